@@ -1,0 +1,1 @@
+"""R's random streams, and the variates and samples drawn from them."""
