@@ -1,0 +1,72 @@
+"""The data sets of packages.
+
+A package keeps them in its `sets` folder: `catalogue.tsv` gives each set's name, title and source,
+and `scripts/export_data.py` writes its value as compressed JSON. A node is
+`{"type": ..., "data": ..., "attributes": {...}}`, with `null` for NA.
+"""
+
+from __future__ import annotations
+
+import json
+import lzma
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.interpreter.builtin import LazyValue, define
+from rlite.library.loader import folder_of
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import VECTOR_TYPES, RList, RowNumbers, Value
+from rlite.syntax.parser import parse_one
+
+
+class DataSet(NamedTuple):
+    package: str
+    name: str
+    title: str
+    source: str
+    topic: str = ""  # the name under which `data` loads it together with others
+
+    @property
+    def path(self) -> Path:
+        # Many file systems cannot tell CO2 from co2.
+        stem = f"{self.name}.upper" if self.name.isupper() else self.name
+        return folder_of(self.package) / "sets" / f"{stem}.json.xz"
+
+    def load(self) -> Value:
+        return _decode(json.loads(lzma.decompress(self.path.read_bytes())))
+
+
+def _decode(node: dict[str, Any] | None) -> Value:
+    if node is None:
+        return None
+    kind, data = node["type"], node["data"]
+    attrs = {name: _decode(item) for name, item in node.get("attributes", {}).items()} or None
+    if kind == "row numbers":
+        return RowNumbers(data)
+    if kind == "environment":
+        return current().empty_env if data == "R_EmptyEnv" else current().global_env
+    if kind == "language":
+        return parse_one(data).replace_attrs(attrs)  # type: ignore[no-any-return]
+    if kind == "list":
+        return RList([_decode(item) for item in data], attrs)
+    cls = VECTOR_TYPES[kind]
+    items = [cls.na if item is None else item for item in data]
+    return cls(np.array(items, dtype=cls.dtype), attrs)  # type: ignore[no-any-return]
+
+
+@cache
+def catalogue(package: str) -> dict[str, DataSet]:
+    """A package's data sets by name; empty if it has none."""
+    path = folder_of(package) / "sets" / "catalogue.tsv"
+    lines = path.read_text(encoding="utf-8").splitlines()[1:] if path.exists() else []
+    entries = (DataSet(package, *line.split("\t")) for line in lines)
+    return {entry.name: entry for entry in entries}
+
+
+def define_data_sets(module: str) -> None:
+    """Give the package of `module` a variable for each of its data sets, read on first use."""
+    for entry in catalogue(module.split(".")[2].replace("_", ".")).values():
+        define(module, entry.name, LazyValue(entry.load))

@@ -1,0 +1,99 @@
+"""`data`: loading the data sets of packages by name."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.library.api import (
+    Console,
+    Dots,
+    Environment,
+    Evaluator,
+    Invisible,
+    LazyDots,
+    RError,
+    Strings,
+    Value,
+    builtin,
+    method,
+    warn,
+)
+from rlite.library.loader import included_packages, search_path
+from rlite.library.package_data import DataSet, catalogue
+from rlite.runtime.build import matrix, named_list, string_array, strings
+from rlite.runtime.values import RList, Symbol
+
+
+def _attached_packages(r: Any) -> list[str]:
+    labels = (env.label or "" for env in search_path(r))
+    return [label.removeprefix("package:") for label in labels if label.startswith("package:")]
+
+
+def _find(name: str, packages: list[str]) -> list[DataSet]:
+    """The sets that a name stands for, in the first package that knows it."""
+    for package in packages:
+        if found := [s for s in catalogue(package).values() if name in (s.name, s.topic)]:
+            return found
+    return []
+
+
+def _listing(packages: list[str]) -> RList:
+    rows = [
+        (s.package, "", f"{s.name} ({s.topic})" if s.topic else s.name, s.title)
+        for package in packages
+        for s in catalogue(package).values()
+    ]
+    table = matrix(
+        string_array([cell for row in rows for cell in row]).reshape(-1, 4),
+        columns=("Package", "LibPath", "Item", "Title"),
+    )
+    parts = {"title": "Data sets", "header": None, "results": table, "footer": None}
+    return named_list(parts, "packageIQR")
+
+
+@builtin(
+    "data(..., list = character(), package = NULL, lib.loc = NULL, verbose = FALSE,"
+    " envir = .GlobalEnv, overwrite = TRUE)",
+    ignore=("lib.loc", "verbose"),
+)
+def data(
+    r: Evaluator,
+    dots: LazyDots,
+    list_: Strings,
+    package: Strings | None,
+    envir: Environment,
+    overwrite: bool,
+) -> Value | Invisible:
+    """Copy data sets of packages into the workspace. With no names, list the sets."""
+    packages = _attached_packages(r) if package is None else package.tolist()
+    for unknown in () if package is None else set(packages) - set(included_packages()):
+        raise RError(f"there is no package called ‘{unknown}’", classes=("packageNotFoundError",))
+    written = [argument.expr for argument in dots]
+    names = [
+        e.name if isinstance(e, Symbol) else e if type(e) is str else r.deparse(e) for e in written
+    ]
+    names += list_.tolist()
+    if not names:
+        return _listing(packages)
+    for name in names:
+        if not (found := _find(name, packages)):
+            warn(f"data set ‘{name}’ not found")
+        for entry in found:
+            if overwrite or entry.name not in envir:
+                envir.set(entry.name, entry.load())
+            else:
+                warn(f"an object named ‘{entry.name}’ already exists and will not be overwritten")
+    return Invisible(strings(names))
+
+
+@method("print.packageIQR(x, ...)", visible=False)
+def print_listing(out: Console, x: RList, dots: Dots) -> RList:
+    """List items with their titles, package by package."""
+    rows = x["results"].shaped().tolist()
+    if not rows:
+        out.line(f"no {str(x['title']).lower()} found")
+    for package in dict.fromkeys(row[0] for row in rows):
+        out.line(f"{x['title']} in package ‘{package}’:\n")
+        out.lines(f"{item:<23} {title}" for owner, _, item, title in rows if owner == package)
+        out.line()
+    return x
