@@ -1,0 +1,125 @@
+"""Householder QR that keeps the order of columns and moves dependent ones to the end."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats, Indices
+
+
+@dataclass(frozen=True, slots=True)
+class Householder:
+    """A decomposition in LINPACK's compact form, which is that of R's `qr`."""
+
+    qr: Floats  # (n, p): R on and above the diagonal, the reflections below it
+    qraux: Floats  # (p,): the first element of each reflection
+    pivot: Indices  # (p,), zero-based
+    rank: int
+
+    @property
+    def triangle(self) -> Floats:
+        """The (rank, rank) factor of the independent columns."""
+        return np.triu(self.qr[: self.rank, : self.rank])
+
+    def _reflect(self, y: Floats, transpose: bool) -> Floats:
+        result = np.array(y, dtype=np.float64, order="F")
+        steps = range(min(self.rank, len(self.qr) - 1))
+        for step in steps if transpose else reversed(steps):
+            if head := self.qraux[step]:
+                normal = self.qr[step:, step].copy()
+                normal[0] = head
+                result[step:] -= np.multiply.outer(normal @ result[step:] / head, normal).T
+        return result
+
+    def qty(self, y: Floats) -> Floats:
+        """Q'y, for a vector or a matrix."""
+        return self._reflect(y, transpose=True)
+
+    def qy(self, y: Floats) -> Floats:
+        return self._reflect(y, transpose=False)
+
+    def basis(self) -> Floats:
+        """The first `rank` columns of Q."""
+        return self.qy(np.eye(len(self.qr), self.rank))
+
+    def coefficients(self, y: Floats, aliased: float = np.nan) -> Floats:
+        """The least-squares solution, in the original order of the columns."""
+        result = np.full((len(self.pivot), *y.shape[1:]), aliased)
+        result[self.pivot[: self.rank]] = np.linalg.solve(self.triangle, self.qty(y)[: self.rank])
+        return result
+
+    def fitted(self, y: Floats) -> Floats:
+        effects = self.qty(y)
+        effects[self.rank :] = 0
+        return self.qy(effects)
+
+    def residuals(self, y: Floats) -> Floats:
+        effects = self.qty(y)
+        effects[: self.rank] = 0
+        return self.qy(effects)
+
+
+def column_norms(x: Floats) -> Floats:
+    """Euclidean norms, safe from overflow and underflow."""
+    return np.hypot.reduce(x, axis=0, initial=0.0)
+
+
+def independent_columns(triangle: Floats, tol: float) -> tuple[Indices, int]:
+    """The pivot and rank of a matrix, from any triangular factor of it.
+
+    A column is dependent if the earlier ones leave less than `tol` of its norm.
+    """
+    rows, count = triangle.shape
+    norms = column_norms(triangle)
+    if rows >= count and (abs(triangle.diagonal()) > tol * norms).all():
+        return np.arange(count), count
+    work = triangle / np.where(norms == 0, 1, norms)
+    kept: list[int] = []
+    dropped: list[int] = []
+    for column in range(count):
+        if len(kept) == rows:
+            break
+        rest = work[len(kept) : column + 1, column:]
+        normal = rest[:, 0].copy()
+        size = np.linalg.norm(normal)
+        if size < tol or size == 0:
+            dropped.append(column)
+            continue
+        normal[0] += np.copysign(size, normal[0])
+        rest -= np.outer(normal, normal @ rest / (size * abs(normal[0])))
+        kept.append(column)
+    unseen = range(len(kept) + len(dropped), count)
+    return np.array([*kept, *unseen, *dropped], dtype=np.intp), len(kept)
+
+
+def decompose_in_order(x: Floats, pivot: Indices, rank: int) -> Householder:
+    """The decomposition of `x`, whose pivot and rank are known."""
+    rows, count = x.shape
+    if not x.size:
+        return Householder(np.array(x, order="F"), np.zeros(count), pivot, 0)
+    transposed, scales = np.linalg.qr(x[:, pivot], mode="raw")
+    qr, qraux = np.asfortranarray(transposed.T), np.zeros(count)
+    for step in range(min(rows - 1, count)):
+        scale = scales[step]
+        if scale == 0 and qr[step, step]:  # LINPACK reflects a column that LAPACK leaves alone
+            scale = 2.0
+            qr[step, step:] *= -1
+        qr[step + 1 :, step] *= scale
+        qraux[step] = scale
+    if rows <= count:
+        qraux[rows - 1 :] = abs(qr[rows - 1, rows - 1 :])
+    return Householder(qr, qraux, pivot, rank)
+
+
+def decompose(x: Floats, tol: float = 1e-7) -> Householder:
+    """The QR decomposition of a finite (n, p) matrix."""
+    order = np.arange(x.shape[1])
+    plain = decompose_in_order(x, order, min(x.shape))
+    if not x.size:
+        return plain
+    pivot, rank = independent_columns(np.triu(plain.qr[: len(order)]), tol)
+    if np.array_equal(pivot, order):
+        return Householder(plain.qr, plain.qraux, pivot, rank)
+    return decompose_in_order(x, pivot, rank)

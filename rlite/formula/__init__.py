@@ -1,0 +1,1 @@
+"""Terms, model frames, contrasts and design matrices."""

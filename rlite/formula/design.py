@@ -1,0 +1,192 @@
+"""Design matrices, built a block of rows at a time so that a large fit never holds a whole one."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.formula.contrasts import (
+    check_levels,
+    codable_factor,
+    contrast_choice,
+    contrast_matrix,
+    with_contrasts,
+)
+from rlite.formula.terms import Terms, read_terms
+from rlite.runtime.attributes import dim_of, names_of
+from rlite.runtime.build import boxed, integers, named_list, shape_attrs, strings
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.errors import RError, check_length
+from rlite.runtime.evaluator import warn
+from rlite.runtime.factors import is_factor, levels_of
+from rlite.runtime.frames import row_count, row_names
+from rlite.runtime.values import (
+    NA_REAL,
+    Array,
+    Attrs,
+    Character,
+    Double,
+    Integer,
+    Logical,
+    RList,
+    Value,
+)
+
+INTERCEPT = "(Intercept)"
+
+
+class _Part(NamedTuple):
+    """The columns that one variable brings to a term."""
+
+    names: list[str]
+    values: Array  # (columns, rows); for a factor (columns, 1 + levels), with NA first
+    codes: Array | None
+
+    def block(self, rows: slice) -> Array:
+        if self.codes is None:
+            return self.values[:, rows]
+        return self.values.take(self.codes[rows], axis=1, mode="clip")  # NA clips to zero
+
+
+def _suffixes(names: Array | None, count: int) -> list[str]:
+    if names is None:
+        return [str(number) for number in range(1, count + 1)]
+    return ["NA" if name is None else name for name in names.tolist()]
+
+
+def _numeric_part(label: str, column: Any) -> _Part:
+    if not isinstance(column, (Double, Integer)):
+        raise RError(f"variables of type '{column.kind}' are invalid in model matrices")
+    dim = column.dim
+    count = 1 if dim is None else math.prod(dim[1:])
+    if count == 1:
+        return _Part([label], as_doubles(column)[None], None)
+    suffixes = _suffixes(column.dimnames and column.dimnames[1], count)
+    values = as_doubles(column).reshape(count, dim[0])
+    return _Part([label + suffix for suffix in suffixes], values, None)
+
+
+def _factor_part(label: str, factor: Integer, all_dummies: bool) -> _Part:
+    levels = levels_of(factor)
+    if all_dummies or contrast_choice(factor) == "contr.treatment":
+        first = 0 if all_dummies else 1
+        check_length(len(levels) ** 2)
+        values = np.eye(len(levels) - first, len(levels) + 1, first + 1)
+        suffixes = _suffixes(levels[first:], len(values))
+    else:
+        contrasts = boxed(contrast_matrix(factor))
+        if (dim_of(contrasts) or (0,))[0] != len(levels):
+            raise RError("wrong number of contrast matrix rows")
+        values = np.pad(as_doubles(contrasts).reshape(-1, len(levels)), ((0, 0), (1, 0)))
+        suffixes = _suffixes(contrasts.dimnames and contrasts.dimnames[1], len(values))
+    values[:, 0] = NA_REAL
+    return _Part([label + suffix for suffix in suffixes], values, factor.data)
+
+
+def _columns_for(model: Terms, frame: RList) -> list[Any]:
+    names = [] if frame.names is None else frame.names.tolist()
+    if names[: len(model.names)] == model.names:
+        return list(map(boxed, frame.data[: len(model.names)]))
+    columns = dict(reversed(frame.items()))
+    if any(name not in columns for name in model.names):
+        raise RError("model frame and formula mismatch in model.matrix()")
+    return [boxed(columns[name]) for name in model.names]
+
+
+def _factors(model: Terms, columns: list[Any], contrasts: Value) -> dict[int, Integer]:
+    """The predictors that are coded by contrasts, by place."""
+    found = {}
+    for place in range(model.response, len(columns)):
+        column = columns[place]
+        if isinstance(column, (Character, Logical)) or (column.attrs and is_factor(column)):
+            found[place] = codable_factor(column)
+            check_levels(found[place])
+    if contrasts is None:
+        return found
+    if not isinstance(contrasts, RList):
+        warn("non-list contrasts argument ignored")
+        return found
+    if len(contrasts) and names_of(contrasts) is None:
+        raise RError("invalid 'contrasts.arg' argument")
+    for name, choice in contrasts.items():
+        if name not in model.names:
+            warn(f"variable '{name}' is absent, its contrast will be ignored")
+            continue
+        place, dim = model.names.index(name), dim_of(choice)
+        found[place] = with_contrasts(found.get(place, columns[place]), choice, dim and dim[-1])
+    return found
+
+
+class Design:
+    """The design matrix of a terms object on a model frame."""
+
+    def __init__(self, terms: Value, frame: RList, contrasts: Value = None) -> None:
+        model = read_terms(terms)
+        columns = _columns_for(model, frame)
+        factors = _factors(model, columns, contrasts)
+        self.frame = frame
+        self.rows = row_count(frame)
+        self.intercept = model.intercept
+        self.names = [INTERCEPT] if model.intercept else []
+        self.assign = [0] * len(self.names)
+        self._terms: list[list[_Part]] = []
+        self.contrasts = None
+        if factors:
+            choices = {model.names[place]: contrast_choice(f) for place, f in factors.items()}
+            self.contrasts = named_list(choices)
+        spans_constant = model.intercept
+        for number, term in enumerate(model.codings, start=1):
+            if model.response and term == [(0, 1)]:
+                warn("the response appeared on the right-hand side and was dropped")
+                warn(f"problem with term {number} in model.matrix: no columns are assigned")
+                continue
+            parts = []
+            for place, coding in term:
+                label = model.variable_labels[place]
+                if place in factors:
+                    all_dummies = coding == 2 or not spans_constant
+                    parts.append(_factor_part(label, factors[place], all_dummies))
+                    spans_constant = True
+                else:
+                    parts.append(_numeric_part(label, columns[place]))
+            self._add_term(number, parts)
+        self.shape = (self.rows, len(self.names))
+
+    def _add_term(self, number: int, parts: list[_Part]) -> None:
+        names = parts[0].names
+        for part in parts[1:]:
+            check_length(len(names) * len(part.names) * max(self.rows, 1))
+            names = [f"{left}:{right}" for right in part.names for left in names]
+        self._terms.append(parts)
+        self.names += names
+        self.assign += [number] * len(names)
+
+    def fill(self, rows: slice, out: Array) -> None:
+        """Write these rows into `out`, transposed."""
+        start = int(self.intercept)
+        out[:start] = 1
+        for parts in self._terms:
+            block = parts[0].block(rows)
+            for part in parts[1:]:
+                block = (part.block(rows)[:, None] * block).reshape(-1, out.shape[1])
+            out[start : start + len(block)] = block
+            start += len(block)
+
+    def array(self) -> Array:
+        """The whole (rows, columns) matrix."""
+        check_length(self.rows * len(self.names))
+        out = np.empty(self.shape[::-1])
+        if self.rows:
+            self.fill(slice(None), out)
+        return out.T
+
+    def attrs(self) -> Attrs:
+        attrs = shape_attrs(self.shape, (row_names(self.frame), strings(self.names)))
+        attrs["assign"] = integers(self.assign)
+        return attrs if self.contrasts is None else {**attrs, "contrasts": self.contrasts}
+
+    def matrix(self) -> Double:
+        """What `model.matrix` gives."""
+        return Double(self.array().ravel(order="F"), self.attrs())
