@@ -1,4 +1,5 @@
-# Prints a package's data sets as JSON, one a line: `name<TAB>value`. Run by export_data.py.
+# Given a package and names of its data sets, prints each as JSON, one a line.
+# Run by export_data.py.
 
 quoted <- function(x) {
   text <- gsub('(["\\\\])', "\\\\\\1", enc2utf8(x))
@@ -36,4 +37,4 @@ package <- commandArgs(TRUE)[1]
 found <- new.env()
 topics <- unique(sub(".*[(](.*)[)]", "\\1", data(package = package)$results[, "Item"]))
 data(list = topics, package = package, envir = found)
-for (name in ls(found)) cat(name, "\t", encode(found[[name]]), "\n", sep = "")
+for (name in commandArgs(TRUE)[-1]) cat(encode(found[[name]]), "\n", sep = "")

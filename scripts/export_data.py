@@ -24,18 +24,14 @@ def without_empty_attributes(node: dict[str, Any]) -> dict[str, Any]:
 
 
 def export(package: str) -> None:
-    command = [RSCRIPT, str(Path(__file__).with_suffix(".R")), package]
+    entries = catalogue(package)
+    command = [RSCRIPT, str(Path(__file__).with_suffix(".R")), package, *entries]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
-    exported = dict(line.split("\t", 1) for line in output.rstrip("\n").split("\n"))
-    for entry in catalogue(package).values():
-        value = json.loads(
-            exported.pop(entry.name), strict=False, object_hook=without_empty_attributes
-        )
+    for entry, line in zip(entries.values(), output.rstrip("\n").split("\n"), strict=True):
+        value = json.loads(line, strict=False, object_hook=without_empty_attributes)
         # Python writes the shortest digits that read back as the same double.
         text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
         entry.path.write_bytes(lzma.compress(text.encode(), preset=6 | lzma.PRESET_EXTREME))
-    if exported:
-        print(f"Not in the catalogue of {package}:", *exported)
 
 
 if __name__ == "__main__":
