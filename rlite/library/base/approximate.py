@@ -1,0 +1,61 @@
+"""Matching that allows for misspelling: `agrep`, on the edit distance."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import RError, Strings, Value, builtin, not_supported
+from rlite.library.base.patterns import chosen
+from rlite.library.base.strings import character_of, first_of, map_texts
+from rlite.runtime.attributes import names_of
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.values import NA_LOGICAL, Array, Logical
+
+
+def edit_distance(source: str, target: str, partial: bool = False) -> int:
+    """The fewest insertions, deletions and substitutions that make `target`, or any part of it."""
+    row = [0] * (len(target) + 1) if partial else list(range(len(target) + 1))
+    for done, letter in enumerate(source, start=1):
+        above, row = row, [done]
+        for place, other in enumerate(target):
+            row.append(min(above[place] + (letter != other), above[place + 1] + 1, row[-1] + 1))
+    return min(row) if partial else row[-1]
+
+
+def _near(pattern: Array, x: Array, max_distance: Value, ignore_case: bool) -> Array:
+    wanted, names = first_of(pattern, "pattern"), names_of(max_distance)
+    if not wanted:
+        raise RError("'pattern' must be a non-empty character string")
+    if names is not None and names.tolist() not in (["all"], ["cost"]):
+        raise not_supported("a 'max.distance' for one kind of edit")
+    bound = float(as_doubles(max_distance)[0])
+    bound = math.ceil(bound * len(wanted)) if bound < 1 else bound
+    fold = str.lower if ignore_case else str
+
+    def is_near(text: str) -> bool:
+        return edit_distance(fold(wanted), fold(text), partial=True) <= bound
+
+    return np.array(map_texts(is_near, x, NA_LOGICAL), np.int8)
+
+
+@builtin(
+    "agrep(pattern, x, max.distance = 0.1, costs = NULL, ignore.case = FALSE, value = FALSE,"
+    " fixed = TRUE, useBytes = FALSE)",
+    ignore=("useBytes",),
+)
+def agrep(pattern: Strings, x: Value, max_distance: Value, ignore_case: bool, value: bool) -> Any:
+    """The positions of the strings that contain something close to `pattern`."""
+    return chosen(x, _near(pattern, character_of(x).data, max_distance, ignore_case) == 1, value)
+
+
+@builtin(
+    "agrepl(pattern, x, max.distance = 0.1, costs = NULL, ignore.case = FALSE, fixed = TRUE,"
+    " useBytes = FALSE)",
+    ignore=("useBytes",),
+)
+def agrepl(pattern: Strings, x: Strings, max_distance: Value, ignore_case: bool) -> Logical:
+    """Whether each string contains something close to `pattern`."""
+    return Logical(_near(pattern, x, max_distance, ignore_case))

@@ -1,0 +1,170 @@
+"""Strings as code points and bytes. In rlite all text is Unicode, so it carries no mark."""
+
+from __future__ import annotations
+
+import codecs
+import unicodedata
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import Integers, RError, Strings, Value, builtin, warn
+from rlite.library.base.pasting import recycled
+from rlite.library.base.strings import changed, character_of, encoded, map_texts
+from rlite.runtime.build import boxed, logicals, string_array, strings
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.values import NA_INT, NA_STRING, Character, Raw, RList
+
+_LOOKALIKES = str.maketrans(
+    {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "−": "-", "ß": "ss", "æ": "ae"}
+    | {"Æ": "AE", "ø": "o", "Ø": "O", "œ": "oe", "Œ": "OE", "ł": "l", "Ł": "L", "€": "EUR"}
+)
+
+
+def _decoded(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def _raw(data: bytes) -> Raw:
+    return Raw(np.frombuffer(data, dtype=np.uint8))
+
+
+def is_valid(text: str) -> bool:
+    """Whether a string holds no byte that was not UTF-8."""
+    return text.isascii() or not any("\udc80" <= letter <= "\udcff" for letter in text)
+
+
+def _characters(x: Value) -> Character:
+    vector = boxed(x)
+    if not isinstance(vector, Character):
+        raise RError("a character vector argument expected")
+    return vector
+
+
+def _one_string(x: Value) -> str | None:
+    vector = boxed(x)
+    problem = "argument should be a character vector of length 1"
+    if not isinstance(vector, Character) or not len(vector):
+        raise RError(problem)
+    if len(vector) > 1:
+        warn(f"{problem}\nall but the first element will be ignored")
+    return vector.data[0]  # type: ignore[no-any-return]
+
+
+@builtin("utf8ToInt(x)")
+def utf8_to_int(x: Value) -> Any:
+    """The Unicode numbers of a string's characters."""
+    text = _one_string(x)
+    if text is None or not is_valid(text):
+        return NA_INT
+    return np.array(list(map(ord, text)), dtype=np.int32)
+
+
+@builtin("intToUtf8(x, multiple = FALSE, allow_surrogate_pairs = FALSE)")
+def int_to_utf8(x: Integers, multiple: bool) -> Value:
+    """The string of the characters with these Unicode numbers, or one string for each."""
+    letters: list[Any] = [
+        "" if not code else chr(code) if 0 < code < 0xD800 or 0xDFFF < code < 0x110000 else None
+        for code in x.tolist()
+    ]
+    if multiple:
+        return strings(letters)
+    return NA_STRING if None in letters else "".join(letters)
+
+
+@builtin("charToRaw(x)")
+def char_to_raw(x: Value) -> Raw:
+    """The bytes of a string."""
+    text = _one_string(x)
+    return _raw(encoded("NA" if text is None else text))
+
+
+@builtin("rawToChar(x, multiple = FALSE)")
+def raw_to_char(x: Value, multiple: bool) -> Value:
+    """The string that bytes spell, or one string for each byte."""
+    if not isinstance(x, Raw):
+        raise RError("argument 'x' must be a raw vector")
+    if multiple:
+        return strings([_decoded(bytes([byte])).strip("\0") for byte in x.data.tolist()])
+    text = _decoded(x.data.tobytes()).rstrip("\0")
+    if "\0" in text:
+        raise RError("embedded nul in string: '{}'".format(text.replace("\0", "\\0")))
+    return text
+
+
+@builtin("validUTF8(x)", aliases=("validEnc",))
+def valid_utf8(x: Value) -> Value:
+    """Whether each string is made of valid characters."""
+    return logicals(map_texts(is_valid, _characters(x).data, True))
+
+
+@builtin("Encoding(x)")
+def encoding(x: Value) -> Character:
+    """The word "UTF-8" for each valid string that is not ASCII, else "unknown"."""
+
+    def mark(text: str) -> str:
+        return "unknown" if text.isascii() or not is_valid(text) else "UTF-8"
+
+    return strings(map_texts(mark, _characters(x).data, "unknown"))
+
+
+@builtin("`Encoding<-`(x, value)")
+def set_encoding(x: Value, value: Strings) -> Character:
+    """Say how the bytes of strings are to be read; only "latin1" changes anything."""
+    vector = _characters(x)
+    if not len(value):
+        raise RError("'value' must be of positive length")
+    pairs = zip(vector.data.tolist(), recycled(value.tolist(), len(vector)), strict=True)
+    texts = [t and encoded(t).decode("latin-1") if mark == "latin1" else t for t, mark in pairs]
+    return Character(string_array(texts), vector.attrs)
+
+
+@builtin("enc2utf8(x)", aliases=("enc2native",))
+def enc2utf8(x: Value) -> Character:
+    """Strings in UTF-8, which they always are."""
+    return _characters(x)
+
+
+def _codec(name: str) -> str:
+    return codecs.lookup(name.partition("//")[0] or "utf-8").name
+
+
+def _transliterated(letter: str) -> str:
+    plain = unicodedata.normalize("NFKD", letter.translate(_LOOKALIKES))
+    return plain.encode("ascii", "ignore").decode() or "?"
+
+
+def _stand_in(letter: str, to: str, sub: str | None) -> str | None:
+    """What takes the place of a character that cannot be converted."""
+    if "//TRANSLIT" in to.upper() and is_valid(letter):
+        return _transliterated(letter)
+    if "//IGNORE" in to.upper():
+        return ""
+    if sub == "byte":
+        return "".join(f"<{byte:02x}>" for byte in encoded(letter))
+    if sub == "Unicode":
+        return f"<U+{ord(letter):04X}>"
+    return None if sub is None else sub * len(encoded(letter))
+
+
+@builtin('iconv(x, from = "", to = "", sub = NA, mark = TRUE, toRaw = FALSE)', ignore=("mark",))
+def iconv(x: Value, from_: str, to: str, sub: Value, toraw: bool) -> Value:
+    """Convert strings between encodings; NA where that fails, unless `sub` stands in."""
+    try:
+        source, target = _codec(from_), _codec(to)
+        "".encode(source), "".encode(target)  # refuses a codec that is not for text
+    except LookupError:
+        raise RError(f"unsupported conversion from '{from_}' to '{to}'") from None
+    substitute = as_strings(sub)[0]
+
+    def convert(text: str) -> str | None:
+        letters: list[Any] = [
+            letter if letter.encode(target, "ignore") else _stand_in(letter, to, substitute)
+            for letter in encoded(text).decode(source, "surrogateescape")
+        ]
+        return None if None in letters else "".join(letters)
+
+    converted = character_of(changed(x, convert))
+    if toraw:
+        return RList([None if t is None else _raw(t.encode(target)) for t in converted.data])
+    return converted

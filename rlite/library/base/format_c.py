@@ -1,0 +1,102 @@
+"""`formatC`: each number by itself, in a format of C's."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import numpy as np
+
+from rlite.library.api import Missing, RError, Value, builtin, warn
+from rlite.library.base.formatting import MARK_FORMALS, Interval, read_marks, text_like, with_marks
+from rlite.library.base.pasting import texts_or_na
+from rlite.library.base.sprintf import MAX_WIDTH, Spec, double_fields, integer_fields
+from rlite.printing.text import widest
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.number_text import non_finite_text, significant
+from rlite.runtime.values import Array, Atomic, Character, Complex, Double
+
+_REAL_FORMATS = ("f", "e", "E", "g", "G", "fg")
+
+
+def _significant_fixed(number: float, spec: Spec) -> str:
+    """The format "fg": fixed notation, where the precision counts significant digits."""
+    if not number:
+        return "0"
+    digits = max(int(spec.precision or 6), 1)
+    exponent, needed = significant(number, digits)
+    decimals = (digits if "#" in spec.flags else needed) - exponent - 1
+    return spec._replace(precision=str(max(decimals, 0)), letter="f").template % number
+
+
+def _real_texts(data: Array, spec: Spec) -> list[str]:
+    finite = np.isfinite(data)
+    texts = np.empty(len(data), dtype=object)
+    if spec.letter == "fg":
+        texts[finite] = [_significant_fixed(number, spec) for number in data[finite].tolist()]
+    else:
+        texts[finite] = double_fields(data[finite].tolist(), spec)
+    others = [non_finite_text(number) for number in data[~finite].tolist()]
+    spec = spec._replace(width=str(max(int(spec.width or 0), widest(others))))
+    texts[~finite] = list(map(spec.padded, others))
+    return texts.tolist()  # type: ignore[no-any-return]
+
+
+def _number_texts(x: Atomic, spec: Spec) -> list[str]:
+    if spec.letter in _REAL_FORMATS:
+        return _real_texts(as_doubles(x), spec)
+    if spec.letter == "d":  # as a double, so that a count past the integer range still shows
+        whole = spec._replace(precision="0", letter="f", flags=spec.flags.replace("#", ""))
+        return _real_texts(np.trunc(as_doubles(x)) + 0.0, whole)
+    if spec.letter in ("o", "x", "X") and not isinstance(x, Double):
+        return integer_fields(as_integers(x).tolist(), spec._replace(precision=None))
+    raise RError("""'format' must be one of {"f","e","E","g","G", "fg", "s"}""")
+
+
+@builtin(
+    'formatC(x, digits = NULL, width = NULL, format = NULL, flag = "", mode = NULL,'
+    f' {MARK_FORMALS}, preserve.width = "individual", zero.print = NULL, replace.zero = TRUE,'
+    " drop0trailing = FALSE)"
+)
+def format_c(
+    x: Atomic,
+    digits: int | None,
+    width: int | None,
+    format: str | None,
+    flag: str,
+    mode: str | None,
+    big_mark: str,
+    big_interval: Interval,
+    small_mark: str,
+    small_interval: Interval,
+    decimal_mark: str | Missing,
+    preserve_width: Literal["individual", "common", "none"],
+    zero_print: Value,
+    replace_zero: bool,
+    drop0trailing: bool,
+) -> Character:
+    """Numbers as strings in a C format: "f" for decimals, "e", "g", or "d" for whole numbers."""
+    if flag.strip("0+- #'I"):
+        raise RError("'flag' should contain only characters in [0+- #'I]")
+    if isinstance(x, Complex):
+        raise RError("unsupported type")
+    if max(abs(width or 0), digits or 0) > MAX_WIDTH:
+        raise RError("'width' or 'digits' is too large")
+    is_real = isinstance(x, Double) if mode is None else mode == "double"
+    letter = format or ("g" if is_real else "d")
+    if format == "s" and not isinstance(x, Character):
+        warn('coercing argument to "character" for format="s"')
+    is_text = format == "s" or isinstance(x, Character)
+    if width is None:
+        width = 0 if digits is None or is_text else digits + 1
+    if digits is None or digits < 0:
+        digits = None if letter == "fg" else 4
+    flags = flag.replace("'", "").replace("I", "") + "-" * (width < 0)
+    spec = Spec(flags, str(abs(width) or ""), None if digits is None else str(digits), letter)
+    texts = (
+        list(map(spec.padded, texts_or_na(as_strings(x)))) if is_text else _number_texts(x, spec)
+    )
+    marks = read_marks(
+        big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, replace_zero,
+        drop0trailing,
+    )  # fmt: skip
+    return text_like(x, with_marks(texts, marks, preserve_width))

@@ -1,0 +1,212 @@
+"""Finding, replacing and splitting by a pattern: `grep`, `sub` and `strsplit`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.library.api import RError, Strings, Value, builtin, warn
+from rlite.library.base.pasting import recycled
+from rlite.library.base.strings import changed, character_of, first_of, map_texts
+from rlite.runtime.attributes import names_of
+from rlite.runtime.build import boxed, filled, name_attrs, string_array, strings
+from rlite.runtime.values import NA_STRING, Array, Character, Integer, Logical, RList
+
+MATCH_FORMALS = "ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE"
+_SPECIAL = re.compile(r"[\\|()\[{^$*+?.]")
+_REPLACEMENT_TOKEN = re.compile(r"\\(.?)|[^\\]+", re.DOTALL)
+_CASE_CHANGES: dict[str, Callable[[str], str]] = {"U": str.upper, "L": str.lower, "E": str}
+
+
+class Pattern(NamedTuple):
+    """A pattern with the choice of how to read it."""
+
+    text: str
+    perl: bool = False
+    fixed: bool = False
+    ignore_case: bool = False
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether plain string methods will do, which are faster and need no import."""
+        return self.fixed or not (self.ignore_case or _SPECIAL.search(self.text))
+
+    @property
+    def compiled(self) -> Any:
+        from rlite.library.base.regex_syntax import compile_pattern
+
+        return compile_pattern(*self)
+
+
+def read_pattern(pattern: Array, ignore_case: bool, perl: bool, fixed: bool) -> Pattern | None:
+    """The pattern that the arguments describe; None if it is NA."""
+    if fixed and ignore_case:
+        warn("argument 'ignore.case = TRUE' will be ignored")
+    if fixed and perl:
+        warn("argument 'perl = TRUE' will be ignored")
+    text = first_of(pattern, "pattern")
+    return None if text is None else Pattern(text, perl and not fixed, fixed, ignore_case)
+
+
+def _found(pattern: Pattern, data: Array) -> Array:
+    """Whether each string has a match."""
+    if pattern.is_literal:
+        wanted = pattern.text
+        return np.array([text is not None and wanted in text for text in data.tolist()], bool)
+    search = pattern.compiled.search
+    return np.array(map_texts(lambda text: search(text) is not None, data, False), bool)
+
+
+def chosen(x: Value, found: Array, value: bool) -> Any:
+    """What `grep` gives: the positions that were found, or the strings there."""
+    if not value:
+        return np.flatnonzero(found) + 1
+    names = names_of(x)
+    return strings(character_of(x).data[found], None if names is None else names[found])
+
+
+@builtin(f"grepl(pattern, x, {MATCH_FORMALS})", ignore=("useBytes",))
+def grepl(pattern: Strings, x: Strings, ignore_case: bool, perl: bool, fixed: bool) -> Any:
+    """Whether each string contains a match of a regular expression."""
+    wanted = read_pattern(pattern, ignore_case, perl, fixed)
+    return filled(Logical, len(x), Logical.na) if wanted is None else _found(wanted, x)
+
+
+def _declare_grep(name: str, gives_values: str) -> None:
+    @builtin(
+        f"{name}(pattern, x, ignore.case = FALSE, perl = FALSE, value = {gives_values},"
+        " fixed = FALSE, useBytes = FALSE, invert = FALSE)",
+        ignore=("useBytes",),
+    )
+    def grep(
+        pattern: Strings, x: Value, ignore_case: bool, perl: bool, value: bool, fixed: bool,
+        invert: bool,
+    ) -> Any:  # fmt: skip
+        """The positions of the strings that match a regular expression, or those strings."""
+        wanted, texts = read_pattern(pattern, ignore_case, perl, fixed), character_of(x)
+        if wanted is None:
+            kind = Character if value else Integer
+            return filled(kind, len(texts), kind.na)
+        return chosen(x, _found(wanted, texts.data) != invert, value)
+
+
+_declare_grep("grep", "FALSE")
+_declare_grep("grepv", "TRUE")
+
+
+def _expander(replacement: str, perl: bool, groups: int) -> str | Callable[[Any], str]:
+    """The text that replaces a match, or a function from the match to that text."""
+    parts: list[tuple[str | int, Callable[[str], str]]] = []
+    change = _CASE_CHANGES["E"]
+    for token in _REPLACEMENT_TOKEN.finditer(replacement):
+        escaped = token[1]
+        if perl and escaped in _CASE_CHANGES:
+            change = _CASE_CHANGES[escaped]
+        elif escaped and escaped in ("123456789" if perl else "0123456789"):
+            parts += [(int(escaped), change)] * (int(escaped) <= groups)
+        else:
+            parts.append((token[0] if escaped is None else escaped, str))
+    if all(isinstance(part, str) for part, _ in parts):
+        return "".join(str(part) for part, _ in parts)
+    return lambda match: "".join(
+        [part if isinstance(part, str) else case(match[part] or "") for part, case in parts]
+    )
+
+
+def _replacer(pattern: Pattern, replacement: str, every: bool) -> Callable[[str], str]:
+    if pattern.fixed and not pattern.text:
+        raise RError("zero-length pattern")
+    if pattern.is_literal and (pattern.fixed or "\\" not in replacement):
+        old, count = pattern.text, -1 if every else 1
+        return lambda text: text.replace(old, replacement, count)
+    compiled = pattern.compiled
+    new = _expander(replacement, pattern.perl, compiled.groups)
+    if not every or compiled.match("") is None:
+        template = new.replace("\\", "\\\\") if isinstance(new, str) else new
+        return partial(compiled.sub, template, count=0 if every else 1)
+
+    def replace_all(text: str) -> str:
+        """R skips an empty match straight after another match."""
+        pieces, end = [], -1
+        for match in compiled.finditer(text):
+            if match.end() != end:
+                pieces += [text[max(end, 0) : match.start()], new(match) if callable(new) else new]
+                end = match.end()
+        return "".join(pieces) + text[max(end, 0) :]
+
+    return replace_all
+
+
+def _substitute(wanted: Pattern | None, replacement: Array, x: Value, every: bool) -> Value:
+    new = first_of(replacement, "replacement")
+    if wanted is None:
+        return changed(x, lambda text: None)
+    if new is None:
+        search = wanted.compiled.search
+        return changed(x, lambda text: None if search(text) else text)
+    return changed(x, _replacer(wanted, new, every))
+
+
+@builtin(f"sub(pattern, replacement, x, {MATCH_FORMALS})", ignore=("useBytes",))
+def sub(
+    pattern: Strings, replacement: Strings, x: Value, ignore_case: bool, perl: bool, fixed: bool
+) -> Value:
+    r"""Replace the first match in each string; "\\1" in the replacement is the first group."""
+    return _substitute(read_pattern(pattern, ignore_case, perl, fixed), replacement, x, False)
+
+
+@builtin(f"gsub(pattern, replacement, x, {MATCH_FORMALS})", ignore=("useBytes",))
+def gsub(
+    pattern: Strings, replacement: Strings, x: Value, ignore_case: bool, perl: bool, fixed: bool
+) -> Value:
+    r"""Replace every match in each string; "\\1" in the replacement is the first group."""
+    return _substitute(read_pattern(pattern, ignore_case, perl, fixed), replacement, x, True)
+
+
+def _split_by_search(compiled: Any, text: str, looks_back: bool) -> list[str]:
+    """R searches what is left as if it were a whole string, and an empty match takes a letter."""
+    pieces, start = [], 0
+    while start < len(text):
+        if looks_back:
+            text, start = text[start:], 0
+        match = compiled.search(text, start)
+        if match is None:
+            return [*pieces, text[start:]]
+        pieces.append(text[start : match.start()] if match.end() > start else text[start])
+        start = max(match.end(), start + 1)
+    return pieces
+
+
+def _splitter(split: str | None, perl: bool, fixed: bool) -> Callable[[str], list[str]]:
+    if split is None:
+        return lambda text: [text]
+    if not split:
+        return list
+    pattern = Pattern(split, perl, fixed)
+    if not pattern.is_literal:
+        looks_back = re.search(r"(?<!\[)\^|\(\?<[=!]|\\[bB<>A]", split) is not None
+        return partial(_split_by_search, pattern.compiled, looks_back=looks_back)
+
+    def split_literally(text: str) -> list[str]:
+        pieces = text.split(split)
+        return pieces if pieces[-1] else pieces[:-1]
+
+    return split_literally
+
+
+@builtin("strsplit(x, split, fixed = FALSE, perl = FALSE, useBytes = FALSE)", ignore=("useBytes",))
+def strsplit(x: Value, split: Strings, fixed: bool, perl: bool) -> RList:
+    """A list with the pieces of each string; an empty `split` gives single characters."""
+    vector = boxed(x)
+    if not isinstance(vector, Character):
+        raise RError("non-character argument")
+    splitters = [_splitter(each, perl, fixed) for each in split.tolist() or [""]]
+    pieces = [
+        NA_STRING if text is None else Character(string_array(splitter(text)))
+        for text, splitter in zip(vector.data, recycled(splitters, len(vector)), strict=True)
+    ]
+    return RList(pieces, name_attrs(vector.names))

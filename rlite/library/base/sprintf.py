@@ -1,0 +1,235 @@
+"""C-style formats: `sprintf`."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.interpreter.parameters import to_strings
+from rlite.library.api import Dots, RError, Value, builtin, warn
+from rlite.library.base.pasting import recycled, texts_or_na
+from rlite.printing.text import pad
+from rlite.runtime.build import boxed, string_array
+from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.number_text import non_finite_text
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    NA_INTEGER,
+    Character,
+    Double,
+    Integer,
+    Logical,
+    Vector,
+)
+
+MAX_WIDTH = 8192
+_CONVERSION = re.compile(r"%%|%[^diosfeEgGxXaAcupn]*[diosfeEgGxXaAcupn]?")
+_SPEC = re.compile(
+    r"%(?:([1-9]\d?)\$)?([-+ #0']*)(\d*|\*(?:[1-9]\d?\$)?)(?:\.(\d*|\*(?:[1-9]\d?\$)?))?"
+    r"([diosfeEgGxXaA])"
+)
+_ADVICE = {
+    "logical": "use format %d, %i or %s for logical objects",
+    "integer": "use format %d, %i, %o, %x, %X, %f, %e, %g, %a or %s for integer objects",
+    "double": "use format %f, %e, %g or %a for numeric objects",
+    "character": "use format %s for character objects",
+}
+
+
+class Spec(NamedTuple):
+    """One conversion. Its width or precision is "*" if the argument at `star` gives it."""
+
+    flags: str
+    width: str
+    precision: str | None
+    letter: str
+    argument: int = 0
+    star: int | None = None
+
+    @property
+    def template(self) -> str:
+        precision = "" if self.precision is None else f".{self.precision or 0}"
+        return f"%{self.flags}{self.width}{precision}{self.letter}"
+
+    def padded(self, text: str) -> str:
+        return pad(text, int(self.width or 0), "left" if "-" in self.flags else "right")
+
+    def with_star(self, number: int) -> Spec:
+        if abs(number) > MAX_WIDTH:
+            raise RError("argument for '*' conversion specification must be a number of length 1")
+        if self.width != "*":
+            return self._replace(precision=str(number) if number >= 0 else None)
+        return self._replace(flags=self.flags + "-" * (number < 0), width=str(abs(number) or ""))
+
+
+@lru_cache(maxsize=512)
+def _parse(fmt: str) -> tuple[str | Spec, ...]:
+    """The literal text and the conversions of a format, in order."""
+    parts: list[str | Spec] = []
+    end = 0
+    unnumbered = iter(range(len(fmt)))
+    for found in _CONVERSION.finditer(fmt):
+        parts.append(fmt[end : found.start()])
+        end = found.end()
+        if found[0] == "%%":
+            parts.append("%")
+            continue
+        if (match := _SPEC.fullmatch(found[0])) is None:
+            raise RError(f"unrecognised format specification '{found[0]}'")
+        number, flags, *sizes, letter = match.groups()
+        star = None
+        for place, size in enumerate(sizes):
+            if size and size[0] == "*":
+                if star is not None:
+                    raise RError("at most one asterisk '*' is supported in each conversion")
+                star, sizes[place] = int(size[1:-1]) - 1 if size[1:] else next(unnumbered), "*"
+            elif size and int(size) > MAX_WIDTH:
+                raise RError(f"field width or precision is larger than the maximal {MAX_WIDTH}")
+        argument = int(number) - 1 if number else next(unnumbered)
+        parts.append(Spec(flags.replace("'", ""), sizes[0], sizes[1], letter, argument, star))
+    return tuple(part for part in (*parts, fmt[end:]) if part)
+
+
+def _hex_float(number: float, spec: Spec) -> str:
+    mantissa, _, exponent = abs(number).hex().partition("p")
+    if spec.precision is None:
+        mantissa = mantissa.rstrip("0").rstrip(".") if number else "0x0"
+    else:
+        places = int(spec.precision or 0)
+        digits = f"{round(float.fromhex(mantissa) * 16**places):0{places + 1}x}"
+        mantissa = f"0x{digits[0]}.{digits[1:]}".rstrip(".")
+    text = f"{'-' if number < 0 else '+' * ('+' in spec.flags)}{mantissa}p{exponent}"
+    return spec.padded(text.upper() if spec.letter == "A" else text)
+
+
+def _non_finite(number: float, spec: Spec) -> str:
+    text = non_finite_text(number)
+    if number > 0 and "+" in spec.flags:
+        text = "+" + text
+    elif " " in spec.flags and not number < 0:
+        text = " " + text
+    return spec.padded(text)
+
+
+def double_fields(numbers: list[float], spec: Spec) -> list[str]:
+    """Doubles in one of the formats f, e, g and a."""
+    template = spec.template
+    if spec.letter in "aA":
+        return [_hex_float(v, spec) if math.isfinite(v) else _non_finite(v, spec) for v in numbers]
+    if math.isfinite(sum(numbers)):
+        return list(map(template.__mod__, numbers))
+    return [template % v if math.isfinite(v) else _non_finite(v, spec) for v in numbers]
+
+
+def integer_fields(numbers: list[int], spec: Spec) -> list[str]:
+    """Integers in one of the formats d, i, o and x."""
+    template, na = spec.template, spec.padded("NA")
+    if spec.letter in "oxX":
+        texts = (template % (number & 0xFFFFFFFF) for number in numbers)
+        pairs = zip(numbers, texts, strict=True)
+        return [na if number == NA_INTEGER else text.replace("0o", "0") for number, text in pairs]
+    if NA_INTEGER not in numbers:
+        return list(map(template.__mod__, numbers))
+    return [na if number == NA_INTEGER else template % number for number in numbers]
+
+
+def _string_fields(x: Value, spec: Spec) -> list[str]:
+    texts = [x] if type(x) is str else texts_or_na(to_strings(x))
+    if spec.precision is not None:
+        texts = [text[: int(spec.precision or 0)] for text in texts]
+    return list(map(spec.padded, texts)) if spec.width else texts
+
+
+def _is_whole(x: Double) -> bool:
+    data = x.data[~np.isnan(x.data)]
+    return bool(np.all((data == np.trunc(data)) & (np.abs(data) <= MAX_INTEGER)))
+
+
+def _fields(x: Any, spec: Spec) -> list[str]:
+    """Each element of an argument, converted."""
+    letter = spec.letter
+    if letter == "s":
+        return _string_fields(x, spec)
+    if type(x) is float and letter not in "dioxX":
+        return double_fields([x], spec)
+    x = boxed(x)
+    if not isinstance(x, (Logical, Integer, Double, Character)):
+        raise RError("unsupported type")
+    if not isinstance(x, Character):
+        if letter not in "dioxX":
+            return double_fields(as_doubles(x).tolist(), spec)
+        if not isinstance(x, Double) or _is_whole(x):
+            return integer_fields(as_integers(x).tolist(), spec)
+    raise RError(f"invalid format '{spec.template}'; {_ADVICE[x.kind]}")
+
+
+def _column(part: str | Spec, args: list[Any], count: int) -> Iterable[str]:
+    if isinstance(part, str):
+        return recycled([part], count)
+    if max(part.argument, part.star or 0) >= len(args):
+        raise RError("too few arguments")
+    x = args[part.argument]
+    if part.star is None:
+        return recycled(_fields(x, part), count)
+    sizes = list(recycled(as_integers(args[part.star]).tolist(), count))
+    by_size = {size: _fields(x, part.with_star(size)) for size in set(sizes)}
+    return [by_size[size][row % len(by_size[size])] for row, size in enumerate(sizes)]
+
+
+def _apply_format(fmt: str, args: list[Any], count: int) -> list[str]:
+    columns = [_column(part, args, count) for part in _parse(fmt) or ("",)]
+    return list(map("".join, zip(*columns, strict=True)))
+
+
+def _warn_of_unused(formats: list[str], count: int) -> None:
+    specs = [part for fmt in formats for part in _parse(fmt) if not isinstance(part, str)]
+    unused = count - len({spec.argument for spec in specs} | {spec.star for spec in specs} - {None})
+    if unused > 0:
+        what = "one argument" if unused == 1 else f"{unused} arguments"
+        warn(f"{what} not used by format" + (f" '{formats[0]}'" if len(formats) == 1 else ""))
+
+
+def _rows_of(x: Any, rows: list[int]) -> Any:
+    if not isinstance(x, Vector):
+        return x
+    at = np.array(rows) % len(x)
+    attrs = x.attrs and {k: v for k, v in x.attrs.items() if k not in ("names", "dim", "dimnames")}
+    return x.like([x.data[i] for i in at] if isinstance(x.data, list) else x.data[at], attrs)
+
+
+@builtin("sprintf(fmt, ...)")
+def sprintf(fmt: Value, dots: Dots) -> Value:
+    """Put values into a C-style template, such as "%5.2f" or "%d items", element by element."""
+    templates = fmt if type(fmt) is str else boxed(fmt)
+    if not isinstance(templates, (str, Character)):
+        raise RError("'fmt' is not a character vector")
+    formats = [templates] if isinstance(templates, str) else texts_or_na(templates.data)
+    args = dots.values
+    lengths = [len(formats), *[len(x) if isinstance(x, Vector) else x is not None for x in args]]
+    count = max(lengths) if all(lengths) else 0
+    if not count:
+        return Character(string_array([]))
+    if any(count % each for each in lengths):
+        raise RError("arguments cannot be recycled to the same length")
+    if len(formats) == 1:
+        texts = string_array(_apply_format(formats[0], args, count))
+    else:
+        texts = np.empty(count, dtype=object)
+        groups: dict[str, list[int]] = {}
+        for row, each in enumerate(recycled(formats, count)):
+            groups.setdefault(each, []).append(row)
+        for each, rows in groups.items():
+            texts[rows] = _apply_format(each, [_rows_of(x, rows) for x in args], len(rows))
+    _warn_of_unused(formats, len(args))
+    return Character(texts)
+
+
+@builtin("gettextf(fmt, ..., domain = NULL, trim = TRUE)", ignore=("domain", "trim"))
+def gettextf(fmt: Value, dots: Dots) -> Value:
+    """`sprintf` for messages; rlite has no translations."""
+    return sprintf(fmt, dots)
