@@ -1,0 +1,3 @@
+from rlite.frontends.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Numerical methods on numpy arrays, with no R value in sight."""

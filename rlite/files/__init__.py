@@ -1,0 +1,1 @@
+"""Files, connections and the formats that R reads and writes."""

@@ -1,0 +1,1 @@
+"""The ways in: command line, console and the other tools."""

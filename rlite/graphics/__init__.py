@@ -1,0 +1,1 @@
+"""Plot geometry, the display list and the devices that replay it."""

@@ -1,0 +1,1 @@
+"""Compiles calls to Python; argument matching, S3 dispatch and the builtin decorator."""

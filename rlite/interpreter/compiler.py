@@ -1,0 +1,471 @@
+"""Turns R calls into Python functions of `(r, env)`.
+
+Code starts cold: compact calls into the runtime, with names and numbers as constants so that
+like shapes share their Python code. Loops, and code that has run often, are hot: guards for
+plain scalars stand in front of those same calls.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from rlite.interpreter import operators, replacement, sites
+from rlite.interpreter.codegen import FunctionWriter, Namespace
+from rlite.interpreter.replacement import Replacement
+from rlite.interpreter.sites import Site, dot_number
+from rlite.runtime.arithmetic import ARITHMETIC, COMPARISON
+from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise, force
+from rlite.runtime.errors import LoopJump, RError, Return
+from rlite.runtime.values import (
+    DOTS,
+    MAX_INTEGER,
+    MISSING,
+    NA,
+    Call,
+    Closure,
+    Definition,
+    RList,
+    Symbol,
+    Value,
+)
+
+if TYPE_CHECKING:
+    from rlite.interpreter.machine import Machine
+
+Code = Callable[["Machine", Environment], Any]
+
+HOT_AFTER = 25  # runs
+_MAX_INDENT = 60  # Python allows 100 levels
+_MAX_LOOPS = 6  # and 20 nested loop or try blocks
+_MAX_HOT_LINES = 4000
+_BORROWERS = frozenset(("length", "nrow", "ncol", "NROW", "NCOL", "sum", "max", "min", "is.null"))
+_LARGE_FORMS = frozenset(("{", "for", "while", "repeat", "~"))
+
+_NAMESPACE = Namespace(
+    {
+        **{
+            name: getattr(module, name)
+            for module in (operators, replacement, sites)
+            for name in dir(module)
+        },
+        "Closure": Closure,
+        "INDIRECT": INDIRECT,
+        "LoopJump": LoopJump,
+        "NA": NA,
+        "NUMBER": frozenset((float, int)),
+        "Owned": Owned,
+        "RError": RError,
+        "Return": Return,
+        "UNBOUND": UNBOUND,
+        "force": force,
+        "__name__": __name__,
+    }
+)
+
+
+class Generation:
+    """Code goes stale when R code rebinds a name that is compiled in line, such as `+`."""
+
+    latest: ClassVar[Generation]
+
+    def __init__(self) -> None:
+        self.stale = False
+
+    @staticmethod
+    def retire() -> None:
+        Generation.latest.stale = True
+        Generation.latest = Generation()
+
+
+Generation.latest = Generation()
+
+
+def _is_small(expr: Value) -> bool:
+    if not isinstance(expr, Call) or expr.head == "function":
+        return True
+    return expr.head not in _LARGE_FORMS and all(map(_is_small, expr.args))
+
+
+def _literal_number(expr: Value) -> bool:
+    return type(expr) in (int, float) and math.isfinite(expr)  # type: ignore[arg-type]
+
+
+class Compiler(FunctionWriter):
+    """Each method writes the statements for one form, and gives the Python name of its value.
+
+    `tail` says that the value may be the unit's own, so that its visibility must be set.
+    """
+
+    def __init__(self, hot: bool, is_body: bool) -> None:
+        super().__init__("r, env")
+        self.hot = hot
+        self.is_body = is_body
+        self.loops = 0
+        self.line("v = env.vars")
+
+    @property
+    def guarded(self) -> bool:
+        return (self.hot or self.loops > 0) and len(self.lines) < _MAX_HOT_LINES
+
+    def text(self, name: str) -> str:
+        return repr(name) if self.guarded else self.constant(name)
+
+    def visible(self, tail: bool, value: str, shown: bool = True) -> str:
+        if tail:
+            self.line(f"r.visible = {shown}")
+        return value
+
+    def fail(self, message: str, call: Call) -> str:
+        self.line(f"raise RError({message!r}, {self.constant(call)})")
+        return "None"
+
+    def expression(self, expr: Value, tail: bool = False) -> str:
+        if isinstance(expr, Call):
+            form = inline_form(expr)
+            is_loop = expr.head in ("for", "while", "repeat")
+            if self.depth > _MAX_INDENT or (is_loop and self.loops >= _MAX_LOOPS):
+                return self.temporary(f"r.eval({self.constant(expr)}, env)")
+            return (form or Compiler.call)(self, expr, tail)
+        self.visible(tail, "")
+        if isinstance(expr, Symbol):
+            return self.variable(expr)
+        if isinstance(expr, Promise):
+            return self.temporary(f"{self.constant(expr)}.force()")
+        return f"({expr!r})" if self.guarded and _literal_number(expr) else self.constant(expr)
+
+    def variable(self, symbol: Symbol, read: str = "{0}.read(env, {1})") -> str:
+        if number := dot_number(symbol.name):
+            return self.temporary(f"force(dot_element(env, {number}))")
+        name = self.text(symbol.name)
+        value = self.temporary(f"v.get({name}, UNBOUND)")
+        self.line(f"if type({value}) in INDIRECT: {value} = {read.format(value, name)}")
+        return value
+
+    def peeked(self, expr: Value) -> str:
+        """A value that may be left in its `Owned` box."""
+        if isinstance(expr, Symbol):
+            return self.variable(expr, "{0} if type({0}) is Owned else peek(env, {1})")
+        if isinstance(expr, Call) and inline_form(expr) is Compiler.member:
+            target, name = self.peeked(expr.args[0]), getattr(expr.args[1], "name", expr.args[1])
+            return self.temporary(
+                f"member(r, {self.constant(expr)}, env, {target}, {self.text(name)})"
+            )
+        return self.expression(expr)
+
+    def call(self, call: Call, tail: bool) -> str:
+        site = Site(call, self.guarded)
+        name = self.constant(site)
+        if not self.guarded or site.symbol is None:
+            return self.temporary(f"{name}.run(r, env)")
+        symbol, this = self.constant(site.symbol), self.constant(call)
+        function = self.temporary(f"{symbol}.builtin or find_function(env, {symbol}, {this})")
+        if site.has_dots or MISSING in call.args or not all(map(_is_small, call.args)):
+            return self.temporary(f"{name}.invoke(r, env, {function})")
+        result = self.temporary()
+        with self.block(f"if {function} is {name}.strict"):
+            entry = self.temporary(f"{name}.entry")
+            if call.head in _BORROWERS and len(call.args) == 1 and not site.symbol.shadowed:
+                args = [self.temporary(f"borrowed({self.peeked(call.args[0])})")]
+            else:
+                args = [self.expression(arg) for arg in call.args]
+            self.line(
+                f"{result} = {entry}(r, {this}, env, None, ({''.join(a + ', ' for a in args)}))"
+            )
+        self.line(f"else: {result} = {name}.invoke(r, env, {function})")
+        return result
+
+    def braces(self, call: Call, tail: bool) -> str:
+        for statement in call.args[:-1]:
+            self.expression(statement)
+        return self.expression(call.args[-1] if call.args else None, tail)
+
+    def parentheses(self, call: Call, tail: bool) -> str:
+        return self.visible(tail, self.expression(call.args[0]))
+
+    def test(self, call: Call) -> str:
+        value = self.expression(call.args[0])
+        slow = f"condition(r, {self.constant(call)}, {value})"
+        return (
+            slow if value[0] == "(" else f"({value} is True or ({value} is not False and {slow}))"
+        )
+
+    def if_(self, call: Call, tail: bool) -> str:
+        result = self.temporary()
+        with self.block(f"if {self.test(call)}"):
+            self.line(f"{result} = {self.expression(call.args[1], tail)}")
+        with self.block("else"):
+            if len(call.args) > 2:
+                self.line(f"{result} = {self.expression(call.args[2], tail)}")
+            else:
+                self.line(f"{result} = {self.visible(tail, 'None', False)}")
+        return result
+
+    def loop(self, call: Call, tail: bool) -> str:
+        if call.head == "for":
+            if not isinstance(call.args[0], Symbol):
+                return self.fail("non-symbol loop variable", call)
+            item, sequence = self.temporary(), self.expression(call.args[1])
+            self.store(call.args[0].name, "None")
+            header = f"for {item} in loop_items({self.constant(call)}, {sequence})"
+        else:
+            header = "while True"
+        self.loops += 1
+        with self.block(header):
+            with self.block("try"):
+                if call.head == "for":
+                    self.store(call.args[0].name, item)
+                elif call.head == "while":
+                    self.line(f"if not {self.test(call)}: break")
+                self.expression(call.args[-1])
+            with self.block("except LoopJump as jump"):
+                self.line("if jump.env is not env: raise")
+                self.line("if jump.is_break: break")
+        self.loops -= 1
+        return self.visible(tail, "None", False)
+
+    def jump(self, call: Call, tail: bool) -> str:
+        is_break = call.head == "break"
+        if self.loops:
+            self.line("break" if is_break else "continue")
+        else:
+            self.line(f"raise LoopJump(env, {is_break})")
+        return "None"
+
+    def return_(self, call: Call, tail: bool) -> str:
+        if len(call.args) > 1:
+            return self.fail("multi-argument returns are not permitted", call)
+        value = self.expression(call.args[0] if call.args else None, True)
+        self.line(f"return {value}" if self.is_body else f"raise Return(env, {value})")
+        return "None"
+
+    def function(self, call: Call, tail: bool) -> str:
+        formals = dict(call.args[0].items()) if isinstance(call.args[0], RList) else {}
+        definition = self.constant(Definition(formals, call.args[1], call.source))
+        return self.visible(tail, self.temporary(f"Closure({definition}, env)"))
+
+    def store(self, name: str, value: str) -> None:
+        Symbol(name).shadow()
+        key = self.text(name)
+        if self.guarded:
+            self.line(f"if env.locks is None: v[{key}] = {value}")
+            self.line(f"else: env.set({key}, {value})")
+        else:
+            self.line(f"env.set({key}, {value})")
+
+    def assign(self, call: Call, tail: bool) -> str:
+        target = call.args[0]
+        if not isinstance(target, (Symbol, str, Call)) or target in (MISSING, ""):
+            return self.fail("invalid (do_set) left-hand side to assignment", call)
+        value = self.expression(call.args[1])
+        if isinstance(target, Call):
+            self.replace(call, value)
+        elif call.head == "<<-":
+            name = getattr(target, "name", target)
+            self.line(f"assign_outer(r, env, {self.text(name)}, {value})")
+        else:
+            self.store(getattr(target, "name", target), value)
+        return self.visible(tail, value, False)
+
+    def subscripts(self, call: Call) -> list[str]:
+        if call.head == "$":
+            return [self.text(getattr(call.args[1], "name", call.args[1]))]
+        return [
+            self.constant(MISSING) if arg is MISSING
+            else self.variable(arg, "subscript_variable(env, {1})") if isinstance(arg, Symbol)
+            else self.expression(arg)
+            for arg in call.args[1:]
+        ]  # fmt: skip
+
+    def replace(self, call: Call, value: str) -> None:
+        try:
+            plan = Replacement(call)
+        except RError as error:
+            self.fail(error.message, call)
+            return
+        keys = [self.subscripts(step.call) if step.op else [] for step in plan.steps]
+        packed = "".join(f"({''.join(key + ', ' for key in each)}), " for each in keys)
+        run = f"{self.constant(plan)}.run(r, {self.constant(call)}, env, {value}, ({packed}))"
+        is_element = len(keys) == 1 and plan.steps[0].op in ("[", "[[") and len(keys[0]) in (1, 2)
+        if self.guarded and is_element and not plan.is_super:
+            setter = "set_element" if len(keys[0]) == 1 else "set_cell"
+            fast = f"{setter}(v.get({plan.name!r}), {', '.join(keys[0])}, {value})"
+            run = f"if env.locks is not None or not {fast}: {run}"
+        self.line(run)
+
+    def index(self, call: Call, tail: bool) -> str:
+        target = self.peeked(call.args[0])
+        # A subscript may run code that assigns to the target, which must then be copied.
+        pinned = any(
+            isinstance(arg, (Call, Symbol)) and arg is not MISSING for arg in call.args[1:]
+        )
+        if pinned and target[0] == "t":
+            self.line(f"if type({target}) is Owned: {target}.pins += 1")
+        args = self.subscripts(call)
+        if pinned and target[0] == "t":
+            self.line(f"if type({target}) is Owned: {target}.pins -= 1")
+        start = f"r, {self.constant(call)}, env, {call.head!r}, {target}"
+        if len(args) in (1, 2) and call.names is None:
+            code = f"index_{'one' if len(args) == 1 else 'two'}({start}, {', '.join(args)})"
+        else:
+            code = f"index({start}, ({''.join(arg + ', ' for arg in args)}))"
+        return self.visible(tail, self.temporary(code))
+
+    def member(self, call: Call, tail: bool) -> str:
+        value = self.peeked(call)
+        self.line(f"if type({value}) is Owned: {value} = {value}.share()")
+        return self.visible(tail, value)
+
+    def scalar_guard(self, call: Call, x: str, y: str) -> tuple[str, str] | None:
+        """A test and the Python expression that it makes right, for two numbers."""
+        op = str(call.head)
+        tests = [f"type({name}) in NUMBER" for name in (x, y) if name[0] != "("]
+        has_float = any(type(arg) is float for arg in call.args)
+        result = f"{x} {op} {y}"
+        if op in COMPARISON:
+            tests += [f"{name} == {name}" for name in (x, y) if name[0] != "("]
+        elif op == "/":
+            tests.append(y)
+        elif op in ("%%", "%/%"):
+            tests += [f"0 < {y} < 1e15", f"-1e15 < {x} < 1e15"]
+            result = f"{x} {'%' if op == '%%' else '//'} {y}"
+        elif op == "^":
+            if call.args[1] != 2:
+                return None
+            result = f"{x} * 1.0 * {x}"
+        elif op in ("&", "|"):
+            tests = [f"type({name}) is bool" for name in (x, y)]
+        elif not has_float:
+            tests.append(f"(type(n := {result}) is float or -{MAX_INTEGER} <= n <= {MAX_INTEGER})")
+            result = "n"
+        return " and ".join(tests) or "True", result
+
+    def operator(self, call: Call, tail: bool) -> str:
+        this, op = self.constant(call), call.head
+        if len(call.args) == 1:
+            if op == "-" and _literal_number(call.args[0]):
+                return self.expression(-call.args[0], tail)
+            x = self.expression(call.args[0])
+            code = f"unary(r, {this}, env, {self.text(str(op))}, {x})"
+            if self.guarded and op != "+":
+                fast = (
+                    f"not {x} if type({x}) is bool" if op == "!" else f"-{x} if type({x}) in NUMBER"
+                )
+                code = f"({fast.replace(' if ', ') if ')} else {code}"
+            return self.visible(tail, self.temporary(code))
+        x, y = self.expression(call.args[0]), self.expression(call.args[1])
+        if op == ":":
+            code = f"colon(r, {this}, {x}, {y})"
+        elif op == "^":
+            code = f"power(r, {this}, env, {x}, {y})"
+        else:
+            code = f"binary(r, {this}, env, {self.text(str(op))}, {x}, {y})"
+        if self.guarded and op != ":" and (guard := self.scalar_guard(call, x, y)):
+            code = f"({guard[1]}) if {guard[0]} else {code}"
+        return self.visible(tail, self.temporary(code))
+
+    def short_circuit(self, call: Call, tail: bool) -> str:
+        this, op = self.constant(call), call.head
+        decisive = op == "||"
+
+        def operand(place: int) -> str:
+            value = self.temporary(self.expression(call.args[place]))
+            side = "xy"[place]
+            self.line(
+                f"if type({value}) is not bool: {value} = "
+                f"truth(r, {this}, {value}, {op!r}, {side!r})"
+            )
+            return value
+
+        left = operand(0)
+        with self.block(f"if {left} is not {decisive}"):
+            right = operand(1)
+            self.line(f"if {left} is not NA or {right} is {decisive}: {left} = {right}")
+        return self.visible(tail, left)
+
+    def switch(self, call: Call, tail: bool) -> str:
+        selector = self.expression(call.args[0])
+        branch = self.temporary(f"switch_branch(r, {self.constant(call)}, {selector})")
+        result = self.temporary("None")
+        self.visible(tail, "", False)
+        for place, arg in enumerate(call.args[1:], start=1):
+            if arg is not MISSING:
+                with self.block(f"if {branch} == {place}"):
+                    self.line(f"{result} = {self.expression(arg, tail)}")
+        return result
+
+
+Form = Callable[[Compiler, Call, bool], str]
+_MANY = 1 << 30
+# The forms that are compiled in line, with the least and most arguments that each takes.
+FORMS: dict[str, tuple[Form, int, int]] = {
+    "{": (Compiler.braces, 0, _MANY),
+    "(": (Compiler.parentheses, 1, 1),
+    "if": (Compiler.if_, 2, 3),
+    "for": (Compiler.loop, 3, 3),
+    "while": (Compiler.loop, 2, 2),
+    "repeat": (Compiler.loop, 1, 1),
+    "return": (Compiler.return_, 0, _MANY),
+    "function": (Compiler.function, 2, 3),
+    "switch": (Compiler.switch, 1, _MANY),
+    "$": (Compiler.member, 2, 2),
+    **dict.fromkeys(("break", "next"), (Compiler.jump, 0, 0)),
+    **dict.fromkeys(("<-", "=", "<<-"), (Compiler.assign, 2, 2)),
+    **dict.fromkeys(("[", "[["), (Compiler.index, 1, _MANY)),
+    **dict.fromkeys(("&&", "||"), (Compiler.short_circuit, 2, 2)),
+    **dict.fromkeys((*ARITHMETIC, *COMPARISON, "&", "|", ":"), (Compiler.operator, 2, 2)),
+    **dict.fromkeys(("+", "-"), (Compiler.operator, 1, 2)),
+    "!": (Compiler.operator, 1, 1),
+}
+Symbol.on_shadow.update(dict.fromkeys((*FORMS, "[<-", "[[<-", "$<-"), Generation.retire))
+
+
+def inline_form(call: Call) -> Form | None:
+    head = call.function
+    if type(head) is not Symbol or head.shadowed or head.name not in FORMS or DOTS in call.args:
+        return None
+    form, least, most = FORMS[head.name]
+    if form is Compiler.member and not isinstance(call.args[-1], (Symbol, str)):
+        return None
+    return form if least <= len(call.args) <= most else None
+
+
+def _build(holder: Call | Definition, hot: bool) -> Code:
+    is_body = isinstance(holder, Definition)
+    expr = holder.body if isinstance(holder, Definition) else holder
+    if not hot and isinstance(expr, Call) and not is_body and inline_form(expr) is None:
+        return Site(expr).run
+    compiler = Compiler(hot, is_body)
+    generation = Generation.latest
+    rebuild = compiler.constant(lambda r, env: compile_unit(holder)(r, env))
+    compiler.line(f"if {compiler.constant(generation)}.stale: return {rebuild}(r, env)")
+    check = len(compiler.constants) - 1
+    compiler.line(f"return {compiler.expression(expr, tail=True)}")
+    compiler.constants[check] = Generation.latest  # compiling an assignment may have retired it
+    return compiler.build(_NAMESPACE)  # type: ignore[no-any-return]
+
+
+def compile_unit(holder: Call | Definition) -> Code:
+    """Compile an expression or a function's body, and keep the code on it."""
+    cold, runs = _build(holder, hot=False), 0
+
+    def warming(r: Machine, env: Environment) -> Any:
+        nonlocal runs
+        runs += 1
+        if runs == HOT_AFTER:
+            holder.code = _build(holder, hot=True)
+        return cold(r, env)
+
+    holder.code = warming
+    return warming
+
+
+def run_form(r: Machine, call: Call, env: Environment) -> Any:
+    """Run a form as the language defines it, whatever its name is bound to now."""
+    form, least, most = FORMS[str(call.head)]
+    if not least <= len(call.args) <= most:
+        raise RError(f"{len(call.args)} arguments passed to '{call.head}' which requires {least}")
+    compiler = Compiler(hot=False, is_body=False)
+    compiler.line(f"return {form(compiler, call, True)}")
+    return compiler.build(_NAMESPACE)(r, env)

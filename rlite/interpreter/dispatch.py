@@ -1,0 +1,282 @@
+"""Applying any function, and S3 dispatch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.closures import call_closure
+from rlite.interpreter.conditions import method_call, signalled
+from rlite.interpreter.entries import body_entry
+from rlite.interpreter.matching import match_arguments
+from rlite.runtime.attributes import dispatch_classes, is_object
+from rlite.runtime.environment import Environment, Promise, force
+from rlite.runtime.errors import RError, missing_argument
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import (
+    DOTS,
+    MISSING,
+    ArgNames,
+    Call,
+    Closure,
+    Function,
+    RObject,
+    Symbol,
+    Value,
+)
+
+if TYPE_CHECKING:
+    from rlite.interpreter.machine import Machine
+
+_STAND_INS = (Symbol("x"), Symbol("y"))
+BINARY_GROUPS = ("Ops", "matrixOps")
+
+
+class Dispatch:
+    """How a method was chosen: all that `NextMethod` needs."""
+
+    __slots__ = ("env", "generic", "group", "method", "rest")
+
+    def __init__(
+        self,
+        generic: str,
+        rest: Sequence[str],
+        env: Environment,
+        method: str | None = None,
+        group: str | None = None,
+    ) -> None:
+        self.generic = generic
+        self.rest = rest  # the classes after the one that had the method
+        self.env = env
+        self.method = method
+        self.group = group
+
+    @classmethod
+    def by_name(cls, name: str, env: Environment) -> Dispatch:
+        """For a builtin method that was called directly."""
+        return cls(
+            name.removesuffix(".data.frame").rpartition(".")[0] or name.partition(".")[0], (), env
+        )
+
+    def next(self, *args: Any, **named: Any) -> Any:
+        """`NextMethod` for a builtin method, with all arguments given as to `Evaluator.call`."""
+        r: Any = current()
+        return next_method(r, None, self, *r.arguments_for(args, named))
+
+
+def choose_method(
+    r: Machine, generic: str, classes: Sequence[str], env: Environment, group: str | None = None
+) -> tuple[Function, Dispatch] | None:
+    """The method for the first class that has one, for the generic or else for its group."""
+    key = (generic, classes)
+    is_standard = not Symbol(generic).has_methods and not (group and Symbol(group).has_methods)
+    found = r.method_cache.get(key, False) if is_standard else False
+    if found is False:
+        found = next(
+            (
+                (function, classes[place + 1 :], name)
+                for place, each in enumerate(classes)
+                for prefix in ((generic, group) if group else (generic,))
+                if (function := r.method_named(name := f"{prefix}.{each}", env)) is not None
+            ),
+            None,
+        )
+        if is_standard:
+            r.method_cache[key] = found
+    if found is None:
+        return None
+    return found[0], Dispatch(generic, found[1], env, found[2], group)
+
+
+def with_expressions(args: Sequence[Any], call: Value) -> Sequence[Any]:
+    """Arguments that were evaluated ahead of dispatch, as promises again, for `substitute`."""
+    if not isinstance(call, Call) or len(call.args) != len(args) or DOTS in call.args:
+        return args
+    return [
+        arg if arg is MISSING or isinstance(arg, Promise) else Promise.of(arg, expr)
+        for arg, expr in zip(args, call.args, strict=True)
+    ]
+
+
+def call_method(
+    r: Machine,
+    call: Value,
+    chosen: tuple[Function, Dispatch],
+    args: Sequence[Any],
+    names: ArgNames,
+) -> Any:
+    function, dispatch = chosen
+    if type(function) is Builtin and function.body is not None and not function.dispatch:
+        try:
+            entry = body_entry(function, args, names, False)
+        except RError as error:
+            raise signalled(
+                r, error, MISSING if call is None else method_call(call, dispatch)
+            ) from None
+        if entry.needs_promises:
+            args = with_expressions(args, call)
+        return entry.run(r, call, dispatch.env, dispatch, args)
+    args = with_expressions(args, call)
+    if call is None:
+        call = stand_in_call(Symbol(dispatch.generic), args, names)
+    return apply(r, method_call(call, dispatch), dispatch.env, function, args, names, dispatch)
+
+
+def no_method(generic: str, classes: Sequence[str]) -> RError:
+    listed = classes[0] if len(classes) == 1 else f"c({', '.join(map(repr, classes))})"
+    message = f"no applicable method for '{generic}' applied to an object of class \"{listed}\""
+    return RError(message, Call(Symbol("UseMethod"), (generic,)))
+
+
+def use_method(
+    r: Machine, call: Value, env: Environment, generic: str, x: Value, args: Any, names: ArgNames
+) -> Any:
+    classes = dispatch_classes(x)
+    chosen = choose_method(r, generic, (*classes, "default"), env)
+    if chosen is None:
+        raise no_method(generic, classes)
+    return call_method(r, call, chosen, args, names)
+
+
+def next_method(r: Machine, call: Value, dispatch: Dispatch, args: Any, names: ArgNames) -> Any:
+    generic, env = dispatch.generic, dispatch.env
+    rest = (*(each for each in dispatch.rest if each != "default"), "default")
+    chosen = choose_method(r, generic, rest, env, dispatch.group)
+    if chosen is not None and chosen[1].method != dispatch.method:
+        return call_method(r, call, chosen, args, names)
+    function = r.package_function(generic)
+    if not isinstance(function, Builtin) or function.body is None:
+        raise RError("no more methods for NextMethod")
+    return body_entry(function, args, names, False).run(r, call, env, None, args)
+
+
+def dispatch_object(function: Function, args: Sequence[Any], names: ArgNames) -> Any:
+    """The value of the argument that a generic dispatches on: that of its first formal."""
+    formals = tuple(function.formals)
+    place = 0
+    if names is not None and formals and formals[0] != "...":
+        place = match_arguments(formals, args, names).supplied.get(formals[0], 0)
+    if not args or args[place] is MISSING:
+        if not formals or formals[0] == "..." or function.formals[formals[0]] is not MISSING:
+            return None
+        raise missing_argument(formals[0])
+    return force(args[place])
+
+
+def choose_operator_method(
+    r: Machine, name: str, operands: Sequence[Value], env: Environment, group: str = "Ops"
+) -> tuple[Function, Dispatch] | None:
+    """Either operand may choose the method; if they disagree there is none."""
+    found = [
+        chosen
+        for x in operands
+        if is_object(x) and (chosen := choose_method(r, name, dispatch_classes(x), env, group))
+    ]
+    if len(found) == 2 and found[0][0] is not found[1][0]:
+        left, right = (chosen[1].method for chosen in found)
+        if "Ops.difftime" in (left, right):  # a date's own `+` and `-` know about durations
+            return found[left == "Ops.difftime"]
+        r.warn(f'Incompatible methods ("{left}", "{right}") for "{name}"')
+        return None
+    return found[0] if found else None
+
+
+def call_builtin(
+    r: Machine, call: Value, env: Environment, function: Builtin, args: Any, names: ArgNames
+) -> Any:
+    try:
+        if function.body is None:
+            x = force(args[0]) if names is None and args else dispatch_object(function, args, names)
+            return use_method(r, call, env, function.name, x, args, names)
+        if function.dispatch and args:
+            group = function.dispatch if isinstance(function.dispatch, str) else None
+            chosen = None
+            if group in BINARY_GROUPS:
+                operands = [force(arg) for arg in args[:2]]
+                chosen = choose_operator_method(r, function.name, operands, env, group)
+            elif is_object(x := force(args[0])):
+                chosen = choose_method(r, function.name, dispatch_classes(x), env, group)
+            if chosen is not None:
+                return call_method(r, call, chosen, args, names)
+        entry = body_entry(function, args, names, False)
+    except Exception as failure:
+        raise signalled(r, failure, MISSING if call is None else call) from None
+    return entry.run(r, call, env, None, args)
+
+
+def stand_in_call(head: Value, args: Sequence[Any], names: ArgNames) -> Call:
+    """A short call to show for one that library code made: large values appear as `x` or `y`."""
+    shown = [
+        arg.expr if isinstance(arg, Promise)
+        else _STAND_INS[place > 0] if isinstance(arg, RObject) and arg is not MISSING
+        else arg
+        for place, arg in enumerate(args)
+    ]  # fmt: skip
+    return Call(head, shown, names)
+
+
+def apply(
+    r: Machine,
+    call: Value,
+    env: Environment,
+    function: Value,
+    args: Sequence[Any],
+    names: ArgNames,
+    dispatch: Dispatch | None = None,
+) -> Any:
+    """Call any function. `call` is None if library code made the call."""
+    if type(function) is Closure:
+        call = call or stand_in_call(Symbol("FUN"), args, names)
+        return call_closure(r, call, env, function, args, names, dispatch)
+    if type(function) is Builtin:
+        return call_builtin(r, call, env, function, args, names)
+    raise RError("attempt to apply non-function")
+
+
+def strict_entry(function: Builtin, args: Sequence[Any], names: ArgNames) -> tuple[Any, bool]:
+    """A fast entry for values that are already evaluated, and whether it can see missing ones.
+
+    It is None if the builtin needs promises.
+    """
+    if function.body is None:
+        return _strict_generic_entry(function, names), True
+    entry = body_entry(function, args, names, True)
+    if entry.needs_promises or not function.dispatch or not args:
+        return None if entry.needs_promises else entry.run, entry.sees_missing
+    run = entry.run
+    last = min(len(args), 2) - 1 if function.dispatch in BINARY_GROUPS else 0
+
+    def dispatching(r: Machine, call: Value, env: Environment, _: None, args: Any) -> Any:
+        has_attrs = getattr(args[0], "attrs", None) or getattr(args[last], "attrs", None)
+        if has_attrs and (is_object(args[0]) or is_object(args[last])):
+            return call_builtin(r, call, env, function, args, names)
+        return run(r, call, env, None, args)
+
+    return dispatching, entry.sees_missing
+
+
+def _strict_generic_entry(function: Builtin, names: ArgNames) -> Any:
+    symbol = Symbol(function.name)
+    entries: dict[type, tuple[Any, Dispatch]] = {}  # for arguments with no attributes
+
+    def dispatching(r: Machine, call: Value, env: Environment, _: None, args: Any) -> Any:
+        x = args[0]
+        if (
+            getattr(x, "attrs", None)
+            or symbol.has_methods
+            or (names and names[0])
+            or type(x) is Call
+        ):
+            return call_builtin(r, call, env, function, args, names)
+        if (known := entries.get(type(x))) is not None:
+            return known[0](r, call, env, known[1], args)
+        result = call_builtin(r, call, env, function, args, names)
+        chosen = choose_method(r, function.name, (*dispatch_classes(x), "default"), r.global_env)
+        if chosen is not None and isinstance(method := chosen[0], Builtin) and method.body:
+            entry = body_entry(method, args, names, True)
+            if not entry.needs_promises:
+                entries[type(x)] = (entry.run, chosen[1])
+        return result
+
+    return dispatching

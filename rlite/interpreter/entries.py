@@ -1,0 +1,346 @@
+"""Generates the code between a call and a builtin's body, once for each shape of call.
+
+An entry is called as `entry(r, r_call, env, dispatch, args)`. A strict one gets values; the other
+kind gets values, promises or MISSING.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple, get_type_hints
+
+from rlite.interpreter.builtin import Builtin, Invisible
+from rlite.interpreter.codegen import FunctionWriter, Namespace
+from rlite.interpreter.conditions import method_call, signalled
+from rlite.interpreter.matching import Plan, match_arguments
+from rlite.interpreter.parameters import (
+    Parameter,
+    choice_converter,
+    read_annotation,
+    to_function,
+)
+from rlite.runtime.build import simplest, to_value
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.environment import (
+    Default,
+    Dots,
+    Environment,
+    Promise,
+    expression_of,
+    force,
+    is_missing,
+)
+from rlite.runtime.errors import RError, missing_argument, not_supported
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import (
+    MISSING,
+    ArgNames,
+    Call,
+    Function,
+    RObject,
+    Symbol,
+    Value,
+)
+
+_CLOSED_CALLS = frozenset(("c", "-", "/", "^", ":", "(", "character", "numeric", "list", "+", "*"))
+_INJECTED_MARKS = frozenset(("caller", "call", "matched call"))
+_INJECTED_TYPES = {"Evaluator": "r", "Machine": "r", "Console": "r.out", "Dispatch": "dispatch"}
+_MAX_SHAPES = 256
+_MAX_LISTED_DOTS = 12
+
+
+class Binding(NamedTuple):
+    """A Python parameter: what it asks for, and its formal unless the interpreter supplies it."""
+
+    parameter: Parameter
+    formal: str | None
+
+
+def _python_name(formal: str) -> str:
+    return formal.replace(".", "_").strip("_")
+
+
+@cache
+def _bindings(body: Any, formals: tuple[str, ...]) -> list[Binding]:
+    hints = get_type_hints(body, include_extras=True)
+    bindings = []
+    for name in body.__code__.co_varnames[: body.__code__.co_argcount]:
+        parameter = read_annotation(hints[name])
+        base = getattr(parameter.base, "__name__", "")
+        formal = None
+        if parameter.base is Dots:
+            formal = "..."
+        elif base not in _INJECTED_TYPES and _INJECTED_MARKS.isdisjoint(parameter.marks):
+            wanted = name.strip("_")
+            spelt = [f for f in formals if _python_name(f) == wanted]
+            spelt = spelt or [f for f in formals if _python_name(f).lower() == wanted]
+            if not spelt:
+                raise TypeError(f"{body.__name__}: no formal for parameter {name}")
+            # Of `x` and `X`, or `data` and `.data`, a last underscore asks for the later.
+            formal = spelt[-1 if name.endswith("_") else 0]
+        bindings.append(Binding(parameter, formal))
+    return bindings
+
+
+def _is_closed(expr: Value) -> bool:
+    """Whether a default has the same value in every call."""
+    if isinstance(expr, Call):
+        return expr.head in _CLOSED_CALLS and all(map(_is_closed, expr.args))
+    return not isinstance(expr, Symbol)
+
+
+def _result(result: Any) -> Value:
+    return simplest(to_value(result))
+
+
+def _promise(argument: Any) -> Promise:
+    return argument if isinstance(argument, Promise) else Promise.of(argument, argument)
+
+
+def _required(argument: Any, formal: str) -> Any:
+    if argument is MISSING:
+        raise missing_argument(formal)
+    return force(argument)
+
+
+def _dot_values(args: Sequence[Any]) -> list[Any]:
+    for place, argument in enumerate(args, start=1):
+        if argument is MISSING:
+            raise RError(f"argument {place} is empty")
+    return [argument.force() if isinstance(argument, Promise) else argument for argument in args]
+
+
+def _default_scope(function: Builtin, plan: Plan, args: Sequence[Any]) -> Environment:
+    """Where a default such as `length(x)` is evaluated."""
+    scope = Environment(current().global_env.parent)
+    for formal, default in function.formals.items():
+        if formal in plan.supplied and args[plan.supplied[formal]] is not MISSING:
+            scope.vars[formal] = args[plan.supplied[formal]]
+        else:
+            scope.vars[formal] = MISSING if default is MISSING else Default(default, scope)
+    return scope
+
+
+def _refuse(function: Builtin, formal: str, argument: Any) -> None:
+    """Stop, unless an argument that the body lacks is just the default."""
+    default = function.formals[formal]
+    if is_missing(argument):
+        return
+    if default is not MISSING and _is_closed(default):
+        r = current()
+        expected = r.eval(default, r.base_env)
+        choices = isinstance(default, Call) and default.head == "c"
+        value = simplest(force(argument))
+        if value is expected or (not isinstance(value, RObject) and value == expected):
+            return
+        if choices and isinstance(value, str) and value == default.args[0]:  # type: ignore[union-attr]
+            return
+    raise not_supported(f"argument '{formal}'")
+
+
+def synthetic_call(name: Value, args: Sequence[Any], names: ArgNames) -> Call:
+    """A call for arguments that came from library code, and so were never written."""
+    return Call(name, [expression_of(argument) for argument in args], names)
+
+
+def matched_call(head: Value, formals: Sequence[str], plan: Plan, args: Sequence[Any]) -> Call:
+    """The call with each argument under its formal's full name, in the formals' order."""
+    items: list[tuple[str | None, Any]] = []
+    for formal in formals:
+        if formal == "...":
+            names = plan.dot_names or (None,) * len(plan.dots)
+            items += zip(names, [args[place] for place in plan.dots], strict=True)
+        elif formal in plan.supplied and args[plan.supplied[formal]] is not MISSING:
+            items.append((formal, args[plan.supplied[formal]]))
+    return synthetic_call(head, [value for _, value in items], tuple(name for name, _ in items))
+
+
+def _call_of(function: Builtin, r_call: Any, dispatch: Any, args: Any, names: ArgNames) -> Any:
+    if r_call is None:
+        return synthetic_call(Symbol(function.name), args, names)
+    return method_call(r_call, dispatch)
+
+
+_NAMESPACE = Namespace(
+    {
+        "Dots": Dots,
+        "Invisible": Invisible,
+        "MISSING": MISSING,
+        "Promise": Promise,
+        "SCALARS": frozenset((float, str, bool, type(None))),
+        "call_of": _call_of,
+        "default_scope": _default_scope,
+        "dot_values": _dot_values,
+        "expression_of": expression_of,
+        "force": force,
+        "is_missing": is_missing,
+        "matched_call": matched_call,
+        "method_call": method_call,
+        "missing_argument": missing_argument,
+        "promise": _promise,
+        "refuse": _refuse,
+        "required": _required,
+        "result_value": _result,
+        "signalled": signalled,
+        "to_function": to_function,
+    }
+)
+
+
+class _EntryWriter(FunctionWriter):
+    def __init__(self, function: Builtin, plan: Plan, names: ArgNames, strict: bool) -> None:
+        super().__init__("r, r_call, env, dispatch, args")
+        self.function, self.plan, self.names, self.strict = function, plan, names, strict
+
+    def injected(self, parameter: Parameter) -> str:
+        function = self.constant(self.function)
+        call = f"call_of({function}, r_call, dispatch, args, {self.constant(self.names)})"
+        if "matched call" in parameter.marks:
+            formals, plan = self.constant(tuple(self.function.formals)), self.constant(self.plan)
+            return f"matched_call({call}.function, {formals}, {plan}, args)"
+        if parameter.marks:
+            return "env" if "caller" in parameter.marks else call
+        if parameter.base.__name__ == "Dispatch":
+            return f"dispatch or {self.constant(parameter.base)}.by_name({function}.name, env)"
+        return _INJECTED_TYPES[parameter.base.__name__]
+
+    def dots(self, parameter: Parameter) -> str:
+        places, names = self.plan.dots, self.constant(self.plan.dot_names)
+        if len(places) > _MAX_LISTED_DOTS:
+            items = f"[args[place] for place in {self.constant(places)}]"
+        else:
+            items = f"[{', '.join(f'args[{place}]' for place in places)}]"
+        if parameter.is_lazy:
+            return f"Dots(list(map(promise, {items})), {names})"
+        if parameter.takes_missing and not self.strict:
+            return f"Dots([MISSING if is_missing(a) else force(a) for a in {items}], {names})"
+        return f"Dots({items if self.strict or not places else f'dot_values({items})'}, {names})"
+
+    def converters(self, parameter: Parameter, formal: str) -> tuple[Any, ...]:
+        if "choice" not in parameter.marks:
+            return parameter.converters
+        r = current()
+        choices = as_strings(
+            r.eval(self.function.formals[formal], r.global_env.parent or r.base_env)
+        )
+        return (choice_converter(tuple(choices)),)
+
+    def converted(self, parameter: Parameter, formal: str, value: str) -> str:
+        steps = "{}"
+        if parameter.base is Function:
+            steps = "to_function({}, env)"
+        for converter in self.converters(parameter, formal):
+            steps = f"{self.constant(converter)}({steps}, {formal!r})"
+        if steps == "{}":
+            return value
+        if parameter.base in (bool, float, int, str) and len(parameter.converters) == 1:
+            skip = f"type(value := {value}) is {parameter.base.__name__}"
+            skip += " or value is None" * parameter.takes_null
+            return f"(value if {skip} else {steps.format('value')})"
+        if parameter.takes_null:
+            return f"(None if (value := {value}) is None else {steps.format('value')})"
+        return steps.format(value)
+
+    def default(self, parameter: Parameter, formal: str) -> str | None:
+        """Code for an argument that was left out; None if that is an error."""
+        expr = self.function.formals[formal]
+        if parameter.takes_missing:
+            return "MISSING"
+        if expr is MISSING:
+            return "None" if parameter.takes_null else None
+        if "quoted" in parameter.marks:
+            return self.constant(expr)
+        if isinstance(expr, Call) and expr.head == "parent.frame":
+            return "env"
+        scope = f"default_scope({self.constant(self.function)}, {self.constant(self.plan)}, args)"
+        if "lazy" in parameter.marks:
+            is_literal = not isinstance(expr, (Call, Symbol))
+            return self.constant(_promise(expr)) if is_literal else f"{scope}.vars[{formal!r}]"
+        if not _is_closed(expr) or parameter.base is Function:
+            return self.converted(parameter, formal, f"{scope}.get({formal!r})")
+        value = current().eval(expr, current().base_env)
+        is_choice = "choice" in parameter.marks or hasattr(parameter.base, "__args__")
+        if is_choice and isinstance(expr, Call) and expr.head == "c":
+            value = expr.args[0]
+        if value is not None or not parameter.takes_null:
+            try:
+                for converter in self.converters(parameter, formal):
+                    value = converter(value, formal)
+            except RError as error:
+                raise TypeError(f"the default of {formal} does not suit its annotation") from error
+        return self.constant(value)
+
+    def argument(self, parameter: Parameter, formal: str) -> str:
+        if formal not in self.plan.supplied:
+            return self.default(parameter, formal) or f"required(MISSING, {formal!r})"
+        given = f"args[{self.plan.supplied[formal]}]"
+        if self.strict:
+            return self.converted(parameter, formal, given)
+        fallback = self.default(parameter, formal)
+        if parameter.is_lazy:
+            value = f"{'expression_of' if 'quoted' in parameter.marks else 'promise'}({given})"
+            if "quoted" in parameter.marks:
+                return (
+                    value
+                    if fallback is None
+                    else f"({fallback} if {given} is MISSING else {value})"
+                )
+        elif fallback is None:
+            return self.converted(parameter, formal, f"required({given}, {formal!r})")
+        else:
+            value = self.converted(parameter, formal, f"force({given})")
+        return value if fallback is None else f"({fallback} if is_missing({given}) else {value})"
+
+    def write(self, bindings: list[Binding]) -> None:
+        function = self.function
+        known = {*function.ignored, *(binding.formal for binding in bindings)}
+        with self.block("try"):
+            for formal, place in self.plan.supplied.items():
+                if formal not in known:
+                    self.line(f"refuse({self.constant(function)}, {formal!r}, args[{place}])")
+            values = [
+                self.injected(parameter) if formal is None
+                else self.dots(parameter) if formal == "..."
+                else self.argument(parameter, formal)
+                for parameter, formal in bindings
+            ]  # fmt: skip
+            self.line(f"result = {self.constant(function.body)}({', '.join(values)})")
+            if function.visible is not None:
+                self.line(f"r.visible = {function.visible}")
+            self.line("if type(result) in SCALARS: return result")
+            self.line("if type(result) is Invisible: r.visible, result = False, result.value")
+            self.line("return result_value(result)")
+        with self.block("except Exception as failure"):
+            self.line("call = MISSING if r_call is None else method_call(r_call, dispatch)")
+            self.line("raise signalled(r, failure, call) from None")
+
+
+class Entry(NamedTuple):
+    run: Any
+    needs_promises: bool  # some argument must not be evaluated ahead of the call
+    sees_missing: bool  # some argument may be passed on from a caller that left it out
+
+
+def body_entry(function: Builtin, args: Sequence[Any], names: ArgNames, strict: bool) -> Entry:
+    """The entry to a builtin's own body, past any dispatch."""
+    key = (names or len(args), strict)
+    if (entry := function.entries.get(key)) is None:
+        formals = tuple(function.formals)
+        plan = match_arguments(formals, args, names)
+        bindings = _bindings(function.body, formals)
+        used = [
+            b.parameter
+            for b in bindings
+            if b.formal in plan.supplied or (b.formal == "..." and plan.dots)
+        ]
+        needs_promises = any(p.is_lazy for p in used) or any(
+            "matched call" in binding.parameter.marks for binding in bindings
+        )
+        writer = _EntryWriter(function, plan, names, strict and not needs_promises)
+        writer.write(bindings)
+        entry = Entry(writer.build(_NAMESPACE), needs_promises, any(p.takes_missing for p in used))
+        if len(function.entries) > _MAX_SHAPES:
+            function.entries.clear()
+        function.entries[key] = entry
+    return entry  # type: ignore[no-any-return]

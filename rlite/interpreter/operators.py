@@ -1,0 +1,287 @@
+"""What compiled code calls for an operator or a subscript when its own guard does not hold."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from rlite.interpreter.conditions import signalled
+from rlite.interpreter.dispatch import (
+    call_builtin,
+    call_method,
+    choose_method,
+    choose_operator_method,
+)
+from rlite.runtime import arithmetic
+from rlite.runtime.attributes import dispatch_classes, inherits, is_object, label_strings
+from rlite.runtime.build import boxed
+from rlite.runtime.coerce import as_condition
+from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, is_missing
+from rlite.runtime.errors import RError
+from rlite.runtime.frames import is_frame
+from rlite.runtime.subscripts import partial_position
+from rlite.runtime.subset import dollar, subset, subset2
+from rlite.runtime.values import (
+    MISSING,
+    NA,
+    Atomic,
+    Call,
+    Character,
+    Double,
+    Integer,
+    IntegerRange,
+    Logical,
+    RList,
+    Value,
+    Vector,
+)
+
+if TYPE_CHECKING:
+    from rlite.interpreter.machine import Machine
+
+KERNELS: dict[str, Any] = (
+    dict.fromkeys(arithmetic.ARITHMETIC, arithmetic.arithmetic)
+    | dict.fromkeys(arithmetic.COMPARISON, arithmetic.compare)
+    | dict.fromkeys(("&", "|"), arithmetic.logic)
+)
+_PLAIN_VECTORS = frozenset((Double, Integer, Logical, Character))
+_CHUNK = 4096
+
+
+def binary(r: Machine, r_call: Call, env: Environment, op: str, x: Any, y: Any) -> Any:
+    try:
+        if getattr(x, "attrs", None) or getattr(y, "attrs", None):
+            chosen = choose_operator_method(r, op, (x, y), env)
+            if chosen is not None:
+                return call_method(r, r_call, chosen, (x, y), None)
+        return KERNELS[op](op, x, y)
+    except Exception as failure:
+        raise signalled(r, failure, r_call) from None
+
+
+def unary(r: Machine, r_call: Call, env: Environment, op: str, x: Any) -> Any:
+    try:
+        if (chosen := choose_operator_method(r, op, (x,), env)) is not None:
+            return call_method(r, r_call, chosen, (x,), None)
+        return arithmetic.unary(op, x)
+    except Exception as failure:
+        raise signalled(r, failure, r_call) from None
+
+
+def power(r: Machine, call: Call, env: Environment, x: Any, y: Any) -> Any:
+    if type(x) in (float, int) and type(y) in (float, int) and x > 0 and y == y:
+        try:
+            return float(x) * x if y == 2 else math.pow(x, y)
+        except OverflowError:
+            pass
+    return binary(r, call, env, "^", x, y)
+
+
+def colon(r: Machine, r_call: Call, x: Value, y: Value) -> Any:
+    try:
+        if inherits(x, "factor") and inherits(y, "factor"):
+            return r.call("interaction", x, y, sep=":", lex_order=True)
+        return arithmetic.colon(x, y)
+    except Exception as failure:
+        raise signalled(r, failure, r_call) from None
+
+
+def condition(r: Machine, r_call: Call, x: Value) -> bool:
+    try:
+        return as_condition(x)
+    except Exception as failure:
+        raise signalled(r, failure, r_call) from None
+
+
+def truth(r: Machine, r_call: Call, x: Value, op: str, side: str) -> Value:
+    try:
+        return arithmetic.scalar_logic(x, op, side)
+    except Exception as failure:
+        raise signalled(r, failure, r_call) from None
+
+
+def _in_chunks(x: Vector) -> Iterator[Value]:
+    for start in range(0, len(x), _CHUNK):
+        yield from x.like(x.data[start : start + _CHUNK]).elements()
+
+
+def loop_items(call: Call, sequence: Value) -> Iterable[Value]:
+    """What `for` steps through."""
+    if type(sequence) is IntegerRange and type(sequence.pending) is range:  # type: ignore[union-attr]
+        return sequence.pending  # type: ignore[union-attr]
+    if sequence is None:
+        return ()
+    x = Character(label_strings(sequence)) if inherits(sequence, "factor") else boxed(sequence)
+    if isinstance(x, Call):
+        return (x.function, *x.args)
+    if not isinstance(x, Vector):
+        raise RError("invalid for() loop sequence", call)
+    return x.elements() if len(x) <= _CHUNK else _in_chunks(x)
+
+
+def peek(env: Environment, name: str) -> Any:
+    """A variable's value, or its `Owned` box, for a reader that will not keep it."""
+    scope: Any = env
+    while scope is not None:
+        if name in scope.vars:
+            value = scope.vars[name]
+            if type(value) in INDIRECT and type(value) is not Owned:
+                return value.read(scope, name)
+            return value
+        scope = scope.parent
+    return UNBOUND.read(env, name)
+
+
+def subscript_variable(env: Environment, name: str) -> Any:
+    """A variable as a subscript, where a missing argument counts as an empty one."""
+    return MISSING if is_missing(env.vars.get(name)) else env.lookup(name)
+
+
+def borrowed(x: Any) -> Any:
+    """A peeked value for a builtin that keeps nothing, unless a method could be called on it."""
+    if type(x) is not Owned:
+        return x
+    return x.share() if is_object(x.value) and x.value.classes != ("data.frame",) else x.value
+
+
+def shared(x: Any) -> Any:
+    return x.share() if type(x) is Owned else x
+
+
+def index(r: Machine, r_call: Call, env: Environment, op: str, target: Any, args: Any) -> Any:
+    """`target[args]` or `target[[args]]`; the target may be an `Owned` box."""
+    x = target.value if type(target) is Owned else target
+    try:
+        if r_call.names is not None or is_object(x):
+            function = r.package_function(op)
+            return call_builtin(r, r_call, env, function, (shared(target), *args), r_call.names)
+        if op == "[":
+            return subset(x if isinstance(x, Atomic) else shared(target), args)
+        if type(target) is Owned:
+            for child in target.children.values():
+                child.pins += 1
+            target.children.clear()
+        return subset2(x, args)
+    except Exception as failure:
+        raise signalled(r, failure, r_call) from None
+
+
+def index_one(r: Machine, call: Call, env: Environment, op: str, target: Any, i: Any) -> Any:
+    x = target.value if type(target) is Owned else target
+    if type(i) is int or type(i) is float:
+        if type(x) in _PLAIN_VECTORS:
+            if x.attrs is None and 1 <= i <= len(x.data):
+                return x.data.item(int(i) - 1) if type(x) is Double else x.element(int(i) - 1)
+        elif type(x) is RList and op == "[[" and 1 <= i <= len(x.data) and not is_object(x):
+            return shared(_child(target, int(i) - 1))
+    return index(r, call, env, op, target, (i,))
+
+
+def cell_offset(x: Any, i: Any, j: Any) -> int:
+    """Where `x[i, j]` is, for single numbers within a matrix with no other attribute; else -1."""
+    attrs = x.attrs
+    if attrs and len(attrs) == 1 and type(i) in (int, float) and type(j) in (int, float):
+        dim = x.dim
+        if dim is not None and len(dim) == 2 and 1 <= i <= dim[0] and 1 <= j <= dim[1]:
+            return int(i) - 1 + (int(j) - 1) * dim[0]  # type: ignore[no-any-return]
+    return -1
+
+
+def frame_cell(r: Machine, env: Environment, op: str, x: Any, i: Any, j: Any) -> int:
+    """The column of `x[i, j]`, if that is a cell of a plain column of a data frame; else -1."""
+    if type(i) not in (int, float) or not is_frame(x) or not is_standard_frame(r, env, op, x):
+        return -1
+    place = (
+        x.position(j)
+        if type(j) is str
+        else int(j) - 1
+        if type(j) in (int, float) and j >= 1
+        else -1
+    )
+    if not 0 <= place < len(x.data):
+        return -1
+    column = x.data[place]
+    is_plain = isinstance(column, Atomic) and not column.attrs
+    return place if is_plain and 1 <= i <= len(column) else -1  # type: ignore[no-any-return]
+
+
+def is_standard_frame(r: Machine, env: Environment, op: str, x: Value) -> bool:
+    """Whether the method of `op` for `x` is rlite's own one for data frames."""
+    chosen = choose_method(r, op, dispatch_classes(x), env)
+    return chosen is not None and getattr(chosen[0], "name", "") == f"{op}.data.frame"
+
+
+def index_two(
+    r: Machine, call: Call, env: Environment, op: str, target: Any, i: Any, j: Any
+) -> Any:
+    x = target.value if type(target) is Owned else target
+    if type(x) in _PLAIN_VECTORS:
+        if (offset := cell_offset(x, i, j)) >= 0:
+            return x.element(offset)
+    elif type(x) is RList and (place := frame_cell(r, env, op, x, i, j)) >= 0:
+        return x.data[place].element(int(i) - 1)
+    return index(r, call, env, op, target, (i, j))
+
+
+def _child(target: Any, place: int) -> Any:
+    """An element of a list, in its own box if it has one."""
+    if type(target) is Owned:
+        return target.children.get(place) or target.value.data[place]
+    return target.data[place]
+
+
+def member(r: Machine, r_call: Call, env: Environment, target: Any, name: str) -> Any:
+    """`target$name`; both the target and the result may be `Owned` boxes."""
+    x = target.value if type(target) is Owned else target
+    try:
+        if is_object(x) and (chosen := choose_method(r, "$", dispatch_classes(x), env)):
+            return call_method(
+                r,
+                Call(r_call.function, (r_call.args[0], name)),
+                chosen,
+                (shared(target), name),
+                None,
+            )
+        if isinstance(x, RList):
+            place = partial_position(x.names, name)
+            return None if place < 0 else _child(target, place)
+        if isinstance(x, Environment) and type(box := x.vars.get(name)) is Owned:
+            return box
+        return dollar(x, name)
+    except Exception as failure:
+        raise signalled(r, failure, r_call) from None
+
+
+def switch_branch(r: Machine, r_call: Call, selector: Value) -> int:
+    """Which argument of a `switch` call to evaluate; 0 for none."""
+    x = boxed(selector)
+    if not isinstance(x, Atomic) or len(x) != 1:
+        raise RError("EXPR must be a length 1 vector", r_call)
+    count = len(r_call.args)
+    if not isinstance(x, Character):
+        if inherits(x, "factor"):
+            r.warn(
+                'EXPR is a "factor", treated as integer.\n'
+                " Consider using 'switch(as.character(*), ...)' instead."
+            )
+        number = x.data.item(0)
+        return (
+            int(number)
+            if selector is not NA and isinstance(number, (int, float)) and 1 <= number < count
+            else 0
+        )
+    names = (r_call.names or (None,) * count)[1:]
+    if names.count(None) > 1:
+        raise RError("duplicate 'switch' defaults", r_call)
+    wanted = x.data[0] or "NA"
+    place = (
+        names.index(wanted) + 1
+        if wanted in names
+        else names.index(None) + 1
+        if None in names
+        else 0
+    )
+    while 0 < place < count and r_call.args[place] is MISSING:
+        place += 1
+    return place if place < count else 0

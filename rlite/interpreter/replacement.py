@@ -1,0 +1,290 @@
+"""Assignment to a part of a variable: `names(x$a)[2] <- value`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rlite.interpreter.conditions import signalled
+from rlite.interpreter.dispatch import apply, choose_method
+from rlite.interpreter.operators import (
+    cell_offset,
+    frame_cell,
+    is_standard_frame,
+    peek,
+    shared,
+)
+from rlite.interpreter.sites import find_function, supplied_arguments
+from rlite.runtime.attributes import dispatch_classes, is_object
+from rlite.runtime.environment import UNBOUND, Environment, Owned, Promise
+from rlite.runtime.errors import RError
+from rlite.runtime.frames import is_frame, row_count
+from rlite.runtime.subassign import assign_dollar, assign_subset, assign_subset2
+from rlite.runtime.values import (
+    DOTS,
+    Call,
+    Character,
+    Double,
+    Integer,
+    Logical,
+    RList,
+    Symbol,
+    Value,
+    Vector,
+)
+
+if TYPE_CHECKING:
+    from rlite.interpreter.machine import Machine
+
+_TEMPORARY = Symbol("*tmp*")
+_FITS = {(Double, float), (Double, int), (Integer, int), (Logical, bool), (Character, str)}
+
+
+def set_element(box: Any, i: Any, value: Value) -> bool:
+    """`x[i] <- value` in place, for one number within an owned vector; False if it is not that."""
+    if type(box) is Owned and not box.pins and (type(i) is int or type(i) is float):
+        x = box.value
+        if (type(x), type(value)) in _FITS and (x.attrs is None or "class" not in x.attrs):
+            size = len(x.data)
+            if 1 <= i <= size:
+                x.data[int(i) - 1] = value
+                return True
+            room = box.buffer
+            if i == size + 1 and x.attrs is None and room is not None and size < len(room):
+                room[size] = value
+                x.data = room[: size + 1]
+                return True
+    return False
+
+
+def set_cell(box: Any, i: Any, j: Any, value: Value) -> bool:
+    """The same for `x[i, j] <- value`."""
+    if type(box) is Owned and (offset := cell_offset(box.value, i, j)) >= 0:
+        return set_element(box, offset + 1, value)
+    return False
+
+
+class Step(NamedTuple):
+    """One call in the target. `op` is set for a subscript that compiled code evaluates."""
+
+    call: Call
+    op: str | None
+
+
+def _step(call: Call) -> Step:
+    op = call.head
+    if op == "$":
+        is_direct = len(call.args) == 2 and isinstance(call.args[1], (Symbol, str))
+    else:
+        is_direct = op in ("[", "[[") and call.names is None and DOTS not in call.args
+    if is_direct and not Symbol(f"{op}<-").shadowed and not Symbol(str(op)).shadowed:
+        return Step(call, op)
+    return Step(call, None)
+
+
+def _own(target: Any) -> Owned:
+    """A box for a list that may be changed in place: the one given, or that of a copy."""
+    if type(target) is Owned and not target.pins:
+        return target
+    x = shared(target)
+    return Owned(x.like(x.data.copy(), x.attrs))
+
+
+def _put(target: Any, place: int, child: Any) -> Owned:
+    box = _own(target)
+    if type(child) is Owned:
+        box.value.data[place], box.children[place] = child.value, child
+    else:
+        box.value.data[place] = child
+        box.children.pop(place, None)
+    return box
+
+
+def _get(target: Any, place: int) -> Any:
+    if type(target) is not Owned:
+        return target.data[place]
+    child = None if target.pins else target.children.get(place)
+    return child or target.value.data[place]
+
+
+def _bind(scope: Environment, name: str, value: Any) -> None:
+    scope.set(name, value if scope.locks is None else shared(value))
+
+
+class Replacement:
+    """The steps from a variable to the part that is assigned, innermost first.
+
+    Along the way a value may be in its `Owned` box, and a result in a box is a new owner.
+    """
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.is_super = call.head == "<<-"
+        self.steps: list[Step] = []
+        target = call.args[0]
+        while isinstance(target, Call):
+            if not target.args:
+                raise RError("invalid (NULL) left side of assignment", call)
+            self.steps.insert(0, _step(target))
+            target = target.args[0]
+        if not isinstance(target, (Symbol, str)):
+            raise RError("target of assignment expands to non-language object", call)
+        self.name = target if isinstance(target, str) else target.name
+        Symbol(self.name).shadow()
+
+    def run(self, r: Machine, r_call: Call, env: Environment, value: Value, keys: Any) -> None:
+        """`keys` holds the evaluated subscripts of each step that has an `op`."""
+        name = self.name
+        try:
+            scope: Any = env
+            if self.is_super:
+                scope = env.parent and env.parent.where(name)
+                if scope is None:
+                    UNBOUND.read(env, name)
+            target = peek(scope, name)
+            if name not in scope.vars or scope.locks is not None:
+                target = shared(target)
+            result = self._assign(r, env, target, 0, keys, value)
+            if result is not target or scope.vars.get(name) is not target:
+                _bind(scope, name, result)
+        except Exception as failure:
+            raise signalled(r, failure, r_call) from None
+
+    def _assign(
+        self, r: Machine, env: Environment, target: Any, level: int, keys: Any, value: Value
+    ) -> Any:
+        op, args = self.steps[level].op, keys[level]
+        if level == len(self.steps) - 1:
+            return self._set(r, env, target, level, args, value)
+        x = target.value if type(target) is Owned else target
+        if op in ("$", "[[") and len(args) == 1:
+            is_plain = not is_object(x) or not self._has_method(r, env, op, x)
+            key = args[0]
+            if is_plain and isinstance(x, Environment) and type(key) is str and key in x.vars:
+                child = peek(x, key) if x.locks is None else x.get(key)
+                _bind(x, key, self._assign(r, env, child, level + 1, keys, value))
+                return x
+            if type(x) is RList and (place := self._place(x, key)) >= 0:
+                if is_plain:
+                    child = self._assign(r, env, _get(target, place), level + 1, keys, value)
+                    if child is not None:
+                        return _put(target, place, child)
+                    return self._set(r, env, target, level, args, None)
+                if is_frame(x) and is_standard_frame(r, env, f"{op}<-", x):
+                    return self._assign_column(r, env, target, place, level, keys, value)
+        x = shared(target)
+        child = self._assign(r, env, self._call(r, env, level, args, x), level + 1, keys, value)
+        return self._set(r, env, x, level, args, shared(child))
+
+    def _assign_column(
+        self,
+        r: Machine,
+        env: Environment,
+        target: Any,
+        place: int,
+        level: int,
+        keys: Any,
+        value: Value,
+    ) -> Any:
+        """A column changes in place only within its length, as a longer one may be refused."""
+        column, rows = (
+            _get(target, place),
+            row_count(target.value if type(target) is Owned else target),
+        )
+        if level == len(self.steps) - 2 and self.steps[-1].op in ("[", "[[") and len(keys[-1]) == 1:
+            i = keys[-1][0]
+            if type(i) in (int, float) and i <= rows and set_element(column, i, value):
+                return target
+        child = self._assign(r, env, shared(column), level + 1, keys, value)
+        if type(child) is Owned and not child.value.attrs and len(child.value) == rows:
+            return _put(target, place, child)
+        return self._set(r, env, target, level, keys[level], shared(child))
+
+    @staticmethod
+    def _place(x: RList, key: Value) -> int:
+        if type(key) is str:
+            return x.position(key)
+        is_within = (type(key) is int or type(key) is float) and 1 <= key <= len(x.data)
+        return int(key) - 1 if is_within else -1  # type: ignore[arg-type]
+
+    @staticmethod
+    def _has_method(r: Machine, env: Environment, op: str, x: Value) -> bool:
+        classes = dispatch_classes(x)
+        return any(choose_method(r, name, classes, env) for name in (op, f"{op}<-"))
+
+    def _set(
+        self, r: Machine, env: Environment, target: Any, level: int, args: Any, value: Value
+    ) -> Any:
+        op = self.steps[level].op
+        box = target if type(target) is Owned else None
+        x = target if box is None else box.value
+        if op is None:
+            return self._call(r, env, level, args, shared(target), value)
+        if is_object(x) and choose_method(r, f"{op}<-", dispatch_classes(x), env):
+            if len(args) == 2 and (place := frame_cell(r, env, f"{op}<-", x, *args)) >= 0:
+                column = _get(target, place)
+                if set_element(column, args[0], value):
+                    return target
+                if type(value) in (float, int, bool, str):
+                    return _put(
+                        target, place, Owned(assign_subset(shared(column), args[:1], value))
+                    )
+            return self._call(r, env, level, args, shared(target), value)
+        if op != "$" and len(args) == 1 and set_element(box, args[0], value):
+            return box
+        if op == "$":
+            result = assign_dollar(x, args[0], value, box)
+        else:
+            result = (assign_subset if op == "[" else assign_subset2)(x, args, value, box)
+        if box is not None and result is x:
+            return box
+        return Owned(result) if isinstance(result, Vector) else result
+
+    def _call(
+        self,
+        r: Machine,
+        env: Environment,
+        level: int,
+        keys: Sequence[Value],
+        x: Value,
+        *value: Value,
+    ) -> Any:
+        """Call a step's function on `x`, or with a `value` its replacement function."""
+        step = self.steps[level].call
+        rest = Call(None, step.args[1:], step.names and step.names[1:])
+        if self.steps[level].op is None:
+            args, names = supplied_arguments(rest, env)
+        else:
+            args, names = list(keys), None
+        head, shown, shown_names = step.function, rest.args, rest.names or (None,) * len(rest.args)
+        names = (None, *(names or (None,) * len(args)))
+        args = [Promise.of(x, _TEMPORARY), *args]
+        if self.steps[level].op == "$":
+            shown = tuple(keys)
+        if value:
+            head = self._setter_name(head)
+            args.append(Promise.of(value[0], value[0]))
+            names, shown, shown_names = (
+                (*names, "value"),
+                (*shown, value[0]),
+                (*shown_names, "value"),
+            )
+        call = Call(head, (_TEMPORARY, *shown), (None, *shown_names))
+        if isinstance(head, Symbol):
+            function = head.builtin or find_function(env, head, self.call)
+        else:
+            function = r.eval(head, env)
+        return apply(r, call, env, function, args, names if any(names) else None)
+
+    def _setter_name(self, head: Value) -> Value:
+        if isinstance(head, Symbol):
+            return Symbol(f"{head.name}<-")
+        if isinstance(head, Call) and head.head in ("::", ":::"):
+            return Call(head.function, (head.args[0], self._setter_name(head.args[1])))
+        raise RError("invalid function in complex assignment", self.call)
+
+
+def assign_outer(r: Machine, env: Environment, name: str, value: Value) -> None:
+    """`name <<- value`."""
+    scope = env.parent and env.parent.where(name)
+    (scope or r.global_env).set(name, value)

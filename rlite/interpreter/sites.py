@@ -1,0 +1,154 @@
+"""Call sites: finding the function, and making the arguments' promises."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.closures import call_closure
+from rlite.interpreter.conditions import signalled
+from rlite.interpreter.dispatch import apply, call_builtin, strict_entry
+from rlite.runtime.environment import (
+    INDIRECT,
+    Dots,
+    Environment,
+    Frame,
+    NamedEnvironment,
+    Owned,
+    Promise,
+)
+from rlite.runtime.errors import RError, missing_argument
+from rlite.runtime.values import DOTS, MISSING, ArgNames, Call, Closure, Function, Symbol, Value
+
+if TYPE_CHECKING:
+    from rlite.interpreter.machine import Machine
+
+
+def lookup_function(env: Environment | None, symbol: Symbol) -> Any:
+    """The nearest function of this name, passing over other values; None if there is none."""
+    name = symbol.name
+    while env is not None:
+        if name in env.vars:
+            value = env.vars[name]
+            if type(value) is Closure:
+                return value
+            if value is MISSING:
+                raise missing_argument(name)
+            if type(value) in INDIRECT and type(value) is not Owned:
+                value = value.read(env, name)
+            if isinstance(value, Function):
+                if type(env) is NamedEnvironment and env.is_standard and not symbol.shadowed:
+                    symbol.builtin = value
+                return value
+        env = env.parent
+    return None
+
+
+def find_function(env: Environment, symbol: Symbol, call: Value = MISSING) -> Any:
+    function = lookup_function(env, symbol)
+    if function is None:
+        error = RError(f'could not find function "{symbol.name}"', call)
+        error.env = env
+        raise error
+    return function
+
+
+def dots_of(env: Environment) -> Dots:
+    scope = env.where("...")
+    dots = None if scope is None else scope.vars["..."]
+    if not isinstance(dots, Dots):
+        raise RError("'...' used in an incorrect context")
+    return dots
+
+
+def dot_number(name: str) -> int:
+    """The n of a name `..n`, else 0."""
+    return int(name[2:]) if name.startswith("..") and name[2:].isdecimal() else 0
+
+
+def dot_element(env: Environment, number: int) -> Any:
+    """The argument that `..n` stands for, not yet evaluated."""
+    values = dots_of(env).values
+    if not 1 <= number <= len(values):
+        raise RError(f"the ... list contains fewer than {number} element{'s' * (number != 1)}")
+    return values[number - 1]
+
+
+def _is_lazy(expr: Value) -> bool:
+    return isinstance(expr, (Call, Symbol)) and expr is not MISSING
+
+
+def supplied_arguments(call: Call, env: Environment) -> tuple[list[Any], ArgNames]:
+    """The promises for a call's arguments, with `...` spliced in, and their names."""
+    args: list[Any] = []
+    names: list[str | None] = []
+    for name, expr in call.items():
+        if expr is DOTS:
+            dots = dots_of(env)
+            args += dots.values
+            names += dots.names or [None] * len(dots.values)
+        else:
+            args.append(Promise(expr, env) if _is_lazy(expr) else expr)
+            names.append(name)
+    return args, tuple(names) if any(names) else None
+
+
+class Site:
+    """One call in the code.
+
+    Once it has called a builtin that evaluates all its arguments anyway, `strict` is that
+    builtin, and compiled code evaluates them in line and passes them to `entry`.
+    """
+
+    __slots__ = ("call", "entry", "has_dots", "names", "parts", "seen", "strict", "symbol")
+
+    def __init__(self, call: Call, hot: bool = False) -> None:
+        self.call = call
+        self.names = call.names
+        head = Symbol(call.function) if isinstance(call.function, str) else call.function
+        self.symbol = head if isinstance(head, Symbol) else None
+        self.has_dots = DOTS in call.args
+        self.parts = [(expr, _is_lazy(expr)) for expr in call.args]
+        self.strict: Any = None
+        self.entry: Any = None
+        self.seen: Any = None if hot else MISSING  # the last builtin that was considered
+
+    def run(self, r: Machine, env: Environment) -> Any:
+        symbol = self.symbol
+        if symbol is None:
+            return self.invoke(r, env, r.eval(self.call.function, env))
+        return self.invoke(r, env, symbol.builtin or find_function(env, symbol, self.call))
+
+    def invoke(self, r: Machine, env: Environment, function: Any) -> Any:
+        if self.has_dots:
+            args, names = supplied_arguments(self.call, env)
+        else:
+            args, names = [], self.names
+            for expr, is_lazy in self.parts:
+                args.append(Promise(expr, env) if is_lazy else expr)
+        if type(function) is Closure:
+            return call_closure(r, self.call, env, function, args, names)
+        if type(function) is not Builtin:
+            return apply(r, self.call, env, function, args, names)
+        if self.seen is not function and self.seen is not MISSING:
+            self.seen = function
+            try:
+                self._consider(function, args, env)
+            except Exception as failure:
+                raise signalled(r, failure, self.call) from None
+        return call_builtin(r, self.call, env, function, args, names)
+
+    def _consider(self, function: Builtin, args: list[Any], env: Environment) -> None:
+        if self.has_dots or MISSING in args or (function.body is None and not args):
+            return
+        later = [is_lazy for _, is_lazy in self.parts[1:]]
+        if function.body is None and not function.strict and (any(later) or self.names):
+            return
+        entry, sees_missing = strict_entry(function, args, self.names)
+        if sees_missing and isinstance(env, Frame) and isinstance(env.function, Closure):
+            # A formal that is passed on may be missing in some later call.
+            exprs = self.call.args[function.body is None :]
+            if any(isinstance(e, Symbol) and e.name in env.function.formals for e in exprs):
+                return
+        if entry is not None:
+            self.entry, self.strict = entry, function

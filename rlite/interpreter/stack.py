@@ -1,0 +1,70 @@
+"""Runs R code on a thread with a stack large enough for R's depth of recursion."""
+
+from __future__ import annotations
+
+import queue
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_STACK_BYTES = 255 * 2**20  # Windows allows just under 256 MB
+_PYTHON_DEPTH = 120_000
+
+
+class EvaluationThread:
+    """The calling thread waits, keeps the signals, and passes Ctrl-C on."""
+
+    def __init__(self, prepare: Callable[[], None]) -> None:
+        self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_DEPTH))
+        usual = threading.stack_size(_STACK_BYTES)
+        try:
+            self._thread = threading.Thread(target=self._serve, args=(prepare,), daemon=True)
+            self._thread.start()
+        finally:
+            threading.stack_size(usual)
+
+    def _serve(self, prepare: Callable[[], None]) -> None:
+        prepare()
+        while True:
+            try:
+                if (job := self._jobs.get()) is None:
+                    return
+                action, outcome, done = job
+                try:
+                    outcome.append((action(), None))
+                except BaseException as failure:
+                    outcome.append((None, failure))
+                finally:
+                    done.set()
+            except KeyboardInterrupt:
+                continue  # it came just as the job ended
+
+    def run(self, action: Callable[[], T]) -> T:
+        if threading.current_thread() is self._thread:
+            return action()
+        outcome: list[Any] = []
+        done = threading.Event()
+        self._jobs.put((action, outcome, done))
+        while not done.is_set():
+            try:
+                done.wait(0.2)  # an endless wait cannot be interrupted on Windows
+            except KeyboardInterrupt:
+                self.interrupt()
+        value, failure = outcome[0] if outcome else (None, KeyboardInterrupt())
+        if failure is not None:
+            raise failure
+        return value  # type: ignore[no-any-return]
+
+    def interrupt(self) -> None:
+        """Raise KeyboardInterrupt in the running code."""
+        import ctypes
+
+        thread = ctypes.c_ulong(self._thread.ident or 0)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(KeyboardInterrupt))
+
+    def stop(self) -> None:
+        self._jobs.put(None)

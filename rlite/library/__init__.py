@@ -1,0 +1,1 @@
+"""R's functions: a folder for each R package, a module for each topic."""

@@ -1,0 +1,305 @@
+"""The parts of a function, and what a running function can learn about its call."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.interpreter.entries import matched_call
+from rlite.interpreter.matching import match_arguments, match_choice
+from rlite.interpreter.parameters import choice_converter
+from rlite.interpreter.sites import dot_element, dot_number, dots_of, supplied_arguments
+from rlite.library.api import (
+    MISSING,
+    Caller,
+    Dots,
+    Environment,
+    Evaluator,
+    Lazy,
+    LazyDots,
+    Missing,
+    Quoted,
+    RError,
+    Strings,
+    Value,
+    builtin,
+)
+from rlite.library.base.classes import is_primitive
+from rlite.library.base.language import ExitCode
+from rlite.runtime.build import name_attrs, strings
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.environment import Frame, force, is_missing
+from rlite.runtime.values import (
+    DOTS,
+    Call,
+    Closure,
+    Definition,
+    Expression,
+    Function,
+    Pairlist,
+    RList,
+    Symbol,
+)
+
+
+def enclosing_frame(r: Evaluator, env: Environment) -> Frame | None:
+    """The running call that code in `env` belongs to; `with` and `local` belong to their caller."""
+    scope: Environment | None = env
+    while scope is not None and not isinstance(scope, Frame):
+        scope = scope.parent
+    return scope if scope is env or scope in r.frames else None
+
+
+def _frame_number(r: Evaluator, frame: Environment | None) -> int:
+    return r.frames.index(frame) + 1 if isinstance(frame, Frame) and frame in r.frames else 0
+
+
+def _frame_at(r: Evaluator, caller: Environment, which: int) -> Frame | None:
+    frame = enclosing_frame(r, caller)
+    if which == 0:
+        return frame
+    number = which if which > 0 else _frame_number(r, frame) + which
+    if not 0 <= number <= len(r.frames):
+        raise RError("not that many frames on the stack")
+    return r.frames[number - 1] if number else None
+
+
+@builtin("parent.frame(n = 1)")
+def parent_frame(r: Evaluator, caller: Caller, n: int) -> Environment:
+    """The environment in which the running function was called."""
+    if n < 1:
+        raise RError("invalid 'n' value")
+    env = caller
+    for _ in range(n):
+        frame = enclosing_frame(r, env)
+        env = r.global_env if frame is None else frame.caller
+    return env
+
+
+@builtin("sys.call(which = 0)")
+def sys_call(r: Evaluator, caller: Caller, which: int) -> Value:
+    """The call of the running function, or of another on the stack."""
+    frame = _frame_at(r, caller, which)
+    if frame is not None and frame.dispatch is not None:
+        return Call(Symbol(frame.dispatch.generic), frame.call.args, frame.call.names)
+    return frame and frame.call  # type: ignore[no-any-return]
+
+
+@builtin("sys.function(which = 0)")
+def sys_function(r: Evaluator, caller: Caller, which: int) -> Value:
+    """The running function, or another on the stack."""
+    frame = _frame_at(r, caller, which)
+    return frame and frame.function  # type: ignore[no-any-return]
+
+
+@builtin("sys.frame(which = 0)")
+def sys_frame(r: Evaluator, caller: Caller, which: int) -> Environment:
+    """The environment of a call on the stack; 0 is the global one."""
+    return (_frame_at(r, caller, which) if which else None) or r.global_env
+
+
+@builtin("sys.nframe()")
+def sys_nframe(r: Evaluator, caller: Caller) -> int:
+    """How deep the running function is on the stack."""
+    return _frame_number(r, enclosing_frame(r, caller))
+
+
+@builtin("sys.parent(n = 1)")
+def sys_parent(r: Evaluator, caller: Caller, n: int) -> int:
+    """How deep the calling function is on the stack."""
+    return _frame_number(r, parent_frame(r, caller, n))
+
+
+@builtin("sys.calls()")
+def sys_calls(r: Evaluator) -> Value:
+    """The calls on the stack, outermost first."""
+    return Pairlist([frame.call for frame in r.frames]) if r.frames else None
+
+
+@builtin("sys.frames()")
+def sys_frames(r: Evaluator) -> Value:
+    """The environments of the calls on the stack, outermost first."""
+    return Pairlist(list(r.frames)) if r.frames else None
+
+
+@builtin("nargs()")
+def nargs(caller: Caller) -> int:
+    """How many arguments the running function was given."""
+    return len(caller.args) if isinstance(caller, Frame) else 0
+
+
+@builtin("missing(x)")
+def missing(caller: Caller, x: Quoted) -> bool:
+    """Whether the call left an argument out."""
+    name = x.name if isinstance(x, Symbol) else x
+    if not isinstance(name, str):
+        raise RError("invalid use of 'missing'")
+    if number := dot_number(name):
+        return number > len(dots_of(caller)) or is_missing(dot_element(caller, number))
+    if name not in caller:
+        raise RError(f"'missing({name})' did not find an argument")
+    return caller.is_missing(name)
+
+
+@builtin("on.exit(expr = NULL, add = FALSE, after = TRUE)", visible=False)
+def on_exit(r: Evaluator, caller: Caller, expr: Quoted, add: bool, after: bool) -> None:
+    """Record code to run when the function ends, however it ends."""
+    code = r.state(ExitCode).pending.get(caller)
+    if code is None and isinstance(caller, Frame):
+        code = caller.on_exit = caller.on_exit or []
+    if code is not None:
+        code[:] = [expr] if not add else [*code, expr] if after else [expr, *code]
+
+
+@builtin("Recall(...)", visible=None)
+def recall(r: Evaluator, caller: Caller, dots: LazyDots) -> Any:
+    """Call the running function again, whatever its name."""
+    if not isinstance(caller, Frame):
+        raise RError("Recall called from outside a closure")
+    return r.apply(caller.function, dots.values, dots.names, env=caller)
+
+
+@builtin("...length()")
+def dots_length(caller: Caller) -> int:
+    """How many arguments `...` holds."""
+    return len(dots_of(caller))
+
+
+@builtin("...names()")
+def dots_names(caller: Caller) -> Value:
+    """The names of the arguments in `...`."""
+    names = dots_of(caller).names
+    return None if names is None else strings([name or "" for name in names])
+
+
+@builtin("...elt(n)")
+def dots_element(caller: Caller, n: int) -> Any:
+    """One of the arguments in `...`."""
+    return force(dot_element(caller, n))
+
+
+def _written_arguments(call: Call, env: Environment) -> Dots:
+    """A call's arguments, with `..1`, `..2` for those that `...` passes on."""
+    if DOTS not in call.args:
+        return Dots(list(call.args), call.names)
+    passed = {id(dot): Symbol(f"..{n}") for n, dot in enumerate(dots_of(env), start=1)}
+    args, names = supplied_arguments(call, env)
+    return Dots([passed.get(id(arg), arg) if hasattr(arg, "expr") else arg for arg in args], names)
+
+
+@builtin("match.call(definition, call, expand.dots = TRUE, envir)")
+def match_call(
+    r: Evaluator,
+    caller: Caller,
+    definition: Function | None,
+    call: Value | Missing,
+    expand_dots: bool,
+    envir: Environment | None,
+) -> Value:
+    """A call with each argument under its full name."""
+    frame = enclosing_frame(r, caller)
+    if frame is None and (definition is None or call is MISSING):
+        raise RError("match.call() was called from outside a function")
+    own: Any = frame
+    call = own.call if call is MISSING else call.data[0] if isinstance(call, Expression) else call
+    if not isinstance(call, Call):
+        raise RError("invalid 'call' argument")
+    env = envir or (own.caller if own else caller)
+    if DOTS in call.args and env.where("...") is None and own and call is own.call:
+        given = Dots(list(own.args), own.arg_names)  # library code made the call
+    else:
+        given = _written_arguments(call, env)
+    formals = tuple((definition or own.function).formals)
+    args, plan = given.values, match_arguments(formals, given.values, given.names)
+    if not expand_dots and plan.dots:
+        names = plan.dot_names and name_attrs([name or "" for name in plan.dot_names])
+        packed = Pairlist([getattr(args[place], "expr", args[place]) for place in plan.dots], names)
+        args, plan = [*args, packed], plan._replace(dots=(len(args),), dot_names=("...",))
+    return matched_call(call.function, formals, plan, args)
+
+
+@builtin("match.arg(arg, choices, several.ok = FALSE)")
+def match_arg(
+    r: Evaluator, caller: Caller, arg: Lazy, choices: Strings | Missing, several_ok: bool
+) -> Value:
+    """The choice that an argument abbreviates; the choices are its default, unless given."""
+    if choices is MISSING:
+        frame = enclosing_frame(r, caller)
+        if frame is None or arg.text not in frame.function.formals:
+            raise RError("'arg' must be an argument of the running function, or 'choices' given")
+        choices = as_strings(r.eval(frame.function.formals[arg.text], frame))
+    known, value = tuple(choices), arg.force()  # type: ignore[arg-type]
+    if not several_ok or value is None:
+        return choice_converter(known)(value, "arg")  # type: ignore[no-any-return]
+    wanted = as_strings(value).tolist()
+    valid = [w for w in wanted if w in known or sum(k.startswith(w) for k in known) == 1]
+    return strings([match_choice(word, known) for word in valid or wanted])
+
+
+def _formals_list(formals: dict[str, Value]) -> Value:
+    return Pairlist(list(formals.values()), name_attrs(list(formals))) if formals else None
+
+
+def _function_or_own(r: Evaluator, caller: Environment, fun: Value) -> Value:
+    if fun is MISSING:
+        return sys_function(r, caller, 0)
+    return r.find_function(fun, caller) if isinstance(fun, str) else fun
+
+
+@builtin("formals(fun, envir = parent.frame())")
+def formals(r: Evaluator, fun: Value | Missing, envir: Environment) -> Value:
+    """A function's arguments with their defaults, as a list."""
+    function = _function_or_own(r, envir, fun)
+    is_known = isinstance(function, Function) and not is_primitive(function)
+    return _formals_list(function.formals) if is_known else None  # type: ignore[union-attr]
+
+
+@builtin("body(fun)")
+def body(r: Evaluator, caller: Caller, fun: Value | Missing) -> Value:
+    """The code of a function that is written in R."""
+    function = _function_or_own(r, caller, fun)
+    return function.definition.body if isinstance(function, Closure) else None
+
+
+@builtin("args(name)")
+def args(r: Evaluator, caller: Caller, name: Value) -> Value:
+    """A function with the same arguments and an empty body, which prints as a summary of them."""
+    function = _function_or_own(r, caller, name)
+    if not isinstance(function, Function):
+        return None
+    return Closure(Definition(dict(function.formals), None), r.global_env)
+
+
+def _named_formals(items: list[tuple[str, Value]]) -> dict[str, Value]:
+    if not all(name for name, _ in items):
+        raise RError('invalid formal argument list for "as.function"')
+    return dict(items)
+
+
+def _closure(fun: Value) -> Closure:
+    if not isinstance(fun, Closure):
+        raise RError("only a function that is written in R can be changed")
+    return fun
+
+
+@builtin("`formals<-`(fun, envir, value)")
+def set_formals(fun: Value, envir: Environment | None, value: RList) -> Value:
+    """Replace a function's arguments."""
+    old = _closure(fun)
+    return Closure(Definition(_named_formals(value.items()), old.definition.body), envir or old.env)
+
+
+@builtin("`body<-`(fun, envir, value)")
+def set_body(fun: Value, envir: Environment | None, value: Value) -> Value:
+    """Replace a function's code."""
+    old, code = _closure(fun), value.data[0] if isinstance(value, Expression) else value
+    return Closure(Definition(old.formals, code), envir or old.env)
+
+
+@builtin("as.function(x, envir = parent.frame(), ...)", dispatch=True)
+def as_function(x: Value, envir: Environment) -> Value:
+    """A function, from a list of its arguments followed by its body."""
+    if isinstance(x, Function):
+        return x
+    if not isinstance(x, RList) or not len(x):
+        raise RError("list argument expected")
+    return Closure(Definition(_named_formals(x.items()[:-1]), x.data[-1]), envir)

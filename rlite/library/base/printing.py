@@ -1,0 +1,74 @@
+"""`print` and its default method."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from rlite.library.api import (
+    MISSING,
+    Between,
+    Count,
+    Dots,
+    Evaluator,
+    Missing,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.printing.cells import default_style
+from rlite.printing.display import function_lines, print_value
+from rlite.runtime.values import Function
+
+generic(__name__, "print(x, ...)", strict=True)
+
+
+@method(
+    "print.default(x, digits = NULL, quote = TRUE, na.print = NULL, print.gap = NULL,"
+    " right = FALSE, max = NULL, width = NULL, useSource = TRUE, ...)",
+    visible=False,
+    ignore=("useSource",),
+)
+def print_default(
+    r: Evaluator,
+    x: Value,
+    digits: Annotated[int, Between(0, 22)] | None,
+    quote: bool | Missing,
+    na_print: str | None,
+    print_gap: Count | None,
+    right: bool | Missing,
+    max: Count | None,
+    width: Annotated[int, Between(10, 10000)] | None,
+    dots: Dots,
+) -> Value:
+    """Show a value, and return it invisibly."""
+    given = {"digits": digits, "quote": quote, "na.print": na_print, "right": right}
+    given = {name: value for name, value in given.items() if value not in (None, MISSING)}
+    style = default_style(
+        digits=digits,
+        quote=given.get("quote"),
+        na=na_print,
+        gap=print_gap,
+        right=given.get("right"),
+        max=max,
+        width=width,
+        arguments=Dots([*given.values(), *dots], (*given, *(name for name, _ in dots.items()))),
+    )
+    print_value(r, x, style)
+    return x
+
+
+@method("print.function(x, useSource = TRUE, ...)", visible=False)
+def print_function(r: Evaluator, x: Function, usesource: bool) -> Value:
+    """Show a function's code."""
+    if usesource:
+        print_value(r, x, default_style())
+    else:
+        r.out.lines(function_lines(r, x, use_source=False))
+    return x
+
+
+@builtin("invisible(x = NULL)", visible=False)
+def invisible(x: Value) -> Value:
+    """Return a value that the top level does not print."""
+    return x

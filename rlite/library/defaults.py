@@ -1,0 +1,35 @@
+"""The options that a session starts with."""
+
+from __future__ import annotations
+
+from rlite.runtime.build import strings
+from rlite.runtime.values import Value
+
+
+def default_options(interactive: bool) -> dict[str, Value]:
+    return {
+        "OutDec": ".",
+        "continue": "+ ",
+        "contrasts": strings(("contr.treatment", "contr.poly"), ("unordered", "ordered")),
+        "digits": 7,
+        "echo": False,
+        "encoding": "native.enc",
+        "expressions": 5000,
+        "keep.source": interactive,
+        "max.print": 99999,
+        "na.action": "na.omit",
+        "nwarnings": 50,
+        "prompt": "> ",
+        "scipen": 0,
+        "show.coef.Pvalues": True,
+        "show.error.messages": True,
+        "show.signif.stars": True,
+        "timeout": 60,
+        "ts.S.compat": False,
+        "ts.eps": 1e-5,
+        "useFancyQuotes": True,
+        "verbose": False,
+        "warn": 0,
+        "warning.length": 1000,
+        "width": 80,
+    }

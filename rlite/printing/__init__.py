@@ -1,0 +1,1 @@
+"""Numbers, vectors, matrices and lists as R lays them out."""

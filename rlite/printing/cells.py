@@ -1,0 +1,108 @@
+"""The elements of a vector as text, in one layout for all of them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.runtime.attributes import inherits
+from rlite.runtime.build import boxed
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.evaluator import option
+from rlite.runtime.number_text import common_format
+from rlite.runtime.values import (
+    Array,
+    Atomic,
+    Call,
+    Character,
+    Complex,
+    Double,
+    RList,
+    Symbol,
+    Value,
+    Vector,
+    is_real_na,
+    type_of,
+)
+from rlite.syntax.literals import quote_name, quote_string
+
+
+class Style(NamedTuple):
+    """The settings of `print.default`."""
+
+    digits: int
+    width: int
+    max: int
+    quote: bool = True
+    right: bool = False
+    na: str | None = None
+    gap: int = 1
+    arguments: Any = None  # the `Dots` that print methods of a list's elements are given
+
+
+def default_style(**changes: Any) -> Style:
+    """The style that the options give, with each change that is not None."""
+    style = Style(
+        int(option("digits", 7)), int(option("width", 80)), int(option("max.print", 99999))
+    )
+    return style._replace(**{name: value for name, value in changes.items() if value is not None})
+
+
+def number_cells(
+    data: Array, digits: int, nsmall: int = 0, na: str = "NA", scipen: int | None = None
+) -> list[str]:
+    """Doubles in their common layout, not padded, with the `OutDec` option's decimal mark."""
+    numbers = data.tolist()
+    layout = common_format(numbers, digits, nsmall, scipen)
+    cells = [layout.text(number, na) for number in numbers]
+    mark = option("OutDec", ".")
+    return cells if mark == "." else [cell.replace(".", mark) for cell in cells]
+
+
+def complex_cells(data: Array, digits: int, na: str = "NA") -> list[str]:
+    missing = is_real_na(data.real) | is_real_na(data.imag)
+    present = data[~missing]
+    real, imaginary = number_cells(present.real, digits), number_cells(abs(present.imag), digits)
+    width = max(map(len, imaginary), default=0)
+    cells = np.full(len(data), na, dtype=object)
+    cells[~missing] = [
+        f"{a}{'-' if negative else '+'}{b.rjust(width)}i"
+        for a, b, negative in zip(real, imaginary, present.imag < 0, strict=True)
+    ]
+    return cells.tolist()  # type: ignore[no-any-return]
+
+
+def _summary_cell(item: Value, style: Style) -> str:
+    """An element of a list that has dimensions."""
+    vector = boxed(item)
+    if inherits(item, "factor") or inherits(item, "data.frame"):
+        return f"{'factor' if inherits(item, 'factor') else 'data.frame'},{len(vector)}"
+    if isinstance(vector, Atomic) and len(vector) == 1:
+        return cells(vector, style)[0]
+    if isinstance(vector, Vector):
+        return f"{'numeric' if isinstance(vector, Double) else vector.kind},{len(vector)}"
+    if isinstance(item, Symbol):
+        return quote_name(item.name)
+    return "expression" if isinstance(item, Call) else type_of(item) if item is None else "?"
+
+
+def cells(x: Vector, style: Style) -> list[str]:
+    """The elements as `print` shows them, not padded."""
+    na = "NA" if style.na is None else style.na
+    if isinstance(x, Double):
+        return number_cells(x.data, style.digits, na=na)
+    if isinstance(x, Character):
+        quote = '"' if style.quote else ""
+        na = na if style.quote or style.na is not None else "<NA>"
+        return [na if text is None else quote_string(text, quote) for text in x.data.tolist()]
+    if isinstance(x, Complex):
+        return complex_cells(x.data, style.digits, na)
+    if isinstance(x, RList):
+        return [_summary_cell(item, style) for item in x.data]
+    return [na if text is None else text for text in as_strings(x).tolist()]
+
+
+def label_cells(names: Array) -> list[str]:
+    """Names or dimnames as they are shown."""
+    return ["<NA>" if name is None else quote_string(name, "") for name in names.tolist()]

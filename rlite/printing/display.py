@@ -1,0 +1,106 @@
+"""`print.default`: any value, with lists and attributes printed part by part."""
+
+from __future__ import annotations
+
+from rlite.printing.cells import Style
+from rlite.printing.layout import array_lines, matrix_lines, vector_lines
+from rlite.runtime.attributes import inherits, is_object
+from rlite.runtime.build import boxed
+from rlite.runtime.environment import Environment
+from rlite.runtime.evaluator import Evaluator
+from rlite.runtime.values import (
+    Atomic,
+    Call,
+    Closure,
+    Expression,
+    Function,
+    RList,
+    RObject,
+    Symbol,
+    Value,
+    Vector,
+)
+from rlite.syntax.deparse import deparse
+from rlite.syntax.literals import quote_name
+
+_NEVER_SHOWN = frozenset(("names", "dim", "dimnames", "comment", "srcref"))
+
+
+def environment_text(env: Environment) -> str:
+    if env.label is None:
+        return f"<environment: {id(env):#014x}>"
+    if env.label.startswith("package:"):
+        return f'<environment: {env.label}>\nattr(,"name")\n[1] "{env.label}"'
+    return f"<environment: {env.label}>"
+
+
+def function_lines(r: Evaluator, function: Function, use_source: bool = True) -> list[str]:
+    if not isinstance(function, Closure):
+        arguments = ", ".join(
+            name if not (default := r.deparse(value)) else f"{name} = {default}"
+            for name, value in function.formals.items()
+        )
+        return [f"function ({arguments})  {deparse(function)[0]}"]
+    source = function.definition.source if use_source else None
+    lines = deparse(function.replace_attrs(None)) if source is None else [source]
+    return lines if function.env is r.global_env else [*lines, environment_text(function.env)]
+
+
+def _print_part(r: Evaluator, x: Value, style: Style, prefix: str) -> None:
+    if is_object(x):
+        r.call("print", x, *([] if style.arguments is None else [style.arguments]))
+    else:
+        print_value(r, x, style, prefix)
+
+
+def _print_list(r: Evaluator, x: RList, style: Style, prefix: str) -> None:
+    if not len(x):
+        r.out.line("list()" if x.names is None else "named list()")
+    for place, (name, item) in enumerate(x.items()[: style.max], start=1):
+        tag = f"[[{place}]]" if name == "" else "$<NA>" if name is None else f"${quote_name(name)}"
+        r.out.line(prefix + tag)
+        _print_part(r, item, style, prefix + tag)
+        r.out.line()
+    if len(x) > style.max:
+        r.out.line(
+            f" [ reached 'max' / getOption(\"max.print\") -- omitted {len(x) - style.max} entries ]"
+        )
+
+
+def _print_attributes(r: Evaluator, x: RObject, style: Style, prefix: str) -> None:
+    for name, value in (x.attrs or {}).items():
+        if name in _NEVER_SHOWN and (isinstance(x, Vector) or name == "srcref"):
+            continue
+        if (name == "levels" and inherits(x, "factor")) or (
+            name == "row.names" and inherits(x, "data.frame")
+        ):
+            continue
+        tag = f'{prefix}attr(,"{name}")'
+        r.out.line(tag)
+        _print_part(r, value, style, tag)
+
+
+def print_value(r: Evaluator, value: Value, style: Style, prefix: str = "") -> None:
+    """Print without dispatch on `value` itself. `prefix` is its path within a list."""
+    x = boxed(value)
+    dimensions = len(x.dim or ()) if isinstance(x, Vector) else 0
+    if isinstance(x, Expression):
+        r.out.lines(
+            deparse(x.replace_attrs({"names": x.attr("names")} if x.attr("names") else None))
+        )
+    elif dimensions > 1:
+        r.out.lines((matrix_lines if dimensions == 2 else array_lines)(x, style))
+    elif isinstance(x, Atomic):
+        r.out.lines(vector_lines(x, style))
+    elif isinstance(x, RList):
+        _print_list(r, x, style, prefix)
+    elif isinstance(x, Function):
+        r.out.lines(function_lines(r, x))
+    elif isinstance(x, Environment):
+        r.out.line(environment_text(x))
+    elif x is None or isinstance(x, (Symbol, Call)):
+        r.out.lines(deparse(x.replace_attrs(None) if isinstance(x, Call) else x))
+    else:
+        r.out.line("<S4 Type Object>")
+    if x is not None:
+        _print_attributes(r, x, style, prefix)

@@ -1,0 +1,153 @@
+"""Vectors, matrices and arrays as lines of text."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+
+from rlite.printing.cells import Style, cells, label_cells
+from rlite.printing.text import display_width, pad, pad_all, widest
+from rlite.runtime.attributes import names_of
+from rlite.runtime.values import Array, Character, Double, RList, Vector
+
+_OMITTED = " [ reached 'max' / getOption(\"max.print\") -- omitted {} ]"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _is_left_aligned(x: Vector, style: Style) -> bool:
+    return isinstance(x, (Character, RList)) and not style.right
+
+
+def _labelled_lines(names: list[str], texts: list[str], style: Style) -> Iterator[str]:
+    width = max(widest(names), widest(texts))
+    per_line = max(style.width // (width + style.gap), 1)
+    for start in range(0, len(texts), per_line):
+        for row in (names, texts):
+            yield "".join(
+                [pad(text, width) + " " * style.gap for text in row[start : start + per_line]]
+            )
+
+
+def _indexed_lines(texts: list[str], justify: str, style: Style) -> Iterator[str]:
+    texts = pad_all(texts, justify=justify)
+    margin, gap = len(str(len(texts))) + 2, " " * style.gap
+    per_line = max((style.width - margin) // max(display_width(texts[0]) + style.gap, 1), 1)
+    for start in range(0, len(texts), per_line):
+        yield f"[{start + 1}]".rjust(margin) + gap + gap.join(texts[start : start + per_line])
+
+
+def vector_lines(x: Vector, style: Style) -> Iterator[str]:
+    """An atomic vector, or an array of one dimension."""
+    names = x.names
+    if not len(x):
+        kind = "numeric" if isinstance(x, Double) else x.kind
+        yield f"{'named ' * (names is not None)}{kind}(0)"
+        return
+    shown = len(x) if len(x) <= style.max + 1 else style.max
+    texts = cells(x.like(x.data[:shown]), style)
+    if names is None:
+        yield from _indexed_lines(texts, "left" if _is_left_aligned(x, style) else "right", style)
+    else:
+        if (titles := names_of(x.attr("dimnames"))) is not None:
+            yield titles[0]
+        yield from _labelled_lines(label_cells(names[:shown]), texts, style)
+    if shown < len(x):
+        yield _OMITTED.format(f"{len(x) - shown} entries")
+
+
+def _row_labels(names: Array | None, count: int, shown: int, title: str | None) -> list[str]:
+    """The corner and then each row's label, padded alike."""
+    if names is None:
+        labels = [f"[{row + 1},]".rjust(len(str(count + 1)) + 3) for row in range(shown)]
+        width = len(str(count + 1)) + 3
+    else:
+        labels, width = label_cells(names[:shown]), widest(label_cells(names))
+    if title is not None:
+        indent = max(display_width(title) - width, 2)
+        labels, width = [" " * indent + label for label in labels], width + indent
+    return pad_all([title or "", *labels], width, "left")
+
+
+def _grid_lines(
+    x: Vector,
+    shape: Sequence[int],
+    dimnames: Sequence[Array | None],
+    titles: Array | None,
+    style: Style,
+    shown_rows: int,
+    shown_columns: int,
+    ready: list[str] | None = None,
+) -> Iterator[str]:
+    """A matrix, cut into bands of columns that fit the width. `ready` holds its cells, if known."""
+    rows, count = shape[0], shown_columns
+    left = _is_left_aligned(x, style)
+    margin = _row_labels(dimnames[0], rows, shown_rows, None if titles is None else titles[0])
+    names = dimnames[1]
+    heads = [f"[,{j + 1}]" for j in range(count)] if names is None else label_cells(names)
+    columns = []
+    for j in range(count):
+        part = slice(j * rows, j * rows + shown_rows)
+        texts = cells(x.like(x.data[part]), style) if ready is None else ready[part]
+        columns.append(pad_all([heads[j], *texts], 0, "left" if left else "right"))
+    start, gap = 0, " " * style.gap
+    while True:
+        used, end = display_width(margin[0]), start
+        while end < count:
+            used += display_width(columns[end][0]) + style.gap
+            if end > start and used >= style.width:
+                break
+            end += 1
+        if titles is not None:
+            yield f"{' ' * display_width(margin[0])}{titles[1]}"
+        for row in zip(margin, *columns[start:end], strict=True):
+            yield gap.join(row)
+        if (start := end) >= count:
+            return
+
+
+def matrix_lines(x: Vector, style: Style) -> Iterator[str]:
+    rows, columns = x.dim or (0, 0)
+    if not rows and not columns:
+        yield "<0 x 0 matrix>"
+        return
+    shown_columns = min(columns, style.max)
+    shown_rows = min(rows, max(style.max // columns, 1)) if columns else rows
+    titles = names_of(x.attr("dimnames"))
+    dimnames = x.dimnames or [None, None]
+    yield from _grid_lines(x, (rows, columns), dimnames, titles, style, shown_rows, shown_columns)
+    cuts = ((rows - shown_rows, "row"), (columns - shown_columns, "column"))
+    if omitted := [_counted(count, noun) for count, noun in cuts if count]:
+        yield _OMITTED.format(" and ".join(omitted))
+
+
+def array_lines(x: Vector, style: Style) -> Iterator[str]:
+    """An array of three or more dimensions, one matrix at a time."""
+    dim = x.dim or ()
+    dimnames = x.dimnames or [None] * len(dim)
+    titles = names_of(x.attr("dimnames"))
+    if not len(x):
+        yield f"<{' x '.join(map(str, dim))} array of {x.kind}>"
+        yield from _grid_lines(
+            x, dim, dimnames, titles, style, dim[0], dim[1], [""] * dim[0] * dim[1]
+        )
+        yield ""
+        return
+    size, count = dim[0] * dim[1], math.prod(dim[2:])
+    shown = min(count, max(style.max // size, 1))
+    places = itertools.product(*map(range, reversed(dim[2:])))
+    for number, place in enumerate(itertools.islice(places, shown)):
+        heading = ", "
+        for axis, index in enumerate(reversed(place), start=2):
+            names = dimnames[axis]
+            title = "" if titles is None or names is None else f"{titles[axis]} = "
+            heading += f", {title}{index + 1 if names is None else names[index] or 'NA'}"
+        yield from (heading, "")
+        part = x.like(x.data[number * size : (number + 1) * size])
+        yield from _grid_lines(part, dim, dimnames, titles, style, dim[0], dim[1])
+        yield ""
+    if shown < count:
+        yield _OMITTED.format(_counted(count - shown, "slice")) + " "

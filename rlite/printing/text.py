@@ -1,0 +1,33 @@
+"""The width of text on a terminal, and padding to a width."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable
+
+
+def _character_width(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+def display_width(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(_character_width, text))
+
+
+def widest(texts: Iterable[str]) -> int:
+    return max(map(display_width, texts), default=0)
+
+
+def pad(text: str, width: int, justify: str = "right") -> str:
+    """Text filled out with spaces; `justify` is "left", "right" or "centre"."""
+    spare = width - display_width(text)
+    before = spare if justify == "right" else spare // 2 if justify == "centre" else 0
+    return text if spare <= 0 else " " * before + text + " " * (spare - before)
+
+
+def pad_all(texts: list[str], width: int = 0, justify: str = "right") -> list[str]:
+    """Texts padded to the widest of them, or to `width`."""
+    width = max(width, widest(texts))
+    return [pad(text, width, justify) for text in texts]

@@ -1,0 +1,1 @@
+"""R's values, environments, conditions, coercion, arithmetic and indexing."""

@@ -1,0 +1,307 @@
+"""Arithmetic, comparison and logic on vectors, with recycling and attributes; no dispatch."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlite.runtime.attributes import inherits, most_attrs
+from rlite.runtime.build import boxed, shape_of, simplest
+from rlite.runtime.coerce import (
+    as_complexes,
+    as_doubles,
+    as_integers,
+    as_logicals,
+    as_vector,
+    data_as,
+)
+from rlite.runtime.errors import RError, check_length
+from rlite.runtime.evaluator import current, warn
+from rlite.runtime.ordering import sort_key
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    NA,
+    NA_INTEGER,
+    NA_LOGICAL,
+    Array,
+    Atomic,
+    Attrs,
+    Call,
+    Character,
+    Complex,
+    Double,
+    Integer,
+    Logical,
+    Raw,
+    RList,
+    Symbol,
+    Value,
+    Vector,
+    integer_range,
+    length,
+)
+
+Kernel = Callable[[Any, Any], Any]
+
+
+def _power(x: Any, y: Any) -> Any:
+    if type(y) is float and y == 2.0:
+        return x * x
+    result = np.power(x, y)
+    if np.count_nonzero(np.isnan(result)):
+        # The vectorised power may drop NA's payload; a sum keeps it.
+        result = np.where(np.isnan(result) & (np.isnan(x) | np.isnan(y)), x + y, result)
+    return result
+
+
+def _modulo(x: Any, y: Any) -> Any:
+    if np.result_type(x, y).kind != "f":
+        return np.mod(x, y)
+    return np.where(np.isnan(x) | np.isnan(y), x + y, np.mod(x, y))
+
+
+def _floor_divide(x: Any, y: Any) -> Any:
+    if np.result_type(x, y).kind != "f":
+        return np.floor_divide(x, y)
+    quotient = np.true_divide(x, y)
+    return np.where(np.isfinite(quotient), np.floor_divide(x, y), quotient)
+
+
+def _complex_power(x: Any, y: Any) -> Any:
+    return np.power(x, y)
+
+
+ARITHMETIC: dict[str, Kernel] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.true_divide,
+    "^": _power,
+    "%%": _modulo,
+    "%/%": _floor_divide,
+}
+COMPARISON: dict[str, Kernel] = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    ">": np.greater,
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+}
+
+
+def recycle(data: Any, count: int) -> Any:
+    """An array or list repeated or cut to `count` elements."""
+    size = len(data)
+    if size >= count:
+        return data if size == count else data[:count]
+    repeats = -(-count // size)
+    return (data * repeats if isinstance(data, list) else np.tile(data, repeats))[:count]
+
+
+def _aligned(x: Array, y: Array) -> tuple[Array, Array]:
+    """Two arrays that numpy broadcasts as R recycles."""
+    m, n = len(x), len(y)
+    if m == n or m == 1 or n == 1:
+        return x, y
+    if not m or not n:
+        return x[:0], y[:0]
+    if max(m, n) % min(m, n):
+        warn("longer object length is not a multiple of shorter object length")
+    return recycle(x, max(m, n)), recycle(y, max(m, n))
+
+
+def _result_attrs(x: Vector, y: Vector, keep_all: bool) -> Attrs | None:
+    """The attributes of the result of a binary operation; those of `x` win."""
+    if not x.attrs and not y.attrs:
+        return None
+    count = max(len(x), len(y)) if len(x) and len(y) else 0
+    if x.dim is not None and y.dim is not None and x.dim != y.dim:
+        raise RError("non-conformable arrays")
+    attrs: Attrs = {}
+    for operand in (y, x):
+        if operand.attrs and len(operand) == count:
+            attrs |= operand.attrs if keep_all else shape_of(operand) or {}
+        elif operand.dim is not None and count and len(operand) != 1:
+            raise RError(
+                f"dims [product {len(operand)}] do not match the length of object [{count}]"
+            )
+        elif operand.attrs and keep_all and not count:
+            attrs |= {k: v for k, v in most_attrs(operand).items() if k != "tsp"}
+    for operand in (y, x):
+        if operand.attr("tsp") is not None:
+            if len(operand) < count:
+                raise RError("time-series/vector length mismatch")
+            if count:
+                attrs |= {"tsp": operand.attr("tsp"), "class": operand.attr("class")}
+    if "dim" in attrs:
+        attrs.pop("names", None)
+    return {k: v for k, v in attrs.items() if v is not None} or None
+
+
+def _number_operand(x: Value) -> Atomic:
+    vector = Integer(np.empty(0, dtype=np.int32)) if x is None else boxed(x)
+    if not isinstance(vector, (Double, Integer, Logical, Complex)):
+        raise RError("non-numeric argument to binary operator")
+    return vector
+
+
+def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
+    missing = (x == NA_INTEGER) | (y == NA_INTEGER)
+    if op in ("%%", "%/%"):
+        missing = missing | (y == 0)
+        result = ARITHMETIC[op](x, y)
+    else:
+        wide = ARITHMETIC[op](x.astype(np.int64), y)
+        overflow = np.abs(wide) > MAX_INTEGER
+        if np.count_nonzero(overflow) and np.any(overflow & ~missing):
+            warn("NAs produced by integer overflow")
+            missing = missing | overflow
+        result = wide.astype(np.int32)
+    result[missing] = NA_INTEGER
+    return result  # type: ignore[no-any-return]
+
+
+def arithmetic(op: str, left: Any, right: Any) -> Any:
+    """`left op right` for `+ - * / ^ %% %/%`."""
+    kernel = ARITHMETIC[op]
+    if type(left) is Double and left.attrs is None:
+        if type(right) is float:
+            return Double(kernel(left.data, right))
+        if type(right) is Double and right.attrs is None and len(left.data) == len(right.data):
+            return Double(kernel(left.data, right.data))
+    elif type(left) is float and type(right) is Double and right.attrs is None:
+        return Double(kernel(left, right.data))
+    x, y = _number_operand(left), _number_operand(right)
+    attrs = _result_attrs(x, y, keep_all=True)
+    rank = max(x.rank, y.rank)
+    if rank == Complex.rank:
+        if op in ("%%", "%/%"):
+            raise RError("invalid operation on complex numbers")
+        kernel = _complex_power if op == "^" else kernel
+        return Complex(kernel(*_aligned(as_complexes(x), as_complexes(y))), attrs)
+    if rank <= Integer.rank and op not in ("/", "^"):
+        data = _integer_arithmetic(op, *_aligned(as_integers(x), as_integers(y)))
+        return simplest(Integer(data, attrs))
+    if attrs and inherits(Double(None, attrs), "factor"):
+        attrs = {k: v for k, v in attrs.items() if k not in ("class", "levels")} or None
+    a, b = _aligned(as_doubles(x), as_doubles(y))
+    return simplest(Double(kernel(a, right if type(right) is float else b), attrs))
+
+
+def unary(op: str, operand: Value) -> Any:
+    """`-x`, `+x` and `!x`."""
+    x = boxed(operand)
+    if op == "!":
+        if isinstance(x, Raw):
+            return Raw(~x.data, x.attrs)
+        is_empty = isinstance(x, Vector) and not len(x)
+        if not is_empty and not isinstance(x, (Logical, Integer, Double, Complex)):
+            raise RError("invalid argument type")
+        truth = as_logicals(x)
+        result = np.where(truth == NA_LOGICAL, truth, truth ^ 1)
+        return simplest(Logical(result, x.attrs if isinstance(x, Logical) else shape_of(x)))
+    if isinstance(x, Logical):
+        x = Integer(as_integers(x), shape_of(x))
+    if not isinstance(x, (Integer, Double, Complex)):
+        raise RError("invalid argument to unary operator")
+    return simplest(x.like(-x.data, x.attrs) if op == "-" else x)  # -NA_INTEGER wraps to itself
+
+
+def _comparison_operand(op: str, x: Value) -> Vector:
+    if isinstance(x, (Symbol, Call)):
+        x = x.name if isinstance(x, Symbol) else current().deparse(x)
+    vector = as_vector(x) if x is None else boxed(x)
+    if not isinstance(vector, Vector):
+        raise RError(f"comparison ({op}) is possible only for atomic and list types")
+    if isinstance(vector, RList):
+        items = [boxed(item) for item in vector.data]
+        scalars = all(isinstance(item, Atomic) and len(item) == 1 for item in items)
+        kinds = [item.plain for item in items] if scalars else [Character]
+        common = max(kinds, key=lambda cls: cls.rank, default=Logical)
+        return common(data_as(vector, common), vector.attrs)  # type: ignore[no-any-return]
+    return vector
+
+
+def compare(op: str, left: Any, right: Any) -> Any:
+    """`left op right` for `== != < > <= >=`."""
+    kernel = COMPARISON[op]
+    if type(left) is Double and type(right) is float and left.attrs is None and right == right:
+        result = kernel(left.data, right).view(np.int8)
+        result[np.isnan(left.data)] = NA_LOGICAL
+        return Logical(result)
+    if type(left) is str and type(right) is str and op in ("==", "!="):
+        return (left == right) == (op == "==")
+    x, y = _comparison_operand(op, left), _comparison_operand(op, right)
+    attrs = _result_attrs(x, y, keep_all=False)
+    common = x.plain if x.rank >= y.rank else y.plain
+    a, b = _aligned(data_as(x, common), data_as(y, common))
+    missing = common(a).na_mask() | common(b).na_mask()
+    if op not in ("==", "!="):
+        if common is Complex:
+            raise RError("invalid comparison with complex values")
+        if common is Character:
+            ranks = sort_key(Character(np.concatenate((a, b))))
+            a, b = ranks[: len(a)], ranks[len(a) :]
+    result = kernel(a, b).view(np.int8)
+    result[missing] = NA_LOGICAL
+    return simplest(Logical(result, attrs))
+
+
+def logic(op: str, left: Value, right: Value) -> Any:
+    """`left & right` and `left | right`."""
+    x, y = (as_vector(v) if v is None else boxed(v) for v in (left, right))
+    if isinstance(x, Raw) and isinstance(y, Raw):
+        bits = np.bitwise_and if op == "&" else np.bitwise_or
+        return Raw(bits(*_aligned(x.data, y.data)), _result_attrs(x, y, keep_all=False))
+    if not all(isinstance(v, (Logical, Integer, Double, Complex)) for v in (x, y)):
+        raise RError("operations are possible only for numeric, logical or complex types")
+    attrs = _result_attrs(x, y, keep_all=False)
+    a, b = _aligned(as_logicals(x), as_logicals(y))
+    result = np.minimum(a, b)  # NA where either is; mended below where the other decides
+    if op == "&":
+        result *= (a != 0) & (b != 0)
+    else:
+        result = np.where((a == 1) | (b == 1), np.int8(1), result)
+    return simplest(Logical(result, attrs))
+
+
+def scalar_logic(x: Value, op: str, side: str) -> Value:
+    """An operand of `&&` or `||`: True, False or `NA`."""
+    vector = boxed(x)
+    if not isinstance(vector, Atomic) or isinstance(vector, (Character, Raw)):
+        raise RError(f"invalid '{side}' type in 'x {op} y'")
+    if len(vector) > 1:
+        raise RError(f"'length = {len(vector)}' in coercion to 'logical(1)'")
+    truth = as_logicals(vector)[0] if len(vector) else NA_LOGICAL
+    return NA if truth == NA_LOGICAL else bool(truth)
+
+
+def _range_end(x: Value) -> float:
+    if type(x) is int or (type(x) is float and x == x):
+        return x
+    if not length(x):
+        raise RError("argument of length 0")
+    if length(x) > 1:
+        warn(f"numerical expression has {length(x)} elements: only the first used")
+    vector = as_vector(x)
+    number = float(as_doubles(vector.like(vector.data[:1]))[0])
+    if number != number:
+        raise RError("NA/NaN argument")
+    return number
+
+
+def colon(left: Value, right: Value) -> Value:
+    """`left:right`."""
+    start, end = _range_end(left), _range_end(right)
+    span = abs(end - start) + 1e-10
+    if not span < 2**52:
+        raise RError("result would be too long a vector")
+    count, step = check_length(math.floor(span) + 1), 1 if end >= start else -1
+    if start == int(start) and max(abs(start), abs(start + step * (count - 1))) <= MAX_INTEGER:
+        first = int(start)
+        return first if count == 1 else integer_range(range(first, first + step * count, step))
+    return Double(start + step * np.arange(count, dtype=np.float64))

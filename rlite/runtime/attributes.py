@@ -1,0 +1,264 @@
+"""Reading and setting attributes with R's checks, and the classes that follow from them."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlite.runtime.build import boxed, labels, name_attrs
+from rlite.runtime.coerce import (
+    as_doubles,
+    as_integers,
+    as_strings,
+    as_vector,
+    call_to_list,
+    list_to_call,
+)
+from rlite.runtime.errors import RError
+from rlite.runtime.values import (
+    NA_INTEGER,
+    Array,
+    Atomic,
+    Attrs,
+    Call,
+    Character,
+    Double,
+    Function,
+    Integer,
+    Logical,
+    RList,
+    RObject,
+    RowNumbers,
+    Symbol,
+    Value,
+    Vector,
+    length,
+    type_of,
+)
+
+_SYNTAX_CLASSES = frozenset(("if", "while", "for", "=", "<-", "(", "{"))
+
+
+def attr(x: Value, name: str) -> Any:
+    """The attribute of exactly this name, of any value."""
+    return x.attrs.get(name) if isinstance(x, RObject) and x.attrs else None
+
+
+def is_object(x: Value) -> bool:
+    return isinstance(x, RObject) and x.attrs is not None and "class" in x.attrs
+
+
+def inherits(x: Value, name: str) -> bool:
+    """Whether the class attribute includes `name`."""
+    return isinstance(x, RObject) and x.attrs is not None and name in x.classes
+
+
+def dim_of(x: Value) -> tuple[int, ...] | None:
+    """The `dim` attribute, of any value. A data frame has none."""
+    return x.dim if isinstance(x, Vector) else None
+
+
+def names_of(x: Value) -> Array | None:
+    """The names of a vector, list or call."""
+    if isinstance(x, Call):
+        return call_to_list(x).names
+    return x.names if isinstance(x, Vector) else None
+
+
+def only_names(x: Vector) -> Any:
+    """`x` without any attribute but its names."""
+    return x.replace_attrs(name_attrs(x.names)) if x.attrs else x
+
+
+def most_attrs(x: Value) -> Attrs:
+    """A new dict of the attributes other than names, dim and dimnames."""
+    attrs = x.attrs if isinstance(x, RObject) else None
+    return {k: v for k, v in (attrs or {}).items() if k not in ("names", "dim", "dimnames")}
+
+
+def is_numeric(x: Value) -> bool:
+    """Whether `x` is integer or double, and not a factor."""
+    if type(x) is float or type(x) is int:
+        return True
+    return isinstance(x, Double) or (isinstance(x, Integer) and not inherits(x, "factor"))
+
+
+def is_number_like(x: Value) -> bool:
+    """Whether `x` is numeric or logical."""
+    return type(x) is bool or isinstance(x, Logical) or is_numeric(x)
+
+
+def mode_of(x: Value) -> str:
+    if isinstance(x, Function):
+        return "function"
+    if isinstance(x, Call):
+        return "(" if x.head == "(" else "call"
+    kind = type_of(x)
+    return {"integer": "numeric", "double": "numeric", "symbol": "name"}.get(kind, kind)
+
+
+def class_of(x: Value) -> tuple[str, ...]:
+    """What `class` says."""
+    if isinstance(x, RObject) and x.attrs:
+        if classes := x.classes:
+            return classes
+        if (dim := dim_of(x)) is not None:
+            return ("matrix", "array") if len(dim) == 2 else ("array",)
+    if isinstance(x, Call):
+        return (x.head,) if x.head in _SYNTAX_CLASSES else ("call",)  # type: ignore[return-value]
+    return ("integer",) if type_of(x) == "integer" else (mode_of(x),)
+
+
+def dispatch_classes(x: Value) -> tuple[str, ...]:
+    """The classes that `UseMethod` tries, in order.
+
+    The class attribute of a formal class's instance lists its superclasses in `extends`.
+    """
+    shape: tuple[str, ...] = ()
+    if isinstance(x, RObject) and x.attrs:
+        if classes := x.classes:
+            extends = attr(x.attrs["class"], "extends")
+            return classes if extends is None else (*classes, *as_strings(extends))
+        if dim_of(x) is not None:
+            shape = class_of(x)
+    kind = type_of(x)
+    if kind in ("integer", "double"):
+        return (*shape, kind, "numeric")
+    return (*shape, kind) if shape else class_of(x)
+
+
+def label_strings(x: Value) -> Array:
+    """`as.character` of a plain vector or a factor."""
+    if inherits(x, "factor"):
+        codes = as_integers(x)
+        levels = np.concatenate((np.array([None]), as_strings(attr(x, "levels"))))
+        return levels[np.maximum(codes, 0)]  # type: ignore[no-any-return]
+    return as_strings(x)
+
+
+def _checked_names(x: Vector, value: Value) -> Character:
+    if isinstance(value, Character) and not value.attrs and len(value) == len(x):
+        return value
+    names = label_strings(value)
+    if len(names) > len(x):
+        raise RError(
+            f"'names' attribute [{len(names)}] must be the same length as the vector [{len(x)}]"
+        )
+    return Character(np.concatenate((names, np.full(len(x) - len(names), None))))
+
+
+def _checked_dim(x: Vector, value: Value) -> Integer:
+    if not is_number_like(value):
+        raise RError("invalid second argument, must be numeric or NULL")
+    dim = as_integers(value)
+    if not len(dim):
+        raise RError("length-0 dimension vector is invalid")
+    if NA_INTEGER in dim:
+        raise RError("the dims contain missing values")
+    if dim.min() < 0:
+        raise RError("the dims contain negative values")
+    product = math.prod(dim.tolist())
+    if product != len(x):
+        raise RError(f"dims [product {product}] do not match the length of object [{len(x)}]")
+    return Integer(dim, name_attrs(names_of(value)))
+
+
+def _checked_dimnames(x: Vector, value: Value) -> RList | None:
+    dim = x.dim
+    if dim is None:
+        raise RError("'dimnames' applied to non-array")
+    if not isinstance(value, RList):
+        raise RError("'dimnames' must be a list")
+    if len(value) > len(dim):
+        raise RError(f"length of 'dimnames' [{len(value)}] must match that of 'dims' [{len(dim)}]")
+    items: list[Value] = [None] * len(dim)
+    for axis, item in enumerate(value.data):
+        if length(item) and length(item) != dim[axis]:
+            raise RError(f"length of 'dimnames' [{axis + 1}] not equal to array extent")
+        if length(item):
+            items[axis] = item if isinstance(item, Character) else Character(label_strings(item))
+    titles = value.names
+    if titles is None:
+        return RList(items) if any(item is not None for item in items) else None
+    return RList(items, name_attrs([*titles, *[""] * (len(dim) - len(titles))]))
+
+
+def _checked_row_names(value: Value) -> Value:
+    if isinstance(value, RowNumbers):
+        return value
+    vector = as_vector(value)
+    if isinstance(vector, Character):
+        return vector.replace_attrs(None)
+    if isinstance(vector, Atomic) and len(vector) == 2 and vector.na_mask()[0]:
+        return RowNumbers(abs(int(vector.data[1])))  # R's compact form, c(NA, -n)
+    if not isinstance(vector, Integer):
+        raise RError(f"row names must be 'character' or 'integer', not '{vector.kind}'")
+    if np.array_equal(vector.data, np.arange(1, len(vector) + 1)):
+        return RowNumbers(len(vector))
+    return vector.replace_attrs(None)
+
+
+def _checked_class(x: RObject, value: Value) -> Value:
+    if not length(value):
+        return None
+    classes = boxed(value)
+    if not isinstance(classes, Character):
+        raise RError("attempt to set invalid 'class' attribute")
+    if "factor" in classes.data.tolist() and not isinstance(x, Integer):
+        raise RError('adding class "factor" to an invalid object')
+    return classes
+
+
+def _checked_tsp(x: Vector, value: Value) -> Double:
+    tsp = as_doubles(value)
+    if len(tsp) != 3:
+        raise RError("'tsp' attribute must be numeric of length three")
+    rows = x.dim[0] if x.dim else len(x)
+    if not abs(tsp[1] - tsp[0] - (rows - 1) / tsp[2]) <= 1e-5:
+        raise RError("invalid time series parameters specified")
+    return Double(tsp)
+
+
+def set_attr(x: Value, name: str, value: Value) -> Any:
+    """`attr(x, name) <- value`."""
+    if x is None:
+        if value is None:
+            return None
+        raise RError("attempt to set an attribute on NULL")
+    if isinstance(x, Symbol):
+        if value is None:
+            return x
+        raise RError("cannot set attribute on a 'symbol' object")
+    target = boxed(x)
+    if name == "class":
+        return target.with_attrs({name: _checked_class(target, value)})
+    if isinstance(target, Call) and name == "names":
+        return list_to_call(set_attr(call_to_list(target), name, value)).replace_attrs(target.attrs)
+    if not isinstance(target, Vector):
+        if name == "names" and value is not None and target.kind != "S4":
+            raise RError("names() applied to a non-vector")
+        return target.with_attrs({name: value})
+    if name == "names" and len(target.dim or ()) == 1:
+        titles = name_attrs(names_of(target.attr("dimnames")))
+        names = None if value is None else RList([_checked_names(target, value)], titles)
+        return target.with_attrs({"dimnames": names})
+    if name == "dim":
+        dim = None if value is None else _checked_dim(target, value)
+        return target.with_attrs({"dim": dim, "dimnames": None})
+    if value is not None:
+        if name == "names":
+            value = _checked_names(target, value)
+        elif name == "dimnames":
+            value = _checked_dimnames(target, value)
+        elif name == "row.names":
+            value = _checked_row_names(value)
+        elif name == "tsp":
+            value = _checked_tsp(target, value)
+    return target.with_attrs({name: value})
+
+
+def with_names(x: Value, names: Any) -> Any:
+    """`x` with these names (strings, or None for no names), unchecked."""
+    return as_vector(x).with_attrs({"names": labels(names)})

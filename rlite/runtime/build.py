@@ -1,0 +1,202 @@
+"""R values from Python and numpy ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.runtime.errors import check_length
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    NA_INTEGER,
+    NA_LOGICAL,
+    Array,
+    Atomic,
+    Attrs,
+    Call,
+    Character,
+    Complex,
+    Double,
+    Integer,
+    Logical,
+    Raw,
+    RList,
+    RObject,
+    Symbol,
+    Value,
+    Vector,
+)
+
+Labels = Iterable[str | None] | Character | None
+
+
+def string_array(items: Iterable[str | None]) -> Array:
+    """An object array of strings, with None for NA."""
+    if isinstance(items, np.ndarray):
+        return items if items.dtype == object else items.astype(object)
+    return np.array(items if isinstance(items, (list, tuple)) else list(items), dtype=object)
+
+
+def labels(items: Labels) -> Character | None:
+    """A value for a `names` or `levels` attribute, or for one of the dimnames."""
+    if items is None or isinstance(items, Character):
+        return items
+    return Character(string_array([items] if isinstance(items, str) else items))
+
+
+def name_attrs(names: Labels) -> Attrs | None:
+    return None if names is None else {"names": labels(names)}
+
+
+def strings(items: Iterable[str | None], names: Labels = None) -> Character:
+    return Character(string_array(items), name_attrs(names))
+
+
+def doubles(items: Any, names: Labels = None) -> Double:
+    return Double(np.asarray(items, dtype=np.float64).ravel(order="F"), name_attrs(names))
+
+
+def integers(items: Any, names: Labels = None) -> Integer:
+    return Integer(np.asarray(items, dtype=np.int32).ravel(order="F"), name_attrs(names))
+
+
+def logicals(items: Any, names: Labels = None, na: Array | None = None) -> Logical:
+    """A logical vector, which is NA where `na` is true."""
+    data = np.asarray(items).astype(np.int8).ravel(order="F")
+    if na is not None:
+        data[na] = NA_LOGICAL
+    return Logical(data, name_attrs(names))
+
+
+def filled(cls: Any, count: float, item: Any) -> Any:
+    """A vector of one item repeated; `filled(cls, n, cls.na)` is all NA."""
+    size = check_length(count)
+    return cls([item] * size if issubclass(cls, RList) else np.full(size, item, dtype=cls.dtype))
+
+
+def from_array(array: Array, attrs: Attrs | None = None) -> Atomic:
+    """The elements of an array, column by column, as the vector that suits its dtype."""
+    data = array if array.ndim == 1 else array.ravel(order="F")
+    code = data.dtype.kind
+    if code == "f":
+        return Double(data.astype(np.float64, copy=False), attrs)
+    if code == "b" or data.dtype == np.int8:
+        return Logical(data.view(np.int8), attrs)
+    if data.dtype == np.uint8:
+        return Raw(data, attrs)
+    if code in "iu":
+        is_wide = data.dtype != np.int32 and len(data)
+        if is_wide and (data.max() > MAX_INTEGER or data.min() < NA_INTEGER):
+            return Double(data.astype(np.float64), attrs)
+        return Integer(data.astype(np.int32, copy=False), attrs)
+    if code == "c":
+        return Complex(data.astype(np.complex128, copy=False), attrs)
+    return Character(string_array(data), attrs)
+
+
+def dimnames_list(dimnames: Sequence[Labels], titles: Labels = None) -> RList | None:
+    """A value for the `dimnames` attribute; NULL if it would say nothing."""
+    items = [labels(item) for item in dimnames]
+    items = [item if item is not None and len(item) else None for item in items]
+    if titles is None and all(item is None for item in items):
+        return None
+    return RList(items, name_attrs(titles))
+
+
+def shape_attrs(
+    shape: Sequence[int], dimnames: Sequence[Labels] = (), titles: Labels = None
+) -> Attrs:
+    """The `dim` and `dimnames` attributes; `titles` names the dimensions."""
+    attrs: Attrs = {"dim": Integer(np.array(shape, dtype=np.int32))}
+    if (names := dimnames_list(dimnames, titles)) is not None:
+        attrs["dimnames"] = names
+    return attrs
+
+
+def matrix(array: Array, rows: Labels = None, columns: Labels = None) -> Atomic:
+    """An R matrix from a two-dimensional array."""
+    return from_array(array, shape_attrs(array.shape, (rows, columns)))
+
+
+def class_attr(classes: str | Sequence[str]) -> Character:
+    return strings([classes] if isinstance(classes, str) else classes)
+
+
+def named_list(items: Mapping[str, Any], classes: str | Sequence[str] = ()) -> RList:
+    """A list from a mapping, whose values go through `to_value`."""
+    attrs: Attrs = {"names": strings(list(items))}
+    if classes:
+        attrs["class"] = class_attr(classes)
+    return RList([to_value(item) for item in items.values()], attrs)
+
+
+def make_call(function: str | Value, /, *args: Value, **named: Value) -> Call:
+    """An unevaluated call; a string names the function."""
+    head = Symbol(function) if isinstance(function, str) else function
+    names = (*[None] * len(args), *map(r_name, named))
+    return Call(head, (*args, *named.values()), names)
+
+
+def r_name(keyword: str) -> str:
+    """The R spelling of a Python keyword: `na_rm` is `na.rm`, `lambda_` is `lambda`."""
+    return keyword.removesuffix("_").replace("_", ".")
+
+
+def to_value(item: Any) -> Value:
+    """The R value for a Python one.
+
+    An array of two or more dimensions gets `dim`, and a dict is a named list. A Python list or
+    tuple must hold only numbers or only strings (None is NA): build an `RList` for anything else.
+    """
+    kind = type(item)
+    if item is None or kind is float or kind is str or kind is bool or isinstance(item, RObject):
+        return item  # type: ignore[no-any-return]
+    if kind is int:
+        return item if abs(item) <= MAX_INTEGER else float(item)  # type: ignore[no-any-return]
+    if isinstance(item, np.ndarray):
+        if item.ndim == 0:
+            return to_value(item.item())
+        return from_array(item, shape_attrs(item.shape) if item.ndim > 1 else None)
+    if isinstance(item, np.generic):
+        return to_value(float(item) if isinstance(item, np.floating) else item.item())
+    if kind is complex:
+        return Complex(np.array([item]))
+    if isinstance(item, Mapping):
+        return named_list(item)
+    if isinstance(item, (list, tuple, range)):
+        if all(element is None or isinstance(element, str) for element in item):
+            return strings(list(item))  # type: ignore[arg-type]
+        array = np.array(item)
+        if array.dtype.kind in "biufc":
+            return to_value(array)
+    raise TypeError(f"a {kind.__name__} is not an R value")
+
+
+def simplest(x: Value) -> Value:
+    """A Python scalar in place of a plain vector of length one, which is faster to work with."""
+    if isinstance(x, Atomic) and not x.attrs and len(x) == 1:
+        return x.element(0)
+    return x
+
+
+def boxed(x: Value) -> Any:
+    """A vector in place of a Python scalar; anything else as it is."""
+    kind = type(x)
+    if kind is float:
+        return Double(np.array([x]))
+    if kind is str:
+        return Character(np.array([x], dtype=object))
+    if kind is int:
+        return Integer(np.array([x], dtype=np.int32))
+    if kind is bool:
+        return Logical(np.array([x], dtype=np.int8))
+    return x
+
+
+def shape_of(x: Vector) -> Attrs | None:
+    """Just the names, dim and dimnames among a vector's attributes."""
+    if not x.attrs:
+        return None
+    return {k: v for k, v in x.attrs.items() if k in ("names", "dim", "dimnames")} or None

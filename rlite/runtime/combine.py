@@ -1,0 +1,106 @@
+"""Joining values into one vector: `c` and `unlist`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.runtime.build import boxed, name_attrs, simplest
+from rlite.runtime.coerce import data_as
+from rlite.runtime.values import (
+    Character,
+    Double,
+    Integer,
+    Logical,
+    Pairlist,
+    RList,
+    Value,
+    Vector,
+    length,
+)
+
+_SCALAR_CLASSES: dict[type, Any] = {float: Double, int: Integer, bool: Logical, str: Character}
+
+
+def _leaves(items: Sequence[Value], found: list[Value]) -> list[Value]:
+    for item in items:
+        if isinstance(item, RList):
+            _leaves(item.data, found)
+        else:
+            found.append(item)
+    return found
+
+
+def _width(item: Value) -> int:
+    return length(item) if item is None or isinstance(item, Vector) else 1
+
+
+def _has_names(item: Value, recursive: bool) -> bool:
+    if not isinstance(item, Vector):
+        return False
+    if item.attrs and item.names is not None:
+        return True
+    return recursive and isinstance(item, RList) and any(_has_names(v, True) for v in item.data)
+
+
+def _inner_names(item: Value, recursive: bool) -> list[str | None]:
+    if recursive and isinstance(item, RList):
+        return _joined_names(item.data, item.names, True)
+    names = item.names if isinstance(item, Vector) else None
+    return [""] * _width(item) if names is None else names.tolist()
+
+
+def _joined_names(items: Sequence[Value], tags: Any, recursive: bool) -> list[str | None]:
+    """`tag.inner` where both exist; else the tag, numbered if it covers several elements."""
+    joined: list[str | None] = []
+    for place, item in enumerate(items):
+        inner = _inner_names(item, recursive)
+        tag = "" if tags is None else tags[place]
+        if tag == "" or (tag is None and isinstance(tags, tuple)):
+            joined += inner
+        elif inner == [""]:
+            joined.append(tag)
+        else:
+            tag = tag or "NA"
+            joined += [
+                f"{tag}{number}" if name == "" else f"{tag}.{name or 'NA'}"
+                for number, name in enumerate(inner, start=1)
+            ]
+    return joined
+
+
+def _joined_data(items: Sequence[Value]) -> Vector | None:
+    kinds = set(map(type, items))
+    if len(kinds) == 1 and (cls := _SCALAR_CLASSES.get(next(iter(kinds)))):
+        return cls(np.array(items, dtype=cls.dtype))  # type: ignore[no-any-return]
+    if kinds == {float, int}:
+        return Double(np.array(items, dtype=np.float64))
+    parts = [boxed(item) for item in items if item is not None]
+    if not parts:
+        return None
+    parts = [part if isinstance(part, Vector) else RList([part]) for part in parts]
+    cls = max({part.plain for part in parts}, key=lambda cls: cls.rank)
+    if issubclass(cls, RList):
+        joined = [item for part in parts for item in part.elements()]
+        return RList(joined) if cls is Pairlist else cls(joined)
+    return cls(np.concatenate([data_as(part, cls) for part in parts]))  # type: ignore[no-any-return]
+
+
+def combine(
+    items: Sequence[Value], tags: Any = None, recursive: bool = False, use_names: bool = True
+) -> Any:
+    """`c(...)` of values, without dispatch. `tags` are the arguments' or a list's names."""
+    result = _joined_data(_leaves(items, []) if recursive else items)
+    if result is None:
+        return None
+    if use_names and len(result):
+        kinds = set(map(type, items))
+        if kinds <= _SCALAR_CLASSES.keys():
+            if tags is not None:
+                is_call = isinstance(tags, tuple)
+                result.attrs = name_attrs([tag or "" for tag in tags] if is_call else tags)
+        elif tags is not None or any(_has_names(item, recursive) for item in items):
+            result.attrs = name_attrs(_joined_names(items, tags, recursive))
+    return simplest(result)

@@ -1,0 +1,173 @@
+"""Comparing elements: collation, sort order, distinct values and matching."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from rlite.runtime.attributes import inherits, label_strings
+from rlite.runtime.coerce import as_vector, coerce
+from rlite.runtime.errors import RError
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import (
+    Array,
+    Atomic,
+    Character,
+    Complex,
+    Double,
+    RList,
+    Value,
+    Vector,
+    is_real_na,
+)
+
+# The en_US order of what comes before digits and letters, mapped onto codes below "0".
+_SYMBOLS = "\t\n\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
+_PRIMARY = {ord(symbol): place + 1 for place, symbol in enumerate(_SYMBOLS)}
+_UNDECOMPOSED = str.maketrans(
+    {"ł": "l\u0335", "đ": "d\u0335", "ø": "o\u0338", "æ": "a\u036fe", "œ": "o\u036fe",
+     "и": "и0", "й": "и1", "і": "и/", "ї": "и/\u0308", "є": "е~", "ґ": "г\u036f"}
+)  # fmt: skip
+
+
+@lru_cache(maxsize=1 << 16)
+def collation_key(text: str) -> tuple[str, str, str]:
+    """Sorts as en_US does: by letters, then by accents, then lower case first."""
+    if text.isascii():
+        return text.lower().translate(_PRIMARY), "", text.swapcase()
+    accented = unicodedata.normalize("NFD", text.casefold().translate(_UNDECOMPOSED))
+    letters = "".join([c for c in accented if not unicodedata.combining(c)])
+    return letters.translate(_PRIMARY), accented if accented != letters else "", text.swapcase()
+
+
+def _hashable(x: Vector) -> list[Any]:
+    if isinstance(x, RList):
+        deparse = current().deparse
+        return [item if type(item) is str else (deparse(item),) for item in x.data]
+    if isinstance(x, Complex):
+        return [None if item != item else item for item in x.data.tolist()]
+    if isinstance(x, Double) and x.has_na():
+        items = x.data.astype(object)
+        items[np.isnan(x.data)] = "NaN"
+        items[is_real_na(x.data)] = None
+        return items.tolist()  # type: ignore[no-any-return]
+    return x.data.tolist()  # type: ignore[no-any-return]
+
+
+def _first_places(codes: Array, count: int) -> Array:
+    first = np.full(count, len(codes), dtype=np.intp)
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first
+
+
+def _number_codes(data: Array) -> tuple[Array, int]:
+    """Codes below the count given that are equal just where the numbers are."""
+    if data.dtype.kind != "f":
+        low, high = int(data.min()), int(data.max())
+        if high - low <= 4 * len(data):
+            return data.astype(np.intp) - low, high - low + 1
+    distinct, codes = np.unique(data, return_inverse=True)
+    if data.dtype.kind == "f" and np.isnan(distinct[-1]):
+        codes[is_real_na(data)] = len(distinct)
+    return codes, len(distinct) + 1
+
+
+def group_codes(x: Vector) -> tuple[Array, Array]:
+    """Number the distinct values from 0 in order of appearance; NA is a value.
+
+    Gives each element's number, and the position where each value first appears.
+    """
+    if len(x) > 256 and not isinstance(x, (Character, Complex, RList)):
+        codes, count = _number_codes(x.data)
+        first = _first_places(codes, count)
+        used = np.flatnonzero(first < len(codes))
+        used = used[np.argsort(first[used])]
+        renumber = np.empty(count, dtype=np.intp)
+        renumber[used] = np.arange(len(used))
+        return renumber[codes], first[used]
+    items = _hashable(x)
+    numbers = {item: code for code, item in enumerate(dict.fromkeys(items))}
+    codes = np.fromiter(map(numbers.__getitem__, items), dtype=np.intp, count=len(items))
+    return codes, _first_places(codes, len(numbers))
+
+
+def _comparable(x: Value) -> Vector:
+    return Character(label_strings(x)) if inherits(x, "factor") else as_vector(x)
+
+
+def match(x: Value, table: Value) -> Array:
+    """The zero-based position in `table` of each element of `x`, or -1. Factors match by label."""
+    left, right = _comparable(x), _comparable(table)
+    common = max(left.plain, right.plain, key=lambda cls: cls.rank)
+    if issubclass(common, RList):
+        common = Character
+    left, right = coerce(left, common), coerce(right, common)
+    if len(left) + len(right) > 512 and common not in (Character, Complex):
+        codes, first = group_codes(common(np.concatenate((right.data, left.data))))
+        places = first[codes[len(right) :]]
+        return np.where(places < len(right), places, -1)
+    return match_items(_hashable(left), _hashable(right))
+
+
+def match_items(items: Sequence[Any], table: Sequence[Any]) -> Array:
+    """`match` for hashable Python items."""
+    places = dict(zip(reversed(table), range(len(table) - 1, -1, -1), strict=True))
+    return np.array([places.get(item, -1) for item in items], dtype=np.intp)
+
+
+def sort_key(x: Vector) -> Array:
+    """Numbers that sort as the elements do; what stands for an NA is arbitrary."""
+    if not isinstance(x, Atomic):
+        raise RError(f"unimplemented type '{x.kind}' in 'orderVector1'")
+    if isinstance(x, Complex):
+        return np.unique(x.data, return_inverse=True)[1]
+    if not isinstance(x, Character):
+        return x.data
+    codes, first = group_codes(x)
+    keys = [collation_key(text or "") for text in x.data[first].tolist()]
+    ranks = np.empty(len(keys), dtype=np.intp)
+    ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
+    return ranks[codes]
+
+
+def _stable_order(key: Array) -> Array:
+    if len(key) > 2048:
+        if key.dtype.kind != "f" and int(key.max()) - int(key.min()) < 1 << 16:
+            return np.argsort((key - key.min()).astype(np.uint16), kind="stable")  # a radix sort
+        # The unstable sort is vectorised and far faster; a second one puts ties back in order.
+        places = np.argsort(key)
+        ordered = key[places]
+        changes = ordered[1:] != ordered[:-1]
+        if changes.all():
+            return places
+        groups = np.concatenate(([0], np.cumsum(changes)))
+        return np.sort((groups << 32) | places) & 0xFFFFFFFF  # type: ignore[no-any-return]
+    return np.argsort(key, kind="stable")
+
+
+def order(
+    keys: Sequence[Vector], decreasing: bool | Sequence[bool] = False, na_last: bool | None = True
+) -> Array:
+    """The zero-based stable ordering by several keys; with `na_last` None, NAs are left out."""
+    flags = [decreasing] * len(keys) if isinstance(decreasing, bool) else decreasing
+    places: Array | None = None
+    for vector, descending in reversed(list(zip(keys, flags, strict=True))):
+        key = sort_key(vector)
+        if descending:
+            key = -key if key.dtype.kind == "f" else -key.astype(np.int64)
+        missing = vector.na_mask()  # type: ignore[attr-defined]
+        if places is not None:
+            key, missing = key[places], missing[places]
+        if np.count_nonzero(missing):
+            present, absent = np.flatnonzero(~missing), np.flatnonzero(missing)
+            step = present[_stable_order(key[present])]
+            if na_last is not None:
+                step = np.concatenate((step, absent) if na_last else (absent, step))
+        else:
+            step = _stable_order(key)
+        places = step if places is None else places[step]
+    return np.empty(0, dtype=np.intp) if places is None else places

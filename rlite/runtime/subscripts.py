@@ -1,0 +1,202 @@
+"""Subscripts as zero-based positions."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.runtime.build import boxed
+from rlite.runtime.errors import RError
+from rlite.runtime.ordering import match_items
+from rlite.runtime.values import (
+    MISSING,
+    NA_INTEGER,
+    NA_LOGICAL,
+    Array,
+    Atomic,
+    Character,
+    Double,
+    Integer,
+    Logical,
+    Symbol,
+    Value,
+    Vector,
+    type_of,
+)
+
+NO_POSITION = -1  # an NA subscript, or a name that is not there
+
+
+class Positions(NamedTuple):
+    at: Array
+    has_na: bool = False
+    end: int = 0  # above every position; beyond the extent only if a subscript is
+    new_names: tuple[str | None, ...] = ()  # of the positions from the extent on
+
+    def within(self, extent: int) -> Positions:
+        """The same, with every position past the extent made NA."""
+        if self.end <= extent:
+            return self
+        return Positions(np.where(self.at >= extent, NO_POSITION, self.at), True, extent)
+
+
+def out_of_bounds() -> RError:
+    return RError("subscript out of bounds", classes=("subscriptOutOfBoundsError",))
+
+
+def _logical_positions(data: Array, extent: int) -> Positions:
+    if 0 < len(data) < extent:
+        data = np.resize(data, extent)
+    at = (data != 0).nonzero()[0]
+    if not len(at) or data[data.argmin()] != NA_LOGICAL:
+        return Positions(at, False, len(data))
+    return Positions(np.where(data[at] == NA_LOGICAL, NO_POSITION, at), True, len(data))
+
+
+def _number_positions(data: Array, extent: int) -> Positions:
+    if not len(data):
+        return Positions(np.empty(0, dtype=np.intp))
+    low, high = data.item(data.argmin()), data.item(data.argmax())  # faster than min when short
+    if low >= 1 and high < 2**53:
+        return Positions(data.astype(np.intp) - 1, False, int(high))
+    missing = ~np.isfinite(data) if data.dtype.kind == "f" else data == NA_INTEGER
+    numbers = np.where(missing, 0, np.clip(data, -(2.0**53), 2.0**53)).astype(np.intp)
+    has_na = bool(np.count_nonzero(missing))
+    if numbers.min() < 0:
+        if numbers.max() > 0 or has_na:
+            raise RError("only 0's may be mixed with negative subscripts")
+        keep = np.ones(extent, dtype=bool)
+        keep[-numbers[(numbers < 0) & (numbers >= -extent)] - 1] = False
+        return Positions(keep.nonzero()[0], False, extent)
+    return Positions(numbers[(numbers > 0) | missing] - 1, has_na, int(numbers.max()))
+
+
+def _name_positions(wanted: Array, extent: int, names: Array | None) -> Positions:
+    items = wanted.tolist()
+    known = [] if names is None else names.tolist()
+    if len(items) == 1 and items[0] and items[0] in known:
+        return Positions(np.array([known.index(items[0])]), False, extent)
+    at = match_items([item or () for item in items], known)  # "" and NA match nothing
+    added: dict[Any, int] = {}
+    for place in (at < 0).nonzero()[0].tolist():
+        at[place] = added.setdefault(items[place] or place, extent + len(added))
+    new_names = tuple(items[key] if type(key) is int else key for key in added)
+    return Positions(at, False, extent + len(added), new_names)
+
+
+def positions(index: Value, extent: int, names: Array | Vector | None = None) -> Positions:
+    """What a subscript selects from `extent` elements. A vector as `names` stands for its names."""
+    if index is MISSING:
+        return Positions(np.arange(extent), False, extent)
+    if (type(index) is int or type(index) is float) and 1 <= index <= extent:
+        return Positions(np.array([int(index) - 1]), False, extent)
+    vector = boxed(index.name if isinstance(index, Symbol) else index)
+    if isinstance(vector, (Integer, Double)):
+        return _number_positions(vector.data, extent)
+    if isinstance(vector, Logical):
+        return _logical_positions(vector.data, extent)
+    if isinstance(vector, Character):
+        known = names.names if isinstance(names, Vector) else names
+        return _name_positions(vector.data, extent, known)
+    if index is None:
+        return Positions(np.empty(0, dtype=np.intp))
+    raise RError(f"invalid subscript type '{type_of(index)}'")
+
+
+def axis_positions(x: Vector, axis: int, extent: int, index: Value) -> Positions:
+    """What a subscript selects along one dimension of an array, which it may not exceed."""
+    names = None
+    if isinstance(index, (str, Character)):
+        if x.dimnames is None:
+            raise RError("no 'dimnames' attribute for array") if len(x.dim or ()) != 2 else (
+                out_of_bounds()
+            )  # fmt: skip
+        names = x.dimnames[axis]
+    found = positions(index, extent, names)
+    if found.end > extent:
+        if isinstance(index, (bool, Logical)):
+            raise RError("(subscript) logical subscript too long")
+        raise out_of_bounds()
+    return found
+
+
+def cell_positions(x: Vector, index: Value) -> Positions | None:
+    """The cells of an array that the rows of an index matrix name; None for any other index."""
+    if not isinstance(index, (Integer, Double, Character)) or not index.attrs or not x.attrs:
+        return None
+    dim, shape = x.dim, index.dim
+    if dim is None or shape is None or len(shape) != 2 or shape[1] != len(dim):
+        return None
+    missing = index.na_mask().reshape(shape, order="F")
+    if isinstance(index, Character):
+        columns = [
+            axis_positions(x, axis, extent, Character(column[~missing.any(axis=1)])).at + 1
+            for axis, (extent, column) in enumerate(zip(dim, index.shaped().T, strict=True))
+        ]
+        cells = np.ones(shape, dtype=np.intp)
+        cells[~missing.any(axis=1)] = np.column_stack(columns)
+    else:
+        cells = np.where(missing, 1, index.shaped()).astype(np.intp)
+    if (cells < 0).any():
+        raise RError("negative values are not allowed in a matrix subscript")
+    if (cells > np.array(dim)).any():
+        raise out_of_bounds()
+    flat = (cells - 1) @ np.cumprod((1, *dim[:-1]))
+    at = np.where(missing.any(axis=1), NO_POSITION, flat)[(cells != 0).all(axis=1)]
+    return Positions(at, bool(missing.any()), len(x))
+
+
+def flat_positions(dim: tuple[int, ...], axes: list[Positions]) -> Positions:
+    """The cells of an array at every combination of positions along its dimensions."""
+    flat, stride = axes[0].at, dim[0]
+    has_na = any(axis.has_na for axis in axes)
+    for extent, axis in zip(dim[1:], axes[1:], strict=True):
+        column = axis.at[:, None]
+        cells = column * stride + flat
+        flat = (
+            np.where((column < 0) | (flat < 0), NO_POSITION, cells) if has_na else cells
+        ).ravel()
+        stride *= extent
+    return Positions(flat, has_na, stride)
+
+
+def partial_position(names: Array | None, name: str) -> int:
+    """The position of `name`, or else of the only name that starts with it."""
+    known = [] if names is None else names.tolist()
+    if name in known:
+        return known.index(name)
+    starts = [place for place, text in enumerate(known) if text and text.startswith(name)]
+    return starts[0] if len(starts) == 1 else NO_POSITION
+
+
+def single_position(index: Value, extent: int, names: Array | Vector | None) -> int:
+    """The one position that a `[[` subscript selects; it may be past the extent."""
+    if isinstance(index, Symbol):
+        if index is MISSING:
+            raise RError("invalid subscript type 'symbol'")
+        index = index.name
+    if isinstance(index, Atomic) or index is None:
+        if index is None or len(index) != 1:
+            amount = "more" if index is not None and len(index) else "less"
+            raise RError(f"attempt to select {amount} than one element in get1index")
+        if index.has_na():
+            return NO_POSITION
+        index = index.element(0)
+    if isinstance(index, str):
+        labels = names.names if isinstance(names, Vector) else names
+        known = [] if labels is None else labels.tolist()
+        return known.index(index) if index and index in known else NO_POSITION
+    if not isinstance(index, (int, float)):
+        raise RError(f"invalid subscript type '{type_of(index)}'")
+    if not abs(index) < 2**53:
+        return NO_POSITION
+    number = int(index)
+    if number > 0:
+        return number - 1
+    where = "get1index <real>" if type(index) is float else "get1index <integer>"
+    if number == 0:
+        raise RError(f"attempt to select less than one element in {where}")
+    if extent == 2 and number >= -2:
+        return 2 + number
+    raise RError(f"invalid negative subscript in {where}")

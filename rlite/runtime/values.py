@@ -1,0 +1,531 @@
+"""R's values.
+
+NULL is `None`. A length-one vector without attributes may be a Python `bool`, `int`, `float` or
+`str`; of these only a float can be NA. Values are shared freely, so code changes only what it has
+just made: `with_attrs` and `like` give new values.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = np.ndarray
+
+NA_INTEGER = -(2**31)
+NA_LOGICAL = -128
+NA_REAL_LOW_WORD = 1954
+NA_REAL: float = struct.unpack("<d", struct.pack("<II", NA_REAL_LOW_WORD, 0x7FF80000))[0]
+MAX_INTEGER = 2**31 - 1
+
+
+class RObject:
+    """Anything that can carry attributes."""
+
+    __slots__ = ("attrs",)
+    kind: ClassVar[str]  # what `typeof` says
+    attrs: Attrs | None
+
+    def attr(self, name: str) -> Any:
+        return self.attrs.get(name) if self.attrs else None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The class attribute; empty if there is none."""
+        value: Any = self.attrs.get("class") if self.attrs else None
+        if value is None:
+            return ()
+        return (value,) if type(value) is str else tuple(value.data.tolist())
+
+    def replace_attrs(self, attrs: Attrs | None) -> Self:
+        """The same value with exactly these attributes."""
+        raise NotImplementedError
+
+    def with_attrs(self, changes: Attrs) -> Self:
+        """The same value with these attributes set, unchecked; `None` removes one."""
+        merged = {**self.attrs, **changes} if self.attrs else changes
+        return self.replace_attrs({k: v for k, v in merged.items() if v is not None} or None)
+
+
+Value: TypeAlias = RObject | bool | int | float | str | None
+Attrs: TypeAlias = dict[str, Value]
+ArgNames: TypeAlias = tuple[str | None, ...] | None
+
+
+def _labels(value: Any) -> Array | None:
+    if value is None:
+        return None
+    return np.array([value], dtype=object) if type(value) is str else value.data
+
+
+class Vector(RObject):
+    """An atomic vector or a list. Matrices are stored flat, column by column."""
+
+    __slots__ = ("data", "pending")
+    rank: ClassVar[int]  # place in the coercion order
+    na: ClassVar[Any]
+    plain: ClassVar[Any]  # the class of its kind that holds its data outright
+    data: Any
+    pending: Any
+
+    def __init__(self, data: Any, attrs: Attrs | None = None) -> None:
+        self.data = data
+        self.attrs = attrs
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"{self.plain.__name__}({self.data!r}, {self.attrs!r})"
+
+    def like(self, data: Any, attrs: Attrs | None = None) -> Self:
+        """A vector of the same kind."""
+        return self.plain(data, attrs)  # type: ignore[no-any-return]
+
+    def replace_attrs(self, attrs: Attrs | None) -> Self:
+        return self.like(self.data, attrs)
+
+    def element(self, position: int) -> Value:
+        """The element at a zero-based position, as an R value without attributes."""
+        raise NotImplementedError
+
+    def elements(self) -> list[Value]:
+        return [self.element(i) for i in range(len(self))]
+
+    @property
+    def dim(self) -> tuple[int, ...] | None:
+        value: Any = self.attrs.get("dim") if self.attrs else None
+        if value is None:
+            return None
+        return (value,) if type(value) is int else tuple(value.data.tolist())
+
+    @property
+    def dimnames(self) -> list[Array | None] | None:
+        value = self.attr("dimnames")
+        return None if value is None else [_labels(labels) for labels in value.data]
+
+    @property
+    def names(self) -> Array | None:
+        """The names, which a one-dimensional array keeps in its dimnames."""
+        attrs = self.attrs
+        if not attrs:
+            return None
+        if "names" in attrs:
+            return _labels(attrs["names"])
+        dimnames: Any = attrs.get("dimnames")
+        return _labels(dimnames.data[0]) if dimnames is not None and len(dimnames) == 1 else None
+
+
+class Atomic(Vector):
+    """A vector whose `data` is a one-dimensional numpy array of type `dtype`."""
+
+    __slots__ = ()
+    dtype: ClassVar[Any]
+    data: Array
+
+    def element(self, position: int) -> Value:
+        item = self.data.item(position)
+        return self.like(self.data[position : position + 1].copy()) if item == self.na else item
+
+    def elements(self) -> list[Value]:
+        items: list[Value] = self.data.tolist()
+        return super().elements() if self.na in items else items
+
+    def na_mask(self) -> Array:
+        """True where `is.na` is."""
+        return np.equal(self.data, self.na)
+
+    def has_na(self) -> bool:
+        return bool(np.count_nonzero(self.na_mask()))
+
+    def shaped(self) -> Array:
+        """A view of the data with the shape of `dim`."""
+        return self.data.reshape(self.dim or -1, order="F")
+
+
+class Raw(Atomic):
+    __slots__ = ()
+    kind, rank, na, dtype = "raw", 0, 0, np.uint8
+
+    def element(self, position: int) -> Value:
+        return Raw(self.data[position : position + 1].copy())
+
+    def elements(self) -> list[Value]:
+        return Vector.elements(self)
+
+    def na_mask(self) -> Array:
+        return np.zeros(len(self.data), dtype=bool)
+
+
+class Logical(Atomic):
+    __slots__ = ()
+    kind, rank, na, dtype = "logical", 1, NA_LOGICAL, np.int8
+
+    def element(self, position: int) -> Value:
+        item = self.data.item(position)
+        return NA if item == NA_LOGICAL else item != 0
+
+    def elements(self) -> list[Value]:
+        return [NA if item == NA_LOGICAL else item != 0 for item in self.data.tolist()]
+
+
+class Integer(Atomic):
+    __slots__ = ()
+    kind, rank, na, dtype = "integer", 2, NA_INTEGER, np.int32
+
+
+class Double(Atomic):
+    __slots__ = ()
+    kind, rank, na, dtype = "double", 3, NA_REAL, np.float64
+
+    def element(self, position: int) -> Value:
+        return self.data.item(position)  # type: ignore[no-any-return]
+
+    def elements(self) -> list[Value]:
+        return self.data.tolist()  # type: ignore[no-any-return]
+
+    def na_mask(self) -> Array:
+        return np.isnan(self.data)
+
+
+class Complex(Atomic):
+    __slots__ = ()
+    kind, rank, na, dtype = "complex", 4, complex(NA_REAL, NA_REAL), np.complex128
+
+    def element(self, position: int) -> Value:
+        return Complex(self.data[position : position + 1].copy())
+
+    def elements(self) -> list[Value]:
+        return Vector.elements(self)
+
+    def na_mask(self) -> Array:
+        return np.isnan(self.data)
+
+
+class Character(Atomic):
+    __slots__ = ()
+    kind, rank, na, dtype = "character", 5, None, object
+
+
+class RList(Vector):
+    """A list; `data` is a Python list of values."""
+
+    __slots__ = ()
+    kind, rank, na = "list", 6, None
+    data: list[Any]
+
+    def element(self, position: int) -> Value:
+        return self.data[position]  # type: ignore[no-any-return]
+
+    def elements(self) -> list[Value]:
+        return self.data
+
+    def position(self, name: str) -> int:
+        """Where the first element of exactly this name is, or -1."""
+        names = self.names
+        if names is None:
+            return -1
+        try:
+            return names.tolist().index(name)  # type: ignore[no-any-return]
+        except ValueError:
+            return -1
+
+    def __getitem__(self, name: str) -> Any:
+        """The element of exactly this name, or NULL."""
+        position = self.position(name)
+        return self.data[position] if position >= 0 else None
+
+    def __contains__(self, name: str) -> bool:
+        return self.position(name) >= 0
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.data)
+
+    def items(self) -> list[tuple[str, Any]]:
+        """Pairs of name and element; a name that is absent is empty."""
+        names = self.names
+        labels = [""] * len(self.data) if names is None else names.tolist()
+        return list(zip(labels, self.data, strict=True))
+
+
+class Pairlist(RList):
+    __slots__ = ()
+    kind = "pairlist"
+
+
+class Expression(RList):
+    __slots__ = ()
+    kind, rank = "expression", 7
+
+
+VECTOR_TYPES: dict[str, Any] = {
+    cls.kind: cls
+    for cls in (Raw, Logical, Integer, Double, Complex, Character, RList, Pairlist, Expression)
+}
+for _cls in VECTOR_TYPES.values():
+    _cls.plain = _cls
+
+NA = Logical(np.array([NA_LOGICAL], dtype=np.int8))
+NA_INT = Integer(np.array([NA_INTEGER], dtype=np.int32))
+NA_STRING = Character(np.array([None], dtype=object))
+
+
+def _deferred_class(plain: Any) -> Any:
+    """A subclass whose instances make their data on first use, and then become `plain`."""
+
+    def get_data(self: Any) -> Any:
+        source = self.pending
+        if type(source) is range:
+            self.data = np.arange(source.start, source.stop, source.step, dtype=np.int32)
+        else:
+            self.data = source[1]()
+        return self.data
+
+    def set_data(self: Any, data: Any) -> None:
+        self.__class__ = plain
+        self.data = data
+        self.pending = None
+
+    def length(self: Any) -> int:
+        return len(self.pending) if type(self.pending) is range else int(self.pending[0])
+
+    def replace_attrs(self: Any, attrs: Attrs | None) -> Any:
+        return deferred(plain, len(self), lambda: self.data, attrs)
+
+    members = {"data": property(get_data, set_data), "__len__": length, "__slots__": ()}
+    return type(plain.__name__, (plain,), {**members, "replace_attrs": replace_attrs})
+
+
+_DEFERRED = {cls: _deferred_class(cls) for cls in (Logical, Integer, Double, Character, RList)}
+IntegerRange = _DEFERRED[Integer]
+V = TypeVar("V", bound=Vector)
+
+
+def deferred(cls: type[V], length: int, make: Callable[[], Any], attrs: Attrs | None = None) -> V:
+    """A vector whose data `make` computes when something first reads it."""
+    vector: V = object.__new__(_DEFERRED[cls])
+    vector.pending = (length, make)
+    vector.attrs = attrs
+    return vector
+
+
+def integer_range(numbers: range) -> Integer:
+    """The integers of a Python range, stored only once something reads them."""
+    vector: Integer = object.__new__(IntegerRange)
+    vector.pending = numbers
+    vector.attrs = None
+    return vector
+
+
+class RowNumbers(Integer):
+    """The automatic row names of a data frame, which R tells from the same numbers set by hand."""
+
+    __slots__ = ()
+
+    def __init__(self, count: int) -> None:
+        self.pending = count
+        self.attrs = None
+
+    def __len__(self) -> int:
+        return self.pending  # type: ignore[no-any-return]
+
+    @property
+    def data(self) -> Array:  # type: ignore[override]
+        return np.arange(1, self.pending + 1, dtype=np.int32)
+
+
+class Symbol(RObject):
+    """A name; there is one object for each spelling.
+
+    `builtin`, `shadowed` and `has_methods` are look-up hints. They only ever turn a short cut off,
+    so sessions can share them.
+    """
+
+    __slots__ = ("builtin", "has_methods", "name", "shadowed")
+    kind = "symbol"
+    table: ClassVar[dict[str, Symbol]] = {}
+    on_shadow: ClassVar[dict[str, Callable[[], None]]] = {}
+    name: str
+    builtin: Any  # the standard function of this name, while no other can be in scope
+    shadowed: bool
+    has_methods: bool  # whether R code may have defined a `name.something`
+
+    def __new__(cls, name: str) -> Symbol:
+        symbol = cls.table.get(name)
+        if symbol is None:
+            symbol = cls.table[name] = object.__new__(cls)
+            symbol.name, symbol.attrs, symbol.builtin = name, None, None
+            symbol.shadowed = symbol.has_methods = False
+        return symbol
+
+    def __repr__(self) -> str:
+        return f"Symbol({self.name!r})"
+
+    def shadow(self) -> None:
+        """Note that R code may bind a function to this name."""
+        if self.shadowed:
+            return
+        self.shadowed, self.builtin = True, None
+        name = self.name
+        for position, letter in enumerate(name):
+            if letter == "." and position:
+                Symbol(name[:position]).has_methods = True
+        if name in self.on_shadow:
+            self.on_shadow[name]()
+
+
+class Missing(Symbol):
+    """The empty name: an argument that was left out."""
+
+    __slots__ = ()
+
+    def read(self, env: Any, name: str) -> Value:
+        from rlite.runtime.errors import missing_argument  # errors imports this module
+
+        raise missing_argument(name)
+
+
+MISSING: Missing = Missing("")  # type: ignore[assignment]
+DOTS = Symbol("...")
+
+
+class Call(RObject):
+    """An unevaluated call. `code` caches its compiled form; `line` is where the parser met it."""
+
+    __slots__ = ("args", "code", "function", "line", "names", "source")
+    kind = "language"
+
+    def __init__(
+        self,
+        function: Value,
+        args: Sequence[Value] = (),
+        names: ArgNames = None,
+        attrs: Attrs | None = None,
+    ) -> None:
+        self.function = function
+        self.args: tuple[Any, ...] = tuple(args)
+        self.names = names if names and any(names) else None
+        self.attrs = attrs
+        self.code: Any = None
+        self.line = 0
+        self.source: str | None = None  # of a `function`, as it was typed
+
+    def __repr__(self) -> str:
+        return f"Call({self.function!r}, {self.args!r}, {self.names!r})"
+
+    @property
+    def head(self) -> str | None:
+        """The name of the function, if it is called by name."""
+        return self.function.name if isinstance(self.function, Symbol) else None
+
+    def items(self) -> list[tuple[str | None, Any]]:
+        return list(zip(self.names or [None] * len(self.args), self.args, strict=True))
+
+    def replace_attrs(self, attrs: Attrs | None) -> Self:
+        return type(self)(self.function, self.args, self.names, attrs)
+
+
+class Function(RObject):
+    """A closure or a builtin."""
+
+    __slots__ = ()
+
+    @property
+    def formals(self) -> dict[str, Value]:
+        """Each parameter with its default expression, or MISSING."""
+        raise NotImplementedError
+
+
+class Definition:
+    """What all closures made by one `function` expression share."""
+
+    __slots__ = ("body", "code", "formals", "native", "plans", "source")
+
+    def __init__(self, formals: dict[str, Value], body: Value, source: str | None = None) -> None:
+        self.formals = formals
+        self.body = body
+        self.source = source
+        self.code: Any = None
+        self.native: Any = None
+        self.plans: dict[Any, Any] = {}
+        for name in formals:
+            Symbol(name).shadow()
+
+
+class Closure(Function):
+    __slots__ = ("definition", "env")
+    kind = "closure"
+
+    def __init__(self, definition: Definition, env: Any, attrs: Attrs | None = None) -> None:
+        self.definition = definition
+        self.env = env
+        self.attrs = attrs
+
+    @property
+    def formals(self) -> dict[str, Value]:
+        return self.definition.formals
+
+    def replace_attrs(self, attrs: Attrs | None) -> Self:
+        return type(self)(self.definition, self.env, attrs)
+
+
+class S4Object(RObject):
+    """An instance of a formal class; its slots are its attributes."""
+
+    __slots__ = ()
+    kind = "S4"
+
+    def __init__(self, attrs: Attrs | None) -> None:
+        self.attrs = attrs
+
+    def replace_attrs(self, attrs: Attrs | None) -> Self:
+        return type(self)(attrs)
+
+
+SCALAR_KINDS: dict[type, str] = {
+    bool: "logical",
+    int: "integer",
+    float: "double",
+    str: "character",
+    type(None): "NULL",
+}
+
+
+def type_of(x: Value) -> str:
+    """What `typeof` says."""
+    return x.kind if isinstance(x, RObject) else SCALAR_KINDS[type(x)]
+
+
+def length(x: Value) -> int:
+    """The length, without dispatch."""
+    if isinstance(x, Vector):
+        return len(x)
+    if x is None:
+        return 0
+    if isinstance(x, Call):
+        return len(x.args) + 1
+    return len(x.vars) if hasattr(x, "vars") else 1
+
+
+def is_real_na(data: Array) -> Array:
+    """True where a double is NA, and not another NaN."""
+    low_words = np.ascontiguousarray(data).view(np.uint64) & np.uint64(0xFFFFFFFF)
+    return np.isnan(data) & (low_words == NA_REAL_LOW_WORD)  # type: ignore[no-any-return]
+
+
+def is_scalar_na(number: float) -> bool:
+    """Whether a float is NA, and not another NaN."""
+    return number != number and struct.unpack("<II", struct.pack("<d", number))[0] == (
+        NA_REAL_LOW_WORD
+    )

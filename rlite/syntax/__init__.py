@@ -1,0 +1,1 @@
+"""Text to R calls and symbols, and back."""
