@@ -1,0 +1,170 @@
+"""The `as.*` functions for the basic types, and modes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method
+from rlite.runtime.attributes import inherits, label_strings, mode_of, only_names
+from rlite.runtime.build import boxed, name_attrs, strings
+from rlite.runtime.coerce import as_items, as_strings, as_vector, coerce, data_as
+from rlite.runtime.environment import Environment
+from rlite.runtime.values import (
+    VECTOR_TYPES,
+    Atomic,
+    Call,
+    Character,
+    Complex,
+    Double,
+    Expression,
+    Function,
+    Integer,
+    Logical,
+    Pairlist,
+    Raw,
+    RList,
+    Symbol,
+    Vector,
+    length,
+    type_of,
+)
+
+_SCALAR_TYPES = {Logical: bool, Integer: int, Double: float, Character: str}
+
+
+def _declare_conversion(cls: Any, what: str, aliases: tuple[str, ...] = ()) -> None:
+    scalar, reads_labels = _SCALAR_TYPES.get(cls), cls in (Character, Logical)
+
+    def body(x: Value) -> Value:
+        if type(x) is scalar:
+            return x
+        if reads_labels and inherits(x, "factor"):
+            x = Character(label_strings(x))
+        return cls(data_as(x, cls))
+
+    body.__doc__ = f"The elements as {what}, without names or other attributes."
+    builtin(f"as.{cls.kind}(x = NULL, ...)", dispatch=True, aliases=aliases)(body)
+
+
+_declare_conversion(Logical, "TRUE or FALSE")
+_declare_conversion(Integer, "whole numbers, rounded toward zero")
+_declare_conversion(Double, "real numbers", aliases=("as.numeric",))
+_declare_conversion(Complex, "complex numbers")
+_declare_conversion(Character, "text", aliases=("as.character.default", "as.character.factor"))
+_declare_conversion(Raw, "bytes")
+
+
+def _vector_class(mode: str) -> Any:
+    return VECTOR_TYPES.get("double" if mode == "numeric" else mode)
+
+
+@builtin("as.name(x)", aliases=("as.symbol",))
+def as_name(x: Value) -> Symbol:
+    """The name that a string spells."""
+    if isinstance(x, Symbol):
+        return x
+    if not isinstance(boxed(x), Atomic) or not length(x):
+        raise RError(f"invalid type/length (symbol/{length(x)}) in vector allocation")
+    if (text := as_strings(x)[0]) == "":
+        raise RError("attempt to use zero-length variable name")
+    return Symbol("NA" if text is None else text)
+
+
+def _as_generic_vector(x: Value, cls: Any) -> Value:
+    if isinstance(x, (Function, Environment)):
+        raise RError(f"cannot coerce type '{type_of(x)}' to vector of type '{cls.kind}'")
+    if cls is Expression and not isinstance(x, Vector):
+        return Expression([x])
+    if cls is Pairlist and not length(x):
+        return None
+    return coerce(as_vector(x) if isinstance(x, Call) else x, cls)
+
+
+@builtin('as.vector(x, mode = "any")', dispatch=True)
+def as_plain_vector(x: Value, mode: str) -> Value:
+    """A vector of this mode. An atomic one loses its attributes; a factor gives its labels."""
+    if inherits(x, "factor") and mode != "integer" and mode not in ("numeric", "double"):
+        if mode == "list":
+            return as_list_default(x)
+        x = Character(label_strings(x))
+    if mode == "any":
+        if inherits(x, "data.frame"):
+            return only_names(as_vector(x))
+        return x.replace_attrs(None) if isinstance(x, Atomic) and x.attrs else x
+    if mode == "symbol":
+        return as_name(x)
+    if (cls := _vector_class(mode)) is None:
+        raise RError(f"vector: cannot make a vector of mode '{mode}'.")
+    return _as_generic_vector(x, cls) if issubclass(cls, RList) else cls(data_as(x, cls))
+
+
+generic(__name__, "as.list(x, ...)", strict=True)
+
+
+@method("as.list.default(x, ...)")
+def as_list_default(x: Value) -> Value:
+    """A list of the elements, with their names."""
+    if type_of(x) == "list":
+        return only_names(as_vector(x)) if inherits(x, "data.frame") else x
+    if isinstance(x, Vector) and inherits(x, "factor"):
+        kept = x.with_attrs({"names": None}).attrs
+        items = [boxed(item).replace_attrs(kept) for item in x.elements()]
+        return RList(items, name_attrs(x.names))
+    if isinstance(x, (Vector, Call)):
+        return RList(list(as_items(x)), name_attrs(as_vector(x).names))
+    return _as_generic_vector(x, RList)
+
+
+@method("as.list.function(x, ...)")
+def as_list_function(r: Evaluator, x: Function) -> Value:
+    """The formals of a function, followed by its body."""
+    formals = x.formals
+    names = {"names": strings([*formals, ""])} if formals else None
+    return RList([*formals.values(), r.call("body", x)], names and dict(names))
+
+
+@builtin("as.pairlist(x)")
+def as_pairlist(x: Value) -> Value:
+    """The elements as a pairlist."""
+    return _as_generic_vector(x, Pairlist)
+
+
+@builtin("as.expression(x, ...)")
+def as_expression(x: Value) -> Value:
+    """The elements, or a piece of code, as an expression vector."""
+    return _as_generic_vector(x, Expression)
+
+
+@builtin("as.null(x, ...)")
+def as_null(x: Value, dots: Dots) -> None:
+    """NULL, whatever is given."""
+
+
+@builtin("mode(x)")
+def mode(x: Value) -> str:
+    """The broad type of a value: integers and real numbers are both "numeric"."""
+    return mode_of(x)
+
+
+@builtin("storage.mode(x)")
+def storage_mode(x: Value) -> str:
+    """How a value is stored."""
+    return "function" if isinstance(x, Function) else type_of(x)
+
+
+@builtin("`storage.mode<-`(x, value)")
+def set_storage_mode(x: Value, value: str) -> Value:
+    """Change the type of the elements, and keep the attributes."""
+    if (cls := _vector_class(value)) is None:
+        raise RError("invalid value")
+    if inherits(x, "factor") and cls is not Integer:
+        raise RError("invalid to change the storage mode of a factor")
+    return coerce(x, cls)
+
+
+@builtin("`mode<-`(x, value)")
+def set_mode(r: Evaluator, x: Value, value: str) -> Value:
+    """Change the mode of the elements, and keep the attributes."""
+    if storage_mode(x) == value:
+        return x
+    return set_storage_mode(x, value) if _vector_class(value) else r.call(f"as.{value}", x)

@@ -1,0 +1,195 @@
+"""Elementary functions and rounding: the Math group."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin, warn
+from rlite.runtime.arithmetic import arithmetic, recycle
+from rlite.runtime.attributes import is_number_like
+from rlite.runtime.build import boxed
+from rlite.runtime.coerce import as_complexes, as_doubles, as_integers
+from rlite.runtime.rounding import round_decimals, round_number, round_significant
+from rlite.runtime.values import Array, Atomic, Complex, Double, Integer, Logical
+
+Kernel = Callable[..., Any]
+
+
+def math_operand(x: Value) -> Atomic:
+    vector = boxed(x)
+    if not isinstance(vector, (Double, Integer, Logical, Complex)):
+        raise RError("non-numeric argument to mathematical function")
+    return vector
+
+
+def _with_missing_kept(result: Array, operands: list[Array]) -> Array:
+    """Warn of NaN that the operands did not hold, and keep their NA from turning into NaN."""
+    undefined = np.isnan(result)
+    if np.count_nonzero(undefined):
+        for operand in reversed(operands):
+            missing = np.isnan(operand)
+            np.copyto(result, operand, where=missing)
+            undefined &= ~missing
+        if undefined.any():
+            warn("NaNs produced")
+    return result
+
+
+def map_real(kernel: Kernel, *args: Value) -> Double:
+    """Apply a function of real arrays to recycled arguments; the first longest gives attributes."""
+    vectors = [math_operand(arg) for arg in args]
+    if any(isinstance(vector, Complex) for vector in vectors):
+        raise RError("unimplemented complex function")
+    count = max(map(len, vectors)) if all(map(len, vectors)) else 0
+    operands = [recycle(as_doubles(vector), count) for vector in vectors]
+    attrs = next(vector.attrs for vector in vectors if len(vector) == count)
+    return Double(_with_missing_kept(kernel(*operands), operands), attrs)
+
+
+def _map(kernel: Kernel, x: Value, takes_complex: bool = True) -> Value:
+    if type(x) is Double:
+        return Double(_with_missing_kept(kernel(x.data), [x.data]), x.attrs)
+    if isinstance(x, Complex) and takes_complex:
+        return Complex(kernel(x.data), x.attrs)
+    return map_real(kernel, x)
+
+
+def declare_math(
+    name: str, doc: str, kernel: Kernel, scalar: Kernel | None = None, takes_complex: bool = True
+) -> Callable[[Value], Value]:
+    """Declare a member of the Math group. `scalar` is a short cut that may raise."""
+
+    def body(x: Value) -> Value:
+        if scalar is not None and ((type(x) is float and x == x) or type(x) is int):
+            try:
+                return float(scalar(x))
+            except (ValueError, OverflowError):
+                pass
+        return _map(kernel, x, takes_complex)
+
+    body.__doc__ = doc
+    builtin(f"{name}(x)", dispatch="Math")(body)
+    return body
+
+
+def _sin_pi(x: Array) -> Array:
+    turn = np.mod(x, 2)
+    return np.where(turn % 1 == 0, 0.0, np.sin(np.pi * np.where(turn > 1, turn - 2, turn)))
+
+
+def _cos_pi(x: Array) -> Array:
+    turn = np.abs(x) % 2
+    return np.where(turn % 1 == 0.5, 0.0, np.cos(np.pi * turn))
+
+
+def _tan_pi(x: Array) -> Array:
+    turn = np.mod(x, 1)
+    exact = np.select([turn == 0.25, turn == 0.75], [1.0, -1.0], np.tan(np.pi * turn))
+    return np.where(turn == 0.5, np.nan, exact)
+
+
+declare_math("sqrt", "The square root.", np.sqrt, math.sqrt)
+declare_math("exp", "The exponential function.", np.exp, math.exp)
+declare_math("expm1", "exp(x) - 1, accurate near zero.", np.expm1, math.expm1, False)
+declare_math("log1p", "log(1 + x), accurate near zero.", np.log1p, math.log1p, False)
+_log2 = declare_math("log2", "The logarithm to base 2.", np.log2, math.log2)
+_log10 = declare_math("log10", "The logarithm to base 10.", np.log10, math.log10)
+declare_math("floor", "Round down to a whole number.", np.floor, math.floor, False)
+declare_math("ceiling", "Round up to a whole number.", np.ceil, math.ceil, False)
+declare_math("sinpi", "sin(pi * x), exact at multiples of a half.", _sin_pi, None, False)
+declare_math("cospi", "cos(pi * x), exact at multiples of a half.", _cos_pi, None, False)
+declare_math("tanpi", "tan(pi * x), exact at multiples of a quarter.", _tan_pi, None, False)
+for _name, _what in (("sin", "sine"), ("cos", "cosine"), ("tan", "tangent")):
+    for _h, _kind in (("", ""), ("h", "hyperbolic ")):
+        _stem = _name + _h
+        declare_math(_stem, f"The {_kind}{_what}.", getattr(np, _stem), getattr(math, _stem))
+        declare_math(
+            f"a{_stem}",
+            f"The inverse {_kind}{_what}.",
+            getattr(np, f"arc{_stem}"),
+            getattr(math, f"a{_stem}"),
+        )
+
+
+@builtin("abs(x)", dispatch="Math")
+def absolute(x: Value) -> Value:
+    """The absolute value; for a complex number, the modulus."""
+    if type(x) is float or type(x) is int:
+        return abs(x)
+    vector = math_operand(x)
+    if isinstance(vector, (Integer, Logical)):
+        return Integer(np.abs(as_integers(vector)), vector.attrs)  # NA wraps to itself
+    return Double(np.abs(vector.data), vector.attrs)
+
+
+declare_math("sign", "-1, 0 or 1, by the sign.", np.sign, lambda x: (x > 0) - (x < 0), False)
+
+
+@builtin("trunc(x, ...)", dispatch="Math")
+def trunc(x: Value) -> Value:
+    """Drop the fraction: round toward zero."""
+    return _map(np.trunc, x, takes_complex=False)
+
+
+@builtin("log(x, base = exp(1))", dispatch="Math", aliases=("logb",))
+def log(x: Value, base: Value | Missing) -> Value:
+    """The logarithm, natural unless a base is given."""
+    if base is MISSING:
+        return math.log(x) if type(x) is float and x > 0 else _map(np.log, x)
+    if type(base) in (float, int) and base in (2, 10):
+        return _log2(x) if base == 2 else _log10(x)
+    if isinstance(x, Complex) or isinstance(base, Complex):
+        logs = (Complex(np.log(as_complexes(part))) for part in (x, base))
+        return boxed(arithmetic("/", *logs)).replace_attrs(boxed(x).attrs)
+    return map_real(lambda a, b: np.where(b == 10, np.log10(a), np.log(a) / np.log(b)), x, base)
+
+
+@builtin("atan2(y, x)")
+def atan2(y: Value, x: Value) -> Value:
+    """The angle between the x axis and the line from the origin to (x, y)."""
+    return map_real(np.arctan2, y, x)
+
+
+def _rounded(kernel: Kernel, x: Value, digits: Value) -> Value:
+    if isinstance(x, Complex):
+        result = np.empty(len(x), dtype=np.complex128)
+        places = recycle(as_doubles(digits), len(x))
+        if kernel is round_significant:  # the larger part sets the decimals of both
+            larger = np.maximum(np.abs(x.data.real), np.abs(x.data.imag))
+            places = places - 1 - np.floor(np.log10(np.where(larger > 0, larger, 1)))
+        result.real, result.imag = (round_decimals(v, places) for v in (x.data.real, x.data.imag))
+        return Complex(result, x.attrs)
+    if isinstance(x, Double) and type(digits) in (float, int):
+        return Double(kernel(x.data, digits), x.attrs)
+    rounded = map_real(kernel, x, digits)
+    is_whole = isinstance(boxed(x), (Integer, Logical))
+    return Integer(as_integers(rounded), rounded.attrs) if is_whole else rounded
+
+
+@builtin("round(x, digits = 0, ...)", dispatch="Math")
+def round_to_decimals(x: Value, digits: Value) -> Value:
+    """Round to a number of decimal places; a half goes to the even digit."""
+    if type(x) is float and type(digits) is float and digits.is_integer():
+        return round_number(x, int(digits))
+    return _rounded(round_decimals, x, digits)
+
+
+@builtin("signif(x, digits = 6)", dispatch="Math")
+def signif(x: Value, digits: Value) -> Value:
+    """Round to a number of significant digits."""
+    return _rounded(round_significant, x, digits)
+
+
+@builtin('zapsmall(x, digits = getOption("digits"), mFUN, zero.digits = 0L)')
+def zapsmall(r: Evaluator, x: Value, digits: float, zero_digits: float) -> Value:
+    """Round so that values which are tiny beside the largest become zero."""
+    if not is_number_like(x) and not isinstance(x, Complex):
+        x = r.call("as.matrix", x)
+    sizes = np.abs(as_complexes(math_operand(x)))
+    largest = sizes[~np.isnan(sizes)].max(initial=0)
+    places = max(zero_digits, digits - math.log10(largest)) if largest > 0 else digits
+    return r.call("round", x, places)

@@ -1,0 +1,319 @@
+"""Making matrices and arrays, and rearranging them."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import (
+    MISSING,
+    Evaluator,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.library.base.shapes import extents
+from rlite.runtime.arithmetic import recycle
+from rlite.runtime.attributes import (
+    attr,
+    dim_of,
+    is_number_like,
+    is_object,
+    most_attrs,
+    names_of,
+    set_attr,
+)
+from rlite.runtime.build import boxed, filled, from_array, name_attrs, shape_attrs
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector, coerce
+from rlite.runtime.errors import check_length
+from rlite.runtime.evaluator import current
+from rlite.runtime.ordering import match_items
+from rlite.runtime.subassign import assign_subset
+from rlite.runtime.subset import array_attrs, gather
+from rlite.runtime.values import (
+    Array,
+    Atomic,
+    Character,
+    Double,
+    RList,
+    Vector,
+    length,
+    type_of,
+)
+
+
+def permuted_data(x: Vector, dim: tuple[int, ...], axes: Any) -> Any:
+    """The data of an array of shape `dim`, with its axes in the zero-based order `axes`."""
+    source = x.data if isinstance(x, Atomic) else np.arange(len(x))
+    moved = source.reshape(dim, order="F").transpose(axes).ravel(order="F")
+    return moved if isinstance(x, Atomic) else gather(x, moved)
+
+
+def permuted_dimnames(x: Value, axes: Any) -> RList | None:
+    if (dimnames := attr(x, "dimnames")) is None:
+        return None
+    titles = dimnames.names
+    attrs = None if titles is None else name_attrs(titles[list(axes)])
+    return RList([dimnames.data[axis] for axis in axes], attrs)
+
+
+def axis_numbers(x: Value, margin: Value, name: str) -> list[int]:
+    """The zero-based axes that numbers, or the names of the dimnames, refer to."""
+    rank = len(extents(x) or ())
+    if isinstance(boxed(margin), Character):
+        titles = names_of(attr(x, "dimnames"))
+        if titles is None:
+            raise RError("'X' must have named dimnames")
+        axes = match_items(as_strings(margin).tolist(), titles.tolist())
+        if np.any(axes < 0):
+            raise RError(f"not all elements of '{name}' are names of dimensions")
+        return list(axes.tolist())
+    numbers = as_integers(margin).tolist()
+    if numbers and all(-rank <= number < 0 for number in numbers):
+        return [axis for axis in range(rank) if -axis - 1 not in numbers]
+    if not all(1 <= number <= rank for number in numbers):
+        raise RError(f"'{name}' does not match dim(X)")
+    return [number - 1 for number in numbers]
+
+
+def _cells(data: Value) -> Vector:
+    vector = boxed(current().call("as.vector", data) if is_object(data) else data)
+    if not isinstance(vector, Vector):
+        raise RError(f"'data' must be of a vector type, was '{type_of(data)}'")
+    return vector
+
+
+def _filling(cells: Vector, count: float) -> Vector:
+    if len(cells) > 1:
+        return cells.like(recycle(cells.data, check_length(count)))
+    return filled(cells.plain, count, cells.data[0] if len(cells) else cells.na)  # type: ignore[no-any-return]
+
+
+def _extent(value: Value, name: str) -> int:
+    if not is_number_like(value):
+        raise RError("non-numeric matrix extent")
+    count = as_doubles(value)[0] if length(value) else math.nan
+    if not abs(count) < 2**31:
+        raise RError(f"invalid '{name}' value (too large or NA)")
+    if count <= -1:
+        raise RError(f"invalid '{name}' value (< 0)")
+    return int(count)
+
+
+def _check_fit(count: int, rows: int, columns: int) -> None:
+    size = rows * columns
+    if count <= 1 or count == size:
+        return
+    if not size:
+        warn("non-empty data for zero-extent matrix")
+        return
+    if size % count:
+        for extent, what in ((rows, "rows"), (columns, "columns")):
+            if max(count, extent) % min(count, extent):
+                warn(
+                    f"data length [{count}] is not a sub-multiple or multiple"
+                    f" of the number of {what} [{extent}]"
+                )
+                return
+        warn(f"data length differs from size of matrix: [{count} != {rows} x {columns}]")
+
+
+@builtin("matrix(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL)")
+def make_matrix(
+    data: Value, nrow: Value | Missing, ncol: Value | Missing, byrow: bool, dimnames: Value
+) -> Value:
+    """A matrix filled column by column, or row by row; the data are recycled."""
+    cells = _cells(data)
+    columns = 1 if ncol is MISSING else _extent(ncol, "ncol")
+    rows = -(-len(cells) // max(columns, 1)) if nrow is MISSING else _extent(nrow, "nrow")
+    if ncol is MISSING and nrow is not MISSING:
+        columns = -(-len(cells) // max(rows, 1))
+    if len(cells) and not rows * columns and MISSING in (nrow, ncol):
+        raise RError("nr = 0 for non-null data" if ncol is MISSING else "nc = 0 for non-null data")
+    _check_fit(len(cells), rows, columns)
+    cells = _filling(cells, rows * columns)
+    items = permuted_data(cells, (columns, rows), (1, 0)) if byrow else cells.data
+    result = cells.like(items, shape_attrs((rows, columns)))
+    return result if dimnames is None else set_attr(result, "dimnames", dimnames)
+
+
+@builtin("array(data = NA, dim = length(data), dimnames = NULL)")
+def make_array(data: Value, dim: Value, dimnames: Value) -> Value:
+    """An array with these extents, filled with the first index moving fastest."""
+    sizes = as_doubles(dim)
+    if not len(sizes):
+        raise RError("'dim' cannot be of length 0")
+    if not np.all(sizes >= 0):
+        raise RError("negative length vectors are not allowed")
+    result = set_attr(_filling(_cells(data), np.trunc(sizes).prod()), "dim", dim)
+    return set_attr(result, "dimnames", dimnames) if length(dimnames) else result
+
+
+generic(__name__, "as.matrix(x, ...)", strict=True)
+generic(__name__, "as.array(x, ...)")
+generic(__name__, "t(x)", strict=True)
+generic(__name__, "aperm(a, perm, ...)")
+
+
+@method("as.matrix.default(x, ...)")
+def as_matrix_default(x: Value) -> Value:
+    """A matrix as it is; anything else as one column."""
+    if len(dim_of(x) or ()) == 2:
+        return x
+    cells = _cells(x)
+    return cells.like(cells.data, shape_attrs((len(cells), 1), (names_of(x), None)))
+
+
+def as_matrix(x: Value) -> Vector:
+    """`as.matrix(x)`, with dispatch."""
+    return as_vector(current().call("as.matrix", x) if is_object(x) else as_matrix_default(x))
+
+
+@method("as.array.default(x, ...)")
+def as_array_default(x: Vector) -> Value:
+    """An array as it is; a vector as an array of one dimension."""
+    if x.dim is not None:
+        return x
+    return x.with_attrs({"names": None, **shape_attrs((len(x),), (x.names,))})
+
+
+@method("t.default(x)")
+def transpose(x: Value) -> Value:
+    """Swap rows and columns; a vector becomes one row."""
+    vector = boxed(x)
+    if not isinstance(vector, Vector) or len(dim := vector.dim or ()) > 2:
+        raise RError("argument is not a matrix")
+    if len(dim) == 2:
+        result = vector.like(permuted_data(vector, dim, (1, 0)), shape_attrs(dim[::-1]))
+        if len(vector.attrs or ()) == 1:
+            return result
+        return result.with_attrs({"dimnames": permuted_dimnames(x, (1, 0)), **most_attrs(x)})
+    titles = names_of(vector.attr("dimnames"))
+    shape = shape_attrs(
+        (1, len(vector)), (None, vector.names), None if titles is None else ["", *titles]
+    )
+    return vector.like(vector.data, shape | most_attrs(vector))
+
+
+@method("t.data.frame(x)")
+def transpose_data_frame(r: Evaluator, x: Value) -> Value:
+    """The transpose of a data frame, as a matrix."""
+    return transpose(r.call("as.matrix", x))
+
+
+@method("aperm.default(a, perm = NULL, resize = TRUE, ...)")
+def aperm_default(a: Vector, perm: Value, resize: bool) -> Vector:
+    """Reorder the dimensions of an array; by default, reverse them."""
+    if (dim := a.dim) is None:
+        raise RError("invalid first argument, must be an array")
+    if perm is not None and length(perm) != len(dim):
+        raise RError(f"'perm' is of wrong length {length(perm)} (!= {len(dim)})")
+    axes = list(range(len(dim)))[::-1] if perm is None else axis_numbers(a, perm, "perm")
+    if len(set(axes)) != len(dim):
+        raise RError("invalid 'perm' argument")
+    if not resize:
+        return a.like(permuted_data(a, dim, axes), shape_attrs(dim))
+    result = a.like(permuted_data(a, dim, axes), shape_attrs([dim[axis] for axis in axes]))
+    return result.with_attrs({"dimnames": permuted_dimnames(a, axes)})
+
+
+@builtin("drop(x)")
+def drop(x: Value) -> Value:
+    """Remove the dimensions of extent one."""
+    if not isinstance(x, Vector) or 1 not in (dim := x.dim or ()):
+        return x
+    shape = array_attrs(dim, x.attr("dimnames"), drop=True) or {}
+    return x.replace_attrs(shape | most_attrs(x) or None)
+
+
+def _index_grid(x: Value, axis: int, name: str) -> Array:
+    dim = extents(x)
+    if dim is None or len(dim) != 2:
+        raise RError(f"a matrix-like object is required as argument to '{name}'")
+    numbers = np.arange(1, dim[axis] + 1, dtype=np.int32)
+    return np.broadcast_to(numbers if axis else numbers[:, None], dim)
+
+
+@builtin("row(x, as.factor = FALSE)")
+def row(x: Value) -> Array:
+    """A matrix that holds each cell's row number."""
+    return _index_grid(x, 0, "row").copy(order="F")
+
+
+@builtin("col(x, as.factor = FALSE)")
+def col(x: Value) -> Array:
+    """A matrix that holds each cell's column number."""
+    return _index_grid(x, 1, "col").copy(order="F")
+
+
+def _matrix_shape(x: Value) -> tuple[int, ...]:
+    dim = extents(x)
+    return dim if dim is not None and len(dim) == 2 else (length(x), 1)
+
+
+@builtin("lower.tri(x, diag = FALSE)")
+def lower_tri(x: Value, diag: bool) -> Array:
+    """A logical matrix that is TRUE below the diagonal."""
+    rows, columns = _matrix_shape(x)
+    return np.tri(rows, columns, k=0 if diag else -1, dtype=bool)
+
+
+@builtin("upper.tri(x, diag = FALSE)")
+def upper_tri(x: Value, diag: bool) -> Array:
+    """A logical matrix that is TRUE above the diagonal."""
+    return ~lower_tri(x, not diag)
+
+
+def _diagonal_places(rows: int, columns: int) -> Array:
+    return np.arange(min(rows, columns)) * (rows + 1)
+
+
+def _diagonal(x: Vector, dim: tuple[int, ...], keeps_names: bool) -> Vector:
+    count, attrs = min(dim), None
+    rows, columns = x.dimnames or (None, None)
+    if keeps_names and rows is not None and columns is not None:
+        is_square_named = np.array_equal(rows[:count], columns[:count])
+        attrs = name_attrs(rows[:count]) if is_square_named else None
+    return x.like(gather(x, _diagonal_places(*dim)), attrs)
+
+
+@builtin("diag(x = 1, nrow, ncol, names = TRUE)")
+def diag(x: Value, nrow: Value | Missing, ncol: Value | Missing, names: bool) -> Value:
+    """The diagonal of a matrix; or a matrix with this diagonal, or the identity of this size."""
+    vector = as_vector(x)
+    if (dim := vector.dim) is not None and len(dim) > 1:
+        if len(dim) > 2:
+            raise RError("'x' is an array, but not one-dimensional.")
+        if nrow is not MISSING or ncol is not MISSING:
+            raise RError("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
+        return _diagonal(vector, dim, names)
+    if len(vector) == 1 and nrow is MISSING and ncol is MISSING:
+        vector, nrow = as_vector(1.0), x
+    rows = len(vector) if nrow is MISSING else _extent(nrow, "nrow")
+    columns = rows if ncol is MISSING else _extent(ncol, "ncol")
+    if not len(vector) and min(rows, columns):
+        raise RError("'x' must have positive length")
+    if isinstance(vector, (Character, RList)):
+        vector = coerce(vector, Double)
+    result = filled(vector.plain, rows * columns, 0)
+    result.data[_diagonal_places(rows, columns)] = recycle(vector.data, min(rows, columns))
+    return result.replace_attrs(shape_attrs((rows, columns)))
+
+
+@builtin("`diag<-`(x, value)")
+def set_diag(r: Evaluator, x: Value, value: Value) -> Value:
+    """Replace the diagonal of a matrix."""
+    dim = extents(x)
+    if dim is None or len(dim) != 2:
+        raise RError("only matrix diagonals can be replaced")
+    if length(value) not in (1, min(dim)):
+        raise RError("replacement diagonal has wrong length")
+    if dim_of(x) is None:
+        return r.call("[<-", x, np.tile(np.arange(1, min(dim) + 1)[:, None], 2), value=value)
+    return assign_subset(x, [from_array(_diagonal_places(*dim) + 1)], value)

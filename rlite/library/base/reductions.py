@@ -1,0 +1,207 @@
+"""One number from many: the Summary group and the mean."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method, warn
+from rlite.runtime import summation
+from rlite.runtime.attributes import is_number_like
+from rlite.runtime.build import boxed
+from rlite.runtime.coerce import as_doubles, as_logicals, as_vector
+from rlite.runtime.combine import combine
+from rlite.runtime.ordering import sort_key
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    NA,
+    NA_INT,
+    NA_LOGICAL,
+    NA_REAL,
+    Array,
+    Atomic,
+    Character,
+    Complex,
+    Double,
+    Integer,
+    Logical,
+    Raw,
+    is_real_na,
+    type_of,
+)
+
+_NUMBERS = (Double, Integer, Logical)
+_SUMMABLE = (*_NUMBERS, Complex)
+_ORDERED = (*_NUMBERS, Character)
+
+
+def without_na(x: Atomic) -> Atomic:
+    missing = x.na_mask()
+    return x.like(x.data[~missing]) if np.count_nonzero(missing) else x
+
+
+def _pooled(values: list[Any], allowed: tuple[type, ...], na_rm: bool) -> Atomic:
+    """All the arguments as one vector."""
+    pool = values[0] if len(values) == 1 else None
+    if not isinstance(pool, allowed):
+        for value in values:
+            if value is not None and not isinstance(boxed(value), allowed):
+                raise RError(f"invalid 'type' ({type_of(value)}) of argument")
+        pool = as_vector(combine(values, None, False, False))
+    assert isinstance(pool, Atomic)
+    return without_na(pool) if na_rm else pool
+
+
+def whole_sum(x: Atomic) -> int | None:
+    """The exact sum of integers or logicals; None if any is NA."""
+    data = x.data
+    if isinstance(x, Logical):
+        return None if NA_LOGICAL % 256 in data.tobytes() else int(np.count_nonzero(data))
+    return None if x.has_na() else int(np.add.reduce(data, dtype=np.int64))
+
+
+@builtin("sum(..., na.rm = FALSE)", dispatch="Summary")
+def total(dots: Dots, na_rm: bool) -> Any:
+    """The sum of all the elements of all the arguments."""
+    x = _pooled(dots.values, _SUMMABLE, na_rm)
+    if isinstance(x, Double):
+        return summation.total(x.data)
+    if isinstance(x, Complex):
+        return complex(summation.total(x.data.real), summation.total(x.data.imag))
+    result = whole_sum(x)
+    return NA_INT if result is None else result if abs(result) <= MAX_INTEGER else float(result)
+
+
+@builtin("prod(..., na.rm = FALSE)", dispatch="Summary")
+def product(dots: Dots, na_rm: bool) -> Any:
+    """The product of all the elements of all the arguments."""
+    x = _pooled(dots.values, _SUMMABLE, na_rm)
+    if isinstance(x, Complex):
+        return x.data.prod()
+    return float(np.multiply.reduce(as_doubles(x), dtype=np.longdouble))
+
+
+def _extreme(x: Atomic, name: str) -> Value:
+    data, is_max = x.data, name == "max"
+    if not len(data):
+        if isinstance(x, Character):
+            raise RError(f"Error: zero-length inputs cannot all be character for {name}")
+        limit = -math.inf if is_max else math.inf
+        warn(f"no non-missing arguments to {name}; returning {'-Inf' if is_max else 'Inf'}")
+        return limit
+    if isinstance(x, Double):
+        # argmax stops at the first NaN, and costs far less to call than max.
+        best: float = data.item(data.argmax() if is_max else data.argmin())
+        return best if best == best or not is_real_na(data).any() else NA_REAL
+    if isinstance(x, Character):
+        key = sort_key(x)
+        return (
+            x.like(data[[key.argmax() if is_max else key.argmin()]])
+            if not x.has_na()
+            else (x.like(data[x.na_mask()][:1]))
+        )
+    least: int = data.item(data.argmin())
+    return NA_INT if least == x.na else data.item(data.argmax()) if is_max else least
+
+
+def _are_plain_doubles(values: list[Any]) -> bool:
+    return len(values) == 2 and all(type(value) is float and value == value for value in values)
+
+
+@builtin("max(..., na.rm = FALSE)", dispatch="Summary")
+def maximum(dots: Dots, na_rm: bool) -> Value:
+    """The largest of all the elements of all the arguments."""
+    values = dots.values
+    if _are_plain_doubles(values):
+        return max(values)
+    return _extreme(_pooled(values, _ORDERED, na_rm), "max")
+
+
+@builtin("min(..., na.rm = FALSE)", dispatch="Summary")
+def minimum(dots: Dots, na_rm: bool) -> Value:
+    """The smallest of all the elements of all the arguments."""
+    values = dots.values
+    if _are_plain_doubles(values):
+        return min(values)
+    return _extreme(_pooled(values, _ORDERED, na_rm), "min")
+
+
+@builtin("range(..., na.rm = FALSE, finite = FALSE)", dispatch="Summary")
+def value_range(dots: Dots, na_rm: bool, finite: bool) -> Value:
+    """The smallest and the largest of all the elements."""
+    values = dots.values
+    if len(values) != 1 or not isinstance(values[0], Atomic):
+        values = [combine(values, None, True, False)]
+    x = _pooled(values, _ORDERED, na_rm or finite)
+    if finite and isinstance(x, Double):
+        x = Double(x.data[np.isfinite(x.data)])
+    return combine([_extreme(x, "min"), _extreme(x, "max")], None, False, False)
+
+
+def _truths(value: Value) -> bytes:
+    vector = boxed(value) if value is not None else as_vector(value)
+    if isinstance(vector, Logical):
+        return vector.data.tobytes()
+    if isinstance(vector, (Character, Raw)) and len(vector):
+        raise RError(f"invalid 'type' ({type_of(value)}) of argument")
+    truths: Array = as_logicals(vector)
+    if len(truths) and not isinstance(vector, Integer):
+        warn(f"coercing argument of type '{type_of(value)}' to logical")
+    return truths.tobytes()
+
+
+def _search(dots: Dots, wanted: bool, na_rm: bool) -> Value:
+    """`wanted` if some element is that; else NA if some element is; else its opposite."""
+    truths = b"".join(map(_truths, dots.values))
+    if wanted in truths:
+        return wanted
+    return NA if not na_rm and NA_LOGICAL % 256 in truths else not wanted
+
+
+@builtin("any(..., na.rm = FALSE)", dispatch="Summary")
+def any_true(dots: Dots, na_rm: bool) -> Value:
+    """Whether at least one element is TRUE."""
+    return _search(dots, True, na_rm)
+
+
+@builtin("all(..., na.rm = FALSE)", dispatch="Summary")
+def all_true(dots: Dots, na_rm: bool) -> Value:
+    """Whether every element is TRUE."""
+    return _search(dots, False, na_rm)
+
+
+generic(__name__, "mean(x, ...)", strict=True)
+
+
+def _trimmed_mean(r: Evaluator, x: Atomic, trim: float) -> Any:
+    if isinstance(x, Complex):
+        raise RError("trimmed means are not defined for complex data")
+    if x.has_na():
+        return NA_REAL
+    if trim >= 0.5:
+        return r.call("median", x)
+    cut = math.floor(len(x) * trim)
+    return summation.mean(np.sort(as_doubles(x))[cut : len(x) - cut])
+
+
+@method("mean.default(x, trim = 0, na.rm = FALSE, ...)")
+def mean_default(r: Evaluator, x: Value, trim: Value, na_rm: bool) -> Any:
+    """The arithmetic mean, after dropping the fraction `trim` of the values from each end."""
+    if type(x) is Double and not na_rm and trim == 0:
+        return summation.mean(x.data)
+    if not is_number_like(x) and not isinstance(x, Complex):
+        warn("argument is not numeric or logical: returning NA")
+        return NA_REAL
+    vector: Atomic = without_na(boxed(x)) if na_rm else boxed(x)
+    if isinstance(trim, bool) or not is_number_like(trim) or len(as_doubles(trim)) != 1:
+        raise RError("'trim' must be numeric of length one")
+    if (fraction := as_doubles(trim)[0]) > 0 and len(vector):
+        return _trimmed_mean(r, vector, fraction)
+    if isinstance(vector, Complex):
+        return complex(summation.mean(vector.data.real), summation.mean(vector.data.imag))
+    if isinstance(vector, Double) or not len(vector):
+        return summation.mean(as_doubles(vector))
+    whole = whole_sum(vector)
+    return NA_REAL if whole is None else whole / len(vector)

@@ -1,0 +1,144 @@
+"""Finding, choosing and replacing elements by a condition or a position."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import Evaluator, Integers, Lazy, Missing, RError, Value, builtin
+from rlite.library.base.shapes import length_of
+from rlite.runtime.arithmetic import logic, recycle, unary
+from rlite.runtime.attributes import is_object, names_of
+from rlite.runtime.build import boxed, from_array, name_attrs, shape_attrs, simplest
+from rlite.runtime.coerce import as_doubles, as_logicals, as_vector, data_as
+from rlite.runtime.subassign import assign_subset
+from rlite.runtime.values import (
+    NA,
+    NA_LOGICAL,
+    Array,
+    Atomic,
+    Integer,
+    Logical,
+    RList,
+    Vector,
+    integer_range,
+)
+
+
+def _positions(at: Array, names: Array | None) -> Integer:
+    numbers = np.add(at, 1, dtype=np.int32, casting="unsafe")
+    return Integer(numbers, None if names is None else name_attrs(names[at]))
+
+
+@builtin("arrayInd(ind, .dim, .dimnames = NULL, useNames = FALSE)")
+def array_indices(ind: Integers, dim: Integers, dimnames: RList | None, usenames: bool) -> Value:
+    """The row, column and further subscripts of the cells at these positions of an array."""
+    strides = np.cumprod(np.concatenate(([1], dim[:-1])))
+    subscripts = (ind[:, None] - 1) // strides % np.maximum(dim, 1) + 1
+    subscripts[ind == Integer.na] = Integer.na
+    rows = columns = None
+    if usenames:
+        if dimnames is not None and dimnames.data[0] is not None:
+            rows = as_vector(dimnames.data[0]).data[subscripts[:, 0] - 1]
+        columns = names_of(dimnames)
+        if columns is None or not any(columns):
+            numbered = [f"dim{axis + 1}" for axis in range(len(dim))]
+            columns = np.array(["row", "col"] if len(dim) == 2 else numbered)
+    return from_array(subscripts, shape_attrs(subscripts.shape, (rows, columns)))
+
+
+@builtin("which(x, arr.ind = FALSE, useNames = TRUE)")
+def which(x: Value, arr_ind: bool, usenames: bool) -> Value:
+    """The positions of the elements that are TRUE."""
+    vector = boxed(x)
+    if not isinstance(vector, Logical):
+        raise RError("argument to 'which' is not logical")
+    at = (vector.data == 1).nonzero()[0]
+    if arr_ind and vector.dim is not None:
+        return array_indices(at + 1, np.array(vector.dim), vector.attr("dimnames"), usenames)
+    return _positions(at, vector.names if usenames else None)
+
+
+def _first_extreme(x: Value, find: Any) -> Value:
+    data = as_doubles(x)
+    at = find(data, keepdims=True) if len(data) else np.empty(0, dtype=np.intp)
+    if len(at) and np.isnan(data[at[0]]):
+        present = np.flatnonzero(~np.isnan(data))
+        at = present[find(data[present], keepdims=True)] if len(present) else present
+    return _positions(at, names_of(x))
+
+
+@builtin("which.max(x)")
+def which_max(x: Value) -> Value:
+    """The position of the first largest element."""
+    return _first_extreme(x, np.ndarray.argmax)
+
+
+@builtin("which.min(x)")
+def which_min(x: Value) -> Value:
+    """The position of the first smallest element."""
+    return _first_extreme(x, np.ndarray.argmin)
+
+
+def _branch(value: Lazy) -> Vector:
+    vector = as_vector(value.force())
+    if not len(vector):
+        raise RError("replacement has length zero")
+    return vector
+
+
+@builtin("ifelse(test, yes, no)")
+def ifelse(test: Value, yes: Lazy, no: Lazy) -> Value:
+    """For each element of `test`, that of `yes` if it is TRUE and that of `no` if it is FALSE."""
+    if test is True or test is False:
+        chosen = _branch(yes if test else no)
+        return chosen.like(chosen.data[:1])
+    truths = as_logicals(test)
+    count, attrs = len(truths), as_vector(test).attrs
+    masks = [truths == 1, truths == 0]
+    branches = [
+        _branch(value) if np.count_nonzero(mask) else NA
+        for value, mask in zip((yes, no), masks, strict=True)
+    ]
+    cls: Any = max((branch.plain for branch in branches), key=lambda each: each.rank)
+    if not issubclass(cls, Atomic):
+        first, second = (recycle(data_as(branch, RList), count) for branch in branches)
+        cells = zip(truths.tolist(), first, second, strict=True)
+        return RList([NA if t == NA_LOGICAL else a if t else b for t, a, b in cells], attrs)
+    sides = [data_as(branch, cls) for branch in branches]
+    result = np.where(masks[0], *(s if len(s) == 1 else recycle(s, count) for s in sides))
+    result[truths == NA_LOGICAL] = cls.na
+    return simplest(cls(result, attrs))
+
+
+@builtin("replace(x, list, values)")
+def replace(r: Evaluator, x: Value, list: Value, values: Value) -> Value:
+    """A copy of `x` with new values at some positions."""
+    return (
+        r.call("[<-", x, list, value=values) if is_object(x) else assign_subset(x, [list], values)
+    )
+
+
+@builtin("append(x, values, after = length(x))")
+def append(r: Evaluator, x: Value, values: Value, after: int | Missing) -> Value:
+    """Insert values after a position; by default, at the end."""
+    if isinstance(after, Missing) or after >= (count := length_of(x)):
+        return r.call("c", x, values)
+    if after <= 0:
+        return r.call("c", values, x)
+    parts = (range(1, after + 1), range(after + 1, count + 1))
+    head, tail = (r.call("[", x, integer_range(part)) for part in parts)
+    return r.call("c", head, values, tail)
+
+
+@builtin("xor(x, y)")
+def xor(x: Value, y: Value) -> Value:
+    """Whether exactly one of the two is TRUE, element by element."""
+    return logic("&", logic("|", x, y), unary("!", logic("&", x, y)))
+
+
+@builtin("`%||%`(x, y)")
+def or_else(x: Value, y: Lazy) -> Value:
+    """`x`, or `y` if that is NULL."""
+    return y.force() if x is None else x

@@ -1,0 +1,250 @@
+"""Regular sequences and repeats."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import (
+    MISSING,
+    Dots,
+    Integers,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.library.base.shapes import length_of
+from rlite.runtime.arithmetic import colon, recycle
+from rlite.runtime.attributes import inherits, is_numeric, is_object, most_attrs
+from rlite.runtime.build import boxed, filled, from_array
+from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.errors import check_length
+from rlite.runtime.subset import take
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    Array,
+    Atomic,
+    Double,
+    Integer,
+    Logical,
+    Vector,
+    integer_range,
+    length,
+    type_of,
+)
+
+_EPSILON = 2.0**-52
+
+
+def one_to(count: int) -> Integer:
+    return integer_range(range(1, count + 1))
+
+
+@builtin("seq_len(length.out)")
+def seq_len(length_out: Value) -> Value:
+    """The integers from 1 to `length.out`; none if that is zero."""
+    if type(length_out) is int and length_out >= 0:
+        return one_to(length_out)
+    if length(length_out) != 1:
+        warn("first element used of 'length.out' argument")
+    if not length(length_out) or not 0 <= (count := as_doubles(length_out)[0]) < math.inf:
+        raise RError("argument must be coercible to non-negative integer")
+    return one_to(check_length(count))
+
+
+@builtin("seq_along(along.with)")
+def seq_along(along_with: Value) -> Value:
+    """The positions of the elements: 1, 2, ..., or none."""
+    return one_to(length_of(along_with))
+
+
+def _number(x: Value, name: str) -> Any:
+    """An argument of `seq` as a Python int or float, which keeps R's type; None if left out."""
+    if x is MISSING:
+        return None
+    if type(x) is int or (type(x) is float and math.isfinite(x)):
+        return x
+    if length(x) != 1:
+        raise RError(f"'{name}' must be of length 1")
+    number = float(as_doubles(x)[0])
+    if not math.isfinite(number) and name != "by":
+        raise RError(f"'{name}' must be a finite number")
+    return int(number) if isinstance(boxed(x), (Integer, Logical)) and number == number else number
+
+
+def _steps(start: float, by: float, count: int) -> Vector:
+    """`start + (0:(count - 1)) * by`, as integers if both are."""
+    if type(start) is type(by) is int and abs(start + by * (count - 1)) <= MAX_INTEGER and by:
+        return integer_range(range(start, start + by * count, by))
+    return Double(np.arange(count, dtype=np.float64) * by + start)
+
+
+def _stepped(start: float, end: float, by: float) -> Value:
+    span = end - start
+    if span == 0 and (end == 0 or by == 0):
+        return end if end == 0 else start
+    steps = span / by if by else math.inf
+    if not math.isfinite(steps):
+        raise RError("invalid '(to - from)/by' in seq(.)")
+    if steps < 0:
+        raise RError("wrong sign in 'by' argument")
+    if steps > MAX_INTEGER:
+        raise RError("'by' argument is much too small")
+    if abs(span) / max(abs(start), abs(end)) < 100 * _EPSILON:
+        return start
+    result = _steps(start, by, int(steps + 1e-10) + 1)
+    if type(result) is Double and (result.data[-1] - end) * by > 0:
+        result.data[-1] = end
+    return result
+
+
+def _divided(start: float, end: float, count: int) -> Vector:
+    by = (end - start) / max(count - 1, 1)
+    is_whole = start == int(start) and by == int(by) and max(abs(start), abs(end)) <= MAX_INTEGER
+    result = _steps(int(start), int(by), count) if is_whole else _steps(start, by, count)
+    if type(result) is Double and count > 1:
+        result.data[-1] = end
+    return result
+
+
+def _of_length(start: Any, end: Any, by: Any, count: int) -> Value:
+    if not count:
+        return one_to(0)
+    if start is not None and end is not None:
+        if by is not None:
+            raise RError("too many arguments")
+        return _divided(start, end, count)
+    if by is None:
+        first = start if start is not None else 1 if end is None else end - (count - 1)
+        return _steps(int(first) if first == int(first) else first, 1, count)
+    if end is None:
+        return _steps(1.0 if start is None else start, by, count)
+    backward = _steps(end, -by, count)
+    return backward.like(backward.data[::-1].copy())
+
+
+def _wanted_length(length_out: Value) -> int:
+    if length(length_out) != 1:
+        if not length(length_out):
+            raise RError("argument 'length.out' must be of length 1")
+        warn("first element used of 'length.out' argument")
+    if not 0 <= (count := as_doubles(length_out)[0]) < math.inf:
+        raise RError("'length.out' must be a non-negative number")
+    return check_length(math.ceil(count))
+
+
+generic(__name__, "seq(...)", strict=True)
+
+
+@method(
+    "seq.default(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)",
+    aliases=("seq.int",),
+)
+def seq_default(
+    from_: Value | Missing,
+    to: Value | Missing,
+    by: Value | Missing,
+    length_out: Value,
+    along_with: Value | Missing,
+    dots: Dots,
+) -> Value:
+    """Equally spaced numbers, from any three of the ends, the step and the length."""
+    for name in dots.names or ():
+        warn(f"extra argument ‘{name or ''}’ will be disregarded")
+    if along_with is not MISSING:
+        length_out = length_of(along_with)
+    if to is MISSING and by is MISSING and length_out is None and from_ is not MISSING:
+        if length(from_) == 1 and is_numeric(from_):
+            return colon(1, _number(from_, "from"))
+        return seq_along(from_)
+    start, end, step = _number(from_, "from"), _number(to, "to"), _number(by, "by")
+    if length_out is not None:
+        return _of_length(start, end, step, _wanted_length(length_out))
+    start, end = 1.0 if start is None else start, 1.0 if end is None else end
+    return colon(start, end) if step is None else _stepped(start, end, step)
+
+
+@builtin("sequence(nvec, from = 1L, by = 1L, ...)")
+def sequence(nvec: Integers, from_: Integers, by: Integers) -> Value:
+    """The sequences of these lengths, one after another."""
+    count = max(len(nvec), len(from_), len(by)) if len(nvec) else 0
+    sizes, starts, steps = (recycle(part, count) for part in (nvec, from_, by))
+    if np.any(sizes < 0):
+        raise RError("'nvec' must be a vector of non-negative integers")
+    offsets = np.arange(check_length(sizes.sum())) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return from_array(np.repeat(starts, sizes) + offsets * np.repeat(steps, sizes))
+
+
+def _optional_count(x: Value, name: str) -> int | None:
+    """`each` or `length.out`; NA stands for one that was left out."""
+    if length(x) != 1:
+        warn(f"first element used of '{name}' argument")
+    count = as_doubles(x)[0] if length(x) else math.nan
+    if count < 0 or count == math.inf:
+        raise RError(f"invalid '{name}' argument")
+    return check_length(count) if count == count else None
+
+
+def _repeated(data: Array, times: Value, each: int, total: int | None) -> Array:
+    if each != 1:
+        check_length(len(data) * each)
+        data = data.repeat(each)
+    if total is not None:
+        if total and not len(data):
+            raise RError("invalid 'each' argument")
+        return recycle(data, total)  # type: ignore[no-any-return]
+    counts = as_doubles(times)
+    if len(counts) == 1 and 0 <= (count := counts.item()) < math.inf:
+        check_length(len(data) * count)
+        return data[None].repeat(int(count), axis=0).ravel()
+    if len(counts) != len(data) or not np.all((counts > -1) & (counts < math.inf)):
+        raise RError("invalid 'times' argument")
+    check_length(counts.sum())
+    return data.repeat(counts.astype(np.intp))
+
+
+def _repeat(x: Value, times: Value, each: int, total: int | None) -> Any:
+    if x is None:
+        return None
+    vector = boxed(x)
+    if not isinstance(vector, Vector):
+        raise RError(f"attempt to replicate an object of type '{type_of(x)}'")
+    if total and not len(vector):
+        return filled(vector.plain, total, vector.na)
+    if isinstance(vector, Atomic) and not vector.attrs:
+        return vector.like(_repeated(vector.data, times, each, total))
+    return take(vector, _repeated(np.arange(len(vector)), times, each, total))
+
+
+@builtin("rep(x, times = 1, length.out = NA, each = 1, ...)", dispatch=True)
+def rep(x: Value, times: Value, length_out: Value | Missing, each: Value | Missing) -> Value:
+    """Repeat the whole vector `times` times, or each element `each` or `times[i]` times."""
+    total = None if length_out is MISSING else _optional_count(length_out, "length.out")
+    copies = None if each is MISSING else _optional_count(each, "each")
+    result = _repeat(x, times, 1 if copies is None else copies, total)
+    keeps_class = is_object(x) and not inherits(x, "ts") and not inherits(x, "data.frame")
+    return result.with_attrs(most_attrs(x)) if keeps_class else result
+
+
+def _without_names(x: Value) -> Value:
+    return as_vector(x).with_attrs({"names": None}) if isinstance(x, Vector) and x.attrs else x
+
+
+@builtin("rep.int(x, times)")
+def rep_int(x: Value, times: Value) -> Value:
+    """Repeat a vector, without its names."""
+    return _repeat(_without_names(x), times, 1, None)
+
+
+@builtin("rep_len(x, length.out)")
+def rep_len(x: Value, length_out: float) -> Value:
+    """Repeat a vector up to this length, without its names."""
+    if not 0 <= length_out < math.inf:
+        raise RError("invalid 'length.out' value")
+    return rep(_without_names(x), 1, length_out, MISSING)

@@ -1,0 +1,58 @@
+"""Rounding to decimal places and to significant digits, as R does since version 4."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlite.runtime.values import Array
+
+_LOG10_2 = math.log10(2)
+_MAX_POWER = 308
+_DOUBLE_DIGITS = 15
+
+
+def round_decimals(x: Array, digits: Any) -> Array:
+    """Of the two neighbours with that many decimals, the nearer as doubles; a tie goes to even."""
+    digits = np.floor(np.add(digits, 0.5))
+    if not np.any(digits):
+        return np.rint(x)  # type: ignore[no-any-return]
+    size = np.abs(x)
+    scale = 10.0 ** np.clip(digits, -_MAX_POWER, _MAX_POWER)
+    spare = 10.0 ** np.maximum(digits - _MAX_POWER, 0)  # the part of the scale that would overflow
+    scaled = size * scale * spare
+    below = np.floor(scaled)
+    down, up = below / scale / spare, np.ceil(scaled) / scale / spare
+    excess = (size - down) - (up - size)
+    goes_down = excess < 0
+    ties = excess == 0
+    goes_down[ties] = below[ties] % 2 == 0
+    has_room = digits + (np.frexp(size)[1] - 0.5) * _LOG10_2 <= _DOUBLE_DIGITS
+    result = np.where(has_room & np.isfinite(x), np.copysign(np.where(goes_down, down, up), x), x)
+    return np.where(np.isnan(digits), digits, result)
+
+
+def round_number(x: float, digits: int) -> float:
+    """`round_decimals` for one number."""
+    if not 0 <= digits <= _DOUBLE_DIGITS or not abs(x) * (scale := 10.0**digits) < 1e14:
+        return float(round_decimals(np.array([x]), digits)[0])
+    size = abs(x)
+    below = math.floor(size * scale)
+    down, up = below / scale, math.ceil(size * scale) / scale
+    excess = (size - down) - (up - size)
+    return math.copysign(down if excess < 0 or (excess == 0 and below % 2 == 0) else up, x)
+
+
+def round_significant(x: Array, digits: Any) -> Array:
+    """`signif`."""
+    digits = np.maximum(np.floor(np.add(digits, 0.5)), 1)
+    shift = digits - 1 - np.floor(np.log10(np.abs(x)))
+    scale = 10.0 ** np.minimum(np.abs(shift), _MAX_POWER)
+    spare = 10.0 ** np.maximum(shift - _MAX_POWER, 0)
+    result = np.where(
+        shift > 0, np.rint(x * scale * spare) / scale / spare, np.rint(x / scale) * scale
+    )
+    result = np.where(np.isfinite(result) & (digits <= 22), result, x)
+    return np.where(np.isnan(digits), digits, result)
