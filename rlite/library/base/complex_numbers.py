@@ -6,11 +6,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rlite.estimation.roots import polynomial_roots
 from rlite.library.api import MISSING, Count, Doubles, Missing, RError, Value, builtin
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_number_like
 from rlite.runtime.build import boxed, from_array
-from rlite.runtime.coerce import as_doubles
+from rlite.runtime.coerce import as_complexes, as_doubles
 from rlite.runtime.values import Array, Complex
 
 
@@ -54,3 +55,12 @@ def make_complex(
     if len(imaginary):
         result.imag = recycle(imaginary, len(result))
     return result
+
+
+@builtin("polyroot(z)")
+def polyroot(z: Value) -> Array:
+    """The complex roots of a polynomial, whose coefficients are given from the constant up."""
+    coefficients = np.trim_zeros(as_complexes(z), "b")
+    if not np.isfinite(coefficients).all():
+        raise RError("invalid polynomial coefficient")
+    return polynomial_roots(coefficients[::-1])

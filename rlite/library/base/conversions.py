@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method
-from rlite.runtime.attributes import inherits, label_strings, mode_of, only_names
+from rlite.runtime.attributes import inherits, mode_of, only_names
 from rlite.runtime.build import boxed, name_attrs, strings
 from rlite.runtime.coerce import as_items, as_strings, as_vector, coerce, data_as
 from rlite.runtime.environment import Environment
@@ -33,14 +33,10 @@ _SCALAR_TYPES = {Logical: bool, Integer: int, Double: float, Character: str}
 
 
 def _declare_conversion(cls: Any, what: str, aliases: tuple[str, ...] = ()) -> None:
-    scalar, reads_labels = _SCALAR_TYPES.get(cls), cls in (Character, Logical)
+    scalar = _SCALAR_TYPES.get(cls)
 
     def body(x: Value) -> Value:
-        if type(x) is scalar:
-            return x
-        if reads_labels and inherits(x, "factor"):
-            x = Character(label_strings(x))
-        return cls(data_as(x, cls))
+        return x if type(x) is scalar else cls(data_as(x, cls))
 
     body.__doc__ = f"The elements as {what}, without names or other attributes."
     builtin(f"as.{cls.kind}(x = NULL, ...)", dispatch=True, aliases=aliases)(body)
@@ -50,7 +46,7 @@ _declare_conversion(Logical, "TRUE or FALSE")
 _declare_conversion(Integer, "whole numbers, rounded toward zero")
 _declare_conversion(Double, "real numbers", aliases=("as.numeric",))
 _declare_conversion(Complex, "complex numbers")
-_declare_conversion(Character, "text", aliases=("as.character.default", "as.character.factor"))
+_declare_conversion(Character, "text", aliases=("as.character.default",))
 _declare_conversion(Raw, "bytes")
 
 
@@ -82,11 +78,7 @@ def _as_generic_vector(x: Value, cls: Any) -> Value:
 
 @builtin('as.vector(x, mode = "any")', dispatch=True)
 def as_plain_vector(x: Value, mode: str) -> Value:
-    """A vector of this mode. An atomic one loses its attributes; a factor gives its labels."""
-    if inherits(x, "factor") and mode != "integer" and mode not in ("numeric", "double"):
-        if mode == "list":
-            return as_list_default(x)
-        x = Character(label_strings(x))
+    """A vector of this mode. An atomic one loses its attributes."""
     if mode == "any":
         if inherits(x, "data.frame"):
             return only_names(as_vector(x))
@@ -106,10 +98,6 @@ def as_list_default(x: Value) -> Value:
     """A list of the elements, with their names."""
     if type_of(x) == "list":
         return only_names(as_vector(x)) if inherits(x, "data.frame") else x
-    if isinstance(x, Vector) and inherits(x, "factor"):
-        kept = x.with_attrs({"names": None}).attrs
-        items = [boxed(item).replace_attrs(kept) for item in x.elements()]
-        return RList(items, name_attrs(x.names))
     if isinstance(x, (Vector, Call)):
         return RList(list(as_items(x)), name_attrs(as_vector(x).names))
     return _as_generic_vector(x, RList)

@@ -18,6 +18,7 @@ from rlite.runtime.values import (
     MAX_INTEGER,
     MISSING,
     NA_INTEGER,
+    NA_REAL,
     Array,
     Atomic,
     Character,
@@ -27,6 +28,7 @@ from rlite.runtime.values import (
     Logical,
     Vector,
     integer_range,
+    is_real_na,
 )
 
 _BLOCK = 1 << 14  # of extended-precision numbers: small enough to stay in the cache
@@ -70,8 +72,8 @@ def _declare_running(name: str, ufunc: Any, what: str) -> None:
         data = as_doubles(vector)
         result = ufunc.accumulate(data) if is_extreme else _running_extended(ufunc, data)
         if is_extreme and len(data) and np.isnan(result[-1]):
-            first = np.isnan(data).argmax()
-            result[first:] = data[first]
+            result[np.isnan(result)] = np.nan
+            result[np.logical_or.accumulate(is_real_na(data))] = NA_REAL
         return Double(result, attrs)
 
     body.__doc__ = f"For each element, the {what} of those up to it."

@@ -59,7 +59,12 @@ def _map(kernel: Kernel, x: Value, takes_complex: bool = True) -> Value:
 
 
 def declare_math(
-    name: str, doc: str, kernel: Kernel, scalar: Kernel | None = None, takes_complex: bool = True
+    name: str,
+    doc: str,
+    kernel: Kernel,
+    scalar: Kernel | None = None,
+    takes_complex: bool = True,
+    module: str = __name__,
 ) -> Callable[[Value], Value]:
     """Declare a member of the Math group. `scalar` is a short cut that may raise."""
 
@@ -72,7 +77,7 @@ def declare_math(
         return _map(kernel, x, takes_complex)
 
     body.__doc__ = doc
-    builtin(f"{name}(x)", dispatch="Math")(body)
+    builtin(f"{name}(x)", dispatch="Math", module=module)(body)
     return body
 
 
@@ -165,9 +170,7 @@ def _rounded(kernel: Kernel, x: Value, digits: Value) -> Value:
         return Complex(result, x.attrs)
     if isinstance(x, Double) and type(digits) in (float, int):
         return Double(kernel(x.data, digits), x.attrs)
-    rounded = map_real(kernel, x, digits)
-    is_whole = isinstance(boxed(x), (Integer, Logical))
-    return Integer(as_integers(rounded), rounded.attrs) if is_whole else rounded
+    return map_real(kernel, x, digits)
 
 
 @builtin("round(x, digits = 0, ...)", dispatch="Math")
@@ -193,3 +196,21 @@ def zapsmall(r: Evaluator, x: Value, digits: float, zero_digits: float) -> Value
     largest = sizes[~np.isnan(sizes)].max(initial=0)
     places = max(zero_digits, digits - math.log10(largest)) if largest > 0 else digits
     return r.call("round", x, places)
+
+
+@builtin("jitter(x, factor = 1, amount = NULL)")
+def jitter(r: Evaluator, x: Value, factor: float, amount: float | None) -> Value:
+    """Add a little uniform noise: by default, up to a fifth of the least gap between values."""
+    if not is_number_like(x):
+        raise RError("'x' must be numeric")
+    values = as_doubles(x)
+    if not len(finite := values[np.isfinite(values)]):
+        return x
+    spread = np.ptp(finite) or abs(finite[0]) or 1.0
+    if amount is None:
+        distinct = np.unique(round_decimals(finite, 3 - math.floor(math.log10(spread))))
+        gap = np.diff(distinct).min() if len(distinct) > 1 else (distinct[0] or spread) / 10
+        amount = factor / 5 * abs(gap)
+    elif amount == 0:
+        amount = factor * (spread / 50)
+    return r.call("+", x, r.call("runif", len(values), -amount, amount))

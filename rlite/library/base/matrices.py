@@ -155,24 +155,14 @@ def make_array(data: Value, dim: Value, dimnames: Value) -> Value:
     return set_attr(result, "dimnames", dimnames) if length(dimnames) else result
 
 
-generic(__name__, "as.matrix(x, ...)", strict=True)
 generic(__name__, "as.array(x, ...)")
 generic(__name__, "t(x)", strict=True)
 generic(__name__, "aperm(a, perm, ...)")
 
 
-@method("as.matrix.default(x, ...)")
-def as_matrix_default(x: Value) -> Value:
-    """A matrix as it is; anything else as one column."""
-    if len(dim_of(x) or ()) == 2:
-        return x
-    cells = _cells(x)
-    return cells.like(cells.data, shape_attrs((len(cells), 1), (names_of(x), None)))
-
-
 def as_matrix(x: Value) -> Vector:
     """`as.matrix(x)`, with dispatch."""
-    return as_vector(current().call("as.matrix", x) if is_object(x) else as_matrix_default(x))
+    return as_vector(x if len(dim_of(x) or ()) == 2 else current().call("as.matrix", x))
 
 
 @method("as.array.default(x, ...)")
@@ -199,12 +189,6 @@ def transpose(x: Value) -> Value:
         (1, len(vector)), (None, vector.names), None if titles is None else ["", *titles]
     )
     return vector.like(vector.data, shape | most_attrs(vector))
-
-
-@method("t.data.frame(x)")
-def transpose_data_frame(r: Evaluator, x: Value) -> Value:
-    """The transpose of a data frame, as a matrix."""
-    return transpose(r.call("as.matrix", x))
 
 
 @method("aperm.default(a, perm = NULL, resize = TRUE, ...)")

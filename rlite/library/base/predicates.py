@@ -13,7 +13,6 @@ from rlite.runtime.build import boxed, shape_of, simplest
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
-from rlite.runtime.frames import has_automatic_rows, row_count, row_names
 from rlite.runtime.values import (
     NA,
     Array,
@@ -118,17 +117,6 @@ def is_na(x: Value) -> Value:
         warn(f"is.na() applied to non-(list or vector) of type '{type_of(x)}'")
         return False
     return Logical(_plain_missing_mask(vector).view(np.int8), shape_of(vector))
-
-
-@method("is.na.data.frame(x)")
-def is_na_data_frame(r: Evaluator, x: RList) -> Value:
-    """A logical matrix that marks the missing cells."""
-    columns = [r.call("is.na", column) for column in x.data]
-    names = None if x.names is None else tuple(x.names)
-    marks = r.apply(r.find_function("cbind"), columns, names)
-    if marks is None:
-        marks = r.call("matrix", False, row_count(x), 0)
-    return marks if has_automatic_rows(x) else r.call("rownames<-", marks, row_names(x))
 
 
 @builtin("anyNA(x, recursive = FALSE)", dispatch=True)

@@ -20,6 +20,7 @@ from rlite.runtime.values import (
     NA_INT,
     NA_LOGICAL,
     NA_REAL,
+    NA_STRING,
     Array,
     Atomic,
     Character,
@@ -27,7 +28,6 @@ from rlite.runtime.values import (
     Double,
     Integer,
     Logical,
-    Raw,
     is_real_na,
     type_of,
 )
@@ -87,7 +87,8 @@ def _extreme(x: Atomic, name: str) -> Value:
     data, is_max = x.data, name == "max"
     if not len(data):
         if isinstance(x, Character):
-            raise RError(f"Error: zero-length inputs cannot all be character for {name}")
+            warn("no non-missing arguments, returning NA")
+            return NA_STRING
         limit = -math.inf if is_max else math.inf
         warn(f"no non-missing arguments to {name}; returning {'-Inf' if is_max else 'Inf'}")
         return limit
@@ -97,11 +98,7 @@ def _extreme(x: Atomic, name: str) -> Value:
         return best if best == best or not is_real_na(data).any() else NA_REAL
     if isinstance(x, Character):
         key = sort_key(x)
-        return (
-            x.like(data[[key.argmax() if is_max else key.argmin()]])
-            if not x.has_na()
-            else (x.like(data[x.na_mask()][:1]))
-        )
+        return NA_STRING if x.has_na() else x.element(key.argmax() if is_max else key.argmin())
     least: int = data.item(data.argmin())
     return NA_INT if least == x.na else data.item(data.argmax()) if is_max else least
 
@@ -144,8 +141,6 @@ def _truths(value: Value) -> bytes:
     vector = boxed(value) if value is not None else as_vector(value)
     if isinstance(vector, Logical):
         return vector.data.tobytes()
-    if isinstance(vector, (Character, Raw)) and len(vector):
-        raise RError(f"invalid 'type' ({type_of(value)}) of argument")
     truths: Array = as_logicals(vector)
     if len(truths) and not isinstance(vector, Integer):
         warn(f"coercing argument of type '{type_of(value)}' to logical")

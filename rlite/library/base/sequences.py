@@ -91,24 +91,22 @@ def _stepped(start: float, end: float, by: float) -> Value:
         return end if end == 0 else start
     steps = span / by if by else math.inf
     if not math.isfinite(steps):
-        raise RError("invalid '(to - from)/by' in seq(.)")
+        raise RError("invalid '(to - from)/by'")
     if steps < 0:
         raise RError("wrong sign in 'by' argument")
     if steps > MAX_INTEGER:
         raise RError("'by' argument is much too small")
     if abs(span) / max(abs(start), abs(end)) < 100 * _EPSILON:
         return start
-    result = _steps(start, by, int(steps + 1e-10) + 1)
+    result = _steps(start if type(end) is int else float(start), by, int(steps + 1e-10) + 1)
     if type(result) is Double and (result.data[-1] - end) * by > 0:
         result.data[-1] = end
     return result
 
 
 def _divided(start: float, end: float, count: int) -> Vector:
-    by = (end - start) / max(count - 1, 1)
-    is_whole = start == int(start) and by == int(by) and max(abs(start), abs(end)) <= MAX_INTEGER
-    result = _steps(int(start), int(by), count) if is_whole else _steps(start, by, count)
-    if type(result) is Double and count > 1:
+    result = _steps(start, (end - start) / max(count - 1, 1), count)
+    if count > 1:
         result.data[-1] = end
     return result
 
@@ -122,7 +120,7 @@ def _of_length(start: Any, end: Any, by: Any, count: int) -> Value:
         return _divided(start, end, count)
     if by is None:
         first = start if start is not None else 1 if end is None else end - (count - 1)
-        return _steps(int(first) if first == int(first) else first, 1, count)
+        return _steps(first, 1, count)
     if end is None:
         return _steps(1.0 if start is None else start, by, count)
     backward = _steps(end, -by, count)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.library.api import Evaluator, RError, Value, builtin, method
+from rlite.library.api import Evaluator, RError, Value, builtin
 from rlite.runtime.attributes import (
     attr,
     dim_of,
     is_object,
-    label_strings,
     names_of,
     set_attr,
 )
@@ -18,7 +17,7 @@ from rlite.runtime.coerce import as_doubles, as_integers, as_vector
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import check_length
 from rlite.runtime.evaluator import current
-from rlite.runtime.frames import is_frame, row_count, row_names
+from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.subset import take
 from rlite.runtime.values import Character, Integer, RList, Vector, length
 
@@ -112,27 +111,6 @@ def get_dimnames(x: Value) -> Value:
 def set_dimnames(x: Value, value: Value) -> Value:
     """Label each dimension of a matrix or array."""
     return set_attr(x, "dimnames", value)
-
-
-@method("dim.data.frame(x)")
-def dim_data_frame(x: RList) -> Value:
-    """The numbers of rows and of columns."""
-    return integers([row_count(x), len(x)])
-
-
-@method("dimnames.data.frame(x)")
-def dimnames_data_frame(x: RList) -> Value:
-    """The row names and the column names."""
-    return RList([row_names(x), x.attr("names")])
-
-
-@method("`dimnames<-.data.frame`(x, value)")
-def set_dimnames_data_frame(r: Evaluator, x: RList, value: Value) -> Value:
-    """Set the row names and the column names."""
-    if not isinstance(value, RList) or list(map(length, value)) != [row_count(x), len(x)]:
-        raise RError("invalid 'dimnames' given for data frame")
-    rows, columns = value.data
-    return set_attr(r.call("row.names<-", x, Character(label_strings(rows))), "names", columns)
 
 
 @builtin("nrow(x)")

@@ -1,0 +1,238 @@
+"""`all.equal`: equality up to round-off, with an account of the differences."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, generic, method
+from rlite.runtime.attributes import class_of, dim_of, inherits, is_numeric, mode_of, names_of
+from rlite.runtime.build import boxed, named_list, strings
+from rlite.runtime.coerce import as_complexes, as_doubles, as_strings, as_vector
+from rlite.runtime.environment import Environment
+from rlite.runtime.values import (
+    Array,
+    Atomic,
+    Call,
+    Character,
+    Complex,
+    Expression,
+    Function,
+    RList,
+    RObject,
+    Symbol,
+    length,
+)
+
+generic(__name__, "all.equal(target, current, ...)")
+
+
+def _verdict(messages: list[str]) -> Value:
+    return strings(messages) if messages else True
+
+
+def _differences(r: Evaluator, target: Value, current: Value, dots: Dots) -> list[str]:
+    result = r.call("all.equal", target, current, dots)
+    return list(as_strings(result)) if isinstance(boxed(result), Character) else []
+
+
+def _data_class(x: Value) -> str:
+    if isinstance(x, RObject) and x.classes:
+        return x.classes[0]
+    return mode_of(x) if dim_of(x) is None else class_of(x)[0]
+
+
+def _class_difference(target: Value, current: Value) -> list[str]:
+    ours, theirs = _data_class(target), _data_class(current)
+    return [] if ours == theirs else [f"target is {ours}, current is {theirs}"]
+
+
+def _other_attrs(x: Value) -> Value:
+    attrs = {k: v for k, v in (getattr(x, "attrs", None) or {}).items() if k != "names"}
+    return named_list(dict(sorted(attrs.items()))) if attrs else None
+
+
+def _name_differences(r: Evaluator, target: Value, current: Value) -> list[str]:
+    ours, theirs = names_of(target), names_of(current)
+    if ours is None and theirs is None:
+        return []
+    if ours is None or theirs is None:
+        has, lacks = ("current", "target") if ours is None else ("target", "current")
+        return [f"names for {has} but not for {lacks}"]
+    shared = (strings(names[: min(len(ours), len(theirs))]) for names in (ours, theirs))
+    return [f"Names: {text}" for text in _differences(r, next(shared), next(shared), Dots([]))]
+
+
+def _attribute_differences(r: Evaluator, target: Value, current: Value, dots: Dots) -> list[str]:
+    if dots.get("check.attributes", True) is False:
+        return []
+    messages = []
+    if mode_of(target) != mode_of(current):
+        messages.append(f"Modes: {mode_of(target)}, {mode_of(current)}")
+        if length(target) != length(current):
+            messages.append(f"Lengths: {length(target)}, {length(current)}")
+    if dots.get("check.names", True) is not False:
+        messages += _name_differences(r, target, current)
+    ours, theirs = _other_attrs(target), _other_attrs(current)
+    if ours is not None or theirs is not None:
+        messages += [f"Attributes: < {text} >" for text in _differences(r, ours, theirs, dots)]
+    return messages
+
+
+def _missing_difference(target: Atomic, current: Atomic) -> list[str]:
+    ours, theirs = target.na_mask(), current.na_mask()
+    if np.array_equal(ours, theirs):
+        return []
+    return [f"'is.NA' value mismatch: {theirs.sum()} in current {ours.sum()} in target"]
+
+
+def _mean_difference(
+    target: Array, current: Array, tolerance: float, scale: Array | None, counts_equal: bool
+) -> tuple[str, float]:
+    """The kind of difference and its size."""
+    differs = ~np.isnan(target) & (target != current)
+    if not differs.any():
+        return "", 0.0
+    count = len(target) if counts_equal else np.count_nonzero(differs)
+    gaps = np.abs(target[differs] - current[differs])
+    if scale is not None:
+        kind = "absolute" if np.all(np.abs(scale - 1) < 1e-7) else "scaled"
+        return kind, (gaps / np.resize(scale, len(target))[differs]).sum() / count
+    size = np.nansum(np.abs(target[differs | counts_equal])) / count
+    if np.isfinite(size) and size > tolerance:
+        return "relative", gaps.sum() / count / size
+    return "absolute", gaps.sum() / count
+
+
+@method(
+    "all.equal.numeric(target, current, tolerance = sqrt(.Machine$double.eps), scale = NULL,"
+    " countEQ = FALSE, formatFUN, ...)"
+)
+def all_equal_numeric(
+    r: Evaluator,
+    target: Value,
+    current: Value,
+    tolerance: Value,
+    scale: Doubles | None,
+    counteq: bool,
+    dots: Dots,
+) -> Value:
+    """TRUE if the mean relative difference is within the tolerance; otherwise a description."""
+    if not is_numeric(tolerance):
+        raise RError("'tolerance' should be numeric")
+    passed = Dots([tolerance, *dots], ("tolerance", *(name for name, _ in dots.items())))
+    messages = _attribute_differences(r, target, current, passed)
+    checks_class = dots.get("check.class", True) is not False
+    if (checks_class or not is_numeric(current)) and (kinds := _class_difference(target, current)):
+        return _verdict(messages + kinds)
+    is_complex = isinstance(target, Complex)
+    if length(target) != length(current):
+        sizes = f"lengths ({length(target)}, {length(current)}) differ"
+        return _verdict([*messages, f"{'Complex' if is_complex else 'Numeric'}: {sizes}"])
+    if missing := _missing_difference(boxed(target), boxed(current)):
+        return _verdict(messages + missing)
+    ours, theirs = map(as_complexes if is_complex else as_doubles, (target, current))
+    limit = as_doubles(tolerance)[0]
+    kind, size = _mean_difference(ours, theirs, limit, scale, counteq)
+    if not size <= limit:
+        messages.append(f"Mean {kind}{' Mod' * is_complex} difference: {r.call('format', size)}")
+    return _verdict(messages)
+
+
+def _compare_exactly(r: Evaluator, target: Atomic, current: Value, dots: Dots) -> Value:
+    messages = _attribute_differences(r, target, current, dots)
+    if kinds := _class_difference(target, current):
+        return _verdict(messages + kinds)
+    other: Atomic = boxed(current)
+    is_text, count = isinstance(target, Character), min(len(target), len(other))
+    if len(target) != len(other):
+        how = (
+            f"string compare on first {count}"
+            if is_text
+            else f"comparison on first {count} components"
+        )
+        messages.append(f"Lengths ({len(target)}, {len(other)}) differ ({how})")
+    ours, theirs = (x.like(x.data[:count]) for x in (target, other))
+    if missing := _missing_difference(ours, theirs):
+        return _verdict(messages + missing)
+    if wrong := int(np.count_nonzero(ours.data != theirs.data)):
+        messages.append(
+            f"{wrong} {'string' if is_text else 'element'} mismatch{'es' * (wrong > 1)}"
+        )
+    return _verdict(messages)
+
+
+@method("all.equal.list(target, current, ..., use.names = TRUE)")
+def all_equal_list(
+    r: Evaluator, target: RList, current: Value, dots: Dots, use_names: bool
+) -> Value:
+    """Compare two lists, element by element."""
+    messages = _attribute_differences(r, target, current, dots)
+    if current is None or not isinstance(boxed(current), (RList, Atomic)):
+        return _verdict([*messages, "current is not list-like"])
+    others = as_vector(current).elements()
+    if len(target) != len(others):
+        count = min(len(target), len(others))
+        messages.append(f"Length mismatch: comparison on first {count} components")
+    their_names = names_of(current)
+    for place, ((name, item), other) in enumerate(zip(target.items(), others, strict=False)):
+        is_shared = use_names and name and their_names is not None and their_names[place] == name
+        label = f"“{name}”" if is_shared else place + 1
+        messages += [f"Component {label}: {text}" for text in _differences(r, item, other, dots)]
+    return _verdict(messages)
+
+
+@method("all.equal.factor(target, current, ...)")
+def all_equal_factor(r: Evaluator, target: Value, current: Value, dots: Dots) -> Value:
+    """Compare the levels and the labels of two factors."""
+    if not inherits(current, "factor"):
+        return "'current' is not a factor"
+    ours, theirs = (r.call("as.character", x) for x in (target, current))
+    messages = _attribute_differences(r, target, current, dots)
+    return _verdict(messages + _differences(r, ours, theirs, dots))
+
+
+@method("all.equal.POSIXt(target, current, ..., tolerance = 0.001)")
+def all_equal_times(r: Evaluator, target: Value, current: Value, tolerance: float) -> Value:
+    """Compare two times, to within a number of seconds."""
+    if not inherits(current, "POSIXt"):
+        return "'current' is not a POSIXt"
+    ours, theirs = (r.call("as.numeric", x) for x in (target, current))
+    return all_equal_numeric(r, ours, theirs, tolerance, np.ones(1), False, Dots([]))
+
+
+@method("all.equal.formula(target, current, ...)")
+def all_equal_formula(r: Evaluator, target: Call, current: Value) -> Value:
+    """Compare two formulas as they are written."""
+    if length(target) != length(current):
+        sides = ", ".join(str(length(x) == 3).upper() for x in (target, current))
+        return f"target, current differ in having response: {sides}"
+    return r.deparse(target) == r.deparse(current) or "formulas differ in contents"
+
+
+def _contents(env: Environment) -> Any:
+    return named_list({name: env.get(name) for name in sorted(env.names())})
+
+
+@method("all.equal.default(target, current, ...)")
+def all_equal_default(r: Evaluator, target: Value, current: Value, dots: Dots) -> Value:
+    """TRUE if two objects are equal up to round-off; otherwise a list of their differences."""
+    if target is current:
+        return True
+    if isinstance(target, (Call, Symbol, Function, Expression)):
+        same = r.deparse(target) == r.deparse(current)
+        return same or "target, current do not match when deparsed"
+    if isinstance(target, Environment):
+        if not isinstance(current, Environment):
+            return "'current' is not an environment"
+        return all_equal_list(r, _contents(target), _contents(current), dots, True)
+    if isinstance(target, RList):
+        return all_equal_list(r, target, current, dots, True)
+    if is_numeric(target) or isinstance(target, Complex):
+        return r.call("all.equal.numeric", target, current, dots)
+    if isinstance(boxed(target), Atomic):
+        return _compare_exactly(r, boxed(target), current, dots)
+    if target is None:
+        return _verdict(_class_difference(target, current))
+    return _verdict(_attribute_differences(r, target, current, dots))

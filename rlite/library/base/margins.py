@@ -1,0 +1,336 @@
+"""Working along the rows, columns and other margins of an array."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.interpreter.repeated import repeated_caller
+from rlite.library.api import (
+    Choice,
+    Dots,
+    Evaluator,
+    LazyDots,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.library.base.matrices import (
+    aperm_default,
+    as_matrix,
+    axis_numbers,
+    make_array,
+    permuted_data,
+    permuted_dimnames,
+)
+from rlite.library.base.shapes import extents
+from rlite.runtime.attributes import dim_of, is_number_like, is_object, label_strings, names_of
+from rlite.runtime.build import boxed, from_array, integers, make_call, shape_attrs, simplest
+from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.combine import combine
+from rlite.runtime.frames import is_frame
+from rlite.runtime.summation import HAS_EXTENDED
+from rlite.runtime.values import (
+    MISSING,
+    NA_INTEGER,
+    Array,
+    Attrs,
+    Character,
+    Complex,
+    Double,
+    Function,
+    RList,
+    Symbol,
+    Vector,
+    length,
+)
+
+_SLICE = [make_call("[", Symbol("newX"), MISSING, Symbol("i"))]
+_LONG = 1 << 16
+
+
+def margin_attrs(x: Vector, axes: Sequence[int], as_array: bool = False) -> Attrs | None:
+    """The shape and labels of what is left of `x` along these axes: names alone for one axis."""
+    dim, dimnames = x.dim or (), permuted_dimnames(x, axes)
+    if len(axes) == 1 and not as_array:
+        names = dimnames and dimnames.data[0]
+        return None if names is None else {"names": names}
+    attrs = shape_attrs([dim[axis] for axis in axes])
+    if dimnames is not None and any(item is not None for item in dimnames):
+        attrs["dimnames"] = dimnames
+    return attrs
+
+
+def axis_totals(cells: Array, axis: int, na_rm: bool = False, is_mean: bool = False) -> Array:
+    """Sums or means along one axis of a matrix, in extended precision unless it is large."""
+    count: Any = cells.shape[axis]
+    if na_rm:
+        missing = np.isnan(cells)
+        cells, count = np.where(missing, 0, cells), count - missing.sum(axis=axis)
+    is_extended = HAS_EXTENDED and cells.size <= _LONG and cells.dtype.kind == "f"
+    totals = np.add.reduce(cells, axis=axis, dtype=np.longdouble if is_extended else None)
+    return np.asarray(totals / count if is_mean else totals, dtype=cells.dtype)
+
+
+def _declare_totals(name: str, doc: str, by_row: bool, is_mean: bool) -> None:
+    def body(x: Value, na_rm: bool, dims: int) -> Value:
+        array = as_matrix(x) if is_frame(x) else as_vector(x)
+        if len(dim := array.dim or ()) < 2:
+            raise RError("'x' must be an array of at least two dimensions")
+        if not 1 <= dims < len(dim):
+            raise RError("invalid 'dims'")
+        if not is_number_like(array) and not isinstance(array, Complex):
+            raise RError("'x' must be numeric or complex")
+        data = array.data if isinstance(array, Complex) else as_doubles(array)
+        cells = data.reshape(math.prod(dim[dims:]), math.prod(dim[:dims]))
+        kept = range(dims) if by_row else range(dims, len(dim))
+        return from_array(
+            axis_totals(cells, int(not by_row), na_rm, is_mean), margin_attrs(array, kept)
+        )
+
+    body.__doc__ = doc
+    builtin(f"{name}(x, na.rm = FALSE, dims = 1L)")(body)
+
+
+_declare_totals("rowSums", "The sum of each row.", by_row=True, is_mean=False)
+_declare_totals("colSums", "The sum of each column.", by_row=False, is_mean=False)
+_declare_totals("rowMeans", "The mean of each row.", by_row=True, is_mean=True)
+_declare_totals("colMeans", "The mean of each column.", by_row=False, is_mean=True)
+
+
+def _as_array(x: Value) -> Vector:
+    dim = extents(x)
+    if dim is None:
+        raise RError("dim(X) must have a positive length")
+    return as_matrix(x) if len(dim) == 2 and is_object(x) else as_vector(x)
+
+
+def _slices(x: Vector, axes: list[int], as_arrays: bool = False) -> list[Value]:
+    """The parts of `x` at each combination of subscripts along `axes`."""
+    dim = x.dim or ()
+    inner = [axis for axis in range(len(dim)) if axis not in axes]
+    size, count = (math.prod(dim[axis] for axis in part) for part in (inner, axes))
+    data, cls = permuted_data(x, dim, inner + axes), x.plain
+    attrs = margin_attrs(x, inner, as_arrays) if inner else None
+    if size == 1 and attrs is None and not isinstance(x, RList):
+        return x.like(data).elements()
+    return [cls(data[place * size : (place + 1) * size], attrs) for place in range(count)]
+
+
+def _applied_at_once(x: Vector, axes: list[int], function: Function) -> Array | None:
+    """The results of the commonest reductions of a real matrix, without a call for each slice."""
+    if not isinstance(x, Double) or len(x.dim or ()) != 2 or len(axes) != 1 or not len(x):
+        return None
+    cells, along = x.shaped(), 1 - axes[0]
+    name = getattr(function, "name", None)
+    if name in ("max", "min") and not x.has_na():
+        return np.asarray(getattr(cells, name)(axis=along))
+    if name == "sum" or (name == "mean" and not Symbol("mean").has_methods):
+        return axis_totals(cells, along, is_mean=name == "mean")
+    if name in ("var", "sd") and cells.shape[along] > 1 and np.isfinite(x.data).all():
+        centred = cells - np.expand_dims(axis_totals(cells, along, is_mean=True), along)
+        variances = axis_totals(centred * centred, along) / (cells.shape[along] - 1)
+        return np.sqrt(variances) if name == "sd" else variances
+    return None
+
+
+def _common_names(results: list[Value]) -> Array | None:
+    first = names_of(results[0])
+    if first is None:
+        return None
+    wanted = first.tolist()
+    agree = all(
+        (names := names_of(each)) is not None and names.tolist() == wanted for each in results
+    )
+    return first if agree else None
+
+
+def _stacked(x: Vector, axes: list[int], results: list[Value], size: int) -> Value:
+    """Results that all have `size` elements, as the first dimension of an array."""
+    results = [
+        Character(label_strings(v)) if is_object(v) and "factor" in boxed(v).classes else v
+        for v in results
+    ]
+    cells = as_vector(combine(results, None, False, False))
+    if size <= 1:
+        return (
+            cells.replace_attrs(margin_attrs(x, axes))
+            if size
+            else combine(results, None, False, False)
+        )
+    dim, dimnames = x.dim or (), permuted_dimnames(x, axes)
+    names = _common_names(results)
+    labels = [names, *([None] * len(axes) if dimnames is None else dimnames.data)]
+    titles = None
+    if dimnames is not None and dimnames.names is not None:
+        inner = [axis for axis in range(len(dim)) if axis not in axes]
+        is_inner = len(inner) == 1 and names is not None and size == dim[inner[0]]
+        all_titles = x.attr("dimnames").names
+        titles = [all_titles[inner[0]] if is_inner else "", *dimnames.names]
+    return cells.replace_attrs(shape_attrs([size, *(dim[axis] for axis in axes)], labels, titles))
+
+
+@builtin("apply(X, MARGIN, FUN, ..., simplify = TRUE)")
+def apply(
+    r: Evaluator, x: Value, margin: Value, fun: Function, dots: LazyDots, simplify: bool
+) -> Value:
+    """Call a function on each row (`MARGIN = 1`), column (2) or other slice of an array."""
+    array = _as_array(x)
+    axes = axis_numbers(array, margin, "MARGIN")
+    if simplify and not len(dots) and (done := _applied_at_once(array, axes, fun)) is not None:
+        return Double(done, margin_attrs(array, axes))
+    call = repeated_caller(fun, _SLICE, dots)
+    results = list(map(call, _slices(array, axes)))
+    if not results:
+        size = math.prod(n for axis, n in enumerate(array.dim or ()) if axis not in axes)
+        sample = call(r.call("vector", array.kind, size))
+        return None if sample is None else as_vector(sample).like(as_vector(sample).data[:0])
+    sizes = set(map(length, results))
+    is_atomic = isinstance(boxed(results[0]), Vector) and not isinstance(results[0], RList)
+    if simplify and len(sizes) == 1 and (is_atomic or results[0] is None):
+        return _stacked(array, axes, results, sizes.pop())
+    return RList(results, margin_attrs(array, axes))
+
+
+@builtin("asplit(x, MARGIN, drop = FALSE)")
+def asplit(x: Value, margin: Value, drop: bool) -> Value:
+    """A list of the rows, columns or other slices of an array."""
+    array = _as_array(x)
+    axes = axis_numbers(array, margin, "MARGIN")
+    return RList(_slices(array, axes, not drop), margin_attrs(array, axes, as_array=True))
+
+
+def _check_recycling(stats: Value, sizes: list[int]) -> None:
+    count, shape = length(stats), dim_of(stats)
+    if count > math.prod(sizes):
+        warn("STATS is longer than the extent of 'dim(x)[MARGIN]'")
+    elif shape is not None:
+        if [n for n in shape if n > 1] != [n for n in sizes if n > 1]:
+            warn("length(STATS) or dim(STATS) do not match dim(x)[MARGIN]")
+    elif count and math.prod(sizes) % count:
+        warn("STATS does not recycle exactly across MARGIN")
+
+
+@builtin('sweep(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...)')
+def sweep(
+    r: Evaluator,
+    x: Value,
+    margin: Value,
+    stats: Value,
+    fun: Function,
+    check_margin: bool,
+    dots: Dots,
+) -> Value:
+    """Combine each row or column with its own statistic; by default, subtract it."""
+    if (dim := extents(x)) is None:
+        raise RError("'dim' cannot be of length 0")
+    axes = axis_numbers(x, margin, "MARGIN")
+    if check_margin:
+        _check_recycling(stats, [dim[axis] for axis in axes])
+    axes += [axis for axis in range(len(dim)) if axis not in axes]
+    spread = as_vector(make_array(stats, integers([dim[axis] for axis in axes]), None))
+    return r.call(fun, x, aperm_default(spread, integers(np.argsort(axes) + 1), True), dots)
+
+
+generic(__name__, "scale(x, center = TRUE, scale = TRUE)")
+
+
+def _column_values(x: Vector, given: Value, name: str) -> Vector:
+    if not is_number_like(given):
+        given = Double(as_doubles(given))
+    if length(given) != (x.dim or ())[1]:
+        raise RError(f"length of '{name}' must equal the number of columns of 'x'")
+    return as_vector(given)
+
+
+@method("scale.default(x, center = TRUE, scale = TRUE)")
+def scale_default(x: Value, center: Value, scale: Value) -> Value:
+    """Subtract each column's mean and divide by its standard deviation."""
+    array, center, scale = as_matrix(x), simplest(center), simplest(scale)
+    if not is_number_like(array):
+        raise RError("'x' must be numeric or complex")
+    if center is False and scale is False:
+        return array
+    cells = as_doubles(array).reshape(array.dim or (), order="F")
+    names, attrs = margin_attrs(array, [1]), dict(array.attrs or {})
+    if center is not False:
+        if center is True:
+            center = Double(axis_totals(cells, 0, _has_na(cells), is_mean=True), names)
+        attrs["scaled:center"] = _column_values(array, center, "center")
+        cells = cells - as_doubles(center)
+    if scale is not False:
+        if scale is True:
+            counts = np.maximum(np.count_nonzero(~np.isnan(cells), axis=0) - 1, 1)
+            squares = axis_totals(cells * cells, 0, _has_na(cells))
+            scale = Double(np.sqrt(squares / counts), names)
+        attrs["scaled:scale"] = _column_values(array, scale, "scale")
+        cells = cells / as_doubles(scale)
+    return from_array(cells, attrs)
+
+
+def _has_na(cells: Array) -> bool:
+    return bool(np.isnan(cells).any())
+
+
+generic(__name__, "rowsum(x, group, reorder = TRUE, ...)")
+
+
+@method(
+    "rowsum.default(x, group, reorder = TRUE, na.rm = FALSE, ...)", aliases=("rowsum.data.frame",)
+)
+def rowsum(r: Evaluator, x: Value, group: Value, reorder: bool, na_rm: bool) -> Value:
+    """The sums of the rows in each group."""
+    array = as_matrix(x)
+    if not is_number_like(array):
+        raise RError("'x' must be numeric")
+    rows, columns = array.dim or ()
+    if length(group) != rows:
+        raise RError("incorrect length for 'group'")
+    if r.call("anyNA", group):
+        warn("missing values for 'group'")
+    groups = r.call("unique", group)
+    groups = r.call("sort", groups, na_last=True) if reorder else groups
+    codes = as_vector(r.call("match", group, groups)).data - 1
+    cells = as_doubles(array).reshape(columns, rows)
+    cells = np.where(np.isnan(cells), 0, cells) if na_rm else cells
+    totals = np.array([np.bincount(codes, column, length(groups)) for column in cells]).T
+    labels = (as_vector(r.call("as.character", groups)).data, (array.dimnames or [None] * 2)[1])
+    result = from_array(totals, shape_attrs(totals.shape, labels))
+    if not isinstance(array, Double):
+        result = r.call("storage.mode<-", result, "integer")
+    return r.call("as.data.frame", result) if is_frame(x) else result
+
+
+@builtin('max.col(m, ties.method = c("random", "first", "last"))')
+def max_col(r: Evaluator, m: Value, ties_method: Choice) -> Value:
+    """For each row, the column that holds its largest value."""
+    array = as_matrix(m)
+    cells = as_doubles(array).reshape(array.dim or (), order="F")
+    best = cells.argmax(axis=1)
+    if ties_method == "last":
+        best = cells.shape[1] - 1 - cells[:, ::-1].argmax(axis=1)
+    elif ties_method == "random":
+        tolerance = 1e-5 * np.where(np.isfinite(cells), np.abs(cells), 0).max(axis=1)
+        earlier_best = np.maximum.accumulate(cells, axis=1)[:, :-1]
+        has_ties = np.any(np.abs(cells[:, 1:] - earlier_best) <= tolerance[:, None], axis=1)
+        for row in np.flatnonzero(has_ties):
+            best[row] = _random_best(r, cells[row].tolist(), tolerance[row])
+    return from_array(np.where(np.isnan(cells).any(axis=1), NA_INTEGER, best + 1))
+
+
+def _random_best(r: Evaluator, values: list[float], tolerance: float) -> int:
+    """Reservoir sampling among the near-largest values."""
+    best, largest, ties = 0, values[0], 1
+    for place, value in enumerate(values[1:], start=1):
+        if value > largest + tolerance:
+            best, largest, ties = place, value, 1
+        elif value >= largest - tolerance:
+            ties += 1
+            best = place if ties * r.call("runif", 1) < 1 else best
+    return best

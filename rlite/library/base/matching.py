@@ -1,0 +1,258 @@
+"""Distinct values, matching, sets, counts and runs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import (
+    Console,
+    Count,
+    Evaluator,
+    Integers,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.base.matrices import axis_numbers
+from rlite.runtime import ordering
+from rlite.runtime.attributes import class_of, inherits, is_number_like, most_attrs
+from rlite.runtime.build import boxed, from_array, named_list, shape_attrs
+from rlite.runtime.coerce import as_integers, as_vector
+from rlite.runtime.errors import check_length
+from rlite.runtime.evaluator import current
+from rlite.runtime.subset import gather, subset
+from rlite.runtime.values import (
+    MISSING,
+    NA_INTEGER,
+    Array,
+    Atomic,
+    Character,
+    Double,
+    Integer,
+    RList,
+    Vector,
+    length,
+)
+
+_KEPT_CLASSES = ("factor", "Date", "POSIXct", "difftime")  # by `unique`
+
+
+def _comparable(x: Value, other: Value) -> Value:
+    if isinstance(boxed(x), Vector) or x is None:
+        is_dated = inherits(x, "Date") or inherits(x, "POSIXt")
+        if is_dated and isinstance(boxed(other), Character):
+            return current().call("as.character", x)
+        return current().call("as.POSIXct", x) if inherits(x, "POSIXlt") else x
+    raise RError("'match' requires vector arguments")
+
+
+def _places(x: Value, table: Value) -> Array:
+    return ordering.match(_comparable(x, table), _comparable(table, x))
+
+
+@builtin("match(x, table, nomatch = NA_integer_, incomparables = NULL)")
+def match(x: Value, table: Value, nomatch: Integers, incomparables: Value) -> Value:
+    """For each element of `x`, the position of its first match in `table`."""
+    places = _places(x, table)
+    absent = places < 0
+    if incomparables is not None and incomparables is not False:
+        absent |= _places(x, incomparables) >= 0
+    result = (places + 1).astype(np.int32)
+    result[absent] = nomatch[0] if len(nomatch) else NA_INTEGER
+    return Integer(result)
+
+
+@builtin("`%in%`(x, table)")
+def is_in(x: Value, table: Value) -> Any:
+    """For each element of `x`, whether `table` holds it."""
+    if type(x) is str and isinstance(table, Character):
+        return x in table.data.tolist()
+    is_number = type(x) in (float, int) and x == x and x != NA_INTEGER
+    if is_number and isinstance(table, (Double, Integer)) and not table.attrs:
+        return bool(np.count_nonzero(table.data == x))
+    return _places(x, table) >= 0
+
+
+@builtin("is.element(el, table)")
+def is_element(el: Value, table: Value) -> Any:
+    """For each element of `el`, whether `table` holds it."""
+    return is_in(el, table)
+
+
+def _repeats(x: Vector, from_last: bool, incomparables: Value = False) -> Array:
+    """True for each element that equals an earlier one, or with `from_last` a later one."""
+    step = -1 if from_last else 1
+    repeated = np.ones(len(x), dtype=bool)
+    repeated[ordering.group_codes(x.like(x.data[::step]))[1]] = False
+    repeated = repeated[::step].copy()
+    if incomparables is not False:
+        repeated &= _places(x, incomparables) < 0
+    return repeated
+
+
+def _vector_for(name: str, x: Value) -> Vector:
+    if x is not None and not isinstance(boxed(x), Vector):
+        raise RError(f"{name}() applies only to vectors")
+    return as_vector(x)
+
+
+def _first_repeat(repeated: Array, from_last: bool) -> int:
+    places = np.flatnonzero(repeated)
+    return int(places[-1 if from_last else 0]) + 1 if len(places) else 0
+
+
+for _name in ("unique", "duplicated", "anyDuplicated"):
+    generic(__name__, f"{_name}(x, incomparables = FALSE, ...)", strict=True)
+
+
+@method(
+    "unique.default(x, incomparables = FALSE, fromLast = FALSE, nmax = NA, ...)", ignore=("nmax",)
+)
+def unique_default(x: Value, incomparables: Value, fromlast: bool) -> Value:
+    """The distinct values, in order of first appearance."""
+    if x is None:
+        return None
+    vector = _vector_for("unique", x)
+    kept = np.flatnonzero(~_repeats(vector, fromlast, incomparables))
+    keeps_class = any(name in _KEPT_CLASSES for name in vector.classes)
+    return vector.like(gather(vector, kept), most_attrs(vector) if keeps_class else None)
+
+
+@method(
+    "duplicated.default(x, incomparables = FALSE, fromLast = FALSE, nmax = NA, ...)",
+    ignore=("nmax",),
+)
+def duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> Array:
+    """Which elements repeat an earlier one."""
+    return _repeats(_vector_for("duplicated", x), fromlast, incomparables)
+
+
+@method("anyDuplicated.default(x, incomparables = FALSE, fromLast = FALSE, ...)")
+def any_duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> int:
+    """The position of the first element that repeats an earlier one, or 0."""
+    return _first_repeat(duplicated_default(x, incomparables, fromlast), fromlast)
+
+
+def _repeated_slices(x: Vector, axis: int, from_last: bool) -> Array:
+    dim = x.dim or (len(x),)
+    codes = np.moveaxis(ordering.group_codes(x)[0].reshape(dim, order="F"), axis, 0)
+    if not codes.size:
+        return np.arange(dim[axis]) > 0
+    groups = np.unique(codes.reshape(dim[axis], -1), axis=0, return_inverse=True)[1]
+    return _repeats(from_array(groups.ravel()), from_last)
+
+
+_SLICE_FORMALS = "(x, incomparables = FALSE, MARGIN = 1, fromLast = FALSE, ...)"
+
+
+@method(f"unique.matrix{_SLICE_FORMALS}", aliases=("unique.array",))
+def unique_matrix(x: Vector, margin: int, fromlast: bool) -> Value:
+    """The distinct rows, or the distinct slices along another margin."""
+    (axis,) = axis_numbers(x, margin, "MARGIN")
+    kept = from_array(~_repeated_slices(x, axis, fromlast))
+    subscripts = [kept if place == axis else MISSING for place in range(len(x.dim or ()))]
+    return subset(x, subscripts, drop=False)
+
+
+@method(f"duplicated.matrix{_SLICE_FORMALS}", aliases=("duplicated.array",))
+def duplicated_matrix(x: Vector, margin: int, fromlast: bool) -> Value:
+    """Which rows, or slices along another margin, repeat an earlier one."""
+    (axis,) = axis_numbers(x, margin, "MARGIN")
+    repeated, labels = _repeated_slices(x, axis, fromlast), x.dimnames
+    return from_array(repeated, shape_attrs(repeated.shape, [labels[axis]] if labels else ()))
+
+
+@method(f"anyDuplicated.matrix{_SLICE_FORMALS}", aliases=("anyDuplicated.array",))
+def any_duplicated_matrix(x: Vector, margin: int, fromlast: bool) -> int:
+    """The position of the first row that repeats an earlier one, or 0."""
+    return _first_repeat(as_vector(duplicated_matrix(x, margin, fromlast)).data, fromlast)
+
+
+def _set_operands(r: Evaluator, x: Value, y: Value) -> list[Any]:
+    """Two values as plain vectors, unless they are of one class that means something."""
+    if class_of(x) == class_of(y) and any(inherits(x, name) for name in _KEPT_CLASSES):
+        return [x, y]
+    return [r.call("as.vector", part) for part in (x, y)]
+
+
+def _members(x: Value, mask: Array) -> Value:
+    vector = as_vector(x)
+    chosen = vector.like(gather(vector, np.flatnonzero(mask)), most_attrs(vector) or None)
+    return unique_default(chosen, False, False)
+
+
+@builtin("union(x, y)")
+def union(r: Evaluator, x: Value, y: Value) -> Value:
+    """The distinct values that are in either."""
+    return unique_default(r.call("c", *_set_operands(r, x, y)), False, False)
+
+
+@builtin("intersect(x, y)")
+def intersect(r: Evaluator, x: Value, y: Value) -> Value:
+    """The distinct values that are in both."""
+    if x is None or y is None:
+        return None
+    x, y = _set_operands(r, x, y)
+    return r.call("c", _members(x, _places(x, y) >= 0), r.call("[", y, 0))
+
+
+@builtin("setdiff(x, y)")
+def setdiff(r: Evaluator, x: Value, y: Value) -> Value:
+    """The distinct values of `x` that are not in `y`."""
+    x, y = _set_operands(r, x, y)
+    return None if x is None else _members(x, _places(x, y) < 0)
+
+
+@builtin("setequal(x, y)")
+def setequal(x: Value, y: Value) -> bool:
+    """Whether both hold the same values, whatever their order and number."""
+    return bool(np.all(_places(x, y) >= 0) and np.all(_places(y, x) >= 0))
+
+
+@builtin("tabulate(bin, nbins = max(1L, bin, na.rm = TRUE))")
+def tabulate(bin: Value, nbins: Count | Missing) -> Array:
+    """How often each of 1, 2, ..., `nbins` occurs."""
+    if not is_number_like(bin) and not inherits(bin, "factor"):
+        raise RError("'bin' must be numeric or a factor")
+    codes = as_integers(bin)
+    count = check_length(int(codes.max(initial=1)) if isinstance(nbins, Missing) else nbins)
+    return np.bincount(codes[(codes > 0) & (codes <= count)], minlength=count + 1)[1:]
+
+
+@builtin("rle(x)")
+def rle(x: Value) -> Value:
+    """The lengths and values of the runs of equal elements."""
+    vector = boxed(x)
+    if not isinstance(vector, Atomic) or set(vector.attrs or ()) - {"names"}:
+        raise RError("'x' must be a vector of an atomic type")
+    data = vector.data
+    changes = (data[1:] != data[:-1]) | vector.na_mask()[1:]
+    ends = np.flatnonzero(np.append(changes, True)[: len(data)]) + 1
+    counts = from_array(np.diff(ends, prepend=0))
+    if vector.names is not None and len(data):
+        counts = counts.with_attrs({"names": Character(np.append(vector.names, "")[ends])})
+    return named_list({"lengths": counts, "values": subset(vector, [from_array(ends)])}, "rle")
+
+
+@builtin("inverse.rle(x, ...)")
+def inverse_rle(r: Evaluator, x: RList) -> Value:
+    """The vector that has these runs."""
+    if x["lengths"] is None or length(x["lengths"]) != length(x["values"]):
+        raise RError("invalid 'rle' structure")
+    return r.call("rep.int", x["values"], x["lengths"])
+
+
+@method('print.rle(x, digits = getOption("digits"), prefix = "", ...)', visible=False)
+def print_rle(r: Evaluator, out: Console, x: RList, digits: int, prefix: str) -> Value:
+    """Show the runs in brief."""
+    with out.captured() as pieces:
+        r.call("str", x.with_attrs({"class": None}), give_attr=False, digits_d=digits)
+    summaries = [line.partition(":")[2] for line in "".join(pieces).splitlines()[1:]]
+    out.line(f"{prefix}Run Length Encoding")
+    out.lines([f"{prefix}  lengths:{summaries[0]}", f"{prefix}  values :{summaries[1]}"])
+    return x

@@ -1,0 +1,144 @@
+"""Matrix products: ordinary, cross, outer and Kronecker."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import Dots, Evaluator, RError, Value, builtin
+from rlite.library.base.matrices import as_matrix, permuted_data
+from rlite.library.base.shapes import extents, length_of
+from rlite.runtime.attributes import attr, is_number_like, names_of, set_attr
+from rlite.runtime.build import boxed, from_array, shape_attrs
+from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.errors import check_length
+from rlite.runtime.frames import is_frame
+from rlite.runtime.values import Array, Complex, Function, Vector, length
+
+
+def _operand(x: Value) -> Array:
+    """A matrix, or the flat data of anything else."""
+    vector = boxed(x)
+    if not isinstance(vector, Complex) and not is_number_like(vector):
+        raise RError("requires numeric/complex matrix/vector arguments")
+    data: Array = vector.data if isinstance(vector, Complex) else as_doubles(vector)
+    dim = vector.dim
+    return data.reshape(dim, order="F") if dim is not None and len(dim) == 2 else data
+
+
+def _conformed(a: Array, b: Array) -> tuple[Array, Array]:
+    """Vectors as whichever of a row and a column makes the product possible."""
+    if a.ndim == 1:
+        is_row = len(a) == len(b) or (b.ndim == 1 and len(b) != 1)
+        a = a[None, :] if is_row else a[:, None]
+    if b.ndim == 1:
+        b = b[:, None] if len(b) == a.shape[1] else b[None, :]
+    if a.shape[1] != b.shape[0]:
+        raise RError("non-conformable arguments")
+    return a, b
+
+
+def _axis_labels(x: Value, axis: int) -> tuple[Any, str | None]:
+    dimnames = attr(x, "dimnames")
+    if dimnames is None or len(dimnames) != 2:
+        return None, None
+    return dimnames.data[axis], None if dimnames.names is None else dimnames.names[axis]
+
+
+def _product(a: Array, b: Array, *sources: tuple[Value, int]) -> Value:
+    """`a @ b`, whose rows and columns are labelled as the given axes of `sources` are."""
+    a, b = _conformed(a, b)
+    check_length(a.shape[0] * b.shape[1])
+    labels, titles = zip(*(_axis_labels(*source) for source in sources), strict=True)
+    named = [title or "" for title in titles] if titles != (None, None) else None
+    attrs = shape_attrs((a.shape[0], b.shape[1]), list(map(boxed, labels)), named)
+    return from_array(np.dot(b.T, a.T).ravel(), attrs)
+
+
+@builtin("`%*%`(x, y)", dispatch="matrixOps")
+def matrix_product(x: Value, y: Value) -> Value:
+    """The matrix product; a vector is a row or a column, whichever fits."""
+    return _product(_operand(x), _operand(y), (x, 0), (y, 1))
+
+
+@builtin("crossprod(x, y = NULL, ...)", dispatch="matrixOps")
+def crossprod(x: Value, y: Value) -> Value:
+    """`t(x) %*% y`."""
+    a = _operand(x)
+    return _product(a.T, a if y is None else _operand(y), (x, 1), (x if y is None else y, 1))
+
+
+@builtin("tcrossprod(x, y = NULL, ...)", dispatch="matrixOps")
+def tcrossprod(x: Value, y: Value) -> Value:
+    """`x %*% t(y)`."""
+    a = _operand(x)
+    b = a if y is None else _operand(y)
+    if a.ndim == b.ndim == 1:
+        a, b = a[:, None], b[:, None]
+    return _product(a, b.T, (x, 0), (x if y is None else y, 0))
+
+
+def _outer_shape(x: Value) -> tuple[list[int], list[Any], list[str] | None]:
+    """An operand's extents, their labels, and the titles of those."""
+    dimnames, dim = attr(x, "dimnames"), extents(x)
+    if dim is None:
+        return [length_of(x)], [names_of(x)], None
+    labels = [None] * len(dim) if dimnames is None else list(map(boxed, dimnames))
+    return list(dim), labels, None if names_of(dimnames) is None else list(dimnames.names)
+
+
+@builtin('outer(X, Y, FUN = "*", ...)')
+def outer(r: Evaluator, x: Value, y: Value, fun: Function, dots: Dots) -> Value:
+    """A vectorised function of every pair of an element of `X` and one of `Y`, as an array."""
+    (x_dim, x_labels, x_titles), (y_dim, y_labels, y_titles) = _outer_shape(x), _outer_shape(y)
+    check_length(length(x) * length(y))
+    if getattr(fun, "name", None) == "*":
+        cells: Value = from_array(np.outer(*(_operand(v).ravel(order="F") for v in (y, x))).ravel())
+    else:
+        xs, ys = r.call("rep", x, times=length_of(y)), r.call("rep", y, each=length_of(x))
+        cells = r.call(fun, xs, ys, dots)
+    titles = None
+    if x_titles or y_titles:
+        titles = (x_titles or [""] * len(x_dim)) + (y_titles or [""] * len(y_dim))
+    attrs = shape_attrs(x_dim + y_dim, x_labels + y_labels, titles)
+    return set_attr(cells, "dim", attrs["dim"]).with_attrs({"names": None, **attrs})
+
+
+@builtin("`%o%`(X, Y)")
+def outer_product(r: Evaluator, x: Value, y: Value) -> Value:
+    """The product of every pair of an element of `X` and one of `Y`."""
+    return outer(r, x, y, r.find_function("*"), Dots([]))
+
+
+def _paired_labels(x: Vector, y: Vector, axis: int, sizes: tuple[int, int]) -> list[str] | None:
+    parts = [(part.dimnames or [None] * (axis + 1))[axis] for part in (x, y)]
+    if parts[0] is None and parts[1] is None:
+        return None
+    left, right = ([""] * n if p is None else p for p, n in zip(parts, sizes, strict=True))
+    return [f"{a}:{b}" for a in left for b in right]
+
+
+@builtin('kronecker(X, Y, FUN = "*", make.dimnames = FALSE, ...)')
+def kronecker(
+    r: Evaluator, x: Value, y: Value, fun: Function, make_dimnames: bool, dots: Dots
+) -> Value:
+    """The block array in which each element of `X` is combined with all of `Y`."""
+    left, right = (as_matrix(v) if is_frame(v) else as_vector(v) for v in (x, y))
+    dims = [part.dim or (len(part),) for part in (left, right)]
+    rank = max(map(len, dims))
+    a, b = ((*dim, *[1] * (rank - len(dim))) for dim in dims)
+    cells = as_vector(outer(r, left, right, fun, dots))
+    axes = [place for axis in range(rank) for place in (rank + axis, axis)]
+    sizes = list(zip(a, b, strict=True))
+    labels = (
+        [_paired_labels(left, right, *item) for item in enumerate(sizes)] if make_dimnames else []
+    )
+    attrs = shape_attrs([m * n for m, n in sizes], labels)
+    return cells.like(permuted_data(cells, a + b, axes), attrs)
+
+
+@builtin("`%x%`(X, Y)")
+def kronecker_product(r: Evaluator, x: Value, y: Value) -> Value:
+    """The Kronecker product."""
+    return kronecker(r, x, y, r.find_function("*"), False, Dots([]))

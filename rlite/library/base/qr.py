@@ -1,0 +1,185 @@
+"""The QR decomposition and what follows from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from rlite.estimation import linear_algebra
+from rlite.estimation.householder import Householder, decompose
+from rlite.formula.qr import qr_list, qr_of
+from rlite.library.api import (
+    Choice,
+    Doubles,
+    Evaluator,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+    not_supported,
+)
+from rlite.library.base.linear_algebra import axis_names, norm, numeric_cells, rcond
+from rlite.runtime.attributes import dim_of, inherits
+from rlite.runtime.build import boxed, from_array, matrix, name_attrs
+from rlite.runtime.values import NA_REAL, Array, RList
+
+generic(__name__, "qr(x, ...)", strict=True)
+
+
+def _real_cells(x: Value) -> Array:
+    cells = numeric_cells(x)
+    if cells.dtype.kind == "c":
+        raise not_supported("the QR decomposition of a complex matrix")
+    if not np.isfinite(cells).all():
+        raise RError("NA/NaN/Inf in foreign function call (arg 1)")
+    return cells
+
+
+def _with_largest_first(cells: Array) -> Householder:
+    from scipy.linalg import qr
+
+    (compact, scales), _, pivot = qr(cells, mode="raw", pivoting=True)
+    return Householder(compact, scales, pivot, min(cells.shape))
+
+
+def _decomposition(x: Value) -> Householder:
+    """In LINPACK's form, which scales each reflection by the factor that LAPACK keeps apart."""
+    qr = qr_of(x)
+    if not boxed(x).attr("useLAPACK"):
+        return qr
+    scales = np.pad(qr.qraux, (0, len(qr.pivot) - len(qr.qraux)))
+    return Householder(np.triu(qr.qr) + np.tril(qr.qr, -1) * scales, scales, qr.pivot, qr.rank)
+
+
+@method("qr.default(x, tol = 1e-07, LAPACK = FALSE, ...)")
+def qr_default(x: Value, tol: float, lapack: bool) -> RList:
+    """The QR decomposition, with the rank; columns that depend on earlier ones move to the end."""
+    cells = _real_cells(x)
+    qr = _with_largest_first(cells) if lapack else decompose(cells, tol)
+    names = axis_names(x, 1)
+    result = qr_list(qr, (axis_names(x, 0), None if names is None else names[qr.pivot]))
+    return result.with_attrs({"useLAPACK": True}) if lapack else result
+
+
+@builtin("is.qr(x)")
+def is_qr(x: Value) -> bool:
+    """Whether `x` is a QR decomposition."""
+    return isinstance(x, RList) and inherits(x, "qr")
+
+
+def _right_side(qr: Householder, y: Value) -> Array:
+    cells = _real_cells(y)
+    if len(cells) != len(qr.qr):
+        raise RError("'qr' and 'y' must have the same number of rows")
+    return cells
+
+
+def _original_names(qr: RList, pivot: Array) -> Array | None:
+    names = axis_names(qr["qr"], 1)
+    return None if names is None else names[np.argsort(pivot)]
+
+
+@builtin("qr.coef(qr, y)")
+def qr_coef(qr: RList, y: Value) -> Value:
+    """The least-squares coefficients; NA for a column that depends on others."""
+    parts = _decomposition(qr)
+    solution = parts.coefficients(_right_side(parts, y), NA_REAL)
+    names = _original_names(qr, parts.pivot)
+    if dim_of(y) is None:
+        return from_array(solution, name_attrs(names))
+    return matrix(solution, names, axis_names(y, 1))
+
+
+def _declare_transform(name: str, doc: str, apply: Callable[[Householder, Array], Array]) -> None:
+    def body(qr: Value, y: Value) -> Value:
+        parts = _decomposition(qr)
+        return from_array(apply(parts, _right_side(parts, y)), boxed(y).attrs)
+
+    body.__doc__ = doc
+    builtin(f"qr.{name}(qr, y)")(body)
+
+
+_declare_transform("qy", "`Q %*% y`.", Householder.qy)
+_declare_transform("qty", "`t(Q) %*% y`.", Householder.qty)
+_declare_transform("fitted", "The least-squares fit to `y`.", Householder.fitted)
+_declare_transform("resid", "The least-squares residuals of `y`.", Householder.residuals)
+
+
+@builtin("qr.Q(qr, complete = FALSE, Dvec)")
+def qr_q(qr: Value, complete: bool, dvec: Doubles | None) -> Array:
+    """The orthogonal factor."""
+    parts = _decomposition(qr)
+    rows = len(parts.qr)
+    basis = parts.qy(np.eye(rows, rows if complete else min(parts.qr.shape)))
+    return basis if dvec is None else basis * np.resize(dvec, basis.shape[1])
+
+
+@builtin("qr.R(qr, complete = FALSE, ...)")
+def qr_r(qr: RList, complete: bool) -> Value:
+    """The upper triangular factor."""
+    compact = qr_of(qr).qr
+    count = len(compact) if complete else min(compact.shape)
+    rows = axis_names(qr["qr"], 0)
+    kept = None if rows is None else rows[:count]
+    return matrix(np.triu(compact[:count]), kept, axis_names(qr["qr"], 1))
+
+
+@builtin("qr.X(qr, complete = FALSE, ncol)")
+def qr_x(qr: RList) -> Value:
+    """The matrix that was decomposed."""
+    parts = _decomposition(qr)
+    restored = parts.qy(np.triu(parts.qr))[:, np.argsort(parts.pivot)]
+    return matrix(restored, axis_names(qr["qr"], 0), _original_names(qr, parts.pivot))
+
+
+@builtin("qr.solve(a, b, tol = 1e-07)", aliases=("solve.qr",))
+def qr_solve(r: Evaluator, a: Value, b: Value | Missing, tol: float) -> Value:
+    """Solve a system, by least squares if it has more equations than unknowns."""
+    qr = a if isinstance(a, RList) and is_qr(a) else qr_default(a, tol, False)
+    parts = qr_of(qr)
+    rows, columns = parts.qr.shape
+    if parts.rank != min(rows, columns):
+        raise RError("singular matrix 'a' in solve")
+    if isinstance(b, Missing):
+        if rows != columns:
+            raise RError("only square matrices can be inverted")
+        b = matrix(np.eye(rows), None, axis_names(qr["qr"], 0))
+    solution = boxed(qr_coef(qr, b))
+    return from_array(np.where(np.isnan(solution.data), 0, solution.data), solution.attrs)
+
+
+generic(__name__, "kappa(z, ...)")
+
+
+@method('kappa.default(z, exact = FALSE, norm = NULL, method = c("qr", "direct"), ...)')
+def kappa(
+    r: Evaluator, z: Value, exact: bool, norm_: Literal["2", "1", "O", "I"] | None, method: Choice
+) -> float:
+    """The condition number of a matrix: by default a quick estimate of it."""
+    cells = _real_cells(z)
+    if exact and norm_ in (None, "2"):
+        values = np.linalg.svd(cells, compute_uv=False)
+        return float(values[0] / values[values > 0][-1])
+    if exact:
+        return norm(z, norm_ or "O") * norm(r.call("solve", z), norm_ or "O")
+    if method == "direct":
+        return 1 / rcond(r, z, norm_ or "O", False)
+    return kappa_qr(qr_list(decompose(cells.T if len(cells) < cells.shape[1] else cells)), False)
+
+
+@method("kappa.qr(z, exact = FALSE, ...)")
+def kappa_qr(z: RList, exact: bool) -> float:
+    """The condition number of a decomposed matrix."""
+    compact = qr_of(z).qr
+    triangle = np.triu(compact[: min(compact.shape), : min(compact.shape)])
+    return float(np.linalg.cond(triangle)) if exact else linear_algebra.condition_estimate(triangle)
+
+
+@method("kappa.lm(z, exact = FALSE, ...)")
+def kappa_lm(z: RList, exact: bool) -> float:
+    """The condition number of a linear model's design matrix."""
+    return kappa_qr(z["qr"], exact)

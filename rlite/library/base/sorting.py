@@ -1,0 +1,260 @@
+"""Sorting, ordering, ranking and reversing."""
+
+from __future__ import annotations
+
+from functools import cmp_to_key
+from typing import Literal
+
+import numpy as np
+
+from rlite.library.api import (
+    Choice,
+    Dots,
+    Doubles,
+    Evaluator,
+    Logicals,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.base.shapes import length_of
+from rlite.runtime import ordering
+from rlite.runtime.arithmetic import recycle
+from rlite.runtime.attributes import inherits, is_numeric, is_object, only_names
+from rlite.runtime.build import boxed, from_array, name_attrs, named_list
+from rlite.runtime.coerce import as_logicals, as_vector
+from rlite.runtime.evaluator import current
+from rlite.runtime.subset import subset
+from rlite.runtime.values import (
+    NA,
+    NA_INTEGER,
+    NA_LOGICAL,
+    Array,
+    Atomic,
+    Character,
+    Double,
+    Integer,
+    RList,
+    Vector,
+    integer_range,
+    length,
+)
+
+SortMethod = Literal["auto", "shell", "quick", "radix"]
+
+
+def _na_placement(na_last: Value) -> bool | None:
+    """Whether NAs go last or first; None if they are left out."""
+    flags = as_logicals(na_last)
+    if len(flags) != 1:
+        raise RError("invalid 'na.last' value")
+    return None if flags[0] == NA_LOGICAL else bool(flags[0])
+
+
+def _key(x: Value, method_name: str | None = None) -> Vector:
+    """A plain vector that sorts as `x` does. The radix method puts text in code point order."""
+    if is_object(x) and not inherits(x, "factor"):
+        x = current().call("xtfrm", x)
+    vector = as_vector(x)
+    if method_name == "radix" and isinstance(vector, Character):
+        missing = vector.na_mask()
+        ranks = np.unique(np.where(missing, "", vector.data), return_inverse=True)[1]
+        return from_array(np.where(missing, NA_INTEGER, ranks))
+    return vector
+
+
+def _one_based(places: Array) -> Integer:
+    return Integer(np.add(places, 1, dtype=np.int32, casting="unsafe"))
+
+
+@builtin("xtfrm(x)", dispatch=True, aliases=("xtfrm.default",))
+def xtfrm(x: Vector) -> Value:
+    """Numbers that sort in the same order as `x`."""
+    if inherits(x, "data.frame"):
+        raise RError("cannot xtfrm data frames")
+    if isinstance(x, (Integer, Double)):
+        return only_names(x) if is_numeric(x) else x.replace_attrs(None)
+    if isinstance(x, RList) and is_object(x):
+        return _ranks_by_comparison(x)
+    return rank(current(), x.replace_attrs(None), "keep", "min")
+
+
+def _ranks_by_comparison(x: Value) -> Integer:
+    """For a class that defines only `[`, `>` and `==`."""
+    r = current()
+    items = [r.call("[", x, place + 1) for place in range(length_of(x))]
+
+    def compare(i: int, j: int) -> int:
+        if as_logicals(r.call("==", items[i], items[j]))[0] == 1:
+            return 0
+        return 1 if as_logicals(r.call(">", items[i], items[j]))[0] == 1 else -1
+
+    return _one_based(np.argsort(sorted(range(len(items)), key=cmp_to_key(compare))))
+
+
+@builtin('order(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix"))')
+def order(dots: Dots, na_last: Value, decreasing: Logicals, method: Choice) -> Value:
+    """The positions that would sort the first argument, with ties broken by the later ones."""
+    keys = [_key(x, method) for x in dots]
+    if len(set(map(len, keys))) > 1:
+        raise RError("argument lengths differ")
+    if not len(decreasing) or NA_LOGICAL in decreasing:
+        raise RError("'decreasing' must be TRUE or FALSE")
+    flags = recycle([flag != 0 for flag in decreasing.tolist()], len(keys))
+    return _one_based(ordering.order(keys, flags, _na_placement(na_last)))
+
+
+@builtin(
+    "sort.list(x, partial = NULL, na.last = TRUE, decreasing = FALSE, method = NULL)",
+)
+def sort_list(x: Value, na_last: Value, decreasing: bool, method: SortMethod | None) -> Value:
+    """The positions that would sort one vector."""
+    if isinstance(x, RList) and not is_object(x):
+        raise RError("'x' must be atomic")
+    return _one_based(ordering.order([_key(x, method)], decreasing, _na_placement(na_last)))
+
+
+generic(__name__, "sort(x, decreasing = FALSE, ...)", strict=True)
+
+
+@method(
+    "sort.default(x, decreasing = FALSE, na.last = NA, partial = NULL, method = NULL,"
+    " index.return = FALSE, ...)",
+    ignore=("partial",),
+)
+def sort_default(
+    x: Value, decreasing: Value, na_last: Value, method: SortMethod | None, index_return: bool
+) -> Value:
+    """The elements in increasing or decreasing order; NAs are dropped unless `na.last` says."""
+    if type(decreasing) is not bool:
+        if length(decreasing) != 1 or is_numeric(decreasing):
+            raise RError(
+                "'decreasing' must be a length-1 logical vector.\nDid you intend to set 'partial'?"
+            )
+        decreasing = bool(as_logicals(decreasing)[0] == 1)
+    if isinstance(x, (Double, Integer)) and not x.attrs and not index_return:
+        data = np.sort(x.data)
+        if len(data) and data[-1] == data[-1] and data[0] != x.na:
+            return x.like(data[::-1].copy() if decreasing else data)
+    if x is None:
+        return None
+    if not isinstance(boxed(x), Atomic) and not is_object(x):
+        raise RError("'x' must be atomic")
+    places = _one_based(ordering.order([_key(x, method)], decreasing, _na_placement(na_last)))
+    result: Value = current().call("[", x, places) if is_object(x) else subset(x, [places])
+    return named_list({"x": result, "ix": places}) if index_return else result
+
+
+@builtin(
+    "sort.int(x, partial = NULL, na.last = NA, decreasing = FALSE, method = NULL,"
+    " index.return = FALSE)",
+    ignore=("partial",),
+)
+def sort_int(
+    x: Value, decreasing: bool, na_last: Value, method: SortMethod | None, index_return: bool
+) -> Value:
+    """Sort a vector, without looking for a method of `sort`."""
+    return sort_default(x, decreasing, na_last, method, index_return)
+
+
+generic(__name__, "sort_by(x, y, ...)")
+
+
+@method("sort_by.default(x, y, ...)", aliases=("sort_by.data.frame",))
+def sort_by(r: Evaluator, x: Value, y: Value, dots: Dots) -> Value:
+    """Sort a vector, or a data frame's rows, by other vectors or by a formula's terms."""
+    if inherits(y, "formula"):
+        y = r.call("model.frame", y, x, na_action=None)
+    places = r.call("order", Dots(y.data if isinstance(y, RList) else [y]), dots)
+    if inherits(x, "data.frame"):
+        return r.call("[", x, places, True, drop=False)
+    return r.call("[", x, places)
+
+
+@builtin("is.unsorted(x, na.rm = FALSE, strictly = FALSE)", dispatch=True)
+def is_unsorted(x: Value, na_rm: bool, strictly: bool) -> Value:
+    """Whether some element is smaller than the one before it."""
+    if length(x) <= 1:
+        return False
+    vector = _key(x)
+    if not isinstance(vector, Atomic) or (vector.has_na() and not na_rm):
+        return NA
+    key = ordering.sort_key(vector)[~vector.na_mask()]
+    return bool(np.any(key[1:] <= key[:-1] if strictly else key[1:] < key[:-1]))
+
+
+def _tied_ranks(r: Evaluator, x: Vector, ties: str) -> Array:
+    """The ranks of elements of which none is NA."""
+    count = len(x)
+    keys = [x]
+    if ties in ("last", "random"):
+        keys.append(as_vector(r.call("runif", count)) if ties == "random" else reverse_count(count))
+    places = ordering.order(keys)
+    ranks = np.arange(1, count + 1)
+    if ties in ("average", "min", "max") and count:
+        key = ordering.sort_key(x)[places]
+        edges = np.flatnonzero(np.concatenate(([True], key[1:] != key[:-1], [True])))
+        low, high = edges[:-1] + 1, edges[1:]
+        ranks = np.repeat({"min": low, "max": high}.get(ties, (low + high) / 2), np.diff(edges))
+    result = np.empty(count, dtype=np.float64 if ties == "average" else np.int32)
+    result[places] = ranks
+    return result
+
+
+def reverse_count(count: int) -> Integer:
+    return integer_range(range(count, 0, -1))
+
+
+@builtin(
+    'rank(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min"))'
+)
+def rank(r: Evaluator, x: Value, na_last: Value, ties_method: Choice) -> Value:
+    """Each element's place in sorted order; ties share their mean place by default."""
+    key, names = _key(x), as_vector(x).names
+    if not isinstance(key, Atomic):
+        raise RError(f"unimplemented type '{key.kind}' in 'greater'")
+    missing = key.na_mask()
+    ranks = from_array(_tied_ranks(r, key.like(key.data[~missing]), ties_method))
+    keeps = na_last == "keep"
+    if not keeps and _na_placement(na_last) is None:
+        return ranks.replace_attrs(None if names is None else name_attrs(names[~missing]))
+    result, absent = np.full(len(key), ranks.na, dtype=ranks.dtype), np.count_nonzero(missing)
+    goes_first = not keeps and not _na_placement(na_last)
+    result[~missing] = ranks.data + absent * goes_first
+    if not keeps:
+        result[missing] = np.arange(1, absent + 1) + (0 if goes_first else len(ranks))
+    return ranks.like(result, name_attrs(names))
+
+
+generic(__name__, "rev(x)", strict=True)
+
+
+@method("rev.default(x)")
+def rev_default(r: Evaluator, x: Value) -> Value:
+    """The elements in reverse order."""
+    if isinstance(x, Vector) and not x.attrs:
+        return x.like(x.data[::-1].copy())
+    if is_object(x):
+        return r.call("[", x, reverse_count(length_of(x)))
+    return subset(x, [reverse_count(length(x))])
+
+
+@builtin(
+    "findInterval(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE,"
+    " checkSorted = TRUE, checkNA = TRUE)",
+    ignore=("checkSorted", "checkNA"),
+)
+def find_interval(
+    x: Doubles, vec: Doubles, rightmost_closed: bool, all_inside: bool, left_open: bool
+) -> Value:
+    """For each value, how many of the sorted breakpoints it has reached."""
+    if np.isnan(vec).any() or np.any(vec[1:] < vec[:-1]):
+        raise RError("'vec' must be sorted non-decreasingly and not contain NAs")
+    found = np.searchsorted(vec, x, side="left" if left_open else "right")
+    if rightmost_closed and len(vec):
+        found[x == vec[0 if left_open else -1]] = 1 if left_open else len(vec) - 1
+    if all_inside:
+        found = np.clip(found, 1, len(vec) - 1)
+    return from_array(np.where(np.isnan(x), NA_INTEGER, found))

@@ -1,0 +1,227 @@
+"""Gamma and beta functions, binomial coefficients, Bessel functions and bit operations."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import RError, Value, builtin, warn
+from rlite.library.base.maths import declare_math, map_real
+from rlite.runtime.arithmetic import arithmetic, recycle
+from rlite.runtime.attributes import is_number_like
+from rlite.runtime.coerce import as_integers
+from rlite.runtime.values import NA_INTEGER, Array, Integer
+
+_SHORT = 2000  # up to this length Python's own functions cost less than importing scipy
+_MAX_EXACT_CHOICE = 1030  # beyond it, choose(2k, k) overflows
+
+
+def _special() -> Any:
+    from scipy import special
+
+    return special
+
+
+def _is_pole(x: Array) -> Array:
+    return np.logical_and(x <= 0, x == np.floor(x))
+
+
+def _scalar_gamma(x: float) -> float:
+    return math.inf if x > 171.6243769563027 or 0 < x < 1e-308 else math.gamma(x)
+
+
+def _gamma(x: Array) -> Array:
+    x = np.where(_is_pole(x), np.nan, x)
+    return (
+        np.array(list(map(_scalar_gamma, x.tolist()))) if len(x) < _SHORT else _special().gamma(x)
+    )
+
+
+def _log_gamma(x: Array) -> Array:
+    return np.where(np.isinf(x), np.inf, _special().gammaln(x))
+
+
+def _polygamma(x: Array, order: Any) -> Array:
+    order = np.rint(order)
+    values = _special().polygamma(order, x) if np.any(order) else _special().digamma(x)
+    return np.where(_is_pole(x), np.where(order % 2, np.inf, np.nan), values)
+
+
+def _trigamma(x: Array) -> Array:
+    reflected = (np.pi / np.sin(np.pi * x)) ** 2 - _polygamma(1 - x, 1)
+    return np.where((x < 0) & ~_is_pole(x), reflected, _polygamma(x, 1))
+
+
+_declare = partial(declare_math, takes_complex=False, module=__name__)
+_gamma_of = _declare("gamma", "The gamma function.", _gamma, math.gamma)
+_log_gamma_of = _declare("lgamma", "log(abs(gamma(x))).", _log_gamma)
+_declare("digamma", "The derivative of lgamma.", lambda x: _polygamma(x, 0))
+_declare("trigamma", "The second derivative of lgamma.", _trigamma)
+
+
+@builtin("psigamma(x, deriv = 0L)")
+def psigamma(x: Value, deriv: Value) -> Value:
+    """A derivative of digamma."""
+    return map_real(_polygamma, x, deriv)
+
+
+@builtin("factorial(x)")
+def factorial(x: Value) -> Value:
+    """`gamma(x + 1)`: for a whole number, the product of 1, 2, ..., x."""
+    return _gamma_of(x + 1.0 if isinstance(x, (int, float)) else arithmetic("+", x, 1.0))
+
+
+@builtin("lfactorial(x)")
+def lfactorial(x: Value) -> Value:
+    """The logarithm of the factorial."""
+    return _log_gamma_of(arithmetic("+", x, 1.0))
+
+
+def _on_positive(function: Callable[..., Array]) -> Callable[[Array, Array], Array]:
+    return lambda a, b: np.where((a < 0) | (b < 0), np.nan, function(a, b))
+
+
+@builtin("beta(a, b)")
+def beta(a: Value, b: Value) -> Value:
+    """The beta function."""
+    return map_real(_on_positive(_special().beta), a, b)
+
+
+@builtin("lbeta(a, b)")
+def lbeta(a: Value, b: Value) -> Value:
+    """The logarithm of the beta function."""
+    return map_real(_on_positive(_special().betaln), a, b)
+
+
+def _whole(k: Array) -> Array:
+    rounded: Array = np.rint(k)
+    for place in np.flatnonzero(np.abs(k - rounded) > 1e-7)[:50]:
+        warn(f"'k' ({k[place]:.2f}) must be integer, rounded to {rounded[place]:.0f}")
+    return rounded
+
+
+def _choose_one(n: float, k: float) -> float:
+    if not math.isfinite(k) or n != n:
+        return math.nan
+    if k < 0:
+        return 0.0
+    if not n.is_integer():
+        if k < 30:
+            return math.prod((n - j) / (j + 1) for j in range(int(k)))
+        return float(_special().binom(n, k))
+    if n < 0:
+        return _choose_one(k - n - 1, k) * (-1 if k % 2 else 1)
+    if min(k, n - k) >= _MAX_EXACT_CHOICE:
+        return math.inf
+    count = math.comb(int(n), int(k))
+    return float(count) if count.bit_length() < 1024 else math.inf
+
+
+def _choose(n: Array, k: Array) -> Array:
+    pairs, places = np.unique(n + 1j * _whole(k), return_inverse=True, equal_nan=False)
+    values = map(_choose_one, pairs.real.tolist(), pairs.imag.tolist())
+    return np.fromiter(values, dtype=np.float64, count=len(pairs))[places]
+
+
+@builtin("choose(n, k)")
+def choose(n: Value, k: Value) -> Value:
+    """The number of ways to choose `k` things from `n`; correctly rounded for whole numbers."""
+    if isinstance(n, (int, float)) and isinstance(k, (int, float)) and n == n and k % 1 == 0:
+        return _choose_one(float(n), float(k))
+    return map_real(_choose, n, k)
+
+
+def _log_choose(n: Array, k: Array) -> Array:
+    k = _whole(k)
+    n = np.where(n < 0, k - n - 1, n)
+    general = -np.log1p(n) - _special().betaln(n - k + 1, k + 1)
+    is_zero = (k < 0) | ((n < k) & (n == np.floor(n)))
+    return np.select([is_zero, (k == 0) | (k == n), k == 1], [-np.inf, 0.0, np.log(n)], general)
+
+
+@builtin("lchoose(n, k)")
+def lchoose(n: Value, k: Value) -> Value:
+    """The logarithm of the absolute value of `choose(n, k)`."""
+    return map_real(_log_choose, n, k)
+
+
+def _bessel(name: str, x: Value, nu: Value) -> Value:
+    function = getattr(_special(), name)
+    return map_real(lambda at, order: np.where(at < 0, np.nan, function(order, at)), x, nu)
+
+
+@builtin("besselI(x, nu, expon.scaled = FALSE)")
+def bessel_i(x: Value, nu: Value, expon_scaled: bool) -> Value:
+    """The modified Bessel function of the first kind, times exp(-x) if scaled."""
+    return _bessel("ive" if expon_scaled else "iv", x, nu)
+
+
+@builtin("besselK(x, nu, expon.scaled = FALSE)")
+def bessel_k(x: Value, nu: Value, expon_scaled: bool) -> Value:
+    """The modified Bessel function of the second kind, times exp(x) if scaled."""
+    return _bessel("kve" if expon_scaled else "kv", x, nu)
+
+
+@builtin("besselJ(x, nu)")
+def bessel_j(x: Value, nu: Value) -> Value:
+    """The Bessel function of the first kind."""
+    return _bessel("jv", x, nu)
+
+
+@builtin("besselY(x, nu)")
+def bessel_y(x: Value, nu: Value) -> Value:
+    """The Bessel function of the second kind."""
+    return _bessel("yv", x, nu)
+
+
+def _bitwise(operation: Callable[[Array, Array], Array], a: Value, b: Value) -> Integer:
+    if not is_number_like(a) or not is_number_like(b):
+        raise RError("unsupported operand types")
+    left, right = as_integers(a), as_integers(b)
+    count = max(len(left), len(right)) if len(left) and len(right) else 0
+    left, right = recycle(left, count), recycle(right, count)
+    missing = (left == NA_INTEGER) | (right == NA_INTEGER)
+    return Integer(np.where(missing, NA_INTEGER, operation(left, right)).astype(np.int32))
+
+
+def _declare_bitwise(name: str, ufunc: Any) -> None:
+    def body(a: Value, b: Value) -> Value:
+        return _bitwise(ufunc, a, b)
+
+    body.__doc__ = f"The bit-by-bit {name.lower()} of integers."
+    builtin(f"bitw{name}(a, b)")(body)
+
+
+def _declare_shift(side: str, ufunc: Any) -> None:
+    def shifted(bits: Array, places: Array) -> Array:
+        moved = ufunc(bits.view(np.uint32), places.view(np.uint32)).view(np.int32)
+        return np.where((places < 0) | (places > 31), NA_INTEGER, moved)
+
+    def body(a: Value, n: Value) -> Value:
+        return _bitwise(shifted, a, n)
+
+    body.__doc__ = f"Shift the bits of integers `n` places to the {side}."
+    builtin(f"bitwShift{side[0].upper()}(a, n)")(body)
+
+
+_declare_bitwise("And", np.bitwise_and)
+_declare_bitwise("Or", np.bitwise_or)
+_declare_bitwise("Xor", np.bitwise_xor)
+_declare_shift("left", np.left_shift)
+_declare_shift("right", np.right_shift)
+
+
+@builtin("bitwNot(a)")
+def bitw_not(a: Value) -> Value:
+    """Flip every bit of integers."""
+    return _bitwise(np.bitwise_xor, a, -1)
+
+
+@builtin("intToBits(x)")
+def int_to_bits(x: Value) -> Array:
+    """The 32 bits of each integer, least significant first."""
+    return np.unpackbits(as_integers(x).astype("<i4").view(np.uint8), bitorder="little")

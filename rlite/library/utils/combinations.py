@@ -1,0 +1,79 @@
+"""Combinations of elements, and merging and refilling lists."""
+
+from __future__ import annotations
+
+import itertools
+import math
+
+import numpy as np
+
+from rlite.interpreter.repeated import repeated_caller
+from rlite.library.api import Evaluator, LazyDots, RError, Value, builtin
+from rlite.runtime.attributes import dim_of, inherits, is_numeric, most_attrs
+from rlite.runtime.build import make_call, shape_attrs
+from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.combine import combine
+from rlite.runtime.errors import check_length
+from rlite.runtime.subassign import assign_subset, assign_subset2
+from rlite.runtime.subset import gather, take
+from rlite.runtime.values import Function, RList, Symbol, Vector, integer_range, length
+
+
+@builtin("combn(x, m, FUN = NULL, simplify = TRUE, ...)")
+def combn(x: Vector, m: int, fun: Function | None, simplify: bool, dots: LazyDots) -> Value:
+    """Every choice of `m` of the elements, as the columns of a matrix; or a function of each."""
+    if m < 0:
+        raise RError("m < 0")
+    if len(x) == 1 and is_numeric(x) and (size := as_doubles(x)[0]) > 0 and size % 1 == 0:
+        x = integer_range(range(1, check_length(size) + 1))
+    if len(x) < m:
+        raise RError("n < m")
+    count = math.comb(len(x), m)
+    choices = itertools.chain.from_iterable(itertools.combinations(range(len(x)), m))
+    places = np.fromiter(choices, dtype=np.int32, count=check_length(min(count * m, 10**18)))
+    if fun is None and simplify:
+        kept = most_attrs(x) if inherits(x, "factor") else {}
+        return x.like(gather(x, places), shape_attrs((m, count)) | kept)
+    results = [take(x, choice) for choice in places.reshape(count, m)]
+    if fun is not None:
+        call = repeated_caller(fun, [make_call("[", Symbol("x"), Symbol("a"))], dots)
+        results = list(map(call, results))
+    if not simplify:
+        return RList(results)
+    shape = dim_of(results[0]) or (length(results[0]),)
+    if any(length(result) != math.prod(shape) for result in results):
+        raise RError("number of items to replace is not a multiple of replacement length")
+    cells = as_vector(combine(results, use_names=False))
+    return cells.replace_attrs(shape_attrs((count,) if shape == (1,) else (*shape, count)))
+
+
+@builtin("modifyList(x, val, keep.null = FALSE)")
+def modify_list(r: Evaluator, x: RList, val: RList, keep_null: bool) -> Value:
+    """Update a list with the named elements of another, at every depth; NULL removes one."""
+    for name, item in val.items():
+        if isinstance(item, RList) and isinstance(x[name], RList):
+            item = modify_list(r, x[name], item, keep_null)
+        if name:
+            x = (
+                assign_subset(x, [name], RList([item]))
+                if keep_null
+                else assign_subset2(x, [name], item)
+            )
+    return x
+
+
+@builtin("relist(flesh, skeleton)")
+def relist(flesh: Vector, skeleton: Value) -> Value:
+    """Pour the elements of a vector into the shape of a list: the reverse of `unlist`."""
+    used = 0
+
+    def fill(part: Value) -> Value:
+        nonlocal used
+        if isinstance(part, RList):
+            return RList(list(map(fill, part)), part.attrs)
+        start, used = used, used + length(part)
+        if used > len(flesh):
+            raise RError("'flesh' is shorter than 'skeleton'")
+        return flesh.like(flesh.data[start:used], as_vector(part).attrs)
+
+    return fill(skeleton)
