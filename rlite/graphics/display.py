@@ -1,0 +1,141 @@
+"""The display list: what a page shows, in points from its lower left corner."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from rlite.runtime.values import Array
+
+POINTS_PER_INCH = 72.0
+POINTS_PER_LWD = 0.75  # `lwd = 1` is 1/96 inch
+Colour: TypeAlias = int  # 0xRRGGBBAA
+
+
+class Pen(NamedTuple):
+    """How a line is drawn. `dashes` are hex digits, on and off in turn; empty for a solid line."""
+
+    colour: Colour
+    lwd: float = 1.0
+    dashes: str = ""
+    end: str = "round"
+    join: str = "round"
+
+    @property
+    def width(self) -> float:
+        return self.lwd * POINTS_PER_LWD
+
+    def dash_lengths(self) -> list[float]:
+        """In points. Round and square ends eat into the gaps, so the dashes are cut to suit."""
+        unit = max(self.lwd, 1.0) * POINTS_PER_LWD
+        overhang = 0 if self.end == "butt" else 1
+        return [
+            max((int(digit, 16) + (overhang if place % 2 else -overhang)) * unit, 0.01)
+            for place, digit in enumerate(self.dashes)
+        ]
+
+
+class Font(NamedTuple):
+    size: float  # in points
+    face: int = 1  # plain, bold, italic, bold italic
+    family: str = "sans"  # or "serif" or "mono"
+
+
+class Box(NamedTuple):
+    """A rectangle. As an item of a page it clips all that follows."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    def span(self, axis: int) -> tuple[float, float]:
+        return (self.bottom, self.top) if axis else (self.left, self.right)
+
+    def part(self, fractions: Box) -> Box:
+        left, bottom, width, height = self.left, self.bottom, self.width, self.height
+        return Box(
+            left + fractions.left * width,
+            left + fractions.right * width,
+            bottom + fractions.bottom * height,
+            bottom + fractions.top * height,
+        )
+
+
+class Lines(NamedTuple):
+    """Points joined in order; a coordinate that is not finite lifts the pen."""
+
+    x: Array
+    y: Array
+    pen: Pen
+
+
+class Shape(NamedTuple):
+    """Closed outlines, parted by NaN and filled together."""
+
+    x: Array
+    y: Array
+    fill: Colour
+    pen: Pen | None
+    even_odd: bool = False
+
+
+class Tiles(NamedTuple):
+    """Rectangles without borders that meet edge to edge, each with its own colour."""
+
+    left: Array
+    right: Array
+    bottom: Array
+    top: Array
+    fills: Array
+
+
+class Text(NamedTuple):
+    """One line of text that starts on its baseline at (x, y)."""
+
+    x: float
+    y: float
+    text: str
+    font: Font
+    colour: Colour
+    angle: float = 0.0
+
+
+Marker: TypeAlias = tuple[Lines | Shape | Text, ...]  # drawn about the origin
+
+
+class Marks(NamedTuple):
+    """Plotting symbols; `kinds` picks a marker for each point, or is None if there is just one."""
+
+    x: Array
+    y: Array
+    markers: list[Marker]
+    kinds: Array | None
+
+
+class Picture(NamedTuple):
+    """Rows of RGBA bytes, top first, turned by `angle` about the box's lower left corner."""
+
+    pixels: Array
+    box: Box
+    angle: float
+    smooth: bool
+
+
+Item: TypeAlias = Box | Lines | Shape | Tiles | Text | Marks | Picture
+
+
+@dataclass(slots=True, eq=False)
+class Page:
+    width: float
+    height: float
+    background: Colour
+    items: list[Item] = field(default_factory=list)

@@ -1,0 +1,95 @@
+"""Setting a label, which is text or a formula, at a point."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from typing import NamedTuple, TypeAlias
+
+from rlite.graphics.canvas import Style
+from rlite.graphics.display import Colour, Font, Item, Lines, Pen, Text
+from rlite.graphics.metrics import capital_height, font_family, text_extent
+from rlite.runtime.values import Value
+
+LOWER_CASE_MIDDLE = 1 / 3  # of the height of capitals
+
+
+class Maths(NamedTuple):
+    """An R expression, to be set as `?plotmath` describes."""
+
+    expr: Value
+
+
+Label: TypeAlias = str | Maths | None
+
+
+class Lettering(NamedTuple):
+    font: Font
+    colour: Colour
+    leading: float  # from one baseline to the next
+
+
+def lettering(style: Style, cex: float, colour: Colour = 0, face: int = 1) -> Lettering:
+    """`cex` is absolute: the caller multiplies by `par("cex")` where R does."""
+    size = cex * style["ps"] if cex > 0 and math.isfinite(cex) else 0.0
+    font = Font(math.floor(size + 0.5), face, font_family(style["family"]))
+    return Lettering(font, colour, 1.2 * size * style["lheight"])
+
+
+def label_size(label: Label, letters: Lettering) -> tuple[float, float]:
+    """Width and height, in points."""
+    if label is None:
+        return 0.0, 0.0
+    if isinstance(label, Maths):
+        from rlite.graphics.plotmath import typeset
+
+        block = typeset(label.expr, letters.font)
+        return block.width, block.ascent + block.descent
+    lines = label.split("\n")
+    width = max(text_extent(line, letters.font).width for line in lines)
+    return width, (len(lines) - 1) * letters.leading + capital_height(letters.font)
+
+
+def place_label(
+    label: Label, at: complex, adj: tuple[float, float], angle: float, letters: Lettering
+) -> list[Item]:
+    """`adj` is the point of the label that goes at `at`; a NaN height centres its ink."""
+    font, colour, leading = letters
+    if not label or not font.size or not colour & 0xFF or not cmath.isfinite(at):
+        return []
+    turn = cmath.rect(1, math.radians(angle))
+    across, up = 0.5 if math.isnan(adj[0]) else adj[0], adj[1]
+    if isinstance(label, Maths):
+        return _place_maths(label, at, (across, 0.5 if math.isnan(up) else up), angle, letters)
+    lines = label.split("\n")
+    if not math.isnan(up):
+        first = (1 - up) * (len(lines) - 1) * leading - up * capital_height(font)
+    elif len(lines) == 1:
+        extent = text_extent(label, font)
+        first = (extent.descent - extent.ascent) / 2
+    else:
+        first = (len(lines) - 1) * leading / 2 - LOWER_CASE_MIDDLE * capital_height(font)
+    items: list[Item] = []
+    for number, line in enumerate(lines):
+        offset = complex(-across * text_extent(line, font).width, first - number * leading)
+        start = at + turn * offset
+        items += [Text(start.real, start.imag, line, font, colour, angle)] if line else []
+    return items
+
+
+def _place_maths(
+    label: Maths, at: complex, adj: tuple[float, float], angle: float, letters: Lettering
+) -> list[Item]:
+    from rlite.graphics.plotmath import typeset
+
+    block, turn = typeset(label.expr, letters.font), cmath.rect(1, math.radians(angle))
+    lift = block.descent - adj[1] * (block.ascent + block.descent)
+    origin = at + turn * complex(-adj[0] * block.width, lift)
+    items: list[Item] = []
+    for offset, text, font in block.words:
+        start = origin + turn * offset
+        items.append(Text(start.real, start.imag, text, font, letters.colour, angle))
+    for stroke in block.strokes:
+        points = origin + turn * stroke
+        items.append(Lines(points.real, points.imag, Pen(letters.colour)))
+    return items

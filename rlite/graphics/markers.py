@@ -1,0 +1,84 @@
+"""The plotting symbols that `pch` chooses."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from rlite.graphics.colours import TRANSPARENT
+from rlite.graphics.display import Colour, Font, Lines, Marker, Pen, Shape, Text
+from rlite.graphics.metrics import text_extent
+from rlite.runtime.values import Array
+
+RADIUS = 0.225  # of a circle, as a share of the font's size
+
+
+def regular_polygon(corners: int, radius: float = 1.0, turn: float = 0.0) -> Array:
+    """Its corners as two rows, x and y; the first is at `turn` degrees."""
+    angles = np.radians(turn + np.arange(corners) * 360 / corners)
+    return radius * np.array([np.cos(angles), np.sin(angles)])
+
+
+def _strokes(ends: Array) -> Array:
+    """Lines through the origin, between opposite ones of four corners."""
+    gap = np.full((2, 1), np.nan)
+    return np.hstack([ends[:, 0::2], gap, ends[:, 1::2]])
+
+
+_ROOT_2 = math.sqrt(2)
+_SAME_AREA = math.sqrt(math.pi) / 2  # shrinks the square about a circle to the circle's area
+_CIRCLE = regular_polygon(32)
+_SQUARE, _DIAMOND = regular_polygon(4, _ROOT_2, 45), regular_polygon(4, _ROOT_2)
+_UP = regular_polygon(3, math.sqrt(4 * math.pi / math.sqrt(27)), 90)
+_STAR_HALF = _UP * [[1], [7 / 6]] - [[0], [_UP[1, 0] / 6]]
+_PLUS, _CROSS = _strokes(_DIAMOND), _strokes(_SQUARE)
+# For each symbol: its closed outlines, then its strokes.
+_PARTS: dict[int, tuple[list[Array], list[Array]]] = {
+    0: ([_SQUARE], []),
+    1: ([_CIRCLE], []),
+    2: ([_UP], []),
+    3: ([], [_PLUS]),
+    4: ([], [_CROSS]),
+    5: ([_DIAMOND], []),
+    6: ([-_UP], []),
+    7: ([_SQUARE], [_CROSS]),
+    8: ([], [_CROSS, _PLUS]),
+    9: ([_DIAMOND], [_PLUS]),
+    10: ([_CIRCLE], [_PLUS / _ROOT_2]),
+    11: ([_STAR_HALF, -_STAR_HALF], []),
+    12: ([_SQUARE], [_PLUS / _ROOT_2]),
+    13: ([_CIRCLE], [_CROSS]),
+    14: ([_SQUARE, np.array([[0.0, 1, -1], [1, -1, -1]])], []),
+    15: ([_SQUARE], []),
+    16: ([_CIRCLE], []),
+    17: ([_UP], []),
+    18: ([_DIAMOND / _ROOT_2], []),
+    19: ([_CIRCLE], []),
+    20: ([_CIRCLE * 2 / 3], []),
+    21: ([_CIRCLE], []),
+    22: ([_SQUARE * _SAME_AREA], []),
+    23: ([_DIAMOND * _SAME_AREA], []),
+    24: ([_UP], []),
+    25: ([-_UP], []),
+}
+
+
+@lru_cache(maxsize=1024)
+def marker(pch: int | None, font: Font, pen: Pen, background: Colour) -> Marker:
+    """Symbols 0 to 25 are shapes; any other number is the character of that code."""
+    if pch is None or not font.size > 0 or 25 < pch < 32:
+        return ()
+    if pch == ord("."):
+        x, y = _SQUARE * max(font.size / 12 * 0.36, 0.5)
+        return (Shape(x, y, pen.colour, None),)
+    if pch not in _PARTS:
+        character = chr(min(abs(pch), 0x10FFFF))
+        width, ascent, descent = text_extent(character, font)
+        return (Text(-width / 2, (descent - ascent) / 2, character, font, pen.colour),)
+    outlines, strokes = ([part * RADIUS * font.size for part in parts] for parts in _PARTS[pch])
+    fill = TRANSPARENT if pch < 15 else pen.colour if pch < 21 else background
+    border = None if 15 <= pch <= 18 or not pen.lwd >= 0 else pen
+    shapes = [Shape(x, y, fill, border) for x, y in outlines]
+    return (*shapes, *(Lines(x, y, pen) for x, y in strokes if border))

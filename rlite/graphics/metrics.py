@@ -1,0 +1,117 @@
+"""The size of text, from Adobe's metrics for Helvetica, Times and Courier.
+
+Every device lays text out by these, so a plot has the same geometry on each and on any machine.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from importlib.machinery import PathFinder
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from rlite.graphics.display import Font
+
+_CORE_FONTS = {
+    "sans": ("Helvetica", "Helvetica-Bold", "Helvetica-Oblique", "Helvetica-BoldOblique"),
+    "serif": ("Times-Roman", "Times-Bold", "Times-Italic", "Times-BoldItalic"),
+    "mono": ("Courier", "Courier-Bold", "Courier-Oblique", "Courier-BoldOblique"),
+}
+_ASCII_GLYPHS = {"-": "minus", "'": "quotesingle", "`": "grave"}  # not those of the same codes
+_GLYPH = re.compile(r"C (-?\d+) ; WX (\d+) ; N (\w+) ; B -?\d+ (-?\d+) -?\d+ (-?\d+)")
+
+
+class Extent(NamedTuple):
+    width: float
+    ascent: float
+    descent: float
+
+
+def core_font_name(font: Font) -> str:
+    return _CORE_FONTS[font.family][(font.face - 1) % 4]
+
+
+def font_family(name: str) -> str:
+    """Which of "sans", "serif" and "mono" stands in for a family."""
+    if not name:
+        return "sans"
+    if re.search("mono|courier|consol", name, re.IGNORECASE):
+        return "mono"
+    serifs = "(?<!sans)(?<!sans.)serif|times|roman|palatino|georgia|garamond|bookman|cambria"
+    return "serif" if re.search(serifs, name, re.IGNORECASE) else "sans"
+
+
+class _CoreFont:
+    """An AFM file, in thousandths of the font's size."""
+
+    def __init__(self, name: str) -> None:
+        # matplotlib ships the files; finding them this way spares importing it.
+        package = PathFinder.find_spec("matplotlib")
+        assert package is not None and package.origin is not None
+        path = Path(package.origin).parent / "mpl-data" / "fonts" / "pdfcorefonts" / f"{name}.afm"
+        self.source = path.read_text(encoding="latin-1")
+        self.glyphs: dict[str, Extent] = {}
+        self.names: dict[str, str] = {}
+        for code, width, glyph, low, high in _GLYPH.findall(self.source):
+            self.glyphs[glyph] = Extent(int(width), int(high), -int(low))
+            if 32 <= int(code) < 127:
+                self.names[chr(int(code))] = glyph
+        self.names |= _ASCII_GLYPHS
+        self.kerning = cache(self._kerning)
+
+    def glyph_name(self, character: str) -> str:
+        if character not in self.names:
+            from fontTools.agl import UV2AGL
+
+            self.names[character] = UV2AGL.get(ord(character), "")
+        return self.names[character]
+
+    def extent(self, character: str) -> Extent | None:
+        return self.glyphs.get(self.glyph_name(character))
+
+    def _kerning(self, left: str, right: str) -> int:
+        if " " in (left, right):
+            return 0
+        key = f"KPX {self.glyph_name(left)} {self.glyph_name(right)} "
+        _, found, rest = self.source.partition(key)
+        return int(rest[:8].split()[0]) if found else 0
+
+
+_core_font = cache(_CoreFont)
+
+
+@cache
+def _character_extent(character: str, name: str) -> Extent:
+    if unicodedata.category(character) in ("Mn", "Cc", "Cf"):
+        return Extent(0, 0, 0)
+    font = _core_font(name)
+    known = font.extent(character) or font.extent(unicodedata.normalize("NFKD", character)[0])
+    if known := known or _core_font("Symbol").extent(character):
+        return known
+    if unicodedata.east_asian_width(character) in "WF":
+        return Extent(1000, 800, 100)
+    return Extent(560, 530, 0) if character.islower() else Extent(700, 718, 0)
+
+
+def kerning(text: str, font: Font) -> list[int]:
+    """What to add between each character and the next, in thousandths of the font's size."""
+    between = _core_font(core_font_name(font)).kerning
+    return [between(left, right) for left, right in pairwise(text)]
+
+
+@lru_cache(maxsize=8192)
+def text_extent(text: str, font: Font) -> Extent:
+    """The size of one line of text, in points."""
+    if not text:
+        return Extent(0.0, 0.0, 0.0)
+    name, scale = core_font_name(font), font.size / 1000
+    widths, ascents, descents = zip(*(_character_extent(c, name) for c in text), strict=True)
+    width = sum(widths) + sum(kerning(text, font))
+    return Extent(width * scale, max(ascents) * scale, max(descents) * scale)
+
+
+def capital_height(font: Font) -> float:
+    return text_extent("M", font).ascent

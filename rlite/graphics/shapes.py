@@ -1,0 +1,284 @@
+"""Lines, symbols and filled shapes, from user coordinates to the display list.
+
+A list of colours, pens or other settings is recycled along the things drawn.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice, pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from rlite.graphics.canvas import Canvas, Style, recorded
+from rlite.graphics.colours import TRANSPARENT, is_visible
+from rlite.graphics.display import (
+    POINTS_PER_INCH,
+    Box,
+    Colour,
+    Font,
+    Item,
+    Lines,
+    Marks,
+    Pen,
+    Picture,
+    Shape,
+    Tiles,
+)
+from rlite.graphics.markers import marker, regular_polygon
+from rlite.graphics.metrics import font_family
+from rlite.runtime.values import Array
+
+T = TypeVar("T")
+_DASHES = {
+    "solid": "", "dashed": "44", "dotted": "13", "dotdash": "1343", "longdash": "73",
+    "twodash": "2262",
+}  # fmt: skip
+LINE_TYPES = ("blank", *_DASHES)
+_MAX_HATCH_LINES = 5000
+
+
+class Paint(NamedTuple):
+    """How a shape is filled and outlined. With a `density`, lines per inch stand for the fill."""
+
+    fill: Colour
+    pen: Pen | None
+    density: float = math.nan
+    angle: float = 45.0
+    hatch: Pen | None = None
+
+
+class Symbols(NamedTuple):
+    pch: Sequence[int | None]
+    cex: Sequence[float]
+    col: Sequence[Colour]
+    bg: Sequence[Colour]
+    lwd: Sequence[float]
+
+
+def make_pen(style: Style, colour: Colour, lty: str, lwd: float) -> Pen | None:
+    """None for a line that would not show."""
+    if lty == "blank" or not lwd >= 0 or not is_visible(colour):
+        return None
+    return Pen(colour, lwd, _DASHES.get(lty, lty), style["lend"], style["ljoin"])
+
+
+def recycled(count: int, *settings: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
+    return islice(zip(*map(cycle, settings), strict=False), count)
+
+
+def unbroken_runs(x: Array, y: Array) -> list[slice]:
+    """The stretches in which both coordinates are finite."""
+    gaps = np.flatnonzero(~np.isfinite(x + y)).tolist()
+    return [slice(a + 1, b) for a, b in pairwise([-1, *gaps, len(x)]) if b > a + 1]
+
+
+def strung(*columns: Array) -> Array:
+    """The first of each column, a NaN, the second of each, a NaN ..."""
+    table = np.full((len(columns[0]), len(columns) + 1), np.nan)
+    for place, column in enumerate(columns):
+        table[:, place] = column
+    return table.ravel()
+
+
+def _with_pens(xs: Sequence[Array], ys: Sequence[Array], pens: Sequence[Pen | None]) -> list[Item]:
+    """One short line for each row of the columns `xs` and `ys`."""
+    x, y = strung(*xs), strung(*ys)
+    if len(pens) == 1:
+        return [Lines(x, y, pens[0])] if pens[0] else []
+    rows = zip(x.reshape(-1, len(xs) + 1), y.reshape(-1, len(xs) + 1), cycle(pens), strict=False)
+    return [Lines(row_x, row_y, pen) for row_x, row_y, pen in rows if pen]
+
+
+@recorded
+def draw_lines(canvas: Canvas, x: Array, y: Array, pen: Pen | None, style: Style) -> None:
+    items = [Lines(canvas.to_points(x, 0), canvas.to_points(y, 1), pen)] if pen else []
+    canvas.add(items, style["xpd"])
+
+
+@recorded
+def draw_broken_lines(canvas: Canvas, x: Array, y: Array, pen: Pen | None, style: Style) -> None:
+    """Lines that stop short of each point, to leave room for a symbol."""
+    x, y = canvas.to_points(x, 0), canvas.to_points(y, 1)
+    dx, dy = np.diff(x), np.diff(y)
+    share = 0.5 * style["cex"] * canvas.character_height / np.hypot(dx, dy)
+    share[share >= 0.5] = np.nan
+    xs, ys = (x[:-1] + share * dx, x[1:] - share * dx), (y[:-1] + share * dy, y[1:] - share * dy)
+    canvas.add(_with_pens(xs, ys, [pen]), style["xpd"])
+
+
+@recorded
+def draw_segments(
+    canvas: Canvas, ends: Sequence[Array], pens: Sequence[Pen | None], style: Style
+) -> None:
+    """`ends` are x0, y0, x1 and y1."""
+    x0, y0, x1, y1 = (canvas.to_points(end, place % 2) for place, end in enumerate(ends))
+    canvas.add(_with_pens((x0, x1), (y0, y1), pens), style["xpd"])
+
+
+@recorded
+def draw_rules(
+    canvas: Canvas, at: Array, axis: int, pens: Sequence[Pen | None], style: Style
+) -> None:
+    """Lines right across the page, through these places on an axis."""
+    places = canvas.to_points(at, axis)
+    across = [np.full(len(at), end) for end in canvas.region(style["xpd"]).span(1 - axis)]
+    xs, ys = (across, [places] * 2) if axis else ([places] * 2, across)
+    canvas.add(_with_pens(xs, ys, pens), style["xpd"])
+
+
+@recorded
+def draw_sloped_line(
+    canvas: Canvas, intercept: float, slope: float, untf: bool, pen: Pen | None, style: Style
+) -> None:
+    """On a log axis the line is straight in the logarithms, unless `untf`."""
+    across = np.linspace(*canvas.region(style["xpd"]).span(0), 101 if untf else 2)
+    x = canvas.from_points(across, 0)
+    y = intercept + slope * (np.log10(x) if canvas.is_log(0) and not untf else x)
+    y = 10**y if canvas.is_log(1) and not untf else y
+    canvas.add([Lines(across, canvas.to_points(y, 1), pen)] if pen else [], style["xpd"])
+
+
+class Heads(NamedTuple):
+    inches: float
+    angle: float
+    code: int  # 1 at the start, 2 at the end, 3 at both
+
+
+@recorded
+def draw_arrows(
+    canvas: Canvas, ends: Sequence[Array], heads: Heads, pens: Sequence[Pen | None], style: Style
+) -> int:
+    """Gives how many arrows were too short to have a direction."""
+    x0, y0, x1, y1 = (canvas.to_points(end, place % 2) for place, end in enumerate(ends))
+    start, end = x0 + 1j * y0, x1 + 1j * y1
+    is_short = np.abs(end - start) < POINTS_PER_INCH / 1000
+    items = _with_pens((x0, x1), (y0, y1), pens)
+    turn = np.exp(1j * math.radians(heads.angle))
+    for code, tip, tail in ((1, start, end), (2, end, start)):
+        if heads.code & code and heads.inches:
+            barb = (tail - tip) / np.where(is_short, np.nan, np.abs(tail - tip))
+            barb *= heads.inches * POINTS_PER_INCH
+            corners = (tip + barb * turn, tip, tip + barb / turn)
+            items += _with_pens([c.real for c in corners], [c.imag for c in corners], pens)
+    canvas.add(items, style["xpd"])
+    return int(is_short.sum()) if heads.code and heads.inches else 0
+
+
+@recorded
+def draw_points(canvas: Canvas, x: Array, y: Array, symbols: Symbols, style: Style) -> None:
+    size, family = style["cex"] * style["ps"], font_family(style["family"])
+    kinds = None
+    if max(map(len, symbols)) == 1:
+        looks = [tuple(setting[0] for setting in symbols)]
+    else:
+        numbers: dict[tuple[Any, ...], int] = {}
+        kinds = np.array([numbers.setdefault(s, len(numbers)) for s in recycled(len(x), *symbols)])
+        looks = list(numbers)
+    markers = [
+        marker(
+            pch,
+            Font(size * cex, style["font"], family),
+            Pen(col, lwd, "", style["lend"], style["ljoin"]),
+            bg,
+        )
+        for pch, cex, col, bg, lwd in looks
+    ]
+    marks = Marks(canvas.to_points(x, 0), canvas.to_points(y, 1), markers, kinds)
+    canvas.add([marks] if len(x) else [], style["xpd"])
+
+
+def _hatching(x: Array, y: Array, paint: Paint, clip: Box) -> list[Item]:
+    """Parallel lines across the inside of a polygon."""
+    turn, gap = np.exp(1j * math.radians(paint.angle)), POINTS_PER_INCH / paint.density
+    start = (x + 1j * y) / turn  # turned so that the lines are level
+    end = np.roll(start, -1)
+    reach = math.hypot(clip.right, clip.top)
+    low, high = max(start.imag.min(), -reach), min(start.imag.max(), reach)
+    crossings = []
+    for level in np.arange(math.ceil(low / gap), high / gap)[:_MAX_HATCH_LINES] * gap:
+        cut = (start.imag <= level) != (end.imag <= level)
+        share = (level - start.imag[cut]) / (end.imag[cut] - start.imag[cut])
+        crossings.append(np.sort((start[cut] + share * (end[cut] - start[cut])).real) + 1j * level)
+    ends = np.concatenate([np.empty(0), *crossings]) * turn
+    xs, ys = (ends.real[0::2], ends.real[1::2]), (ends.imag[0::2], ends.imag[1::2])
+    return _with_pens(xs, ys, [paint.hatch])
+
+
+def _painted(canvas: Canvas, x: Array, y: Array, paint: Paint, even_odd: bool) -> list[Item]:
+    if not paint.density >= 0:
+        return [Shape(x, y, paint.fill, paint.pen, even_odd)]
+    lines = _hatching(x, y, paint, canvas.whole) if paint.density else []
+    return [*lines, Shape(x, y, TRANSPARENT, paint.pen)]
+
+
+@recorded
+def draw_polygons(
+    canvas: Canvas, x: Array, y: Array, paints: Sequence[Paint], even_odd: bool, style: Style
+) -> None:
+    """Each stretch between missing values is a polygon."""
+    x, y = canvas.to_points(x, 0), canvas.to_points(y, 1)
+    items: list[Item] = []
+    for run, paint in zip(unbroken_runs(x, y), cycle(paints), strict=False):
+        items += _painted(canvas, x[run], y[run], paint, even_odd)
+    canvas.add(items, style["xpd"])
+
+
+@recorded
+def draw_path(
+    canvas: Canvas, x: Array, y: Array, paint: Paint, even_odd: bool, style: Style
+) -> None:
+    """One shape of several outlines, so that it may have holes."""
+    x, y = canvas.to_points(x, 0), canvas.to_points(y, 1)
+    canvas.add([Shape(x, y, paint.fill, paint.pen, even_odd)], style["xpd"])
+
+
+@recorded
+def draw_rectangles(
+    canvas: Canvas, corners: Sequence[Array], paints: Sequence[Paint], style: Style
+) -> None:
+    """`corners` are left, bottom, right and top."""
+    x0, y0, x1, y1 = (canvas.to_points(edge, place % 2) for place, edge in enumerate(corners))
+    xs, ys = np.column_stack([x0, x1, x1, x0]), np.column_stack([y0, y0, y1, y1])
+    shown = np.isfinite(x0 + x1 + y0 + y1).tolist()
+    items: list[Item] = []
+    for x, y, is_shown, paint in zip(xs, ys, shown, cycle(paints), strict=False):
+        items += _painted(canvas, x, y, paint, False) if is_shown else ()
+    canvas.add(items, style["xpd"])
+
+
+@recorded
+def draw_circles(
+    canvas: Canvas, x: Array, y: Array, radii: Array, paints: Sequence[Paint], style: Style
+) -> None:
+    """The radii are in points."""
+    ring_x, ring_y = regular_polygon(96)
+    circles = zip(
+        canvas.to_points(x, 0), canvas.to_points(y, 1), radii, cycle(paints), strict=False
+    )
+    items = [
+        Shape(across + radius * ring_x, up + radius * ring_y, paint.fill, paint.pen)
+        for across, up, radius, paint in circles
+    ]
+    canvas.add(items, style["xpd"])
+
+
+@recorded
+def draw_cells(canvas: Canvas, x: Array, y: Array, fills: Array, style: Style) -> None:
+    """A grid with edges `x` and `y`, and a colour for each cell: one row for each step in x."""
+    x, y = canvas.to_points(x, 0), canvas.to_points(y, 1)
+    across, up = np.nonzero(fills & 0xFF)
+    tiles = Tiles(x[across], x[across + 1], y[up], y[up + 1], fills[across, up])
+    canvas.add([tiles], style["xpd"])
+
+
+@recorded
+def draw_picture(
+    canvas: Canvas, colours: Array, edges: Array, angle: float, smooth: bool, style: Style
+) -> None:
+    """`colours` has the top row first; `edges` are left, right, bottom and top."""
+    pixels = np.ascontiguousarray(colours, dtype=">u4").view(np.uint8).reshape(*colours.shape, 4)
+    box = Box(*canvas.to_points(edges[:2], 0), *canvas.to_points(edges[2:], 1))
+    canvas.add([Picture(pixels, box, angle, smooth)], style["xpd"])

@@ -1,0 +1,279 @@
+"""Graphical arguments, from R values to what the drawing layer takes."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.graphics.colours import TRANSPARENT, parse_colour
+from rlite.graphics.devices import Devices
+from rlite.graphics.display import Colour
+from rlite.graphics.labels import Label, Maths
+from rlite.graphics.shapes import LINE_TYPES
+from rlite.interpreter.parameters import to_strings
+from rlite.runtime.build import boxed, to_value
+from rlite.runtime.coerce import as_doubles, as_logicals, as_strings
+from rlite.runtime.errors import RError
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import (
+    NA_LOGICAL,
+    Array,
+    Atomic,
+    Call,
+    Character,
+    Expression,
+    RList,
+    Symbol,
+    Value,
+    length,
+)
+
+
+def _flat(value: Any) -> Any:
+    """An R vector for an R or Python value; a list is unlisted."""
+    vector = boxed(to_value(value))
+    return boxed(current().call("unlist", vector)) if isinstance(vector, RList) else vector
+
+
+def coordinates(value: Any) -> Array:
+    """Doubles for a value that stands for positions: numbers, a factor, dates."""
+    if type(value) is float or type(value) is int:
+        return np.array([value], dtype=np.float64)
+    if isinstance(value, (np.ndarray, list, tuple, float)):
+        return np.asarray(value, dtype=np.float64).ravel(order="F")
+    if isinstance(value, RList) and "POSIXlt" in value.classes:
+        value = current().call("as.POSIXct", value)
+    return np.empty(0) if value is None else as_doubles(_flat(value))
+
+
+def numbers(value: Any, default: float = math.nan) -> list[float]:
+    if value is None:
+        return [default]
+    return [value] if type(value) is float else coordinates(value).tolist() or [default]
+
+
+def number(value: Any, default: float = math.nan) -> float:
+    """The first element; `default` for NULL or NA."""
+    first = numbers(value)[0]
+    return default if math.isnan(first) else first
+
+
+def flag(value: Any, default: bool = False) -> bool:
+    """The first element as a truth value; `default` for NULL or NA."""
+    truths = as_logicals(_flat(value)) if value is not None else ()
+    return bool(truths[0]) if len(truths) and truths[0] != NA_LOGICAL else default
+
+
+def _palette_colours(places: Array) -> list[Colour]:
+    places = np.trunc(np.nan_to_num(places, posinf=0)).astype(np.int64)
+    if len(places) and places.min() < 0:
+        raise RError(f"numerical color values must be >= 0, found {places.min()}")
+    palette = np.array(current().state(Devices).palette)
+    return list(np.where(places > 0, palette[(places - 1) % len(palette)], TRANSPARENT).tolist())
+
+
+def _text_colour(text: str | None) -> Colour:
+    if text and text[0].isdigit():
+        return _palette_colours(np.array([int(re.split(r"\D", text)[0])]))[0]
+    return parse_colour(text)
+
+
+def colours(value: Any, default: Colour = TRANSPARENT) -> list[Colour]:
+    """Names, codes or places in the palette. NA and 0 are transparent."""
+    if type(value) is str:
+        return [_text_colour(value)]
+    vector = None if value is None else _flat(value)
+    if vector is None or not length(vector):
+        return [default]
+    if isinstance(vector, Character):
+        texts = vector.data.tolist()
+        known = {text: _text_colour(text) for text in set(texts)}
+        return [known[text] for text in texts]
+    if not isinstance(vector, Atomic):
+        raise RError("invalid color specification")
+    return _palette_colours(as_doubles(vector))
+
+
+def _line_type(item: str | float | None) -> str:
+    if not isinstance(item, str):
+        if item is None or math.isnan(item):
+            return "blank"
+        if item < 0 or math.isinf(item):
+            raise RError("invalid line type")
+        return LINE_TYPES[(int(item) - 1) % 6 + 1 if item >= 1 else 0]
+    if item in LINE_TYPES:
+        return item
+    if len(item) not in (2, 4, 6, 8):
+        raise RError("invalid line type: must be length 2, 4, 6 or 8 which are non-zero")
+    if not re.fullmatch("[1-9A-Fa-f]+", item):
+        raise RError("invalid hex digit in 'color' or 'lty'")
+    return item.upper()
+
+
+def line_types(value: Any, default: str = "solid") -> list[str]:
+    if value is None:
+        return [default]
+    vector = _flat(value)
+    items = vector.data.tolist() if isinstance(vector, Character) else as_doubles(vector).tolist()
+    return [_line_type(item) for item in items] or [default]
+
+
+def symbol_codes(value: Any, default: int | None = 1) -> list[int | None]:
+    """`pch`: the number of a shape, or the code of a character; None draws nothing."""
+    if value is None:
+        return [default]
+    vector = _flat(value)
+    if isinstance(vector, Character):
+        return [ord(text[0]) if text else None for text in vector.data.tolist()] or [default]
+    codes = as_doubles(vector).tolist()
+    return [int(code) if math.isfinite(code) else None for code in codes] or [default]
+
+
+def _formula_label(expr: Any) -> Label:
+    return expr if isinstance(expr, str) else Maths(expr)
+
+
+def labels_of(value: Any) -> list[Label]:
+    """Text, or formulas for an expression, a call or a name."""
+    if type(value) is str:
+        return [value]
+    value = to_value(value)
+    if isinstance(value, Expression):
+        return [_formula_label(expr) for expr in value.data]
+    if isinstance(value, Call) and value.classes:
+        return list(as_strings(current().call("as.character", value)).tolist())
+    if isinstance(value, (Call, Symbol)):
+        return [Maths(value)]
+    return [] if value is None else list(to_strings(value).tolist())
+
+
+def _invalid(name: str) -> RError:
+    return RError(f'invalid value specified for graphical parameter "{name}"')
+
+
+def _sized(value: Value, name: str, count: int) -> Value:
+    if length(value) != count:
+        raise RError(f'graphical parameter "{name}" has the wrong length')
+    return value
+
+
+def _numeric(
+    count: int = 1, low: float = -math.inf, high: float = math.inf, kind: Any = float
+) -> Callable[[Value, str], Any]:
+    def read(value: Value, name: str) -> Any:
+        items = coordinates(_sized(value, name, count)).tolist()
+        if not all(low <= item <= high and math.isfinite(item) for item in items):
+            raise _invalid(name)
+        return kind(items[0]) if count == 1 else tuple(map(kind, items))
+
+    return read
+
+
+def _letter(choices: str) -> Callable[[Value, str], str]:
+    def read(value: Value, name: str) -> str:
+        vector = boxed(value)
+        text = vector.data[0] if isinstance(vector, Character) and len(vector) else None
+        if not text or text[0] not in choices:
+            raise _invalid(name)
+        return str(text[0])
+
+    return read
+
+
+def _named_choice(*choices: str) -> Callable[[Value, str], str]:
+    def read(value: Value, name: str) -> str:
+        text = as_strings(_sized(value, name, 1))[0] or ""
+        if text.isdigit():
+            return choices[int(text) % len(choices)]
+        if text not in choices:
+            raise RError(f"invalid line {name[1:]}")
+        return str(text)
+
+    return read
+
+
+def _bounds(value: Value, name: str) -> tuple[float, ...]:
+    left, right, bottom, top = _numeric(4, 0, 1)(value, name)
+    if left >= right or bottom >= top:
+        raise _invalid(name)
+    return left, right, bottom, top
+
+
+def _extent(value: Value, name: str) -> tuple[float, ...]:
+    left, right, bottom, top = _numeric(4)(value, name)
+    if left == right or bottom == top:
+        raise _invalid(name)
+    return left, right, bottom, top
+
+
+def _clipping(value: Value, name: str) -> bool | None:
+    truth = as_logicals(_sized(value, name, 1))[0]
+    return None if truth == NA_LOGICAL else bool(truth)
+
+
+def _each(names: str, read: Callable[[Value, str], Any]) -> dict[str, Callable[[Value, str], Any]]:
+    return dict.fromkeys(names.split(), read)
+
+
+_POSITIVE = _numeric(low=1e-300)
+# Those that a drawing function also takes as arguments, for the one call.
+INLINE_READERS = {
+    **_each("adj", _numeric(low=0, high=1)),
+    **_each("ann", lambda value, name: flag(value)),
+    **_each("bty", _letter("oOlL7cC[]uUn")),
+    **_each("cex.axis cex.lab cex.main cex.sub lheight mkh", _POSITIVE),
+    **_each("col.axis col.lab col.main col.sub fg", lambda value, name: colours(value)[0]),
+    **_each("crt srt smo lmitre", _numeric()),
+    **_each("err", _numeric(kind=int)),
+    **_each("family", lambda value, name: str(as_strings(_sized(value, name, 1))[0])),
+    **_each("font font.axis font.lab font.main font.sub", _numeric(low=1, kind=int)),
+    **_each("lab", _numeric(3, 0, 1e4, int)),
+    **_each("las", _numeric(low=0, high=3.9, kind=int)),
+    **_each("lend", _named_choice("round", "butt", "square")),
+    **_each("ljoin", _named_choice("round", "mitre", "bevel")),
+    **_each("mgp xaxp yaxp", _numeric(3)),
+    **_each("tck tcl", lambda value, name: number(_sized(value, name, 1))),
+    **_each("xaxs yaxs", _letter("ri")),
+    **_each("xaxt yaxt", _letter("sltn")),
+    **_each("xpd", _clipping),
+}
+READERS = INLINE_READERS | {
+    **_each("ask new xlog ylog", lambda value, name: flag(_sized(value, name, 1))),
+    **_each("bg col", lambda value, name: colours(_sized(value, name, 1))[0]),
+    **_each("cex mex", _POSITIVE),
+    **_each("fig omd", _bounds),
+    **_each("fin pin", _numeric(2, 0)),
+    **_each("lty", lambda value, name: line_types(_sized(value, name, 1))[0]),
+    **_each("lwd ylbias", _numeric()),
+    **_each("mai mar oma omi", _numeric(4, 0)),
+    **_each("mfcol mfrow", _numeric(2, 1, 200, int)),
+    **_each("pch", lambda value, name: symbol_codes(value)[0]),
+    **_each("plt usr", _extent),
+    **_each("ps", _numeric(low=0, kind=int)),
+    **_each("pty", _letter("ms")),
+}
+
+
+def limits(value: Any, name: str) -> tuple[float, float]:
+    """`xlim` or `ylim`."""
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        value = np.array(value, dtype=np.float64)
+    ends = numbers(value)
+    if len(ends) != 2 or isinstance(value, Character):
+        raise RError(f"invalid '{name}' value")
+    if not all(map(math.isfinite, ends)):
+        raise RError(f"need finite '{name}' values")
+    return ends[0], ends[1]
+
+
+def finite_range(values: Array) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    return (float(finite.min()), float(finite.max())) if len(finite) else (math.inf, -math.inf)
+
+
+def given_or(value: Any, default: Any) -> Any:
+    return default if value is None else value

@@ -1,0 +1,176 @@
+"""`legend`."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.graphics.canvas import Canvas
+from rlite.graphics.colours import colour_name
+from rlite.interpreter.matching import match_choice
+from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin
+from rlite.library.graphics.arguments import (
+    coordinates,
+    flag,
+    given_or,
+    labels_of,
+    line_types,
+    numbers,
+)
+from rlite.library.graphics.painter import Painter
+from rlite.library.grDevices.coordinates import read_points
+from rlite.runtime.build import boxed, strings
+from rlite.runtime.values import Array, Character, length
+
+_CORNERS = {
+    "bottomright": (1, 0), "bottom": (0.5, 0), "bottomleft": (0, 0), "left": (0, 0.5),
+    "topleft": (0, 1), "top": (0.5, 1), "topright": (1, 1), "right": (1, 0.5), "center": (0.5, 0.5),
+}  # fmt: skip
+_FILL_WIDTH, _FILL_HEIGHT, _LINE_LEAD = 0.8, 0.5, 0.7  # in characters
+
+
+class _Table(NamedTuple):
+    """A legend's size, and where each entry starts from its top left corner, in points."""
+
+    width: float
+    height: float
+    x: Array
+    y: Array
+
+
+def _arranged(widths: Array, heights: Array, rows: int, character: Array, title: Array) -> _Table:
+    """Entries go down the columns. `heights` has the text's, then the steps from row to row."""
+    count = heights.shape[1]
+    column, row = np.divmod(np.arange(count), rows)
+    tallest, steps = (np.array([each[row == i].max() for i in range(rows)]) for each in heights)
+    body = widths.sum() + 0.5 * character[0]
+    width = max(body, title[0] + 0.5 * character[0])
+    x = character[0] + (width - body) / 2 + np.append(0, widths.cumsum())[column]
+    above = np.append(0, steps.cumsum())
+    y = title[1] + above[:-1] + (character[1] + tallest) / 2
+    return _Table(width, title[1] + above[-1] + character[1], x, -y[row])
+
+
+def _top_left(
+    painter: Painter, x: Value, y: Value, table: _Table, inset: Value, just: tuple[float, float]
+) -> tuple[float, float, _Table]:
+    canvas, plot = painter.canvas, painter.canvas.plot
+    if isinstance(boxed(x), Character):
+        shares = np.array(_CORNERS[match_choice(str(boxed(x).data[0]), tuple(_CORNERS))])
+        room = np.array([plot.width, plot.height])
+        inward = np.resize(numbers(inset, 0), 2) * room * (1 - 2 * shares)
+        left, bottom = shares * (room - table[:2]) + inward
+        return plot.left + left, plot.bottom + bottom + table.height, table
+    points = read_points(painter.r, x, y)
+    if len(points.x) not in (1, 2):
+        raise RError("invalid coordinate lengths")
+    across, up = canvas.to_points(points.x, 0), canvas.to_points(points.y, 1)
+    if len(across) == 2:
+        return across.min(), up.max(), table._replace(width=np.ptp(across), height=np.ptp(up))
+    return across[0] - just[0] * table.width, up[0] + (1 - just[1]) * table.height, table
+
+
+def _in_axis_units(canvas: Canvas, points: Any, axis: int) -> Any:
+    offset = points - canvas.plot.span(axis)[0]
+    return canvas.ends(axis)[0] + offset * canvas.units_per_point(axis)
+
+
+def _column_widths(text: Array, given: Value, rows: int, per_point: float) -> Array:
+    columns = math.ceil(len(text) / rows)
+    if given is None:
+        return np.full(columns, text.max())
+    if np.isnan(widths := coordinates(given)).any():
+        return np.maximum.reduceat(text, np.arange(0, len(text), rows))
+    return np.resize(np.abs(widths / per_point), columns)
+
+
+@builtin(
+    'legend(x, y = NULL, legend, fill = NULL, col = NULL, border = "black", lty, lwd, pch,'
+    ' angle = 45, density = NULL, bty = "o", bg = par("bg"), box.lwd = NULL, box.lty = NULL,'
+    " box.col = NULL, pt.bg = NA, cex = 1, pt.cex = cex, pt.lwd = lwd, xjust = 0, yjust = 1,"
+    " x.intersp = 1, y.intersp = 1, adj = c(0, 0.5), text.width = NULL, text.col = NULL,"
+    " text.font = NULL, merge = do.lines && has.pch, trace = FALSE, plot = TRUE, ncol = 1,"
+    " horiz = FALSE, title = NULL, inset = 0, xpd, title.col = text.col[1], title.adj = 0.5,"
+    " title.cex = cex[1], title.font = text.font[1], seg.len = 2)",
+    visible=False,
+)
+def legend(
+    r: Evaluator, x: Value, y: Value, legend: Value | Missing, fill: Value, col: Value,
+    border: Value, lty: Value | Missing, lwd: Value | Missing, pch: Value | Missing, angle: Value,
+    density: Value, bty: str, bg: Value, box_lwd: Value, box_lty: Value, box_col: Value,
+    pt_bg: Value, cex: Value, pt_cex: Value, pt_lwd: Value | Missing, xjust: float, yjust: float,
+    x_intersp: float, y_intersp: Value, adj: Value, text_width: Value, text_col: Value,
+    text_font: Value, merge: bool | Missing, plot: bool, ncol: int, horiz: bool, title: Value,
+    inset: Value, xpd: Value | Missing, title_col: Value, title_adj: Value, title_cex: Value,
+    title_font: Value, seg_len: float,
+) -> dict[str, Any]:  # fmt: skip
+    """Add a key to the plot's symbols, lines or fills, at a point or a place such as "topleft"."""
+    if legend is MISSING:
+        if y is None:
+            raise RError('argument "legend" is missing, with no default')
+        legend, y = y, None
+    painter = Painter(r) if xpd is MISSING else Painter(r).using(xpd=xpd)
+    canvas, count = painter.canvas, len(labels_of(legend))
+    canvas.require_plot()
+    if not count:
+        raise RError("'legend' is of length 0")
+    lty, lwd, pch = (None if each is MISSING else each for each in (lty, lwd, pch))
+    if isinstance(boxed(pch), Character) and length(pch) == 1 and boxed(pch).data[0]:
+        pch = strings(boxed(pch).data[0])
+    has_fill = fill is not None or density is not None
+    has_lines = lwd is not None or (lty is not None and set(line_types(lty)) != {"blank"})
+    is_merged = has_lines and (pch is not None if merge is MISSING else flag(merge))
+
+    character = np.array([0.75, 1]) * canvas.character_height * canvas.par["cex"] * numbers(cex)[0]
+    em, rows = character[0], 1 if horiz else math.ceil(count / max(ncol, 1))
+    text_widths, text_heights = painter.text_sizes(legend, cex, text_font)
+    tall = np.maximum(text_heights, character[1])
+    steps = tall + character[1] * (np.resize(numbers(y_intersp), count) - 1)
+    line_room = (seg_len - _LINE_LEAD * is_merged) * has_lines
+    key_room = em * (_FILL_WIDTH * has_fill + line_room + x_intersp)
+    widths = (
+        _column_widths(text_widths, text_width, rows, canvas.units_per_point(0)) + key_room + em
+    )
+    heading = np.zeros(2)
+    if title is not None:
+        heading = painter.text_sizes(title, title_cex, title_font).max(axis=1)
+        heading[1] = max(heading[1], character[1] * numbers(title_cex)[0] / numbers(cex)[0])
+    table = _arranged(widths, np.array([tall, steps]), rows, character, heading)
+    left, top, table = _top_left(painter, x, y, table, inset, (xjust, yjust))
+    starts, levels = left + table.x, top + table.y
+
+    def user(*points: Any) -> list[Any]:
+        return [canvas.from_points(each, place % 2) for place, each in enumerate(points)]
+
+    if plot and bty != "n":
+        frame = user(left, top, left + table.width, top - table.height)
+        painter.rect(*frame, col=bg, border=box_col, lty=box_lty, lwd=box_lwd)
+    if plot and has_fill:
+        half = character[1] * _FILL_HEIGHT / 2
+        boxes = user(starts, levels - half, starts + _FILL_WIDTH * em, levels + half)
+        painter.rect(*boxes, col=fill, border=border, density=density, angle=angle)
+    ends = starts + em * (_FILL_WIDTH * has_fill + line_room)
+    if plot and has_lines:
+        ink = given_or(col, colour_name(canvas.par["col"]))
+        strokes = user(ends - seg_len * em, levels, ends, levels)
+        painter.segments(*strokes, col=ink, lty=given_or(lty, 1), lwd=lwd)
+    if plot and pch is not None:
+        looks = {"cex": pt_cex, "bg": pt_bg, "lwd": lwd if pt_lwd is MISSING else pt_lwd}
+        looks["lwd"] = np.nan_to_num(numbers(looks["lwd"]), nan=1.0)
+        painter.xy(*user(ends - is_merged * seg_len * em / 2, levels), pch=pch, col=col, **looks)
+    if plot and title is not None:
+        share = numbers(title_adj)[0]
+        at = user(left + table.width * share, top - heading[1])
+        painter.text(*at, title, (share, 0.0), cex=title_cex, col=title_col, font=title_font)
+    if plot:
+        at = user(starts + key_room, levels)
+        painter.text(*at, legend, adj, cex=cex, col=text_col, font=text_font)
+    size = [table[axis] * canvas.units_per_point(axis) for axis in (0, 1)]
+    corner = _in_axis_units(canvas, left, 0), _in_axis_units(canvas, top, 1)
+    texts = _in_axis_units(canvas, starts + key_room, 0), _in_axis_units(canvas, levels, 1)
+    return {
+        "rect": dict(zip(("w", "h", "left", "top"), (*size, *corner), strict=True)),
+        "text": dict(zip("xy", texts, strict=True)),
+    }

@@ -1,0 +1,378 @@
+"""What every plotting function draws with: the current canvas, and the call's `...`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+
+from rlite.graphics import annotation, shapes
+from rlite.graphics.canvas import Canvas, Style
+from rlite.graphics.colours import TRANSPARENT, is_visible
+from rlite.graphics.devices import Devices
+from rlite.graphics.display import Pen
+from rlite.graphics.labels import Label, Lettering, label_size, lettering
+from rlite.graphics.shapes import Paint, make_pen, recycled
+from rlite.library.api import MISSING, Dots, Evaluator, RError, warn
+from rlite.library.graphics.arguments import (
+    INLINE_READERS,
+    READERS,
+    colours,
+    coordinates,
+    flag,
+    given_or,
+    labels_of,
+    limits,
+    line_types,
+    number,
+    numbers,
+    symbol_codes,
+)
+from rlite.printing.cells import number_cells
+from rlite.runtime.build import boxed, r_name, to_value
+from rlite.runtime.environment import expression_of, force
+from rlite.runtime.values import Array, Expression, Logical, RList
+
+SYMBOL_LOOKS = ("pch", "lty", "col", "bg", "cex", "lwd")
+LINE_LOOKS = ("col", "lty", "lwd")
+TITLES = ("main", "sub", "xlab", "ylab")
+_TOLERATED = {*READERS, *TITLES, "asp", "axes", "line", "log", "outer", "plot", "xlim", "ylim"}
+_TOLERATED |= {"type", "frame.plot", "xgap.axis", "ygap.axis", "gap.axis"}
+
+
+def _full_name(name: str) -> str:
+    """Such as `lwd` for `lw`."""
+    if name in _TOLERATED:
+        return name
+    matches = [look for look in SYMBOL_LOOKS if look.startswith(name)]
+    return matches[0] if len(matches) == 1 else name
+
+
+def _same_length(*values: Any) -> list[Array]:
+    arrays = [coordinates(value) for value in values]
+    sizes = set(map(len, arrays))
+    if len(sizes) == 1:
+        return arrays
+    if 0 in sizes:
+        raise RError("cannot mix zero-length and non-zero-length coordinates")
+    return [np.resize(array, max(sizes)) for array in arrays]
+
+
+def _combined(count: int, *settings: Sequence[Any]) -> Any:
+    """Settings recycled against each other; a single row if none of them varies."""
+    if max(map(len, settings)) == 1:
+        return [next(zip(*settings, strict=True))]
+    return recycled(max(count, 1), *settings)
+
+
+class Painter:
+    """Methods take R or Python values; None asks for the `par` setting.
+
+    `given` holds the named arguments of `...`. Those that are plain graphical parameters apply to
+    all that is drawn. Colours, line types and the like may be vectors and belong to one element,
+    so the caller hands them on with `looks`. `also` names further arguments that it will read.
+    """
+
+    def __init__(self, r: Evaluator, dots: Dots | None = None, also: Sequence[str] = ()) -> None:
+        self.r = r
+        self.given: dict[str, Any] = {}
+        self.inline: Style = {}
+        for name, argument in (
+            zip(dots.names, dots.values, strict=True) if dots and dots.names else ()
+        ):
+            if name and expression_of(argument) is not MISSING:
+                self._take(name if name in also else _full_name(name), force(argument), also)
+        self.canvas: Canvas = r.state(Devices).current.canvas
+
+    def _take(self, name: str, value: Any, also: Sequence[str] = ()) -> None:
+        self.given[name] = value
+        if name in also or value is None:
+            return
+        if name in INLINE_READERS:
+            self.inline[name] = INLINE_READERS[name](value, name)
+            if name == "tcl":
+                self.inline["tck"] = math.nan
+        elif name not in _TOLERATED:
+            warn(f'"{name}" is not a graphical parameter')
+
+    def using(self, **parameters: Any) -> Self:
+        """A painter with more graphical parameters: `cex_axis` is `cex.axis`."""
+        other = copy(self)
+        other.given, other.inline = dict(self.given), dict(self.inline)
+        for keyword, value in parameters.items():
+            other._take(r_name(keyword), to_value(value))
+        return other
+
+    @property
+    def style(self) -> Style:
+        return self.canvas.par | self.inline if self.inline else self.canvas.par
+
+    def looks(self, names: Sequence[str] = SYMBOL_LOOKS) -> dict[str, Any]:
+        return {name: self.given[name] for name in names if name in self.given}
+
+    def parameters(self) -> Dots:
+        """The plain graphical parameters among `given`, for a call to R code."""
+        names = tuple(name for name in self.inline if name in self.given)
+        return Dots([self.given[name] for name in names], names or None)
+
+    def start(self, xlim: Any, ylim: Any, log: str = "", asp: Any = None) -> None:
+        """`plot.new` and `plot.window`."""
+        self.canvas.new_plot()
+        self.window(xlim, ylim, log, given_or(asp, self.given.get("asp")))
+
+    def window(self, xlim: Any, ylim: Any, log: str = "", asp: Any = None) -> None:
+        if set(log) - set("xy"):
+            raise RError(f'invalid "log={log}" specification')
+        ends = {"x": limits(xlim, "xlim"), "y": limits(ylim, "ylim")}
+        if any(min(ends[name]) < 0 for name in log):
+            raise RError("Logarithmic axis must have positive limits")
+        self.canvas.set_window(ends["x"], ends["y"], log, number(asp), self.style)
+
+    def pens(
+        self, count: int, col: Any, lty: Any, lwd: Any, default: str = "fg"
+    ) -> list[Pen | None]:
+        style = self.style
+        settings = colours(col, style[default]), line_types(lty, style["lty"])
+        rows = _combined(count, *settings, numbers(lwd, style["lwd"]))
+        return [make_pen(style, *row) for row in rows]
+
+    def pen(
+        self, col: Any = None, lty: Any = None, lwd: Any = None, default: str = "col"
+    ) -> Pen | None:
+        return self.pens(1, col, lty, lwd, default)[0]
+
+    def xy(self, x: Any, y: Any, type: Any = "p", **looks: Any) -> None:
+        """Points, lines or both, as `plot.xy` draws them."""
+        x, y, canvas, style = coordinates(x), coordinates(y), self.canvas, self.style
+        kind = self._plot_type(type)
+        line = [looks.get(name) for name in LINE_LOOKS]
+        if kind in "lo":
+            shapes.draw_lines(canvas, x, y, self.pen(*line), style)
+        elif kind in "bc":
+            shapes.draw_broken_lines(canvas, x, y, self.pen(*line), style)
+        elif kind in "sS":
+            early, late = slice(1, None), slice(None, -1)
+            across, up = (early, late) if kind == "s" else (late, early)
+            shapes.draw_lines(canvas, x.repeat(2)[across], y.repeat(2)[up], self.pen(*line), style)
+        elif kind == "h":
+            base = np.full(len(x), 10 ** canvas.ends(1)[0] if canvas.is_log(1) else 0.0)
+            widths = number(line[2], style["lwd"])
+            pens = self.pens(len(x), line[0], line_types(line[1], style["lty"])[0], widths, "col")
+            shapes.draw_segments(canvas, (x, base, x, y), pens, style)
+        if kind in "pbo":
+            symbols = shapes.Symbols(
+                symbol_codes(looks.get("pch"), style["pch"]),
+                numbers(looks.get("cex"), 1.0),
+                colours(looks.get("col"), style["col"]),
+                colours(looks.get("bg")),
+                numbers(looks.get("lwd"), style["lwd"]),
+            )
+            shapes.draw_points(canvas, x, y, symbols, style)
+        canvas.require_plot()
+
+    @staticmethod
+    def _plot_type(value: Any) -> str:
+        texts = labels_of(given_or(value, "p"))
+        if len(texts) != 1 or not isinstance(text := texts[0], str) or not text:
+            raise RError("invalid plot type")
+        if len(text) > 1:
+            warn(f"plot type '{text}' will be truncated to first character")
+        if text[0] not in "plbcosShn":
+            raise RError(f"invalid plot type '{text[0]}'")
+        return text[0]
+
+    def segments(self, *ends: Any, col: Any = None, lty: Any = None, lwd: Any = None) -> None:
+        """`ends` are x0, y0, x1 and y1."""
+        arrays = _same_length(*ends)
+        pens = self.pens(len(arrays[0]), col, lty, lwd)
+        shapes.draw_segments(self.canvas, arrays, pens, self.style)
+
+    def arrows(
+        self, *ends: Any, heads: shapes.Heads, col: Any = None, lty: Any = None, lwd: Any = None
+    ) -> None:
+        arrays = _same_length(*ends)
+        pens = self.pens(len(arrays[0]), col, lty, lwd)
+        for _ in range(shapes.draw_arrows(self.canvas, arrays, heads, pens, self.style)):
+            warn("zero-length arrow is of indeterminate angle and so skipped")
+
+    def rules(self, at: Any, axis: int, col: Any = None, lty: Any = None, lwd: Any = None) -> None:
+        """`abline(v = at)` for axis 0, `abline(h = at)` for axis 1."""
+        places = coordinates(at)
+        pens = self.pens(len(places), col, lty, lwd, "col")
+        shapes.draw_rules(self.canvas, places, axis, pens, self.style)
+
+    def paints(
+        self,
+        count: int,
+        col: Any = None,
+        border: Any = None,
+        lty: Any = None,
+        lwd: Any = None,
+        density: Any = None,
+        angle: Any = None,
+    ) -> list[Paint]:
+        style, fills, densities = self.style, colours(col), numbers(density)
+        inks = [fill if is_visible(fill) else style["fg"] for fill in fills]
+        is_hatched = any(each >= 0 for each in densities)
+        if isinstance(boxed(border), Logical) and flag(border):
+            edges = inks if is_hatched else [style["fg"]]
+        else:
+            edges = colours(border, style["fg"])
+        lines = line_types(lty, style["lty"]), numbers(lwd, style["lwd"])
+        rows = _combined(count, fills, inks, edges, densities, numbers(angle, 45.0), *lines)
+        return [
+            Paint(fill, make_pen(style, edge, *line), each, slope, make_pen(style, ink, *line))
+            for fill, ink, edge, each, slope, *line in rows
+        ]
+
+    def rect(self, *corners: Any, **looks: Any) -> None:
+        """`corners` are left, bottom, right and top; `looks` are those of `paints`."""
+        arrays = _same_length(*corners)
+        paints = self.paints(len(arrays[0]), **looks)
+        shapes.draw_rectangles(self.canvas, arrays, paints, self.style)
+
+    def polygon(self, x: Any, y: Any, even_odd: bool = False, **looks: Any) -> None:
+        x, y = coordinates(x), coordinates(y)
+        paints = self.paints(len(shapes.unbroken_runs(x, y)), **looks)
+        shapes.draw_polygons(self.canvas, x, y, paints, even_odd, self.style)
+
+    def letterings(
+        self, count: int, cex: Any, col: Any, font: Any, scale: float
+    ) -> list[Lettering]:
+        style = self.style
+        sizes = [scale * (size if size > 0 else 1) for size in numbers(cex)]
+        faces = [int(face) if face >= 1 else style["font"] for face in numbers(font)]
+        rows = _combined(count, sizes, colours(col, style["col"]), faces)
+        return [lettering(style, *row) for row in rows]
+
+    def text(
+        self,
+        x: Any,
+        y: Any,
+        labels: Any,
+        adj: Any = None,
+        pos: Any = None,
+        offset: float = 0.5,
+        **looks: Any,
+    ) -> None:
+        """`looks` are cex, col and font."""
+        style, texts = self.style, labels_of(labels)
+        if not texts:
+            raise RError("zero-length 'labels' specified")
+        across, up = (*numbers(adj, style["adj"]), math.nan)[:2]
+        sides = [0] if pos is None else [int(side) if side >= 1 else -1 for side in numbers(pos, 1)]
+        if min(sides) < 0 or max(sides) > 4:
+            raise RError("invalid 'pos' value")
+        x, y = _same_length(x, y)
+        settings = (looks.get(name) for name in ("cex", "col", "font"))
+        letters = self.letterings(max(len(x), len(texts)), *settings, style["cex"])
+        placing = annotation.Placing((across, up), sides, offset)
+        annotation.draw_text(self.canvas, x, y, texts, placing, letters, style)
+
+    def text_sizes(self, labels: Any, cex: Any = None, font: Any = None) -> Array:
+        """Two rows: the widths and the heights, in points."""
+        texts = labels_of(labels)
+        letters = self.letterings(len(texts), cex, None, font, self.style["cex"])
+        sizes = [label_size(*pair) for pair in recycled(len(texts), texts, letters)]
+        return np.array(sizes).reshape(-1, 2).T
+
+    def mtext(self, text: Any, side: Any = 3, line: Any = 0, **more: Any) -> None:
+        """`more` are outer, at, adj, padj, cex, col and font."""
+        texts, sides = labels_of(text), numbers(side)
+        if not texts:
+            raise RError("zero-length 'text' specified")
+        if not set(sides) <= {1, 2, 3, 4}:
+            raise RError("invalid 'side' value")
+        places = [numbers(more.get(name)) for name in ("at", "adj", "padj")]
+        columns = [texts, list(map(int, sides)), numbers(line, 0), numbers(more.get("outer"), 0)]
+        count = max(map(len, columns + places))
+        letters = self.letterings(count, more.get("cex"), more.get("col"), more.get("font"), 1.0)
+        for row in recycled(count, *columns, *places, letters):
+            annotation.draw_margin_text(self.canvas, annotation.MarginText(*row), self.style)
+
+    def title(self, line: Any = None, outer: Any = None, **titles: Any) -> None:
+        """`titles` are main, sub, xlab and ylab; those left out come from `given`."""
+        self.canvas.require_plot()
+        line = number(given_or(line, self.given.get("line")))
+        outer = flag(given_or(outer, self.given.get("outer")))
+        for kind in TITLES:
+            value, style = titles.get(kind, self.given.get(kind)), self.style
+            if isinstance(value, RList) and not isinstance(value, Expression):
+                items, group = dict(value.items()), kind.lstrip("xy")
+                chosen = {
+                    f"{n}_{group}": items.pop(n) for n in ("cex", "col", "font") if n in items
+                }
+                value, style = next(reversed(items.values()), None), self.using(**chosen).style
+            texts = [text for text in labels_of(value) if text is not None]
+            if texts:
+                is_text = all(isinstance(text, str) for text in texts)
+                label = "\n".join(map(str, texts)) if is_text else texts[0]
+                annotation.draw_title(self.canvas, kind, label, line, outer, style)
+
+    def ticks(self, side: int) -> Array:
+        """The usual places of a side's ticks."""
+        return self.canvas.tick_places(1 - side % 2, self.style)
+
+    def axis(self, side: int, at: Any = None, labels: Any = True, **more: Any) -> Array:
+        """`more` are the other arguments of `axis`, with `_` for `.`. Gives the ticks' places."""
+        self.canvas.require_plot()
+        style = self.style
+        places = self.ticks(side) if at is None else coordinates(at)
+        texts = _tick_texts(places, labels, at is not None)
+        order = np.argsort(places, kind="stable")
+        order = order[np.isfinite(places[order])]
+        if len(places) and not len(order):
+            raise RError("no locations are finite")
+        if style["xaxt" if side % 2 else "yaxt"] == "n" or not len(order):
+            return places[order]
+        col, lty, lwd = more.get("col"), more.get("lty", "solid"), number(more.get("lwd"), 1.0)
+        strokes = (
+            (col, lwd),
+            (given_or(more.get("col_ticks"), col), number(more.get("lwd_ticks"), lwd)),
+        )
+        shows = flag(more.get("tick"), True)
+        pens = [self.pen(ink, lty, w, "fg") if shows and w > 0 else None for ink, w in strokes]
+        face = int(number(more.get("font"), style["font.axis"]))
+        axis = annotation.Axis(
+            side,
+            places[order],
+            [texts[place] for place in order.tolist()] if texts else [],
+            *pens,
+            lettering(style, style["cex"] * style["cex.axis"], style["col.axis"], face),
+            line=number(more.get("line")),
+            pos=number(more.get("pos")),
+            outer=flag(more.get("outer")),
+            hadj=number(more.get("hadj")),
+            padj=numbers(more.get("padj")),
+            gap=number(more.get("gap_axis")),
+        )
+        annotation.draw_axis(self.canvas, axis, style)
+        return axis.at
+
+    def box(
+        self, which: str = "plot", col: Any = None, lty: Any = "solid", lwd: Any = None
+    ) -> None:
+        pen = self.pen(col, lty, lwd, "fg" if "fg" in self.inline else "col")
+        annotation.draw_box(self.canvas, which, TRANSPARENT, pen, self.style)
+
+    def frame(self, axes: bool = True, frame_plot: bool | None = None) -> None:
+        """The two usual axes, and the box."""
+        for side in (1, 2) if axes else ():
+            self.axis(side)
+        if given_or(frame_plot, axes):
+            self.box()
+
+
+def _tick_texts(places: Array, labels: Any, has_places: bool) -> list[Label]:
+    labels = boxed(to_value(labels))
+    if labels is None or (isinstance(labels, Logical) and len(labels)):
+        return list(number_cells(places, 7)) if flag(labels, labels is None) else []
+    texts = labels_of(labels)
+    if not has_places:
+        raise RError("'labels' is supplied and not 'at'")
+    if len(texts) != len(places):
+        raise RError(f"'at' and 'labels' lengths differ, {len(places)} != {len(texts)}")
+    return texts
