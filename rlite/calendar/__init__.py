@@ -1,0 +1,1 @@
+"""Dates and times as arrays of numbers: the calendar, time zones, and formats."""

@@ -1,0 +1,133 @@
+"""`strptime` for arrays. As in R, text after what the format describes is ignored."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from rlite.calendar.fields import Numbers, broken_down, day_number, is_date
+from rlite.calendar.writing import MONTHS, SHORTHANDS, WEEKDAYS, expanded
+from rlite.calendar.zones import DAY, Zone
+
+_INPUT_SHORTHANDS = {"x": "%y/%m/%d", "X": "%H:%M:%S", "c": "%a %b %e %H:%M:%S %Y"}
+_TOKEN = re.compile(r"%OS\d?|%[-_0^EO]?.|\s+|.", re.DOTALL)
+_MONTH_NUMBERS = {name[:3].lower(): number + 1 for number, name in enumerate(MONTHS)}
+_WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in enumerate(WEEKDAYS)}
+
+
+def _digits(most: int) -> str:
+    return rf" *+(\d{{1,{most}}}+)"
+
+
+def _names(names: Sequence[str]) -> str:
+    return "((?i:{}))".format("|".join(f"{name[:3]}(?:{name[3:]})?+" for name in names))
+
+
+def _offset(text: str) -> float:
+    digits = text[1:].replace(":", "").ljust(4, "0")
+    return (int(digits[:2]) * 3600 + int(digits[2:]) * 60) * (-1 if text[0] == "-" else 1)
+
+
+Reader = tuple[str, str, Callable[[str], float]]  # the part it sets, its pattern, its value
+_READERS: dict[str, Reader] = {
+    **dict.fromkeys("aA", ("wday", _names(WEEKDAYS), lambda t: _WEEKDAY_NUMBERS[t[:3].lower()])),
+    **dict.fromkeys("bB", ("month", _names(MONTHS), lambda t: _MONTH_NUMBERS[t[:3].lower()])),
+    **dict.fromkeys("de", ("day", _digits(2), float)),
+    **dict.fromkeys("Hk", ("hour", _digits(2), float)),
+    **dict.fromkeys("Il", ("hour12", _digits(2), float)),
+    **dict.fromkeys("gGV", ("unused", _digits(4), float)),
+    "C": ("century", _digits(2), float),
+    "j": ("yday", _digits(3), float),
+    "m": ("month", _digits(2), float),
+    "M": ("minute", _digits(2), float),
+    "OS": ("second", r" *+(\d++(?:\.\d*+)?+)", float),
+    "p": ("afternoon", "([AaPp][Mm])", lambda text: text[0] in "Pp"),
+    "s": ("instant", r" *+(-?\d++)", float),
+    "S": ("second", _digits(2), float),
+    "u": ("wday", _digits(1), lambda text: int(text) % 7),
+    "U": ("sunday_week", _digits(2), float),
+    "w": ("wday", _digits(1), float),
+    "W": ("monday_week", _digits(2), float),
+    "y": ("year2", _digits(2), float),
+    "Y": ("year", _digits(4), float),
+    "z": ("offset", r" *+(Z|[-+]\d\d(?::?\d\d)?+)", _offset),
+}
+
+
+@lru_cache(maxsize=64)
+def _compiled(template: str) -> tuple[re.Pattern[str], list[Reader]]:
+    pieces, readers = [], []
+    for token in _TOKEN.findall(expanded(template, SHORTHANDS | _INPUT_SHORTHANDS)):
+        if token[0] != "%" or token in ("%%", "%"):
+            pieces.append(r"\s*+" if token.isspace() else re.escape(token[0]))
+        elif token == "%Z":
+            raise ValueError("use of %Z for input is not supported")
+        elif reader := _READERS.get("OS" if token.startswith("%OS") else token[-1]):
+            pieces.append(reader[1])
+            readers.append(reader)
+        else:
+            pieces.append("(?!)")
+    return re.compile("".join(pieces), re.ASCII), readers
+
+
+def _days(parts: dict[str, Any], zone: Zone) -> Any:
+    """The date; a part that is left out is today's, but a month needs its day."""
+    today = broken_down(np.array([time.time()]), zone)
+    year = parts.get("year", today.year + 1900)
+    if "year2" in parts:
+        year = parts["year2"] + 100 * parts.get("century", np.where(parts["year2"] < 69, 20, 19))
+    new_year, yday = day_number(year, 1, 1), parts.get("yday")
+    for week, first_day in (("sunday_week", 0), ("monday_week", 1)):
+        if week in parts and "wday" in parts:
+            first = (first_day - new_year - 4) % 7
+            yday = first + 7 * (parts[week] - 1) + (parts["wday"] - first_day) % 7 + 1
+    if yday is not None and "day" not in parts:
+        days = new_year + yday - 1
+        return np.where((yday >= 1) & (days < day_number(year + 1, 1, 1)), days, np.nan)
+    month = parts.get("month", today.mon + 1)
+    day = parts.get("day", np.nan if "month" in parts else today.mday)
+    return np.where(is_date(year, month, day), day_number(year, month, day), np.nan)
+
+
+def _seconds(parts: dict[str, Any]) -> Any:
+    hour, minute, second = (parts.get(name, 0) for name in ("hour", "minute", "second"))
+    if "hour12" in parts:
+        shown = parts["hour12"]
+        hour = shown % 12 + 12 * parts.get("afternoon", 0)
+        hour = np.where((shown >= 1) & (shown <= 12), hour, np.nan)
+    seconds = hour * 3600 + minute * 60 + second
+    is_valid = (minute < 60) & (second < 61) & ((hour < 24) | (seconds == DAY))
+    return np.where(is_valid, seconds, np.nan)
+
+
+def _read_distinct(texts: list[str | None], template: str, zone: Zone) -> Numbers:
+    pattern, readers = _compiled(template)
+    matches = [text and pattern.match(text) for text in texts]
+    found = np.array([bool(match) for match in matches], dtype=bool)
+    columns = zip(*[match.groups() for match in matches if match], strict=True)
+    parts = {
+        name: np.array(list(map(value, column)), dtype=np.float64)
+        for (name, _, value), column in zip(readers, columns, strict=False)
+    }
+    instants = np.full(len(texts), np.nan)
+    if "instant" in parts:
+        instants[found] = parts["instant"]
+    elif found.any():
+        clock = _days(parts, zone) * DAY + _seconds(parts)
+        instants[found] = clock - parts["offset"] if "offset" in parts else zone.instants(clock)
+    for place, text in enumerate(texts):
+        if text in ("Inf", "-Inf"):
+            instants[place] = float(text)
+    return instants
+
+
+def read_instants(texts: list[str | None], template: str, zone: Zone) -> Numbers:
+    """Seconds since 1970, with NaN for text that does not fit the format or is no real time."""
+    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    rows = np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
+    return _read_distinct(list(places), template, zone)[rows]

@@ -1,0 +1,114 @@
+"""`strftime` for arrays, in English whatever the computer's language."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlite.calendar.fields import Fields, Numbers, broken_down
+from rlite.calendar.zones import DAY, Zone
+
+MONTHS = (
+    "January", "February", "March", "April", "May", "June", "July", "August", "September",
+    "October", "November", "December",
+)  # fmt: skip
+WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
+SHORTHANDS = {
+    "D": "%m/%d/%y", "F": "%Y-%m-%d", "R": "%H:%M", "T": "%H:%M:%S", "h": "%b", "n": "\n",
+    "r": "%I:%M:%S %p", "t": "\t",
+}  # fmt: skip
+_LOCAL_SHORTHANDS = {"x": "%m/%d/%Y", "X": "%I:%M:%S %p", "c": "%a %d %b %Y %I:%M:%S %p %Z"}
+_CODE = re.compile(r"%([-_0^]?)(\d?)(OS\d?|[EO]?.)", re.DOTALL)
+
+
+def expanded(template: str, shorthands: dict[str, str]) -> str:
+    """A format with codes such as %F written out."""
+    return _CODE.sub(lambda code: shorthands.get(code[3], code[0]), template)
+
+
+def _iso_thursday(f: Fields) -> Fields:
+    """The Thursday of the same week, which decides its ISO year and number."""
+    return broken_down((f.days + 3 - (f.wday + 6) % 7) * DAY, Zone("UTC"))
+
+
+# Each numeric code: how it is padded, and its value.
+_NUMBERS: dict[str, tuple[str, Callable[[Fields], Numbers]]] = {
+    "C": ("02", lambda f: f.year // 100 + 19),
+    "d": ("02", lambda f: f.mday),
+    "e": ("2", lambda f: f.mday),
+    "g": ("02", lambda f: _iso_thursday(f).year % 100),
+    "G": ("", lambda f: _iso_thursday(f).year + 1900),
+    "H": ("02", lambda f: f.hour),
+    "I": ("02", lambda f: (f.hour + 11) % 12 + 1),
+    "j": ("03", lambda f: f.yday + 1),
+    "k": ("2", lambda f: f.hour),
+    "l": ("2", lambda f: (f.hour + 11) % 12 + 1),
+    "m": ("02", lambda f: f.mon + 1),
+    "M": ("02", lambda f: f.min),
+    "s": ("", lambda f: f.clock - np.nan_to_num(f.gmtoff)),
+    "S": ("02", lambda f: f.sec),
+    "u": ("", lambda f: (f.wday + 6) % 7 + 1),
+    "U": ("02", lambda f: (f.yday + 7 - f.wday) // 7),
+    "V": ("02", lambda f: _iso_thursday(f).yday // 7 + 1),
+    "w": ("", lambda f: f.wday),
+    "W": ("02", lambda f: (f.yday + 7 - (f.wday + 6) % 7) // 7),
+    "y": ("02", lambda f: f.year % 100),
+    "Y": ("", lambda f: f.year + 1900),
+}
+_WORDS: dict[str, tuple[Any, Callable[[Fields], Numbers]]] = {
+    "a": ([name[:3] for name in WEEKDAYS], lambda f: f.wday),
+    "A": (WEEKDAYS, lambda f: f.wday),
+    "b": ([name[:3] for name in MONTHS], lambda f: f.mon),
+    "B": (MONTHS, lambda f: f.mon),
+    "p": (("AM", "PM"), lambda f: f.hour // 12),
+    "P": (("am", "pm"), lambda f: f.hour // 12),
+}
+
+
+def _each_distinct(values: Numbers, write: Callable[[int], str]) -> list[str]:
+    numbers = np.floor(values).astype(np.int64).tolist()
+    return list(map({number: write(number) for number in set(numbers)}.__getitem__, numbers))
+
+
+def _offset_text(offset: int) -> str:
+    return "{}{:02}{:02}".format("-" if offset < 0 else "+", *divmod(abs(offset) // 60, 60))
+
+
+def _column(code: re.Match[str], fields: Fields, digits: int) -> list[str]:
+    flag, width, name = code.groups()
+    if name.startswith("OS"):
+        places = min(int(name[2:] or digits), 6)
+        scaled = np.floor(fields.sec * 10**places + 1e-7 * 10**places) / 10**places
+        return [f"{sec:0{2 + bool(places) + places}.{places}f}" for sec in scaled.tolist()]
+    letter = name[-1]
+    if letter in _NUMBERS:
+        padding, value = _NUMBERS[letter]
+        size = width or padding.lstrip("0")
+        padding = {"-": "", "_": size, "0": "0" + size}.get(flag, "0" + width if width else padding)
+        return _each_distinct(value(fields), f"%{padding}d".__mod__)
+    if letter in _WORDS:
+        words, value = _WORDS[letter]
+        return _each_distinct(value(fields), lambda i: words[i].upper() if flag else words[i])
+    if letter == "z":
+        return _each_distinct(np.nan_to_num(fields.gmtoff), _offset_text)
+    if letter == "Z":
+        return fields.zone.tolist()  # type: ignore[no-any-return]
+    return ["%" if letter == "%" else code[0]] * len(fields.sec)
+
+
+def written(fields: Fields, template: str, digits: int = 0) -> list[str | None]:
+    """Each time as text, or None for NA; `digits` is the number of decimals for a bare %OS."""
+    known = np.isfinite(fields.sec + fields.year)
+    present = Fields(*(part[known] for part in fields))
+    template = expanded(template, SHORTHANDS | _LOCAL_SHORTHANDS)
+    columns, end, count = [], 0, len(present.sec)
+    for code in _CODE.finditer(template):
+        columns += [[template[end : code.start()]] * count, _column(code, present, digits)]
+        end = code.end()
+    texts = np.full(len(known), None)
+    texts[known] = list(map("".join, zip(*columns, [template[end:]] * count, strict=True)))
+    texts[fields.sec == np.inf], texts[fields.sec == -np.inf] = "Inf", "-Inf"
+    return texts.tolist()  # type: ignore[no-any-return]

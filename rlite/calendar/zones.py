@@ -1,0 +1,98 @@
+"""Time zones: how far a place's clocks are from UTC at each instant."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+DAY = 86400
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_FIRST, _LAST = -62e9, 253e9  # within the years 1 to 9999, which `datetime` can hold
+
+Rule = tuple[int, int, str]  # seconds east of UTC, whether it is summer time, the abbreviation
+
+
+class Rules(NamedTuple):
+    offset: NDArray[np.float64]
+    is_summer: NDArray[np.float64]
+    abbreviation: NDArray[Any]
+
+
+class Zone(NamedTuple):
+    """A zone; `rule_at` is None if its clocks always show UTC."""
+
+    name: str
+    rule_at: Callable[[float], Rule] | None = None
+
+    def rules(self, instants: NDArray[np.float64]) -> Rules:
+        """The rule at each instant. It is looked up once a day, but for days when it changes."""
+        if self.rule_at is None:
+            zeros = np.zeros(len(instants))
+            return Rules(zeros, zeros, np.full(len(instants), self.name, dtype=object))
+        instants = np.clip(np.nan_to_num(instants), _FIRST, _LAST)
+        days, places = np.unique(instants // DAY * DAY, return_inverse=True)
+        starts, ends = ([self.rule_at(day + shift) for day in days.tolist()] for shift in (0, DAY))
+        table = np.array(starts, dtype=object).reshape(-1, 3)[places]
+        changes = np.array([a != b for a, b in zip(starts, ends, strict=True)], bool)[places]
+        for row in np.flatnonzero(changes):
+            table[row] = self.rule_at(float(instants[row]))
+        return Rules(table[:, 0].astype(float), table[:, 1].astype(float), table[:, 2])
+
+    def instants(self, clock: NDArray[np.float64], is_summer: Any = -1) -> NDArray[np.float64]:
+        """The instants when the clocks showed these seconds since 1970.
+
+        Of a time that came twice it is the later, unless `is_summer` is 1.
+        """
+        if self.rule_at is None:
+            return clock
+        before, after = (self.rules(clock + shift).offset for shift in (-DAY, DAY))
+        fits_before = self.rules(clock - before).offset == before
+        fits_after = self.rules(clock - after).offset == after
+        return clock - np.where(fits_after & ~(fits_before & (is_summer == 1)), after, before)
+
+    @property
+    def abbreviations(self) -> tuple[str, str]:
+        """The names of standard time and of summer time, in the present year."""
+        rules = self.rules(time.time() + np.array([0, 91, 182, 273]) * DAY)
+        return tuple(rules.abbreviation[[rules.is_summer.argmin(), rules.is_summer.argmax()]])
+
+
+def _system_rule(instant: float) -> Rule:
+    try:
+        local = time.localtime(instant)
+    except (OSError, OverflowError):  # Windows knows no time before 1970
+        local = time.localtime(instant % (365.2425 * DAY) + 365 * DAY)
+    return local.tm_gmtoff, max(local.tm_isdst, 0), local.tm_zone
+
+
+@lru_cache(maxsize=64)
+def _named_zone(name: str) -> Zone | None:
+    if name in ("UTC", "GMT", "Etc/UTC", "Etc/GMT"):
+        return Zone(name.removeprefix("Etc/"))
+    from zoneinfo import ZoneInfo
+
+    try:
+        info = ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        return None
+
+    def rule_at(instant: float) -> Rule:
+        local = (_EPOCH + timedelta(seconds=instant)).astimezone(info)
+        offset = local.utcoffset() or timedelta()
+        return int(offset.total_seconds()), int(bool(local.dst())), local.tzname() or ""
+
+    return Zone(name, rule_at)
+
+
+def find_zone(name: str) -> Zone | None:
+    """The zone of a name, or None if there is none; an empty name is the computer's own."""
+    if name := name or os.environ.get("TZ", ""):
+        return _named_zone(name)
+    return Zone("UTC") if time.tzname == ("UTC", "UTC") else Zone("", _system_rule)

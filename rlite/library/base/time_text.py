@@ -1,0 +1,164 @@
+"""Dates and times as text."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.calendar.fields import Fields
+from rlite.calendar.writing import written
+from rlite.library.api import (
+    Count,
+    Dots,
+    Evaluator,
+    RError,
+    Strings,
+    Value,
+    builtin,
+    generic,
+    method,
+    option,
+)
+from rlite.library.base.time_values import fields_of, make_date, time_names
+from rlite.runtime.attributes import inherits
+from rlite.runtime.build import strings
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.frames import row_count
+from rlite.runtime.values import Array, Character, Double, Vector
+
+_DATE = "%Y-%m-%d"
+_MAX_DECIMALS = 6
+
+for _name in ("weekdays", "months", "quarters"):
+    generic(__name__, f"{_name}(x, abbreviate)")
+
+
+def _texts(fields: Fields, formats: Array, digits: int = 0) -> Array:
+    """Each time in its format; both are recycled."""
+    if not len(formats):
+        raise RError("invalid 'format' argument")
+    count = max(len(fields.sec), len(formats)) if len(fields.sec) else 0
+    texts = np.full(count, None)
+    for template in set(formats.tolist()) - {None}:
+        rows = np.flatnonzero(np.resize(formats == template, count))
+        chosen = Fields(*(part[rows % max(len(part), 1)] for part in fields))
+        texts[rows] = written(chosen, template, digits)
+    return texts
+
+
+def _named_like(x: Value, texts: Array) -> Character:
+    names = time_names(x)
+    return strings(texts, names if names is not None and len(names) == len(texts) else None)
+
+
+@method('format.Date(x, format = "%Y-%m-%d", ...)')
+def format_date(x: Vector, format: Strings, dots: Dots) -> Character:
+    """Dates as text, in a layout such as "%d %B %Y"."""
+    formats = np.where(format == "", _DATE, format)
+    if len(formats) != 1:
+        return _named_like(x, _texts(fields_of(x), formats))
+    days, places = np.unique(as_doubles(x), return_inverse=True)
+    return _named_like(x, _texts(fields_of(make_date(Double(days))), formats)[places])
+
+
+def _plain_format(fields: Fields, digits: int) -> str:
+    """The layout that leaves out a time of day, or decimals, that no element has."""
+    known = np.isfinite(fields.sec)
+    seconds = fields.sec[known]
+    if not (seconds.any() or fields.min[known].any() or fields.hour[known].any()):
+        return _DATE
+    enough = (n for n in range(digits) if np.all(np.abs(seconds - seconds.round(n)) < 1e-6))
+    return f"{_DATE} %H:%M:%OS{next(enough, digits)}"
+
+
+def _format_times(x: Value, formats: Array, tz: str, usetz: bool, digits: int | None) -> Character:
+    fields = fields_of(x, tz)
+    digits = min(int(option("digits.secs", 0)) if digits is None else digits, _MAX_DECIMALS)
+    formats = np.where(formats == "", _plain_format(fields, digits), formats)
+    if usetz:
+        formats = np.array([template and template + " %Z" for template in formats], dtype=object)
+    return _named_like(x, _texts(fields, formats, digits))
+
+
+@method('format.POSIXct(x, format = "", tz = "", usetz = FALSE, digits = NULL, ...)')
+def format_time(
+    x: Value, format: Strings, tz: str, usetz: bool, digits: Count | None, dots: Dots
+) -> Character:
+    """Times as text, in a layout such as "%H:%M"; `digits` asks for parts of a second."""
+    return _format_times(x, format, tz, usetz, digits)
+
+
+@method('format.POSIXlt(x, format = "", usetz = FALSE, digits = NULL, ...)')
+def format_parts(
+    x: Value, format: Strings, usetz: bool, digits: Count | None, dots: Dots
+) -> Character:
+    """Times as text, in a layout such as "%H:%M"; `digits` asks for parts of a second."""
+    return _format_times(x, format, "", usetz, digits)
+
+
+@builtin('strftime(x, format = "", tz = "", usetz = FALSE, ...)')
+def strftime(r: Evaluator, x: Value, format: Value, tz: str, usetz: bool, dots: Dots) -> Value:
+    """Dates or times as text, in a layout such as "%A %d %B"."""
+    return r.call("format", r.call("as.POSIXlt", x, tz=tz), format, usetz, dots)
+
+
+@method("as.character.Date(x, format = NULL, ...)", aliases=("as.character.POSIXt",))
+def time_strings(r: Evaluator, x: Value, format: Strings | None, dots: Dots) -> Character:
+    """Dates or times as text, each with no more detail than it needs."""
+    if format is not None or inherits(x, "Date"):
+        formats = _DATE if format is None else format
+        return strings(as_strings(r.call("format", x, formats, dots)))
+    texts = written(fields_of(x), f"{_DATE} %H:%M:%OS{_MAX_DECIMALS}")
+    return strings([t and t.rstrip("0").rstrip(".").removesuffix(" 00:00:00") for t in texts])
+
+
+def _print_times(r: Evaluator, x: Value, texts: Value, most: int | None, dots: Dots) -> Value:
+    if not row_count(x):
+        kind = next(each for each in ("Date", "POSIXct", "POSIXlt") if inherits(x, each))
+        r.out.line(f"{kind} of length 0")
+    else:
+        r.out.show(texts, dots, max=most)
+    return x
+
+
+@method("print.Date(x, max = NULL, ...)", visible=False)
+def print_date(r: Evaluator, x: Value, max: Count | None, dots: Dots) -> Value:
+    """Show dates."""
+    return _print_times(r, x, r.call("format", x), max, dots)
+
+
+@method(
+    'print.POSIXct(x, tz = "", usetz = TRUE, max = NULL, digits = NULL, ...)',
+    visible=False,
+    aliases=("print.POSIXlt",),
+)
+def print_time(
+    r: Evaluator,
+    x: Value,
+    tz: str,
+    usetz: bool,
+    max: Count | None,
+    digits: Count | None,
+    dots: Dots,
+) -> Value:
+    """Show times, with their time zone."""
+    return _print_times(
+        r, x, _format_times(x, np.array([""], object), tz, usetz, digits), max, dots
+    )
+
+
+@method("weekdays.Date(x, abbreviate = FALSE)", aliases=("weekdays.POSIXt",))
+def weekdays(r: Evaluator, x: Value, abbreviate: bool) -> Value:
+    """The name of each date's day of the week."""
+    return r.call("format", x, "%a" if abbreviate else "%A")
+
+
+@method("months.Date(x, abbreviate = FALSE)", aliases=("months.POSIXt",))
+def months(r: Evaluator, x: Value, abbreviate: bool) -> Value:
+    """The name of each date's month."""
+    return r.call("format", x, "%b" if abbreviate else "%B")
+
+
+@method("quarters.Date(x, ...)", aliases=("quarters.POSIXt",))
+def quarters(x: Value, dots: Dots) -> Character:
+    """Each date's quarter of the year, "Q1" to "Q4"."""
+    return strings([f"Q{m // 3 + 1:.0f}" if m == m else "QNA" for m in fields_of(x).mon.tolist()])

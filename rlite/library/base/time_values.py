@@ -1,0 +1,142 @@
+"""R's four classes for time, built from numbers and taken apart again."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.calendar.fields import Fields, broken_down
+from rlite.calendar.zones import DAY, Zone, find_zone
+from rlite.library.api import RError, Value, warn
+from rlite.runtime.attributes import attr, inherits, names_of
+from rlite.runtime.build import Labels, boxed, class_attr, name_attrs, named_list, shape_of, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, Integer, RList, Vector
+
+UTC = Zone("UTC")
+SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
+TIME_ATTRIBUTES = ("class", "tzone", "units")
+
+
+def zone_named(name: str) -> Zone:
+    if (zone := find_zone(name)) is None:
+        warn(f"unknown timezone '{name}'")
+    return zone or UTC
+
+
+def zone_name(x: Value) -> str:
+    """The time zone that a value carries; empty for the computer's own."""
+    names = as_strings(attr(x, "tzone"))
+    return (names[0] or "") if len(names) else ""
+
+
+def bare(x: Value) -> Vector:
+    """The numbers, with their names and shape but no class."""
+    vector = as_vector(x)
+    return vector.replace_attrs(shape_of(vector))
+
+
+def numbers(data: Array, names: Labels = None) -> Double:
+    """Doubles in which every NaN is NA."""
+    return Double(np.where(np.isnan(data), NA_REAL, data), name_attrs(names))
+
+
+def make_date(days: Value) -> Vector:
+    return bare(days).with_attrs({"class": class_attr("Date")})
+
+
+def make_time(seconds: Value, tz: Value) -> Vector:
+    return bare(seconds).with_attrs({"class": class_attr(("POSIXct", "POSIXt")), "tzone": tz})
+
+
+def make_duration(amount: Value, units: str) -> Vector:
+    return bare(amount).with_attrs({"class": class_attr("difftime"), "units": units})
+
+
+def like(model: Value, values: Value) -> Vector:
+    """`values` with the class, time zone and units of `model`."""
+    return as_vector(values).with_attrs({name: attr(model, name) for name in TIME_ATTRIBUTES})
+
+
+def units_of(duration: Value) -> str:
+    units = as_strings(attr(duration, "units"))
+    if len(units) != 1 or units[0] not in SECONDS_IN:
+        raise RError("invalid units specified")
+    return str(units[0])
+
+
+def in_units(duration: Value, units: str) -> Vector:
+    """A `difftime` as plain numbers of these units."""
+    if units not in SECONDS_IN:
+        raise RError("invalid units specified")
+    vector, ratio = bare(duration), SECONDS_IN[units_of(duration)] / SECONDS_IN[units]
+    return vector if ratio == 1 else Double(as_doubles(vector) * ratio, vector.attrs)
+
+
+def make_parts(seconds: Array, tz: str, names: Labels = None) -> RList:
+    """The `POSIXlt` for instants in a time zone."""
+    zone = zone_named(tz)
+    fields = broken_down(seconds, zone)
+    parts: dict[str, Any] = {
+        name: Character(part) if name == "zone"
+        else numbers(part) if name == "sec"
+        else Integer(as_integers(Double(part)), name_attrs(names if name == "year" else None))
+        for name, part in fields._asdict().items()
+    }  # fmt: skip
+    zones = zone.name if zone.rule_at is None else strings([tz, *zone.abbreviations])
+    attrs: Attrs = {"tzone": zones, "balanced": True}
+    return named_list(parts, ("POSIXlt", "POSIXt")).with_attrs(attrs)
+
+
+def _stored_fields(x: RList) -> Fields:
+    """The parts of a `POSIXlt` as they stand; a script may have put them out of range."""
+    if len(x) < 9:
+        raise RError("invalid 'x' argument")
+    parts = [as_doubles(part) for part in x.data[:9]]
+    count = max(map(len, parts)) if all(map(len, parts)) else 0
+    unknown = (np.full(count, "", dtype=object), np.full(count, np.nan))
+    return Fields(*(np.resize(part, count) for part in (*parts, *unknown)))
+
+
+def time_names(x: Value) -> Array | None:
+    return names_of(x["year"] if isinstance(x, RList) else x)
+
+
+def instants_of(x: Value) -> Array:
+    """Seconds since 1970 of a `POSIXct`, a `POSIXlt` or a `Date`."""
+    if isinstance(x, RList):
+        return _stored_fields(x).instants(zone_named(zone_name(x)))
+    return as_doubles(x) * DAY if inherits(x, "Date") else as_doubles(x)
+
+
+def fields_of(x: Value, tz: str = "") -> Fields:
+    """The calendar and clock of any of the three, in its own time zone unless `tz` names one."""
+    if inherits(x, "Date"):
+        return broken_down(instants_of(x), UTC)
+    return broken_down(instants_of(x), zone_named(tz or zone_name(x)))
+
+
+def compact(x: Value) -> Any:
+    """A `POSIXlt` as a `POSIXct`; anything else as it is."""
+    if not inherits(x, "POSIXlt"):
+        return x
+    return make_time(numbers(instants_of(x), time_names(x)), zone_name(x))
+
+
+def restored(model: Value, x: Value) -> Any:
+    """The `POSIXct` `x` as a `POSIXlt` again, if `model` is one."""
+    if not inherits(model, "POSIXlt"):
+        return x
+    return make_parts(as_doubles(x), zone_name(x), names_of(x))
+
+
+def converted_for(model: Value, x: Value) -> Vector:
+    """`x` as plain numbers on the scale of `model`; text is read as a date or a time."""
+    if inherits(model, "difftime"):
+        return in_units(x, units_of(model)) if inherits(x, "difftime") else bare(x)
+    if inherits(model, "Date"):
+        return bare(x if inherits(x, "Date") else current().call("as.Date", x))
+    is_text = isinstance(boxed(x), Character)
+    return bare(current().call("as.POSIXct", x, tz=zone_name(model) if is_text else ""))
