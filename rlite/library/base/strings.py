@@ -93,7 +93,7 @@ def nzchar(x: Value, keepna: Value) -> Logical:
         raise RError("'nzchar()' requires a character vector")
     na = NA_LOGICAL if as_logicals(keepna)[0] == 1 else 1
     truths = np.array(map_texts(bool, as_strings(x), na), np.int8)
-    return Logical(truths, shape_of(x) if isinstance(x, Vector) else None)
+    return Logical(truths, shape_of(x) if isinstance(x, Character) else None)
 
 
 def _spans(x: Character, start: Array, stop: Array) -> Any:

@@ -1,0 +1,58 @@
+"""Integers shown in base 16 or base 8."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.library.api import Count, Dots, Evaluator, RError, Subscripts, Value, builtin, method
+from rlite.library.base.strings import map_texts, read_integer
+from rlite.runtime.build import boxed, class_attr, shape_of, string_array
+from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.subset import subset
+from rlite.runtime.values import NA_INTEGER, Atomic, Character, Integer
+
+
+def _declare(name: str, base: int, letter: str) -> None:
+    @builtin(f"as.{name}(x)")
+    def convert(x: Atomic) -> Integer:
+        """Whole numbers, or their digits as text, to be shown in hexadecimal or in octal."""
+        if isinstance(x, Character):
+            numbers = map_texts(lambda text: read_integer(text, base), x.data, NA_INTEGER)
+            data = np.array(numbers, np.int32)
+            is_exact = (data != NA_INTEGER) | x.na_mask()
+        else:
+            data = as_integers(x)
+            is_exact = (data == as_doubles(x)) | x.na_mask()
+        if not is_exact.all():
+            raise RError(f"'x' cannot be coerced to class \"{name}\"")
+        return Integer(data, {**(shape_of(x) or {}), "class": class_attr(name)})
+
+    def digits(x: Atomic) -> list[str | None]:
+        return [None if n == NA_INTEGER else format(n % 2**32, letter) for n in x.data.tolist()]
+
+    @method(f"as.character.{name}(x, ...)")
+    def as_character(x: Atomic, dots: Dots) -> Character:
+        """The digits of each number."""
+        return Character(string_array(digits(x)))
+
+    @method(f"format.{name}(x, width = NULL, upper.case = FALSE, ...)")
+    def format_digits(x: Atomic, width: Count | None, upper_case: bool, dots: Dots) -> Character:
+        """The digits of each number, with zeros in front to make one width."""
+        texts = [text and (text.upper() if upper_case else text) for text in digits(x)]
+        size = max([width or 0, *map(len, filter(None, texts))])
+        return Character(string_array([text and text.zfill(size) for text in texts]), shape_of(x))
+
+    @method(f"print.{name}(x, ...)", visible=False)
+    def show(r: Evaluator, x: Atomic, dots: Dots) -> Value:
+        """Show the digits of each number."""
+        r.out.show(format_digits(x, None, False, dots), dots)
+        return x
+
+    @method(f"`[.{name}`(x, ...)")
+    def part(x: Atomic, dots: Subscripts) -> Value:
+        """Some of the numbers."""
+        return convert(boxed(subset(x, dots.values)))
+
+
+_declare("hexmode", 16, "x")
+_declare("octmode", 8, "o")

@@ -1,0 +1,118 @@
+"""Helpers for text: edit distances, wild cards, web addresses and lists of items."""
+
+from __future__ import annotations
+
+import re
+from string import ascii_lowercase
+from typing import Literal
+from urllib.parse import quote, unquote
+
+import numpy as np
+
+from rlite.library.api import Count, DataFrame, Evaluator, Missing, RError, Strings, Value, builtin
+from rlite.library.base.approximate import edit_distance
+from rlite.library.base.pasting import texts_or_na
+from rlite.library.base.patterns import Pattern
+from rlite.library.base.strings import changed, character_of, map_texts
+from rlite.library.base.wording import line_width
+from rlite.library.utils.roman import roman_numeral
+from rlite.printing.text import pad_all
+from rlite.printing.wrapping import wrap
+from rlite.runtime.attributes import class_of, names_of
+from rlite.runtime.build import matrix, strings
+from rlite.runtime.frames import make_frame
+from rlite.runtime.values import NA_REAL, Character
+
+
+@builtin(
+    "adist(x, y = NULL, costs = NULL, counts = FALSE, fixed = TRUE, partial = FALSE,"
+    " ignore.case = FALSE, useBytes = FALSE)",
+    ignore=("useBytes",),
+)
+def adist(x: Value, y: Value, partial: bool, ignore_case: bool) -> Value:
+    """A matrix of how many single-letter edits turn each string of `x` into each of `y`."""
+    y = x if y is None else y
+    fold = str.lower if ignore_case else str
+    rows, columns = (map_texts(fold, character_of(each).data) for each in (x, y))
+    distances = [
+        NA_REAL if a is None or b is None else edit_distance(a, b, partial)
+        for a in rows
+        for b in columns
+    ]
+    table = np.array(distances, dtype=np.float64).reshape(len(rows), len(columns))
+    return matrix(table, names_of(x), names_of(y))
+
+
+@builtin("glob2rx(pattern, trim.head = FALSE, trim.tail = TRUE)")
+def glob_to_regex(pattern: Value, trim_head: bool, trim_tail: bool) -> Value:
+    """The regular expression for a wild card such as "*.csv"."""
+
+    def translate(glob: str) -> str:
+        escaped = re.sub(r"(?<!\\)([(\[{])", r"\\\1", glob.replace(".", r"\."))
+        text = "^" + escaped.replace("*", ".*").replace("?", ".") + "$"
+        text = text.removesuffix(".*$") if trim_tail else text
+        return text.removeprefix("^.*") if trim_head else text
+
+    return changed(pattern, translate)
+
+
+@builtin("strcapture(pattern, x, proto, perl = FALSE, useBytes = FALSE)", ignore=("useBytes",))
+def strcapture(r: Evaluator, pattern: str, x: Strings, proto: DataFrame, perl: bool) -> Value:
+    """A data frame of what each group of a pattern matched, with the column types of `proto`."""
+    compiled = Pattern(pattern, perl).compiled
+    if compiled.groups != len(proto):
+        raise RError("The number of captures in 'pattern' != 'length(proto)'")
+    matches = map_texts(compiled.search, x)
+    return make_frame(
+        (name, r.call(f"as.{class_of(model)[0]}", strings([m and m[group] for m in matches])))
+        for group, (name, model) in enumerate(proto.items(), start=1)
+    )
+
+
+@builtin("URLencode(URL, reserved = FALSE, repeated = FALSE)")
+def url_encode(url: Value, reserved: bool, repeated: bool) -> Value:
+    """Write the characters that a web address cannot hold as percent codes."""
+
+    def encode(text: str) -> str:
+        if not repeated and re.search(r"%[0-9A-Fa-f]{2}", text):
+            return text
+        return quote(text, "" if reserved else "][!$&'()*+,;=:/?@#", errors="surrogateescape")
+
+    return changed(url, encode)
+
+
+@builtin("URLdecode(URL)")
+def url_decode(url: Value) -> Value:
+    """Turn the percent codes of a web address back into characters."""
+    return changed(url, lambda text: unquote(text, errors="surrogateescape"))
+
+
+def _labelled_items(labels: list[str], items: list[str], offset: int, width: float) -> Character:
+    heads = [" " * offset + label + " " for label in pad_all(labels)]
+    return strings(
+        head + ("\n" + " " * len(head)).join(wrap(item, width - len(head)))
+        for head, item in zip(heads, items, strict=True)
+    )
+
+
+@builtin('formatUL(x, label = "*", offset = 0, width = 0.9 * getOption("width"))')
+def format_bullets(x: Strings, label: str, offset: Count, width: float | Missing) -> Character:
+    """Strings as the items of a bulleted list."""
+    return _labelled_items([label] * len(x), texts_or_na(x), offset, line_width(width))
+
+
+@builtin('formatOL(x, type = "arabic", offset = 0, start = 1, width = 0.9 * getOption("width"))')
+def format_numbered(
+    x: Strings,
+    type: Literal["arabic", "1", "a", "A", "i", "I"],
+    offset: Count,
+    start: Count,
+    width: float | Missing,
+) -> Character:
+    """Strings as the items of a list that is numbered with digits, letters or Roman numerals."""
+    numbers = range(start, start + len(x))
+    if type in ("a", "A") and numbers.stop > len(ascii_lowercase) + 1:
+        raise RError("too many list items (at most up to 26)")
+    spell = {"a": lambda n: ascii_lowercase[n - 1], "i": roman_numeral}.get(type.lower(), str)
+    labels = [f"{spell(n).upper() if type.isupper() else spell(n).lower()}." for n in numbers]
+    return _labelled_items(labels, texts_or_na(x), offset, line_width(width))
