@@ -1,0 +1,444 @@
+"""Factors: making them, their levels, and their methods."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.interpreter.parameters import to_strings
+from rlite.library.api import (
+    MISSING,
+    Count,
+    Dispatch,
+    Dots,
+    Evaluator,
+    Missing,
+    RError,
+    Strings,
+    Subscripts,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.printing.text import display_width
+from rlite.runtime import factors
+from rlite.runtime.arithmetic import compare
+from rlite.runtime.attributes import attr, inherits, label_strings, names_of, set_attr
+from rlite.runtime.build import boxed, shape_of, string_array, strings
+from rlite.runtime.coerce import as_doubles, as_logicals, as_strings, as_vector
+from rlite.runtime.combine import combine
+from rlite.runtime.factors import factor_codes, is_factor, levels_of, make_factor
+from rlite.runtime.ordering import group_codes, match_items
+from rlite.runtime.subassign import assign_subset, assign_subset2
+from rlite.runtime.subscripts import positions
+from rlite.runtime.subset import subset
+from rlite.runtime.values import (
+    NA,
+    NA_INTEGER,
+    Array,
+    Atomic,
+    Character,
+    Integer,
+    Logical,
+    RList,
+    Vector,
+    length,
+)
+from rlite.syntax.literals import quote_string
+
+_ORDER_OPERATORS = ("<", ">", "<=", ">=")
+
+
+def recode(x: Integer, places: Array) -> Array:
+    """Zero-based codes, with `places` giving the new code of each level and then that of NA."""
+    return places.take(factor_codes(x))
+
+
+def with_levels(x: Integer, levels: Array, ordered: bool = False) -> Integer:
+    """A factor with the same labels and other levels; a label that is not among them is NA."""
+    places = match_items([*levels_of(x).tolist(), None], levels.tolist())
+    return make_factor(recode(x, places), levels, ordered, x.names)
+
+
+def merge_levels(x: Integer, labels: Array) -> tuple[Array, Array]:
+    """The codes and levels after giving each level a label; equal labels become one level."""
+    places, first = group_codes(Character(labels))
+    return recode(x, np.append(places, -1)), labels[first]
+
+
+def factor_in_given_order(texts: Array) -> Integer:
+    """A factor whose levels are in the order in which they first occur."""
+    levels = [text for text in dict.fromkeys(texts.tolist()) if text is not None]
+    return make_factor(match_items(texts.tolist(), levels), levels)
+
+
+def _check_distinct(levels: Array) -> None:
+    if len(set(levels.tolist())) < len(levels):
+        places, first = group_codes(Character(levels))
+        repeat = np.flatnonzero(first[places] != np.arange(len(levels)))[0]
+        raise RError(f"factor level [{repeat + 1}] is duplicated")
+
+
+def observed_factor(x: Value) -> Integer:
+    """`factor(x)`: a level for each value that occurs, and none for NA."""
+    if isinstance(x, RList):
+        if inherits(x, "POSIXlt"):
+            return factors.as_factor(Character(to_strings(x)))
+        if not all(length(item) == 1 for item in x.data) or inherits(x, "data.frame"):
+            raise RError("'x' must be atomic for 'factor': have you given it a list or data frame?")
+        x = Character(as_strings(x), shape_of(x))
+    elif x is not None and not isinstance(boxed(x), Atomic):
+        raise RError("unique() applies only to vectors")
+    if not (isinstance(x, Integer) and is_factor(x)):
+        return factors.as_factor(x)
+    used = factors.drop_unused_levels(x)
+    levels = levels_of(used)
+    return with_levels(used, levels[np.not_equal(levels, None)], inherits(x, "ordered"))  # type: ignore[call-overload]
+
+
+def make_levels(x: Value, levels: Value, exclude: Value, ordered: bool = False) -> Integer:
+    """`factor(x, levels, exclude = exclude)`; `levels` may be MISSING."""
+    found = observed_factor(x)
+    if levels is MISSING:
+        if exclude is NA and inherits(found, "ordered") == ordered:
+            return found
+        wanted = levels_of(found).tolist() + [None] * found.has_na()
+    else:
+        wanted = to_strings(levels).tolist()
+    excluded = set(label_strings(exclude).tolist())
+    return with_levels(found, string_array([v for v in wanted if v not in excluded]), ordered)
+
+
+@builtin(
+    "factor(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x),"
+    " nmax = NA)",
+    ignore=("nmax",),
+)
+def factor(
+    x: Value,
+    levels: Value | Missing,
+    labels: Strings | Missing,
+    exclude: Value,
+    ordered: bool | Missing,
+) -> Integer:
+    """Encode a vector as categories. `levels` fixes their order and `labels` renames them."""
+    is_ordered = inherits(x, "ordered") if isinstance(ordered, Missing) else ordered
+    result = make_levels(x, levels, exclude, is_ordered)
+    count = length(result.attr("levels"))
+    if isinstance(labels, Missing):
+        if levels is not MISSING:
+            _check_distinct(levels_of(result))
+        return result
+    if len(labels) != count:
+        if len(labels) != 1:
+            raise RError(f"invalid 'labels'; length {len(labels)} should be 1 or {count}")
+        labels = string_array([f"{labels[0]}{number + 1}" for number in range(count)])
+    return make_factor(*merge_levels(result, labels), is_ordered, result.names)
+
+
+@builtin("ordered(x = character(), ...)")
+def ordered_factor(r: Evaluator, x: Value, dots: Dots) -> Value:
+    """A factor whose levels have an order."""
+    return r.call("factor", x, dots, ordered=True)
+
+
+@builtin("as.factor(x)")
+def as_factor(x: Value) -> Integer:
+    """A factor as it is, and anything else encoded as one."""
+    return x if isinstance(x, Integer) and is_factor(x) else observed_factor(x)
+
+
+@builtin("as.ordered(x)")
+def as_ordered(x: Value) -> Value:
+    """An ordered factor as it is, and anything else encoded as one."""
+    return x if inherits(x, "ordered") else make_levels(x, MISSING, NA, True)
+
+
+@builtin("is.factor(x)")
+def is_a_factor(x: Value) -> bool:
+    """Whether a value is a factor."""
+    return is_factor(x)
+
+
+@builtin("is.ordered(x)")
+def is_ordered(x: Value) -> bool:
+    """Whether a value is an ordered factor."""
+    return inherits(x, "ordered")
+
+
+generic(__name__, "levels(x)", strict=True)
+generic(__name__, "droplevels(x, ...)")
+
+
+@method("levels.default(x)")
+def levels_default(x: Value) -> Value:
+    """The categories of a factor."""
+    return attr(x, "levels")
+
+
+@builtin("nlevels(x)")
+def nlevels(x: Value) -> int:
+    """The number of categories of a factor."""
+    return length(attr(x, "levels"))
+
+
+@builtin("`levels<-`(x, value)", dispatch=True)
+def set_levels(x: Value, value: Value) -> Value:
+    """Set the `levels` attribute."""
+    return set_attr(x, "levels", value)
+
+
+@method("`levels<-.factor`(x, value)")
+def set_factor_levels(x: Vector, value: Value) -> Value:
+    """Rename the levels. Equal names merge levels; a named list gathers old levels under new."""
+    old = levels_of(x).tolist()
+    if isinstance(value, RList):
+        given = [name for name, _ in value.items()]
+        new = {text: name for name, item in value.items() for text in to_strings(item).tolist()}
+        renamed = [new.get(text, text) for text in old]
+    else:
+        given = to_strings(value).tolist()
+        if len(given) < len(old):
+            raise RError("number of levels differs")
+        renamed = given[: len(old)]
+    levels = [text for text in dict.fromkeys(given) if text is not None]
+    codes = recode(boxed(x), match_items([*renamed, None], levels))
+    return Integer(make_factor(codes, levels).data, {**(x.attrs or {}), "levels": strings(levels)})
+
+
+@method("droplevels.factor(x, exclude = if (anyNA(levels(x))) NULL else NA, ...)")
+def drop_levels(x: Value, exclude: Value | Missing) -> Integer:
+    """A factor without the levels that do not occur."""
+    if exclude is MISSING:
+        exclude = None if None in levels_of(x).tolist() else NA
+    return make_levels(x, MISSING, exclude, inherits(x, "ordered"))
+
+
+@method("droplevels.data.frame(x, except = NULL, exclude, ...)")
+def drop_frame_levels(x: RList, except_: Value, exclude: Value | Missing) -> RList:
+    """A data frame whose factors have no unused levels."""
+    kept = set(positions(except_, len(x), x).at.tolist())
+    columns = [
+        drop_levels(column, exclude) if is_factor(column) and place not in kept else column
+        for place, column in enumerate(x.data)
+    ]
+    return RList(columns, x.attrs)
+
+
+@builtin("addNA(x, ifany = FALSE)")
+def add_na(x: Value, ifany: bool) -> Integer:
+    """Make NA a level of a factor."""
+    found = as_factor(x)
+    levels = levels_of(found).tolist()
+    if ifany and not found.has_na():
+        return found
+    levels += [None] * (None not in levels)
+    return with_levels(found, string_array(levels), inherits(found, "ordered"))
+
+
+@builtin(
+    "gl(n, k, length = n * k, labels = seq_len(n), ordered = FALSE)",
+)
+def generate_levels(n: Count, k: Count, length: Count, labels: Strings, ordered: bool) -> Integer:
+    """A factor that runs through `n` levels, `k` times each."""
+    return make_factor(np.resize(np.repeat(np.arange(n), k), length), labels, ordered)
+
+
+@method("as.character.factor(x, ...)")
+def factor_as_character(x: Value) -> Character:
+    """The label of each element."""
+    return Character(label_strings(x))
+
+
+@method('as.vector.factor(x, mode = "any")')
+def factor_as_vector(r: Evaluator, x: Vector, mode: str) -> Value:
+    """The labels of a factor, or its codes for a numeric mode."""
+    if mode == "list":
+        return factor_as_list(x)
+    by_label = mode in ("any", "character", "logical")
+    return r.call("as.vector", Character(label_strings(x)) if by_label else x.data, mode)
+
+
+@method("as.logical.factor(x, ...)")
+def factor_as_logical(x: Value) -> Logical:
+    """The labels of a factor, read as logical values."""
+    return Logical(as_logicals(Character(label_strings(x))))
+
+
+@method("as.list.factor(x, ...)")
+def factor_as_list(x: Vector) -> RList:
+    """A list of factors of one element each."""
+    attrs = {"levels": x.attr("levels"), "class": x.attr("class")}
+    return RList([Integer(x.data[i : i + 1].copy(), attrs) for i in range(len(x))], shape_of(x))
+
+
+@method("`[.factor`(x, ..., drop = FALSE)")
+def subset_factor(x: Value, dots: Subscripts, drop: bool) -> Value:
+    """Elements of a factor; `drop = TRUE` also drops the levels that are then unused."""
+    result = subset(x, dots.values)
+    return drop_levels(result, MISSING) if drop else result
+
+
+def _codes_for(x: Value, value: Value) -> Integer:
+    texts = label_strings(value)
+    places = match_items(texts.tolist(), levels_of(x).tolist())
+    if any(text is not None for text in texts[places < 0].tolist()):
+        warn("invalid factor level, NA generated")
+    return Integer(np.where(places < 0, NA_INTEGER, places + 1).astype(np.int32))
+
+
+@method("`[<-.factor`(x, ..., value)")
+def assign_factor(x: Value, dots: Subscripts, value: Value | Missing) -> Value:
+    """Replace elements of a factor, by label."""
+    indices, value = split_value(dots, value)
+    return assign_subset(x, indices, _codes_for(x, value))
+
+
+@method("`[[<-.factor`(x, ..., value)")
+def assign_factor_element(x: Value, dots: Subscripts, value: Value | Missing) -> Value:
+    """Replace one element of a factor, by label."""
+    indices, value = split_value(dots, value)
+    return assign_subset2(x, indices, _codes_for(x, value))
+
+
+def split_value(dots: Dots, value: Value) -> tuple[list[Value], Value]:
+    """The subscripts and the value of a replacement, whose last argument may have no name."""
+    return (dots.values[:-1], dots.values[-1]) if value is MISSING else (dots.values, value)
+
+
+def _as_factor_like(model: Value, codes: Value) -> Value:
+    changes = {"levels": attr(model, "levels"), "class": attr(model, "class")}
+    return as_vector(codes).with_attrs(changes)
+
+
+@method("rep.factor(x, ...)")
+def rep_factor(r: Evaluator, x: Vector, dots: Dots) -> Value:
+    """Repeat the elements of a factor."""
+    return _as_factor_like(x, r.call("rep", Integer(x.data, shape_of(x)), dots))
+
+
+@method("`length<-.factor`(x, value)")
+def set_factor_length(r: Evaluator, x: Vector, value: Value) -> Value:
+    """Shorten a factor, or lengthen it with NA."""
+    return _as_factor_like(x, r.call("length<-", Integer(x.data, shape_of(x)), value))
+
+
+@method("c.factor(..., recursive = TRUE)")
+def combine_factors(dots: Dots, recursive: bool) -> Value:
+    """Join factors into one that has all their levels."""
+    joined = combine(dots.values, dots.names, recursive)
+    if not all(map(is_factor, dots)):
+        return joined
+    own = [levels_of(item).tolist() for item in dots]
+    levels = list(dict.fromkeys(text for texts in own for text in texts))
+    codes = [
+        recode(item, np.append(match_items(texts, levels), -1))
+        for item, texts in zip(dots, own, strict=True)
+    ]
+    ordered = all(inherits(item, "ordered") for item in dots) and own.count(own[0]) == len(own)
+    return make_factor(np.concatenate(codes), levels, ordered, names_of(joined))
+
+
+def _levels_line(levels: list[str], ordered: bool, most: int | None, width: int) -> str:
+    sep = " < " if ordered else " "
+    count = len(levels)
+    if most is None:
+        room = width - 16  # less the heading and the ellipsis
+        used = np.cumsum([display_width(text) + len(sep) for text in levels])
+        most = count if count <= 1 or used[-1] <= room else max(1, int(np.argmax(used > room)))
+    if count <= most:
+        return f"Levels: {sep.join(levels)}"
+    shown = [*levels[: max(1, most - 1)], "...", *levels[-1:] * (most > 1)]
+    return f"{count} Levels: {sep.join(shown)}"
+
+
+@method(
+    'print.factor(x, quote = FALSE, max.levels = NULL, width = getOption("width"), ...)',
+    visible=False,
+)
+def print_factor(
+    r: Evaluator, x: Vector, quote: bool, max_levels: Count | None, width: int, dots: Dots
+) -> Value:
+    """Show the labels of a factor, and then its levels."""
+    ordered = inherits(x, "ordered")
+    if len(x):
+        attrs = {k: v for k, v in (x.attrs or {}).items() if k not in ("levels", "class")}
+        r.call("print.default", Character(label_strings(x), attrs or None), dots, quote=quote)
+    else:
+        r.out.line("ordered()" if ordered else "factor()")
+    if max_levels != 0:
+        mark = '"' * quote
+        levels = [
+            ("NA" if quote else "<NA>") if text is None else quote_string(text, mark)
+            for text in levels_of(x).tolist()
+        ]
+        r.out.line(_levels_line(levels, ordered, max_levels, width))
+    return x
+
+
+def _meaningless(operator: str, kind: str, e1: Value, e2: Value) -> Logical:
+    warn(f"‘{operator}’ not meaningful for factors" if kind == "factor" else
+         f"'{operator}' is not meaningful for ordered factors")  # fmt: skip
+    count = max(length(e1), 0 if e2 is MISSING else length(e2))
+    return Logical(np.repeat(NA.data, count))
+
+
+def _comparable_labels(x: Value) -> Value:
+    return Character(label_strings(x)) if is_factor(x) else x
+
+
+@method("Ops.factor(e1, e2)")
+def factor_operator(dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value:
+    """Factors can be compared for equality, by label."""
+    operator = dispatch.generic
+    if operator not in ("==", "!="):
+        return _meaningless(operator, "factor", e1, e2)
+    if is_factor(e1) and is_factor(e2):
+        if set(levels_of(e1).tolist()) != set(levels_of(e2).tolist()):
+            raise RError("level sets of factors are different")
+    elif isinstance(e1, Integer) and is_factor(e1) and isinstance(e2, (str, int, float)):
+        by_level = as_logicals(compare(operator, Character(levels_of(e1)), e2))
+        return Logical(recode(e1, np.append(by_level, NA.data)))
+    return compare(operator, _comparable_labels(e1), _comparable_labels(e2))
+
+
+@method("Ops.ordered(e1, e2)")
+def ordered_operator(dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value:
+    """Ordered factors can also be compared by the order of their levels."""
+    operator = dispatch.generic
+    if operator in ("==", "!="):
+        return factor_operator(dispatch, e1, e2)
+    if operator not in _ORDER_OPERATORS:
+        return _meaningless(operator, "ordered", e1, e2)
+    levels = levels_of(e1 if inherits(e1, "ordered") else e2)
+    if is_factor(e1) and is_factor(e2) and levels_of(e1).tolist() != levels_of(e2).tolist():
+        raise RError("level sets of factors are different")
+    left, right = (Integer(with_levels(as_factor(x), levels).data) for x in (e1, e2))
+    return compare(operator, left, right)
+
+
+@method("Math.factor(x, ...)")
+def factor_math(dispatch: Dispatch) -> Value:
+    """Mathematical functions refuse factors."""
+    raise RError(f"‘{dispatch.generic}’ not meaningful for factors")
+
+
+@method("Summary.factor(..., na.rm)", ignore=("na.rm",))
+def factor_summary(dispatch: Dispatch) -> Value:
+    """Sums and extremes refuse factors that have no order."""
+    return factor_math(dispatch)
+
+
+@method("Summary.ordered(..., na.rm = FALSE)")
+def ordered_summary(r: Evaluator, dispatch: Dispatch, dots: Dots, na_rm: bool) -> Value:
+    """The lowest or highest level that occurs."""
+    name = dispatch.generic
+    if name not in ("min", "max", "range"):
+        raise RError(f"'{name}' not defined for ordered factors")
+    joined = combine_factors(dots, True)
+    if not inherits(joined, "ordered"):
+        raise RError(f"'{name}' is only meaningful for ordered factors with the same level sets")
+    codes = r.call(name, as_vector(joined).data, na_rm=na_rm)
+    places = np.nan_to_num(as_doubles(codes), nan=0, posinf=0, neginf=0).astype(np.intp)
+    return make_factor(places - 1, levels_of(joined), True)

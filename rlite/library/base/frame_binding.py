@@ -1,0 +1,184 @@
+"""Joining data frames one below the other, or side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.library.api import Dots, Evaluator, LazyDots, RError, Value, method, warn
+from rlite.library.base.factors import combine_factors, factor_in_given_order, with_levels
+from rlite.library.base.frame_building import data_frame, matrix_as_frame
+from rlite.library.base.frame_indexing import column_names
+from rlite.runtime.attributes import dim_of, inherits, is_object, label_strings, most_attrs
+from rlite.runtime.build import boxed, string_array, strings
+from rlite.runtime.coerce import as_strings, as_vector
+from rlite.runtime.combine import combine
+from rlite.runtime.factors import as_factor, is_factor, levels_of
+from rlite.runtime.frames import is_frame, make_frame, make_unique, row_count, take_column_rows
+from rlite.runtime.values import (
+    Character,
+    Integer,
+    RList,
+    RowNumbers,
+    Vector,
+    integer_range,
+    length,
+)
+
+
+class Part(NamedTuple):
+    """The rows that one argument of `rbind` adds."""
+
+    columns: list[Any]
+    count: int
+    tag: str | None
+    rows: Vector | None  # of a data frame
+
+
+def _matched_columns(items: RList, names: list[str]) -> list[Any]:
+    own = items.names
+    if own is None or (given := own.tolist()) == names or not any(given):
+        return items.data
+    if sorted(given) != sorted(names):
+        raise RError("names do not match previous names")
+    return [items[name] for name in names]
+
+
+def _part(item: Value, tag: str | None, names: list[str], number: int) -> Part:
+    x = as_vector(item)
+    if not isinstance(x, RList):
+        if len(x) > len(names) or len(names) % len(x):
+            warn(f"number of columns of result, {len(names)}, is not a multiple of vector length"
+                 f" {len(x)} of arg {number}")  # fmt: skip
+        cells = [take_column_rows(x, np.array([place % len(x)])) for place in range(len(names))]
+        return Part([cell.with_attrs({"names": None}) for cell in cells], 1, tag, None)
+    if is_frame(x):
+        if len(x) != len(names):
+            raise RError("numbers of columns of arguments do not match")
+        return Part(_matched_columns(x, names), row_count(x), tag, boxed(x.attr("row.names")))
+    if len(set(map(length, x.data))) > 1:
+        raise RError("invalid list argument: all variables should have the same length")
+    columns = _matched_columns(x, names) if len(x) == len(names) else x.data
+    return Part([columns[k % len(x)] for k in range(len(names))], length(x.data[0]), tag, None)
+
+
+def _stacked_factor(items: list[Any], parts: Sequence[Part]) -> Value:
+    """Data frames add their labels to the levels; a vector or list must use those that exist."""
+    groups = [x if is_factor(x) else factor_in_given_order(as_strings(x)) for x in items]
+    levels = dict.fromkeys(
+        text
+        for item, group, part in zip(items, groups, parts, strict=True)
+        if is_factor(item) or (part.rows is not None and isinstance(boxed(item), Character))
+        for text in levels_of(group).tolist()
+    )
+    joined = as_factor(combine_factors(Dots(groups), True))
+    if any(text not in levels for text in levels_of(joined).tolist()):
+        warn("invalid factor level, NA generated")
+    ordered = all(inherits(item, "ordered") for item in items if is_factor(item))
+    return with_levels(joined, string_array(list(levels)), ordered)
+
+
+def stacked(r: Evaluator, items: list[Any]) -> Any:
+    """Vectors, matrices or data frames one below the other, with the class of the first."""
+    first = boxed(items[0])
+    if is_frame(first) or len(dim_of(first) or ()) == 2:
+        joined = r.call("rbind", *items)
+        return joined if is_frame(first) else joined.with_attrs({"class": first.attr("class")})
+    classes = first.classes
+    if classes in ((), ("ts",), ("table",), ("AsIs",)):
+        plain = [Character(label_strings(item)) if is_factor(item) else item for item in items]
+        joined = as_vector(combine(plain, use_names=False))
+        return joined.with_attrs({"class": first.attr("class")}) if "AsIs" in classes else joined
+    if all(is_object(item) and item.attrs == first.attrs for item in items):
+        return as_vector(combine(items, use_names=False)).replace_attrs(most_attrs(first))
+    start = row_count(first)
+    for item in items[1:]:
+        end = start + row_count(item)
+        first, start = r.call("[<-", first, np.arange(start, end) + 1, value=item), end
+    return first
+
+
+def _counts_from(rows: Vector, start: int) -> bool:
+    if isinstance(rows, RowNumbers):
+        return start == 1
+    return isinstance(rows, Integer) and np.array_equal(rows.data, np.arange(len(rows)) + start)
+
+
+def _stacked_row_names(parts: Sequence[Part]) -> Vector:
+    labels: list[Vector] = []
+    count, is_counting = 0, True
+    for part in parts:
+        rows: Vector = RowNumbers(part.count) if part.rows is None else part.rows
+        if part.tag:
+            own = [f"{part.tag}.{name}" for name in as_strings(rows).tolist()]
+            rows, is_counting = strings(own if part.count > 1 else [part.tag]), False
+        elif part.rows is None or (is_counting and _counts_from(rows, 1)):
+            rows = integer_range(range(count + 1, count + part.count + 1))
+        else:
+            is_counting = is_counting and _counts_from(rows, count + 1)
+        labels.append(rows)
+        count += part.count
+    if is_counting:
+        return RowNumbers(count)
+    joined = as_vector(combine(labels))
+    if len(set(joined.data.tolist())) == count:
+        return joined
+    return strings(make_unique(as_strings(joined).tolist(), ""))
+
+
+def _template(r: Evaluator, items: Sequence[Value], as_factors: bool) -> RList:
+    """The data frame that gives the result its names, classes and levels."""
+    for item in items:
+        if isinstance(item, RList) and is_frame(item):
+            return item
+    first = as_vector(items[0])
+    if isinstance(first, RList):
+        return data_frame(r, Dots([first]), stringsasfactors=as_factors)
+    return data_frame(r, Dots(first.elements(), None), stringsasfactors=as_factors)
+
+
+@method(
+    "rbind.data.frame(..., deparse.level = 1, make.row.names = TRUE, stringsAsFactors = FALSE,"
+    " factor.exclude = TRUE)",
+    ignore=("deparse.level",),
+)
+def bind_rows(
+    r: Evaluator, dots: Dots, make_row_names: bool = True, stringsasfactors: bool = False
+) -> RList:
+    """Put data frames, lists or vectors one below the other; columns are matched by name."""
+    given = [
+        (
+            tag,
+            matrix_as_frame(item, None, False, stringsasfactors)
+            if len(dim_of(item) or ()) == 2
+            else item,
+        )
+        for tag, item in dots.items()
+        if length(item)
+    ]
+    filled = [(tag, item) for tag, item in given if not is_frame(item) or row_count(item)]
+    if not filled:
+        return given[0][1] if given else make_frame([])
+    template = _template(r, [item for _, item in filled], stringsasfactors)
+    names = column_names(template)
+    parts = [_part(item, tag, names, k + 1) for k, (tag, item) in enumerate(filled)]
+    columns = []
+    for place, model in enumerate(template.data):
+        items = [part.columns[place] for part in parts]
+        if is_factor(model):
+            columns.append(_stacked_factor(items, parts))
+        elif items[0] is model or not is_object(model):
+            columns.append(stacked(r, items))
+        else:
+            columns.append(stacked(r, [take_column_rows(model, np.arange(0)), *items]))
+    rows = _stacked_row_names(parts) if make_row_names else RowNumbers(sum(p.count for p in parts))
+    attrs = {key: value for key, value in (template.attrs or {}).items() if key != "class"}
+    return RList(columns, {**attrs, "row.names": rows, "class": template.attr("class")})
+
+
+@method("cbind.data.frame(..., deparse.level = 1)", ignore=("deparse.level",))
+def bind_columns(r: Evaluator, dots: LazyDots) -> Value:
+    """Put data frames, matrices and vectors side by side."""
+    return r.call("data.frame", dots, check_names=False)

@@ -1,0 +1,385 @@
+"""Making data frames from vectors, matrices and lists."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.library.api import (
+    MISSING,
+    Dots,
+    Evaluator,
+    Lazy,
+    LazyDots,
+    Missing,
+    Promise,
+    RError,
+    Strings,
+    Subscripts,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.library.base.frame_shape import checked_row_names, set_row_names
+from rlite.runtime.attributes import (
+    class_of,
+    dim_of,
+    is_object,
+    label_strings,
+    only_names,
+)
+from rlite.runtime.build import boxed, class_attr, shape_attrs, strings
+from rlite.runtime.coerce import as_integers, as_vector
+from rlite.runtime.environment import expression_of, force
+from rlite.runtime.factors import as_factor
+from rlite.runtime.frames import (
+    is_frame,
+    make_frame,
+    make_unique,
+    row_count,
+    take_column_rows,
+)
+from rlite.runtime.values import (
+    Array,
+    Atomic,
+    Call,
+    Character,
+    Integer,
+    RList,
+    RowNumbers,
+    Symbol,
+    Vector,
+    length,
+)
+from rlite.syntax.deparse import deparse
+from rlite.syntax.literals import is_valid_name
+
+_VECTOR_CLASSES = (
+    "numeric", "integer", "logical", "character", "complex", "raw", "factor", "ordered", "Date",
+    "POSIXct", "difftime", "noquote", "numeric_version",
+)  # fmt: skip
+
+
+class Block(NamedTuple):
+    """The columns that one argument of `data.frame` gives."""
+
+    columns: list[Any]
+    names: list[str] | None
+    count: int
+    rows: Vector | None = None  # unless they are automatic
+
+
+def _is_distinct(names: Array) -> bool:
+    return len(set(names.tolist())) == len(names)
+
+
+def _vector_block(x: Vector, as_factors: bool = False) -> Block:
+    names = x.names if x.attrs else None
+    if as_factors and isinstance(x, Character):
+        x = as_factor(x)
+    if names is None:
+        return Block([x], None, len(x))
+    rows = Character(names) if _is_distinct(names) else None
+    return Block([x.with_attrs({"names": None})], None, len(x), rows)
+
+
+def _block(r: Evaluator, value: Value, as_factors: bool, check_names: bool) -> Block:
+    x = boxed(value)
+    if isinstance(x, Atomic) and (not x.attrs or (not x.dim and x.classes in ((), ("factor",)))):
+        return _vector_block(x, as_factors)
+    if not is_frame(x):
+        named = {"check_names": check_names} if isinstance(x, RList) and not is_object(x) else {}
+        x = r.call("as.data.frame", x, optional=True, stringsAsFactors=as_factors, **named)
+    rows, names = x.attr("row.names"), x.names
+    return Block(
+        x.data,
+        None if names is None else names.tolist(),
+        length(rows),
+        None if isinstance(rows, RowNumbers) else boxed(rows),
+    )
+
+
+def _expression_name(expr: Value) -> str:
+    if isinstance(expr, Call) and expr.head == "I" and len(expr.args) == 1:
+        expr = expr.args[0]
+    return expr.name if isinstance(expr, Symbol) else deparse(expr, max_lines=1)[0]
+
+
+def _block_names(block: Block, tag: str | None, argument: Any, fix_empty: bool) -> list[str]:
+    if len(block.columns) != 1:
+        names = block.names or [str(number + 1) for number in range(len(block.columns))]
+        return [f"{tag}.{name}" for name in names] if tag else names
+    if block.names:
+        return block.names
+    return [tag or (_expression_name(expression_of(argument)) if fix_empty else "")]
+
+
+def _syntactic_names(names: list[str]) -> list[str]:
+    if all(name and is_valid_name(name) for name in names):
+        return make_unique(names)
+    from rlite.library.base.wording import valid_names  # most data frames can do without it
+
+    return valid_names(names)
+
+
+def _recycled(block: Block, count: int, blocks: Sequence[Block]) -> list[Any]:
+    if block.count == count:
+        return block.columns
+    if not block.count or count % block.count or any(map(dim_of, block.columns)):
+        counts = ", ".join(map(str, dict.fromkeys(each.count for each in blocks)))
+        raise RError(f"arguments imply differing number of rows: {counts}")
+    at = np.arange(count) % block.count
+    return [take_column_rows(column, at) for column in block.columns]
+
+
+def _inherited_rows(blocks: Sequence[Block], count: int, check_rows: bool) -> Vector | int:
+    named = [
+        block.rows
+        for block in blocks
+        if block.rows is not None and (isinstance(block.rows, Integer) or any(block.rows.data))
+    ]
+    if check_rows and len({tuple(label_strings(rows).tolist()) for rows in named}) > 1:
+        raise RError("mismatch of row names in arguments of 'data.frame'")
+    for rows in named:
+        if isinstance(rows, Integer) and np.array_equal(rows.data, np.arange(1, len(rows) + 1)):
+            continue
+        if len(rows) == count:
+            if isinstance(rows, Character) and rows.has_na():
+                raise RError("row names contain missing values")
+            return rows
+        warn("row names were found from a short variable and have been discarded")
+        break
+    return count
+
+
+def _with_given_rows(frame: RList, given: Value) -> RList:
+    """`row.names` may name or number the column that holds the row names."""
+    count, rows = row_count(frame), as_vector(given)
+    if len(rows) == 1 and count != 1 and len(frame):
+        name = rows.data[0]
+        place = frame.position(name) if isinstance(name, str) else as_integers(rows)[0] - 1
+        if not 0 <= place < len(frame):
+            raise RError("'row.names' should specify one of the variables")
+        items = frame.items()
+        rows = items.pop(place)[1]
+        frame = make_frame(items, count)
+    if len(frame) and len(rows) != count:
+        raise RError("row names supplied are of the wrong length")
+    texts = label_strings(rows).tolist()
+    if None in texts:
+        raise RError("row names contain missing values")
+    if len(set(texts)) < len(texts):
+        seen: set[str] = set()
+        repeats = dict.fromkeys(text for text in texts if text in seen or seen.add(text))  # type: ignore[func-returns-value]
+        raise RError(f"duplicate row.names: {', '.join(repeats)}")
+    return frame.with_attrs({"row.names": checked_row_names(rows)})
+
+
+@builtin(
+    "data.frame(..., row.names = NULL, check.rows = FALSE, check.names = TRUE,"
+    " fix.empty.names = TRUE, stringsAsFactors = FALSE)"
+)
+def data_frame(
+    r: Evaluator,
+    dots: LazyDots,
+    row_names: Value | Missing = MISSING,
+    check_rows: bool = False,
+    check_names: bool = True,
+    fix_empty_names: bool = True,
+    stringsasfactors: bool = False,
+) -> RList:
+    """A table of cases by variables, from vectors, matrices, lists and other data frames."""
+    blocks, names = [], []
+    for tag, argument in dots.items():
+        blocks.append(_block(r, force(argument), stringsasfactors, check_names))
+        names += _block_names(blocks[-1], tag, argument, fix_empty_names)
+    count = max([block.count for block in blocks], default=0)
+    columns = [column for block in blocks for column in _recycled(block, count, blocks)]
+    if fix_empty_names and "" in names:
+        names = [name or f"Var.{place + 1}" for place, name in enumerate(names)]
+    if check_names:
+        checked = iter(_syntactic_names([name for name in names if name != ""]))
+        names = [name if name == "" else next(checked) for name in names]
+    rows = _inherited_rows(blocks, count, check_rows) if row_names is MISSING else count
+    frame = make_frame(zip(names, columns, strict=True), rows)
+    return frame if row_names in (MISSING, None) else _with_given_rows(frame, row_names)
+
+
+@builtin("list2DF(x = list(), nrow = 0L)")
+def list_to_frame(x: RList, nrow: int) -> RList:
+    """A data frame whose columns are the elements of a list, unchanged."""
+    if len(set(map(length, x.data))) > 1:
+        raise RError("all variables should have the same length")
+    return make_frame(x.items(), None if len(x) else nrow)
+
+
+@builtin("is.data.frame(x)")
+def is_data_frame(x: Value) -> bool:
+    """Whether a value is a data frame."""
+    return is_frame(x)
+
+
+generic(__name__, "as.data.frame(x, row.names = NULL, optional = FALSE, ...)")
+
+
+def _finished(block: Block, row_names: Value = None) -> RList:
+    rows = block.count if block.rows is None else block.rows
+    frame = make_frame(
+        zip(block.names or [""] * len(block.columns), block.columns, strict=True), rows
+    )
+    if block.names is None:
+        frame = frame.with_attrs({"names": None})
+    if row_names is not None:
+        return set_row_names(frame, row_names)
+    return frame.with_attrs({"class": None}).with_attrs({"class": frame.attr("class")})
+
+
+@method(
+    "as.data.frame.vector(x, row.names = NULL, optional = FALSE, ..., nm = NULL,"
+    " stringsAsFactors = FALSE)",
+    aliases=tuple(f"as.data.frame.{name}" for name in _VECTOR_CLASSES),
+)
+def vector_as_frame(
+    x: Lazy, row_names: Value, optional: bool, nm: str | None, stringsasfactors: bool
+) -> RList:
+    """A data frame with a vector as its one column."""
+    block = _vector_block(as_vector(x.force()), stringsasfactors)
+    return _finished(block._replace(names=None if optional else [nm or x.text]), row_names)
+
+
+@method("as.data.frame.default(x, ...)")
+def as_frame_default(r: Evaluator, x: Lazy, dots: Dots) -> Value:
+    """Turn a vector, matrix, list or table into a data frame."""
+    value = x.force()
+    if value is None:
+        return make_frame([])
+    if is_object(value) or not isinstance(value, Vector):
+        classes = r.deparse(strings(class_of(value)))
+        raise RError(f"cannot coerce class ‘{classes}’ to a data.frame")
+    return r.call("as.data.frame.vector", x, dots)
+
+
+@method("as.data.frame.data.frame(x, row.names = NULL, ...)")
+def frame_as_frame(x: RList, row_names: Value) -> RList:
+    """A data frame without the classes that extend it."""
+    classes = x.classes
+    if classes[0] != "data.frame":
+        x = x.with_attrs({"class": class_attr(classes[classes.index("data.frame") :])})
+    return x if row_names is None else set_row_names(x, row_names)
+
+
+@method(
+    "as.data.frame.list(x, row.names = NULL, optional = FALSE, ..., cut.names = FALSE,"
+    " col.names = names(x), fix.empty.names = TRUE, check.names = !optional,"
+    " stringsAsFactors = FALSE)"
+)
+def list_as_frame(
+    r: Evaluator,
+    x: RList,
+    row_names: Value | Missing,
+    col_names: Strings | None,
+    fix_empty_names: bool,
+    check_names: bool,
+    stringsasfactors: bool,
+) -> RList:
+    """A data frame of the elements of a list."""
+    dots = Dots(x.data, None if col_names is None else tuple(col_names[: len(x)]))
+    return data_frame(r, dots, row_names, False, check_names, fix_empty_names, stringsasfactors)
+
+
+@method(
+    "as.data.frame.matrix(x, row.names = NULL, optional = FALSE, make.names = TRUE, ...,"
+    " stringsAsFactors = FALSE)"
+)
+def matrix_as_frame(x: Vector, row_names: Value, optional: bool, stringsasfactors: bool) -> RList:
+    """A data frame of the columns of a matrix."""
+    if len(x.dim or ()) != 2:
+        raise RError("'x' must be a matrix")
+    count, width = x.dim or ()
+    rows, heads = x.dimnames or (None, None)
+    columns: list[Any] = [x.like(x.data[j * count : (j + 1) * count]) for j in range(width)]
+    if stringsasfactors and isinstance(x, Character):
+        columns = [as_factor(column) for column in columns]
+    names = None
+    if heads is not None or not optional:
+        given = [""] * width if heads is None else heads.tolist()
+        names = [f"V{j + 1}" if name == "" else name for j, name in enumerate(given)]
+    if rows is not None and (not _is_distinct(rows) or None in rows.tolist()):
+        rows = strings(_syntactic_names(rows.tolist())).data
+    return _finished(
+        Block(columns, names, count, None if rows is None else Character(rows)), row_names
+    )
+
+
+@method("as.data.frame.array(x, row.names = NULL, optional = FALSE, ...)")
+def array_as_frame(r: Evaluator, x: Lazy, row_names: Value, optional: bool, dots: Dots) -> Value:
+    """A data frame with a row for each place along the first dimension of an array."""
+    array = x.force()
+    dim, dimnames = array.dim, array.dimnames
+    if len(dim) == 1:
+        flat = Promise.of(only_names(array), x.expr)
+        return r.call("as.data.frame.vector", flat, row_names, optional, dots)
+    heads = None
+    if dimnames is not None:
+        parts = [
+            [str(k + 1) for k in range(extent)] if names is None else names.tolist()
+            for extent, names in zip(dim[1:], dimnames[1:], strict=True)
+        ]
+        heads = [".".join(reversed(cell)) for cell in itertools.product(*reversed(parts))]
+    shape = shape_attrs((dim[0], math.prod(dim[1:])), (dimnames and dimnames[0], heads))
+    return r.call("as.data.frame.matrix", array.replace_attrs(shape), row_names, optional, dots)
+
+
+@method("as.data.frame.POSIXlt(x, row.names = NULL, optional = FALSE, ...)")
+def time_list_as_frame(r: Evaluator, x: Lazy, row_names: Value, optional: bool) -> RList:
+    """A data frame with times as its one column."""
+    times = Promise.of(r.call("as.POSIXct", x.force()), x.expr)
+    return vector_as_frame(times, row_names, optional, None, False)
+
+
+@method(
+    "as.data.frame.AsIs(x, row.names = NULL, optional = FALSE, ...)",
+    aliases=("as.data.frame.model.matrix",),
+)
+def whole_as_frame(x: Lazy, row_names: Value, optional: bool) -> RList:
+    """A data frame with the whole of a matrix, list or vector as one column."""
+    column = as_vector(x.force())
+    rows = (column.dimnames or [column.names])[0] if not is_frame(column) else None
+    kept = Character(rows) if rows is not None and _is_distinct(rows) else None
+    names = None if optional else [x.text]
+    return _finished(Block([column], names, row_count(column), kept), row_names)
+
+
+@builtin("I(x)")
+def as_is(x: Value) -> Value:
+    """Protect a value from conversion in a data frame, or an expression in a formula."""
+    if x is None:
+        raise RError("attempt to set an attribute on NULL")
+    target = boxed(x)
+    return target.with_attrs({"class": class_attr(list(dict.fromkeys(("AsIs", *target.classes))))})  # type: ignore[no-any-return]
+
+
+def without_as_is(x: Value) -> Any:
+    """A value without the class that `I` gave it."""
+    target = boxed(x)
+    classes = [name for name in target.classes if name != "AsIs"]
+    return target.with_attrs({"class": class_attr(classes) if classes else None})
+
+
+@method("`[.AsIs`(x, ...)")
+def subset_as_is(r: Evaluator, x: Value, dots: Subscripts) -> Value:
+    """Part of a protected value, which stays protected."""
+    return as_is(r.call("[", without_as_is(x), dots))
+
+
+@method("print.AsIs(x, ...)", visible=False)
+def print_as_is(r: Evaluator, x: Value, dots: Dots) -> Value:
+    """Show a protected value as if it were not."""
+    r.out.show(without_as_is(x), dots)
+    return x

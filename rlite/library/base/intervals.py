@@ -1,0 +1,113 @@
+"""Dividing numbers into intervals."""
+
+from __future__ import annotations
+
+import itertools
+
+import numpy as np
+
+from rlite.library.api import Count, Doubles, RError, Value, builtin, generic, method, option
+from rlite.library.base.factors import merge_levels
+from rlite.runtime.attributes import is_numeric, label_strings
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.errors import check_length
+from rlite.runtime.factors import make_factor
+from rlite.runtime.values import Array, Integer, length
+
+_FEW_BREAKS = 32
+
+generic(__name__, "cut(x, ...)")
+
+
+def bin_codes(x: Array, breaks: Array, right: bool, include_lowest: bool) -> Array:
+    """The zero-based interval between sorted breaks that holds each number, or -1."""
+    if len(breaks) <= _FEW_BREAKS and len(x) > 1000:  # comparing is far faster than searching
+        passed = np.zeros(len(x), dtype=np.int8)
+        for edge in breaks:
+            passed += (x > edge if right else x >= edge).view(np.int8)
+        codes = passed.astype(np.int32) - 1
+    else:
+        codes = np.searchsorted(breaks, x, side="left" if right else "right") - 1
+    codes[codes == len(breaks) - 1] = -1
+    if include_lowest:
+        codes[x == breaks[0 if right else -1]] = 0 if right else len(breaks) - 2
+    return codes
+
+
+def _even_breaks(x: Array, count: float) -> Array:
+    if not count >= 2:
+        raise RError("invalid number of intervals")
+    low, high = np.fmin.reduce(x, initial=np.inf), np.fmax.reduce(x, initial=-np.inf)
+    if not np.isfinite(high - low):
+        raise RError("'from' must be a finite number")
+    margin = (high - low or abs(low) or 1) / 1000
+    if high == low:
+        return np.linspace(low - margin, high + margin, check_length(count + 1))
+    breaks = np.linspace(low, high, check_length(count + 1))
+    breaks[[0, -1]] = low - margin, high + margin
+    return breaks
+
+
+def _break_text(edge: float, digits: int) -> str:
+    if np.isinf(edge):
+        return " Inf" if edge > 0 else "-Inf"
+    return f"{edge + 0:.{digits}g}".replace(".", option("OutDec", "."))
+
+
+def _interval_labels(breaks: Array, right: bool, include_lowest: bool, digits: int) -> list[str]:
+    for shown in range(digits, max(digits, 12) + 1):
+        texts = [_break_text(edge, shown) for edge in breaks.tolist()]
+        if len(set(texts)) == len(texts):
+            break
+    else:
+        return [f"Range_{number}" for number in range(1, len(breaks))]
+    pattern = "({},{}]" if right else "[{},{})"
+    labels = [pattern.format(*pair) for pair in itertools.pairwise(texts)]
+    if include_lowest:
+        end = 0 if right else -1
+        labels[end] = f"[{labels[end][1:-1]}]"
+    return labels
+
+
+@method(
+    "cut.default(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L,"
+    " ordered_result = FALSE, ...)"
+)
+def cut(
+    x: Value,
+    breaks: Doubles,
+    labels: Value,
+    include_lowest: bool,
+    right: bool,
+    dig_lab: Count,
+    ordered_result: bool,
+) -> Integer:
+    """A factor that says which interval each number falls in."""
+    if not is_numeric(x):
+        raise RError("'x' must be numeric")
+    data = as_doubles(x)
+    edges = (
+        _even_breaks(data, breaks[0]) if len(breaks) == 1 else np.sort(breaks[~np.isnan(breaks)])
+    )
+    if len(edges) < 2:
+        raise RError("invalid number of intervals")
+    if (edges[1:] == edges[:-1]).any():
+        raise RError("'breaks' are not unique")
+    codes = bin_codes(data, edges, right, include_lowest)
+    if labels is False:
+        return Integer(make_factor(codes, None).data)
+    if labels is None:
+        texts = _interval_labels(edges, right, include_lowest, dig_lab)
+        return make_factor(codes, texts, ordered_result)
+    if length(labels) != len(edges) - 1:
+        raise RError("number of intervals and length of 'labels' differ")
+    merged = merge_levels(make_factor(codes, None), label_strings(labels))
+    return make_factor(*merged, ordered_result)
+
+
+@builtin(".bincode(x, breaks, right = TRUE, include.lowest = FALSE)")
+def bincode(x: Doubles, breaks: Doubles, right: bool, include_lowest: bool) -> Integer:
+    """The number of the interval that each value falls in."""
+    if len(breaks) < 2 or not (breaks[1:] >= breaks[:-1]).all():
+        raise RError("'breaks' is not sorted")
+    return Integer(make_factor(bin_codes(x, breaks, right, include_lowest), None).data)

@@ -1,0 +1,207 @@
+"""Joining two data frames by their common columns."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import (
+    MISSING,
+    DataFrame,
+    Dots,
+    Evaluator,
+    Missing,
+    RError,
+    Strings,
+    Value,
+    generic,
+    method,
+    warn,
+)
+from rlite.library.base.frame_binding import bind_rows
+from rlite.library.base.frame_building import as_is
+from rlite.library.base.frame_indexing import column_names
+from rlite.library.base.frame_methods import row_codes
+from rlite.runtime.attributes import is_object
+from rlite.runtime.build import boxed, strings
+from rlite.runtime.coerce import as_integers, as_logicals, as_vector
+from rlite.runtime.combine import combine
+from rlite.runtime.errors import check_length
+from rlite.runtime.factors import is_factor
+from rlite.runtime.frames import make_frame, row_count, row_names, take_column_rows
+from rlite.runtime.ordering import match, order
+from rlite.runtime.values import Array, Character, Integer, Logical, RList, Vector
+
+Columns = list[tuple[str, Any]]
+
+generic(__name__, "merge(x, y, ...)")
+
+
+def _key_places(frame: RList, by: Value) -> list[int]:
+    """The zero-based key columns; -1 stands for the row names."""
+    keys = as_vector(by)
+    if isinstance(keys, Character):
+        names = ["row.names", *column_names(frame)]
+        if wrong := [key for key in keys.data.tolist() if names.count(key) != 1]:
+            what = "a uniquely valid column" if len(wrong) == 1 else "uniquely valid columns"
+            raise RError(f"'by' must specify {what}")
+        places = [names.index(key) - 1 for key in keys.data.tolist()]
+    elif isinstance(keys, Logical) and len(keys):
+        if len(keys) != len(frame):
+            raise RError("'by' must match number of columns")
+        places = np.flatnonzero(as_logicals(keys) == 1).tolist()
+    else:
+        places = [number - 1 for number in as_integers(keys).tolist()]
+        if any(not -1 <= place < len(frame) for place in places):
+            raise RError("'by' must match numbers of columns")
+    return list(dict.fromkeys(places))
+
+
+def _keys_and_rest(frame: RList, by: Value) -> tuple[Columns, Columns]:
+    places, items = _key_places(frame, by), frame.items()
+    keys = [items[p] if p >= 0 else ("Row.names", as_is(row_names(frame))) for p in places]
+    return keys, [item for place, item in enumerate(items) if place not in places]
+
+
+def _joint_key(r: Evaluator, left: Value, right: Value) -> Vector:
+    sides = (left, right)
+    as_text = any(is_factor(side) or isinstance(boxed(side), Character) for side in sides)
+    plain = [r.call("as.character", s) if as_text and is_object(s) else s for s in sides]
+    return as_vector(combine(plain, use_names=False))
+
+
+def _shell_order(codes: Array) -> Array:
+    """The order that Shell's sort with Knuth's gaps leaves. It decides how R's result lists ties.
+
+    An insertion sort with a gap is a stable sort of each column of a table that many columns wide.
+    """
+    count, gap = len(codes), 1
+    while gap <= count // 9:
+        gap = 3 * gap + 1
+    top = int(codes.max(initial=0)) + 1
+    keys = np.concatenate((codes, np.full(gap, top))).astype(np.min_scalar_type(top))
+    places = np.arange(count + gap, dtype=np.int32)
+    while gap:
+        size = -(-count // gap) * gap
+        table = np.ascontiguousarray(keys[:size].reshape(-1, gap).T)
+        moves = np.argsort(table, axis=1, kind="stable")
+        moves *= gap
+        moves += np.arange(gap)[:, None]
+        moves = moves.T.ravel()
+        keys[:size], places[:size] = keys.take(moves), places.take(moves)
+        gap //= 3
+    return places[:count].astype(np.intp)
+
+
+def _matching_rows(codes: Array, split: int, usable: Array) -> tuple[Array, Array, Array, Array]:
+    """The rows of x and of y that pair up, and those of each that have no partner."""
+    sides = codes[:split], codes[split:]
+    counts = [np.bincount(side, minlength=len(usable)) for side in sides]
+    shared = usable & (counts[0] > 0) & (counts[1] > 0)
+    ranks = np.cumsum(shared) * shared
+    left, right = (_shell_order(ranks[side]) for side in sides)
+    x_sizes, y_sizes = (count[shared] for count in counts)
+    x_alone, y_alone = len(left) - x_sizes.sum(), len(right) - y_sizes.sum()
+    runs = np.repeat(x_sizes, y_sizes)  # for each row of y, how many rows of x it meets
+    total = check_length(runs.sum())
+    starts = np.repeat(np.cumsum(x_sizes) - x_sizes, y_sizes) - (np.cumsum(runs) - runs)
+    x_rows = left[x_alone:][np.arange(total) + np.repeat(starts, runs)]
+    return x_rows, np.repeat(right[y_alone:], runs), left[:x_alone], right[:y_alone]
+
+
+def _suffixed(
+    left: Columns, right: Columns, keys: list[str], suffixes: Array, no_dups: bool
+) -> list[str]:
+    x_names, y_names = ([name for name, _ in side] for side in (left, right))
+    both = set(x_names) & set(y_names)
+    clashing = both | set(keys) if no_dups else both
+    names = keys + [name + suffixes[0] * (name in both) for name in x_names]
+    names += [name + suffixes[1] * (name in clashing) for name in y_names]
+    if repeats := [f"‘{name}’" for place, name in enumerate(names) if name in names[:place]]:
+        subject = "name {} is" if len(repeats) == 1 else "names {} are"
+        warn(f"column {subject.format(', '.join(repeats))} duplicated in the result")
+    return names
+
+
+def _pair_order(r: Evaluator, keys: list[Vector], codes: Array, first: Array, rows: Array) -> Array:
+    """Matched pairs sort by their key; several keys sort as one string."""
+    distinct = [key.like(key.data[first]) for key in keys]
+    text = distinct[0] if len(keys) == 1 else as_vector(r.call("paste", *distinct, sep="\r"))
+    ranks = np.empty(len(first), dtype=np.int32)
+    ranks[order([text])] = np.arange(len(first))
+    return order([Integer(ranks[codes[rows]])])
+
+
+def _taken(columns: Columns, rows: Array) -> list[Any]:
+    has_na = bool(len(rows) and rows.min() < 0)
+    return [take_column_rows(column, rows, has_na) for _, column in columns]
+
+
+@method(
+    "merge.data.frame(x, y, by = intersect(names(x), names(y)), by.x = by, by.y = by, all = FALSE,"
+    ' all.x = all, all.y = all, sort = TRUE, suffixes = c(".x", ".y"), no.dups = TRUE,'
+    " incomparables = NULL, ...)"
+)
+def merge_frames(
+    r: Evaluator,
+    x: DataFrame,
+    y: DataFrame,
+    by: Value | Missing,
+    by_x: Value | Missing,
+    by_y: Value | Missing,
+    all_x: bool,
+    all_y: bool,
+    sort: bool,
+    suffixes: Strings,
+    no_dups: bool,
+    incomparables: Value,
+) -> RList:
+    """Join the rows of two data frames whose key columns are equal; `all` keeps the others too."""
+    if by is MISSING:
+        by = strings([name for name in column_names(x) if name in y])
+    x_keys, x_rest = _keys_and_rest(x, by if by_x is MISSING else by_x)
+    y_keys, y_rest = _keys_and_rest(y, by if by_y is MISSING else by_y)
+    if len(x_keys) != len(y_keys):
+        raise RError("'by.x' and 'by.y' specify different numbers of columns")
+    names = _suffixed(x_rest, y_rest, [name for name, _ in x_keys], suffixes, no_dups)
+    if not x_keys:
+        y_rows, x_rows = np.divmod(
+            np.arange(check_length(row_count(x) * row_count(y))), max(row_count(x), 1)
+        )
+        return make_frame(zip(names, _taken(x_rest, x_rows) + _taken(y_rest, y_rows), strict=True))
+    if incomparables is not None and len(x_keys) > 1:
+        raise RError("'incomparables' is supported only for merging on a single column")
+    keys = [_joint_key(r, a, b) for (_, a), (_, b) in zip(x_keys, y_keys, strict=True)]
+    codes, first = row_codes(keys)
+    usable = match(keys[0].like(keys[0].data[first]), incomparables) < 0
+    x_rows, y_rows, x_alone, y_alone = _matching_rows(codes, row_count(x), usable)
+    x_alone, y_alone = x_alone[: len(x_alone) * all_x], y_alone[: len(y_alone) * all_y]
+    is_outer = len(x_alone) + len(y_alone) > 0
+    if sort and not is_outer:
+        places = _pair_order(r, keys, codes, first, x_rows)
+        x_rows, y_rows = x_rows[places], y_rows[places]
+    key_columns = _taken(x_keys, np.concatenate((x_rows, x_alone)))
+    if len(y_alone):
+        key_columns = _with_keys_of_y(r, key_columns, _taken(y_keys, y_alone))
+    x_rows = np.concatenate((x_rows, x_alone, np.full(len(y_alone), -1)))
+    y_rows = np.concatenate((y_rows, np.full(len(x_alone), -1), y_alone))
+    if sort and is_outer:
+        places = as_integers(r.call("order", *key_columns)) - 1
+        x_rows, y_rows = x_rows[places], y_rows[places]
+        key_columns = [take_column_rows(column, places) for column in key_columns]
+    columns = key_columns + _taken(x_rest, x_rows) + _taken(y_rest, y_rows)
+    return make_frame(zip(names, columns, strict=True))
+
+
+def _with_keys_of_y(r: Evaluator, of_x: list[Any], of_y: list[Any]) -> list[Any]:
+    frames = [
+        make_frame((str(k), column) for k, column in enumerate(side)) for side in (of_x, of_y)
+    ]
+    return bind_rows(r, Dots(frames)).data
+
+
+@method("merge.default(x, y, ...)")
+def merge_default(r: Evaluator, x: DataFrame, y: DataFrame, dots: Dots) -> Value:
+    """Join two tables, as data frames, by their common columns."""
+    return r.call("merge.data.frame", x, y, dots)

@@ -1,0 +1,178 @@
+"""`summary` of vectors, factors, matrices and data frames."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlite.estimation.descriptive import quantiles
+from rlite.library.api import Count, Dots, Evaluator, Value, generic, method, option
+from rlite.library.base.frame_display import flat_columns
+from rlite.printing.cells import number_cells
+from rlite.printing.text import display_width, pad_all, widest
+from rlite.runtime.attributes import class_of, inherits, is_numeric, mode_of, names_of
+from rlite.runtime.build import boxed, class_attr, doubles, integers, matrix, strings
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.factors import factor_codes, is_factor, levels_of
+from rlite.runtime.summation import mean
+from rlite.runtime.values import (
+    NA_REAL,
+    Array,
+    Atomic,
+    Character,
+    Logical,
+    RList,
+    Vector,
+    length,
+)
+
+_SIX_NAMES = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
+_SUMMARY_CLASS = class_attr(("summaryDefault", "table"))
+_NA_COUNT = "NA's"
+
+generic(__name__, "summary(object, ...)")
+
+
+def _shown_digits(digits: int | None) -> int:
+    return max(3, int(option("digits", 7)) - 3) if digits is None else digits
+
+
+def _numeric_summary(r: Evaluator, data: Array, digits: int | None, kind: int) -> Vector:
+    values = data[~np.isnan(data)]
+    numbers = quantiles(values, (0, 0.25, 0.5, 0.75, 1), kind) if len(values) else [NA_REAL] * 5
+    numbers.insert(3, mean(values))
+    if digits is not None:
+        numbers = as_doubles(r.call("signif", doubles(numbers), digits)).tolist()
+    if len(values) == len(data):
+        return doubles(numbers, _SIX_NAMES)
+    return doubles([*numbers, len(data) - len(values)], [*_SIX_NAMES, _NA_COUNT])
+
+
+def _logical_summary(x: Logical) -> Vector:
+    codes = {"FALSE": 0, "TRUE": 1, _NA_COUNT: x.na}
+    counts = {name: np.count_nonzero(x.data == code) for name, code in codes.items()}
+    texts = {name: str(count) for name, count in counts.items() if count}
+    return strings(["logical", *texts.values()], ["Mode", *texts])
+
+
+def _list_summary(r: Evaluator, x: RList) -> Vector:
+    sizes = pad_all([str(r.call("length", item)) for item in x.data])
+    classes = [[*getattr(item, "classes", ()), "-none-"][0] for item in x.data]
+    texts = np.array([sizes, classes, list(map(mode_of, x.data))], dtype=object).T
+    names = [name for name, _ in x.items()]
+    return matrix(texts, pad_all(names, justify="left"), ["Length", "Class", "Mode"])
+
+
+@method("summary.default(object, ..., digits, quantile.type = 7)")
+def summary_default(
+    r: Evaluator, object: Value, dots: Dots, digits: Count | None, quantile_type: int
+) -> Value:
+    """The extremes, quartiles and mean of numbers; for other values, what they hold."""
+    x = boxed(object)
+    if isinstance(x, Atomic) and len(x.dim or ()) == 2:
+        return r.call("summary.matrix", x, dots, digits=digits, quantile_type=quantile_type)
+    if is_factor(x):
+        return r.call("summary.factor", x, dots)
+    if isinstance(x, Logical):
+        result = _logical_summary(x)
+    elif is_numeric(x):
+        result = _numeric_summary(r, as_doubles(x), digits, quantile_type)
+    elif isinstance(x, RList) and len(x):
+        result = _list_summary(r, x)
+    else:
+        result = strings([str(length(x)), class_of(x)[0], mode_of(x)], ["Length", "Class", "Mode"])
+    return result.with_attrs({"class": _SUMMARY_CLASS})
+
+
+@method("summary.factor(object, maxsum = 100L, ...)")
+def summary_factor(r: Evaluator, object: Value, maxsum: int) -> Value:
+    """How often each level occurs; beyond `maxsum`, the rarest are put together."""
+    x = r.call("as.factor", object)
+    names = levels_of(x).tolist()
+    missing, *counts = np.bincount(factor_codes(x) + 1, minlength=len(names) + 1).tolist()
+    room = maxsum - (missing > 0)
+    if len(names) > room:
+        kept = sorted(range(len(names)), key=lambda k: -counts[k])[: max(room - 1, 0)]
+        counts = [*[counts[k] for k in kept], sum(counts) - sum(counts[k] for k in kept)]
+        names = [*[names[k] for k in kept], "(Other)"]
+    return integers(counts + [missing] * (missing > 0), names + [_NA_COUNT] * (missing > 0))
+
+
+def _zapped(values: Array, digits: int) -> Array:
+    """Numbers without the digits that are noise beside the largest of them."""
+    finite = np.isfinite(values)
+    largest = np.abs(values[finite]).max(initial=0)
+    places = max(0, math.floor(digits - math.log10(largest) + 0.5)) if largest else digits
+    return np.array([round(v, places) if math.isfinite(v) else v for v in values.tolist()])
+
+
+@method('format.summaryDefault(x, digits = max(3L, getOption("digits") - 3L), zdigits = 4L, ...)')
+def format_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int = 4) -> Character:
+    """A summary as text, with its numbers in one layout."""
+    names = [] if x.names is None else x.names.tolist()
+    digits = _shown_digits(digits)
+    if isinstance(x, Character):
+        return strings(pad_all(x.data.tolist(), justify="left"), x.names)
+    values = as_doubles(x)
+    missing = values[-1:] if names[-1:] == [_NA_COUNT] else as_doubles(x.attr("NAs"))
+    values = values[: len(values) - (names[-1:] == [_NA_COUNT])]
+    classes = [name for name in x.classes if name not in ("summaryDefault", "table")]
+    if "Date" in classes or "POSIXct" in classes:
+        times = doubles(values).with_attrs({"class": class_attr(classes), "tzone": x.attr("tzone")})
+        texts = as_strings(r.call("format", times)).tolist()
+    else:
+        texts = pad_all(number_cells(_zapped(values, digits + zdigits), digits))
+    texts += [str(int(count)) for count in missing]
+    return strings(texts, [*names[: len(values)], *[_NA_COUNT] * len(missing)] if names else None)
+
+
+@method(
+    'print.summaryDefault(x, digits = max(3L, getOption("digits") - 3L), zdigits = 4L, ...)',
+    visible=False,
+)
+def print_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int, dots: Dots) -> Value:
+    """Show a summary."""
+    if isinstance(x, Character):
+        r.call("print.table", x, dots)
+    elif inherits(x, "Date") or inherits(x, "POSIXct"):
+        r.call("print.default", format_summary(r, x, digits, zdigits), dots)
+    else:
+        texts = format_summary(r, x, digits, zdigits)
+        texts.data[: len(x)][np.isnan(as_doubles(x))] = ""
+        r.call("print.table", texts, dots)
+    return x
+
+
+def _column_cells(r: Evaluator, summary: Value, digits: int) -> tuple[list[str], int]:
+    """The cells of one column of a data frame's summary, and the width of their labels."""
+    texts = r.call("format", summary, digits=digits)
+    names = names_of(texts)
+    if names is None:  # the summary of a list has a row for each element
+        return [f"{text}  " for text in as_strings(texts)], 0
+    heads = pad_all(["NA" if name is None else name for name in names.tolist()], justify="left")
+    values = ["NA" if text is None else text for text in as_strings(texts)]
+    return [f"{head}:{text}  " for head, text in zip(heads, values, strict=True)], widest(heads)
+
+
+@method('summary.data.frame(object, maxsum = 7L, digits = max(3L, getOption("digits") - 3L), ...)')
+def summary_frame(
+    r: Evaluator, object: RList, maxsum: int, digits: Count | None, dots: Dots
+) -> Value:
+    """A table with the summary of each column."""
+    heads, columns = [], []
+    for name, column in flat_columns(object):
+        summary = r.call("summary", column, dots, maxsum=maxsum, digits=12)
+        texts, width = _column_cells(r, summary, _shown_digits(digits))
+        heads.append(" " * math.floor(width - display_width(name or "NA") / 2) + (name or "NA"))
+        columns.append(texts)
+    grid = np.full((max(map(len, columns), default=0), len(columns)), None, dtype=np.object_)
+    for place, texts in enumerate(columns):
+        grid[: len(texts), place] = texts
+    return matrix(grid, [""] * len(grid), heads).with_attrs({"class": class_attr("table")})
+
+
+@method("summary.matrix(object, ...)")
+def summary_matrix(r: Evaluator, object: Value, dots: Dots) -> Value:
+    """A table with the summary of each column of a matrix."""
+    return r.call("summary.data.frame", r.call("as.data.frame.matrix", object), dots)

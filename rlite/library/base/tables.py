@@ -1,0 +1,333 @@
+"""Contingency tables: counting, converting and printing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import (
+    MISSING,
+    Choice,
+    Count,
+    Dots,
+    Evaluator,
+    LazyDots,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.base.factors import add_na, as_factor, factor_in_given_order, recode
+from rlite.library.base.frame_building import data_frame
+from rlite.library.base.frame_indexing import column_names
+from rlite.library.base.grouping import cell_codes
+from rlite.printing.cells import cells, default_style
+from rlite.printing.text import pad_all
+from rlite.runtime.attributes import inherits, is_numeric, label_strings, names_of
+from rlite.runtime.build import (
+    Labels,
+    boxed,
+    class_attr,
+    from_array,
+    integers,
+    name_attrs,
+    shape_attrs,
+    string_array,
+    strings,
+)
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
+from rlite.runtime.environment import force
+from rlite.runtime.errors import check_length
+from rlite.runtime.factors import levels_of, make_factor
+from rlite.runtime.frames import is_frame, make_frame, make_unique, row_count, take_column_rows
+from rlite.runtime.ordering import match_items
+from rlite.runtime.subscripts import positions
+from rlite.runtime.values import (
+    Array,
+    Atomic,
+    Character,
+    Complex,
+    Double,
+    Integer,
+    RList,
+    Symbol,
+    Vector,
+    deferred,
+    length,
+)
+
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_TABLE_CLASS = class_attr("table")
+
+
+def titles_of(x: Vector) -> list[str]:
+    """The names of the dimensions; one that has none is empty."""
+    titles = names_of(x.attr("dimnames"))
+    return [""] * len(x.dim or ()) if titles is None else titles.tolist()
+
+
+def table_factor(x: Value, excluded: set[str | None] | None, use_na: str) -> Integer:
+    """The categories to count. With no `excluded` given, a factor keeps all its levels."""
+    group = as_factor(x)
+    if excluded is None:
+        excluded = {"NaN"} if use_na == "no" and isinstance(x, (float, Double)) else set()
+    if use_na != "no":
+        group = add_na(group, ifany=use_na == "ifany")
+    levels = levels_of(group).tolist()
+    if excluded.isdisjoint(levels):
+        return group
+    kept = [
+        text for text in levels if text not in excluded or (text is None and use_na == "always")
+    ]
+    places = np.append(match_items(levels, kept), -1)
+    if None in excluded and None in levels:
+        places[levels.index(None)] = -1
+    return make_factor(recode(group, places), kept)
+
+
+def count_cells(groups: Sequence[Integer], titles: Labels) -> Integer:
+    """The table of how often each combination of levels occurs."""
+    codes, shape = cell_codes(groups)
+    counts = np.bincount(codes + 1, minlength=check_length(math.prod(shape)) + 1)[1:]
+    attrs = shape_attrs(shape, [group.attr("levels") for group in groups], titles)
+    return Integer(counts.astype(np.int32), {**attrs, "class": _TABLE_CLASS})
+
+
+def _argument_titles(r: Evaluator, dots: Dots, deparse_level: int) -> list[str]:
+    def title(expr: Value) -> str:
+        is_shown = deparse_level == 2 or (deparse_level == 1 and isinstance(expr, Symbol))
+        return r.deparse(expr) if is_shown else ""
+
+    return [tag or title(argument.expr) for tag, argument in dots.items()]
+
+
+@builtin(
+    'table(..., exclude = if (useNA == "no") c(NA, NaN), useNA = c("no", "ifany", "always"),'
+    " dnn, deparse.level = 1)"
+)
+def table(
+    r: Evaluator,
+    dots: LazyDots,
+    exclude: Value | Missing = MISSING,
+    usena: Choice | Missing = MISSING,
+    dnn: Value | Missing = MISSING,
+    deparse_level: int = 1,
+) -> Integer:
+    """Count the cases at each combination of the levels of one or more factors."""
+    items = [force(argument) for argument in dots]
+    titles: Any = _argument_titles(r, dots, deparse_level)
+    if len(items) == 1 and isinstance(items[0], RList) and not inherits(items[0], "POSIXlt"):
+        names, items = items[0].names, items[0].data
+        titles = [f"{titles[0]}.{k + 1}" for k in range(len(items))] if names is None else names
+    if dnn is not MISSING:
+        titles = None if dnn is None else [*as_strings(dnn), *[None] * len(items)][: len(items)]
+    if not items:
+        raise RError("nothing to tabulate")
+    excluded = None if exclude is MISSING else set(label_strings(exclude).tolist())
+    if isinstance(usena, Missing):
+        usena = "no" if excluded is None or None in excluded else "ifany"
+    groups = [table_factor(item, excluded, usena) for item in items]
+    if len(set(map(len, groups))) > 1:
+        raise RError("all arguments must have the same length")
+    return count_cells(groups, titles)
+
+
+@builtin("is.table(x)")
+def is_table(x: Value) -> bool:
+    """Whether a value is a contingency table."""
+    return inherits(x, "table")
+
+
+def filled_dimnames(x: Vector, sep: str = "") -> list[Array]:
+    """The dimnames, with letters for a dimension that has none."""
+    dim = x.dim or ()
+    return [
+        string_array(make_unique([_LETTERS[k % 26] for k in range(extent)], sep))
+        if names is None
+        else names
+        for extent, names in zip(dim, x.dimnames or [None] * len(dim), strict=True)
+    ]
+
+
+generic(__name__, "as.table(x, ...)")
+
+
+@method("as.table.default(x, ...)")
+def as_table(x: Value) -> Value:
+    """Make a table of an array or vector of counts."""
+    if inherits(x, "table"):
+        return x
+    array = boxed(x)
+    if not isinstance(array, Vector) or not (array.dim or is_numeric(x)):
+        raise RError("cannot coerce to a table")
+    if array.dim is None:
+        array = array.replace_attrs(shape_attrs((len(array),), (array.names,)))
+    shape = shape_attrs(array.dim or (), filled_dimnames(array), names_of(array.attr("dimnames")))
+    return array.with_attrs({**shape, "class": class_attr(["table", *array.classes])})
+
+
+@method("aperm.table(a, perm = NULL, resize = TRUE, keep.class = TRUE, ...)")
+def permute_table(r: Evaluator, a: Vector, perm: Value, resize: bool, keep_class: bool) -> Value:
+    """A table with its dimensions in another order."""
+    result = r.call("aperm.default", a, perm, resize)
+    return result.with_attrs({"class": a.attr("class") if keep_class else None})
+
+
+@method(
+    'print.table(x, digits = getOption("digits"), quote = FALSE, na.print = "", zero.print = "0",'
+    ' right = is.numeric(x) || is.complex(x), justify = "none", ...)',
+    visible=False,
+    aliases=("print.xtabs",),
+)
+def print_table(
+    r: Evaluator,
+    x: Vector,
+    digits: Count | None,
+    quote: bool,
+    na_print: str,
+    zero_print: str,
+    right: bool | Missing,
+    justify: str,
+    dots: Dots,
+) -> Value:
+    """Show a table, with all its numbers in one layout."""
+    if 0 in (x.dim or ()):
+        r.out.line(f"< table of extent {' x '.join(map(str, x.dim or ()))} >")
+        return x
+    plain = x.with_attrs({"class": None, "call": None})
+    if not isinstance(x, Atomic):
+        r.out.show(plain)
+        return x
+    if isinstance(x, Character):
+        texts = as_strings(r.call("format", x.data, justify=justify)).copy()
+    else:
+        texts = string_array(pad_all(cells(x, default_style(digits=digits))))
+        if zero_print != "0":
+            texts[x.data == 0] = zero_print
+    texts[x.na_mask()] = na_print
+    is_right = isinstance(x, (Integer, Double, Complex)) if right is MISSING else right
+    r.out.show(Character(texts, plain.attrs), dots, quote=quote, right=is_right)
+    return x
+
+
+def _grid_columns(items: Sequence[Value]) -> list[Any]:
+    """Each vector repeated so that the rows hold every combination; the first varies fastest."""
+    sizes = [row_count(item) if is_frame(item) else length(item) for item in items]
+    count, run = check_length(math.prod(sizes)), 1
+    columns = []
+    for item, size in zip(items, sizes, strict=True):
+        vector = as_vector(item)
+        if vector.dim:
+            vector = vector.replace_attrs(None)
+        columns.append(take_column_rows(vector, np.arange(count) // max(run, 1) % max(size, 1)))
+        run *= size
+    return columns
+
+
+@builtin("expand.grid(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE)")
+def expand_grid(r: Evaluator, dots: Dots, keep_out_attrs: bool, stringsasfactors: bool) -> RList:
+    """A data frame of all combinations of the values of several vectors."""
+    is_list = len(dots) == 1 and isinstance(dots.values[0], RList)
+    pairs = dots.values[0].items() if is_list else dots.items()
+    names = [name or f"Var{place + 1}" for place, (name, _) in enumerate(pairs)]
+    items = [boxed(item) for _, item in pairs]
+    coded = [
+        factor_in_given_order(item.data)
+        if stringsasfactors and isinstance(item, Character)
+        else item
+        for item in items
+    ]
+    frame = make_frame(zip(names, _grid_columns(coded), strict=True))
+    if not keep_out_attrs or not items:
+        return frame
+
+    def described() -> list[Value]:
+        sizes = integers(list(map(length, items)), names if any(n for n, _ in pairs) else None)
+        texts = [r.call("format", item) if is_numeric(item) else item for item in items]
+        heads = [r.call("paste0", name, "=", text) for name, text in zip(names, texts, strict=True)]
+        return [sizes, RList(heads, name_attrs(names))]
+
+    extra = deferred(RList, 2, described, name_attrs(["dim", "dimnames"]))
+    return frame.replace_attrs({"names": frame.attr("names"), "out.attrs": extra, **frame.attrs})  # type: ignore[dict-item]
+
+
+@method(
+    'as.data.frame.table(x, row.names = NULL, ..., responseName = "Freq", stringsAsFactors = TRUE,'
+    ' sep = "", base = list(LETTERS))'
+)
+def table_as_frame(
+    r: Evaluator, x: Vector, row_names: Value, responsename: str, stringsasfactors: bool, sep: str
+) -> RList:
+    """A data frame with a row for each cell of a table."""
+    if x.dim is None:
+        x = as_vector(as_table(x.with_attrs({"class": None})))
+    levels = [
+        factor_in_given_order(n) if stringsasfactors else Character(n)
+        for n in filled_dimnames(x, sep)
+    ]
+    names = [title or f"Var{axis + 1}" for axis, title in enumerate(titles_of(x))]
+    columns = Dots([*_grid_columns(levels), x.replace_attrs(None)], (*names, responsename))
+    frame = data_frame(r, columns, row_names)
+    return frame.with_attrs({"names": strings([*column_names(frame)[:-1], responsename])})
+
+
+def margin_axes(x: Vector, margin: Value) -> list[int]:
+    """The zero-based dimensions that numbers or names pick."""
+    count = len(x.dim or ())
+    if isinstance(margin, (str, Character)):
+        axes = match_items(as_strings(margin).tolist(), titles_of(x))
+        if (axes < 0).any():
+            raise RError("not all elements of 'MARGIN' are names of dimensions")
+        return axes.tolist()  # type: ignore[no-any-return]
+    found = positions(margin, count)
+    if found.has_na or found.end > count:
+        raise RError("'MARGIN' does not match dim(X)")
+    return found.at.tolist()  # type: ignore[no-any-return]
+
+
+def _sums(x: Vector, axes: list[int]) -> Array:
+    """Sums over the other dimensions, which stay with an extent of one."""
+    if isinstance(x, (Character, RList)):
+        raise RError(f"invalid 'type' ({x.kind}) of argument")
+    values = as_doubles(x).reshape(x.dim or -1, order="F")
+    others = tuple(axis for axis in range(values.ndim) if axis not in axes)
+    return values.sum(axis=others, keepdims=True, dtype=np.longdouble).astype(np.float64)  # type: ignore[no-any-return]
+
+
+@builtin("marginSums(x, margin = NULL)", aliases=("margin.table",))
+def margin_sums(r: Evaluator, x: Vector, margin: Value) -> Value:
+    """The totals of a table over all dimensions but those in `margin`."""
+    if x.dim is None:
+        if not is_numeric(x):
+            raise RError("'x' is not an array")
+        x = x.replace_attrs(shape_attrs((len(x),)))
+    if not length(margin):
+        return r.call("sum", x)
+    axes, dim = margin_axes(x, margin), x.dim or ()
+    sums = np.moveaxis(_sums(x, axes), axes, range(len(axes)))
+    dimnames, titles = x.dimnames or [None] * len(dim), names_of(x.attr("dimnames"))
+    attrs = shape_attrs(
+        [dim[axis] for axis in axes],
+        [dimnames[axis] for axis in axes],
+        None if titles is None else titles[axes],
+    )
+    result: Vector = (
+        from_array(sums) if isinstance(x, Double) else Integer(as_integers(from_array(sums)))
+    )
+    return result.with_attrs({**attrs, "class": _TABLE_CLASS if inherits(x, "table") else None})
+
+
+@builtin("proportions(x, margin = NULL)", aliases=("prop.table",))
+def proportions(r: Evaluator, x: Vector, margin: Value) -> Value:
+    """The cells of a table as shares of the total, or of their row or column."""
+    if not length(margin):
+        return r.call("/", x, r.call("sum", x))
+    if inherits(x, "data.frame") or x.dim is None:
+        raise RError("'x' is not an array")
+    shares = as_doubles(x).reshape(x.dim, order="F") / _sums(x, margin_axes(x, margin))
+    return from_array(shares, x.attrs)

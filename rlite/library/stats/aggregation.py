@@ -1,0 +1,221 @@
+"""Statistics by group, and ordering the levels of a factor."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlite.formula.frame import model_frame
+from rlite.library.api import (
+    MISSING,
+    DataFrame,
+    Dots,
+    Evaluator,
+    LazyDots,
+    Missing,
+    Promise,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.base.factors import as_factor, observed_factor, with_levels
+from rlite.library.base.frame_display import flat_columns
+from rlite.library.base.frame_indexing import column_names
+from rlite.library.base.grouping import apply_each, cell_codes, group_rows, interact, pieces, tapply
+from rlite.runtime.attributes import dim_of, inherits, is_object, names_of
+from rlite.runtime.build import boxed, make_call, shape_attrs, string_array
+from rlite.runtime.coerce import as_integers, as_strings, as_vector
+from rlite.runtime.combine import combine
+from rlite.runtime.errors import check_length
+from rlite.runtime.factors import factor_codes, is_factor, levels_of
+from rlite.runtime.frames import make_frame, row_count, take_column_rows
+from rlite.runtime.ordering import match_items
+from rlite.runtime.values import (
+    NA,
+    Array,
+    Call,
+    Character,
+    Function,
+    Integer,
+    RList,
+    Symbol,
+    Vector,
+    length,
+)
+
+generic(__name__, "aggregate(x, ...)")
+generic(__name__, "relevel(x, ref, ...)")
+generic(__name__, "reorder(x, ...)")
+
+
+def _occupied_groups(groups: list[Integer]) -> list[Array]:
+    """The rows of each combination of levels that occurs; the first factor varies fastest."""
+    codes, count = np.zeros(len(groups[0]), dtype=np.intp), 1
+    for group in groups:
+        own = factor_codes(group)
+        codes = np.where((codes < 0) | (own < 0), -1, codes + own * count)
+        count *= len(levels_of(group))
+        if count > len(codes):
+            used = np.unique(codes[codes >= 0])
+            codes, count = np.where(codes < 0, -1, np.searchsorted(used, codes)), len(used)
+    return [rows for rows in group_rows(codes, count) if len(rows)]
+
+
+def _simplified(r: Evaluator, results: list[Value]) -> Value:
+    sizes = set(map(length, results))
+    if sizes == {1}:
+        classes = {getattr(result, "classes", ()) for result in results}
+        is_alike = len(classes) == 1 and is_object(results[0])
+        joined = r.call("c", *results) if is_alike else combine(results)
+        return as_vector(joined).with_attrs({"names": None})
+    if len(sizes) != 1 or 0 in sizes:
+        return RList(results)
+    shape = (len(results), sizes.pop())
+    by_row = np.arange(shape[0] * shape[1]).reshape(shape).ravel(order="F")
+    cells = take_column_rows(combine(results, use_names=False), by_row)
+    return cells.replace_attrs(shape_attrs(shape, (None, names_of(results[0]))))  # type: ignore[no-any-return]
+
+
+def _with_empty_groups(
+    keys: list[Any], groups: list[Integer], first: Array, results: list[Any]
+) -> list[Any]:
+    """The columns of the result, with a row for every combination of the levels."""
+    cells, shape = cell_codes([Integer(group.data[first], group.attrs) for group in groups])
+    places = np.full(check_length(math.prod(shape)), -1)
+    places[cells] = np.arange(len(first))
+    grid = np.unravel_index(np.arange(len(places)), shape, order="F")
+    columns = [
+        take_column_rows(key, match_items(range(1, extent + 1), group.data.tolist())[codes], True)
+        for key, group, extent, codes in zip(keys, groups, shape, grid, strict=True)
+    ]
+    return columns + [take_column_rows(result, places, True) for result in results]
+
+
+@method("aggregate.data.frame(x, by, FUN, ..., simplify = TRUE, drop = TRUE)")
+def aggregate_frame(
+    r: Evaluator, x: DataFrame, by: Value, fun: Function, dots: Dots, simplify: bool, drop: bool
+) -> Value:
+    """A data frame with a statistic of each column for each group of rows."""
+    if inherits(by, "formula"):
+        return r.call("aggregate.formula", by, x, fun, dots, simplify=simplify, drop=drop)
+    if not row_count(x):
+        raise RError("no rows to aggregate")
+    if not isinstance(by, RList):
+        raise RError("'by' must be a list")
+    if any(row_count(key) != row_count(x) for key in by.data):
+        raise RError("arguments must have same length")
+    keys = [as_vector(key).with_attrs({"names": None}) for key in by.data]
+    groups = [observed_factor(key) for key in keys]
+    rows = _occupied_groups(groups) if groups else [np.arange(row_count(x))]
+    first = np.array([at[0] for at in rows], dtype=np.intp)
+    columns = list(flat_columns(x))
+    results = [apply_each(fun, pieces(r, column, rows), dots) for _, column in columns]
+    values = [_simplified(r, each) if simplify else RList(each) for each in results]
+    if drop or not groups:
+        values = [take_column_rows(key, first) for key in keys] + values
+    else:
+        values = _with_empty_groups(keys, groups, first, values)
+    names = [name or f"Group.{place + 1}" for place, name in enumerate(column_names(by))]
+    names += _value_names(x)
+    return make_frame(zip(names, values, strict=True))
+
+
+def _value_names(x: RList) -> list[str]:
+    """A matrix among the columns gives its own column names."""
+    names = []
+    for name, column in x.items():
+        dim = dim_of(column) or ()
+        heads = (column.dimnames or [None, None])[1] if len(dim) == 2 else [name]
+        names += [f"V{j + 1}" for j in range(dim[1])] if heads is None else list(heads)
+    return names
+
+
+@method("aggregate.default(x, ...)")
+def aggregate_default(r: Evaluator, x: Value, dots: LazyDots) -> Value:
+    """A statistic of a vector, or of each column of a table, for each group of cases."""
+    frame = r.call("as.data.frame", Promise.of(x, Symbol("x")))
+    return r.call("aggregate.data.frame", frame, dots)
+
+
+@method("aggregate.formula(x, data, FUN, ..., subset, na.action = na.omit)")
+def aggregate_formula(
+    r: Evaluator,
+    x: Call,
+    data: Value | Missing,
+    fun: Function,
+    dots: Dots,
+    subset: Quoted | None,
+    na_action: Value,
+) -> Value:
+    """A statistic of the left side of a formula, for each group that its right side makes."""
+    if len(x.args) != 2:
+        raise RError("argument 'x' must have both left and right hand sides")
+    data = None if data is MISSING else data
+    if x.args[0] is Symbol(".") and isinstance(data, RList):
+        used = as_strings(r.call("all.vars", x.args[1])).tolist()
+        others = [Symbol(name) for name in column_names(data) if name not in used]
+        x = Call(x.function, (make_call("cbind", *others), x.args[1]), attrs=x.attrs)
+    response, *keys = model_frame(r, x, data, subset, na_action).items()
+    values = r.call("as.data.frame", response[1]) if len(dim_of(response[1]) or ()) == 2 else None
+    return r.call(
+        "aggregate.data.frame", values or make_frame([response]), make_frame(keys), fun, dots
+    )
+
+
+@builtin("ave(x, ..., FUN = mean)")
+def average_by_group(r: Evaluator, x: Vector, dots: Dots, fun: Function) -> Value:
+    """Each value replaced by the mean, or another statistic, of its group."""
+    rows = [np.arange(len(x))]
+    if len(dots):
+        items = (
+            dots.values[0].data
+            if len(dots) == 1 and isinstance(dots.values[0], RList)
+            else dots.values
+        )
+        group = interact(items, True, "\r", False)
+        rows = group_rows(np.resize(factor_codes(group), len(x)), len(levels_of(group)))
+    results = apply_each(fun, pieces(r, x, rows), Dots([]))
+    if not rows:
+        return x
+    if any(not length(result) and len(at) for result, at in zip(results, rows, strict=True)):
+        raise RError("replacement has length zero")
+    fitted = [
+        take_column_rows(result, np.arange(len(at)) % max(length(result), 1))
+        for result, at in zip(results, rows, strict=True)
+    ]
+    joined = r.call("c", *fitted) if is_object(fitted[0]) else combine(fitted, use_names=False)
+    return r.call("[<-", x, np.concatenate(rows) + 1, value=joined)
+
+
+@method("relevel.default(x, ref, ...)", aliases=("relevel.factor",))
+def relevel(x: Value, ref: Value) -> Integer:
+    """Make one level of a factor the first, which models take as the baseline."""
+    if not is_factor(x) or inherits(x, "ordered"):
+        kind = "unordered" if is_factor(x) else "(unordered)"
+        raise RError(f"'relevel' only for {kind} factors")
+    if length(ref) != 1:
+        raise RError("'ref' must be of length one")
+    levels = levels_of(x).tolist()
+    if isinstance(boxed(ref), Character):
+        if (name := as_strings(ref)[0]) not in levels:
+            raise RError(f"'{name}' must be an existing level")
+        place = levels.index(name)
+    elif not 0 <= (place := int(as_integers(ref)[0]) - 1) < len(levels):
+        raise RError(f"ref = {place + 1} must be in 1L:{len(levels)}")
+    return with_levels(as_factor(x), string_array([levels.pop(place), *levels]))
+
+
+@method("reorder.default(x, X, FUN = mean, ..., order = is.ordered(x), decreasing = FALSE)")
+def reorder(
+    r: Evaluator, x: Value, x_: Value, fun: Function, dots: Dots, order: bool, decreasing: bool
+) -> Integer:
+    """Sort the levels of a factor by a statistic of another variable."""
+    group = as_factor(x)
+    scores = tapply(r, x_, group, fun, dots, NA, True)
+    places = as_integers(r.call("order", scores, decreasing=decreasing)) - 1
+    return with_levels(group, levels_of(group)[places], order).with_attrs({"scores": scores})

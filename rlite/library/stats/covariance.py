@@ -1,0 +1,224 @@
+"""Variances, covariances and correlations."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation import descriptive
+from rlite.library.api import (
+    Choice,
+    Doubles,
+    Evaluator,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    warn,
+)
+from rlite.library.stats.quantiles import present
+from rlite.runtime.attributes import dim_of, is_number_like
+from rlite.runtime.build import boxed, doubles, matrix
+from rlite.runtime.coerce import as_doubles, as_logicals, as_vector
+from rlite.runtime.factors import is_factor
+from rlite.runtime.frames import is_frame
+from rlite.runtime.values import NA_REAL, Array, Atomic, Double, Logical, Vector, length
+
+Measure = Callable[[Array, Array | None, bool], tuple[Array, bool]]
+
+_USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+_MEASURES: dict[str, Measure] = {
+    "pearson": descriptive.covariance,
+    "kendall": descriptive.kendall,
+    "spearman": descriptive.spearman,
+}
+
+
+def _operand(r: Evaluator, x: Value) -> Any:
+    return r.call("as.matrix", x) if is_frame(x) else boxed(x)
+
+
+def _columns(x: Vector) -> Array:
+    dim = x.dim or ()
+    return as_doubles(x).reshape(dim if len(dim) == 2 else (len(x), 1), order="F")
+
+
+def _column_names(x: Vector) -> Array | None:
+    return x.dimnames[1] if len(x.dim or ()) == 2 and x.dimnames else None
+
+
+def _pairwise(measure: Measure, x: Array, y: Array, scaled: bool) -> tuple[Array, bool]:
+    result, any_constant = np.full((x.shape[1], y.shape[1]), NA_REAL), False
+    for i, j in np.ndindex(result.shape):
+        if x is y and j < i:
+            result[i, j] = result[j, i]
+        elif np.count_nonzero(both := ~(np.isnan(x[:, i]) | np.isnan(y[:, j]))) > 1:
+            cell, is_constant = measure(x[both, i, None], y[both, j, None], scaled)
+            result[i, j] = NA_REAL if is_constant else cell.item()
+            any_constant |= is_constant
+    return result, any_constant
+
+
+def _complete_rows(x: Array, y: Array | None, use: str) -> tuple[Array, Array | None]:
+    incomplete = np.isnan(x).any(axis=1)
+    if y is not None:
+        incomplete |= np.isnan(y).any(axis=1)
+    if use == "all.obs" and incomplete.any():
+        raise RError("missing observations in cov/cor")
+    if use == "complete.obs" and incomplete.all():
+        raise RError("no complete element pairs")
+    return x[~incomplete], None if y is None else y[~incomplete]
+
+
+def _measured(measure: Measure, x: Array, y: Array | None, use: str, scaled: bool) -> Array:
+    if use not in ("everything", "pairwise.complete.obs"):
+        x, y = _complete_rows(x, y, use)
+    other = x if y is None else y
+    if len(x) < 2 or not x.size or not other.size:
+        return np.full((x.shape[1], other.shape[1]), NA_REAL)
+    if use == "pairwise.complete.obs" and (np.isnan(x).any() or np.isnan(other).any()):
+        result, is_constant = _pairwise(measure, x, other, scaled)
+    else:
+        result, is_constant = measure(x, y, scaled)
+        if np.count_nonzero(undefined := np.isnan(result)):
+            has_na = np.isnan(x).any(axis=0)[:, None] | np.isnan(other).any(axis=0)
+            result[undefined & (has_na | is_constant)] = NA_REAL
+        if scaled and y is None and use != "pairwise.complete.obs":
+            np.fill_diagonal(result, 1.0)
+    if is_constant:
+        warn("the standard deviation is zero")
+    return result
+
+
+def _association(x: Vector, y: Vector | None, use: str, method: str, scaled: bool) -> Value:
+    uses = [name for name in _USES if name.startswith(use)]
+    if len(uses) != 1:
+        raise RError("invalid 'use' argument")
+    left, right = _columns(x), None if y is None else _columns(y)
+    if right is not None and len(left) != len(right):
+        raise RError("incompatible dimensions")
+    result = _measured(_MEASURES[method], left, right, uses[0], scaled)
+    y = x if y is None else y
+    if len(x.dim or ()) != 2 and len(y.dim or ()) != 2:
+        return float(result.item())
+    return matrix(result, _column_names(x), _column_names(y))
+
+
+def _checked_association(
+    r: Evaluator, x: Value, y: Value, use: str, method: str, scaled: bool
+) -> Value:
+    left, right = _operand(r, x), _operand(r, y)
+    if y is None and len(dim_of(left) or ()) != 2:
+        raise RError("supply both 'x' and 'y' or a matrix-like 'x'")
+    for name, side in (("x", left), ("y", left if y is None else right)):
+        if not is_number_like(side) or (
+            side.attrs and not r.call("is.numeric", side) and side.classes
+        ):
+            problem = f"is.numeric({name}) || is.logical({name}) is not TRUE"
+            raise RError(f"'{name}' must be numeric" if scaled else problem)
+    return _association(left, right, use, method, scaled)
+
+
+@builtin('cov(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))')
+def covariance(r: Evaluator, x: Value, y: Value, use: str, method: Choice) -> Value:
+    """The covariance of two vectors, or those between the columns of matrices."""
+    return _checked_association(r, x, y, use, method, False)
+
+
+@builtin('cor(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))')
+def correlation(r: Evaluator, x: Value, y: Value, use: str, method: Choice) -> Value:
+    """The correlation of two vectors, or those between the columns of matrices."""
+    return _checked_association(r, x, y, use, method, True)
+
+
+def _sample_variance(data: Array, na_rm: bool) -> float:
+    if na_rm:
+        data = present(data)
+    if len(data) < 2:
+        return NA_REAL
+    result = descriptive.variance(data)
+    return result if result == result or present(data) is data else NA_REAL
+
+
+def _refuse_factor(x: Value) -> None:
+    if is_factor(x):
+        raise RError(
+            "Calling var(x) on a factor x is defunct.\n"
+            "  Use something like 'all(duplicated(x)[-1L])' to test for a constant vector."
+        )
+
+
+@builtin("var(x, y = NULL, na.rm = FALSE, use)")
+def variance(r: Evaluator, x: Value, y: Value, na_rm: bool, use: str | None) -> Value:
+    """The sample variance of a vector, or the covariance matrix of columns."""
+    if type(x) is Double and not x.attrs and y is None and use is None:
+        return _sample_variance(x.data, na_rm)
+    if x is None:
+        raise RError("'x' is NULL")
+    left, right = _operand(r, x), _operand(r, y)
+    for name, side in (("x", left), ("y", left if y is None else right)):
+        _refuse_factor(side)
+        if not isinstance(side, Atomic):
+            raise RError(f"is.atomic({name}) is not TRUE")
+    if y is None and use is None and len(left.dim or ()) != 2:
+        return _sample_variance(as_doubles(left), na_rm)
+    use = use or ("na.or.complete" if na_rm else "everything")
+    return _association(left, right, use, "pearson", False)
+
+
+@builtin("sd(x, na.rm = FALSE)")
+def standard_deviation(x: Value, na_rm: bool) -> float:
+    """The sample standard deviation."""
+    if type(x) is not Double:
+        _refuse_factor(x)
+    spread = _sample_variance(as_doubles(x), na_rm)
+    return math.sqrt(spread) if spread == spread else spread
+
+
+@builtin("cov2cor(V)")
+def covariance_to_correlation(v: Value) -> Double:
+    """Scale a covariance matrix to a correlation matrix."""
+    dim = dim_of(v) or ()
+    if not is_number_like(v) or len(dim) != 2 or dim[0] != dim[1]:
+        raise RError("'V' is not a square numeric matrix")
+    values = _columns(as_vector(v))
+    scales = np.sqrt(1 / values.diagonal())
+    if not np.isfinite(scales).all():
+        warn("diag(V) had non-positive or NA entries; the non-finite result may be dubious")
+    result = scales[:, None] * values * scales
+    np.fill_diagonal(result, 1.0)
+    return Double(result.ravel(order="F"), as_vector(v).attrs)
+
+
+@builtin('cov.wt(x, wt, cor = FALSE, center = TRUE, method = c("unbiased", "ML"))')
+def weighted_covariance(
+    r: Evaluator, x: Value, wt: Doubles | Missing, cor: bool, center: Value, method: Choice
+) -> dict[str, Any]:
+    """The covariance matrix and the means of columns whose rows have weights."""
+    table = _operand(r, x)
+    if len(dim_of(table) or ()) != 2:
+        raise RError("'x' must be a matrix or a data frame")
+    values, names = _columns(table), _column_names(table)
+    if not np.isfinite(values).all():
+        raise RError("'x' must contain finite values only")
+    weights = np.ones(len(values)) if isinstance(wt, Missing) else wt
+    if len(weights) != len(values):
+        raise RError("length of 'wt' must equal the number of rows in 'x'")
+    if (weights < 0).any() or not weights.sum() > 0:
+        raise RError("weights must be non-negative and not all zero")
+    weights = weights / weights.sum()
+    if isinstance(boxed(center), Logical):
+        center = doubles(weights @ values, names) if as_logicals(center)[0] else 0.0
+    elif length(center) != values.shape[1]:
+        raise RError("length of 'center' must equal the number of columns in 'x'")
+    centred = np.sqrt(weights)[:, None] * (values - as_doubles(center))
+    products = centred.T @ centred / (1 - weights @ weights if method == "unbiased" else 1)
+    result = {"cov": matrix(products, names, names), "center": center, "n.obs": len(values)}
+    if not isinstance(wt, Missing):
+        result["wt"] = doubles(weights)
+    if cor:
+        result["cor"] = covariance_to_correlation(result["cov"])
+    return result

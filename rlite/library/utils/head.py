@@ -1,0 +1,71 @@
+"""The first or last part of an object."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.library.api import MISSING, Doubles, Evaluator, RError, Value, generic, method
+from rlite.printing.display import function_lines
+from rlite.printing.text import pad_all
+from rlite.runtime.attributes import is_object, names_of, set_attr
+from rlite.runtime.build import Labels, dimnames_list, matrix, string_array
+from rlite.runtime.coerce import as_integers
+from rlite.runtime.frames import is_frame
+from rlite.runtime.values import Array, Function, Vector, integer_range, length
+
+generic(__name__, "head(x, ...)")
+generic(__name__, "tail(x, ...)")
+
+
+def _span(extent: int, n: float, from_end: bool) -> range:
+    """The one-based places to keep; a negative `n` says how many to leave out."""
+    kept = extent if np.isnan(n) else int(max(extent + n, 0) if n < 0 else min(n, extent))
+    return range(extent - kept + 1, extent + 1) if from_end else range(1, kept + 1)
+
+
+def _part(r: Evaluator, x: Value, n: Array, from_end: bool) -> tuple[Value, list[range]]:
+    if isinstance(x, Function):
+        lines = function_lines(r, x, use_source=False)
+        numbers = [str(number + 1) for number in range(len(lines))]
+        x = set_attr(matrix(string_array(lines)[:, None], numbers, [""]), "class", "noquote")
+    extents = as_integers(r.call("dim", x)).tolist()
+    if not len(n) or np.isnan(n).all():
+        raise RError("invalid 'n' - must contain at least one non-missing element, got none.")
+    if len(n) > max(len(extents), 1):
+        rule = "length(n) must be <= length(dim(x))"
+        rule = rule if extents else "must have length one when dim(x) is NULL"
+        raise RError(f"invalid 'n' - {rule}, got {len(n)}")
+    if not extents:
+        span = _span(int(r.call("length", x)) if is_object(x) else length(x), n[0], from_end)
+        return r.call("[", x, integer_range(span)), []
+    counts = [*n.tolist(), *[np.nan] * (len(extents) - len(n))]
+    spans = [_span(extent, count, from_end) for extent, count in zip(extents, counts, strict=True)]
+    indices = [
+        MISSING if np.isnan(count) else integer_range(span)
+        for span, count in zip(spans, counts, strict=True)
+    ]
+    return r.call("[", x, *indices, drop=False), spans
+
+
+@method("head.default(x, n = 6L, ...)", aliases=("head.matrix", "head.data.frame", "head.array"))
+def head(r: Evaluator, x: Value, n: Doubles) -> Value:
+    """The first `n` elements or rows; a negative `n` leaves out the last ones."""
+    return _part(r, x, n, False)[0]
+
+
+@method(
+    "tail.default(x, n = 6L, keepnums = TRUE, ...)",
+    aliases=("tail.matrix", "tail.data.frame", "tail.array"),
+)
+def tail(r: Evaluator, x: Value, n: Doubles, keepnums: bool) -> Value:
+    """The last `n` elements or rows; a negative `n` leaves out the first ones."""
+    result, spans = _part(r, x, n, True)
+    if not keepnums or len(spans) < 2 or is_frame(x) or not isinstance(result, Vector):
+        return result
+    dimnames: list[Labels] = list(result.dimnames or [None] * len(spans))
+    for axis, span in enumerate(spans[: len(n)]):
+        if dimnames[axis] is None and not np.isnan(n[axis]):
+            pattern = ("[{},]", "[,{}]", "{}")[min(axis, 2)]
+            dimnames[axis] = pad_all([pattern.format(number) for number in span])
+    titles = names_of(result.attr("dimnames"))
+    return result.with_attrs({"dimnames": dimnames_list(dimnames, titles)})
