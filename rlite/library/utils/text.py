@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from string import ascii_lowercase
 from typing import Literal
-from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -67,24 +66,6 @@ def strcapture(r: Evaluator, pattern: str, x: Strings, proto: DataFrame, perl: b
         (name, r.call(f"as.{class_of(model)[0]}", strings([m and m[group] for m in matches])))
         for group, (name, model) in enumerate(proto.items(), start=1)
     )
-
-
-@builtin("URLencode(URL, reserved = FALSE, repeated = FALSE)")
-def url_encode(url: Value, reserved: bool, repeated: bool) -> Value:
-    """Write the characters that a web address cannot hold as percent codes."""
-
-    def encode(text: str) -> str:
-        if not repeated and re.search(r"%[0-9A-Fa-f]{2}", text):
-            return text
-        return quote(text, "" if reserved else "][!$&'()*+,;=:/?@#", errors="surrogateescape")
-
-    return changed(url, encode)
-
-
-@builtin("URLdecode(URL)")
-def url_decode(url: Value) -> Value:
-    """Turn the percent codes of a web address back into characters."""
-    return changed(url, lambda text: unquote(text, errors="surrogateescape"))
 
 
 def _labelled_items(labels: list[str], items: list[str], offset: int, width: float) -> Character:

@@ -10,9 +10,9 @@ from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import Character, Vector
 
 
-@builtin('ls.str(pos = -1, name, envir, all.names = FALSE, pattern, mode = "any")')
+@builtin('ls.str(pos = -1, name = NULL, envir = NULL, all.names = FALSE, pattern, mode = "any")')
 def ls_str(
-    r: Evaluator, caller: Caller, pos: Value, name: Value | None, envir: Value | None,
+    r: Evaluator, caller: Caller, pos: Value, name: Value, envir: Value,
     all_names: bool, pattern: str | None, mode: str,
 ) -> Character:  # fmt: skip
     """The names of the objects in an environment; printing them shows each one's structure."""
@@ -23,8 +23,8 @@ def ls_str(
     return strings(kept).with_attrs({"envir": env, "mode": mode, "class": class_attr("ls_str")})
 
 
-@builtin("lsf.str(pos = -1, envir, ...)")
-def lsf_str(r: Evaluator, caller: Caller, pos: Value, envir: Value | None, dots: Dots) -> Any:
+@builtin("lsf.str(pos = -1, envir = NULL, ...)")
+def lsf_str(r: Evaluator, caller: Caller, pos: Value, envir: Value, dots: Dots) -> Any:
     """The names of the functions in an environment; printing them shows their arguments."""
     where = envir or (caller if pos in (-1, -1.0) else pos)
     return r.call("ls.str", where, dots, mode="function")
