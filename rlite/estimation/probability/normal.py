@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import erfc, exp, floor, inf, log, nan, sqrt
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,8 @@ from rlite.estimation.probability.tails import (
     tail,
     zero,
 )
+
+Numbers = TypeVar("Numbers", float, NDArray[np.float64])
 
 PEAK = 0.3989422804014327  # 1 / sqrt(2 pi)
 _ROOT_HALF = 0.7071067811865476
@@ -55,9 +57,9 @@ _FAR_BOTTOM = (
 _CENTRE = 0.425
 
 
-def polynomial(coefficients: tuple[float, ...], x: Any) -> Any:
+def polynomial(coefficients: tuple[float, ...], x: Numbers) -> Numbers:
     """Horner's rule, highest power first, on a number or an array."""
-    total = coefficients[0] * x
+    total: Numbers = coefficients[0] * x
     for place in range(1, len(coefficients) - 1):
         total += coefficients[place]
         total *= x
@@ -65,12 +67,12 @@ def polynomial(coefficients: tuple[float, ...], x: Any) -> Any:
     return total
 
 
-def _central(offset: Any) -> Any:
+def _central(offset: Numbers) -> Numbers:
     r = 0.180625 - offset * offset
     return offset * polynomial(_CENTRE_TOP, r) / polynomial(_CENTRE_BOTTOM, r)
 
 
-def _near(root: Any) -> Any:
+def _near(root: Numbers) -> Numbers:
     return polynomial(_NEAR_TOP, root - 1.6) / polynomial(_NEAR_BOTTOM, root - 1.6)
 
 
@@ -86,9 +88,9 @@ def _mills_series(z: float) -> float:
 def _upper_quantile(log_p: float) -> float:
     root = sqrt(-log_p)
     if root <= 5:
-        return float(_near(root))
+        return _near(root)
     if root <= 27:
-        return float(polynomial(_FAR_TOP, root - 5) / polynomial(_FAR_BOTTOM, root - 5))
+        return polynomial(_FAR_TOP, root - 5) / polynomial(_FAR_BOTTOM, root - 5)
     z = root / _ROOT_HALF
     if root < 1e9:
         for _ in range(6):
@@ -99,7 +101,7 @@ def _upper_quantile(log_p: float) -> float:
 def standard_quantile(p: float) -> float:
     offset = p - 0.5
     if abs(offset) <= _CENTRE:
-        return float(_central(offset))
+        return _central(offset)
     return -_upper_quantile(log(p)) if offset < 0 else _upper_quantile(log(1 - p))
 
 
@@ -172,7 +174,7 @@ def qnorm(
         return nan if sd < 0 else mean
     offset = plain_tail(p, lower, logged) - 0.5
     if abs(offset) <= _CENTRE:
-        return mean + sd * float(_central(offset))
+        return mean + sd * _central(offset)
     is_given = (offset < 0) == lower
     z = _upper_quantile(log_tail(p, is_given, True) if logged else log(p if is_given else 1 - p))
     return mean + sd * (-z if offset < 0 else z)

@@ -50,7 +50,7 @@ def stirling_error(n: float) -> float:
     while n < 10:
         total += (n + 0.5) * (log1p(1 / n) if n > 1 else log1p(n) - log(n)) - 1
         n += 1
-    return total + float(polynomial(_STIRLING_SERIES, 1 / (n * n))) / n
+    return total + polynomial(_STIRLING_SERIES, 1 / (n * n)) / n
 
 
 def log_gamma(x: float) -> float:
@@ -60,7 +60,7 @@ def log_gamma(x: float) -> float:
 
 def log_factorial(n: float) -> float:
     if n < _SMALL_SHAPE:
-        return n * (n * float(polynomial(_ZETA_SERIES, n)) - _EULER)
+        return n * (n * polynomial(_ZETA_SERIES, n) - _EULER)
     return log_gamma(n + 1)
 
 

@@ -1,0 +1,214 @@
+"""Translates a kernel's expressions."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import math
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple, Protocol
+
+from rlite.estimation.native.operands import (
+    BOOL,
+    FLOAT,
+    INT,
+    Buffer,
+    Draws,
+    Emitter,
+    KernelError,
+    Scalar,
+    common_type,
+    constant,
+    flatten,
+    rebuild,
+)
+from rlite.estimation.random.stream import normal_by_inversion
+
+# The functions of `math` that are the C library's own, so both ways of running give the same bits.
+_LIBRARY = frozenset(
+    "acos asin atan atan2 ceil copysign cos cosh erf erfc exp expm1 fabs floor fmod log log10"
+    " log1p log2 pow sin sinh sqrt tan tanh trunc".split()
+)
+_CONVERSIONS: dict[Any, str] = {float: FLOAT, int: INT, bool: BOOL}
+_FOLDS: dict[Any, tuple[type, Any]] = {sum: (ast.Add, 0), any: (ast.BitOr, False)}
+
+
+class Variable(NamedTuple):
+    type: str
+    slot: str
+
+
+class Linker(Protocol):
+    declarations: set[str]
+
+    def call(self, caller: Emitter, function: Any, args: list[Any], named: dict[str, Any]) -> Any:
+        """Emit a call to another kernel."""
+
+    def table(self, numbers: tuple[float, ...]) -> Buffer:
+        """A constant array."""
+
+
+class ExpressionWriter(Emitter):
+    def __init__(self, linker: Linker, function: FunctionType) -> None:
+        super().__init__(linker.declarations)
+        self.linker = linker
+        self.globals = vars(builtins) | function.__globals__
+        self.locals: dict[str, Any] = {}
+
+    def value(self, node: ast.expr) -> Any:
+        translate = getattr(self, "_" + type(node).__name__.lower(), None)
+        if translate is None:
+            raise KernelError(f"cannot compile `{ast.unparse(node)}`")
+        return translate(node)
+
+    def test(self, node: ast.expr) -> Scalar:
+        if isinstance(node, ast.BoolOp):
+            steps = [partial(self.test, part) for part in node.values]
+            return self._short_circuit(steps, isinstance(node.op, ast.Or))
+        return self.cast(self.value(node), BOOL)
+
+    def values(self, nodes: Sequence[ast.expr]) -> list[Any]:
+        items: list[Any] = []
+        for node in nodes:
+            items += self.value(node.value) if isinstance(node, ast.Starred) else [self.value(node)]
+        return items
+
+    def place(self, array: Buffer, subscript: ast.expr) -> str:
+        subscripts = self.value(subscript)
+        return self.address(array, subscripts if isinstance(subscripts, tuple) else (subscripts,))
+
+    def _known(self, item: Any) -> Any:
+        if isinstance(item, (int, float)):
+            return constant(item)
+        return self.linker.table(item) if isinstance(item, tuple) else item
+
+    def _constant(self, node: ast.Constant) -> Any:
+        return self._known(node.value)
+
+    def _name(self, node: ast.Name) -> Any:
+        if node.id not in self.locals:
+            return self._known(self.globals[node.id])
+        local = self.locals[node.id]
+        return self.load(*local) if isinstance(local, Variable) else local
+
+    def _attribute(self, node: ast.Attribute) -> Any:
+        owner = self.value(node.value)
+        if isinstance(owner, ModuleType):
+            return self._known(getattr(owner, node.attr))
+        if isinstance(owner, Buffer) and node.attr == "shape":
+            return owner.parts[1:]
+        if isinstance(owner, Draws) and node.attr == "uniform":
+            return partial(self.emit, FLOAT, f"call double @uniform({owner.parts[0]})")
+        if isinstance(owner, Draws) and node.attr == "normal":
+            return partial(self.linker.call, self, normal_by_inversion, [owner], {})
+        raise KernelError(f"no attribute `{node.attr}`")
+
+    def _tuple(self, node: ast.Tuple) -> tuple[Any, ...]:
+        return tuple(self.values(node.elts))
+
+    def _listcomp(self, node: ast.ListComp) -> tuple[Any, ...]:
+        """Unrolled, as the length of a tuple is known."""
+        (loop,) = node.generators
+        if loop.ifs or not isinstance(loop.target, ast.Name):
+            raise KernelError("a comprehension must be a plain map over a tuple")
+        outer, items = self.locals, []
+        for item in self.value(loop.iter):
+            self.locals = outer | {loop.target.id: item}
+            items.append(self.value(node.elt))
+        self.locals = outer
+        return tuple(items)
+
+    def _subscript(self, node: ast.Subscript) -> Any:
+        owner = self.value(node.value)
+        if isinstance(owner, Buffer):
+            return self.load(owner.item, self.place(owner, node.slice))
+        return owner[ast.literal_eval(node.slice)]
+
+    def _binop(self, node: ast.BinOp) -> Scalar:
+        return self.operate(type(node.op), self.value(node.left), self.value(node.right))
+
+    def _unaryop(self, node: ast.UnaryOp) -> Scalar:
+        if isinstance(node.op, ast.Not):
+            return self.operate(ast.Eq, self.test(node.operand), constant(False))
+        if not isinstance(node.op, ast.USub):
+            raise KernelError(f"cannot compile `{ast.unparse(node)}`")
+        if isinstance(node.operand, ast.Constant):
+            return constant(ast.literal_eval(node))
+        return self.negate(self.value(node.operand))
+
+    def _short_circuit(self, steps: Sequence[Callable[[], Scalar]], stop_at: bool) -> Scalar:
+        slot, end = self.slot(BOOL), self.label()
+        for step in steps:
+            if (truth := step()).type != BOOL:
+                raise KernelError("outside a condition, `and` and `or` need truth values")
+            self.store(BOOL, slot, truth)
+            self.branch(self.operate(ast.NotEq, truth, constant(stop_at)), end)
+        self.jump(end)
+        return self.load(BOOL, slot)
+
+    def _boolop(self, node: ast.BoolOp) -> Scalar:
+        steps = [partial(self.value, part) for part in node.values]
+        return self._short_circuit(steps, isinstance(node.op, ast.Or))
+
+    def _compare(self, node: ast.Compare) -> Scalar:
+        operands = [self.value(node.left)]
+
+        def link(operator: ast.cmpop, right: ast.expr) -> Scalar:
+            operands.append(self.value(right))
+            return self.operate(type(operator), *operands[-2:])
+
+        steps = [partial(link, *pair) for pair in zip(node.ops, node.comparators, strict=True)]
+        return steps[0]() if len(steps) == 1 else self._short_circuit(steps, False)
+
+    def _ifexp(self, node: ast.IfExp) -> Any:
+        otherwise, finish_first, end = self.label(), self.label(), self.label()
+        self.branch(self.test(node.test), otherwise)
+        first = self.value(node.body)
+        self.jump(finish_first, then=otherwise)
+        arms = flatten(self.value(node.orelse)), flatten(first)
+        kinds = [common_type(*pair) for pair in zip(*arms, strict=True)]
+        slots = [self.slot(kind) for kind in kinds]
+        # The first arm is stored last, as only now is the type of the result known.
+        for arm, then in zip(arms, (finish_first, end), strict=True):
+            for kind, slot, scalar in zip(kinds, slots, arm, strict=True):
+                self.store(kind, slot, scalar)
+            self.jump(end, then)
+        return rebuild(first, map(self.load, kinds, slots))
+
+    def _extreme(self, beats: type, best: Scalar, rival: Scalar) -> Scalar:
+        return self.select(self.operate(beats, rival, best), rival, best)
+
+    def _builtin(self, function: Any, args: list[Any]) -> Scalar:
+        first = args[0]
+        if function in _CONVERSIONS:
+            return self.cast(first, _CONVERSIONS[function])
+        if function in _FOLDS:
+            operator, start = _FOLDS[function]
+            total = reduce(partial(self.operate, operator), first, constant(start))
+            return self.cast(total, BOOL) if function is any else total
+        if function is min or function is max:
+            return reduce(partial(self._extreme, ast.Lt if function is min else ast.Gt), args)
+        if function is len:
+            return first.parts[1] if isinstance(first, Buffer) else constant(len(first))
+        if function is abs:
+            if first.type == FLOAT:
+                return self.library("fabs", first)
+            return self._extreme(ast.Gt, first, self.negate(first))
+        if function is math.isnan:
+            return self.operate(ast.NotEq, first, first)
+        if function is math.isfinite:
+            return self.operate(ast.Lt, self.library("fabs", first), constant(math.inf))
+        if function.__module__ == "math" and function.__name__ in _LIBRARY:
+            return self.library(function.__name__, *args)
+        raise KernelError(f"cannot call `{function.__name__}`")
+
+    def _call(self, node: ast.Call) -> Any:
+        function, args = self.value(node.func), self.values(node.args)
+        if isinstance(function, partial):
+            return function()
+        if not isinstance(function, FunctionType):
+            return self._builtin(function, args)
+        named = {str(keyword.arg): self.value(keyword.value) for keyword in node.keywords}
+        return self.linker.call(self, function, args, named)

@@ -1,0 +1,218 @@
+"""What a kernel's expressions stand for while it is translated, and LLVM's arithmetic on them."""
+
+from __future__ import annotations
+
+import ast
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+FLOAT, INT, BOOL, POINTER = "double", "i64", "i1", "ptr"
+
+
+class KernelError(TypeError):
+    """A kernel uses Python that cannot be compiled."""
+
+
+@dataclass(frozen=True)
+class Scalar:
+    type: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.type} {self.text}"
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """A C-contiguous array whose items have the LLVM type `item`."""
+
+    item: str
+    parts: tuple[Scalar, ...]  # the address, then the shape
+
+
+@dataclass(frozen=True)
+class Draws:
+    """A random stream."""
+
+    parts: tuple[Scalar, ...]  # the address of its cursor
+
+
+def constant(number: float) -> Scalar:
+    if isinstance(number, bool):
+        return Scalar(BOOL, str(int(number)))
+    if isinstance(number, int):
+        return Scalar(INT, str(number))
+    return Scalar(FLOAT, "0x" + struct.pack(">d", number).hex())
+
+
+def flatten(value: Any) -> list[Scalar]:
+    """The machine values in an operand. A function has none: it is known when compiling."""
+    if isinstance(value, Scalar):
+        return [value]
+    parts = value if isinstance(value, tuple) else getattr(value, "parts", ())
+    return [scalar for part in parts for scalar in flatten(part)]
+
+
+def rebuild(model: Any, scalars: Iterator[Scalar]) -> Any:
+    """An operand of the same form as `model`, from other machine values."""
+    if isinstance(model, Scalar):
+        return next(scalars)
+    if isinstance(model, tuple):
+        return tuple(rebuild(part, scalars) for part in model)
+    if isinstance(model, (Buffer, Draws)):
+        return replace(model, parts=rebuild(model.parts, scalars))
+    return model
+
+
+def common_type(*scalars: Scalar) -> str:
+    types = {scalar.type for scalar in scalars}
+    return next(kind for kind in (POINTER, FLOAT, INT, BOOL) if kind in types)
+
+
+class _Opcodes(NamedTuple):
+    whole: str | None
+    real: str | None
+
+
+_ARITHMETIC: dict[type, _Opcodes] = {
+    ast.Add: _Opcodes("add", "fadd"),
+    ast.Sub: _Opcodes("sub", "fsub"),
+    ast.Mult: _Opcodes("mul", "fmul"),
+    ast.Div: _Opcodes(None, "fdiv"),
+    ast.BitAnd: _Opcodes("and", None),
+    ast.BitOr: _Opcodes("or", None),
+    ast.BitXor: _Opcodes("xor", None),
+    ast.LShift: _Opcodes("shl", None),
+    ast.RShift: _Opcodes("ashr", None),
+    ast.Eq: _Opcodes("icmp eq", "fcmp oeq"),
+    ast.NotEq: _Opcodes("icmp ne", "fcmp une"),
+    ast.Lt: _Opcodes("icmp slt", "fcmp olt"),
+    ast.LtE: _Opcodes("icmp sle", "fcmp ole"),
+    ast.Gt: _Opcodes("icmp sgt", "fcmp ogt"),
+    ast.GtE: _Opcodes("icmp sge", "fcmp oge"),
+}
+_CASTS = {(INT, FLOAT): "sitofp", (BOOL, FLOAT): "uitofp", (BOOL, INT): "zext"}
+_INTRINSICS = frozenset(("sqrt", "fabs", "floor", "ceil", "trunc", "copysign"))
+
+
+class Emitter:
+    """Writes the instructions of one LLVM function."""
+
+    def __init__(self, declarations: set[str]) -> None:
+        self.declarations = declarations
+        self.lines: list[str] = []
+        self.slots: list[str] = []
+        self.count = 0
+        self.block = "entry"
+
+    def label(self) -> str:
+        self.count += 1
+        return f"n{self.count}"
+
+    def emit(self, kind: str, instruction: str) -> Scalar:
+        name = "%" + self.label()
+        self.lines.append(f"{name} = {instruction}")
+        return Scalar(kind, name)
+
+    def slot(self, kind: str) -> str:
+        name = "%" + self.label()
+        self.slots.append(f"{name} = alloca {kind}")
+        return name
+
+    def start(self, label: str) -> None:
+        self.lines.append(label + ":")
+        self.block = label
+
+    def jump(self, label: str, then: str | None = None) -> None:
+        """Leave this block for `label`, and go on writing in the block `then`."""
+        self.lines.append(f"br label %{label}")
+        self.start(then or label)
+
+    def branch(self, test: Scalar, otherwise: str) -> None:
+        """Go on writing in a block that runs only if the test holds."""
+        then = self.label()
+        self.lines.append(f"br {self.cast(test, BOOL)}, label %{then}, label %{otherwise}")
+        self.start(then)
+
+    def cast(self, value: Any, kind: str) -> Scalar:
+        if not isinstance(value, Scalar):
+            raise KernelError("a number is needed")
+        if value.type == kind:
+            return value
+        if kind == BOOL:
+            return self.operate(ast.NotEq, value, constant(0))
+        if (value.type, kind) == (FLOAT, INT):
+            self.declarations.add("declare i64 @llvm.fptosi.sat.i64.f64(double)")
+            return self.emit(INT, f"call i64 @llvm.fptosi.sat.i64.f64({value})")
+        return self.emit(kind, f"{_CASTS[value.type, kind]} {value} to {kind}")
+
+    def library(self, name: str, *args: Scalar) -> Scalar:
+        """Call a function of the C mathematics library."""
+        name = f"llvm.{name}.f64" if name in _INTRINSICS else name
+        types = ", ".join([FLOAT] * len(args))
+        self.declarations.add(f"declare double @{name}({types}) nobuiltin nounwind readnone")
+        values = ", ".join([str(self.cast(arg, FLOAT)) for arg in args])
+        return self.emit(FLOAT, f"call double @{name}({values})")
+
+    def select(self, test: Scalar, yes: Scalar, no: Scalar) -> Scalar:
+        kind = common_type(yes, no)
+        return self.emit(kind, f"select {test}, {self.cast(yes, kind)}, {self.cast(no, kind)}")
+
+    def negate(self, value: Scalar) -> Scalar:
+        if value.type == FLOAT:
+            return self.emit(FLOAT, f"fneg {value}")
+        return self.operate(ast.Sub, constant(0), value)
+
+    def _modulo(self, left: Scalar, right: Scalar) -> Scalar:
+        """Python's remainder, which has the sign of the divisor."""
+        zero = constant(0)
+        if common_type(left, right) == FLOAT:
+            rest = self.library("fmod", left, right)
+        else:
+            rest = self.emit(INT, f"srem {self.cast(left, INT)}, {right.text}")
+        signs = self.operate(ast.Lt, rest, zero), self.operate(ast.Lt, right, zero)
+        is_off = self.operate(ast.BitAnd, self.cast(rest, BOOL), self.operate(ast.NotEq, *signs))
+        return self.select(self.cast(is_off, BOOL), self.operate(ast.Add, rest, right), rest)
+
+    def operate(self, operator: type, left: Scalar, right: Scalar) -> Scalar:
+        if operator is ast.Pow:
+            return self.library("pow", left, right)
+        if operator is ast.Mod:
+            return self._modulo(left, right)
+        if operator is ast.FloorDiv:
+            multiple = self.operate(ast.Sub, left, self._modulo(left, right))
+            if multiple.type == INT:
+                return self.emit(INT, f"sdiv {multiple}, {right.text}")
+            quotient = self.operate(ast.Div, multiple, right)
+            return self.library("floor", self.operate(ast.Add, quotient, constant(0.5)))
+        if operator not in _ARITHMETIC:
+            raise KernelError(f"no operator {operator.__name__}")
+        whole, real = _ARITHMETIC[operator]
+        is_real = whole is None or (real is not None and common_type(left, right) == FLOAT)
+        kind = FLOAT if is_real else INT
+        operands = f"{self.cast(left, kind)}, {self.cast(right, kind).text}"
+        result = BOOL if issubclass(operator, ast.cmpop) else kind
+        return self.emit(result, f"{real if is_real else whole} {operands}")
+
+    def address(self, array: Buffer, subscripts: tuple[Scalar, ...]) -> str:
+        start, *shape = array.parts
+        if len(subscripts) != len(shape):
+            raise KernelError("an array needs one subscript for each dimension")
+        offset = constant(0)
+        for subscript, extent in zip(subscripts, shape, strict=True):
+            if subscript.text.startswith("-"):
+                subscript = self.operate(ast.Add, subscript, extent)
+            offset = self.operate(ast.Mult, offset, extent)
+            offset = self.operate(ast.Add, offset, self.cast(subscript, INT))
+        return self.emit(POINTER, f"getelementptr {array.item}, {start}, {offset}").text
+
+    def load(self, item: str, address: str) -> Scalar:
+        value = self.emit(item, f"load {item}, ptr {address}")
+        return self.emit(INT, f"sext {value} to i64") if item in ("i8", "i32") else value
+
+    def store(self, item: str, address: str, value: Scalar) -> None:
+        if item in ("i8", "i32"):
+            value = self.emit(item, f"trunc {self.cast(value, INT)} to {item}")
+        self.lines.append(f"store {self.cast(value, item)}, ptr {address}")

@@ -1,0 +1,295 @@
+"""Translates a kernel, and the functions it calls, to a module of LLVM assembly."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+from rlite.estimation.native.expressions import ExpressionWriter, Variable
+from rlite.estimation.native.operands import (
+    BOOL,
+    FLOAT,
+    INT,
+    POINTER,
+    Buffer,
+    Emitter,
+    KernelError,
+    Scalar,
+    common_type,
+    constant,
+    flatten,
+    rebuild,
+)
+
+_ANNOTATIONS = {"float": FLOAT, "int": INT, "bool": BOOL}
+
+# A stream's cursor is the next number's address, the block's end, and a function that renews both.
+_UNIFORM = """
+define internal double @uniform(ptr %cursor) {
+entry:
+  %next = load ptr, ptr %cursor
+  %end.at = getelementptr ptr, ptr %cursor, i64 1
+  %end = load ptr, ptr %end.at
+  %spent = icmp eq ptr %next, %end
+  br i1 %spent, label %refill, label %draw
+refill:
+  %last = getelementptr double, ptr %next, i64 -1
+  store ptr %last, ptr %cursor
+  %refill.at = getelementptr ptr, ptr %cursor, i64 2
+  %function = load ptr, ptr %refill.at
+  call void %function() cold
+  br label %draw
+draw:
+  %at = load ptr, ptr %cursor
+  %number = load double, ptr %at
+  %after = getelementptr double, ptr %at, i64 1
+  store ptr %after, ptr %cursor
+  ret double %number
+}
+"""
+
+
+@cache
+def _definitions(path: str) -> dict[str, ast.FunctionDef]:
+    tree = ast.parse(Path(path).read_text(encoding="utf-8"))
+    return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+
+
+def _definition(function: FunctionType) -> ast.FunctionDef:
+    return _definitions(function.__code__.co_filename)[function.__name__]
+
+
+def _result_form(annotation: ast.expr | None) -> Any:
+    """An operand of the form that a function returns; a float unless it says otherwise."""
+    if isinstance(annotation, ast.Subscript) and isinstance(annotation.slice, ast.Tuple):
+        return tuple(map(_result_form, annotation.slice.elts))
+    if isinstance(annotation, ast.Constant):
+        return None
+    return Scalar(_ANNOTATIONS.get(getattr(annotation, "id", ""), FLOAT), "")
+
+
+def _llvm_type(form: Any) -> str:
+    if isinstance(form, tuple):
+        return "{" + ", ".join(scalar.type for scalar in flatten(form)) + "}"
+    return "void" if form is None else str(form.type)
+
+
+class _Widened(Exception):
+    """A variable turned out to need a wider type, so its function must be translated again."""
+
+
+class _FunctionWriter(ExpressionWriter):
+    def __init__(self, module: Module, function: FunctionType, types: dict[str, str]) -> None:
+        super().__init__(module, function)
+        self.definition = _definition(function)
+        self.result = _result_form(self.definition.returns)
+        self.types = types
+        self.loops: list[tuple[str, str]] = []  # where `continue` and `break` go
+
+    def write(self, name: str, args: tuple[Any, ...]) -> str:
+        parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(args))]
+        for formal, value in zip(
+            self.definition.args.args, rebuild(args, iter(parameters)), strict=True
+        ):
+            self.bind(formal.arg, value)
+        self.run(self.definition.body)
+        self.lines.append("ret void" if self.result is None else "unreachable")
+        head = f"define internal {_llvm_type(self.result)} {name}"
+        head += f"({', '.join(map(str, parameters))}) nounwind {{"
+        return "\n".join((head, "entry:", *self.slots, *self.lines, "}"))
+
+    def bind(self, name: str, value: Any) -> None:
+        if not isinstance(value, Scalar):
+            if name in self.locals:
+                raise KernelError(f"`{name}` is not a number, so it can be assigned only once")
+            self.locals[name] = value
+            return
+        kind = self.types.setdefault(name, value.type)
+        if (wider := common_type(Scalar(kind, ""), value)) != kind:
+            self.types[name] = wider
+            raise _Widened
+        if name not in self.locals:
+            self.locals[name] = Variable(kind, self.slot(kind))
+        self.store(kind, self.locals[name].slot, value)
+
+    def assign(self, target: ast.expr, value: Any) -> None:
+        if isinstance(target, ast.Name):
+            self.bind(target.id, value)
+        elif isinstance(target, ast.Tuple):
+            for part, item in zip(target.elts, value, strict=True):
+                self.assign(part, item)
+        elif isinstance(target, ast.Subscript):
+            array = self.value(target.value)
+            self.store(array.item, self.place(array, target.slice), value)
+        else:
+            raise KernelError(f"cannot assign to `{ast.unparse(target)}`")
+
+    def run(self, statements: list[ast.stmt]) -> None:
+        for statement in statements:
+            try:
+                self.statement(statement)
+            except KernelError as error:
+                error.add_note(f"in {self.definition.name}, line {statement.lineno}")
+                raise
+
+    def statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Pass() | ast.Expr(value=ast.Constant()):
+                pass
+            case ast.Expr():
+                self.value(node.value)
+            case ast.Assign():
+                value = self.value(node.value)
+                for target in node.targets:
+                    self.assign(target, value)
+            case ast.AnnAssign(value=ast.expr() as source):
+                self.assign(node.target, self.value(source))
+            case ast.AugAssign():
+                self.assign(node.target, self.value(ast.BinOp(node.target, node.op, node.value)))
+            case ast.If():
+                self.choose(node)
+            case ast.While(orelse=[]):
+                with self.loop(node.body) as end:
+                    self.branch(self.test(node.test), end)
+            case ast.For(orelse=[]):
+                self.count_through(node)
+            case ast.Continue() | ast.Break():
+                self.jump(self.loops[-1][isinstance(node, ast.Break)], then=self.label())
+            case ast.Return():
+                self.give(None if node.value is None else self.value(node.value))
+            case _:
+                raise KernelError(f"cannot compile a statement of type {type(node).__name__}")
+
+    def choose(self, node: ast.If) -> None:
+        otherwise, end = self.label(), self.label()
+        self.branch(self.test(node.test), otherwise)
+        self.run(node.body)
+        self.jump(end, then=otherwise)
+        self.run(node.orelse)
+        self.jump(end)
+
+    @contextmanager
+    def loop(self, body: list[ast.stmt]) -> Iterator[str]:
+        """The caller writes what starts each turn, and is given the label that ends the loop."""
+        head, end = self.label(), self.label()
+        self.jump(head)
+        yield end
+        self.loops.append((head, end))
+        self.run(body)
+        self.loops.pop()
+        self.jump(head, then=end)
+
+    def count_through(self, node: ast.For) -> None:
+        array = None
+        match node.iter:
+            case ast.Call(func=ast.Name(id="range"), args=args):
+                bounds = [self.cast(bound, INT) for bound in self.values(args)]
+            case _:
+                array = self.value(node.iter)
+                if not isinstance(array, Buffer):
+                    raise KernelError("a loop must be over a range or an array")
+                bounds = [array.parts[1]]
+        start, stop, step, *_ = *[constant(0)] * (len(bounds) == 1), *bounds, constant(1)
+        counter = self.slot(INT)
+        self.store(INT, counter, start)
+        with self.loop(node.body) as end:
+            at = self.load(INT, counter)
+            ahead = self.operate(ast.Lt, at, stop), self.operate(ast.Gt, at, stop)
+            self.branch(self.select(self.operate(ast.Gt, step, constant(0)), *ahead), end)
+            self.store(INT, counter, self.operate(ast.Add, at, step))
+            item = at if array is None else self.load(array.item, self.address(array, (at,)))
+            self.assign(node.target, item)
+
+    def give(self, value: Any) -> None:
+        kind = _llvm_type(self.result)
+        if isinstance(self.result, tuple):
+            packed = Scalar(kind, "undef")
+            for place, (form, part) in enumerate(zip(self.result, value, strict=True)):
+                packed = self.emit(
+                    kind, f"insertvalue {packed}, {self.cast(part, form.type)}, {place}"
+                )
+            value = packed
+        self.lines.append("ret void" if value is None else f"ret {self.cast(value, kind)}")
+        self.start(self.label())
+
+
+class Module:
+    """Each function is translated once for each form of its arguments."""
+
+    def __init__(self) -> None:
+        self.declarations = {_UNIFORM}
+        self.functions: list[str] = []
+        self.names: dict[Any, str] = {}
+
+    def table(self, numbers: tuple[float, ...]) -> Buffer:
+        item = INT if all(isinstance(number, int) for number in numbers) else FLOAT
+        items = [constant(number if item == INT else float(number)) for number in numbers]
+        name = self.names.setdefault(tuple(items), f"@table{len(self.names)}")
+        listed = ", ".join(map(str, items))
+        self.declarations.add(f"{name} = internal constant [{len(items)} x {item}] [{listed}]")
+        return Buffer(item, (Scalar(POINTER, name), constant(len(items))))
+
+    def _specialised(self, function: FunctionType, args: tuple[Any, ...]) -> str:
+        key = function, rebuild(args, (Scalar(scalar.type, "") for scalar in flatten(args)))
+        if key not in self.names:
+            name = self.names[key] = f"@{function.__name__}.{len(self.names)}"
+            types: dict[str, str] = {}
+            while True:
+                try:
+                    self.functions.append(_FunctionWriter(self, function, types).write(name, args))
+                    break
+                except _Widened:
+                    continue
+        return self.names[key]
+
+    def call(self, caller: Emitter, function: Any, args: list[Any], named: dict[str, Any]) -> Any:
+        definition = _definition(function)
+        bound = inspect.signature(function).bind(*args, **named)
+        bound.apply_defaults()
+        values = []
+        for formal, value in zip(definition.args.args, bound.args, strict=True):
+            value = constant(value) if isinstance(value, (int, float)) else value
+            kind = _ANNOTATIONS.get(getattr(formal.annotation, "id", ""))
+            values.append(caller.cast(value, kind) if kind else value)
+        name, form = self._specialised(function, tuple(values)), _result_form(definition.returns)
+        listed = ", ".join(map(str, flatten(tuple(values))))
+        instruction = f"call {_llvm_type(form)} {name}({listed})"
+        if form is None:
+            return caller.lines.append(instruction)
+        result = caller.emit(_llvm_type(form), instruction)
+        if not isinstance(form, tuple):
+            return result
+        return tuple(
+            caller.emit(part.type, f"extractvalue {result}, {place}")
+            for place, part in enumerate(form)
+        )
+
+
+def translate(function: FunctionType, args: tuple[Any, ...]) -> tuple[str, Any]:
+    """A module whose function `entry` takes the machine values of `args`, and the result's form.
+
+    Truth values come and go as integers. A tuple is written through one more argument, eight
+    bytes to an element.
+    """
+    module = Module()
+    entry = Emitter(module.declarations)
+    parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(args))]
+    result = module.call(entry, function, list(rebuild(args, iter(parameters))), {})
+    kind, ending = "void", "ret void"
+    if isinstance(result, tuple):
+        parameters.append(Scalar(POINTER, "%results"))
+        for place, part in enumerate(result):
+            at = entry.emit(POINTER, f"getelementptr i64, ptr %results, i64 {place}")
+            entry.store(common_type(part, constant(0)), at.text, part)
+    elif result is not None:
+        kind = common_type(result, constant(0))
+        ending = f"ret {entry.cast(result, kind)}"
+    head = f"define {kind} @entry({', '.join(map(str, parameters))}) {{"
+    lines = (*sorted(module.declarations), *module.functions, head, *entry.lines, ending, "}")
+    return "\n".join(lines), result
