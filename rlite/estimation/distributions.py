@@ -1,14 +1,63 @@
 """R's d, p and q functions, for floats or for arrays that broadcast together.
 
-The keywords `lower` and `logged` are R's `lower.tail` and `log.p` (or `log`).
+The keywords `lower` and `logged` are R's `lower.tail` and `log.p` (or `log`). The exponential
+takes a scale, not a rate. A name with `n` after its first letter is non-central.
 """
 
-from rlite.estimation.kernels import Elementwise
-from rlite.estimation.probability import beta, gamma, normal
+from typing import Any
 
-dnorm, pnorm, qnorm = map(Elementwise, (normal.dnorm, normal.pnorm, normal.qnorm))
-dt, pt, qt = map(Elementwise, (beta.dt, beta.pt, beta.qt))
-df, pf, qf = map(Elementwise, (beta.df, beta.pf, beta.qf))
-dbeta, pbeta, qbeta = map(Elementwise, (beta.dbeta, beta.pbeta, beta.qbeta))
-dgamma, pgamma, qgamma = map(Elementwise, (gamma.dgamma, gamma.pgamma, gamma.qgamma))
-dchisq, pchisq, qchisq = map(Elementwise, (gamma.dchisq, gamma.pchisq, gamma.qchisq))
+from rlite.estimation.kernels import Elementwise
+from rlite.estimation.probability import (
+    beta,
+    discrete,
+    elementary,
+    gamma,
+    noncentral,
+    normal,
+    tukey,
+)
+
+# The steps that a density, a distribution function and a quantile take; see `kernels`.
+_CLOSED_FORM, _SERIES, _MIXTURE = (1, 2, 4), (8, 30, 200), (500, 2000, 15000)
+
+
+def _family(costs: tuple[int, ...], *functions: Any) -> list[Elementwise]:
+    return [Elementwise(*pair) for pair in zip(functions, costs, strict=True)]
+
+
+dnorm, pnorm, qnorm = _family(_CLOSED_FORM, normal.dnorm, normal.pnorm, normal.qnorm)
+dlnorm, plnorm, qlnorm = _family(_CLOSED_FORM, normal.dlnorm, normal.plnorm, normal.qlnorm)
+dunif, punif, qunif = _family(_CLOSED_FORM, elementary.dunif, elementary.punif, elementary.qunif)
+dexp, pexp, qexp = _family(_CLOSED_FORM, elementary.dexp, elementary.pexp, elementary.qexp)
+dweibull, pweibull, qweibull = _family(
+    _CLOSED_FORM, elementary.dweibull, elementary.pweibull, elementary.qweibull
+)
+dlogis, plogis, qlogis = _family(
+    _CLOSED_FORM, elementary.dlogis, elementary.plogis, elementary.qlogis
+)
+dcauchy, pcauchy, qcauchy = _family(
+    _CLOSED_FORM, elementary.dcauchy, elementary.pcauchy, elementary.qcauchy
+)
+
+dt, pt, qt = _family(_SERIES, beta.dt, beta.pt, beta.qt)
+df, pf, qf = _family(_SERIES, beta.df, beta.pf, beta.qf)
+dbeta, pbeta, qbeta = _family(_SERIES, beta.dbeta, beta.pbeta, beta.qbeta)
+dgamma, pgamma, qgamma = _family(_SERIES, gamma.dgamma, gamma.pgamma, gamma.qgamma)
+dchisq, pchisq, qchisq = _family(_SERIES, gamma.dchisq, gamma.pchisq, gamma.qchisq)
+
+dbinom, pbinom, qbinom = _family(_SERIES, discrete.dbinom, discrete.pbinom, discrete.qbinom)
+dpois, ppois, qpois = _family(_SERIES, discrete.dpois, discrete.ppois, discrete.qpois)
+dgeom, pgeom, qgeom = _family(_SERIES, discrete.dgeom, discrete.pgeom, discrete.qgeom)
+dhyper, phyper, qhyper = _family(_SERIES, discrete.dhyper, discrete.phyper, discrete.qhyper)
+dnbinom, pnbinom, qnbinom = _family(_SERIES, discrete.dnbinom, discrete.pnbinom, discrete.qnbinom)
+dnbinom_mean, pnbinom_mean, qnbinom_mean = _family(
+    _SERIES, discrete.dnbinom_mean, discrete.pnbinom_mean, discrete.qnbinom_mean
+)
+
+dnt, pnt, qnt = _family(_MIXTURE, noncentral.dnt, noncentral.pnt, noncentral.qnt)
+dnf, pnf, qnf = _family(_MIXTURE, noncentral.dnf, noncentral.pnf, noncentral.qnf)
+dnbeta, pnbeta, qnbeta = _family(_MIXTURE, noncentral.dnbeta, noncentral.pnbeta, noncentral.qnbeta)
+dnchisq, pnchisq, qnchisq = _family(
+    _MIXTURE, noncentral.dnchisq, noncentral.pnchisq, noncentral.qnchisq
+)
+ptukey, qtukey = _family((5000, 25000), tukey.ptukey, tukey.qtukey)

@@ -23,7 +23,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from rlite.estimation.arrays import Floats as Floats
+
 Ints = NDArray[np.int64]
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -103,7 +103,13 @@ def _unpack(value: Any, machine: list[Any], cursors: list[_Cursor]) -> Any:
     return value
 
 
-def _machine_code(assembly: str) -> Any:
+def machine_code(assembly: str) -> Any:
+    """An execution engine that holds the compiled form of a module of LLVM assembly."""
+    with _COMPILING:
+        return _optimised(assembly)
+
+
+def _optimised(assembly: str) -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_default_triple().create_target_machine(
@@ -123,8 +129,7 @@ def compiled(function: FunctionType, key: tuple[Any, ...]) -> Any:
     """A ctypes function for arguments of the given forms, such as `(float, int)`."""
     args = _form(key)
     assembly, result = translate(function, args)
-    with _COMPILING:
-        engine = _machine_code(assembly)
+    engine = machine_code(assembly)
     types = [_C_TYPES[scalar.type] for scalar in flatten(args)]
     if isinstance(result, tuple):
         types.append(ctypes.c_void_p)

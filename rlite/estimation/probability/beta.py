@@ -103,7 +103,7 @@ def qbeta(p: float, a: float, b: float, lower: bool = True, logged: bool = False
 def f_shares(x: float, df1: float, df2: float) -> tuple[float, float]:
     """The beta variable that an F statistic stands for, and one minus it."""
     odds = df1 / df2 * x
-    return (1.0, 0.0) if odds == inf else (odds / (1 + odds), 1 / (1 + odds))
+    return (1.0, df2 / df1 / x) if odds == inf else (odds / (1 + odds), 1 / (1 + odds))
 
 
 def df(x: float, df1: float, df2: float, logged: bool = False) -> float:

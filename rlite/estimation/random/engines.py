@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from rlite.estimation.arrays import Floats
 
 _WORD = 2**32
 _UNIT = 2.328306437080797e-10  # 1 / (2^32 - 1)

@@ -11,10 +11,11 @@ from rlite.estimation.random.stream import BLOCK, RandomStream
 
 _PIECE = 65536  # a uniform gives 16 bits of an index
 _ALIAS_FROM = 200  # likely values, past which weighted sampling takes Walker's method
+_LARGEST_INTEGER = 2**31 - 1
 _SPARSE_FROM = 10_000_000
 
 
-def _mask(n: int) -> int:
+def mask_for(n: int) -> int:
     """The least run of binary ones that covers every position below `n`."""
     mask = 0
     while mask < n - 1:
@@ -22,7 +23,7 @@ def _mask(n: int) -> int:
     return mask
 
 
-def _rejection_index(stream: RandomStream, n: int, mask: int) -> int:
+def rejection_index(stream: RandomStream, n: int, mask: int) -> int:
     while True:
         bits = int(stream.uniform() * _PIECE)
         rest = (mask + 1) >> 16
@@ -33,11 +34,18 @@ def _rejection_index(stream: RandomStream, n: int, mask: int) -> int:
             return bits & mask
 
 
+def _rounded(stream: RandomStream, n: int, size: int) -> Ints:
+    if n <= _LARGEST_INTEGER:
+        return (stream.uniforms(size) * n).astype(np.int64)
+    pairs = stream.uniforms(2 * size)
+    return ((np.floor(pairs[::2] * 2**25) + pairs[1::2]) / 2**25 * n).astype(np.int64)
+
+
 def random_index(stream: RandomStream, n: int) -> int:
     """One position below `n`."""
     if stream.rounding:
-        return int(n * stream.uniform())
-    return _rejection_index(stream, n, (1 << (n - 1).bit_length()) - 1)
+        return int(n * stream.uniform()) if n <= _LARGEST_INTEGER else _rounded(stream, n, 1).item()
+    return rejection_index(stream, n, (1 << (n - 1).bit_length()) - 1)
 
 
 def _accepted(numbers: Floats, n: int, pieces: int) -> tuple[Ints, Ints]:
@@ -69,7 +77,7 @@ def _remembered(stream: RandomStream, n: int, size: int) -> Ints | None:
 
 def with_replacement(stream: RandomStream, n: int, size: int) -> Ints:
     if stream.rounding:
-        return (stream.uniforms(size) * n).astype(np.int64)
+        return _rounded(stream, n, size)
     pieces = (n - 1).bit_length() // 16 + 1
     if pieces == 1 and size and (known := _remembered(stream, n, size)) is not None:
         return known
@@ -89,11 +97,11 @@ def with_replacement(stream: RandomStream, n: int, size: int) -> Ints:
 def _deal(stream: RandomStream, pool: Ints, result: Ints, rounding: bool) -> None:
     """Draw from the pool, filling each gap with its last member."""
     left = len(pool)
-    mask = _mask(left)
+    mask = mask_for(left)
     for place in range(len(result)):
         if left - 1 <= mask >> 1:
             mask >>= 1
-        chosen = int(left * stream.uniform()) if rounding else _rejection_index(stream, left, mask)
+        chosen = int(left * stream.uniform()) if rounding else rejection_index(stream, left, mask)
         left -= 1
         result[place] = pool[chosen]
         pool[chosen] = pool[left]
@@ -170,6 +178,14 @@ def _fill_aliases(shares: Floats, queue: Ints, large: int, alias: Ints) -> None:
             large += 1
 
 
+@kernel(lambda stream, shares, alias, result: 3 * len(result))
+def _draw_aliases(stream: RandomStream, shares: Floats, alias: Ints, result: Ints) -> None:
+    mask = mask_for(len(shares))
+    for place in range(len(result)):
+        cell = rejection_index(stream, len(shares), mask)
+        result[place] = cell if stream.uniform() < shares[cell] else alias[cell]
+
+
 def _by_aliases(stream: RandomStream, weights: Floats, size: int) -> Ints:
     """Walker's alias method, as in Ripley (1987), algorithm 3.13B."""
     n = len(weights)
@@ -177,6 +193,10 @@ def _by_aliases(stream: RandomStream, weights: Floats, size: int) -> Ints:
     small, large = alias[shares < 1], alias[shares >= 1]
     if len(small):
         _fill_aliases(shares, np.concatenate((small, large[::-1])), len(small), alias)
+    if not stream.rounding:
+        result = np.empty(size, dtype=np.int64)
+        _draw_aliases(stream, shares, alias, result)
+        return result
     spots = stream.uniforms(size) * n
     cells = spots.astype(np.int64)
     return np.where(spots < shares[cells] + cells, cells, alias[cells])

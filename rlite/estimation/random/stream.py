@@ -7,8 +7,9 @@ import os
 
 import numpy as np
 
+from rlite.estimation.arrays import Floats
 from rlite.estimation.probability.normal import standard_quantile, standard_quantiles
-from rlite.estimation.random.engines import ENGINES, Floats
+from rlite.estimation.random.engines import ENGINES
 
 _FIRST_BLOCK = 256  # small, as some scripts set the seed before every few draws
 BLOCK = 16384  # fits the processor's cache

@@ -1,0 +1,105 @@
+"""What the d, p, q and r functions share: recycling, attributes, and warnings about NaN."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.kernels import Elementwise
+from rlite.estimation.probability import ranks
+from rlite.library.api import MISSING, RError, Value, warn
+from rlite.runtime.arithmetic import arithmetic, recycle
+from rlite.runtime.attributes import is_number_like
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.errors import missing_argument
+from rlite.runtime.values import Array, Double, Vector
+
+_MOST_WARNINGS = 50  # all that R keeps
+
+
+def _recycled(args: tuple[Any, ...], compute: Callable[[tuple[Array, ...], int], Array]) -> Value:
+    if not all(map(is_number_like, args)):
+        raise RError("Non-numeric argument to mathematical function")
+    columns = [as_doubles(arg) for arg in args]
+    sizes = [len(column) for column in columns]
+    count = max(sizes) if min(sizes) else 0
+    source = args[sizes.index(count)]
+    attrs = source.attrs if isinstance(source, Vector) and (count or source is args[0]) else None
+    if not count:
+        return Double(np.empty(0), attrs)
+    columns = [column if len(column) == 1 else recycle(column, count) for column in columns]
+    result = compute(tuple(columns), count)
+    if np.count_nonzero(unexplained := np.isnan(result)):
+        for column in columns:
+            unexplained &= ~np.isnan(column)
+        if unexplained.any():
+            warn("NaNs produced")
+    return Double(result, attrs)
+
+
+def evaluate(function: Elementwise, args: tuple[Any, ...], *flags: bool) -> Value:
+    """Apply a distribution's function. The first of the longest arguments lends its attributes."""
+    for arg in args:
+        if (type(arg) is not float and type(arg) is not int) or arg != arg:
+            return _recycled(args, lambda columns, count: function.along(columns, flags, count))
+    result = function.at(*args, *flags)
+    if result != result:
+        warn("NaNs produced")
+    return result
+
+
+def evaluate_table(
+    table: Callable[..., ranks.Tabulated],
+    method: Callable[..., float],
+    args: tuple[Any, ...],
+    *flags: bool,
+) -> Value:
+    """As `evaluate`, for a distribution that is tabulated for each set of sample sizes."""
+
+    def one(x: float, *sizes: float) -> float:
+        if any(map(math.isnan, (x, *sizes))):
+            return x + sum(sizes)
+        distribution = ranks.tabulated(table, *sizes)
+        return math.nan if distribution is None else method(distribution, x, *flags)
+
+    def compute(columns: tuple[Array, ...], count: int) -> Array:
+        return np.array(list(map(one, *[recycle(c, count).tolist() for c in columns])))
+
+    return _recycled(args, compute)
+
+
+def counts_only(x: Value) -> Value:
+    """`x`, after a warning for each value that is not a whole number."""
+    if isinstance(x, Double) or (type(x) is float and x % 1):
+        numbers = as_doubles(x)
+        is_off = np.abs(numbers - np.rint(numbers)) > 1e-9 * np.maximum(np.abs(numbers), 1)
+        for number in numbers[is_off][:_MOST_WARNINGS].tolist():
+            warn(f"non-integer x = {number:f}")
+    return x
+
+
+def reciprocal(rate: Value) -> Value:
+    return 1 / rate if type(rate) is float and rate else arithmetic("/", 1.0, rate)  # type: ignore[no-any-return]
+
+
+def gamma_scale(rate: Value, scale: Value) -> Value:
+    """The scale, from whichever of it and the rate was given."""
+    if scale is MISSING:
+        return 1.0 if rate is MISSING else reciprocal(rate)
+    if rate is not MISSING:
+        if not (np.abs(as_doubles(arithmetic("*", rate, scale)) - 1) < 1e-15).all():
+            raise RError("specify 'rate' or 'scale' but not both")
+        warn("specify 'rate' or 'scale' but not both")
+    return scale
+
+
+def is_by_mean(prob: Value, mu: Value) -> bool:
+    """Whether a negative binomial was given by its mean."""
+    if prob is MISSING and mu is MISSING:
+        raise missing_argument("prob")
+    if prob is not MISSING and mu is not MISSING:
+        raise RError("'prob' and 'mu' both specified")
+    return prob is MISSING
