@@ -61,7 +61,7 @@ def median(data: Floats) -> float:
         low, high, top = ordered.item(half - 1), ordered.item(half), ordered.item(-1)
     if not count or top != top:
         return math.nan
-    return high if count % 2 else low / 2 + high / 2  # type: ignore[no-any-return]
+    return high if count % 2 else low / 2 + high / 2
 
 
 def five_numbers(data: Floats) -> Floats:
@@ -117,7 +117,7 @@ def covariance(x: Floats, y: Floats | None, scaled: bool = False) -> tuple[Float
 
 def _to_correlation(products: Floats, rows: Floats, columns: Floats) -> tuple[Floats, bool]:
     scales = rows[:, None] * columns
-    return np.minimum(np.maximum(products / scales, -1), 1), np.count_nonzero(scales) < scales.size
+    return np.minimum(np.maximum(products / scales, -1), 1), not scales.all()
 
 
 def average_ranks(data: Floats) -> Floats:

@@ -24,15 +24,23 @@ from rlite.library.api import (
 from rlite.printing.text import display_width
 from rlite.runtime import factors
 from rlite.runtime.arithmetic import compare
-from rlite.runtime.attributes import attr, inherits, label_strings, names_of, set_attr
+from rlite.runtime.attributes import (
+    attr,
+    inherits,
+    is_number_like,
+    is_object,
+    label_strings,
+    names_of,
+    set_attr,
+)
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_doubles, as_logicals, as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import factor_codes, is_factor, levels_of, make_factor
-from rlite.runtime.ordering import group_codes, match_items
+from rlite.runtime.ordering import group_codes, match, match_items
 from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subscripts import positions
-from rlite.runtime.subset import subset
+from rlite.runtime.subset import subset, take
 from rlite.runtime.values import (
     NA,
     NA_INTEGER,
@@ -94,18 +102,28 @@ def observed_factor(x: Value) -> Integer:
         return factors.as_factor(x)
     used = factors.drop_unused_levels(x)
     levels = levels_of(used)
-    return with_levels(used, levels[np.not_equal(levels, None)], inherits(x, "ordered"))  # type: ignore[call-overload]
+    return with_levels(used, levels[~Character(levels).na_mask()], inherits(x, "ordered"))
+
+
+def _is_plain_number(x: Value) -> bool:
+    return is_number_like(x) and not is_object(x)
 
 
 def make_levels(x: Value, levels: Value, exclude: Value, ordered: bool = False) -> Integer:
     """`factor(x, levels, exclude = exclude)`; `levels` may be MISSING."""
+    if _is_plain_number(x) and _is_plain_number(levels):
+        numbers = take(as_vector(levels), np.flatnonzero(match(levels, exclude) < 0))
+        codes, texts = match(x, numbers), as_strings(numbers)
+        if len(inexact := np.flatnonzero(codes < 0)):  # 0.1 + 0.2 is written as 0.3 is
+            codes[inexact] = match(take(as_vector(x), inexact), Character(texts))
+        return make_factor(codes, texts, ordered, names_of(x))
     found = observed_factor(x)
-    if levels is MISSING:
-        if exclude is NA and inherits(found, "ordered") == ordered:
-            return found
-        wanted = levels_of(found).tolist() + [None] * found.has_na()
-    else:
+    if levels is not MISSING:
         wanted = to_strings(levels).tolist()
+    elif exclude is NA and inherits(found, "ordered") == ordered:
+        return found
+    else:
+        wanted = levels_of(found).tolist() + [None] * found.has_na()
     excluded = set(label_strings(exclude).tolist())
     return with_levels(found, string_array([v for v in wanted if v not in excluded]), ordered)
 
@@ -384,8 +402,15 @@ def _meaningless(operator: str, kind: str, e1: Value, e2: Value) -> Logical:
     return Logical(np.repeat(NA.data, count))
 
 
+def _each_level(x: Integer) -> Integer:
+    return make_factor(np.arange(len(levels_of(x))), levels_of(x))
+
+
 def _comparable_labels(x: Value) -> Value:
-    return Character(label_strings(x)) if is_factor(x) else x
+    if not (isinstance(x, Integer) and is_factor(x)):
+        return x
+    levels = [" NA " if text is None else text for text in levels_of(x)]  # a level like any other
+    return Character(recode(x, string_array([*levels, None])))
 
 
 @method("Ops.factor(e1, e2)")
@@ -398,7 +423,7 @@ def factor_operator(dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value
         if set(levels_of(e1).tolist()) != set(levels_of(e2).tolist()):
             raise RError("level sets of factors are different")
     elif isinstance(e1, Integer) and is_factor(e1) and isinstance(e2, (str, int, float)):
-        by_level = as_logicals(compare(operator, Character(levels_of(e1)), e2))
+        by_level = as_logicals(compare(operator, _comparable_labels(_each_level(e1)), e2))
         return Logical(recode(e1, np.append(by_level, NA.data)))
     return compare(operator, _comparable_labels(e1), _comparable_labels(e2))
 
@@ -418,7 +443,7 @@ def ordered_operator(dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Valu
     return compare(operator, left, right)
 
 
-@method("Math.factor(x, ...)")
+@method("Math.factor(x, ...)", ignore=("x",))
 def factor_math(dispatch: Dispatch) -> Value:
     """Mathematical functions refuse factors."""
     raise RError(f"‘{dispatch.generic}’ not meaningful for factors")

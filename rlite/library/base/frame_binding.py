@@ -32,9 +32,10 @@ class Part(NamedTuple):
     """The rows that one argument of `rbind` adds."""
 
     columns: list[Any]
-    count: int
+    size: int
     tag: str | None
     rows: Vector | None  # of a data frame
+    is_vector: bool = False  # its tag is a row name only if some other row has a name
 
 
 def _matched_columns(items: RList, names: list[str]) -> list[Any]:
@@ -53,7 +54,7 @@ def _part(item: Value, tag: str | None, names: list[str], number: int) -> Part:
             warn(f"number of columns of result, {len(names)}, is not a multiple of vector length"
                  f" {len(x)} of arg {number}")  # fmt: skip
         cells = [take_column_rows(x, np.array([place % len(x)])) for place in range(len(names))]
-        return Part([cell.with_attrs({"names": None}) for cell in cells], 1, tag, None)
+        return Part([cell.with_attrs({"names": None}) for cell in cells], 1, tag, None, True)
     if is_frame(x):
         if len(x) != len(names):
             raise RError("numbers of columns of arguments do not match")
@@ -100,26 +101,27 @@ def stacked(r: Evaluator, items: list[Any]) -> Any:
     return first
 
 
-def _counts_from(rows: Vector, start: int) -> bool:
-    if isinstance(rows, RowNumbers):
-        return start == 1
-    return isinstance(rows, Integer) and np.array_equal(rows.data, np.arange(len(rows)) + start)
+def _is_counting(rows: Vector) -> bool:
+    return isinstance(rows, RowNumbers) or (
+        isinstance(rows, Integer) and np.array_equal(rows.data, np.arange(1, len(rows) + 1))
+    )
 
 
 def _stacked_row_names(parts: Sequence[Part]) -> Vector:
     labels: list[Vector] = []
     count, is_counting = 0, True
     for part in parts:
-        rows: Vector = RowNumbers(part.count) if part.rows is None else part.rows
+        rows: Vector = RowNumbers(part.size) if part.rows is None else part.rows
         if part.tag:
             own = [f"{part.tag}.{name}" for name in as_strings(rows).tolist()]
-            rows, is_counting = strings(own if part.count > 1 else [part.tag]), False
-        elif part.rows is None or (is_counting and _counts_from(rows, 1)):
-            rows = integer_range(range(count + 1, count + part.count + 1))
+            rows = strings(own if part.size > 1 else [part.tag])
+            is_counting = is_counting and part.is_vector
+        elif part.rows is None or (is_counting and _is_counting(rows)):
+            rows = integer_range(range(count + 1, count + part.size + 1))
         else:
-            is_counting = is_counting and _counts_from(rows, count + 1)
+            is_counting = False
         labels.append(rows)
-        count += part.count
+        count += part.size
     if is_counting:
         return RowNumbers(count)
     joined = as_vector(combine(labels))
@@ -173,7 +175,7 @@ def bind_rows(
             columns.append(stacked(r, items))
         else:
             columns.append(stacked(r, [take_column_rows(model, np.arange(0)), *items]))
-    rows = _stacked_row_names(parts) if make_row_names else RowNumbers(sum(p.count for p in parts))
+    rows = _stacked_row_names(parts) if make_row_names else RowNumbers(sum(p.size for p in parts))
     attrs = {key: value for key, value in (template.attrs or {}).items() if key != "class"}
     return RList(columns, {**attrs, "row.names": rows, "class": template.attr("class")})
 

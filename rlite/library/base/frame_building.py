@@ -71,7 +71,7 @@ class Block(NamedTuple):
 
     columns: list[Any]
     names: list[str] | None
-    count: int
+    size: int
     rows: Vector | None = None  # unless they are automatic
 
 
@@ -129,12 +129,12 @@ def _syntactic_names(names: list[str]) -> list[str]:
 
 
 def _recycled(block: Block, count: int, blocks: Sequence[Block]) -> list[Any]:
-    if block.count == count:
+    if block.size == count:
         return block.columns
-    if not block.count or count % block.count or any(map(dim_of, block.columns)):
-        counts = ", ".join(map(str, dict.fromkeys(each.count for each in blocks)))
+    if not block.size or count % block.size or any(map(dim_of, block.columns)):
+        counts = ", ".join(map(str, dict.fromkeys(each.size for each in blocks)))
         raise RError(f"arguments imply differing number of rows: {counts}")
-    at = np.arange(count) % block.count
+    at = np.arange(count) % block.size
     return [take_column_rows(column, at) for column in block.columns]
 
 
@@ -199,7 +199,7 @@ def data_frame(
     for tag, argument in dots.items():
         blocks.append(_block(r, force(argument), stringsasfactors, check_names))
         names += _block_names(blocks[-1], tag, argument, fix_empty_names)
-    count = max([block.count for block in blocks], default=0)
+    count = max([block.size for block in blocks], default=0)
     columns = [column for block in blocks for column in _recycled(block, count, blocks)]
     if fix_empty_names and "" in names:
         names = [name or f"Var.{place + 1}" for place, name in enumerate(names)]
@@ -229,7 +229,7 @@ generic(__name__, "as.data.frame(x, row.names = NULL, optional = FALSE, ...)")
 
 
 def _finished(block: Block, row_names: Value = None) -> RList:
-    rows = block.count if block.rows is None else block.rows
+    rows = block.size if block.rows is None else block.rows
     frame = make_frame(
         zip(block.names or [""] * len(block.columns), block.columns, strict=True), rows
     )
@@ -259,10 +259,11 @@ def as_frame_default(r: Evaluator, x: Lazy, dots: Dots) -> Value:
     value = x.force()
     if value is None:
         return make_frame([])
-    if is_object(value) or not isinstance(value, Vector):
+    if not isinstance(value, Atomic):
         classes = r.deparse(strings(class_of(value)))
         raise RError(f"cannot coerce class ‘{classes}’ to a data.frame")
-    return r.call("as.data.frame.vector", x, dots)
+    shape = {0: "vector", 2: "matrix"}.get(len(value.dim or ()), "array")
+    return r.call(f"as.data.frame.{shape}", Promise.of(value, Symbol("x")), dots)
 
 
 @method("as.data.frame.data.frame(x, row.names = NULL, ...)")
@@ -277,7 +278,8 @@ def frame_as_frame(x: RList, row_names: Value) -> RList:
 @method(
     "as.data.frame.list(x, row.names = NULL, optional = FALSE, ..., cut.names = FALSE,"
     " col.names = names(x), fix.empty.names = TRUE, check.names = !optional,"
-    " stringsAsFactors = FALSE)"
+    " stringsAsFactors = FALSE)",
+    ignore=("optional",),  # it acts through the default of check.names
 )
 def list_as_frame(
     r: Evaluator,
@@ -362,7 +364,7 @@ def as_is(x: Value) -> Value:
     if x is None:
         raise RError("attempt to set an attribute on NULL")
     target = boxed(x)
-    return target.with_attrs({"class": class_attr(list(dict.fromkeys(("AsIs", *target.classes))))})  # type: ignore[no-any-return]
+    return target.with_attrs({"class": class_attr(list(dict.fromkeys(("AsIs", *target.classes))))})
 
 
 def without_as_is(x: Value) -> Any:

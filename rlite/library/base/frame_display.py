@@ -40,7 +40,7 @@ def flat_columns(x: RList) -> Iterator[tuple[str, Any]]:
         column = boxed(item)
         if is_frame(column):
             parts = list(flat_columns(column))
-        elif column.attrs and len(dim := column.dim or ()) > 1:
+        elif (dim := column.dim) and len(dim) > 1:
             count, heads = dim[0], (column.dimnames or [None, None])[1]
             width = len(column) // count if count else dim[1]
             parts = [

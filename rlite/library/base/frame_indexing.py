@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.interpreter.parameters import to_bool
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Subscripts, Value, method, warn
 from rlite.library.base.factors import split_value
 from rlite.runtime.arithmetic import recycle
@@ -77,6 +78,10 @@ def _column_positions(x: RList, j: Value) -> list[int]:
     return at
 
 
+def _is_absent_column(x: RList, j: Value) -> bool:
+    return j not in x if isinstance(j, str) else isinstance(j, (int, float)) and j >= len(x) + 1
+
+
 def _row_positions(x: RList, i: Value) -> Positions:
     count = row_count(x)
     if not isinstance(i, (str, Character)):
@@ -99,11 +104,13 @@ def subset_frame(r: Evaluator, x: RList, dots: Subscripts, drop: bool | Missing)
         if len(dim_of(index) or ()) == 2:
             return r.call("[", r.call("as.matrix", x), index)
         return x if index is MISSING else _class_last(take_columns(x, _column_positions(x, index)))
-    if len(dots) > 2:
-        raise RError("incorrect number of dimensions")
-    i, j = dots.values
+    i, j, *others = dots.values
+    if others:
+        if len(others) > 1 or drop is not MISSING:
+            raise RError("incorrect number of dimensions")
+        drop = drop if others[0] is MISSING else to_bool(others[0], "drop")
     if j is not MISSING:
-        if i is not MISSING and type(j) is str and drop is not False and j not in x:
+        if i is not MISSING and drop is not False and _is_absent_column(x, j):
             return None
         at = _column_positions(x, j)
         x = (
@@ -236,7 +243,7 @@ def _list_pieces(value: RList, count: int, width: int) -> list[Any]:
         pieces.append(item)
     if len(pieces) > width:
         warn(f"provided {_counted(len(pieces), 'variable')} to replace {width} variables")
-    return recycle(pieces or [None], width)  # type: ignore[no-any-return]
+    return recycle(pieces or [None], width)
 
 
 def _pieces(value: Value, count: int, width: int) -> list[Any]:
@@ -264,7 +271,7 @@ def _replaced_rows(r: Evaluator, column: Value, index: Value, piece: Value) -> V
     indices = (index, MISSING) if has_columns else (index,)
     if is_object(column):
         return r.call("[<-", column, *indices, value=piece)
-    return boxed(assign_subset(column, indices, piece))  # type: ignore[no-any-return]
+    return boxed(assign_subset(column, indices, piece))
 
 
 def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> RList:

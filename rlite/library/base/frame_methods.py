@@ -50,7 +50,7 @@ def _operand_columns(x: Value, frame: RList) -> list[Any]:
     if isinstance(x, RList) and not inherits(x, "POSIXlt"):
         if len(x) not in (1, width):
             raise RError(f"list of length {len(x)} not meaningful")
-        return recycle(x.data, width)  # type: ignore[no-any-return]
+        return recycle(x.data, width)
     if length(x) <= 1:
         return [x] * width
     vector = as_vector(x).with_attrs({"dim": None, "dimnames": None, "names": None})

@@ -256,7 +256,7 @@ def by_groups(
         data = r.call("as.data.frame", data)
     index = indices.force()
     if not isinstance(index, RList) and not inherits(index, "formula"):
-        index = RList([index], name_attrs([indices.text if is_frame(data) else "INDICES"]))
+        index = RList([index], name_attrs([indices.text]))
     result = tapply(r, data, index, fun, dots, NA, simplify)
     return as_vector(result).with_attrs({"call": call, "class": class_attr("by")})
 
@@ -266,11 +266,11 @@ def print_by(r: Evaluator, x: Vector, dots: Dots, vsep: str | None) -> Value:
     """Show the result for each group under its levels."""
     dimnames = x.dimnames or []
     titles = names_of(x.attr("dimnames"))
-    rule = "-" * int(0.9 * option("width", 80)) if vsep is None else vsep
+    rule = "-" * int(0.75 * option("width", 80)) if vsep is None else vsep
     cells = itertools.product(*[names.tolist() for names in dimnames[::-1] if names is not None])
     for place, cell in enumerate(cells):
         if place:
-            r.out.line(rule)
+            r.out.line(f"{rule} ")
         for axis, level in enumerate(reversed(cell)):
             r.out.line(f"{'' if titles is None else titles[axis]}: {level}")
         r.out.show(x.element(place), dots)

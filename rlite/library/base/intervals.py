@@ -25,7 +25,7 @@ def bin_codes(x: Array, breaks: Array, right: bool, include_lowest: bool) -> Arr
         passed = np.zeros(len(x), dtype=np.int8)
         for edge in breaks:
             passed += (x > edge if right else x >= edge).view(np.int8)
-        codes = passed.astype(np.int32) - 1
+        codes: Array = passed.astype(np.int32) - 1
     else:
         codes = np.searchsorted(breaks, x, side="left" if right else "right") - 1
     codes[codes == len(breaks) - 1] = -1

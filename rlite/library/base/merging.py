@@ -103,11 +103,11 @@ def _matching_rows(codes: Array, split: int, usable: Array) -> tuple[Array, Arra
     left, right = (_shell_order(ranks[side]) for side in sides)
     x_sizes, y_sizes = (count[shared] for count in counts)
     x_alone, y_alone = len(left) - x_sizes.sum(), len(right) - y_sizes.sum()
-    runs = np.repeat(x_sizes, y_sizes)  # for each row of y, how many rows of x it meets
+    runs = np.repeat(y_sizes, x_sizes)  # for each row of x, how many rows of y it meets
     total = check_length(runs.sum())
-    starts = np.repeat(np.cumsum(x_sizes) - x_sizes, y_sizes) - (np.cumsum(runs) - runs)
-    x_rows = left[x_alone:][np.arange(total) + np.repeat(starts, runs)]
-    return x_rows, np.repeat(right[y_alone:], runs), left[:x_alone], right[:y_alone]
+    starts = np.repeat(np.cumsum(y_sizes) - y_sizes, x_sizes) - (np.cumsum(runs) - runs)
+    y_rows = right[y_alone:][np.arange(total) + np.repeat(starts, runs)]
+    return np.repeat(left[x_alone:], runs), y_rows, left[:x_alone], right[:y_alone]
 
 
 def _suffixed(
@@ -141,7 +141,8 @@ def _taken(columns: Columns, rows: Array) -> list[Any]:
 @method(
     "merge.data.frame(x, y, by = intersect(names(x), names(y)), by.x = by, by.y = by, all = FALSE,"
     ' all.x = all, all.y = all, sort = TRUE, suffixes = c(".x", ".y"), no.dups = TRUE,'
-    " incomparables = NULL, ...)"
+    " incomparables = NULL, ...)",
+    ignore=("all",),  # it acts through the defaults of all.x and all.y
 )
 def merge_frames(
     r: Evaluator,

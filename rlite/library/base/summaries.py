@@ -8,11 +8,10 @@ import numpy as np
 
 from rlite.estimation.descriptive import quantiles
 from rlite.library.api import Count, Dots, Evaluator, Value, generic, method, option
-from rlite.library.base.frame_display import flat_columns
 from rlite.printing.cells import number_cells
-from rlite.printing.text import display_width, pad_all, widest
-from rlite.runtime.attributes import class_of, inherits, is_numeric, mode_of, names_of
-from rlite.runtime.build import boxed, class_attr, doubles, integers, matrix, strings
+from rlite.printing.text import display_width, pad, pad_all, widest
+from rlite.runtime.attributes import attr, class_of, inherits, is_numeric, mode_of
+from rlite.runtime.build import boxed, class_attr, doubles, integers, matrix, string_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import factor_codes, is_factor, levels_of
 from rlite.runtime.summation import mean
@@ -29,6 +28,7 @@ from rlite.runtime.values import (
 
 _SIX_NAMES = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
 _SUMMARY_CLASS = class_attr(("summaryDefault", "table"))
+_TIME_CLASSES = frozenset(("Date", "POSIXct", "difftime"))
 _NA_COUNT = "NA's"
 
 generic(__name__, "summary(object, ...)")
@@ -118,9 +118,11 @@ def format_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int =
     missing = values[-1:] if names[-1:] == [_NA_COUNT] else as_doubles(x.attr("NAs"))
     values = values[: len(values) - (names[-1:] == [_NA_COUNT])]
     classes = [name for name in x.classes if name not in ("summaryDefault", "table")]
-    if "Date" in classes or "POSIXct" in classes:
-        times = doubles(values).with_attrs({"class": class_attr(classes), "tzone": x.attr("tzone")})
-        texts = as_strings(r.call("format", times)).tolist()
+    if _TIME_CLASSES.intersection(classes):
+        kept = {name: x.attr(name) for name in ("tzone", "units")}
+        times = doubles(values).with_attrs({"class": class_attr(classes), **kept})
+        settings = {"digits": digits} if "difftime" in classes else {}
+        texts = as_strings(r.call("format", times, **settings)).tolist()
     else:
         texts = pad_all(number_cells(_zapped(values, digits + zdigits), digits))
     texts += [str(int(count)) for count in missing]
@@ -138,21 +140,36 @@ def print_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int, d
     elif inherits(x, "Date") or inherits(x, "POSIXct"):
         r.call("print.default", format_summary(r, x, digits, zdigits), dots)
     else:
-        texts = format_summary(r, x, digits, zdigits)
-        texts.data[: len(x)][np.isnan(as_doubles(x))] = ""
+        if inherits(x, "difftime"):
+            r.out.line(f"Time differences in {as_strings(x.attr('units'))[0]}")
+        texts = format_summary(r, x.with_attrs({"class": None}), digits, zdigits)
+        if texts.names is None or texts.names[-1] != _NA_COUNT:
+            texts.data[np.isnan(as_doubles(x))] = ""
         r.call("print.table", texts, dots)
     return x
 
 
-def _column_cells(r: Evaluator, summary: Value, digits: int) -> tuple[list[str], int]:
-    """The cells of one column of a data frame's summary, and the width of their labels."""
+def _table_cells(name: str, summary: Vector) -> tuple[str, list[str]]:
+    """The summary of a matrix or list goes in one column, with a heading over each part."""
+    texts = pad_all(["NA" if text is None else text for text in summary.data], justify="left")
+    rows = string_array(texts).reshape(summary.dim or -1, order="F")
+    heads = [f"{name}.{head.lstrip()}" for head in as_strings(summary.attr("dimnames").data[1])]
+    heading = "  ".join(pad(head, widest(texts), "centre") for head in heads)
+    return heading, ["  ".join(row) for row in rows]
+
+
+def _column_cells(r: Evaluator, name: str, summary: Value, digits: int) -> tuple[str, list[str]]:
+    """The heading and the cells of one column of a data frame's summary."""
+    if isinstance(summary, Character) and len(summary.dim or ()) == 2:
+        return _table_cells(name, summary)
     texts = r.call("format", summary, digits=digits)
-    names = names_of(texts)
-    if names is None:  # the summary of a list has a row for each element
-        return [f"{text}  " for text in as_strings(texts)], 0
-    heads = pad_all(["NA" if name is None else name for name in names.tolist()], justify="left")
-    values = ["NA" if text is None else text for text in as_strings(texts)]
-    return [f"{head}:{text}  " for head, text in zip(heads, values, strict=True)], widest(heads)
+    labels, values = (
+        ["NA" if text is None else text for text in as_strings(side)]
+        for side in (attr(texts, "names"), texts)
+    )
+    labels = pad_all(labels or [""] * len(values), justify="left")
+    heading = " " * math.floor(widest(labels) - display_width(name) / 2) + name
+    return heading, [f"{label}:{text}  " for label, text in zip(labels, values, strict=True)]
 
 
 @method('summary.data.frame(object, maxsum = 7L, digits = max(3L, getOption("digits") - 3L), ...)')
@@ -161,10 +178,12 @@ def summary_frame(
 ) -> Value:
     """A table with the summary of each column."""
     heads, columns = [], []
-    for name, column in flat_columns(object):
+    for name, column in object.items():
         summary = r.call("summary", column, dots, maxsum=maxsum, digits=12)
-        texts, width = _column_cells(r, summary, _shown_digits(digits))
-        heads.append(" " * math.floor(width - display_width(name or "NA") / 2) + (name or "NA"))
+        heading, texts = _column_cells(
+            r, "NA" if name is None else name, summary, _shown_digits(digits)
+        )
+        heads.append(heading)
         columns.append(texts)
     grid = np.full((max(map(len, columns), default=0), len(columns)), None, dtype=np.object_)
     for place, texts in enumerate(columns):

@@ -283,11 +283,11 @@ def margin_axes(x: Vector, margin: Value) -> list[int]:
         axes = match_items(as_strings(margin).tolist(), titles_of(x))
         if (axes < 0).any():
             raise RError("not all elements of 'MARGIN' are names of dimensions")
-        return axes.tolist()  # type: ignore[no-any-return]
+        return axes.tolist()
     found = positions(margin, count)
     if found.has_na or found.end > count:
         raise RError("'MARGIN' does not match dim(X)")
-    return found.at.tolist()  # type: ignore[no-any-return]
+    return found.at.tolist()
 
 
 def _sums(x: Vector, axes: list[int]) -> Array:
@@ -296,7 +296,7 @@ def _sums(x: Vector, axes: list[int]) -> Array:
         raise RError(f"invalid 'type' ({x.kind}) of argument")
     values = as_doubles(x).reshape(x.dim or -1, order="F")
     others = tuple(axis for axis in range(values.ndim) if axis not in axes)
-    return values.sum(axis=others, keepdims=True, dtype=np.longdouble).astype(np.float64)  # type: ignore[no-any-return]
+    return values.sum(axis=others, keepdims=True, dtype=np.longdouble).astype(np.float64)
 
 
 @builtin("marginSums(x, margin = NULL)", aliases=("margin.table",))

@@ -78,7 +78,7 @@ def _simplified(r: Evaluator, results: list[Value]) -> Value:
     shape = (len(results), sizes.pop())
     by_row = np.arange(shape[0] * shape[1]).reshape(shape).ravel(order="F")
     cells = take_column_rows(combine(results, use_names=False), by_row)
-    return cells.replace_attrs(shape_attrs(shape, (None, names_of(results[0]))))  # type: ignore[no-any-return]
+    return cells.replace_attrs(shape_attrs(shape, (None, names_of(results[0]))))
 
 
 def _with_empty_groups(
@@ -127,7 +127,7 @@ def aggregate_frame(
 
 def _value_names(x: RList) -> list[str]:
     """A matrix among the columns gives its own column names."""
-    names = []
+    names: list[str] = []
     for name, column in x.items():
         dim = dim_of(column) or ()
         heads = (column.dimnames or [None, None])[1] if len(dim) == 2 else [name]
@@ -212,10 +212,16 @@ def relevel(x: Value, ref: Value) -> Integer:
 
 @method("reorder.default(x, X, FUN = mean, ..., order = is.ordered(x), decreasing = FALSE)")
 def reorder(
-    r: Evaluator, x: Value, x_: Value, fun: Function, dots: Dots, order: bool, decreasing: bool
+    r: Evaluator,
+    x: Value,
+    X: Value,
+    fun: Function,
+    dots: Dots,
+    order: bool,
+    decreasing: bool,
 ) -> Integer:
     """Sort the levels of a factor by a statistic of another variable."""
     group = as_factor(x)
-    scores = tapply(r, x_, group, fun, dots, NA, True)
+    scores = tapply(r, X, group, fun, dots, NA, True)
     places = as_integers(r.call("order", scores, decreasing=decreasing)) - 1
     return with_levels(group, levels_of(group)[places], order).with_attrs({"scores": scores})

@@ -84,7 +84,7 @@ def _measured(measure: Measure, x: Array, y: Array | None, use: str, scaled: boo
     else:
         result, is_constant = measure(x, y, scaled)
         if np.count_nonzero(undefined := np.isnan(result)):
-            has_na = np.isnan(x).any(axis=0)[:, None] | np.isnan(other).any(axis=0)
+            has_na = np.logical_or.outer(np.isnan(x).any(axis=0), np.isnan(other).any(axis=0))
             result[undefined & (has_na | is_constant)] = NA_REAL
         if scaled and y is None and use != "pairwise.complete.obs":
             np.fill_diagonal(result, 1.0)

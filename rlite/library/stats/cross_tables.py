@@ -219,7 +219,8 @@ def print_table_summary(r: Evaluator, x: RList, digits: Count) -> Value:
         "cat", "Number of cases in table:", x["n.cases"], "\nNumber of factors:", x["n.vars"], "\n"
     )
     if "statistic" in x:
-        statistic = r.call("format", round(x["statistic"], 7), digits=digits)
+        places = np.fmax(0, digits - np.log10(x["statistic"] or 1))
+        statistic = r.call("format", r.call("round", x["statistic"], places))
         p_value = r.call("format.pval", x["p.value"], digits=digits, eps=0.0)
         r.out.line("Test for independence of all factors:")
         r.out.line(f"\tChisq = {statistic}, df = {x['parameter']:.0f}, p-value = {p_value}")

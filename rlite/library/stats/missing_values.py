@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import reduce
 
 import numpy as np
@@ -20,10 +21,11 @@ def incomplete_rows(x: Value) -> Array:
     """True for each row of a vector, matrix, data frame or list of these that has an NA."""
     vector = boxed(x)
     if isinstance(vector, Atomic):
-        missing, dim = vector.na_mask(), vector.dim
-        return missing.reshape(dim[0], -1, order="F").any(axis=1) if dim and len(vector) else (
-            np.zeros(row_count(vector), dtype=bool) if dim else missing
-        )  # fmt: skip
+        missing = vector.na_mask()
+        if vector.dim:
+            shape = (vector.dim[0], math.prod(vector.dim[1:]))
+            return np.asarray(missing.reshape(shape, order="F").any(axis=1))
+        return missing
     if not isinstance(vector, RList):
         raise RError(f"invalid 'type' ({type_of(x)}) of argument")
     if "POSIXlt" in vector.classes:
@@ -60,7 +62,7 @@ def _without_incomplete(x: Value, kind: str) -> Value:
     dropped, kept = np.flatnonzero(missing), np.flatnonzero(~missing)
     if is_frame(x):
         numbers = attr(x, "row.names")
-        names = as_strings(take(boxed(numbers), dropped))
+        names: Array | None = as_strings(take(boxed(numbers), dropped))
         result = take_rows(vector, kept)
     else:
         if len(vector.dim or ()) == 2:  # listed as they are met, column by column

@@ -103,6 +103,8 @@ def quantile(
     elif inherits(x, "POSIXlt"):
         x = r.call("as.POSIXct", x)
     elif is_frame(x):
+        if not na_rm:
+            raise RError("cannot xtfrm data frames")
         x = r.call("as.matrix", x)
     if isinstance(x, (str, Character, RList)):
         raise RError("non-numeric argument to binary operator")

@@ -36,7 +36,7 @@ Names = list[str]
 def _names(data: RList, columns: Value) -> Names:
     """Columns given by name or number, as names."""
     if isinstance(boxed(columns), Character):
-        return as_strings(columns).tolist()  # type: ignore[no-any-return]
+        return as_strings(columns).tolist()
     return [column_names(data)[k] for k in positions(columns, len(data)).within(len(data)).at]
 
 
@@ -167,7 +167,7 @@ def reshape(
     stems = None if v_names is None else _names(data, v_names)
     sets = None if varying is None else _varying_sets(data, varying, len(stems or "x"))
     data = data if drop is None else _without(data, _names(data, drop))
-    record = {"v.names": v_names, "timevar": timevar, "idvar": idvar}
+    record: dict[str, Any] = {"v.names": v_names, "timevar": timevar, "idvar": idvar}
     if direction == "wide":
         result, times, sets = _widen(data, sets, stems, timevar, idvar.tolist(), sep)
         record |= {"times": times, "varying": np.array(sets, dtype=object)}

@@ -1,0 +1,33 @@
+x <- c(a = 1.5, b = 2, c = NA)
+data.frame(x, y = c("p", NA, "rrr"), 3:1, log(x), I(4:6))
+data.frame(a = 1:4, b = 1:2, `c d` = TRUE, a = 0)
+data.frame(`c d` = 1, check.names = FALSE)
+m <- matrix(1:4, 2)
+data.frame(m); data.frame(m = m); data.frame(k = I(m)); as.data.frame(m)
+dimnames(m) <- list(c("r", "s"), c("u", "v")); data.frame(z = m, m[, 1, drop = FALSE])
+data.frame(list(a = 1:2, b = "x"), w = list(p = 1, q = 2))
+data.frame(id = c("a", "b"), v = 1:2, row.names = "id"); data.frame(v = 1:2, row.names = c("x", "y"))
+data.frame(); data.frame(a = integer(), b = character()); data.frame(row.names = 1:3)
+tryCatch(data.frame(a = 1:3, b = 1:2), error = conditionMessage)
+tryCatch(data.frame(a = 1:2, row.names = c("x", "x")), error = conditionMessage)
+tryCatch(as.data.frame(structure(list(), class = "odd")), error = conditionMessage)
+data.frame(s = c("b", "a"), stringsAsFactors = TRUE)$s
+as.data.frame(x); as.data.frame(list(1:2, b = 3:4)); as.data.frame(array(1:8, c(2, 2, 2)))
+data.frame(table(g = c(1, 1, 2))); as.data.frame(NULL)
+d <- data.frame(day = as.Date("2021-01-31") + 0:1, z = c(1i, 2), l = c(NA, TRUE), n = c(1e-10, 1e5))
+d; d$items <- list(1:3, "a"); d; d$inner <- data.frame(p = 1:2, q = 3:4); d
+print(head(iris, 2), row.names = FALSE); print(head(iris, 2), right = FALSE)
+print(data.frame(x = c(pi, 100 / 3)), digits = 3); print(data.frame(s = c("a", NA), n = c(NA, 1)), na.print = "-")
+print(cars, max = 6); head(mtcars, 2)
+format(data.frame(a = c(1.5, 10), b = c("x", "yy"), f = factor(c("u", NA))), nsmall = 2)
+as.matrix(head(iris, 2)); as.matrix(data.frame(a = 1:2, l = c(TRUE, NA))); t(head(cars, 2))
+as.matrix(data.frame(a = c(1, NA, 10), s = c("x", "y", NA), l = c(TRUE, FALSE, NA)))
+data.matrix(data.frame(s = c("b", "a"), f = factor(1:2), x = c(0.5, 1))); as.matrix(c(a = 1, b = 2))
+d <- data.frame(a = 1:2, b = 3:4)
+dim(d); dimnames(d); rownames(d) <- c("x", "y"); colnames(d)[2] <- "z"; d; row.names(d) <- NULL; d
+tryCatch(suppressWarnings(rownames(d) <- c("k", "k")), error = conditionMessage)
+dput(d); dput(d[2:1, ]); dput(d["a"]); I(1:3); I(1:3)[2]
+head(letters, -23); tail(letters, 2); tail(1:5, -3); head(list(1, 2), 1); head(NULL)
+tail(matrix(1:22, 11), 2); head(matrix(1:12, 3), c(2, -2)); tail(cars, 2); head(table(c(1, 2, 3)), 2)
+expand.grid(x = 1:2, s = c("b", "a")); expand.grid(list(1:2, TRUE))
+attributes(expand.grid(x = c(1, 10), y = "a"))$out.attrs
