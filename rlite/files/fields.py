@@ -1,0 +1,134 @@
+"""Splitting lines of text into fields, by R's rules for quotes and comments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rlite.runtime.errors import RError
+
+_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|(.))")
+_ESCAPED = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_WORD = re.compile(r"[^ \t]+")
+_BLANKS = " \t"
+
+
+def unescape(text: str) -> str:
+    """The text with its C escapes, such as `\\t`, replaced."""
+
+    def meaning(match: re.Match[str]) -> str:
+        octal, hexadecimal, letter = match.groups()
+        if letter is not None:
+            return _ESCAPED.get(letter, letter)
+        return chr(int(octal, 8) if octal else int(hexadecimal, 16))
+
+    return _ESCAPE.sub(meaning, text)
+
+
+class Splitter:
+    """Splits at `sep`, or at runs of blanks if that is empty.
+
+    Between separators a quote may open anywhere in a field, and is doubled to stand for itself.
+    Between blanks it opens only at the start of a field, and a backslash protects it.
+    """
+
+    def __init__(
+        self, sep: str, quotes: str, comment: str = "", strip: bool = False, escapes: bool = False
+    ) -> None:
+        if len(sep.encode(errors="surrogateescape")) > 1:
+            raise RError("invalid 'sep' value: must be one byte")
+        if len(comment) > 1:
+            raise RError("invalid 'comment.char' argument")
+        self.sep, self.quotes, self.comment = sep, quotes, comment
+        self.strip, self.escapes = strip, escapes
+        self.ended_in_quote = False
+        special = re.escape(quotes + comment)
+        self._special = re.compile(f"[{special}]" if special else "(?!)").search
+        if sep:
+            self._stop = re.compile(f"[{re.escape(sep)}{special}]").search
+            plain = f"[^{special}\\n]*+"
+            harmless = f'{plain}(?:"[^"{re.escape(sep)}]*+"(?!"){plain})*+'
+            # Matches a line whose double quotes protect nothing, so that they can simply go.
+            self._has_idle_quotes = re.compile(harmless if '"' in quotes else "(?!)").fullmatch
+        else:
+            self._word = re.compile(f"[ \\t]*([^ \\t{re.escape(comment)}]*)").match
+
+    def records(self, source: Iterable[str]) -> Iterator[list[str]]:
+        """The fields of each line; none for a blank one. A quoted field may span lines."""
+        lines = iter(source)
+        records = self._separated(lines) if self.sep else self._spaced(lines)
+        return ([*map(unescape, fields)] for fields in records) if self.escapes else records
+
+    def _separated(self, lines: Iterator[str]) -> Iterator[list[str]]:
+        sep, strip, special = self.sep, self.strip, self._special
+        for line in lines:
+            if not special(line):
+                fields = line.split(sep)
+                if strip:
+                    fields = [field.strip(_BLANKS) for field in fields]
+            elif not strip and self._has_idle_quotes(line):
+                fields = line.replace('"', "").split(sep)
+            else:
+                fields = self._split_separated(line, lines)
+            yield fields if fields[0] or len(fields) > 1 else []
+
+    def _split_separated(self, line: str, lines: Iterator[str]) -> list[str]:
+        fields, pieces, position = [], [], 0
+        while True:
+            stop = self._stop(line, position)
+            plain = line[position : stop.start() if stop else None]
+            pieces.append(plain.lstrip(_BLANKS) if self.strip and not pieces else plain)
+            mark = stop[0] if stop else ""
+            if stop and mark != self.sep and mark in self.quotes:
+                quoted, line, position = self._quoted(mark, line, stop.end(), lines)
+                pieces.append(quoted + mark if line.startswith(mark, position) else quoted)
+                continue
+            if self.strip:
+                pieces[-1] = pieces[-1].rstrip(_BLANKS)
+            fields.append("".join(pieces))
+            if not stop or mark != self.sep:
+                return fields
+            pieces, position = [], stop.end()
+
+    def _spaced(self, lines: Iterator[str]) -> Iterator[list[str]]:
+        special = self._special
+        for line in lines:
+            if special(line):
+                yield self._split_spaced(line, lines)
+            else:  # Python would also split at a non-breaking space
+                yield line.split() if line.isascii() else _WORD.findall(line)
+
+    def _split_spaced(self, line: str, lines: Iterator[str]) -> list[str]:
+        fields, position = [], 0
+        while (word := self._word(line, position)) and word[1]:
+            field, position = word[1], word.end()
+            if field[0] in self.quotes:
+                field, line, position = self._quoted(field[0], line, word.start(1) + 1, lines)
+            fields.append(field)
+        return fields
+
+    def _quoted(
+        self, quote: str, line: str, start: int, lines: Iterator[str]
+    ) -> tuple[str, str, int]:
+        """The text up to the closing quote, the line where that is, and the position after it."""
+        pieces = []
+        while True:
+            end = line.find(quote, start)
+            if end < 0:
+                pieces.append(line[start:] + "\n")
+                following = next(lines, None)
+                if following is None:
+                    self.ended_in_quote = True
+                    return "".join(pieces), "", 0
+                line, start = following, 0
+                continue
+            piece = line[start:end]
+            if self.sep or (len(piece) - len(piece.rstrip("\\"))) % 2 == 0:
+                return "".join((*pieces, piece)), line, end + 1
+            pieces.append(piece[:-1] + quote)
+            start = end + 1
+
+
+def line_count(records: Iterable[list[str]]) -> int:
+    """How many lines of text these records took."""
+    return sum(1 + "".join(fields).count("\n") for fields in records)

@@ -1,0 +1,141 @@
+"""Reading a large table through pyarrow, when it is so regular that R's rules and Arrow's agree."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from rlite.files.columns import Conversion, guess_column
+from rlite.files.table import SKIPPED, Layout, Shape, converter, lines_of
+from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, NA_REAL, Atomic, Double, Integer
+
+_SAMPLE_ROWS = 200
+_WORDS = pa.dictionary(pa.int32(), pa.string())
+
+
+class _IrregularError(Exception):
+    """The text needs the general reader."""
+
+
+def _has(text: str, *pieces: str) -> bool:
+    # One character is found far faster than two, and is usually not there.
+    return any(all(c in text for c in piece) and piece in text for piece in pieces)
+
+
+def _is_regular(body: str, layout: Layout) -> bool:
+    if layout.strip or layout.escapes or layout.max_rows > 0 or not layout.skip_blank:
+        return False
+    if layout.sep == "\n" or _has(body, *layout.comment, *layout.quotes[1:]):
+        return False
+    if layout.sep:
+        return True
+    odd_spacing = ("\t", "  ", " \n", "\n ", "\\", *(quote * 2 for quote in layout.quotes))
+    return body[:1] != " " and body[-1:] != " " and not _has(body, *odd_spacing)
+
+
+def _values(column: Any, dtype: Any, na: Any) -> Any:
+    """The numbers of an Arrow array, read from its buffers: `to_numpy` would load pandas."""
+    validity, data = column.buffers()[:2]
+    values = np.frombuffer(data, dtype, len(column)).copy()
+    if column.null_count:
+        bits = np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")
+        values[bits[: len(column)] == 0] = na
+    return values
+
+
+def _number_column(column: Any, cls: Any, body: str, layout: Layout) -> Atomic:
+    if column.type == pa.float64():
+        values = _values(column, np.float64, NA_REAL)
+        # Arrow takes +1 for a double, where R takes it for an integer.
+        if cls is Integer or ("+" in body and not np.any(np.abs(values % 1) > 0)):
+            raise _IrregularError
+        return Double(values)
+    values = _values(column, np.int64, 0)
+    if _has(body, "0x", "0X", " \n", "\t\n", f" {layout.sep or chr(10)}"):
+        raise _IrregularError
+    if cls is not Double and np.abs(values).max(initial=0) <= MAX_INTEGER:
+        return Integer(_values(column, np.int64, NA_INTEGER).astype(np.int32))
+    if cls is Integer:
+        raise _IrregularError
+    is_missing = _values(column, np.int64, 1) != values
+    return Double(np.where(is_missing, NA_REAL, values.astype(np.float64)))
+
+
+def _word_column(column: Any, cls: Any, layout: Layout, conversion: Conversion) -> Atomic:
+    """Each distinct field is converted once."""
+    words = column.dictionary.to_pylist()
+    if layout.quotes and layout.quotes[0] in "".join(words):
+        raise _IrregularError  # in R a quote may open in the middle of a field
+    distinct = converter(cls, conversion)(words)
+    return distinct.like(distinct.data[_values(column.indices, np.int32, 0)])
+
+
+def _numeric_places(body: str, shape: Shape, layout: Layout, conversion: Conversion) -> set[int]:
+    records = layout.splitter().records(lines_of(body))
+    rows = list(islice(filter(None, records), _SAMPLE_ROWS))
+    if set(map(len, rows)) != {shape.width}:
+        raise _IrregularError
+    sample = (guess_column(texts, conversion) for texts in zip(*rows, strict=True))
+    return {place for place, column in enumerate(sample) if isinstance(column, (Integer, Double))}
+
+
+def _read(
+    body: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
+) -> list[Atomic | None]:
+    sep = layout.sep or " "
+    bare_row = f"\n{sep * (shape.width - 1)}\n"
+    if conversion.numerals != "allow.loss" or shape.width == 1:
+        raise _IrregularError
+    if layout.is_careful and (body.startswith(bare_row[1:]) or bare_row in body + "\n"):
+        raise _IrregularError
+    numeric = _numeric_places(body, shape, layout, conversion)
+    names = [str(place) for place in range(shape.width)]
+    as_words = [
+        name
+        for place, (name, cls) in enumerate(zip(names, classes, strict=True))
+        if place not in numeric or cls not in (None, Integer, Double)
+    ]
+    table = csv.read_csv(
+        pa.BufferReader(body.encode()),
+        csv.ReadOptions(column_names=names, block_size=2**22),
+        csv.ParseOptions(sep, layout.quotes[:1] or False, newlines_in_values=True),
+        csv.ConvertOptions(
+            check_utf8=False,
+            column_types=dict.fromkeys(as_words, _WORDS),
+            null_values=["", *filter(None, conversion.na_strings)],
+            true_values=[],
+            false_values=[],
+            decimal_point=conversion.dec,
+        ),
+    )
+    columns: list[Atomic | None] = []
+    for chunks, cls in zip(table.columns, classes, strict=True):
+        column = (
+            chunks.dictionary_encode() if chunks.type == pa.string() else chunks
+        ).combine_chunks()
+        if column.type == _WORDS:
+            words = _word_column(column, None if cls is SKIPPED else cls, layout, conversion)
+            columns.append(None if cls is SKIPPED else words)
+        elif column.type in (pa.int64(), pa.float64()):
+            columns.append(_number_column(column, cls, body, layout))
+        else:
+            raise _IrregularError
+    return columns
+
+
+def read_regular_table(
+    text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
+) -> list[Atomic | None] | None:
+    """The columns, as `read_columns` gives them; None if the text is not regular enough."""
+    body = text[sum(len(line) + 1 for line in islice(lines_of(text), shape.lines_before_rows)) :]
+    if not _is_regular(body, layout) or (layout.quotes and body.count(layout.quotes[0]) % 2):
+        return None
+    try:
+        return _read(body, shape, layout, classes, conversion)
+    except (_IrregularError, pa.ArrowException, UnicodeError):
+        return None

@@ -1,0 +1,196 @@
+"""Delimited text as a header and columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
+
+from rlite.files.columns import Conversion, column_as, guess_column
+from rlite.files.fields import Splitter, line_count
+from rlite.runtime.errors import RError
+from rlite.runtime.evaluator import warn
+from rlite.runtime.values import Atomic
+
+LINES_FOR_WIDTH = 5  # R settles the number of columns on this many lines
+SKIPPED = "skipped"  # in place of a column's class
+LARGE_TEXT = 4_000_000  # characters; from here on pyarrow repays the time it takes to load
+
+
+@dataclass
+class Layout:
+    """How a table is written, and what is wanted of it."""
+
+    sep: str
+    quotes: str
+    comment: str = ""
+    strip: bool = False
+    escapes: bool = False
+    header: bool | None = None  # None: only if the first line is one field short
+    skip: int = 0
+    max_rows: int = -1
+    fill: bool = False
+    flush: bool = False
+    skip_blank: bool = True
+    named_columns: int = 0  # how many names the caller has for them
+    is_careful: bool = False  # whether to mend or refuse what R would silently misread
+    warn_of_short_rows: bool = False
+    assumed: list[str] = field(default_factory=list)
+
+    def splitter(self, strip: bool | None = None) -> Splitter:
+        strip = self.strip if strip is None else strip
+        return Splitter(self.sep, self.quotes, self.comment, strip, self.escapes)
+
+
+@dataclass
+class Shape:
+    """What the first lines say about a table."""
+
+    names: list[str] | None
+    width: int
+    has_row_names: bool  # in an extra first column
+    lines_before_rows: int
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """The lines of a text, split a block at a time so that a look at the first few is cheap."""
+
+    def blocks() -> Iterator[list[str]]:
+        start = 0
+        while start < len(text):
+            end = text.find("\n", start + 2**16) + 1 or len(text)
+            yield text[start:end].removesuffix("\n").split("\n")
+            start = end
+
+    return chain.from_iterable(blocks())
+
+
+def _unclosed_quote(line: int) -> str:
+    return f'the quote that opens on line {line} is never closed; if it is text, use quote = ""'
+
+
+def find_shape(text: str, layout: Layout) -> Shape:
+    splitter = layout.splitter()
+    head: list[list[str]] = []
+    rows: list[list[str]] = []
+    for fields in splitter.records(islice(lines_of(text), layout.skip, None)):
+        head.append(fields)
+        if fields or not layout.skip_blank:
+            rows.append(fields)
+        if len(rows) == LINES_FOR_WIDTH:
+            break
+    if splitter.ended_in_quote:
+        raise RError(_unclosed_quote(layout.skip + line_count(head[:-1]) + 1))
+    if not rows:
+        if not layout.named_columns:
+            raise RError("no lines available in input")
+        return Shape(None, layout.named_columns, False, layout.skip)
+    counts = [len(fields) for fields in rows]
+    if not max(counts):
+        raise RError("first five rows are empty: giving up")
+    is_one_short = max(counts) - counts[0] == 1
+    if not (is_one_short if layout.header is None else layout.header):
+        return Shape(None, max(counts), False, layout.skip)
+    first = next(i for i, fields in enumerate(head) if fields is rows[0])
+    header_line = layout.skip + line_count(head[:first])
+    names = next(layout.splitter(strip=True).records(islice(lines_of(text), header_line, None)))
+    shape = Shape(names, max(counts), is_one_short, header_line + line_count(rows[:1]))
+    if layout.is_careful and max(counts) > len(names):
+        _reconsider_width(shape, text, layout)
+    return shape
+
+
+def _reconsider_width(shape: Shape, text: str, layout: Layout) -> None:
+    """Rows that outrun the header have row names only if they all do so, and not by empty cells."""
+    records = layout.splitter().records(islice(lines_of(text), shape.lines_before_rows, None))
+    rows = list(islice(filter(None, records), 100))
+    width = len(shape.names or ())
+    if not any(any(fields[width:]) for fields in rows):
+        layout.assumed.append("the separators at the ends of the rows mean nothing")
+    elif layout.named_columns or sum(len(fields) > width for fields in rows) * 2 > len(rows):
+        return
+    shape.width, shape.has_row_names = width, False
+
+
+def _even_rows(records: list[list[str]], shape: Shape, layout: Layout) -> Iterator[list[str]]:
+    """Rows of the table's width, from records of any length."""
+    width, short, long = shape.width, [], []
+
+    def line_of(index: int) -> int:
+        return shape.lines_before_rows + line_count(records[:index]) + 1
+
+    def misfit(index: int) -> str:
+        return f"line {line_of(index)} has {len(records[index])} fields, not {width}"
+
+    for index, fields in enumerate(records):
+        if len(fields) == width or (not fields and layout.skip_blank):
+            yield from [fields] * bool(fields)
+            continue
+        if len(fields) > width and (layout.flush or not any(fields[width:])):
+            yield fields[:width]
+            continue
+        if not layout.fill and (len(fields) % width or not fields):
+            number = line_of(index) - shape.lines_before_rows
+            raise RError(f"line {number} did not have {width} elements")
+        if len(fields) > width and layout.is_careful:
+            raise RError(f"{misfit(index)}: a field that holds '{layout.sep}' needs quotes")
+        (long if len(fields) > width else short).append(index)
+        padded = fields + [""] * (-len(fields) % width if fields else width)
+        yield from (padded[start : start + width] for start in range(0, len(padded), width))
+    if long:
+        warn(f"{misfit(long[0])}: the extra ones start a new row")
+    short = [index for index in short if any(records[index])]
+    if short and layout.warn_of_short_rows:
+        others = f", as do those of {len(short) - 1} more lines" * (len(short) > 1)
+        warn(f"{misfit(short[0])}: its last cells count as empty{others}")
+
+
+def _records(text: str, shape: Shape, layout: Layout) -> list[list[str]]:
+    splitter = layout.splitter()
+    source = splitter.records(islice(lines_of(text), shape.lines_before_rows, None))
+    if layout.max_rows > 0:
+        records, wanted = [], layout.max_rows
+        while wanted and (fields := next(source, None)) is not None:
+            records.append(fields)
+            wanted -= bool(fields) or not layout.skip_blank
+    else:
+        records = list(source)
+    if splitter.ended_in_quote:
+        problem = _unclosed_quote(shape.lines_before_rows + line_count(records[:-1]) + 1)
+        if layout.is_careful:
+            raise RError(problem)
+        warn(f"EOF within quoted string: {problem}")
+    return records
+
+
+def converter(cls: Any, conversion: Conversion) -> Callable[[Sequence[str]], Atomic]:
+    if cls is None:
+        return lambda texts: guess_column(texts, conversion)
+    return lambda texts: column_as(cls, texts, conversion)
+
+
+def read_columns(
+    text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
+) -> list[Atomic | None]:
+    """A vector of each of the `classes`: None asks for a guess, and SKIPPED for nothing."""
+    if len(text) > LARGE_TEXT:
+        from rlite.files.large_table import read_regular_table
+
+        if (columns := read_regular_table(text, shape, layout, classes, conversion)) is not None:
+            return columns
+    rows = _records(text, shape, layout)
+    if set(map(len, rows)) - {shape.width}:
+        rows = list(_even_rows(rows, shape, layout))
+    if layout.is_careful and layout.skip_blank and shape.width > 1 and not all(map(any, rows)):
+        count = len(rows)
+        rows = list(filter(any, rows))
+        count -= len(rows)
+        layout.assumed.append(
+            f"{count} {'row' if count == 1 else 'rows'} of bare separators can go"
+        )
+    cells = list(chain.from_iterable(rows))
+    return [
+        None if cls is SKIPPED else converter(cls, conversion)(cells[place :: shape.width])
+        for place, cls in enumerate(classes)
+    ]

@@ -1,0 +1,140 @@
+"""`scan`: reading fields into a vector, or records into a list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, islice, takewhile
+from typing import Any
+
+from rlite.files.columns import Conversion, column_as
+from rlite.files.connection import Connection, Terminal
+from rlite.files.fields import Splitter
+from rlite.files.table import lines_of
+from rlite.library.api import Evaluator, Missing, RError, Strings, Value, builtin, warn
+from rlite.library.utils.read_table import input_of
+from rlite.runtime.attributes import only_names
+from rlite.runtime.build import boxed
+from rlite.runtime.values import Atomic, RList
+
+
+def _typed_lines(console: Terminal, items: list[str], width: int) -> Iterator[str]:
+    """Lines from the keyboard up to an empty one, each asked for by the next item's number."""
+    console.prompt = lambda: f"{len(items) // width + 1}: "
+    try:
+        yield from takewhile(str.strip, console.lines())
+    finally:
+        console.prompt = str
+
+
+def _gather_items(
+    records: Iterable[list[str]], items: list[str], limit: int, source: Connection, sep: str
+) -> None:
+    if limit <= 0:
+        items += chain.from_iterable(records)
+        return
+    for fields in records:
+        items += fields
+        if len(items) >= limit:
+            if len(items) > limit:
+                source.pushed.append((sep or " ").join(items[limit:]) + "\n")
+            del items[limit:]
+            return
+
+
+def _whole_records(
+    records: Iterable[list[str]], width: int, flush: bool, fill: bool, multi_line: bool
+) -> Iterator[list[str]]:
+    """The fields of each line, cut or padded as the options ask."""
+    pending = 0
+    for number, fields in zip(count(1), records):
+        if flush:
+            fields = fields[: width - pending]
+        elif fields[-1:] == [""] and (pending + len(fields)) % width == 1:
+            fields = fields[:-1]  # a separator at the end of a line starts no record
+        pending = (pending + len(fields)) % width
+        if pending and fill:
+            fields, pending = fields + [""] * (width - pending), 0
+        elif pending and not multi_line:
+            raise RError(f"line {number} did not have {width} elements")
+        yield fields
+
+
+def _template_class(template: Value) -> Any:
+    vector = boxed(template)
+    if not isinstance(vector, Atomic):
+        raise RError("invalid 'what' specified")
+    return vector.plain
+
+
+@builtin(
+    'scan(file = "", what = double(), nmax = -1L, n = -1L, sep = "",'
+    r""" quote = if (identical(sep, "\n")) "" else "'\"", dec = ".", skip = 0L, nlines = 0L,"""
+    ' na.strings = "NA", flush = FALSE, fill = FALSE, strip.white = FALSE, quiet = FALSE,'
+    ' blank.lines.skip = TRUE, multi.line = TRUE, comment.char = "", allowEscapes = FALSE,'
+    ' fileEncoding = "", encoding = "unknown", text, skipNul = FALSE)'
+)
+def scan(
+    r: Evaluator,
+    file: Value,
+    what: Value,
+    nmax: int,
+    n: int,
+    sep: str | None,
+    quote: Strings,
+    dec: str,
+    skip: int,
+    nlines: int,
+    na_strings: Strings,
+    flush: bool,
+    fill: bool,
+    strip_white: bool,
+    quiet: bool,
+    blank_lines_skip: bool,
+    multi_line: bool,
+    comment_char: str,
+    allowescapes: bool,
+    fileencoding: str,
+    encoding: str,
+    text: Value | Missing,
+    skipnul: bool,
+) -> Value:
+    """Read fields from a file, from `text` or from the keyboard, where an empty line ends them.
+
+    They take the type of `what`. If that is a list, each record has a field for each element.
+    """
+    templates = what.data if isinstance(what, RList) else [what]
+    if not templates:
+        raise RError("empty 'what' specified")
+    width = len(templates)
+    limit = (n // width if n > 0 else nmax) * width
+    splitter = Splitter(sep or "", "".join(quote), comment_char, strip_white, allowescapes)
+    items: list[str] = []
+    codec = fileencoding or ("latin1" if encoding == "latin1" else "")
+    with input_of(r, file, text, codec) as source:
+        if isinstance(source, Terminal):
+            lines = _typed_lines(source, items, width)
+        else:
+            lines = source.lines() if limit > 0 or nlines > 0 else lines_of(source.read_text())
+        lines = islice(lines, max(skip, 0), max(skip, 0) + nlines if nlines > 0 else None)
+        records = splitter.records((line.replace("\0", "") for line in lines) if skipnul else lines)
+        if not blank_lines_skip:
+            records = (fields or [""] for fields in records)
+        if isinstance(what, RList) or flush:
+            records = _whole_records(records, width, flush, fill, multi_line)
+        _gather_items(records, items, limit, source, splitter.sep)
+    if splitter.ended_in_quote:
+        warn("EOF within quoted string")
+    if len(items) % width:
+        warn("number of items read is not a multiple of the number of columns")
+        items += [""] * (-len(items) % width)
+    conversion = Conversion(frozenset(na_strings.tolist()), dec)
+    columns = [
+        None
+        if template is None and isinstance(what, RList)
+        else column_as(_template_class(template), items[place::width], conversion)
+        for place, template in enumerate(templates)
+    ]
+    if not quiet:
+        total, noun = len(items) // width, "record" if isinstance(what, RList) else "item"
+        r.out.error(f"Read {total} {noun}{'s' * (total != 1)}\n")
+    return RList(columns, only_names(what).attrs) if isinstance(what, RList) else columns[0]

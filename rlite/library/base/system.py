@@ -1,0 +1,290 @@
+"""The process around a session: its variables, its commands, its memory and its end."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import time
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import (
+    Dots,
+    Evaluator,
+    Invisible,
+    Logicals,
+    RError,
+    Strings,
+    Value,
+    builtin,
+    method,
+    warn,
+)
+from rlite.runtime.build import class_attr, logicals, matrix, strings
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.errors import Quit
+from rlite.runtime.values import NA_REAL, Character, Function, Logical, RList, length
+
+
+@builtin('Sys.getenv(x = NULL, unset = "", names = NA)')
+def sys_getenv(x: Strings | None, unset: Strings, names: Logicals) -> Character:
+    """The values of environment variables; all of them if none is named."""
+    if x is None:
+        keys = sorted(os.environ)
+        everything = strings([os.environ[key] for key in keys], keys if names[0] else None)
+        return everything.with_attrs({"class": class_attr("Dlist") if names[0] else None})
+    values = [os.environ.get(name or "NA", unset[0]) for name in x.tolist()]
+    return strings(values, x if names[0] == 1 or (names[0] and len(x) > 1) else None)
+
+
+@method("print.Dlist(x, ...)", visible=False)
+def print_dlist(r: Evaluator, x: Value, dots: Dots) -> Value:
+    """Print each name beside its value."""
+    pairs = zip(as_strings(r.call("names", x)), as_strings(x), strict=True)
+    r.out.lines(f"{name:<23} {value}" for name, value in pairs)
+    return x
+
+
+def _note_time_zone() -> None:
+    if hasattr(time, "tzset"):
+        time.tzset()
+
+
+@builtin("Sys.setenv(...)", visible=False)
+def sys_setenv(dots: Dots) -> Logical:
+    """Set environment variables, for the whole process."""
+    if not all(dots.names or (None,)):
+        raise RError("all arguments must be named")
+    if any(length(value) != 1 for value in dots):
+        raise RError("wrong length for argument")
+    accepted = ["=" not in str(name) for name, _ in dots.items()]
+    for (name, value), is_accepted in zip(dots.items(), accepted, strict=True):
+        if is_accepted:
+            text = as_strings(value)[0]
+            os.environ[str(name)] = "NA" if text is None else text
+    _note_time_zone()
+    return logicals(accepted)
+
+
+@builtin("Sys.unsetenv(x)", visible=False)
+def sys_unsetenv(x: Strings) -> Logical:
+    """Remove environment variables."""
+    for name in x.tolist():
+        os.environ.pop(name or "NA", None)
+    _note_time_zone()
+    return logicals([True] * len(x))
+
+
+@builtin("Sys.sleep(time)", visible=False)
+def sys_sleep(r: Evaluator, time_: float) -> None:
+    """Wait for a number of seconds."""
+    if not time_ >= 0:
+        raise RError("invalid 'time' value")
+    r.call("flush.console")
+    end = time.monotonic() + time_
+    while (left := end - time.monotonic()) > 0:
+        time.sleep(min(left, 0.05))  # Ctrl-C reaches this thread only between naps
+
+
+@builtin("Sys.getpid()")
+def sys_getpid() -> int:
+    """The number of this process."""
+    return os.getpid()
+
+
+@builtin("Sys.info()")
+def sys_info() -> Character:
+    """The names of the operating system, the computer and the user."""
+    import getpass
+    import platform
+
+    try:
+        user = getpass.getuser()
+    except (OSError, KeyError):
+        user = "unknown"
+    host = platform.uname()
+    return strings(
+        (host.system, host.release, host.version, host.node, host.machine, user, user, user),
+        ("sysname", "release", "version", "nodename", "machine", "login", "user", "effective_user"),
+    )
+
+
+@builtin("Sys.which(names)")
+def sys_which(names: Strings) -> Character:
+    """The paths of programs; an empty string for one that is not found."""
+    import shutil
+
+    return strings([name and (shutil.which(name) or "") for name in names.tolist()], names)
+
+
+def _run_command(
+    r: Evaluator,
+    command: str,
+    lines: Any,
+    wait: bool,
+    timeout: float,
+    capture: tuple[bool, bool],
+) -> Value | Invisible:
+    """Run a shell command. `capture` says whether its output and its errors are the result."""
+    import subprocess
+
+    if not wait and not any(capture):
+        subprocess.Popen(command, shell=True)
+        return Invisible(0)
+    data = None if lines is None else "".join(f"{line}\n" for line in lines).encode()
+    errors = subprocess.STDOUT if capture[1] else subprocess.PIPE
+    try:
+        done = subprocess.run(
+            command,
+            shell=True,
+            input=data,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            timeout=timeout or None,
+        )
+    except subprocess.TimeoutExpired as late:
+        warn(f"command '{command}' timed out after {timeout:g}s")
+        done = subprocess.CompletedProcess(command, 124, late.stdout or b"", late.stderr or b"")
+    output = done.stdout.decode(errors="surrogateescape").replace("\r\n", "\n")
+    r.out.error_sinks[0]((done.stderr or b"").decode(errors="surrogateescape"))
+    if not any(capture):
+        r.out.sinks[0](output)
+        if done.returncode == 127:
+            warn("error in running command")
+        return Invisible(done.returncode)
+    if done.returncode == 127:
+        raise RError("error in running command")
+    result = strings(output.removesuffix("\n").split("\n") if output else [])
+    if done.returncode:
+        warn(f"running command '{command}' had status {done.returncode}")
+    return result.with_attrs({"status": done.returncode or None})
+
+
+_WINDOW_OPTIONS = ("show.output.on.console", "minimized", "invisible", "receive.console.signals")
+
+
+@builtin(
+    "system(command, intern = FALSE, ignore.stdout = FALSE, ignore.stderr = FALSE, wait = TRUE,"
+    " input = NULL, show.output.on.console = TRUE, minimized = FALSE, invisible = TRUE,"
+    " timeout = 0, receive.console.signals = wait)",
+    ignore=_WINDOW_OPTIONS,
+)
+def system(
+    r: Evaluator,
+    command: str,
+    intern: bool,
+    ignore_stdout: bool,
+    ignore_stderr: bool,
+    wait: bool,
+    input_: Strings | None,
+    timeout: float,
+) -> Value | Invisible:
+    """Run a shell command, and give its status; with `intern`, the lines that it printed."""
+    command += f" >{os.devnull}" * ignore_stdout + f" 2>{os.devnull}" * ignore_stderr
+    return _run_command(r, command, input_, wait, timeout, (intern, False))
+
+
+@builtin(
+    'system2(command, args = character(), stdout = "", stderr = "", stdin = "", input = NULL,'
+    " env = character(), wait = TRUE, minimized = FALSE, invisible = TRUE, timeout = 0,"
+    " receive.console.signals = wait)",
+    ignore=_WINDOW_OPTIONS,
+)
+def system2(
+    r: Evaluator,
+    command: str,
+    args: Strings,
+    stdout: Value,
+    stderr: Value,
+    stdin: str,
+    input_: Strings | None,
+    env: Strings,
+    wait: bool,
+    timeout: float,
+) -> Value | Invisible:
+    """Run a program. `stdout` and `stderr` are TRUE to capture, FALSE to discard, or a path."""
+    words = [*env, r.call("shQuote", command), *args]
+    for sign, place in ((">", stdout), ("2>", stderr), ("<", stdin)):
+        if place is False or place is None:
+            words.append(sign + os.devnull)
+        elif isinstance(place, str) and place:
+            is_shared = sign == "2>" and place == stdout
+            words.append(
+                sign + ("&1" if is_shared else r.call("shQuote", os.path.expanduser(place)))
+            )
+    return _run_command(r, " ".join(words), input_, wait, timeout, (stdout is True, stderr is True))
+
+
+@builtin("commandArgs(trailingOnly = FALSE)")
+def command_args(r: Evaluator, trailingonly: bool) -> Character:
+    """The words of the command line; with `trailingOnly`, just those meant for the script."""
+    words = r.arguments or ["rlite"]
+    if trailingonly:
+        words = words[words.index("--args") + 1 :] if "--args" in words else []
+    return strings(words)
+
+
+@builtin("interactive()")
+def interactive(r: Evaluator) -> bool:
+    """Whether someone is typing at a console."""
+    return r.interactive
+
+
+def _agrees_to_save(r: Evaluator) -> bool | None:
+    """The answer to R's question; None to stay."""
+    replaces = ", replacing .RData" * os.path.exists(".RData")
+    while True:
+        answer = r.out.read_line(f"Save workspace image{replaces}? [y/n/c]: ")
+        if (letter := "n" if answer is None else answer.strip()[:1].lower()) in ("y", "n", "c"):
+            return None if letter == "c" else letter == "y"
+
+
+@builtin('quit(save = "default", status = 0, runLast = TRUE)', aliases=("q",), visible=False)
+def quit_session(r: Evaluator, save: str, status: int, runlast: bool) -> None:
+    """End the session. The workspace goes to `.RData` only if you say so."""
+    if save not in ("default", "yes", "no", "ask"):
+        raise RError("unrecognized value of 'save'")
+    asks = r.interactive and (save == "ask" or (save == "default" and r.global_env.names()))
+    saves = _agrees_to_save(r) if asks else save == "yes"
+    if saves is None:
+        return
+    if runlast and isinstance(last := r.global_env.get(".Last"), Function):
+        r.call(last)
+    if saves:
+        r.call("save.image")
+    raise Quit(status)
+
+
+def _peak_bytes() -> float:
+    if sys.platform == "win32":
+        return np.nan
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+        1 if sys.platform == "darwin" else 1024
+    )
+
+
+@builtin("gc(verbose = FALSE, reset = FALSE, full = TRUE)", ignore=("verbose", "reset", "full"))
+def collect_garbage(r: Evaluator) -> Value:
+    """Free memory that is no longer used.
+
+    The table counts Python's objects as Ncells, and the workspace's size and the process's peak as
+    Vcells of eight bytes.
+    """
+    gc.collect()
+    objects = sys.getallocatedblocks()
+    workspace = RList([r.global_env.get(name) for name in r.global_env.names()])
+    used = float(r.call("object.size", workspace).data[0]) / 8
+    cells = np.array([[objects, np.nan, np.nan], [used, np.nan, _peak_bytes() / 8]])
+    table = np.stack([cells, np.ceil(cells * [[56], [8]] / 2**20 * 10) / 10], axis=2).reshape(2, 6)
+    columns = ("used", "(Mb)", "gc trigger", "(Mb)", "max used", "(Mb)")
+    return matrix(np.where(np.isnan(table), NA_REAL, table), ("Ncells", "Vcells"), columns)
+
+
+@builtin("gcinfo(verbose)", visible=False, ignore=("verbose",))
+def gcinfo() -> bool:
+    """Accepted for old scripts: rlite never reports on collecting garbage."""
+    return False

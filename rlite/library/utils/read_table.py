@@ -1,0 +1,408 @@
+"""`read.table` and its family."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate, islice
+from typing import Any
+
+import numpy as np
+
+from rlite.files import dialect
+from rlite.files.columns import Conversion, guess_column
+from rlite.files.connection import Connection, reading, text_source
+from rlite.files.fields import Splitter, line_count
+from rlite.files.table import SKIPPED, Layout, Shape, find_shape, lines_of, read_columns
+from rlite.interpreter.parameters import to_strings
+from rlite.library.api import (
+    MISSING,
+    Choice,
+    Dots,
+    Evaluator,
+    MatchedCall,
+    Missing,
+    RError,
+    Strings,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.runtime.attributes import dim_of, inherits, names_of
+from rlite.runtime.build import boxed, integers, shape_of, strings
+from rlite.runtime.coerce import as_integers, as_items, as_logicals, as_strings, as_vector
+from rlite.runtime.factors import as_factor, is_factor
+from rlite.runtime.frames import make_frame
+from rlite.runtime.values import (
+    NA_INTEGER,
+    VECTOR_TYPES,
+    Atomic,
+    Character,
+    Double,
+    Integer,
+    Logical,
+    RList,
+    length,
+)
+
+_CLASSES: dict[str | None, Any] = {
+    **{kind: cls for kind, cls in VECTOR_TYPES.items() if issubclass(cls, Atomic)},
+    "numeric": Double,
+    "real": Double,
+    "NULL": SKIPPED,
+    None: None,
+}
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_FORMALS = (
+    'numerals = c("allow.loss", "warn.loss", "no.loss"), row.names, col.names,'
+    ' as.is = !stringsAsFactors, tryLogical = TRUE, na.strings = "NA", colClasses = NA,'
+    " nrows = -1, skip = 0, check.names = TRUE, {fill}strip.white = FALSE,"
+    " blank.lines.skip = TRUE, {comment}allowEscapes = FALSE, flush = FALSE,"
+    ' stringsAsFactors = FALSE, fileEncoding = "", encoding = "unknown", text, skipNul = FALSE'
+)
+
+
+@contextmanager
+def input_of(r: Evaluator, file: Value, text: Value, encoding: str) -> Iterator[Connection]:
+    """The connection for a reader's `file`, or for its `text` if it has no file."""
+    if text is not MISSING and file in (MISSING, ""):
+        if not isinstance(boxed(text), Character):
+            raise RError("invalid 'text' argument")
+        yield text_source(as_strings(text).tolist())
+    elif file is MISSING:
+        raise RError('argument "file" is missing, with no default')
+    else:
+        with reading(r, file, encoding) as source:
+            yield source
+
+
+def checked_text(text: str, description: str, skip_nul: bool = False) -> str:
+    """The text of a table, unless it is plainly something else."""
+    if "\0" in text and not skip_nul:
+        if text.startswith(("PK\x03\x04", "\udcd0\udccf")):
+            advice = "if it is a spreadsheet, use readxl::read_excel()"
+        else:
+            advice = 'if it is "Unicode text", use fileEncoding = "UTF-16"; else skipNul = TRUE'
+        raise RError(f"'{description}' has embedded nuls, so it is not UTF-8 text: {advice}")
+    if not text.isascii() and (odd := _UNDECODED.search(text)):
+        line = text.count("\n", 0, odd.start()) + 1
+        warn(
+            f"line {line} of '{description}' is not valid text in this encoding, and its bytes are"
+            ' kept: name the right one, as in fileEncoding = "latin1"'
+        )
+    return text.replace("\0", "")
+
+
+def _table_text(source: Connection, layout: Layout, is_borrowed: bool) -> str:
+    """As much text as the table needs; the rest stays in the connection."""
+    is_console = source.kind == "terminal"
+    if layout.max_rows <= 0 and not is_console:
+        return source.read_text()
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in source.lines():
+            if is_console and not line:
+                return
+            taken.append(line + "\n")
+            yield line
+
+    records = layout.splitter().records(islice(lines(), layout.skip, None))
+    wanted = layout.max_rows + (bool(layout.header) if is_borrowed else 100)
+    for _ in islice(filter(None, records), wanted if layout.max_rows > 0 else None):
+        pass
+    return "".join(taken)
+
+
+def _column_names(
+    r: Evaluator, shape: Shape, given: Any, check_names: bool, fill: bool
+) -> list[str]:
+    if given is not MISSING:
+        names = as_strings(given).tolist()
+        if shape.names is not None and len(shape.names) != len(names):
+            warn("header and 'col.names' are of different lengths")
+        if fill or shape.names is None or len(names) > shape.width:
+            shape.width = max(shape.width, len(names) + shape.has_row_names)
+        if shape.names is None and not fill:
+            shape.width = len(names)
+    elif shape.names is None:
+        names = [f"V{number + 1}" for number in range(shape.width)]
+    else:
+        names = shape.names
+    if len(names) + shape.has_row_names < shape.width:
+        raise RError("more columns than column names")
+    if check_names:
+        names = as_strings(r.call("make.names", strings(names), unique=True)).tolist()
+    return ["row.names"] * shape.has_row_names + names
+
+
+def _class_names(given: Value, names: Sequence[str]) -> list[str | None]:
+    wanted, labels = as_strings(given).tolist() or [None], names_of(given)
+    if labels is None:
+        return [wanted[place % len(wanted)] for place in range(len(names))]
+    if not set(labels) <= set(names):
+        warn("not all columns named in 'colClasses' exist")
+    by_name = dict(zip(labels, wanted, strict=True))
+    return [by_name.get(name) for name in names]
+
+
+def _kept_as_text(as_is: Value, names: Sequence[str]) -> list[bool]:
+    choice = as_vector(as_is)
+    if isinstance(choice, Logical):
+        return [bool(keep) for keep in np.resize(as_logicals(choice), len(names))]
+    if isinstance(choice, Character):
+        if not set(choice.data) <= set(names):
+            warn("not all columns named in 'as.is' exist")
+        return [name in choice.data for name in names]
+    places = as_integers(choice).tolist()
+    if not all(1 <= place <= len(names) for place in places):
+        raise RError("invalid numeric 'as.is' expression")
+    return [place + 1 in places for place in range(len(names))]
+
+
+def _finished(r: Evaluator, column: Atomic, class_name: str | None, keep_text: bool) -> Value:
+    if class_name == "factor" or (class_name is None and not keep_text):
+        return as_factor(column) if isinstance(column, Character) else column
+    if class_name in _CLASSES:
+        return column
+    if class_name in ("Date", "POSIXct"):
+        return r.call(f"as.{class_name}", column)  # type: ignore[no-any-return]
+    return r.call("as", column, class_name)  # type: ignore[no-any-return]
+
+
+def _with_row_names(columns: list[tuple[str, Any]], given: Value, count: int) -> RList:
+    if given is None:
+        return make_frame(columns, count)
+    rows = as_vector(given)
+    if length(given) == 1 and not isinstance(rows, Logical):
+        names = [name for name, _ in columns]
+        if not isinstance(rows, Character):
+            if not 1 <= (place := int(as_integers(rows)[0])) <= len(columns):
+                raise RError("attempt to select less than one element in get1index")
+            rows = columns.pop(place - 1)[1]
+        elif rows.data[0] in names:
+            rows = columns.pop(names.index(rows.data[0]))[1]
+        elif count != 1:
+            raise RError(f"'row.names' names no column: there is no '{rows.data[0]}'")
+    elif not isinstance(rows, Character):
+        raise RError("invalid 'row.names' specification")
+    if is_factor(rows):
+        rows = strings(as_strings(rows.attr("levels"))[np.maximum(rows.data, 1) - 1])
+    labels = rows if isinstance(rows, Integer) else strings(as_strings(rows))
+    if len(labels) != count:
+        raise RError("invalid 'row.names' length")
+    if len(set(labels.data.tolist())) < count:
+        raise RError("duplicate 'row.names' are not allowed")
+    if labels.has_na():
+        raise RError("missing values in 'row.names' are not allowed")
+    return make_frame(columns, labels)
+
+
+def _declare_reader(name: str, defaults: str, summary: str) -> None:
+    def read(
+        r: Evaluator,
+        call: MatchedCall,
+        file: Value | Missing,
+        header: bool,
+        sep: str,
+        quote: Strings,
+        dec: str,
+        numerals: Choice,
+        row_names: Value | Missing,
+        col_names: Value | Missing,
+        as_is: Value,
+        trylogical: bool,
+        na_strings: Strings,
+        colclasses: Value,
+        nrows: float,
+        skip: int,
+        check_names: bool,
+        fill: bool,
+        strip_white: bool,
+        blank_lines_skip: bool,
+        comment_char: str,
+        allowescapes: bool,
+        flush: bool,
+        stringsasfactors: bool,
+        fileencoding: str,
+        encoding: str,
+        text: Value | Missing,
+        skipnul: bool,
+    ) -> RList:
+        given = set(call.names or ())
+        if len(dec) != 1:
+            raise RError("invalid decimal separator")
+        layout = Layout(sep, "".join(quote), comment_char, strip_white, allowescapes)
+        layout.header = header if "header" in given or name != "read.table" else None
+        layout.skip, layout.max_rows = max(skip, 0), int(nrows) if 0 < nrows < np.inf else -1
+        layout.fill, layout.flush, layout.skip_blank = fill, flush, blank_lines_skip
+        layout.named_columns = 0 if col_names is MISSING else length(col_names)
+        layout.is_careful = name == "read.csv" and bool(sep)
+        layout.warn_of_short_rows = layout.is_careful and "fill" not in given
+        codec = fileencoding or ("latin1" if encoding == "latin1" else "")
+        with input_of(r, file, text, codec) as source:
+            content = _table_text(source, layout, inherits(file, "connection"))
+        content = checked_text(content, source.description, skipnul)
+        if layout.is_careful:
+            dialect.adapt_layout(content, layout, given)
+        shape = find_shape(content, layout)
+        names = _column_names(r, shape, col_names, check_names, fill)
+        shape.width = len(names)
+        class_names = _class_names(colclasses, names)
+        classes = [_CLASSES.get(class_name, Character) for class_name in class_names]
+        if shape.has_row_names and classes[0] is None:
+            classes[0], class_names[0] = Character, "character"
+        conversion = Conversion(frozenset(na_strings.tolist()), dec, numerals, trylogical)
+        columns = read_columns(content, shape, layout, classes, conversion)
+        if layout.is_careful and "dec" not in given and layout.sep != ",":
+            guessed = [place for place, cls in enumerate(classes) if cls is None]
+            dialect.with_decimal_commas(columns, guessed, names, layout)
+        if layout.assumed:
+            r.message(f"{name}: assumed for '{source.description}': {'; '.join(layout.assumed)}")
+        parts = zip(names, columns, class_names, _kept_as_text(as_is, names), strict=True)
+        kept = [
+            (label, _finished(r, c, cls, keep)) for label, c, cls, keep in parts if c is not None
+        ]
+        if row_names is MISSING:
+            row_names = 1 if shape.has_row_names and columns[0] is not None else None
+        return _with_row_names(kept, row_names, length(kept[0][1]) if kept else 0)
+
+    read.__doc__ = (
+        f"{summary} `file` is a path, a URL or a connection; `text` holds the lines themselves."
+        " Each column gets the simplest type that suits all its fields, unless `colClasses` says."
+    )
+    own = {"fill": "", "comment": ""}
+    if name == "read.table":
+        own = {"fill": "fill = !blank.lines.skip, ", "comment": 'comment.char = "#", '}
+    else:
+        defaults += ', fill = TRUE, comment.char = ""'
+    builtin(f"{name}(file, {defaults}, {_FORMALS.format(**own)})")(read)
+
+
+_declare_reader(
+    "read.table",
+    r'''header = FALSE, sep = "", quote = "\"'", dec = "."''',
+    "Read a data frame from text whose fields are separated by blanks, or by `sep`.",
+)
+_declare_reader(
+    "read.csv",
+    r'header = TRUE, sep = ",", quote = "\"", dec = "."',
+    "Read a data frame from comma-separated text. Unless `sep`, `dec` or `skip` is given, another"
+    " separator, decimal commas and a title above the header are recognised, with a message.",
+)
+_declare_reader(
+    "read.csv2",
+    r'header = TRUE, sep = ";", quote = "\"", dec = ","',
+    "Read a data frame from text with semicolons between fields and decimal commas.",
+)
+_declare_reader(
+    "read.delim",
+    r'header = TRUE, sep = "\t", quote = "\"", dec = "."',
+    "Read a data frame from tab-separated text.",
+)
+_declare_reader(
+    "read.delim2",
+    r'header = TRUE, sep = "\t", quote = "\"", dec = ","',
+    "Read a data frame from tab-separated text with decimal commas.",
+)
+
+
+def _fixed_fields(line: str, widths: list[int]) -> Iterator[str]:
+    ends = accumulate(map(abs, widths))
+    for width, end in zip(widths, ends, strict=True):
+        if width >= 0:
+            yield line[end - width : end] or "NA"
+
+
+@builtin(
+    r'read.fwf(file, widths, header = FALSE, sep = "\t", skip = 0L, row.names, col.names, n = -1L,'
+    ' buffersize = 2000, fileEncoding = "", ...)',
+    ignore=("buffersize",),
+)
+def read_fwf(
+    r: Evaluator,
+    file: Value,
+    widths: Value,
+    header: bool,
+    sep: str,
+    skip: int,
+    row_names: Value | Missing,
+    col_names: Value | Missing,
+    n: int,
+    fileencoding: str,
+    dots: Dots,
+) -> Value:
+    """Read a data frame whose columns have fixed widths. A negative width skips characters."""
+    parts = as_items(widths) if isinstance(widths, RList) else [widths]
+    sizes = [size for part in parts for size in as_integers(part).tolist()]
+    with reading(r, file, fileencoding) as source:
+        lines = islice(source.lines(), skip, None)
+        head = list(islice(lines, int(header)))
+        body = list(islice(lines, n * len(parts) if n >= 0 else None))
+    if len(body) % len(parts):
+        warn(f"last record incomplete, {len(body) % len(parts)} lines discarded")
+    records = map("".join, zip(*[iter(body)] * len(parts), strict=False))
+    text = head + [sep.join(_fixed_fields(record, sizes)) for record in records]
+    named = {"row_names": row_names, "col_names": col_names}
+    named = {name: value for name, value in named.items() if value is not MISSING}
+    return r.call(  # type: ignore[no-any-return]
+        "read.table", dots, text=strings(text), header=header, sep=sep, quote="", **named
+    )
+
+
+@builtin(
+    r"""count.fields(file, sep = "", quote = "\"'", skip = 0, blank.lines.skip = TRUE,"""
+    ' comment.char = "#")'
+)
+def count_fields(
+    r: Evaluator,
+    file: Value,
+    sep: str,
+    quote: Strings,
+    skip: int,
+    blank_lines_skip: bool,
+    comment_char: str,
+) -> Value:
+    """How many fields each line has; NA for a line that ends inside quotes."""
+    with reading(r, file) as source:
+        lines = islice(lines_of(source.read_text()), max(skip, 0), None)
+    counts: list[int] = []
+    for fields in Splitter(sep, "".join(quote), comment_char).records(lines):
+        if fields or not blank_lines_skip:
+            counts += [NA_INTEGER] * (line_count([fields]) - 1) + [len(fields)]
+    return integers(counts) if counts else None
+
+
+generic(__name__, "type.convert(x, ...)")
+
+
+@method(
+    'type.convert.default(x, na.strings = "NA", as.is, dec = ".",'
+    ' numerals = c("allow.loss", "warn.loss", "no.loss"), tryLogical = TRUE, ...)'
+)
+def type_convert(
+    x: Value,
+    na_strings: Strings,
+    as_is: bool | Missing,
+    dec: str,
+    numerals: Choice,
+    trylogical: bool,
+    dots: Dots,
+) -> Value:
+    """Text as logical values or numbers, if all of it reads so; else as it is, or as a factor."""
+    if as_is is MISSING:
+        warn("'as.is' should be specified by the caller; using TRUE")
+    conversion = Conversion(frozenset(na_strings.tolist()), dec, numerals, trylogical)
+    column = guess_column(to_strings(x).tolist(), conversion)
+    if as_is is False and isinstance(column, Character):
+        return as_factor(column)
+    return column.replace_attrs(shape_of(as_vector(x))) if dim_of(x) else column
+
+
+@method("type.convert.list(x, ...)", aliases=("type.convert.data.frame",))
+def type_convert_list(r: Evaluator, x: RList, dots: Dots) -> RList:
+    """Convert each element or column."""
+    return x.like([r.call("type.convert", item, dots) for item in x.data], x.attrs)
