@@ -17,6 +17,7 @@ from rlite.runtime.attributes import attr, inherits, is_object
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, levels_of
+from rlite.runtime.formal import is_formal, slots_of
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.number_text import number_text
 from rlite.runtime.values import (
@@ -32,7 +33,6 @@ from rlite.runtime.values import (
     Pairlist,
     RList,
     RObject,
-    S4Object,
     Symbol,
     Vector,
 )
@@ -234,12 +234,17 @@ def _describe_list(r: Evaluator, x: RList, layout: Layout) -> tuple[str, ...]:
     return ("names",)
 
 
-def _describe_instance(r: Evaluator, x: S4Object, layout: Layout) -> None:
-    slots = [item for item in (x.attrs or {}).items() if item[0] != "class"]
-    package = attr(x.attr("class"), "package") or ".GlobalEnv"
-    count = f"{len(slots)} slot{'s' * (len(slots) != 1)}"
-    r.out.line(f"Formal class '{x.classes[0]}' [package \"{package}\"] with {count}")
-    _describe_items(r, slots, layout._replace(indent=layout.indent + " ..", comp_str="@ "))
+def _describe_instance(r: Evaluator, x: RObject, layout: Layout) -> None:
+    title = f"class '{x.classes[0]}' [package \"{attr(x.attr('class'), 'package')}\"] with"
+    if isinstance(x, Environment):
+        fields = [(name, x.get(name)) for name in x.names() if name != ".self"]
+        r.out.line(f"Reference {title} {len(fields)} field{'s' * (len(fields) != 1)}")
+        return _describe_items(r, fields, layout)
+    slots = list(slots_of(x).items())
+    if isinstance(x, Vector):
+        slots.insert(0, (".Data", x.replace_attrs(None)))
+    r.out.line(f"Formal {title} {len(slots)} slot{'s' * (len(slots) != 1)}")
+    return _describe_items(r, slots, layout._replace(indent=layout.indent + " ..", comp_str="@ "))
 
 
 def describe(r: Evaluator, value: Value, layout: Layout) -> None:
@@ -248,7 +253,7 @@ def describe(r: Evaluator, value: Value, layout: Layout) -> None:
     described: tuple[str, ...] = ("srcref",)
     if x is None or isinstance(x, Symbol):
         return r.out.line(" NULL" if x is None else f" symbol {x.name}")
-    if isinstance(x, S4Object):
+    if is_formal(x):
         return _describe_instance(r, x, layout)
     if (inherits(x, "Date") or inherits(x, "POSIXt")) and row_count(x):
         return r.out.line(_time_line(r, x, layout))

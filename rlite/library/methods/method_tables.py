@@ -1,0 +1,99 @@
+"""Looking up, listing and removing the methods of generic functions."""
+
+from __future__ import annotations
+
+from rlite.library.api import Evaluator, RError, Value, builtin
+from rlite.library.methods.generics import Generics, Signature, generic_name, ranked, read_signature
+from rlite.library.methods.registry import ANY, HOME, Classes, formal_name
+from rlite.runtime.build import strings
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.values import Attrs, Function
+
+
+def _definition(r: Evaluator, f: Value, signature: Value, inherits: bool) -> Function | None:
+    generic = r.state(Generics).get(generic_name(f))
+    if generic is None:
+        return None
+    target = read_signature(generic, signature)
+    padded = (*target, *[ANY] * generic.width)[: max(generic.width, len(target))]
+    fits: list[Signature] = [target] if target in generic.methods else []
+    if inherits:
+        fits = ranked(generic, [r.state(Classes).paths(name) for name in padded])
+    if not fits:
+        return generic.default if inherits else None
+    defined = (*fits[0], *[ANY] * len(target))[: max(len(target), len(fits[0]))]
+    arguments = generic.arguments[: len(defined)]
+    attrs: Attrs = {
+        "target": strings(padded[: len(defined)], arguments),
+        "defined": strings(defined, arguments),
+        "class": formal_name("MethodDefinition", "methods"),
+    }
+    return generic.methods[fits[0]].replace_attrs(attrs)
+
+
+def _declare_finder(name: str, tester: str, inherits: bool, which: str) -> None:
+    def find(r: Evaluator, f: Value, signature: Value, optional: bool) -> Function | None:
+        method = _definition(r, f, signature, inherits)
+        if method is None and not optional:
+            listed = ", ".join(as_strings(signature))
+            raise RError(f"no method found for function '{generic_name(f)}' and signature {listed}")
+        return method
+
+    def test(r: Evaluator, f: Value, signature: Value) -> bool:
+        if signature is None:
+            return bool(getattr(r.state(Generics).get(generic_name(f)), "methods", None))
+        return _definition(r, f, signature, inherits) is not None
+
+    find.__doc__ = f"A generic's method {which}."
+    test.__doc__ = f"Whether a generic has a method {which}."
+    builtin(f"{name}(f, signature = character(), optional = FALSE)")(find)
+    builtin(f"{tester}(f, signature = NULL, where)", ignore=("where",))(test)
+
+
+_declare_finder("getMethod", "existsMethod", False, "for exactly these classes")
+_declare_finder("selectMethod", "hasMethod", True, "for these classes, inherited or not")
+
+
+@builtin("isGeneric(f, where)", ignore=("where",))
+def is_generic(r: Evaluator, f: str) -> bool:
+    """Whether a name is that of a formal generic function."""
+    return f in r.state(Generics) or f in ("show", "initialize")
+
+
+@builtin("getGeneric(f)")
+def get_generic(r: Evaluator, f: str) -> Function:
+    """The generic function of this name."""
+    if not is_generic(r, f):
+        raise RError(f"no generic function found for ‘{f}’")
+    return r.find_function(f, r.global_env)
+
+
+@builtin("removeMethod(f, signature, where)", ignore=("where",))
+def remove_method(r: Evaluator, f: Value, signature: Value) -> bool:
+    """Forget a method; say whether there was one."""
+    generic = r.state(Generics).get(generic_name(f))
+    return bool(generic and generic.methods.pop(read_signature(generic, signature), None))
+
+
+@builtin("removeGeneric(f, where)", ignore=("where",))
+def remove_generic(r: Evaluator, f: str) -> bool:
+    """Forget a generic function and its methods; say whether there was one."""
+    generic = r.state(Generics).pop(f, None)
+    if generic is not None and not generic.is_internal and f in r.global_env:
+        r.global_env.remove(f)
+    return generic is not None
+
+
+@builtin("showMethods(f)", visible=False)
+def show_methods(r: Evaluator, f: Value) -> None:
+    """List the signatures that a generic has methods for."""
+    generic = r.state(Generics).get(name := generic_name(f))
+    if generic is None:
+        return r.out.lines(["", f'Function "{name}":', " <not an S4 generic function>"])
+    is_own = generic.default is None and not generic.is_internal
+    r.out.line(f"Function: {name} (package {HOME if is_own else 'base'})")
+    signatures = {*generic.methods, *[(ANY,)] * (generic.default is not None)}
+    for signature in sorted(signatures, key=lambda each: [name.lower() for name in each]):
+        pairs = zip(generic.arguments, (*signature, *[ANY] * generic.width), strict=False)
+        r.out.line(", ".join([f'{name}="{kind}"' for name, kind in pairs][: generic.width]))
+    return r.out.line()

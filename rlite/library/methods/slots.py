@@ -1,0 +1,165 @@
+"""Reading and setting slots, and asking about or changing a value's formal class."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.library.api import Evaluator, Quoted, RError, Value, builtin
+from rlite.library.methods.registry import ANY, BASIC, DATA, Classes, class_name, formal_name
+from rlite.runtime.attributes import attr, class_of
+from rlite.runtime.build import boxed, strings
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.formal import NULL_SLOT, is_formal, slots_of
+from rlite.runtime.values import Character, Function, RObject, S4Object
+
+
+class Conversions(dict[tuple[str, str], Function]):
+    """The functions from `setAs`, by the classes that they convert from and to."""
+
+
+def with_slots(x: RObject, values: dict[str, Any]) -> Any:
+    """An instance with these slots set, unchecked."""
+    slots = {name: NULL_SLOT if value is None else value for name, value in values.items()}
+    if DATA in slots:
+        x = boxed(slots.pop(DATA)).with_attrs(
+            {k: v for k, v in (x.attrs or {}).items() if k not in ("names", "dim", "row.names")}
+        )
+    return x.with_attrs(slots)
+
+
+def data_part(r: Evaluator, x: Any) -> Any:
+    """The vector or function that an instance of a class that contains one is made of."""
+    slots = r.state(Classes).find(class_of(x)[0]).slots
+    old_class = slots[DATA] if slots.get(DATA) in ("data.frame", "factor", "Date") else None
+    return x.with_attrs({**dict.fromkeys(slots), "class": old_class and strings([old_class])})
+
+
+@builtin("isS4(object)")
+def is_s4(object: Value) -> bool:
+    """Whether a value is an instance of a formal class."""
+    return is_formal(object)
+
+
+@builtin("slot(object, name)")
+def slot(r: Evaluator, object: Value, name: str) -> Any:
+    """The slot that a string names."""
+    value = attr(object, name)
+    if name == DATA and not isinstance(object, S4Object):
+        return data_part(r, object) if is_formal(object) else object
+    if value is None:
+        raise RError(f'no slot of name "{name}" for this object of class "{class_of(object)[0]}"')
+    return None if value is NULL_SLOT else value
+
+
+@builtin("`@`(object, name)")
+def at(r: Evaluator, object: Value, name: Quoted) -> Any:
+    """A slot of an instance of a formal class."""
+    wanted = as_strings(name)[0]
+    if not is_formal(object) and wanted != DATA:
+        kind = class_of(object)[0]
+        raise RError(f'no applicable method for `@` applied to an object of class "{kind}"')
+    return slot(r, object, wanted)
+
+
+@builtin("`slot<-`(object, name, check = TRUE, value)")
+def set_slot(r: Evaluator, object: Value, name: str, check: bool, value: Value) -> Any:
+    """Set the slot that a string names."""
+    classes, kind = r.state(Classes), class_of(object)[0]
+    slots = classes.defined[kind].slots if kind in classes.defined else {}
+    if name not in slots:
+        raise RError(f"‘{name}’ is not a slot in class “{kind}”")
+    if check and not classes.accepts(slots[name], value):
+        raise RError(
+            f"assignment of an object of class “{class_of(value)[0]}” is not valid for @‘{name}’ "
+            f'in an object of class “{kind}”; is(value, "{slots[name]}") is not TRUE'
+        )
+    return with_slots(boxed(object), {name: value})
+
+
+@builtin("`@<-`(object, name, value)")
+def set_at(r: Evaluator, object: Value, name: Quoted, value: Value) -> Any:
+    """Set a slot to a value of the class that it was declared with."""
+    return set_slot(r, object, as_strings(name)[0], True, value)
+
+
+@builtin("getSlots(x)")
+def get_slots(r: Evaluator, x: Value) -> Character:
+    """The class of each slot of a class."""
+    slots = r.state(Classes).find(class_name(x)).slots
+    return strings(list(slots.values()), list(slots))
+
+
+@builtin("slotNames(x)")
+def slot_names(r: Evaluator, x: Value) -> Character:
+    """The names of the slots of an instance, or of a class."""
+    name = class_name(x) if type(x) is str or attr(x, "className") else class_of(x)[0]
+    definition = r.state(Classes).defined.get(name)
+    return strings([] if definition is None else list(definition.slots))
+
+
+@builtin(".hasSlot(object, name)")
+def has_slot(object: Value, name: str) -> bool:
+    """Whether an instance has a slot of this name."""
+    return attr(object, name) is not None
+
+
+@builtin("is(object, class2 = NULL)")
+def is_a(r: Evaluator, object: Value, class2: Value) -> Any:
+    """Whether a value is of a class or one that extends it; with no class, all that it is of."""
+    classes = r.state(Classes)
+    if class2 is None:
+        return list(classes.paths_of(object))
+    return classes.is_a(object, class_name(class2))
+
+
+@builtin("extends(class1, class2 = NULL)")
+def extends(r: Evaluator, class1: Value, class2: Value) -> Any:
+    """Whether one class extends another; with just one, all that it extends."""
+    lineage = list(r.state(Classes).paths(class_name(class1)))
+    return lineage if class2 is None else class_name(class2) in (*lineage, ANY)
+
+
+@builtin("setAs(from, to, def, replace = NULL, where)", visible=False, ignore=("where",))
+def set_as(r: Evaluator, from_: str, to: str, def_: Function) -> None:
+    """Define how `as` converts from one class to another."""
+    r.state(Conversions)[from_, to] = def_
+
+
+def _as_relative(r: Evaluator, x: Any, target: str) -> Any:
+    """An instance as one of its superclasses or subclasses."""
+    classes = r.state(Classes)
+    wanted = classes.defined[target].slots
+    if not classes.is_a(x, target):
+        return r.call("new", target, x)
+    body = data_part(r, x) if DATA in wanted else S4Object(None)
+    kept = {name: value for name, value in slots_of(x).items() if name in wanted}
+    return with_slots(boxed(body), {**kept, "class": formal_name(target)})
+
+
+@builtin("as(object, Class, strict = TRUE)")
+def as_class(r: Evaluator, object: Value, class_: Value, strict: bool) -> Any:
+    """Convert a value to a class: a basic one, a relative of its own, or by a `setAs` rule."""
+    classes, target, source = r.state(Classes), class_name(class_), class_of(object)[0]
+    lineage, definition = classes.paths_of(object), classes.defined.get(target)
+    if source == target:
+        return object
+    for each in (*lineage, ANY):
+        if (each, target) in r.state(Conversions):
+            return r.call(r.state(Conversions)[each, target], object)
+    is_concrete = target in BASIC or not (definition is None or definition.is_virtual)
+    if classes.is_a(object, target) and not (strict and is_concrete and attr(object, "class")):
+        return object
+    if definition is not None and (target in lineage or source in classes.paths(target)):
+        return _as_relative(r, object, target)
+    if target in lineage and is_formal(object):
+        return data_part(r, object)
+    if target in BASIC and not isinstance(object, S4Object):
+        return r.call(f"as.{target.replace('NULL', 'null')}", object)
+    raise RError(f"no method or default for coercing “{source}” to “{target}”")
+
+
+@builtin("`as<-`(object, Class, value)")
+def set_part(r: Evaluator, object: Value, class_: Value, value: Value) -> Any:
+    """Replace the slots that an instance has from one of its superclasses."""
+    part = as_class(r, value, class_, True)
+    return with_slots(boxed(object), slots_of(part) if is_formal(part) else {DATA: part})
