@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.estimation.blocks import whole
 from rlite.formula.contrasts import (
     check_levels,
     codable_factor,
@@ -177,10 +178,7 @@ class Design:
     def array(self) -> Array:
         """The whole (rows, columns) matrix."""
         check_length(self.rows * len(self.names))
-        out = np.empty(self.shape[::-1])
-        if self.rows:
-            self.fill(slice(None), out)
-        return out.T
+        return whole(self)
 
     def attrs(self) -> Attrs:
         attrs = shape_attrs(self.shape, (row_names(self.frame), strings(self.names)))

@@ -58,7 +58,9 @@ def data_class(x: Value) -> str:
 
 
 def _usable_data(r: Evaluator, data: Value) -> Value:
-    if data is None or isinstance(data, Environment) or is_frame(data):
+    if data is None or data is MISSING:
+        return None
+    if isinstance(data, Environment) or is_frame(data):
         return data
     if is_object(data):
         return r.call("as.data.frame", data)
@@ -193,7 +195,7 @@ def model_frame(
 ) -> RList:
     """`model.frame`. `subset` and `extras`, such as `{"weights": w}`, are expressions or None.
 
-    A builtin declares `formula: Value, data: Value | None, subset: Quoted | None,
+    A builtin declares `formula: Value, data: Value | Missing, subset: Quoted | None,
     weights: Quoted | None, na_action: Value | Missing`, and passes them on.
     """
     data = _usable_data(r, data)
@@ -238,6 +240,8 @@ def named_response(frame: RList) -> Any:
     if response is None:
         return None
     response = boxed(response)
+    if response.classes == ("AsIs",):
+        response = response.with_attrs({"class": None})
     dim = response.dim
     if dim is None or len(dim) == 1 or dim[1] == 1:
         return response.with_attrs({"dim": None, "dimnames": None, "names": row_names(frame)})

@@ -194,7 +194,7 @@ def updated_call(r: Evaluator, fit: Value, formula: Value, changes: dict[str, Va
     return with_arguments(call, changes)
 
 
-@method("update.default(object, formula., ..., evaluate = TRUE)")
+@method("update.default(object, formula. = NULL, ..., evaluate = TRUE)")
 def update_default(
     r: Evaluator, caller: Caller, object: Value, formula: Value, dots: LazyDots, evaluate: bool
 ) -> Value:

@@ -1,0 +1,120 @@
+"""Tall matrices that are visited a block of rows at a time, and their triangular factors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+
+_BLOCK_CELLS = 2**17  # a megabyte, to stay in the processor's cache
+_ONE_PASS_CONDITION = 100.0
+_TWO_PASS_CONDITION = 1e6
+
+
+class Rows(Protocol):
+    """A matrix that can make any run of its rows."""
+
+    shape: tuple[int, int]
+
+    def fill(self, rows: slice, out: Floats) -> None:
+        """Write these rows into `out`, transposed."""
+
+
+class Dense:
+    """A matrix that is held whole."""
+
+    def __init__(self, array: Floats) -> None:
+        self.array = array
+        self.shape = (array.shape[0], array.shape[1])
+
+    def fill(self, rows: slice, out: Floats) -> None:
+        out[:] = self.array[rows].T
+
+
+def whole(x: Rows) -> Floats:
+    if isinstance(x, Dense):
+        return x.array
+    out = np.empty(x.shape[::-1])
+    if out.size:
+        x.fill(slice(None), out)
+    return out.T
+
+
+def block_rows(x: Rows) -> int:
+    return max(_BLOCK_CELLS // (x.shape[1] + 1), 8 * x.shape[1])
+
+
+def is_one_block(x: Rows) -> bool:
+    return x.shape[0] <= block_rows(x)
+
+
+def blocks(
+    x: Rows, y: Floats | None = None, scale: Floats | None = None
+) -> Iterator[tuple[slice, Floats]]:
+    """Transposed blocks of `[x y]`, each row times `scale`. A block is reused for the next."""
+    count, width = x.shape
+    size = max(min(block_rows(x), count), 1)
+    buffer = np.empty((width if y is None else width + y.shape[1], size))
+    for start in range(0, count, size):
+        rows = slice(start, start + size)
+        block = buffer if rows.stop <= count else np.empty((len(buffer), count - start))
+        x.fill(rows, block[:width])
+        if y is not None:
+            block[width:] = y[rows].T
+        if scale is not None:
+            block *= scale[rows]
+        yield rows, block
+
+
+def times(x: Rows, b: Floats) -> Floats:
+    """`x @ b`."""
+    if isinstance(x, Dense):
+        return x.array @ b
+    result = np.empty((x.shape[0], *b.shape[1:]), order="F")
+    for rows, block in blocks(x):
+        result[rows] = block.T @ b
+    return result
+
+
+def upper_triangle(x: Floats) -> Floats:
+    """The R of `x`'s QR decomposition."""
+    compact = np.linalg.qr(x, mode="raw")[0].T[: x.shape[1]]
+    places = np.arange(x.shape[1])
+    return np.where(places[: len(compact), None] <= places, compact, 0.0)
+
+
+def _cholesky(pieces: Iterator[Floats]) -> tuple[Floats, Floats, float] | None:
+    """The factor of a sum of cross-products, its inverse and its scaled condition number."""
+    products = np.asarray(sum(piece @ piece.T for piece in pieces))
+    squares = products.diagonal()
+    if not ((squares > 1e-200) & (squares < 1e200)).all():
+        return None
+    try:
+        factor = np.linalg.cholesky(products).T
+        inverse = np.linalg.inv(factor)
+    except np.linalg.LinAlgError:
+        return None
+    return factor, inverse, float(np.sqrt((squares * (inverse**2).sum(axis=1)).max()))
+
+
+def triangular_factor(x: Rows, y: Floats, scale: Floats | None = None) -> Floats:
+    """The R of the QR decomposition of `[x y]`, up to the signs of its rows.
+
+    Cross-products are several times faster than reflections, but square the condition number: they
+    serve alone when it is small, and with a second pass (CholeskyQR2) when it is moderate.
+    """
+    if not is_one_block(x) and (first := _cholesky(block for _, block in blocks(x, y, scale))):
+        factor, inverse, condition = first
+        if condition < _ONE_PASS_CONDITION:
+            return factor
+        if condition < _TWO_PASS_CONDITION and (
+            second := _cholesky(inverse.T @ block for _, block in blocks(x, y, scale))
+        ):
+            return second[0] @ factor
+    factor = np.empty((0, x.shape[1] + y.shape[1]))
+    for _, block in blocks(x, y, scale):
+        factor = upper_triangle(np.hstack((factor.T, block)).T if len(factor) else block.T)
+    return factor

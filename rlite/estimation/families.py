@@ -1,0 +1,205 @@
+"""The links and error distributions of generalized linear models."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlite.estimation import distributions
+from rlite.estimation.arrays import Floats
+from rlite.estimation.least_squares import EPSILON
+
+Transform = Callable[[Floats], Floats]
+Check = Callable[[Floats], bool]
+_LOGIT_LIMIT = 30.0
+
+
+def _anything(values: Floats) -> bool:
+    return True
+
+
+def _positive(values: Floats) -> bool:
+    return bool(values.min(initial=1) > 0 and values.max(initial=1) < math.inf)
+
+
+def _proportions(values: Floats) -> bool:
+    return bool(values.min(initial=0.5) > 0 and values.max(initial=0.5) < 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    name: str
+    linkfun: Transform
+    linkinv: Transform  # kept off the boundary of the means
+    mu_eta: Transform  # the derivative of the inverse
+    valideta: Check = _anything
+
+
+@dataclass(frozen=True, slots=True)
+class Errors:
+    variance: Transform
+    dev_resids: Callable[[Floats, Floats, Floats], Floats]  # of y, mu and the weights
+    validmu: Check = _anything
+    # Minus twice the log-likelihood, plus two if a dispersion is estimated; from y, the numbers
+    # of trials, mu, the weights and the deviance.
+    aic: Callable[[Floats, Floats, Floats, Floats, float], float] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    name: str
+    link: Link
+    errors: Errors
+
+
+def _odds(eta: Floats) -> Floats:
+    odds = np.exp(eta)
+    if not abs(eta).max(initial=0) <= _LOGIT_LIMIT:
+        odds[eta < -_LOGIT_LIMIT], odds[eta > _LOGIT_LIMIT] = EPSILON, 1 / EPSILON
+    return odds
+
+
+def _logistic(eta: Floats) -> Floats:
+    odds = _odds(eta)
+    return odds / (1 + odds)
+
+
+def _logistic_density(eta: Floats) -> Floats:
+    odds = _odds(eta)
+    return odds / (1 + odds) ** 2
+
+
+def _quantile_link(
+    name: str, quantile: Transform, probability: Transform, density: Transform
+) -> Link:
+    def inverse(eta: Floats) -> Floats:
+        limit = -quantile(np.array([EPSILON]))[0]
+        return probability(np.clip(eta, -limit, limit))
+
+    return Link(name, quantile, inverse, lambda eta: np.maximum(density(eta), EPSILON))
+
+
+def _bounded_exp(eta: Floats) -> Floats:
+    return np.maximum(np.exp(eta), EPSILON)
+
+
+def _gumbel_density(eta: Floats) -> Floats:
+    rate = np.exp(np.minimum(eta, 700))
+    return np.maximum(rate * np.exp(-rate), EPSILON)
+
+
+def power_link(exponent: float) -> Link:
+    if exponent <= 0 or exponent == 1:
+        return LINKS["identity" if exponent == 1 else "log"]
+    return Link(
+        f"mu^{round(exponent, 3):g}",
+        lambda mu: mu**exponent,
+        lambda eta: np.maximum(eta ** (1 / exponent), EPSILON),
+        lambda eta: np.maximum(eta ** (1 / exponent - 1) / exponent, EPSILON),
+        _positive,
+    )
+
+
+LINKS = {
+    link.name: link
+    for link in (
+        Link("logit", lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_density),
+        _quantile_link(
+            "probit",
+            lambda mu: distributions.qnorm(mu),
+            lambda eta: distributions.pnorm(eta),
+            lambda eta: np.exp(-0.5 * eta**2) / math.sqrt(2 * math.pi),
+        ),
+        _quantile_link(
+            "cauchit",
+            lambda mu: np.tan(math.pi * (mu - 0.5)),
+            lambda eta: np.arctan2(1, -eta) / math.pi,
+            lambda eta: 1 / (math.pi * (1 + eta**2)),
+        ),
+        Link(
+            "cloglog",
+            lambda mu: np.log(-np.log1p(-mu)),
+            lambda eta: np.clip(-np.expm1(-np.exp(eta)), EPSILON, 1 - EPSILON),
+            _gumbel_density,
+        ),
+        Link("identity", np.positive, np.positive, np.ones_like),
+        Link("log", np.log, _bounded_exp, _bounded_exp),
+        Link("sqrt", np.sqrt, np.square, lambda eta: 2 * eta, _positive),
+        Link(
+            "1/mu^2",
+            lambda mu: 1 / mu**2,
+            lambda eta: 1 / np.sqrt(eta),
+            lambda eta: -0.5 / eta**1.5,
+            _positive,
+        ),
+        Link(
+            "inverse",
+            np.reciprocal,
+            np.reciprocal,
+            lambda eta: -1 / eta**2,
+            lambda eta: _positive(abs(eta)),
+        ),
+    )
+}
+
+
+def _y_log_ratio(y: Floats, mu: Floats) -> Floats:
+    """y log(y / mu), which is zero where y is."""
+    return y * np.log(y / mu + (y == 0))
+
+
+def _binomial_deviances(y: Floats, mu: Floats, weights: Floats) -> Floats:
+    return 2 * weights * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu))
+
+
+def _gaussian_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
+    count = len(y)
+    return float(count * (np.log(2 * math.pi * deviance / count) + 1) + 2 - np.log(weights).sum())
+
+
+def _binomial_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
+    trials = n if (n > 1).any() else weights
+    if (trials == 1).all():
+        return float(-2 * weights @ np.log(np.where(y > 0.5, mu, 1 - mu)))
+    logs = distributions.dbinom(np.round(trials * y), np.round(trials), mu, logged=True)
+    return float(-2 * np.where(trials > 0, weights / trials, 0) @ logs)
+
+
+def _poisson_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
+    if (abs(y - np.round(y)) > 1e-7 * np.maximum(y, 1)).any():
+        return math.inf
+    return float(-2 * weights @ distributions.dpois(y, mu, logged=True))
+
+
+def _gamma_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
+    if not deviance > 0:
+        return math.nan
+    shape = weights.sum() / deviance
+    logs = shape * (np.log(y / mu * shape) - y / mu) - np.log(y) - math.lgamma(shape)
+    return float(2 - 2 * weights @ logs)
+
+
+def _inverse_gaussian_aic(
+    y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float
+) -> float:
+    total = weights.sum()
+    return float(total * (np.log(deviance / total * 2 * math.pi) + 1) + 3 * np.log(y) @ weights + 2)
+
+
+GAUSSIAN = Errors(np.ones_like, lambda y, mu, w: w * (y - mu) ** 2, aic=_gaussian_aic)
+BINOMIAL = Errors(lambda mu: mu * (1 - mu), _binomial_deviances, _proportions, _binomial_aic)
+POISSON = Errors(
+    np.positive, lambda y, mu, w: 2 * w * (_y_log_ratio(y, mu) - (y - mu)), _positive, _poisson_aic
+)
+GAMMA = Errors(
+    np.square,
+    lambda y, mu, w: -2 * w * (np.log(y / mu + (y == 0)) - (y - mu) / mu),
+    _positive,
+    _gamma_aic,
+)
+INVERSE_GAUSSIAN = Errors(
+    lambda mu: mu**3, lambda y, mu, w: w * (y - mu) ** 2 / (y * mu**2), aic=_inverse_gaussian_aic
+)

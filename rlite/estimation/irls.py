@@ -1,0 +1,173 @@
+"""Generalized linear models by iteratively reweighted least squares.
+
+The starting values and the stopping rule are R's, since they show in the printed digits.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+from rlite.estimation.blocks import Dense, Rows, times, whole
+from rlite.estimation.errors import EstimationError
+from rlite.estimation.families import Family
+from rlite.estimation.least_squares import EPSILON, Solution, solve
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    warn: Callable[[str], None]
+    epsilon: float = 1e-8
+    maxit: int = 25
+    trace: Callable[[float, int], None] | None = None  # takes the deviance and the iteration
+
+    @property
+    def tol(self) -> float:
+        return min(1e-7, self.epsilon / 1000)
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    y: Floats
+    weights: Floats
+    offset: Floats
+    family: Family
+
+    def deviance(self, mu: Floats) -> float:
+        return float(self.family.errors.dev_resids(self.y, mu, self.weights).sum())
+
+    def null_deviance(self, intercept: bool) -> float:
+        if not intercept:
+            return self.deviance(self.family.link.linkinv(self.offset))
+        return self.deviance(np.full(len(self.y), self.weights @ self.y / self.weights.sum()))
+
+
+@dataclass(slots=True)
+class Point:
+    """The model at one value of its coefficients, which the starting point may lack."""
+
+    coefficients: Floats | None
+    eta: Floats
+    mu: Floats
+    deviance: float
+    is_valid: bool
+
+
+@dataclass(slots=True)
+class Step:
+    """One weighted least-squares problem, on the cases that are `informative` (None for all)."""
+
+    informative: Floats | None
+    x: Rows
+    z: Floats  # (n, 1)
+    weights: Floats
+    solution: Solution
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    point: Point
+    step: Step | None  # the last; None if there are no coefficients
+    iterations: int
+    converged: bool
+    boundary: bool
+
+    @property
+    def rank(self) -> int:
+        return 0 if self.step is None else self.step.solution.rank
+
+
+def _point(response: Response, coefficients: Floats | None, eta: Floats) -> Point:
+    family = response.family
+    mu = family.link.linkinv(eta)
+    is_valid = family.link.valideta(eta) and family.errors.validmu(mu)
+    return Point(coefficients, eta, mu, response.deviance(mu), is_valid)
+
+
+def _point_at(x: Rows, response: Response, coefficients: Floats) -> Point:
+    return _point(response, coefficients, times(x, coefficients) + response.offset)
+
+
+def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
+    family, used = response.family, response.weights > 0
+    slope, variance = family.link.mu_eta(point.eta), family.errors.variance(point.mu)
+    z = (response.y - point.mu) / slope + (point.eta - response.offset)
+    weights = response.weights * slope**2 / variance
+    informative = None
+    if not (used.all() and math.isfinite(z @ weights)):
+        for name, values in (("V(mu)", variance), ("d(mu)/d(eta)", slope)):
+            if np.isnan(values[used]).any():
+                raise EstimationError(f"NAs in {name}")
+        if not variance[used].all():
+            raise EstimationError("0s in V(mu)")
+        informative = used & (slope != 0)
+        if not informative.any():
+            return None
+        x, z, weights = Dense(whole(x)[informative]), z[informative], weights[informative]
+    return Step(informative, x, z[:, None], weights, solve(x, z[:, None], np.sqrt(weights), tol))
+
+
+def _pulled_back(x: Rows, response: Response, point: Point, old: Point, control: Control) -> Point:
+    """A point halfway back to the old one, as often as it takes to be a possible model."""
+    if old.coefficients is None:
+        raise EstimationError(
+            "no valid set of coefficients has been found: please supply starting values"
+        )
+    faults: tuple[tuple[str, Callable[[Point], bool]], ...] = (
+        (" due to divergence", lambda point: not math.isfinite(point.deviance)),
+        (": out of bounds", lambda point: not point.is_valid),
+    )
+    for number, (reason, is_faulty) in enumerate(faults, start=1):
+        if is_faulty(point):
+            control.warn(f"step size truncated{reason}")
+        for _ in range(control.maxit):
+            if is_faulty(point):
+                point = _point_at(x, response, (old.coefficients + point.coefficients) / 2)
+        if is_faulty(point):
+            raise EstimationError(f"inner loop {number}; cannot correct step size")
+    return point
+
+
+def _report(estimate: Estimate, family: Family, warn: Callable[[str], None]) -> None:
+    if not estimate.converged:
+        warn("glm.fit: algorithm did not converge")
+    if estimate.boundary:
+        warn("glm.fit: algorithm stopped at boundary value")
+    mu, edge = estimate.point.mu, 10 * EPSILON
+    if family.name == "binomial" and (mu.max() > 1 - edge or mu.min() < edge):
+        warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
+    if family.name == "poisson" and mu.min() < edge:
+        warn("glm.fit: fitted rates numerically 0 occurred")
+
+
+def irls(
+    x: Rows, response: Response, eta: Floats, control: Control, start: Floats | None = None
+) -> Estimate:
+    """Maximise the likelihood from the linear predictor `eta`, that of `start` if there is one."""
+    if not x.shape[1]:
+        point = _point(response, np.empty(0), response.offset)
+        if not point.is_valid:
+            raise EstimationError("invalid linear predictor values in empty model")
+        return Estimate(point, None, 0, True, True)
+    point, step = _point(response, start, eta), None
+    if not point.is_valid:
+        raise EstimationError("cannot find valid starting values: please specify some")
+    converged = boundary = False
+    for iteration in range(1, control.maxit + 1):
+        if (step := _step(x, response, point, control.tol)) is None:
+            raise EstimationError(f"no observations informative at iteration {iteration}")
+        old, point = point, _point_at(x, response, step.solution.coefficients[:, 0])
+        if control.trace:
+            control.trace(point.deviance, iteration)
+        if not (point.is_valid and math.isfinite(point.deviance)):
+            point, boundary = _pulled_back(x, response, point, old, control), True
+        change = abs(point.deviance - old.deviance) / (abs(point.deviance) + 0.1)
+        if converged := change < control.epsilon:
+            break
+    estimate = Estimate(point, step, iteration, converged, boundary)
+    _report(estimate, response.family, control.warn)
+    return estimate

@@ -1,0 +1,147 @@
+"""Linear least squares, with R's rule for rank and refinement where rounding would show."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.blocks import (
+    Rows,
+    blocks,
+    is_one_block,
+    times,
+    triangular_factor,
+    upper_triangle,
+)
+from rlite.estimation.compensated import precise_dot
+from rlite.estimation.errors import EstimationError
+from rlite.estimation.householder import column_norms, independent_columns
+
+EPSILON = 2.0**-52
+# The relative error in a coefficient that calls for refinement. That takes ten times as long as
+# the fit itself, which only a large fit would notice.
+_SMALL_FIT_ERROR = 1e-13
+_LARGE_FIT_ERROR = 1e-8
+_MAX_REFINEMENTS = 4
+
+
+@dataclass(slots=True)
+class Solution:
+    """A solved problem with p columns and k responses."""
+
+    pivot: Indices  # (p,): the independent columns, then the others
+    rank: int
+    factor: Floats  # (rank, p): R, in pivoted order
+    inverse: Floats  # (rank, rank): of the independent columns' R
+    effects: Floats  # (rank, k): Q'y, up to sign
+    leftover: Floats  # (k,): the norm of the residuals
+    coefficients: Floats  # (p, k), zero for a dependent column
+
+
+def solve_factored(augmented: Floats, width: int, tol: float) -> Solution:
+    """The solution, from the triangular factor of `[x y]` where `x` has `width` columns."""
+    pivot, rank = independent_columns(augmented[:width, :width], tol)
+    if rank < width:
+        augmented = upper_triangle(np.hstack((augmented[:, pivot], augmented[:, width:])))
+    inverse = np.linalg.inv(augmented[:rank, :rank])
+    effects = augmented[:rank, width:]
+    coefficients = inverse @ effects
+    if rank < width:
+        coefficients = np.pad(coefficients, ((0, width - rank), (0, 0)))[pivot.argsort()]
+    leftover = column_norms(augmented[rank:, width:])
+    return Solution(pivot, rank, augmented[:rank, :width], inverse, effects, leftover, coefficients)
+
+
+def solve(x: Rows, y: Floats, scale: Floats | None, tol: float) -> Solution:
+    """Minimise the norm of `scale * (y - x b)` for each column of `y`."""
+    augmented = triangular_factor(x, y, scale)
+    if not math.isfinite(augmented.sum()):
+        x_is_finite = all(np.isfinite(block).all() for _, block in blocks(x, scale=scale))
+        raise EstimationError(f"NA/NaN/Inf in '{'y' if x_is_finite else 'x'}'")
+    return solve_factored(augmented, x.shape[1], tol)
+
+
+def submodel(augmented: Floats, columns: Indices, tol: float = 1e-7) -> tuple[int, float]:
+    """The rank and residual sum of squares on some columns, from the factor of `[x y]`."""
+    reduced = upper_triangle(augmented[:, np.append(columns, -1)])
+    pivot, rank = independent_columns(reduced[: len(columns), :-1], tol)
+    if rank < len(columns):
+        reduced = upper_triangle(reduced[:, np.append(pivot[:rank], -1)])
+    return rank, float(reduced[rank:, -1] @ reduced[rank:, -1])
+
+
+def _error_bounds(solution: Solution, column: int, count: int) -> tuple[list[float], float]:
+    """How far rounding may have moved each coefficient, and the worst such error relative to
+    the coefficient or, if that is larger, its standard error."""
+    rank, leftover = solution.rank, float(solution.leftover[column])
+    # Lists are faster than arrays at the few columns of a fit that is repeated many times.
+    norms = column_norms(solution.factor).tolist()[:rank]
+    spreads = column_norms(solution.inverse.T).tolist()
+    sizes = abs(solution.coefficients[solution.pivot[:rank], column]).tolist()
+    condition = max(map(float.__mul__, norms, spreads))
+    moved = EPSILON * (sum(map(float.__mul__, norms, sizes)) + leftover * condition)
+    sigma = leftover / math.sqrt(max(count - rank, 1))
+    least = max(min(map(float.__truediv__, sizes, spreads)), sigma)
+    return [moved * spread for spread in spreads], moved and moved / (least or moved)
+
+
+def _precise_pass(
+    x: Rows, y: Floats, weights: Floats | None, coefficients: Floats
+) -> tuple[Floats, Floats]:
+    """The residuals, and their weighted products with the columns, both to full precision."""
+    residuals, parts = np.empty(len(y)), []
+    combination = np.append(-coefficients, 1.0)[:, None]
+    for rows, block in blocks(x, y[:, None]):
+        high, low = precise_dot(block, combination, axis=0)
+        residuals[rows] = high
+        if weights is not None:
+            high, low = high * weights[rows], low * weights[rows]
+        parts += [*precise_dot(block[:-1], high, axis=1), block[:-1] @ low]
+    return residuals, np.array([math.fsum(each) for each in np.array(parts).T.tolist()])
+
+
+def _refine(
+    x: Rows, y: Floats, weights: Floats | None, solution: Solution, column: int, bounds: Floats
+) -> Floats:
+    """Correct one response's coefficients in place, and give its residuals.
+
+    These are the corrected semi-normal equations (Björck, 1987).
+    """
+    coefficients, kept = solution.coefficients[:, column], solution.pivot[: solution.rank]
+    for step in range(_MAX_REFINEMENTS + 1):
+        residuals, gradient = _precise_pass(x, y, weights, coefficients)
+        change = solution.inverse @ (gradient[kept] @ solution.inverse)
+        better = coefficients[kept] + change
+        better[abs(better) < 1e-8 * bounds] = 0  # far below what the data can tell from zero
+        if step == _MAX_REFINEMENTS or (better == coefficients[kept]).all():
+            break
+        coefficients[kept] = better
+    return residuals
+
+
+def least_squares(
+    x: Rows, y: Floats, weights: Floats | None = None, tol: float = 1e-7
+) -> tuple[Solution, Floats]:
+    """The solution and the (n, k) residuals. The weights must be positive."""
+    solution = solve(x, y, None if weights is None else np.sqrt(weights), tol)
+    residuals = y - times(x, solution.coefficients)
+    if not solution.rank:
+        return solution, residuals
+    tolerable = _SMALL_FIT_ERROR if is_one_block(x) else _LARGE_FIT_ERROR
+    for column in range(y.shape[1]):
+        bounds, worst = _error_bounds(solution, column, len(y))
+        if worst > tolerable and _is_of_moderate_size(solution):
+            refined = _refine(x, y[:, column], weights, solution, column, np.array(bounds))
+            residuals[:, column] = refined
+    if solution.rank == len(y):
+        residuals[:] = 0
+    return solution, residuals
+
+
+def _is_of_moderate_size(solution: Solution) -> bool:
+    """Whether exact products can be formed without overflow."""
+    parts = (solution.factor, solution.inverse, solution.effects, solution.leftover)
+    return all(abs(part).max() < 1e100 for part in parts)

@@ -1,0 +1,264 @@
+"""Reading a linear or generalized linear fit, whose decomposition may not have been made yet.
+
+A fit's `qr` and `effects` are as large as its data and seldom read, so they are deferred. Until
+then, what its methods need comes from the small triangular factor that the solver left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.blocks import Rows, blocks, whole
+from rlite.estimation.householder import Householder, decompose_in_order
+from rlite.estimation.least_squares import Solution
+from rlite.formula.design import Design
+from rlite.formula.qr import qr_of
+from rlite.formula.terms import Terms, read_terms, terms_of
+from rlite.runtime.attributes import dim_of, inherits, names_of
+from rlite.runtime.build import Labels, boxed, class_attr, integers, matrix, shape_attrs, strings
+from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.errors import RError
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import Array, Attrs, Character, Double, RList, Value, deferred
+
+_LM_QR = ("qr", "qraux", "pivot", "tol", "rank")
+_GLM_QR = ("qr", "rank", "qraux", "pivot", "tol")
+_QR_ATTRS: dict[tuple[str, ...], Attrs] = {
+    layout: {"names": strings(layout), "class": class_attr("qr")} for layout in (_LM_QR, _GLM_QR)
+}
+
+
+class Problem:
+    """A solved least-squares problem, kept so that its full decomposition can be made later."""
+
+    def __init__(
+        self, x: Rows, y: Array, weights: Array | None, solution: Solution, tol: float
+    ) -> None:
+        self.x, self.y, self.weights, self.solution, self.tol = x, y, weights, solution, tol
+
+    @property
+    def scale(self) -> Array | None:
+        return None if self.weights is None else np.sqrt(self.weights)
+
+    def _scaled(self, array: Array) -> Array:
+        return array if (scale := self.scale) is None else array * scale[:, None]
+
+    @cached_property
+    def householder(self) -> Householder:
+        solution = self.solution
+        return decompose_in_order(self._scaled(whole(self.x)), solution.pivot, solution.rank)
+
+    def qr(self, attrs: Callable[[], Attrs], for_glm: bool = False) -> RList:
+        """The `qr` component; `attrs` gives those of the design matrix."""
+        layout = _GLM_QR if for_glm else _LM_QR
+
+        def make() -> list[Value]:
+            qr, known = self.householder, attrs()
+            compact: Any = Double(qr.qr.ravel(order="F"), known)
+            if dimnames := known.get("dimnames"):
+                rows, columns = boxed(dimnames).data
+                pivoted = columns and Character(boxed(columns).data[qr.pivot])
+                compact = compact.with_attrs({"dimnames": RList([rows, pivoted])})
+            parts = {"qr": compact, "qraux": Double(qr.qraux), "pivot": integers(qr.pivot + 1)}
+            parts |= {"tol": self.tol, "rank": qr.rank}
+            return [parts[name] for name in layout]
+
+        return deferred(RList, len(layout), _Later(self, make), _QR_ATTRS[layout])
+
+    def effects(self, names: Sequence[str], responses: Labels = None) -> Double:
+        """The `effects` component, for columns with these names."""
+        count, width = self.y.shape
+
+        def make_labels() -> Array:
+            kept = [names[place] for place in self.solution.pivot[: self.solution.rank]]
+            return strings(kept + [""] * (count - len(kept))).data
+
+        def make() -> Array:
+            return self.householder.qty(self._scaled(self.y)).ravel(order="F")
+
+        labels = deferred(Character, count, make_labels)
+        attrs = shape_attrs((count, width), (labels, responses)) if width > 1 else {"names": labels}
+        return deferred(Double, count * width, _Later(self, make), attrs)
+
+    def triangle(self, names: Sequence[str]) -> Double:
+        """The `R` component of a generalized linear fit."""
+        width, pivoted = len(names), [names[place] for place in self.solution.pivot]
+
+        def make() -> Array:
+            square, top = np.eye(width), np.triu(self.householder.qr[:width])
+            square[: len(top)] = top
+            return square.ravel(order="F")
+
+        return deferred(Double, width**2, make, shape_attrs((width, width), (pivoted, pivoted)))
+
+
+class _Later:
+    """Makes a deferred component, and tells which problem it belongs to."""
+
+    def __init__(self, problem: Problem, make: Callable[[], Any]) -> None:
+        self.problem, self.make = problem, make
+
+    def __call__(self) -> Any:
+        return self.make()
+
+
+def _unmade(component: Value) -> Problem | None:
+    pending = getattr(component, "pending", None)
+    return pending[1].problem if pending and isinstance(pending[1], _Later) else None
+
+
+def optional_doubles(x: Value) -> Array | None:
+    return None if x is None else as_doubles(x)
+
+
+def as_columns(x: Value) -> Array:
+    """A matrix, or a vector as a matrix of one column."""
+    data, dim = as_doubles(x), dim_of(x)
+    return data.reshape(dim, order="F") if dim is not None and len(dim) == 2 else data[:, None]
+
+
+class LinearFit:
+    """The numbers in an `lm` or `glm` list."""
+
+    def __init__(self, fit: Value) -> None:
+        if not isinstance(fit, RList):
+            raise RError("$ operator is invalid for atomic vectors")
+        names = fit.names
+        self.object = fit
+        self.parts: dict[str, Any] = (
+            {} if names is None else dict(zip(names, fit.data, strict=True))
+        )
+        if "rank" not in self.parts or "residuals" not in self.parts:
+            raise RError("invalid 'lm' object: no 'rank' or 'residuals' component")
+        self.rank = int(as_integers(self.parts["rank"])[0])
+        self.problem = _unmade(self.parts.get("qr"))
+
+    def __getitem__(self, name: str) -> Any:
+        return self.parts.get(name)
+
+    @property
+    def is_glm(self) -> bool:
+        return inherits(self.object, "glm")
+
+    @property
+    def coefficients(self) -> Array:
+        return as_doubles(self["coefficients"])
+
+    @property
+    def names(self) -> Array:
+        """Of the coefficients."""
+        estimates = boxed(self["coefficients"])
+        names = estimates.dimnames[0] if estimates.dimnames else names_of(estimates)
+        return np.empty(0, dtype=object) if names is None else names
+
+    @property
+    def residuals(self) -> Array:
+        return as_doubles(self["residuals"])
+
+    @property
+    def fitted(self) -> Array:
+        return as_doubles(self["fitted.values"])
+
+    @property
+    def weights(self) -> Array | None:
+        return optional_doubles(self["weights"])
+
+    @property
+    def offset(self) -> Array | None:
+        return optional_doubles(self["offset"])
+
+    @property
+    def df(self) -> int:
+        return int(as_doubles(self["df.residual"])[0])
+
+    @property
+    def rss(self) -> float:
+        return self.sum_of_squares(self.residuals)
+
+    def sum_of_squares(self, values: Array) -> float:
+        weights = self.weights
+        return float(values @ (values if weights is None else weights * values))
+
+    @property
+    def terms(self) -> Terms:
+        return read_terms(terms_of(self.object))
+
+    @property
+    def frame(self) -> RList:
+        return self["model"] or current().call("model.frame", self.object)
+
+    @cached_property
+    def design(self) -> Design:
+        return Design(terms_of(self.object), self.frame, self["contrasts"])
+
+    @property
+    def assign(self) -> Array:
+        """For each coefficient, the number of its term."""
+        own = self["assign"]
+        return np.array(self.design.assign, dtype=int) if own is None else as_integers(own)
+
+    @cached_property
+    def householder(self) -> Householder:
+        if self["qr"] is None:
+            raise RError(
+                "lm object does not have a proper 'qr' component.\n"
+                " Rank zero or should not have used lm(.., qr=FALSE)."
+            )
+        return qr_of(self["qr"])
+
+    @property
+    def pivot(self) -> Array:
+        if not self.rank:
+            return np.arange(len(self.names))
+        return self.problem.solution.pivot if self.problem else self.householder.pivot
+
+    @property
+    def kept(self) -> Array:
+        """The places of the coefficients that are not aliased."""
+        return self.pivot[: self.rank]
+
+    @property
+    def factor(self) -> Array:
+        """The first `rank` rows of R, in pivoted order and up to sign."""
+        if not self.rank:
+            return np.empty((0, len(self.names)))
+        if self.problem:
+            return self.problem.solution.factor
+        return np.triu(self.householder.qr[: self.rank])
+
+    @cached_property
+    def inverse(self) -> Array:
+        """The inverse of the independent columns' R."""
+        if self.problem:
+            return self.problem.solution.inverse
+        return np.linalg.inv(self.factor[:, : self.rank])
+
+    @property
+    def unscaled_covariance(self) -> Array:
+        return self.inverse @ self.inverse.T
+
+    @property
+    def leading_effects(self) -> Array:
+        """The (rank, responses) effects of the independent columns, up to sign."""
+        if problem := _unmade(self["effects"]):
+            return problem.solution.effects
+        return as_columns(self["effects"])[: self.rank]
+
+    def basis_blocks(self) -> Iterator[tuple[slice, Array]]:
+        """Transposed blocks of Q, whose rows are the cases of positive weight."""
+        if self.problem:
+            spread = np.zeros((self.rank, len(self.pivot)))
+            spread[:, self.kept] = self.inverse.T
+            for rows, block in blocks(self.problem.x, scale=self.problem.scale):
+                yield rows, spread @ block
+        elif self.rank:
+            yield slice(None), self.householder.basis().T
+
+    def square(self, array: Array) -> Any:
+        """An R matrix with a row and a column for each coefficient that is not aliased."""
+        names = Character(self.names[self.kept])
+        return matrix(array, names, names)

@@ -1,0 +1,408 @@
+"""Fitting generalized linear models, and their residuals and predictions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from rlite.estimation.blocks import Dense, Rows, times
+from rlite.estimation.irls import Control, Estimate, Response, irls
+from rlite.formula import frame as frames
+from rlite.formula.design import Design
+from rlite.formula.fits import LinearFit, Problem, optional_doubles
+from rlite.library.api import (
+    MISSING,
+    Caller,
+    Choice,
+    Dots,
+    Doubles,
+    Environment,
+    Evaluator,
+    MatchedCall,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    method,
+    warn,
+)
+from rlite.library.base.formatting import format_number
+from rlite.library.stats.families import as_family, family_name, numerical_family
+from rlite.library.stats.lm import Parts, Predictors, like, with_term_effects
+from rlite.library.stats.model_generics import log_likelihood, number, padded
+from rlite.runtime.attributes import dim_of
+from rlite.runtime.build import boxed, doubles, labels, named_list
+from rlite.runtime.coerce import as_condition, as_doubles
+from rlite.runtime.evaluator import current
+from rlite.runtime.frames import row_count
+from rlite.runtime.values import NA_REAL, Array, Double, RList, Vector
+
+
+@builtin("glm.control(epsilon = 1e-08, maxit = 25, trace = FALSE)")
+def glm_control(epsilon: float, maxit: Value, trace: Value) -> RList:
+    """The settings that stop the iterations of `glm`."""
+    if not epsilon > 0:
+        raise RError("value of 'epsilon' must be > 0")
+    if not number(maxit) >= 1:
+        raise RError("maximum number of iterations must be > 0")
+    return named_list({"epsilon": epsilon, "maxit": maxit, "trace": trace})
+
+
+def _complete_control(r: Evaluator, control: RList) -> RList:
+    names = control.names
+    return r.call("glm.control", Dots(control.data, None if names is None else tuple(names)))
+
+
+def read_control(control: RList) -> Control:
+    def trace(deviance: float, iteration: int) -> None:
+        current().out.line(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
+
+    def report(message: str) -> None:
+        current().warn(message, None)
+
+    epsilon, maxit = number(control["epsilon"]), int(min(number(control["maxit"]), 1e9))
+    return Control(report, epsilon, maxit, trace if as_condition(control["trace"]) else None)
+
+
+@dataclass(frozen=True)
+class Model:
+    """All of a generalized linear model but its predictors."""
+
+    response: Response
+    trials: Array
+    means: Array  # where the iterations start, by default
+    control: Control
+
+    def fit(self, x: Rows, eta: Array | None = None, start: Array | None = None) -> Estimate:
+        if eta is None and start is not None:
+            eta = times(x, start) + self.response.offset
+        elif eta is None:
+            eta, start = self.response.family.link.linkfun(self.means), None
+            if self.response.family.name == "gaussian" and not np.isfinite(eta).all():
+                if np.isfinite(self.means).all():
+                    raise RError("cannot find valid starting values: please specify some")
+                raise RError("NA/NaN/Inf in 'y'")
+        return irls(x, self.response, eta, self.control, start)
+
+    def with_offset(self, offset: Array) -> Model:
+        return replace(self, response=replace(self.response, offset=offset))
+
+    def aic(self, estimate: Estimate) -> float:
+        response, point = self.response, estimate.point
+        if (aic := response.family.errors.aic) is None:
+            return NA_REAL
+        return (
+            aic(response.y, self.trials, point.mu, response.weights, point.deviance)
+            + 2 * estimate.rank
+        )
+
+
+def prepare(
+    r: Evaluator,
+    y: Value,
+    weights: Array | None,
+    offset: Array | None,
+    family: RList,
+    control: RList,
+) -> Model:
+    """Let the family check the response and choose where to start."""
+    count = row_count(y)
+    if not count:
+        raise RError("no observations informative at iteration 1")
+    weights = np.ones(count) if weights is None else weights
+    offset = np.zeros(count) if offset is None else offset
+    if len(weights) != count or len(offset) != count:
+        raise RError("the response, the weights and the offset must have the same length")
+    unset = dict.fromkeys(("start", "etastart", "mustart", "n"))
+    scope = Environment(r.global_env, {"y": y, "weights": Double(weights), "nobs": count, **unset})
+    scope.set("family", family)
+    initialize = family["initialize"]
+    for expr in initialize.data if isinstance(initialize, RList) else [initialize]:
+        r.eval(expr, scope)
+    values, weights, trials, means = (
+        as_doubles(scope.get(n)) for n in ("y", "weights", "n", "mustart")
+    )
+    if len(values) != count:
+        raise RError("the response must be a vector for this family")
+    response = Response(values, weights, offset, numerical_family(family))
+    return Model(response, trials, means, read_control(control))
+
+
+def model_of(r: Evaluator, fit: LinearFit) -> Model:
+    """The model of a fit, to be fitted again with other predictors."""
+    y, weights = fit["y"], as_doubles(fit["prior.weights"])
+    if y is None:
+        y, weights = frames.model_response(fit.frame), frames.model_weights(fit.frame)
+    return prepare(
+        r, y, weights, fit.offset, fit["family"], _complete_control(r, fit["control"] or RList([]))
+    )
+
+
+def estimate_parts(
+    model: Model, estimate: Estimate, x: Predictors, names: Value, family: RList, intercept: bool
+) -> Parts:
+    """The components that `glm.fit` returns."""
+    response, point, step = model.response, estimate.point, estimate.step
+    attrs = None if names is None else {"names": names}
+    slope = response.family.link.mu_eta(point.eta)
+    coefficients = np.array(point.coefficients)
+    linear: Parts = {"effects": None, "R": None, "rank": estimate.rank, "qr": None}
+    weights = response.weights * slope**2 / response.family.errors.variance(point.mu)
+    if step is not None:
+        coefficients[step.solution.pivot[estimate.rank :]] = NA_REAL
+        problem = Problem(step.x, step.z, step.weights, step.solution, model.control.tol)
+        cases, weights = x, step.weights
+        if step.informative is not None:
+            cases, weights = x.cases(step.informative), np.zeros(len(response.y))
+            weights[step.informative] = step.weights
+        linear["effects"], linear["R"] = problem.effects(x.names), problem.triangle(x.names)
+        linear["qr"] = problem.qr(cases.attrs, for_glm=True)
+    count = int(np.count_nonzero(response.weights))
+    return {
+        "coefficients": doubles(coefficients, x.names or None),
+        "residuals": Double((response.y - point.mu) / slope, attrs),
+        "fitted.values": Double(point.mu, attrs),
+        **linear,
+        "family": family,
+        "linear.predictors": Double(point.eta, attrs),
+        "deviance": point.deviance,
+        "aic": model.aic(estimate),
+        "null.deviance": response.null_deviance(intercept),
+        "iter": estimate.iterations,
+        "weights": Double(weights, attrs),
+        "prior.weights": Double(response.weights, attrs),
+        "df.residual": count - estimate.rank,
+        "df.null": count - intercept,
+        "y": Double(response.y, attrs),
+        "converged": estimate.converged,
+        "boundary": estimate.boundary,
+    }
+
+
+def _estimate(
+    model: Model, x: Predictors, start: Array | None, etastart: Array | None, mustart: Array | None
+) -> Estimate:
+    if x.rows.shape[0] != len(model.response.y):
+        raise RError("dimensions of 'x' and 'y' do not match")
+    if start is not None and len(start) != len(x.names):
+        listed = current().deparse(labels(x.names))
+        raise RError(
+            f"length of 'start' should equal {len(x.names)}"
+            f" and correspond to initial coefs for {listed}"
+        )
+    if mustart is not None:
+        model = replace(model, means=mustart)
+    return model.fit(x.rows, etastart, start if etastart is None else None)
+
+
+def case_names(y: Value) -> Value:
+    vector = boxed(y)
+    dimnames = vector.attr("dimnames")
+    return vector.attr("names") if dimnames is None else dimnames.data[0]
+
+
+def _check_rank(estimate: Estimate, x: Predictors, singular_ok: bool) -> None:
+    if not singular_ok and estimate.rank < len(x.names):
+        raise RError("singular fit encountered")
+
+
+@builtin(
+    "glm.fit(x, y, weights = NULL, start = NULL, etastart = NULL, mustart = NULL, offset = NULL,"
+    " family = gaussian(), control = list(), intercept = TRUE, singular.ok = TRUE)"
+)
+def glm_fit(
+    r: Evaluator,
+    x: Value,
+    y: Vector,
+    weights: Doubles | None,
+    start: Doubles | None,
+    etastart: Doubles | None,
+    mustart: Doubles | None,
+    offset: Doubles | None,
+    family: RList,
+    control: RList,
+    intercept: bool,
+    singular_ok: bool,
+) -> RList:
+    """Fit a generalized linear model to a design matrix."""
+    columns = Predictors.of_matrix(x if dim_of(x) else r.call("as.matrix", x))
+    model = prepare(r, y, weights, offset, family, _complete_control(r, control))
+    estimate = _estimate(model, columns, start, etastart, mustart)
+    _check_rank(estimate, columns, singular_ok)
+    parts = estimate_parts(model, estimate, columns, case_names(y), family, intercept)
+    if (boxed(x).dimnames or (None, None))[1] is None:
+        parts["coefficients"] = parts["coefficients"].replace_attrs(None)
+    return named_list(parts)
+
+
+def frame_model(r: Evaluator, frame: RList, family: RList, control: RList) -> Model:
+    weights, offset = frames.model_weights(frame), frames.model_offset(frame)
+    if weights is not None and (weights < 0).any():
+        raise RError("negative weights not allowed")
+    if (y := frames.model_response(frame)) is None:
+        raise RError("the formula needs a response")
+    return prepare(r, y, weights, offset, family, control)
+
+
+def frame_parts(
+    model: Model, estimate: Estimate, x: Predictors, frame: RList, family: RList
+) -> Parts:
+    """The components of `glm.fit` for a model frame; its null model keeps any offset."""
+    intercept, names = frames.frame_terms(frame).intercept, case_names(frames.named_response(frame))
+    parts = estimate_parts(model, estimate, x, names, family, intercept)
+    if intercept and model.response.offset.any():
+        null = replace(model, means=estimate.point.mu).fit(Dense(np.ones((x.rows.shape[0], 1))))
+        if not null.converged:
+            warn("fitting to calculate the null deviance did not converge -- increase 'maxit'?")
+        parts["null.deviance"] = null.point.deviance
+    return parts
+
+
+@builtin(
+    "glm(formula, family = gaussian, data, weights, subset, na.action, start = NULL, etastart,"
+    ' mustart, offset, control = list(...), model = TRUE, method = "glm.fit", x = FALSE, y = TRUE,'
+    " singular.ok = TRUE, contrasts = NULL, ...)"
+)
+def glm(
+    r: Evaluator,
+    caller: Caller,
+    call: MatchedCall,
+    formula: Value,
+    family: Value | Missing,
+    data: Value | Missing,
+    weights: Quoted | None,
+    subset: Quoted | None,
+    na_action: Value | Missing,
+    start: Doubles | None,
+    etastart: Quoted | None,
+    mustart: Quoted | None,
+    offset: Quoted | None,
+    control: RList | Missing,
+    model: bool,
+    method: Literal["glm.fit", "model.frame"],
+    x: bool,
+    y: bool,
+    singular_ok: bool,
+    contrasts: Value,
+    dots: Dots,
+) -> RList:
+    """Fit a generalized linear model, such as a logistic or a Poisson regression."""
+    chosen = r.call("gaussian") if family is MISSING else as_family(r, family, caller)
+    extras = {"weights": weights, "etastart": etastart, "mustart": mustart, "offset": offset}
+    frame = frames.model_frame(r, formula, data, subset, na_action, extras, True)
+    if method == "model.frame":
+        return frame
+    settings = (
+        r.call("glm.control", dots)
+        if isinstance(control, Missing)
+        else _complete_control(r, control)
+    )
+    terms = frame.attr("terms")
+    design, problem = Design(terms, frame, contrasts), frame_model(r, frame, chosen, settings)
+    columns = Predictors.of_design(design)
+    starts = (optional_doubles(frame[name]) for name in ("(etastart)", "(mustart)"))
+    estimate = _estimate(problem, columns, start, *starts)
+    _check_rank(estimate, columns, singular_ok)
+    parts = frame_parts(problem, estimate, columns, frame, chosen)
+    if not y:
+        del parts["y"]
+    optional = {"model": frame if model else None, "na.action": frame.attr("na.action")}
+    optional["x"] = design.matrix() if x else None
+    parts |= {name: part for name, part in optional.items() if part is not None}
+    parts |= {"call": call, "formula": formula, "terms": terms}
+    parts["data"] = terms.attr(".Environment") if data is MISSING else data
+    parts |= {"offset": frames.model_offset(frame), "control": settings, "method": method}
+    parts |= {"contrasts": design.contrasts, "xlevels": frames.predictor_levels(terms, frame)}
+    return named_list(parts, ("glm", "lm"))
+
+
+def glm_residuals(fit: LinearFit, kind: str) -> Value:
+    """Residuals for the rows that were fitted."""
+    if kind in ("working", "partial"):
+        return fit["residuals"]
+    family, mu = numerical_family(fit["family"]), fit.fitted
+    weights, y = as_doubles(fit["prior.weights"]), optional_doubles(fit["y"])
+    if y is None:
+        y = mu + fit.residuals * family.link.mu_eta(as_doubles(fit["linear.predictors"]))
+    values = y - mu
+    if kind == "pearson":
+        values *= np.sqrt(weights / family.errors.variance(mu))
+    elif kind == "deviance":
+        sizes = np.sqrt(np.maximum(family.errors.dev_resids(y, mu, weights), 0))
+        values = np.where(y > mu, sizes, -sizes) if fit.df > 0 else np.zeros(len(mu))
+    return like(fit["residuals"], values)
+
+
+@method(
+    'residuals.glm(object, type = c("deviance", "pearson", "working", "response", "partial"), ...)'
+)
+def residuals_glm(r: Evaluator, object: Value, type: Choice) -> Value:
+    """The residuals of a generalized linear model, of one of five kinds."""
+    residuals = padded(object, glm_residuals(LinearFit(object), type))
+    return with_term_effects(r, object, residuals) if type == "partial" else residuals
+
+
+@method('weights.glm(object, type = c("prior", "working"), ...)')
+def weights_glm(object: RList, type: Choice) -> Value:
+    """The weights that were given, or those of the last iteration."""
+    return padded(object, object["prior.weights" if type == "prior" else "weights"])
+
+
+@method("deviance.glm(object, ...)")
+def deviance_glm(object: RList) -> Value:
+    """The residual deviance."""
+    return object["deviance"]
+
+
+def fixed_dispersion(family: RList) -> float | None:
+    """The dispersion, if the family does not leave it to be estimated."""
+    if (given := family["dispersion"]) is not None and not np.isnan(number(given)):
+        return number(given)
+    return 1.0 if family_name(family) in ("binomial", "poisson") else None
+
+
+@method("logLik.glm(object, ...)")
+def loglik_glm(object: RList) -> Value:
+    """The log-likelihood of a generalized linear model."""
+    fit = LinearFit(object)
+    has_scale = family_name(object["family"]) in ("gaussian", "Gamma", "inverse.gaussian")
+    df = fit.rank + 1.0 if has_scale else fit.rank
+    return log_likelihood(df - number(object["aic"]) / 2, nobs=len(fit.residuals), df=df)
+
+
+@method(
+    'predict.glm(object, newdata = NULL, type = c("link", "response", "terms"), se.fit = FALSE,'
+    " dispersion = NULL, terms = NULL, na.action = na.pass, ...)"
+)
+def predict_glm(
+    r: Evaluator,
+    object: RList,
+    newdata: Value,
+    type: Choice,
+    se_fit: bool,
+    dispersion: Value,
+    terms: Value,
+    na_action: Value,
+) -> Value:
+    """Predictions on the scale of the linear predictor or of the response."""
+    if newdata is None and not se_fit and type != "terms":
+        return padded(object, object["linear.predictors" if type == "link" else "fitted.values"])
+    options: dict[str, Any] = {"type": "terms" if type == "terms" else "response", "terms": terms}
+    if se_fit:
+        summary = r.call("summary", object, dispersion=dispersion)
+        options |= {"se_fit": True, "scale": np.sqrt(number(summary["dispersion"]))}
+    linear = r.call("predict.lm", object, newdata, na_action=na_action, **options)
+    centre = linear["fit"] if se_fit else linear
+    family = object["family"]
+    values = r.call(family["linkinv"], centre) if type == "response" else centre
+    if not se_fit:
+        return values
+    errors = linear["se.fit"]
+    if type == "response":
+        errors = like(
+            centre, as_doubles(errors) * abs(as_doubles(r.call(family["mu.eta"], centre)))
+        )
+    return named_list({"fit": values, "se.fit": errors, "residual.scale": options["scale"]})

@@ -1,0 +1,474 @@
+"""Fitting linear models, and the parts of a fit."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from rlite.estimation.blocks import Dense, Rows, is_one_block, times, whole
+from rlite.estimation.least_squares import least_squares
+from rlite.formula import frame as frames
+from rlite.formula.design import Design
+from rlite.formula.fits import LinearFit, Problem, as_columns
+from rlite.formula.terms import plain_formula, terms_of
+from rlite.library.api import (
+    Dots,
+    Doubles,
+    Evaluator,
+    LazyDots,
+    MatchedCall,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    method,
+    warn,
+)
+from rlite.library.stats.model_frames import refitted_frame
+from rlite.library.stats.model_generics import log_likelihood, padded, wald_limits
+from rlite.runtime.attributes import attr, dim_of, inherits, with_names
+from rlite.runtime.build import boxed, class_attr, doubles, integers, matrix, named_list, strings
+from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.factors import is_factor
+from rlite.runtime.subset import subset
+from rlite.runtime.values import (
+    MISSING,
+    NA_REAL,
+    Array,
+    Attrs,
+    Call,
+    Double,
+    RList,
+    Vector,
+)
+
+_WEIGHTED_ORDER = ("coefficients", "residuals", "fitted.values", "effects", "weights", "rank")
+Parts = dict[str, Any]
+
+
+def fit_list(parts: Parts, classes: Sequence[str] = ()) -> RList:
+    """A list of the parts, which are R values, that are not NULL."""
+    present = {name: part for name, part in parts.items() if part is not None}
+    attrs: Attrs = {"names": strings(list(present))}
+    if classes:
+        attrs["class"] = class_attr(classes)
+    return RList(list(present.values()), attrs)
+
+
+class Predictors:
+    """The design matrix of a fit, from a formula or as a caller gave it."""
+
+    def __init__(self, rows: Rows, names: list[str], attrs: Callable[[], Attrs]) -> None:
+        self.rows, self.names, self.attrs = rows, names, attrs
+
+    @classmethod
+    def of_design(cls, design: Design) -> Predictors:
+        rows = Dense(whole(design)) if is_one_block(design) else design
+        return cls(rows, design.names, design.attrs)
+
+    @classmethod
+    def of_matrix(cls, x: Value) -> Predictors:
+        if (dim := dim_of(x)) is None or len(dim) != 2:
+            raise RError("'x' must be a matrix")
+        vector = as_vector(x)
+        given = vector.dimnames and vector.dimnames[1]
+        names = [f"x{i + 1}" for i in range(dim[1])] if given is None else list(given)
+        return cls(Dense(as_columns(x)), names, lambda: dict(vector.attrs or {}))
+
+    def cases(self, chosen: Array) -> Predictors:
+        """Only the rows where `chosen` is true."""
+        array = whole(self.rows)[chosen]
+
+        def attrs() -> Attrs:
+            rows, columns = Double(array, self.attrs()).dimnames or (None, None)
+            return matrix(array, None if rows is None else rows[chosen], columns).attrs or {}
+
+        return Predictors(Dense(array), self.names, attrs)
+
+
+def _response_attrs(y: Vector, is_matrix: bool) -> Attrs | None:
+    if is_matrix or y.dim is None:
+        return y.attrs
+    return y.with_attrs({"dim": None, "dimnames": None, "names": _row_labels(y)}).attrs
+
+
+def _row_labels(y: Vector) -> Value:
+    dimnames = y.attr("dimnames")
+    return None if dimnames is None else dimnames.data[0]
+
+
+def _checked_weights(weights: Array) -> Array | None:
+    """Which cases have positive weight; None if all do."""
+    least = weights.min(initial=1)
+    if not least >= 0:
+        raise RError("missing or negative weights not allowed")
+    return None if least > 0 else weights > 0
+
+
+def _empty_fit(y: Vector, weights: Array | None, offset: Array | None) -> Parts:
+    response = as_doubles(y)
+    fitted = 0 * response if offset is None else np.resize(offset, len(response))
+    count = len(as_columns(y)) if weights is None else int(np.count_nonzero(weights))
+    return {
+        "coefficients": doubles([]),
+        "residuals": Double(response - fitted, y.attrs),
+        "fitted.values": Double(fitted, y.attrs),
+        "weights": None if weights is None else Double(weights),
+        "rank": 0,
+        "df.residual": count,
+    }
+
+
+def fit_linear(
+    x: Predictors,
+    y: Vector,
+    weights: Array | None = None,
+    offset: Array | None = None,
+    tol: float = 1e-7,
+    singular_ok: bool = True,
+    assign: Value = None,
+) -> Parts:
+    """The components that `lm.fit` and `lm.wfit` return."""
+    response, count = as_columns(y), x.rows.shape[0]
+    if not count:
+        raise RError("0 (non-NA) cases")
+    if len(response) != count or (weights is not None and len(weights) != count):
+        raise RError("incompatible dimensions")
+    used = None if weights is None else _checked_weights(weights)
+    if not x.names or (used is not None and not used.any()):
+        return _empty_fit(y, weights, offset)
+    target = response if offset is None else response - offset.reshape((count, -1), order="F")
+    problem: Any = (x.rows, target, weights)
+    cases = x
+    if used is not None and weights is not None:
+        cases = x.cases(used)
+        problem = (cases.rows, target[used], weights[used])
+    solution, residuals = least_squares(*problem, tol)
+    if solution.rank < len(x.names) and not singular_ok:
+        raise RError("singular fit encountered")
+    if used is not None:
+        residuals, of_used = target - times(x.rows, solution.coefficients), residuals
+        residuals[used] = of_used
+    estimates = solution.coefficients
+    if solution.rank < len(estimates):
+        estimates = estimates.copy()
+        estimates[solution.pivot[solution.rank :]] = NA_REAL
+    is_matrix = response.shape[1] > 1
+    responses = y.dimnames[1] if is_matrix and y.dimnames else None
+    attrs = _response_attrs(y, is_matrix)
+    later = Problem(problem[0], problem[1], problem[2], solution, tol)
+    parts = {
+        "coefficients": matrix(estimates, x.names, responses) if is_matrix
+        else doubles(estimates, x.names),
+        "residuals": Double(residuals.ravel(order="F"), attrs),
+        "effects": later.effects(x.names, responses),
+        "rank": solution.rank,
+        "fitted.values": Double((response - residuals).ravel(order="F"), attrs),
+    }  # fmt: skip
+    if weights is not None:
+        parts["weights"] = Double(weights)
+        parts = {name: parts[name] for name in _WEIGHTED_ORDER}
+    df = cases.rows.shape[0] - solution.rank
+    return {**parts, "assign": assign, "qr": later.qr(cases.attrs), "df.residual": df}
+
+
+def numeric_response(frame: RList) -> Vector:
+    response = frames.named_response(frame)
+    if response is None:
+        raise RError("incompatible dimensions")
+    if is_factor(response):
+        warn('using type = "numeric" with a factor response will be ignored')
+        warn("‘-’ not meaningful for factors")
+        return response.with_attrs({"class": None, "levels": None})
+    return response
+
+
+def fit_frame(
+    frame: RList,
+    call: Value,
+    contrasts: Value = None,
+    tol: float = 1e-7,
+    singular_ok: bool = True,
+    keep_x: bool = False,
+) -> Parts:
+    """The components of an `lm`, from its model frame."""
+    terms, response = frame.attr("terms"), numeric_response(frame)
+    offset, design = frames.model_offset(frame), Design(terms, frame, contrasts)
+    if offset is not None and len(offset) not in (design.rows, len(response)):
+        raise RError(
+            f"number of offsets is {len(offset)}, should equal {design.rows}"
+            " (number of observations)"
+        )
+    x, weights = Predictors.of_design(design), frames.model_weights(frame)
+    parts = fit_linear(x, response, weights, offset, tol, singular_ok, integers(design.assign))
+    parts["na.action"] = frame.attr("na.action")
+    parts["offset"] = None if offset is None else Double(offset)
+    parts["contrasts"] = design.contrasts
+    parts["xlevels"] = frames.predictor_levels(terms, frame)
+    parts |= {"call": call, "terms": terms, "model": frame}
+    return {**parts, "x": design.matrix()} if keep_x else parts
+
+
+def lm_classes(parts: Parts) -> tuple[str, ...]:
+    return ("lm",) if dim_of(parts["residuals"]) is None else ("mlm", "lm")
+
+
+def _tolerance(r: Evaluator, dots: Dots) -> float:
+    """The `tol` among the further arguments of `lm`; the others are reported."""
+    if not len(dots):
+        return 1e-7
+    if others := [f"‘{name or ''}’" for name, _ in dots.items() if name != "tol"]:
+        plural = "s" * (len(others) > 1)
+        warn(f"extra argument{plural} {', '.join(others)} will be disregarded")
+    return float(as_doubles(dots.get("tol", 1e-7))[0])
+
+
+@builtin(
+    'lm(formula, data, subset, weights, na.action, method = "qr", model = TRUE, x = FALSE,'
+    " y = FALSE, qr = TRUE, singular.ok = TRUE, contrasts = NULL, offset, ...)"
+)
+def lm(
+    r: Evaluator,
+    call: MatchedCall,
+    formula: Value | Missing,
+    data: Value | Missing,
+    subset: Quoted | None,
+    weights: Quoted | None,
+    na_action: Value | Missing,
+    method: str,
+    model: bool,
+    x: bool,
+    y: bool,
+    qr: bool,
+    singular_ok: bool,
+    contrasts: Value,
+    offset: Quoted | None,
+    dots: LazyDots,
+) -> RList:
+    """Fit a linear model by least squares."""
+    extras = {"weights": weights, "offset": offset}
+    formula = data if formula is MISSING else formula
+    frame = frames.model_frame(r, formula, data, subset, na_action, extras, True)
+    if method == "model.frame":
+        return frame
+    if method != "qr":
+        warn(f"method = '{method}' is not supported. Using 'qr'")
+    parts = fit_frame(frame, call, contrasts, _tolerance(r, dots), singular_ok, x)
+    if y:
+        parts["y"] = frames.named_response(frame)
+    if not model:
+        del parts["model"]
+    if not qr:
+        parts["qr"] = None
+    return fit_list(parts, lm_classes(parts))
+
+
+@builtin('lm.wfit(x, y, w, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...)')
+def lm_wfit(
+    x: Value, y: Vector, w: Doubles | None, offset: Doubles | None, tol: float, singular_ok: bool
+) -> RList:
+    """Weighted least squares on a design matrix."""
+    parts = fit_linear(Predictors.of_matrix(x), y, w, offset, tol, singular_ok, attr(x, "assign"))
+    return named_list(parts)
+
+
+@builtin('lm.fit(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...)')
+def lm_fit(x: Value, y: Vector, offset: Doubles | None, tol: float, singular_ok: bool) -> RList:
+    """Least squares on a design matrix."""
+    return lm_wfit(x, y, None, offset, tol, singular_ok)
+
+
+@builtin(".lm.fit(x, y, tol = 1e-07)")
+def bare_lm_fit(x: Value, y: Vector, tol: float) -> Parts:
+    """Least squares on a design matrix, with no names and the coefficients in pivoted order."""
+    rows, response = Predictors.of_matrix(x).rows, as_columns(y)
+    if len(response) != rows.shape[0]:
+        raise RError("dimensions of 'x' and 'y' do not match")
+    solution, residuals = least_squares(rows, response, None, tol)
+    qr = Problem(rows, response, None, solution, tol).householder
+    estimates = solution.coefficients[qr.pivot]
+    return {
+        "qr": Double(qr.qr.ravel(order="F"), as_vector(x).attrs),
+        "coefficients": estimates if response.shape[1] > 1 else estimates[:, 0],
+        "residuals": Double(residuals.ravel(order="F"), y.attrs),
+        "effects": Double(qr.qty(response).ravel(order="F"), y.attrs),
+        "rank": qr.rank,
+        "pivot": qr.pivot + 1,
+        "qraux": qr.qraux,
+        "tol": tol,
+        "pivoted": bool((qr.pivot != np.arange(len(qr.pivot))).any()),
+    }
+
+
+def like(template: Value, data: Array) -> Double:
+    """Numbers with the attributes of `template`."""
+    return Double(data.ravel(order="F"), getattr(template, "attrs", None))
+
+
+def with_term_effects(r: Evaluator, fit: Value, residuals: Value) -> Value:
+    """Partial residuals: a column for each term, with its effect added back."""
+    effects = r.call("predict", fit, type="terms")
+    return like(effects, as_columns(effects) + as_columns(residuals))
+
+
+@method(
+    'residuals.lm(object, type = c("working", "response", "deviance", "pearson", "partial"), ...)'
+)
+def residuals_lm(
+    r: Evaluator,
+    object: RList,
+    type: Literal["working", "response", "deviance", "pearson", "partial"],
+) -> Value:
+    """The residuals of a linear model; those of type deviance or pearson are weighted."""
+    residuals = object["residuals"]
+    if type in ("deviance", "pearson") and (weights := object["weights"]) is not None:
+        residuals = like(residuals, as_columns(residuals) * np.sqrt(as_columns(weights)))
+    residuals = padded(object, residuals)
+    return with_term_effects(r, object, residuals) if type == "partial" else residuals
+
+
+@builtin("weighted.residuals(obj, drop0 = TRUE)")
+def weighted_residuals(r: Evaluator, obj: Value, drop0: bool) -> Value:
+    """Residuals times the square roots of their weights, without the cases of weight zero."""
+    residuals, weights = r.call("residuals", obj, type="deviance"), r.call("weights", obj)
+    if not drop0 or weights is None or (used := as_doubles(weights) != 0).all():
+        return residuals
+    index = integers(np.flatnonzero(used) + 1)
+    return subset(residuals, (index,) if dim_of(residuals) is None else (index, MISSING))
+
+
+@method("deviance.lm(object, ...)")
+def deviance_lm(object: Value) -> Value:
+    """The residual sum of squares, of each response."""
+    fit = LinearFit(object)
+    if (dim := dim_of(fit["residuals"])) is None or len(dim) == 1:
+        return fit.rss
+    sums = [fit.sum_of_squares(column) for column in as_columns(fit["residuals"]).T]
+    return doubles(sums, (fit["residuals"].dimnames or (None, None))[1])
+
+
+@method("nobs.lm(object, ...)")
+def nobs_lm(object: RList) -> int:
+    """The number of cases of positive weight."""
+    weights = object["prior.weights" if inherits(object, "glm") else "weights"]
+    if weights is None:
+        return len(as_columns(object["residuals"]))
+    return int(np.count_nonzero(as_doubles(weights)))
+
+
+@method("logLik.lm(object, REML = FALSE, ...)")
+def loglik_lm(object: RList, reml: bool) -> Value:
+    """The normal log-likelihood of a linear model, or its restricted form."""
+    if inherits(object, "mlm"):
+        raise RError("'logLik.lm' does not support multiple responses")
+    fit, cases = LinearFit(object), nobs_lm(object)
+    weights, count = fit.weights, cases - fit.rank * reml
+    of_weights = 0.0 if weights is None else np.log(weights[weights > 0]).sum()
+    value = 0.5 * (
+        of_weights - count * (math.log(2 * math.pi) + 1 + np.log(fit.rss) - np.log(count))
+    )
+    if reml:
+        value -= np.log(abs(fit.factor.diagonal())).sum()
+    return log_likelihood(value, nall=cases, nobs=count, df=fit.rank + 1.0)
+
+
+@method("confint.lm(object, parm, level = 0.95, ...)")
+def confint_lm(r: Evaluator, object: Value, parm: Value | Missing, level: float) -> Value:
+    """Confidence intervals for the coefficients of a linear model, from the t distribution."""
+    return wald_limits(r, object, parm, level, float(LinearFit(object).df))
+
+
+@method("formula.lm(x, ...)")
+def formula_lm(x: RList) -> Call:
+    """The formula of a fit, with any `.` written out."""
+    return plain_formula(terms_of(x))
+
+
+@method("model.frame.lm(formula, ...)")
+def model_frame_lm(r: Evaluator, formula: RList, dots: Dots) -> Value:
+    """The model frame of a fit."""
+    changes = dots.without(
+        *(n for n, _ in dots.items() if n not in ("data", "na.action", "subset"))
+    )
+    if not len(changes) and formula["model"] is not None:
+        return formula["model"]
+    return refitted_frame(r, formula, changes)
+
+
+@method("model.matrix.lm(object, ...)")
+def model_matrix_lm(r: Evaluator, object: RList, dots: Dots) -> Value:
+    """The design matrix of a fit."""
+    if object["x"] is not None:
+        return object["x"]
+    return Design(
+        terms_of(object), r.call("model.frame", object, dots), object["contrasts"]
+    ).matrix()
+
+
+@method("qr.lm(x, ...)")
+def qr_lm(x: RList) -> Value:
+    """The QR decomposition of a fit's design matrix."""
+    LinearFit(x).householder  # noqa: B018 (stops if there is none)
+    return x["qr"]
+
+
+@method("kappa.lm(z, ...)")
+def kappa_lm(r: Evaluator, z: RList, dots: Dots) -> Value:
+    """The condition number of a fit's design matrix."""
+    return r.call("kappa", qr_lm(z), dots)
+
+
+@method("effects.lm(object, set.sign = FALSE, ...)")
+def effects_lm(object: RList, set_sign: bool) -> Value:
+    """The response in the orthogonal coordinates of the fit's QR decomposition."""
+    fit = LinearFit(object)
+    if (effects := fit["effects"]) is None:
+        raise RError("'object' has no 'effects' component")
+    if set_sign:
+        signed = as_columns(effects).copy()
+        signs = np.sign(as_columns(fit["coefficients"])[fit.kept])
+        signed[: fit.rank] = signs * abs(signed[: fit.rank])
+        effects = like(effects, signed)
+    return effects.with_attrs({"assign": fit["assign"], "class": "coef"})
+
+
+@method("labels.lm(object, ...)")
+def labels_lm(object: Value) -> Value:
+    """The labels of the terms that have a coefficient which is not aliased."""
+    fit = LinearFit(object)
+    return strings([fit.terms.labels[term - 1] for term in np.unique(fit.assign[fit.kept]) if term])
+
+
+@method("variable.names.lm(object, full = FALSE, ...)")
+def variable_names_lm(object: Value, full: bool) -> Array:
+    """The names of the coefficients, with the aliased ones only if `full`."""
+    fit = LinearFit(object)
+    return fit.names[fit.pivot if full else fit.kept]
+
+
+@method("case.names.lm(object, full = FALSE, ...)")
+def case_names_lm(r: Evaluator, object: Value, full: bool) -> Value:
+    """The names of the cases, with those of weight zero only if `full`."""
+    residuals = boxed(r.call("residuals", object) if full else weighted_residuals(r, object, True))
+    return r.call("names" if residuals.dim is None else "rownames", residuals)
+
+
+@method("family.lm(object, ...)")
+def family_lm(r: Evaluator, object: RList) -> Value:
+    """The error distribution and link of a fit."""
+    return object["family"] or r.call("gaussian")
+
+
+@method("coef.aov(object, complete = FALSE, ...)")
+def coef_aov(r: Evaluator, object: RList, complete: bool) -> Value:
+    """The coefficients, without the aliased ones unless `complete`."""
+    return r.call("coef.default", object, complete=complete or inherits(object, "mlm"))
+
+
+def named_like(template: Value, data: Array) -> Value:
+    """Numbers with just the names of `template`."""
+    return with_names(Double(data), attr(template, "names"))

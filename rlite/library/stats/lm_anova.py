@@ -1,0 +1,149 @@
+"""Analysis of variance tables for linear models."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.distributions import pchisq, pf
+from rlite.formula.fits import LinearFit
+from rlite.formula.terms import terms_of
+from rlite.library.api import Choice, Dots, Evaluator, RError, Value, builtin, method, warn
+from rlite.library.stats.coefficient_tables import anova_table, call_lines
+from rlite.library.stats.model_generics import number
+from rlite.runtime.attributes import inherits
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.frames import make_frame
+from rlite.runtime.values import NA_REAL, Array, RList, is_real_na, length
+
+Columns = dict[str, Any]
+
+
+def after_na(values: Any) -> Array:
+    """A column whose first row, that of the model being compared with, is empty."""
+    return np.concatenate(([NA_REAL], values))
+
+
+def f_p_values(statistics: Array, df: Any, residual_df: Any) -> Array:
+    """Upper tails that are NA where the statistic is, and NaN without degrees of freedom."""
+    df, residual_df = (np.broadcast_to(each, statistics.shape) for each in (df, residual_df))
+    known = ~np.isnan(statistics) & (df > 0) & (residual_df > 0)
+    result = np.where(is_real_na(statistics), NA_REAL, np.nan)
+    result[known] = pf(statistics[known], 1.0 * df[known], 1.0 * residual_df[known], lower=False)
+    return result
+
+
+def chisq_p_values(statistics: Array, df: Array) -> Array:
+    """Upper tails; NA where there are no degrees of freedom or the statistic is negative."""
+    known = (df > 0) & (statistics >= 0)
+    result = np.full(len(statistics), NA_REAL)
+    result[known] = pchisq(statistics[known], 1.0 * df[known], lower=False)
+    return result
+
+
+def term_sums(fit: LinearFit, with_intercept: bool = False) -> tuple[list[str], Array, list[Array]]:
+    """The terms that add to a fit, in order: their labels, degrees of freedom and effects."""
+    terms, effects = fit.assign[fit.kept], fit.leading_effects
+    numbers = [term for term in dict.fromkeys(terms.tolist()) if term or with_intercept]
+    labels = ["(Intercept)", *fit.terms.labels]
+    groups = [effects[terms == term] for term in numbers]
+    return [labels[term] for term in numbers], np.array(list(map(len, groups)), dtype=int), groups
+
+
+def variance_columns(df: Array, sums: Array, residual_df: int, rss: float) -> Columns:
+    """The columns of a table of terms that ends with the residuals."""
+    df, sums = np.append(df, residual_df).astype(int), np.append(sums, rss)
+    means = sums / df
+    ratios = np.append(means[:-1] / means[-1], NA_REAL)
+    tests = {"F value": ratios, "Pr(>F)": f_p_values(ratios, df, residual_df)}
+    return {"Df": df, "Sum Sq": sums, "Mean Sq": means, **tests}
+
+
+def response_label(fit: Value) -> str:
+    return call_lines(terms_of(fit).args[0])
+
+
+def comparable_fits(r: Evaluator, fits: Sequence[Any]) -> list[Any]:
+    """The fits that share the first one's response; they must have as many cases as it has."""
+    responses = list(map(response_label, fits))
+    if others := [f'"{each}"' for each in responses if each != responses[0]]:
+        listed = others[0] if len(others) == 1 else f"c({', '.join(others)})"
+        warn(f"models with response ‘{listed}’ removed because response differs from model 1")
+    fits = [fit for fit, each in zip(fits, responses, strict=True) if each == responses[0]]
+    if len({length(fit["residuals"]) for fit in fits}) > 1:
+        raise RError("models were not all fitted to the same size of dataset")
+    return fits
+
+
+def model_list(r: Evaluator, fits: Sequence[Any]) -> str:
+    width = len(str(len(fits)))
+    formulas = [call_lines(r.call("formula", fit).replace_attrs(None)) for fit in fits]
+    return "\n".join(f"Model {i:>{width}}: {text}" for i, text in enumerate(formulas, start=1))
+
+
+def comparison_tests(columns: Columns, test: str, scale: float, df_scale: float, n: int) -> Columns:
+    """The test columns for a table of nested models."""
+    changes = columns[
+        "Rao" if test == "Rao" else "Deviance" if "Deviance" in columns else "Sum of Sq"
+    ]
+    df = np.asarray(columns["Df"], dtype=float)
+    if test == "Cp":
+        names = ("RSS", "Res.Df") if "RSS" in columns else ("Resid. Dev", "Resid. Df")
+        return {"Cp": columns[names[0]] + 2 * scale * (n - columns[names[1]])}
+    if test != "F":
+        return {"Pr(>Chi)": chisq_p_values(changes / scale * np.sign(df), abs(df))}
+    ratios = changes / df / scale
+    ratios[np.isnan(df) | (df == 0) | (ratios < 0)] = NA_REAL
+    return {"F": ratios, "Pr(>F)": f_p_values(ratios, abs(df), df_scale)}
+
+
+@builtin('stat.anova(table, test = c("Rao", "LRT", "Chisq", "F", "Cp"), scale, df.scale, n)')
+def stat_anova(
+    table: RList, test: Choice, scale: float, df_scale: float | None, n: int | None
+) -> RList:
+    """A table of nested models with a test of each against the one before."""
+    columns = {name: as_doubles(column) for name, column in table.items()}
+    tests = comparison_tests(columns, test, scale, df_scale or np.inf, n or 0)
+    return make_frame([*table.items(), *tests.items()], table.attr("row.names"))
+
+
+def _compare(r: Evaluator, fits: list[Any], scale: float, test: str | None) -> RList:
+    df = np.array([number(r.call("df.residual", fit)) for fit in fits])
+    rss = np.array([number(r.call("deviance", fit)) for fit in fits])
+    columns = {"Res.Df": df, "RSS": rss}
+    columns |= {"Df": after_na(-np.diff(df)), "Sum of Sq": after_na(-np.diff(rss))}
+    if test is not None:
+        largest = df.argmin()
+        scale = scale if scale > 0 else rss[largest] / df[largest]
+        columns |= comparison_tests(columns, test, scale, df[largest], length(fits[0]["residuals"]))
+    rows = [str(i + 1) for i in range(len(fits))]
+    return anova_table(columns, rows, ("Analysis of Variance Table\n", model_list(r, fits)))
+
+
+def chosen_test(r: Evaluator, test: Value) -> str | None:
+    if test is None or test is False:
+        return None
+    return str(as_strings(r.call("match.arg", test, ["Rao", "LRT", "Chisq", "F", "Cp"]))[0])
+
+
+@method("anova.lm(object, ...)")
+def anova_lm(r: Evaluator, object: RList, dots: Dots) -> RList:
+    """The sum of squares that each term adds in turn, or a comparison of nested models."""
+    others = dots.without("test", "scale").values
+    if not all(isinstance(other, RList) for other in others):
+        raise RError("$ operator is invalid for atomic vectors")
+    if others and len(fits := comparable_fits(r, [object, *others])) > 1:
+        return _compare(
+            r, fits, number(dots.get("scale", 0.0)), chosen_test(r, dots.get("test", "F"))
+        )
+    fit = LinearFit(object)
+    if not inherits(object, "lm"):
+        warn("calling anova.lm(<fake-lm-object>) ...")
+    if (rss := fit.rss) < 1e-10 * fit.sum_of_squares(fit.fitted):
+        warn("ANOVA F-tests on an essentially perfect fit are unreliable")
+    labels, df, effects = term_sums(fit)
+    columns = variance_columns(df, np.array([(each**2).sum() for each in effects]), fit.df, rss)
+    heading = ("Analysis of Variance Table\n", f"Response: {response_label(object)}")
+    return anova_table(columns, [*labels, "Residuals"], heading)

@@ -1,0 +1,259 @@
+"""Predictions and simulations from linear models."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+
+from rlite.estimation.blocks import blocks, times
+from rlite.estimation.distributions import qt
+from rlite.estimation.householder import column_norms
+from rlite.formula.design import Design
+from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.frame import data_scope, model_offset, prediction_frame
+from rlite.formula.terms import delete_response, terms_of
+from rlite.library.api import (
+    Choice,
+    Count,
+    Doubles,
+    Evaluator,
+    Missing,
+    RError,
+    Value,
+    method,
+    warn,
+)
+from rlite.library.stats.model_generics import padded
+from rlite.runtime.attributes import inherits, is_numeric, names_of
+from rlite.runtime.build import doubles, integers, matrix, named_list, strings
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.frames import make_frame, row_names
+from rlite.runtime.subset import subset
+from rlite.runtime.values import MISSING, NA_REAL, Array, Call, Double, RList
+
+_LIMIT_COLUMNS = strings(("fit", "lwr", "upr"))
+
+
+def new_design(fit: RList, newdata: Value, na_action: Value = "na.pass") -> Design:
+    """The design matrix of a fit's predictors on new data; its frame holds any offset."""
+    terms, call = delete_response(terms_of(fit)), fit["call"]
+    offset = dict(call.items()).get("offset") if isinstance(call, Call) else None
+    frame = prediction_frame(terms, newdata, fit["xlevels"], na_action, {"offset": offset})
+    return Design(terms, frame, fit["contrasts"])
+
+
+def _estimates(fit: LinearFit) -> Array:
+    """The (columns, responses) coefficients, with zero for the aliased ones."""
+    given = as_columns(fit["coefficients"])
+    if fit.rank == len(given):
+        return given
+    estimates = np.zeros(given.shape)
+    estimates[fit.kept] = given[fit.kept]
+    return estimates
+
+
+def _linear_predictor(fit: LinearFit, design: Design) -> Array:
+    estimates = _estimates(fit)
+    if len(estimates) != design.shape[1]:
+        raise RError("non-conformable arguments")
+    values, offset = times(design, estimates), model_offset(design.frame)
+    return values if offset is None else values + offset[:, None]
+
+
+def _spread(fit: LinearFit) -> Array:
+    """The (rank, columns) matrix that turns a row of predictors into its share of the error."""
+    spread = np.zeros((fit.rank, len(fit.pivot)))
+    spread[:, fit.kept] = fit.inverse.T
+    return spread
+
+
+def _leverages(fit: LinearFit, design: Design) -> Array:
+    spread, result = _spread(fit), np.empty(design.rows)
+    for rows, block in blocks(design):
+        scaled = spread @ block
+        result[rows] = np.einsum("ij,ij->j", scaled, scaled)
+    return result
+
+
+def _not_estimable(fit: LinearFit, design: Design, tol: float) -> Array:
+    """Which rows lie outside the space of the rows that were fitted."""
+    rows = design.array()[:, fit.pivot]
+    outside = np.linalg.qr(fit.factor.T, mode="complete")[0][:, fit.rank :]
+    return np.flatnonzero(column_norms((rows @ outside).T) > tol * column_norms(rows.T))
+
+
+def _with_doubts(values: Any, doubtful: Array, policy: str) -> Any:
+    if policy == "simple":
+        warn("prediction from a rank-deficient fit may be misleading")
+    if policy == "simple" or not len(doubtful):
+        return values
+    if policy in ("NA", "NAwarn"):
+        if policy == "NAwarn":
+            warn("prediction from rank-deficient fit: NAs produced for non-estimable cases")
+        data = as_columns(values).copy()
+        data[doubtful] = NA_REAL
+        return Double(data.ravel(order="F"), values.attrs)
+    if policy == "warnif":
+        warn('prediction from rank-deficient fit; attr(*, "non-estim") has doubtful cases')
+    names = (values.dimnames or [values.names])[0]
+    return values.with_attrs({"non-estim": integers(doubtful + 1, names[doubtful])})
+
+
+def _term_effects(
+    fit: LinearFit, design: Design, chosen: Value
+) -> tuple[Array, Array, Array, float]:
+    """Each term's centred share of the prediction and of its variance, its label, and the rest."""
+    labels = strings(fit.terms.labels, fit.terms.labels)
+    labels = labels if chosen is None else subset(labels, (chosen,))
+    if None in (wanted := as_strings(labels)):
+        raise RError("subscript out of bounds")
+    x, estimates, constant = design.array(), _estimates(fit)[:, 0], 0.0
+    if design.intercept:
+        centre = fit.design.array().mean(axis=0)
+        x, constant = x - centre, float(centre @ estimates)
+    effects, leverages = np.empty((2, design.rows, len(wanted)))
+    spread, assign = _spread(fit), np.array(design.assign)
+    for column, label in enumerate(wanted):
+        own = assign == fit.terms.labels.index(label) + 1
+        effects[:, column] = x[:, own] @ estimates[own]
+        leverages[:, column] = ((x[:, own] @ spread[:, own].T) ** 2).sum(axis=1)
+    return effects, leverages, wanted, constant
+
+
+def _future_variance(
+    r: Evaluator, fit: LinearFit, newdata: Value, weights: Value, variance: float
+) -> Array:
+    """The error variance of the observations that a prediction interval is for."""
+    if weights is MISSING and fit.weights is not None:
+        if newdata is None:
+            warn(
+                "assuming prediction variance inversely proportional to weights used for fitting\n"
+            )
+            return variance / fit.weights
+        warn("Assuming constant prediction variance even though model fit is weighted\n")
+    if isinstance(weights, Call):
+        if len(weights.args) != 1:
+            raise RError("'weights' as formula should be one-sided")
+        weights = r.eval(weights.args[0], data_scope(newdata or fit.frame, weights))
+    return variance / as_doubles(1.0 if weights is MISSING else weights)
+
+
+@method(
+    "predict.lm(object, newdata = NULL, se.fit = FALSE, scale = NULL, df = Inf,"
+    ' interval = c("none", "confidence", "prediction"), level = 0.95,'
+    ' type = c("response", "terms"), terms = NULL, na.action = na.pass,'
+    " pred.var = res.var/weights, weights = 1,"
+    ' rankdeficient = c("warnif", "simple", "non-estim", "NA", "NAwarn"), tol = 1e-06,'
+    " verbose = FALSE, ...)",
+    ignore=("verbose",),
+)
+def predict_lm(
+    r: Evaluator,
+    object: RList,
+    newdata: Value,
+    se_fit: bool,
+    scale: float | None,
+    df: float,
+    interval: Choice,
+    level: float,
+    type: Choice,
+    terms: Value,
+    na_action: Value | Missing,
+    pred_var: Doubles | Missing,
+    weights: Value | Missing,
+    rankdeficient: Literal["warnif", "simple", "non-estim", "NA", "NAwarn"],
+    tol: float,
+) -> Value:
+    """Predicted values of a linear model, with standard errors or intervals if asked for."""
+    fit = LinearFit(object)
+    action = "na.pass" if na_action is MISSING else na_action
+    design = fit.design if newdata is None else new_design(object, newdata, action)
+    names, needs_errors = row_names(design.frame), se_fit or interval != "none"
+    if type == "terms":
+        centre, leverages, labels, constant = _term_effects(fit, design, terms)
+        values: Any = matrix(centre, names, labels).with_attrs({"constant": constant})
+    else:
+        centre = _linear_predictor(fit, design)[:, 0]
+        leverages = _leverages(fit, design) if needs_errors else centre
+        values = doubles(centre, names if len(names) else None)
+    result: dict[str, Any] = {"fit": values}
+    if needs_errors:
+        variance = scale**2 if scale is not None else fit.rss / fit.df if fit.df else math.nan
+        freedom = fit.df if scale is None else df
+        errors = np.sqrt(leverages * variance)
+        is_named = type == "terms" or (len(errors) > 1 and (newdata or fit["weights"]) is not None)
+        shape = values.with_attrs({"constant": None}).attrs if is_named else None
+        result["se.fit"] = Double(errors.ravel(order="F"), shape)
+        if interval == "prediction":
+            if newdata is None:
+                warn("predictions on current data refer to _future_ responses\n")
+            if isinstance(pred_var, Missing):
+                pred_var = _future_variance(r, fit, newdata, weights, variance)
+            errors = np.sqrt(errors.T**2 + np.resize(pred_var, len(errors))).T
+        if interval != "none":
+            margin = errors * (qt((1 + level) / 2, freedom) if freedom else math.nan)
+            limits = (centre - margin, centre + margin)
+            if type == "terms":
+                result["lwr"], result["upr"] = (Double(x.ravel("F"), values.attrs) for x in limits)
+            else:
+                result["fit"] = matrix(np.array((centre, *limits)).T, names, _LIMIT_COLUMNS)
+    if newdata is None:
+        result = {name: padded(object, part) for name, part in result.items()}
+    elif 0 < fit.rank < design.shape[1]:
+        result["fit"] = _with_doubts(result["fit"], _not_estimable(fit, design, tol), rankdeficient)
+    if not se_fit and "lwr" not in result:
+        return result["fit"]
+    return named_list({**result, "df": freedom, "residual.scale": math.sqrt(variance)})
+
+
+@method("predict.mlm(object, newdata = NULL, se.fit = FALSE, na.action = na.pass, ...)")
+def predict_mlm(object: RList, newdata: Value, se_fit: bool, na_action: Value) -> Value:
+    """Predicted values of each response."""
+    if newdata is None:
+        return object["fitted.values"]
+    if se_fit:
+        raise RError("the 'se.fit' argument is not yet implemented for \"mlm\" objects")
+    design = new_design(object, newdata, na_action)
+    values = _linear_predictor(LinearFit(object), design)
+    return matrix(values, row_names(design.frame), object["coefficients"].dimnames[1])
+
+
+def _draws(r: Evaluator, fit: RList, count: int) -> list[Any]:
+    family = fit["family"]
+    if family is not None and as_strings(family["family"])[0] != "gaussian":
+        if family["simulate"] is None:
+            raise RError(f"family '{as_strings(family['family'])[0]}' not implemented")
+        drawn = r.call(family["simulate"], fit, count)
+        if isinstance(drawn, RList):
+            return drawn.data
+        return list(drawn.data.reshape(count, -1) if is_numeric(drawn) else drawn)
+    linear = LinearFit(fit)
+    variance = as_doubles(r.call("deviance", fit)) / linear.df
+    spread = np.sqrt(variance if linear.weights is None else variance / linear.weights)
+    noise = as_doubles(r.call("rnorm", len(linear.fitted) * count, sd=spread))
+    return list(noise.reshape(count, -1) + linear.fitted)
+
+
+@method("simulate.lm(object, nsim = 1, seed = NULL, ...)")
+def simulate_lm(r: Evaluator, object: RList, nsim: Count, seed: Value) -> Value:
+    """New responses drawn from a fitted model, one column for each simulation."""
+    if inherits(object, "mlm"):
+        raise RError("simulate() is not yet implemented for multivariate lm()")
+    if ".Random.seed" not in r.global_env:
+        r.call("runif", 1)
+    before = r.global_env.get(".Random.seed")
+    if seed is not None:
+        r.call("set.seed", seed)
+    try:
+        columns = _draws(r, object, nsim)
+    finally:
+        if seed is not None:
+            r.global_env.set(".Random.seed", before)
+    rows = names_of(object["fitted.values"])
+    table = make_frame({f"sim_{i + 1}": column for i, column in enumerate(columns)}, rows)
+    kind = r.call("as.list", r.call("RNGkind"))
+    return table.with_attrs(
+        {"seed": before if seed is None else r.call("structure", seed, kind=kind)}
+    )
