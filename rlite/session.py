@@ -59,7 +59,7 @@ class Session:
         self.machine.options = default_options(interactive)
         attach_standard_packages(self.machine)
         self.exit_status: int | None = None  # set once R code has called `quit`
-        self._thread = EvaluationThread(self._prepare_thread)
+        self._thread = EvaluationThread(self._prepare_thread, self.machine.interrupted)
 
     def _prepare_thread(self) -> None:
         ACTIVE.set(self.machine)

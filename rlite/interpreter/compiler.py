@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from rlite.interpreter import operators, replacement, sites
 from rlite.interpreter.codegen import FunctionWriter, Namespace
+from rlite.interpreter.dispatch import dispatch_frame
+from rlite.interpreter.hotspots import Loop, is_recursive, watched_recursion
 from rlite.interpreter.replacement import Replacement
 from rlite.interpreter.sites import Site, dot_number
 from rlite.runtime.arithmetic import ARITHMETIC, COMPARISON
@@ -56,7 +58,9 @@ _NAMESPACE = Namespace(
         "NA": NA,
         "NUMBER": frozenset((float, int)),
         "Owned": Owned,
+        "Promise": Promise,
         "RError": RError,
+        "dispatch_frame": dispatch_frame,
         "Return": Return,
         "UNBOUND": UNBOUND,
         "force": force,
@@ -156,6 +160,10 @@ class Compiler(FunctionWriter):
 
     def call(self, call: Call, tail: bool) -> str:
         site = Site(call, self.guarded)
+        is_generic = call.head == "UseMethod" and len(call.args) == 1 and type(call.args[0]) is str
+        if is_generic and self.is_body and site.symbol and not site.symbol.shadowed:
+            self.line(f"return dispatch_frame(r, env, {self.constant(call.args[0])})")
+            return "None"
         name = self.constant(site)
         if not self.guarded or site.symbol is None:
             return self.temporary(f"{name}.run(r, env)")
@@ -164,7 +172,15 @@ class Compiler(FunctionWriter):
         if site.has_dots or MISSING in call.args or not all(map(_is_small, call.args)):
             return self.temporary(f"{name}.invoke(r, env, {function})")
         result = self.temporary()
-        with self.block(f"if {function} is {name}.strict"):
+        promises = "".join(
+            f"Promise({self.constant(arg)}, env), " if is_lazy else f"{self.constant(arg)}, "
+            for arg, is_lazy in site.parts
+        )
+        closure_call = (
+            f"call_closure(r, {this}, env, {function}, ({promises}), {self.constant(call.names)})"
+        )
+        self.line(f"if type({function}) is Closure: {result} = {closure_call}")
+        with self.block(f"elif {function} is {name}.strict"):
             entry = self.temporary(f"{name}.entry")
             if call.head in _BORROWERS and len(call.args) == 1 and not site.symbol.shadowed:
                 args = [self.temporary(f"borrowed({self.peeked(call.args[0])})")]
@@ -208,9 +224,9 @@ class Compiler(FunctionWriter):
                 return self.fail("non-symbol loop variable", call)
             item, sequence = self.temporary(), self.expression(call.args[1])
             self.store(call.args[0].name, "None")
-            header = f"for {item} in loop_items({self.constant(call)}, {sequence})"
+            header = f"for {item} in {self.constant(Loop(call))}.items(r, env, {sequence})"
         else:
-            header = "while True"
+            header = f"for _ in {self.constant(Loop(call))}.items(r, env)"
         self.loops += 1
         with self.block(header):
             with self.block("try"):
@@ -289,7 +305,11 @@ class Compiler(FunctionWriter):
         run = f"{self.constant(plan)}.run(r, {self.constant(call)}, env, {value}, ({packed}))"
         is_element = len(keys) == 1 and plan.steps[0].op in ("[", "[[") and len(keys[0]) in (1, 2)
         if self.guarded and is_element and not plan.is_super:
-            setter = "set_element" if len(keys[0]) == 1 else "set_cell"
+            step, setter = plan.steps[0], "set_cell"
+            if len(keys[0]) == 1:
+                setter = "set_element" if step.op == "[" else "set_item"
+            elif step.op == "[" and step.call.args[2] is MISSING:
+                setter, keys = "set_row", [keys[0][:1]]
             fast = f"{setter}(v.get({plan.name!r}), {', '.join(keys[0])}, {value})"
             run = f"if env.locks is not None or not {fast}: {run}"
         self.line(run)
@@ -423,7 +443,9 @@ Symbol.on_shadow.update(dict.fromkeys((*FORMS, "[<-", "[[<-", "$<-"), Generation
 
 def inline_form(call: Call) -> Form | None:
     head = call.function
-    if type(head) is not Symbol or head.shadowed or head.name not in FORMS or DOTS in call.args:
+    if type(head) is not Symbol or head.shadowed or head.name not in FORMS:
+        return None
+    if DOTS in call.args[: 1 if head.name == "$" else None]:
         return None
     form, least, most = FORMS[head.name]
     if form is Compiler.member and not isinstance(call.args[-1], (Symbol, str)):
@@ -455,6 +477,8 @@ def compile_unit(holder: Call | Definition) -> Code:
         runs += 1
         if runs == HOT_AFTER:
             holder.code = _build(holder, hot=True)
+            if isinstance(holder, Definition) and is_recursive(env.function):  # type: ignore[attr-defined]
+                holder.code = watched_recursion(holder, holder.code)
         return cold(r, env)
 
     holder.code = warming

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rlite.estimation.errors import EstimationError
 from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import named_list
 from rlite.runtime.errors import RError, Unwind
@@ -97,6 +98,8 @@ def _as_r_error(failure: Exception) -> RError:
         return RError(TOO_DEEP, None, TOO_DEEP_CLASSES)
     if isinstance(failure, MemoryError):
         return RError("cannot allocate memory for this result")
+    if isinstance(failure, EstimationError):
+        return RError(str(failure))
     if isinstance(failure, OSError):
         return RError(failure.strerror or str(failure))
     if os.environ.get("RLITE_DEBUG"):
@@ -209,7 +212,7 @@ def describe(opening: str, colon: str, bare: str, message: str, call: Value) -> 
         return bare + message
     head = f"{opening}{deparse(call, max_lines=1)[0]}{colon}"
     is_long = len(head) + 2 + len(message.partition("\n")[0]) > _LINE_LIMIT
-    return head + (" \n  " if is_long else " ") + message
+    return head + " " * (opening.startswith("Error") or not is_long) + "\n  " * is_long + message
 
 
 def error_text(message: str, call: Value, bare: str = "Error: ") -> str:

@@ -11,7 +11,7 @@ from rlite.interpreter.conditions import method_call, signalled
 from rlite.interpreter.entries import body_entry
 from rlite.interpreter.matching import match_arguments
 from rlite.runtime.attributes import dispatch_classes, is_object
-from rlite.runtime.environment import Environment, Promise, force
+from rlite.runtime.environment import Default, Environment, Frame, Promise, force
 from rlite.runtime.errors import RError, missing_argument
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
@@ -65,23 +65,27 @@ class Dispatch:
         return next_method(r, None, self, *r.arguments_for(args, named))
 
 
+def _search_methods(
+    r: Machine, prefixes: Sequence[str], classes: Sequence[str], env: Environment
+) -> tuple[Function, Sequence[str], str] | None:
+    for place, each in enumerate(classes, start=1):
+        for prefix in prefixes:
+            if (function := r.method_named(name := f"{prefix}.{each}", env)) is not None:
+                return function, classes[place:], name
+    return None
+
+
 def choose_method(
     r: Machine, generic: str, classes: Sequence[str], env: Environment, group: str | None = None
 ) -> tuple[Function, Dispatch] | None:
     """The method for the first class that has one, for the generic or else for its group."""
-    key = (generic, classes)
-    is_standard = not Symbol(generic).has_methods and not (group and Symbol(group).has_methods)
+    key, symbols = (generic, classes, group), Symbol.table
+    is_standard = not (symbols.get(generic) or Symbol(generic)).has_methods and not (
+        group and Symbol(group).has_methods
+    )
     found = r.method_cache.get(key, False) if is_standard else False
     if found is False:
-        found = next(
-            (
-                (function, classes[place + 1 :], name)
-                for place, each in enumerate(classes)
-                for prefix in ((generic, group) if group else (generic,))
-                if (function := r.method_named(name := f"{prefix}.{each}", env)) is not None
-            ),
-            None,
-        )
+        found = _search_methods(r, (generic, group) if group else (generic,), classes, env)
         if is_standard:
             r.method_cache[key] = found
     if found is None:
@@ -91,6 +95,8 @@ def choose_method(
 
 def with_expressions(args: Sequence[Any], call: Value) -> Sequence[Any]:
     """Arguments that were evaluated ahead of dispatch, as promises again, for `substitute`."""
+    if args and type(args[0]) is Promise:
+        return args
     if not isinstance(call, Call) or len(call.args) != len(args) or DOTS in call.args:
         return args
     return [
@@ -139,6 +145,21 @@ def use_method(
     return call_method(r, call, chosen, args, names)
 
 
+def dispatch_frame(r: Machine, frame: Frame, generic: str, x: Value = MISSING) -> Any:
+    """`UseMethod`: the value of the method that a running generic hands its call to."""
+    args, names = frame.args, frame.arg_names
+    if x is MISSING:
+        first = next(iter(frame.function.formals), "...")
+        is_default = isinstance(frame.vars.get(first), Default)
+        x = frame.lookup(first) if is_default else dispatch_object(frame.function, args, names)
+    classes = dispatch_classes(x)
+    # Methods are looked for where the generic was called, then where it was defined.
+    for env in (frame.caller, frame.function.env):
+        if chosen := choose_method(r, generic, (*classes, "default"), env):
+            return call_method(r, frame.call, chosen, args, names)
+    raise no_method(generic, classes)
+
+
 def next_method(r: Machine, call: Value, dispatch: Dispatch, args: Any, names: ArgNames) -> Any:
     generic, env = dispatch.generic, dispatch.env
     rest = (*(each for each in dispatch.rest if each != "default"), "default")
@@ -153,6 +174,8 @@ def next_method(r: Machine, call: Value, dispatch: Dispatch, args: Any, names: A
 
 def dispatch_object(function: Function, args: Sequence[Any], names: ArgNames) -> Any:
     """The value of the argument that a generic dispatches on: that of its first formal."""
+    if names is None and args and args[0] is not MISSING:
+        return force(args[0])
     formals = tuple(function.formals)
     place = 0
     if names is not None and formals and formals[0] != "...":
@@ -187,7 +210,7 @@ def call_builtin(
 ) -> Any:
     try:
         if function.body is None:
-            x = force(args[0]) if names is None and args else dispatch_object(function, args, names)
+            x = dispatch_object(function, args, names)
             return use_method(r, call, env, function.name, x, args, names)
         if function.dispatch and args:
             group = function.dispatch if isinstance(function.dispatch, str) else None

@@ -34,7 +34,9 @@ from rlite.runtime.environment import (
 from rlite.runtime.errors import RError, missing_argument, not_supported
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
+    MAX_INTEGER,
     MISSING,
+    VECTOR_TYPES,
     ArgNames,
     Call,
     Function,
@@ -74,7 +76,7 @@ def _bindings(body: Any, formals: tuple[str, ...]) -> list[Binding]:
         elif base not in _INJECTED_TYPES and _INJECTED_MARKS.isdisjoint(parameter.marks):
             wanted = name.strip("_")
             spelt = [f for f in formals if _python_name(f) == wanted]
-            spelt = spelt or [f for f in formals if _python_name(f).lower() == wanted]
+            spelt += [f for f in formals if _python_name(f).lower() == wanted and f not in spelt]
             if not spelt:
                 raise TypeError(f"{body.__name__}: no formal for parameter {name}")
             # Of `x` and `X`, or `data` and `.data`, a last underscore asks for the later.
@@ -91,7 +93,11 @@ def _is_closed(expr: Value) -> bool:
 
 
 def _result(result: Any) -> Value:
-    return simplest(to_value(result))
+    return (
+        result
+        if type(result) is int and -MAX_INTEGER <= result <= MAX_INTEGER
+        else simplest(to_value(result))
+    )
 
 
 def _promise(argument: Any) -> Promise:
@@ -169,6 +175,7 @@ _NAMESPACE = Namespace(
         "MISSING": MISSING,
         "Promise": Promise,
         "SCALARS": frozenset((float, str, bool, type(None))),
+        "VECTORS": frozenset(VECTOR_TYPES.values()),
         "call_of": _call_of,
         "default_scope": _default_scope,
         "dot_values": _dot_values,
@@ -309,6 +316,7 @@ class _EntryWriter(FunctionWriter):
             if function.visible is not None:
                 self.line(f"r.visible = {function.visible}")
             self.line("if type(result) in SCALARS: return result")
+            self.line("if type(result) in VECTORS and len(result.data) != 1: return result")
             self.line("if type(result) is Invisible: r.visible, result = False, result.value")
             self.line("return result_value(result)")
         with self.block("except Exception as failure"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -54,6 +55,7 @@ class Machine:
         self.warning_count = 0
         self.last_warnings: list[tuple[str, Value]] = []
         self.last_error: RError | None = None
+        self.interrupted = ctypes.c_int32()  # machine code polls it
         self.visible = True
         self.interactive = False
         self.arguments: list[str] = []

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.conditions import signalled
@@ -16,7 +17,7 @@ from rlite.interpreter.dispatch import (
 from rlite.runtime import arithmetic
 from rlite.runtime.attributes import dispatch_classes, inherits, is_object, label_strings
 from rlite.runtime.build import boxed
-from rlite.runtime.coerce import as_condition
+from rlite.runtime.coerce import as_condition, as_vector
 from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, is_missing
 from rlite.runtime.errors import RError
 from rlite.runtime.frames import is_frame
@@ -101,23 +102,24 @@ def truth(r: Machine, r_call: Call, x: Value, op: str, side: str) -> Value:
         raise signalled(r, failure, r_call) from None
 
 
-def _in_chunks(x: Vector) -> Iterator[Value]:
-    for start in range(0, len(x), _CHUNK):
-        yield from x.like(x.data[start : start + _CHUNK]).elements()
-
-
-def loop_items(call: Call, sequence: Value) -> Iterable[Value]:
+def loop_sequence(call: Call, value: Any) -> range | Vector:
     """What `for` steps through."""
-    if type(sequence) is IntegerRange and type(sequence.pending) is range:  # type: ignore[union-attr]
-        return sequence.pending  # type: ignore[union-attr]
-    if sequence is None:
-        return ()
-    x = Character(label_strings(sequence)) if inherits(sequence, "factor") else boxed(sequence)
-    if isinstance(x, Call):
-        return (x.function, *x.args)
+    if type(value) is IntegerRange and type(value.pending) is range:
+        return value.pending
+    x = Character(label_strings(value)) if inherits(value, "factor") else boxed(value)
+    if x is None or isinstance(x, Call):
+        return as_vector(x)
     if not isinstance(x, Vector):
         raise RError("invalid for() loop sequence", call)
-    return x.elements() if len(x) <= _CHUNK else _in_chunks(x)
+    return x
+
+
+def loop_items(x: range | Vector, start: int = 0, stop: int | None = None) -> Iterable[Value]:
+    if isinstance(x, range):
+        return x[start:stop]
+    starts = range(start, stop := len(x) if stop is None else stop, _CHUNK)
+    chunks = (x.like(x.data[at : min(at + _CHUNK, stop)]).elements() for at in starts)
+    return itertools.chain.from_iterable(chunks)
 
 
 def peek(env: Environment, name: str) -> Any:

@@ -16,12 +16,14 @@ from rlite.interpreter.operators import (
 )
 from rlite.interpreter.sites import find_function, supplied_arguments
 from rlite.runtime.attributes import dispatch_classes, is_object
+from rlite.runtime.build import boxed
 from rlite.runtime.environment import UNBOUND, Environment, Owned, Promise
 from rlite.runtime.errors import RError
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.subassign import assign_dollar, assign_subset, assign_subset2
 from rlite.runtime.values import (
     DOTS,
+    Atomic,
     Call,
     Character,
     Double,
@@ -57,6 +59,34 @@ def set_element(box: Any, i: Any, value: Value) -> bool:
     return False
 
 
+def set_item(box: Any, i: Any, value: Value) -> bool:
+    """The same for `x[[i]] <- value`, where `x` may also be a list."""
+    if type(box) is not Owned or type(x := box.value) is not RList:
+        return set_element(box, i, value)
+    if box.pins or value is None or x.attrs is not None or type(i) not in (int, float):
+        return False
+    if i == len(x.data) + 1:
+        x.data.append(value)
+    elif 1 <= i <= len(x.data):
+        x.data[int(i) - 1] = value
+        box.children.pop(int(i) - 1, None)
+    else:
+        return False
+    return True
+
+
+def set_row(box: Any, i: Any, value: Any) -> bool:
+    """The same for `x[i, ] <- value`, with a whole row of the matrix's own type."""
+    if type(box) is not Owned or box.pins or type(x := box.value) is not type(value):
+        return False
+    dim = x.dim if isinstance(x, Atomic) and not is_object(x) else None
+    if dim is None or len(dim) != 2 or type(i) not in (int, float) or not 1 <= i <= dim[0]:
+        return False
+    if is_whole := len(value.data) == dim[1]:
+        x.data[int(i) - 1 :: dim[0]] = value.data
+    return is_whole
+
+
 def set_cell(box: Any, i: Any, j: Any, value: Value) -> bool:
     """The same for `x[i, j] <- value`."""
     if type(box) is Owned and (offset := cell_offset(box.value, i, j)) >= 0:
@@ -83,10 +113,10 @@ def _step(call: Call) -> Step:
 
 
 def _own(target: Any) -> Owned:
-    """A box for a list that may be changed in place: the one given, or that of a copy."""
+    """A box for a vector that may be changed in place: the one given, or that of a copy."""
     if type(target) is Owned and not target.pins:
         return target
-    x = shared(target)
+    x = boxed(shared(target))
     return Owned(x.like(x.data.copy(), x.attrs))
 
 
@@ -105,6 +135,17 @@ def _get(target: Any, place: int) -> Any:
         return target.data[place]
     child = None if target.pins else target.children.get(place)
     return child or target.value.data[place]
+
+
+def own_variable(env: Environment, name: str) -> Owned:
+    box = env.vars[name] = _own(peek(env, name))
+    return box
+
+
+def own_child(box: Owned, place: int) -> Owned:
+    child = _own(_get(box, place))
+    _put(box, place, child)
+    return child
 
 
 def _bind(scope: Environment, name: str, value: Any) -> None:
@@ -286,5 +327,7 @@ class Replacement:
 
 def assign_outer(r: Machine, env: Environment, name: str, value: Value) -> None:
     """`name <<- value`."""
-    scope = env.parent and env.parent.where(name)
+    scope = env.parent
+    while scope is not None and name not in scope.vars:
+        scope = scope.parent
     (scope or r.global_env).set(name, value)

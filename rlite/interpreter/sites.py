@@ -10,12 +10,14 @@ from rlite.interpreter.conditions import signalled
 from rlite.interpreter.dispatch import apply, call_builtin, strict_entry
 from rlite.runtime.environment import (
     INDIRECT,
+    ActiveBinding,
     Dots,
     Environment,
     Frame,
     NamedEnvironment,
     Owned,
     Promise,
+    force,
 )
 from rlite.runtime.errors import RError, missing_argument
 from rlite.runtime.values import DOTS, MISSING, ArgNames, Call, Closure, Function, Symbol, Value
@@ -42,6 +44,21 @@ def lookup_function(env: Environment | None, symbol: Symbol) -> Any:
                 return value
         env = env.parent
     return None
+
+
+def known_function(env: Environment, symbol: Symbol) -> Any:
+    """As `lookup_function`, but None if finding out would run R code."""
+    scope: Environment | None = env
+    while scope is not None and symbol.builtin is None:
+        bound = scope.vars.get(symbol.name)
+        if bound is MISSING or isinstance(bound, ActiveBinding):
+            return None
+        if isinstance(bound, Promise) and bound.env is not None:
+            return None
+        if isinstance(force(bound), Function):
+            break
+        scope = scope.parent
+    return symbol.builtin or lookup_function(env, symbol)
 
 
 def find_function(env: Environment, symbol: Symbol, call: Value = MISSING) -> Any:

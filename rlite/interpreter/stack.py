@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import queue
 import sys
 import threading
@@ -17,7 +18,8 @@ _PYTHON_DEPTH = 120_000
 class EvaluationThread:
     """The calling thread waits, keeps the signals, and passes Ctrl-C on."""
 
-    def __init__(self, prepare: Callable[[], None]) -> None:
+    def __init__(self, prepare: Callable[[], None], interrupted: ctypes.c_int32) -> None:
+        self._interrupted = interrupted
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_DEPTH))
         usual = threading.stack_size(_STACK_BYTES)
@@ -61,10 +63,9 @@ class EvaluationThread:
 
     def interrupt(self) -> None:
         """Raise KeyboardInterrupt in the running code."""
-        import ctypes
-
         thread = ctypes.c_ulong(self._thread.ident or 0)
         ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(KeyboardInterrupt))
+        self._interrupted.value = 1
 
     def stop(self) -> None:
         self._jobs.put(None)

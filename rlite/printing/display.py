@@ -9,6 +9,7 @@ from rlite.runtime.build import boxed
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.values import (
+    MISSING,
     Atomic,
     Call,
     Closure,
@@ -36,9 +37,10 @@ def environment_text(env: Environment) -> str:
 
 def function_lines(r: Evaluator, function: Function, use_source: bool = True) -> list[str]:
     if not isinstance(function, Closure):
+        formals = {"...": MISSING} if getattr(function, "name", "") == "c" else function.formals
         arguments = ", ".join(
-            name if not (default := r.deparse(value)) else f"{name} = {default}"
-            for name, value in function.formals.items()
+            name if value is MISSING else f"{name} = {r.deparse(value)}"
+            for name, value in formals.items()
         )
         return [f"function ({arguments})  {deparse(function)[0]}"]
     source = function.definition.source if use_source else None
@@ -75,7 +77,7 @@ def _print_attributes(r: Evaluator, x: RObject, style: Style, prefix: str) -> No
             name == "row.names" and inherits(x, "data.frame")
         ):
             continue
-        tag = f'{prefix}attr(,"{name}")'
+        tag = f'{prefix if prefix.endswith(")") else ""}attr(,"{name}")'
         r.out.line(tag)
         _print_part(r, value, style, tag)
 

@@ -129,7 +129,7 @@ def array_lines(x: Vector, style: Style) -> Iterator[str]:
     dim = x.dim or ()
     dimnames = x.dimnames or [None] * len(dim)
     titles = names_of(x.attr("dimnames"))
-    if not len(x):
+    if not math.prod(dim[2:]):
         yield f"<{' x '.join(map(str, dim))} array of {x.kind}>"
         yield from _grid_lines(
             x, dim, dimnames, titles, style, dim[0], dim[1], [""] * dim[0] * dim[1]
@@ -137,7 +137,7 @@ def array_lines(x: Vector, style: Style) -> Iterator[str]:
         yield ""
         return
     size, count = dim[0] * dim[1], math.prod(dim[2:])
-    shown = min(count, max(style.max // size, 1))
+    shown = min(count, max(style.max // max(size, 1), 1))
     places = itertools.product(*map(range, reversed(dim[2:])))
     for number, place in enumerate(itertools.islice(places, shown)):
         heading = ", "

@@ -45,6 +45,7 @@ from rlite.runtime.values import (
 )
 
 Kernel = Callable[[Any, Any], Any]
+_DOUBLES = (float, Double)
 
 
 def _power(x: Any, y: Any) -> Any:
@@ -60,6 +61,9 @@ def _power(x: Any, y: Any) -> Any:
 def _modulo(x: Any, y: Any) -> Any:
     if np.result_type(x, y).kind != "f":
         return np.mod(x, y)
+    if type(y) is float and y >= 1 and y % 1 == 0 and np.size(x) > 64 and np.abs(x).max() < 2**52:
+        rest = x - np.floor(x / y) * y  # exact here, and far faster than fmod
+        return np.where(rest < 0, rest + y, rest)
     return np.where(np.isnan(x) | np.isnan(y), x + y, np.mod(x, y))
 
 
@@ -68,10 +72,6 @@ def _floor_divide(x: Any, y: Any) -> Any:
         return np.floor_divide(x, y)
     quotient = np.true_divide(x, y)
     return np.where(np.isfinite(quotient), np.floor_divide(x, y), quotient)
-
-
-def _complex_power(x: Any, y: Any) -> Any:
-    return np.power(x, y)
 
 
 ARITHMETIC: dict[str, Kernel] = {
@@ -150,6 +150,11 @@ def _number_operand(x: Value) -> Atomic:
 
 
 def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
+    if op in "+-*" and len(x) and len(y):
+        # NA is the least integer, so the extremes show whether NA or overflow is possible.
+        a, b = (max(-v.item(v.argmin()), v.item(v.argmax())) for v in (x, y))
+        if max(a, b, a * b if op == "*" else a + b) <= MAX_INTEGER:
+            return ARITHMETIC[op](x, y)  # type: ignore[no-any-return]
     missing = (x == NA_INTEGER) | (y == NA_INTEGER)
     if op in ("%%", "%/%"):
         missing = missing | (y == 0)
@@ -165,23 +170,33 @@ def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
     return result  # type: ignore[no-any-return]
 
 
+def _plain_doubles(x: Any) -> Any:
+    """A float or a float64 array, if `x` is a number or numbers with no attributes; else None."""
+    kind = type(x)
+    if kind is Double:
+        return None if x.attrs else x.data
+    if kind is float or kind is int:
+        return float(x)
+    return as_doubles(x) if isinstance(x, Integer) and not x.attrs else None
+
+
 def arithmetic(op: str, left: Any, right: Any) -> Any:
     """`left op right` for `+ - * / ^ %% %/%`."""
     kernel = ARITHMETIC[op]
-    if type(left) is Double and left.attrs is None:
-        if type(right) is float:
-            return Double(kernel(left.data, right))
-        if type(right) is Double and right.attrs is None and len(left.data) == len(right.data):
-            return Double(kernel(left.data, right.data))
-    elif type(left) is float and type(right) is Double and right.attrs is None:
-        return Double(kernel(left, right.data))
+    is_double = type(left) in _DOUBLES or type(right) in _DOUBLES or op in "/^"
+    a, b = (_plain_doubles(left), _plain_doubles(right)) if is_double else (None, None)
+    if a is not None and b is not None:
+        if type(a) is float and type(b) is float:
+            return float(kernel(a, b))
+        if type(a) is float or type(b) is float or len(a) == len(b):
+            return Double(kernel(a, b))
     x, y = _number_operand(left), _number_operand(right)
     attrs = _result_attrs(x, y, keep_all=True)
     rank = max(x.rank, y.rank)
     if rank == Complex.rank:
         if op in ("%%", "%/%"):
             raise RError("invalid operation on complex numbers")
-        kernel = _complex_power if op == "^" else kernel
+        kernel = np.power if op == "^" else kernel
         return Complex(kernel(*_aligned(as_complexes(x), as_complexes(y))), attrs)
     if rank <= Integer.rank and op not in ("/", "^"):
         data = _integer_arithmetic(op, *_aligned(as_integers(x), as_integers(y)))
@@ -229,10 +244,12 @@ def _comparison_operand(op: str, x: Value) -> Vector:
 def compare(op: str, left: Any, right: Any) -> Any:
     """`left op right` for `== != < > <= >=`."""
     kernel = COMPARISON[op]
-    if type(left) is Double and type(right) is float and left.attrs is None and right == right:
-        result = kernel(left.data, right).view(np.int8)
-        result[np.isnan(left.data)] = NA_LOGICAL
-        return Logical(result)
+    if type(left) in (Double, Integer) and left.attrs is None and not left.has_na():
+        if type(right) in (float, int) and right == right:
+            return Logical(kernel(left.data, right).view(np.int8))
+        is_alike = type(right) in (Double, Integer) and right.attrs is None
+        if is_alike and len(left.data) == len(right.data) and not right.has_na():
+            return Logical(kernel(left.data, right.data).view(np.int8))
     if type(left) is str and type(right) is str and op in ("==", "!="):
         return (left == right) == (op == "==")
     x, y = _comparison_operand(op, left), _comparison_operand(op, right)
@@ -294,8 +311,12 @@ def _range_end(x: Value) -> float:
     return number
 
 
-def colon(left: Value, right: Value) -> Value:
+def colon(left: Any, right: Any) -> Value:
     """`left:right`."""
+    if type(left) in (int, float) and type(right) in (int, float) and 0 <= left < right < 1e9:
+        first, last = int(left), int(right)
+        if first == left and last == right:
+            return integer_range(range(first, last + 1))
     start, end = _range_end(left), _range_end(right)
     span = abs(end - start) + 1e-10
     if not span < 2**52:

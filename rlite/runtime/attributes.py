@@ -17,6 +17,7 @@ from rlite.runtime.coerce import (
     list_to_call,
 )
 from rlite.runtime.errors import RError
+from rlite.runtime.formal import formal_classes, is_formal
 from rlite.runtime.values import (
     NA_INTEGER,
     Array,
@@ -112,15 +113,12 @@ def class_of(x: Value) -> tuple[str, ...]:
 
 
 def dispatch_classes(x: Value) -> tuple[str, ...]:
-    """The classes that `UseMethod` tries, in order.
-
-    The class attribute of a formal class's instance lists its superclasses in `extends`.
-    """
+    """The classes that `UseMethod` tries, in order."""
     shape: tuple[str, ...] = ()
     if isinstance(x, RObject) and x.attrs:
         if classes := x.classes:
-            extends = attr(x.attrs["class"], "extends")
-            return classes if extends is None else (*classes, *as_strings(extends))
+            has_package = getattr(x.attrs["class"], "attrs", None) and is_formal(x)
+            return formal_classes(classes[0]) if has_package else classes
         if dim_of(x) is not None:
             shape = class_of(x)
     kind = type_of(x)

@@ -73,7 +73,10 @@ def logicals(items: Any, names: Labels = None, na: Array | None = None) -> Logic
 def filled(cls: Any, count: float, item: Any) -> Any:
     """A vector of one item repeated; `filled(cls, n, cls.na)` is all NA."""
     size = check_length(count)
-    return cls([item] * size if issubclass(cls, RList) else np.full(size, item, dtype=cls.dtype))
+    if issubclass(cls, RList):
+        return cls([item] * size)
+    is_zero = type(item) is int and item == 0  # memory comes zeroed, at no cost until it is used
+    return cls(np.zeros(size, cls.dtype) if is_zero else np.full(size, item, dtype=cls.dtype))
 
 
 def from_array(array: Array, attrs: Attrs | None = None) -> Atomic:

@@ -85,7 +85,7 @@ def _atomic(x: Value, target: Any) -> Atomic:
 
 def _recast(x: Atomic, dtype: Any, na: Any) -> Array:
     result = x.data.astype(dtype)
-    if not isinstance(x, Raw):
+    if not isinstance(x, Raw) and x.has_na():
         result[x.data == x.na] = na
     return result
 
@@ -96,6 +96,8 @@ def as_doubles(x: Value) -> Array:
         return x.data
     if type(x) is float or type(x) is int:
         return np.array([x], dtype=np.float64)
+    if isinstance(x, (Integer, Logical)):
+        return _recast(x, np.float64, NA_REAL)
     x = _atomic(x, Double)
     if isinstance(x, Double):
         return x.data

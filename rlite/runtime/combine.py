@@ -52,6 +52,13 @@ def _inner_names(item: Value, recursive: bool) -> list[str | None]:
     return [""] * _width(item) if names is None else names.tolist()
 
 
+def _untagged_count(item: Value, recursive: bool) -> int:
+    """How many elements are not under a name of an inner list."""
+    if recursive and isinstance(item, RList):
+        return sum(_untagged_count(inner, True) for name, inner in item.items() if name == "")
+    return _width(item)
+
+
 def _joined_names(items: Sequence[Value], tags: Any, recursive: bool) -> list[str | None]:
     """`tag.inner` where both exist; else the tag, numbered if it covers several elements."""
     joined: list[str | None] = []
@@ -63,20 +70,22 @@ def _joined_names(items: Sequence[Value], tags: Any, recursive: bool) -> list[st
         elif inner == [""]:
             joined.append(tag)
         else:
-            tag = tag or "NA"
+            tag, numbered = tag or "NA", _untagged_count(item, recursive) != 1
             joined += [
-                f"{tag}{number}" if name == "" else f"{tag}.{name or 'NA'}"
+                f"{tag}{number if numbered else ''}" if name == "" else f"{tag}.{name or 'NA'}"
                 for number, name in enumerate(inner, start=1)
             ]
     return joined
 
 
-def _joined_data(items: Sequence[Value]) -> Vector | None:
+def _joined_data(items: Sequence[Any]) -> Vector | None:
     kinds = set(map(type, items))
     if len(kinds) == 1 and (cls := _SCALAR_CLASSES.get(next(iter(kinds)))):
         return cls(np.array(items, dtype=cls.dtype))  # type: ignore[no-any-return]
     if kinds == {float, int}:
         return Double(np.array(items, dtype=np.float64))
+    if kinds and kinds <= {float, Double}:
+        return Double(np.concatenate([(v,) if type(v) is float else v.data for v in items]))
     parts = [boxed(item) for item in items if item is not None]
     if not parts:
         return None
@@ -95,12 +104,13 @@ def combine(
     result = _joined_data(_leaves(items, []) if recursive else items)
     if result is None:
         return None
-    if use_names and len(result):
-        kinds = set(map(type, items))
-        if kinds <= _SCALAR_CLASSES.keys():
-            if tags is not None:
-                is_call = isinstance(tags, tuple)
-                result.attrs = name_attrs([tag or "" for tag in tags] if is_call else tags)
-        elif tags is not None or any(_has_names(item, recursive) for item in items):
+    is_named: Any = tags is not None
+    for item in items:
+        if type(item) not in _SCALAR_CLASSES and not is_named:
+            is_named = (recursive or getattr(item, "attrs", None)) and _has_names(item, recursive)
+    if use_names and is_named and len(result):
+        if _SCALAR_CLASSES.keys() >= set(map(type, items)):
+            result.attrs = name_attrs([tag or "" for tag in tags] if type(tags) is tuple else tags)
+        else:
             result.attrs = name_attrs(_joined_names(items, tags, recursive))
     return simplest(result)

@@ -259,7 +259,7 @@ class Environment(RObject):
                 shared = value.share() if type(value) is Owned else value
                 current().apply(bound.function, (shared,))
                 return
-        if isinstance(value, (Function, Promise, ActiveBinding)):
+        if type(value) is not float and isinstance(value, (Function, Promise, ActiveBinding)):
             Symbol(name).shadow()
         self.vars[name] = value
 

@@ -88,11 +88,7 @@ def complex_text(number: complex, digits: int = 15) -> str:
     return f"{number_text(number.real, digits)}{sign}{number_text(abs(number.imag), digits)}i"
 
 
-_OTHER_NUMBER = re.compile(
-    r"(?P<hex>[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?\d+)?)"
-    r"|(?P<mantissa>[-+]?(?:\d+\.?\d*|\.\d+))[eEdD](?P<sign>[-+]?)(?P<exponent>\d*)",
-    re.ASCII,
-)
+_HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?")
 
 
 def parse_number(text: str) -> float | None:
@@ -105,11 +101,8 @@ def parse_number(text: str) -> float | None:
     text = text.strip()
     if text in ("NA", ""):
         return NA_REAL
-    match = _OTHER_NUMBER.fullmatch(text)
-    if match is None:
+    if not _HEXADECIMAL.fullmatch(text):
         return None
-    if not match["hex"]:
-        return float(f"{match['mantissa']}e{match['sign']}{match['exponent'] or 0}")
     try:
         return float.fromhex(text)
     except OverflowError:

@@ -30,6 +30,8 @@ from rlite.runtime.values import (
     Call,
     Character,
     Integer,
+    IntegerRange,
+    Logical,
     Pairlist,
     RList,
     Value,
@@ -134,8 +136,29 @@ def _subset_array(x: Vector, args: Sequence[Value], drop: bool) -> Vector:
     return x.like(data, attrs)
 
 
+def _plain_subset(x: Atomic, args: Sequence[Any]) -> Array | None:
+    """The data for the commonest subscripts of a vector or a matrix with no names; else None."""
+    data, index = x.data, args[0]
+    if x.attrs is None and len(args) == 1:
+        if type(index) is Logical and len(index.data) == len(data) and not index.has_na():
+            return data.compress(index.data.view(bool))
+        if type(index) is IntegerRange and type(run := index.pending) is range:
+            is_within = run.step == 1 and run.start >= 1 and run.stop <= len(data) + 1
+            return data[run.start - 1 : run.stop - 1].copy() if is_within else None
+    elif len(args) == 2 and x.attrs and len(x.attrs) == 1 and len(dim := x.dim or ()) == 2:
+        rows, column = dim[0], args[1]
+        if column is MISSING and type(index) in (int, float) and 1 <= index <= rows:
+            return data[int(index) - 1 :: rows].copy()
+        if index is MISSING and type(column) in (int, float) and 1 <= column <= dim[1]:
+            return data[(int(column) - 1) * rows : int(column) * rows].copy()
+    return None
+
+
 def subset(x: Value, args: Sequence[Value], drop: bool = True) -> Any:
     """`x[...]`; an empty subscript is MISSING."""
+    if isinstance(x, Atomic) and args and drop and (data := _plain_subset(x, args)) is not None:
+        result = x.plain(data)
+        return result.element(0) if len(data) == 1 else result
     if x is None:
         return None
     if isinstance(x, Call):
@@ -206,8 +229,6 @@ def subset2(x: Value, args: Sequence[Value], exact: bool = True) -> Any:
         return _element(vector, position)
     if position < 0 and isinstance(vector, RList):
         return None
-    if position < 0 and not isinstance(index, (str, Character)) and vector.names is None:
-        return vector.like(np.array([vector.na], dtype=vector.data.dtype))
     raise out_of_bounds()
 
 

@@ -7,6 +7,7 @@ just made: `with_attrs` and `like` give new values.
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
@@ -176,6 +177,9 @@ class Logical(Atomic):
         item = self.data.item(position)
         return NA if item == NA_LOGICAL else item != 0
 
+    def has_na(self) -> bool:
+        return b"\x80" in self.data.tobytes()
+
     def elements(self) -> list[Value]:
         return [NA if item == NA_LOGICAL else item != 0 for item in self.data.tolist()]
 
@@ -183,6 +187,10 @@ class Logical(Atomic):
 class Integer(Atomic):
     __slots__ = ()
     kind, rank, na, dtype = "integer", 2, NA_INTEGER, np.int32
+
+    def has_na(self) -> bool:
+        data = self.data
+        return len(data) > 0 and data.item(data.argmin()) == NA_INTEGER
 
 
 class Double(Atomic):
@@ -194,6 +202,10 @@ class Double(Atomic):
 
     def elements(self) -> list[Value]:
         return self.data.tolist()  # type: ignore[no-any-return]
+
+    def has_na(self) -> bool:
+        data = self.data
+        return len(data) > 0 and math.isnan(data.item(data.argmin()))  # it stops at a NaN
 
     def na_mask(self) -> Array:
         return np.isnan(self.data)

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.runtime.build import boxed
 from rlite.runtime.environment import Environment, Promise
+from rlite.runtime.formal import slots_of
 from rlite.runtime.number_text import complex_text, number_text
 from rlite.runtime.values import (
     MISSING,
@@ -117,7 +118,12 @@ def _needs_parentheses(x: Value, level: int, on_left: bool, right_to_left: bool 
 
 def _is_run(x: Atomic) -> bool:
     data = x.data
-    return len(data) > 1 and data[0] != NA_INTEGER and bool(np.all(np.diff(data) == 1))
+    return (
+        len(data) > 1
+        and data[0] != NA_INTEGER
+        and data[-1] != NA_INTEGER
+        and any((np.diff(data) == step).all() for step in (1, -1))
+    )
 
 
 def _is_block(x: Value) -> bool:
@@ -176,10 +182,9 @@ class _Writer:
             self.structure(vector, inline is not None, lambda: self.atomic(vector, inline))
         else:
             self.write(f"new({quote_string(x.classes[0] if x.classes else 'S4')}")
-            for name, slot in (x.attrs or {}).items():
-                if name != "class":
-                    self.write(f", {quote_name(name)} = ")
-                    self.value(slot)
+            for name, slot in slots_of(x).items():
+                self.write(f", {quote_name(name)} = ")
+                self.value(slot)
             self.write(")")
 
     def inline_names(self, x: Any) -> Any:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.interpreter.dispatch import dispatch_object, next_method, use_method
+from rlite.interpreter.dispatch import dispatch_frame, dispatch_object, next_method
 from rlite.interpreter.machine import Machine
+from rlite.interpreter.matching import match_arguments
 from rlite.library.api import (
     MISSING,
     Caller,
@@ -14,6 +15,7 @@ from rlite.library.api import (
     Environment,
     LazyDots,
     Missing,
+    Promise,
     RError,
     Strings,
     Value,
@@ -235,21 +237,7 @@ def _calling_frame(caller: Environment, name: str) -> Frame:
 def call_method(r: Machine, caller: Caller, generic: str, object: Value | Missing) -> Value:
     """Hand the running call over to the method for its first argument's class."""
     frame = _calling_frame(caller, "UseMethod")
-    if object is MISSING:
-        first = next(iter(frame.function.formals), "...")
-        is_default = first != "..." and frame.is_missing(first)
-        object = (
-            frame.lookup(first)
-            if is_default
-            else dispatch_object(frame.function, frame.args, frame.arg_names)
-        )
-    # Methods are looked for where the generic was called, then where it was defined.
-    env = frame.caller
-    if r.find_method(generic, (*dispatch_classes(object), "default"), env) is None:
-        env = frame.function.env
-    raise Return(
-        frame, use_method(r, frame.call, env, generic, object, frame.args, frame.arg_names)
-    )
+    raise Return(frame, dispatch_frame(r, frame, generic, object))
 
 
 def _direct_dispatch(frame: Frame, generic: str | None) -> Dispatch:
@@ -269,7 +257,12 @@ def call_next_method(r: Machine, caller: Caller, generic: str | None, dots: Lazy
     """Call the method for the next class, with the same arguments and any new ones."""
     frame = _calling_frame(caller, "NextMethod")
     dispatch = frame.dispatch or _direct_dispatch(frame, generic)
-    given = Dots(list(frame.args), frame.arg_names).without(*filter(None, dots.names or ()))
+    passed = list(frame.args)
+    plan = match_arguments(tuple(frame.function.formals), passed, frame.arg_names)
+    for formal, place in plan.supplied.items():
+        if passed[place] is not MISSING:
+            passed[place] = Promise(Symbol(formal), frame)
+    given = Dots(passed, frame.arg_names).without(*filter(None, dots.names or ()))
     args, names = r.arguments_for((given, dots), {})
     call = Call(Symbol(dispatch.generic), frame.call.args, frame.call.names)
     return next_method(r, call, dispatch, args, names)

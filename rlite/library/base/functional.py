@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.interpreter.hotspots import mapped
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     MISSING,
@@ -29,7 +30,7 @@ from rlite.library.api import (
 from rlite.library.base.combining import unlist
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import class_of, dim_of, is_object, names_of
-from rlite.runtime.build import boxed, make_call, name_attrs, shape_attrs
+from rlite.runtime.build import boxed, filled, make_call, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_condition, as_logicals, as_vector, data_as
 from rlite.runtime.combine import combine
 from rlite.runtime.evaluator import current
@@ -40,6 +41,7 @@ from rlite.runtime.values import (
     Closure,
     Definition,
     Function,
+    Integer,
     RList,
     Symbol,
     Vector,
@@ -61,7 +63,10 @@ def as_sequence(r: Evaluator, x: Value) -> Vector:
 
 
 def _results(fun: Function, items: Vector, dots: Dots) -> list[Value]:
-    return list(map(repeated_caller(fun, _EACH, dots), items.elements())) if len(items) else []
+    if not len(items):
+        return []
+    r: Any = current()
+    return mapped(r, None if len(dots) else fun, repeated_caller(fun, _EACH, dots), items)
 
 
 def _result_names(items: Vector, x: Value) -> Array | None:
@@ -181,11 +186,12 @@ def map_(r: Evaluator, f: Function, dots: Dots) -> Value:
 
 
 @builtin('replicate(n, expr, simplify = "array")')
-def replicate(r: Evaluator, caller: Caller, n: Count, expr: Lazy, simplify: Value) -> Value:
+def replicate(caller: Caller, n: Count, expr: Lazy, simplify: Value) -> Value:
     """Evaluate an expression `n` times, and gather the results."""
-    function = Closure(Definition({"...": MISSING}, expr.expr), expr.env or caller)
-    run = repeated_caller(function, _EACH)
-    return _simplified_as_asked(RList([run(0) for _ in range(n)]), simplify)
+    function = Closure(Definition({".round": MISSING}, expr.expr), expr.env or caller)
+    return _simplified_as_asked(
+        RList(_results(function, filled(Integer, n, 0), Dots([]))), simplify
+    )
 
 
 @builtin(

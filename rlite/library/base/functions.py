@@ -79,8 +79,6 @@ def parent_frame(r: Evaluator, caller: Caller, n: int) -> Environment:
 def sys_call(r: Evaluator, caller: Caller, which: int) -> Value:
     """The call of the running function, or of another on the stack."""
     frame = _frame_at(r, caller, which)
-    if frame is not None and frame.dispatch is not None:
-        return Call(Symbol(frame.dispatch.generic), frame.call.args, frame.call.names)
     return frame and frame.call  # type: ignore[no-any-return]
 
 

@@ -8,9 +8,10 @@ from rlite.library.api import (
     MISSING,
     Caller,
     Dots,
+    Lazy,
     LazyDots,
     Missing,
-    Quoted,
+    Promise,
     RError,
     Subscripts,
     ThisCall,
@@ -20,7 +21,8 @@ from rlite.library.api import (
 from rlite.runtime import arithmetic, subassign, subset
 from rlite.runtime.build import class_attr
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import Call, Symbol
+from rlite.runtime.environment import Frame
+from rlite.runtime.values import Call, Character, Symbol
 
 _CONTROL = (
     "{", "(", "if", "for", "while", "repeat", "break", "next", "return", "function",
@@ -97,14 +99,18 @@ def extract_one(x: Value, dots: Subscripts, exact: bool) -> Value:
     return subset.subset2(x, dots.values, exact)
 
 
-def _member_name(name: Value) -> str:
-    if not isinstance(name, (Symbol, str)):
+def _member_name(given: Promise) -> str:
+    name = given.expr
+    scope = given.env
+    if isinstance(scope, Frame) and scope.dispatch and scope.dispatch.generic in ("$", "$<-"):
+        name = given.force()  # `NextMethod` passes on the method's own argument
+    if not isinstance(name, (Symbol, str, Character)):
         raise RError("invalid subscript type 'language'")
     return str(as_strings(name)[0])
 
 
 @builtin("`$`(x, name)", dispatch=True)
-def extract_member(x: Value, name: Quoted) -> Value:
+def extract_member(x: Value, name: Lazy) -> Value:
     """The element of a list, or the variable of an environment, that has a name."""
     return subset.dollar(x, _member_name(name))
 
@@ -128,6 +134,6 @@ def replace_one(x: Value, dots: Subscripts) -> Value:
 
 
 @builtin("`$<-`(x, name, value)", dispatch=True)
-def replace_member(x: Value, name: Quoted, value: Value) -> Value:
+def replace_member(x: Value, name: Lazy, value: Value) -> Value:
     """A copy with the element of a name replaced, added or, by NULL, removed."""
     return subassign.assign_dollar(x, _member_name(name), value)

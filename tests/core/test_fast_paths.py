@@ -1,0 +1,125 @@
+"""Cold code, guarded code and machine code must agree on values, warnings and the random stream."""
+
+import random
+
+import pytest
+
+from rlite.interpreter import compiler, hotspots
+from rlite.interpreter.native import program
+
+SETUP = """
+set.seed(7); a <- 1.5; b <- 2L; k <- TRUE; z <- 0
+x <- c(0.5, NA, -2, 4, 1e308, 3); n <- c(3L, 2147483647L, NA, -1L, 0L, 5L); flags <- c(TRUE, FALSE, NA)
+m <- matrix(1:12 / 2, 3); d <- data.frame(u = 1:6 / 4); grown <- c(); kept <- list(x, n, m, d)
+half <- function(v, by = 2) { if (v > 1e6) return(NA); v / by + z }
+steps <- function(v) { s <- 0L; while (v > 1 && s < 9) { v <- v %/% 2; s <- s + 1L }; s }
+"""
+REPORT = """
+dput(list(a, b, k, z, x, n, flags, m, d, grown, kept, i, runif(1)), control = "digits17")
+"""
+
+
+class Programs:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+
+    def pick(self, *choices):
+        return self.random.choice(choices)
+
+    def subscript(self):
+        return self.pick("i %% 6 + 1", "i %% 3 + 1", "1", "4L", "i %% 2 + 3")
+
+    def expression(self, depth=2):
+        if depth == 0:
+            return self.pick(
+                "a", "b", "k", "z", "i", "i", "2", "0.5", "3L", "-1", "0L", "TRUE", "runif(1)",
+                "rnorm(1, 2)", "sample(5, 1)", "sample(c(-1, 1), 1)", "length(grown)",
+                "rexp(1, 2)", "rbinom(1, 9, 0.3)", "rgamma(1, 2, rate = 3)",
+                f"x[{self.subscript()}]", f"n[[{self.subscript()}]]", "flags[i %% 2 + 1]",
+                "m[i %% 3 + 1, 2]", f"d$u[{self.subscript()}]",
+            )  # fmt: skip
+        left, right = self.expression(depth - 1), self.expression(self.random.randrange(depth))
+        if self.random.random() < 0.65:
+            op = self.pick("+", "+", "-", "*", "/", "%%", "%/%", "^", "<", "==", ">=", "&", "||")
+            return f"(({left}) {op} ({right}))"
+        form = self.pick(
+            "abs({0})", "sqrt({0})", "floor({0})", "round({0})", "-({0})", "(!({0}))", "max({0}, {1})",
+            "is.na({0})", "as.integer({0})", "half(i)", "steps(i * 3)", "dnorm({0})", "sin({0})",
+            "pt({0}, 3)",
+            "(if (i %% 3 == 0) {0} else {1})", "ifelse(i > 20, {0}, {1})", "min({0}, {1})",
+        )  # fmt: skip
+        return form.format(left, right)
+
+    def statement(self, depth=2):
+        roll = self.random.random()
+        if depth and roll < 0.35:
+            form = self.pick(
+                "if (i %% 4 == 1) {0} else {1}", "if (i %% 7 == 0) {{ {0}; next }}",
+                "for (j in 1:3) {{ {0}; if (j == 2 && i > 9) break; {1} }}", "if (i == 37) break",
+                "for (j in flags[1:2]) {0}", "if (i %% 11 == 0) {{ cat(a, ''); {0} }}",
+                "{{ w <- 0; while (w < 2) {{ w <- w + 1; {0}; {1} }} }}", "for (j in seq_len(i %% 3)) {0}",
+            )  # fmt: skip
+            return form.format(self.statement(depth - 1), self.statement(depth - 1))
+        target = self.pick(
+            "a", "a", "b", "k", "z", f"x[{self.subscript()}]", f"n[{self.subscript()}]",
+            "m[i %% 3 + 1, 4]", "grown[length(grown) + 1]", f"d$u[{self.subscript()}]",
+        )  # fmt: skip
+        return f"{target} <- {self.expression()}"
+
+    def loop(self):
+        body = "; ".join(self.statement() for _ in range(self.random.randint(1, 3)))
+        header = self.pick(
+            "for (i in 1:40) {", "for (i in 1:40 + 0) {", "i <- 0; while (i < 40) { i <- i + 1;"
+        )
+        return f"{header} {body} }}"
+
+
+@pytest.fixture
+def machine_runs(monkeypatch):
+    """Sends every loop to machine code at once, and counts the times that it ran."""
+    runs = []
+    run = program.Program.run
+    monkeypatch.setattr(program.Program, "run", lambda *args: runs.append(1) or run(*args))
+    for name in ("WARM_UP", "COMPILING", "ENTERING"):
+        monkeypatch.setattr(hotspots, name, 0)
+    return runs
+
+
+def outcome(r, code):
+    r(SETUP)
+    return r.attempt(code), r(REPORT)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_tier_runs_a_loop_alike(shared_r, seed, monkeypatch, request):
+    code = Programs(seed).loop()
+    monkeypatch.setattr(hotspots, "WARM_UP", float("inf"))
+    guarded = outcome(shared_r, code)
+    with monkeypatch.context() as patch:
+        patch.setattr(compiler.Compiler, "guarded", False)
+        assert outcome(shared_r, code) == guarded, code
+    request.getfixturevalue("machine_runs")
+    assert outcome(shared_r, code) == guarded, code
+
+
+@pytest.mark.parametrize(
+    ("code", "check"),
+    [
+        ("s <- 0; for (i in 1:500) s <- s + i", "s == sum(1:500)"),
+        ("f <- function(n) if (n < 2) n else f(n - 1) + f(n - 2); s <- f(20)", "s == 6765"),
+        (
+            "s <- sapply(1:500, function(i) if (i < 400) i else i / 2)",
+            "identical(s, c(1:399, 400:500 / 2))",
+        ),
+        ("set.seed(1); s <- replicate(500, rnorm(1)); set.seed(1)", "all.equal(s, rnorm(500))"),
+        (
+            "set.seed(1); s <- 0; for (i in 1:4e4) s[i] <- runif(1); set.seed(1)",
+            "identical(s, runif(4e4))",
+        ),
+        ("for (i in 1:99) { if (i == 50) sqrt <- abs; s <- sqrt(i) }", "s == 99"),
+        ("x <- numeric(99); for (i in 1:99) { x[i] <- 1; if (i == 50) s <- x }", "sum(s) == 50"),
+    ],
+)
+def test_machine_code_runs_and_is_right(r, machine_runs, code, check):
+    assert r(f"{code}; {check}") == "[1] TRUE\n"
+    assert machine_runs

@@ -1,0 +1,15 @@
+c(1.5, NA, NaN, Inf, -Inf); c(1e-10, 1); c(123456789, 0.1); 1e5; 100001; 1e-5; 0.0001; 1234567.891; 99999.99999; c(1e100, 1); pi * 10^(-3:3); 1e15; 1e-300
+c(0.00001, 1000); 22/7 * 1000; 999999.95; 0.1 + 0.2; print(0.1 + 0.2, digits = 17); print(c(1.123456, 22.1), digits = 3); print(99.9999, digits = 3); print(123456, digits = 2)
+1:40; seq(0.25, 12, 0.25); c(TRUE, NA); c("a", NA, "long\n"); character(); c(a = 1)[0]; NULL; as.raw(1:3); c(1 + 1i, 10.5 - 2i, NA); 1e-20 + 1i; exp(pi * 1i)
+setNames(1:26 * 1000, letters); c(a = "x", bbb = NA); print(c("a", NA), quote = FALSE); print(c(1, NA), na.print = "-"); print(c("a", "bb"), right = TRUE)
+c("日本語", "é", "abc"); c("名前" = 1, b = 2); matrix(c("日本", "a", "b", "c"), 2)
+matrix(c(1.5, 2, 1000, NA), 2); matrix(c("a", NA, "ccc", "d"), 2); print(matrix(c("a", NA, "ccc", "d"), 2), quote = FALSE, right = TRUE)
+matrix(1:60 * 1000, 2); matrix(1:20, 10); matrix(1:9, 9); matrix(0, 0, 3); matrix(0, 2, 0); matrix(0, 0, 0); matrix(list(1, "a", 1:3, NULL), 2)
+matrix(1:4, 2, dimnames = list(row = c("a", "b"), column = c("x", NA))); matrix(1:4, 2, dimnames = list(longtitle = NULL, c("x", "y")))
+matrix(1:52, 2, dimnames = list(NULL, rep(c("ab", "c"), 13))); matrix(123456789, 1, 9, dimnames = list("123456789 ", NULL)); matrix("1234567", 1, 9, dimnames = list("123456789 ", NULL))
+matrix(1234567, 1, 12, dimnames = list("12345678", NULL)); matrix("12345", 1, 12, dimnames = list("12345678", NULL)); matrix(c("a", "b"), 1, dimnames = list("r", c("first", "second")))
+array(c(1:7, 1000.5), c(2, 2, 2), list(a = c("x", "y"), b = NULL, c = c("p", "q"))); array(1:4, c(1, 1, 2, 2)); array(1:3); array(0, c(0, 2, 2))
+list(); list(1, a = list(), `b c` = list(NULL, quote(x), sum)); setNames(list(), character()); list(f = function(x) x + 1, m = diag(2)); pairlist(a = 1)
+structure(1:2, unit = "m", more = list(1)); list(a = structure(1, k = 2)); structure(list(1), note = "n"); expression(a, b = 1 + 2); print(1:20, max = 5); print(matrix(1:40, 10), max = 9)
+print(1:30, width = 30); print(matrix(1:4, 2), print.gap = 3); print(list(pi, list(exp(1))), digits = 3)
+options(scipen = 10); 1e10; 1e-7; options(scipen = 0, OutDec = ","); 1.5; options(OutDec = ".", digits = 3); pi; 1234.5678
