@@ -271,17 +271,16 @@ class Compiler(FunctionWriter):
             self.line(f"env.set({key}, {value})")
 
     def assign(self, call: Call, tail: bool) -> str:
-        target = call.args[0]
-        if not isinstance(target, (Symbol, str, Call)) or target in (MISSING, ""):
+        target = Symbol(call.args[0]) if isinstance(call.args[0], str) else call.args[0]
+        if not isinstance(target, (Symbol, Call)) or target is MISSING:
             return self.fail("invalid (do_set) left-hand side to assignment", call)
         value = self.expression(call.args[1])
         if isinstance(target, Call):
             self.replace(call, value)
         elif call.head == "<<-":
-            name = getattr(target, "name", target)
-            self.line(f"assign_outer(r, env, {self.text(name)}, {value})")
+            self.line(f"assign_outer(r, env, {self.text(target.name)}, {value})")
         else:
-            self.store(getattr(target, "name", target), value)
+            self.store(target.name, value)
         return self.visible(tail, value, False)
 
     def subscripts(self, call: Call) -> list[str]:
@@ -465,7 +464,7 @@ def _build(holder: Call | Definition, hot: bool) -> Code:
     check = len(compiler.constants) - 1
     compiler.line(f"return {compiler.expression(expr, tail=True)}")
     compiler.constants[check] = Generation.latest  # compiling an assignment may have retired it
-    return compiler.build(_NAMESPACE)  # type: ignore[no-any-return]
+    return compiler.build(_NAMESPACE)
 
 
 def compile_unit(holder: Call | Definition) -> Code:

@@ -83,7 +83,7 @@ def choose_method(
     is_standard = not (symbols.get(generic) or Symbol(generic)).has_methods and not (
         group and Symbol(group).has_methods
     )
-    found = r.method_cache.get(key, False) if is_standard else False
+    found: Any = r.method_cache.get(key, False) if is_standard else False
     if found is False:
         found = _search_methods(r, (generic, group) if group else (generic,), classes, env)
         if is_standard:

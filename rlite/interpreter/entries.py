@@ -351,4 +351,4 @@ def body_entry(function: Builtin, args: Sequence[Any], names: ArgNames, strict: 
         if len(function.entries) > _MAX_SHAPES:
             function.entries.clear()
         function.entries[key] = entry
-    return entry  # type: ignore[no-any-return]
+    return entry

@@ -122,9 +122,9 @@ class Machine:
 
     def find_function(self, name: str, env: Environment | None = None) -> Function:
         if env is None and "::" in name[1:-1]:
-            return self.call("getExportedValue", *name.split("::"))  # type: ignore[no-any-return]
+            return self.call("getExportedValue", *name.split("::"))
         function = self.package_function(name) if env is None else Symbol(name).builtin
-        return function or find_function(env or self.empty_env, Symbol(name))  # type: ignore[no-any-return]
+        return function or find_function(env or self.empty_env, Symbol(name))
 
     def method_named(self, name: str, env: Environment) -> Any:
         symbol = Symbol.table.get(name)
@@ -165,4 +165,4 @@ class Machine:
     def state(self, kind: Callable[[], T]) -> T:
         if kind not in self.states:
             self.states[kind] = kind()
-        return self.states[kind]  # type: ignore[no-any-return]
+        return self.states[kind]

@@ -186,7 +186,7 @@ def cell_offset(x: Any, i: Any, j: Any) -> int:
     if attrs and len(attrs) == 1 and type(i) in (int, float) and type(j) in (int, float):
         dim = x.dim
         if dim is not None and len(dim) == 2 and 1 <= i <= dim[0] and 1 <= j <= dim[1]:
-            return int(i) - 1 + (int(j) - 1) * dim[0]  # type: ignore[no-any-return]
+            return int(i) - 1 + (int(j) - 1) * dim[0]
     return -1
 
 
@@ -205,7 +205,7 @@ def frame_cell(r: Machine, env: Environment, op: str, x: Any, i: Any, j: Any) ->
         return -1
     column = x.data[place]
     is_plain = isinstance(column, Atomic) and not column.attrs
-    return place if is_plain and 1 <= i <= len(column) else -1  # type: ignore[no-any-return]
+    return place if is_plain and 1 <= i <= len(column) else -1
 
 
 def is_standard_frame(r: Machine, env: Environment, op: str, x: Value) -> bool:

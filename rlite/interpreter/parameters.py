@@ -76,7 +76,7 @@ def to_str(x: Value, name: str) -> str:
     vector = boxed(x)
     if not isinstance(vector, Character) or not len(vector) or vector.data[0] is None:
         raise invalid(name)
-    return vector.data[0]  # type: ignore[no-any-return]
+    return vector.data[0]
 
 
 def to_strings(x: Value, name: str = "x") -> Array:

@@ -56,10 +56,11 @@ class EvaluationThread:
                 done.wait(0.2)  # an endless wait cannot be interrupted on Windows
             except KeyboardInterrupt:
                 self.interrupt()
-        value, failure = outcome[0] if outcome else (None, KeyboardInterrupt())
+        outcome.append((None, KeyboardInterrupt()))  # in case that cut the job off
+        value, failure = outcome[0]
         if failure is not None:
             raise failure
-        return value  # type: ignore[no-any-return]
+        return value
 
     def interrupt(self) -> None:
         """Raise KeyboardInterrupt in the running code."""

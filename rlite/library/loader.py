@@ -12,6 +12,7 @@ from rlite.interpreter.machine import Machine
 from rlite.runtime.build import to_value
 from rlite.runtime.environment import Binding, Environment, NamedEnvironment
 from rlite.runtime.errors import RError
+from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.values import Symbol
 
 LIBRARY = Path(__file__).parent
@@ -70,7 +71,7 @@ def load_namespace(r: Machine, package: str) -> Environment:
     return r.namespaces[package]
 
 
-def search_path(r: Machine) -> list[Environment]:
+def search_path(r: Evaluator) -> list[Environment]:
     path = [r.global_env]
     while (parent := path[-1].parent) is not None and parent is not r.empty_env:
         path.append(parent)

@@ -70,7 +70,7 @@ def complex_cells(data: Array, digits: int, na: str = "NA") -> list[str]:
         f"{a}{'-' if negative else '+'}{b.rjust(width)}i"
         for a, b, negative in zip(real, imaginary, present.imag < 0, strict=True)
     ]
-    return cells.tolist()  # type: ignore[no-any-return]
+    return cells.tolist()
 
 
 def _summary_cell(item: Value, style: Style) -> str:

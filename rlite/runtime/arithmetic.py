@@ -154,7 +154,7 @@ def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
         # NA is the least integer, so the extremes show whether NA or overflow is possible.
         a, b = (max(-v.item(v.argmin()), v.item(v.argmax())) for v in (x, y))
         if max(a, b, a * b if op == "*" else a + b) <= MAX_INTEGER:
-            return ARITHMETIC[op](x, y)  # type: ignore[no-any-return]
+            return ARITHMETIC[op](x, y)
     missing = (x == NA_INTEGER) | (y == NA_INTEGER)
     if op in ("%%", "%/%"):
         missing = missing | (y == 0)
@@ -167,7 +167,7 @@ def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
             missing = missing | overflow
         result = wide.astype(np.int32)
     result[missing] = NA_INTEGER
-    return result  # type: ignore[no-any-return]
+    return result
 
 
 def _plain_doubles(x: Any) -> Any:
@@ -237,7 +237,7 @@ def _comparison_operand(op: str, x: Value) -> Vector:
         scalars = all(isinstance(item, Atomic) and len(item) == 1 for item in items)
         kinds = [item.plain for item in items] if scalars else [Character]
         common = max(kinds, key=lambda cls: cls.rank, default=Logical)
-        return common(data_as(vector, common), vector.attrs)  # type: ignore[no-any-return]
+        return common(data_as(vector, common), vector.attrs)
     return vector
 
 

@@ -108,7 +108,7 @@ def class_of(x: Value) -> tuple[str, ...]:
         if (dim := dim_of(x)) is not None:
             return ("matrix", "array") if len(dim) == 2 else ("array",)
     if isinstance(x, Call):
-        return (x.head,) if x.head in _SYNTAX_CLASSES else ("call",)  # type: ignore[return-value]
+        return (x.head,) if x.head in _SYNTAX_CLASSES else ("call",)
     return ("integer",) if type_of(x) == "integer" else (mode_of(x),)
 
 
@@ -132,7 +132,7 @@ def label_strings(x: Value) -> Array:
     if inherits(x, "factor"):
         codes = as_integers(x)
         levels = np.concatenate((np.array([None]), as_strings(attr(x, "levels"))))
-        return levels[np.maximum(codes, 0)]  # type: ignore[no-any-return]
+        return levels[np.maximum(codes, 0)]
     return as_strings(x)
 
 

@@ -155,9 +155,9 @@ def to_value(item: Any) -> Value:
     """
     kind = type(item)
     if item is None or kind is float or kind is str or kind is bool or isinstance(item, RObject):
-        return item  # type: ignore[no-any-return]
+        return item
     if kind is int:
-        return item if abs(item) <= MAX_INTEGER else float(item)  # type: ignore[no-any-return]
+        return item if abs(item) <= MAX_INTEGER else float(item)
     if isinstance(item, np.ndarray):
         if item.ndim == 0:
             return to_value(item.item())

@@ -76,7 +76,7 @@ def _atomic(x: Value, target: Any) -> Atomic:
             kind = "language" if isinstance(x, Call) else "list"
             raise RError(f"'{kind}' object cannot be coerced to type '{target.kind}'")
         converted = [_CONVERTERS[target](item)[0] for item in items]
-        return target(np.array(converted, dtype=target.dtype))  # type: ignore[no-any-return]
+        return target(np.array(converted, dtype=target.dtype))
     vector = boxed(x) if x is not None else as_vector(x)
     if not isinstance(vector, Atomic):
         raise RError(f"cannot coerce type '{type_of(x)}' to vector of type '{target.kind}'")
@@ -145,12 +145,12 @@ def as_logicals(x: Value) -> Array:
 def _parse_complex(text: str | None) -> complex:
     number = NA_REAL if text is None else parse_number(text)
     if number is not None:
-        return Complex.na if is_scalar_na(number) else complex(number)  # type: ignore[no-any-return]
+        return Complex.na if is_scalar_na(number) else complex(number)
     try:
         return complex(str(text).strip().replace("j", "?").removesuffix("i") + "j")
     except ValueError:
         warn(NA_BY_COERCION)
-        return Complex.na  # type: ignore[no-any-return]
+        return Complex.na
 
 
 def as_complexes(x: Value) -> Array:
@@ -175,7 +175,7 @@ def as_raws(x: Value) -> Array:
 def _element_text(item: Value) -> str | None:
     vector = boxed(item)
     if isinstance(vector, Character) and len(vector) == 1:
-        return vector.data[0]  # type: ignore[no-any-return]
+        return vector.data[0]
     if isinstance(item, Symbol):
         return item.name
     if isinstance(vector, Atomic):

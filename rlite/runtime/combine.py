@@ -81,7 +81,7 @@ def _joined_names(items: Sequence[Value], tags: Any, recursive: bool) -> list[st
 def _joined_data(items: Sequence[Any]) -> Vector | None:
     kinds = set(map(type, items))
     if len(kinds) == 1 and (cls := _SCALAR_CLASSES.get(next(iter(kinds)))):
-        return cls(np.array(items, dtype=cls.dtype))  # type: ignore[no-any-return]
+        return cls(np.array(items, dtype=cls.dtype))
     if kinds == {float, int}:
         return Double(np.array(items, dtype=np.float64))
     if kinds and kinds <= {float, Double}:
@@ -94,7 +94,7 @@ def _joined_data(items: Sequence[Any]) -> Vector | None:
     if issubclass(cls, RList):
         joined = [item for part in parts for item in part.elements()]
         return RList(joined) if cls is Pairlist else cls(joined)
-    return cls(np.concatenate([data_as(part, cls) for part in parts]))  # type: ignore[no-any-return]
+    return cls(np.concatenate([data_as(part, cls) for part in parts]))
 
 
 def combine(

@@ -113,7 +113,7 @@ class Default(Promise):
         finally:
             self.running = False
 
-    read = force  # type: ignore[assignment]
+    read = force
 
 
 class ActiveBinding(Binding):
@@ -305,7 +305,7 @@ class Frame(Environment):
     """
 
     __slots__ = ("arg_names", "args", "call", "caller", "dispatch", "function", "on_exit")
-    __init__ = object.__init__  # type: ignore[assignment]
+    __init__ = object.__init__
     call: Any
     function: Any
     caller: Environment

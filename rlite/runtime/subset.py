@@ -106,7 +106,7 @@ def _matrix_data(x: Atomic, dim: tuple[int, ...], args: Sequence[Value], axes: A
     by_column = x.data.reshape(dim[1], dim[0])
     if args[1] is not MISSING:
         if args[0] is not MISSING:
-            return by_column[axes[1].at[:, None], axes[0].at].ravel()  # type: ignore[no-any-return]
+            return by_column[axes[1].at[:, None], axes[0].at].ravel()
         return by_column.take(axes[1].at, axis=0).ravel()
     return by_column.take(axes[0].at, axis=1).ravel()
 
@@ -189,7 +189,7 @@ def cell_position(x: Vector, args: Sequence[Value]) -> int:
 
 def _element(x: Vector, position: int) -> Value:
     if x.attrs and inherits(x, "factor"):
-        return take(x.with_attrs({"names": None}), np.array([position]))  # type: ignore[no-any-return]
+        return take(x.with_attrs({"names": None}), np.array([position]))
     return x.element(position)
 
 

@@ -92,7 +92,7 @@ class Vector(RObject):
 
     def like(self, data: Any, attrs: Attrs | None = None) -> Self:
         """A vector of the same kind."""
-        return self.plain(data, attrs)  # type: ignore[no-any-return]
+        return self.plain(data, attrs)
 
     def replace_attrs(self, attrs: Attrs | None) -> Self:
         return self.like(self.data, attrs)
@@ -198,10 +198,10 @@ class Double(Atomic):
     kind, rank, na, dtype = "double", 3, NA_REAL, np.float64
 
     def element(self, position: int) -> Value:
-        return self.data.item(position)  # type: ignore[no-any-return]
+        return self.data.item(position)
 
     def elements(self) -> list[Value]:
-        return self.data.tolist()  # type: ignore[no-any-return]
+        return self.data.tolist()
 
     def has_na(self) -> bool:
         data = self.data
@@ -238,7 +238,7 @@ class RList(Vector):
     data: list[Any]
 
     def element(self, position: int) -> Value:
-        return self.data[position]  # type: ignore[no-any-return]
+        return self.data[position]
 
     def elements(self) -> list[Value]:
         return self.data
@@ -249,7 +249,7 @@ class RList(Vector):
         if names is None:
             return -1
         try:
-            return names.tolist().index(name)  # type: ignore[no-any-return]
+            return names.tolist().index(name)
         except ValueError:
             return -1
 
@@ -319,7 +319,9 @@ def _deferred_class(plain: Any) -> Any:
     return type(plain.__name__, (plain,), {**members, "replace_attrs": replace_attrs})
 
 
-_DEFERRED = {cls: _deferred_class(cls) for cls in (Logical, Integer, Double, Character, RList)}
+_DEFERRED: dict[type, Any] = {
+    cls: _deferred_class(cls) for cls in (Logical, Integer, Double, Character, RList)
+}
 IntegerRange = _DEFERRED[Integer]
 V = TypeVar("V", bound=Vector)
 
@@ -350,7 +352,7 @@ class RowNumbers(Integer):
         self.attrs = None
 
     def __len__(self) -> int:
-        return self.pending  # type: ignore[no-any-return]
+        return self.pending
 
     @property
     def data(self) -> Array:  # type: ignore[override]
@@ -408,7 +410,7 @@ class Missing(Symbol):
         raise missing_argument(name)
 
 
-MISSING: Missing = Missing("")  # type: ignore[assignment]
+MISSING: Missing = Missing("")
 DOTS = Symbol("...")
 
 
@@ -533,7 +535,7 @@ def length(x: Value) -> int:
 def is_real_na(data: Array) -> Array:
     """True where a double is NA, and not another NaN."""
     low_words = np.ascontiguousarray(data).view(np.uint64) & np.uint64(0xFFFFFFFF)
-    return np.isnan(data) & (low_words == NA_REAL_LOW_WORD)  # type: ignore[no-any-return]
+    return np.isnan(data) & (low_words == NA_REAL_LOW_WORD)
 
 
 def is_scalar_na(number: float) -> bool:

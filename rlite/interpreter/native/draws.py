@@ -38,4 +38,4 @@ class Cursor:
 
     def take_back(self, field: int) -> None:
         """Move the stream on to the next number, or only to the mark."""
-        self._stream.position = (self.fields[field] - self._start) // 8
+        self._stream.position = ((self.fields[field] or 0) - self._start) // 8

@@ -203,7 +203,7 @@ class Expressions(Operations):
     def builtin(self, function: Builtin, args: Arguments) -> Scalar:
         name = function.name
         if name in _MEASURES:
-            return self.integer(self.measure(*_taking(args, "x"), _MEASURES[name]))
+            return self.integer(self.measure(_taking(args, "x")[0], _MEASURES[name]))
         if name in ("min", "max"):
             return self.extreme(name, *_taking(args, "..."))
         if name == "ifelse":

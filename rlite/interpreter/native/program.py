@@ -46,7 +46,7 @@ _DECLARATIONS = [
 def _known(env: Environment, place: Place) -> Any:
     """The value at a place, if it can be had without running code."""
     scope = env.where(place.name)
-    value = None if scope is None else scope.vars[place.name]
+    value: Any = None if scope is None else scope.vars[place.name]
     if isinstance(value, Promise):
         value = value.value if value.env is None else None
     value = value.value if type(value) is Owned else value
@@ -75,10 +75,10 @@ class Program:
         self.cursor = draws.Cursor()
         self.words[layout.CURSOR_ADDRESS] = self.cursor.address
 
-    def put(self, start: int, value: Value) -> None:
+    def put(self, start: int, value: Any) -> None:
         value = value if type(value) in _TAG_OF else simplest(value)
         tag = self.words[start + layout.TAG] = _TAG_OF.get(type(value), 0)
-        self.numbers[start + layout.NUMBER] = value if tag else 0.0  # type: ignore[call-overload]
+        self.numbers[start + layout.NUMBER] = value if tag else 0.0
 
     def get(self, start: int) -> Any:
         return _TYPE_OF[self.words[start + layout.TAG]](self.numbers[start + layout.NUMBER])
@@ -126,7 +126,9 @@ class Program:
             is_written_vector = place in shared.written and place in shared.vectors
             self.put(start, None if is_written_vector else _known(scopes[place.path], place))
             self.words[start + layout.CHANGED] = 0
-        vectors = {place: _owner(env, place) for place in shared.vectors if place in shared.written}
+        vectors: dict[Place, Any] = {
+            place: _owner(env, place) for place in shared.vectors if place in shared.written
+        }
         for place, start in shared.vectors.items():
             box = vectors.get(place)
             if box is not None:
@@ -174,7 +176,7 @@ class Program:
                 self.cursor.take_back(draws.NEXT if self.succeeded(outcome) else draws.MARK)
         if r.interrupted.value:
             raise KeyboardInterrupt
-        return outcome  # type: ignore[no-any-return]
+        return outcome
 
     def succeeded(self, outcome: int | None) -> bool:
         return outcome == FINISHED
@@ -295,4 +297,4 @@ def map_scalars(
         return []
     reached = program.words[program.counters + statements.POSITION] - (outcome != FINISHED)
     made = env.get(results.name)
-    return made.like(made.data[first:reached]).elements()  # type: ignore[no-any-return]
+    return made.like(made.data[first:reached]).elements()

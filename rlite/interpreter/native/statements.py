@@ -166,10 +166,10 @@ class Statements(Expressions):
                 raise UnsupportedError
         finally:
             self.shared.draws |= drew
-        path = self.path if function.env is self.env else (*self.path, call.function)
+        path = self.path if function.env is self.env else (*self.path, Symbol(str(call.head)))
         name = compile_closure(
             self.shared, () if function.env is self.shared.env else path, function
-        )  # type: ignore[arg-type]
+        )
         self.shared.draws |= name in self.shared.drawing
         operands = "".join(f", double {x.number}, i64 {x.tag}" for x in args)
         result = self.value(f"call {_RESULT} {name}(ptr %words, i64 {self.depth}{operands})")

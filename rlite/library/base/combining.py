@@ -12,7 +12,8 @@ from rlite.runtime.values import VECTOR_TYPES, Expression, Pairlist, RList, leng
 
 def dots_list(dots: Dots) -> RList:
     """`list(...)`."""
-    return RList(dots.values, dots.names and name_attrs([name or "" for name in dots.names]))
+    names = None if dots.names is None else [name or "" for name in dots.names]
+    return RList(dots.values, name_attrs(names))
 
 
 @builtin("c(..., recursive = FALSE, use.names = TRUE)", dispatch=True)

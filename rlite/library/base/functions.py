@@ -24,10 +24,11 @@ from rlite.library.api import (
     builtin,
 )
 from rlite.library.base.classes import is_primitive
+from rlite.library.base.combining import dots_list
 from rlite.library.base.language import ExitCode
 from rlite.runtime.build import name_attrs, strings
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.environment import Frame, force, is_missing
+from rlite.runtime.environment import Frame, expression_of, force, is_missing
 from rlite.runtime.values import (
     DOTS,
     Call,
@@ -43,7 +44,7 @@ from rlite.runtime.values import (
 
 def enclosing_frame(r: Evaluator, env: Environment) -> Frame | None:
     """The running call that code in `env` belongs to; `with` and `local` belong to their caller."""
-    scope: Environment | None = env
+    scope: Any = env
     while scope is not None and not isinstance(scope, Frame):
         scope = scope.parent
     return scope if scope is env or scope in r.frames else None
@@ -79,14 +80,14 @@ def parent_frame(r: Evaluator, caller: Caller, n: int) -> Environment:
 def sys_call(r: Evaluator, caller: Caller, which: int) -> Value:
     """The call of the running function, or of another on the stack."""
     frame = _frame_at(r, caller, which)
-    return frame and frame.call  # type: ignore[no-any-return]
+    return frame and frame.call
 
 
 @builtin("sys.function(which = 0)")
 def sys_function(r: Evaluator, caller: Caller, which: int) -> Value:
     """The running function, or another on the stack."""
     frame = _frame_at(r, caller, which)
-    return frame and frame.function  # type: ignore[no-any-return]
+    return frame and frame.function
 
 
 @builtin("sys.frame(which = 0)")
@@ -209,8 +210,10 @@ def match_call(
     formals = tuple((definition or own.function).formals)
     args, plan = given.values, match_arguments(formals, given.values, given.names)
     if not expand_dots and plan.dots:
-        names = plan.dot_names and name_attrs([name or "" for name in plan.dot_names])
-        packed = Pairlist([getattr(args[place], "expr", args[place]) for place in plan.dots], names)
+        written = dots_list(
+            Dots([expression_of(args[place]) for place in plan.dots], plan.dot_names)
+        )
+        packed = Pairlist(written.data, written.attrs)
         args, plan = [*args, packed], plan._replace(dots=(len(args),), dot_names=("...",))
     return matched_call(call.function, formals, plan, args)
 
@@ -227,7 +230,7 @@ def match_arg(
         choices = as_strings(r.eval(frame.function.formals[arg.text], frame))
     known, value = tuple(choices), arg.force()  # type: ignore[arg-type]
     if not several_ok or value is None:
-        return choice_converter(known)(value, "arg")  # type: ignore[no-any-return]
+        return choice_converter(known)(value, "arg")
     wanted = as_strings(value).tolist()
     valid = [w for w in wanted if w in known or sum(k.startswith(w) for k in known) == 1]
     return strings([match_choice(word, known) for word in valid or wanted])
@@ -301,3 +304,38 @@ def as_function(x: Value, envir: Environment) -> Value:
     if not isinstance(x, RList) or not len(x):
         raise RError("list argument expected")
     return Closure(Definition(_named_formals(x.items()[:-1]), x.data[-1]), envir)
+
+
+@builtin("dynGet(x, ifnotfound, minframe = 1L, inherits = FALSE)")
+def dynamic_get(r: Evaluator, x: str, ifnotfound: Lazy | None) -> Any:
+    """The value of a variable in the nearest call on the stack that has one."""
+    for frame in reversed(r.frames):
+        if x in frame:
+            return frame.lookup(x)
+    if ifnotfound is None:
+        raise RError(f"‘{x}’ not found")
+    return ifnotfound.force()
+
+
+@builtin("chkDots(..., which.call = -1, allowed = character(0))", visible=False)
+def check_dots(r: Evaluator, caller: Caller, dots: LazyDots, allowed: Strings) -> None:
+    """Warn of arguments in `...` that will be disregarded."""
+    extra = [f"‘{name or ''}’" for name, _ in dots.without(*allowed).items()]
+    if extra:
+        noun = "argument" + "s" * (len(extra) > 1)
+        r.warn(f"extra {noun} {', '.join(extra)} will be disregarded", sys_call(r, caller, 0))
+
+
+@builtin("sys.on.exit()")
+def sys_on_exit(caller: Caller) -> Value:
+    """The code that will run when the function ends."""
+    code = getattr(caller, "on_exit", None) or [None]
+    return code[0] if len(code) == 1 else Call(Symbol("{"), code)
+
+
+@builtin("forceAndCall(n, FUN, ...)", visible=None)
+def force_and_call(r: Evaluator, caller: Caller, n: int, fun: Function, dots: LazyDots) -> Any:
+    """Call a function, with its first `n` arguments evaluated beforehand."""
+    for argument in dots.values[:n]:
+        argument.force()
+    return r.apply(fun, dots.values, dots.names, env=caller)

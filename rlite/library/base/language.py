@@ -24,7 +24,7 @@ from rlite.library.api import (
     not_supported,
 )
 from rlite.library.base.combining import dots_list
-from rlite.runtime.build import boxed, strings
+from rlite.runtime.build import boxed, make_call, strings
 from rlite.runtime.coerce import as_items, as_strings, list_to_call
 from rlite.runtime.environment import expression_of
 from rlite.runtime.errors import Return
@@ -116,7 +116,7 @@ def bquote(r: Evaluator, caller: Caller, expr: Quoted, where: Value, splice: boo
         if not isinstance(part, Call):
             return part
         if part.head == ".":
-            return r.eval(part.args[0], env)  # type: ignore[no-any-return]
+            return r.eval(part.args[0], env)
         items: list[tuple[str | None, Value]] = []
         for name, arg in part.items():
             if splice and isinstance(arg, Call) and arg.head == "..":
@@ -139,13 +139,13 @@ def evaluation_scope(r: Evaluator, envir: Value, enclos: Environment) -> Environ
         raise RError(f"invalid 'envir' argument of type '{type_of(envir)}'")
     if len(boxed(envir)) != 1:
         raise RError("invalid 'envir' argument of length " + str(len(boxed(envir))))
-    return r.call("sys.frame", envir)  # type: ignore[no-any-return]
+    return r.call("sys.frame", envir)
 
 
 def evaluate(r: Evaluator, expr: Value, env: Environment) -> Value:
     """Evaluate code as a function's body would be: `return` ends it, and `on.exit` follows it."""
     if not isinstance(expr, (Call, Expression)):
-        return r.eval(expr, env)  # type: ignore[no-any-return]
+        return r.eval(expr, env)
     pending = r.state(ExitCode).pending
     outer, pending[env] = pending.get(env), []
     try:
@@ -321,3 +321,9 @@ def all_names(expr: Value, functions: bool, max_names: int, unique: bool) -> Cha
 def all_vars(expr: Value, functions: bool, max_names: int, unique: bool) -> Character:
     """The variables that an expression or a formula mentions."""
     return all_names(expr, functions, max_names, unique)
+
+
+@builtin("enquote(cl)")
+def enquote(cl: Value) -> Value:
+    """A call that evaluates to the given expression."""
+    return make_call(make_call("::", Symbol("base"), Symbol("quote")), cl)

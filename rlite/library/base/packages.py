@@ -13,6 +13,7 @@ from rlite.library.api import (
     Lazy,
     Quoted,
     RError,
+    Strings,
     Value,
     builtin,
     warn,
@@ -213,3 +214,22 @@ def detach(r: Machine, name: Lazy | None, pos: int, character_only: bool) -> Val
         for variable in env.names():
             Symbol(variable).shadow()
     return env
+
+
+@builtin("getNamespaceExports(ns)")
+def namespace_exports(r: Machine, ns: Value) -> Value:
+    """The names of a package's variables."""
+    return strings(variable_names(load_namespace(r, ns), all_names=False, sort=True))
+
+
+@builtin(
+    "find.package(package, lib.loc = NULL, quiet = FALSE, verbose)",
+    ignore=("lib.loc", "verbose"),
+    aliases=("path.package",),
+)
+def find_package(package: Strings, quiet: bool) -> Value:
+    """The folders of packages."""
+    known = [name for name in package if name in loader.included_packages()]
+    if len(known) < len(package) and not quiet:
+        raise RError(loader.absence(next(name for name in package if name not in known)))
+    return strings([loader.folder_of(name).as_posix() for name in known])

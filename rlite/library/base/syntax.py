@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rlite.interpreter import compiler, operators
 from rlite.interpreter.machine import Machine
 from rlite.library.api import (
@@ -22,6 +24,7 @@ from rlite.runtime import arithmetic, subassign, subset
 from rlite.runtime.build import class_attr
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Frame
+from rlite.runtime.formal import is_formal
 from rlite.runtime.values import Call, Character, Symbol
 
 _CONTROL = (
@@ -137,3 +140,9 @@ def replace_one(x: Value, dots: Subscripts) -> Value:
 def replace_member(x: Value, name: Lazy, value: Value) -> Value:
     """A copy with the element of a name replaced, added or, by NULL, removed."""
     return subassign.assign_dollar(x, _member_name(name), value)
+
+
+@builtin("getElement(object, name)")
+def get_element(r: Machine, object: Value, name: Value) -> Any:
+    """The element, or the slot, of exactly this name."""
+    return r.call("slot" if is_formal(object) else "[[", object, name)

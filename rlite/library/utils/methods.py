@@ -84,3 +84,9 @@ def has_name(r: Machine, x: Value, name: Value) -> Any:
 def formal_args(def_: Function) -> Value:
     """The names of a function's arguments."""
     return strings(list(def_.formals)) if def_.formals else None
+
+
+@builtin("getFromNamespace(x, ns)")
+def get_from_namespace(r: Machine, x: str, ns: Value) -> Any:
+    """A package's variable."""
+    return r.call("getExportedValue", ns, x)

@@ -1,0 +1,1 @@
+"""R's `compiler` package. rlite compiles all code anyway."""
