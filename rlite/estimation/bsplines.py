@@ -1,0 +1,49 @@
+"""B-splines, by the recurrence of Cox and de Boor."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.householder import decompose
+
+
+def local_basis(
+    knots: Floats, x: Floats, derivative: int = 0, order: int = 4, span: Indices | None = None
+) -> tuple[Indices, Floats]:
+    """The first of the B-splines that reach each of `x`, and their (order, n) values."""
+    if span is None:
+        last = np.searchsorted(knots, knots[-order]) - 1
+        span = np.clip(np.searchsorted(knots, x, "right") - 1, order - 1, max(last, order - 1))
+    values = np.ones((1, len(x)))
+    for degree in range(1, order):
+        ahead = span + np.arange(1, degree + 1)[:, None]
+        right, left = knots[ahead], knots[ahead - degree]
+        shares = np.divide(values, right - left, out=np.zeros_like(values), where=right > left)
+        values = np.zeros((degree + 1, len(x)))
+        is_derivative = degree >= order - derivative
+        values[:-1] = shares * (-degree if is_derivative else right - x)
+        values[1:] += shares * (degree if is_derivative else x - left)
+    return span - order + 1, values
+
+
+def design(knots: Floats, x: Floats, order: int = 4, derivative: int = 0) -> Floats:
+    """All the B-splines at `x`, as columns; beyond the knots the end pieces continue."""
+    first, values = local_basis(knots, x, derivative, order)
+    result = np.zeros((len(x), len(knots) - order), order="F")
+    result[np.arange(len(x)), first + np.arange(order)[:, None]] = values
+    return result
+
+
+def clamped(interior: Floats, boundary: Floats, order: int) -> Floats:
+    return np.sort(np.concatenate((np.repeat(boundary, order), interior)))
+
+
+def natural_design(interior: Floats, boundary: Floats, x: Floats, intercept: bool) -> Floats:
+    """A basis of the cubic splines that are straight beyond the boundary knots."""
+    knots, first = clamped(interior, boundary, 4), int(not intercept)
+    nearest = np.clip(x, *boundary)
+    basis, outside = design(knots, nearest), x != nearest
+    basis[outside] += (x - nearest)[outside, None] * design(knots, nearest[outside], derivative=1)
+    curvatures = decompose(design(knots, boundary, derivative=2)[:, first:].T)
+    return basis[:, first:] @ curvatures.qy(np.eye(basis.shape[1] - first))[:, 2:]

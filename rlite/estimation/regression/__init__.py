@@ -1,0 +1,1 @@
+"""Methods that stand on least squares."""

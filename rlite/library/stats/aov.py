@@ -1,0 +1,338 @@
+"""Analysis of variance, in one stratum or in those of an `Error` term."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.householder import decompose
+from rlite.formula import frame as frames
+from rlite.formula.algebra import is_call_to, joined
+from rlite.formula.design import INTERCEPT, Design
+from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.qr import qr_list
+from rlite.formula.terms import (
+    as_formula,
+    environment_of,
+    make_formula,
+    make_terms,
+    read_terms,
+    select_terms,
+)
+from rlite.library.api import (
+    MISSING,
+    Dots,
+    Evaluator,
+    Lazy,
+    LazyDots,
+    MatchedCall,
+    Promise,
+    RError,
+    Value,
+    builtin,
+    method,
+    warn,
+)
+from rlite.library.base.formatting import format_number, format_numbers
+from rlite.library.stats.coefficient_tables import (
+    SHOW_STARS,
+    SUMMARY_DIGITS,
+    anova_table,
+    call_lines,
+    zapped,
+)
+from rlite.library.stats.lm import Parts, Predictors, fit_frame, fit_linear, fit_list
+from rlite.library.stats.lm_anova import term_sums, variance_columns
+from rlite.library.stats.model_generics import naprint_default, number
+from rlite.printing.text import pad_all
+from rlite.runtime.attributes import dim_of, inherits
+from rlite.runtime.build import boxed, integers, matrix, named_list, strings
+from rlite.runtime.coerce import as_integers
+from rlite.runtime.values import Array, Call, RList
+
+_LM_ARGUMENTS = ("subset", "weights", "na.action", "offset")
+
+
+def _classes(parts: Parts) -> tuple[str, ...]:
+    is_multiple = (dim_of(parts["residuals"]) or (0, 1))[-1] > 1
+    return ("maov", "aov", "mlm", "lm") if is_multiple else ("aov", "lm")
+
+
+def _frame(r: Evaluator, formula: Value, data: Value, dots: Dots) -> RList:
+    """The model frame, with those of `lm`'s arguments that are among the dots."""
+    given = {
+        full: promise
+        for name, promise in dots.items()
+        for full in _LM_ARGUMENTS
+        if name and full.startswith(name)
+    }
+    exprs = {name: given[name].expr if name in given else None for name in _LM_ARGUMENTS}
+    action = given["na.action"].force() if "na.action" in given else MISSING
+    extras = {name: exprs[name] for name in ("weights", "offset")}
+    return frames.model_frame(r, formula, data, exprs["subset"], action, extras, True)
+
+
+def _stratum(design: Design, x: Array, y: Array, rows: Array, responses: Any) -> Parts:
+    used = (x[rows] ** 2).sum(axis=0) > 1e-5
+    labels = [str(row + 1) for row in np.flatnonzero(rows)]
+    names = [name for name, is_used in zip(design.names, used, strict=True) if is_used]
+    columns = Predictors.of_matrix(matrix(x[rows][:, used], labels, names))
+    assign = integers(np.array(design.assign)[used])
+    return fit_linear(columns, matrix(y[rows], labels, responses), assign=assign)
+
+
+def _stratified(
+    r: Evaluator, call: Call, terms: Call, data: Value, contrasts: Value, dots: Dots
+) -> RList:
+    model, env = read_terms(terms), environment_of(terms)
+    errors = [each for each in model.variables if is_call_to(each, "Error")]
+    if len(errors) > 1:
+        raise RError(f"there are {len(errors)} Error terms: only 1 is allowed")
+    place = model.variables.index(errors[0])
+    fixed = select_terms(terms, [i for i, t in enumerate(model.codings) if place not in dict(t)])
+    error_side = errors[0].args[0] if model.intercept else joined("-", (errors[0].args[0], 1.0))
+    error = make_terms(make_formula(terms.args[0], error_side, env))
+    both = make_formula(terms.args[0], joined("+", (fixed.args[-1], errors[0].args[0])), env)
+    frame = _frame(r, both, data, dots)
+    levels = frames.predictor_levels(error, frame) or RList([])
+    helmert = {n: "contr.helmert" for n, _ in levels.items() if not inherits(frame[n], "ordered")}
+    design, strata = Design(fixed, frame, contrasts), Design(error, frame, named_list(helmert))
+    weights, offset = frames.model_weights(frame), frames.model_offset(frame)
+    scale = 1.0 if weights is None else np.sqrt(weights)[:, None]
+    response = boxed(frames.model_response(frame))
+    y = as_columns(response) - (0 if offset is None else offset[:, None])
+    if not np.isfinite(y).all() or not len(y):
+        raise RError("NA/NaN/Inf in 'y'" if len(y) else "0 (non-NA) cases")
+    qr = decompose(strata.array() * scale)
+    if qr.rank < len(strata.names):
+        warn("Error() model is singular")
+    labels = [INTERCEPT, *(label.strip("`") for label in read_terms(error).labels), "Within"]
+    numbers = np.full(design.rows, len(labels) - 1)
+    numbers[: qr.rank] = np.array(strata.assign)[qr.pivot[: qr.rank]]
+    x, y = qr.qty(design.array() * scale), qr.qty(y * scale)
+    fits = {}
+    for stratum in np.unique(numbers).tolist():
+        parts = _stratum(
+            design, x, y, numbers == stratum, response.dimnames and response.dimnames[1]
+        )
+        fits[labels[stratum]] = fit_list({**parts, "terms": fixed}, _classes(parts))
+    attrs = {"error.qr": qr_list(qr), "call": call, "weights": frame["(weights)"], "terms": terms}
+    attrs |= {"contrasts": design.contrasts, "xlevels": frames.predictor_levels(fixed, frame)}
+    return named_list(fits, ("aovlist", "listof")).with_attrs(attrs)
+
+
+@builtin(
+    "aov(formula, data = NULL, projections = FALSE, qr = TRUE, contrasts = NULL, ...)",
+    ignore=("qr",),
+)
+def aov(
+    r: Evaluator,
+    call: MatchedCall,
+    formula: Value,
+    data: Value,
+    projections: bool,
+    contrasts: Value,
+    dots: LazyDots,
+) -> RList:
+    """Fit a linear model for the analysis of variance; an `Error` term gives it strata."""
+    if data is None and isinstance(formula, RList) and inherits(formula, "lm"):
+        source = formula["model"]
+    else:
+        terms = make_terms(as_formula(formula), data, specials=("Error",))
+        if terms.attr("specials")["Error"] is not None:
+            return _stratified(r, call, terms, data, contrasts, dots)
+        source = _frame(r, formula, data, dots)
+    parts = fit_frame(source, call, contrasts)
+    if projections:
+        parts["projections"] = r.call("proj", fit_list(parts, _classes(parts)))
+    return fit_list(parts, _classes(parts))
+
+
+@method("model.frame.aovlist(formula, data = NULL, ...)")
+def model_frame_aovlist(r: Evaluator, formula: RList, data: Value) -> RList:
+    """The model frame of a fit with strata, for its treatment terms."""
+    call, terms = formula.attr("call"), formula.data[0]["terms"]
+    env, written = environment_of(terms), dict(call.items())
+    dots = Dots([Promise(arg, env) for arg in call.args], call.names)
+    return _frame(r, terms, r.eval(written.get("data"), env) if data is None else data, dots)
+
+
+def _responses(fit: LinearFit) -> list[str]:
+    residuals = boxed(fit["residuals"])
+    names = residuals.dimnames and residuals.dimnames[1]
+    return [""] * as_columns(residuals).shape[1] if names is None else names.tolist()
+
+
+def _residual_sums(fit: LinearFit) -> Array:
+    return np.array([fit.sum_of_squares(column) for column in as_columns(fit["residuals"]).T])
+
+
+def _sums_table(fit: LinearFit, intercept: bool) -> Value:
+    labels, df, effects = term_sums(fit, intercept) if fit.rank else ([], np.empty(0), [])
+    sums = [(each**2).sum(axis=0) for each in effects]
+    if fit.df:
+        labels, df, sums = (
+            [*labels, "Residuals"],
+            np.append(df, fit.df),
+            [*sums, _residual_sums(fit)],
+        )
+    names = [name or f"resp {i + 1}" for i, name in enumerate(_responses(fit))]
+    cells = strings(format_numbers(zapped(np.ravel(sums), 7))).data.reshape(len(labels), len(names))
+    rows = [*(names if len(names) > 1 else ["Sum of Squares"]), "Deg. of Freedom"]
+    return matrix(np.vstack((cells.T, strings(format_numbers(df)).data)), rows, labels)
+
+
+@method("print.aov(x, intercept = FALSE, tol = sqrt(.Machine$double.eps), ...)", visible=False)
+def print_aov(r: Evaluator, x: RList, intercept: bool, tol: float) -> Value:
+    """Show the sum of squares and degrees of freedom of each term."""
+    if x["call"] is not None:
+        r.out.line(f"Call:\n   {call_lines(x['call'])}")
+    fit = LinearFit(x)
+    r.out.line("\nTerms:")
+    r.call("print", _sums_table(fit, intercept), quote=False, right=True)
+    r.out.line()
+    if fit.df:
+        errors = [format_number(value) for value in np.sqrt(_residual_sums(fit) / fit.df)]
+        r.out.line(f"Residual standard error{'s' * (len(errors) > 1)}: {' '.join(errors)}")
+    if len(fit.names) <= fit.terms.intercept and not (fit.rank and fit.assign[0]):
+        return x
+    if aliased := len(fit.names) - fit.rank:
+        r.out.line(f"{aliased} out of {len(fit.names)} effects not estimable")
+    sizes = abs(fit.factor)
+    is_balanced = np.triu(sizes, 1).sum() <= tol * sizes.trace()
+    r.out.line(f"Estimated effects {'are balanced' if is_balanced else 'may be unbalanced'}")
+    if note := naprint_default(x["na.action"]):
+        r.out.line(note)
+    return x
+
+
+def _split_parts(fit: LinearFit, label: str, split: RList, expand: bool) -> dict[str, Array]:
+    """The named groups of a term's columns; an interaction inherits those of its factors."""
+    if (own := split[label]) is not None:
+        return {name: as_integers(places) - 1 for name, places in own.items()}
+    model = fit.terms
+    members = model.members(model.labels.index(label)) if label in model.labels else []
+    if not expand or not any(name in split for name in members):
+        return {}
+    widths = [int((fit.assign == model.labels.index(name) + 1).sum()) for name in members]
+    grid = np.arange(np.prod(widths)).reshape(widths, order="F")
+    groups = [
+        list((_split_parts(fit, name, split, False) or {"": np.arange(width)}).items())
+        for name, width in zip(members, widths, strict=True)
+    ]
+    cells = (cell[::-1] for cell in product(*groups[::-1]))
+    return {
+        ".".join(name for name, _ in cell if name): grid[np.ix_(*(at for _, at in cell))].ravel()
+        for cell in cells
+    }
+
+
+def _summary_rows(fit: LinearFit, split: RList, expand: bool) -> list[tuple[str, Array]]:
+    """The label and effects of each row of a summary, the intercept's too."""
+    rows = []
+    for label, _, effects in zip(*term_sums(fit, True), strict=True) if fit.rank else ():
+        rows.append((label, effects))
+        for name, places in _split_parts(fit, label, split, expand).items():
+            rows.append((f"  {label}: {name}", effects[places[places < len(effects)]]))
+    return rows
+
+
+@method(
+    "summary.aov(object, intercept = FALSE, split = NULL, expand.split = TRUE,"
+    " keep.zero.df = TRUE, ...)"
+)
+def summary_aov(
+    object: Value, intercept: bool, split: RList, expand_split: bool, keep_zero_df: bool
+) -> RList:
+    """The analysis of variance table of each response; `split` divides terms into contrasts."""
+    fit = LinearFit(object)
+    if unknown := [f"‘{name}’" for name, _ in split.items() if name not in fit.terms.labels]:
+        raise RError(f"unknown name {', '.join(unknown)} in the 'split' list")
+    rows = [row for row in _summary_rows(fit, split, expand_split) if keep_zero_df or len(row[1])]
+    labels = pad_all([label for label, _ in rows] + ["Residuals"] * bool(fit.df), justify="left")
+    first = int(bool(rows) and rows[0][0] == INTERCEPT and not intercept)
+    df, tables = np.array([len(effects) for _, effects in rows[first:]]), []
+    for column, rss in enumerate(_residual_sums(fit)):
+        sums = np.array([(effects[:, column] ** 2).sum() for _, effects in rows[first:]])
+        columns = variance_columns(df, sums, fit.df, rss)
+        columns["Df"] = columns["Df"].astype(float)
+        if not fit.df:
+            columns = {name: columns[name][:-1] for name in ("Df", "Sum Sq", "Mean Sq")}
+        tables.append(anova_table(columns, labels[first:]))
+    names = [f" Response {name or i + 1}" for i, name in enumerate(_responses(fit))]
+    attrs = {"names": strings(names) if len(names) > 1 else None}
+    attrs |= {"class": strings(("summary.aov", "listof")), "na.action": fit["na.action"]}
+    return RList(tables).with_attrs(attrs)
+
+
+@method(
+    f"print.summary.aov(x, {SUMMARY_DIGITS}, symbolic.cor = FALSE, {SHOW_STARS}, ...)",
+    visible=False,
+    ignore=("symbolic.cor",),
+)
+def print_summary_aov(r: Evaluator, x: RList, digits: Lazy, signif_stars: Value) -> Value:
+    """Show analysis of variance tables."""
+    if len(x) == 1:
+        r.out.show(x.data[0], digits=digits, signif_stars=signif_stars)
+    else:
+        r.call("print.listof", x, signif_stars=signif_stars)
+    if note := naprint_default(x.attr("na.action")):
+        r.out.line(note)
+    return x
+
+
+@method("print.listof(x, ...)", visible=False)
+def print_listof(r: Evaluator, x: RList, dots: Dots) -> Value:
+    """Show each element of a list under its name."""
+    for place, (name, item) in enumerate(x.items(), start=1):
+        r.out.line(f"{name or f'Component {place}'} :")
+        r.out.show(item, dots)
+        r.out.line()
+    return x
+
+
+@method("coef.listof(object, ...)")
+def coef_listof(r: Evaluator, object: RList) -> RList:
+    """The coefficients of each model in a list."""
+    return named_list({name: r.call("coef", fit) for name, fit in object.items()}, "listof")
+
+
+@method("print.aovlist(x, ...)", visible=False)
+def print_aovlist(r: Evaluator, x: RList, dots: Dots) -> Value:
+    """Show the sums of squares in each stratum."""
+    r.out.line(f"\nCall:\n{call_lines(x.attr('call'))}")
+    if x.attr("weights") is not None:
+        r.out.line("Note: The results below are on the weighted scale")
+    strata = x.items()
+    if strata[0][0] == INTERCEPT:
+        means = boxed(strata.pop(0)[1]["coefficients"])
+        if means.dim is None:
+            r.out.line(f"\nGrand Mean: {format_number(number(means))}")
+        else:
+            r.out.line("\nGrand Means:")
+            r.out.show(r.call("format", r.call("[", means, 1, MISSING)), quote=False)
+    for place, (name, fit) in enumerate(strata, start=1):
+        r.out.line(f"\nStratum {place}: {name}")
+        r.out.show(fit, dots)
+    return x
+
+
+@method("summary.aovlist(object, ...)")
+def summary_aovlist(r: Evaluator, object: RList, dots: Dots) -> RList:
+    """The analysis of variance table of each stratum."""
+    if object.attr("weights") is not None:
+        r.out.line("Note: The results below are on the weighted scale")
+    strata = [(name, fit) for name, fit in object.items() if name != INTERCEPT]
+    tables = {f"Error: {name}": r.call("summary", fit, dots) for name, fit in strata}
+    return named_list(tables, "summary.aovlist")
+
+
+@method("print.summary.aovlist(x, ...)", visible=False)
+def print_summary_aovlist(r: Evaluator, x: RList, dots: Dots) -> Value:
+    """Show the table of each stratum."""
+    for name, table in x.items():
+        r.out.line(f"\n{name}")
+        r.out.show(table, dots)
+    return x

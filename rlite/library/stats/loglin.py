@@ -1,0 +1,117 @@
+"""Log-linear models for tables, by iterative proportional fitting."""
+
+from __future__ import annotations
+
+import math
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from rlite.library.api import Doubles, Evaluator, RError, Value, builtin, warn
+from rlite.library.base.formatting import format_number
+from rlite.library.stats.lm import like
+from rlite.runtime.attributes import is_numeric, names_of
+from rlite.runtime.build import boxed, doubles, from_array, named_list, shape_attrs, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_items, as_strings
+from rlite.runtime.values import Array, RList
+
+Axes = tuple[int, ...]
+
+
+def _others(table: Array, kept: Axes) -> Axes:
+    return tuple(axis for axis in range(table.ndim) if axis not in kept)
+
+
+def _fit_margins(
+    counts: Array, start: Array, margins: list[Axes], eps: float, limit: int
+) -> tuple[Array, int, float]:
+    """The fit, the number of cycles, and the largest gap in a margin during the last."""
+    fitted, cycle, gap = start.copy(), 0, math.inf
+    targets = [(axes := _others(counts, kept), counts.sum(axes, keepdims=True)) for kept in margins]
+    while cycle < limit and gap >= eps:
+        cycle, gap = cycle + 1, 0.0
+        for axes, target in targets:
+            present = fitted.sum(axes, keepdims=True)
+            gap = max(gap, abs(present - target).max())
+            fitted = np.where(present > 0, fitted * target / present, 0)
+    return fitted, cycle, gap
+
+
+def _effects(fitted: Array, terms: list[Axes], titles: list[str], labels: Any) -> RList:
+    rest, effects = np.log(fitted), {}
+    for term in terms:
+        effect = rest.mean(_others(rest, term), keepdims=True)
+        rest, names = rest - effect, [labels and labels[axis] for axis in term]
+        if len(term) < 2:
+            value = doubles(effect, names[0] if names else None)
+        else:
+            shape = [fitted.shape[axis] for axis in term]
+            value = from_array(
+                effect, shape_attrs(shape, names, labels and [titles[a] for a in term])
+            )
+        effects[".".join(titles[axis] for axis in term) or "(Intercept)"] = value
+    return named_list(effects)
+
+
+@builtin(
+    "loglin(table, margin, start = rep(1, length(table)), fit = FALSE, eps = 0.1, iter = 20L,"
+    " param = FALSE, print = TRUE)"
+)
+def loglin(
+    r: Evaluator,
+    table: Value,
+    margin: Value,
+    start: Doubles,
+    fit: bool,
+    eps: float,
+    iter: int,
+    param: bool,
+    print: bool,
+) -> dict[str, Any]:
+    """Fit a log-linear model that keeps the given margins of a table of counts."""
+    vector = boxed(table)
+    if vector.dim is None or len(start) != len(vector):
+        raise RError("'start' and 'table' must be same length")
+    counts, given = (
+        as_doubles(vector).reshape(vector.dim, order="F"),
+        names_of(vector.attr("dimnames")),
+    )
+    if not (counts >= 0).all():
+        raise RError("the counts must be non-negative and not missing")
+    titles = [str(axis + 1) for axis in range(counts.ndim)] if given is None else given.tolist()
+    margins = [
+        tuple(as_integers(each) - 1) if is_numeric(each)
+        else tuple(titles.index(name) if name in titles else -1 for name in as_strings(each))
+        for each in as_items(margin)
+    ]  # fmt: skip
+    if not all(0 <= axis < counts.ndim for kept in margins for axis in kept):
+        raise RError("'margin' must contain names or numbers corresponding to 'table'")
+    fitted, cycles, gap = _fit_margins(
+        counts, start.reshape(counts.shape, order="F"), margins or [()], eps, iter
+    )
+    if gap >= eps:
+        warn("algorithm did not converge")
+    if print:
+        r.out.line(f"{cycles} iterations: deviation {format_number(gap)} ")
+    within = {
+        t
+        for kept in margins
+        for size in range(len(kept))
+        for t in combinations(sorted(kept), size + 1)
+    }
+    terms = sorted({(), *within}, key=lambda term: (len(term), term[::-1]))
+    both = counts * fitted > 0
+    parts = {
+        "lrt": 2 * counts[both] @ np.log(counts[both] / fitted[both]),
+        "pearson": ((counts - fitted) ** 2 / fitted).sum(),
+        "df": float(
+            counts.size - sum(math.prod(counts.shape[a] - 1 for a in term) for term in terms)
+        ),
+        "margin": margin
+        if given is None
+        else RList([strings(given[list(kept)]) for kept in margins]),
+    }
+    if fit:
+        parts["fit"] = like(vector, fitted)
+    return {**parts, "param": _effects(fitted, terms, titles, vector.dimnames)} if param else parts
