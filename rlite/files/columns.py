@@ -48,7 +48,7 @@ def _with_gaps(cls: Any, values: Any, texts: Sequence[Any], gaps: Collection[Any
         is_gap = np.fromiter(map(gaps.__contains__, texts), bool, len(texts))
         present, data = data, np.full(len(texts), cls.na, dtype=cls.dtype)
         data[~is_gap] = present
-    return cls(data)  # type: ignore[no-any-return]
+    return cls(data)
 
 
 def character_column(texts: Sequence[Any], na_strings: frozenset[str | None]) -> Character:
@@ -77,8 +77,22 @@ def _numbers(texts: Sequence[str], dec: str) -> tuple[Any, bool]:
             raise ValueError("Python reads these, and R does not")
         values = np.fromiter(map(float, texts), np.float64, len(texts))
     except ValueError:
+        if "" in texts or "NA" in texts:
+            raise
         values = np.fromiter(map(_number, texts), np.float64, len(texts))
-    return values, not _NOT_INTEGER.search(joined) and np.abs(values).max() <= MAX_INTEGER
+    return values, "." not in joined and not _NOT_INTEGER.search(joined) and np.abs(
+        values
+    ).max() <= MAX_INTEGER
+
+
+def _unbroken_numbers(texts: Sequence[Any], gaps: Any, dec: str) -> tuple[Any, bool] | None:
+    """`_numbers`, if that settles a column without a search for missing values."""
+    if not texts or any(gap and gap != "NA" and parse_number(gap) is not None for gap in gaps):
+        return None
+    try:
+        return _numbers(texts, dec)
+    except (ValueError, TypeError, AttributeError):  # the last two come from NA
+        return None
 
 
 def _loses_digits(texts: Sequence[str], conversion: Conversion) -> bool:
@@ -118,6 +132,9 @@ def _without(texts: Sequence[Any], gaps: Any) -> Sequence[str]:
 def guess_column(texts: Sequence[Any], conversion: Conversion) -> Atomic:
     """`type.convert`: logical, integer, double or complex if every field is; else text."""
     gaps = {*conversion.na_strings, "", None}
+    is_usual = conversion.numerals == "allow.loss"
+    if is_usual and (numbers := _unbroken_numbers(texts, gaps, conversion.dec)) is not None:
+        return Integer(numbers[0].astype(np.int32)) if numbers[1] else Double(numbers[0])
     cls, values = _typed(_without(texts, gaps), conversion)
     if cls is None and (blanks := set(filter(str.isspace, filter(None, texts))) - gaps):
         gaps |= blanks
@@ -146,8 +163,10 @@ def column_as(cls: Any, texts: Sequence[str], conversion: Conversion) -> Atomic:
     """A vector of this class, with `scan`'s error for a field that does not fit."""
     if cls is Character:
         return character_column(texts, conversion.na_strings)
-    texts = [*map(str.strip, texts)]
     gaps = {*conversion.na_strings, "", "NA"}
+    if cls is Double and (numbers := _unbroken_numbers(texts, gaps, conversion.dec)) is not None:
+        return Double(numbers[0])
+    texts = [*map(str.strip, texts)]
     present = _without(texts, gaps)
     try:
         return _with_gaps(cls, _values_as(cls, present, conversion.dec), texts, gaps)

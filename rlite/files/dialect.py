@@ -15,7 +15,7 @@ from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 from rlite.runtime.values import Atomic, Character, Double
 
-_SAMPLE_LINES = 100
+_SAMPLE_LINES, _SAMPLE_CELLS = 40, 20
 _OTHER_SEPARATORS = (";", "\t", "|")
 _NUMBER = re.compile(r"\s*[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*", re.ASCII)
@@ -182,3 +182,16 @@ def with_decimal_commas(
         for place, numbers in converted.items():
             columns[place] = numbers
         layout.assumed.append('dec = ","')
+
+
+def numbers_read_as_text(column: Atomic | None, name: str) -> str | None:
+    """What keeps a column from being numeric, if its first cells are nearly all numbers."""
+    if not isinstance(column, Character):
+        return None
+    sample = [cell for cell in column.data[:_SAMPLE_CELLS].tolist() if cell]
+    if sum(map(_is_number, sample)) <= 0.7 * len(sample):
+        return None
+    for row, cell in enumerate(column.data.tolist(), start=1):
+        if cell and cell.strip() and not _is_number(cell):
+            return f"column '{name}' is text because of \"{cell[:30]}\" in row {row}"
+    return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 
 from rlite.runtime.errors import RError
 
@@ -42,14 +43,11 @@ class Splitter:
         self.sep, self.quotes, self.comment = sep, quotes, comment
         self.strip, self.escapes = strip, escapes
         self.ended_in_quote = False
+        self._other_marks = quotes.replace('"', "") + comment
         special = re.escape(quotes + comment)
         self._special = re.compile(f"[{special}]" if special else "(?!)").search
         if sep:
             self._stop = re.compile(f"[{re.escape(sep)}{special}]").search
-            plain = f"[^{special}\\n]*+"
-            harmless = f'{plain}(?:"[^"{re.escape(sep)}]*+"(?!"){plain})*+'
-            # Matches a line whose double quotes protect nothing, so that they can simply go.
-            self._has_idle_quotes = re.compile(harmless if '"' in quotes else "(?!)").fullmatch
         else:
             self._word = re.compile(f"[ \\t]*([^ \\t{re.escape(comment)}]*)").match
 
@@ -59,6 +57,33 @@ class Splitter:
         records = self._separated(lines) if self.sep else self._spaced(lines)
         return ([*map(unescape, fields)] for fields in records) if self.escapes else records
 
+    def words(self, text: str) -> list[str]:
+        """The fields of all lines, one after another."""
+        if self.sep or self.escapes or not text.isascii() or self._special(text):
+            return list(chain.from_iterable(self.records(text.removesuffix("\n").split("\n"))))
+        return text.split()
+
+    def even_fields(self, text: str, width: int) -> list[str] | None:
+        """The fields of all lines, if each has `width` and no quote protects anything."""
+        if not self.sep or self.escapes or width < 2 or (bare := self._unquoted(text)) is None:
+            return None
+        text = bare.rstrip("\n")
+        if set(map(str.count, text.split("\n"), repeat(self.sep))) != {width - 1}:
+            return None
+        return text.replace("\n", self.sep).split(self.sep)
+
+    def _unquoted(self, text: str) -> str | None:
+        """The text without its double quotes, if it can then simply be split at separators."""
+        if self.strip or any(map(text.__contains__, self._other_marks)):
+            return None
+        if '"' not in self.quotes:
+            return text
+        pieces = text.split('"')
+        quoted = "".join(pieces[1::2])
+        if len(pieces) % 2 == 0 or self.sep in quoted or "\n" in quoted or "" in pieces[2:-1:2]:
+            return None
+        return "".join(pieces)
+
     def _separated(self, lines: Iterator[str]) -> Iterator[list[str]]:
         sep, strip, special = self.sep, self.strip, self._special
         for line in lines:
@@ -66,14 +91,16 @@ class Splitter:
                 fields = line.split(sep)
                 if strip:
                     fields = [field.strip(_BLANKS) for field in fields]
-            elif not strip and self._has_idle_quotes(line):
-                fields = line.replace('"', "").split(sep)
+            elif (bare := self._unquoted(line)) is not None:
+                fields = bare.split(sep)
             else:
                 fields = self._split_separated(line, lines)
             yield fields if fields[0] or len(fields) > 1 else []
 
     def _split_separated(self, line: str, lines: Iterator[str]) -> list[str]:
-        fields, pieces, position = [], [], 0
+        fields: list[str] = []
+        pieces: list[str] = []
+        position = 0
         while True:
             stop = self._stop(line, position)
             plain = line[position : stop.start() if stop else None]

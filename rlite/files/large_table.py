@@ -28,7 +28,7 @@ def _has(text: str, *pieces: str) -> bool:
 
 
 def _is_regular(body: str, layout: Layout) -> bool:
-    if layout.strip or layout.escapes or layout.max_rows > 0 or not layout.skip_blank:
+    if layout.strip or layout.escapes:
         return False
     if layout.sep == "\n" or _has(body, *layout.comment, *layout.quotes[1:]):
         return False
@@ -88,10 +88,7 @@ def _read(
     body: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
 ) -> list[Atomic | None]:
     sep = layout.sep or " "
-    bare_row = f"\n{sep * (shape.width - 1)}\n"
     if conversion.numerals != "allow.loss" or shape.width == 1:
-        raise _IrregularError
-    if layout.is_careful and (body.startswith(bare_row[1:]) or bare_row in body + "\n"):
         raise _IrregularError
     numeric = _numeric_places(body, shape, layout, conversion)
     names = [str(place) for place in range(shape.width)]
@@ -103,7 +100,9 @@ def _read(
     table = csv.read_csv(
         pa.BufferReader(body.encode()),
         csv.ReadOptions(column_names=names, block_size=2**22),
-        csv.ParseOptions(sep, layout.quotes[:1] or False, newlines_in_values=True),
+        csv.ParseOptions(
+            delimiter=sep, quote_char=layout.quotes[:1] or False, newlines_in_values=True
+        ),
         csv.ConvertOptions(
             check_utf8=False,
             column_types=dict.fromkeys(as_words, _WORDS),
@@ -129,10 +128,9 @@ def _read(
 
 
 def read_regular_table(
-    text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
+    body: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
 ) -> list[Atomic | None] | None:
     """The columns, as `read_columns` gives them; None if the text is not regular enough."""
-    body = text[sum(len(line) + 1 for line in islice(lines_of(text), shape.lines_before_rows)) :]
     if not _is_regular(body, layout) or (layout.quotes and body.count(layout.quotes[0]) % 2):
         return None
     try:

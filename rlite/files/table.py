@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -15,7 +16,7 @@ from rlite.runtime.values import Atomic
 
 LINES_FOR_WIDTH = 5  # R settles the number of columns on this many lines
 SKIPPED = "skipped"  # in place of a column's class
-LARGE_TEXT = 4_000_000  # characters; from here on pyarrow repays the time it takes to load
+LARGE_TEXT = 2_000_000  # characters; from here on pyarrow repays the time it takes to load
 
 
 @dataclass
@@ -107,7 +108,7 @@ def _reconsider_width(shape: Shape, text: str, layout: Layout) -> None:
     rows = list(islice(filter(None, records), 100))
     width = len(shape.names or ())
     if not any(any(fields[width:]) for fields in rows):
-        layout.assumed.append("the separators at the ends of the rows mean nothing")
+        layout.assumed.append("that the separators at the ends of the rows mean nothing")
     elif layout.named_columns or sum(len(fields) > width for fields in rows) * 2 > len(rows):
         return
     shape.width, shape.has_row_names = width, False
@@ -115,7 +116,7 @@ def _reconsider_width(shape: Shape, text: str, layout: Layout) -> None:
 
 def _even_rows(records: list[list[str]], shape: Shape, layout: Layout) -> Iterator[list[str]]:
     """Rows of the table's width, from records of any length."""
-    width, short, long = shape.width, [], []
+    width, short, long = shape.width, list[int](), list[int]()
 
     def line_of(index: int) -> int:
         return shape.lines_before_rows + line_count(records[:index]) + 1
@@ -140,15 +141,15 @@ def _even_rows(records: list[list[str]], shape: Shape, layout: Layout) -> Iterat
         yield from (padded[start : start + width] for start in range(0, len(padded), width))
     if long:
         warn(f"{misfit(long[0])}: the extra ones start a new row")
-    short = [index for index in short if any(records[index])]
+    short = [index for index in short if "".join(records[index]).strip()]
     if short and layout.warn_of_short_rows:
         others = f", as do those of {len(short) - 1} more lines" * (len(short) > 1)
         warn(f"{misfit(short[0])}: its last cells count as empty{others}")
 
 
-def _records(text: str, shape: Shape, layout: Layout) -> list[list[str]]:
+def _records(body: str, shape: Shape, layout: Layout) -> list[list[str]]:
     splitter = layout.splitter()
-    source = splitter.records(islice(lines_of(text), shape.lines_before_rows, None))
+    source = splitter.records(lines_of(body))
     if layout.max_rows > 0:
         records, wanted = [], layout.max_rows
         while wanted and (fields := next(source, None)) is not None:
@@ -164,6 +165,29 @@ def _records(text: str, shape: Shape, layout: Layout) -> list[list[str]]:
     return records
 
 
+def _without_bare_rows(rows: list[list[str]], layout: Layout) -> list[list[str]]:
+    kept = [fields for fields in rows if fields[-1].strip() or "".join(fields).strip()]
+    if count := len(rows) - len(kept):
+        layout.assumed.append(
+            f"that {count} {'row' if count == 1 else 'rows'} of bare separators can go"
+        )
+    return kept
+
+
+def _has_bare_row(body: str, sep: str) -> bool:
+    return re.search(f'\n[{re.escape(sep)} \t"]++\n', f"\n{body}\n") is not None
+
+
+def _cells(body: str, shape: Shape, layout: Layout) -> list[str]:
+    """The fields of every row, one after another, however irregular the text."""
+    rows = _records(body, shape, layout)
+    if set(map(len, rows)) - {shape.width}:
+        rows = list(_even_rows(rows, shape, layout))
+    if layout.is_careful and layout.skip_blank and shape.width > 1:
+        rows = _without_bare_rows(rows, layout)
+    return list(chain.from_iterable(rows))
+
+
 def converter(cls: Any, conversion: Conversion) -> Callable[[Sequence[str]], Atomic]:
     if cls is None:
         return lambda texts: guess_column(texts, conversion)
@@ -174,22 +198,20 @@ def read_columns(
     text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
 ) -> list[Atomic | None]:
     """A vector of each of the `classes`: None asks for a guess, and SKIPPED for nothing."""
-    if len(text) > LARGE_TEXT:
-        from rlite.files.large_table import read_regular_table
+    body = text[sum(len(line) + 1 for line in islice(lines_of(text), shape.lines_before_rows)) :]
+    cells = None
+    if (
+        layout.max_rows <= 0
+        and layout.skip_blank
+        and not (layout.is_careful and _has_bare_row(body, layout.sep))
+    ):
+        if len(body) > LARGE_TEXT:
+            from rlite.files.large_table import read_regular_table
 
-        if (columns := read_regular_table(text, shape, layout, classes, conversion)) is not None:
-            return columns
-    rows = _records(text, shape, layout)
-    if set(map(len, rows)) - {shape.width}:
-        rows = list(_even_rows(rows, shape, layout))
-    if layout.is_careful and layout.skip_blank and shape.width > 1 and not all(map(any, rows)):
-        count = len(rows)
-        rows = list(filter(any, rows))
-        count -= len(rows)
-        layout.assumed.append(
-            f"{count} {'row' if count == 1 else 'rows'} of bare separators can go"
-        )
-    cells = list(chain.from_iterable(rows))
+            if columns := read_regular_table(body, shape, layout, classes, conversion):
+                return columns
+        cells = layout.splitter().even_fields(body, shape.width)
+    cells = cells or _cells(body, shape, layout)
     return [
         None if cls is SKIPPED else converter(cls, conversion)(cells[place :: shape.width])
         for place, cls in enumerate(classes)

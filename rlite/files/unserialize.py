@@ -107,14 +107,12 @@ class _Reader:
             raise wire.damaged()
         return size if size >= 0 else check_length(self.integer() * 2**32 + self.integer() % 2**32)
 
-    def string(self, flags: int) -> str | None:
-        if (size := self.integer()) < 0:
-            return None
+    def decode(self, data: bytes, flags: int) -> str:
         codec = "latin1" if flags & wire.LATIN1 else "utf-8" if flags & wire.UTF8 else self.codec
-        return self.source.text(size).decode(codec, "surrogateescape")
+        return data.decode(codec, "surrogateescape")
 
     def strings(self) -> list[str | None]:
-        return [self.string(self.integer()) for _ in range(self.length())]
+        return self.source.strings(self.length(), self.decode)
 
     def attributes(self) -> Attrs | None:
         pairs = self.item()
@@ -173,7 +171,7 @@ class _Reader:
         numbers = self.source.numbers
         match code:
             case Code.STRING:
-                return self.string(flags)
+                return self.decode(self.source.text(self.integer()), flags)
             case Code.LOGICAL:
                 values = numbers(np.int32, self.length())
                 return Logical(
@@ -303,7 +301,7 @@ def unserialize(r: Evaluator, stream: IO[bytes]) -> Any:
     if mark not in (b"X\n", b"B\n", b"A\n"):
         advice = ": it is a workspace, so use load()" if mark == b"RD" else ""
         raise RError(f"unknown input format{advice}")
-    order = ">" if mark == b"X\n" else "<"
+    order: Any = ">" if mark == b"X\n" else "<"
     reader = _Reader(
         r, wire.TextInput(stream) if mark == b"A\n" else wire.BinaryInput(stream, order)
     )

@@ -6,8 +6,9 @@ from __future__ import annotations
 
 import re
 import struct
+from collections.abc import Callable
 from enum import IntEnum
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from rlite.runtime.values import NA_INTEGER, Array
 
 IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
 BYTES, LATIN1, UTF8, IS_S4, ASCII = (1 << (12 + bit) for bit in (1, 2, 3, 4, 6))
+Decoder = Callable[[bytes, int], str]  # takes the bytes of a string, and its flags
 _SPECIAL = re.compile(rb"[^!-~]|[\\\"'?]")
 
 
@@ -37,12 +39,12 @@ def damaged() -> RError:
 
 
 class BinaryInput:
-    def __init__(self, stream: IO[bytes], byte_order: str) -> None:
+    def __init__(self, stream: IO[bytes], byte_order: Literal["<", ">"]) -> None:
         self.read, self.byte_order = stream.read, byte_order
         self._unpack = struct.Struct(f"{byte_order}i").unpack
 
     def integer(self) -> int:
-        return self._unpack(self.read(4))[0]  # type: ignore[no-any-return]
+        return self._unpack(self.read(4))[0]
 
     def text(self, size: int) -> bytes:
         # In pieces, so that a damaged length cannot ask for all the memory there is.
@@ -53,8 +55,25 @@ class BinaryInput:
             raise damaged()
         return data
 
+    def strings(self, count: int, decode: Decoder) -> list[str | None]:
+        """Each string is read together with the next one's flags and size, in one call."""
+        if not count:
+            return []
+        read, header = self.read, struct.Struct(f"{self.byte_order}ii")
+        known: dict[bytes, tuple[str | None, bytes, int]] = {}
+        texts, start = [], read(8)
+        size = header.unpack(start)[1]
+        for _ in range(count - 1):
+            piece = start + (read(size + 8) if size > 0 else read(8))
+            if (found := known.get(piece)) is None:
+                text = None if size < 0 else decode(piece[8:-8], header.unpack(start)[0])
+                found = known[piece] = text, piece[-8:], header.unpack(piece[-8:])[1]
+            text, start, size = found
+            texts.append(text)
+        return [*texts, None if size < 0 else decode(self.text(size), header.unpack(start)[0])]
+
     def numbers(self, dtype: Any, count: int) -> Array:
-        stored = np.dtype(dtype).newbyteorder(self.byte_order)  # type: ignore[call-overload]
+        stored = np.dtype(dtype).newbyteorder(self.byte_order)
         return np.frombuffer(self.text(count * stored.itemsize), stored).astype(dtype)
 
 
@@ -74,6 +93,10 @@ class TextInput:
     def text(self, size: int) -> bytes:
         return unescape(self._word()).encode("latin1")
 
+    def strings(self, count: int, decode: Decoder) -> list[str | None]:
+        headers = ((self.integer(), self.integer()) for _ in range(count))
+        return [None if size < 0 else decode(self.text(size), flags) for flags, size in headers]
+
     def numbers(self, dtype: Any, count: int) -> Array:
         if dtype == np.int32:
             return np.array([self.integer() for _ in range(count)], dtype)
@@ -83,7 +106,7 @@ class TextInput:
 
 
 class BinaryOutput:
-    def __init__(self, byte_order: str) -> None:
+    def __init__(self, byte_order: Literal["<", ">"]) -> None:
         self.byte_order = byte_order
         self.integer = struct.Struct(f"{byte_order}i").pack
 
@@ -91,7 +114,7 @@ class BinaryOutput:
         return data
 
     def numbers(self, values: Array) -> bytes:
-        return values.astype(values.dtype.newbyteorder(self.byte_order)).tobytes()  # type: ignore[call-overload, no-any-return]
+        return values.astype(values.dtype.newbyteorder(self.byte_order)).tobytes()
 
 
 class TextOutput:

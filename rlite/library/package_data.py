@@ -49,12 +49,12 @@ def _decode(node: dict[str, Any] | None) -> Value:
     if kind == "environment":
         return current().empty_env if data == "R_EmptyEnv" else current().global_env
     if kind == "language":
-        return parse_one(data).replace_attrs(attrs)  # type: ignore[no-any-return]
+        return parse_one(data).replace_attrs(attrs)
     if kind == "list":
         return RList([_decode(item) for item in data], attrs)
     cls = VECTOR_TYPES[kind]
     items = [cls.na if item is None else item for item in data]
-    return cls(np.array(items, dtype=cls.dtype), attrs)  # type: ignore[no-any-return]
+    return cls(np.array(items, dtype=cls.dtype), attrs)
 
 
 @cache

@@ -162,7 +162,7 @@ def text_connection(
     if not isinstance(value, Character) and (value is not None or open_[:1] in "r"):
         raise RError("invalid 'text' argument")
     if open_[:1] in "r":
-        return r.state(Connections).add(text_source(value.data.tolist(), name or object_.text))
+        return r.state(Connections).add(text_source(as_strings(value), name or object_.text))
     env = caller if local else r.global_env
     variable = None if value is None else value.data[0]
     earlier = as_strings(env.get(variable)).tolist() if variable and open_[0] == "a" else []

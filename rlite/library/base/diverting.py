@@ -35,7 +35,7 @@ class Diversions:
         if isinstance(connection, Terminal):
             write = r.out.error_sinks[-1] if connection.description == "stderr" else previous
         elif split:
-            write = lambda text: (connection.write(text), previous(text))  # noqa: E731
+            write = _both(connection.write, previous)
         self.output.append(_Diversion(write, opened))
         r.out.sinks.append(write)
 
@@ -63,6 +63,10 @@ class Diversions:
         self.divert_messages(current(), None)
         while self.output:
             self.pop(current())
+
+
+def _both(*writers: Callable[[str], object]) -> Callable[[str], object]:
+    return lambda text: [write(text) for write in writers]
 
 
 def _remove_last(sinks: list[Callable[[str], object]], write: Callable[[str], object]) -> None:

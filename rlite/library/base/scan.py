@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, count, islice, takewhile
+from itertools import count, islice, takewhile
 from typing import Any
 
 from rlite.files.columns import Conversion, column_as
 from rlite.files.connection import Connection, Terminal
 from rlite.files.fields import Splitter
-from rlite.files.table import lines_of
-from rlite.library.api import Evaluator, Missing, RError, Strings, Value, builtin, warn
+from rlite.library.api import Count, Evaluator, Missing, RError, Strings, Value, builtin, warn
 from rlite.library.utils.read_table import input_of
 from rlite.runtime.attributes import only_names
 from rlite.runtime.build import boxed
 from rlite.runtime.values import Atomic, RList
 
 
-def _typed_lines(console: Terminal, items: list[str], width: int) -> Iterator[str]:
+def _typed_lines(console: Any, items: list[str], width: int) -> Iterator[str]:
     """Lines from the keyboard up to an empty one, each asked for by the next item's number."""
     console.prompt = lambda: f"{len(items) // width + 1}: "
     try:
@@ -29,12 +28,9 @@ def _typed_lines(console: Terminal, items: list[str], width: int) -> Iterator[st
 def _gather_items(
     records: Iterable[list[str]], items: list[str], limit: int, source: Connection, sep: str
 ) -> None:
-    if limit <= 0:
-        items += chain.from_iterable(records)
-        return
     for fields in records:
         items += fields
-        if len(items) >= limit:
+        if 0 < limit <= len(items):
             if len(items) > limit:
                 source.pushed.append((sep or " ").join(items[limit:]) + "\n")
             del items[limit:]
@@ -82,7 +78,7 @@ def scan(
     sep: str | None,
     quote: Strings,
     dec: str,
-    skip: int,
+    skip: Count,
     nlines: int,
     na_strings: Strings,
     flush: bool,
@@ -111,17 +107,19 @@ def scan(
     items: list[str] = []
     codec = fileencoding or ("latin1" if encoding == "latin1" else "")
     with input_of(r, file, text, codec) as source:
-        if isinstance(source, Terminal):
-            lines = _typed_lines(source, items, width)
+        is_console, by_record = isinstance(source, Terminal), isinstance(what, RList) or flush
+        if is_console or by_record or max(limit, nlines) > 0 or skipnul or not blank_lines_skip:
+            lines = _typed_lines(source, items, width) if is_console else source.lines()
+            lines = islice(lines, skip, skip + nlines if nlines > 0 else None)
+            records = splitter.records((s.replace("\0", "") for s in lines) if skipnul else lines)
+            if not blank_lines_skip:
+                records = (fields or [""] for fields in records)
+            if by_record:
+                records = _whole_records(records, width, flush, fill, multi_line)
+            _gather_items(records, items, limit, source, splitter.sep)
         else:
-            lines = source.lines() if limit > 0 or nlines > 0 else lines_of(source.read_text())
-        lines = islice(lines, max(skip, 0), max(skip, 0) + nlines if nlines > 0 else None)
-        records = splitter.records((line.replace("\0", "") for line in lines) if skipnul else lines)
-        if not blank_lines_skip:
-            records = (fields or [""] for fields in records)
-        if isinstance(what, RList) or flush:
-            records = _whole_records(records, width, flush, fill, multi_line)
-        _gather_items(records, items, limit, source, splitter.sep)
+            list(islice(source.lines(), skip))
+            items = splitter.words(source.read_text())
     if splitter.ended_in_quote:
         warn("EOF within quoted string")
     if len(items) % width:

@@ -171,4 +171,4 @@ def with_autoprint(
     code = exprs.force() if evaluated else exprs.expr
     parts = RList(list(code.args)) if isinstance(code, Call) and code.head == "{" else code
     options = {"echo": echo, "print_eval": print_, "max_deparse_length": float("inf")}
-    return r.call("source", exprs=parts, local=_environment(r, local, caller), **options)  # type: ignore[no-any-return]
+    return r.call("source", exprs=parts, local=_environment(r, local, caller), **options)

@@ -76,7 +76,7 @@ def print_version(r: Evaluator, x: RList, dots: Dots) -> RList:
 
 
 def _significant(parts: list[int]) -> list[int]:
-    return np.trim_zeros(parts, "b")  # type: ignore[no-any-return]
+    return np.trim_zeros(parts, "b")
 
 
 @method("Ops.numeric_version(e1, e2)")

@@ -96,7 +96,7 @@ def txt_progress_bar(
 def _state(pb: Any) -> Environment:
     if not inherits(pb, "txtProgressBar"):
         raise RError("'pb' is not from class “txtProgressBar”")
-    return pb["state"]  # type: ignore[no-any-return]
+    return pb["state"]
 
 
 def _redrawing(state: Environment, count: int, percent: int) -> str:

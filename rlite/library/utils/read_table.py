@@ -169,8 +169,8 @@ def _finished(r: Evaluator, column: Atomic, class_name: str | None, keep_text: b
     if class_name in _CLASSES:
         return column
     if class_name in ("Date", "POSIXct"):
-        return r.call(f"as.{class_name}", column)  # type: ignore[no-any-return]
-    return r.call("as", column, class_name)  # type: ignore[no-any-return]
+        return r.call(f"as.{class_name}", column)
+    return r.call("as", column, class_name)
 
 
 def _with_row_names(columns: list[tuple[str, Any]], given: Value, count: int) -> RList:
@@ -232,7 +232,7 @@ def _declare_reader(name: str, defaults: str, summary: str) -> None:
         text: Value | Missing,
         skipnul: bool,
     ) -> RList:
-        given = set(call.names or ())
+        given = set(filter(None, call.names or ()))
         if len(dec) != 1:
             raise RError("invalid decimal separator")
         layout = Layout(sep, "".join(quote), comment_char, strip_white, allowescapes)
@@ -257,11 +257,14 @@ def _declare_reader(name: str, defaults: str, summary: str) -> None:
             classes[0], class_names[0] = Character, "character"
         conversion = Conversion(frozenset(na_strings.tolist()), dec, numerals, trylogical)
         columns = read_columns(content, shape, layout, classes, conversion)
-        if layout.is_careful and "dec" not in given and layout.sep != ",":
+        if layout.is_careful:
             guessed = [place for place, cls in enumerate(classes) if cls is None]
-            dialect.with_decimal_commas(columns, guessed, names, layout)
-        if layout.assumed:
-            r.message(f"{name}: assumed for '{source.description}': {'; '.join(layout.assumed)}")
+            if "dec" not in given and layout.sep != ",":
+                dialect.with_decimal_commas(columns, guessed, names, layout)
+            causes = (dialect.numbers_read_as_text(columns[p], names[p]) for p in guessed)
+            notes = [f"assumed {', '.join(layout.assumed)}"] * bool(layout.assumed)
+            if notes := notes + list(islice(filter(None, causes), 1)):
+                r.message(f"{name} of '{source.description}': {'; '.join(notes)}")
         parts = zip(names, columns, class_names, _kept_as_text(as_is, names), strict=True)
         kept = [
             (label, _finished(r, c, cls, keep)) for label, c, cls, keep in parts if c is not None
@@ -348,9 +351,7 @@ def read_fwf(
     text = head + [sep.join(_fixed_fields(record, sizes)) for record in records]
     named = {"row_names": row_names, "col_names": col_names}
     named = {name: value for name, value in named.items() if value is not MISSING}
-    return r.call(  # type: ignore[no-any-return]
-        "read.table", dots, text=strings(text), header=header, sep=sep, quote="", **named
-    )
+    return r.call("read.table", dots, text=strings(text), header=header, sep=sep, quote="", **named)
 
 
 @builtin(

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any
 
-import numpy as np
-
 from rlite.files.connection import write_text
+from rlite.files.digits import number_rows
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Choice, Dots, Evaluator, Promise, RError, Value, builtin, warn
-from rlite.runtime.attributes import dim_of, is_object
-from rlite.runtime.build import boxed
+from rlite.runtime.attributes import dim_of
+from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
-from rlite.runtime.evaluator import option
 from rlite.runtime.factors import factor_codes, is_factor, levels_of
 from rlite.runtime.frames import is_frame, row_count, row_names
-from rlite.runtime.number_text import number_text
 from rlite.runtime.values import (
     NA,
-    Array,
     Character,
     Complex,
     Double,
+    Integer,
     Logical,
     RList,
     Symbol,
@@ -30,42 +28,33 @@ from rlite.runtime.values import (
 )
 
 
-def _double_texts(data: Array) -> list[Any]:
-    """Each number to 15 digits. Python's own layout serves wherever R's would be fixed too."""
-    texts = (("%.15g\n" * len(data)) % tuple(data.tolist())).split("\n")[:-1]
-    size = np.abs(data)
-    is_plain = (size >= 1e-3) & (size < 1e15) & ((size < 99999) | (np.round(size) % 1e4 != 0))
-    odd = np.flatnonzero(~is_plain | (option("scipen", 0) < 0))
-    distinct, places = np.unique(data[odd], return_inverse=True)
-    exact = [number_text(number) if number == number else None for number in distinct.tolist()]
-    for position, place in zip(odd.tolist(), places.tolist(), strict=True):
-        texts[position] = exact[place]  # type: ignore[call-overload]
-    return texts
+def _is_plain(column: Vector) -> bool:
+    return column.classes in ((), ("AsIs",), ("ts",))
 
 
 def _cells(column: Vector, quoted: Callable[[str], str] | None, na: str, dec: str) -> list[str]:
-    if is_factor(column):
+    if isinstance(column, Integer) and is_factor(column):
         levels = _cells(Character(levels_of(column)), quoted, na, dec)
-        return np.array([*levels, na], dtype=object)[factor_codes(column)].tolist()  # type: ignore[no-any-return, arg-type]
-    if is_object(column) and column.classes != ("AsIs",) and not column.attr("tsp"):
-        texts = to_strings(column).tolist()
-    elif isinstance(column, RList):
+        return list(string_array([*levels, na])[factor_codes(column)])
+    if isinstance(column, RList) and _is_plain(column):
         raise RError("unimplemented type 'list' in 'EncodeElement'")
-    else:
-        is_double = isinstance(column, Double)
-        quoted = quoted if isinstance(column, Character) else None
-        texts = _double_texts(column.data) if is_double else as_strings(column).tolist()
-        if dec != "." and isinstance(column, (Double, Complex)):
-            texts = [text and text.replace(".", dec) for text in texts]
-    if quoted is not None:
-        return [na if text is None else quoted(text) for text in texts]
-    return [na if text is None else text for text in texts] if None in texts else texts
+    texts = (as_strings(column) if _is_plain(column) else to_strings(column)).tolist()
+    if isinstance(column, Complex):
+        texts = [text and text.replace(".", dec) for text in texts]
+    if quoted is None or (_is_plain(column) and not isinstance(column, Character)):
+        return [na if text is None else text for text in texts]
+    written = {text: na if text is None else quoted(text) for text in set(texts)}
+    return [written[text] for text in texts]
 
 
-def _columns(x: Vector, prefix: str = "") -> Iterator[tuple[str, Vector]]:
+def _is_numeric(column: Vector) -> bool:
+    return isinstance(column, (Integer, Double)) and _is_plain(column)
+
+
+def _columns(x: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """The named columns of a matrix or data frame; one that is a table itself is spread out."""
     if is_frame(x):
-        for name, column in x.items():  # type: ignore[attr-defined]
+        for name, column in x.items():
             if is_frame(column) or len(dim_of(column) or ()) == 2:
                 inner = list(_columns(column, f"{name}."))
                 yield from inner if len(inner) != 1 else [(prefix + name, inner[0][1])]
@@ -81,10 +70,12 @@ def _columns(x: Vector, prefix: str = "") -> Iterator[tuple[str, Vector]]:
 
 def _labels(choice: Value, own: Callable[[], Any], count: int, what: str) -> list[str] | None:
     if isinstance(boxed(choice), Logical):
-        return list(own()) if as_vector(choice).data[0] else None
-    if len(labels := to_strings(choice)) != count:
+        if not as_vector(choice).data[0]:
+            return None
+        labels = own()
+    elif len(labels := to_strings(choice)) != count:
         raise RError(f"invalid '{what}' specification")
-    return labels.tolist()  # type: ignore[no-any-return]
+    return ["NA" if label is None else label for label in labels]
 
 
 def _own_row_names(x: Vector) -> Any:
@@ -139,22 +130,23 @@ def write_table(
         header.insert(0, "")
     if header is not None and append:
         warn("appending column names to file")
-    cells = [
-        _cells(c, quoted if i in places else None, na, dec) for i, (_, c) in enumerate(columns)
-    ]
+    cells = []
+    for are_numbers, run in groupby(
+        enumerate(c for _, c in columns), lambda pair: _is_numeric(pair[1])
+    ):
+        if are_numbers:
+            cells.append(number_rows([column for _, column in run], sep, na, dec))
+        else:
+            cells += [_cells(c, quoted if place in places else None, na, dec) for place, c in run]
     if rows is not None:
-        cells.insert(0, [label(name or "NA" * (name is None)) for name in rows])
-    lines = (
-        []
-        if header is None
-        else [sep.join(label(name or "NA" * (name is None)) for name in header)]
-    )
+        cells.insert(0, [*map(label, rows)])
+    lines = [] if header is None else [sep.join(map(label, header))]
     lines += map(sep.join, zip(*cells, strict=True))
     write_text(r, file, eol.join([*lines, ""]), append, fileencoding)
 
 
 def _as_frame(r: Evaluator, x: Value) -> Value:
-    return r.apply(r.find_function("data.frame"), [Promise.of(x, Symbol("x"))])  # type: ignore[no-any-return]
+    return r.apply(r.find_function("data.frame"), [Promise.of(x, Symbol("x"))])
 
 
 def _declare_csv_writer(name: str, sep: str, dec: str, summary: str) -> None:

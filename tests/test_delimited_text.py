@@ -1,0 +1,119 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rlite.files import table
+from rlite.files.digits import number_rows
+from rlite.runtime.build import doubles, integers, strings
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.values import NA_INTEGER, NA_REAL
+
+CLEAN = "name,age,score\nAna,21,3.5\nBo,NA,12.25\nCy,23,-1\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def read(r, content, arguments=""):
+    Path("a.csv").write_bytes(content.encode(errors="surrogateescape"))
+    return r.attempt(f'dput(read.csv("a.csv"{arguments}))')
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        ("\ufeff" + CLEAN, ""),
+        (CLEAN.replace("\n", "\r\n"), ""),
+        (CLEAN.replace("\n", "\r"), ""),
+        (SEMICOLONS, 'sep = ";", dec = ","'),
+        (CLEAN.replace(",", "\t"), 'sep = "\\t"'),
+        ("sep=;\n" + SEMICOLONS, 'sep = ";", skip = 1, dec = ","'),
+        ("Marks of 2024\n\n" + CLEAN, "skip = 2"),
+        ("Marks,,\n,,\n" + CLEAN, "skip = 2"),
+        ("Marks, first term;;\n" + SEMICOLONS + ";;\n", 'sep = ";", skip = 1, that 1 row'),
+        (CLEAN + ",,\n  \n", "2 rows of bare separators"),
+        (CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1), "ends of the rows"),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_clean_result(r, content, note):
+    expected = read(r, CLEAN)[1]
+    succeeded, result, messages = read(r, content)
+    assert succeeded and result == expected
+    assert note in messages and messages.count("\n") == bool(note)
+
+
+@pytest.mark.parametrize(
+    ("content", "arguments", "names"),
+    [
+        (SEMICOLONS.replace(",", "."), ', sep = ","', '"name.age.score"'),
+        ("note\nyes; no\nmaybe\nnever\n", "", '"note"'),
+        ("a,b;c\n1,x;y\n2,z;w\n", "", '"a" "b.c"'),
+        ('"x"\n"r1",1.5\n"r2",2\n', "", '"x"'),
+        ("Marks,,\n" + CLEAN, ", skip = 0", '"Marks" "X" "X.1"'),
+    ],
+)
+def test_what_r_reads_properly_or_is_told_stays_so(r, content, arguments, names):
+    Path("a.csv").write_text(content)
+    assert r(f'cat(dQuote(names(read.csv("a.csv"{arguments})), FALSE))') == names
+
+
+def test_one_column_of_decimal_commas(r):
+    assert "c(1.5, 1.25, 3)" in read(r, "x\n1,5\n1,25\n3\n")[1]
+
+
+@pytest.mark.parametrize(
+    ("content", "succeeds", "cause"),
+    [
+        (CLEAN + "Di,24,1,5\n", False, "line 5 has 4 fields, not 3"),
+        (CLEAN + CLEAN[15:] + '"a\nb",1,2\nDi,24,1,5\n', False, "line 10 has 4 fields, not 3"),
+        (CLEAN + "Di,24\n", True, "line 5 has 2 fields, not 3"),
+        (CLEAN + CLEAN[15:] + 'Di,24,5"\n', False, "opens on line 8 is never closed"),
+        ("a;b\tc\nx;y\tz\n", False, "line 1 could be split at"),
+        ("a\tb\nx\t1,234\n", True, "decimals or thousands"),
+        (CLEAN + "Di,24,n/a\n", True, "'score' is text because of \"n/a\" in row 4"),
+        (CLEAN + "Zo\udceb,24,1\n", True, "fileEncoding"),
+    ],
+)
+def test_a_doubtful_file_gets_its_cause(r, content, succeeds, cause):
+    succeeded, _, messages = read(r, content)
+    assert succeeded == succeeds and cause in messages
+
+
+FIELDS = ["1", "-2", "+3", "4 ", "1.0", "2.5e3", "NA", "", "T", "x", "0x1F", "3000000000", "Inf",
+          '"a,b"', '"7"', '"say ""hi"""', 'a"b"', "é", "NaN", "1e", "2024-01-31"]  # fmt: skip
+
+
+@given(st.lists(st.lists(st.sampled_from(FIELDS), min_size=2, max_size=2), max_size=4))
+def test_every_way_of_reading_agrees(shared_r, rows):
+    lines = ["a,b", *["1,2"] * 201, *map(",".join, rows)]
+    shared_r.session.machine.global_env.set("lines", strings(lines))
+    code = "d <- read.csv(text = lines); dput(d[-(1:200), ])"
+    general = shared_r(code.replace("lines", "lines, nrows = 1e6"))
+    assert shared_r(code) == general
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(table, "LARGE_TEXT", 0)
+        assert shared_r(code) == general
+
+
+@given(st.lists(st.text(',"\n;# xé\\', max_size=5).map("a{}".format), min_size=1, max_size=6))
+def test_written_text_reads_back(shared_r, texts):
+    shared_r.session.machine.global_env.set("x", strings(texts))
+    code = """
+        d <- data.frame(n = seq_along(x), x)
+        cat(identical(read.csv(text = capture.output(write.csv(d, row.names = FALSE))), d))"""
+    assert shared_r(code) == "TRUE"
+
+
+def test_blocks_of_numbers_are_written_as_single_ones_are(shared_r):
+    random = np.random.default_rng(1)
+    spread = random.normal(size=4000) * 10.0 ** random.integers(-5, 18, 4000)
+    edges = [0, -0.0, NA_REAL, np.inf, 1e5, 1.2e6, 0.01, 0.1 + 0.2, 99999.99999999999, 1e15 - 1]
+    powers = 10.0 ** np.arange(-3, 17)
+    rounded = np.round(spread, 2), np.round(spread, -5), np.nextafter(powers, 0), powers
+    whole = integers([0, NA_INTEGER, 100000, -(2**31) + 1, *random.integers(-(10**5), 10**5, 300)])
+    for column in (doubles(np.concatenate([spread, edges, *rounded])), whole):
+        written, expected = shared_r.session.perform(
+            lambda column=column: (number_rows([column], ",", "NA", "."), as_strings(column))
+        )
+        assert written == [text or "NA" for text in expected]

@@ -1,0 +1,138 @@
+import functools
+import http.server
+import os
+import threading
+import zipfile
+from pathlib import Path
+
+import pytest
+
+DATA = Path(__file__).parent / "data" / "files"
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """The address of a local web server for the working folder."""
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *args):
+            pass
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = functools.partial(Handler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as httpd:
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{httpd.server_port}"
+        httpd.shutdown()
+
+
+def test_readers_take_urls(r, server):
+    r('write.csv(cars, "my cars.csv", row.names = FALSE); writeLines("z <- 7", "s.R")')
+    r('saveRDS(iris, "i.rds"); w <- 1; save(w, file = "w.rda"); rm(w)')
+    code = f"""
+        source("{server}/s.R"); load(url("{server}/w.rda"))
+        download.file("{server}/i.rds", "copy.rds", quiet = TRUE)
+        cat(nrow(read.csv("{server}/my cars.csv")), z, w, identical(readRDS("copy.rds"), iris),
+            nrow(readRDS(gzcon(url("{server}/i.rds")))), readLines(url("{server}/s.R")))"""
+    assert r(code) == "50 7 1 TRUE 150 z <- 7"
+
+
+def test_a_failed_download_keeps_the_old_file(r, server):
+    Path("old.txt").write_text("old")
+    message = r.error(f'download.file("{server}/absent", "old.txt")')
+    assert "cannot open URL" in message and "404" in message
+    assert Path("old.txt").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'write.csv(data.frame(a = I(list(1, 2))), "old")',
+        'write.csv(data.frame(a = "€"), "old", fileEncoding = "latin1")',
+        'save(absent, file = "old")',
+        'saveRDS(1, "old", compress = "none such")',
+        'capture.output(stop("no"), file = "old")',
+    ],
+)
+def test_a_failed_write_keeps_the_old_file(r, code):
+    Path("old").write_text("old")
+    r.error(code)
+    assert Path("old").read_text() == "old" and os.listdir() == ["old"]
+
+
+def test_a_full_disk_keeps_the_old_file(r, monkeypatch):
+    def fail(*paths):
+        raise OSError(28, "No space left on device")
+
+    Path("old").write_text("old")
+    monkeypatch.setattr(os, "replace", fail)
+    assert "No space left" in r.error('writeLines("new", "old")')
+    assert Path("old").read_text() == "old" and os.listdir() == ["old"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links and permissions")
+def test_rewriting_keeps_links_and_permissions(r):
+    Path("real").write_text("old")
+    os.chmod("real", 0o600)
+    os.symlink("real", "link")
+    r('writeLines("new", "link")')
+    assert Path("link").is_symlink() and Path("real").read_text() == "new\n"
+    assert os.stat("real").st_mode & 0o777 == 0o600
+
+
+def test_unzip_stays_inside_its_folder(r):
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.writestr("../up.csv", "a\n1\n")
+        archive.writestr("in/b.csv", "b\n2\n")
+    assert r('cat(unzip("a.zip", exdir = "out"))') == "out/up.csv out/in/b.csv"
+    assert r('zip("b", "out"); cat(read.csv(unz("b.zip", "out/in/b.csv"))$b)') == "2"
+
+
+def test_reads_what_gnu_r_stored(r):
+    code = f"""
+        source("{DATA.as_posix()}/objects.R"); expected <- objects
+        load("{DATA.as_posix()}/stored.RData")
+        cat(identical(objects, expected), latin, add3(1),
+            identical(readRDS("{DATA.as_posix()}/text.rds"), expected[-c(1, 7)]),
+            all.equal(predict(fit, mtcars, type = "response"), fitted(fit)))"""
+    assert r(code) == "TRUE café 7 TRUE TRUE"
+
+
+def test_fits_and_functions_survive_saving(r):
+    code = """
+        fit <- glm(am ~ wt, binomial, mtcars); line <- approxfun(1:2, 3:4); average <- mean
+        steps <- ecdf(1:4); before <- predict(fit, mtcars, type = "response")
+        save.image(); rm(list = ls()); load(".RData")
+        cat(identical(predict(fit, mtcars, type = "response"), before), line(1.5), average(1:3), steps(3))"""
+    assert r(code) == "TRUE 3.5 2 0.75"
+
+
+@pytest.mark.parametrize("compress", ["TRUE", "FALSE"])
+def test_a_damaged_file_is_an_r_error(r, compress):
+    r(f'saveRDS(list(iris, quote(f(x))), "a.rds", compress = {compress})')
+    data = Path("a.rds").read_bytes()
+    for size in range(3, len(data) - 9, len(data) // 25):
+        Path("a.rds").write_bytes(data[:size])
+        assert "error reading from connection" in r.error('readRDS("a.rds")')
+
+
+def test_reads_workbooks_as_readxl_does(r, monkeypatch):
+    monkeypatch.chdir(DATA)
+    expected = Path("read_excel.out").read_text(encoding="utf-8")
+    assert r(Path("read_excel.R").read_text(encoding="utf-8")) == expected
+    assert "cannot be read as an Excel workbook" in r.error('read_excel("objects.R")')
+    assert "readxl::read_excel" in r.error('read.csv("marks.xlsx")')
+
+
+def test_the_temporary_folder_goes_with_the_session(r):
+    folder = Path(r("cat(tempdir())"))
+    assert folder.is_dir()
+    r.session.close()
+    assert not folder.exists()
+
+
+def test_quit_saves_only_when_told(r):
+    r("x <- 1; quit(status = 3); cat('never')")
+    assert r.session.exit_status == 3 and not os.listdir()
+    r('quit("yes")')
+    assert os.listdir() == [".RData"]
