@@ -1,0 +1,1 @@
+"""The `rlite` package: regression methods that courses teach and base R lacks."""

@@ -1,0 +1,315 @@
+"""Kernel regression and kernel density, with the bandwidth as the window's half-width."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from rlite.estimation.smoothing import nadaraya_watson
+from rlite.estimation.smoothing.kernel_sums import WINDOWS, Window
+from rlite.formula import frame as frames
+from rlite.formula.terms import delete_response, read_terms
+from rlite.library.api import (
+    Choice,
+    Count,
+    Dots,
+    Evaluator,
+    Lazy,
+    MatchedCall,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    method,
+)
+from rlite.library.graphics.scatter import with_defaults
+from rlite.library.rlite.regression_data import numeric_response, with_na
+from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, shown
+from rlite.library.stats.lm import fit_list
+from rlite.library.stats.model_generics import padded
+from rlite.runtime.attributes import dim_of, inherits, is_number_like, names_of
+from rlite.runtime.build import doubles, matrix, name_attrs, named_list
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.errors import check_length
+from rlite.runtime.frames import row_names
+from rlite.runtime.values import Array, Double, RList, deferred
+
+_KERNELS = "kernel = c({})".format(", ".join(f'"{name}"' for name in WINDOWS))
+_CURVE_POINTS = 401
+_CONTOUR_POINTS = 60
+
+
+def _predictor_names(terms: Value) -> list[str]:
+    model = read_terms(terms)
+    if model.offsets:
+        raise RError("kernel regression takes no offset")
+    return [model.names[k] for k in sorted({k for coding in model.codings for k, _ in coding})]
+
+
+def _predictors(frame: RList, names: Sequence[str]) -> Array:
+    if not names:
+        raise RError("the formula needs at least one predictor")
+    for name in names:
+        if not is_number_like(frame[name]) or math.prod((dim_of(frame[name]) or (0,))[1:]) != 1:
+            raise RError(f"'{name}' must be a numeric variable")
+    return np.column_stack([as_doubles(frame[name]) for name in names])
+
+
+def _checked_widths(bandwidth: Value, names: Sequence[str]) -> Array:
+    widths, given = as_doubles(bandwidth), names_of(bandwidth)
+    if len(widths) not in (1, len(names)) or not (np.isfinite(widths) & (widths > 0)).all():
+        each = f", or one for each of {', '.join(names)}" * (len(names) > 1)
+        raise RError(f"'bandwidth' must be a positive number{each}")
+    if given is not None and len(widths) > 1:
+        if sorted(given) != sorted(names):
+            raise RError(f"the names of 'bandwidth' must be {', '.join(names)}")
+        widths = widths[[given.tolist().index(name) for name in names]]
+    return np.resize(widths, len(names))
+
+
+@builtin(f"kernreg(formula, data, bandwidth = NULL, {_KERNELS}, subset, na.action)")
+def kernel_regression(
+    r: Evaluator,
+    call: MatchedCall,
+    formula: Value,
+    data: Value | Missing,
+    bandwidth: Value,
+    kernel: Choice,
+    subset: Quoted | None,
+    na_action: Value | Missing,
+) -> RList:
+    """Nadaraya-Watson regression: a mean of the responses, weighted by nearness.
+
+    `bandwidth` is the half-width of the window for each predictor (for the gaussian kernel, its
+    standard deviation). Left out, it is chosen by leave-one-out cross-validation.
+    """
+    frame = frames.model_frame(r, formula, data, subset, na_action)
+    names, y = _predictor_names(frame.attr("terms")), numeric_response(frame)
+    x, window = _predictors(frame, names), WINDOWS[kernel]
+    if len(y) < 2 or not (np.isfinite(x).all() and np.isfinite(y).all()):
+        raise RError("kernel regression needs at least 2 cases, and only finite values")
+    validation = nadaraya_watson.CrossValidation(x, y, window)
+    if bandwidth is None and not (spans := np.ptp(x, axis=0)).all():
+        raise RError(f"'{names[int(spans.argmin())]}' is constant, so no bandwidth suits it")
+    widths = validation.best_widths() if bandwidth is None else _checked_widths(bandwidth, names)
+    fitted = cache(lambda: nadaraya_watson.smooth(x, y, window, widths, x))
+    labels = name_attrs(row_names(frame))
+    parts = {
+        "bandwidth": doubles(widths, names),
+        "kernel": kernel,
+        "chosen": bandwidth is None,
+        "cv": deferred(Double, 1, lambda: np.array([validation.error(widths)])),
+        "held.out": len(validation.held_out),
+        "fitted.values": deferred(Double, len(y), fitted, labels),
+        "residuals": deferred(Double, len(y), lambda: y - fitted(), labels),
+        "na.action": frame.attr("na.action"),
+        "call": call,
+        "terms": frame.attr("terms"),
+        "model": frame,
+    }
+    return fit_list(parts, ("kernreg",))
+
+
+class _Fit:
+    """The numbers in a `kernreg` list."""
+
+    def __init__(self, fit: RList) -> None:
+        self.terms, self.frame = fit["terms"], fit["model"]
+        self.names = _predictor_names(self.terms)
+        self.x, self.y = _predictors(self.frame, self.names), numeric_response(self.frame)
+        self.window = _window_of(fit)
+        self.widths = _checked_widths(fit["bandwidth"], self.names)
+
+    def at(self, points: Array) -> Array:
+        return with_na(nadaraya_watson.smooth(self.x, self.y, self.window, self.widths, points))
+
+    def points(self, given: Value) -> Array:
+        """From a data frame, or from bare values of the predictors."""
+        if isinstance(given, RList):
+            return _predictors(
+                frames.prediction_frame(delete_response(self.terms), given), self.names
+            )
+        values, width = as_doubles(given), len(self.names)
+        dim = dim_of(given) or ((len(values), 1) if width == 1 else (1, len(values)))
+        if not is_number_like(given) or dim[1:] != (width,):
+            raise RError(f"the points need a value of each of {', '.join(self.names)}")
+        return values.reshape(dim, order="F")
+
+
+def _window_of(fit: RList) -> Window:
+    return WINDOWS[as_strings(fit["kernel"])[0]]
+
+
+@method("predict.kernreg(object, newdata = NULL, interval, se.fit = FALSE, ...)")
+def predict_kernreg(object: RList, newdata: Value) -> Value:
+    """The weighted mean at new points; NA where no case is within the window."""
+    if newdata is None:
+        return padded(object, object["fitted.values"])
+    fit = _Fit(object)
+    names = row_names(newdata) if inherits(newdata, "data.frame") else None
+    values = fit.at(fit.points(newdata))
+    return doubles(values, names if names is not None and len(names) == len(values) else None)
+
+
+@method("weights.kernreg(object, at, ...)")
+def kernreg_weights(object: RList, at: Value) -> Value:
+    """The weight of each case at a point; they sum to 1. Several points give a row each."""
+    fit = _Fit(object)
+    points = fit.points(at)
+    check_length(len(points) * len(fit.y))
+    weights = with_na(nadaraya_watson.case_weights(fit.x, fit.window, fit.widths, points))
+    names = row_names(fit.frame)
+    return doubles(weights, names) if len(points) == 1 else matrix(weights, None, names)
+
+
+@method(f"print.kernreg(x, {SUMMARY_DIGITS}, ...)", visible=False)
+def print_kernreg(r: Evaluator, x: RList, digits: Count) -> Value:
+    """Show the kernel, the bandwidth and how well the fit predicts cases left out."""
+    fit, error = _Fit(x), as_doubles(x["cv"])[0]
+    widths = ", ".join(
+        f"{n} {shown(h, digits)}" for n, h in zip(fit.names, fit.widths, strict=True)
+    )
+    kernel = as_strings(x["kernel"])[0]
+    sampled = f" (on {x['held.out']} of the cases)" * (x["held.out"] != len(fit.y))
+    r.out.lines(
+        (
+            f"\nCall:\n{call_lines(x['call'])}\n",
+            f"Nadaraya-Watson regression on {len(fit.y)} cases, {kernel} kernel",
+            f"Bandwidth{', chosen by leave-one-out' * (x['chosen'] is True)}: {widths}",
+            f"Leave-one-out RMSE: {shown(math.sqrt(error), digits)},"
+            f"  R-squared: {shown(1 - error / fit.y.var(), digits)}{sampled}\n",
+        )
+    )
+    return x
+
+
+def _curve(fit: _Fit) -> tuple[Array, Array]:
+    grid = np.linspace(fit.x.min(), fit.x.max(), _CURVE_POINTS)
+    return grid, fit.at(grid[:, None])
+
+
+@method("lines.kernreg(x, ...)", visible=False)
+def add_kernreg_curve(r: Evaluator, x: RList, dots: Dots) -> None:
+    """Add the fitted curve of one predictor to a plot."""
+    fit = _Fit(x)
+    if len(fit.names) > 1:
+        raise RError("a curve needs a fit with one predictor")
+    r.call("lines", *_curve(fit), dots)
+
+
+@method("plot.kernreg(x, ...)", visible=False)
+def plot_kernreg(r: Evaluator, x: RList, dots: Dots) -> None:
+    """Draw the curve over the data, contours for two predictors, or else observed on fitted."""
+    fit, response = _Fit(x), x["model"].items()[0][0]
+    if len(fit.names) == 1:
+        labels = with_defaults(dots, xlab=fit.names[0], ylab=response, col="grey45")
+        r.call("plot", fit.x[:, 0], fit.y, labels)
+        r.call("lines", *_curve(fit), lwd=2, col="blue")
+    elif len(fit.names) == 2:
+        axes = [np.linspace(column.min(), column.max(), _CONTOUR_POINTS) for column in fit.x.T]
+        grid = np.column_stack([side.ravel() for side in np.meshgrid(*axes, indexing="ij")])
+        labels = with_defaults(
+            dots, xlab=fit.names[0], ylab=fit.names[1], main=response, col="grey45"
+        )
+        r.call("plot", fit.x[:, 0], fit.x[:, 1], labels)
+        r.call("contour", *axes, fit.at(grid).reshape(_CONTOUR_POINTS, -1), add=True, col="blue")
+    else:
+        r.call("plot", x["fitted.values"], fit.y, with_defaults(dots, xlab="Fitted", ylab=response))
+        r.call("abline", 0, 1, lty=2)
+
+
+@builtin(f"parzen(x, bandwidth = NULL, {_KERNELS}, n = 512, from, to, na.rm = FALSE, data = NULL)")
+def parzen(
+    r: Evaluator,
+    call: MatchedCall,
+    x: Lazy,
+    bandwidth: Value,
+    kernel: Choice,
+    n: Count,
+    from_: float | None,
+    to: float | None,
+    na_rm: bool,
+    data: Value,
+) -> RList:
+    """The Rosenblatt-Parzen estimate of a density, of a vector or of `~ variable`.
+
+    `bandwidth` is the half-width of the window, as in `kernreg`; left out, it follows Silverman's
+    rule of thumb.
+    """
+    value, label = x.force(), x.text
+    if inherits(value, "formula"):
+        if isinstance(bandwidth, RList):  # parzen(~ x, data), as other formula functions are called
+            data, bandwidth = bandwidth, None
+        frame = frames.model_frame(r, value, data)
+        if len(frame) != 1:
+            raise RError("the formula must name one variable, as in ~ x")
+        label, value = frame.items()[0]
+    if not is_number_like(value):
+        raise RError("'x' must be numeric")
+    sample, window = as_doubles(value), WINDOWS[kernel]
+    sample = sample[~np.isnan(sample)] if na_rm else sample
+    if not len(sample) or not np.isfinite(sample).all():
+        raise RError("'x' must have finite values only: na.rm = TRUE drops the missing ones")
+    if bandwidth is None and not np.ptp(sample):
+        raise RError("'x' has only one value, so give a 'bandwidth'")
+    width = (
+        nadaraya_watson.reference_width(sample, window)
+        if bandwidth is None
+        else float(_checked_widths(bandwidth, [label])[0])
+    )
+    margin = width * min(window.reach, 4)
+    ends = (
+        sample.min() - margin if from_ is None else from_,
+        sample.max() + margin if to is None else to,
+    )
+    grid = np.linspace(*ends, check_length(n))
+    parts = {
+        "x": grid,
+        "y": nadaraya_watson.density(sample, window, width, grid),
+        "bandwidth": width,
+        "kernel": kernel,
+        "n": len(sample),
+        "data": sample,
+        "data.name": label,
+        "call": call,
+    }
+    return named_list(parts, "parzen")
+
+
+@method("predict.parzen(object, newdata = object$data, ...)")
+def predict_parzen(object: RList, newdata: Value) -> Array:
+    """The estimated density at given values."""
+    if isinstance(newdata, RList):
+        name = as_strings(object["data.name"])[0]
+        if name not in newdata and len(newdata) != 1:
+            raise RError(f"'newdata' has no column '{name}'")
+        newdata = newdata[name] if name in newdata else newdata.data[0]
+    width = float(as_doubles(object["bandwidth"])[0])
+    return nadaraya_watson.density(
+        as_doubles(object["data"]), _window_of(object), width, as_doubles(newdata)
+    )
+
+
+@method(f"print.parzen(x, {SUMMARY_DIGITS}, ...)", visible=False)
+def print_parzen(r: Evaluator, x: RList, digits: Count) -> Value:
+    """Show the kernel, the bandwidth and the mode of a density estimate."""
+    name, kernel = (as_strings(x[part])[0] for part in ("data.name", "kernel"))
+    r.out.line(f"\nRosenblatt-Parzen density of {name}: {x['n']} cases, {kernel} kernel")
+    r.out.line(f"Bandwidth: {shown(as_doubles(x['bandwidth'])[0], digits)}")
+    if len(heights := as_doubles(x["y"])):
+        mode = as_doubles(x["x"])[heights.argmax()]
+        r.out.line(f"Highest density: {shown(heights.max(), digits)} at {shown(mode, digits)}\n")
+    return x
+
+
+@method("plot.parzen(x, ...)", visible=False)
+def plot_parzen(r: Evaluator, x: RList, dots: Dots) -> None:
+    """Draw a density estimate."""
+    title = f"Rosenblatt-Parzen density, bandwidth {shown(as_doubles(x['bandwidth'])[0], 3)}"
+    labels = with_defaults(dots, type="l", xlab=x["data.name"], ylab="Density", main=title)
+    r.call("plot", x["x"], x["y"], labels)
+    r.call("abline", h=0, col="grey")
