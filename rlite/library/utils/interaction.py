@@ -1,0 +1,126 @@
+"""Functions that talk to the person at the console."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlite.library.api import (
+    MISSING,
+    Evaluator,
+    Lazy,
+    RError,
+    Strings,
+    Value,
+    builtin,
+)
+from rlite.library.base.pasting import texts_or_na
+from rlite.printing.text import pad_all
+from rlite.runtime.build import strings
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.evaluator import current
+from rlite.runtime.frames import row_count
+from rlite.runtime.values import NA
+
+_WIDEST = 10000
+
+
+class Pages(NamedTuple):
+    """Rows to look through; `lines` gives those from one position up to another."""
+
+    title: str
+    rows: int
+    lines: Callable[[int, int], list[str]]
+    has_header: bool = False  # whether `lines` starts with one more, which names the columns
+
+
+class FrontEnd:
+    """What a front end may do better; it puts its own in the session's `states`."""
+
+    def page(self, pages: Pages) -> None:
+        current().out.lines(pages.lines(0, pages.rows))
+
+    def history(self) -> list[str]:
+        return []
+
+
+def page_text(r: Evaluator, title: str, lines: list[str]) -> None:
+    r.state(FrontEnd).page(Pages(title, len(lines), lambda start, stop: lines[start:stop]))
+
+
+@builtin('readline(prompt = "")')
+def readline(r: Evaluator, prompt: str) -> str:
+    """Ask for a line of text. A script gets an empty string."""
+    if not r.interactive:
+        r.out.line(prompt)
+        return ""
+    return (r.out.read_line(prompt) or "").strip(" \t")
+
+
+@builtin("menu(choices, graphics = FALSE, title = NULL)", ignore=("graphics",))
+def menu(r: Evaluator, choices: Strings, title: str | None) -> int:
+    """Ask the user to pick one of the choices; give its number, or 0 for none."""
+    if not r.interactive:
+        raise RError("menu() cannot be used non-interactively")
+    texts = texts_or_na(choices)
+    numbers = [str(number) for number in range(1, len(texts) + 1)]
+    items = [f"{label}: {text}" for label, text in zip(pad_all(numbers), texts, strict=True)]
+    r.out.lines([*([f"{title} "] if title else []), "", *items, ""])
+    while (answer := r.out.read_line("Selection: ")) is not None and answer.strip() != "0":
+        for options in (numbers, texts):
+            if answer.strip() in options:
+                return options.index(answer.strip()) + 1
+        r.out.line("Enter an item from the menu, or 0 to exit")
+    return 0
+
+
+@builtin(
+    "select.list(choices, preselect = NULL, multiple = FALSE, title = NULL, graphics = FALSE)",
+    ignore=("graphics", "preselect"),
+)
+def select_list(r: Evaluator, choices: Strings, title: str | None) -> Value:
+    """Ask the user to pick one of the choices; give it, or an empty string for none."""
+    number = menu(r, choices, title)
+    return strings(choices[number - 1 : number]) if number else ""
+
+
+@builtin("askYesNo(msg, default = TRUE)")
+def ask_yes_no(r: Evaluator, msg: str, default: Value) -> Value:
+    """Ask a question; give TRUE for yes, FALSE for no and NA for cancel."""
+    answers = {"Yes": True, "No": False, "Cancel": NA}
+    shown = "/".join(word if value is default else word.lower() for word, value in answers.items())
+    if not (answer := readline(r, f"{msg} ({shown}) ")):
+        return default
+    for word, value in answers.items():
+        if word.startswith(answer.capitalize()):
+            return value  # type: ignore[return-value]
+    raise RError(f"Unrecognized response ‘{answer}’")
+
+
+@builtin("View(x, title)", visible=False)
+def view(r: Evaluator, x: Lazy, title: str | None) -> None:
+    """Page through a table in the console. In a script it does nothing."""
+    label, value = title or x.text, x.force()
+    if not r.interactive:
+        return
+    table = r.call("as.data.frame", value)
+
+    def lines(start: int, stop: int) -> list[str]:
+        rows = r.call("[", table, np.arange(start + 1, stop + 1), MISSING, drop=False)
+        with r.out.captured() as pieces:
+            r.call("print.data.frame", rows, width=_WIDEST, max=2**31 - 1)
+        return "".join(pieces).splitlines()
+
+    r.state(FrontEnd).page(Pages(label, row_count(table), lines, has_header=True))
+
+
+@builtin("history(max.show = 25, reverse = FALSE, pattern, ...)", visible=False)
+def history(r: Evaluator, max_show: float, reverse: bool, pattern: str | None) -> None:
+    """Show the latest commands, or those that match a pattern."""
+    commands = r.state(FrontEnd).history()
+    if pattern is not None:
+        commands = as_strings(r.call("grep", pattern, strings(commands), value=True)).tolist()
+    latest = commands[int(max(len(commands) - max_show, 0)) :]
+    page_text(r, "History", "\n".join(latest[::-1] if reverse else latest).splitlines())
