@@ -55,7 +55,7 @@ def day_number(year: Any, month: Any, day: Any) -> Numbers:
 def is_date(year: Numbers, month: Numbers, day: Numbers) -> NDArray[np.bool_]:
     """Whether the calendar has such a day."""
     is_within = day_number(year, month, day) < day_number(year, month + 1, 1)
-    return (month >= 1) & (month <= 12) & (day >= 1) & is_within  # type: ignore[no-any-return]
+    return (month >= 1) & (month <= 12) & (day >= 1) & is_within
 
 
 def broken_down(instants: Numbers, zone: Zone) -> Fields:

@@ -95,7 +95,7 @@ def _column(code: re.Match[str], fields: Fields, digits: int) -> list[str]:
     if letter == "z":
         return _each_distinct(np.nan_to_num(fields.gmtoff), _offset_text)
     if letter == "Z":
-        return fields.zone.tolist()  # type: ignore[no-any-return]
+        return fields.zone.tolist()
     return ["%" if letter == "%" else code[0]] * len(fields.sec)
 
 
@@ -111,4 +111,4 @@ def written(fields: Fields, template: str, digits: int = 0) -> list[str | None]:
     texts = np.full(len(known), None)
     texts[known] = list(map("".join, zip(*columns, [template[end:]] * count, strict=True)))
     texts[fields.sec == np.inf], texts[fields.sec == -np.inf] = "Inf", "-Inf"
-    return texts.tolist()  # type: ignore[no-any-return]
+    return texts.tolist()

@@ -25,7 +25,7 @@ def edit_distance(source: str, target: str, partial: bool = False) -> int:
     return min(row) if partial else row[-1]
 
 
-def _near(pattern: Array, x: Array, max_distance: Value, ignore_case: bool) -> Array:
+def _near(pattern: Value, x: Array, max_distance: Value, ignore_case: bool) -> Array:
     wanted, names = first_of(pattern, "pattern"), names_of(max_distance)
     if not wanted:
         raise RError("'pattern' must be a non-empty character string")
@@ -46,7 +46,7 @@ def _near(pattern: Array, x: Array, max_distance: Value, ignore_case: bool) -> A
     " fixed = TRUE, useBytes = FALSE)",
     ignore=("useBytes",),
 )
-def agrep(pattern: Strings, x: Value, max_distance: Value, ignore_case: bool, value: bool) -> Any:
+def agrep(pattern: Value, x: Value, max_distance: Value, ignore_case: bool, value: bool) -> Any:
     """The positions of the strings that contain something close to `pattern`."""
     return chosen(x, _near(pattern, character_of(x).data, max_distance, ignore_case) == 1, value)
 
@@ -56,6 +56,6 @@ def agrep(pattern: Strings, x: Value, max_distance: Value, ignore_case: bool, va
     " useBytes = FALSE)",
     ignore=("useBytes",),
 )
-def agrepl(pattern: Strings, x: Strings, max_distance: Value, ignore_case: bool) -> Logical:
+def agrepl(pattern: Value, x: Strings, max_distance: Value, ignore_case: bool) -> Logical:
     """Whether each string contains something close to `pattern`."""
     return Logical(_near(pattern, x, max_distance, ignore_case))

@@ -48,7 +48,7 @@ def _one_string(x: Value) -> str | None:
         raise RError(problem)
     if len(vector) > 1:
         warn(f"{problem}\nall but the first element will be ignored")
-    return vector.data[0]  # type: ignore[no-any-return]
+    return vector.data[0]
 
 
 @builtin("utf8ToInt(x)")

@@ -38,7 +38,7 @@ def _real_texts(data: Array, spec: Spec) -> list[str]:
     others = [non_finite_text(number) for number in data[~finite].tolist()]
     spec = spec._replace(width=str(max(int(spec.width or 0), widest(others))))
     texts[~finite] = list(map(spec.padded, others))
-    return texts.tolist()  # type: ignore[no-any-return]
+    return texts.tolist()
 
 
 def _number_texts(x: Atomic, spec: Spec) -> list[str]:

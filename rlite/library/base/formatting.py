@@ -26,6 +26,7 @@ from rlite.library.api import (
     method,
     option,
 )
+from rlite.library.base.sprintf import Spec, double_fields
 from rlite.printing.cells import complex_cells
 from rlite.printing.display import environment_text
 from rlite.printing.marks import Marks
@@ -75,9 +76,28 @@ def format_number(number: float, digits: int | None = None) -> str:
     return format_numbers(number, digits)[0]
 
 
+def _representatives(data: Array, digits: int) -> Array:
+    """One number of each sign, exponent and count of digits needed; they decide the layout."""
+    data = data[np.isfinite(data)]
+    exponents = np.floor(np.log10(np.abs(data)))
+    scaled = np.abs(data) * 10.0 ** (digits - 1 - exponents)
+    mantissas = np.rint(np.nan_to_num(scaled, posinf=0))
+    is_clear = (np.abs(scaled - mantissas) < 0.499) & (mantissas < 10.0**digits)
+    whole = mantissas.astype(np.int64)
+    zeros = sum(whole % 10**count == 0 for count in range(digits))
+    kinds = (exponents[is_clear] + 400) * 64 + (zeros * 2 + (data < 0))[is_clear]
+    chosen = np.zeros(800 * 64)
+    chosen[kinds.astype(np.intp)] = data[is_clear]
+    return np.concatenate((chosen[chosen != 0], data[~is_clear]))
+
+
 def _double_texts(data: Array, digits: int, nsmall: int, scipen: int | None) -> list[str]:
-    numbers = data.tolist()
-    return list(map(common_format(numbers, digits, nsmall, scipen).text, numbers))
+    if len(data) < 500 or digits > 11:
+        numbers = data.tolist()
+        return list(map(common_format(numbers, digits, nsmall, scipen).text, numbers))
+    layout = common_format(_representatives(data, digits).tolist(), digits, nsmall, scipen)
+    spec = Spec("", "", str(layout.decimals), "e" if layout.scientific else "f")
+    return double_fields((data + 0.0).tolist(), spec)
 
 
 def _scipen(scientific: Value) -> int | None:
@@ -204,7 +224,7 @@ def format_default(
         texts = complex_cells(vector.data, digits)
     else:
         texts = ["NA" if text is None else text for text in as_strings(vector).tolist()]
-    width = max(width or 0, 0 if trim is True else widest(texts))
+    width = max(width or 0, 0 if trim is True else max(map(len, texts), default=0))
     texts = [text.rjust(width) for text in texts]
     marks = read_marks(
         big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, False,

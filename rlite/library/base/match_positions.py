@@ -108,7 +108,7 @@ def _for_each(locate: Callable[[Pattern, str, Attrs], Value]) -> Callable[[Patte
 
 
 def _declare(name: str, locate: Callable[[Pattern, Array], Value], description: str) -> None:
-    def body(pattern: Strings, text: Strings, ignore_case: bool, perl: bool, fixed: bool) -> Value:
+    def body(pattern: Value, text: Strings, ignore_case: bool, perl: bool, fixed: bool) -> Value:
         wanted = read_pattern(pattern, ignore_case, perl, fixed)
         if wanted is None:
             return locate(Pattern(""), np.full(len(text), None))

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
+from itertools import cycle, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.library.api import RError, Strings, Value, builtin, warn
-from rlite.library.base.pasting import recycled
+from rlite.interpreter.parameters import to_strings
+from rlite.library.api import RError, Value, builtin, warn
+from rlite.library.base.regex_syntax import compile_pattern
 from rlite.library.base.strings import changed, character_of, first_of, map_texts
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import boxed, filled, name_attrs, string_array, strings
-from rlite.runtime.values import NA_STRING, Array, Character, Integer, Logical, RList
+from rlite.runtime.values import Array, Character, Integer, Logical, RList
 
 MATCH_FORMALS = "ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE"
 _SPECIAL = re.compile(r"[\\|()\[{^$*+?.]")
@@ -32,17 +34,15 @@ class Pattern(NamedTuple):
 
     @property
     def is_literal(self) -> bool:
-        """Whether plain string methods will do, which are faster and need no import."""
+        """Whether plain string methods will do, which are faster."""
         return self.fixed or not (self.ignore_case or _SPECIAL.search(self.text))
 
     @property
     def compiled(self) -> Any:
-        from rlite.library.base.regex_syntax import compile_pattern
-
         return compile_pattern(*self)
 
 
-def read_pattern(pattern: Array, ignore_case: bool, perl: bool, fixed: bool) -> Pattern | None:
+def read_pattern(pattern: Value, ignore_case: bool, perl: bool, fixed: bool) -> Pattern | None:
     """The pattern that the arguments describe; None if it is NA."""
     if fixed and ignore_case:
         warn("argument 'ignore.case = TRUE' will be ignored")
@@ -58,7 +58,7 @@ def _found(pattern: Pattern, data: Array) -> Array:
         wanted = pattern.text
         return np.array([text is not None and wanted in text for text in data.tolist()], bool)
     search = pattern.compiled.search
-    return np.array(map_texts(lambda text: search(text) is not None, data, False), bool)
+    return np.fromiter(map(bool, map_texts(search, data)), bool, len(data))
 
 
 def chosen(x: Value, found: Array, value: bool) -> Any:
@@ -70,10 +70,13 @@ def chosen(x: Value, found: Array, value: bool) -> Any:
 
 
 @builtin(f"grepl(pattern, x, {MATCH_FORMALS})", ignore=("useBytes",))
-def grepl(pattern: Strings, x: Strings, ignore_case: bool, perl: bool, fixed: bool) -> Any:
+def grepl(pattern: Value, x: Value, ignore_case: bool, perl: bool, fixed: bool) -> Any:
     """Whether each string contains a match of a regular expression."""
     wanted = read_pattern(pattern, ignore_case, perl, fixed)
-    return filled(Logical, len(x), Logical.na) if wanted is None else _found(wanted, x)
+    if wanted is not None and type(x) is str:
+        return wanted.compiled.search(x) is not None
+    texts = character_of(x).data
+    return filled(Logical, len(texts), Logical.na) if wanted is None else _found(wanted, texts)
 
 
 def _declare_grep(name: str, gives_values: str) -> None:
@@ -83,7 +86,7 @@ def _declare_grep(name: str, gives_values: str) -> None:
         ignore=("useBytes",),
     )
     def grep(
-        pattern: Strings, x: Value, ignore_case: bool, perl: bool, value: bool, fixed: bool,
+        pattern: Value, x: Value, ignore_case: bool, perl: bool, value: bool, fixed: bool,
         invert: bool,
     ) -> Any:  # fmt: skip
         """The positions of the strings that match a regular expression, or those strings."""
@@ -117,6 +120,7 @@ def _expander(replacement: str, perl: bool, groups: int) -> str | Callable[[Any]
     )
 
 
+@lru_cache(maxsize=256)
 def _replacer(pattern: Pattern, replacement: str, every: bool) -> Callable[[str], str]:
     if pattern.fixed and not pattern.text:
         raise RError("zero-length pattern")
@@ -141,7 +145,7 @@ def _replacer(pattern: Pattern, replacement: str, every: bool) -> Callable[[str]
     return replace_all
 
 
-def _substitute(wanted: Pattern | None, replacement: Array, x: Value, every: bool) -> Value:
+def _substitute(wanted: Pattern | None, replacement: Value, x: Value, every: bool) -> Value:
     new = first_of(replacement, "replacement")
     if wanted is None:
         return changed(x, lambda text: None)
@@ -153,7 +157,7 @@ def _substitute(wanted: Pattern | None, replacement: Array, x: Value, every: boo
 
 @builtin(f"sub(pattern, replacement, x, {MATCH_FORMALS})", ignore=("useBytes",))
 def sub(
-    pattern: Strings, replacement: Strings, x: Value, ignore_case: bool, perl: bool, fixed: bool
+    pattern: Value, replacement: Value, x: Value, ignore_case: bool, perl: bool, fixed: bool
 ) -> Value:
     r"""Replace the first match in each string; "\\1" in the replacement is the first group."""
     return _substitute(read_pattern(pattern, ignore_case, perl, fixed), replacement, x, False)
@@ -161,7 +165,7 @@ def sub(
 
 @builtin(f"gsub(pattern, replacement, x, {MATCH_FORMALS})", ignore=("useBytes",))
 def gsub(
-    pattern: Strings, replacement: Strings, x: Value, ignore_case: bool, perl: bool, fixed: bool
+    pattern: Value, replacement: Value, x: Value, ignore_case: bool, perl: bool, fixed: bool
 ) -> Value:
     r"""Replace every match in each string; "\\1" in the replacement is the first group."""
     return _substitute(read_pattern(pattern, ignore_case, perl, fixed), replacement, x, True)
@@ -181,6 +185,7 @@ def _split_by_search(compiled: Any, text: str, looks_back: bool) -> list[str]:
     return pieces
 
 
+@lru_cache(maxsize=256)
 def _splitter(split: str | None, perl: bool, fixed: bool) -> Callable[[str], list[str]]:
     if split is None:
         return lambda text: [text]
@@ -199,14 +204,18 @@ def _splitter(split: str | None, perl: bool, fixed: bool) -> Callable[[str], lis
 
 
 @builtin("strsplit(x, split, fixed = FALSE, perl = FALSE, useBytes = FALSE)", ignore=("useBytes",))
-def strsplit(x: Value, split: Strings, fixed: bool, perl: bool) -> RList:
+def strsplit(x: Value, split: Value, fixed: bool, perl: bool) -> RList:
     """A list with the pieces of each string; an empty `split` gives single characters."""
+    if type(x) is str and type(split) is str:
+        return RList([Character(np.array(_splitter(split, perl, fixed)(x), object))])
     vector = boxed(x)
     if not isinstance(vector, Character):
         raise RError("non-character argument")
-    splitters = [_splitter(each, perl, fixed) for each in split.tolist() or [""]]
-    pieces = [
-        NA_STRING if text is None else Character(string_array(splitter(text)))
-        for text, splitter in zip(vector.data, recycled(splitters, len(vector)), strict=True)
-    ]
-    return RList(pieces, name_attrs(vector.names))
+    splitters = [_splitter(each, perl, fixed) for each in to_strings(split).tolist() or [""]]
+    pieces: list[str | None] = []
+    ends = [0]
+    for text, splitter in zip(vector.data.tolist(), cycle(splitters)):
+        pieces += (None,) if text is None else splitter(text)
+        ends.append(len(pieces))
+    joined = string_array(pieces)  # slices of one array cost less than an array for each string
+    return RList([Character(joined[a:b]) for a, b in pairwise(ends)], name_attrs(vector.names))

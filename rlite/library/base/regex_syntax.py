@@ -1,12 +1,11 @@
-"""R's two dialects of regular expression, translated for the `regex` package."""
+"""R's two dialects of regular expression, translated for Python."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
-
-import regex
 
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
@@ -22,6 +21,7 @@ _PERL_TOKEN = re.compile(
     re.DOTALL,
 )
 _SET_MEMBER = re.compile(rf"{_NAMED_CLASS}|[\\\[]")
+_BEYOND_RE = re.compile(r"\[[:\[]|--|&&|~~|\|\|")
 _HEX_ESCAPE = re.compile(r"\\x\{([0-9a-fA-F]+)\}")
 _EXTENDED_ESCAPES = {r"\<": r"\m", r"\>": r"\M", r"\e": r"\x1b", "$": r"\Z"}
 _PERL_ESCAPES = {r"\z": r"\Z", r"\Z": r"(?=\n?\Z)", r"\e": r"\x1b", r"\H": r"[^\h]"}
@@ -47,13 +47,13 @@ def _from_extended(pattern: str) -> str:
     for match in _EXTENDED_TOKEN.finditer(pattern):
         token = match[0]
         if match["quoted"] is not None:
-            token = regex.escape(match["quoted"])
+            token = re.escape(match["quoted"])
         elif match["set"]:
             token = _extended_set(token)
         elif token in ("*", "+", "?") and (not parts or parts[-1] in ("(", "|", "^")):
             continue  # a repetition of nothing
         elif token == "(?" and pattern[match.end() : match.end() + 1] in ("=", "!", "<"):
-            raise regex.error("Invalid regexp")
+            raise re.error("Invalid regexp")
         elif token == ")" and not depth:
             token = r"\)"
         elif token[0] == "\\" and token[1:].isalpha() and token[1] not in "abBdDefnrsStwWx":
@@ -66,32 +66,43 @@ def _from_extended(pattern: str) -> str:
 def _from_perl(pattern: str) -> str:
     def translate(match: re.Match[str]) -> str:
         if match["quoted"] is not None:
-            return regex.escape(match["quoted"])  # type: ignore[no-any-return]
+            return re.escape(match["quoted"])
         return _PERL_ESCAPES.get(match[0], match[0])
 
     return _PERL_TOKEN.sub(translate, pattern.removeprefix("(*UCP)"))
+
+
+def _compiled(source: str, flags: str, is_longest: bool) -> Any:
+    """By `re`, which is faster, unless the pattern needs what only `regex` has."""
+    source = _HEX_ESCAPE.sub(lambda match: f"\\U{int(match[1], 16):08x}", source)
+    source = f"(?{flags}){source}" if flags else source
+    if not (is_longest or _BEYOND_RE.search(source)):
+        with suppress(re.error):
+            return re.compile(source)
+    import regex
+
+    try:
+        return regex.compile(source, regex.POSIX if is_longest else 0)
+    except regex.error as error:
+        raise re.error(error.msg) from None
 
 
 @lru_cache(maxsize=512)
 def compile_pattern(
     pattern: str, perl: bool = False, fixed: bool = False, ignore_case: bool = False
 ) -> Any:
-    """A compiled pattern of the `regex` package that matches what R's would."""
+    """A compiled pattern that matches what R's would."""
     if fixed:
-        return regex.compile(regex.escape(pattern))
-    flags = regex.IGNORECASE if ignore_case else 0
+        return re.compile(re.escape(pattern))
+    flags = "i" * ignore_case
     try:
         if perl:
-            source = _from_perl(pattern)
             wants_unicode = re.search(r"\\[pPhHX]|\(\*UCP|[^\x00-\x7f]", pattern)
-            flags |= 0 if wants_unicode else regex.ASCII
-        else:
-            source = _from_extended(pattern)
-            # Of several alternatives POSIX takes the longest, where Perl takes the first.
-            is_longest = "|" in source and not re.search(r"[*+?}]\?", source)
-            flags |= regex.DOTALL | (regex.POSIX if is_longest else 0)
-        return regex.compile(_HEX_ESCAPE.sub(lambda m: f"\\U{int(m[1], 16):08x}", source), flags)
-    except (regex.error, OverflowError, RecursionError) as error:
+            return _compiled(_from_perl(pattern), flags + "a" * (not wants_unicode), False)
+        source = _from_extended(pattern)
+        # Of several alternatives POSIX takes the longest, where Perl takes the first.
+        return _compiled(source, flags + "s", "|" in source and not re.search(r"[*+?}]\?", source))
+    except (re.error, OverflowError, RecursionError) as error:
         problem = getattr(error, "msg", "pattern is too large")
     if perl:
         warn(f"PCRE pattern compilation error\n\t'{problem}'")

@@ -202,9 +202,41 @@ def _rows_of(x: Any, rows: list[int]) -> Any:
     return x.like([x.data[i] for i in at] if isinstance(x.data, list) else x.data[at], attrs)
 
 
+@lru_cache(maxsize=512)
+def _python_template(fmt: str) -> tuple[str, str] | None:
+    """A format for Python's `%`, and its letters; None if Python would read it otherwise."""
+    parts = _parse(fmt)
+    specs = [part for part in parts if isinstance(part, Spec)]
+    if any(
+        s.argument != n or s.star is not None or s.letter in "oxXaA" for n, s in enumerate(specs)
+    ):
+        return None
+    pieces = (p.replace("%", "%%") if isinstance(p, str) else p.template for p in parts)
+    return "".join(pieces), "".join(spec.letter for spec in specs)
+
+
+def _format_scalars(fmt: str, args: list[Any]) -> str | None:
+    """The quick way, for loops; None unless Python writes each argument just as R does."""
+    template, letters = _python_template(fmt) or ("", "")
+    if not template or len(letters) != len(args):
+        return None
+    for letter, x in zip(letters, args, strict=True):
+        if type(x) is str:
+            fits = letter == "s" and x.isascii()
+        elif type(x) is float:
+            fits = letter != "s" and abs(x) <= MAX_INTEGER and (letter not in "di" or x == int(x))
+        else:
+            fits = type(x) is int
+        if not fits:
+            return None
+    return template % tuple(args)
+
+
 @builtin("sprintf(fmt, ...)")
 def sprintf(fmt: Value, dots: Dots) -> Value:
     """Put values into a C-style template, such as "%5.2f" or "%d items", element by element."""
+    if type(fmt) is str and (text := _format_scalars(fmt, dots.values)) is not None:
+        return text
     templates = fmt if type(fmt) is str else boxed(fmt)
     if not isinstance(templates, (str, Character)):
         raise RError("'fmt' is not a character vector")

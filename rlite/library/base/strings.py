@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Choice, Dots, Integers, RError, Strings, Value, builtin, warn
 from rlite.library.base.pasting import recycled, texts_or_na
+from rlite.library.base.regex_syntax import compile_pattern
 from rlite.printing.text import display_width
 from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import inherits
@@ -25,6 +27,7 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     Vector,
+    length,
 )
 
 _SAMPLE = 512
@@ -106,22 +109,24 @@ def _spans(x: Character, start: Array, stop: Array) -> Any:
 
 
 @builtin("substr(x, start, stop)")
-def substr(x: Value, start: Integers, stop: Integers) -> Value:
+def substr(x: Value, start: Any, stop: Any) -> Value:
     """The characters of each string from position `start` to `stop`."""
-    if len(start) == len(stop) == 1 and min(first := int(start[0]), last := int(stop[0])) > 0:
-        return changed(x, lambda text: text[first - 1 : last])
+    if type(start) in (int, float) and type(stop) in (int, float) and 1 <= start <= stop < 2**31:
+        part = slice(int(start) - 1, int(stop))
+        return x[part] if type(x) is str else changed(x, itemgetter(part))
     vector = character_of(x)
-    parts = [text and text[begin:end] for text, begin, end in _spans(vector, start, stop)]
+    spans = _spans(vector, as_integers(start), as_integers(stop))
+    parts = [text and text[begin:end] for text, begin, end in spans]
     return Character(string_array(parts), vector.attrs)
 
 
 @builtin("substring(text, first, last = 1000000L)")
-def substring(text: Value, first: Integers, last: Integers) -> Value:
+def substring(text: Value, first: Value, last: Value) -> Value:
     """Like `substr`, but one string is used again for each pair of positions."""
-    vector, count = character_of(text), max(len(first), len(last))
-    if 0 < len(vector) < count:
-        vector = Character(np.resize(vector.data, count))
-    return substr(vector, first, last)
+    if (count := max(length(first), length(last))) > 1:
+        vector = character_of(text)
+        text = Character(np.resize(vector.data, count)) if 0 < len(vector) < count else vector
+    return substr(text, first, last)
 
 
 @builtin("`substr<-`(x, start, stop, value)")
@@ -205,8 +210,6 @@ def trimws(x: Value, which: Choice, whitespace: str) -> Value:
     if whitespace == "[ \t\r\n]":
         strip = {"both": str.strip, "left": str.lstrip, "right": str.rstrip}[which]
         return changed(x, lambda text: strip(text, " \t\r\n"))
-    from rlite.library.base.regex_syntax import compile_pattern  # slow to import, and rare here
-
     left, right = f"^{whitespace}+", f"{whitespace}+$"
     ends = {"both": f"{left}|{right}", "left": left, "right": right}[which]
     pattern = compile_pattern(ends, perl=True)
@@ -317,13 +320,16 @@ def charmatch(x: Strings, table: Strings, nomatch: Value) -> Integer:
     return Integer(np.array(places, np.int32))
 
 
-def first_of(texts: Array, name: str) -> str | None:
+def first_of(x: Value, name: str) -> str | None:
     """The one string that an argument should be; R warns of any more."""
+    if type(x) is str:
+        return x
+    texts = to_strings(x)
     if not len(texts):
         raise RError(f"invalid '{name}' argument")
     if len(texts) > 1:
         warn(f"argument '{name}' has length > 1 and only the first element will be used")
-    return texts[0]  # type: ignore[no-any-return]
+    return texts[0]
 
 
 @builtin("gettext(..., domain = NULL, trim = TRUE)", ignore=("domain", "trim"))

@@ -135,7 +135,7 @@ def _declare_operators(kind: str) -> None:
         if op in _COMPARISONS:
             is_text = isinstance(boxed(other), Character) or is_factor(other)
             sides = [converted_for(model, e) if is_text else bare(compact(e)) for e in (e1, e2)]
-            return compare(op, *sides)  # type: ignore[no-any-return]
+            return compare(op, *sides)
         if op == "-":
             return _subtract(r, kind, e1, e2)
         if op != "+" or _kind(other) == kind:
@@ -210,7 +210,7 @@ def extremes(r: Evaluator, dispatch: Dispatch, dots: Dots, na_rm: bool) -> Value
         model = make_duration(None, common_units(values))
     extra = {"finite": dots.get("finite")} if "finite" in dots else {}
     result = r.call(name, *[converted_for(model, x) for x in values], na_rm=na_rm, **extra)
-    return restored(first, like(model, result))  # type: ignore[no-any-return]
+    return restored(first, like(model, result))
 
 
 @method("mean.Date(x, ...)", aliases=("mean.POSIXct", "mean.POSIXlt", "mean.difftime"))
@@ -247,7 +247,7 @@ def summarise_times(r: Evaluator, object: Value, dots: Dots) -> Vector:
 def julian_date(x: Value, origin: Value, dots: Dots) -> Value:
     """Days since `origin`, by default 1 January 1970."""
     origin = make_date(0.0) if origin is None else origin
-    return boxed(arithmetic("-", bare(x), bare(origin))).with_attrs({"origin": origin})  # type: ignore[no-any-return]
+    return boxed(arithmetic("-", bare(x), bare(origin))).with_attrs({"origin": origin})
 
 
 @method("julian.POSIXt(x, origin = NULL, ...)")

@@ -137,7 +137,7 @@ def as_date(x: Lazy, dots: Dots) -> Value:
     """Convert text, numbers or times to dates; `format` gives the layout of text."""
     value = x.force()
     if inherits(value, "Date"):
-        return value  # type: ignore[no-any-return]
+        return value
     if _is_all_na(value):
         return make_date(numbers(as_doubles(value), names_of(value)))
     if _is_text(value):
@@ -165,7 +165,7 @@ def as_posixct(
     if inherits(value, "POSIXlt") and tz:
         return make_time(numbers(zone_named(tz).instants(fields_of(value).clock)), tz)
     if inherits(value, "POSIXt"):
-        return make_time(value, tz) if tz else compact(value)  # type: ignore[no-any-return]
+        return make_time(value, tz) if tz else compact(value)
     if inherits(value, "Date"):
         return make_time(numbers(instants_of(value), names_of(value)), tz or "UTC")
     if _is_text(value):
@@ -186,7 +186,7 @@ def as_posixct(
 def as_posixlt(r: Evaluator, x: Lazy, tz: str | None, dots: Dots) -> Value:
     """Convert to times kept as a list of their parts: `year`, `mon`, `mday`, `hour` and so on."""
     if inherits(value := x.force(), "POSIXlt") and not tz:
-        return value  # type: ignore[no-any-return]
+        return value
     times = r.call("as.POSIXct", x, dots, tz="" if inherits(value, "Date") else tz)
     if inherits(value, "Date") and tz:
         return make_parts(zone_named(tz).instants(as_doubles(times)), tz, names_of(times))

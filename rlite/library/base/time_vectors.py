@@ -109,7 +109,7 @@ def _declare_on_instants(generic: str) -> None:
     @method(f"{generic}.POSIXlt(x, ...)")
     def on_instants(r: Evaluator, x: Value, dots: Dots) -> Value:
         """As for the same times as a `POSIXct`."""
-        return r.call(generic, bare(compact(x)), dots)  # type: ignore[no-any-return]
+        return r.call(generic, bare(compact(x)), dots)
 
 
 for _generic in ("is.na", "is.nan", "is.finite", "is.infinite", "anyNA", "duplicated", "as.double"):

@@ -57,7 +57,7 @@ def representation(dots: Dots) -> RList:
 def empty_instance(r: Evaluator, name: str) -> Value:
     """What a slot of a class holds until it is set."""
     if name in BASIC:
-        return r.eval(parse_one(BASIC[name][1]), r.global_env)  # type: ignore[no-any-return]
+        return r.eval(parse_one(BASIC[name][1]), r.global_env)
     definition = r.state(Classes).defined.get(name)
     if definition is None or definition.is_virtual or type(definition) is not FormalClass:
         members = () if definition is None else definition.members

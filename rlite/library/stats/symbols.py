@@ -19,7 +19,7 @@ def _coded(values: Array, cuts: Array, symbols: Array, eps: float) -> Array:
         raise RError("number of 'cutpoints' must be one more than number of symbols")
     if np.any((values < cuts[0] - eps) | (values > cuts[-1] + eps)):
         raise RError(f"'x' must be between {number_text(cuts[0])} and {number_text(cuts[-1])}")
-    return symbols[np.clip(np.searchsorted(cuts, values) - 1, 0, len(symbols) - 1)]  # type: ignore[no-any-return]
+    return symbols[np.clip(np.searchsorted(cuts, values) - 1, 0, len(symbols) - 1)]
 
 
 def _legend(cuts: Array, symbols: Array, na: str | None) -> str:
