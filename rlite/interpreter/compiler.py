@@ -92,6 +92,15 @@ def _is_small(expr: Value) -> bool:
     return expr.head not in _LARGE_FORMS and all(map(_is_small, expr.args))
 
 
+def _arithmetic_step(expr: Value) -> Call | None:
+    """The binary arithmetic that an operand is, within any parentheses."""
+    if not isinstance(expr, Call) or inline_form(expr) is None:
+        return None
+    if expr.head == "(":
+        return _arithmetic_step(expr.args[0])
+    return expr if expr.head in ARITHMETIC and len(expr.args) == 2 else None
+
+
 def _literal_number(expr: Value) -> bool:
     return type(expr) in (int, float) and math.isfinite(expr)  # type: ignore[arg-type]
 
@@ -336,7 +345,7 @@ class Compiler(FunctionWriter):
         self.line(f"if type({value}) is Owned: {value} = {value}.share()")
         return self.visible(tail, value)
 
-    def scalar_guard(self, call: Call, x: str, y: str) -> tuple[str, str] | None:
+    def scalar_guard(self, call: Call, x: str, y: str) -> tuple[str, str]:
         """A test and the Python expression that it makes right, for two numbers."""
         op = str(call.head)
         tests = [f"type({name}) in NUMBER" for name in (x, y) if name[0] != "("]
@@ -350,9 +359,14 @@ class Compiler(FunctionWriter):
             tests += [f"0 < {y} < 1e15", f"-1e15 < {x} < 1e15"]
             result = f"{x} {'%' if op == '%%' else '//'} {y}"
         elif op == "^":
-            if call.args[1] != 2:
-                return None
             result = f"{x} * 1.0 * {x}"
+            if call.args[1] != 2:
+                tests += [f"1e-6 < {x} < 1e6", f"-50 < {y} < 50"]  # Python raises on overflow
+                result = (
+                    f"float({x}) ** {y}"
+                    if y[0] == "("
+                    else f"float({x}) ** {y} if {y} != 2 else {result}"
+                )
         elif op in ("&", "|"):
             tests = [f"type({name}) is bool" for name in (x, y)]
         elif not has_float:
@@ -373,16 +387,28 @@ class Compiler(FunctionWriter):
                 )
                 code = f"({fast.replace(' if ', ') if ')} else {code}"
             return self.visible(tail, self.temporary(code))
-        x, y = self.expression(call.args[0]), self.expression(call.args[1])
+        return self.visible(tail, self.binary(call, is_operand=False))
+
+    def binary(self, call: Call, is_operand: bool) -> str:
+        """With `is_operand`, a long result may be left in a box, for the next step to overwrite."""
+        this, op = self.constant(call), str(call.head)
+        inner = [_arithmetic_step(arg) if op in ARITHMETIC else None for arg in call.args]
+        x, y = (
+            self.expression(arg)
+            if step is None or self.depth > _MAX_INDENT
+            else self.binary(step, True)
+            for arg, step in zip(call.args, inner, strict=True)
+        )
+        code = f"binary(r, {this}, env, {self.text(op)}, {x}, {y})"
         if op == ":":
-            code = f"colon(r, {this}, {x}, {y})"
-        elif op == "^":
-            code = f"power(r, {this}, env, {x}, {y})"
-        else:
-            code = f"binary(r, {this}, env, {self.text(str(op))}, {x}, {y})"
-        if self.guarded and op != ":" and (guard := self.scalar_guard(call, x, y)):
-            code = f"({guard[1]}) if {guard[0]} else {code}"
-        return self.visible(tail, self.temporary(code))
+            return self.temporary(f"colon(r, {this}, {x}, {y})")
+        if any(inner) or is_operand:
+            code = code.replace("binary", "intermediate", 1)
+            code = code if is_operand else f"shared({code})"
+        if self.guarded:
+            test, result = self.scalar_guard(call, x, y)
+            code = f"({result}) if {test} else {code}"
+        return self.temporary(code)
 
     def short_circuit(self, call: Call, tail: bool) -> str:
         this, op = self.constant(call), call.head

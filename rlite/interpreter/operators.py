@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +47,7 @@ KERNELS: dict[str, Any] = (
 )
 _PLAIN_VECTORS = frozenset((Double, Integer, Logical, Character))
 _CHUNK = 4096
+_LONG = 16384
 
 
 def binary(r: Machine, r_call: Call, env: Environment, op: str, x: Any, y: Any) -> Any:
@@ -61,6 +61,21 @@ def binary(r: Machine, r_call: Call, env: Environment, op: str, x: Any, y: Any) 
         raise signalled(r, failure, r_call) from None
 
 
+def intermediate(r: Machine, call: Call, env: Environment, op: str, x: Any, y: Any) -> Any:
+    """`binary` for a result that only goes on to more arithmetic, which may then overwrite it.
+
+    A long result is marked as spare by its box; the operands may be in such boxes too.
+    """
+    left, right = x, y
+    if type(x) is Owned or type(y) is Owned:
+        left, right, spare = shared(x), shared(y), x if type(x) is Owned else y
+        if arithmetic.arithmetic_into(spare.value, op, left, right):
+            return spare
+    result = binary(r, call, env, op, left, right)
+    is_long = type(result) is Double and len(result.data) > _LONG and not result.attrs
+    return Owned(result) if is_long and not is_object(left) and not is_object(right) else result
+
+
 def unary(r: Machine, r_call: Call, env: Environment, op: str, x: Any) -> Any:
     try:
         if (chosen := choose_operator_method(r, op, (x,), env)) is not None:
@@ -68,15 +83,6 @@ def unary(r: Machine, r_call: Call, env: Environment, op: str, x: Any) -> Any:
         return arithmetic.unary(op, x)
     except Exception as failure:
         raise signalled(r, failure, r_call) from None
-
-
-def power(r: Machine, call: Call, env: Environment, x: Any, y: Any) -> Any:
-    if type(x) in (float, int) and type(y) in (float, int) and x > 0 and y == y:
-        try:
-            return float(x) * x if y == 2 else math.pow(x, y)
-        except OverflowError:
-            pass
-    return binary(r, call, env, "^", x, y)
 
 
 def colon(r: Machine, r_call: Call, x: Value, y: Value) -> Any:

@@ -44,13 +44,15 @@ from rlite.runtime.values import (
     length,
 )
 
-Kernel = Callable[[Any, Any], Any]
+Kernel = Callable[..., Any]
 _DOUBLES = (float, Double)
 
 
 def _power(x: Any, y: Any) -> Any:
     if type(y) is float and y == 2.0:
         return x * x
+    if type(x) is float and type(y) is float and x > 0 and abs(y * math.log(x)) < 700:
+        return x**y  # the C library's, which numpy's vectorised power can differ from by a bit
     result = np.power(x, y)
     if np.count_nonzero(np.isnan(result)):
         # The vectorised power may drop NA's payload; a sum keeps it.
@@ -178,6 +180,18 @@ def _plain_doubles(x: Any) -> Any:
     if kind is float or kind is int:
         return float(x)
     return as_doubles(x) if isinstance(x, Integer) and not x.attrs else None
+
+
+def arithmetic_into(spare: Double, op: str, left: Any, right: Any) -> bool:
+    """Write `left op right` over an operand that nothing else refers to; say if it could."""
+    a, b = _plain_doubles(left), _plain_doubles(right)
+    if op == "^" and type(b) is float and b == 2:
+        op, b = "*", a
+    if op not in "+-*/" or a is None or b is None:
+        return False
+    if is_aligned := type(a) is float or type(b) is float or len(a) == len(b):
+        ARITHMETIC[op](a, b, out=spare.data)
+    return is_aligned
 
 
 def arithmetic(op: str, left: Any, right: Any) -> Any:

@@ -38,4 +38,7 @@ def mean(data: Array) -> float:
     if HAS_EXTENDED and count <= _LONG:
         return float(np.add.reduce(data, dtype=np.longdouble) / count)
     first = total(data) / count
-    return first + total(data - first) / count if math.isfinite(first) else first
+    if not math.isfinite(first):
+        return first
+    parts = (data[start : start + _LONG] - first for start in range(0, count, _LONG))
+    return first + math.fsum([part.sum() for part in parts]) / count

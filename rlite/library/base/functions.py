@@ -47,7 +47,7 @@ def enclosing_frame(r: Evaluator, env: Environment) -> Frame | None:
     scope: Any = env
     while scope is not None and not isinstance(scope, Frame):
         scope = scope.parent
-    return scope if scope is env or scope in r.frames else None
+    return scope if isinstance(scope, Frame) and (scope is env or scope in r.frames) else None
 
 
 def _frame_number(r: Evaluator, frame: Environment | None) -> int:

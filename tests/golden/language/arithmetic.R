@@ -9,6 +9,7 @@ t <- c(TRUE, FALSE, NA); outer(t, t, "&"); outer(t, t, "|"); NA && FALSE; NA || 
 3:1; 1.5:4; 0:-1; (1 + 2i) * (3 - 1i); as.raw(12) & as.raw(10)
 as.integer(c("1", " 2 ", "3.9", "1e2", "0x1A")); as.logical(c("T", "true", "no")); as.numeric(c("Inf", "NA", "1e+")); attempt(as.integer(3e9))
 as.character(c(1e5, 1e15, 1e-4, 0.1 + 0.2, 1/3, 123456.7, 100, 1e5 + 1, -0, NaN)); as.character(100000L)
+x <- 1:40000 / 4; y <- (x - 1)^2 * 2 + (x + 1) / (x * 3) - (x + 0) %% 3 + 1:2; c(sum(x), sum(y))
 s <- 0L; for (i in 1:100) s <- s + i %/% 3L - i %% 2L; s
 s <- 1L; suppressWarnings(for (i in 1:40) s <- s * 2L); s
 for (i in 1:2) print(c(NaN < i, i / 0, -i %% 3, i^2, NA_real_ == i, i %/% 0))
