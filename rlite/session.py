@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
@@ -18,11 +19,12 @@ from rlite.printing.display import print_value
 from rlite.runtime.attributes import is_object
 from rlite.runtime.console import Console, Writer
 from rlite.runtime.environment import Promise
-from rlite.runtime.errors import Jump, LoopJump, Quit, RError, Return, Unwind
+from rlite.runtime.errors import Jump, LoopJump, Quit, RError, Return
 from rlite.runtime.evaluator import ACTIVE
 from rlite.runtime.values import Call, Function, Symbol, Value
 from rlite.syntax.errors import ParseError
-from rlite.syntax.parser import Statement, statements
+from rlite.syntax.parser import Statement, parse
+from rlite.syntax.script import Script
 
 T = TypeVar("T")
 
@@ -76,6 +78,7 @@ class Session:
 
         def guarded() -> T:
             r = self.machine
+            depth, handlers, restarts = len(r.frames), r.handlers, r.restarts
             try:
                 return action()
             except (Return, LoopJump) as jump:
@@ -83,79 +86,115 @@ class Session:
                 raise RError(f"no {what}, jumping to top level", None) from None
             except Exception as failure:
                 raise conditions.signalled(r, failure, None) from None
+            finally:
+                del r.frames[depth:]  # an interrupt can land between a push and its `try`
+                r.handlers, r.restarts = handlers, restarts
 
         return self._thread.run(guarded)
+
+    def eval(self, code: str) -> Any:
+        """The value of the last expression in `code`, as a Python value. An error raises RError."""
+        r = self.machine
+
+        def evaluate() -> Value:
+            value = None
+            for expr in parse(code.replace("\r\n", "\n")):
+                value = r.eval(expr, r.global_env)
+            return value
+
+        return self._python_value(evaluate)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise KeyError(name)
+        return self._python_value(lambda: self.machine.global_env.lookup(name))
+
+    def __setitem__(self, name: str, item: Any) -> None:
+        from rlite.library.python_values import to_r
+
+        value = to_r(item)
+        self.perform(lambda: self.machine.global_env.set(name, value))
+
+    def __contains__(self, name: str) -> bool:
+        return self.machine.global_env.where(name) is not None
+
+    def _invoke(self, function: Function, args: Any, named: dict[str, Any]) -> Any:
+        from rlite.library.python_values import to_r
+
+        values, keywords = [*map(to_r, args)], {key: to_r(item) for key, item in named.items()}
+        return self._python_value(lambda: self.machine.call(function, *values, **keywords))
+
+    def _python_value(self, action: Callable[[], Value]) -> Any:
+        from rlite.library.python_values import to_python
+
+        try:
+            return self.perform(lambda: to_python(action(), self._invoke))
+        except Quit as leaving:
+            self.exit_status = leaving.status
+            return None
+        finally:
+            self.perform(lambda: self._report_warnings(""))
 
     def interrupt(self) -> None:
         """Stop the running computation, from another thread."""
         self._thread.interrupt()
 
     def run(
-        self, code: str, origin: str | None = None, *, echo: bool = False, keep_going: bool = False
+        self,
+        code: str,
+        origin: str | None = None,
+        *,
+        echo: bool = False,
+        keep_going: bool = False,
+        first_line: int = 1,
     ) -> bool:
         """Run code as a script, printing results, warnings and errors; say whether all went well.
 
         `origin` is the name of the file, for messages.
         """
-        return self._thread.run(
-            lambda: self._run(code.replace("\r\n", "\n"), origin, echo, keep_going)
-        )
+        out = self.machine.out
+        script, usual = Script(code, origin or "<text>", first_line), out.read_line
+        if origin is not None and not self.machine.interactive:
+            out.read_line = script.read_line
+        try:
+            return self._thread.run(lambda: self._run(script, origin, echo, keep_going))
+        finally:
+            out.read_line = usual
 
-    def _run(self, code: str, origin: str | None, echo: bool, keep_going: bool) -> bool:
+    def _run(self, script: Script, origin: str | None, echo: bool, keep_going: bool) -> bool:
         r = self.machine
-        succeeded, first_line = True, 1
-        while True:
-            echoed = 0
+        succeeded = True
+        while (succeeded or keep_going) and self.exit_status is None:
             try:
-                keep_source = r.options.get("keep.source") is True
-                for statement in statements(code, origin or "<text>", keep_source, first_line):
-                    if echo or r.options.get("echo") is True:
-                        echoed = self._echo(code, echoed, statement)
-                    ran = self._run_statement(statement, origin)
-                    if not ran and r.options.get("error") is None:
-                        succeeded = False
-                        if not keep_going:
-                            return False
-                    if self.exit_status is not None:
-                        return succeeded
-                return succeeded
+                statement = script.next_statement(r.options.get("keep.source") is True)
             except ParseError as error:
                 self.report_error(error)
-                if not keep_going or error.incomplete:
-                    return False
-                code = code[error.offset :].partition("\n")[2]
-                succeeded, first_line = False, error.line + 1
-
-    def _echo(self, code: str, start: int, statement: Statement) -> int:
-        """Show the lines up to a statement's last as if they were typed; give the offset after."""
-        if statement.end <= start:
-            return start
-        end = code.find("\n", statement.end)
-        end = len(code) if end < 0 else end
-        before = code.count("\n", start, statement.start)
-        options = self.machine.options
-        for number, line in enumerate(code[start:end].split("\n")):
-            self.machine.out.line(f"{options['prompt' if number <= before else 'continue']}{line}")
-        return end + 1
+                succeeded = False
+                continue
+            if statement is None:
+                break
+            if echo or r.options.get("echo") is True:
+                r.out.lines(
+                    script.as_typed(statement, str(r.options["prompt"]), str(r.options["continue"]))
+                )
+            succeeded &= self._run_statement(statement, origin) or "error" in r.options
+        return succeeded
 
     def _run_statement(self, statement: Statement, origin: str | None) -> bool:
-        r = self.machine
         try:
             try:
                 self.perform(lambda: self._evaluate_and_print(statement.expr))
             except RError as error:
                 error.place = None if origin is None else (origin, statement.line)
-                self.report_error(error)
+                self.report_error(error, statement.expr)
                 self._run_error_option()
                 return False
         except Quit as leaving:
             self.exit_status = leaving.status
-        except (Unwind, Jump):
+        except Jump:
             return False
-        finally:
-            r.frames.clear()  # an interrupt can land between a push and its `try`
-            r.handlers = r.restarts = ()
-        self._report_warnings("")
+        if warnings := self._report_warnings(""):
+            self._report_hint(None, warnings, statement.expr)
         return True
 
     def _evaluate_and_print(self, expr: Value) -> None:
@@ -185,19 +224,27 @@ class Session:
         except RError as error:
             self.report_error(error)
 
-    def report_error(self, error: RError) -> None:
+    def report_error(self, error: RError, command: Value = None) -> None:
         r = self.machine
         r.last_error = error
         call = None if isinstance(error, ParseError) else error.call
         r.out.error(conditions.error_text(error.message, call))
         if error.place is not None:
             r.out.error("  at {}:{}\n".format(*error.place))
-        self._report_warnings("In addition: ")
+        self._report_hint(error, self._report_warnings("In addition: "), command)
 
-    def _report_warnings(self, opening: str) -> None:
+    def _report_hint(self, error: RError | None, warnings: Any, command: Value) -> None:
+        from rlite.hints import hint_for  # most runs need none
+
+        r = self.machine
+        with contextlib.suppress(RError):
+            if hint := self.perform(lambda: hint_for(r, error, warnings, command)):
+                r.out.error(f"Hint: {hint}\n")
+
+    def _report_warnings(self, opening: str) -> list[tuple[str, Value]]:
         r = self.machine
         if not r.warnings:
-            return
+            return []
         count, r.last_warnings = r.warning_count, r.warnings
         r.warnings, r.warning_count = [], 0
         if count <= 10:
@@ -207,6 +254,7 @@ class Session:
         else:
             text = "There were 50 or more warnings (use warnings() to see the first 50)\n"
         r.out.error(opening + text)
+        return r.last_warnings
 
     def close(self) -> bool:
         """Finish plot files and close connections; say whether that worked."""

@@ -118,6 +118,8 @@ def signalled(r: Machine, failure: Exception, call: Value) -> RError:
     if error.call is MISSING:
         error.call = call
     error.calls = [frame.call for frame in r.frames]
+    if call is not None and call not in error.calls[-1:]:
+        error.calls.append(call)
     if error.condition is None:
         error.condition = make_condition(error.message, error.call, (*error.classes, "error"))
     signal(r, error.condition, error)

@@ -85,6 +85,14 @@ def _bindings(body: Any, formals: tuple[str, ...]) -> list[Binding]:
     return bindings
 
 
+def refused_formals(function: Builtin) -> set[str]:
+    """The formals that a builtin lists and does not support."""
+    if function.body is None:
+        return set()
+    taken = {binding.formal for binding in _bindings(function.body, tuple(function.formals))}
+    return function.formals.keys() - taken - {"...", *function.ignored}
+
+
 def _is_closed(expr: Value) -> bool:
     """Whether a default has the same value in every call."""
     if isinstance(expr, Call):
@@ -301,10 +309,10 @@ class _EntryWriter(FunctionWriter):
 
     def write(self, bindings: list[Binding]) -> None:
         function = self.function
-        known = {*function.ignored, *(binding.formal for binding in bindings)}
+        refused = refused_formals(function)
         with self.block("try"):
             for formal, place in self.plan.supplied.items():
-                if formal not in known:
+                if formal in refused:
                     self.line(f"refuse({self.constant(function)}, {formal!r}, args[{place}])")
             values = [
                 self.injected(parameter) if formal is None

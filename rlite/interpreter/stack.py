@@ -20,6 +20,7 @@ class EvaluationThread:
 
     def __init__(self, prepare: Callable[[], None], interrupted: ctypes.c_int32) -> None:
         self._interrupted = interrupted
+        self._is_stopped = False
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_DEPTH))
         usual = threading.stack_size(_STACK_BYTES)
@@ -48,6 +49,8 @@ class EvaluationThread:
     def run(self, action: Callable[[], T]) -> T:
         if threading.current_thread() is self._thread:
             return action()
+        if self._is_stopped:
+            raise RuntimeError("the session is closed")
         outcome: list[Any] = []
         done = threading.Event()
         self._jobs.put((action, outcome, done))
@@ -69,4 +72,5 @@ class EvaluationThread:
         self._interrupted.value = 1
 
     def stop(self) -> None:
+        self._is_stopped = True
         self._jobs.put(None)

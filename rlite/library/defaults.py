@@ -9,6 +9,7 @@ from rlite.runtime.values import Value
 def default_options(interactive: bool) -> dict[str, Value]:
     return {
         "OutDec": ".",
+        "add.smooth": True,
         "continue": "+ ",
         "contrasts": strings(("contr.treatment", "contr.poly"), ("unordered", "ordered")),
         "digits": 7,

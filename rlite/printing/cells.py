@@ -10,7 +10,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import option
-from rlite.runtime.number_text import common_format
+from rlite.runtime.number_text import common_format, layout_deciders
 from rlite.runtime.values import (
     Array,
     Atomic,
@@ -54,7 +54,12 @@ def number_cells(
 ) -> list[str]:
     """Doubles in their common layout, not padded, with the `OutDec` option's decimal mark."""
     numbers = data.tolist()
-    layout = common_format(numbers, digits, nsmall, scipen)
+    layout = common_format(
+        numbers if len(numbers) < 500 else layout_deciders(data, digits).tolist(),
+        digits,
+        nsmall,
+        scipen,
+    )
     cells = [layout.text(number, na) for number in numbers]
     mark = option("OutDec", ".")
     return cells if mark == "." else [cell.replace(".", mark) for cell in cells]

@@ -6,10 +6,13 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from rlite.printing.cells import Style, cells, label_cells
 from rlite.printing.text import display_width, pad, pad_all, widest
 from rlite.runtime.attributes import names_of
-from rlite.runtime.values import Array, Character, Double, RList, Vector
+from rlite.runtime.number_text import layout_deciders
+from rlite.runtime.values import Array, Character, Double, Integer, RList, Vector
 
 _OMITTED = " [ reached 'max' / getOption(\"max.print\") -- omitted {} ]"
 
@@ -80,9 +83,8 @@ def _grid_lines(
     style: Style,
     shown_rows: int,
     shown_columns: int,
-    ready: list[str] | None = None,
 ) -> Iterator[str]:
-    """A matrix, cut into bands of columns that fit the width. `ready` holds its cells, if known."""
+    """A matrix, cut into bands of columns that fit the width."""
     rows, count = shape[0], shown_columns
     left = _is_left_aligned(x, style)
     margin = _row_labels(dimnames[0], rows, shown_rows, None if titles is None else titles[0])
@@ -90,9 +92,16 @@ def _grid_lines(
     heads = [f"[,{j + 1}]" for j in range(count)] if names is None else label_cells(names)
     columns = []
     for j in range(count):
-        part = slice(j * rows, j * rows + shown_rows)
-        texts = cells(x.like(x.data[part]), style) if ready is None else ready[part]
-        columns.append(pad_all([heads[j], *texts], 0, "left" if left else "right"))
+        column = x.data[j * rows : (j + 1) * rows]
+        if shown_rows < rows and isinstance(x, (Double, Integer)):
+            # The rows that are left out still count towards the layout.
+            column = np.concatenate((column[:shown_rows], layout_deciders(column, style.digits)))
+        elif shown_rows < rows:
+            column = column[:shown_rows]
+        texts = cells(x.like(column), style) if len(x) else [""] * shown_rows
+        columns.append(
+            pad_all([heads[j], *texts], 0, "left" if left else "right")[: shown_rows + 1]
+        )
     start, gap = 0, " " * style.gap
     while True:
         used, end = display_width(margin[0]), start
@@ -131,9 +140,7 @@ def array_lines(x: Vector, style: Style) -> Iterator[str]:
     titles = names_of(x.attr("dimnames"))
     if not math.prod(dim[2:]):
         yield f"<{' x '.join(map(str, dim))} array of {x.kind}>"
-        yield from _grid_lines(
-            x, dim, dimnames, titles, style, dim[0], dim[1], [""] * dim[0] * dim[1]
-        )
+        yield from _grid_lines(x, dim, dimnames, titles, style, dim[0], dim[1])
         yield ""
         return
     size, count = dim[0] * dim[1], math.prod(dim[2:])

@@ -7,8 +7,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
 from rlite.runtime.evaluator import option
-from rlite.runtime.values import NA_REAL, is_scalar_na
+from rlite.runtime.values import NA_REAL, Array, is_scalar_na
 
 
 class NumberFormat(NamedTuple):
@@ -37,6 +39,21 @@ def significant(number: float, digits: int) -> tuple[int, int]:
     """The decimal exponent, and how many of `digits` significant digits are needed."""
     mantissa, _, exponent = ("%.*e" % (digits - 1, abs(number))).partition("e")
     return int(exponent), max(len(mantissa.rstrip("0")) - 1, 1)
+
+
+def layout_deciders(data: Array, digits: int) -> Array:
+    """A few of many numbers, which between them need the same layout as all of them do."""
+    numbers = data[np.isfinite(data) & (data != 0)]
+    if len(numbers) < 200 or digits > 12:
+        return data
+    size = np.abs(numbers.astype(np.float64))
+    exponent = np.floor(np.log10(size))
+    mantissa = np.rint(size / 10.0**exponent * 10.0 ** (digits - 1))
+    zeros = sum((mantissa % 10.0**count == 0 for count in range(1, digits)), np.zeros(len(size)))
+    # Several of each, as the arithmetic here can round differently from `significant`.
+    measures = (numbers, -numbers, size, zeros, zeros + exponent)
+    chosen = np.concatenate([np.argpartition(measure, 20)[:20] for measure in measures])
+    return np.concatenate((numbers[chosen], data[data == 0][:1]))
 
 
 def common_format(

@@ -64,3 +64,10 @@ def test_a_missing_script_is_an_error(rlite):
 
 def test_quit_sets_the_status(rlite):
     assert rlite("-e", "quit(status = 3); 1") == (3, "", "")
+
+
+def test_scan_reads_the_lines_after_it_as_data(rlite):
+    assert rlite("lab.R", script=b"x <- scan(quiet = TRUE)\n1 2\n3\n\nsum(x)\n")[:2] == (
+        0,
+        "[1] 6\n",
+    )

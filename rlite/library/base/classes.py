@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 from rlite.interpreter.dispatch import dispatch_frame, dispatch_object, next_method
@@ -188,11 +189,23 @@ def _with_attributes(x: Value, items: list[tuple[Any, Value]]) -> Value:
     return x
 
 
-@builtin("`attributes<-`(x, value)", aliases=("mostattributes<-",))
+@builtin("`attributes<-`(x, value)")
 def set_attributes(x: Value, value: RList) -> Value:
     """Replace all of a value's attributes."""
     has_attrs = isinstance(x, RObject) and x.attrs
     return _with_attributes(x.replace_attrs(None) if has_attrs else x, value.items())  # type: ignore[union-attr]
+
+
+@builtin("`mostattributes<-`(obj, value)")
+def set_most_attributes(obj: Value, value: RList) -> Value:
+    """Replace a value's attributes, leaving out names and dimensions that do not fit it."""
+    shape = ("names", "dim", "dimnames")
+    result = set_attributes(obj, named_list({k: v for k, v in value.items() if k not in shape}))
+    for name in shape:
+        with contextlib.suppress(RError):
+            if name != "names" or length(value[name]) == length(obj):
+                result = set_attr(result, name, value[name])
+    return result
 
 
 @builtin("structure(.Data, ...)")

@@ -21,6 +21,7 @@ from rlite.library.api import (
     Promise,
     RError,
     Strings,
+    Subscripts,
     ThisCall,
     Value,
     builtin,
@@ -32,7 +33,7 @@ from rlite.runtime.attributes import class_of, inherits
 from rlite.runtime.build import boxed, class_attr, make_call, named_list, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.errors import Unwind
-from rlite.runtime.subset import dollar
+from rlite.runtime.subset import dollar, subset
 from rlite.runtime.values import Call, Logical, RList, Symbol
 from rlite.syntax.deparse import deparse
 
@@ -280,8 +281,14 @@ def warnings(r: Machine) -> Value:
 @method("print.warnings(x, ...)", visible=False)
 def print_warnings(out: Console, x: RList) -> Value:
     """Show warnings with their calls."""
-    out.error(conditions.warnings_text(x.items()))
+    out.write(conditions.warnings_text(x.items()))
     return x
+
+
+@method("`[.warnings`(x, ...)")
+def subset_warnings(x: RList, dots: Subscripts) -> Any:
+    """Some of the warnings."""
+    return subset(x, dots.values).with_attrs({"class": x.attr("class")})
 
 
 def _failure_text(expr: Value, value: Value) -> str:

@@ -205,14 +205,10 @@ def rapply(
 
     def walk(x: Value) -> Value:
         if isinstance(x, RList):
-            return RList(
+            return (x.plain if how == "replace" else RList)(
                 list(map(walk, x.data)), x.attrs if how == "replace" else name_attrs(x.names)
             )
-        kinds = {
-            "ANY",
-            *class_of(x),
-            *(["numeric"] if type_of(x) == "integer" and not is_object(x) else []),
-        }
+        kinds = {"ANY", *class_of(x)}
         return run(x) if kinds & wanted else x if how == "replace" else deflt
 
     result: Any = walk(object)

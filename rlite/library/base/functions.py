@@ -26,7 +26,7 @@ from rlite.library.api import (
 from rlite.library.base.classes import is_primitive
 from rlite.library.base.combining import dots_list
 from rlite.library.base.language import ExitCode
-from rlite.runtime.build import name_attrs, strings
+from rlite.runtime.build import integers, name_attrs, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Frame, expression_of, force, is_missing
 from rlite.runtime.values import (
@@ -106,6 +106,12 @@ def sys_nframe(r: Evaluator, caller: Caller) -> int:
 def sys_parent(r: Evaluator, caller: Caller, n: int) -> int:
     """How deep the calling function is on the stack."""
     return _frame_number(r, parent_frame(r, caller, n))
+
+
+@builtin("sys.parents()")
+def sys_parents(r: Evaluator) -> Value:
+    """For each call on the stack, how deep its caller is."""
+    return integers([_frame_number(r, enclosing_frame(r, frame.caller)) for frame in r.frames])
 
 
 @builtin("sys.calls()")
@@ -228,7 +234,7 @@ def match_arg(
         if frame is None or arg.text not in frame.function.formals:
             raise RError("'arg' must be an argument of the running function, or 'choices' given")
         choices = as_strings(r.eval(frame.function.formals[arg.text], frame))
-    known, value = tuple(choices), arg.force()  # type: ignore[arg-type]
+    known, value = tuple(choice or "" for choice in choices), arg.force()  # type: ignore[arg-type]
     if not several_ok or value is None:
         return choice_converter(known)(value, "arg")
     wanted = as_strings(value).tolist()

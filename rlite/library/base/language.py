@@ -139,7 +139,7 @@ def evaluation_scope(r: Evaluator, envir: Value, enclos: Environment) -> Environ
         raise RError(f"invalid 'envir' argument of type '{type_of(envir)}'")
     if len(boxed(envir)) != 1:
         raise RError("invalid 'envir' argument of length " + str(len(boxed(envir))))
-    return r.call("sys.frame", envir)
+    return r.apply(r.find_function("sys.frame"), (envir,), env=enclos)
 
 
 def evaluate(r: Evaluator, expr: Value, env: Environment) -> Value:

@@ -174,7 +174,9 @@ def library_paths() -> str:
 def attach(r: Machine, what: Lazy, pos: Count, name: str | None, warn_conflicts: bool) -> Value:
     """Put a copy of a data frame's columns, or a list's elements, on the search path."""
     source = what.force()
-    env = NamedEnvironment(None, name or what.text)
+    env = NamedEnvironment(
+        None, name or (f"file:{source}" if isinstance(source, str) else what.text)
+    )
     if isinstance(source, str):
         r.call("load", source, envir=env)
     elif isinstance(source, Environment):
