@@ -128,10 +128,10 @@ def tick_places(
     if not log or code < 0:
         return even_ticks(first, last, max(int(abs(code) + 0.25), 1))
     low, high = sorted(map(power_of_ten, ends))
-    low, high = low * (1 - 1e-12), high * (1 + 1e-12)
+    low, high = min(low, first, last) * (1 - 1e-12), high * (1 + 1e-12)
     top = math.floor(math.log10(high))
     if code == 1:
-        stride = int(abs(math.log10(last) - math.log10(first)) // n) + 1
+        stride = max(int(round(abs(math.log10(last) - math.log10(first))) // n), 1)
         ticks = 10.0 ** np.arange(round(math.log10(min(first, last))), top + 1, stride)
     else:
         powers = 10.0 ** np.arange(math.floor(math.log10(low)), top + 1)

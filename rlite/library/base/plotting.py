@@ -38,6 +38,8 @@ def pretty_default(
 
 
 def whole_if_possible(numbers: Any) -> Any:
-    """R's sequences of round numbers are integers when they can be."""
-    is_whole = (numbers == np.round(numbers)).all() and np.abs(numbers).max() < 2**31 - 1
+    """R's sequences of round numbers are integers when they are whole and none is zero."""
+    is_whole = (
+        (numbers == np.round(numbers)).all() and numbers.all() and np.abs(numbers).max() < 2**31 - 1
+    )
     return numbers.astype(np.int32) if is_whole else numbers

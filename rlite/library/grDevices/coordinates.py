@@ -134,7 +134,7 @@ def xyz_coords(
     return dict(zip(("x", "y", "z", "xlab", "ylab", "zlab"), (*values, *titles), strict=True))
 
 
-@builtin("extendrange(x, r = range(x, na.rm = TRUE), f = 0.05)")
+@builtin("extendrange(x, r = range(x, na.rm = TRUE), f = 0.05)", ignore=("x",))  # read by `r`
 def extendrange(r: Doubles, f: Doubles) -> Array:
     """A range, widened at each end by a fraction of its length."""
     if len(r) != 2:

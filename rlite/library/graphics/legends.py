@@ -40,17 +40,17 @@ class _Table(NamedTuple):
     y: Array
 
 
-def _arranged(widths: Array, heights: Array, rows: int, character: Array, title: Array) -> _Table:
-    """Entries go down the columns. `heights` has the text's, then the steps from row to row."""
-    count = heights.shape[1]
-    column, row = np.divmod(np.arange(count), rows)
-    tallest, steps = (np.array([each[row == i].max() for i in range(rows)]) for each in heights)
+def _arranged(
+    widths: Array, rows: int, tall: float, steps: Array, character: Array, title: Array
+) -> _Table:
+    """Entries go down the columns; `steps` has the height of each one's row."""
+    column, row = np.divmod(np.arange(len(steps)), rows)
     body = widths.sum() + 0.5 * character[0]
     width = max(body, title[0] + 0.5 * character[0])
     x = character[0] + (width - body) / 2 + np.append(0, widths.cumsum())[column]
-    above = np.append(0, steps.cumsum())
-    y = title[1] + above[:-1] + (character[1] + tallest) / 2
-    return _Table(width, title[1] + above[-1] + character[1], x, -y[row])
+    above = title[1] + np.append(0, steps[:rows].cumsum())
+    y = above[:-1] + (tall + steps[:rows]) / 2
+    return _Table(width, above[-1] + character[1], x, -y[row])
 
 
 def _top_left(
@@ -126,7 +126,7 @@ def legend(
     character = np.array([0.75, 1]) * canvas.character_height * canvas.par["cex"] * numbers(cex)[0]
     em, rows = character[0], 1 if horiz else math.ceil(count / max(ncol, 1))
     text_widths, text_heights = painter.text_sizes(legend, cex, text_font)
-    tall = np.maximum(text_heights, character[1])
+    tall = max(text_heights.max(), character[1])
     steps = tall + character[1] * (np.resize(numbers(y_intersp), count) - 1)
     line_room = (seg_len - _LINE_LEAD * is_merged) * has_lines
     key_room = em * (_FILL_WIDTH * has_fill + line_room + x_intersp)
@@ -137,7 +137,8 @@ def legend(
     if title is not None:
         heading = painter.text_sizes(title, title_cex, title_font).max(axis=1)
         heading[1] = max(heading[1], character[1] * numbers(title_cex)[0] / numbers(cex)[0])
-    table = _arranged(widths, np.array([tall, steps]), rows, character, heading)
+        heading[1] += steps[0] - tall
+    table = _arranged(widths, rows, tall, steps, character, heading)
     left, top, table = _top_left(painter, x, y, table, inset, (xjust, yjust))
     starts, levels = left + table.x, top + table.y
 
@@ -162,7 +163,7 @@ def legend(
         painter.xy(*user(ends - is_merged * seg_len * em / 2, levels), pch=pch, col=col, **looks)
     if plot and title is not None:
         share = numbers(title_adj)[0]
-        at = user(left + table.width * share, top - heading[1])
+        at = user(left + table.width * share, top - heading[1] + (steps[0] - tall) / 2)
         painter.text(*at, title, (share, 0.0), cex=title_cex, col=title_col, font=title_font)
     if plot:
         at = user(starts + key_room, levels)

@@ -51,6 +51,11 @@ def _full_name(name: str) -> str:
     return matches[0] if len(matches) == 1 else name
 
 
+def graphical_only(dots: Dots) -> Dots:
+    """Without the arguments that drawing would only warn of."""
+    return dots.without(*(name for name in dots.names or () if name and name not in _TOLERATED))
+
+
 def _same_length(*values: Any) -> list[Array]:
     arrays = [coordinates(value) for value in values]
     sizes = set(map(len, arrays))
@@ -323,8 +328,7 @@ class Painter:
         places = self.ticks(side) if at is None else coordinates(at)
         texts = _tick_texts(places, labels, at is not None)
         order = np.argsort(places, kind="stable")
-        order = order[np.isfinite(places[order])]
-        if len(places) and not len(order):
+        if len(places) and not np.isfinite(places).any():
             raise RError("no locations are finite")
         if style["xaxt" if side % 2 else "yaxt"] == "n" or not len(order):
             return places[order]

@@ -177,6 +177,8 @@ def par(r: Evaluator, dots: Dots, no_readonly: bool) -> Any:
         asked += as_strings(value).tolist() if is_query else [name or ""]
         if not name and not is_query:
             warn(f"argument {len(asked)} does not name a graphical parameter")
+        for unknown in set(as_strings(value)) - set(_ALL) if is_query else ():
+            warn(f'"{unknown}" is not a graphical parameter')
     old = _query(r, asked)
     settings = [(name, value) for name, value in items if name]
     for name, value in settings:

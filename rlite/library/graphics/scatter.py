@@ -161,8 +161,8 @@ def plot_function(
     return r.call("curve", expr, dots, ylab=given_or(ylab, written(x)), **ends)
 
 
-def _per_column(value: Any, column: int) -> Any:
-    """A column's share of a setting that is recycled along the columns."""
+def recycled_element(value: Any, column: int) -> Any:
+    """The element, for a column or group, of a setting that is recycled along them."""
     vector = boxed(value)
     if not length(vector):
         return None
@@ -220,8 +220,10 @@ def matplot(
     looks = {"type": _letters(type), "pch": _letters(given_or(pch, _COLUMN_SYMBOLS))}
     looks |= {"lty": lty, "lwd": lwd, "col": col, "cex": cex, "bg": bg}
     for column in range(up.shape[1]):
-        chosen = {name: _per_column(value, column) for name, value in looks.items()}
-        painter.using(lend=_per_column(lend, column)).xy(across[:, column], up[:, column], **chosen)
+        chosen = {name: recycled_element(value, column) for name, value in looks.items()}
+        painter.using(lend=recycled_element(lend, column)).xy(
+            across[:, column], up[:, column], **chosen
+        )
 
 
 @builtin(

@@ -1,0 +1,242 @@
+"""Bar plots and pie charts."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.formula.frame import model_frame
+from rlite.graphics.display import POINTS_PER_INCH
+from rlite.library.api import (
+    MISSING,
+    Dots,
+    Doubles,
+    Evaluator,
+    Invisible,
+    LazyDots,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.graphics.arguments import coordinates, finite_range, flag, given_or, labels_of
+from rlite.library.graphics.painter import Painter
+from rlite.library.graphics.scatter import with_defaults
+from rlite.library.grDevices.coordinates import matrix_of
+from rlite.runtime.attributes import dim_of, is_numeric, names_of
+from rlite.runtime.build import boxed
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.factors import is_factor
+from rlite.runtime.values import Array, Atomic, Character, Logical, RList, length
+
+generic(__name__, "barplot(height, ...)")
+_PIE_COLOURS = ("white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk")
+
+
+class _Bars(NamedTuple):
+    """Each bar's edges: along the axis of the categories, then along that of the values."""
+
+    start: Array
+    end: Array
+    base: Array
+    tip: Array
+
+
+def _arrange(
+    table: Array, width: Array, space: Array, offset: Array, base: float, beside: bool
+) -> _Bars:
+    rows, columns = table.shape
+    count = table.size if beside else columns
+    gaps = space * width.mean()
+    if beside and len(gaps) == 2:
+        gaps = np.append(gaps[1], np.full(rows - 1, gaps[0]))
+    widths, offsets = (
+        np.resize(np.resize(each, rows if beside else columns), count) for each in (width, offset)
+    )
+    end = np.cumsum(np.resize(gaps, count) + widths)
+    if beside:
+        return _Bars(end - widths, end, base + offsets, table.ravel(order="F") + offsets)
+    levels = np.vstack([np.full(columns, base), table.cumsum(axis=0)]) + offsets
+    return _Bars(end - widths, end, levels[:-1], levels[1:])
+
+
+def _value_range(bars: _Bars, offset: Array, is_log: bool) -> tuple[float, float]:
+    """With a sliver of room on the far side of the base line."""
+    shift = np.resize(offset, bars.tip.shape[-1])
+    heights = bars.tip - shift
+    beyond = shift + heights * (0.9 if is_log else -0.01)
+    stacked_base = bars.base[:1].ravel() if bars.tip.ndim == 2 else ()
+    return finite_range(np.concatenate([bars.tip.ravel(), beyond.ravel(), stacked_base]))
+
+
+def _bar_legend(
+    painter: Painter, texts: Value, looks: dict[str, Any], flip: bool, more: RList
+) -> None:
+    r, canvas, count = painter.r, painter.canvas, length(texts)
+    keys = {
+        "legend": texts,
+        "fill": looks["col"],
+        "density": looks["density"],
+        "angle": looks["angle"],
+    }
+    keys = {
+        name: r.call("rep_len", value, count) for name, value in keys.items() if value is not None
+    }
+    keys = {name: r.call("rev", value) if flip else value for name, value in keys.items()}
+    inset = 0.1 * POINTS_PER_INCH
+    x, y = (
+        canvas.from_points(canvas.plot.right - inset, 0),
+        canvas.from_points(canvas.plot.top - inset, 1),
+    )
+    given = Dots(more.data, tuple(name or None for name, _ in more.items()) or None)
+    place = {} if None in (given.names or ()) else {"x": x, "y": y}
+    r.call(
+        "legend",
+        with_defaults(
+            given, **place, **keys, xjust=1, yjust=1, xpd=painter.style["xpd"] is not False
+        ),
+    )
+
+
+def _heights(r: Evaluator, height: Value) -> Array:
+    vector = boxed(height)
+    if not isinstance(vector, Atomic) or is_factor(vector) or len(vector.dim or ()) > 2:
+        raise RError("'height' must be a vector or a matrix")
+    if isinstance(vector, Character):
+        raise RError("non-numeric argument to binary operator")
+    if not len(vector):
+        raise RError("need finite 'xlim' values")
+    return matrix_of(r, vector)
+
+
+@method(
+    "barplot.default(height, width = 1, space = NULL, names.arg = NULL, legend.text = NULL,"
+    " beside = FALSE, horiz = FALSE, density = NULL, angle = 45, col = NULL, border = NULL,"
+    " main = NULL, sub = NULL, xlab = NULL, ylab = NULL, xlim = NULL, ylim = NULL, xpd = TRUE,"
+    ' log = "", axes = TRUE, axisnames = TRUE, cex.axis = NULL, cex.names = NULL, inside = TRUE,'
+    ' plot = TRUE, axis.lty = 0, offset = 0, add = FALSE, ann = !add && par("ann"),'
+    " args.legend = NULL, ...)",
+    ignore=("inside",),
+)
+def barplot_default(
+    r: Evaluator, height: Value, width: Doubles, space: Doubles | None, names_arg: Value,
+    legend_text: Value, beside: bool, horiz: bool, density: Value, angle: Value, col: Value,
+    border: Value, main: Value, sub: Value, xlab: Value, ylab: Value, xlim: Value, ylim: Value,
+    xpd: Value, log: str, axes: bool, axisnames: bool, cex_axis: Value, cex_names: Value,
+    plot: bool, axis_lty: Value, offset: Doubles, add: bool, ann: bool | Missing,
+    args_legend: RList, dots: Dots,
+) -> Any:  # fmt: skip
+    """Draw a bar for each value; a matrix's columns are stacked, or grouped if `beside`."""
+    table, is_matrix = _heights(r, height), len(dim_of(height) or ()) == 2
+    space = given_or(space, np.array([0.0, 1.0] if is_matrix and beside else [0.2]))
+    beside, is_log = beside or not is_matrix, ("x" if horiz else "y") in log
+    across, up = (ylim, xlim) if horiz else (xlim, ylim)
+    if is_log and np.nanmin(table + offset.min()) <= 0:
+        raise RError("log scale error: at least one 'height + offset' value <= 0")
+    base = (0.9 * np.nanmin(table) if up is None else coordinates(up)[0]) if is_log else 0.0
+    bars = _arrange(table, width, space, offset, base, beside)
+    middles = bars.end - (bars.end - bars.start) / 2
+    result = middles.reshape(table.shape, order="F") if beside else middles
+    if not plot:
+        return result
+    painter = Painter(r, dots).using(xpd=xpd)
+    if not add:
+        across = given_or(across, (bars.start.min(), bars.end.max()))
+        up = given_or(up, _value_range(bars, offset, is_log))
+        tight = {"xaxs" if horiz else "yaxs": painter.given.get("xaxs" if horiz else "yaxs", "i")}
+        painter.using(**tight).start(*((up, across) if horiz else (across, up)), log)
+    col = given_or(col, r.call("gray.colors", len(table)) if is_matrix else "grey")
+    looks = {"col": col, "border": border, "density": density, "angle": angle}
+    stacks = (
+        [bars]
+        if beside
+        else [_Bars(*each) for each in zip(*bars[:2], bars.base.T, bars.tip.T, strict=True)]
+    )
+    for start, end, low, high in stacks:
+        painter.rect(*((low, start, high, end) if horiz else (start, low, end, high)), **looks)
+    names = given_or(names_arg, r.call("colnames", height) if is_matrix else names_of(height))
+    if axisnames and names is not None:
+        count = len(labels_of(names))
+        if count not in (len(middles), table.shape[1]):
+            raise RError("incorrect number of names")
+        places = middles.reshape(count, -1).mean(axis=1)
+        painter.using(cex_axis=cex_names).axis(1 + horiz, places, names, lty=axis_lty)
+    if isinstance(boxed(legend_text), Logical):
+        legend_text = r.call("rownames", height) if flag(legend_text) and is_matrix else None
+    if legend_text is not None:
+        _bar_legend(painter, legend_text, looks, horiz == beside, args_legend)
+    if (not add and painter.style["ann"]) if ann is MISSING else ann:
+        painter.title(main=main, sub=sub, xlab=xlab, ylab=ylab)
+    if axes:
+        painter.using(cex_axis=cex_axis).axis(2 - horiz)
+    return Invisible(result)
+
+
+@method(
+    "barplot.formula(formula, data, subset, na.action, horiz = FALSE, xlab = NULL,"
+    " ylab = NULL, ...)",
+    visible=None,
+)
+def barplot_formula(
+    r: Evaluator, formula: Value, data: Value | Missing, subset: Quoted | None,
+    na_action: Value | Missing, horiz: bool, xlab: Value, ylab: Value, dots: LazyDots,
+) -> Any:  # fmt: skip
+    """Draw a bar of the response for each level of one or two categorical variables."""
+    frame = model_frame(r, formula, None if data is MISSING else data, subset, na_action)
+    names, (response, *factors) = as_strings(frame.attr("names")), frame.data
+    if len(factors) not in (1, 2):
+        raise RError("formula must specify one or two categorical variables")
+    if r.call("anyDuplicated", r.call("[", frame, -1)):
+        raise RError("duplicated categorical values - try another formula or subset")
+    if is_wide := dim_of(response) is not None:
+        height = r.call("colnames<-", r.call("t", response), r.call("as.character", factors[0]))
+    else:
+        height = r.call("tapply", response, RList(factors), r.find_function("c"))
+    titles = [names[-1], None if is_wide else names[0]][:: -1 if horiz else 1]
+    texts = {"xlab": given_or(xlab, titles[0]), "ylab": given_or(ylab, titles[1])}
+    return r.call("barplot.default", height, dots, horiz=horiz, **texts)
+
+
+@builtin(
+    "pie(x, labels = names(x), edges = 200, radius = 0.8, clockwise = FALSE,"
+    " init.angle = if (clockwise) 90 else 0, density = NULL, angle = 45, col = NULL,"
+    " border = NULL, lty = NULL, main = NULL, ...)",
+    visible=False,
+)
+def pie(
+    r: Evaluator, x: Value, labels: Value, edges: float, radius: float, clockwise: bool,
+    init_angle: float, density: Value, angle: Value, col: Value, border: Value, lty: Value,
+    main: Value, dots: Dots,
+) -> None:  # fmt: skip
+    """Draw a pie chart."""
+    if not is_numeric(x) or not ((sizes := coordinates(x)) >= 0).all():
+        raise RError("'x' values must be positive.")
+    painter = Painter(r, dots)
+    painter.start((-1, 1), (-1, 1), asp=1.0)
+    shares = np.append(0, np.nan_to_num(sizes.cumsum() / sizes.sum()))
+    turns = shares * (-2 if clockwise else 2) * np.pi + np.radians(init_angle)
+    slices = [
+        [
+            *radius * np.exp(1j * np.linspace(*turns[at : at + 2], max(int(edges * share), 2))),
+            0,
+            np.nan,
+        ]
+        for at, share in enumerate(np.diff(shares))
+    ]
+    outline = np.concatenate([np.empty(0), *slices])
+    col = given_or(col, _PIE_COLOURS if density is None else None)
+    looks = {"col": col, "border": border, "lty": lty, "density": density, "angle": angle}
+    painter.polygon(outline.real, outline.imag, **looks)
+    labels = given_or(labels, r.call("seq_along", x))
+    texts, outside = labels_of(labels), painter.using(xpd=True)
+    for at, point in enumerate(radius * np.exp(0.5j * (turns[1:] + turns[:-1]))):
+        if at < len(texts) and texts[at]:
+            painter.segments(point.real, point.imag, 1.05 * point.real, 1.05 * point.imag)
+            text = labels if length(labels) != len(texts) else r.call("[", labels, at + 1)
+            looks = painter.looks(("cex", "font"))
+            outside.text(1.1 * point.real, 1.1 * point.imag, text, float(point.real < 0), **looks)
+    painter.title(main=main)

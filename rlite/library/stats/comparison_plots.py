@@ -1,0 +1,193 @@
+"""Quantile-quantile plots and interaction plots."""
+
+from __future__ import annotations
+
+import string
+from typing import Any, Literal
+
+import numpy as np
+
+from rlite.estimation.distributions import qnorm
+from rlite.library.api import (
+    MISSING,
+    Doubles,
+    Evaluator,
+    Lazy,
+    LazyDots,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.graphics.arguments import coordinates, finite_range, given_or
+from rlite.library.graphics.painter import Painter, graphical_only
+from rlite.library.graphics.scatter import written
+from rlite.library.grDevices.coordinates import matrix_of
+from rlite.runtime.attributes import inherits
+from rlite.runtime.build import boxed
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.factors import is_factor
+from rlite.runtime.values import NA_REAL, Array, Character, Function, RList
+
+generic(__name__, "qqnorm(y, ...)")
+_TRACE_SYMBOLS = "1234567890" + string.ascii_lowercase
+_UNSEEN = {("pch", "l"), ("pch", "c"), ("lty", "p")}  # settings that a type of plot does not show
+
+
+def plotting_positions(count: float, offset: float | None = None) -> Array:
+    offset = given_or(offset, 3 / 8 if count <= 10 else 1 / 2)
+    return np.divide(np.arange(1, int(count) + 1) - offset, count + 1 - 2 * offset)
+
+
+@builtin("ppoints(n, a = if (n <= 10) 3/8 else 1/2)")
+def ppoints(n: Doubles, a: float | Missing) -> Array:
+    """Evenly spread probabilities, at which to take quantiles for `n` ordered values."""
+    return plotting_positions(
+        n[0] if len(n) == 1 else len(n), None if isinstance(a, Missing) else a
+    )
+
+
+@method(
+    'qqnorm.default(y, ylim, main = "Normal Q-Q Plot", xlab = "Theoretical Quantiles",'
+    ' ylab = "Sample Quantiles", plot.it = TRUE, datax = FALSE, ...)',
+    visible=False,
+)
+def qqnorm_default(
+    r: Evaluator, y: Value, ylim: Value | Missing, main: Value, xlab: Value, ylab: Value,
+    plot_it: bool, datax: bool, dots: LazyDots,
+) -> dict[str, Any]:  # fmt: skip
+    """Plot a sample against the quantiles of the normal distribution."""
+    if isinstance(y, RList) or isinstance(boxed(y), Character) or is_factor(y):
+        raise RError("'y' must be numeric")
+    values = as_doubles(y)
+    count = int(np.count_nonzero(~np.isnan(values)))
+    if not count:
+        raise RError("y is empty or has only NAs")
+    scores = np.full(len(values), NA_REAL)
+    scores[np.argsort(values, kind="stable")[:count]] = qnorm(plotting_positions(count))
+    flip = -1 if datax else 1
+    if plot_it:
+        texts = dict(zip(("xlab", "ylab"), (xlab, ylab)[::flip], strict=True))
+        limits = {} if ylim is MISSING else {"xlim" if datax else "ylim": ylim}
+        r.call("plot.default", *(scores, values)[::flip], dots, main=main, **texts, **limits)
+    return dict(zip("xy", (scores, y)[::flip], strict=True))
+
+
+@builtin(
+    "qqline(y, datax = FALSE, distribution = qnorm, probs = c(0.25, 0.75), qtype = 7, ...)",
+    visible=False,
+)
+def qqline(
+    r: Evaluator,
+    y: Value,
+    datax: bool,
+    distribution: Function,
+    probs: Doubles,
+    qtype: int,
+    dots: LazyDots,
+) -> None:
+    """Add the line through the quartiles to a quantile-quantile plot."""
+    if len(probs) != 2:
+        raise RError("length(probs) == 2 is not TRUE")
+    sample = coordinates(r.call("quantile", y, probs, names=False, type=qtype, na_rm=True))
+    across, up = (coordinates(r.call(distribution, probs)), sample)[:: -1 if datax else 1]
+    slope = (up[1] - up[0]) / (across[1] - across[0])
+    r.call("abline", up[0] - slope * across[0], slope, dots)
+
+
+@builtin(
+    "qqplot(x, y, plot.it = TRUE, xlab = deparse1(substitute(x)), ylab = deparse1(substitute(y)),"
+    " ..., conf.level = NULL, conf.args)",
+    visible=False,
+)
+def qqplot(
+    r: Evaluator,
+    x: Lazy,
+    y: Lazy,
+    plot_it: bool,
+    xlab: Value | Missing,
+    ylab: Value | Missing,
+    dots: LazyDots,
+) -> dict[str, Any]:
+    """Plot the quantiles of two samples against each other."""
+    samples = [r.call("sort", each.force()) for each in (x, y)]
+    sizes = [len(coordinates(sample)) for sample in samples]
+    for place, size in enumerate(sizes):
+        if size > min(sizes):
+            at = np.linspace(0, size - 1, min(sizes))
+            samples[place] = np.interp(at, np.arange(size), coordinates(samples[place]))
+    if plot_it:
+        xlab, ylab = (
+            written(x) if xlab is MISSING else xlab,
+            written(y) if ylab is MISSING else ylab,
+        )
+        r.call("plot", *samples, dots, xlab=xlab, ylab=ylab)
+    return dict(zip("xy", samples, strict=True))
+
+
+def _trace_legend(
+    painter: Painter, title: Value, names: Array, x: float, looks: dict[str, Any]
+) -> None:
+    """To the right of the last level, with the heading above it."""
+    r, (low, high) = painter.r, painter.canvas.ends(1)
+    room = (high - low) / 1.08
+    top = high - 0.14 * room
+    painter.text(x, top + 0.05 * room, r.call("paste", "  ", title), 0.0)
+    r.call("legend", x, top, names, **looks)
+
+
+@builtin(
+    'interaction.plot(x.factor, trace.factor, response, fun = mean, type = "l", legend = TRUE,'
+    " trace.label = deparse1(substitute(trace.factor)), fixed = FALSE,"
+    " xlab = deparse1(substitute(x.factor)), ylab = ylabel, ylim = range(cells, na.rm = TRUE),"
+    ' lty = nc:1, col = 1, pch = c(1:9, 0, letters), xpd = NULL, leg.bg = par("bg"), leg.bty = "n",'
+    ' xtick = FALSE, xaxt = par("xaxt"), axes = TRUE, ...)',
+    visible=False,
+)
+def interaction_plot(
+    r: Evaluator, x_factor: Lazy, trace_factor: Lazy, response: Lazy, fun: Lazy,
+    type: Literal["l", "p", "b", "o", "c"], legend: bool, trace_label: Value | Missing, fixed: bool,
+    xlab: Value | Missing, ylab: Value | Missing, ylim: Value | Missing, lty: Value | Missing,
+    col: Value, pch: Value | Missing, xpd: Value, leg_bg: Value, leg_bty: Value, xtick: bool,
+    xaxt: Value, axes: bool, dots: LazyDots,
+) -> None:  # fmt: skip
+    """Draw the response's mean at each level of one factor, with a line for each of another's."""
+    factors = RList([x_factor.force(), trace_factor.force()])
+    table = r.call("tapply", response.force(), factors, fun.force())
+    cells, (levels, traces) = matrix_of(r, table), table.dimnames
+    x = np.arange(1.0, len(cells) + 1)
+    if inherits(x_factor.force(), "ordered"):
+        numbers = r.call("type.convert", levels, as_is=True)
+        x = x if isinstance(boxed(numbers), Character) else coordinates(numbers)
+    looks = {"lty": np.arange(len(traces), 0, -1) if lty is MISSING else lty, "col": col}
+    looks["pch"] = list(_TRACE_SYMBOLS) if pch is MISSING else pch
+    xlim = x.min() + np.ptp(x) * np.array(
+        [-0.2 / len(x), 1 + (0.2 + 0.02 * max(map(len, traces)) if legend else 0.2 / len(x))]
+    )
+    frame = {
+        "xlab": written(x_factor) if xlab is MISSING else xlab,
+        "ylab": f"{written(fun)} of  {written(response)}" if ylab is MISSING else ylab,
+        "xlim": dots.get("xlim", xlim),
+        "ylim": finite_range(cells) if ylim is MISSING else ylim,
+    }
+    r.call(
+        "matplot", x, cells, dots.without("xlim"), type=type, axes=axes, xaxt="n", **frame, **looks
+    )
+    painter = Painter(r, graphical_only(dots)).using(xaxt=xaxt)
+    if axes:
+        mgp = np.multiply(painter.style["mgp"], [1, xtick, 1])
+        painter.using(mgp=mgp).axis(1, x, levels, tick=xtick)
+    if legend:
+        order = np.arange(len(traces)) if fixed else np.argsort(-cells[-1], kind="stable")
+        looks = {
+            name: r.call("[", r.call("rep_len", value, len(traces)), order + 1)
+            for name, value in looks.items()
+        }
+        looks = {name: value for name, value in looks.items() if (name, type) not in _UNSEEN}
+        title = written(trace_factor) if trace_label is MISSING else trace_label
+        more = {"bty": leg_bty, "bg": leg_bg} | ({} if xpd is None else {"xpd": xpd})
+        _trace_legend(
+            painter.using(xpd=xpd), title, traces[order], x.max() + 0.05 * np.ptp(x), looks | more
+        )
