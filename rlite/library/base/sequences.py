@@ -104,23 +104,25 @@ def _stepped(start: float, end: float, by: float) -> Value:
     return result
 
 
-def _divided(start: float, end: float, count: int) -> Vector:
-    result = _steps(start, (end - start) / max(count - 1, 1), count)
-    if count > 1:
+def _divided(start: float, end: float, count: int, is_whole: bool) -> Vector:
+    by = (end - start) / max(count - 1, 1)
+    is_whole = is_whole and type(end) is int and by.is_integer()
+    result = _steps(start, int(by) if is_whole else by, count)
+    if type(result) is Double and count > 1:
         result.data[-1] = end
     return result
 
 
-def _of_length(start: Any, end: Any, by: Any, count: int) -> Value:
-    if not count:
-        return one_to(0)
+def _of_length(start: Any, end: Any, by: Any, length_out: Value) -> Value:
+    count, is_whole = _wanted_length(length_out), type_of(length_out) == "integer"
+    if not count or (start is None and end is None and by is None):
+        return one_to(count)
     if start is not None and end is not None:
         if by is not None:
             raise RError("too many arguments")
-        return _divided(start, end, count)
+        return _divided(start, end, count, is_whole)
     if by is None:
-        first = start if start is not None else 1 if end is None else end - (count - 1)
-        return _steps(first, 1, count)
+        by = 1 if is_whole else 1.0
     if end is None:
         return _steps(1.0 if start is None else start, by, count)
     backward = _steps(end, -by, count)
@@ -163,7 +165,7 @@ def seq_default(
         return seq_along(from_)
     start, end, step = _number(from_, "from"), _number(to, "to"), _number(by, "by")
     if length_out is not None:
-        return _of_length(start, end, step, _wanted_length(length_out))
+        return _of_length(start, end, step, length_out)
     start, end = 1.0 if start is None else start, 1.0 if end is None else end
     return colon(start, end) if step is None else _stepped(start, end, step)
 
@@ -196,7 +198,7 @@ def _repeated(data: Array, times: Value, each: int, total: int | None) -> Array:
     if total is not None:
         if total and not len(data):
             raise RError("invalid 'each' argument")
-        return recycle(data, total)  # type: ignore[no-any-return]
+        return recycle(data, total)
     counts = as_doubles(times)
     if len(counts) == 1 and 0 <= (count := counts.item()) < math.inf:
         check_length(len(data) * count)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.library.api import Evaluator, RError, Value, builtin
+from rlite.library.api import Evaluator, RError, Value, builtin, generic, method
 from rlite.runtime.attributes import (
     attr,
     dim_of,
     is_object,
+    label_strings,
     names_of,
     set_attr,
 )
@@ -204,3 +205,19 @@ def unname(obj: Value, force: bool) -> Value:
     if is_frame(obj):
         return current().call("row.names<-", obj, None) if force else obj
     return obj if attr(obj, "dimnames") is None else boxed(obj).with_attrs({"dimnames": None})
+
+
+generic(__name__, "labels(object, ...)")
+
+
+@method("labels.default(object, ...)")
+def labels_default(r: Evaluator, object: Value) -> Value:
+    """The names or dimnames, with positions in place of those that are absent."""
+
+    def filled_in(names: Value, count: int) -> Value:
+        given = [""] * count if names is None else label_strings(names)
+        return strings([name or str(place) for place, name in enumerate(given, start=1)])
+
+    if (dim := extents(object)) is None:
+        return filled_in(get_names(object), length(object))
+    return RList(list(map(filled_in, _dimnames(r, object) or [None] * len(dim), dim)))

@@ -1,0 +1,1 @@
+"""Classification and regression by neighbours, trees, forests and support vectors."""

@@ -1,0 +1,1 @@
+"""Distances, clustering and factor analysis."""

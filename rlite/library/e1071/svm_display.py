@@ -1,0 +1,138 @@
+"""Printing and plotting support vector machines."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.estimation.learning.support_vectors import KERNELS, ONE_CLASS, TYPES
+from rlite.library.api import Console, Count, DataFrame, Dots, Evaluator, RError, Value, method
+from rlite.library.graphics.scatter import with_defaults
+from rlite.library.stats.distances import real_matrix
+from rlite.runtime.attributes import is_numeric, set_attr
+from rlite.runtime.build import doubles, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.frames import make_frame
+from rlite.runtime.values import RList
+
+
+def _kind(x: RList) -> int:
+    return int(as_integers(x["type"])[0])
+
+
+@method("print.svm(x, ...)", visible=False)
+def print_svm(r: Evaluator, out: Console, x: RList) -> Value:
+    """Show the machine's settings and its number of support vectors."""
+    kind, kernel = TYPES[_kind(x)], KERNELS[as_integers(x["kernel"])[0]]
+    out.lines(["", "Call:", *as_strings(r.call("deparse", x["call"], 64)), "", "", "Parameters:"])
+    out.lines([f"   SVM-Type:  {kind} ", f" SVM-Kernel:  {kernel} "])
+    shown = {
+        "cost": kind == TYPES[0] or _kind(x) > ONE_CLASS,
+        "degree": kernel == "polynomial",
+        "gamma": kind != TYPES[0],
+        "coef.0": kernel in ("polynomial", "sigmoid"),
+        "nu": kind.startswith(("nu", "one")),
+        "epsilon": kind.startswith("eps"),
+    }
+    for name in filter(shown.get, shown):
+        r.call("cat", f"{name:>11}: ", x[name.replace(".", "")], "\n")
+    out.line(
+        "\n" * shown["epsilon"] + f"\nNumber of Support Vectors:  {as_strings(x['tot.nSV'])[0]}\n"
+    )
+    return x
+
+
+@method("summary.svm(object, ...)")
+def summary_svm(object: RList) -> Value:
+    """Mark a machine to print in more detail."""
+    return set_attr(object, "class", "summary.svm")
+
+
+@method("print.summary.svm(x, ...)", visible=False)
+def print_summary_svm(r: Evaluator, out: Console, x: RList) -> Value:
+    """Also show the support vectors of each class, and the results of cross-validation."""
+    print_svm(r, out, x)
+    if _kind(x) < ONE_CLASS:
+        r.call(
+            "cat",
+            " (",
+            x["nSV"],
+            ")\n\n\nNumber of Classes: ",
+            x["nclasses"],
+            "\n\nLevels: \n",
+            x["levels"],
+        )
+    out.write("\n\n" + "\nNumber of Classes: 1\n\n\n" * (_kind(x) == ONE_CLASS))
+    if (scores := x["MSE"] or x["accuracies"]) is not None:
+        out.line(f"{len(scores)}-fold cross-validation on training data:\n")
+        if x["MSE"] is not None:
+            r.call("cat", "Total Mean Squared Error:", x["tot.MSE"], "\n")
+            r.call("cat", "Squared Correlation Coefficient:", x["scorrcoeff"], "\n")
+        else:
+            r.call("cat", "Total Accuracy:", x["tot.accuracy"], "\n")
+        r.call(
+            "cat", "Mean Squared Errors:\n" if x["MSE"] else "Single Accuracies:\n", scores, "\n\n"
+        )
+    out.write("\n\n")
+    return x
+
+
+@method("coef.svm(object, ...)")
+def coef_svm(object: RList) -> Value:
+    """The intercept and slopes of a linear machine, on the scaled predictors."""
+    if as_integers(object["kernel"])[0] or as_integers(object["nclasses"])[0] > 2:
+        raise RError("Only implemented for regression or binary classification with linear kernel.")
+    slopes, names = (
+        as_doubles(object["coefs"]) @ real_matrix(object["SV"]),
+        object["SV"].dimnames[1],
+    )
+    titles = ["(Intercept)", *([""] * len(slopes) if names is None else names)]
+    return doubles(np.append(-as_doubles(object["rho"]), slopes), titles)
+
+
+@method(
+    "plot.svm(x, data, formula = NULL, fill = TRUE, grid = 50, slice = list(),"
+    ' symbolPalette = palette(), svSymbol = "x", dataSymbol = "o", ...)',
+    visible=False,
+)
+def plot_svm(
+    r: Evaluator,
+    x: RList,
+    data: DataFrame,
+    formula: Value,
+    fill: bool,
+    grid: Count,
+    slice: RList,
+    symbolpalette: Value,
+    svsymbol: Value,
+    datasymbol: Value,
+    dots: Dots,
+) -> None:
+    """Show the classes' regions in the plane of two predictors, and mark the support vectors."""
+    if _kind(x) > ONE_CLASS:
+        return
+    response, *predictors = as_strings(r.call("all.vars", x["terms"]))
+    if formula is None and len(predictors) != 2:
+        raise RError("missing formula.")
+    up, across = predictors if formula is None else as_strings(r.call("all.vars", formula))
+    xs, ys = as_doubles(data[across]), as_doubles(data[up])
+    page = with_defaults(
+        dots.without("col", "color.palette"), xlab=across, ylab=up, main="SVM classification plot"
+    )
+    r.call("plot", xs, ys, page, type="n")
+    if fill:
+        steps = [np.linspace(np.nanmin(v), np.nanmax(v), grid) for v in (xs, ys)]
+        held = {
+            n: slice[n] if n in slice else 0.0 if is_numeric(data[n]) else r.call("sort", data[n])
+            for n in predictors
+        }
+        columns = {name: r.call("[", value, np.ones(grid * grid)) for name, value in held.items()}
+        columns |= {across: np.tile(steps[0], grid), up: np.repeat(steps[1], grid)}
+        regions = as_doubles(r.call("predict", x, make_frame(columns))).reshape(grid, grid).T
+        names = as_strings(x["levels"])
+        colours = dots.get("col") or r.call("hcl.colors", max(len(names), 2), "YlOrRd", rev=True)
+        r.call("image", *steps, regions, col=colours, zlim=[1, max(len(names), 2)], add=True)
+        r.call("legend", "topright", legend=strings(names), fill=colours, bg="white")
+    is_support = np.isin(np.arange(1, len(xs) + 1), as_integers(x["index"]))
+    symbols = r.call("ifelse", is_support, svsymbol, datasymbol)
+    classes = r.call("as.integer", r.call("as.factor", data[response] or 1))
+    r.call("points", xs, ys, pch=symbols, col=r.call("[", symbolpalette, classes))

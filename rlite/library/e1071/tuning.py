@@ -1,0 +1,218 @@
+"""Choosing a model's settings by resampling."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.estimation.random.sampling import sample_positions
+from rlite.formula.frame import model_frame, model_response
+from rlite.library.api import (
+    Choice,
+    Console,
+    Count,
+    Dots,
+    Evaluator,
+    Lazy,
+    MatchedCall,
+    Promise,
+    RError,
+    Value,
+    builtin,
+    method,
+)
+from rlite.library.base.shapes import extents
+from rlite.library.graphics.scatter import with_defaults
+from rlite.library.stats.components import called, with_parts
+from rlite.runtime.attributes import inherits, is_numeric, label_strings, set_attr
+from rlite.runtime.build import integers, named_list
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.frames import make_frame, row_count
+from rlite.runtime.seed import random_stream
+from rlite.runtime.values import Array, Call, Function, RList, Symbol, length
+
+_SVM_SETTINGS = ("degree", "gamma", "coef0", "cost", "nu", "class.weights", "epsilon")
+
+
+@builtin(
+    "tune.control(random = FALSE, nrepeat = 1, repeat.aggregate = mean,"
+    ' sampling = c("cross", "fix", "bootstrap"), sampling.aggregate = mean,'
+    " sampling.dispersion = sd, cross = 10, fix = 2/3, nboot = 10, boot.size = 9/10,"
+    " best.model = TRUE, performances = TRUE, error.fun = NULL)"
+)
+def tune_control(
+    sampling: Choice,
+    sampling_aggregate: Function,
+    sampling_dispersion: Function,
+    cross: Count,
+    fix: float,
+    nboot: Count,
+    boot_size: float,
+    best_model: bool,
+    performances: bool,
+    error_fun: Value,
+) -> Value:
+    """How `tune` splits the data and scores a model."""
+    parts = {
+        "sampling": sampling, "sampling.aggregate": sampling_aggregate,
+        "sampling.dispersion": sampling_dispersion, "cross": cross, "fix": fix, "nboot": nboot,
+        "boot.size": boot_size, "best.model": best_model, "performances": performances,
+        "error.fun": error_fun,
+    }  # fmt: skip
+    return named_list(parts, "tune.control")
+
+
+def _training_sets(r: Evaluator, count: int, control: RList) -> tuple[list[Array], str]:
+    stream = random_stream(r)
+    order = sample_positions(stream, count)
+    if control["sampling"] == "fix":
+        return [order[: int(count * control["fix"])]], "fixed training/validation set"
+    if control["sampling"] == "bootstrap":
+        size = int(count * control["boot.size"])
+        draws = [sample_positions(stream, count, size, True) for _ in range(control["nboot"])]
+        return draws, "bootstrapping"
+    if not 2 <= (parts := control["cross"]) <= count:
+        raise RError("‘cross’ must be at least 2, and must not exceed the sampling size!")
+    fold = np.maximum(-(-np.arange(count) * parts // (count - 1)), 1)
+    name = "leave-one-out" if parts == count else f"{parts}-fold cross validation"
+    return [order[fold != part] for part in range(1, parts + 1)], name
+
+
+def _rows(r: Evaluator, x: Value, at: Array) -> Value:
+    if extents(x) is None:
+        return r.call("[", x, at + 1)
+    return r.call("[", x, at + 1, True, drop=False)
+
+
+def _error(r: Evaluator, truth: Value, predicted: Value, control: RList) -> float:
+    if control["error.fun"] is not None:
+        return float(as_doubles(r.call(control["error.fun"], truth, predicted))[0])
+    if length(truth) != length(predicted):
+        raise RError("all arguments must have the same length")
+    if is_numeric(truth) and is_numeric(predicted):
+        return float(np.mean((as_doubles(predicted) - as_doubles(truth)) ** 2))
+    return 1 - float(np.mean(label_strings(truth) == label_strings(predicted)))
+
+
+@builtin(
+    "tune(METHOD, train.x, train.y = NULL, data = list(), validation.x = NULL, validation.y = NULL,"
+    " ranges = NULL, predict.func = predict, tunecontrol = tune.control(), ...)"
+)
+def tune(
+    r: Evaluator,
+    call: MatchedCall,
+    method: Lazy,
+    train_x: Value,
+    train_y: Value,
+    data: Value,
+    ranges: RList,
+    predict_func: Function,
+    tunecontrol: RList,
+    dots: Dots,
+) -> RList:
+    """Try every combination of the settings in `ranges`, and refit with the best."""
+    is_formula = inherits(train_x, "formula")
+    inputs = (data if length(data) else model_frame(r, train_x)) if is_formula else train_x
+    y = model_response(model_frame(r, train_x, inputs, na_action=None)) if is_formula else train_y
+    everything = np.arange(row_count(inputs))
+    splits, sampling = _training_sets(r, len(everything), tunecontrol)
+    grid = r.call("expand.grid", ranges) if len(ranges) else make_frame({"dummyparameter": 0.0})
+
+    def fit(rows: Array, setting: int) -> Value:
+        chosen = [r.call("as.vector", r.call("[[", column, setting + 1)) for column in grid]
+        options = Dots(chosen, tuple(grid.names)) if len(ranges) else Dots([])
+        x = _rows(r, inputs, rows)
+        given = Dots([train_x, x], (None, "data")) if is_formula else Dots([x, _rows(r, y, rows)])
+        return r.call(method.force(), given, options, dots)
+
+    def error(rows: Array, setting: int) -> float:
+        held = np.setdiff1d(everything, rows)
+        predicted = r.call(predict_func, fit(rows, setting), _rows(r, inputs, held))
+        return _error(r, _rows(r, y, held), predicted, tunecontrol)
+
+    scores = [[error(rows, setting) for rows in splits] for setting in range(row_count(grid))]
+    errors, spreads = (
+        np.concatenate([as_doubles(r.call(tunecontrol[name], each)) for each in scores])
+        for name in ("sampling.aggregate", "sampling.dispersion")
+    )
+    best = int(np.nanargmin(errors))
+    model = fit(everything, best) if tunecontrol["best.model"] else None
+    table = make_frame([*grid.items(), ("error", errors), ("dispersion", spreads)])
+    parts = {
+        "best.parameters": _rows(r, grid, np.array([best])),
+        "best.performance": errors[best],
+        "method": method.expr if isinstance(method.expr, str) else method.text,
+        "nparcomb": len(errors),
+        "train.ind": RList([integers(rows + 1) for rows in splits]),
+        "sampling": sampling,
+        "performances": table if tunecontrol["performances"] else None,
+        "best.model": _with_call(model, called(call, "best.tune")),
+    }
+    return named_list(parts, "tune")
+
+
+def _with_call(model: Value, call: Call) -> Value:
+    return with_parts(model, {"call": call}) if isinstance(model, RList) else model
+
+
+@builtin("tune.svm(x, y = NULL, data = NULL, ...)")
+def tune_svm(r: Evaluator, call: MatchedCall, x: Value, y: Value, data: Value, dots: Dots) -> Value:
+    """`tune` for `svm`, over the values given for its cost and its kernel's parameters."""
+    ranges = named_list({name: dots.get(name) for name in _SVM_SETTINGS if name in dots})
+    svm = Promise.of(r.find_function("e1071::svm"), Symbol("svm"))
+    result = r.call("e1071::tune", svm, x, y, data, dots.without(*_SVM_SETTINGS), ranges=ranges)
+    return with_parts(
+        result, {"best.model": _with_call(result["best.model"], called(call, "best.svm"))}
+    )
+
+
+@method("print.tune(x, ...)", visible=False)
+def print_tune(r: Evaluator, out: Console, x: RList) -> Value:
+    """Show the best settings and their error."""
+    name, sampling = as_strings(x["method"])[0], as_strings(x["sampling"])[0]
+    if as_doubles(x["nparcomb"])[0] == 1:
+        r.call(
+            "cat",
+            f"\nError estimation of ‘{name}’ using {sampling}: ",
+            x["best.performance"],
+            "\n\n",
+            sep="",
+        )
+        return x
+    out.line(
+        f"\nParameter tuning of ‘{name}’:\n\n- sampling method: {sampling} \n\n- best parameters:"
+    )
+    out.show(r.call("row.names<-", x["best.parameters"], ""))
+    r.call("cat", "\n- best performance:", x["best.performance"], "\n\n")
+    return x
+
+
+@method("summary.tune(object, ...)")
+def summary_tune(object: RList) -> Value:
+    """Mark a result to print the error of every combination."""
+    return set_attr(object, "class", "summary.tune")
+
+
+@method("print.summary.tune(x, ...)", visible=False)
+def print_summary_tune(r: Evaluator, out: Console, x: RList) -> Value:
+    """Show the best settings, and the error of every combination."""
+    print_tune(r, out, x)
+    if x["performances"] is not None and as_doubles(x["nparcomb"])[0] > 1:
+        out.line("- Detailed performance results:")
+        out.show(x["performances"])
+        out.line()
+    return x
+
+
+@method("plot.tune(x, ...)", visible=False)
+def plot_tune(r: Evaluator, x: RList, dots: Dots) -> None:
+    """Plot the error against one or two settings."""
+    table = x["performances"]
+    if table is None or len(table) > 4:
+        raise RError("Cannot visualize more than 2 parameters")
+    title = f"Performance of `{as_strings(x['method'])[0]}'"
+    page = with_defaults(dots, main=title, xlab=table.names[0], ylab=table.names[1])
+    if len(table) == 3:
+        r.call("plot", *table.data[:2], with_defaults(page, type="b"))
+        return
+    surface = r.call("tapply", table["error"], RList(table.data[:2]), "mean")
+    r.call("image", *(np.unique(as_doubles(column)) for column in table.data[:2]), surface, page)

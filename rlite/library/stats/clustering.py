@@ -1,0 +1,241 @@
+"""Hierarchical clustering and k-means."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.multivariate import distances, hierarchy, kmeans
+from rlite.estimation.random.sampling import sample_positions
+from rlite.library.api import (
+    Choice,
+    Console,
+    Dots,
+    Doubles,
+    Evaluator,
+    Integers,
+    MatchedCall,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.library.base.linear_algebra import axis_names
+from rlite.library.base.matching import unique_matrix
+from rlite.library.base.matrices import as_matrix
+from rlite.library.stats.distances import dist_size, make_dist, partial_choice, real_matrix
+from rlite.runtime.attributes import attr, dim_of, inherits
+from rlite.runtime.build import doubles, integers, matrix, named_list
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.frames import is_frame
+from rlite.runtime.seed import random_stream
+from rlite.runtime.values import Array, RList, length
+
+
+def numbered(count: int, prefix: str = "") -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
+@builtin('hclust(d, method = "complete", members = NULL)')
+def hclust(
+    r: Evaluator, call: MatchedCall, d: Value, method: str, members: Doubles | None
+) -> Value:
+    """Build a tree of clusters from distances, by joining the nearest two at each step."""
+    if method == "ward":
+        r.message('The "ward" method has been renamed to "ward.D"; note new "ward.D2"')
+        method = "ward.D"
+    linkage = partial_choice(method, hierarchy.LINKAGES, f"clustering method {method}")
+    size, values = dist_size(d), as_doubles(d)
+    if size < 2:
+        raise RError("must have n >= 2 objects to cluster")
+    if not np.isfinite(values).all():
+        raise RError("NA/NaN/Inf in foreign function call (arg 10)")
+    if members is not None and (len(members) != size or not np.all(members > 0)):
+        raise RError("invalid length of members")
+    if np.abs(values).max() > 1e150:
+        raise RError("dissimilarities are too large")
+    tree = hierarchy.agglomerate(values, np.ones(size) if members is None else members, linkage)
+    parts = {"merge": tree.merge, "height": tree.height, "order": tree.order}
+    about = {"labels": attr(d, "Labels"), "method": linkage, "call": call}
+    return named_list({**parts, **about, "dist.method": attr(d, "method")}, "hclust")
+
+
+@method("print.hclust(x, ...)", visible=False)
+def print_hclust(r: Evaluator, out: Console, x: RList) -> Value:
+    """Show how a tree was made."""
+    if x["call"] is not None:
+        out.lines(["", "Call:", "".join(as_strings(r.call("deparse", x["call"]))), ""])
+    for title, name in (("Cluster method   :", "method"), ("Distance         :", "dist.method")):
+        if x[name] is not None:
+            out.line(f"{title} {as_strings(x[name])[0]} ")
+    out.line(f"Number of objects: {length(x['height']) + 1} \n")
+    return x
+
+
+generic(__name__, "as.hclust(x, ...)")
+
+
+@method("as.hclust.default(x, ...)")
+def as_hclust_default(x: Value) -> Value:
+    """A tree of clusters as it is."""
+    if not inherits(x, "hclust"):
+        raise RError("argument 'x' cannot be coerced to class “hclust”")
+    return x
+
+
+def merge_steps(tree: RList) -> Array:
+    """The `merge` matrix, checked to describe a tree."""
+    dim = dim_of(tree["merge"])
+    if dim is None or len(dim) != 2 or dim[1] != 2 or not dim[0]:
+        raise RError("invalid 'tree' ('merge' component)")
+    merge, count = as_integers(tree["merge"]).reshape(dim, order="F"), dim[0]
+    nodes = np.concatenate((np.arange(-count - 1, 0), np.arange(1, count)))
+    if np.any(np.sort(merge, axis=None) != nodes) or np.any(merge.max(axis=1) > np.arange(count)):
+        raise RError("invalid 'tree' ('merge' component)")
+    return merge
+
+
+def tree_labels(tree: RList) -> Array | None:
+    return None if tree["labels"] is None else as_strings(tree["labels"])
+
+
+@builtin("cutree(tree, k = NULL, h = NULL)")
+def cutree(tree: RList, k: Integers | None, h: Doubles | None) -> Value:
+    """The cluster of each object, when a tree is cut into `k` groups or at height `h`."""
+    merge = merge_steps(tree)
+    size, counts = len(merge) + 1, k
+    if counts is None:
+        if h is None:
+            raise RError("either 'k' or 'h' must be specified")
+        if np.any(np.diff(heights := as_doubles(tree["height"])) < 0):
+            raise RError("the 'height' component of 'tree' is not sorted (increasingly)")
+        counts = size - np.searchsorted(heights, h, side="right")
+    if not len(counts) or counts.min() < 1 or counts.max() > size:
+        raise RError(f"elements of 'k' must be between 1 and {size}")
+    groups = np.array([hierarchy.cut(merge, count) for count in counts.tolist()]).T
+    if len(counts) == 1:
+        return integers(groups, tree_labels(tree))
+    titles = integers(k) if k is not None else doubles(h)
+    return matrix(groups, tree_labels(tree), as_strings(titles))
+
+
+generic(__name__, "cophenetic(x)")
+
+
+@method("cophenetic.default(x)")
+def cophenetic(r: Evaluator, call: MatchedCall, x: Value) -> Value:
+    """For each pair of objects, the height at which a tree joins them."""
+    tree = r.call("as.hclust", x)
+    full = hierarchy.cophenetic(merge_steps(tree), as_doubles(tree["height"]))
+    more = {"call": call, "Diag": False, "Upper": False}
+    return make_dist(distances.condensed_form(full), len(full), tree_labels(tree), dict(more))
+
+
+def _distinct_rows(cells: Array) -> Array:
+    return real_matrix(unique_matrix(matrix(cells), 1, False))
+
+
+def _random_starts(r: Evaluator, cells: Array, count: int, starts: int) -> list[Array]:
+    stream = random_stream(r)
+    if count < 1:
+        raise RError("number of cluster centres must lie between 1 and nrow(x)")
+    if starts < 2 and count <= len(cells):
+        centres = cells[sample_positions(stream, len(cells), count)]
+        if len(_distinct_rows(centres)) == count:
+            return [centres]
+    distinct = _distinct_rows(cells)
+    if len(distinct) < count:
+        raise RError("more cluster centers than distinct data points.")
+    return [distinct[sample_positions(stream, len(distinct), count)] for _ in range(max(starts, 1))]
+
+
+def _given_start(cells: Array, centers: Value) -> Array:
+    start = real_matrix(centers)
+    if len(_distinct_rows(start)) < len(start):
+        raise RError("initial centers are not distinct")
+    if start.shape[1] != cells.shape[1]:
+        raise RError("must have same number of columns in 'x' and 'centers'")
+    if not np.isfinite(start).all():
+        raise RError("NA/NaN/Inf in foreign function call (arg 4)")
+    return start
+
+
+def _checked_run(cells: Array, start: Array, algorithm: str, limit: int) -> kmeans.Partition:
+    if algorithm == "Hartigan-Wong" and len(start) >= max(len(cells), 2):
+        raise RError("number of cluster centres must lie between 1 and nrow(x)")
+    fit = kmeans.k_means(cells, start, algorithm, limit)
+    if fit.fault == kmeans.OUT_OF_ITERATIONS:
+        warn(f"did not converge in {limit} iteration{'s' * (limit > 1)}")
+    elif fit.fault == kmeans.OUT_OF_TRANSFERS:
+        most = kmeans.TRANSFERS_PER_POINT * len(cells)
+        warn(f"Quick-TRANSfer stage steps exceeded maximum (= {most})")
+    if not fit.sizes.all():
+        warn("empty cluster: try a better set of initial centers")
+    return fit
+
+
+@builtin(
+    "kmeans(x, centers, iter.max = 10L, nstart = 1L,"
+    ' algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), trace = FALSE)'
+)
+def k_means(
+    r: Evaluator, x: Value, centers: Value, iter_max: int, nstart: int, algorithm: Choice
+) -> Value:
+    """Split the rows into clusters with the least sum of squares about their means."""
+    array = as_matrix(x)
+    cells = real_matrix(array)
+    if not np.isfinite(cells).all():
+        raise RError("NA/NaN/Inf in foreign function call (arg 1)")
+    if iter_max < 1:
+        raise RError("'iter.max' must be positive")
+    if length(centers) == 1 and not is_frame(centers):
+        starts = _random_starts(r, cells, int(as_integers(centers)[0]), nstart)
+    else:
+        starts = [_given_start(cells, centers)]
+    runs = (_checked_run(cells, start, algorithm, iter_max) for start in starts)
+    best = min(runs, key=lambda run: float(run.within.sum()))
+    total, within = np.square(cells - cells.mean(axis=0)).sum(), best.within.sum()
+    has_fault = best.fault or (algorithm == "Hartigan-Wong" and len(best.sizes) > 1)
+    parts = {
+        "cluster": integers(best.cluster + 1, axis_names(array, 0)),
+        "centers": matrix(best.centres, numbered(len(best.sizes)), axis_names(array, 1)),
+        "totss": total,
+        "withinss": best.within,
+        "tot.withinss": within,
+        "betweenss": total - within,
+        "size": best.sizes,
+        "iter": best.iterations,
+        "ifault": best.fault if has_fault else None,
+    }
+    return named_list(parts, "kmeans")
+
+
+@method("print.kmeans(x, ...)", visible=False)
+def print_kmeans(out: Console, x: RList, dots: Dots) -> Value:
+    """Show the clusters' sizes, means, members and sums of squares."""
+    sizes = as_strings(x["size"])
+    out.line(f"K-means clustering with {len(sizes)} clusters of sizes {', '.join(sizes)}")
+    for title, name in (
+        ("Cluster means", "centers"),
+        ("Clustering vector", "cluster"),
+        ("Within cluster sum of squares by cluster", "withinss"),
+    ):
+        out.line(f"\n{title}:")
+        out.show(x[name], dots)
+    share = 100 * as_doubles(x["betweenss"])[0] / as_doubles(x["totss"])[0]
+    out.line(f" (between_SS / total_SS = {share:5.1f} %)\n\nAvailable components:\n")
+    out.show(x.attr("names"))
+    if x["ifault"] == kmeans.OUT_OF_ITERATIONS:
+        out.line("Warning: did *not* converge in specified number of iterations")
+    return x
+
+
+@method('fitted.kmeans(object, method = c("centers", "classes"), ...)')
+def fitted_kmeans(r: Evaluator, object: RList, method: Choice) -> Any:
+    """The centre of each row's cluster, or its number."""
+    if method == "classes":
+        return object["cluster"]
+    return r.call("[", object["centers"], object["cluster"], True, drop=False)
