@@ -13,6 +13,7 @@ x <- c(0.5, NA, -2, 4, 1e308, 3); n <- c(3L, 2147483647L, NA, -1L, 0L, 5L); flag
 m <- matrix(1:12 / 2, 3); d <- data.frame(u = 1:6 / 4); grown <- c(); kept <- list(x, n, m, d)
 half <- function(v, by = 2) { if (v > 1e6) return(NA); v / by + z }
 steps <- function(v) { s <- 0L; while (v > 1 && s < 9) { v <- v %/% 2; s <- s + 1L }; s }
+nth <- function(v, at) if (at > length(v)) nth(v, at - 2) else v[at]
 """
 REPORT = """
 dput(list(a, b, k, z, x, n, flags, m, d, grown, kept, i, runif(1)), control = "digits17")
@@ -34,7 +35,7 @@ class Programs:
             return self.pick(
                 "a", "b", "k", "z", "i", "i", "2", "0.5", "3L", "-1", "0L", "TRUE", "runif(1)",
                 "rnorm(1, 2)", "sample(5, 1)", "sample(c(-1, 1), 1)", "length(grown)",
-                "rexp(1, 2)", "rbinom(1, 9, 0.3)", "rgamma(1, 2, rate = 3)",
+                "nth(x, i)", "rexp(1, 2)", "rbinom(1, 9, 0.3)", "rgamma(1, 2, rate = 3)",
                 f"x[{self.subscript()}]", f"n[[{self.subscript()}]]", "flags[i %% 2 + 1]",
                 "m[i %% 3 + 1, 2]", f"d$u[{self.subscript()}]",
             )  # fmt: skip
@@ -56,6 +57,7 @@ class Programs:
             form = self.pick(
                 "if (i %% 4 == 1) {0} else {1}", "if (i %% 7 == 0) {{ {0}; next }}",
                 "for (j in 1:3) {{ {0}; if (j == 2 && i > 9) break; {1} }}", "if (i == 37) break",
+                "x[c(1, i %% 7)] <- x[c(i %% 7, 1)]", "a <- z <- i / 2",
                 "for (j in flags[1:2]) {0}", "if (i %% 11 == 0) {{ cat(a, ''); {0} }}",
                 "{{ w <- 0; while (w < 2) {{ w <- w + 1; {0}; {1} }} }}", "for (j in seq_len(i %% 3)) {0}",
             )  # fmt: skip
@@ -116,6 +118,11 @@ def test_every_tier_runs_a_loop_alike(shared_r, seed, monkeypatch, request):
             "set.seed(1); s <- 0; for (i in 1:4e4) s[i] <- runif(1); set.seed(1)",
             "identical(s, runif(4e4))",
         ),
+        (
+            "x <- 1:99; f <- function(v, i) v[i] * 2; s <- 0; for (i in x) s <- s + f(x, i)",
+            "s == 9900",
+        ),
+        ("x <- 1:99; for (i in 1:49) x[c(i, 100 - i)] <- x[c(100 - i, i)]", "identical(x, 99:1)"),
         ("for (i in 1:99) { if (i == 50) sqrt <- abs; s <- sqrt(i) }", "s == 99"),
         ("x <- numeric(99); for (i in 1:99) { x[i] <- 1; if (i == 50) s <- x }", "sum(s) == 50"),
     ],

@@ -23,13 +23,13 @@ from rlite.interpreter.native.emitter import (
     UnsupportedError,
     literal,
 )
-from rlite.interpreter.native.layout import Layout, Path, Place
+from rlite.interpreter.native.layout import Layout, Path, Place, known_value
 from rlite.interpreter.native.operations import ONE, ZERO, Operations
 from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.sites import known_function
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
-from rlite.runtime.values import DOTS, MISSING, Call, Closure, Function, Symbol, Value
+from rlite.runtime.values import DOTS, MISSING, Call, Closure, Function, Symbol, Value, length
 
 TAGS: dict[type, str] = {bool: LOGICAL, int: INTEGER, float: DOUBLE}
 MATH = {
@@ -84,6 +84,7 @@ class Expressions(Operations):
         super().__init__()
         self.shared, self.path, self.env = shared, path, env
         self.locals: dict[str, tuple[str, str]] = {}  # a function's own: cells of number and tag
+        self.vector_arguments: dict[str, Place] = {}  # the caller's vectors, by formal
 
     def cells(self, name: str) -> tuple[str, str]:
         if name in self.locals:
@@ -92,12 +93,28 @@ class Expressions(Operations):
         return self.word(start + layout.NUMBER), self.word(start + layout.TAG)
 
     def place(self, expr: Value) -> Place:
+        if type(expr) is Symbol and expr.name in self.vector_arguments:
+            return self.vector_arguments[expr.name]
         member = None
         if isinstance(expr, Call) and expr.head == "$" and inline_form(expr):
             expr, member = expr.args[0], getattr(expr.args[1], "name", expr.args[1])
         if type(expr) is not Symbol or expr.name in self.locals:
             raise UnsupportedError
         return Place(self.path, expr.name, member)
+
+    def is_vector(self, expr: Value) -> bool:
+        """Whether an argument is now a vector, and so is to be passed by its place."""
+        try:
+            place = self.place(expr)
+        except UnsupportedError:
+            return False
+        is_passed_on = place in self.vector_arguments.values()
+        return is_passed_on or length(known_value(self.env, place)) > 1
+
+    def listed(self, expr: Value) -> list[Value]:
+        """The items of a call to `c`; none for anything else."""
+        call = self.builtin_call(expr, "c")
+        return [] if call is None else _taking(call[1], "...")[0]
 
     def vector(self, expr: Value, keeps_names: bool = False) -> int:
         """The words of a vector, which must be one that machine code can read."""
@@ -276,8 +293,8 @@ class Expressions(Operations):
         """`sample(x, 1)` of a number, a range, a vector or `c()` of scalars."""
         if size != 1 or type(replace) is not bool:
             raise UnsupportedError
-        if (listed := self.builtin_call(x, "c")) is not None:
-            values = [self.expression(item) for item in _taking(listed[1], "...")[0]]
+        if listed := self.listed(x):
+            values = [self.expression(item) for item in listed]
             position = self.drawn_position(str(len(values)))
             number, tag = values[0]
             for place, value in enumerate(values[1:], start=1):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from rlite.runtime.environment import Environment
-from rlite.runtime.values import Symbol
+from rlite.runtime.environment import Environment, Owned, Promise
+from rlite.runtime.values import RList, Symbol
 
 # The words that every program has.
 DEPTH_LIMIT, INTERRUPT_ADDRESS, CURSOR_ADDRESS, FIXED_WORDS = range(4)
@@ -24,6 +24,19 @@ class Place(NamedTuple):
     member: str | None = None
 
 
+def known_value(env: Environment, place: Place) -> Any:
+    """The value at a place, if it can be had without running code."""
+    scope = env.where(place.name)
+    value: Any = None if scope is None else scope.vars[place.name]
+    if isinstance(value, Promise):
+        value = value.value if value.env is None else None
+    value = value.value if type(value) is Owned else value
+    if place.member is None:
+        return value
+    is_plain = type(value) is RList and value.classes in ((), ("data.frame",))
+    return value[place.member] if is_plain else None
+
+
 class Layout:
     """The positions in the one array of 64-bit words that a program works on."""
 
@@ -39,7 +52,7 @@ class Layout:
         # whether that closure's environment is the loop's own, and its caller's.
         self.functions: dict[tuple[Path, Symbol], tuple[Any, tuple[bool, bool]]] = {}
         self.draws = False
-        self.definitions: dict[tuple[Path, Any], str] = {}  # the names of compiled closures
+        self.definitions: dict[tuple[Any, ...], str] = {}  # the names of compiled closures
         self.drawing: set[str] = set()  # those of them that draw random numbers
         self.assembly: list[str] = []
 

@@ -9,12 +9,12 @@ from rlite.interpreter.compiler import Generation
 from rlite.interpreter.native import draws, layout, statements
 from rlite.interpreter.native.emitter import UnsupportedError
 from rlite.interpreter.native.expressions import MATH, TAGS
-from rlite.interpreter.native.layout import Layout, Path, Place
+from rlite.interpreter.native.layout import Layout, Path, Place, known_value
 from rlite.interpreter.native.statements import FINISHED, SEQUENCE, LoopState, Resumption
 from rlite.interpreter.replacement import own_child, own_variable
 from rlite.interpreter.sites import known_function
 from rlite.runtime.build import boxed, filled, make_call, simplest
-from rlite.runtime.environment import Environment, Owned, Promise
+from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.errors import LoopJump
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import (
@@ -24,7 +24,6 @@ from rlite.runtime.values import (
     Double,
     Integer,
     Logical,
-    RList,
     Symbol,
     Value,
     integer_range,
@@ -41,19 +40,6 @@ _DECLARATIONS = [
     "declare double @llvm.pow.f64(double, double)",
     *(f"declare i64 @llvm.{name}.i64(i64, i64)" for name in ("smax", "smin")),
 ]
-
-
-def _known(env: Environment, place: Place) -> Any:
-    """The value at a place, if it can be had without running code."""
-    scope = env.where(place.name)
-    value: Any = None if scope is None else scope.vars[place.name]
-    if isinstance(value, Promise):
-        value = value.value if value.env is None else None
-    value = value.value if type(value) is Owned else value
-    if place.member is None:
-        return value
-    is_plain = type(value) is RList and value.classes in ((), ("data.frame",))
-    return value[place.member] if is_plain else None
 
 
 class Program:
@@ -124,7 +110,7 @@ class Program:
                 return None
         for place, start in shared.scalars.items():
             is_written_vector = place in shared.written and place in shared.vectors
-            self.put(start, None if is_written_vector else _known(scopes[place.path], place))
+            self.put(start, None if is_written_vector else known_value(scopes[place.path], place))
             self.words[start + layout.CHANGED] = 0
         vectors: dict[Place, Any] = {
             place: _owner(env, place) for place in shared.vectors if place in shared.written
@@ -140,7 +126,7 @@ class Program:
                 x = (
                     sequence
                     if place.name == SEQUENCE.name
-                    else boxed(_known(scopes[place.path], place))
+                    else boxed(known_value(scopes[place.path], place))
                 )
                 self._put_vector(start, x, place, 0)
                 vectors[place] = x  # kept alive while its address is in use
@@ -190,7 +176,7 @@ def _encloses(env: Environment, inner: Environment | None) -> bool:
 
 def _owner(env: Environment, place: Place) -> Owned | None:
     """The box of a vector that the loop may write to, after a copy if others refer to it."""
-    if place.name not in env or not isinstance(boxed(_known(env, place)), Atomic):
+    if place.name not in env or not isinstance(boxed(known_value(env, place)), Atomic):
         return None
     box = own_variable(env, place.name)
     return box if place.member is None else own_child(box, box.value.position(place.member))

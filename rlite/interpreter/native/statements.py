@@ -82,10 +82,16 @@ class Statements(Expressions):
         self.store("double", x.number, number)
         self.store("i64", x.tag, tag)
 
-    def assign(self, target: Value, value: Value) -> None:
+    def assign(self, target: Any, value: Any) -> None:
         if type(target) is not Symbol:
             raise UnsupportedError
-        self.assign_scalar(target.name, self.expression(value))
+        targets = [target]
+        while _head(value) in _ASSIGNMENTS and type(value.args[0]) is Symbol:
+            targets.append(value.args[0])
+            value = value.args[1]
+        x = self.expression(value)
+        for each in targets:
+            self.assign_scalar(each.name, x)
 
     def statement(self, expr: Any, rest: Resumption) -> None:
         """Code for a statement, or if there can be none, code that gives up there."""
@@ -158,17 +164,21 @@ class Statements(Expressions):
         defaults = [expr for name, expr in given.items() if expr is function.formals.get(name)]
         if "..." in given or any(type(expr) not in TAGS for expr in defaults):
             raise UnsupportedError
+        vectors = {name: self.place(expr) for name, expr in given.items() if self.is_vector(expr)}
         # Evaluating arguments early could reorder random draws, but nothing else.
         drew, self.shared.draws = self.shared.draws, False
         try:
-            args = [self.expression(expr) for expr in given.values()]
+            args = [
+                Scalar(ZERO, UNSET) if name in vectors else self.expression(expr)
+                for name, expr in given.items()
+            ]
             if self.shared.draws:
                 raise UnsupportedError
         finally:
             self.shared.draws |= drew
         path = self.path if function.env is self.env else (*self.path, Symbol(str(call.head)))
         name = compile_closure(
-            self.shared, () if function.env is self.shared.env else path, function
+            self.shared, () if function.env is self.shared.env else path, function, vectors
         )
         self.shared.draws |= name in self.shared.drawing
         operands = "".join(f", double {x.number}, i64 {x.tag}" for x in args)
@@ -210,15 +220,20 @@ class FunctionBody(Statements):
             )
 
 
-def compile_closure(shared: Layout, path: Path, function: Closure) -> str:
-    """Add a closure to the program, once, and give its name there."""
-    key = (path, function.definition)
+def compile_closure(
+    shared: Layout, path: Path, function: Closure, vectors: dict[str, Place]
+) -> str:
+    """Add a closure to the program, once for each choice of vectors as arguments; give its name."""
+    key = (path, function.definition, *vectors.items())
+    if not vectors.keys().isdisjoint(assigned_names(function.definition.body)):
+        raise UnsupportedError
     if key in shared.definitions:
         return shared.definitions[key]
     if len(shared.definitions) >= _MAX_FUNCTIONS:
         raise UnsupportedError
     name = shared.definitions[key] = f"@closure{len(shared.definitions)}"
     body = FunctionBody(shared, path, function.env)
+    body.vector_arguments = vectors
     for variable in (*function.formals, *assigned_names(function.definition.body)):
         body.locals.setdefault(variable, (body.local("double", ZERO), body.local("i64", UNSET)))
     for place, formal in enumerate(function.formals):
@@ -283,28 +298,43 @@ class LoopBody(Statements):
     def assign(self, target: Any, value: Value) -> None:
         if _head(target) not in ("[", "[[") or target.names or Symbol(f"{target.head}<-").shadowed:
             return super().assign(target, value)
+        if target.head == "[" and len(target.args) == 2 and self.listed(target.args[1]):
+            return self.permute(target, value)
         x, place = self.expression(value), self.place(target.args[0])
-        vector, size = (
-            self.vector(target.args[0]),
-            self.word(self.shared.vector(place) + layout.LENGTH),
-        )
+        vector = self.vector(target.args[0])
         # One place past the end may be filled, while the vector has room for it.
-        length, room = self.load("i64", size), self.field(vector, layout.ROOM)
+        length, room = self.field(vector, layout.LENGTH), self.field(vector, layout.ROOM)
         longer = self.value(f"add i64 {length}, 1")
         extent = self.value(f"call i64 @llvm.smin.i64(i64 {longer}, i64 {room})")
         position = self.offset(vector, target.args[1:], extent)
         self.write_item(vector, position, x, coerces=place.name != RESULTS.name)
         self.shared.written.add(place)
+        is_added = self.value(f"icmp eq i64 {position}, {length}")
         self.store(
-            "i64",
-            self.select(self.value(f"icmp eq i64 {position}, {length}"), "i64", longer, length),
-            size,
+            "i64", self.select(is_added, "i64", longer, length), self.word(vector + layout.LENGTH)
         )
+
+    def permute(self, target: Call, value: Any) -> None:
+        """`x[c(i, j)] <- x[c(j, i)]`."""
+        place, vector = self.place(target.args[0]), self.vector(target.args[0])
+        is_own = _head(value) == "[" and len(value.args) == 2 and self.place(value.args[0]) == place
+        sources, targets = self.listed(value.args[1]) if is_own else [], self.listed(target.args[1])
+        if len(sources) != len(targets):
+            raise UnsupportedError
+        room = self.field(vector, layout.ROOM)  # none, unless the vector may be written
+        length = self.value(
+            f"call i64 @llvm.smin.i64(i64 {self.field(vector, layout.LENGTH)}, i64 {room})"
+        )
+        items = [self.read_item(vector, self.offset(vector, (i,), length)) for i in sources]
+        positions = [self.offset(vector, (i,), length) for i in targets]
+        for position, item in zip(positions, items, strict=True):
+            self.write_item(vector, position, item, coerces=True)
+        self.shared.written.add(place)
 
 
 def call_assembly(shared: Layout, function: Closure) -> tuple[str, int]:
     """The entry for one call of a closure, and the words that hold its arguments and result."""
-    name = compile_closure(shared, (), function)
+    name = compile_closure(shared, (), function, {})
     entry = Statements(shared, (), shared.env)
     start = shared.words(2 * len(function.formals) + 2)
     kinds = ("double", "i64") * len(function.formals)
