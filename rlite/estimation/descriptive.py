@@ -83,6 +83,18 @@ def variance(data: Floats) -> float:
     return float(wide.dot(wide) / (count - 1))
 
 
+def correlation(x: Floats, y: Floats) -> float:
+    """Pearson's r of two short vectors, with little overhead; NaN if `covariance` must decide."""
+    count = len(x)
+    if count != len(y) or not 1 < count <= 512:
+        return math.nan
+    wide = np.array((x, y), dtype=np.longdouble)
+    wide -= (np.add.reduce(wide, 1, keepdims=True) / count).astype(np.float64)
+    (xx, xy), (_, yy) = (wide.dot(wide.T) / (count - 1)).astype(np.float64).tolist()
+    scale = math.sqrt(xx) * math.sqrt(yy)
+    return max(min(xy / scale, 1.0), -1.0) if 0 < scale < math.inf else math.nan
+
+
 def _centred(x: Floats, extended: bool) -> NDArray[np.floating]:
     if extended:
         wide = x.astype(np.longdouble)

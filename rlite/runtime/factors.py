@@ -8,8 +8,8 @@ from rlite.runtime.attributes import attr, inherits, is_object, names_of
 from rlite.runtime.build import Labels, class_attr, labels
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.ordering import group_codes, order
-from rlite.runtime.subset import take
+from rlite.runtime.ordering import collation_key, group_codes, match_items, order
+from rlite.runtime.subset import gather
 from rlite.runtime.values import (
     NA_INTEGER,
     Array,
@@ -18,6 +18,10 @@ from rlite.runtime.values import (
     Integer,
     Value,
 )
+
+_FACTOR_CLASS = class_attr("factor")
+_ORDERED_CLASS = class_attr(("ordered", "factor"))
+_SHORT = 400
 
 
 def is_factor(x: Value) -> bool:
@@ -28,20 +32,41 @@ def levels_of(x: Value) -> Array:
     return as_strings(attr(x, "levels"))
 
 
+def _stored_codes(codes: Array) -> Array:
+    data = codes.astype(np.int32)
+    data += 1
+    data[data <= 0] = NA_INTEGER
+    return data
+
+
+def _factor_of(data: Array, levels: Labels, ordered: bool, names: Labels) -> Integer:
+    attrs: Attrs = {} if names is None else {"names": labels(names)}
+    attrs["levels"] = labels(levels)
+    attrs["class"] = _ORDERED_CLASS if ordered else _FACTOR_CLASS
+    return Integer(data, attrs)
+
+
 def make_factor(
     codes: Array, levels: Labels, ordered: bool = False, names: Labels = None
 ) -> Integer:
     """A factor from zero-based codes; a negative code is NA."""
-    data = np.where(codes < 0, NA_INTEGER, codes + 1).astype(np.int32)
-    attrs: Attrs = {} if names is None else {"names": labels(names)}
-    attrs["levels"] = labels(levels)
-    attrs["class"] = class_attr(("ordered", "factor") if ordered else "factor")
-    return Integer(data, attrs)
+    return _factor_of(_stored_codes(codes), levels, ordered, names)
 
 
 def factor_codes(x: Integer) -> Array:
     """Zero-based codes, with -1 for NA."""
-    return np.maximum(x.data, 0).astype(np.intp) - 1  # type: ignore[no-any-return]
+    codes = np.maximum(x.data, 0, dtype=np.intp)
+    codes -= 1
+    return codes
+
+
+def _short_factor(x: Integer | Character) -> Integer:
+    """For a few elements, Python's sets are quicker than any number of array operations."""
+    items = x.data.tolist()
+    levels = sorted(set(items) - {x.na}, key=collation_key if isinstance(x, Character) else None)
+    numbers = {x.na: NA_INTEGER} | dict(zip(levels, range(1, len(levels) + 1), strict=True))
+    data = np.array([numbers[item] for item in items], dtype=np.int32)
+    return _factor_of(data, list(map(str, levels)), False, x.names)
 
 
 def as_factor(x: Value) -> Integer:
@@ -49,20 +74,21 @@ def as_factor(x: Value) -> Integer:
     if isinstance(x, Integer) and is_factor(x):
         return x
     vector = as_vector(x)
+    if len(vector) <= _SHORT and isinstance(vector, (Integer, Character)) and not is_object(x):
+        return _short_factor(vector)
     codes, first = group_codes(vector)
-    distinct = take(vector, first).replace_attrs(None)
+    distinct = vector.like(gather(vector, first))
     ranking = order([distinct])
     if is_object(x):
         sorted_values = current().call("[", x, first[ranking] + 1)
-        texts = as_strings(current().call("as.character", sorted_values))
+        texts = as_strings(current().call("as.character", sorted_values)).tolist()
     else:
-        texts = as_strings(distinct)[ranking]
+        texts = as_strings(distinct)[ranking].tolist()
     # Numbers that differ only past 15 digits share a level.
-    present = Character(texts).na_mask() == 0
-    level_codes, level_places = group_codes(Character(texts[present]))
-    renumber = np.full(len(first), -1, dtype=np.intp)
-    renumber[ranking[present]] = level_codes
-    return make_factor(renumber[codes], texts[present][level_places], names=names_of(x))
+    levels = [text for text in dict.fromkeys(texts) if text is not None]
+    renumber = np.empty(len(first), dtype=np.intp)
+    renumber[ranking] = np.arange(len(texts)) if levels == texts else match_items(texts, levels)
+    return _factor_of(_stored_codes(renumber).take(codes), levels, False, names_of(x))
 
 
 def drop_unused_levels(x: Integer) -> Integer:

@@ -32,6 +32,7 @@ _UNDECOMPOSED = str.maketrans(
     {"ł": "l\u0335", "đ": "d\u0335", "ø": "o\u0338", "æ": "a\u036fe", "œ": "o\u036fe",
      "и": "и0", "й": "и1", "і": "и/", "ї": "и/\u0308", "є": "е~", "ґ": "г\u036f"}
 )  # fmt: skip
+_SLOTS = 1 << 16
 
 
 @lru_cache(maxsize=1 << 16)
@@ -76,6 +77,35 @@ def _number_codes(data: Array) -> tuple[Array, int]:
     return codes, len(distinct) + 1
 
 
+def _item_codes(items: list[Any]) -> tuple[Array, Array]:
+    numbers = {item: code for code, item in enumerate(dict.fromkeys(items))}
+    codes = np.fromiter(map(numbers.__getitem__, items), dtype=np.intp, count=len(items))
+    return codes, _first_places(codes, len(numbers))
+
+
+def _shared_string_codes(data: Array) -> tuple[Array, Array] | None:
+    """`group_codes` for long text whose repeats are the same objects, as after indexing.
+
+    Their addresses are hashed in bulk, so that only one string of each address is looked at.
+    """
+    if len(set(map(id, data[:: len(data) // 512]))) > 400:
+        return None
+    addresses = np.frombuffer(data.tobytes(), dtype=np.intp)
+    slots = addresses >> 4
+    slots &= _SLOTS - 1
+    first = _first_places(slots, _SLOTS)
+    used = np.flatnonzero(first < len(data))
+    table = np.zeros(_SLOTS, dtype=np.intp)
+    table[used] = addresses[first[used]]
+    strays = np.flatnonzero(table.take(slots) != addresses)
+    places = np.sort(np.concatenate((first[used], strays)))
+    own, starts = _item_codes(data[places].tolist())
+    table[used] = own[np.searchsorted(places, first[used])]
+    codes = table.take(slots)
+    codes[strays] = own[np.searchsorted(places, strays)]
+    return codes, places[starts]
+
+
 def group_codes(x: Vector) -> tuple[Array, Array]:
     """Number the distinct values from 0 in order of appearance; NA is a value.
 
@@ -89,10 +119,9 @@ def group_codes(x: Vector) -> tuple[Array, Array]:
         renumber = np.empty(count, dtype=np.intp)
         renumber[used] = np.arange(len(used))
         return renumber[codes], first[used]
-    items = _hashable(x)
-    numbers = {item: code for code, item in enumerate(dict.fromkeys(items))}
-    codes = np.fromiter(map(numbers.__getitem__, items), dtype=np.intp, count=len(items))
-    return codes, _first_places(codes, len(numbers))
+    if len(x) > 20_000 and isinstance(x, Character) and (found := _shared_string_codes(x.data)):
+        return found
+    return _item_codes(_hashable(x))
 
 
 def _comparable(x: Value) -> Vector:

@@ -402,10 +402,6 @@ def _meaningless(operator: str, kind: str, e1: Value, e2: Value) -> Logical:
     return Logical(np.repeat(NA.data, count))
 
 
-def _each_level(x: Integer) -> Integer:
-    return make_factor(np.arange(len(levels_of(x))), levels_of(x))
-
-
 def _comparable_labels(x: Value) -> Value:
     if not (isinstance(x, Integer) and is_factor(x)):
         return x
@@ -423,8 +419,10 @@ def factor_operator(dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value
         if set(levels_of(e1).tolist()) != set(levels_of(e2).tolist()):
             raise RError("level sets of factors are different")
     elif isinstance(e1, Integer) and is_factor(e1) and isinstance(e2, (str, int, float)):
-        by_level = as_logicals(compare(operator, _comparable_labels(_each_level(e1)), e2))
-        return Logical(recode(e1, np.append(by_level, NA.data)))
+        text, is_equal = as_strings(e2)[0], operator == "=="
+        if text is not None:
+            by_level = [(level == text) == is_equal for level in levels_of(e1).tolist()]
+            return Logical(recode(e1, np.array([*by_level, Logical.na], dtype=np.int8)))
     return compare(operator, _comparable_labels(e1), _comparable_labels(e2))
 
 

@@ -156,6 +156,8 @@ def _fitted_column(value: Value, count: int) -> Any:
 def set_column(x: RList, j: Value, value: Value) -> RList:
     """`x[[j]] <- value`."""
     column = None if value is None else _fitted_column(value, row_count(x))
+    if column is not None and type(j) is str and (place := x.position(j)) >= 0:
+        return _class_last(RList([*x.data[:place], column, *x.data[place + 1 :]], x.attrs))
     result: RList = assign_subset2(x, (j,), column)
     if len(result) > len(x) and not column_names(result)[-1]:
         if len(result) > len(x) + 1:

@@ -29,7 +29,7 @@ from rlite.runtime.attributes import attr, dim_of, inherits, is_object, names_of
 from rlite.runtime.build import (
     boxed,
     class_attr,
-    from_array,
+    integers,
     make_call,
     name_attrs,
     shape_attrs,
@@ -46,6 +46,7 @@ from rlite.runtime.values import (
     MAX_INTEGER,
     NA,
     Array,
+    Atomic,
     Function,
     Integer,
     RList,
@@ -62,19 +63,25 @@ def cell_codes(groups: Sequence[Integer]) -> tuple[Array, list[int]]:
     shape = [length(group.attr("levels")) for group in groups]
     if math.prod(shape) > MAX_INTEGER:
         raise RError("attempt to make a table with >= 2^31 elements")
-    cells, stride = factor_codes(groups[0]), shape[0]
-    for group, extent in zip(groups[1:], shape[1:], strict=True):
-        cells += (group.data - np.intp(1)) * stride
-        stride *= extent
-    for group in groups[: len(groups) * (len(groups) > 1)]:
+    if len(groups) == 1:
+        return factor_codes(groups[0]), shape
+    cells = np.zeros(len(groups[0]), dtype=np.int32)
+    for group, extent in zip(groups[::-1], shape[::-1], strict=True):
+        cells *= extent
+        cells += group.data
+        cells -= 1
+    for group in groups:
         cells[group.na_mask()] = -1
     return cells, shape
 
 
 def group_rows(codes: Array, count: int) -> list[Array]:
     """The positions that have each code from 0 to `count - 1`."""
-    places = order([Integer(codes.astype(np.int32))])
-    ends = np.cumsum(np.bincount(codes + 1, minlength=count + 1)).tolist()
+    if count < 2**15:
+        places = codes.astype(np.int16).argsort(kind="stable")  # a radix sort
+    else:
+        places = order([Integer(codes.astype(np.int32))])
+    ends = itertools.accumulate(np.bincount(codes + 1, minlength=count + 1).tolist())
     return [places[start:end] for start, end in itertools.pairwise(ends)]
 
 
@@ -89,6 +96,8 @@ def pieces(r: Evaluator, x: Value, rows: Sequence[Array]) -> list[Any]:
         vector = vector.replace_attrs(name_attrs(vector.names))
     if vector.dim:
         return [r.call("[", x, at + 1) for at in rows]
+    if isinstance(vector, Atomic) and not vector.attrs:
+        return [vector.like(vector.data.take(at)) for at in rows]
     return [take_column_rows(vector, at) for at in rows]
 
 
@@ -147,7 +156,10 @@ def _split_rows(group: Integer, count: int) -> list[Array]:
         raise RError("group length is 0 but data length > 0")
     if count and count % len(group):
         warn("data length is not a multiple of split variable")
-    return group_rows(np.resize(factor_codes(group), count), len(levels_of(group)))
+    codes = factor_codes(group)
+    return group_rows(
+        codes if len(codes) == count else np.resize(codes, count), len(levels_of(group))
+    )
 
 
 generic(__name__, "split(x, f, drop = FALSE, ...)")
@@ -228,17 +240,17 @@ def tapply(
     if fun is None:
         return Integer(make_factor(cells, None).data)
     rows = group_rows(cells, math.prod(shape))
-    used = from_array(np.flatnonzero([len(at) for at in rows]) + 1)
-    results = apply_each(fun, pieces(r, x, [at for at in rows if len(at)]), dots)
-    values: Value = RList(results)
-    blank: Vector = RList([None] * len(rows))
+    used = [place for place, at in enumerate(rows) if len(at)]
+    results = apply_each(fun, pieces(r, x, [rows[place] for place in used]), dots)
+    values: Vector = RList(results)
     if simplify and all(length(result) == 1 for result in results):
-        values = combine(results, use_names=False)
-        if not isinstance(values, RList):
-            blank = take(as_vector(default), np.zeros(len(rows), dtype=np.intp))
+        values = as_vector(combine(results, use_names=False))
+    if len(used) < len(rows) or default is not NA:
+        blank = RList([None]) if isinstance(values, RList) else as_vector(default)
+        blank = take(blank, np.zeros(len(rows), dtype=np.intp))
+        values = as_vector(assign_subset(blank, (integers(np.add(used, 1)),), values))
     titles = names_of(index) if isinstance(index, RList) else None
-    attrs = shape_attrs(shape, [levels_of(group) for group in groups], titles)
-    return as_vector(assign_subset(blank, (used,), values)).replace_attrs(attrs)
+    return values.replace_attrs(shape_attrs(shape, [g.attr("levels") for g in groups], titles))
 
 
 @method("by.default(data, INDICES, FUN, ..., simplify = TRUE)", aliases=("by.data.frame",))

@@ -131,6 +131,11 @@ def covariance(r: Evaluator, x: Value, y: Value, use: str, method: Choice) -> Va
 @builtin('cor(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))')
 def correlation(r: Evaluator, x: Value, y: Value, use: str, method: Choice) -> Value:
     """The correlation of two vectors, or those between the columns of matrices."""
+    is_plain = type(x) is Double and type(y) is Double and not x.attrs and not y.attrs
+    if is_plain and method == "pearson" and use == "everything":
+        value = descriptive.correlation(as_doubles(x), as_doubles(y))
+        if value == value:
+            return value
     return _checked_association(r, x, y, use, method, True)
 
 

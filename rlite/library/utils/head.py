@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from rlite.library.api import MISSING, Doubles, Evaluator, RError, Value, generic, method
 from rlite.printing.display import function_lines
 from rlite.printing.text import pad_all
-from rlite.runtime.attributes import is_object, names_of, set_attr
+from rlite.runtime.attributes import dim_of, is_object, names_of, set_attr
 from rlite.runtime.build import Labels, dimnames_list, matrix, string_array
 from rlite.runtime.coerce import as_integers
 from rlite.runtime.frames import is_frame
@@ -19,7 +21,7 @@ generic(__name__, "tail(x, ...)")
 
 def _span(extent: int, n: float, from_end: bool) -> range:
     """The one-based places to keep; a negative `n` says how many to leave out."""
-    kept = extent if np.isnan(n) else int(max(extent + n, 0) if n < 0 else min(n, extent))
+    kept = extent if math.isnan(n) else int(max(extent + n, 0) if n < 0 else min(n, extent))
     return range(extent - kept + 1, extent + 1) if from_end else range(1, kept + 1)
 
 
@@ -28,8 +30,8 @@ def _part(r: Evaluator, x: Value, n: Array, from_end: bool) -> tuple[Value, list
         lines = function_lines(r, x, use_source=False)
         numbers = [str(number + 1) for number in range(len(lines))]
         x = set_attr(matrix(string_array(lines)[:, None], numbers, [""]), "class", "noquote")
-    extents = as_integers(r.call("dim", x)).tolist()
-    if not len(n) or np.isnan(n).all():
+    extents = as_integers(r.call("dim", x)).tolist() if is_object(x) else dim_of(x) or ()
+    if all(map(math.isnan, n.tolist())):
         raise RError("invalid 'n' - must contain at least one non-missing element, got none.")
     if len(n) > max(len(extents), 1):
         rule = "length(n) must be <= length(dim(x))"
