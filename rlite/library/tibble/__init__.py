@@ -1,0 +1,1 @@
+"""The `tibble` package: the data frames that `readxl` gives."""
