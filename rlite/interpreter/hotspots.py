@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
 # Times are in seconds. Both ways give the same results, so the clock decides only the speed.
-WARM_UP = 0.004  # spent in a loop or a function before compiling is considered
+WARM_UP = 0.004  # spent in a loop before compiling is considered
 COMPILING = 0.04  # what loading LLVM and compiling are expected to cost
 ENTERING = 3e-5  # and handing the variables over
+_RECURSIVE_CALLS = 4000  # before compiling
 _SHORT = 4
 _TRIAL = 100
 _LONGEST_STRETCH = 4096
@@ -112,7 +113,7 @@ def is_recursive(function: Closure) -> bool:
 
 def watched_recursion(definition: Definition, code: Callable[..., Any]) -> Callable[..., Any]:
     """The code of a recursive function, which moves to machine code after many calls."""
-    wait, patience = int(WARM_UP * 1e6), 1
+    wait, patience = _RECURSIVE_CALLS, 1
 
     def run(r: Machine, frame: Frame) -> Any:
         nonlocal wait, patience
