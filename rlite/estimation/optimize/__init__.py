@@ -1,0 +1,1 @@
+"""Root finding, minimisation and quadrature."""

@@ -1,0 +1,238 @@
+"""Nelder-Mead, variable metric and conjugate gradients: algorithms 19, 21 and 22 of Nash (1990),
+Compact Numerical Methods for Computers; and simulated annealing after Belisle (1992)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+from rlite.estimation.errors import EstimationError
+from rlite.estimation.optimize.problem import Gradient, Minimum, Objective, Stopping, inner, moved
+
+_BIG = 1e35  # stands for a value that cannot be computed
+_STEP_REDUCTION = 0.2
+_ACCEPTANCE = 1e-4
+_OFFSET = 10.0  # a move that vanishes when added to this is no move
+
+
+class _Counted:
+    """An objective that counts its calls."""
+
+    def __init__(self, f: Objective) -> None:
+        self.f = f
+        self.count = 0
+
+    def __call__(self, x: Floats) -> float:
+        self.count += 1
+        return self.f(x)
+
+    def finite(self, x: Floats) -> float:
+        self.count += 1
+        value = self.f(x)
+        return value if math.isfinite(value) else _BIG
+
+    def first(self, x: Floats, complaint: str) -> float:
+        if not math.isfinite(value := self(x)):
+            raise EstimationError(complaint)
+        return value
+
+
+_BAD_START = "function cannot be evaluated at initial parameters"
+
+
+def nelder_mead(
+    objective: Objective,
+    start: Floats,
+    stop: Stopping,
+    reflection: float = 1.0,
+    contraction: float = 0.5,
+    expansion: float = 2.0,
+) -> Minimum:
+    """The downhill simplex method; `stop.limit` bounds the number of evaluations."""
+    f, n, trace = _Counted(objective), len(start), stop.trace
+    if stop.limit <= 0:
+        return Minimum(start, objective(start), 0, None)
+    values = [f.first(start, _BAD_START)] * (n + 1)
+    spread = stop.relative * (abs(values[0]) + stop.relative)
+    step = 0.1 * float(np.abs(start).max(initial=0)) or 0.1
+    points = [start, *(moved(start, i, start[i] + step) for i in range(n))]
+    size, low, action, code = n * step, 0, "BUILD", 0
+    if trace:
+        trace("  Nelder-Mead direct search function minimizer")
+        trace(f"function value for initial parameters = {values[0]:f}")
+        trace(f"  Scaled convergence tolerance is {spread:g}\nStepsize computed as {step:f}")
+    while True:
+        if action in ("BUILD", "SHRINK"):
+            values = [values[j] if j == low else f.finite(points[j]) for j in range(n + 1)]
+        high = low
+        if (least := min(values)) < values[low]:
+            low = values.index(least)
+        if (most := max(values)) > values[high]:
+            high = values.index(most)
+        if most <= least + spread or least <= stop.absolute:
+            break
+        if trace:
+            trace(f"{action:16}{f.count:4d} {most:f} {least:f}")
+        centroid = sum(points, -points[high]) / n
+        mirrored = (1 + reflection) * centroid - reflection * points[high]
+        mirrored_value = f.finite(mirrored)
+        if mirrored_value < least:
+            further = expansion * mirrored + (1 - expansion) * centroid
+            value, action = f.finite(further), "EXTENSION"
+            better = (further, value) if value < mirrored_value else (mirrored, mirrored_value)
+            points[high], values[high] = better
+        else:
+            action = "HI-REDUCTION"
+            if mirrored_value < most:
+                points[high], values[high], action = mirrored, mirrored_value, "LO-REDUCTION"
+            nearer = (1 - contraction) * points[high] + contraction * centroid
+            if (value := f.finite(nearer)) < values[high]:
+                points[high], values[high] = nearer, value
+            elif mirrored_value >= most:
+                best, action = points[low], "SHRINK"
+                points = [contraction * (point - best) + best for point in points]
+                size, earlier_size = float(np.abs(np.array(points) - best).sum()), size
+                if size >= earlier_size:
+                    code = 10
+                    break
+        if f.count > stop.limit:
+            break
+    if trace:
+        trace(f"Exiting from Nelder Mead minimizer\n    {f.count} function evaluations used")
+    return Minimum(points[low], values[low], f.count, None, 1 if f.count > stop.limit else code)
+
+
+def _is_still(x: Floats, point: Floats) -> bool:
+    return (_OFFSET + x).tolist() == (_OFFSET + point).tolist()
+
+
+def _backtrack(
+    f: _Counted, x: Floats, value: float, direction: Floats, slope: float, step: float = 1.0
+) -> tuple[Floats, float | None, float]:
+    """The first acceptable point along a line, its value (None if it is `x` again) and the step."""
+    while not _is_still(x, point := x + step * direction):
+        trial = f(point)
+        if math.isfinite(trial) and trial <= value + slope * step * _ACCEPTANCE:
+            return point, trial, step
+        if not (step := step * _STEP_REDUCTION):
+            return x, None, step
+    return point, None, step
+
+
+def _updated_inverse(inverse: Floats, move: Floats, change: Floats, curvature: float) -> Floats:
+    """The BFGS update of an inverse Hessian."""
+    image = np.add.reduce(inverse * change, axis=1)
+    scale = 1 + inner(image, change) / curvature
+    column = move[:, None]
+    update = (scale * column * move - move * image[:, None] - image * column) / curvature
+    return inverse + np.where(np.tri(len(move), dtype=bool), update, update.T)
+
+
+def variable_metric(
+    objective: Objective, gradient: Gradient, start: Floats, stop: Stopping
+) -> Minimum:
+    """The BFGS quasi-Newton method, with a backtracking search and periodic restarts."""
+    f, n, trace = _Counted(objective), len(start), stop.trace
+    if stop.limit == 0:
+        return Minimum(start, objective(start), 1, 1)
+    x, value = start, f.first(start, "initial value in 'vmmin' is not finite")
+    if trace:
+        trace(f"initial  value {value:f} ")
+    slopes = gradient(x)
+    iteration = restarted = 1
+    while True:
+        if is_fresh := restarted == iteration:
+            inverse = np.eye(n)
+        direction = -np.add.reduce(inverse * slopes, axis=1)
+        has_progress = False
+        if (slope := inner(direction, slopes)) < 0:
+            x, trial, step = _backtrack(f, x, value, direction, slope)
+            if trial is not None:
+                least_gain = stop.relative * (abs(value) + stop.relative)
+                has_progress = trial > stop.absolute and abs(trial - value) > least_gain
+                value = trial
+        if has_progress:
+            earlier, slopes = slopes, gradient(x)
+            iteration += 1
+            move, change = step * direction, slopes - earlier
+            if (curvature := inner(move, change)) > 0:
+                inverse = _updated_inverse(inverse, move, change, curvature)
+            if not curvature > 0 or iteration - restarted > 2 * n:
+                restarted = iteration
+        else:
+            restarted = iteration
+        if trace and iteration % stop.report == 0:
+            trace(f"iter{iteration:4d} value {value:f}")
+        if iteration >= stop.limit or (is_fresh and not has_progress):
+            break
+    is_converged = iteration < stop.limit
+    if trace:
+        trace(f"final  value {value:f} ")
+        trace("converged" if is_converged else f"stopped after {iteration} iterations")
+    return Minimum(x, value, f.count, iteration, int(not is_converged))
+
+
+def _conjugacy(formula: int, slopes: Floats, earlier: Floats, direction: Floats) -> list[float]:
+    """Numerator and denominator of Fletcher-Reeves (1), Polak-Ribiere (2) or Beale-Sorenson (3)."""
+    change = slopes - earlier
+    return [
+        inner(slopes, slopes if formula == 1 else change),
+        inner(direction, change) if formula == 3 else inner(earlier, earlier),
+    ]
+
+
+def conjugate_gradients(
+    objective: Objective, gradient: Gradient, start: Floats, stop: Stopping, formula: int = 1
+) -> Minimum:
+    """Nonlinear conjugate gradients, restarted after as many steps as there are variables."""
+    f, n = _Counted(objective), len(start)
+    if stop.limit <= 0:
+        return Minimum(start, objective(start), 1, 1)
+    tolerance = stop.relative * n * math.sqrt(stop.relative)
+    x = origin = start
+    value, gradients = f.first(start, "Function cannot be evaluated at initial parameters"), 0
+    while True:
+        direction, earlier, step = np.zeros(n), np.zeros(n), 1.0
+        for cycle in range(1, n + 1):  # noqa: B007
+            if (gradients := gradients + 1) > stop.limit:
+                return Minimum(origin, value, f.count, gradients, 1)
+            origin, slopes = x, gradient(x)
+            progress, scale = _conjugacy(formula, slopes, earlier, direction)
+            earlier, trial = slopes, None
+            if progress > tolerance:
+                direction = direction * (progress / scale if scale > 0 else 1) - slopes
+                slope = inner(direction, slopes)
+                x, trial, step = _backtrack(f, origin, value, direction, slope, step)
+            if trial is None:
+                break
+            value, halfway = trial, origin + step / 2 * direction
+            if slope < 0 and (refined := f(halfway)) < value:
+                x, value = halfway, refined
+            step = min(1.7 * step, 1.0)
+        if cycle == 1 and (trial is None or value <= stop.absolute):
+            return Minimum(origin, value, f.count, gradients)
+
+
+def anneal(
+    objective: Objective,
+    start: Floats,
+    limit: int,
+    propose: Callable[[Floats, float], Floats],
+    uniform: Callable[[], float],
+    heat: float = 10.0,
+    steps_per_level: int = 10,
+) -> Minimum:
+    """Simulated annealing; `propose` takes the current point and the relative temperature."""
+    f = _Counted(objective)
+    x, value = best = start, f.finite(start)
+    for step in range(limit - 1):
+        temperature = heat / math.log(1 + step - step % steps_per_level + 1.7182818)
+        trial = f.finite(point := propose(x, temperature / heat))
+        if trial <= value or uniform() < math.exp((value - trial) / temperature):
+            x, value = point, trial
+            if value <= best[1]:
+                best = x, value
+    return Minimum(*best, limit, None)

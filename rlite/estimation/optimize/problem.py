@@ -1,0 +1,80 @@
+"""What the minimisers of several variables share: settings, results and finite differences."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+from rlite.estimation.errors import EstimationError
+from rlite.estimation.optimize.brent import EPSILON
+
+Objective: TypeAlias = Callable[[Floats], float]
+Gradient: TypeAlias = Callable[[Floats], Floats]
+Bounds: TypeAlias = tuple[Floats, Floats]
+
+
+@dataclass(frozen=True, slots=True)
+class Stopping:
+    """When to stop. `trace` takes lines of progress, every `report` iterations."""
+
+    limit: int = 100
+    relative: float = math.sqrt(EPSILON)
+    absolute: float = -math.inf
+    trace: Callable[[str], None] | None = None
+    report: int = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Minimum:
+    x: Floats
+    value: float
+    evaluations: int
+    gradients: int | None
+    code: int = 0  # 0 converged, 1 out of iterations, 10 degenerate simplex, 52 failed search
+    message: str | None = None
+
+
+def inner(a: Floats, b: Floats) -> float:
+    """A dot product that rounds alike on every machine, as BLAS's fused products do not."""
+    return float(np.add.reduce(a * b))
+
+
+def moved(x: Floats, position: int, value: float) -> Floats:
+    point = x.copy()
+    point[position] = value
+    return point
+
+
+def central_gradient(
+    f: Objective, steps: Floats | float = 1e-3, bounds: Bounds | None = None
+) -> Gradient:
+    """The gradient of `f` by central differences that stay within the bounds."""
+
+    def gradient(x: Floats) -> Floats:
+        above, below, widths = x + steps, x - steps, np.full(len(x), 2 * steps)
+        if bounds is not None:
+            is_cut = (below < bounds[0]) | (above > bounds[1])
+            above, below = np.minimum(above, bounds[1]), np.maximum(below, bounds[0])
+            widths = np.where(is_cut, above - below, widths)
+        rises = [f(moved(x, i, above[i])) - f(moved(x, i, below[i])) for i in range(len(x))]
+        slopes = np.array(rises) / widths
+        if not (is_finite := np.isfinite(slopes)).all():
+            raise EstimationError(f"non-finite finite-difference value [{is_finite.argmin() + 1}]")
+        return slopes
+
+    return gradient
+
+
+def central_hessian(gradient: Gradient, x: Floats, steps: Floats | float = 1e-3) -> Floats:
+    """Second derivatives by central differences of the gradient, made symmetric."""
+    rows = [
+        (gradient(moved(x, i, x[i] + step)) - gradient(moved(x, i, x[i] - step))) / (2 * step)
+        for i, step in enumerate(np.broadcast_to(steps, len(x)))
+    ]
+    hessian = np.array(rows).reshape(len(x), len(x))
+    return (hessian + hessian.T) / 2

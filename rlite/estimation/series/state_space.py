@@ -1,0 +1,245 @@
+"""The Kalman filter for ARIMA processes, in the state-space form of Harvey (1989).
+
+The state is `r` ARMA terms followed by the `d` past observations that differencing needs. `phi`
+and `theta` are padded to length `r`, and `theta` starts with its 1.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+from rlite.estimation.kernels import kernel
+from rlite.estimation.series.filters import recursive_sum
+
+DIFFUSE = 1e4  # an observation with a larger variance only serves to start the differencing
+
+
+def _eliminate(system: Floats, size: int) -> None:
+    """Gauss-Jordan elimination with pivoting, which leaves the solution in column `size`."""
+    for i in range(size):
+        best = i
+        for row in range(i, size):
+            if abs(system[row, i]) > abs(system[best, i]):
+                best = row
+        pivot = system[best, i] if system[best, i] != 0 else math.nan
+        for column in range(i, size + 1):
+            entry = system[best, column] / pivot
+            system[best, column] = system[i, column]
+            system[i, column] = entry
+        for row in range(size):
+            factor = system[row, i]
+            if row != i and factor != 0:
+                for column in range(i, size + 1):
+                    system[row, column] -= factor * system[i, column]
+
+
+def _autocovariances(phi: Floats, theta: Floats, psi: Floats, system: Floats) -> int:
+    """Fill `psi`, and leave the autocovariances to lag p in column p + 1 of `system`; gives p."""
+    r, p = len(phi), 0
+    for j in range(r):
+        p = j + 1 if phi[j] != 0 else p
+        psi[j] = theta[j]
+        for k in range(j):
+            psi[j] += phi[k] * psi[j - 1 - k]
+    for lag in range(p + 1):
+        for column in range(p + 2):
+            system[lag, column] = 1.0 if column == lag else 0.0
+        for k in range(p):
+            system[lag, abs(lag - k - 1)] -= phi[k]
+        for k in range(lag, r):
+            system[lag, p + 1] += theta[k] * psi[k - lag]
+    _eliminate(system, p + 1)
+    return p
+
+
+def _start(
+    phi: Floats, theta: Floats, kappa: float, prior: Floats, psi: Floats, work: Floats
+) -> None:
+    """The covariance of the first state: stationary for the ARMA terms, diffuse for the rest."""
+    r, p = len(phi), _autocovariances(phi, theta, psi, work)
+    for j in range(r):
+        total = 0.0
+        for k in range(j, r):
+            total += theta[k] * psi[k - j] + (phi[k] * work[k - j + 1, p + 1] if k < p else 0.0)
+        prior[0, j] = prior[j, 0] = total
+    for i in range(r - 1, 0, -1):
+        for j in range(i, r):
+            total = theta[i] * theta[j] + phi[i] * phi[j] * prior[0, 0]
+            if i + 1 < r:
+                total += phi[j] * prior[0, i + 1]
+            if j + 1 < r:
+                total += phi[i] * prior[0, j + 1] + prior[i + 1, j + 1]
+            prior[i, j] = prior[j, i] = total
+    for i in range(r, prior.shape[0]):
+        prior[i, i] = kappa
+
+
+def _advance(
+    source: Floats, target: Floats, count: int, size: int, phi: Floats, delta: Floats
+) -> None:
+    """Move `count` rows, each a state of `size` terms, a step on into columns of `target`."""
+    r = len(phi)
+    for row in range(count):
+        first = observed = source[row, 0]
+        for i in range(r - 1):
+            target[i, row] = phi[i] * first + source[row, i + 1]
+        target[r - 1, row] = phi[r - 1] * first
+        for i in range(r, size):
+            observed += delta[i - r] * source[row, i]
+            target[i, row] = source[row, i - 1]
+        if size > r:
+            target[r, row] = observed
+
+
+def _predict(
+    posterior: Floats,
+    prior: Floats,
+    work: Floats,
+    size: int,
+    phi: Floats,
+    theta: Floats,
+    delta: Floats,
+) -> None:
+    _advance(posterior, work, size, size, phi, delta)
+    _advance(work, prior, size, size, phi, delta)
+    for i in range(len(phi)):
+        for j in range(len(phi)):
+            prior[i, j] += theta[i] * theta[j]
+
+
+def _observe(
+    prior: Floats, posterior: Floats, link: Floats, size: int, r: int, delta: Floats
+) -> tuple[float, float]:
+    """Condition on an observation; gives its variance, and how far the posterior moved."""
+    for i in range(size):
+        link[i] = prior[i, 0]
+        for j in range(r, size):
+            link[i] += prior[i, j] * delta[j - r]
+    variance, change = link[0], 0.0
+    for j in range(r, size):
+        variance += delta[j - r] * link[j]
+    variance = variance if variance > 0 else math.nan
+    for i in range(size):
+        share = link[i] / variance
+        for j in range(size):
+            entry = prior[i, j] - share * link[j]
+            change = max(change, abs(entry - posterior[i, j]))
+            posterior[i, j] = entry
+    return variance, change
+
+
+def _cost(y: Floats, phi: Floats, theta: Floats, delta: Floats, *rest: object) -> float:
+    r, d = len(phi), len(delta)
+    return len(y) * (10 + d + r) + min(len(y), 200) * 3 * r * r + 6 * d * (r + d) ** 2
+
+
+@kernel(cost=_cost)
+def _filter(
+    y: Floats,
+    phi: Floats,
+    theta: Floats,
+    delta: Floats,
+    kappa: float,
+    state: Floats,
+    prior: Floats,
+    posterior: Floats,
+    link: Floats,
+    work: Floats,
+    residuals: Floats,
+) -> tuple[float, float, int]:
+    r, d = len(phi), len(delta)
+    _start(phi, theta, kappa, prior, link, work)
+    squares, logs, used, run, size = 0.0, 0.0, 0, 0, r + d
+    variance, log_variance, change = 1.0, 0.0, 1.0
+    for t in range(len(y)):
+        _advance(state, work, 1, r + d, phi, delta)
+        error = y[t] - work[0, 0]
+        for i in range(r + d):
+            state[0, i] = work[i, 0]
+            error -= delta[i - r] * work[i, 0] if i >= r else 0.0
+        is_missing = y[t] != y[t]
+        if size > r and run > d and not is_missing:
+            size = r  # the past observations in the state are now known exactly
+            for i in range(r + d):
+                for j in range(r, r + d):
+                    posterior[i, j] = posterior[j, i] = prior[i, j] = prior[j, i] = 0.0
+        if is_missing:
+            size, run, change = r + d, 0, 1.0
+        is_moving = change > 1e-16 or size > r
+        if t > 0 and is_moving:
+            _predict(posterior, prior, work, size, phi, theta, delta)
+        if is_missing:
+            residuals[t] = y[t]
+            for i in range(size):
+                for j in range(size):
+                    posterior[i, j] = prior[i, j]
+            continue
+        if is_moving:
+            variance, change = _observe(prior, posterior, link, size, r, delta)
+            log_variance = math.log(variance)
+            change = change if run > 0 else 1.0
+        for i in range(size):
+            state[0, i] += link[i] * error / variance
+        residuals[t] = error / math.sqrt(variance)
+        run += 1
+        if not variance >= DIFFUSE:
+            squares, logs, used = squares + error * error / variance, logs + log_variance, used + 1
+    return squares, logs, used
+
+
+@dataclass(frozen=True, slots=True)
+class Filtered:
+    squares: float  # of the standardised innovations that count
+    log_variances: float
+    count: int
+    residuals: Floats
+    state: Floats
+    prior: Floats
+    posterior: Floats
+
+
+def padded(phi: Floats, theta: Floats) -> tuple[Floats, Floats]:
+    both = np.zeros((2, max(len(phi), len(theta) + 1)))
+    both[0, : len(phi)], both[1, 0], both[1, 1 : len(theta) + 1] = phi, 1, theta
+    return both[0], both[1]
+
+
+def kalman_filter(y: Floats, phi: Floats, theta: Floats, delta: Floats, kappa: float) -> Filtered:
+    """Filter a series, which may have gaps, with innovations of unit variance."""
+    phi, theta = padded(phi, theta)
+    size = len(phi) + len(delta)
+    state, prior, posterior = np.zeros((1, size)), np.zeros((size, size)), np.zeros((size, size))
+    link, work, residuals = np.empty(size), np.empty((size + 1, size + 2)), np.empty(len(y))
+    sums = _filter(y, phi, theta, delta, kappa, state, prior, posterior, link, work, residuals)
+    return Filtered(*sums, residuals, state[0], prior, posterior)
+
+
+def arma_autocovariances(phi: Floats, theta: Floats, most: int) -> Floats:
+    """Those of an ARMA process with innovations of unit variance, from lag 0."""
+    covariance = kalman_filter(np.empty(0), phi, theta, np.empty(0), 0.0).prior
+    return recursive_sum(np.append(covariance[0], np.zeros(most))[: most + 1], phi)
+
+
+def system_matrices(phi: Floats, theta: Floats, delta: Floats) -> tuple[Floats, Floats, Floats]:
+    """The observation vector, the transition matrix and the covariance of the disturbances."""
+    phi, theta = padded(phi, theta)
+    size = len(phi) + len(delta)
+    transition, loading = np.empty((size, size)), np.append(theta, np.zeros(len(delta)))
+    _advance(np.eye(size), transition, size, size, phi, delta)
+    return np.r_[1, np.zeros(len(phi) - 1), delta], transition, np.outer(loading, loading)
+
+
+def forecast(
+    state: Floats, covariance: Floats, system: tuple[Floats, Floats, Floats], count: int
+) -> tuple[Floats, Floats]:
+    """The means and variances of the next observations of any linear state-space model."""
+    observation, transition, disturbance = system
+    means, variances = np.empty(count), np.empty(count)
+    for step in range(count):
+        state, covariance = transition @ state, transition @ covariance @ transition.T + disturbance
+        means[step], variances[step] = observation @ state, observation @ covariance @ observation
+    return means, variances

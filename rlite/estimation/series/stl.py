@@ -1,0 +1,83 @@
+"""Seasonal-trend decomposition by loess: Cleveland, Cleveland, McRae and Terpenning (1990)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+from rlite.estimation.smoothing.lowess import LocalLines, neighbour_radius, tapered
+
+
+class Window(NamedTuple):
+    width: int
+    degree: int
+    jump: int  # fit at every so many points, and join the fits by lines
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    seasonal: Floats
+    trend: Floats
+    weights: Floats
+
+
+class _Smoother:
+    """Loess on `n` equally spaced points, and perhaps on one more at each end."""
+
+    def __init__(self, n: int, window: Window, extends: bool = False) -> None:
+        width, x = max(window.width, 3) | 1, np.arange(n, dtype=float)
+        self.degree, self.extends = window.degree, extends
+        self.fitted_at = np.r_[np.arange(0, n - 1, max(window.jump, 1)), n - 1]
+        at = np.r_[-1.0, self.fitted_at, n] if extends else x[self.fitted_at]
+        radius = neighbour_radius(x, at, min(width, n)) + max(width - n, 0) // 2
+        self.lines = LocalLines(x, at, radius)
+        wanted = np.arange(-extends, n + extends)
+        self.left = np.minimum(np.searchsorted(at, wanted, "right"), len(at) - 1) - 1
+        self.share = (wanted - at[self.left]) / (at[self.left + 1] - at[self.left])
+
+    def __call__(self, y: Floats, weights: Floats | None = None) -> Floats:
+        fits = self.lines.fit(y, weights, self.degree)
+        if weights is not None and np.isnan(fits).any():
+            inner = fits[..., 1:-1] if self.extends else fits
+            np.copyto(inner, y[..., self.fitted_at], where=np.isnan(inner))
+            ends = fits[..., [0, -1]]
+            fits[..., [0, -1]] = np.where(np.isnan(ends), inner[..., [0, -1]], ends)
+        start = fits[..., self.left]
+        return start + self.share * (fits[..., self.left + 1] - start)
+
+
+def stl(
+    y: Floats,
+    period: int,
+    seasonal: Window,
+    trend: Window,
+    low_pass: Window,
+    inner: int,
+    outer: int,
+) -> Parts:
+    """Split a series into seasonal and trend parts, with `outer` rounds of robustness weights."""
+    n, (cycles, longer) = len(y), divmod(len(y), period)
+    groups = [
+        (phases[:, None] + period * np.arange(count + 2), _Smoother(count, seasonal, True))
+        for phases, count in ((np.arange(longer), cycles + 1), (np.arange(longer, period), cycles))
+        if len(phases)
+    ]
+    smooth_trend, smooth_low = _Smoother(n, trend), _Smoother(n, low_pass)
+    averages = np.convolve(np.convolve(np.ones(period), np.ones(period)), np.ones(3))
+    level, season, cycle, weights = np.zeros(n), np.zeros(n), np.empty(n + 2 * period), None
+    for round_number in range(outer + 1):
+        if round_number:
+            errors = np.abs(y - level - season)
+            weights = tapered(errors, 6 * float(np.median(errors)), 2)
+        for _ in range(inner):
+            detrended = y - level
+            for places, smooth in groups:
+                own = places[:, :-2]
+                cycle[places] = smooth(detrended[own], None if weights is None else weights[own])
+            drift = smooth_low(np.convolve(cycle, averages / (3 * period**2), "valid"))
+            season = cycle[period:-period] - drift
+            level = smooth_trend(y - season, weights)
+    return Parts(season, level, np.ones(n) if weights is None else weights)

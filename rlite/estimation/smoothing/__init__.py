@@ -1,0 +1,1 @@
+"""Interpolation and scatterplot smoothers."""

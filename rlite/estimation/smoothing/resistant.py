@@ -1,0 +1,126 @@
+"""Tukey's (1977) resistant smoothers and line, and isotonic regression."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats, Indices
+
+
+def _middle(a: Floats, b: Floats, c: Floats) -> Floats:
+    return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
+
+
+def _extrapolated(own: Floats, near: Floats, far: Floats) -> Floats:
+    """Tukey's end-point rule."""
+    return _middle(own, near, 3 * near - 2 * far)
+
+
+def _with_ends(y: Floats) -> Floats:
+    y = y.copy()
+    if len(y) > 2:
+        y[0] = _extrapolated(y[0], y[1], y[2])
+        y[-1] = _extrapolated(y[-1], y[-2], y[-3])
+    return y
+
+
+def running_median(x: Floats, width: int) -> Floats:
+    """Medians of an odd number of neighbours; the values too near the ends are kept."""
+    half, smooth = width // 2, x.copy()
+    if width == 3:
+        smooth[1:-1] = _middle(x[:-2], x[1:-1], x[2:])
+    elif half:
+        from scipy.ndimage import median_filter
+
+        smooth[half:-half] = median_filter(x, width)[half:-half]
+    return smooth
+
+
+def smooth_ends(y: Floats, width: int) -> Floats:
+    """Medians of ever fewer values towards the ends, and Tukey's rule for the last."""
+    smooth = y.copy()
+    for i in range(1, min(width // 2, max(len(y) // 2, 2 * (len(y) > 2)))):
+        smooth[i], smooth[-1 - i] = np.nanmedian(y[: 2 * i + 1]), np.nanmedian(y[-2 * i - 1 :])
+    return _with_ends(smooth) if width > 1 else smooth
+
+
+def _threes(x: Floats, adjusts_ends: bool, repeats: bool = True) -> tuple[Floats, int]:
+    """Medians of three, perhaps until nothing changes; and how many passes changed something."""
+    passes = 0
+    while (repeats or not passes) and ((smooth := running_median(x, 3)) != x).any():
+        x, passes = smooth, passes + 1
+    smooth = _with_ends(x) if adjusts_ends else x
+    return smooth, passes or int((smooth != x).any())
+
+
+def _split(x: Floats, splits_ends: bool) -> tuple[Floats, bool]:
+    """Smooth each half of the peaks and valleys that are two points wide."""
+    y, n = x.copy(), len(x)
+    if n <= 4:
+        return y, False
+    is_flat = np.r_[
+        False, (x[1:-2] == x[2:-1]) & ((x[:-3] - x[1:-2]) * (x[3:] - x[2:-1]) > 0), False
+    ]
+    if splits_ends and is_flat[3]:
+        y[1], y[2] = x[0], _extrapolated(x[2], x[3], x[4])
+    i = np.flatnonzero(is_flat[2 : n - 3]) + 2
+    y[i], y[i + 1] = (
+        _extrapolated(x[i], x[i - 1], x[i - 2]),
+        _extrapolated(x[i], x[i + 2], x[i + 3]),
+    )
+    if splits_ends and is_flat[n - 4]:
+        y[-2], y[-3] = x[-1], _extrapolated(x[-3], x[-4], x[-5])
+    return y, bool((y != x).any() or (splits_ends and (is_flat[3] or is_flat[n - 4])))
+
+
+def tukey_smooth(x: Floats, kind: str, adjusts_ends: bool, splits_ends: bool) -> tuple[Floats, int]:
+    """One of the smoothers 3, 3R, S, 3RS3R, 3RSS and 3RSR, and a count of its passes."""
+    if kind == "S":
+        return _split(x, splits_ends)
+    y, passes = _threes(x, adjusts_ends, kind != "3")
+    if kind in ("3", "3R"):
+        return y, passes
+    while kind == "3RSR":
+        y, has_split = _split(y, splits_ends)
+        y, more = _threes(y, adjusts_ends)
+        passes += 1
+        if not (has_split or more) or passes > len(x):
+            return y, passes
+    y, has_split = _split(y, splits_ends)
+    if not has_split:
+        return y, passes
+    if kind == "3RSS":
+        y, has_split = _split(y, splits_ends)
+        return y, passes + 1 + has_split
+    y, more = _threes(y, adjusts_ends)
+    return y, passes + 1 + more
+
+
+def resistant_line(x: Floats, y: Floats, iterations: int) -> tuple[float, float]:
+    """The intercept and slope from the medians of the outer thirds of the points."""
+    ordered, last = np.sort(x), len(x) - 1
+    low, high = (
+        (ordered[math.floor(k * last / 3)] + ordered[math.ceil(k * last / 3)]) / 2 for k in (1, 2)
+    )
+    left, right, slope = x <= low, x >= high, 0.0
+    run = np.median(x[right]) - np.median(x[left])
+    for _ in range(iterations):
+        errors = y - slope * x
+        slope += (np.median(errors[right]) - np.median(errors[left])) / run
+    return float(np.median(y - slope * x)), float(slope)
+
+
+def isotonic_knots(cumulative: Floats) -> Indices:
+    """The points, after the first, on the greatest convex minorant of cumulative sums."""
+    heights, hull = cumulative.tolist(), [0]
+    for i in range(1, len(heights)):
+        while len(hull) > 1:
+            origin, last = hull[-2:]
+            to_last = (heights[last] - heights[origin]) / (last - origin)
+            if (heights[i] - heights[origin]) / (i - origin) >= to_last:
+                break
+            hull.pop()
+        hull.append(i)
+    return np.array(hull[1:], dtype=np.intp)

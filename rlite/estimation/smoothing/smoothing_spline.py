@@ -1,0 +1,164 @@
+"""Cubic smoothing splines in a B-spline basis, after O'Sullivan (1985)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.bsplines import local_basis
+from rlite.estimation.errors import EstimationError
+from rlite.estimation.kernels import kernel
+from rlite.estimation.optimize.brent import find_minimum
+
+_THIRD = 0.333  # R's roughness penalty has these digits, and they show in the fit
+_PAIRS = [(i, j) for i in range(4) for j in range(i, 4)]
+
+
+def spline_values(knots: Floats, coefficients: Floats, x: Floats, derivative: int = 0) -> Floats:
+    """A spline on [0, 1], continued by straight lines."""
+
+    def inside(at: Floats, order: int) -> Floats:
+        first, basis = local_basis(knots, at, order)
+        return (basis * coefficients[first + np.arange(4)[:, None]]).sum(axis=0)
+
+    nearest = np.clip(x, 0, 1)
+    values = inside(nearest, derivative) if derivative < 4 else np.zeros(len(x))
+    if (is_outside := nearest != x).any() and derivative != 1:
+        beyond = (x - nearest)[is_outside] * inside(nearest[is_outside], 1)
+        values[is_outside] = 0 if derivative else values[is_outside] + beyond
+    return values
+
+
+def _bands(first: Indices, size: int, product: Callable[[int, int], Floats]) -> Floats:
+    """A symmetric matrix of (size, 4) diagonals, summed from the 4 by 4 blocks at `first`."""
+    bands = np.zeros((size, 4))
+    for i, j in _PAIRS:
+        bands[:, j - i] += np.bincount(first + i, product(i, j), size)
+    return bands
+
+
+def _roughness(knots: Floats) -> Floats:
+    spans = np.arange(3, len(knots) - 4)
+    first, start = local_basis(knots, knots[spans], 2, span=spans)
+    rise = local_basis(knots, knots[spans + 1], 2, span=spans)[1] - start
+    widths = knots[spans + 1] - knots[spans]
+
+    def product(i: int, j: int) -> Floats:
+        mixed = (start[i] * rise[j] + start[j] * rise[i]) / 2
+        return widths * (start[i] * start[j] + mixed + rise[i] * rise[j] * _THIRD)
+
+    return _bands(first, len(knots) - 4, product)
+
+
+@kernel(cost=lambda bands, solution, inverse: 20 * len(solution))
+def _solve_banded(bands: Floats, solution: Floats, inverse: Floats) -> bool:
+    """Solve in place by LDL', and fill the same bands of the inverse. Three spare rows end each."""
+    size = len(solution) - 3
+    for i in range(size):
+        pivot = bands[4 * i]
+        if not pivot > 0:
+            return False
+        for j in range(1, 4):
+            ratio = bands[4 * i + j] / pivot
+            for k in range(j, 4):
+                bands[4 * (i + j) + k - j] -= ratio * bands[4 * i + k]
+            solution[i + j] -= ratio * solution[i]
+            bands[4 * i + j] = ratio
+    for back in range(size):
+        i = size - 1 - back
+        solution[i] /= bands[4 * i]
+        diagonal = 1 / bands[4 * i]
+        for j in range(1, 4):
+            solution[i] -= bands[4 * i + j] * solution[i + j]
+            entry = 0.0
+            for k in range(1, 4):
+                entry -= bands[4 * i + k] * inverse[4 * (i + min(j, k)) + abs(j - k)]
+            inverse[4 * i + j] = entry
+            diagonal -= bands[4 * i + j] * entry
+        inverse[4 * i] = diagonal
+    return True
+
+
+@dataclass(frozen=True, slots=True)
+class SplineFit:
+    penalty: float
+    coefficients: Floats
+    fitted: Floats
+    leverages: Floats
+
+
+class SplineProblem:
+    """Weighted points with distinct increasing `x` in [0, 1], to be fitted at any penalty."""
+
+    def __init__(self, x: Floats, y: Floats, weights: Floats, inner_knots: Floats) -> None:
+        self.y, self.weights = y, weights
+        self.knots = np.r_[[inner_knots[0]] * 3, inner_knots, [inner_knots[-1]] * 3]
+        first, self.basis = local_basis(self.knots, x)
+        size, basis = len(self.knots) - 4, self.basis
+        self.places = first + np.arange(4)[:, None]
+        self.gram = _bands(first, size, lambda i, j: weights * basis[i] * basis[j])
+        self.roughness = _roughness(self.knots)
+        self.target = np.bincount(self.places.ravel(), (basis * weights * y).ravel(), size + 3)
+        self.ratio = float(self.gram[2:-3, 0].sum() / self.roughness[2:-3, 0].sum())
+        self.cells = np.array([4 * (first + i) + j - i for i, j in _PAIRS])
+        self.products = weights * np.array(
+            [(1 + (i != j)) * basis[i] * basis[j] for i, j in _PAIRS]
+        )
+
+    def penalty(self, spar: float) -> float:
+        return self.ratio * 16.0 ** min(6 * spar - 2, 250)
+
+    def fit(self, penalty: float) -> SplineFit:
+        bands = np.append(self.gram + penalty * self.roughness, np.zeros(12))
+        solution, inverse = self.target.copy(), np.zeros(len(bands))
+        if not _solve_banded(bands, solution, inverse):
+            raise EstimationError("smoothing parameter value too small or too large")
+        fitted = np.einsum("ij,ij->j", self.basis, solution[self.places])
+        leverages = np.einsum("ij,ij->j", self.products, inverse[self.cells])
+        return SplineFit(penalty, solution[:-3], fitted, leverages)
+
+    def generalised_cv(self, fit: SplineFit, within: float, offset: float, cost: float) -> float:
+        """`within` is the sum of squares among the responses that share an `x`."""
+        total = self.weights.sum()
+        squares = within + self.weights @ (self.y - fit.fitted) ** 2
+        return float(squares / total / (1 - (offset + cost * fit.leverages.sum()) / total) ** 2)
+
+    def leave_one_out(self, fit: SplineFit, within: float) -> float:
+        errors = (self.y - fit.fitted) / (1 - fit.leverages)
+        return float((within + self.weights @ errors**2) / len(errors))
+
+    def search(
+        self,
+        criterion: Callable[[SplineFit], float],
+        interval: tuple[float, float],
+        tolerances: tuple[float, float],
+        limit: int,
+    ) -> tuple[float, float, SplineFit, int]:
+        """The best `spar` and its score, the last fit tried, and how many were."""
+        scores: dict[float, float] = {}
+        latest: list[SplineFit] = []
+
+        def score(spar: float) -> float:
+            try:
+                latest[:] = [self.fit(self.penalty(spar))]
+                value = criterion(latest[0])
+            except EstimationError:
+                value = math.inf
+            scores[spar] = value if math.isfinite(value) else 2e100
+            return scores[spar]
+
+        spar = find_minimum(score, *interval, *tolerances, limit)
+        return spar, scores[spar], (latest or [self.fit(self.penalty(spar))])[0], len(scores)
+
+
+def default_knot_count(n: int) -> int:
+    """All of a few points, and ever fewer of many."""
+    if n < 50:
+        return n
+    if n >= 3200:
+        return math.trunc(200 + (n - 3200) ** 0.2)
+    return math.trunc(2 ** float(np.interp(n, (50, 200, 800, 3200), np.log2((50, 100, 140, 200)))))

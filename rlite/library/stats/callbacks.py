@@ -1,0 +1,65 @@
+"""R functions and control lists in the form that the numerical methods take."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rlite.library.api import Dots, Evaluator, RError, Value, warn
+from rlite.runtime.attributes import is_numeric
+from rlite.runtime.build import make_call, simplest, to_value
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.values import DOTS, RList, Symbol, is_scalar_na, length
+
+
+def bound(
+    r: Evaluator, f: Value, dots: Dots, name: str = "f", argument: str = "x"
+) -> Callable[[Value], Any]:
+    """`function(x) f(x, ...)`; the names are those that error messages show."""
+    call, rest = make_call(name, Symbol(argument), DOTS), dots.values
+    names, apply = dots.names and (None, *dots.names), r.apply
+    return lambda x: apply(f, (x, *rest), names, call)
+
+
+def finite_number(value: Value, method: str, keeps_sign: bool = False) -> float:
+    """A function's value for a method that needs a finite one: others become huge."""
+    if type(value) is not float:
+        if length(value) != 1 or not is_numeric(value):
+            raise RError(f"invalid function value in '{method}'")
+        value = float(as_doubles(value)[0])
+    if math.isfinite(value):
+        return value
+    if value < 0:
+        warn(f"-Inf replaced by {'maximally negative' if keeps_sign else 'maximum positive'} value")
+        return -sys.float_info.max if keeps_sign else sys.float_info.max
+    kind = "Inf" if value > 0 else "NA" if is_scalar_na(value) else "NA/NaN"
+    warn(f"{kind} replaced by maximum positive value")
+    return sys.float_info.max
+
+
+def settings(control: Value, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """The defaults, with the named elements of a control list in their place."""
+    given = dict(_named_elements(control))
+    if unknown := [name for name in given if name not in defaults]:
+        warn(f"unknown names in control: {', '.join(unknown)}")
+    return {**defaults, **given}
+
+
+def _named_elements(control: Any) -> list[tuple[str, Value]]:
+    if not length(control):
+        return []
+    control = to_value(control)
+    if getattr(control, "names", None) is None:
+        raise RError("'control' argument must be a named list")
+    items = control.data if isinstance(control, RList) else control.elements()
+    pairs = zip(control.names.tolist(), items, strict=True)
+    return [(name, simplest(item)) for name, item in pairs if item is not None]
+
+
+def number(value: Value) -> float:
+    """The first element of a setting, as a number."""
+    if not length(value):
+        raise RError("argument is of length zero")
+    return float(as_doubles(value)[0])

@@ -1,0 +1,197 @@
+"""Newton-type minimisation: `nlm`, and `nlminb` within bounds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import numpy as np
+
+from rlite.estimation.optimize import newton
+from rlite.estimation.optimize.newton import Iterate, Tuning
+from rlite.library.api import (
+    Between,
+    Count,
+    Dots,
+    Doubles,
+    Evaluator,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    not_supported,
+    warn,
+)
+from rlite.library.stats.callbacks import bound, finite_number, number, settings
+from rlite.library.stats.optim import on_parameters
+from rlite.runtime.attributes import attr, names_of
+from rlite.runtime.build import doubles, integers, named_list
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.values import Array, Double, Function, length
+
+_NLM_ENDINGS = (
+    "Relative gradient close to zero.\nCurrent iterate is probably solution.",
+    "Successive iterates within tolerance.\nCurrent iterate is probably solution.",
+    "Last global step failed to locate a point lower than x.\nEither x is an approximate local"
+    " minimum of the function,\nthe function is too non-linear for this algorithm,\nor steptol is"
+    " too large.",
+    "Iteration limit exceeded.  Algorithm failed.",
+    "Maximum step size exceeded 5 consecutive times.\nEither the function is unbounded below,\n"
+    "becomes asymptotic to a finite value\nfrom above in some direction,\nor stepmx is too small.",
+)
+_NLMINB_CONTROL = {
+    "eval.max": 200, "iter.max": 150, "maxiter": None, "trace": 0, "abs.tol": 0, "rel.tol": 1e-10,
+    "x.tol": 1.5e-8, "xf.tol": 2.2e-14, "step.min": 1, "step.max": 1, "sing.tol": None,
+    "scale.init": None, "diff.g": None,
+}  # fmt: skip
+_NLMINB_ENDINGS = {
+    1: "relative convergence (4)",
+    2: "X-convergence (3)",
+    3: "false convergence (8)",
+    4: "iteration limit reached without convergence (10)",
+}
+
+
+class _Remembered:
+    """A function whose latest value is kept, since its derivatives come as attributes of that."""
+
+    def __init__(self, function: Callable[[Value], Any]) -> None:
+        self.function, self.key, self.result = function, b"", None
+
+    def at(self, x: Array) -> Any:
+        if (key := x.tobytes()) != self.key:
+            if not np.isfinite(x).all():
+                raise RError("non-finite value supplied by 'nlm'")
+            self.key, self.result = key, self.function(Double(x))
+        return self.result
+
+    def value(self, x: Array) -> float:
+        if length(result := self.at(x)) != 1:
+            raise RError("invalid function value in 'nlm' optimizer")
+        return finite_number(result, "nlm")
+
+    def derivative(self, name: str, x: Array, shape: tuple[int, ...]) -> Any:
+        """The function that gives this attribute, or None if the value at `x` lacks it."""
+        if (given := attr(self.at(x), name)) is None:
+            return None
+        if length(given) != math.prod(shape):
+            warn(f"{name} supplied is of the wrong length or mode, so ignored")
+            return None
+        return lambda x: as_doubles(attr(self.at(x), name)).reshape(shape)
+
+
+def _report(r: Evaluator, at: Iterate, step: Array | None) -> None:
+    r.out.line(f"iteration = {at.count}")
+    parts = {"Step:": step, "Parameter:": at.x, "Function Value": at.value, "Gradient:": at.slopes}
+    for title, value in parts.items():
+        if value is not None:
+            r.out.line(title)
+            r.out.show(value)
+    r.out.line()
+
+
+def _check_gradient(f: _Remembered, gradient: Any, x: Array, tuning: Tuning) -> None:
+    value, slopes = f.value(x), gradient(x)
+    usual = max(abs(value), tuning.typical_value) / tuning.sizes(x)
+    gaps = np.abs(slopes - newton.forward_gradient(f.value, x, value, tuning))
+    if (gaps > 0.1 * np.maximum(np.abs(slopes), usual)).any():
+        raise RError("probable coding error in analytic gradient")
+
+
+@builtin(
+    "nlm(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale = 1, print.level = 0,"
+    " ndigit = 12, gradtol = 1e-06, stepmax = max(1000 * sqrt(sum((p/typsize)^2)), 1000),"
+    " steptol = 1e-06, iterlim = 100, check.analyticals = TRUE)"
+)
+def nlm(
+    r: Evaluator, f: Function, p: Doubles, dots: Dots, hessian: bool, typsize: Doubles | Missing,
+    fscale: float, print_level: Annotated[int, Between(0, 2)], ndigit: Count, gradtol: float,
+    stepmax: float | Missing, steptol: float, iterlim: Count, check_analyticals: bool,
+) -> Value:  # fmt: skip
+    """Minimise a function, using the "gradient" and "hessian" attributes of its value if any."""
+    if not (n := len(p)):
+        raise RError("invalid parameter length in 'nlm' optimizer")
+    if not np.isfinite(p).all():
+        raise RError("missing value in parameter")
+    typical = np.ones(n) if isinstance(typsize, Missing) else np.abs(typsize) + (typsize == 0)
+    if len(typical) != n:
+        raise RError("conflicting parameter lengths in 'nlm' optimizer")
+    if isinstance(stepmax, Missing):
+        stepmax = 1000 * max(float(np.linalg.norm(p / typical)), 1)
+    tuning = Tuning(typical, abs(fscale) or 1, ndigit, gradtol, stepmax, steptol, iterlim)
+    function = _Remembered(bound(r, f, dots))
+    gradient = function.derivative("gradient", p, (n,))
+    curvature = gradient and function.derivative("hessian", p, (n, n))
+    if gradient and check_analyticals:
+        _check_gradient(function, gradient, p, tuning)
+
+    def report(at: Iterate, step: Array) -> None:
+        if print_level == 2 or (print_level and not at.count):
+            _report(r, at, step)
+
+    at, code = newton.newton_minimum(function.value, gradient, curvature, p, tuning, report)
+    if print_level:
+        _report(r, at, None)
+        r.out.line(_NLM_ENDINGS[code - 1] + "\n")
+    parts = {"minimum": at.value, "estimate": at.x, "gradient": at.slopes}
+    if hessian:
+        parts["hessian"] = newton.forward_hessian(function.value, at, tuning)
+    return named_list({**parts, "code": code, "iterations": at.count})
+
+
+@builtin(
+    "nlminb(start, objective, gradient = NULL, hessian = NULL, ..., scale = 1, control = list(),"
+    " lower = -Inf, upper = Inf)"
+)
+def nlminb(
+    r: Evaluator, start: Value, objective: Function, gradient: Function | None,
+    hessian: Function | None, dots: Dots, scale: Doubles, control: Value, lower: Doubles,
+    upper: Doubles,
+) -> Value:  # fmt: skip
+    """Minimise a function of parameters that may have bounds."""
+    options, n, counts = settings(control, _NLMINB_CONTROL), length(start), [0, 0]
+    if number(options["trace"]):
+        raise not_supported("'trace' in nlminb")
+    if not n:
+        raise RError("'d' must be a nonempty numeric (double) vector")
+    value_at, slopes_at, curvature_at = (
+        on_parameters(bound(r, function, dots, name, ".par"), start)
+        for name, function in (
+            ("objective", objective),
+            ("gradient", gradient),
+            ("hessian", hessian),
+        )
+    )
+
+    def f(x: Array) -> float:
+        counts[0] += 1
+        if math.isnan(value := number(value_at(x))):
+            warn("NA/NaN function evaluation")
+        return math.inf if math.isnan(value) else value
+
+    def derivative(name: str, function: Any, x: Array, shape: tuple[int, ...]) -> Array:
+        counts[1] += name == "gradient"
+        if (values := as_doubles(function(x))).size != math.prod(shape):
+            raise RError(f"{name} function must return {math.prod(shape)} numbers")
+        if np.isnan(values).any():
+            raise RError(f"NA/NaN {name} evaluation")
+        return values.reshape(shape)
+
+    limit = int(number(options["maxiter"] or options["iter.max"]))
+    typical, flat = 1 / np.resize(scale, n), number(options["rel.tol"])
+    at, code = newton.projected_minimum(
+        f,
+        gradient and (lambda x: derivative("gradient", slopes_at, x, (n,))),
+        hessian and (lambda x: derivative("hessian", curvature_at, x, (n, n))),
+        as_doubles(start),
+        (np.resize(lower, n), np.resize(upper, n)),
+        Tuning(typical, flat=flat, shortest_step=1e-12, limit=limit),
+    )
+    if gradient is None:
+        counts = [counts[0] - 2 * n * (at.count + 1), 2 * n * (at.count + 1)]
+    return named_list({
+        "par": doubles(at.x, names_of(start)), "objective": at.value, "convergence": int(code > 2),
+        "iterations": at.count, "evaluations": integers(counts, ("function", "gradient")),
+        "message": _NLMINB_ENDINGS[code],
+    })  # fmt: skip

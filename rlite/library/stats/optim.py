@@ -1,0 +1,330 @@
+"""General-purpose minimisation: `optim`, its Hessian, and linear constraints."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.optimize import nash
+from rlite.estimation.optimize.bounded import bounded_bfgs
+from rlite.estimation.optimize.brent import EPSILON
+from rlite.estimation.optimize.problem import (
+    Bounds,
+    Gradient,
+    Minimum,
+    Objective,
+    Stopping,
+    central_gradient,
+    central_hessian,
+)
+from rlite.interpreter.matching import match_choice
+from rlite.library.api import (
+    Choice,
+    Dots,
+    Doubles,
+    Evaluator,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    not_supported,
+    warn,
+)
+from rlite.library.stats.callbacks import bound, finite_number, number, settings
+from rlite.library.stats.univariate_solvers import least_point
+from rlite.runtime.attributes import attr, names_of
+from rlite.runtime.build import integers, logicals, matrix, name_attrs, named_list
+from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.values import NA_INTEGER, Array, Double, Function, length
+
+METHODS = ("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent")
+_CONTROL = {
+    "trace": 0, "fnscale": 1.0, "parscale": None, "ndeps": None, "maxit": None,
+    "abstol": -math.inf, "reltol": math.sqrt(EPSILON), "alpha": 1.0, "beta": 0.5, "gamma": 2.0,
+    "REPORT": 10, "warn.1d.NelderMead": True, "type": 1, "lmm": 5, "factr": 1e7, "pgtol": 0.0,
+    "tmax": 10, "temp": 10.0,
+}  # fmt: skip
+_LIMITS = {"Nelder-Mead": 500, "SANN": 10000}
+
+
+class Problem:
+    """A function to minimise under a control list; its methods work on the scaled parameters."""
+
+    def __init__(
+        self,
+        r: Evaluator,
+        f: Objective,
+        slopes: Gradient | None,
+        size: int,
+        control: Value,
+        **defaults: Any,
+    ) -> None:
+        self.r, self.f, self.slopes = r, f, slopes
+        self.control = settings(control, {**_CONTROL, **defaults})
+        self.unit = number(self.control["fnscale"])
+        self.scales = self._per_parameter("parscale", size, 1.0)
+        self.steps = self._per_parameter("ndeps", size, 1e-3)
+        self.is_plain = self.unit == 1 and self.control["parscale"] is None
+
+    def _per_parameter(self, name: str, size: int, default: float) -> Array:
+        given = self.control[name]
+        if given is not None and length(given) != size:
+            raise RError(f"'{name}' is of the wrong length")
+        return np.full(size, default) if given is None else as_doubles(given)
+
+    def __getitem__(self, name: str) -> float:
+        return number(self.control[name])
+
+    def objective(self) -> Objective:
+        return self.f if self.is_plain else lambda x: self.f(x * self.scales) / self.unit
+
+    def gradient(self, bounds: Bounds | None = None) -> Gradient:
+        if (slopes := self.slopes) is None:
+            return central_gradient(self.objective(), self.steps, bounds)
+        return lambda x: slopes(x * self.scales) * self.scales / self.unit
+
+    def hessian(self, par: Array) -> Array:
+        scaled = central_hessian(self.gradient(), par / self.scales, self.steps / self.scales)
+        return scaled * self.unit / np.outer(self.scales, self.scales)
+
+    def _stopping(self, method: str) -> Stopping:
+        limit = _LIMITS.get(method, 100) if self.control["maxit"] is None else int(self["maxit"])
+        relative = self["factr"] * EPSILON if method == "L-BFGS-B" else self["reltol"]
+        trace = self.r.out.line if self["trace"] > 0 else None
+        if trace and method in ("CG", "SANN"):
+            raise not_supported(f"'trace' with method \"{method}\"")
+        return Stopping(limit, relative, self["abstol"], trace, max(int(self["REPORT"]), 1))
+
+    def _propose(self, x: Array, spread: float) -> Array:
+        if self.slopes is not None:
+            return self.slopes(x * self.scales) / self.scales
+        return x + spread * as_doubles(self.r.call("rnorm", len(x)))
+
+    def _scaled_minimum(self, x: Array, method: str, bounds: Bounds) -> Minimum:
+        f, stop = self.objective(), self._stopping(method)
+        if method == "Nelder-Mead":
+            return nash.nelder_mead(f, x, stop, self["alpha"], self["beta"], self["gamma"])
+        if method == "BFGS":
+            return nash.variable_metric(f, self.gradient(), x, stop)
+        if method == "CG":
+            if self["type"] not in (1, 2, 3):
+                raise RError("unknown 'type' in \"CG\" method")
+            return nash.conjugate_gradients(f, self.gradient(), x, stop, int(self["type"]))
+        if method == "SANN":
+            if self["tmax"] < 1:
+                raise RError("'tmax' is not a positive integer")
+            schedule = self["temp"], int(self["tmax"])
+            return nash.anneal(f, x, stop.limit, self._propose, self._uniform, *schedule)
+        memory = max(int(self["lmm"]), 1)
+        return bounded_bfgs(f, self.gradient(bounds), x, bounds, stop, memory, self["pgtol"])
+
+    def _uniform(self) -> float:
+        return number(self.r.call("runif", 1))
+
+    def minimum(self, start: Array, method: str, bounds: Bounds | None = None) -> Minimum:
+        """The minimum, in the caller's units."""
+        lower, upper = bounds or (np.array([-np.inf]), np.array([np.inf]))
+        lower, upper = (np.resize(limits, len(start)) / self.scales for limits in (lower, upper))
+        scaled = np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
+        found = self._scaled_minimum(start / self.scales, method, scaled)
+        counts = found.evaluations, found.gradients
+        value = found.value * self.unit
+        return Minimum(found.x * self.scales, value, *counts, found.code, found.message)
+
+
+def on_parameters(function: Callable[[Value], Any], par: Value) -> Callable[[Array], Any]:
+    """A bound R function as one of a plain array, which it sees with the names of `par`."""
+    attrs = name_attrs(names_of(par))
+
+    def evaluate(x: Array) -> Any:
+        values = x.tolist()
+        if not math.isfinite(sum(values)) and not np.isfinite(x).all():
+            raise RError("non-finite value supplied by optim")
+        return function(values[0] if attrs is None and len(values) == 1 else Double(x, attrs))
+
+    return evaluate
+
+
+def _callbacks(
+    r: Evaluator, par: Value, fn: Value, gr: Value, dots: Dots
+) -> tuple[Objective, Gradient | None]:
+    value_at = on_parameters(bound(r, fn, dots, "fn", "par"), par)
+    slopes_at = on_parameters(bound(r, gr, dots, "gr", "par"), par)
+
+    def objective(x: Array) -> float:
+        if type(value := value_at(x)) is float:
+            return value
+        if length(value) != 1:
+            raise RError(f"objective function in optim evaluates to length {length(value)} not 1")
+        return number(value)
+
+    def gradient(x: Array) -> Array:
+        if len(slopes := as_doubles(slopes_at(x))) != len(x):
+            raise RError(f"gradient in optim evaluated to length {len(slopes)} not {len(x)}")
+        return slopes
+
+    return objective, None if gr is None else gradient
+
+
+def _result(par: Value, found: Minimum) -> dict[str, Any]:
+    counts = [found.evaluations, NA_INTEGER if found.gradients is None else found.gradients]
+    return {
+        "par": Double(found.x, as_vector(par).attrs),
+        "value": found.value,
+        "counts": integers(counts, ("function", "gradient")),
+        "convergence": found.code,
+        "message": found.message,
+    }
+
+
+def _brent(problem: Problem, lower: Array, upper: Array) -> dict[str, Any]:
+    if len(problem.scales) != 1:
+        raise RError('method = "Brent" is only available for one-dimensional optimization')
+    if not np.isfinite([*lower, *upper]).all():
+        raise RError("'lower' and 'upper' must be finite values")
+
+    def objective(x: float) -> float:
+        return finite_number(problem.f(np.array([x])) / problem.unit, "optimize")
+
+    best = least_point(objective, float(lower[0]), float(upper[0]), problem["reltol"])
+    counts = logicals([0, 0], ("function", "gradient"), np.ones(2, dtype=bool))
+    value = problem.f(np.array([best]))
+    return {"par": best, "value": value, "counts": counts, "convergence": 0, "message": None}
+
+
+@builtin(
+    'optim(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN",'
+    ' "Brent"), lower = -Inf, upper = Inf, control = list(), hessian = FALSE)'
+)
+def optim(
+    r: Evaluator,
+    par: Value,
+    fn: Function,
+    gr: Function | None,
+    dots: Dots,
+    method: Choice,
+    lower: Doubles,
+    upper: Doubles,
+    control: Value,
+    hessian: bool,
+) -> Value:
+    """Minimise a function of several parameters, with or without its gradient and bounds."""
+    has_bounds = (lower > -np.inf).any() or (upper < np.inf).any()
+    if has_bounds and method not in ("L-BFGS-B", "Brent"):
+        warn("bounds can only be used with method L-BFGS-B (or Brent)")
+        method = "L-BFGS-B"
+    start = as_doubles(par)
+    problem = Problem(r, *_callbacks(r, par, fn, gr, dots), len(start), control)
+    given = names_of(control)
+    if method == "L-BFGS-B" and given is not None and {"reltol", "abstol"} & set(given):
+        warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
+    if len(start) == 1 and method == "Nelder-Mead" and problem["warn.1d.NelderMead"]:
+        warn(
+            "one-dimensional optimization by Nelder-Mead is unreliable:\n"
+            'use "Brent" or optimize() directly'
+        )
+    if method == "Brent":
+        result = _brent(problem, lower, upper)
+    else:
+        result = _result(par, problem.minimum(start, method, (lower, upper)))
+    if hessian:
+        names = names_of(par)
+        result["hessian"] = matrix(problem.hessian(as_doubles(result["par"])), names, names)
+    return named_list(result)
+
+
+@builtin("optimHess(par, fn, gr = NULL, ..., control = list())")
+def optim_hess(
+    r: Evaluator, par: Value, fn: Function, gr: Function | None, dots: Dots, control: Value
+) -> Value:
+    """The matrix of second derivatives of a function at a point, by finite differences."""
+    problem = Problem(r, *_callbacks(r, par, fn, gr, dots), length(par), control)
+    return matrix(problem.hessian(as_doubles(par)), names_of(par), names_of(par))
+
+
+class _Barrier:
+    """An objective with Lange's adaptive logarithmic barrier for `ui %*% x >= ci`."""
+
+    def __init__(self, f: Objective, slopes: Gradient | None, ui: Array, ci: Array) -> None:
+        self.f, self.slopes, self.ui, self.ci = f, slopes, ui, ci
+        self.weight, self.anchor = 0.0, ci
+
+    def slack(self, x: Array) -> Array:
+        return self.ui @ x - self.ci
+
+    def objective(self, x: Array) -> float:
+        if ((slack := self.slack(x)) < 0).any():
+            return math.nan
+        barrier = math.fsum(self.anchor * np.log(slack) - self.ui @ x)
+        return self.f(x) - self.weight * (barrier if math.isfinite(barrier) else -math.inf)
+
+    def gradient(self, x: Array) -> Array:
+        assert self.slopes is not None
+        pull = (self.ui * self.anchor[:, None] / self.slack(x)[:, None] - self.ui).sum(axis=0)
+        return self.slopes(x) - self.weight * pull
+
+
+@builtin(
+    "constrOptim(theta, f, grad, ui, ci, mu = 1e-04, control = list(),"
+    ' method = if (is.null(grad)) "Nelder-Mead" else "BFGS", outer.iterations = 100,'
+    " outer.eps = 1e-05, ..., hessian = FALSE)"
+)
+def constr_optim(
+    r: Evaluator,
+    theta: Value,
+    f: Function,
+    grad: Function | None,
+    ui: Value,
+    ci: Doubles,
+    mu: float,
+    control: Value,
+    method: str | Missing,
+    outer_iterations: int,
+    outer_eps: float,
+    dots: Dots,
+    hessian: bool,
+) -> Value:
+    """Minimise a function subject to `ui %*% theta >= ci`, from a start inside that region."""
+    x = as_doubles(theta)
+    if (
+        not len(x)
+        or length(ui) % len(x)
+        or (attr(ui, "dim") and as_vector(ui).dim[1:] != (len(x),))
+    ):
+        raise RError("non-conformable arguments")
+    rows = as_doubles(ui).reshape(-1, len(x), order="F")
+    barrier = _Barrier(*_callbacks(r, theta, f, grad, dots), rows, np.resize(ci, len(rows)))
+    if not (barrier.slack(x) > 0).all():
+        raise RError("initial value is not in the interior of the feasible region")
+    default = "Nelder-Mead" if grad is None else "BFGS"
+    method = default if isinstance(method, Missing) else match_choice(method, METHODS[:-1])
+    slopes = barrier.slopes if method == "SANN" or grad is None else barrier.gradient
+    problem = Problem(r, barrier.objective, slopes, len(x), control)
+    barrier.weight, barrier.anchor = math.copysign(mu, problem.unit), barrier.slack(x)
+    value, penalised, counts = barrier.f(x), barrier.objective(x), np.zeros(2, dtype=int)
+    for count in range(1, max(outer_iterations, 1) + 1):  # noqa: B007
+        earlier, barrier.anchor = value, barrier.slack(x)
+        found = problem.minimum(x, method)
+        if abs(found.value - penalised) < (1e-3 + abs(found.value)) * outer_eps:
+            break
+        x, penalised, value = found.x, found.value, barrier.f(found.x)
+        counts += found.evaluations, found.gradients or 0
+        if problem.unit * (value - earlier) > 0:
+            break
+    result = _result(theta, found)
+    if count == outer_iterations:
+        message = "Barrier algorithm ran out of iterations and did not converge"
+        result |= {"convergence": 7, "message": message}
+    if problem.unit * (value - earlier) > 0:
+        way = "increased" if problem.unit > 0 else "decreased"
+        message = f"Objective function {way} at outer iteration {count}"
+        result |= {"convergence": 11, "message": message}
+    if hessian:
+        result["hessian"] = matrix(problem.hessian(found.x), names_of(theta), names_of(theta))
+    totals = [counts[0], NA_INTEGER if found.gradients is None else counts[1]]
+    result |= {"value": barrier.f(found.x), "counts": integers(totals, ("function", "gradient"))}
+    result |= {"outer.iterations": count, "barrier.value": found.value - result["value"]}
+    return named_list(result)

@@ -1,0 +1,92 @@
+"""Scatterplot smoothers that return the points of a curve."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.estimation.smoothing import lowess, running
+from rlite.library.api import Choice, Doubles, Evaluator, Missing, RError, Value, builtin, warn
+from rlite.library.stats.callbacks import number
+from rlite.library.stats.interpolation import xy_pair
+from rlite.runtime.build import named_list
+from rlite.runtime.values import NA_REAL, Array
+
+
+@builtin("lowess(x, y = NULL, f = 2/3, iter = 3L, delta = 0.01 * diff(range(x)))")
+def lowess_curve(
+    r: Evaluator, x: Value, y: Value, f: float, iter: int, delta: float | Missing
+) -> Value:
+    """A smooth curve through a scatterplot, by robust locally weighted lines."""
+    xs, ys = xy_pair(r, x, y)
+    if not len(xs):
+        raise RError("invalid input")
+    if not 0 < f < np.inf:
+        raise RError("'f' must be finite and > 0")
+    if iter < 0:
+        raise RError("'iter' must be finite and >= 0")
+    order = np.argsort(xs, kind="stable")
+    xs, ys = xs[order], ys[order]
+    if isinstance(delta, Missing):
+        delta = 0.01 * (xs[-1] - xs[0])
+    if not 0 <= delta < np.inf or not np.isfinite(xs).all():
+        raise RError("'delta' must be finite and > 0")
+    if np.isnan(ys).any():
+        return named_list({"x": xs, "y": np.full(len(xs), NA_REAL)})
+    return named_list({"x": xs, "y": lowess.lowess(xs, ys, f, iter, delta)})
+
+
+def with_na(values: Array) -> Array:
+    """NA in place of each NaN."""
+    return np.where(np.isnan(values), NA_REAL, values)
+
+
+@builtin(
+    'ksmooth(x, y, kernel = c("box", "normal"), bandwidth = 0.5, range.x = range(x),'
+    " n.points = max(100L, length(x)), x.points)"
+)
+def ksmooth(
+    x: Doubles,
+    y: Doubles | None,
+    kernel: Choice,
+    bandwidth: float,
+    range_x: Doubles,
+    n_points: int,
+    x_points: Doubles | None,
+) -> Value:
+    """The Nadaraya-Watson estimate: a kernel-weighted mean of `y` around each point."""
+    if y is None:
+        raise RError("numeric y must be supplied.\nFor density estimation use density()")
+    if len(x) != len(y):
+        raise RError("'x' and 'y' lengths differ")
+    if x_points is None:
+        if len(range_x) < 2 or not np.isfinite(range_x).all():
+            raise RError("'from' must be a finite number")
+        x_points = np.linspace(range_x[0], range_x[1], max(n_points, 0))
+    at, order = np.sort(x_points[~np.isnan(x_points)]), np.argsort(x, kind="stable")
+    averages = running.kernel_average(x[order], y[order], at, bandwidth, kernel == "normal")
+    return named_list({"x": at, "y": with_na(averages)})
+
+
+@builtin('supsmu(x, y, wt = rep(1, n), span = "cv", periodic = FALSE, bass = 0, trace = FALSE)')
+def supsmu(
+    x: Doubles, y: Doubles, wt: Doubles | Missing, span: Value, periodic: bool, bass: float
+) -> Value:
+    """Friedman's super smoother: running lines whose span is chosen by local cross-validation."""
+    fraction = 0.0 if span == "cv" else number(span)
+    if not 0 <= fraction <= 1:
+        raise RError("'span' must be between 0 and 1.")
+    if len(x) != len(y):
+        raise RError("number of observations in 'x' and 'y' must match.")
+    weights = np.ones(len(x)) if isinstance(wt, Missing) else wt
+    if len(weights) != len(x):
+        raise RError("number of weights must match number of observations.")
+    if periodic and ((x < 0) | (x > 1)).any():
+        raise RError("'x' must be between 0 and 1 for periodic smooth")
+    if not len(kept := np.flatnonzero(np.isfinite(x + y + weights))):
+        raise RError("no finite observations")
+    if dropped := len(x) - len(kept):
+        warn(f"{dropped} observation{'s' * (dropped > 1)} with NAs, NaNs and/or Infs deleted")
+    order = kept[np.lexsort((y[kept], x[kept]))]
+    smooth = running.super_smooth(x[order], y[order], weights[order], fraction, bass, periodic)
+    distinct, first = np.unique(x[order], return_index=True)
+    return named_list({"x": distinct, "y": smooth[first]})

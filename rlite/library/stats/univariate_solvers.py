@@ -1,0 +1,229 @@
+"""Roots, extremes and integrals of functions of one variable."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from rlite.estimation.optimize import quadrature
+from rlite.estimation.optimize.brent import EPSILON, find_minimum, find_root
+from rlite.library.api import (
+    MISSING,
+    Choice,
+    Dots,
+    Doubles,
+    Evaluator,
+    MatchedCall,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    method,
+    warn,
+)
+from rlite.library.stats.callbacks import bound, finite_number, number
+from rlite.runtime.attributes import is_numeric
+from rlite.runtime.build import named_list
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.errors import missing_argument
+from rlite.runtime.values import NA_INT, Array, Double, Function, RList, length
+
+_End = tuple[float, float]  # a limit of the interval, and the function's value there
+
+
+def _limits(
+    interval: Array | Missing, lower: float | Missing, upper: float | Missing
+) -> tuple[float, float]:
+    if not isinstance(lower, Missing) and not isinstance(upper, Missing):
+        return lower, upper
+    if isinstance(interval, Missing):
+        raise missing_argument("interval")
+    return (
+        float(interval.min(initial=math.inf)) if isinstance(lower, Missing) else lower,
+        float(interval.max(initial=-math.inf)) if isinstance(upper, Missing) else upper,
+    )
+
+
+def _widened(
+    f: Callable[[float], float], ends: list[_End], rule: str, limit: int
+) -> tuple[list[_End], int]:
+    """Move the ends outward, in doubling steps, until the sign changes as `rule` expects."""
+    steps = [way * 0.01 * max(1e-4, abs(end[0])) for way, end in zip((-1, 1), ends, strict=True)]
+    sign, count = -1 if rule == "downX" else 1, 0
+    while True:
+        if rule == "yes":
+            sides = [0, 1] if ends[0][1] * ends[1][1] > 0 else []
+        else:
+            sides = [0] if sign * ends[0][1] > 0 else [1] if sign * ends[1][1] < 0 else []
+        if not sides:
+            return ends, count
+        if (count := count + 1) > limit:
+            raise RError(f"no sign change found in {count - 1} iterations")
+        for side in sides:
+            point = ends[side][0] + steps[side]
+            if math.isfinite(point) and not math.isnan(value := f(point)):
+                ends[side] = (point, value)
+                steps[side] *= 2
+            else:
+                steps[side] /= 2
+
+
+@builtin(
+    "uniroot(f, interval, ..., lower = min(interval), upper = max(interval),"
+    " f.lower = f(lower, ...), f.upper = f(upper, ...),"
+    ' extendInt = c("no", "yes", "downX", "upX"), check.conv = FALSE,'
+    " tol = .Machine$double.eps^0.25, maxiter = 1000, trace = 0)"
+)
+def uniroot(
+    r: Evaluator,
+    f: Function,
+    interval: Doubles | Missing,
+    dots: Dots,
+    lower: float | Missing,
+    upper: float | Missing,
+    f_lower: float | Missing,
+    f_upper: float | Missing,
+    extendint: Choice,
+    check_conv: bool,
+    tol: float,
+    maxiter: int,
+) -> Value:
+    """A point in an interval where a function is zero, by Brent's method."""
+    if not isinstance(interval, Missing) and len(interval) != 2:
+        raise RError("'interval' must be a vector of length 2")
+    low, high = _limits(interval, lower, upper)
+    if not low < high:
+        raise RError("lower < upper  is not fulfilled")
+    if not tol > 0 or maxiter <= 0:
+        raise RError("invalid 'tol' value" if maxiter > 0 else "'maxiter' must be positive")
+    curve, ends = bound(r, f, dots), []
+    for name, limit, known in (("lower", low, f_lower), ("upper", high, f_upper)):
+        value = curve(limit) if known is MISSING else known
+        if length(value) > 1:
+            raise RError("the condition has length > 1")
+        if math.isnan(value := number(value)):
+            raise RError(f"f.{name} = f({name}) is NA")
+        ends.append((limit, value))
+    widenings = 0
+    if extendint != "no":
+        ends, widenings = _widened(lambda x: number(curve(x)), ends, extendint, maxiter)
+    (low, f_low), (high, f_high) = ends
+    if np.sign(f_low) * np.sign(f_high) > 0:
+        raise RError("f() values at end points not of opposite sign")
+    if not math.isfinite(low) or not math.isfinite(high):
+        raise RError(f"invalid '{'xmax' if math.isfinite(low) else 'xmin'}' value")
+    known = np.nan_to_num([f_low, f_high]).tolist()
+    root = find_root(
+        lambda x: finite_number(curve(x), "zeroin", True), low, high, tol, maxiter, known
+    )
+    if not root.converged:
+        message = f"_NOT_ converged in {maxiter} iteration{'s' * (maxiter > 1)}"
+        if check_conv:
+            raise RError(message)
+        warn(message)
+    return named_list(
+        {
+            "root": root.x,
+            "f.root": curve(root.x),
+            "iter": root.iterations + widenings,
+            "init.it": widenings or NA_INT,
+            "estim.prec": root.precision,
+        }
+    )
+
+
+def least_point(f: Callable[[float], float], low: float, high: float, tolerance: float) -> float:
+    """`find_minimum`, with R's checks of the interval."""
+    for name, value in (("xmin", low), ("xmax", high), ("tol", tolerance)):
+        if not math.isfinite(value):
+            raise RError(f"invalid '{name}' value")
+    if low >= high:
+        raise RError("'xmin' not less than 'xmax'")
+    return find_minimum(f, low, high, max(tolerance, 1e-300), limit=10_000)
+
+
+@builtin(
+    "optimize(f, interval, ..., lower = min(interval), upper = max(interval), maximum = FALSE,"
+    " tol = .Machine$double.eps^0.25)",
+    aliases=("optimise",),
+)
+def optimize(
+    r: Evaluator,
+    f: Function,
+    interval: Doubles | Missing,
+    dots: Dots,
+    lower: float | Missing,
+    upper: float | Missing,
+    maximum: bool,
+    tol: float,
+) -> Value:
+    """Where in an interval a function is least or greatest, by Brent's method."""
+    curve = bound(r, f, dots, argument="arg")
+
+    def objective(x: float) -> float:
+        value = curve(x)
+        if maximum:
+            value = -value if type(value) is float else r.call("-", value)
+        return finite_number(value, "optimize")
+
+    best = least_point(objective, *_limits(interval, lower, upper), tol)
+    return named_list({"maximum" if maximum else "minimum": best, "objective": curve(best)})
+
+
+@builtin(
+    "integrate(f, lower, upper, ..., subdivisions = 100L, rel.tol = .Machine$double.eps^0.25,"
+    " abs.tol = rel.tol, stop.on.error = TRUE, keep.xy = FALSE, aux = NULL)",
+    ignore=("keep.xy", "aux"),
+)
+def integrate(
+    r: Evaluator,
+    call: MatchedCall,
+    f: Function,
+    lower: Doubles,
+    upper: Doubles,
+    dots: Dots,
+    subdivisions: int,
+    rel_tol: float,
+    abs_tol: float,
+    stop_on_error: bool,
+) -> Value:
+    """The integral of a vectorised function between two limits, which may be infinite."""
+    if subdivisions < 1 or (abs_tol <= 0 and rel_tol < 50 * EPSILON):
+        raise RError("invalid parameter values")
+    for name, limit in (("lower", lower), ("upper", upper)):
+        if len(limit) != 1:
+            raise RError(f"length({name}) == 1 is not TRUE")
+    low, high = float(lower[0]), float(upper[0])
+    if math.isnan(low) or math.isnan(high):
+        raise RError("a limit is NA or NaN")
+    curve = bound(r, f, dots)
+
+    def integrand(x: Array) -> Array:
+        value = curve(Double(x))
+        if length(value) != len(x):
+            raise RError("evaluation of function gave a result of wrong length")
+        if not is_numeric(value):
+            raise RError("evaluation of function gives a result of incorrect type")
+        if not np.isfinite(values := as_doubles(value)).all():
+            raise RError("non-finite function value")
+        return values
+
+    found = quadrature.integrate(integrand, low, high, rel_tol, abs_tol, subdivisions)
+    if stop_on_error and found.outcome is not quadrature.Outcome.OK:
+        raise RError(found.outcome.value)
+    parts = {"value": found.value, "abs.error": found.error, "subdivisions": found.subdivisions}
+    return named_list({**parts, "message": found.outcome.value, "call": call}, "integrate")
+
+
+@method('print.integrate(x, digits = getOption("digits"), ...)', visible=False)
+def print_integrate(r: Evaluator, x: RList, digits: int) -> Value:
+    """Show an integral and the bound on its error."""
+    if (message := as_strings(x["message"])[0]) == "OK":
+        value = as_strings(r.call("format", x["value"], digits=digits))[0]
+        error = as_strings(r.call("format", x["abs.error"], digits=2))[0]
+        r.out.line(f"{value} with absolute error < {error}")
+    else:
+        r.out.line(f"failed with message ‘{message}’")
+    return x

@@ -1,0 +1,50 @@
+x <- ts(c(1.5, NA, 3, 4, 5), start = c(2000, 3), frequency = 4)
+x
+ts(1:5, start = c(2000, 3), frequency = 12)
+ts(1:14, end = c(2001, 3), frequency = 12)
+ts(1:5, start = c(2, 3), frequency = 7)
+print(ts(1:10, start = c(2, 3), frequency = 7), calendar = TRUE)
+ts(1:3, start = 2.5, deltat = 10)
+ts(1:3, start = 2000, frequency = 365.25)
+ts(1:3, start = 1, end = 5)
+ts(letters[1:3], frequency = 4)
+print(ts(c(1.23456, 2), frequency = 4), digits = 3)
+for (f in c(1, 4, 7, 12)) print(ts(cbind(a = 1:2, b = 2.5), start = 2000, frequency = f))
+ts(data.frame(a = 1:2))
+c(start(x), end(x), frequency(x), deltat(x), tsp(x))
+time(x)
+cycle(x)
+lag(x, -2)
+diff(x)
+diff(x, 2, 2)
+x[2:3]
+x[2] <- 2
+x * lag(x) > 5
+-x + 1
+m <- ts(cbind(a = 1:4, b = c(2, 4, 8, 16)), start = 1990)
+m[, "b"]
+m[2, ]
+m / m[, 1]
+diff(m)
+cbind(m, later = lag(m[, 1], -1), 0)
+ts.intersect(x, lag(x))
+ts.union(a = x, b = lag(x), dframe = TRUE)
+y <- ts(1:24, start = 2000, frequency = 12)
+window(y, c(2000, 11), c(2001, 2))
+window(y, start = c(2000, 3), frequency = 1)
+window(m, 1992, 1995, extend = TRUE)
+window(y, 2001, c(2001, 3)) <- 0
+aggregate(y, 4, mean)
+aggregate(m, 0.5)
+head(y, 2)
+tail(m, 2)
+na.omit(ts(c(NA, 1, 2, NA)))
+na.contiguous(ts(c(1, NA, 2, 3, NA)))
+as.data.frame(m)
+as.ts(1:2)
+c(is.ts(x), is.mts(x), is.mts(m))
+tryCatch(x[7] <- 1, error = conditionMessage)
+tryCatch(x + y, error = conditionMessage)
+tryCatch(x + 1:7, error = conditionMessage)
+tryCatch(window(y, 1999), warning = conditionMessage)
+tryCatch(ts(numeric()), error = conditionMessage)
