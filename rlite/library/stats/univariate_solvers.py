@@ -46,7 +46,7 @@ def _limits(
     )
 
 
-def _widened(
+def widened(
     f: Callable[[float], float], ends: list[_End], rule: str, limit: int
 ) -> tuple[list[_End], int]:
     """Move the ends outward, in doubling steps, until the sign changes as `rule` expects."""
@@ -108,7 +108,7 @@ def uniroot(
         ends.append((limit, value))
     widenings = 0
     if extendint != "no":
-        ends, widenings = _widened(lambda x: number(curve(x)), ends, extendint, maxiter)
+        ends, widenings = widened(lambda x: number(curve(x)), ends, extendint, maxiter)
     (low, f_low), (high, f_high) = ends
     if np.sign(f_low) * np.sign(f_high) > 0:
         raise RError("f() values at end points not of opposite sign")
