@@ -1,0 +1,237 @@
+"""Nonlinear least squares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.optimize.gauss_newton import (
+    Limits,
+    Solution,
+    Tangent,
+    bounded_marquardt,
+    gauss_newton,
+)
+from rlite.formula.frame import data_class, data_scope, model_frame, model_weights
+from rlite.formula.terms import as_formula, environment_of, make_formula
+from rlite.library.api import (
+    MISSING,
+    Caller,
+    Choice,
+    Doubles,
+    Environment,
+    Evaluator,
+    MatchedCall,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    not_supported,
+    warn,
+)
+from rlite.library.stats.callbacks import number
+from rlite.library.stats.nls_model import NonlinearModel
+from rlite.runtime.attributes import inherits, names_of
+from rlite.runtime.build import doubles, make_call, named_list, strings
+from rlite.runtime.coerce import as_items, as_strings
+from rlite.runtime.frames import as_environment, is_frame, row_count
+from rlite.runtime.values import Call, Function, RList, Symbol
+
+
+@builtin(
+    "nls.control(maxiter = 50, tol = 1e-05, minFactor = 1/1024, printEval = FALSE,"
+    " warnOnly = FALSE, scaleOffset = 0, nDcentral = FALSE)"
+)
+def nls_control(
+    maxiter: float,
+    tol: float,
+    minfactor: float,
+    warnonly: bool,
+    scaleoffset: float,
+    ndcentral: bool,
+) -> dict[str, Any]:
+    """Settings for `nls`: when to stop, and how to take derivatives."""
+    limits = {"maxiter": maxiter, "tol": tol, "minFactor": minfactor, "printEval": False}
+    return {**limits, "warnOnly": warnonly, "scaleOffset": scaleoffset, "nDcentral": ndcentral}
+
+
+def self_starter(r: Evaluator, expr: Value, env: Environment) -> Any:
+    """The function that a model calls, if it can find its own starting values."""
+    if isinstance(expr, Call) and expr.head is not None:
+        function = r.find_function(expr.head, env)
+        return function if inherits(function, "selfStart") else None
+    return None
+
+
+def _is_variable(scope: Environment, name: str) -> bool:
+    return scope.where(name) is not None and not isinstance(scope.lookup(name), Function)
+
+
+def _parameter_names(r: Evaluator, formula: Call, scope: Environment, start: Value) -> list[str]:
+    if start is not MISSING:
+        if names_of(start) is None:
+            raise RError("'start' must be a named list or vector")
+        return list(as_strings(r.call("names", start)))
+    if (starter := self_starter(r, formula.args[1], scope)) is not None:
+        arguments = dict(r.call("match.call", starter, formula.args[1]).items())
+        return [r.deparse(arguments.get(name)) for name in as_strings(starter.attr("pnames"))]
+    names = [name for name in as_strings(r.call("all.vars", formula)) if scope.where(name) is None]
+    if not names:
+        raise RError("no starting values supplied")
+    listed = ", ".join(f"‘{name}’" for name in names)
+    warn(
+        f"No starting values specified for some parameters.\nInitializing {listed} to '1.'.\n"
+        "Consider specifying 'start' or using a selfStart model"
+    )
+    return names
+
+
+def _observed_variables(
+    r: Evaluator, formula: Call, scope: Environment, known: list[str]
+) -> tuple[list[str], list[str]]:
+    """The variables that have an element for each observation, and the others."""
+    names = [name for name in as_strings(r.call("all.vars", formula)) if name not in known]
+    if absent := [name for name in names if not _is_variable(scope, name)]:
+        raise RError(f"parameters without starting value in 'data': {', '.join(absent)}")
+    sizes = [row_count(scope.lookup(name)) for name in names]
+    count = (
+        max(sizes, default=0) if formula.args[0] == 0 else row_count(r.eval(formula.args[0], scope))
+    )
+    is_observed = dict(zip(names, (size == count for size in sizes), strict=True))
+    return [name for name in names if is_observed[name]], [
+        name for name in names if not is_observed[name]
+    ]
+
+
+def _tracer(r: Evaluator, model: NonlinearModel) -> Callable[[Tangent, float], None]:
+    def report(at: Tangent, offset: float) -> None:
+        values = " ".join(f"{value:.7g}" for value in np.append(at.par, model.linear))
+        r.out.line(f"{at.squares:<#11.7g} ({offset:.2e}): par = ({values})")
+
+    return report
+
+
+def limits_of(control: Any) -> Limits:
+    names = ("maxiter", "tol", "minFactor", "scaleOffset")
+    iterations, tolerance, factor, offset = (number(control[name]) for name in names)
+    return Limits(int(iterations), tolerance, factor, offset)
+
+
+def _solve(
+    r: Evaluator, model: NonlinearModel, control: dict[str, Any], bounds: Any, trace: bool
+) -> Solution:
+    start = model.curve.start
+    at = model(start if bounds is None else np.clip(start, *bounds))
+    if at.step() is None:
+        raise RError("singular gradient matrix at initial parameter estimates")
+    if bounds is None:
+        limits = limits_of(control)
+        limits = replace(limits, offset=(len(at.residuals) - len(start)) * limits.offset**2)
+        found = gauss_newton(model, at, limits, _tracer(r, model) if trace else None)
+    elif trace:
+        raise not_supported("'trace' with algorithm \"port\"")
+    else:
+        found = bounded_marquardt(model, start, bounds)
+    if found.code not in (0, 4):
+        message = found.message if bounds is None else f"Convergence failure: {found.message}"
+        if not number(control["warnOnly"]):
+            raise RError(message)
+        warn(message)
+    return found
+
+
+def _completed(call: Call, additions: dict[str, Value]) -> Call:
+    arguments = {**dict(call.items()), **additions}
+    return Call(call.function, list(arguments.values()), tuple(arguments))
+
+
+@builtin(
+    "nls(formula, data = parent.frame(), start, control = nls.control(),"
+    ' algorithm = c("default", "plinear", "port"), trace = FALSE, subset, weights, na.action,'
+    " model = FALSE, lower = -Inf, upper = Inf, ...)"
+)
+def nls(
+    r: Evaluator, caller: Caller, call: MatchedCall, formula: Value, data: Value | Missing,
+    start: Value | Missing, control: Value, algorithm: Choice, trace: bool, subset: Quoted | None,
+    weights: Quoted | None, na_action: Value | Missing, model: bool, lower: Doubles, upper: Doubles,
+) -> Value:  # fmt: skip
+    """Fit the parameters of a nonlinear formula by least squares, from starting values."""
+    equation = as_formula(formula, caller)
+    if len(equation.args) == 1:
+        equation = make_formula(0.0, equation.args[0], environment_of(equation))
+    if data is not MISSING and not isinstance(data, (RList, Environment)):
+        raise RError("'data' must be a list or an environment")
+    scope = data_scope(None if data is MISSING else data, equation)
+    names = _parameter_names(r, equation, scope, start)
+    observed, others = _observed_variables(r, equation, scope, names)
+    terms = reduce(partial(make_call, "+"), map(Symbol, observed), 1.0)
+    source = data if is_frame(data) else scope
+    frame = model_frame(
+        r, make_formula(None, terms, scope), source, subset, na_action, {"weights": weights}
+    )
+    env = as_environment(
+        frame, Environment(environment_of(equation), {name: scope.lookup(name) for name in others})
+    )
+    if start is MISSING:
+        is_guessed = self_starter(r, equation.args[1], scope) is not None
+        variables = {name: env.lookup(name) for name in (*observed, *others)}
+        start = (
+            r.call("getInitial", equation, variables) if is_guessed else doubles([1] * len(names))
+        )
+    for name, value in zip(names, as_items(start), strict=True):
+        env.set(name, value)
+    if (w := model_weights(frame)) is not None and not (w >= 0).all():
+        raise RError("missing or negative weights not allowed")
+    options = {**dict(r.call("nls.control").items()), **dict(r.call("as.list", control).items())}
+    curve = NonlinearModel(r, equation, env, names, w)
+    curve.is_partly_linear, curve.is_central = (
+        algorithm == "plinear",
+        bool(number(options["nDcentral"])),
+    )
+    bounds, extra = (
+        None,
+        {
+            "formula": equation,
+            "algorithm": algorithm,
+            "control": named_list(options),
+            "trace": trace,
+        },
+    )
+    if algorithm == "port":
+        bounds = np.resize(lower, len(curve.labels)), np.resize(upper, len(curve.labels))
+        curve.upper = bounds[1]
+        extra |= {"lower": doubles(lower), "upper": doubles(upper)}
+    elif np.isfinite([*lower, *upper]).any():
+        warn('upper and lower bounds ignored unless algorithm = "port"')
+    found = _solve(r, curve, options, bounds, trace)
+    progress = {
+        "isConv": found.code in (0, 4),
+        "finIter": found.iterations,
+        "finTol": found.tolerance,
+    }
+    parts = {
+        "m": curve.accessors(curve(found.at.par)),
+        "convInfo": {**progress, "stopCode": found.code, "stopMessage": found.message},
+        "data": dict(call.items()).get("data", make_call("parent.frame")),
+        "call": _completed(call, extra),
+    }
+    optional = {
+        "na.action": frame.attr("na.action"),
+        "dataClasses": _classes(r, frame, equation),
+        "model": frame if model else None,
+        "weights": w,
+    }
+    parts |= {name: part for name, part in optional.items() if part is not None}
+    return named_list({**parts, "control": options}, "nls")
+
+
+def _classes(r: Evaluator, frame: RList, formula: Call) -> Value:
+    """The kinds of the predictors, to check new data against."""
+    used = set(as_strings(r.call("all.vars", formula.args[1])))
+    kinds = {name: data_class(column) for name, column in frame.items() if name in used}
+    return strings(list(kinds.values()), list(kinds))
