@@ -17,7 +17,7 @@ _TIE = 1 + 1e-4  # squared distances within this ratio of the k-th count as equa
 def _nearest(
     train: Floats, test: Floats, row: int, skip: int, k: int, squares: Floats, rows: Indices
 ) -> int:
-    """Sort the nearest rows into a list that grows whenever its last two places tie."""
+    """Sort the nearest rows into a list that grows whenever its last place ties with the k-th."""
     size = k
     for place in range(k + 1):
         squares[place] = math.inf
@@ -29,7 +29,7 @@ def _nearest(
                 squares[place], rows[place] = squares[place - 1], rows[place - 1]
                 place -= 1
             squares[place], rows[place] = square, candidate
-            if squares[size] <= squares[size - 1]:
+            if squares[size] <= squares[k - 1]:
                 size += 1
             squares[size] = math.inf
     return size
@@ -69,15 +69,15 @@ def neighbour_totals(
     return totals
 
 
-def winners(votes: Floats, least: Floats, uniform: Callable[[], float]) -> Indices:
-    """The column with most votes, ties falling at random; -1 if none has more than `least`."""
+def winners(votes: Floats, floors: Floats, least: int, uniform: Callable[[], float]) -> Indices:
+    """The column with most votes, ties falling at random; -1 if none beats its floor."""
     result = []
-    for row, floor in zip(votes.tolist(), least.tolist(), strict=True):
+    for row, floor in zip(votes.tolist(), floors.tolist(), strict=True):
         best, most, ties = -1, floor, 1
         for column, count in enumerate(row):
             if count > most:
                 best, most, ties = column, count, 1
-            elif count == most and (count > floor or not floor):
+            elif count == most and count >= least:
                 ties += 1
                 best = column if ties * uniform() < 1 else best
         result.append(best)

@@ -34,7 +34,7 @@ def _label(r: Evaluator, name: str | None, expr: Value, deparse_level: int) -> s
         return expr.name
     if deparse_level == 2:
         text = r.deparse(expr)
-        return text if len(text) <= 100 else text[:100] + "..."
+        return text if len(text) <= 10 else text[:10] + "..."
     return ""
 
 
@@ -106,7 +106,7 @@ def bind(parts: list[Vector], labels: list[str], axis: int) -> Vector:
     step = -1 if axis else 1
     dimnames = (names if has_names else None, _shared_labels(parts, axis, extent))
     attrs = shape_attrs((len(names), extent)[::step], dimnames[::step])
-    return cls(data.tolist() if issubclass(cls, RList) else data, attrs)  # type: ignore[no-any-return]
+    return cls(data.tolist() if issubclass(cls, RList) else data, attrs)
 
 
 def _method(r: Evaluator, name: str, values: list[Value], env: Environment) -> Function | None:

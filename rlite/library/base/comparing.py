@@ -107,7 +107,7 @@ def _mean_difference(
 
 @method(
     "all.equal.numeric(target, current, tolerance = sqrt(.Machine$double.eps), scale = NULL,"
-    " countEQ = FALSE, formatFUN, ...)"
+    " countEQ = FALSE, formatFUN, ..., giveErr = FALSE)"
 )
 def all_equal_numeric(
     r: Evaluator,

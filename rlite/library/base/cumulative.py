@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method, warn
 from rlite.runtime.arithmetic import arithmetic, recycle
-from rlite.runtime.attributes import is_object
+from rlite.runtime.attributes import inherits, is_object, set_attr
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.coerce import as_doubles, as_integers, as_vector, data_as
 from rlite.runtime.ordering import sort_key
@@ -93,6 +93,8 @@ def diff_default(x: Vector, lag: int, differences: int) -> Value:
     """Each element, or row, minus the one `lag` before it; repeated `differences` times."""
     if lag < 1 or differences < 1:
         raise RError("'lag' and 'differences' must be integers >= 1")
+    if inherits(x, "factor"):
+        raise RError("'diff' is not meaningful for factors")
     is_matrix = len(x.dim or ()) == 2
     count = x.dim[0] if x.dim else len(x)
     if lag * differences >= count:
@@ -109,7 +111,7 @@ def diff_default(x: Vector, lag: int, differences: int) -> Value:
             for rows in (range(lag + 1, count + 1), range(1, count - lag + 1))
         )
         result, count = boxed(arithmetic("-", later, earlier)), count - lag
-    return result.with_attrs({"class": x.attr("class")})
+    return set_attr(result, "class", x.attr("class"))
 
 
 def _parallel_pair(a: Atomic, b: Atomic, beats: Any, na_rm: bool) -> Atomic:

@@ -195,6 +195,15 @@ def svd(x: Value, nu: Count | Missing, nv: Count | Missing) -> dict[str, Any]:
     return {name: part for name, part in parts.items() if part.size}
 
 
+@builtin("La.svd(x, nu = min(n, p), nv = min(n, p))")
+def svd_transposed(x: Value, nu: Count | Missing, nv: Count | Missing) -> dict[str, Any]:
+    """As `svd`, with the transpose `vt` in place of `v`."""
+    parts = svd(x, nu, nv)
+    if "v" in parts:
+        parts["vt"] = parts.pop("v").conj().T
+    return parts
+
+
 generic(__name__, "chol(x, ...)", strict=True)
 
 
@@ -228,7 +237,7 @@ def chol2inv(x: Value, size: Count) -> Array:
     """The inverse of a matrix, from its Cholesky factor."""
     factor = _triangle(x, size, "element ({0}, {0}) is zero, so the inverse cannot be computed")
     inverse = linear_algebra.solve_upper(factor, np.eye(size))
-    return np.dot(inverse, inverse.T)  # type: ignore[no-any-return]
+    return np.dot(inverse, inverse.T)
 
 
 @builtin("backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE)")

@@ -170,7 +170,7 @@ def _stacked(x: Vector, axes: list[int], results: list[Value], size: int) -> Val
     titles = None
     if dimnames is not None and dimnames.names is not None:
         inner = [axis for axis in range(len(dim)) if axis not in axes]
-        is_inner = len(inner) == 1 and names is not None and size == dim[inner[0]]
+        is_inner = len(inner) == 1 and size == dim[inner[0]]
         all_titles = x.attr("dimnames").names
         titles = [all_titles[inner[0]] if is_inner else "", *dimnames.names]
     return cells.replace_attrs(shape_attrs([size, *(dim[axis] for axis in axes)], labels, titles))

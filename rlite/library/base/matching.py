@@ -17,6 +17,7 @@ from rlite.library.api import (
     builtin,
     generic,
     method,
+    not_supported,
 )
 from rlite.library.base.matrices import axis_numbers
 from rlite.runtime import ordering
@@ -138,6 +139,12 @@ def any_duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> in
     return _first_repeat(duplicated_default(x, incomparables, fromlast), fromlast)
 
 
+def _single_axis(x: Vector, margin: Value) -> int:
+    if len(axes := axis_numbers(x, margin, "MARGIN")) != 1:
+        raise not_supported("a 'MARGIN' of several dimensions")
+    return axes[0]
+
+
 def _repeated_slices(x: Vector, axis: int, from_last: bool) -> Array:
     dim = x.dim or (len(x),)
     codes = np.moveaxis(ordering.group_codes(x)[0].reshape(dim, order="F"), axis, 0)
@@ -151,24 +158,24 @@ _SLICE_FORMALS = "(x, incomparables = FALSE, MARGIN = 1, fromLast = FALSE, ...)"
 
 
 @method(f"unique.matrix{_SLICE_FORMALS}", aliases=("unique.array",))
-def unique_matrix(x: Vector, margin: int, fromlast: bool) -> Value:
+def unique_matrix(x: Vector, margin: Value, fromlast: bool) -> Value:
     """The distinct rows, or the distinct slices along another margin."""
-    (axis,) = axis_numbers(x, margin, "MARGIN")
+    axis = _single_axis(x, margin)
     kept = from_array(~_repeated_slices(x, axis, fromlast))
     subscripts = [kept if place == axis else MISSING for place in range(len(x.dim or ()))]
     return subset(x, subscripts, drop=False)
 
 
 @method(f"duplicated.matrix{_SLICE_FORMALS}", aliases=("duplicated.array",))
-def duplicated_matrix(x: Vector, margin: int, fromlast: bool) -> Value:
+def duplicated_matrix(x: Vector, margin: Value, fromlast: bool) -> Value:
     """Which rows, or slices along another margin, repeat an earlier one."""
-    (axis,) = axis_numbers(x, margin, "MARGIN")
+    axis = _single_axis(x, margin)
     repeated, labels = _repeated_slices(x, axis, fromlast), x.dimnames
     return from_array(repeated, shape_attrs(repeated.shape, [labels[axis]] if labels else ()))
 
 
 @method(f"anyDuplicated.matrix{_SLICE_FORMALS}", aliases=("anyDuplicated.array",))
-def any_duplicated_matrix(x: Vector, margin: int, fromlast: bool) -> int:
+def any_duplicated_matrix(x: Vector, margin: Value, fromlast: bool) -> int:
     """The position of the first row that repeats an earlier one, or 0."""
     return _first_repeat(as_vector(duplicated_matrix(x, margin, fromlast)).data, fromlast)
 
@@ -250,9 +257,8 @@ def inverse_rle(r: Evaluator, x: RList) -> Value:
 @method('print.rle(x, digits = getOption("digits"), prefix = "", ...)', visible=False)
 def print_rle(r: Evaluator, out: Console, x: RList, digits: int, prefix: str) -> Value:
     """Show the runs in brief."""
-    with out.captured() as pieces:
-        r.call("str", x.with_attrs({"class": None}), give_attr=False, digits_d=digits)
-    summaries = [line.partition(":")[2] for line in "".join(pieces).splitlines()[1:]]
     out.line(f"{prefix}Run Length Encoding")
-    out.lines([f"{prefix}  lengths:{summaries[0]}", f"{prefix}  values :{summaries[1]}"])
+    for name in ("lengths", "values"):
+        out.write(f"{prefix}  {name:7}:")
+        r.call("str", x[name], digits_d=digits)
     return x

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.library.api import (
     MISSING,
+    Count,
     Evaluator,
     Missing,
     RError,
@@ -92,7 +93,7 @@ def _cells(data: Value) -> Vector:
 def _filling(cells: Vector, count: float) -> Vector:
     if len(cells) > 1:
         return cells.like(recycle(cells.data, check_length(count)))
-    return filled(cells.plain, count, cells.data[0] if len(cells) else cells.na)  # type: ignore[no-any-return]
+    return filled(cells.plain, count, cells.data[0] if len(cells) else cells.na)
 
 
 def _extent(value: Value, name: str) -> int:
@@ -301,3 +302,19 @@ def set_diag(r: Evaluator, x: Value, value: Value) -> Value:
     if dim_of(x) is None:
         return r.call("[<-", x, np.tile(np.arange(1, min(dim) + 1)[:, None], 2), value=value)
     return assign_subset(x, [from_array(_diagonal_places(*dim) + 1)], value)
+
+
+@builtin("slice.index(x, MARGIN)")
+def slice_index(x: Value, margin: Value) -> Array:
+    """An array that holds the number of each cell's slice along these margins."""
+    array = as_vector(as_array_default(as_vector(x)))
+    dim, axes = array.dim or (), axis_numbers(array, margin, "MARGIN")
+    subscripts = tuple(np.indices(dim)[axes])
+    return np.ravel_multi_index(subscripts, [dim[axis] for axis in axes], order="F") + 1
+
+
+@builtin("mat.or.vec(nr, nc)")
+def matrix_or_vector(nr: Count, nc: Count) -> Array:
+    """A matrix of zeros, or a vector if it would have one column."""
+    check_length(nr * nc)
+    return np.zeros(nr if nc == 1 else (nr, nc))

@@ -112,7 +112,7 @@ def outer_product(r: Evaluator, x: Value, y: Value) -> Value:
 
 
 def _paired_labels(x: Vector, y: Vector, axis: int, sizes: tuple[int, int]) -> list[str] | None:
-    parts = [(part.dimnames or [None] * (axis + 1))[axis] for part in (x, y)]
+    parts = [[*(part.dimnames or [part.names]), *[None] * axis][axis] for part in (x, y)]
     if parts[0] is None and parts[1] is None:
         return None
     left, right = ([""] * n if p is None else p for p, n in zip(parts, sizes, strict=True))

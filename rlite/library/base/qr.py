@@ -155,7 +155,10 @@ def qr_solve(r: Evaluator, a: Value, b: Value | Missing, tol: float) -> Value:
 generic(__name__, "kappa(z, ...)")
 
 
-@method('kappa.default(z, exact = FALSE, norm = NULL, method = c("qr", "direct"), ...)')
+@method(
+    'kappa.default(z, exact = FALSE, norm = NULL, method = c("qr", "direct"), inv_z,'
+    " triangular = FALSE, ...)"
+)
 def kappa(
     r: Evaluator, z: Value, exact: bool, norm_: Literal["2", "1", "O", "I"] | None, method: Choice
 ) -> float:

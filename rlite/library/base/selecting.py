@@ -8,10 +8,11 @@ import numpy as np
 
 from rlite.library.api import Evaluator, Integers, Lazy, Missing, RError, Value, builtin
 from rlite.library.base.shapes import length_of
-from rlite.runtime.arithmetic import logic, recycle, unary
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_object, names_of
-from rlite.runtime.build import boxed, from_array, name_attrs, shape_attrs, simplest
+from rlite.runtime.build import boxed, filled, from_array, name_attrs, shape_attrs, simplest
 from rlite.runtime.coerce import as_doubles, as_logicals, as_vector, data_as
+from rlite.runtime.factors import is_factor
 from rlite.runtime.subassign import assign_subset
 from rlite.runtime.values import (
     NA,
@@ -82,10 +83,10 @@ def which_min(x: Value) -> Value:
 
 
 def _branch(value: Lazy) -> Vector:
-    vector = as_vector(value.force())
-    if not len(vector):
+    if (given := value.force()) is None:
         raise RError("replacement has length zero")
-    return vector
+    vector = as_vector(given)
+    return vector if len(vector) else filled(vector.plain, 1, vector.na)
 
 
 @builtin("ifelse(test, yes, no)")
@@ -94,6 +95,8 @@ def ifelse(test: Value, yes: Lazy, no: Lazy) -> Value:
     if test is True or test is False:
         chosen = _branch(yes if test else no)
         return chosen.like(chosen.data[:1])
+    if is_factor(test):
+        raise RError("invalid to change the storage mode of a factor")
     truths = as_logicals(test)
     count, attrs = len(truths), as_vector(test).attrs
     masks = [truths == 1, truths == 0]
@@ -133,9 +136,9 @@ def append(r: Evaluator, x: Value, values: Value, after: int | Missing) -> Value
 
 
 @builtin("xor(x, y)")
-def xor(x: Value, y: Value) -> Value:
+def xor(r: Evaluator, x: Value, y: Value) -> Value:
     """Whether exactly one of the two is TRUE, element by element."""
-    return logic("&", logic("|", x, y), unary("!", logic("&", x, y)))
+    return r.call("&", r.call("|", x, y), r.call("!", r.call("&", x, y)))
 
 
 @builtin("`%||%`(x, y)")

@@ -23,7 +23,7 @@ from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import colon, recycle
 from rlite.runtime.attributes import inherits, is_numeric, is_object, most_attrs
 from rlite.runtime.build import boxed, filled, from_array
-from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.subset import take
 from rlite.runtime.values import (
@@ -233,7 +233,9 @@ def rep(x: Value, times: Value, length_out: Value | Missing, each: Value | Missi
 
 
 def _without_names(x: Value) -> Value:
-    return as_vector(x).with_attrs({"names": None}) if isinstance(x, Vector) and x.attrs else x
+    return (
+        x.with_attrs({"names": None, "dimnames": None}) if isinstance(x, Vector) and x.attrs else x
+    )
 
 
 @builtin("rep.int(x, times)")

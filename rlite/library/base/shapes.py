@@ -18,7 +18,7 @@ from rlite.runtime.coerce import as_doubles, as_integers, as_vector
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import check_length
 from rlite.runtime.evaluator import current
-from rlite.runtime.frames import is_frame, row_count
+from rlite.runtime.frames import is_frame, make_unique, row_count
 from rlite.runtime.subset import take
 from rlite.runtime.values import Character, Integer, RList, Vector, length
 
@@ -97,7 +97,7 @@ def get_dim(x: Value) -> Value:
 @builtin("`dim<-`(x, value)", dispatch=True)
 def set_dim(x: Value, value: Value) -> Value:
     """Give a vector the shape of a matrix or array; NULL makes it a plain vector again."""
-    if value is None and dim_of(x) is None:
+    if value is None and not isinstance(x, Vector):
         return x
     return set_attr(x, "dim", value).with_attrs({"names": None})
 
@@ -220,4 +220,17 @@ def labels_default(r: Evaluator, object: Value) -> Value:
 
     if (dim := extents(object)) is None:
         return filled_in(get_names(object), length(object))
-    return RList(list(map(filled_in, _dimnames(r, object) or [None] * len(dim), dim)))
+    dimnames = _dimnames(r, object) or RList([None] * len(dim))
+    return RList(list(map(filled_in, dimnames, dim)), dimnames.attrs)
+
+
+@builtin('provideDimnames(x, sep = "", base = list(LETTERS), unique = TRUE)')
+def provide_dimnames(r: Evaluator, x: Value, sep: str, base: RList, unique: bool) -> Value:
+    """Label the dimensions that have no labels."""
+    dim = extents(x) or ()
+    dimnames = _dimnames(r, x) or RList([None] * len(dim))
+    items = list(dimnames)
+    for axis in (axis for axis, item in enumerate(items) if item is None):
+        texts = np.resize(label_strings(base.data[axis % len(base)]), dim[axis]).tolist()
+        items[axis] = strings(make_unique(texts, sep) if unique else texts)
+    return r.call("dimnames<-", x, RList(items, dimnames.attrs))

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from rlite.library.api import RError, Value, builtin, warn
+from rlite.library.api import Choice, Evaluator, Integers, RError, Value, builtin, warn
 from rlite.library.base.maths import declare_math, map_real
-from rlite.runtime.arithmetic import arithmetic, recycle
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_number_like
-from rlite.runtime.coerce import as_integers
+from rlite.runtime.coerce import as_integers, as_raws
 from rlite.runtime.values import NA_INTEGER, Array, Integer
 
 _SHORT = 2000  # up to this length Python's own functions cost less than importing scipy
@@ -58,7 +58,7 @@ def _trigamma(x: Array) -> Array:
 
 _declare = partial(declare_math, takes_complex=False, module=__name__)
 _gamma_of = _declare("gamma", "The gamma function.", _gamma, math.gamma)
-_log_gamma_of = _declare("lgamma", "log(abs(gamma(x))).", _log_gamma)
+_declare("lgamma", "log(abs(gamma(x))).", _log_gamma)
 _declare("digamma", "The derivative of lgamma.", lambda x: _polygamma(x, 0))
 _declare("trigamma", "The second derivative of lgamma.", _trigamma)
 
@@ -70,15 +70,17 @@ def psigamma(x: Value, deriv: Value) -> Value:
 
 
 @builtin("factorial(x)")
-def factorial(x: Value) -> Value:
+def factorial(r: Evaluator, x: Value) -> Value:
     """`gamma(x + 1)`: for a whole number, the product of 1, 2, ..., x."""
-    return _gamma_of(x + 1.0 if isinstance(x, (int, float)) else arithmetic("+", x, 1.0))
+    if isinstance(x, (int, float)):
+        return _gamma_of(x + 1.0)
+    return r.call("gamma", r.call("+", x, 1.0))
 
 
 @builtin("lfactorial(x)")
-def lfactorial(x: Value) -> Value:
+def lfactorial(r: Evaluator, x: Value) -> Value:
     """The logarithm of the factorial."""
-    return _log_gamma_of(arithmetic("+", x, 1.0))
+    return r.call("lgamma", r.call("+", x, 1.0))
 
 
 def _on_positive(function: Callable[..., Array]) -> Callable[[Array, Array], Array]:
@@ -225,3 +227,20 @@ def bitw_not(a: Value) -> Value:
 def int_to_bits(x: Value) -> Array:
     """The 32 bits of each integer, least significant first."""
     return np.unpackbits(as_integers(x).astype("<i4").view(np.uint8), bitorder="little")
+
+
+@builtin("rawToBits(x)")
+def raw_to_bits(x: Value) -> Array:
+    """The 8 bits of each byte, least significant first."""
+    return np.unpackbits(as_raws(x), bitorder="little")
+
+
+@builtin('packBits(x, type = c("raw", "integer"))')
+def pack_bits(x: Integers, type: Choice) -> Array:
+    """Bytes or integers from their bits, least significant first."""
+    if len(x) % (size := 8 if type == "raw" else 32):
+        raise RError(f"argument 'x' must be a multiple of {size} long")
+    if NA_INTEGER in x:
+        raise RError("argument 'x' must not contain NAs")
+    packed = np.packbits(x & 1, bitorder="little")
+    return packed if type == "raw" else packed.view("<i4")

@@ -46,7 +46,7 @@ def _classify(
     votes = votes[np.argsort(order)] if test is None else votes
     voters = votes.sum(axis=1)
     floors = (least - 1 + voters - k) * (least > 0)
-    result = make_factor(winners(votes, floors, random_stream(r).uniform), levels)
+    result = make_factor(winners(votes, floors, least, random_stream(r).uniform), levels)
     shares = np.maximum(votes.max(axis=1), floors) / voters
     return result.with_attrs({"prob": doubles(shares)}) if prob else result
 

@@ -215,7 +215,7 @@ def _outline(r: Evaluator, node: Any, indent: str, levels: float, digits: int) -
         yield from _outline(r, branch, deeper, levels - 1, digits)
 
 
-@method("str.dendrogram(object, max.level = NA, digits.d = 3L, ...)", visible=False)
+@method("str.dendrogram(object, max.level = NA, digits.d = 3L, last.str, ...)", visible=False)
 def str_dendrogram(r: Evaluator, object: Value, max_level: float, digits_d: int) -> None:
     """Show a dendrogram as an indented outline."""
     r.out.lines(_outline(r, object, "", max_level, digits_d))

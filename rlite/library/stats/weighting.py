@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.library.api import Evaluator, Missing, RError, Value, generic, method
-from rlite.runtime.attributes import is_number_like
+from rlite.library.api import Dots, Evaluator, Missing, RError, Value, generic, method
+from rlite.runtime.attributes import is_number_like, most_attrs
+from rlite.runtime.build import doubles
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import is_frame
 from rlite.runtime.summation import total
+from rlite.runtime.values import Vector
 
 generic(__name__, "weighted.mean(x, w, ...)", strict=True)
 
@@ -26,3 +28,12 @@ def weighted_mean(r: Evaluator, x: Value, w: Value | Missing, na_rm: bool) -> fl
     if na_rm:
         values, weights = values[~np.isnan(values)], weights[~np.isnan(values)]
     return float(np.divide(total((values * weights)[weights != 0]), total(weights)))
+
+
+@method(
+    "weighted.mean.Date(x, w, ...)", aliases=("weighted.mean.POSIXct", "weighted.mean.difftime")
+)
+def weighted_mean_time(r: Evaluator, x: Vector, w: Value | Missing, dots: Dots) -> Value:
+    """The weighted mean of dates, times or durations."""
+    mean = weighted_mean(r, doubles(x.data), w, dots.get("na.rm") is True)
+    return doubles(mean).with_attrs(most_attrs(x))

@@ -1,0 +1,122 @@
+"""Agglomerative and divisive trees."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import numpy as np
+
+from rlite.estimation.multivariate import distances, hierarchy, medoids
+from rlite.library.api import Choice, Console, Dots, Evaluator, MatchedCall, Value, builtin, method
+from rlite.library.base.formatting import format_number
+from rlite.library.cluster.partitions import Objects, read_objects, show_components
+from rlite.library.graphics.scatter import with_defaults
+from rlite.runtime.attributes import attr
+from rlite.runtime.build import named_list, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.values import Array, Call, RList
+
+_LINKAGES = {"ward": "ward.D2", "weighted": "mcquitty"}
+
+
+def _tree(objects: Objects, order: Array, heights: Array, call: Call, linkage: str | None) -> Value:
+    parts: dict[str, Any] = {
+        "order": order + 1,
+        "height": heights,
+        "ac" if linkage else "dc": medoids.banner_coefficient(heights),
+        "merge": medoids.banner_merges(order, heights),
+        "diss": objects.kept,
+        "call": call,
+        "method": linkage,
+        "order.lab": None if objects.names is None else objects.names[order],
+        "data": objects.data,
+    }
+    kept = {name: part for name, part in parts.items() if part is not None or name == "diss"}
+    return named_list(kept, ("agnes" if linkage else "diana", "twins"))
+
+
+@builtin(
+    'agnes(x, diss = inherits(x, "dist"), metric = c("euclidean", "manhattan"), stand = FALSE,'
+    ' method = "average", par.method, keep.diss, keep.data)',
+    ignore=("keep.data",),
+)
+def agnes(
+    r: Evaluator,
+    call: MatchedCall,
+    x: Value,
+    diss: bool,
+    metric: Choice,
+    stand: bool,
+    method: Literal["average", "single", "complete", "ward", "weighted"],
+) -> Value:
+    """A tree of clusters built by joining, with a coefficient of how clear they are."""
+    objects = read_objects(r, x, diss, metric, stand)
+    values, members = distances.condensed_form(objects.full), np.ones(len(objects.full))
+    tree = hierarchy.agglomerate(values, members, _LINKAGES.get(method, method))
+    return _tree(objects, *medoids.banner_of(tree.merge, tree.height), call, method)
+
+
+@builtin(
+    'diana(x, diss = inherits(x, "dist"), metric = c("euclidean", "manhattan"), stand = FALSE,'
+    " stop.at.k = FALSE, keep.diss, keep.data)",
+    ignore=("keep.data",),
+)
+def diana(
+    r: Evaluator, call: MatchedCall, x: Value, diss: bool, metric: Choice, stand: bool
+) -> Value:
+    """A tree of clusters built by splitting, with a coefficient of how clear they are."""
+    objects = read_objects(r, x, diss, metric, stand)
+    return _tree(objects, *medoids.divide(objects.full), call, None)
+
+
+@method("print.agnes(x, ...)", visible=False)
+def print_agnes(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
+    """Show the coefficient, the order of the objects and the heights in brief."""
+    out.line(f"Call:\t {' '.join(as_strings(r.call('deparse', x['call'])))} ")
+    out.line(
+        f"Agglomerative coefficient:  {format_number(as_doubles(x['ac'])[0])} \nOrder of objects:"
+    )
+    out.show(x["order.lab"] or x["order"], dots, quote=False)
+    out.line("Height (summary):")
+    out.show(r.call("summary", x["height"]), dots)
+    return show_components(out, x)
+
+
+@method("print.diana(x, ...)", visible=False)
+def print_diana(out: Console, x: RList, dots: Dots) -> Value:
+    """Show the splits, the order of the objects, the heights and the coefficient."""
+    for title, part in (
+        ("Merge", x["merge"]),
+        ("Order of objects", x["order.lab"] or x["order"]),
+        ("Height", x["height"]),
+        ("Divisive coefficient", x["dc"]),
+    ):
+        out.line(f"{title}:")
+        out.show(part, dots, quote=False)
+    return show_components(out, x)
+
+
+@method("as.hclust.twins(x, ...)")
+def as_hclust(x: RList) -> Value:
+    """The tree in the form that `hclust` gives."""
+    names = x["order.lab"] and strings(
+        as_strings(x["order.lab"])[np.argsort(as_integers(x["order"]))]
+    )
+    parts = {"merge": x["merge"], "height": np.sort(as_doubles(x["height"])), "order": x["order"]}
+    about = {"labels": names, "call": x["call"], "method": x["method"] or "diana"}
+    return named_list({**parts, **about, "dist.method": attr(x["diss"], "Metric")}, "hclust")
+
+
+@method("as.dendrogram.twins(object, ...)")
+def as_dendrogram(r: Evaluator, object: RList, dots: Dots) -> Value:
+    """The tree as nested lists."""
+    return r.call("as.dendrogram", as_hclust(object), dots)
+
+
+@builtin("pltree(x, ...)", aliases=("plot.twins",), visible=False)
+def pltree(r: Evaluator, x: RList, dots: Dots) -> None:
+    """Draw the tree."""
+    title = f"Dendrogram of  {r.deparse(x['call'])}"
+    r.call(
+        "plot", as_hclust(x), with_defaults(dots.without("which.plots", "which", "ask"), main=title)
+    )

@@ -1,0 +1,337 @@
+"""Partitioning around medoids, and silhouettes."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.estimation.multivariate import distances, medoids
+from rlite.library.api import (
+    Choice,
+    Console,
+    Dots,
+    Evaluator,
+    Integers,
+    MatchedCall,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.base.formatting import format_number
+from rlite.library.base.linear_algebra import axis_names
+from rlite.library.cluster.dissimilarities import dissimilarity, standardised
+from rlite.library.graphics.scatter import with_defaults
+from rlite.library.stats.clustering import numbered
+from rlite.library.stats.distances import real_matrix, square_distances
+from rlite.runtime.attributes import attr, inherits, set_attr
+from rlite.runtime.build import doubles, integers, matrix, named_list, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.errors import check_length
+from rlite.runtime.factors import make_factor
+from rlite.runtime.frames import is_frame
+from rlite.runtime.values import NA, Array, RList, Vector
+
+_SILHOUETTE = ("cluster", "neighbor", "sil_width")
+_KEPT_BELOW = 100  # objects, up to which a result keeps its dissimilarities
+
+
+class Objects(NamedTuple):
+    """What is to be clustered."""
+
+    full: Array
+    names: Array | None
+    data: Vector | None  # None if only dissimilarities were given
+    kept: Value
+
+
+def read_objects(r: Evaluator, x: Value, diss: bool, metric: str, stand: bool) -> Objects:
+    if diss:
+        objects = Objects(*square_distances(x), None, None)
+    else:
+        data = r.call("data.matrix" if is_frame(x) else "as.matrix", x)
+        cells, names = real_matrix(data), axis_names(data, 0)
+        cells = standardised(cells) if stand else cells
+        check_length(len(cells) ** 2)
+        values = distances.pairwise(cells, metric)
+        kept = dissimilarity(values, len(cells), names, {"Metric": metric})
+        full, shown = (
+            distances.square_form(values, len(cells)),
+            matrix(cells, names, axis_names(data, 1)),
+        )
+        objects = Objects(full, names, shown, kept if len(cells) < _KEPT_BELOW else None)
+    if not np.isfinite(objects.full).all():
+        raise RError("NA values in the dissimilarity matrix not allowed.")
+    if len(objects.full) < 2:
+        raise RError("need at least 2 objects to cluster")
+    return objects
+
+
+def _cluster_shapes(d: Array, fit: medoids.Medoids) -> tuple[Array, Array]:
+    """Each cluster's size and distances; and whether it is isolated: 0 no, 1 L, 2 L*."""
+    rows, isolation = [], []
+    for number, medoid in enumerate(fit.medoids):
+        inside = fit.cluster == number
+        within = d[np.ix_(inside, inside)].max(axis=1)
+        outside = d[np.ix_(inside, ~inside)].min(axis=1) if not inside.all() else 0 * within
+        reach = d[medoid, inside]
+        rows.append((inside.sum(), reach.max(), reach.mean(), within.max(), outside.min()))
+        isolation.append(
+            (len(within) > 1) * (int(all(within < outside)) + (within.max() < outside.min()))
+        )
+    return np.array(rows), np.array(isolation)
+
+
+def _silhouette_info(objects: Objects, cluster: Array) -> dict[str, Any]:
+    neighbours, widths = medoids.silhouettes(objects.full, cluster)
+    order = np.lexsort((-widths, cluster))
+    names = strings(numbered(len(widths))).data if objects.names is None else objects.names
+    table = np.column_stack((cluster + 1, neighbours + 1, widths))[order]
+    return {
+        "widths": matrix(table, names[order], _SILHOUETTE),
+        "clus.avg.widths": np.bincount(cluster, widths) / np.bincount(cluster),
+        "avg.width": widths.mean(),
+    }
+
+
+@builtin(
+    'pam(x, k, diss = inherits(x, "dist"), metric = c("euclidean", "manhattan"), medoids = NULL,'
+    " nstart, stand = FALSE, cluster.only = FALSE, do.swap = TRUE, keep.diss, keep.data)",
+    ignore=("keep.data",),
+)
+def pam(
+    r: Evaluator,
+    call: MatchedCall,
+    x: Value,
+    k: int,
+    diss: bool,
+    metric: Choice,
+    medoids_: Integers | None,
+    stand: bool,
+    cluster_only: bool,
+    do_swap: bool,
+) -> Value:
+    """Split objects into `k` clusters, each around the member that is nearest to the rest."""
+    objects = read_objects(r, x, diss, metric, stand)
+    d, names = objects.full, objects.names
+    if not 1 <= k < len(d):
+        raise RError("Number of clusters 'k' must be in {1,2, .., n-1}; hence n >= 2")
+    start = medoids.build_medoids(d, k) if medoids_ is None else (medoids_ - 1).tolist()
+    if len(start) != k or len(set(start) & set(range(len(d)))) != k:
+        raise RError(f"'medoids' must be NULL or vector of {k} distinct indices in {{1,2, .., n}}")
+    fit = medoids.partition_around_medoids(d, start, do_swap)
+    clustering, ids = integers(fit.cluster + 1, names), integers(fit.medoids + 1)
+    if cluster_only:
+        return clustering
+    shapes, isolation = _cluster_shapes(d, fit)
+    labels = ids if names is None else names[fit.medoids]
+    parts = {
+        "medoids": labels
+        if objects.data is None
+        else r.call("[", objects.data, ids, True, drop=False),
+        "id.med": ids,
+        "clustering": clustering,
+        "objective": doubles(fit.objective, ("build", "swap")),
+        "isolation": make_factor(isolation, ("no", "L", "L*"), names=numbered(k)),
+        "clusinfo": matrix(shapes, None, ("size", "max_diss", "av_diss", "diameter", "separation")),
+        "silinfo": _silhouette_info(objects, fit.cluster) if k > 1 else None,
+        "diss": objects.kept,
+        "call": call,
+        **({} if objects.data is None else {"data": objects.data}),
+    }
+    return named_list(parts, ("pam", "partition"))
+
+
+def _show_partition(r: Evaluator, x: RList, dots: Dots) -> None:
+    r.out.line("Medoids:")
+    r.out.show(r.call("cbind", Dots([x["id.med"], x["medoids"]], ("ID", None))), dots)
+    for title, name in (("Clustering vector:", "clustering"), ("Objective function:", "objective")):
+        r.out.line(title)
+        r.out.show(x[name], dots)
+
+
+def show_components(out: Console, x: RList) -> RList:
+    out.line("\nAvailable components:")
+    out.show(x.attr("names"))
+    return x
+
+
+@method("print.pam(x, ...)", visible=False)
+def print_pam(r: Evaluator, x: RList, dots: Dots) -> Value:
+    """Show the medoids and each object's cluster."""
+    _show_partition(r, x, dots)
+    return show_components(r.out, x)
+
+
+@method("summary.pam(object, ...)")
+def summary_pam(object: RList) -> Value:
+    """Mark a partition to print in more detail."""
+    return set_attr(object, "class", "summary.pam")
+
+
+@method("print.summary.pam(x, ...)", visible=False)
+def print_summary_pam(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
+    """Also show the clusters' sizes, their isolation and the silhouettes."""
+    _show_partition(r, x, dots)
+    out.line("\nNumerical information per cluster:")
+    out.show(x["clusinfo"], dots)
+    out.line("\nIsolated clusters:")
+    for code, kind in ((2, "L"), (3, "L*")):
+        out.write(f" {kind}-clusters: ")
+        out.show(strings(x["isolation"].names[as_integers(x["isolation"]) == code]), quote=False)
+    titles = (
+        "\nSilhouette plot information",
+        "Average silhouette width per cluster",
+        "Average silhouette width of total data set",
+    )
+    for title, part in zip(titles, x["silinfo"] or (), strict=False):
+        out.line(f"{title}:")
+        out.show(part, dots)
+    if x["diss"] is not None:
+        out.line()
+        out.show(r.call("summary", x["diss"]), dots)
+    return show_components(out, x)
+
+
+generic(__name__, "silhouette(x, ...)")
+
+
+@method("silhouette.partition(x, ...)")
+def silhouette_partition(x: RList) -> Value:
+    """The silhouettes that a partition holds."""
+    if x["silinfo"] is None:
+        raise RError("invalid partition object")
+    return x["silinfo"]["widths"].with_attrs(
+        {"Ordered": True, "call": x["call"], "class": "silhouette"}
+    )
+
+
+@method("silhouette.default(x, dist = NULL, dmatrix = NULL, ...)")
+def silhouette(call: MatchedCall, x: Value, dist: Value, dmatrix: Value) -> Value:
+    """For each object, from -1 to 1, how much nearer it is to its own cluster than to the next."""
+    numbers, cluster = np.unique(
+        as_integers(x["clustering"] if isinstance(x, RList) else x), return_inverse=True
+    )
+    if not 1 < len(numbers) < len(cluster):
+        return NA
+    if dist is None and dmatrix is None:
+        raise RError("Need either a dissimilarity 'dist' or diss.matrix 'dmatrix'")
+    if len(d := square_distances(dist or dmatrix)[0]) != len(cluster):
+        raise RError("clustering 'x' and dissimilarity 'dist' are incompatible")
+    neighbours, widths = medoids.silhouettes(d, cluster)
+    table = matrix(
+        np.column_stack((numbers[cluster], numbers[neighbours], widths)), None, _SILHOUETTE
+    )
+    return table.with_attrs({"Ordered": False, "call": call, "class": "silhouette"})
+
+
+@method("summary.silhouette(object, FUN = mean, ...)")
+def summary_silhouette(r: Evaluator, object: Value) -> Value:
+    """The mean silhouette width, in each cluster and over all."""
+    cluster, _, widths = real_matrix(object).T
+    parts = {
+        "si.summary": r.call("summary", widths),
+        "clus.avg.widths": r.call("tapply", widths, cluster, "mean"),
+        "clus.sizes": r.call("table", cluster, dnn="cl"),
+        "avg.width": widths.mean(),
+        "call": attr(object, "call"),
+    }
+    return named_list(parts, "summary.silhouette")
+
+
+@method("print.summary.silhouette(x, ...)", visible=False)
+def print_summary_silhouette(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
+    """Show the clusters' sizes and mean widths."""
+    sizes, source = as_integers(x["clus.sizes"]), r.deparse(x["call"])
+    out.line(f"Silhouette of {sizes.sum()} units in {len(sizes)} clusters from {source} :")
+    ids = x["clus.sizes"].names.tolist()
+    listed = "" if ids == numbered(len(ids)) else f", ids = ({', '.join(ids)}),"
+    out.line(f" Cluster sizes{listed} and average silhouette widths:")
+    out.show(doubles(as_doubles(x["clus.avg.widths"]), as_strings(integers(sizes))), dots)
+    out.line("Individual silhouette widths:")
+    out.show(x["si.summary"], dots)
+    return x
+
+
+@method('plot.silhouette(x, col = "gray", border = NA, ...)', visible=False)
+def plot_silhouette(r: Evaluator, x: Value, col: Vector, border: Value, dots: Dots) -> None:
+    """Draw the widths as bars, sorted within each cluster."""
+    cluster, _, widths = real_matrix(x).T
+    order, (numbers, codes) = (
+        np.lexsort((widths, -cluster)),
+        np.unique(cluster, return_inverse=True),
+    )
+    colours = r.call("[", col, codes[order] + 1) if len(col) == len(numbers) else col
+    summary = f"Average silhouette width :  {format_number(round(widths.mean(), 2))}"
+    page = with_defaults(dots, main="Silhouette plot", sub=summary, xlab="Silhouette width")
+    gaps = np.diff(codes[order], prepend=codes[order[0]]) != 0
+    bars = {"horiz": True, "space": 1.0 * gaps, "col": colours, "border": border}
+    heights = as_doubles(
+        r.call("barplot", widths[order], page, xlim=[min(0, widths.min()), 1], **bars)
+    )
+    for code, number in enumerate(numbers):
+        note = f"{number:g}:  {np.sum(codes == code)}  |  {widths[codes == code].mean():.2f}"
+        r.call("text", 1.0, heights[codes[order] == code].mean(), note, adj=1, xpd=True)
+
+
+generic(__name__, "clusplot(x, ...)")
+
+
+@method(
+    "clusplot.default(x, clus, diss = FALSE, color = FALSE, shade = FALSE, labels = 0,"
+    " lines = 2, ...)",
+    visible=False,
+    ignore=("lines",),
+)
+def clusplot(
+    r: Evaluator,
+    x: Value,
+    clus: Value,
+    diss: bool,
+    color: bool,
+    shade: bool,
+    labels: int,
+    dots: Dots,
+) -> None:
+    """Plot the objects on two principal components, with the hull of each cluster."""
+    if diss or inherits(x, "dist"):
+        points = real_matrix(r.call("cmdscale", x))
+    else:
+        cells = r.call("data.matrix", x) if is_frame(x) else x
+        points = real_matrix(r.call("prcomp", cells, scale_=real_matrix(cells).shape[1] > 2)["x"])
+    xs, ys, codes = points[:, 0], points[:, 1], as_integers(r.call("as.factor", clus))
+    page = with_defaults(dots, main="CLUSPLOT", xlab="Component 1", ylab="Component 2")
+    r.call("plot", xs, ys, with_defaults(page, pch=codes, col="darkgreen"))
+    for code in np.unique(codes).tolist():
+        own = points[codes == code, :2]
+        hull, colour = own[as_integers(r.call("chull", own)) - 1], code + 1 if color else "purple"
+        r.call(
+            "polygon",
+            hull,
+            border=colour,
+            col=colour if shade else NA,
+            density=10 if shade else None,
+        )
+        if labels in (1, 2, 4, 5):
+            r.call("text", *own.mean(axis=0), code, font=2, cex=1.5)
+    if labels in (2, 3):
+        r.call("text", xs, ys, numbered(len(xs)), pos=3, cex=0.7)
+
+
+@method("clusplot.partition(x, ...)", visible=False)
+def clusplot_partition(r: Evaluator, x: RList, dots: Dots) -> None:
+    """Plot a partition's clusters on two principal components."""
+    if x["data"] is None and x["diss"] is None:
+        raise RError("no diss nor data found for clusplot()")
+    r.call("clusplot.default", x["data"] or x["diss"], x["clustering"], dots)
+
+
+@method("plot.partition(x, ask = FALSE, which.plots = 1:2, ...)", visible=False, ignore=("ask",))
+def plot_partition(r: Evaluator, x: RList, which_plots: Integers, dots: Dots) -> None:
+    """Plot the clusters (1) and the silhouettes (2)."""
+    if 1 in which_plots and x["data"] is not None:
+        clusplot_partition(r, x, dots)
+    if 2 in which_plots and x["silinfo"] is not None:
+        r.call("plot", silhouette_partition(x), dots.without("color", "shade", "labels", "lines"))

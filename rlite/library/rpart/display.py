@@ -1,0 +1,331 @@
+"""Printing and drawing trees."""
+
+from __future__ import annotations
+
+import math
+import string
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.learning.splitting import LEFT, RIGHT, Split
+from rlite.estimation.learning.trees import Node
+from rlite.library.api import Choice, Console, Dots, Evaluator, RError, Value, builtin, method
+from rlite.library.base.formatting import format_number, format_numbers
+from rlite.library.graphics.scatter import with_defaults
+from rlite.library.rpart.using import class_shares, prune_rpart, read_tree, variable_names
+from rlite.library.stats.distances import real_matrix
+from rlite.printing.text import pad_all
+from rlite.runtime.build import named_list, strings
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.rounding import round_significant
+from rlite.runtime.values import Array, RList
+
+
+def _rounded(values: Any, digits: int) -> list[str]:
+    return format_numbers(round_significant(np.array(values, dtype=float), digits))
+
+
+def _level_names(r: Evaluator, levels: Value, least: int) -> Array:
+    """In full for 0, as letters for 1, or else abbreviated to that length."""
+    if least == 1:
+        return np.resize(strings(list(string.ascii_letters)).data, len(as_strings(levels)))
+    return as_strings(r.call("abbreviate", levels, least) if least else levels)
+
+
+def _conditions(r: Evaluator, fit: RList, root: Node, digits: int, least: int) -> dict[int, str]:
+    """The test that leads to each node, by its number."""
+    names, result = variable_names(fit), {1: "root"}
+    for number, node in root.walk():
+        for place, side in enumerate((LEFT, RIGHT) if node.children else ()):
+            split = node.splits[0]
+            name = names[split.variable]
+            if split.sides is None:
+                test = f"{'< ' if split.below == side else '>='}{split.cut:.{digits}g}"
+            else:
+                levels = _level_names(r, fit.attr("xlevels")[name], least)
+                test = "=" + ("" if least == 1 else ",").join(levels[split.sides == side])
+            result[2 * number + place] = name + test
+    return result
+
+
+@method("labels.rpart(object, digits = 4, minlength = 1L, pretty, collapse = TRUE, ...)")
+def labels_rpart(r: Evaluator, object: RList, digits: int, minlength: int) -> Value:
+    """The test that leads to each node."""
+    root = read_tree(object)
+    conditions = _conditions(r, object, root, digits, minlength)
+    return strings([conditions[number] for number, _ in root.walk()])
+
+
+def _case_count(r: Evaluator, fit: RList) -> str:
+    count = int(as_doubles(fit["frame"]["n"])[0])
+    if fit["na.action"] is None:
+        return f"n= {count} "
+    return f"n={count} ({as_strings(r.call('naprint', fit['na.action']))[0]})"
+
+
+@method(
+    'print.rpart(x, minlength = 0L, spaces = 2L, cp, digits = getOption("digits"), ...)',
+    visible=False,
+)
+def print_rpart(
+    r: Evaluator, out: Console, x: RList, minlength: int, spaces: int, cp: float | None, digits: int
+) -> Value:
+    """Show the tree as an indented list of its nodes."""
+    fit: Any = x if cp is None else prune_rpart(r, x, cp)
+    root = read_tree(fit)
+    numbers, nodes = zip(*root.walk(), strict=True)
+    conditions = _conditions(r, fit, root, digits, minlength)
+    values, columns = _rounded([node.value for node in nodes], digits), "deviance, yval"
+    if fit.attr("ylevels") is not None:
+        classes, shares = as_strings(fit.attr("ylevels")), class_shares(fit)
+        cells = shares.ravel()
+        texts = format_numbers(cells, digits) if len(classes) < 5 else [f"{p:.2g}" for p in cells]
+        rows, columns = np.array(texts).reshape(shares.shape), "loss, yval, (yprob)"
+        values = [
+            f"{classes[int(n.value) - 1]} ({' '.join(p)})" for n, p in zip(nodes, rows, strict=True)
+        ]
+    out.lines(
+        [
+            _case_count(r, fit),
+            "",
+            f"node), split, n, {columns}",
+            "      * denotes terminal node",
+            "",
+        ]
+    )
+    risks = _rounded([node.risk for node in nodes], digits)
+    for number, node, risk, value in zip(numbers, nodes, risks, values, strict=True):
+        mark = " " if node.children else "*"
+        start = " " * spaces * (number.bit_length() - 1) + str(number).rjust(len(str(max(numbers))))
+        out.line(f"{start}) {conditions[number]} {node.count} {risk} {value} {mark}")
+    return x
+
+
+@builtin('printcp(x, digits = getOption("digits") - 2L)', visible=False)
+def printcp(r: Evaluator, out: Console, x: RList, digits: int) -> Value:
+    """Show the error of each subtree, by which one chooses where to prune."""
+    root, names = read_tree(x), variable_names(x)
+    out.line(f"\n{'Regression' if x.attr('ylevels') is None else 'Classification'} tree:")
+    r.call("dput", x["call"], control=None)
+    used = {names[node.splits[0].variable] for _, node in root.walk() if node.children}
+    out.line("\nVariables actually used in tree construction:")
+    out.show(r.call("sort", strings(list(used))), quote=False)
+    risk, rate = (format_number(value, digits) for value in (root.risk, root.risk / root.count))
+    out.line(f"\nRoot node error: {risk}/{root.count} = {rate}\n\n{_case_count(r, x)}\n")
+    out.show(x["cptable"], digits=digits)
+    return x["cptable"]
+
+
+def _cut_text(split: Split, digits: int) -> str:
+    return f"< {format_number(split.cut, digits)}"
+
+
+def _split_lines(
+    splits: list[Split], names: list[str], notes: list[str], digits: int, width: int
+) -> Iterator[str]:
+    rules = [
+        "splits as  " + "".join("L-R"[side + 1] for side in s.sides) + "," if s.sides is not None
+        else f"{_cut_text(s, digits):{width}} to the {'left, ' if s.below == LEFT else 'right,'}"
+        for s in splits
+    ]  # fmt: skip
+    if all(len(rule) < 25 for rule in rules):
+        rules = pad_all(rules, 0, "left")
+    variables = pad_all([names[split.variable] for split in splits], 0, "left")
+    return (
+        f"      {v} {rule} {note}" for v, rule, note in zip(variables, rules, notes, strict=True)
+    )
+
+
+def _fork_lines(
+    number: int, node: Node, names: list[str], digits: int, width: int
+) -> Iterator[str]:
+    left, right = (child.count for child in node.children)
+    lost = node.count - left - right
+    remark = f", {lost} observation{'s remain' if lost > 1 else ' remains'}" * (lost > 0)
+    yield f"  left son={2 * number} ({left} obs) right son={2 * number + 1} ({right} obs){remark}"
+    yield "  Primary splits:"
+    gains = zip(_rounded([s.merit for s in node.splits], digits), node.splits, strict=True)
+    notes = [f"improve={gain}, ({node.count - split.count} missing)" for gain, split in gains]
+    yield from _split_lines(node.splits, names, notes, digits, width)
+    if surrogates := node.surrogates:
+        yield "  Surrogate splits:"
+        agree = format_numbers([round(s.merit, 3) for s in surrogates])
+        adjusted = format_numbers([round(s.adjusted, 3) for s in surrogates])
+        rows = zip(agree, adjusted, surrogates, strict=True)
+        notes = [f"agree={a}, adj={b}, ({split.count} split)" for a, b, split in rows]
+        yield from _split_lines(surrogates, names, notes, digits, width)
+
+
+def _node_descriptions(fit: RList, nodes: dict[int, Node], digits: int) -> list[str]:
+    if fit.attr("ylevels") is None:
+        return [
+            f"  mean={n.value:.{digits}g}, MSE={n.risk / n.weight:.{digits}g} "
+            for n in nodes.values()
+        ]
+    classes, table = as_strings(fit.attr("ylevels")), real_matrix(fit["frame"]["yval2"])
+    places = {number: place for place, (number, _) in enumerate(read_tree(fit).walk())}
+    table, total = table[[places[number] for number in nodes]], nodes[1].weight
+    predicted, lines = pad_all([classes[int(row[0]) - 1] for row in table], 0, "left"), []
+    for node, name, row in zip(nodes.values(), predicted, table, strict=True):
+        counts, shares = row[1:-1].reshape(2, -1)
+        lines.append(
+            f"  predicted class={name}  expected loss={node.risk / (total * row[-1]):.{digits}g}"
+            f"  P(node) ={row[-1]:.{digits}g}\n"
+            f"    class counts: {' '.join(f'{count:5g}' for count in counts)}\n"
+            f"   probabilities: {' '.join(f'{share:5.3f}' for share in shares)} "
+        )
+    return lines
+
+
+@method('summary.rpart(object, cp = 0, digits = getOption("digits"), file, ...)', visible=False)
+def summary_rpart(r: Evaluator, out: Console, object: RList, cp: float, digits: int) -> Value:
+    """Describe every node, with the splits that came close and those that stand in for NA."""
+    root, names = read_tree(object), variable_names(object)
+    out.line("Call:")
+    r.call("dput", object["call"], control=None)
+    out.line(f"  {_case_count(r, object)}\n")
+    out.show(object["cptable"], digits=digits)
+    if (importance := object["variable.importance"]) is not None:
+        shares = r.call("round", r.call("*", importance, 100 / as_doubles(importance).sum()))
+        out.line("\nVariable importance")
+        out.show(r.call("[", shares, r.call(">", shares, 0)))
+    every = dict(root.walk())
+    cuts = [s for node in every.values() for s in node.splits + node.surrogates if s.sides is None]
+    width = max((len(_cut_text(split, digits)) for split in cuts), default=1)
+    nodes = {n: every[n] for n in sorted(every) if n == 1 or every[n // 2].complexity > cp}
+    for (number, node), text in zip(
+        nodes.items(), _node_descriptions(object, nodes, digits), strict=True
+    ):
+        is_open = node.children and node.complexity >= cp
+        remark = (
+            f",    complexity param={format_number(node.complexity, digits)}" if is_open else ""
+        )
+        out.lines(["", f"Node number {number}: {node.count} observations{remark}", text])
+        out.lines(_fork_lines(number, node, names, digits, width) if is_open else ())
+    out.line()
+    return object
+
+
+class _Layout:
+    """How the last tree was drawn, so that `text` can label it."""
+
+    uniform, least_branch = False, 0.3
+
+
+def _positions(root: Node, layout: _Layout) -> dict[int, tuple[float, float]]:
+    nodes = dict(root.walk())
+    drops = {
+        n: 1.0 if layout.uniform else node.risk - sum(c.risk for c in node.children)
+        for n, node in nodes.items()
+        if node.children
+    }
+    least = layout.least_branch * sum(drops.values()) / max(len(drops), 1)
+    heights, leaves = {1: 0.0}, [n for n in nodes if n not in drops]
+    for number in sorted(nodes)[1:]:
+        heights[number] = heights[number // 2] - max(drops[number // 2], least)
+    across = {number: float(place) for place, number in enumerate(leaves, start=1)}
+    for number in sorted(drops, reverse=True):
+        across[number] = (across[2 * number] + across[2 * number + 1]) / 2
+    depth = -min(heights.values())
+    return {number: (across[number], 1 + heights[number] / depth) for number in nodes}
+
+
+def _branching(fit: RList) -> Node:
+    if not (root := read_tree(fit)).children:
+        raise RError("fit is not a tree, just a root")
+    return root
+
+
+@method(
+    "plot.rpart(x, uniform = FALSE, branch = 1, compress = FALSE, nspace, margin = 0,"
+    " minbranch = 0.3, ...)",
+    visible=False,
+    ignore=("compress", "nspace"),
+)
+def plot_rpart(
+    r: Evaluator,
+    x: RList,
+    uniform: bool,
+    branch: float,
+    margin: float,
+    minbranch: float,
+    dots: Dots,
+) -> Value:
+    """Draw the branches, each as long as its split's gain unless `uniform`; `text` labels them."""
+    layout = r.state(_Layout)
+    layout.uniform, layout.least_branch = uniform, minbranch
+    places = _positions(_branching(x), layout)
+    xs, ys = np.array(list(places.values())).T
+    limits = [[v.min() - margin * np.ptp(v), v.max() + margin * np.ptp(v)] for v in (xs, ys)]
+    r.call("plot", *limits, with_defaults(dots, type="n", axes=False, xlab="", ylab=""))
+    above_x, above_y = np.array([places[number // 2] for number in places if number > 1]).T
+    shoulders = above_x + (xs[1:] - above_x) * branch
+    r.call("segments", above_x, above_y, shoulders, above_y)
+    r.call("segments", shoulders, above_y, xs[1:], ys[1:])
+    return named_list({"x": xs, "y": ys})
+
+
+@method(
+    "text.rpart(x, splits = TRUE, label, FUN = text, all = FALSE, pretty = NULL,"
+    ' digits = getOption("digits") - 3L, use.n = FALSE, fancy = FALSE, minlength = 1L, ...)',
+    visible=False,
+    ignore=("fancy",),
+)
+def text_rpart(
+    r: Evaluator,
+    x: RList,
+    splits: bool,
+    all: bool,
+    pretty: Value,
+    digits: int,
+    use_n: bool,
+    minlength: int,
+    dots: Dots,
+) -> None:
+    """Label a drawn tree with its tests, which hold to the left, and its predictions."""
+    root = _branching(x)
+    least = minlength if pretty is None else 4 if pretty is True else int(as_doubles(pretty)[0])
+    conditions, places = _conditions(r, x, root, digits, least), _positions(root, r.state(_Layout))
+    tests, outcomes, classes = [], [], x.attr("ylevels")
+    for place, (number, node) in enumerate(root.walk()):
+        value, size = f"{node.value:.{digits}g}", f"n={node.count}"
+        if classes is not None:
+            levels = as_strings(classes)
+            counts = real_matrix(x["frame"]["yval2"])[place, 1 : 1 + len(levels)]
+            value, size = levels[int(node.value) - 1], "/".join(f"{count:g}" for count in counts)
+        tests.append(conditions[2 * number] if node.children and splits else "")
+        outcomes.append(
+            (f"{value}\n{size}" if use_n else value) if all or not node.children else ""
+        )
+    xs, ys = np.array(list(places.values())).T
+    for texts, side in ((tests, 3), (outcomes, 1)):
+        r.call("text", xs, ys, texts, with_defaults(dots, pos=side, offset=0.2, xpd=True))
+
+
+@builtin(
+    'plotcp(x, minline = TRUE, lty = 3, col = 1, upper = c("size", "splits", "none"), ...)',
+    visible=False,
+)
+def plotcp(
+    r: Evaluator, x: RList, minline: bool, lty: Value, col: Value, upper: Choice, dots: Dots
+) -> None:
+    """Plot each subtree's cross-validated error, with a line one standard error above the least."""
+    if (table := real_matrix(x["cptable"])).shape[1] < 5:
+        raise RError("'cptable' does not contain cross-validation results")
+    cp, splits, _, errors, spreads = table.T
+    places, limits = (
+        np.arange(1, len(cp) + 1),
+        [min(errors - spreads) - 0.1, max(errors + spreads) + 0.1],
+    )
+    page = with_defaults(dots, ylim=limits, xlab="cp", ylab="X-val Relative Error")
+    r.call("plot", places, errors, page, type="o", xaxt="n")
+    r.call("segments", places, errors - spreads, places, errors + spreads)
+    typical = np.append(math.inf, np.sqrt(cp[1:] * cp[:-1]))
+    r.call("axis", 1, at=places, labels=[format_number(value, 2) for value in typical])
+    if upper != "none":
+        r.call("axis", 3, at=places, labels=splits + (upper == "size"))
+        r.call("mtext", "size of tree" if upper == "size" else "number of splits", side=3, line=3)
+    if minline:
+        r.call("abline", h=(errors + spreads)[errors.argmin()], lty=lty, col=col)

@@ -1,0 +1,291 @@
+"""Growing a tree with `rpart`."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import numpy as np
+
+from rlite.estimation.learning import splitting, trees
+from rlite.estimation.learning.trees import Control, Data, Node
+from rlite.estimation.random.sampling import sample_positions
+from rlite.formula.frame import frame_terms, model_frame, model_response, model_weights
+from rlite.library.api import (
+    MISSING,
+    Count,
+    Dots,
+    Evaluator,
+    Integers,
+    MatchedCall,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    not_supported,
+)
+from rlite.library.stats.clustering import numbered
+from rlite.library.stats.distances import partial_choice, real_matrix
+from rlite.runtime.attributes import dim_of, inherits
+from rlite.runtime.build import boxed, doubles, integers, logicals, matrix, named_list, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.factors import as_factor, is_factor, levels_of
+from rlite.runtime.frames import make_frame, row_count, row_names, take_rows
+from rlite.runtime.seed import random_stream
+from rlite.runtime.values import Array, Character, RList
+
+LEAF = "<leaf>"
+SPLIT_COLUMNS = ("count", "ncat", "improve", "index", "adj")
+
+
+@builtin(
+    "rpart.control(minsplit = 20L, minbucket = round(minsplit/3), cp = 0.01, maxcompete = 4L,"
+    " maxsurrogate = 5L, usesurrogate = 2L, xval = 10L, surrogatestyle = 0L, maxdepth = 30L, ...)"
+)
+def rpart_control(
+    minsplit: Count | Missing,
+    minbucket: float | Missing,
+    cp: float,
+    maxcompete: Count,
+    maxsurrogate: Count,
+    usesurrogate: Count,
+    xval: Integers,
+    maxdepth: int,
+) -> RList:
+    """When a tree stops growing, and how it is cross-validated."""
+    if not 1 <= maxdepth <= 30:
+        raise RError("Maximum depth is 30" if maxdepth > 0 else "Maximum depth must be at least 1")
+    least: Any = (
+        minsplit
+        if minsplit is not MISSING
+        else 20
+        if isinstance(minbucket, Missing)
+        else 3 * minbucket
+    )
+    parts = {
+        "minsplit": least,
+        "minbucket": float(round(least / 3)) if minbucket is MISSING else minbucket,
+        "cp": cp,
+        "maxcompete": maxcompete,
+        "maxsurrogate": maxsurrogate,
+        "usesurrogate": min(usesurrogate, 2),
+        "surrogatestyle": 0,
+        "maxdepth": maxdepth,
+        "xval": xval,
+    }
+    return named_list(parts)
+
+
+def read_control(control: RList) -> Control:
+    values: Any = {name: as_doubles(control[name])[0] for name in Control.__annotations__}
+    return Control(**{name: v if name == "cp" else int(v) for name, v in values.items()})
+
+
+def predictors(frame: RList) -> dict[str, Value]:
+    """The variables of the terms, by name; text becomes a factor."""
+    model = frame_terms(frame)
+    if any(len(term) > 1 for term in model.codings):
+        raise RError("Trees cannot handle interaction terms")
+    columns = {model.names[term[0][0]]: frame.data[term[0][0]] for term in model.codings}
+    if any((dim_of(column) or (0, 1))[-1] != 1 for column in columns.values()):
+        raise not_supported("a matrix as a predictor")
+    return {k: as_factor(v) if isinstance(boxed(v), Character) else v for k, v in columns.items()}
+
+
+def predictor_matrix(columns: dict[str, Value]) -> Array:
+    """A row for each variable; the codes of an unordered factor count from 0."""
+    return np.array([
+        as_doubles(column) - (is_factor(column) and not inherits(column, "ordered"))
+        for column in columns.values()
+    ])  # fmt: skip
+
+
+def _usable_rows(frame: RList) -> RList:
+    """Rows with a response and at least one predictor."""
+    lacks_all = np.isnan(predictor_matrix(predictors(frame))).all(axis=0)
+    if not (lost := boxed(model_response(frame)).na_mask() | lacks_all).any():
+        return frame
+    omitted = integers(np.flatnonzero(lost) + 1, row_names(frame).data[lost])
+    record = omitted.with_attrs({"class": strings(["na.rpart", "omit"])})
+    return take_rows(frame, np.flatnonzero(~lost)).with_attrs({"na.action": record})
+
+
+def _class_settings(y: Array, weights: Array, count: int, parms: RList) -> tuple[Any, ...]:
+    totals = np.bincount(y.astype(np.intp), weights, count)
+    prior = totals / totals.sum() if parms["prior"] is None else as_doubles(parms["prior"])
+    if len(prior) != count or abs(prior.sum() - 1) > 1e-8 or prior.min() < 0:
+        raise RError("Priors must sum to 1, with one for each class")
+    loss = 1 - np.eye(count) if parms["loss"] is None else real_matrix(parms["loss"])
+    if loss.shape != (count, count) or loss.diagonal().any():
+        raise RError("Loss matrix must be square, with zero on diagonals")
+    rule = partial_choice(
+        as_strings(parms["split"] or "gini")[0], ("gini", "information"), "splitting rule"
+    )
+    scales = (
+        np.ones(count)
+        if parms["prior"] is None
+        else prior * totals.sum() / np.maximum(totals, 1e-300)
+    )
+    shown = {
+        "prior": doubles(prior, numbered(count)),
+        "loss": loss,
+        "split": 1.0 + (rule != "gini"),
+    }
+    return splitting.Gini if rule == "gini" else splitting.Information, loss, scales, shown
+
+
+def _node_table(root: Node, names: list[str], data: Data) -> RList:
+    numbers, nodes = zip(*root.walk(), strict=True)
+    columns: dict[str, Any] = {
+        "var": [names[node.splits[0].variable] if node.children else LEAF for node in nodes],
+        "n": [node.count for node in nodes],
+        "wt": [node.weight for node in nodes],
+        "dev": [node.risk for node in nodes],
+        "yval": doubles([node.value + (data.loss is not None) for node in nodes]),
+        "complexity": [node.complexity / (root.risk or 1) for node in nodes],
+        "ncompete": [max(len(node.splits) - 1, 0) for node in nodes],
+        "nsurrogate": [len(node.surrogates) for node in nodes],
+    }
+    if data.loss is not None:
+        counts = np.array([node.frequencies for node in nodes])
+        masses = counts * data.class_weights / root.weight
+        chances = masses.sum(axis=1, keepdims=True)
+        table = np.column_stack((columns["yval"].data, counts, masses / chances, chances))
+        columns["yval2"] = matrix(table, None, [""] * (table.shape[1] - 1) + ["nodeprob"])
+    return make_frame(columns, integers(numbers))
+
+
+def _split_tables(root: Node, columns: dict[str, Value]) -> dict[str, Value]:
+    """`splits`, and `csplit`, in which a level has 1 for left, 3 for right and 2 if absent."""
+    rows, names, subsets, variables = [], [], [], list(columns.items())
+    for split in (s for _, node in root.walk() for s in (*node.splits, *node.surrogates)):
+        name, column = variables[split.variable]
+        kind, index = split.below, split.cut
+        if is_factor(column):
+            kind = len(levels_of(column))
+            subsets.append(split.send(np.arange(kind) + float(split.sides is None)) + 2)
+            index = len(subsets)
+        rows.append((split.count, kind, split.merit, index, split.adjusted))
+        names.append(name)
+    tables: dict[str, Value] = (
+        {"splits": matrix(np.array(rows), names, SPLIT_COLUMNS)} if rows else {}
+    )
+    if subsets:
+        width = max(len(levels_of(column)) for column in columns.values())
+        padded = [np.pad(sides, (0, width - len(sides)), constant_values=2) for sides in subsets]
+        tables["csplit"] = matrix(np.array(padded, dtype=np.int32))
+    return tables
+
+
+def importance_of(root: Node, names: list[str], is_regression: bool) -> Value:
+    """Each variable's improvements, with a share of those that it is a surrogate for."""
+    totals: dict[str, float] = {}
+    for node in (node for _, node in root.walk() if node.children):
+        gain = node.splits[0].merit * (node.risk if is_regression else 1)
+        for split, share in ((node.splits[0], 1), *((s, s.adjusted) for s in node.surrogates)):
+            totals[names[split.variable]] = totals.get(names[split.variable], 0) + gain * share
+    ranked = sorted(sorted(totals), key=lambda name: -totals[name])
+    return doubles([totals[name] for name in ranked], ranked) if totals else None
+
+
+def _complexity_table(r: Evaluator, data: Data, control: Control, root: Node, xval: Array) -> Value:
+    table, rows = trees.pruning_sequence(root, control.cp), len(data.y)
+    if len(xval) not in (1, rows):
+        raise RError("Wrong length for 'xval'")
+    if len(xval) == 1 and xval[0] > 1:
+        xval = sample_positions(random_stream(r), rows) % xval[0]
+    if len(xval) > 1:
+        table = np.column_stack(
+            (table, *trees.cross_validate(data, control, root, table[:, 0], xval))
+        )
+    table[:, np.arange(table.shape[1]) != 1] /= root.risk
+    titles = ("CP", "nsplit", "rel error", "xerror", "xstd")
+    return matrix(table, numbered(len(table)), titles[: table.shape[1]])
+
+
+def final_places(root: Node, x: Array, policy: int) -> Array:
+    """For each case, the row of the node table, from 0, where it ends."""
+    places = {id(node): place for place, (_, node) in enumerate(root.walk())}
+    result = np.zeros(x.shape[1], dtype=np.intp)
+    for node, _, ending, _ in trees.visits(root, x, np.arange(len(result)), policy):
+        result[ending] = places[id(node)]
+    return result
+
+
+@builtin(
+    "rpart(formula, data = NULL, weights, subset, na.action, method, model = FALSE, x = FALSE,"
+    " y = TRUE, parms = NULL, control = NULL, cost, ...)"
+)
+def rpart(
+    r: Evaluator,
+    call: MatchedCall,
+    formula: Value,
+    data: Value,
+    weights: Quoted | None,
+    subset: Quoted | None,
+    na_action: Value | Missing,
+    method: Literal["anova", "class"] | None,
+    model: bool,
+    parms: RList,
+    control: RList,
+    dots: Dots,
+) -> Value:
+    """A classification or regression tree, with the cross-validated error of each subtree."""
+    action = None if na_action is MISSING else na_action
+    frame = model_frame(r, formula, data, subset, action, {"weights": weights})
+    if model_response(frame) is None or not frame_terms(frame).labels:
+        raise RError("a tree needs a response and at least one predictor")
+    frame = _usable_rows(frame)
+    if not row_count(frame):
+        raise RError("no cases have both a response and a predictor")
+    response, columns = model_response(frame), predictors(frame)
+    if (dim_of(response) or (0, 1))[-1] != 1:
+        raise not_supported("a matrix as the response")
+    method = method or (
+        "class" if is_factor(response) or isinstance(response, Character) else "anova"
+    )
+    settings = r.call("rpart::rpart.control", dots)
+    settings = named_list({**dict(settings.items()), **dict(control.items())})
+    rules, given = read_control(settings), model_weights(frame)
+    masses = np.ones(row_count(frame)) if given is None else given
+    if not np.all(masses > 0):
+        raise (
+            RError("negative weights not allowed")
+            if masses.min() < 0
+            else not_supported("a weight of zero")
+        )
+    ordered = [inherits(column, "ordered") for column in columns.values()]
+    counts = [
+        len(levels_of(v)) * (not flag) for v, flag in zip(columns.values(), ordered, strict=True)
+    ]
+    x, classes, shown = predictor_matrix(columns), None, None
+    if method == "class":
+        response = as_factor(response)
+        classes, y = levels_of(response), as_doubles(response) - 1
+        criterion, loss, scales, shown = _class_settings(y, masses, len(classes), parms)
+        cases = Data(x, counts, y, masses, criterion, loss, scales)
+    else:
+        cases = Data(x, counts, as_doubles(response), masses, splitting.Squares)
+    root, rows = trees.fit_tree(cases, rules), row_names(frame)
+    parts = {
+        "frame": _node_table(root, list(columns), cases),
+        "where": integers(final_places(root, x, rules.usesurrogate) + 1, rows),
+        "call": call,
+        "terms": frame.attr("terms"),
+        "cptable": _complexity_table(r, cases, rules, root, as_integers(settings["xval"])),
+        "method": method,
+        "parms": shown,
+        "control": settings,
+        "numresp": 1 if classes is None else len(classes) + 2,
+        **_split_tables(root, columns),
+        "variable.importance": importance_of(root, list(columns), classes is None),
+        "model": frame if model else None,
+        "y": doubles(cases.y, rows) if classes is None else integers(cases.y + 1),
+        "ordered": logicals(ordered, list(columns)),
+        "na.action": frame.attr("na.action"),
+    }
+    fit = named_list({name: part for name, part in parts.items() if part is not None}, "rpart")
+    factors = {name: levels_of(column) for name, column in columns.items() if is_factor(column)}
+    return fit.with_attrs(
+        {"xlevels": named_list(factors), "ylevels": None if classes is None else strings(classes)}
+    )

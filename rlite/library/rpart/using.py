@@ -1,0 +1,159 @@
+"""Predicting from a tree, and pruning it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from rlite.estimation.learning.splitting import LEFT, Split
+from rlite.estimation.learning.trees import Node
+from rlite.formula.frame import prediction_frame
+from rlite.formula.terms import delete_response
+from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, generic, method
+from rlite.library.rpart.fitting import (
+    LEAF,
+    final_places,
+    importance_of,
+    predictor_matrix,
+    predictors,
+    read_control,
+)
+from rlite.library.stats.components import with_parts
+from rlite.library.stats.distances import real_matrix
+from rlite.runtime.build import doubles, from_array, integers, matrix, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.factors import make_factor
+from rlite.runtime.frames import row_names, take_rows
+from rlite.runtime.values import Array, RList
+
+
+def variable_names(fit: RList) -> list[str]:
+    if fit["frame"] is None or fit["ordered"] is None:
+        raise RError('Not a legitimate "rpart" object')
+    return list(fit["ordered"].names)
+
+
+def _stored_splits(fit: RList) -> Iterator[Split]:
+    names, levels = variable_names(fit), fit.attr("xlevels")
+    for name, row in zip(
+        as_strings(fit["splits"].attr("dimnames").data[0]), real_matrix(fit["splits"]), strict=True
+    ):
+        count, kind, merit, index, adjusted = row.tolist()
+        sides = None
+        if name in levels:
+            sides = real_matrix(fit["csplit"])[int(index) - 1, : int(kind)].astype(int) - 2
+        below = int(kind) if sides is None else LEFT
+        yield Split(names.index(name), index, below, sides, merit, int(count), adjusted)
+
+
+def read_tree(fit: RList) -> Node:
+    """The tree that the tables of a fit describe; every factor is split by its levels."""
+    variable_names(fit)
+    table, splits = fit["frame"], _stored_splits(fit)
+    columns = ("n", "wt", "dev", "yval", "complexity", "ncompete", "nsurrogate")
+    rows = zip(
+        as_strings(table["var"]),
+        *(as_doubles(table[name]).tolist() for name in columns),
+        strict=True,
+    )
+
+    def read() -> Node:
+        variable, count, weight, risk, value, complexity, competitors, surrogates = next(rows)
+        node = Node(int(count), weight, risk, value, None, complexity)
+        if variable != LEAF:
+            node.splits = [next(splits) for _ in range(1 + int(competitors))]
+            node.surrogates = [next(splits) for _ in range(int(surrogates))]
+            left, right = node.children = read(), read()
+            node.usual = int(np.sign(right.count - left.count))
+        return node
+
+    return read()
+
+
+def class_shares(fit: RList) -> Array:
+    """For each node, the probability of each class."""
+    count = len(as_strings(fit.attr("ylevels")))
+    return real_matrix(fit["frame"]["yval2"])[:, 1 + count : 1 + 2 * count]
+
+
+@method(
+    'predict.rpart(object, newdata, type = c("vector", "prob", "class", "matrix"),'
+    " na.action = na.pass, ...)"
+)
+def predict_rpart(
+    r: Evaluator,
+    object: RList,
+    newdata: Value | Missing,
+    type: Literal["vector", "prob", "class", "matrix"] | Missing,
+    na_action: Value,
+) -> Value:
+    """The mean, the class or the classes' probabilities in the leaf that each case reaches."""
+    if newdata is MISSING:
+        places, names = as_integers(object["where"]) - 1, object["where"].attr("names")
+    else:
+        terms = delete_response(object["terms"])
+        frame = prediction_frame(terms, newdata, object.attr("xlevels"), na_action)
+        columns = predictors(frame)
+        x = predictor_matrix(columns) - as_doubles(object["ordered"])[:, None]
+        policy = read_control(object["control"]).usesurrogate
+        places, names = final_places(read_tree(object), x, policy), row_names(frame)
+    table, classes = object["frame"], object.attr("ylevels")
+    if classes is None and type in ("prob", "class"):
+        raise RError('Invalid prediction for "rpart" object')
+    if classes is None or type == "vector":
+        result: Value = doubles(as_doubles(table["yval"])[places], names)
+    elif type == "class":
+        result = make_factor(as_integers(table["yval"])[places] - 1, classes, names=names)
+    elif type == "matrix":
+        result = matrix(real_matrix(table["yval2"])[places], names)
+    else:
+        result = matrix(class_shares(object)[places], names, classes)
+    return r.call("napredict", object["na.action"], result) if newdata is MISSING else result
+
+
+@method("residuals.rpart(object, type, ...)")
+def residuals_rpart(object: RList) -> Value:
+    """The response minus its leaf's mean; for classes, the loss from the leaf's prediction."""
+    y, places = as_doubles(object["y"]), as_integers(object["where"]) - 1
+    fitted, names = as_doubles(object["frame"]["yval"])[places], object["where"].names
+    if object.attr("ylevels") is None:
+        return doubles(y - fitted, names)
+    return doubles(
+        real_matrix(object["parms"]["loss"])[y.astype(int) - 1, fitted.astype(int) - 1], names
+    )
+
+
+generic(__name__, "prune(tree, ...)")
+
+
+@method("prune.rpart(tree, cp, ...)")
+def prune_rpart(r: Evaluator, tree: RList, cp: float) -> Value:
+    """Cut off the splits whose complexity is at most `cp`."""
+    table, names = tree["frame"], variable_names(tree)
+    numbers, is_fork = as_integers(table.attr("row.names")), as_strings(table["var"]) != LEAF
+    stays = is_fork & (as_doubles(table["complexity"]) > cp)
+    if np.array_equal(stays, is_fork):
+        return tree
+    kept = np.isin(numbers // 2, numbers[stays]) | (numbers == 1)
+    sizes = is_fork + as_integers(table["ncompete"]) + as_integers(table["nsurrogate"])
+    changes: dict[str, Value] = {"var": strings(np.where(stays, as_strings(table["var"]), LEAF))}
+    changes |= {
+        name: integers(as_integers(table[name]) * stays) for name in ("ncompete", "nsurrogate")
+    }
+    steps = real_matrix(tree["cptable"]).copy()
+    count = min(np.count_nonzero(steps[:, 0] > cp) + 1, len(steps))
+    steps[count - 1, 0] = cp
+    where = tree["where"]
+    # In this order of the nodes, the last kept one at or before a node is its kept ancestor.
+    places = np.cumsum(kept)[as_integers(where) - 1]
+    parts = {
+        "frame": take_rows(with_parts(table, changes), np.flatnonzero(kept)),
+        "where": from_array(places, where.attrs),
+        "splits": r.call("[", tree["splits"], np.repeat(stays, sizes), True, drop=False),
+        "cptable": r.call("head", from_array(steps, tree["cptable"].attrs), count),
+    }
+    pruned = with_parts(tree, parts)
+    importance = importance_of(read_tree(pruned), names, tree.attr("ylevels") is None)
+    return with_parts(pruned, {"variable.importance": importance})
