@@ -1,0 +1,114 @@
+"""Elastic-net least squares, one coefficient at a time (Friedman, Hastie and Tibshirani, 2010).
+
+A pass over all candidates alternates with passes over those that have ever been nonzero. The order
+of the updates shows in the last printed digits, since descent stops well short of the optimum.
+"""
+
+from __future__ import annotations
+
+from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.kernels import kernel
+
+# The rows of `settings`, which has a column for each predictor.
+FACTOR, LOWER, UPPER, CURVATURE = 0, 1, 2, 3
+
+
+def _updated(settings: Floats, k: int, gradient: float, old: float, l1: float, l2: float) -> float:
+    pull = gradient + old * settings[CURVATURE, k]
+    size = abs(pull) - settings[FACTOR, k] * l1
+    if size <= 0.0:
+        return 0.0
+    new = (size if pull > 0.0 else -size) / (settings[CURVATURE, k] + settings[FACTOR, k] * l2)
+    return max(settings[LOWER, k], min(settings[UPPER, k], new))
+
+
+def _activate(active: Indices, k: int) -> None:
+    """`active` lists the predictors in order of entry, and its last element counts them."""
+    count = active[-1]
+    for place in range(count):
+        if active[place] == k:
+            return
+    active[count] = k
+    active[-1] = count + 1
+
+
+@kernel(lambda gram, *_: 40 * gram.size)
+def descend_by_covariances(
+    gram: Floats, gradient: Floats, beta: Floats, settings: Floats, candidates: Indices,
+    active: Indices, l1: float, l2: float, threshold: float, most: int, is_warm: bool,
+) -> tuple[int, float, bool]:  # fmt: skip
+    """Update `beta` and its gradient. Gives the passes made, the gain in R², and `is_warm`."""
+    passes, gain, is_full = 0, 0.0, not is_warm
+    while passes < most:
+        passes += 1
+        largest = 0.0
+        for place in range(len(candidates) if is_full else active[-1]):
+            k = candidates[place] if is_full else active[place]
+            new = _updated(settings, k, gradient[k], beta[k], l1, l2)
+            if new == beta[k]:
+                continue
+            if beta[k] == 0.0:
+                _activate(active, k)
+            step, beta[k] = new - beta[k], new
+            gain += step * (2.0 * gradient[k] - step * settings[CURVATURE, k])
+            largest = max(largest, settings[CURVATURE, k] * step * step)
+            for j in range(len(beta)):
+                gradient[j] -= gram[k, j] * step
+        if is_full and largest < threshold:
+            break
+        is_full, is_warm = largest < threshold, True
+    return passes, gain, is_warm
+
+
+def _dot(x: Floats, k: int, y: Floats) -> float:
+    """Four running sums, which the processor can work on at once."""
+    count = len(y)
+    a, b, c, d = 0.0, 0.0, 0.0, 0.0
+    for i in range(0, count - 3, 4):
+        a += x[k, i] * y[i]
+        b += x[k, i + 1] * y[i + 1]
+        c += x[k, i + 2] * y[i + 2]
+        d += x[k, i + 3] * y[i + 3]
+    for i in range(count - count % 4, count):
+        a += x[k, i] * y[i]
+    return (a + b) + (c + d)
+
+
+@kernel(lambda x, *_: 40 * x.size)
+def descend_by_residuals(
+    x: Floats, weights: Floats, residuals: Floats, beta: Floats, settings: Floats,
+    candidates: Indices, active: Indices, l1: float, l2: float, threshold: float, most: int,
+    total_weight: float,
+) -> tuple[int, float]:  # fmt: skip
+    """Update `beta` and the weighted residuals, for (predictors, cases) `x`.
+
+    Gives the passes made and the change in the intercept; there is none if `total_weight` is 0.
+    """
+    passes, shift, is_full = 0, 0.0, True
+    while passes < most:
+        passes += 1
+        largest = 0.0
+        for place in range(len(candidates) if is_full else active[-1]):
+            k = candidates[place] if is_full else active[place]
+            new = _updated(settings, k, _dot(x, k, residuals), beta[k], l1, l2)
+            if new == beta[k]:
+                continue
+            if beta[k] == 0.0:
+                _activate(active, k)
+            step, beta[k] = new - beta[k], new
+            largest = max(largest, settings[CURVATURE, k] * step * step)
+            for i in range(len(residuals)):
+                residuals[i] -= step * weights[i] * x[k, i]
+        if total_weight > 0.0:
+            step = 0.0
+            for i in range(len(residuals)):
+                step += residuals[i]
+            step /= total_weight
+            shift += step
+            largest = max(largest, total_weight * step * step)
+            for i in range(len(residuals)):
+                residuals[i] -= step * weights[i]
+        if is_full and largest < threshold:
+            break
+        is_full = largest < threshold
+    return passes, shift

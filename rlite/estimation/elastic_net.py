@@ -1,0 +1,310 @@
+"""Paths of lasso, ridge and elastic-net fits (Friedman, Hastie and Tibshirani, 2010)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlite.estimation import coordinate_descent as descent
+from rlite.estimation.arrays import Floats
+from rlite.estimation.coordinate_descent import CURVATURE, FACTOR
+from rlite.estimation.errors import EstimationError
+
+_HUGE = 9.9e35  # a penalty that keeps every penalised coefficient at zero
+_FEWEST_STEPS = 5
+_LEAST_PROBABILITY = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    family: str
+    alpha: float
+    penalties: Floats | None  # decreasing; None to choose `steps` of them down to `least_ratio`
+    steps: int
+    least_ratio: float
+    standardize: bool
+    intercept: bool
+    factors: Floats  # of each predictor's penalty; infinite to leave it out
+    lower: Floats
+    upper: Floats
+    by_covariances: bool
+    most_nonzero: float = np.inf
+    threshold: float = 1e-7
+    most_passes: int = 100_000
+    least_gain: float = 1e-5
+    most_explained: float = 0.999
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    penalties: Floats
+    coefficients: Floats  # (classes, 1 + predictors, penalties), the intercept first
+    explained: Floats
+    null_deviance: float
+    passes: int
+    converged: bool
+
+    def at(self, penalties: Floats) -> Floats:
+        """The coefficients at other penalties, by linear interpolation."""
+        steps = np.arange(len(self.penalties))
+        places = np.interp(-penalties, -self.penalties, steps)
+        left, share = np.floor(places).astype(np.intp), places % 1
+        right = np.minimum(left + 1, steps[-1])
+        return self.coefficients[..., left] * (1 - share) + self.coefficients[..., right] * share
+
+
+def mean_response(family: str, link: Floats) -> Floats:
+    """The inverse link; the first axis runs over a multinomial's classes."""
+    if family == "multinomial":
+        odds = np.exp(link - link.max(axis=0))
+        return odds / odds.sum(axis=0)
+    if family == "binomial":
+        return 1 / (1 + np.exp(-link))
+    return np.exp(np.minimum(link, 700)) if family == "poisson" else link
+
+
+def _log_ratio_term(y: Floats, mean: Floats) -> Floats:
+    return y * np.log(np.where(y > 0, y, 1) / np.where(y > 0, mean, 1))
+
+
+def unit_deviance(family: str, y: Floats, mean: Floats, least: float) -> Floats:
+    """Each case's deviance, with probabilities kept `least` away from 0 and 1."""
+    if family == "gaussian":
+        return ((y - mean) ** 2)[0]
+    if family == "poisson":
+        return 2 * (_log_ratio_term(y, mean) - (y - mean))[0]
+    mean = np.clip(mean, least, 1 - least)
+    terms = _log_ratio_term(y, mean).sum(axis=0)
+    return 2 * (terms + _log_ratio_term(1 - y[0], 1 - mean[0]) if family == "binomial" else terms)
+
+
+class _Problem:
+    """The standardised data, and the solution at the latest penalty."""
+
+    def __init__(
+        self, x: Floats, y: Floats, weights: Floats, offset: Floats, options: Options
+    ) -> None:
+        self.options, self.weights = options, weights / weights.sum()
+        varies = np.ptp(x, axis=0) > 0
+        self.usable = varies & np.isfinite(options.factors)
+        if not self.usable.any():
+            raise EstimationError("All used predictors have zero variance")
+        means = self.weights @ x
+        self.means = means * options.intercept
+        self.x = np.subtract(x.T, means[:, None], order="C")
+        spreads = np.sqrt(np.einsum("ki,ki,i->k", self.x, self.x, self.weights))
+        self.scales = np.where((spreads > 0) & varies & options.standardize, spreads, 1)
+        if not options.intercept:
+            self.x += means[:, None]
+        self.x /= self.scales[:, None]
+        self.y, self.offset, self.level, self.unit = y, offset, 0.0, 1.0
+        if options.family == "gaussian":
+            self._standardise_response()
+        factors = np.where(np.isfinite(options.factors), np.maximum(options.factors, 0), 1)
+        if not factors.any():
+            raise EstimationError("All penalty factors are <= 0")
+        ratio = self.scales / self.unit
+        self.settings = np.array(
+            (factors / factors.mean(), options.lower * ratio, options.upper * ratio, ratio)
+        )
+        self.beta, self.intercepts = np.zeros((len(y), len(ratio))), np.zeros(len(y))
+        self.active = np.zeros(len(ratio) + 1, dtype=np.int64)
+        self.passes, self.explained, self.null_deviance = 0, 0.0, 1.0
+        self.gradient: Floats = np.zeros(len(ratio))
+        self.prepare()
+
+    def prepare(self) -> None:
+        raise NotImplementedError
+
+    def _standardise_response(self) -> None:
+        y = self.y - self.offset
+        self.level = float(self.weights @ y[0]) * self.options.intercept
+        self.unit = float(np.sqrt(self.weights @ (y[0] - self.level) ** 2))
+        if not self.unit > 1e-14 * abs(self.level):
+            raise EstimationError("y is constant; gaussian glmnet fails at standardization step")
+        self.y, self.offset = (y - self.level) / self.unit, np.zeros_like(y)
+
+    @property
+    def passes_left(self) -> int:
+        return self.options.most_passes - self.passes
+
+    def solve(self, penalty: float, previous: float) -> None:
+        raise NotImplementedError
+
+    def largest_useful_penalty(self) -> float:
+        factors = self.settings[FACTOR]
+        penalised = self.usable & (factors > 0)
+        largest = (abs(self.gradient[penalised]) / factors[penalised]).max(initial=0)
+        return float(largest / max(self.options.alpha, 1e-3))
+
+    def unstandardised(self, intercepts: Floats, betas: Floats) -> Floats:
+        """From (penalties, classes) and (penalties, classes, predictors) arrays."""
+        slopes = betas * (self.unit / self.scales)
+        constants = self.level + self.unit * intercepts - slopes @ self.means
+        if len(self.y) > 1:
+            constants -= constants.mean(axis=1, keepdims=True)
+        return np.concatenate((constants[..., None], slopes), axis=2).transpose(1, 2, 0)
+
+
+class _ByCovariances(_Problem):
+    """A gaussian problem with few enough predictors to keep all their inner products."""
+
+    def prepare(self) -> None:
+        roots = np.sqrt(self.weights)
+        self.x *= roots
+        self.gram, self.gradient = self.x @ self.x.T, self.x @ (roots * self.y[0])
+        self.settings[CURVATURE] = self.gram.diagonal()
+        self.candidates, self.is_warm = np.flatnonzero(self.usable), False
+
+    def solve(self, penalty: float, previous: float) -> None:
+        alpha = self.options.alpha
+        passes, gain, self.is_warm = descent.descend_by_covariances(
+            self.gram, self.gradient, self.beta[0], self.settings, self.candidates, self.active,
+            penalty * alpha, penalty * (1 - alpha), self.options.threshold, self.passes_left,
+            self.is_warm,
+        )  # fmt: skip
+        self.passes += passes
+        self.explained += gain
+
+
+class _ByResiduals(_Problem):
+    """Newton steps around weighted descent, among the predictors that the strong rule admits."""
+
+    def prepare(self) -> None:
+        options = self.options
+        self.family, self.link = options.family, self.offset.copy()
+        self.mean = mean_response(self.family, self.link)
+        self.strong = np.zeros(len(self.x), dtype=bool)
+        if options.intercept and self.family != "gaussian":
+            self._fit_intercepts()
+        self.null_deviance = self._deviance()
+        self.threshold = options.threshold * (
+            1 if self.family == "gaussian" else self.null_deviance / 2
+        )
+        self._update_gradient()
+
+    def _variance(self, k: int) -> Floats:
+        mean = self.mean[k]
+        if self.family == "gaussian":
+            return self.weights
+        return self.weights * (mean if self.family == "poisson" else mean * (1 - mean))
+
+    def _fit_intercepts(self) -> None:
+        """Match each class's fitted total to its observed one, on the scale of the link."""
+        observed = self.y @ self.weights
+        for _ in range(200):
+            fitted = self.mean @ self.weights
+            step = np.log(observed / fitted)
+            if self.family == "binomial":
+                step -= np.log((1 - observed) / (1 - fitted))
+            self.intercepts += step
+            self.link += step[:, None]
+            self.mean = mean_response(self.family, self.link)
+            if abs(step).max() < 1e-13:
+                break
+
+    def _deviance(self) -> float:
+        return float(
+            self.weights @ unit_deviance(self.family, self.y, self.mean, _LEAST_PROBABILITY)
+        )
+
+    def _update_gradient(self) -> None:
+        self.gradient = abs(self.x @ (self.weights * (self.y - self.mean)).T).max(axis=1)
+
+    def _newton_step(self, k: int, l1: float, l2: float) -> float:
+        """Improve one class's coefficients; gives the largest weighted squared change."""
+        variance, beta, strong = self._variance(k), self.beta[k], np.flatnonzero(self.strong)
+        total, before = float(variance.sum()), beta.copy()
+        if total < _LEAST_PROBABILITY:
+            return 0.0
+        columns = self.x if len(strong) == len(beta) else self.x[strong]
+        self.settings[CURVATURE, strong] = np.einsum("ki,ki,i->k", columns, columns, variance)
+        passes, shift = descent.descend_by_residuals(
+            self.x, variance, self.weights * (self.y[k] - self.mean[k]), beta, self.settings,
+            strong, self.active, l1, l2, self.threshold, self.passes_left,
+            total * self.options.intercept,
+        )  # fmt: skip
+        self.passes += passes
+        self.intercepts[k] += shift
+        self.link[k] = self.offset[k] + self.intercepts[k] + beta[strong] @ columns
+        self.mean = mean_response(self.family, self.link)
+        if self.family == "gaussian":
+            return 0.0
+        return max(total * shift**2, float((self.settings[CURVATURE] * (beta - before) ** 2).max()))
+
+    def solve(self, penalty: float, previous: float) -> None:
+        alpha, factors = self.options.alpha, self.settings[FACTOR]
+        self.strong |= self.usable & (self.gradient > alpha * (2 * penalty - previous) * factors)
+        while self.passes_left > 0:
+            changes = [
+                self._newton_step(k, penalty * alpha, penalty * (1 - alpha))
+                for k in range(len(self.y))
+            ]
+            if max(changes) < self.threshold:
+                self._update_gradient()
+                missed = self.usable & ~self.strong & (self.gradient > alpha * penalty * factors)
+                if not missed.any():
+                    break
+                self.strong |= missed
+        self.explained = 1 - self._deviance() / self.null_deviance
+
+
+def _penalty_steps(problem: _Problem) -> Iterator[tuple[float, float]]:
+    """Each penalty, with the one before it."""
+    options = problem.options
+    if options.penalties is not None:
+        scaled = (options.penalties / problem.unit).tolist()
+        yield from zip(scaled, [0.0, *scaled], strict=False)
+        return
+    yield _HUGE, 0.0
+    penalty = problem.largest_useful_penalty()
+    for _ in range(options.steps - 1):
+        previous, penalty = (
+            penalty,
+            penalty * max(options.least_ratio, 1e-6) ** (1 / (options.steps - 1)),
+        )
+        yield penalty, previous
+
+
+def _has_levelled_off(options: Options, explained: list[float], beta: Floats) -> bool:
+    if options.penalties is not None or len(explained) < _FEWEST_STEPS:
+        return False
+    latest = explained[-1]
+    if latest > options.most_explained or np.count_nonzero(beta.any(axis=0)) > options.most_nonzero:
+        return True
+    if options.family == "poisson":
+        return latest - explained[-_FEWEST_STEPS] < 10 * options.least_gain * latest
+    scale = latest if options.family == "gaussian" else 1
+    return latest - explained[-2] < options.least_gain * scale
+
+
+def fit_path(x: Floats, y: Floats, weights: Floats, offset: Floats, options: Options) -> Path:
+    """`y` and `offset` are (classes, cases); only a multinomial has more than one row."""
+    kind = (
+        _ByCovariances if options.family == "gaussian" and options.by_covariances else _ByResiduals
+    )
+    problem = kind(x, y, weights, offset, options)
+    penalties, explained, intercepts, betas = [], [], [], []
+    for penalty, previous in _penalty_steps(problem):
+        problem.solve(penalty, previous)
+        if problem.passes_left <= 0:
+            break
+        penalties.append(problem.largest_useful_penalty() if penalty == _HUGE else penalty)
+        explained.append(problem.explained)
+        intercepts.append(problem.intercepts.copy())
+        betas.append(problem.beta.copy())
+        if _has_levelled_off(options, explained, problem.beta):
+            break
+    if not penalties:
+        raise EstimationError("no convergence at the first lambda: raise 'maxit'")
+    given = options.penalties
+    return Path(
+        penalties=np.array(penalties) * problem.unit if given is None else given[: len(penalties)],
+        coefficients=problem.unstandardised(np.array(intercepts), np.array(betas)),
+        explained=np.array(explained),
+        null_deviance=float(problem.null_deviance * problem.unit**2 * weights.sum()),
+        passes=problem.passes,
+        converged=problem.passes_left > 0,
+    )

@@ -1,0 +1,1 @@
+"""The `glmnet` package: lasso, ridge and elastic-net regression."""

@@ -1,0 +1,99 @@
+"""Coefficient matrices that print their zeros as dots. They are stored as ordinary matrices."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.library.api import Count, Dots, Evaluator, RError, Subscripts, Value, method
+from rlite.printing.cells import number_cells
+from rlite.printing.text import pad_all
+from rlite.runtime.build import Labels, class_attr, integers, matrix, shape_of
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.frames import make_frame
+from rlite.runtime.subset import subset
+from rlite.runtime.values import Array, Atomic, Double, RList, Vector
+
+_CLASS = class_attr("dgCMatrix")
+_MOST_COLUMN_NAMES = 10
+
+
+def sparse_matrix(values: Array, rows: Labels, columns: Labels) -> Vector:
+    return matrix(values, rows, columns).with_attrs({"class": _CLASS})
+
+
+def _dotted(column: Array, digits: int) -> list[str]:
+    """A zero becomes a dot in the place of its first digit."""
+    texts = pad_all(number_cells(column, digits))
+    return [
+        ".".rjust(text.find("0") + 1).ljust(len(text)) if value == 0 else text
+        for value, text in zip(column.tolist(), texts, strict=True)
+    ]
+
+
+def _heading(x: Vector) -> str:
+    return " x ".join(map(str, x.dim or ())) + ' sparse Matrix of class "dgCMatrix"'
+
+
+@method('print.dgCMatrix(x, digits = getOption("digits"), ...)', visible=False)
+def print_sparse(r: Evaluator, x: Atomic, digits: Count) -> Value:
+    """Show a coefficient matrix, with dots for its zeros."""
+    values = x.shaped()
+    rows, heads = x.dimnames or (None, None)
+    r.out.line(_heading(x))
+    if heads is not None and len(heads) > _MOST_COLUMN_NAMES:
+        first = ", ".join(f"‘{name}’" for name in heads[:3])
+        r.message(f"  [[ suppressing {len(heads)} column names {first} ... ]]")
+        heads = None
+    texts = np.array([_dotted(column, digits) for column in values.T], dtype=object)
+    grid = matrix(
+        texts.reshape(values.T.shape).T, rows, [""] * len(texts) if heads is None else heads
+    )
+    r.out.show(grid, quote=False, right=True)
+    return x
+
+
+@method("as.matrix.dgCMatrix(x, ...)")
+def sparse_as_matrix(x: Vector) -> Vector:
+    """The coefficients as an ordinary matrix."""
+    return x.replace_attrs(shape_of(x))
+
+
+@method("`[.dgCMatrix`(x, ..., drop = TRUE)")
+def subset_sparse(x: Vector, dots: Subscripts, drop: bool) -> Value:
+    """Part of a coefficient matrix."""
+    part = subset(sparse_as_matrix(x), dots.values, drop)
+    return part.with_attrs({"class": _CLASS}) if isinstance(part, Double) and part.dim else part
+
+
+@method("`@.dgCMatrix`(object, name)")
+def sparse_slot(object: Atomic, name: str) -> Value:
+    """The compressed-column form: `x` the nonzero values, `i` their rows from 0, and `p`."""
+    columns, rows = np.nonzero(object.shaped().T)
+    slots = {
+        "x": Double(object.data[object.data != 0]),
+        "i": integers(rows),
+        "p": integers(np.searchsorted(columns, np.arange(object.shaped().shape[1] + 1))),
+        "Dim": object.attr("dim"),
+        "Dimnames": object.attr("dimnames"),
+    }
+    if name not in slots:
+        raise RError(f'no slot of name "{name}" for this object of class "dgCMatrix"')
+    return slots[name]
+
+
+@method("summary.dgCMatrix(object, ...)")
+def summarise_sparse(object: Atomic) -> RList:
+    """The row, column and value of each nonzero entry."""
+    columns, rows = np.nonzero(object.shaped().T)
+    table = make_frame({"i": rows + 1, "j": columns + 1, "x": object.data[object.data != 0]})
+    header = f"{_heading(object)}, with {len(rows)} entries"
+    return table.with_attrs(
+        {"header": header, "class": class_attr(("sparseSummary", "data.frame"))}
+    )
+
+
+@method("print.sparseSummary(x, ...)", visible=False)
+def print_entries(r: Evaluator, x: RList, dots: Dots) -> Value:
+    """Show the nonzero entries of a coefficient matrix."""
+    r.out.lines(as_strings(x.attr("header")))
+    return r.call("print.data.frame", x, dots)
