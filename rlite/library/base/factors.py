@@ -320,6 +320,12 @@ def assign_factor_element(x: Value, dots: Subscripts, value: Value | Missing) ->
     return assign_subset2(x, indices, _codes_for(x, value))
 
 
+@method("`is.na<-.factor`(x, value)")
+def mark_factor_missing(x: Value, value: Value) -> Value:
+    """Make elements of a factor missing, even if NA is one of its levels."""
+    return assign_subset(x, (value,), NA)
+
+
 def split_value(dots: Dots, value: Value) -> tuple[list[Value], Value]:
     """The subscripts and the value of a replacement, whose last argument may have no name."""
     return (dots.values[:-1], dots.values[-1]) if value is MISSING else (dots.values, value)

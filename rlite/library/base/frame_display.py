@@ -11,6 +11,7 @@ from rlite.library.api import Count, Dots, Evaluator, Value, builtin, generic, m
 from rlite.library.base.frame_building import as_is
 from rlite.library.base.frame_indexing import column_names
 from rlite.printing.cells import cells, default_style
+from rlite.printing.text import pad_all
 from rlite.runtime import frames
 from rlite.runtime.attributes import is_number_like, is_object, label_strings
 from rlite.runtime.build import Labels, boxed, shape_attrs, shape_of, string_array, strings
@@ -158,9 +159,9 @@ def _printed_column(r: Evaluator, item: Value, digits: int | None) -> Any:
     if is_factor(column) or (isinstance(column, Character) and not is_object(column)):
         return Character(label_strings(column), shape_of(column))
     if isinstance(column, Atomic) and column.classes in ((), ("AsIs",), ("ts",)):
-        return Character(
-            string_array(cells(column, default_style(digits=digits, quote=False))), shape_of(column)
-        )
+        texts = cells(column, default_style(digits=digits, quote=False))
+        is_padded = column.dim and not isinstance(column, Character)
+        return Character(string_array(pad_all(texts) if is_padded else texts), shape_of(column))
     return boxed(r.call("format", column, digits=digits, na_encode=False, justify="none"))
 
 

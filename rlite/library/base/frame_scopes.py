@@ -23,7 +23,7 @@ from rlite.library.base.frame_building import data_frame
 from rlite.library.base.frame_indexing import assign_frame
 from rlite.runtime.build import boxed, named_list, strings
 from rlite.runtime.frames import as_environment, is_frame, row_count
-from rlite.runtime.values import Array, Logical, RList, Vector, type_of
+from rlite.runtime.values import Array, Logical, RList, Symbol, Vector, type_of
 
 generic(__name__, "with(data, expr, ...)")
 generic(__name__, "within(data, expr, ...)")
@@ -123,11 +123,14 @@ def subset_frame(
 @method("transform.data.frame(`_data`, ...)", aliases=("transform.default",))
 def transform(r: Evaluator, caller: Caller, data: Value, dots: LazyDots) -> RList:
     """A data frame with columns changed or added, each computed from the old columns."""
-    frame = data if isinstance(data, RList) and is_frame(data) else r.call("data.frame", data)
+    frame = data
+    if not (isinstance(frame, RList) and is_frame(frame)):
+        frame = data_frame(r, Dots([Promise.of(data, Symbol("_data"))]), check_names=False)
     scope = as_environment(frame, caller)
     values = {name: r.eval(item.expr, scope) for name, item in dots.items() if name}
     changed = {name: value for name, value in values.items() if name in frame}
     added = {name: value for name, value in values.items() if name not in frame}
     if changed:
         frame = assign_frame(r, frame, Dots([strings(changed)]), named_list(changed))
-    return data_frame(r, Dots([frame, *added.values()], (None, *added))) if added else frame
+    columns = Dots([frame, *added.values()], (None, *added))
+    return data_frame(r, columns, check_names=False) if added else frame

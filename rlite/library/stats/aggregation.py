@@ -23,7 +23,7 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.base.factors import as_factor, observed_factor, with_levels
+from rlite.library.base.factors import as_factor, with_levels
 from rlite.library.base.frame_display import flat_columns
 from rlite.library.base.frame_indexing import column_names
 from rlite.library.base.grouping import apply_each, cell_codes, group_rows, interact, pieces, tapply
@@ -32,7 +32,7 @@ from rlite.runtime.build import boxed, make_call, shape_attrs, string_array
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
-from rlite.runtime.factors import factor_codes, is_factor, levels_of
+from rlite.runtime.factors import drop_unused_levels, factor_codes, is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_count, take_column_rows
 from rlite.runtime.ordering import match_items
 from rlite.runtime.values import (
@@ -110,7 +110,7 @@ def aggregate_frame(
     if any(row_count(key) != row_count(x) for key in by.data):
         raise RError("arguments must have same length")
     keys = [as_vector(key).with_attrs({"names": None}) for key in by.data]
-    groups = [observed_factor(key) for key in keys]
+    groups = [drop_unused_levels(as_factor(key)) for key in keys]
     rows = _occupied_groups(groups) if groups else [np.arange(row_count(x))]
     first = np.array([at[0] for at in rows], dtype=np.intp)
     columns = list(flat_columns(x))

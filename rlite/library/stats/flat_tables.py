@@ -203,6 +203,14 @@ def print_flat(r: Evaluator, x: Value, digits: Count, dots: Dots) -> Value:
     return write_flat(r, x, "", False, False, digits, " ", dots)
 
 
+@method("head.ftable(x, n = 6L, ...)")
+def flat_head(r: Evaluator, x: Atomic, n: int) -> Value:
+    """The labels and the first rows of a flat table, as text."""
+    grid = r.call("format.ftable", x).shaped()
+    shown = grid[: n if n < 0 else len(grid) - x.shaped().shape[0] + n]
+    return r.call("noquote", matrix(shown, [""] * len(shown), [""] * shown.shape[1]))
+
+
 @method('as.matrix.ftable(x, sep = "_", ...)')
 def flat_as_matrix(x: Atomic, sep: str) -> Atomic:
     """A flat table as a matrix whose row and column names join the levels."""

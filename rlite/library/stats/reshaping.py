@@ -161,7 +161,8 @@ def reshape(
         and (timevar, *idvar) == ("time", "id")
     ):
         direction = "long" if "times" in undo else "wide"
-        return r.call("reshape", data, Dots(undo.data, tuple(undo.names)), direction=direction)
+        recorded = Dots(undo.data, tuple(undo.names))
+        return r.call("reshape", data, recorded, direction=direction, new_row_names=new_row_names)
     if direction is None:
         raise RError('argument "direction" is missing, with no default')
     stems = None if v_names is None else _names(data, v_names)

@@ -18,3 +18,4 @@ aggregate(gear ~ cyl, mtcars, unique); aggregate(log(mpg) ~ factor(am), data = m
 aggregate(day ~ g, data.frame(day = as.Date("2020-01-01") + 1:3, g), max)
 tryCatch(aggregate(1:3, g, sum), error = conditionMessage)
 ave(1:6, c(1, 1, 2, 2, NA, 2)); ave(c(3, 1, 2), g, FUN = cumsum); ave(c(a = 1, b = 2))
+aggregate(1:3, list(addNA(c("a", NA, "a"))), sum)

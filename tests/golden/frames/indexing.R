@@ -35,3 +35,5 @@ duplicated(r); duplicated(r, fromLast = TRUE); unique(r); anyDuplicated(r)
 complete.cases(r); complete.cases(1:2, c(NA, 1)); na.omit(r); attr(na.exclude(r), "na.action")
 na.omit(c(a = 1, b = NA)); na.omit(cbind(c(1, 2, NA), c(NA, 2, 3)))
 tryCatch(na.fail(r), error = conditionMessage)
+transform(data.frame(`a b` = 1:2, check.names = FALSE), `c d` = 0); transform(1:2, z = 1)
+wide <- data.frame(a = 1:2); wide$m <- cbind(1:2, c(1000, 2000) / 3); wide

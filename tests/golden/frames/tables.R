@@ -20,3 +20,4 @@ ftable(Titanic); ftable(Titanic, row.vars = 1:2); ftable(Survived ~ Sex + Class,
 ftable(mtcars[c("cyl", "vs", "am")], col.vars = "vs"); ftable(am ~ cyl, mtcars); with(mtcars, ftable(vs, am))
 f <- ftable(HairEyeColor[1:2, 1:2, ]); round(prop.table(f, 1), 2); as.table(f); as.matrix(f); head(as.data.frame(f), 3)
 write.ftable(f); for (m in c("row.compact", "col.compact", "compact")) print(f, method = m)
+head(ftable(Titanic), 2)
