@@ -16,6 +16,7 @@ from rlite.runtime.number_text import parse_number
 from rlite.runtime.values import Call, Character, Symbol
 
 _SAMPLE = 2000
+_OWN_ARGUMENTS = (None, "x", "drop", "subset", "select", "test", "yes", "no")
 _NEEDS_NUMBERS = (
     r"non-numeric argument|must be (?:a )?numeric|invalid 'type' \(character\)|is not numeric"
     r"|not meaningful for factors|NA/NaN/Inf in 'y'|on a factor|with a factor response"
@@ -24,13 +25,13 @@ _NEEDS_NUMBERS = (
 
 def _absent_column(scene: Scene) -> str | None:
     """`d$name` is quietly NULL if there is no such column; the error comes later."""
-    assigned = [call.args[0] for call in scene.calls("<-", "=") if call.args]
+    assigned = {scene.r.deparse(call.args[0]) for call in scene.calls("<-", "=") if call.args}
     for call in scene.calls("$"):
         frame, name = scene.value(call.args[0]), getattr(call.args[-1], "name", "")
         columns = member_names(frame)
         if (
             is_frame(frame)
-            and call not in assigned
+            and scene.r.deparse(call) not in assigned
             and not any(c.startswith(name) for c in columns)
         ):
             opening = f"`{scene.r.deparse(call.args[0])}` has no column `{name}`."
@@ -124,7 +125,9 @@ def _long_condition(scene: Scene) -> str:
 def _one_equals_sign(scene: Scene) -> str | None:
     for call in scene.calls("[", "subset", "which", "ifelse"):
         for name, value in call.items():
-            if name and any(name in member_names(frame) for frame in scene.frames.values()):
+            if name not in _OWN_ARGUMENTS and any(
+                name in member_names(frame) for frame in scene.frames.values()
+            ):
                 return (
                     f"To compare, write {name} == {scene.r.deparse(value)}, with two equals signs."
                 )

@@ -14,8 +14,6 @@ _TAKE_TEXT = ("install.packages", "read.csv", "read.table", "setwd", "source", "
 _ELSEWHERE = {
     "ggplot2": ("ggplot", "aes", "qplot"),
     "dplyr": ("mutate", "summarise", "summarize", "group_by", "arrange", "select", "glimpse"),
-    "readr": ("read_csv",),
-    "readxl": ("read_excel",),
 }
 
 
@@ -77,8 +75,6 @@ def _unknown_object(scene: Scene, name: str) -> str | None:
 def _unknown_function(scene: Scene, name: str) -> str | None:
     if hint := _in_package(name):
         return hint
-    if name == "%>%":
-        return "rlite does not include the packages that define %>%. R's own pipe is |>."
     for package, functions in _ELSEWHERE.items():
         if name in functions:
             return f"`{name}` is in package {package}, which rlite does not include."

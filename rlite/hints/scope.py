@@ -87,5 +87,5 @@ def nearest(word: str, candidates: Iterable[str]) -> str | None:
         wanted[:i] + wanted[i + 1] + wanted[i] + wanted[i + 2 :] for i in range(len(wanted) - 1)
     )
     close = [swap for swap in swaps if swap in spellings]
-    close = close or difflib.get_close_matches(wanted, spellings, n=1, cutoff=0.8)
+    close = close or difflib.get_close_matches(wanted, spellings, n=1, cutoff=0.81)
     return spellings[close[0]] if close else None

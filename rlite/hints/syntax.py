@@ -6,12 +6,7 @@ import re
 import unicodedata
 
 from rlite.syntax.errors import ParseError
-
-_TYPED_AS = {
-    **dict.fromkeys("∼˜～", "~"), **dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("“”„", '"'),
-    **dict.fromkeys("‘’′´", "'"), **dict.fromkeys("∗×·", "*"), "ˆ": "^", "←": "<-", "≤": "<=",
-    "≥": ">=", "≠": "!=", "…": "...", "÷": "/", "\xa0": "a plain space",
-}  # fmt: skip
+from rlite.syntax.typography import TYPED_AS
 
 
 def _line_and_place(error: ParseError) -> tuple[str, int]:
@@ -25,10 +20,11 @@ def hint_for(error: ParseError) -> str | None:
     """A hint from the text around the fault."""
     line, place = _line_and_place(error)
     before, rest, problem = line[:place], line[place:], error.problem
-    if odd := next((letter for letter in rest[:1] + before[-1:] if letter in _TYPED_AS), None):
+    if odd := next((letter for letter in rest[:1] + before[-1:] if letter in TYPED_AS), None):
+        plain = TYPED_AS[odd].strip() or "a plain space, or nothing,"
         return (
             f"`{odd}` is a typographic character ({unicodedata.name(odd).lower()}), as in text "
-            f"copied from a PDF. Type {_TYPED_AS[odd]} instead."
+            f"copied from a PDF. Type {plain} instead."
         )
     if before.rstrip().endswith("''"):
         return "Two apostrophes ('') make an empty string. Type one double quote (\") instead."

@@ -6,6 +6,7 @@ import shutil
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rlite import __version__
@@ -64,12 +65,15 @@ class Repl:
             options["width"] = self.width = max(min(columns, _USUAL_WIDTH), 10)
 
     def _run(self, session: Session, code: str) -> None:
+        from rlite.frontends.transcript import pasted_code
         from rlite.graphics.devices import Devices
         from rlite.runtime.errors import RError
 
         self._fit_width(session)
         with self.terminal.busy():
             try:
+                code, notes = session.perform(partial(pasted_code, code))
+                self.terminal.write_error("".join(note + "\n" for note in notes))
                 session.run(code, keep_going="\n" in code)
                 session.perform(session.machine.state(Devices).flush)
             except RError as error:

@@ -34,6 +34,11 @@ def is_valid(text: str) -> bool:
     return text.isascii() or not any("\udc80" <= letter <= "\udcff" for letter in text)
 
 
+def _read_as(text: str, codec: str) -> str:
+    """Text whose bytes are in another encoding. What is valid already is left as it is."""
+    return text if is_valid(text) else encoded(text).decode(codec, "surrogateescape")
+
+
 def _characters(x: Value) -> Character:
     vector = boxed(x)
     if not isinstance(vector, Character):
@@ -115,7 +120,7 @@ def set_encoding(x: Value, value: Strings) -> Character:
     if not len(value):
         raise RError("'value' must be of positive length")
     pairs = zip(vector.data.tolist(), recycled(value.tolist(), len(vector)), strict=True)
-    texts = [t and encoded(t).decode("latin-1") if mark == "latin1" else t for t, mark in pairs]
+    texts = [t and _read_as(t, "latin-1") if mark == "latin1" else t for t, mark in pairs]
     return Character(string_array(texts), vector.attrs)
 
 
@@ -158,9 +163,13 @@ def iconv(x: Value, from_: str, to: str, sub: Value, toraw: bool) -> Value:
     substitute = as_strings(sub)[0]
 
     def convert(text: str) -> str | None:
+        try:
+            text = _read_as(text, source)
+        except UnicodeError:
+            return None
         letters: list[Any] = [
             letter if letter.encode(target, "ignore") else _stand_in(letter, to, substitute)
-            for letter in encoded(text).decode(source, "surrogateescape")
+            for letter in text
         ]
         return None if None in letters else "".join(letters)
 

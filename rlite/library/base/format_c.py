@@ -22,7 +22,7 @@ def _significant_fixed(number: float, spec: Spec) -> str:
     """The format "fg": fixed notation, where the precision counts significant digits."""
     if not number:
         return "0"
-    digits = max(int(spec.precision or 6), 1)
+    digits = max(int(spec.precision or 0), 1)
     exponent, needed = significant(number, digits)
     decimals = (digits if "#" in spec.flags else needed) - exponent - 1
     return spec._replace(precision=str(max(decimals, 0)), letter="f").template % number
@@ -89,9 +89,9 @@ def format_c(
     if width is None:
         width = 0 if digits is None or is_text else digits + 1
     if digits is None or digits < 0:
-        digits = None if letter == "fg" else 4
+        digits = 4
     flags = flag.replace("'", "").replace("I", "") + "-" * (width < 0)
-    spec = Spec(flags, str(abs(width) or ""), None if digits is None else str(digits), letter)
+    spec = Spec(flags, str(abs(width) or ""), str(digits), letter)
     texts = (
         list(map(spec.padded, texts_or_na(as_strings(x)))) if is_text else _number_texts(x, spec)
     )

@@ -157,9 +157,8 @@ def justified(data: Array, width: int, justify: str, na_encode: bool = True) -> 
 
 
 def text_like(x: Vector, texts: Any) -> Character:
-    """Strings with the attributes of `x`, but not its class."""
-    attrs = x.attrs and {name: value for name, value in x.attrs.items() if name != "class"}
-    return Character(string_array(texts), attrs or None)
+    """Strings with the names and shape of `x`."""
+    return Character(string_array(texts), shape_of(x))
 
 
 def _format_list(r: Evaluator, x: RList, options: dict[str, Any]) -> Character:
@@ -249,8 +248,7 @@ def format_as_is(r: Evaluator, x: Vector, width: int | None, dots: Dots) -> Valu
     plain = set_attr(x, "class", strings([each for each in x.classes if each != "AsIs"]))
     if not isinstance(x, RList) or is_object(plain):
         return r.call("format", plain, dots)
-    parts = (r.call("format.default", r.call("unlist", item), dots) for item in x.data)
-    texts = [r.call("toString", part, width=width) for part in parts]
+    texts = [r.call("toString", r.call("unlist", item), width=width) for item in x.data]
     return Character(string_array(pad_all(texts)), shape_of(x))
 
 
@@ -285,6 +283,7 @@ def pretty_num(
         texts = ["NA" if text is None else text.replace(point, ".") for text in x.data.tolist()]
     else:
         texts = [r.call("format", item, dots, decimal_mark=".") for item in x.elements()]
+        preserve_width = "none"
     return text_like(x, with_marks(texts, marks, preserve_width))
 
 

@@ -142,9 +142,7 @@ def _pieces(text: str, spans: list[Span]) -> list[str]:
     """The text before the first match, that match, the text up to the next, and so on."""
     pieces, end = [], 0
     for start, size in spans:
-        if start > 0:
-            if start - 1 < end:
-                raise RError("need non-overlapping matches for ‘invert = TRUE’")
+        if start > end:  # and so not a group within the match before
             pieces += [text[end : start - 1], text[start - 1 : start - 1 + size]]
             end = start - 1 + size
     return [*pieces, text[end:]]

@@ -28,7 +28,9 @@ def _declare(name: str, base: int, letter: str) -> None:
         return Integer(data, {**(shape_of(x) or {}), "class": class_attr(name)})
 
     def digits(x: Atomic) -> list[str | None]:
-        return [None if n == NA_INTEGER else format(n % 2**32, letter) for n in x.data.tolist()]
+        return [
+            None if n == NA_INTEGER else format(n % 2**32, letter) for n in as_integers(x).tolist()
+        ]
 
     @method(f"as.character.{name}(x, ...)")
     def as_character(x: Atomic, dots: Dots) -> Character:

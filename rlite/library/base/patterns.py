@@ -109,7 +109,7 @@ def _expander(replacement: str, perl: bool, groups: int) -> str | Callable[[Any]
         escaped = token[1]
         if perl and escaped in _CASE_CHANGES:
             change = _CASE_CHANGES[escaped]
-        elif escaped and escaped in ("123456789" if perl else "0123456789"):
+        elif escaped and escaped in "123456789":
             parts += [(int(escaped), change)] * (int(escaped) <= groups)
         else:
             parts.append((token[0] if escaped is None else escaped, str))
@@ -173,7 +173,8 @@ def gsub(
 
 def _split_by_search(compiled: Any, text: str, looks_back: bool) -> list[str]:
     """R searches what is left as if it were a whole string, and an empty match takes a letter."""
-    pieces, start = [], 0
+    pieces: list[str] = []
+    start = 0
     while start < len(text):
         if looks_back:
             text, start = text[start:], 0

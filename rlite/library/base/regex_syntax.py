@@ -24,7 +24,14 @@ _SET_MEMBER = re.compile(rf"{_NAMED_CLASS}|[\\\[]")
 _BEYOND_RE = re.compile(r"\[[:\[]|--|&&|~~|\|\|")
 _HEX_ESCAPE = re.compile(r"\\x\{([0-9a-fA-F]+)\}")
 _EXTENDED_ESCAPES = {r"\<": r"\m", r"\>": r"\M", r"\e": r"\x1b", "$": r"\Z"}
-_PERL_ESCAPES = {r"\z": r"\Z", r"\Z": r"(?=\n?\Z)", r"\e": r"\x1b", r"\H": r"[^\h]"}
+_VERTICAL = r"\n-\r\x85\u2028\u2029"
+_PERL_ESCAPES = {
+    r"\v": f"[{_VERTICAL}]",
+    r"\z": r"\Z",
+    r"\Z": r"(?=\n?\Z)",
+    r"\e": r"\x1b",
+    r"\H": r"[^\h]",
+}
 _REASONS = {
     "missing )": "Missing ')'",
     "unterminated character set": "Missing ']'",
@@ -67,6 +74,8 @@ def _from_perl(pattern: str) -> str:
     def translate(match: re.Match[str]) -> str:
         if match["quoted"] is not None:
             return re.escape(match["quoted"])
+        if match["set"]:
+            return re.sub(r"\\.", lambda m: _VERTICAL if m[0] == r"\v" else m[0], match[0])
         return _PERL_ESCAPES.get(match[0], match[0])
 
     return _PERL_TOKEN.sub(translate, pattern.removeprefix("(*UCP)"))

@@ -13,6 +13,7 @@ import numpy as np
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Dots, RError, Value, builtin, warn
 from rlite.library.base.pasting import recycled, texts_or_na
+from rlite.library.base.strings import encoded
 from rlite.printing.text import pad
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
@@ -139,10 +140,14 @@ def integer_fields(numbers: list[int], spec: Spec) -> list[str]:
 
 
 def _string_fields(x: Value, spec: Spec) -> list[str]:
+    """As in C, the width and the precision count bytes."""
     texts = [x] if type(x) is str else texts_or_na(to_strings(x))
     if spec.precision is not None:
-        texts = [text[: int(spec.precision or 0)] for text in texts]
-    return list(map(spec.padded, texts)) if spec.width else texts
+        texts = [encoded(t)[: int(spec.precision or 0)].decode("utf-8", "ignore") for t in texts]
+    if not spec.width:
+        return texts
+    justify, width = str.ljust if "-" in spec.flags else str.rjust, int(spec.width)
+    return [justify(text, width + len(text) - len(encoded(text))) for text in texts]
 
 
 def _is_whole(x: Double) -> bool:

@@ -41,14 +41,14 @@ _ROUNDING_UNITS = 'units = c("secs", "mins", "hours", "days", "months", "years")
 class Step(NamedTuple):
     """A number of some unit. Months and "DSTdays" keep the time that the clock shows."""
 
-    count: float
+    size: float
     unit: str
 
     @property
     def least_seconds(self) -> float:
         """No more than the mean length of the step."""
         seconds = 28 * DAY * _MONTHS_IN.get(self.unit, 0) or SECONDS_IN.get(self.unit, DAY - 3600)
-        return self.count * seconds
+        return self.size * seconds
 
     def taken(self, start: float, times: Array, zone: Zone) -> Array:
         """The instants after each number of steps."""
@@ -56,21 +56,22 @@ class Step(NamedTuple):
             return start + times * self.least_seconds
         fields = broken_down(np.array([start]), zone)
         if self.unit == "DSTdays":
-            return zone.instants(fields.clock + times * self.count * DAY)
-        months = fields.mon + times * self.count * _MONTHS_IN[self.unit]
+            return zone.instants(fields.clock + times * self.size * DAY)
+        months = fields.mon + times * self.size * _MONTHS_IN[self.unit]
         return zone.instants(fields._replace(mon=months).clock)
 
     def reaching(self, start: float, end: float, zone: Zone) -> Array:
         """Instants from `start`, the last two of which are past `end`."""
-        if not self.count or (end - start) * self.count < 0:
-            raise RError("wrong sign in 'by' argument" if self.count else "invalid 'by' argument")
+        if not self.size or (end - start) * self.size < 0:
+            raise RError("wrong sign in 'by' argument" if self.size else "invalid 'by' argument")
         count = check_length((end - start) / self.least_seconds + 3)
         return self.taken(start, np.arange(count), zone)
 
 
-def _read_step(text: str, problem: str) -> Step:
+def _read_step(text: str, model: Value, problem: str) -> Step:
     *count, word = text.split(" ")
-    units = [unit for unit in _UNITS if word and unit.startswith(word)]
+    allowed = _UNITS[_UNITS.index("days") :] if inherits(model, "Date") else _UNITS
+    units = [unit for unit in allowed if word and unit.startswith(word)]
     if len(count) > 1 or len(units) != 1 or not all(n.lstrip("+-").isdigit() for n in count):
         raise RError(problem)
     return Step(int(count[0]) if count else 1, units[0])
@@ -88,12 +89,12 @@ def _step_of(by: Value, model: Value) -> Step:
     if length(by) != 1:
         raise RError("'by' must be of length 1")
     if isinstance(boxed(by), Character):
-        return _read_step(as_strings(by)[0] or "", "invalid string for 'by'")
+        return _read_step(as_strings(by)[0] or "", model, "invalid string for 'by'")
     if inherits(by, "difftime"):
         step = Step(as_doubles(in_units(by, "secs"))[0], "secs")
     else:
         step = Step(as_doubles(by)[0], "days" if inherits(model, "Date") else "secs")
-    if not math.isfinite(step.count):
+    if not math.isfinite(step.size):
         raise RError("'by' is NA")
     return step
 
@@ -129,7 +130,7 @@ def sequence(
     step = _step_of(by, model)
     if start is not None and end is not None:
         instants = step.reaching(start, end, zone)
-        return _from_instants(model, instants[(instants - end) * np.sign(step.count) <= 1e-7])
+        return _from_instants(model, instants[(instants - end) * np.sign(step.size) <= 1e-7])
     times = np.arange(check_length(count or 0))
     if start is None:
         return _from_instants(model, step.taken(end or 0, -times[::-1], zone))
@@ -174,7 +175,7 @@ def _period_start(instant: float, unit: str, zone: Zone, on_monday: bool) -> flo
 
 
 def _period_edges(x: Value, period: str, on_monday: bool) -> Array:
-    step, zone = _read_step(period, "invalid specification of 'breaks'"), _zone_of(x)
+    step, zone = _read_step(period, x, "invalid specification of 'breaks'"), _zone_of(x)
     instants = instants_of(x)
     instants = instants[np.isfinite(instants)]
     if not len(instants):

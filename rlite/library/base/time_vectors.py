@@ -83,7 +83,7 @@ def join_times(r: Evaluator, dots: Dots) -> Any:
     if inherits(first, "difftime"):
         model = make_duration(None, common_units(dots.values))
     elif inherits(first, "POSIXt"):
-        zones = {zone_name(x) for x in dots if inherits(x, "POSIXt")}
+        zones = {zone_name(x) for x in dots}
         model = make_time(None, zones.pop() or None if len(zones) == 1 else None)
     parts = Dots([converted_for(model, x) for x in dots], dots.names)
     return restored(first, like(model, r.call("c", parts)))

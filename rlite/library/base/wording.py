@@ -197,7 +197,9 @@ def abbreviate(
     while clashing:
         short |= {text: abbreviated(text, size, use_classes) for text in clashing}
         if method == "both.sides":
-            short |= {t: abbreviated(t[::-1], size, use_classes)[::-1] for t in _repeated(short)}
+            firsts = {each: text for text, each in reversed(short.items())}
+            later = [text for text in clashing if firsts[short[text]] != text]
+            short |= {text: abbreviated(text[::-1], size, use_classes)[::-1] for text in later}
         clashing, size = [] if strict else _repeated(short), size + 1
     results = [t and short[t] + "." * (dot and short[t] != t) for t in texts]
     return strings(results, texts if named else None)

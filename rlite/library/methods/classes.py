@@ -31,7 +31,7 @@ from rlite.runtime.attributes import class_of, names_of
 from rlite.runtime.build import boxed, make_call, strings
 from rlite.runtime.coerce import as_items
 from rlite.runtime.formal import is_formal, slots_of
-from rlite.runtime.values import Character, Function, RList, S4Object, Symbol
+from rlite.runtime.values import Attrs, Character, Function, RList, S4Object, Symbol
 from rlite.syntax.parser import parse_one
 
 VIRTUAL = "VIRTUAL"
@@ -171,10 +171,8 @@ def get_class(r: Evaluator, class_: Value) -> S4Object:
     """A class's definition, which prints as its slots and relatives."""
     definition = r.state(Classes).find(class_name(class_))
     slots = RList(list(definition.slots.values()), {"names": strings(list(definition.slots))})
-    return S4Object(
-        {"className": definition.name, "slots": slots, "virtual": definition.is_virtual}
-        | {"class": formal_name("classRepresentation", "methods")}
-    )
+    attrs: Attrs = {"className": definition.name, "slots": slots, "virtual": definition.is_virtual}
+    return S4Object(attrs | {"class": formal_name("classRepresentation", "methods")})
 
 
 @builtin("setValidity(Class, method, where)", ignore=("where",))

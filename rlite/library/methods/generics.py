@@ -140,15 +140,15 @@ def _dispatch_internal(r: Machine, dispatch: Dispatch, call: ThisCall, dots: Laz
     name, generics = dispatch.generic, r.state(Generics)
     args = [MISSING if arg.expr is MISSING else arg for arg in dots.values]
     groups = [group for group, members in _GROUPS.items() if name in members]
-    owners = [generics[each] for each in (name, *groups, dispatch.group) if each in generics]
+    owners = [generics[each] for each in (name, *groups, dispatch.group or "") if each in generics]
     methods = [
         owner.methods[each]
         for owner in owners
         for each in ranked(owner, _lineages(r, owner, args, dots.names))
     ]
-    if not methods:
-        return next_method(r, call, dispatch, args, dots.names)
     shown = Call(Symbol(name), call.args, call.names)
+    if not methods:
+        return next_method(r, shown, dispatch, args, dots.names)
     return _run(r, shown, Chain(name, dispatch.env, owners[0], methods), args, dots.names)
 
 

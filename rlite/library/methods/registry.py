@@ -39,6 +39,13 @@ BASIC: dict[str, tuple[tuple[str, ...], str]] = {
     "Date": (("oldClass",), ".Date(numeric())"),
     "POSIXct": (("POSIXt", "oldClass"), ".POSIXct(numeric())"),
 }
+_OWN_PARENTS = {
+    **{name: parents for name, (parents, _) in BASIC.items()},
+    **dict.fromkeys(
+        ("MethodDefinition", "standardGeneric", "classGeneratorFunction"), ("function",)
+    ),
+    "envRefClass": (".environment", "refClass", "environment", "refObject"),
+}
 _ALSO_KNOWN = frozenset(
     (ANY, "missing", "language", "structure", "oldClass", "formula", "lm", "glm", "table", "ts",
      "ordered", "POSIXt", "POSIXlt", "difftime")
@@ -87,7 +94,7 @@ class Classes:
         r.state(Lineages).update({each: tuple(self.paths(each)) for each in self.defined})
 
     def _parents(self, name: str) -> list[str]:
-        own = self.defined[name].contains if name in self.defined else BASIC.get(name, ((),))[0]
+        own = self.defined[name].contains if name in self.defined else _OWN_PARENTS.get(name, ())
         return [*own, *(union.name for union in self.defined.values() if name in union.members)]
 
     def paths(self, *names: str) -> dict[str, tuple[int, str]]:

@@ -56,6 +56,8 @@ def at(r: Evaluator, object: Value, name: Quoted) -> Any:
     """A slot of an instance of a formal class."""
     wanted = as_strings(name)[0]
     if not is_formal(object) and wanted != DATA:
+        if (method := r.find_method("@", class_of(object))) is not None:
+            return r.call(method, object, wanted)
         kind = class_of(object)[0]
         raise RError(f'no applicable method for `@` applied to an object of class "{kind}"')
     return slot(r, object, wanted)

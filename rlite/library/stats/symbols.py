@@ -39,6 +39,7 @@ def symnum(
     legend: bool | None,
     na: Value,
     eps: float,
+    numeric_x: bool | None,
     corr: bool | None,
     show_max: Value | Missing,
     show_min: Value,
@@ -47,7 +48,7 @@ def symnum(
     diag_lower_tri: bool | None,
 ) -> Character:
     """Show numbers, by default correlations, as one symbol for each range between `cutpoints`."""
-    is_logical = isinstance(x, Logical)
+    is_logical = isinstance(x, Logical) if numeric_x is None else not numeric_x
     corr = cutpoints is None and not is_logical if corr is None else corr
     cuts = np.array(_CORRELATION_CUTS) if cutpoints is None else cutpoints
     cuts = np.array([-1, 0.5, 1]) if is_logical else np.unique([*cuts, *[0, 1] * corr])
@@ -65,7 +66,7 @@ def symnum(
     if len(x.dim or ()) == 2:
         if corr if lower_triangular is None else lower_triangular:
             has_diagonal = show_max is not None if diag_lower_tri is None else diag_lower_tri
-            texts[~np.tri(*x.shaped().shape, has_diagonal - 1, dtype=bool).ravel("F")] = ""
+            texts[~np.tril(np.ones(x.shaped().shape, bool), has_diagonal - 1).ravel("F")] = ""
         rows, columns = x.dimnames or (None, None)
         if columns is None or abbr_colnames is None:
             columns = np.full(x.shaped().shape[1], "", dtype=object)

@@ -7,7 +7,17 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rlite.library.api import Count, Dots, Environment, Evaluator, Value, generic, method
+from rlite.library.api import (
+    Count,
+    Dots,
+    Environment,
+    Evaluator,
+    Value,
+    builtin,
+    generic,
+    method,
+    option,
+)
 from rlite.printing.cells import complex_cells, number_cells
 from rlite.printing.display import environment_text
 from rlite.printing.marks import Marks
@@ -44,6 +54,7 @@ _KINDS = {
     "raw": "raw",
 }  # fmt: skip
 _SHOWN_PER_VEC_LEN = {"logical": 1.5, "integer": 2.5, "double": 1.25, "complex": 0.75}
+_USUAL: dict[str, Any] = {"strict.width": "no", "digits.d": 3, "vec.len": 4, "list.len": 99}
 _LEVELS_WIDTH = 13
 _TRUNCATED = "| __truncated__"
 
@@ -176,7 +187,7 @@ def _time_line(r: Evaluator, x: Vector, layout: Layout) -> str:
     first = r.call("[", x, np.arange(1, min(total, 1000) + 1))
     texts = as_strings(r.call("format", first))
     head = f" {x.classes[0]}{f'[1:{total}]' * layout.give_length}, format: "
-    count = _string_count(texts, layout, "") if layout.give_length else layout.count(0.5)
+    count = _string_count(texts, layout, "") if not layout.level else layout.count(0.5)
     return head + _listed(_quoted(texts[:count], layout), total)
 
 
@@ -197,7 +208,7 @@ def _class_label(x: RObject) -> str:
 
 
 def _function_line(r: Evaluator, x: Function) -> str:
-    header = deparse(r.call("args", x).replace_attrs(None))[:-1]
+    header = deparse(r.call("args", x).replace_attrs(None), 70)[:-1]
     return "\n".join(header) + " "
 
 
@@ -300,11 +311,17 @@ def _fitted(line: str, width: int, how: str) -> list[str]:
     return [(kept[:-1] + '"' if is_in_string else kept) + ".."]
 
 
+@builtin('strOptions(strict.width = "no", digits.d = 3L, vec.len = 4L, list.len = 99L)')
+def str_options(strict_width: str, digits_d: Count, vec_len: Count, list_len: Count) -> Any:
+    """Defaults for `str`, to be set with `options(str = ...)`."""
+    return dict(zip(_USUAL, (strict_width, digits_d, vec_len, list_len), strict=True))
+
+
 @method(
-    "str.default(object, max.level = NA, vec.len = NULL, digits.d = 3L, nchar.max = 128,"
+    "str.default(object, max.level = NA, vec.len = NULL, digits.d = NULL, nchar.max = 128,"
     " give.attr = TRUE, drop.deparse.attr = TRUE, give.head = TRUE, give.length = give.head,"
     ' width = getOption("width"), nest.lev = 0, indent.str = NULL, comp.str = "$ ",'
-    ' no.list = FALSE, envir = baseenv(), strict.width = "no", formatNum = NULL, list.len = 99,'
+    " no.list = FALSE, envir = baseenv(), strict.width = NULL, formatNum = NULL, list.len = NULL,"
     " deparse.lines = NULL, ...)",
     visible=False,
     ignore=("envir",),
@@ -314,7 +331,7 @@ def str_default(
     object: Value,
     max_level: float,
     vec_len: float | None,
-    digits_d: Count,
+    digits_d: Count | None,
     nchar_max: Count,
     give_attr: bool,
     give_head: bool,
@@ -324,11 +341,18 @@ def str_default(
     indent_str: str | None,
     comp_str: str,
     no_list: bool,
-    strict_width: Literal["no", "cut", "wrap"],
-    list_len: float,
+    strict_width: Literal["no", "cut", "wrap"] | None,
+    list_len: float | None,
     dots: Dots,
 ) -> None:
     """Show what a value is made of: the type, size and first few elements of each part."""
+    chosen = option("str")
+    usual = _USUAL | (dict(chosen.items()) if isinstance(chosen, RList) else {})
+    if vec_len is None and usual["vec.len"] != _USUAL["vec.len"]:
+        vec_len = usual["vec.len"]
+    digits_d = int(usual["digits.d"]) if digits_d is None else digits_d
+    list_len = usual["list.len"] if list_len is None else list_len
+    strict_width = strict_width or usual["strict.width"]
     layout = Layout(
         np.inf if max_level != max_level else max_level, vec_len, digits_d, nchar_max, give_attr,
         give_head, give_length, width, nest_lev, indent_str or " " + " .." * nest_lev, comp_str,

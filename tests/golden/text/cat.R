@@ -1,0 +1,18 @@
+# cat, its separators and filling
+fails <- function(code) tryCatch(code, error = function(e) cat("Error:", conditionMessage(e), "\n"))
+shown <- function(...) {cat("<"); cat(...); cat(">\n")}
+shown("a","b",sep="\n")
+shown(character(0),sep="\n")
+shown("a",character(0),"b")
+shown("a",NULL,"b")
+shown(NULL,"a")
+shown(1:3,4:5,sep=c("a","b","c"))
+shown(1:30,fill=20)
+shown(1:12,fill=20,labels=c("x:","yy:"))
+shown(factor("z"),NA,1i,1e5,1e-20,123456789,pi,quote(a))
+fails(shown(list(1:2)))
+fails(shown(sum))
+f <- tempfile()
+cat("a\n",file=f)
+cat("b\n",file=f,append=TRUE)
+readLines(f)

@@ -1,0 +1,65 @@
+import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rlite.calendar.fields import broken_down
+from rlite.calendar.reading import read_instants
+from rlite.calendar.writing import written
+from rlite.calendar.zones import find_zone
+from rlite.library.base.formatting import format_numbers
+from rlite.library.base.wording import valid_names
+from rlite.printing.cells import number_cells
+from rlite.printing.wrapping import wrap
+from rlite.syntax.literals import is_valid_name
+
+ZONES = st.sampled_from(["UTC", "America/New_York", "Australia/Lord_Howe", "Asia/Kolkata"])
+INSTANTS = st.lists(st.integers(-(10**9), 4 * 10**9), min_size=1, max_size=5)
+
+
+@given(INSTANTS, ZONES)
+def test_times_are_written_as_python_writes_them(instants, name):
+    layout = "%Y-%m-%d %H:%M:%S %j %U %W %G %V %u %Z"
+    ours = written(broken_down(np.array(instants, float), find_zone(name)), layout)
+    times = (datetime.datetime.fromtimestamp(each, ZoneInfo(name)) for each in instants)
+    assert ours == [each.strftime(layout) for each in times]
+
+
+@given(INSTANTS, ZONES)
+def test_a_clock_gives_its_instant_back(instants, name):
+    zone = find_zone(name)
+    fields = broken_down(np.array(instants, float), zone)
+    assert fields.instants(zone).tolist() == instants
+    texts = written(fields, "%d %b %Y %I:%M:%S %p")
+    again = broken_down(read_instants(texts, "%d %b %Y %I:%M:%S %p", zone), zone)
+    assert again.clock.tolist() == fields.clock.tolist()
+
+
+@given(st.lists(st.floats(), min_size=1, max_size=8), st.integers(1, 11))
+def test_a_long_vector_gets_the_layout_of_its_numbers(numbers, digits):
+    with np.errstate(all="ignore"):
+        texts = format_numbers(numbers * 500, digits, trim=True)
+    assert texts[: len(numbers)] == number_cells(np.array(numbers), digits)
+
+
+@given(st.text("ab. \n", max_size=80), st.integers(1, 30))
+def test_wrapping_keeps_the_words_and_the_width(text, width):
+    lines = wrap(text, width)
+    assert " ".join(lines).split() == text.split()
+    assert all(len(line) < width or " " not in line for line in lines)
+
+
+@given(st.lists(st.text("aé1._ -if", max_size=3), max_size=8))
+def test_made_names_are_valid_and_distinct(texts):
+    names = valid_names(texts)
+    assert len(set(names)) == len(texts)
+    assert all(map(is_valid_name, names))
+
+
+@given(st.integers(-(10**6), 10**6), st.floats(-1e9, 1e9), st.text("ab%", max_size=4))
+def test_sprintf_treats_one_value_as_it_does_many(shared_r, whole, real, text):
+    values = f'{whole}L, {real!r}, "{text}", {whole}'
+    code = f'f <- "%+07d|%-9.2f|%4s|%i%%"; sprintf(f, {values}) == sprintf(c(f, f), {values})'
+    assert shared_r(code) == "[1] TRUE TRUE\n"
