@@ -17,7 +17,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -29,15 +28,10 @@ Ints = NDArray[np.int64]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Work is counted in steps: turns of a short Python loop, of about a quarter of a microsecond.
-COMPILING_STEPS = 150_000
-_CALLING_STEPS = 24  # to hand arrays to machine code
+_QUICK_STEPS = 80_000  # about the cost of loading LLVM and compiling in haste
+_THOROUGH_STEPS = 4_000_000  # by when hasty code has taken as long as optimising it would
+_CALLING_STEPS = 6  # to get to machine code and back
 _IEEE_ERRORS = (ArithmeticError, ValueError)
-
-
-def _run_compiled(function: Any, args: tuple[Any, ...]) -> Any:
-    from rlite.estimation.native import linking  # LLVM is slow to load
-
-    return linking.run(function, args)
 
 
 def _viewed(value: Any) -> Any:
@@ -47,36 +41,65 @@ def _viewed(value: Any) -> Any:
     return tuple(map(_viewed, value)) if type(value) is tuple else value
 
 
+class Kernel:
+    """Runs a function as Python, then as hasty machine code, then as optimised machine code."""
+
+    __slots__ = ("cost", "effort", "entries", "function", "steps")
+
+    def __init__(self, function: Any, cost: Callable[..., float]) -> None:
+        self.function, self.cost = function, cost
+        self.steps, self.effort = 0.0, 0
+        self.entries: list[Any] = []  # for each form of arguments met so far
+
+    def __call__(self, *args: Any) -> Any:
+        steps = self.cost(*args)
+        self.steps += steps
+        is_slight = steps < _CALLING_STEPS or self.steps < _QUICK_STEPS
+        if (is_slight and not self.entries) or getattr(args[0], "box_muller", False):
+            return self.function(*map(_viewed, args))
+        return self.compiled(args)
+
+    def compiled(self, args: tuple[Any, ...]) -> Any:
+        if self.steps > _THOROUGH_STEPS and not self.effort:
+            self.effort, self.entries = 2, []
+        for entry in self.entries:
+            if (result := entry(args)) is not NotImplemented:
+                return result
+        from rlite.estimation.native import linking  # LLVM is slow to load
+
+        self.entries.append(entry := linking.specialised(self.function, args, self.effort))
+        return entry(args)
+
+
 def kernel(cost: Callable[..., float]) -> Callable[[F], F]:
     """Declare a kernel. `cost` takes the same arguments and estimates the steps of a call.
 
     The functions that it calls need no decorator. A random stream must be its first argument.
     """
-
-    def declare(function: F) -> F:
-        steps_so_far = 0.0
-
-        @wraps(function)
-        def call(*args: Any) -> Any:
-            nonlocal steps_so_far
-            if (steps := cost(*args)) > _CALLING_STEPS:
-                steps_so_far += steps
-                if steps_so_far > COMPILING_STEPS and not getattr(args[0], "box_muller", False):
-                    return _run_compiled(function, args)
-            return function(*map(_viewed, args))
-
-        return cast(F, call)
-
-    return declare
+    return lambda function: cast(F, Kernel(function, cost))
 
 
-def _apply(function: Any, columns: Any, flags: tuple[bool, ...], result: Floats) -> None:
+def _apply_along(function: Any, column: Floats, rest: tuple[Any, ...], result: Floats) -> None:
+    for place in range(len(result)):
+        number = column[place]
+        result[place] = function(number, *rest) if number == number else number
+
+
+def _apply_across(function: Any, columns: Any, flags: tuple[bool, ...], result: Floats) -> None:
     for place in range(len(result)):
         numbers = [column[min(place, len(column) - 1)] for column in columns]
         if any([number != number for number in numbers]):  # noqa: C419
             result[place] = sum(numbers)  # which keeps NA apart from NaN
         else:
             result[place] = function(*numbers, *flags)
+
+
+def _filled(loop: Kernel, *args: Any) -> Floats:
+    try:
+        loop(*args)
+    except _IEEE_ERRORS:
+        loop.compiled(args)
+    return args[-1]
 
 
 class Elementwise:
@@ -93,12 +116,14 @@ class Elementwise:
             zip(self.names[::-1], (function.__defaults__ or ())[::-1], strict=False)
         )
         self.arity = sum(function.__annotations__[name] == "float" for name in self.names)
-        self._scalar_steps = self._array_steps = 0.0
+        self._scalar_steps = 0.0
+        self._along = Kernel(_apply_along, lambda *args: len(args[-1]) * (cost + 1))
+        self._across = Kernel(_apply_across, lambda *args: len(args[-1]) * (cost + 5))
         self.at: Callable[..., float] = self._interpreted  # takes every argument, and no NaN
 
     def _interpreted(self, *args: Any) -> float:
         self._scalar_steps += self.cost
-        if self._scalar_steps < 2 * COMPILING_STEPS:
+        if self._scalar_steps < _QUICK_STEPS:
             try:
                 return float(self.function(*args))
             except _IEEE_ERRORS:
@@ -106,23 +131,18 @@ class Elementwise:
         from rlite.estimation.native import linking  # LLVM is slow to load
 
         forms = (float,) * self.arity + (int,) * (len(args) - self.arity)
-        self.at = linking.compiled(self.function, forms)
+        self.at = linking.compiled(self.function, forms, 0)
         return self.at(*args)
 
-    def along(self, columns: tuple[Floats, ...], flags: tuple[bool, ...], count: int) -> Floats:
+    def along(self, column: Floats, rest: tuple[Any, ...]) -> Floats:
+        """The values at a flat array of doubles, for floats that are not NaN and then the flags."""
+        column = np.ascontiguousarray(column)
+        return _filled(self._along, self.function, column, rest, np.empty(len(column)))
+
+    def across(self, columns: tuple[Floats, ...], flags: tuple[bool, ...], count: int) -> Floats:
         """The values for flat arrays of doubles, each of length one or `count`."""
-        result = np.empty(count)
-        args = self.function, tuple(map(np.ascontiguousarray, columns)), flags, result
-        self._array_steps += count * (self.cost + 5)
-        if self._array_steps < COMPILING_STEPS:
-            try:
-                _apply(*map(_viewed, args))
-            except _IEEE_ERRORS:
-                self._array_steps = math.inf
-            else:
-                return result
-        _run_compiled(_apply, args)
-        return result
+        columns = tuple(map(np.ascontiguousarray, columns))
+        return _filled(self._across, self.function, columns, flags, np.empty(count))
 
     def __call__(self, *args: Any, **named: Any) -> Any:
         if len(args) < len(self.names):
@@ -137,5 +157,5 @@ class Elementwise:
         arrays = [np.asarray(number, dtype=np.float64) for number in numbers]
         shape = np.broadcast_shapes(*[array.shape for array in arrays])
         columns = [(a if a.size == 1 else np.broadcast_to(a, shape)).ravel() for a in arrays]
-        result = self.along(tuple(columns), flags, math.prod(shape))
+        result = self.across(tuple(columns), flags, math.prod(shape))
         return result.reshape(shape) if shape else result.item()

@@ -1,37 +1,27 @@
-"""Compiles a translated kernel, and passes Python's values to the machine code."""
+"""Compiles translated kernels, and lends the random stream to the machine code."""
 
 from __future__ import annotations
 
 import ctypes
 import threading
+from collections.abc import Callable
 from functools import cache
 from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
-import numpy as np
 
-from rlite.estimation.native.operands import (
-    BOOL,
-    FLOAT,
-    INT,
-    POINTER,
-    Buffer,
-    Draws,
-    KernelError,
-    Scalar,
-    flatten,
-)
-from rlite.estimation.native.translation import translate
+from rlite.estimation.native.boxing import boxed_entry
+from rlite.estimation.native.operands import FLOAT, INT, POINTER, Draws, Scalar
+from rlite.estimation.native.translation import plain_entry
 from rlite.estimation.random.stream import RandomStream
 
-_ITEMS = {"f8": FLOAT, "i8": INT, "i4": "i32", "i1": "i8", "b1": "i8"}
-_C_TYPES: dict[str, Any] = {
-    FLOAT: ctypes.c_double,
-    INT: ctypes.c_int64,
-    BOOL: ctypes.c_int64,
-    POINTER: ctypes.c_void_p,
+_FORMS: dict[type, tuple[Any, Any]] = {
+    float: (Scalar(FLOAT, ""), ctypes.c_double),
+    int: (Scalar(INT, ""), ctypes.c_int64),
+    RandomStream: (Draws((Scalar(POINTER, ""),)), ctypes.c_void_p),
 }
+_Boxed = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_void_p)
 _Refill = ctypes.PYFUNCTYPE(None)
 _COMPILING = threading.Lock()
 
@@ -40,116 +30,95 @@ class _Cursor:
     """Lends a stream's block to machine code, which calls back for the next."""
 
     def __init__(self, stream: RandomStream) -> None:
-        self.stream = stream
+        self.stream, self.block, self.start = stream, None, 0
         self.interruption: BaseException | None = None
         self.callback = _Refill(self.refill)
-        self.fields = (ctypes.c_void_p * 3)(0, 0, ctypes.cast(self.callback, ctypes.c_void_p))
-        self.lend()
+        self.words = (ctypes.c_void_p * 3)(0, 0, ctypes.cast(self.callback, ctypes.c_void_p))
+        self.fields = memoryview(self.words).cast("B").cast("Q")
 
     def lend(self) -> None:
-        self.stream.reserve(1)
-        block = self.stream.block
-        self.start = block.ctypes.data
-        self.fields[:2] = self.start + 8 * self.stream.position, self.start + block.nbytes
-        self.block = block
+        stream: Any = self.stream
+        if stream.block is not self.block:
+            stream.reserve(1)
+            self.block, self.start = stream.block, stream.block.ctypes.data
+            self.fields[1] = self.start + stream.block.nbytes
+        self.fields[0] = self.start + 8 * stream.position
 
     def refill(self) -> None:
         try:
             self.stream.position = len(self.stream.block)
+            self.stream.reserve(1)
             self.lend()
         except BaseException as interruption:  # it cannot cross the machine code
             self.interruption = interruption
 
-    def close(self) -> None:
-        del self.callback
+    def run(self, entry: Any, args: tuple[Any, ...]) -> Any:
+        self.lend()
+        result = entry(args, self.words)
         if self.interruption is not None:
-            raise self.interruption
-        self.stream.position = (self.fields[0] - self.start) // 8
+            interruption, self.interruption = self.interruption, None
+            raise interruption
+        self.stream.position = (self.fields[0] - self.start) >> 3
+        return result
 
 
-def _form(key: Any) -> Any:
-    """The operand for an argument that `_unpack` described by `key`."""
-    address = Scalar(POINTER, "")
-    if key is float or key is int:
-        return Scalar(FLOAT if key is float else INT, "")
-    if key is RandomStream:
-        return Draws((address,))
-    if not isinstance(key, tuple):
-        return key
-    if key and isinstance(key[0], np.dtype):
-        return Buffer(_ITEMS[key[0].str[1:]], (address, *[Scalar(INT, "")] * key[1]))
-    return tuple(map(_form, key))
-
-
-def _unpack(value: Any, machine: list[Any], cursors: list[_Cursor]) -> Any:
-    """Add an argument's machine values to the list, and give a key for its form."""
-    if isinstance(value, np.ndarray):
-        if not value.flags.c_contiguous:
-            raise KernelError("a kernel's arrays must be C-contiguous")
-        machine += (value.ctypes.data, *value.shape)
-        return value.dtype, value.ndim
-    if isinstance(value, float):
-        machine.append(value)
-        return float
-    if isinstance(value, (int, np.integer, np.bool_)):
-        machine.append(int(value))
-        return int
-    if isinstance(value, tuple):
-        return tuple([_unpack(part, machine, cursors) for part in value])
-    if isinstance(value, RandomStream):
-        cursors.append(_Cursor(value))
-        machine.append(cursors[-1].fields)
-        return RandomStream
-    return value
-
-
-def machine_code(assembly: str) -> Any:
-    """An execution engine that holds the compiled form of a module of LLVM assembly."""
-    with _COMPILING:
-        return _optimised(assembly)
-
-
-def _optimised(assembly: str) -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_default_triple().create_target_machine(
-        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=1
-    )
-    module = llvm.parse_assembly(assembly)
-    module.verify()
+def _optimise(module: Any, target: Any, is_thorough: bool) -> None:
     builder = llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=1))
-    builder.getModulePassManager().run(module, builder)
-    engine = llvm.create_mcjit_compiler(module, target)
-    engine.finalize_object()
+    if is_thorough:
+        return builder.getModulePassManager().run(module, builder)
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_simplify_cfg_pass()
+    passes.add_sroa_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    passes.run(module, builder)
+
+
+def machine_code(assembly: str, effort: int = 1) -> Any:
+    """An execution engine that holds the compiled form of a module of LLVM assembly.
+
+    An effort of 0 compiles some five times sooner than 2, which also inlines.
+    """
+    with _COMPILING:
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        target = llvm.Target.from_default_triple().create_target_machine(
+            llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=min(effort, 1)
+        )
+        module = llvm.parse_assembly(assembly)
+        module.verify()
+        _optimise(module, target, effort > 1)
+        engine = llvm.create_mcjit_compiler(module, target)
+        engine.finalize_object()
     return engine
 
 
-@cache
-def compiled(function: FunctionType, key: tuple[Any, ...]) -> Any:
-    """A ctypes function for arguments of the given forms, such as `(float, int)`."""
-    args = _form(key)
-    assembly, result = translate(function, args)
-    engine = machine_code(assembly)
-    types = [_C_TYPES[scalar.type] for scalar in flatten(args)]
-    if isinstance(result, tuple):
-        types.append(ctypes.c_void_p)
-    returned = _C_TYPES[result.type] if isinstance(result, Scalar) else None
-    entry: Any = ctypes.PYFUNCTYPE(returned, *types)(engine.get_function_address("entry"))
-    entry.engine, entry.result = engine, result  # the code lives as long as its engine
+def _linked(prototype: Any, assembly: str, effort: int) -> Any:
+    engine = machine_code(assembly, effort)
+    entry = prototype(engine.get_function_address("entry"))
+    entry.engine = engine  # the code lives as long as its engine
     return entry
 
 
-def run(function: FunctionType, args: tuple[Any, ...]) -> Any:
-    machine: list[Any] = []
-    cursors: list[_Cursor] = []
-    entry = compiled(function, _unpack(args, machine, cursors))
-    if isinstance(entry.result, tuple):
-        results = np.empty(len(entry.result))
-        entry(*machine, results.ctypes.data)
-        views = {FLOAT: results, INT: results.view(np.int64), BOOL: results.view(np.int64) != 0}
-        result = tuple(views[part.type].item(at) for at, part in enumerate(entry.result))
-    else:
-        result = entry(*machine)
-    for cursor in cursors:
-        cursor.close()
-    return result
+@cache
+def compiled(function: FunctionType, kinds: tuple[type, ...], effort: int = 1) -> Any:
+    """A C function of floats, ints and cursors of a `RandomStream`, that gives one number."""
+    forms, types = zip(*[_FORMS[kind] for kind in kinds], strict=True)
+    assembly, result = plain_entry(function, forms)
+    returned = ctypes.c_double if result == FLOAT else ctypes.c_int64
+    return _linked(ctypes.PYFUNCTYPE(returned, *types), assembly, effort)
+
+
+def specialised(function: FunctionType, args: tuple[Any, ...], effort: int) -> Callable[..., Any]:
+    """Takes a tuple of arguments, and gives `NotImplemented` unless they are like these."""
+    entry = _linked(_Boxed, boxed_entry(function, args), effort)
+    if not isinstance(args[0], RandomStream):
+        return lambda args: entry(args, None)
+
+    def drawing(args: tuple[Any, ...]) -> Any:
+        stream = args[0]
+        if stream.cursor is None:
+            stream.cursor = _Cursor(stream)
+        return stream.cursor.run(entry, args)
+
+    return drawing

@@ -270,26 +270,17 @@ class Module:
             for place, part in enumerate(form)
         )
 
+    def assembly(self, head: str, entry: Emitter) -> str:
+        lines = (f"define {head} {{", *entry.lines, "}")
+        return "\n".join((*sorted(self.declarations), *self.functions, *lines))
 
-def translate(function: FunctionType, args: tuple[Any, ...]) -> tuple[str, Any]:
-    """A module whose function `entry` takes the machine values of `args`, and the result's form.
 
-    Truth values come and go as integers. A tuple is written through one more argument, eight
-    bytes to an element.
-    """
+def plain_entry(function: FunctionType, forms: tuple[Any, ...]) -> tuple[str, str]:
+    """A module whose `entry` takes machine values, and the type of the number that it gives."""
     module = Module()
     entry = Emitter(module.declarations)
-    parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(args))]
-    result = module.call(entry, function, list(rebuild(args, iter(parameters))), {})
-    kind, ending = "void", "ret void"
-    if isinstance(result, tuple):
-        parameters.append(Scalar(POINTER, "%results"))
-        for place, part in enumerate(result):
-            at = entry.emit(POINTER, f"getelementptr i64, ptr %results, i64 {place}")
-            entry.store(common_type(part, constant(0)), at.text, part)
-    elif result is not None:
-        kind = common_type(result, constant(0))
-        ending = f"ret {entry.cast(result, kind)}"
-    head = f"define {kind} @entry({', '.join(map(str, parameters))}) {{"
-    lines = (*sorted(module.declarations), *module.functions, head, *entry.lines, ending, "}")
-    return "\n".join(lines), result
+    parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(forms))]
+    result = module.call(entry, function, list(rebuild(forms, iter(parameters))), {})
+    kind = common_type(result, constant(0))
+    entry.lines.append(f"ret {entry.cast(result, kind)}")
+    return module.assembly(f"{kind} @entry({', '.join(map(str, parameters))})", entry), kind

@@ -26,6 +26,7 @@ from rlite.estimation.probability.tails import (
 
 _NEGLIGIBLE = -40.0  # the log of a term, relative to the largest
 _NORMAL_DF = 1e15
+_FAR_NCP = 80
 
 
 def _peak(term: Kernel, parameters: Parameters, at: float, step: float, least: float) -> float:
@@ -243,6 +244,8 @@ def pnt(q: float, df: float, ncp: float, lower: bool = True, logged: bool = Fals
         return certain(q > 0 if abs(q) == inf else ncp < 0, lower, logged)
     if df > _NORMAL_DF or q == 0:
         return pnorm(q, ncp, 1.0, lower, logged)
+    if abs(ncp) > _FAR_NCP and not logged and pchisq(df * (ncp / q) ** 2 / 4, df, False) == 0:
+        return certain(ncp < 0, lower, logged)  # neither part of t can get halfway to q
     return _either_tail(_t_tail, (q, df, ncp), lower, logged)
 
 

@@ -57,14 +57,14 @@ class Tabulated:
         return float(self.top - self.below.searchsorted(above + slack, "right"))
 
 
-def _check_work(additions: float) -> None:
+def check_work(additions: float) -> None:
     if additions > _MOST_ADDITIONS:
         raise EstimationError("the samples are too large for the exact distribution")
 
 
 @lru_cache(maxsize=16)
 def signed_rank(n: int) -> Tabulated:
-    _check_work(n**3 / 6)
+    check_work(n**3 / 6)
     chances = np.zeros(n * (n + 1) // 2 + 1)
     chances[0] = 1
     for rank in range(1, n + 1):
@@ -78,7 +78,7 @@ def signed_rank(n: int) -> Tabulated:
 def rank_sum(m: int, n: int) -> Tabulated:
     """The coefficients of a Gaussian binomial, in whole numbers as the recurrence subtracts."""
     m, n = min(m, n), max(m, n)
-    _check_work(20 * m * m * n)
+    check_work(20 * m * m * n)
     half, total = m * n // 2 + 1, math.comb(m + n, m)
     counts = np.zeros(half + m, dtype=np.int64 if total < 2**53 else object)
     counts[0] = 1

@@ -65,9 +65,9 @@ def _studentized_below(q: float, means: float, df: float, ranges: float) -> floa
             if log_density >= _SMALLEST_LOG:
                 below = _range_below(q * sqrt(u / 2), means, ranges)
                 part += below * _OUTER_WEIGHTS[node] * exp(log_density)
-        if panel * radius >= 1 and part <= 0.5e-8:
-            break
         chance += part
+        if panel * radius >= 1 and part <= 1e-12:
+            break
     return min(chance, 1.0)
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from bisect import bisect_left
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from rlite.estimation.random.stream import BLOCK, RandomStream
 _PIECE = 65536  # a uniform gives 16 bits of an index
 _ALIAS_FROM = 200  # likely values, past which weighted sampling takes Walker's method
 _LARGEST_INTEGER = 2**31 - 1
+_LARGE_SAMPLE = 2000
 _SPARSE_FROM = 10_000_000
 
 
@@ -48,48 +50,33 @@ def random_index(stream: RandomStream, n: int) -> int:
     return rejection_index(stream, n, (1 << (n - 1).bit_length()) - 1)
 
 
-def _accepted(numbers: Floats, n: int, pieces: int) -> tuple[Ints, Ints]:
-    """The positions that a run of uniforms yields, and which of its attempts yielded each."""
-    digits = (numbers * _PIECE).astype(np.int64)
-    candidates = digits[::pieces]
-    for piece in range(1, pieces):
-        candidates = candidates << 16 | digits[piece::pieces]
-    candidates &= (1 << (n - 1).bit_length()) - 1
-    attempts = (candidates < n).nonzero()[0]
-    return candidates.take(attempts), attempts
+@kernel(lambda stream, n, result: 2 * len(result))
+def _draw_indices(stream: RandomStream, n: int, result: Ints) -> None:
+    mask = mask_for(n)
+    for place in range(len(result)):
+        result[place] = rejection_index(stream, n, mask)
 
 
-def _remembered(stream: RandomStream, n: int, size: int) -> Ints | None:
-    """A resample cut from work done once for the whole block, if `n` keeps being asked for."""
-    known: Any = stream.memo.get(n, 0)
-    if type(known) is int:
-        if known < 3:
-            stream.memo[n] = known + 1
-            return None
-        known = stream.memo[n] = _accepted(stream.block, n, 1)
-    positions, attempts = known
-    start = attempts.searchsorted(stream.position)
-    if start + size > len(positions):
-        return None
-    stream.position = attempts.item(start + size - 1) + 1
-    return positions[start : start + size].copy()  # type: ignore[no-any-return]
+def _draw_blocks(stream: RandomStream, n: int, result: Ints) -> None:
+    """As `_draw_indices`, a block at a time: quicker for large samples, with nothing to compile."""
+    pieces, done = (n - 1).bit_length() // 16 + 1, 0
+    while done < len(result):
+        wanted = pieces * min(len(result) - done, BLOCK)
+        digits = (stream.uniforms(wanted) * _PIECE).astype(np.int64)
+        candidates = digits[::pieces]
+        for piece in range(1, pieces):
+            candidates = candidates << 16 | digits[piece::pieces]
+        candidates &= mask_for(n)
+        accepted = candidates.take((candidates < n).nonzero()[0])
+        result[done : done + len(accepted)] = accepted
+        done += len(accepted)
 
 
 def with_replacement(stream: RandomStream, n: int, size: int) -> Ints:
     if stream.rounding:
         return _rounded(stream, n, size)
-    pieces = (n - 1).bit_length() // 16 + 1
-    if pieces == 1 and size and (known := _remembered(stream, n, size)) is not None:
-        return known
-    result, done = np.empty(size, dtype=np.int64), 0
-    while done < size:
-        wanted = pieces * min(2 * (size - done) + 16, BLOCK)
-        stream.reserve(wanted)
-        positions, attempts = _accepted(stream.block[stream.position :][:wanted], n, pieces)
-        taken = min(len(positions), size - done)
-        result[done : done + taken] = positions[:taken]
-        done += taken
-        stream.position += wanted if done < size else pieces * (attempts.item(taken - 1) + 1)
+    result = np.empty(size, dtype=np.int64)
+    (_draw_blocks if size > _LARGE_SAMPLE else _draw_indices)(stream, n, result)
     return result
 
 
@@ -202,19 +189,40 @@ def _by_aliases(stream: RandomStream, weights: Floats, size: int) -> Ints:
     return np.where(spots < shares[cells] + cells, cells, alias[cells])
 
 
+class Weights:
+    """Chances in proportion to weights that are finite and not negative, ready to sample by."""
+
+    def __init__(self, weights: Floats) -> None:
+        self.shares = weights / weights.cumsum()[-1]
+        self.positive = int(np.count_nonzero(weights))
+        self.suits_aliases = np.count_nonzero(len(weights) * self.shares > 0.1) > _ALIAS_FROM
+
+    @cached_property
+    def _descending(self) -> tuple[Floats, Ints, Floats]:
+        """The shares, where each came from, and their running totals but the last."""
+        shares, order = self.shares.copy(), np.arange(len(self.shares), dtype=np.int64)
+        _heapsort_descending(shares, order)
+        return shares, order, shares[:-1].cumsum()
+
+    def one(self, stream: RandomStream, replace: bool) -> int:
+        if replace and self.suits_aliases:
+            return self.sample(stream, 1, replace).item()
+        _, order, totals = self._descending
+        return order.item(bisect_left(totals.data, stream.uniform()))
+
+    def sample(self, stream: RandomStream, size: int, replace: bool) -> Ints:
+        if replace and self.suits_aliases:
+            return _by_aliases(stream, self.shares, size)
+        shares, order, totals = self._descending
+        if replace:
+            return order.take(totals.searchsorted(stream.uniforms(size)))
+        result = np.empty(size, dtype=np.int64)
+        _deal_weighted(stream, shares.copy(), order.copy(), result)
+        return result
+
+
 def weighted(stream: RandomStream, weights: Floats, size: int, replace: bool) -> Ints:
-    """A sample with chances in proportion to weights that are finite and not negative."""
-    n = len(weights)
-    weights = weights / weights.cumsum()[-1]
-    if replace and n > _ALIAS_FROM and np.count_nonzero(n * weights > 0.1) > _ALIAS_FROM:
-        return _by_aliases(stream, weights, size)
-    order = np.arange(n, dtype=np.int64)
-    _heapsort_descending(weights, order)
-    if replace:
-        return order.take(weights[:-1].cumsum().searchsorted(stream.uniforms(size)))
-    result = np.empty(size, dtype=np.int64)
-    _deal_weighted(stream, weights, order, result)
-    return result
+    return Weights(weights).sample(stream, size, replace)
 
 
 def sample_positions(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from typing import Any
 
 import numpy as np
 
@@ -35,6 +36,7 @@ class RandomStream:
     def __init__(self, kind: str = "Mersenne-Twister", seed: int | None = None) -> None:
         self.box_muller = False
         self.rounding = False  # R's way of sampling before version 3.6
+        self.cursor: Any = None  # what machine code reads the block through
         self.use_engine(kind, seed)
 
     def use_engine(self, kind: str, seed: int | None) -> None:
@@ -65,7 +67,6 @@ class RandomStream:
         self.position = 0
         self._numbers = memoryview(block).cast("B").cast("d")
         self._normals = _NOTHING  # the normal that would be drawn at each position
-        self.memo: dict[int, object] = {}  # what samplers have worked out about this block
 
     def reserve(self, count: int) -> None:
         """Make sure that `count` more numbers are in the block."""

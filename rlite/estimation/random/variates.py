@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import cache
 from math import exp
 from typing import Any
 
 import numpy as np
 
-from rlite.estimation.kernels import Floats, Ints, kernel
+from rlite.estimation.kernels import Floats, Ints, Kernel, kernel
 from rlite.estimation.random import continuous, counts
 from rlite.estimation.random.stream import RandomStream
 
+_BATCH_CELLS = 1 << 18
 
-@kernel(lambda stream, sampler, parameters, result: 7 * len(result))
+
 def _repeat(stream: RandomStream, sampler: Any, parameters: Any, result: Floats) -> None:
     for place in range(len(result)):
         result[place] = sampler(stream, *parameters)
 
 
-@kernel(lambda stream, sampler, columns, result: 10 * len(result))
 def _vary(stream: RandomStream, sampler: Any, columns: Any, result: Floats) -> None:
     for place in range(len(result)):
         numbers = [column[place] for column in columns]
@@ -26,6 +28,19 @@ def _vary(stream: RandomStream, sampler: Any, columns: Any, result: Floats) -> N
             result[place] = sum(numbers)
         else:
             result[place] = sampler(stream, *numbers)
+
+
+@cache
+def _loop(loop: Any, sampler: Any) -> Kernel:
+    """A kernel for each sampler, so that only those in heavy use are compiled."""
+    return Kernel(loop, lambda stream, sampler, parameters, result: 5 * len(result))
+
+
+def repeated(stream: RandomStream, sampler: Any, count: int, parameters: Any) -> Floats:
+    """`count` variates for one tuple of floats."""
+    result = np.empty(count)
+    _loop(_repeat, sampler)(stream, sampler, parameters, result)
+    return result
 
 
 def _all_finite(*values: Any) -> bool:
@@ -51,12 +66,10 @@ def draw(stream: RandomStream, sampler: Any, count: int, *parameters: Any) -> Fl
         if _all_finite(shift, scale) and np.all(scale > 0):
             standard = stream.uniforms if sampler is continuous.uniform else stream.normals
             return stretched(standard(count), shift, scale)
-    result = np.empty(count)
-    if all(type(parameter) is float for parameter in parameters):
-        _repeat(stream, sampler, parameters, result)
-    else:
-        columns = [np.ascontiguousarray(np.broadcast_to(p, count)) for p in parameters]
-        _vary(stream, sampler, tuple(columns), result)
+    if np.ndarray not in map(type, parameters):
+        return repeated(stream, sampler, count, parameters)
+    result, columns = np.empty(count), [np.full(count, parameter) for parameter in parameters]
+    _loop(_vary, sampler)(stream, sampler, tuple(columns), result)
     return result
 
 
@@ -144,7 +157,7 @@ def _fill_tables(
 
 
 def log_factorials_to(n: int) -> Floats:
-    return np.log(np.maximum(np.arange(n + 1), 1)).cumsum()  # type: ignore[no-any-return]
+    return np.log(np.maximum(np.arange(n + 1), 1)).cumsum()
 
 
 def contingency_tables(stream: RandomStream, count: int, rows: Ints, columns: Ints) -> Ints:
@@ -153,3 +166,14 @@ def contingency_tables(stream: RandomStream, count: int, rows: Ints, columns: In
     margins = rows.astype(np.int64), columns.astype(np.int64)
     _fill_tables(stream, log_factorials_to(int(rows.sum())), *margins, tables)
     return tables
+
+
+def batch_sizes(count: int, cells: int) -> list[int]:
+    """`count` simulations of so many cells each, split so that a batch takes little memory."""
+    size = max(_BATCH_CELLS // max(cells, 1), 1)
+    return [min(size, count - start) for start in range(0, count, size)]
+
+
+def table_batches(stream: RandomStream, count: int, rows: Ints, columns: Ints) -> Iterator[Ints]:
+    for size in batch_sizes(count, len(rows) * len(columns)):
+        yield contingency_tables(stream, size, rows, columns)

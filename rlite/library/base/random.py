@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,11 +11,10 @@ from rlite.estimation.random import sampling
 from rlite.estimation.random.stream import RandomStream
 from rlite.library.api import MISSING, Evaluator, Invisible, Missing, RError, Value, builtin, warn
 from rlite.runtime.attributes import is_numeric, is_object
-from rlite.runtime.build import boxed, from_array, strings
-from rlite.runtime.coerce import as_doubles, as_logicals, as_vector
+from rlite.runtime.build import boxed, strings
+from rlite.runtime.coerce import as_doubles, as_logicals
 from rlite.runtime.errors import check_length
 from rlite.runtime.seed import KINDS, NORMAL_KINDS, SAMPLE_KINDS, check_kinds, random_stream
-from rlite.runtime.subset import subset, take
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_LOGICAL,
@@ -22,12 +22,13 @@ from rlite.runtime.values import (
     Atomic,
     Double,
     Integer,
-    Vector,
     length,
 )
 
 _DEFAULT_KINDS = ("Mersenne-Twister", "Inversion", "Rejection")
 _LARGEST_POPULATION = 4.5e15
+_FEW_WEIGHTS = 1000
+_ONE = np.array(1, dtype=np.int32)  # quicker to add than a Python int
 
 
 def _kind(given: str | None, choices: tuple[str, ...], default: str, complaint: str) -> str | None:
@@ -112,19 +113,32 @@ def _replace(replace: Value) -> bool:
     return bool(truth)
 
 
-def _weights(prob: Value, n: int, needed: int) -> Array:
-    weights = as_doubles(prob)
-    if len(weights) != n:
-        raise RError("incorrect number of probabilities")
-    positive = np.count_nonzero(usable := (weights > 0) & (weights < math.inf))
-    if positive < n:
-        if not np.isfinite(weights).all():
-            raise RError("NA in probability vector")
-        if weights[~usable].any():
-            raise RError("negative probability")
-    if positive < max(needed, 1):
+def _checked_weights(weights: Array) -> sampling.Weights:
+    if not np.isfinite(weights).all():
+        raise RError("NA in probability vector")
+    if np.count_nonzero(weights < 0):
+        raise RError("negative probability")
+    if not np.count_nonzero(weights):
         raise RError("too few positive probabilities")
-    return weights
+    return sampling.Weights(weights)
+
+
+@lru_cache(maxsize=64)
+def _familiar_weights(raw: bytes) -> sampling.Weights:
+    """A simulation samples by the same few weights again and again."""
+    return _checked_weights(np.frombuffer(raw))
+
+
+def _weights(prob: Value, n: int) -> sampling.Weights:
+    if len(weights := as_doubles(prob)) != n:
+        raise RError("incorrect number of probabilities")
+    return _familiar_weights(weights.tobytes()) if n <= _FEW_WEIGHTS else _checked_weights(weights)
+
+
+def _position(r: Evaluator, n: int, replace: bool, prob: Value) -> int:
+    if prob is None:
+        return sampling.random_index(random_stream(r), n)
+    return _weights(prob, n).one(random_stream(r), replace)
 
 
 def _positions(r: Evaluator, n: int, size: int, replace: bool, prob: Value) -> Array:
@@ -134,14 +148,15 @@ def _positions(r: Evaluator, n: int, size: int, replace: bool, prob: Value) -> A
         raise RError("cannot take a sample larger than the population when 'replace = FALSE'")
     if prob is None:
         return sampling.sample_positions(random_stream(r), n, size, replace)
-    weights = _weights(prob, n, 1 if replace else size)
-    return sampling.weighted(random_stream(r), weights, size, replace)
+    if (weights := _weights(prob, n)).positive < size and not replace:
+        raise RError("too few positive probabilities")
+    return weights.sample(random_stream(r), size, replace)
 
 
 def _numbered(positions: Array, n: float) -> Atomic:
     if n > MAX_INTEGER:
         return Double(positions + 1.0)
-    return Integer((positions + 1).astype(np.int32))
+    return Integer(positions.astype(np.int32) + _ONE)
 
 
 @builtin("sample.int(n, size = n, replace = FALSE, prob = NULL, useHash = NULL)")
@@ -152,8 +167,8 @@ def sample_int(
     if not 0 <= n <= _LARGEST_POPULATION:
         raise RError("invalid first argument")
     count, repeats = _size(n if size is MISSING else size), _replace(replace)
-    if count == 1 and prob is None and 1 <= n <= MAX_INTEGER:
-        return sampling.random_index(random_stream(r), int(n)) + 1
+    if count == 1 <= n <= MAX_INTEGER:
+        return _position(r, int(n), repeats, prob) + 1
     if usehash is None or repeats or prob is not None or count > n:
         return _numbered(_positions(r, int(n), count, repeats, prob), n)
     if usehash and count > n / 2:
@@ -174,11 +189,8 @@ def sample(r: Evaluator, x: Value, size: Value | Missing, replace: Value, prob: 
         if 1 <= top < math.inf:
             return sample_int(r, top, size, replace, prob, None)
     count, repeats = n if size is MISSING else _size(size), _replace(replace)
-    if count == 1 and n and prob is None and isinstance(x, Atomic) and not x.attrs:
-        return x.element(sampling.random_index(random_stream(r), n))
-    positions = _positions(r, n, count, repeats, prob)
-    if is_object(x):
-        return r.call("[", x, from_array(positions + 1))  # type: ignore[no-any-return]
-    if isinstance(x, Vector) and not x.attrs:
-        return take(x, positions)  # type: ignore[no-any-return]
-    return subset(x if x is None else as_vector(x), (from_array(positions + 1),))  # type: ignore[no-any-return]
+    if not isinstance(x, Atomic) or x.attrs:
+        return r.call("[", x, _numbered(_positions(r, n, count, repeats, prob), n))
+    if count == 1 and n:
+        return x.element(_position(r, n, repeats, prob))
+    return x.like(x.data.take(_positions(r, n, count, repeats, prob)))

@@ -12,6 +12,7 @@ from rlite.estimation.probability.birthday import coincidence_chance, group_size
 from rlite.estimation.probability.special import log_factorial
 from rlite.library.api import Doubles, Missing, RError, Value, builtin
 from rlite.library.stats.distribution_arguments import (
+    Flag,
     counts_only,
     evaluate,
     evaluate_table,
@@ -20,61 +21,61 @@ from rlite.library.stats.distribution_arguments import (
 
 
 @builtin("dbinom(x, size, prob, log = FALSE)")
-def dbinom(x: Value, size: Value, prob: Value, log: bool) -> Value:
+def dbinom(x: Value, size: Value, prob: Value, log: Flag) -> Value:
     """Chance of `x` in the binomial distribution of successes in `size` trials."""
     return evaluate(distributions.dbinom, (counts_only(x), size, prob), log)
 
 
 @builtin("pbinom(q, size, prob, lower.tail = TRUE, log.p = FALSE)")
-def pbinom(q: Value, size: Value, prob: Value, lower_tail: bool, log_p: bool) -> Value:
+def pbinom(q: Value, size: Value, prob: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Chance of at most `q` in the binomial distribution of successes in `size` trials."""
     return evaluate(distributions.pbinom, (q, size, prob), lower_tail, log_p)
 
 
 @builtin("qbinom(p, size, prob, lower.tail = TRUE, log.p = FALSE)")
-def qbinom(p: Value, size: Value, prob: Value, lower_tail: bool, log_p: bool) -> Value:
+def qbinom(p: Value, size: Value, prob: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Quantiles of the binomial distribution of successes in `size` trials."""
     return evaluate(distributions.qbinom, (p, size, prob), lower_tail, log_p)
 
 
 @builtin("dpois(x, lambda, log = FALSE)")
-def dpois(x: Value, lambda_: Value, log: bool) -> Value:
+def dpois(x: Value, lambda_: Value, log: Flag) -> Value:
     """Chance of `x` in the Poisson distribution with mean `lambda`."""
     return evaluate(distributions.dpois, (counts_only(x), lambda_), log)
 
 
 @builtin("ppois(q, lambda, lower.tail = TRUE, log.p = FALSE)")
-def ppois(q: Value, lambda_: Value, lower_tail: bool, log_p: bool) -> Value:
+def ppois(q: Value, lambda_: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Chance of at most `q` in the Poisson distribution with mean `lambda`."""
     return evaluate(distributions.ppois, (q, lambda_), lower_tail, log_p)
 
 
 @builtin("qpois(p, lambda, lower.tail = TRUE, log.p = FALSE)")
-def qpois(p: Value, lambda_: Value, lower_tail: bool, log_p: bool) -> Value:
+def qpois(p: Value, lambda_: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Quantiles of the Poisson distribution with mean `lambda`."""
     return evaluate(distributions.qpois, (p, lambda_), lower_tail, log_p)
 
 
 @builtin("dgeom(x, prob, log = FALSE)")
-def dgeom(x: Value, prob: Value, log: bool) -> Value:
+def dgeom(x: Value, prob: Value, log: Flag) -> Value:
     """Chance of `x` in the geometric distribution of failures before the first success."""
     return evaluate(distributions.dgeom, (counts_only(x), prob), log)
 
 
 @builtin("pgeom(q, prob, lower.tail = TRUE, log.p = FALSE)")
-def pgeom(q: Value, prob: Value, lower_tail: bool, log_p: bool) -> Value:
+def pgeom(q: Value, prob: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Chance of at most `q` in the geometric distribution of failures before the first success."""
     return evaluate(distributions.pgeom, (q, prob), lower_tail, log_p)
 
 
 @builtin("qgeom(p, prob, lower.tail = TRUE, log.p = FALSE)")
-def qgeom(p: Value, prob: Value, lower_tail: bool, log_p: bool) -> Value:
+def qgeom(p: Value, prob: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Quantiles of the geometric distribution of failures before the first success."""
     return evaluate(distributions.qgeom, (p, prob), lower_tail, log_p)
 
 
 @builtin("dnbinom(x, size, prob, mu, log = FALSE)")
-def dnbinom(x: Value, size: Value, prob: Value | Missing, mu: Value | Missing, log: bool) -> Value:
+def dnbinom(x: Value, size: Value, prob: Value | Missing, mu: Value | Missing, log: Flag) -> Value:
     """Chance of `x` in the distribution of failures before `size` successes."""
     if is_by_mean(prob, mu):
         return evaluate(distributions.dnbinom_mean, (counts_only(x), size, mu), log)
@@ -83,7 +84,7 @@ def dnbinom(x: Value, size: Value, prob: Value | Missing, mu: Value | Missing, l
 
 @builtin("pnbinom(q, size, prob, mu, lower.tail = TRUE, log.p = FALSE)")
 def pnbinom(
-    q: Value, size: Value, prob: Value | Missing, mu: Value | Missing, lower_tail: bool, log_p: bool
+    q: Value, size: Value, prob: Value | Missing, mu: Value | Missing, lower_tail: Flag, log_p: Flag
 ) -> Value:
     """Chance of at most `q` in the distribution of failures before `size` successes."""
     if is_by_mean(prob, mu):
@@ -93,7 +94,7 @@ def pnbinom(
 
 @builtin("qnbinom(p, size, prob, mu, lower.tail = TRUE, log.p = FALSE)")
 def qnbinom(
-    p: Value, size: Value, prob: Value | Missing, mu: Value | Missing, lower_tail: bool, log_p: bool
+    p: Value, size: Value, prob: Value | Missing, mu: Value | Missing, lower_tail: Flag, log_p: Flag
 ) -> Value:
     """Quantiles of the distribution of failures before `size` successes."""
     if is_by_mean(prob, mu):
@@ -102,31 +103,31 @@ def qnbinom(
 
 
 @builtin("dhyper(x, m, n, k, log = FALSE)")
-def dhyper(x: Value, m: Value, n: Value, k: Value, log: bool) -> Value:
+def dhyper(x: Value, m: Value, n: Value, k: Value, log: Flag) -> Value:
     """Chance of `x` white balls in `k` draws from `m` white and `n` black."""
     return evaluate(distributions.dhyper, (counts_only(x), m, n, k), log)
 
 
 @builtin("phyper(q, m, n, k, lower.tail = TRUE, log.p = FALSE)")
-def phyper(q: Value, m: Value, n: Value, k: Value, lower_tail: bool, log_p: bool) -> Value:
+def phyper(q: Value, m: Value, n: Value, k: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Chance of at most `q` white balls in `k` draws from `m` white and `n` black."""
     return evaluate(distributions.phyper, (q, m, n, k), lower_tail, log_p)
 
 
 @builtin("qhyper(p, m, n, k, lower.tail = TRUE, log.p = FALSE)")
-def qhyper(p: Value, m: Value, n: Value, k: Value, lower_tail: bool, log_p: bool) -> Value:
+def qhyper(p: Value, m: Value, n: Value, k: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Quantiles of the distribution of white balls in `k` draws from `m` white and `n` black."""
     return evaluate(distributions.qhyper, (p, m, n, k), lower_tail, log_p)
 
 
 @builtin("dsignrank(x, n, log = FALSE)")
-def dsignrank(x: Value, n: Value, log: bool) -> Value:
+def dsignrank(x: Value, n: Value, log: Flag) -> Value:
     """Chance of `x` in the distribution of the signed rank statistic."""
     return evaluate_table(ranks.signed_rank, ranks.Tabulated.density, (x, n), log)
 
 
 @builtin("psignrank(q, n, lower.tail = TRUE, log.p = FALSE)")
-def psignrank(q: Value, n: Value, lower_tail: bool, log_p: bool) -> Value:
+def psignrank(q: Value, n: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Chance of at most `q` in the distribution of the signed rank statistic."""
     return evaluate_table(
         ranks.signed_rank, ranks.Tabulated.rounded_distribution, (q, n), lower_tail, log_p
@@ -134,19 +135,19 @@ def psignrank(q: Value, n: Value, lower_tail: bool, log_p: bool) -> Value:
 
 
 @builtin("qsignrank(p, n, lower.tail = TRUE, log.p = FALSE)")
-def qsignrank(p: Value, n: Value, lower_tail: bool, log_p: bool) -> Value:
+def qsignrank(p: Value, n: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Quantiles of the distribution of the signed rank statistic."""
     return evaluate_table(ranks.signed_rank, ranks.Tabulated.quantile, (p, n), lower_tail, log_p)
 
 
 @builtin("dwilcox(x, m, n, log = FALSE)")
-def dwilcox(x: Value, m: Value, n: Value, log: bool) -> Value:
+def dwilcox(x: Value, m: Value, n: Value, log: Flag) -> Value:
     """Chance of `x` in the distribution of Wilcoxon's rank sum statistic."""
     return evaluate_table(ranks.rank_sum, ranks.Tabulated.density, (x, m, n), log)
 
 
 @builtin("pwilcox(q, m, n, lower.tail = TRUE, log.p = FALSE)")
-def pwilcox(q: Value, m: Value, n: Value, lower_tail: bool, log_p: bool) -> Value:
+def pwilcox(q: Value, m: Value, n: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Chance of at most `q` in the distribution of Wilcoxon's rank sum statistic."""
     return evaluate_table(
         ranks.rank_sum, ranks.Tabulated.distribution, (q, m, n), lower_tail, log_p
@@ -154,13 +155,13 @@ def pwilcox(q: Value, m: Value, n: Value, lower_tail: bool, log_p: bool) -> Valu
 
 
 @builtin("qwilcox(p, m, n, lower.tail = TRUE, log.p = FALSE)")
-def qwilcox(p: Value, m: Value, n: Value, lower_tail: bool, log_p: bool) -> Value:
+def qwilcox(p: Value, m: Value, n: Value, lower_tail: Flag, log_p: Flag) -> Value:
     """Quantiles of the distribution of Wilcoxon's rank sum statistic."""
     return evaluate_table(ranks.rank_sum, ranks.Tabulated.quantile, (p, m, n), lower_tail, log_p)
 
 
 @builtin("dmultinom(x, size = NULL, prob, log = FALSE)")
-def dmultinom(x: Doubles, size: float | None, prob: Doubles, log: bool) -> float:
+def dmultinom(x: Doubles, size: float | None, prob: Doubles, log: Flag) -> float:
     """Chance of the counts `x` in the multinomial distribution."""
     if len(x) != len(prob):
         raise RError("x[] and prob[] must be equal length vectors.")

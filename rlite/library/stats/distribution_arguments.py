@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
@@ -13,11 +13,37 @@ from rlite.estimation.probability import ranks
 from rlite.library.api import MISSING, RError, Value, warn
 from rlite.runtime.arithmetic import arithmetic, recycle
 from rlite.runtime.attributes import is_number_like
-from rlite.runtime.coerce import as_doubles
+from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import missing_argument
-from rlite.runtime.values import Array, Double, Vector
+from rlite.runtime.values import Array, Double, Integer, Vector, length
 
 _MOST_WARNINGS = 50  # all that R keeps
+
+
+def _flag(value: Value, name: str) -> bool:
+    """R reads these flags as integers, so a fraction is FALSE and NA is TRUE."""
+    if value is True or value is False:
+        return value
+    return not length(value) or bool(as_integers(value)[0])
+
+
+Flag: TypeAlias = Annotated[Any, _flag]
+
+
+def has_nan(numbers: Array) -> bool:
+    squares = numbers.dot(numbers)  # one quick pass, which only NaN can spoil
+    return squares != squares
+
+
+def _explained(result: Array, *columns: Array) -> Array:
+    """The result, after a warning if it has NaN where no argument does."""
+    if has_nan(result):
+        unexplained = np.isnan(result)
+        for column in columns:
+            unexplained &= ~np.isnan(column)
+        if unexplained.any():
+            warn("NaNs produced")
+    return result
 
 
 def _recycled(args: tuple[Any, ...], compute: Callable[[tuple[Array, ...], int], Array]) -> Value:
@@ -31,24 +57,24 @@ def _recycled(args: tuple[Any, ...], compute: Callable[[tuple[Array, ...], int],
     if not count:
         return Double(np.empty(0), attrs)
     columns = [column if len(column) == 1 else recycle(column, count) for column in columns]
-    result = compute(tuple(columns), count)
-    if np.count_nonzero(unexplained := np.isnan(result)):
-        for column in columns:
-            unexplained &= ~np.isnan(column)
-        if unexplained.any():
-            warn("NaNs produced")
-    return Double(result, attrs)
+    return Double(_explained(compute(tuple(columns), count), *columns), attrs)
 
 
 def evaluate(function: Elementwise, args: tuple[Any, ...], *flags: bool) -> Value:
     """Apply a distribution's function. The first of the longest arguments lends its attributes."""
-    for arg in args:
+    x, rest = args[0], args[1:]
+    for arg in rest:
         if (type(arg) is not float and type(arg) is not int) or arg != arg:
-            return _recycled(args, lambda columns, count: function.along(columns, flags, count))
-    result = function.at(*args, *flags)
-    if result != result:
-        warn("NaNs produced")
-    return result
+            break
+    else:
+        if (type(x) is float or type(x) is int) and x == x:
+            if (result := function.at(*args, *flags)) != result:
+                warn("NaNs produced")
+            return result
+        if isinstance(x, (Double, Integer)) and not x.attrs:
+            column = as_doubles(x)
+            return Double(_explained(function.along(column, (*map(float, rest), *flags)), column))
+    return _recycled(args, lambda columns, count: function.across(columns, flags, count))
 
 
 def evaluate_table(
@@ -82,7 +108,7 @@ def counts_only(x: Value) -> Value:
 
 
 def reciprocal(rate: Value) -> Value:
-    return 1 / rate if type(rate) is float and rate else arithmetic("/", 1.0, rate)  # type: ignore[no-any-return]
+    return 1 / rate if type(rate) is float and rate else arithmetic("/", 1.0, rate)
 
 
 def gamma_scale(rate: Value, scale: Value) -> Value:

@@ -11,10 +11,10 @@ from rlite.estimation.probability.discrete import nearest
 from rlite.estimation.random import continuous, counts, variates
 from rlite.estimation.random.sampling import without_replacement
 from rlite.library.api import MISSING, Doubles, Evaluator, Missing, RError, Value, builtin, warn
-from rlite.library.stats.distribution_arguments import gamma_scale, is_by_mean, reciprocal
+from rlite.library.stats.distribution_arguments import gamma_scale, has_nan, is_by_mean, reciprocal
 from rlite.runtime.arithmetic import arithmetic, recycle
 from rlite.runtime.attributes import dim_of, is_number_like, names_of
-from rlite.runtime.build import matrix
+from rlite.runtime.build import boxed, matrix
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.seed import random_stream
@@ -23,16 +23,19 @@ from rlite.runtime.values import MAX_INTEGER, NA_REAL, Array, Atomic, Double, In
 
 def _count(n: Value) -> int:
     """How many variates: the number `n`, or its length if that is not one."""
+    if (type(n) is float or type(n) is int) and 0 <= n <= MAX_INTEGER:
+        return int(n)
     if isinstance(n, Vector) and len(n) != 1:
         return len(n)
-    if type(n) is not float and type(n) is not int:
-        n = as_doubles(n).item(0) if isinstance(n, (Atomic, bool, str)) else math.nan
-    if not 0 <= n < math.inf:
+    number = as_doubles(n).item(0) if isinstance(boxed(n), Atomic) else math.nan
+    if not 0 <= number < math.inf:
         raise RError("invalid arguments")
-    return check_length(n)
+    return check_length(number)
 
 
 def _parameter(value: Value, count: int) -> Any:
+    if type(value) is int or (type(value) is float and value == value):
+        return float(value)
     if not is_number_like(value):
         raise RError("invalid arguments")
     numbers = as_doubles(value)
@@ -42,7 +45,7 @@ def _parameter(value: Value, count: int) -> Any:
 
 
 def _checked(result: Array) -> Double:
-    if len(result) and math.isnan(result.max()):
+    if has_nan(result):
         warn("NAs produced")
     return Double(result)
 
@@ -51,12 +54,12 @@ def _draw(r: Evaluator, sampler: Any, n: Value, *parameters: Any) -> Any:
     for value in parameters:
         if type(value) is not float or value != value:
             count = _count(n)
-            parameters = tuple([_parameter(value, count) for value in parameters])
-            break
-    else:
-        count = 1 if n == 1 else _count(n)
-    if count != 1 or any(type(value) is not float for value in parameters):
-        return _checked(variates.draw(random_stream(r), sampler, count, *parameters))
+            recycled = [_parameter(value, count) for value in parameters]
+            if count != 1 or np.ndarray in map(type, recycled):
+                return _checked(variates.draw(random_stream(r), sampler, count, *recycled))
+            return _draw(r, sampler, 1, *recycled)
+    if n != 1:
+        return _checked(variates.repeated(random_stream(r), sampler, _count(n), parameters))
     result = float(sampler(random_stream(r), *parameters))
     if result != result:
         warn("NAs produced")
@@ -68,7 +71,7 @@ def _whole(drawn: Any) -> Value:
     if type(drawn) is float and drawn <= MAX_INTEGER:
         return int(drawn)
     numbers = as_doubles(drawn)
-    if len(numbers) and numbers.max() <= MAX_INTEGER:
+    if len(numbers) and numbers.item(numbers.argmax()) <= MAX_INTEGER:
         return Integer(numbers.astype(np.int32))
     if np.count_nonzero(numbers > MAX_INTEGER):
         return Double(np.where(np.isnan(numbers), NA_REAL, numbers))
@@ -124,7 +127,7 @@ def rchisq(r: Evaluator, n: Value, df: Value, ncp: Value | Missing = MISSING) ->
 
 
 def _mean_squares(r: Evaluator, n: Value, df: Value, ncp: Value = MISSING) -> Value:
-    return arithmetic("/", rchisq(r, n, df, ncp), df)  # type: ignore[no-any-return]
+    return arithmetic("/", rchisq(r, n, df, ncp), df)
 
 
 @builtin("rt(n, df, ncp)")

@@ -1,0 +1,1 @@
+"""Hypothesis tests on samples without missing values."""

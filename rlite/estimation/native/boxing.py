@@ -1,0 +1,109 @@
+"""An entry point that unpacks a tuple of Python's values itself, so that a call costs very little.
+
+It first checks that they have the types that the code was compiled for, and gives
+`NotImplemented` if they do not.
+"""
+
+from __future__ import annotations
+
+import ast
+import ctypes
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.native.operands import (
+    FLOAT,
+    INT,
+    POINTER,
+    Buffer,
+    Draws,
+    Emitter,
+    KernelError,
+    Scalar,
+    common_type,
+    constant,
+    flatten,
+)
+from rlite.estimation.native.translation import Module
+from rlite.estimation.random.stream import RandomStream
+
+_ITEMS = {"f8": FLOAT, "i8": INT, "i4": "i32", "i1": "i8", "b1": "i8"}
+_MISMATCH = "mismatch"
+# Offsets in an object, which numpy's binary interface fixes for arrays.
+_HEADER = object.__basicsize__
+_TYPE, _DATA, _RANK, _SHAPE, _DTYPE, _FLAGS = (_HEADER + at for at in (-8, 0, 8, 16, 40, 48))
+_C_CONTIGUOUS = 1
+
+
+def _at(address: Any) -> str:
+    return f"inttoptr (i64 {address} to ptr)"
+
+
+class _Unpacker(Emitter):
+    def python(self, kind: str, name: str, *args: Any) -> Scalar:
+        """Call a function of Python's C interface."""
+        address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
+        signature = f"{kind} (ptr, ...)" if name == "Py_BuildValue" else kind
+        return self.emit(kind, f"call {signature} {_at(address)}({', '.join(map(str, args))})")
+
+    def field(self, kind: str, owner: Scalar, offset: int) -> Scalar:
+        return self.load(kind, self.emit(POINTER, f"getelementptr i8, {owner}, i64 {offset}").text)
+
+    def require_object(self, found: Scalar, expected: Any) -> None:
+        self.branch(self.emit("i1", f"icmp eq {found}, {_at(id(expected))}"), _MISMATCH)
+
+    def require_number(self, found: Scalar, expected: int) -> None:
+        self.branch(self.operate(ast.Eq, found, constant(expected)), _MISMATCH)
+
+    def array(self, box: Scalar, example: Any) -> Buffer:
+        if not example.flags.c_contiguous or example.dtype.str[1:] not in _ITEMS:
+            raise KernelError("a kernel's arrays must be numeric and C-contiguous")
+        dtype = self.field(POINTER, box, _DTYPE)
+        self.require_object(self.field(POINTER, dtype, _TYPE), type(example.dtype))
+        self.require_number(self.field("i32", box, _RANK), example.ndim)
+        flags = self.field("i32", box, _FLAGS)
+        self.branch(self.operate(ast.BitAnd, flags, constant(_C_CONTIGUOUS)), _MISMATCH)
+        shape = self.field(POINTER, box, _SHAPE)
+        extents = [self.field(INT, shape, 8 * axis) for axis in range(example.ndim)]
+        return Buffer(_ITEMS[example.dtype.str[1:]], (self.field(POINTER, box, _DATA), *extents))
+
+    def unpack(self, box: Scalar, example: Any) -> Any:
+        """The operand for an object that is like `example`."""
+        self.require_object(self.field(POINTER, box, _TYPE), type(example))
+        if isinstance(example, np.ndarray):
+            return self.array(box, example)
+        if isinstance(example, float):
+            return self.python(FLOAT, "PyFloat_AsDouble", box)
+        if isinstance(example, (bool, np.bool_)):
+            return self.emit(INT, f"sext {self.python('i32', 'PyObject_IsTrue', box)} to i64")
+        if isinstance(example, (int, np.integer)):
+            return self.python(INT, "PyLong_AsLongLong", box)
+        if isinstance(example, RandomStream):
+            return Draws((Scalar(POINTER, "%cursor"),))
+        if not isinstance(example, tuple):
+            self.require_object(box, example)
+            return example
+        self.require_number(self.python(INT, "PyTuple_Size", box), len(example))
+        return tuple(
+            self.unpack(self.python(POINTER, "PyTuple_GetItem", box, constant(place)), part)
+            for place, part in enumerate(example)
+        )
+
+    def give(self, codes: str, *values: Any) -> None:
+        name = "@" + self.label()
+        self.declarations.add(f'{name} = private constant [{len(codes) + 1} x i8] c"{codes}\\00"')
+        self.lines.append(f"ret {self.python(POINTER, 'Py_BuildValue', f'ptr {name}', *values)}")
+
+
+def boxed_entry(function: FunctionType, args: tuple[Any, ...]) -> str:
+    """A module whose `entry` takes a tuple like `args`, and the address of a stream's cursor."""
+    module = Module()
+    entry = _Unpacker(module.declarations)
+    result = module.call(entry, function, list(entry.unpack(Scalar(POINTER, "%args"), args)), {})
+    values = [entry.cast(part, common_type(part, constant(0))) for part in flatten(result)]
+    entry.give("".join("d" if value.type == FLOAT else "L" for value in values), *values)
+    entry.start(_MISMATCH)
+    entry.give("O", f"ptr {_at(id(NotImplemented))}")
+    return module.assembly("ptr @entry(ptr %args, ptr %cursor)", entry)

@@ -1,0 +1,33 @@
+before <- c(12.1, 14.3, 9.8, 11.4, NA, 13.9, 10.2, 12.8)
+after <- c(13.0, 14.1, 11.9, 12.6, 10.5, 15.2, 10.9, 14.4)
+t.test(before, mu = 11, alternative = "g")
+t.test(before, after, conf.level = 0.9)
+t.test(before, after, paired = TRUE, alternative = "less")
+t.test(Pair(before, after) ~ 1)$p.value
+t.test(mpg ~ am, mtcars, subset = cyl > 4, var.equal = TRUE)
+t.test(women["height"])$estimate
+str(t.test(after ~ 1))
+print(t.test(after), digits = 4, prefix = "## ")
+var.test(before, after, ratio = 2)
+var.test(len ~ supp, ToothGrowth, alternative = "greater")
+var.test(lm(mpg ~ wt, mtcars), lm(mpg ~ hp, mtcars))$p.value
+bartlett.test(weight ~ feed, chickwts)
+bartlett.test(list(before, after))$statistic
+oneway.test(weight ~ feed, chickwts)
+oneway.test(len ~ supp * dose, ToothGrowth, var.equal = TRUE)
+shapiro.test(before)
+sapply(c(3, 5, 12, 141), function(n) shapiro.test(rivers[1:n])$p.value)
+scores <- lm(cbind(mpg, qsec, wt) ~ am, mtcars)
+mauchly.test(scores)
+mauchly.test(scores, X = ~1)
+
+complaint <- function(code) tryCatch(code, error = conditionMessage)
+complaint(t.test(1))
+complaint(t.test(c(2, 2, 2)))
+complaint(t.test(before, numeric(0)))
+complaint(t.test(before, after[-1], paired = TRUE))
+complaint(t.test(after, conf.level = 95))
+complaint(t.test(weight ~ feed, chickwts))
+complaint(t.test(extra ~ group, sleep, paired = TRUE))
+complaint(shapiro.test(c(1, 1, 1)))
+complaint(bartlett.test(1:3, c(1, 1, 2)))

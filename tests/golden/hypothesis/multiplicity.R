@@ -1,0 +1,10 @@
+p <- c(a = 0.011, b = 0.04, c = NA, d = 0.002, e = 0.031, f = 0.4)
+sapply(p.adjust.methods, p.adjust, p = p)
+p.adjust(p, "hommel", n = 9)
+p.adjust(numeric(0))
+with(chickwts, pairwise.t.test(weight, feed))
+with(PlantGrowth, pairwise.t.test(weight, group, "bonf", pool.sd = FALSE))
+with(PlantGrowth, pairwise.t.test(weight, group, paired = TRUE, alternative = "less"))$p.value
+with(PlantGrowth, pairwise.wilcox.test(weight, group, "BH", exact = FALSE))
+pairwise.prop.test(c(low = 15, mid = 30, high = 44), c(80, 82, 79))
+pairwise.table(function(i, j) 1 / (10 * i + j), c("u", "v", "w"), "none")
