@@ -12,13 +12,26 @@ from rlite.runtime.values import Array
 _LOG10_2 = math.log10(2)
 _MAX_POWER = 308
 _DOUBLE_DIGITS = 15
+_CLEAR_OF_HALF = 0.499999
+_USUAL_DIGITS = frozenset(range(_DOUBLE_DIGITS))
 
 
 def round_decimals(x: Array, digits: Any) -> Array:
     """Of the two neighbours with that many decimals, the nearer as doubles; a tie goes to even."""
+    if not isinstance(digits, np.ndarray) and digits in _USUAL_DIGITS and x.size:
+        scale = 10.0**digits
+        whole = np.rint(scaled := x * scale)
+        # Only a number very near a half, or with few bits to spare, needs the care below.
+        doubt = np.abs(scaled - whole) + np.abs(whole) * 1e-14
+        if not digits or doubt.item(doubt.argmax()) < _CLEAR_OF_HALF:
+            return whole / scale
+        doubtful = ~(doubt < _CLEAR_OF_HALF)
+        whole /= scale
+        whole[doubtful] = round_decimals(x[doubtful], np.array([digits]))
+        return whole
     digits = np.floor(np.add(digits, 0.5))
     if not np.any(digits):
-        return np.rint(x)  # type: ignore[no-any-return]
+        return np.rint(x)
     size = np.abs(x)
     scale = 10.0 ** np.clip(digits, -_MAX_POWER, _MAX_POWER)
     spare = 10.0 ** np.maximum(digits - _MAX_POWER, 0)  # the part of the scale that would overflow

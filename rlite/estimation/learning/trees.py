@@ -67,7 +67,9 @@ class Node:
                 break
             sides[lost] = surrogate.send(x[surrogate.variable, rows[lost]])
             if tally:
-                self.surrogates[place] = replace(surrogate, count=np.count_nonzero(sides[lost]))
+                self.surrogates[place] = replace(
+                    surrogate, count=int(np.count_nonzero(sides[lost]))
+                )
         if policy == 2:
             sides[sides == UNKNOWN] = self.usual
         return sides
@@ -75,18 +77,20 @@ class Node:
 
 def _leaf(data: Data, rows: Indices) -> Node:
     y, weights, frequencies = data.y[rows], data.weights[rows], None
-    if data.loss is None:
-        value = y @ weights / weights.sum()
+    if data.loss is None or data.class_weights is None:
+        value = float(y @ weights / weights.sum())
     else:
         frequencies = np.bincount(y.astype(np.intp), weights, len(data.loss))
-        value = np.argmin((frequencies * data.class_weights) @ data.loss)
-    return Node(len(rows), weights.sum(), data.losses(rows, value) @ weights, value, frequencies)
+        value = float(np.argmin((frequencies * data.class_weights) @ data.loss))
+    return Node(
+        len(rows), weights.sum(), float(data.losses(rows, value) @ weights), value, frequencies
+    )
 
 
 class _Grower:
     def __init__(self, data: Data, control: Control, threshold: float) -> None:
         self.data, self.control, self.threshold = data, control, threshold
-        self.has_gaps = np.isnan(data.x).any(axis=1).tolist()
+        self.has_gaps = [bool(np.isnan(values).any()) for values in data.x]
         self.sides = np.zeros(len(data.y), dtype=np.int8)
         self.stats = np.column_stack((data.weights, data.weights))
         if data.loss is not None:

@@ -111,7 +111,7 @@ def agglomerate(distances: Floats, members: Floats, linkage: str) -> Hierarchy:
 def cut(merge: Indices, count: int) -> Indices:
     """Each observation's cluster when there are `count`, numbered from 1 as they first appear."""
     n = len(merge) + 1
-    roots = {}
+    roots: dict[int, int] = {}
     for step, pair in reversed(list(enumerate(merge[: n - count].tolist(), start=1))):
         for node in pair:
             roots[node] = roots.get(step, step)

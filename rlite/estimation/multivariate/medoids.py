@@ -19,7 +19,8 @@ class Medoids:
 
 def build_medoids(d: Floats, count: int) -> list[int]:
     """Add the object that lowers the total distance most, one at a time."""
-    nearest, chosen = np.full(len(d), 1.1 * d.max() + 1), []
+    nearest = np.full(len(d), 1.1 * d.max() + 1)
+    chosen: list[int] = []
     for _ in range(count):
         gains = np.maximum(nearest[:, None] - d, 0).sum(axis=0)
         gains[chosen] = -1

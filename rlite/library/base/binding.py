@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,9 +21,9 @@ from rlite.library.api import (
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import boxed, shape_attrs
-from rlite.runtime.coerce import as_vector, data_as
+from rlite.runtime.coerce import as_strings, as_vector, data_as
 from rlite.runtime.errors import check_length
-from rlite.runtime.values import Array, Call, Function, RList, Symbol, Vector, type_of
+from rlite.runtime.values import Call, Function, RList, Symbol, Vector, type_of
 
 _EXTENT_NAMES = ("columns", "rows")  # of the extent that the parts must share, for each axis
 
@@ -38,81 +39,104 @@ def _label(r: Evaluator, name: str | None, expr: Value, deparse_level: int) -> s
     return ""
 
 
-def _part(value: Value) -> Vector:
-    if isinstance(value, (Symbol, Call)):
-        return RList([value])
-    if value is not None and not isinstance(boxed(value), Vector):
+class _Part(NamedTuple):
+    vector: Vector
+    dim: tuple[int, ...] | None  # if it is a matrix
+    label: str
+
+
+def _part(value: Value, label: str) -> _Part:
+    vector = as_vector(value) if value is None else boxed(value)
+    if isinstance(vector, Vector):
+        dim = vector.dim if vector.attrs else None
+        return _Part(vector, dim if dim is not None and len(dim) == 2 else None, label)
+    if not isinstance(value, (Symbol, Call)):
         raise RError(f"cannot create a matrix from type '{type_of(value)}'")
-    return as_vector(value)
+    return _Part(RList([value]), None, label)
 
 
-def _matrix_dim(part: Vector) -> tuple[int, ...] | None:
-    dim = part.dim
-    return dim if dim is not None and len(dim) == 2 else None
-
-
-def _shared_extent(parts: list[Vector], axis: int) -> int:
+def _shared_extent(parts: list[_Part], axis: int) -> int:
     shared = None
-    for place, part in enumerate(parts, start=1):
-        if (dim := _matrix_dim(part)) is not None:
+    for place, (_, dim, _) in enumerate(parts, start=1):
+        if dim is not None:
             if shared not in (None, dim[1 - axis]):
                 what = _EXTENT_NAMES[axis]
                 raise RError(f"number of {what} of matrices must match (see arg {place})")
             shared = dim[1 - axis]
-    return max(map(len, parts)) if shared is None else shared
+    return max([len(part.vector) for part in parts]) if shared is None else shared
 
 
-def _shared_labels(parts: list[Vector], axis: int, extent: int) -> Array | None:
+def _axis_labels(part: _Part, axis: int) -> Value:
+    dimnames = part.vector.attr("dimnames")
+    return None if dimnames is None else dimnames.data[axis]
+
+
+def _shared_labels(parts: list[_Part], axis: int, extent: int) -> Any:
     """The first matrix's labels across the binding, or else the first full vector's names."""
-    described = [part for part in parts if part.attrs]
-    for part in described:
-        if _matrix_dim(part) and (dimnames := part.dimnames) and dimnames[1 - axis] is not None:
-            return dimnames[1 - axis]
-    vectors = (part for part in described if len(part) == extent and not _matrix_dim(part))
-    return next((names for part in vectors if (names := part.names) is not None), None)
+    fallback = None
+    for part in parts:
+        if part.dim is not None:
+            if (labels := _axis_labels(part, 1 - axis)) is not None:
+                return boxed(labels)
+        elif fallback is None and part.vector.attrs and len(part.vector) == extent:
+            fallback = part.vector.names
+    return fallback
 
 
-def _cells(part: Vector, cls: Any) -> Array:
-    data = data_as(part, cls)
-    return np.fromiter(data, dtype=object, count=len(data)) if isinstance(data, list) else data
+def _own_labels(parts: list[_Part], axis: int) -> list[str | None] | None:
+    """A label for each row or column that the parts bring, if any of them has one."""
+    given = [part.label or None if part.dim is None else _axis_labels(part, axis) for part in parts]
+    if given.count(None) == len(given):
+        return None
+    names: list[str | None] = []
+    for part, labels in zip(parts, given, strict=True):
+        if part.dim is None:
+            names.append(part.label)
+        else:
+            names += [""] * part.dim[axis] if labels is None else as_strings(labels).tolist()
+    return names
 
 
-def bind(parts: list[Vector], labels: list[str], axis: int) -> Vector:
+def _warn_of_misfit(parts: list[_Part], axis: int, extent: int) -> None:
+    for place, (vector, dim, _) in enumerate(parts, start=1):
+        if dim is None and (size := len(vector)) and (extent % size or size > extent > 0):
+            what = _EXTENT_NAMES[axis]
+            warn(f"number of {what} of result is not a multiple of vector length (arg {place})")
+            return
+
+
+def _bind(parts: list[_Part], axis: int) -> Vector:
     """Join vectors and matrices into a matrix: as rows along axis 0, as columns along axis 1."""
     extent = _shared_extent(parts, axis)
-    cls = max((part.plain for part in parts), key=lambda each: each.rank)
-    blocks: list[Array] = []  # each transposed, which is how its data lie
-    names: list[str | None] = []
-    has_names = has_warned = False
-    for place, (part, label) in enumerate(zip(parts, labels, strict=True), start=1):
-        if (dim := _matrix_dim(part)) is not None:
-            blocks.append(_cells(part, cls).reshape(dim[::-1]))
-            own = (part.dimnames or (None, None))[axis]
-            names += [""] * dim[axis] if own is None else own.tolist()
-            has_names |= own is not None
-        elif len(part) or not extent:
-            if len(part) and (extent % len(part) or len(part) > extent > 0) and not has_warned:
-                has_warned = True
-                warn(
-                    f"number of {_EXTENT_NAMES[axis]} of result is not a multiple"
-                    f" of vector length (arg {place})"
-                )
-            cells = recycle(_cells(part, cls), extent)
-            blocks.append(cells[None, :] if axis else cells[:, None])
-            names.append(label)
-            has_names |= bool(label)
-    check_length(extent * len(names))
-    data = np.concatenate(blocks, axis=1 - axis).ravel()
-    step = -1 if axis else 1
-    dimnames = (names if has_names else None, _shared_labels(parts, axis, extent))
-    attrs = shape_attrs((len(names), extent)[::step], dimnames[::step])
-    return cls(data.tolist() if issubclass(cls, RList) else data, attrs)
+    _warn_of_misfit(parts, axis, extent)
+    cls = max([part.vector for part in parts], key=attrgetter("rank")).plain
+    if extent:
+        parts = [part for part in parts if part.dim or len(part.vector)]
+    count = sum([1 if part.dim is None else part.dim[axis] for part in parts])
+    is_list, step, start = issubclass(cls, RList), -1 if axis else 1, 0
+    data = np.empty(check_length(extent * count), dtype=object if is_list else cls.dtype)
+    lines = data.reshape(count, extent) if axis else data.reshape(extent, count).T
+    for vector, dim, _ in parts:
+        cells = vector.data if vector.plain is cls else data_as(vector, cls)
+        cells = np.fromiter(cells, dtype=object, count=len(cells)) if is_list else cells
+        if dim is None:
+            lines[start] = cells if len(cells) in (1, extent) else recycle(cells, extent)
+            start += 1
+        else:
+            block = cells.reshape(dim[::-1])
+            lines[start : start + dim[axis]] = block if axis else block.T
+            start += dim[axis]
+    own, shared = _own_labels(parts, axis), _shared_labels(parts, axis, extent)
+    dimnames = () if own is None and shared is None else (own, shared)[::step]
+    return cls(data.tolist() if is_list else data, shape_attrs((count, extent)[::step], dimnames))
 
 
 def _method(r: Evaluator, name: str, values: list[Value], env: Environment) -> Function | None:
     """The method of the first argument that has one."""
-    classes = (boxed(value).classes for value in values if is_object(value))
-    return next(filter(None, (r.find_method(name, each, env) for each in classes)), None)
+    for value in values:
+        if is_object(value) and (found := r.find_method(name, boxed(value).classes, env)):
+            return found
+    return None
 
 
 def _bind_call(r: Evaluator, env: Environment, dots: Dots, level: int, axis: int) -> Value:
@@ -122,10 +146,10 @@ def _bind_call(r: Evaluator, env: Environment, dots: Dots, level: int, axis: int
             names = (*(name for name, _ in dots.items()), "deparse.level")
             dots = Dots([*dots.values, level], names)
         return r.apply(method, dots.values, dots.names, env=env)
-    if all(value is None for value in values):
+    if values.count(None) == len(values):
         return None
     labels = [_label(r, name, promise.expr, level) for name, promise in dots.items()]
-    return bind(list(map(_part, values)), labels, axis)
+    return _bind(list(map(_part, values, labels)), axis)
 
 
 @builtin("cbind(..., deparse.level = 1)")

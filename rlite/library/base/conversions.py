@@ -6,7 +6,7 @@ from typing import Any
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method
 from rlite.runtime.attributes import inherits, mode_of, only_names
-from rlite.runtime.build import boxed, name_attrs, strings
+from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.coerce import as_items, as_strings, as_vector, coerce, data_as
 from rlite.runtime.environment import Environment
 from rlite.runtime.values import (
@@ -107,8 +107,8 @@ def as_list_default(x: Value) -> Value:
 def as_list_function(r: Evaluator, x: Function) -> Value:
     """The formals of a function, followed by its body."""
     formals = x.formals
-    names = {"names": strings([*formals, ""])} if formals else None
-    return RList([*formals.values(), r.call("body", x)], names and dict(names))
+    names = name_attrs([*formals, ""]) if formals else None
+    return RList([*formals.values(), r.call("body", x)], names)
 
 
 @builtin("as.pairlist(x)")

@@ -36,7 +36,9 @@ _BLOCK = 1 << 14  # of extended-precision numbers: small enough to stay in the c
 
 def _running_extended(ufunc: Any, data: Array) -> Array:
     if not HAS_EXTENDED:
-        return np.asarray(ufunc.accumulate(data))
+        return ufunc.accumulate(data)
+    if len(data) <= _BLOCK:
+        return ufunc.accumulate(data.astype(np.longdouble)).astype(np.float64)
     result, carried = np.empty(len(data)), np.longdouble(ufunc.identity)
     for start in range(0, len(data), _BLOCK):
         block = data[start : start + _BLOCK].astype(np.longdouble)
@@ -130,6 +132,9 @@ def _parallel(r: Evaluator, dots: Dots, beats: Any, na_rm: bool) -> Value:
     if not dots.values:
         raise RError("no arguments")
     first = as_vector(dots.values[0])
+    bound = dots.values[-1] if len(dots) == 2 and not na_rm else None
+    if type(first) is Double and type(bound) is float and bound == bound:
+        return Double(np.where(beats(bound, first.data), bound, first.data), first.attrs)
     if is_object(first) and not isinstance(first, Atomic):  # a data frame
         cells = [r.call("as.matrix", x) if is_object(x) else x for x in dots]
         return r.call("[<-", first, value=_parallel(r, Dots(cells), beats, na_rm))

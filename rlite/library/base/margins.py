@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -34,6 +35,7 @@ from rlite.runtime.attributes import dim_of, is_number_like, is_object, label_st
 from rlite.runtime.build import boxed, from_array, integers, make_call, shape_attrs, simplest
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.combine import combine
+from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
 from rlite.runtime.summation import HAS_EXTENDED
 from rlite.runtime.values import (
@@ -120,7 +122,9 @@ def _slices(x: Vector, axes: list[int], as_arrays: bool = False) -> list[Value]:
     attrs = margin_attrs(x, inner, as_arrays) if inner else None
     if size == 1 and attrs is None and not isinstance(x, RList):
         return x.like(data).elements()
-    return [cls(data[place * size : (place + 1) * size], attrs) for place in range(count)]
+    if isinstance(x, RList):
+        return [cls(data[place * size : (place + 1) * size], attrs) for place in range(count)]
+    return list(map(cls, data.reshape(count, size), itertools.repeat(attrs)))
 
 
 def _applied_at_once(x: Vector, axes: list[int], function: Function) -> Array | None:
@@ -153,17 +157,13 @@ def _common_names(results: list[Value]) -> Array | None:
 
 def _stacked(x: Vector, axes: list[int], results: list[Value], size: int) -> Value:
     """Results that all have `size` elements, as the first dimension of an array."""
-    results = [
-        Character(label_strings(v)) if is_object(v) and "factor" in boxed(v).classes else v
-        for v in results
-    ]
+    if is_factor(results[0]):
+        results = [Character(label_strings(result)) for result in results]
+    if not size:
+        return combine(results, None, False, False)
     cells = as_vector(combine(results, None, False, False))
-    if size <= 1:
-        return (
-            cells.replace_attrs(margin_attrs(x, axes))
-            if size
-            else combine(results, None, False, False)
-        )
+    if size == 1:
+        return cells.replace_attrs(margin_attrs(x, axes))
     dim, dimnames = x.dim or (), permuted_dimnames(x, axes)
     names = _common_names(results)
     labels = [names, *([None] * len(axes) if dimnames is None else dimnames.data)]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,7 +23,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.matrices import axis_numbers
 from rlite.runtime import ordering
-from rlite.runtime.attributes import class_of, inherits, is_number_like, most_attrs
+from rlite.runtime.attributes import class_of, inherits, is_number_like, is_object, most_attrs
 from rlite.runtime.build import boxed, from_array, named_list, shape_attrs
 from rlite.runtime.coerce import as_integers, as_vector
 from rlite.runtime.errors import check_length
@@ -41,6 +43,22 @@ from rlite.runtime.values import (
 )
 
 _KEPT_CLASSES = ("factor", "Date", "POSIXct", "difftime")  # by `unique`
+_KEYED = (Double, Integer, Character)
+_SHORT = 200  # up to this length, Python's sets are quicker than numpy
+
+
+def _short_keys(x: Value) -> list[Any] | None:
+    """The elements of a short vector with no class or NA, which Python compares as R does."""
+    if not isinstance(x, _KEYED) or len(x.data) > _SHORT or (x.attrs and "class" in x.attrs):
+        return None
+    keys = x.data.tolist()
+    has_na = math.isnan(sum(keys)) if isinstance(x, Double) else x.na in keys
+    return None if has_na else keys
+
+
+def _are_alike(x: Vector, y: Vector) -> bool:
+    """Whether both are text or both are numbers, with no class."""
+    return isinstance(x, Character) == isinstance(y, Character) and not is_object(x)
 
 
 def _comparable(x: Value, other: Value) -> Value:
@@ -59,6 +77,9 @@ def _places(x: Value, table: Value) -> Array:
 @builtin("match(x, table, nomatch = NA_integer_, incomparables = NULL)")
 def match(x: Value, table: Value, nomatch: Integers, incomparables: Value) -> Value:
     """For each element of `x`, the position of its first match in `table`."""
+    if type(x) is str and isinstance(table, Character) and incomparables is None:
+        with suppress(ValueError):
+            return table.data.tolist().index(x) + 1
     places = _places(x, table)
     absent = places < 0
     if incomparables is not None and incomparables is not False:
@@ -73,9 +94,12 @@ def is_in(x: Value, table: Value) -> Any:
     """For each element of `x`, whether `table` holds it."""
     if type(x) is str and isinstance(table, Character):
         return x in table.data.tolist()
-    is_number = type(x) in (float, int) and x == x and x != NA_INTEGER
-    if is_number and isinstance(table, (Double, Integer)) and not table.attrs:
-        return bool(np.count_nonzero(table.data == x))
+    items, known = boxed(x), boxed(table)
+    if isinstance(items, Atomic) and (wanted := _short_keys(known)) is not None:
+        if _are_alike(items, known) and (keys := _short_keys(items)) is not None:
+            return np.array(list(map(set(wanted).__contains__, keys)), dtype=bool)
+        if isinstance(items, (Double, Integer)) and _are_alike(items, known):
+            return np.isin(items.data, known.data) & ~items.na_mask()
     return _places(x, table) >= 0
 
 
@@ -88,6 +112,8 @@ def is_element(el: Value, table: Value) -> Any:
 def _repeats(x: Vector, from_last: bool, incomparables: Value = False) -> Array:
     """True for each element that equals an earlier one, or with `from_last` a later one."""
     step = -1 if from_last else 1
+    if (keys := _short_keys(x)) is not None and len(set(keys)) == len(keys):
+        return np.zeros(len(keys), dtype=bool)
     repeated = np.ones(len(x), dtype=bool)
     repeated[ordering.group_codes(x.like(x.data[::step]))[1]] = False
     repeated = repeated[::step].copy()
@@ -119,6 +145,9 @@ def unique_default(x: Value, incomparables: Value, fromlast: bool) -> Value:
     if x is None:
         return None
     vector = _vector_for("unique", x)
+    keys = vector.data.tolist() if type(vector) is Character else _short_keys(vector)
+    if keys is not None and incomparables is False and not fromlast:
+        return vector.like(np.array(list(dict.fromkeys(keys)), dtype=vector.data.dtype))
     kept = np.flatnonzero(~_repeats(vector, fromlast, incomparables))
     keeps_class = any(name in _KEPT_CLASSES for name in vector.classes)
     return vector.like(gather(vector, kept), most_attrs(vector) if keeps_class else None)

@@ -97,6 +97,8 @@ def _filling(cells: Vector, count: float) -> Vector:
 
 
 def _extent(value: Value, name: str) -> int:
+    if (type(value) is float or type(value) is int) and 0 <= value < 2**31:
+        return int(value)
     if not is_number_like(value):
         raise RError("non-numeric matrix extent")
     count = as_doubles(value)[0] if length(value) else math.nan

@@ -10,21 +10,24 @@ from rlite.library.api import Dots, Evaluator, RError, Value, builtin
 from rlite.library.base.matrices import as_matrix, permuted_data
 from rlite.library.base.shapes import extents, length_of
 from rlite.runtime.attributes import attr, is_number_like, names_of, set_attr
-from rlite.runtime.build import boxed, from_array, shape_attrs
+from rlite.runtime.build import boxed, from_array, integers, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Array, Complex, Function, Vector, length
+from rlite.runtime.values import Array, Complex, Double, Function, Vector, length
 
 
 def _operand(x: Value) -> Array:
     """A matrix, or the flat data of anything else."""
     vector = boxed(x)
-    if not isinstance(vector, Complex) and not is_number_like(vector):
+    if isinstance(vector, (Double, Complex)):
+        data = vector.data
+    elif is_number_like(vector):
+        data = as_doubles(vector)
+    else:
         raise RError("requires numeric/complex matrix/vector arguments")
-    data: Array = vector.data if isinstance(vector, Complex) else as_doubles(vector)
     dim = vector.dim
-    return data.reshape(dim, order="F") if dim is not None and len(dim) == 2 else data
+    return data.reshape(dim[::-1]).T if dim is not None and len(dim) == 2 else data
 
 
 def _conformed(a: Array, b: Array) -> tuple[Array, Array]:
@@ -50,10 +53,13 @@ def _product(a: Array, b: Array, *sources: tuple[Value, int]) -> Value:
     """`a @ b`, whose rows and columns are labelled as the given axes of `sources` are."""
     a, b = _conformed(a, b)
     check_length(a.shape[0] * b.shape[1])
+    cells = np.dot(b.T, a.T).ravel()
+    if attr(sources[0][0], "dimnames") is None and attr(sources[1][0], "dimnames") is None:
+        return from_array(cells, {"dim": integers((len(a), b.shape[1]))})
     labels, titles = zip(*(_axis_labels(*source) for source in sources), strict=True)
     named = [title or "" for title in titles] if titles != (None, None) else None
     attrs = shape_attrs((a.shape[0], b.shape[1]), list(map(boxed, labels)), named)
-    return from_array(np.dot(b.T, a.T).ravel(), attrs)
+    return from_array(cells, attrs)
 
 
 @builtin("`%*%`(x, y)", dispatch="matrixOps")

@@ -32,6 +32,7 @@ from rlite.runtime.values import (
     type_of,
 )
 
+_SHORT = 64  # up to this length Python adds integers more quickly than numpy
 _NUMBERS = (Double, Integer, Logical)
 _SUMMABLE = (*_NUMBERS, Complex)
 _ORDERED = (*_NUMBERS, Character)
@@ -59,13 +60,18 @@ def whole_sum(x: Atomic) -> int | None:
     data = x.data
     if isinstance(x, Logical):
         return None if NA_LOGICAL % 256 in data.tobytes() else int(np.count_nonzero(data))
+    if len(data) <= _SHORT:
+        return None if x.na in (numbers := data.tolist()) else sum(numbers)
     return None if x.has_na() else int(np.add.reduce(data, dtype=np.int64))
 
 
 @builtin("sum(..., na.rm = FALSE)", dispatch="Summary")
 def total(dots: Dots, na_rm: bool) -> Any:
     """The sum of all the elements of all the arguments."""
-    x = _pooled(dots.values, _SUMMABLE, na_rm)
+    values = dots.values
+    if len(values) == 1 and type(values[0]) is Double and not na_rm:
+        return summation.total(values[0].data)
+    x = _pooled(values, _SUMMABLE, na_rm)
     if isinstance(x, Double):
         return summation.total(x.data)
     if isinstance(x, Complex):
@@ -98,20 +104,24 @@ def _extreme(x: Atomic, name: str) -> Value:
         return best if best == best or not is_real_na(data).any() else NA_REAL
     if isinstance(x, Character):
         key = sort_key(x)
-        return NA_STRING if x.has_na() else x.element(key.argmax() if is_max else key.argmin())
+        return NA_STRING if x.has_na() else data[key.argmax() if is_max else key.argmin()]
     least: int = data.item(data.argmin())
     return NA_INT if least == x.na else data.item(data.argmax()) if is_max else least
 
 
-def _are_plain_doubles(values: list[Any]) -> bool:
-    return len(values) == 2 and all(type(value) is float and value == value for value in values)
+def _are_two_numbers(values: list[Any]) -> bool:
+    """Whether these are two scalars of one type, neither of them NA."""
+    if len(values) != 2:
+        return False
+    a, b = values
+    return type(a) is type(b) and type(a) in (float, int) and a == a and b == b
 
 
 @builtin("max(..., na.rm = FALSE)", dispatch="Summary")
 def maximum(dots: Dots, na_rm: bool) -> Value:
     """The largest of all the elements of all the arguments."""
     values = dots.values
-    if _are_plain_doubles(values):
+    if _are_two_numbers(values):
         return max(values)
     return _extreme(_pooled(values, _ORDERED, na_rm), "max")
 
@@ -120,7 +130,7 @@ def maximum(dots: Dots, na_rm: bool) -> Value:
 def minimum(dots: Dots, na_rm: bool) -> Value:
     """The smallest of all the elements of all the arguments."""
     values = dots.values
-    if _are_plain_doubles(values):
+    if _are_two_numbers(values):
         return min(values)
     return _extreme(_pooled(values, _ORDERED, na_rm), "min")
 

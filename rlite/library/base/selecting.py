@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ from rlite.runtime.values import (
 
 
 def _positions(at: Array, names: Array | None) -> Integer:
-    numbers = np.add(at, 1, dtype=np.int32, casting="unsafe")
+    numbers = (at + 1).astype(np.int32)
     return Integer(numbers, None if names is None else name_attrs(names[at]))
 
 
@@ -63,10 +64,10 @@ def which(x: Value, arr_ind: bool, usenames: bool) -> Value:
 
 def _first_extreme(x: Value, find: Any) -> Value:
     data = as_doubles(x)
-    at = find(data, keepdims=True) if len(data) else np.empty(0, dtype=np.intp)
-    if len(at) and np.isnan(data[at[0]]):
-        present = np.flatnonzero(~np.isnan(data))
-        at = present[find(data[present], keepdims=True)] if len(present) else present
+    if len(data) and names_of(x) is None and not math.isnan(data[place := int(find(data))]):
+        return place + 1
+    present = np.flatnonzero(~np.isnan(data))
+    at = present[find(data[present], keepdims=True)] if len(present) else present
     return _positions(at, names_of(x))
 
 

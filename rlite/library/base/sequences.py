@@ -183,6 +183,8 @@ def sequence(nvec: Integers, from_: Integers, by: Integers) -> Value:
 
 def _optional_count(x: Value, name: str) -> int | None:
     """`each` or `length.out`; NA stands for one that was left out."""
+    if (type(x) is float or type(x) is int) and 0 <= x <= MAX_INTEGER:
+        return int(x)
     if length(x) != 1:
         warn(f"first element used of '{name}' argument")
     count = as_doubles(x)[0] if length(x) else math.nan

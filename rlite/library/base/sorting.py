@@ -42,6 +42,7 @@ from rlite.runtime.values import (
     length,
 )
 
+_SHORT = 2048  # from here up, `ordering.order` is quicker than a stable sort
 SortMethod = Literal["auto", "shell", "quick", "radix"]
 
 
@@ -66,7 +67,7 @@ def _key(x: Value, method_name: str | None = None) -> Vector:
 
 
 def _one_based(places: Array) -> Integer:
-    return Integer(np.add(places, 1, dtype=np.int32, casting="unsafe"))
+    return Integer((places + 1).astype(np.int32))
 
 
 @builtin("xtfrm(x)", dispatch=True, aliases=("xtfrm.default",))
@@ -97,7 +98,11 @@ def _ranks_by_comparison(x: Value) -> Integer:
 @builtin('order(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix"))')
 def order(dots: Dots, na_last: Value, decreasing: Logicals, method: Choice) -> Value:
     """The positions that would sort the first argument, with ties broken by the later ones."""
-    keys = [_key(x, method) for x in dots]
+    keys = [_key(x, method) for x in dots.values]
+    is_short = len(keys) == 1 and type(keys[0]) is Double and len(keys[0]) < _SHORT
+    if is_short and na_last is True and decreasing.tolist() in ([0], [1]):
+        data = -keys[0].data if decreasing[0] else keys[0].data
+        return _one_based(data.argsort(kind="stable"))  # numpy too leaves each NaN last, in order
     if len(set(map(len, keys))) > 1:
         raise RError("argument lengths differ")
     if not len(decreasing) or NA_LOGICAL in decreasing:
@@ -195,9 +200,10 @@ def _tied_ranks(r: Evaluator, x: Vector, ties: str) -> Array:
     ranks = np.arange(1, count + 1)
     if ties in ("average", "min", "max") and count:
         key = ordering.sort_key(x)[places]
-        edges = np.flatnonzero(np.concatenate(([True], key[1:] != key[:-1], [True])))
-        low, high = edges[:-1] + 1, edges[1:]
-        ranks = np.repeat({"min": low, "max": high}.get(ties, (low + high) / 2), np.diff(edges))
+        if np.count_nonzero(changes := key[1:] != key[:-1]) < count - 1:
+            edges = np.concatenate(([True], changes, [True])).nonzero()[0]
+            low, high = edges[:-1] + 1, edges[1:]
+            ranks = {"min": low, "max": high}.get(ties, (low + high) / 2).repeat(high - low + 1)
     result = np.empty(count, dtype=np.float64 if ties == "average" else np.int32)
     result[places] = ranks
     return result
@@ -217,6 +223,8 @@ def rank(r: Evaluator, x: Value, na_last: Value, ties_method: Choice) -> Value:
         raise RError(f"unimplemented type '{key.kind}' in 'greater'")
     missing = key.na_mask()
     ranks = from_array(_tied_ranks(r, key.like(key.data[~missing]), ties_method))
+    if len(ranks) == len(key):
+        return ranks.replace_attrs(name_attrs(names))
     keeps = na_last == "keep"
     if not keeps and _na_placement(na_last) is None:
         return ranks.replace_attrs(None if names is None else name_attrs(names[~missing]))

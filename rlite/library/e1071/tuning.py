@@ -119,7 +119,7 @@ def tune(
 
     def fit(rows: Array, setting: int) -> Value:
         chosen = [r.call("as.vector", r.call("[[", column, setting + 1)) for column in grid]
-        options = Dots(chosen, tuple(grid.names)) if len(ranges) else Dots([])
+        options = Dots(chosen, tuple(name for name, _ in grid.items())) if len(ranges) else Dots([])
         x = _rows(r, inputs, rows)
         given = Dots([train_x, x], (None, "data")) if is_formula else Dots([x, _rows(r, y, rows)])
         return r.call(method.force(), given, options, dots)

@@ -143,7 +143,7 @@ def prune_rpart(r: Evaluator, tree: RList, cp: float) -> Value:
         name: integers(as_integers(table[name]) * stays) for name in ("ncompete", "nsurrogate")
     }
     steps = real_matrix(tree["cptable"]).copy()
-    count = min(np.count_nonzero(steps[:, 0] > cp) + 1, len(steps))
+    count = min(int(np.sum(steps[:, 0] > cp)) + 1, len(steps))
     steps[count - 1, 0] = cp
     where = tree["where"]
     # In this order of the nodes, the last kept one at or before a node is its kept ancestor.

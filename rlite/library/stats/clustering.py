@@ -32,7 +32,7 @@ from rlite.runtime.build import doubles, integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import is_frame
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, RList, length
+from rlite.runtime.values import Array, Attrs, RList, length
 
 
 def numbered(count: int, prefix: str = "") -> list[str]:
@@ -130,8 +130,8 @@ def cophenetic(r: Evaluator, call: MatchedCall, x: Value) -> Value:
     """For each pair of objects, the height at which a tree joins them."""
     tree = r.call("as.hclust", x)
     full = hierarchy.cophenetic(merge_steps(tree), as_doubles(tree["height"]))
-    more = {"call": call, "Diag": False, "Upper": False}
-    return make_dist(distances.condensed_form(full), len(full), tree_labels(tree), dict(more))
+    more: Attrs = {"call": call, "Diag": False, "Upper": False}
+    return make_dist(distances.condensed_form(full), len(full), tree_labels(tree), more)
 
 
 def _distinct_rows(cells: Array) -> Array:

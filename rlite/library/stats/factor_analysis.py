@@ -95,7 +95,7 @@ def _starts(r: Evaluator, correlation: Array, count: int, start: Value, control:
             raise RError(f"'start' must have {size} rows")
         return given.T
     extra = int(as_doubles(control["nstart"] or 1)[0]) - 1
-    random = as_doubles(r.call("runif", extra * size)).reshape(extra, size) if extra else []
+    random = as_doubles(r.call("runif", extra * size)).reshape(extra, size)
     return np.array([model.usual_start(correlation, count), *random])
 
 
