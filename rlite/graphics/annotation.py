@@ -89,7 +89,7 @@ def _margin_label(
     along, across = place
     perpendicular = _is_perpendicular(side, style["las"])
     if not perpendicular:
-        bias = 0.0 if isinstance(label, Maths) else style["ylbias"]
+        bias = style["ylbias"]
         lines = 1 - bias if side in (1, 4) else bias
         across += _outward(side) * lines * canvas.line / canvas.par["mex"]
     at = complex(across, along) if _along(side) else complex(along, across)
@@ -137,22 +137,19 @@ def draw_title(
     region = canvas.inner if outer else canvas.plot
     start, end = region.span(_along(side))
     along, adj = start + style["adj"] * (end - start), (style["adj"], 0.0)
-    rows: Sequence[Label] = label.split("\n") if isinstance(label, str) else [label]
-    last = len(rows) - 1
-    if kind == "main" and math.isnan(line):
+    if kind == "main":
         margin = canvas.whole.top - region.top if outer else canvas.margins[2]
-        line, adj = (margin / canvas.line - last) / 2, (style["adj"], 0.5)
-    elif math.isnan(line):
-        line = style["mgp"][0] + (kind == "sub") - (last if side == 1 else 0)
-    items: list[Item] = []
-    for number, row in enumerate(rows):
-        lines = line + (number if side == 1 else last - number)
-        across = _edge(region, side) + _outward(side) * lines * canvas.line
-        if kind == "main":
-            items += place_label(row, complex(along, across), adj, 0, letters)
-        else:
-            parallel = style | {"las": 0}
-            items += _margin_label(canvas, row, side, (along, across), adj, letters, parallel)
+        height, up = (margin / 2, 0.5) if math.isnan(line) else (line * canvas.line, 0.0)
+        items = place_label(label, complex(along, region.top + height), (adj[0], up), 0, letters)
+    else:
+        rows: Sequence[Label] = label.split("\n") if isinstance(label, str) else [label]
+        last, parallel, items = len(rows) - 1, style | {"las": 0}, []
+        if math.isnan(line):
+            line = style["mgp"][0] + (kind == "sub") - (last if side == 1 else 0)
+        for number, row in enumerate(rows):
+            lines = line + (number if side == 1 else last - number)
+            place = along, _edge(region, side) - lines * canvas.line
+            items += _margin_label(canvas, row, side, place, adj, letters, parallel)
     canvas.add(items, None if outer or style["xpd"] is None else True)
 
 

@@ -158,7 +158,7 @@ class Canvas:
         if not changes.keys().isdisjoint(("mar", "mai", "pty")):
             par = _without(par, "plt", "pin")
         if not changes.keys().isdisjoint(("layout", "oma", "omi", "omd")):
-            par["figure"] = par["layout"].count  # so that the next plot starts a page
+            par["figure"] = par["layout"].figures  # so that the next plot starts a page
         if "xpd" in changes and changes["xpd"] != self.par["xpd"]:
             self._own_clip = None
         self.par = par
@@ -172,7 +172,7 @@ class Canvas:
         """Whether the next plot will be on a new page."""
         if self.par["new"]:
             return self.page is None
-        return self.page is None or self.par["figure"] >= self.par["layout"].count
+        return self.page is None or self.par["figure"] >= self.par["layout"].figures
 
     def new_plot(self) -> None:
         """Move on to the next figure, or to a new page."""

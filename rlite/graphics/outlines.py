@@ -35,7 +35,8 @@ def _preferred_files(family: str, face: int) -> list[Any]:
     from matplotlib.font_manager import FontProperties, fontManager
 
     installed = {entry.name for entry in fontManager.ttflist}
-    weight, slant = "bold" if face in (2, 4) else "normal", "italic" if face in (3, 4) else "normal"
+    weight = "bold" if face in (2, 4) else "normal"
+    slant: Any = "italic" if face in (3, 4) else "normal"
     return [
         fontManager.findfont(FontProperties(family=[name], weight=weight, style=slant))
         for name in (*_FAMILIES[family], *_FALLBACKS)

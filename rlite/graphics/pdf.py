@@ -111,11 +111,11 @@ class PdfDocument:
         return f"/X{number} Do"
 
     def _colour(self, colour: Colour, stroking: bool) -> str:
-        *rgb, alpha = channels(colour)
+        red, green, blue, alpha = channels(colour)
         key, operator = ("CA", "RG") if stroking else ("ca", "rg")
         name = f"{key}{colour & 0xFF}"
         self._resources["ExtGState"].setdefault(name, f"<< /{key} {alpha:.3f} >>")
-        return "/{} gs {:.3f} {:.3f} {:.3f} {}\n".format(name, *rgb, operator)
+        return f"/{name} gs {red:.3f} {green:.3f} {blue:.3f} {operator}\n"
 
     def _pen(self, pen: Pen) -> str:
         if pen not in self._pens:
@@ -158,6 +158,9 @@ class PdfDocument:
             if id(marker) not in forms:
                 forms[id(marker)] = f"q 1 0 0 1 %.2f %.2f cm {self._marker(marker, reach)} Q\n"
         lines = [forms[id(marker)] for marker in marks.markers]
+        if len(marks.x) == 1:  # as loops draw them
+            x, y = marks.x.item(), marks.y.item()
+            return lines[0] % (x, y) if abs(x) + abs(y) < _FAR else ""
         shown = np.abs(marks.x) + np.abs(marks.y) < _FAR
         points = np.column_stack([marks.x, marks.y])[shown]
         if marks.kinds is None:

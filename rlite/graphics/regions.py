@@ -30,7 +30,7 @@ class Layout(NamedTuple):
         return Layout(cells, np.ones(columns), np.ones(rows))
 
     @property
-    def count(self) -> int:
+    def figures(self) -> int:
         return int(self.cells.max())
 
     def figure(self, number: int, width: float, height: float) -> Box:

@@ -27,7 +27,7 @@ from rlite.graphics.display import (
     Shape,
     Tiles,
 )
-from rlite.graphics.markers import marker, regular_polygon
+from rlite.graphics.markers import marker
 from rlite.graphics.metrics import font_family
 from rlite.runtime.values import Array
 
@@ -171,6 +171,7 @@ def draw_arrows(
 def draw_points(canvas: Canvas, x: Array, y: Array, symbols: Symbols, style: Style) -> None:
     size, family = style["cex"] * style["ps"], font_family(style["family"])
     kinds = None
+    looks: list[Any]
     if max(map(len, symbols)) == 1:
         looks = [tuple(setting[0] for setting in symbols)]
     else:
@@ -246,22 +247,6 @@ def draw_rectangles(
     items: list[Item] = []
     for x, y, is_shown, paint in zip(xs, ys, shown, cycle(paints), strict=False):
         items += _painted(canvas, x, y, paint, False) if is_shown else ()
-    canvas.add(items, style["xpd"])
-
-
-@recorded
-def draw_circles(
-    canvas: Canvas, x: Array, y: Array, radii: Array, paints: Sequence[Paint], style: Style
-) -> None:
-    """The radii are in points."""
-    ring_x, ring_y = regular_polygon(96)
-    circles = zip(
-        canvas.to_points(x, 0), canvas.to_points(y, 1), radii, cycle(paints), strict=False
-    )
-    items = [
-        Shape(across + radius * ring_x, up + radius * ring_y, paint.fill, paint.pen)
-        for across, up, radius, paint in circles
-    ]
     canvas.add(items, style["xpd"])
 
 

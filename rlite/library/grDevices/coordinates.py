@@ -11,7 +11,7 @@ from rlite.library.graphics.arguments import coordinates
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Array, Call, Complex, Function, RList
+from rlite.runtime.values import NA_REAL, Array, Call, Complex, Function, RList
 
 
 class Points(NamedTuple):
@@ -64,7 +64,7 @@ def _from_one(r: Evaluator, x: Any, text: Any) -> Points:
 def _positive(values: Array, name: str) -> Array:
     if count := int(np.count_nonzero(values <= 0)):
         warn(f"{count} {name} value{'s' * (count > 1)} <= 0 omitted from logarithmic plot")
-    return np.where(values <= 0, np.nan, values) if count else values
+    return np.where(values <= 0, NA_REAL, values) if count else values
 
 
 def read_points(
@@ -188,6 +188,14 @@ def n2mfrow(nr_plots: int, asp: float) -> list[int]:
         return [-(-nr_plots // columns), columns]
     rows = int(np.ceil(np.sqrt(nr_plots / asp)))
     return [rows, -(-nr_plots // rows)]
+
+
+@builtin("xyTable(x, y = NULL, digits = 6)")
+def xy_table(r: Evaluator, x: Value, y: Value, digits: Value) -> dict[str, Array]:
+    """The distinct points, to `digits` significant digits, and how often each occurs."""
+    across, up = (coordinates(r.call("signif", each, digits)) for each in read_points(r, x, y)[:2])
+    places, counts = np.unique(across + 1j * up, return_counts=True)
+    return {"x": places.real, "y": places.imag, "number": counts}
 
 
 @builtin("cm(x)")

@@ -74,8 +74,9 @@ def heat_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
 def terrain_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
     """From green through yellow and brown to nearly white."""
     low = hsv_codes(_steps(4 / 12, 2 / 12, n // 2), 1, _steps(0.65, 0.9, n // 2), alpha)
-    high = (_steps(*ends, n - n // 2 + 1)[1:] for ends in ((2 / 12, 0), (1, 0), (0.9, 0.95)))
-    return _series(rev, low, hsv_codes(*high, alpha=alpha))
+    ends = (2 / 12, 0), (1, 0), (0.9, 0.95)
+    hue, saturation, value = (_steps(first, last, n - n // 2 + 1)[1:] for first, last in ends)
+    return _series(rev, low, hsv_codes(hue, saturation, value, alpha))
 
 
 @builtin("topo.colors(n, alpha, rev = FALSE)")
@@ -152,7 +153,7 @@ def _hcl_path(n: int, kind: str, settings: list[float]) -> Array:
         ends = h1, _first_known(h2, h1), c1, _first_known(c2, 0), l1, l2
         return np.array(_trajectory(_steps(1, 0, n), *ends, p1, p2, most1))
     if kind == "diverging":
-        arms = [(hue, hue, c1, 0, l1, l2, p1, p2, most1) for hue in (h1, h2)]
+        arms = [(hue, hue, c1, 0.0, l1, l2, p1, p2, most1) for hue in (h1, h2)]
     else:
         c2, p3 = _first_known(c2, 0), _first_known(p3, p1)
         far = _first_known(c3, c1), c2, _first_known(l3, l1), l2, p3, _first_known(p4, p2)

@@ -64,7 +64,7 @@ def number(value: Any, default: float = math.nan) -> float:
 
 def flag(value: Any, default: bool = False) -> bool:
     """The first element as a truth value; `default` for NULL or NA."""
-    truths = as_logicals(_flat(value)) if value is not None else ()
+    truths = as_logicals(_flat(value))
     return bool(truths[0]) if len(truths) and truths[0] != NA_LOGICAL else default
 
 
@@ -86,12 +86,17 @@ def colours(value: Any, default: Colour = TRANSPARENT) -> list[Colour]:
     """Names, codes or places in the palette. NA and 0 are transparent."""
     if type(value) is str:
         return [_text_colour(value)]
-    vector = None if value is None else _flat(value)
+    if value is None:
+        return [default]
+    if type(value) in (int, float) and 1 <= value < math.inf:
+        palette = current().state(Devices).palette
+        return [palette[int(value - 1) % len(palette)]]
+    vector = _flat(value)
     if vector is None or not length(vector):
         return [default]
     if isinstance(vector, Character):
         texts = vector.data.tolist()
-        known = {text: _text_colour(text) for text in set(texts)}
+        known = {text: _text_colour(text) for text in dict.fromkeys(texts)}
         return [known[text] for text in texts]
     if not isinstance(vector, Atomic):
         raise RError("invalid color specification")
@@ -117,6 +122,8 @@ def _line_type(item: str | float | None) -> str:
 def line_types(value: Any, default: str = "solid") -> list[str]:
     if value is None:
         return [default]
+    if type(value) in (str, int, float):
+        return [_line_type(value)]
     vector = _flat(value)
     items = vector.data.tolist() if isinstance(vector, Character) else as_doubles(vector).tolist()
     return [_line_type(item) for item in items] or [default]
@@ -126,6 +133,8 @@ def symbol_codes(value: Any, default: int | None = 1) -> list[int | None]:
     """`pch`: the number of a shape, or the code of a character; None draws nothing."""
     if value is None:
         return [default]
+    if type(value) is float and math.isfinite(value):
+        return [int(value)]
     vector = _flat(value)
     if isinstance(vector, Character):
         return [ord(text[0]) if text else None for text in vector.data.tolist()] or [default]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -150,7 +151,8 @@ def barplot_default(
         tight = {"xaxs" if horiz else "yaxs": painter.given.get("xaxs" if horiz else "yaxs", "i")}
         painter.using(**tight).start(*((up, across) if horiz else (across, up)), log)
     col = given_or(col, r.call("gray.colors", len(table)) if is_matrix else "grey")
-    looks = {"col": col, "border": border, "density": density, "angle": angle}
+    looks = {"col": col, "border": given_or(border, r.call("par", "fg"))}
+    looks |= {"density": density, "angle": angle}
     stacks = (
         [bars]
         if beside
@@ -219,15 +221,11 @@ def pie(
     painter.start((-1, 1), (-1, 1), asp=1.0)
     shares = np.append(0, np.nan_to_num(sizes.cumsum() / sizes.sum()))
     turns = shares * (-2 if clockwise else 2) * np.pi + np.radians(init_angle)
-    slices = [
-        [
-            *radius * np.exp(1j * np.linspace(*turns[at : at + 2], max(int(edges * share), 2))),
-            0,
-            np.nan,
-        ]
-        for at, share in enumerate(np.diff(shares))
+    arcs = [
+        np.linspace(start, end, max(int(edges * share), 2))
+        for (start, end), share in zip(pairwise(turns), np.diff(shares), strict=True)
     ]
-    outline = np.concatenate([np.empty(0), *slices])
+    outline = np.array([point for arc in arcs for point in (*radius * np.exp(1j * arc), 0, np.nan)])
     col = given_or(col, _PIE_COLOURS if density is None else None)
     looks = {"col": col, "border": border, "lty": lty, "density": density, "angle": angle}
     painter.polygon(outline.real, outline.imag, **looks)

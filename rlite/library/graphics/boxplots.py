@@ -221,7 +221,8 @@ def bxp(
     half = _box_widths(z, places, width, varwidth, settings.get("boxwex")) / 2
     _draw_boxes(boxes, z, stats, half, notch_frac if notch else None)
     if outline and len(out):
-        boxes.symbols("out", coordinates(z["group"]).astype(int) - 1, out)
+        cex = settings.get("cex", painter.style["cex"])
+        boxes.symbols("out", coordinates(z["group"]).astype(int) - 1, out, cex=cex)
     has_axes = bool(number(settings.get("axes"), 1))
     if has_axes and given_or(show_names, count > 1):
         painter.axis(1 + horizontal, places, z["names"])

@@ -158,16 +158,16 @@ def legend(
         strokes = user(ends - seg_len * em, levels, ends, levels)
         painter.segments(*strokes, col=ink, lty=given_or(lty, 1), lwd=lwd)
     if plot and pch is not None:
-        looks = {"cex": pt_cex, "bg": pt_bg, "lwd": lwd if pt_lwd is MISSING else pt_lwd}
-        looks["lwd"] = np.nan_to_num(numbers(looks["lwd"]), nan=1.0)
+        weights = np.nan_to_num(numbers(lwd if pt_lwd is MISSING else pt_lwd), nan=1.0)
+        looks: dict[str, Any] = {"cex": pt_cex, "bg": pt_bg, "lwd": weights}
         painter.xy(*user(ends - is_merged * seg_len * em / 2, levels), pch=pch, col=col, **looks)
     if plot and title is not None:
         share = numbers(title_adj)[0]
-        at = user(left + table.width * share, top - heading[1] + (steps[0] - tall) / 2)
-        painter.text(*at, title, (share, 0.0), cex=title_cex, col=title_col, font=title_font)
+        across, up = user(left + table.width * share, top - heading[1] + (steps[0] - tall) / 2)
+        painter.text(across, up, title, (share, 0.0), cex=title_cex, col=title_col, font=title_font)
     if plot:
-        at = user(starts + key_room, levels)
-        painter.text(*at, legend, adj, cex=cex, col=text_col, font=text_font)
+        across, up = user(starts + key_room, levels)
+        painter.text(across, up, legend, adj, cex=cex, col=text_col, font=text_font)
     size = [table[axis] * canvas.units_per_point(axis) for axis in (0, 1)]
     corner = _in_axis_units(canvas, left, 0), _in_axis_units(canvas, top, 1)
     texts = _in_axis_units(canvas, starts + key_room, 0), _in_axis_units(canvas, levels, 1)

@@ -154,28 +154,38 @@ def box(
     painter.box(which, **painter.looks(LINE_LOOKS) | {"lty": lty})
 
 
-def _grid_places(painter: Painter, along: int, cells: Value, equilogs: bool) -> Array:
+def _grid_places(
+    painter: Painter, along: int, cells: Value, equilogs: bool, nintlog: int | None
+) -> Array:
     canvas = painter.canvas
     if cells is None:
         first, last, code = canvas.par["yaxp" if along else "xaxp"]
         log = canvas.is_log(along)
         marks = first, last, 1 if log and equilogs and code > 0 else code
-        return tick_places(marks, canvas.ends(along), log, canvas.par["lab"][along])
+        return tick_places(marks, canvas.ends(along), log, nintlog or canvas.par["lab"][along])
     edges = np.linspace(*canvas.plot.span(along), int(max(number(cells, 0), 0)) + 1)
     return coordinates(canvas.from_points(edges[1:-1], along))
 
 
 @builtin(
-    'grid(nx = NULL, ny = nx, col = "lightgray", lty = "dotted", lwd = NULL, equilogs = TRUE)',
+    'grid(nx = NULL, ny = nx, col = "lightgray", lty = "dotted", lwd = NULL, equilogs = TRUE,'
+    " nintLog = NULL)",
     visible=False,
 )
 def grid(
-    r: Evaluator, nx: Value, ny: Value | Missing, col: Value, lty: Value, lwd: Value, equilogs: bool
+    r: Evaluator,
+    nx: Value,
+    ny: Value | Missing,
+    col: Value,
+    lty: Value,
+    lwd: Value,
+    equilogs: bool,
+    nintlog: int | None,
 ) -> dict[str, Any]:
     """Add grid lines at the ticks, or for `nx` by `ny` cells; NA leaves a direction out."""
     painter, result = Painter(r), {}
     for along, cells in enumerate((nx, nx if ny is MISSING else ny)):
-        at = _grid_places(painter, along, cells, equilogs)
+        at = _grid_places(painter, along, cells, equilogs, nintlog)
         painter.rules(at, along, col, lty, lwd)
         result["aty" if along else "atx"] = at if len(at) else None
     return result

@@ -35,6 +35,15 @@ def _categorical(r: Evaluator, x: Value) -> Any:
     return r.call("as.factor", x) if isinstance(boxed(x), Character) else x
 
 
+def _predictor(r: Evaluator, x: Value) -> Any:
+    """Text that spells numbers is plotted as those, as in R; other text as categories."""
+    return (
+        _categorical(r, r.call("type.convert", x, as_is=True))
+        if isinstance(boxed(x), Character)
+        else x
+    )
+
+
 def _formula_data(
     r: Evaluator, formula: Value, data: Any, subset: Value, dots: Dots
 ) -> tuple[RList, Dots]:
@@ -89,7 +98,7 @@ def plot_formula(
     for name, x in others:
         titles = [given_or(dots.get("xlab"), name), ylab]
         xlab, up = titles[::-1] if flag(dots.get("horizontal")) else titles
-        r.call(function, _categorical(r, x), y, dots.without("xlab"), xlab=xlab, ylab=up)
+        r.call(function, _predictor(r, x), y, dots.without("xlab"), xlab=xlab, ylab=up)
     if not others:
         r.call(function, y, with_defaults(dots, xlab="Index"), ylab=ylab)
 
@@ -140,6 +149,8 @@ def plot_data_frame(r: Evaluator, x: RList, dots: LazyDots) -> None:
     """One column as a strip chart, two against each other, more as a matrix of scatter plots."""
     columns, names = [_categorical(r, column) for column in x.data], as_strings(x.attr("names"))
     if len(columns) == 2:
+        unnamed = iter(("xlab", "ylab"))
+        dots = Dots(dots.values, tuple(name or next(unnamed, None) for name, _ in dots.items()))
         r.call("plot", *columns, with_defaults(dots, xlab=names[0], ylab=names[1]))
     elif len(columns) != 1:
         r.call("pairs", r.call("data.matrix", x), dots)
@@ -197,3 +208,22 @@ def _declare_table_method(generic: str) -> None:
 
 _declare_table_method("points")
 _declare_table_method("lines")
+
+
+def _declare_two_variable_method(name: str) -> None:
+    def draw(
+        r: Evaluator, formula: Value, data: Value, dots: LazyDots, subset: Quoted | None
+    ) -> Any:
+        frame = model_frame(r, formula, data, subset)
+        if len(frame) != 2:
+            raise RError("'formula' should specify exactly two variables")
+        (ylab, y), (xlab, x) = frame.items()
+        return r.call(f"{name}.default", x, y, with_defaults(dots, xlab=xlab, ylab=ylab))
+
+    draw.__doc__ = "Draw the response against the variable on the right."
+    method(f"{name}.formula(formula, data = NULL, ..., subset = NULL)", visible=False)(draw)
+
+
+_declare_two_variable_method("spineplot")
+_declare_two_variable_method("cdplot")
+_declare_two_variable_method("sunflowerplot")

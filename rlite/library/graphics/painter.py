@@ -38,6 +38,7 @@ from rlite.runtime.values import Array, Expression, Logical, RList
 
 SYMBOL_LOOKS = ("pch", "lty", "col", "bg", "cex", "lwd")
 LINE_LOOKS = ("col", "lty", "lwd")
+_PLAIN_NUMBERS = frozenset((int, float))
 TITLES = ("main", "sub", "xlab", "ylab")
 _TOLERATED = {*READERS, *TITLES, "asp", "axes", "line", "log", "outer", "plot", "xlim", "ylim"}
 _TOLERATED |= {"type", "frame.plot", "xgap.axis", "ygap.axis", "gap.axis"}
@@ -147,13 +148,15 @@ class Painter:
     def pen(
         self, col: Any = None, lty: Any = None, lwd: Any = None, default: str = "col"
     ) -> Pen | None:
-        return self.pens(1, col, lty, lwd, default)[0]
+        style = self.style
+        colour, kind = colours(col, style[default])[0], line_types(lty, style["lty"])[0]
+        return make_pen(style, colour, kind, numbers(lwd, style["lwd"])[0])
 
     def xy(self, x: Any, y: Any, type: Any = "p", **looks: Any) -> None:
         """Points, lines or both, as `plot.xy` draws them."""
         x, y, canvas, style = coordinates(x), coordinates(y), self.canvas, self.style
         kind = self._plot_type(type)
-        line = [looks.get(name) for name in LINE_LOOKS]
+        line = looks.get("col"), looks.get("lty"), looks.get("lwd")
         if kind in "lo":
             shapes.draw_lines(canvas, x, y, self.pen(*line), style)
         elif kind in "bc":
@@ -191,6 +194,10 @@ class Painter:
 
     def segments(self, *ends: Any, col: Any = None, lty: Any = None, lwd: Any = None) -> None:
         """`ends` are x0, y0, x1 and y1."""
+        if _PLAIN_NUMBERS.issuperset(map(type, ends)):  # loops draw one at a time
+            x, y = np.array(ends[::2], dtype=np.float64), np.array(ends[1::2], dtype=np.float64)
+            shapes.draw_lines(self.canvas, x, y, self.pen(col, lty, lwd, "fg"), self.style)
+            return
         arrays = _same_length(*ends)
         pens = self.pens(len(arrays[0]), col, lty, lwd)
         shapes.draw_segments(self.canvas, arrays, pens, self.style)
@@ -222,7 +229,7 @@ class Painter:
         style, fills, densities = self.style, colours(col), numbers(density)
         inks = [fill if is_visible(fill) else style["fg"] for fill in fills]
         is_hatched = any(each >= 0 for each in densities)
-        if isinstance(boxed(border), Logical) and flag(border):
+        if border is None or (isinstance(boxed(border), Logical) and flag(border)):
             edges = inks if is_hatched else [style["fg"]]
         else:
             edges = colours(border, style["fg"])
@@ -272,7 +279,7 @@ class Painter:
         if min(sides) < 0 or max(sides) > 4:
             raise RError("invalid 'pos' value")
         x, y = _same_length(x, y)
-        settings = (looks.get(name) for name in ("cex", "col", "font"))
+        settings = looks.get("cex"), looks.get("col"), looks.get("font")
         letters = self.letterings(max(len(x), len(texts)), *settings, style["cex"])
         placing = annotation.Placing((across, up), sides, offset)
         annotation.draw_text(self.canvas, x, y, texts, placing, letters, style)
@@ -292,8 +299,13 @@ class Painter:
         if not set(sides) <= {1, 2, 3, 4}:
             raise RError("invalid 'side' value")
         places = [numbers(more.get(name)) for name in ("at", "adj", "padj")]
-        columns = [texts, list(map(int, sides)), numbers(line, 0), numbers(more.get("outer"), 0)]
-        count = max(map(len, columns + places))
+        columns: list[Sequence[Any]] = [
+            texts,
+            list(map(int, sides)),
+            numbers(line, 0),
+            numbers(more.get("outer"), 0),
+        ]
+        count = max(map(len, [*columns, *places]))
         letters = self.letterings(count, more.get("cex"), more.get("col"), more.get("font"), 1.0)
         for row in recycled(count, *columns, *places, letters):
             annotation.draw_margin_text(self.canvas, annotation.MarginText(*row), self.style)
@@ -344,7 +356,8 @@ class Painter:
             side,
             places[order],
             [texts[place] for place in order.tolist()] if texts else [],
-            *pens,
+            pens[0],
+            pens[1],
             lettering(style, style["cex"] * style["cex.axis"], style["col.axis"], face),
             line=number(more.get("line")),
             pos=number(more.get("pos")),

@@ -78,7 +78,7 @@ def _name_variable(
 
 
 @method(
-    "pairs.default(x, labels, panel = points, ..., horInd = 1:nc, verInd = 1:nc,"
+    "pairs.default(x, labels, panel = points, ..., horInd = NULL, verInd = NULL,"
     " lower.panel = panel, upper.panel = panel, diag.panel = NULL, text.panel = textPanel,"
     " label.pos = 0.5 + has.diag/3, line.main = 3, cex.labels = NULL, font.labels = 1,"
     ' row1attop = TRUE, gap = 1, log = "", horOdd = !row1attop, verOdd = !row1attop)',
@@ -87,7 +87,7 @@ def _name_variable(
 )
 def pairs_default(
     r: Evaluator, caller: Caller, x: Value, labels: Value | Missing, dots: LazyDots,
-    horind: Integers | Missing, verind: Integers | Missing, lower_panel: Value, upper_panel: Value,
+    horind: Integers | None, verind: Integers | None, lower_panel: Value, upper_panel: Value,
     diag_panel: Value, text_panel: Value | Missing, label_pos: float | Missing, line_main: float,
     cex_labels: Value, font_labels: Value, row1attop: bool, gap: float, log: Value, horodd: bool,
     verodd: bool,
@@ -97,7 +97,7 @@ def pairs_default(
     numbers = np.arange(1, table.shape[1] + 1)
     if labels is MISSING:
         labels = given_or(r.call("colnames", x), r.call("paste", "var", numbers))
-    rows, columns = ((numbers if each is MISSING else each) - 1 for each in (horind, verind))
+    rows, columns = (given_or(each, numbers) - 1 for each in (horind, verind))
     rows = rows if row1attop else rows[::-1]
     if not set(rows) | set(columns) <= set(numbers - 1):
         raise RError("invalid argument 'horInd' or 'verInd'")
@@ -111,7 +111,7 @@ def pairs_default(
     )
     main, is_full = painter.given.get("main"), upper is not None and lower is not None
     oma = painter.given.get("oma", [4, 4, 4 if main is None else 6, 4])
-    height = 0.5 + (diagonal is not None) / 3 if label_pos is MISSING else label_pos
+    height = 0.5 + (diagonal is not None) / 3 if isinstance(label_pos, Missing) else label_pos
     grid = [len(rows), len(columns)]
     with temporary_parameters(painter.canvas, mfrow=grid, mar=[gap / 2] * 4, oma=oma):
         for (down, i), (across, j) in product(
@@ -121,7 +121,7 @@ def pairs_default(
                 painter.given.get(f"{n}lim") or finite_range(table[:, k])
                 for n, k in (("x", j), ("y", i))
             ]
-            painter.start(*ranges, _logged_axes(log, j, i))
+            painter.start(ranges[0], ranges[1], _logged_axes(log, j, i))
             draw = upper if i < j else lower
             if i != j and draw is None:
                 continue
@@ -138,7 +138,7 @@ def pairs_default(
                 r.call(diagonal, table[:, i], passed)
             if labels_of(labels):
                 looks = {"cex": cex_labels, "font": font_labels, "panel": text_panel}
-                _name_variable(painter, labels, i, float(height), **looks)
+                _name_variable(painter, labels, i, height, **looks)
         if main is not None:
             style = painter.style
             looks = {name: style[f"{name}.main"] for name in ("cex", "font")}

@@ -77,7 +77,7 @@ def _query(r: Evaluator, names: list[Any]) -> RList:
     known = par if all(name in par for name in names) else _derived(r) | par
     values = []
     for name in names:
-        value = known[name] if name in _ALL else None
+        value: Any = known[name] if name in _ALL else None
         if name in _COLOURS:
             value = colour_name(value)
         elif name == "xpd" and value is None:
@@ -127,8 +127,8 @@ def _changes(canvas: Canvas, name: str, value: Value) -> Style:
         changes["tck"] = tck if math.isnan(setting) else DEFAULTS["tck"]
     elif name == "usr":
         for axis, key in enumerate(("xaxp", "yaxp")):
-            ends = setting[2 * axis : 2 * axis + 2]
-            changes[key] = axis_marks(*ends, canvas.par["lab"][axis], canvas.is_log(axis))
+            low, high = setting[2 * axis : 2 * axis + 2]
+            changes[key] = axis_marks(low, high, canvas.par["lab"][axis], canvas.is_log(axis))
     elif name == "new" and setting and not canvas.has_plot:
         warn("calling par(new=TRUE) with no plot")
         return {}

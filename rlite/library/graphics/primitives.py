@@ -25,7 +25,7 @@ from rlite.library.graphics.painter import LINE_LOOKS, Painter
 from rlite.library.grDevices.coordinates import read_points
 from rlite.runtime.attributes import is_numeric, is_object
 from rlite.runtime.build import boxed
-from rlite.runtime.values import Array, Atomic, Character, RList, length
+from rlite.runtime.values import Array, Atomic, Call, Character, RList, length
 
 TextUnits = Literal["user", "figure", "inches"]
 generic(__name__, "points(x, ...)")
@@ -92,6 +92,8 @@ def abline(
     looks = painter.looks(LINE_LOOKS)
     if coef is not None:
         line = numbers(coef)[:2]
+    elif isinstance(a, Call):
+        line, a = [], None  # a formula has no coefficients, and R draws nothing for it
     elif isinstance(a, RList) or (is_object(a) and not isinstance(a, Atomic)):
         line = _line_of_fit(r, a)
     else:
@@ -103,7 +105,7 @@ def abline(
             raise RError("'a' and 'b' must be finite")
         if len(line) == 2:
             shapes.draw_sloped_line(
-                painter.canvas, *line, untf, painter.pen(**looks), painter.style
+                painter.canvas, line[0], line[1], untf, painter.pen(**looks), painter.style
             )
     for axis, at in ((1, h), (0, v)):
         if at is not None:
@@ -251,7 +253,7 @@ def text_default(
         labels, y = y, None
     points = read_points(r, x, y, recycle=True)
     texts = np.arange(1, len(points.x) + 1) if labels is MISSING else labels
-    if length(labels) or len(points.x):
+    if labels is not None and (length(labels) or len(points.x)):
         Painter(r, dots).text(*points[:2], texts, adj, pos, offset, cex=cex, col=col, font=font)
 
 

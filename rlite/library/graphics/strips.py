@@ -84,7 +84,8 @@ def stripchart_default(
             values = np.sort(values)
             line += step * _stack_heights(values)
         looks = {"pch": recycled_element(pch, group), "col": recycled_element(col, group)}
-        painter.xy(*(values, line)[::flip], **painter.looks(("bg", "lwd")), **looks, cex=cex)
+        across, up = (values, line)[::flip]
+        painter.xy(across, up, **painter.looks(("bg", "lwd")), **looks, cex=cex)
 
 
 @method(
@@ -140,7 +141,8 @@ def dotchart(
     values, painter = coordinates(x), Painter(r, dots).using(yaxs="i", xaxt=xaxt)
     labels = given_or(labels, names_of(x))
     factor = None if groups is None else as_factor(groups)
-    rows, canvas = _dot_rows(len(values), factor and factor_codes(factor)), painter.canvas
+    codes = None if factor is None else factor_codes(factor)
+    rows, canvas = _dot_rows(len(values), codes), painter.canvas
     titles = None if factor is None else levels_of(factor)
     with temporary_parameters(canvas, cex=cex):
         indent = 0 if factor is None else offset * POINTS_PER_INCH
@@ -158,8 +160,7 @@ def dotchart(
             margin.mtext(labels, 2, reach[0] / canvas.line, at=rows, adj=0, col=color, cex=cex)
         painter.rules(rows, 1, lcolor, "dotted")
         painter.xy(values, rows, pch=pch, col=color, bg=bg, cex=coordinates(pt_cex) / cex)
-        if factor is not None and titles is not None:
-            codes = factor_codes(factor)
+        if titles is not None:
             heads = [rows[codes == code].max(initial=-9) + 1 for code in range(len(titles))]
             margin.mtext(titles, 2, reach[1] / canvas.line, at=heads, adj=0, col=gcolor, cex=cex)
             if gdata is not None:

@@ -161,7 +161,10 @@ def interaction_plot(
     if inherits(x_factor.force(), "ordered"):
         numbers = r.call("type.convert", levels, as_is=True)
         x = x if isinstance(boxed(numbers), Character) else coordinates(numbers)
-    looks = {"lty": np.arange(len(traces), 0, -1) if lty is MISSING else lty, "col": col}
+    looks: dict[str, Any] = {
+        "lty": np.arange(len(traces), 0, -1) if lty is MISSING else lty,
+        "col": col,
+    }
     looks["pch"] = list(_TRACE_SYMBOLS) if pch is MISSING else pch
     xlim = x.min() + np.ptp(x) * np.array(
         [-0.2 / len(x), 1 + (0.2 + 0.02 * max(map(len, traces)) if legend else 0.2 / len(x))]
@@ -177,8 +180,7 @@ def interaction_plot(
     )
     painter = Painter(r, graphical_only(dots)).using(xaxt=xaxt)
     if axes:
-        mgp = np.multiply(painter.style["mgp"], [1, xtick, 1])
-        painter.using(mgp=mgp).axis(1, x, levels, tick=xtick)
+        painter.axis(1, x, levels, tick=xtick)
     if legend:
         order = np.arange(len(traces)) if fixed else np.argsort(-cells[-1], kind="stable")
         looks = {
@@ -187,7 +189,11 @@ def interaction_plot(
         }
         looks = {name: value for name, value in looks.items() if (name, type) not in _UNSEEN}
         title = written(trace_factor) if trace_label is MISSING else trace_label
-        more = {"bty": leg_bty, "bg": leg_bg} | ({} if xpd is None else {"xpd": xpd})
+        more = {"bty": leg_bty, "bg": leg_bg, "xpd": given_or(xpd, True)}
         _trace_legend(
-            painter.using(xpd=xpd), title, traces[order], x.max() + 0.05 * np.ptp(x), looks | more
+            painter.using(xpd=more["xpd"]),
+            title,
+            traces[order],
+            x.max() + 0.05 * np.ptp(x),
+            looks | more,
         )

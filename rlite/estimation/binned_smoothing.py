@@ -1,0 +1,181 @@
+"""Binned kernel estimates and plug-in bandwidths, after Wand and Jones (1995), Kernel Smoothing."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import hermite_e, polynomial
+
+from rlite.estimation.arrays import Floats
+from rlite.estimation.density import ROOT_2_PI, ROOT_PI, linear_bins
+from rlite.estimation.errors import EstimationError
+
+# The power p of a kernel that is proportional to (1 - u^2)^p, and its canonical bandwidth.
+KERNELS: dict[str, tuple[int | None, float]] = {
+    "normal": (None, (4 * math.pi) ** -0.1),
+    "box": (0, 4.5**0.2),
+    "epanech": (1, 15**0.2),
+    "biweight": (2, 35**0.2),
+    "triweight": (3, (9450 / 143) ** 0.2),
+}
+_NORMAL_REACH = 4  # bandwidths, past which the normal kernel counts as zero
+
+
+class Grid(NamedTuple):
+    low: float
+    high: float
+    size: int
+    truncate: bool = True  # whether data outside are dropped, or moved to the ends
+
+    @property
+    def step(self) -> float:
+        return (self.high - self.low) / (self.size - 1)
+
+    @property
+    def points(self) -> Floats:
+        return np.linspace(self.low, self.high, self.size)
+
+    def binned(self, x: Floats, weights: Floats | float = 1.0) -> Floats:
+        place = (x - self.low) / self.step
+        is_kept = (place >= 0) & (place + 1 < self.size) | (not self.truncate)
+        return linear_bins(np.clip(x, self.low, self.high), weights * is_kept * 1.0, *self[:3])
+
+    def binned_pairs(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """The counts and the totals of `y`. Unlike `binned`, this keeps a point at the top end."""
+        is_kept = (x >= self.low) & (x <= self.high) | (not self.truncate)
+        whole = self._replace(truncate=False)
+        return whole.binned(x[is_kept]), whole.binned(x[is_kept], y[is_kept])
+
+    def lags(self, reach: float) -> Floats:
+        """The distances between grid points that are within reach."""
+        most = min(math.floor(reach / self.step), self.size)
+        return np.arange(-most, most + 1) * self.step
+
+
+def _smoothed(counts: Floats, weights: Floats) -> Floats:
+    """At each grid point, the sum of the counts at each lag times that lag's weight."""
+    half = len(weights) // 2
+    return np.convolve(counts, weights[::-1])[half : half + len(counts)]
+
+
+def kernel_weights(grid: Grid, bandwidth: float, power: int | None, reach: float) -> Floats:
+    """A kernel at each lag, scaled to integrate to one on the grid."""
+    u = grid.lags(reach * bandwidth) / bandwidth
+    shape = np.exp(-0.5 * u * u) if power is None else np.maximum(1 - u * u, 0) ** power
+    return shape / (shape.sum() * grid.step)
+
+
+def density(x: Floats, grid: Grid, bandwidth: float, power: int | None) -> Floats:
+    weights = kernel_weights(grid, bandwidth, power, _NORMAL_REACH if power is None else 1)
+    return _smoothed(grid.binned(x), weights) / len(x)
+
+
+def density_2d(x: Floats, y: Floats, grids: tuple[Grid, Grid], bandwidths: Floats) -> Floats:
+    places = np.array(
+        [(each - grid.low) / grid.step for each, grid in zip((x, y), grids, strict=True)]
+    )
+    shape = grids[0].size, grids[1].size
+    places = places[:, ((places >= 0) & (places + 1 < np.array(shape)[:, None])).all(axis=0)]
+    cells, counts = places.astype(int), np.zeros(shape)
+    for corner in np.array([[0, 0], [0, 1], [1, 0], [1, 1]])[..., None]:
+        shares = (1 - np.abs(cells + corner - places)).prod(axis=0)
+        np.add.at(counts, tuple(cells + corner), shares)
+    for axis, grid in enumerate(grids):
+        weights = kernel_weights(grid, bandwidths[axis], None, 3.4)
+        counts = np.apply_along_axis(_smoothed, axis, counts, weights)
+    return counts / len(x)
+
+
+def functional(counts: Floats, grid: Grid, order: int, bandwidth: float) -> float:
+    """The integral of a density times its derivative of an even order."""
+    u = grid.lags((_NORMAL_REACH + order) * bandwidth) / bandwidth
+    kernel = hermite_e.hermeval(u, [0] * order + [1]) * np.exp(-0.5 * u * u) / ROOT_2_PI
+    return float(counts @ _smoothed(counts, kernel) / bandwidth ** (order + 1) / counts.sum() ** 2)
+
+
+def staged_functional(counts: Floats, grid: Grid, n: int, order: int, stages: int) -> float:
+    """For standardised data: each stage's bandwidth comes from the functional two orders up."""
+    top = order + 2 * stages
+    half = top // 2
+    estimate = (
+        (-1) ** half * math.factorial(top) / (2 ** (top + 1) * math.factorial(half) * ROOT_PI)
+    )
+    for r in range(top - 2, order - 1, -2):
+        at_zero = hermite_e.hermeval(0, [0] * r + [1]) / ROOT_2_PI
+        estimate = functional(counts, grid, r, (-2 * at_zero / (estimate * n)) ** (1 / (r + 3)))
+    return float(estimate)
+
+
+def _moments(
+    counts: Floats, grid: Grid, bandwidth: float, powers: int, squared: bool = False
+) -> Floats:
+    lags = grid.lags(_NORMAL_REACH * bandwidth)
+    kernel = np.exp(-(1.0 if squared else 0.5) * (lags / bandwidth) ** 2)
+    return np.column_stack([_smoothed(counts, kernel * lags**power) for power in range(powers)])
+
+
+def _gram(
+    counts: Floats, grid: Grid, bandwidth: float, degree: int, squared: bool = False
+) -> Floats:
+    """X'WX at each grid point."""
+    powers = np.arange(degree + 1)
+    return _moments(counts, grid, bandwidth, 2 * degree + 1, squared)[:, powers[:, None] + powers]
+
+
+def _solved(grams: Floats, targets: Floats) -> Floats:
+    """NaN where there are too few data near a grid point."""
+    is_singular = np.linalg.slogdet(grams)[0] == 0
+    safe = np.where(is_singular[:, None, None], np.eye(grams.shape[1]), grams)
+    return np.where(is_singular[:, None], np.nan, np.linalg.solve(safe, targets[..., None])[..., 0])
+
+
+def local_polynomial(
+    counts: Floats, totals: Floats, grid: Grid, bandwidth: float, degree: int, derivative: int
+) -> Floats:
+    """`totals` are the binned responses."""
+    if bandwidth * _NORMAL_REACH < grid.step:
+        raise EstimationError(
+            "Binning grid too coarse for current (small) bandwidth: consider increasing 'gridsize'"
+        )
+    targets = _moments(totals, grid, bandwidth, degree + 1)
+    coefficients = _solved(_gram(counts, grid, bandwidth, degree), targets)
+    return math.factorial(derivative) * coefficients[:, derivative]
+
+
+def _blocked_quartics(x: Floats, y: Floats, blocks: int) -> tuple[float, float]:
+    """The residual sum of squares, and the mean product of the second and fourth derivatives."""
+    squares = product = 0.0
+    for rows in np.split(np.arange(len(x)), np.arange(1, blocks) * (len(x) // blocks)):
+        centred = x[rows] - x[rows].mean()
+        fit = polynomial.polyfit(centred, y[rows], 4, full=True)[0]
+        squares += ((y[rows] - polynomial.polyval(centred, fit)) ** 2).sum()
+        product += (polynomial.polyval(centred, polynomial.polyder(fit, 2)) * 24 * fit[4]).sum()
+    return squares, product / len(x)
+
+
+def regression_bandwidth(
+    x: Floats, y: Floats, grid: Grid, most_blocks: int, margin: float
+) -> float:
+    """Ruppert, Sheather and Wand's (1995) direct plug-in for a local line; `x` is sorted."""
+    n, span = len(x), grid.high - grid.low
+    fits = np.array([_blocked_quartics(x, y, blocks) for blocks in range(1, most_blocks + 1)])
+    sizes = np.arange(1, most_blocks + 1)
+    best = int(np.argmin((n - 5 * most_blocks) * fits[:, 0] / fits[-1, 0] + 10 * sizes))  # Mallows
+    variance, product = fits[best, 0] / (n - 5 * sizes[best]), fits[best, 1]
+    constant = 3 / (8 * ROOT_PI) if product < 0 else 15 / (16 * ROOT_PI)
+    pilot = (constant * variance * span / (abs(product) * n)) ** (1 / 7)
+    counts, totals = grid.binned_pairs(x, y)
+    inner = slice(math.floor(margin * grid.size), grid.size - math.floor(margin * grid.size))
+    bends = local_polynomial(counts, totals, grid, pilot, 3, 2)
+    roughness = bends[inner] ** 2 @ counts[inner] / n
+
+    scale = (4 * (0.5 + 2 * math.sqrt(2) - 4 / 3 * math.sqrt(3)) / ROOT_2_PI) ** (1 / 9)
+    width = scale * (variance**2 * span / (roughness * n) ** 2) ** (1 / 9)
+    fitted = local_polynomial(counts, totals, grid, width, 1, 0)
+    first = _solved(_gram(counts, grid, width, 1), np.tile([1.0, 0.0], (grid.size, 1)))
+    spread = np.einsum("gi,gij,gj->g", first, _gram(counts, grid, width, 1, squared=True), first)
+    freedom = n - 2 * first[:, 0] @ counts + spread @ counts
+    variance = (y @ y - 2 * fitted @ totals + fitted**2 @ counts) / freedom
+    return float((variance * span / (2 * ROOT_PI * roughness * n)) ** 0.2)

@@ -1,0 +1,1 @@
+"""Kernel smoothing, after Wand and Jones (1995)."""

@@ -1,0 +1,202 @@
+"""Opening graphics devices: files of each kind, and the screen."""
+
+from __future__ import annotations
+
+import math
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from rlite.graphics.colours import TRANSPARENT
+from rlite.graphics.devices import (
+    Device,
+    Devices,
+    FileNames,
+    Output,
+    PageFiles,
+    PdfFile,
+)
+from rlite.graphics.display import POINTS_PER_INCH
+from rlite.graphics.render import BITMAP_FORMATS
+from rlite.library.api import (
+    Dots,
+    Evaluator,
+    RError,
+    Value,
+    builtin,
+)
+from rlite.library.graphics.arguments import colours, number
+
+UNITS_PER_INCH = {"in": 1.0, "cm": 2.54, "mm": 25.4}
+_MAX_PIXELS = 32767
+_LOOKS_ONLY = (
+    "fonts", "version", "paper", "encoding", "pagecentre", "useDingbats", "useKerning", "compress",
+    "antialias", "symbolfamily", "fallback_resolution", "timestamp", "producer", "author",
+)  # fmt: skip
+
+
+def _open(
+    r: Evaluator,
+    output: Output,
+    size: tuple[float, float],
+    pointsize: float = 12,
+    bg: Value = None,
+    family: str | None = None,
+    name: str | None = None,
+) -> None:
+    if not all(0 < side < math.inf for side in size):
+        raise RError(f"invalid width={size[0]:g} or height={size[1]:g}")
+    if not 0 < pointsize < math.inf:
+        raise RError("invalid 'pointsize' argument")
+    device = Device(output, size, pointsize, colours(bg, TRANSPARENT)[0], name)
+    device.canvas.update({"family": family or ""})
+    r.state(Devices).add(device)
+
+
+def _pdf_output(file: str | None, onefile: bool, title: str = "R Graphics Output") -> Output:
+    if file is None:
+        return Output()
+    names = FileNames(file)
+    return PdfFile(names.path(1), title) if onefile else PageFiles(names, "pdf", POINTS_PER_INCH)
+
+
+@builtin(
+    'pdf(file = if (onefile) "Rplots.pdf" else "Rplot%03d.pdf", width = 7, height = 7,'
+    ' onefile = TRUE, family = NULL, title = "R Graphics Output", fonts, version, paper, encoding,'
+    ' bg = "transparent", fg = "black", pointsize = 12, pagecentre, colormodel = "srgb",'
+    " useDingbats, useKerning, fillOddEven = FALSE, compress, timestamp, producer, author)",
+    visible=False,
+    ignore=_LOOKS_ONLY,
+)
+def pdf(
+    r: Evaluator,
+    file: str | None,
+    width: float,
+    height: float,
+    onefile: bool,
+    family: str | None,
+    title: str,
+    bg: Value,
+    fg: Value,
+    pointsize: float,
+    colormodel: Literal["srgb", "rgb", "cmyk"],  # all in colour; grey is refused
+) -> None:
+    """Send plots to a PDF file, with pages of a size in inches, until `dev.off()`."""
+    _open(r, _pdf_output(file, onefile, title), (width, height), pointsize, bg, family)
+    r.state(Devices).current.canvas.update(dict.fromkeys(("fg", "col"), colours(fg)[0]))
+
+
+def _declare_vector_device(name: str, kind: str, first: str) -> None:
+    def open_device(
+        r: Evaluator,
+        filename: str,
+        width: float,
+        height: float,
+        pointsize: float,
+        onefile: bool,
+        family: str | None,
+        bg: Value,
+    ) -> None:
+        if kind == "pdf":
+            output = _pdf_output(filename, onefile)
+        else:
+            output = PageFiles(FileNames(filename), kind, POINTS_PER_INCH)
+        _open(r, output, (width, height), pointsize, bg, family, name)
+
+    open_device.__doc__ = f"Send plots to {kind.upper()} files, sized in inches, until `dev.off()`."
+    signature = (
+        f'{name}(filename = "{first}", width = 7, height = 7, pointsize = 12, onefile = TRUE,'
+        ' family = NULL, bg = "white", ...)'
+    )
+    builtin(signature, visible=False)(open_device)
+
+
+_declare_vector_device("svg", "svg", "Rplot%03d.svg")
+_declare_vector_device("cairo_pdf", "pdf", "Rplots.pdf")
+_declare_vector_device("postscript", "eps", "Rplot%03d.ps")
+_declare_vector_device("cairo_ps", "eps", "Rplot%03d.ps")
+
+
+def _declare_bitmap_device(kind: str) -> None:
+    def open_device(
+        r: Evaluator,
+        filename: str,
+        width: float,
+        height: float,
+        units: Literal["px", "in", "cm", "mm"],
+        pointsize: float,
+        bg: Value,
+        res: Value,
+        dots: Dots,
+        quality: int,
+    ) -> None:
+        dpi = number(res, POINTS_PER_INCH)
+        if units != "px" and math.isnan(number(res)):
+            raise RError("'res' must be specified unless 'units = \"px\"'")
+        pixels = [side * dpi / UNITS_PER_INCH.get(units, dpi) for side in (width, height)]
+        if not all(1 <= side <= _MAX_PIXELS for side in pixels):
+            raise RError(
+                f"unable to start {kind}() device: a side must be 1 to {_MAX_PIXELS} pixels"
+            )
+        size = int(pixels[0] + 1e-6) / dpi, int(pixels[1] + 1e-6) / dpi
+        output = PageFiles(FileNames(filename), kind, dpi, quality)
+        _open(r, output, size, pointsize, bg, dots.get("family"))
+
+    open_device.__doc__ = f"Send plots to {kind.upper()} files until `dev.off()`; %d numbers them."
+    quality = "quality = 75, "
+    signature = (
+        f'{kind}(filename = "Rplot%03d.{kind}", width = 480, height = 480, units = "px",'
+        f' pointsize = 12, {quality * (kind == "jpeg")}bg = "white", res = NA, ...,'
+        f" {quality * (kind != 'jpeg')}type, antialias)"
+    )
+    builtin(signature, visible=False, ignore=("type", "antialias"))(open_device)
+
+
+for _kind in BITMAP_FORMATS:
+    _declare_bitmap_device(_kind)
+
+
+def _unused_plot_file() -> Path:
+    paths = (Path.cwd() / f"Rplots{number or ''}.pdf" for number in count())
+    return next(path for path in paths if not path.exists())
+
+
+@builtin("dev.new(..., noRStudioGD = FALSE)", visible=False, ignore=("noRStudioGD",))
+def dev_new(r: Evaluator, dots: Dots) -> None:
+    """Open another default device: the screen, or in a script a file such as Rplots1.pdf."""
+    output = r.state(Devices).screen or PdfFile(_unused_plot_file())
+    if isinstance(output, PdfFile) and output.path.stem != "Rplots":
+        r.message(f'dev.new(): using pdf(file="{output.path.name}")')
+    size = number(dots.get("width"), output.size[0]), number(dots.get("height"), output.size[1])
+    _open(r, output, size, number(dots.get("pointsize"), 12), dots.get("bg"))
+
+
+@builtin("windows(width = NA, height = NA, ...)", visible=False, aliases=("win.graph",))
+def windows(r: Evaluator, width: Value, height: Value, dots: Dots) -> None:
+    """Open another default device, on any system."""
+    r.call("dev.new", dots, width=width, height=height)
+
+
+@builtin(
+    'x11(display = "", width = NA, height = NA, ...)', visible=False, aliases=("X11", "quartz")
+)
+def x11(r: Evaluator, display: Value, width: Value, height: Value, dots: Dots) -> None:
+    """Open another default device, on any system."""
+    is_size = isinstance(display, (int, float))  # on Windows the width comes first
+    windows(r, *((display, width) if is_size else (width, height)), dots)
+
+
+@builtin("windowsFonts(...)", visible=False, aliases=("quartzFonts", "X11Fonts", "pdfFonts"))
+def register_fonts(dots: Dots) -> None:
+    """Accepted so that scripts from any system run: rlite finds a font for each letter itself."""
+
+
+@builtin("windowsFont(family)", aliases=("quartzFont", "X11Font"))
+def system_font(family: Value) -> Value:
+    """A font family, for `windowsFonts`."""
+    return family
+
+
+@builtin("setEPS(...)", visible=False, aliases=("setPS",))
+def set_eps() -> None:
+    """Make `postscript` write encapsulated files, which in rlite it always does."""

@@ -1,0 +1,198 @@
+"""`coplot`: a scatter plot for each range or level of one or two given variables."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.formula.frame import data_scope
+from rlite.library.api import (
+    MISSING,
+    Doubles,
+    Evaluator,
+    LazyDots,
+    Missing,
+    RError,
+    Value,
+    builtin,
+)
+from rlite.library.graphics.arguments import coordinates, finite_range, given_or, numbers
+from rlite.library.graphics.painter import Painter
+from rlite.library.graphics.parameters import temporary_parameters
+from rlite.library.grDevices.coordinates import matrix_of
+from rlite.runtime.build import boxed
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.factors import as_factor, is_factor, levels_of
+from rlite.runtime.values import Array, Call, Character, Function, RList, length
+
+
+@builtin("co.intervals(x, number = 6, overlap = 0.5)")
+def co_intervals(x: Doubles, number: int, overlap: float) -> Array:
+    """Ranges that hold equally many values, of which a share is also in the next range."""
+    values = np.sort(x[~np.isnan(x)])
+    size = len(values) / (number * (1 - overlap) + overlap)
+    starts = np.arange(number) * (1 - overlap) * size
+    ends = values[np.round(np.column_stack([starts + 1, starts + size])).astype(int) - 1]
+    steps = np.diff(values)
+    room = 0.5 * steps[steps > 0].min() if steps.any() else 0.0
+    return ends[np.append(True, (np.diff(ends, axis=0) > 0).any(axis=1))] + [-room, room]
+
+
+class _Given(NamedTuple):
+    values: Array
+    ranges: Array
+    levels: Array | None
+
+    def holds(self, place: int) -> Array:
+        return (self.values >= self.ranges[place, 0]) & (self.values <= self.ranges[place, 1])
+
+
+def _given(r: Evaluator, value: Value, chosen: Value, number: float, overlap: float) -> _Given:
+    if is_factor(value) or isinstance(boxed(value), Character):
+        factor = as_factor(value)
+        levels = levels_of(factor)
+        codes = (
+            np.arange(1.0, len(levels) + 1)
+            if chosen is None
+            else coordinates(r.call("match", chosen, levels))
+        )
+        return _Given(
+            coordinates(factor), codes[:, None] + [-0.5, 0.5], levels[codes.astype(int) - 1]
+        )
+    values = coordinates(value)
+    ranges = co_intervals(values, int(number), overlap) if chosen is None else matrix_of(r, chosen)
+    return _Given(values, ranges[:, [0, -1]], None)
+
+
+def _draw_given(painter: Painter, given: _Given, is_upright: bool, fills: Array) -> None:
+    """The bars that show each panel's range."""
+    steps, flip = np.arange(1, len(given.ranges) + 1), -1 if is_upright else 1
+    xlim, ylim = (finite_range(given.ranges), (0.5, len(steps) + 0.5))[::flip]
+    painter.using(xaxs="i", yaxs="i").start(xlim, ylim)
+    starts, stops = (
+        (given.ranges[:, 0], steps - 0.3)[::flip],
+        (given.ranges[:, 1], steps + 0.3)[::flip],
+    )
+    painter.rect(*starts, *stops, col=fills[-1 if given.levels is not None else 0])
+    if given.levels is None:
+        painter.axis(3 + is_upright)
+        painter.axis(1 + is_upright, labels=False)
+    else:
+        x, y = (given.ranges.mean(axis=1), steps)[::flip]
+        painter.using(srt=90 * is_upright).text(x, y, given.levels)
+    painter.box()
+
+
+def _terms(formula: Value) -> list[Value]:
+    """y, x, and the given variables of `y ~ x | a * b`."""
+    right = formula.args[-1] if isinstance(formula, Call) and len(formula.args) == 2 else None
+    if not isinstance(formula, Call) or not isinstance(right, Call) or right.head != "|":
+        raise RError("invalid conditioning formula")
+    given = right.args[1]
+    is_pair = isinstance(given, Call) and given.head in ("*", "+")
+    return [formula.args[0], right.args[0], *(given.args if is_pair else [given])]
+
+
+def _arrange(r: Evaluator, rows: int, columns: int, shown: int) -> None:
+    """Panels from the bottom left, then a strip above and one to the right for the given ranges."""
+    cells = np.arange(1, rows * columns + 1).reshape(rows, columns)[::-1]
+    widths, heights = [1.0] * columns, [1.0] * rows
+    if shown:
+        cells, heights = (
+            np.vstack([np.full(columns, cells.size + 1), cells]),
+            [0.5 + 0.1 * rows, *heights],
+        )
+    if shown > 1:
+        cells = np.column_stack([cells, [0] + [cells.max() + 1] * rows])
+        widths.append(0.5 + 0.1 * columns)
+    r.call("layout", cells, widths, heights)
+
+
+@builtin(
+    "coplot(formula, data = NULL, given.values = NULL, panel = points, rows = NULL, columns = NULL,"
+    ' show.given = TRUE, col = par("fg"), pch = par("pch"), bar.bg = c(gray(0.8), gray(0.95)),'
+    " xlab, ylab, subscripts = FALSE, axlabels, number = 6, overlap = 0.5, xlim = NULL,"
+    " ylim = NULL, ...)",
+    visible=False,
+)
+def coplot(
+    r: Evaluator, formula: Value, data: Value, given_values: Value, panel: Function,
+    rows: int | None, columns: int | None, show_given: bool, col: Value, pch: Value, bar_bg: Value,
+    xlab: Value | Missing, ylab: Value | Missing, subscripts: bool, number: Value, overlap: Value,
+    xlim: Value, ylim: Value, dots: LazyDots,
+) -> Any:  # fmt: skip
+    """Plot `y ~ x | a` in a panel for each range or level of `a`, or of `a * b`."""
+    terms = _terms(formula)
+    names = [r.deparse(term) for term in terms]
+    y, x, *others = (r.eval(term, data_scope(data, formula)) for term in terms)
+    if len({length(each) for each in (y, x, *others)}) > 1:
+        raise RError("incompatible variable lengths")
+    chosen = given_values.data if isinstance(given_values, RList) else [given_values]
+    givens = [
+        _given(r, value, chosen[at % len(chosen)], numbers(number)[-at], numbers(overlap)[-at])
+        for at, value in enumerate(others)
+    ]
+    count = len(givens[0].ranges)
+    if len(givens) == 2:
+        rows, columns = len(givens[1].ranges), count
+    rows = rows or int(np.ceil(count / columns) if columns else np.ceil(round(np.sqrt(count))))
+    columns = columns or int(np.ceil(count / rows))
+    across, up, painter = coordinates(x), coordinates(y), Painter(r)
+    ends = given_or(xlim, finite_range(across)), given_or(ylim, finite_range(up))
+    titles: list[list[str]] = [
+        as_strings(t).tolist() if t is not MISSING else [] for t in (xlab, ylab)
+    ]
+    defaults = [[names[1], f"Given : {names[2]}"], [names[0], f"Given : {names[-1]}"]]
+    titles = [own + usual[len(own) :] for own, usual in zip(titles, defaults, strict=True)]
+    mar = 0 if len(givens) == 2 else 0.5
+    with temporary_parameters(painter.canvas, mfrow=[1, 1], mar=[mar] * 4, oma=[5, 6, 5, 4]):
+        _arrange(r, rows, columns, show_given * len(givens))
+        for place in range(rows * columns):
+            row, column = divmod(place, columns)
+            painter.start(*ends)
+            if len(givens) == 1 and place >= count:
+                continue
+            kept = (
+                givens[0].holds(column) & givens[1].holds(row)
+                if len(givens) == 2
+                else givens[0].holds(place)
+            )
+            looks = {
+                n: r.call("[", r.call("rep_len", v, len(kept)), kept)
+                for n, v in (("col", col), ("pch", pch))
+            }
+            if kept.any():
+                r.call("grid", lty="solid")
+                r.call(
+                    panel,
+                    across[kept],
+                    up[kept],
+                    dots,
+                    **looks,
+                    **({"subscripts": kept} if subscripts else {}),
+                )
+            is_last = column == columns - 1 or (len(givens) == 1 and place == count - 1)
+            edges = (row == 0, column == 0, row == rows - 1, is_last)
+            for side in np.flatnonzero(edges).tolist():
+                painter.axis(side + 1, labels=(row if side % 2 else column) % 2 == (side in (0, 3)))
+            painter.box()
+        inner = (
+            (1, 1)
+            if not show_given
+            else (
+                columns / (columns + (0.5 + 0.1 * columns) * (len(givens) - 1)),
+                rows / (1.1 * rows + 0.5),
+            )
+        )
+        for axis, texts in enumerate(titles):
+            painter.mtext(texts[0], axis + 1, 3.5, outer=True, at=inner[axis] / 2)
+            if axis < len(givens):
+                painter.mtext(texts[1], axis + 3, 2.5, outer=True, at=inner[axis] / 2)
+            if axis < len(givens) and show_given:
+                r.call("par", mar=[mar, 3.5, mar, 0] if axis else [4, mar, 0, mar])
+                _draw_given(painter, givens[axis], bool(axis), as_strings(bar_bg))
+    incomplete = np.flatnonzero(np.isnan(across + up + sum(given.values for given in givens))) + 1
+    if len(incomplete):
+        r.out.line(f"\n Missing rows: {', '.join(map(str, incomplete))} ")
+    return incomplete if len(incomplete) else None

@@ -1,0 +1,364 @@
+"""Tables as areas: mosaic plots, spine plots and their relatives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+
+from rlite.formula.frame import model_frame
+from rlite.graphics.display import Box
+from rlite.library.api import (
+    MISSING,
+    Dots,
+    Doubles,
+    Evaluator,
+    Lazy,
+    LazyDots,
+    Missing,
+    Quoted,
+    RError,
+    Strings,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.graphics.arguments import coordinates, flag, given_or
+from rlite.library.graphics.painter import Painter
+from rlite.library.graphics.scatter import written
+from rlite.library.grDevices.coordinates import matrix_of
+from rlite.runtime.attributes import attr, dim_of, inherits
+from rlite.runtime.build import boxed, named_list
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.factors import as_factor, factor_codes, is_factor, levels_of
+from rlite.runtime.frames import is_frame
+from rlite.runtime.values import Array, Call, Character, Logical, RList
+
+generic(__name__, "mosaicplot(x, ...)")
+generic(__name__, "spineplot(x, ...)")
+generic(__name__, "cdplot(x, ...)")
+Cell = tuple[int, ...]
+
+
+def _titles(table: Value) -> list[Any]:
+    return as_strings(attr(attr(table, "dimnames"), "names")).tolist() or [None] * 9
+
+
+def _tiles(
+    counts: Array, box: Box, splits: list[tuple[bool, float]], cell: Cell = ()
+) -> Iterator[tuple[Cell, Box]]:
+    """Every tile, and every group of tiles. A split is whether it is side by side, and its gaps."""
+    if not splits:
+        return
+    (is_across, gaps), count = splits[0], len(counts)
+    totals = counts.reshape(count, -1).sum(axis=1)
+    shares = (totals / totals.sum() if totals.sum() else np.full(count, 1 / count)) * (
+        1 - gaps * (count > 1)
+    )
+    starts = shares.cumsum() - shares + np.arange(count) * gaps / max(count - 1, 1)
+    for level, (start, end) in enumerate(
+        zip(starts.tolist(), (starts + shares).tolist(), strict=True)
+    ):
+        part = box.part(Box(start, end, 0, 1) if is_across else Box(0, 1, 1 - end, 1 - start))
+        yield (*cell, level), part
+        yield from _tiles(counts[level], part, splits[1:], (*cell, level))
+
+
+def _label_tiles(
+    painter: Painter, tiles: dict[Cell, Box], names: list[Any], across: list[bool], cex: float
+) -> None:
+    """Each variable's levels, beside the first tiles along the top or the left."""
+    las = painter.style["las"]
+    for cell, box in tiles.items():
+        depth = len(cell) - 1
+        if any(
+            level for level, way in zip(cell[:-1], across, strict=False) if way != across[depth]
+        ):
+            continue
+        rank = across[depth + 1 :].count(across[depth])
+        text = names[depth][cell[-1]]
+        if across[depth]:
+            at, turned = ((box.left + box.right) / 2, 0.965 + 0.022 * rank), las in (2, 3)
+            painter.using(srt=90 * turned).text(
+                *at, text, (0.0, 0.5) if turned else (0.5, 0.1), cex=cex
+            )
+        else:
+            at, turned = (0.035 - 0.02 * rank, (box.bottom + box.top) / 2), las in (0, 3)
+            painter.using(srt=90 * turned).text(
+                *at, text, (0.5, 0.1) if turned else (1.0, 0.5), cex=cex
+            )
+
+
+def _residuals(counts: Array, margins: list[Array], kind: str) -> Array:
+    """Against the log-linear model with these margins, fitted by iterative proportional scaling."""
+    fitted = np.ones(counts.shape)
+    for _ in range(20):
+        for margin in margins:
+            others = tuple(set(range(counts.ndim)) - set(margin.tolist()))
+            fitted = np.nan_to_num(
+                fitted * counts.sum(others, keepdims=True) / fitted.sum(others, keepdims=True)
+            )
+    if kind == "FT":
+        return np.sqrt(counts) + np.sqrt(counts + 1) - np.sqrt(4 * fitted + 1)
+    if kind == "deviance":
+        units = 2 * (np.nan_to_num(counts * np.log(counts / fitted)) - (counts - fitted))
+        return np.sign(counts - fitted) * np.sqrt(np.maximum(units, 0))
+    return np.nan_to_num((counts - fitted) / np.sqrt(fitted))
+
+
+def _shading(painter: Painter, residuals: Array, cuts: Array) -> dict[str, Any]:
+    """Draw the key; give each cell's colour, from red to blue, and its line type."""
+    count, breaks = len(cuts) + 1, np.concatenate([-cuts[::-1], [0], cuts])
+    depths = np.linspace(0, 1, count)
+    fills = as_strings(
+        painter.r.call("hsv", np.repeat([0, 4 / 6], count), np.append(depths[::-1], depths))
+    )
+    lines = np.repeat([2, 1], count)
+    step = 0.635 / (2 * count)
+    bottoms = 0.325 + step * np.arange(2 * count)
+    painter.rect(0.92, bottoms + 0.01, 0.98, bottoms + step - 0.01, col=fills, lty=lines)
+    edges = [f"{edge:g}" for edge in breaks]
+    texts = [f"<{edges[0]}", *map(":".join, pairwise(edges)), f">{edges[-1]}"]
+    turned = painter.using(srt=90)
+    turned.text(1.005, bottoms + step / 2, texts, cex=0.66)
+    turned.text(0.95, 0.005, "Standardized\nResiduals:", (0.0, 0.5))
+    chosen = np.searchsorted(breaks, residuals.ravel())
+    return {"col": fills[chosen], "lty": lines[chosen]}
+
+
+@method(
+    "mosaicplot.default(x, main = deparse1(substitute(x)), sub = NULL, xlab = NULL, ylab = NULL,"
+    " sort = NULL, off = NULL, dir = NULL, color = NULL, shade = FALSE, margin = NULL,"
+    ' cex.axis = 0.66, las = NULL, border = NULL, type = "pearson", ...)',
+    visible=False,
+)
+def mosaicplot_default(
+    r: Evaluator, x: Lazy, main: Value | Missing, sub: Value, xlab: Value, ylab: Value, sort: Value,
+    off: Doubles | None, dir: Strings | None, color: Value, shade: Value, margin: Value,
+    cex_axis: float, las: Value, border: Value, type: Literal["pearson", "deviance", "FT"],
+) -> None:  # fmt: skip
+    """Draw a table as tiles with areas in proportion to the counts; `shade` shows residuals."""
+    table = r.call("data.matrix" if is_frame(x.force()) else "as.array", x.force())
+    table = boxed(table if sort is None else r.call("aperm", table, sort))
+    counts = np.nan_to_num(coordinates(table)).reshape(table.dim, order="F")
+    if not counts.size:
+        raise RError("'x' must not have 0 dimensionality")
+    labels = table.dimnames or [None] * counts.ndim
+    names = [
+        np.arange(1, n + 1) if each is None else each
+        for each, n in zip(labels, counts.shape, strict=True)
+    ]
+    across = (np.resize(given_or(dir, ["v", "h"]), counts.ndim) == "v").tolist()
+    gaps = np.resize(
+        given_or(off, 2 * (np.array(counts.shape) - 1) if counts.ndim == 2 else 10), counts.ndim
+    )
+    painter = Painter(r).using(las=las, mgp=[1, 1, 0], xaxs="i", yaxs="i", xpd=True)
+    painter.start((0, 1), (0, 1))
+    cuts = (
+        np.array([2.0, 4.0] * flag(shade))
+        if isinstance(boxed(shade), Logical)
+        else np.sort(coordinates(shade))
+    )
+    area = Box(0.05, 0.85 if len(cuts) else 0.95, 0.005, 0.95)
+    tiles = dict(_tiles(counts, area, list(zip(across, np.minimum(gaps, 50) / 100, strict=True))))
+    if len(cuts):
+        margins = range(1, counts.ndim + 1) if margin is None else r.call("as.list", margin)
+        indices = [coordinates(each).astype(int) - 1 for each in margins]
+        looks = _shading(painter, _residuals(counts, indices, type), cuts)
+    else:
+        if isinstance(boxed(color), Logical):
+            color = r.call("gray.colors", counts.shape[-1]) if flag(color) else None
+        looks = {"col": r.call("rep_len", given_or(color, "grey"), counts.shape[-1])}
+        looks["lty"] = np.where(counts.ravel() > 0, 1, 2)
+    left, right, bottom, top = np.array(
+        [box for cell, box in tiles.items() if len(cell) == counts.ndim]
+    ).T
+    painter.rect(left, bottom, right, top, border=border, **looks)
+    _label_tiles(painter, tiles, names, across, cex_axis)
+    first = dict(reversed(list(zip(across, _titles(table), strict=False))))
+    titles = {"xlab": given_or(xlab, first.get(True)), "ylab": given_or(ylab, first.get(False))}
+    painter.title(main=written(x) if main is MISSING else main, sub=sub, **titles)
+    painter.canvas.update({"usr": (-0.04, 1.04, -0.04, 1.04)})
+
+
+@method(
+    "mosaicplot.formula(formula, data = NULL, ..., main = deparse1(substitute(data)), subset,"
+    " na.action = stats::na.omit)",
+    visible=False,
+)
+def mosaicplot_formula(
+    r: Evaluator, formula: Call, data: Lazy, dots: LazyDots, main: Value | Missing,
+    subset: Quoted | None, na_action: Value,
+) -> None:  # fmt: skip
+    """Draw a mosaic of the variables in a formula, from a data frame or a table."""
+    table = data.force()
+    if inherits(table, "table") or inherits(table, "ftable") or len(dim_of(table) or ()) > 2:
+        table, names = r.call("as.table", table), r.call("all.vars", formula.args[-1])
+        table = table if "." in as_strings(names) else r.call("margin.table", table, names)
+    else:
+        table = r.call("table", model_frame(r, formula, table, subset, na_action))
+    r.call("mosaicplot", table, dots, main=written(data) if main is MISSING else main)
+
+
+def _level_order(levels: Array, ylevels: Value) -> Array:
+    """From the bottom of the plot up; the first level is at the top unless `ylevels` says so."""
+    if isinstance(boxed(ylevels), Character):
+        return np.array([levels.tolist().index(name) for name in as_strings(ylevels)])
+    return np.arange(len(levels))[::-1] if ylevels is None else coordinates(ylevels).astype(int) - 1
+
+
+def _share_axes(painter: Painter, edges: Array, names: Any, tolerance: float) -> None:
+    """The levels on the left, beside the first bar unless they would crowd; shares on the right."""
+    middles = (edges[1:] + edges[:-1]) / 2
+    is_crowded = not (np.diff(edges) >= tolerance).all()
+    even = (np.arange(len(middles)) + 0.5) / len(middles)
+    painter.axis(2, even if is_crowded else middles, names, tick=False)
+    painter.axis(4)
+
+
+def _spine_table(
+    r: Evaluator, x: Value, y: Value, breaks: Value, weights: Value
+) -> tuple[Any, Any]:
+    """The counts, and the breaks if `x` is numeric."""
+    if not is_factor(y) and not isinstance(boxed(y), Character):
+        raise RError("dependent variable should be a factor")
+    edges = None
+    if not is_factor(x) and not isinstance(boxed(x), Character):
+        chosen = {} if breaks is None else {"breaks": breaks}
+        edges = r.call("hist", coordinates(x), plot=False, **chosen)["breaks"]
+        x = r.call("cut", coordinates(x), edges, include_lowest=True)
+    if weights is None:
+        return r.call("table", x, y), edges
+    return r.call("as.table", r.call("tapply", weights, RList([x, y]), "sum", default=0)), edges
+
+
+@method(
+    "spineplot.default(x, y = NULL, breaks = NULL, tol.ylab = 0.05, off = NULL, ylevels = NULL,"
+    ' col = NULL, main = "", xlab = NULL, ylab = NULL, xaxlabels = NULL, yaxlabels = NULL,'
+    " xlim = NULL, ylim = c(0, 1), axes = TRUE, weights = NULL, ...)",
+    visible=False,
+)
+def spineplot_default(
+    r: Evaluator, x: Lazy, y: Lazy, breaks: Value, tol_ylab: float, off: float | None,
+    ylevels: Value, col: Value, main: Value, xlab: Value, ylab: Value, xaxlabels: Value,
+    yaxlabels: Value, xlim: Value, ylim: Value, axes: bool, weights: Value, dots: Dots,
+) -> Value:  # fmt: skip
+    """Draw the shares of a factor's levels in bars as wide as their groups are large."""
+    if y.force() is None:
+        if len(dim_of(x.force()) or ()) != 2:
+            raise RError("a 2-way table has to be specified")
+        table, edges, titles = r.call("as.table", x.force()), None, _titles(x.force())
+    else:
+        table, edges = _spine_table(r, x.force(), y.force(), breaks, weights)
+        titles = [written(x), written(y)]
+    xlab, ylab = given_or(xlab, titles[0]), given_or(ylab, titles[1])
+    groups, levels = table.dimnames
+    order = _level_order(levels, ylevels)
+    counts = matrix_of(r, table)[:, order]
+    gap = 0.0 if edges is not None else given_or(off, 2) / 100
+    starts = np.append(0, (counts.sum(axis=1) / counts.sum() + gap).cumsum())
+    tops = np.column_stack(
+        [np.zeros(len(counts)), counts.cumsum(axis=1) / counts.sum(axis=1)[:, None]]
+    )
+    painter = Painter(r, dots).using(xaxs="i", yaxs="i")
+    painter.start(given_or(xlim, (0, starts[-1] - gap)), ylim)
+    fills = r.call("rep_len", given_or(col, r.call("gray.colors", len(order))), len(order))
+    left, right = starts[:-1].repeat(len(order)), (starts[1:] - gap).repeat(len(order))
+    painter.rect(
+        left,
+        tops[:, :-1].ravel(),
+        right,
+        tops[:, 1:].ravel(),
+        col=fills,
+        **painter.looks(("lty", "lwd")),
+    )
+    if axes and edges is None:
+        painter.axis(
+            1, (starts[1:] + starts[:-1] - gap) / 2, given_or(xaxlabels, groups), tick=False
+        )
+    elif axes:
+        painter.axis(1, starts, given_or(xaxlabels, edges))
+    if axes:
+        _share_axes(painter, tops[0], given_or(yaxlabels, levels[order]), tol_ylab)
+    painter.frame(False, edges is not None)
+    painter.title(main=main, xlab=xlab, ylab=ylab)
+    names = r.call("as.character", RList([each or "" for each in (xlab, ylab)]))
+    return (
+        table.with_attrs({"dimnames": table.attr("dimnames").with_attrs({"names": names})})
+        if y.force()
+        else table
+    )
+
+
+@method(
+    'cdplot.default(x, y, plot = TRUE, tol.ylab = 0.05, ylevels = NULL, bw = "nrd0", n = 512,'
+    ' from = NULL, to = NULL, col = NULL, border = 1, main = "", xlab = NULL, ylab = NULL,'
+    " yaxlabels = NULL, xlim = NULL, ylim = c(0, 1), weights = NULL, ...)",
+    visible=False,
+)
+def cdplot_default(
+    r: Evaluator, x: Lazy, y: Lazy, plot: bool, tol_ylab: float, ylevels: Value, bw: Value,
+    n: Value, from_: Value, to: Value, col: Value, border: Value, main: Value, xlab: Value,
+    ylab: Value, yaxlabels: Value, xlim: Value, ylim: Value, dots: Dots,
+) -> RList:  # fmt: skip
+    """Draw how the shares of a factor's levels change smoothly along a numeric variable."""
+    values, factor = coordinates(x.force()), as_factor(y.force())
+    order = _level_order(levels_of(factor), ylevels)
+    whole = r.call("density", values, dots, bw=bw, n=n, from_=from_, to=to)
+    grid, shares = coordinates(whole["x"]), []
+    for count in range(1, len(order)):
+        is_below = np.isin(factor_codes(factor), order[:count])
+        part = r.call(
+            "density", values[is_below], dots, bw=whole["bw"], n=n, from_=grid[0], to=grid[-1]
+        )
+        shares.append(coordinates(part["y"]) / coordinates(whole["y"]) * is_below.mean())
+    if plot:
+        painter = Painter(r).using(xaxs="i", yaxs="i")
+        painter.start(given_or(xlim, (values.min(), values.max())), ylim)
+        bands = np.array([np.zeros(len(grid)), *shares, np.ones(len(grid))])
+        outlines = np.column_stack([bands[:-1], bands[1:, ::-1], np.full(len(order), np.nan)])
+        across = np.tile([*grid, *grid[::-1], np.nan], len(order))
+        painter.polygon(
+            across,
+            outlines.ravel(),
+            col=given_or(col, r.call("gray.colors", len(order))),
+            border=border,
+        )
+        painter.axis(1)
+        first = bands[:, np.searchsorted(grid, values.min()) % len(grid)]
+        _share_axes(painter, first, given_or(yaxlabels, levels_of(factor)[order]), tol_ylab)
+        painter.box()
+        painter.title(main=main, xlab=given_or(xlab, written(x)), ylab=given_or(ylab, written(y)))
+    curves = [r.call("approxfun", grid, share, rule=2) for share in shares]
+    return named_list(dict(zip(levels_of(factor)[order[:-1]], curves, strict=True)))
+
+
+@builtin(
+    'assocplot(x, col = c("black", "red"), space = 0.3, main = NULL, xlab = NULL, ylab = NULL)',
+    visible=False,
+)
+def assocplot(
+    r: Evaluator, x: Value, col: Value, space: float, main: Value, xlab: Value, ylab: Value
+) -> None:
+    """Draw each cell's departure from independence as a bar as high as its Pearson residual."""
+    if len(dim_of(x) or ()) != 2:
+        raise RError("'x' must be a 2-d contingency table")
+    counts = matrix_of(r, x)[:, ::-1]
+    widths = np.sqrt(np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum())
+    heights = (counts - widths**2) / widths
+    columns, rows = widths.max(axis=1), np.ptp(heights, axis=0)
+    gaps = space * columns.mean(), space * rows.mean()
+    centres = (columns + gaps[0]).cumsum() - (columns + gaps[0]) / 2
+    bases = (rows + gaps[1]).cumsum() - gaps[1] / 2 - heights.max(axis=0)
+    painter = Painter(r)
+    painter.start((0, (columns + gaps[0]).sum()), (0, (rows + gaps[1]).sum()))
+    left, floor = centres[:, None] - widths / 2, np.broadcast_to(bases, widths.shape)
+    fills = r.call("[", col, 1 + (heights <= 0).ravel(order="F"))
+    painter.rect(left, floor, left + widths, floor + heights, col=fills)
+    painter.rules(bases, 1, lty="dashed")
+    painter.axis(1, centres, r.call("rownames", x), tick=False)
+    painter.axis(2, bases, r.call("rev", r.call("colnames", x)), tick=False)
+    painter.title(main=main, xlab=given_or(xlab, _titles(x)[0]), ylab=given_or(ylab, _titles(x)[1]))
