@@ -73,6 +73,8 @@ def _cauchy_point(
 
 def _target(model: _Model, x: Floats, slopes: Floats, bounds: Bounds) -> Floats:
     """The model's minimum over the free variables, pulled back inside the bounds."""
+    if model.pairs and not np.isfinite(bounds).any():
+        return x + model.solve(np.ones(len(x), dtype=bool), -slopes)
     point, free = _cauchy_point(model, x, slopes, bounds)
     if not model.pairs or not free.any():
         return point

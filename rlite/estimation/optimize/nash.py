@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.kernels import kernel
 from rlite.estimation.optimize.problem import Gradient, Minimum, Objective, Stopping, inner, moved
 
 _BIG = 1e35  # stands for a value that cannot be computed
@@ -105,15 +106,12 @@ def nelder_mead(
     return Minimum(points[low], values[low], f.count, None, 1 if f.count > stop.limit else code)
 
 
-def _is_still(x: Floats, point: Floats) -> bool:
-    return (_OFFSET + x).tolist() == (_OFFSET + point).tolist()
-
-
 def _backtrack(
     f: _Counted, x: Floats, value: float, direction: Floats, slope: float, step: float = 1.0
 ) -> tuple[Floats, float | None, float]:
     """The first acceptable point along a line, its value (None if it is `x` again) and the step."""
-    while not _is_still(x, point := x + step * direction):
+    still = (_OFFSET + x).tolist()
+    while (_OFFSET + (point := x + step * direction)).tolist() != still:
         trial = f(point)
         if math.isfinite(trial) and trial <= value + slope * step * _ACCEPTANCE:
             return point, trial, step
@@ -122,13 +120,25 @@ def _backtrack(
     return point, None, step
 
 
-def _updated_inverse(inverse: Floats, move: Floats, change: Floats, curvature: float) -> Floats:
-    """The BFGS update of an inverse Hessian."""
-    image = np.add.reduce(inverse * change, axis=1)
-    scale = 1 + inner(image, change) / curvature
-    column = move[:, None]
-    update = (scale * column * move - move * image[:, None] - image * column) / curvature
-    return inverse + np.where(np.tri(len(move), dtype=bool), update, update.T)
+@kernel(cost=lambda inverse, *rest: inverse.size)
+def _update_inverse(inverse: Floats, move: Floats, change: Floats, image: Floats) -> bool:
+    """The BFGS update of an inverse Hessian, in place; False if the move showed no curvature."""
+    curvature = scale = 0.0
+    for i in range(len(move)):
+        image[i] = 0.0
+        for j in range(len(move)):
+            image[i] += inverse[i, j] * change[j]
+        curvature += move[i] * change[i]
+        scale += image[i] * change[i]
+    if not curvature > 0:
+        return False
+    scale = 1 + scale / curvature
+    for i in range(len(move)):
+        for j in range(i + 1):
+            update = scale * move[i] * move[j] - move[j] * image[i] - move[i] * image[j]
+            inverse[i, j] += update / curvature
+            inverse[j, i] = inverse[i, j]
+    return True
 
 
 def variable_metric(
@@ -157,10 +167,8 @@ def variable_metric(
         if has_progress:
             earlier, slopes = slopes, gradient(x)
             iteration += 1
-            move, change = step * direction, slopes - earlier
-            if (curvature := inner(move, change)) > 0:
-                inverse = _updated_inverse(inverse, move, change, curvature)
-            if not curvature > 0 or iteration - restarted > 2 * n:
+            is_curved = _update_inverse(inverse, step * direction, slopes - earlier, np.empty(n))
+            if not is_curved or iteration - restarted > 2 * n:
                 restarted = iteration
         else:
             restarted = iteration
@@ -219,7 +227,7 @@ def conjugate_gradients(
 def anneal(
     objective: Objective,
     start: Floats,
-    limit: int,
+    stop: Stopping,
     propose: Callable[[Floats, float], Floats],
     uniform: Callable[[], float],
     heat: float = 10.0,
@@ -228,11 +236,18 @@ def anneal(
     """Simulated annealing; `propose` takes the current point and the relative temperature."""
     f = _Counted(objective)
     x, value = best = start, f.finite(start)
-    for step in range(limit - 1):
+    if stop.trace:
+        stop.trace(f"sann objective function values\ninitial       value {value:f}")
+    for step in range(stop.limit - 1):
         temperature = heat / math.log(1 + step - step % steps_per_level + 1.7182818)
         trial = f.finite(point := propose(x, temperature / heat))
         if trial <= value or uniform() < math.exp((value - trial) / temperature):
             x, value = point, trial
             if value <= best[1]:
                 best = x, value
-    return Minimum(*best, limit, None)
+        if stop.trace and (step + 1) % (steps_per_level * stop.report) == 0:
+            stop.trace(f"iter {step + 1:8d} value {best[1]:f}")
+    if stop.trace:
+        stop.trace(f"final         value {best[1]:f}")
+        stop.trace(f"sann stopped after {stop.limit - 1} iterations")
+    return Minimum(*best, stop.limit, None)

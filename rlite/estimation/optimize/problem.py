@@ -50,22 +50,22 @@ def moved(x: Floats, position: int, value: float) -> Floats:
     return point
 
 
-def central_gradient(
-    f: Objective, steps: Floats | float = 1e-3, bounds: Bounds | None = None
-) -> Gradient:
+def central_gradient(f: Objective, steps: Floats, bounds: Bounds | None = None) -> Gradient:
     """The gradient of `f` by central differences that stay within the bounds."""
 
+    unbounded = np.full(len(steps), math.inf)
+    listed = [each.tolist() for each in (steps, *(bounds or (-unbounded, unbounded)))]
+
     def gradient(x: Floats) -> Floats:
-        above, below, widths = x + steps, x - steps, np.full(len(x), 2 * steps)
-        if bounds is not None:
-            is_cut = (below < bounds[0]) | (above > bounds[1])
-            above, below = np.minimum(above, bounds[1]), np.maximum(below, bounds[0])
-            widths = np.where(is_cut, above - below, widths)
-        rises = [f(moved(x, i, above[i])) - f(moved(x, i, below[i])) for i in range(len(x))]
-        slopes = np.array(rises) / widths
-        if not (is_finite := np.isfinite(slopes)).all():
-            raise EstimationError(f"non-finite finite-difference value [{is_finite.argmin() + 1}]")
-        return slopes
+        slopes = []
+        for i, (at, step, low, high) in enumerate(zip(x.tolist(), *listed, strict=True)):
+            above, below = min(at + step, high), max(at - step, low)
+            width = above - below if at + step > high or at - step < low else 2 * step
+            rise = f(moved(x, i, above)) - f(moved(x, i, below))
+            if not width or not math.isfinite(rise / width):
+                raise EstimationError(f"non-finite finite-difference value [{i + 1}]")
+            slopes.append(rise / width)
+        return np.array(slopes)
 
     return gradient
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.kernels import kernel
 
 
 def interpolate(
@@ -59,17 +60,22 @@ def hermite_cubics(x: Floats, y: Floats, slopes: Floats) -> Cubics:
     return Cubics(x, y, slopes, np.append(c, 0.0), np.append(d, 0.0))
 
 
-def _solve_tridiagonal(diagonal: Floats, beside: Floats, target: Floats) -> Floats:
-    """A symmetric system that needs no pivoting. Importing LAPACK costs more than this loop."""
-    pivots, off, z = diagonal.tolist(), beside.tolist(), target.tolist()
-    for i, item in enumerate(off):
-        ratio = item / pivots[i]
-        pivots[i + 1] -= ratio * item
+@kernel(cost=lambda pivots, beside, z: 3 * len(z))
+def _eliminate(pivots: Floats, beside: Floats, z: Floats) -> None:
+    last = len(beside)
+    for i in range(last):
+        ratio = beside[i] / pivots[i]
+        pivots[i + 1] -= ratio * beside[i]
         z[i + 1] -= ratio * z[i]
-    z[-1] /= pivots[-1]
-    for i in range(len(off) - 1, -1, -1):
-        z[i] = (z[i] - off[i] * z[i + 1]) / pivots[i]
-    return np.array(z)
+    z[last] /= pivots[last]
+    for i in range(last - 1, -1, -1):
+        z[i] = (z[i] - beside[i] * z[i + 1]) / pivots[i]
+
+
+def _solve_tridiagonal(diagonal: Floats, beside: Floats, target: Floats) -> Floats:
+    """A symmetric system that needs no pivoting."""
+    _eliminate(diagonal.copy(), beside, solution := target.copy())
+    return solution
 
 
 def _curvatures(x: Floats, h: Floats, secants: Floats, ends: str) -> Floats:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.kernels import kernel
 
-_DIRECT_WORK = 400  # pairs for each case and point, above which expansions are quicker
+_DIRECT_WORK = 50  # pairs for each case and point, above which expansions are quicker
 _GAUSSIAN_TERMS = 24
 _WEAK = 1e-2  # a smaller sum from an expansion has lost digits, and is worked out directly
 
@@ -75,56 +76,70 @@ def _add_pairs(
 
 
 class Sample:
-    """Cases with a response, sorted by the last predictor."""
+    """Cases with a response, sorted by the first predictor."""
 
     def __init__(self, x: Floats, y: Floats, window: Window) -> None:
-        self.order = np.argsort(x[:, -1], kind="stable")
-        self.x, self.y = np.ascontiguousarray(x[self.order]), y[self.order]
-        self.keys = np.ascontiguousarray(self.x[:, -1])
-        self.window = window
+        order = np.argsort(x[:, 0], kind="stable")
+        self.x, self.y, self.window = np.ascontiguousarray(x[order]), y[order], window
+        self.keys = np.ascontiguousarray(self.x[:, 0])
+
+    @cached_property
+    def _orders(self) -> Indices:
+        return np.argsort(self.x.T, axis=1)
+
+    def _runs(self, keys: Floats, points: Floats, width: float) -> tuple[Indices, Indices]:
+        """For each point, where the sorted keys within its window start and end."""
+        reach = width * self.window.reach * (1 + 1e-12 * bool(self.window.outer))
+        return np.searchsorted(keys, points - reach), np.searchsorted(keys, points + reach, "right")
 
     def sums(self, points: Floats, widths: Floats, skipped: Indices | None = None) -> Floats:
         """For each point, the sum of the weights and that of the weighted responses.
 
         `skipped` gives for each point the sorted case that is the point itself, to be left out.
         """
-        points = np.ascontiguousarray(points)
-        reach = widths[-1] * self.window.reach * (1 + 1e-12 * bool(self.window.outer))
-        starts = np.searchsorted(self.keys, points[:, -1] - reach, "left")
-        ends = np.searchsorted(self.keys, points[:, -1] + reach, "right")
         own = np.full(len(points), -1) if skipped is None else skipped
-        is_small = (ends - starts).sum() < _DIRECT_WORK * (len(points) + len(self.y)) / 8
-        if points.shape[1] > 1 or is_small:
-            return self._direct(points, widths, starts, ends, own)
-        sums = self._expanded(points[:, 0], float(widths[0]), starts, ends)
-        if skipped is not None:
-            sums[0] -= 1
-            sums[1] -= self.y[skipped]
-        weak = np.flatnonzero(sums[0] < _WEAK)
-        sums[:, weak] = self._direct(points[weak], widths, starts[weak], ends[weak], own[weak])
+        if points.shape[1] > 1:
+            return self._in_strips(points, widths, own)
+        starts, ends = self._runs(self.keys, points[:, 0], widths[0])
+        sums = np.zeros((2, len(points)))
+        if (ends - starts).sum() > _DIRECT_WORK * (len(points) + len(self.y)):
+            sums = self._expanded(points[:, 0], float(widths[0]), starts, ends)
+            if skipped is not None:
+                sums[0] -= 1
+                sums[1] -= self.y[skipped]
+        left = np.flatnonzero(sums[0] < _WEAK)
+        sums[:, left] = self._direct(
+            self.x, self.y, points[left], starts[left], ends[left], own[left], widths
+        )
         return sums
 
-    def _direct(
-        self, points: Floats, widths: Floats, starts: Indices, ends: Indices, own: Indices
-    ) -> Floats:
-        window, sums = self.window, np.zeros((2, len(points)))
-        settings = (widths, window.inner, window.outer, window.reach, sums)
-        if points.shape[1] == 1:
-            _add_pairs(self.x, self.y, points, starts, ends, own, *settings)
-            return sums
-        # Strips along the first predictor: a point meets only its own and the two beside it.
-        count, low = len(self.y), self.x[:, 0].min()
-        step = max(widths[0] * window.reach * (1 + 1e-9), np.ptp(self.x[:, 0]) / count)
-        keys = ((self.x[:, 0] - low) // step).astype(np.int64) * count + np.arange(count)
-        order = np.argsort(keys)
-        x, y, keys = self.x[order], self.y[order], keys[order]
-        own = np.where(own < 0, -1, np.argsort(order)[own])
-        strips = np.clip((points[:, 0] - low) // step, -2, count + 2).astype(np.int64)
+    def _direct(self, *arrays: Floats) -> Floats:
+        window, sums = self.window, np.zeros((2, len(arrays[2])))
+        _add_pairs(
+            *map(np.ascontiguousarray, arrays), window.inner, window.outer, window.reach, sums
+        )
+        return sums
+
+    def _in_strips(self, points: Floats, widths: Floats, own: Indices) -> Floats:
+        """Cut the predictor with the narrowest window into strips, and sort each by the next.
+
+        A point then meets only a run of cases in its own strip and in the two beside it.
+        """
+        across, along, *others = np.argsort(widths / self.x.std(axis=0))
+        count, by_rank = len(self.y), self._orders[along]
+        runs = self._runs(self.x[by_rank, along], points[:, along], widths[along])
+        column = self.x[by_rank, across]
+        low = column.min()
+        step = max(widths[across] * self.window.reach * (1 + 1e-9), np.ptp(column) / count)
+        keys = np.sort(((column - low) // step).astype(np.int64) * count + np.arange(count))
+        order, places = by_rank[keys % count], np.full(count + 1, -1)
+        places[order] = np.arange(count)
+        strips = np.clip((points[:, across] - low) // step, -2, count + 2).astype(np.int64)
+        axes = [across, *others, along]  # the likeliest to rule a case out comes first
+        x, y, sums = self.x[order][:, axes], self.y[order], np.zeros((2, len(points)))
         for shift in (-1, 0, 1):
-            first, last = (
-                np.searchsorted(keys, (strips + shift) * count + at) for at in (starts, ends)
-            )
-            _add_pairs(x, y, points, first, last, own, *settings)
+            first, last = (np.searchsorted(keys, (strips + shift) * count + at) for at in runs)
+            sums += self._direct(x, y, points[:, axes], first, last, places[own], widths[axes])
         return sums
 
     def _expanded(self, points: Floats, width: float, starts: Indices, ends: Indices) -> Floats:

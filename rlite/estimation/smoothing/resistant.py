@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.kernels import kernel
 
 
 def _middle(a: Floats, b: Floats, c: Floats) -> Floats:
@@ -112,15 +113,22 @@ def resistant_line(x: Floats, y: Floats, iterations: int) -> tuple[float, float]
     return float(np.median(y - slope * x)), float(slope)
 
 
-def isotonic_knots(cumulative: Floats) -> Indices:
-    """The points, after the first, on the greatest convex minorant of cumulative sums."""
-    heights, hull = cumulative.tolist(), [0]
+@kernel(cost=lambda heights, hull: 4 * len(heights))
+def _lower_hull(heights: Floats, hull: Indices) -> int:
+    top = 0
     for i in range(1, len(heights)):
-        while len(hull) > 1:
-            origin, last = hull[-2:]
+        while top > 0:
+            origin, last = hull[top - 1], hull[top]
             to_last = (heights[last] - heights[origin]) / (last - origin)
             if (heights[i] - heights[origin]) / (i - origin) >= to_last:
                 break
-            hull.pop()
-        hull.append(i)
-    return np.array(hull[1:], dtype=np.intp)
+            top -= 1
+        top += 1
+        hull[top] = i
+    return top
+
+
+def isotonic_knots(cumulative: Floats) -> Indices:
+    """The points, after the first, on the greatest convex minorant of cumulative sums."""
+    hull = np.zeros(len(cumulative), dtype=np.int64)
+    return hull[1 : _lower_hull(cumulative, hull) + 1]

@@ -162,7 +162,7 @@ def arima(
     model, is_free = Model(y, regressors, orders, kappa), np.isnan(fixed)
     if method == "CSS-ML" and not model.is_complete.all():
         method = "ML"
-    transforms = transform_pars and is_free.any()
+    transforms = transform_pars and bool(is_free.any())
     if transforms and not all(is_free[block].all() for block in model.blocks[::2]):
         warn("some AR parameters were fixed: setting transform.pars = FALSE")
         transforms = False

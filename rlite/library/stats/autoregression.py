@@ -79,7 +79,7 @@ class _Data(NamedTuple):
         return _Data(series, columns if demean else raw, means * demean, most, name or x.text, call)
 
     @property
-    def count(self) -> int:
+    def complete(self) -> int:
         return len(self.centred) - int(np.isnan(self.centred).any(axis=1).sum())
 
     def cube(self, values: Array) -> Value:
@@ -107,7 +107,7 @@ class _Data(NamedTuple):
             "var.pred": variance.item() if is_single else matrix(variance, names, names),
             "x.mean": doubles(self.means, names),
             "aic": doubles(aic - aic.min(), map(str, range(self.most + 1)[-len(aic) :])),
-            "n.used": len(self.centred), "n.obs": self.count, "order.max": float(self.most),
+            "n.used": len(self.centred), "n.obs": self.complete, "order.max": float(self.most),
             "partialacf": None if partial is None else self.cube(partial), "resid": errors,
             "method": method, "series": self.name, "frequency": timing.frequency, "call": self.call,
         }  # fmt: skip
@@ -116,13 +116,13 @@ class _Data(NamedTuple):
         """An `ar` object, with the asymptotic covariance of one series' coefficients."""
         if (order := parts["order"]) and self.centred.shape[1] == 1:
             gamma, lags = autocovariances(self.centred, order).ravel(), np.arange(order)
-            inverse = np.linalg.pinv(gamma[abs(lags - lags[:, None])])
-            parts["asy.var.coef"] = parts["var.pred"] / self.count * inverse
+            inverse = np.linalg.pinv(gamma[np.abs(np.subtract.outer(lags, lags))])
+            parts["asy.var.coef"] = parts["var.pred"] / self.complete * inverse
         return named_list(parts, "ar")
 
 
 def _by_ladder(data: _Data, ladder: Ladder, aic: bool, method: str) -> Value:
-    n, k = data.count, data.centred.shape[1]
+    n, k = data.complete, data.centred.shape[1]
     scores = n * np.linalg.slogdet(ladder.variances)[1] + 2 * k * k * np.arange(data.most + 1)
     order = int(np.nanargmin(scores)) if aic else data.most
     variance = ladder.variances[order]
@@ -141,7 +141,7 @@ def _check_varies(data: _Data) -> None:
 
 
 def _check_complete(data: _Data) -> None:
-    if data.count < len(data.centred):
+    if data.complete < len(data.centred):
         raise RError("NAs in 'x'")
 
 
@@ -180,7 +180,10 @@ def maximum_likelihood(
     _check_complete(data)
     if data.centred.shape[1] > 1:
         raise RError("MLE only implemented for univariate series")
-    most, y = min(data.count - 1, 12) if order_max is None else order_max, data.centred[:, 0].copy()
+    most, y = (
+        min(data.complete - 1, 12) if order_max is None else order_max,
+        data.centred[:, 0].copy(),
+    )
     starts, fits = estimators.yule_walker(autocovariances(data.centred, most)).coefficients, {}
     for order in range(most + 1) if aic else [most]:
         model = Model(y, np.ones((len(y), int(demean))), Orders(order, 0), 0.0)
@@ -216,7 +219,7 @@ def least_squares(
         raise RError("no model could be fitted")
     scores = np.full(data.most + 1 if aic else 1, np.inf)
     scores[: len(fits)] = [
-        data.count * np.linalg.slogdet(fit.variance)[1] + 2 * fit.coefficients.size
+        data.complete * np.linalg.slogdet(fit.variance)[1] + 2 * fit.coefficients.size
         for fit in fits.values()
     ]
     best = fits[order := list(fits)[scores.argmin()]]

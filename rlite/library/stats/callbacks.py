@@ -7,11 +7,13 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from rlite.interpreter.closures import call_closure
+from rlite.interpreter.dispatch import apply
 from rlite.library.api import Dots, Evaluator, RError, Value, warn
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import make_call, simplest, to_value
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import DOTS, RList, Symbol, is_scalar_na, length
+from rlite.runtime.values import DOTS, Closure, RList, Symbol, is_scalar_na, length
 
 
 def bound(
@@ -19,8 +21,9 @@ def bound(
 ) -> Callable[[Value], Any]:
     """`function(x) f(x, ...)`; the names are those that error messages show."""
     call, rest = make_call(name, Symbol(argument), DOTS), dots.values
-    names, apply = dots.names and (None, *dots.names), r.apply
-    return lambda x: apply(f, (x, *rest), names, call)
+    names, env = dots.names and (None, *dots.names), r.global_env
+    run: Any = call_closure if isinstance(f, Closure) else apply
+    return lambda x: run(r, call, env, f, (x, *rest), names)
 
 
 def finite_number(value: Value, method: str, keeps_sign: bool = False) -> float:

@@ -156,9 +156,9 @@ def predict_holt_winters(
         fit = fit + np.resize(season, n_ahead) if is_additive else fit * np.resize(season, n_ahead)
     columns = {"fit": fit}
     if prediction_interval:
-        rates = [number(object[name]) for name in _NAMES]
+        alpha, beta, gamma = (number(object[name]) for name in _NAMES)
         ratios = None if is_additive or not len(season) else season
-        factors = forecast_variances(*rates, max(len(season), 1), n_ahead, ratios)
+        factors = forecast_variances(alpha, beta, gamma, max(len(season), 1), n_ahead, ratios)
         variance = as_doubles(residuals_holt_winters(object)).var(ddof=1)
         margin = qnorm((1 + level) / 2) * np.sqrt(variance * factors)
         columns |= {"upr": fit + margin, "lwr": fit - margin}

@@ -157,6 +157,8 @@ def _spline_list(cubics: Cubics, method: str) -> RList:
 def _fitted_spline(x: Array, y: Array, method: str) -> RList:
     if not len(x):
         raise RError("zero non-NA points")
+    if not (np.diff(x) > 0).all() or not np.isfinite(x).all():
+        raise RError("'x' must be finite and strictly increasing")
     if method == "periodic" and y[0] != y[-1]:
         warn("spline: first and last y values differ - using y[1] for both")
         y = np.append(y[:-1], y[0])

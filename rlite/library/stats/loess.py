@@ -36,7 +36,7 @@ from rlite.library.stats.callbacks import number
 from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.ts_support import columns_of, named_dots
 from rlite.runtime.attributes import attr, is_number_like, names_of
-from rlite.runtime.build import class_attr, doubles, logicals, matrix, named_list, strings
+from rlite.runtime.build import Labels, class_attr, doubles, logicals, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.frames import is_frame, row_count, row_names
 from rlite.runtime.values import NA_REAL, Array, Double, RList
@@ -220,6 +220,7 @@ def predict_loess(r: Evaluator, object: RList, newdata: Value, se: bool, na_acti
     """The loess surface at new points, with its standard errors if `se` is true."""
     if newdata is None and not se:
         return r.call("fitted", object)
+    names: Labels
     if is_frame(newdata):
         terms = delete_response(object["terms"])
         frame = model_frame(r, terms, newdata, None, na_action)

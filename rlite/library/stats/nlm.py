@@ -182,8 +182,8 @@ def nlminb(
     typical, flat = 1 / np.resize(scale, n), number(options["rel.tol"])
     at, code = newton.projected_minimum(
         f,
-        gradient and (lambda x: derivative("gradient", slopes_at, x, (n,))),
-        hessian and (lambda x: derivative("hessian", curvature_at, x, (n, n))),
+        None if gradient is None else lambda x: derivative("gradient", slopes_at, x, (n,)),
+        None if hessian is None else lambda x: derivative("hessian", curvature_at, x, (n, n)),
         as_doubles(start),
         (np.resize(lower, n), np.resize(upper, n)),
         Tuning(typical, flat=flat, shortest_step=1e-12, limit=limit),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from rlite.estimation.optimize.gauss_newton import (
     gauss_newton,
 )
 from rlite.formula.frame import data_class, data_scope, model_frame, model_weights
-from rlite.formula.terms import as_formula, environment_of, make_formula
+from rlite.formula.terms import as_formula, environment_of, make_formula, sum_of
 from rlite.library.api import (
     MISSING,
     Caller,
@@ -40,7 +39,8 @@ from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, make_call, named_list, strings
 from rlite.runtime.coerce import as_items, as_strings
 from rlite.runtime.frames import as_environment, is_frame, row_count
-from rlite.runtime.values import Call, Function, RList, Symbol
+from rlite.runtime.values import Call, Function, RList
+from rlite.syntax.literals import quote_name
 
 
 @builtin(
@@ -145,8 +145,8 @@ def _solve(
     return found
 
 
-def _completed(call: Call, additions: dict[str, Value]) -> Call:
-    arguments = {**dict(call.items()), **additions}
+def _completed(call: Call, additions: dict[str, Any]) -> Call:
+    arguments = dict(call.items()) | dict[str | None, Value](additions.items())
     return Call(call.function, list(arguments.values()), tuple(arguments))
 
 
@@ -169,7 +169,7 @@ def nls(
     scope = data_scope(None if data is MISSING else data, equation)
     names = _parameter_names(r, equation, scope, start)
     observed, others = _observed_variables(r, equation, scope, names)
-    terms = reduce(partial(make_call, "+"), map(Symbol, observed), 1.0)
+    terms = sum_of([quote_name(name) for name in observed])
     source = data if is_frame(data) else scope
     frame = model_frame(
         r, make_formula(None, terms, scope), source, subset, na_action, {"weights": weights}

@@ -18,7 +18,7 @@ from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import class_attr, integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import NA_REAL, Array, Double, RList, length
+from rlite.runtime.values import NA_REAL, Array, Call, Double, RList, length
 from rlite.syntax.deparse import deparse
 
 
@@ -34,7 +34,7 @@ def coef_nls(object: RList) -> Value:
 
 
 @method("formula.nls(x, ...)")
-def formula_nls(x: RList) -> Value:
+def formula_nls(x: RList) -> Call:
     """The formula of a nonlinear model."""
     return part(x, "formula")
 

@@ -144,7 +144,7 @@ class NonlinearModel:
             "formula": self.formula, "deviance": at.squares, "lhs": self.response,
             "gradient": matrix(jacobian, None, names), "conv": step[1], "incr": step[0],
             "getPars": doubles(at.par, self.labels), "getAllPars": par, "getEnv": self.env,
-            "Rmat": matrix(np.linalg.qr(jacobian, "r"), None, names),
+            "Rmat": matrix(np.linalg.qr(jacobian)[1], None, names),
         }  # fmt: skip
 
         def predict(newdata: Value) -> Value:

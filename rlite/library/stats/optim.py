@@ -35,16 +35,17 @@ from rlite.library.api import (
 )
 from rlite.library.stats.callbacks import bound, finite_number, number, settings
 from rlite.library.stats.univariate_solvers import least_point
-from rlite.runtime.attributes import attr, names_of
+from rlite.runtime.attributes import attr, dim_of, names_of
 from rlite.runtime.build import integers, logicals, matrix, name_attrs, named_list
 from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.seed import random_stream
 from rlite.runtime.values import NA_INTEGER, Array, Double, Function, length
 
 METHODS = ("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent")
 _CONTROL = {
     "trace": 0, "fnscale": 1.0, "parscale": None, "ndeps": None, "maxit": None,
     "abstol": -math.inf, "reltol": math.sqrt(EPSILON), "alpha": 1.0, "beta": 0.5, "gamma": 2.0,
-    "REPORT": 10, "warn.1d.NelderMead": True, "type": 1, "lmm": 5, "factr": 1e7, "pgtol": 0.0,
+    "REPORT": None, "warn.1d.NelderMead": True, "type": 1, "lmm": 5, "factr": 1e7, "pgtol": 0.0,
     "tmax": 10, "temp": 10.0,
 }  # fmt: skip
 _LIMITS = {"Nelder-Mead": 500, "SANN": 10000}
@@ -94,14 +95,15 @@ class Problem:
         limit = _LIMITS.get(method, 100) if self.control["maxit"] is None else int(self["maxit"])
         relative = self["factr"] * EPSILON if method == "L-BFGS-B" else self["reltol"]
         trace = self.r.out.line if self["trace"] > 0 else None
-        if trace and method in ("CG", "SANN"):
+        if trace and method == "CG":
             raise not_supported(f"'trace' with method \"{method}\"")
-        return Stopping(limit, relative, self["abstol"], trace, max(int(self["REPORT"]), 1))
+        report = number(self.control["REPORT"] or (100 if method == "SANN" else 10))
+        return Stopping(limit, relative, self["abstol"], trace, max(int(report), 1))
 
     def _propose(self, x: Array, spread: float) -> Array:
         if self.slopes is not None:
             return self.slopes(x * self.scales) / self.scales
-        return x + spread * as_doubles(self.r.call("rnorm", len(x)))
+        return x + spread * random_stream(self.r).normals(len(x))
 
     def _scaled_minimum(self, x: Array, method: str, bounds: Bounds) -> Minimum:
         f, stop = self.objective(), self._stopping(method)
@@ -117,12 +119,9 @@ class Problem:
             if self["tmax"] < 1:
                 raise RError("'tmax' is not a positive integer")
             schedule = self["temp"], int(self["tmax"])
-            return nash.anneal(f, x, stop.limit, self._propose, self._uniform, *schedule)
+            return nash.anneal(f, x, stop, self._propose, random_stream(self.r).uniform, *schedule)
         memory = max(int(self["lmm"]), 1)
         return bounded_bfgs(f, self.gradient(bounds), x, bounds, stop, memory, self["pgtol"])
-
-    def _uniform(self) -> float:
-        return number(self.r.call("runif", 1))
 
     def minimum(self, start: Array, method: str, bounds: Bounds | None = None) -> Minimum:
         """The minimum, in the caller's units."""
@@ -292,7 +291,7 @@ def constr_optim(
     if (
         not len(x)
         or length(ui) % len(x)
-        or (attr(ui, "dim") and as_vector(ui).dim[1:] != (len(x),))
+        or (attr(ui, "dim") and (dim_of(ui) or ())[1:] != (len(x),))
     ):
         raise RError("non-conformable arguments")
     rows = as_doubles(ui).reshape(-1, len(x), order="F")

@@ -61,7 +61,7 @@ def runmed(x: Doubles, k: int, endrule: Choice, na_action: Choice) -> Value:
     if na_action == "fail" and is_na.any():
         raise RError('runmed(x, .., na.action="na.fail"): have NAs in x')
     if na_action == "na.omit":
-        width = min(k, max(np.count_nonzero(~is_na) - 1, 0) | 1)
+        width = min(k, max(int((~is_na).sum()) - 1, 0) | 1)
         smooth[~is_na] = _running_medians(x[~is_na], width, endrule)
     elif len(x):
         big = _BIG if na_action[0] == "+" else -_BIG

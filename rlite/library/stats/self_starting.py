@@ -88,7 +88,7 @@ class _Family:
         places = [self.parameters.index(name) for name in self.nonlinear]
         columns = [
             self.evaluate({**known, **{name: float(name == chosen) for name in self.linear}})
-            for chosen in self.linear or [None]
+            for chosen in self.linear or [""]
         ]
         basis = np.column_stack([as_doubles(value) for value, _ in columns])
         rates = np.stack([gradient[:, places] for _, gradient in columns], axis=1)

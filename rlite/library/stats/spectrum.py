@@ -152,7 +152,7 @@ def kernapply(x: Value, k: Value, circular: bool) -> Value:
     values = _smoothed(columns_of(x) if is_matrix(x) else as_doubles(x), _weights(k), circular)
     if not inherits(x, "ts"):
         return to_value(values)
-    timing = Timing.of(x).skipping(Timing.of(x).count - len(values))
+    timing = Timing.of(x).skipping(Timing.of(x).size - len(values))
     return make_series(values, timing, column_names(x))
 
 

@@ -84,11 +84,11 @@ def ts(
     steps = (timing.end - timing.start) * frequency
     if abs(round(steps) - steps) > eps * max(steps, 1):
         raise RError("'end' must be a whole number of cycles after 'start'")
-    if timing.count != count:
-        x = rows_at(x, np.arange(check_length(timing.count)) % count)
+    if timing.size != count:
+        x = rows_at(x, np.arange(check_length(timing.size)) % count)
     if is_matrix(x):
         if names is MISSING:
-            numbered = [f"Series {j + 1}" for j in range(len(x) // timing.count)]
+            numbered = [f"Series {j + 1}" for j in range(len(x) // timing.size)]
             given = numbered if x.dimnames is None else column_names(x)
             names = None if given is None else strings(given)
         x = set_attr(x, "dimnames", RList([None, names]))
@@ -233,7 +233,7 @@ def aggregate_ts(
     ratio = timing.frequency / wanted if wanted > 0 else 0
     if not (size := round(ratio)) or abs(ratio - size) > time_tolerance():
         raise RError(f"cannot change frequency from {timing.frequency:g} to {wanted:g}")
-    periods = timing.count // size
+    periods = timing.size // size
     kept = rows_at(series, np.arange(periods * size))
     blocks = kept.replace_attrs(shape_attrs((size, len(kept) // size)))
     values = as_vector(r.call("apply", blocks, 2, fun, dots)).replace_attrs(None)

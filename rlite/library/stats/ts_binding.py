@@ -55,10 +55,10 @@ def _common_timing(timings: Sequence[Timing], is_union: bool) -> Timing | None:
 
 def _aligned(x: Vector, timing: Timing) -> Vector:
     """The rows of `x` at these times; a value without times must already fit, or be one number."""
-    rows = np.arange(timing.count)
+    rows = np.arange(timing.size)
     if x.attr("tsp") is not None:
         return rows_at(x, rows + round((timing.start - Timing.of(x).start) * timing.frequency))
-    if row_count(x) not in (1, timing.count):
+    if row_count(x) not in (1, timing.size):
         raise RError("non-time series not of the correct length")
     return rows_at(x, rows % row_count(x))
 
@@ -89,13 +89,13 @@ def bind_series(r: Evaluator, dots: LazyDots, is_union: bool, as_frame: bool = F
     labels = [label for name, x in named for label in _labels(x, name)]
     if as_frame:
         columns = [
-            timed(part.like(part.data[at : at + timing.count]), timing)
+            timed(part.like(part.data[at : at + timing.size]), timing)
             for part in parts
-            for at in range(0, len(part), timing.count)
+            for at in range(0, len(part), timing.size)
         ]
         return make_frame(zip(labels, columns, strict=True))
     joined = as_vector(combine(parts, None, False, False))
-    shape = shape_attrs((timing.count, len(labels)), (None, labels))
+    shape = shape_attrs((timing.size, len(labels)), (None, labels))
     return timed(joined.replace_attrs(shape), timing)
 
 
@@ -120,10 +120,10 @@ def ts_intersect(r: Evaluator, dots: LazyDots, dframe: bool) -> Value:
 def _operand(argument: Promise, timing: Timing) -> Vector:
     x = argument.force()
     part = _aligned(x, timing)
-    if not is_matrix(x) or len(part) == timing.count:
+    if not is_matrix(x) or len(part) == timing.size:
         return part.replace_attrs(None)
     labels = _labels(x, argument.text)
-    return part.replace_attrs(shape_attrs((timing.count, len(labels)), (None, labels)))
+    return part.replace_attrs(shape_attrs((timing.size, len(labels)), (None, labels)))
 
 
 @method("Ops.ts(e1, e2)")

@@ -66,12 +66,12 @@ def preformat(r: Evaluator, x: Value, calendar: bool | None, dots: Dots) -> Valu
     if series.attr("tsp") is None:
         raise RError("series is corrupt, with no 'tsp' attribute")
     timing = Timing.of(series)
-    if timing.count != row_count(series):
+    if timing.size != row_count(series):
         raise RError(
-            f"series is corrupt: length {row_count(series)} with 'tsp' implying {timing.count}"
+            f"series is corrupt: length {row_count(series)} with 'tsp' implying {timing.size}"
         )
     is_calendar, plain = _uses_calendar(timing, calendar), untimed(series)
-    if len(series) > timing.count:
+    if len(series) > timing.size:
         dimnames = dimnames_list((_row_labels(r, timing, is_calendar), column_names(series)))
         return plain.with_attrs({"dimnames": dimnames, "na.action": None})
     return (

@@ -45,12 +45,12 @@ class Timing(NamedTuple):
         return Timing(start, start + (count - 1) / frequency, frequency)
 
     @property
-    def count(self) -> int:  # type: ignore[override]
+    def size(self) -> int:
         return round((self.end - self.start) * self.frequency) + 1
 
     def times(self) -> Array:
         """The time of each observation; one that is all but whole is made so."""
-        times = np.linspace(self.start, self.end, self.count)
+        times = np.linspace(self.start, self.end, self.size)
         whole = np.round(times)
         return np.where(
             np.abs(times - whole) < time_tolerance() / max(self.frequency, 1), whole, times
@@ -59,11 +59,11 @@ class Timing(NamedTuple):
     def cycle(self) -> Array:
         """The position of each observation in its unit of time, from 1."""
         offset = round(self.start % 1 * self.frequency)
-        return (np.arange(self.count) + offset) % self.frequency + 1
+        return (np.arange(self.size) + offset) % self.frequency + 1
 
     def skipping(self, count: int) -> Timing:
         """Without the first `count` observations."""
-        return Timing(self.end - (self.count - count - 1) / self.frequency, *self[1:])
+        return Timing(self.end - (self.size - count - 1) / self.frequency, *self[1:])
 
     def following(self, count: int) -> Timing:
         """That of `count` forecasts."""

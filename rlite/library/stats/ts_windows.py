@@ -35,7 +35,7 @@ from rlite.runtime.errors import check_length
 from rlite.runtime.frames import row_count
 from rlite.runtime.subassign import assign_subset
 from rlite.runtime.subset import subset
-from rlite.runtime.values import Array, Vector, length
+from rlite.runtime.values import Array, Atomic, Vector, length
 
 generic(__name__, "window(x, ...)", strict=True)
 generic(__name__, "`window<-`(x, ..., value)")
@@ -46,6 +46,10 @@ generic(__name__, "na.contiguous(object, ...)")
 def subset_ts(x: Value, dots: Subscripts, drop: bool) -> Value:
     """Parts of a series; whole columns keep their times."""
     subscripts = dots.values
+    if len(subscripts) == 1 and isinstance(x, Atomic) and x.names is None:
+        place = subscripts[0]
+        if type(place) in (int, float) and 1 <= place <= len(x):  # as loops over a series do
+            return x.element(int(place) - 1)
     if subscripts and subscripts[0] is not MISSING:
         return subset(x, subscripts, drop)
     if len(subscripts) < 2:
@@ -89,8 +93,8 @@ def _window_rows(
         raise RError("'start' cannot be after 'end'")
     check_length(high - low)
     rows = np.arange(low, high + 1, thinning)
-    ends = timing.start + rows[[0, -1]] / timing.frequency
-    return rows, Timing(*ends.tolist(), timing.frequency / thinning)
+    first, last = (timing.start + rows[[0, -1]] / timing.frequency).tolist()
+    return rows, Timing(first, last, timing.frequency / thinning)
 
 
 def _frequency(frequency: float | None, deltat: float | None) -> float | None:
@@ -130,7 +134,7 @@ def assign_window(
     """Replace the part of a series between two times, extending the series if need be."""
     timing = Timing.of(x)
     rows, _ = _window_rows(timing, start, end, _frequency(frequency, deltat), True)
-    cells = len(rows) * len(x) // timing.count
+    cells = len(rows) * len(x) // timing.size
     if not length(value):
         raise RError("no replacement values supplied")
     if length(value) > cells:
@@ -139,8 +143,8 @@ def assign_window(
         raise RError(
             "number of values supplied is not a sub-multiple of the number of values to be replaced"
         )
-    low, high = min(int(rows[0]), 0), max(int(rows[-1]) + 1, timing.count)
-    if high - low > timing.count:
+    low, high = min(int(rows[0]), 0), max(int(rows[-1]) + 1, timing.size)
+    if high - low > timing.size:
         warn("extending time series when replacing values")
         wider = Timing.counted(timing.start + low / timing.frequency, high - low, timing.frequency)
         x = timed(rows_at(x, np.arange(low, high)), wider)

@@ -10,7 +10,7 @@ show(optim(c(-1.2, 1), banana, method = "L-BFGS-B", lower = c(-2, 0.5), upper = 
 chain <- function(x) sum(c(1, rep(4, length(x) - 1)) * (x - c(1, x[-length(x)])^2)^2)
 show(optim(rep(3, 8), chain, method = "L-BFGS-B", lower = 2, upper = 4))
 set.seed(1)
-show(optim(c(-1.2, 1), banana, method = "SANN", control = list(maxit = 200)))
+show(optim(c(-1.2, 1), banana, method = "SANN", control = list(maxit = 200, trace = 1, REPORT = 7)))
 y <- c(2.1, 3.4, 1.9, 5.6, 4.4, 3.0, 2.7)
 loglik <- function(p, y) sum(dnorm(y, p["mean"], p["sd"], log = TRUE))
 fit <- optim(c(mean = 3, sd = 1), loglik, y = y, method = "BFGS", hessian = TRUE,
