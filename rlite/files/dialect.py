@@ -151,37 +151,36 @@ def _first_text(column: Character) -> str:
     return next(filter(None, column.data), "")
 
 
-def with_decimal_commas(
-    columns: list[Atomic | None], places: Sequence[int], names: Sequence[str], layout: Layout
-) -> None:
-    """Turn those of the columns at `places` that hold numbers such as 1,5 into numbers."""
+def decimal_comma_columns(
+    columns: Sequence[Atomic | None], names: Sequence[str], layout: Layout
+) -> dict[int, Atomic]:
+    """By position, the numbers of those columns of text that hold numbers such as 1,5."""
     converted: dict[int, Atomic] = {}
     texts: list[str] = []
-    for place in places:
-        column = columns[place]
+    for place, column in enumerate(columns):
         if isinstance(column, Character) and _is_number(_first_text(column)):
             numbers = guess_column(column.data.tolist(), Conversion(frozenset(), ","))
             if isinstance(numbers, Double):
                 converted[place] = numbers
                 texts += [text for text in column.data.tolist() if text and "," in text]
     if not texts:
-        return
+        return {}
     name = names[next(iter(converted))]
-    pointed = [p for p in places if isinstance(c := columns[p], Double) and (c.data % 1 > 0).any()]
+    pointed = [p for p, c in enumerate(columns) if isinstance(c, Double) and (c.data % 1 > 0).any()]
     if pointed:
         warn(
             f"column '{name}' has commas in its numbers and '{names[pointed[0]]}' has points,"
             " so the first is left as text: say which is the decimal mark with 'dec'"
         )
-    elif layout.sep != ";" and all(map(_THOUSANDS.fullmatch, texts)):
+        return {}
+    if layout.sep != ";" and all(map(_THOUSANDS.fullmatch, texts)):
         warn(
             f"the comma of {texts[0]} in column '{name}' may mark decimals or thousands,"
             ' so the column is left as text: for decimals use dec = ","'
         )
-    else:
-        for place, numbers in converted.items():
-            columns[place] = numbers
-        layout.assumed.append('dec = ","')
+        return {}
+    layout.assumed.append('dec = ","')
+    return converted
 
 
 def numbers_read_as_text(column: Atomic | None, name: str) -> str | None:

@@ -1,11 +1,11 @@
-"""Making, opening and closing connections, and reading and writing lines of text."""
+"""Making, opening and closing connections."""
 
 from __future__ import annotations
 
 import io
+import os
 import sys
-from itertools import islice
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
@@ -17,9 +17,7 @@ from rlite.files.connection import (
     StreamConnection,
     TextOutput,
     file_connection,
-    reading,
     text_source,
-    write_text,
 )
 from rlite.library.api import (
     Caller,
@@ -364,59 +362,7 @@ def push_back_length(r: Evaluator, connection: Value) -> int:
     return len(r.state(Connections)[connection].pushed)
 
 
-@builtin(
-    'readLines(con = stdin(), n = -1L, ok = TRUE, warn = TRUE, encoding = "unknown",'
-    " skipNul = FALSE)"
-)
-def read_lines(
-    r: Evaluator, con: Value, n: int, ok: bool, warn_: bool, encoding: str, skipnul: bool
-) -> Character:
-    """The lines of a file, URL or connection; the next `n` of them, if that is not negative."""
-    with reading(r, con, "latin1" if encoding == "latin1" else "") as source:
-        text = source.read_text() if n < 0 else "".join(islice(iter(source.read_line, ""), n))
-    lines = (text.replace("\0", "") if skipnul else text).split("\n")
-    if not lines[-1]:
-        lines.pop()
-    elif warn_:
-        warn(f"incomplete final line found on '{source.description}'")
-    if "\0" in text and not skipnul:
-        if warn_:
-            number = text.count("\n", 0, text.index("\0")) + 1
-            warn(f"line {number} appears to contain an embedded nul")
-        lines = [line.partition("\0")[0] for line in lines]
-    if len(lines) < n and not ok:
-        raise RError("too few lines read in readLines")
-    return strings(lines)
-
-
-@builtin(
-    'writeLines(text, con = stdout(), sep = "\\n", useBytes = FALSE)',
-    visible=False,
-    ignore=("useBytes",),
-)
-def write_lines(r: Evaluator, text: Value, con: Value, sep: str) -> None:
-    """Write strings to the console, a file or a connection, each followed by `sep`."""
-    lines: Any = boxed(text)
-    if not isinstance(lines, Character):
-        raise RError("can only write character objects")
-    items = ["NA" if line is None else line for line in lines.data.tolist()]
-    write_text(r, con, sep.join([*items, ""]))
-
-
-@builtin(
-    'write(x, file = "data", ncolumns = if (is.character(x)) 1 else 5, append = FALSE, sep = " ")',
-    visible=False,
-)
-def write(r: Evaluator, x: Value, file: Value, ncolumns: int, append: bool, sep: str) -> None:
-    """Write the elements of a vector, `ncolumns` to a line."""
-    if ncolumns < 1:
-        raise RError("invalid 'ncolumns' argument")
-    r.call("cat", x, file=file, sep=[sep] * (ncolumns - 1) + ["\n"], append=append)
-
-
 @builtin("nullfile()")
 def nullfile() -> str:
     """The name of the file that discards what is written to it."""
-    import os
-
     return os.devnull

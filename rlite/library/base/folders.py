@@ -350,7 +350,9 @@ def file_mode(dots: Dots) -> Any:
     visible=False,
     ignore=("header", "title", "pager"),
 )
-def file_show(r: Evaluator, dots: Dots) -> None:
+def file_show(r: Evaluator, dots: Dots, delete_file: bool) -> None:
     """Print the text of files."""
     for path in _paths(dots):
         r.call("writeLines", r.call("readLines", path, warn=False))
+        if delete_file:
+            os.remove(path)

@@ -105,8 +105,7 @@ def scan(
     limit = (n // width if n > 0 else nmax) * width
     splitter = Splitter(sep or "", "".join(quote), comment_char, strip_white, allowescapes)
     items: list[str] = []
-    codec = fileencoding or ("latin1" if encoding == "latin1" else "")
-    with input_of(r, file, text, codec) as source:
+    with input_of(r, file, text, fileencoding, encoding) as source:
         is_console, by_record = isinstance(source, Terminal), isinstance(what, RList) or flush
         if is_console or by_record or max(limit, nlines) > 0 or skipnul or not blank_lines_skip:
             lines = _typed_lines(source, items, width) if is_console else source.lines()

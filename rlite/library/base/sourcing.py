@@ -12,6 +12,7 @@ from rlite.files.connection import reading
 from rlite.library.api import (
     MISSING,
     Caller,
+    Dots,
     Environment,
     Evaluator,
     Lazy,
@@ -155,7 +156,8 @@ def sys_source(r: Evaluator, file: str, envir: Environment, chdir: bool, keep_so
 
 
 @builtin(
-    "withAutoprint(exprs, evaluated = FALSE, local = TRUE, print. = TRUE, echo = TRUE)",
+    "withAutoprint(exprs, evaluated = FALSE, local = TRUE, print. = TRUE, echo = TRUE,"
+    " max.deparse.length = Inf, ...)",
     visible=False,
 )
 def with_autoprint(
@@ -166,9 +168,11 @@ def with_autoprint(
     local: Value,
     print_: bool,
     echo: bool,
+    max_deparse_length: float,
+    dots: Dots,
 ) -> Value:
     """Run each expression in braces as if it were typed at the prompt."""
     code = exprs.force() if evaluated else exprs.expr
     parts = RList(list(code.args)) if isinstance(code, Call) and code.head == "{" else code
-    options = {"echo": echo, "print_eval": print_, "max_deparse_length": float("inf")}
-    return r.call("source", exprs=parts, local=_environment(r, local, caller), **options)
+    options = {"echo": echo, "print_eval": print_, "max_deparse_length": max_deparse_length}
+    return r.call("source", dots, exprs=parts, local=_environment(r, local, caller), **options)

@@ -25,6 +25,7 @@ from rlite.library.api import (
 from rlite.runtime.build import class_attr, logicals, matrix, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.errors import Quit
+from rlite.runtime.ordering import collation_key
 from rlite.runtime.values import NA_REAL, Character, Function, Logical, RList, length
 
 
@@ -32,7 +33,7 @@ from rlite.runtime.values import NA_REAL, Character, Function, Logical, RList, l
 def sys_getenv(x: Strings | None, unset: Strings, names: Logicals) -> Character:
     """The values of environment variables; all of them if none is named."""
     if x is None:
-        keys = sorted(os.environ)
+        keys = sorted(os.environ, key=collation_key)
         everything = strings([os.environ[key] for key in keys], keys if names[0] else None)
         return everything.with_attrs({"class": class_attr("Dlist") if names[0] else None})
     values = [os.environ.get(name or "NA", unset[0]) for name in x.tolist()]

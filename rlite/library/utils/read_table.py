@@ -5,21 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate, islice
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from rlite.files import dialect
-from rlite.files.columns import Conversion, guess_column
+from rlite.files.columns import Conversion
 from rlite.files.connection import Connection, reading, text_source
-from rlite.files.fields import Splitter, line_count
-from rlite.files.table import SKIPPED, Layout, Shape, find_shape, lines_of, read_columns
-from rlite.interpreter.parameters import to_strings
+from rlite.files.table import SKIPPED, Layout, Shape, find_shape, read_columns
 from rlite.library.api import (
     MISSING,
     Choice,
-    Dots,
     Evaluator,
     MatchedCall,
     Missing,
@@ -27,17 +25,14 @@ from rlite.library.api import (
     Strings,
     Value,
     builtin,
-    generic,
-    method,
     warn,
 )
-from rlite.runtime.attributes import dim_of, inherits, names_of
-from rlite.runtime.build import boxed, integers, shape_of, strings
-from rlite.runtime.coerce import as_integers, as_items, as_logicals, as_strings, as_vector
+from rlite.runtime.attributes import inherits, names_of
+from rlite.runtime.build import boxed, strings
+from rlite.runtime.coerce import as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.factors import as_factor, is_factor
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import (
-    NA_INTEGER,
     VECTOR_TYPES,
     Atomic,
     Character,
@@ -65,8 +60,17 @@ _FORMALS = (
 )
 
 
+@dataclass
+class _Column:
+    name: str
+    class_name: str | None  # None for a guess
+    values: Atomic | None  # None if it is skipped
+
+
 @contextmanager
-def input_of(r: Evaluator, file: Value, text: Value, encoding: str) -> Iterator[Connection]:
+def input_of(
+    r: Evaluator, file: Value, text: Value, file_encoding: str, marked: str
+) -> Iterator[Connection]:
     """The connection for a reader's `file`, or for its `text` if it has no file."""
     if text is not MISSING and file in (MISSING, ""):
         if not isinstance(boxed(text), Character):
@@ -75,7 +79,7 @@ def input_of(r: Evaluator, file: Value, text: Value, encoding: str) -> Iterator[
     elif file is MISSING:
         raise RError('argument "file" is missing, with no default')
     else:
-        with reading(r, file, encoding) as source:
+        with reading(r, file, file_encoding or "latin1" * (marked == "latin1")) as source:
             yield source
 
 
@@ -201,6 +205,44 @@ def _with_row_names(columns: list[tuple[str, Any]], given: Value, count: int) ->
     return make_frame(columns, labels)
 
 
+def _typed_columns(
+    text: str, shape: Shape, layout: Layout, names: list[str], wanted: Value, conversion: Conversion
+) -> list[_Column]:
+    class_names = _class_names(wanted, names)
+    if shape.has_row_names and class_names[0] is None:
+        class_names[0] = "character"
+    classes = [_CLASSES.get(class_name, Character) for class_name in class_names]
+    shape.width = len(names)
+    vectors = read_columns(text, shape, layout, classes, conversion)
+    return [_Column(*parts) for parts in zip(names, class_names, vectors, strict=True)]
+
+
+def _reviewed(columns: list[_Column], layout: Layout, has_dec: bool) -> str:
+    """Mend decimal commas, and say what was assumed and why numbers were left as text."""
+    guessed = [column for column in columns if column.class_name is None]
+    if not has_dec and layout.sep != ",":
+        vectors, names = [c.values for c in guessed], [c.name for c in guessed]
+        for place, numbers in dialect.decimal_comma_columns(vectors, names, layout).items():
+            guessed[place].values = numbers
+    causes = filter(None, (dialect.numbers_read_as_text(c.values, c.name) for c in guessed))
+    notes = [f"assumed {', '.join(layout.assumed)}"] * bool(layout.assumed)
+    return "; ".join([*notes, *islice(causes, 1)])
+
+
+def _frame(
+    r: Evaluator, columns: list[_Column], as_is: Value, row_names: Value, has_row_names: bool
+) -> RList:
+    keeps = _kept_as_text(as_is, [column.name for column in columns])
+    kept = [
+        (column.name, _finished(r, column.values, column.class_name, keep))
+        for column, keep in zip(columns, keeps, strict=True)
+        if column.values is not None
+    ]
+    if row_names is MISSING:
+        row_names = 1 if has_row_names and columns[0].values is not None else None
+    return _with_row_names(kept, row_names, length(kept[0][1]) if kept else 0)
+
+
 def _declare_reader(name: str, defaults: str, summary: str) -> None:
     def read(
         r: Evaluator,
@@ -242,36 +284,18 @@ def _declare_reader(name: str, defaults: str, summary: str) -> None:
         layout.named_columns = 0 if col_names is MISSING else length(col_names)
         layout.is_careful = name == "read.csv" and bool(sep)
         layout.warn_of_short_rows = layout.is_careful and "fill" not in given
-        codec = fileencoding or ("latin1" if encoding == "latin1" else "")
-        with input_of(r, file, text, codec) as source:
+        with input_of(r, file, text, fileencoding, encoding) as source:
             content = _table_text(source, layout, inherits(file, "connection"))
         content = checked_text(content, source.description, skipnul)
         if layout.is_careful:
             dialect.adapt_layout(content, layout, given)
         shape = find_shape(content, layout)
         names = _column_names(r, shape, col_names, check_names, fill)
-        shape.width = len(names)
-        class_names = _class_names(colclasses, names)
-        classes = [_CLASSES.get(class_name, Character) for class_name in class_names]
-        if shape.has_row_names and classes[0] is None:
-            classes[0], class_names[0] = Character, "character"
         conversion = Conversion(frozenset(na_strings.tolist()), dec, numerals, trylogical)
-        columns = read_columns(content, shape, layout, classes, conversion)
-        if layout.is_careful:
-            guessed = [place for place, cls in enumerate(classes) if cls is None]
-            if "dec" not in given and layout.sep != ",":
-                dialect.with_decimal_commas(columns, guessed, names, layout)
-            causes = (dialect.numbers_read_as_text(columns[p], names[p]) for p in guessed)
-            notes = [f"assumed {', '.join(layout.assumed)}"] * bool(layout.assumed)
-            if notes := notes + list(islice(filter(None, causes), 1)):
-                r.message(f"{name} of '{source.description}': {'; '.join(notes)}")
-        parts = zip(names, columns, class_names, _kept_as_text(as_is, names), strict=True)
-        kept = [
-            (label, _finished(r, c, cls, keep)) for label, c, cls, keep in parts if c is not None
-        ]
-        if row_names is MISSING:
-            row_names = 1 if shape.has_row_names and columns[0] is not None else None
-        return _with_row_names(kept, row_names, length(kept[0][1]) if kept else 0)
+        columns = _typed_columns(content, shape, layout, names, colclasses, conversion)
+        if layout.is_careful and (note := _reviewed(columns, layout, "dec" in given)):
+            r.message(f"{name} of '{source.description}': {note}")
+        return _frame(r, columns, as_is, row_names, shape.has_row_names)
 
     read.__doc__ = (
         f"{summary} `file` is a path, a URL or a connection; `text` holds the lines themselves."
@@ -311,99 +335,3 @@ _declare_reader(
     r'header = TRUE, sep = "\t", quote = "\"", dec = ","',
     "Read a data frame from tab-separated text with decimal commas.",
 )
-
-
-def _fixed_fields(line: str, widths: list[int]) -> Iterator[str]:
-    ends = accumulate(map(abs, widths))
-    for width, end in zip(widths, ends, strict=True):
-        if width >= 0:
-            yield line[end - width : end] or "NA"
-
-
-@builtin(
-    r'read.fwf(file, widths, header = FALSE, sep = "\t", skip = 0L, row.names, col.names, n = -1L,'
-    ' buffersize = 2000, fileEncoding = "", ...)',
-    ignore=("buffersize",),
-)
-def read_fwf(
-    r: Evaluator,
-    file: Value,
-    widths: Value,
-    header: bool,
-    sep: str,
-    skip: int,
-    row_names: Value | Missing,
-    col_names: Value | Missing,
-    n: int,
-    fileencoding: str,
-    dots: Dots,
-) -> Value:
-    """Read a data frame whose columns have fixed widths. A negative width skips characters."""
-    parts = as_items(widths) if isinstance(widths, RList) else [widths]
-    sizes = [size for part in parts for size in as_integers(part).tolist()]
-    with reading(r, file, fileencoding) as source:
-        lines = islice(source.lines(), skip, None)
-        head = list(islice(lines, int(header)))
-        body = list(islice(lines, n * len(parts) if n >= 0 else None))
-    if len(body) % len(parts):
-        warn(f"last record incomplete, {len(body) % len(parts)} lines discarded")
-    records = map("".join, zip(*[iter(body)] * len(parts), strict=False))
-    text = head + [sep.join(_fixed_fields(record, sizes)) for record in records]
-    named = {"row_names": row_names, "col_names": col_names}
-    named = {name: value for name, value in named.items() if value is not MISSING}
-    return r.call("read.table", dots, text=strings(text), header=header, sep=sep, quote="", **named)
-
-
-@builtin(
-    r"""count.fields(file, sep = "", quote = "\"'", skip = 0, blank.lines.skip = TRUE,"""
-    ' comment.char = "#")'
-)
-def count_fields(
-    r: Evaluator,
-    file: Value,
-    sep: str,
-    quote: Strings,
-    skip: int,
-    blank_lines_skip: bool,
-    comment_char: str,
-) -> Value:
-    """How many fields each line has; NA for a line that ends inside quotes."""
-    with reading(r, file) as source:
-        lines = islice(lines_of(source.read_text()), max(skip, 0), None)
-    counts: list[int] = []
-    for fields in Splitter(sep, "".join(quote), comment_char).records(lines):
-        if fields or not blank_lines_skip:
-            counts += [NA_INTEGER] * (line_count([fields]) - 1) + [len(fields)]
-    return integers(counts) if counts else None
-
-
-generic(__name__, "type.convert(x, ...)")
-
-
-@method(
-    'type.convert.default(x, na.strings = "NA", as.is, dec = ".",'
-    ' numerals = c("allow.loss", "warn.loss", "no.loss"), tryLogical = TRUE, ...)'
-)
-def type_convert(
-    x: Value,
-    na_strings: Strings,
-    as_is: bool | Missing,
-    dec: str,
-    numerals: Choice,
-    trylogical: bool,
-    dots: Dots,
-) -> Value:
-    """Text as logical values or numbers, if all of it reads so; else as it is, or as a factor."""
-    if as_is is MISSING:
-        warn("'as.is' should be specified by the caller; using TRUE")
-    conversion = Conversion(frozenset(na_strings.tolist()), dec, numerals, trylogical)
-    column = guess_column(to_strings(x).tolist(), conversion)
-    if as_is is False and isinstance(column, Character):
-        return as_factor(column)
-    return column.replace_attrs(shape_of(as_vector(x))) if dim_of(x) else column
-
-
-@method("type.convert.list(x, ...)", aliases=("type.convert.data.frame",))
-def type_convert_list(r: Evaluator, x: RList, dots: Dots) -> RList:
-    """Convert each element or column."""
-    return x.like([r.call("type.convert", item, dots) for item in x.data], x.attrs)

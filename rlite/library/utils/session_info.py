@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from rlite import __version__
-from rlite.library.api import Dots, Evaluator, RError, Value, builtin, method
+from rlite.library.api import Dots, Evaluator, RError, Strings, Value, builtin, method, warn
 from rlite.library.loader import STANDARD, included_packages
 from rlite.runtime.build import boxed, class_attr, doubles, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.number_text import number_text
 from rlite.runtime.values import (
+    NA,
     Call,
     Character,
     Closure,
@@ -113,6 +114,26 @@ def package_version(r: Evaluator, pkg: str) -> Any:
         raise RError(f"there is no package called ‘{pkg}’", classes=("packageNotFoundError",))
     text = r.call("format", r.call("getRversion")) if pkg in STANDARD else __version__
     return r.call("package_version", text)
+
+
+@builtin("packageDescription(pkg, lib.loc = NULL, fields = NULL, drop = TRUE)", ignore=("lib.loc",))
+def package_description(r: Evaluator, pkg: str, fields: Strings | None, drop: bool) -> Any:
+    """A list of a package's name and version, or just some of those `fields`."""
+    if pkg not in included_packages():
+        warn(f"no package '{pkg}' was found")
+        return NA
+    facts = {"Package": pkg, "Version": r.call("format", package_version(r, pkg))}
+    chosen = facts if fields is None else {name: facts.get(name, NA) for name in fields}
+    return next(iter(chosen.values())) if drop and len(chosen) == 1 else chosen
+
+
+@builtin('citation(package = "base", ...)', visible=False)
+def citation(r: Evaluator, package: str) -> None:
+    """Say how to cite the software that ran an analysis."""
+    package_version(r, package)
+    r.out.line(f"To cite the software that you used: rlite {__version__}, an implementation of R.")
+    if package not in STANDARD:
+        r.out.line(f"Its functions for ‘{package}’ follow the R package of that name.")
 
 
 @builtin("sessionInfo(package = NULL)")
