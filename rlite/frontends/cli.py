@@ -1,4 +1,4 @@
-"""The `rlite` command."""
+"""The `rlite` command. Whatever a run does not need is not imported."""
 
 from __future__ import annotations
 
@@ -7,31 +7,58 @@ import gc
 import io
 import os
 import sys
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rlite import __version__
+from rlite.frontends.scripts import UnreadableError, is_document, read_script
+
+if TYPE_CHECKING:
+    from rlite.session import Session
+
+TOOLS = {
+    "check": "list what would stop labs from running, without running them",
+    "verify": "rerun a handout and compare the numbers that it shows",
+    "render": "make one HTML page of a .Rmd, .qmd or .R file",
+    "kernel": "register rlite with Jupyter",
+}
 
 
 def _argument_parser() -> argparse.ArgumentParser:
+    tools = "".join(f"\n  rlite {name:8}{summary}" for name, summary in TOOLS.items())
     parser = argparse.ArgumentParser(
         prog="rlite",
         description="Run R code. With no FILE, -e or piped input, open the console.",
+        epilog=f"tools, each with its own --help:{tools}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("file", nargs="?", metavar="FILE", help="an R script; - is standard input")
-    parser.add_argument("args", nargs=argparse.REMAINDER, metavar="ARGS", help="for commandArgs()")
-    parser.add_argument("-e", action="append", dest="code", metavar="CODE", help="run CODE")
-    parser.add_argument("--echo", action="store_true", help="show each command before its output")
-    parser.add_argument("--encoding", default="utf-8", help="of the script (default: UTF-8)")
-    parser.add_argument("--keep-going", action="store_true", help="go on after an error")
-    parser.add_argument("--version", action="version", version=f"rlite {__version__}")
+    add = parser.add_argument
+    add("file", nargs="?", metavar="FILE", help="a .R, .Rmd or .qmd file; - is standard input")
+    add("args", nargs=argparse.REMAINDER, metavar="ARGS", help="for commandArgs()")
+    add("-e", action="append", dest="code", metavar="CODE", help="run CODE")
+    add("--echo", action="store_true", help="show each command before its output")
+    add("--encoding", default="utf-8", help="of the script (default: UTF-8)")
+    add("--keep-going", action="store_true", help="go on after an error")
+    add("--plots", metavar="DIR", help="save plots there as PNG files, not in Rplots.pdf")
+    add("--transcript", action="store_true", help="FILE is a handout: run just its commands")
+    add("--version", action="version", version=f"rlite {__version__}")
     return parser
 
 
-def _script_text(path: str | None, encoding: str) -> str:
-    data = sys.stdin.buffer.read() if path in (None, "-") else Path(str(path)).read_bytes()
-    stream = io.TextIOWrapper(io.BytesIO(data), encoding, errors="surrogateescape")
-    return stream.read().removeprefix("\ufeff")
+def _run_text(session: Session, text: str, script: str | None, options: argparse.Namespace) -> bool:
+    if options.plots is not None:
+        from rlite.graphics.devices import Devices, PngFolder
+
+        session.machine.state(Devices).screen = PngFolder(options.plots)
+    if options.transcript:
+        from rlite.frontends.transcript import run_transcript
+
+        return run_transcript(session, text, script or "<text>", options.echo)
+    if script is not None and is_document(script):
+        from rlite.frontends.reports.chunks import run_chunks
+
+        return run_chunks(session, text, script, options.echo, options.keep_going)
+    return session.run(text, script, echo=options.echo, keep_going=options.keep_going)
 
 
 def _run(options: argparse.Namespace) -> int:
@@ -39,38 +66,42 @@ def _run(options: argparse.Namespace) -> int:
 
     script = None if options.code else options.file
     extra = [options.file] * bool(options.code and options.file) + options.args
-    try:
-        code = "\n".join(options.code) if options.code else _script_text(script, options.encoding)
-    except OSError as error:
-        sys.stderr.write(f"Error: cannot open file '{script}': {error.strerror}\n")
-        return 1
-    except (LookupError, UnicodeError):
-        sys.stderr.write(f"Error: cannot read the script in encoding '{options.encoding}'\n")
-        return 1
+    text = "\n".join(options.code) if options.code else read_script(script, options.encoding)
     session = Session()
     given = [f"--file={script}"] * (script is not None) + ["--args"] * bool(extra) + extra
     session.machine.arguments = ["rlite", *given]
     gc.freeze()
     try:
-        succeeded = session.run(code, script, echo=options.echo, keep_going=options.keep_going)
+        succeeded = _run_text(session, text, script, options)
     finally:
         closed = session.close()
     return session.exit_status or int(not (succeeded and closed))
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if arguments and arguments[0] in TOOLS:
+        from rlite.frontends.tools import run_tool
+
+        return run_tool(arguments[0], TOOLS[arguments[0]], arguments[1:])
+    options = _argument_parser().parse_args(arguments)
+    if not options.code and options.file is None and not options.transcript and sys.stdin.isatty():
+        from rlite.frontends.console import run_console
+
+        return run_console()
+    return _run(options)
 
 
 def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
-    options = _argument_parser().parse_args(argv)
     gc.set_threshold(20_000, 20, 50)  # R code makes many short-lived objects and few cycles
     try:
-        if not options.code and options.file is None and sys.stdin.isatty():
-            from rlite.frontends.console import run_console
-
-            return run_console()
-        status = _run(options)
+        status = _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
+    except UnreadableError as error:
+        sys.stderr.write(f"Error: {error}\n")
+        return 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

@@ -13,7 +13,7 @@ TYPED_AS = {
 
 # A typeset string comes before a plain one, as '' alone is an empty string.
 _PIECE = re.compile(
-    r"(?P<open>''|``|‘‘|’’)(?P<doubled>[^\s'’,;)\]}][^'’\n]*|[ ,;])(?P<close>''|’’)"
+    r"(?P<open>''|``|‘‘|’’)(?P<doubled>[^\s'’,;|&=)\]}][^'’\n]*|[ ;])(?P<close>''|’’)"
     r"""|(?P<kept>#.*|"(?:[^"\\]|\\[\s\S])*+"|'(?:[^'\\]|\\[\s\S])*+'|`[^`\n]+`)"""
     r"""|["“”„](?P<double>[^"“”\n]*)["“”]|['‘’′´](?P<single>[^'‘’′´\n]*)['‘’′´]"""
     rf"|[{''.join(TYPED_AS)}]"

@@ -1,0 +1,1 @@
+"""`rlite check`: what would stop a lab, found without running it."""

@@ -1,0 +1,1 @@
+"""R Markdown and Quarto documents: running their chunks, and `rlite render`."""
