@@ -203,3 +203,18 @@ GAMMA = Errors(
 INVERSE_GAUSSIAN = Errors(
     lambda mu: mu**3, lambda y, mu, w: w * (y - mu) ** 2 / (y * mu**2), aic=_inverse_gaussian_aic
 )
+
+
+def negative_binomial_errors(theta: float) -> Errors:
+    """Counts whose variance is `mu + mu^2 / theta`."""
+
+    def deviances(y: Floats, mu: Floats, weights: Floats) -> Floats:
+        return 2 * weights * (_y_log_ratio(y, mu) - (y + theta) * np.log1p((y - mu) / (mu + theta)))
+
+    def aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
+        counts, places = np.unique(y, return_inverse=True)
+        ways = np.array([math.lgamma(theta + k) - math.lgamma(k + 1) for k in counts.tolist()])
+        logs = ways[places] - math.lgamma(theta) + y * np.log(mu / (mu + theta))
+        return float(-2 * weights @ (logs - theta * np.log1p(mu / theta)))
+
+    return Errors(lambda mu: mu + mu**2 / theta, deviances, _positive, aic)

@@ -173,7 +173,9 @@ class LinearFit:
 
     @property
     def df(self) -> int:
-        return int(as_doubles(self["df.residual"])[0])
+        """The residual degrees of freedom; `NA_INTEGER` for a fit that has none to give."""
+        df = self["df.residual"]
+        return df if type(df) is int else int(as_integers(df)[0])
 
     @property
     def rss(self) -> float:

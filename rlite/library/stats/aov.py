@@ -23,6 +23,7 @@ from rlite.formula.terms import (
 )
 from rlite.library.api import (
     MISSING,
+    Caller,
     Dots,
     Evaluator,
     Lazy,
@@ -129,6 +130,7 @@ def _stratified(
 )
 def aov(
     r: Evaluator,
+    caller: Caller,
     call: MatchedCall,
     formula: Value,
     data: Value,
@@ -143,6 +145,8 @@ def aov(
         terms = make_terms(as_formula(formula), data, specials=("Error",))
         if terms.attr("specials")["Error"] is not None:
             return _stratified(r, call, terms, data, contrasts, dots)
+        if isinstance(written := dict(call.items()).get("data"), Call):
+            data = r.eval(written, caller)  # again, as in R, which shows in random streams
         source = _frame(r, formula, data, dots)
     parts = fit_frame(source, call, contrasts)
     if projections:

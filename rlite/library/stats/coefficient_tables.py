@@ -54,8 +54,8 @@ def zapped(numbers: Array, digits: int) -> Array:
     return as_doubles(current().call("zapsmall", np.ascontiguousarray(numbers), digits))
 
 
-def call_lines(call: Value) -> str:
-    return "\n".join(deparse(call))
+def call_lines(call: Value, width: int = 60) -> str:
+    return "\n".join(deparse(call, width))
 
 
 def print_named(r: Evaluator, numbers: Value, digits: int) -> None:

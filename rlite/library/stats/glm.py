@@ -51,7 +51,7 @@ def glm_control(epsilon: float, maxit: Value, trace: Value) -> RList:
     return named_list({"epsilon": epsilon, "maxit": maxit, "trace": trace})
 
 
-def _complete_control(r: Evaluator, control: RList) -> RList:
+def complete_control(r: Evaluator, control: RList) -> RList:
     names = control.names
     return r.call("glm.control", Dots(control.data, None if names is None else tuple(names)))
 
@@ -137,7 +137,7 @@ def model_of(r: Evaluator, fit: LinearFit) -> Model:
     if y is None:
         y, weights = frames.model_response(fit.frame), frames.model_weights(fit.frame)
     return prepare(
-        r, y, weights, fit.offset, fit["family"], _complete_control(r, fit["control"] or RList([]))
+        r, y, weights, fit.offset, fit["family"], complete_control(r, fit["control"] or RList([]))
     )
 
 
@@ -229,7 +229,7 @@ def glm_fit(
 ) -> RList:
     """Fit a generalized linear model to a design matrix."""
     columns = Predictors.of_matrix(x if dim_of(x) else r.call("as.matrix", x))
-    model = prepare(r, y, weights, offset, family, _complete_control(r, control))
+    model = prepare(r, y, weights, offset, family, complete_control(r, control))
     estimate = _estimate(model, columns, start, etastart, mustart)
     _check_rank(estimate, columns, singular_ok)
     parts = estimate_parts(model, estimate, columns, case_names(y), family, intercept)
@@ -298,7 +298,7 @@ def glm(
     settings = (
         r.call("glm.control", dots)
         if isinstance(control, Missing)
-        else _complete_control(r, control)
+        else complete_control(r, control)
     )
     terms = frame.attr("terms")
     design, problem = Design(terms, frame, contrasts), frame_model(r, frame, chosen, settings)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -33,6 +34,9 @@ from rlite.runtime.frames import make_frame
 from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, Integer, RList
 
 Profile = tuple[Array, Array]  # signed roots of the deviance, and the coefficients at each
+# Takes a coefficient's place and value, and whether this is the first step to its side; gives the
+# rise in the scaled deviance and all the coefficients.
+Refit = Callable[[int, float, bool], tuple[float, Array]]
 
 
 def score_statistic(x: Array, residuals: Array, weights: Array) -> float:
@@ -143,11 +147,23 @@ def anova_glm(
     )
 
 
-def signed_root(change: float, side: int) -> float:
-    """The signed root of a rise in the scaled deviance."""
-    if change <= -1e-3:
-        raise RError("profiling has found a better solution, so original fit had not converged")
-    return side * math.sqrt(max(change, 0))
+def trace_profile(
+    refit: Refit, estimates: Array, place: int, step: float, limit: float, max_steps: int
+) -> Profile:
+    """Move a coefficient by steps to each side, until the root of the deviance passes `limit`."""
+    points = [(0.0, estimates)]
+    for side in (-1, 1):
+        for count in range(1, max_steps):
+            change, values = refit(place, estimates[place] + side * count * step, count == 1)
+            if change <= -1e-3:
+                raise RError(
+                    "profiling has found a better solution, so original fit had not converged"
+                )
+            points.append((side * math.sqrt(max(change, 0)), values))
+            if change >= limit**2:
+                break
+    points.sort(key=lambda point: point[1][place])
+    return np.array([z for z, _ in points]), np.array([values for _, values in points])
 
 
 class _Profiler:
@@ -156,43 +172,39 @@ class _Profiler:
     def __init__(self, r: Evaluator, fit: LinearFit, alpha: float, use_score: bool) -> None:
         self.fit, self.model, self.use_score = fit, model_of(r, fit), use_score
         self.x, self.summary = fit.design.array(), r.call("summary", fit.object)
-        self.is_normal = (
-            as_strings(self.summary["coefficients"].attr("dimnames").data[1])[2] == "z value"
-        )
+        self.is_normal = family_name(fit["family"]) in ("binomial", "poisson")
+        self.eta: Array | None = None  # of the last refit, where the next one starts
         df = len(self.x) - len(fit.names)
         self.limit = math.sqrt(qchisq(1 - alpha, 1) if self.is_normal else qf(1 - alpha, 1, df))
 
-    def _change(self, model: Model, estimate: Estimate) -> float:
+    def _refit(self, place: int, value: float, is_first: bool) -> tuple[float, Array]:
+        fit = self.fit
+        others, values = fit.kept[fit.kept != place], fit.coefficients.copy()
+        model = self.model.with_offset(self.model.response.offset + self.x[:, place] * value)
+        start = as_doubles(fit["linear.predictors"]) if is_first else self.eta
+        estimate = model.fit(Dense(self.x[:, others]), start)
+        self.eta, values[others], values[place] = (
+            estimate.point.eta,
+            estimate.point.coefficients,
+            value,
+        )
+        change = estimate.point.deviance - number(fit["deviance"])
         if self.use_score:
-            return score_statistic(self.x, *working_values(model, estimate))
-        return estimate.point.deviance - number(self.fit["deviance"])
+            change = score_statistic(self.x, *working_values(model, estimate))
+        return change / number(self.summary["dispersion"]), values
 
     def trace(self, place: int, spacing: float, max_steps: int) -> Profile:
-        fit, kept = self.fit, self.fit.kept
-        error = as_columns(self.summary["coefficients"])[kept.tolist().index(place), 1]
-        others, dispersion = kept[kept != place], number(self.summary["dispersion"])
-        x, points = Dense(self.x[:, others]), [(0.0, fit.coefficients)]
-        for side in (-1, 1):
-            eta = as_doubles(fit["linear.predictors"])
-            for step in range(1, max_steps):
-                values = fit.coefficients.copy()
-                values[place] += side * step * spacing * error
-                model = self.model.with_offset(
-                    self.model.response.offset + self.x[:, place] * values[place]
-                )
-                estimate = model.fit(x, eta)
-                eta, values[others] = estimate.point.eta, estimate.point.coefficients
-                points.append(
-                    (signed_root(self._change(model, estimate) / dispersion, side), values)
-                )
-                if abs(points[-1][0]) >= self.limit:
-                    break
-        points.sort(key=lambda point: point[0])
-        return np.array([z for z, _ in points]), np.array([values for _, values in points])
+        error = as_columns(self.summary["coefficients"])[self.fit.kept.tolist().index(place), 1]
+        estimates = self.fit.coefficients
+        return trace_profile(self._refit, estimates, place, spacing * error, self.limit, max_steps)
 
 
 def profile_list(
-    profiles: dict[str, Profile | None], names: Array, statistic: str, classes: Any, **attrs: Value
+    profiles: Mapping[str, Profile | None],
+    names: Array,
+    statistic: str,
+    classes: Any,
+    **attrs: Value,
 ) -> RList:
     tables = {
         name: each and make_frame({statistic: each[0], "par.vals": matrix(each[1], None, names)})
@@ -228,7 +240,7 @@ def profile_glm(
     return profile_list(profiles, fit.names, statistic, classes, **attrs)
 
 
-@method("confint.profile.glm(object, parm, level = 0.95, ...)")
+@method("confint.profile.glm(object, parm, level = 0.95, ...)", aliases=("confint.profile.polr",))
 def confint_profile(r: Evaluator, object: RList, parm: Value | Missing, level: float) -> Value:
     """Confidence limits where the profiles cross the normal quantiles."""
     names = names_of(r.call("coef", object.attr("original.fit")))

@@ -55,7 +55,7 @@ def term_sums(fit: LinearFit, with_intercept: bool = False) -> tuple[list[str], 
 def variance_columns(df: Array, sums: Array, residual_df: int, rss: float) -> Columns:
     """The columns of a table of terms that ends with the residuals."""
     df, sums = np.append(df, residual_df).astype(int), np.append(sums, rss)
-    means = sums / df
+    means = np.where(df < 0, NA_REAL, sums / df)
     ratios = np.append(means[:-1] / means[-1], NA_REAL)
     tests = {"F value": ratios, "Pr(>F)": f_p_values(ratios, df, residual_df)}
     return {"Df": df, "Sum Sq": sums, "Mean Sq": means, **tests}

@@ -144,10 +144,12 @@ def print_coefficients(r: Evaluator, x: RList, digits: int, stars: Value, dots: 
     r.call("printCoefmat", table, dots, digits=digits, signif_stars=stars, na_print="NA")
 
 
-def print_correlation(r: Evaluator, correlation: Any, digits: int, symbolic: Value) -> None:
+def print_correlation(
+    r: Evaluator, correlation: Any, digits: int, symbolic: Value, subject: str = "Coefficients"
+) -> None:
     if correlation is None or correlation.dim[0] < 2:
         return
-    r.out.line("\nCorrelation of Coefficients:")
+    r.out.line(f"\nCorrelation of {subject}:")
     if symbolic is True:
         r.out.show(r.call("symnum", correlation, abbr_colnames=None))
         return

@@ -1,0 +1,353 @@
+"""Linear and quadratic discriminant analysis."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import numpy as np
+
+from rlite.estimation.regression import discriminants
+from rlite.estimation.regression.discriminants import Groups
+from rlite.formula import frame as frames
+from rlite.formula.design import Design
+from rlite.formula.fits import as_columns
+from rlite.formula.terms import delete_response
+from rlite.library.api import (
+    MISSING,
+    Caller,
+    Dots,
+    Doubles,
+    Evaluator,
+    LazyDots,
+    MatchedCall,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    generic,
+    method,
+    not_supported,
+    warn,
+)
+from rlite.library.graphics.scatter import with_defaults
+from rlite.library.stats.coefficient_tables import call_lines, rounded
+from rlite.library.stats.lm import Parts, fit_list
+from rlite.library.stats.model_frames import refitted_frame
+from rlite.runtime.build import boxed, doubles, from_array, integers, matrix, shape_attrs, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.factors import (
+    as_factor,
+    drop_unused_levels,
+    factor_codes,
+    levels_of,
+    make_factor,
+)
+from rlite.runtime.frames import row_names
+from rlite.runtime.values import Array, Call, RList, Symbol
+
+generic(__name__, "lda(x, ...)")
+generic(__name__, "qda(x, ...)")
+
+Estimator = Literal["moment", "mle", "mve", "t"]
+_OPTIONS = 'method = c("moment", "mle", "mve", "t"), CV = FALSE, nu = 5, ..., subset, na.action'
+
+
+def named_as(call: Call, generic_name: str) -> Call:
+    """The call of a method, as if it had been made to the generic."""
+    return Call(Symbol(generic_name), call.args, call.names)
+
+
+class _Training:
+    """The checked data of an analysis."""
+
+    def __init__(
+        self,
+        r: Evaluator,
+        x: Value,
+        grouping: Value,
+        prior: Array | Missing,
+        rows: Value,
+        method: str,
+    ) -> None:
+        if method in ("mve", "t"):
+            raise not_supported(f'method = "{method}"')
+        given, factor = r.call("as.matrix", x), as_factor(grouping)
+        if rows is not MISSING:
+            given, factor = r.call("[", given, rows, MISSING, drop=False), r.call("[", factor, rows)
+        values = as_columns(given)
+        if not np.isfinite(values).all():
+            raise RError("infinite, NA or NaN values in 'x'")
+        if len(values) != len(factor):
+            raise RError("nrow(x) and length(grouping) are different")
+        if factor.has_na() or not values.size:
+            raise RError("'grouping' must have a group for each of one or more cases")
+        used, self.all_levels = drop_unused_levels(factor), levels_of(factor)
+        self.levels, self.groups = levels_of(used), Groups.of(values, factor_codes(used))
+        self.cases, self.variables = given.dimnames or (None, None)
+        self.is_present = np.isin(self.all_levels, self.levels)
+        self.prior = self.groups.counts / len(values)
+        if not isinstance(prior, Missing):
+            if (prior < 0).any() or round(prior.sum(), 5) != 1:
+                raise RError("invalid 'prior'")
+            if len(prior) != len(self.all_levels):
+                raise RError("'prior' is of incorrect length")
+            self.prior = prior[self.is_present]
+
+    def parts(self) -> Parts:
+        return {
+            "prior": doubles(self.prior, self.levels),
+            "counts": integers(self.groups.counts, self.levels),
+            "means": matrix(self.groups.means, self.levels, self.variables),
+        }
+
+    def classified(self, r: Evaluator, distances: Array) -> RList:
+        scores = np.log(self.prior) - distances / 2
+        return fit_list(_classified(r, scores, self.cases, self.levels, self.all_levels))
+
+
+def _classified(r: Evaluator, log_scores: Array, cases: Any, groups: Array, levels: Array) -> Parts:
+    posterior = matrix(discriminants.posterior(log_scores), cases, groups)
+    best = as_integers(r.call("max.col", posterior))  # which breaks ties at random
+    codes = np.append(-1, np.flatnonzero(np.isin(levels, groups)))[np.maximum(best, 0)]
+    return {"class": make_factor(codes, levels), "posterior": posterior}
+
+
+@method(f"lda.default(x, grouping, prior = proportions, tol = 1e-04, {_OPTIONS})", ignore=("nu",))
+def lda_default(
+    r: Evaluator,
+    call: MatchedCall,
+    x: Value,
+    grouping: Value,
+    prior: Doubles | Missing,
+    tol: float,
+    method: Estimator,
+    cv: bool,
+    subset: Value | Missing,
+) -> RList:
+    """Find the linear combinations of variables that best separate groups."""
+    data = _Training(r, x, grouping, prior, subset, method)
+    if len(empty := data.all_levels[~data.is_present]):
+        warn(
+            f"groups {' '.join(empty)} are empty"
+            if len(empty) > 1
+            else f"group {empty[0]} is empty"
+        )
+    groups, count, is_moment = data.groups, len(data.levels), method == "moment"
+    df = len(groups.x) - count * is_moment
+    sphere = discriminants.sphering(groups, df, tol)
+    if sphere.shape[1] < len(sphere):
+        warn("variables are collinear")
+    if cv:
+        return data.classified(r, discriminants.linear_left_out(groups, sphere, df))
+    if count < 2:
+        raise RError("discriminant analysis needs at least two groups")
+    scaling, ratios = discriminants.canonical_variates(
+        groups, data.prior, sphere, count - is_moment, tol
+    )
+    names = [f"LD{i + 1}" for i in range(len(ratios))]
+    parts = data.parts() | {
+        "scaling": matrix(scaling, data.variables, names),
+        "lev": strings(data.all_levels),
+    }
+    parts |= {"svd": doubles(ratios), "N": len(groups.x), "call": named_as(call, "lda")}
+    return fit_list(parts, ["lda"])
+
+
+@method(f"qda.default(x, grouping, prior = proportions, {_OPTIONS})", ignore=("nu",))
+def qda_default(
+    r: Evaluator,
+    call: MatchedCall,
+    x: Value,
+    grouping: Value,
+    prior: Doubles | Missing,
+    method: Estimator,
+    cv: bool,
+    subset: Value | Missing,
+) -> RList:
+    """Classify by a normal distribution for each group, each with its own covariance."""
+    data = _Training(r, x, grouping, prior, subset, method)
+    groups, width = data.groups, data.groups.x.shape[1]
+    if groups.counts.min() <= width or not data.is_present.all():
+        raise RError("some group is too small for 'qda'")
+    dfs, fits = groups.counts - (method == "moment"), []
+    for group, level in enumerate(data.levels):
+        if (fit := discriminants.group_sphering(groups, group, dfs[group])) is None:
+            raise RError(f"rank deficiency in group {level}")
+        fits.append(fit)
+    spheres, log_dets = (np.array(each) for each in zip(*fits, strict=True))
+    if cv:
+        return data.classified(r, discriminants.quadratic_left_out(groups, spheres, log_dets, dfs))
+    names = (data.variables, [str(i + 1) for i in range(width)], data.levels)
+    scaling = from_array(spheres.transpose(1, 2, 0), shape_attrs((width, width, len(dfs)), names))
+    parts = data.parts() | {
+        "scaling": scaling,
+        "ldet": doubles(log_dets),
+        "lev": strings(data.levels),
+    }
+    return fit_list({**parts, "N": len(groups.x), "call": named_as(call, "qda")}, ["qda"])
+
+
+def without_intercept(design: Design) -> Any:
+    """A design matrix without its column of ones."""
+    first = int(design.intercept)
+    return matrix(design.array()[:, first:], row_names(design.frame), design.names[first:])
+
+
+def _declare_formula_method(name: str) -> None:
+    @method(f"{name}.formula(formula, data, ..., subset, na.action)")
+    def for_formula(
+        r: Evaluator,
+        call: MatchedCall,
+        formula: Value,
+        data: Value | Missing,
+        dots: LazyDots,
+        subset: Quoted | None,
+        na_action: Value | Missing,
+    ) -> RList:
+        """Discriminate between the groups on the left of a formula by the terms on its right."""
+        frame = frames.model_frame(r, formula, data, subset, na_action)
+        terms = frame.attr("terms")
+        design = Design(terms, frame)
+        fit = r.call(
+            f"{name}.default", without_intercept(design), frames.model_response(frame), dots
+        )
+        parts = dict(fit.items()) | {"terms": terms, "call": named_as(call, name)}
+        parts |= {"contrasts": design.contrasts, "xlevels": frames.predictor_levels(terms, frame)}
+        return fit_list({**parts, "na.action": frame.attr("na.action")}, fit.classes)
+
+
+_declare_formula_method("lda")
+_declare_formula_method("qda")
+
+
+def _training_argument(r: Evaluator, fit: RList, name: str, env: Any) -> Any:
+    """The `x` or `grouping` of a fit that was made without a formula."""
+    written = dict(fit["call"].items())
+    value = r.eval(written[name], env)
+    if "subset" not in written:
+        return value
+    rows = (r.eval(written["subset"], env), MISSING)
+    return r.call("[", value, *rows[: 1 + (name == "x")], drop=False)
+
+
+def _cases(r: Evaluator, fit: RList, newdata: Value, env: Any) -> tuple[Array, Any]:
+    """The variables of new cases, or else of those that were fitted; and the cases' names."""
+    if fit["terms"] is not None:
+        terms = delete_response(fit["terms"])
+        frame = (
+            refitted_frame(r, fit, Dots([])) if newdata is None
+            else frames.prediction_frame(terms, newdata, fit["xlevels"])
+        )  # fmt: skip
+        given = without_intercept(Design(terms, frame, fit["contrasts"]))
+    else:
+        given = _training_argument(r, fit, "x", env) if newdata is None else newdata
+        is_row = r.call("dim", given) is None and newdata is not None
+        given = matrix(as_doubles(given)[None]) if is_row else r.call("as.matrix", given)
+    if given.dim[1] != fit["means"].dim[1]:
+        raise RError("wrong number of variables")
+    rows, columns = given.attr("dimnames").data if given.attr("dimnames") else (None, None)
+    known = fit["means"].dimnames[1]
+    if columns is not None and known is not None and (as_strings(columns) != known).any():
+        warn("variable names in 'newdata' do not match those in 'object'")
+    return as_columns(given), boxed(rows)
+
+
+def _prior(fit: RList, prior: Array | Missing) -> Array:
+    if isinstance(prior, Missing):
+        return as_doubles(fit["prior"])
+    if (prior < 0).any() or round(prior.sum(), 5) != 1:
+        raise RError("invalid 'prior'")
+    if len(prior) != len(as_doubles(fit["prior"])):
+        raise RError("'prior' is of incorrect length")
+    return prior
+
+
+@method('predict.lda(object, newdata = NULL, prior = object$prior, dimen, method = "plug-in", ...)')
+def predict_lda(
+    r: Evaluator,
+    caller: Caller,
+    object: RList,
+    newdata: Value,
+    prior: Doubles | Missing,
+    dimen: int | None,
+) -> Parts:
+    """Each case's most probable group, its probability of each, and its discriminant scores."""
+    (x, cases), shares = _cases(r, object, newdata, caller), _prior(object, prior)
+    means, scaling = object["means"].shaped(), object["scaling"].shaped()[:, :dimen]
+    scores, centres = ((each - shares @ means) @ scaling for each in (x, means))
+    log_scores = scores @ centres.T - (centres**2).sum(axis=1) / 2 + np.log(shares)
+    parts = _classified(
+        r, log_scores, cases, object["means"].dimnames[0], as_strings(object["lev"])
+    )
+    return {**parts, "x": matrix(scores, cases, object["scaling"].dimnames[1][:dimen])}
+
+
+@method('predict.qda(object, newdata = NULL, prior = object$prior, method = "plug-in", ...)')
+def predict_qda(
+    r: Evaluator, caller: Caller, object: RList, newdata: Value, prior: Doubles | Missing
+) -> Parts:
+    """Each case's most probable group, and its probability of each."""
+    (x, cases), levels = _cases(r, object, newdata, caller), as_strings(object["lev"])
+    spheres = object["scaling"].shaped().transpose(2, 0, 1)
+    distances = discriminants.squared_distances(x, object["means"].shaped(), spheres)
+    log_scores = np.log(_prior(object, prior)) - (distances + as_doubles(object["ldet"])) / 2
+    return _classified(r, log_scores, cases, levels, levels)
+
+
+@method("print.lda(x, ...)", visible=False, aliases=("print.qda",))
+def print_discriminants(r: Evaluator, x: RList, dots: Dots) -> Value:
+    """Show the priors and means of the groups, and any linear discriminants."""
+    call = x["call"]
+    names = call.names and (None, *call.names[1:])
+    r.out.line(f"Call:\n{call_lines(Call(call.function, call.args, names), 70)}")
+    r.out.line("\nPrior probabilities of groups:")
+    r.out.show(x["prior"], dots)
+    r.out.line("\nGroup means:")
+    r.out.show(x["means"], dots)
+    if x["svd"] is not None:
+        r.out.line("\nCoefficients of linear discriminants:")
+        r.out.show(x["scaling"], dots)
+        if len(squares := as_doubles(x["svd"]) ** 2) > 1:
+            r.out.line("\nProportion of trace:")
+            r.out.show(doubles(rounded(squares / squares.sum(), 4), x["scaling"].dimnames[1]), dots)
+    return x
+
+
+@method("coef.lda(object, ...)")
+def coef_lda(object: RList) -> Value:
+    """The coefficients of the linear discriminants."""
+    return object["scaling"]
+
+
+@method(
+    'plot.lda(x, panel, ..., cex = 0.7, dimen, abbrev = FALSE, xlab = "LD1", ylab = "LD2")',
+    visible=False,
+)
+def plot_lda(
+    r: Evaluator,
+    caller: Caller,
+    x: RList,
+    dots: LazyDots,
+    cex: Value,
+    dimen: int | None,
+    abbrev: int,
+    xlab: Value,
+    ylab: Value,
+) -> None:
+    """Draw the cases on their discriminants, each marked with its group."""
+    if x["terms"] is None:
+        grouping = _training_argument(r, x, "grouping", caller)
+    else:
+        grouping = frames.model_response(refitted_frame(r, x, Dots([])))
+    values, scaling = _cases(r, x, None, caller)[0], x["scaling"].shaped()[:, :dimen]
+    scores = (values - x["means"].shaped().mean(axis=0)) @ scaling
+    marks = r.call("as.character", grouping)
+    marks = r.call("abbreviate", marks, abbrev) if abbrev else marks
+    if scores.shape[1] == 1:
+        r.call("ldahist", scores[:, 0], grouping, dots, xlab=xlab)
+    elif scores.shape[1] == 2:
+        r.call("eqscplot", *scores.T, with_defaults(dots, xlab=xlab, ylab=ylab, type="n"))
+        r.call("text", *scores.T, marks, dots.without("xlim", "ylim", "main"), cex=cex)
+    else:
+        named = matrix(scores, None, x["scaling"].dimnames[1][:dimen])
+        r.call("pairs", named, with_defaults(dots, pch=r.call("substr", marks, 1, 1), cex=cex))

@@ -1,0 +1,180 @@
+"""Generalized inverses, null spaces, multivariate normal draws and fractions."""
+
+from __future__ import annotations
+
+import math
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.householder import decompose
+from rlite.formula.fits import as_columns
+from rlite.library.api import (
+    MISSING,
+    Count,
+    Dispatch,
+    Dots,
+    Evaluator,
+    Missing,
+    RError,
+    Subscripts,
+    Value,
+    builtin,
+    method,
+)
+from rlite.library.stats.contrasts import contr_sum
+from rlite.library.stats.lm import like
+from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
+from rlite.runtime.build import boxed, class_attr, doubles, matrix, shape_of, strings
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.number_text import number_text
+from rlite.runtime.values import Array, Character, Vector, length
+
+
+def _finite_matrix(x: Value, name: str) -> Array:
+    if not is_numeric(x) or len(dim_of(x) or ()) > 2:
+        raise RError(f"'{name}' must be a numeric or complex matrix")
+    if not np.isfinite(values := as_columns(x)).all():
+        raise RError("infinite or missing values in 'x'")
+    return values
+
+
+@builtin("ginv(X, tol = sqrt(.Machine$double.eps))")
+def ginv(x: Value, tol: float) -> Array:
+    """The Moore-Penrose generalized inverse of a matrix."""
+    return np.linalg.pinv(_finite_matrix(x, "X"), tol)
+
+
+@builtin("Null(M)")
+def null_space(m: Value) -> Array:
+    """An orthonormal basis of the vectors that are orthogonal to the columns of a matrix."""
+    qr = decompose(_finite_matrix(m, "M"))
+    return qr.qy(np.eye(len(qr.qr)))[:, qr.rank :]
+
+
+@builtin("mvrnorm(n = 1, mu, Sigma, tol = 1e-06, empirical = FALSE, EISPACK = FALSE)")
+def mvrnorm(r: Evaluator, n: Count, mu: Value, sigma: Value, tol: float, empirical: bool) -> Value:
+    """Draws from a multivariate normal law; if `empirical`, with exactly its moments."""
+    means, covariance = as_doubles(mu), r.call("as.matrix", sigma)
+    if covariance.dim != (len(means), len(means)):
+        raise RError("incompatible arguments")
+    spectrum = r.call("eigen", covariance, symmetric=True)
+    variances = as_doubles(spectrum["values"])
+    if (variances < -tol * abs(variances[0])).any():
+        raise RError("'Sigma' is not positive definite")
+    draws = as_doubles(r.call("rnorm", n * len(means))).reshape(len(means), n).T
+    if empirical:
+        if n <= len(means):
+            raise RError("'n' must exceed the number of variables for an empirical sample")
+        draws = draws - draws.mean(axis=0)
+        draws = draws @ np.linalg.svd(draws, full_matrices=False)[2].T
+        draws /= draws.std(axis=0, ddof=1)
+    values = (as_columns(spectrum["vectors"]) * np.sqrt(np.maximum(variances, 0))) @ draws.T
+    names = names_of(mu) if names_of(mu) is not None else (covariance.dimnames or (None,))[0]
+    return doubles(values.T + means, names) if n == 1 else matrix(values.T + means, None, names)
+
+
+@builtin("contr.sdif(n, contrasts = TRUE, sparse = FALSE)")
+def contr_sdif(n: Value, contrasts: bool) -> Value:
+    """Contrasts whose coefficients are the differences between successive levels."""
+    dummies = boxed(contr_sum(n, False))
+    levels = dummies.dimnames[0]
+    cuts = np.arange(1, len(levels))
+    columns = cuts / len(levels) - (np.arange(len(levels))[:, None] < cuts)
+    names = [f"{high}-{low}" for low, high in pairwise(levels)]
+    return matrix(columns, levels, names) if contrasts else dummies
+
+
+def _convergent(x: float, cycles: int, max_denominator: float) -> tuple[float, float]:
+    """A numerator and denominator, from the continued fraction of `x`."""
+    if not math.isfinite(x):
+        return x, 1.0
+    whole, rest = divmod(x, 1)
+    (above, older_above), (below, older_below) = (whole, 1.0), (1.0, 0.0)
+    for _ in range(cycles):
+        if rest <= 1 / max_denominator:
+            break
+        whole, rest = divmod(1 / rest, 1)
+        above, older_above = whole * above + older_above, above
+        below, older_below = whole * below + older_below, below
+    return above, below
+
+
+def _plain(x: Value) -> Any:
+    return boxed(x).with_attrs({"class": None, "fracs": None}) if inherits(x, "fractions") else x
+
+
+@builtin("rational(x, cycles = 10, max.denominator = 2000, ...)")
+def rational(x: Value, cycles: Count, max_denominator: float) -> Value:
+    """Numbers replaced by nearby simple fractions."""
+    pairs = [_convergent(value, cycles, max_denominator) for value in as_doubles(x).tolist()]
+    return like(_plain(x), np.array([above / below for above, below in pairs]))
+
+
+@builtin("fractions(x, cycles = 10, max.denominator = 2000, ...)", aliases=("as.fractions",))
+def fractions(x: Value, cycles: Count = 10, max_denominator: float = 2000) -> Value:
+    """Numbers that print as nearby simple fractions."""
+    pairs = [_convergent(value, cycles, max_denominator) for value in as_doubles(x).tolist()]
+    texts = [number_text(above) + f"/{number_text(below)}" * (below != 1) for above, below in pairs]
+    classes = ("fractions", *(("matrix", "array") if len(dim_of(x) or ()) == 2 else ("numeric",)))
+    values = like(_plain(x), np.array([above / below for above, below in pairs]))
+    return values.with_attrs({"fracs": strings(texts), "class": class_attr(classes)})
+
+
+@builtin("is.fractions(f)")
+def is_fractions(f: Value) -> bool:
+    """Whether a value prints as fractions."""
+    return inherits(f, "fractions")
+
+
+@method("as.character.fractions(x, ...)")
+def fraction_texts(x: Vector) -> Character:
+    """The fractions as text, in the same shape."""
+    return Character(
+        as_strings(
+            boxed(fractions(x)).attr("fracs")
+            if len(x) != length(x.attr("fracs"))
+            else x.attr("fracs")
+        ),
+        shape_of(x),
+    )
+
+
+@method("print.fractions(x, ...)", visible=False)
+def print_fractions(r: Evaluator, x: Vector) -> Value:
+    """Show numbers as fractions."""
+    r.out.show(r.call("format", fraction_texts(x), justify="right"), quote=False)
+    return x
+
+
+def _as_fractions(x: Value) -> Value:
+    return fractions(x) if is_numeric(x) else x
+
+
+@method("Ops.fractions(e1, e2)")
+def fraction_operator(r: Evaluator, dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value:
+    """Arithmetic on fractions gives fractions."""
+    operands = (e1,) if e2 is MISSING else (e1, e2)
+    return _as_fractions(r.call(dispatch.generic, *map(_plain, operands)))
+
+
+@method("Math.fractions(x, ...)", aliases=("Summary.fractions", "t.fractions"))
+def fraction_function(r: Evaluator, dispatch: Dispatch, x: Value, dots: Dots) -> Value:
+    """A function of fractions, as fractions."""
+    return _as_fractions(r.call(dispatch.generic, _plain(x), dots))
+
+
+@method("`[.fractions`(x, ...)", aliases=("[<-.fractions",))
+def fraction_parts(r: Evaluator, dispatch: Dispatch, x: Value, dots: Subscripts) -> Value:
+    """Some of the fractions, or all of them with some replaced."""
+    return _as_fractions(r.call(dispatch.generic, _plain(x), dots))
+
+
+@builtin('write.matrix(x, file = "", sep = " ", blocksize)', visible=False, ignore=("blocksize",))
+def write_matrix(r: Evaluator, x: Value, file: Value, sep: str) -> None:
+    """Write a matrix or a data frame in aligned columns, under its column names."""
+    cells = r.call("format", r.call("as.matrix", x))
+    names = (cells.dimnames or (None, None))[1]
+    rows = [*([] if names is None else [names]), *cells.shaped()]
+    r.call("cat", "".join(sep.join(row) + "\n" for row in rows), file=file)

@@ -1,0 +1,364 @@
+"""Negative binomial regression, and other additions to generalized linear models."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.distributions import pchisq
+from rlite.estimation.families import Family, negative_binomial_errors
+from rlite.estimation.irls import Estimate
+from rlite.formula import frame as frames
+from rlite.formula.design import Design
+from rlite.formula.fits import LinearFit, as_columns
+from rlite.interpreter.builtin import Builtin
+from rlite.library.api import (
+    Dots,
+    Doubles,
+    Evaluator,
+    Lazy,
+    MatchedCall,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.library.base.formatting import format_number, format_numbers
+from rlite.library.stats.coefficient_tables import rounded
+from rlite.library.stats.families import chosen_link, family_object
+from rlite.library.stats.glm import Model, complete_control, frame_model, frame_parts
+from rlite.library.stats.lm import Predictors, fit_list
+from rlite.library.stats.lm_anova import after_na, response_label
+from rlite.library.stats.model_frames import with_arguments
+from rlite.library.stats.model_generics import log_likelihood, number
+from rlite.runtime.attributes import inherits
+from rlite.runtime.build import class_attr, doubles, matrix, named_list, strings
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.frames import make_frame
+from rlite.runtime.values import Array, RList, Symbol, Vector
+
+generic(__name__, "gamma.shape(object, ...)")
+
+_LINKS = ("log", "identity", "sqrt")
+_EPS = ".Machine$double.eps^0.25"
+
+
+@builtin("rnegbin(n, mu = n, theta)")
+def rnegbin(r: Evaluator, n: Doubles, mu: Doubles, theta: Doubles) -> Value:
+    """Negative binomial counts, as Poisson counts whose means are drawn from a gamma law."""
+    count = len(n) if len(n) > 1 else number(doubles(n))
+    gammas = as_doubles(r.call("rgamma", count, theta))
+    return r.call(
+        "rpois", count, np.resize(mu, len(gammas)) * gammas / np.resize(theta, len(gammas))
+    )
+
+
+def _family(theta: float, link: RList) -> RList:
+    def simulate(r: Evaluator, object: RList, nsim: int) -> Value:
+        fitted = as_doubles(object["fitted.values"])
+        return rnegbin(r, np.array([nsim * len(fitted)]), fitted, np.array([theta]))
+
+    name = f"Negative Binomial({format_number(float(rounded(theta, 4)))})"
+    draws = Builtin("simulate(object, nsim)", simulate)
+    return family_object(
+        name, link, negative_binomial_errors(theta), "negative binomial", simulate=draws
+    )
+
+
+@builtin('negative.binomial(theta, link = "log")')
+def negative_binomial(theta: float, link: Lazy) -> RList:
+    """The negative binomial family with a known shape `theta`, for `glm`."""
+    if not theta > 0:
+        raise RError("'theta' must be positive")
+    return _family(theta, chosen_link(link, "negative binomial", _LINKS))
+
+
+def _shape(r: Evaluator, y: Array, mu: Array, weights: Array, limit: int, eps: float) -> Any:
+    """The maximum-likelihood shape for given means, by Newton's method from a moment estimate."""
+    counts, places = np.unique(np.append(y, 0), return_inverse=True)
+
+    def rise(function: str, theta: float) -> Array:
+        values = as_doubles(r.call(function, theta + counts))
+        return values[places[:-1]] - values[places[-1]]
+
+    theta, step, information, note = (
+        weights.sum() / (weights @ (y / mu - 1) ** 2),
+        1.0,
+        math.nan,
+        None,
+    )
+    for _ in range(limit - 1):
+        if not abs(step) > eps:
+            break
+        theta = abs(theta)
+        score = weights @ (rise("digamma", theta) - np.log1p(mu / theta) + (mu - y) / (mu + theta))
+        curvature = 2 / (mu + theta) - 1 / theta - (y + theta) / (mu + theta) ** 2
+        information = weights @ (curvature - rise("trigamma", theta))
+        theta += (step := score / information)
+    else:
+        warn(note := "iteration limit reached")
+    if not np.isfinite(theta):
+        raise RError("the shape cannot be estimated from these counts")
+    if theta < 0:
+        theta = 0.0
+        warn(note := "estimate truncated at zero")
+    return doubles([theta]).with_attrs({"warn": note, "SE": float(np.sqrt(1 / information))})
+
+
+@builtin(
+    f"theta.ml(y, mu, n = sum(weights), weights, limit = 10, eps = {_EPS}, trace = FALSE)",
+    ignore=("n",),
+)
+def theta_ml(
+    r: Evaluator, y: Value, mu: Doubles | None, weights: Doubles | None, limit: int, eps: float
+) -> Value:
+    """The maximum-likelihood shape of negative binomial counts with given means."""
+    if isinstance(y, RList):
+        mu, y = as_doubles(y["fitted.values"]), y["y"]
+    if mu is None:
+        raise RError('argument "mu" is missing, with no default')
+    counts = as_doubles(y)
+    given = np.ones(len(counts)) if weights is None else weights
+    return _shape(r, counts, np.resize(mu, len(counts)), given, limit, eps)
+
+
+def _with_shape(model: Model, theta: float) -> Model:
+    family = Family(
+        "negative binomial", model.response.family.link, negative_binomial_errors(theta)
+    )
+    return replace(model, response=replace(model.response, family=family))
+
+
+def _alternate(
+    r: Evaluator, model: Model, x: Predictors, estimate: Estimate
+) -> tuple[Estimate, Any]:
+    """Estimate the shape and the coefficients in turn, until neither changes."""
+    response, control = model.response, model.control
+
+    def shape_for(mu: Array) -> Any:
+        return _shape(r, response.y, mu, response.weights, control.maxit, 2.0**-13)
+
+    def likelihood() -> float:
+        return estimate.rank - _with_shape(model, number(theta)).aic(estimate) / 2
+
+    theta, scale = (
+        shape_for(estimate.point.mu),
+        math.sqrt(2 * max(1, len(response.y) - estimate.rank)),
+    )
+    for _ in range(control.maxit):
+        before, mu, old = likelihood(), estimate.point.mu, number(theta)
+        estimate = _with_shape(model, old).fit(x.rows, response.family.link.linkfun(mu))
+        theta = shape_for(mu)
+        if abs(before - likelihood()) / scale + abs(old - number(theta)) <= control.epsilon:
+            return estimate, theta
+    warn("alternation limit reached")
+    return estimate, theta.with_attrs({"warn": "alternation limit reached"})
+
+
+@builtin(
+    "glm.nb(formula, data, weights, subset, na.action, start = NULL, etastart, mustart,"
+    ' control = glm.control(...), method = "glm.fit", model = TRUE, x = FALSE, y = TRUE,'
+    ' contrasts = NULL, ..., init.theta, link = "log")',
+    ignore=("model", "y"),
+)
+def glm_nb(
+    r: Evaluator,
+    call: MatchedCall,
+    formula: Value,
+    data: Value | Missing,
+    weights: Quoted | None,
+    subset: Quoted | None,
+    na_action: Value | Missing,
+    start: Doubles | None,
+    control: RList | Missing,
+    x: bool,
+    contrasts: Value,
+    dots: Dots,
+    init_theta: float | None,
+    link: Lazy,
+) -> RList:
+    """Fit a negative binomial regression, estimating its shape `theta` too."""
+    frame = frames.model_frame(r, formula, data, subset, na_action, {"weights": weights}, True)
+    terms, chosen = frame.attr("terms"), chosen_link(link, "negative binomial", _LINKS)
+    settings = (
+        r.call("glm.control", dots)
+        if isinstance(control, Missing)
+        else complete_control(r, control)
+    )
+    first = r.call("poisson", link=chosen) if init_theta is None else _family(init_theta, chosen)
+    design, model = Design(terms, frame, contrasts), frame_model(r, frame, first, settings)
+    columns = Predictors.of_design(design)
+    estimate, shape = _alternate(r, model, columns, model.fit(columns.rows, start=start))
+    theta = number(shape)
+    parts = frame_parts(_with_shape(model, theta), estimate, columns, frame, _family(theta, chosen))
+    twice, parts["aic"] = 2 * estimate.rank - parts["aic"], parts["aic"] + 2
+    settled = {"init.theta": float(f"{theta:.10g}"), "link": Symbol(chosen["name"])}
+    parts |= {"th.warn": shape.attr("warn"), "terms": terms, "call": with_arguments(call, settled)}
+    parts |= {
+        "model": frame,
+        "na.action": frame.attr("na.action"),
+        "x": design.matrix() if x else None,
+    }
+    parts |= {
+        "theta": theta,
+        "SE.theta": shape.attr("SE"),
+        "twologlik": twice,
+        "contrasts": design.contrasts,
+    }
+    parts |= {
+        "xlevels": frames.predictor_levels(terms, frame),
+        "method": "glm.fit",
+        "control": settings,
+    }
+    offset = frames.model_offset(frame)
+    return fit_list(
+        {**parts, "offset": None if offset is None else doubles(offset)}, ("negbin", "glm", "lm")
+    )
+
+
+@method("summary.negbin(object, dispersion = 1, correlation = FALSE, ...)")
+def summary_negbin(
+    r: Evaluator, object: RList, dispersion: float | None, correlation: bool
+) -> RList:
+    """The summary of a generalized linear model, with the estimated shape."""
+    summary = r.call("summary.glm", object, dispersion=dispersion or 1.0, correlation=correlation)
+    own = {name: object[name] for name in ("theta", "SE.theta", "twologlik", "th.warn")}
+    return fit_list(dict(summary.items()) | own, ("summary.negbin", "summary.glm"))
+
+
+@method("print.summary.negbin(x, ...)", visible=False)
+def print_summary_negbin(r: Evaluator, x: RList, dots: Dots) -> Value:
+    """Show the summary of a negative binomial regression."""
+    r.call("print.summary.glm", x, dots)
+    error = number(x["SE.theta"])
+    decimals = max(2 - math.floor(math.log10(error)), 0) if 0 < error < math.inf else 0
+
+    def text(value: Value, places: int) -> str:
+        return format_numbers(rounded(number(value), places), nsmall=min(decimals, 20))[0]
+
+    r.out.line(f"\n              Theta:  {text(x['theta'], decimals)} ")
+    r.out.line(f"          Std. Err.:  {text(error, decimals)} ")
+    if x["th.warn"] is not None:
+        r.out.line(f"Warning while fitting theta: {x['th.warn']} ")
+    r.out.line(f"\n 2 x log-likelihood:  {text(x['twologlik'], 3)} ")
+    return x
+
+
+@method("logLik.negbin(object, ...)")
+def loglik_negbin(object: RList) -> Value:
+    """The log-likelihood; the shape counts as a parameter."""
+    count = len(as_doubles(object["residuals"]))
+    return log_likelihood(number(object["twologlik"]) / 2, df=int(object["rank"]) + 1, nobs=count)
+
+
+@method("extractAIC.negbin(fit, scale, k = 2, ...)", ignore=("scale",))
+def extract_aic_negbin(fit: RList, k: float) -> list[float]:
+    """The number of coefficients, and the AIC without the penalty for the shape."""
+    edf = len(as_doubles(fit["residuals"])) - number(fit["df.residual"])
+    return [edf, k * edf - number(fit["twologlik"])]
+
+
+def likelihood_ratio_table(
+    r: Evaluator, fits: Sequence[RList], title: str, columns: dict[str, Any], deviances: Array
+) -> RList:
+    """Tests between successive models, which are sorted from the smallest up."""
+    df = -np.diff([number(fit["df.residual"]) for fit in fits])
+    gains = -np.diff(deviances)
+    table = {"Model": [r.deparse(r.call("formula", fit).args[-1]) for fit in fits], **columns}
+    table |= {
+        "Test": ["", *(f"{i} vs {i + 1}" for i in range(1, len(fits)))],
+        "   Df": after_na(df),
+    }
+    table |= {"LR stat.": after_na(gains), "Pr(Chi)": after_na(1 - pchisq(gains, df))}
+    heading = strings(
+        (f"Likelihood ratio tests of {title}\n", f"Response: {response_label(fits[0])}")
+    )
+    return make_frame(table).with_attrs(
+        {"class": class_attr(("Anova", "data.frame")), "heading": heading}
+    )
+
+
+def by_size(fits: Sequence[Any], kind: str) -> list[RList]:
+    if not all(inherits(fit, kind) for fit in fits):
+        raise RError(f'not all objects are of class "{kind}"')
+    return sorted(fits, key=lambda fit: -number(fit["df.residual"]))
+
+
+@method('anova.negbin(object, ..., test = "Chisq")')
+def anova_negbin(r: Evaluator, object: RList, dots: Dots, test: Value) -> Value:
+    """Likelihood-ratio tests of terms in turn, at a fixed shape, or between models."""
+    if not len(dots):
+        warn("tests made without re-estimating 'theta'")
+        return r.call("anova.glm", object, test=test)
+    fits = by_size([object, *dots], "negbin")
+    theta, df, twice = (
+        np.array([number(fit[n]) for fit in fits]) for n in ("theta", "df.residual", "twologlik")
+    )
+    columns = {"theta": theta, "Resid. df": df, "   2 x log-lik.": twice}
+    table = likelihood_ratio_table(r, fits, "Negative Binomial Models", columns, -twice)
+    return table.with_attrs({"names": strings([name.replace("Df", "df") for name in table.names])})
+
+
+@method(f"gamma.shape.glm(object, it.lim = 10, eps.max = {_EPS}, verbose = FALSE, ...)")
+def gamma_shape(r: Evaluator, object: RList, it_lim: int, eps_max: float) -> RList:
+    """The maximum-likelihood shape of the errors of a gamma regression."""
+    fit = LinearFit(object)
+    weights, ratios = as_doubles(fit["prior.weights"]), as_doubles(fit["y"]) / fit.fitted
+    mean_deviance = np.float64(number(fit["deviance"])) / fit.df
+    alpha, information = (6 + 2 * mean_deviance) / (mean_deviance * (6 + mean_deviance)), math.nan
+    for _ in range(it_lim):
+        digamma, trigamma = (
+            as_doubles(r.call(name, weights * alpha)) for name in ("digamma", "trigamma")
+        )
+        score = weights @ (np.log(ratios * weights * alpha) - ratios + 1 - digamma)
+        information = weights @ (weights * trigamma - 1 / alpha)
+        alpha += score / information
+        if not abs(score / information) > eps_max:
+            break
+    else:
+        warn("iteration limit reached")
+    return named_list({"alpha": alpha, "SE": np.sqrt(1 / information)}, "gamma.shape")
+
+
+@method("print.gamma.shape(x, ...)", visible=False)
+def print_gamma_shape(r: Evaluator, x: RList) -> Value:
+    """Show an estimated shape and its standard error."""
+    r.out.show(matrix(np.array([[number(part)] for part in x]), ("Alpha:", "SE:"), [""]))
+    return x
+
+
+@builtin("gamma.dispersion(object, ...)")
+def gamma_dispersion(r: Evaluator, object: Value, dots: Dots) -> float:
+    """The maximum-likelihood dispersion of a gamma regression."""
+    return 1 / number(r.call("gamma.shape", object, dots)["alpha"])
+
+
+@builtin("dose.p(obj, cf = 1:2, p = 0.5)")
+def dose_p(r: Evaluator, obj: RList, cf: Value, p: Doubles) -> Value:
+    """The doses at which a fitted response reaches given probabilities, with standard errors."""
+    estimates = as_doubles(r.call("[", r.call("coef", obj), cf))
+    if len(estimates) != 2:
+        raise RError("'cf' must pick the intercept and the slope")
+    doses = (as_doubles(r.call(obj["family"]["linkfun"], p)) - estimates[0]) / estimates[1]
+    slopes = np.array((np.ones(len(doses)), doses)).T / estimates[1]
+    covariance = as_columns(r.call("[", r.call("vcov", obj), cf, cf))
+    names = [f"p = {text}:" for text in format_numbers(p)]
+    errors = matrix(np.sqrt((slopes @ covariance * slopes).sum(axis=1))[:, None], names)
+    return doubles(doses, names).with_attrs({"SE": errors, "p": doubles(p), "class": "glm.dose"})
+
+
+@method("print.glm.dose(x, ...)", visible=False)
+def print_glm_dose(r: Evaluator, x: Vector, dots: Dots) -> Value:
+    """Show doses and their standard errors."""
+    r.out.show(
+        matrix(np.array((x.data, as_doubles(x.attr("SE")))).T, x.names, ("Dose", "SE")), dots
+    )
+    return x

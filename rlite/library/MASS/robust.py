@@ -1,0 +1,514 @@
+"""Regression and location estimates that outliers move little."""
+
+from __future__ import annotations
+
+import math
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from rlite.estimation.blocks import upper_triangle
+from rlite.estimation.distributions import dnorm, qnorm
+from rlite.estimation.householder import decompose
+from rlite.estimation.random.sampling import sample_positions
+from rlite.estimation.regression import robust
+from rlite.formula import frame as frames
+from rlite.formula.design import INTERCEPT, Design
+from rlite.formula.fits import LinearFit, as_columns
+from rlite.interpreter.builtin import Builtin
+from rlite.library.api import (
+    MISSING,
+    Dots,
+    Doubles,
+    Evaluator,
+    LazyDots,
+    MatchedCall,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.library.base.formatting import format_numbers
+from rlite.library.MASS.discriminants import named_as, without_intercept
+from rlite.library.stats.coefficient_tables import (
+    SUMMARY_DIGITS,
+    call_lines,
+    print_named,
+    rounded,
+    shown,
+)
+from rlite.library.stats.lm import Parts, Predictors, fit_linear, fit_list, like
+from rlite.library.stats.lm_predict import new_design
+from rlite.library.stats.lm_summary import (
+    correlation_parts,
+    missingness_note,
+    print_correlation,
+)
+from rlite.library.stats.model_generics import number, padded
+from rlite.runtime.attributes import attr
+from rlite.runtime.build import doubles, integers, matrix, named_list
+from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.frames import row_names
+from rlite.runtime.seed import random_stream
+from rlite.runtime.subassign import assign_dollar
+from rlite.runtime.values import NA, Array, Double, Function, RList, Vector
+
+generic(__name__, "rlm(x, ...)")
+generic(__name__, "lqs(x, ...)")
+
+_MOST_SAMPLES = 5_000_000
+
+
+@builtin("psi.huber(u, k = 1.345, deriv = 0)")
+def psi_huber(u: Doubles, k: float, deriv: bool) -> Array:
+    """Huber's weight for each scaled residual, or the derivative of his psi function."""
+    return abs(u) <= k if deriv else np.minimum(1, k / abs(u))
+
+
+@builtin("psi.hampel(u, a = 2, b = 4, c = 8, deriv = 0)")
+def psi_hampel(u: Doubles, a: float, b: float, c: float, deriv: bool) -> Array:
+    """Hampel's weight for each scaled residual, or the derivative of his psi function."""
+    size = abs(u)
+    if deriv:
+        return np.select((size <= a, size <= b, size <= c), (1.0, 0.0, -a / (c - b)))
+    return np.where(size <= a, 1, a * np.clip((c - size) / (c - b), 0, 1) / size)
+
+
+@builtin("psi.bisquare(u, c = 4.685, deriv = 0)")
+def psi_bisquare(u: Doubles, c: float, deriv: bool) -> Array:
+    """Tukey's weight for each scaled residual, or the derivative of his psi function."""
+    squares = np.minimum((u / c) ** 2, 1)
+    return (1 - squares) * (1 - 5 * squares) if deriv else robust.bisquare_weights(u, c)
+
+
+def _tuned(psi: Function, constants: Dots) -> Function:
+    """A psi function with its tuning constants filled in."""
+    known = [name for name, _ in constants.items() if name not in psi.formals]
+    if known:
+        warn("some of ... do not match")
+    given = constants.without(*known).forced()
+
+    def tuned(r: Evaluator, u: Value, deriv: Value) -> Value:
+        return r.call(psi, u, given, deriv=deriv)
+
+    return Builtin("psi(u, deriv = 0)", tuned) if len(given) else psi
+
+
+def _samples(r: Evaluator, count: int, width: int, wanted: Value) -> Array:
+    possible = math.comb(count, width)
+    if wanted == "exact" or (wanted == "best" and possible < 5000):
+        if possible > _MOST_SAMPLES:
+            raise RError(f"there are too many samples to try them all ({possible})")
+        return np.array(list(combinations(range(count), width)))
+    draws = (
+        min(500 * width, 3000)
+        if isinstance(wanted, str)
+        else min(int(number(wanted)), _MOST_SAMPLES)
+    )
+    stream = random_stream(r)
+    return np.array([sample_positions(stream, count, width) for _ in range(draws)])
+
+
+def _start(r: Evaluator, x: Array, y: Array, init: Value, weights: Array) -> tuple[Array, float]:
+    """The first residuals, and the scale if they are those of an S-estimate."""
+    count, width = x.shape
+    if init == "ls":
+        return robust.weighted_fit(x, y, weights)[1], math.nan
+    if init in ("lts", "S"):
+        samples = _samples(r, count, width, "best" if init == "S" else 200)
+        rough = robust.resistant_fit(
+            x, y, samples, str(init), count // 2 + (width + 1) // 2, False, 1.548
+        )
+        coefficients, scale = (
+            robust.refined_s(x, y, rough, 1.548) if init == "S" else (rough.coefficients, math.nan)
+        )
+        return y - x @ coefficients, scale
+    if isinstance(init, str):
+        raise RError("'init' method is unknown")
+    coefficients = as_doubles(
+        r.call("coef", init) or init["coef"] if isinstance(init, RList) else init
+    )
+    if len(coefficients) != width:
+        raise RError("'init' must have a value for each coefficient")
+    return y - x @ coefficients, math.nan
+
+
+@method(
+    'rlm.default(x, y, weights, ..., w, init = "ls", psi = psi.huber,'
+    ' scale.est = c("MAD", "Huber", "proposal 2"), k2 = 1.345, method = c("M", "MM"),'
+    ' wt.method = c("inv.var", "case"), maxit = 20, acc = 1e-04, test.vec = "resid")'
+)
+def rlm_default(
+    r: Evaluator,
+    call: MatchedCall,
+    x: Value,
+    y: Vector,
+    weights: Doubles | None,
+    dots: Dots,
+    w: Doubles | None,
+    init: Value,
+    psi: Function | Missing,
+    scale_est: Literal["MAD", "Huber", "proposal 2"],
+    k2: float,
+    method: Literal["M", "MM"],
+    wt_method: Literal["inv.var", "case"],
+    maxit: int,
+    acc: float,
+) -> RList:
+    """Fit a linear model by an M-estimator, which gives less weight to large residuals."""
+    given = r.call("as.matrix", x)
+    columns, response = as_columns(given), as_doubles(y)
+    count, width = columns.shape
+    if len(response) != count or not np.isfinite(columns).all():
+        raise RError("incompatible dimensions" if len(response) != count else "NA/NaN/Inf in 'x'")
+    if decompose(columns).rank < width:
+        raise RError("'x' is singular: singular fits are not implemented in 'rlm'")
+    if weights is not None and (len(weights) != count or not (weights >= 0).all()):
+        raise RError("'weights' must have a value, not negative, for each case")
+    repeats = weights if wt_method == "case" else None
+    times = np.ones(count) if repeats is None else repeats
+    root = np.ones(count) if weights is None or repeats is not None else np.sqrt(weights)
+    design, target = columns * root[:, None], response * root
+    default = "psi.bisquare" if method == "MM" else "psi.huber"
+    tuned = _tuned(
+        r.find_function(default) if isinstance(psi, Missing) or method == "MM" else psi, dots
+    )
+    residuals, fixed = _start(
+        r, design, target, "S" if method == "MM" else init, times * (1 if w is None else w)
+    )
+    spread = (times.sum() - width) * robust.winsorized_variance(k2)
+
+    def rescale(errors: Array, scale: float) -> float:
+        if method == "MM" or scale_est == "MAD":
+            return fixed if method == "MM" else robust.median_scale(errors, repeats)
+        return math.sqrt(times @ np.minimum(errors**2, (k2 * scale) ** 2) / spread)
+
+    first = robust.median_scale(residuals, repeats) * (
+        1.4826 * robust.NORMAL_MAD if repeats is None else 1
+    )
+    estimate = robust.m_estimate(
+        design,
+        target,
+        residuals,
+        first,
+        lambda u: times * as_doubles(r.call(tuned, u)),
+        rescale,
+        maxit,
+        acc,
+    )
+    if not estimate.converged:
+        warn(f"'rlm' failed to converge in {maxit} steps")
+    last = fit_linear(Predictors.of_matrix(like(given, design)), like(y, target), estimate.weights)
+    fitted = columns @ np.nan_to_num(as_doubles(last["coefficients"]))
+    names = (given.dimnames or (None,))[0]
+    parts = {"coefficients": last["coefficients"], "residuals": like(y, response - fitted)}
+    parts |= {"wresid": last["residuals"], "effects": last["effects"], "rank": last["rank"]}
+    parts |= {
+        "fitted.values": doubles(fitted, names),
+        "assign": attr(x, "assign"),
+        "qr": last["qr"],
+    }
+    parts |= {
+        "df.residual": NA,
+        "w": Double(estimate.weights),
+        "s": estimate.scale,
+        "psi": tuned,
+        "k2": k2,
+    }
+    parts |= {
+        "weights": None if weights is None else Double(weights),
+        "conv": doubles(estimate.changes),
+    }
+    parts |= {"converged": estimate.converged, "x": given, "call": named_as(call, "rlm")}
+    return fit_list(parts, ("rlm", "lm"))
+
+
+def _with_frame(fit: RList, call: Value, design: Design) -> RList:
+    frame, terms = design.frame, design.frame.attr("terms")
+    parts = dict(fit.items()) | {"call": call, "terms": terms, "contrasts": design.contrasts}
+    parts |= {
+        "xlevels": frames.predictor_levels(terms, frame),
+        "na.action": frame.attr("na.action"),
+    }
+    return fit_list({**parts, "model": frame}, fit.classes)
+
+
+@method(
+    'rlm.formula(formula, data, weights, ..., subset, na.action, method = c("M", "MM"),'
+    ' wt.method = c("inv.var", "case"), model = TRUE, x.ret = TRUE, y.ret = FALSE,'
+    " contrasts = NULL)",
+    ignore=("model", "x.ret"),
+)
+def rlm_formula(
+    r: Evaluator,
+    call: MatchedCall,
+    formula: Value,
+    data: Value | Missing,
+    weights: Quoted | None,
+    dots: LazyDots,
+    subset: Quoted | None,
+    na_action: Value | Missing,
+    method: Value,
+    wt_method: Value,
+    y_ret: bool,
+    contrasts: Value,
+) -> Value:
+    """Fit the linear model of a formula by an M-estimator."""
+    frame = frames.model_frame(r, formula, data, subset, na_action, {"weights": weights})
+    design, y = Design(frame.attr("terms"), frame, contrasts), frames.named_response(frame)
+    offset, given = frames.model_offset(frame), frames.model_weights(frame)
+    target = y if offset is None else like(y, as_doubles(y) - offset)
+    options = {
+        "method": method,
+        "wt_method": wt_method,
+        "weights": np.ones(design.rows) if given is None else given,
+    }
+    fit = _with_frame(
+        r.call("rlm.default", design.matrix(), target, dots, **options),
+        named_as(call, "rlm"),
+        design,
+    )
+    if offset is not None:
+        fit = assign_dollar(
+            fit, "fitted.values", like(y, as_doubles(fit["fitted.values"]) + offset)
+        )
+    return assign_dollar(fit, "y", y if y_ret else None)
+
+
+@method("print.rlm(x, ...)", visible=False)
+def print_rlm(r: Evaluator, x: RList, dots: Dots) -> Value:
+    """Show the coefficients and scale of a robust fit."""
+    steps, count = len(as_doubles(x["conv"])), len(as_doubles(x["residuals"]))
+    r.out.line(f"Call:\n{call_lines(x['call'], 70)}")
+    r.out.line(
+        f"Converged in {steps} iterations"
+        if x["converged"]
+        else f"Ran {steps} iterations without convergence"
+    )
+    r.out.line("\nCoefficients:")
+    r.out.show(x["coefficients"], dots)
+    r.out.line(f"\nDegrees of freedom: {count} total; {count - x['rank']} residual")
+    r.out.write(missingness_note(x["na.action"]))
+    r.out.line(f"Scale estimate: {shown(number(x['s']), 3)} ")
+    return x
+
+
+@method('summary.rlm(object, method = c("XtX", "XtWX"), correlation = FALSE, ...)')
+def summary_rlm(
+    r: Evaluator, object: RList, method: Literal["XtX", "XtWX"], correlation: bool
+) -> RList:
+    """The coefficients of a robust fit, with Huber's standard errors."""
+    fit, scale, residuals = LinearFit(object), number(object["s"]), as_doubles(object["wresid"])
+    weights = np.ones(len(residuals)) if fit.weights is None else fit.weights
+    repeats = (
+        weights
+        if dict(object["call"].items()).get("wt.method") == "case"
+        else np.ones(len(weights))
+    )
+    robustness, slopes = (
+        as_doubles(r.call(object["psi"], residuals / scale, deriv=d)) for d in (0, 1)
+    )
+    count, width = repeats.sum(), len(fit.names)
+    mean = repeats @ slopes / count
+    correction = 1 + width * (repeats @ (slopes - mean) ** 2 / (count - 1)) / (count * mean**2)
+    spread = (
+        math.sqrt(repeats @ (residuals * robustness) ** 2 / (count - width)) * correction / mean
+    )
+    if method == "XtWX":
+        weights = weights * robustness / (weights @ robustness / weights.sum())
+    fit.inverse = np.linalg.inv(upper_triangle(as_columns(object["x"]) * np.sqrt(weights)[:, None]))
+    errors = np.sqrt(fit.unscaled_covariance.diagonal()) * spread
+    table = np.array((fit.coefficients, errors, fit.coefficients / errors)).T
+    parts = {"call": fit["call"], "na.action": fit["na.action"], "residuals": fit["wresid"]}
+    parts["coefficients"] = matrix(table, fit.names, ("Value", "Std. Error", "t value"))
+    parts |= {
+        "sigma": scale,
+        "stddev": float(spread),
+        "df": integers((width, count - width, width)),
+    }
+    parts |= {"r.squared": NA, "cov.unscaled": fit.square(fit.unscaled_covariance)}
+    return fit_list(
+        parts | (correlation_parts(fit, False, 1) if correlation else {}), ["summary.rlm"]
+    )
+
+
+@method(f"print.summary.rlm(x, {SUMMARY_DIGITS}, ...)", visible=False)
+def print_summary_rlm(r: Evaluator, x: RList, digits: int, dots: Dots) -> Value:
+    """Show the summary of a robust fit."""
+    df, table = int(as_integers(x["df"])[1]), x["coefficients"]
+    r.out.line(f"\nCall: {call_lines(x['call'], 70)}\nResiduals:")
+    if df > 5:
+        quartiles = r.call("quantile", as_doubles(x["residuals"]), names=False)
+        r.out.show(
+            doubles(as_doubles(quartiles), ("Min", "1Q", "Median", "3Q", "Max")), digits=digits
+        )
+    elif df > 0:
+        r.out.show(x["residuals"], digits=digits)
+    r.out.line("\nCoefficients:")
+    r.out.show(r.call("format", like(table, rounded(table.data, digits))), dots, quote=False)
+    r.out.line(
+        f"\nResidual standard error: {shown(number(x['sigma']), digits)} on {df} degrees of freedom"
+    )
+    r.out.write(missingness_note(x["na.action"]))
+    print_correlation(r, x["correlation"], digits, False)
+    return x
+
+
+@method("vcov.rlm(object, ...)")
+def vcov_rlm(r: Evaluator, object: RList) -> Value:
+    """The covariance matrix of the coefficients of a robust fit."""
+    summary = summary_rlm(r, object, "XtX", False)
+    return like(summary["cov.unscaled"], summary["cov.unscaled"].data * summary["stddev"] ** 2)
+
+
+@method("predict.rlm(object, newdata = NULL, scale = NULL, ...)", ignore=("scale",))
+def predict_rlm(r: Evaluator, object: RList, newdata: Value, dots: Dots) -> Value:
+    """Predictions from a robust fit."""
+    root = 1 if object["weights"] is None else np.sqrt(as_columns(object["weights"]))
+    plain = assign_dollar(object, "qr", r.call("qr", as_columns(object["x"]) * root))
+    return r.call("predict.lm", plain, newdata, dots, scale=object["s"])
+
+
+def _trimmed_scales(
+    method: str, criterion: float, residuals: Array, count: int, width: int
+) -> list[float]:
+    """A scale from the criterion, and one from the residuals that it does not reject."""
+    total = len(residuals)
+    cut = qnorm((total + count) / (2 * total))
+    first = math.sqrt(max(criterion, 0)) / cut
+    if method == "lts":
+        first = math.sqrt(max(criterion, 0) / count / (1 - 2 * total * dnorm(cut) * cut / count))
+    kept = residuals[abs(residuals) <= 2.5 * first]
+    return [first, float(np.sqrt(kept @ kept / (len(kept) - width)))]
+
+
+@method(
+    'lqs.default(x, y, intercept = TRUE, method = c("lts", "lqs", "lms", "S"), quantile,'
+    ' k0 = 1.548, ..., nsamp = "best", adjust = TRUE)'
+)
+def lqs_default(
+    r: Evaluator,
+    x: Value,
+    y: Vector,
+    intercept: bool,
+    method: Literal["lts", "lqs", "lms", "S"],
+    quantile: int | None,
+    k0: float,
+    nsamp: Value,
+    adjust: bool,
+) -> RList:
+    """Fit a regression to the half or so of the cases that fit it best."""
+    given = Predictors.of_matrix(r.call("as.matrix", x))
+    columns, names, response = as_columns(r.call("as.matrix", x)), given.names, as_doubles(y)
+    if len(columns) != len(response) or not np.isfinite(columns.sum() + response.sum()):
+        raise RError("'x' and 'y' must have the same number of rows, and no missing values")
+    if intercept:
+        columns, names = np.column_stack((np.ones(len(columns)), columns)), [INTERCEPT, *names]
+    total, width = columns.shape
+    usual = {"lts": total // 2 + (width + 1) // 2, "lqs": (total + width + 1) // 2}
+    count = quantile or usual.get(method, (total + 1) // 2)
+    if not 0 < count < total or width > total:
+        raise RError(f"'quantile' must be at most {total - 1}")
+    samples = _samples(r, total, width, nsamp)
+    best = robust.resistant_fit(columns, response, samples, method, count, adjust and intercept, k0)
+    coefficients, scale = (
+        robust.refined_s(columns, response, best, k0) if method == "S" else (best.coefficients, 0)
+    )
+    residuals = response - columns @ coefficients
+    parts = {
+        "crit": best.criterion,
+        "sing": f"{best.singular} singular samples of size {width} out of {len(samples)}",
+        "coefficients": doubles(coefficients, names),
+        "bestone": integers(best.sample + 1),
+        "fitted.values": like(y, response - residuals),
+        "residuals": like(y, residuals),
+        "scale": scale
+        if method == "S"
+        else _trimmed_scales(method, best.criterion, residuals, count, width),
+    }
+    return named_list(parts, "lqs")
+
+
+@method("lqs.formula(formula, data, ..., subset, na.action, contrasts = NULL)")
+def lqs_formula(
+    r: Evaluator,
+    call: MatchedCall,
+    formula: Value,
+    data: Value | Missing,
+    dots: LazyDots,
+    subset: Quoted | None,
+    na_action: Value | Missing,
+    contrasts: Value,
+) -> RList:
+    """Fit the linear model of a formula to the half or so of the cases that fit it best."""
+    frame = frames.model_frame(r, formula, data, subset, na_action)
+    design, y = Design(frame.attr("terms"), frame, contrasts), frames.named_response(frame)
+    fit = r.call("lqs.default", without_intercept(design), y, dots, intercept=design.intercept)
+    return _with_frame(fit, call, design)
+
+
+def _declare_shorthand(name: str, criterion: str) -> None:
+    @builtin(f"{name}(...)")
+    def shorthand(r: Evaluator, dots: LazyDots) -> Value:
+        """`lqs`, by least trimmed squares or by the least median of squares."""
+        return r.call("lqs", dots, method=criterion)
+
+
+_declare_shorthand("ltsreg", "lts")
+_declare_shorthand("lmsreg", "lms")
+
+
+@method(f"print.lqs(x, {SUMMARY_DIGITS}, ...)", visible=False)
+def print_lqs(r: Evaluator, x: RList, digits: int) -> Value:
+    """Show the coefficients and scale of a resistant fit."""
+    if x["call"] is not None:
+        r.out.line(f"Call:\n{call_lines(x['call'], 70)}\n")
+    r.out.line("Coefficients:")
+    print_named(r, x["coefficients"], digits)
+    r.out.line(f"\nScale estimates {' '.join(format_numbers(as_doubles(x['scale']), digits))} \n")
+    return x
+
+
+@method("predict.lqs(object, newdata = NULL, na.action = na.pass, ...)")
+def predict_lqs(object: RList, newdata: Value, na_action: Value) -> Value:
+    """Predictions from a resistant fit."""
+    if newdata is None:
+        return padded(object, object["fitted.values"])
+    design = new_design(object, newdata, na_action)
+    return doubles(design.array() @ as_doubles(object["coefficients"]), row_names(design.frame))
+
+
+@builtin("hubers(y, k = 1.5, mu, s, initmu = median(y), tol = 1e-06)")
+def hubers(
+    y: Doubles, k: float, mu: float | None, s: float | None, initmu: float | Missing, tol: float
+) -> Parts:
+    """Huber's joint estimates of location and scale, or of one given the other."""
+    y = y[~np.isnan(y)]
+    if not len(y):
+        raise RError("'y' has no values that are not missing")
+    centre = (
+        mu if mu is not None else float(np.median(y)) if isinstance(initmu, Missing) else initmu
+    )
+    scale = 1.4826 * float(np.median(abs(y - np.median(y)))) if s is None else s
+    divisor = (len(y) - (mu is None)) * robust.winsorized_variance(k)
+    for _ in range((30 if s is None else 10_000) * bool(scale)):
+        clipped = np.clip(y, centre - k * scale, centre + k * scale)
+        moved = float(clipped.mean()) if mu is None else mu
+        rescaled = math.sqrt(((clipped - moved) ** 2).sum() / divisor) if s is None else s
+        if max(abs(moved - centre), abs(rescaled - scale)) < tol * scale:
+            break
+        centre, scale = moved, rescaled
+    return {"mu": centre, "s": scale}
+
+
+@builtin("huber(y, k = 1.5, tol = 1e-06)")
+def huber(r: Evaluator, y: Doubles, k: float, tol: float) -> Parts:
+    """Huber's estimate of location, with the median absolute deviation as its scale."""
+    if not (scale := number(r.call("mad", y, na_rm=True))):
+        raise RError("cannot estimate scale: MAD is zero for this sample")
+    return hubers(y, k, None, scale, MISSING, tol)

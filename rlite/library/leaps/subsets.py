@@ -1,0 +1,350 @@
+"""Regression on the best subsets of predictors."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+
+from rlite.estimation.blocks import Dense, triangular_factor, upper_triangle
+from rlite.estimation.householder import independent_columns
+from rlite.estimation.least_squares import solve_factored, submodel
+from rlite.estimation.regression import subsets
+from rlite.formula import frame as frames
+from rlite.formula.design import INTERCEPT, Design
+from rlite.formula.fits import as_columns
+from rlite.library.api import (
+    Choice,
+    Doubles,
+    Evaluator,
+    Integers,
+    LazyDots,
+    Missing,
+    Quoted,
+    RError,
+    Strings,
+    ThisCall,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
+from rlite.library.graphics.painter import Painter
+from rlite.library.graphics.parameters import temporary_parameters
+from rlite.runtime.attributes import is_numeric
+from rlite.runtime.build import boxed, doubles, integers, logicals, matrix, named_list, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.subassign import assign_dollar
+from rlite.runtime.values import Array, Call, Character, RList, Symbol
+
+generic(__name__, "regsubsets(x, ...)")
+
+_SEARCHES = {
+    "exhaustive": subsets.exhaustive,
+    "backward": subsets.backward,
+    "forward": subsets.forward,
+    "seqrep": subsets.replacement,
+}
+_TOLERANCE = 1e-9
+_ABSENT = 1e35  # the residual sum of squares of a place that no subset has filled
+_MOST_KEPT = 1_000_000
+
+
+def _forced(given: Value, names: list[str]) -> Array:
+    if isinstance(boxed(given), Character):
+        return np.isin(names, as_strings(given))
+    if is_numeric(given):
+        return np.isin(np.arange(len(names)) + 1, as_integers(given))
+    return np.resize(as_integers(given) == 1, len(names))
+
+
+def _arranged(r: Evaluator, factor: Array, inside: Array, outside: Array) -> tuple[Array, Array]:
+    """The columns in working order: forced in, free, forced out, dependent; and which those are."""
+    order = np.argsort(outside * 1 - inside, kind="stable")
+    pivot, rank = independent_columns(upper_triangle(factor[:, order]), _TOLERANCE)
+    if rank < len(order):
+        warn(f"{len(order) - rank}  linear dependencies found")
+        if (pivot[:rank] != np.arange(rank)).any():
+            r.out.line("Reordering variables and trying again:")
+    return order[pivot], np.arange(len(order)) >= rank
+
+
+def _packed(factor: Array, found: list[Any], largest: int, kept: int) -> dict[str, Any]:
+    """The best of the subsets for each size, as sums of squares and lists of variables."""
+    sums = np.full((largest, kept), _ABSENT)
+    variables = np.zeros((largest * (largest + 1) // 2, kept), dtype=np.int32)
+    distinct = {tuple(sorted(subset)) for subset in found if subset}
+    for rss, subset in sorted((submodel(factor, np.array(s), _TOLERANCE)[1], s) for s in distinct):
+        size = len(subset)
+        if (place := int((sums[size - 1] < _ABSENT).sum())) < kept:
+            sums[size - 1, place] = rss
+            variables[size * (size - 1) // 2 :][:size, place] = np.array(subset) + 1
+    return {"nvmax": largest, "ress": sums, "nbest": kept, "lopt": variables}
+
+
+def _factor_parts(factor: Array) -> dict[str, Any]:
+    """The factor in Gentleman's form: squared diagonal, unit triangle, and right-hand side."""
+    width = factor.shape[1] - 1
+    square = np.pad(factor, ((0, width + 1 - len(factor)), (0, 0)))
+    diagonal = square.diagonal()[:width, None]
+    unit = np.divide(
+        square[:width], diagonal, out=np.zeros((width, width + 1)), where=diagonal != 0
+    )
+    rss = np.cumsum(square[::-1, -1] ** 2)[::-1][1:]
+    above = unit[np.triu_indices(width, 1)]
+    return {"np": width, "d": diagonal[:, 0] ** 2, "rbar": above, "thetab": unit[:, -1], "rss": rss}
+
+
+def _factor_of(fit: RList) -> Array:
+    width = len(as_doubles(fit["d"]))
+    unit = np.eye(width, width + 1)
+    unit[np.triu_indices(width, 1)], unit[:, -1] = (
+        as_doubles(fit["rbar"]),
+        as_doubles(fit["thetab"]),
+    )
+    last = np.append(np.zeros(width), math.sqrt(as_doubles(fit["rss"])[-1]))
+    return np.vstack((unit * np.sqrt(as_doubles(fit["d"]))[:, None], last))
+
+
+@method(
+    "regsubsets.default(x, y, weights = NULL, nbest = 1, nvmax = 8, force.in = NULL,"
+    " force.out = NULL, intercept = TRUE,"
+    ' method = c("exhaustive", "backward", "forward", "seqrep"),'
+    " really.big = FALSE, nested = (nbest == 1), ...)",
+    ignore=("nested",),
+)
+def regsubsets_default(
+    r: Evaluator,
+    x: Value,
+    y: Doubles,
+    weights: Doubles | None,
+    nbest: int,
+    nvmax: int | None,
+    force_in: Value,
+    force_out: Value,
+    intercept: bool,
+    method: Choice,
+    really_big: bool,
+) -> RList:
+    """For each number of predictors, the subsets that give the least residual sum of squares."""
+    given = r.call("as.matrix", x)
+    columns, labels = as_columns(given), (given.dimnames or (None, None))[1]
+    names = (
+        [chr(97 + i) if i < 26 else str(i) for i in range(columns.shape[1])]
+        if labels is None
+        else list(labels)
+    )
+    inside, outside = _forced(force_in, names), _forced(force_out, names)
+    if (inside & outside).any():
+        raise RError("Can't force the same variable in and out")
+    if len(y) != len(columns) or not 1 <= nbest <= _MOST_KEPT:
+        raise RError(
+            "y and x different lengths" if len(y) != len(columns) else "invalid 'nbest' argument"
+        )
+    if intercept:
+        columns, names = np.column_stack((np.ones(len(y)), columns)), [INTERCEPT, *names]
+        inside, outside = np.append(True, inside), np.append(False, outside)
+    factor = triangular_factor(
+        Dense(columns), y[:, None], None if weights is None else np.sqrt(weights)
+    )
+    if not np.isfinite(factor).all() or not len(y):
+        raise RError("NA/NaN/Inf in foreign function call (arg 3)")
+    if method == "exhaustive" and not really_big and (len(names) > 50 or nbest > 40):
+        raise RError("Exhaustive search will be S L O W, must specify really.big=T")
+    order, dependent = _arranged(r, factor, inside, outside)
+    factor = upper_triangle(factor[:, np.append(order, -1)])
+    first = int((inside[order] & ~dependent).sum())
+    free = np.flatnonzero(~(inside | outside)[order] & (~dependent | (method == "forward")))
+    largest = min(
+        first + len(free),
+        int((~dependent).sum()),
+        len(names) if nvmax is None else nvmax + intercept,
+    )
+    reduced = upper_triangle(factor[first:][:, np.append(free, -1)])
+    chosen = _SEARCHES[method](reduced, largest - first, nbest) if largest > first else []
+    found = [
+        (*range(first), *free[list(subset)].tolist())
+        for subset in [(), *chosen]
+        if first <= largest
+    ]
+    ordered = [names[place] for place in order]
+    parts = _factor_parts(factor) | {
+        "first": first + 1,
+        "vorder": integers(np.arange(len(names)) + 1),
+    }
+    parts |= _packed(factor, found, largest, nbest) | {"xnames": ordered, "method": method}
+    parts["force.in"] = logicals(inside[order], ["" if n == INTERCEPT else n for n in ordered])
+    parts["force.out"] = logicals(outside[order], parts["force.in"].attr("names"))
+    parts["sserr"] = float((factor[int((~dependent).sum()) :, -1] ** 2).sum())
+    parts |= {"intercept": intercept, "lindep": dependent}
+    parts |= {"nullrss": float((factor[int(intercept) :, -1] ** 2).sum()), "nn": len(y)}
+    if dependent.any():
+        parts["reorder"] = order + 1
+    return named_list(parts, "regsubsets")
+
+
+@method("regsubsets.formula(x, data, weights = NULL, ...)")
+def regsubsets_formula(
+    r: Evaluator, call: ThisCall, x: Value, data: Value | Missing, weights: Quoted, dots: LazyDots
+) -> Value:
+    """The best subsets of the columns that a formula gives."""
+    frame = frames.model_frame(r, x, data, extras={"weights": weights})
+    design = Design(frame.attr("terms"), frame)
+    first = int(design.intercept)
+    columns = matrix(design.array()[:, first:], None, design.names[first:])
+    response, given = frames.model_response(frame), frame["(weights)"]
+    fit = r.call("regsubsets.default", columns, response, dots, weights=given)
+    return assign_dollar(fit, "call", Call(Symbol("regsubsets.formula"), call.args, call.names))
+
+
+def _models(fit: RList, all_best: bool = True) -> tuple[Array, Array]:
+    """Which variables each model has, and its residual sum of squares."""
+    sums, variables, rows, rss = fit["ress"].shaped(), fit["lopt"].shaped(), [], []
+    for size in range(fit["first"], len(sums) + 1):
+        for place in np.flatnonzero(sums[size - 1] < _ABSENT)[: None if all_best else 1]:
+            members = variables[size * (size - 1) // 2 :][:size, place]
+            rows.append(np.isin(np.arange(fit["np"]) + 1, members))
+            rss.append(sums[size - 1, place])
+    return np.array(rows, dtype=bool).reshape(-1, fit["np"]), np.array(rss)
+
+
+@method(
+    "summary.regsubsets(object, all.best = TRUE, matrix = TRUE, matrix.logical = FALSE,"
+    " df = NULL, ...)"
+)
+def summary_regsubsets(
+    object: RList, all_best: bool, matrix_: bool, matrix_logical: bool, df: float | None
+) -> RList:
+    """The variables of each subset, with its R-squared, Mallows's Cp and BIC."""
+    which, rss = _models(object, all_best)
+    names, first, sizes = as_strings(object["xnames"]), int(object["intercept"]), which.sum(axis=1)
+    if object["reorder"] is not None:
+        original = as_integers(object["reorder"]).argsort()
+        which, names = which[:, original], names[original]
+    count, share = object["nn"] if df is None else df, rss / object["nullrss"]
+    variance = np.float64(object["sserr"]) / (
+        count - int((as_integers(object["lindep"]) == 0).sum())
+    )
+    labels = [str(size - first) for size in sizes]
+    ranks = [place - labels.index(label) + 1 for place, label in enumerate(labels)]
+    rows = [f"{label}  ( {rank} )" for label, rank in zip(labels, ranks, strict=True)]
+    marks = which if matrix_logical else np.where(which, "*", " ")
+    parts = {
+        "which": matrix(which, labels, names),
+        "rsq": 1 - share,
+        "rss": rss,
+        "adjr2": 1 - share * (count - first) / (count - sizes),
+        "cp": rss / variance - count + 2 * sizes,
+        "bic": count * np.log(share) + sizes * math.log(count),
+        "outmat": matrix(marks[:, first:], rows, names[first:]) if matrix_ else None,
+        "obj": object,
+    }
+    return named_list(parts, "summary.regsubsets")
+
+
+@method("print.regsubsets(x, ...)", visible=False)
+def print_regsubsets(r: Evaluator, x: RList) -> None:
+    """Show the variables and the settings of a search for subsets."""
+    first = int(x["intercept"])
+    r.out.line("Subset selection object")
+    if x["call"] is not None:
+        r.out.write("Call: ")
+        r.out.show(x["call"])
+    r.out.line(f"{x['np'] - first} Variables {' (and intercept)' * first}")
+    forced = np.array([as_integers(x[name]) == 1 for name in ("force.in", "force.out")]).T
+    r.out.show(matrix(forced[first:], as_strings(x["xnames"])[first:], ("Forced in", "Forced out")))
+    r.out.line(f"{x['nbest']} subsets of each size up to {x['nvmax'] - first}")
+    name = "'sequential replacement'" if x["method"] == "seqrep" else x["method"]
+    r.out.line(f"Selection Algorithm: {name}")
+
+
+@method("print.summary.regsubsets(x, ...)", visible=False)
+def print_summary_regsubsets(r: Evaluator, x: RList) -> None:
+    """Show the best subsets, with a star for each of their variables."""
+    r.out.show(x["obj"])
+    r.out.show(x["outmat"])
+
+
+@method("coef.regsubsets(object, id, vcov = FALSE, ...)")
+def coef_regsubsets(object: RList, id: Integers, vcov: bool) -> Value:
+    """The coefficients of the models in some rows of the summary."""
+    which, rss = _models(object)
+    if ((id < 1) | (id > len(which))).any():
+        raise RError("subscript out of bounds")
+    factor, results = _factor_of(object), []
+    for row in id - 1:
+        columns = np.flatnonzero(which[row])
+        names = as_strings(object["xnames"])[columns]
+        fit = solve_factored(upper_triangle(factor[:, np.append(columns, -1)]), len(columns), 0)
+        covariance = fit.inverse @ fit.inverse.T * rss[row] / (object["nn"] - len(columns))
+        estimates = doubles(fit.coefficients, names)
+        results.append(
+            estimates.with_attrs({"vcov": matrix(covariance, names, names) if vcov else None})
+        )
+    return results[0] if len(results) == 1 else RList(results)
+
+
+@method("vcov.regsubsets(object, id, ...)")
+def vcov_regsubsets(object: RList, id: Integers) -> Value:
+    """The covariance matrices of the coefficients of the models in some rows of the summary."""
+    found = boxed(coef_regsubsets(object, id, True))
+    return RList([each.attr("vcov") for each in found]) if len(id) > 1 else found.attr("vcov")
+
+
+@method(
+    'plot.regsubsets(x, labels = NULL, main = NULL, scale = c("bic", "Cp", "adjr2", "r2"),'
+    " col = gray(seq(0, 0.9, length = 10)), ...)",
+    visible=False,
+)
+def plot_regsubsets(
+    r: Evaluator, x: RList, labels: Value, main: Value, scale: Choice, col: Value
+) -> None:
+    """Draw the models from worst to best, with a block for each of their variables."""
+    summary = summary_regsubsets(x, True, False, False, None)
+    values = as_doubles(summary[{"Cp": "cp", "r2": "rsq"}.get(scale, scale)])
+    badness = -values if scale in ("adjr2", "r2") else values
+    order = (-badness).argsort(kind="stable")
+    shades = np.where(summary["which"].shaped() == 1, badness[:, None], np.nan)[order]
+    across, up = np.arange(shades.shape[1]) + 1, np.arange(len(order)) + 1
+    with temporary_parameters(Painter(r).canvas, mar=[7.1, 5.1, 6.1, 3.1]):
+        r.call("image", across, up, shades.T, col=col, axes=False, xlab="", ylab=scale, main=main)
+        r.call("axis", 1, at=across, labels=x["xnames"] if labels is None else labels, las=2)
+        r.call("axis", 2, at=up, labels=r.call("signif", values[order], 2), las=2)
+        r.call("box")
+
+
+@builtin(
+    'leaps(x, y, wt = NULL, int = TRUE, method = c("Cp", "adjr2", "r2"), nbest = 10, names = NULL,'
+    " df = NULL, strictly.compatible = TRUE)",
+    ignore=("strictly.compatible",),
+)
+def leaps(
+    r: Evaluator,
+    x: Value,
+    y: Doubles,
+    wt: Doubles | None,
+    int_: bool,
+    method: Literal["Cp", "adjr2", "r2"],
+    nbest: int,
+    names: Strings | None,
+    df: float | None,
+) -> dict[str, Any]:
+    """The best subsets of each size of the columns of a matrix, with one criterion."""
+    columns = as_columns(r.call("as.matrix", x))
+    numbered = [*"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"][: columns.shape[1]]
+    if names is None and len(numbered) < columns.shape[1]:
+        raise RError("leaps does not allow more than 31 variables; use regsubsets()")
+    given = matrix(columns, None, numbered if names is None else names)
+    fit = regsubsets_default(r, given, y, wt, nbest, None, None, None, int_, "exhaustive", True)
+    if as_integers(fit["lindep"]).any():
+        raise RError("leaps requires full-rank design matrix; use regsubsets()")
+    summary = summary_regsubsets(fit, True, False, False, df)
+    which, (rows, labels) = summary["which"].shaped(), summary["which"].dimnames
+    return {
+        "which": matrix(which[:, int(int_) :], rows, labels[int(int_) :]),
+        "label": strings(labels),
+        "size": which.sum(axis=1, dtype=float),
+        method: summary[{"Cp": "cp", "r2": "rsq"}.get(method, method)],
+    }
