@@ -174,8 +174,10 @@ def next_method(r: Machine, call: Value, dispatch: Dispatch, args: Any, names: A
 
 def dispatch_object(function: Function, args: Sequence[Any], names: ArgNames) -> Any:
     """The value of the argument that a generic dispatches on: that of its first formal."""
-    if names is None and args and args[0] is not MISSING:
-        return force(args[0])
+    if args and args[0] is not MISSING:
+        first = next(iter(function.formals), "") if names else ""
+        if not names or not (names[0] or any(name and first.startswith(name) for name in names)):
+            return force(args[0])
     formals = tuple(function.formals)
     place = 0
     if names is not None and formals and formals[0] != "...":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -53,10 +54,10 @@ class Loop:
 
     def _program(self, env: Environment, is_range: bool) -> Any:
         if is_range not in self.programs:
-            from rlite.interpreter.native import emitter, program  # they import the compiler
+            from rlite.interpreter.native import emitter, runners  # they import the compiler
 
             try:
-                self.programs[is_range] = program.LoopProgram(self.call, env, is_range)
+                self.programs[is_range] = runners.LoopProgram(self.call, env, is_range)
             except emitter.UnsupportedError:
                 self.programs[is_range] = None
         return self.programs[is_range]
@@ -120,10 +121,10 @@ def watched_recursion(definition: Definition, code: Callable[..., Any]) -> Calla
         if (wait := wait - 1) > 0:
             return code(r, frame)
         if definition.native is None:
-            from rlite.interpreter.native import emitter, program  # they import the compiler
+            from rlite.interpreter.native import emitter, runners  # they import the compiler
 
             try:
-                definition.native = program.CallProgram(frame.function)
+                definition.native = runners.CallProgram(frame.function)
             except emitter.UnsupportedError:
                 definition.code = code
                 return code(r, frame)
@@ -145,19 +146,30 @@ def watched_recursion(definition: Definition, code: Callable[..., Any]) -> Calla
 
 
 def mapped(
-    r: Machine, function: Value, run: Callable[[Value], Value], items: Vector
+    r: Machine,
+    function: Value,
+    run: Callable[[Value], Value],
+    x: Vector,
+    parts: Callable[[int, int], Iterable[Value]] | None = None,
+    margin: int | None = None,
 ) -> list[Value]:
-    """The results of `run`, which calls `function` with just its argument, on each element."""
-    if type(function) is not Closure or not isinstance(items, Atomic) or len(items) < 2 * _TRIAL:
-        return list(map(run, items.elements()))
+    """The results of `run`, which calls `function` with just its argument, on each element of `x`.
+
+    With `margin` it is on each row (0) or column (1), of which `parts` gives a range.
+    """
+    count = len(x) if margin is None else (x.dim or ())[margin]
+    parts = parts or partial(loop_items, x)
+    if type(function) is not Closure or not isinstance(x, Atomic) or count < 2 * _TRIAL:
+        return list(map(run, parts(0, count)))
+    results = list(map(run, parts(0, _TRIAL // 2)))  # these pay for imports and compiling
     started = perf_counter()
-    results = list(map(run, loop_items(items, 0, _TRIAL)))
+    results += map(run, parts(_TRIAL // 2, _TRIAL))
     kinds = set(map(type, results[_TRIAL // 2 :]))
-    is_slow = (perf_counter() - started) * len(items) / _TRIAL >= COMPILING
+    is_slow = (perf_counter() - started) * 2 * count / _TRIAL >= COMPILING
     if is_slow and len(kinds) == 1 and kinds <= set(_SCALARS):
-        from rlite.interpreter.native import emitter, program  # they import the compiler
+        from rlite.interpreter.native import emitter, runners  # they import the compiler
 
         with contextlib.suppress(emitter.UnsupportedError):
-            results += program.map_scalars(r, function, items, _TRIAL, results[-1])
-    results += map(run, loop_items(items, len(results)))
+            results += runners.map_scalars(r, function, x, margin, _TRIAL, results[-1])
+    results += map(run, parts(len(results), count))
     return results

@@ -211,6 +211,13 @@ class _Writer:
             if isinstance(value, RowNumbers):
                 compact = [NA_INTEGER, -len(value)] if len(value) else []
                 value = Integer(np.array(compact, dtype=np.int32))
+            elif (
+                name == "row.names"
+                and isinstance(value, Integer)
+                and len(value) > 2
+                and np.array_equal(value.data, np.arange(len(value)) + 1)
+            ):
+                value = Integer(np.array([NA_INTEGER, len(value)], dtype=np.int32))
             self.value(value)
         self.write(")")
 

@@ -13,7 +13,8 @@ x <- c(0.5, NA, -2, 4, 1e308, 3); n <- c(3L, 2147483647L, NA, -1L, 0L, 5L); flag
 m <- matrix(1:12 / 2, 3); d <- data.frame(u = 1:6 / 4); grown <- c(); kept <- list(x, n, m, d)
 half <- function(v, by = 2) { if (v > 1e6) return(NA); v / by + z }
 steps <- function(v) { s <- 0L; while (v > 1 && s < 9) { v <- v %/% 2; s <- s + 1L }; s }
-nth <- function(v, at) if (at > length(v)) nth(v, at - 2) else v[at]
+nth <- function(u, at) if (at > length(u)) nth(u, at - 2) else u[at]
+v <- 6:1 / 2; spread <- function(u) { w <- u - mean(u); w[1] <- 0; sum(w^2) }
 """
 REPORT = """
 dput(list(a, b, k, z, x, n, flags, m, d, grown, kept, i, runif(1)), control = "digits17")
@@ -68,6 +69,30 @@ class Programs:
         )  # fmt: skip
         return f"{target} <- {self.expression()}"
 
+    def vector(self, depth=2):
+        if depth == 0:
+            return self.pick(
+                "v", "v", "d$u", "1:6", "runif(6)", "rnorm(6, d$u)", "sample(6)", "sample(v, 6, TRUE)",
+                "sample(9, 6, replace = k > 0)", "rpois(6, 2)", "c(a, b, 1, 2, 3, k)", "numeric(6)", "x", "n",
+            )  # fmt: skip
+        form = self.pick(
+            "({0} + {1})", "({0} * 2L)", "({0} > {1})", "abs({0})", "cumsum({0})", "({0} - mean({1}))",
+            "ifelse(v > 1, d$u, 0L)", "v[sample(6)]", "pnorm({0})", "({0} / (1 + i))", "{0}", "({0} %% 2)",
+        )  # fmt: skip
+        return form.format(self.vector(depth - 1), self.vector(0))
+
+    def vector_statement(self):
+        form = self.pick(
+            "v <- {0}", "v <- {0}", "a <- sum({0})", "z <- sd({0})", "b <- max({0}, 1)", "k <- any({0} > 2)",
+            "a <- mean(v[-(i %% 6 + 1)])", "b <- length(v[v > 1])", "m[i %% 3 + 1, ] <- v[1:4]", "v[2] <- a",
+            "z <- min(m[, 2])", "a <- spread(v + 1)", "grown[i] <- spread(d$u)", "x[6:1] <- {0}",
+            "if (i %% 9 == 0) v <- rev(v)", "z <- sum(v[v > mean(v)])",
+        )  # fmt: skip
+        return form.format(self.vector())
+
+    def vector_loop(self):
+        return f"for (i in 1:30) {{ {'; '.join(self.vector_statement() for _ in range(3))} }}"
+
     def loop(self):
         body = "; ".join(self.statement() for _ in range(self.random.randint(1, 3)))
         header = self.pick(
@@ -104,6 +129,23 @@ def test_every_tier_runs_a_loop_alike(shared_r, seed, monkeypatch, request):
     assert outcome(shared_r, code) == guarded, code
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_short_vectors_in_machine_code_agree_to_rounding_error(
+    shared_r, seed, monkeypatch, request
+):
+    code = Programs(seed).vector_loop()
+    state = "list(a, b, k, z, x, n, m, d, v, grown, kept, runif(1))"
+    monkeypatch.setattr(hotspots, "WARM_UP", float("inf"))
+    shared_r(SETUP)
+    guarded = shared_r.attempt(f"{code}; expected <- {state}")
+    request.getfixturevalue("machine_runs")
+    shared_r(SETUP)
+    assert shared_r.attempt(f"{code}; found <- {state}") == guarded, code
+    if guarded[0]:
+        same_types = "identical(sapply(found, typeof), sapply(expected, typeof))"
+        assert shared_r(f"all.equal(found, expected); {same_types}") == "[1] TRUE\n" * 2, code
+
+
 @pytest.mark.parametrize(
     ("code", "check"),
     [
@@ -123,6 +165,10 @@ def test_every_tier_runs_a_loop_alike(shared_r, seed, monkeypatch, request):
             "s == 9900",
         ),
         ("x <- 1:99; for (i in 1:49) x[c(i, 100 - i)] <- x[c(100 - i, i)]", "identical(x, 99:1)"),
+        (
+            "set.seed(1); s <- replicate(500, { z <- sample(9); sd(z[1:4]) }); set.seed(1)",
+            "all.equal(s, replicate(500, sd(head(sample(9), 4))))",
+        ),
         ("for (i in 1:99) { if (i == 50) sqrt <- abs; s <- sqrt(i) }", "s == 99"),
         ("x <- numeric(99); for (i in 1:99) { x[i] <- 1; if (i == 50) s <- x }", "sum(s) == 50"),
     ],

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from rlite.interpreter.native.emitter import UnsupportedError
 from rlite.runtime.environment import Environment, Owned, Promise
 from rlite.runtime.values import RList, Symbol
 
@@ -11,7 +14,8 @@ from rlite.runtime.values import RList, Symbol
 DEPTH_LIMIT, INTERRUPT_ADDRESS, CURSOR_ADDRESS, FIXED_WORDS = range(4)
 # The words of a scalar, and of a vector.
 NUMBER, TAG, CHANGED, SCALAR_WORDS = range(4)
-ADDRESS, LENGTH, ROOM, ITEM_TAG, ROWS, COLUMNS, VECTOR_WORDS = range(7)
+ADDRESS, LENGTH, ROOM, ITEM_TAG, ROWS, COLUMNS, VECTOR_CHANGED, VECTOR_WORDS = range(8)
+SCRATCH_LENGTH = 8192  # numpy is as fast on longer vectors
 
 Path = tuple[Symbol, ...]  # the functions whose environments lead from the loop's to a name's
 
@@ -37,23 +41,34 @@ def known_value(env: Environment, place: Place) -> Any:
     return value[place.member] if is_plain else None
 
 
+class VectorAssignedError(Exception):
+    """A variable has turned out to hold a vector, so the program must be written again."""
+
+
 class Layout:
     """The positions in the one array of 64-bit words that a program works on."""
 
-    def __init__(self, env: Environment) -> None:
+    def __init__(self, env: Environment, vector_variables: set[Any]) -> None:
         self.env = env  # while the program is being written
+        # The variables that are given whole vectors: places, or a closure's definition and a name.
+        self.vector_variables = vector_variables
         self.size = FIXED_WORDS
         self.scalars: dict[Place, int] = {}
         self.vectors: dict[Place, int] = {}
-        self.written: set[Place] = set()  # whole or in part
+        self.scratches: set[int] = set()  # the program's own vectors, of doubles whatever the tag
+        self.kernels: dict[tuple[Any, ...], int] = {}  # the word for each one's address
         self.assigned: set[Place] = set()  # as scalars
-        self.named_reads: set[Place] = set()  # read with `[`, which would keep any names
+        self.written: set[Place] = set()  # vectors, whole or in part
+        self.named_reads: set[int] = set()  # vectors read in a way that would keep any names
         # What each called name must still mean: a builtin, or a closure's definition and
         # whether that closure's environment is the loop's own, and its caller's.
         self.functions: dict[tuple[Path, Symbol], tuple[Any, tuple[bool, bool]]] = {}
+        self.generics: set[str] = set()  # which must have no method of the user's for numbers
         self.draws = False
         self.definitions: dict[tuple[Any, ...], str] = {}  # the names of compiled closures
-        self.drawing: set[str] = set()  # those of them that draw random numbers
+        self.unfinished: list[Any] = []  # the definitions being written
+        self.drawing: set[str] = set()  # the compiled closures that draw random numbers
+        self.is_recursive = False
         self.assembly: list[str] = []
 
     def words(self, count: int) -> int:
@@ -67,5 +82,26 @@ class Layout:
 
     def vector(self, place: Place) -> int:
         if place not in self.vectors:
-            self.vectors[place] = self.words(VECTOR_WORDS)
+            is_own = place in self.vector_variables
+            self.vectors[place] = self.scratch() if is_own else self.words(VECTOR_WORDS)
         return self.vectors[place]
+
+    def scratch(self) -> int:
+        self.scratches.add(start := self.words(VECTOR_WORDS))
+        return start
+
+    def kernel(self, function: Any, forms: tuple[type, ...]) -> int:
+        if (function, forms) not in self.kernels:
+            self.kernels[function, forms] = self.words(1)
+        return self.kernels[function, forms]
+
+    @contextmanager
+    def without_draws(self) -> Iterator[None]:
+        """Around code that runs sooner than R would run it, which must not reorder random draws."""
+        drew, self.draws = self.draws, False
+        try:
+            yield
+            if self.draws:
+                raise UnsupportedError
+        finally:
+            self.draws |= drew

@@ -13,8 +13,9 @@ _ITEMS = ((LOGICAL, "i8", NA_LOGICAL), (INTEGER, "i32", NA_INTEGER))
 
 
 class Operations(Emitter):
-    def __init__(self) -> None:
+    def __init__(self, shared: layout.Layout) -> None:
         super().__init__()
+        self.shared = shared
         self._words: dict[int, str] = {}
 
     def word(self, position: int) -> str:
@@ -25,6 +26,12 @@ class Operations(Emitter):
 
     def test(self, comparison: str, x: str, y: str) -> str:
         return self.value(f"fcmp {comparison} double {x}, {y}")
+
+    def real(self, operation: str, x: str, y: str) -> str:
+        return self.value(f"{operation} double {x}, {y}")
+
+    def larger(self, x: str, y: str) -> str:
+        return self.value(f"call i64 @llvm.smax.i64(i64 {x}, i64 {y})")
 
     def require_number(self, number: str) -> str:
         self.require(self.test("ord", number, ZERO))
@@ -51,7 +58,7 @@ class Operations(Emitter):
         """The type of arithmetic on these: at least integer."""
         result = INTEGER
         for tag in tags:
-            result = self.value(f"call i64 @llvm.smax.i64(i64 {result}, i64 {tag})")
+            result = self.larger(result, tag)
         return result
 
     def typed(self, number: str, tag: str) -> Scalar:
@@ -125,19 +132,22 @@ class Operations(Emitter):
         i, j = self.position(row, rows), self.position(column, self.field(vector, layout.COLUMNS))
         return self.value(f"add i64 {i}, {self.value(f'mul i64 {j}, {rows}')}")
 
-    def _item_address(self, vector: int, kind: str, position: str) -> str:
+    def item_address(self, vector: int, kind: str, position: str) -> str:
         start = self.load("ptr", self.word(vector + layout.ADDRESS))
         return self.value(f"getelementptr {kind}, ptr {start}, i64 {position}")
 
     def read_item(self, vector: int, position: str) -> Scalar:
-        tag, cell = self.field(vector, layout.ITEM_TAG), self.local("double", ZERO)
+        tag = self.field(vector, layout.ITEM_TAG)
+        if vector in self.shared.scratches:
+            return Scalar(self.load("double", self.item_address(vector, "double", position)), tag)
+        cell = self.local("double", ZERO)
         with self.when(self.value(f"icmp eq i64 {tag}, {DOUBLE}")):
             self.store(
-                "double", self.load("double", self._item_address(vector, "double", position)), cell
+                "double", self.load("double", self.item_address(vector, "double", position)), cell
             )
         for item_tag, kind, na in _ITEMS:
             with self.when(self.value(f"icmp eq i64 {tag}, {item_tag}")):
-                item = self.load(kind, self._item_address(vector, kind, position))
+                item = self.load(kind, self.item_address(vector, kind, position))
                 self.require(self.value(f"icmp ne {kind} {item}, {na}"))
                 self.store("double", self.value(f"sitofp {kind} {item} to double"), cell)
         return Scalar(self.load("double", cell), tag)
@@ -145,12 +155,14 @@ class Operations(Emitter):
     def write_item(self, vector: int, position: str, x: Scalar, coerces: bool) -> None:
         tag = self.field(vector, layout.ITEM_TAG)
         self.require(self.value(f"icmp {'sle' if coerces else 'eq'} i64 {x.tag}, {tag}"))
+        if vector in self.shared.scratches:
+            return self.store("double", x.number, self.item_address(vector, "double", position))
         with self.when(self.value(f"icmp eq i64 {tag}, {DOUBLE}")):
-            self.store("double", x.number, self._item_address(vector, "double", position))
+            self.store("double", x.number, self.item_address(vector, "double", position))
         for item_tag, kind, _ in _ITEMS:
             with self.when(self.value(f"icmp eq i64 {tag}, {item_tag}")):
                 item = self.value(f"fptosi double {x.number} to {kind}")
-                self.store(kind, item, self._item_address(vector, kind, position))
+                self.store(kind, item, self.item_address(vector, kind, position))
 
     def check_interrupt(self) -> None:
         address = self.load("ptr", self.word(layout.INTERRUPT_ADDRESS))

@@ -1,32 +1,32 @@
-"""Runs machine code on an environment's variables, and takes over where it gives up."""
+"""Runs machine code on an environment's variables."""
 
 from __future__ import annotations
 
 import ctypes
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from rlite.interpreter.compiler import Generation
-from rlite.interpreter.native import draws, layout, statements
+from rlite.interpreter.native import draws, layout, probability  # noqa: F401 - it adds builtins
 from rlite.interpreter.native.emitter import UnsupportedError
-from rlite.interpreter.native.expressions import MATH, TAGS
+from rlite.interpreter.native.expressions import TAGS
+from rlite.interpreter.native.functions import MATH
 from rlite.interpreter.native.layout import Layout, Path, Place, known_value
-from rlite.interpreter.native.statements import FINISHED, SEQUENCE, LoopState, Resumption
+from rlite.interpreter.native.statements import FINISHED, SEQUENCE
 from rlite.interpreter.replacement import own_child, own_variable
 from rlite.interpreter.sites import known_function
-from rlite.runtime.build import boxed, filled, make_call, simplest
+from rlite.runtime.build import boxed, simplest
 from rlite.runtime.environment import Environment, Owned
-from rlite.runtime.errors import LoopJump
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import (
     Atomic,
-    Call,
     Closure,
     Double,
     Integer,
     Logical,
     Symbol,
     Value,
-    integer_range,
 )
 
 if TYPE_CHECKING:
@@ -35,8 +35,11 @@ if TYPE_CHECKING:
 _TAG_OF = {kind: int(tag) for kind, tag in TAGS.items()}
 _TYPE_OF = {tag: kind for kind, tag in _TAG_OF.items()}
 _ITEM_TAGS = {Logical: _TAG_OF[bool], Integer: _TAG_OF[int], Double: _TAG_OF[float]}
+_ITEM_CLASSES: dict[int, Any] = {tag: cls for cls, tag in _ITEM_TAGS.items()}
+_NUMBERS = ("default", "numeric", "double", "integer", "logical", "matrix", "array")
 _DECLARATIONS = [
     *(f"declare double @llvm.{name}.f64(double)" for name in {*MATH.values(), "fabs", "round"}),
+    "declare double @llvm.fma.f64(double, double, double)",
     "declare double @llvm.pow.f64(double, double)",
     *(f"declare i64 @llvm.{name}.i64(i64, i64)" for name in ("smax", "smin")),
 ]
@@ -48,6 +51,8 @@ class Program:
     def __init__(self, shared: Layout, entry: str) -> None:
         if not shared.assigned.isdisjoint(Place(p.path, p.name) for p in shared.vectors):
             raise UnsupportedError
+        if shared.is_recursive and shared.scratches:
+            raise UnsupportedError  # the levels would share their scratch vectors
         self.shared, self.generation = shared, Generation.latest
         del shared.env
         from rlite.estimation.native import linking  # LLVM is slow to load
@@ -60,6 +65,12 @@ class Program:
         self.numbers = memoryview(self.buffer).cast("B").cast("d")
         self.cursor = draws.Cursor()
         self.words[layout.CURSOR_ADDRESS] = self.cursor.address
+        for kernel, word in shared.kernels.items():
+            self.words[word] = ctypes.cast(linking.compiled(*kernel), ctypes.c_void_p).value or 0
+        self.scratches = {start: np.empty(layout.SCRATCH_LENGTH) for start in shared.scratches}
+        for start, buffer in self.scratches.items():
+            self.words[start + layout.ADDRESS] = buffer.ctypes.data
+            self.words[start + layout.ROOM] = len(buffer)
 
     def put(self, start: int, value: Any) -> None:
         value = value if type(value) in _TAG_OF else simplest(value)
@@ -82,20 +93,20 @@ class Program:
                 scopes[(*path, symbol)] = function.env
         return scopes
 
-    def _put_vector(self, start: int, x: Any, place: Place, room: int) -> None:
+    def _put_vector(self, start: int, x: Any, room: int) -> None:
         tag = _ITEM_TAGS.get(getattr(x, "plain", None), 0)  # type: ignore[arg-type]
-        attrs = (x.attrs if tag else None) or {}
-        if not attrs.keys() <= (
-            {"dim"} if place in self.shared.named_reads else {"dim", "names", "dimnames"}
-        ):
-            tag = 0
-        if not tag or not x.data.flags.c_contiguous:
-            self.words[start + layout.ITEM_TAG] = 0
+        allowed = {"dim"} if start in self.shared.named_reads else {"dim", "names", "dimnames"}
+        self.words[start + layout.ITEM_TAG] = self.words[start + layout.VECTOR_CHANGED] = 0
+        if not tag or not allowed.issuperset(x.attrs or ()) or not x.data.flags.c_contiguous:
             return
-        dim = x.dim or ()
-        fields = (x.data.ctypes.data, len(x), room, tag, *(dim if len(dim) == 2 else (0, 0)))
-        for offset, field in enumerate(fields):
-            self.words[start + offset] = field
+        if start not in self.scratches:
+            dim = x.dim or (0, 0)
+            fields = (x.data.ctypes.data, len(x), room, tag, *(dim if len(dim) == 2 else (-1, 0)))
+            for offset, field in enumerate(fields):
+                self.words[start + offset] = field
+        elif not x.attrs and len(x) <= layout.SCRATCH_LENGTH and not x.has_na():
+            self.scratches[start][: len(x)] = x.data
+            self.words[start + layout.LENGTH], self.words[start + layout.ITEM_TAG] = len(x), tag
 
     def _load(self, env: Environment, sequence: Value) -> dict[Place, Any] | None:
         """Fill in the words. Gives the vectors, in their boxes if they may be written."""
@@ -103,44 +114,52 @@ class Program:
         scopes = None if self.generation.stale or env.locks is not None else self._scopes(env)
         if scopes is None:
             return None
-        changed = {place.name for place in shared.written}
+        for generic in shared.generics:
+            if Symbol(generic).has_methods and any(
+                Symbol(f"{generic}.{c}").shadowed for c in _NUMBERS
+            ):
+                return None
+        changed = {place.name for place in shared.written | shared.assigned}
         for place in (*shared.scalars, *shared.vectors):
             # A function must not read a variable of the loop's by another route.
             if place.path and place.name in changed and _encloses(env, scopes[place.path]):
                 return None
         for place, start in shared.scalars.items():
-            is_written_vector = place in shared.written and place in shared.vectors
-            self.put(start, None if is_written_vector else known_value(scopes[place.path], place))
+            self.put(
+                start, None if place in shared.written else known_value(scopes[place.path], place)
+            )
             self.words[start + layout.CHANGED] = 0
         vectors: dict[Place, Any] = {
-            place: _owner(env, place) for place in shared.vectors if place in shared.written
+            place: _owner(env, place) for place in shared.written - shared.vector_variables
         }
         for place, start in shared.vectors.items():
-            box = vectors.get(place)
-            if box is not None:
+            if (box := vectors.get(place)) is not None:
                 is_growable = box.buffer is not None and not box.value.attrs and not place.member
-                self._put_vector(
-                    start, box.value, place, len(box.buffer if is_growable else box.value)
-                )
+                self._put_vector(start, box.value, len(box.buffer if is_growable else box.value))
             else:
                 x = (
                     sequence
                     if place.name == SEQUENCE.name
-                    else boxed(known_value(scopes[place.path], place))
+                    else known_value(scopes[place.path], place)
                 )
-                self._put_vector(start, x, place, 0)
-                vectors[place] = x  # kept alive while its address is in use
+                vectors[place] = boxed(x)  # kept alive while its address is in use
+                self._put_vector(start, vectors[place], -1)
         return vectors
 
     def _save(self, env: Environment, vectors: dict[Place, Any]) -> None:
+        for place in self.shared.assigned:
+            if self.words[(start := self.shared.scalars[place]) + layout.CHANGED]:
+                env.vars[place.name] = self.get(start)
         for place in self.shared.written:
-            if place in self.shared.assigned:
-                if self.words[(start := self.shared.scalars[place]) + layout.CHANGED]:
-                    env.vars[place.name] = self.get(start)
-            elif type(box := vectors[place]) is Owned and box.buffer is not None:
-                start = self.shared.vectors[place]
-                if self.words[start + layout.ITEM_TAG]:
-                    box.value.data = box.buffer[: self.words[start + layout.LENGTH]]
+            start = self.shared.vectors[place]
+            if not self.words[start + layout.VECTOR_CHANGED]:
+                continue
+            size = self.words[start + layout.LENGTH]
+            if start in self.scratches:
+                cls = _ITEM_CLASSES[self.words[start + layout.ITEM_TAG]]
+                env.vars[place.name] = simplest(cls(self.scratches[start][:size].astype(cls.dtype)))
+            elif (box := vectors[place]).buffer is not None:
+                box.value.data = box.buffer[:size]
 
     def run(self, r: Machine, env: Environment, sequence: Value = None) -> int | None:
         """What the code returns; None if it does not suit these variables."""
@@ -180,107 +199,3 @@ def _owner(env: Environment, place: Place) -> Owned | None:
         return None
     box = own_variable(env, place.name)
     return box if place.member is None else own_child(box, box.value.position(place.member))
-
-
-class CallProgram(Program):
-    """One call of a closure on scalars."""
-
-    def __init__(self, function: Closure) -> None:
-        shared = Layout(function.env)
-        entry, self.start = statements.call_assembly(shared, function)
-        super().__init__(shared, entry)
-
-    def succeeded(self, outcome: int | None) -> bool:
-        return bool(self.words[self.start + layout.TAG])
-
-    def call(self, r: Machine, env: Environment, args: list[Value]) -> Any:
-        """The result; None if the evaluator must work it out."""
-        for place, value in enumerate(args):
-            self.put(self.start + 2 * place, value)
-        outcome = self.run(r, env)
-        return self.get(self.start) if outcome is not None and self.succeeded(outcome) else None
-
-
-class LoopProgram(Program):
-    """The remaining rounds of a loop."""
-
-    def __init__(self, call: Call, env: Environment, is_range: bool) -> None:
-        shared = Layout(env)
-        body = statements.LoopBody(shared, call, is_range)
-        self.counters, self.resumptions = body.words, body.resumptions
-        super().__init__(shared, body.assembly())
-
-    def start(self, r: Machine, env: Environment, sequence: Any, position: int) -> int | None:
-        is_range = type(sequence) is range
-        counters = (
-            position,
-            len(sequence or ()),
-            *((sequence.start, sequence.step) if is_range else (0, 1)),
-        )
-        for offset, word in enumerate(counters):
-            self.words[self.counters + offset] = word
-        return self.run(r, env, sequence)
-
-    def advance(self, r: Machine, env: Environment, sequence: Any, position: int) -> int | None:
-        """Run from a round on. Gives the evaluator's next round; None when the loop is over."""
-        outcome = self.start(r, env, sequence, position)
-        if outcome is None or outcome == FINISHED:
-            return position if outcome is None else None
-        position = self.words[self.counters + statements.POSITION]
-        return position if self._resume(r, env, self.resumptions[outcome - 1]) else None
-
-    def _rest_of_loop(self, state: LoopState) -> Value:
-        call = state.call
-        if call.head != "for":
-            return call
-        position, count, start, step = self.words[state.words : state.words + statements.LOOP_WORDS]
-        if position == count:
-            return None
-        rest = integer_range(range(start + position * step, start + count * step, step))
-        sequence = (
-            rest
-            if state.is_range
-            else Call(Symbol("["), (call.args[1], integer_range(range(position + 1, count + 1))))
-        )
-        return Call(call.function, (call.args[0], sequence, call.args[2]))
-
-    def _resume(self, r: Machine, env: Environment, steps: Resumption) -> bool:
-        """Finish the round in which the code gave up; False if that ends the loop."""
-        # Evaluating may enter this program again, so the counters are read first.
-        code = [
-            self._rest_of_loop(step) if isinstance(step, LoopState) else step for step in steps[:-1]
-        ]
-        jump = None
-        for step, expr in zip(steps, code, strict=False):
-            is_skipped = jump is not None and (jump.is_break or not isinstance(step, LoopState))
-            jump = None if isinstance(step, LoopState) else jump
-            try:
-                if not is_skipped:
-                    r.eval(expr, env)
-            except LoopJump as raised:
-                if raised.env is not env:
-                    raise
-                jump = raised
-        return jump is None or not jump.is_break
-
-
-def map_scalars(
-    r: Machine, function: Closure, items: Atomic, first: int, like: Value
-) -> list[Value]:
-    """A closure's results on `items[first:]`, for as long as each is a scalar of `like`'s type."""
-    results, name, i = statements.RESULTS, Symbol("*function*"), Symbol("i")
-    store = make_call("[[", results, i)
-    body = make_call("<-", store, make_call(name, make_call("[[", Symbol("X"), i)))
-    values = {
-        "X": items,
-        name.name: function,
-        results.name: filled(type(boxed(like)), len(items), 0),
-    }
-    env = Environment(r.empty_env, values)
-    program = LoopProgram(make_call("for", i, None, body), env, is_range=True)
-    outcome = program.start(r, env, range(1, len(items) + 1), first)
-    if outcome is None:
-        return []
-    reached = program.words[program.counters + statements.POSITION] - (outcome != FINISHED)
-    made = env.get(results.name)
-    return made.like(made.data[first:reached]).elements()

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from rlite.interpreter.compiler import inline_form
-from rlite.interpreter.native import draws, layout
+from rlite.interpreter.native import layout
 from rlite.interpreter.native.emitter import UNSET, Emitter, Scalar, UnsupportedError
-from rlite.interpreter.native.expressions import TAGS, Expressions, matched
-from rlite.interpreter.native.layout import Layout, Path, Place
-from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.expressions import TAGS, Expressions
+from rlite.interpreter.native.items import Items, Operand
+from rlite.interpreter.native.layout import Layout, Path, VectorAssignedError
+from rlite.interpreter.native.operations import ZERO, Operations
+from rlite.interpreter.native.variables import matched, syntax_of
 from rlite.runtime.environment import Environment
-from rlite.runtime.values import Call, Closure, Symbol, Value
+from rlite.runtime.values import MISSING, Call, Closure, Symbol, Value
 
 FINISHED = 0  # any other result of a program numbers the statement at which it gave up
 POSITION, COUNT, START, STEP, LOOP_WORDS = range(5)
@@ -37,17 +38,17 @@ class LoopState(NamedTuple):
 Resumption = tuple[Value | LoopState, ...]
 
 
-def _head(expr: Value) -> str | None:
-    return expr.head if isinstance(expr, Call) and inline_form(expr) else None
+def _variable_of(target: Value) -> list[str]:
+    """The variable that `x`, `x[i]` or `x$a[i]` is part of."""
+    while isinstance(target, Call) and target.args:
+        target = target.args[0]
+    return [getattr(target, "name", str(target))]
 
 
 def assigned_names(expr: Value) -> Iterator[str]:
     if isinstance(expr, Call):
         if expr.head in (*_ASSIGNMENTS, "for") and expr.args:
-            target = expr.args[0]
-            while isinstance(target, Call) and target.args:
-                target = target.args[0]
-            yield getattr(target, "name", str(target))
+            yield from _variable_of(expr.args[0])
         for arg in expr.args:
             yield from assigned_names(arg)
 
@@ -82,16 +83,78 @@ class Statements(Expressions):
         self.store("double", x.number, number)
         self.store("i64", x.tag, tag)
 
+    def own_vector(self, name: str) -> int | None:
+        """The scratch vector that holds a variable, if it is one that is given whole vectors."""
+        raise NotImplementedError
+
+    def note_vector(self, name: str) -> None:
+        raise NotImplementedError
+
+    def note_change(self, target: Value, vector: int) -> None:
+        """Allow a write to a vector, or refuse it."""
+        raise NotImplementedError
+
+    def assign_variable(self, target: Symbol, x: Operand) -> None:
+        if (vector := self.own_vector(target.name)) is not None:
+            self.fill(vector, self.as_items(x))
+            self.note_change(target, vector)
+        elif isinstance(x, Items):
+            self.note_vector(target.name)
+            raise VectorAssignedError
+        else:
+            self.assign_scalar(target.name, x)
+
     def assign(self, target: Any, value: Any) -> None:
         if type(target) is not Symbol:
-            raise UnsupportedError
+            return self.replace(target, value)
         targets = [target]
-        while _head(value) in _ASSIGNMENTS and type(value.args[0]) is Symbol:
+        while syntax_of(value) in _ASSIGNMENTS and type(value.args[0]) is Symbol:
             targets.append(value.args[0])
             value = value.args[1]
-        x = self.expression(value)
+        x = self.operand(value)
+        if isinstance(x, Items):
+            x = self.copied(x)
         for each in targets:
-            self.assign_scalar(each.name, x)
+            self.assign_variable(each, x)
+
+    def copied(self, x: Items) -> Items:
+        """A copy, so that all checks have passed and all reads are done before anything changes."""
+        return self.stored(x._replace(is_stored=False))
+
+    def replace(self, target: Any, value: Value) -> None:
+        op = syntax_of(target)
+        if op not in ("[", "[[") or target.names or Symbol(f"{op}<-").shadowed:
+            raise UnsupportedError
+        x, vector, subscripts = self.operand(value), self.vector(target.args[0]), target.args[1:]
+        length, room = self.field(vector, layout.LENGTH), self.field(vector, layout.ROOM)
+        self.require(self.value(f"icmp sle i64 {length}, {room}"))  # none, unless it may be written
+        if op == "[" and len(subscripts) == 2 and MISSING in subscripts:
+            self.write_items(vector, *self.line_of(vector, subscripts), x)
+        elif op == "[" and len(subscripts) == 1 and isinstance(x, Items):
+            index = self.each(
+                lambda i: self.integer(self.position(i, length)), self.items(subscripts[0])
+            )
+            places = self.copied(self.as_items(index))
+            self.require(self.value(f"icmp eq i64 {self.field(vector, layout.ROWS)}, 0"))
+            self.write_items(vector, places.count, lambda at: self.whole(places.at(at).number), x)
+        else:
+            # One place past the end may be filled, while the vector has room for it.
+            longer = self.value(f"add i64 {length}, 1")
+            extent = self.value(f"call i64 @llvm.smin.i64(i64 {longer}, i64 {room})")
+            position = self.offset(vector, subscripts, extent)
+            self.write_item(vector, position, self.as_scalar(x), target.args[0] is not RESULTS)
+            size = self.select(
+                self.value(f"icmp eq i64 {position}, {length}"), "i64", longer, length
+            )
+            self.store("i64", size, self.word(vector + layout.LENGTH))
+        self.note_change(target.args[0], vector)
+
+    def write_items(self, vector: int, count: str, where: Callable[[str], str], x: Operand) -> None:
+        if isinstance(x, Items):
+            self.require(self.value(f"icmp eq i64 {x.count}, {count}"))
+            x = self.copied(x)
+        with self.positions(count) as position:
+            self.write_item(vector, where(position), self.as_items(x).at(position), coerces=True)
 
     def statement(self, expr: Any, rest: Resumption) -> None:
         """Code for a statement, or if there can be none, code that gives up there."""
@@ -107,13 +170,13 @@ class Statements(Expressions):
                 self.jump(self.give_up)
 
     def supported_statement(self, expr: Any, rest: Resumption) -> None:
-        head = _head(expr)
+        head = syntax_of(expr)
         if head == "{":
             for place, part in enumerate(expr.args, start=1):
                 self.statement(part, (*expr.args[place:], *rest))
         elif head == "if":
             with self.atomic(expr, rest):
-                truth = self.truth(self.expression(expr.args[0]))
+                truth = self.truth(self.scalar(expr.args[0]))
             for test, branch in zip((truth, self.negated(truth)), expr.args[1:], strict=False):
                 with self.branch(test):
                     self.statement(branch, rest)
@@ -123,18 +186,22 @@ class Statements(Expressions):
             self.jump(self.loops[-1][head == "break"])
         else:
             with self.atomic(expr, rest):
-                self.assign(*expr.args) if head in _ASSIGNMENTS else self.expression(expr)
+                if head in _ASSIGNMENTS:
+                    self.assign(*expr.args)
+                else:
+                    self.stored(self.items(expr))
 
     def loop(self, call: Call, rest: Resumption) -> None:
         words, cells = self.counters()
         vector = None
         if call.head == "for":
             with self.atomic(call, rest):
-                start, step, count, vector = self.sequence(call.args[1])
+                if (numbers := self.integer_range(call.args[1])) is None:
+                    if not self.assigned.isdisjoint(_variable_of(call.args[1])):
+                        raise UnsupportedError  # the vector must not change under the loop
+                    vector = self.vector(call.args[1])
+                start, step, count = numbers or ("0", "1", self.field(vector or 0, layout.LENGTH))
                 self.require(self.value(f"icmp sgt i64 {count}, 0"))
-            # The vector must not change under the loop.
-            if vector is not None and self.place(call.args[1]).name in self.assigned:
-                raise UnsupportedError
             for cell, initial in zip(cells, ("0", count, start, step), strict=True):
                 self.store("i64", initial, cell)
         self.rounds(LoopState(call, words, vector is None), cells, vector, rest)
@@ -147,11 +214,16 @@ class Statements(Expressions):
         with self.atomic(state, rest):
             self.check_interrupt()
             if call.head == "while":
-                self.require(self.truth(self.expression(call.args[0])), end)
+                self.require(self.truth(self.scalar(call.args[0])), end)
             elif call.head == "for":
                 position, count, start, step = (self.load("i64", cell) for cell in cells)
                 self.require(self.value(f"icmp slt i64 {position}, {count}"), end)
-                self.assign_scalar(call.args[0].name, self.item_of(start, step, vector, position))
+                item = (
+                    self.range_item(start, step, position)
+                    if vector is None
+                    else self.read_item(vector, position)
+                )
+                self.assign_variable(call.args[0], item)
                 self.store("i64", self.value(f"add i64 {position}, 1"), cells[POSITION])
         self.loops.append((top, end))
         self.statement(call.args[-1], (state, *rest))
@@ -159,23 +231,30 @@ class Statements(Expressions):
         self.jump(top)
         self.start(end)
 
+    def argument(self, formal: str, expr: Value, vectors: dict[str, int]) -> Scalar:
+        """A scalar; or no scalar, and the vector's words entered in `vectors`."""
+        if (type(expr) is Symbol or syntax_of(expr) == "$") and self.is_vector(expr):
+            vectors[formal] = self.vector(expr)
+            return Scalar(ZERO, UNSET)
+        reducing, self.reducing = self.reducing, 0
+        try:
+            x = self.operand(expr)
+        finally:
+            self.reducing = reducing
+        if isinstance(x, Scalar):
+            return x
+        vectors[formal] = self.shared.scratch()
+        self.fill(vectors[formal], x)
+        return Scalar(ZERO, UNSET)
+
     def closure_call(self, call: Call, function: Closure) -> Scalar:
         given = function.formals | matched(function, call)
         defaults = [expr for name, expr in given.items() if expr is function.formals.get(name)]
         if "..." in given or any(type(expr) not in TAGS for expr in defaults):
             raise UnsupportedError
-        vectors = {name: self.place(expr) for name, expr in given.items() if self.is_vector(expr)}
-        # Evaluating arguments early could reorder random draws, but nothing else.
-        drew, self.shared.draws = self.shared.draws, False
-        try:
-            args = [
-                Scalar(ZERO, UNSET) if name in vectors else self.expression(expr)
-                for name, expr in given.items()
-            ]
-            if self.shared.draws:
-                raise UnsupportedError
-        finally:
-            self.shared.draws |= drew
+        vectors: dict[str, int] = {}
+        with self.shared.without_draws():
+            args = [self.argument(name, expr, vectors) for name, expr in given.items()]
         path = self.path if function.env is self.env else (*self.path, Symbol(str(call.head)))
         name = compile_closure(
             self.shared, () if function.env is self.shared.env else path, function, vectors
@@ -189,22 +268,56 @@ class Statements(Expressions):
 
 
 class FunctionBody(Statements):
-    """A closure changes only its own scalars, so a call that gives up can simply be run again."""
+    """A closure changes only its own variables, so a call that gives up can be run again."""
+
+    def __init__(
+        self, shared: Layout, path: Path, function: Closure, vectors: dict[str, int]
+    ) -> None:
+        super().__init__(shared, path, function.env)
+        self.definition = function.definition
+        self.assigned = frozenset(assigned_names(self.definition.body))
+        if not self.assigned.isdisjoint(vectors):
+            raise UnsupportedError
+        self.local_vectors = dict(vectors)
+        for name in sorted({*function.formals, *self.assigned}):
+            self.locals[name] = self.local("double", ZERO), self.local("i64", UNSET)
+            if (self.definition, name) in shared.vector_variables and name not in vectors:
+                if name in function.formals:
+                    raise UnsupportedError
+                self.local_vectors[name] = shared.scratch()
+                self.store("i64", UNSET, self.word(self.local_vectors[name] + layout.ITEM_TAG))
+        for place, formal in enumerate(function.formals):
+            self.assign_scalar(formal, Scalar(f"%number{place}", f"%tag{place}"))
+        self.depth = self.value("add i64 %depth, 1")
+        self.require(
+            self.value(f"icmp slt i64 %depth, {self.load('i64', self.word(layout.DEPTH_LIMIT))}")
+        )
+        self.check_interrupt()
+
+    def own_vector(self, name: str) -> int | None:
+        return self.local_vectors.get(name)
+
+    def note_vector(self, name: str) -> None:
+        self.shared.vector_variables.add((self.definition, name))
+
+    def note_change(self, target: Value, vector: int) -> None:
+        if type(target) is not Symbol or target.name not in self.local_vectors:
+            raise UnsupportedError
 
     def supported_statement(self, expr: Any, rest: Resumption) -> None:
-        if _head(expr) == "return":
+        if syntax_of(expr) == "return":
             self.tail(expr)
         else:
             super().supported_statement(expr, rest)
 
     def tail(self, expr: Any) -> None:
-        head = _head(expr)
+        head = syntax_of(expr)
         if head in ("{", "return") and (len(expr.args) == 1 or (expr.args and head == "{")):
             for part in expr.args[:-1]:
                 self.statement(part, ())
             self.tail(expr.args[-1])
         elif head == "if":
-            truth = self.truth(self.expression(expr.args[0]))
+            truth = self.truth(self.scalar(expr.args[0]))
             for test, branch in zip((truth, self.negated(truth)), expr.args[1:], strict=False):
                 with self.branch(test):
                     self.statement(Call(Symbol("return"), (branch,)), ())
@@ -213,35 +326,24 @@ class FunctionBody(Statements):
             self.loop(expr, ())
             self.jump(self.give_up)
         else:
-            x = self.expression(expr)
+            x = self.branch_value(expr)
             partial = self.value(f"insertvalue {_RESULT} undef, double {x.number}, 0")
             self.leave(
                 f"ret {_RESULT} {self.value(f'insertvalue {_RESULT} {partial}, i64 {x.tag}, 1')}"
             )
 
 
-def compile_closure(
-    shared: Layout, path: Path, function: Closure, vectors: dict[str, Place]
-) -> str:
+def compile_closure(shared: Layout, path: Path, function: Closure, vectors: dict[str, int]) -> str:
     """Add a closure to the program, once for each choice of vectors as arguments; give its name."""
     key = (path, function.definition, *vectors.items())
-    if not vectors.keys().isdisjoint(assigned_names(function.definition.body)):
-        raise UnsupportedError
+    shared.is_recursive |= function.definition in shared.unfinished
     if key in shared.definitions:
         return shared.definitions[key]
     if len(shared.definitions) >= _MAX_FUNCTIONS:
         raise UnsupportedError
+    body = FunctionBody(shared, path, function, vectors)
     name = shared.definitions[key] = f"@closure{len(shared.definitions)}"
-    body = FunctionBody(shared, path, function.env)
-    body.vector_arguments = vectors
-    for variable in (*function.formals, *assigned_names(function.definition.body)):
-        body.locals.setdefault(variable, (body.local("double", ZERO), body.local("i64", UNSET)))
-    for place, formal in enumerate(function.formals):
-        body.assign_scalar(formal, Scalar(f"%number{place}", f"%tag{place}"))
-    body.depth = body.value("add i64 %depth, 1")
-    limit = body.load("i64", body.word(layout.DEPTH_LIMIT))
-    body.require(body.value(f"icmp slt i64 %depth, {limit}"))
-    body.check_interrupt()
+    shared.unfinished.append(function.definition)
     drew, shared.draws = shared.draws, False
     ending = f"br label %give_up\ngive_up:\nret {_RESULT} zeroinitializer"
     operands = "".join(f", double %number{n}, i64 %tag{n}" for n in range(len(function.formals)))
@@ -252,6 +354,7 @@ def compile_closure(
         shared.assembly.append(Emitter().text(header, ending))  # others may already call it
         raise
     finally:
+        shared.unfinished.pop()
         if shared.draws:
             shared.drawing.add(name)
         shared.draws |= drew
@@ -259,83 +362,10 @@ def compile_closure(
     return name
 
 
-class LoopBody(Statements):
-    """The outermost loop, whose variables are the evaluator's own."""
-
-    def __init__(self, shared: Layout, call: Call, is_range: bool) -> None:
-        super().__init__(shared, (), shared.env)
-        self.assigned = frozenset(assigned_names(call))
-        self.resumptions: list[Resumption] = []
-        self.words, cells = self.counters()
-        vector = None if is_range else shared.vector(Place((), SEQUENCE.name))
-        self.rounds(LoopState(call, self.words, is_range), cells, vector, ())
-
-    def assembly(self) -> str:
-        exits = [f"give_up{n}:\nret i64 {n}" for n in range(1, len(self.resumptions) + 1)]
-        ending = "\n".join([f"ret i64 {FINISHED}", *exits])
-        return self.text("define i64 @entry(ptr noalias %words)", ending)
-
-    @contextmanager
-    def atomic(self, expr: Any, rest: Resumption) -> Iterator[None]:
-        self.resumptions.append((expr, *rest))
-        self.give_up = f"give_up{len(self.resumptions)}"
-        cursor = self.load("ptr", self.word(layout.CURSOR_ADDRESS))
-        mark = self.value(f"getelementptr ptr, ptr {cursor}, i64 {draws.MARK}")
-        self.store("ptr", self.load("ptr", cursor), mark)
-        yield
-
-    def counters(self) -> tuple[int, list[str]]:
-        words = self.shared.words(LOOP_WORDS)
-        return words, [self.word(words + part) for part in range(LOOP_WORDS)]
-
-    def assign_scalar(self, name: str, x: Scalar) -> None:
-        super().assign_scalar(name, x)
-        place = Place((), name)
-        self.shared.written.add(place)
-        self.shared.assigned.add(place)
-        self.store("i64", "1", self.word(self.shared.scalar(place) + layout.CHANGED))
-
-    def assign(self, target: Any, value: Value) -> None:
-        if _head(target) not in ("[", "[[") or target.names or Symbol(f"{target.head}<-").shadowed:
-            return super().assign(target, value)
-        if target.head == "[" and len(target.args) == 2 and self.listed(target.args[1]):
-            return self.permute(target, value)
-        x, place = self.expression(value), self.place(target.args[0])
-        vector = self.vector(target.args[0])
-        # One place past the end may be filled, while the vector has room for it.
-        length, room = self.field(vector, layout.LENGTH), self.field(vector, layout.ROOM)
-        longer = self.value(f"add i64 {length}, 1")
-        extent = self.value(f"call i64 @llvm.smin.i64(i64 {longer}, i64 {room})")
-        position = self.offset(vector, target.args[1:], extent)
-        self.write_item(vector, position, x, coerces=place.name != RESULTS.name)
-        self.shared.written.add(place)
-        is_added = self.value(f"icmp eq i64 {position}, {length}")
-        self.store(
-            "i64", self.select(is_added, "i64", longer, length), self.word(vector + layout.LENGTH)
-        )
-
-    def permute(self, target: Call, value: Any) -> None:
-        """`x[c(i, j)] <- x[c(j, i)]`."""
-        place, vector = self.place(target.args[0]), self.vector(target.args[0])
-        is_own = _head(value) == "[" and len(value.args) == 2 and self.place(value.args[0]) == place
-        sources, targets = self.listed(value.args[1]) if is_own else [], self.listed(target.args[1])
-        if len(sources) != len(targets):
-            raise UnsupportedError
-        room = self.field(vector, layout.ROOM)  # none, unless the vector may be written
-        length = self.value(
-            f"call i64 @llvm.smin.i64(i64 {self.field(vector, layout.LENGTH)}, i64 {room})"
-        )
-        items = [self.read_item(vector, self.offset(vector, (i,), length)) for i in sources]
-        positions = [self.offset(vector, (i,), length) for i in targets]
-        for position, item in zip(positions, items, strict=True):
-            self.write_item(vector, position, item, coerces=True)
-        self.shared.written.add(place)
-
-
 def call_assembly(shared: Layout, function: Closure) -> tuple[str, int]:
     """The entry for one call of a closure, and the words that hold its arguments and result."""
     name = compile_closure(shared, (), function, {})
-    entry = Statements(shared, (), shared.env)
+    entry = Operations(shared)
     start = shared.words(2 * len(function.formals) + 2)
     kinds = ("double", "i64") * len(function.formals)
     operands = "".join(

@@ -1,0 +1,192 @@
+"""The builtins that machine code knows: mathematics, summaries and simple constructors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.native import layout
+from rlite.interpreter.native.emitter import DOUBLE, INTEGER, LOGICAL, Scalar, UnsupportedError
+from rlite.interpreter.native.expressions import BUILTINS, Expressions
+from rlite.interpreter.native.items import Items, Operand
+from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.variables import Arguments, syntax_of, taking
+from rlite.runtime.values import Call, Symbol, Value
+
+MATH = {name: name for name in "sqrt exp log log2 log10 sin cos floor trunc".split()}
+MATH |= {"ceiling": "ceil", "round": "roundeven"}
+
+
+def writes(*names: str) -> Callable[[Any], Any]:
+    def declare(writer: Any) -> Any:
+        BUILTINS.update(dict.fromkeys(names, writer))
+        return writer
+
+    return declare
+
+
+@writes(*MATH, "abs", "is.na", "as.double", "as.numeric", "as.integer")
+def _elementwise(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    name = function.name
+
+    def one(x: Scalar) -> Scalar:
+        if name == "abs":
+            return Scalar(w.math("fabs", x.number), w.wider(x.tag))
+        if name == "is.na":
+            return w.logical(w.test("uno", x.number, ZERO))
+        if name == "as.integer":
+            return w.integer(w.whole(x.number))
+        if name not in MATH:
+            return Scalar(x.number, DOUBLE)
+        tag = w.wider(x.tag) if name == "round" else DOUBLE
+        return Scalar(w.require_number(w.math(MATH[name], x.number)), tag)
+
+    return w.each(one, w.operand(*taking(args, "x")))
+
+
+@writes("ifelse")
+def _ifelse(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    test, *branches = taking(args, "test", "yes", "no")
+    if isinstance(truths := w.operand(test), Scalar):
+        return w.conditional(truths, *branches)
+    with w.shared.without_draws():  # R leaves out a branch that no element takes
+        yes, no = map(w.operand, branches)
+    chosen = w.each(lambda t, a, b: w.choice(w.truth(t), lambda: a, lambda: b), truths, yes, no)
+    return w.stored(w.as_items(chosen))
+
+
+def _summarised(w: Expressions, expr: Value) -> Items:
+    """The elements of a summary's argument; there must be some."""
+    w.reducing += 1
+    try:
+        items = w.items(expr)
+    finally:
+        w.reducing -= 1
+    w.require(w.value(f"icmp sgt i64 {items.count}, 0"))
+    return items
+
+
+@writes("length", "nrow", "ncol")
+def _extent(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    (x,) = taking(args, "x")
+    if function.name != "length":
+        vector = w.vector(x)
+        w.require(w.value(f"icmp sgt i64 {w.field(vector, layout.COLUMNS)}, 0"))
+        return w.integer(
+            w.field(vector, layout.ROWS if function.name == "nrow" else layout.COLUMNS)
+        )
+    if type(x) is Symbol or syntax_of(x) == "$":
+        return w.integer(w.field(w.vector(x), layout.LENGTH))
+    return w.integer(w.stored(w.items(x)).count)
+
+
+@writes("min", "max", "any", "all")
+def _extreme(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    is_test, better = (
+        function.name in ("any", "all"),
+        "olt" if function.name in ("min", "all") else "ogt",
+    )
+    best = w.accumulator(
+        "double", "0x7FF0000000000000" if better == "olt" else "0xFFF0000000000000"
+    )
+    tag = w.accumulator("i64", LOGICAL if is_test else INTEGER)
+    for expr in taking(args, "...")[0]:
+        items = _summarised(w, expr)
+        with w.positions(items.count) as position:
+            x, so_far = items.at(position), w.load("double", best)
+            is_better = w.test(better, w.require_number(x.number), so_far)
+            w.store("double", w.select(is_better, "double", x.number, so_far), best)
+            w.widen(tag, x.tag)
+    result = Scalar(w.load("double", best), w.load("i64", tag))
+    if is_test:
+        w.require(w.value(f"icmp eq i64 {result.tag}, {LOGICAL}"))
+    return result
+
+
+def _sum(w: Expressions, items: Items) -> tuple[str, str, str]:
+    """The sum, its rounding error and its tag."""
+    (add, parts), tag = w.exact_sum(), w.accumulator("i64", INTEGER)
+    with w.positions(items.count) as position:
+        x = items.at(position)
+        add(x.number)
+        w.widen(tag, x.tag)
+    return *parts(), w.load("i64", tag)
+
+
+def _mean(w: Expressions, items: Items) -> str:
+    high, low, _ = _sum(w, items)
+    count = w.integer(items.count).number
+    rough = w.real("fdiv", high, count)
+    rest = w.real("fadd", w.math("fma", w.value(f"fneg double {rough}"), count, high), low)
+    return w.real("fadd", rough, w.real("fdiv", rest, count))
+
+
+@writes("sum")
+def _total(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    exprs = taking(args, "...")[0]
+    if len(exprs) != 1:
+        raise UnsupportedError
+    high, low, tag = _sum(w, _summarised(w, exprs[0]))
+    return w.typed(w.real("fadd", high, low), tag)
+
+
+@writes("mean")
+def _average(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    return Scalar(_mean(w, _summarised(w, *taking(args, "x"))), DOUBLE)
+
+
+@writes("var", "sd")
+def _spread(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    items = w.stored(w.items(*taking(args, "x")))
+    w.require(w.value(f"icmp sgt i64 {items.count}, 1"))
+    centre = _mean(w, items)
+
+    def square(position: str) -> Scalar:
+        deviation = w.real("fsub", items.at(position).number, centre)
+        return Scalar(w.real("fmul", deviation, deviation), DOUBLE)
+
+    high, low, _ = _sum(w, Items(items.count, square))
+    degrees = w.integer(w.value(f"sub i64 {items.count}, 1")).number
+    variance = w.real("fdiv", w.real("fadd", high, low), degrees)
+    return Scalar(w.math("sqrt", variance) if function.name == "sd" else variance, DOUBLE)
+
+
+@writes("cumsum")
+def _running_total(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    items = w.items(*taking(args, "x"))
+    add, parts = w.exact_sum()
+
+    def so_far(position: str) -> Scalar:
+        add((x := items.at(position)).number)
+        return w.typed(w.real("fadd", *parts()), w.wider(x.tag))
+
+    return w.stored(Items(items.count, so_far))
+
+
+@writes("c")
+def _joined(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    values = [w.branch_value(expr) for expr in taking(args, "...")[0]]
+    tag = LOGICAL
+    for value in values:
+        tag = w.larger(tag, value.tag)
+
+    def chosen(position: str) -> Scalar:
+        number = values[0].number
+        for place, value in enumerate(values[1:], start=1):
+            number = w.select(
+                w.value(f"icmp eq i64 {position}, {place}"), "double", value.number, number
+            )
+        return Scalar(number, tag)
+
+    return Items(str(len(values)), chosen, True)
+
+
+@writes("numeric")
+def _zeros(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    return Items(w.count_of(*taking(args, "length")), lambda _: Scalar(ZERO, DOUBLE), True)
+
+
+@writes("seq_len", "seq_along")
+def _counting(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    return w.range_items(Call(Symbol(function.name), list(args.values())))
