@@ -35,6 +35,7 @@ from rlite.runtime.values import (
     Symbol,
     Value,
     Vector,
+    integer_range,
     length,
     type_of,
 )
@@ -190,7 +191,8 @@ def _checked_row_names(value: Value) -> Value:
     if isinstance(vector, Character):
         return vector.replace_attrs(None)
     if isinstance(vector, Atomic) and len(vector) == 2 and vector.na_mask()[0]:
-        return RowNumbers(abs(int(vector.data[1])))  # R's compact form, c(NA, -n)
+        count = int(vector.data[1])  # R's compact form: c(NA, -n) if they are automatic
+        return integer_range(range(1, count + 1)) if count > 0 else RowNumbers(-count)
     if not isinstance(vector, Integer):
         raise RError(f"row names must be 'character' or 'integer', not '{vector.kind}'")
     if np.array_equal(vector.data, np.arange(1, len(vector) + 1)):

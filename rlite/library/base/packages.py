@@ -22,6 +22,7 @@ from rlite.library.base.environments import search_name, variable_names
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import NamedEnvironment
+from rlite.runtime.identity import identical
 from rlite.runtime.values import Character, RList, Symbol
 
 _LOADING = "lib.loc = NULL, character.only = FALSE, warn.conflicts = TRUE, quietly = FALSE"
@@ -44,7 +45,10 @@ def _report_masking(r: Machine, env: Environment, package: str | None = None) ->
     own = variable_names(env, all_names=False, sort=True)
     notes = []
     for other in path:
-        if other is not env and (masked := [name for name in own if name in other]):
+        masked = [name for name in own if name in other and other is not env]
+        if package:
+            masked = [name for name in masked if not identical(env.get(name), other.get(name))]
+        if masked:
             subject = "objects are" if len(masked) > 1 else "object is"
             verb = "_by_" if path.index(other) < path.index(env) else "from"
             where = f"‘{search_name(other)}’" if package else search_name(other)
