@@ -50,6 +50,8 @@ def decompose(x: Value, type: Choice, filter: Doubles | None) -> Value:
         raise RError("time series has no or less than 2 periods")
     if values.shape[1] > 1:
         raise RError("only univariate series are allowed")
+    if (np.diff(np.flatnonzero(~np.isnan(values))) > 1).any():
+        raise RError("time series contains internal NAs")
     values, period = values[:, 0], int(timing.frequency)
     weights = filters.centred_average(period) if filter is None else filter
     if not 0 < len(weights) <= len(values):

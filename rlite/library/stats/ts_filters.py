@@ -17,7 +17,7 @@ from rlite.library.stats.ts_support import (
     make_series,
 )
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import from_array, shape_attrs
+from rlite.runtime.build import class_attr, from_array, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.frames import row_count
 from rlite.runtime.values import Array, Atomic
@@ -62,12 +62,15 @@ def linear_filter(
         ahead, weights = len(filter) // 2 * (sides == 2), filter if len(filter) else np.zeros(1)
         sums = [moving_sum(each, weights, ahead, circular) for each in columns]
     values = with_na(np.transpose(sums) if is_matrix(series) else sums[0])
-    return make_series(values, Timing.of(series))
+    filtered = make_series(values, Timing.of(series))
+    return filtered.with_attrs({"class": class_attr(("mts", "ts"))}) if len(sums) > 1 else filtered
 
 
 @builtin("embed(x, dimension = 1)")
 def embed(x: Atomic, dimension: int) -> Value:
     """A matrix whose rows hold each value of a series and those just before it."""
+    if inherits(x, "factor") or len(x.dim or ()) > 2:
+        raise RError("'x' is not a vector or matrix")
     if not 1 <= dimension <= row_count(x):
         raise RError("wrong embedding dimension")
     rows = lagged(x.data.reshape(row_count(x), -1, order="F"), dimension)

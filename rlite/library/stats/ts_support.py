@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlite.library.api import MISSING, Dots, Evaluator, RError, Value, option
-from rlite.runtime.attributes import attr, inherits, is_number_like
+from rlite.runtime.attributes import attr, dim_of, inherits, is_number_like
 from rlite.runtime.build import Labels, class_attr, doubles, from_array, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.evaluator import current
@@ -127,7 +128,7 @@ def columns_of(x: Value) -> Array:
     """The numbers of a series, with a row for each time."""
     if not is_number_like(x):
         raise RError("'x' must be numeric")
-    return as_doubles(x).reshape(row_count(x), -1, order="F")
+    return as_doubles(x).reshape(row_count(x), math.prod((dim_of(x) or ())[1:]), order="F")
 
 
 def rows_at(x: Vector, rows: Array) -> Any:
