@@ -107,6 +107,14 @@ def test_fits_and_functions_survive_saving(r):
     assert r(code) == "TRUE 3.5 2 0.75"
 
 
+@pytest.mark.parametrize("family", ['quasi("log", "mu")', "MASS::negative.binomial(pi)"])
+def test_unusual_families_survive_saving(r, family):
+    code = f"""
+        fit <- glm(carb ~ wt, {family}, mtcars); saveRDS(fit, "a.rds")
+        cat(all.equal(residuals(readRDS("a.rds"), "pearson"), residuals(fit, "pearson"), tol = 1e-13))"""
+    assert r.attempt(code) == (True, "TRUE", "")
+
+
 @pytest.mark.parametrize("compress", ["TRUE", "FALSE"])
 def test_a_damaged_file_is_an_r_error(r, compress):
     r(f'saveRDS(list(iris, quote(f(x))), "a.rds", compress = {compress})')
@@ -131,8 +139,7 @@ def test_the_temporary_folder_goes_with_the_session(r):
     assert not folder.exists()
 
 
-def test_quit_saves_only_when_told(r):
-    r("x <- 1; quit(status = 3); cat('never')")
-    assert r.session.exit_status == 3 and not os.listdir()
-    r('quit("yes")')
-    assert os.listdir() == [".RData"]
+@pytest.mark.parametrize(("save", "files"), [("default", []), ("yes", [".RData"])])
+def test_quit_saves_only_when_told(r, save, files):
+    assert r(f"x <- 1; quit('{save}', status = 3); cat('never')") == ""
+    assert r.session.exit_status == 3 and os.listdir() == files

@@ -124,3 +124,7 @@ def test_nothing_to_compare_or_a_failure_is_no_success(rlite):
 
 def test_a_long_command_is_read_in_one_pass(rlite):
     assert rlite("--transcript", "> sum(0,\n" + "+ 1, 1,\n" * 5000 + "+ 0)\n")[1] == "[1] 10000\n"
+
+
+def test_a_row_with_another_label_is_still_compared(rlite):
+    assert "shows 3.6" in rlite("verify", "> iris[1, ]\n1 5.1 3.6 1.4 0.2 virginica\n")[1]

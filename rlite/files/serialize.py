@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.files import wire
-from rlite.files.unserialize import STANDARD_FAMILIES, STANDARD_LINKS
+from rlite.files.model_families import family_recipe, qualified
 from rlite.files.wire import Code
 from rlite.interpreter.builtin import DEFINITIONS, Builtin
 from rlite.runtime.build import boxed, integers, make_call
@@ -50,8 +50,8 @@ def _portable_builtin(r: Evaluator, function: Builtin) -> Closure:
     for module, members in DEFINITIONS.items():
         known = members.get(function.name)
         if isinstance(known, Builtin) and known.body is function.body:
-            package = Symbol(module.split(".")[2].replace("_", "."))
-            return _forwarder(r, make_call("::", package, Symbol(function.name)), function.attrs)
+            package = module.split(".")[2].replace("_", ".")
+            return _forwarder(r, qualified(package, function.name), function.attrs)
     warn("a function that a built-in function made cannot be saved: make it again after loading")
     body = make_call("stop", "this function could not be saved: make it again")
     return Closure(Definition(function.formals, body), r.global_env, function.attrs)
@@ -59,10 +59,8 @@ def _portable_builtin(r: Evaluator, function: Builtin) -> Closure:
 
 def _portable_family(r: Evaluator, family: RList) -> RList:
     """A model family whose functions ask for those of a new one."""
-    if family["family"] not in STANDARD_FAMILIES or family["link"] not in STANDARD_LINKS:
+    if (fresh := family_recipe(r, family)) is None:
         return family
-    maker = make_call("::", Symbol("stats"), Symbol(family["family"]))
-    fresh = make_call(maker, link=family["link"])
     parts = [
         _forwarder(r, make_call("$", fresh, Symbol(name))) if isinstance(part, Builtin) else part
         for name, part in family.items()

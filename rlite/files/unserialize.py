@@ -8,6 +8,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from rlite.files import wire
+from rlite.files.model_families import family_recipe
 from rlite.files.streams import codec_of
 from rlite.files.wire import Code
 from rlite.runtime.build import boxed, name_attrs, simplest, string_array
@@ -281,18 +282,8 @@ class _Reader:
         """A model family is made afresh, as GNU R's own call its compiled code."""
         if not isinstance(value, RList) or value.classes != ("family",):
             return value
-        name, link = value["family"], value["link"]
-        if name not in STANDARD_FAMILIES or link not in STANDARD_LINKS:
-            return value
-        return self.r.call(name, link=link)
-
-
-STANDARD_FAMILIES = (
-    "binomial", "gaussian", "Gamma", "inverse.gaussian", "poisson", "quasibinomial", "quasipoisson",
-)  # fmt: skip
-STANDARD_LINKS = (
-    "logit", "probit", "cauchit", "cloglog", "identity", "log", "sqrt", "1/mu^2", "inverse",
-)  # fmt: skip
+        recipe = family_recipe(self.r, value)
+        return value if recipe is None else self.r.eval(recipe, self.r.base_env)
 
 
 def unserialize(r: Evaluator, stream: IO[bytes]) -> Any:

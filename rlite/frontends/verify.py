@@ -31,7 +31,7 @@ _CONSTANTS = {
     "-Inf": -1e305,
 }
 _MOST_PAIRS = 20_000_000
-_OUTPUT_WORDS = 0.6  # the share of a line's words that rlite must print too, or it is prose
+_STRANGE_WORDS = 0.4  # in a line of output, the most that rlite may not print too
 
 
 class Number(NamedTuple):
@@ -95,7 +95,9 @@ def _output_lines(command: Command, output: str) -> tuple[list[tuple[int, str]],
     for number, text in command.following:
         words = _WORD.findall(text)
         is_indexed = text.lstrip().startswith("[") and _INDEX.match(text.lstrip())
-        if is_indexed or sum(word in known for word in words) >= _OUTPUT_WORDS * len(words):
+        strange = sum(word not in known for word in words)
+        is_numeric = len(_NUMBER.findall(text)) >= 2 * strange
+        if is_indexed or is_numeric or strange <= _STRANGE_WORDS * len(words):
             lines += [(number, text)] * bool(text.strip())
         else:
             prose = min(prose, number)
