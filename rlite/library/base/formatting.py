@@ -31,7 +31,7 @@ from rlite.printing.cells import complex_cells
 from rlite.printing.display import environment_text
 from rlite.printing.marks import Marks
 from rlite.printing.text import display_width, pad, pad_all, widest
-from rlite.runtime.attributes import attr, inherits, is_object, label_strings, set_attr
+from rlite.runtime.attributes import attr, inherits, is_object, label_strings, names_of, set_attr
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.environment import Environment
@@ -357,7 +357,7 @@ def noquote(obj: Value, right: bool) -> Value:
 def print_noquote(r: Evaluator, x: Vector, quote: bool, right: bool | Missing, dots: Dots) -> Value:
     """Show strings without quotes."""
     if right is MISSING:
-        names = boxed(attr(x, "class")).names
+        names = names_of(attr(x, "class"))
         right = names is not None and "right" in names.tolist()
     plain = set_attr(x, "class", strings([each for each in x.classes if each != "noquote"]))
     r.call("print", plain, dots, quote=quote, right=right)

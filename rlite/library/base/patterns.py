@@ -14,7 +14,7 @@ from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, builtin, warn
 from rlite.library.base.regex_syntax import compile_pattern
 from rlite.library.base.strings import changed, character_of, first_of, map_texts
-from rlite.runtime.attributes import names_of
+from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import boxed, filled, name_attrs, string_array, strings
 from rlite.runtime.values import Array, Character, Integer, Logical, RList
 
@@ -65,7 +65,7 @@ def chosen(x: Value, found: Array, value: bool) -> Any:
     """What `grep` gives: the positions that were found, or the strings there."""
     if not value:
         return np.flatnonzero(found) + 1
-    names = names_of(x)
+    names = None if inherits(x, "POSIXlt") else names_of(x)
     return strings(character_of(x).data[found], None if names is None else names[found])
 
 

@@ -17,7 +17,7 @@ from rlite.printing.text import display_width
 from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, logicals, shape_of, string_array
-from rlite.runtime.coerce import as_integers, as_logicals, as_strings
+from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_INTEGER,
@@ -37,6 +37,11 @@ _MAX_STRING = 2**31 - 1
 def encoded(text: str) -> bytes:
     """The bytes of a string, with those that were not UTF-8 as they were read."""
     return text.encode("utf-8", "surrogateescape")
+
+
+def integer_or_na(x: Value) -> int:
+    """The first element of an argument that may be NA; an empty one is."""
+    return int(as_integers(x)[0]) if length(x) else NA_INTEGER
 
 
 def character_of(x: Value) -> Character:
@@ -83,8 +88,8 @@ def nchar(x: Value, type: Literal["chars", "bytes", "width"], keepna: Value) -> 
     try:
         sizes = np.fromiter(map(measure, data.tolist()), np.int32, len(data))
     except (TypeError, AttributeError):  # an NA
-        keep = as_logicals(keepna)[0]
-        is_kept = type != "width" if keep == NA_LOGICAL else keep
+        keep = integer_or_na(keepna)
+        is_kept = type != "width" if keep == NA_INTEGER else keep
         sizes = np.array(map_texts(measure, data, NA_INTEGER if is_kept else 2), np.int32)
     return Integer(sizes, shape_of(x) if isinstance(x, Vector) else None)
 
@@ -94,7 +99,7 @@ def nzchar(x: Value, keepna: Value) -> Logical:
     """Whether each string has any characters."""
     if inherits(x, "factor"):
         raise RError("'nzchar()' requires a character vector")
-    na = NA_LOGICAL if as_logicals(keepna)[0] == 1 else 1
+    na = NA_LOGICAL if integer_or_na(keepna) == 1 else 1
     truths = np.array(map_texts(bool, as_strings(x), na), np.int8)
     return Logical(truths, shape_of(x) if isinstance(x, Character) else None)
 
@@ -307,14 +312,14 @@ def pmatch(x: Strings, table: Strings, nomatch: Value, duplicates_ok: bool) -> I
                 found[row] = places[0] + 1
                 if not duplicates_ok:
                     entries[places[0]] = None
-    absent = as_integers(nomatch)[0]
+    absent = integer_or_na(nomatch)
     return Integer(np.array([found.get(row, absent) for row in range(len(x))], np.int32))
 
 
 @builtin("charmatch(x, table, nomatch = NA_integer_)")
 def charmatch(x: Strings, table: Strings, nomatch: Value) -> Integer:
     """Like `pmatch`, with 0 for a string that matches several entries."""
-    entries, absent = texts_or_na(table), as_integers(nomatch)[0]
+    entries, absent = texts_or_na(table), integer_or_na(nomatch)
     found = [_matches(t, entries, True) or _matches(t, entries, False) for t in texts_or_na(x)]
     places = [0 if len(each) > 1 else each[0] + 1 if each else absent for each in found]
     return Integer(np.array(places, np.int32))

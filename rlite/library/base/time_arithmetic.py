@@ -37,8 +37,8 @@ from rlite.library.base.time_values import (
     units_of,
 )
 from rlite.runtime.arithmetic import arithmetic, compare, unary
-from rlite.runtime.attributes import attr, inherits, is_numeric, is_object, names_of
-from rlite.runtime.build import boxed, class_attr, strings
+from rlite.runtime.attributes import inherits, is_numeric, is_object, names_of
+from rlite.runtime.build import boxed, class_attr, simplest, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor
 from rlite.runtime.values import Character, Double, Vector
@@ -51,7 +51,10 @@ generic(__name__, "julian(x, ...)")
 
 
 def _kind(x: Value) -> str:
-    return next((each for each in ("Date", "POSIXt", "difftime") if inherits(x, each)), "")
+    for each in x.classes if isinstance(x, Vector) else ():
+        if each in ("Date", "POSIXt", "difftime"):
+            return each
+    return ""
 
 
 def _undefined(operation: str, kind: str) -> RError:
@@ -105,8 +108,9 @@ def _offset(amount: Value, kind: str) -> Any:
 
 
 def _moved(op: str, x: Value, amount: Value) -> Vector:
-    total = arithmetic(op, bare(compact(x)), _offset(amount, _kind(x)))
-    return make_date(total) if _kind(x) == "Date" else make_time(total, attr(compact(x), "tzone"))
+    start = compact(x)
+    step = amount if type(amount) in (int, float) else _offset(amount, _kind(x))
+    return like(start, arithmetic(op, simplest(bare(start)), step))
 
 
 def _subtract(r: Evaluator, kind: str, e1: Value, e2: Value) -> Vector:

@@ -17,6 +17,7 @@ from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, Integ
 
 UTC = Zone("UTC")
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
+_DATE_CLASS = class_attr("Date")
 TIME_ATTRIBUTES = ("class", "tzone", "units")
 
 
@@ -44,7 +45,7 @@ def numbers(data: Array, names: Labels = None) -> Double:
 
 
 def make_date(days: Value) -> Vector:
-    return bare(days).with_attrs({"class": class_attr("Date")})
+    return bare(days).with_attrs({"class": _DATE_CLASS})
 
 
 def make_time(seconds: Value, tz: Value) -> Vector:
@@ -57,7 +58,9 @@ def make_duration(amount: Value, units: str) -> Vector:
 
 def like(model: Value, values: Value) -> Vector:
     """`values` with the class, time zone and units of `model`."""
-    return as_vector(values).with_attrs({name: attr(model, name) for name in TIME_ATTRIBUTES})
+    vector, attrs = as_vector(values), getattr(model, "attrs", None) or {}
+    kept = {name: attrs[name] for name in TIME_ATTRIBUTES if name in attrs}
+    return vector.replace_attrs({**(vector.attrs or {}), **kept})
 
 
 def units_of(duration: Value) -> str:
@@ -120,14 +123,14 @@ def fields_of(x: Value, tz: str = "") -> Fields:
 
 def compact(x: Value) -> Any:
     """A `POSIXlt` as a `POSIXct`; anything else as it is."""
-    if not inherits(x, "POSIXlt"):
+    if not isinstance(x, RList) or not inherits(x, "POSIXlt"):
         return x
     return make_time(numbers(instants_of(x), time_names(x)), zone_name(x))
 
 
 def restored(model: Value, x: Value) -> Any:
     """The `POSIXct` `x` as a `POSIXlt` again, if `model` is one."""
-    if not inherits(model, "POSIXlt"):
+    if not isinstance(model, RList):
         return x
     return make_parts(as_doubles(x), zone_name(x), names_of(x))
 

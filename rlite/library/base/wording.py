@@ -18,11 +18,11 @@ from rlite.library.api import (
     option,
 )
 from rlite.library.base.pasting import texts_or_na
-from rlite.library.base.strings import character_of
+from rlite.library.base.strings import character_of, integer_or_na
 from rlite.printing.text import display_width, pad, widest
 from rlite.printing.wrapping import wrap
 from rlite.runtime.build import boxed, shape_of, string_array, strings
-from rlite.runtime.coerce import as_integers, as_strings
+from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import make_unique
 from rlite.runtime.values import NA_INTEGER, Character, RList, Vector
 from rlite.syntax.literals import RESERVED, quote_string
@@ -77,7 +77,7 @@ def encode_string(x: Value, width: Value, quote: str, na_encode: bool, justify: 
     """Strings with their escapes written out, as `print` shows them."""
     na = ("NA" if quote else "<NA>") if na_encode else None
     texts = [na if t is None else quote_string(t, quote[:1]) for t in character_of(x).data.tolist()]
-    size = NA_INTEGER if width is None else int(as_integers(width)[0])
+    size = integer_or_na(width)
     if size == NA_INTEGER:
         size = widest(filter(None, texts))
     if justify != "none":

@@ -245,8 +245,9 @@ def _with_superclass_part(r: Evaluator, x: Any, part: Value) -> Any:
 def initialize(r: Evaluator, object: Value, dots: Dots) -> Value:
     """Set slots from named arguments, and from unnamed instances of superclasses; then check."""
     x, name = object, class_of(object)[0]
+    slots = r.state(Classes).find(name).slots
     named = {slot: value for slot, value in dots.items() if slot}
-    if strays := [slot for slot in named if slot not in r.state(Classes).find(name).slots]:
+    if strays := [slot for slot in named if slot not in slots]:
         plural = "s" * (len(strays) > 1)
         raise RError(
             f"invalid name{plural} for slot{plural} of class “{name}”: {', '.join(strays)}"

@@ -10,6 +10,7 @@ from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.dispatch import apply, next_method
 from rlite.interpreter.machine import Machine
 from rlite.interpreter.matching import match_arguments
+from rlite.interpreter.parameters import to_str
 from rlite.library.api import (
     MISSING,
     Caller,
@@ -28,7 +29,6 @@ from rlite.library.methods.classes import named_items
 from rlite.library.methods.registry import ANY, Classes, class_name, formal_name
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import make_call, strings
-from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Frame, force, is_missing
 from rlite.runtime.formal import FORMAL
 from rlite.runtime.values import ArgNames, Call, Character, Closure, Definition, Function, Symbol
@@ -65,11 +65,38 @@ class Generic:
     default: Function | None = None
     is_internal: bool = False
     methods: dict[Signature, Function] = field(default_factory=dict)
+    width: int = 1  # how many of the arguments some method looks at
+    _places: dict[Any, list[int | None]] = field(default_factory=dict)  # by the shape of a call
+    _chosen: dict[tuple[int, ...], tuple[list[Function], Any]] = field(default_factory=dict)
 
-    @property
-    def width(self) -> int:
-        """How many of the arguments some method looks at."""
-        return max(map(len, self.methods), default=1)
+    def change(self, signature: Signature, method: Function | None) -> None:
+        """Add or replace a method, or with None remove it."""
+        self.methods.pop(signature, None)
+        if method is not None:
+            self.methods[signature] = method
+        self.width = max(map(len, self.methods), default=1)
+        self._places.clear()
+        self._chosen.clear()
+
+    def lineages(self, classes: Classes, args: Sequence[Any], names: ArgNames) -> list[Any]:
+        """All the classes of each argument that some method looks at."""
+        if (places := self._places.get(names or len(args))) is None:
+            supplied = match_arguments(self.formals, args, names).supplied
+            places = [supplied.get(name) for name in self.arguments[: self.width]]
+            self._places[names or len(args)] = places
+        return [
+            classes.paths("missing")
+            if place is None or is_missing(args[place])
+            else classes.paths_of(force(args[place]))
+            for place in places
+        ]
+
+    def applicable(self, lineages: list[Any]) -> list[Function]:
+        """The methods that fit, best first."""
+        key = tuple(map(id, lineages))  # the entry keeps them alive, so their ids stay theirs
+        if key not in self._chosen:
+            self._chosen[key] = [self.methods[each] for each in ranked(self, lineages)], lineages
+        return self._chosen[key][0]
 
 
 class Generics(dict[str, Generic]):
@@ -96,15 +123,6 @@ def ranked(generic: Generic, lineages: Sequence[dict[str, Any]]) -> list[Signatu
     return sorted(distances, key=lambda each: (sum(distances[each]), distances[each]))
 
 
-def _lineages(r: Machine, generic: Generic, args: Sequence[Any], names: ArgNames) -> list[Any]:
-    classes, supplied = r.state(Classes), match_arguments(generic.formals, args, names).supplied
-    given = [args[supplied[name]] if name in supplied else MISSING for name in generic.arguments]
-    return [
-        classes.paths("missing") if is_missing(arg) else classes.paths_of(force(arg))
-        for arg in given[: generic.width]
-    ]
-
-
 def _run(r: Machine, call: Value, chain: Chain, args: Sequence[Any], names: ArgNames) -> Any:
     """Call the first of a chain's methods, or else the generic's default."""
     owner, env = chain.owner, chain.env
@@ -125,8 +143,8 @@ def standard_generic(r: Machine, caller: Caller, f: str) -> Any:
     if generic is None or not isinstance(caller, Frame):
         raise RError(f'call to standardGeneric("{f}") apparently not from the body of that generic')
     args, names = caller.args, caller.arg_names
-    lineages = _lineages(r, generic, args, names)
-    methods = [generic.methods[each] for each in ranked(generic, lineages)]
+    lineages = generic.lineages(r.state(Classes), args, names)
+    methods = generic.applicable(lineages)
     if not methods and generic.default is None:
         found = zip(generic.arguments, lineages, strict=False)
         shown = ", ".join(f'{name} = "{next(iter(lineage))}"' for name, lineage in found)
@@ -142,9 +160,9 @@ def _dispatch_internal(r: Machine, dispatch: Dispatch, call: ThisCall, dots: Laz
     groups = [group for group, members in _GROUPS.items() if name in members]
     owners = [generics[each] for each in (name, *groups, dispatch.group or "") if each in generics]
     methods = [
-        owner.methods[each]
+        method
         for owner in owners
-        for each in ranked(owner, _lineages(r, owner, args, dots.names))
+        for method in owner.applicable(owner.lineages(r.state(Classes), args, dots.names))
     ]
     shown = Call(Symbol(name), call.args, call.names)
     if not methods:
@@ -221,7 +239,7 @@ def _can_be_default(existing: Function, model: Function) -> bool:
 
 
 def generic_name(f: Value) -> str:
-    return str(f.name if isinstance(f, Builtin) else as_strings(attr(f, "generic") or f)[0])
+    return f.name if isinstance(f, Builtin) else to_str(attr(f, "generic") or f, "f")
 
 
 def read_signature(generic: Generic, signature: Value) -> Signature:
@@ -280,7 +298,7 @@ def set_method(r: Machine, caller: Caller, f: Value, signature: Value, definitio
     generic = generics[name]
     classes = read_signature(generic, signature)
     _check_method(r, generic, classes, definition)
-    generic.methods[classes] = definition
+    generic.change(classes, definition)
     if generic.is_internal:
         for member in _GROUPS.get(name, (name,)):
             for kind in {FORMAL, *classes[:2]} & {FORMAL, *r.state(Classes).defined}:

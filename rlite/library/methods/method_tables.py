@@ -35,7 +35,7 @@ def _declare_finder(name: str, tester: str, inherits: bool, which: str) -> None:
     def find(r: Evaluator, f: Value, signature: Value, optional: bool) -> Function | None:
         method = _definition(r, f, signature, inherits)
         if method is None and not optional:
-            listed = ", ".join(as_strings(signature))
+            listed = ", ".join(map(str, as_strings(signature)))
             raise RError(f"no method found for function '{generic_name(f)}' and signature {listed}")
         return method
 
@@ -72,7 +72,10 @@ def get_generic(r: Evaluator, f: str) -> Function:
 def remove_method(r: Evaluator, f: Value, signature: Value) -> bool:
     """Forget a method; say whether there was one."""
     generic = r.state(Generics).get(generic_name(f))
-    return bool(generic and generic.methods.pop(read_signature(generic, signature), None))
+    if generic is None or (classes := read_signature(generic, signature)) not in generic.methods:
+        return False
+    generic.change(classes, None)
+    return True
 
 
 @builtin("removeGeneric(f, where)", ignore=("where",))

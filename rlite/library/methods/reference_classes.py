@@ -20,7 +20,12 @@ from rlite.library.api import (
     not_supported,
 )
 from rlite.library.methods.classes import VIRTUAL, declared_types, named_items
-from rlite.library.methods.reference_objects import ROOT, STANDARD_METHODS, ReferenceClass
+from rlite.library.methods.reference_objects import (
+    ROOT,
+    STANDARD_METHODS,
+    ReferenceClass,
+    reference_class,
+)
 from rlite.library.methods.registry import Classes, class_name, make_generator
 from rlite.library.methods.showing import show_types
 from rlite.printing.wrapping import wrap
@@ -30,11 +35,8 @@ from rlite.runtime.coerce import as_items
 from rlite.runtime.values import DOTS, Call, Closure, Definition, RList, Symbol
 
 
-def _definition(r: Evaluator, generator: Value) -> ReferenceClass:
-    definition = r.state(Classes).find(class_name(generator))
-    if not isinstance(definition, ReferenceClass):
-        raise RError(f"class “{definition.name}” is not a reference class")
-    return definition
+def _definition(generator: Value) -> ReferenceClass:
+    return reference_class(class_name(generator))
 
 
 def _add_methods(definition: ReferenceClass, methods: list[tuple[Any, Any]]) -> None:
@@ -60,7 +62,7 @@ def set_ref_class(
     bases = [name for name in parents if name not in (VIRTUAL, ROOT)]
     if len(bases) > 1:
         raise not_supported("a reference class with more than one superclass")
-    parent = _definition(r, bases[0]) if bases else None
+    parent = _definition(bases[0]) if bases else None
     own = {
         name: kind
         if isinstance(kind, Closure) and not attr(kind, "className")
@@ -83,9 +85,9 @@ def set_ref_class(
 
 
 @builtin("getRefClass(Class, where)", ignore=("where",))
-def get_ref_class(r: Evaluator, class_: Value) -> Value:
+def get_ref_class(class_: Value) -> Value:
     """The generator of a reference class."""
-    return _definition(r, class_).generator
+    return _definition(class_).generator
 
 
 def _field_types(definition: ReferenceClass) -> dict[str, str]:
@@ -100,26 +102,26 @@ def _method_names(definition: ReferenceClass) -> list[str]:
     return list(dict.fromkeys((*own, *STANDARD_METHODS)))
 
 
-def _methods(r: Evaluator, generator: Value, dots: Dots) -> Any:
+def _methods(generator: Value, dots: Dots) -> Any:
     if not len(dots):
-        return sorted(_method_names(_definition(r, generator)), key=str.lower)
-    _add_methods(_definition(r, generator), dots.items())
+        return sorted(_method_names(_definition(generator)), key=str.lower)
+    _add_methods(_definition(generator), dots.items())
     return Invisible(None)
 
 
-def _fields(r: Evaluator, generator: Value) -> Value:
-    types = _field_types(_definition(r, generator))
+def _fields(generator: Value) -> Value:
+    types = _field_types(_definition(generator))
     return strings(list(types.values()), list(types))
 
 
-def _lock(r: Evaluator, generator: Value, dots: Dots) -> Any:
-    locked = _definition(r, generator).locked
+def _lock(generator: Value, dots: Dots) -> Any:
+    locked = _definition(generator).locked
     locked.update(name for names in dots for name in as_items(names))
     return Invisible(None) if len(dots) else strings(sorted(locked))
 
 
 def _accessors(r: Evaluator, generator: Value, fields: Strings) -> Invisible:
-    methods = _definition(r, generator).methods
+    methods = _definition(generator).methods
     for name in fields.tolist():
         assignment = make_call("<<-", Symbol(name), Symbol("value"))
         setter = make_call("{", assignment, make_call("invisible", Symbol(".self")))
@@ -132,7 +134,7 @@ def _accessors(r: Evaluator, generator: Value, fields: Strings) -> Invisible:
 @method("show.refObjectGenerator(generator)", visible=False)
 def show_generator(r: Evaluator, generator: Value) -> Invisible:
     """Print the fields, methods and superclasses of a reference class."""
-    definition = _definition(r, generator)
+    definition = _definition(generator)
     r.out.lines([f'Generator for class "{definition.name}":', ""])
     r.out.line("Class fields:" if definition.fields else "No fields defined")
     if definition.fields:

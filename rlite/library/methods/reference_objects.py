@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from rlite.interpreter.builtin import Builtin
 from rlite.library.api import (
     MISSING,
     Dots,
@@ -16,14 +14,16 @@ from rlite.library.api import (
     Missing,
     RError,
     Value,
+    builtin,
     method,
 )
 from rlite.library.methods.classes import check_new, empty_instance
 from rlite.library.methods.registry import BASIC, Classes, FormalClass, formal_name
 from rlite.runtime.attributes import class_of
+from rlite.runtime.build import make_call
 from rlite.runtime.environment import ActiveBinding, Owned
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import DOTS, Call, Closure, Definition, S4Object, Symbol
+from rlite.runtime.values import DOTS, Closure, Definition, S4Object, Symbol
 
 ROOT = "envRefClass"
 
@@ -46,20 +46,34 @@ class ReferenceClass(FormalClass):
 
     def instantiate(self, r: Evaluator, arguments: Dots) -> Value:
         instance = Instance(r, self)
-        r.call(instance.methods.get("initialize"), arguments)
+        r.call(get_member(instance, "initialize"), arguments)
         return instance
 
 
-class Instance(Environment):
-    """Holds the fields; its parent holds the methods."""
+def reference_class(name: str) -> ReferenceClass:
+    definition = current().state(Classes).find(name)
+    if not isinstance(definition, ReferenceClass):
+        raise RError(f"class “{name}” is not a reference class")
+    return definition
 
-    __slots__ = ("definition", "methods", "written")
+
+def _definition_of(instance: Value) -> ReferenceClass:
+    return reference_class(class_of(instance)[0])
+
+
+class Instance(Environment):
+    """Holds the fields, and checks what is assigned to them; its parent holds the methods.
+
+    An instance that was loaded from a file is a plain environment of the same layout.
+    """
+
+    __slots__ = ("definition", "written")
 
     def __init__(self, r: Evaluator, definition: ReferenceClass) -> None:
-        self.definition = definition
-        self.methods = Environment(definition.home, _bound_methods(self, definition))
-        super().__init__(self.methods, {".self": self})
+        methods = Environment(definition.home, _bound_methods(self, definition))
+        super().__init__(methods, {".self": self})
         self.attrs = {"class": formal_name(definition.name)}
+        self.definition = definition
         self.written: set[str] = set()
         for name, kind in definition.fields.items():
             if isinstance(kind, Closure):
@@ -100,89 +114,17 @@ def _bound_methods(instance: Instance, definition: ReferenceClass) -> dict[str, 
     return methods
 
 
-def _instance(x: Any) -> Instance:
-    if not isinstance(x, Instance):
-        raise RError("the object has lost its reference class; make it again with new()")
-    return x
-
-
-def _init_fields(r: Evaluator, self: Value, dots: Dots) -> Value:
-    instance = _instance(self)
-    for name, value in dots.items():
-        if name:
-            set_field(instance, name, value)
-        else:
-            for inherited in _instance(value).definition.fields:
-                set_field(instance, inherited, value.get(inherited))
-    if len(dots):
-        check_new(r, instance)
-    return instance
-
-
-def _copy(r: Evaluator, self: Value, shallow: bool) -> Instance:
-    original = _instance(self)
-    copy = Instance(r, original.definition)
-    for name, kind in original.definition.fields.items():
-        if isinstance(kind, str):
-            value = original.get(name)
-            is_nested = isinstance(value, Instance) and not shallow
-            copy.vars[name] = r.call(value.methods.get("copy")) if is_nested else value
-    copy.written = set(original.written)
-    return copy
-
-
-def _field(r: Evaluator, self: Value, name: str, value: Value | Missing) -> Any:
-    if value is MISSING:
-        return _instance(self).get(_field_name(_instance(self), name))
-    set_field(self, name, value)
-    return Invisible(None)
-
-
-def _show(r: Evaluator, self: Value) -> None:
-    instance = _instance(self)
-    r.out.line(f'Reference class object of class "{instance.definition.name}"')
-    for name in instance.definition.fields:
-        r.out.line(f'Field "{name}":')
-        r.out.show(instance.get(name))
-
-
-def _generator(self: Value, class_: Value) -> Value:
-    return _instance(self).definition.generator
-
-
-def _nothing(self: Value, dots: Dots) -> None:
-    return None
-
-
-def _standard(formals: str, body: Callable[..., Any], visible: bool = False) -> Definition:
-    """The code of a method that every instance has."""
-    function = Builtin(f"method(self{formals})", body, visible)
-    return Definition({"...": MISSING}, Call(function, (Symbol(".self"), DOTS)))
-
-
-_STANDARD = {
-    **dict.fromkeys(("initialize", "initFields"), _standard(", ...", _init_fields)),
-    **dict.fromkeys(("callSuper", "usingMethods"), _standard(", ...", _nothing)),
-    **dict.fromkeys(("getClass", "getRefClass"), _standard(", Class = NULL", _generator, True)),
-    "copy": _standard(", shallow = FALSE", _copy, True),
-    "field": _standard(", name, value", _field, True),
-    "show": _standard("", _show),
-}
-STANDARD_METHODS = tuple(name for name in _STANDARD if name != "initialize")
-
-
-def _field_name(instance: Instance, name: str) -> str:
-    if name not in instance.definition.fields:
-        raise RError(f"‘{name}’ is not a field in class “{instance.definition.name}”", None)
+def _field_name(instance: Environment, name: str) -> str:
+    if name not in _definition_of(instance).fields:
+        raise RError(f"‘{name}’ is not a field in class “{class_of(instance)[0]}”", None)
     return name
 
 
 @method("`$.envRefClass`(x, name)")
-def get_member(x: Value, name: str) -> Any:
+def get_member(x: Environment, name: str) -> Any:
     """A field or method of an instance of a reference class."""
-    instance = _instance(x)
-    for scope in (instance, instance.methods):
-        if name in scope:
+    for scope in (x, x.parent):
+        if scope is not None and name in scope:
             return scope.get(name)
     raise RError(
         f"‘{name}’ is not a valid field or method name for reference class “{class_of(x)[0]}”"
@@ -190,14 +132,83 @@ def get_member(x: Value, name: str) -> Any:
 
 
 @method("`$<-.envRefClass`(x, name, value)")
-def set_field(x: Value, name: str, value: Value) -> Value:
+def set_field(x: Environment, name: str, value: Value) -> Environment:
     """Set a field of an instance of a reference class, in place."""
-    instance = _instance(x)
-    instance.set(_field_name(instance, name), value)
-    return instance
+    x.set(_field_name(x, name), value)
+    return x
 
 
 @method("show.envRefClass(object)", visible=False)
-def show_instance(r: Evaluator, object: Value) -> None:
+def show_instance(r: Evaluator, object: Environment) -> None:
     """Print an instance of a reference class by its own `show` method."""
-    r.call(_instance(object).methods.get("show"))
+    r.call(get_member(object, "show"))
+
+
+@builtin(".refInitFields(.self, ...)", visible=False)
+def init_fields(r: Evaluator, self: Environment, dots: Dots) -> Environment:
+    """`x$initFields()`: set fields from named arguments, and from instances of superclasses."""
+    for name, value in dots.items():
+        if name:
+            set_field(self, name, value)
+        else:
+            for inherited in _definition_of(value).fields:
+                set_field(self, inherited, value.get(inherited))
+    if len(dots):
+        check_new(r, self)
+    return self
+
+
+@builtin(".refCopy(.self, shallow = FALSE)")
+def copy_instance(r: Evaluator, self: Environment, shallow: bool) -> Instance:
+    """`x$copy()`: a separate instance; unless `shallow`, instances in its fields are copied too."""
+    copy = Instance(r, _definition_of(self))
+    for name, kind in copy.definition.fields.items():
+        if isinstance(kind, str):
+            value = self.get(name)
+            is_nested = not shallow and r.state(Classes).is_a(value, ROOT)
+            copy.vars[name] = r.call(get_member(value, "copy")) if is_nested else value
+    copy.written = set(getattr(self, "written", ()))
+    return copy
+
+
+@builtin(".refField(.self, name, value)")
+def access_field(self: Environment, name: str, value: Value | Missing) -> Any:
+    """`x$field()`: get or set the field that a string names."""
+    if value is MISSING:
+        return self.get(_field_name(self, name))
+    set_field(self, name, value)
+    return Invisible(None)
+
+
+@builtin(".refShow(.self)", visible=False)
+def show_fields(r: Evaluator, self: Environment) -> None:
+    """`x$show()`, unless the class has its own: print each field."""
+    r.out.line(f'Reference class object of class "{class_of(self)[0]}"')
+    for name in _definition_of(self).fields:
+        r.out.line(f'Field "{name}":')
+        r.out.show(self.get(name))
+
+
+@builtin(".refGenerator(.self)")
+def generator_of(self: Environment) -> Value:
+    """`x$getRefClass()`: the generator of an instance's class."""
+    return _definition_of(self).generator
+
+
+def _standard(code: Value) -> Definition:
+    return Definition({"...": MISSING}, code)
+
+
+_SELF = Symbol(".self")
+# The methods that every instance has. They call by name, so that an instance can be saved.
+_STANDARD = {
+    **dict.fromkeys(
+        ("initialize", "initFields"), _standard(make_call(".refInitFields", _SELF, DOTS))
+    ),
+    **dict.fromkeys(("callSuper", "usingMethods"), _standard(make_call("invisible"))),
+    **dict.fromkeys(("getClass", "getRefClass"), _standard(make_call(".refGenerator", _SELF))),
+    "copy": _standard(make_call(".refCopy", _SELF, DOTS)),
+    "field": _standard(make_call(".refField", _SELF, DOTS)),
+    "show": _standard(make_call(".refShow", _SELF)),
+}
+STANDARD_METHODS = tuple(name for name in _STANDARD if name != "initialize")

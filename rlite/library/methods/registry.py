@@ -10,7 +10,7 @@ from rlite.runtime.attributes import attr, class_of, dim_of, dispatch_classes, i
 from rlite.runtime.build import make_call, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.formal import FORMAL, Lineages, is_formal
-from rlite.runtime.values import DOTS, MISSING, Character, Closure, Definition, Function
+from rlite.runtime.values import DOTS, MISSING, Character, Closure, Definition, Function, S4Object
 
 HOME = ".GlobalEnv"
 ANY = "ANY"
@@ -113,6 +113,8 @@ class Classes:
 
     def paths_of(self, x: Value) -> dict[str, tuple[int, str]]:
         """Every class that a value is of."""
+        if isinstance(x, S4Object):
+            return self.paths(*x.classes)
         if is_formal(x) or not (is_object(x) or dim_of(x)):
             return self.paths(class_of(x)[0])
         return self.paths(*(each for each in dispatch_classes(x) if each != FORMAL))

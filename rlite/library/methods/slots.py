@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from rlite.interpreter.parameters import to_str
 from rlite.library.api import Evaluator, Quoted, RError, Value, builtin
 from rlite.library.methods.registry import ANY, BASIC, DATA, Classes, class_name, formal_name
 from rlite.runtime.attributes import attr, class_of
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.formal import NULL_SLOT, is_formal, slots_of
-from rlite.runtime.values import Character, Function, RObject, S4Object
+from rlite.runtime.values import Character, Function, RObject, S4Object, Symbol
 
 
 class Conversions(dict[tuple[str, str], Function]):
@@ -54,7 +55,7 @@ def slot(r: Evaluator, object: Value, name: str) -> Any:
 @builtin("`@`(object, name)")
 def at(r: Evaluator, object: Value, name: Quoted) -> Any:
     """A slot of an instance of a formal class."""
-    wanted = as_strings(name)[0]
+    wanted = name.name if isinstance(name, Symbol) else to_str(name, "name")
     if not is_formal(object) and wanted != DATA:
         if (method := r.find_method("@", class_of(object))) is not None:
             return r.call(method, object, wanted)

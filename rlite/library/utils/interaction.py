@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from rlite.library.api import (
     MISSING,
+    Between,
     Evaluator,
     Lazy,
     RError,
@@ -18,10 +19,11 @@ from rlite.library.api import (
 )
 from rlite.library.base.pasting import texts_or_na
 from rlite.printing.text import pad_all
+from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import current
-from rlite.runtime.frames import row_count
+from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.values import NA
 
 _WIDEST = 10000
@@ -116,8 +118,29 @@ def view(r: Evaluator, x: Lazy, title: str | None) -> None:
     r.state(FrontEnd).page(Pages(label, row_count(table), lines, has_header=True))
 
 
+@builtin("edit(name = NULL, ...)", aliases=("fix",), visible=False)
+def edit(r: Evaluator, name: Lazy) -> Value:
+    """Show a table or function in the console, and return it unchanged: rlite has no editor."""
+    if is_frame(value := name.force()) or dim_of(value):
+        view(r, name, None)
+    elif r.interactive:
+        r.out.show(value)
+    r.message(f"rlite has no editor, so `{name.text}` is unchanged.")
+    return value
+
+
+@builtin('savehistory(file = ".Rhistory")', visible=False)
+def save_history(r: Evaluator, file: str) -> None:
+    """Write the console's commands to a file."""
+    if not r.interactive:
+        raise RError("no history available to save")
+    r.call("writeLines", strings(r.state(FrontEnd).history()), file)
+
+
 @builtin("history(max.show = 25, reverse = FALSE, pattern, ...)", visible=False)
-def history(r: Evaluator, max_show: float, reverse: bool, pattern: str | None) -> None:
+def history(
+    r: Evaluator, max_show: Annotated[float, Between(0)], reverse: bool, pattern: str | None
+) -> None:
     """Show the latest commands, or those that match a pattern."""
     commands = r.state(FrontEnd).history()
     if pattern is not None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
 from rlite.library.api import (
+    Between,
     Count,
     Dots,
     Environment,
@@ -330,7 +331,7 @@ def str_default(
     r: Evaluator,
     object: Value,
     max_level: float,
-    vec_len: float | None,
+    vec_len: Annotated[float, Between(0, 2**31)] | None,
     digits_d: Count | None,
     nchar_max: Count,
     give_attr: bool,

@@ -96,3 +96,7 @@ setMethod("plot", signature(x="Money", y="missing"), function(x, y, ...) cat("pl
 plot(m)
 setMethod("summary", "Money", function(object, ...) callNextMethod())
 is.numeric(m)
+given <- function(x, ...) c(hasArg(x), hasArg("y"))
+given(1)
+given(y = 2)
+existsFunction("given")

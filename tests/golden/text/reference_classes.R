@@ -68,3 +68,8 @@ P$new(4)$x
 P$new()$copy()$x
 identical(a, b)
 a[["balance"]]
+file <- tempfile()
+saveRDS(st, file)
+loaded <- readRDS(file)
+loaded$pop()
+c(loaded$size(), st$size(), loaded$copy()$size())
