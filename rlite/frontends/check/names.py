@@ -98,7 +98,7 @@ class Vocabulary:
         if home is None:
             if not (use.name in _IN_METHODS and use.package is None):
                 yield use.line, "function", self._absence(use)
-        elif use.call.args and not (self.absent and use.package is None and use.name in _MASKED):
+        elif use.call.args:
             function = self._value(home, use.name)
             if isinstance(function, Builtin) and (problem := self._arguments(use, function)):
                 yield use.line, "argument", problem
@@ -121,7 +121,7 @@ class Vocabulary:
         if not use.name[0].isalpha() or any(argument is DOTS for argument in call.args):
             return None
         if function.body is not None and not function.dispatch:
-            return _refusal(use.name, function, call)
+            return _refusal(use.name, function, call, may_be_masked=bool(self.absent))
         if not call.names or any(name.startswith(f"{use.name}.") for name in self.defined):
             return None
         # Which method will run is not known, so only what all of them refuse is sure.
@@ -138,10 +138,6 @@ class Vocabulary:
             if name and takers and all(_is_refused(method, name, argument) for method in takers):
                 return f"{use.name}() does not support the argument '{name}'"
         return None
-
-
-# Functions of R's own that popular packages replace with ones that take other arguments.
-_MASKED = ("filter", "lag", "select", "intersect", "setdiff", "union", "logit", "recode")
 
 
 def _applied_function(use: Use) -> str | None:
@@ -168,11 +164,12 @@ def _is_refused(function: Builtin, formal: str, argument: Any) -> bool:
     return not (value is default or value == default)
 
 
-def _refusal(name: str, function: Builtin, call: Call) -> str | None:
+def _refusal(name: str, function: Builtin, call: Call, may_be_masked: bool) -> str | None:
     try:
         plan = match_arguments(tuple(function.formals), call.args, call.names)
     except RError as error:
-        return f"{name}(): {error.message}"
+        # A package that rlite lacks may have a function of the same name.
+        return None if may_be_masked else f"{name}(): {error.message}"
     for formal, place in plan.supplied.items():
         if _is_refused(function, formal, call.args[place]):
             return f"{name}() does not support the argument '{formal}'"
