@@ -10,7 +10,7 @@ from rlite.library.api import Missing, RError, Value, builtin, warn
 from rlite.library.base.formatting import MARK_FORMALS, Interval, read_marks, text_like, with_marks
 from rlite.library.base.pasting import texts_or_na
 from rlite.library.base.sprintf import MAX_WIDTH, Spec, double_fields, integer_fields
-from rlite.printing.text import widest
+from rlite.printing.text import pad_all, widest
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.number_text import non_finite_text, significant
 from rlite.runtime.values import Array, Atomic, Character, Complex, Double
@@ -92,9 +92,10 @@ def format_c(
         digits = 4
     flags = flag.replace("'", "").replace("I", "") + "-" * (width < 0)
     spec = Spec(flags, str(abs(width) or ""), str(digits), letter)
-    texts = (
-        list(map(spec.padded, texts_or_na(as_strings(x)))) if is_text else _number_texts(x, spec)
-    )
+    if is_text:
+        texts = pad_all(texts_or_na(as_strings(x)), abs(width), "left" if "-" in flags else "right")
+    else:
+        texts = _number_texts(x, spec)
     marks = read_marks(
         big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, replace_zero,
         drop0trailing,

@@ -71,7 +71,7 @@ class Layout(NamedTuple):
     nchar_max: int = 128
     give_attr: bool = True
     give_head: bool = True
-    give_length: bool = True
+    give_length: bool | None = None  # by default, everywhere but in a data frame at the top
     width: int = 80
     level: int = 0
     indent: str = " "
@@ -151,7 +151,7 @@ def _extent(x: Vector, layout: Layout) -> str:
         return f"{' ' * bool(len(x))}[{ranges}{'(1d)' * (len(dim) == 1)}]"
     if len(x) == 1:
         return ""
-    if not layout.give_length:
+    if layout.give_length is False:
         return " " * bool(len(x))
     return f" [1:{len(x)}]" if len(x) else "(0)"
 
@@ -187,7 +187,7 @@ def _time_line(r: Evaluator, x: Vector, layout: Layout) -> str:
     total = row_count(x)
     first = r.call("[", x, np.arange(1, min(total, 1000) + 1))
     texts = as_strings(r.call("format", first))
-    head = f" {x.classes[0]}{f'[1:{total}]' * layout.give_length}, format: "
+    head = f" {x.classes[0]}{f'[1:{total}]' * (layout.give_length is not False)}, format: "
     count = _string_count(texts, layout, "") if not layout.level else layout.count(0.5)
     return head + _listed(_quoted(texts[:count], layout), total)
 
@@ -236,7 +236,8 @@ def _describe_items(r: Evaluator, items: list[tuple[Any, Value]], layout: Layout
 def _describe_list(r: Evaluator, x: RList, layout: Layout) -> tuple[str, ...]:
     if is_frame(x):
         r.out.lines([_frame_heading(x)] * (not layout.no_list))
-        _describe_items(r, x.items(), layout._replace(give_length=layout.level > 0))
+        give_length = layout.level > 0 if layout.give_length is None else layout.give_length
+        _describe_items(r, x.items(), layout._replace(give_length=give_length))
         return ("names", "row.names", "class")
     if not len(x):
         r.out.line(" Named list()" if x.names is not None else " list()")
@@ -320,7 +321,7 @@ def str_options(strict_width: str, digits_d: Count, vec_len: Count, list_len: Co
 
 @method(
     "str.default(object, max.level = NA, vec.len = NULL, digits.d = NULL, nchar.max = 128,"
-    " give.attr = TRUE, drop.deparse.attr = TRUE, give.head = TRUE, give.length = give.head,"
+    " give.attr = TRUE, drop.deparse.attr = TRUE, give.head = TRUE, give.length = NULL,"
     ' width = getOption("width"), nest.lev = 0, indent.str = NULL, comp.str = "$ ",'
     " no.list = FALSE, envir = baseenv(), strict.width = NULL, formatNum = NULL, list.len = NULL,"
     " deparse.lines = NULL, ...)",
@@ -336,7 +337,7 @@ def str_default(
     nchar_max: Count,
     give_attr: bool,
     give_head: bool,
-    give_length: bool,
+    give_length: bool | None,
     width: Count,
     nest_lev: Count,
     indent_str: str | None,
