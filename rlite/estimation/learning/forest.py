@@ -142,6 +142,19 @@ class Tally:
         return np.append(wrong.sum(), wrong) / np.append(count.sum(), count)
 
 
+def out_of_bag(
+    trees: list[Grown], x: Floats, y: Floats, tally: Tally, stream: RandomStream | None
+) -> list[Floats]:
+    """Tally each tree on the rows that it never saw. With a stream, give its permutation losses."""
+    losses = []
+    for grown in trees:
+        held = np.flatnonzero(grown.in_bag == 0)
+        tally.add(held, tree_predictions(grown.tree, x[held]))
+        if stream is not None:
+            losses.append(permutation_losses(grown.tree, x[held], y[held], tally.classes, stream))
+    return losses
+
+
 def level_ranks(codes: Indices, levels: int, y: Floats, classes: int) -> Floats:
     """An order for a factor's levels along which the response changes most."""
     targets = (y[:, None] == np.arange(classes)) if classes else y[:, None]

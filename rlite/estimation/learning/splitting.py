@@ -33,69 +33,81 @@ class Split:
 
 
 class Squares:
-    """Sums of squares. Rows of statistics are the weight, and the weighted centred response."""
+    """Sums of squares. The statistics, along the first axis, are weight and weighted residual."""
 
     @staticmethod
-    def gain(left: Floats, total: Floats) -> Floats:
-        right = total - left
-        between = left[:, 1] ** 2 / left[:, 0] + right[:, 1] ** 2 / right[:, 0]
-        return between - total[1] ** 2 / total[0]
+    def purity(sums: Floats) -> Floats:
+        """What a split raises, when added over its two sides."""
+        return np.square(sums[1]) / sums[0]
 
     @staticmethod
     def score(sums: Floats) -> Floats:
         """What orders groups from left to right."""
-        return sums[..., 1] / sums[..., 0]
+        return sums[1] / sums[0]
 
 
 class Gini:
-    """Rows of statistics hold a weight for each class."""
+    """The statistics are a weight for each class."""
 
     @staticmethod
-    def impurity(sums: Floats) -> Floats:
-        weight = sums.sum(axis=-1)
-        return weight - np.square(sums).sum(axis=-1) / weight
-
-    @classmethod
-    def gain(cls, left: Floats, total: Floats) -> Floats:
-        return cls.impurity(total) - cls.impurity(left) - cls.impurity(total - left)
+    def purity(sums: Floats) -> Floats:
+        return np.square(sums).sum(axis=0) / sums.sum(axis=0)
 
     @staticmethod
     def score(sums: Floats) -> Floats:
-        return sums @ np.arange(sums.shape[-1]) / sums.sum(axis=-1)
+        return np.arange(len(sums)) @ sums / sums.sum(axis=0)
 
 
 class Information(Gini):
     @staticmethod
-    def impurity(sums: Floats) -> Floats:
-        shares = sums / sums.sum(axis=-1, keepdims=True)
-        return -np.sum(sums * np.log(np.where(shares > 0, shares, 1)), axis=-1)
+    def purity(sums: Floats) -> Floats:
+        shares = sums / sums.sum(axis=0)
+        return np.sum(sums * np.log(np.where(shares > 0, shares, 1)), axis=0)
 
 
 Criterion = type[Squares] | type[Gini]
 
 
-def _first_best(gains: Floats) -> int:
-    return int(np.argmax(gains >= gains.max() * (1 - _ROUND_OFF)))
+def _gains(criterion: Criterion, left: Floats, total: Floats) -> Floats:
+    return criterion.purity(left) + criterion.purity(total - left) - criterion.purity(total)
+
+
+def _first_best(gains: Floats) -> Indices:
+    """Along the last axis; gains that differ by round-off tie."""
+    return (gains >= gains.max(axis=-1, keepdims=True) * (1 - _ROUND_OFF)).argmax(axis=-1)
 
 
 def _oriented(criterion: Criterion, left: Floats, total: Floats) -> int:
     return LEFT if criterion.score(left) < criterion.score(total - left) else RIGHT
 
 
-def best_cut(
-    variable: int, values: Floats, stats: Floats, criterion: Criterion, least: int
-) -> Split | None:
-    """`values` are sorted, and `stats` has a row for each. Both sides get `least` rows."""
-    count = len(values)
-    ends = (values[least - 1 : count - least] != values[least : count - least + 1]).nonzero()[0]
-    if not len(ends):
-        return None
-    running = stats.cumsum(axis=0)
-    gains = criterion.gain(running[ends + (least - 1)], running[-1])
-    best = _first_best(gains)
-    end = ends[best] + least - 1
-    below = _oriented(criterion, running[end], running[-1])
-    return Split(variable, (values[end] + values[end + 1]) / 2, below, None, gains[best], count)
+def ranking(merits: Floats, count: int) -> list[int]:
+    """The places of the best positive merits; of those that differ by round-off, the first."""
+    rounded = np.round(merits / (merits.max() or 1), 11)
+    return [i for i in np.argsort(-rounded, kind="stable")[:count].tolist() if merits[i] > 0]
+
+
+def best_cuts(
+    variables: Indices, values: Floats, stats: Floats, criterion: Criterion, least: int, count: int
+) -> list[Split]:
+    """The best cuts of the `count` best variables, with at least `least` cases on each side.
+
+    Each row of `values` is sorted, with NaN last, and `stats` is (statistics, variables, cases).
+    """
+    size, each = values.shape[1], np.arange(len(values))
+    known = size - np.isnan(values).sum(axis=1)
+    running = stats.cumsum(axis=2, out=stats)
+    totals, ends = running[:, each, known - 1], slice(least - 1, size - least)
+    fits = values[:, ends] < values[:, least : size - least + 1]
+    fits &= np.arange(size)[ends] < (known - least)[:, None]
+    gains = np.where(fits, _gains(criterion, running[:, :, ends], totals[:, :, None]), 0)
+    best, found = _first_best(gains), []
+    for i in ranking(merits := gains[each, best], count):
+        end = best[i] + least - 1
+        below = _oriented(criterion, running[:, i, end], totals[:, i])
+        cut = (values[i, end] + values[i, end + 1]) / 2
+        found.append(Split(int(variables[i]), cut, below, None, merits[i], int(known[i])))
+    return found
 
 
 def best_subset(
@@ -103,10 +115,10 @@ def best_subset(
 ) -> Split | None:
     counts = np.bincount(codes, minlength=levels)
     present = counts.nonzero()[0]
-    sums = np.array([np.bincount(codes, column, levels) for column in stats.T]).T[present]
+    sums = np.array([np.bincount(codes, column, levels) for column in stats])[:, present]
     if len(present) < 2:
         return None
-    if criterion is Squares or stats.shape[1] == 2:  # the best subset follows the levels' means
+    if criterion is Squares or len(stats) == 2:  # the best subset follows the levels' means
         ranks = np.argsort(np.argsort(criterion.score(sums), kind="stable"))
         subsets = ranks <= np.arange(len(present) - 1)[:, None]
     elif len(present) > _MAX_SUBSET_LEVELS:
@@ -117,11 +129,11 @@ def best_subset(
     sizes = subsets @ counts[present]
     if not len(subsets := subsets[(sizes >= least) & (len(codes) - sizes >= least)]):
         return None
-    lefts, total = subsets @ sums, sums.sum(axis=0)
-    best = _first_best(gains := criterion.gain(lefts, total))
+    lefts, total = sums @ subsets.T, sums.sum(axis=1)
+    best = _first_best(gains := _gains(criterion, lefts, total[:, None]))
     sides = np.full(levels, UNKNOWN)
-    sides[present] = np.where(subsets[best], 1, -1) * _oriented(criterion, lefts[best], total)
-    return Split(variable, math.nan, LEFT, sides, gains[best], len(codes))
+    sides[present] = np.where(subsets[best], 1, -1) * _oriented(criterion, lefts[:, best], total)
+    return Split(variable, math.nan, LEFT, sides, float(gains[best]), len(codes))
 
 
 def imitating_cut(variable: int, values: Floats, sides: Indices, weights: Floats) -> Split | None:
@@ -132,7 +144,7 @@ def imitating_cut(variable: int, values: Floats, sides: Indices, weights: Floats
         return None
     total = weights[sides != UNKNOWN].sum()
     agreeing = weights[sides == RIGHT].sum() - (weights * sides).cumsum()[ends]
-    best = _first_best(merits := np.maximum(agreeing, total - agreeing))
+    best = int(_first_best(merits := np.maximum(agreeing, total - agreeing)))
     below = LEFT if agreeing[best] >= total - agreeing[best] else RIGHT
     return Split(variable, values[ends[best] : ends[best] + 2].mean(), below, None, merits[best])
 

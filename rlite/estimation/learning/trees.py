@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,6 +10,8 @@ import numpy as np
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.learning import splitting
 from rlite.estimation.learning.splitting import LEFT, RIGHT, UNKNOWN, Criterion, Split
+
+_BLOCK_CELLS = 1 << 13
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,45 +93,55 @@ class _Grower:
     def __init__(self, data: Data, control: Control, threshold: float) -> None:
         self.data, self.control, self.threshold = data, control, threshold
         self.has_gaps = [bool(np.isnan(values).any()) for values in data.x]
+        self.ordered = np.flatnonzero(np.equal(data.levels, 0))
         self.sides = np.zeros(len(data.y), dtype=np.int8)
-        self.stats = np.column_stack((data.weights, data.weights))
+        self.stats = np.array([data.weights, data.weights])
         if data.loss is not None:
             costs = data.class_weights * data.loss.sum(axis=1)  # the altered priors
             totals = np.bincount(data.y.astype(np.intp), data.weights, len(costs))
             shares = costs * totals.sum() / (costs @ totals)
-            self.stats = np.diag(shares)[data.y.astype(np.intp)] * data.weights[:, None]
+            self.stats = np.diag(shares).take(data.y.astype(np.intp), axis=1) * data.weights
 
-    def _columns(self, orders: Indices) -> Iterator[tuple[int, Indices, Floats]]:
+    def _columns(
+        self, orders: Indices, variables: Iterable[int]
+    ) -> Iterator[tuple[int, Indices, Floats]]:
         """For each variable, the rows where it is known, sorted by it, and its values."""
-        for variable, rows in enumerate(orders):
-            values = self.data.x[variable].take(rows)
+        for variable in variables:
+            values = self.data.x[variable].take(rows := orders[variable])
             known = np.count_nonzero(values == values) if self.has_gaps[variable] else len(rows)
             if known > 1:
                 yield variable, rows[:known], values[:known]
 
     def _candidates(self, node: Node, orders: Indices) -> list[Split]:
-        data, least, found = self.data, max(self.control.minbucket, 1), []
+        data, least, count = self.data, max(self.control.minbucket, 1), self.control.maxcompete + 1
+        if node.count < 2 * least:
+            return []
         if data.loss is None:
-            self.stats[orders[0], 1] = (data.y[orders[0]] - node.value) * data.weights[orders[0]]
-        for variable, rows, values in self._columns(orders):
-            if len(rows) < 2 * least:
-                continue
-            rest = self.stats.take(rows, axis=0), data.criterion, least
-            if levels := data.levels[variable]:
-                found.append(splitting.best_subset(variable, values.astype(np.intp), levels, *rest))
-            else:
-                found.append(splitting.best_cut(variable, values, *rest))
+            self.stats[1, orders[0]] = (data.y[orders[0]] - node.value) * data.weights[orders[0]]
+        found: list[Split] = []
+        # Small nodes take all their variables at once; large ones, as many as fit in the cache.
+        step = max(1, _BLOCK_CELLS // node.count)
+        for start in range(0, len(self.ordered), step):
+            rows = orders[variables := self.ordered[start : start + step]]
+            values, stats = (
+                data.x.take(rows + len(data.y) * variables[:, None]),
+                self.stats.take(rows, axis=1),
+            )
+            found += splitting.best_cuts(variables, values, stats, data.criterion, least, count)
+        for variable, rows, values in self._columns(orders, np.flatnonzero(data.levels).tolist()):
+            rest = data.levels[variable], self.stats.take(rows, axis=1), data.criterion, least
+            if split := splitting.best_subset(variable, values.astype(np.intp), *rest):
+                found.append(split)
         scale = node.risk if data.loss is None else 1.0
-        useful = [replace(s, merit=s.merit / scale) for s in found if s and s.merit > 1e-10 * scale]
-        return sorted(useful, key=lambda s: -float(f"{s.merit:.12g}"))[
-            : self.control.maxcompete + 1
-        ]
+        useful = sorted((s for s in found if s.merit > 1e-10 * scale), key=lambda s: s.variable)
+        places = splitting.ranking(np.array([s.merit for s in useful]), count) if useful else []
+        return [replace(useful[place], merit=useful[place].merit / scale) for place in places]
 
     def _surrogates(
         self, node: Node, orders: Indices, total: float, majority: float
     ) -> list[Split]:
         found = []
-        for variable, rows, values in self._columns(orders):
+        for variable, rows, values in self._columns(orders, range(len(orders))):
             rest = self.sides.take(rows), self.data.weights.take(rows)
             if variable == node.splits[0].variable:
                 continue
@@ -222,8 +234,8 @@ def cross_validate(
     """The held-out risk of each subtree in the pruning sequence, and its standard error."""
     typical = np.append(10 * root.risk, np.sqrt(levels[:-1] * levels[1:]))
     orders, sums = np.argsort(data.x, axis=1, kind="stable"), np.zeros((2, len(levels)))
-    if not np.isnan(data.x).any():
-        control = replace(control, maxsurrogate=control.maxsurrogate * any(data.levels))
+    needs_surrogates = any(data.levels) or bool(np.isnan(data.x).any())
+    control = replace(control, maxcompete=0, maxsurrogate=control.maxsurrogate * needs_surrogates)
     for group in np.unique(groups):
         is_kept = groups != group
         share = data.weights[is_kept].sum() / root.weight
@@ -231,9 +243,9 @@ def cross_validate(
         tree = _grown(data, control, kept, control.cp * root.risk * share)
         held = np.flatnonzero(~is_kept)
         for node, rows, ending, above in visits(tree, data.x, held, control.usesurrogate):
-            is_reached = typical * share < above
-            is_leaf = typical * share >= node.complexity
+            is_reached, is_leaf = typical * share < above, typical * share >= node.complexity
             for chosen, where in ((rows, is_reached & is_leaf), (ending, is_reached & ~is_leaf)):
-                losses, weights = data.losses(chosen, node.value), data.weights[chosen]
-                sums[:, where] += [[losses @ weights], [losses**2 @ weights]]
+                if len(chosen) and np.count_nonzero(where):
+                    losses, weights = data.losses(chosen, node.value), data.weights[chosen]
+                    sums += np.outer((losses @ weights, losses**2 @ weights), where)
     return sums[0], np.sqrt(np.maximum(sums[1] - sums[0] ** 2 / root.weight, 0))

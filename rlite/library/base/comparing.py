@@ -70,8 +70,8 @@ def _attribute_differences(r: Evaluator, target: Value, current: Value, dots: Do
     messages = []
     if mode_of(target) != mode_of(current):
         messages.append(f"Modes: {mode_of(target)}, {mode_of(current)}")
-        if length(target) != length(current):
-            messages.append(f"Lengths: {length(target)}, {length(current)}")
+    if length(target) != length(current) and _class_difference(target, current):
+        messages.append(f"Lengths: {length(target)}, {length(current)}")
     if dots.get("check.names", True) is not False:
         messages += _name_differences(r, target, current)
     ours, theirs = _other_attrs(target), _other_attrs(current)

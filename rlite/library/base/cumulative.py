@@ -138,6 +138,9 @@ def _parallel(r: Evaluator, dots: Dots, beats: Any, na_rm: bool) -> Value:
     if is_object(first) and not isinstance(first, Atomic):  # a data frame
         cells = [r.call("as.matrix", x) if is_object(x) else x for x in dots]
         return r.call("[<-", first, value=_parallel(r, Dots(cells), beats, na_rm))
+    if inherits(first, "factor") and not all(inherits(x, "factor") for x in dots):
+        warn("‘<’ not meaningful for factors")
+        return first
     vectors = [as_vector(value) for value in dots]
     if not all(isinstance(x, (Double, Integer, Logical, Character)) for x in vectors):
         raise RError("invalid input type")

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
+from rlite.interpreter import hotspots
+from rlite.interpreter.machine import Machine
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     Choice,
@@ -113,18 +115,24 @@ def _as_array(x: Value) -> Vector:
     return as_matrix(x) if len(dim) == 2 and is_object(x) else as_vector(x)
 
 
-def _slices(x: Vector, axes: list[int], as_arrays: bool = False) -> list[Value]:
-    """The parts of `x` at each combination of subscripts along `axes`."""
+def _slicer(
+    x: Vector, axes: list[int], as_arrays: bool = False
+) -> tuple[Callable[[int, int], Iterable[Value]], int]:
+    """A function for a range of the parts of `x` along `axes`, and the number of parts."""
     dim = x.dim or ()
     inner = [axis for axis in range(len(dim)) if axis not in axes]
     size, count = (math.prod(dim[axis] for axis in part) for part in (inner, axes))
     data, cls = permuted_data(x, dim, inner + axes), x.plain
     attrs = margin_attrs(x, inner, as_arrays) if inner else None
-    if size == 1 and attrs is None and not isinstance(x, RList):
-        return x.like(data).elements()
-    if isinstance(x, RList):
-        return [cls(data[place * size : (place + 1) * size], attrs) for place in range(count)]
-    return list(map(cls, data.reshape(count, size), itertools.repeat(attrs)))
+
+    def parts(start: int, stop: int) -> Iterable[Value]:
+        if isinstance(x, RList):
+            return [cls(data[i * size : (i + 1) * size], attrs) for i in range(start, stop)]
+        if size == 1 and attrs is None:
+            return x.like(data[start:stop]).elements()
+        return map(cls, data.reshape(count, size)[start:stop], itertools.repeat(attrs))
+
+    return parts, count
 
 
 def _applied_at_once(x: Vector, axes: list[int], function: Function) -> Array | None:
@@ -169,16 +177,15 @@ def _stacked(x: Vector, axes: list[int], results: list[Value], size: int) -> Val
     labels = [names, *([None] * len(axes) if dimnames is None else dimnames.data)]
     titles = None
     if dimnames is not None and dimnames.names is not None:
-        inner = [axis for axis in range(len(dim)) if axis not in axes]
-        is_inner = len(inner) == 1 and size == dim[inner[0]]
-        all_titles = x.attr("dimnames").names
-        titles = [all_titles[inner[0]] if is_inner else "", *dimnames.names]
+        inner = permuted_dimnames(x, [axis for axis in range(len(dim)) if axis not in axes])
+        title, own = inner.items()[0] if inner is not None and len(inner) else ("", None)
+        titles = [title if length(own) == (0 if names is None else size) else "", *dimnames.names]
     return cells.replace_attrs(shape_attrs([size, *(dim[axis] for axis in axes)], labels, titles))
 
 
 @builtin("apply(X, MARGIN, FUN, ..., simplify = TRUE)")
 def apply(
-    r: Evaluator, x: Value, margin: Value, fun: Function, dots: LazyDots, simplify: bool
+    r: Machine, x: Value, margin: Value, fun: Function, dots: LazyDots, simplify: bool
 ) -> Value:
     """Call a function on each row (`MARGIN = 1`), column (2) or other slice of an array."""
     array = _as_array(x)
@@ -186,7 +193,11 @@ def apply(
     if simplify and not len(dots) and (done := _applied_at_once(array, axes, fun)) is not None:
         return Double(done, margin_attrs(array, axes))
     call = repeated_caller(fun, _SLICE, dots)
-    results = list(map(call, _slices(array, axes)))
+    parts, count = _slicer(array, axes)
+    if len(array.dim or ()) == 2 and len(axes) == 1 and not len(dots):
+        results = hotspots.mapped(r, fun, call, array, parts, axes[0])
+    else:
+        results = list(map(call, parts(0, count)))
     if not results:
         size = math.prod(n for axis, n in enumerate(array.dim or ()) if axis not in axes)
         sample = call(r.call("vector", array.kind, size))
@@ -203,7 +214,8 @@ def asplit(x: Value, margin: Value, drop: bool) -> Value:
     """A list of the rows, columns or other slices of an array."""
     array = _as_array(x)
     axes = axis_numbers(array, margin, "MARGIN")
-    return RList(_slices(array, axes, not drop), margin_attrs(array, axes, as_array=True))
+    parts, count = _slicer(array, axes, not drop)
+    return RList(list(parts(0, count)), margin_attrs(array, axes, as_array=True))
 
 
 def _check_recycling(stats: Value, sizes: list[int]) -> None:

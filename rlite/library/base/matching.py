@@ -23,8 +23,15 @@ from rlite.library.api import (
 )
 from rlite.library.base.matrices import axis_numbers
 from rlite.runtime import ordering
-from rlite.runtime.attributes import class_of, inherits, is_number_like, is_object, most_attrs
-from rlite.runtime.build import boxed, from_array, named_list, shape_attrs
+from rlite.runtime.attributes import (
+    class_of,
+    inherits,
+    is_number_like,
+    is_object,
+    most_attrs,
+    set_attr,
+)
+from rlite.runtime.build import boxed, from_array, named_list, shape_attrs, shape_of
 from rlite.runtime.coerce import as_integers, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.evaluator import current
@@ -200,6 +207,8 @@ def duplicated_matrix(x: Vector, margin: Value, fromlast: bool) -> Value:
     """Which rows, or slices along another margin, repeat an earlier one."""
     axis = _single_axis(x, margin)
     repeated, labels = _repeated_slices(x, axis, fromlast), x.dimnames
+    if len(repeated) == len(x):
+        return from_array(repeated, shape_of(x))
     return from_array(repeated, shape_attrs(repeated.shape, [labels[axis]] if labels else ()))
 
 
@@ -212,7 +221,7 @@ def any_duplicated_matrix(x: Vector, margin: Value, fromlast: bool) -> int:
 def _set_operands(r: Evaluator, x: Value, y: Value) -> list[Any]:
     """Two values as plain vectors, unless they are of one class that means something."""
     if class_of(x) == class_of(y) and any(inherits(x, name) for name in _KEPT_CLASSES):
-        return [x, y]
+        return [set_attr(part, "names", None) for part in (x, y)]
     return [r.call("as.vector", part) for part in (x, y)]
 
 

@@ -11,7 +11,7 @@ from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, 
 from rlite.runtime import summation
 from rlite.runtime.attributes import is_number_like
 from rlite.runtime.build import boxed
-from rlite.runtime.coerce import as_doubles, as_logicals, as_vector
+from rlite.runtime.coerce import as_condition, as_doubles, as_logicals, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.ordering import sort_key
 from rlite.runtime.values import (
@@ -135,10 +135,12 @@ def minimum(dots: Dots, na_rm: bool) -> Value:
     return _extreme(_pooled(values, _ORDERED, na_rm), "min")
 
 
-@builtin("range(..., na.rm = FALSE, finite = FALSE)", dispatch="Summary")
-def value_range(dots: Dots, na_rm: bool, finite: bool) -> Value:
-    """The smallest and the largest of all the elements."""
-    values = dots.values
+@builtin("range(..., na.rm = FALSE)", dispatch="Summary")
+def value_range(dots: Dots, na_rm: bool) -> Value:
+    """The smallest and the largest of all the elements; `finite = TRUE` leaves out infinities."""
+    values, finite = dots.values, False
+    if "finite" in dots:
+        values, finite = dots.without("finite").values, as_condition(dots.get("finite"))
     if len(values) != 1 or not isinstance(values[0], Atomic):
         values = [combine(values, None, True, False)]
     x = _pooled(values, _ORDERED, na_rm or finite)

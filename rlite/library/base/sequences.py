@@ -235,9 +235,10 @@ def rep(x: Value, times: Value, length_out: Value | Missing, each: Value | Missi
 
 
 def _without_names(x: Value) -> Value:
-    return (
-        x.with_attrs({"names": None, "dimnames": None}) if isinstance(x, Vector) and x.attrs else x
-    )
+    """A factor keeps its names."""
+    if not isinstance(x, Vector) or not x.attrs or inherits(x, "factor"):
+        return x
+    return x.with_attrs({"names": None, "dimnames": None})
 
 
 @builtin("rep.int(x, times)")

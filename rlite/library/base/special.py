@@ -113,7 +113,7 @@ def _choose_one(n: float, k: float) -> float:
         return 0.0
     if not n.is_integer():
         if k < 30:
-            return math.prod((n - j) / (j + 1) for j in range(int(k)))
+            return math.prod(((n - j) / (j + 1) for j in range(int(k))), start=1.0)
         return float(_special().binom(n, k))
     if n < 0:
         return _choose_one(k - n - 1, k) * (-1 if k % 2 else 1)

@@ -1,24 +1,21 @@
-"""Fitting support vector machines, and predicting from them."""
+"""Fitting support vector machines."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlite.estimation.learning import support_vectors as engine
 from rlite.estimation.learning.support_vectors import KERNELS, ONE_CLASS, TYPES, Machine, Settings
-from rlite.formula.design import Design
-from rlite.formula.frame import model_frame, model_response, prediction_frame, predictor_levels
-from rlite.formula.terms import delete_response, read_terms
+from rlite.formula.frame import model_frame, model_response, predictor_levels
+from rlite.formula.terms import read_terms
 from rlite.library.api import (
-    MISSING,
     Count,
     Dots,
     Evaluator,
     Logicals,
     MatchedCall,
-    Missing,
     Quoted,
     RError,
     Value,
@@ -29,19 +26,21 @@ from rlite.library.api import (
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.margins import scale_default
 from rlite.library.base.matrices import as_matrix
-from rlite.library.base.shapes import extents
-from rlite.library.stats.clustering import numbered
+from rlite.library.e1071.svm_prediction import (
+    PARAMETERS,
+    case_names,
+    full_design,
+    predictions_of,
+    scaled_columns,
+)
 from rlite.library.stats.components import called, with_parts
 from rlite.library.stats.distances import partial_choice, real_matrix
 from rlite.runtime.attributes import attr, is_number_like, is_numeric, names_of, set_attr
-from rlite.runtime.build import doubles, logicals, matrix, named_list, strings
-from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings
-from rlite.runtime.factors import as_factor, is_factor, levels_of, make_factor
-from rlite.runtime.frames import row_names
+from rlite.runtime.build import doubles, matrix, named_list, strings
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.factors import as_factor, is_factor, levels_of
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import Array, RList, Vector, length
-
-_PARAMETERS = ("cost", "degree", "gamma", "coef0", "nu", "epsilon")
 
 generic(__name__, "svm(x, ...)")
 
@@ -49,16 +48,6 @@ generic(__name__, "svm(x, ...)")
 def _scaling(cells: Array, names: Any) -> RList:
     scaled = scale_default(matrix(cells, None, names), True, True)
     return named_list({name: attr(scaled, name) for name in ("scaled:center", "scaled:scale")})
-
-
-def _scaled(cells: Array, chosen: Array, scaling: RList | None) -> Array:
-    if scaling is None:
-        return cells
-    result = cells.copy()
-    result[:, chosen] = (cells[:, chosen] - as_doubles(scaling.data[0])) / as_doubles(
-        scaling.data[1]
-    )
-    return result
 
 
 def _columns_to_scale(cells: Array, names: Array | None, scale: Array) -> Array:
@@ -82,6 +71,56 @@ def _response(y: Value, kind: int, rows: int) -> tuple[Array, Array | None]:
         return as_doubles(y), None
     factor = as_factor(y)
     return as_doubles(factor), levels_of(factor)
+
+
+class _Training(NamedTuple):
+    """The complete cases, and how they are to be scaled."""
+
+    cells: Array
+    target: Array
+    rows: Array
+    columns: Array | None
+    levels: Array | None
+    chosen: Array
+    x_scale: RList | None
+    y_scale: RList | None
+
+
+def _training_data(x: Vector, y: Value, kind: int, scale: Array) -> _Training:
+    cells, names = real_matrix(x), axis_names(x, 1)
+    target, levels = _response(y, kind, len(cells))
+    kept = np.flatnonzero(~np.isnan(cells).any(axis=1) & ~np.isnan(target))
+    cells, target = cells[kept], target[kept]
+    if not cells.size:
+        raise RError("no complete cases to fit")
+    chosen, x_scale = _columns_to_scale(cells, names, scale), None
+    if chosen.any():
+        x_scale = _scaling(cells[:, chosen], None if names is None else names[chosen])
+    y_scale = _scaling(target[:, None], None) if x_scale and kind > ONE_CLASS else None
+    return _Training(cells, target, case_names(x)[kept], names, levels, chosen, x_scale, y_scale)
+
+
+def _machine_parts(machine: Machine, settings: Settings, data: _Training) -> dict[str, Any]:
+    return {
+        "type": float(settings.type),
+        "kernel": float(settings.kernel),
+        **{name: getattr(settings, name) for name in PARAMETERS},
+        "sparse": False,
+        "scaled": data.chosen,
+        "x.scale": data.x_scale,
+        "y.scale": data.y_scale,
+        "nclasses": len(machine.counts),
+        "levels": data.levels,
+        "tot.nSV": len(machine.index),
+        "nSV": machine.counts,
+        "labels": machine.counts if data.levels is None else machine.labels,
+        "SV": matrix(machine.vectors, data.rows[machine.index], data.columns),
+        "index": machine.index + 1,
+        "rho": machine.rho,
+        **dict.fromkeys(("compprob", "probA", "probB", "sigma")),
+        "coefs": machine.coefficients,
+        "na.action": None,
+    }
 
 
 def _class_weights(given: Value, y: Array, levels: Array | None) -> dict[int, float] | None:
@@ -147,80 +186,34 @@ def svm_default(
     fitted: bool,
 ) -> RList:
     """A support vector machine: it classifies a factor, and regresses a number."""
-    array = as_matrix(x)
-    cells, names = real_matrix(array), axis_names(array, 1)
     default = TYPES[ONE_CLASS if y is None else 0 if is_factor(y) else ONE_CLASS + 1]
     kind = TYPES.index(partial_choice(type or default, TYPES, "type specification"))
-    target, levels = _response(y, kind, len(cells))
-    kept = np.flatnonzero(~np.isnan(cells).any(axis=1) & ~np.isnan(target))
-    rows = case_names(array)[kept]
-    cells, target = cells[kept], target[kept]
-    if not cells.size:
-        raise RError("no complete cases to fit")
-    chosen = _columns_to_scale(cells, names, scale)
-    x_scale = (
-        _scaling(cells[:, chosen], None if names is None else names[chosen])
-        if chosen.any()
-        else None
-    )
-    y_scale = _scaling(target[:, None], None) if x_scale and kind > ONE_CLASS else None
-    inputs, outputs = (
-        _scaled(cells, chosen, x_scale),
-        _scaled(target[:, None], np.array([0]), y_scale)[:, 0],
-    )
     shape = KERNELS.index(partial_choice(kernel, KERNELS, "kernel specification"))
-    gamma = 1 / cells.shape[1] if gamma is None else gamma
-    weights = _class_weights(class_weights, target, levels)
+    data = _training_data(as_matrix(x), y, kind, scale)
+    gamma = 1 / data.cells.shape[1] if gamma is None else gamma
+    weights = _class_weights(class_weights, data.target, data.levels)
     settings = Settings(
         kind, shape, cost, degree, gamma, coef0, nu, epsilon, tolerance, shrinking, weights
     )
-    machine, sigmoids = engine.train(inputs, outputs, settings), [None, None]
+    inputs = scaled_columns(data.cells, data.chosen, data.x_scale)
+    outputs = scaled_columns(data.target[:, None], np.array([0]), data.y_scale)[:, 0]
+    machine = engine.train(inputs, outputs, settings)
+    parts = {"call": call, **_machine_parts(machine, settings, data), "compprob": probability}
     if probability and kind < ONE_CLASS:
         uniform = random_stream(r).uniform
-        sigmoids = list(engine.calibrate(inputs, outputs, machine.labels, settings, uniform).T)
-    parts = {
-        "call": call,
-        "type": float(kind),
-        "kernel": float(shape),
-        **{name: getattr(settings, name) for name in _PARAMETERS},
-        "sparse": False,
-        "scaled": chosen,
-        "x.scale": x_scale,
-        "y.scale": y_scale,
-        "nclasses": len(machine.counts),
-        "levels": levels,
-        "tot.nSV": len(machine.index),
-        "nSV": machine.counts,
-        "labels": machine.labels if levels is not None else machine.counts,
-        "SV": matrix(machine.vectors, rows[machine.index], names),
-        "index": machine.index + 1,
-        "rho": machine.rho,
-        "compprob": probability,
-        "probA": sigmoids[0],
-        "probB": sigmoids[1],
-        "sigma": None,
-        "coefs": machine.coefficients,
-        "na.action": None,
-    }
+        parts["probA"], parts["probB"] = engine.calibrate(
+            inputs, outputs, machine.labels, settings, uniform
+        ).T
     if cross:
-        spread = 1.0 if y_scale is None else as_doubles(y_scale.data[1])[0]
+        spread = 1.0 if data.y_scale is None else as_doubles(data.y_scale.data[1])[0]
         parts |= _cross_validation(r, inputs, outputs, settings, cross, spread)
     if fitted:
-        predicted = _predict(named_list(parts), cells, rows, True, False)
+        predicted = predictions_of(named_list(parts), data.cells, data.rows, True, False)
         parts["fitted"] = predicted.with_attrs({"decision.values": None})
         parts["decision.values"] = predicted.attr("decision.values")
         if kind > ONE_CLASS:
-            parts["residuals"] = doubles(target - predicted.data, rows)
+            parts["residuals"] = doubles(data.target - predicted.data, data.rows)
     return named_list(parts, "svm")
-
-
-def case_names(x: Vector) -> Array:
-    names = axis_names(x, 0)
-    return strings(numbered((x.dim or (0,))[0])).data if names is None else names
-
-
-def _design(terms: Value, frame: RList) -> Design:
-    return Design(set_attr(terms, "intercept", 0), frame)
 
 
 @method("svm.formula(formula, data = NULL, ..., subset, na.action = na.omit, scale = TRUE)")
@@ -237,7 +230,7 @@ def svm_formula(
     """A support vector machine for a formula's response; the columns of factors are not scaled."""
     frame = model_frame(r, formula, data, subset, na_action)
     terms = frame.attr("terms")
-    design, codings = _design(terms, frame), read_terms(terms).codings
+    design, codings = full_design(terms, frame), read_terms(terms).codings
     if len(scale) == 1:
         is_plain = [all(is_numeric(frame.data[place]) for place, _ in term) for term in codings]
         scale = np.array([scale[0] == 1 and is_plain[term - 1] for term in design.assign])
@@ -245,91 +238,3 @@ def svm_formula(
     about = {"call": called(call, "svm"), "xlevels": predictor_levels(terms, frame), "terms": terms}
     omitted = {} if frame.attr("na.action") is None else {"na.action": frame.attr("na.action")}
     return set_attr(with_parts(fit, about | omitted), "class", strings(["svm.formula", "svm"]))
-
-
-def _read_machine(fit: RList) -> tuple[Machine, Settings]:
-    index, counts, labels = (as_integers(fit[name]) for name in ("index", "nSV", "labels"))
-    vectors, coefficients = real_matrix(fit["SV"]), real_matrix(fit["coefs"])
-    kind, shape = (int(as_doubles(fit[name])[0]) for name in ("type", "kernel"))
-    settings = Settings(kind, shape, *(as_doubles(fit[name])[0] for name in _PARAMETERS))
-    return Machine(
-        vectors, index - 1, coefficients, as_doubles(fit["rho"]), counts, labels
-    ), settings
-
-
-def _predict(
-    fit: RList, cells: Array, rows: Any, with_decisions: bool, with_chances: bool
-) -> Vector:
-    machine, settings = _read_machine(fit)
-    if cells.shape[1] != machine.vectors.shape[1]:
-        raise RError("test data does not match model !")
-    inputs = _scaled(cells, as_logicals(fit["scaled"]) == 1, fit["x.scale"])
-    decisions = engine.decision_values(machine, inputs, settings)
-    predicted, titles = engine.predictions(machine, decisions, settings), ["/"]
-    result: Vector
-    chances = None
-    if settings.type < ONE_CLASS:
-        levels = as_strings(fit["levels"])
-        classes = levels[machine.labels - 1]
-        titles = [f"{classes[i]}/{classes[j]}" for i, j in engine.class_pairs(len(classes))]
-        if with_chances:
-            sigmoids = np.column_stack((as_doubles(fit["probA"]), as_doubles(fit["probB"])))
-            shares = engine.probabilities(decisions, sigmoids, len(classes))
-            predicted, chances = (
-                machine.labels[shares.argmax(axis=1)],
-                matrix(shares, rows, classes),
-            )
-        result = make_factor(predicted - 1, levels, names=rows)
-    elif settings.type == ONE_CLASS:
-        result = logicals(predicted > 0, rows)
-    else:
-        centre, spread = map(as_doubles, fit["y.scale"] or (0.0, 1.0))
-        result = doubles(predicted * spread + centre, rows)
-    values = matrix(decisions, rows, titles) if with_decisions else None
-    return result.with_attrs({"decision.values": values, "probabilities": chances})
-
-
-@method(
-    "predict.svm(object, newdata, decision.values = FALSE, probability = FALSE, ...,"
-    " na.action = na.omit)"
-)
-def predict_svm(
-    r: Evaluator,
-    object: RList,
-    newdata: Value | Missing,
-    decision_values: bool,
-    probability: bool,
-    na_action: Value,
-) -> Value:
-    """The class or value of new rows; those with missing values are left out."""
-    if newdata is MISSING:
-        return r.call("fitted", object)
-    if probability and object["probA"] is None:
-        warn(
-            "SVM has not been trained using `probability = TRUE`,"
-            " probabilities not available for predictions."
-        )
-        probability = False
-    if object["terms"] is not None:
-        terms = delete_response(object["terms"])
-        frame = prediction_frame(
-            terms, r.call("as.data.frame", newdata), object["xlevels"], na_action
-        )
-        cells, rows, omitted = (
-            _design(terms, frame).array(),
-            row_names(frame),
-            frame.attr("na.action"),
-        )
-    else:
-        array = as_matrix(newdata)
-        array = (
-            r.call("t", array) if extents(newdata) is None and object["SV"].dim[1] > 1 else array
-        )
-        array = r.call(na_action, matrix(real_matrix(array), case_names(array)))
-        cells, rows, omitted = (
-            real_matrix(array),
-            strings(case_names(array)),
-            array.attr("na.action"),
-        )
-    result = _predict(object, cells, rows, decision_values, probability)
-    return result if omitted is None else r.call("napredict", omitted, result)

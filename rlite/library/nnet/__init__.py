@@ -1,1 +1,1 @@
-"""Multinomial logistic regression."""
+"""Neural networks with one hidden layer, and multinomial logistic regression."""

@@ -32,7 +32,7 @@ from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import as_factor, is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_count, row_names, take_rows
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Character, RList
+from rlite.runtime.values import Array, Character, RList, length
 
 LEAF = "<leaf>"
 SPLIT_COLUMNS = ("count", "ncat", "improve", "index", "adj")
@@ -102,8 +102,14 @@ def predictor_matrix(columns: dict[str, Value]) -> Array:
 
 def _usable_rows(frame: RList) -> RList:
     """Rows with a response and at least one predictor."""
+    if model_response(frame) is None or not frame_terms(frame).labels:
+        raise RError("a tree needs a response and at least one predictor")
+    if (dim_of(model_response(frame)) or (0, 1))[-1] != 1:
+        raise not_supported("a matrix as the response")
     lacks_all = np.isnan(predictor_matrix(predictors(frame))).all(axis=0)
-    if not (lost := boxed(model_response(frame)).na_mask() | lacks_all).any():
+    if (lost := boxed(model_response(frame)).na_mask() | lacks_all).all():
+        raise RError("no cases have both a response and a predictor")
+    if not lost.any():
         return frame
     omitted = integers(np.flatnonzero(lost) + 1, row_names(frame).data[lost])
     record = omitted.with_attrs({"class": strings(["na.rpart", "omit"])})
@@ -132,6 +138,24 @@ def _class_settings(y: Array, weights: Array, count: int, parms: RList) -> tuple
         "split": 1.0 + (rule != "gini"),
     }
     return splitting.Gini if rule == "gini" else splitting.Information, loss, scales, shown
+
+
+def _cases(frame: RList, columns: dict[str, Value], method: str, parms: RList) -> tuple[Data, Any]:
+    """The data to grow on, and the `parms` that the fit shows."""
+    response, given, x = model_response(frame), model_weights(frame), predictor_matrix(columns)
+    weights = np.ones(row_count(frame)) if given is None else given
+    if weights.min() < 0:
+        raise RError("negative weights not allowed")
+    if not np.all(weights > 0):
+        raise not_supported("a weight that is zero or missing")
+    counts = [0 if inherits(v, "ordered") else len(levels_of(v)) for v in columns.values()]
+    if method == "anova":
+        if not np.isfinite(y := as_doubles(response)).all():
+            raise RError("the response must be finite")
+        return Data(x, counts, y, weights, splitting.Squares), None
+    y = as_doubles(classes := as_factor(response)) - 1
+    criterion, loss, scales, shown = _class_settings(y, weights, len(levels_of(classes)), parms)
+    return Data(x, counts, y, weights, criterion, loss, scales), shown
 
 
 def _node_table(root: Node, names: list[str], data: Data) -> RList:
@@ -232,60 +256,32 @@ def rpart(
 ) -> Value:
     """A classification or regression tree, with the cross-validated error of each subtree."""
     action = None if na_action is MISSING else na_action
-    frame = model_frame(r, formula, data, subset, action, {"weights": weights})
-    if model_response(frame) is None or not frame_terms(frame).labels:
-        raise RError("a tree needs a response and at least one predictor")
-    frame = _usable_rows(frame)
-    if not row_count(frame):
-        raise RError("no cases have both a response and a predictor")
-    response, columns = model_response(frame), predictors(frame)
-    if (dim_of(response) or (0, 1))[-1] != 1:
-        raise not_supported("a matrix as the response")
+    frame = _usable_rows(model_frame(r, formula, data, subset, action, {"weights": weights}))
+    response, columns, rows = model_response(frame), predictors(frame), row_names(frame)
     method = method or (
         "class" if is_factor(response) or isinstance(response, Character) else "anova"
     )
-    settings = r.call("rpart::rpart.control", dots)
-    settings = named_list({**dict(settings.items()), **dict(control.items())})
-    rules, given = read_control(settings), model_weights(frame)
-    masses = np.ones(row_count(frame)) if given is None else given
-    if not np.all(masses > 0):
-        raise (
-            RError("negative weights not allowed")
-            if masses.min() < 0
-            else not_supported("a weight of zero")
-        )
-    ordered = [inherits(column, "ordered") for column in columns.values()]
-    counts = [
-        len(levels_of(v)) * (not flag) for v, flag in zip(columns.values(), ordered, strict=True)
-    ]
-    x, classes, shown = predictor_matrix(columns), None, None
-    if method == "class":
-        response = as_factor(response)
-        classes, y = levels_of(response), as_doubles(response) - 1
-        criterion, loss, scales, shown = _class_settings(y, masses, len(classes), parms)
-        cases = Data(x, counts, y, masses, criterion, loss, scales)
-    else:
-        cases = Data(x, counts, as_doubles(response), masses, splitting.Squares)
-    root, rows = trees.fit_tree(cases, rules), row_names(frame)
+    classes = as_factor(response).attr("levels") if method == "class" else None
+    settings = named_list(dict(r.call("rpart::rpart.control", dots).items() + control.items()))
+    rules, (cases, shown) = read_control(settings), _cases(frame, columns, method, parms)
+    root = trees.fit_tree(cases, rules)
     parts = {
         "frame": _node_table(root, list(columns), cases),
-        "where": integers(final_places(root, x, rules.usesurrogate) + 1, rows),
+        "where": integers(final_places(root, cases.x, rules.usesurrogate) + 1, rows),
         "call": call,
         "terms": frame.attr("terms"),
         "cptable": _complexity_table(r, cases, rules, root, as_integers(settings["xval"])),
         "method": method,
         "parms": shown,
         "control": settings,
-        "numresp": 1 if classes is None else len(classes) + 2,
+        "numresp": 1 if classes is None else length(classes) + 2,
         **_split_tables(root, columns),
         "variable.importance": importance_of(root, list(columns), classes is None),
         "model": frame if model else None,
         "y": doubles(cases.y, rows) if classes is None else integers(cases.y + 1),
-        "ordered": logicals(ordered, list(columns)),
+        "ordered": logicals([inherits(v, "ordered") for v in columns.values()], list(columns)),
         "na.action": frame.attr("na.action"),
     }
     fit = named_list({name: part for name, part in parts.items() if part is not None}, "rpart")
     factors = {name: levels_of(column) for name, column in columns.items() if is_factor(column)}
-    return fit.with_attrs(
-        {"xlevels": named_list(factors), "ylevels": None if classes is None else strings(classes)}
-    )
+    return fit.with_attrs({"xlevels": named_list(factors), "ylevels": classes})

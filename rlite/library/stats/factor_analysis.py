@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.estimation.distributions import pchisq
 from rlite.estimation.multivariate import factors as model
+from rlite.interpreter.parameters import to_int
 from rlite.library.api import (
     Caller,
     Choice,
@@ -99,10 +100,57 @@ def _starts(r: Evaluator, correlation: Array, count: int, start: Value, control:
     return np.array([model.usual_start(correlation, count), *random])
 
 
-def _scores(data: Vector, weights: Array, titles: list[str]) -> Value:
-    cells = real_matrix(data)
+def _fitted_parts(
+    r: Evaluator, correlation: Vector, factors: Value, start: Value, rotate: Value, control: RList
+) -> dict[str, Any]:
+    cells, count = real_matrix(correlation), to_int(factors, "factors")
+    size, names = len(cells), axis_names(correlation, 1)
+    dof = ((size - count) ** 2 - size - count) / 2
+    if size < 3:
+        raise RError("factor analysis requires at least three variables")
+    if dof < 0 or not 0 < count < size:
+        verb = "factor is" if count == 1 else "factors are"
+        raise RError(f"{count} {verb} too many for {size} variables")
+    if not np.isfinite(cells).all():
+        raise RError("infinite or missing values in 'x'")
+    lower = as_doubles(control["lower"] or 0.005)[0]
+    fit = model.best_fit(cells, count, _starts(r, cells, count, start, control), lower)
+    titles, pattern, turn = numbered(count, "Factor"), fit.loadings, None
+    if rotate is not None and count > 1:
+        turned = r.call(
+            rotate, matrix(pattern, names, titles), _as_dots(control["rotate"] or RList([]))
+        )
+        turn = real_matrix(turned["rotmat"] or turned["Th"])
+        order, signs = model.arrangement(pattern := real_matrix(turned["loadings"]))
+        pattern, turn = (part[:, order] * signs for part in (pattern, turn))
+    return {
+        "converged": True,
+        "loadings": set_attr(matrix(pattern, names, titles), "class", "loadings"),
+        "uniquenesses": doubles(fit.uniquenesses, names),
+        "correlation": correlation,
+        "criteria": doubles(fit.criteria, ("objective", "counts.function", "counts.gradient")),
+        "factors": factors,
+        "dof": dof,
+        "method": "mle",
+        "rotmat": turn,
+    }
+
+
+def _scores(data: Vector, parts: dict[str, Any], is_bartlett: bool) -> Value:
+    cells, correlation, pattern = map(real_matrix, (data, parts["correlation"], parts["loadings"]))
+    weights = model.score_weights(correlation, pattern, parts["uniquenesses"].data, is_bartlett)
     standard = (cells - cells.mean(axis=0)) / cells.std(axis=0, ddof=1)
-    return matrix(standard @ weights, axis_names(data, 0), titles)
+    return matrix(standard @ weights, axis_names(data, 0), axis_names(parts["loadings"], 1))
+
+
+def _test(parts: dict[str, Any], cases: float) -> dict[str, Value]:
+    """The likelihood ratio test of the number of factors, with Bartlett's correction."""
+    if parts["dof"] <= 0 or np.isnan(cases):
+        return {}
+    size, count = parts["loadings"].dim
+    statistic = (cases - 1 - (2 * size + 5) / 6 - 2 * count / 3) * parts["criteria"].data[0]
+    chance = pchisq(statistic, parts["dof"], lower=False)
+    return {"STATISTIC": doubles(statistic, "objective"), "PVAL": doubles(chance, "objective")}
 
 
 @builtin(
@@ -132,54 +180,22 @@ def factanal(
     if covmat is None:
         if inherits(x, "formula"):
             frame = numeric_frame(r, x, data, subset, na_action, "factor analysis")
-        cases = as_matrix(x) if frame is None else frame_columns(frame)
-        if not is_number_like(cases):
+            x, subset = frame_columns(frame), None
+        if not is_number_like(cases := as_matrix(x)):
             raise RError("factor analysis applies only to numerical variables")
-        if frame is None and subset is not None:
+        if subset is not None:
             cases = r.call("[", cases, r.eval(subset, env), True, drop=False)
         covmat = r.call("cov.wt", cases)
     elif scores != "none":
         raise RError("requested scores without an 'x' matrix")
     covariance, rows, _ = given_covariance(covmat)
-    correlation = r.call("cov2cor", covariance)
-    cells, count = real_matrix(correlation), int(as_doubles(factors)[0])
-    size, names = len(cells), axis_names(covariance, 1)
-    dof = ((size - count) ** 2 - size - count) / 2
-    if size < 3:
-        raise RError("factor analysis requires at least three variables")
-    if dof < 0 or not 0 < count < size:
-        verb = "factor is" if count == 1 else "factors are"
-        raise RError(f"{count} {verb} too many for {size} variables")
+    rotate = None if rotation == "none" else r.find_function(rotation, env)
     settings = r.call("c", control, r.call("list", dots))
-    lower = as_doubles(settings["lower"] or 0.005)[0]
-    fit = model.best_fit(cells, count, _starts(r, cells, count, start, settings), lower)
-    titles, pattern, turn = numbered(count, "Factor"), fit.loadings, None
-    if rotation != "none" and count > 1:
-        options = Dots([]) if settings["rotate"] is None else _as_dots(settings["rotate"])
-        turned = r.call(r.find_function(rotation, env), matrix(pattern, names, titles), options)
-        turn = real_matrix(turned["rotmat"] or turned["Th"])
-        order, signs = model.arrangement(pattern := real_matrix(turned["loadings"]))
-        pattern, turn = (part[:, order] * signs for part in (pattern, turn))
-    parts: dict[str, Any] = {
-        "converged": True,
-        "loadings": set_attr(matrix(pattern, names, titles), "class", "loadings"),
-        "uniquenesses": doubles(fit.uniquenesses, names),
-        "correlation": correlation,
-        "criteria": doubles(fit.criteria, ("objective", "counts.function", "counts.gradient")),
-        "factors": factors,
-        "dof": dof,
-        "method": "mle",
-        "rotmat": turn,
-    }
+    parts = _fitted_parts(r, r.call("cov2cor", covariance), factors, start, rotate, settings)
     if cases is not None and scores != "none":
-        weights = model.score_weights(cells, pattern, fit.uniquenesses, scores == "Bartlett")
-        parts["scores"] = _scores(cases, weights, titles)
+        parts["scores"] = _scores(cases, parts, scores == "Bartlett")
     n_obs = n_obs if rows is None else rows
-    if dof > 0 and not np.isnan(observed := as_doubles(n_obs)[0]):
-        statistic = (observed - 1 - (2 * size + 5) / 6 - 2 * count / 3) * fit.criteria[0]
-        parts["STATISTIC"] = doubles(statistic, "objective")
-        parts["PVAL"] = doubles(pchisq(statistic, dof, lower=False), "objective")
-    parts |= {"n.obs": n_obs, "call": call}
+    parts |= {**_test(parts, as_doubles(n_obs)[0]), "n.obs": n_obs, "call": call}
     result = named_list({k: v for k, v in parts.items() if v is not None}, "factanal")
     return result if frame is None else with_omitted(r, result, frame, "scores")
 

@@ -115,14 +115,8 @@ def heatmap(
             r, [row_tree, column_tree], [rowsidecolors, colsidecolors], main is not None
         )
         bottom, right = margins[:2]
-        for colours, order, shape, mar in (
-            (rowsidecolors, upward, (1, -1), [bottom, 0, 0, 0.5]),
-            (colsidecolors, columns, (-1, 1), [0.5, 0, 0, right]),
-        ):
-            if colours is not None:
-                r.call("par", mar=mar)
-                strip = np.arange(len(order)).reshape(shape)
-                r.call("image", strip, col=r.call("[", colours, order + 1), axes=False)
+        _draw_strip(r, rowsidecolors, upward[None, :], [bottom, 0, 0, 0.5])
+        _draw_strip(r, colsidecolors, columns[:, None], [0.5, 0, 0, right])
         r.call("par", mar=[bottom, 0, 0, right])
         steps = [np.arange(1.0, len(order) + 1) for order in (columns, rows)]
         r.call(
@@ -166,3 +160,10 @@ def _draw_tree(r: Evaluator, tree: Value, margins: list[float], **options: Value
         r.call("plot.new")
     else:
         r.call("plot", tree, axes=False, leaflab="none", **options)
+
+
+def _draw_strip(r: Evaluator, colours: Value, order: Array, margins: list[float]) -> None:
+    if colours is not None:
+        r.call("par", mar=margins)
+        cells = np.arange(order.size).reshape(order.shape)
+        r.call("image", cells, col=r.call("[", colours, order.ravel() + 1), axes=False)

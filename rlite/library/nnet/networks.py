@@ -1,0 +1,225 @@
+"""Neural networks with one hidden layer."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.estimation.learning.network import Network, Output
+from rlite.estimation.optimize.problem import Stopping
+from rlite.formula.frame import model_frame, model_response, prediction_frame, predictor_levels
+from rlite.formula.terms import delete_response
+from rlite.library.api import (
+    MISSING,
+    Choice,
+    Console,
+    Count,
+    Dots,
+    Doubles,
+    Evaluator,
+    MatchedCall,
+    Missing,
+    Quoted,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.base.formatting import format_number
+from rlite.library.base.linear_algebra import axis_names
+from rlite.library.base.matrices import as_matrix
+from rlite.library.base.shapes import extents
+from rlite.library.stats.clustering import numbered
+from rlite.library.stats.components import frame_columns, with_parts
+from rlite.library.stats.distances import real_matrix
+from rlite.runtime.attributes import set_attr
+from rlite.runtime.build import doubles, matrix, named_list, strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.factors import as_factor, drop_unused_levels, factor_codes, is_factor, levels_of
+from rlite.runtime.values import RList, Vector
+
+_OPTIONS = {
+    "skip": "skip-layer connections",
+    "linout": "linear output units",
+    "entropy": "entropy fitting",
+    "softmax": "softmax modelling",
+}
+
+generic(__name__, "nnet(x, ...)")
+
+
+@builtin("class.ind(cl)")
+def class_indicators(cl: Value) -> Vector:
+    """A matrix with a column for each class, and a 1 in each row."""
+    factor = as_factor(cl)
+    codes, levels = factor_codes(factor), levels_of(factor)
+    return matrix(1.0 * (codes[:, None] == np.arange(len(levels))), factor.names, levels)
+
+
+def _network(fit: RList) -> Network:
+    output: Output = "logistic"
+    if fit["softmax"] or fit["entropy"] or fit["linout"]:
+        output = "softmax" if fit["softmax"] else "entropy" if fit["entropy"] else "linear"
+    inputs, hidden, outputs = as_integers(fit["n"]).tolist()
+    return Network(inputs, hidden, outputs, fit["skip"], output)
+
+
+@method(
+    "nnet.default(x, y, weights, size, Wts, mask, linout = FALSE, entropy = FALSE,"
+    " softmax = FALSE, censored = FALSE, skip = FALSE, rang = 0.7, decay = 0, maxit = 100,"
+    " Hess = FALSE, trace = TRUE, MaxNWts = 1000, abstol = 1e-04, reltol = 1e-08, ...)"
+)
+def nnet(
+    r: Evaluator,
+    call: MatchedCall,
+    x: Value,
+    y: Value,
+    weights: Doubles | None,
+    size: Count,
+    wts: Doubles | None,
+    linout: bool,
+    entropy: bool,
+    softmax: bool,
+    skip: bool,
+    rang: float,
+    decay: float,
+    maxit: Count,
+    trace: bool,
+    maxnwts: float,
+    abstol: float,
+    reltol: float,
+) -> Value:
+    """Fit a network from random weights, by quasi-Newton steps."""
+    inputs, targets = real_matrix(x), real_matrix(y)
+    if not np.isfinite(inputs).all() or not np.isfinite(targets).all():
+        raise RError("missing values in 'x' or 'y'")
+    masses = np.ones(len(inputs)) if weights is None else weights
+    if not len(inputs) == len(targets) == len(masses):
+        raise RError("nrows of 'x' and 'y' must match")
+    if linout and entropy:
+        raise RError("entropy fit only for logistic units")
+    shape = {"n": doubles([inputs.shape[1], size, targets.shape[1]]), "decay": decay, "skip": skip}
+    shape |= {"linout": linout and not softmax, "entropy": entropy, "softmax": softmax}
+    network = _network(named_list(shape))
+    if network.size > maxnwts:
+        raise RError(f"too many ({network.size}) weights")
+    start = as_doubles(r.call("runif", network.size, -rang, rang)) if wts is None else wts
+    if len(start) != network.size:
+        raise RError("weights vector of incorrect length")
+    if trace:
+        r.out.line(f"# weights:  {network.size}")
+    stop = Stopping(maxit, reltol, abstol, r.out.line if trace else None)
+    best = network.fit(inputs, targets, masses, start, decay, stop)
+    fitted, labels = network.forward(best.x, inputs)[1], (axis_names(x, 0), axis_names(y, 1))
+    parts = {"value": best.value, "wts": best.x, "convergence": best.code}
+    tables = {
+        "fitted.values": matrix(fitted, *labels),
+        "residuals": matrix(targets - fitted, *labels),
+    }
+    return named_list({**shape, **parts, **tables, "call": call}, "nnet")
+
+
+@method("nnet.formula(formula, data = NULL, weights, ..., subset, na.action, contrasts = NULL)")
+def nnet_formula(
+    r: Evaluator,
+    call: MatchedCall,
+    formula: Value,
+    data: Value,
+    weights: Quoted | None,
+    dots: Dots,
+    subset: Quoted | None,
+    na_action: Value | Missing,
+) -> Value:
+    """A network for a formula's response; a factor is classified."""
+    frame = model_frame(r, formula, data, subset, na_action, {"weights": weights})
+    x, y, terms = frame_columns(frame), model_response(frame), frame.attr("terms")
+    levels, options = None, {}
+    if is_factor(y):
+        y = drop_unused_levels(y)
+        levels, is_binary = y.attr("levels"), len(levels_of(y)) == 2
+        y = doubles(factor_codes(y)) if is_binary else class_indicators(y)
+        options = {"entropy" if is_binary else "softmax": True}
+    fit = r.call("nnet.default", x, y, frame["(weights)"], dots, **options)
+    about = {"lev": levels, "call": call, "terms": terms, "coefnames": x.attr("dimnames").data[1]}
+    about |= {"na.action": frame.attr("na.action"), "xlevels": predictor_levels(terms, frame)}
+    return set_attr(with_parts(fit, about), "class", strings(["nnet.formula", "nnet"]))
+
+
+@method('predict.nnet(object, newdata, type = c("raw", "class"), ...)')
+def predict_nnet(r: Evaluator, object: RList, newdata: Value | Missing, type: Choice) -> Value:
+    """The outputs for each case, or the class of the largest."""
+    network, table = _network(object), object["fitted.values"]
+    if newdata is not MISSING:
+        if object["terms"] is not None:
+            terms = delete_response(object["terms"])
+            x = frame_columns(
+                prediction_frame(terms, r.call("as.data.frame", newdata), object["xlevels"])
+            )
+        else:
+            x = as_matrix(r.call("t", newdata) if extents(newdata) is None else newdata)
+        if (cells := real_matrix(x)).shape[1] != network.inputs:
+            raise RError("'newdata' does not have the correct number of columns")
+        outputs = network.forward(as_doubles(object["wts"]), cells)[1]
+        table = matrix(outputs, axis_names(x, 0), axis_names(table, 1))
+    if type == "raw":
+        return table
+    if object["lev"] is None:
+        raise RError("inappropriate fit for class")
+    best = (
+        r.call("max.col", table) if network.outputs > 1 else r.call("+", 1, r.call(">", table, 0.5))
+    )
+    return r.call("[", object["lev"], r.call("c", best))
+
+
+def _unit_weights(fit: RList) -> list[Vector]:
+    network = _network(fit)
+    inputs, hidden = numbered(network.inputs, "i"), numbered(network.hidden, "h")
+    outputs = numbered(network.outputs, "o") if network.outputs > 1 else ["o"]
+    sources = ["b", *inputs], ["b", *hidden, *inputs * network.skip]
+    layers = zip(network.layers(as_doubles(fit["wts"])), sources, (hidden, outputs), strict=True)
+    return [
+        doubles(row, [f"{source}->{unit}" for source in feed])
+        for layer, feed, units in layers
+        for row, unit in zip(layer, units, strict=True)
+    ]
+
+
+@method("coef.nnet(object, ...)")
+def coef_nnet(r: Evaluator, object: RList) -> Value:
+    """The weights, named by the units that they join."""
+    return r.call("c", *_unit_weights(object))
+
+
+def _describe(r: Evaluator, x: RList, with_names: bool) -> None:
+    r.out.line(f"a {'-'.join(as_strings(x['n']))} network with {len(as_doubles(x['wts']))} weights")
+    if with_names and x["terms"] is not None:
+        r.call(
+            "cat", "inputs:", x["coefnames"], "\noutput(s):", r.deparse(x["terms"].args[0]), "\n"
+        )
+    options = "".join(f" {text} " for name, text in _OPTIONS.items() if x[name])
+    r.out.line(
+        f"options were -{options}" + (f" decay={format_number(x['decay'])}" if x["decay"] else "")
+    )
+
+
+@method("print.nnet(x, ...)", visible=False)
+def print_nnet(r: Evaluator, x: RList) -> Value:
+    """Show the network's shape and options."""
+    _describe(r, x, with_names=True)
+    return x
+
+
+@method("summary.nnet(object, ...)")
+def summary_nnet(object: RList) -> Value:
+    """Mark a network to print its weights."""
+    return set_attr(object, "class", strings(["summary.nnet", *object.classes]))
+
+
+@method("print.summary.nnet(x, ...)", visible=False)
+def print_summary_nnet(r: Evaluator, out: Console, x: RList) -> Value:
+    """Show the weights into each unit."""
+    _describe(r, x, with_names=False)
+    texts = r.call("format", r.call("round", coef_nnet(r, x), 2))
+    for unit in _unit_weights(x):
+        out.show(r.call("[", texts, unit.attr("names")), quote=False)
+    return x

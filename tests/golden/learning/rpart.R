@@ -1,0 +1,10 @@
+library(rpart)
+set.seed(1); f <- rpart(Kyphosis ~ ., kyphosis); f; printcp(f); summary(f); f$frame[1:3, 1:8]; head(f$where)
+predict(f, kyphosis[1:2, ]); predict(f, type = "class")[1:3]; p <- prune(f, 0.05); p; p$cptable; table(p$where); p$variable.importance
+plot(f); text(f, use.n = TRUE); plotcp(f); f$splits[1:6, ]
+f <- rpart(Mileage ~ ., cu.summary); f; summary(f); labels(f); predict(f, cu.summary[1:5, ]); head(residuals(f), 2)
+rpart(Species ~ ., iris, cp = 0, minsplit = 5)$cptable; rpart(Species ~ ., iris, parms = list(split = "information"))
+rpart(Kyphosis ~ ., kyphosis, parms = list(prior = c(0.65, 0.35))); rpart(Kyphosis ~ ., kyphosis, parms = list(loss = matrix(c(0, 3, 1, 0), 2)))
+f <- rpart(Ozone ~ ., airquality, control = rpart.control(cp = 0.001)); f; f$cptable; f$variable.importance
+f <- rpart(Type ~ Country + Price + Reliability, cu.summary); f$frame[1:5]; f$cptable[, 1:3]; f$variable.importance
+rpart(am ~ wt + hp, mtcars, method = "class", weights = cyl); rpart(mpg ~ wt, mtcars[1:5, ])

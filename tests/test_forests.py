@@ -1,0 +1,58 @@
+"""Random forests, whose numbers cannot be compared with GNU R's."""
+
+import pytest
+
+SIGNAL = """
+    library(randomForest); set.seed(1)
+    d <- data.frame(a = runif(200) * 1e-9, noise = runif(200), f = gl(4, 1, 200))
+    d$y <- 5e9 * d$a + 3 * (d$f %in% c(1, 3)) + rnorm(200, sd = 0.1)
+"""
+
+
+def test_regression_finds_the_signal_at_any_scale(r):
+    r(
+        SIGNAL
+        + """
+        fit <- randomForest(y ~ ., d, ntree = 40, mtry = 2, importance = TRUE)
+        stopifnot(
+          tail(fit$rsq, 1) > 0.9,
+          apply(importance(fit), 2, which.min) == 2,
+          all.equal(tail(fit$mse, 1), mean((predict(fit) - d$y)^2)),
+          is.na(predict(fit, transform(d[1, ], a = NA))))"""
+    )
+
+
+def test_the_seed_fixes_the_forest_and_it_survives_saving(r):
+    r("""
+        library(randomForest)
+        grow <- function(seed) { set.seed(seed); randomForest(Species ~ ., iris, ntree = 20) }
+        fit <- grow(1); saveRDS(fit, "fit.rds")
+        stopifnot(
+          identical(fit$votes, grow(1)$votes), !identical(fit$votes, grow(2)$votes),
+          identical(predict(readRDS("fit.rds"), iris), predict(fit, iris)),
+          tail(fit$err.rate[, "OOB"], 1) < 0.1, sum(fit$confusion[, 1:3]) == 150,
+          all.equal(unname(rowSums(predict(fit, iris, type = "prob"))), rep(1, 150)))""")
+
+
+def test_reports(r):
+    shown = r("""
+        library(randomForest); set.seed(1)
+        fit <- randomForest(iris[1:4], iris$Species, iris[1:4], iris$Species, ntree = 10)
+        fit; plot(fit); varImpPlot(fit)
+        effect <- partialPlot(fit, iris, Petal.Width, "setosa", n.pt = 2)$y
+        stopifnot(effect[1] > effect[2])""")
+    assert "OOB estimate of  error rate" in shown
+    assert "Test set error rate" in shown
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("randomForest(Ozone ~ ., airquality)", "missing values in object"),
+        ("randomForest(Species ~ ., iris[1:100, ])", "empty classes"),
+        ("randomForest(Species ~ ., iris, classwt = 1:3)", "'classwt' is not supported"),
+        ("predict(randomForest(iris[1:2], iris$Species, ntree = 2), iris[3:4])", "missing in"),
+    ],
+)
+def test_bad_input_is_refused(r, call, message):
+    assert message in r.error(f"library(randomForest); {call}")

@@ -1,0 +1,96 @@
+"""Properties of sorting, matching, rounding, linear algebra and clustering on generated input."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist
+
+from rlite.estimation.learning.neighbours import neighbour_totals
+from rlite.estimation.multivariate import distances, hierarchy, kmeans
+from rlite.estimation.roots import polynomial_roots
+from rlite.runtime.rounding import round_decimals, round_number
+
+seeds = st.integers(0, 10_000)
+cells = st.sampled_from(["NA", "NaN", "Inf", "-1", "0", "1", "2.5", "3"])
+vectors = st.lists(cells, max_size=8).map(lambda items: f"as.numeric(c({', '.join(items)}))")
+
+
+@given(vectors, vectors, st.sampled_from([1, 300]))
+def test_matching_agrees_whatever_the_length(shared_r, x, table, times):
+    shared_r(f"""
+        x <- rep({x}, {times}); table <- {table}
+        stopifnot(
+          identical(x %in% table, !is.na(match(x, table))),
+          identical(unique(x), x[!duplicated(x)]),
+          identical(unique(x)[match(x, unique(x))], x),
+          setequal(union(intersect(x, table), setdiff(x, table)), x))""")
+
+
+@given(vectors, st.sampled_from([1, 400]), st.sampled_from(["TRUE", "FALSE"]))
+def test_sort_order_and_rank_agree(shared_r, x, times, decreasing):
+    shared_r(f"""
+        x <- rep({x}, {times}); down <- {decreasing}
+        stopifnot(
+          identical(sort(x, down), x[order(x, decreasing = down, na.last = NA)]),
+          identical(order(x, decreasing = down), order(x, x, decreasing = down)),
+          identical(order(rank(x, ties.method = "first")), order(x)),
+          sum(rank(x)) == sum(seq_along(x)))""")
+
+
+@given(st.integers(-(10**7), 10**7), st.integers(0, 9), st.integers(0, 8))
+def test_every_way_of_rounding_agrees(whole, scale, digits):
+    x = np.array([whole * 5 / 10**scale])
+    careful = round_decimals(x, np.array([digits]))[0]
+    assert round_decimals(x, digits)[0] == round_number(x.item(), digits) == careful
+    assert abs(careful - x[0]) <= 0.5 * 10.0**-digits + 4 * abs(np.spacing(x[0]))
+
+
+@given(seeds, st.integers(1, 6))
+def test_decompositions_rebuild_the_matrix(shared_r, seed, size):
+    shared_r(f"""
+        set.seed({seed}); x <- matrix(rnorm(10 * {size}), 10); s <- crossprod(x)
+        e <- eigen(s); d <- svd(x); q <- qr(x)
+        stopifnot(
+          all.equal(e$vectors %*% (e$values * t(e$vectors)), s),
+          all.equal(d$u %*% (d$d * t(d$v)), x),
+          all.equal(qr.Q(q) %*% qr.R(q), x),
+          all.equal(chol2inv(chol(s)), solve(s)),
+          all.equal(det(s), prod(e$values)))""")
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "max", "min", "sd", "var"])
+def test_apply_gives_the_same_for_a_builtin_and_a_closure(shared_r, name):
+    shared_r(f"""
+        set.seed(1); x <- matrix(rnorm(12), 3, dimnames = list(letters[1:3], NULL))
+        for (x in list(x, replace(x, 2, NA))) for (margin in 1:2) stopifnot(
+          all.equal(apply(x, margin, {name}), apply(x, margin, function(v) {name}(v))))""")
+
+
+@given(seeds, st.integers(1, 12))
+def test_roots_rebuild_the_polynomial(seed, degree):
+    coefficients = np.append(1, np.random.default_rng(seed).normal(size=degree)).astype(complex)
+    np.testing.assert_allclose(np.poly(polynomial_roots(coefficients)), coefficients, atol=1e-8)
+
+
+@given(seeds, st.sampled_from(["single", "complete", "average", "ward.D2"]))
+def test_tree_heights_are_those_of_scipy(seed, method):
+    x = np.random.default_rng(seed).normal(size=(12, 3))
+    np.testing.assert_allclose(distances.pairwise(x), pdist(x))
+    tree = hierarchy.agglomerate(pdist(x), np.ones(12), method)
+    np.testing.assert_allclose(tree.height, linkage(x, method.removesuffix(".D2"))[:, 2])
+
+
+@given(seeds, st.sampled_from(["Hartigan-Wong", "Lloyd", "MacQueen"]))
+def test_each_point_ends_nearest_its_own_centre(seed, algorithm):
+    x = np.random.default_rng(seed).normal(size=(30, 2))
+    fit = kmeans.k_means(x, x[:3], algorithm, 100)
+    assert distances.squared_distances(x, fit.centres).argmin(axis=1).tolist() == list(fit.cluster)
+
+
+@given(seeds, st.integers(1, 10))
+def test_neighbours_are_the_nearest(seed, k):
+    train, test = np.random.default_rng(seed).normal(size=(2, 10, 2))
+    nearest = distances.squared_distances(test, train).argsort(axis=1).argsort(axis=1) < k
+    np.testing.assert_array_equal(neighbour_totals(train, np.eye(10), test, k, False), nearest)
