@@ -74,8 +74,7 @@ def _dot(x: Floats, k: int, y: Floats) -> float:
     return (a + b) + (c + d)
 
 
-@kernel(lambda x, *_: 40 * x.size)
-def descend_by_residuals(
+def _descend_by_residuals(
     x: Floats, weights: Floats, residuals: Floats, beta: Floats, settings: Floats,
     candidates: Indices, active: Indices, l1: float, l2: float, threshold: float, most: int,
     total_weight: float,
@@ -112,3 +111,33 @@ def descend_by_residuals(
             break
         is_full = largest < threshold
     return passes, shift
+
+
+@kernel(lambda x, *_: 40 * x.size)
+def newton_step(
+    x: Floats, weights: Floats, residuals: Floats, link: Floats, beta: Floats, before: Floats,
+    settings: Floats, candidates: Indices, active: Indices, scratch: Floats, l1: float, l2: float,
+    threshold: float, most: int, total_weight: float,
+) -> tuple[int, float, float]:  # fmt: skip
+    """Solve one weighted problem from `before`, a copy of `beta`, and update the linear predictor.
+
+    Gives the passes made, the change in the intercept, and the largest weighted squared change.
+    """
+    for k in candidates:
+        for i in range(len(link)):
+            scratch[i] = weights[i] * x[k, i]
+        settings[CURVATURE, k] = _dot(x, k, scratch)
+    passes, shift = _descend_by_residuals(
+        x, weights, residuals, beta, settings, candidates, active, l1, l2, threshold, most,
+        total_weight,
+    )  # fmt: skip
+    largest = total_weight * shift * shift
+    for k in candidates:
+        step = beta[k] - before[k]
+        if step != 0.0:
+            largest = max(largest, settings[CURVATURE, k] * step * step)
+            for i in range(len(link)):
+                link[i] += step * x[k, i]
+    for i in range(len(link)):
+        link[i] += shift
+    return passes, shift, largest

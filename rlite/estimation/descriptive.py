@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 FUZZ = 4 * 2.0**-52
 # The plotting positions (k - a) / (n + 1 - a - b) of Hyndman and Fan (1996), by type.
 _POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
-_EXTENDED_WORK = 1 << 16  # up to this many products, extended precision costs next to nothing
+_EXTENDED_WORK = 1 << 20  # up to this many products, sums keep R's extended precision
 _DIRECT_PAIRS = 200
 
 

@@ -13,6 +13,7 @@ from rlite.estimation.coordinate_descent import CURVATURE, FACTOR
 from rlite.estimation.errors import EstimationError
 
 _HUGE = 9.9e35  # a penalty that keeps every penalised coefficient at zero
+_TINY = 1e-300
 _FEWEST_STEPS = 5
 _LEAST_PROBABILITY = 1e-9
 
@@ -49,7 +50,9 @@ class Path:
     def at(self, penalties: Floats) -> Floats:
         """The coefficients at other penalties, by linear interpolation."""
         steps = np.arange(len(self.penalties))
-        places = np.interp(-penalties, -self.penalties, steps)
+        # As shares of the whole range: the rounding of that shows in R's ninth digit.
+        top, span = self.penalties[0], np.ptp(self.penalties) or 1
+        places = np.interp((top - penalties) / span, (top - self.penalties) / span, steps)
         left, share = np.floor(places).astype(np.intp), places % 1
         right = np.minimum(left + 1, steps[-1])
         return self.coefficients[..., left] * (1 - share) + self.coefficients[..., right] * share
@@ -65,19 +68,23 @@ def mean_response(family: str, link: Floats) -> Floats:
     return np.exp(np.minimum(link, 700)) if family == "poisson" else link
 
 
-def _log_ratio_term(y: Floats, mean: Floats) -> Floats:
-    return y * np.log(np.where(y > 0, y, 1) / np.where(y > 0, mean, 1))
+def _loss(family: str, y: Floats, mean: Floats, least: float) -> Floats:
+    """Twice each case's negative log-likelihood, but for a constant."""
+    if family == "gaussian":
+        return (y[0] - mean[0]) ** 2
+    if family == "poisson":
+        return 2 * (mean[0] - y[0] * np.log(np.maximum(mean[0], _TINY)))
+    terms = y * np.log(np.minimum(np.maximum(mean, least), 1 - least))
+    if family == "binomial":
+        return -2 * (
+            terms[0] + (1 - y[0]) * np.log(np.minimum(np.maximum(1 - mean[0], least), 1 - least))
+        )
+    return -2 * terms.sum(axis=0)
 
 
 def unit_deviance(family: str, y: Floats, mean: Floats, least: float) -> Floats:
     """Each case's deviance, with probabilities kept `least` away from 0 and 1."""
-    if family == "gaussian":
-        return ((y - mean) ** 2)[0]
-    if family == "poisson":
-        return 2 * (_log_ratio_term(y, mean) - (y - mean))[0]
-    mean = np.clip(mean, least, 1 - least)
-    terms = _log_ratio_term(y, mean).sum(axis=0)
-    return 2 * (terms + _log_ratio_term(1 - y[0], 1 - mean[0]) if family == "binomial" else terms)
+    return _loss(family, y, mean, least) - _loss(family, y, y, _TINY)
 
 
 class _Problem:
@@ -87,7 +94,7 @@ class _Problem:
         self, x: Floats, y: Floats, weights: Floats, offset: Floats, options: Options
     ) -> None:
         self.options, self.weights = options, weights / weights.sum()
-        varies = np.ptp(x, axis=0) > 0
+        varies = (x != x[0]).any(axis=0)
         self.usable = varies & np.isfinite(options.factors)
         if not self.usable.any():
             raise EstimationError("All used predictors have zero variance")
@@ -176,7 +183,8 @@ class _ByResiduals(_Problem):
         options = self.options
         self.family, self.link = options.family, self.offset.copy()
         self.mean = mean_response(self.family, self.link)
-        self.strong = np.zeros(len(self.x), dtype=bool)
+        self.strong, self.scratch = np.zeros(len(self.x), dtype=bool), np.empty(len(self.weights))
+        self.least_loss = float(self.weights @ _loss(self.family, self.y, self.y, _TINY))
         if options.intercept and self.family != "gaussian":
             self._fit_intercepts()
         self.null_deviance = self._deviance()
@@ -206,33 +214,26 @@ class _ByResiduals(_Problem):
                 break
 
     def _deviance(self) -> float:
-        return float(
-            self.weights @ unit_deviance(self.family, self.y, self.mean, _LEAST_PROBABILITY)
-        )
+        losses = _loss(self.family, self.y, self.mean, _LEAST_PROBABILITY)
+        return float(self.weights @ losses) - self.least_loss
 
     def _update_gradient(self) -> None:
         self.gradient = abs(self.x @ (self.weights * (self.y - self.mean)).T).max(axis=1)
 
     def _newton_step(self, k: int, l1: float, l2: float) -> float:
         """Improve one class's coefficients; gives the largest weighted squared change."""
-        variance, beta, strong = self._variance(k), self.beta[k], np.flatnonzero(self.strong)
-        total, before = float(variance.sum()), beta.copy()
-        if total < _LEAST_PROBABILITY:
+        variance, beta = self._variance(k), self.beta[k]
+        if (total := float(variance.sum())) < _LEAST_PROBABILITY:
             return 0.0
-        columns = self.x if len(strong) == len(beta) else self.x[strong]
-        self.settings[CURVATURE, strong] = np.einsum("ki,ki,i->k", columns, columns, variance)
-        passes, shift = descent.descend_by_residuals(
-            self.x, variance, self.weights * (self.y[k] - self.mean[k]), beta, self.settings,
-            strong, self.active, l1, l2, self.threshold, self.passes_left,
-            total * self.options.intercept,
+        passes, shift, change = descent.newton_step(
+            self.x, variance, self.weights * (self.y[k] - self.mean[k]), self.link[k], beta,
+            beta.copy(), self.settings, self.strong.nonzero()[0], self.active, self.scratch, l1, l2,
+            self.threshold, self.passes_left, total * self.options.intercept,
         )  # fmt: skip
         self.passes += passes
         self.intercepts[k] += shift
-        self.link[k] = self.offset[k] + self.intercepts[k] + beta[strong] @ columns
         self.mean = mean_response(self.family, self.link)
-        if self.family == "gaussian":
-            return 0.0
-        return max(total * shift**2, float((self.settings[CURVATURE] * (beta - before) ** 2).max()))
+        return 0.0 if self.family == "gaussian" else change
 
     def solve(self, penalty: float, previous: float) -> None:
         alpha, factors = self.options.alpha, self.settings[FACTOR]
@@ -243,6 +244,8 @@ class _ByResiduals(_Problem):
                 for k in range(len(self.y))
             ]
             if max(changes) < self.threshold:
+                if self.strong.all():
+                    break
                 self._update_gradient()
                 missed = self.usable & ~self.strong & (self.gradient > alpha * penalty * factors)
                 if not missed.any():
@@ -272,7 +275,9 @@ def _has_levelled_off(options: Options, explained: list[float], beta: Floats) ->
     if options.penalties is not None or len(explained) < _FEWEST_STEPS:
         return False
     latest = explained[-1]
-    if latest > options.most_explained or np.count_nonzero(beta.any(axis=0)) > options.most_nonzero:
+    if latest > options.most_explained:
+        return True
+    if options.most_nonzero < np.inf and np.count_nonzero(beta.any(axis=0)) > options.most_nonzero:
         return True
     if options.family == "poisson":
         return latest - explained[-_FEWEST_STEPS] < 10 * options.least_gain * latest

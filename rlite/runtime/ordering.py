@@ -55,8 +55,8 @@ def _hashable(x: Vector) -> list[Any]:
         items = x.data.astype(object)
         items[np.isnan(x.data)] = "NaN"
         items[is_real_na(x.data)] = None
-        return items.tolist()  # type: ignore[no-any-return]
-    return x.data.tolist()  # type: ignore[no-any-return]
+        return items.tolist()
+    return x.data.tolist()
 
 
 def _first_places(codes: Array, count: int) -> Array:
@@ -174,7 +174,7 @@ def _stable_order(key: Array) -> Array:
         if changes.all():
             return places
         groups = np.concatenate(([0], np.cumsum(changes)))
-        return np.sort((groups << 32) | places) & 0xFFFFFFFF  # type: ignore[no-any-return]
+        return np.sort((groups << 32) | places) & 0xFFFFFFFF
     return np.argsort(key, kind="stable")
 
 

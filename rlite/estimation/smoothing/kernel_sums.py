@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -115,9 +116,8 @@ class Sample:
 
     def _direct(self, *arrays: Floats) -> Floats:
         window, sums = self.window, np.zeros((2, len(arrays[2])))
-        _add_pairs(
-            *map(np.ascontiguousarray, arrays), window.inner, window.outer, window.reach, sums
-        )
+        settings: list[Any] = [window.inner, window.outer, window.reach, sums]
+        _add_pairs(*[*map(np.ascontiguousarray, arrays), *settings])
         return sums
 
     def _in_strips(self, points: Floats, widths: Floats, own: Indices) -> Floats:

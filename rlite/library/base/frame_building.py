@@ -30,9 +30,9 @@ from rlite.library.base.frame_shape import checked_row_names, set_row_names
 from rlite.runtime.attributes import (
     class_of,
     dim_of,
-    is_object,
     label_strings,
     only_names,
+    set_attr,
 )
 from rlite.runtime.build import boxed, class_attr, shape_attrs, strings
 from rlite.runtime.coerce import as_integers, as_vector
@@ -89,13 +89,13 @@ def _vector_block(x: Vector, as_factors: bool = False) -> Block:
     return Block([x.with_attrs({"names": None})], None, len(x), rows)
 
 
-def _block(r: Evaluator, value: Value, as_factors: bool, check_names: bool) -> Block:
+def _block(r: Evaluator, value: Value, as_factors: bool) -> Block:
     x = boxed(value)
     if isinstance(x, Atomic) and (not x.attrs or (not x.dim and x.classes in ((), ("factor",)))):
         return _vector_block(x, as_factors)
     if not is_frame(x):
-        named = {"check_names": check_names} if isinstance(x, RList) and not is_object(x) else {}
-        x = r.call("as.data.frame", x, optional=True, stringsAsFactors=as_factors, **named)
+        named = {"stringsAsFactors": as_factors} if isinstance(x, (Character, RList)) else {}
+        x = r.call("as.data.frame", x, optional=True, **named)
     rows, names = x.attr("row.names"), x.names
     return Block(
         x.data,
@@ -197,7 +197,7 @@ def data_frame(
     """A table of cases by variables, from vectors, matrices, lists and other data frames."""
     blocks, names = [], []
     for tag, argument in dots.items():
-        blocks.append(_block(r, force(argument), stringsasfactors, check_names))
+        blocks.append(_block(r, force(argument), stringsasfactors))
         names += _block_names(blocks[-1], tag, argument, fix_empty_names)
     count = max([block.size for block in blocks], default=0)
     columns = [column for block in blocks for column in _recycled(block, count, blocks)]
@@ -361,10 +361,8 @@ def whole_as_frame(x: Lazy, row_names: Value, optional: bool) -> RList:
 @builtin("I(x)")
 def as_is(x: Value) -> Value:
     """Protect a value from conversion in a data frame, or an expression in a formula."""
-    if x is None:
-        raise RError("attempt to set an attribute on NULL")
-    target = boxed(x)
-    return target.with_attrs({"class": class_attr(list(dict.fromkeys(("AsIs", *target.classes))))})
+    classes = dict.fromkeys(("AsIs", *getattr(x, "classes", ())))
+    return set_attr(x, "class", strings(classes))
 
 
 def without_as_is(x: Value) -> Any:

@@ -61,7 +61,7 @@ def _bound_columns(columns: list[Any], count: int, rows: Labels, names: list[str
 
 
 def _matrix_rows(x: RList, force: Value) -> Labels:
-    truth = as_logicals(force)[0]
+    truth = as_logicals(NA if force is None else force)[0]
     return frames.row_names(x) if truth == 1 or (truth and not has_automatic_rows(x)) else None
 
 
@@ -160,7 +160,7 @@ def _printed_column(r: Evaluator, item: Value, digits: int | None) -> Any:
         return Character(label_strings(column), shape_of(column))
     if isinstance(column, Atomic) and column.classes in ((), ("AsIs",), ("ts",)):
         texts = cells(column, default_style(digits=digits, quote=False))
-        is_padded = column.dim and not isinstance(column, Character)
+        is_padded = not isinstance(column, Character)
         return Character(string_array(pad_all(texts) if is_padded else texts), shape_of(column))
     return boxed(r.call("format", column, digits=digits, na_encode=False, justify="none"))
 

@@ -1,23 +1,15 @@
-"""Reading and replacing the rows, columns and cells of a data frame."""
+"""Reading the rows, columns and cells of a data frame."""
 
 from __future__ import annotations
-
-from typing import Any
 
 import numpy as np
 
 from rlite.interpreter.parameters import to_bool
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Subscripts, Value, method, warn
-from rlite.library.base.factors import split_value
-from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import dim_of, is_object, label_strings
-from rlite.runtime.build import boxed, from_array, integers, simplest, strings
-from rlite.runtime.coerce import as_strings, as_vector
-from rlite.runtime.errors import check_length
-from rlite.runtime.factors import is_factor
+from rlite.runtime.attributes import dim_of
+from rlite.runtime.build import from_array, strings
+from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import (
-    has_automatic_rows,
-    is_frame,
     make_unique,
     row_count,
     row_names,
@@ -25,22 +17,12 @@ from rlite.runtime.frames import (
     take_rows,
 )
 from rlite.runtime.ordering import match_items
-from rlite.runtime.subassign import assign_subset, assign_subset2
-from rlite.runtime.subscripts import Positions, cell_positions, partial_position, positions
+from rlite.runtime.subscripts import Positions, partial_position, positions
 from rlite.runtime.subset import subset2
 from rlite.runtime.values import (
-    Array,
-    Atomic,
     Character,
-    Integer,
-    Logical,
     RList,
-    RowNumbers,
-    Vector,
-    length,
 )
-
-_NA_SUBSCRIPT = "missing values are not allowed in subscripted assignments of data frames"
 
 
 def column_names(x: RList) -> list[str]:
@@ -48,11 +30,7 @@ def column_names(x: RList) -> list[str]:
     return [""] * len(x) if names is None else names.tolist()
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
-def _class_last(x: RList) -> RList:
+def class_last(x: RList) -> RList:
     """Subsetting leaves the attributes in this order, which `dput` shows."""
     attrs = dict(x.attrs or {})
     attrs["row.names"] = attrs.pop("row.names", None)
@@ -103,7 +81,7 @@ def subset_frame(r: Evaluator, x: RList, dots: Subscripts, drop: bool | Missing)
             warn("'drop' argument will be ignored")
         if len(dim_of(index) or ()) == 2:
             return r.call("[", r.call("as.matrix", x), index)
-        return x if index is MISSING else _class_last(take_columns(x, _column_positions(x, index)))
+        return x if index is MISSING else class_last(take_columns(x, _column_positions(x, index)))
     i, j, *others = dots.values
     if others:
         if len(others) > 1 or drop is not MISSING:
@@ -122,8 +100,8 @@ def subset_frame(r: Evaluator, x: RList, dots: Subscripts, drop: bool | Missing)
     if len(x) == 1 and drop is not False:
         return x.data[0] if rows is None else take_column_rows(x.data[0], rows.at, rows.has_na)
     if rows is not None:
-        x = _class_last(take_rows(x, rows.at, rows.has_na))
-    if drop is True and row_count(x) == 1:
+        x = class_last(take_rows(x, rows.at, rows.has_na))
+    if drop is True and len(x) and row_count(x) == 1:
         return x.with_attrs({"class": None, "row.names": None})
     return x
 
@@ -137,198 +115,3 @@ def frame_element(r: Evaluator, x: RList, dots: Subscripts, exact: bool) -> Valu
     if isinstance(i, (str, Character)):
         i = from_array(_row_positions(x, i).at + 1)
     return r.call("[[", subset2(x, (j,), exact), i)
-
-
-def _fitted_column(value: Value, count: int) -> Any:
-    """A whole new column, repeated to fill the rows."""
-    column, size = boxed(value), row_count(value)
-    if not isinstance(column, Vector):
-        raise RError(f"a {column.kind} cannot be a column of a data frame")
-    if size != count:
-        if size > count or not size or count % size or len(column.dim or ()) > 1:
-            raise RError(f"replacement has {_counted(size, 'row')}, data has {count}")
-        column = take_column_rows(column, np.arange(count) % size)
-    if isinstance(column, Atomic) and column.attr("names") is not None:
-        return column.with_attrs({"names": None})
-    return column
-
-
-def set_column(x: RList, j: Value, value: Value) -> RList:
-    """`x[[j]] <- value`."""
-    column = None if value is None else _fitted_column(value, row_count(x))
-    if column is not None and type(j) is str and (place := x.position(j)) >= 0:
-        return _class_last(RList([*x.data[:place], column, *x.data[place + 1 :]], x.attrs))
-    result: RList = assign_subset2(x, (j,), column)
-    if len(result) > len(x) and not column_names(result)[-1]:
-        if len(result) > len(x) + 1:
-            raise RError("new columns would leave holes after existing columns")
-        names = make_unique([*column_names(x), f"V{len(result)}"])
-        result = result.with_attrs({"names": strings(names)})
-    return _class_last(result)
-
-
-@method("`$<-.data.frame`(x, name, value)")
-def assign_column(x: RList, name: str, value: Value) -> RList:
-    """Add, replace or (with NULL) remove a column."""
-    return set_column(x, name, value)
-
-
-@method("`[[<-.data.frame`(x, ..., value)")
-def assign_element(r: Evaluator, x: RList, dots: Subscripts, value: Value | Missing) -> RList:
-    """Replace one column of a data frame; with two subscripts, one cell."""
-    indices, value = split_value(dots, value)
-    if len(indices) == 1:
-        return set_column(x, indices[0], value)
-    if len(indices) != 2 or any(index is MISSING for index in indices):
-        raise RError("only valid calls are x[[j]] <- value or x[[i,j]] <- value")
-    i, j = indices
-    if (found := positions(j, len(x), x)).end > len(x):
-        raise RError(f"replacing element in non-existent column: {as_strings(j)[0]}")
-    x, at = _target_rows(x, i)
-    if len(at) != 1 or len(found.at) != 1:
-        raise RError("only a single element should be replaced")
-    return set_column(x, j, r.call("[[<-", x.data[found.at[0]], int(at[0]) + 1, value=value))
-
-
-def _target_rows(x: RList, i: Value) -> tuple[RList, Array]:
-    """The rows to replace, and the data frame with any new ones added."""
-    count = row_count(x)
-    is_named = isinstance(i, (str, Character))
-    found = positions(i, count, row_names(x).data if is_named else None)
-    if found.has_na or None in found.new_names:
-        raise RError(_NA_SUBSCRIPT)
-    if found.end <= count or not len(found.at) or found.at.max() < count:
-        return x, found.at
-    if isinstance(i, Logical):
-        raise RError("non-existent rows not allowed")
-    end = check_length(found.end)
-    at = np.concatenate((np.arange(count), np.full(end - count, -1)))
-    rows: Vector = RowNumbers(end)
-    if is_named or not has_automatic_rows(x):
-        added = found.new_names or map(str, range(count + 1, end + 1))
-        rows = strings(make_unique([*row_names(x).data.tolist(), *added]))
-    columns = [take_column_rows(column, at, True) for column in x.data]
-    return RList(columns, {**(x.attrs or {}), "row.names": rows}), found.at
-
-
-def _target_columns(x: RList, j: Value, value: Value) -> tuple[list[int], list[str]]:
-    """The columns to replace, and the names of all columns with the new ones."""
-    found = positions(j, len(x), x)
-    if found.has_na or None in found.new_names:
-        raise RError(_NA_SUBSCRIPT)
-    if "" in found.new_names:
-        raise RError('column name "" cannot match any column')
-    at: list[int] = found.at.tolist()
-    if len(set(at)) < len(at):
-        raise RError("duplicate subscripts for columns")
-    added = [place for place in at if place >= len(x)]
-    if added and max(added) >= len(x) + len(added):
-        raise RError("new columns would leave holes after existing columns")
-    new = [str(name) for name in found.new_names]
-    if added and not new:
-        given = column_names(value) if isinstance(value, RList) and len(value) else [""]
-        new = [given[at.index(place) % len(given)] or f"V{place + 1}" for place in sorted(added)]
-    return at, make_unique(column_names(x) + new) if new else column_names(x)
-
-
-def _list_pieces(value: RList, count: int, width: int) -> list[Any]:
-    pieces = []
-    for number, item in enumerate(value.data, start=1):
-        size, label = row_count(item), f"replacement element {number}"
-        if size != count and (is_frame(item) or len(dim_of(item) or ()) == 2):
-            raise RError(f"{label} is a matrix/data frame of {_counted(size, 'row')}, need {count}")
-        if 0 < size < count and count % size:
-            raise RError(f"{label} has {_counted(size, 'row')}, need {count}")
-        if size > count:
-            warn(f"{label} has {_counted(size, 'row')} to replace {count} rows")
-            item = take_column_rows(item, np.arange(count))
-        pieces.append(item)
-    if len(pieces) > width:
-        warn(f"provided {_counted(len(pieces), 'variable')} to replace {width} variables")
-    return recycle(pieces or [None], width)
-
-
-def _pieces(value: Value, count: int, width: int) -> list[Any]:
-    """What goes into each of `width` columns, in `count` rows."""
-    if value is None:
-        return [None] * width
-    if isinstance(value, RList):
-        return _list_pieces(value, count, width)
-    if width == 1:
-        return [value if length(value) == 1 else _fitted_column(value, count)]
-    cells = Character(label_strings(value)) if is_factor(value) else as_vector(value)
-    size, needed = len(cells), count * width
-    if size < needed and (not size or needed % size):
-        raise RError(f"replacement has {_counted(size, 'item')}, need {needed}")
-    if size == 1:
-        return [simplest(cells.with_attrs({"names": None, "dim": None, "dimnames": None}))] * width
-    if size > needed:
-        warn(f"data length [{size}] is more than the {needed} cells to replace")
-    data = recycle(cells.data, needed) if size < needed else cells.data
-    return [cells.like(data[k * count : (k + 1) * count]) for k in range(width)]
-
-
-def _replaced_rows(r: Evaluator, column: Value, index: Value, piece: Value) -> Value:
-    has_columns = is_frame(column) or len(dim_of(column) or ()) == 2
-    indices = (index, MISSING) if has_columns else (index,)
-    if is_object(column):
-        return r.call("[<-", column, *indices, value=piece)
-    return boxed(assign_subset(column, indices, piece))
-
-
-def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> RList:
-    rows = None
-    if i is not MISSING:
-        x, rows = _target_rows(x, i)
-    at, names = _target_columns(x, j, value)
-    count = row_count(x)
-    size = count if rows is None else len(rows)
-    if not at or (not size and len(names) == len(x) and value is not None):
-        return x
-    columns = x.data + [None] * (len(names) - len(x))
-    index = None if rows is None else from_array(rows + 1)
-    for place, piece in zip(at, _pieces(value, size, len(at)), strict=True):
-        if index is None:
-            columns[place] = None if piece is None else _fitted_column(piece, count)
-            continue
-        if columns[place] is None:
-            columns[place] = take_column_rows(piece, np.full(count, -1), True)
-        columns[place] = _replaced_rows(r, columns[place], index, piece)
-    kept = [place for place, column in enumerate(columns) if column is not None]
-    attrs = {**(x.attrs or {}), "names": strings([names[place] for place in kept])}
-    return _class_last(RList([columns[place] for place in kept], attrs))
-
-
-def _assign_cells(r: Evaluator, x: RList, index: Value, value: Value) -> RList:
-    """`x[index] <- value` for a logical matrix, or a matrix of row and column numbers."""
-    count, shape = row_count(x), integers((row_count(x), len(x)))
-    if isinstance(index, Logical) and index.dim == (count, len(x)):
-        cells = np.flatnonzero(index.data == 1)
-    elif found := cell_positions(Integer(np.empty(0), {"dim": shape}), index):
-        cells = found.at[found.at >= 0]
-    else:
-        raise RError("unsupported matrix index in replacement")
-    size = length(value)
-    if size != 1 and len(cells) and (not size or len(cells) % size):
-        raise RError("'value' is the wrong length")
-    columns = list(x.data)
-    places, rows = np.divmod(cells, max(count, 1))
-    for place in np.unique(places).tolist():
-        chosen = np.flatnonzero(places == place)
-        piece = value if size == 1 else take_column_rows(r.call("c", value), chosen % size)
-        columns[place] = _replaced_rows(r, columns[place], from_array(rows[chosen] + 1), piece)
-    return RList(columns, x.attrs)
-
-
-@method("`[<-.data.frame`(x, ..., value)")
-def assign_frame(r: Evaluator, x: RList, dots: Subscripts, value: Value | Missing) -> RList:
-    """Replace rows, columns or cells of a data frame, adding any that are new."""
-    indices, value = split_value(dots, value)
-    if len(indices) > 2:
-        raise RError("need 0, 1, or 2 subscripts")
-    if len(indices) == 2:
-        return _assign_block(r, x, indices[0], indices[1], value)
-    index = indices[0] if indices else MISSING
-    if len(dim_of(index) or ()) == 2:
-        return _assign_cells(r, x, index, value)
-    return _assign_block(r, x, MISSING, index, value)

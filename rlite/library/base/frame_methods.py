@@ -51,6 +51,8 @@ def _operand_columns(x: Value, frame: RList) -> list[Any]:
         if len(x) not in (1, width):
             raise RError(f"list of length {len(x)} not meaningful")
         return recycle(x.data, width)
+    if count and not length(x):
+        raise RError("a data frame cannot be combined with a vector of length zero")
     if length(x) <= 1:
         return [x] * width
     vector = as_vector(x).with_attrs({"dim": None, "dimnames": None, "names": None})

@@ -20,9 +20,9 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.frame_building import data_frame
-from rlite.library.base.frame_indexing import assign_frame
+from rlite.library.base.frame_replacing import assign_frame
 from rlite.runtime.build import boxed, named_list, strings
-from rlite.runtime.frames import as_environment, is_frame, row_count
+from rlite.runtime.frames import as_environment, is_frame, row_count, take_column_rows
 from rlite.runtime.values import Array, Logical, RList, Symbol, Vector, type_of
 
 generic(__name__, "with(data, expr, ...)")
@@ -57,7 +57,9 @@ def within(r: Evaluator, caller: Caller, data: RList, expr: Lazy) -> Value:
     values = RList([scope.get(name) if name in scope.vars else None for name in names])
     for name, value in zip(names, values.data, strict=True):
         if value is not data[name]:
-            data = r.call("[[<-", data, name, value=value)
+            is_empty = value is not None and is_frame(data) and not row_count(data)
+            column = take_column_rows(value, np.arange(0)) if is_empty else value
+            data = r.call("[[<-", data, name, value=column)
     return data
 
 

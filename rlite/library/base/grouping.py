@@ -140,8 +140,10 @@ def interaction(dots: Dots, drop: bool, sep: str, lex_order: bool) -> Integer:
 
 def formula_variables(r: Evaluator, formula: Value, data: Value) -> RList:
     """The variables of a formula, evaluated among the columns of `data`."""
+    if not isinstance(data, RList):
+        raise RError("a formula needs a data frame to find its variables in")
     listed = attr(r.call("terms", formula), "variables")
-    scope = as_environment(boxed(data), attr(formula, ".Environment") or r.global_env)
+    scope = as_environment(data, attr(formula, ".Environment") or r.global_env)
     return RList(r.eval(listed, scope).data, name_attrs(map(r.deparse, listed.args)))
 
 

@@ -96,15 +96,14 @@ def summary_factor(r: Evaluator, object: Value, maxsum: int) -> Value:
         kept = sorted(range(len(names)), key=lambda k: -counts[k])[: max(room - 1, 0)]
         counts = [*[counts[k] for k in kept], sum(counts) - sum(counts[k] for k in kept)]
         names = [*[names[k] for k in kept], "(Other)"]
-    return integers(counts + [missing] * (missing > 0), names + [_NA_COUNT] * (missing > 0))
+    return integers(counts + [missing] * (missing > 0), names + [_NA_COUNT] * (missing > 0) or None)
 
 
-def _zapped(values: Array, digits: int) -> Array:
-    """Numbers without the digits that are noise beside the largest of them."""
-    finite = np.isfinite(values)
-    largest = np.abs(values[finite]).max(initial=0)
-    places = max(0, math.floor(digits - math.log10(largest) + 0.5)) if largest else digits
-    return np.array([round(v, places) if math.isfinite(v) else v for v in values.tolist()])
+def _zapped(r: Evaluator, values: Array, digits: int) -> Array:
+    """Numbers without the digits that are noise beside the largest finite one."""
+    finite, result = np.isfinite(values), values.copy()
+    result[finite] = as_doubles(r.call("zapsmall", values[finite], digits))
+    return result
 
 
 @method('format.summaryDefault(x, digits = max(3L, getOption("digits") - 3L), zdigits = 4L, ...)')
@@ -124,7 +123,7 @@ def format_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int =
         settings = {"digits": digits} if "difftime" in classes else {}
         texts = as_strings(r.call("format", times, **settings)).tolist()
     else:
-        texts = pad_all(number_cells(_zapped(values, digits + zdigits), digits))
+        texts = pad_all(number_cells(_zapped(r, values, digits + zdigits), digits))
     texts += [str(int(count)) for count in missing]
     return strings(texts, [*names[: len(values)], *[_NA_COUNT] * len(missing)] if names else None)
 

@@ -17,6 +17,7 @@ from rlite.library.api import (
     LazyDots,
     Missing,
     RError,
+    Subscripts,
     Value,
     builtin,
     generic,
@@ -28,7 +29,7 @@ from rlite.library.base.frame_indexing import column_names
 from rlite.library.base.grouping import cell_codes
 from rlite.printing.cells import cells, default_style
 from rlite.printing.text import pad_all
-from rlite.runtime.attributes import inherits, is_numeric, label_strings, names_of
+from rlite.runtime.attributes import dim_of, inherits, is_numeric, label_strings, names_of
 from rlite.runtime.build import (
     Labels,
     boxed,
@@ -47,6 +48,7 @@ from rlite.runtime.factors import levels_of, make_factor
 from rlite.runtime.frames import is_frame, make_frame, make_unique, row_count, take_column_rows
 from rlite.runtime.ordering import match_items
 from rlite.runtime.subscripts import positions
+from rlite.runtime.subset import subset
 from rlite.runtime.values import (
     Array,
     Atomic,
@@ -171,6 +173,15 @@ def as_table(x: Value) -> Value:
     return array.with_attrs({**shape, "class": class_attr(["table", *array.classes])})
 
 
+@method("`[.table`(x, ..., drop = TRUE)")
+def subset_table(x: Vector, dots: Subscripts, drop: bool) -> Value:
+    """Part of a table, which is again a table unless it has lost its dimensions."""
+    part = subset(x, dots.values, drop)
+    return (
+        as_vector(part).with_attrs({"class": _TABLE_CLASS}) if dim_of(part) or not x.dim else part
+    )
+
+
 @method("aperm.table(a, perm = NULL, resize = TRUE, keep.class = TRUE, ...)")
 def permute_table(r: Evaluator, a: Vector, perm: Value, resize: bool, keep_class: bool) -> Value:
     """A table with its dimensions in another order."""
@@ -285,7 +296,7 @@ def margin_axes(x: Vector, margin: Value) -> list[int]:
             raise RError("not all elements of 'MARGIN' are names of dimensions")
         return axes.tolist()
     found = positions(margin, count)
-    if found.has_na or found.end > count:
+    if found.has_na or found.end > count or len(set(found.at.tolist())) < len(found.at):
         raise RError("'MARGIN' does not match dim(X)")
     return found.at.tolist()
 

@@ -92,7 +92,7 @@ def _check_classes(family: str, y: Array, totals: Array) -> None:
 
 
 def _checked_predictors(x: Vector, responses: Array) -> Array:
-    if len(x.dim or ()) != 2 or as_columns(x).shape[1] < 2:
+    if len(x.dim or ()) != 2 or as_columns(x).shape[1] < 2 or not len(x):
         raise RError("x should be a matrix with 2 or more columns")
     values = as_columns(x)
     if not np.isfinite(values).all():

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.library.api import Count, Dots, Evaluator, RError, Subscripts, Value, method
+from rlite.library.api import Count, Dots, Evaluator, RError, Subscripts, Value, method, option
 from rlite.printing.cells import number_cells
-from rlite.printing.text import pad_all
 from rlite.runtime.build import Labels, class_attr, integers, matrix, shape_of
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import make_frame
+from rlite.runtime.number_text import common_format
 from rlite.runtime.subset import subset
 from rlite.runtime.values import Array, Atomic, Double, RList, Vector
 
@@ -22,11 +22,13 @@ def sparse_matrix(values: Array, rows: Labels, columns: Labels) -> Vector:
 
 
 def _dotted(column: Array, digits: int) -> list[str]:
-    """A zero becomes a dot in the place of its first digit."""
-    texts = pad_all(number_cells(column, digits))
+    """A zero becomes a dot, padded to stand under the others' first digit."""
+    numbers = column.tolist()
+    layout = common_format(numbers, int(option("digits", 7)))
+    dot = ".".ljust(layout.decimals + (6 if layout.scientific else 2 if layout.decimals else 1))
     return [
-        ".".rjust(text.find("0") + 1).ljust(len(text)) if value == 0 else text
-        for value, text in zip(column.tolist(), texts, strict=True)
+        text if value else dot
+        for value, text in zip(numbers, number_cells(column, digits), strict=True)
     ]
 
 

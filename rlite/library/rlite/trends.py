@@ -67,8 +67,10 @@ def moving_average(r: Evaluator, x: Value, width: float | Missing, data: Value) 
     series, frame = _series_and_time(r, x, data)
     if frame is not None:
         raise RError("the formula must name one variable, as in y ~ 1")
-    if isinstance(width, Missing) and (width := _frequency(series)) < 2:
-        raise RError("give a 'width': the series has no seasons to take it from")
+    if isinstance(width, Missing):
+        width = _frequency(series)
+        if width < 2:
+            raise RError("give a 'width': the series has no seasons to take it from")
     count = (dim_of(series) or (len(series),))[0]
     if not 1 <= width <= count or width % 1:
         raise RError(f"'width' must be a whole number from 1 to {count}, the length of the series")
@@ -249,13 +251,13 @@ def predict_trend(r: Evaluator, object: RList, n_ahead: Value, newdata: Value) -
     if isinstance(n_ahead, RList) or newdata is not None:
         times = _new_times(object, n_ahead if newdata is None else newdata)
         places = np.nan_to_num(np.round((times - t.min()) / step)).astype(np.intp)
-        return seasons.added(curve(times), places)
+        return Double(seasons.added(curve(times), places))
     if not (count := to_int(n_ahead, "n.ahead")) >= 1:
         raise RError("'n.ahead' must be 1 or more")
     ahead = np.arange(check_length(count))
     values = seasons.added(curve(t.max() + step * (ahead + 1)), len(t) + ahead)
     if (tsp := attr(object["series"], "tsp")) is None:
-        return values
+        return Double(values)
     _, end, frequency = as_doubles(tsp)
     return r.call("ts", values, start=end + 1 / frequency, frequency=frequency)
 

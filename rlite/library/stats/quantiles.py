@@ -110,7 +110,7 @@ def quantile(
         raise RError("non-numeric argument to binary operator")
     shares = probs.tolist()
     result: Atomic = doubles(_sample_quantiles(as_doubles(x), shares, na_rm, type, fuzz))
-    if type in (1, 3) and isinstance(x, (int, Integer)):
+    if is_factor(x):
         result = Integer(as_integers(result))
     attrs = {}
     if names and shares:
@@ -158,7 +158,7 @@ def interquartile_range(x: Doubles, na_rm: bool, type: QuantileType) -> float:
 
 @builtin("mad(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE)")
 def median_absolute_deviation(
-    x: Value, center: Doubles | Missing, constant: float, na_rm: bool, low: bool, high: bool
+    x: Value, center: float | Missing, constant: float, na_rm: bool, low: bool, high: bool
 ) -> float:
     """The median distance from the median, scaled to estimate a normal standard deviation."""
     if low and high:

@@ -20,8 +20,9 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.frame_binding import bind_rows
-from rlite.library.base.frame_indexing import column_names, set_column, take_columns
+from rlite.library.base.frame_indexing import column_names, take_columns
 from rlite.library.base.frame_methods import row_codes
+from rlite.library.base.frame_replacing import set_column
 from rlite.library.base.frame_shape import set_row_names
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, from_array, name_attrs, named_list, strings

@@ -4,14 +4,26 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.library.api import Caller, Evaluator, Lazy, Missing, RError, Value, generic, method, warn
+from rlite.library.api import (
+    Caller,
+    Dots,
+    Evaluator,
+    Lazy,
+    Missing,
+    RError,
+    Value,
+    generic,
+    method,
+    warn,
+)
 from rlite.library.base.factors import factor_in_given_order
+from rlite.library.base.frame_building import data_frame
 from rlite.library.base.frame_scopes import selected_columns
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import drop_unused_levels
-from rlite.runtime.frames import as_environment, make_frame
+from rlite.runtime.frames import as_environment
 from rlite.runtime.subset import take
 from rlite.runtime.values import Call, RList, Vector, length
 
@@ -20,7 +32,7 @@ generic(__name__, "unstack(x, ...)")
 
 
 @method("stack.default(x, drop = FALSE, ...)")
-def stack(x: Vector, drop: bool) -> RList:
+def stack(r: Evaluator, x: Vector, drop: bool) -> RList:
     """A data frame with the vectors of a list in one column, and their names in another."""
     if x.names is None:
         raise RError("arguments imply differing number of rows: the elements of 'x' need names")
@@ -36,8 +48,9 @@ def stack(x: Vector, drop: bool) -> RList:
              "non-vector columns will be ignored")  # fmt: skip
     sources = factor_in_given_order(string_array([name for name, _ in pairs]))
     origin = take(sources, np.repeat(np.arange(len(pairs)), [length(item) for _, item in pairs]))
-    values = combine([item for _, item in pairs], recursive=True, use_names=False)
-    return make_frame({"values": values, "ind": drop_unused_levels(origin) if drop else origin})
+    values = combine([item for _, item in pairs], recursive=True)
+    columns = Dots([values, drop_unused_levels(origin) if drop else origin], ("values", "ind"))
+    return data_frame(r, columns)
 
 
 @method("stack.data.frame(x, select, drop = FALSE, ...)")
@@ -45,7 +58,7 @@ def stack_frame(
     r: Evaluator, caller: Caller, x: RList, select: Lazy | Missing, drop: bool
 ) -> RList:
     """Stack the columns of a data frame, or those in `select`."""
-    return stack(r.call("[", x, selected_columns(r, select, x.names, caller)), drop)
+    return stack(r, r.call("[", x, selected_columns(r, select, x.names, caller)), drop)
 
 
 @method("unstack.default(x, form, ...)", aliases=("unstack.data.frame",))

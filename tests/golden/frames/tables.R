@@ -21,3 +21,6 @@ ftable(mtcars[c("cyl", "vs", "am")], col.vars = "vs"); ftable(am ~ cyl, mtcars);
 f <- ftable(HairEyeColor[1:2, 1:2, ]); round(prop.table(f, 1), 2); as.table(f); as.matrix(f); head(as.data.frame(f), 3)
 write.ftable(f); for (m in c("row.compact", "col.compact", "compact")) print(f, method = m)
 head(ftable(Titanic), 2)
+data.frame(table(c(5, 5, 7)))$Var1
+sapply(list(t1[2:3], t1[1], t1[0], t1[], t2[-1, ], t2[1, ], t2[1:2], t2[1, , drop = FALSE], sort(t1), summary(1:3)[1], xtabs(~ cyl + am, mtcars)[1:2, ]), function(x) toString(class(x)))
+as.data.frame(sort(t1)); t1[c(1, NA)]; summary(cars)[1:2, ]; summary(cars)[, 1]; summary(rivers)["Mean"]; summary(rivers)[5] - summary(rivers)[2]
