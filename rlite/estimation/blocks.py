@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -79,11 +80,24 @@ def times(x: Rows, b: Floats) -> Floats:
     return result
 
 
+@lru_cache(maxsize=8)
+def _on_or_above(size: int) -> Floats:
+    return np.tri(size, dtype=bool).T
+
+
 def upper_triangle(x: Floats) -> Floats:
     """The R of `x`'s QR decomposition."""
     compact = np.linalg.qr(x, mode="raw")[0].T[: x.shape[1]]
-    places = np.arange(x.shape[1])
-    return np.where(places[: len(compact), None] <= places, compact, 0.0)
+    return np.where(_on_or_above(x.shape[1])[: len(compact)], compact, 0.0)
+
+
+def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """X'WX and X'Wy."""
+    if isinstance(x, Dense) and is_one_block(x):
+        weighted = x.array.T * weights
+        return weighted @ x.array, weighted @ y
+    products = np.asarray(sum(part @ part.T for _, part in blocks(x, y[:, None], np.sqrt(weights))))
+    return products[:-1, :-1], products[:-1, -1]
 
 
 def _cholesky(pieces: Iterator[Floats]) -> tuple[Floats, Floats, float] | None:

@@ -5,16 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from rlite.estimation import distributions
 from rlite.estimation.arrays import Floats
 from rlite.estimation.least_squares import EPSILON
 
 Transform = Callable[[Floats], Floats]
 Check = Callable[[Floats], bool]
 _LOGIT_LIMIT = 30.0
+
+
+def _laws() -> Any:
+    from rlite.estimation import distributions  # slow to import, and most fits need none of it
+
+    return distributions
 
 
 def _anything(values: Floats) -> bool:
@@ -26,7 +32,7 @@ def _positive(values: Floats) -> bool:
 
 
 def _proportions(values: Floats) -> bool:
-    return bool(values.min(initial=0.5) > 0 and values.max(initial=0.5) < 1)
+    return bool(np.count_nonzero(values * (1 - values) > 0) == len(values))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +63,7 @@ class Family:
 
 def _odds(eta: Floats) -> Floats:
     odds = np.exp(eta)
-    if not abs(eta).max(initial=0) <= _LOGIT_LIMIT:
+    if np.count_nonzero(abs(eta) > _LOGIT_LIMIT):
         odds[eta < -_LOGIT_LIMIT], odds[eta > _LOGIT_LIMIT] = EPSILON, 1 / EPSILON
     return odds
 
@@ -109,8 +115,8 @@ LINKS = {
         Link("logit", lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_density),
         _quantile_link(
             "probit",
-            lambda mu: distributions.qnorm(mu),
-            lambda eta: distributions.pnorm(eta),
+            lambda mu: _laws().qnorm(mu),
+            lambda eta: _laws().pnorm(eta),
             lambda eta: np.exp(-0.5 * eta**2) / math.sqrt(2 * math.pi),
         ),
         _quantile_link(
@@ -152,7 +158,10 @@ def _y_log_ratio(y: Floats, mu: Floats) -> Floats:
 
 
 def _binomial_deviances(y: Floats, mu: Floats, weights: Floats) -> Floats:
-    return 2 * weights * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu))
+    failures = 1 - y
+    if not np.count_nonzero(y * failures):  # each case is a success or a failure
+        return -2 * weights * np.log(abs(failures - mu))
+    return 2 * weights * (_y_log_ratio(y, mu) + _y_log_ratio(failures, 1 - mu))
 
 
 def _gaussian_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
@@ -164,14 +173,14 @@ def _binomial_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: f
     trials = n if (n > 1).any() else weights
     if (trials == 1).all():
         return float(-2 * weights @ np.log(np.where(y > 0.5, mu, 1 - mu)))
-    logs = distributions.dbinom(np.round(trials * y), np.round(trials), mu, logged=True)
+    logs = _laws().dbinom(np.round(trials * y), np.round(trials), mu, logged=True)
     return float(-2 * np.where(trials > 0, weights / trials, 0) @ logs)
 
 
 def _poisson_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
     if (abs(y - np.round(y)) > 1e-7 * np.maximum(y, 1)).any():
         return math.inf
-    return float(-2 * weights @ distributions.dpois(y, mu, logged=True))
+    return float(-2 * weights @ _laws().dpois(y, mu, logged=True))
 
 
 def _gamma_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:

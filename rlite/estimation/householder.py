@@ -46,7 +46,7 @@ class Householder:
 
     def coefficients(self, y: Floats, aliased: float = np.nan) -> Floats:
         """The least-squares solution, in the original order of the columns."""
-        result = np.full((len(self.pivot), *y.shape[1:]), aliased)
+        result = np.full((len(self.pivot), *y.shape[1:]), aliased, dtype=np.float64)
         result[self.pivot[: self.rank]] = np.linalg.solve(self.triangle, self.qty(y)[: self.rank])
         return result
 

@@ -8,14 +8,21 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.blocks import Dense, Rows, times, whole
+from rlite.estimation.blocks import Dense, Rows, cross_products, times, whole
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.families import Family
-from rlite.estimation.least_squares import EPSILON, Solution, solve
+from rlite.estimation.least_squares import (
+    EPSILON,
+    Solution,
+    normal_solution,
+    solution_of_products,
+    solve,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,15 +64,23 @@ class Point:
     is_valid: bool
 
 
-@dataclass(slots=True)
 class Step:
     """One weighted least-squares problem, on the cases that are `informative` (None for all)."""
 
-    informative: Floats | None
-    x: Rows
-    z: Floats  # (n, 1)
-    weights: Floats
-    solution: Solution
+    def __init__(
+        self, x: Rows, z: Floats, weights: Floats, informative: Floats | None, tol: float
+    ) -> None:
+        self.x, self.z, self.weights, self.informative = x, z[:, None], weights, informative
+        self.products, moments = cross_products(x, z, weights)
+        coefficients = normal_solution(self.products, moments)
+        if coefficients is None:
+            self.solution = solve(x, self.z, np.sqrt(weights), tol)
+            coefficients = self.solution.coefficients[:, 0]
+        self.coefficients = coefficients
+
+    @cached_property
+    def solution(self) -> Solution:
+        return solution_of_products(self.products, self.coefficients)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +108,13 @@ def _point_at(x: Rows, response: Response, coefficients: Floats) -> Point:
 
 
 def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
-    family, used = response.family, response.weights > 0
+    family = response.family
     slope, variance = family.link.mu_eta(point.eta), family.errors.variance(point.mu)
     z = (response.y - point.mu) / slope + (point.eta - response.offset)
     weights = response.weights * slope**2 / variance
     informative = None
-    if not (used.all() and math.isfinite(z @ weights)):
+    if np.count_nonzero(weights) < len(z) or not math.isfinite(z @ weights):
+        used = response.weights > 0
         for name, values in (("V(mu)", variance), ("d(mu)/d(eta)", slope)):
             if np.isnan(values[used]).any():
                 raise EstimationError(f"NAs in {name}")
@@ -108,7 +124,7 @@ def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
         if not informative.any():
             return None
         x, z, weights = Dense(whole(x)[informative]), z[informative], weights[informative]
-    return Step(informative, x, z[:, None], weights, solve(x, z[:, None], np.sqrt(weights), tol))
+    return Step(x, z, weights, informative, tol)
 
 
 def _pulled_back(x: Rows, response: Response, point: Point, old: Point, control: Control) -> Point:
@@ -126,7 +142,9 @@ def _pulled_back(x: Rows, response: Response, point: Point, old: Point, control:
             control.warn(f"step size truncated{reason}")
         for _ in range(control.maxit):
             if is_faulty(point):
-                point = _point_at(x, response, (old.coefficients + point.coefficients) / 2)
+                point = _point_at(
+                    x, response, (old.coefficients + np.asarray(point.coefficients)) / 2
+                )
         if is_faulty(point):
             raise EstimationError(f"inner loop {number}; cannot correct step size")
     return point
@@ -160,7 +178,7 @@ def irls(
     for iteration in range(1, control.maxit + 1):
         if (step := _step(x, response, point, control.tol)) is None:
             raise EstimationError(f"no observations informative at iteration {iteration}")
-        old, point = point, _point_at(x, response, step.solution.coefficients[:, 0])
+        old, point = point, _point_at(x, response, step.coefficients)
         if control.trace:
             control.trace(point.deviance, iteration)
         if not (point.is_valid and math.isfinite(point.deviance)):

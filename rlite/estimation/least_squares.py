@@ -26,6 +26,7 @@ EPSILON = 2.0**-52
 _SMALL_FIT_ERROR = 1e-13
 _LARGE_FIT_ERROR = 1e-8
 _MAX_REFINEMENTS = 4
+_MAX_INFLATION = 1e4  # of a variance; the normal equations lose as many digits as it has
 
 
 @dataclass(slots=True)
@@ -62,6 +63,25 @@ def solve(x: Rows, y: Floats, scale: Floats | None, tol: float) -> Solution:
         x_is_finite = all(np.isfinite(block).all() for _, block in blocks(x, scale=scale))
         raise EstimationError(f"NA/NaN/Inf in '{'y' if x_is_finite else 'x'}'")
     return solve_factored(augmented, x.shape[1], tol)
+
+
+def normal_solution(products: Floats, moments: Floats) -> Floats | None:
+    """The solution of the normal equations, unless they are too ill conditioned to trust."""
+    try:
+        inverse = np.linalg.inv(products)
+    except np.linalg.LinAlgError:
+        return None
+    inflation, coefficients = products.diagonal() * inverse.diagonal(), inverse @ moments
+    is_sound = all(0 < factor < _MAX_INFLATION for factor in inflation.tolist())
+    return coefficients if is_sound and math.isfinite(sum(coefficients.tolist())) else None
+
+
+def solution_of_products(products: Floats, coefficients: Floats) -> Solution:
+    """What `solve` would give for a `normal_solution`, but for the norm of the residuals."""
+    factor, width = np.linalg.cholesky(products).T, len(products)
+    column, unknown = coefficients[:, None], np.array([np.nan])
+    inverse = np.linalg.inv(factor)
+    return Solution(np.arange(width), width, factor, inverse, factor @ column, unknown, column)
 
 
 def submodel(augmented: Floats, columns: Indices, tol: float = 1e-7) -> tuple[int, float]:

@@ -15,6 +15,7 @@ from rlite.formula.contrasts import (
     contrast_matrix,
     with_contrasts,
 )
+from rlite.formula.matrices import axis_names
 from rlite.formula.terms import Terms, read_terms
 from rlite.runtime.attributes import dim_of, names_of
 from rlite.runtime.build import boxed, integers, named_list, shape_attrs, strings
@@ -60,12 +61,11 @@ def _suffixes(names: Array | None, count: int) -> list[str]:
 def _numeric_part(label: str, column: Any) -> _Part:
     if not isinstance(column, (Double, Integer)):
         raise RError(f"variables of type '{column.kind}' are invalid in model matrices")
-    dim = column.dim
-    count = 1 if dim is None else math.prod(dim[1:])
+    count = math.prod(column.dim[1:]) if column.dim else 1
     if count == 1:
         return _Part([label], as_doubles(column)[None], None)
-    suffixes = _suffixes(column.dimnames and column.dimnames[1], count)
-    values = as_doubles(column).reshape(count, dim[0])
+    suffixes = _suffixes(axis_names(column, 1), count)
+    values = as_doubles(column).reshape(count, row_count(column))
     return _Part([label + suffix for suffix in suffixes], values, None)
 
 
@@ -81,7 +81,7 @@ def _factor_part(label: str, factor: Integer, all_dummies: bool) -> _Part:
         if (dim_of(contrasts) or (0,))[0] != len(levels):
             raise RError("wrong number of contrast matrix rows")
         values = np.pad(as_doubles(contrasts).reshape(-1, len(levels)), ((0, 0), (1, 0)))
-        suffixes = _suffixes(contrasts.dimnames and contrasts.dimnames[1], len(values))
+        suffixes = _suffixes(axis_names(contrasts, 1), len(values))
     values[:, 0] = NA_REAL
     return _Part([label + suffix for suffix in suffixes], values, factor.data)
 
@@ -116,7 +116,9 @@ def _factors(model: Terms, columns: list[Any], contrasts: Value) -> dict[int, In
             warn(f"variable '{name}' is absent, its contrast will be ignored")
             continue
         place, dim = model.names.index(name), dim_of(choice)
-        found[place] = with_contrasts(found.get(place, columns[place]), choice, dim and dim[-1])
+        found[place] = with_contrasts(
+            found.get(place, columns[place]), choice, dim[-1] if dim else None
+        )
     return found
 
 

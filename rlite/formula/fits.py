@@ -16,10 +16,20 @@ from rlite.estimation.blocks import Rows, blocks, whole
 from rlite.estimation.householder import Householder, decompose_in_order
 from rlite.estimation.least_squares import Solution
 from rlite.formula.design import Design
+from rlite.formula.matrices import as_columns, axis_names, optional_doubles
 from rlite.formula.qr import qr_of
 from rlite.formula.terms import Terms, read_terms, terms_of
-from rlite.runtime.attributes import dim_of, inherits, names_of
-from rlite.runtime.build import Labels, boxed, class_attr, integers, matrix, shape_attrs, strings
+from rlite.runtime.attributes import inherits
+from rlite.runtime.build import (
+    Labels,
+    boxed,
+    class_attr,
+    integers,
+    matrix,
+    name_attrs,
+    shape_attrs,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
@@ -81,7 +91,9 @@ class Problem:
             return self.householder.qty(self._scaled(self.y)).ravel(order="F")
 
         labels = deferred(Character, count, make_labels)
-        attrs = shape_attrs((count, width), (labels, responses)) if width > 1 else {"names": labels}
+        attrs = (
+            shape_attrs((count, width), (labels, responses)) if width > 1 else name_attrs(labels)
+        )
         return deferred(Double, count * width, _Later(self, make), attrs)
 
     def triangle(self, names: Sequence[str]) -> Double:
@@ -111,34 +123,25 @@ def _unmade(component: Value) -> Problem | None:
     return pending[1].problem if pending and isinstance(pending[1], _Later) else None
 
 
-def optional_doubles(x: Value) -> Array | None:
-    return None if x is None else as_doubles(x)
-
-
-def as_columns(x: Value) -> Array:
-    """A matrix, or a vector as a matrix of one column."""
-    data, dim = as_doubles(x), dim_of(x)
-    return data.reshape(dim, order="F") if dim is not None and len(dim) == 2 else data[:, None]
-
-
 class LinearFit:
     """The numbers in an `lm` or `glm` list."""
 
     def __init__(self, fit: Value) -> None:
         if not isinstance(fit, RList):
             raise RError("$ operator is invalid for atomic vectors")
-        names = fit.names
         self.object = fit
-        self.parts: dict[str, Any] = (
-            {} if names is None else dict(zip(names, fit.data, strict=True))
-        )
+        self.parts: dict[str, Any] = dict(fit.items())
         if "rank" not in self.parts or "residuals" not in self.parts:
             raise RError("invalid 'lm' object: no 'rank' or 'residuals' component")
-        self.rank = int(as_integers(self.parts["rank"])[0])
+        self.rank = self._count("rank")
         self.problem = _unmade(self.parts.get("qr"))
 
     def __getitem__(self, name: str) -> Any:
         return self.parts.get(name)
+
+    def _count(self, name: str) -> int:
+        count = self[name]
+        return count if type(count) is int else int(as_integers(count)[0])
 
     @property
     def is_glm(self) -> bool:
@@ -148,11 +151,10 @@ class LinearFit:
     def coefficients(self) -> Array:
         return as_doubles(self["coefficients"])
 
-    @property
+    @cached_property
     def names(self) -> Array:
         """Of the coefficients."""
-        estimates = boxed(self["coefficients"])
-        names = estimates.dimnames[0] if estimates.dimnames else names_of(estimates)
+        names = axis_names(self["coefficients"], 0)
         return np.empty(0, dtype=object) if names is None else names
 
     @property
@@ -174,8 +176,7 @@ class LinearFit:
     @property
     def df(self) -> int:
         """The residual degrees of freedom; `NA_INTEGER` for a fit that has none to give."""
-        df = self["df.residual"]
-        return df if type(df) is int else int(as_integers(df)[0])
+        return self._count("df.residual")
 
     @property
     def rss(self) -> float:
@@ -185,7 +186,7 @@ class LinearFit:
         weights = self.weights
         return float(values @ (values if weights is None else weights * values))
 
-    @property
+    @cached_property
     def terms(self) -> Terms:
         return read_terms(terms_of(self.object))
 
@@ -203,14 +204,18 @@ class LinearFit:
         own = self["assign"]
         return np.array(self.design.assign, dtype=int) if own is None else as_integers(own)
 
-    @cached_property
-    def householder(self) -> Householder:
+    @property
+    def qr(self) -> RList:
         if self["qr"] is None:
             raise RError(
                 "lm object does not have a proper 'qr' component.\n"
                 " Rank zero or should not have used lm(.., qr=FALSE)."
             )
-        return qr_of(self["qr"])
+        return self["qr"]
+
+    @cached_property
+    def householder(self) -> Householder:
+        return qr_of(self.qr)
 
     @property
     def pivot(self) -> Array:
@@ -250,11 +255,17 @@ class LinearFit:
             return problem.solution.effects
         return as_columns(self["effects"])[: self.rank]
 
+    @property
+    def spread(self) -> Array:
+        """The (rank, columns) matrix that turns a row of the design into that row of Q."""
+        spread = np.zeros((self.rank, len(self.pivot)))
+        spread[:, self.kept] = self.inverse.T
+        return spread
+
     def basis_blocks(self) -> Iterator[tuple[slice, Array]]:
         """Transposed blocks of Q, whose rows are the cases of positive weight."""
         if self.problem:
-            spread = np.zeros((self.rank, len(self.pivot)))
-            spread[:, self.kept] = self.inverse.T
+            spread = self.spread
             for rows, block in blocks(self.problem.x, scale=self.problem.scale):
                 yield rows, spread @ block
         elif self.rank:

@@ -17,7 +17,9 @@ def characteristic_roots(hypothesis: Floats, error: Floats) -> Floats:
 
 def multivariate_test(name: str, roots: Floats, df: float, error_df: float) -> tuple[float, ...]:
     """The statistic, its approximate F ratio, and that ratio's two degrees of freedom."""
-    p, df = len(roots), np.float64(df)
+    p = len(roots)
+    if not df:
+        return (math.nan,) * 4
     least, most = min(p, df), max(p, df)
     if name == "Pillai":
         value = (roots / (1 + roots)).sum()

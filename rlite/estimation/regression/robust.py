@@ -120,6 +120,17 @@ class Resistant:
     singular: int  # how many samples were
 
 
+def random_samples(uniforms: Floats, count: int) -> Indices:
+    """A sample of distinct cases for each row of uniforms, as if dealt from a deck of `count`."""
+    sizes = count - np.arange(uniforms.shape[1])
+    places = (uniforms * sizes).astype(np.intp)
+    samples = places.copy()
+    for turn in reversed(range(len(sizes) - 1)):  # the last card took the place of the one dealt
+        later = samples[:, turn + 1 :]
+        later[later == places[:, turn, None]] = sizes[turn] - 1
+    return samples
+
+
 def resistant_fit(
     x: Floats, y: Floats, samples: Indices, method: str, count: int, adjust: bool, k0: float
 ) -> Resistant:

@@ -10,7 +10,7 @@ from rlite.estimation.regression import discriminants
 from rlite.estimation.regression.discriminants import Groups
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns, axis_labels, axis_names
 from rlite.formula.terms import delete_response
 from rlite.library.api import (
     MISSING,
@@ -33,7 +33,7 @@ from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.coefficient_tables import call_lines, rounded
 from rlite.library.stats.lm import Parts, fit_list
 from rlite.library.stats.model_frames import refitted_frame
-from rlite.runtime.build import boxed, doubles, from_array, integers, matrix, shape_attrs, strings
+from rlite.runtime.build import doubles, from_array, integers, matrix, shape_attrs, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import (
     as_factor,
@@ -83,7 +83,7 @@ class _Training:
             raise RError("'grouping' must have a group for each of one or more cases")
         used, self.all_levels = drop_unused_levels(factor), levels_of(factor)
         self.levels, self.groups = levels_of(used), Groups.of(values, factor_codes(used))
-        self.cases, self.variables = given.dimnames or (None, None)
+        self.cases, self.variables = axis_labels(given, 0), axis_labels(given, 1)
         self.is_present = np.isin(self.all_levels, self.levels)
         self.prior = self.groups.counts / len(values)
         if not isinstance(prior, Missing):
@@ -245,11 +245,10 @@ def _cases(r: Evaluator, fit: RList, newdata: Value, env: Any) -> tuple[Array, A
         given = matrix(as_doubles(given)[None]) if is_row else r.call("as.matrix", given)
     if given.dim[1] != fit["means"].dim[1]:
         raise RError("wrong number of variables")
-    rows, columns = given.attr("dimnames").data if given.attr("dimnames") else (None, None)
-    known = fit["means"].dimnames[1]
-    if columns is not None and known is not None and (as_strings(columns) != known).any():
+    columns, known = axis_names(given, 1), axis_names(fit["means"], 1)
+    if columns is not None and known is not None and (columns != known).any():
         warn("variable names in 'newdata' do not match those in 'object'")
-    return as_columns(given), boxed(rows)
+    return as_columns(given), axis_labels(given, 0)
 
 
 def _prior(fit: RList, prior: Array | Missing) -> Array:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns
 from rlite.interpreter.builtin import Builtin
 from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, builtin, method
 from rlite.library.base.formatting import format_numbers
@@ -147,9 +147,11 @@ def print_fitdistr(r: Evaluator, x: RList, digits: int) -> Value:
     """Show the estimates, with their standard errors in parentheses."""
     cells = format_numbers(np.array((as_doubles(x["estimate"]), as_doubles(x["sd"]))), digits)
     rows = ([f" {cell}" for cell in cells[::2]], [f"({cell})" for cell in cells[1::2]])
-    names = [name + " " * ((len(rows[1][0]) - len(name)) // 2) for name in x["estimate"].names]
+    names = [
+        " " * ((len(rows[1][0]) - len(name)) // 2) + f" {name} " for name in x["estimate"].names
+    ]
     r.out.show(
-        matrix(np.array(rows, dtype=object), ("", ""), [f"{n:>{len(rows[1][0])}}" for n in names]),
+        matrix(np.array(rows, dtype=object), ("", ""), names),
         quote=False,
     )
     return x

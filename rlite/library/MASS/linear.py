@@ -10,7 +10,8 @@ import numpy as np
 from rlite.estimation.distributions import qchisq
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns
 from rlite.library.api import (
     MISSING,
     Caller,

@@ -8,8 +8,8 @@ import numpy as np
 
 from rlite.estimation.distributions import pchisq
 from rlite.estimation.families import POISSON
-from rlite.formula.algebra import joined
-from rlite.formula.fits import as_columns
+from rlite.formula.frame import model_frame, model_response
+from rlite.formula.matrices import as_columns, like
 from rlite.formula.terms import environment_of, make_formula, make_terms, read_terms, response_of
 from rlite.library.api import (
     MISSING,
@@ -24,13 +24,14 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.stats.coefficient_tables import call_lines, rounded
-from rlite.library.stats.lm import fit_list, like
+from rlite.library.stats.lm import fit_list
 from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import names_of
-from rlite.runtime.build import integers, matrix
+from rlite.runtime.build import from_array, integers, matrix, shape_attrs
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.factors import as_factor, factor_codes, levels_of
 from rlite.runtime.frames import is_frame, make_frame
-from rlite.runtime.values import NA_REAL, Call, RList, Symbol, Vector
+from rlite.runtime.values import NA_REAL, Array, Call, RList, Symbol, Vector, length
 
 
 def _numbers_as_names(expr: Value) -> Any:
@@ -42,6 +43,28 @@ def _numbers_as_names(expr: Value) -> Any:
         ]
         return Call(expr.function, args)
     return Symbol(f"{expr:g}") if isinstance(expr, (int, float)) and expr else expr
+
+
+def _tabulated(r: Evaluator, formula: Call, data: Value) -> tuple[Value, Array]:
+    """The counts as a table, and which of its cells exist; rows that share a cell stay apart."""
+    frame = model_frame(r, formula, data, drop_unused_levels=True)
+    if (counts := model_response(frame)) is None:
+        raise RError("the formula needs the counts on its left")
+    names, factors = (
+        [name for name, _ in frame.items()[1:]],
+        [as_factor(column) for column in frame.data[1:]],
+    )
+    levels: list[Any] = list(map(levels_of, factors))
+    shape = list(map(len, levels))
+    cells = np.ravel_multi_index(list(map(factor_codes, factors)), shape, order="F")
+    order, repeats = cells.argsort(kind="stable"), np.empty(len(cells), dtype=np.intp)
+    repeats[order] = np.arange(len(cells)) - np.searchsorted(cells[order], cells[order])
+    table, exists = np.zeros((2, (repeats.max() + 1) * np.prod(shape)))
+    places = cells + repeats * np.prod(shape)
+    table[places], exists[places] = as_doubles(counts), 1
+    if repeats.any():
+        names, levels, shape = [*names, ".Within."], [*levels, None], [*shape, repeats.max() + 1]
+    return from_array(table, shape_attrs(shape, levels, names)), exists
 
 
 @builtin(
@@ -62,10 +85,9 @@ def loglm(
 ) -> RList:
     """Fit a log-linear model to a table, or to a data frame of counts."""
     env, counts, table = environment_of(formula), response_of(formula), data
+    start = None
     if data is MISSING or is_frame(data):
-        given = read_terms(make_terms(formula, None if data is MISSING else data))
-        crossed = make_formula(counts, joined("+", given.variables[given.response :]), env)
-        table = r.call("xtabs", crossed, data=env if data is MISSING else data)
+        table, start = _tabulated(r, formula, data)
     titles = names_of(r.call("dimnames", table))
     numbers = [str(axis + 1) for axis in range(len(as_doubles(r.call("dim", table))))]
     names = numbers if titles is None else titles.tolist()
@@ -79,7 +101,8 @@ def loglm(
         raise RError(f"the table has no dimension '{unknown[0]}'")
     sets = [[axes[model.names[place]] for place, _ in term] for term in model.codings]
     margins = RList([integers(s) for s in sets if not any(set(s) < set(other) for other in sets)])
-    fit = r.call("loglin", table, margins, fit=True, param=param, eps=eps, iter=iter, print=print)
+    exists = np.ones(length(table)) if start is None else start
+    fit = r.call("loglin", table, margins, exists, True, eps, iter, param, print)
     parts = {"fitted" if name == "fit" else name: part for name, part in fit.items()}
     parts |= {
         "call": call,

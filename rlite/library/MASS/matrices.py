@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.householder import decompose
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns, axis_names, like
 from rlite.library.api import (
     MISSING,
     Count,
@@ -24,7 +24,6 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.stats.contrasts import contr_sum
-from rlite.library.stats.lm import like
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
 from rlite.runtime.build import boxed, class_attr, doubles, matrix, shape_of, strings
 from rlite.runtime.coerce import as_doubles, as_strings
@@ -71,7 +70,7 @@ def mvrnorm(r: Evaluator, n: Count, mu: Value, sigma: Value, tol: float, empiric
         draws = draws @ np.linalg.svd(draws, full_matrices=False)[2].T
         draws /= draws.std(axis=0, ddof=1)
     values = (as_columns(spectrum["vectors"]) * np.sqrt(np.maximum(variances, 0))) @ draws.T
-    names = names_of(mu) if names_of(mu) is not None else (covariance.dimnames or (None,))[0]
+    names = names_of(mu) if names_of(mu) is not None else axis_names(covariance, 0)
     return doubles(values.T + means, names) if n == 1 else matrix(values.T + means, None, names)
 
 
@@ -175,6 +174,6 @@ def fraction_parts(r: Evaluator, dispatch: Dispatch, x: Value, dots: Subscripts)
 def write_matrix(r: Evaluator, x: Value, file: Value, sep: str) -> None:
     """Write a matrix or a data frame in aligned columns, under its column names."""
     cells = r.call("format", r.call("as.matrix", x))
-    names = (cells.dimnames or (None, None))[1]
+    names = axis_names(cells, 1)
     rows = [*([] if names is None else [names]), *cells.shaped()]
     r.call("cat", "".join(sep.join(row) + "\n" for row in rows), file=file)

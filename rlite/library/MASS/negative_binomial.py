@@ -14,7 +14,8 @@ from rlite.estimation.families import Family, negative_binomial_errors
 from rlite.estimation.irls import Estimate
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns
 from rlite.interpreter.builtin import Builtin
 from rlite.library.api import (
     Dots,
@@ -200,7 +201,10 @@ def glm_nb(
     theta = number(shape)
     parts = frame_parts(_with_shape(model, theta), estimate, columns, frame, _family(theta, chosen))
     twice, parts["aic"] = 2 * estimate.rank - parts["aic"], parts["aic"] + 2
-    settled = {"init.theta": float(f"{theta:.10g}"), "link": Symbol(chosen["name"])}
+    settled: dict[str, Value] = {
+        "init.theta": float(f"{theta:.10g}"),
+        "link": Symbol(chosen["name"]),
+    }
     parts |= {"th.warn": shape.attr("warn"), "terms": terms, "call": with_arguments(call, settled)}
     parts |= {
         "model": frame,
@@ -304,7 +308,9 @@ def anova_negbin(r: Evaluator, object: RList, dots: Dots, test: Value) -> Value:
     )
     columns = {"theta": theta, "Resid. df": df, "   2 x log-lik.": twice}
     table = likelihood_ratio_table(r, fits, "Negative Binomial Models", columns, -twice)
-    return table.with_attrs({"names": strings([name.replace("Df", "df") for name in table.names])})
+    return table.with_attrs(
+        {"names": strings([name.replace("Df", "df") for name, _ in table.items()])}
+    )
 
 
 @method(f"gamma.shape.glm(object, it.lim = 10, eps.max = {_EPS}, verbose = FALSE, ...)")

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns
 from rlite.library.api import (
     MISSING,
     Choice,
@@ -194,7 +194,8 @@ def kde2d(
     counts = np.resize(n, 2).tolist()
     check_length(max(counts) * max(len(x), *counts))
     grids = [
-        np.linspace(*ends, count) for ends, count in zip(lims.reshape(2, 2), counts, strict=True)
+        np.linspace(low, high, count)
+        for (low, high), count in zip(lims.reshape(2, 2), counts, strict=True)
     ]
     across, up = (
         np.exp(-0.5 * ((grid[:, None] - values) / spread) ** 2) / spread

@@ -16,7 +16,7 @@ from rlite.estimation.regression import ordinal
 from rlite.estimation.regression.ordinal import OrdinalModel
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns
 from rlite.library.api import (
     Choice,
     Dots,

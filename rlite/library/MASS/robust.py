@@ -11,12 +11,11 @@ import numpy as np
 from rlite.estimation.blocks import upper_triangle
 from rlite.estimation.distributions import dnorm, qnorm
 from rlite.estimation.householder import decompose
-from rlite.estimation.random.sampling import sample_positions
 from rlite.estimation.regression import robust
 from rlite.formula import frame as frames
 from rlite.formula.design import INTERCEPT, Design
-from rlite.formula.fits import LinearFit, as_columns
-from rlite.interpreter.builtin import Builtin
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns, axis_names, like
 from rlite.library.api import (
     MISSING,
     Dots,
@@ -42,7 +41,7 @@ from rlite.library.stats.coefficient_tables import (
     rounded,
     shown,
 )
-from rlite.library.stats.lm import Parts, Predictors, fit_linear, fit_list, like
+from rlite.library.stats.lm import Parts, Predictors, fit_linear, fit_list
 from rlite.library.stats.lm_predict import new_design
 from rlite.library.stats.lm_summary import (
     correlation_parts,
@@ -53,10 +52,22 @@ from rlite.library.stats.model_generics import number, padded
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import doubles, integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_names
 from rlite.runtime.seed import random_stream
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import NA, Array, Double, Function, RList, Vector
+from rlite.runtime.values import (
+    NA,
+    Array,
+    Call,
+    Closure,
+    Definition,
+    Double,
+    Function,
+    RList,
+    Symbol,
+    Vector,
+)
 
 generic(__name__, "rlm(x, ...)")
 generic(__name__, "lqs(x, ...)")
@@ -88,15 +99,16 @@ def psi_bisquare(u: Doubles, c: float, deriv: bool) -> Array:
 
 def _tuned(psi: Function, constants: Dots) -> Function:
     """A psi function with its tuning constants filled in."""
-    known = [name for name, _ in constants.items() if name not in psi.formals]
-    if known:
+    unknown = [name for name, _ in constants.items() if name and name not in psi.formals]
+    if unknown:
         warn("some of ... do not match")
-    given = constants.without(*known).forced()
+    given = constants.without(*unknown).forced()
 
-    def tuned(r: Evaluator, u: Value, deriv: Value) -> Value:
-        return r.call(psi, u, given, deriv=deriv)
-
-    return Builtin("psi(u, deriv = 0)", tuned) if len(given) else psi
+    if not len(given):
+        return psi
+    names = (None, "deriv", *(name for name, _ in given.items()))
+    body = Call(psi, (Symbol("u"), Symbol("deriv"), *given), names)
+    return Closure(Definition({"u": MISSING, "deriv": 0.0}, body), current().global_env)
 
 
 def _samples(r: Evaluator, count: int, width: int, wanted: Value) -> Array:
@@ -110,8 +122,9 @@ def _samples(r: Evaluator, count: int, width: int, wanted: Value) -> Array:
         if isinstance(wanted, str)
         else min(int(number(wanted)), _MOST_SAMPLES)
     )
-    stream = random_stream(r)
-    return np.array([sample_positions(stream, count, width) for _ in range(draws)])
+    return robust.random_samples(
+        random_stream(r).uniforms(draws * width).reshape(draws, width), count
+    )
 
 
 def _start(r: Evaluator, x: Array, y: Array, init: Value, weights: Array) -> tuple[Array, float]:
@@ -205,7 +218,7 @@ def rlm_default(
         warn(f"'rlm' failed to converge in {maxit} steps")
     last = fit_linear(Predictors.of_matrix(like(given, design)), like(y, target), estimate.weights)
     fitted = columns @ np.nan_to_num(as_doubles(last["coefficients"]))
-    names = (given.dimnames or (None,))[0]
+    names = axis_names(given, 0)
     parts = {"coefficients": last["coefficients"], "residuals": like(y, response - fitted)}
     parts |= {"wresid": last["residuals"], "effects": last["effects"], "rank": last["rank"]}
     parts |= {

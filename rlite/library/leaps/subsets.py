@@ -13,7 +13,7 @@ from rlite.estimation.least_squares import solve_factored, submodel
 from rlite.estimation.regression import subsets
 from rlite.formula import frame as frames
 from rlite.formula.design import INTERCEPT, Design
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns, axis_names
 from rlite.library.api import (
     Choice,
     Doubles,
@@ -130,7 +130,7 @@ def regsubsets_default(
 ) -> RList:
     """For each number of predictors, the subsets that give the least residual sum of squares."""
     given = r.call("as.matrix", x)
-    columns, labels = as_columns(given), (given.dimnames or (None, None))[1]
+    columns, labels = as_columns(given), axis_names(given, 1)
     names = (
         [chr(97 + i) if i < 26 else str(i) for i in range(columns.shape[1])]
         if labels is None
@@ -175,8 +175,10 @@ def regsubsets_default(
         "vorder": integers(np.arange(len(names)) + 1),
     }
     parts |= _packed(factor, found, largest, nbest) | {"xnames": ordered, "method": method}
-    parts["force.in"] = logicals(inside[order], ["" if n == INTERCEPT else n for n in ordered])
-    parts["force.out"] = logicals(outside[order], parts["force.in"].attr("names"))
+    shown = ["" if name == INTERCEPT else name for name in ordered]
+    parts["force.in"], parts["force.out"] = (
+        logicals(each[order], shown) for each in (inside, outside)
+    )
     parts["sserr"] = float((factor[int((~dependent).sum()) :, -1] ** 2).sum())
     parts |= {"intercept": intercept, "lindep": dependent}
     parts |= {"nullrss": float((factor[int(intercept) :, -1] ** 2).sum()), "nn": len(y)}

@@ -25,7 +25,7 @@ from rlite.runtime.build import class_attr, doubles, matrix
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.environment import Dots
 from rlite.runtime.errors import check_length
-from rlite.runtime.values import NA_REAL, Array, Call
+from rlite.runtime.values import NA_REAL, Array, Attrs, Call
 
 _SETTINGS = {
     "bs": ("degree", "knots", "Boundary.knots", "intercept"),
@@ -79,7 +79,11 @@ def _basis(
 ) -> Value:
     values[np.isnan(as_doubles(x))] = NA_REAL
     basis = matrix(values, names_of(x), [str(i + 1) for i in range(values.shape[1])])
-    settings = {"degree": degree, "knots": doubles(knots), "Boundary.knots": doubles(boundary)}
+    settings: Attrs = {
+        "degree": degree,
+        "knots": doubles(knots),
+        "Boundary.knots": doubles(boundary),
+    }
     classes = class_attr((kind, "basis", "matrix"))
     return basis.with_attrs({**settings, "intercept": intercept, "class": classes})
 

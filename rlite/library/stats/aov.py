@@ -11,7 +11,8 @@ from rlite.estimation.householder import decompose
 from rlite.formula import frame as frames
 from rlite.formula.algebra import is_call_to, joined
 from rlite.formula.design import INTERCEPT, Design
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns, axis_names
 from rlite.formula.qr import qr_list
 from rlite.formula.terms import (
     as_formula,
@@ -51,7 +52,7 @@ from rlite.printing.text import pad_all
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, integers, matrix, named_list, strings
 from rlite.runtime.coerce import as_integers
-from rlite.runtime.values import Array, Call, RList
+from rlite.runtime.values import Array, Attrs, Call, RList
 
 _LM_ARGUMENTS = ("subset", "weights", "na.action", "offset")
 
@@ -115,9 +116,7 @@ def _stratified(
     x, y = qr.qty(design.array() * scale), qr.qty(y * scale)
     fits = {}
     for stratum in np.unique(numbers).tolist():
-        parts = _stratum(
-            design, x, y, numbers == stratum, response.dimnames and response.dimnames[1]
-        )
+        parts = _stratum(design, x, y, numbers == stratum, axis_names(response, 1))
         fits[labels[stratum]] = fit_list({**parts, "terms": fixed}, _classes(parts))
     attrs = {"error.qr": qr_list(qr), "call": call, "weights": frame["(weights)"], "terms": terms}
     attrs |= {"contrasts": design.contrasts, "xlevels": frames.predictor_levels(fixed, frame)}
@@ -142,8 +141,8 @@ def aov(
     if data is None and isinstance(formula, RList) and inherits(formula, "lm"):
         source = formula["model"]
     else:
-        terms = make_terms(as_formula(formula), data, specials=("Error",))
-        if terms.attr("specials")["Error"] is not None:
+        terms = make_terms(as_formula(formula), data)
+        if any(is_call_to(variable, "Error") for variable in read_terms(terms).variables):
             return _stratified(r, call, terms, data, contrasts, dots)
         if isinstance(written := dict(call.items()).get("data"), Call):
             data = r.eval(written, caller)  # again, as in R, which shows in random streams
@@ -165,7 +164,7 @@ def model_frame_aovlist(r: Evaluator, formula: RList, data: Value) -> RList:
 
 def _responses(fit: LinearFit) -> list[str]:
     residuals = boxed(fit["residuals"])
-    names = residuals.dimnames and residuals.dimnames[1]
+    names = axis_names(residuals, 1)
     return [""] * as_columns(residuals).shape[1] if names is None else names.tolist()
 
 
@@ -204,7 +203,7 @@ def print_aov(r: Evaluator, x: RList, intercept: bool, tol: float) -> Value:
         return x
     if aliased := len(fit.names) - fit.rank:
         r.out.line(f"{aliased} out of {len(fit.names)} effects not estimable")
-    sizes = abs(fit.factor)
+    sizes = abs(fit.factor[:, : fit.rank])
     is_balanced = np.triu(sizes, 1).sum() <= tol * sizes.trace()
     r.out.line(f"Estimated effects {'are balanced' if is_balanced else 'may be unbalanced'}")
     if note := naprint_default(x["na.action"]):
@@ -266,7 +265,7 @@ def summary_aov(
             columns = {name: columns[name][:-1] for name in ("Df", "Sum Sq", "Mean Sq")}
         tables.append(anova_table(columns, labels[first:]))
     names = [f" Response {name or i + 1}" for i, name in enumerate(_responses(fit))]
-    attrs = {"names": strings(names) if len(names) > 1 else None}
+    attrs: Attrs = {"names": strings(names) if len(names) > 1 else None}
     attrs |= {"class": strings(("summary.aov", "listof")), "na.action": fit["na.action"]}
     return RList(tables).with_attrs(attrs)
 

@@ -12,7 +12,8 @@ from rlite.estimation.distributions import ptukey, qtukey
 from rlite.formula import frame as frames
 from rlite.formula.contrasts import codable_factor
 from rlite.formula.design import INTERCEPT
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns, like
 from rlite.formula.qr import qr_of
 from rlite.formula.terms import Terms
 from rlite.library.api import (
@@ -31,7 +32,6 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.coefficient_tables import rounded, zapped
-from rlite.library.stats.lm import like
 from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import (
@@ -194,7 +194,10 @@ def _efficiencies(fits: list[LinearFit]) -> list[dict[str, float]]:
     """For each stratum, its share of the information on each term."""
     information = []
     for fit in fits:
-        labels, terms = [INTERCEPT, *fit.terms.labels], fit.assign[fit.kept] if fit.rank else []
+        labels, terms = (
+            [INTERCEPT, *fit.terms.labels],
+            fit.assign[fit.kept] if fit.rank else np.empty(0),
+        )
         squares = fit.factor.diagonal() ** 2
         information.append({labels[t]: squares[terms == t][0] for t in np.unique(terms).tolist()})
     return [

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.least_squares import EPSILON
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns
 from rlite.library.api import (
     Dots,
     Evaluator,
@@ -27,7 +27,7 @@ from rlite.library.base.formatting import format_numbers, format_p_values
 from rlite.printing.text import pad_all
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import attr
-from rlite.runtime.build import class_attr, matrix, strings
+from rlite.runtime.build import class_attr, labels, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame, make_frame, row_names
@@ -190,8 +190,9 @@ def anova_table(
 ) -> RList:
     """A data frame of class `anova`."""
     table = make_frame(columns, rows if isinstance(rows, int) else strings(rows))
-    extra = {"heading": heading and strings(heading), "class": class_attr(("anova", "data.frame"))}
-    return table.with_attrs(extra)
+    return table.with_attrs(
+        {"heading": labels(heading), "class": class_attr(("anova", "data.frame"))}
+    )
 
 
 @method(

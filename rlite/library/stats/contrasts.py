@@ -138,7 +138,7 @@ def factor_with_contrasts(
     if isinstance(choice, str) and (how_many is not None or len(dots)):
         choice = r.find_function(choice, r.global_env)
     if isinstance(choice, Function):
-        choice = r.call(choice, len(levels_of(object)), dots)
+        choice = r.call(choice, levels_of(object), dots)
     return with_contrasts(object, choice, how_many)
 
 

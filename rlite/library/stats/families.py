@@ -11,8 +11,9 @@ import numpy as np
 
 from rlite.estimation import families
 from rlite.estimation.families import LINKS, Errors, Family, Link
-from rlite.formula.fits import as_columns
 from rlite.formula.frame import model_response
+from rlite.formula.matrices import as_columns, axis_names, like
+from rlite.formula.terms import remembered
 from rlite.interpreter.builtin import Builtin
 from rlite.library.api import (
     Caller,
@@ -26,7 +27,6 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.stats.lm import like
 from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, make_call, matrix, named_list
@@ -100,6 +100,10 @@ def family_name(family: RList) -> str:
 
 def numerical_family(family: RList) -> Family:
     """What an R family object computes, whoever wrote its functions."""
+    return remembered(family, tuple(family.data), lambda: _read_family(family))
+
+
+def _read_family(family: RList) -> Family:
     parts = dict(family.items())
     if not all(isinstance(parts.get(name), Function) for name in ("variance", "linkinv")):
         raise RError("'family' argument seems not to be a valid family object", None)
@@ -175,7 +179,7 @@ def family_object(name: str, link: RList, errors: Errors, starts_as: str, **more
         "linkinv": link["linkinv"],
         "variance": _exposed("variance(mu)", errors.variance),
         "dev.resids": _exposed("dev.resids(y, mu, wt)", errors.dev_resids),
-        "aic": _exposed("aic(y, n, mu, wt, dev)", errors.aic),
+        "aic": _exposed("aic(y, n = 1, mu, wt, dev = NA)", errors.aic),
         "mu.eta": link["mu.eta"],
         "initialize": Expression([start]),
         "validmu": _exposed("validmu(mu)", errors.validmu),
@@ -247,7 +251,7 @@ def _simulate_binomial(r: Evaluator, object: RList, nsim: int) -> Value:
     if is_factor(response):
         return RList([make_factor(draw.astype(int), levels_of(response)) for draw in draws])
     if (dim_of(response) or (0, 1))[-1] == 2:
-        names = response.dimnames and response.dimnames[1]
+        names = axis_names(response, 1)
         return RList([matrix(np.array((draw, trials - draw)).T, None, names) for draw in draws])
     return like(None, (draws / trials).ravel())
 

@@ -11,7 +11,8 @@ from rlite.estimation.blocks import Dense, Rows, times
 from rlite.estimation.irls import Control, Estimate, Response, irls
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
-from rlite.formula.fits import LinearFit, Problem, optional_doubles
+from rlite.formula.fits import LinearFit, Problem
+from rlite.formula.matrices import axis_labels, axis_names, like, optional_doubles
 from rlite.library.api import (
     MISSING,
     Caller,
@@ -29,15 +30,14 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.base.formatting import format_number
 from rlite.library.stats.families import as_family, family_name, numerical_family
-from rlite.library.stats.lm import Parts, Predictors, like, with_term_effects
-from rlite.library.stats.model_generics import log_likelihood, number, padded
+from rlite.library.stats.lm import Parts, Predictors, with_term_effects
+from rlite.library.stats.model_generics import list_arguments, log_likelihood, number, padded
 from rlite.runtime.attributes import dim_of
-from rlite.runtime.build import boxed, doubles, labels, named_list
+from rlite.runtime.build import Labels, doubles, labels, name_attrs, named_list
 from rlite.runtime.coerce import as_condition, as_doubles
 from rlite.runtime.evaluator import current
-from rlite.runtime.frames import row_count
+from rlite.runtime.frames import row_count, row_names
 from rlite.runtime.values import NA_REAL, Array, Double, RList, Vector
 
 
@@ -52,13 +52,12 @@ def glm_control(epsilon: float, maxit: Value, trace: Value) -> RList:
 
 
 def complete_control(r: Evaluator, control: RList) -> RList:
-    names = control.names
-    return r.call("glm.control", Dots(control.data, None if names is None else tuple(names)))
+    return r.call("glm.control", list_arguments(control))
 
 
 def read_control(control: RList) -> Control:
     def trace(deviance: float, iteration: int) -> None:
-        current().out.line(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
+        current().call("cat", "Deviance =", deviance, "Iterations -", f"{iteration}\n")
 
     def report(message: str) -> None:
         current().warn(message, None)
@@ -133,7 +132,7 @@ def prepare(
 
 def model_of(r: Evaluator, fit: LinearFit) -> Model:
     """The model of a fit, to be fitted again with other predictors."""
-    y, weights = fit["y"], as_doubles(fit["prior.weights"])
+    y, weights = fit["y"], optional_doubles(fit["prior.weights"])
     if y is None:
         y, weights = frames.model_response(fit.frame), frames.model_weights(fit.frame)
     return prepare(
@@ -142,16 +141,17 @@ def model_of(r: Evaluator, fit: LinearFit) -> Model:
 
 
 def estimate_parts(
-    model: Model, estimate: Estimate, x: Predictors, names: Value, family: RList, intercept: bool
+    model: Model, estimate: Estimate, x: Predictors, names: Labels, family: RList, intercept: bool
 ) -> Parts:
     """The components that `glm.fit` returns."""
     response, point, step = model.response, estimate.point, estimate.step
-    attrs = None if names is None else {"names": names}
+    attrs = name_attrs(names)
     slope = response.family.link.mu_eta(point.eta)
     coefficients = np.array(point.coefficients)
     linear: Parts = {"effects": None, "R": None, "rank": estimate.rank, "qr": None}
-    weights = response.weights * slope**2 / response.family.errors.variance(point.mu)
-    if step is not None:
+    if step is None:
+        weights = response.weights * slope**2 / response.family.errors.variance(point.mu)
+    else:
         coefficients[step.solution.pivot[estimate.rank :]] = NA_REAL
         problem = Problem(step.x, step.z, step.weights, step.solution, model.control.tol)
         cases, weights = x, step.weights
@@ -198,12 +198,6 @@ def _estimate(
     return model.fit(x.rows, etastart, start if etastart is None else None)
 
 
-def case_names(y: Value) -> Value:
-    vector = boxed(y)
-    dimnames = vector.attr("dimnames")
-    return vector.attr("names") if dimnames is None else dimnames.data[0]
-
-
 def _check_rank(estimate: Estimate, x: Predictors, singular_ok: bool) -> None:
     if not singular_ok and estimate.rank < len(x.names):
         raise RError("singular fit encountered")
@@ -232,8 +226,8 @@ def glm_fit(
     model = prepare(r, y, weights, offset, family, complete_control(r, control))
     estimate = _estimate(model, columns, start, etastart, mustart)
     _check_rank(estimate, columns, singular_ok)
-    parts = estimate_parts(model, estimate, columns, case_names(y), family, intercept)
-    if (boxed(x).dimnames or (None, None))[1] is None:
+    parts = estimate_parts(model, estimate, columns, axis_labels(y, 0), family, intercept)
+    if axis_names(x, 1) is None:
         parts["coefficients"] = parts["coefficients"].replace_attrs(None)
     return named_list(parts)
 
@@ -251,7 +245,7 @@ def frame_parts(
     model: Model, estimate: Estimate, x: Predictors, frame: RList, family: RList
 ) -> Parts:
     """The components of `glm.fit` for a model frame; its null model keeps any offset."""
-    intercept, names = frames.frame_terms(frame).intercept, case_names(frames.named_response(frame))
+    intercept, names = frames.frame_terms(frame).intercept, row_names(frame)
     parts = estimate_parts(model, estimate, x, names, family, intercept)
     if intercept and model.response.offset.any():
         null = replace(model, means=estimate.point.mu).fit(Dense(np.ones((x.rows.shape[0], 1))))
@@ -362,6 +356,12 @@ def fixed_dispersion(family: RList) -> float | None:
     if (given := family["dispersion"]) is not None and not np.isnan(number(given)):
         return number(given)
     return 1.0 if family_name(family) in ("binomial", "poisson") else None
+
+
+@method("sigma.glm(object, ...)")
+def sigma_glm(r: Evaluator, object: RList) -> float:
+    """The square root of the dispersion."""
+    return float(np.sqrt(number(r.call("summary", object)["dispersion"])))
 
 
 @method("logLik.glm(object, ...)")

@@ -12,7 +12,8 @@ from rlite.estimation.blocks import Dense
 from rlite.estimation.distributions import qchisq, qf, qnorm
 from rlite.estimation.irls import Estimate
 from rlite.estimation.least_squares import solve
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns
 from rlite.library.api import MISSING, Dots, Evaluator, Missing, RError, Value, method, warn
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.families import family_name

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pnorm
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns
 from rlite.library.api import Dots, Evaluator, Value, method, warn
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, print_named, shown
 from rlite.library.stats.families import family_name
-from rlite.library.stats.glm import fixed_dispersion
+from rlite.library.stats.glm import fixed_dispersion, glm_residuals
 from rlite.library.stats.lm import fit_list
 from rlite.library.stats.lm_summary import (
     SUMMARY_OPTIONS,
@@ -25,7 +26,7 @@ from rlite.library.stats.lm_summary import (
     print_quartiles,
     t_table,
 )
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.model_generics import number, padded
 from rlite.runtime.build import integers, logicals, matrix
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import Array, RList, length
@@ -73,7 +74,7 @@ def _pearson_dispersion(fit: LinearFit) -> float:
 
 @method("summary.glm(object, dispersion = NULL, correlation = FALSE, symbolic.cor = FALSE, ...)")
 def summary_glm(
-    r: Evaluator, object: Value, dispersion: float | None, correlation: bool, symbolic_cor: bool
+    object: Value, dispersion: float | None, correlation: bool, symbolic_cor: bool
 ) -> RList:
     """Tests of the coefficients of a generalized linear model, with its deviances."""
     fit = LinearFit(object)
@@ -83,7 +84,7 @@ def summary_glm(
     estimates, errors = fit.coefficients[kept], np.sqrt(unscaled.diagonal() * scale)
     names = fit.names[kept]
     parts = {name: fit[name] for name in _KEPT} | {
-        "deviance.resid": r.call("residuals", object, type="deviance"),
+        "deviance.resid": padded(object, glm_residuals(fit, "deviance")),
         "coefficients": t_table(estimates, errors, fit.df, names) if known is None
         else z_table(estimates, errors, names),
         "aliased": logicals(np.isnan(fit.coefficients), fit.names),

@@ -10,7 +10,8 @@ import numpy as np
 from rlite.estimation.distributions import pf
 from rlite.estimation.householder import column_norms, decompose
 from rlite.estimation.least_squares import EPSILON
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns, axis_labels, like
 from rlite.formula.qr import qr_of
 from rlite.library.api import (
     Dots,
@@ -25,13 +26,13 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_numbers
 from rlite.library.stats.coefficient_tables import call_lines, rounded
-from rlite.library.stats.lm import like, weighted_residuals
+from rlite.library.stats.lm import weighted_residuals
 from rlite.library.stats.model_generics import padded
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import boxed, matrix, named_list, strings
+from rlite.runtime.build import boxed, doubles, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import Array, Double, RList
+from rlite.runtime.values import Array, Character, Double, RList
 
 for _name in (
     "influence",
@@ -72,7 +73,7 @@ class Influence:
                 raise RError("non-NA residual length does not match cases used in fitting")
             hat[rows] = np.einsum("ij,ij->j", block, block)
         condition = column_norms(fit.factor[:, : fit.rank]) @ column_norms(fit.inverse.T)
-        hat[hat > 1 - 10 * EPSILON * max(min(condition, 1e6), 1)] = 1
+        hat[hat > 1 - 10 * EPSILON * np.clip(condition, 1, 1e6)] = 1
         return hat[:, None]
 
     @cached_property
@@ -112,19 +113,18 @@ class Influence:
         return np.sqrt((self.residuals**2).sum(axis=0) / self.fit.df)
 
     @property
-    def case_names(self) -> Value:
-        dimnames = self.weighted.attr("dimnames")
-        return self.weighted.attr("names") if dimnames is None else dimnames.data[0]
+    def case_names(self) -> Character | None:
+        return axis_labels(self.weighted, 0)
 
     def by_case(self, values: Array, excluded: Any = None) -> Any:
         """An R vector with the names of the cases; those excluded get NA, or else `excluded`."""
         if values.shape == self.residuals.shape:
             return self._restored(like(self.weighted, values), excluded)
-        return self._restored(Double(values[:, 0], {"names": self.case_names}), excluded)
+        return self._restored(doubles(values[:, 0], self.case_names), excluded)
 
     def by_coefficient(self, values: Array, excluded: Any = None) -> Any:
         names = self.fit.names[self.fit.kept]
-        return self._restored(matrix(values, boxed(self.case_names), names), excluded)
+        return self._restored(matrix(values, self.case_names, names), excluded)
 
     def _restored(self, values: Any, excluded: Any) -> Any:
         restored = padded(self.fit.object, values)
@@ -313,7 +313,7 @@ def influence_measures(r: Evaluator, model: RList, infl: Value | Missing) -> RLi
     names = ["1_" if name == "(Intercept)" else name for name in cases.fit.names[cases.fit.kept]]
     columns = [f"dfb.{name}" for name in as_strings(r.call("abbreviate", names))]
     columns += ["dffit", "cov.r", "cook.d", "hat"]
-    rows = boxed(cases.case_names)
+    rows = cases.case_names
     tables = [padded(model, matrix(table, rows, columns)) for table in (measures, is_large)]
     return named_list({"infmat": tables[0], "is.inf": tables[1], "call": model["call"]}, "infl")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +13,8 @@ from rlite.estimation.blocks import Dense, Rows, is_one_block, times, whole
 from rlite.estimation.least_squares import least_squares
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
-from rlite.formula.fits import LinearFit, Problem, as_columns
+from rlite.formula.fits import LinearFit, Problem
+from rlite.formula.matrices import as_columns, axis_labels, axis_names, like
 from rlite.formula.terms import plain_formula, terms_of
 from rlite.library.api import (
     Dots,
@@ -30,8 +32,8 @@ from rlite.library.api import (
 )
 from rlite.library.stats.model_frames import refitted_frame
 from rlite.library.stats.model_generics import log_likelihood, padded, wald_limits
-from rlite.runtime.attributes import attr, dim_of, inherits, with_names
-from rlite.runtime.build import boxed, class_attr, doubles, integers, matrix, named_list, strings
+from rlite.runtime.attributes import attr, dim_of, inherits
+from rlite.runtime.build import class_attr, doubles, integers, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.factors import is_factor
 from rlite.runtime.subset import subset
@@ -50,13 +52,15 @@ _WEIGHTED_ORDER = ("coefficients", "residuals", "fitted.values", "effects", "wei
 Parts = dict[str, Any]
 
 
+@lru_cache(maxsize=64)
+def _list_attrs(names: tuple[str, ...], classes: tuple[str, ...]) -> Attrs:
+    return {"names": strings(names)} | ({"class": class_attr(classes)} if classes else {})
+
+
 def fit_list(parts: Parts, classes: Sequence[str] = ()) -> RList:
     """A list of the parts, which are R values, that are not NULL."""
     present = {name: part for name, part in parts.items() if part is not None}
-    attrs: Attrs = {"names": strings(list(present))}
-    if classes:
-        attrs["class"] = class_attr(classes)
-    return RList(list(present.values()), attrs)
+    return RList(list(present.values()), dict(_list_attrs(tuple(present), tuple(classes))))
 
 
 class Predictors:
@@ -75,7 +79,7 @@ class Predictors:
         if (dim := dim_of(x)) is None or len(dim) != 2:
             raise RError("'x' must be a matrix")
         vector = as_vector(x)
-        given = vector.dimnames and vector.dimnames[1]
+        given = axis_names(x, 1)
         names = [f"x{i + 1}" for i in range(dim[1])] if given is None else list(given)
         return cls(Dense(as_columns(x)), names, lambda: dict(vector.attrs or {}))
 
@@ -84,7 +88,7 @@ class Predictors:
         array = whole(self.rows)[chosen]
 
         def attrs() -> Attrs:
-            rows, columns = Double(array, self.attrs()).dimnames or (None, None)
+            rows, columns = (axis_names(Double(array, self.attrs()), axis) for axis in (0, 1))
             return matrix(array, None if rows is None else rows[chosen], columns).attrs or {}
 
         return Predictors(Dense(array), self.names, attrs)
@@ -93,12 +97,7 @@ class Predictors:
 def _response_attrs(y: Vector, is_matrix: bool) -> Attrs | None:
     if is_matrix or y.dim is None:
         return y.attrs
-    return y.with_attrs({"dim": None, "dimnames": None, "names": _row_labels(y)}).attrs
-
-
-def _row_labels(y: Vector) -> Value:
-    dimnames = y.attr("dimnames")
-    return None if dimnames is None else dimnames.data[0]
+    return y.with_attrs({"dim": None, "dimnames": None, "names": axis_labels(y, 0)}).attrs
 
 
 def _checked_weights(weights: Array) -> Array | None:
@@ -142,12 +141,10 @@ def fit_linear(
     if not x.names or (used is not None and not used.any()):
         return _empty_fit(y, weights, offset)
     target = response if offset is None else response - offset.reshape((count, -1), order="F")
-    problem: Any = (x.rows, target, weights)
-    cases = x
+    cases, fitted_y, fitted_weights = x, target, weights
     if used is not None and weights is not None:
-        cases = x.cases(used)
-        problem = (cases.rows, target[used], weights[used])
-    solution, residuals = least_squares(*problem, tol)
+        cases, fitted_y, fitted_weights = x.cases(used), target[used], weights[used]
+    solution, residuals = least_squares(cases.rows, fitted_y, fitted_weights, tol)
     if solution.rank < len(x.names) and not singular_ok:
         raise RError("singular fit encountered")
     if used is not None:
@@ -158,9 +155,9 @@ def fit_linear(
         estimates = estimates.copy()
         estimates[solution.pivot[solution.rank :]] = NA_REAL
     is_matrix = response.shape[1] > 1
-    responses = y.dimnames[1] if is_matrix and y.dimnames else None
+    responses = axis_labels(y, 1)
     attrs = _response_attrs(y, is_matrix)
-    later = Problem(problem[0], problem[1], problem[2], solution, tol)
+    later = Problem(cases.rows, fitted_y, fitted_weights, solution, tol)
     parts = {
         "coefficients": matrix(estimates, x.names, responses) if is_matrix
         else doubles(estimates, x.names),
@@ -304,11 +301,6 @@ def bare_lm_fit(x: Value, y: Vector, tol: float) -> Parts:
     }
 
 
-def like(template: Value, data: Array) -> Double:
-    """Numbers with the attributes of `template`."""
-    return Double(data.ravel(order="F"), getattr(template, "attrs", None))
-
-
 def with_term_effects(r: Evaluator, fit: Value, residuals: Value) -> Value:
     """Partial residuals: a column for each term, with its effect added back."""
     effects = r.call("predict", fit, type="terms")
@@ -348,7 +340,7 @@ def deviance_lm(object: Value) -> Value:
     if (dim := dim_of(fit["residuals"])) is None or len(dim) == 1:
         return fit.rss
     sums = [fit.sum_of_squares(column) for column in as_columns(fit["residuals"]).T]
-    return doubles(sums, (fit["residuals"].dimnames or (None, None))[1])
+    return doubles(sums, axis_names(fit["residuals"], 1))
 
 
 @method("nobs.lm(object, ...)")
@@ -392,7 +384,7 @@ def formula_lm(x: RList) -> Call:
 def model_frame_lm(r: Evaluator, formula: RList, dots: Dots) -> Value:
     """The model frame of a fit."""
     changes = dots.without(
-        *(n for n, _ in dots.items() if n not in ("data", "na.action", "subset"))
+        *({name or "" for name, _ in dots.items()} - {"data", "na.action", "subset"})
     )
     if not len(changes) and formula["model"] is not None:
         return formula["model"]
@@ -412,8 +404,7 @@ def model_matrix_lm(r: Evaluator, object: RList, dots: Dots) -> Value:
 @method("qr.lm(x, ...)")
 def qr_lm(x: RList) -> Value:
     """The QR decomposition of a fit's design matrix."""
-    LinearFit(x).householder  # noqa: B018 (stops if there is none)
-    return x["qr"]
+    return LinearFit(x).qr
 
 
 @method("kappa.lm(z, ...)")
@@ -453,8 +444,9 @@ def variable_names_lm(object: Value, full: bool) -> Array:
 @method("case.names.lm(object, full = FALSE, ...)")
 def case_names_lm(r: Evaluator, object: Value, full: bool) -> Value:
     """The names of the cases, with those of weight zero only if `full`."""
-    residuals = boxed(r.call("residuals", object) if full else weighted_residuals(r, object, True))
-    return r.call("names" if residuals.dim is None else "rownames", residuals)
+    return axis_labels(
+        r.call("residuals", object) if full else weighted_residuals(r, object, True), 0
+    )
 
 
 @method("family.lm(object, ...)")
@@ -467,8 +459,3 @@ def family_lm(r: Evaluator, object: RList) -> Value:
 def coef_aov(r: Evaluator, object: RList, complete: bool) -> Value:
     """The coefficients, without the aliased ones unless `complete`."""
     return r.call("coef.default", object, complete=complete or inherits(object, "mlm"))
-
-
-def named_like(template: Value, data: Array) -> Value:
-    """Numbers with just the names of `template`."""
-    return with_names(Double(data), attr(template, "names"))

@@ -27,6 +27,7 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.influence import Influence
+from rlite.library.stats.model_generics import list_arguments
 from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_items, as_strings
 from rlite.runtime.factors import as_factor, factor_codes, levels_of
@@ -76,6 +77,7 @@ class Panels:
     cook_look: dict[str, Value]
     qqline: bool
     widen: float
+    legend: Dots | None  # changes to that of the contours; None for no legend
     caption: Value = None
 
     @cached_property
@@ -206,8 +208,15 @@ class Panels:
         for curve in (*heights, *-heights):
             self.r.call("lines", grid, curve, **self.cook_look)
         colour, size = self.cook_look["col"], self.label_options[0]
-        key = {"legend": "Cook's distance", "text_col": colour, "bty": "n", "x_intersp": 0.25}
-        self.r.call("legend", "bottomleft", y_intersp=0.125, **key, **self.cook_look)
+        key: dict[str, Any] = {
+            "legend": "Cook's distance",
+            "text_col": colour,
+            "bty": "n",
+            "x_intersp": 0.25,
+        }
+        if self.legend is not None:
+            key |= {"x": "bottomleft", "y_intersp": 0.125, **self.cook_look}
+            self.r.call("legend", with_defaults(self.legend, **key))
         at, names = np.append(-heights[:, -1], heights[:, -1]), np.tile(self.cook_levels, 2)
         look = {"mgp": [0.25, 0.25, 0], "las": 2, "tck": 0, "cex_axis": size, "col_axis": colour}
         self.r.call("axis", 4, at=at, labels=[f"{level:g}" for level in names], **look)
@@ -281,6 +290,7 @@ def plot_lm(
     cook_levels: Doubles,
     cook_col: Value,
     cook_lty: Value,
+    cook_legendchanges: RList | None,
     add_smooth: bool | Missing,
     iter_smooth: int | Missing,
     label_pos: Integers,
@@ -311,8 +321,9 @@ def plot_lm(
     marks = (labels, id_n or 0, (cex_id, label_pos))
     contours = (cook_levels, {"col": cook_col, "lty": cook_lty})
     widen = extend_ylim_f * bool(id_n)
+    legend = None if cook_legendchanges is None else list_arguments(cook_legendchanges)
     panels = Panels(
-        r, cases, with_defaults(dots, main=main), draw, *marks, *contours, qqline, widen
+        r, cases, with_defaults(dots, main=main), draw, *marks, *contours, qqline, widen, legend
     )
     captions = _CAPTIONS if caption is MISSING else as_items(caption)
     subtitle = _short_call(x["call"]) if sub_caption is None else sub_caption

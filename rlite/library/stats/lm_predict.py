@@ -11,8 +11,9 @@ from rlite.estimation.blocks import blocks, times
 from rlite.estimation.distributions import qt
 from rlite.estimation.householder import column_norms
 from rlite.formula.design import Design
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
 from rlite.formula.frame import data_scope, model_offset, prediction_frame
+from rlite.formula.matrices import as_columns, axis_labels
 from rlite.formula.terms import delete_response, terms_of
 from rlite.library.api import (
     Choice,
@@ -62,15 +63,8 @@ def _linear_predictor(fit: LinearFit, design: Design) -> Array:
     return values if offset is None else values + offset[:, None]
 
 
-def _spread(fit: LinearFit) -> Array:
-    """The (rank, columns) matrix that turns a row of predictors into its share of the error."""
-    spread = np.zeros((fit.rank, len(fit.pivot)))
-    spread[:, fit.kept] = fit.inverse.T
-    return spread
-
-
 def _leverages(fit: LinearFit, design: Design) -> Array:
-    spread, result = _spread(fit), np.empty(design.rows)
+    spread, result = fit.spread, np.empty(design.rows)
     for rows, block in blocks(design):
         scaled = spread @ block
         result[rows] = np.einsum("ij,ij->j", scaled, scaled)
@@ -97,8 +91,9 @@ def _with_doubts(values: Any, doubtful: Array, policy: str) -> Any:
         return Double(data.ravel(order="F"), values.attrs)
     if policy == "warnif":
         warn('prediction from rank-deficient fit; attr(*, "non-estim") has doubtful cases')
-    names = (values.dimnames or [values.names])[0]
-    return values.with_attrs({"non-estim": integers(doubtful + 1, names[doubtful])})
+    return values.with_attrs(
+        {"non-estim": integers(doubtful + 1, as_strings(axis_labels(values, 0))[doubtful])}
+    )
 
 
 def _term_effects(
@@ -114,7 +109,7 @@ def _term_effects(
         centre = fit.design.array().mean(axis=0)
         x, constant = x - centre, float(centre @ estimates)
     effects, leverages = np.empty((2, design.rows, len(wanted)))
-    spread, assign = _spread(fit), np.array(design.assign)
+    spread, assign = fit.spread, np.array(design.assign)
     for column, label in enumerate(wanted):
         own = assign == fit.terms.labels.index(label) + 1
         effects[:, column] = x[:, own] @ estimates[own]

@@ -10,7 +10,8 @@ import numpy as np
 from rlite.estimation.distributions import pf, pt
 from rlite.estimation.least_squares import EPSILON
 from rlite.formula.algebra import is_call_to
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns, axis_names, like
 from rlite.formula.terms import terms_of
 from rlite.library.api import Dots, Evaluator, RError, Value, method, warn
 from rlite.library.base.formatting import format_p_values
@@ -23,7 +24,7 @@ from rlite.library.stats.coefficient_tables import (
     shown,
     zapped,
 )
-from rlite.library.stats.lm import fit_list, like
+from rlite.library.stats.lm import fit_list
 from rlite.library.stats.model_frames import with_arguments
 from rlite.library.stats.model_generics import naprint_default, number
 from rlite.runtime.attributes import inherits, names_of
@@ -233,7 +234,7 @@ def response_names(fit: RList) -> list[str]:
     """A name for each response of a fit that has several."""
     coefficients, written = boxed(fit["coefficients"]), terms_of(fit).args[0]
     count = coefficients.dim[1]
-    names = (coefficients.dimnames or (None, None))[1]
+    names = axis_names(coefficients, 1)
     if names is None and is_call_to(written, "cbind") and len(written.args) == count:
         return [call_lines(each) for each in written.args]
     return [name or f"Y{i + 1}" for i, name in enumerate([""] * count if names is None else names)]
@@ -244,9 +245,7 @@ def single_response(fit: RList, column: int, name: str) -> RList:
     single = fit.with_attrs({"class": "lm"})
     for part in ("coefficients", "residuals", "fitted.values", "effects"):
         taken = subset(fit[part], (MISSING, column + 1), drop=False)
-        single = assign_dollar(
-            single, part, doubles(taken.data, taken.dimnames and taken.dimnames[0])
-        )
+        single = assign_dollar(single, part, doubles(taken.data, axis_names(taken, 0)))
     call = fit["call"]
     if isinstance(formula := dict(call.items()).get("formula"), Call) and len(formula.args) == 2:
         renamed = Call(formula.function, (Symbol(name), formula.args[1]))

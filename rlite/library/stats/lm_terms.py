@@ -10,8 +10,9 @@ import numpy as np
 from rlite.formula.algebra import symbols_in
 from rlite.formula.contrasts import codable_factor
 from rlite.formula.design import INTERCEPT, Design
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
 from rlite.formula.frame import data_class, data_scope
+from rlite.formula.matrices import as_columns
 from rlite.formula.terms import Terms, delete_response, read_terms, terms_of
 from rlite.library.api import (
     MISSING,

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from rlite.formula.matrices import like
 from rlite.library.api import Doubles, Evaluator, RError, Value, builtin, warn
 from rlite.library.base.formatting import format_number
-from rlite.library.stats.lm import like
 from rlite.runtime.attributes import is_numeric, names_of
 from rlite.runtime.build import boxed, doubles, from_array, named_list, shape_attrs, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_items, as_strings
@@ -40,6 +40,7 @@ def _fit_margins(
 
 def _effects(fitted: Array, terms: list[Axes], titles: list[str], labels: Any) -> RList:
     rest, effects = np.log(fitted), {}
+    value: Value
     for term in terms:
         effect = rest.mean(_others(rest, term), keepdims=True)
         rest, names = rest - effect, [labels and labels[axis] for axis in term]

@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pf, pt
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns, axis_names
 from rlite.formula.qr import qr_of
 from rlite.library.api import Doubles, Evaluator, RError, Strings, Value, builtin, warn
 from rlite.library.base.formatting import format_number
 from rlite.library.stats.coefficient_tables import rounded
 from rlite.library.stats.lm import Predictors, fit_linear
-from rlite.runtime.build import boxed, matrix, named_list, strings
+from rlite.runtime.build import matrix, named_list, strings
 from rlite.runtime.coerce import as_condition, as_doubles
 from rlite.runtime.values import NA_REAL, Array, RList
 
 
 def _named_columns(r: Evaluator, x: Value, letter: str) -> tuple[Array, list[str]]:
     given = r.call("as.matrix", x)
-    values, names = as_columns(given), (boxed(given).dimnames or (None, None))[1]
+    values, names = as_columns(given), axis_names(given, 1)
     count = values.shape[1]
     numbered = [letter] if count == 1 else [f"{letter}{i + 1}" for i in range(count)]
     return values, numbered if names is None else names.tolist()
@@ -51,7 +51,7 @@ def lsfit(
         warn(f"{count} missing value{'s' * (count > 1)} deleted")
     if complete.sum() < len(names):
         raise RError(f"only {complete.sum()} cases, but {len(names)} variables")
-    rows = (r.call("as.matrix", x).dimnames or (None,))[0]
+    rows = axis_names(r.call("as.matrix", x), 0)
     cases = None if rows is None else rows[complete]
     predictors = Predictors.of_matrix(matrix(columns[complete], cases, names))
     weights = None if wt is None else wt[complete]

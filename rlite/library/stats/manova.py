@@ -8,7 +8,8 @@ import numpy as np
 
 from rlite.estimation.householder import decompose
 from rlite.estimation.regression.multivariate import characteristic_roots, multivariate_test
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns, axis_names, like
 from rlite.library.api import (
     Caller,
     Dots,
@@ -22,7 +23,6 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.stats.coefficient_tables import anova_table
-from rlite.library.stats.lm import like
 from rlite.library.stats.lm_anova import (
     Columns,
     after_na,
@@ -33,7 +33,7 @@ from rlite.library.stats.lm_anova import (
 )
 from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import boxed, class_attr, matrix, named_list, strings
+from rlite.runtime.build import class_attr, matrix, named_list, strings
 from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.values import NA_REAL, Array, RList
 
@@ -65,7 +65,7 @@ def _error_products(fit: LinearFit) -> Array:
 
 
 def _by_response(fit: LinearFit, products: Array) -> Value:
-    names = (boxed(fit["residuals"]).dimnames or (None, None))[1]
+    names = axis_names(fit["residuals"], 1)
     return matrix(products, names, names)
 
 

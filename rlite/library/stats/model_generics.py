@@ -12,6 +12,7 @@ from rlite.library.api import (
     MISSING,
     Caller,
     Console,
+    Dots,
     Doubles,
     Evaluator,
     Lazy,
@@ -56,6 +57,11 @@ def number(x: Value) -> float:
     if not length(x):
         raise RError("argument is of length zero")
     return float(as_doubles(x)[0])
+
+
+def list_arguments(items: RList) -> Dots:
+    """The elements of a list as the arguments of a call."""
+    return Dots(items.data, tuple(name or None for name, _ in items.items()) or None)
 
 
 @method("naresid.exclude(omit, x, ...)", aliases=("napredict.exclude",))
@@ -229,7 +235,7 @@ def wald_limits(r: Evaluator, fit: Value, parm: Value, level: float, df: float |
     names = covariance.dimnames[0] if covariance.dimnames else names_of(estimates)
     values = as_doubles(estimates)
     own_names = names_of(estimates)
-    if own_names is not None and len(own_names) < len(names):
+    if own_names is not None and len(own_names) < covariance.dim[0]:
         names = own_names  # the covariance also covers parameters that are not coefficients
     errors = np.sqrt(covariance.shaped().diagonal())
     places, chosen = chosen_coefficients(names, parm)
@@ -264,12 +270,22 @@ def nobs_loglik(object: Value) -> Value:
     return count
 
 
+def _likelihood_text(x: Value, digits: int) -> str:
+    df = number_cells(as_doubles(attr(x, "df")), option("digits"))[0]
+    return f"{', '.join(number_cells(as_doubles(x), digits))} (df={df})"
+
+
 @method('print.logLik(x, digits = getOption("digits"), ...)', visible=False)
 def print_loglik(out: Console, x: Value, digits: int) -> Value:
     """Show a log-likelihood and its degrees of freedom."""
-    df = number_cells(as_doubles(attr(x, "df")), option("digits"))[0]
-    out.line(f"'log Lik.' {', '.join(number_cells(as_doubles(x), digits))} (df={df})")
+    out.line(f"'log Lik.' {_likelihood_text(x, digits)}")
     return x
+
+
+@method('str.logLik(object, digits = max(2L, getOption("digits") - 2L), ...)', visible=False)
+def str_loglik(out: Console, object: Value, digits: int) -> None:
+    """Show a log-likelihood in one line."""
+    out.line(f"Class 'logLik' : {_likelihood_text(object, digits - 1)}")
 
 
 def _criterion(r: Evaluator, name: str, models: list[Any], k: Array | None) -> Any:

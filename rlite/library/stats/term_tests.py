@@ -12,7 +12,8 @@ from rlite.estimation.blocks import Dense, triangular_factor
 from rlite.estimation.least_squares import submodel
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
-from rlite.formula.fits import LinearFit, as_columns
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns
 from rlite.formula.terms import (
     Terms,
     as_formula,

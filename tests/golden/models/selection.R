@@ -1,0 +1,28 @@
+fit <- lm(mpg ~ wt * factor(am) + qsec + drat, mtcars)
+drop1(fit)
+drop1(fit, ~., test = "F")
+drop1(fit, test = "Chisq", scale = 4)
+add1(fit, ~ . + hp + wt:qsec + I(2 * wt), test = "F")
+add1(fit, c("hp", "disp"), test = "Chisq")
+extractAIC(fit, k = log(32))
+drop.scope(fit)
+add.scope(~ a + b, ~ (a + b + c)^2)
+chosen <- step(lm(Fertility ~ ., swiss))
+chosen
+chosen$anova
+step(lm(mpg ~ 1, mtcars), list(lower = ~1, upper = ~ (wt + qsec + hp)^2), k = log(32), test = "F")
+step(lm(mpg ~ ., mtcars[c("mpg", "wt", "qsec")]), trace = 0)
+step(lm(mpg ~ wt + I(2 * wt) + drat, mtcars, weights = hp), scale = 900)$anova
+
+logit <- glm(vs ~ mpg + drat + factor(am), binomial, mtcars)
+drop1(logit, test = "LRT")
+drop1(logit, test = "Rao")
+add1(logit, ~ . + wt, test = "Chisq")
+add1(logit, ~ . + wt, test = "Rao")
+step(logit)
+rates <- glm(breaks ~ wool + tension, quasipoisson, warpbreaks)
+drop1(rates, test = "F")
+add1(rates, ~ .^2, test = "F")
+drop1(glm(mpg ~ wt + hp, data = mtcars), test = "Chisq")
+tryCatch(step(rates), error = conditionMessage)
+tryCatch(step(lm(Ozone ~ Solar.R + Day + Month, airquality), trace = 0), error = conditionMessage)

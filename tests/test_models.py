@@ -1,0 +1,148 @@
+"""Properties of least squares, formulas and subset searches that hold for any data."""
+
+from fractions import Fraction
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rlite.estimation import bsplines
+from rlite.estimation.blocks import Dense, is_one_block, triangular_factor
+from rlite.estimation.compensated import precise_dot
+from rlite.estimation.householder import decompose
+from rlite.estimation.least_squares import least_squares, submodel
+from rlite.estimation.regression import subsets
+
+ROOT = Path(__file__).parent.parent
+seeds = st.integers(0, 2**32 - 1)
+
+
+def test_nist_coefficients_have_thirteen_digits(r):
+    script = (ROOT / "scripts" / "accuracy.R").read_text(encoding="utf-8")
+    table = r(script.replace("tests/data/nist", (ROOT / "tests/data/nist").as_posix()))
+    rows = [line.split("|")[1:3] for line in table.splitlines()[2:]]
+    digits = {name.strip(): float(count) for name, count in rows}
+    assert len(digits) == 11
+    assert digits.pop("Filip") >= 7
+    assert min(digits.values()) >= 13
+
+
+@given(seeds, st.integers(1, 200))
+def test_precise_dot_survives_cancellation(seed, count):
+    a, b = np.random.default_rng(seed).normal(size=(2, count))
+    a, b = np.append(a, a @ b), np.append(b, -1)
+    exact = sum(Fraction(x) * Fraction(y) for x, y in zip(a, b, strict=True))
+    high, low = precise_dot(a, b, axis=0)
+    assert abs(Fraction(high) + Fraction(low) - exact) < 1e-26
+
+
+@given(seeds, st.integers(1, 12), st.integers(1, 8), st.data())
+def test_qr_keeps_the_first_independent_columns(seed, rows, width, data):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(rows, width))
+    dependent = data.draw(st.sets(st.integers(0, width - 1)))
+    for column in sorted(dependent):
+        x[:, column] = x[:, :column] @ rng.normal(size=column)
+    kept = [column for column in range(width) if column not in dependent][:rows]
+    qr = decompose(x)
+    assert qr.pivot[: qr.rank].tolist() == kept
+    np.testing.assert_allclose(qr.basis() @ qr.triangle, x[:, kept], atol=1e-12)
+
+
+@pytest.mark.parametrize("shift", [0, 1e3, 1e6, None], ids=["easy", "moderate", "hard", "aliased"])
+def test_blocked_fits_agree_with_whole_ones(shift):
+    rng = np.random.default_rng(1)
+    x = np.column_stack((np.ones(60_000), rng.normal(size=(60_000, 3))))
+    x[:, 2] = 2 * x[:, 1] if shift is None else x[:, 2] + shift
+    y, weights = x @ [1, 2, 3, 4] + rng.normal(size=len(x)), rng.uniform(0.5, 2, len(x))
+    assert not is_one_block(Dense(x))
+    solution, residuals = least_squares(Dense(x), y[:, None], weights)
+    whole = decompose(x * np.sqrt(weights)[:, None])
+    assert solution.rank == whole.rank == 3 + (shift is not None)
+    expected = whole.coefficients(y * np.sqrt(weights), aliased=0)
+    np.testing.assert_allclose(solution.coefficients[:, 0], expected, rtol=1e-6)
+    np.testing.assert_allclose(residuals[:, 0], y - x @ expected, atol=1e-6)
+    np.testing.assert_allclose(
+        abs(solution.factor.diagonal()), abs(whole.triangle.diagonal()), 1e-8
+    )
+
+
+@pytest.mark.parametrize(
+    "fit", ["lm(y ~ x * g, d, weights = w)", "glm(y > 0 ~ x * g, binomial, d)"]
+)
+def test_deferred_parts_change_no_result(r, fit):
+    code = f"""
+        set.seed(1)
+        d <- data.frame(x = rnorm(4e4), g = gl(4, 1e4), y = rnorm(4e4), w = runif(4e4))
+        results <- function(fit) list(vcov(fit), hatvalues(fit), anova(fit), dfbeta(fit)[1:9, ])
+        fit <- {fit}
+        before <- results(fit)
+        stopifnot(nrow(fit$qr$qr) == 4e4, is.finite(sum(fit$effects)))
+        cat(all.equal(before, results(fit)))
+    """
+    assert r(code) == "TRUE"
+
+
+def test_a_fit_keeps_the_data_that_it_was_given(r):
+    code = """
+        x <- c(1, 2, 4, 8); y <- c(1, 3, 2, 5); x[1] <- 0; y[1] <- 2
+        fit <- lm(y ~ x); twin <- lm(c(y) ~ I(x + 0)); expected <- c(twin$qr$qr, twin$effects)
+        x[2] <- 100; y[2] <- 100
+        cat(all.equal(unname(c(fit$qr$qr, fit$effects)), unname(expected)))
+    """
+    assert r(code) == "TRUE"
+
+
+def test_methods_read_an_edited_fit(r):
+    code = "fit <- lm(dist ~ speed, cars); fit$coefficients[2] <- 0; fit$coefficients[1] <- 7"
+    assert r(f"{code}; cat(predict(fit, data.frame(speed = 10)))") == "7"
+
+
+names = st.sampled_from("abcd")
+formulas = st.recursive(
+    names, lambda sides: st.tuples(sides, st.sampled_from("+*"), sides).map(lambda p: f"({' '.join(p)})"),
+    max_leaves=5,
+)  # fmt: skip
+
+
+@given(formulas)
+def test_contrasts_change_no_fitted_value(shared_r, formula):
+    code = f"""
+        d <- expand.grid(a = gl(2, 1), b = gl(3, 1), c = gl(2, 1), d = c(1, 2, 4))
+        d$y <- sin(seq_len(nrow(d)))
+        fitted_with <- function(contrasts) {{
+          old <- options(contrasts = c(contrasts, "contr.poly"))
+          on.exit(options(old))
+          fitted(lm(y ~ {formula}, d))
+        }}
+        cat(all.equal(fitted_with("contr.treatment"), fitted_with("contr.helmert")))
+    """
+    assert shared_r(code) == "TRUE"
+
+
+@given(seeds, st.integers(1, 7), st.integers(1, 3), st.integers(1, 7))
+def test_branch_and_bound_finds_the_best_subsets(seed, width, kept, largest):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(20, width)) @ rng.normal(size=(width, width))
+    factor = triangular_factor(Dense(x), rng.normal(size=(20, 1)) + x[:, :1])
+    largest = min(largest, width)
+    expected = [
+        subset
+        for size in range(1, largest + 1)
+        for subset in sorted(
+            combinations(range(width), size), key=lambda s: submodel(factor, np.array(s))[1]
+        )[:kept]
+    ]
+    assert subsets.exhaustive(factor, largest, kept) == expected
+
+
+@given(seeds, st.integers(1, 5), st.integers(0, 6))
+def test_b_splines_are_a_partition_of_unity(seed, order, count):
+    rng = np.random.default_rng(seed)
+    knots = bsplines.clamped(rng.uniform(size=count), np.array([0.0, 1.0]), order)
+    basis = bsplines.design(knots, np.append(rng.uniform(size=20), (0, 1)), order)
+    assert basis.min() >= 0
+    np.testing.assert_allclose(basis.sum(axis=1), 1)
