@@ -235,9 +235,7 @@ def _finished(block: Block, row_names: Value = None) -> RList:
     )
     if block.names is None:
         frame = frame.with_attrs({"names": None})
-    if row_names is not None:
-        return set_row_names(frame, row_names)
-    return frame.with_attrs({"class": None}).with_attrs({"class": frame.attr("class")})
+    return frame if row_names is None else set_row_names(frame, row_names)
 
 
 @method(

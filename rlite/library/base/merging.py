@@ -21,7 +21,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.frame_binding import bind_rows
 from rlite.library.base.frame_building import as_is
-from rlite.library.base.frame_indexing import column_names
+from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.library.base.frame_methods import row_codes
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import boxed, strings
@@ -192,7 +192,7 @@ def merge_frames(
         x_rows, y_rows = x_rows[places], y_rows[places]
         key_columns = [take_column_rows(column, places) for column in key_columns]
     columns = key_columns + _taken(x_rest, x_rows) + _taken(y_rest, y_rows)
-    return make_frame(zip(names, columns, strict=True))
+    return class_last(make_frame(zip(names, columns, strict=True)))
 
 
 def _with_keys_of_y(r: Evaluator, of_x: list[Any], of_y: list[Any]) -> list[Any]:

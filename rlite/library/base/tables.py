@@ -330,7 +330,7 @@ def margin_sums(r: Evaluator, x: Vector, margin: Value) -> Value:
     result: Vector = (
         from_array(sums) if isinstance(x, Double) else Integer(as_integers(from_array(sums)))
     )
-    return result.with_attrs({**attrs, "class": _TABLE_CLASS if inherits(x, "table") else None})
+    return result.with_attrs({**attrs, "class": x.attr("class") if inherits(x, "table") else None})
 
 
 @builtin("proportions(x, margin = NULL)", aliases=("prop.table",))

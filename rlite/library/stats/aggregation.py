@@ -25,7 +25,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.factors import as_factor, with_levels
 from rlite.library.base.frame_display import flat_columns
-from rlite.library.base.frame_indexing import column_names
+from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.library.base.grouping import apply_each, cell_codes, group_rows, interact, pieces, tapply
 from rlite.runtime.attributes import dim_of, inherits, is_object, names_of
 from rlite.runtime.build import boxed, make_call, shape_attrs, string_array
@@ -122,7 +122,7 @@ def aggregate_frame(
         values = _with_empty_groups(keys, groups, first, values)
     names = [name or f"Group.{place + 1}" for place, name in enumerate(column_names(by))]
     names += _value_names(x)
-    return make_frame(zip(names, values, strict=True))
+    return class_last(make_frame(zip(names, values, strict=True)))
 
 
 def _value_names(x: RList) -> list[str]:
