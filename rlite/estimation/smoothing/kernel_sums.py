@@ -116,8 +116,9 @@ class Sample:
 
     def _direct(self, *arrays: Floats) -> Floats:
         window, sums = self.window, np.zeros((2, len(arrays[2])))
-        settings: list[Any] = [window.inner, window.outer, window.reach, sums]
-        _add_pairs(*[*map(np.ascontiguousarray, arrays), *settings])
+        contiguous: list[Any] = [np.ascontiguousarray(array) for array in arrays]
+        contiguous += [window.inner, window.outer, window.reach, sums]
+        _add_pairs(*contiguous)
         return sums
 
     def _in_strips(self, points: Floats, widths: Floats, own: Indices) -> Floats:

@@ -33,8 +33,9 @@ def column_names(x: RList) -> list[str]:
 def class_last(x: RList) -> RList:
     """Subsetting leaves the attributes in this order, which `dput` shows."""
     attrs = dict(x.attrs or {})
-    attrs["row.names"] = attrs.pop("row.names", None)
-    attrs["class"] = attrs.pop("class", None)
+    for name in ("row.names", "class"):
+        if name in attrs:
+            attrs[name] = attrs.pop(name)
     return RList(x.data, attrs)
 
 
@@ -50,6 +51,8 @@ def take_columns(x: RList, at: list[int]) -> RList:
 
 
 def _column_positions(x: RList, j: Value) -> list[int]:
+    if type(j) is str and j and (place := x.position(j)) >= 0:
+        return [place]
     at: list[int] = positions(j, len(x), x).at.tolist()
     if at and (min(at) < 0 or max(at) >= len(x)):
         raise RError("undefined columns selected")

@@ -191,7 +191,7 @@ def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> R
     if not at or (not size and len(names) == len(x) and value is not None):
         return x
     columns = x.data + [None] * (len(names) - len(x))
-    index = None if rows is None else from_array(rows + 1)
+    index = None if rows is None else simplest(Integer((rows + 1).astype(np.int32)))
     for place, piece in zip(at, _pieces(value, size, len(at)), strict=True):
         if index is None:
             columns[place] = None if piece is None else _fitted_column(piece, count)
@@ -200,6 +200,8 @@ def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> R
             columns[place] = take_column_rows(piece, np.full(count, -1), True)
         columns[place] = _replaced_rows(r, columns[place], index, piece)
     kept = [place for place, column in enumerate(columns) if column is not None]
+    if len(kept) == len(columns) == len(x):
+        return class_last(RList(columns, x.attrs))
     attrs = {**(x.attrs or {}), "names": strings([names[place] for place in kept])}
     return class_last(RList([columns[place] for place in kept], attrs))
 
