@@ -280,7 +280,8 @@ def norm(x: Value, type: str) -> float:
 @builtin('rcond(x, norm = c("O", "I", "1"), triangular = FALSE, ...)')
 def rcond(r: Evaluator, x: Value, norm: Choice, triangular: bool) -> float:
     """An estimate of the reciprocal of the condition number."""
-    cells = numeric_cells(x)
+    if not (cells := numeric_cells(x)).size:
+        return math.inf
     if cells.shape[0] != cells.shape[1]:
         tall = cells if cells.shape[0] > cells.shape[1] else cells.T
         cells = numeric_cells(r.call("qr.R", r.call("qr", tall)))

@@ -78,7 +78,7 @@ def axis_numbers(x: Value, margin: Value, name: str) -> list[int]:
     numbers = as_integers(margin).tolist()
     if numbers and all(-rank <= number < 0 for number in numbers):
         return [axis for axis in range(rank) if -axis - 1 not in numbers]
-    if not all(1 <= number <= rank for number in numbers):
+    if not all(1 <= number <= rank for number in numbers) or len(set(numbers)) < len(numbers):
         raise RError(f"'{name}' does not match dim(X)")
     return [number - 1 for number in numbers]
 
@@ -309,8 +309,8 @@ def set_diag(r: Evaluator, x: Value, value: Value) -> Value:
 @builtin("slice.index(x, MARGIN)")
 def slice_index(x: Value, margin: Value) -> Array:
     """An array that holds the number of each cell's slice along these margins."""
-    array = as_vector(as_array_default(as_vector(x)))
-    dim, axes = array.dim or (), axis_numbers(array, margin, "MARGIN")
+    array = x if extents(x) else as_array_default(as_vector(x))
+    dim, axes = extents(array) or (), axis_numbers(array, margin, "MARGIN")
     subscripts = tuple(np.indices(dim)[axes])
     return np.ravel_multi_index(subscripts, [dim[axis] for axis in axes], order="F") + 1
 

@@ -163,7 +163,8 @@ def kappa(
     r: Evaluator, z: Value, exact: bool, norm_: Literal["2", "1", "O", "I"] | None, method: Choice
 ) -> float:
     """The condition number of a matrix: by default a quick estimate of it."""
-    cells = _real_cells(z)
+    if not (cells := _real_cells(z)).size:
+        return 0.0
     if exact and norm_ in (None, "2"):
         values = np.linalg.svd(cells, compute_uv=False)
         return float(values[0] / values[values > 0][-1])

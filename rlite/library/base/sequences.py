@@ -173,7 +173,7 @@ def seq_default(
 @builtin("sequence(nvec, from = 1L, by = 1L, ...)")
 def sequence(nvec: Integers, from_: Integers, by: Integers) -> Value:
     """The sequences of these lengths, one after another."""
-    count = max(len(nvec), len(from_), len(by)) if len(nvec) else 0
+    count = max(len(nvec), len(from_), len(by)) if len(nvec) and len(from_) and len(by) else 0
     sizes, starts, steps = (recycle(part, count) for part in (nvec, from_, by))
     if np.any(sizes < 0):
         raise RError("'nvec' must be a vector of non-negative integers")

@@ -11,7 +11,7 @@ from rlite.library.api import Choice, Console, Dots, Evaluator, MatchedCall, Val
 from rlite.library.base.formatting import format_number
 from rlite.library.cluster.partitions import Objects, read_objects, show_components
 from rlite.library.graphics.scatter import with_defaults
-from rlite.runtime.attributes import attr
+from rlite.runtime.attributes import attr, set_attr
 from rlite.runtime.build import named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.values import Array, Call, RList
@@ -82,17 +82,36 @@ def print_agnes(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
     return show_components(out, x)
 
 
+@method("summary.agnes(object, ...)")
+def summary_agnes(object: RList) -> Value:
+    """Mark a tree to print in more detail."""
+    return set_attr(object, "class", "summary.agnes")
+
+
+@method("print.summary.agnes(x, ...)", visible=False)
+def print_summary_agnes(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
+    """Show the coefficient, the order of the objects, and every join with its height."""
+    out.line(f"Object of class 'agnes' from call:\n {r.deparse(x['call'])} ")
+    out.line(f"Agglomerative coefficient:  {format_number(as_doubles(x['ac'])[0])} ")
+    order = x["order.lab"] or x["order"]
+    _show_parts(out, {"Order of objects": order, "Merge": x["merge"], "Height": x["height"]}, dots)
+    if x["diss"] is not None:
+        out.line()
+        out.show(r.call("summary", x["diss"]), dots)
+    return show_components(out, x)
+
+
+def _show_parts(out: Console, parts: dict[str, Value], dots: Dots) -> None:
+    for title, part in parts.items():
+        out.line(f"{title}:")
+        out.show(part, dots, quote=False)
+
+
 @method("print.diana(x, ...)", visible=False)
 def print_diana(out: Console, x: RList, dots: Dots) -> Value:
     """Show the splits, the order of the objects, the heights and the coefficient."""
-    for title, part in (
-        ("Merge", x["merge"]),
-        ("Order of objects", x["order.lab"] or x["order"]),
-        ("Height", x["height"]),
-        ("Divisive coefficient", x["dc"]),
-    ):
-        out.line(f"{title}:")
-        out.show(part, dots, quote=False)
+    _show_parts(out, {"Merge": x["merge"], "Order of objects": x["order.lab"] or x["order"]}, dots)
+    _show_parts(out, {"Height": x["height"], "Divisive coefficient": x["dc"]}, dots)
     return show_components(out, x)
 
 

@@ -32,7 +32,7 @@ from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import make_factor
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import NA, Array, RList, Vector
+from rlite.runtime.values import NA, Array, RList, Vector, length
 
 _SILHOUETTE = ("cluster", "neighbor", "sil_width")
 _KEPT_BELOW = 100  # objects, up to which a result keeps its dissimilarities
@@ -301,6 +301,8 @@ def clusplot(
     else:
         cells = r.call("data.matrix", x) if is_frame(x) else x
         points = real_matrix(r.call("prcomp", cells, scale_=real_matrix(cells).shape[1] > 2)["x"])
+    if points.shape[1] < 2 or length(clus) != len(points):
+        raise RError("clusplot needs two or more variables, and a cluster for each object")
     xs, ys, codes = points[:, 0], points[:, 1], as_integers(r.call("as.factor", clus))
     page = with_defaults(dots, main="CLUSPLOT", xlab="Component 1", ylab="Component 2")
     r.call("plot", xs, ys, with_defaults(page, pch=codes, col="darkgreen"))

@@ -120,6 +120,7 @@ def _machine_parts(machine: Machine, settings: Settings, data: _Training) -> dic
         **dict.fromkeys(("compprob", "probA", "probB", "sigma")),
         "coefs": machine.coefficients,
         "na.action": None,
+        "xlevels": None,
     }
 
 

@@ -1,8 +1,7 @@
-"""Printing and drawing trees."""
+"""Printing trees."""
 
 from __future__ import annotations
 
-import math
 import string
 from collections.abc import Iterator
 from typing import Any
@@ -11,9 +10,15 @@ import numpy as np
 
 from rlite.estimation.learning.splitting import LEFT, RIGHT, Split
 from rlite.estimation.learning.trees import Node
-from rlite.library.api import Choice, Console, Dots, Evaluator, RError, Value, builtin, method
+from rlite.library.api import (
+    Console,
+    Evaluator,
+    Integers,
+    Value,
+    builtin,
+    method,
+)
 from rlite.library.base.formatting import format_number, format_numbers
-from rlite.library.graphics.scatter import with_defaults
 from rlite.library.rpart.using import class_shares, prune_rpart, read_tree, variable_names
 from rlite.library.stats.distances import real_matrix
 from rlite.printing.text import pad_all
@@ -34,7 +39,9 @@ def _level_names(r: Evaluator, levels: Value, least: int) -> Array:
     return as_strings(r.call("abbreviate", levels, least) if least else levels)
 
 
-def _conditions(r: Evaluator, fit: RList, root: Node, digits: int, least: int) -> dict[int, str]:
+def node_conditions(
+    r: Evaluator, fit: RList, root: Node, digits: int, least: int
+) -> dict[int, str]:
     """The test that leads to each node, by its number."""
     names, result = variable_names(fit), {1: "root"}
     for number, node in root.walk():
@@ -54,7 +61,7 @@ def _conditions(r: Evaluator, fit: RList, root: Node, digits: int, least: int) -
 def labels_rpart(r: Evaluator, object: RList, digits: int, minlength: int) -> Value:
     """The test that leads to each node."""
     root = read_tree(object)
-    conditions = _conditions(r, object, root, digits, minlength)
+    conditions = node_conditions(r, object, root, digits, minlength)
     return strings([conditions[number] for number, _ in root.walk()])
 
 
@@ -76,7 +83,7 @@ def print_rpart(
     fit: Any = x if cp is None else prune_rpart(r, x, cp)
     root = read_tree(fit)
     numbers, nodes = zip(*root.walk(), strict=True)
-    conditions = _conditions(r, fit, root, digits, minlength)
+    conditions = node_conditions(r, fit, root, digits, minlength)
     values, columns = _rounded([node.value for node in nodes], digits), "deviance, yval"
     if fit.attr("ylevels") is not None:
         classes, shares = as_strings(fit.attr("ylevels")), class_shares(fit)
@@ -116,6 +123,18 @@ def printcp(r: Evaluator, out: Console, x: RList, digits: int) -> Value:
     out.line(f"\nRoot node error: {risk}/{root.count} = {rate}\n\n{_case_count(r, x)}\n")
     out.show(x["cptable"], digits=digits)
     return x["cptable"]
+
+
+@builtin("path.rpart(tree, nodes, pretty = 0, print.it = TRUE)", visible=False)
+def path_rpart(r: Evaluator, tree: RList, nodes: Integers, pretty: int, print_it: bool) -> Value:
+    """The tests that lead from the root to each of these nodes."""
+    conditions, paths = node_conditions(r, tree, read_tree(tree), 4, pretty), {}
+    for number in filter(conditions.__contains__, nodes.tolist()):
+        path = [conditions[number >> depth] for depth in reversed(range(number.bit_length()))]
+        paths[str(number)] = path
+        if print_it:
+            r.out.lines(["", f" node number: {number} ", *(f"   {test}" for test in path)])
+    return named_list(paths)
 
 
 def _cut_text(split: Split, digits: int) -> str:
@@ -206,126 +225,3 @@ def summary_rpart(r: Evaluator, out: Console, object: RList, cp: float, digits: 
         out.lines(_fork_lines(number, node, names, digits, width) if is_open else ())
     out.line()
     return object
-
-
-class _Layout:
-    """How the last tree was drawn, so that `text` can label it."""
-
-    uniform, least_branch = False, 0.3
-
-
-def _positions(root: Node, layout: _Layout) -> dict[int, tuple[float, float]]:
-    nodes = dict(root.walk())
-    drops = {
-        n: 1.0 if layout.uniform else node.risk - sum(c.risk for c in node.children)
-        for n, node in nodes.items()
-        if node.children
-    }
-    least = layout.least_branch * sum(drops.values()) / max(len(drops), 1)
-    heights, leaves = {1: 0.0}, [n for n in nodes if n not in drops]
-    for number in sorted(nodes)[1:]:
-        heights[number] = heights[number // 2] - max(drops[number // 2], least)
-    across = {number: float(place) for place, number in enumerate(leaves, start=1)}
-    for number in sorted(drops, reverse=True):
-        across[number] = (across[2 * number] + across[2 * number + 1]) / 2
-    depth = -min(heights.values())
-    return {number: (across[number], 1 + heights[number] / depth) for number in nodes}
-
-
-def _branching(fit: RList) -> Node:
-    if not (root := read_tree(fit)).children:
-        raise RError("fit is not a tree, just a root")
-    return root
-
-
-@method(
-    "plot.rpart(x, uniform = FALSE, branch = 1, compress = FALSE, nspace, margin = 0,"
-    " minbranch = 0.3, ...)",
-    visible=False,
-    ignore=("compress", "nspace"),
-)
-def plot_rpart(
-    r: Evaluator,
-    x: RList,
-    uniform: bool,
-    branch: float,
-    margin: float,
-    minbranch: float,
-    dots: Dots,
-) -> Value:
-    """Draw the branches, each as long as its split's gain unless `uniform`; `text` labels them."""
-    layout = r.state(_Layout)
-    layout.uniform, layout.least_branch = uniform, minbranch
-    places = _positions(_branching(x), layout)
-    xs, ys = np.array(list(places.values())).T
-    limits = [[v.min() - margin * np.ptp(v), v.max() + margin * np.ptp(v)] for v in (xs, ys)]
-    r.call("plot", *limits, with_defaults(dots, type="n", axes=False, xlab="", ylab=""))
-    above_x, above_y = np.array([places[number // 2] for number in places if number > 1]).T
-    shoulders = above_x + (xs[1:] - above_x) * branch
-    r.call("segments", above_x, above_y, shoulders, above_y)
-    r.call("segments", shoulders, above_y, xs[1:], ys[1:])
-    return named_list({"x": xs, "y": ys})
-
-
-@method(
-    "text.rpart(x, splits = TRUE, label, FUN = text, all = FALSE, pretty = NULL,"
-    ' digits = getOption("digits") - 3L, use.n = FALSE, fancy = FALSE, minlength = 1L, ...)',
-    visible=False,
-    ignore=("fancy",),
-)
-def text_rpart(
-    r: Evaluator,
-    x: RList,
-    splits: bool,
-    all: bool,
-    pretty: Value,
-    digits: int,
-    use_n: bool,
-    minlength: int,
-    dots: Dots,
-) -> None:
-    """Label a drawn tree with its tests, which hold to the left, and its predictions."""
-    root = _branching(x)
-    least = minlength if pretty is None else 4 if pretty is True else int(as_doubles(pretty)[0])
-    conditions, places = _conditions(r, x, root, digits, least), _positions(root, r.state(_Layout))
-    tests, outcomes, classes = [], [], x.attr("ylevels")
-    for place, (number, node) in enumerate(root.walk()):
-        value, size = f"{node.value:.{digits}g}", f"n={node.count}"
-        if classes is not None:
-            levels = as_strings(classes)
-            counts = real_matrix(x["frame"]["yval2"])[place, 1 : 1 + len(levels)]
-            value, size = levels[int(node.value) - 1], "/".join(f"{count:g}" for count in counts)
-        tests.append(conditions[2 * number] if node.children and splits else "")
-        outcomes.append(
-            (f"{value}\n{size}" if use_n else value) if all or not node.children else ""
-        )
-    xs, ys = np.array(list(places.values())).T
-    for texts, side in ((tests, 3), (outcomes, 1)):
-        r.call("text", xs, ys, texts, with_defaults(dots, pos=side, offset=0.2, xpd=True))
-
-
-@builtin(
-    'plotcp(x, minline = TRUE, lty = 3, col = 1, upper = c("size", "splits", "none"), ...)',
-    visible=False,
-)
-def plotcp(
-    r: Evaluator, x: RList, minline: bool, lty: Value, col: Value, upper: Choice, dots: Dots
-) -> None:
-    """Plot each subtree's cross-validated error, with a line one standard error above the least."""
-    if (table := real_matrix(x["cptable"])).shape[1] < 5:
-        raise RError("'cptable' does not contain cross-validation results")
-    cp, splits, _, errors, spreads = table.T
-    places, limits = (
-        np.arange(1, len(cp) + 1),
-        [min(errors - spreads) - 0.1, max(errors + spreads) + 0.1],
-    )
-    page = with_defaults(dots, ylim=limits, xlab="cp", ylab="X-val Relative Error")
-    r.call("plot", places, errors, page, type="o", xaxt="n")
-    r.call("segments", places, errors - spreads, places, errors + spreads)
-    typical = np.append(math.inf, np.sqrt(cp[1:] * cp[:-1]))
-    r.call("axis", 1, at=places, labels=[format_number(value, 2) for value in typical])
-    if upper != "none":
-        r.call("axis", 3, at=places, labels=splits + (upper == "size"))
-        r.call("mtext", "size of tree" if upper == "size" else "number of splits", side=3, line=3)
-    if minline:
-        r.call("abline", h=(errors + spreads)[errors.argmin()], lty=lty, col=col)

@@ -26,7 +26,14 @@ from rlite.library.api import (
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.matching import unique_matrix
 from rlite.library.base.matrices import as_matrix
-from rlite.library.stats.distances import dist_size, make_dist, partial_choice, real_matrix
+from rlite.library.stats.distances import (
+    dist_size,
+    finite_matrix,
+    make_dist,
+    partial_choice,
+    real_matrix,
+)
+from rlite.runtime import summation
 from rlite.runtime.attributes import attr, dim_of, inherits
 from rlite.runtime.build import doubles, integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
@@ -154,7 +161,7 @@ def _random_starts(r: Evaluator, cells: Array, count: int, starts: int) -> list[
 
 def _given_start(cells: Array, centers: Value) -> Array:
     start = real_matrix(centers)
-    if len(_distinct_rows(start)) < len(start):
+    if not len(start) or len(_distinct_rows(start)) < len(start):
         raise RError("initial centers are not distinct")
     if start.shape[1] != cells.shape[1]:
         raise RError("must have same number of columns in 'x' and 'centers'")
@@ -186,9 +193,7 @@ def k_means(
 ) -> Value:
     """Split the rows into clusters with the least sum of squares about their means."""
     array = as_matrix(x)
-    cells = real_matrix(array)
-    if not np.isfinite(cells).all():
-        raise RError("NA/NaN/Inf in foreign function call (arg 1)")
+    cells = finite_matrix(array)
     if iter_max < 1:
         raise RError("'iter.max' must be positive")
     if length(centers) == 1 and not is_frame(centers):
@@ -196,8 +201,8 @@ def k_means(
     else:
         starts = [_given_start(cells, centers)]
     runs = (_checked_run(cells, start, algorithm, iter_max) for start in starts)
-    best = min(runs, key=lambda run: float(run.within.sum()))
-    total, within = np.square(cells - cells.mean(axis=0)).sum(), best.within.sum()
+    best = min(runs, key=lambda run: summation.total(run.within))  # the first, whatever its labels
+    total, within = np.square(cells - cells.mean(axis=0)).sum(), summation.total(best.within)
     has_fault = best.fault or (algorithm == "Hartigan-Wong" and len(best.sizes) > 1)
     parts = {
         "cluster": integers(best.cluster + 1, axis_names(array, 0)),

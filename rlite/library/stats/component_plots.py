@@ -94,6 +94,8 @@ def biplot_default(
 ) -> None:
     """Plot cases as labels and variables as arrows, each on their own pair of axes."""
     cases, variables = real_matrix(x)[:, :2], real_matrix(y)[:, :2]
+    if any(part.shape[1] < 2 or np.isnan(part).all() for part in (cases, variables)):
+        raise RError("'x' and 'y' must each have two columns of numbers")
     reach = [_symmetric_reach(cases[:, axis]) for axis in (0, 1)]
     if xlim is None and ylim is None:
         reach = [_symmetric_reach(np.concatenate(reach))] * 2

@@ -155,6 +155,8 @@ def rev_dendrogram(x: Value) -> Value:
 def reorder_dendrogram(r: Evaluator, x: Value, wts: Doubles, agglo_fun: Function) -> Value:
     """Put the lighter branch first at every fork."""
     if not isinstance(x, RList):
+        if not 1 <= as_doubles(x)[0] <= len(wts):
+            raise RError("'wts' must have a weight for each leaf")
         return boxed(x).with_attrs({"value": float(wts[int(as_doubles(x)[0]) - 1])})
     branches = [reorder_dendrogram(r, branch, wts, agglo_fun) for branch in x]
     branches.sort(key=lambda branch: measure(branch, "value"))
@@ -180,12 +182,12 @@ def cut_dendrogram(x: RList, h: float) -> Value:
 
 
 @builtin("dendrapply(X, FUN, ...)")
-def dendrapply(r: Evaluator, x: Value, fun: Function, dots: Dots) -> Value:
+def dendrapply(r: Evaluator, x: Vector, fun: Function, dots: Dots) -> Value:
     """Apply a function to every node, and keep the tree's shape."""
-    result: Value = r.call(fun, boxed(x).with_attrs(_CLASS), dots)
+    result: Value = r.call(fun, x.with_attrs(_CLASS), dots)
     if not isinstance(x, RList):
         return result
-    branches = [dendrapply(r, branch, fun, dots) for branch in x]
+    branches = [dendrapply(r, boxed(branch), fun, dots) for branch in x]
     return RList(branches, result.attrs if isinstance(result, RList) else None)
 
 

@@ -37,6 +37,12 @@ def real_matrix(x: Value) -> Array:
     return as_doubles(array).reshape(array.dim or (), order="F")
 
 
+def finite_matrix(x: Value) -> Array:
+    if not np.isfinite(cells := real_matrix(x)).all():
+        raise RError("NA/NaN/Inf in foreign function call (arg 1)")
+    return cells
+
+
 def partial_choice(given: str, choices: tuple[str, ...], what: str) -> str:
     matches = [choice for choice in choices if choice.startswith(given)]
     if given not in choices and len(matches) != 1:
@@ -196,9 +202,9 @@ def mahalanobis(
 
 
 def _centred(x: Value, centre: Value) -> tuple[Array, Value]:
-    cells = real_matrix(x)
-    if not np.isfinite(cells).all():
-        raise RError("NA/NaN/Inf in foreign function call (arg 1)")
+    cells = finite_matrix(x)
+    if not cells.size:
+        raise RError("dimension 0 in 'x' or 'y'")
     if is_numeric(centre) or centre is False:
         means = doubles(np.resize(as_doubles(centre), cells.shape[1]))
     else:

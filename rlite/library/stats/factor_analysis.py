@@ -34,7 +34,7 @@ from rlite.library.stats.components import (
     show_loadings,
     with_omitted,
 )
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.distances import finite_matrix, real_matrix
 from rlite.runtime.attributes import attr, inherits, is_number_like, set_attr
 from rlite.runtime.build import doubles, from_array, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
@@ -77,15 +77,19 @@ def _rotated(x: Vector, rotation: Array) -> Value:
 @builtin("varimax(x, normalize = TRUE, eps = 1e-05)")
 def varimax(x: Vector, normalize: bool, eps: float) -> Value:
     """Rotate loadings, at right angles, so that each is either large or small."""
-    cells = real_matrix(x)
-    return x if cells.shape[1] < 2 else _rotated(x, model.varimax(cells, normalize, eps))
+    cells = finite_matrix(x)
+    return (
+        x
+        if cells.shape[1] < 2 or not len(cells)
+        else _rotated(x, model.varimax(cells, normalize, eps))
+    )
 
 
 @builtin("promax(x, m = 4)")
 def promax(x: Vector, m: float) -> Value:
     """Rotate loadings toward a simple pattern, and let the factors correlate."""
-    cells = real_matrix(x)
-    return x if cells.shape[1] < 2 else _rotated(x, model.promax(cells, m))
+    cells = finite_matrix(x)
+    return x if cells.shape[1] < 2 or not len(cells) else _rotated(x, model.promax(cells, m))
 
 
 def _starts(r: Evaluator, correlation: Array, count: int, start: Value, control: RList) -> Array:

@@ -58,7 +58,7 @@ def nextn(n: Integers, factors: Integers) -> Array:
 def convolve(x: Value, y: Value, conj: bool, type: Choice) -> Array:
     """The convolution of `x` with `y` reversed, by the Fourier transform."""
     a, b = as_complexes(x), as_complexes(y)
-    if type == "circular" and len(a) != len(b):
+    if not len(a) or not len(b) or (type == "circular" and len(a) != len(b)):
         raise RError("length mismatch in convolution")
     lead = 0 if type == "circular" else len(b) - 1
     padded = np.pad(a, (lead, 0))

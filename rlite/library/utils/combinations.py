@@ -10,11 +10,10 @@ import numpy as np
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import Evaluator, LazyDots, RError, Value, builtin
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, most_attrs
-from rlite.runtime.build import make_call, shape_attrs
+from rlite.runtime.build import make_call, shape_attrs, shape_of
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
-from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subset import gather, take
 from rlite.runtime.values import Function, RList, Symbol, Vector, integer_range, length
 
@@ -53,12 +52,10 @@ def modify_list(r: Evaluator, x: RList, val: RList, keep_null: bool) -> Value:
     for name, item in val.items():
         if isinstance(item, RList) and isinstance(x[name], RList):
             item = modify_list(r, x[name], item, keep_null)
-        if name:
-            x = (
-                assign_subset(x, [name], RList([item]))
-                if keep_null
-                else assign_subset2(x, [name], item)
-            )
+        if name and keep_null:
+            x = r.call("[<-", x, name, value=RList([item]))
+        elif name:
+            x = r.call("[[<-", x, name, value=item)
     return x
 
 
@@ -74,6 +71,6 @@ def relist(flesh: Vector, skeleton: Value) -> Value:
         start, used = used, used + length(part)
         if used > len(flesh):
             raise RError("'flesh' is shorter than 'skeleton'")
-        return flesh.like(flesh.data[start:used], as_vector(part).attrs)
+        return flesh.like(flesh.data[start:used], shape_of(as_vector(part)))
 
     return fill(skeleton)

@@ -5,3 +5,4 @@ s <- silhouette(c(1, 1, 2, 2, 5), dist(c(1, 2, 4, 8, 20))); s[, ]; summary(s)
 d <- daisy(iris[c(1, 2, 51), ]); d; summary(d); daisy(USArrests[1:3, ], stand = TRUE); daisy(flower[1:4, ], type = list(asymm = 3))
 a <- agnes(USArrests[1:8, ]); a; a$merge; cutree(a, 3); pltree(a); agnes(USArrests, method = "ward")$ac
 diana(USArrests[1:8, ]); diana(ruspini)$dc; cutree(as.hclust(diana(USArrests[1:8, ])), 2)
+summary(agnes(USArrests[1:4, ]))

@@ -15,3 +15,4 @@ for (algorithm in c("Hartigan-Wong", "Lloyd", "MacQueen")) for (count in c(1, 2,
   k <- kmeans(iris[1:4], count, iter.max = 50, algorithm = algorithm); cat(k$size, k$tot.withinss, k$iter, k$ifault, "\n")
 }
 kmeans(scale(USArrests), 4, nstart = 20)$size; kmeans(faithful, faithful[1:2, ])$centers; runif(1)
+set.seed(2); x <- matrix(rnorm(100), ncol = 2); x[1:25, 1] <- x[1:25, 1] + 3; kmeans(x, 3, nstart = 20)$size
