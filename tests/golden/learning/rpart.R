@@ -8,4 +8,4 @@ rpart(Kyphosis ~ ., kyphosis, parms = list(prior = c(0.65, 0.35))); rpart(Kyphos
 f <- rpart(Ozone ~ ., airquality, control = rpart.control(cp = 0.001)); f; f$cptable; f$variable.importance
 f <- rpart(Type ~ Country + Price + Reliability, cu.summary); f$frame[1:5]; f$cptable[, 1:3]; f$variable.importance
 rpart(am ~ wt + hp, mtcars, method = "class", weights = cyl); rpart(mpg ~ wt, mtcars[1:5, ])
-path.rpart(f, 4); rsq.rpart(rpart(mpg ~ ., mtcars))
+path.rpart(f, 4); rsq.rpart(rpart(mpg ~ wt, mtcars))
