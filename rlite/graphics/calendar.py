@@ -17,7 +17,7 @@ class Step(NamedTuple):
     size: float
     unit: str  # as numpy spells it
     format: str
-    long_format: str = ""  # for ticks in more than one day, or one year
+    long_format: str = ""  # for a range of more than a year
 
     @property
     def seconds(self) -> float:
@@ -28,7 +28,8 @@ _STEPS = [
     *(Step(count, "s", "%S") for count in (1, 2, 5, 10, 15)),
     Step(30, "s", "%H:%M:%S"),
     *(Step(count, "m", "%H:%M") for count in (1, 2, 5, 10, 15, 30)),
-    *(Step(count, "h", "%H:%M", "%b %d %H:%M") for count in (1, 3, 6, 12)),
+    *(Step(count, "h", "%H:%M") for count in (1, 3)),
+    *(Step(count, "h", "%b %d %H:%M") for count in (6, 12)),
     *(Step(count, "D", "%b %d") for count in (1, 2, 7)),
     Step(0.5, "M", "%b %d"),
     *(Step(count, "M", "%b", "%b %Y") for count in (1, 3)),
@@ -64,6 +65,5 @@ def pretty_times(low: float, high: float, n: int, whole_days: bool) -> tuple[Arr
     near = [steps[nearest], *steps[max(nearest - 1, 0) : nearest + 2]]
     step = min(near, key=lambda each: abs(len(_covering(ends, each)) - 1 - n))
     ticks = _covering(ends, step)
-    periods = ticks[[0, -1]].astype("datetime64[D]" if step.unit == "h" else "datetime64[Y]")
-    is_long = step.long_format and periods[0] != periods[1]
+    is_long = step.long_format and high - low > 365 * DAY
     return ticks.astype(np.int64).astype(float), step.long_format if is_long else step.format

@@ -217,7 +217,7 @@ class Canvas:
     ) -> None:
         """Set up coordinates for these limits; `asp` is the length of a y unit in x units."""
         self.par = self.par | {f"{name}log": True for name in log}
-        if asp > 0 and math.isfinite(asp) and not log:
+        if 1e-300 < asp < math.inf and not log:
             spans = abs(xlim[1] - xlim[0]) / asp, abs(ylim[1] - ylim[0])
             room = self.plot.width, self.plot.height
             if any(spans):

@@ -9,6 +9,7 @@ import os
 import re
 from pathlib import Path
 
+from rlite.files.streams import write_file
 from rlite.graphics.canvas import Canvas
 from rlite.graphics.colours import DEFAULT_PALETTE, TRANSPARENT
 from rlite.graphics.display import POINTS_PER_INCH, Colour, Page
@@ -36,14 +37,6 @@ class Output:
         """The device has been closed."""
 
 
-def _write(path: Path, content: bytes, mode: str = "wb") -> None:
-    try:
-        with path.open(mode) as file:
-            file.write(content)
-    except (OSError, ValueError):
-        raise RError(f"cannot open file '{path}'") from None
-
-
 class FileNames:
     """A file name in which `%d` stands for the page's number, in the folder of the moment."""
 
@@ -63,13 +56,13 @@ class PdfFile(Output):
 
     def __init__(self, path: Path, title: str = "R Graphics Output") -> None:
         self.path, self.document = path, PdfDocument(title)
-        _write(path, b"", "ab")  # fail now, but keep any old file until the new one is ready
+        write_file(str(path), b"", append=True)  # fail now, but spare an old file
 
     def page_ended(self, page: Page) -> None:
         self.document.add_page(page)
 
     def close(self) -> None:
-        _write(self.path, self.document.to_bytes())
+        write_file(str(self.path), self.document.to_bytes())
 
 
 class PageFiles(Output):
@@ -81,7 +74,8 @@ class PageFiles(Output):
 
     def page_ended(self, page: Page) -> None:
         self.count += 1
-        _write(self.names.path(self.count), render(page, self.name, self.dpi, self.quality))
+        content = render(page, self.name, self.dpi, self.quality)
+        write_file(str(self.names.path(self.count)), content)
 
 
 class PngFolder(PageFiles):

@@ -9,6 +9,7 @@ from rlite.runtime.values import Array
 
 POINTS_PER_INCH = 72.0
 POINTS_PER_LWD = 0.75  # `lwd = 1` is 1/96 inch
+LARGEST_SIZE = 1e5  # of a font or a line width; anything larger is not drawn
 Colour: TypeAlias = int  # 0xRRGGBBAA
 
 

@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple, TypeAlias
 
 from rlite.graphics.canvas import Style
-from rlite.graphics.display import Colour, Font, Item, Lines, Pen, Text
+from rlite.graphics.display import LARGEST_SIZE, Colour, Font, Item, Lines, Pen, Text
 from rlite.graphics.metrics import capital_height, font_family, text_extent
 from rlite.runtime.values import Value
 
@@ -31,7 +31,7 @@ class Lettering(NamedTuple):
 
 def lettering(style: Style, cex: float, colour: Colour = 0, face: int = 1) -> Lettering:
     """`cex` is absolute: the caller multiplies by `par("cex")` where R does."""
-    size = cex * style["ps"] if cex > 0 and math.isfinite(cex) else 0.0
+    size = cex * style["ps"] if 0 < cex * style["ps"] <= LARGEST_SIZE else 0.0
     font = Font(math.floor(size + 0.5), face, font_family(style["family"]))
     return Lettering(font, colour, 1.2 * size * style["lheight"])
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from rlite.graphics.colours import TRANSPARENT
-from rlite.graphics.display import Colour, Font, Lines, Marker, Pen, Shape, Text
+from rlite.graphics.display import LARGEST_SIZE, Colour, Font, Lines, Marker, Pen, Shape, Text
 from rlite.graphics.metrics import text_extent
 from rlite.runtime.values import Array
 
@@ -68,7 +68,7 @@ _PARTS: dict[int, tuple[list[Array], list[Array]]] = {
 @lru_cache(maxsize=1024)
 def marker(pch: int | None, font: Font, pen: Pen, background: Colour) -> Marker:
     """Symbols 0 to 25 are shapes; any other number is the character of that code."""
-    if pch is None or not font.size > 0 or 25 < pch < 32:
+    if pch is None or not 0 < font.size <= LARGEST_SIZE or 25 < pch < 32:
         return ()
     if pch == ord("."):
         x, y = _SQUARE * max(font.size / 12 * 0.36, 0.5)
@@ -79,6 +79,6 @@ def marker(pch: int | None, font: Font, pen: Pen, background: Colour) -> Marker:
         return (Text(-width / 2, (descent - ascent) / 2, character, font, pen.colour),)
     outlines, strokes = ([part * RADIUS * font.size for part in parts] for parts in _PARTS[pch])
     fill = TRANSPARENT if pch < 15 else pen.colour if pch < 21 else background
-    border = None if 15 <= pch <= 18 or not pen.lwd >= 0 else pen
+    border = None if 15 <= pch <= 18 or not 0 <= pen.lwd <= LARGEST_SIZE else pen
     shapes = [Shape(x, y, fill, border) for x, y in outlines]
     return (*shapes, *(Lines(x, y, pen) for x, y in strokes if border))

@@ -56,12 +56,17 @@ def _other_files() -> list[str]:
     return list(dict.fromkeys(entry.fname for entry in entries))
 
 
+@cache
+def _characters(path: Any) -> frozenset[int]:
+    return frozenset(_open(path).get_charmap())
+
+
 def _font_with(character: str, family: str, face: int) -> Any:
     preferred = _preferred_files(family, face)
     for files in (lambda: preferred, _other_files):
         for path in files():
-            if (font := _open(path)).get_char_index(ord(character)):
-                return font
+            if ord(character) in _characters(path):
+                return _open(path)
     return _open(preferred[0])
 
 

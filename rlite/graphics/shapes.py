@@ -15,6 +15,7 @@ import numpy as np
 from rlite.graphics.canvas import Canvas, Style, recorded
 from rlite.graphics.colours import TRANSPARENT, is_visible
 from rlite.graphics.display import (
+    LARGEST_SIZE,
     POINTS_PER_INCH,
     Box,
     Colour,
@@ -60,7 +61,7 @@ class Symbols(NamedTuple):
 
 def make_pen(style: Style, colour: Colour, lty: str, lwd: float) -> Pen | None:
     """None for a line that would not show."""
-    if lty == "blank" or not lwd >= 0 or not is_visible(colour):
+    if lty == "blank" or not 0 <= lwd <= LARGEST_SIZE or not is_visible(colour):
         return None
     return Pen(colour, lwd, _DASHES.get(lty, lty), style["lend"], style["ljoin"])
 

@@ -133,6 +133,8 @@ def _declare_bitmap_device(kind: str) -> None:
         dpi = number(res, POINTS_PER_INCH)
         if units != "px" and math.isnan(number(res)):
             raise RError("'res' must be specified unless 'units = \"px\"'")
+        if not 0 < dpi < math.inf:
+            raise RError("invalid 'res' argument")
         pixels = [side * dpi / UNITS_PER_INCH.get(units, dpi) for side in (width, height)]
         if not all(1 <= side <= _MAX_PIXELS for side in pixels):
             raise RError(

@@ -15,7 +15,6 @@ from rlite.graphics.devices import Devices
 from rlite.library.api import (
     MISSING,
     Choice,
-    Count,
     Dots,
     Doubles,
     Environment,
@@ -29,7 +28,7 @@ from rlite.library.api import (
     builtin,
     define,
 )
-from rlite.library.graphics.arguments import colours
+from rlite.library.graphics.arguments import Size, colours
 from rlite.library.grDevices.colours import channel_table, colour_codes, gray, hcl, hsv_codes
 from rlite.library.grDevices.coordinates import matrix_of
 from rlite.runtime.build import make_call, strings, to_value
@@ -53,7 +52,7 @@ def _steps(first: float, last: float, count: int) -> Array:
 
 @builtin("rainbow(n, s = 1, v = 1, start = 0, end = max(1, n - 1) / n, alpha, rev = FALSE)")
 def rainbow(
-    n: int, s: Value, v: Value, start: float, end: float, alpha: Value | Missing, rev: bool
+    n: Size, s: Value, v: Value, start: float, end: float, alpha: Value | Missing, rev: bool
 ) -> Character:
     """Hues round the colour circle, from red."""
     if n > 0 and (start == end or not (0 <= start <= 1 and 0 <= end <= 1)):
@@ -62,7 +61,7 @@ def rainbow(
 
 
 @builtin("heat.colors(n, alpha, rev = FALSE)")
-def heat_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
+def heat_colors(n: Size, alpha: Value | Missing, rev: bool) -> Character:
     """From red through yellow to nearly white."""
     pale = n // 4
     edge = 1 / (2 * pale or 1)
@@ -71,7 +70,7 @@ def heat_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
 
 
 @builtin("terrain.colors(n, alpha, rev = FALSE)")
-def terrain_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
+def terrain_colors(n: Size, alpha: Value | Missing, rev: bool) -> Character:
     """From green through yellow and brown to nearly white."""
     low = hsv_codes(_steps(4 / 12, 2 / 12, n // 2), 1, _steps(0.65, 0.9, n // 2), alpha)
     ends = (2 / 12, 0), (1, 0), (0.9, 0.95)
@@ -80,7 +79,7 @@ def terrain_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
 
 
 @builtin("topo.colors(n, alpha, rev = FALSE)")
-def topo_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
+def topo_colors(n: Size, alpha: Value | Missing, rev: bool) -> Character:
     """Blues, then greens, then yellows."""
     third = n // 3
     sea = hsv_codes(_steps(43 / 60, 31 / 60, n - 2 * third), 1, 1, alpha)
@@ -91,7 +90,7 @@ def topo_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
 
 
 @builtin("cm.colors(n, alpha, rev = FALSE)")
-def cm_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
+def cm_colors(n: Size, alpha: Value | Missing, rev: bool) -> Character:
     """From cyan through white to magenta."""
     half = n // 2
     cyan = _steps(0.5, 0 if n % 2 else 0.5 / max(half, 1), n - half)
@@ -104,7 +103,7 @@ def cm_colors(n: Count, alpha: Value | Missing, rev: bool) -> Character:
     aliases=("grey.colors",),
 )
 def gray_colors(
-    n: Count, start: float, end: float, gamma: float, alpha: Value | Missing, rev: bool
+    n: Size, start: float, end: float, gamma: float, alpha: Value | Missing, rev: bool
 ) -> Character:
     """Greys that look evenly spaced."""
     return _series(rev, gray(_steps(start**gamma, end**gamma, n) ** (1 / gamma), alpha))
@@ -167,7 +166,7 @@ def _hcl_path(n: int, kind: str, settings: list[float]) -> Array:
 
 
 @builtin('hcl.colors(n, palette = "viridis", alpha = NULL, rev = FALSE, fixup = TRUE)')
-def hcl_colors(n: int, palette: str, alpha: Value, rev: bool, fixup: bool) -> Character:
+def hcl_colors(n: Size, palette: str, alpha: Value, rev: bool, fixup: bool) -> Character:
     """Colours from one of the palettes that `hcl.pals()` lists."""
     _, kind, *settings = _row_named(palette, "hcl_palettes.tsv")
     if n < 1:
@@ -190,7 +189,7 @@ def palette_pals() -> list[str]:
 
 @builtin('palette.colors(n = NULL, palette = "Okabe-Ito", alpha, recycle = FALSE, names = FALSE)')
 def palette_colors(
-    r: Evaluator, n: Count | None, palette: str, alpha: Value | Missing, recycle: bool, names: bool
+    r: Evaluator, n: Size | None, palette: str, alpha: Value | Missing, recycle: bool, names: bool
 ) -> Character:
     """Colours from a fixed set that are easy to tell apart."""
     _, codes, titles = (field.split() for field in _row_named(palette, "palettes.tsv"))
@@ -214,7 +213,7 @@ def palette(r: Evaluator, value: Strings | Missing) -> Any:
     elif value[0] == "default":
         devices.palette = DEFAULT_PALETTE
     else:
-        devices.palette = tuple(colours(_row_named(value[0], "palettes.tsv")[1].split()))
+        devices.palette = tuple(colours(_row_named(value[0] or "NA", "palettes.tsv")[1].split()))
     return Invisible(old)
 
 
@@ -260,9 +259,9 @@ def color_ramp(
 
 
 @builtin(".colorRampPalette(n, ramp)")
-def ramp_colours(r: Evaluator, n: float, ramp: Value) -> Character:
+def ramp_colours(r: Evaluator, n: Size, ramp: Value) -> Character:
     """`n` colours evenly along a ramp made by `colorRamp`."""
-    channels = np.trunc(matrix_of(r, r.call(ramp, _steps(0, 1, int(np.ceil(n)))))) / 255
+    channels = np.trunc(matrix_of(r, r.call(ramp, _steps(0, 1, n)))) / 255
     if not n:
         return strings([])
     return colour_codes(channels[:, :3], channels[:, 3] if channels.shape[1] == 4 else None)

@@ -62,6 +62,8 @@ def nclass_scott(x: Doubles) -> float:
 @builtin("nclass.FD(x, digits = 5)")
 def nclass_fd(r: Evaluator, x: Doubles, digits: float) -> float:
     """Freedman and Diaconis's number of classes for a histogram, from the interquartile range."""
+    if len(x) < 2:
+        return 1
     rounded = as_doubles(r.call("signif", x, digits))
     width = 2 * np.ptp(np.quantile(rounded, [0.25, 0.75]))
     for tail in 0.5 ** np.arange(3, 10):  # with many ties, look further out

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from rlite.graphics.devices import Devices
 from rlite.graphics.display import Colour
 from rlite.graphics.labels import Label, Maths
 from rlite.graphics.shapes import LINE_TYPES
-from rlite.interpreter.parameters import to_strings
+from rlite.interpreter.parameters import Between, to_strings
 from rlite.runtime.build import boxed, to_value
 from rlite.runtime.coerce import as_doubles, as_logicals, as_strings
 from rlite.runtime.errors import RError
@@ -31,6 +31,8 @@ from rlite.runtime.values import (
     Value,
     length,
 )
+
+Size = Annotated[int, Between(0, 10**6)]  # of colours, of steps along a curve, and the like
 
 
 def _flat(value: Any) -> Any:

@@ -24,7 +24,14 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.graphics.arguments import coordinates, finite_range, flag, given_or, labels_of
+from rlite.library.graphics.arguments import (
+    Size,
+    coordinates,
+    finite_range,
+    flag,
+    given_or,
+    labels_of,
+)
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.grDevices.coordinates import matrix_of
@@ -133,6 +140,8 @@ def barplot_default(
 ) -> Any:  # fmt: skip
     """Draw a bar for each value; a matrix's columns are stacked, or grouped if `beside`."""
     table, is_matrix = _heights(r, height), len(dim_of(height) or ()) == 2
+    if not (len(width) and len(offset)) or (space is not None and not len(space)):
+        raise RError("'width', 'space' and 'offset' must not be empty")
     space = given_or(space, np.array([0.0, 1.0] if is_matrix and beside else [0.2]))
     beside, is_log = beside or not is_matrix, ("x" if horiz else "y") in log
     across, up = (ylim, xlim) if horiz else (xlim, ylim)
@@ -210,7 +219,7 @@ def barplot_formula(
     visible=False,
 )
 def pie(
-    r: Evaluator, x: Value, labels: Value, edges: float, radius: float, clockwise: bool,
+    r: Evaluator, x: Value, labels: Value, edges: Size, radius: float, clockwise: bool,
     init_angle: float, density: Value, angle: Value, col: Value, border: Value, lty: Value,
     main: Value, dots: Dots,
 ) -> None:  # fmt: skip

@@ -110,7 +110,7 @@ def symbols(
     canvas, lengths = painter.canvas, sizes[:, : {"thermometers": 2, "boxplots": 4}.get(kind)]
     unit = np.array([1 / abs(canvas.units_per_point(axis)) for axis in (0, 1)])
     if inches > 0:
-        unit[:] = inches * POINTS_PER_INCH / finite_range(lengths)[1]
+        unit[:] = inches * POINTS_PER_INCH / max(finite_range(lengths)[1], 1e-300)
     centres = canvas.to_points(points.x, 0) + 1j * canvas.to_points(points.y, 1)
     _draw_symbols(painter, kind, centres, sizes, unit, fg, bg)
 
@@ -187,6 +187,8 @@ def stars(
     """Draw a star for each row, with a ray or a segment for each column."""
     table = matrix_of(r, x)
     count, ray_count = table.shape
+    if not table.size or not np.isfinite(table).any(axis=0).all():
+        raise RError("data in 'x' must be numeric")
     if scale:
         table = (table - np.nanmin(table, 0)) / (np.nanmax(table, 0) - np.nanmin(table, 0))
     table = np.nan_to_num(table) * len_

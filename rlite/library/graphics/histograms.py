@@ -36,7 +36,7 @@ from rlite.runtime.values import Array, Character, Function, Logical, RList, len
 
 generic(__name__, "hist(x, ...)")
 _CLASS_RULES = {"sturges": "Sturges", "scott": "scott", "fd": "FD", "freedman-diaconis": "FD"}
-_MAX_CLASSES = 10**6
+_MAX_CLASSES, _MAX_STEM_LINES = 10**6, 10**4
 
 
 def _break_points(r: Evaluator, x: Array, breaks: Any) -> Any:
@@ -182,13 +182,15 @@ def stem(out: Console, x: Value, scale: float, width: Count, atom: float) -> Non
     if not is_numeric(x):
         raise RError("'x' must be numeric")
     values = np.sort(coordinates(x)[np.isfinite(coordinates(x))])
-    if not len(values) or not scale > 0:
+    if not len(values) or not scale > 1e-100:
         raise RError(
             "'scale' must be positive" if len(values) else "no finite and non-missing values"
         )
     if len(values) < 2:
         return
     power, span = _stem_scale(values, scale, atom)
+    if np.ptp(values) * 10.0**-power / span > _MAX_STEM_LINES or not scale < math.inf:
+        raise RError("'scale' is too large")
     scaled = values * 10.0**-power
     sizes = np.floor(np.abs(scaled) + 0.5).astype(np.int64)
     lines = np.where(values < 0, -1 - sizes // span, sizes // span)  # line -1 is that of "-0"

@@ -26,6 +26,7 @@ from rlite.library.graphics.painter import LINE_LOOKS, Painter
 from rlite.runtime.attributes import class_of, is_object
 from rlite.runtime.values import NA, Array
 
+_MAX_GRID_CELLS = 10**4
 Side = Annotated[int, Between(1, 4)]
 
 
@@ -163,7 +164,9 @@ def _grid_places(
         log = canvas.is_log(along)
         marks = first, last, 1 if log and equilogs and code > 0 else code
         return tick_places(marks, canvas.ends(along), log, nintlog or canvas.par["lab"][along])
-    edges = np.linspace(*canvas.plot.span(along), int(max(number(cells, 0), 0)) + 1)
+    edges = np.linspace(
+        *canvas.plot.span(along), int(np.clip(number(cells, 0), 0, _MAX_GRID_CELLS)) + 1
+    )
     return coordinates(canvas.from_points(edges[1:-1], along))
 
 

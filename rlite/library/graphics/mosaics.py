@@ -35,7 +35,7 @@ from rlite.runtime.build import boxed, named_list
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.factors import as_factor, factor_codes, is_factor, levels_of
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Array, Call, Character, Logical, RList
+from rlite.runtime.values import Array, Call, Character, Logical, RList, length
 
 generic(__name__, "mosaicplot(x, ...)")
 generic(__name__, "spineplot(x, ...)")
@@ -248,7 +248,7 @@ def spineplot_default(
 ) -> Value:  # fmt: skip
     """Draw the shares of a factor's levels in bars as wide as their groups are large."""
     if y.force() is None:
-        if len(dim_of(x.force()) or ()) != 2:
+        if len(dim_of(x.force()) or ()) != 2 or not length(x.force()):
             raise RError("a 2-way table has to be specified")
         table, edges, titles = r.call("as.table", x.force()), None, _titles(x.force())
     else:

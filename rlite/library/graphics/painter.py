@@ -256,7 +256,7 @@ class Painter:
     ) -> list[Lettering]:
         style = self.style
         sizes = [scale * (size if size > 0 else 1) for size in numbers(cex)]
-        faces = [int(face) if face >= 1 else style["font"] for face in numbers(font)]
+        faces = [int(face) if 1 <= face < 20 else style["font"] for face in numbers(font)]
         rows = _combined(count, sizes, colours(col, style["col"]), faces)
         return [lettering(style, *row) for row in rows]
 

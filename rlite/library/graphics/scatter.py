@@ -24,7 +24,7 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.graphics.arguments import finite_range, flag, given_or, limits
+from rlite.library.graphics.arguments import Size, finite_range, flag, given_or, limits
 from rlite.library.graphics.margins import suited_axis
 from rlite.library.graphics.painter import Painter
 from rlite.library.grDevices.coordinates import matrix_of, read_points
@@ -112,7 +112,7 @@ def _mentions(expr: Value, name: str) -> bool:
     visible=False,
 )
 def curve(
-    r: Evaluator, caller: Caller, expr: Quoted, from_: float | None, to: float | None, n: int,
+    r: Evaluator, caller: Caller, expr: Quoted, from_: float | None, to: float | None, n: Size,
     add: Value, type: Value, xname: str, xlab: Value, ylab: Value, log: str | None, xlim: Value,
     dots: LazyDots,
 ) -> dict[str, Any]:  # fmt: skip
@@ -186,6 +186,8 @@ def _paired_columns(r: Evaluator, x: Value, y: Value) -> tuple[Array, Array]:
         raise RError("'x' and 'y' must have same number of rows")
     if min(across.shape[1], up.shape[1]) > 1 and across.shape != up.shape:
         raise RError("'x' and 'y' must have only 1 or the same number of columns")
+    if not up.size or not across.size:
+        raise RError("need finite 'xlim' values")
     first, second = np.broadcast_arrays(across, up)
     return first, second
 

@@ -28,7 +28,7 @@ from rlite.library.graphics.parameters import temporary_parameters
 from rlite.library.graphics.scatter import recycled_element
 from rlite.runtime.attributes import dim_of, is_numeric, is_object, names_of
 from rlite.runtime.factors import as_factor, factor_codes, levels_of
-from rlite.runtime.values import Array, RList
+from rlite.runtime.values import Array, RList, length
 
 generic(__name__, "stripchart(x, ...)")
 
@@ -130,7 +130,7 @@ def dotchart(
     ylab: Value, dots: Dots,
 ) -> None:  # fmt: skip
     """Draw Cleveland's dot plot: a labelled row for each value, in groups if there are any."""
-    if not is_numeric(x):
+    if not is_numeric(x) or not length(x):
         raise RError("'x' must be a numeric vector or matrix")
     if len(dim_of(x) or ()) == 2:
         labels = given_or(labels, r.call("rownames", x, do_NULL=False, prefix=""))

@@ -69,6 +69,8 @@ def read_grid(r: Evaluator, *arguments: Any) -> Grid:
     if len(dim_of(z) or ()) != 2 or isinstance(boxed(z), Character):
         raise RError("'z' must be a matrix")
     heights = matrix_of(r, z)
+    if not heights.size:
+        raise RError("no proper 'z' matrix specified")
     across, up = (
         np.linspace(0, 1, count) if values is None else coordinates(values)
         for values, count in zip((x, y), heights.shape, strict=True)
@@ -246,7 +248,8 @@ def _box_axis(
     step, (low, high), style = np.eye(3)[axis], view.limits[axis], painter.style
     ends = view.seen(start + np.outer([0.1, 0.9], step * (high - low)) + tick)
     middle = view.seen(start + step * (high - low) / 2 + tick * (1.5 if nticks is None else 3.5))
-    angle = (np.degrees(np.angle(ends[1] - ends[0])) + 90) % 180 - 90
+    angle = np.degrees(np.angle(ends[1] - ends[0]))
+    angle = angle if axis == 2 else (angle + 90) % 180 - 90
     looks = {"cex": style["cex.lab"], "font": style["font.lab"]}
     if labels_of(title):
         side = np.sign(

@@ -28,8 +28,9 @@ from rlite.library.grDevices.coordinates import matrix_of
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
-from rlite.runtime.values import NA_REAL, Array, Character, Function, RList
+from rlite.runtime.values import NA_REAL, Array, Character, Function, RList, length
 
 generic(__name__, "qqnorm(y, ...)")
 _TRACE_SYMBOLS = "1234567890" + string.ascii_lowercase
@@ -38,12 +39,14 @@ _UNSEEN = {("pch", "l"), ("pch", "c"), ("lty", "p")}  # settings that a type of 
 
 def plotting_positions(count: float, offset: float | None = None) -> Array:
     offset = given_or(offset, 3 / 8 if count <= 10 else 1 / 2)
-    return np.divide(np.arange(1, int(count) + 1) - offset, count + 1 - 2 * offset)
+    return np.divide(np.arange(1, check_length(count) + 1) - offset, count + 1 - 2 * offset)
 
 
 @builtin("ppoints(n, a = if (n <= 10) 3/8 else 1/2)")
 def ppoints(n: Doubles, a: float | Missing) -> Array:
     """Evenly spread probabilities, at which to take quantiles for `n` ordered values."""
+    if len(n) == 1 and not np.isfinite(n[0]):
+        raise RError("invalid 'n' argument")
     return plotting_positions(
         n[0] if len(n) == 1 else len(n), None if isinstance(a, Missing) else a
     )
@@ -156,6 +159,8 @@ def interaction_plot(
     """Draw the response's mean at each level of one factor, with a line for each of another's."""
     factors = RList([x_factor.force(), trace_factor.force()])
     table = r.call("tapply", response.force(), factors, fun.force())
+    if not length(table):
+        raise RError("need finite 'xlim' values")
     cells, (levels, traces) = matrix_of(r, table), table.dimnames
     x = np.arange(1.0, len(cells) + 1)
     if inherits(x_factor.force(), "ordered"):
