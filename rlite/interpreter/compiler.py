@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from rlite.interpreter import operators, replacement, sites
 from rlite.interpreter.codegen import FunctionWriter, Namespace
 from rlite.interpreter.dispatch import dispatch_frame
-from rlite.interpreter.hotspots import Loop, is_recursive, watched_recursion
+from rlite.interpreter.hotspots import Loop, repeats_work, watched_calls
 from rlite.interpreter.replacement import Replacement
 from rlite.interpreter.sites import Site, dot_number
 from rlite.runtime.arithmetic import ARITHMETIC, COMPARISON
@@ -502,8 +502,8 @@ def compile_unit(holder: Call | Definition) -> Code:
         runs += 1
         if runs == HOT_AFTER:
             holder.code = _build(holder, hot=True)
-            if isinstance(holder, Definition) and is_recursive(env.function):  # type: ignore[attr-defined]
-                holder.code = watched_recursion(holder, holder.code)
+            if isinstance(holder, Definition) and repeats_work(env.function):  # type: ignore[attr-defined]
+                holder.code = watched_calls(holder, holder.code)
         return cold(r, env)
 
     holder.code = warming

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 WARM_UP = 0.004  # spent in a loop before compiling is considered
 COMPILING = 0.04  # what loading LLVM and compiling are expected to cost
 ENTERING = 3e-5  # and handing the variables over
-_RECURSIVE_CALLS = 4000  # before compiling
+_CALLS = 3000  # before compiling
 _SHORT = 4
 _TRIAL = 100
 _LONGEST_STRETCH = 4096
@@ -102,19 +102,22 @@ def _is_harmless(expr: Value, env: Environment) -> bool:
     return type(expr) in _SCALARS
 
 
-def is_recursive(function: Closure) -> bool:
-    def mentions(expr: Value) -> bool:
+def repeats_work(function: Closure) -> bool:
+    """Whether a function loops or calls itself, so that one call could be worth machine code."""
+
+    def repeats(expr: Value) -> bool:
         if not isinstance(expr, Call):
             return False
         scope = expr.head and function.env.where(expr.head)
-        return bool(scope and scope.vars[expr.head] is function) or any(map(mentions, expr.args))
+        is_own = bool(scope and scope.vars[expr.head] is function)
+        return is_own or expr.head in ("for", "while", "repeat") or any(map(repeats, expr.args))
 
-    return mentions(function.definition.body)
+    return repeats(function.definition.body)
 
 
-def watched_recursion(definition: Definition, code: Callable[..., Any]) -> Callable[..., Any]:
-    """The code of a recursive function, which moves to machine code after many calls."""
-    wait, patience = _RECURSIVE_CALLS, 1
+def watched_calls(definition: Definition, code: Callable[..., Any]) -> Callable[..., Any]:
+    """The code of a function, which moves to machine code after many calls."""
+    wait, patience = _CALLS, 1
 
     def run(r: Machine, frame: Frame) -> Any:
         nonlocal wait, patience

@@ -24,6 +24,8 @@ from rlite.runtime.values import (
 from rlite.syntax.deparse import deparse
 from rlite.syntax.literals import quote_name
 
+# R lists these only among the arguments of the default methods.
+_OF_METHODS = (("c", "recursive"), ("c", "use.names"), ("range", "finite"))
 _NEVER_SHOWN = frozenset(("names", "dim", "dimnames", "comment", "srcref"))
 
 
@@ -37,7 +39,8 @@ def environment_text(env: Environment) -> str:
 
 def function_lines(r: Evaluator, function: Function, use_source: bool = True) -> list[str]:
     if not isinstance(function, Closure):
-        formals = {"...": MISSING} if getattr(function, "name", "") == "c" else function.formals
+        name = getattr(function, "name", "")
+        formals = {k: v for k, v in function.formals.items() if (name, k) not in _OF_METHODS}
         arguments = ", ".join(
             name if value is MISSING else f"{name} = {r.deparse(value)}"
             for name, value in formals.items()

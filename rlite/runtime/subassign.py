@@ -142,6 +142,8 @@ def assign_subset(x: Value, args: Sequence[Value], value: Value, box: Owned | No
         index = args[0] if args else MISSING
         found = cell_positions(target, index) or positions(index, len(target), target)
         if value is None and isinstance(target, RList):
+            if found.end > len(target) and not found.new_names:  # R first lengthens the list
+                target = _store(target, found._replace(at=found.at[:0]), RList([]), None)
             return _without(target, found.at)
     else:
         dim = target.dim

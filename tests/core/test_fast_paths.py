@@ -78,6 +78,7 @@ class Programs:
         form = self.pick(
             "({0} + {1})", "({0} * 2L)", "({0} > {1})", "abs({0})", "cumsum({0})", "({0} - mean({1}))",
             "ifelse(v > 1, d$u, 0L)", "v[sample(6)]", "pnorm({0})", "({0} / (1 + i))", "{0}", "({0} %% 2)",
+            "sort({0})", "duplicated({0})",
         )  # fmt: skip
         return form.format(self.vector(depth - 1), self.vector(0))
 
@@ -87,6 +88,7 @@ class Programs:
             "a <- mean(v[-(i %% 6 + 1)])", "b <- length(v[v > 1])", "m[i %% 3 + 1, ] <- v[1:4]", "v[2] <- a",
             "z <- min(m[, 2])", "a <- spread(v + 1)", "grown[i] <- spread(d$u)", "x[6:1] <- {0}",
             "if (i %% 9 == 0) v <- rev(v)", "z <- sum(v[v > mean(v)])",
+            "a <- median({0})", "b <- median(unique({0}))",
         )  # fmt: skip
         return form.format(self.vector())
 

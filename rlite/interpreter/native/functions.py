@@ -16,6 +16,7 @@ from rlite.runtime.values import Call, Symbol, Value
 
 MATH = {name: name for name in "sqrt exp log log2 log10 sin cos floor trunc".split()}
 MATH |= {"ceiling": "ceil", "round": "roundeven"}
+_FEW = 200
 
 
 def writes(*names: str) -> Callable[[Any], Any]:
@@ -162,6 +163,60 @@ def _running_total(w: Expressions, function: Builtin, args: Arguments) -> Operan
         return w.typed(w.real("fadd", *parts()), w.wider(x.tag))
 
     return w.stored(Items(items.count, so_far))
+
+
+def _few(w: Expressions, items: Items) -> Items:
+    """Stored elements, few enough that comparing each with each is the quickest way."""
+    w.require(w.value(f"icmp sle i64 {items.count}, {_FEW}"))
+    return w.stored(items)
+
+
+@writes("duplicated", "unique")
+def _repeats(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    items = _few(w, w.items(*taking(args, "x")))
+
+    def flag(position: str) -> Scalar:
+        number, seen = w.require_number(items.at(position).number), w.accumulator("i1", "false")
+        with w.positions(position) as earlier:
+            is_same = w.test("oeq", items.at(earlier).number, number)
+            w.store("i1", w.value(f"or i1 {w.load('i1', seen)}, {is_same}"), seen)
+        is_repeat = w.load("i1", seen)
+        return w.logical(is_repeat if function.name == "duplicated" else w.negated(is_repeat))
+
+    flags = Items(items.count, flag)
+    return flags if function.name == "duplicated" else w.stored(items, keep=flags)
+
+
+def _sorted(w: Expressions, items: Items) -> Items:
+    """By insertion."""
+    w.fill(vector := w.shared.scratch(), _few(w, items))
+    with w.positions(items.count) as position:
+        item, gap = w.read_item(vector, position), w.accumulator("i64", position)
+        w.require_number(item.number)
+        placed = w.label()
+        with w.positions(position):
+            before = w.value(f"sub i64 {w.load('i64', gap)}, 1")
+            other = w.read_item(vector, before)
+            w.require(w.test("ogt", other.number, item.number), placed)
+            w.write_item(vector, w.load("i64", gap), other, coerces=True)
+            w.store("i64", before, gap)
+        w.start(placed)
+        w.write_item(vector, w.load("i64", gap), item, coerces=True)
+    return w.contents(vector)
+
+
+@writes("sort")
+def _sort(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    return _sorted(w, w.items(*taking(args, "x")))
+
+
+@writes("median")
+def _median(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    items = _sorted(w, _summarised(w, *taking(args, "x")))
+    low, high = (w.value(f"lshr i64 {w.value(f'sub i64 {items.count}, {n}')}, 1") for n in (1, 0))
+    pair = Items("2", lambda at: items.at(w.value(f"add i64 {low}, {at}")))
+    is_odd = w.value(f"icmp eq i64 {low}, {high}")
+    return w.choice(is_odd, lambda: items.at(low), lambda: Scalar(_mean(w, pair), DOUBLE))
 
 
 @writes("c")

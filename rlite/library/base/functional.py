@@ -238,7 +238,7 @@ def reduce(
     items = as_sequence(r, x).elements()[:: -1 if right else 1]
     items = items if init is MISSING else [init, *items]
     if not items:
-        return RList([]) if accumulate else None
+        return None
     step = repeated_caller(f, (Symbol("init"), make_call("[[", Symbol("x"), Symbol("i"))))
     totals = items[:1]
     for item in items[1:]:

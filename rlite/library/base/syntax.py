@@ -102,6 +102,18 @@ def extract_one(x: Value, dots: Subscripts, exact: bool) -> Value:
     return subset.subset2(x, dots.values, exact)
 
 
+@builtin(".subset(x, ..., drop = TRUE)")
+def plain_extract(x: Value, dots: Subscripts, drop: bool) -> Value:
+    """As `[`, whatever the class."""
+    return extract(x, dots, drop)
+
+
+@builtin(".subset2(x, ..., exact = TRUE)")
+def plain_extract_one(x: Value, dots: Subscripts, exact: bool) -> Value:
+    """As `[[`, whatever the class."""
+    return extract_one(x, dots, exact)
+
+
 def _member_name(given: Promise) -> str:
     name = given.expr
     scope = given.env
