@@ -92,3 +92,10 @@ legend("bottomright", expression(alpha == 0.05, R^2), lty = 1:2)
 ## models
 par(mfrow = c(2, 2), oma = c(0, 0, 2, 0))
 plot(lm(mpg ~ wt + hp, mtcars))
+
+## designs
+par(mfrow = c(2, 2))
+fourfoldplot(UCBAdmissions[, , 1:2])
+fourfoldplot(table(am = mtcars$am, vs = mtcars$vs), color = 2:3, conf.level = 0, margin = 1, main = "Cars")
+plot.design(breaks ~ wool + tension, data = warpbreaks)
+smoothScatter(rnorm(5000), rnorm(5000))

@@ -39,7 +39,7 @@ def boxplot_stats(
         "stats": Double(stats, five.attrs),
         "n": count,
         "conf": notch if do_conf else None,
-        "out": take(vector, np.flatnonzero(is_out)) if do_out and coef else np.empty(0),
+        "out": take(vector, np.flatnonzero(is_out)) if do_out and coef else Double(np.empty(0)),
     }
 
 

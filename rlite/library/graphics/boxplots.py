@@ -93,13 +93,13 @@ def boxplot_matrix(r: Evaluator, x: Value, use_cols: bool, dots: LazyDots) -> An
 
 
 @method(
-    "boxplot.formula(formula, data = NULL, ..., subset, na.action = NULL, xlab, ylab, add = FALSE,"
+    "boxplot.formula(formula, data = NULL, ..., subset, na.action, xlab, ylab, add = FALSE,"
     ' ann = !add, horizontal = FALSE, drop = FALSE, sep = ".", lex.order = FALSE)',
     visible=None,
 )
 def boxplot_formula(
     r: Evaluator, formula: Value, data: Value, dots: LazyDots, subset: Quoted | None,
-    na_action: Value, xlab: Value | Missing, ylab: Value | Missing, add: bool, ann: bool,
+    na_action: Value | Missing, xlab: Value | Missing, ylab: Value | Missing, add: bool, ann: bool,
     horizontal: bool, drop: bool, sep: str, lex_order: bool,
 ) -> Any:  # fmt: skip
     """Draw a box of the response for each group that the right-hand side makes."""

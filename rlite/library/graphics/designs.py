@@ -68,7 +68,9 @@ def plot_design(
                 place - half, values, names_of(table), 1.0, **painter.looks(("cex", "col"))
             )
         if axes:
-            painter.axis(1, places, [name for name, _ in factors], tick=xtick)
+            painter.using(mgp=np.multiply(painter.style["mgp"], [1, xtick, 1])).axis(
+                1, places, [name for name, _ in factors], tick=xtick
+            )
             painter.axis(2)
             painter.box()
         painter.title(main=main, xlab=xlab, ylab=given_or(ylab, f"{written(fun)} of {title}"))

@@ -22,7 +22,6 @@ from rlite.library.api import (
     RError,
     Strings,
     Value,
-    builtin,
     generic,
     method,
 )
@@ -43,8 +42,9 @@ generic(__name__, "cdplot(x, ...)")
 Cell = tuple[int, ...]
 
 
-def _titles(table: Value) -> list[Any]:
-    return as_strings(attr(attr(table, "dimnames"), "names")).tolist() or [None] * 9
+def dimension_titles(table: Value) -> list[Any]:
+    titles = as_strings(attr(attr(table, "dimnames"), "names")).tolist()
+    return titles or [None] * len(dim_of(table) or ())
 
 
 def _tiles(
@@ -178,7 +178,7 @@ def mosaicplot_default(
     ).T
     painter.rect(left, bottom, right, top, border=border, **looks)
     _label_tiles(painter, tiles, names, across, cex_axis)
-    first = dict(reversed(list(zip(across, _titles(table), strict=False))))
+    first = dict(reversed(list(zip(across, dimension_titles(table), strict=False))))
     titles = {"xlab": given_or(xlab, first.get(True)), "ylab": given_or(ylab, first.get(False))}
     painter.title(main=written(x) if main is MISSING else main, sub=sub, **titles)
     painter.canvas.update({"usr": (-0.04, 1.04, -0.04, 1.04)})
@@ -250,7 +250,7 @@ def spineplot_default(
     if y.force() is None:
         if len(dim_of(x.force()) or ()) != 2 or not length(x.force()):
             raise RError("a 2-way table has to be specified")
-        table, edges, titles = r.call("as.table", x.force()), None, _titles(x.force())
+        table, edges, titles = r.call("as.table", x.force()), None, dimension_titles(x.force())
     else:
         table, edges = _spine_table(r, x.force(), y.force(), breaks, weights)
         titles = [written(x), written(y)]
@@ -334,31 +334,3 @@ def cdplot_default(
         painter.title(main=main, xlab=given_or(xlab, written(x)), ylab=given_or(ylab, written(y)))
     curves = [r.call("approxfun", grid, share, rule=2) for share in shares]
     return named_list(dict(zip(levels_of(factor)[order[:-1]], curves, strict=True)))
-
-
-@builtin(
-    'assocplot(x, col = c("black", "red"), space = 0.3, main = NULL, xlab = NULL, ylab = NULL)',
-    visible=False,
-)
-def assocplot(
-    r: Evaluator, x: Value, col: Value, space: float, main: Value, xlab: Value, ylab: Value
-) -> None:
-    """Draw each cell's departure from independence as a bar as high as its Pearson residual."""
-    if len(dim_of(x) or ()) != 2:
-        raise RError("'x' must be a 2-d contingency table")
-    counts = matrix_of(r, x)[:, ::-1]
-    widths = np.sqrt(np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum())
-    heights = (counts - widths**2) / widths
-    columns, rows = widths.max(axis=1), np.ptp(heights, axis=0)
-    gaps = space * columns.mean(), space * rows.mean()
-    centres = (columns + gaps[0]).cumsum() - (columns + gaps[0]) / 2
-    bases = (rows + gaps[1]).cumsum() - gaps[1] / 2 - heights.max(axis=0)
-    painter = Painter(r)
-    painter.start((0, (columns + gaps[0]).sum()), (0, (rows + gaps[1]).sum()))
-    left, floor = centres[:, None] - widths / 2, np.broadcast_to(bases, widths.shape)
-    fills = r.call("[", col, 1 + (heights <= 0).ravel(order="F"))
-    painter.rect(left, floor, left + widths, floor + heights, col=fills)
-    painter.rules(bases, 1, lty="dashed")
-    painter.axis(1, centres, r.call("rownames", x), tick=False)
-    painter.axis(2, bases, r.call("rev", r.call("colnames", x)), tick=False)
-    painter.title(main=main, xlab=given_or(xlab, _titles(x)[0]), ylab=given_or(ylab, _titles(x)[1]))

@@ -88,9 +88,7 @@ def stripchart_default(
         painter.xy(across, up, **painter.looks(("bg", "lwd")), **looks, cex=cex)
 
 
-@method(
-    "stripchart.formula(x, data = NULL, dlab = NULL, ..., subset, na.action = NULL)", visible=False
-)
+@method("stripchart.formula(x, data = NULL, dlab = NULL, ..., subset, na.action)", visible=False)
 def stripchart_formula(
     r: Evaluator,
     x: Value,
@@ -98,7 +96,7 @@ def stripchart_formula(
     dlab: Value,
     dots: LazyDots,
     subset: Quoted | None,
-    na_action: Value,
+    na_action: Value | Missing,
 ) -> None:
     """Draw a strip of the response for each group that the right-hand side makes."""
     samples = samples_by_formula(r, x, data, subset, na_action)

@@ -31,7 +31,7 @@ from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.scatter import written
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list
-from rlite.runtime.coerce import as_doubles
+from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import Array, RList
 
@@ -195,7 +195,7 @@ def density_default(
 def print_density(r: Evaluator, x: RList, digits: Value, dots: LazyDots) -> RList:
     """Show the bandwidth, and summaries of the grid and the estimate."""
     count, bandwidth = int(number(x["n"])), r.call("formatC", x["bw"], digits=digits)
-    r.out.write(f"\nCall:\n\t{r.deparse(x['call'])}\n\n")
+    r.out.write(f"\nCall:\n\t{''.join(as_strings(r.call('deparse', x['call'])))}\n\n")
     r.out.write(f"Data: {x['data.name']} ({count} obs.);\tBandwidth 'bw' = {bandwidth}\n\n")
     r.out.show(r.call("summary", make_frame({"x": x["x"], "y": x["y"]})), dots, digits=digits)
     return x

@@ -34,3 +34,7 @@ plot(sqrt, 1, 4); usr()
 str(xy.coords(cars[1:2, ]))
 str(xy.coords(c(3, 1), NULL))
 chull(cars)
+boxplot(1:6, range = 0)$group
+boxplot(y ~ g, data.frame(y = c(2, NA, 1), g = c("a", "b", "a")))$names
+plot(y ~ g, data.frame(y = 1:3, g = c("10", "20", "50"))); usr()
+fourfoldplot(matrix(c(9, 2, 0, 7), 2)); par("mar")
