@@ -1,89 +1,37 @@
-"""Turns R calls into Python functions of `(r, env)`.
+"""Writes the Python for R calls: statements for a function of `(r, env)`.
 
-Code starts cold: compact calls into the runtime, with names and numbers as constants so that
-like shapes share their Python code. Loops, and code that has run often, are hot: guards for
-plain scalars stand in front of those same calls.
+Cold code is compact calls into the runtime, with names and numbers as constants so that like
+shapes share their Python code. Hot code has guards for plain scalars in front of the same calls.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar
 
-from rlite.interpreter import operators, replacement, sites
-from rlite.interpreter.codegen import FunctionWriter, Namespace
-from rlite.interpreter.dispatch import dispatch_frame
-from rlite.interpreter.hotspots import Loop, repeats_work, watched_calls
+from rlite.interpreter.codegen import FunctionWriter
+from rlite.interpreter.hotspots import Loop
 from rlite.interpreter.replacement import Replacement
 from rlite.interpreter.sites import Site, dot_number
 from rlite.runtime.arithmetic import ARITHMETIC, COMPARISON
-from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise, force
-from rlite.runtime.errors import LoopJump, RError, Return
+from rlite.runtime.environment import Promise
+from rlite.runtime.errors import RError
 from rlite.runtime.values import (
     DOTS,
     MAX_INTEGER,
     MISSING,
-    NA,
     Call,
-    Closure,
     Definition,
     RList,
     Symbol,
     Value,
 )
 
-if TYPE_CHECKING:
-    from rlite.interpreter.machine import Machine
-
-Code = Callable[["Machine", Environment], Any]
-
-HOT_AFTER = 25  # runs
 _MAX_INDENT = 60  # Python allows 100 levels
 _MAX_LOOPS = 6  # and 20 nested loop or try blocks
 _MAX_HOT_LINES = 4000
 _BORROWERS = frozenset(("length", "nrow", "ncol", "NROW", "NCOL", "sum", "max", "min", "is.null"))
 _LARGE_FORMS = frozenset(("{", "for", "while", "repeat", "~"))
-
-_NAMESPACE = Namespace(
-    {
-        **{
-            name: getattr(module, name)
-            for module in (operators, replacement, sites)
-            for name in dir(module)
-        },
-        "Closure": Closure,
-        "INDIRECT": INDIRECT,
-        "LoopJump": LoopJump,
-        "NA": NA,
-        "NUMBER": frozenset((float, int)),
-        "Owned": Owned,
-        "Promise": Promise,
-        "RError": RError,
-        "dispatch_frame": dispatch_frame,
-        "Return": Return,
-        "UNBOUND": UNBOUND,
-        "force": force,
-        "__name__": __name__,
-    }
-)
-
-
-class Generation:
-    """Code goes stale when R code rebinds a name that is compiled in line, such as `+`."""
-
-    latest: ClassVar[Generation]
-
-    def __init__(self) -> None:
-        self.stale = False
-
-    @staticmethod
-    def retire() -> None:
-        Generation.latest.stale = True
-        Generation.latest = Generation()
-
-
-Generation.latest = Generation()
 
 
 def _is_small(expr: Value) -> bool:
@@ -463,7 +411,6 @@ FORMS: dict[str, tuple[Form, int, int]] = {
     **dict.fromkeys(("+", "-"), (Compiler.operator, 1, 2)),
     "!": (Compiler.operator, 1, 1),
 }
-Symbol.on_shadow.update(dict.fromkeys((*FORMS, "[<-", "[[<-", "$<-"), Generation.retire))
 
 
 def inline_form(call: Call) -> Form | None:
@@ -476,45 +423,3 @@ def inline_form(call: Call) -> Form | None:
     if form is Compiler.member and not isinstance(call.args[-1], (Symbol, str)):
         return None
     return form if least <= len(call.args) <= most else None
-
-
-def _build(holder: Call | Definition, hot: bool) -> Code:
-    is_body = isinstance(holder, Definition)
-    expr = holder.body if isinstance(holder, Definition) else holder
-    if not hot and isinstance(expr, Call) and not is_body and inline_form(expr) is None:
-        return Site(expr).run
-    compiler = Compiler(hot, is_body)
-    generation = Generation.latest
-    rebuild = compiler.constant(lambda r, env: compile_unit(holder)(r, env))
-    compiler.line(f"if {compiler.constant(generation)}.stale: return {rebuild}(r, env)")
-    check = len(compiler.constants) - 1
-    compiler.line(f"return {compiler.expression(expr, tail=True)}")
-    compiler.constants[check] = Generation.latest  # compiling an assignment may have retired it
-    return compiler.build(_NAMESPACE)
-
-
-def compile_unit(holder: Call | Definition) -> Code:
-    """Compile an expression or a function's body, and keep the code on it."""
-    cold, runs = _build(holder, hot=False), 0
-
-    def warming(r: Machine, env: Environment) -> Any:
-        nonlocal runs
-        runs += 1
-        if runs == HOT_AFTER:
-            holder.code = _build(holder, hot=True)
-            if isinstance(holder, Definition) and repeats_work(env.function):  # type: ignore[attr-defined]
-                holder.code = watched_calls(holder, holder.code)
-        return cold(r, env)
-
-    holder.code = warming
-    return warming
-
-
-def run_form(r: Machine, call: Call, env: Environment) -> Any:
-    """Run a form as the language defines it, whatever its name is bound to now."""
-    form, least, most = FORMS[str(call.head)]
-    if not least <= len(call.args) <= most:
-        raise RError(f"{len(call.args)} arguments passed to '{call.head}' which requires {least}")
-    compiler = Compiler(hot=False, is_body=False)
-    compiler.line(f"return {form(compiler, call, True)}")
-    return compiler.build(_NAMESPACE)(r, env)

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from rlite.interpreter import conditions
-from rlite.interpreter.compiler import Code, compile_unit
 from rlite.interpreter.dispatch import apply, stand_in_call
 from rlite.interpreter.sites import dot_element, dot_number, find_function, lookup_function
+from rlite.interpreter.units import Code, compile_unit
 from rlite.runtime.build import r_name, to_value
 from rlite.runtime.console import Console
 from rlite.runtime.environment import (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rlite.printing.cells import Style
 from rlite.printing.layout import array_lines, matrix_lines, vector_lines
-from rlite.runtime.attributes import inherits, is_object
+from rlite.runtime.attributes import dim_of, inherits, is_object
 from rlite.runtime.build import boxed
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import Evaluator
@@ -74,7 +74,12 @@ def _print_list(r: Evaluator, x: RList, style: Style, prefix: str) -> None:
 
 def _print_attributes(r: Evaluator, x: RObject, style: Style, prefix: str) -> None:
     for name, value in (x.attrs or {}).items():
-        if name in _NEVER_SHOWN and (isinstance(x, Vector) or name == "srcref"):
+        is_matrix_names = name == "names" and len(dim_of(x) or ()) > 1
+        if (
+            name in _NEVER_SHOWN
+            and (isinstance(x, Vector) or name == "srcref")
+            and not is_matrix_names
+        ):
             continue
         if (name == "levels" and inherits(x, "factor")) or (
             name == "row.names" and inherits(x, "data.frame")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlite.interpreter.compiler import Generation
 from rlite.interpreter.native import draws, layout, probability  # noqa: F401 - it adds builtins
 from rlite.interpreter.native.emitter import UnsupportedError
 from rlite.interpreter.native.expressions import TAGS
@@ -16,6 +15,7 @@ from rlite.interpreter.native.layout import Layout, Path, Place, known_value
 from rlite.interpreter.native.statements import FINISHED, SEQUENCE
 from rlite.interpreter.replacement import own_child, own_variable
 from rlite.interpreter.sites import known_function
+from rlite.interpreter.units import Generation
 from rlite.runtime.build import boxed, simplest
 from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.seed import random_stream

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.interpreter import compiler, operators
+from rlite.interpreter import operators, units
 from rlite.interpreter.machine import Machine
 from rlite.library.api import (
     MISSING,
@@ -39,7 +39,7 @@ def _declare_control(name: str) -> None:
         """A form of the language's own syntax."""
         evaluated = name in ("(", "&&", "||", "return")
         args = [dot if evaluated or dot.env is None else dot.expr for dot in dots]
-        return compiler.run_form(r, Call(Symbol(name), args), caller)
+        return units.run_form(r, Call(Symbol(name), args), caller)
 
 
 def _declare_operator(name: str) -> None:

@@ -1,0 +1,99 @@
+"""Compiled expressions and function bodies: cold at first, hot once they have run often."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from rlite.interpreter import operators, replacement, sites
+from rlite.interpreter.closures import call_closure
+from rlite.interpreter.codegen import Namespace
+from rlite.interpreter.compiler import FORMS, Compiler, inline_form
+from rlite.interpreter.dispatch import dispatch_frame
+from rlite.interpreter.hotspots import repeats_work, watched_calls
+from rlite.interpreter.sites import Site
+from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise, force
+from rlite.runtime.errors import LoopJump, RError, Return
+from rlite.runtime.values import NA, Call, Closure, Definition, Symbol
+
+if TYPE_CHECKING:
+    from rlite.interpreter.machine import Machine
+
+Code = Callable[["Machine", Environment], Any]
+
+HOT_AFTER = 25  # runs
+
+# All that generated code refers to.
+_RUNTIME: tuple[Any, ...] = (
+    Closure, LoopJump, Owned, Promise, RError, Return, call_closure, dispatch_frame, force,
+    operators.binary, operators.borrowed, operators.colon, operators.condition, operators.index,
+    operators.index_one, operators.index_two, operators.intermediate, operators.member,
+    operators.peek, operators.shared, operators.subscript_variable, operators.switch_branch,
+    operators.truth, operators.unary, replacement.assign_outer, replacement.set_cell,
+    replacement.set_element, replacement.set_item, replacement.set_row, sites.dot_element,
+    sites.find_function,
+)  # fmt: skip
+_NAMESPACE = Namespace(
+    {item.__name__: item for item in _RUNTIME}
+    | {"INDIRECT": INDIRECT, "NA": NA, "NUMBER": frozenset((float, int, bool)), "UNBOUND": UNBOUND}
+)
+
+
+class Generation:
+    """Code goes stale when R code rebinds a name that is compiled in line, such as `+`."""
+
+    latest: ClassVar[Generation]
+
+    def __init__(self) -> None:
+        self.stale = False
+
+    @staticmethod
+    def retire() -> None:
+        Generation.latest.stale = True
+        Generation.latest = Generation()
+
+
+Generation.latest = Generation()
+Symbol.on_shadow.update(dict.fromkeys((*FORMS, "[<-", "[[<-", "$<-"), Generation.retire))
+
+
+def _build(holder: Call | Definition, hot: bool) -> Code:
+    is_body = isinstance(holder, Definition)
+    expr = holder.body if isinstance(holder, Definition) else holder
+    if not hot and isinstance(expr, Call) and not is_body and inline_form(expr) is None:
+        return Site(expr).run
+    compiler = Compiler(hot, is_body)
+    generation = Generation.latest
+    rebuild = compiler.constant(lambda r, env: compile_unit(holder)(r, env))
+    compiler.line(f"if {compiler.constant(generation)}.stale: return {rebuild}(r, env)")
+    check = len(compiler.constants) - 1
+    compiler.line(f"return {compiler.expression(expr, tail=True)}")
+    compiler.constants[check] = Generation.latest  # compiling an assignment may have retired it
+    return compiler.build(_NAMESPACE)
+
+
+def compile_unit(holder: Call | Definition) -> Code:
+    """Compile an expression or a function's body, and keep the code on it."""
+    cold, runs = _build(holder, hot=False), 0
+
+    def warming(r: Machine, env: Environment) -> Any:
+        nonlocal runs
+        runs += 1
+        if runs == HOT_AFTER:
+            holder.code = _build(holder, hot=True)
+            if isinstance(holder, Definition) and repeats_work(env.function):  # type: ignore[attr-defined]
+                holder.code = watched_calls(holder, holder.code)
+        return cold(r, env)
+
+    holder.code = warming
+    return warming
+
+
+def run_form(r: Machine, call: Call, env: Environment) -> Any:
+    """Run a form as the language defines it, whatever its name is bound to now."""
+    form, least, most = FORMS[str(call.head)]
+    if not least <= len(call.args) <= most:
+        raise RError(f"{len(call.args)} arguments passed to '{call.head}' which requires {least}")
+    compiler = Compiler(hot=False, is_body=False)
+    compiler.line(f"return {form(compiler, call, True)}")
+    return compiler.build(_NAMESPACE)(r, env)
