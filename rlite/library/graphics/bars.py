@@ -96,10 +96,8 @@ def _bar_legend(
     }
     keys = {name: r.call("rev", value) if flip else value for name, value in keys.items()}
     inset = 0.1 * POINTS_PER_INCH
-    x, y = (
-        canvas.from_points(canvas.plot.right - inset, 0),
-        canvas.from_points(canvas.plot.top - inset, 1),
-    )
+    x = canvas.from_points(canvas.plot.right - inset, 0)
+    y = canvas.from_points(canvas.plot.top - inset, 1)
     given = Dots(more.data, tuple(name or None for name, _ in more.items()) or None)
     place = {} if None in (given.names or ()) else {"x": x, "y": y}
     r.call(

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlite.formula.frame import data_scope
 from rlite.library.api import (
-    MISSING,
     Doubles,
     Evaluator,
     LazyDots,
-    Missing,
     RError,
     Value,
     builtin,
@@ -70,10 +69,8 @@ def _draw_given(painter: Painter, given: _Given, is_upright: bool, fills: Array)
     steps, flip = np.arange(1, len(given.ranges) + 1), -1 if is_upright else 1
     xlim, ylim = (finite_range(given.ranges), (0.5, len(steps) + 0.5))[::flip]
     painter.using(xaxs="i", yaxs="i").start(xlim, ylim)
-    starts, stops = (
-        (given.ranges[:, 0], steps - 0.3)[::flip],
-        (given.ranges[:, 1], steps + 0.3)[::flip],
-    )
+    starts = (given.ranges[:, 0], steps - 0.3)[::flip]
+    stops = (given.ranges[:, 1], steps + 0.3)[::flip]
     painter.rect(*starts, *stops, col=fills[-1 if given.levels is not None else 0])
     if given.levels is None:
         painter.axis(3 + is_upright)
@@ -94,32 +91,59 @@ def _terms(formula: Value) -> list[Value]:
     return [formula.args[0], right.args[0], *(given.args if is_pair else [given])]
 
 
-def _arrange(r: Evaluator, rows: int, columns: int, shown: int) -> None:
-    """Panels from the bottom left, then a strip above and one to the right for the given ranges."""
+def _arrange(r: Evaluator, rows: int, columns: int, shown: int) -> tuple[float, float]:
+    """Panels from the bottom left, then strips for the given ranges; gives the panels' middle."""
     cells = np.arange(1, rows * columns + 1).reshape(rows, columns)[::-1]
     widths, heights = [1.0] * columns, [1.0] * rows
     if shown:
-        cells, heights = (
-            np.vstack([np.full(columns, cells.size + 1), cells]),
-            [0.5 + 0.1 * rows, *heights],
-        )
+        cells = np.vstack([np.full(columns, cells.size + 1), cells])
+        heights = [0.5 * rows, *heights]
     if shown > 1:
         cells = np.column_stack([cells, [0] + [cells.max() + 1] * rows])
         widths.append(0.5 + 0.1 * columns)
     r.call("layout", cells, widths, heights)
+    return columns / sum(widths) / 2, rows / sum(heights) / 2
+
+
+def _panels(
+    givens: list[_Given], rows: int | None, columns: int | None
+) -> tuple[int, int, list[Array]]:
+    """The size of the grid, and which observations each panel holds."""
+    first = [givens[0].holds(place) for place in range(len(givens[0].ranges))]
+    if len(givens) == 2:
+        second = [givens[1].holds(place) for place in range(len(givens[1].ranges))]
+        return len(second), len(first), [a & b for b in second for a in first]
+    rows = rows or (math.ceil(len(first) / columns) if columns else round(math.sqrt(len(first))))
+    columns = columns or math.ceil(len(first) / rows)
+    if rows * columns < len(first):
+        raise RError("rows * columns too small")
+    return rows, columns, first
+
+
+def _kept(r: Evaluator, setting: Value, kept: Array) -> Any:
+    return r.call("[", r.call("rep_len", setting, len(kept)), kept)
+
+
+def _frame_panel(painter: Painter, place: int, grid: tuple[int, int], count: int) -> None:
+    """Axes go round the outside of the grid, and every other one has labels."""
+    row, column = divmod(place, grid[1])
+    edges = row == 0, column == 0, row == grid[0] - 1, column == grid[1] - 1 or place == count - 1
+    for side in (np.flatnonzero(edges) + 1).tolist():
+        painter.axis(side, labels=(column if side % 2 else row) % 2 == (side in (1, 4)))
+    painter.box()
 
 
 @builtin(
     "coplot(formula, data = NULL, given.values = NULL, panel = points, rows = NULL, columns = NULL,"
     ' show.given = TRUE, col = par("fg"), pch = par("pch"), bar.bg = c(gray(0.8), gray(0.95)),'
-    " xlab, ylab, subscripts = FALSE, axlabels, number = 6, overlap = 0.5, xlim = NULL,"
-    " ylim = NULL, ...)",
+    " xlab = NULL, ylab = NULL, subscripts = FALSE, axlabels, number = 6, overlap = 0.5,"
+    " xlim = NULL, ylim = NULL, ...)",
     visible=False,
 )
 def coplot(
     r: Evaluator, formula: Value, data: Value, given_values: Value, panel: Function,
     rows: int | None, columns: int | None, show_given: bool, col: Value, pch: Value, bar_bg: Value,
-    xlab: Value | Missing, ylab: Value | Missing, subscripts: bool, number: Value, overlap: Value,
+    xlab: Value, ylab: Value, subscripts: bool, number: Value, overlap: Value,
     xlim: Value, ylim: Value, dots: LazyDots,
 ) -> Any:  # fmt: skip
     """Plot `y ~ x | a` in a panel for each range or level of `a`, or of `a * b`."""
@@ -133,62 +157,28 @@ def coplot(
         _given(r, value, chosen[at % len(chosen)], numbers(number)[-at], numbers(overlap)[-at])
         for at, value in enumerate(others)
     ]
-    count = len(givens[0].ranges)
-    if len(givens) == 2:
-        rows, columns = len(givens[1].ranges), count
-    rows = rows or int(np.ceil(count / columns) if columns else np.ceil(round(np.sqrt(count))))
-    columns = columns or int(np.ceil(count / rows))
+    rows, columns, members = _panels(givens, rows, columns)
     across, up, painter = coordinates(x), coordinates(y), Painter(r)
     ends = given_or(xlim, finite_range(across)), given_or(ylim, finite_range(up))
-    titles: list[list[str]] = [
-        as_strings(t).tolist() if t is not MISSING else [] for t in (xlab, ylab)
-    ]
-    defaults = [[names[1], f"Given : {names[2]}"], [names[0], f"Given : {names[-1]}"]]
-    titles = [own + usual[len(own) :] for own, usual in zip(titles, defaults, strict=True)]
     mar = 0 if len(givens) == 2 else 0.5
     with temporary_parameters(painter.canvas, mfrow=[1, 1], mar=[mar] * 4, oma=[5, 6, 5, 4]):
-        _arrange(r, rows, columns, show_given * len(givens))
-        for place in range(rows * columns):
-            row, column = divmod(place, columns)
+        middles = _arrange(r, rows, columns, show_given * len(givens))
+        for place, kept in enumerate(members):
             painter.start(*ends)
-            if len(givens) == 1 and place >= count:
-                continue
-            kept = (
-                givens[0].holds(column) & givens[1].holds(row)
-                if len(givens) == 2
-                else givens[0].holds(place)
-            )
-            looks = {
-                n: r.call("[", r.call("rep_len", v, len(kept)), kept)
-                for n, v in (("col", col), ("pch", pch))
-            }
             if kept.any():
+                looks = {"col": _kept(r, col, kept), "pch": _kept(r, pch, kept)}
+                looks |= {"subscripts": kept} if subscripts else {}
                 r.call("grid", lty="solid")
-                r.call(
-                    panel,
-                    across[kept],
-                    up[kept],
-                    dots,
-                    **looks,
-                    **({"subscripts": kept} if subscripts else {}),
-                )
-            is_last = column == columns - 1 or (len(givens) == 1 and place == count - 1)
-            edges = (row == 0, column == 0, row == rows - 1, is_last)
-            for side in np.flatnonzero(edges).tolist():
-                painter.axis(side + 1, labels=(row if side % 2 else column) % 2 == (side in (0, 3)))
-            painter.box()
-        inner = (
-            (1, 1)
-            if not show_given
-            else (
-                columns / (columns + (0.5 + 0.1 * columns) * (len(givens) - 1)),
-                rows / (1.1 * rows + 0.5),
-            )
-        )
-        for axis, texts in enumerate(titles):
-            painter.mtext(texts[0], axis + 1, 3.5, outer=True, at=inner[axis] / 2)
+                r.call(panel, across[kept], up[kept], dots, **looks)
+            _frame_panel(painter, place, (rows, columns), len(members))
+        for _ in range(len(members), rows * columns):
+            painter.canvas.new_plot()
+        for axis, own in enumerate((xlab, ylab)):
+            usual = [names[1 - axis], f"Given : {names[-1 if axis else 2]}"]
+            texts = [*as_strings(own), *usual[length(own) :]]
+            painter.mtext(texts[0], axis + 1, 3.5, outer=True, at=middles[axis])
             if axis < len(givens):
-                painter.mtext(texts[1], axis + 3, 2.5, outer=True, at=inner[axis] / 2)
+                painter.mtext(texts[1], axis + 3, 2.5, outer=True, at=middles[axis])
             if axis < len(givens) and show_given:
                 r.call("par", mar=[mar, 3.5, mar, 0] if axis else [4, mar, 0, mar])
                 _draw_given(painter, givens[axis], bool(axis), as_strings(bar_bg))

@@ -141,10 +141,8 @@ def hist_date(
     xlab = written(x) if xlab is MISSING else xlab
     r.call("plot", histogram, dots.without("axes"), xlab=xlab, freq=freq, axes=False)
     if flag(dots.get("axes"), True):
-        painter, edges = (
-            Painter(r, graphical_only(dots)),
-            _like(times, coordinates(counted["breaks"]), is_date),
-        )
+        painter = Painter(r, graphical_only(dots))
+        edges = _like(times, coordinates(counted["breaks"]), is_date)
         painter.axis(2)
         r.call("Axis", edges, painter.parameters(), at=edges, side=1, format=format)
     return Invisible(histogram)

@@ -139,12 +139,10 @@ def sunflowerplot(
     painter.xy(across, up, pch=pch, col=col, bg=bg, cex=sizes)
     petals = np.where(counts > 1, counts, 0).astype(int)
     angles = np.concatenate([np.empty(0), *(2 * np.pi * np.arange(n) / n for n in petals if n)])
-    across, up, canvas, reach = (
-        across.repeat(petals),
-        up.repeat(petals),
-        painter.canvas,
-        size * POINTS_PER_INCH,
-    )
+    across = across.repeat(petals)
+    up = up.repeat(petals)
+    canvas = painter.canvas
+    reach = size * POINTS_PER_INCH
     tips = [
         canvas.from_points(canvas.to_points(values, axis) + reach * wave(angles), axis)
         for axis, (values, wave) in enumerate(((across, np.sin), (up, np.cos)))

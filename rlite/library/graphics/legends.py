@@ -77,6 +77,14 @@ def _in_axis_units(canvas: Canvas, points: Any, axis: int) -> Any:
     return canvas.ends(axis)[0] + offset * canvas.units_per_point(axis)
 
 
+def _measurements(canvas: Canvas, table: _Table, corner: Any, texts: Any) -> dict[str, Any]:
+    """What `legend` returns: its box, and where each label starts."""
+    width, height = (table[axis] * canvas.units_per_point(axis) for axis in (0, 1))
+    left, top = (_in_axis_units(canvas, corner[axis], axis) for axis in (0, 1))
+    x, y = (_in_axis_units(canvas, texts[axis], axis) for axis in (0, 1))
+    return {"rect": {"w": width, "h": height, "left": left, "top": top}, "text": {"x": x, "y": y}}
+
+
 def _column_widths(text: Array, given: Value, rows: int, per_point: float) -> Array:
     columns = math.ceil(len(text) / rows)
     if given is None:
@@ -130,15 +138,13 @@ def legend(
     steps = tall + character[1] * (np.resize(numbers(y_intersp), count) - 1)
     line_room = (seg_len - _LINE_LEAD * is_merged) * has_lines
     key_room = em * (_FILL_WIDTH * has_fill + line_room + x_intersp)
-    widths = (
-        _column_widths(text_widths, text_width, rows, canvas.units_per_point(0)) + key_room + em
-    )
+    widths = _column_widths(text_widths, text_width, rows, canvas.units_per_point(0))
     heading = np.zeros(2)
     if title is not None:
         heading = painter.text_sizes(title, title_cex, title_font).max(axis=1)
         heading[1] = max(heading[1], character[1] * numbers(title_cex)[0] / numbers(cex)[0])
         heading[1] += steps[0] - tall
-    table = _arranged(widths, rows, tall, steps, character, heading)
+    table = _arranged(widths + key_room + em, rows, tall, steps, character, heading)
     left, top, table = _top_left(painter, x, y, table, inset, (xjust, yjust))
     starts, levels = left + table.x, top + table.y
 
@@ -168,10 +174,4 @@ def legend(
     if plot:
         across, up = user(starts + key_room, levels)
         painter.text(across, up, legend, adj, cex=cex, col=text_col, font=text_font)
-    size = [table[axis] * canvas.units_per_point(axis) for axis in (0, 1)]
-    corner = _in_axis_units(canvas, left, 0), _in_axis_units(canvas, top, 1)
-    texts = _in_axis_units(canvas, starts + key_room, 0), _in_axis_units(canvas, levels, 1)
-    return {
-        "rect": dict(zip(("w", "h", "left", "top"), (*size, *corner), strict=True)),
-        "text": dict(zip("xy", texts, strict=True)),
-    }
+    return _measurements(canvas, table, (left, top), (starts + key_room, levels))

@@ -105,10 +105,8 @@ def pairs_default(
         None if each is None else to_function(each, caller)
         for each in (upper_panel, lower_panel, diag_panel)
     )
-    painter, passed = (
-        Painter(r, graphical_only(dots)),
-        dots.without("main", "oma", "font.main", "cex.main"),
-    )
+    painter = Painter(r, graphical_only(dots))
+    passed = dots.without("main", "oma", "font.main", "cex.main")
     main, is_full = painter.given.get("main"), upper is not None and lower is not None
     oma = painter.given.get("oma", [4, 4, 4 if main is None else 6, 4])
     height = 0.5 + (diagonal is not None) / 3 if isinstance(label_pos, Missing) else label_pos
@@ -117,20 +115,13 @@ def pairs_default(
         for (down, i), (across, j) in product(
             enumerate(rows.tolist()), enumerate(columns.tolist())
         ):
-            ranges = [
-                painter.given.get(f"{n}lim") or finite_range(table[:, k])
-                for n, k in (("x", j), ("y", i))
-            ]
-            painter.start(ranges[0], ranges[1], _logged_axes(log, j, i))
+            xlim = painter.given.get("xlim") or finite_range(table[:, j])
+            ylim = painter.given.get("ylim") or finite_range(table[:, i])
+            painter.start(xlim, ylim, _logged_axes(log, j, i))
             draw = upper if i < j else lower
             if i != j and draw is None:
                 continue
-            painter.box()
-            is_even = (across % 2 == 1) != horodd, (down % 2 == 1) != verodd
-            edges = {3: down == 0, 1: down == grid[0] - 1, 2: across == 0, 4: across == grid[1] - 1}
-            for side, is_edge in edges.items():
-                if is_edge and (not is_full or is_even[1 - side % 2] == (side in (2, 3))):
-                    painter.axis(side)
+            _frame_panel(painter, (across, down), grid, (horodd, verodd) if is_full else None)
             if i != j:
                 r.call(draw, table[:, j], table[:, i], passed)
                 continue
@@ -143,6 +134,19 @@ def pairs_default(
             style = painter.style
             looks = {name: style[f"{name}.main"] for name in ("cex", "font")}
             painter.using(las=0).mtext(main, 3, line_main, outer=True, at=0.5, **looks)
+
+
+def _frame_panel(
+    painter: Painter, place: tuple[int, int], grid: list[int], odd: tuple[bool, bool] | None
+) -> None:
+    """Axes go round the outside of the grid; with `odd`, on opposite sides by turns."""
+    painter.box()
+    across, down = place
+    edges = {3: down == 0, 1: down == grid[0] - 1, 2: across == 0, 4: across == grid[1] - 1}
+    for side, is_edge in edges.items():
+        axis = 1 - side % 2
+        if is_edge and (odd is None or (place[axis] % 2 != odd[axis]) == (side in (2, 3))):
+            painter.axis(side)
 
 
 def _logged_axes(log: Value, x_column: int, y_column: int) -> str:

@@ -122,10 +122,8 @@ def qqplot(
             at = np.linspace(0, size - 1, min(sizes))
             samples[place] = np.interp(at, np.arange(size), coordinates(samples[place]))
     if plot_it:
-        xlab, ylab = (
-            written(x) if xlab is MISSING else xlab,
-            written(y) if ylab is MISSING else ylab,
-        )
+        xlab = written(x) if xlab is MISSING else xlab
+        ylab = written(y) if ylab is MISSING else ylab
         r.call("plot", *samples, dots, xlab=xlab, ylab=ylab)
     return dict(zip("xy", samples, strict=True))
 
