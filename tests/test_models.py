@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rlite.estimation import bsplines
 from rlite.estimation.blocks import Dense, is_one_block, triangular_factor
 from rlite.estimation.compensated import precise_dot
 from rlite.estimation.householder import decompose
-from rlite.estimation.least_squares import least_squares, submodel
+from rlite.estimation.least_squares import least_squares, solve, submodel
 from rlite.estimation.regression import subsets
 
 ROOT = Path(__file__).parent.parent
@@ -68,6 +68,20 @@ def test_blocked_fits_agree_with_whole_ones(shift):
     np.testing.assert_allclose(
         abs(solution.factor.diagonal()), abs(whole.triangle.diagonal()), 1e-8
     )
+
+
+@given(seeds, st.floats(-16, -1), st.sampled_from([0.0, 1e-170, 1.0]))
+@settings(max_examples=20)
+def test_blocked_factors_judge_rank_as_householder_does(seed, closeness, size):
+    assume(abs(closeness + 7) > 0.5)
+    x = np.random.default_rng(seed).normal(size=(30_000, 5))
+    x[:, 2] = x[:, 0] - 3 * x[:, 1] + 10**closeness * 3 * x[:, 2]
+    x[:, 3] *= size
+    y = x[:, 4:] + np.sin(np.arange(len(x)))[:, None]
+    solution, whole = solve(Dense(x), y, None, 1e-7), decompose(x)
+    assert solution.pivot.tolist() == whole.pivot.tolist()
+    np.testing.assert_allclose(abs(solution.factor.diagonal() / whole.triangle.diagonal()), 1, 1e-7)
+    np.testing.assert_allclose(solution.leftover, np.linalg.norm(whole.residuals(y)), 1e-9)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from rlite.estimation.arrays import Floats
 
 _BLOCK_CELLS = 2**17  # a megabyte, to stay in the processor's cache
 _ONE_PASS_CONDITION = 100.0
-_TWO_PASS_CONDITION = 1e6
+_LEAST_SHARE = 1e-12  # of a column's sum of squares that cross-products can tell from zero
 
 
 class Rows(Protocol):
@@ -100,34 +100,45 @@ def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]
     return products[:-1, :-1], products[:-1, -1]
 
 
-def _cholesky(pieces: Iterator[Floats]) -> tuple[Floats, Floats, float] | None:
-    """The factor of a sum of cross-products, its inverse and its scaled condition number."""
-    products = np.asarray(sum(piece @ piece.T for piece in pieces))
+def _cholesky(products: Floats) -> tuple[Floats, Floats]:
+    """The upper factor, and which columns rounding swamps; their rows of it are zero."""
+    factor, swamped = np.zeros(products.shape), np.zeros(len(products), dtype=bool)
+    for column in range(len(products)):
+        row = products[column, column:] - factor[:column, column] @ factor[:column, column:]
+        swamped[column] = not row[0] > _LEAST_SHARE * products[column, column]
+        if not swamped[column]:
+            factor[column, column:] = row / np.sqrt(row[0])
+    return factor, swamped
+
+
+def _factor_by_products(x: Rows, y: Floats, scale: Floats | None) -> Floats | None:
+    """The factor from cross-products, which are fast but square the condition number.
+
+    Unless that is small, a second pass factors the columns as the first has nearly orthogonalised
+    them (CholeskyQR2). None if even that would lose digits.
+    """
+    products = np.asarray(sum(block @ block.T for _, block in blocks(x, y, scale)))
     squares = products.diagonal()
-    if not ((squares > 1e-200) & (squares < 1e200)).all():
+    if not ((squares == 0) | ((squares > 1e-200) & (squares < 1e200))).all():
         return None
-    try:
-        factor = np.linalg.cholesky(products).T
-        inverse = np.linalg.inv(factor)
-    except np.linalg.LinAlgError:
-        return None
-    return factor, inverse, float(np.sqrt((squares * (inverse**2).sum(axis=1)).max()))
+    first, swamped = _cholesky(products)
+    first[swamped, swamped] = 1
+    inverse = np.linalg.inv(first)
+    if not swamped.any() and (squares * (inverse**2).sum(axis=1)).max() < _ONE_PASS_CONDITION**2:
+        return first
+    pieces = (inverse.T @ block for _, block in blocks(x, y, scale))
+    second, _ = _cholesky(np.asarray(sum(piece @ piece.T for piece in pieces)))
+    is_orthogonal = (abs(second.diagonal()[~swamped] - 1) < 0.5).all()
+    has_underflowed = (squares == 0).any() and any(
+        b[squares == 0].any() for _, b in blocks(x, y, scale)
+    )
+    return second @ first if is_orthogonal and not has_underflowed else None
 
 
 def triangular_factor(x: Rows, y: Floats, scale: Floats | None = None) -> Floats:
-    """The R of the QR decomposition of `[x y]`, up to the signs of its rows.
-
-    Cross-products are several times faster than reflections, but square the condition number: they
-    serve alone when it is small, and with a second pass (CholeskyQR2) when it is moderate.
-    """
-    if not is_one_block(x) and (first := _cholesky(block for _, block in blocks(x, y, scale))):
-        factor, inverse, condition = first
-        if condition < _ONE_PASS_CONDITION:
-            return factor
-        if condition < _TWO_PASS_CONDITION and (
-            second := _cholesky(inverse.T @ block for _, block in blocks(x, y, scale))
-        ):
-            return second[0] @ factor
+    """The R of the QR decomposition of `[x y]`, up to the signs of its rows."""
+    if not is_one_block(x) and (factor := _factor_by_products(x, y, scale)) is not None:
+        return factor
     factor = np.empty((0, x.shape[1] + y.shape[1]))
     for _, block in blocks(x, y, scale):
         factor = upper_triangle(np.hstack((factor.T, block)).T if len(factor) else block.T)

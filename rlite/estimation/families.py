@@ -177,8 +177,12 @@ def _binomial_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: f
     return float(-2 * np.where(trials > 0, weights / trials, 0) @ logs)
 
 
+def is_whole(y: Floats) -> Floats:
+    return abs(y - np.round(y)) <= 1e-7 * np.maximum(y, 1)
+
+
 def _poisson_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
-    if (abs(y - np.round(y)) > 1e-7 * np.maximum(y, 1)).any():
+    if not is_whole(y).all():
         return math.inf
     return float(-2 * weights @ _laws().dpois(y, mu, logged=True))
 

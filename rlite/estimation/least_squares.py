@@ -21,8 +21,8 @@ from rlite.estimation.errors import EstimationError
 from rlite.estimation.householder import column_norms, independent_columns
 
 EPSILON = 2.0**-52
-# The relative error in a coefficient that calls for refinement. That takes ten times as long as
-# the fit itself, which only a large fit would notice.
+# The relative error in a coefficient that calls for refinement. That takes several times as long as
+# the fit, which only a large fit would notice.
 _SMALL_FIT_ERROR = 1e-13
 _LARGE_FIT_ERROR = 1e-8
 _MAX_REFINEMENTS = 4
@@ -131,15 +131,16 @@ def _refine(
     These are the corrected semi-normal equations (Björck, 1987).
     """
     coefficients, kept = solution.coefficients[:, column], solution.pivot[: solution.rank]
-    for step in range(_MAX_REFINEMENTS + 1):
+    for _ in range(_MAX_REFINEMENTS if is_one_block(x) else 1):
         residuals, gradient = _precise_pass(x, y, weights, coefficients)
         change = solution.inverse @ (gradient[kept] @ solution.inverse)
         better = coefficients[kept] + change
         better[abs(better) < 1e-8 * bounds] = 0  # far below what the data can tell from zero
-        if step == _MAX_REFINEMENTS or (better == coefficients[kept]).all():
-            break
+        if (better == coefficients[kept]).all():
+            return residuals
+        before = coefficients.copy()
         coefficients[kept] = better
-    return residuals
+    return residuals - times(x, coefficients - before)
 
 
 def least_squares(

@@ -169,7 +169,7 @@ def _expand(
     attrs: Attrs = {"variables": Call(Symbol("list"), variables)}
     offsets = [i for i, variable in enumerate(variables) if is_call_to(variable, "offset")]
     offset_bits = sum(1 << place for place in offsets)
-    if any(term & offset_bits for term in terms):
+    if offsets:
         attrs["offset"] = integers([place + 1 for place in offsets])
     terms = [term for term in terms if not term & offset_bits]
     coded = codings(terms if keep_order else sorted(terms, key=int.bit_count))

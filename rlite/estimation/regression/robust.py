@@ -43,6 +43,21 @@ def winsorized_variance(k: float) -> float:
     return inside + k**2 * (1 - inside) - 2 * k * math.exp(-(k**2) / 2) / math.sqrt(2 * math.pi)
 
 
+def first_scale(residuals: Floats, counts: Floats | None) -> float:
+    return median_scale(residuals, counts) * (1.4826 * NORMAL_MAD if counts is None else 1)
+
+
+def rescaler(kind: str, x: Floats, counts: Floats | None, k: float) -> Rescaler:
+    """How an iteration renews the scale: not at all, by the MAD, or by Huber's proposal 2."""
+    if kind in ("fixed", "MAD"):
+        return lambda residuals, scale: median_scale(residuals, counts) if kind == "MAD" else scale
+    times = np.ones(len(x)) if counts is None else counts
+    divisor = (times.sum() - x.shape[1]) * winsorized_variance(k)
+    return lambda residuals, scale: math.sqrt(
+        times @ np.minimum(residuals**2, (k * scale) ** 2) / divisor
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class MEstimate:
     residuals: Floats

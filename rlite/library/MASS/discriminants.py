@@ -75,7 +75,7 @@ class _Training:
         if rows is not MISSING:
             given, factor = r.call("[", given, rows, MISSING, drop=False), r.call("[", factor, rows)
         values = as_columns(given)
-        if not np.isfinite(values).all():
+        if not np.isfinite((values**2).sum()):
             raise RError("infinite, NA or NaN values in 'x'")
         if len(values) != len(factor):
             raise RError("nrow(x) and length(grouping) are different")
@@ -148,8 +148,10 @@ def lda_default(
     parts = data.parts() | {
         "scaling": matrix(scaling, data.variables, names),
         "lev": strings(data.all_levels),
+        "svd": doubles(ratios),
+        "N": len(groups.x),
+        "call": named_as(call, "lda"),
     }
-    parts |= {"svd": doubles(ratios), "N": len(groups.x), "call": named_as(call, "lda")}
     return fit_list(parts, ["lda"])
 
 
@@ -211,8 +213,12 @@ def _declare_formula_method(name: str) -> None:
         fit = r.call(
             f"{name}.default", without_intercept(design), frames.model_response(frame), dots
         )
-        parts = dict(fit.items()) | {"terms": terms, "call": named_as(call, name)}
-        parts |= {"contrasts": design.contrasts, "xlevels": frames.predictor_levels(terms, frame)}
+        parts = dict(fit.items()) | {
+            "terms": terms,
+            "call": named_as(call, name),
+            "contrasts": design.contrasts,
+            "xlevels": frames.predictor_levels(terms, frame),
+        }
         return fit_list({**parts, "na.action": frame.attr("na.action")}, fit.classes)
 
 

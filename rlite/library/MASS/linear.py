@@ -62,6 +62,8 @@ def _linear_fit(r: Evaluator, model: Value, dots: Dots) -> tuple[LinearFit, Arra
 
 def _log_likelihoods(fit: LinearFit, responses: Array) -> Array:
     """The profile log-likelihood of each column as the response, up to a constant."""
+    if not fit.df:
+        raise RError("the model leaves no residual degrees of freedom")
     if (weights := fit.weights) is not None:
         responses = (responses * np.sqrt(weights)[:, None])[weights > 0]
     basis = np.hstack([block for _, block in fit.basis_blocks()] or [np.empty((0, len(responses)))])

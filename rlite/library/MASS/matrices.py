@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.householder import decompose
+from rlite.estimation.linear_algebra import symmetric_eigen
 from rlite.formula.matrices import as_columns, axis_names, like
 from rlite.library.api import (
     MISSING,
@@ -27,7 +28,10 @@ from rlite.library.stats.contrasts import contr_sum
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
 from rlite.runtime.build import boxed, class_attr, doubles, matrix, shape_of, strings
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.errors import check_length
+from rlite.runtime.frames import is_frame
 from rlite.runtime.number_text import number_text
+from rlite.runtime.seed import random_stream
 from rlite.runtime.values import Array, Character, Vector, length
 
 
@@ -55,21 +59,20 @@ def null_space(m: Value) -> Array:
 @builtin("mvrnorm(n = 1, mu, Sigma, tol = 1e-06, empirical = FALSE, EISPACK = FALSE)")
 def mvrnorm(r: Evaluator, n: Count, mu: Value, sigma: Value, tol: float, empirical: bool) -> Value:
     """Draws from a multivariate normal law; if `empirical`, with exactly its moments."""
-    means, covariance = as_doubles(mu), r.call("as.matrix", sigma)
-    if covariance.dim != (len(means), len(means)):
+    means, covariance = as_doubles(mu), r.call("as.matrix", sigma) if is_frame(sigma) else sigma
+    if as_columns(covariance).shape != (len(means), len(means)) or not len(means):
         raise RError("incompatible arguments")
-    spectrum = r.call("eigen", covariance, symmetric=True)
-    variances = as_doubles(spectrum["values"])
-    if (variances < -tol * abs(variances[0])).any():
+    variances, axes = symmetric_eigen(_finite_matrix(covariance, "Sigma"))
+    if variances[-1] < -tol * abs(variances[0]):
         raise RError("'Sigma' is not positive definite")
-    draws = as_doubles(r.call("rnorm", n * len(means))).reshape(len(means), n).T
+    draws = random_stream(r).normals(check_length(n * len(means))).reshape(len(means), n).T
     if empirical:
         if n <= len(means):
             raise RError("'n' must exceed the number of variables for an empirical sample")
         draws = draws - draws.mean(axis=0)
         draws = draws @ np.linalg.svd(draws, full_matrices=False)[2].T
         draws /= draws.std(axis=0, ddof=1)
-    values = (as_columns(spectrum["vectors"]) * np.sqrt(np.maximum(variances, 0))) @ draws.T
+    values = (axes * np.sqrt(np.maximum(variances, 0))) @ draws.T
     names = names_of(mu) if names_of(mu) is not None else axis_names(covariance, 0)
     return doubles(values.T + means, names) if n == 1 else matrix(values.T + means, None, names)
 

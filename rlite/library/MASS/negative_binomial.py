@@ -205,19 +205,17 @@ def glm_nb(
         "init.theta": float(f"{theta:.10g}"),
         "link": Symbol(chosen["name"]),
     }
-    parts |= {"th.warn": shape.attr("warn"), "terms": terms, "call": with_arguments(call, settled)}
     parts |= {
+        "th.warn": shape.attr("warn"),
+        "terms": terms,
+        "call": with_arguments(call, settled),
         "model": frame,
         "na.action": frame.attr("na.action"),
         "x": design.matrix() if x else None,
-    }
-    parts |= {
         "theta": theta,
         "SE.theta": shape.attr("SE"),
         "twologlik": twice,
         "contrasts": design.contrasts,
-    }
-    parts |= {
         "xlevels": frames.predictor_levels(terms, frame),
         "method": "glm.fit",
         "control": settings,

@@ -142,18 +142,18 @@ def polr(
     parts: dict[str, Any] = {
         "coefficients": doubles(estimates, names),
         "zeta": doubles(cuts, cut_names),
-    }
-    parts |= {
         "deviance": 2 * best.value,
         "fitted.values": matrix(ordinal.probabilities(method, cuts, eta), rows, levels),
-    }
-    parts |= {
         "lev": strings(levels),
         "terms": terms,
         "df.residual": count - len(best.x),
         "edf": len(best.x),
+        "n": count,
+        "nobs": count,
+        "call": call,
+        "method": method,
+        "convergence": best.code,
     }
-    parts |= {"n": count, "nobs": count, "call": call, "method": method, "convergence": best.code}
     parts["niter"] = integers(
         (best.evaluations, best.gradients), ("f.evals.function", "g.evals.gradient")
     )

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import math
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
 from rlite.estimation.blocks import upper_triangle
-from rlite.estimation.distributions import dnorm, qnorm
 from rlite.estimation.householder import decompose
 from rlite.estimation.regression import robust
 from rlite.formula import frame as frames
-from rlite.formula.design import INTERCEPT, Design
+from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
-from rlite.formula.matrices import as_columns, axis_names, like
+from rlite.formula.matrices import as_columns, axis_labels, like
 from rlite.library.api import (
     MISSING,
     Dots,
@@ -32,29 +30,25 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.base.formatting import format_numbers
-from rlite.library.MASS.discriminants import named_as, without_intercept
+from rlite.library.MASS.discriminants import named_as
+from rlite.library.MASS.resistant import elemental_samples, with_model_frame
 from rlite.library.stats.coefficient_tables import (
     SUMMARY_DIGITS,
     call_lines,
-    print_named,
     rounded,
     shown,
 )
 from rlite.library.stats.lm import Parts, Predictors, fit_linear, fit_list
-from rlite.library.stats.lm_predict import new_design
 from rlite.library.stats.lm_summary import (
     correlation_parts,
     missingness_note,
     print_correlation,
 )
-from rlite.library.stats.model_generics import number, padded
+from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import attr
-from rlite.runtime.build import doubles, integers, matrix, named_list
+from rlite.runtime.build import doubles, integers, matrix
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.evaluator import current
-from rlite.runtime.frames import row_names
-from rlite.runtime.seed import random_stream
 from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.values import (
     NA,
@@ -70,9 +64,6 @@ from rlite.runtime.values import (
 )
 
 generic(__name__, "rlm(x, ...)")
-generic(__name__, "lqs(x, ...)")
-
-_MOST_SAMPLES = 5_000_000
 
 
 @builtin("psi.huber(u, k = 1.345, deriv = 0)")
@@ -111,29 +102,13 @@ def _tuned(psi: Function, constants: Dots) -> Function:
     return Closure(Definition({"u": MISSING, "deriv": 0.0}, body), current().global_env)
 
 
-def _samples(r: Evaluator, count: int, width: int, wanted: Value) -> Array:
-    possible = math.comb(count, width)
-    if wanted == "exact" or (wanted == "best" and possible < 5000):
-        if possible > _MOST_SAMPLES:
-            raise RError(f"there are too many samples to try them all ({possible})")
-        return np.array(list(combinations(range(count), width)))
-    draws = (
-        min(500 * width, 3000)
-        if isinstance(wanted, str)
-        else min(int(number(wanted)), _MOST_SAMPLES)
-    )
-    return robust.random_samples(
-        random_stream(r).uniforms(draws * width).reshape(draws, width), count
-    )
-
-
 def _start(r: Evaluator, x: Array, y: Array, init: Value, weights: Array) -> tuple[Array, float]:
     """The first residuals, and the scale if they are those of an S-estimate."""
     count, width = x.shape
     if init == "ls":
         return robust.weighted_fit(x, y, weights)[1], math.nan
     if init in ("lts", "S"):
-        samples = _samples(r, count, width, "best" if init == "S" else 200)
+        samples = elemental_samples(r, count, width, "best" if init == "S" else 200)
         rough = robust.resistant_fit(
             x, y, samples, str(init), count // 2 + (width + 1) // 2, False, 1.548
         )
@@ -149,6 +124,38 @@ def _start(r: Evaluator, x: Array, y: Array, init: Value, weights: Array) -> tup
     if len(coefficients) != width:
         raise RError("'init' must have a value for each coefficient")
     return y - x @ coefficients, math.nan
+
+
+def _check_problem(x: Array, y: Array, weights: Array | None) -> None:
+    if len(y) != len(x):
+        raise RError("incompatible dimensions")
+    if not np.isfinite(x).all():
+        raise RError("NA/NaN/Inf in 'x'")
+    if decompose(x).rank < x.shape[1]:
+        raise RError("'x' is singular: singular fits are not implemented in 'rlm'")
+    if weights is not None and (len(weights) != len(x) or not (weights >= 0).all()):
+        raise RError("'weights' must have a value, not negative, for each case")
+
+
+def _estimate_parts(x: Value, y: Vector, root: Array, estimate: robust.MEstimate) -> Parts:
+    """The components that the last weighted fit gives; `root` scales the rows."""
+    columns, response = as_columns(x), as_doubles(y)
+    scaled = Predictors.of_matrix(like(x, columns * root[:, None]))
+    last = fit_linear(scaled, like(y, response * root), estimate.weights)
+    fitted = columns @ np.nan_to_num(as_doubles(last["coefficients"]))
+    return {
+        "coefficients": last["coefficients"],
+        "residuals": like(y, response - fitted),
+        "wresid": last["residuals"],
+        "effects": last["effects"],
+        "rank": last["rank"],
+        "fitted.values": doubles(fitted, axis_labels(x, 0)),
+        "assign": attr(x, "assign"),
+        "qr": last["qr"],
+        "df.residual": NA,
+        "w": Double(estimate.weights),
+        "s": estimate.scale,
+    }
 
 
 @method(
@@ -175,80 +182,34 @@ def rlm_default(
 ) -> RList:
     """Fit a linear model by an M-estimator, which gives less weight to large residuals."""
     given = r.call("as.matrix", x)
-    columns, response = as_columns(given), as_doubles(y)
-    count, width = columns.shape
-    if len(response) != count or not np.isfinite(columns).all():
-        raise RError("incompatible dimensions" if len(response) != count else "NA/NaN/Inf in 'x'")
-    if decompose(columns).rank < width:
-        raise RError("'x' is singular: singular fits are not implemented in 'rlm'")
-    if weights is not None and (len(weights) != count or not (weights >= 0).all()):
-        raise RError("'weights' must have a value, not negative, for each case")
+    _check_problem(as_columns(given), as_doubles(y), weights)
     repeats = weights if wt_method == "case" else None
-    times = np.ones(count) if repeats is None else repeats
-    root = np.ones(count) if weights is None or repeats is not None else np.sqrt(weights)
-    design, target = columns * root[:, None], response * root
-    default = "psi.bisquare" if method == "MM" else "psi.huber"
-    tuned = _tuned(
-        r.find_function(default) if isinstance(psi, Missing) or method == "MM" else psi, dots
-    )
-    residuals, fixed = _start(
-        r, design, target, "S" if method == "MM" else init, times * (1 if w is None else w)
-    )
-    spread = (times.sum() - width) * robust.winsorized_variance(k2)
+    times = np.ones(len(y)) if repeats is None else repeats
+    root = np.ones(len(y)) if weights is None else np.sqrt(weights) ** (repeats is None)
+    design, target = as_columns(given) * root[:, None], as_doubles(y) * root
+    if method == "MM":
+        psi, init = r.find_function("psi.bisquare"), "S"
+    tuned = _tuned(r.find_function("psi.huber") if isinstance(psi, Missing) else psi, dots)
+    residuals, fixed = _start(r, design, target, init, times * (1 if w is None else w))
+    rescale = robust.rescaler("fixed" if method == "MM" else scale_est, design, repeats, k2)
+    scale = fixed if method == "MM" else robust.first_scale(residuals, repeats)
 
-    def rescale(errors: Array, scale: float) -> float:
-        if method == "MM" or scale_est == "MAD":
-            return fixed if method == "MM" else robust.median_scale(errors, repeats)
-        return math.sqrt(times @ np.minimum(errors**2, (k2 * scale) ** 2) / spread)
+    def weigh(u: Array) -> Array:
+        return times * as_doubles(r.call(tuned, u))
 
-    first = robust.median_scale(residuals, repeats) * (
-        1.4826 * robust.NORMAL_MAD if repeats is None else 1
-    )
-    estimate = robust.m_estimate(
-        design,
-        target,
-        residuals,
-        first,
-        lambda u: times * as_doubles(r.call(tuned, u)),
-        rescale,
-        maxit,
-        acc,
-    )
+    estimate = robust.m_estimate(design, target, residuals, scale, weigh, rescale, maxit, acc)
     if not estimate.converged:
         warn(f"'rlm' failed to converge in {maxit} steps")
-    last = fit_linear(Predictors.of_matrix(like(given, design)), like(y, target), estimate.weights)
-    fitted = columns @ np.nan_to_num(as_doubles(last["coefficients"]))
-    names = axis_names(given, 0)
-    parts = {"coefficients": last["coefficients"], "residuals": like(y, response - fitted)}
-    parts |= {"wresid": last["residuals"], "effects": last["effects"], "rank": last["rank"]}
-    parts |= {
-        "fitted.values": doubles(fitted, names),
-        "assign": attr(x, "assign"),
-        "qr": last["qr"],
-    }
-    parts |= {
-        "df.residual": NA,
-        "w": Double(estimate.weights),
-        "s": estimate.scale,
+    parts = _estimate_parts(given, y, root, estimate) | {
         "psi": tuned,
         "k2": k2,
-    }
-    parts |= {
         "weights": None if weights is None else Double(weights),
         "conv": doubles(estimate.changes),
+        "converged": estimate.converged,
+        "x": given,
+        "call": named_as(call, "rlm"),
     }
-    parts |= {"converged": estimate.converged, "x": given, "call": named_as(call, "rlm")}
     return fit_list(parts, ("rlm", "lm"))
-
-
-def _with_frame(fit: RList, call: Value, design: Design) -> RList:
-    frame, terms = design.frame, design.frame.attr("terms")
-    parts = dict(fit.items()) | {"call": call, "terms": terms, "contrasts": design.contrasts}
-    parts |= {
-        "xlevels": frames.predictor_levels(terms, frame),
-        "na.action": frame.attr("na.action"),
-    }
-    return fit_list({**parts, "model": frame}, fit.classes)
 
 
 @method(
@@ -281,7 +242,7 @@ def rlm_formula(
         "wt_method": wt_method,
         "weights": np.ones(design.rows) if given is None else given,
     }
-    fit = _with_frame(
+    fit = with_model_frame(
         r.call("rlm.default", design.matrix(), target, dots, **options),
         named_as(call, "rlm"),
         design,
@@ -343,8 +304,9 @@ def summary_rlm(
         "sigma": scale,
         "stddev": float(spread),
         "df": integers((width, count - width, width)),
+        "r.squared": NA,
+        "cov.unscaled": fit.square(fit.unscaled_covariance),
     }
-    parts |= {"r.squared": NA, "cov.unscaled": fit.square(fit.unscaled_covariance)}
     return fit_list(
         parts | (correlation_parts(fit, False, 1) if correlation else {}), ["summary.rlm"]
     )
@@ -385,115 +347,6 @@ def predict_rlm(r: Evaluator, object: RList, newdata: Value, dots: Dots) -> Valu
     root = 1 if object["weights"] is None else np.sqrt(as_columns(object["weights"]))
     plain = assign_dollar(object, "qr", r.call("qr", as_columns(object["x"]) * root))
     return r.call("predict.lm", plain, newdata, dots, scale=object["s"])
-
-
-def _trimmed_scales(
-    method: str, criterion: float, residuals: Array, count: int, width: int
-) -> list[float]:
-    """A scale from the criterion, and one from the residuals that it does not reject."""
-    total = len(residuals)
-    cut = qnorm((total + count) / (2 * total))
-    first = math.sqrt(max(criterion, 0)) / cut
-    if method == "lts":
-        first = math.sqrt(max(criterion, 0) / count / (1 - 2 * total * dnorm(cut) * cut / count))
-    kept = residuals[abs(residuals) <= 2.5 * first]
-    return [first, float(np.sqrt(kept @ kept / (len(kept) - width)))]
-
-
-@method(
-    'lqs.default(x, y, intercept = TRUE, method = c("lts", "lqs", "lms", "S"), quantile,'
-    ' k0 = 1.548, ..., nsamp = "best", adjust = TRUE)'
-)
-def lqs_default(
-    r: Evaluator,
-    x: Value,
-    y: Vector,
-    intercept: bool,
-    method: Literal["lts", "lqs", "lms", "S"],
-    quantile: int | None,
-    k0: float,
-    nsamp: Value,
-    adjust: bool,
-) -> RList:
-    """Fit a regression to the half or so of the cases that fit it best."""
-    given = Predictors.of_matrix(r.call("as.matrix", x))
-    columns, names, response = as_columns(r.call("as.matrix", x)), given.names, as_doubles(y)
-    if len(columns) != len(response) or not np.isfinite(columns.sum() + response.sum()):
-        raise RError("'x' and 'y' must have the same number of rows, and no missing values")
-    if intercept:
-        columns, names = np.column_stack((np.ones(len(columns)), columns)), [INTERCEPT, *names]
-    total, width = columns.shape
-    usual = {"lts": total // 2 + (width + 1) // 2, "lqs": (total + width + 1) // 2}
-    count = quantile or usual.get(method, (total + 1) // 2)
-    if not 0 < count < total or width > total:
-        raise RError(f"'quantile' must be at most {total - 1}")
-    samples = _samples(r, total, width, nsamp)
-    best = robust.resistant_fit(columns, response, samples, method, count, adjust and intercept, k0)
-    coefficients, scale = (
-        robust.refined_s(columns, response, best, k0) if method == "S" else (best.coefficients, 0)
-    )
-    residuals = response - columns @ coefficients
-    parts = {
-        "crit": best.criterion,
-        "sing": f"{best.singular} singular samples of size {width} out of {len(samples)}",
-        "coefficients": doubles(coefficients, names),
-        "bestone": integers(best.sample + 1),
-        "fitted.values": like(y, response - residuals),
-        "residuals": like(y, residuals),
-        "scale": scale
-        if method == "S"
-        else _trimmed_scales(method, best.criterion, residuals, count, width),
-    }
-    return named_list(parts, "lqs")
-
-
-@method("lqs.formula(formula, data, ..., subset, na.action, contrasts = NULL)")
-def lqs_formula(
-    r: Evaluator,
-    call: MatchedCall,
-    formula: Value,
-    data: Value | Missing,
-    dots: LazyDots,
-    subset: Quoted | None,
-    na_action: Value | Missing,
-    contrasts: Value,
-) -> RList:
-    """Fit the linear model of a formula to the half or so of the cases that fit it best."""
-    frame = frames.model_frame(r, formula, data, subset, na_action)
-    design, y = Design(frame.attr("terms"), frame, contrasts), frames.named_response(frame)
-    fit = r.call("lqs.default", without_intercept(design), y, dots, intercept=design.intercept)
-    return _with_frame(fit, call, design)
-
-
-def _declare_shorthand(name: str, criterion: str) -> None:
-    @builtin(f"{name}(...)")
-    def shorthand(r: Evaluator, dots: LazyDots) -> Value:
-        """`lqs`, by least trimmed squares or by the least median of squares."""
-        return r.call("lqs", dots, method=criterion)
-
-
-_declare_shorthand("ltsreg", "lts")
-_declare_shorthand("lmsreg", "lms")
-
-
-@method(f"print.lqs(x, {SUMMARY_DIGITS}, ...)", visible=False)
-def print_lqs(r: Evaluator, x: RList, digits: int) -> Value:
-    """Show the coefficients and scale of a resistant fit."""
-    if x["call"] is not None:
-        r.out.line(f"Call:\n{call_lines(x['call'], 70)}\n")
-    r.out.line("Coefficients:")
-    print_named(r, x["coefficients"], digits)
-    r.out.line(f"\nScale estimates {' '.join(format_numbers(as_doubles(x['scale']), digits))} \n")
-    return x
-
-
-@method("predict.lqs(object, newdata = NULL, na.action = na.pass, ...)")
-def predict_lqs(object: RList, newdata: Value, na_action: Value) -> Value:
-    """Predictions from a resistant fit."""
-    if newdata is None:
-        return padded(object, object["fitted.values"])
-    design = new_design(object, newdata, na_action)
-    return doubles(design.array() @ as_doubles(object["coefficients"]), row_names(design.frame))
 
 
 @builtin("hubers(y, k = 1.5, mu, s, initmu = median(y), tol = 1e-06)")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from rlite.formula import frame as frames
 from rlite.formula.design import INTERCEPT, Design
 from rlite.formula.matrices import as_columns, axis_names
 from rlite.library.api import (
+    Between,
     Choice,
+    Count,
     Doubles,
     Evaluator,
     Integers,
@@ -34,7 +36,7 @@ from rlite.library.api import (
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
 from rlite.runtime.attributes import is_numeric
-from rlite.runtime.build import boxed, doubles, integers, logicals, matrix, named_list, strings
+from rlite.runtime.build import boxed, doubles, logicals, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.values import Array, Call, Character, RList, Symbol
@@ -49,7 +51,7 @@ _SEARCHES = {
 }
 _TOLERANCE = 1e-9
 _ABSENT = 1e35  # the residual sum of squares of a place that no subset has filled
-_MOST_KEPT = 1_000_000
+_MOST_KEPT = 100_000
 
 
 def _forced(given: Value, names: list[str]) -> Array:
@@ -108,6 +110,33 @@ def _factor_of(fit: RList) -> Array:
     return np.vstack((unit * np.sqrt(as_doubles(fit["d"]))[:, None], last))
 
 
+def _named_columns(r: Evaluator, x: Value) -> tuple[Array, list[str]]:
+    given = r.call("as.matrix", x)
+    columns, names = as_columns(given), axis_names(given, 1)
+    letters = [chr(ord("a") + i) if i < 26 else str(i) for i in range(columns.shape[1])]
+    return columns, letters if names is None else names.tolist()
+
+
+def _data_factor(x: Array, y: Array, weights: Array | None) -> Array:
+    if len(y) != len(x):
+        raise RError("y and x different lengths")
+    factor = triangular_factor(Dense(x), y[:, None], None if weights is None else np.sqrt(weights))
+    if not len(y) or not np.isfinite((factor**2).sum()):
+        raise RError("NA/NaN/Inf in foreign function call (arg 3)")
+    return factor
+
+
+def _search(
+    method: str, factor: Array, first: int, free: Array, largest: int, kept: int
+) -> list[Any]:
+    """Subsets of the `first` columns, which are forced in, and some of the `free` ones."""
+    if largest <= first:
+        return [range(first)] * (largest == first)
+    reduced = upper_triangle(factor[first:][:, np.append(free, -1)])
+    chosen = [(), *_SEARCHES[method](reduced, largest - first, kept)]
+    return [(*range(first), *free[list(subset)].tolist()) for subset in chosen]
+
+
 @method(
     "regsubsets.default(x, y, weights = NULL, nbest = 1, nvmax = 8, force.in = NULL,"
     " force.out = NULL, intercept = TRUE,"
@@ -120,8 +149,8 @@ def regsubsets_default(
     x: Value,
     y: Doubles,
     weights: Doubles | None,
-    nbest: int,
-    nvmax: int | None,
+    nbest: Annotated[int, Between(1, _MOST_KEPT)],
+    nvmax: Count | None,
     force_in: Value,
     force_out: Value,
     intercept: bool,
@@ -129,62 +158,46 @@ def regsubsets_default(
     really_big: bool,
 ) -> RList:
     """For each number of predictors, the subsets that give the least residual sum of squares."""
-    given = r.call("as.matrix", x)
-    columns, labels = as_columns(given), axis_names(given, 1)
-    names = (
-        [chr(97 + i) if i < 26 else str(i) for i in range(columns.shape[1])]
-        if labels is None
-        else list(labels)
-    )
+    columns, names = _named_columns(r, x)
     inside, outside = _forced(force_in, names), _forced(force_out, names)
     if (inside & outside).any():
         raise RError("Can't force the same variable in and out")
-    if len(y) != len(columns) or not 1 <= nbest <= _MOST_KEPT:
-        raise RError(
-            "y and x different lengths" if len(y) != len(columns) else "invalid 'nbest' argument"
-        )
     if intercept:
-        columns, names = np.column_stack((np.ones(len(y)), columns)), [INTERCEPT, *names]
+        columns, names = np.column_stack((np.ones(len(columns)), columns)), [INTERCEPT, *names]
         inside, outside = np.append(True, inside), np.append(False, outside)
-    factor = triangular_factor(
-        Dense(columns), y[:, None], None if weights is None else np.sqrt(weights)
-    )
-    if not np.isfinite(factor).all() or not len(y):
-        raise RError("NA/NaN/Inf in foreign function call (arg 3)")
     if method == "exhaustive" and not really_big and (len(names) > 50 or nbest > 40):
         raise RError("Exhaustive search will be S L O W, must specify really.big=T")
+    factor = _data_factor(columns, y, weights)
     order, dependent = _arranged(r, factor, inside, outside)
-    factor = upper_triangle(factor[:, np.append(order, -1)])
-    first = int((inside[order] & ~dependent).sum())
-    free = np.flatnonzero(~(inside | outside)[order] & (~dependent | (method == "forward")))
-    largest = min(
-        first + len(free),
+    factor, inside, outside = (
+        upper_triangle(factor[:, np.append(order, -1)]),
+        inside[order],
+        outside[order],
+    )
+    names, rank, first = (
+        [names[i] for i in order],
         int((~dependent).sum()),
-        len(names) if nvmax is None else nvmax + intercept,
+        int((inside & ~dependent).sum()),
     )
-    reduced = upper_triangle(factor[first:][:, np.append(free, -1)])
-    chosen = _SEARCHES[method](reduced, largest - first, nbest) if largest > first else []
-    found = [
-        (*range(first), *free[list(subset)].tolist())
-        for subset in [(), *chosen]
-        if first <= largest
-    ]
-    ordered = [names[place] for place in order]
-    parts = _factor_parts(factor) | {
+    free = np.flatnonzero(~(inside | outside) & (~dependent | (method == "forward")))
+    largest = min(first + len(free), rank, rank if nvmax is None else nvmax + intercept)
+    shown = ["" if name == INTERCEPT else name for name in names]
+    parts = {
+        **_factor_parts(factor),
         "first": first + 1,
-        "vorder": integers(np.arange(len(names)) + 1),
+        "vorder": np.arange(len(names)) + 1,
+        **_packed(factor, _search(method, factor, first, free, largest, nbest), largest, nbest),
+        "xnames": names,
+        "method": method,
+        "force.in": logicals(inside, shown),
+        "force.out": logicals(outside, shown),
+        "sserr": (factor[rank:, -1] ** 2).sum(),
+        "intercept": intercept,
+        "lindep": dependent,
+        "nullrss": (factor[int(intercept) :, -1] ** 2).sum(),
+        "nn": len(y),
     }
-    parts |= _packed(factor, found, largest, nbest) | {"xnames": ordered, "method": method}
-    shown = ["" if name == INTERCEPT else name for name in ordered]
-    parts["force.in"], parts["force.out"] = (
-        logicals(each[order], shown) for each in (inside, outside)
-    )
-    parts["sserr"] = float((factor[int((~dependent).sum()) :, -1] ** 2).sum())
-    parts |= {"intercept": intercept, "lindep": dependent}
-    parts |= {"nullrss": float((factor[int(intercept) :, -1] ** 2).sum()), "nn": len(y)}
-    if dependent.any():
-        parts["reorder"] = order + 1
-    return named_list(parts, "regsubsets")
+    return named_list(parts | ({"reorder": order + 1} if dependent.any() else {}), "regsubsets")
 
 
 @method("regsubsets.formula(x, data, weights = NULL, ...)")
@@ -329,7 +342,7 @@ def leaps(
     wt: Doubles | None,
     int_: bool,
     method: Literal["Cp", "adjr2", "r2"],
-    nbest: int,
+    nbest: Annotated[int, Between(1, _MOST_KEPT)],
     names: Strings | None,
     df: float | None,
 ) -> dict[str, Any]:

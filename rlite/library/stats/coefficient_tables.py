@@ -84,6 +84,20 @@ def _reveal_small(cells: Array, values: Array, columns: list[int], digits: int) 
         cells[hidden] = format_numbers(values[hidden], max(1, digits - 1))
 
 
+def _number_cells(
+    values: Array, estimates: list[int], tests: list[int], before_p: int, digits: int, decimals: int
+) -> Array:
+    """The estimates share one layout and the tests another; other columns each have their own."""
+    cells = np.full(values.shape, "", dtype="O")
+    for column in range(values.shape[1]):
+        cells[:, column] = format_numbers(values[:, column], digits)
+    cells[:, estimates] = _estimate_cells(values[:, estimates], digits)
+    cells[:, tests] = _cells(rounded(values[:, tests], decimals), digits)
+    _reveal_small(cells, values, [each for each in range(before_p) if each not in tests], digits)
+    cells[np.isnan(values)] = "NaN"
+    return cells
+
+
 def _star_cells(p_values: Array) -> list[str]:
     stars = [next((mark for limit, mark in _STARS if p <= limit), "") for p in p_values.tolist()]
     return pad_all(stars, justify="left")
@@ -161,13 +175,7 @@ def print_coefmat(
     values = values.copy()
     for column in _places(zap_ind, count):
         values[:, column] = zapped(values[:, column], digits)
-    cells = np.full(values.shape, "", dtype=object)
-    for column in range(count):
-        cells[:, column] = format_numbers(values[:, column], digits)
-    cells[:, estimates] = _estimate_cells(values[:, estimates], digits)
-    cells[:, tests] = _cells(rounded(values[:, tests], dig_tst), digits)
-    _reveal_small(cells, values, [c for c in range(count - p_values) if c not in tests], digits)
-    cells[np.isnan(values)] = "NaN"
+    cells = _number_cells(values, estimates, tests, count - p_values, digits, dig_tst)
     cells[is_real_na(values.ravel()).reshape(values.shape)] = na_print
     if not isinstance(signif_stars, bool):
         warn('option "show.signif.stars" is invalid: assuming TRUE')

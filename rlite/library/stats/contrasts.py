@@ -154,7 +154,7 @@ def _polynomial(x: Array, degree: int, coefs: Value, raw: bool) -> tuple[Array, 
         return Recurrence(alpha[:degree], norm2[: degree + 2]).basis(x), coefs
     if np.isnan(x).any():
         raise RError("missing values are not allowed in 'poly'")
-    if not np.isfinite(x).all():
+    if not np.isfinite(x @ x):
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
     if degree >= len(np.unique(x[: 20 * degree])) and degree >= len(np.unique(x)):
         raise RError("'degree' must be less than number of unique points")

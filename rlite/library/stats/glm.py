@@ -1,22 +1,22 @@
-"""Fitting generalized linear models, and their residuals and predictions."""
+"""Fitting generalized linear models."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from rlite.estimation.blocks import Dense, Rows, times
+from rlite.estimation.families import is_whole
 from rlite.estimation.irls import Control, Estimate, Response, irls
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit, Problem
-from rlite.formula.matrices import axis_labels, axis_names, like, optional_doubles
+from rlite.formula.matrices import axis_labels, axis_names, optional_doubles
 from rlite.library.api import (
     MISSING,
     Caller,
-    Choice,
     Dots,
     Doubles,
     Environment,
@@ -27,12 +27,11 @@ from rlite.library.api import (
     RError,
     Value,
     builtin,
-    method,
     warn,
 )
-from rlite.library.stats.families import as_family, family_name, numerical_family
-from rlite.library.stats.lm import Parts, Predictors, with_term_effects
-from rlite.library.stats.model_generics import list_arguments, log_likelihood, number, padded
+from rlite.library.stats.families import as_family, numerical_family
+from rlite.library.stats.lm import Parts, Predictors
+from rlite.library.stats.model_generics import list_arguments, number
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import Labels, doubles, labels, name_attrs, named_list
 from rlite.runtime.coerce import as_condition, as_doubles
@@ -93,6 +92,8 @@ class Model:
         response, point = self.response, estimate.point
         if (aic := response.family.errors.aic) is None:
             return NA_REAL
+        if response.family.name == "poisson" and len(odd := response.y[~is_whole(response.y)]):
+            warn(f"non-integer x = {odd[0]:f}")
         return (
             aic(response.y, self.trials, point.mu, response.weights, point.deviance)
             + 2 * estimate.rank
@@ -308,101 +309,11 @@ def glm(
     parts |= {name: part for name, part in optional.items() if part is not None}
     parts |= {"call": call, "formula": formula, "terms": terms}
     parts["data"] = terms.attr(".Environment") if data is MISSING else data
-    parts |= {"offset": frames.model_offset(frame), "control": settings, "method": method}
-    parts |= {"contrasts": design.contrasts, "xlevels": frames.predictor_levels(terms, frame)}
+    parts |= {
+        "offset": frames.model_offset(frame),
+        "control": settings,
+        "method": method,
+        "contrasts": design.contrasts,
+        "xlevels": frames.predictor_levels(terms, frame),
+    }
     return named_list(parts, ("glm", "lm"))
-
-
-def glm_residuals(fit: LinearFit, kind: str) -> Value:
-    """Residuals for the rows that were fitted."""
-    if kind in ("working", "partial"):
-        return fit["residuals"]
-    family, mu = numerical_family(fit["family"]), fit.fitted
-    weights, y = as_doubles(fit["prior.weights"]), optional_doubles(fit["y"])
-    if y is None:
-        y = mu + fit.residuals * family.link.mu_eta(as_doubles(fit["linear.predictors"]))
-    values = y - mu
-    if kind == "pearson":
-        values *= np.sqrt(weights / family.errors.variance(mu))
-    elif kind == "deviance":
-        sizes = np.sqrt(np.maximum(family.errors.dev_resids(y, mu, weights), 0))
-        values = np.where(y > mu, sizes, -sizes) if fit.df > 0 else np.zeros(len(mu))
-    return like(fit["residuals"], values)
-
-
-@method(
-    'residuals.glm(object, type = c("deviance", "pearson", "working", "response", "partial"), ...)'
-)
-def residuals_glm(r: Evaluator, object: Value, type: Choice) -> Value:
-    """The residuals of a generalized linear model, of one of five kinds."""
-    residuals = padded(object, glm_residuals(LinearFit(object), type))
-    return with_term_effects(r, object, residuals) if type == "partial" else residuals
-
-
-@method('weights.glm(object, type = c("prior", "working"), ...)')
-def weights_glm(object: RList, type: Choice) -> Value:
-    """The weights that were given, or those of the last iteration."""
-    return padded(object, object["prior.weights" if type == "prior" else "weights"])
-
-
-@method("deviance.glm(object, ...)")
-def deviance_glm(object: RList) -> Value:
-    """The residual deviance."""
-    return object["deviance"]
-
-
-def fixed_dispersion(family: RList) -> float | None:
-    """The dispersion, if the family does not leave it to be estimated."""
-    if (given := family["dispersion"]) is not None and not np.isnan(number(given)):
-        return number(given)
-    return 1.0 if family_name(family) in ("binomial", "poisson") else None
-
-
-@method("sigma.glm(object, ...)")
-def sigma_glm(r: Evaluator, object: RList) -> float:
-    """The square root of the dispersion."""
-    return float(np.sqrt(number(r.call("summary", object)["dispersion"])))
-
-
-@method("logLik.glm(object, ...)")
-def loglik_glm(object: RList) -> Value:
-    """The log-likelihood of a generalized linear model."""
-    fit = LinearFit(object)
-    has_scale = family_name(object["family"]) in ("gaussian", "Gamma", "inverse.gaussian")
-    df = fit.rank + 1.0 if has_scale else fit.rank
-    return log_likelihood(df - number(object["aic"]) / 2, nobs=len(fit.residuals), df=df)
-
-
-@method(
-    'predict.glm(object, newdata = NULL, type = c("link", "response", "terms"), se.fit = FALSE,'
-    " dispersion = NULL, terms = NULL, na.action = na.pass, ...)"
-)
-def predict_glm(
-    r: Evaluator,
-    object: RList,
-    newdata: Value,
-    type: Choice,
-    se_fit: bool,
-    dispersion: Value,
-    terms: Value,
-    na_action: Value,
-) -> Value:
-    """Predictions on the scale of the linear predictor or of the response."""
-    if newdata is None and not se_fit and type != "terms":
-        return padded(object, object["linear.predictors" if type == "link" else "fitted.values"])
-    options: dict[str, Any] = {"type": "terms" if type == "terms" else "response", "terms": terms}
-    if se_fit:
-        summary = r.call("summary", object, dispersion=dispersion)
-        options |= {"se_fit": True, "scale": np.sqrt(number(summary["dispersion"]))}
-    linear = r.call("predict.lm", object, newdata, na_action=na_action, **options)
-    centre = linear["fit"] if se_fit else linear
-    family = object["family"]
-    values = r.call(family["linkinv"], centre) if type == "response" else centre
-    if not se_fit:
-        return values
-    errors = linear["se.fit"]
-    if type == "response":
-        errors = like(
-            centre, as_doubles(errors) * abs(as_doubles(r.call(family["mu.eta"], centre)))
-        )
-    return named_list({"fit": values, "se.fit": errors, "residual.scale": options["scale"]})

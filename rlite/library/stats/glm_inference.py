@@ -17,7 +17,8 @@ from rlite.formula.matrices import as_columns
 from rlite.library.api import MISSING, Dots, Evaluator, Missing, RError, Value, method, warn
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.families import family_name
-from rlite.library.stats.glm import Model, fixed_dispersion, model_of
+from rlite.library.stats.glm import Model, model_of
+from rlite.library.stats.glm_parts import fixed_dispersion
 from rlite.library.stats.lm_anova import (
     Columns,
     after_na,

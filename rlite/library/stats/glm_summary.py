@@ -14,7 +14,7 @@ from rlite.library.api import Dots, Evaluator, Value, method, warn
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, print_named, shown
 from rlite.library.stats.families import family_name
-from rlite.library.stats.glm import fixed_dispersion, glm_residuals
+from rlite.library.stats.glm_parts import fixed_dispersion, glm_residuals
 from rlite.library.stats.lm import fit_list
 from rlite.library.stats.lm_summary import (
     SUMMARY_OPTIONS,

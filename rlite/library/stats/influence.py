@@ -26,7 +26,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_numbers
 from rlite.library.stats.coefficient_tables import call_lines, rounded
-from rlite.library.stats.lm import weighted_residuals
+from rlite.library.stats.lm_parts import weighted_residuals
 from rlite.library.stats.model_generics import padded
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, doubles, matrix, named_list, strings

@@ -9,7 +9,7 @@ import numpy as np
 
 from rlite.estimation.distributions import pchisq, pf
 from rlite.formula.fits import LinearFit
-from rlite.formula.terms import terms_of
+from rlite.formula.terms import column_name, terms_of
 from rlite.library.api import Choice, Dots, Evaluator, RError, Value, builtin, method, warn
 from rlite.library.stats.coefficient_tables import anova_table, call_lines
 from rlite.library.stats.model_generics import number
@@ -62,7 +62,7 @@ def variance_columns(df: Array, sums: Array, residual_df: int, rss: float) -> Co
 
 
 def response_label(fit: Value) -> str:
-    return call_lines(terms_of(fit).args[0])
+    return column_name(terms_of(fit).args[0])
 
 
 def comparable_fits(r: Evaluator, fits: Sequence[Any]) -> list[Any]:

@@ -185,6 +185,7 @@ class Panels:
                 f"hat values (leverages) are all = {self.hat.mean():.7g}\n"
                 " and there are no factor predictors; no plot no. 5"
             )
+            self.r.call("plot.new")
             return False
         counts = [len(levels_of(factor)) for _, factor in factors]
         x = np.ravel_multi_index([factor_codes(factor) for _, factor in factors], counts) * 1.0

@@ -178,7 +178,8 @@ def predict_lm(
         variance = scale**2 if scale is not None else fit.rss / fit.df if fit.df else math.nan
         freedom = fit.df if scale is None else df
         errors = np.sqrt(leverages * variance)
-        is_named = type == "terms" or (len(errors) > 1 and (newdata or fit["weights"]) is not None)
+        is_computed = (newdata or fit["weights"]) is not None and min(len(errors), fit.rank) > 1
+        is_named = type == "terms" or is_computed
         shape = values.with_attrs({"constant": None}).attrs if is_named else None
         result["se.fit"] = Double(errors.ravel(order="F"), shape)
         if interval == "prediction":

@@ -28,11 +28,31 @@ from rlite.library.stats.lm import fit_list
 from rlite.library.stats.model_frames import with_arguments
 from rlite.library.stats.model_generics import naprint_default, number
 from rlite.runtime.attributes import inherits, names_of
-from rlite.runtime.build import boxed, doubles, integers, logicals, matrix, named_list, strings
+from rlite.runtime.build import (
+    boxed,
+    doubles,
+    integers,
+    logicals,
+    matrix,
+    named_list,
+    shape_attrs,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.subset import subset
-from rlite.runtime.values import MISSING, NA_REAL, Array, Call, Character, RList, Symbol, length
+from rlite.runtime.values import (
+    MISSING,
+    NA_REAL,
+    Array,
+    Call,
+    Character,
+    Double,
+    RList,
+    Symbol,
+    deferred,
+    length,
+)
 
 T_COLUMNS = strings(("Estimate", "Std. Error", "t value", "Pr(>|t|)"))
 _F_NAMES = strings(("value", "numdf", "dendf"))
@@ -53,10 +73,16 @@ def print_lm(r: Evaluator, x: RList, digits: int) -> Value:
 
 
 def t_table(estimates: Array, errors: Array, df: float, names: Any) -> Any:
-    """Estimates with their standard errors and t tests."""
-    ratios = estimates / errors
-    p_values = 2 * pt(-abs(ratios), df) if df > 0 else np.full(len(ratios), np.nan)
-    return matrix(np.array((estimates, errors, ratios, p_values)).T, names, T_COLUMNS)
+    """Estimates with their standard errors and t tests, worked out if something reads them."""
+
+    def make() -> Array:
+        ratios = estimates / errors
+        p_values = 2 * pt(-abs(ratios), df) if df > 0 else np.full(len(ratios), np.nan)
+        return np.concatenate((estimates, errors, ratios, p_values))
+
+    return deferred(
+        Double, 4 * len(errors), make, shape_attrs((len(errors), 4), (names, T_COLUMNS))
+    )
 
 
 def correlation_parts(fit: LinearFit, symbolic: bool, scale: float) -> dict[str, Value]:

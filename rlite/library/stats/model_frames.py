@@ -3,9 +3,17 @@
 from __future__ import annotations
 
 from rlite.formula import frame as frames
-from rlite.formula.algebra import is_call_to, symbols_in
+from rlite.formula.algebra import is_call_to, joined, symbols_in
 from rlite.formula.design import Design
-from rlite.formula.terms import as_formula, environment_of, make_terms, terms_of
+from rlite.formula.terms import (
+    as_formula,
+    environment_of,
+    make_formula,
+    make_terms,
+    read_terms,
+    response_of,
+    terms_of,
+)
 from rlite.library.api import (
     MISSING,
     Caller,
@@ -22,10 +30,12 @@ from rlite.library.api import (
     warn,
 )
 from rlite.runtime.attributes import attr, inherits, with_names
-from rlite.runtime.coerce import coerce
+from rlite.runtime.coerce import as_strings, coerce
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame, row_names
+from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.values import Call, Double, RList, Symbol
+from rlite.syntax.parser import parse_one
 
 generic(__name__, "model.frame(formula, ...)")
 generic(__name__, "model.matrix(object, ...)")
@@ -151,6 +161,32 @@ def get_all_vars(r: Evaluator, formula: Value, data: Value, dots: LazyDots) -> V
     columns |= {name: r.eval(promise.expr, scope) for name, promise in dots.items() if name}
     result = r.call("data.frame", Dots(list(columns.values()), tuple(columns)), check_names=False)
     return result.with_attrs({"row.names": attr(data, "row.names")}) if is_frame(data) else result
+
+
+@builtin("expand.model.frame(model, extras, envir, na.expand = FALSE)")
+def expand_model_frame(r: Evaluator, model: RList, extras: Value, na_expand: bool) -> Value:
+    """The model frame of a fit, with more variables from its data."""
+    formula = as_formula(r.call("formula", model))
+    added = (
+        joined("+", map(parse_one, as_strings(extras)))
+        if not isinstance(extras, Call)
+        else extras.args[-1]
+    )
+    wider = make_formula(
+        response_of(formula), joined("+", (formula.args[-1], added)), environment_of(formula)
+    )
+    changes = Dots([None], ("na.action",)) if na_expand else Dots([])
+    frame = refitted_frame(r, assign_dollar(model, "terms", make_terms(wider)), changes)
+    return (
+        r.call("[", frame, row_names(r.call("model.frame", model)), MISSING) if na_expand else frame
+    )
+
+
+@builtin("is.empty.model(x)")
+def is_empty_model(r: Evaluator, x: Value) -> bool:
+    """Whether a model has neither terms nor an intercept."""
+    model = read_terms(r.call("terms", x))
+    return not model.labels and not model.intercept
 
 
 def with_arguments(call: Call, changes: dict[str, Value]) -> Call:

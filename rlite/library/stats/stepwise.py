@@ -75,10 +75,9 @@ class Search:
     def _visit(self, fit: Value, change: str) -> _Visit:
         r = self.r
         edf, aic = as_doubles(r.call("extractAIC", fit, self.scale, self.dots, k=self.k)).tolist()
-        if not change and not np.isfinite(aic):
+        if not change and (aic != aic or (aic == -np.inf and edf == case_count(r, fit))):
             state = "is not defined" if aic != aic else "is -infinity"
-            if aic != np.inf:
-                raise RError(f"AIC {state} for this model, so 'step' cannot proceed")
+            raise RError(f"AIC {state} for this model, so 'step' cannot proceed")
         if self.trace:
             formula = call_lines(r.call("formula", fit).replace_attrs(None))
             opening = "\nStep" if change else "Start"

@@ -52,3 +52,8 @@ message_of(model.frame(~x, list(x = list(1, 2))))
 message_of(model.matrix(y ~ y + x, d))
 message_of(poly(c(1, 1, 2), 2))
 message_of(poly(c(1, NA, 2), 1))
+expand.model.frame(lm(mpg ~ wt, mtcars, subset = cyl == 6), ~hp)[1:2, ]
+head(expand.model.frame(lm(Wind ~ Temp, airquality), "Ozone", na.expand = TRUE))
+is.empty.model(y ~ 0)
+attr(terms(y ~ z - offset(x)), "offset")
+update(y ~ offset(x) + z, . ~ . - offset(x))

@@ -31,3 +31,5 @@ predict(aliased, data.frame(wt = 1:2, double = c(2, 7)), rankdeficient = "NA")
 head(simulate(fit, 2, seed = 1), 3)
 head(simulate(glm(am ~ wt, binomial, cars), 2, seed = 1), 3)
 head(simulate(glm(carb ~ wt, poisson, cars), 2, seed = 1), 3)
+predict(lm(mpg ~ 1, cars), new, se.fit = TRUE)$se.fit
+predict(lm(mpg ~ wt - 1, cars), new, se.fit = TRUE)$se.fit
