@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -94,7 +94,7 @@ class PdfDocument:
         self._objects: list[bytes] = [b""] * _RESOURCES
         self._pages: list[int] = []
         self._resources: dict[str, dict[str, str]] = {"Font": {}, "ExtGState": {}, "XObject": {}}
-        self._pens: dict[Pen, str] = {}
+        self._colour, self._pen = cache(self._set_colour), cache(self._set_pen)
 
     def _add(self, entries: str, stream: bytes | None = None) -> int:
         if stream is None:
@@ -110,20 +110,17 @@ class PdfDocument:
         self._resources["XObject"][f"X{number}"] = f"{number} 0 R"
         return f"/X{number} Do"
 
-    def _colour(self, colour: Colour, stroking: bool) -> str:
+    def _set_colour(self, colour: Colour, stroking: bool) -> str:
         red, green, blue, alpha = channels(colour)
         key, operator = ("CA", "RG") if stroking else ("ca", "rg")
         name = f"{key}{colour & 0xFF}"
         self._resources["ExtGState"].setdefault(name, f"<< /{key} {alpha:.3f} >>")
         return f"/{name} gs {red:.3f} {green:.3f} {blue:.3f} {operator}\n"
 
-    def _pen(self, pen: Pen) -> str:
-        if pen not in self._pens:
-            dashes = " ".join(f"{length:.2f}" for length in pen.dash_lengths())
-            shape = f"{max(pen.width, 0.01):.2f} w [{dashes}] 0 d"
-            corners = f"{_ENDS[pen.end]} J {_JOINS[pen.join]} j"
-            self._pens[pen] = f"{self._colour(pen.colour, True)}{shape} {corners}\n"
-        return self._pens[pen]
+    def _set_pen(self, pen: Pen) -> str:
+        dashes = " ".join(f"{length:.2f}" for length in pen.dash_lengths())
+        shape = f"{max(pen.width, 0.01):.2f} w [{dashes}] 0 d"
+        return f"{self._colour(pen.colour, True)}{shape} {_ENDS[pen.end]} J {_JOINS[pen.join]} j\n"
 
     def _shape(self, shape: Shape) -> str:
         path, filled = _path(shape.x, shape.y, "h\n"), is_visible(shape.fill)

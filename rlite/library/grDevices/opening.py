@@ -199,6 +199,15 @@ def system_font(family: Value) -> Value:
     return family
 
 
+@builtin(
+    "pdf.options(encoding, family, useDingbats, useKerning, reset, width, height, pointsize, bg)",
+    visible=False,
+    ignore=("encoding", "family", "useDingbats", "useKerning", "reset"),
+)
+def pdf_options() -> None:
+    """Accepts the settings that R needs for other alphabets; rlite shows those without help."""
+
+
 @builtin("setEPS(...)", visible=False, aliases=("setPS",))
 def set_eps() -> None:
     """Make `postscript` write encapsulated files, which in rlite it always does."""
