@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlite.files import table
-from rlite.files.digits import number_rows
+from rlite.files.rows import RowFormat, rows_text
 from rlite.runtime.build import doubles, integers, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import NA_INTEGER, NA_REAL
@@ -114,6 +114,10 @@ def test_blocks_of_numbers_are_written_as_single_ones_are(shared_r):
     whole = integers([0, NA_INTEGER, 100000, -(2**31) + 1, *random.integers(-(10**5), 10**5, 300)])
     for column in (doubles(np.concatenate([spread, edges, *rounded])), whole):
         written, expected = shared_r.session.perform(
-            lambda column=column: (number_rows([column], ",", "NA", "."), as_strings(column))
+            lambda column=column: (
+                rows_text([column], RowFormat(",", "\n", "NA", ".")),
+                [as_strings(each)[0] for each in column.elements()],
+            )
         )
-        assert written == [text or "NA" for text in expected]
+        assert written.split() == [text or "NA" for text in expected]
+        assert as_strings(column).tolist() == expected

@@ -10,6 +10,7 @@ from rlite.calendar.reading import read_instants
 from rlite.calendar.writing import written
 from rlite.calendar.zones import find_zone
 from rlite.library.base.formatting import format_numbers
+from rlite.library.base.sprintf import Spec, double_fields
 from rlite.library.base.wording import valid_names
 from rlite.printing.cells import number_cells
 from rlite.printing.wrapping import wrap
@@ -42,6 +43,16 @@ def test_a_long_vector_gets_the_layout_of_its_numbers(numbers, digits):
     with np.errstate(all="ignore"):
         texts = format_numbers(numbers * 500, digits, trim=True)
     assert texts[: len(numbers)] == number_cells(np.array(numbers), digits)
+
+
+@given(st.integers(0, 10**6), st.integers(0, 15), st.integers(0, 20))
+def test_fixed_notation_in_blocks_is_that_of_c(seed, decimals, width):
+    random = np.random.default_rng(seed)
+    spread = random.normal(size=400) * 10.0 ** random.integers(-6, 17, 400)
+    ties = (random.integers(-2000, 2000, 200) + 0.5) / 10**decimals
+    data = np.concatenate([spread, ties, [0.0, -0.0]])
+    spec = Spec("", str(width or ""), str(decimals), "f")
+    assert double_fields(data, spec) == [spec.template % number for number in data]
 
 
 @given(st.text("ab. \n", max_size=80), st.integers(1, 30))

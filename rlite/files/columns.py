@@ -12,7 +12,7 @@ from rlite.runtime.build import string_array, strings
 from rlite.runtime.coerce import TRUTH, as_complexes
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
-from rlite.runtime.number_text import parse_number
+from rlite.runtime.number_text import parse_number, plain_numbers
 from rlite.runtime.values import (
     MAX_INTEGER,
     Atomic,
@@ -72,17 +72,12 @@ def _numbers(texts: Sequence[str], dec: str) -> tuple[Any, bool]:
         if "." in joined:
             raise ValueError(dec)
         texts = [text.replace(dec, ".") for text in texts]
-    try:
-        if not joined.isascii() or "_" in joined:
-            raise ValueError("Python reads these, and R does not")
-        values = np.fromiter(map(float, texts), np.float64, len(texts))
-    except ValueError:
+    if (values := plain_numbers(texts, joined)) is None:
         if "" in texts or "NA" in texts:
-            raise
+            raise ValueError("a field is missing")
         values = np.fromiter(map(_number, texts), np.float64, len(texts))
-    return values, "." not in joined and not _NOT_INTEGER.search(joined) and np.abs(
-        values
-    ).max() <= MAX_INTEGER
+    look_whole = "." not in joined and not _NOT_INTEGER.search(joined)
+    return values, look_whole and np.abs(values).max() <= MAX_INTEGER
 
 
 def _unbroken_numbers(texts: Sequence[Any], gaps: Any, dec: str) -> tuple[Any, bool] | None:

@@ -59,7 +59,8 @@ class Splitter:
 
     def words(self, text: str) -> list[str]:
         """The fields of all lines, one after another."""
-        if self.sep or self.escapes or not text.isascii() or self._special(text):
+        has_marks = any(map(text.__contains__, self.quotes + self.comment))
+        if self.sep or self.escapes or has_marks or not text.isascii():
             return list(chain.from_iterable(self.records(text.removesuffix("\n").split("\n"))))
         return text.split()
 
@@ -74,7 +75,7 @@ class Splitter:
 
     def _unquoted(self, text: str) -> str | None:
         """The text without its double quotes, if it can then simply be split at separators."""
-        if self.strip or any(map(text.__contains__, self._other_marks)):
+        if self.strip or (self._other_marks and any(map(text.__contains__, self._other_marks))):
             return None
         if '"' not in self.quotes:
             return text

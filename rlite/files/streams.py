@@ -15,6 +15,7 @@ from typing import IO, Any
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import option, warn
 
+_BUFFER = 2**17  # bytes read at a time
 # The first bytes of each compressed format, and the standard module that reads it.
 _MAGIC = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
@@ -56,7 +57,7 @@ def cannot_open(path: str, error: OSError) -> RError:
 def open_file(description: str, mode: str) -> IO[bytes]:
     path = local_path(description)
     try:
-        return open(path, mode)
+        return open(path, mode, _BUFFER if mode == "rb" else -1)
     except OSError as error:
         raise cannot_open(path, error) from None
 
@@ -127,7 +128,7 @@ def decompressing(source: Any) -> IO[bytes]:
     stream = source if hasattr(source, "peek") else io.BufferedReader(source)
     start = stream.peek(10)
     module = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), None)
-    return stream if module is None else io.BufferedReader(_Inflating(stream, module))
+    return stream if module is None else io.BufferedReader(_Inflating(stream, module), _BUFFER)
 
 
 def compress(data: bytes, module: str | None, level: int = 6) -> bytes:

@@ -40,6 +40,7 @@ def damaged() -> RError:
 
 class BinaryInput:
     def __init__(self, stream: IO[bytes], byte_order: Literal["<", ">"]) -> None:
+        self.stream: Any = stream
         self.read, self.byte_order = stream.read, byte_order
         self._unpack = struct.Struct(f"{byte_order}i").unpack
 
@@ -56,21 +57,46 @@ class BinaryInput:
         return data
 
     def strings(self, count: int, decode: Decoder) -> list[str | None]:
-        """Each string is read together with the next one's flags and size, in one call."""
-        if not count:
+        texts: list[str | None] = []
+        is_plain = self.byte_order == ">" and hasattr(self.stream, "peek")
+        while len(texts) < count:
+            run = self._buffered_strings(count - len(texts)) if is_plain and count > 200 else []
+            texts += run
+            # One that straddles the buffer's end, or a stretch where the quick way does not pay.
+            for _ in range(min(1 if len(run) > 200 else 200, count - len(texts))):
+                flags, size = self.integer(), self.integer()
+                texts.append(None if size < 0 else decode(self.text(size), flags))
+        return texts
+
+    def _buffered_strings(self, most: int) -> list[Any]:
+        """The run of ASCII, UTF-8 or NA strings that the stream has in its buffer.
+
+        Strings hold no zero byte, so each starts at a zero that is followed by its code.
+        """
+        data = np.frombuffer(self.stream.peek(8)[: 256 * most], np.uint8)
+        starts = np.flatnonzero((data[:-7] == 0) & (data[3:-4] == Code.STRING))
+        # The last byte of a size can look like a code, and then a true start is just before it.
+        starts = starts[np.diff(starts, prepend=-8) >= 8][:most]
+        headers = data[starts[:, None] + np.arange(8)]
+        flags, sizes = headers.view(">i4").astype(np.intp).T
+        ends = starts + 8 + np.maximum(sizes, 0)
+        is_sound = (starts == np.append(0, ends[:-1])) & (ends <= len(data))
+        is_sound &= (flags & (ASCII | UTF8) != 0) | (sizes < 0)
+        if not (count := int(np.append(is_sound, False).argmin())):
             return []
-        read, header = self.read, struct.Struct(f"{self.byte_order}ii")
-        known: dict[bytes, tuple[str | None, bytes, int]] = {}
-        texts, start = [], read(8)
-        size = header.unpack(start)[1]
-        for _ in range(count - 1):
-            piece = start + (read(size + 8) if size > 0 else read(8))
-            if (found := known.get(piece)) is None:
-                text = None if size < 0 else decode(piece[8:-8], header.unpack(start)[0])
-                found = known[piece] = text, piece[-8:], header.unpack(piece[-8:])[1]
-            text, start, size = found
-            texts.append(text)
-        return [*texts, None if size < 0 else decode(self.text(size), header.unpack(start)[0])]
+        kept = np.ones(ends[count - 1], bool)
+        kept[starts[:count, None] + np.arange(1, 8)] = False
+        texts: list[Any] = (
+            data[: len(kept)][kept].tobytes().decode(errors="surrogateescape").split("\0")[1:]
+        )
+        if len(texts) != count:
+            raise damaged()
+        for place in np.flatnonzero(sizes[:count] < 0).tolist():
+            texts[place] = None
+        self.read(len(kept))
+        if len(set(texts[:200])) < 150:  # repeats are kept as one string
+            return list(map({}.setdefault, texts, texts))
+        return texts
 
     def numbers(self, dtype: Any, count: int) -> Array:
         stored = np.dtype(dtype).newbyteorder(self.byte_order)

@@ -9,7 +9,7 @@ import numpy as np
 from rlite.runtime.build import boxed, name_attrs, string_array
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current, warn
-from rlite.runtime.number_text import complex_text, number_text, parse_number
+from rlite.runtime.number_text import complex_text, number_texts, parse_number, plain_numbers
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_INTEGER,
@@ -28,7 +28,6 @@ from rlite.runtime.values import (
     Symbol,
     Value,
     Vector,
-    is_real_na,
     is_scalar_na,
     type_of,
 )
@@ -90,6 +89,22 @@ def _recast(x: Atomic, dtype: Any, na: Any) -> Array:
     return result
 
 
+def _parsed_doubles(x: Character) -> Array:
+    texts = x.data.tolist()
+    if len(texts) > 20:
+        if x.has_na():
+            result, is_present = np.full(len(texts), NA_REAL), ~x.na_mask()
+            result[is_present] = _parsed_doubles(Character(x.data[is_present]))
+            return result
+        if (plain := plain_numbers(texts, "".join(texts))) is not None:
+            return plain
+    numbers = [NA_REAL if text is None else parse_number(text) for text in texts]
+    if None in numbers:
+        warn(NA_BY_COERCION)
+        numbers = [NA_REAL if number is None else number for number in numbers]
+    return np.array(numbers, dtype=np.float64)
+
+
 def as_doubles(x: Value) -> Array:
     """The elements as a flat float64 array, which may be `x`'s own: do not change it."""
     if type(x) is Double:
@@ -102,11 +117,7 @@ def as_doubles(x: Value) -> Array:
     if isinstance(x, Double):
         return x.data
     if isinstance(x, Character):
-        numbers = [NA_REAL if text is None else parse_number(text) for text in x.data.tolist()]
-        if None in numbers:
-            warn(NA_BY_COERCION)
-            numbers = [NA_REAL if number is None else number for number in numbers]
-        return np.array(numbers, dtype=np.float64)
+        return _parsed_doubles(x)
     if isinstance(x, Complex):
         if np.any(x.data.imag[~x.na_mask()] != 0):
             warn("imaginary parts discarded in coercion")
@@ -189,16 +200,6 @@ def _element_text(item: Value) -> str | None:
     return current().deparse(item)
 
 
-def _double_texts(data: Array) -> Array:
-    if len(data) < 64:
-        return string_array([None if is_scalar_na(v) else number_text(v) for v in data.tolist()])
-    distinct, places = np.unique(data, return_inverse=True)
-    texts = string_array([number_text(v) for v in distinct.tolist()])[places]
-    texts[np.isnan(data)] = "NaN"
-    texts[is_real_na(data)] = None
-    return texts
-
-
 def as_strings(x: Value) -> Array:
     """The elements as a flat object array of `str`, with None for NA."""
     if isinstance(x, Character):
@@ -210,19 +211,15 @@ def as_strings(x: Value) -> Array:
     x = _atomic(x, Character)
     if isinstance(x, Character):
         return x.data
-    if isinstance(x, Double):
-        return _double_texts(x.data)
-    items = x.data.tolist()
+    if isinstance(x, (Double, Integer)):
+        return number_texts(x.data)
     if isinstance(x, Raw):
-        return string_array([f"{item:02x}" for item in items])
+        return string_array([f"{item:02x}" for item in x.data.tolist()])
     if isinstance(x, Complex):
-        texts = string_array([complex_text(item) for item in items])
+        texts = string_array([complex_text(item) for item in x.data.tolist()])
         texts[texts == "NA"] = None
         return texts
-    if isinstance(x, Logical):
-        texts = string_array(["FALSE", "TRUE"])[(x.data == 1).view(np.int8)]
-    else:
-        texts = string_array(list(map(str, items)))
+    texts = string_array(["FALSE", "TRUE"])[(x.data == 1).view(np.int8)]
     texts[x.na_mask()] = None
     return texts
 

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from rlite.runtime.digits import MANY, fixed_block, in_blocks, integer_block, shortest_block
 from rlite.runtime.evaluator import option
-from rlite.runtime.values import NA_REAL, Array, is_scalar_na
+from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, is_scalar_na
+
+_EXPONENTS = 660  # more than the powers of ten that doubles span
+_SAMPLE = 4096
 
 
 class NumberFormat(NamedTuple):
@@ -28,6 +34,15 @@ class NumberFormat(NamedTuple):
             "%.*f" % (self.decimals, number + 0.0)
         )  # fmt: skip
 
+    def texts(self, data: Array, width: int = 0, na: str = "NA") -> list[str]:
+        """Doubles in this layout, with blanks in front of any that are narrower than `width`."""
+        if len(data) >= MANY and self.scientific and np.isfinite(data).all():
+            return list(map(f"%{width}.{self.decimals}e".__mod__, (data + 0.0).tolist()))
+        if len(data) < MANY or self.scientific or self.decimals > 15:
+            return [self.text(number, na).rjust(width) for number in data.tolist()]
+        make_block = partial(fixed_block, decimals=self.decimals, width=width)
+        return in_blocks(data + 0.0, make_block, lambda v: self.text(v, na).rjust(width)).tolist()
+
 
 def non_finite_text(number: float, na: str = "NA") -> str:
     if number != number:
@@ -42,18 +57,28 @@ def significant(number: float, digits: int) -> tuple[int, int]:
 
 
 def layout_deciders(data: Array, digits: int) -> Array:
-    """A few of many numbers, which between them need the same layout as all of them do."""
-    numbers = data[np.isfinite(data) & (data != 0)]
-    if len(numbers) < 200 or digits > 12:
+    """A few of many numbers, which between them need the same layout as all of them do.
+
+    They are one of each sign, exponent and count of digits needed, and any too close to call.
+    """
+    if len(data) < MANY or digits > 11:
         return data
+    numbers = data[np.isfinite(data) & (data != 0)]
     size = np.abs(numbers.astype(np.float64))
-    exponent = np.floor(np.log10(size))
-    mantissa = np.rint(size / 10.0**exponent * 10.0 ** (digits - 1))
-    zeros = sum((mantissa % 10.0**count == 0 for count in range(1, digits)), np.zeros(len(size)))
-    # Several of each, as the arithmetic here can round differently from `significant`.
-    measures = (numbers, -numbers, size, zeros, zeros + exponent)
-    chosen = np.concatenate([np.argpartition(measure, 20)[:20] for measure in measures])
-    return np.concatenate((numbers[chosen], data[data == 0][:1]))
+    exponents = np.floor(np.log10(size)).astype(np.intp) + _EXPONENTS // 2
+    with np.errstate(over="ignore", invalid="ignore"):
+        scaled = size * (10.0 ** (digits - 1 + _EXPONENTS // 2 - np.arange(_EXPONENTS)))[exponents]
+        mantissas = np.rint(scaled)
+        is_clear = (np.abs(scaled - mantissas) < 0.499) & (mantissas < 10.0**digits)
+    kinds = (exponents * 32 + (numbers < 0)) * is_clear
+    round_ones = np.flatnonzero(is_clear)
+    for _ in range(1, digits):
+        mantissas[round_ones] = tenths = mantissas[round_ones] / 10
+        round_ones = round_ones[tenths == np.floor(tenths)]
+        kinds[round_ones] += 2
+    chosen = np.zeros(_EXPONENTS * 32, data.dtype)
+    chosen[kinds] = numbers
+    return np.concatenate((chosen[chosen != 0], numbers[~is_clear], data[data == 0][:1]))
 
 
 def common_format(
@@ -98,6 +123,29 @@ def number_text(number: float, digits: int = 15) -> str:
     return common_format((number,), digits).text(number)
 
 
+def _double_text(number: float) -> str | None:
+    return None if is_scalar_na(number) else number_text(number)
+
+
+def _integer_text(number: float) -> str | None:
+    return None if number == NA_INTEGER else str(number)
+
+
+def number_texts(data: Array) -> Array:
+    """`as.character` of doubles or integers, as an object array."""
+    is_real = data.dtype.kind == "f"
+    write_one = _double_text if is_real else _integer_text
+    if len(data) >= MANY:
+        bits = data.view(np.int64) if is_real else data  # NA and NaN differ in them
+        sample = np.sort(bits[:: len(bits) // _SAMPLE + 1])
+        if np.count_nonzero(np.diff(sample)) < len(sample) / 2:
+            distinct, places = np.unique(bits, return_inverse=True)
+            return number_texts(distinct.view(data.dtype))[places]
+        if not is_real or option("scipen", 0) >= 0:
+            return in_blocks(data, shortest_block if is_real else integer_block, write_one)
+    return np.fromiter(map(write_one, data.tolist()), object, len(data))
+
+
 def complex_text(number: complex, digits: int = 15) -> str:
     if is_scalar_na(number.real) or is_scalar_na(number.imag):
         return "NA"
@@ -106,6 +154,14 @@ def complex_text(number: complex, digits: int = 15) -> str:
 
 
 _HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?")
+
+
+def plain_numbers(texts: Sequence[str], joined: str) -> Array | None:
+    """The numbers of texts, given `joined` too, if each is one that Python reads as R does."""
+    if joined.isascii() and "_" not in joined:
+        with suppress(ValueError):
+            return np.fromiter(map(float, texts), np.float64, len(texts))
+    return None
 
 
 def parse_number(text: str) -> float | None:

@@ -38,7 +38,7 @@ def _near(pattern: Value, x: Array, max_distance: Value, ignore_case: bool) -> A
     def is_near(text: str) -> bool:
         return edit_distance(fold(wanted), fold(text), partial=True) <= bound
 
-    return np.array(map_texts(is_near, x, NA_LOGICAL), np.int8)
+    return map_texts(is_near, x, NA_LOGICAL, np.int8)
 
 
 @builtin(

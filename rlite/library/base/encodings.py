@@ -11,7 +11,7 @@ import numpy as np
 from rlite.library.api import Integers, RError, Strings, Value, builtin, warn
 from rlite.library.base.pasting import recycled
 from rlite.library.base.strings import changed, character_of, encoded, map_texts
-from rlite.runtime.build import boxed, logicals, string_array, strings
+from rlite.runtime.build import boxed, string_array, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import NA_INT, NA_STRING, Character, Raw, RList
 
@@ -98,9 +98,9 @@ def raw_to_char(x: Value, multiple: bool) -> Value:
 
 
 @builtin("validUTF8(x)", aliases=("validEnc",))
-def valid_utf8(x: Value) -> Value:
+def valid_utf8(x: Value) -> Any:
     """Whether each string is made of valid characters."""
-    return logicals(map_texts(is_valid, _characters(x).data, True))
+    return map_texts(is_valid, _characters(x).data, True, bool)
 
 
 @builtin("Encoding(x)")

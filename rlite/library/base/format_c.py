@@ -13,7 +13,7 @@ from rlite.library.base.sprintf import MAX_WIDTH, Spec, double_fields, integer_f
 from rlite.printing.text import pad_all, widest
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.number_text import non_finite_text, significant
-from rlite.runtime.values import Array, Atomic, Character, Complex, Double
+from rlite.runtime.values import NA_REAL, Array, Atomic, Character, Complex, Double
 
 _REAL_FORMATS = ("f", "e", "E", "g", "G", "fg")
 
@@ -34,7 +34,7 @@ def _real_texts(data: Array, spec: Spec) -> list[str]:
     if spec.letter == "fg":
         texts[finite] = [_significant_fixed(number, spec) for number in data[finite].tolist()]
     else:
-        texts[finite] = double_fields(data[finite].tolist(), spec)
+        texts[finite] = double_fields(data[finite], spec)
     others = [non_finite_text(number) for number in data[~finite].tolist()]
     spec = spec._replace(width=str(max(int(spec.width or 0), widest(others))))
     texts[~finite] = list(map(spec.padded, others))
@@ -46,9 +46,10 @@ def _number_texts(x: Atomic, spec: Spec) -> list[str]:
         return _real_texts(as_doubles(x), spec)
     if spec.letter == "d":  # as a double, so that a count past the integer range still shows
         whole = spec._replace(precision="0", letter="f", flags=spec.flags.replace("#", ""))
-        return _real_texts(np.trunc(as_doubles(x)) + 0.0, whole)
+        data = as_doubles(x)
+        return _real_texts(np.where(np.isnan(data), NA_REAL, np.trunc(data) + 0.0), whole)
     if spec.letter in ("o", "x", "X") and not isinstance(x, Double):
-        return integer_fields(as_integers(x).tolist(), spec._replace(precision=None))
+        return integer_fields(as_integers(x), spec._replace(precision=None))
     raise RError("""'format' must be one of {"f","e","E","g","G", "fg", "s"}""")
 
 

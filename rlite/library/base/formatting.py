@@ -26,7 +26,6 @@ from rlite.library.api import (
     method,
     option,
 )
-from rlite.library.base.sprintf import Spec, double_fields
 from rlite.printing.cells import complex_cells
 from rlite.printing.display import environment_text
 from rlite.printing.marks import Marks
@@ -35,8 +34,9 @@ from rlite.runtime.attributes import attr, inherits, is_object, label_strings, n
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.environment import Environment
-from rlite.runtime.number_text import common_format, number_text
+from rlite.runtime.number_text import common_format, layout_deciders, number_text
 from rlite.runtime.values import (
+    NA,
     Array,
     Atomic,
     Character,
@@ -76,31 +76,16 @@ def format_number(number: float, digits: int | None = None) -> str:
     return format_numbers(number, digits)[0]
 
 
-def _representatives(data: Array, digits: int) -> Array:
-    """One number of each sign, exponent and count of digits needed; they decide the layout."""
-    data = data[np.isfinite(data)]
-    exponents = np.floor(np.log10(np.abs(data)))
-    scaled = np.abs(data) * 10.0 ** (digits - 1 - exponents)
-    mantissas = np.rint(np.nan_to_num(scaled, posinf=0))
-    is_clear = (np.abs(scaled - mantissas) < 0.499) & (mantissas < 10.0**digits)
-    whole = mantissas.astype(np.int64)
-    zeros = sum(whole % 10**count == 0 for count in range(digits))
-    kinds = (exponents[is_clear] + 400) * 64 + (zeros * 2 + (data < 0))[is_clear]
-    chosen = np.zeros(800 * 64)
-    chosen[kinds.astype(np.intp)] = data[is_clear]
-    return np.concatenate((chosen[chosen != 0], data[~is_clear]))
-
-
-def _double_texts(data: Array, digits: int, nsmall: int, scipen: int | None) -> list[str]:
-    if len(data) < 500 or digits > 11:
-        numbers = data.tolist()
-        return list(map(common_format(numbers, digits, nsmall, scipen).text, numbers))
-    layout = common_format(_representatives(data, digits).tolist(), digits, nsmall, scipen)
-    spec = Spec("", "", str(layout.decimals), "e" if layout.scientific else "f")
-    return double_fields((data + 0.0).tolist(), spec)
+def _double_texts(
+    data: Array, digits: int, nsmall: int, scipen: int | None, trim: bool = True
+) -> list[str]:
+    layout = common_format(layout_deciders(data, digits).tolist(), digits, nsmall, scipen)
+    return layout.texts(data, 0 if trim or len(data) == 1 else layout.width)
 
 
 def _scipen(scientific: Value) -> int | None:
+    if scientific is NA:
+        return None
     vector = as_vector(scientific)
     if not isinstance(vector, (Logical, Integer, Double)) or len(vector) != 1:
         raise RError("invalid 'scientific' argument")
@@ -116,7 +101,7 @@ def read_marks(
     zero: Value, replace_zero: bool, drop_trailing: bool,
 ) -> Marks:  # fmt: skip
     """The marks that the arguments of `format`, `formatC` or `prettyNum` ask for."""
-    if isinstance(boxed(zero), Logical):
+    if zero is not None and isinstance(boxed(zero), Logical):
         zero = "0" if to_bool(zero, "zero.print") else " "
     zero_text = None if zero is None else to_str(zero, "zero.print")
     point = decimal if isinstance(decimal, str) else option("OutDec", ".")
@@ -148,6 +133,11 @@ def justified(data: Array, width: int, justify: str, na_encode: bool = True) -> 
         texts = ["NA" if text is None else text for text in texts]
     if justify == "none":
         return texts
+    joined = "".join(filter(None, texts))
+    if joined.isascii() and joined.isprintable() and "\\" not in joined and justify != "centre":
+        width = max(width, max(map(len, filter(None, texts)), default=0))
+        fill = str.ljust if justify == "left" else str.rjust
+        return [text if text is None else fill(text, width) for text in texts]
     sizes = [0 if text is None else display_width(quote_string(text, "")) for text in texts]
     width = max([width, *sizes])
     return [
@@ -197,7 +187,7 @@ def format_default(
 ) -> Value:
     """Values as strings in a common layout, as printing would show them."""
     vector = boxed(x)
-    if isinstance(vector, Character) or inherits(vector, "factor"):
+    if isinstance(vector, Character) or inherits(x, "factor"):
         vector = vector if isinstance(vector, Character) else _factor_labels(vector)
         return text_like(vector, justified(vector.data, width or 0, justify, na_encode))
     if isinstance(vector, RList) and not isinstance(vector, Expression):
@@ -218,18 +208,20 @@ def format_default(
     elif not 0 < digits <= 22:
         raise RError(f"invalid value {digits} for 'digits' argument")
     if isinstance(vector, Double):
-        texts = _double_texts(vector.data, digits, nsmall, _scipen(scientific))
+        texts = _double_texts(vector.data, digits, nsmall, _scipen(scientific), trim is True)
     elif isinstance(vector, Complex):
         texts = complex_cells(vector.data, digits)
     else:
         texts = ["NA" if text is None else text for text in as_strings(vector).tolist()]
-    width = max(width or 0, 0 if trim is True else max(map(len, texts), default=0))
-    texts = [text.rjust(width) for text in texts]
+    widths = set(map(len, texts)) or {0}
+    if (width := max(width or 0, 0 if trim is True else max(widths))) > min(widths):
+        texts = [text.rjust(width) for text in texts]
     marks = read_marks(
         big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, False,
         drop0trailing,
     )  # fmt: skip
-    return text_like(vector, with_marks(texts, marks, "individual" if trim is True else "common"))
+    texts = with_marks(texts, marks, "individual" if trim is True else "common")
+    return texts[0] if len(texts) == 1 and not vector.attrs else text_like(vector, texts)
 
 
 def _factor_labels(x: Vector) -> Character:

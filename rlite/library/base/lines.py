@@ -5,18 +5,12 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any
 
-from rlite.files.connection import (
-    reading,
-    write_text,
-)
-from rlite.library.api import (
-    Evaluator,
-    RError,
-    Value,
-    builtin,
-    warn,
-)
-from rlite.runtime.build import boxed, strings
+import numpy as np
+
+from rlite.files.connection import reading, write_text
+from rlite.library.api import Evaluator, RError, Value, builtin, warn
+from rlite.library.base.pasting import texts_or_na
+from rlite.runtime.build import boxed
 from rlite.runtime.values import Character
 
 
@@ -42,7 +36,7 @@ def read_lines(
         lines = [line.partition("\0")[0] for line in lines]
     if len(lines) < n and not ok:
         raise RError("too few lines read in readLines")
-    return strings(lines)
+    return Character(np.fromiter(lines, object, len(lines)))
 
 
 @builtin(
@@ -55,8 +49,7 @@ def write_lines(r: Evaluator, text: Value, con: Value, sep: str) -> None:
     lines: Any = boxed(text)
     if not isinstance(lines, Character):
         raise RError("can only write character objects")
-    items = ["NA" if line is None else line for line in lines.data.tolist()]
-    write_text(r, con, sep.join([*items, ""]))
+    write_text(r, con, sep.join([*texts_or_na(lines.data), ""]))
 
 
 @builtin(

@@ -17,8 +17,7 @@ def _declare(name: str, base: int, letter: str) -> None:
     def convert(x: Atomic) -> Integer:
         """Whole numbers, or their digits as text, to be shown in hexadecimal or in octal."""
         if isinstance(x, Character):
-            numbers = map_texts(lambda text: read_integer(text, base), x.data, NA_INTEGER)
-            data = np.array(numbers, np.int32)
+            data = map_texts(lambda text: read_integer(text, base), x.data, NA_INTEGER, np.int32)
             is_exact = (data != NA_INTEGER) | x.na_mask()
         else:
             data = as_integers(x)

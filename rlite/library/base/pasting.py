@@ -36,11 +36,14 @@ from rlite.runtime.values import (
     type_of,
 )
 
+_EXACT_SCALARS = frozenset((str, int))  # Python writes these as R does
+
 
 def texts_or_na(data: Array) -> list[str]:
     """Strings as a Python list, with "NA" for NA."""
     texts: list[Any] = data.tolist()
-    return ["NA" if text is None else text for text in texts] if None in texts else texts
+    has_na = None in texts if len(texts) < 100 else Character(data).has_na()
+    return ["NA" if text is None else text for text in texts] if has_na else texts
 
 
 def recycled(items: Sequence[Any], count: int) -> Iterable[Any]:
@@ -68,6 +71,8 @@ def _paste_column(x: Value) -> list[str]:
 @builtin('paste(..., sep = " ", collapse = NULL, recycle0 = FALSE)')
 def paste(dots: Dots, sep: str, collapse: str | None, recycle0: bool) -> Value:
     """Join vectors into strings, element by element; `collapse` then joins those into one."""
+    if dots.values and _EXACT_SCALARS.issuperset(map(type, dots.values)):
+        return sep.join(map(str, dots.values))
     columns = [_paste_column(x) for x in dots.values]
     count = max(map(len, columns), default=0)
     if recycle0 and not all(columns):

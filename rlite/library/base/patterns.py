@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import cycle, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from rlite.library.api import RError, Value, builtin, warn
 from rlite.library.base.regex_syntax import compile_pattern
 from rlite.library.base.strings import changed, character_of, first_of, map_texts
 from rlite.runtime.attributes import inherits, names_of
-from rlite.runtime.build import boxed, filled, name_attrs, string_array, strings
+from rlite.runtime.build import boxed, filled, name_attrs, strings
 from rlite.runtime.values import Array, Character, Integer, Logical, RList
 
 MATCH_FORMALS = "ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE"
@@ -42,6 +43,9 @@ class Pattern(NamedTuple):
         return compile_pattern(*self)
 
 
+_known_pattern = lru_cache(maxsize=256)(Pattern)  # quicker than making one, in a loop
+
+
 def read_pattern(pattern: Value, ignore_case: bool, perl: bool, fixed: bool) -> Pattern | None:
     """The pattern that the arguments describe; None if it is NA."""
     if fixed and ignore_case:
@@ -49,16 +53,15 @@ def read_pattern(pattern: Value, ignore_case: bool, perl: bool, fixed: bool) -> 
     if fixed and perl:
         warn("argument 'perl = TRUE' will be ignored")
     text = first_of(pattern, "pattern")
-    return None if text is None else Pattern(text, perl and not fixed, fixed, ignore_case)
+    return None if text is None else _known_pattern(text, perl and not fixed, fixed, ignore_case)
 
 
 def _found(pattern: Pattern, data: Array) -> Array:
     """Whether each string has a match."""
     if pattern.is_literal:
         wanted = pattern.text
-        return np.array([text is not None and wanted in text for text in data.tolist()], bool)
-    search = pattern.compiled.search
-    return np.fromiter(map(bool, map_texts(search, data)), bool, len(data))
+        return map_texts(lambda text: wanted in text, data, False, bool)
+    return map_texts(pattern.compiled.search, data, False, bool)
 
 
 def chosen(x: Value, found: Array, value: bool) -> Any:
@@ -115,6 +118,13 @@ def _expander(replacement: str, perl: bool, groups: int) -> str | Callable[[Any]
             parts.append((token[0] if escaped is None else escaped, str))
     if all(isinstance(part, str) for part, _ in parts):
         return "".join(str(part) for part, _ in parts)
+    if len(parts) == 1 and parts[0][1] is str:
+        return lambda match: match[parts[0][0]] or ""
+    if all(case is str for _, case in parts):
+        fields = (p.replace("%", "%%") if isinstance(p, str) else "%s" for p, _ in parts)
+        template = "".join(fields)
+        pick = itemgetter(*[part - 1 for part, _ in parts if isinstance(part, int)])
+        return lambda match: template % pick(match.groups(""))
     return lambda match: "".join(
         [part if isinstance(part, str) else case(match[part] or "") for part, case in parts]
     )
@@ -131,7 +141,8 @@ def _replacer(pattern: Pattern, replacement: str, every: bool) -> Callable[[str]
     new = _expander(replacement, pattern.perl, compiled.groups)
     if not every or compiled.match("") is None:
         template = new.replace("\\", "\\\\") if isinstance(new, str) else new
-        return partial(compiled.sub, template, count=0 if every else 1)
+        replace = compiled.sub
+        return partial(replace, template) if every else lambda text: replace(template, text, 1)
 
     def replace_all(text: str) -> str:
         """R skips an empty match straight after another match."""
@@ -218,5 +229,5 @@ def strsplit(x: Value, split: Value, fixed: bool, perl: bool) -> RList:
     for text, splitter in zip(vector.data.tolist(), cycle(splitters)):
         pieces += (None,) if text is None else splitter(text)
         ends.append(len(pieces))
-    joined = string_array(pieces)  # slices of one array cost less than an array for each string
+    joined = np.fromiter(pieces, object, len(pieces))  # its slices cost less than new arrays
     return RList([Character(joined[a:b]) for a, b in pairwise(ends)], name_attrs(vector.names))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,15 +17,18 @@ from rlite.library.base.strings import encoded
 from rlite.printing.text import pad
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
-from rlite.runtime.number_text import non_finite_text
+from rlite.runtime.digits import MANY, fixed_block, in_blocks
+from rlite.runtime.number_text import non_finite_text, number_texts
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_INTEGER,
+    Array,
     Character,
     Double,
     Integer,
     Logical,
     Vector,
+    is_real_na,
 )
 
 MAX_WIDTH = 8192
@@ -117,25 +120,34 @@ def _non_finite(number: float, spec: Spec) -> str:
     return spec.padded(text)
 
 
-def double_fields(numbers: list[float], spec: Spec) -> list[str]:
+def _double_field(spec: Spec, template: str, number: float) -> str:
+    if not math.isfinite(number):
+        return _non_finite(number, spec)
+    return _hex_float(number, spec) if spec.letter in "aA" else template % number
+
+
+def double_fields(data: Array, spec: Spec) -> list[str]:
     """Doubles in one of the formats f, e, g and a."""
-    template = spec.template
-    if spec.letter in "aA":
-        return [_hex_float(v, spec) if math.isfinite(v) else _non_finite(v, spec) for v in numbers]
-    if math.isfinite(sum(numbers)):
-        return list(map(template.__mod__, numbers))
-    return [template % v if math.isfinite(v) else _non_finite(v, spec) for v in numbers]
+    write_one = partial(_double_field, spec, spec.template)
+    decimals = 6 if spec.precision is None else int(spec.precision or 0)
+    if len(data) >= MANY and spec.letter == "f" and not spec.flags and decimals <= 15:
+        make_block = partial(fixed_block, decimals=decimals, width=int(spec.width or 0))
+        return in_blocks(data, make_block, write_one).tolist()
+    numbers = data.tolist()
+    is_plain = spec.letter not in "aA" and math.isfinite(sum(numbers))
+    return list(map(spec.template.__mod__ if is_plain else write_one, numbers))
 
 
-def integer_fields(numbers: list[int], spec: Spec) -> list[str]:
+def integer_fields(data: Array, spec: Spec) -> list[str]:
     """Integers in one of the formats d, i, o and x."""
     template, na = spec.template, spec.padded("NA")
+    if template == "%d":
+        return texts_or_na(number_texts(data))
+    numbers = data.tolist()
     if spec.letter in "oxX":
         texts = (template % (number & 0xFFFFFFFF) for number in numbers)
         pairs = zip(numbers, texts, strict=True)
         return [na if number == NA_INTEGER else text.replace("0o", "0") for number, text in pairs]
-    if NA_INTEGER not in numbers:
-        return list(map(template.__mod__, numbers))
     return [na if number == NA_INTEGER else template % number for number in numbers]
 
 
@@ -151,7 +163,7 @@ def _string_fields(x: Value, spec: Spec) -> list[str]:
 
 
 def _is_whole(x: Double) -> bool:
-    data = x.data[~np.isnan(x.data)]
+    data = x.data[~is_real_na(x.data)]
     return bool(np.all((data == np.trunc(data)) & (np.abs(data) <= MAX_INTEGER)))
 
 
@@ -161,15 +173,15 @@ def _fields(x: Any, spec: Spec) -> list[str]:
     if letter == "s":
         return _string_fields(x, spec)
     if type(x) is float and letter not in "dioxX":
-        return double_fields([x], spec)
+        return [_double_field(spec, spec.template, x)]
     x = boxed(x)
     if not isinstance(x, (Logical, Integer, Double, Character)):
         raise RError("unsupported type")
     if not isinstance(x, Character):
         if letter not in "dioxX":
-            return double_fields(as_doubles(x).tolist(), spec)
+            return double_fields(as_doubles(x), spec)
         if not isinstance(x, Double) or _is_whole(x):
-            return integer_fields(as_integers(x).tolist(), spec)
+            return integer_fields(as_integers(x), spec)
     raise RError(f"invalid format '{spec.template}'; {_ADVICE[x.kind]}")
 
 
@@ -225,7 +237,8 @@ def _format_scalars(fmt: str, args: list[Any]) -> str | None:
     template, letters = _python_template(fmt) or ("", "")
     if not template or len(letters) != len(args):
         return None
-    for letter, x in zip(letters, args, strict=True):
+    for place, x in enumerate(args):
+        letter = letters[place]
         if type(x) is str:
             fits = letter == "s" and x.isascii()
         elif type(x) is float:

@@ -18,6 +18,7 @@ from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, logicals, shape_of, string_array
 from rlite.runtime.coerce import as_integers, as_strings
+from rlite.runtime.ordering import group_codes
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_INTEGER,
@@ -31,6 +32,7 @@ from rlite.runtime.values import (
 )
 
 _SAMPLE = 512
+_NUMBERS = (float, int)
 _MAX_STRING = 2**31 - 1
 
 
@@ -50,15 +52,17 @@ def character_of(x: Value) -> Character:
     return vector if isinstance(vector, Character) else Character(to_strings(x))
 
 
-def map_texts(function: Callable[[str], Any], data: Array, na: Any = None) -> list[Any]:
+def map_texts(
+    function: Callable[[str], Any], data: Array, na: Any = None, dtype: Any = object
+) -> Array:
     """`function` of each string, and `na` for NA. Long data that repeats is worked on once."""
-    texts = data.tolist()
-    if len(texts) > 2 * _SAMPLE and len(set(texts[:: len(texts) // _SAMPLE])) < 0.9 * _SAMPLE:
-        results = {text: na if text is None else function(text) for text in set(texts)}
-        return list(map(results.__getitem__, texts))
-    if None in texts:
-        return [na if text is None else function(text) for text in texts]
-    return list(map(function, texts))
+    count = len(data)
+    if count > 2 * _SAMPLE and len(set(data[:: count // _SAMPLE])) < 0.7 * _SAMPLE:
+        codes, firsts = group_codes(Character(data))
+        return map_texts(function, data[firsts], na, dtype).take(codes)
+    if Character(data).has_na():
+        return np.fromiter((na if t is None else function(t) for t in data.flat), dtype, count)
+    return np.fromiter(map(function, data.flat), dtype, count)
 
 
 def changed(x: Value, function: Callable[[str], str | None]) -> Value:
@@ -66,7 +70,7 @@ def changed(x: Value, function: Callable[[str], str | None]) -> Value:
     if type(x) is str and (result := function(x)) is not None:
         return result
     vector = character_of(x)
-    return Character(string_array(map_texts(function, vector.data)), vector.attrs)
+    return Character(map_texts(function, vector.data), vector.attrs)
 
 
 _MEASURES: dict[str, Callable[[str], int]] = {
@@ -86,11 +90,11 @@ def nchar(x: Value, type: Literal["chars", "bytes", "width"], keepna: Value) -> 
         raise RError("'nchar()' requires a character vector")
     data = as_strings(x)
     try:
-        sizes = np.fromiter(map(measure, data.tolist()), np.int32, len(data))
+        sizes = np.fromiter(map(measure, data.flat), np.int32, len(data))
     except (TypeError, AttributeError):  # an NA
         keep = integer_or_na(keepna)
         is_kept = type != "width" if keep == NA_INTEGER else keep
-        sizes = np.array(map_texts(measure, data, NA_INTEGER if is_kept else 2), np.int32)
+        sizes = map_texts(measure, data, NA_INTEGER if is_kept else 2, np.int32)
     return Integer(sizes, shape_of(x) if isinstance(x, Vector) else None)
 
 
@@ -100,28 +104,32 @@ def nzchar(x: Value, keepna: Value) -> Logical:
     if inherits(x, "factor"):
         raise RError("'nzchar()' requires a character vector")
     na = NA_LOGICAL if integer_or_na(keepna) == 1 else 1
-    truths = np.array(map_texts(bool, as_strings(x), na), np.int8)
+    truths = map_texts(bool, as_strings(x), na, np.int8)
     return Logical(truths, shape_of(x) if isinstance(x, Character) else None)
 
 
-def _spans(x: Character, start: Array, stop: Array) -> Any:
-    """Each string with its first and last position; the string is None if any of them is NA."""
+def _spans(x: Character, start: Array, stop: Array) -> tuple[list[Any], list[int], list[int]]:
+    """The strings and the ends of their slices; a string is None if either position is NA."""
     if len(x) and not (len(start) and len(stop)):
         raise RError("invalid substring arguments")
-    firsts, lasts = (recycled(ends.tolist(), len(x)) for ends in (start, stop))
-    for text, first, last in zip(x.data.tolist(), firsts, lasts, strict=True):
-        yield None if NA_INTEGER in (first, last) else text, max(first - 1, 0), max(last, 0)
+    first, last = (
+        np.tile(ends, -(-len(x) // max(len(ends), 1)))[: len(x)] for ends in (start, stop)
+    )
+    texts = x.data.copy()
+    texts[(first == NA_INTEGER) | (last == NA_INTEGER)] = None
+    return texts.tolist(), (np.maximum(first, 1) - 1).tolist(), np.maximum(last, 0).tolist()
 
 
 @builtin("substr(x, start, stop)")
 def substr(x: Value, start: Any, stop: Any) -> Value:
     """The characters of each string from position `start` to `stop`."""
-    if type(start) in (int, float) and type(stop) in (int, float) and 1 <= start <= stop < 2**31:
-        part = slice(int(start) - 1, int(stop))
-        return x[part] if type(x) is str else changed(x, itemgetter(part))
+    if type(start) in _NUMBERS and type(stop) in _NUMBERS and 1 <= start <= stop < 2**31:
+        if type(x) is str:
+            return x[int(start) - 1 : int(stop)]
+        return changed(x, itemgetter(slice(int(start) - 1, int(stop))))
     vector = character_of(x)
-    spans = _spans(vector, as_integers(start), as_integers(stop))
-    parts = [text and text[begin:end] for text, begin, end in spans]
+    texts, begins, ends = _spans(vector, as_integers(start), as_integers(stop))
+    parts = [text and text[begin:end] for text, begin, end in zip(texts, begins, ends, strict=True)]
     return Character(string_array(parts), vector.attrs)
 
 
@@ -143,7 +151,7 @@ def set_substr(x: Vector, start: Integers, stop: Integers, value: Strings) -> Ch
         raise RError("invalid value")
     texts: list[str | None] = []
     news = recycled(value.tolist(), len(x))
-    for (text, begin, end), new in zip(_spans(x, start, stop), news, strict=True):
+    for text, begin, end, new in zip(*_spans(x, start, stop), news, strict=True):
         if text is None or new is None:
             texts.append(None)
         else:
@@ -227,6 +235,8 @@ def _test_pairs(x: Value, y: Value, test: Callable[[str, str], bool]) -> Value:
     left, right = boxed(x), boxed(y)
     if not (isinstance(left, Character) and isinstance(right, Character)):
         raise RError("non-character object(s)")
+    if type(y) is str:
+        return Logical(map_texts(lambda text: test(text, y), left.data, NA_LOGICAL, np.int8))
     count = max(len(left), len(right)) if len(left) and len(right) else 0
     pairs = zip(*(recycled(side.data.tolist(), count) for side in (left, right)), strict=True)
     return logicals([NA_LOGICAL if a is None or b is None else test(a, b) for a, b in pairs])
@@ -290,8 +300,7 @@ def strtoi(x: Strings, base: int) -> Integer:
     """Read integers written in a base from 2 to 36; by default a prefix 0x or 0 says which."""
     if base and not 2 <= base <= 36:
         raise RError("invalid 'base' argument")
-    numbers = map_texts(lambda text: read_integer(text, base), x, NA_INTEGER)
-    return Integer(np.array(numbers, np.int32))
+    return Integer(map_texts(lambda text: read_integer(text, base), x, NA_INTEGER, np.int32))
 
 
 def _matches(text: str, table: list[Any], is_exact: bool) -> list[int]:

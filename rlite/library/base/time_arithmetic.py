@@ -44,6 +44,7 @@ from rlite.runtime.factors import is_factor
 from rlite.runtime.values import Character, Double, Vector
 
 _COMPARISONS = ("<", ">", "==", "!=", "<=", ">=")
+_PLAIN_ATTRIBUTES = frozenset(("class", "tzone"))
 
 generic(__name__, "units(x)")
 generic(__name__, "`units<-`(x, value)")
@@ -126,11 +127,29 @@ def _subtract(r: Evaluator, kind: str, e1: Value, e2: Value) -> Vector:
     return _moved("-", e1, e2)
 
 
+def _on_single_values(op: str, e1: Any, e2: Any) -> Value:
+    """The quick way, for loops: one date plus or minus a number, or compared with another."""
+    if (
+        type(e1) is not Double
+        or len(e1.data) != 1
+        or not _PLAIN_ATTRIBUTES.issuperset(e1.attrs or ())
+    ):
+        return None
+    if type(e2) in (float, int) and op in ("+", "-") and e2 == e2:
+        return Double(np.array([e1.data.item() + (e2 if op == "+" else -e2)]), e1.attrs)
+    if op in _COMPARISONS and type(e2) is Double and len(e2.data) == 1:
+        is_plain = _PLAIN_ATTRIBUTES.issuperset(e2.attrs or ())
+        return compare(op, e1.data.item(), e2.data.item()) if is_plain else None
+    return None
+
+
 def _declare_operators(kind: str) -> None:
     @method(f"Ops.{kind}(e1, e2)", aliases=(f"+.{kind}", f"-.{kind}"))
     def operate(r: Evaluator, dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value:
         """Compare dates or times, add a length of time to them, or subtract them."""
         op = dispatch.generic
+        if (quick := _on_single_values(op, e1, e2)) is not None:
+            return quick
         if isinstance(e2, Missing):
             if op == "+":
                 return e1

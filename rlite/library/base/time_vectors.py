@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from rlite.library.api import Dots, Evaluator, Subscripts, Value, method
 from rlite.library.base.time_arithmetic import common_units
 from rlite.library.base.time_values import (
@@ -23,7 +25,7 @@ from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import row_count
 from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subset import subset, subset2
-from rlite.runtime.values import Array, RList, length
+from rlite.runtime.values import Array, Double, RList, length
 
 _CLASSES = ("POSIXct", "POSIXlt", "difftime")
 
@@ -47,6 +49,10 @@ def _component(x: Value, dots: Dots) -> str | None:
 @method("`[.Date`(x, ..., drop = TRUE)", aliases=_also("["))
 def subset_times(x: Value, dots: Subscripts, drop: bool) -> Any:
     """Some of the dates, times or durations."""
+    if type(x) is Double and x.attrs and len(x.attrs) == 1 and len(dots.values) == 1:
+        place = dots.values[0]
+        if type(place) in (int, float) and 1 <= place <= len(x.data):  # the quick way, for loops
+            return Double(np.array([x.data.item(int(place) - 1)]), x.attrs)
     if len(dots) == 2 and (name := _component(x, dots)) and isinstance(x, RList):
         return subset(x[name], dots.values[:1])
     return _again(x, subset(bare(compact(x)), dots.values, drop))

@@ -84,19 +84,22 @@ class Generic:
             supplied = match_arguments(self.formals, args, names).supplied
             places = [supplied.get(name) for name in self.arguments[: self.width]]
             self._places[names or len(args)] = places
-        return [
-            classes.paths("missing")
-            if place is None or is_missing(args[place])
-            else classes.paths_of(force(args[place]))
-            for place in places
-        ]
+        lineages = []
+        for place in places:
+            given = MISSING if place is None else args[place]
+            is_absent = is_missing(given)
+            lineages.append(
+                classes.paths("missing") if is_absent else classes.paths_of(force(given))
+            )
+        return lineages
 
     def applicable(self, lineages: list[Any]) -> list[Function]:
         """The methods that fit, best first."""
-        key = tuple(map(id, lineages))  # the entry keeps them alive, so their ids stay theirs
-        if key not in self._chosen:
-            self._chosen[key] = [self.methods[each] for each in ranked(self, lineages)], lineages
-        return self._chosen[key][0]
+        key = (*map(id, lineages),)  # the entry keeps them alive, so their ids stay theirs
+        if (found := self._chosen.get(key)) is None:
+            methods = [self.methods[each] for each in ranked(self, lineages)]
+            found = self._chosen[key] = methods, lineages
+        return found[0]
 
 
 class Generics(dict[str, Generic]):
@@ -109,7 +112,7 @@ class Chain(Dispatch):
     __slots__ = ("later", "owner")
 
     def __init__(self, name: str, env: Environment, owner: Generic, later: list[Function]) -> None:
-        super().__init__(name, (), env)
+        self.generic, self.rest, self.env, self.method, self.group = name, (), env, None, None
         self.owner, self.later = owner, later
 
 
@@ -145,7 +148,10 @@ def standard_generic(r: Machine, caller: Caller, f: str) -> Any:
     args, names = caller.args, caller.arg_names
     lineages = generic.lineages(r.state(Classes), args, names)
     methods = generic.applicable(lineages)
-    if not methods and generic.default is None:
+    if methods:
+        chain = Chain(f, caller.caller, generic, methods[1:])
+        return apply(r, caller.call, caller.caller, methods[0], args, names, chain)
+    if generic.default is None:
         found = zip(generic.arguments, lineages, strict=False)
         shown = ", ".join(f'{name} = "{next(iter(lineage))}"' for name, lineage in found)
         problem = f"unable to find an inherited method for function ‘{f}’ for signature ‘{shown}’"

@@ -56,6 +56,8 @@ def slot(r: Evaluator, object: Value, name: str) -> Any:
 def at(r: Evaluator, object: Value, name: Quoted) -> Any:
     """A slot of an instance of a formal class."""
     wanted = name.name if isinstance(name, Symbol) else to_str(name, "name")
+    if type(object) is S4Object and (value := object.attr(wanted)) is not None:
+        return None if value is NULL_SLOT else value
     if not is_formal(object) and wanted != DATA:
         if (method := r.find_method("@", class_of(object))) is not None:
             return r.call(method, object, wanted)

@@ -56,7 +56,7 @@ def as_roman(x: Value) -> Integer:
     """Whole numbers from 1 to 4999, or numerals such as "XIV", to be shown as Roman numerals."""
     vector = boxed(x)
     if isinstance(vector, Character):
-        numbers = np.array(map_texts(_read_numeral, vector.data, NA_INTEGER), np.int32)
+        numbers = map_texts(_read_numeral, vector.data, NA_INTEGER, np.int32)
     else:
         numbers = as_integers(x)
     data = np.where((numbers > 0) & (numbers <= _LARGEST), numbers, NA_INTEGER).astype(np.int32)

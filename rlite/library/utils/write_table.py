@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import groupby
 from typing import Any
 
 from rlite.files.connection import write_text
-from rlite.files.digits import number_rows
+from rlite.files.rows import RowFormat, rows_text
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Choice, Dots, Evaluator, Promise, RError, Value, builtin, warn
+from rlite.library.base.strings import map_texts
 from rlite.runtime.attributes import dim_of
-from rlite.runtime.build import boxed, string_array
+from rlite.runtime.build import boxed, filled, string_array, strings
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
 from rlite.runtime.factors import factor_codes, is_factor, levels_of
-from rlite.runtime.frames import is_frame, row_count, row_names
+from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.values import (
     NA,
+    Atomic,
     Character,
     Complex,
     Double,
     Integer,
     Logical,
     RList,
+    RowNumbers,
     Symbol,
     Vector,
 )
@@ -32,23 +34,20 @@ def _is_plain(column: Vector) -> bool:
     return column.classes in ((), ("AsIs",), ("ts",))
 
 
-def _cells(column: Vector, quoted: Callable[[str], str] | None, na: str, dec: str) -> list[str]:
+def _written(column: Vector, quoted: Callable[[str], str] | None, form: RowFormat) -> Atomic:
+    """Plain numbers as they are, and any other column as the text of its cells."""
+    if isinstance(column, (Integer, Double)) and _is_plain(column):
+        return column
     if isinstance(column, Integer) and is_factor(column):
-        levels = _cells(Character(levels_of(column)), quoted, na, dec)
-        return list(string_array([*levels, na])[factor_codes(column)])
+        levels = _written(Character(levels_of(column)), quoted, form).data
+        return Character(string_array([*levels, form.na])[factor_codes(column)])
     if isinstance(column, RList) and _is_plain(column):
         raise RError("unimplemented type 'list' in 'EncodeElement'")
-    texts = (as_strings(column) if _is_plain(column) else to_strings(column)).tolist()
+    texts = as_strings(column) if _is_plain(column) else to_strings(column)
     if isinstance(column, Complex):
-        texts = [text and text.replace(".", dec) for text in texts]
-    if quoted is None or (_is_plain(column) and not isinstance(column, Character)):
-        return [na if text is None else text for text in texts]
-    written = {text: na if text is None else quoted(text) for text in set(texts)}
-    return [written[text] for text in texts]
-
-
-def _is_numeric(column: Vector) -> bool:
-    return isinstance(column, (Integer, Double)) and _is_plain(column)
+        texts = map_texts(lambda text: text.replace(".", form.dec), texts)
+    is_bare = _is_plain(column) and not isinstance(column, Character)
+    return Character(map_texts(str if quoted is None or is_bare else quoted, texts, form.na))
 
 
 def _columns(x: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -68,19 +67,31 @@ def _columns(x: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
         yield f"{prefix}{name}", x.like(x.data[place * rows : (place + 1) * rows])
 
 
-def _labels(choice: Value, own: Callable[[], Any], count: int, what: str) -> list[str] | None:
+def _labels(choice: Value, own: Any, count: int, what: str) -> Atomic | None:
+    """The names that `row.names` or `col.names` asks for."""
     if isinstance(boxed(choice), Logical):
-        if not as_vector(choice).data[0]:
-            return None
-        labels = own()
-    elif len(labels := to_strings(choice)) != count:
+        return own if as_vector(choice).data[0] else None
+    if len(labels := to_strings(choice)) != count:
         raise RError(f"invalid '{what}' specification")
-    return ["NA" if label is None else label for label in labels]
+    return Character(labels)
 
 
-def _own_row_names(x: Vector) -> Any:
-    names = row_names(x).data if is_frame(x) else (x.dimnames or [None])[0]
-    return map(str, range(1, row_count(x) + 1)) if names is None else names.tolist()
+def _own_row_names(x: Vector) -> Value:
+    if is_frame(x):
+        return boxed(x.attr("row.names"))
+    names = (x.dimnames or [None])[0]
+    return RowNumbers(row_count(x)) if names is None else Character(names)
+
+
+def _quoted_places(quote: Value, columns: list[Vector]) -> set[int] | None:
+    """The zero-based places of the columns to quote; None if not even the names are."""
+    if isinstance(boxed(quote), Logical):
+        places = {i for i, c in enumerate(columns) if isinstance(c, Character) or is_factor(c)}
+        return places if as_vector(quote).data[0] else None
+    places = set((as_integers(quote) - 1).tolist())
+    if not places <= set(range(-1, len(columns))):
+        raise RError("invalid numbers in 'quote'")
+    return places or None
 
 
 @builtin(
@@ -106,43 +117,36 @@ def write_table(
 ) -> None:
     """Write a data frame or matrix as delimited text. A write that fails changes no file."""
     table: Any = x if is_frame(x) or len(dim_of(x) or ()) == 2 else _as_frame(r, x)
-    columns, count = list(_columns(table)), row_count(table)
+    named = list(_columns(table))
+    names, columns = strings([name for name, _ in named]), [column for _, column in named]
     inner_quote = '\\"' if qmethod == "escape" else '""'
 
     def quoted(text: str) -> str:
         return '"' + text.replace('"', inner_quote) + '"'
 
-    if isinstance(boxed(quote), Logical):
-        is_quoting = bool(as_vector(quote).data[0])
-        is_text = [isinstance(c, Character) or is_factor(c) for _, c in columns]
-        places = {place for place, text in enumerate(is_text) if text and is_quoting}
-    else:
-        places = set((as_integers(quote) - 1).tolist())
-        is_quoting = bool(places)
-        if not places <= set(range(-1, len(columns))):
-            raise RError("invalid numbers in 'quote'")
-    label = quoted if is_quoting else str
-    rows = _labels(row_names, lambda: _own_row_names(table), count, "row.names")
-    header = _labels(col_names, lambda: (name for name, _ in columns), len(columns), "col.names")
-    if header is not None and isinstance(boxed(col_names), Logical) and boxed(col_names).has_na():
-        if rows is None:
+    places = _quoted_places(quote, columns)
+    label = str if places is None else quoted
+    rows = _labels(row_names, _own_row_names(table), row_count(table), "row.names")
+    heads = _labels(col_names, names, len(columns), "col.names")
+    header = ""
+    if heads is not None:
+        has_corner = isinstance(boxed(col_names), Logical) and boxed(col_names).has_na()
+        if has_corner and rows is None:
             raise RError("'col.names = NA' makes no sense when 'row.names = FALSE'")
-        header.insert(0, "")
-    if header is not None and append:
-        warn("appending column names to file")
-    cells = []
-    for are_numbers, run in groupby(
-        enumerate(c for _, c in columns), lambda pair: _is_numeric(pair[1])
-    ):
-        if are_numbers:
-            cells.append(number_rows([column for _, column in run], sep, na, dec))
-        else:
-            cells += [_cells(c, quoted if place in places else None, na, dec) for place, c in run]
+        if append:
+            warn("appending column names to file")
+        header = sep.join([label("")] * has_corner + [*map_texts(label, heads.data, label("NA"))])
+        header += eol
+    form = RowFormat(sep, eol, na, dec, isinstance(rows, Integer) and places is not None)
+    cells = [
+        _written(c, quoted if i in (places or ()) else None, form) for i, c in enumerate(columns)
+    ]
+    cells = cells or [filled(Character, row_count(table), "")]
+    if isinstance(rows, Character):
+        rows = Character(map_texts(label, rows.data, label("NA")))
     if rows is not None:
-        cells.insert(0, [*map(label, rows)])
-    lines = [] if header is None else [sep.join(map(label, header))]
-    lines += map(sep.join, zip(*cells, strict=True))
-    write_text(r, file, eol.join([*lines, ""]), append, fileencoding)
+        cells.insert(0, rows.like(rows.data))
+    write_text(r, file, header + rows_text(cells, form), append, fileencoding)
 
 
 def _as_frame(r: Evaluator, x: Value) -> Value:

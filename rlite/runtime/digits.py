@@ -1,0 +1,146 @@
+"""Many numbers as text at once.
+
+A block is a matrix of bytes with a row for each number; its zero bytes are padding. Whatever makes
+one also says which rows are odd: those that must be written one by one instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+
+from rlite.estimation.compensated import precise_dot
+from rlite.runtime.values import Array
+
+MANY = 300  # fewer numbers than this are quicker one by one
+BLOCK_ROWS = 2**14  # a block of this many stays in the processor's cache
+_GROUP = 10_000  # digits are looked up four at a time
+_POWERS = 10 ** np.arange(17, dtype=np.int64)
+
+
+@cache
+def _groups(zeros: str) -> Array:
+    """Each group's digits, and then the same without its "leading" or "trailing" zeros."""
+    digits = np.arange(_GROUP)[:, None] // _POWERS[3::-1] % 10
+    order = slice(None, None, 1 if zeros == "leading" else -1)
+    is_shown = np.logical_or.accumulate(digits[:, order] > 0, axis=1)[:, order]
+    both = np.concatenate([digits + ord("0"), (digits + ord("0")) * is_shown])
+    return both.astype(np.uint8).view(np.uint32).ravel()
+
+
+def _whole_digits(numbers: Array) -> Array:
+    width = len(str(numbers.max()))
+    count = (width + 3) // 4
+    block, rest = np.empty((len(numbers), count), np.uint32), numbers
+    for place in reversed(range(count)):
+        higher = rest // _GROUP
+        block[:, place] = _groups("leading").take(rest - higher * _GROUP + _GROUP * (higher == 0))
+        rest = higher
+    text = block.view(np.uint8)
+    text[:, -1] |= ord("0")
+    return text[:, -width:]
+
+
+def _fraction_digits(rest: Array, decimals: int | None = None) -> Array:
+    """Sixteen decimals, given as an integer: the first few, or else all but trailing zeros."""
+    groups = []
+    for power in _POWERS[12::-4]:
+        group = rest // power
+        rest = rest - group * power
+        groups.append(_groups("trailing").take(group if decimals else group + _GROUP * (rest == 0)))
+        if 4 * len(groups) >= decimals if decimals else not rest.any():
+            break
+    return np.stack(groups, axis=1).view(np.uint8)[:, :decimals]
+
+
+def _mark(is_shown: Array, character: str) -> Array:
+    return (is_shown * np.uint8(ord(character)))[:, None]
+
+
+def _rounded_product(size: Array, power: Array) -> Array:
+    """The integers nearest to the exact products, which must be below 2^52."""
+    scaled = size * power
+    rounded = np.rint(scaled)
+    if len(ties := np.flatnonzero(np.abs(scaled - rounded) == 0.5)):
+        factors = np.broadcast_to(power, size.shape)[ties, None].astype(np.float64)
+        product, lost = precise_dot(size[ties, None], factors, axis=1)
+        rounded[ties] = np.rint(scaled[ties] + np.sign(product - scaled[ties] + lost) / 2)
+    return rounded.astype(np.int64)
+
+
+def fixed_block(numbers: Array, decimals: int, width: int = 0) -> tuple[Array, Array]:
+    """Doubles as C's "%*.*f" writes them, with up to 15 decimals."""
+    size = np.abs(numbers)
+    is_odd = ~(size < 1e15 / _POWERS[decimals])
+    size[is_odd] = 0
+    scaled = _rounded_product(size, _POWERS[decimals])
+    whole, is_negative = scaled // _POWERS[decimals], np.signbit(numbers)
+    parts = [_mark(is_negative, "-"), _whole_digits(whole)]
+    if decimals:
+        fraction = (scaled - whole * _POWERS[decimals]) * _POWERS[16 - decimals]
+        parts += [_mark(~is_odd, "."), _fraction_digits(fraction, decimals)]
+    if (room := width - decimals - bool(decimals) - 1) > 0:
+        spare = room - is_negative - np.searchsorted(_POWERS[1:], whole, side="right")
+        parts.insert(0, (np.arange(room) < spare[:, None]) * np.uint8(ord(" ")))
+    return np.hstack(parts), is_odd
+
+
+def shortest_block(numbers: Array, point: str = ".") -> tuple[Array, Array]:
+    """Doubles to 15 significant digits in fixed notation, where R would not choose scientific."""
+    size = np.abs(numbers)
+    is_odd = ~((size >= 0.01) & (size < 1e15))
+    size[is_odd] = 0
+    decimals = np.clip(14 - np.floor(np.log10(np.maximum(size, 0.01))), 0, 16).astype(np.intp)
+    power = _POWERS.take(decimals)
+    scaled = _rounded_product(size, power)
+    whole, fraction = np.divmod(scaled, power)
+    is_odd |= (size * power < 1e14) | (scaled >= 10**15)  # the logarithm was rounded
+    is_odd |= (fraction == 0) & (whole // 100_000 * 100_000 == whole)  # 1e+05 is the shorter
+    fraction *= _POWERS.take(16 - decimals)
+    parts = [_mark(numbers < 0, "-"), _whole_digits(whole), _mark(fraction > 0, point)]
+    return np.hstack([*parts, _fraction_digits(fraction)]), is_odd & (numbers != 0)
+
+
+def integer_block(numbers: Array) -> tuple[Array, Array]:
+    """R's integers, of which only NA is odd."""
+    size = np.abs(numbers)
+    is_odd = size < 0  # the least integer has no opposite
+    size[is_odd] = 0
+    return np.hstack([_mark(numbers < 0, "-"), _whole_digits(size)]), is_odd
+
+
+def text_block(texts: Sequence[str], widest: int) -> Array | None:
+    """Strings as a block; None if one has more than `widest` bytes."""
+    data = np.frombuffer("\0".join([*texts, ""]).encode(errors="surrogateescape"), np.uint8)
+    sizes = np.diff(np.flatnonzero(data == 0), prepend=-1)
+    if len(sizes) != len(texts) or (width := sizes.max()) > widest:
+        return None
+    block = np.zeros((len(texts), width), np.uint8)
+    block[np.arange(width) < sizes[:, None]] = data
+    return block
+
+
+def side_by_side(blocks: Sequence[Array], gaps: Sequence[str]) -> str:
+    """The text of some blocks, row by row, with one of the `gaps` after each."""
+    parts = []
+    for block, gap in zip(blocks, gaps, strict=True):
+        letters = np.frombuffer(gap.encode(errors="surrogateescape"), np.uint8)
+        parts += [block, np.broadcast_to(letters, (len(block), len(letters)))]
+    return np.hstack(parts).tobytes().translate(None, b"\0").decode(errors="surrogateescape")
+
+
+def in_blocks(
+    numbers: Array,
+    make_block: Callable[[Array], tuple[Array, Array]],
+    write_one: Callable[[float], str | None],
+) -> Array:
+    """An array with the text of each number, where `write_one` is for the odd ones."""
+    texts = np.empty(len(numbers), dtype=object)
+    for start in range(0, len(numbers), BLOCK_ROWS):
+        part, written = numbers[start : start + BLOCK_ROWS], texts[start : start + BLOCK_ROWS]
+        block, is_odd = make_block(part)
+        written[:] = np.fromiter(side_by_side([block], "\n").split("\n"), object, len(part))
+        written[is_odd] = [write_one(number) for number in part[is_odd].tolist()]
+    return texts
