@@ -65,7 +65,7 @@ class Grammar(NamedTuple):
 
     @staticmethod
     def read(text: str) -> "Grammar":
-        patterns, choices = [], defaultdict(list)
+        patterns, choices = [], defaultdict[str, list[str]](list)
         for line in text.splitlines():
             if rule := re.fullmatch(r"([a-z_]+) := (.*)", line):
                 choices[rule[1]] += rule[2].split(" ¦ ")

@@ -8,22 +8,22 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.kernels import kernel
 from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.line_search import Probe, wolfe_search
 from rlite.estimation.optimize.problem import Bounds, Gradient, Minimum, Objective, Stopping
 
 _LONGEST_STEP = 1e10
+_Pairs = tuple[Floats, Floats]  # rows of the latest moves, and of the changes in the gradient
 
 
 class _Model:
     """The quadratic model's Hessian, `theta I - W M W'`, from the latest moves."""
 
-    def __init__(self, size: int, pairs: list[tuple[Floats, Floats]]) -> None:
-        self.pairs, self.theta = pairs, 1.0
-        self.w, self.middle = np.zeros((size, 0)), np.zeros((0, 0))
-        if pairs:
-            moves, changes = (np.array(part) for part in zip(*pairs, strict=True))
-            count, products = len(pairs), moves @ changes.T
+    def __init__(self, moves: Floats, changes: Floats) -> None:
+        self.theta, self.w, self.middle = 1.0, moves.T, np.zeros((0, 0))
+        if count := len(moves):
+            products = moves @ changes.T
             self.theta = float(changes[-1] @ changes[-1] / products[-1, -1])
             self.w = np.concatenate((changes, self.theta * moves)).T
             self.middle = np.zeros((2 * count, 2 * count))  # the inverse of M
@@ -71,12 +71,36 @@ def _cauchy_point(
     return point, free
 
 
-def _target(model: _Model, x: Floats, slopes: Floats, bounds: Bounds) -> Floats:
+@kernel(cost=lambda moves, *rest: 4 * moves.size)
+def _two_loops(moves: Floats, changes: Floats, v: Floats, shares: Floats) -> None:
+    """Multiply `v` in place by the inverse of the model's Hessian, after Nocedal (1980)."""
+    count, size, scale = moves.shape[0], len(v), 1.0
+    for turn in range(2 * count):
+        k = count - 1 - turn if turn < count else turn - count
+        curvature = along = squares = 0.0
+        for i in range(size):
+            v[i] *= scale if turn == count else 1.0
+            curvature += moves[k, i] * changes[k, i]
+            along += (moves[k, i] if turn < count else changes[k, i]) * v[i]
+            squares += changes[k, i] * changes[k, i]
+        scale = curvature / squares if turn == 0 else scale
+        shares[k] -= along / curvature
+        for i in range(size):
+            v[i] += shares[k] * (changes[k, i] if turn < count else moves[k, i])
+        shares[k] = -shares[k]
+
+
+def _target(pairs: _Pairs, x: Floats, slopes: Floats, bounds: Bounds) -> Floats:
     """The model's minimum over the free variables, pulled back inside the bounds."""
-    if model.pairs and not np.isfinite(bounds).any():
-        return x + model.solve(np.ones(len(x), dtype=bool), -slopes)
+    if len(pairs[0]):
+        _two_loops(*pairs, direction := -slopes, np.zeros(len(pairs[0])))
+        # The Cauchy step is no longer than this one, so if neither end meets a bound, none counts.
+        ends = np.array([x + direction, x + slopes * (direction @ slopes / (slopes @ slopes))])
+        if ((ends > bounds[0]) & (ends < bounds[1])).all():
+            return ends[0]
+    model = _Model(*pairs)
     point, free = _cauchy_point(model, x, slopes, bounds)
-    if not model.pairs or not free.any():
+    if not len(pairs[0]) or not free.any():
         return point
     direction = np.zeros(len(x))
     direction[free] = model.solve(free, -(slopes + model.times(point - x))[free])
@@ -93,6 +117,7 @@ class _Walk:
 
     def __init__(self, f: Objective, gradient: Gradient, start: Floats, bounds: Bounds) -> None:
         self.f, self.gradient, self.bounds, self.count = f, gradient, bounds, 0
+        self.has_bounds = bool(np.isfinite(bounds).any())
         self.visit(np.clip(start, *bounds))
 
     def visit(self, x: Floats) -> None:
@@ -103,16 +128,16 @@ class _Walk:
         self.count += 1
 
     def projected_slope(self) -> float:
-        cut = np.clip(self.slopes, self.x - self.bounds[1], self.x - self.bounds[0])
+        cut = np.minimum(np.maximum(self.slopes, self.x - self.bounds[1]), self.x - self.bounds[0])
         return float(np.abs(cut).max(initial=0))
 
     def search(self, target: Floats, is_first: bool) -> bool:
         """Move along the line to `target`, or stay and return False."""
         x, value, slopes = self.x, self.value, self.slopes
-        direction, is_finite = target - x, np.isfinite(self.bounds)
-        longest = min(_LONGEST_STEP, max(float(_room(x, direction, self.bounds).min()), 0.0))
-        if is_first and is_finite.any():
-            longest = 1.0
+        direction, longest = target - x, _LONGEST_STEP
+        if self.has_bounds:
+            room = 1.0 if is_first else float(_room(x, direction, self.bounds).min())
+            longest = min(longest, max(room, 0.0))
 
         def probe(step: float) -> Probe:
             self.visit(target if step == 1 else x + step * direction)
@@ -120,7 +145,7 @@ class _Walk:
 
         origin = Probe(0.0, value, float(slopes @ direction))
         if origin.slope < 0:
-            is_scaled = is_first and not is_finite.all()
+            is_scaled = is_first and not np.isfinite(self.bounds).all()
             step = min(1 / math.sqrt(direction @ direction), longest) if is_scaled else 1.0
             if wolfe_search(probe, origin, step, longest):
                 return True
@@ -140,7 +165,8 @@ def bounded_bfgs(
     """L-BFGS-B. It also stops once no projected slope is above `flat`."""
     if (bounds[0] > bounds[1]).any():
         return Minimum(start, 0.0, 0, 0, 52, "ERROR: NO FEASIBLE SOLUTION")
-    walk, model, iteration = _Walk(f, gradient, start, bounds), _Model(len(start), []), 0
+    walk, iteration = _Walk(f, gradient, start, bounds), 0
+    pairs = forgotten = (np.empty((0, len(start))), np.empty((0, len(start))))
 
     def finish(code: int, message: str) -> Minimum:
         if stop.trace:
@@ -148,8 +174,6 @@ def bounded_bfgs(
             stop.trace(f"stopped after {iteration} iterations" if code else "converged")
         return Minimum(walk.x, walk.value, walk.count, walk.count, code, message)
 
-    if stop.trace:
-        stop.trace(f"N = {len(start)}, M = {memory} machine precision = {EPSILON:g}")
     earlier_value = math.inf
     while walk.projected_slope() > flat:
         x, value, slopes = walk.x, walk.value, walk.slopes
@@ -158,16 +182,19 @@ def bounded_bfgs(
         ):
             return finish(0, "CONVERGENCE: REL_REDUCTION_OF_F <= FACTR*EPSMCH")
         try:
-            has_moved = walk.search(_target(model, x, slopes, bounds), iteration == 0)
+            has_moved = walk.search(_target(pairs, x, slopes, bounds), iteration == 0)
             move, change = walk.x - x, walk.slopes - slopes
             if has_moved and move @ change > EPSILON * -(slopes @ move):
-                model = _Model(len(x), [*model.pairs, (move, change)][-memory:])
+                pairs = (
+                    np.concatenate((pairs[0], [move]))[-memory:],
+                    np.concatenate((pairs[1], [change]))[-memory:],
+                )
         except np.linalg.LinAlgError:
             has_moved = False
         if not has_moved:
-            if not model.pairs:
+            if pairs is forgotten:
                 return finish(52, "ERROR: ABNORMAL_TERMINATION_IN_LNSRCH")
-            model = _Model(len(x), [])
+            pairs = forgotten
             continue
         earlier_value, iteration = value, iteration + 1
         if stop.trace and iteration % stop.report == 0:

@@ -16,7 +16,7 @@ _DIRECT_LAGS = 200  # past this many, a Fourier transform is the quicker
 def _lagged_products(x: Floats, most: int) -> Floats:
     n = len(x)
     if most <= _DIRECT_LAGS:
-        return np.array([x[lag:].T @ x[: n - lag] for lag in range(most + 1)])
+        return np.array([x[lag:].T @ x[: max(n - lag, 0)] for lag in range(most + 1)])
     size = 1 << (n + most).bit_length()
     spectrum = np.fft.rfft(x, size, axis=0)
     return np.fft.irfft(spectrum[:, :, None] * spectrum[:, None].conj(), size, axis=0)[: most + 1]

@@ -231,15 +231,3 @@ def system_matrices(phi: Floats, theta: Floats, delta: Floats) -> tuple[Floats, 
     transition, loading = np.empty((size, size)), np.append(theta, np.zeros(len(delta)))
     _advance(np.eye(size), transition, size, size, phi, delta)
     return np.r_[1, np.zeros(len(phi) - 1), delta], transition, np.outer(loading, loading)
-
-
-def forecast(
-    state: Floats, covariance: Floats, system: tuple[Floats, Floats, Floats], count: int
-) -> tuple[Floats, Floats]:
-    """The means and variances of the next observations of any linear state-space model."""
-    observation, transition, disturbance = system
-    means, variances = np.empty(count), np.empty(count)
-    for step in range(count):
-        state, covariance = transition @ state, transition @ covariance @ transition.T + disturbance
-        means[step], variances[step] = observation @ state, observation @ covariance @ observation
-    return means, variances

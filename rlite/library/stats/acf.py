@@ -23,7 +23,6 @@ from rlite.library.api import (
     Dots,
     Doubles,
     Evaluator,
-    Invisible,
     Lazy,
     LazyDots,
     Missing,
@@ -43,6 +42,7 @@ from rlite.library.stats.ts_support import (
     column_names,
     columns_of,
     is_matrix,
+    plotted,
     screened,
 )
 from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs, strings
@@ -84,13 +84,6 @@ def _correlogram(
     return {**parts, "snames": column_names(series)}
 
 
-def _shown(r: Evaluator, parts: dict[str, Any], plot: bool, dots: Dots) -> Any:
-    result = named_list(parts, "acf")
-    if plot:
-        r.call("plot.acf", result, dots)
-    return Invisible(result) if plot else result
-
-
 @builtin(
     'acf(x, lag.max = NULL, type = c("correlation", "covariance", "partial"), plot = TRUE,'
     " na.action = na.fail, demean = TRUE, ...)"
@@ -101,7 +94,7 @@ def acf(
 ) -> Any:  # fmt: skip
     """The correlations of series with their own past and each other's, plotted by default."""
     series = screened(r, x.force(), na_action)
-    return _shown(r, _correlogram(series, lag_max, type, demean, x.text), plot, dots)
+    return plotted(r, _correlogram(series, lag_max, type, demean, x.text), "acf", plot, dots)
 
 
 @method("pacf.default(x, lag.max = NULL, plot = TRUE, na.action = na.fail, ...)")
@@ -132,7 +125,7 @@ def ccf(
     parts = _correlogram(screened(r, both, na_action), lag_max, type, True, "X")
     for name in ("acf", "lag"):
         parts[name] = np.r_[parts[name][::-1, 1, 0], parts[name][1:, 0, 1]].reshape(-1, 1, 1)
-    return _shown(r, {**parts, "snames": f"{x.text} & {y.text}"}, plot, dots)
+    return plotted(r, {**parts, "snames": f"{x.text} & {y.text}"}, "acf", plot, dots)
 
 
 def _cube(x: RList, name: str) -> Array:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.estimation.optimize.problem import Minimum, Objective
-from rlite.estimation.series import state_space
 from rlite.estimation.series.arima import Arima, Model, Orders, Searcher, fit_arima
 from rlite.estimation.series.autoregression import is_stationary, least_root
 from rlite.estimation.series.filters import moving_sum, recursive_sum
@@ -33,6 +32,7 @@ from rlite.library.base.formatting import format_number
 from rlite.library.stats.callbacks import number
 from rlite.library.stats.optim import METHODS, Problem
 from rlite.library.stats.scatter_smoothers import with_na
+from rlite.library.stats.state_space import arima_model, kalman_forecast
 from rlite.library.stats.ts_filters import integrated
 from rlite.library.stats.ts_support import (
     Timing,
@@ -110,17 +110,6 @@ def _regressors(r: Evaluator, xreg: Lazy, n: int, has_mean: bool) -> tuple[Array
     return np.hstack((columns, values)), [*names, *(numbered if own is None else own)]
 
 
-def _state_list(
-    phi: Array, theta: Array, delta: Array, run: state_space.Filtered
-) -> dict[str, Any]:
-    observation, transition, disturbance = state_space.system_matrices(phi, theta, delta)
-    return {
-        "phi": phi, "theta": state_space.padded(phi, theta)[1][1:], "Delta": delta,
-        "Z": observation, "a": run.state, "P": run.posterior, "T": transition, "V": disturbance,
-        "h": 0.0, "Pn": run.prior,
-    }  # fmt: skip
-
-
 def _estimates(fit: Arima, names: list[str], is_free: Array, has_aic: bool) -> dict[str, Any]:
     free = [name for name, is_kept in zip(names, is_free, strict=True) if is_kept]
     return {
@@ -175,7 +164,7 @@ def arima(
         **_estimates(fit, names, is_free, method != "CSS"), "arma": integers(orders),
         "residuals": make_series(with_na(fit.residuals), timing), "call": call, "series": x.text,
         "code": fit.code, "n.cond": float(skipped) if method == "CSS" else 0, "nobs": model.count,
-        "model": _state_list(*model.polynomials(fit.coefficients), model.delta, fit.filtered),
+        "model": arima_model(*model.polynomials(fit.coefficients), model.delta, fit.filtered),
     }, "Arima")  # fmt: skip
 
 
@@ -225,18 +214,6 @@ def log_likelihood_arima(object: RList) -> Value:
     return as_vector(object["loglik"]).with_attrs({**attrs, "class": class_attr("logLik")})
 
 
-@builtin("KalmanForecast(n.ahead = 10L, mod, update = FALSE)")
-def kalman_forecast(n_ahead: Count, mod: RList) -> dict[str, Array]:
-    """Forecasts and their unscaled variances from the last state of a state-space model."""
-    state = as_doubles(mod["a"])
-    covariance, transition, disturbance = (
-        as_doubles(mod[name]).reshape(len(state), -1, order="F") for name in "PTV"
-    )
-    system = as_doubles(mod["Z"]), transition, disturbance
-    means, variances = state_space.forecast(state, covariance, system, n_ahead)
-    return {"pred": means, "var": variances + number(mod["h"])}
-
-
 @method("predict.Arima(object, n.ahead = 1L, newxreg = NULL, se.fit = TRUE, ...)")
 def predict_arima(
     r: Evaluator, object: RList, n_ahead: Count, newxreg: Value, se_fit: bool
@@ -265,13 +242,13 @@ def predict_arima(
     )
 
 
-@method("tsdiag.Arima(object, gof.lag = 10, ...)", visible=False)
+@method("tsdiag.Arima(object, gof.lag = 10, ...)", visible=False, aliases=("tsdiag.StructTS",))
 def tsdiag(r: Evaluator, object: RList, gof_lag: Count) -> None:
     """Plot a model's standardised residuals, their autocorrelations and Ljung-Box p-values."""
     residuals, lags = object["residuals"], np.arange(1, gof_lag + 1)
     before = r.call("par", mfrow=[3, 1])
     try:
-        scaled = r.call("/", residuals, math.sqrt(number(object["sigma2"])))
+        scaled = r.call("/", residuals, math.sqrt(number(object["sigma2"] or 1.0)))
         r.call("plot", scaled, type="h", main="Standardized Residuals", ylab="")
         r.call("abline", h=0)
         r.call("acf", residuals, main="ACF of Residuals", na_action="na.pass")

@@ -38,8 +38,8 @@ from rlite.library.stats.nls_model import NonlinearModel
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, make_call, named_list, strings
 from rlite.runtime.coerce import as_items, as_strings
-from rlite.runtime.frames import as_environment, is_frame, row_count
-from rlite.runtime.values import Call, Function, RList
+from rlite.runtime.frames import is_frame, row_count
+from rlite.runtime.values import Array, Call, Function, RList
 from rlite.syntax.literals import quote_name
 
 
@@ -145,6 +145,39 @@ def _solve(
     return found
 
 
+def _started_model(
+    r: Evaluator, formula: Call, variables: dict[str, Value], names: list[str], start: Value,
+    weights: Array | None,
+) -> NonlinearModel:  # fmt: skip
+    if weights is not None and not (weights >= 0).all():
+        raise RError("missing or negative weights not allowed")
+    env = Environment(environment_of(formula), dict(variables))
+    if start is MISSING:
+        is_guessed = self_starter(r, formula.args[1], env) is not None
+        start = (
+            r.call("getInitial", formula, variables) if is_guessed else doubles([1] * len(names))
+        )
+    for name, value in zip(names, as_items(start), strict=True):
+        env.set(name, value)
+    return NonlinearModel(r, formula, env, names, weights)
+
+
+def _bounds(model: NonlinearModel, algorithm: str, lower: Array, upper: Array) -> Any:
+    if algorithm == "port":
+        model.upper = np.resize(upper, len(model.labels))
+        return np.resize(lower, len(model.labels)), model.upper
+    if np.isfinite([*lower, *upper]).any():
+        warn('upper and lower bounds ignored unless algorithm = "port"')
+    return None
+
+
+def _progress(found: Solution) -> dict[str, Any]:
+    return {
+        "isConv": found.code in (0, 4), "finIter": found.iterations, "finTol": found.tolerance,
+        "stopCode": found.code, "stopMessage": found.message,
+    }  # fmt: skip
+
+
 def _completed(call: Call, additions: dict[str, Any]) -> Call:
     arguments = dict(call.items()) | dict[str | None, Value](additions.items())
     return Call(call.function, list(arguments.values()), tuple(arguments))
@@ -169,65 +202,31 @@ def nls(
     scope = data_scope(None if data is MISSING else data, equation)
     names = _parameter_names(r, equation, scope, start)
     observed, others = _observed_variables(r, equation, scope, names)
-    terms = sum_of([quote_name(name) for name in observed])
+    terms = make_formula(None, sum_of([quote_name(name) for name in observed]), scope)
     source = data if is_frame(data) else scope
-    frame = model_frame(
-        r, make_formula(None, terms, scope), source, subset, na_action, {"weights": weights}
-    )
-    env = as_environment(
-        frame, Environment(environment_of(equation), {name: scope.lookup(name) for name in others})
-    )
-    if start is MISSING:
-        is_guessed = self_starter(r, equation.args[1], scope) is not None
-        variables = {name: env.lookup(name) for name in (*observed, *others)}
-        start = (
-            r.call("getInitial", equation, variables) if is_guessed else doubles([1] * len(names))
-        )
-    for name, value in zip(names, as_items(start), strict=True):
-        env.set(name, value)
-    if (w := model_weights(frame)) is not None and not (w >= 0).all():
-        raise RError("missing or negative weights not allowed")
-    options = {**dict(r.call("nls.control").items()), **dict(r.call("as.list", control).items())}
-    curve = NonlinearModel(r, equation, env, names, w)
-    curve.is_partly_linear, curve.is_central = (
-        algorithm == "plinear",
-        bool(number(options["nDcentral"])),
-    )
-    bounds, extra = (
-        None,
-        {
-            "formula": equation,
-            "algorithm": algorithm,
-            "control": named_list(options),
-            "trace": trace,
-        },
-    )
-    if algorithm == "port":
-        bounds = np.resize(lower, len(curve.labels)), np.resize(upper, len(curve.labels))
-        curve.upper = bounds[1]
-        extra |= {"lower": doubles(lower), "upper": doubles(upper)}
-    elif np.isfinite([*lower, *upper]).any():
-        warn('upper and lower bounds ignored unless algorithm = "port"')
+    frame = model_frame(r, terms, source, subset, na_action, {"weights": weights})
+    variables = {name: scope.lookup(name) for name in others} | dict(frame.items())
+    options = dict(r.call("nls.control").items()) | dict(r.call("as.list", control).items())
+    curve = _started_model(r, equation, variables, names, start, w := model_weights(frame))
+    curve.is_partly_linear = algorithm == "plinear"
+    curve.is_central = bool(number(options["nDcentral"]))
+    bounds = _bounds(curve, algorithm, lower, upper)
+    extra = {
+        "formula": equation,
+        "algorithm": algorithm,
+        "control": named_list(options),
+        "trace": trace,
+    }
+    extra |= {} if bounds is None else {"lower": doubles(lower), "upper": doubles(upper)}
     found = _solve(r, curve, options, bounds, trace)
-    progress = {
-        "isConv": found.code in (0, 4),
-        "finIter": found.iterations,
-        "finTol": found.tolerance,
-    }
     parts = {
-        "m": curve.accessors(curve(found.at.par)),
-        "convInfo": {**progress, "stopCode": found.code, "stopMessage": found.message},
+        "m": curve.accessors(curve(found.at.par)), "convInfo": _progress(found),
         "data": dict(call.items()).get("data", make_call("parent.frame")),
-        "call": _completed(call, extra),
-    }
-    optional = {
-        "na.action": frame.attr("na.action"),
-        "dataClasses": _classes(r, frame, equation),
-        "model": frame if model else None,
-        "weights": w,
-    }
-    parts |= {name: part for name, part in optional.items() if part is not None}
-    return named_list({**parts, "control": options}, "nls")
+        "call": _completed(call, extra), "na.action": frame.attr("na.action"),
+        "dataClasses": _classes(r, frame, equation), "model": frame if model else None,
+        "weights": w, "control": options,
+    }  # fmt: skip
+    return named_list({name: part for name, part in parts.items() if part is not None}, "nls")
 
 
 def _classes(r: Evaluator, frame: RList, formula: Call) -> Value:

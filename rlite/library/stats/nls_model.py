@@ -11,20 +11,20 @@ from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.gauss_newton import Tangent, projected
 from rlite.estimation.optimize.problem import moved
-from rlite.interpreter.builtin import Builtin
 from rlite.library.api import Doubles, Environment, Evaluator, RError, Strings, Value, builtin
 from rlite.runtime.attributes import attr, is_number_like
 from rlite.runtime.build import doubles, make_call, matrix, named_list, simplest, strings, to_value
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.frames import as_environment, row_count
-from rlite.runtime.values import Array, Call, Closure, Definition, Double, RList
+from rlite.runtime.values import Array, Call, Closure, Definition, Double, RList, Symbol
 
 
 class Curve:
     """An expression as a function of one flat vector, which sets variables of an environment."""
 
     def __init__(self, r: Evaluator, expr: Value, env: Environment, names: list[str]) -> None:
+        if not names:
+            raise RError("no parameters to fit")
         self.r, self.expr, self.env = r, expr, env
         self.templates = {name: as_vector(env.lookup(name)) for name in names}
         self.start = np.concatenate([as_doubles(value) for value in self.templates.values()])
@@ -127,12 +127,14 @@ class NonlinearModel:
             names += _flat_names({".lin": linear})
         return doubles(np.append(at.par, self.linear), names)
 
-    def predict(self, newdata: Value) -> Value:
-        scope = as_environment(self.r.call("as.list", newdata), self.env)
-        value = self.r.eval(self.curve.expr, scope)
+    def _predictor(self) -> Closure:
+        quoted = make_call("quote", self.curve.expr)
+        body = make_call("eval", quoted, make_call("as.list", Symbol("newdata")), self.env)
         if self.is_partly_linear:
-            return Double(as_doubles(value).reshape(row_count(value), -1, order="F") @ self.linear)
-        return value
+            body = make_call(
+                "c", make_call("%*%", make_call("as.matrix", body), Double(self.linear))
+            )
+        return Closure(Definition({"newdata": make_call("list")}, body), self.r.base_env)
 
     def accessors(self, at: Tangent) -> RList:
         """The component `m` of a fit: functions that give its parts."""
@@ -147,13 +149,8 @@ class NonlinearModel:
             "Rmat": matrix(np.linalg.qr(jacobian)[1], None, names),
         }  # fmt: skip
 
-        def predict(newdata: Value) -> Value:
-            return self.predict(newdata)
-
         functions = {name: _constant(part) for name, part in parts.items()}
-        model = named_list(
-            {**functions, "predict": Builtin("predict(newdata)", predict)}, "nlsModel"
-        )
+        model = named_list({**functions, "predict": self._predictor()}, "nlsModel")
         return model.with_attrs({"parameters": strings(list(self.curve.templates))})
 
 

@@ -94,8 +94,6 @@ class _Profiler:
         centre, step = self.best.par, self.stride * self.errors[held]
         below = list(self.walk(held, -1, moved(centre, held, centre[held] - step)))
         onward = moved(centre, held, centre[held] + step)
-        if below:
-            onward = centre + (centre - below[0][1]) * self.stride / -below[0][0]
         taus, pars = zip(*below[::-1], (0.0, centre), *self.walk(held, 1, onward), strict=True)
         table = make_frame(
             {"tau": np.array(taus), "par.vals": matrix(np.array(pars), None, self.model.labels)}

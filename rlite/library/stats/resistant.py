@@ -20,6 +20,7 @@ from rlite.library.api import (
     ThisCall,
     Value,
     builtin,
+    generic,
     method,
     warn,
 )
@@ -33,6 +34,8 @@ from rlite.runtime.attributes import attr, inherits, is_numeric
 from rlite.runtime.build import doubles, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
 from rlite.runtime.values import Array, Attrs, Double, RList, Vector
+
+generic(__name__, "as.stepfun(x, ...)")
 
 _BIG = sys.float_info.max / 8
 

@@ -51,6 +51,8 @@ Guesses = Callable[[Array, Array], Iterable[tuple[float, ...]]]
 
 def _averaged(x: Array, y: Array) -> tuple[Array, Array]:
     """The distinct `x` in order, and the mean of `y` at each."""
+    if len(x) != len(y):
+        raise RError("'x' and 'y' lengths differ")
     is_complete = ~np.isnan(x + y)
     distinct, groups = np.unique(x[is_complete], return_inverse=True)
     return distinct, np.bincount(groups, y[is_complete]) / np.bincount(groups)

@@ -165,9 +165,9 @@ def smooth_spline(
         "lev": fit.leverages, "cv": cv,
         "cv.crit": NA if math.isnan(by_cv) else np.average(errors**2, weights=weights),
         "pen.crit": points.weights @ (points.y - fit.fitted) ** 2, "crit": score,
-        "df": fit.leverages.sum(), "spar": chosen,
+        "df": NA if math.isnan(by_cv) else fit.leverages.sum(), "spar": chosen,
         "ratio": problem.ratio if lambda_ is None else NA_REAL, "lambda": fit.penalty,
-        "iparms": integers(choices, ("icrit", "ispar", "niter", "", "errorI")), "auxM": None,
+        "iparms": integers(choices, ("icrit", "ispar", "iter", "", "errorI")), "auxM": None,
         "fit": named_list({**curve, "coef": fit.coefficients}, "smooth.spline.fit"), "call": call,
     }  # fmt: skip
     return named_list(parts, "smooth.spline")

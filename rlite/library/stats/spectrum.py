@@ -1,4 +1,4 @@
-"""Spectral density estimates, and the kernels that smooth them."""
+"""Spectral density estimates."""
 
 from __future__ import annotations
 
@@ -8,15 +8,12 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pchisq, qchisq, qnorm
-from rlite.estimation.series.filters import moving_sum
 from rlite.library.api import (
     Choice,
     Count,
     Dots,
     Doubles,
     Evaluator,
-    Integers,
-    Invisible,
     Lazy,
     LazyDots,
     Missing,
@@ -24,136 +21,28 @@ from rlite.library.api import (
     RError,
     Value,
     builtin,
-    generic,
     method,
 )
-from rlite.library.base.formatting import format_number, format_numbers
+from rlite.library.base.formatting import format_number
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.callbacks import number
+from rlite.library.stats.ts_kernels import (
+    daniell_kernel,
+    is_kernel,
+    kernel_bandwidth,
+    kernel_df,
+    smoothed,
+    weights_of,
+)
 from rlite.library.stats.ts_support import (
     Timing,
     column_names,
     columns_of,
-    is_matrix,
-    make_series,
+    plotted,
     screened,
 )
-from rlite.runtime.attributes import attr, inherits
-from rlite.runtime.build import class_attr, named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import NA_REAL, Array, Double, RList, Symbol, Vector
-
-generic(__name__, "kernapply(x, ...)")
-
-
-def _kernel(weights: Array, name: str) -> RList:
-    half = len(weights) // 2
-    kernel = named_list({"coef": weights[half:], "m": half})
-    return kernel.with_attrs({"name": name, "class": class_attr("tskernel")})
-
-
-def _weights(kernel: Value) -> Array:
-    if not isinstance(kernel, RList) or not inherits(kernel, "tskernel"):
-        raise RError("'k' is not a kernel")
-    half = as_doubles(kernel["coef"])
-    return np.concatenate((half[:0:-1], half))
-
-
-def _daniell(halves: Array, is_modified: bool) -> RList:
-    weights = np.ones(1)
-    for half in halves.astype(int).tolist():
-        box = np.ones(2 * half + 1)
-        box[[0, -1]] = 0.5 if is_modified else 1
-        weights = np.convolve(weights, box / box.sum())
-    return _kernel(
-        weights, f"{'m' * is_modified}Daniell({','.join(format_numbers(halves, trim=True))})"
-    )
-
-
-@builtin('kernel(coef, m = 2, r, name = "unknown")')
-def make_kernel(coef: Value, m: Doubles, r: float | None, name: str) -> Value:
-    """Symmetric smoothing weights: "daniell", "modified.daniell", "fejer", "dirichlet" or given."""
-    if not len(m) or not ((m >= 0) & (m == np.round(m))).all():
-        raise RError("'m' must be numeric with non-negative integers")
-    if coef in ("daniell", "modified.daniell"):
-        return _daniell(m, coef != "daniell")
-    if coef in ("fejer", "dirichlet"):
-        if r is None or r < (coef == "fejer"):
-            raise RError(f"'r' is less than {int(coef == 'fejer')}")
-        angles = np.pi * np.arange(-m[0], m[0] + 1) / (2 * m[0] + 1)
-        order, power = (r, 2) if coef == "fejer" else (2 * r + 1, 1)
-        weights = np.where(angles == 0, order, np.sin(order * angles) / np.sin(angles)) ** power
-        return _kernel(weights / weights.sum(), f"{str(coef).title()}({m[0]:g},{r:g})")
-    if isinstance(coef, str):
-        raise RError("unknown named kernel")
-    if not len(half := as_doubles(coef)) or abs(2 * half.sum() - half[0] - 1) > 1e-5:
-        raise RError("coefficients do not add to 1")
-    return _kernel(np.concatenate((half[:0:-1], half)), name)
-
-
-@builtin("is.tskernel(k)")
-def is_kernel(k: Value) -> bool:
-    """Whether a value is a smoothing kernel."""
-    return inherits(k, "tskernel")
-
-
-@builtin("df.kernel(k)")
-def kernel_df(k: Value) -> float:
-    """The equivalent degrees of freedom of a smoothing kernel."""
-    return float(2 / (_weights(k) ** 2).sum())
-
-
-@builtin("bandwidth.kernel(k)")
-def kernel_bandwidth(k: Value) -> float:
-    """The standard deviation of a smoothing kernel."""
-    weights = _weights(k)
-    return math.sqrt((1 / 12 + (np.arange(len(weights)) - len(weights) // 2) ** 2) @ weights)
-
-
-@method("`[.tskernel`(k, i)")
-def kernel_weights(k: Value, i: Integers) -> Array:
-    """The weights of a kernel at these offsets from its centre."""
-    weights = np.append(_weights(k), NA_REAL)
-    return weights[np.where(np.abs(i) < len(weights) // 2, i + len(weights) // 2 - 1, -1)]
-
-
-@method('print.tskernel(x, digits = max(3L, getOption("digits") - 3L), ...)', visible=False)
-def print_kernel(r: Evaluator, x: RList, digits: int) -> Value:
-    """Show the weights of a smoothing kernel."""
-    weights = _weights(x)
-    offsets = format_numbers(np.arange(len(weights)) - len(weights) // 2)
-    r.out.line(f"{x.attr('name')} ")
-    r.out.lines(map("coef[{}] = {}".format, offsets, format_numbers(weights, digits)))
-    return x
-
-
-@method("plot.tskernel(x, ...)", visible=False)
-def plot_kernel(r: Evaluator, x: RList, dots: LazyDots) -> None:
-    """Plot the weights of a smoothing kernel."""
-    weights = _weights(x)
-    looks = with_defaults(dots, type="h", xlab="k", ylab="W[k]", main=x.attr("name"))
-    r.call("plot", np.arange(len(weights)) - len(weights) // 2, weights, looks)
-
-
-def _smoothed(values: Array, weights: Array, is_circular: bool) -> Array:
-    half = len(weights) // 2
-    if len(values) <= 2 * half:
-        raise RError("'x' is shorter than kernel 'k'")
-    sums = np.apply_along_axis(moving_sum, 0, values, weights, half, is_circular)
-    return sums if is_circular else sums[half : len(sums) - half]
-
-
-@method("kernapply.default(x, k, circular = FALSE, ...)")
-def kernapply(x: Value, k: Value, circular: bool) -> Value:
-    """A series, or another kernel, smoothed by a kernel."""
-    if is_kernel(x):
-        name = f"Composite({attr(x, 'name')},{attr(k, 'name')})"
-        return _kernel(np.convolve(_weights(x), _weights(k)), name)
-    values = _smoothed(columns_of(x) if is_matrix(x) else as_doubles(x), _weights(k), circular)
-    if not inherits(x, "ts"):
-        return to_value(values)
-    timing = Timing.of(x).skipping(Timing.of(x).size - len(values))
-    return make_series(values, timing, column_names(x))
+from rlite.runtime.values import Array, Double, RList, Symbol, Vector
 
 
 def _tapered(columns: Array, shares: Array) -> Array:
@@ -181,13 +70,6 @@ def _cross_periodogram(columns: Array, size: int, frequency: float) -> Array:
     return power
 
 
-def _plotted(r: Evaluator, parts: dict[str, Any], plot: bool, dots: Dots) -> Any:
-    result = named_list(parts, "spec")
-    if plot:
-        r.call("plot.spec", result, dots)
-    return Invisible(result) if plot else result
-
-
 @builtin(
     "spec.pgram(x, spans = NULL, kernel = NULL, taper = 0.1, pad = 0, fast = TRUE, demean = FALSE,"
     " detrend = TRUE, plot = TRUE, na.action = na.fail, ...)"
@@ -202,7 +84,7 @@ def periodogram(
     if (n := len(columns)) < 2:
         raise RError("not enough observations")
     if spans is not None:
-        kernel = spans if is_kernel(spans) else _daniell(as_doubles(spans) // 2, True)
+        kernel = spans if is_kernel(spans) else daniell_kernel(as_doubles(spans) // 2, True)
     if detrend or demean:
         steps = np.arange(n) - (n - 1) / 2
         columns = (
@@ -213,7 +95,7 @@ def periodogram(
     size = n + int(n * max(pad, 0))
     size = int(number(r.call("nextn", size))) if fast else size
     power = _cross_periodogram(_tapered(columns, np.array([taper])), size, frequency)
-    power = (power if kernel is None else _smoothed(power, _weights(kernel), True))[
+    power = (power if kernel is None else smoothed(power, weights_of(kernel), True))[
         1 : size // 2 + 1
     ]
     spec, (j, i) = power.diagonal(axis1=1, axis2=2).real, np.tril_indices(columns.shape[1], -1)
@@ -231,7 +113,7 @@ def periodogram(
         "method": f"{'Raw' if kernel is None else 'Smoothed'} Periodogram", "taper": taper,
         "pad": pad, "detrend": detrend, "demean": demean,
     }  # fmt: skip
-    return _plotted(r, parts, plot, dots)
+    return plotted(r, parts, "spec", plot, dots)
 
 
 @builtin(
@@ -256,7 +138,7 @@ def ar_spectrum(
     spec = variance / (frequency * gain)
     parts = {"freq": cycles * frequency, "spec": spec[:, None] if len(phi) else spec, "coh": None}
     parts |= {"phase": None, "n.used": None, "series": fit["series"]}
-    return _plotted(r, {**parts, "method": f"AR ({len(phi)}) spectrum "}, plot, dots)
+    return plotted(r, {**parts, "method": f"AR ({len(phi)}) spectrum "}, "spec", plot, dots)
 
 
 @builtin('spectrum(x, ..., method = c("pgram", "ar"))', visible=None)
@@ -346,7 +228,8 @@ def cpgram(r: Evaluator, ts: Lazy, taper: float, main: Value | Missing, ci_col: 
     values, half = columns_of(ts.force()), Timing.of(ts.force()).frequency / 2
     if values.shape[1] > 1:
         raise RError("only implemented for univariate time series")
-    values = values[~np.isnan(values[:, 0])]
+    if len(values := values[~np.isnan(values[:, 0])]) < 3:
+        raise RError("not enough observations")
     power = np.abs(np.fft.rfft(_tapered(values - values.mean(), np.array([taper]))[:, 0])) ** 2
     power[0], n = 0, len(values)
     power = power[: (n + 1) // 2]

@@ -99,7 +99,7 @@ def bind_series(r: Evaluator, dots: LazyDots, is_union: bool, as_frame: bool = F
     return timed(joined.replace_attrs(shape), timing)
 
 
-@method("cbind.ts(..., deparse.level = 1)")
+@method("cbind.ts(..., deparse.level = 1)", ignore=("deparse.level",))
 def cbind_ts(r: Evaluator, dots: LazyDots) -> Value:
     """Series as the columns of one, padded with NA to cover all their times."""
     return bind_series(r, dots, True)
@@ -134,7 +134,7 @@ def operate(r: Evaluator, dispatch: Dispatch, e1: Lazy, e2: Lazy | Missing) -> V
     left, right = e1.force(), e2.force()
     if attr(left, "tsp") is None or attr(right, "tsp") is None:
         series = right if attr(left, "tsp") is None else left
-        if length(left if series is right else right) > len(series):
+        if length(left if series is right else right) > length(series):
             raise RError("time-series/vector length mismatch")
         return dispatch.next(left, right)
     if (timing := _common_timing([Timing.of(left), Timing.of(right)], False)) is None:

@@ -6,7 +6,17 @@ import numpy as np
 
 from rlite.estimation.series.autoregression import lagged
 from rlite.estimation.series.filters import moving_sum, recursive_sum
-from rlite.library.api import Choice, Doubles, Evaluator, RError, Value, builtin, generic, method
+from rlite.library.api import (
+    Choice,
+    Count,
+    Doubles,
+    Evaluator,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
 from rlite.library.stats.scatter_smoothers import with_na
 from rlite.library.stats.ts_support import (
     Timing,
@@ -87,6 +97,15 @@ def toeplitz(session: Evaluator, x: Atomic, r: Atomic | None) -> Value:
     gaps = np.arange(len(x))[:, None] - np.arange(len(row))
     places = np.where(gaps >= 0, gaps, len(x) - gaps)
     return values.like(values.data[places.ravel(order="F")], shape_attrs(gaps.shape))
+
+
+@builtin("toeplitz2(x, nrow = length(x) + 1L - ncol, ncol = length(x) + 1L - nrow)")
+def toeplitz_of_diagonals(x: Atomic, nrow: Count, ncol: Count) -> Value:
+    """The matrix whose diagonals, from the top right to the bottom left, hold the values of `x`."""
+    if len(x) < nrow + ncol - 1:
+        raise RError("'x' is too short for these dimensions")
+    places = np.arange(nrow)[:, None] - np.arange(ncol) + ncol - 1
+    return x.like(x.data[places.ravel(order="F")], shape_attrs(places.shape))
 
 
 def integrated(changes: Array, lag: int, differences: int, first: Array) -> Array:

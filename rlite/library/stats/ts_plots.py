@@ -223,7 +223,7 @@ def lag_plot(
                     "ylim": limits,
                 }
                 looks = with_defaults(
-                    dots, **titles, **frame, asp=asp, main=main if count == 1 else None
+                    dots, **titles, **frame, asp=asp, cex=0.8, main=main if count == 1 else None
                 )
                 _plot_pairs(r, curve[rows + lag], curve[rows], labels, joins, looks)
                 if diag:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.library.api import MISSING, Dots, Evaluator, RError, Value, option
+from rlite.library.api import MISSING, Dots, Evaluator, Invisible, RError, Value, option
 from rlite.runtime.attributes import attr, dim_of, inherits, is_number_like
-from rlite.runtime.build import Labels, class_attr, doubles, from_array, shape_attrs
+from rlite.runtime.build import Labels, class_attr, doubles, from_array, named_list, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.frames import row_count
+from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.subset import gather
 from rlite.runtime.values import Array, Atomic, Attrs, RList, Vector
 
@@ -133,6 +133,8 @@ def columns_of(x: Value) -> Array:
 
 def rows_at(x: Vector, rows: Array) -> Any:
     """Zero-based rows of a vector or matrix, without its time base; those outside it are NA."""
+    if is_frame(x):
+        raise RError("invalid time series parameters specified")
     count = row_count(x)
     is_outside = (rows < 0) | (rows >= count)
     if not is_matrix(x):
@@ -156,3 +158,11 @@ def screened(r: Evaluator, x: Value, na_action: Value) -> Any:
     if isinstance(series, Atomic) and series.has_na():
         raise RError("missing values in object")
     return series
+
+
+def plotted(r: Evaluator, parts: dict[str, Any], kind: str, plot: bool, dots: Dots) -> Any:
+    """A result of this class, which is drawn instead of printed if `plot` is true."""
+    result = named_list(parts, kind)
+    if plot:
+        r.call(f"plot.{kind}", result, dots)
+    return Invisible(result) if plot else result

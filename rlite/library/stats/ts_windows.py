@@ -183,6 +183,8 @@ def tail_ts(r: Evaluator, x: Vector, n: Doubles) -> Value:
 
 
 def _complete_rows(r: Evaluator, x: Vector) -> Array:
+    if not len(x):
+        raise RError("all times contain an NA")
     is_na = as_logicals(r.call("is.na", untimed(x))).reshape(row_count(x), -1, order="F")
     if not len(rows := np.flatnonzero(~is_na.any(axis=1))):
         raise RError("all times contain an NA")
