@@ -47,7 +47,8 @@ def check_kinds(kind: str | None, normal_kind: str | None) -> None:
         raise not_supported(f"normal.kind = '{normal_kind}'")
 
 
-def _restore(r: Evaluator, stream: RandomStream, value: Value) -> None:
+def restore(r: Evaluator, stream: RandomStream, value: Value) -> None:
+    """Put a stream in the state that a value of `.Random.seed` records."""
     seed = boxed(value)
     if not isinstance(seed, Integer) or not len(seed):
         r.warn(f"'{SEED}' is not an integer vector but of type '{type_of(value)}', so ignored")
@@ -75,7 +76,7 @@ def random_stream(r: Evaluator) -> RandomStream:
         return live.stream
     live = r.state(LiveSeed)
     if SEED in variables:
-        _restore(r, live.stream, r.global_env.get(SEED))
+        restore(r, live.stream, r.global_env.get(SEED))
     else:
         live.stream.seed(None)
     variables[SEED] = live

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import erfc, exp, inf, log, nan, sqrt
 
-from numpy.polynomial.legendre import leggauss
+import numpy as np
 
 from rlite.estimation.probability.normal import PEAK, polynomial
 from rlite.estimation.probability.special import log_gamma
@@ -17,8 +17,16 @@ from rlite.estimation.probability.tails import (
     tail,
 )
 
-_INNER_NODES, _INNER_WEIGHTS = (tuple(part.tolist()) for part in leggauss(12))
-_OUTER_NODES, _OUTER_WEIGHTS = (tuple(part.tolist()) for part in leggauss(16))
+
+def _gauss_legendre(count: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Nodes and weights by Golub and Welsch's method, as numpy's own is slow to import."""
+    orders = np.arange(1, count)
+    nodes, vectors = np.linalg.eigh(np.diag(orders / np.sqrt(4 * orders**2 - 1), -1))
+    return tuple(nodes.tolist()), tuple((2 * vectors[0] ** 2).tolist())
+
+
+_INNER_NODES, _INNER_WEIGHTS = _gauss_legendre(12)
+_OUTER_NODES, _OUTER_WEIGHTS = _gauss_legendre(16)
 _NORMAL_LIMIT = 8.0
 _KNOWN_SCALE_DF = 25000
 _SMALLEST_LOG = -30.0  # terms below this are left out

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
-from math import exp
+from math import exp, nan
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ def _vary(stream: RandomStream, sampler: Any, columns: Any, result: Floats) -> N
     for place in range(len(result)):
         numbers = [column[place] for column in columns]
         if any([number != number for number in numbers]):  # noqa: C419
-            result[place] = sum(numbers)
+            result[place] = nan
         else:
             result[place] = sampler(stream, *numbers)
 

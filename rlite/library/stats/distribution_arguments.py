@@ -13,18 +13,19 @@ from rlite.estimation.probability import ranks
 from rlite.library.api import MISSING, RError, Value, warn
 from rlite.runtime.arithmetic import arithmetic, recycle
 from rlite.runtime.attributes import is_number_like
+from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import missing_argument
-from rlite.runtime.values import Array, Double, Integer, Vector, length
+from rlite.runtime.values import Array, Atomic, Double, Integer, Vector, length
 
 _MOST_WARNINGS = 50  # all that R keeps
 
 
 def _flag(value: Value, name: str) -> bool:
-    """R reads these flags as integers, so a fraction is FALSE and NA is TRUE."""
+    """R reads these flags as integers, so a fraction is FALSE and what is no number is TRUE."""
     if value is True or value is False:
         return value
-    return not length(value) or bool(as_integers(value)[0])
+    return not isinstance(boxed(value), Atomic) or not length(value) or bool(as_integers(value)[0])
 
 
 Flag: TypeAlias = Annotated[Any, _flag]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.estimation.hypothesis.normal_theory import mauchly
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns
 from rlite.library.api import Dots, Evaluator, Missing, RError, Value, generic, method
 from rlite.library.stats.htest import htest, outcome_parts
 from rlite.runtime.attributes import inherits

@@ -1,0 +1,93 @@
+"""What tests of a fitted model's coefficients need from it, whatever its class."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlite.formula.frame import model_frame
+from rlite.formula.matrices import as_columns, axis_names
+from rlite.formula.terms import environment_of
+from rlite.runtime.attributes import inherits, names_of
+from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.environment import Dots
+from rlite.runtime.errors import RError, not_supported
+from rlite.runtime.evaluator import Evaluator
+from rlite.runtime.frames import row_count, take_rows
+from rlite.runtime.values import NA_REAL, Array, Call, Function, RList, Value
+
+
+class Estimates(NamedTuple):
+    """Coefficients and their covariance, with NaN for those that are aliased."""
+
+    values: Array
+    covariance: Array
+    names: list[str]
+
+    def at(self, chosen: Array) -> Estimates:
+        """Those that a mask picks."""
+        names = [name for name, is_kept in zip(self.names, chosen, strict=True) if is_kept]
+        return Estimates(self.values[chosen], self.covariance[np.ix_(chosen, chosen)], names)
+
+    def defined(self) -> Estimates:
+        return self.at(~np.isnan(self.values))
+
+
+def estimates_of(
+    r: Evaluator, fit: Value, vcov: Value = None, dots: Dots | None = None, coef: Value = None
+) -> Estimates:
+    """`vcov` is a matrix, a function of the fit and `dots`, or NULL for the usual covariance."""
+    if inherits(fit, "mlm"):
+        raise not_supported("a model with several responses")
+    if coef is None:
+        coef = r.call("coef", fit, complete=True) if inherits(fit, "aov") else r.call("coef", fit)
+    if vcov is None or isinstance(vcov, Function):
+        vcov = r.call("vcov", fit) if vcov is None else r.call(vcov, fit, dots or Dots([]))
+    values, given, names = as_doubles(coef), as_columns(vcov), names_of(coef)
+    labels = [f"b{place + 1}" for place in range(len(values))] if names is None else names.tolist()
+    rows = axis_names(vcov, 0)
+    known = ~np.isnan(values)
+    if names is not None and rows is not None and set(names[known]) <= set(rows):
+        places = [rows.tolist().index(name) for name in names[known]]
+    elif given.shape in ((len(values),) * 2, (np.count_nonzero(known),) * 2):
+        places = (
+            known.nonzero()[0].tolist() if len(given) == len(values) else list(range(len(given)))
+        )
+    else:
+        raise RError("the covariance matrix does not match the coefficients")
+    covariance = np.full((len(values),) * 2, NA_REAL)
+    covariance[np.ix_(known, known)] = given[np.ix_(places, places)]
+    return Estimates(values, covariance, labels)
+
+
+def residual_df(r: Evaluator, fit: Value) -> float | None:
+    df = as_doubles(r.call("df.residual", fit))
+    return df.item(0) if len(df) else None
+
+
+def frame_beside(r: Evaluator, fit: RList, formula: Value, data: Value = None) -> RList:
+    """The variables of another formula, for the cases that a fit used.
+
+    They are looked for in `data`, or else in the data that the fit's call names.
+    """
+    call = fit["call"]
+    written = dict(call.items()) if isinstance(call, Call) else {}
+    if data is None:
+        data = r.eval(written.get("data"), environment_of(r.call("formula", fit)))
+    frame = model_frame(r, formula, data, written.get("subset"), "na.pass")
+    if fit["na.action"] is not None and row_count(frame) != row_count(fit["residuals"]):
+        kept = np.delete(np.arange(row_count(frame)), as_integers(fit["na.action"]) - 1)
+        frame = take_rows(frame, kept)
+    return frame
+
+
+def case_order(r: Evaluator, order_by: Value, data: Value, count: int) -> Array:
+    """The cases in the order of a vector, or of a formula's last variable; as they are for NULL."""
+    if order_by is None:
+        return np.arange(count)
+    if inherits(order_by, "formula"):
+        order_by = model_frame(r, order_by, data).data[-1]
+    if row_count(order_by) != count:
+        raise RError("'order.by' must have one value for each case of the model")
+    return as_integers(r.call("order", order_by)) - 1

@@ -1,0 +1,3 @@
+"""The `car` package."""
+
+DEPENDS = ("carData",)

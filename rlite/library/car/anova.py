@@ -1,0 +1,241 @@
+"""Tests of each term of a model after the others: of type II, or of type III."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from rlite.estimation.blocks import Dense
+from rlite.estimation.hypothesis.regression import wald
+from rlite.estimation.least_squares import submodel
+from rlite.formula.fits import LinearFit
+from rlite.formula.inference import Estimates, estimates_of, residual_df
+from rlite.formula.terms import Terms, read_terms, terms_of
+from rlite.library.api import (
+    Evaluator,
+    Lazy,
+    Missing,
+    RError,
+    Value,
+    generic,
+    method,
+    not_supported,
+    warn,
+)
+from rlite.library.car.hypotheses import white_covariance
+from rlite.library.stats.coefficient_tables import anova_table
+from rlite.library.stats.glm import model_of
+from rlite.library.stats.lm_anova import chisq_p_values, f_p_values, response_label
+from rlite.runtime.attributes import attr, inherits
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.values import NA_REAL, Array, RList
+
+Lack = Callable[[Array], tuple[int, float]]  # the rank and lack of fit on a mask of the columns
+_TYPES = {"II": "II", "2": "II", "III": "III", "3": "III"}
+_ERROR_SOURCES = {"pearson": "Pearson residuals", "dispersion": "estimated dispersion"}
+
+generic(__name__, "Anova(mod, ...)")
+
+
+class _Plan(NamedTuple):
+    terms: Terms
+    assign: Array
+    kind: str
+
+    def changes(self, lack: Lack, with_intercept: bool = True) -> tuple[list[str], Array, Array]:
+        """The terms, and the degrees of freedom and lack of fit that each accounts for.
+
+        Type II leaves out the terms that contain the one tested.
+        """
+        known = cache(lambda absent: lack(~np.isin(self.assign, absent)))
+        members = [set(), *(set(self.terms.members(k)) for k in range(len(self.terms.labels)))]
+        first = 0 if self.kind == "III" and self.terms.intercept and with_intercept else 1
+        rows = []
+        for term in range(first, len(members)):
+            wider = [
+                k for k, each in enumerate(members) if self.kind == "II" and members[term] < each
+            ]
+            (rank, fuller), (fewer, poorer) = (
+                known(tuple(wider)),
+                known(tuple(sorted([term, *wider]))),
+            )
+            rows.append((rank - fewer, max(poorer - fuller, 0.0) if rank > fewer else NA_REAL))
+        df, sums = np.array(rows, dtype=np.float64).reshape(-1, 2).T
+        return ["(Intercept)", *self.terms.labels][first:], df, sums
+
+
+def _plan(mod: Value, assign: Array, type: Value, is_aliased: bool, singular_ok: Value) -> _Plan:
+    if inherits(mod, "mlm"):
+        raise not_supported("a model with several responses")
+    if (kind := _TYPES.get(next(iter(as_strings(type)), ""))) is None:
+        raise RError("'arg' should be one of ‘II’, ‘III’, ‘2’, ‘3’")
+    terms = read_terms(terms_of(mod))
+    if kind == "II" and not terms.labels:
+        warn("the model contains only an intercept: Type III test substituted")
+        kind = "III"
+    if is_aliased and not (
+        kind == "II" if isinstance(singular_ok, Missing) else singular_ok is True
+    ):
+        raise RError("there are aliased coefficients in the model")
+    return _Plan(terms, assign, kind)
+
+
+def _heading(mod: Value, plan: _Plan, title: str = "Analysis of Deviance Table") -> list[str]:
+    return [f"{title} (Type {plan.kind} tests)\n", f"Response: {response_label(mod)}"]
+
+
+def _f_columns(
+    df: Array, sums: Array, error: float, error_df: float, name: str = "F value"
+) -> dict[str, Array]:
+    ratios = np.append(sums / df / np.divide(error, error_df), NA_REAL)
+    df = np.append(df, error_df)
+    return {
+        "Sum Sq": np.append(sums, error),
+        "Df": df,
+        name: ratios,
+        "Pr(>F)": f_p_values(ratios, df, error_df),
+    }
+
+
+def _wald_table(mod: Value, plan: _Plan, estimates: Estimates, error_df: float | None) -> RList:
+    """Chi-squared tests, or F tests if the error has degrees of freedom."""
+    known = ~np.isnan(estimates.values)
+
+    def lack(present: Array) -> tuple[int, float]:
+        absent = estimates.at(known & ~present)
+        return -len(absent.values), wald(absent.values, absent.covariance)
+
+    labels, df, statistics = plan.changes(lack)
+    if error_df is None:
+        columns = {"Df": df, "Chisq": statistics, "Pr(>Chisq)": chisq_p_values(statistics, df)}
+        return anova_table(columns, labels, _heading(mod, plan))
+    columns = _f_columns(df, statistics, error_df, error_df, "F")
+    del columns["Sum Sq"]
+    return anova_table(columns, [*labels, "Residuals"], _heading(mod, plan))
+
+
+def _sums_of_squares(fit: LinearFit) -> Lack:
+    augmented = np.zeros((len(fit.names) + 1,) * 2)
+    augmented[: fit.rank, fit.pivot] = fit.factor
+    augmented[: fit.rank, -1] = fit.leading_effects[:, 0]
+    return lambda present: submodel(augmented, present.nonzero()[0])
+
+
+@method('Anova.lm(mod, error, type = "II", white.adjust = FALSE, vcov. = NULL, singular.ok, ...)')
+def anova_lm(
+    r: Evaluator,
+    mod: Value,
+    error: Value | Missing,
+    type: Value,
+    white_adjust: Value,
+    vcov: Lazy,
+    singular_ok: Value | Missing,
+) -> RList:
+    """An F test of each term of a linear model.
+
+    Type II tests a term after all that do not contain it, and type III after all the others.
+    """
+    fit = LinearFit(mod)
+    plan = _plan(mod, fit.assign, type, fit.rank < len(fit.names), singular_ok)
+    covariance = vcov.force() if white_adjust is False else white_covariance(r, mod, white_adjust)
+    if covariance is not None:
+        r.message(
+            "Coefficient covariances computed by "
+            + (vcov.text if white_adjust is False else "hccm()")
+        )
+        return _wald_table(mod, plan, estimates_of(r, mod, covariance), fit.df)
+    if fit.rank < len(fit.names):
+        if plan.kind == "III":
+            raise not_supported("a type III test of a model with aliased coefficients")
+        r.message(
+            "Note: model has aliased coefficients\n"
+            "      sums of squares computed by model comparison"
+        )
+    source = fit if isinstance(error, Missing) else LinearFit(error)
+    if not source.df:
+        raise RError("residual df = 0")
+    labels, df, sums = plan.changes(_sums_of_squares(fit))
+    columns = _f_columns(df, sums, source.rss, source.df)
+    return anova_table(columns, [*labels, "Residuals"], _heading(mod, plan, "Anova Table"))
+
+
+def _deviances(r: Evaluator, fit: LinearFit) -> Lack:
+    model, x = model_of(r, fit), fit.design.array()
+
+    def lack(present: Array) -> tuple[int, float]:
+        if present.all():
+            return fit.rank, as_doubles(fit["deviance"]).item()
+        estimate = model.fit(Dense(x[:, present]))
+        return estimate.rank, estimate.point.deviance
+
+    return lack
+
+
+def _glm_error(r: Evaluator, mod: Value, source: str) -> float:
+    if source == "dispersion":
+        return _dispersion(r, mod) * LinearFit(mod).df
+    return float(np.nansum(as_doubles(r.call("residuals", mod, type=source)) ** 2))
+
+
+def _dispersion(r: Evaluator, mod: Value) -> float:
+    return as_doubles(r.call("summary", mod)["dispersion"]).item()
+
+
+@method(
+    'Anova.glm(mod, type = "II", test.statistic = c("LR", "Wald", "F"), error,'
+    ' error.estimate = c("pearson", "dispersion", "deviance"), vcov. = NULL, singular.ok, ...)'
+)
+def anova_glm(
+    r: Evaluator,
+    mod: Value,
+    type: Value,
+    test_statistic: Literal["LR", "Wald", "F"],
+    error: Value | Missing,
+    error_estimate: Literal["pearson", "dispersion", "deviance"],
+    vcov: Value,
+    singular_ok: Value | Missing,
+) -> RList:
+    """A likelihood-ratio, Wald or F test of each term of a generalized linear model."""
+    fit = LinearFit(mod)
+    plan = _plan(mod, fit.assign, type, fit.rank < len(fit.names), singular_ok)
+    if test_statistic == "Wald" or vcov is not None:
+        return _wald_table(mod, plan, estimates_of(r, mod, vcov), None)
+    labels, df, changes = plan.changes(_deviances(r, fit), with_intercept=False)
+    title, response = _heading(mod, plan)
+    if test_statistic == "LR":
+        changes /= _dispersion(r, mod)
+        columns = {"LR Chisq": changes, "Df": df, "Pr(>Chisq)": chisq_p_values(changes, df)}
+        return anova_table(columns, labels, [title, response])
+    source = mod if isinstance(error, Missing) else error
+    name = "F value" + "s" * (plan.kind == "III")
+    columns = _f_columns(
+        df, changes, _glm_error(r, source, error_estimate), LinearFit(source).df, name
+    )
+    basis = f"Error estimate based on {_ERROR_SOURCES.get(error_estimate, 'deviance')} \n"
+    return anova_table(columns, [*labels, "Residuals"], [title, response, basis])
+
+
+@method(
+    'Anova.default(mod, type = "II", test.statistic = c("Chisq", "F"), vcov. = NULL,'
+    " singular.ok, ...)"
+)
+def anova_default(
+    r: Evaluator,
+    mod: Value,
+    type: Value,
+    test_statistic: Literal["Chisq", "F"],
+    vcov: Value,
+    singular_ok: Value | Missing,
+) -> Any:
+    """A Wald test of each term of a model that has a coefficient for each column of its design."""
+    estimates, assign = (
+        estimates_of(r, mod, vcov),
+        as_integers(attr(r.call("model.matrix", mod), "assign")),
+    )
+    if len(assign) != len(estimates.values):
+        raise not_supported(f"Anova of a model of class '{as_strings(r.call('class', mod))[0]}'")
+    plan = _plan(mod, assign, type, bool(np.isnan(estimates.values).any()), singular_ok)
+    return _wald_table(mod, plan, estimates, residual_df(r, mod) if test_statistic == "F" else None)

@@ -1,0 +1,160 @@
+"""What the package's plots share: colours, grids, smooths, labelled points and pages of panels."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.hypothesis.regression import regress
+from rlite.estimation.smoothing.lowess import lowess
+from rlite.library.api import Dots, Doubles, Evaluator, Invisible, Value, builtin, not_supported
+from rlite.library.graphics.scatter import with_defaults
+from rlite.runtime.attributes import is_numeric
+from rlite.runtime.build import from_array, integers, make_call, named_list
+from rlite.runtime.coerce import as_doubles, as_integers, as_items, as_strings
+from rlite.runtime.values import Array, Integer, RList, length
+
+PALETTE = ("black", "blue", "magenta", "cyan", "orange", "gray", "green3", "red")
+LINE = PALETTE[1]
+
+
+@builtin("carPalette()")
+def car_palette() -> tuple[str, ...]:
+    """The colours that the package's plots use."""
+    return PALETTE
+
+
+def exported(r: Evaluator, package: str, name: str) -> Value:
+    """`package::name`."""
+    return r.eval(make_call("::", package, name), r.base_env)
+
+
+def draw_grid(r: Evaluator, is_wanted: bool = True) -> None:
+    if is_wanted:
+        r.call("grid", lty=1)
+
+
+def scatter(
+    r: Evaluator, x: Array, y: Array, dots: Dots, grid: bool = True, **defaults: Any
+) -> None:
+    """Points over a grid. `defaults` give way to the user's arguments."""
+    settings = with_defaults(dots, **defaults)
+    r.call("plot", x, y, settings.without("type"), type="n")
+    draw_grid(r, grid)
+    looks = {
+        name: settings.get(name) for name in ("type", "pch", "col", "cex", "bg") if name in settings
+    }
+    r.call("points", x, y, **looks)
+
+
+def draw_fit(r: Evaluator, x: Array, y: Array, degree: int = 1, **looks: Any) -> None:
+    """The least-squares line or parabola, over the range of the data."""
+    if len(x) > degree and np.ptp(x):
+        along = np.linspace(x.min(), x.max(), 2 if degree == 1 else 100)
+        slopes = regress(np.vander(x - x.mean(), degree + 1), y)[0].coefficients[:, 0]
+        r.call(
+            "lines", along, np.polyval(slopes, along - x.mean()), **{"col": LINE, "lwd": 2, **looks}
+        )
+
+
+def draw_smooth(r: Evaluator, x: Array, y: Array, **looks: Any) -> None:
+    if len(np.unique(x)) > 3:
+        order = x.argsort()
+        smooth = lowess(x[order], y[order], 2 / 3, 3, 0.01 * np.ptp(x))
+        r.call("lines", x[order], smooth, **{"col": PALETTE[2], "lwd": 2, **looks})
+
+
+def _extremeness(method: Value, x: Array, y: Array) -> Array:
+    if is_numeric(method):
+        return as_doubles(method)
+    name = as_strings(method)[0]
+    if name == "mahal":
+        basis = np.linalg.qr(np.column_stack((np.ones(len(x)), x, y)))[0]
+        return (basis * basis).sum(axis=1)
+    if name not in ("x", "y", "r"):
+        raise not_supported(f'labelling points by method "{name}"')
+    return np.abs({"x": x - x.mean(), "y": y - y.mean(), "r": y}[name])
+
+
+def label_points(
+    r: Evaluator, x: Array, y: Array, names: Any, id: Value, methods: list[Any], count: int = 2
+) -> Integer | None:
+    """Label the `count` most extreme points by each method, and give their places.
+
+    `id` is FALSE, TRUE, or a list that may change `n`, `method`, `labels`, `cex` and `col`.
+    """
+    options: Mapping[str, Any] = dict(id.items()) if isinstance(id, RList) else {}
+    count = 0 if id is False else int(as_doubles(options.get("n", count))[0])
+    if "method" in options:
+        methods = (
+            as_items(options["method"])
+            if not is_numeric(options["method"])
+            else [options["method"]]
+        )
+    names = as_strings(options["labels"]) if "labels" in options else names
+    picked: list[int] = []
+    for method in methods if count else ():
+        if is_numeric(method) and length(method) != len(x):
+            picked += (as_integers(method) - 1).tolist()
+        else:
+            picked += (-_extremeness(method, x, y)).argsort(kind="stable")[:count].tolist()
+    if not (places := np.array(list(dict.fromkeys(picked)), dtype=np.intp)).size:
+        return None
+    sides = np.where(x[places] < (x.min() + x.max()) / 2, 4, 2)
+    texts = as_strings(from_array(places + 1 if names is None else names[places]))
+    looks = {name: options[name] for name in ("cex", "col") if name in options}
+    r.call("text", x[places], y[places], texts, pos=sides, xpd=True, **looks)
+    return integers(places + 1, None if names is None else texts)
+
+
+def shown_if_any(places: Value) -> Value | Invisible:
+    return Invisible(None) if places is None else places
+
+
+@builtin(
+    'showLabels(x, y, labels = NULL, method = "identify", n = length(x), cex = 1,'
+    ' col = "black", ...)'
+)
+def show_labels(
+    r: Evaluator,
+    x: Doubles,
+    y: Doubles,
+    labels: Value,
+    method: Value,
+    n: Value,
+    cex: Value,
+    col: Value,
+) -> Any:
+    """Label the `n` most extreme points of a plot, by the method "x", "y", "r" or "mahal"."""
+    options = named_list({"n": n, "method": method, "cex": cex, "col": col})
+    return shown_if_any(
+        label_points(r, x, y, None if labels is None else as_strings(labels), options, [])
+    )
+
+
+@contextmanager
+def panels(r: Evaluator, count: int, layout: Value, title: Value) -> Iterator[None]:
+    """Pages of up to nine plots, under one title."""
+    if count <= 1 and layout is None:
+        yield
+        return
+    columns = math.ceil(math.sqrt(min(count, 9))) - (count in (5, 6))
+    shape = [math.ceil(min(count, 9) / columns), columns] if layout is None else layout
+    before = r.call("par", mfrow=shape, oma=[0, 0, 1.5, 0], mar=[5.1, 4.1, 1.1, 2.1])
+    try:
+        yield
+        r.call("mtext", title, side=3, outer=True, cex=1.2)
+    finally:
+        r.call("par", before)
+
+
+def fitted_line(r: Evaluator, x: Array, y: Array, is_robust: bool) -> Array:
+    """The intercept and slope by least squares, or by Huber's M-estimate."""
+    design = np.column_stack((np.ones(len(x)), x))
+    if not is_robust:
+        return regress(design, y)[0].coefficients[:, 0]
+    return as_doubles(r.call(exported(r, "MASS", "rlm"), design, y)["coefficients"])

@@ -1,0 +1,436 @@
+"""Diagnostic plots of a linear or generalized linear model."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.blocks import Dense
+from rlite.estimation.distributions import pchisq, pt
+from rlite.estimation.hypothesis.outcome import normal_p_value, t_p_value
+from rlite.estimation.hypothesis.regression import regress
+from rlite.formula.fits import LinearFit
+from rlite.formula.matrices import as_columns
+from rlite.formula.terms import as_formula, make_terms, read_terms, updated_formula
+from rlite.library.api import (
+    Dots,
+    Evaluator,
+    Invisible,
+    Lazy,
+    RError,
+    Strings,
+    Value,
+    builtin,
+    method,
+    not_supported,
+    warn,
+)
+from rlite.library.car.drawing import (
+    LINE,
+    draw_fit,
+    draw_smooth,
+    fitted_line,
+    label_points,
+    panels,
+    scatter,
+)
+from rlite.library.stats.glm import model_of
+from rlite.library.stats.lm_anova import response_label
+from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric
+from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.factors import as_factor
+from rlite.runtime.frames import make_frame
+from rlite.runtime.values import NA_REAL, Array, Double, RList
+
+_MEASURES = {
+    "Cook": ("cooks.distance", "Cook's distance"),
+    "Studentized": ("rstudent", "Studentized residuals"),
+    "Bonf": ("rstudent", "Bonferroni p-value"),
+    "hat": ("hatvalues", "hat-values"),
+}
+
+
+def without_padding(model: Value) -> LinearFit:
+    """The fit, as if it had dropped its incomplete cases for good."""
+    fit = LinearFit(model)
+    if fit["na.action"] is None:
+        return fit
+    return LinearFit(
+        named_list(fit.parts | {"na.action": None}).with_attrs({"class": attr(model, "class")})
+    )
+
+
+def case_names(fit: LinearFit) -> Array:
+    return as_strings(attr(fit["residuals"], "names"))
+
+
+def _chosen_terms(r: Evaluator, fit: LinearFit, terms: Value) -> list[str]:
+    if terms is None:
+        return fit.terms.labels
+    changed = updated_formula(r.call("formula", fit.object), as_formula(terms))
+    return read_terms(make_terms(changed, None)).labels
+
+
+def _added_variable(
+    r: Evaluator, fit: LinearFit, name: str, id: Value, grid: bool, dots: Dots, main: Value
+) -> Value:
+    if name not in fit.names[fit.kept]:
+        raise RError(f"{name} is not a column of the model matrix.")
+    x, place = fit.design.array(), fit.names.tolist().index(name)
+    used = slice(None) if fit.weights is None else fit.weights > 0
+    weights = None if fit.weights is None else fit.weights[used]
+    alone = regress(np.delete(x, place, axis=1)[used], x[used, place], weights)[1]
+    partial, names = fit.residuals[used] + fit.coefficients[place] * alone, case_names(fit)[used]
+    response = response_label(fit.object)
+    scatter(
+        r,
+        alone,
+        partial,
+        dots,
+        grid,
+        xlab=f"{name} | others",
+        ylab=f"{response}  | others",
+        main=main,
+    )
+    r.call("abline", 0, fit.coefficients[place], col=LINE, lwd=2)
+    label_points(r, alone, partial, names, id, [Double(np.abs(fit.residuals[used])), "x"])
+    return matrix(np.column_stack((alone, partial)), names, (name, response))
+
+
+@builtin("avPlot(model, variable, id = TRUE, grid = TRUE, ...)", visible=False)
+def av_plot(r: Evaluator, model: Value, variable: str, id: Value, grid: bool, dots: Dots) -> Value:
+    """The response against one column of the design, both adjusted for the other columns."""
+    title = f"Added-Variable Plot: {variable}"
+    return _added_variable(r, LinearFit(model), variable, id, grid, dots, title)
+
+
+@builtin(
+    "avPlots(model, terms = NULL, intercept = FALSE, layout = NULL, ask,"
+    ' main = "Added-Variable Plots", id = TRUE, grid = TRUE, ...)',
+    visible=False,
+    ignore=("ask",),
+)
+def av_plots(
+    r: Evaluator,
+    model: Value,
+    terms: Value,
+    intercept: bool,
+    layout: Value,
+    main: Value,
+    id: Value,
+    grid: bool,
+    dots: Dots,
+) -> dict[str, Value]:
+    """An added-variable plot for each coefficient, whose slope is that coefficient."""
+    fit = LinearFit(model)
+    labels, chosen = [intercept, *fit.terms.labels], {True, *_chosen_terms(r, fit, terms)}
+    names = [fit.names[place] for place in fit.kept if labels[fit.assign[place]] in chosen]
+    with panels(r, len(names), layout, main):
+        return {name: _added_variable(r, fit, name, id, grid, dots, "") for name in names}
+
+
+@builtin(
+    'leveragePlots(model, terms = NULL, layout = NULL, ask, main = "Leverage Plots", id = TRUE,'
+    " grid = TRUE, ...)",
+    visible=False,
+    ignore=("ask",),
+)
+def leverage_plots(
+    r: Evaluator,
+    model: Value,
+    terms: Value,
+    layout: Value,
+    main: Value,
+    id: Value,
+    grid: bool,
+    dots: Dots,
+) -> float:
+    """For each term, the residuals without it against the change in the fit that it makes."""
+    fit = LinearFit(model)
+    x, labels = fit.design.array(), _chosen_terms(r, fit, terms)
+    with panels(r, len(labels), layout, main):
+        for label in labels:
+            is_in = fit.assign == fit.terms.labels.index(label) + 1
+            part = x[:, is_in] @ np.nan_to_num(fit.coefficients[is_in])
+            change = regress(x[:, ~is_in], part, fit.weights)[1]
+            titles = {"xlab": f"{label} | others", "ylab": f"{response_label(model)} | others"}
+            scatter(r, change, change + fit.residuals, dots, grid, **titles)
+            r.call("abline", 0, 1, col=LINE, lwd=2)
+            methods = [Double(np.abs(fit.residuals)), "x"]
+            label_points(r, change, change + fit.residuals, case_names(fit), id, methods)
+    return 0.0
+
+
+def _predictor(r: Evaluator, fit: LinearFit, label: str) -> Any:
+    """A term's variable; for one of several columns, such as a polynomial, its part of the fit."""
+    if (values := fit.frame[label]) is None:
+        raise RError(f"{label} is not in the model.")
+    if is_numeric(values) and (dim_of(values) or (1, 1))[-1] > 1:
+        return r.call("drop", r.call("predict", fit.object, type="terms", terms=label))
+    return values
+
+
+def _against(r: Evaluator, values: Value, y: Array, dots: Dots, grid: bool, **titles: Any) -> bool:
+    """A scatter plot, or box plots for a factor; says whether it was the first."""
+    if is_numeric(values):
+        scatter(r, as_doubles(values), y, dots, grid, **titles)
+    else:
+        r.call("plot", as_factor(values), y, **titles)
+    return is_numeric(values)
+
+
+@builtin(
+    'crPlots(model, terms = NULL, layout = NULL, ask, main = "Component + Residual Plots",'
+    " id = FALSE, line = TRUE, smooth = TRUE, grid = TRUE, ...)",
+    visible=False,
+    ignore=("ask",),
+    aliases=("crp",),
+)
+def cr_plots(
+    r: Evaluator,
+    model: Value,
+    terms: Value,
+    layout: Value,
+    main: Value,
+    id: Value,
+    line: bool,
+    smooth: Value,
+    grid: bool,
+    dots: Dots,
+) -> dict[str, RList]:
+    """Each term's partial residuals against its variable, to show where a line does not suit."""
+    fit, plotted = without_padding(model), {}
+    if max(map(len, fit.terms.codings), default=1) > 1:
+        raise RError("C+R plots not available for models with interactions.")
+    partials, labels = (
+        as_columns(r.call("residuals", fit.object, "partial")),
+        _chosen_terms(r, fit, terms),
+    )
+    with panels(r, len(labels), layout, main):
+        for label in labels:
+            values, response = _predictor(r, fit, label), response_label(model)
+            y = partials[:, fit.terms.labels.index(label)]
+            if _against(
+                r, values, y, dots, grid, xlab=label, ylab=f"Component+Residual({response})"
+            ):
+                if line:
+                    draw_fit(r, as_doubles(values), y, lty=2)
+                if smooth is not False:
+                    draw_smooth(r, as_doubles(values), y)
+                label_points(
+                    r,
+                    as_doubles(values),
+                    y,
+                    case_names(fit),
+                    id,
+                    [Double(np.abs(fit.residuals)), "x"],
+                )
+            plotted[label] = make_frame([(label, values), (response, y)], case_names(fit))
+    return plotted
+
+
+@builtin("crPlot(model, variable, ...)", visible=False)
+def cr_plot(r: Evaluator, model: Value, variable: str, dots: Dots) -> Any:
+    """One term's partial residuals against its variable."""
+    return r.call("crPlots", model, r.call("reformulate", variable), dots).data[0]
+
+
+def _curvature(r: Evaluator, fit: LinearFit, values: Array, is_tukey: bool) -> tuple[float, float]:
+    """A test of adding the square of a variable, and its p-value."""
+    x = np.column_stack((fit.design.array(), (values - values.mean() * fit.terms.intercept) ** 2))
+    if fit.is_glm:
+        wider = model_of(r, fit).fit(Dense(x))
+        drop = max(as_doubles(fit["deviance"]).item() - wider.point.deviance, 0.0)
+        return drop, pchisq(drop, 1.0, lower=False)
+    weights = np.ones(len(x)) if fit.weights is None else fit.weights
+    solution, left = regress(x[weights > 0], fit.residuals[weights > 0], weights[weights > 0])
+    if solution.rank == fit.rank:
+        return NA_REAL, NA_REAL
+    sigma = np.sqrt(weights[weights > 0] @ left**2 / (fit.df - 1))
+    t = solution.coefficients[-1, 0] / (sigma * abs(solution.inverse[-1, -1]))
+    return t, normal_p_value(t, "two.sided") if is_tukey else t_p_value(t, fit.df - 1, "two.sided")
+
+
+@builtin(
+    'residualPlot(model, variable = "fitted", type = "pearson", plot = TRUE, quadratic = TRUE,'
+    " smooth = FALSE, id = FALSE, grid = TRUE, ...)",
+    visible=False,
+)
+def residual_plot(
+    r: Evaluator,
+    model: Value,
+    variable: str,
+    type: str,
+    plot: bool,
+    quadratic: bool,
+    smooth: Value,
+    id: Value,
+    grid: bool,
+    dots: Dots,
+) -> Value:
+    """Residuals against a variable or the fitted values, with a test of curvature."""
+    fit, is_fitted = without_padding(model), variable == "fitted"
+    values = r.call("predict", fit.object) if is_fitted else _predictor(r, fit, variable)
+    is_standardised = type in ("rstudent", "rstandard")
+    y = as_doubles(
+        r.call(type, fit.object) if is_standardised else r.call("residuals", fit.object, type)
+    )
+    xlab = ("Linear Predictor" if fit.is_glm else "Fitted values") if is_fitted else variable
+    if plot and _against(
+        r, values, y, dots, grid, xlab=xlab, ylab=f"{type.capitalize()} residuals"
+    ):
+        r.call("abline", h=0, lty=2, lwd=2)
+        if fit.is_glm or smooth is not False:
+            draw_smooth(r, as_doubles(values), y)
+        if quadratic and not fit.is_glm:
+            draw_fit(r, as_doubles(values), y, 2, lwd=1)
+        label_points(r, as_doubles(values), y, case_names(fit), id, ["r"])
+    is_plain = is_fitted or (is_numeric(values) and values is fit.frame[variable])
+    test = _curvature(r, fit, as_doubles(values), is_fitted) if is_plain else (NA_REAL, NA_REAL)
+    return doubles(test, ("Test", "Pvalue"))
+
+
+@builtin(
+    'residualPlots(model, terms = NULL, layout = NULL, ask, main = "", fitted = TRUE, plot = TRUE,'
+    " tests = TRUE, ...)",
+    visible=False,
+    ignore=("ask",),
+)
+def residual_plots(
+    r: Evaluator,
+    model: Value,
+    terms: Value,
+    layout: Value,
+    main: Value,
+    fitted: bool,
+    plot: bool,
+    tests: bool,
+    dots: Dots,
+) -> Value:
+    """Residuals against each predictor and the fitted values, with tests of curvature."""
+    fit = LinearFit(model)
+    labels = [label for label in _chosen_terms(r, fit, terms) if label in fit.frame] + [
+        "fitted"
+    ] * fitted
+    with panels(r, len(labels) * plot, layout if plot else None, main):
+        rows = [
+            as_doubles(r.call("residualPlot", model, label, dots, plot=plot)) for label in labels
+        ]
+    if fitted:
+        labels[-1:] = [] if fit.is_glm else ["Tukey test"]
+    if not tests or not labels:
+        return None
+    table = matrix(np.array(rows[: len(labels)]), labels, ("Test stat", "Pr(>|Test stat|)"))
+    r.call("printCoefmat", table, has_Pvalue=True, na_print="")
+    return table
+
+
+@builtin(
+    'influencePlot(model, scale = 10, xlab = "Hat-Values", ylab = "Studentized Residuals",'
+    " id = TRUE, ...)"
+)
+def influence_plot(
+    r: Evaluator, model: Value, scale: float, xlab: Value, ylab: Value, id: Value, dots: Dots
+) -> Any:
+    """Studentized residuals against leverage, in circles whose area shows Cook's distance.
+
+    Gives a table of the cases that stand out.
+    """
+    fit = without_padding(model)
+    y, hats, cook = (
+        as_doubles(r.call(f, fit.object)) for f in ("rstudent", "hatvalues", "cooks.distance")
+    )
+    scatter(
+        r, hats, y, dots, False, xlab=xlab, ylab=ylab, cex=scale * np.sqrt(cook / np.nanmax(cook))
+    )
+    r.call("abline", v=np.array([2, 3]) * hats.mean(), h=[-2, 0, 2], lty=2)
+    r.call("mtext", f"Cook's D: 0 to {np.nanmax(cook):.3g}", side=3, line=0.25, adj=0)
+    picked = label_points(
+        r, hats, y, case_names(fit), id, [Double(m) for m in (np.abs(y), hats, cook)]
+    )
+    if picked is None:
+        return Invisible(None)
+    rows = np.sort(picked.data) - 1
+    return make_frame(
+        {"StudRes": y[rows], "Hat": hats[rows], "CookD": cook[rows]}, case_names(fit)[rows]
+    )
+
+
+@builtin(
+    'influenceIndexPlot(model, vars = c("Cook", "Studentized", "Bonf", "hat"), id = TRUE,'
+    ' grid = TRUE, main = "Diagnostic Plots", ...)',
+    visible=False,
+    aliases=("infIndexPlot",),
+)
+def influence_index_plot(
+    r: Evaluator, model: Value, vars: Strings, id: Value, grid: bool, main: Value, dots: Dots
+) -> None:
+    """Measures of each case's influence, against its place in the data."""
+    fit = without_padding(model)
+    keys = [key for wanted in vars for key in _MEASURES if key.lower().startswith(wanted.lower())]
+    with panels(r, len(keys), np.array([max(len(keys), 1), 1]), main):
+        r.call("par", mar=[2.6, 4.1, 0.6, 2.1])
+        for key in keys:
+            y = as_doubles(r.call(_MEASURES[key][0], fit.object))
+            extremeness, places = Double(np.abs(y)), np.arange(1.0, len(y) + 1)
+            if key == "Bonf":
+                y = np.minimum(2 * len(y) * pt(-np.abs(y), fit.df - 1), 1)
+            scatter(r, places, y, dots, grid, xlab="Index", ylab=_MEASURES[key][1])
+            r.call("lines", places, y, type="b" if key == "Bonf" else "h")
+            label_points(r, places, y, case_names(fit), id, [extremeness])
+
+
+@builtin(
+    'spreadLevelPlot(x, robust.line = TRUE, xlab = "Fitted Values",'
+    ' ylab = "Absolute Studentized Residuals", id = FALSE, smooth = TRUE, grid = TRUE, ...)',
+    aliases=("slp",),
+)
+def spread_level_plot(
+    r: Evaluator,
+    x: Lazy,
+    robust_line: bool,
+    xlab: Value,
+    ylab: Value,
+    id: Value,
+    smooth: Value,
+    grid: bool,
+    dots: Dots,
+) -> RList:
+    """The size of a linear model's residuals against its fitted values, on log scales.
+
+    Gives the power of the response that should make the spread constant.
+    """
+    if not inherits(x.force(), "lm"):
+        raise not_supported("a spread-level plot of anything but a linear model")
+    fit = without_padding(x.force())
+    spread = np.abs(as_doubles(r.call("rstudent", fit.object)))
+    if dropped := np.count_nonzero(fit.fitted <= 0):
+        warn(f"{dropped} negative fitted value{'s' * (dropped > 1)} removed")
+    kept = (fit.fitted > 0) & (spread > 0)
+    level, spread = fit.fitted[kept], spread[kept]
+    scatter(
+        r,
+        level,
+        spread,
+        dots,
+        grid,
+        log="xy",
+        xlab=xlab,
+        ylab=ylab,
+        main=f"Spread-Level Plot for\n {x.text}",
+    )
+    start, slope = fitted_line(r, np.log(level), np.log(spread), robust_line)
+    r.call("lines", np.sort(level), np.exp(start) * np.sort(level) ** slope, col=LINE, lwd=2, lty=2)
+    if smooth is not False:
+        draw_smooth(r, level, spread)
+    label_points(r, level, spread, case_names(fit)[kept], id, ["x", "y"])
+    return named_list({"PowerTransformation": 1 - slope}, "spreadLevelPlot")
+
+
+@method("print.spreadLevelPlot(x, ...)", visible=False)
+def print_spread_level(r: Evaluator, x: RList) -> Value:
+    """Show the power that a spread-level plot suggests."""
+    r.call("cat", "\nSuggested power transformation: ", x["PowerTransformation"], "\n")
+    return x
