@@ -152,6 +152,8 @@ def least_squares(
     if not solution.rank:
         return solution, residuals
     tolerable = _SMALL_FIT_ERROR if is_one_block(x) else _LARGE_FIT_ERROR
+    if x.shape[1] == 1 and is_one_block(x):
+        tolerable = 0  # such a fit is often a mean, which should print as `mean` does
     for column in range(y.shape[1]):
         bounds, worst = _error_bounds(solution, column, len(y))
         if worst > tolerable and _is_of_moderate_size(solution):

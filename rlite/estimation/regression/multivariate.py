@@ -40,3 +40,10 @@ def multivariate_test(name: str, roots: Floats, df: float, error_df: float) -> t
         value = odds = roots.max()
         numerator, denominator = most, error_df - most + df
     return value, odds * denominator / numerator, numerator, denominator
+
+
+def sphericity_epsilons(error: Floats, df: float) -> tuple[float, float]:
+    """Greenhouse and Geisser's and Huynh and Feldt's, for orthonormal contrasts."""
+    p = len(error)
+    lower = error.trace() ** 2 / (p * (error**2).sum())
+    return lower, ((df + 1) * p * lower - 2) / (p * (df - p * lower))

@@ -37,6 +37,7 @@ from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines
 from rlite.library.stats.glm_inference import profile_list, trace_profile
 from rlite.library.stats.lm import fit_list
 from rlite.library.stats.lm_predict import new_design
+from rlite.library.stats.lm_summary import print_correlation
 from rlite.library.stats.model_generics import (
     chosen_coefficients,
     log_likelihood,
@@ -226,7 +227,7 @@ def print_polr(r: Evaluator, x: RList) -> Value:
 
 
 @method(f"summary.polr(object, {SUMMARY_DIGITS}, correlation = FALSE, ...)")
-def summary_polr(r: Evaluator, object: RList, digits: int) -> RList:
+def summary_polr(r: Evaluator, object: RList, digits: int, correlation: bool) -> RList:
     """The coefficients and cut points with their standard errors."""
     covariance: Any = vcov_polr(r, object)
     estimates = np.append(as_doubles(object["coefficients"]), as_doubles(object["zeta"]))
@@ -236,6 +237,8 @@ def summary_polr(r: Evaluator, object: RList, digits: int) -> RList:
         "coefficients": matrix(table, covariance.dimnames[0], ("Value", "Std. Error", "t value"))
     }
     extra = {"pc": length(object["coefficients"]), "digits": digits}
+    if correlation:
+        parts["correlation"] = r.call("cov2cor", covariance)
     return fit_list(dict(object.items()) | parts | extra, ["summary.polr"])
 
 
@@ -250,6 +253,7 @@ def print_summary_polr(r: Evaluator, x: RList, digits: int) -> Value:
         matrix(cells[count:], rows[count:], columns),
     )
     _print_parts(r, x, slopes, cuts, quote=False, digits=digits)
+    print_correlation(r, x["correlation"], digits, False, decimals=digits)
     return x
 
 
@@ -337,7 +341,7 @@ def profile_polr(
     )
 
 
-@method("confint.polr(object, parm, level = 0.95, trace = FALSE, ...)")
+@method("confint.polr(object, parm, level = 0.95, trace = FALSE, ...)", ignore=("trace",))
 def confint_polr(r: Evaluator, object: RList, parm: Value | Missing, level: float) -> Value:
     """Confidence intervals for the coefficients, from the profile likelihood."""
     return r.call("confint.glm", object, parm, level)

@@ -330,7 +330,7 @@ def print_summary_rlm(r: Evaluator, x: RList, digits: int, dots: Dots) -> Value:
         f"\nResidual standard error: {shown(number(x['sigma']), digits)} on {df} degrees of freedom"
     )
     r.out.write(missingness_note(x["na.action"]))
-    print_correlation(r, x["correlation"], digits, False)
+    print_correlation(r, x["correlation"], digits, False, decimals=digits)
     return x
 
 

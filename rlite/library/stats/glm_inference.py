@@ -217,7 +217,8 @@ def profile_list(
 
 @method(
     "profile.glm(fitted, which = 1:p, alpha = 0.01, maxsteps = 10, del = zmax/5, trace = FALSE,"
-    ' test = c("LRT", "Rao"), ...)'
+    ' test = c("LRT", "Rao"), ...)',
+    ignore=("trace",),
 )
 def profile_glm(
     r: Evaluator,
@@ -257,7 +258,7 @@ def confint_profile(r: Evaluator, object: RList, parm: Value | Missing, level: f
     return doubles(limits, columns) if len(limits) == 1 else matrix(limits, chosen, columns)
 
 
-@method("confint.glm(object, parm, level = 0.95, trace = FALSE, ...)")
+@method("confint.glm(object, parm, level = 0.95, trace = FALSE, ...)", ignore=("trace",))
 def confint_glm(
     r: Evaluator, object: RList, parm: Value | Missing, level: float, dots: Dots
 ) -> Value:

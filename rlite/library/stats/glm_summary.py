@@ -15,7 +15,6 @@ from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, print_named, shown
 from rlite.library.stats.families import family_name
 from rlite.library.stats.glm_parts import fixed_dispersion, glm_residuals
-from rlite.library.stats.lm import fit_list
 from rlite.library.stats.lm_summary import (
     SUMMARY_OPTIONS,
     correlation_parts,
@@ -27,7 +26,7 @@ from rlite.library.stats.lm_summary import (
     t_table,
 )
 from rlite.library.stats.model_generics import number, padded
-from rlite.runtime.build import integers, logicals, matrix
+from rlite.runtime.build import integers, logicals, matrix, named_list
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import Array, RList, length
 
@@ -95,7 +94,10 @@ def summary_glm(
     }  # fmt: skip
     if correlation and fit.rank:
         parts |= correlation_parts(fit, symbolic_cor, 1.0)
-    return fit_list(parts, ("summary.glm",))
+    return named_list(
+        {name: part for name, part in parts.items() if part is not None or name == "contrasts"},
+        "summary.glm",
+    )
 
 
 @method(f"print.summary.glm(x, {SUMMARY_OPTIONS}, show.residuals = FALSE, ...)", visible=False)

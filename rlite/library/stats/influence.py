@@ -14,6 +14,7 @@ from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import as_columns, axis_labels, like
 from rlite.formula.qr import qr_of
 from rlite.library.api import (
+    MISSING,
     Dots,
     Doubles,
     Evaluator,
@@ -132,10 +133,14 @@ class Influence:
             return restored
         return like(restored, np.where(np.isnan(restored.data), excluded, restored.data))
 
-    def adopt(self, given: Value) -> Influence:
-        """Use the leverages and scales in a result of `lm.influence`, if there is one."""
+    def adopt(self, given: Value, residuals: Value = MISSING) -> Influence:
+        """Use the leverages and scales in a result of `lm.influence`, and residuals, if given."""
         if isinstance(given, RList) and len(as_doubles(given["hat"])) == len(self.residuals):
             self.hat, self.sigma = as_columns(given["hat"]), as_columns(given["sigma"])
+        if residuals is not MISSING:
+            if as_columns(residuals).shape != self.sigma.shape:  # settled from the fit's own
+                raise RError("'res' must have a value for each case")
+            self.residuals = as_columns(residuals)
         return self
 
     @property
@@ -230,9 +235,9 @@ def rstandard_glm(
 
 
 @method(f"rstudent.lm(model, {_INFL}, res = infl$wt.res, ...)")
-def rstudent_lm(r: Evaluator, model: Value, infl: Value | Missing) -> Value:
+def rstudent_lm(r: Evaluator, model: Value, infl: Value | Missing, res: Value | Missing) -> Value:
     """Residuals scaled by the residual standard deviation of the other cases."""
-    cases = Influence(r, model).adopt(infl)
+    cases = Influence(r, model).adopt(infl, res)
     return cases.by_case(cases.studentized)
 
 
@@ -265,16 +270,16 @@ def cooks_distance_lm(
 
 
 @builtin(f"dffits(model, {_INFL}, res = weighted.residuals(model))")
-def dffits(r: Evaluator, model: Value, infl: Value | Missing) -> Value:
+def dffits(r: Evaluator, model: Value, infl: Value | Missing, res: Value | Missing) -> Value:
     """The change in each case's fitted value when it is left out, in standard errors."""
-    cases = Influence(r, model).adopt(infl)
+    cases = Influence(r, model).adopt(infl, res)
     return cases.by_case(cases.dffits)
 
 
 @builtin(f"covratio(model, {_INFL}, res = weighted.residuals(model))")
-def covratio(r: Evaluator, model: Value, infl: Value | Missing) -> Value:
+def covratio(r: Evaluator, model: Value, infl: Value | Missing, res: Value | Missing) -> Value:
     """How the determinant of the coefficients' covariance changes when each case is left out."""
-    cases = Influence(r, model).adopt(infl)
+    cases = Influence(r, model).adopt(infl, res)
     return cases.by_case(cases.covratio)
 
 

@@ -172,7 +172,12 @@ def print_coefficients(r: Evaluator, x: RList, digits: int, stars: Value, dots: 
 
 
 def print_correlation(
-    r: Evaluator, correlation: Any, digits: int, symbolic: Value, subject: str = "Coefficients"
+    r: Evaluator,
+    correlation: Any,
+    digits: int,
+    symbolic: Value,
+    subject: str = "Coefficients",
+    decimals: int = 2,
 ) -> None:
     if correlation is None or correlation.dim[0] < 2:
         return
@@ -181,7 +186,7 @@ def print_correlation(
         r.out.show(r.call("symnum", correlation, abbr_colnames=None))
         return
     values, names = correlation.shaped(), correlation.dimnames[0]
-    cells = r.call("format", rounded(values, 2), nsmall=2, digits=digits).shaped().copy()
+    cells = r.call("format", rounded(values, decimals), nsmall=2, digits=digits).shaped().copy()
     cells[np.triu_indices(len(cells))] = ""
     r.out.show(matrix(cells[1:, :-1], names[1:], names[:-1]), quote=False)
 

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from rlite.estimation.householder import decompose
-from rlite.estimation.regression.multivariate import characteristic_roots, multivariate_test
+from rlite.estimation.regression.multivariate import (
+    characteristic_roots,
+    multivariate_test,
+    sphericity_epsilons,
+)
 from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import as_columns, axis_names, like
 from rlite.library.api import (
     Caller,
+    Choice,
     Dots,
     Evaluator,
     LazyDots,
@@ -22,6 +27,7 @@ from rlite.library.api import (
     generic,
     method,
 )
+from rlite.library.base.formatting import format_numbers
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.lm_anova import (
     Columns,
@@ -34,8 +40,9 @@ from rlite.library.stats.lm_anova import (
 from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, matrix, named_list, strings
+from rlite.runtime.frames import make_frame
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import NA_REAL, Array, RList
+from rlite.runtime.values import NA_REAL, Array, Call, RList
 
 generic(__name__, "SSD(object, ...)")
 generic(__name__, "estVar(object, ...)")
@@ -99,22 +106,18 @@ def _test_columns(test: str, roots: list[Array], df: Array, error_df: int) -> Co
     return {**columns, "Pr(>F)": f_p_values(ratio, numerator, denominator)}
 
 
-def _term_tests(fit: LinearFit, test: str, intercept: bool, tol: float) -> tuple[Any, ...]:
-    labels, df, effects = term_sums(fit, intercept) if fit.rank else ([], np.empty(0), [])
-    products = [each.T @ each for each in effects] + [_error_products(fit)]
-    roots = _roots(products[:-1], products[-1], tol) if labels else []
-    tests = _test_columns(test, roots, df, fit.df)
-    columns = {name: np.append(column, NA_REAL) for name, column in tests.items()}
-    return [*labels, "Residuals"], products, roots, {"Df": np.append(df, fit.df) * 1.0, **columns}
-
-
 @method(f"summary.manova(object, {_TESTS}, intercept = FALSE, tol = 1e-07, ...)")
 def summary_manova(object: Value, test: Test, intercept: bool, tol: float) -> RList:
     """A multivariate test of each term."""
     if not inherits(object, "maov"):
         raise RError('object must be of class "manova" or "maov"')
     fit = LinearFit(object)
-    labels, products, roots, columns = _term_tests(fit, test, intercept, tol)
+    labels, df, effects = term_sums(fit, intercept) if fit.rank else ([], np.empty(0), [])
+    products = [each.T @ each for each in effects] + [_error_products(fit)]
+    roots = _roots(products[:-1], products[-1], tol) if labels else []
+    tests = _test_columns(test, roots, df, fit.df)
+    labels, columns = [*labels, "Residuals"], {"Df": np.append(df, fit.df) * 1.0}
+    columns |= {name: np.append(column, NA_REAL) for name, column in tests.items()}
     sums = {label: _by_response(fit, each) for label, each in zip(labels, products, strict=True)}
     parts = {"row.names": strings(labels), "SS": named_list(sums)}
     parts["Eigenvalues"] = matrix(np.array(roots).reshape(-1, len(products[0])), labels[:-1])
@@ -131,25 +134,97 @@ def print_summary_manova(r: Evaluator, x: RList) -> Value:
     return x
 
 
-def _compare(r: Evaluator, models: list[Any], test: str, tol: float) -> RList:
-    fits = list(map(LinearFit, models))
-    df, errors = np.array([fit.df for fit in fits]), list(map(_error_products, fits))
-    changes, largest = np.diff(df), df.argmin()
-    hypotheses = [
-        (b - a) * np.sign(d) for a, b, d in zip(errors, errors[1:], changes, strict=False)
-    ]
-    tests = _test_columns(test, _roots(hypotheses, errors[largest], tol), abs(changes), df[largest])
-    variances = np.linalg.det(errors) ** (1 / len(errors[0])) / df
-    columns = {"Res.Df": df * 1.0, "Df": after_na(changes), "Gen.var.": variances}
-    columns |= {name: after_na(column) for name, column in tests.items()}
-    rows = [str(i + 1) for i in range(len(fits))]
-    return anova_table(columns, rows, ("Analysis of Variance Table\n", model_list(r, models)))
+def _projection(r: Evaluator, design: Value, idata: Value, size: int) -> Array:
+    columns = r.call("model.matrix", design, idata) if inherits(design, "formula") else design
+    if len(values := as_columns(columns)) != size:
+        raise RError("non-conformable arguments")
+    return values @ np.linalg.pinv(values)
 
 
-@method(f"anova.mlm(object, ..., {_TESTS}, Sigma, T, M, X, idata, tol = 1e-07)")
-def anova_mlm(r: Evaluator, object: RList, dots: Dots, test: Test, tol: float) -> RList:
-    """Multivariate tests of each term in turn, or between nested models."""
-    if len(dots):
-        return _compare(r, comparable_fits(r, [object, *dots]), test, tol)
-    labels, _, _, columns = _term_tests(LinearFit(object), test, True, tol)
-    return anova_table(columns, labels, ["Analysis of Variance Table\n"])
+def within_contrasts(r: Evaluator, size: int, t: Value, m: Value, x: Value, idata: Value) -> Array:
+    """The contrasts among responses, as rows: `t`, or those within `m` and orthogonal to `x`."""
+    if t is None:
+        idata = make_frame({"index": np.arange(1, size + 1)}) if idata is None else idata
+        kept = np.eye(size) if m is None else _projection(r, m, idata, size)
+        kept = kept if x is None else kept - _projection(r, x, idata, size)
+        contrasts = kept[(qr := decompose(kept.round(12), 1e-6)).pivot[: qr.rank]]
+    else:
+        contrasts = as_columns(t)
+    if contrasts.shape[1] != size or not len(contrasts):
+        raise RError("non-conformable arguments")
+    return contrasts
+
+
+def contrast_notes(r: Evaluator, m: Value, x: Value) -> list[str]:
+    notes = []
+    for title, design in (("orthogonal to", x), ("spanned by", m)):
+        if design is not None:
+            with r.out.captured() as pieces:
+                r.out.show(design.replace_attrs(None) if isinstance(design, Call) else design)
+            notes.append(f"\nContrasts {title}\n{''.join(pieces)}")
+    return notes
+
+
+def _spherical_columns(
+    hypotheses: list[Array], df: Array, error: Array, error_df: int
+) -> tuple[Columns, str]:
+    """Univariate tests that assume sphericity, and with two corrections for its lack."""
+    size, epsilons = len(error), sphericity_epsilons(error, error_df)
+    ratios = np.array([each.trace() for each in hypotheses]) / df / (error.trace() / error_df)
+    numerator, denominator = 1.0 * df * size, np.full(len(df), 1.0 * error_df * size)
+    columns = {"F": ratios, "num Df": numerator, "den Df": denominator}
+    for name, share in zip(
+        ("Pr(>F)", "G-G Pr", "H-F Pr"), np.minimum((1, *epsilons), 1), strict=True
+    ):
+        columns[name] = f_p_values(ratios, numerator * share, denominator * share)
+    first, second = format_numbers(epsilons, 4)
+    return columns, f"Greenhouse-Geisser epsilon: {first}\nHuynh-Feldt epsilon:        {second}\n"
+
+
+@method(
+    'anova.mlm(object, ..., test = c("Pillai", "Wilks", "Hotelling-Lawley", "Roy", "Spherical"),'
+    " Sigma, T = NULL, M = NULL, X = NULL, idata = NULL, tol = 1e-07)"
+)
+def anova_mlm(
+    r: Evaluator,
+    object: RList,
+    dots: Dots,
+    test: Choice,
+    t: Value,
+    m: Value,
+    x: Value,
+    idata: Value,
+    tol: float,
+) -> RList:
+    """Multivariate tests of each term, or between models; perhaps on contrasts of the responses."""
+    models = comparable_fits(r, [object, *dots])
+    fits, heading = list(map(LinearFit, models)), ["Analysis of Variance Table\n"]
+    contrasts = within_contrasts(r, as_columns(object["residuals"]).shape[1], t, m, x, idata)
+    basis = np.linalg.qr(contrasts.T)[0]
+    error_dfs = np.array([fit.df for fit in fits])
+    errors = [basis.T @ _error_products(fit) @ basis for fit in fits]
+    if len(fits) > 1:
+        rows, df = [str(i + 1) for i in range(len(fits))], np.diff(error_dfs)
+        hypotheses = list(np.diff(errors, axis=0) * np.sign(df)[:, None, None])
+        volumes = np.linalg.det(errors) * np.linalg.det(contrasts @ contrasts.T)
+        columns = {"Res.Df": error_dfs * 1.0, "Df": after_na(df)}
+        columns["Gen.var."] = volumes ** (1 / len(contrasts)) / error_dfs
+        heading.append(model_list(r, models))
+    else:
+        labels, df, effects = term_sums(fits[0], True)
+        rows, columns = [*labels, "Residuals"], {"Df": np.append(df, error_dfs) * 1.0}
+        hypotheses = [basis.T @ each.T @ each @ basis for each in effects]
+    error, error_df = errors[error_dfs.argmin()], error_dfs.min()
+    if t is None:
+        heading += contrast_notes(r, m, x)
+    else:
+        cells = np.reshape(format_numbers(contrasts.T), contrasts.shape)
+        heading += ["\nContrast matrix", *map(" ".join, cells)]
+    if test == "Spherical":
+        tests, note = _spherical_columns(hypotheses, abs(df), error, error_df)
+        heading.append(note)
+    else:
+        tests = _test_columns(test, _roots(hypotheses, error, tol), abs(df), error_df)
+    for name, column in tests.items():
+        columns[name] = after_na(column) if len(fits) > 1 else np.append(column, NA_REAL)
+    return anova_table(columns, rows, heading)

@@ -307,7 +307,7 @@ def _refit_table(
 
 
 def _declare(name: str, adding: bool) -> None:
-    @method(f"{name}.lm(object, scope, {_LM_OPTIONS})")
+    @method(f"{name}.lm(object, scope, {_LM_OPTIONS}, x, all.cols = TRUE)", ignore=("x",))
     def for_lm(
         r: Evaluator, object: RList, scope: Value | Missing, scale: float, test: Choice, k: float
     ) -> RList:

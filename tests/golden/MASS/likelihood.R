@@ -43,3 +43,5 @@ anova(model, update(model, ~ . + Hair:Eye))
 residuals(model, "pearson")[, , 1]
 loglm(Freq ~ Infl * Type + Sat, housing)$lrt
 loglm(~ 1 + 2, UCBAdmissions[, , 1])$pearson
+summary(polr(Sat ~ Infl, housing, weights = Freq, Hess = TRUE), correlation = TRUE)
+summary(rlm(stack.loss ~ ., stackloss), correlation = TRUE)

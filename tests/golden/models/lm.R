@@ -45,6 +45,7 @@ anova(aliased)
 aliased$qr$pivot
 summary(lm(mpg ~ cyl - 1, cars))
 summary(lm(mpg ~ 1, cars))
+coef(lm(mpg ~ 1, cars))
 lm(mpg ~ 0, cars)
 summary(lm(mpg ~ 0, cars))
 summary(lm(mpg ~ wt + qsec + disp + drat, cars[3:5, ]))
