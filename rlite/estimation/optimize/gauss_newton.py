@@ -102,7 +102,8 @@ def bounded_marquardt(model: Model, start: Floats, bounds: Bounds, limit: int = 
     for count in range(limit):
         free = np.where(at.residuals @ at.jacobian < 0, at.par > bounds[0], at.par < bounds[1])
         scales = np.maximum(scales, np.linalg.norm(at.jacobian, axis=0))
-        step, target = np.zeros(len(start)), np.append(at.residuals, np.zeros(free.sum()))
+        step = np.zeros(len(start))
+        target = np.append(at.residuals, np.zeros(free.sum()))
         while True:
             system = np.vstack((at.jacobian[:, free], np.diag(math.sqrt(damping) * scales[free])))
             step[free] = np.linalg.lstsq(system, target)[0]

@@ -201,7 +201,8 @@ def conjugate_gradients(
         return Minimum(start, objective(start), 1, 1)
     tolerance = stop.relative * n * math.sqrt(stop.relative)
     x = origin = start
-    value, gradients = f.first(start, "Function cannot be evaluated at initial parameters"), 0
+    value = f.first(start, "Function cannot be evaluated at initial parameters")
+    gradients = 0
     while True:
         direction, earlier, step = np.zeros(n), np.zeros(n), 1.0
         for cycle in range(1, n + 1):  # noqa: B007

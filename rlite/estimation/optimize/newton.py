@@ -64,7 +64,8 @@ def _backtrack(
     f: Objective, at: Iterate, direction: Floats, tuning: Tuning, bounds: Bounds | None = None
 ) -> tuple[Floats, float, float] | None:
     """The first point along a line that is lower by enough, its value and the step to it."""
-    slope, reach = inner(at.slopes, direction), float((abs(direction) / tuning.sizes(at.x)).max())
+    slope = inner(at.slopes, direction)
+    reach = float((abs(direction) / tuning.sizes(at.x)).max())
     step, earlier = 1.0, None
     while slope <= 0:
         point = at.x + step * direction

@@ -108,7 +108,9 @@ class Model:
 
     def __init__(self, y: Floats, regressors: Floats, orders: Orders, kappa: float) -> None:
         self.y, self.regressors, self.orders, self.kappa = y, regressors, orders, kappa
-        self.blocks, self.lags, self.delta = orders.blocks(), orders.lags(), orders.delta()
+        self.blocks = orders.blocks()
+        self.lags = orders.lags()
+        self.delta = orders.delta()
         self.is_complete = ~np.isnan(y + regressors.sum(axis=1))
         self.count = int(self.is_complete.sum()) - len(self.delta)
 
@@ -129,11 +131,9 @@ class Model:
 
     def conditional(self, par: Floats, skipped: int) -> tuple[float, Floats]:
         """The mean square and the residuals, taking the first ones as zero."""
-        w, residuals, lost = (
-            _differenced(self.noise(par), self.lags),
-            np.zeros(len(self.y)),
-            len(self.delta),
-        )
+        w = _differenced(self.noise(par), self.lags)
+        residuals = np.zeros(len(self.y))
+        lost = len(self.delta)
         variance = _conditional_squares(w, *self.polynomials(par), skipped - lost, residuals[lost:])
         return variance, residuals
 
@@ -191,7 +191,10 @@ class Arima:
 
 class _Fitter:
     def __init__(self, model: Model, fixed: Floats, searcher: Searcher) -> None:
-        self.model, self.fixed, self.searcher, self.free = model, fixed, searcher, np.isnan(fixed)
+        self.model = model
+        self.fixed = fixed
+        self.searcher = searcher
+        self.free = np.isnan(fixed)
         self.start, self.scales = np.zeros(len(fixed)), np.ones(len(fixed))
         if count := model.regressors.shape[1]:
             self.start[-count:], errors = model.regression_start()

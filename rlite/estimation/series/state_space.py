@@ -212,8 +212,12 @@ def kalman_filter(y: Floats, phi: Floats, theta: Floats, delta: Floats, kappa: f
     """Filter a series, which may have gaps, with innovations of unit variance."""
     phi, theta = padded(phi, theta)
     size = len(phi) + len(delta)
-    state, prior, posterior = np.zeros((1, size)), np.zeros((size, size)), np.zeros((size, size))
-    link, work, residuals = np.empty(size), np.empty((size + 1, size + 2)), np.empty(len(y))
+    state = np.zeros((1, size))
+    prior = np.zeros((size, size))
+    posterior = np.zeros((size, size))
+    link = np.empty(size)
+    work = np.empty((size + 1, size + 2))
+    residuals = np.empty(len(y))
     sums = _filter(y, phi, theta, delta, kappa, state, prior, posterior, link, work, residuals)
     return Filtered(*sums, residuals, state[0], prior, posterior)
 

@@ -67,7 +67,10 @@ def stl(
     ]
     smooth_trend, smooth_low = _Smoother(n, trend), _Smoother(n, low_pass)
     averages = np.convolve(np.convolve(np.ones(period), np.ones(period)), np.ones(3))
-    level, season, cycle, weights = np.zeros(n), np.zeros(n), np.empty(n + 2 * period), None
+    level = np.zeros(n)
+    season = np.zeros(n)
+    cycle = np.empty(n + 2 * period)
+    weights = None
     for round_number in range(outer + 1):
         if round_number:
             errors = np.abs(y - level - season)

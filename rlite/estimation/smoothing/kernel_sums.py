@@ -166,7 +166,8 @@ class Sample:
         sums, span = np.zeros((2, len(points))), math.ceil(window.reach)
         for shift in range(-span, span + 1):
             cell = np.floor(centres) + shift
-            low, high = np.searchsorted(cells, cell, "left"), np.searchsorted(cells, cell, "right")
+            low = np.searchsorted(cells, cell, "left")
+            high = np.searchsorted(cells, cell, "right")
             for sign, first, last in sides:
                 first, last = np.clip(first, low, high), np.clip(last, low, high)
                 for k, factor in enumerate(_coefficients(window, cell + 0.5 - centres, sign)):

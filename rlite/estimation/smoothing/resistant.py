@@ -43,7 +43,8 @@ def smooth_ends(y: Floats, width: int) -> Floats:
     """Medians of ever fewer values towards the ends, and Tukey's rule for the last."""
     smooth = y.copy()
     for i in range(1, min(width // 2, max(len(y) // 2, 2 * (len(y) > 2)))):
-        smooth[i], smooth[-1 - i] = np.nanmedian(y[: 2 * i + 1]), np.nanmedian(y[-2 * i - 1 :])
+        smooth[i] = np.nanmedian(y[: 2 * i + 1])
+        smooth[-1 - i] = np.nanmedian(y[-2 * i - 1 :])
     return _with_ends(smooth) if width > 1 else smooth
 
 
@@ -67,10 +68,8 @@ def _split(x: Floats, splits_ends: bool) -> tuple[Floats, bool]:
     if splits_ends and is_flat[3]:
         y[1], y[2] = x[0], _extrapolated(x[2], x[3], x[4])
     i = np.flatnonzero(is_flat[2 : n - 3]) + 2
-    y[i], y[i + 1] = (
-        _extrapolated(x[i], x[i - 1], x[i - 2]),
-        _extrapolated(x[i], x[i + 2], x[i + 3]),
-    )
+    y[i] = _extrapolated(x[i], x[i - 1], x[i - 2])
+    y[i + 1] = _extrapolated(x[i], x[i + 2], x[i + 3])
     if splits_ends and is_flat[n - 4]:
         y[-2], y[-3] = x[-1], _extrapolated(x[-3], x[-4], x[-5])
     return y, bool((y != x).any() or (splits_ends and (is_flat[3] or is_flat[n - 4])))

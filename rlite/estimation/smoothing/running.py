@@ -15,7 +15,8 @@ def kernel_average(x: Floats, y: Floats, at: Floats, bandwidth: float, is_normal
     """The Nadaraya-Watson estimate at sorted points; NaN where none of the sorted `x` is near."""
     scale = bandwidth * (_NORMAL_QUARTILE_SCALE if is_normal else 0.5)
     reach = 4 * scale if is_normal else scale
-    starts, ends = np.searchsorted(x, at - reach, "left"), np.searchsorted(x, at + reach, "right")
+    starts = np.searchsorted(x, at - reach, "left")
+    ends = np.searchsorted(x, at + reach, "right")
     averages = np.empty(len(at))
     step = max(min(_BLOCK_CELLS // max(int((ends - starts).max(initial=1)), 1), 128), 1)
     for first in range(0, len(at), step):
@@ -49,7 +50,10 @@ class _RunningLines:
         width, starts, y = min(2 * half + 1, n), np.arange(n) - half, y - level
         xs, ys, ws = x, y, w
         if self.is_periodic:
-            xs, ys, ws, starts = np.r_[x - 1, x, x + 1], np.tile(y, 3), np.tile(w, 3), starts + n
+            xs = np.r_[x - 1, x, x + 1]
+            ys = np.tile(y, 3)
+            ws = np.tile(w, 3)
+            starts = starts + n
         else:
             starts = np.clip(starts, 0, n - width)
         sums = np.pad(

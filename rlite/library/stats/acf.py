@@ -198,7 +198,10 @@ def plot_acf(
     main: Value, ci_col: Value, ci_type: Choice, mar: Value, oma: Value, mgp: Value, dots: LazyDots,
 ) -> None:  # fmt: skip
     """Plot autocorrelations by lag, with the band that holds those of noise."""
-    values, lags, names, before = _cube(x, "acf"), _cube(x, "lag"), _series_names(x), RList([])
+    values = _cube(x, "acf")
+    lags = _cube(x, "lag")
+    names = _series_names(x)
+    before = RList([])
     k, has_band = lags.shape[1], ci > 0 and x["type"] != "covariance"
     margin = qnorm((1 + ci) / 2) / math.sqrt(number(x["n.used"])) if has_band else math.nan
     can_widen = ci_type == "ma" and x["type"] == "correlation" and lags[0, 0, 0] == 0

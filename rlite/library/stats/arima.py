@@ -221,7 +221,8 @@ def predict_arima(
     """Forecasts from an ARIMA model, with their standard errors."""
     if not n_ahead:
         raise RError("'ts' object must have one or more observations")
-    blocks, par = Orders(*as_integers(object["arma"]).tolist()).blocks(), as_doubles(object["coef"])
+    blocks = Orders(*as_integers(object["arma"]).tolist()).blocks()
+    par = as_doubles(object["coef"])
     slopes, names = par[blocks[3].stop :], names_of(object["coef"])
     future = np.empty((n_ahead, 0)) if newxreg is None else columns_of(_numbers(r, newxreg))
     if len(slopes) and names is not None and names[blocks[3].stop] == "intercept":
@@ -231,7 +232,8 @@ def predict_arima(
     for block, name in zip(blocks[1::2], ("MA", "seasonal MA"), strict=True):
         if least_root(-par[block]) < 1:
             warn(f"{name} part of model is not invertible")
-    forecasts, timing = kalman_forecast(n_ahead, object["model"]), Timing.of(object["residuals"])
+    forecasts = kalman_forecast(n_ahead, object["model"])
+    timing = Timing.of(object["residuals"])
     means = as_doubles(r.call("+", forecasts["pred"], future @ slopes))
     pred = make_series(means, timing.following(len(means)))
     errors = np.sqrt(forecasts["var"] * number(object["sigma2"]))

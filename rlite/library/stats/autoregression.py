@@ -180,10 +180,8 @@ def maximum_likelihood(
     _check_complete(data)
     if data.centred.shape[1] > 1:
         raise RError("MLE only implemented for univariate series")
-    most, y = (
-        min(data.complete - 1, 12) if order_max is None else order_max,
-        data.centred[:, 0].copy(),
-    )
+    most = min(data.complete - 1, 12) if order_max is None else order_max
+    y = data.centred[:, 0].copy()
     starts, fits = estimators.yule_walker(autocovariances(data.centred, most)).coefficients, {}
     for order in range(most + 1) if aic else [most]:
         model = Model(y, np.ones((len(y), int(demean))), Orders(order, 0), 0.0)
@@ -193,7 +191,8 @@ def maximum_likelihood(
         )
     scores = np.array([2 * (order - fit.log_likelihood) for order, fit in fits.items()])
     best = fits[order := list(fits)[scores.argmin()]]
-    phi, shift = best.coefficients[:order].reshape(-1, 1, 1), best.coefficients[order:].sum()
+    phi = best.coefficients[:order].reshape(-1, 1, 1)
+    shift = best.coefficients[order:].sum()
     data = data._replace(centred=data.centred - shift, means=data.means + shift, most=most)
     return data.finished(data.result("MLE", phi, np.array(best.variance), scores, None))
 
@@ -230,7 +229,8 @@ def least_squares(
         )
         for table in (best.coefficients, best.errors)
     )
-    variance, shift = best.variance * np.outer(scale, scale), 0 if level is None else level.data
+    variance = best.variance * np.outer(scale, scale)
+    shift = 0 if level is None else level.data
     parts = [*data.result("Unconstrained LS", phi, variance, scores, None, shift).items()]
     parts.insert(4, ("x.intercept", level))
     spread = {
@@ -301,7 +301,8 @@ def predict_ar(
     rows = [*np.full(phi.shape[:2], np.nan), *(past - means)]
     for _ in range(n_ahead):
         rows.append(sum((a @ rows[-1 - lag] for lag, a in enumerate(phi)), np.zeros(k)) + level)
-    values, timing = with_na(rows[-n_ahead:] + means), Timing.of(newdata).following(n_ahead)
+    values = with_na(rows[-n_ahead:] + means)
+    timing = Timing.of(newdata).following(n_ahead)
     pred = make_series(values if k > 1 else values[:, 0], timing, column_names(newdata))
     if not se_fit:
         return pred

@@ -183,7 +183,8 @@ def plot_stl(
     parts, times = _with_data(x).T[[3, 0, 1, 2]], Timing.of(x["time.series"]).times()
     names = ["data", *STL_PARTS] if isinstance(labels, Missing) else as_strings(labels)
     before = r.call("par", named_dots(set_pars)) if len(set_pars) else RList([])
-    unit, right = np.ptp(parts, axis=1).min(), times[-1] + np.ptp(times) * np.array([0.02, 0.03])
+    unit = np.ptp(parts, axis=1).min()
+    right = times[-1] + np.ptp(times) * np.array([0.02, 0.03])
     try:
         for place, (part, name) in enumerate(zip(parts, names, strict=False)):
             is_last, middle = place == 3, (part.min() + part.max()) / 2

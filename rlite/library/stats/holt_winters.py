@@ -69,10 +69,8 @@ def _best_rates(
         return given | dict(zip(free, best, strict=True))
     names = names_of(start)
     starts = dict(zip(_NAMES if names is None else names, as_doubles(start), strict=False))
-    first, bounds = (
-        np.array([starts.get(name, math.nan) for name in free]),
-        (np.zeros(1), np.ones(1)),
-    )
+    first = np.array([starts.get(name, math.nan) for name in free])
+    bounds = (np.zeros(1), np.ones(1))
     found = Problem(r, squares, None, len(free), control).minimum(first, "L-BFGS-B", bounds)
     if found.code > 50:
         warn(f"optimization difficulties: {found.message}")
@@ -93,7 +91,9 @@ def holt_winters(
 ) -> Value:  # fmt: skip
     """Exponential smoothing of level, trend and season; FALSE leaves out `beta` or `gamma`."""
     series, given = as_series(x), dict(zip(_NAMES, (alpha, beta, gamma), strict=True))
-    y, timing, is_additive = columns_of(series)[:, 0], Timing.of(series), seasonal == "additive"
+    y = columns_of(series)[:, 0]
+    timing = Timing.of(series)
+    is_additive = seasonal == "additive"
     if alpha is not None and number(alpha) == 0:
         raise RError("cannot fit models without level ('alpha' must not be 0 or FALSE)")
     if not all(value is None or 0 <= number(value) <= 1 for value in given.values()):
@@ -110,8 +110,11 @@ def holt_winters(
     elif len(y) <= skipped:
         raise RError("not enough observations")
     else:
-        level, trend, season = y[skipped - 1], y[1] - y[0], np.full(1, float(not is_additive))
-    level, trend = level if l_start is None else l_start, trend if b_start is None else b_start
+        level = y[skipped - 1]
+        trend = y[1] - y[0]
+        season = np.full(1, float(not is_additive))
+    level = level if l_start is None else l_start
+    trend = trend if b_start is None else b_start
     model = HoltWinters(y[skipped:], level, trend * has_trend, season, is_additive)
     rates = _best_rates(r, model, given, optim_start, optim_control)
     squares, count = model.run(*map(number, rates.values())), len(y) - skipped
@@ -148,10 +151,8 @@ def predict_holt_winters(
         raise RError("'ts' object must have one or more observations")
     last, timing = as_doubles(object["coefficients"]), Timing.of(object["fitted"])
     has_trend, is_additive = object["beta"] is not False, object["seasonal"] == "additive"
-    fit, season = (
-        last[0] + np.arange(1, n_ahead + 1) * (last[1] if has_trend else 0),
-        last[1 + has_trend :],
-    )
+    fit = last[0] + np.arange(1, n_ahead + 1) * (last[1] if has_trend else 0)
+    season = last[1 + has_trend :]
     if len(season):
         fit = fit + np.resize(season, n_ahead) if is_additive else fit * np.resize(season, n_ahead)
     columns = {"fit": fit}
@@ -195,11 +196,9 @@ def plot_holt_winters(
     ylim: Value, dots: LazyDots,
 ) -> None:  # fmt: skip
     """Plot a series with its one-step forecasts, and any later forecasts and their limits."""
-    fitted, timing, ahead = (
-        columns_of(x["fitted"])[:, 0],
-        Timing.of(x["fitted"]),
-        columns_of(predicted_values),
-    )
+    fitted = columns_of(x["fitted"])[:, 0]
+    timing = Timing.of(x["fitted"])
+    ahead = columns_of(predicted_values)
     ahead = ahead[: 0 if np.isnan(ahead).all() else None]
     line = np.r_[fitted, ahead[:, 0]]
     times = Timing.counted(timing.start, len(line), timing.frequency).times()

@@ -112,10 +112,8 @@ def summary_nls(object: RList, correlation: bool, symbolic_cor: bool) -> RList:
     par, df = coef_nls(object), df_residual_nls(object)
     names, estimates = names_of(par), as_doubles(par)
     inverse = np.linalg.inv(columns_of(part(object, "Rmat")))
-    unscaled, sigma = (
-        inverse @ inverse.T,
-        math.sqrt(deviance_nls(object) / df) if df > 0 else math.nan,
-    )
+    unscaled = inverse @ inverse.T
+    sigma = math.sqrt(deviance_nls(object) / df) if df > 0 else math.nan
     spread = np.sqrt(unscaled.diagonal())
     t = estimates / (spread * sigma)
     columns = np.column_stack((estimates, spread * sigma, t, 2 * pt(-np.abs(t), df)))

@@ -97,12 +97,15 @@ class NonlinearModel:
     def _rates(self, par: Array, value: Value) -> Array:
         if (given := attr(value, "gradient")) is not None:
             return as_doubles(given).reshape(-1, len(par), order="F")
-        eps, ways = EPSILON ** (1 / (2 + self.is_central)), np.where(par < self.upper, 1, -1)
+        eps = EPSILON ** (1 / (2 + self.is_central))
+        ways = np.where(par < self.upper, 1, -1)
         return self.curve.differences(par, as_doubles(value), ways, eps, self.is_central)
 
     def __call__(self, par: Array) -> Tangent:
         y, value = as_doubles(self.response), self.curve.value(par)
-        values, rates, roots = as_doubles(value), self._rates(par, value), self.roots[:, None]
+        values = as_doubles(value)
+        rates = self._rates(par, value)
+        roots = self.roots[:, None]
         if not self.is_partly_linear:
             if len(values) not in (1, len(y)) and len(y) != 1:
                 raise RError("the two sides of the formula differ in length")
@@ -110,10 +113,8 @@ class NonlinearModel:
             return Tangent(
                 par, residuals, np.broadcast_to(roots * rates, (len(residuals), len(par)))
             )
-        basis, rates = (
-            values.reshape(len(y), -1, order="F"),
-            rates.reshape(len(y), -1, len(par), order="F"),
-        )
+        basis = values.reshape(len(y), -1, order="F")
+        rates = rates.reshape(len(y), -1, len(par), order="F")
         at, self.linear = projected(par, self.roots * y, roots * basis, roots[:, None] * rates)
         self.fitted, self.columns = Double(basis @ self.linear), value
         self.whole_jacobian = roots * np.hstack((self.linear @ rates, basis))

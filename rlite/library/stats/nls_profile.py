@@ -39,19 +39,16 @@ class _Profiler:
     def __init__(self, r: Evaluator, fit: RList, cutoff: float, stride: float, most: int) -> None:
         self.cutoff, self.stride, self.most = cutoff, stride, most
         arguments, weights = dict(fit["call"].items()), fit["weights"]
-        env, names = (
-            Environment(part(fit, "getEnv")),
-            as_strings(fit["m"].attr("parameters")).tolist(),
-        )
+        env = Environment(part(fit, "getEnv"))
+        names = as_strings(fit["m"].attr("parameters")).tolist()
         self.model = NonlinearModel(
             r, formula_nls(fit), env, names, weights and as_doubles(weights)
         )
         self.model.is_partly_linear = arguments["algorithm"] == "plinear"
-        self.best, self.limits = self.model(self.model.curve.start), limits_of(fit["control"])
-        self.summary, self.is_bounded = (
-            summary_nls(fit, False, False),
-            arguments["algorithm"] == "port",
-        )
+        self.best = self.model(self.model.curve.start)
+        self.limits = limits_of(fit["control"])
+        self.summary = summary_nls(fit, False, False)
+        self.is_bounded = arguments["algorithm"] == "port"
         self.errors = columns_of(self.summary["coefficients"])[:, 1]
         self.lower, self.upper = (
             np.resize(as_doubles(arguments.get(name, default)), len(self.best.par))
@@ -141,10 +138,8 @@ def _trace(profiles: RList, name: str) -> tuple[Array, Array]:
 def confint_profile(r: Evaluator, object: RList, parm: Value | Missing, level: float) -> Value:
     """Confidence limits where the profiles of a nonlinear model reach the t quantiles."""
     fit, names = object.attr("original.fit"), [name for name, _ in object.items()]
-    names, tails = (
-        [names[place] for place in _places(r, parm, names)],
-        np.array([1 - level, 1 + level]) / 2,
-    )
+    names = [names[place] for place in _places(r, parm, names)]
+    tails = np.array([1 - level, 1 + level]) / 2
     curves = (r.call("spline", *_trace(object, name)) for name in names)
     cutoffs = qt(tails, df_residual_nls(fit))
     limits = [

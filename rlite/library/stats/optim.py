@@ -303,7 +303,9 @@ def constr_optim(
     slopes = barrier.slopes if method == "SANN" or grad is None else barrier.gradient
     problem = Problem(r, barrier.objective, slopes, len(x), control)
     barrier.weight, barrier.anchor = math.copysign(mu, problem.unit), barrier.slack(x)
-    value, penalised, counts = barrier.f(x), barrier.objective(x), np.zeros(2, dtype=int)
+    value = barrier.f(x)
+    penalised = barrier.objective(x)
+    counts = np.zeros(2, dtype=int)
     for count in range(1, max(outer_iterations, 1) + 1):  # noqa: B007
         earlier, barrier.anchor = value, barrier.slack(x)
         found = problem.minimum(x, method)

@@ -283,11 +283,9 @@ def lines_isoreg(
     dots: Dots,
 ) -> None:
     """Add the steps of an isotonic fit to a plot."""
-    xs, fitted, knots = (
-        np.sort(as_doubles(x["x"])),
-        as_doubles(x["yf"]),
-        as_integers(x["iKnots"]) - 1,
-    )
+    xs = np.sort(as_doubles(x["x"]))
+    fitted = as_doubles(x["yf"])
+    knots = as_integers(x["iKnots"]) - 1
     r.call("lines", xs, fitted, dots, col=col, lwd=lwd, type="S")
     if do_points:
         r.call("points", xs[knots], fitted[knots], col=col, cex=cex, pch=pch)

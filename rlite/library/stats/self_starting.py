@@ -191,7 +191,8 @@ def _absorption_guesses(x: Array, y: Array) -> Iterable[tuple[float, ...]]:
 
 
 def _gompertz_guesses(x: Array, y: Array) -> Iterable[tuple[float, ...]]:
-    middles, rates = np.quantile(x, [0, 0.25, 0.5, 0.75, 1]), np.exp(_log_rates(x)[4:13:2])
+    middles = np.quantile(x, [0, 0.25, 0.5, 0.75, 1])
+    rates = np.exp(_log_rates(x)[4:13:2])
     return ((np.exp(rate * middle), np.exp(-rate)) for rate in rates for middle in middles)
 
 

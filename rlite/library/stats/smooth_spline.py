@@ -202,7 +202,8 @@ def print_smooth_spline(r: Evaluator, x: RList, digits: int) -> Value:
 @method("predict.smooth.spline.fit(object, x, deriv = 0, ...)")
 def predict_curve(r: Evaluator, object: RList, x: Value, deriv: Count) -> Value:
     """The points of a fitted spline, or of one of its derivatives, at `x`."""
-    width, at = number(object["range"]), r.call("unlist", x) if isinstance(x, RList) else x
+    width = number(object["range"])
+    at = r.call("unlist", x) if isinstance(x, RList) else x
     unit = (as_doubles(at) - number(object["min"])) / width
     values = spline_values(as_doubles(object["knot"]), as_doubles(object["coef"]), unit, deriv)
     shaped = r.call("+", r.call("*", x, 0.0), values / width**deriv)

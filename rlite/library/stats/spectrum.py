@@ -129,11 +129,9 @@ def ar_spectrum(
         fit = r.call("ar", x, order is None, order, method=method, na_action=na_action)
     if len(variance := as_doubles(fit["var.pred"])) > 1:
         raise RError("multivariate case not yet implemented")
-    phi, cycles, frequency = (
-        as_doubles(fit["ar"]),
-        np.linspace(0, 0.5, n_freq),
-        number(fit["frequency"]),
-    )
+    phi = as_doubles(fit["ar"])
+    cycles = np.linspace(0, 0.5, n_freq)
+    frequency = number(fit["frequency"])
     gain = np.abs(np.polyval(np.append(-phi[::-1], 1), np.exp(2j * np.pi * cycles))) ** 2
     spec = variance / (frequency * gain)
     parts = {"freq": cycles * frequency, "spec": spec[:, None] if len(phi) else spec, "coh": None}
@@ -161,12 +159,10 @@ def _plot_cross_spectrum(
         coherency = np.sqrt(np.minimum(squared, 1))
         if kind == "phase":
             spread = np.arcsin(np.minimum(0.9999, margin * np.sqrt((1 / squared - 1) / 2)))
-            values, limits, label, ylim = (
-                phase,
-                (phase - spread, phase + spread),
-                "phase",
-                [-np.pi, np.pi],
-            )
+            values = phase
+            limits = (phase - spread, phase + spread)
+            label = "phase"
+            ylim = [-np.pi, np.pi]
         else:
             limits = tuple(
                 np.maximum(np.tanh(np.arctanh(coherency) + way * margin / math.sqrt(2)), 0) ** 2

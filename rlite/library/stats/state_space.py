@@ -155,10 +155,8 @@ def structural_model(
     count = (2 + (timing.frequency > 1)) if isinstance(type, Missing) else _COMPONENTS[type]
     if count == 3 and timing.frequency < 2:
         raise RError("frequency must be a positive integer >= 2 for BSM")
-    unit, names = (
-        float(np.nanvar(y, ddof=1)) / 100,
-        [*["level", "slope", "seas"][:count], "epsilon"],
-    )
+    unit = float(np.nanvar(y, ddof=1)) / 100
+    names = [*["level", "slope", "seas"][:count], "epsilon"]
     variances = np.full(count + 1, np.nan) if fixed is None else np.resize(fixed, count + 1)
     if not (free := np.isnan(variances)).any():
         raise RError("all parameters were fixed")

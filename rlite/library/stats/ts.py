@@ -69,7 +69,8 @@ def ts(
     names: Value | Missing,
 ) -> Value:
     """A time series: observations at equal steps, `frequency` of them to each unit of time."""
-    x, eps = as_vector(r.call("data.matrix", data) if is_frame(data) else data), ts_eps or 1e-5
+    x = as_vector(r.call("data.matrix", data) if is_frame(data) else data)
+    eps = ts_eps or 1e-5
     if not (count := row_count(x)):
         raise RError("'ts' object must have one or more observations")
     if isinstance(frequency, Missing):

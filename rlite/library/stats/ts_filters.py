@@ -69,7 +69,8 @@ def linear_filter(
     elif sides not in (1, 2):
         raise RError("argument 'sides' must be 1 or 2")
     else:
-        ahead, weights = len(filter) // 2 * (sides == 2), filter if len(filter) else np.zeros(1)
+        ahead = len(filter) // 2 * (sides == 2)
+        weights = filter if len(filter) else np.zeros(1)
         sums = [moving_sum(each, weights, ahead, circular) for each in columns]
     values = with_na(np.transpose(sums) if is_matrix(series) else sums[0])
     filtered = make_series(values, Timing.of(series))

@@ -84,10 +84,8 @@ def _plot_stacked(
         r.call("plot.default", times, curve, rest.without("type", "frame.plot"), **frame)
         line = r.call("ts", curve, *Timing.of(series))
         r.call(panel, line, rest.without("log", "xlim", "frame.plot", "ann"))
-        side, is_lowest = (
-            4 if flips and place % 2 else 2,
-            (place + 1) % rows == 0 or place + 1 == len(curves),
-        )
+        side = 4 if flips and place % 2 else 2
+        is_lowest = (place + 1) % rows == 0 or place + 1 == len(curves)
         if axes:
             r.call("axis", side, xpd=NA)
             if is_lowest:
@@ -255,7 +253,9 @@ def monthplot(
     dots: LazyDots,
 ) -> None:  # fmt: skip
     """Plot the observations of each month, or other season, as a little series about its mean."""
-    y, timing, is_series = as_doubles(x.force()), Timing.of(x.force()), inherits(x.force(), "ts")
+    y = as_doubles(x.force())
+    timing = Timing.of(x.force())
+    is_series = inherits(x.force(), "ts")
     when = timing.times() if times is MISSING else as_doubles(times)
     if (labels is MISSING or labels is None) and phase is not MISSING:
         codes, first = group_codes(as_vector(phase))
