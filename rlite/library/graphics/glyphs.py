@@ -22,7 +22,7 @@ from rlite.library.api import (
 from rlite.library.graphics.arguments import colours, coordinates, finite_range, flag, given_or
 from rlite.library.graphics.painter import Painter, graphical_only
 from rlite.library.graphics.parameters import temporary_parameters
-from rlite.library.graphics.scatter import written
+from rlite.library.graphics.scatter import recycled_element, written
 from rlite.library.grDevices.coordinates import matrix_of, read_points, xy_table
 from rlite.library.grDevices.grids import raster_rows
 from rlite.runtime.build import strings, to_value
@@ -123,8 +123,9 @@ def symbols(
 )
 def sunflowerplot(
     r: Evaluator, x: Lazy, y: Lazy, number: Value, log: str, digits: Value, xlab: Value,
-    ylab: Value, xlim: Value, ylim: Value, add: bool, pch: Value, cex: float, cex_fact: float,
-    col: Value, bg: Value, size: float, seg_col: Value, seg_lwd: Value, dots: LazyDots,
+    ylab: Value, xlim: Value, ylim: Value, add: bool, rotate: bool, pch: Value, cex: float,
+    cex_fact: float, col: Value, bg: Value, size: float, seg_col: Value, seg_lwd: Value,
+    dots: LazyDots,
 ) -> None:  # fmt: skip
     """Draw a scatter plot in which a repeated point has a petal for each time that it occurs."""
     across, up, *texts = read_points(r, x.force(), y.force(), (written(x), written(y)), log)
@@ -139,6 +140,9 @@ def sunflowerplot(
     painter.xy(across, up, pch=pch, col=col, bg=bg, cex=sizes)
     petals = np.where(counts > 1, counts, 0).astype(int)
     angles = np.concatenate([np.empty(0), *(2 * np.pi * np.arange(n) / n for n in petals if n)])
+    if rotate:
+        turns = coordinates(r.call("runif", int(np.count_nonzero(petals))))
+        angles += np.repeat(2 * np.pi * turns, petals[petals > 0])
     across = across.repeat(petals)
     up = up.repeat(petals)
     canvas = painter.canvas
@@ -148,6 +152,14 @@ def sunflowerplot(
         for axis, (values, wave) in enumerate(((across, np.sin), (up, np.cos)))
     ]
     painter.segments(across, up, *tips, col=seg_col, lwd=seg_lwd)
+
+
+def _star_colours(fills: Value, edges: Value, place: int) -> dict[str, Any]:
+    edge = recycled_element(edges, place)
+    return {
+        "fill": recycled_element(fills, place),
+        "edge": edge if colours(edge)[0] & 0xFF else None,
+    }
 
 
 def _draw_star(
@@ -161,7 +173,7 @@ def _draw_star(
         outline = centre + np.hstack([arcs, ends]).ravel()
         painter.polygon(outline.real, outline.imag, col=looks["segments"], **looks["lines"])
         return
-    painter.polygon(tips.real, tips.imag, col=looks["fill"], **looks["lines"])
+    painter.polygon(tips.real, tips.imag, col=looks["fill"], border=looks["edge"], **looks["lines"])
     if looks["radius"]:
         painter.segments(centre.real, centre.imag, tips.real, tips.imag, **looks["lines"])
 
@@ -180,7 +192,8 @@ def stars(
     nrow: int | None, ncol: int | None, len_: float, key_loc: Value, key_labels: Value, xlim: Value,
     ylim: Value, flip_labels: Value, draw_segments: bool, col_segments: Value, col_stars: Value,
     axes: bool, frame_plot: bool, main: Value, sub: Value, xlab: Value, ylab: Value, cex: float,
-    lwd: Value, lty: Value, xpd: Value, mar: Value, add: bool, dots: Dots,
+    lwd: Value, lty: Value, xpd: Value, mar: Value, add: bool, col_lines: Value, key_xpd: Value,
+    plot: bool, dots: Dots,
 ) -> Value:  # fmt: skip
     """Draw a star for each row, with a ray or a segment for each column."""
     table = matrix_of(r, x)
@@ -199,6 +212,9 @@ def stars(
             coordinates(r.call("as.matrix", locations)).reshape(2, -1).T @ [1, 1j], count
         )
     painter, reach = Painter(r, dots).using(xpd=xpd), np.array([-1, 1]) * table.max()
+    places = make_frame({"Var1": centres.real, "Var2": centres.imag})
+    if not plot:
+        return places
     angles = np.linspace(0, (2 if full else 1) * np.pi, ray_count + 1)
     segments = given_or(col_segments, np.arange(1, ray_count + 1)) if draw_segments else None
     looks = {"segments": segments, "radius": radius, "lines": {"lwd": lwd, "lty": lty}}
@@ -207,10 +223,9 @@ def stars(
         if not add:
             ends = [finite_range(part) + reach for part in (centres.real, centres.imag)]
             painter.start(given_or(xlim, ends[0]), given_or(ylim, ends[1]), asp=1.0)
-        fills = r.call("rep_len", col_stars, count)
         for place, (centre, rays) in enumerate(zip(centres, table, strict=True)):
             _draw_star(
-                painter, centre, rays, angles, looks | {"fill": r.call("[", fills, place + 1)}
+                painter, centre, rays, angles, looks | _star_colours(col_stars, col_lines, place)
             )
         if labels is not None:
             drop = reach[1] * (
@@ -218,8 +233,10 @@ def stars(
             )
             painter.text(centres.real, centres.imag - drop, labels, (0.5, 1.0), cex=cex)
         if key_loc is not None:
-            key, centre = painter.using(xpd=True), complex(*coordinates(key_loc)[:2])
-            _draw_star(key, centre, np.full(ray_count, len_), angles, looks | {"fill": None})
+            key, centre = painter.using(xpd=key_xpd), complex(*coordinates(key_loc)[:2])
+            _draw_star(
+                key, centre, np.full(ray_count, len_), angles, looks | _star_colours(None, None, 0)
+            )
             ways = np.exp(1j * (angles[:-1] + draw_segments * angles[1] / 2))
             for way, text in zip(ways, as_strings(key_labels), strict=False):
                 tip = centre + 1.1 * len_ * way
@@ -228,7 +245,7 @@ def stars(
                 )
         painter.frame(axes, frame_plot)
         painter.title(main=main, sub=sub, xlab=xlab, ylab=ylab)
-    return make_frame({"Var1": centres.real, "Var2": centres.imag})
+    return places
 
 
 @builtin(

@@ -8,9 +8,11 @@ import numpy as np
 
 from rlite.graphics import shapes
 from rlite.graphics.display import POINTS_PER_INCH
+from rlite.graphics.splines import x_spline
 from rlite.library.api import (
     MISSING,
     Dots,
+    Doubles,
     Evaluator,
     Missing,
     RError,
@@ -229,10 +231,37 @@ def polypath(
     shapes.draw_path(painter.canvas, points.x, points.y, paint, rule == "evenodd", painter.style)
 
 
+@builtin(
+    "xspline(x, y = NULL, shape = 0, open = TRUE, repEnds = TRUE, draw = TRUE, border = NULL,"
+    " col = NA, ...)",
+    visible=False,
+)
+def xspline(
+    r: Evaluator, x: Value, y: Value, shape: Doubles, open: bool, repends: bool, draw: bool,
+    border: Value, col: Value, dots: Dots,
+) -> Any:  # fmt: skip
+    """Add a smooth curve through points (`shape` -1), near them (1) or with corners (0)."""
+    points, painter = read_points(r, x, y), Painter(r, dots)
+    if not len(shape) or not (np.abs(shape) <= 1).all():
+        raise RError("'shape' must be between -1 and 1")
+    if len(points.x) < (3 if not open else 2 if repends else 4):
+        raise RError("there are too few control points")
+    curve = x_spline(points.x + 1j * points.y, np.resize(shape, len(points.x)), open, repends)
+    looks = painter.looks(("lty", "lwd"))
+    if not draw:
+        return {"x": curve.real, "y": curve.imag}
+    if open:
+        painter.xy(curve.real, curve.imag, "l", col=border, **looks)
+    else:
+        painter.polygon(curve.real, curve.imag, col=col, border=border, **looks)
+    return None
+
+
 @method(
     "text.default(x, y = NULL, labels = seq_along(x$x), adj = NULL, pos = NULL, offset = 0.5,"
     " vfont = NULL, cex = 1, col = NULL, font = NULL, ...)",
     visible=False,
+    ignore=("vfont",),  # the usual font stands in for Hershey's
 )
 def text_default(
     r: Evaluator,

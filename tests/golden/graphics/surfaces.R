@@ -27,3 +27,12 @@ screen(1); plot(5:9); screen(4, new = FALSE); usr()
 close.screen(1)
 close.screen(all.screens = TRUE)
 par("fig")
+plot(0:4, 0:4)
+for (shape in c(-1, 0, 1)) {
+  for (open in c(TRUE, FALSE)) {
+    curve <- xspline(c(0, 1, 3, 4), c(0, 4, 3, 1), shape, open, draw = FALSE)
+    print(round(c(range(curve$x), range(curve$y)), 1))
+  }
+}
+set.seed(1); sunflowerplot(1:3, 1:3, number = c(2, 1, 5), rotate = TRUE); runif(1)
+stars(mtcars[1:3, 1:4], col.lines = 1:3, key.loc = c(5, 2)); usr()
