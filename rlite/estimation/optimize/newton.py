@@ -155,15 +155,15 @@ def newton_minimum(
     def careful_gradient(x: Floats) -> Floats:
         return central_gradient(f, tuning.noise ** (1 / 3) * tuning.sizes(x))(x)
 
-    at, old, long_steps, is_fresh = visit(start, f(start), 0), None, 0, True
-    model = np.diag(max(1.0, tuning.typical_value) / tuning.typical**2)
+    at, old, long_steps = visit(start, f(start), 0), None, 0
+    model = np.diag(1 / tuning.typical**2)
     noise = tuning.noise if gradient else math.sqrt(tuning.noise)
     while not (code := _verdict(old, at, tuning, long_steps)):
         report(at, at.x - (old or at).x)
         if hessian:
             model = hessian(at.x)
-        elif old and (updated := _secant_update(model, old, at, noise, is_fresh)) is not None:
-            model, is_fresh = updated, False
+        elif old and (better := _secant_update(model, old, at, noise, at.count == 1)) is not None:
+            model = better
         while True:
             direction = _descent(model, at.slopes)
             size = float(np.linalg.norm(direction / tuning.typical))

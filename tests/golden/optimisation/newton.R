@@ -14,3 +14,7 @@ show(nlminb(c(a = -1.2, b = 1), banana))
 show(nlminb(c(1, 1), deviance, y = y, lower = 0))
 show(nlminb(c(-1.2, 1), banana, upper = c(0.5, 2)))
 show(nlminb(c(2, -1), function(x) sum(exp(x) - 2 * x), function(x) exp(x) - 2, function(x) diag(exp(x))))
+power <- function(p) sum((cars$dist - p[1] * cars$speed^p[2])^2)
+suppressWarnings(nlm(power, c(1, 1)))$iterations
+nlm(function(p) sum(cosh(p - 1:3)), c(0, 0, 0), fscale = 10, typsize = 1:3)$iterations
+nlm(sum, c(0, 0))$code
