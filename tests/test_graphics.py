@@ -219,6 +219,15 @@ def test_pdf_index_points_at_each_object(draw):
     assert f"/ActualText <feff{'Łódź'.encode('utf-16-be').hex()}>" in drawing
 
 
+def test_each_section_of_the_gallery_fills_one_page(r, devices):
+    source = (Path(__file__).parents[1] / "scripts" / "gallery.R").read_text(encoding="utf-8")
+    sections = re.split(r"^## \w+$", source, flags=re.MULTILINE)[1:]
+    r("\ngraphics.off()\n".join([*sections, ""]))
+    assert len(devices.screen.ended) == len(sections) > 10
+    for page in devices.screen.ended:
+        assert (pixels(page, 20)[..., 3] > 0).mean() > 0.02
+
+
 def test_pages_survive_an_error(r):
     r.error('plot(1); plot(2); stop("late")')
     r.session.perform(r.session.machine.state(Devices).close)

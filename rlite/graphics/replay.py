@@ -151,7 +151,8 @@ class Replay:
         for item in page.items:
             if isinstance(item, Box):
                 corners = np.array([[item.left, item.bottom], [item.right, item.top]])
-                self.clip, self.contexts = Bbox(corners * self.zoom), {}
+                # Half a pixel more keeps a border that is snapped to just past the edge.
+                self.clip, self.contexts = Bbox(corners * self.zoom).padded(0.5), {}
             elif isinstance(item, Lines):
                 self.lines(item)
             elif isinstance(item, Marks):

@@ -127,7 +127,7 @@ def plot_factor(
     r: Evaluator, x: Lazy, y: Lazy | Missing, legend_text: Value, dots: LazyDots
 ) -> Any:
     """Counts as bars; against numbers, box plots; against another factor, a spine plot."""
-    if not length(attr(x.force(), "levels")):
+    if is_factor(x.force()) and not length(attr(x.force(), "levels")):
         raise RError("need finite 'xlim' values")
     if not isinstance(y, Promise):
         shows_axes = flag(dots.get("axes"), True) and dots.get("xaxt") != "n"

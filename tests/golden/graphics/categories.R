@@ -38,3 +38,4 @@ boxplot(1:6, range = 0)$group
 boxplot(y ~ g, data.frame(y = c(2, NA, 1), g = c("a", "b", "a")))$names
 plot(y ~ g, data.frame(y = 1:3, g = c("10", "20", "50"))); usr()
 fourfoldplot(matrix(c(9, 2, 0, 7), 2)); par("mar")
+plot(factor(am) ~ wt, mtcars); usr()
