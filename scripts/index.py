@@ -1,4 +1,4 @@
-"""Rewrite the index of names by which library modules load on first use.
+"""Rewrite the index of names by which library modules load on first use, and docs/functions.md.
 
 python scripts/index.py                              every module
 python scripts/index.py rlite/library/base/sort.py   just these
@@ -9,8 +9,13 @@ import os
 import sys
 from pathlib import Path
 
-from rlite.interpreter.builtin import DEFINITIONS
+from rlite.interpreter.builtin import DEFINITIONS, Builtin
 from rlite.library.loader import INDEX_FILE, LIBRARY
+
+LISTING = Path(__file__).resolve().parent.parent / "docs" / "functions.md"
+NOT_METHODS = """t.test seq.int rep.int sort.int sort.list plot.new plot.window plot.xy plot.design
+    max.col all.names all.vars all.equal format.pval format.info boxplot.stats
+    influence.measures lag.plot split.screen close.screen""".split()
 
 
 def module_name(package: Path, path: Path) -> str:
@@ -57,6 +62,40 @@ def packages() -> list[Path]:
     return sorted(path.parent for path in LIBRARY.glob("*/__init__.py"))
 
 
+def is_method(name: str, known: set[str]) -> bool:
+    """Whether a name is that of a generic function, a dot and a class."""
+    prefixes = [name[:place] for place, letter in enumerate(name) if letter == "."]
+    return name not in NOT_METHODS and any(is_generic(prefix, known) for prefix in prefixes)
+
+
+def is_generic(name: str, known: set[str]) -> bool:
+    if name not in known:
+        return name in ("Ops", "Math", "Summary")
+    found = (values[name] for values in DEFINITIONS.values() if name in values)
+    return any(isinstance(f, Builtin) and (f.body is None or f.dispatch) for f in found)
+
+
+def listing() -> str:
+    """The text of docs/functions.md: each package's names by topic, without methods and data."""
+    lines = [
+        "# Functions",
+        "",
+        "Written by `scripts/index.py`. In the console, `?name` shows help.",
+    ]
+    indexes = {package: read_index(package) for package in packages()}
+    known = {name for index in indexes.values() for names in index.values() for name in names}
+    for package, index in sorted(indexes.items(), key=lambda item: item[0].name.lower()):
+        lines += ["", f"## {package.name}", ""]
+        for module, names in index.items():
+            if module == "data":
+                lines.append(f'- data: `data(package = "{package.name}")` lists {len(names)} names')
+            elif shown := [
+                f"`{name}`" for name in names if not is_method(name, known) and name[0] != "."
+            ]:
+                lines.append(f"- {module.replace('_', ' ')}: {' '.join(shown)}")
+    return "\n".join(lines) + "\n"
+
+
 def main(arguments: list[str]) -> int:
     paths = [Path(argument).resolve() for argument in arguments]
     problems = []
@@ -64,6 +103,8 @@ def main(arguments: list[str]) -> int:
         chosen = [module_name(package, path) for path in paths if package in path.parents]
         if chosen or not paths:
             problems += update(package, chosen or modules_of(package))
+    if not paths:
+        LISTING.write_text(listing(), encoding="utf-8", newline="\n")
     sys.stderr.writelines(problem + "\n" for problem in problems)
     return int(bool(problems))
 

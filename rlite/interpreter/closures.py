@@ -9,7 +9,7 @@ from rlite.interpreter.codegen import FunctionWriter, Namespace
 from rlite.interpreter.conditions import TOO_DEEP, TOO_DEEP_CLASSES, signalled
 from rlite.interpreter.matching import match_arguments
 from rlite.runtime.environment import Default, Dots, Environment, Frame
-from rlite.runtime.errors import RError, Return
+from rlite.runtime.errors import LoopJump, RError, Return
 from rlite.runtime.values import MISSING, ArgNames, Call, Closure, Definition, Symbol, Value
 
 if TYPE_CHECKING:
@@ -99,6 +99,10 @@ def call_closure(
         if jump.env is not frame:
             raise
         return jump.value
+    except LoopJump as jump:
+        if jump.env is not frame:
+            raise
+        raise signalled(r, RError("no loop for break/next, jump to top level"), r_call) from None
     except Exception as failure:
         raise signalled(r, failure, r_call) from None
     finally:

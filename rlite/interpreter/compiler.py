@@ -341,12 +341,12 @@ class Compiler(FunctionWriter):
         """With `is_operand`, a long result may be left in a box, for the next step to overwrite."""
         this, op = self.constant(call), str(call.head)
         inner = [_arithmetic_step(arg) if op in ARITHMETIC else None for arg in call.args]
-        x, y = (
+        x, y = [
             self.expression(arg)
             if step is None or self.depth > _MAX_INDENT
             else self.binary(step, True)
             for arg, step in zip(call.args, inner, strict=True)
-        )
+        ]
         code = f"binary(r, {this}, env, {self.text(op)}, {x}, {y})"
         if op == ":":
             return self.temporary(f"colon(r, {this}, {x}, {y})")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -296,12 +297,12 @@ def _strict_generic_entry(function: Builtin, names: ArgNames) -> Any:
             return call_builtin(r, call, env, function, args, names)
         if (known := entries.get(type(x))) is not None:
             return known[0](r, call, env, known[1], args)
-        result = call_builtin(r, call, env, function, args, names)
         chosen = choose_method(r, function.name, (*dispatch_classes(x), "default"), r.global_env)
         if chosen is not None and isinstance(method := chosen[0], Builtin) and method.body:
-            entry = body_entry(method, args, names, True)
-            if not entry.needs_promises:
-                entries[type(x)] = (entry.run, chosen[1])
-        return result
+            with contextlib.suppress(RError):  # the ordinary call reports it
+                entry = body_entry(method, args, names, True)
+                if not entry.needs_promises:
+                    entries[type(x)] = (entry.run, chosen[1])
+        return call_builtin(r, call, env, function, args, names)
 
     return dispatching

@@ -163,7 +163,8 @@ def mapped(
     count = len(x) if margin is None else (x.dim or ())[margin]
     parts = parts or partial(loop_items, x)
     if type(function) is not Closure or not isinstance(x, Atomic) or count < 2 * _TRIAL:
-        return list(map(run, parts(0, count)))
+        # Not `map`: Python 3.12 allows little recursion through its C functions.
+        return [run(part) for part in parts(0, count)]
     results = list(map(run, parts(0, _TRIAL // 2)))  # these pay for imports and compiling
     started = perf_counter()
     results += map(run, parts(_TRIAL // 2, _TRIAL))

@@ -34,6 +34,7 @@ from rlite.runtime.values import (
 from rlite.syntax.deparse import deparse_line
 
 T = TypeVar("T")
+_CONVERSIONS = ("as.numeric", "as.double", "as.integer", "as.complex")
 
 
 class Machine:
@@ -152,7 +153,10 @@ class Machine:
         return deparse_line(value)
 
     def warn(self, message: str, call: Value = MISSING) -> None:
-        call = conditions.running_call() if call is MISSING else call
+        if call is MISSING:
+            call = conditions.running_call()
+            if getattr(call, "head", None) in _CONVERSIONS:  # R blames their caller
+                call = conditions.running_call(outside=call)
         condition = conditions.make_condition(message, call, ("simpleWarning", "warning"))
         conditions.signal_warning(self, condition, message, call)
 

@@ -183,6 +183,8 @@ def index_one(r: Machine, call: Call, env: Environment, op: str, target: Any, i:
                 return x.data.item(int(i) - 1) if type(x) is Double else x.element(int(i) - 1)
         elif type(x) is RList and op == "[[" and 1 <= i <= len(x.data) and not is_object(x):
             return shared(_child(target, int(i) - 1))
+    elif type(i) is str and op == "[[" and type(x) is Environment and x.attrs is None:
+        return x.get(i)
     return index(r, call, env, op, target, (i,))
 
 

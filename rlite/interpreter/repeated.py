@@ -16,7 +16,7 @@ _FUN = Symbol("FUN")
 
 
 def repeated_caller(
-    function: Value, shown: Sequence[Value], dots: Dots | None = None, names: ArgNames = None
+    function: Any, shown: Sequence[Value], dots: Dots | None = None, names: ArgNames = None
 ) -> Callable[..., Any]:
     """A Python function of R values that calls `FUN(shown..., ...)`.
 
@@ -37,10 +37,15 @@ def repeated_caller(
     def closure_of_one(value: Value) -> Any:
         promise = Promise(shown[0], None)
         promise.value = value
-        return call_closure(r, call, env, function, (promise, *extra), all_names)  # type: ignore[arg-type]
+        return call_closure(r, call, env, function, (promise, *extra), all_names)
 
-    if type(function) is Closure and len(shown) == 1:
-        return closure_of_one
+    def closure_of_two(x: Value, y: Value) -> Any:
+        left, right = Promise(shown[0], None), Promise(shown[1], None)
+        left.value, right.value = x, y
+        return call_closure(r, call, env, function, (left, right, *extra), all_names)
+
+    if type(function) is Closure and len(shown) in (1, 2):
+        return closure_of_one if len(shown) == 1 else closure_of_two
     if type(function) is not Builtin or MISSING in extra or not (function.body or function.strict):
         return with_promises
     entry = strict_entry(function, [*shown, *extra], all_names)[0]

@@ -60,7 +60,10 @@ def set_element(box: Any, i: Any, value: Value) -> bool:
 
 
 def set_item(box: Any, i: Any, value: Value) -> bool:
-    """The same for `x[[i]] <- value`, where `x` may also be a list."""
+    """The same for `x[[i]] <- value`, where `x` may also be a list or an environment."""
+    if type(box) is Environment and type(i) is str and i and box.attrs is box.locks is None:
+        box.set(i, value)
+        return True
     if type(box) is not Owned or type(x := box.value) is not RList:
         return set_element(box, i, value)
     if box.pins or value is None or x.attrs is not None or type(i) not in (int, float):

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import option
@@ -53,14 +52,8 @@ def number_cells(
     data: Array, digits: int, nsmall: int = 0, na: str = "NA", scipen: int | None = None
 ) -> list[str]:
     """Doubles in their common layout, not padded, with the `OutDec` option's decimal mark."""
-    numbers = data.tolist()
-    layout = common_format(
-        numbers if len(numbers) < 500 else layout_deciders(data, digits).tolist(),
-        digits,
-        nsmall,
-        scipen,
-    )
-    cells = [layout.text(number, na) for number in numbers]
+    deciders = data if len(data) < 500 else layout_deciders(data, digits)
+    cells = common_format(deciders.tolist(), digits, nsmall, scipen).texts(data, na=na)
     mark = option("OutDec", ".")
     return cells if mark == "." else [cell.replace(".", mark) for cell in cells]
 
@@ -81,8 +74,8 @@ def complex_cells(data: Array, digits: int, na: str = "NA") -> list[str]:
 def _summary_cell(item: Value, style: Style) -> str:
     """An element of a list that has dimensions."""
     vector = boxed(item)
-    if inherits(item, "factor") or inherits(item, "data.frame"):
-        return f"{'factor' if inherits(item, 'factor') else 'data.frame'},{len(vector)}"
+    if isinstance(vector, Vector) and vector.classes:
+        return f"{vector.classes[0]},{len(vector)}"
     if isinstance(vector, Atomic) and len(vector) == 1:
         return cells(vector, style)[0]
     if isinstance(vector, Vector):

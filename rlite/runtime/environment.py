@@ -46,7 +46,7 @@ class Unbound(Binding):
                 value = scope.vars[name]
                 return value.read(scope, name) if type(value) in INDIRECT else value
             scope = scope.parent
-        error = RError(f"object '{name}' not found")
+        error = RError(f"object '{name}' not found", env.call if isinstance(env, Frame) else None)
         error.env = env
         raise error
 

@@ -229,6 +229,10 @@ class Character(Atomic):
     __slots__ = ()
     kind, rank, na, dtype = "character", 5, None, object
 
+    def na_mask(self) -> Array:
+        # Comparing the addresses that the array holds is far faster than asking each object.
+        return np.frombuffer(self.data.tobytes(), np.intp) == id(None)
+
 
 class RList(Vector):
     """A list; `data` is a Python list of values."""

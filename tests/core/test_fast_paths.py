@@ -15,6 +15,7 @@ half <- function(v, by = 2) { if (v > 1e6) return(NA); v / by + z }
 steps <- function(v) { s <- 0L; while (v > 1 && s < 9) { v <- v %/% 2; s <- s + 1L }; s }
 nth <- function(u, at) if (at > length(u)) nth(u, at - 2) else u[at]
 v <- 6:1 / 2; spread <- function(u) { w <- u - mean(u); w[1] <- 0; sum(w^2) }
+p <- list(k = 2L); words <- c("a", "b", "a", NA)
 """
 REPORT = """
 dput(list(a, b, k, z, x, n, flags, m, d, grown, kept, i, runif(1)), control = "digits17")
@@ -36,7 +37,7 @@ class Programs:
             return self.pick(
                 "a", "b", "k", "z", "i", "i", "2", "0.5", "3L", "-1", "0L", "TRUE", "runif(1)",
                 "rnorm(1, 2)", "sample(5, 1)", "sample(c(-1, 1), 1)", "length(grown)",
-                "nth(x, i)", "rexp(1, 2)", "rbinom(1, 9, 0.3)", "rgamma(1, 2, rate = 3)",
+                "nth(x, i)", "p$k", "(words[i %% 4 + 1] == 'a')", "(words[2] != words[i %% 3 + 1])", "rexp(1, 2)", "rbinom(1, 9, 0.3)", "rgamma(1, 2, rate = 3)",
                 f"x[{self.subscript()}]", f"n[[{self.subscript()}]]", "flags[i %% 2 + 1]",
                 "m[i %% 3 + 1, 2]", f"d$u[{self.subscript()}]",
             )  # fmt: skip
@@ -46,7 +47,7 @@ class Programs:
             return f"(({left}) {op} ({right}))"
         form = self.pick(
             "abs({0})", "sqrt({0})", "floor({0})", "round({0})", "-({0})", "(!({0}))", "max({0}, {1})",
-            "is.na({0})", "as.integer({0})", "half(i)", "steps(i * 3)", "dnorm({0})", "sin({0})",
+            "is.na({0})", "as.integer({0})", "half(i)", "steps(i * 3)", "dnorm({0})", "sin({0})", "sign({0})", "tanh({0})",
             "pt({0}, 3)",
             "(if (i %% 3 == 0) {0} else {1})", "ifelse(i > 20, {0}, {1})", "min({0}, {1})",
         )  # fmt: skip
@@ -57,7 +58,7 @@ class Programs:
         if depth and roll < 0.35:
             form = self.pick(
                 "if (i %% 4 == 1) {0} else {1}", "if (i %% 7 == 0) {{ {0}; next }}",
-                "for (j in 1:3) {{ {0}; if (j == 2 && i > 9) break; {1} }}", "if (i == 37) break",
+                "for (j in 1:3) {{ {0}; if (j == 2 && i > 9) break; {1} }}", "if (i == 37) break", "for (j in seq(1, i %% 7, by = 2)) {{ {0}; z <- j }}", "for (j in c(k, 2L)) {{ {0}; b <- j }}",
                 "x[c(1, i %% 7)] <- x[c(i %% 7, 1)]", "a <- z <- i / 2",
                 "for (j in flags[1:2]) {0}", "if (i %% 11 == 0) {{ cat(a, ''); {0} }}",
                 "{{ w <- 0; while (w < 2) {{ w <- w + 1; {0}; {1} }} }}", "for (j in seq_len(i %% 3)) {0}",
@@ -178,3 +179,7 @@ def test_short_vectors_in_machine_code_agree_to_rounding_error(
 def test_machine_code_runs_and_is_right(r, machine_runs, code, check):
     assert r(f"{code}; {check}") == "[1] TRUE\n"
     assert machine_runs
+
+
+def test_a_function_prints_the_same_once_it_is_hot(r):
+    assert r("f <- function() print(c(1, 2))\n" + "f()\n" * 40) == "[1] 1 2\n" * 40

@@ -32,3 +32,11 @@ def test_each_builtin_has_help_and_parameters_that_fit_its_formals(r, package):
             if isinstance(value, Builtin) and value.body is not None:
                 assert value.body.__doc__, name
                 r.session.perform(lambda value=value: body_entry(value, (), None, False))
+
+
+def test_the_list_of_functions_is_fresh():
+    for package in INDEX["packages"]():
+        defined(package)
+    assert INDEX["LISTING"].read_text(encoding="utf-8") == INDEX["listing"](), (
+        "run scripts/index.py"
+    )

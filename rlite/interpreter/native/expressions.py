@@ -18,10 +18,11 @@ from rlite.interpreter.native.emitter import (
     literal,
 )
 from rlite.interpreter.native.items import Items, Operand
+from rlite.interpreter.native.layout import known_value
 from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.variables import Variables, matched, syntax_of, taking
 from rlite.interpreter.operators import KERNELS
-from rlite.runtime.values import MISSING, Call, Closure, Symbol, Value
+from rlite.runtime.values import MISSING, Call, Character, Closure, Symbol, Value
 
 TAGS: dict[type, str] = {bool: LOGICAL, int: INTEGER, float: DOUBLE}
 _TESTS = ("==", "!=", "<", ">", "<=", ">=", "&", "|", "!")
@@ -91,10 +92,32 @@ class Expressions(Variables):
             return self.subset(op, args[0], args[1:])
         if op == ":":
             return self.range_items(call)
+        if op in ("==", "!=") and all(map(self.is_text, args)):
+            return self.binary(op, *map(self.text_code, args))
         if op in KERNELS or op == "!":
             operation = self.unary if len(args) == 1 else self.binary
             return self.each(partial(operation, op), *map(self.operand, args))
         raise UnsupportedError
+
+    def is_text(self, expr: Any) -> bool:
+        """Whether `expr` is a string, or an element of a character vector."""
+        if syntax_of(expr) not in ("[", "[[") or type(expr.args[0]) is not Symbol:
+            return type(expr) is str
+        is_local = expr.args[0].name in self.locals
+        return not is_local and isinstance(
+            known_value(self.env, self.place(expr.args[0])), Character
+        )
+
+    def text_code(self, expr: Any) -> Scalar:
+        """A number that is equal for equal strings."""
+        if type(expr) is str:
+            return self.scalar(self.shared.text_code(expr))
+        vector = self.shared.vector(self.place(expr.args[0])._replace(as_codes=True))
+        self.shared.named_reads.add(vector)
+        self.require(self.value(f"icmp ne i64 {self.field(vector, layout.ITEM_TAG)}, {UNSET}"))
+        return self.read_item(
+            vector, self.offset(vector, expr.args[1:], self.field(vector, layout.LENGTH))
+        )
 
     def offset(self, vector: int, subscripts: tuple[Value, ...], extent: str) -> str:
         """The position of one element."""

@@ -14,7 +14,7 @@ from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.variables import Arguments, syntax_of, taking
 from rlite.runtime.values import Call, Symbol, Value
 
-MATH = {name: name for name in "sqrt exp log log2 log10 sin cos floor trunc".split()}
+MATH = {name: name for name in "sqrt exp log log2 log10 sin cos tan atan tanh floor trunc".split()}
 MATH |= {"ceiling": "ceil", "round": "roundeven"}
 _FEW = 200
 
@@ -27,13 +27,18 @@ def writes(*names: str) -> Callable[[Any], Any]:
     return declare
 
 
-@writes(*MATH, "abs", "is.na", "as.double", "as.numeric", "as.integer")
+@writes(*MATH, "abs", "sign", "is.na", "as.double", "as.numeric", "as.integer")
 def _elementwise(w: Expressions, function: Builtin, args: Arguments) -> Operand:
     name = function.name
 
     def one(x: Scalar) -> Scalar:
         if name == "abs":
             return Scalar(w.math("fabs", x.number), w.wider(x.tag))
+        if name == "sign":
+            above, below = (
+                w.logical(w.test(t, w.require_number(x.number), ZERO)) for t in ("ogt", "olt")
+            )
+            return Scalar(w.real("fsub", above.number, below.number), DOUBLE)
         if name == "is.na":
             return w.logical(w.test("uno", x.number, ZERO))
         if name == "as.integer":
@@ -240,6 +245,23 @@ def _joined(w: Expressions, function: Builtin, args: Arguments) -> Operand:
 @writes("numeric")
 def _zeros(w: Expressions, function: Builtin, args: Arguments) -> Operand:
     return Items(w.count_of(*taking(args, "length")), lambda _: Scalar(ZERO, DOUBLE), True)
+
+
+@writes("seq")
+def _stepping(w: Expressions, function: Builtin, args: Arguments) -> Operand:
+    """`seq(from, to, by)` in whole numbers, of which `from` is a double."""
+    exprs = [*args.get("...", ()), *(args[name] for name in args if name != "...")]
+    if len(exprs) != 3 or not args.keys() <= {"...", "by"}:
+        raise UnsupportedError
+    values = [w.branch_value(expr) for expr in exprs]
+    w.require(w.value(f"icmp eq i64 {values[0].tag}, {DOUBLE}"))
+    start, end, step = wholes = [w.whole(value.number) for value in values]
+    for whole, value in zip(wholes, values, strict=True):
+        w.require(w.test("oeq", w.integer(whole).number, value.number))
+    span = w.value(f"sub i64 {end}, {start}")
+    w.require(w.value(f"icmp sgt i64 {w.value(f'mul i64 {span}, {step}')}, 0"))
+    count = w.value(f"add i64 {w.value(f'sdiv i64 {span}, {step}')}, 1")
+    return Items(count, lambda at: Scalar(w.range_item(start, step, at).number, DOUBLE), True)
 
 
 @writes("seq_len", "seq_along")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rlite.interpreter.native.emitter import UnsupportedError
 from rlite.runtime.environment import Environment, Owned, Promise
-from rlite.runtime.values import RList, Symbol
+from rlite.runtime.values import NA_INTEGER, RList, Symbol
 
 # The words that every program has.
 DEPTH_LIMIT, INTERRUPT_ADDRESS, CURSOR_ADDRESS, FIXED_WORDS = range(4)
@@ -26,6 +26,7 @@ class Place(NamedTuple):
     path: Path
     name: str
     member: str | None = None
+    as_codes: bool = False  # strings, read as numbers that can be compared
 
 
 def known_value(env: Environment, place: Place) -> Any:
@@ -64,6 +65,7 @@ class Layout:
         # whether that closure's environment is the loop's own, and its caller's.
         self.functions: dict[tuple[Path, Symbol], tuple[Any, tuple[bool, bool]]] = {}
         self.generics: set[str] = set()  # which must have no method of the user's for numbers
+        self.text_codes: dict[str | None, int] = {None: NA_INTEGER}
         self.draws = False
         self.definitions: dict[tuple[Any, ...], str] = {}  # the names of compiled closures
         self.unfinished: list[Any] = []  # the definitions being written
@@ -89,6 +91,9 @@ class Layout:
     def scratch(self) -> int:
         self.scratches.add(start := self.words(VECTOR_WORDS))
         return start
+
+    def text_code(self, text: str | None) -> int:
+        return self.text_codes.setdefault(text, len(self.text_codes))
 
     def kernel(self, function: Any, forms: tuple[type, ...]) -> int:
         if (function, forms) not in self.kernels:

@@ -30,7 +30,7 @@ class LoopBody(Statements):
         self.resumptions: list[Resumption] = []
         self.words, cells = self.counters()
         vector = None if is_range else shared.vector(Place((), SEQUENCE.name))
-        self.rounds(LoopState(call, self.words, is_range), cells, vector, ())
+        self.rounds(LoopState(call, self.words, vector), cells, ())
 
     def assembly(self) -> str:
         exits = [f"give_up{n}:\nret i64 {n}" for n in range(1, len(self.resumptions) + 1)]

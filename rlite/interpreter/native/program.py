@@ -21,6 +21,7 @@ from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import (
     Atomic,
+    Character,
     Closure,
     Double,
     Integer,
@@ -63,6 +64,7 @@ class Program:
         self.buffer = (ctypes.c_int64 * shared.size)()
         self.words = memoryview(self.buffer).cast("B").cast("q")
         self.numbers = memoryview(self.buffer).cast("B").cast("d")
+        self.coded: dict[Place, Any] = {}
         self.cursor = draws.Cursor()
         self.words[layout.CURSOR_ADDRESS] = self.cursor.address
         for kernel, word in shared.kernels.items():
@@ -142,9 +144,20 @@ class Program:
                     if place.name == SEQUENCE.name
                     else known_value(scopes[place.path], place)
                 )
+                x = self._coded(place, x, changed) if place.as_codes else x
                 vectors[place] = boxed(x)  # kept alive while its address is in use
                 self._put_vector(start, vectors[place], -1)
         return vectors
+
+    def _coded(self, place: Place, x: Value, changed: set[str]) -> Integer | None:
+        """Strings as numbers. The last result is kept, as coding costs more than a short loop."""
+        if not isinstance(x, Character) or place.name in changed:
+            return None
+        addresses = x.data.tobytes()
+        if self.coded.get(place, (None,))[0] != addresses:
+            codes = np.array(list(map(self.shared.text_code, x.data)), dtype=np.int32)
+            self.coded[place] = addresses, codes, x.data.copy()  # which keeps the addresses valid
+        return Integer(self.coded[place][1], x.attrs)
 
     def _save(self, env: Environment, vectors: dict[Place, Any]) -> None:
         for place in self.shared.assigned:
@@ -154,12 +167,15 @@ class Program:
             start = self.shared.vectors[place]
             if not self.words[start + layout.VECTOR_CHANGED]:
                 continue
-            size = self.words[start + layout.LENGTH]
             if start in self.scratches:
-                cls = _ITEM_CLASSES[self.words[start + layout.ITEM_TAG]]
-                env.vars[place.name] = simplest(cls(self.scratches[start][:size].astype(cls.dtype)))
+                env.vars[place.name] = self.scratch_value(start)
             elif (box := vectors[place]).buffer is not None:
-                box.value.data = box.buffer[:size]
+                box.value.data = box.buffer[: self.words[start + layout.LENGTH]]
+
+    def scratch_value(self, start: int, skipped: int = 0) -> Value:
+        cls = _ITEM_CLASSES[self.words[start + layout.ITEM_TAG]]
+        numbers = self.scratches[start][skipped : self.words[start + layout.LENGTH]]
+        return simplest(cls(numbers.astype(cls.dtype)))
 
     def run(self, r: Machine, env: Environment, sequence: Value = None) -> int | None:
         """What the code returns; None if it does not suit these variables."""

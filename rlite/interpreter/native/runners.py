@@ -92,12 +92,11 @@ class LoopProgram(Program):
         position, count, start, step = self.words[state.words : state.words + statements.LOOP_WORDS]
         if position == count:
             return None
-        rest = integer_range(range(start + position * step, start + count * step, step))
-        sequence = (
-            rest
-            if state.is_range
-            else Call(Symbol("["), (call.args[1], integer_range(range(position + 1, count + 1))))
-        )
+        sequence: Value = integer_range(range(start + position * step, start + count * step, step))
+        if state.vector in self.scratches:
+            sequence = self.scratch_value(state.vector, position)
+        elif state.vector is not None:
+            sequence = make_call("[", call.args[1], integer_range(range(position + 1, count + 1)))
         return Call(call.function, (call.args[0], sequence, call.args[2]))
 
     def _resume(self, r: Machine, env: Environment, steps: Resumption) -> bool:

@@ -31,7 +31,7 @@ class LoopState(NamedTuple):
 
     call: Call
     words: int
-    is_range: bool
+    vector: int | None  # that it steps through, if not a range
 
 
 # What is left to run: statements, and the loops around them, innermost first.
@@ -191,25 +191,28 @@ class Statements(Expressions):
                 else:
                     self.stored(self.items(expr))
 
+    def sequence_vector(self, expr: Value) -> int:
+        """What a `for` steps through, which must not change under it."""
+        if type(expr) is Symbol and expr.name not in self.assigned:
+            return self.vector(expr)
+        self.fill(vector := self.shared.scratch(), self.items(expr))
+        return vector
+
     def loop(self, call: Call, rest: Resumption) -> None:
         words, cells = self.counters()
         vector = None
         if call.head == "for":
             with self.atomic(call, rest):
                 if (numbers := self.integer_range(call.args[1])) is None:
-                    if not self.assigned.isdisjoint(_variable_of(call.args[1])):
-                        raise UnsupportedError  # the vector must not change under the loop
-                    vector = self.vector(call.args[1])
+                    vector = self.sequence_vector(call.args[1])
                 start, step, count = numbers or ("0", "1", self.field(vector or 0, layout.LENGTH))
                 self.require(self.value(f"icmp sgt i64 {count}, 0"))
             for cell, initial in zip(cells, ("0", count, start, step), strict=True):
                 self.store("i64", initial, cell)
-        self.rounds(LoopState(call, words, vector is None), cells, vector, rest)
+        self.rounds(LoopState(call, words, vector), cells, rest)
 
-    def rounds(
-        self, state: LoopState, cells: list[str], vector: int | None, rest: Resumption
-    ) -> None:
-        call, top, end = state.call, self.label(), self.label()
+    def rounds(self, state: LoopState, cells: list[str], rest: Resumption) -> None:
+        call, vector, top, end = state.call, state.vector, self.label(), self.label()
         self.start(top)
         with self.atomic(state, rest):
             self.check_interrupt()
@@ -250,7 +253,11 @@ class Statements(Expressions):
     def closure_call(self, call: Call, function: Closure) -> Scalar:
         given = function.formals | matched(function, call)
         defaults = [expr for name, expr in given.items() if expr is function.formals.get(name)]
-        if "..." in given or any(type(expr) not in TAGS for expr in defaults):
+        if (
+            given.keys() != function.formals.keys()
+            or "..." in given
+            or any(type(expr) not in TAGS for expr in defaults)
+        ):
             raise UnsupportedError
         vectors: dict[str, int] = {}
         with self.shared.without_draws():

@@ -25,17 +25,20 @@ def syntax_of(expr: Value) -> str | None:
 
 
 def matched(function: Function, call: Call) -> Arguments:
-    """The expression for each formal that the call supplies; a list of them for `...`."""
+    """The expression for each argument, by name; the unnamed ones in `...` as a list."""
     if DOTS in call.args or MISSING in call.args:
         raise UnsupportedError
     try:
         plan = match_arguments(tuple(function.formals), call.args, call.names)
     except RError:
         raise UnsupportedError from None
-    if plan.dot_names:
-        raise UnsupportedError
     args: Arguments = {formal: call.args[place] for formal, place in plan.supplied.items()}
-    return args | {"...": [call.args[place] for place in plan.dots]} if plan.dots else args
+    for name, place in zip(plan.dot_names or [None] * len(plan.dots), plan.dots, strict=True):
+        if name is None:
+            args.setdefault("...", []).append(call.args[place])
+        elif args.setdefault(name, call.args[place]) is not call.args[place]:
+            raise UnsupportedError
+    return args
 
 
 def taking(args: Arguments, /, *required: str, **defaults: Value) -> list[Any]:
@@ -54,9 +57,10 @@ class Variables(ItemWriter):
         self.reducing = 0  # above zero within a call such as `sum`, which drops names anyway
 
     def cells(self, name: str) -> tuple[str, str]:
-        if name in self.locals:
-            return self.locals[name]
-        start = self.shared.scalar(Place(self.path, name))
+        return self.locals.get(name) or self.shared_cells(Place(self.path, name))
+
+    def shared_cells(self, place: Place) -> tuple[str, str]:
+        start = self.shared.scalar(place)
         return self.word(start + layout.NUMBER), self.word(start + layout.TAG)
 
     def place(self, expr: Any) -> Place:
@@ -72,7 +76,7 @@ class Variables(ItemWriter):
         if type(expr) is Symbol and expr.name in self.locals:
             return expr.name in self.local_vectors
         place = self.place(expr)
-        if place.member or place in self.shared.vector_variables:
+        if place in self.shared.vector_variables:
             return True
         return place not in self.shared.assigned and length(known_value(self.env, place)) > 1
 
@@ -93,7 +97,9 @@ class Variables(ItemWriter):
             if not self.reducing:
                 self.require(self.value(f"icmp eq i64 {self.field(vector, layout.ROWS)}, 0"))
             return self.contents(vector)
-        number, tag = self.cells(expr.name)
+        number, tag = (
+            self.cells(expr.name) if type(expr) is Symbol else self.shared_cells(self.place(expr))
+        )
         found = Scalar(self.load("double", number), self.load("i64", tag))
         self.require(self.value(f"icmp ne i64 {found.tag}, {UNSET}"))
         return found

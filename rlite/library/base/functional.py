@@ -29,9 +29,9 @@ from rlite.library.api import (
 )
 from rlite.library.base.combining import unlist
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import class_of, dim_of, is_object, names_of
+from rlite.runtime.attributes import class_of, dim_of, inherits, is_object, label_strings, names_of
 from rlite.runtime.build import boxed, filled, make_call, name_attrs, shape_attrs
-from rlite.runtime.coerce import as_condition, as_logicals, as_vector, data_as
+from rlite.runtime.coerce import as_condition, as_logicals, as_strings, as_vector, data_as
 from rlite.runtime.combine import combine
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
@@ -101,7 +101,9 @@ def simplify(results: RList, higher: bool = False) -> Value:
     if sizes == {1}:
         joined = unlist(current(), results, False, True)
         return joined if length(joined) == len(items) else results
-    data = as_vector(combine(items, use_names=False))
+    are_factors = all(inherits(item, "factor") for item in items)
+    parts = [Character(label_strings(item)) for item in items] if are_factors else items
+    data = as_vector(combine(parts, use_names=False))
     if len(data) != len(items) * length(items[0]):
         return results
     is_regular = higher and len({dim_of(item) for item in items}) == 1
@@ -310,7 +312,7 @@ def vectorized(r: Evaluator, caller: Caller) -> Value:
     given = [
         (n, frame.get(n)) for n in frame.function.formals if n != "..." and not frame.is_missing(n)
     ]
-    varied = {name: value for name, value in given if name in scope.get("args").data}
+    varied = {name: value for name, value in given if name in as_strings(scope.get("args"))}
     fixed = [(name, value) for name, value in given if name not in varied]
     if "..." in frame:
         fixed += [(name or "", value) for name, value in frame.vars["..."].forced().items()]

@@ -20,6 +20,10 @@ def _visible_names(r: Machine) -> list[str]:
     return sorted(names | r.registered_methods.keys(), key=collation_key)
 
 
+def _is_generic(r: Machine, name: str) -> bool:
+    return name in ("Ops", "Math", "Summary") or bool(r.method_named(name, r.global_env))
+
+
 @builtin("methods(generic.function, class, all.names = FALSE, dropPath = FALSE)")
 def methods(r: Machine, generic_function: Lazy | None, class_: Lazy | None) -> Value:
     """The S3 methods of a generic function, or for a class."""
@@ -36,6 +40,8 @@ def methods(r: Machine, generic_function: Lazy | None, class_: Lazy | None) -> V
     else:
         names = [name for name in _visible_names(r) if name.endswith(f".{word}")]
     found = [name for name in names if r.method_named(name, r.global_env)]
+    if generic_function is None:  # `print.summary.lm` is no method for class "lm"
+        found = [name for name in found if _is_generic(r, name.removesuffix(f".{word}"))]
     shown = found if generic_function else [name.removesuffix(f".{word}") for name in found]
     return strings(found).with_attrs(
         {"shown": strings(shown), "class": class_attr("MethodsFunction")}
