@@ -1,6 +1,6 @@
-# Correct digits of lm() on NIST's certified regressions. Run it from the project's root with
-# `rlite scripts/accuracy.R`, and with `Rscript scripts/accuracy.R` for GNU R's figures.
-folder <- if (length(commandArgs(TRUE))) commandArgs(TRUE)[1] else "tests/data/nist"
+# Correct digits of lm() on NIST's certified regressions. FOLDER holds their .dat files:
+#   rlite scripts/accuracy.R FOLDER, and Rscript scripts/accuracy.R FOLDER for GNU R's figures.
+folder <- commandArgs(TRUE)[1]
 
 powers <- function(degree) reformulate(sprintf("I(x^%d)", seq_len(degree)), "y")
 models <- list(

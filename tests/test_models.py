@@ -20,9 +20,14 @@ ROOT = Path(__file__).parent.parent
 seeds = st.integers(0, 2**32 - 1)
 
 
+NIST = ROOT.parent / "shared" / "data" / "nist"
+
+
+@pytest.mark.skipif(not NIST.is_dir(), reason="NIST's data files are not beside the project")
 def test_nist_coefficients_have_thirteen_digits(r):
     script = (ROOT / "scripts" / "accuracy.R").read_text(encoding="utf-8")
-    table = r(script.replace("tests/data/nist", (ROOT / "tests/data/nist").as_posix()))
+    r.session.machine.arguments = ["rlite", "--args", str(NIST)]
+    table = r(script)
     rows = [line.split("|")[1:3] for line in table.splitlines()[2:]]
     digits = {name.strip(): float(count) for name, count in rows}
     assert len(digits) == 11
