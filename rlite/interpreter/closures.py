@@ -102,7 +102,7 @@ def call_closure(
     except LoopJump as jump:
         if jump.env is not frame:
             raise
-        raise signalled(r, RError("no loop for break/next, jump to top level"), r_call) from None
+        raise signalled(r, RError("no loop for break/next, jumping to top level"), r_call) from None
     except Exception as failure:
         raise signalled(r, failure, r_call) from None
     finally:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.evaluator import option
+from rlite.runtime.evaluator import current, option
 from rlite.runtime.number_text import common_format, layout_deciders
 from rlite.runtime.values import (
     Array,
@@ -75,6 +75,8 @@ def _summary_cell(item: Value, style: Style) -> str:
     """An element of a list that has dimensions."""
     vector = boxed(item)
     if isinstance(vector, Vector) and vector.classes:
+        if isinstance(vector, Atomic) and len(vector) == 1:
+            return str(as_strings(current().call("format", vector))[0])
         return f"{vector.classes[0]},{len(vector)}"
     if isinstance(vector, Atomic) and len(vector) == 1:
         return cells(vector, style)[0]

@@ -101,7 +101,9 @@ def recycle(data: Any, count: int) -> Any:
     if size >= count:
         return data if size == count else data[:count]
     repeats = -(-count // size)
-    return (data * repeats if isinstance(data, list) else np.tile(data, repeats))[:count]
+    return (data * repeats if isinstance(data, list) else data[None].repeat(repeats, 0).ravel())[
+        :count
+    ]
 
 
 def _aligned(x: Array, y: Array) -> tuple[Array, Array]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -108,12 +109,19 @@ def dimnames_list(dimnames: Sequence[Labels], titles: Labels = None) -> RList | 
     return RList(items, name_attrs(titles))
 
 
+@lru_cache(maxsize=256)
+def _dim_vector(shape: tuple[int, ...]) -> Integer:
+    return Integer(np.array(shape, dtype=np.int32))
+
+
 def shape_attrs(
     shape: Sequence[int], dimnames: Sequence[Labels] = (), titles: Labels = None
 ) -> Attrs:
     """The `dim` and `dimnames` attributes; `titles` names the dimensions."""
-    attrs: Attrs = {"dim": Integer(np.array(shape, dtype=np.int32))}
-    if (names := dimnames_list(dimnames, titles)) is not None:
+    attrs: Attrs = {"dim": _dim_vector(tuple(shape))}
+    if (len(dimnames) or titles is not None) and (
+        names := dimnames_list(dimnames, titles)
+    ) is not None:
         attrs["dimnames"] = names
     return attrs
 
