@@ -1,166 +1,228 @@
-"""The best way to split a node of a tree on one variable, and to imitate a split with another."""
+"""The best way to split a node of a tree on one variable, and to imitate a split with another.
+
+These are parts of a kernel. A node's cases are `work.orders[variable, start:end]`, sorted by that
+variable with NaN last. Each search fills one row of `tree.splits`, and gives its merit.
+"""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
-
-import numpy as np
+from typing import NamedTuple
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.errors import EstimationError
 
 LEFT, UNKNOWN, RIGHT = -1, 0, 1
-_MAX_SUBSET_LEVELS = 22  # every subset of the levels is tried when there are over two classes
-_ROUND_OFF = 1e-12
+SQUARES, GINI, INFORMATION = range(3)
+# The columns of `Tree.splits`. BELOW is the side for values below the cut; 0 for a set of levels.
+VARIABLE, CUT, BELOW, MERIT, CASES, ADJUSTED = range(6)
+TIE = 1 + 1e-12  # merits within this ratio differ by round-off, and the first of them wins
+_BEFORE, _AFTER, _LEVEL = range(3)  # the rows of `Work.sums`: each side of a cut, then each level
 
 
-@dataclass(frozen=True, slots=True)
-class Split:
-    variable: int
-    cut: float
-    below: int  # the side for values below the cut
-    sides: Indices | None  # for a factor, the side of each level instead
-    merit: float = 0.0  # the improvement, or a surrogate's agreement
-    count: int = 0
-    adjusted: float = 0.0
-
-    def send(self, values: Floats) -> Indices:
-        """The side for each value."""
-        if self.sides is not None:
-            return np.append(self.sides, UNKNOWN)[np.nan_to_num(values, nan=-1).astype(np.intp)]
-        return self.below * ((values < self.cut).astype(np.int8) - (values >= self.cut))
+class Data(NamedTuple):
+    x: Floats  # (variables, rows); a factor's codes count from 0, and NaN is missing
+    levels: Indices  # of each variable; 0 if it is ordered
+    y: Floats
+    weights: Floats
+    criterion: int
+    loss: Floats  # by true and predicted class, times the true one's weight; empty for regression
 
 
-class Squares:
-    """Sums of squares. The statistics, along the first axis, are weight and weighted residual."""
-
-    @staticmethod
-    def purity(sums: Floats) -> Floats:
-        """What a split raises, when added over its two sides."""
-        return np.square(sums[1]) / sums[0]
-
-    @staticmethod
-    def score(sums: Floats) -> Floats:
-        """What orders groups from left to right."""
-        return sums[1] / sums[0]
+class Tree(NamedTuple):
+    nodes: Floats
+    splits: Floats
+    subsets: Indices  # for each split on a factor, the side of each level
 
 
-class Gini:
-    """The statistics are a weight for each class."""
-
-    @staticmethod
-    def purity(sums: Floats) -> Floats:
-        return np.square(sums).sum(axis=0) / sums.sum(axis=0)
-
-    @staticmethod
-    def score(sums: Floats) -> Floats:
-        return np.arange(len(sums)) @ sums / sums.sum(axis=0)
+class Work(NamedTuple):
+    orders: Indices
+    spare: Indices
+    sides: Indices  # of each row, at the node being split
+    amounts: Floats  # of each row: its weighted residual, or its weight under the altered priors
+    sums: Floats  # by class; for regression, the weight and the weighted residual
+    counts: Indices  # of each level
+    ranked: Indices  # the levels that are present
 
 
-class Information(Gini):
-    @staticmethod
-    def purity(sums: Floats) -> Floats:
-        shares = sums / sums.sum(axis=0)
-        return np.sum(sums * np.log(np.where(shares > 0, shares, 1)), axis=0)
+def side_of(tree: Tree, split: int, value: float) -> int:
+    if value != value:
+        return UNKNOWN
+    below = int(tree.splits[split, BELOW])
+    if below == 0:
+        return int(tree.subsets[split, int(value)])
+    return below if value < tree.splits[split, CUT] else -below
 
 
-Criterion = type[Squares] | type[Gini]
+def known_end(data: Data, work: Work, variable: int, start: int, end: int) -> int:
+    """Where the cases end that have a value of this variable."""
+    while end > start and math.isnan(data.x[variable, work.orders[variable, end - 1]]):
+        end -= 1
+    return end
 
 
-def _gains(criterion: Criterion, left: Floats, total: Floats) -> Floats:
-    return criterion.purity(left) + criterion.purity(total - left) - criterion.purity(total)
+def _purity(sums: Floats, group: int, criterion: int) -> float:
+    """What a split raises, when added over its two sides."""
+    if criterion == SQUARES:
+        return sums[group, 1] * sums[group, 1] / sums[group, 0]
+    total = purity = 0.0
+    for k in range(sums.shape[1]):
+        mass = sums[group, k]
+        if mass > 0:
+            total += mass
+            purity += mass * (mass if criterion == GINI else math.log(mass))
+    return purity / total if criterion == GINI else purity - total * math.log(total)
 
 
-def _first_best(gains: Floats) -> Indices:
-    """Along the last axis; gains that differ by round-off tie."""
-    return (gains >= gains.max(axis=-1, keepdims=True) * (1 - _ROUND_OFF)).argmax(axis=-1)
+def _score(sums: Floats, group: int, criterion: int) -> float:
+    """What orders groups from left to right: the mean of the response, or of the class number."""
+    total = moment = 0.0
+    for k in range(sums.shape[1]):
+        total += sums[group, k]
+        moment += k * sums[group, k]
+    return moment / (sums[group, 0] if criterion == SQUARES else total)
 
 
-def _oriented(criterion: Criterion, left: Floats, total: Floats) -> int:
-    return LEFT if criterion.score(left) < criterion.score(total - left) else RIGHT
+def _first_side(sums: Floats, criterion: int) -> int:
+    return LEFT if _score(sums, _BEFORE, criterion) < _score(sums, _AFTER, criterion) else RIGHT
 
 
-def ranking(merits: Floats, count: int) -> list[int]:
-    """The places of the best positive merits; of those that differ by round-off, the first."""
-    rounded = np.round(merits / (merits.max() or 1), 11)
-    return [i for i in np.argsort(-rounded, kind="stable")[:count].tolist() if merits[i] > 0]
+def _clear(work: Work, levels: int) -> None:
+    for group in range(_LEVEL + levels):
+        for k in range(work.sums.shape[1]):
+            work.sums[group, k] = 0
+        work.counts[group] = 0
 
 
-def best_cuts(
-    variables: Indices, values: Floats, stats: Floats, criterion: Criterion, least: int, count: int
-) -> list[Split]:
-    """The best cuts of the `count` best variables, with at least `least` cases on each side.
+def _add_up(data: Data, work: Work, variable: int, start: int, end: int) -> None:
+    """Sum the cases by level, or else all of them on the far side of a cut."""
+    sums, levels = work.sums, data.levels[variable]
+    _clear(work, levels)
+    for place in range(start, end):
+        row = work.orders[variable, place]
+        group = _LEVEL + int(data.x[variable, row]) if levels else _AFTER
+        work.counts[group] += 1
+        if data.criterion == SQUARES:
+            sums[group, 0] += data.weights[row]
+        sums[group, 1 if data.criterion == SQUARES else int(data.y[row])] += work.amounts[row]
 
-    Each row of `values` is sorted, with NaN last, and `stats` is (statistics, variables, cases).
-    """
-    size, each = values.shape[1], np.arange(len(values))
-    known = size - np.isnan(values).sum(axis=1)
-    running = stats.cumsum(axis=2, out=stats)
-    totals, ends = running[:, each, known - 1], slice(least - 1, size - least)
-    fits = values[:, ends] < values[:, least : size - least + 1]
-    fits &= np.arange(size)[ends] < (known - least)[:, None]
-    gains = np.where(fits, _gains(criterion, running[:, :, ends], totals[:, :, None]), 0)
-    best, found = _first_best(gains), []
-    for i in ranking(merits := gains[each, best], count):
-        end = best[i] + least - 1
-        below = _oriented(criterion, running[:, i, end], totals[:, i])
-        cut = (values[i, end] + values[i, end + 1]) / 2
-        found.append(Split(int(variables[i]), cut, below, None, merits[i], int(known[i])))
-    return found
+
+def best_cut(
+    data: Data, work: Work, tree: Tree, split: int, start: int, end: int, least: int
+) -> float:
+    """The cut that gains most, with at least `least` cases on each side."""
+    variable, sums, criterion = int(tree.splits[split, VARIABLE]), work.sums, data.criterion
+    _add_up(data, work, variable, start, end)
+    whole, best = _purity(sums, _AFTER, criterion), 0.0
+    following = data.x[variable, work.orders[variable, start]]
+    for place in range(start, end - least):
+        row, value = work.orders[variable, place], following
+        following = data.x[variable, work.orders[variable, place + 1]]
+        if criterion == SQUARES:
+            sums[_BEFORE, 0] += data.weights[row]
+            sums[_AFTER, 0] -= data.weights[row]
+        k = 1 if criterion == SQUARES else int(data.y[row])
+        sums[_BEFORE, k] += work.amounts[row]
+        sums[_AFTER, k] -= work.amounts[row]
+        if value < following and place + 1 - start >= least:
+            gain = _purity(sums, _BEFORE, criterion) + _purity(sums, _AFTER, criterion) - whole
+            if gain > best * TIE:
+                best, tree.splits[split, CUT] = gain, (value + following) / 2
+                tree.splits[split, BELOW] = _first_side(sums, criterion)
+    return best
+
+
+def _shift(work: Work, group: int, side: int, sign: int) -> None:
+    for k in range(work.sums.shape[1]):
+        work.sums[side, k] += sign * work.sums[group, k]
+    work.counts[side] += sign * work.counts[group]
+
+
+def _rank_levels(work: Work, levels: int, criterion: int, by_score: bool) -> int:
+    """List the levels that are present, all on the far side, and give their number."""
+    present = 0
+    for group in range(_LEVEL, _LEVEL + levels):
+        if work.counts[group]:
+            _shift(work, group, _AFTER, 1)
+            place, score = present, _score(work.sums, group, criterion)
+            while by_score and place > 0:
+                if _score(work.sums, work.ranked[place - 1], criterion) <= score:
+                    break
+                work.ranked[place] = work.ranked[place - 1]
+                place -= 1
+            work.ranked[place] = group
+            present += 1
+    return present
 
 
 def best_subset(
-    variable: int, codes: Indices, levels: int, stats: Floats, criterion: Criterion, least: int
-) -> Split | None:
-    counts = np.bincount(codes, minlength=levels)
-    present = counts.nonzero()[0]
-    sums = np.array([np.bincount(codes, column, levels) for column in stats])[:, present]
-    if len(present) < 2:
-        return None
-    if criterion is Squares or len(stats) == 2:  # the best subset follows the levels' means
-        ranks = np.argsort(np.argsort(criterion.score(sums), kind="stable"))
-        subsets = ranks <= np.arange(len(present) - 1)[:, None]
-    elif len(present) > _MAX_SUBSET_LEVELS:
-        raise EstimationError(f"a factor has too many levels to split: over {_MAX_SUBSET_LEVELS}")
-    else:
-        steps = np.arange(1, 2 ** (len(present) - 1))
-        subsets = ((steps ^ (steps >> 1))[:, None] >> np.arange(len(present)) & 1) == 1
-    sizes = subsets @ counts[present]
-    if not len(subsets := subsets[(sizes >= least) & (len(codes) - sizes >= least)]):
-        return None
-    lefts, total = sums @ subsets.T, sums.sum(axis=1)
-    best = _first_best(gains := _gains(criterion, lefts, total[:, None]))
-    sides = np.full(levels, UNKNOWN)
-    sides[present] = np.where(subsets[best], 1, -1) * _oriented(criterion, lefts[:, best], total)
-    return Split(variable, math.nan, LEFT, sides, float(gains[best]), len(codes))
+    data: Data, work: Work, tree: Tree, split: int, start: int, end: int, least: int
+) -> float:
+    """The best set of levels. It follows their means; with over two classes, each set is tried."""
+    variable, sums, criterion = int(tree.splits[split, VARIABLE]), work.sums, data.criterion
+    _add_up(data, work, variable, start, end)
+    by_score = sums.shape[1] == 2
+    present = _rank_levels(work, data.levels[variable], criterion, by_score)
+    whole, best, best_step, first_side = _purity(sums, _AFTER, criterion), 0.0, 0, LEFT
+    for step in range(1, present if by_score else 1 << (present - 1)):
+        place, sign = step - 1 if by_score else 0, 1
+        if not by_score:  # in a Gray code, each set differs from the last by one level
+            while not (step >> place) & 1:
+                place += 1
+            sign = -1 if (step >> (place + 1)) & 1 else 1
+        _shift(work, work.ranked[place], _BEFORE, sign)
+        _shift(work, work.ranked[place], _AFTER, -sign)
+        if min(work.counts[_BEFORE], work.counts[_AFTER]) >= least:
+            gain = _purity(sums, _BEFORE, criterion) + _purity(sums, _AFTER, criterion) - whole
+            if gain > best * TIE:
+                best, best_step, first_side = gain, step, _first_side(sums, criterion)
+    for level in range(data.levels[variable]):
+        tree.subsets[split, level] = UNKNOWN
+    for place in range(present):
+        is_first = place < best_step if by_score else (best_step ^ (best_step >> 1)) >> place & 1
+        tree.subsets[split, work.ranked[place] - _LEVEL] = first_side if is_first else -first_side
+    return best
 
 
-def imitating_cut(variable: int, values: Floats, sides: Indices, weights: Floats) -> Split | None:
-    """The cut of sorted values that agrees with most of the weight; each side gets two rows."""
-    known = (sides != UNKNOWN).cumsum()
-    fits = (values[:-1] != values[1:]) & (known[:-1] >= 2) & (known[:-1] <= known[-1] - 2)
-    if not len(ends := fits.nonzero()[0]):
-        return None
-    total = weights[sides != UNKNOWN].sum()
-    agreeing = weights[sides == RIGHT].sum() - (weights * sides).cumsum()[ends]
-    best = int(_first_best(merits := np.maximum(agreeing, total - agreeing)))
-    below = LEFT if agreeing[best] >= total - agreeing[best] else RIGHT
-    return Split(variable, values[ends[best] : ends[best] + 2].mean(), below, None, merits[best])
+def imitating_cut(data: Data, work: Work, tree: Tree, split: int, start: int, end: int) -> float:
+    """The cut that agrees with `work.sides` on most weight; each side gets two cases or more."""
+    variable, total, agreeing, remaining = int(tree.splits[split, VARIABLE]), 0.0, 0.0, 0
+    for place in range(start, end):
+        row = work.orders[variable, place]
+        if work.sides[row] != UNKNOWN:
+            total += data.weights[row]
+            agreeing += data.weights[row] * (work.sides[row] == RIGHT)
+            remaining += 1
+    best, passed = 0.0, 0
+    for place in range(start, end - 1):
+        row = work.orders[variable, place]
+        agreeing -= data.weights[row] * work.sides[row]
+        passed += work.sides[row] != UNKNOWN
+        if max(agreeing, total - agreeing) > best * TIE and 2 <= passed <= remaining - 2:
+            following = data.x[variable, work.orders[variable, place + 1]]
+            if data.x[variable, row] < following:
+                best = max(agreeing, total - agreeing)
+                tree.splits[split, CUT] = (data.x[variable, row] + following) / 2
+                tree.splits[split, BELOW] = LEFT if agreeing >= total - agreeing else RIGHT
+    return best
 
 
 def imitating_subset(
-    variable: int, codes: Indices, levels: int, sides: Indices, weights: Floats, usual: int
-) -> Split | None:
+    data: Data, work: Work, tree: Tree, split: int, start: int, end: int, usual: int
+) -> float:
     """Each level goes with most of its weight, or on a tie to the `usual` side."""
-    left, right = (np.bincount(codes, weights * (sides == side), levels) for side in (LEFT, RIGHT))
-    chosen = np.where(left == right, usual * (left > 0), np.sign(right - left)).astype(int)
-    if np.count_nonzero((chosen[codes] == -usual) & (sides != UNKNOWN)) < 2:
-        return None
-    return Split(variable, math.nan, LEFT, chosen, np.maximum(left, right).sum())
-
-
-def as_surrogate(split: Split, total: float, majority: float) -> Split:
-    """Its agreement as a share, and as a share of what going with the majority gets wrong."""
-    adjusted = (split.merit - majority) / (total - majority)
-    return replace(split, merit=split.merit / total, adjusted=adjusted)
+    variable, sums = int(tree.splits[split, VARIABLE]), work.sums
+    _clear(work, data.levels[variable])
+    for place in range(start, end):
+        row = work.orders[variable, place]
+        if work.sides[row] != UNKNOWN:
+            group = _LEVEL + int(data.x[variable, row])
+            sums[group, int(work.sides[row] == RIGHT)] += data.weights[row]
+            work.counts[group] += 1
+    agreeing, unusual = 0.0, 0
+    for level in range(data.levels[variable]):
+        left, right = sums[_LEVEL + level, 0], sums[_LEVEL + level, 1]
+        side = usual * (left > 0) if left == right else LEFT if left > right else RIGHT
+        tree.subsets[split, level] = side
+        agreeing += max(left, right)
+        unusual += work.counts[_LEVEL + level] * (side == -usual)
+    return agreeing if unusual >= 2 else 0.0

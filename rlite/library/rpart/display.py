@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.learning.splitting import LEFT, RIGHT, Split
-from rlite.estimation.learning.trees import Node
+from rlite.estimation.learning.splitting import LEFT, RIGHT
+from rlite.estimation.learning.trees import Node, Split
 from rlite.library.api import (
     Console,
     Evaluator,
@@ -166,14 +166,14 @@ def _fork_lines(
     yield f"  left son={2 * number} ({left} obs) right son={2 * number + 1} ({right} obs){remark}"
     yield "  Primary splits:"
     gains = zip(_rounded([s.merit for s in node.splits], digits), node.splits, strict=True)
-    notes = [f"improve={gain}, ({node.count - split.count} missing)" for gain, split in gains]
+    notes = [f"improve={gain}, ({node.count - split.cases} missing)" for gain, split in gains]
     yield from _split_lines(node.splits, names, notes, digits, width)
     if surrogates := node.surrogates:
         yield "  Surrogate splits:"
         agree = format_numbers([round(s.merit, 3) for s in surrogates])
         adjusted = format_numbers([round(s.adjusted, 3) for s in surrogates])
         rows = zip(agree, adjusted, surrogates, strict=True)
-        notes = [f"agree={a}, adj={b}, ({split.count} split)" for a, b, split in rows]
+        notes = [f"agree={a}, adj={b}, ({split.cases} split)" for a, b, split in rows]
         yield from _split_lines(surrogates, names, notes, digits, width)
 
 

@@ -7,7 +7,9 @@ from typing import Any, Literal
 import numpy as np
 
 from rlite.estimation.learning import splitting, trees
-from rlite.estimation.learning.trees import Control, Data, Node
+from rlite.estimation.learning.growing import FREQUENCIES, Control
+from rlite.estimation.learning.splitting import Data, Tree
+from rlite.estimation.learning.trees import Grower, Node
 from rlite.estimation.random.sampling import sample_positions
 from rlite.formula.frame import frame_terms, model_frame, model_response, model_weights
 from rlite.library.api import (
@@ -77,7 +79,7 @@ def rpart_control(
 
 
 def read_control(control: RList) -> Control:
-    values: Any = {name: as_doubles(control[name])[0] for name in Control.__annotations__}
+    values: Any = {name: as_doubles(control[name]).item(0) for name in Control._fields}
     return Control(**{name: v if name == "cp" else int(v) for name, v in values.items()})
 
 
@@ -137,42 +139,50 @@ def _class_settings(y: Array, weights: Array, count: int, parms: RList) -> tuple
         "loss": loss,
         "split": 1.0 + (rule != "gini"),
     }
-    return splitting.Gini if rule == "gini" else splitting.Information, loss, scales, shown
+    return splitting.GINI if rule == "gini" else splitting.INFORMATION, loss, scales, shown
 
 
-def _cases(frame: RList, columns: dict[str, Value], method: str, parms: RList) -> tuple[Data, Any]:
-    """The data to grow on, and the `parms` that the fit shows."""
+def _cases(
+    frame: RList, columns: dict[str, Value], method: str, parms: RList
+) -> tuple[Data, Array, Any]:
+    """The data to grow on, what turns each class's frequency into its prior, and the `parms`."""
     response, given, x = model_response(frame), model_weights(frame), predictor_matrix(columns)
-    weights = np.ones(row_count(frame)) if given is None else given
+    weights = np.ones(row_count(frame)) if given is None else np.ascontiguousarray(given)
     if weights.min() < 0:
         raise RError("negative weights not allowed")
     if not np.all(weights > 0):
         raise not_supported("a weight that is zero or missing")
-    counts = [0 if inherits(v, "ordered") else len(levels_of(v)) for v in columns.values()]
+    counts = np.array(
+        [0 if inherits(v, "ordered") else len(levels_of(v)) for v in columns.values()]
+    )
     if method == "anova":
         if not np.isfinite(y := as_doubles(response)).all():
             raise RError("the response must be finite")
-        return Data(x, counts, y, weights, splitting.Squares), None
+        return (
+            Data(x, counts, y.copy(), weights, splitting.SQUARES, np.empty((0, 0))),
+            np.empty(0),
+            None,
+        )
     y = as_doubles(classes := as_factor(response)) - 1
     criterion, loss, scales, shown = _class_settings(y, weights, len(levels_of(classes)), parms)
-    return Data(x, counts, y, weights, criterion, loss, scales), shown
+    costs = np.ascontiguousarray(loss * scales[:, None])
+    return Data(x, counts, y, weights, criterion, costs), scales, shown
 
 
-def _node_table(root: Node, names: list[str], data: Data) -> RList:
+def _node_table(root: Node, names: list[str], counts: Array, scales: Array) -> RList:
     numbers, nodes = zip(*root.walk(), strict=True)
     columns: dict[str, Any] = {
         "var": [names[node.splits[0].variable] if node.children else LEAF for node in nodes],
         "n": [node.count for node in nodes],
         "wt": [node.weight for node in nodes],
         "dev": [node.risk for node in nodes],
-        "yval": doubles([node.value + (data.loss is not None) for node in nodes]),
+        "yval": doubles([node.value + bool(len(scales)) for node in nodes]),
         "complexity": [node.complexity / (root.risk or 1) for node in nodes],
         "ncompete": [max(len(node.splits) - 1, 0) for node in nodes],
         "nsurrogate": [len(node.surrogates) for node in nodes],
     }
-    if data.loss is not None:
-        counts = np.array([node.frequencies for node in nodes])
-        masses = counts * data.class_weights / root.weight
+    if len(scales):
+        masses = counts * scales / root.weight
         chances = masses.sum(axis=1, keepdims=True)
         table = np.column_stack((columns["yval"].data, counts, masses / chances, chances))
         columns["yval2"] = matrix(table, None, [""] * (table.shape[1] - 1) + ["nodeprob"])
@@ -187,9 +197,10 @@ def _split_tables(root: Node, columns: dict[str, Value]) -> dict[str, Value]:
         kind, index = split.below, split.cut
         if is_factor(column):
             kind = len(levels_of(column))
-            subsets.append(split.send(np.arange(kind) + float(split.sides is None)) + 2)
+            by_cut = np.where(np.arange(1, kind + 1) < split.cut, split.below, -split.below)
+            subsets.append((by_cut if split.sides is None else split.sides) + 2)
             index = len(subsets)
-        rows.append((split.count, kind, split.merit, index, split.adjusted))
+        rows.append((split.cases, kind, split.merit, index, split.adjusted))
         names.append(name)
     tables: dict[str, Value] = (
         {"splits": matrix(np.array(rows), names, SPLIT_COLUMNS)} if rows else {}
@@ -212,28 +223,19 @@ def importance_of(root: Node, names: list[str], is_regression: bool) -> Value:
     return doubles([totals[name] for name in ranked], ranked) if totals else None
 
 
-def _complexity_table(r: Evaluator, data: Data, control: Control, root: Node, xval: Array) -> Value:
-    table, rows = trees.pruning_sequence(root, control.cp), len(data.y)
+def _complexity_table(r: Evaluator, grower: Grower, tree: Tree, xval: Array) -> Value:
+    table, rows = trees.pruning_sequence(tree, grower.control.cp), len(grower.data.y)
     if len(xval) not in (1, rows):
         raise RError("Wrong length for 'xval'")
     if len(xval) == 1 and xval[0] > 1:
         xval = sample_positions(random_stream(r), rows) % xval[0]
     if len(xval) > 1:
-        table = np.column_stack(
-            (table, *trees.cross_validate(data, control, root, table[:, 0], xval))
-        )
-    table[:, np.arange(table.shape[1]) != 1] /= root.risk
+        if xval.min() == xval.max():
+            raise RError("'xval' must give at least two groups")
+        table = np.column_stack((table, *grower.cross_validate(tree, table[:, 0], xval)))
+    table[:, np.arange(table.shape[1]) != 1] /= table[0, 2]
     titles = ("CP", "nsplit", "rel error", "xerror", "xstd")
     return matrix(table, numbered(len(table)), titles[: table.shape[1]])
-
-
-def final_places(root: Node, x: Array, policy: int) -> Array:
-    """For each case, the row of the node table, from 0, where it ends."""
-    places = {id(node): place for place, (_, node) in enumerate(root.walk())}
-    result = np.zeros(x.shape[1], dtype=np.intp)
-    for node, _, ending, _ in trees.visits(root, x, np.arange(len(result)), policy):
-        result[ending] = places[id(node)]
-    return result
 
 
 @builtin(
@@ -263,14 +265,15 @@ def rpart(
     )
     classes = as_factor(response).attr("levels") if method == "class" else None
     settings = named_list(dict(r.call("rpart::rpart.control", dots).items() + control.items()))
-    rules, (cases, shown) = read_control(settings), _cases(frame, columns, method, parms)
-    root = trees.fit_tree(cases, rules)
+    rules, (cases, scales, shown) = read_control(settings), _cases(frame, columns, method, parms)
+    grower = Grower(cases, rules)
+    root = trees.linked(tree := grower.tree(), cases.levels)
     parts = {
-        "frame": _node_table(root, list(columns), cases),
-        "where": integers(final_places(root, cases.x, rules.usesurrogate) + 1, rows),
+        "frame": _node_table(root, list(columns), tree.nodes[:, FREQUENCIES:], scales),
+        "where": integers(trees.final_nodes(tree, cases.x, rules.usesurrogate) + 1, rows),
         "call": call,
         "terms": frame.attr("terms"),
-        "cptable": _complexity_table(r, cases, rules, root, as_integers(settings["xval"])),
+        "cptable": _complexity_table(r, grower, tree, as_integers(settings["xval"])),
         "method": method,
         "parms": shown,
         "control": settings,

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
-from rlite.estimation.learning.splitting import LEFT, Split
-from rlite.estimation.learning.trees import Node
+from rlite.estimation.learning.splitting import Tree
+from rlite.estimation.learning.trees import Node, final_nodes, linked
 from rlite.formula.frame import prediction_frame
 from rlite.formula.terms import delete_response
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, generic, method
+from rlite.library.base.linear_algebra import axis_names
 from rlite.library.rpart.fitting import (
     LEAF,
-    final_places,
     importance_of,
     predictor_matrix,
     predictors,
@@ -26,7 +25,8 @@ from rlite.runtime.build import doubles, from_array, integers, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import make_factor
 from rlite.runtime.frames import row_names, take_rows
-from rlite.runtime.values import Array, RList
+from rlite.runtime.ordering import match, match_items
+from rlite.runtime.values import Array, RList, length
 
 
 def variable_names(fit: RList) -> list[str]:
@@ -35,41 +35,39 @@ def variable_names(fit: RList) -> list[str]:
     return list(fit["ordered"].names)
 
 
-def _stored_splits(fit: RList) -> Iterator[Split]:
-    names, levels = variable_names(fit), fit.attr("xlevels")
-    for name, row in zip(
-        as_strings(fit["splits"].attr("dimnames").data[0]), real_matrix(fit["splits"]), strict=True
-    ):
-        count, kind, merit, index, adjusted = row.tolist()
-        sides = None
-        if name in levels:
-            sides = real_matrix(fit["csplit"])[int(index) - 1, : int(kind)].astype(int) - 2
-        below = int(kind) if sides is None else LEFT
-        yield Split(names.index(name), index, below, sides, merit, int(count), adjusted)
+def _level_counts(fit: RList) -> Array:
+    return np.array([length(fit.attr("xlevels")[name]) for name in variable_names(fit)])
+
+
+def _stored_splits(fit: RList) -> tuple[Array, Array]:
+    levels = _level_counts(fit)
+    table = np.empty((0, 5)) if fit["splits"] is None else real_matrix(fit["splits"])
+    count, kind, merit, index, adjusted = table.T
+    names = axis_names(fit["splits"], 0) if len(table) else ()
+    variables = match_items(list(() if names is None else names), variable_names(fit))
+    is_factor, subsets = levels[variables] > 0, np.zeros((len(table), levels.max()), np.int8)
+    if is_factor.any():
+        subsets[is_factor] = real_matrix(fit["csplit"])[index[is_factor].astype(int) - 1] - 2
+    return np.column_stack((variables, index, kind * ~is_factor, merit, count, adjusted)), subsets
+
+
+def _stored_tree(fit: RList) -> Tree:
+    """The tree that the tables of a fit describe; every factor is split by its levels."""
+    (splits, subsets), table = _stored_splits(fit), fit["frame"]
+    own = [as_doubles(table[name]) for name in ("n", "wt", "dev", "yval", "complexity")]
+    is_fork, numbers = as_strings(table["var"]) != LEAF, as_doubles(table.attr("row.names"))
+    primaries, surrogates = is_fork + as_doubles(table["ncompete"]), as_doubles(table["nsurrogate"])
+    lefts, rights = (match(doubles(2 * numbers + side), doubles(numbers)) for side in (0, 1))
+    sizes, follows = primaries + surrogates, lefts == np.arange(1, len(lefts) + 1)
+    if sizes.sum() != len(splits) or not np.array_equal(is_fork, follows & (rights > lefts)):
+        raise RError('Not a legitimate "rpart" object')
+    usual = np.sign(own[0][rights] - own[0][lefts])
+    nodes = np.column_stack((*own, sizes.cumsum() - sizes, primaries, surrogates, rights, usual))
+    return Tree(np.ascontiguousarray(nodes), np.ascontiguousarray(splits), subsets)
 
 
 def read_tree(fit: RList) -> Node:
-    """The tree that the tables of a fit describe; every factor is split by its levels."""
-    variable_names(fit)
-    table, splits = fit["frame"], _stored_splits(fit)
-    columns = ("n", "wt", "dev", "yval", "complexity", "ncompete", "nsurrogate")
-    rows = zip(
-        as_strings(table["var"]),
-        *(as_doubles(table[name]).tolist() for name in columns),
-        strict=True,
-    )
-
-    def read() -> Node:
-        variable, count, weight, risk, value, complexity, competitors, surrogates = next(rows)
-        node = Node(int(count), weight, risk, value, None, complexity)
-        if variable != LEAF:
-            node.splits = [next(splits) for _ in range(1 + int(competitors))]
-            node.surrogates = [next(splits) for _ in range(int(surrogates))]
-            left, right = node.children = read(), read()
-            node.usual = int(np.sign(right.count - left.count))
-        return node
-
-    return read()
+    return linked(_stored_tree(fit), _level_counts(fit))
 
 
 def class_shares(fit: RList) -> Array:
@@ -98,7 +96,7 @@ def predict_rpart(
         columns = predictors(frame)
         x = predictor_matrix(columns) - as_doubles(object["ordered"])[:, None]
         policy = read_control(object["control"]).usesurrogate
-        places, names = final_places(read_tree(object), x, policy), row_names(frame)
+        places, names = final_nodes(_stored_tree(object), x, policy), row_names(frame)
     table, classes = object["frame"], object.attr("ylevels")
     if classes is None and type in ("prob", "class"):
         raise RError('Invalid prediction for "rpart" object')

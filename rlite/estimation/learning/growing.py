@@ -1,0 +1,255 @@
+"""The kernels that grow a tree into tables, prune it as it grows, and send cases down it."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.kernels import kernel
+from rlite.estimation.learning.splitting import (
+    ADJUSTED,
+    BELOW,
+    CASES,
+    LEFT,
+    MERIT,
+    RIGHT,
+    SQUARES,
+    TIE,
+    UNKNOWN,
+    VARIABLE,
+    Data,
+    Tree,
+    Work,
+    best_cut,
+    best_subset,
+    imitating_cut,
+    imitating_subset,
+    known_end,
+    side_of,
+)
+
+# The columns of `Tree.nodes`. A node's left child is the next row. Its splits start at the row
+# FIRST_SPLIT: the one used and its competitors (none for a leaf), then the surrogates. USUAL is
+# the side that most of the weight took, and the classes' weights start at FREQUENCIES.
+COUNT, WEIGHT, RISK, VALUE, COMPLEXITY = range(5)
+FIRST_SPLIT, PRIMARIES, SURROGATES, RIGHT_CHILD, USUAL, FREQUENCIES = range(5, 11)
+_NEGLIGIBLE = 1e-10
+
+
+class Control(NamedTuple):
+    minsplit: int
+    minbucket: int
+    cp: float
+    maxcompete: int
+    maxsurrogate: int
+    usesurrogate: int
+    maxdepth: int
+
+
+def _describe(data: Data, work: Work, nodes: Floats, node: int, start: int, end: int) -> None:
+    """Fill in a node as a leaf."""
+    for column in range(nodes.shape[1]):
+        nodes[node, column] = 0
+    weight = total = value = risk = 0.0
+    for place in range(start, end):
+        row = work.orders[0, place]
+        weight += data.weights[row]
+        total += data.weights[row] * data.y[row]
+        if data.criterion != SQUARES:
+            nodes[node, FREQUENCIES + int(data.y[row])] += data.weights[row]
+    if data.criterion == SQUARES:
+        value = total / weight
+        for place in range(start, end):
+            row = work.orders[0, place]
+            work.amounts[row] = (data.y[row] - value) * data.weights[row]
+            risk += work.amounts[row] * (data.y[row] - value)
+    for guess in range(len(data.loss)):
+        cost = 0.0
+        for truth in range(len(data.loss)):
+            cost += nodes[node, FREQUENCIES + truth] * data.loss[truth, guess]
+        if guess == 0 or cost < risk:
+            value, risk = guess, cost
+    nodes[node, COUNT], nodes[node, WEIGHT] = end - start, weight
+    nodes[node, VALUE], nodes[node, RISK] = value, risk
+
+
+def _promote(tree: Tree, first: int, split: int) -> None:
+    """Move a new split up past those with less merit."""
+    splits, subsets = tree.splits, tree.subsets
+    while split > first and splits[split, MERIT] > splits[split - 1, MERIT] * TIE:
+        for k in range(splits.shape[1]):
+            splits[split, k], splits[split - 1, k] = splits[split - 1, k], splits[split, k]
+        for k in range(subsets.shape[1]):
+            subsets[split, k], subsets[split - 1, k] = subsets[split - 1, k], subsets[split, k]
+        split -= 1
+
+
+def _find_primaries(
+    data: Data, rules: Control, work: Work, tree: Tree, node: int, start: int, end: int
+) -> int:
+    first, found = int(tree.nodes[node, FIRST_SPLIT]), 0
+    scale = tree.nodes[node, RISK] if data.criterion == SQUARES else 1.0
+    for variable in range(len(data.levels)):
+        split, known = first + found, known_end(data, work, variable, start, end)
+        if known - start < 2 * rules.minbucket:
+            continue
+        tree.splits[split, VARIABLE], tree.splits[split, CASES] = variable, known - start
+        tree.splits[split, BELOW] = tree.splits[split, ADJUSTED] = 0
+        if data.levels[variable]:
+            gain = best_subset(data, work, tree, split, start, known, rules.minbucket)
+        else:
+            gain = best_cut(data, work, tree, split, start, known, rules.minbucket)
+        if gain > _NEGLIGIBLE * scale:
+            tree.splits[split, MERIT] = gain / scale
+            _promote(tree, first, split)
+            found = min(found, rules.maxcompete) + 1
+    return found
+
+
+def _find_surrogates(
+    data: Data, most: int, work: Work, tree: Tree, node: int, start: int, end: int
+) -> int:
+    """Also marks each case with its side under the primary split, and finds the usual side."""
+    primary, left, right = int(tree.nodes[node, FIRST_SPLIT]), 0.0, 0.0
+    used = int(tree.splits[primary, VARIABLE])
+    for place in range(start, end):
+        row = work.orders[used, place]
+        work.sides[row] = side = side_of(tree, primary, data.x[used, row])
+        left += data.weights[row] * (side == LEFT)
+        right += data.weights[row] * (side == RIGHT)
+    tree.nodes[node, USUAL] = LEFT if left > right else RIGHT if right > left else UNKNOWN
+    first, found = primary + int(tree.nodes[node, PRIMARIES]), 0
+    for variable in range(len(data.levels) if most else 0):
+        if variable == used:
+            continue
+        split, known = first + found, known_end(data, work, variable, start, end)
+        tree.splits[split, VARIABLE] = variable
+        tree.splits[split, BELOW] = tree.splits[split, CASES] = 0
+        if data.levels[variable]:
+            usual = LEFT if left > right else RIGHT
+            agreeing = imitating_subset(data, work, tree, split, start, known, usual)
+        else:
+            agreeing = imitating_cut(data, work, tree, split, start, known)
+        tree.splits[split, MERIT] = agreeing / (left + right)
+        tree.splits[split, ADJUSTED] = (agreeing - max(left, right)) / min(left, right)
+        if tree.splits[split, ADJUSTED] > _NEGLIGIBLE:
+            _promote(tree, first, split)
+            found = min(found + 1, most)
+    return found
+
+
+def _send(tree: Tree, node: int, x: Floats, row: int, policy: int) -> tuple[int, int]:
+    """A case's side: by the split, by a surrogate, or (policy 2) the usual. Then which, or -1."""
+    first = int(tree.nodes[node, FIRST_SPLIT])
+    for turn in range(1 + int(tree.nodes[node, SURROGATES]) * (policy > 0)):
+        split = first + int(tree.nodes[node, PRIMARIES]) + turn - 1 if turn else first
+        side = side_of(tree, split, x[int(tree.splits[split, VARIABLE]), row])
+        if side != UNKNOWN:
+            return side, split
+    return int(tree.nodes[node, USUAL]) * (policy == 2), -1
+
+
+def _divide(
+    data: Data, policy: int, work: Work, tree: Tree, node: int, start: int, end: int
+) -> tuple[int, int]:
+    """Put the cases that go left before those that go right, and give where each group ends."""
+    orders, sides, middle, rights = work.orders, work.sides, start, 0
+    for place in range(start, end):
+        row = orders[0, place]
+        if sides[row] == UNKNOWN:
+            sides[row], split = _send(tree, node, data.x, row, policy)
+            if split >= 0:
+                tree.splits[split, CASES] += 1
+    for variable in range(len(orders)):
+        middle, rights = start, 0
+        for place in range(start, end):  # with no branch, since it could not be predicted
+            row = orders[variable, place]
+            orders[variable, middle] = work.spare[rights] = row
+            middle += sides[row] == LEFT
+            rights += sides[row] == RIGHT
+        for place in range(rights):
+            orders[variable, middle + place] = work.spare[place]
+    return middle, middle + rights
+
+
+def _link_strength(
+    nodes: Floats, node: int, left: tuple[int, float], right: tuple[int, float]
+) -> tuple[int, float]:
+    """The splits and risk of a subtree, where a child that would be pruned first is a leaf."""
+    (splits, risk), (right_splits, right_risk) = left, right
+    weaker, stronger = node + 1, int(nodes[node, RIGHT_CHILD])
+    if nodes[stronger, COMPLEXITY] < nodes[weaker, COMPLEXITY]:
+        weaker, stronger = stronger, weaker
+        splits, risk, right_splits, right_risk = right_splits, right_risk, splits, risk
+    own = nodes[node, RISK]
+    if (own - (risk + right_risk)) / (splits + right_splits + 1) > nodes[weaker, COMPLEXITY]:
+        splits, risk = 0, nodes[weaker, RISK]
+        if (own - (risk + right_risk)) / (right_splits + 1) > nodes[stronger, COMPLEXITY]:
+            right_splits, right_risk = 0, nodes[stronger, RISK]
+    return splits + right_splits + 1, risk + right_risk
+
+
+def _grow(
+    data: Data, rules: Control, work: Work, tree: Tree,
+    free: tuple[int, int], cases: tuple[int, int], depth: int, bound: float,
+) -> tuple[int, int, int, float]:  # fmt: skip
+    """Grow a subtree into the `free` rows of nodes and splits. `bound` limits its complexity.
+
+    Gives the rows that are then free, and the subtree's splits and risk. `rules.cp` is absolute.
+    """
+    (node, first), (start, end), nodes = free, cases, tree.nodes
+    _describe(data, work, nodes, node, start, end)
+    risk, nodes[node, COMPLEXITY], nodes[node, FIRST_SPLIT] = nodes[node, RISK], rules.cp, first
+    reach = min(risk, bound)
+    if end - start >= rules.minsplit and reach > rules.cp and depth < rules.maxdepth:
+        nodes[node, PRIMARIES] = _find_primaries(data, rules, work, tree, node, start, end)
+    if nodes[node, PRIMARIES] == 0:
+        return node + 1, first, 0, risk
+    nodes[node, SURROGATES] = _find_surrogates(
+        data, rules.maxsurrogate, work, tree, node, start, end
+    )
+    middle, end = _divide(data, rules.usesurrogate, work, tree, node, start, end)
+    after = node + 1, first + int(nodes[node, PRIMARIES] + nodes[node, SURROGATES])
+    left = _grow(data, rules, work, tree, after, (start, middle), depth + 1, reach - rules.cp)
+    nodes[node, RIGHT_CHILD] = left[0]
+    reach = min(max((risk - left[3]) / (left[2] + 1), risk - nodes[node + 1, RISK]), bound)
+    right = _grow(
+        data, rules, work, tree, (left[0], left[1]), (middle, end), depth + 1, reach - rules.cp
+    )
+    splits, rest = _link_strength(nodes, node, (left[2], left[3]), (right[2], right[3]))
+    if (risk - rest) / splits <= rules.cp:
+        nodes[node, PRIMARIES] = nodes[node, SURROGATES] = 0
+        return node + 1, first, 0, risk
+    nodes[node, COMPLEXITY] = (risk - rest) / splits
+    return right[0], right[1], splits, rest
+
+
+@kernel(cost=lambda data, *rest: data.x.size * len(data.y).bit_length())
+def grow(data: Data, rules: Control, work: Work, tree: Tree, count: int) -> tuple[int, int]:
+    """Grow a tree on the first `count` of `work.orders`. Gives its numbers of nodes and splits."""
+    size, splits, _, _ = _grow(data, rules, work, tree, (0, 0), (0, count), 0, math.inf)
+    nodes = tree.nodes
+    for node in range(size):
+        if nodes[node, PRIMARIES]:
+            limit, right = nodes[node, COMPLEXITY], int(nodes[node, RIGHT_CHILD])
+            nodes[node + 1, COMPLEXITY] = min(nodes[node + 1, COMPLEXITY], limit)
+            nodes[right, COMPLEXITY] = min(nodes[right, COMPLEXITY], limit)
+    return size, splits
+
+
+@kernel(cost=lambda tree, x, rows, levels, *rest: len(rows) * (25 + len(levels)))
+def descend(
+    tree: Tree, x: Floats, rows: Indices, levels: Floats, policy: int, ends: Indices
+) -> None:
+    """The node where each row ends, when the tree is pruned at each of decreasing complexities."""
+    nodes = tree.nodes
+    for place in range(len(rows)):
+        node = 0
+        for step in range(len(levels)):
+            while nodes[node, PRIMARIES] and levels[step] < nodes[node, COMPLEXITY]:
+                side = _send(tree, node, x, rows[place], policy)[0]
+                if side == UNKNOWN:
+                    break
+                node = node + 1 if side == LEFT else int(nodes[node, RIGHT_CHILD])
+            ends[place, step] = node
