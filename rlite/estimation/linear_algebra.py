@@ -40,7 +40,8 @@ def solve(a: Floats, b: Floats | None = None, tolerance: float = EPSILON) -> Flo
         except np.linalg.LinAlgError:
             pass  # the routine below finds the zero pivot
         else:
-            if not len(a) or _one_norm(a) * _one_norm(inverse) * tolerance < 1:
+            # The Frobenius norms are quick to find, and bound the condition number.
+            if np.vdot(a, a).real * np.vdot(inverse, inverse).real * (len(a) * tolerance) ** 2 < 1:
                 return inverse if b is None else np.linalg.solve(a, b)
     return _solve_by_lu(a, np.eye(len(a)) if b is None else b, tolerance)
 

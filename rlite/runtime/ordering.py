@@ -5,10 +5,12 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
+from rlite.estimation.hashing import key_codes
 from rlite.runtime.attributes import inherits, label_strings
 from rlite.runtime.coerce import as_vector, coerce
 from rlite.runtime.errors import RError
@@ -19,6 +21,7 @@ from rlite.runtime.values import (
     Character,
     Complex,
     Double,
+    Integer,
     RList,
     Value,
     Vector,
@@ -32,7 +35,7 @@ _UNDECOMPOSED = str.maketrans(
     {"ł": "l\u0335", "đ": "d\u0335", "ø": "o\u0338", "æ": "a\u036fe", "œ": "o\u036fe",
      "и": "и0", "й": "и1", "і": "и/", "ї": "и/\u0308", "є": "е~", "ґ": "г\u036f"}
 )  # fmt: skip
-_SLOTS = 1 << 16
+_LONG = 30_000  # from this length, a hash table in machine code is worth compiling
 
 
 @lru_cache(maxsize=1 << 16)
@@ -65,22 +68,40 @@ def _first_places(codes: Array, count: int) -> Array:
     return first
 
 
-def _number_codes(data: Array) -> tuple[Array, int]:
-    """Codes below the count given that are equal just where the numbers are."""
+def _number_keys(data: Array) -> Array:
+    """Integers that are equal just where the numbers are; NA differs from other NaN."""
     if data.dtype.kind != "f":
-        low, high = int(data.min()), int(data.max())
-        if high - low <= 4 * len(data):
-            return data.astype(np.intp) - low, high - low + 1
-    distinct, codes = np.unique(data, return_inverse=True)
-    if data.dtype.kind == "f" and np.isnan(distinct[-1]):
-        codes[is_real_na(data)] = len(distinct)
-    return codes, len(distinct) + 1
+        return data
+    keys = (data + 0.0).view(np.int64)  # the sum turns -0 into 0
+    if np.count_nonzero(missing := np.isnan(data)):
+        keys[missing] = -1 - is_real_na(data[missing])
+    return keys
+
+
+def _number_codes(data: Array) -> tuple[Array, Array]:
+    keys = _number_keys(data)
+    low, high = int(keys.min()), int(keys.max())
+    if high - low <= min(4 * len(keys), _LONG):
+        codes, count = keys.astype(np.intp) - low, high - low + 1
+    elif len(keys) >= _LONG:
+        return key_codes(keys)
+    else:
+        distinct, codes = np.unique(keys, return_inverse=True)
+        count = len(distinct)
+    first = _first_places(codes, count)
+    used = np.flatnonzero(first < len(codes))
+    used = used[np.argsort(first[used])]
+    renumber = np.empty(count, dtype=np.intp)
+    renumber[used] = np.arange(len(used))
+    return renumber[codes], first[used]
 
 
 def _item_codes(items: list[Any]) -> tuple[Array, Array]:
-    numbers = {item: code for code, item in enumerate(dict.fromkeys(items))}
-    codes = np.fromiter(map(numbers.__getitem__, items), dtype=np.intp, count=len(items))
-    return codes, _first_places(codes, len(numbers))
+    seen: dict[Any, int] = {}
+    leaders = np.fromiter(map(seen.setdefault, items, range(len(items))), np.intp, len(items))
+    first, numbers = np.fromiter(seen.values(), np.intp, len(seen)), np.empty(len(items), np.intp)
+    numbers[first] = np.arange(len(first))
+    return numbers.take(leaders), first
 
 
 def _shared_string_codes(data: Array) -> tuple[Array, Array] | None:
@@ -88,22 +109,12 @@ def _shared_string_codes(data: Array) -> tuple[Array, Array] | None:
 
     Their addresses are hashed in bulk, so that only one string of each address is looked at.
     """
-    if len(set(map(id, data[:: len(data) // 512]))) > 400:
+    sample = data[:: len(data) // 2048]
+    if len(set(map(id, sample))) > 0.9 * len(sample):
         return None
-    addresses = np.frombuffer(data.tobytes(), dtype=np.intp)
-    slots = addresses >> 4
-    slots &= _SLOTS - 1
-    first = _first_places(slots, _SLOTS)
-    used = np.flatnonzero(first < len(data))
-    table = np.zeros(_SLOTS, dtype=np.intp)
-    table[used] = addresses[first[used]]
-    strays = np.flatnonzero(table.take(slots) != addresses)
-    places = np.sort(np.concatenate((first[used], strays)))
-    own, starts = _item_codes(data[places].tolist())
-    table[used] = own[np.searchsorted(places, first[used])]
-    codes = table.take(slots)
-    codes[strays] = own[np.searchsorted(places, strays)]
-    return codes, places[starts]
+    objects, places = key_codes(np.frombuffer(data.tobytes(), dtype=np.intp))
+    codes, first = _item_codes(data[places].tolist())
+    return objects if len(first) == len(places) else codes[objects], places[first]
 
 
 def group_codes(x: Vector) -> tuple[Array, Array]:
@@ -112,14 +123,8 @@ def group_codes(x: Vector) -> tuple[Array, Array]:
     Gives each element's number, and the position where each value first appears.
     """
     if len(x) > 256 and not isinstance(x, (Character, Complex, RList)):
-        codes, count = _number_codes(x.data)
-        first = _first_places(codes, count)
-        used = np.flatnonzero(first < len(codes))
-        used = used[np.argsort(first[used])]
-        renumber = np.empty(count, dtype=np.intp)
-        renumber[used] = np.arange(len(used))
-        return renumber[codes], first[used]
-    if len(x) > 20_000 and isinstance(x, Character) and (found := _shared_string_codes(x.data)):
+        return _number_codes(x.data)
+    if len(x) >= _LONG and isinstance(x, Character) and (found := _shared_string_codes(x.data)):
         return found
     return _item_codes(_hashable(x))
 
@@ -130,22 +135,26 @@ def _comparable(x: Value) -> Vector:
 
 def match(x: Value, table: Value) -> Array:
     """The zero-based position in `table` of each element of `x`, or -1. Factors match by label."""
+    if isinstance(x, Integer) and inherits(x, "factor") and len(x) > 256:
+        levels = np.append(label_strings(x.attr("levels")), [None])
+        return match(Character(levels), table).take(np.maximum(x.data, 0) - 1)
     left, right = _comparable(x), _comparable(table)
     common = max(left.plain, right.plain, key=lambda cls: cls.rank)
     if issubclass(common, RList):
         common = Character
     left, right = coerce(left, common), coerce(right, common)
+    if len(left) >= _LONG and common is Character and (found := _shared_string_codes(left.data)):
+        return match_items(left.data[found[1]].tolist(), right.data.tolist()).take(found[0])
     if len(left) + len(right) > 512 and common not in (Character, Complex):
         codes, first = group_codes(common(np.concatenate((right.data, left.data))))
-        places = first[codes[len(right) :]]
-        return np.where(places < len(right), places, -1)
+        return np.where(first < len(right), first, -1).take(codes[len(right) :])
     return match_items(_hashable(left), _hashable(right))
 
 
 def match_items(items: Sequence[Any], table: Sequence[Any]) -> Array:
     """`match` for hashable Python items."""
     places = dict(zip(reversed(table), range(len(table) - 1, -1, -1), strict=True))
-    return np.array([places.get(item, -1) for item in items], dtype=np.intp)
+    return np.fromiter(map(places.get, items, repeat(-1)), np.intp, len(items))
 
 
 def sort_key(x: Vector) -> Array:

@@ -23,7 +23,7 @@ from rlite.runtime.attributes import is_object
 from rlite.runtime.build import boxed, shape_attrs
 from rlite.runtime.coerce import as_strings, as_vector, data_as
 from rlite.runtime.errors import check_length
-from rlite.runtime.values import Call, Function, RList, Symbol, Vector, type_of
+from rlite.runtime.values import Call, Character, Double, Function, RList, Symbol, Vector, type_of
 
 _EXTENT_NAMES = ("columns", "rows")  # of the extent that the parts must share, for each axis
 
@@ -131,6 +131,39 @@ def _bind(parts: list[_Part], axis: int) -> Vector:
     return cls(data.tolist() if is_list else data, shape_attrs((count, extent)[::step], dimnames))
 
 
+def _bind_doubles(values: list[Any], labels: list[str], axis: int) -> Vector | None:
+    """The commonest case of `_bind`: plain real vectors and matrices that fit, and numbers."""
+    extent, count, lines, names = None, 0, [], []
+    for value, label in zip(values, labels, strict=True):
+        size, width = extent, 1
+        if type(value) is float:
+            line = value
+        elif type(value) is not Double:
+            return None
+        elif not value.attrs:
+            size = len(line := value.data)
+        elif len(value.attrs) == 1 and len(dim := value.dim or ()) == 2:
+            line, label = value.data.reshape(dim[1], dim[0]), ""
+            size, width, line = (dim[0], dim[1], line) if axis else (dim[1], dim[0], line.T)
+        else:
+            return None
+        if extent is not None and size != extent:
+            return None
+        lines.append((slice(count, count + width), line))
+        names += [label] * width
+        extent, count = size, count + width
+    if not extent:
+        return None
+    data, step = np.empty(check_length(extent * count)), -1 if axis else 1
+    cells = data.reshape(count, extent) if axis else data.reshape(extent, count).T
+    for places, line in lines:
+        cells[places] = line
+    attrs = shape_attrs((count, extent)[::step])
+    if any(names):
+        attrs["dimnames"] = RList([Character(np.array(names, dtype=object)), None][::step])
+    return Double(data, attrs)
+
+
 def _method(r: Evaluator, name: str, values: list[Value], env: Environment) -> Function | None:
     """The method of the first argument that has one."""
     for value in values:
@@ -140,7 +173,13 @@ def _method(r: Evaluator, name: str, values: list[Value], env: Environment) -> F
 
 
 def _bind_call(r: Evaluator, env: Environment, dots: Dots, level: int, axis: int) -> Value:
-    values = [promise.force() for promise in dots]
+    values = [promise.force() for promise in dots.values]
+    if level == 1 and not dots.names:
+        labels = [p.expr.name if type(p.expr) is Symbol else "" for p in dots.values]
+    else:
+        labels = [_label(r, name, promise.expr, level) for name, promise in dots.items()]
+    if (result := _bind_doubles(values, labels, axis)) is not None:
+        return result
     if (method := _method(r, "cbind" if axis else "rbind", values, env)) is not None:
         if level != 1 and "deparse.level" in method.formals:
             names = (*(name for name, _ in dots.items()), "deparse.level")
@@ -148,7 +187,6 @@ def _bind_call(r: Evaluator, env: Environment, dots: Dots, level: int, axis: int
         return r.apply(method, dots.values, dots.names, env=env)
     if values.count(None) == len(values):
         return None
-    labels = [_label(r, name, promise.expr, level) for name, promise in dots.items()]
     return _bind(list(map(_part, values, labels)), axis)
 
 

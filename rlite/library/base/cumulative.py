@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.running_sums import running_sums
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method, warn
 from rlite.runtime.arithmetic import arithmetic, recycle
 from rlite.runtime.attributes import inherits, is_object, set_attr
@@ -31,21 +32,13 @@ from rlite.runtime.values import (
     is_real_na,
 )
 
-_BLOCK = 1 << 14  # of extended-precision numbers: small enough to stay in the cache
+_LONG = 1 << 16
 
 
 def _running_extended(ufunc: Any, data: Array) -> Array:
-    if not HAS_EXTENDED:
-        return ufunc.accumulate(data)
-    if len(data) <= _BLOCK:
-        return ufunc.accumulate(data.astype(np.longdouble)).astype(np.float64)
-    result, carried = np.empty(len(data)), np.longdouble(ufunc.identity)
-    for start in range(0, len(data), _BLOCK):
-        block = data[start : start + _BLOCK].astype(np.longdouble)
-        block[0] = ufunc(carried, block[0])
-        result[start : start + _BLOCK] = ufunc.accumulate(block, out=block)
-        carried = block[-1]
-    return result
+    if ufunc is np.add and (len(data) > _LONG or not HAS_EXTENDED):
+        return running_sums(data)
+    return ufunc.accumulate(data.astype(np.longdouble)).astype(np.float64)
 
 
 def _running_integers(ufunc: Any, data: Array) -> Array:
@@ -135,6 +128,8 @@ def _parallel(r: Evaluator, dots: Dots, beats: Any, na_rm: bool) -> Value:
     bound = dots.values[-1] if len(dots) == 2 and not na_rm else None
     if type(first) is Double and type(bound) is float and bound == bound:
         return Double(np.where(beats(bound, first.data), bound, first.data), first.attrs)
+    if type(first) is type(bound) is Double and len(first.data) == len(bound.data):
+        return _parallel_pair(first, bound, beats, False).replace_attrs(first.attrs)
     if is_object(first) and not isinstance(first, Atomic):  # a data frame
         cells = [r.call("as.matrix", x) if is_object(x) else x for x in dots]
         return r.call("[<-", first, value=_parallel(r, Dots(cells), beats, na_rm))

@@ -26,13 +26,17 @@ from rlite.library.base.matrices import as_matrix
 from rlite.runtime.attributes import dim_of, is_number_like
 from rlite.runtime.build import doubles, from_array, integers, matrix, name_attrs, named_list
 from rlite.runtime.coerce import as_doubles, as_vector
-from rlite.runtime.values import Array, Complex, RList, Vector
+from rlite.runtime.values import Array, Complex, Double, RList, Vector
 
 _SYMMETRY_TOLERANCE = 100 * linear_algebra.EPSILON
 
 
 def numeric_cells(x: Value, complaint: str = "'x' must be a numeric matrix") -> Array:
     """`as.matrix(x)` as a two-dimensional real or complex array."""
+    if type(x) is Double and len(dim := x.dim or ()) == 2:
+        return x.data.reshape(dim[1], dim[0]).T
+    if type(x) is Double and not x.attrs:
+        return x.data[:, None]
     array = as_matrix(x)
     if not isinstance(array, Complex) and not is_number_like(array):
         raise RError(complaint)
@@ -42,6 +46,8 @@ def numeric_cells(x: Value, complaint: str = "'x' must be a numeric matrix") -> 
 
 def axis_names(x: Value, axis: int) -> Array | None:
     """The row or column names of `as.matrix(x)`."""
+    if isinstance(x, Vector) and (not x.attrs or x.attrs.keys() == {"dim"}):
+        return None
     dimnames = as_matrix(x).dimnames
     return None if dimnames is None else dimnames[axis]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -51,6 +50,7 @@ from rlite.runtime.values import (
 
 _KEPT_CLASSES = ("factor", "Date", "POSIXct", "difftime")  # by `unique`
 _KEYED = (Double, Integer, Character)
+_NUMBERS = (float, int)
 _SHORT = 200  # up to this length, Python's sets are quicker than numpy
 
 
@@ -66,6 +66,13 @@ def _short_keys(x: Value) -> list[Any] | None:
 def _are_alike(x: Vector, y: Vector) -> bool:
     """Whether both are text or both are numbers, with no class."""
     return isinstance(x, Character) == isinstance(y, Character) and not is_object(x)
+
+
+def _scalar_keys(x: Value, table: Value) -> list[Any] | None:
+    """The elements of `table`, if `x` is a scalar that Python may look for among them."""
+    if type(x) is str:
+        return table.data.tolist() if type(table) is Character else None
+    return _short_keys(table) if type(x) in _NUMBERS and type(table) is not Character else None
 
 
 def _comparable(x: Value, other: Value) -> Value:
@@ -84,9 +91,8 @@ def _places(x: Value, table: Value) -> Array:
 @builtin("match(x, table, nomatch = NA_integer_, incomparables = NULL)")
 def match(x: Value, table: Value, nomatch: Integers, incomparables: Value) -> Value:
     """For each element of `x`, the position of its first match in `table`."""
-    if type(x) is str and isinstance(table, Character) and incomparables is None:
-        with suppress(ValueError):
-            return table.data.tolist().index(x) + 1
+    if incomparables is None and (keys := _scalar_keys(x, table)) is not None and x in keys:
+        return keys.index(x) + 1
     places = _places(x, table)
     absent = places < 0
     if incomparables is not None and incomparables is not False:
@@ -99,8 +105,8 @@ def match(x: Value, table: Value, nomatch: Integers, incomparables: Value) -> Va
 @builtin("`%in%`(x, table)")
 def is_in(x: Value, table: Value) -> Any:
     """For each element of `x`, whether `table` holds it."""
-    if type(x) is str and isinstance(table, Character):
-        return x in table.data.tolist()
+    if (keys := _scalar_keys(x, table)) is not None:
+        return x in keys
     items, known = boxed(x), boxed(table)
     if isinstance(items, Atomic) and (wanted := _short_keys(known)) is not None:
         if _are_alike(items, known) and (keys := _short_keys(items)) is not None:
@@ -152,10 +158,12 @@ def unique_default(x: Value, incomparables: Value, fromlast: bool) -> Value:
     if x is None:
         return None
     vector = _vector_for("unique", x)
-    keys = vector.data.tolist() if type(vector) is Character else _short_keys(vector)
-    if keys is not None and incomparables is False and not fromlast:
+    if incomparables is not False or fromlast:
+        kept = np.flatnonzero(~_repeats(vector, fromlast, incomparables))
+    elif (keys := _short_keys(vector)) is not None:
         return vector.like(np.array(list(dict.fromkeys(keys)), dtype=vector.data.dtype))
-    kept = np.flatnonzero(~_repeats(vector, fromlast, incomparables))
+    else:
+        kept = ordering.group_codes(vector)[1]
     keeps_class = any(name in _KEPT_CLASSES for name in vector.classes)
     return vector.like(gather(vector, kept), most_attrs(vector) if keeps_class else None)
 
@@ -265,8 +273,10 @@ def tabulate(bin: Value, nbins: Count | Missing) -> Array:
     if not is_number_like(bin) and not inherits(bin, "factor"):
         raise RError("'bin' must be numeric or a factor")
     codes = as_integers(bin)
-    count = check_length(int(codes.max(initial=1)) if isinstance(nbins, Missing) else nbins)
-    return np.bincount(codes[(codes > 0) & (codes <= count)], minlength=count + 1)[1:]
+    largest = codes.item(codes.argmax()) if len(codes) else 1
+    count = check_length(max(largest, 1) if isinstance(nbins, Missing) else nbins)
+    counted = codes if largest <= count else codes[codes <= count]
+    return np.bincount(np.maximum(counted, 0), minlength=count + 1)[1:].astype(np.int32)
 
 
 @builtin("rle(x)")

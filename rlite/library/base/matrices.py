@@ -56,6 +56,12 @@ def permuted_data(x: Vector, dim: tuple[int, ...], axes: Any) -> Any:
     return moved if isinstance(x, Atomic) else gather(x, moved)
 
 
+def _transposed_data(x: Vector, rows: int, columns: int) -> Any:
+    if isinstance(x, Atomic):
+        return x.data.reshape(columns, rows).ravel("F")
+    return permuted_data(x, (rows, columns), (1, 0))
+
+
 def permuted_dimnames(x: Value, axes: Any) -> RList | None:
     if (dimnames := attr(x, "dimnames")) is None:
         return None
@@ -141,7 +147,7 @@ def make_matrix(
         raise RError("nr = 0 for non-null data" if ncol is MISSING else "nc = 0 for non-null data")
     _check_fit(len(cells), rows, columns)
     cells = _filling(cells, rows * columns)
-    items = permuted_data(cells, (columns, rows), (1, 0)) if byrow else cells.data
+    items = _transposed_data(cells, columns, rows) if byrow else cells.data
     result = cells.like(items, shape_attrs((rows, columns)))
     return result if dimnames is None else set_attr(result, "dimnames", dimnames)
 
@@ -179,14 +185,15 @@ def as_array_default(x: Vector) -> Value:
 @method("t.default(x)")
 def transpose(x: Value) -> Value:
     """Swap rows and columns; a vector becomes one row."""
-    vector = boxed(x)
+    vector = x if type(x) is Double else boxed(x)
     if not isinstance(vector, Vector) or len(dim := vector.dim or ()) > 2:
         raise RError("argument is not a matrix")
     if len(dim) == 2:
-        result = vector.like(permuted_data(vector, dim, (1, 0)), shape_attrs(dim[::-1]))
-        if len(vector.attrs or ()) == 1:
-            return result
-        return result.with_attrs({"dimnames": permuted_dimnames(x, (1, 0)), **most_attrs(x)})
+        attrs = {**vector.attrs, **shape_attrs((dim[1], dim[0]))} if vector.attrs else {}
+        attrs.pop("names", None)
+        if "dimnames" in attrs:
+            attrs["dimnames"] = permuted_dimnames(x, (1, 0))
+        return vector.plain(_transposed_data(vector, *dim), attrs)
     titles = names_of(vector.attr("dimnames"))
     shape = shape_attrs(
         (1, len(vector)), (None, vector.names), None if titles is None else ["", *titles]
@@ -258,7 +265,7 @@ def upper_tri(x: Value, diag: bool) -> Array:
 
 
 def _diagonal_places(rows: int, columns: int) -> Array:
-    return np.arange(min(rows, columns)) * (rows + 1)
+    return np.arange(0, min(rows, columns) * (rows + 1), rows + 1)
 
 
 def _diagonal(x: Vector, dim: tuple[int, ...], keeps_names: bool) -> Vector:
@@ -289,8 +296,11 @@ def diag(x: Value, nrow: Value | Missing, ncol: Value | Missing, names: bool) ->
     if isinstance(vector, (Character, RList)):
         vector = coerce(vector, Double)
     result = filled(vector.plain, rows * columns, 0)
-    result.data[_diagonal_places(rows, columns)] = recycle(vector.data, min(rows, columns))
-    return result.replace_attrs(shape_attrs((rows, columns)))
+    count, items = min(rows, columns), vector.data
+    result.data[: count * (rows + 1) : rows + 1] = (
+        items if len(items) == 1 else recycle(items, count)
+    )
+    return vector.plain(result.data, shape_attrs((rows, columns)))
 
 
 @builtin("`diag<-`(x, value)")

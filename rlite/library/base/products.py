@@ -9,25 +9,24 @@ import numpy as np
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin
 from rlite.library.base.matrices import as_matrix, permuted_data
 from rlite.library.base.shapes import extents, length_of
-from rlite.runtime.attributes import attr, is_number_like, names_of, set_attr
-from rlite.runtime.build import boxed, from_array, integers, shape_attrs
+from rlite.runtime.attributes import attr, dim_of, is_number_like, names_of, set_attr
+from rlite.runtime.build import boxed, from_array, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Array, Complex, Double, Function, Vector, length
+from rlite.runtime.values import Array, Complex, Double, Function, RList, Vector, length
 
 
 def _operand(x: Value) -> Array:
     """A matrix, or the flat data of anything else."""
-    vector = boxed(x)
-    if isinstance(vector, (Double, Complex)):
-        data = vector.data
-    elif is_number_like(vector):
-        data = as_doubles(vector)
+    if type(x) is Double or isinstance(x, Complex):
+        data = x.data
+    elif is_number_like(x):
+        data = as_doubles(x)
     else:
         raise RError("requires numeric/complex matrix/vector arguments")
-    dim = vector.dim
-    return data.reshape(dim[::-1]).T if dim is not None and len(dim) == 2 else data
+    dim = dim_of(x)
+    return data.reshape(dim[1], dim[0]).T if dim is not None and len(dim) == 2 else data
 
 
 def _conformed(a: Array, b: Array) -> tuple[Array, Array]:
@@ -49,30 +48,32 @@ def _axis_labels(x: Value, axis: int) -> tuple[Any, str | None]:
     return dimnames.data[axis], None if dimnames.names is None else dimnames.names[axis]
 
 
-def _product(a: Array, b: Array, *sources: tuple[Value, int]) -> Value:
-    """`a @ b`, whose rows and columns are labelled as the given axes of `sources` are."""
-    a, b = _conformed(a, b)
-    check_length(a.shape[0] * b.shape[1])
-    cells = np.dot(b.T, a.T).ravel()
-    if attr(sources[0][0], "dimnames") is None and attr(sources[1][0], "dimnames") is None:
-        return from_array(cells, {"dim": integers((len(a), b.shape[1]))})
-    labels, titles = zip(*(_axis_labels(*source) for source in sources), strict=True)
-    named = [title or "" for title in titles] if titles != (None, None) else None
-    attrs = shape_attrs((a.shape[0], b.shape[1]), list(map(boxed, labels)), named)
-    return from_array(cells, attrs)
+def _product(a: Array, b: Array, x: Value, x_axis: int, y: Value, y_axis: int) -> Value:
+    """`a @ b`, whose rows are labelled as an axis of `x` is, and its columns as one of `y`."""
+    if a.ndim + b.ndim < 4 or a.shape[1] != len(b):
+        a, b = _conformed(a, b)
+    shape = len(a), b.shape[1]
+    check_length(shape[0] * shape[1])
+    cells, attrs = b.T.dot(a.T).ravel(), shape_attrs(shape)
+    if attr(x, "dimnames") is not None or attr(y, "dimnames") is not None:
+        (rows, row_title), (columns, title) = _axis_labels(x, x_axis), _axis_labels(y, y_axis)
+        titles = None if row_title is None and title is None else [row_title or "", title or ""]
+        if titles or rows is not None or columns is not None:
+            attrs["dimnames"] = RList([rows, columns], name_attrs(titles))
+    return (Complex if cells.dtype.kind == "c" else Double)(cells, attrs)
 
 
 @builtin("`%*%`(x, y)", dispatch="matrixOps")
 def matrix_product(x: Value, y: Value) -> Value:
     """The matrix product; a vector is a row or a column, whichever fits."""
-    return _product(_operand(x), _operand(y), (x, 0), (y, 1))
+    return _product(_operand(x), _operand(y), x, 0, y, 1)
 
 
 @builtin("crossprod(x, y = NULL, ...)", dispatch="matrixOps")
 def crossprod(x: Value, y: Value) -> Value:
     """`t(x) %*% y`."""
     a = _operand(x)
-    return _product(a.T, a if y is None else _operand(y), (x, 1), (x if y is None else y, 1))
+    return _product(a.T, a if y is None else _operand(y), x, 1, x if y is None else y, 1)
 
 
 @builtin("tcrossprod(x, y = NULL, ...)", dispatch="matrixOps")
@@ -82,7 +83,7 @@ def tcrossprod(x: Value, y: Value) -> Value:
     b = a if y is None else _operand(y)
     if a.ndim == b.ndim == 1:
         a, b = a[:, None], b[:, None]
-    return _product(a, b.T, (x, 0), (x if y is None else y, 0))
+    return _product(a, b.T, x, 0, x if y is None else y, 0)
 
 
 def _outer_shape(x: Value) -> tuple[list[int], list[Any], list[str] | None]:
@@ -97,9 +98,12 @@ def _outer_shape(x: Value) -> tuple[list[int], list[Any], list[str] | None]:
 @builtin('outer(X, Y, FUN = "*", ...)')
 def outer(r: Evaluator, x: Value, y: Value, fun: Function, dots: Dots) -> Value:
     """A vectorised function of every pair of an element of `X` and one of `Y`, as an array."""
+    is_product = getattr(fun, "name", None) == "*"
+    if is_product and type(x) is type(y) is Double and not x.attrs and not y.attrs:
+        return _product(x.data[:, None], y.data[None], x, 0, y, 0)
     (x_dim, x_labels, x_titles), (y_dim, y_labels, y_titles) = _outer_shape(x), _outer_shape(y)
     check_length(length(x) * length(y))
-    if getattr(fun, "name", None) == "*":
+    if is_product:
         cells: Value = from_array(np.outer(*(_operand(v).ravel(order="F") for v in (y, x))).ravel())
     else:
         xs, ys = r.call("rep", x, times=length_of(y)), r.call("rep", y, each=length_of(x))

@@ -11,8 +11,9 @@ from rlite.library.api import Evaluator, Integers, Lazy, Missing, RError, Value,
 from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_object, names_of
-from rlite.runtime.build import boxed, filled, from_array, name_attrs, shape_attrs, simplest
+from rlite.runtime.build import boxed, filled, from_array, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_logicals, as_vector, data_as
+from rlite.runtime.combine import combine
 from rlite.runtime.factors import is_factor
 from rlite.runtime.subassign import assign_subset
 from rlite.runtime.values import (
@@ -27,9 +28,11 @@ from rlite.runtime.values import (
     integer_range,
 )
 
+_ONE = np.ones((), np.int32)  # numpy adds this more quickly than a Python number
+
 
 def _positions(at: Array, names: Array | None) -> Integer:
-    numbers = (at + 1).astype(np.int32)
+    numbers = at.astype(np.int32) + _ONE
     return Integer(numbers, None if names is None else name_attrs(names[at]))
 
 
@@ -53,10 +56,10 @@ def array_indices(ind: Integers, dim: Integers, dimnames: RList | None, usenames
 @builtin("which(x, arr.ind = FALSE, useNames = TRUE)")
 def which(x: Value, arr_ind: bool, usenames: bool) -> Value:
     """The positions of the elements that are TRUE."""
-    vector = boxed(x)
+    vector = x if type(x) is Logical else boxed(x)
     if not isinstance(vector, Logical):
         raise RError("argument to 'which' is not logical")
-    at = (vector.data == 1).nonzero()[0]
+    at = (vector.data == 1 if vector.has_na() else vector.data.view(bool)).nonzero()[0]
     if arr_ind and vector.dim is not None:
         return array_indices(at + 1, np.array(vector.dim), vector.attr("dimnames"), usenames)
     return _positions(at, vector.names if usenames else None)
@@ -99,21 +102,19 @@ def ifelse(test: Value, yes: Lazy, no: Lazy) -> Value:
     if is_factor(test):
         raise RError("invalid to change the storage mode of a factor")
     truths = as_logicals(test)
-    count, attrs = len(truths), as_vector(test).attrs
-    masks = [truths == 1, truths == 0]
-    branches = [
-        _branch(value) if np.count_nonzero(mask) else NA
-        for value, mask in zip((yes, no), masks, strict=True)
-    ]
-    cls: Any = max((branch.plain for branch in branches), key=lambda each: each.rank)
+    count, attrs, flags = len(truths), as_vector(test).attrs, truths.tobytes()
+    has_na = NA_LOGICAL % 256 in flags
+    branches = _branch(yes) if 1 in flags else NA, _branch(no) if 0 in flags else NA
+    cls: Any = branches[branches[1].rank > branches[0].rank].plain
     if not issubclass(cls, Atomic):
         first, second = (recycle(data_as(branch, RList), count) for branch in branches)
         cells = zip(truths.tolist(), first, second, strict=True)
         return RList([NA if t == NA_LOGICAL else a if t else b for t, a, b in cells], attrs)
-    sides = [data_as(branch, cls) for branch in branches]
-    result = np.where(masks[0], *(s if len(s) == 1 else recycle(s, count) for s in sides))
-    result[truths == NA_LOGICAL] = cls.na
-    return simplest(cls(result, attrs))
+    sides = [branch.data if branch.plain is cls else data_as(branch, cls) for branch in branches]
+    result = np.where(truths.view(bool), *[s if len(s) == 1 else recycle(s, count) for s in sides])
+    if has_na:
+        result[truths == NA_LOGICAL] = cls.na
+    return cls(result, attrs)
 
 
 @builtin("replace(x, list, values)")
@@ -128,7 +129,7 @@ def replace(r: Evaluator, x: Value, list: Value, values: Value) -> Value:
 def append(r: Evaluator, x: Value, values: Value, after: int | Missing) -> Value:
     """Insert values after a position; by default, at the end."""
     if isinstance(after, Missing) or after >= (count := length_of(x)):
-        return r.call("c", x, values)
+        return r.call("c", x, values) if is_object(x) else combine([x, values])
     if after <= 0:
         return r.call("c", values, x)
     parts = (range(1, after + 1), range(after + 1, count + 1))

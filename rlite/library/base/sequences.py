@@ -227,6 +227,11 @@ def _repeat(x: Value, times: Value, each: int, total: int | None) -> Any:
 @builtin("rep(x, times = 1, length.out = NA, each = 1, ...)", dispatch=True)
 def rep(x: Value, times: Value, length_out: Value | Missing, each: Value | Missing) -> Value:
     """Repeat the whole vector `times` times, or each element `each` or `times[i]` times."""
+    is_plain = type(x) is float and length_out is MISSING and each is MISSING
+    if is_plain and (type(times) is float or type(times) is int) and 0 <= times < math.inf:
+        data = np.empty(check_length(times))
+        data.fill(x)
+        return Double(data)
     total = None if length_out is MISSING else _optional_count(length_out, "length.out")
     copies = None if each is MISSING else _optional_count(each, "each")
     result = _repeat(x, times, 1 if copies is None else copies, total)

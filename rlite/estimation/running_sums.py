@@ -1,0 +1,27 @@
+"""Running sums that carry their own rounding error along (Knuth's two-sum)."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+from rlite.estimation.kernels import kernel
+
+
+@kernel(cost=lambda x, out: 2 * len(x))
+def _accumulate(x: Floats, out: Floats) -> None:
+    total = error = 0.0
+    for place in range(len(x)):
+        after = total + x[place]
+        added = after - total
+        error += (total - (after - added)) + (x[place] - added)
+        total = after
+        out[place] = total + error if math.isfinite(error) else total
+
+
+def running_sums(x: Floats) -> Floats:
+    out = np.empty(len(x))
+    _accumulate(np.ascontiguousarray(x), out)
+    return out
