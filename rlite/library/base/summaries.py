@@ -7,11 +7,20 @@ import math
 import numpy as np
 
 from rlite.estimation.descriptive import quantiles
-from rlite.library.api import Count, Dots, Evaluator, Value, generic, method, option
+from rlite.library.api import Count, Dots, Evaluator, RError, Value, generic, method, option
 from rlite.printing.cells import number_cells
 from rlite.printing.text import display_width, pad, pad_all, widest
 from rlite.runtime.attributes import attr, class_of, inherits, is_numeric, mode_of
-from rlite.runtime.build import boxed, class_attr, doubles, integers, matrix, string_array, strings
+from rlite.runtime.build import (
+    boxed,
+    class_attr,
+    doubles,
+    integers,
+    matrix,
+    shape_of,
+    string_array,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import factor_codes, is_factor, levels_of
 from rlite.runtime.summation import mean
@@ -20,6 +29,7 @@ from rlite.runtime.values import (
     Array,
     Atomic,
     Character,
+    Function,
     Logical,
     RList,
     Vector,
@@ -60,8 +70,8 @@ def _list_summary(r: Evaluator, x: RList) -> Vector:
     sizes = pad_all([str(r.call("length", item)) for item in x.data])
     classes = [[*getattr(item, "classes", ()), "-none-"][0] for item in x.data]
     texts = np.array([sizes, classes, list(map(mode_of, x.data))], dtype=object).T
-    names = [name for name, _ in x.items()]
-    return matrix(texts, pad_all(names, justify="left"), ["Length", "Class", "Mode"])
+    names = None if x.names is None else pad_all(x.names.tolist(), justify="left")
+    return matrix(texts, names, ["Length", "Class", "Mode"])
 
 
 @method("summary.default(object, ..., digits, quantile.type = 7)")
@@ -70,6 +80,8 @@ def summary_default(
 ) -> Value:
     """The extremes, quartiles and mean of numbers; for other values, what they hold."""
     x = boxed(object)
+    if isinstance(x, Function):
+        raise RError("object of type 'closure' is not subsettable")
     if isinstance(x, Atomic) and len(x.dim or ()) == 2:
         return r.call("summary.matrix", x, dots, digits=digits, quantile_type=quantile_type)
     if is_factor(x):
@@ -123,7 +135,9 @@ def format_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int =
         settings = {"digits": digits} if "difftime" in classes else {}
         texts = as_strings(r.call("format", times, **settings)).tolist()
     else:
-        texts = pad_all(number_cells(_zapped(r, values, digits + zdigits), digits))
+        # As in R, the count of missing values takes part in deciding what is noise.
+        zapped = _zapped(r, as_doubles(x), digits + zdigits)[: len(values)]
+        texts = pad_all(number_cells(zapped, digits))
     texts += [str(int(count)) for count in missing]
     return strings(texts, [*names[: len(values)], *[_NA_COUNT] * len(missing)] if names else None)
 
@@ -144,7 +158,7 @@ def print_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int, d
         texts = format_summary(r, x.with_attrs({"class": None}), digits, zdigits)
         if texts.names is None or texts.names[-1] != _NA_COUNT:
             texts.data[np.isnan(as_doubles(x))] = ""
-        r.call("print.table", texts, dots)
+        r.call("print.table", texts.with_attrs(shape_of(x) or {}), dots, right=True)
     return x
 
 

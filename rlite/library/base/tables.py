@@ -38,6 +38,7 @@ from rlite.runtime.build import (
     integers,
     name_attrs,
     shape_attrs,
+    shape_of,
     string_array,
     strings,
 )
@@ -210,7 +211,7 @@ def print_table(
     if 0 in (x.dim or ()):
         r.out.line(f"< table of extent {' x '.join(map(str, x.dim or ()))} >")
         return x
-    plain = x.with_attrs({"class": None, "call": None})
+    plain = x.replace_attrs(shape_of(x))
     if not isinstance(x, Atomic):
         r.out.show(plain)
         return x

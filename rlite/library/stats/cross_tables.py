@@ -192,7 +192,7 @@ def summary_table(object: Vector) -> RList:
     """The number of cases in a table, and Pearson's test that its factors are independent."""
     counts = as_doubles(object).reshape(object.dim or -1, order="F")
     total, every = counts.sum(), range(counts.ndim)
-    result: dict[str, Any] = {"n.vars": counts.ndim}
+    result: dict[str, Any] = {"n.vars": len(object.dim or ())}
     result["n.cases"] = int(total) if isinstance(object, Integer) else total
     if counts.ndim > 1:
         shares = [counts.sum(tuple(k for k in every if k != axis)) / total for axis in every]

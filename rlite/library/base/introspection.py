@@ -1,0 +1,52 @@
+"""Looking at the search path and at how values are stored."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from rlite.library.api import Environment, Evaluator, RError, Value, builtin
+from rlite.library.base.environments import search_name
+from rlite.library.loader import search_path
+from rlite.runtime.build import named_list, strings
+from rlite.runtime.ordering import collation_key
+from rlite.runtime.values import Function
+
+
+def _listed(env: Environment) -> list[str]:
+    return sorted((name for name in env.names() if name[:1] != "."), key=collation_key)
+
+
+@builtin("conflicts(where = search(), detail = FALSE)")
+def conflicts(r: Evaluator, detail: bool) -> Value:
+    """The names that more than one place on the search path defines."""
+    places = {search_name(env): _listed(env) for env in search_path(r)}
+    counts: Counter[str] = Counter()
+    masked = []
+    for names in places.values():
+        masked += [name for name in names if counts[name]]
+        counts.update(names)
+    if not detail:
+        return strings(masked)
+    shared = {place: [n for n in names if counts[n] > 1] for place, names in places.items()}
+    return named_list({place: names for place, names in shared.items() if names})
+
+
+@builtin("tracemem(x)")
+def tracemem(x: Value) -> str:
+    """The address of a value. Its copies are not reported."""
+    if x is None or isinstance(x, Function):
+        raise RError("'tracemem' must not be used on NULL or on functions")
+    return f"<{id(getattr(x, 'data', x)):#x}>"
+
+
+@builtin("untracemem(x)", visible=False, ignore=("x",))
+def untracemem() -> None:
+    """Does nothing, since `tracemem` reports no copies."""
+
+
+@builtin("prmatrix(x, quote = TRUE, right = FALSE, na.print = NULL)", visible=False)
+def prmatrix(r: Evaluator, x: Value, quote: bool, right: bool, na_print: Value) -> Any:
+    """Print a value as a matrix."""
+    grid = r.call("as.matrix", x)
+    return r.call("print.default", grid, quote=quote, right=right, na_print=na_print)
