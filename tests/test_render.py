@@ -83,3 +83,15 @@ def test_a_document_runs_as_a_script(tmp_path, monkeypatch, capsys):
     shutil.copy(REPORT, "lab.Rmd")
     assert main(["--plots", "plots", "lab.Rmd"]) == 0
     assert "-17.579095" in capsys.readouterr().out and Path("plots/plot-001.png").exists()
+
+
+def test_pandoc_prose(body):
+    page = body(
+        "---\nnumber-sections: true\n---\n# One\n## Two {.tabset}\n# Extra {-}\n\n"
+        "(c) H~0~ --- x^2^ for `y ~ x^2 -- z^2`\n(d) next\n\n"
+        "Name    Mark\n-----  -----\nAnn       12\n\n```\n# code {.kept}\n```\n"
+    )
+    for piece in (">1 One<", ">1.1 Two<", ">Extra<", "(c) H<sub>0</sub> — x<sup>2</sup>",
+                  "<code>y ~ x^2 -- z^2</code><br />", '<td style="text-align:right">12</td>',
+                  "# code {.kept}"):  # fmt: skip
+        assert piece in page

@@ -16,6 +16,7 @@ from rlite.frontends.reports.document import (
     read_markdown,
 )
 from rlite.frontends.scripts import is_document, read_script
+from rlite.hints.syntax import hint_for
 from rlite.runtime.values import Call, Pairlist, Symbol
 from rlite.syntax.errors import ParseError
 from rlite.syntax.parser import Statement, statements
@@ -66,7 +67,8 @@ class Facts:
                 is_echo = (
                     error.problem in ("unexpected '}'", "unexpected ')'") and self.syntax_errors
                 )
-                self.syntax_errors += [] if is_echo else [(error.line, error.problem)]
+                problem = ". ".join(filter(None, (error.problem, hint_for(error))))
+                self.syntax_errors += [] if is_echo else [(error.line, problem)]
                 rest = code[error.offset :].split("\n")[1:]
                 skipped = len(list(takewhile(lambda text: text[:1] in " \t", rest)))
                 if error.incomplete or skipped == len(rest):

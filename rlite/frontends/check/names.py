@@ -108,13 +108,13 @@ class Vocabulary:
         homes = [package for package in included_packages() if name in package_index(package)]
         if use.package is not None:
             return f"rlite has no {use.package}::{name}"
-        if self.absent:
-            return f"{name}() is not in rlite; it may come from {' or '.join(self.absent[:3])}"
-        if homes:
+        if homes and not self.absent:
             return f"{name}() needs library({homes[0]})"
         known = [each for package in self.attached for each in package_index(package)]
         similar = nearest(name, [*self.defined, *known])
-        return f"{name}() is not in rlite" + (f"; there is {similar}()" if similar else "")
+        leads = [f"it may come from {' or '.join(self.absent[:3])}"] * bool(self.absent)
+        leads += [f"there is {similar}()"] * bool(similar)
+        return "; ".join([f"{name}() is not in rlite", *leads])
 
     def _arguments(self, use: Use, function: Builtin) -> str | None:
         call = use.call

@@ -14,19 +14,22 @@ from xml.etree import ElementTree
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.attrs import attrs_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.subscript import sub_plugin
+from mdit_py_plugins.superscript import superscript_plugin
 
-_HEADING_ATTRIBUTES = re.compile(r"^(#{1,6} .*?)\s*\{[-#.][^{}\n]*\}[ \t]*$", re.MULTILINE)
+from rlite.frontends.reports.pandoc import in_commonmark
+
 _CODE = r"(?P<code>(?P<ticks>`+)[\s\S]*?(?P=ticks))"
 _MATH = re.compile(
     rf"{_CODE}|(?<!\\)(?:\$\$(?P<block>[\s\S]+?)\$\$|\\\[(?P<display>[\s\S]+?)\\\]|\\\((?P<inline>.+?)\\\))"
 )
-_LAYOUT_LINE = re.compile(r"^(?::{3,}.*|\\(?:newpage|pagebreak|clearpage))[ \t]*$", re.MULTILINE)
 _IMAGE_TAG = re.compile(r"""(<img\b[^>]*?\bsrc=)(["'])(.*?)\2""")
 
 
@@ -55,6 +58,14 @@ def formula(tex: str, is_block: bool) -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
+def _set_dashes(state: StateCore) -> None:
+    """markdown-it's own rule for dashes would also turn the label "(c)" into a copyright sign."""
+    for block in state.tokens:
+        for token in block.children or ():
+            if token.type == "text" and "://" not in token.content:
+                token.content = token.content.replace("---", "—").replace("--", "–")
+
+
 class Markup:
     """Renders one document. Ready-made HTML waits outside the Markdown, behind a token."""
 
@@ -63,6 +74,8 @@ class Markup:
         self.parser = MarkdownIt("commonmark", {"typographer": True})
         self.parser.enable(["table", "strikethrough", "smartquotes"])
         self.parser.use(footnote_plugin).use(anchors_plugin, max_level=6)
+        self.parser.use(sub_plugin).use(superscript_plugin)
+        self.parser.core.ruler.push("dashes", _set_dashes)
         self.parser.use(attrs_plugin, after=("image",))
         self.parser.use(
             dollarmath_plugin, allow_space=False, allow_digits=False, renderer=self._math
@@ -93,11 +106,11 @@ class Markup:
         tex = match["block"] or match["display"] or match["inline"]
         return self.inline(self._math(tex, {"display_mode": not match["inline"]}))
 
-    def render(self, text: str) -> tuple[str, list[tuple[int, str, str]]]:
+    def render(self, text: str, is_numbered: bool) -> tuple[str, list[tuple[int, str, str]]]:
         """The HTML, and the level, anchor and title of each heading."""
-        text = _LAYOUT_LINE.sub("", _HEADING_ATTRIBUTES.sub(r"\1", text))
+        text = in_commonmark(_MATH.sub(self._with_formulas, text), is_numbered)
         state: dict[str, Any] = {}
-        tokens = self.parser.parse(_MATH.sub(self._with_formulas, text), state)
+        tokens = self.parser.parse(text, state)
         body = self.parser.renderer.render(tokens, self.parser.options, state)
         return self.restored(body), self._headings(tokens)
 

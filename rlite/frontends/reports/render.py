@@ -147,14 +147,15 @@ class _Report:
                 texts += self.chunk_markdown(part, options, origin)
             else:
                 texts.append(self.with_results(part.text, origin, part.line) + "\n")
-        body, headings = self.markup.render("".join(texts))
+        is_numbered = _is_on(document.header, "number_sections", "number-sections")
+        body, headings = self.markup.render("".join(texts), is_numbered)
         heading = self.heading(document)
         title = re.sub("<[^>]*>", "", heading.partition("\n")[0]) * ("title" in document.header)
         return Template(_TEMPLATE.read_text(encoding="utf-8")).substitute(
             title=title or html.escape(Path(document.origin).stem),
             colours=_colours(),
             heading=heading,
-            contents=_contents(headings) if _wants_contents(document.header) else "",
+            contents=_contents(headings) if _is_on(document.header, "toc") else "",
             body=body,
         )
 
@@ -173,9 +174,10 @@ def _code_html(piece: Piece, highlighted: bool) -> str:
     return html.escape(piece.text.strip("\n"))
 
 
-def _wants_contents(settings: Any) -> bool:
-    return isinstance(settings, dict) and (
-        settings.get("toc") is True or any(map(_wants_contents, settings.values()))
+def _is_on(settings: Any, *keys: str) -> bool:
+    """Whether the header turns a setting on, for any format of output."""
+    return isinstance(settings, dict) and any(
+        (key in keys and value is True) or _is_on(value, *keys) for key, value in settings.items()
     )
 
 
