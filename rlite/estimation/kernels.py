@@ -3,7 +3,7 @@
 A kernel runs as Python until it has done about as much work as compiling it would cost. Both ways
 give the same bits, so a kernel keeps to what `rlite.estimation.native` translates:
 
-- floats, 64-bit ints and bools; tuples of them; numeric constants and tuples of its module;
+- floats, 64-bit ints and bools; tuples, named or not; numeric constants and tuples of its module;
 - C-contiguous arrays of float64, int64, int32 or bool, made by the caller, with `len`, `.shape`,
   `a[i]` and `a[i, j]`. Subscripts are not checked, and only a literal one may be negative;
 - `if`, `while`, `for` over a range or an array, `abs`, `min`, `max` and most of `math`;
@@ -17,7 +17,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +38,9 @@ def _viewed(value: Any) -> Any:
     """Arrays as memoryviews, whose items are Python's own numbers and quicker to reach."""
     if type(value) is np.ndarray:
         return value.data
-    return tuple(map(_viewed, value)) if type(value) is tuple else value
+    if not isinstance(value, tuple):
+        return value
+    return getattr(value, "_make", tuple)(map(_viewed, value))
 
 
 class Kernel:
@@ -76,7 +78,11 @@ def kernel(cost: Callable[..., float]) -> Callable[[F], F]:
 
     The functions that it calls need no decorator. A random stream must be its first argument.
     """
-    return lambda function: cast(F, Kernel(function, cost))
+
+    def declare(function: Any) -> Any:
+        return Kernel(function, cost)
+
+    return declare
 
 
 def _apply_along(function: Any, column: Floats, rest: tuple[Any, ...], result: Floats) -> None:

@@ -22,11 +22,15 @@ def _logs(x: Floats) -> Floats:
     return np.log(x)
 
 
+def _known_mean(x: Floats) -> float:
+    return np.divide(np.nansum(x), np.count_nonzero(~np.isnan(x)))
+
+
 def _scaled_power(logs: Floats, power: float) -> Floats:
     return logs if abs(power) <= _AS_ZERO else np.expm1(power * logs) / power
 
 
-def basic_power(x: Floats, power: float, is_normalised: bool = False) -> Floats:
+def basic_power(x: Floats, power: float) -> Floats:
     logs = _logs(x)
     return logs if abs(power) <= _AS_ZERO else x**power
 
@@ -35,14 +39,14 @@ def box_cox(x: Floats, power: float, is_normalised: bool = False) -> Floats:
     """Normalised, it is scaled so that its Jacobian is one."""
     logs = _logs(x)
     return _scaled_power(logs, power) * (
-        np.exp(np.nanmean(logs) * (1 - power)) if is_normalised else 1
+        np.exp(_known_mean(logs) * (1 - power)) if is_normalised else 1
     )
 
 
 def yeo_johnson(x: Floats, power: float, is_normalised: bool = False) -> Floats:
     logs = np.log1p(np.abs(x))
     result = np.where(x >= 0, _scaled_power(logs, power), -_scaled_power(logs, 2 - power))
-    return result * (np.exp(np.nanmean(np.sign(x) * logs) * (1 - power)) if is_normalised else 1)
+    return result * (np.exp(_known_mean(np.sign(x) * logs) * (1 - power)) if is_normalised else 1)
 
 
 FAMILIES = {"bcPower": box_cox, "yjPower": yeo_johnson}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlite.formula.fits import LinearFit
 from rlite.formula.frame import model_frame
 from rlite.formula.matrices import as_columns, axis_names
 from rlite.formula.terms import environment_of
@@ -34,6 +35,15 @@ class Estimates(NamedTuple):
         return self.at(~np.isnan(self.values))
 
 
+def single_fit(fit: Value) -> LinearFit:
+    """A linear or generalized linear fit that has one response and some coefficients."""
+    if inherits(fit, "mlm"):
+        raise not_supported("a model with several responses")
+    if not (linear := LinearFit(fit)).rank:
+        raise RError("the model has no coefficients")
+    return linear
+
+
 def estimates_of(
     r: Evaluator, fit: Value, vcov: Value = None, dots: Dots | None = None, coef: Value = None
 ) -> Estimates:
@@ -47,7 +57,8 @@ def estimates_of(
     values, given, names = as_doubles(coef), as_columns(vcov), names_of(coef)
     labels = [f"b{place + 1}" for place in range(len(values))] if names is None else names.tolist()
     rows = axis_names(vcov, 0)
-    known = ~np.isnan(values)
+    if not np.count_nonzero(known := ~np.isnan(values)):
+        raise RError("the model has no coefficients")
     if names is not None and rows is not None and set(names[known]) <= set(rows):
         places = [rows.tolist().index(name) for name in names[known]]
     elif given.shape in ((len(values),) * 2, (np.count_nonzero(known),) * 2):

@@ -135,7 +135,9 @@ def general_association(tables: Floats) -> Outcome:
     excess, covariance = strata_departure(tables)
     if np.linalg.matrix_rank(covariance) < len(excess):
         raise EstimationError("singular matrix 'a' in solve")
-    return chi_squared_outcome(excess @ np.linalg.solve(covariance, excess), float(len(excess)))
+    return chi_squared_outcome(
+        float(excess @ np.linalg.solve(covariance, excess)), float(len(excess))
+    )
 
 
 def mantel_haenszel_ratio(tables: Floats, alternative: str, level: float) -> tuple[float, Interval]:

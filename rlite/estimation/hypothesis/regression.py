@@ -25,7 +25,7 @@ def regress(x: Floats, y: Floats, weights: Floats | None = None) -> tuple[Soluti
 def error_sum(x: Floats, y: Floats) -> tuple[float, int]:
     """The residual sum of squares and its degrees of freedom."""
     solution, residuals = regress(x, y)
-    return residuals @ residuals, len(y) - solution.rank
+    return float(residuals @ residuals), len(y) - solution.rank
 
 
 def orthonormal_basis(x: Floats) -> Floats:

@@ -33,7 +33,7 @@ def _covariances(centred: Floats, most: int) -> Floats:
 def portmanteau(x: Floats, lags: int, fitted: float, is_ljung: bool) -> Outcome:
     """The test of Box and Pierce, or of Ljung and Box. The series may have gaps."""
     n = np.count_nonzero(~np.isnan(x))
-    covariances = _covariances(x - np.nanmean(x), lags)
+    covariances = _covariances(x - np.nansum(x) / np.float64(n), lags)
     weights = n * (n + 2) / (n - np.arange(1, lags + 1)) if is_ljung else n
     statistic = (weights * (covariances[1:] / covariances[0]) ** 2).sum()
     return chi_squared_outcome(statistic, lags - fitted)

@@ -76,8 +76,8 @@ def _within_band(d: float, n: int) -> float:
 
 
 def one_sample_tail(d: float, n: int, is_two_sided: bool) -> float:
-    if d != d:
-        return d
+    if not d < 1:
+        return 0.0 if d == d else d
     tail = _one_sided_tail(d, n)
     if not is_two_sided:
         return tail

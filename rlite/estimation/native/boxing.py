@@ -25,6 +25,7 @@ from rlite.estimation.native.operands import (
     common_type,
     constant,
     flatten,
+    tuple_like,
 )
 from rlite.estimation.native.translation import Module
 from rlite.estimation.random.stream import RandomStream
@@ -86,9 +87,12 @@ class _Unpacker(Emitter):
             self.require_object(box, example)
             return example
         self.require_number(self.python(INT, "PyTuple_Size", box), len(example))
-        return tuple(
-            self.unpack(self.python(POINTER, "PyTuple_GetItem", box, constant(place)), part)
-            for place, part in enumerate(example)
+        return tuple_like(
+            example,
+            [
+                self.unpack(self.python(POINTER, "PyTuple_GetItem", box, constant(place)), part)
+                for place, part in enumerate(example)
+            ],
         )
 
     def give(self, codes: str, *values: Any) -> None:

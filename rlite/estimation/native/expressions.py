@@ -97,6 +97,8 @@ class ExpressionWriter(Emitter):
         owner = self.value(node.value)
         if isinstance(owner, ModuleType):
             return self._known(getattr(owner, node.attr))
+        if isinstance(owner, tuple):
+            return getattr(owner, node.attr)
         if isinstance(owner, Buffer) and node.attr == "shape":
             return owner.parts[1:]
         if isinstance(owner, Draws) and node.attr == "uniform":

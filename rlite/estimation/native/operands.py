@@ -55,12 +55,17 @@ def flatten(value: Any) -> list[Scalar]:
     return [scalar for part in parts for scalar in flatten(part)]
 
 
+def tuple_like(model: Any, parts: list[Any]) -> Any:
+    """A tuple, with the field names of `model` if it has any."""
+    return getattr(model, "_make", tuple)(parts)
+
+
 def rebuild(model: Any, scalars: Iterator[Scalar]) -> Any:
     """An operand of the same form as `model`, from other machine values."""
     if isinstance(model, Scalar):
         return next(scalars)
     if isinstance(model, tuple):
-        return tuple(rebuild(part, scalars) for part in model)
+        return tuple_like(model, [rebuild(part, scalars) for part in model])
     if isinstance(model, (Buffer, Draws)):
         return replace(model, parts=rebuild(model.parts, scalars))
     return model

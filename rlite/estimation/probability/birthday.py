@@ -7,11 +7,15 @@ from bisect import bisect_left
 
 import numpy as np
 
+from rlite.estimation.errors import EstimationError
+
 _CERTAIN_PAIRS = 80  # with n^2 this many times the classes, no match has a chance below 1e-17
 
 
 def coincidence_chance(n: float, classes: float, coincident: int) -> float:
     k = coincident
+    if not (n >= 0 and 0 < classes < math.inf):
+        raise EstimationError("invalid number of people or of classes")
     if k < 2 or n > classes * (k - 1):
         return 1.0
     if k == 2:

@@ -65,7 +65,7 @@ class RandomStream:
     def _set_block(self, block: Floats) -> None:
         self.block = block
         self.position = 0
-        self._numbers = memoryview(block).cast("B").cast("d")
+        self._numbers: Any = block.data
         self._normals = _NOTHING  # the normal that would be drawn at each position
 
     def reserve(self, count: int) -> None:

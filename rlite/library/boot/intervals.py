@@ -30,8 +30,8 @@ from rlite.library.base.formatting import format_numbers
 from rlite.library.boot.resampling import evaluator, plan_of, strata_codes
 from rlite.library.stats.htest import joined
 from rlite.runtime.attributes import attr
-from rlite.runtime.build import matrix, named_list
-from rlite.runtime.coerce import as_doubles
+from rlite.runtime.build import doubles, from_array, matrix, named_list, to_value
+from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.number_text import number_text
 from rlite.runtime.values import Array, RList
@@ -81,7 +81,7 @@ def empinf(
     strata: Value | Missing,
     eps: float,
     dots: Dots,
-) -> Array:
+) -> Any:
     """How much each case moves a statistic: by regression, a jackknife, or differentiation."""
     if boot_out is not None:
         if boot_out["strata"] is None:
@@ -97,7 +97,8 @@ def empinf(
         if boot_out is None:
             raise RError('bootstrap object needed for type="reg"')
         replicates = as_columns(boot_out["t"])[:, index - 1] if t is None else t
-        return bootstrap.regression_influence(plan_of(r, boot_out), replicates, codes)
+        values = bootstrap.regression_influence(plan_of(r, boot_out), replicates, codes)
+        return doubles(values, as_strings(from_array(codes + 1)))
     if kind != "inf":
         of = evaluator(data, statistic, stype, codes, dots)
         return _jackknife(lambda cases: as_doubles(of(cases))[index - 1], codes, kind == "pos")
@@ -205,8 +206,12 @@ def boot_ci(
     def influence() -> Array:
         if l_ is not None:
             return l_
-        return empinf(
-            r, boot_out, None, None, None, None, int(index[0]), given, MISSING, 0.001, dots
+        return as_doubles(
+            to_value(
+                empinf(
+                    r, boot_out, None, None, None, None, int(index[0]), given, MISSING, 0.001, dots
+                )
+            )
         )
 
     parts: dict[str, Any] = {"R": len(finite), "t0": shown, "call": call}
@@ -251,7 +256,7 @@ def _interval_lines(tables: dict[str, Array]) -> list[str]:
     texts = np.array(
         format_numbers(np.append(np.round(ends, places), levels))[: ends.size]
     ).reshape(ends.shape)
-    kinds, lines = list(tables), []
+    kinds, lines = list(tables), list[str]()
     split = len(kinds) if len(kinds) <= 3 else len(kinds) - 2
     for part in filter(None, (range(split), range(split, len(kinds)))):
         lines += [""] * bool(lines) + [" ".join(["Level", *(_KINDS[kinds[k]][1] for k in part)])]

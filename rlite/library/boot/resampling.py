@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rlite.estimation import bootstrap
+from rlite.estimation.hypothesis.normal_theory import moments
 from rlite.estimation.random.stream import RandomStream
 from rlite.formula.matrices import as_columns
 from rlite.interpreter.repeated import repeated_caller
@@ -28,7 +29,7 @@ from rlite.library.api import (
     not_supported,
 )
 from rlite.library.stats.htest import joined
-from rlite.library.stats.samples import used_factor
+from rlite.library.stats.samples import present, used_factor
 from rlite.runtime.build import from_array, matrix, named_list, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.errors import check_length
@@ -38,6 +39,7 @@ from rlite.runtime.seed import SEED, random_stream, restore
 from rlite.runtime.values import Array, Double, Function, Integer, RList, Symbol, length
 
 _PARALLEL = 'parallel = c("no", "multicore", "snow"), ncpus = 1L, cl = NULL'
+_ONE = np.array(1, dtype=np.int32)  # quicker to add than a Python int
 _IN_ONE_PROCESS = ("parallel", "ncpus", "cl")
 _TITLES = {
     "parametric": "PARAMETRIC BOOTSTRAP",
@@ -65,7 +67,7 @@ def evaluator(
     """The statistic as a function of zero-based cases, which it gets in the form `stype` names."""
     call = repeated_caller(statistic, (Symbol("data"), Symbol("i")), dots)
     if stype == "i":
-        return lambda cases: call(data, Integer((cases + 1).astype(np.int32, copy=False)))
+        return lambda cases: call(data, Integer(cases.astype(np.int32, copy=False) + _ONE))
 
     def by_frequency(cases: Array) -> Any:
         counts = np.bincount(cases, minlength=len(strata))
@@ -251,8 +253,10 @@ def _title(x: RList) -> str:
 
 
 def _summary_columns(r: Evaluator, x: RList, chosen: Array) -> dict[str, Array]:
-    t = as_columns(x["t"])[:, chosen]
-    centre, spread, extra = np.nanmean(t, axis=0), np.nanstd(t, axis=0, ddof=1), {}
+    t, extra = as_columns(x["t"])[:, chosen], {}
+    centre, spread = np.array(
+        [(m.mean, m.variance**0.5) for m in map(moments, map(present, t.T))]
+    ).T
     if _is_weighted(x):  # by importance sampling
         strata, extra = strata_codes(x["strata"]), {" mean(t*)": centre}
         ratios = np.exp(

@@ -23,6 +23,7 @@ from rlite.library.api import (
 )
 from rlite.library.boot.resampling import current_seed
 from rlite.library.stats.model_generics import updated_call
+from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.seed import random_stream
@@ -80,6 +81,8 @@ def cv_glm(
 @builtin("glm.diag(glmfit)")
 def glm_diag(r: Evaluator, glmfit: RList) -> dict[str, Any]:
     """Jackknife, deviance and Pearson residuals of a model, its leverages and Cook's distances."""
+    if not inherits(glmfit, "glm"):
+        raise RError("'glmfit' must be a generalized linear model")
     hats = r.call("hatvalues", glmfit)
     h, family = as_doubles(hats), as_strings(glmfit["family"]["family"])[0]
     variance = 1.0

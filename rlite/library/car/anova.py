@@ -29,47 +29,51 @@ from rlite.library.car.hypotheses import white_covariance
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.glm import model_of
 from rlite.library.stats.lm_anova import chisq_p_values, f_p_values, response_label
-from rlite.runtime.attributes import attr, inherits
+from rlite.runtime.attributes import attr
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.values import NA_REAL, Array, RList
 
 Lack = Callable[[Array], tuple[int, float]]  # the rank and lack of fit on a mask of the columns
+Columns = tuple[bool, ...]
 _TYPES = {"II": "II", "2": "II", "III": "III", "3": "III"}
 _ERROR_SOURCES = {"pearson": "Pearson residuals", "dispersion": "estimated dispersion"}
 
 generic(__name__, "Anova(mod, ...)")
 
 
-class _Plan(NamedTuple):
+class Plan(NamedTuple):
     terms: Terms
     assign: Array
     kind: str
 
-    def changes(self, lack: Lack, with_intercept: bool = True) -> tuple[list[str], Array, Array]:
-        """The terms, and the degrees of freedom and lack of fit that each accounts for.
+    def comparisons(self, with_intercept: bool) -> dict[str, tuple[Columns, Columns]]:
+        """For each term, the columns of the two models that differ by it.
 
-        Type II leaves out the terms that contain the one tested.
+        Type II leaves out of both the terms that contain the one tested.
         """
-        known = cache(lambda absent: lack(~np.isin(self.assign, absent)))
+        labels = ["(Intercept)", *self.terms.labels]
         members = [set(), *(set(self.terms.members(k)) for k in range(len(self.terms.labels)))]
-        first = 0 if self.kind == "III" and self.terms.intercept and with_intercept else 1
-        rows = []
-        for term in range(first, len(members)):
+        pairs = {}
+        for term in range(0 if with_intercept and self.terms.intercept else 1, len(labels)):
             wider = [
                 k for k, each in enumerate(members) if self.kind == "II" and members[term] < each
             ]
-            (rank, fuller), (fewer, poorer) = (
-                known(tuple(wider)),
-                known(tuple(sorted([term, *wider]))),
-            )
+            present = ~np.isin(self.assign, wider)
+            pairs[labels[term]] = tuple(present), tuple(present & (self.assign != term))
+        return pairs
+
+    def changes(self, lack: Lack, with_intercept: bool = True) -> tuple[list[str], Array, Array]:
+        """The terms, and the degrees of freedom and lack of fit that each accounts for."""
+        known = cache(lambda columns: lack(np.array(columns)))
+        pairs, rows = self.comparisons(with_intercept and self.kind == "III"), []
+        for pair in pairs.values():
+            (rank, fuller), (fewer, poorer) = map(known, pair)
             rows.append((rank - fewer, max(poorer - fuller, 0.0) if rank > fewer else NA_REAL))
         df, sums = np.array(rows, dtype=np.float64).reshape(-1, 2).T
-        return ["(Intercept)", *self.terms.labels][first:], df, sums
+        return list(pairs), df, sums
 
 
-def _plan(mod: Value, assign: Array, type: Value, is_aliased: bool, singular_ok: Value) -> _Plan:
-    if inherits(mod, "mlm"):
-        raise not_supported("a model with several responses")
+def plan_of(mod: Value, assign: Array, type: Value, is_aliased: bool, singular_ok: Value) -> Plan:
     if (kind := _TYPES.get(next(iter(as_strings(type)), ""))) is None:
         raise RError("'arg' should be one of ‘II’, ‘III’, ‘2’, ‘3’")
     terms = read_terms(terms_of(mod))
@@ -80,10 +84,10 @@ def _plan(mod: Value, assign: Array, type: Value, is_aliased: bool, singular_ok:
         kind == "II" if isinstance(singular_ok, Missing) else singular_ok is True
     ):
         raise RError("there are aliased coefficients in the model")
-    return _Plan(terms, assign, kind)
+    return Plan(terms, assign, kind)
 
 
-def _heading(mod: Value, plan: _Plan, title: str = "Analysis of Deviance Table") -> list[str]:
+def _heading(mod: Value, plan: Plan, title: str = "Analysis of Deviance Table") -> list[str]:
     return [f"{title} (Type {plan.kind} tests)\n", f"Response: {response_label(mod)}"]
 
 
@@ -100,7 +104,7 @@ def _f_columns(
     }
 
 
-def _wald_table(mod: Value, plan: _Plan, estimates: Estimates, error_df: float | None) -> RList:
+def _wald_table(mod: Value, plan: Plan, estimates: Estimates, error_df: float | None) -> RList:
     """Chi-squared tests, or F tests if the error has degrees of freedom."""
     known = ~np.isnan(estimates.values)
 
@@ -139,7 +143,7 @@ def anova_lm(
     Type II tests a term after all that do not contain it, and type III after all the others.
     """
     fit = LinearFit(mod)
-    plan = _plan(mod, fit.assign, type, fit.rank < len(fit.names), singular_ok)
+    plan = plan_of(mod, fit.assign, type, fit.rank < len(fit.names), singular_ok)
     covariance = vcov.force() if white_adjust is False else white_covariance(r, mod, white_adjust)
     if covariance is not None:
         r.message(
@@ -200,7 +204,7 @@ def anova_glm(
 ) -> RList:
     """A likelihood-ratio, Wald or F test of each term of a generalized linear model."""
     fit = LinearFit(mod)
-    plan = _plan(mod, fit.assign, type, fit.rank < len(fit.names), singular_ok)
+    plan = plan_of(mod, fit.assign, type, fit.rank < len(fit.names), singular_ok)
     if test_statistic == "Wald" or vcov is not None:
         return _wald_table(mod, plan, estimates_of(r, mod, vcov), None)
     labels, df, changes = plan.changes(_deviances(r, fit), with_intercept=False)
@@ -237,5 +241,5 @@ def anova_default(
     )
     if len(assign) != len(estimates.values):
         raise not_supported(f"Anova of a model of class '{as_strings(r.call('class', mod))[0]}'")
-    plan = _plan(mod, assign, type, bool(np.isnan(estimates.values).any()), singular_ok)
+    plan = plan_of(mod, assign, type, bool(np.isnan(estimates.values).any()), singular_ok)
     return _wald_table(mod, plan, estimates, residual_df(r, mod) if test_statistic == "F" else None)

@@ -26,17 +26,18 @@ from rlite.library.car.drawing import (
     draw_fit,
     draw_smooth,
     label_points,
+    leverages,
     scatter,
     shown_if_any,
 )
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.samples import used_factor
-from rlite.runtime.attributes import is_numeric, names_of, with_names
+from rlite.runtime.attributes import dim_of, is_numeric, names_of, with_names
 from rlite.runtime.build import doubles, from_array, string_array
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import factor_codes, levels_of
-from rlite.runtime.frames import row_names
-from rlite.runtime.values import Array, Call, Integer, RList
+from rlite.runtime.frames import is_frame, row_count, row_names
+from rlite.runtime.values import Array, Call, Integer, RList, length
 
 _MOST_NAMED = 10  # outliers at each end of a box
 
@@ -124,7 +125,14 @@ def scatterplot(
     """A scatter plot with a least-squares line and a smooth, for each group if there are any."""
     dots = with_defaults(dots, xlab=x.text, ylab=y.text)
     if not is_numeric(x.force()):
-        return shown_if_any(r.call("Boxplot", y.force(), x.force(), dots))
+        return shown_if_any(
+            r.call(
+                "Boxplot",
+                with_names(y.force(), as_strings(from_array(np.arange(length(y.force())) + 1))),
+                x.force(),
+                dots,
+            )
+        )
     xs, ys = as_doubles(x.force()), as_doubles(y.force())
     scatter(r, xs, ys, dots, grid, type="n")
     (codes, levels), kept = _group_codes(groups, len(xs)), np.isfinite(xs + ys)
@@ -136,8 +144,11 @@ def scatterplot(
     elif not levels and "log" not in dots:
         _margin_boxes(r, xs[kept], ys[kept], "".join(as_strings(boxplots)))
     names = names_of(y.force())
+    logs = "".join(as_strings(dots.get("log")))
+    drawn = [np.log(v[kept]) if axis in logs else v[kept] for axis, v in (("x", xs), ("y", ys))]
+    distances = [doubles(leverages(drawn[0], drawn[1]))]
     picked = label_points(
-        r, xs[kept], ys[kept], None if names is None else names[kept], id, ["mahal"]
+        r, xs[kept], ys[kept], None if names is None else names[kept], id, distances
     )
     if picked is None:
         return shown_if_any(None)
@@ -213,7 +224,7 @@ def scatterplot_matrix(
             if row != column:
                 _draw_groups(r, columns[column], columns[row], codes, colours, pch, regline, smooth)
             else:
-                _diagonal_panel(r, columns[row], labels[row], diagonal is not False)
+                _diagonal_panel(r, columns[row], labels.item(row), diagonal is not False)
             if levels and legend is not False and row == column == 0:
                 r.call(
                     "legend",
@@ -240,12 +251,18 @@ def scatterplot_matrix_formula(
 @method("Boxplot.default(y, g = NULL, id = TRUE, ...)")
 def named_boxplot(r: Evaluator, y: Lazy, g: Lazy, id: Value, dots: Dots) -> Any:
     """Box plots that label their outliers, and give those labels."""
-    values = as_doubles(y.force())
+    table = r.call("as.matrix", y.force()) if is_frame(y.force()) else y.force()
+    values = as_doubles(table)
     codes, levels = _group_codes(g.force(), len(values))
+    if len(dim := dim_of(table) or ()) == 2 and g.force() is None:  # a box for each column
+        codes, levels = (
+            np.arange(dim[1]).repeat(dim[0]),
+            as_strings(r.call("colnames", table, do_NULL=False)).tolist(),
+        )
     names = (
         as_strings(id["labels"])
         if isinstance(id, RList) and "labels" in id
-        else names_of(y.force())
+        else axis_names(table, 0)
     )
     boxes = [(codes == code).nonzero()[0] for code in range(max(len(levels), 1))]
     titles = with_defaults(
@@ -261,7 +278,9 @@ def named_boxplot(r: Evaluator, y: Lazy, g: Lazy, id: Value, dots: Dots) -> Any:
             if len(beyond) > _MOST_NAMED:
                 beyond = beyond[(-sign * values[beyond]).argsort(kind="stable")[:_MOST_NAMED]]
             if len(beyond):
-                picked.append(beyond + 1 if names is None else names[beyond])
+                picked.append(
+                    beyond % row_count(table) + 1 if names is None else names[beyond % len(names)]
+                )
                 r.call("text", place + 1, values[beyond], picked[-1], pos=4)
     return shown_if_any(from_array(np.concatenate(picked)) if picked else None)
 

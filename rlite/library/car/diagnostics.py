@@ -14,7 +14,7 @@ from rlite.estimation.random.variates import batch_sizes
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
 from rlite.formula.frame import model_frame
-from rlite.formula.inference import Estimates, estimates_of, frame_beside
+from rlite.formula.inference import Estimates, estimates_of, frame_beside, single_fit
 from rlite.formula.terms import Terms, make_formula, read_terms, terms_of
 from rlite.library.api import (
     Caller,
@@ -156,7 +156,7 @@ def levene_lm(r: Evaluator, y: Value, dots: LazyDots) -> Any:
 def linear_only(model: Value) -> LinearFit:
     if not inherits(model, "lm") or inherits(model, "glm") or inherits(model, "mlm"):
         raise RError("requires lm object")
-    return LinearFit(model)
+    return single_fit(model)
 
 
 @builtin("ncvTest(model, var.formula, ...)")
@@ -198,8 +198,9 @@ def outlier_test(
     r: Evaluator, model: Value, cutoff: float, n_max: float, order: bool, labels: Value
 ) -> RList:
     """Bonferroni p-values for the largest studentized residuals."""
-    studentized, fit = r.call("rstudent", model), LinearFit(model)
-    known = ~np.isnan(as_doubles(studentized))
+    studentized, fit = r.call("rstudent", model), single_fit(model)
+    if not np.count_nonzero(known := ~np.isnan(as_doubles(studentized))):
+        raise RError("the model has no studentized residuals")
     values = as_doubles(studentized)[known]
     names = as_strings(attr(studentized, "names") if labels is None else labels)[known]
     p_values = 2 * pt(-np.abs(values), np.inf if fit.is_glm else fit.df - 1)
@@ -207,7 +208,7 @@ def outlier_test(
     chosen = p_values.argsort(kind="stable") if order else np.arange(len(values))
     chosen = chosen[adjusted[chosen] <= cutoff][: int(min(n_max, len(values)))]
     if not (is_significant := bool(len(chosen))):
-        chosen = np.abs(values).argmax(keepdims=True)
+        chosen = np.array([np.abs(values).argmax()])
     columns = {
         "rstudent": values,
         "p": p_values,
@@ -258,7 +259,7 @@ def durbin_watson_lm(
     alternative: Choice,
 ) -> RList:
     """The residuals' autocorrelations and Durbin-Watson statistics, with bootstrap p-values."""
-    e = as_doubles(r.call("residuals", model))
+    fit, e = single_fit(model), as_doubles(r.call("residuals", model))
     n, statistics = len(e), _watson_statistics(e, max_lag)
     parts = {
         "r": np.array([e[lag:] @ e[:-lag] for lag in range(1, max_lag + 1)]) / (e @ e),
@@ -267,7 +268,7 @@ def durbin_watson_lm(
     if not simulate:
         return named_list(parts, "durbinWatsonTest")
     stream, larger = random_stream(r), np.zeros(max_lag)
-    basis = regression.orthonormal_basis(LinearFit(model).design.array())
+    basis = regression.orthonormal_basis(fit.design.array())
     for count in batch_sizes(reps, n):
         errors = (
             stream.normals(n * count)

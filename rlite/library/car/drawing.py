@@ -68,13 +68,18 @@ def draw_smooth(r: Evaluator, x: Array, y: Array, **looks: Any) -> None:
         r.call("lines", x[order], smooth, **{"col": PALETTE[2], "lwd": 2, **looks})
 
 
+def leverages(x: Array, y: Array) -> Array:
+    """These rank points as their Mahalanobis distances from the centre do."""
+    basis = np.linalg.qr(np.column_stack((np.ones(len(x)), x, y)))[0]
+    return (basis * basis).sum(axis=1)
+
+
 def _extremeness(method: Value, x: Array, y: Array) -> Array:
     if is_numeric(method):
         return as_doubles(method)
     name = as_strings(method)[0]
     if name == "mahal":
-        basis = np.linalg.qr(np.column_stack((np.ones(len(x)), x, y)))[0]
-        return (basis * basis).sum(axis=1)
+        return leverages(x, y)
     if name not in ("x", "y", "r"):
         raise not_supported(f'labelling points by method "{name}"')
     return np.abs({"x": x - x.mean(), "y": y - y.mean(), "r": y}[name])

@@ -9,7 +9,18 @@ import numpy as np
 from rlite.estimation.distributions import qf
 from rlite.formula.inference import estimates_of, residual_df
 from rlite.formula.matrices import as_columns
-from rlite.library.api import Count, Dots, Doubles, Evaluator, Lazy, Missing, RError, Value, builtin
+from rlite.library.api import (
+    Count,
+    Dots,
+    Doubles,
+    Evaluator,
+    Lazy,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    not_supported,
+)
 from rlite.library.car.drawing import LINE, scatter
 from rlite.library.stats.model_generics import chosen_coefficients
 from rlite.library.stats.samples import complete_pairs, numbers
@@ -21,7 +32,7 @@ from rlite.runtime.values import Array
 _SETTINGS = ("xlab", "ylab", "xlim", "ylim", "main", "pch")
 
 
-def _outline(centre: Array, shape: Array, radius: float, segments: int) -> Array:
+def outline(centre: Array, shape: Array, radius: float, segments: int) -> Array:
     """It starts where the variable of larger variance is greatest."""
     if centre.shape != (2,) or shape.shape != (2, 2):
         raise RError("center must be a vector of length 2, and shape a 2 by 2 matrix")
@@ -42,21 +53,20 @@ def _draw(
     r: Evaluator, centre: Array, outlines: list[Array], dots: Dots, is_new: bool, **titles: Any
 ) -> None:
     if is_new:
-        scatter(
-            r, *np.vstack(outlines).T, _settings(dots), dots.get("grid", True), type="n", **titles
-        )
+        x, y = np.vstack(outlines).T
+        scatter(r, x, y, _settings(dots), dots.get("grid", True), type="n", **titles)
     colour = r.call("tail", dots.get("col", LINE), 1)
-    for outline in outlines:
+    for ring in outlines:
         if dots.get("fill") is True:
             shade = r.call("adjustcolor", colour, dots.get("fill.alpha", 0.3))
-            r.call("polygon", *outline.T, col=shade, border=False)
-        r.call("lines", *outline.T, col=colour, lwd=dots.get("lwd", 2), lty=dots.get("lty", 1))
+            r.call("polygon", *ring.T, col=shade, border=False)
+        r.call("lines", *ring.T, col=colour, lwd=dots.get("lwd", 2), lty=dots.get("lty", 1))
     if (mark := dots.get("center.pch", 19)) not in (False, None):
         r.call("points", *centre, pch=mark, cex=dots.get("center.cex", 1.5), col=colour)
 
 
 def _listed(outlines: list[Array], levels: Array) -> Any:
-    tables = [matrix(outline, None, ("x", "y")) for outline in outlines]
+    tables = [matrix(ring, None, ("x", "y")) for ring in outlines]
     return (
         tables[0]
         if len(tables) == 1
@@ -79,7 +89,7 @@ def ellipse(
     dots: Dots,
 ) -> Any:
     """Draw the points at a Mahalanobis distance `radius` from a centre, and give them."""
-    outlines = [_outline(center, as_columns(shape), radius, segments)]
+    outlines = [outline(center, as_columns(shape), radius, segments)]
     if draw:
         _draw(r, center, outlines, dots, not add, xlab="", ylab="")
     return _listed(outlines, np.ones(1))
@@ -102,6 +112,8 @@ def data_ellipse(
     dots: Dots,
 ) -> Any:
     """Ellipses that hold given shares of two variables, if they are jointly normal."""
+    if inherits(x.force(), "formula"):
+        raise not_supported("a formula")
     columns = (
         (numbers(x.force()), numbers(y.force(), "y"))
         if y
@@ -111,11 +123,13 @@ def data_ellipse(
         raise RError("x and y must be vectors, or x must be a 2 column matrix")
     points = np.array(complete_pairs(*columns))
     centre, radii = points.mean(axis=1), np.sqrt(2 * qf(levels, 2, points.shape[1] - 1))
-    outlines = [_outline(centre, np.cov(points), radius, segments) for radius in radii]
+    outlines = [outline(centre, np.cov(points), radius, segments) for radius in radii]
     if draw and not add:
+        across, up = np.vstack((points.T, *outlines)).T
         scatter(
             r,
-            *np.vstack((points.T, *outlines)).T,
+            across,
+            up,
             _settings(dots),
             type="n",
             xlab=x.text,
@@ -156,7 +170,7 @@ def confidence_ellipse(
     count = dfn or (len(names) - (names[0] == "(Intercept)") if scheffe else 2)
     df = np.inf if inherits(model, "glm") else residual_df(r, model) or np.inf
     shape, radii = covariance[np.ix_(places, places)], np.sqrt(count * qf(levels, count, df))
-    outlines = [_outline(values[places], shape, radius, segments) for radius in radii]
+    outlines = [outline(values[places], shape, radius, segments) for radius in radii]
     if draw:
         xlab, ylab = (f"{names[place]} coefficient" for place in places)
         _draw(r, values[places], outlines, dots, not add, xlab=xlab, ylab=ylab)

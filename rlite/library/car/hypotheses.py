@@ -23,18 +23,21 @@ from rlite.library.api import (
     builtin,
     generic,
     method,
+    option,
 )
+from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.car.drawing import exported
 from rlite.library.lmtest.coefficients import coefci
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_generics import percent_labels
+from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
 from rlite.runtime.build import boxed, class_attr, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.number_text import number_text
-from rlite.runtime.values import Array, Character, RList
+from rlite.runtime.values import NA_REAL, Array, Character, RList
 from rlite.syntax.parser import parse_one
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -79,6 +82,7 @@ def _equation(text: str, names: list[str]) -> Array:
 
 def _restrictions(given: Value, rhs: Array | None, names: list[str]) -> tuple[Array, Array, Any]:
     """The hypothesis matrix, its right-hand side, and the names of its rows."""
+    labels: Array | None
     if isinstance(boxed(given), Character):
         texts = as_strings(given)
         rows = np.array([_equation(text or "NA", names) for text in texts]).reshape(
@@ -130,8 +134,8 @@ def _test_columns(
     if rss is not None and df is not None:
         columns["RSS"] = rss * np.array([1 + np.divide(statistic, df), 1])
     columns["Df"] = after_na([count])
-    if "RSS" in columns:
-        columns["Sum of Sq"] = after_na([rss * np.divide(statistic, df)])  # type: ignore[arg-type]
+    if rss is not None and df is not None:
+        columns["Sum of Sq"] = after_na([rss * np.divide(statistic, df)])
     if test == "F" and df:
         ratio = statistic / count
         return columns | {"F": after_na([ratio]), "Pr(>F)": after_na([pf(ratio, count, df, False)])}
@@ -266,3 +270,53 @@ def confint_with_estimates(
         r.call("cbind", Estimate=r.call("[", r.call("coef", object), axis_names(limits, 0))),
         limits,
     )
+
+
+@builtin(
+    "compareCoefs(..., se = TRUE, zvals = FALSE, pvals = FALSE, vcov., print = TRUE, digits = 3)",
+    visible=False,
+)
+def compare_coefs(
+    r: Evaluator, dots: Dots, se: bool, zvals: bool, pvals: bool, print: bool, digits: int
+) -> Value:
+    """The coefficients of several models side by side, with their standard errors."""
+    fits = [estimates_of(r, fit) for fit in dots]
+    names = list(dict.fromkeys(name for fit in fits for name in fit.names))
+    wanted = {"SE": se, "z": zvals, "Pr(>|z|)": pvals, "": se or zvals or pvals}
+    table = np.full((len(names), 1 + len(wanted), len(fits)), NA_REAL)
+    for column, (values, covariance, own) in enumerate(fits):
+        errors = np.sqrt(covariance.diagonal())
+        figures = values, errors, values / errors, 2 * pnorm(-np.abs(values / errors))
+        table[[names.index(name) for name in own], :-1, column] = np.column_stack(figures)
+    table, extra = (
+        table[:, [True, *wanted.values()]],
+        [key for key, is_on in wanted.items() if is_on],
+    )
+    rows, columns = (
+        [row for name in names for row in (name, *extra)],
+        [f"Model {k + 1}" for k in range(len(fits))],
+    )
+    if print:
+        r.out.line("Calls:")
+        for place, fit in enumerate(dots, 1):
+            r.out.lines(
+                wrap(f"{place}: {r.deparse(r.call('getCall', fit))}", option("width", 80), exdent=2)
+            )
+        texts = np.array(
+            [
+                _comparison_cells(block, digits)
+                for block in table.transpose(0, 2, 1).reshape(-1, table.shape[1])
+            ],
+            dtype=object,
+        )
+        cells = texts.reshape(len(names), len(fits), -1).transpose(0, 2, 1).reshape(len(rows), -1)
+        r.out.line()
+        r.out.show(matrix(cells, rows, columns), quote=False, right=True)
+    return matrix(table.reshape(len(rows), -1), rows, columns)
+
+
+def _comparison_cells(figures: Array, digits: int) -> list[str]:
+    """An estimate and its standard error share a format."""
+    texts = format_numbers(figures[:2], digits, trim=True)
+    texts += [format_number(figure, digits) for figure in figures[2:]]
+    return ["" if text == "NA" else text for text in texts]

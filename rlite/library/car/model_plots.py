@@ -11,6 +11,7 @@ from rlite.estimation.distributions import pchisq, pt
 from rlite.estimation.hypothesis.outcome import normal_p_value, t_p_value
 from rlite.estimation.hypothesis.regression import regress
 from rlite.formula.fits import LinearFit
+from rlite.formula.inference import single_fit
 from rlite.formula.matrices import as_columns
 from rlite.formula.terms import as_formula, make_terms, read_terms, updated_formula
 from rlite.library.api import (
@@ -38,7 +39,7 @@ from rlite.library.car.drawing import (
 from rlite.library.stats.glm import model_of
 from rlite.library.stats.lm_anova import response_label
 from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric
-from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.build import doubles, integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import as_factor
 from rlite.runtime.frames import make_frame
@@ -54,7 +55,7 @@ _MEASURES = {
 
 def without_padding(model: Value) -> LinearFit:
     """The fit, as if it had dropped its incomplete cases for good."""
-    fit = LinearFit(model)
+    fit = single_fit(model)
     if fit["na.action"] is None:
         return fit
     return LinearFit(
@@ -66,9 +67,16 @@ def case_names(fit: LinearFit) -> Array:
     return as_strings(attr(fit["residuals"], "names"))
 
 
+def _weighted(fit: LinearFit) -> Any:
+    """Picks the cases of positive weight, which are all that influence measures cover."""
+    return slice(None) if fit.weights is None else fit.weights > 0
+
+
 def _chosen_terms(r: Evaluator, fit: LinearFit, terms: Value) -> list[str]:
     if terms is None:
         return fit.terms.labels
+    if getattr(as_formula(terms).args[-1], "head", None) == "|":
+        raise not_supported("a grouping in 'terms'")
     changed = updated_formula(r.call("formula", fit.object), as_formula(terms))
     return read_terms(make_terms(changed, None)).labels
 
@@ -79,7 +87,7 @@ def _added_variable(
     if name not in fit.names[fit.kept]:
         raise RError(f"{name} is not a column of the model matrix.")
     x, place = fit.design.array(), fit.names.tolist().index(name)
-    used = slice(None) if fit.weights is None else fit.weights > 0
+    used = _weighted(fit)
     weights = None if fit.weights is None else fit.weights[used]
     alone = regress(np.delete(x, place, axis=1)[used], x[used, place], weights)[1]
     partial, names = fit.residuals[used] + fit.coefficients[place] * alone, case_names(fit)[used]
@@ -103,7 +111,7 @@ def _added_variable(
 def av_plot(r: Evaluator, model: Value, variable: str, id: Value, grid: bool, dots: Dots) -> Value:
     """The response against one column of the design, both adjusted for the other columns."""
     title = f"Added-Variable Plot: {variable}"
-    return _added_variable(r, LinearFit(model), variable, id, grid, dots, title)
+    return _added_variable(r, single_fit(model), variable, id, grid, dots, title)
 
 
 @builtin(
@@ -124,7 +132,7 @@ def av_plots(
     dots: Dots,
 ) -> dict[str, Value]:
     """An added-variable plot for each coefficient, whose slope is that coefficient."""
-    fit = LinearFit(model)
+    fit = single_fit(model)
     labels, chosen = [intercept, *fit.terms.labels], {True, *_chosen_terms(r, fit, terms)}
     names = [fit.names[place] for place in fit.kept if labels[fit.assign[place]] in chosen]
     with panels(r, len(names), layout, main):
@@ -148,7 +156,7 @@ def leverage_plots(
     dots: Dots,
 ) -> float:
     """For each term, the residuals without it against the change in the fit that it makes."""
-    fit = LinearFit(model)
+    fit = single_fit(model)
     x, labels = fit.design.array(), _chosen_terms(r, fit, terms)
     with panels(r, len(labels), layout, main):
         for label in labels:
@@ -310,7 +318,7 @@ def residual_plots(
     dots: Dots,
 ) -> Value:
     """Residuals against each predictor and the fitted values, with tests of curvature."""
-    fit = LinearFit(model)
+    fit = single_fit(model)
     labels = [label for label in _chosen_terms(r, fit, terms) if label in fit.frame] + [
         "fitted"
     ] * fitted
@@ -342,20 +350,15 @@ def influence_plot(
     y, hats, cook = (
         as_doubles(r.call(f, fit.object)) for f in ("rstudent", "hatvalues", "cooks.distance")
     )
-    scatter(
-        r, hats, y, dots, False, xlab=xlab, ylab=ylab, cex=scale * np.sqrt(cook / np.nanmax(cook))
-    )
+    largest, names = np.fmax.reduce(cook), case_names(fit)[_weighted(fit)]
+    scatter(r, hats, y, dots, False, xlab=xlab, ylab=ylab, cex=scale * np.sqrt(cook / largest))
     r.call("abline", v=np.array([2, 3]) * hats.mean(), h=[-2, 0, 2], lty=2)
-    r.call("mtext", f"Cook's D: 0 to {np.nanmax(cook):.3g}", side=3, line=0.25, adj=0)
-    picked = label_points(
-        r, hats, y, case_names(fit), id, [Double(m) for m in (np.abs(y), hats, cook)]
-    )
+    r.call("mtext", f"Cook's D: 0 to {largest:.3g}", side=3, line=0.25, adj=0)
+    picked = label_points(r, hats, y, names, id, [Double(m) for m in (np.abs(y), hats, cook)])
     if picked is None:
         return Invisible(None)
     rows = np.sort(picked.data) - 1
-    return make_frame(
-        {"StudRes": y[rows], "Hat": hats[rows], "CookD": cook[rows]}, case_names(fit)[rows]
-    )
+    return make_frame({"StudRes": y[rows], "Hat": hats[rows], "CookD": cook[rows]}, names[rows])
 
 
 @builtin(
@@ -370,7 +373,7 @@ def influence_index_plot(
     """Measures of each case's influence, against its place in the data."""
     fit = without_padding(model)
     keys = [key for wanted in vars for key in _MEASURES if key.lower().startswith(wanted.lower())]
-    with panels(r, len(keys), np.array([max(len(keys), 1), 1]), main):
+    with panels(r, len(keys), integers([max(len(keys), 1), 1]), main):
         r.call("par", mar=[2.6, 4.1, 0.6, 2.1])
         for key in keys:
             y = as_doubles(r.call(_MEASURES[key][0], fit.object))
@@ -379,7 +382,7 @@ def influence_index_plot(
                 y = np.minimum(2 * len(y) * pt(-np.abs(y), fit.df - 1), 1)
             scatter(r, places, y, dots, grid, xlab="Index", ylab=_MEASURES[key][1])
             r.call("lines", places, y, type="b" if key == "Bonf" else "h")
-            label_points(r, places, y, case_names(fit), id, [extremeness])
+            label_points(r, places, y, case_names(fit)[_weighted(fit)], id, [extremeness])
 
 
 @builtin(
@@ -406,10 +409,11 @@ def spread_level_plot(
         raise not_supported("a spread-level plot of anything but a linear model")
     fit = without_padding(x.force())
     spread = np.abs(as_doubles(r.call("rstudent", fit.object)))
-    if dropped := np.count_nonzero(fit.fitted <= 0):
+    level, names = fit.fitted[_weighted(fit)], case_names(fit)[_weighted(fit)]
+    if dropped := int(np.count_nonzero(level <= 0)):
         warn(f"{dropped} negative fitted value{'s' * (dropped > 1)} removed")
-    kept = (fit.fitted > 0) & (spread > 0)
-    level, spread = fit.fitted[kept], spread[kept]
+    kept = (level > 0) & (spread > 0)
+    level, spread = level[kept], spread[kept]
     scatter(
         r,
         level,
@@ -425,7 +429,7 @@ def spread_level_plot(
     r.call("lines", np.sort(level), np.exp(start) * np.sort(level) ** slope, col=LINE, lwd=2, lty=2)
     if smooth is not False:
         draw_smooth(r, level, spread)
-    label_points(r, level, spread, case_names(fit)[kept], id, ["x", "y"])
+    label_points(r, level, spread, names[kept], id, ["x", "y"])
     return named_list({"PowerTransformation": 1 - slope}, "spreadLevelPlot")
 
 

@@ -80,10 +80,12 @@ def _transformed(
 
 
 @builtin("bcPower(U, lambda, jacobian.adjusted = FALSE, gamma = NULL)")
-def bc_power(r: Evaluator, u: Value, lambda_: Doubles, jacobian_adjusted: bool) -> Any:
+def bc_power(
+    r: Evaluator, u: Value, lambda_: Doubles, jacobian_adjusted: bool, gamma: float | None
+) -> Any:
     """The Box-Cox transformation `(U^lambda - 1) / lambda`, or the logarithm for zero."""
     return _transformed(
-        r, u, lambda_, lambda x, power: families.box_cox(x, power, jacobian_adjusted)
+        r, u, lambda_, lambda x, power: families.box_cox(x + (gamma or 0), power, jacobian_adjusted)
     )
 
 
@@ -96,9 +98,11 @@ def yj_power(r: Evaluator, u: Value, lambda_: Doubles, jacobian_adjusted: bool) 
 
 
 @builtin("basicPower(U, lambda, gamma = NULL)")
-def basic_power(r: Evaluator, u: Value, lambda_: Doubles) -> Any:
+def basic_power(r: Evaluator, u: Value, lambda_: Doubles, gamma: float | None) -> Any:
     """The power `U^lambda`, or the logarithm for zero."""
-    return _transformed(r, u, lambda_, families.basic_power, "log({})")
+    return _transformed(
+        r, u, lambda_, lambda x, power: families.basic_power(x + (gamma or 0), power), "log({})"
+    )
 
 
 def _likelihood(y: Array, x: Array, weights: Array | None, family: str) -> families.Likelihood:
@@ -272,13 +276,13 @@ def box_cox(
     frame = model_frame(r, object, data) if inherits(object, "formula") else LinearFit(object).frame
     y, x = as_columns(model_response(frame)), Design(frame.attr("terms"), frame).array()
     likelihood = _likelihood(y, x, model_weights(frame), family)
-    heights = [
+    profile = [
         -likelihood.lack(np.array([power])) - len(y) / 2 * np.log(len(y)) for power in lambda_
     ]
     curve = (
-        r.call("spline", lambda_, heights, n=100)
+        r.call("spline", lambda_, profile, n=100)
         if interp
-        else named_list({"x": lambda_, "y": heights})
+        else named_list({"x": lambda_, "y": profile})
     )
     if not plotit:
         return curve

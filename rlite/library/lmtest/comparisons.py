@@ -191,7 +191,8 @@ def grangertest(r: Evaluator, x: Lazy, y: Lazy | None, order: Count, test: Choic
         if both.dim[1] != 2:
             raise RError("without 'y', 'x' must have two columns")
         names = as_strings(r.call("colnames", both, do_NULL=False))
-        return _granger(*both.shaped().T, order, (names[0], names[1]), test)
+        first, second = both.shaped().T
+        return _granger(first, second, order, (names[0], names[1]), test)
     return _granger(first, second, order, (x.text, y.text), test)
 
 

@@ -42,7 +42,7 @@ _ALTERNATIVE = 'alternative = c("greater", "two.sided", "less")'
 _EXACT_BELOW = 100
 
 
-class _Model(NamedTuple):
+class Model(NamedTuple):
     x: Array
     y: Array
     weights: Array | None
@@ -50,7 +50,7 @@ class _Model(NamedTuple):
     design: Design
 
 
-def _read(r: Evaluator, formula: Value, data: Value) -> _Model:
+def read_model(r: Evaluator, formula: Value, data: Value) -> Model:
     if inherits(formula, "formula"):
         frame, weights = model_frame(r, formula, data), None
         design = Design(frame.attr("terms"), frame)
@@ -59,12 +59,14 @@ def _read(r: Evaluator, formula: Value, data: Value) -> _Model:
         frame, design, weights = fit.frame, fit.design, None if fit.is_glm else fit.weights
     if not row_count(frame) or len(y := as_doubles(model_response(frame))) != row_count(frame):
         raise RError("the model must have one response, and at least one case")
+    if not design.shape[1]:
+        raise RError("the model has no coefficients")
     offset = model_offset(frame)
-    return _Model(design.array(), y if offset is None else y - offset, weights, frame, design)
+    return Model(design.array(), y if offset is None else y - offset, weights, frame, design)
 
 
-def _ordered(r: Evaluator, formula: Promise, order_by: Value, data: Value) -> _Model:
-    model = _read(r, formula.force(), data)
+def _ordered(r: Evaluator, formula: Promise, order_by: Value, data: Value) -> Model:
+    model = read_model(r, formula.force(), data)
     if model.weights is not None and np.ptp(model.weights):
         raise RError("weighted regressions are not supported")
     order = case_order(r, order_by, data, len(model.y))
@@ -73,7 +75,7 @@ def _ordered(r: Evaluator, formula: Promise, order_by: Value, data: Value) -> _M
 
 def _result(outcome: Outcome, statistic: str, title: str, formula: Promise, **more: Any) -> RList:
     names = ((), ("df",), ("df1", "df2"))[len(outcome.df)]
-    parts = {"parameter": all_named(names, outcome.df)} if names else {}
+    parts: dict[str, Any] = {"parameter": all_named(names, outcome.df)} if names else {}
     parts |= {"method": title, **more, "p_value": more.get("p_value", outcome.p_value)}
     return htest(
         statistic=named(statistic, float(outcome.statistic)), **parts, data_name=formula.text
@@ -94,7 +96,7 @@ def bptest(
     `varformula` names other variables for it to depend on.
     """
     fit = formula.force()
-    model = _read(r, fit, data)
+    model = read_model(r, fit, data)
     z, weights = model.x, model.weights if weights is None else weights
     if varformula is not None:
         own = data if length(data) else None
@@ -166,17 +168,17 @@ def bgtest(
     lags = [padded[order - lag : -lag] for lag in range(1, order + 1)]
     z, residuals = np.column_stack((model.x, *lags))[start:], residuals[start:]
     solution, left = regress(z, residuals)
-    total, rss, df = residuals @ residuals, left @ left, len(z) - first.rank - order
+    total, rss, df = float(residuals @ residuals), float(left @ left), len(z) - first.rank - order
     outcome = nested_f((total, df + order), (rss, df))
     if type == "Chisq":
-        outcome = chi_squared_outcome(len(z) * (1 - rss / total), order)
+        outcome = chi_squared_outcome(len(z) * (1 - np.divide(rss, total)), order)
     title = f"Breusch-Godfrey test for serial correlation of order up to {order}"
     names = [*model.design.names, *(f"lag(resid)_{lag + 1}" for lag in range(order))]
     kept = [names[place] for place in solution.pivot[: solution.rank]]
     return with_parts(
         _result(outcome, "LM test", title, formula),
         coefficients=doubles(solution.coefficients[solution.pivot[: solution.rank]], kept),
-        vcov=matrix(solution.inverse @ solution.inverse.T * rss / df, kept, kept),
+        vcov=matrix(solution.inverse @ solution.inverse.T * rss / np.float64(df), kept, kept),
     ).with_attrs({"class": class_attr(("bgtest", "htest"))})
 
 
@@ -226,7 +228,7 @@ def gqtest(
     return _result(outcome, "GQ", "Goldfeld-Quandt test", formula, alternative=claim)
 
 
-def _numeric_regressors(model: _Model) -> Array:
+def _numeric_regressors(model: Model) -> Array:
     columns = [as_columns(column) for column in model.frame.data[1:] if is_numeric(column)]
     if not columns:
         raise RError("the model has no numeric regressors")

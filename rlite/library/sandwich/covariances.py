@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation import robust_covariance as robust
 from rlite.estimation.hypothesis.regression import orthonormal_basis
 from rlite.formula.fits import LinearFit
-from rlite.formula.inference import frame_beside
+from rlite.formula.inference import frame_beside, single_fit
 from rlite.formula.matrices import as_columns, axis_names
 from rlite.library.api import (
     Choice,
@@ -51,9 +51,7 @@ def _dispersion(fit: LinearFit) -> float:
 
 def _score_parts(x: Value) -> tuple[LinearFit, Array, Array]:
     """The fit, its design without aliased columns, and the residuals that make its scores."""
-    if inherits(x, "mlm"):
-        raise not_supported("a model with several responses")
-    fit = LinearFit(x)
+    fit = single_fit(x)
     design, weights = fit.design.array(), fit.weights
     residuals = fit.residuals if weights is None else weights * fit.residuals / _dispersion(fit)
     return fit, design if fit.rank == design.shape[1] else design[:, fit.kept], residuals
@@ -70,7 +68,7 @@ def estfun_lm(x: Value) -> Value:
 @method("bread.lm(x, ...)")
 def bread_lm(x: Value) -> Any:
     """The inverse of the mean information of a case."""
-    fit = LinearFit(x)
+    fit = single_fit(x)
     return fit.square(fit.unscaled_covariance * (fit.rank + fit.df) * _dispersion(fit))
 
 
@@ -136,7 +134,7 @@ def _variances(fit: LinearFit, residuals: Array, kind: str) -> Array:
     if kind == "const":
         return np.full(n, squares.sum() / (n - fit.rank))
     if kind in ("HC", "HC0", "HC1"):
-        return squares * (n / (n - fit.rank) if kind == "HC1" else 1)
+        return squares * (np.divide(n, n - fit.rank) if kind == "HC1" else 1)
     hats = _leverages(fit)
     if np.count_nonzero(is_whole := hats > 1 - 2**-26):
         cases = ", ".join(map(str, as_strings(attr(fit["residuals"], "names"))[is_whole][:10]))
@@ -222,7 +220,9 @@ def vcov_cl(
             cells = np.ravel_multi_index(chosen, [part.max() + 1 for part in chosen])
             clusters = np.unique(cells, return_inverse=True)[1]
             meat -= (-1) ** size * _cluster_meat(x, scores, clusters, kind, cadjust)
-    result = wrapped(r, x, meat * ((n - 1) / (n - k) if kind == "HC1" else 1), n, names, sandwich)
+    result = wrapped(
+        r, x, meat * (np.divide(n - 1, n - k) if kind == "HC1" else 1), n, names, sandwich
+    )
     if not fix:
         return result
     values, vectors = np.linalg.eigh(as_columns(result))

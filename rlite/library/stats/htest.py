@@ -15,7 +15,7 @@ from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import attr, is_numeric, names_of
 from rlite.runtime.build import class_attr, strings, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Atomic, Character, Double, Integer, RList, deferred, length
+from rlite.runtime.values import Atomic, Attrs, Character, Double, Integer, RList, deferred, length
 
 ALTERNATIVE = 'alternative = c("two.sided", "less", "greater")'
 _HTEST = class_attr("htest")
@@ -73,7 +73,7 @@ def _component_names(keywords: tuple[str, ...]) -> Character:
 
 def htest(**parts: Any) -> RList:
     """A list of class `htest`, with `_` in a keyword standing for `.`."""
-    attrs = {"names": _component_names(tuple(parts)), "class": _HTEST}
+    attrs: Attrs = {"names": _component_names(tuple(parts)), "class": _HTEST}
     return RList([to_value(part) for part in parts.values()], attrs)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from rlite.estimation.hypothesis.multiplicity import METHODS, adjusted
 from rlite.estimation.hypothesis.normal_theory import moments
 from rlite.estimation.hypothesis.outcome import t_p_value
+from rlite.formula.matrices import axis_names
 from rlite.library.api import (
     Choice,
     Dots,
@@ -27,9 +28,10 @@ from rlite.library.stats import samples
 from rlite.library.stats.htest import ALTERNATIVE, joined
 from rlite.library.stats.proportion_tests import successes_and_trials
 from rlite.runtime.attributes import attr, names_of
-from rlite.runtime.build import boxed, matrix, name_attrs, named_list, string_array, strings
+from rlite.runtime.build import matrix, name_attrs, named_list, string_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import levels_of
+from rlite.runtime.frames import is_frame
 from rlite.runtime.values import NA_REAL, Array, Character, Double, Function, RList
 
 define(__name__, "p.adjust.methods", strings(METHODS))
@@ -133,7 +135,7 @@ def pairwise_wilcox_test(
         for j in range(len(groups))
         for i in range(j + 1, len(groups))
     }
-    title, name = tests[1, 0]["method"] if tests else None, f"{x.text} and {g.text}"
+    title, name = tests[1, 0]["method"] if tests else "", f"{x.text} and {g.text}"
     return _result(title, name, lambda i, j: tests[i, j]["p.value"], levels, p_adjust_method)
 
 
@@ -142,11 +144,13 @@ def pairwise_prop_test(
     r: Evaluator, x: Lazy, n: Lazy | None, p_adjust_method: Choice, dots: Dots
 ) -> RList:
     """A test of each pair of proportions."""
+    if is_frame(x.force()):
+        raise RError("'x' must be a vector or a matrix")
     successes, trials, name = successes_and_trials(x, n)
     kept = (~np.isnan(successes + trials)).nonzero()[0]
     if len(kept) < 2:
         raise RError("too few groups")
-    names = (boxed(x.force()).dimnames or [names_of(x.force())])[0]
+    names = axis_names(x.force(), 0)
     levels = [str(k + 1) for k in range(len(kept))] if names is None else names[kept].tolist()
 
     def compare(i: int, j: int) -> Any:

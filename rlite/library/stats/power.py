@@ -153,7 +153,8 @@ def _anova_search(unknown: str, fixed: dict[str, float]) -> Search:
     if unknown.endswith(".var"):
         other = fixed["within.var" if unknown == "between.var" else "between.var"]
         return other * 1e-7, other * 1e7, "no"
-    return (*{"groups": (2, 100), "n": (2, 1e5)}.get(unknown, _LEVELS), "no")
+    low, high = {"groups": (2.0, 100.0), "n": (2.0, 1e5)}.get(unknown, _LEVELS)
+    return low, high, "no"
 
 
 @builtin(

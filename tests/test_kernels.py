@@ -1,0 +1,98 @@
+"""A kernel gives the same bits as Python and as machine code."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rlite.estimation import distributions
+from rlite.estimation.kernels import Kernel
+from rlite.estimation.native.operands import KernelError
+from rlite.estimation.random import continuous, counts
+from rlite.estimation.random.stream import RandomStream
+
+WEIGHTS = (0.5, -2.0, 3.0)
+
+
+class Window(NamedTuple):
+    values: np.ndarray
+    width: int
+
+
+def arithmetic(a: int, b: int, x: float, y: float) -> tuple[int, int, float, float, float]:
+    chosen = a if a < b <= 7 or not a else -b
+    return a // b, a % b + abs(chosen), x // y, x % y, min(x, y, 0.5) * max(a, y)
+
+
+def control_flow(window: Window, table) -> float:
+    total = 0
+    for i in range(len(window.values) - 1, -1, -window.width):
+        if window.values[i] < 0:
+            continue
+        for weight in WEIGHTS:
+            total += weight * window.values[i]
+        table[i % table.shape[0], -1] += 1
+        if total > 20:
+            break
+    return total
+
+
+def fill(stream, sampler, parameters, result) -> None:
+    for place in range(len(result)):
+        result[place] = sampler(stream, *parameters)
+
+
+def uses_a_set(x: float) -> float:
+    return len({x})
+
+
+def kernel_of(function):
+    return Kernel(function, lambda *args: 0)
+
+
+ARITHMETIC, CONTROL_FLOW = kernel_of(arithmetic), kernel_of(control_flow)
+whole, real = st.integers(-50, 50), st.floats(-1e3, 1e3).filter(lambda x: abs(x) > 1e-3)
+
+
+@given(whole, whole.filter(bool), real, real)
+def test_arithmetic_is_pythons(a, b, x, y):
+    assert ARITHMETIC.compiled((a, b, x, y)) == arithmetic(a, b, x, y)
+
+
+@given(st.lists(real, max_size=12), st.integers(1, 3), st.sampled_from([np.int32, np.float64]))
+def test_loops_and_arrays_are_pythons(values, width, dtype):
+    window, tables = Window(np.array(values), width), np.zeros((2, 3, 2), dtype)
+    assert CONTROL_FLOW.compiled((window, tables[0])) == control_flow(window, tables[1])
+    assert (tables[0] == tables[1]).all()
+
+
+def test_what_cannot_be_compiled_is_refused():
+    with pytest.raises(KernelError, match="cannot compile"):
+        kernel_of(uses_a_set).compiled((1.0,))
+    with pytest.raises(KernelError, match="C-contiguous"):
+        CONTROL_FLOW.compiled((Window(np.zeros(6)[::2], 1), np.zeros((3, 2))))
+
+
+@pytest.mark.parametrize(
+    ("sampler", "parameters"),
+    [(continuous.gamma, (1.5, 2.0)), (counts.binomial, (200.0, 0.3)), (counts.poisson, (25.0,))],
+)
+def test_machine_code_leaves_the_stream_where_python_does(sampler, parameters):
+    streams, results = [RandomStream(seed=5), RandomStream(seed=5)], np.empty((2, 3000))
+    fill(streams[0], sampler, parameters, results[0])
+    kernel_of(fill).compiled((streams[1], sampler, parameters, results[1]))
+    np.testing.assert_allclose(*results, rtol=1e-15)  # numpy's logarithm may differ in a last bit
+    assert streams[0].state() == streams[1].state()
+
+
+def test_a_long_vector_gets_the_values_that_its_elements_do():
+    x = np.linspace(-9, 9, 20001)
+    expected = [distributions.pt.function(each, 3.5) for each in x[::500].tolist()]
+    assert distributions.pt(x, 3.5)[::500].tolist() == expected
+
+
+def test_an_overflow_gives_infinity():
+    assert distributions.qlnorm(0.9, 800, 1) == math.inf
