@@ -1,4 +1,5 @@
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -121,3 +122,73 @@ def test_blocks_of_numbers_are_written_as_single_ones_are(shared_r):
         )
         assert written.split() == [text or "NA" for text in expected]
         assert as_strings(column).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("reader", "content", "advice"),
+    [
+        ("read.csv2", CLEAN, 'need sep = ","'),
+        ("read.csv2", "Marks;;\n" + SEMICOLONS, "need skip = 1"),
+        ("read.csv2", SEMICOLONS + ";;\n", "bare separators"),
+        ("read.csv2", CLEAN.replace(",", ";"), "'score' is text because of \"3.5\""),
+        ("read.table", CLEAN, 'need sep = ","'),
+        ("read.table", CLEAN.replace(",", "\t").replace("Bo", "Bo Li"), 'need sep = "\\t"'),
+        ("read.csv", 'pay\n"$1,200.50"\n"$900"\n', 'because of "$1,200.50" in row 1'),
+        ("read.csv", "n,group\n1, a\n2, b\n", "strip.white"),
+        ("read.csv", CLEAN + "Total,44,14.75\n", '"Total", is read as data'),
+    ],
+)
+def test_a_likely_misreading_is_named(r, reader, content, advice):
+    Path("a.txt").write_text(content)
+    assert advice in r.attempt(f'd <- {reader}("a.txt", header = TRUE)')[2]
+
+
+@pytest.mark.parametrize("reader", ["read.table", "read.csv", "read.csv2"])
+@pytest.mark.parametrize("data", ["iris", "mtcars", "airquality", "data.frame(Sys.Date())"])
+def test_a_file_that_r_wrote_gets_no_advice(r, reader, data):
+    writer = reader.replace("read", "write")
+    assert r.attempt(f'{writer}({data}, "a.txt"); d <- {reader}("a.txt")') == (True, "", "")
+
+
+def test_a_date_with_its_year_last_is_not_misread_silently(r):
+    assert 'format = "%d/%m/%Y"' in r.attempt('d <- as.Date("31/01/2024")')[2]
+    assert r.attempt('d <- as.Date("2024/01/31")')[2] == ""
+
+
+PIECES = [*FIELDS, *",,,;;\t \n\n\n\r\"'#\\|", "1,5", "sep=;\n", "\ufeff", "\udce9", "\0", "a,b\n"]
+ARGUMENTS = ["header = TRUE", "header = FALSE", 'sep = ";"', 'dec = ","', "skip = 1", "nrows = 2",
+             "fill = TRUE", "flush = TRUE", 'quote = ""', "strip.white = TRUE", "row.names = 1",
+             "blank.lines.skip = FALSE", "stringsAsFactors = TRUE", "allowEscapes = TRUE",
+             'colClasses = c("numeric", "NULL")', 'col.names = c("a", "b")', 'na.strings = ""',
+             "skipNul = TRUE", 'fileEncoding = "latin1"', "check.names = FALSE"]  # fmt: skip
+
+
+@pytest.mark.parametrize("large_text", [table.LARGE_TEXT, 0])
+def test_any_text_gives_a_table_or_an_r_error(r, monkeypatch, large_text):
+    monkeypatch.setattr(table, "LARGE_TEXT", large_text)
+    random, tables = Random(1), 0
+    for _ in range(600):
+        text = random.choice(["", CLEAN]) + "".join(random.choices(PIECES, k=random.randrange(25)))
+        Path("a.txt").write_bytes(text.encode(errors="surrogateescape"))
+        reader = random.choice(["read.csv", "read.csv", "read.csv2", "read.table", "read.delim"])
+        code = ", ".join([f'{reader}("a.txt"', *random.sample(ARGUMENTS, random.randrange(4))])
+        succeeded, is_even, messages = r.attempt(f"d <- {code}); cat(all(lengths(d) == nrow(d)))")
+        assert "cannot handle" not in messages, (text, code)
+        assert is_even == "TRUE" * succeeded, (text, code)
+        tables += succeeded
+    assert tables > 150
+
+
+@pytest.mark.parametrize("rows", [1, 7, 2000])
+@pytest.mark.parametrize("kind", ["csv", "csv2", "table"])
+def test_a_written_table_reads_back_the_same(r, rows, kind):
+    code = f"""
+        set.seed({rows}); gaps <- function(x) replace(x, seq_along(x) %% 5 == 2, NA)
+        words <- c("a b", "x,y", "p;q", 'say "no"', "é", "two\\nlines", "#1", "it's")
+        d <- data.frame(
+            whole = gaps(sample(2e9, {rows}) - 1000000000L), flag = gaps(runif({rows}) > 0.5),
+            real = gaps(rnorm({rows}) * 10^sample(-20:9, {rows}, TRUE)),
+            text = gaps(sample(words, {rows}, TRUE)), row.names = paste0("r", 1:{rows}))
+        write.{kind}(d, "a.txt"); back <- read.{kind}("a.txt", row.names = 1)
+        cat(identical(back[-3], d[-3]), max(abs(back$real / d$real - 1), na.rm = TRUE) < 1e-14)"""
+    assert r.attempt(code) == (True, "TRUE TRUE", "")

@@ -1,11 +1,16 @@
+import errno
 import functools
 import http.server
+import io
 import os
 import threading
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+
+from rlite.files import streams
 
 DATA = Path(__file__).parent / "data" / "files"
 
@@ -60,14 +65,38 @@ def test_a_failed_write_keeps_the_old_file(r, code):
     assert Path("old").read_text() == "old" and os.listdir() == ["old"]
 
 
-def test_a_full_disk_keeps_the_old_file(r, monkeypatch):
-    def fail(*paths):
-        raise OSError(28, "No space left on device")
+WRITES = [
+    'write.csv(cars, "old")',
+    'write.table(cars, "old", append = TRUE, col.names = FALSE)',
+    'writeLines(letters, "old")',
+    'cat(letters, file = "old")',
+    'dput(cars, "old")',
+    'saveRDS(cars, "old")',
+    'save(kept, file = "old")',
+    'save.image("old")',
+    'capture.output(cars, file = "old")',
+]
+
+
+@pytest.mark.parametrize("code", WRITES)
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
+def test_a_write_that_stops_half_way_loses_nothing(r, monkeypatch, code, failure):
+    halves = []
+
+    class Failing(io.FileIO):
+        def write(self, data):
+            halves.append(super().write(data[: len(data) // 2]))
+            raise failure
 
     Path("old").write_text("old")
-    monkeypatch.setattr(os, "replace", fail)
-    assert "No space left" in r.error('writeLines("new", "old")')
+    r("kept <- 42; cars")
+    with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+        patch.setattr(streams, "open", lambda path, mode, *_: Failing(path, mode), raising=False)
+        assert not r.attempt(code)[0]
+    assert any(halves)
+    assert isinstance(failure, KeyboardInterrupt) or "No space left" in "".join(r.stderr)
     assert Path("old").read_text() == "old" and os.listdir() == ["old"]
+    assert r("cat(kept)") == "42"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links and permissions")
@@ -105,6 +134,25 @@ def test_fits_and_functions_survive_saving(r):
         save.image(); rm(list = ls()); load(".RData")
         cat(identical(predict(fit, mtcars, type = "response"), before), line(1.5), average(1:3), steps(3))"""
     assert r(code) == "TRUE 3.5 2 0.75"
+
+
+@pytest.mark.parametrize(
+    "fit", ["nls(mpg ~ a + b / wt, mtcars, list(a = 1, b = 9))", "MASS::rlm(mpg ~ wt, mtcars)"]
+)
+def test_a_reloaded_fit_predicts(r, fit):
+    code = f"""
+        fit <- {fit}; saveRDS(fit, "a.rds"); new <- data.frame(wt = 2:3)
+        cat(identical(predict(readRDS("a.rds"), new), predict(fit, new)))"""
+    assert r.attempt(code) == (True, "TRUE", "")
+
+
+@pytest.mark.parametrize("compress", ["TRUE", "FALSE"])
+def test_many_strings_survive_saving(r, compress):
+    code = f"""
+        odd <- c(NA, "", "é", "\\xe9", "nine char", strrep("\\t", 1:300), strrep("x", 2e5))
+        x <- list(c(odd, 1:30000, odd), rep(c("a", NA), 500), "end")
+        saveRDS(x, "a.rds", compress = {compress}); cat(identical(readRDS("a.rds"), x))"""
+    assert r(code) == "TRUE"
 
 
 @pytest.mark.parametrize("family", ['quasi("log", "mu")', "MASS::negative.binomial(pi)"])

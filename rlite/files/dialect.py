@@ -1,22 +1,24 @@
-"""CSV files as people save them: finding the separator, a title, and decimal commas."""
+"""Tables as people save them: finding the separator, a title, and decimal commas."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from rlite.files.columns import Conversion, guess_column
 from rlite.files.fields import Splitter, line_count
-from rlite.files.table import Layout, lines_of
+from rlite.files.table import Layout, has_bare_row, lines_of
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 from rlite.runtime.values import Atomic, Character, Double
 
-_SAMPLE_LINES, _SAMPLE_CELLS = 40, 20
-_OTHER_SEPARATORS = (";", "\t", "|")
+_SAMPLE_LINES = 40
+_SEPARATORS = (",", ";", "\t", "|")
 _NUMBER = re.compile(r"\s*[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*", re.ASCII)
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
@@ -89,7 +91,7 @@ def _title_length(records: list[list[str]], width: int) -> int:
 
 
 def _reading(lines: list[str], sep: str, layout: Layout, find_title: bool) -> _Reading:
-    records = list(Splitter(sep, layout.quotes, layout.comment).records(lines))
+    records = Splitter(sep, layout.quotes, layout.comment).all_records(lines)
     counts = Counter(len(fields) for fields in records if fields)
     width = max(counts, key=lambda count: (counts[count], count), default=0)
     return _Reading(sep, records, width, _title_length(records, width) if find_title else 0)
@@ -97,7 +99,10 @@ def _reading(lines: list[str], sep: str, layout: Layout, find_title: bool) -> _R
 
 def _best_reading(lines: list[str], layout: Layout, find_title: bool) -> _Reading:
     usual = _reading(lines, layout.sep, layout, find_title)
-    present = [sep for sep in _OTHER_SEPARATORS if any(sep in line for line in lines)]
+    sample = "".join(lines)
+    present = [sep for sep in _SEPARATORS if sep != layout.sep and sep in sample]
+    if not present:
+        return usual
     readings = [_reading(lines, sep, layout, find_title) for sep in present]
     tables = [reading for reading in readings if reading.is_table]
     if usual.is_table and usual.evenness == 1:
@@ -120,8 +125,10 @@ def _shown(sep: str) -> str:
 
 def _is_one_column_of_decimals(reading: _Reading) -> bool:
     """Whether R would split each number at its decimal comma, and take the halves for row names."""
-    header, *rows = reading.rows or [[]]
-    if len(header) != 1 or not all(_is_number(",".join(fields)) for fields in rows):
+    if len(next(filter(any, reading.records[reading.start :]), ())) != 1:
+        return False
+    rows = reading.rows[1:]
+    if not all(_is_number(",".join(fields)) for fields in rows):
         return False
     wholes = [fields[0] for fields in rows]
     is_numbered = wholes == [str(number + 1) for number in range(len(rows))]
@@ -140,11 +147,24 @@ def adapt_layout(text: str, layout: Layout, given: Collection[str]) -> None:
         reading = _reading(lines, layout.sep, layout, find_title)
     else:
         reading = _best_reading(lines, layout, find_title)
-        is_single = layout.header and "dec" not in given and _is_one_column_of_decimals(reading)
+        can_be_single = layout.header and "dec" not in given and reading.sep == ","
+        is_single = can_be_single and _is_one_column_of_decimals(reading)
         layout.sep = ";" if is_single else reading.sep
     layout.skip += line_count(reading.records[: reading.start])
     layout.assumed += [f"sep = {_shown(layout.sep)}"] * (layout.sep != sep)
     layout.assumed += [f"skip = {layout.skip}"] * (layout.skip != skip)
+
+
+def layout_advice(text: str, layout: Layout, given: Collection[str]) -> str | None:
+    """What a file seems to need, for a reader that does only as it is told."""
+    trial = replace(layout, assumed=[])
+    with suppress(RError):
+        adapt_layout(text, trial, given)
+    if trial.assumed:
+        return f"it seems to need {', '.join(trial.assumed)}"
+    if layout.sep and layout.fill and has_bare_row(text, layout.sep):
+        return "its lines of bare separators or blanks are read as rows of missing values"
+    return None
 
 
 def _first_text(column: Character) -> str:
@@ -181,16 +201,3 @@ def decimal_comma_columns(
         return {}
     layout.assumed.append('dec = ","')
     return converted
-
-
-def numbers_read_as_text(column: Atomic | None, name: str) -> str | None:
-    """What keeps a column from being numeric, if its first cells are nearly all numbers."""
-    if not isinstance(column, Character):
-        return None
-    sample = [cell for cell in column.data[:_SAMPLE_CELLS].tolist() if cell]
-    if sum(map(_is_number, sample)) <= 0.7 * len(sample):
-        return None
-    for row, cell in enumerate(column.data.tolist(), start=1):
-        if cell and cell.strip() and not _is_number(cell):
-            return f"column '{name}' is text because of \"{cell[:30]}\" in row {row}"
-    return None

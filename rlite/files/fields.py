@@ -57,6 +57,12 @@ class Splitter:
         records = self._separated(lines) if self.sep else self._spaced(lines)
         return ([*map(unescape, fields)] for fields in records) if self.escapes else records
 
+    def all_records(self, lines: list[str]) -> list[list[str]]:
+        """`records` at once, which is quicker where no quote protects anything."""
+        if self.sep and lines and not self.escapes and (bare := self._unquoted("\n".join(lines))):
+            return [line.split(self.sep) if line else [] for line in bare.split("\n")]
+        return list(self.records(lines))
+
     def words(self, text: str) -> list[str]:
         """The fields of all lines, one after another."""
         has_marks = any(map(text.__contains__, self.quotes + self.comment))

@@ -174,7 +174,8 @@ def _without_bare_rows(rows: list[list[str]], layout: Layout) -> list[list[str]]
     return kept
 
 
-def _has_bare_row(body: str, sep: str) -> bool:
+def has_bare_row(body: str, sep: str) -> bool:
+    """Whether some line holds nothing but separators, blanks and quotes."""
     return re.search(f'\n[{re.escape(sep)} \t"]++\n', f"\n{body}\n") is not None
 
 
@@ -203,7 +204,7 @@ def read_columns(
     if (
         layout.max_rows <= 0
         and layout.skip_blank
-        and not (layout.is_careful and _has_bare_row(body, layout.sep))
+        and not (layout.is_careful and has_bare_row(body, layout.sep))
     ):
         if len(body) > LARGE_TEXT:
             from rlite.files.large_table import read_regular_table

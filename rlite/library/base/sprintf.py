@@ -27,6 +27,7 @@ from rlite.runtime.values import (
     Double,
     Integer,
     Logical,
+    RList,
     Vector,
     is_real_na,
 )
@@ -175,6 +176,8 @@ def _fields(x: Any, spec: Spec) -> list[str]:
     if type(x) is float and letter not in "dioxX":
         return [_double_field(spec, spec.template, x)]
     x = boxed(x)
+    if isinstance(x, RList) and letter not in "dioxX":
+        x = Double(as_doubles(x))
     if not isinstance(x, (Logical, Integer, Double, Character)):
         raise RError("unsupported type")
     if not isinstance(x, Character):

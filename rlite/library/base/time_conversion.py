@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from rlite.library.api import (
     builtin,
     generic,
     method,
+    warn,
 )
 from rlite.library.base.time_values import (
     UTC,
@@ -50,6 +52,7 @@ _DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d")
 _TIME_FORMATS = tuple(
     date + clock for clock in (" %H:%M:%OS", " %H:%M", "") for date in _DATE_FORMATS
 )
+_YEAR_LAST = re.compile(r"\s*\d\d?[-/]\d\d?[-/]\d{4}")
 AMBIGUOUS = "character string is not in a standard unambiguous format"
 
 generic(__name__, "as.Date(x, ...)")
@@ -76,6 +79,12 @@ def _read_trying(texts: Array, sample: Array, formats: Any, zone: Zone, optional
     """Read with the first of the formats that fits all of `sample`."""
     for template in formats:
         if not np.isnan(read_times(sample, np.array([template], object), zone)).any():
+            if template.startswith("%Y") and len(sample) and _YEAR_LAST.match(sample[0]):
+                mark = template[2:3]
+                warn(
+                    f'"{sample[0]}" is read as year, month, day: give its layout, as in'
+                    f' format = "%d{mark}%m{mark}%Y" or "%m{mark}%d{mark}%Y"'
+                )
             return read_times(texts, np.array([template], object), zone)
     if not optional:
         raise RError(AMBIGUOUS)

@@ -7,7 +7,6 @@ from typing import Any
 from rlite.library.api import (
     Dots,
     Evaluator,
-    Invisible,
     LazyDots,
     RError,
     Strings,
@@ -212,7 +211,7 @@ def valid_object(r: Evaluator, object: Value, test: bool, complete: bool) -> Any
             for problem in _problems(r, value)
         ]
     if not problems:
-        return Invisible(True)
+        return True
     if test:
         return problems
     if len(problems) > 1:

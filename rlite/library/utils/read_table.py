@@ -14,6 +14,7 @@ import numpy as np
 from rlite.files import dialect
 from rlite.files.columns import Conversion
 from rlite.files.connection import Connection, reading, text_source
+from rlite.files.doubts import first_doubt
 from rlite.files.table import SKIPPED, Layout, Shape, find_shape, read_columns
 from rlite.library.api import (
     MISSING,
@@ -217,16 +218,16 @@ def _typed_columns(
     return [_Column(*parts) for parts in zip(names, class_names, vectors, strict=True)]
 
 
-def _reviewed(columns: list[_Column], layout: Layout, has_dec: bool) -> str:
-    """Mend decimal commas, and say what was assumed and why numbers were left as text."""
+def _reviewed(columns: list[_Column], layout: Layout, dec: str, has_dec: bool) -> list[str]:
+    """Mend decimal commas if that is allowed, and say what was assumed and what is in doubt."""
     guessed = [column for column in columns if column.class_name is None]
-    if not has_dec and layout.sep != ",":
+    if layout.is_careful and not has_dec and layout.sep != ",":
         vectors, names = [c.values for c in guessed], [c.name for c in guessed]
         for place, numbers in dialect.decimal_comma_columns(vectors, names, layout).items():
-            guessed[place].values = numbers
-    causes = filter(None, (dialect.numbers_read_as_text(c.values, c.name) for c in guessed))
+            guessed[place].values, dec = numbers, ","
     notes = [f"assumed {', '.join(layout.assumed)}"] * bool(layout.assumed)
-    return "; ".join([*notes, *islice(causes, 1)])
+    doubt = first_doubt({column.name: column.values for column in guessed}, dec)
+    return [*notes, doubt] if doubt else notes
 
 
 def _frame(
@@ -289,12 +290,14 @@ def _declare_reader(name: str, defaults: str, summary: str) -> None:
         content = checked_text(content, source.description, skipnul)
         if layout.is_careful:
             dialect.adapt_layout(content, layout, given)
+        elif advice := dialect.layout_advice(content, layout, given):
+            r.message(f"{name} of '{source.description}': {advice}")
         shape = find_shape(content, layout)
         names = _column_names(r, shape, col_names, check_names, fill)
         conversion = Conversion(frozenset(na_strings.tolist()), dec, numerals, trylogical)
         columns = _typed_columns(content, shape, layout, names, colclasses, conversion)
-        if layout.is_careful and (note := _reviewed(columns, layout, "dec" in given)):
-            r.message(f"{name} of '{source.description}': {note}")
+        if notes := _reviewed(columns, layout, dec, "dec" in given):
+            r.message(f"{name} of '{source.description}': {'; '.join(notes)}")
         return _frame(r, columns, as_is, row_names, shape.has_row_names)
 
     read.__doc__ = (

@@ -1,0 +1,41 @@
+"""What to tell the reader of a table whose columns may not be what they seem."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from rlite.runtime.number_text import parse_number
+from rlite.runtime.values import Atomic, Character
+
+_SAMPLE_CELLS = 20
+_AMOUNT = r"(?:\d{1,3}(?:[,.\s']\d{3})+|\d+)(?:[.,]\d*)?|[.,]\d+"
+# A number as people write it: with a currency, a per cent sign, brackets or marks between digits.
+_NUMBER_LIKE = re.compile(rf"\s*[-+−(]?[$€£]?\s?(?:{_AMOUNT})(?:[eE][-+]?\d+)?\s?[-%$€)]?\s*")
+_TOTAL = re.compile(r"\s*(?:grand )?(?:totals?|sum):?\s*", re.IGNORECASE)
+
+
+def _numbers_as_text(column: Character, sample: list[str], name: str, dec: str) -> str | None:
+    if sum(map(bool, map(_NUMBER_LIKE.fullmatch, sample))) <= 0.7 * len(sample):
+        return None
+    for row, cell in enumerate(column.data.flat, start=1):
+        if cell and (parse_number(cell.replace(dec, ".")) is None or (dec != "." and "." in cell)):
+            return f"column '{name}' is text because of \"{cell[:30]}\" in row {row}"
+    return None
+
+
+def first_doubt(columns: Mapping[str, Atomic | None], dec: str) -> str | None:
+    """Why numbers were left as text, or what else may spoil a result without an error."""
+    for place, (name, column) in enumerate(columns.items()):
+        if not isinstance(column, Character):
+            continue
+        if not (sample := [cell for cell in column.data[:_SAMPLE_CELLS].tolist() if cell]):
+            continue
+        if cause := _numbers_as_text(column, sample, name, dec):
+            return cause
+        if all(cell[0] == " " for cell in sample):
+            return f"the values of column '{name}' start with blanks: strip.white = TRUE drops them"
+        last = column.data[-1] or ""
+        if not place and _TOTAL.fullmatch(last) and last not in column.data[:-1]:
+            return f'the last row, "{last}", is read as data like the others'
+    return None
