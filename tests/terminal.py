@@ -1,6 +1,7 @@
 """Drives the console on an emulated terminal."""
 
 import os
+import signal
 import sys
 import time
 
@@ -8,6 +9,10 @@ import pexpect
 import pyte
 
 ROWS, COLUMNS = 24, 100
+PATIENCE = 120  # seconds; the first plot on a busy machine also builds a font cache
+_OF_THE_HOST = (
+    "COLUMNS", "LINES", "NO_COLOR", "TMUX", "TERM_PROGRAM", "LC_TERMINAL", "PROMPT_TOOLKIT_NO_CPR",
+)  # fmt: skip
 
 
 class Console:
@@ -16,14 +21,18 @@ class Console:
         self.stream = pyte.Stream(self.screen)
         self.received = ""
         settings = {"TERM": "xterm-256color", "RLITE_PLOTS": "file", "TMPDIR": str(folder)}
-        settings["RLITE_HISTORY"] = str(folder / "history")
+        settings |= {"RLITE_HISTORY": str(folder / "history"), "PYTHONUTF8": "1"}
+        inherited = {name: value for name, value in os.environ.items() if name not in _OF_THE_HOST}
         self.process = pexpect.spawn(
             sys.executable,
             ["-m", "rlite"],
             cwd=folder,
-            env=os.environ | settings | environment,
+            env=inherited | settings | environment,
             dimensions=(ROWS, COLUMNS),
             encoding="utf-8",
+            timeout=PATIENCE,
+            # A shell's background job ignores Ctrl-C, and its children would inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.process.delaybeforesend = None
         self.screen.write_process_input = self.process.send  # answers "where is the cursor?"
@@ -38,16 +47,25 @@ class Console:
         """The text before the cursor."""
         return self.screen.display[self.screen.cursor.y][: self.screen.cursor.x]
 
-    def wait(self, is_done, seconds=60):
-        deadline = time.monotonic() + seconds
+    def wait(self, is_done):
+        """Read until the condition holds. Only the console's output is waited for, not a clock."""
+        deadline = time.monotonic() + PATIENCE
         while not is_done():
-            assert time.monotonic() < deadline, self.text
-            try:
-                data = self.process.read_nonblocking(65536, 0.1)
-            except pexpect.TIMEOUT:
-                continue
-            self.received += data
-            self.stream.feed(data)
+            assert time.monotonic() < deadline, f"gave up waiting, with this screen:\n{self.text}"
+            self._read(0.2)
+            while self._read(0.01):  # half of a redrawn line can look like a fresh prompt
+                pass
+
+    def _read(self, seconds):
+        try:
+            data = self.process.read_nonblocking(65536, seconds)
+        except pexpect.TIMEOUT:
+            return False
+        except pexpect.EOF:
+            raise AssertionError(f"the console ended, with this screen:\n{self.text}") from None
+        self.received += data
+        self.stream.feed(data)
+        return True
 
     def wait_for(self, text):
         self.wait(lambda: text in self.text)

@@ -5,8 +5,12 @@ import subprocess
 import sys
 
 import pytest
+from PIL import ImageGrab, features
 
-if sys.platform == "win32":
+try:
+    for end in os.openpty():
+        os.close(end)
+except (AttributeError, OSError):
     pytest.skip("the emulated terminal needs a Unix pseudo-terminal", allow_module_level=True)
 
 from terminal import Console
@@ -75,15 +79,14 @@ def test_view_and_plot_files(start, tmp_path):
     console.wait_for_prompt()
     console.type("View(quakes)\r", "1-22 of 1000")
     console.type("G", "979-1000 of 1000")
-    assert re.search(r"lat +long +depth", console.text)
+    console.wait(lambda: re.search(r"lat +long +depth", console.text))
 
 
 @pytest.mark.parametrize(
     ("environment", "opening"),
     [({"TERM": "xterm-kitty"}, "\x1b_Ga=T,f=100"), ({"TERM_PROGRAM": "WezTerm"}, "\x1b]1337;File")],
 )
-def test_inline_plots(start, monkeypatch, environment, opening):
-    monkeypatch.delenv("TMUX", raising=False)
+def test_inline_plots(start, environment, opening):
     console = start(RLITE_PLOTS="", DISPLAY="", SSH_CONNECTION="remote", **environment)
     console.type("plot(1)\r")
     console.wait(lambda: re.search(re.escape(opening) + r"[^\n]*?iVBORw0KGgo", console.received))
@@ -92,20 +95,27 @@ def test_inline_plots(start, monkeypatch, environment, opening):
 @pytest.fixture
 def display():
     if not shutil.which("Xvfb"):
-        pytest.skip("needs Xvfb")
-    pytest.importorskip("tkinter")
+        pytest.skip("the plot window needs Xvfb to stand in for a screen")
+    if subprocess.run([sys.executable, "-c", "import tkinter"], capture_output=True).returncode:
+        pytest.skip("the plot window needs a Python with Tk")
+    if not features.check_feature("xcb"):
+        pytest.skip("looking at the plot window needs a Pillow with XCB")
     reader, writer = os.pipe()
     command = ["Xvfb", "-displayfd", str(writer), "-nolisten", "tcp", "-screen", "0", "900x900x24"]
+    command.append("-noreset")  # or it drops a client that connects just as a screenshot ends
     with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
         os.close(writer)
-        with os.fdopen(reader) as pipe:
-            yield ":" + pipe.readline().strip()
-        server.terminate()
+        try:
+            with os.fdopen(reader) as pipe:
+                number = pipe.readline().strip()
+            if not number:
+                pytest.skip("Xvfb is installed, but cannot start here")
+            yield f":{number}"
+        finally:
+            server.terminate()
 
 
 def test_the_window_shows_each_addition(start, display):
-    from PIL import ImageGrab
-
     def shows(colour):
         picture = ImageGrab.grab(xdisplay=display)
         return any(count > 500 and each == colour for count, each in picture.getcolors(2**24))
