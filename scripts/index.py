@@ -1,16 +1,19 @@
-"""Rewrite the index of names by which library modules load on first use, and docs/functions.md.
+"""Rewrite the generated files: the index by which library modules load, the list of functions in
+the docs, and the parser's table.
 
-python scripts/index.py                              every module
-python scripts/index.py rlite/library/base/sort.py   just these
+python scripts/index.py                              all of them
+python scripts/index.py rlite/library/base/sort.py   just the index, for these modules
 """
 
 import importlib
+import json
 import os
 import sys
 from pathlib import Path
 
 from rlite.interpreter.builtin import DEFINITIONS, Builtin
 from rlite.library.loader import INDEX_FILE, LIBRARY
+from rlite.syntax.table import TABLE_FILE, build_table
 
 LISTING = Path(__file__).resolve().parent.parent / "docs" / "functions.md"
 NOT_METHODS = """t.test seq.int rep.int sort.int sort.list plot.new plot.window plot.xy plot.design
@@ -105,6 +108,7 @@ def main(arguments: list[str]) -> int:
             problems += update(package, chosen or modules_of(package))
     if not paths:
         LISTING.write_text(listing(), encoding="utf-8", newline="\n")
+        TABLE_FILE.write_bytes(json.dumps(build_table(), separators=(",", ":")).encode() + b"\n")
     sys.stderr.writelines(problem + "\n" for problem in problems)
     return int(bool(problems))
 

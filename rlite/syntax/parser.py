@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import sys
+import re
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
-
-import platformdirs
-from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 
 from rlite.runtime.values import Call, Value
 from rlite.syntax.errors import BadSyntaxError, ParseError
-from rlite.syntax.tokens import significant_tokens
+from rlite.syntax.table import END, load_table
+from rlite.syntax.tokens import Token, lex, significant_tokens
 from rlite.syntax.tree import PLACEHOLDER, Builder
 
 _DESCRIPTIONS = {
@@ -36,29 +33,42 @@ class Statement(NamedTuple):
     line: int
 
 
-class _KeepLayoutTokens:
-    """A do-nothing post-lexer: naming these terminals stops lark from dropping them as unused."""
+class _Automaton:
+    """Runs the grammar's LALR table."""
 
-    always_accept = ("NEWLINE", "SEMICOLON", "UNCLOSED")
+    def __init__(self) -> None:
+        table, builder = load_table(), Builder()
+        self.pattern, self.ignored = re.compile(table["pattern"]), frozenset(table["ignored"])
+        self.states, self.accept = table["states"], table["accept"]
+        self.rules = [
+            (name, getattr(builder, method or "", list), stands_for and parts == [1], parts)
+            for name, method, stands_for, parts in table["rules"]
+        ]
 
-    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        return stream
+    def feed(self, stack: list[int], values: list[Any], kind: str, token: Token) -> bool:
+        """Take in a token, or the end; False if it cannot stand here."""
+        states = self.states
+        while kind != END or stack[-1] != self.accept:
+            if (action := states[stack[-1]].get(kind)) is None:
+                return False
+            if action > 0:
+                stack.append(action)
+                values.append(token)
+                break
+            name, build, is_unit, parts = self.rules[-action]
+            if is_unit:
+                stack[-1] = states[stack[-2]][name]
+                continue
+            first, kept = len(values) - len(parts), []
+            for use, value in zip(parts, values[first:], strict=True):
+                kept += value if use == 2 else [value] * use
+            del stack[first + 1 :], values[first:]
+            values.append(build(kept))
+            stack.append(states[stack[-1]][name])
+        return True
 
 
-@cache
-def _lark() -> Lark:
-    package = Path(__file__).parent.parent
-    grammar = package / "grammar" / "r.lark"  # where the wheel has it
-    if not grammar.exists():
-        grammar = package.parent / "grammar" / "r.lark"
-    options: dict[str, Any] = {"parser": "lalr", "lexer": "basic", "maybe_placeholders": False}
-    options |= {"transformer": Builder(), "postlex": _KeepLayoutTokens()}
-    try:
-        folder = platformdirs.user_cache_path("rlite", ensure_exists=True)
-        options["cache"] = str(folder / f"parser-{sys.implementation.cache_tag}.cache")
-    except OSError:
-        pass  # with no cache folder, the table is built at each start
-    return Lark(grammar.read_text(encoding="utf-8"), **options)
+_automaton = cache(_Automaton)
 
 
 def _has_placeholder(expr: Value) -> bool:
@@ -68,42 +78,41 @@ def _has_placeholder(expr: Value) -> bool:
 
 
 def _statements(text: str, keep_source: bool, first_line: int) -> Iterator[Statement]:
-    lark = _lark()
-    parser: Any = None
+    automaton = _automaton()
+    stack: list[int] = [1]
+    values: list[Any] = []
     first: Any = None
     last: Any = None
     placeholder: Token | None = None
 
     def finish() -> Statement:
-        try:
-            expr = parser.feed_eof(last)
-        except UnexpectedToken:
-            raise BadSyntaxError("unexpected end of input", last.end_pos, True) from None
-        if placeholder is not None and _has_placeholder(expr):
-            raise BadSyntaxError("invalid use of pipe placeholder", placeholder.start_pos or 0)
-        return Statement(expr, first.start_pos, last.end_pos, first.line + first_line - 1)
+        end = last.start_pos + len(last)
+        if not automaton.feed(stack, values, END, last):
+            raise BadSyntaxError("unexpected end of input", end, True)
+        if placeholder is not None and _has_placeholder(values[0]):
+            raise BadSyntaxError("invalid use of pipe placeholder", placeholder.start_pos)
+        return Statement(values[0], first.start_pos, end, first.line + first_line - 1)
 
-    try:
-        for token in significant_tokens(lark.lex(text)):
-            if token.type == "TOP_END":
-                yield finish()
-                parser = placeholder = None
-                continue
-            if parser is None:
-                parser, first = lark.parse_interactive(""), token
-            if token.type == "PLACEHOLDER":
-                placeholder = token
-            elif keep_source and token.type in ("FUNCTION", "BACKSLASH"):
-                # Asked when the function is reduced, at which time `last` is its last token.
-                token.value = lambda start: text[start : last.end_pos]  # noqa: B023
-            parser.feed_token(token)
-            last = token
-    except UnexpectedCharacters as error:
-        raise BadSyntaxError("unexpected input", error.pos_in_stream or 0) from None
-    except UnexpectedToken as error:
-        found = _DESCRIPTIONS.get(error.token.type, f"'{error.token}'")
-        raise BadSyntaxError(f"unexpected {found}", error.token.start_pos or 0) from None
-    if parser is not None:
+    def source_from(start: int) -> str:
+        """Asked when a function is reduced, at which time `last` is its last token."""
+        return text[start : last.start_pos + len(last)]
+
+    for token in significant_tokens(lex(text, automaton.pattern, automaton.ignored)):
+        if token.type == "TOP_END":
+            yield finish()
+            stack, values, placeholder = [1], [], None
+            continue
+        if not values:
+            first = token
+        if token.type == "PLACEHOLDER":
+            placeholder = token
+        elif keep_source and token.type in ("FUNCTION", "BACKSLASH"):
+            token.source_from = source_from
+        if not automaton.feed(stack, values, token.type, token):
+            found = _DESCRIPTIONS.get(token.type, f"'{token}'")
+            raise BadSyntaxError(f"unexpected {found}", token.start_pos)
+        last = token
+    if values:
         yield finish()
 
 

@@ -1,10 +1,10 @@
-"""The step between lexer and parser: reserved words, and which newlines end an expression."""
+"""Text as tokens, with reserved words told apart and only the newlines that end an expression."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from lark import Token
+import re
+from collections.abc import Container, Iterator
+from typing import Any
 
 from rlite.syntax.errors import BadSyntaxError
 from rlite.syntax.literals import CONSTANTS, KEYWORDS
@@ -19,6 +19,26 @@ _CLOSERS = frozenset(("_RPAREN", "_RBRACKET", "_RBRACE"))
 _ENDS_OPERAND = _CLOSERS | frozenset(
     ("NAME", "STRING", "NUMBER", "NULL", "CONSTANT", "BREAK", "NEXT", "PLACEHOLDER")
 )
+
+
+class Token(str):
+    type: str
+    start_pos: int
+    line: int
+    source_from: Any = None  # of `function`: gives its text, when source is kept
+
+
+def lex(text: str, pattern: re.Pattern[str], ignored: Container[str]) -> Iterator[Token]:
+    position, line = 0, 1
+    while position < len(text):
+        if (match := pattern.match(text, position)) is None:
+            raise BadSyntaxError("unexpected input", position)
+        if (kind := match.lastgroup or "") not in ignored:
+            token = Token(match.group())
+            token.type, token.start_pos, token.line = kind, position, line
+            line += token.count("\n")
+            yield token
+        position = match.end()
 
 
 def significant_tokens(tokens: Iterator[Token]) -> Iterator[Token]:
@@ -40,7 +60,7 @@ def significant_tokens(tokens: Iterator[Token]) -> Iterator[Token]:
         elif kind == "SEMICOLON":
             token.type = "_END" if brackets or not complete else "TOP_END"
         elif kind == "UNCLOSED":
-            raise BadSyntaxError("unexpected INCOMPLETE_STRING", token.start_pos or 0, True)
+            raise BadSyntaxError("unexpected INCOMPLETE_STRING", token.start_pos, True)
         if held is not None and kind != "_ELSE":
             yield held
         held, complete = None, kind in _ENDS_OPERAND
@@ -48,7 +68,7 @@ def significant_tokens(tokens: Iterator[Token]) -> Iterator[Token]:
             brackets += "h" if previous in _TAKES_HEADER else _OPENERS[kind]
             if len(brackets) > MAX_NESTING:
                 problem = f"contextstack overflow: brackets are nested over {MAX_NESTING} deep"
-                raise BadSyntaxError(problem, token.start_pos or 0)
+                raise BadSyntaxError(problem, token.start_pos)
         elif kind in _CLOSERS and brackets and brackets.pop() == "h":
             complete = False
         previous = kind

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from lark import Token, Transformer
-
 from rlite.runtime.build import name_attrs
 from rlite.runtime.values import MISSING, Call, Pairlist, Symbol, Value
 from rlite.syntax.errors import BadSyntaxError
 from rlite.syntax.literals import CONSTANTS, is_valid_name, read_number, read_string
+from rlite.syntax.tokens import Token
 
 PLACEHOLDER = Symbol("_")
 _EXTRACTORS = ("$", "[", "[[", "@")
@@ -19,18 +18,18 @@ Argument = tuple[str | None, Value]
 def _text(token: Token) -> str:
     if token.type != "STRING" and token[0] != "`":
         return str(token)
-    return read_string(str(token), token.start_pos or 0)
+    return read_string(str(token), token.start_pos)
 
 
 def _name(token: Token) -> str:
     if not (name := _text(token)):
-        raise BadSyntaxError("attempt to use zero-length variable name", token.start_pos or 0)
+        raise BadSyntaxError("attempt to use zero-length variable name", token.start_pos)
     return name
 
 
 def _call(token: Token, *args: Value, name: str | None = None) -> Call:
     call = Call(Symbol(name or str(token)), args)
-    call.line = token.line or 0
+    call.line = token.line
     return call
 
 
@@ -44,7 +43,7 @@ def _fill_head(chain: Value, value: Value) -> Call | None:
     return Call(chain.function, (first, *chain.args[1:]), chain.names)
 
 
-class Builder(Transformer[Token, Any]):
+class Builder:
     """Each method is named after a rule, and gets the values of the rule's parts."""
 
     def name(self, parts: list[Any]) -> Value:
@@ -130,6 +129,6 @@ class Builder(Transformer[Token, Any]):
             raise BadSyntaxError(f"repeated formal argument '{repeated}'", keyword.start_pos)
         defaults = Pairlist([value for _, value in formals], name_attrs(names)) if names else None
         call = _call(keyword, defaults, body, None, name="function")
-        if callable(keyword.value):
-            call.source = keyword.value(keyword.start_pos)
+        if keyword.source_from is not None:
+            call.source = keyword.source_from(keyword.start_pos)
         return call

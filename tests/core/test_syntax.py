@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from rlite.runtime.identity import identical
 from rlite.syntax.deparse import deparse
 from rlite.syntax.errors import ParseError
 from rlite.syntax.parser import is_incomplete, parse, parse_one
+from rlite.syntax.table import TABLE_FILE, build_table
 
 ATOMS = ["x", "`a b`", "1.5", "2L", "1e-20", "'s\\n'", "TRUE", "NULL", "NA_character_", "é"]
 OPERATORS = ["+", "-", "*", "/", "^", ":", "%in%", "%%", "&", "||", "~", "<-"]
@@ -73,3 +76,7 @@ def test_a_syntax_error_shows_line_column_and_caret():
         "2: y <- c(1 2)",
         "            ^",
     ]
+
+
+def test_the_stored_table_is_the_one_that_lark_makes_from_the_grammar():
+    assert json.loads(TABLE_FILE.read_bytes()) == build_table(), "run scripts/index.py"
