@@ -291,3 +291,18 @@ def test_axis_ticks_lie_on_the_axis(a, b):
     assert (
         len(places) >= 2 and min(ends) - slack <= places.min() <= places.max() <= max(ends) + slack
     )
+
+
+@pytest.mark.parametrize(
+    ("settings", "sheet"),
+    [
+        ("", "0 0 504 504"),
+        (", paper = 'a4'", "-45.5 -168.5 549.5 672.5"),
+        (", paper = 'USr', width = 0, height = 20, onefile = FALSE", "-18 -18 774 594"),
+        (", paper = 'letter', pagecentre = FALSE", "0 0 612 792"),
+    ],
+)
+def test_a_plot_sits_on_its_paper(r, tmp_path, settings, sheet):
+    path = tmp_path / "sheet.pdf"
+    r(f"pdf('{path.as_posix()}'{settings}); plot(1); dev.off()")
+    assert f"/MediaBox [{sheet}]".encode() in path.read_bytes()

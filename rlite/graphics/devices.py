@@ -13,7 +13,7 @@ from rlite.files.streams import write_file
 from rlite.graphics.canvas import Canvas
 from rlite.graphics.colours import DEFAULT_PALETTE, TRANSPARENT
 from rlite.graphics.display import POINTS_PER_INCH, Colour, Page
-from rlite.graphics.pdf import PdfDocument
+from rlite.graphics.pdf import Paper, PdfDocument
 from rlite.graphics.render import on_white, render
 from rlite.runtime.errors import RError
 
@@ -54,8 +54,10 @@ class FileNames:
 class PdfFile(Output):
     """All pages in one file."""
 
-    def __init__(self, path: Path, title: str = "R Graphics Output") -> None:
-        self.path, self.document = path, PdfDocument(title)
+    def __init__(
+        self, path: Path, title: str = "R Graphics Output", paper: Paper | None = None
+    ) -> None:
+        self.path, self.document = path, PdfDocument(title, paper)
         write_file(str(path), b"", append=True)  # fail now, but spare an old file
 
     def page_ended(self, page: Page) -> None:
@@ -63,6 +65,20 @@ class PdfFile(Output):
 
     def close(self) -> None:
         write_file(str(self.path), self.document.to_bytes())
+
+
+class PdfPages(Output):
+    """A PDF file for each page."""
+
+    def __init__(self, names: FileNames, title: str, paper: Paper | None) -> None:
+        self.names, self.title, self.paper = names, title, paper
+        self.count = 0
+
+    def page_ended(self, page: Page) -> None:
+        self.count += 1
+        file = PdfFile(self.names.path(self.count), self.title, self.paper)
+        file.page_ended(page)
+        file.close()
 
 
 class PageFiles(Output):

@@ -10,6 +10,7 @@ import math
 import zlib
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -86,11 +87,19 @@ def _unicode_string(text: str) -> str:
     return f"<feff{text.encode('utf-16-be', 'replace').hex()}>"
 
 
+class Paper(NamedTuple):
+    """A sheet larger than the plot, which sits at its centre or else its lower left; in points."""
+
+    width: float
+    height: float
+    is_centred: bool = True
+
+
 class PdfDocument:
     """Takes pages one at a time, and keeps only their compressed drawing."""
 
-    def __init__(self, title: str = "R Graphics Output") -> None:
-        self.title = title
+    def __init__(self, title: str = "R Graphics Output", paper: Paper | None = None) -> None:
+        self.title, self.paper = title, paper
         self._objects: list[bytes] = [b""] * _RESOURCES
         self._pages: list[int] = []
         self._resources: dict[str, dict[str, str]] = {"Font": {}, "ExtGState": {}, "XObject": {}}
@@ -209,7 +218,12 @@ class PdfDocument:
         x, y = np.array([[0, 1, 1, 0], [0, 0, 1, 1]]) * [[page.width], [page.height]]
         items = [Shape(x, y, page.background, None), *page.items]
         contents = self._add("", self._drawing(items, round(page.width + page.height)))
-        entries = f"/Type /Page /Parent {_PAGES} 0 R /MediaBox [0 0 {page.width:g} {page.height:g}]"
+        width, height, is_centred = self.paper or Paper(page.width, page.height)
+        left, bottom = (
+            ((page.width - width) / 2, (page.height - height) / 2) if is_centred else (0, 0)
+        )
+        sheet = " ".join(f"{edge:g}" for edge in (left, bottom, left + width, bottom + height))
+        entries = f"/Type /Page /Parent {_PAGES} 0 R /MediaBox [{sheet}]"
         entries += f" /Resources {_RESOURCES} 0 R /Contents {contents} 0 R"
         self._pages.append(self._add(entries))
 

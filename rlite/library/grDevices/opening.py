@@ -15,8 +15,10 @@ from rlite.graphics.devices import (
     Output,
     PageFiles,
     PdfFile,
+    PdfPages,
 )
 from rlite.graphics.display import POINTS_PER_INCH
+from rlite.graphics.pdf import Paper
 from rlite.graphics.render import BITMAP_FORMATS
 from rlite.library.api import (
     Dots,
@@ -29,8 +31,13 @@ from rlite.library.graphics.arguments import colours, number
 
 UNITS_PER_INCH = {"in": 1.0, "cm": 2.54, "mm": 25.4}
 _MAX_PIXELS = 32767
+_PAPERS = {
+    "a4": (595, 841), "a4r": (841, 595), "letter": (612, 792), "us": (612, 792), "usr": (792, 612),
+    "legal": (612, 1008), "executive": (522, 756), "default": (595, 841),
+}  # fmt: skip
+_PAPER_MARGINS = 0.5  # inches
 _LOOKS_ONLY = (
-    "fonts", "version", "paper", "encoding", "pagecentre", "useDingbats", "useKerning", "compress",
+    "fonts", "version", "encoding", "useDingbats", "useKerning", "compress",
     "antialias", "symbolfamily", "fallback_resolution", "timestamp", "producer", "author",
 )  # fmt: skip
 
@@ -53,17 +60,36 @@ def _open(
     r.state(Devices).add(device)
 
 
-def _pdf_output(file: str | None, onefile: bool, title: str = "R Graphics Output") -> Output:
+def _paper(name: str, is_centred: bool) -> Paper | None:
+    if name == "special":
+        return None
+    if name.lower() not in _PAPERS:
+        raise RError(f"invalid paper type '{name}' (pdf)")
+    return Paper(*_PAPERS[name.lower()], is_centred)
+
+
+def _fitted(inches: float, paper_side: float) -> float:
+    """A side that is zero, or too long for the paper, fills it up to the margins."""
+    room = paper_side / POINTS_PER_INCH - _PAPER_MARGINS
+    return inches if 0.1 <= inches <= room else room
+
+
+def _pdf_output(
+    file: str | None, onefile: bool, title: str = "R Graphics Output", paper: Paper | None = None
+) -> Output:
     if file is None:
         return Output()
     names = FileNames(file)
-    return PdfFile(names.path(1), title) if onefile else PageFiles(names, "pdf", POINTS_PER_INCH)
+    if onefile:
+        return PdfFile(names.path(1), title, paper)
+    return PdfPages(names, title, paper)
 
 
 @builtin(
     'pdf(file = if (onefile) "Rplots.pdf" else "Rplot%03d.pdf", width = 7, height = 7,'
-    ' onefile = TRUE, family = NULL, title = "R Graphics Output", fonts, version, paper, encoding,'
-    ' bg = "transparent", fg = "black", pointsize = 12, pagecentre, colormodel = "srgb",'
+    ' onefile = TRUE, family = NULL, title = "R Graphics Output", fonts, version,'
+    ' paper = "special", encoding, bg = "transparent", fg = "black", pointsize = 12,'
+    ' pagecentre = TRUE, colormodel = "srgb",'
     " useDingbats, useKerning, fillOddEven = FALSE, compress, timestamp, producer, author)",
     visible=False,
     ignore=_LOOKS_ONLY,
@@ -76,13 +102,17 @@ def pdf(
     onefile: bool,
     family: str | None,
     title: str,
+    paper: str,
+    pagecentre: bool,
     bg: Value,
     fg: Value,
     pointsize: float,
     colormodel: Literal["srgb", "rgb", "cmyk"],  # all in colour; grey is refused
 ) -> None:
     """Send plots to a PDF file, with pages of a size in inches, until `dev.off()`."""
-    _open(r, _pdf_output(file, onefile, title), (width, height), pointsize, bg, family)
+    if sheet := _paper(paper, pagecentre):
+        width, height = _fitted(width, sheet.width), _fitted(height, sheet.height)
+    _open(r, _pdf_output(file, onefile, title, sheet), (width, height), pointsize, bg, family)
     r.state(Devices).current.canvas.update(dict.fromkeys(("fg", "col"), colours(fg)[0]))
 
 
@@ -202,6 +232,7 @@ def system_font(family: Value) -> Value:
 @builtin(
     "pdf.options(encoding, family, useDingbats, useKerning, reset, width, height, pointsize, bg)",
     visible=False,
+    aliases=("ps.options",),
     ignore=("encoding", "family", "useDingbats", "useKerning", "reset"),
 )
 def pdf_options() -> None:
