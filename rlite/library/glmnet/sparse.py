@@ -4,16 +4,30 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.library.api import Count, Dots, Evaluator, RError, Subscripts, Value, method, option
+from rlite.library.api import (
+    MISSING,
+    Count,
+    Dispatch,
+    Dots,
+    Evaluator,
+    Missing,
+    RError,
+    Subscripts,
+    Value,
+    method,
+    option,
+)
 from rlite.printing.cells import number_cells
+from rlite.runtime.attributes import inherits
 from rlite.runtime.build import Labels, class_attr, integers, matrix, shape_of
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.number_text import common_format
 from rlite.runtime.subset import subset
-from rlite.runtime.values import Array, Atomic, Double, RList, Vector
+from rlite.runtime.values import Array, Atomic, Double, Logical, RList, Vector
 
 _CLASS = class_attr("dgCMatrix")
+_KINDS = (("dgCMatrix",), ("lgCMatrix",), ("dgeMatrix",))
 _MOST_COLUMN_NAMES = 10
 
 
@@ -33,12 +47,20 @@ def _dotted(column: Array, digits: int) -> list[str]:
 
 
 def _heading(x: Vector) -> str:
-    return " x ".join(map(str, x.dim or ())) + ' sparse Matrix of class "dgCMatrix"'
+    kind = "Matrix" if inherits(x, "dgeMatrix") else "sparse Matrix"
+    return f'{" x ".join(map(str, x.dim or ()))} {kind} of class "{x.classes[0]}"'
 
 
-@method('print.dgCMatrix(x, digits = getOption("digits"), ...)', visible=False)
+@method(
+    'print.dgCMatrix(x, digits = getOption("digits"), ...)',
+    visible=False,
+    aliases=("print.lgCMatrix",),
+)
 def print_sparse(r: Evaluator, x: Atomic, digits: Count) -> Value:
     """Show a coefficient matrix, with dots for its zeros."""
+    if len(x.dim or ()) != 2:  # after `drop`
+        r.out.show(sparse_as_matrix(x), digits=digits)
+        return x
     values = x.shaped()
     rows, heads = x.dimnames or (None, None)
     r.out.line(_heading(x))
@@ -46,7 +68,10 @@ def print_sparse(r: Evaluator, x: Atomic, digits: Count) -> Value:
         first = ", ".join(f"‘{name}’" for name in heads[:3])
         r.message(f"  [[ suppressing {len(heads)} column names {first} ... ]]")
         heads = None
-    texts = np.array([_dotted(column, digits) for column in values.T], dtype=object)
+    if isinstance(x, Logical):
+        texts = np.where(values.T == 1, "|", ".").astype(object)
+    else:
+        texts = np.array([_dotted(column, digits) for column in values.T], dtype=object)
     grid = matrix(
         texts.reshape(values.T.shape).T, rows, [""] * len(texts) if heads is None else heads
     )
@@ -54,7 +79,36 @@ def print_sparse(r: Evaluator, x: Atomic, digits: Count) -> Value:
     return x
 
 
-@method("as.matrix.dgCMatrix(x, ...)")
+@method("print.dgeMatrix(x, ...)", visible=False)
+def print_dense(r: Evaluator, x: Atomic, dots: Dots) -> Value:
+    """Show a matrix that was computed from coefficients."""
+    if isinstance(x, Double) and len(x.dim or ()) == 2:
+        r.out.line(_heading(x))
+    r.out.show(sparse_as_matrix(x), dots)
+    return x
+
+
+@method("Ops.dgCMatrix(e1, e2)")
+def sparse_operation(r: Evaluator, dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value:
+    """Arithmetic and comparison of coefficients; a sum or a difference is no longer sparse."""
+    operands = [x for x in (e1, e2) if x is not MISSING]
+    result = r.call(dispatch.generic, *map(_plain, operands))
+    fills = dispatch.generic in ("+", "-") and not all(inherits(x, "dgCMatrix") for x in operands)
+    kind = "lgCMatrix" if isinstance(result, Logical) else "dgeMatrix" if fills else "dgCMatrix"
+    return result.with_attrs({"class": class_attr(kind)})
+
+
+@method("`%*%.dgCMatrix`(x, y)")
+def sparse_product(r: Evaluator, x: Value, y: Value) -> Value:
+    """The matrix product with coefficients."""
+    return r.call("%*%", _plain(x), _plain(y)).with_attrs({"class": class_attr("dgeMatrix")})
+
+
+def _plain(x: Value) -> Value:
+    return sparse_as_matrix(x) if isinstance(x, Vector) and x.classes[:1] in _KINDS else x
+
+
+@method("as.matrix.dgCMatrix(x, ...)", aliases=("as.matrix.lgCMatrix", "as.matrix.dgeMatrix"))
 def sparse_as_matrix(x: Vector) -> Vector:
     """The coefficients as an ordinary matrix."""
     return x.replace_attrs(shape_of(x))
@@ -65,6 +119,18 @@ def subset_sparse(x: Vector, dots: Subscripts, drop: bool) -> Value:
     """Part of a coefficient matrix."""
     part = subset(sparse_as_matrix(x), dots.values, drop)
     return part.with_attrs({"class": _CLASS}) if isinstance(part, Double) and part.dim else part
+
+
+def _declare_binder(name: str) -> None:
+    @method(f"{name}.dgCMatrix(..., deparse.level = 1)", ignore=("deparse.level",))
+    def bind(r: Evaluator, dots: Dots) -> Value:
+        """Join coefficient matrices into one."""
+        plain = list(map(_plain, dots.values))
+        return r.call(name, Dots(plain, dots.names)).with_attrs({"class": _CLASS})
+
+
+_declare_binder("cbind")
+_declare_binder("rbind")
 
 
 @method("`@.dgCMatrix`(object, name)")

@@ -35,7 +35,7 @@ from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import make_frame, take_column_rows
 from rlite.runtime.values import Array, Call, RList, Symbol
 
-_MEASURES = {
+MEASURES = {
     "gaussian": ("mse", "mae", "deviance"),
     "binomial": ("deviance", "class", "auc", "mse", "mae"),
     "poisson": ("deviance", "mse", "mae"),
@@ -51,8 +51,13 @@ _OWN_ARGUMENTS = ("type.measure", "nfolds", "foldid", "grouped", "keep")
 _CHOICES = ("lambda.1se", "lambda.min")
 
 
+def measure_name(family: str, measure: str) -> str:
+    deviance = "Mean-squared Error" if family == "gaussian" else f"{family.capitalize()} Deviance"
+    return _MEASURE_NAMES.get(measure, deviance)
+
+
 def _usable_measure(family: str, wanted: str, per_fold: float) -> str:
-    known = _MEASURES[family]
+    known = MEASURES[family]
     if wanted == "auc" and wanted in known and per_fold < 10:
         warn("Too few (< 10) observations per fold for type.measure='auc'; using 'deviance'")
         return "deviance"
@@ -62,7 +67,7 @@ def _usable_measure(family: str, wanted: str, per_fold: float) -> str:
     return wanted if wanted in known else known[0]
 
 
-def _losses(family: str, measure: str, y: Array, link: Array) -> Array:
+def case_losses(family: str, measure: str, y: Array, link: Array) -> Array:
     """(cases, penalties)."""
     mean, y = mean_response(family, link), y[..., None]
     if measure == "deviance":
@@ -74,11 +79,11 @@ def _losses(family: str, measure: str, y: Array, link: Array) -> Array:
     return (abs(y - mean) ** (2 if measure == "mse" else 1)).sum(axis=0)
 
 
-def _area_under_curve(y: Array, weights: Array, score: Array) -> float:
+def area_under_curve(y: Array, weights: Array, score: Array) -> float:
     """The weighted chance that a success scores above a failure."""
     places = np.unique(score, return_inverse=True)[1]
-    wins, losses = np.bincount(places, weights * y), np.bincount(places, weights * (1 - y))
-    return float(wins @ (np.cumsum(losses) - losses / 2) / (wins.sum() * losses.sum()))
+    wins, failures = np.bincount(places, weights * y), np.bincount(places, weights * (1 - y))
+    return float(wins @ (np.cumsum(failures) - failures / 2) / (wins.sum() * failures.sum()))
 
 
 def _mean_and_error(scores: Array, weights: Array) -> tuple[Array, Array]:
@@ -168,9 +173,6 @@ def cross_validate(
         link[:, rows] = linear_predictors(path.at(penalties), values[rows], rows_of(offset, rows))
     measure = _usable_measure(family, type_measure, len(values) / len(folds))
     mean, error = _scores(family, measure, responses, link, totals, folds, grouped)
-    name = _MEASURE_NAMES.get(measure) or (
-        "Mean-squared Error" if family == "gaussian" else f"{family.capitalize()} Deviance"
-    )
     parts = {
         "lambda": penalties,
         "cvm": mean,
@@ -179,7 +181,7 @@ def cross_validate(
         "cvlo": mean - error,
         "nzero": _nonzero_counts(whole),
         "call": call,
-        "name": strings([name], [measure]),
+        "name": strings([measure_name(family, measure)], [measure]),
         "glmnet.fit": whole,
     }
     if keep:
@@ -204,11 +206,11 @@ def _scores(
     fold_weights = np.array([weights[rows].sum() for rows in folds])
     if measure == "auc":
         areas = [
-            [_area_under_curve(y[0, rows], weights[rows], score) for score in link[0, rows].T]
+            [area_under_curve(y[0, rows], weights[rows], score) for score in link[0, rows].T]
             for rows in folds
         ]
         return _mean_and_error(np.array(areas), fold_weights)
-    losses = _losses(family, measure, y, link)
+    losses = case_losses(family, measure, y, link)
     if grouped and len(weights) < 3 * len(folds):
         warn("Option grouped=FALSE enforced in cv.glmnet, since < 3 observations per fold")
     elif grouped:
