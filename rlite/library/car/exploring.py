@@ -1,0 +1,169 @@
+"""Plots that compare a variable's distributions, a model's smooths, and subsets of predictors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.formula.matrices import as_columns
+from rlite.formula.terms import as_formula
+from rlite.library.api import (
+    Choice,
+    Dots,
+    Doubles,
+    Evaluator,
+    Invisible,
+    Lazy,
+    RError,
+    Strings,
+    Value,
+    builtin,
+)
+from rlite.library.car.drawing import LINE, PALETTE, draw_smooth, label_points, panels, scatter
+from rlite.library.car.model_plots import case_names, without_padding
+from rlite.library.graphics.scatter import with_defaults
+from rlite.runtime.attributes import dim_of, inherits, is_numeric
+from rlite.runtime.build import doubles, named_list, strings
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.frames import make_frame
+from rlite.runtime.values import Array, Function, RList
+
+
+def _variables(r: Evaluator, formula: Value, data: Value, **settings: Value) -> RList:
+    return r.call("model.frame", as_formula(formula), data=data, **settings)
+
+
+@builtin("Tapply(formula, fun, data = NULL, na.action = na.pass, ...)")
+def tapply_by_formula(
+    r: Evaluator, formula: Value, fun: Function, data: Value, na_action: Value, dots: Dots
+) -> Any:
+    """Apply a function to the response within each group that a formula makes."""
+    (_, response), *groups = _variables(r, formula, data, na_action=na_action).items()
+    return r.call("tapply", response, named_list(dict(groups)), fun, dots)
+
+
+def _powered(r: Evaluator, values: Array, power: float) -> Array:
+    return as_doubles(r.call("bcPower", values, power))
+
+
+@builtin("symbox(x, data = NULL, powers = c(-1, -0.5, 0, 0.5, 1), start = 0, ...)", visible=False)
+def symmetry_boxes(
+    r: Evaluator, x: Lazy, data: Value, powers: Doubles, start: float, dots: Dots
+) -> Any:
+    """Box plots of a variable after each of several powers, to find the most symmetric."""
+    name, values = x.text, x.force()
+    if inherits(values, "formula"):
+        name, values = _variables(r, values, data).items()[0]
+    shifted = as_doubles(values) + start
+    boxes = {
+        f"{power:g}" if power else "log": as_doubles(r.call("scale", _powered(r, shifted, power)))
+        for power in powers.tolist()
+    }
+    return r.call("boxplot", named_list(boxes), with_defaults(dots, xlab="Powers", ylab=name))
+
+
+@builtin("invResPlot(model, lambda = c(-1, 0, 1), ...)", aliases=("inverseResponsePlot",))
+def inverse_response_plot(r: Evaluator, model: Value, lambda_: Doubles, dots: Dots) -> RList:
+    """Fitted values against the response, with the power of the response that fits them best."""
+    from scipy.optimize import minimize_scalar
+
+    fit = without_padding(model).object
+    fitted = as_doubles(r.call("fitted", fit))
+    y = fitted + as_doubles(r.call("residuals", fit))
+
+    def curve(power: float) -> Array:
+        powered = _powered(r, y, power)
+        return np.polynomial.Polynomial.fit(powered, fitted, 1)(powered)
+
+    def squares(power: float) -> float:
+        return float(((fitted - curve(power)) ** 2).sum())
+
+    powers = [minimize_scalar(squares, bounds=(-10, 10), method="bounded").x, *lambda_]
+    scatter(r, y, fitted, dots, xlab="Response", ylab="yhat")
+    order, colours = y.argsort(), np.resize(PALETTE[1:], len(powers))
+    for power, colour in zip(powers, colours, strict=True):
+        r.call("lines", y[order], curve(power)[order], col=colour, lwd=2)
+    r.call("legend", "topleft", [f"{power:.2g}" for power in powers], col=colours, lwd=2, bty="n")
+    return make_frame({"lambda": doubles(powers), "RSS": doubles(list(map(squares, powers)))})
+
+
+@builtin(
+    'mmps(model, fitted = TRUE, layout = NULL, main = "Marginal Model Plots", ...)',
+    visible=False,
+    aliases=("marginalModelPlots",),
+)
+def marginal_model_plots(
+    r: Evaluator, model: Value, fitted: bool, layout: Value, main: Value, dots: Dots
+) -> None:
+    """Against each predictor, a smooth of the response and one of the fit; they should agree."""
+    fit = without_padding(model).object
+    means = as_doubles(r.call("fitted", fit))
+    y = means + as_doubles(r.call("residuals", fit, type="response"))
+    (response, _), *columns = r.call("model.frame", fit).items()
+    across = {name: as_doubles(x) for name, x in columns if is_numeric(x) and dim_of(x) is None}
+    across |= {"Fitted values": as_doubles(r.call("predict", fit))} if fitted else {}
+    with panels(r, len(across), layout, main):
+        for name, x in across.items():
+            scatter(r, x, y, dots, xlab=name, ylab=response)
+            draw_smooth(r, x, y, col=LINE)
+            draw_smooth(r, x, means, col="red", lty=2)
+
+
+@builtin(
+    'dfbetasPlots(model, intercept = FALSE, layout = NULL, main = "dfbetas Plots",'
+    " id = FALSE, ...)",
+    visible=False,
+)
+def dfbetas_plots(
+    r: Evaluator, model: Value, intercept: bool, layout: Value, main: Value, id: Value, dots: Dots
+) -> None:
+    """How far each case moves each coefficient, in standard errors."""
+    fit = without_padding(model)
+    changes = r.call("dfbetas", fit.object)
+    columns = dict(zip(changes.dimnames[1], as_columns(changes).T, strict=True))
+    if not intercept:
+        columns.pop("(Intercept)", None)
+    with panels(r, len(columns), layout, main):
+        for name, y in columns.items():
+            places = np.arange(1.0, len(y) + 1)
+            scatter(r, places, y, dots, xlab="Index", ylab=name)
+            r.call("abline", h=[-1, 0, 1], lty=2)
+            label_points(r, places, y, case_names(fit), id, ["y"])
+
+
+@builtin(
+    'subsets(object, names, min.size = 1, max.size = Inf, legend = "topright",'
+    ' statistic = c("bic", "cp", "adjr2", "rsq", "rss"), cex.subsets = 1, ...)'
+)
+def subsets(
+    r: Evaluator,
+    object: RList,
+    names: Strings | None,
+    min_size: float,
+    max_size: float,
+    legend: Value,
+    statistic: Choice,
+    cex_subsets: float,
+    dots: Dots,
+) -> Any:
+    """Plot the best subsets of each size by their predictors' initials; give or draw the key."""
+    summary = r.call("summary", object)
+    predictors = summary["which"].dimnames[1]
+    is_slope = predictors != "(Intercept)"
+    chosen = summary["which"].shaped()[:, is_slope] == 1
+    if names is None:
+        names = as_strings(r.call("abbreviate", predictors[is_slope], minlength=1))
+    if len(names) != is_slope.sum():
+        raise RError("there must be a name for each predictor")
+    sizes = chosen.sum(axis=1)
+    shown = (min_size <= sizes) & (sizes <= max_size)
+    x, y = sizes[shown], as_doubles(summary[statistic])[shown]
+    titles = with_defaults(dots, xlab="Subset Size", ylab=f"Statistic: {statistic}")
+    r.call("plot", x, y, titles, type="n")
+    r.call("text", x, y, ["-".join(names[row]) for row in chosen[shown]], cex=cex_subsets, xpd=True)
+    if legend is False:
+        return make_frame({"Abbreviation": strings(names)}, strings(predictors[is_slope]))
+    place = legend if legend not in (True, "interactive") else "topright"
+    r.call("legend", place, names + ": " + predictors[is_slope], bty="n")
+    return Invisible(None)
