@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlite.estimation.descriptive import kendall, median, quantiles
+from rlite.estimation.association import kendall
+from rlite.estimation.blocks import Dense
+from rlite.estimation.descriptive import median, quantiles
 from rlite.runtime.ordering import group_codes
 from rlite.runtime.values import Character
 
@@ -84,7 +86,7 @@ def test_median_of_a_long_sample(count):
 
 def test_kendall_score_of_a_long_sample_with_ties():
     x, y = np.random.default_rng(2).integers(0, 20, (2, 300, 1)).astype(float)
-    assert kendall(x, y)[0].item() == (np.sign(x - x.T) * np.sign(y - y.T)).sum()
+    assert kendall(Dense(x), Dense(y))[0].item() == (np.sign(x - x.T) * np.sign(y - y.T)).sum()
 
 
 def test_long_text_groups_by_value_whatever_the_addresses():

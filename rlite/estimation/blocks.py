@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, Indices
 
 _BLOCK_CELLS = 2**17  # a megabyte, to stay in the processor's cache
 _ONE_PASS_CONDITION = 100.0
@@ -16,11 +16,11 @@ _LEAST_SHARE = 1e-12  # of a column's sum of squares that cross-products can tel
 
 
 class Rows(Protocol):
-    """A matrix that can make any run of its rows."""
+    """A matrix that can make any of its rows."""
 
     shape: tuple[int, int]
 
-    def fill(self, rows: slice, out: Floats) -> None:
+    def fill(self, rows: slice | Indices, out: Floats) -> None:
         """Write these rows into `out`, transposed."""
 
 
@@ -31,8 +31,31 @@ class Dense:
         self.array = array
         self.shape = (array.shape[0], array.shape[1])
 
-    def fill(self, rows: slice, out: Floats) -> None:
+    def fill(self, rows: slice | Indices, out: Floats) -> None:
         out[:] = self.array[rows].T
+
+
+class Columns:
+    """A matrix that is held as one or more separate columns."""
+
+    def __init__(self, columns: Sequence[Floats]) -> None:
+        self.columns = columns
+        self.shape = (len(columns[0]), len(columns))
+
+    def fill(self, rows: slice | Indices, out: Floats) -> None:
+        for place, column in enumerate(self.columns):
+            out[place] = column[rows]
+
+
+class Chosen:
+    """The rows of another matrix where a mask is true."""
+
+    def __init__(self, source: Rows, mask: Floats) -> None:
+        self.source, self.places = source, np.flatnonzero(mask)
+        self.shape = (len(self.places), source.shape[1])
+
+    def fill(self, rows: slice | Indices, out: Floats) -> None:
+        self.source.fill(self.places[rows], out)
 
 
 def whole(x: Rows) -> Floats:
@@ -53,11 +76,11 @@ def is_one_block(x: Rows) -> bool:
 
 
 def blocks(
-    x: Rows, y: Floats | None = None, scale: Floats | None = None
+    x: Rows, y: Floats | None = None, scale: Floats | None = None, size: int | None = None
 ) -> Iterator[tuple[slice, Floats]]:
     """Transposed blocks of `[x y]`, each row times `scale`. A block is reused for the next."""
     count, width = x.shape
-    size = max(min(block_rows(x), count), 1)
+    size = max(min(size or block_rows(x), count), 1)
     buffer = np.empty((width if y is None else width + y.shape[1], size))
     for start in range(0, count, size):
         rows = slice(start, start + size)

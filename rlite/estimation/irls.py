@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.blocks import Dense, Rows, cross_products, times, whole
+from rlite.estimation.blocks import Chosen, Rows, cross_products, times
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.families import Family
 from rlite.estimation.least_squares import (
@@ -123,7 +123,7 @@ def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
         informative = used & (slope != 0)
         if not informative.any():
             return None
-        x, z, weights = Dense(whole(x)[informative]), z[informative], weights[informative]
+        x, z, weights = Chosen(x, informative), z[informative], weights[informative]
     return Step(x, z, weights, informative, tol)
 
 

@@ -46,7 +46,7 @@ class _Part(NamedTuple):
     values: Array  # (columns, rows); for a factor (columns, 1 + levels), with NA first
     codes: Array | None
 
-    def block(self, rows: slice) -> Array:
+    def block(self, rows: slice | Array) -> Array:
         if self.codes is None:
             return self.values[:, rows]
         return self.values.take(self.codes[rows], axis=1, mode="clip")  # NA clips to zero
@@ -166,7 +166,7 @@ class Design:
         self.names += names
         self.assign += [number] * len(names)
 
-    def fill(self, rows: slice, out: Array) -> None:
+    def fill(self, rows: slice | Array, out: Array) -> None:
         """Write these rows into `out`, transposed."""
         start = int(self.intercept)
         out[:start] = 1

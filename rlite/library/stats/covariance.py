@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from rlite.estimation import descriptive
+from rlite.estimation import association, descriptive
+from rlite.estimation.association import Measure
+from rlite.estimation.blocks import Chosen, Columns, Dense, Rows, blocks, whole
 from rlite.library.api import (
     Choice,
     Doubles,
@@ -21,24 +22,52 @@ from rlite.library.api import (
 )
 from rlite.library.stats.quantiles import present
 from rlite.runtime.attributes import dim_of, is_number_like
-from rlite.runtime.build import boxed, doubles, matrix
+from rlite.runtime.build import boxed, doubles, matrix, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_logicals, as_vector
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import NA_REAL, Array, Atomic, Double, Logical, Vector, length
-
-Measure = Callable[[Array, Array | None, bool], tuple[Array, bool]]
+from rlite.runtime.values import (
+    NA_REAL,
+    Array,
+    Atomic,
+    Double,
+    Integer,
+    Logical,
+    Vector,
+    deferred,
+    length,
+)
 
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
 _MEASURES: dict[str, Measure] = {
-    "pearson": descriptive.covariance,
-    "kendall": descriptive.kendall,
-    "spearman": descriptive.spearman,
+    "pearson": association.pearson,
+    "kendall": association.kendall,
+    "spearman": association.spearman,
 }
 
 
-def _operand(r: Evaluator, x: Value) -> Any:
-    return r.call("as.matrix", x) if is_frame(x) else boxed(x)
+class _Unjoined(Columns):
+    """Makes the data of a matrix from its columns, should anything need them joined."""
+
+    def __call__(self) -> Array:
+        return np.concatenate(self.columns)
+
+
+def _operand(r: Evaluator, x: Any) -> Any:
+    if not is_frame(x):
+        return boxed(x)
+    if not len(x) or any(not isinstance(each, (Double, Integer)) or each.attrs for each in x):
+        return r.call("as.matrix", x)
+    table = _Unjoined(list(map(as_doubles, x)))
+    return deferred(
+        Double, math.prod(table.shape), table, shape_attrs(table.shape, (None, x.names))
+    )
+
+
+def _rows(x: Vector) -> Rows:
+    pending = getattr(x, "pending", None)
+    is_unjoined = type(pending) is tuple and isinstance(pending[1], _Unjoined)
+    return x.pending[1] if is_unjoined else Dense(_columns(x))
 
 
 def _columns(x: Vector) -> Array:
@@ -50,43 +79,40 @@ def _column_names(x: Vector) -> Array | None:
     return x.dimnames[1] if len(x.dim or ()) == 2 and x.dimnames else None
 
 
-def _pairwise(measure: Measure, x: Array, y: Array, scaled: bool) -> tuple[Array, bool]:
-    result, any_constant = np.full((x.shape[1], y.shape[1]), NA_REAL), False
-    for i, j in np.ndindex(result.shape):
-        if x is y and j < i:
-            result[i, j] = result[j, i]
-        elif np.count_nonzero(both := ~(np.isnan(x[:, i]) | np.isnan(y[:, j]))) > 1:
-            cell, is_constant = measure(x[both, i, None], y[both, j, None], scaled)
-            result[i, j] = NA_REAL if is_constant else cell.item()
-            any_constant |= is_constant
-    return result, any_constant
+def _has_gaps(x: Rows) -> Array:
+    """Which columns have a missing value."""
+    return np.logical_or.reduce([np.isnan(block).any(axis=1) for _, block in blocks(x)])
 
 
-def _complete_rows(x: Array, y: Array | None, use: str) -> tuple[Array, Array | None]:
-    incomplete = np.isnan(x).any(axis=1)
-    if y is not None:
-        incomplete |= np.isnan(y).any(axis=1)
-    if use == "all.obs" and incomplete.any():
+def _complete_rows(sides: list[Rows], use: str) -> list[Rows]:
+    complete = np.ones(sides[0].shape[0], dtype=bool)
+    for side in sides:
+        for rows, block in blocks(side):
+            complete[rows] &= ~np.isnan(block).any(axis=0)
+    if use == "all.obs" and not complete.all():
         raise RError("missing observations in cov/cor")
-    if use == "complete.obs" and incomplete.all():
+    if use == "complete.obs" and not complete.any():
         raise RError("no complete element pairs")
-    return x[~incomplete], None if y is None else y[~incomplete]
+    return sides if complete.all() else [Chosen(side, complete) for side in sides]
 
 
-def _measured(measure: Measure, x: Array, y: Array | None, use: str, scaled: bool) -> Array:
-    if use not in ("everything", "pairwise.complete.obs"):
-        x, y = _complete_rows(x, y, use)
-    other = x if y is None else y
-    if len(x) < 2 or not x.size or not other.size:
-        return np.full((x.shape[1], other.shape[1]), NA_REAL)
-    if use == "pairwise.complete.obs" and (np.isnan(x).any() or np.isnan(other).any()):
-        result, is_constant = _pairwise(measure, x, other, scaled)
+def _measured(measure: Measure, sides: list[Rows], use: str, scaled: bool) -> Array:
+    """The measure within one table, or between two."""
+    is_pairwise = use == "pairwise.complete.obs"
+    if use != "everything" and not is_pairwise:
+        sides = _complete_rows(sides, use)
+    x, y = sides[0], sides[-1]
+    if x.shape[0] < 2 or not x.shape[1] or not y.shape[1]:
+        return np.full((x.shape[1], y.shape[1]), NA_REAL)
+    if is_pairwise and any(_has_gaps(side).any() for side in sides):
+        arrays = list(map(whole, sides))
+        result, is_constant = association.pairwise(measure, arrays[0], arrays[-1], scaled, NA_REAL)
     else:
-        result, is_constant = measure(x, y, scaled)
+        result, is_constant = measure(x, None if y is x else y, scaled)
         if np.count_nonzero(undefined := np.isnan(result)):
-            has_na = np.logical_or.outer(np.isnan(x).any(axis=0), np.isnan(other).any(axis=0))
+            has_na = np.logical_or.outer(_has_gaps(x), _has_gaps(y))
             result[undefined & (has_na | is_constant)] = NA_REAL
-        if scaled and y is None and use != "pairwise.complete.obs":
+        if scaled and y is x and not is_pairwise:
             np.fill_diagonal(result, 1.0)
     if is_constant:
         warn("the standard deviation is zero")
@@ -97,10 +123,10 @@ def _association(x: Vector, y: Vector | None, use: str, method: str, scaled: boo
     uses = [name for name in _USES if name.startswith(use)]
     if len(uses) != 1:
         raise RError("invalid 'use' argument")
-    left, right = _columns(x), None if y is None else _columns(y)
-    if right is not None and len(left) != len(right):
+    sides = [_rows(side) for side in (x, y) if side is not None]
+    if sides[0].shape[0] != sides[-1].shape[0]:
         raise RError("incompatible dimensions")
-    result = _measured(_MEASURES[method], left, right, uses[0], scaled)
+    result = _measured(_MEASURES[method], sides, uses[0], scaled)
     y = x if y is None else y
     if len(x.dim or ()) != 2 and len(y.dim or ()) != 2:
         return float(result.item())
@@ -133,7 +159,7 @@ def correlation(r: Evaluator, x: Value, y: Value, use: str, method: Choice) -> V
     """The correlation of two vectors, or those between the columns of matrices."""
     is_plain = type(x) is Double and type(y) is Double and not x.attrs and not y.attrs
     if is_plain and method == "pearson" and use == "everything":
-        value = descriptive.correlation(as_doubles(x), as_doubles(y))
+        value = association.correlation(as_doubles(x), as_doubles(y))
         if value == value:
             return value
     return _checked_association(r, x, y, use, method, True)

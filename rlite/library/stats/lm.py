@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.blocks import Dense, Rows, is_one_block, times, whole
+from rlite.estimation.blocks import Chosen, Dense, Rows, is_one_block, times, whole
 from rlite.estimation.least_squares import least_squares
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
@@ -28,7 +28,15 @@ from rlite.library.api import (
     warn,
 )
 from rlite.runtime.attributes import attr, dim_of
-from rlite.runtime.build import class_attr, doubles, integers, matrix, named_list, strings
+from rlite.runtime.build import (
+    class_attr,
+    doubles,
+    integers,
+    matrix,
+    named_list,
+    shape_attrs,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.factors import is_factor
 from rlite.runtime.values import (
@@ -78,13 +86,13 @@ class Predictors:
 
     def cases(self, chosen: Array) -> Predictors:
         """Only the rows where `chosen` is true."""
-        array = whole(self.rows)[chosen]
+        kept = Chosen(self.rows, chosen)
 
         def attrs() -> Attrs:
-            rows, columns = (axis_names(Double(array, self.attrs()), axis) for axis in (0, 1))
-            return matrix(array, None if rows is None else rows[chosen], columns).attrs or {}
+            rows, columns = (axis_names(Double(np.empty(0), self.attrs()), axis) for axis in (0, 1))
+            return shape_attrs(kept.shape, (None if rows is None else rows[chosen], columns))
 
-        return Predictors(Dense(array), self.names, attrs)
+        return Predictors(kept, self.names, attrs)
 
 
 def _response_attrs(y: Vector, is_matrix: bool) -> Attrs | None:
@@ -131,8 +139,11 @@ def fit_linear(
     if len(response) != count or (weights is not None and len(weights) != count):
         raise RError("incompatible dimensions")
     used = None if weights is None else _checked_weights(weights)
-    if not x.names or (used is not None and not used.any()):
+    if not x.names:
         return _empty_fit(y, weights, offset)
+    if used is not None and not used.any():
+        unknown = doubles([NA_REAL] * len(x.names))
+        return _empty_fit(doubles([]), np.empty(0), None) | {"coefficients": unknown}
     target = response if offset is None else response - offset.reshape((count, -1), order="F")
     cases, fitted_y, fitted_weights = x, target, weights
     if used is not None and weights is not None:

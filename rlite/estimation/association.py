@@ -1,0 +1,174 @@
+"""Covariances and correlations between the columns of two tables, or within one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.blocks import Columns, Dense, Rows, block_rows, blocks, whole
+from rlite.estimation.descriptive import average_ranks
+
+# Takes x, y or None for x again, and whether to scale; gives the matrix, and whether a correlation
+# is undefined because a column is constant.
+Measure = Callable[[Rows, Rows | None, bool], tuple[Floats, bool]]
+
+_EXTENDED_WORK = 1 << 15  # up to this many products, sums keep R's extended precision
+_DIRECT_PAIRS = 200
+_LEAST_SPREAD = 1e-2  # the share of a sum of squares that centring must leave, or digits are lost
+
+
+def correlation(x: Floats, y: Floats) -> float:
+    """Pearson's r of two short vectors, with little overhead; NaN if `pearson` must decide."""
+    count = len(x)
+    if count != len(y) or not 1 < count <= 512:
+        return math.nan
+    wide = np.array((x, y), dtype=np.longdouble)
+    wide -= (np.add.reduce(wide, 1, keepdims=True) / count).astype(np.float64)
+    (xx, xy), (_, yy) = (wide.dot(wide.T) / (count - 1)).astype(np.float64).tolist()
+    scale = math.sqrt(xx) * math.sqrt(yy)
+    return max(min(xy / scale, 1.0), -1.0) if 0 < scale < math.inf else math.nan
+
+
+def _deviations(x: Rows, size: int | None) -> Iterator[NDArray[np.floating]]:
+    """Transposed blocks whose products add up to those of the centred columns.
+
+    Each block is centred on its own means, and a last one holds the spread of those means (Chan,
+    Golub and LeVeque, 1983). With no `size` there is one block, in extended precision.
+    """
+    if size is None:
+        wide = whole(x).astype(np.longdouble)
+        yield (wide - (np.add.reduce(wide) / len(wide)).astype(np.float64)).T
+        return
+    origin, means, counts = np.empty((x.shape[1], 1)), [], []
+    x.fill(slice(1), origin)
+    for _, block in blocks(x, size=size):
+        block -= origin  # which makes a constant column exactly zero
+        means.append(block.mean(axis=1))
+        counts.append(block.shape[1])
+        block -= means[-1][:, None]
+        yield block
+    if len(means) > 1:
+        yield (means - np.average(means, 0, counts)).T * np.sqrt(counts)
+
+
+def pearson(x: Rows, y: Rows | None, scaled: bool = False) -> tuple[Floats, bool]:
+    """The `Measure` of covariance, which scaled is Pearson's correlation."""
+    is_small = math.prod(x.shape) * (y or x).shape[1] <= _EXTENDED_WORK
+    size, degrees = None if is_small else min(block_rows(x), block_rows(y or x)), x.shape[0] - 1
+    if y is None:
+        total = sum(block.dot(block.T) for block in _deviations(x, size))
+        products = np.asarray(total / degrees, dtype=np.float64)
+        across = down = products.diagonal()
+    else:
+        parts = [
+            (a.dot(b.T), np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b))
+            for a, b in zip(_deviations(x, size), _deviations(y, size), strict=True)
+        ]
+        products, down, across = (
+            np.asarray(sum(each) / degrees, dtype=np.float64) for each in zip(*parts, strict=True)
+        )
+    return (
+        _to_correlation(products, np.sqrt(down), np.sqrt(across)) if scaled else (products, False)
+    )
+
+
+def _to_correlation(products: Floats, rows: Floats, columns: Floats) -> tuple[Floats, bool]:
+    scales = rows[:, None] * columns
+    return np.minimum(np.maximum(products / scales, -1), 1), not scales.all()
+
+
+def _untied_pairs(data: Floats) -> float:
+    counts = np.unique(data, return_counts=True)[1].astype(np.float64)
+    return float(len(data) ** 2 - counts.dot(counts))
+
+
+def _inversions(ranks: Indices) -> int:
+    """The pairs in strictly falling order, counted at the highest bit in which they differ."""
+    total = 0
+    for bit in reversed(range(int(ranks.max()).bit_length())):
+        leading = ranks >> bit
+        ones, groups = leading & 1, leading >> 1
+        before = ones.cumsum() - ones
+        total += int((before - before[groups.searchsorted(groups)]) @ (1 - ones))
+        ranks = ranks[leading.argsort(kind="stable")]
+    return total
+
+
+def _concordance(x: Floats, y: Floats) -> float:
+    """Concordant less discordant ordered pairs."""
+    if np.isnan(x).any() or np.isnan(y).any():
+        return math.nan
+    a, b = (np.unique(each, return_inverse=True)[1] for each in (x, y))
+    if len(x) <= _DIRECT_PAIRS:
+        return float(np.vdot(np.sign(a[:, None] - a), np.sign(b[:, None] - b)))
+    both = np.sort(a * len(x) + b)
+    differing = _untied_pairs(x) + _untied_pairs(y) - _untied_pairs(both)
+    return differing - 4 * _inversions(both % len(x))
+
+
+def kendall(x: Rows, y: Rows | None, scaled: bool = False) -> tuple[Floats, bool]:
+    """The `Measure` of Kendall's score, which scaled is tau-b."""
+    left, right = whole(x).T, whole(y or x).T
+    scores = np.array([[_concordance(a, b) for b in right] for a in left])
+    if not scaled:
+        return scores, False
+    rows, columns = (np.sqrt(list(map(_untied_pairs, side))) for side in (left, right))
+    return _to_correlation(scores, rows, columns)
+
+
+def _ranked(x: Rows) -> Rows:
+    return Columns(list(map(average_ranks, whole(x).T)))
+
+
+def spearman(x: Rows, y: Rows | None, scaled: bool = False) -> tuple[Floats, bool]:
+    """The `Measure` of `pearson` on the ranks within each column."""
+    return pearson(_ranked(x), y and _ranked(y), scaled)
+
+
+def _gapless(x: Floats) -> tuple[Floats, Floats, Floats]:
+    """Where a matrix is known; its centred values, with zero elsewhere; and their squares."""
+    is_known = ~np.isnan(x)
+    values = np.where(is_known, x, 0.0)
+    values -= values.sum(axis=0) / np.maximum(is_known.sum(axis=0), 1)
+    values *= is_known
+    return is_known.astype(np.float64), values, values**2
+
+
+def _pairwise_pearson(x: Floats, y: Floats, scaled: bool) -> Floats:
+    """All pairs at once, from sums over the cases that each has; NaN where rounding could show."""
+    known, values, squares = left = _gapless(x)
+    known_y, values_y, squares_y = left if y is x else _gapless(y)
+    counts, sums, raw = known.T @ known_y, values.T @ known_y, squares.T @ known_y
+    sums_y, raw_y = (sums.T, raw.T) if y is x else (known.T @ values_y, known.T @ squares_y)
+    products = values.T @ values_y - sums * sums_y / counts
+    spread, spread_y = raw - sums**2 / counts, raw_y - sums_y**2 / counts
+    ratios = products / np.sqrt(spread) / np.sqrt(spread_y)
+    is_exact = (abs(ratios) < 1e-9) | (abs(ratios) > 1 - 1e-9)
+    if y is x:
+        np.fill_diagonal(is_exact, False)
+        np.fill_diagonal(ratios, 1.0)
+    is_sound = (spread > _LEAST_SPREAD * raw) & (spread_y > _LEAST_SPREAD * raw_y) & ~is_exact
+    return np.where(is_sound, ratios if scaled else products / (counts - 1), np.nan)
+
+
+def pairwise(
+    measure: Measure, x: Floats, y: Floats, scaled: bool, undefined: float
+) -> tuple[Floats, bool]:
+    """A measure of each pair of columns on the cases where neither is NaN."""
+    result, any_constant = np.full((x.shape[1], y.shape[1]), np.nan), False
+    if measure is pearson:
+        result = _pairwise_pearson(x, y, scaled)
+    for i, j in np.argwhere(np.isnan(result)).tolist():
+        if x is y and j < i:
+            result[i, j] = result[j, i]
+        elif np.count_nonzero(both := ~(np.isnan(x[:, i]) | np.isnan(y[:, j]))) > 1:
+            cell, is_constant = measure(Dense(x[both, i, None]), Dense(y[both, j, None]), scaled)
+            result[i, j] = undefined if is_constant else cell.item()
+            any_constant |= is_constant
+        else:
+            result[i, j] = undefined
+    return result, any_constant
