@@ -16,6 +16,7 @@ Where Python raises on a division by zero, an overflow or `log(0)`, machine code
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -28,10 +29,14 @@ Ints = NDArray[np.int64]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Work is counted in steps: turns of a short Python loop, of about a quarter of a microsecond.
-_QUICK_STEPS = 80_000  # about the cost of loading LLVM and compiling in haste
+_QUICK_STEPS = 80_000  # about the cost of compiling in haste; most of it is to load LLVM
 _THOROUGH_STEPS = 4_000_000  # by when hasty code has taken as long as optimising it would
 _CALLING_STEPS = 6  # to get to machine code and back
 _IEEE_ERRORS = (ArithmeticError, ValueError)
+
+
+def _is_worth_compiling(steps: float) -> bool:
+    return steps > _QUICK_STEPS or (steps > _QUICK_STEPS / 3 and "llvmlite" in sys.modules)
 
 
 def _viewed(value: Any) -> Any:
@@ -56,8 +61,8 @@ class Kernel:
     def __call__(self, *args: Any) -> Any:
         steps = self.cost(*args)
         self.steps += steps
-        is_slight = steps < _CALLING_STEPS or self.steps < _QUICK_STEPS
-        if (is_slight and not self.entries) or getattr(args[0], "box_muller", False):
+        is_hot = self.entries or (steps >= _CALLING_STEPS and _is_worth_compiling(self.steps))
+        if not is_hot or getattr(args[0], "box_muller", False):
             return self.function(*map(_viewed, args))
         return self.compiled(args)
 
@@ -123,13 +128,13 @@ class Elementwise:
         )
         self.arity = sum(function.__annotations__[name] == "float" for name in self.names)
         self._scalar_steps = 0.0
-        self._along = Kernel(_apply_along, lambda *args: len(args[-1]) * (cost + 1))
+        self._along = Kernel(_apply_along, lambda *args: len(args[-1]) * (cost + 2))
         self._across = Kernel(_apply_across, lambda *args: len(args[-1]) * (cost + 5))
         self.at: Callable[..., float] = self._interpreted  # takes every argument, and no NaN
 
     def _interpreted(self, *args: Any) -> float:
         self._scalar_steps += self.cost
-        if self._scalar_steps < _QUICK_STEPS:
+        if not _is_worth_compiling(self._scalar_steps):
             try:
                 return float(self.function(*args))
             except _IEEE_ERRORS:

@@ -48,7 +48,7 @@ def normal_p_value(z: float, alternative: str) -> float:
 
 def t_p_value(t: float, df: float, alternative: str) -> float:
     at, tails = _oriented(t, alternative)
-    return float(tails * pt(at, df, True, False))
+    return at + df if at != at or df != df else tails * pt.at(float(at), float(df), True, False)
 
 
 def interval(

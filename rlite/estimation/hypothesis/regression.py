@@ -105,10 +105,13 @@ def durbin_watson_tails(statistic: float, x: Floats, is_exact: bool) -> tuple[fl
 
 
 def recursive_residuals(x: Floats, y: Floats) -> Floats:
-    """The standardised errors in predicting each case from those before it."""
+    """The standardised errors in predicting each case from those before it.
+
+    They are NaN if the first cases do not determine the coefficients.
+    """
     basis, k = orthonormal_basis(x), x.shape[1]
     if basis.shape[1] < k or np.linalg.matrix_rank(basis[:k]) < k:
-        raise EstimationError("the first cases do not determine the coefficients")
+        return np.full(len(y) - k, np.nan)
     products = (basis[:, :, None] * basis[:, None]).cumsum(axis=0)[k - 1 : -1]
     moments = (basis * y[:, None]).cumsum(axis=0)[k - 1 : -1]
     pulls = np.linalg.solve(products, basis[k:, :, None])[:, :, 0]

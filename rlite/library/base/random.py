@@ -22,12 +22,13 @@ from rlite.runtime.values import (
     Atomic,
     Double,
     Integer,
+    IntegerRange,
     length,
 )
 
 _DEFAULT_KINDS = ("Mersenne-Twister", "Inversion", "Rejection")
 _LARGEST_POPULATION = 4.5e15
-_FEW_WEIGHTS = 1000
+_SHORT = 1000  # elements, or weights
 _ONE = np.array(1, dtype=np.int32)  # quicker to add than a Python int
 
 
@@ -96,13 +97,11 @@ def rng_version(r: Evaluator, vstr: Value) -> Value | Invisible:
 
 
 def _size(size: Value) -> int:
-    if type(size) is not float and type(size) is not int:
-        if length(size) != 1:
-            raise RError("invalid 'size' argument")
-        size = as_doubles(size).item(0)
-    if not 0 <= size < math.inf:
+    if (type(size) is float or type(size) is int) and 0 <= size <= MAX_INTEGER:
+        return int(size)
+    if length(size) != 1 or not 0 <= (number := as_doubles(size).item(0)) < math.inf:
         raise RError("invalid 'size' argument")
-    return check_length(size)
+    return check_length(number)
 
 
 def _replace(replace: Value) -> bool:
@@ -132,7 +131,7 @@ def _familiar_weights(raw: bytes) -> sampling.Weights:
 def _weights(prob: Value, n: int) -> sampling.Weights:
     if len(weights := as_doubles(prob)) != n:
         raise RError("incorrect number of probabilities")
-    return _familiar_weights(weights.tobytes()) if n <= _FEW_WEIGHTS else _checked_weights(weights)
+    return _familiar_weights(weights.tobytes()) if n <= _SHORT else _checked_weights(weights)
 
 
 def _position(r: Evaluator, n: int, replace: bool, prob: Value) -> int:
@@ -183,14 +182,18 @@ def sample(r: Evaluator, x: Value, size: Value | Missing, replace: Value, prob: 
 
     Without `size` it is a random permutation. `prob` gives each element's weight.
     """
-    n = int(r.call("length", x)) if is_object(x) else length(x)
+    plain = x if isinstance(x, Atomic) and not x.attrs else None
+    n = len(plain) if plain is not None else int(r.call("length", x)) if is_object(x) else length(x)
     if n == 1 and is_numeric(x) and (not is_object(x) or r.call("is.numeric", x)):
         top = float(x) if isinstance(x, (int, float)) else as_doubles(x).item(0)
         if 1 <= top < math.inf:
             return sample_int(r, top, size, replace, prob, None)
     count, repeats = n if size is MISSING else _size(size), _replace(replace)
-    if not isinstance(x, Atomic) or x.attrs:
+    if plain is None:
         return r.call("[", x, _numbered(_positions(r, n, count, repeats, prob), n))
+    if n > _SHORT and type(plain) is IntegerRange and type(numbers := plain.pending) is range:
+        chosen = numbers.start + numbers.step * _positions(r, n, count, repeats, prob)
+        return Integer(chosen.astype(np.int32))  # without making the whole range
     if count == 1 and n:
-        return x.element(_position(r, n, repeats, prob))
-    return x.like(x.data.take(_positions(r, n, count, repeats, prob)))
+        return plain.element(_position(r, n, repeats, prob))
+    return plain.like(plain.data.take(_positions(r, n, count, repeats, prob)))

@@ -77,7 +77,7 @@ def evaluator(
     return by_frequency
 
 
-def _replicates(r: Evaluator, results: Iterable[Any], original: Value) -> Value:
+def replicate_matrix(r: Evaluator, results: Iterable[Any], original: Value) -> Value:
     """A matrix with a row for each result."""
     rows = list(results)
     width = length(rows[0] if original is None and rows else original)
@@ -153,7 +153,7 @@ def boot(
         original, results = of(np.arange(n)), (of(cases) for cases in plan)
     parts = {
         "t0": original,
-        "t": _replicates(session, results, original),
+        "t": replicate_matrix(session, results, original),
         "R": float(r),
         "data": data,
     }
@@ -228,7 +228,11 @@ def tsboot(
         series = (session.call("[", values, cases + 1, MISSING) for cases in plan)
     if ran_gen is not MISSING:
         series = (session.call(ran_gen, each, float(n_sim), ran_args) for each in series)
-    parts = {"t0": original, "t": _replicates(session, map(of, series), original), "R": float(r)}
+    parts = {
+        "t0": original,
+        "t": replicate_matrix(session, map(of, series), original),
+        "R": float(r),
+    }
     parts |= {
         "data": tseries,
         "seed": seed,

@@ -13,7 +13,7 @@ from rlite.estimation.hypothesis.regression import wald
 from rlite.estimation.least_squares import submodel
 from rlite.formula.fits import LinearFit
 from rlite.formula.inference import Estimates, estimates_of, residual_df
-from rlite.formula.terms import Terms, read_terms, terms_of
+from rlite.formula.terms import Terms, environment_of, make_formula, read_terms, sum_of, terms_of
 from rlite.library.api import (
     Evaluator,
     Lazy,
@@ -29,9 +29,11 @@ from rlite.library.car.hypotheses import white_covariance
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.glm import model_of
 from rlite.library.stats.lm_anova import chisq_p_values, f_p_values, response_label
-from rlite.runtime.attributes import attr
+from rlite.library.stats.model_generics import updated_call
+from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
-from rlite.runtime.values import NA_REAL, Array, RList
+from rlite.runtime.frames import row_count
+from rlite.runtime.values import NA_REAL, Array, RList, Symbol
 
 Lack = Callable[[Array], tuple[int, float]]  # the rank and lack of fit on a mask of the columns
 Columns = tuple[bool, ...]
@@ -243,3 +245,27 @@ def anova_default(
         raise not_supported(f"Anova of a model of class '{as_strings(r.call('class', mod))[0]}'")
     plan = plan_of(mod, assign, type, bool(np.isnan(estimates.values).any()), singular_ok)
     return _wald_table(mod, plan, estimates, residual_df(r, mod) if test_statistic == "F" else None)
+
+
+@method('Anova.multinom(mod, type = "II", ...)', aliases=("Anova.polr",))
+def anova_by_refitting(r: Evaluator, mod: RList, type: Value) -> RList:
+    """A likelihood-ratio test of each term of a multinomial or ordinal model."""
+    formula, labels = r.call("formula", mod), read_terms(terms_of(mod)).labels
+    plan = plan_of(mod, np.arange(len(labels) + 1), type, False, False)
+    quiet: dict[str, Value] = {"trace": False} if inherits(mod, "multinom") else {}
+
+    def lack(present: Array) -> tuple[int, float]:
+        kept = sum_of([label for label, is_in in zip(labels, present[1:], strict=True) if is_in])
+        change = make_formula(Symbol("."), kept, environment_of(formula))
+        fit = (
+            mod
+            if present.all()
+            else r.eval(updated_call(r, mod, change, quiet), environment_of(formula))
+        )
+        if row_count(fit["fitted.values"]) != row_count(mod["fitted.values"]):
+            raise RError("number of rows in use has changed: remove missing values?")
+        return int(as_doubles(fit["edf"]).item()), as_doubles(fit["deviance"]).item()
+
+    labels, df, changes = plan.changes(lack, with_intercept=False)
+    columns = {"LR Chisq": changes, "Df": df, "Pr(>Chisq)": chisq_p_values(changes, df)}
+    return anova_table(columns, labels, _heading(mod, plan))

@@ -117,6 +117,11 @@ def label_points(
 
 
 def shown_if_any(places: Value) -> Value | Invisible:
+    """The places of labelled points, without names that only repeat them."""
+    if isinstance(places, Integer) and np.array_equal(
+        as_strings(places), as_strings(places.attr("names"))
+    ):
+        return places.replace_attrs(None)
     return Invisible(None) if places is None else places
 
 

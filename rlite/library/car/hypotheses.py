@@ -25,14 +25,14 @@ from rlite.library.api import (
     method,
     option,
 )
-from rlite.library.base.formatting import format_number, format_numbers
+from rlite.library.base.formatting import format_numbers, format_p_values
 from rlite.library.car.drawing import exported
 from rlite.library.lmtest.coefficients import coefci
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_generics import percent_labels
 from rlite.printing.wrapping import wrap
-from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
+from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric, names_of
 from rlite.runtime.build import boxed, class_attr, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
@@ -265,6 +265,11 @@ def confint_with_estimates(
         limits = coefci(r, object, dots.get("parm"), level, vcov, None, Dots([]))
     if not estimate:
         return limits
+    if inherits(object, "boot"):
+        estimates = as_doubles(attr(limits, "estimates"))
+        table = np.column_stack((estimates, as_columns(limits)))
+        names = axis_names(limits, 0), ["Estimate", *as_strings(r.call("colnames", limits))]
+        return matrix(table, *names).with_attrs({k: attr(limits, k) for k in ("type", "class")})
     return r.call(
         "cbind",
         r.call("cbind", Estimate=r.call("[", r.call("coef", object), axis_names(limits, 0))),
@@ -302,21 +307,20 @@ def compare_coefs(
             r.out.lines(
                 wrap(f"{place}: {r.deparse(r.call('getCall', fit))}", option("width", 80), exdent=2)
             )
-        texts = np.array(
-            [
-                _comparison_cells(block, digits)
-                for block in table.transpose(0, 2, 1).reshape(-1, table.shape[1])
-            ],
-            dtype=object,
-        )
-        cells = texts.reshape(len(names), len(fits), -1).transpose(0, 2, 1).reshape(len(rows), -1)
+        cells = _comparison_cells(table, extra, digits).reshape(len(rows), -1)
         r.out.line()
         r.out.show(matrix(cells, rows, columns), quote=False, right=True)
     return matrix(table.reshape(len(rows), -1), rows, columns)
 
 
-def _comparison_cells(figures: Array, digits: int) -> list[str]:
-    """An estimate and its standard error share a format."""
-    texts = format_numbers(figures[:2], digits, trim=True)
-    texts += [format_number(figure, digits) for figure in figures[2:]]
-    return ["" if text == "NA" else text for text in texts]
+def _comparison_cells(table: Array, extra: list[str], digits: int) -> Array:
+    """For (coefficients, figures, models). A coefficient's estimates and errors share a format."""
+    cells, shared = np.full(table.shape, "", dtype=object), 1 + ("SE" in extra)
+    for texts, block in zip(cells, table[:, :shared], strict=True):
+        texts[:shared].flat[:] = format_numbers(block.ravel(), digits, trim=True)
+    for row, name in enumerate(extra, 1):
+        if name == "z":
+            cells[:, row].flat[:] = [f"{z:.2f}" for z in table[:, row].ravel()]
+        elif name == "Pr(>|z|)":
+            cells[:, row].flat[:] = format_p_values(table[:, row].ravel(), max(digits - 1, 1))
+    return np.where(np.isnan(table), "", cells)

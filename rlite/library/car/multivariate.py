@@ -193,7 +193,7 @@ def _univariate(x: RList) -> dict[str, Value]:
             ]
     if any(row[2] > 1 for row in corrected.values()):
         warn("HF eps > 1 treated as 1")
-    tables = {
+    tables: dict[str, tuple[dict[str, Any], tuple[str, ...]]] = {
         "univariate.tests": (rows, ("Sum Sq", "num Df", "Error SS", "den Df", "F value", "Pr(>F)")),
         "pval.adjustments": (corrected, ("GG eps", "Pr(>F[GG])", "HF eps", "Pr(>F[HF])")),
         "sphericity.tests": (spherical, ("Test statistic", "p-value")),

@@ -29,7 +29,7 @@ from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.samples import numbers, split_by, used_factor
 from rlite.runtime.attributes import is_numeric, names_of, with_names
 from rlite.runtime.build import doubles, integers
-from rlite.runtime.coerce import as_doubles
+from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import levels_of
 from rlite.runtime.frames import row_names
@@ -141,6 +141,10 @@ def qq_plot_lm(
     )
     options = {"line": line, "envelope": False if simulate else envelope, **shape}
     picked = r.call("qqPlot", r.call("rstudent", fit.object), distribution, titles, **options)
+    if picked is not None:  # as rows of the data, with its incomplete cases
+        dropped = as_integers(x.force()["na.action"])
+        rows = np.delete(np.arange(len(fit.residuals) + len(dropped)), dropped - 1) + 1
+        picked = integers(rows[as_integers(picked) - 1], names_of(picked))
     if simulate:
         low, high = _simulated_envelope(r, fit.design.array(), reps, _level(envelope) or 0.95)
         if _level(envelope):

@@ -9,7 +9,7 @@ import numpy as np
 
 from rlite.estimation import power_transforms as families
 from rlite.estimation.distributions import pchisq, pt, qchisq
-from rlite.estimation.hypothesis.regression import orthonormal_basis, regress
+from rlite.estimation.hypothesis.regression import error_sum, nested_f, orthonormal_basis, regress
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
 from rlite.formula.frame import model_frame, model_response, model_weights
@@ -31,7 +31,7 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.base.formatting import format_p_values
+from rlite.library.base.formatting import format_number, format_p_values
 from rlite.library.car.drawing import draw_grid
 from rlite.library.stats.htest import joined
 from rlite.library.stats.samples import numbers
@@ -347,7 +347,10 @@ def box_tidwell(
         names if len(names) > 1 else [""],
         ("MLE of lambda", "Score Statistic (t)", "Pr(>|t|)"),
     )
-    return named_list({"result": result, "iterations": float(iterations)}, "boxTidwell")
+    linear = np.column_stack((np.ones(len(y)), x, others))
+    joint = nested_f(error_sum(linear, y), error_sum(np.hstack((linear, x * np.log(x))), y))
+    parts = {"result": result, "iterations": float(iterations)}
+    return named_list(parts | {"test": [joint.statistic, *joint.df, joint.p_value]}, "boxTidwell")
 
 
 @method('print.boxTidwell(x, digits = getOption("digits") - 2, ...)', visible=False)
@@ -355,4 +358,9 @@ def print_box_tidwell(r: Evaluator, x: RList, digits: int, dots: Dots) -> Value:
     """Show the estimated powers of predictors."""
     r.call("printCoefmat", x["result"], dots, digits=digits, cs_ind=1, tst_ind=2, has_Pvalue=True)
     r.out.line(f"\niterations =  {joined(x['iterations'])} ")
+    statistic, count, df, p_value = as_doubles(x["test"])
+    if count > 1:
+        r.out.line("\nScore test for null hypothesis that all lambdas = 1:")
+        figures = f"F = {format_number(statistic, digits)}, df = {count:.0f} and {df:.0f}"
+        r.out.line(f"{figures}, Pr(>F) = {format_p_values(p_value, digits - 1)[0]}\n")
     return x

@@ -29,6 +29,7 @@ from rlite.library.api import (
     builtin,
     method,
     not_supported,
+    warn,
 )
 from rlite.library.stats.htest import all_named, htest, named, with_parts
 from rlite.runtime.attributes import inherits, is_numeric
@@ -279,6 +280,9 @@ def harvtest(r: Evaluator, formula: Lazy, order_by: Value, data: Value) -> RList
     if df < 1:
         raise RError("not enough observations")
     t = abs(residuals.mean()) / residuals.std(ddof=1) * math.sqrt(len(residuals))
+    if t != t:
+        warn("the first cases do not determine the coefficients")
+        t = NA_REAL
     outcome = Outcome(t, (df,), t_p_value(t, df, "two.sided"))
     return _result(
         outcome, "HC", "Harvey-Collier test", formula, p_value=named("HC", outcome.p_value)

@@ -98,14 +98,12 @@ def evaluate_table(
     return _recycled(args, compute)
 
 
-def counts_only(x: Value) -> Value:
-    """`x`, after a warning for each value that is not a whole number."""
+def warn_of_fractions(x: Value) -> None:
     if isinstance(x, Double) or (type(x) is float and x % 1):
         numbers = as_doubles(x)
         is_off = np.abs(numbers - np.rint(numbers)) > 1e-9 * np.maximum(np.abs(numbers), 1)
         for number in numbers[is_off][:_MOST_WARNINGS].tolist():
             warn(f"non-integer x = {number:f}")
-    return x
 
 
 def reciprocal(rate: Value) -> Value:

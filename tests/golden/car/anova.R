@@ -27,3 +27,5 @@ tryCatch(suppressWarnings(linearHypothesis(fit, "speed = 1")), error = condition
 deltaMethod(fit, "wt / Intercept", rhs = 0)
 Confint(lm(mpg ~ wt, cars), level = 0.9)
 compareCoefs(lm(mpg ~ wt, cars), lm(mpg ~ wt + hp, cars))
+compareCoefs(lm(mpg ~ wt, cars), lm(mpg ~ wt + qsec, cars), zvals = TRUE, pvals = TRUE)
+Anova(MASS::polr(factor(carb > 2) : am ~ mpg + hp, cars))
