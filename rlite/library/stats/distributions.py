@@ -58,7 +58,7 @@ def _declare(
         source = (
             f"lambda {', '.join(numbers + flags)}: run(({', '.join(numbers)}), {', '.join(flags)})"
         )
-        body = eval(source, {"run": run})
+        body = eval(source, {"run": run, "__name__": __name__})
         body.__doc__ = help_text.format(title)
         body.__annotations__ = (
             dict.fromkeys(numbers, Value)
