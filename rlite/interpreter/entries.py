@@ -6,9 +6,10 @@ kind gets values, promises or MISSING.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple
 
 from rlite.interpreter.builtin import Builtin, Invisible
 from rlite.interpreter.codegen import FunctionWriter, Namespace
@@ -64,24 +65,30 @@ def _python_name(formal: str) -> str:
 
 
 @cache
+def _parameter(module: str, annotation: Any) -> Parameter:
+    is_text = isinstance(annotation, str)
+    return read_annotation(eval(annotation, vars(sys.modules[module])) if is_text else annotation)
+
+
+@cache
 def _bindings(body: Any, formals: tuple[str, ...]) -> list[Binding]:
-    hints = get_type_hints(body, include_extras=True)
+    spellings: dict[str, list[str]] = {}
+    for formal in sorted(formals, key=lambda formal: formal != formal.lower()):
+        for name in dict.fromkeys((_python_name(formal), _python_name(formal).lower())):
+            spellings.setdefault(name, []).append(formal)
     bindings = []
     for name in body.__code__.co_varnames[: body.__code__.co_argcount]:
-        parameter = read_annotation(hints[name])
+        parameter = _parameter(body.__globals__["__name__"], body.__annotations__[name])
         base = getattr(parameter.base, "__name__", "")
-        formal = None
         if parameter.base is Dots:
-            formal = "..."
-        elif base not in _INJECTED_TYPES and _INJECTED_MARKS.isdisjoint(parameter.marks):
-            wanted = name.strip("_")
-            spelt = [f for f in formals if _python_name(f) == wanted]
-            spelt += [f for f in formals if _python_name(f).lower() == wanted and f not in spelt]
-            if not spelt:
-                raise TypeError(f"{body.__name__}: no formal for parameter {name}")
-            # Of `x` and `X`, or `data` and `.data`, a last underscore asks for the later.
-            formal = spelt[-1 if name.endswith("_") else 0]
-        bindings.append(Binding(parameter, formal))
+            bindings.append(Binding(parameter, "..."))
+        elif base in _INJECTED_TYPES or not _INJECTED_MARKS.isdisjoint(parameter.marks):
+            bindings.append(Binding(parameter, None))
+        elif spelt := spellings.get(name.strip("_")):
+            # Of `x` and `X`, or `data` and `.data`, a last underscore asks for the second.
+            bindings.append(Binding(parameter, spelt[-1 if name.endswith("_") else 0]))
+        else:
+            raise TypeError(f"{body.__name__}: no formal for parameter {name}")
     return bindings
 
 
@@ -127,7 +134,13 @@ def _dot_values(args: Sequence[Any]) -> list[Any]:
 
 def _default_scope(function: Builtin, plan: Plan, args: Sequence[Any]) -> Environment:
     """Where a default such as `length(x)` is evaluated."""
-    scope = Environment(current().global_env.parent)
+    r: Any = current()
+    package = Environment(r.global_env.parent)
+    if home := next(
+        (home for home in r.namespaces.values() if home.vars.get(function.name) is function), None
+    ):
+        package.vars = home.vars  # it may not be attached
+    scope = Environment(package)
     for formal, default in function.formals.items():
         if formal in plan.supplied and args[plan.supplied[formal]] is not MISSING:
             scope.vars[formal] = args[plan.supplied[formal]]

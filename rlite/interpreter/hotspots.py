@@ -35,7 +35,8 @@ class Loop:
         self.seconds = 0.0
         self.rounds = 0
         self.programs: dict[bool, Any] = {}  # for a range or not; None if there can be none
-        self.patience = 1  # rounds to run before machine code is tried again
+        self.patience = 1  # rounds to run after machine code has gained nothing
+        self.next_try = 0
 
     def items(self, r: Machine, env: Environment, value: Value = MISSING) -> Iterable[Value]:
         """The values of a `for` loop's variable; for any other loop, an endless supply."""
@@ -77,17 +78,30 @@ class Loop:
             self.rounds += size
             position += size
             size = min(2 * size + 16, _LONGEST_STRETCH)
-            if position < count and self._is_worthwhile(count - position, is_range):
+            if (
+                position < count
+                and self.rounds >= self.next_try
+                and self._is_worthwhile(count - position, is_range)
+            ):
                 if (program := self._program(env, is_range)) is None:
                     continue
                 started = perf_counter()
                 reached = program.advance(r, env, sequence, position)
+                spent = perf_counter() - started
                 is_gain = reached is None or (
-                    perf_counter() - started > 20 * ENTERING if sequence is None
-                    else (reached - position) * self.seconds > 2 * ENTERING * self.rounds
+                    spent > 20 * ENTERING if sequence is None  # its rounds are not counted
+                    else (reached - position) * self.seconds > 1.5 * spent * self.rounds
                 )  # fmt: skip
-                self.patience = 1 if is_gain else min(2 * self.patience, 16 * _LONGEST_STRETCH)
-                position, size = reached, self.patience
+                self.patience = (
+                    max(self.patience // 2, 1)
+                    if is_gain
+                    else min(2 * self.patience, 16 * _LONGEST_STRETCH)
+                )
+                position, size, self.next_try = (
+                    reached,
+                    self.patience,
+                    self.rounds + self.patience - 1,
+                )
 
 
 def _is_harmless(expr: Value, env: Environment) -> bool:

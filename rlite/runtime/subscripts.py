@@ -60,15 +60,18 @@ def _number_positions(data: Array, extent: int) -> Positions:
     low, high = data.item(data.argmin()), data.item(data.argmax())  # faster than min when short
     if low >= 1 and high < 2**53:
         return Positions(data.astype(np.intp) - 1, False, int(high))
+    if high <= -1 and low >= -extent:
+        keep = np.ones(extent, dtype=bool)
+        keep[-data.astype(np.intp) - 1] = False
+        return Positions(keep.nonzero()[0], False, extent)
     missing = ~np.isfinite(data) if data.dtype.kind == "f" else data == NA_INTEGER
     numbers = np.where(missing, 0, np.clip(data, -(2.0**53), 2.0**53)).astype(np.intp)
     has_na = bool(np.count_nonzero(missing))
     if numbers.min() < 0:
         if numbers.max() > 0 or has_na:
             raise RError("only 0's may be mixed with negative subscripts")
-        keep = np.ones(extent, dtype=bool)
-        keep[-numbers[(numbers < 0) & (numbers >= -extent)] - 1] = False
-        return Positions(keep.nonzero()[0], False, extent)
+        dropped = numbers[(numbers < 0) & (numbers >= -extent)]
+        return _number_positions(dropped, extent) if len(dropped) else positions(MISSING, extent)
     return Positions(numbers[(numbers > 0) | missing] - 1, has_na, int(numbers.max()))
 
 

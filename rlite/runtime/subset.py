@@ -142,6 +142,8 @@ def _plain_subset(x: Atomic, args: Sequence[Any]) -> Array | None:
     if x.attrs is None and len(args) == 1:
         if type(index) is Logical and len(index.data) == len(data) and not index.has_na():
             return data.compress(index.data.view(bool))
+        if type(index) in (int, float) and -len(data) <= index <= -1:
+            return np.concatenate((data[: int(-index) - 1], data[int(-index) :]))
         if type(index) is IntegerRange and type(run := index.pending) is range:
             is_within = run.step == 1 and run.start >= 1 and run.stop <= len(data) + 1
             return data[run.start - 1 : run.stop - 1].copy() if is_within else None
