@@ -13,7 +13,7 @@ import numpy as np
 
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import most_attrs
-from rlite.runtime.build import boxed, simplest, string_array
+from rlite.runtime.build import boxed, name_attrs, simplest, string_array
 from rlite.runtime.coerce import as_strings, call_to_list, data_as, list_to_call
 from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.errors import RError, check_length
@@ -87,7 +87,9 @@ def _store(x: Vector, found: Positions, value: Vector, box: Owned | None) -> Vec
             raise RError("NAs are not allowed in subscripted assignments")
         at = at[at >= 0]
     if box is None or box.pins or cls is not x.plain:
-        x, box = cls(data_as(x, cls).copy(), x.attrs), None
+        becomes_list = x.rank < RList.rank <= cls.rank and x.dim is not None
+        attrs = name_attrs(x.names) if becomes_list else x.attrs
+        x, box = cls(data_as(x, cls).copy(), attrs), None
     if found.end > len(x):
         _grow(x, found, box)
     if not len(at):
