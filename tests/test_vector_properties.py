@@ -1,15 +1,19 @@
 """Properties of sorting, matching, rounding, linear algebra and clustering on generated input."""
 
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 
+from rlite.estimation.hashing import key_codes
 from rlite.estimation.learning.neighbours import neighbour_totals
 from rlite.estimation.multivariate import distances, hierarchy, kmeans
 from rlite.estimation.roots import polynomial_roots
+from rlite.estimation.running_sums import running_sums
 from rlite.runtime.rounding import round_decimals, round_number
 
 seeds = st.integers(0, 10_000)
@@ -86,11 +90,65 @@ def test_tree_heights_are_those_of_scipy(seed, method):
 def test_each_point_ends_nearest_its_own_centre(seed, algorithm):
     x = np.random.default_rng(seed).normal(size=(30, 2))
     fit = kmeans.k_means(x, x[:3], algorithm, 100)
-    assert distances.squared_distances(x, fit.centres).argmin(axis=1).tolist() == list(fit.cluster)
+    assert cdist(x, fit.centres).argmin(axis=1).tolist() == list(fit.cluster)
 
 
 @given(seeds, st.integers(1, 10))
 def test_neighbours_are_the_nearest(seed, k):
     train, test = np.random.default_rng(seed).normal(size=(2, 10, 2))
-    nearest = distances.squared_distances(test, train).argsort(axis=1).argsort(axis=1) < k
+    nearest = cdist(test, train).argsort(axis=1).argsort(axis=1) < k
     np.testing.assert_array_equal(neighbour_totals(train, np.eye(10), test, k, False), nearest)
+
+
+@given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 5), max_size=40))
+def test_hashed_keys_are_numbered_as_they_appear(keys):
+    codes, firsts = key_codes(np.array(keys, dtype=np.int64))
+    distinct = list(dict.fromkeys(keys))
+    assert codes.tolist() == [distinct.index(key) for key in keys]
+    assert firsts.tolist() == [keys.index(key) for key in distinct]
+
+
+@given(seeds)
+def test_running_sums_are_rounded_once(seed):
+    x = np.random.default_rng(seed).normal(size=50) * 10.0 ** np.arange(-3, 7, 0.2)
+    exact = [math.fsum(x[: end + 1]) for end in range(len(x))]
+    np.testing.assert_allclose(running_sums(x), exact, rtol=2**-52)
+
+
+def test_a_forest_tree_as_a_table_predicts_as_the_forest_does(r):
+    r("""
+        library(randomForest); set.seed(1)
+        d <- transform(mtcars[c("mpg", "wt", "cyl", "gear")], gear = factor(gear))
+        fit <- randomForest(mpg ~ ., d, ntree = 3, mtry = 3, nodesize = 1)
+        tree <- getTree(fit, 2)
+        follow <- function(case, node = 1) {
+          if (tree[node, "status"] == -1) return(tree[node, "prediction"])
+          value <- case[[tree[node, "split var"]]]; point <- tree[node, "split point"]
+          left <- if (is.factor(value)) point %/% 2^(as.integer(value) - 1) %% 2 else value <= point
+          follow(case, tree[node, 2 - left])
+        }
+        d$wt <- d$wt + 1e-4; d$cyl <- d$cyl + 1e-4
+        stopifnot(
+          sapply(1:32, function(i) follow(d[i, -1])) ==
+            predict(fit, d, predict.all = TRUE)$individual[, 2],
+          treesize(fit)[2] == sum(tree[, "status"] == -1),
+          varUsed(fit, by.tree = TRUE)[, 2] == tabulate(tree[, "split var"], 3)
+        )
+    """)
+
+
+def test_tuning_a_forest_tries_both_sides_of_the_default(r):
+    r("""
+        library(randomForest); set.seed(1)
+        tried <- tuneRF(iris[1:4], iris$Species, ntreeTry = 10, plot = FALSE)
+        stopifnot(tried[, "mtry"] == c(1, 2, 4), tried[, "OOBError"] < 0.2)
+    """)
+
+
+def test_a_heavier_class_is_predicted_more_often(r):
+    r("""
+        library(randomForest); set.seed(1)
+        d <- data.frame(x = rnorm(200), y = gl(2, 100))
+        fit <- randomForest(y ~ x, d, ntree = 20, nodesize = 30, classwt = c(9, 1))
+        stopifnot(mean(fit$predicted == 1, na.rm = TRUE) > 0.8)
+    """)

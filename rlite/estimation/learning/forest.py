@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -36,38 +35,42 @@ def standardised(x: Floats, centre: Floats, spread: Floats) -> Floats:
     return np.ascontiguousarray(((x - centre) / spread).astype(np.float32), dtype=np.float64)
 
 
-def _learner(settings: Settings, seed: int) -> Any:
-    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+def grow(
+    x: Floats,
+    y: Floats,
+    weights: Floats | None,
+    bags: Iterator[Indices],
+    settings: Settings,
+    seed: int,
+) -> Iterator[Grown]:
+    """A tree for each bag of rows."""
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeRegressor
 
-    kind = DecisionTreeClassifier if settings.classes else DecisionTreeRegressor
-    return kind(
+    learner = DecisionTreeRegressor(
         max_features=settings.tries,
         min_samples_split=settings.node_size + 1,
         max_leaf_nodes=settings.leaves,
         random_state=np.random.RandomState(seed),
     )
-
-
-def grow(
-    x: Floats, y: Floats, bags: Iterator[Indices], settings: Settings, seed: int
-) -> Iterator[Grown]:
-    """A tree for each bag of rows."""
-    from sklearn import config_context
-
-    learner, single = _learner(settings, seed), x.astype(np.float32)
-    centre, spread = (0.0, 1.0) if settings.classes else (y.mean(), y.std() or 1.0)
-    target = (y - centre) / spread
-    for rows in bags:
-        with config_context(skip_parameter_validation=True, assume_finite=True):
-            fit = learner.fit(single[rows], target[rows], check_input=False).tree_
-        values = fit.value[:, 0]
-        if settings.classes:
-            predictions = learner.classes_[values.argmax(axis=1)]
-        else:
-            predictions = values[:, 0] * spread + centre
-        parts = fit.children_left, fit.children_right, fit.feature, fit.threshold, predictions
-        purity = fit.compute_feature_importances(normalize=False) * len(rows) * spread**2
-        yield Grown(np.column_stack(parts), np.bincount(rows, minlength=len(y)), purity)
+    single = x.astype(np.float32)
+    if settings.classes:
+        # The squared error of indicators is Gini's index, and a classifier is slow to set up.
+        target, scale = np.eye(settings.classes)[y.astype(np.intp)], float(settings.classes)
+    else:
+        centre, spread = y.mean(), y.std() or 1.0
+        target, scale = (y - centre) / spread, spread**2
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        for rows in bags:
+            own = None if weights is None else weights[rows]
+            fit = learner.fit(single[rows], target[rows], own, check_input=False).tree_
+            means = fit.value[:, :, 0]
+            predictions = (
+                means.argmax(axis=1) if settings.classes else means[:, 0] * spread + centre
+            )
+            parts = fit.children_left, fit.children_right, fit.feature, fit.threshold, predictions
+            purity = fit.compute_feature_importances(normalize=False) * len(rows) * scale
+            yield Grown(np.array(parts).T.copy(), np.bincount(rows, minlength=len(y)), purity)
 
 
 @kernel(cost=lambda tree, x, out: 20 * len(x))

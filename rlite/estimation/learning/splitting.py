@@ -209,7 +209,10 @@ def imitating_cut(data: Data, work: Work, tree: Tree, split: int, start: int, en
 def imitating_subset(
     data: Data, work: Work, tree: Tree, split: int, start: int, end: int, usual: int
 ) -> float:
-    """Each level goes with most of its weight, or on a tie to the `usual` side."""
+    """Each level goes with most of its weight, or on a tie to the `usual` side.
+
+    As in R, such a split counts only if it sends two cases or more the wrong way.
+    """
     variable, sums = int(tree.splits[split, VARIABLE]), work.sums
     _clear(work, data.levels[variable])
     for place in range(start, end):
@@ -217,12 +220,13 @@ def imitating_subset(
         if work.sides[row] != UNKNOWN:
             group = _LEVEL + int(data.x[variable, row])
             sums[group, int(work.sides[row] == RIGHT)] += data.weights[row]
-            work.counts[group] += 1
-    agreeing, unusual = 0.0, 0
+    agreeing, strays = 0.0, 0
     for level in range(data.levels[variable]):
         left, right = sums[_LEVEL + level, 0], sums[_LEVEL + level, 1]
         side = usual * (left > 0) if left == right else LEFT if left > right else RIGHT
         tree.subsets[split, level] = side
         agreeing += max(left, right)
-        unusual += work.counts[_LEVEL + level] * (side == -usual)
-    return agreeing if unusual >= 2 else 0.0
+    for place in range(start, end):
+        row = work.orders[variable, place]
+        strays += work.sides[row] == -tree.subsets[split, int(data.x[variable, row])] != UNKNOWN
+    return agreeing if strays >= 2 else 0.0

@@ -100,18 +100,10 @@ def row_square(a: Floats, i: int, b: Floats, j: int) -> float:
     return total
 
 
-def squared_distances(a: Floats, b: Floats) -> Floats:
-    """Between the rows of `a` and of `b`, summed column by column so that ties are exact."""
-    total = np.zeros((len(a), len(b)))
-    for left, right in zip(a.T, b.T, strict=True):
-        gaps = np.subtract.outer(left, right)
-        total += np.square(gaps, out=gaps)
-    return total
-
-
 def double_centre(a: Floats) -> Floats:
-    a = a - a.mean(axis=1, keepdims=True)
-    return np.asarray(a - a.mean(axis=0))
+    """Each mean is summed in order, since its last bit can decide the sign of an eigenvector."""
+    a = a - a.cumsum(axis=1)[:, -1:] / a.shape[1]
+    return np.asarray(a - a.cumsum(axis=0)[-1] / len(a))
 
 
 def additive_constant(d: Floats) -> float:

@@ -10,10 +10,12 @@ import numpy as np
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import kernel
-from rlite.estimation.multivariate.distances import row_square, squared_distances
+from rlite.estimation.multivariate.distances import row_square
 
-OUT_OF_ITERATIONS, OUT_OF_TRANSFERS = 2, 4
+_EMPTY_CLUSTER, OUT_OF_ITERATIONS, OUT_OF_TRANSFERS = 1, 2, 4
 TRANSFERS_PER_POINT = 50
+_HARTIGAN_WONG, _LLOYD, _MACQUEEN = range(3)
+_METHODS = {"Hartigan-Wong": _HARTIGAN_WONG, "MacQueen": _MACQUEEN}
 # The rows of the table that Hartigan and Wong's method keeps for the clusters.
 _SIZE, _CHANGED_AT, _LIVE_UNTIL, _IS_FRESH = range(4)
 
@@ -103,7 +105,6 @@ def _quick_transfers(
     return -1
 
 
-@kernel(cost=lambda x, centres, *rest: 6 * x.shape[0] * (centres.size + 12))
 def _hartigan_wong(
     x: Floats, centres: Floats, table: Indices, first: Indices, second: Indices, limit: int
 ) -> tuple[int, int]:
@@ -123,63 +124,93 @@ def _hartigan_wong(
     return limit + 1, OUT_OF_ITERATIONS
 
 
-@kernel(cost=lambda x, centres, *rest: 6 * x.shape[0] * centres.size)
-def _macqueen(x: Floats, centres: Floats, table: Indices, cluster: Indices, limit: int) -> int:
-    for iteration in range(1, limit + 1):
+def _nearest_two(x: Floats, i: int, centres: Floats) -> tuple[int, int]:
+    best, second, least, next_least = 0, 0, math.inf, math.inf
+    for c in range(centres.shape[0]):
+        square = row_square(x, i, centres, c)
+        if square < least:
+            best, second, least, next_least = c, best, square, least
+        elif square < next_least:
+            second, next_least = c, square
+    return best, second
+
+
+def _find_means(x: Floats, centres: Floats, table: Indices, cluster: Indices) -> int:
+    """Gives the size of the smallest cluster; the centre of an empty one is NaN."""
+    for c in range(centres.shape[0]):
+        table[_SIZE, c] = 0
+        for k in range(x.shape[1]):
+            centres[c, k] = 0
+    for i in range(len(cluster)):
+        table[_SIZE, cluster[i]] += 1
+        for k in range(x.shape[1]):
+            centres[cluster[i], k] += x[i, k]
+    smallest = len(cluster)
+    for c in range(centres.shape[0]):
+        smallest = min(smallest, table[_SIZE, c])
+        for k in range(x.shape[1]):
+            centres[c, k] = centres[c, k] / table[_SIZE, c] if table[_SIZE, c] else math.nan
+    return smallest
+
+
+def _reassign(
+    x: Floats, centres: Floats, table: Indices, cluster: Indices, method: int, limit: int
+) -> int:
+    """Move points to the nearest centre, which follows at once (MacQueen) or after each pass."""
+    for iteration in range(1 + (method == _LLOYD), limit + 1):
         has_moved = False
         for i in range(len(cluster)):
-            best, least = 0, math.inf
-            for c in range(centres.shape[0]):
-                square = row_square(x, i, centres, c)
-                if square < least:
-                    best, least = c, square
-            if best != cluster[i] and table[_SIZE, cluster[i]] > 1:
-                _transfer(x, i, centres, table, cluster[i], best)
+            best = _nearest_two(x, i, centres)[0]
+            if best != cluster[i] and (method == _LLOYD or table[_SIZE, cluster[i]] > 1):
+                if method == _MACQUEEN:
+                    _transfer(x, i, centres, table, cluster[i], best)
                 cluster[i], has_moved = best, True
         if not has_moved:
             return iteration
+        if method == _LLOYD:
+            _find_means(x, centres, table, cluster)
     return limit + 1
 
 
-def group_means(x: Floats, groups: Indices, count: int) -> Floats:
-    sums = np.array([np.bincount(groups, column, count) for column in x.T]).T
-    return np.ascontiguousarray(sums / np.bincount(groups, minlength=count)[:, None])
-
-
-def _lloyd(x: Floats, cluster: Indices, count: int, limit: int) -> int:
-    for iteration in range(2, limit + 1):
-        squares = squared_distances(x, group_means(x, cluster, count))
-        nearest = np.nan_to_num(squares, nan=np.inf).argmin(axis=1)
-        if np.array_equal(nearest, cluster):
-            return iteration
-        cluster[:] = nearest
-    return limit + 1
+@kernel(cost=lambda x, centres, *rest: 3 * x.shape[0] * (centres.size + 12))
+def _improve(
+    x: Floats,
+    centres: Floats,
+    table: Indices,
+    nearest: tuple[Indices, Indices],
+    within: Floats,
+    method: int,
+    limit: int,
+) -> tuple[int, int]:
+    first, second = nearest
+    for i in range(len(first)):
+        first[i], second[i] = _nearest_two(x, i, centres)
+    smallest = _find_means(x, centres, table, first)
+    if method != _HARTIGAN_WONG:
+        iterations = _reassign(x, centres, table, first, method, limit)
+        fault = OUT_OF_ITERATIONS * (iterations > limit)
+    elif smallest == 0:
+        return 0, _EMPTY_CLUSTER
+    else:
+        iterations, fault = _hartigan_wong(x, centres, table, first, second, limit)
+    _find_means(x, centres, table, first)
+    for k in range(x.shape[1]):
+        for i in range(len(first)):
+            gap = x[i, k] - centres[first[i], k]
+            within[first[i]] += gap * gap
+    return iterations, fault
 
 
 def k_means(x: Floats, start: Floats, algorithm: str, limit: int) -> Partition:
     """Improve the partition around these centres, for at most `limit` iterations."""
-    x, count = np.ascontiguousarray(x), len(start)
-    squares = squared_distances(x, start)
-    cluster = squares.argmin(axis=1)
-    table = np.zeros((4, count), dtype=np.int64)
-    table[_SIZE], table[_IS_FRESH] = np.bincount(cluster, minlength=count), 1
-    centres = group_means(x, cluster, count)
-    if algorithm == "Hartigan-Wong" and count > 1:
-        if not table[_SIZE].all():
-            raise EstimationError("empty cluster: try a better set of initial centers")
-        squares[np.arange(len(x)), cluster] = np.inf
-        iterations, fault = _hartigan_wong(
-            x, centres, table, cluster, squares.argmin(axis=1), limit
-        )
-    else:
-        if algorithm in ("Lloyd", "Forgy") and count > 1:
-            iterations = _lloyd(x, cluster, count, limit)
-        else:
-            iterations = _macqueen(x, centres, table, cluster, limit)
-        fault = OUT_OF_ITERATIONS * (iterations > limit)
-    centres = group_means(x, cluster, count)
-    within = np.bincount(
-        np.tile(cluster, x.shape[1]), np.square(x - centres[cluster]).ravel("F"), count
+    centres, within = np.array(start, order="C"), np.zeros(len(start))
+    nearest = np.empty(len(x), np.int64), np.empty(len(x), np.int64)
+    table = np.zeros((4, len(start)), np.int64)
+    table[_IS_FRESH] = 1
+    method = _METHODS.get(algorithm, _LLOYD) if len(start) > 1 else _MACQUEEN
+    iterations, fault = _improve(
+        np.ascontiguousarray(x), centres, table, nearest, within, method, limit
     )
-    sizes = np.bincount(cluster, minlength=count)
-    return Partition(cluster, centres, within, sizes, iterations, fault)
+    if fault == _EMPTY_CLUSTER:
+        raise EstimationError("empty cluster: try a better set of initial centers")
+    return Partition(nearest[0], centres, within, table[_SIZE], iterations, fault)

@@ -266,7 +266,7 @@ def forwardsolve(
     return backsolve(l_, x, k, upper_tri, transpose)
 
 
-@builtin('norm(x, type = "O")')
+@builtin('norm(x, type = c("O", "I", "F", "M", "2"))')
 def norm(x: Value, type: str) -> float:
     """A matrix norm: "O"ne, "I"nfinity, "F"robenius, "M"aximum or spectral ("2")."""
     kind = type[:1].upper()

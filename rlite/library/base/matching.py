@@ -18,9 +18,9 @@ from rlite.library.api import (
     builtin,
     generic,
     method,
-    not_supported,
 )
-from rlite.library.base.matrices import axis_numbers
+from rlite.library.base.margins import margin_attrs
+from rlite.library.base.matrices import axis_numbers, permuted_data
 from rlite.runtime import ordering
 from rlite.runtime.attributes import (
     class_of,
@@ -30,7 +30,7 @@ from rlite.runtime.attributes import (
     most_attrs,
     set_attr,
 )
-from rlite.runtime.build import boxed, from_array, named_list, shape_attrs, shape_of
+from rlite.runtime.build import boxed, from_array, named_list, shape_of
 from rlite.runtime.coerce import as_integers, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.evaluator import current
@@ -183,19 +183,14 @@ def any_duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> in
     return _first_repeat(duplicated_default(x, incomparables, fromlast), fromlast)
 
 
-def _single_axis(x: Vector, margin: Value) -> int:
-    if len(axes := axis_numbers(x, margin, "MARGIN")) != 1:
-        raise not_supported("a 'MARGIN' of several dimensions")
-    return axes[0]
-
-
-def _repeated_slices(x: Vector, axis: int, from_last: bool) -> Array:
+def _repeated_slices(x: Vector, axes: list[int], from_last: bool) -> Array:
     dim = x.dim or (len(x),)
-    codes = np.moveaxis(ordering.group_codes(x)[0].reshape(dim, order="F"), axis, 0)
-    if not codes.size:
-        return np.arange(dim[axis]) > 0
-    groups = np.unique(codes.reshape(dim[axis], -1), axis=0, return_inverse=True)[1]
-    return _repeats(from_array(groups.ravel()), from_last)
+    count, inner = math.prod(dim[a] for a in axes), [a for a in range(len(dim)) if a not in axes]
+    if not len(x):
+        return np.arange(count) > 0
+    codes = permuted_data(from_array(ordering.group_codes(x)[0]), dim, inner + axes)
+    packed = codes.view(f"V{codes.nbytes // count}")  # each slice as one string of bytes
+    return _repeats(Character(packed.astype(object)), from_last)
 
 
 _SLICE_FORMALS = "(x, incomparables = FALSE, MARGIN = 1, fromLast = FALSE, ...)"
@@ -204,20 +199,21 @@ _SLICE_FORMALS = "(x, incomparables = FALSE, MARGIN = 1, fromLast = FALSE, ...)"
 @method(f"unique.matrix{_SLICE_FORMALS}", aliases=("unique.array",))
 def unique_matrix(x: Vector, margin: Value, fromlast: bool) -> Value:
     """The distinct rows, or the distinct slices along another margin."""
-    axis = _single_axis(x, margin)
-    kept = from_array(~_repeated_slices(x, axis, fromlast))
-    subscripts = [kept if place == axis else MISSING for place in range(len(x.dim or ()))]
+    if len(axes := axis_numbers(x, margin, "MARGIN")) != 1:
+        raise RError("'MARGIN' must be a single dimension")
+    kept = from_array(~_repeated_slices(x, axes, fromlast))
+    subscripts = [kept if place in axes else MISSING for place in range(len(x.dim or ()))]
     return subset(x, subscripts, drop=False)
 
 
 @method(f"duplicated.matrix{_SLICE_FORMALS}", aliases=("duplicated.array",))
 def duplicated_matrix(x: Vector, margin: Value, fromlast: bool) -> Value:
     """Which rows, or slices along another margin, repeat an earlier one."""
-    axis = _single_axis(x, margin)
-    repeated, labels = _repeated_slices(x, axis, fromlast), x.dimnames
+    axes = axis_numbers(x, margin, "MARGIN")
+    repeated = _repeated_slices(x, axes, fromlast)
     if len(repeated) == len(x):
         return from_array(repeated, shape_of(x))
-    return from_array(repeated, shape_attrs(repeated.shape, [labels[axis]] if labels else ()))
+    return from_array(repeated, margin_attrs(x, axes, as_array=True))
 
 
 @method(f"anyDuplicated.matrix{_SLICE_FORMALS}", aliases=("anyDuplicated.array",))

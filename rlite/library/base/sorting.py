@@ -22,7 +22,7 @@ from rlite.library.api import (
 from rlite.library.base.shapes import length_of
 from rlite.runtime import ordering
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import inherits, is_numeric, is_object, only_names
+from rlite.runtime.attributes import attr, inherits, is_numeric, is_object, only_names
 from rlite.runtime.build import boxed, from_array, name_attrs, named_list
 from rlite.runtime.coerce import as_logicals, as_vector
 from rlite.runtime.evaluator import current
@@ -171,7 +171,10 @@ generic(__name__, "sort_by(x, y, ...)")
 def sort_by(r: Evaluator, x: Value, y: Value, dots: Dots) -> Value:
     """Sort a vector, or a data frame's rows, by other vectors or by a formula's terms."""
     if inherits(y, "formula"):
-        y = r.call("model.frame", y, x, na_action=None)
+        keys = r.call(
+            "eval", r.call("attr", r.call("terms", y), "variables"), x, attr(y, ".Environment")
+        )
+        y = RList([key for part in keys for key in (part if isinstance(part, RList) else [part])])
     places = r.call("order", Dots(y.data if isinstance(y, RList) else [y]), dots)
     if inherits(x, "data.frame"):
         return r.call("[", x, places, True, drop=False)

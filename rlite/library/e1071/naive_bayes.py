@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.formula.frame import model_frame
+from rlite.formula.terms import read_terms
 from rlite.library.api import (
     Choice,
     Console,
@@ -17,11 +18,13 @@ from rlite.library.api import (
     Value,
     generic,
     method,
+    not_supported,
     warn,
 )
 from rlite.library.base.linear_algebra import axis_names
+from rlite.library.stats.components import called
 from rlite.library.stats.distances import real_matrix
-from rlite.runtime.attributes import is_numeric, set_attr
+from rlite.runtime.attributes import dim_of, is_numeric, set_attr
 from rlite.runtime.build import (
     boxed,
     from_array,
@@ -93,9 +96,30 @@ def naive_bayes(call: MatchedCall, x: DataFrame, y: Lazy, laplace: float) -> Val
     return _fit(x, y.force(), y.text, laplace, call)
 
 
+def _fit_table(r: Evaluator, formula: Value, table: Value, laplace: float, call: Call) -> Value:
+    """From counts, whose dimensions are the variables."""
+    variables = r.call("as.data.frame", table)
+    model = read_terms(r.call("terms", formula, data=r.call("[", variables, -len(variables))))
+    response, used = model.names[0], [model.names[term[0][0]] for term in model.codings]
+    apriori = r.call("marginSums", table, response)
+    counts = {name: r.call("marginSums", table, [response, name]) for name in used}
+    parts = {
+        "apriori": apriori,
+        "tables": {
+            name: r.call("proportions", r.call("+", each, laplace), 1)
+            for name, each in counts.items()
+        },
+        "levels": strings(apriori.names),
+        "isnumeric": logicals([False] * len(used), used),
+        "call": call,
+    }
+    return named_list(parts, "naiveBayes")
+
+
 @method("naiveBayes.formula(formula, data, laplace = 0, ..., subset, na.action = na.pass)")
 def naive_bayes_formula(
     r: Evaluator,
+    call: MatchedCall,
     formula: Value,
     data: Value,
     laplace: float,
@@ -103,6 +127,10 @@ def naive_bayes_formula(
     na_action: Value,
 ) -> Value:
     """A naive Bayes classifier of a formula's response."""
+    if dim_of(data) is not None:
+        if subset is not None:
+            raise not_supported("'subset' of a table")
+        return _fit_table(r, formula, data, laplace, called(call, "naiveBayes.formula"))
     frame = model_frame(r, formula, data, subset, na_action)
     used = as_strings(frame.attr("terms").attr("term.labels"))
     columns = r.call("[", frame, strings([label.strip("`") for label in used]))

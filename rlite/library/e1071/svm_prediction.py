@@ -26,7 +26,7 @@ from rlite.library.base.shapes import extents
 from rlite.library.stats.clustering import numbered
 from rlite.library.stats.distances import real_matrix
 from rlite.runtime.attributes import set_attr
-from rlite.runtime.build import doubles, logicals, matrix, strings
+from rlite.runtime.build import doubles, labels, logicals, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings
 from rlite.runtime.factors import make_factor
 from rlite.runtime.frames import row_names
@@ -55,12 +55,12 @@ def full_design(terms: Value, frame: RList) -> Design:
 
 
 def _read_machine(fit: RList) -> tuple[Machine, Settings]:
-    index, counts, labels = (as_integers(fit[name]) for name in ("index", "nSV", "labels"))
+    index, counts, classes = (as_integers(fit[name]) for name in ("index", "nSV", "labels"))
     vectors, coefficients = real_matrix(fit["SV"]), real_matrix(fit["coefs"])
     kind, shape = (int(as_doubles(fit[name])[0]) for name in ("type", "kernel"))
     settings = Settings(kind, shape, *(as_doubles(fit[name])[0] for name in PARAMETERS))
     return Machine(
-        vectors, index - 1, coefficients, as_doubles(fit["rho"]), counts, labels
+        vectors, index - 1, coefficients, as_doubles(fit["rho"]), counts, classes
     ), settings
 
 
@@ -86,7 +86,7 @@ def predictions_of(
                 machine.labels[shares.argmax(axis=1)],
                 matrix(shares, rows, classes),
             )
-        result = make_factor(predicted - 1, levels, names=rows)
+        result = make_factor(predicted - 1, levels).with_attrs({"names": labels(rows)})
     elif settings.type == ONE_CLASS:
         result = logicals(predicted > 0, rows)
     else:

@@ -165,6 +165,37 @@ def tune_svm(r: Evaluator, call: MatchedCall, x: Value, y: Value, data: Value, d
     )
 
 
+@builtin("knn.wrapper(x, y, k = 1, l = 0, ...)")
+def knn_wrapper(x: Value, y: Value, k: Value, l_: Value, dots: Dots) -> Value:
+    """The arguments of `knn`, kept as a model that `tune` can fit."""
+    return named_list(
+        {
+            "train": x,
+            "cl": y,
+            "k": k,
+            "l": l_,
+            **{name or "": value for name, value in dots.items()},
+        }
+    )
+
+
+@builtin("predict.knn.wrapper(object, newdata)")
+def predict_knn(r: Evaluator, object: RList, newdata: Value) -> Value:
+    """Classify new rows with the arguments that `knn.wrapper` kept."""
+    return r.call(
+        "class::knn", Dots(object.data, tuple(name for name, _ in object.items())), test=newdata
+    )
+
+
+@builtin("tune.knn(x, y, k = NULL, l = NULL, ...)")
+def tune_knn(r: Evaluator, x: Value, y: Value, k: Value, l_: Value, dots: Dots) -> Value:
+    """`tune` for `knn`, over the values given for `k` and `l`."""
+    ranges = {name: values for name, values in (("k", k), ("l", l_)) if values is not None}
+    fit = Promise.of(r.find_function("e1071::knn.wrapper"), "knn.wrapper")
+    predict = r.find_function("e1071::predict.knn.wrapper")
+    return r.call("e1071::tune", fit, x, y, dots, ranges=ranges, predict_func=predict)
+
+
 @method("print.tune(x, ...)", visible=False)
 def print_tune(r: Evaluator, out: Console, x: RList) -> Value:
     """Show the best settings and their error."""

@@ -73,12 +73,22 @@ def _empty_forest(x: RList, y: Array, classes: int, cutoff: Array | None) -> RLi
     return named_list({**parts, "cutoff": cutoff})
 
 
-def _tries(mtry: float | None, width: int, classes: int) -> int:
+def checked_tries(mtry: float | None, width: int, classes: int) -> int:
     if mtry is None:
         return math.isqrt(width) if classes else max(width // 3, 1)
     if not 1 <= mtry <= width:
         warn("invalid mtry: reset to within valid range")
     return round(max(1, min(width, mtry)))
+
+
+def _case_weights(y: Array, classes: int, priors: Array | None) -> Array | None:
+    """Weights that give the classes these shares of the whole."""
+    if priors is None or not classes:
+        return None
+    if len(priors) != classes or not np.all(priors > 0):
+        raise RError("classwt must have a positive weight for each class")
+    codes = y.astype(np.intp)
+    return (priors / priors.sum() * len(y) / np.bincount(codes))[codes]
 
 
 def _bags(
@@ -102,7 +112,7 @@ def _bags(
 
 
 def _results(
-    tally: engine.Tally, levels: Array | None, names: Labels, title: str
+    tally: engine.Tally, levels: Array | None, names: Labels, title: str, as_shares: bool
 ) -> dict[str, Any]:
     parts: dict[str, Any] = {"predicted": as_response(tally.predicted(), levels, names)}
     errors = np.array(tally.errors)
@@ -116,16 +126,18 @@ def _results(
             np.column_stack((table, errors[-1, 1:])), levels, [*levels, "class.error"]
         )
     if levels is not None:
-        parts["votes"] = vote_matrix(tally, levels, names, True)
+        parts["votes"] = vote_matrix(tally, levels, names, as_shares)
     return parts
 
 
-def _test_results(forest: RList, x: RList, y: Value, levels: Array | None) -> dict[str, Any]:
+def _test_results(
+    forest: RList, x: RList, y: Value, levels: Array | None, as_shares: bool
+) -> dict[str, Any]:
     if y is not None and length(y) != row_count(x):
         raise RError("xtest and ytest must have the same number of cases")
     truth = None if y is None else as_doubles(y) if levels is None else match(y, strings(levels))
     tally = forest_tally(forest, forest_inputs(forest, x), truth)
-    return _results(tally, levels, row_names(x), "Test")
+    return _results(tally, levels, row_names(x), "Test", as_shares)
 
 
 def _importance(
@@ -195,6 +207,7 @@ def random_forest(
     ntree: Annotated[int, Between(1)],
     mtry: float | None,
     replace: bool,
+    classwt: Doubles | None,
     cutoff: Doubles | None,
     strata: Value,
     sampsize: Integers | None,
@@ -202,16 +215,18 @@ def random_forest(
     maxnodes: Annotated[int, Between(2)] | None,
     importance: bool,
     proximity: bool,
+    norm_votes: bool,
     keep_inbag: bool,
 ) -> RList:
     """Average many trees, each grown on a resample with a random choice of predictors."""
     target, levels = _target(y, row_count(x))
     classes, stream, names = 0 if levels is None else len(levels), random_stream(r), row_names(x)
     forest = _empty_forest(x, target, classes, cutoff)
-    inputs, tries = forest_inputs(forest, x), _tries(mtry, len(x), classes)
+    inputs, tries = forest_inputs(forest, x), checked_tries(mtry, len(x), classes)
     settings = engine.Settings(classes, tries, nodesize or (1 if classes else 5), maxnodes)
     bags = _bags(stream, strata or y, sampsize, replace, ntree)
-    trees = list(engine.grow(inputs, target, bags, settings, int(stream.uniform() * 2**32)))
+    weights, seed = _case_weights(target, classes, classwt), int(stream.uniform() * 2**32)
+    trees = list(engine.grow(inputs, target, weights, bags, settings, seed))
     tally = engine.Tally(target, len(target), classes, as_doubles(forest["cutoff"]))
     losses = engine.out_of_bag(trees, inputs, target, tally, stream if importance else None)
     # A tree is kept with a column for each node, which is how it lies in memory.
@@ -219,7 +234,7 @@ def random_forest(
     parts = {
         "call": called(call, "randomForest"),
         "type": "classification" if classes else "regression",
-        **_results(tally, levels, names, "OOB"),
+        **_results(tally, levels, names, "OOB", norm_votes),
         "oob.times": tally.times,
         **({"classes": levels} if classes else {}),
         **_importance(np.mean([grown.purity for grown in trees], axis=0), losses, levels, x.names),
@@ -230,7 +245,7 @@ def random_forest(
         "forest": forest,
         **({} if classes else {"coefs": None}),
         "y": y,
-        "test": xtest and _test_results(forest, xtest, ytest, levels),
+        "test": xtest and _test_results(forest, xtest, ytest, levels, norm_votes),
         "inbag": matrix(np.array([grown.in_bag for grown in trees]).T, names)
         if keep_inbag
         else None,

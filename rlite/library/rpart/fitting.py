@@ -240,7 +240,8 @@ def _complexity_table(r: Evaluator, grower: Grower, tree: Tree, xval: Array) -> 
 
 @builtin(
     "rpart(formula, data = NULL, weights, subset, na.action, method, model = FALSE, x = FALSE,"
-    " y = TRUE, parms = NULL, control = NULL, cost, ...)"
+    " y = TRUE, parms = NULL, control = NULL, cost, ...)",
+    ignore=("y",),
 )
 def rpart(
     r: Evaluator,
@@ -252,6 +253,7 @@ def rpart(
     na_action: Value | Missing,
     method: Literal["anova", "class"] | None,
     model: bool,
+    x: bool,
     parms: RList,
     control: RList,
     dots: Dots,
@@ -281,6 +283,7 @@ def rpart(
         **_split_tables(root, columns),
         "variable.importance": importance_of(root, list(columns), classes is None),
         "model": frame if model else None,
+        "x": matrix(cases.x.T + (cases.levels > 0), rows, list(columns)) if x else None,
         "y": doubles(cases.y, rows) if classes is None else integers(cases.y + 1),
         "ordered": logicals([inherits(v, "ordered") for v in columns.values()], list(columns)),
         "na.action": frame.attr("na.action"),

@@ -10,7 +10,7 @@ from rlite.estimation.learning.splitting import Tree
 from rlite.estimation.learning.trees import Node, final_nodes, linked
 from rlite.formula.frame import prediction_frame
 from rlite.formula.terms import delete_response
-from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, generic, method
+from rlite.library.api import MISSING, Choice, Evaluator, Missing, RError, Value, generic, method
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.rpart.fitting import (
     LEAF,
@@ -21,6 +21,7 @@ from rlite.library.rpart.fitting import (
 )
 from rlite.library.stats.components import with_parts
 from rlite.library.stats.distances import real_matrix
+from rlite.runtime.attributes import names_of
 from rlite.runtime.build import doubles, from_array, integers, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import make_factor
@@ -111,16 +112,19 @@ def predict_rpart(
     return r.call("napredict", object["na.action"], result) if newdata is MISSING else result
 
 
-@method("residuals.rpart(object, type, ...)")
-def residuals_rpart(object: RList) -> Value:
-    """The response minus its leaf's mean; for classes, the loss from the leaf's prediction."""
+@method('residuals.rpart(object, type = c("usual", "pearson", "deviance"), ...)')
+def residuals_rpart(r: Evaluator, object: RList, type: Choice) -> Value:
+    """The response minus its leaf's mean; for classes, a measure of how unlikely its class was."""
     y, places = as_doubles(object["y"]), as_integers(object["where"]) - 1
-    fitted, names = as_doubles(object["frame"]["yval"])[places], object["where"].names
+    fitted = as_doubles(object["frame"]["yval"])[places]
     if object.attr("ylevels") is None:
-        return doubles(y - fitted, names)
-    return doubles(
-        real_matrix(object["parms"]["loss"])[y.astype(int) - 1, fitted.astype(int) - 1], names
-    )
+        residuals = y - fitted
+    elif type == "usual":
+        residuals = real_matrix(object["parms"]["loss"])[y.astype(int) - 1, fitted.astype(int) - 1]
+    else:
+        chances = class_shares(object)[places, y.astype(int) - 1]
+        residuals = (1 - chances) / chances if type == "pearson" else -2 * np.log(chances)
+    return r.call("naresid", object["na.action"], doubles(residuals, names_of(object["y"])))
 
 
 generic(__name__, "prune(tree, ...)")

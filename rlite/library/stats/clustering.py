@@ -179,7 +179,7 @@ def _checked_run(cells: Array, start: Array, algorithm: str, limit: int) -> kmea
     elif fit.fault == kmeans.OUT_OF_TRANSFERS:
         most = kmeans.TRANSFERS_PER_POINT * len(cells)
         warn(f"Quick-TRANSfer stage steps exceeded maximum (= {most})")
-    if not fit.sizes.all():
+    if 0 in fit.sizes.tolist():
         warn("empty cluster: try a better set of initial centers")
     return fit
 
@@ -193,7 +193,7 @@ def k_means(
 ) -> Value:
     """Split the rows into clusters with the least sum of squares about their means."""
     array = as_matrix(x)
-    cells = finite_matrix(array)
+    cells = np.ascontiguousarray(finite_matrix(array))
     if iter_max < 1:
         raise RError("'iter.max' must be positive")
     if length(centers) == 1 and not is_frame(centers):
@@ -202,7 +202,9 @@ def k_means(
         starts = [_given_start(cells, centers)]
     runs = (_checked_run(cells, start, algorithm, iter_max) for start in starts)
     best = min(runs, key=lambda run: summation.total(run.within))  # the first, whatever its labels
-    total, within = np.square(cells - cells.mean(axis=0)).sum(), summation.total(best.within)
+    within = total = summation.total(best.within)
+    if len(best.sizes) > 1:
+        total = summation.total(np.square(cells - cells.mean(axis=0)).ravel())
     has_fault = best.fault or (algorithm == "Hartigan-Wong" and len(best.sizes) > 1)
     parts = {
         "cluster": integers(best.cluster + 1, axis_names(array, 0)),

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.estimation.multivariate.hierarchy import leaf_order
 from rlite.library.api import (
+    Choice,
     Console,
     Dots,
     Doubles,
@@ -179,6 +180,34 @@ def cut_dendrogram(x: RList, h: float) -> Value:
         return integers(len(lower)).replace_attrs({**about, "label": f"Branch {len(lower)}"})
 
     return named_list({"upper": pruned(x), "lower": RList(lower)})
+
+
+def _renumbered(node: Any, offset: int) -> Any:
+    if isinstance(node, RList):
+        return RList([_renumbered(branch, offset) for branch in node], node.attrs)
+    return integers(as_doubles(node) + offset).replace_attrs(node.attrs)
+
+
+@method('merge.dendrogram(x, y, ..., height, adjust = c("auto", "add.max", "none"))')
+def merge_dendrograms(
+    x: Value, y: Value, dots: Dots, height: float | None, adjust: Choice
+) -> Value:
+    """Join dendrograms under a new root; leaves are renumbered if each tree counts from 1."""
+    trees = [x, y, *dots]
+    if not all(inherits(tree, "dendrogram") for tree in trees):
+        raise RError("only dendrograms can be merged with a dendrogram")
+    tallest = max(measure(tree, "height") for tree in trees)
+    if height is not None and height < tallest:
+        raise RError(f"'height' must be at least {tallest:g}, the maximal height of its components")
+    numbers = [as_doubles(order_dendrogram(tree)) for tree in trees]
+    shifts = adjust == "add.max" or (adjust == "auto" and all(n.min() == 1 for n in numbers[:2]))
+    offsets = np.cumsum([0, *(n.max() * shifts for n in numbers[:-1])]).tolist()
+    branches = [
+        _renumbered(tree, offset).with_attrs({"class": None})
+        for tree, offset in zip(trees, offsets, strict=True)
+    ]
+    size: Attrs = {"members": sum(map(len, numbers)), "height": height or 1.1 * tallest}
+    return RList(branches, size | _CLASS | {"midpoint": _midpoint(branches)})
 
 
 @builtin("dendrapply(X, FUN, ...)")

@@ -22,6 +22,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.linear_algebra import axis_names
+from rlite.library.base.margins import axis_totals
 from rlite.library.base.matrices import as_matrix
 from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric
 from rlite.runtime.build import Labels, class_attr, doubles, labels, matrix, named_list
@@ -198,7 +199,9 @@ def mahalanobis(
     precision = real_matrix(cov if inverted else r.call("solve", cov, dots))
     if len(precision) != cells.shape[1]:
         raise RError("non-conformable arguments")
-    return doubles(((cells @ precision) * cells).sum(axis=1), None if is_row else axis_names(x, 0))
+    return doubles(
+        axis_totals((cells @ precision) * cells, 1), None if is_row else axis_names(x, 0)
+    )
 
 
 def _centred(x: Value, centre: Value) -> tuple[Array, Value]:
@@ -208,7 +211,7 @@ def _centred(x: Value, centre: Value) -> tuple[Array, Value]:
     if is_numeric(centre) or centre is False:
         means = doubles(np.resize(as_doubles(centre), cells.shape[1]))
     else:
-        means = doubles(cells.mean(axis=0), axis_names(x, 1))
+        means = doubles(axis_totals(cells, 0, is_mean=True), axis_names(x, 1))
     return cells - means.data, means
 
 

@@ -25,7 +25,7 @@ from rlite.library.stats.distances import real_matrix
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import integers, matrix, named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_integers
-from rlite.runtime.values import Array, Atomic, Function, length
+from rlite.runtime.values import NA, Array, Atomic, Function, length
 
 
 def _clustered(r: Evaluator, cells: Value, given: Value, functions: list[Any]) -> Value:
@@ -127,7 +127,7 @@ def heatmap(
         side_tree = rev_dendrogram(row_tree) if revc else row_tree
         _draw_tree(r, side_tree, [bottom, 0, 0, 0], horiz=True, yaxs="i")
         _draw_tree(r, column_tree, [0, 0, int(main is not None), right], xaxs="i")
-        r.call("title", main, cex_main=1.5, xpd=True)
+        r.call("title", main, cex_main=1.5 * as_doubles(saved["cex.main"])[0], xpd=NA)
     finally:
         r.call("par", saved)
     trees = {

@@ -14,3 +14,6 @@ set.seed(1); t <- tune(svm, Species ~ ., data = iris, kernel = "linear", ranges 
 tune(svm, mpg ~ wt, data = mtcars); tune.svm(Species ~ ., data = iris, cost = 1:2, gamma = c(0.1, 1), tunecontrol = tune.control(cross = 3))
 n <- naiveBayes(am ~ wt + cyl, cars, laplace = 1); n; predict(n, cars[1:5, ]); predict(n, cars[1:2, ], type = "raw")
 naiveBayes(iris[1], iris$Species)
+fit <- naiveBayes(Survived ~ ., Titanic); fit; predict(fit, as.data.frame(Titanic)[1:4, ], type = "raw"); naiveBayes(Survived ~ Sex, Titanic, laplace = 100)$tables
+set.seed(1); summary(tune.knn(iris[1:4], iris[, 5], k = 1:3))
+unlist(classAgreement(table(iris$Species, cut(iris$Sepal.Length, 3)))); sigmoid(c(a = -1, b = 2))

@@ -9,3 +9,9 @@ f <- rpart(Ozone ~ ., airquality, control = rpart.control(cp = 0.001)); f; f$cpt
 f <- rpart(Type ~ Country + Price + Reliability, cu.summary); f$frame[1:5]; f$cptable[, 1:3]; f$variable.importance
 rpart(am ~ wt + hp, mtcars, method = "class", weights = cyl); rpart(mpg ~ wt, mtcars[1:5, ])
 path.rpart(f, 4); rsq.rpart(rpart(mpg ~ wt, mtcars))
+f <- rpart(Species ~ ., iris, x = TRUE); head(f$x, 2); residuals(f, "pearson")[c(60, 71)]; residuals(f, "deviance")[c(60, 71)]
+# A factor stands in for a split only if it sends two cases or more the wrong way.
+for (codes in list(c(1, 1, 2, 2, 2, 2, 2), c(1, 1, 2, 1, 2, 2, 2))) {
+  d <- data.frame(x = 1:7, y = rep(0:1, 3:4), f = factor(codes))
+  print(rpart(y ~ x + f, d, minsplit = 2, xval = 0, maxcompete = 0)$splits)
+}

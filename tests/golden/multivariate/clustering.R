@@ -16,3 +16,5 @@ for (algorithm in c("Hartigan-Wong", "Lloyd", "MacQueen")) for (count in c(1, 2,
 }
 kmeans(scale(USArrests), 4, nstart = 20)$size; kmeans(faithful, faithful[1:2, ])$centers; runif(1)
 set.seed(2); x <- matrix(rnorm(100), ncol = 2); x[1:25, 1] <- x[1:25, 1] + 3; kmeans(x, 3, nstart = 20)$size
+d <- as.dendrogram(hclust(dist(c(a = 1, b = 3)))); merge(d, d); order.dendrogram(merge(d, d)); order.dendrogram(merge(d, d, height = 7, adjust = "none"))
+kmeans(USArrests[1:8, ], 1)$betweenss

@@ -1,0 +1,8 @@
+a <- c(1.5, 2); m <- matrix(c(1, 2, 3, 4, 5, 6), 2)
+cbind(a, 1, m); rbind(m, z = c(7, 8, 9), 0); cbind(1, 2); rbind(a, a * 2, deparse.level = 0); rbind(m, m); cbind(m[, 0], a)
+outer(c(1, NA), c(0, Inf)); diag(2, 2, 3); diag(c(1, 2), 3, 2); tabulate(c(NA, 2, 5, -1), 3); match(NaN, a); match(2L, a)
+duplicated(array(c(1, 1, 2, 1), c(2, 2, 2)), MARGIN = 1:2); unique(matrix(c(1, 1, 2, NA, NA, 3), 3)); unique(cbind(a, a), MARGIN = 2)
+array2DF(tapply(mtcars$mpg, mtcars[c("am", "vs")], mean)); array2DF(matrix(1:4, 2))
+array2DF(tapply(mtcars$mpg, mtcars$am, range)); array2DF(tapply(mtcars$mpg, mtcars$am, quantile))
+array2DF(tapply(mtcars, ~am, function(d) data.frame(a = 1:2, b = mean(d$mpg))))
+head(sort_by(mtcars, ~ list(am, -mpg)), 2); head(sort_by(mtcars, ~ cyl + wt), 2); norm(m)
