@@ -108,8 +108,9 @@ class Vocabulary:
         homes = [package for package in included_packages() if name in package_index(package)]
         if use.package is not None:
             return f"rlite has no {use.package}::{name}"
-        if homes and not self.absent:
-            return f"{name}() needs library({homes[0]})"
+        if homes:
+            others = f", unless it comes from {' or '.join(self.absent[:3])}" * bool(self.absent)
+            return f"{name}() needs library({homes[0]}){others}"
         known = [each for package in self.attached for each in package_index(package)]
         similar = nearest(name, [*self.defined, *known])
         leads = [f"it may come from {' or '.join(self.absent[:3])}"] * bool(self.absent)

@@ -170,6 +170,8 @@ def _pieces(value: Value, count: int, width: int) -> list[Any]:
     if size > needed:
         warn(f"data length [{size}] is more than the {needed} cells to replace")
     data = recycle(cells.data, needed) if size < needed else cells.data
+    if count == 1:
+        return cells.like(data[:width]).elements()
     return [cells.like(data[k * count : (k + 1) * count]) for k in range(width)]
 
 
@@ -196,6 +198,8 @@ def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> R
         if index is None:
             columns[place] = None if piece is None else _fitted_column(piece, count)
             continue
+        if piece is None:
+            raise RError("replacement has length zero")
         if columns[place] is None:
             columns[place] = take_column_rows(piece, np.full(count, -1), True)
         columns[place] = _replaced_rows(r, columns[place], index, piece)
