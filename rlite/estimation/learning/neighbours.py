@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.kernels import kernel
 from rlite.estimation.multivariate.distances import row_square
+from rlite.estimation.random.stream import RandomStream
 
 _TIE = 1 + 1e-4  # squared distances within this ratio of the k-th count as equal to it
 
@@ -69,16 +69,22 @@ def neighbour_totals(
     return totals
 
 
-def winners(votes: Floats, floors: Floats, least: int, uniform: Callable[[], float]) -> Indices:
-    """The column with most votes, ties falling at random; -1 if none beats its floor."""
-    result = []
-    for row, floor in zip(votes.tolist(), floors.tolist(), strict=True):
-        best, most, ties = -1, floor, 1
-        for column, count in enumerate(row):
+@kernel(cost=lambda stream, votes, *rest: 2 * votes.size)
+def _elect(stream: RandomStream, votes: Floats, floors: Floats, least: int, out: Indices) -> None:
+    for row in range(len(out)):
+        best, most, ties = -1, floors[row], 1
+        for column in range(votes.shape[1]):
+            count = votes[row, column]
             if count > most:
                 best, most, ties = column, count, 1
             elif count == most and count >= least:
                 ties += 1
-                best = column if ties * uniform() < 1 else best
-        result.append(best)
-    return np.array(result, dtype=np.intp)
+                best = column if ties * stream.uniform() < 1 else best
+        out[row] = best
+
+
+def winners(votes: Floats, floors: Floats, least: int, stream: RandomStream) -> Indices:
+    """The column with most votes, ties falling at random; -1 if none beats its floor."""
+    out = np.empty(len(votes), dtype=np.int64)
+    _elect(stream, np.ascontiguousarray(votes), floors, least, out)
+    return out

@@ -14,7 +14,6 @@ from rlite.interpreter.machine import Machine
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     Choice,
-    Dots,
     Evaluator,
     LazyDots,
     RError,
@@ -25,16 +24,14 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.matrices import (
-    aperm_default,
     as_matrix,
     axis_numbers,
-    make_array,
     permuted_data,
     permuted_dimnames,
 )
 from rlite.library.base.shapes import extents
-from rlite.runtime.attributes import dim_of, is_number_like, is_object, label_strings, names_of
-from rlite.runtime.build import boxed, from_array, integers, make_call, shape_attrs, simplest
+from rlite.runtime.attributes import is_number_like, is_object, label_strings, names_of
+from rlite.runtime.build import boxed, from_array, make_call, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import is_factor
@@ -216,78 +213,6 @@ def asplit(x: Value, margin: Value, drop: bool) -> Value:
     axes = axis_numbers(array, margin, "MARGIN")
     parts, count = _slicer(array, axes, not drop)
     return RList(list(parts(0, count)), margin_attrs(array, axes, as_array=True))
-
-
-def _check_recycling(stats: Value, sizes: list[int]) -> None:
-    count, shape = length(stats), dim_of(stats)
-    if count > math.prod(sizes):
-        warn("STATS is longer than the extent of 'dim(x)[MARGIN]'")
-    elif shape is not None:
-        if [n for n in shape if n > 1] != [n for n in sizes if n > 1]:
-            warn("length(STATS) or dim(STATS) do not match dim(x)[MARGIN]")
-    elif count and math.prod(sizes) % count:
-        warn("STATS does not recycle exactly across MARGIN")
-
-
-@builtin('sweep(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...)')
-def sweep(
-    r: Evaluator,
-    x: Value,
-    margin: Value,
-    stats: Value,
-    fun: Function,
-    check_margin: bool,
-    dots: Dots,
-) -> Value:
-    """Combine each row or column with its own statistic; by default, subtract it."""
-    if (dim := extents(x)) is None:
-        raise RError("'dim' cannot be of length 0")
-    axes = axis_numbers(x, margin, "MARGIN")
-    if check_margin:
-        _check_recycling(stats, [dim[axis] for axis in axes])
-    axes += [axis for axis in range(len(dim)) if axis not in axes]
-    spread = as_vector(make_array(stats, integers([dim[axis] for axis in axes]), None))
-    return r.call(fun, x, aperm_default(spread, integers(np.argsort(axes) + 1), True), dots)
-
-
-generic(__name__, "scale(x, center = TRUE, scale = TRUE)")
-
-
-def _column_values(x: Vector, given: Value, name: str) -> Vector:
-    if not is_number_like(given):
-        given = Double(as_doubles(given))
-    if length(given) != (x.dim or ())[1]:
-        raise RError(f"length of '{name}' must equal the number of columns of 'x'")
-    return as_vector(given)
-
-
-@method("scale.default(x, center = TRUE, scale = TRUE)")
-def scale_default(x: Value, center: Value, scale: Value) -> Value:
-    """Subtract each column's mean and divide by its standard deviation."""
-    array, center, scale = as_matrix(x), simplest(center), simplest(scale)
-    if not is_number_like(array):
-        raise RError("'x' must be numeric or complex")
-    if center is False and scale is False:
-        return array
-    cells = as_doubles(array).reshape(array.dim or (), order="F")
-    names, attrs = margin_attrs(array, [1]), dict(array.attrs or {})
-    if center is not False:
-        if center is True:
-            center = Double(axis_totals(cells, 0, _has_na(cells), is_mean=True), names)
-        attrs["scaled:center"] = _column_values(array, center, "center")
-        cells = cells - as_doubles(center)
-    if scale is not False:
-        if scale is True:
-            counts = np.maximum(np.count_nonzero(~np.isnan(cells), axis=0) - 1, 1)
-            squares = axis_totals(cells * cells, 0, _has_na(cells))
-            scale = Double(np.sqrt(squares / counts), names)
-        attrs["scaled:scale"] = _column_values(array, scale, "scale")
-        cells = cells / as_doubles(scale)
-    return from_array(cells, attrs)
-
-
-def _has_na(cells: Array) -> bool:
-    return bool(np.isnan(cells).any())
 
 
 generic(__name__, "rowsum(x, group, reorder = TRUE, ...)")

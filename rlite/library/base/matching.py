@@ -1,4 +1,4 @@
-"""Distinct values, matching, sets, counts and runs."""
+"""Distinct values and matching."""
 
 from __future__ import annotations
 
@@ -8,11 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.library.api import (
-    Console,
-    Count,
-    Evaluator,
     Integers,
-    Missing,
     RError,
     Value,
     builtin,
@@ -23,16 +19,12 @@ from rlite.library.base.margins import margin_attrs
 from rlite.library.base.matrices import axis_numbers, permuted_data
 from rlite.runtime import ordering
 from rlite.runtime.attributes import (
-    class_of,
     inherits,
-    is_number_like,
     is_object,
     most_attrs,
-    set_attr,
 )
-from rlite.runtime.build import boxed, from_array, named_list, shape_of
-from rlite.runtime.coerce import as_integers, as_vector
-from rlite.runtime.errors import check_length
+from rlite.runtime.build import boxed, from_array, shape_of
+from rlite.runtime.coerce import as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.subset import gather, subset
 from rlite.runtime.values import (
@@ -43,12 +35,10 @@ from rlite.runtime.values import (
     Character,
     Double,
     Integer,
-    RList,
     Vector,
-    length,
 )
 
-_KEPT_CLASSES = ("factor", "Date", "POSIXct", "difftime")  # by `unique`
+KEPT_CLASSES = ("factor", "Date", "POSIXct", "difftime")  # by `unique`
 _KEYED = (Double, Integer, Character)
 _NUMBERS = (float, int)
 _SHORT = 200  # up to this length, Python's sets are quicker than numpy
@@ -84,7 +74,7 @@ def _comparable(x: Value, other: Value) -> Value:
     raise RError("'match' requires vector arguments")
 
 
-def _places(x: Value, table: Value) -> Array:
+def matched_places(x: Value, table: Value) -> Array:
     return ordering.match(_comparable(x, table), _comparable(table, x))
 
 
@@ -93,10 +83,10 @@ def match(x: Value, table: Value, nomatch: Integers, incomparables: Value) -> Va
     """For each element of `x`, the position of its first match in `table`."""
     if incomparables is None and (keys := _scalar_keys(x, table)) is not None and x in keys:
         return keys.index(x) + 1
-    places = _places(x, table)
+    places = matched_places(x, table)
     absent = places < 0
     if incomparables is not None and incomparables is not False:
-        absent |= _places(x, incomparables) >= 0
+        absent |= matched_places(x, incomparables) >= 0
     result = (places + 1).astype(np.int32)
     result[absent] = nomatch[0] if len(nomatch) else NA_INTEGER
     return Integer(result)
@@ -113,7 +103,7 @@ def is_in(x: Value, table: Value) -> Any:
             return np.array(list(map(set(wanted).__contains__, keys)), dtype=bool)
         if isinstance(items, (Double, Integer)) and _are_alike(items, known):
             return np.isin(items.data, known.data) & ~items.na_mask()
-    return _places(x, table) >= 0
+    return matched_places(x, table) >= 0
 
 
 @builtin("is.element(el, table)")
@@ -131,7 +121,7 @@ def _repeats(x: Vector, from_last: bool, incomparables: Value = False) -> Array:
     repeated[ordering.group_codes(x.like(x.data[::step]))[1]] = False
     repeated = repeated[::step].copy()
     if incomparables is not False:
-        repeated &= _places(x, incomparables) < 0
+        repeated &= matched_places(x, incomparables) < 0
     return repeated
 
 
@@ -164,7 +154,7 @@ def unique_default(x: Value, incomparables: Value, fromlast: bool) -> Value:
         return vector.like(np.array(list(dict.fromkeys(keys)), dtype=vector.data.dtype))
     else:
         kept = ordering.group_codes(vector)[1]
-    keeps_class = any(name in _KEPT_CLASSES for name in vector.classes)
+    keeps_class = any(name in KEPT_CLASSES for name in vector.classes)
     return vector.like(gather(vector, kept), most_attrs(vector) if keeps_class else None)
 
 
@@ -220,89 +210,3 @@ def duplicated_matrix(x: Vector, margin: Value, fromlast: bool) -> Value:
 def any_duplicated_matrix(x: Vector, margin: Value, fromlast: bool) -> int:
     """The position of the first row that repeats an earlier one, or 0."""
     return _first_repeat(as_vector(duplicated_matrix(x, margin, fromlast)).data, fromlast)
-
-
-def _set_operands(r: Evaluator, x: Value, y: Value) -> list[Any]:
-    """Two values as plain vectors, unless they are of one class that means something."""
-    if class_of(x) == class_of(y) and any(inherits(x, name) for name in _KEPT_CLASSES):
-        return [set_attr(part, "names", None) for part in (x, y)]
-    return [r.call("as.vector", part) for part in (x, y)]
-
-
-def _members(x: Value, mask: Array) -> Value:
-    vector = as_vector(x)
-    chosen = vector.like(gather(vector, np.flatnonzero(mask)), most_attrs(vector) or None)
-    return unique_default(chosen, False, False)
-
-
-@builtin("union(x, y)")
-def union(r: Evaluator, x: Value, y: Value) -> Value:
-    """The distinct values that are in either."""
-    return unique_default(r.call("c", *_set_operands(r, x, y)), False, False)
-
-
-@builtin("intersect(x, y)")
-def intersect(r: Evaluator, x: Value, y: Value) -> Value:
-    """The distinct values that are in both."""
-    if x is None or y is None:
-        return None
-    x, y = _set_operands(r, x, y)
-    return r.call("c", _members(x, _places(x, y) >= 0), r.call("[", y, 0))
-
-
-@builtin("setdiff(x, y)")
-def setdiff(r: Evaluator, x: Value, y: Value) -> Value:
-    """The distinct values of `x` that are not in `y`."""
-    x, y = _set_operands(r, x, y)
-    return None if x is None else _members(x, _places(x, y) < 0)
-
-
-@builtin("setequal(x, y)")
-def setequal(x: Value, y: Value) -> bool:
-    """Whether both hold the same values, whatever their order and number."""
-    return bool(np.all(_places(x, y) >= 0) and np.all(_places(y, x) >= 0))
-
-
-@builtin("tabulate(bin, nbins = max(1L, bin, na.rm = TRUE))")
-def tabulate(bin: Value, nbins: Count | Missing) -> Array:
-    """How often each of 1, 2, ..., `nbins` occurs."""
-    if not is_number_like(bin) and not inherits(bin, "factor"):
-        raise RError("'bin' must be numeric or a factor")
-    codes = as_integers(bin)
-    largest = codes.item(codes.argmax()) if len(codes) else 1
-    count = check_length(max(largest, 1) if isinstance(nbins, Missing) else nbins)
-    counted = codes if largest <= count else codes[codes <= count]
-    return np.bincount(np.maximum(counted, 0), minlength=count + 1)[1:].astype(np.int32)
-
-
-@builtin("rle(x)")
-def rle(x: Value) -> Value:
-    """The lengths and values of the runs of equal elements."""
-    vector = boxed(x)
-    if not isinstance(vector, Atomic) or set(vector.attrs or ()) - {"names"}:
-        raise RError("'x' must be a vector of an atomic type")
-    data = vector.data
-    changes = (data[1:] != data[:-1]) | vector.na_mask()[1:]
-    ends = np.flatnonzero(np.append(changes, True)[: len(data)]) + 1
-    counts = from_array(np.diff(ends, prepend=0))
-    if vector.names is not None and len(data):
-        counts = counts.with_attrs({"names": Character(np.append(vector.names, "")[ends])})
-    return named_list({"lengths": counts, "values": subset(vector, [from_array(ends)])}, "rle")
-
-
-@builtin("inverse.rle(x, ...)")
-def inverse_rle(r: Evaluator, x: RList) -> Value:
-    """The vector that has these runs."""
-    if x["lengths"] is None or length(x["lengths"]) != length(x["values"]):
-        raise RError("invalid 'rle' structure")
-    return r.call("rep.int", x["values"], x["lengths"])
-
-
-@method('print.rle(x, digits = getOption("digits"), prefix = "", ...)', visible=False)
-def print_rle(r: Evaluator, out: Console, x: RList, digits: int, prefix: str) -> Value:
-    """Show the runs in brief."""
-    out.line(f"{prefix}Run Length Encoding")
-    for name in ("lengths", "values"):
-        out.write(f"{prefix}  {name:7}:")
-        r.call("str", x[name], digits_d=digits)
-    return x

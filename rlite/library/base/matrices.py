@@ -89,14 +89,14 @@ def axis_numbers(x: Value, margin: Value, name: str) -> list[int]:
     return [number - 1 for number in numbers]
 
 
-def _cells(data: Value) -> Vector:
+def plain_cells(data: Value) -> Vector:
     vector = boxed(current().call("as.vector", data) if is_object(data) else data)
     if not isinstance(vector, Vector):
         raise RError(f"'data' must be of a vector type, was '{type_of(data)}'")
     return vector
 
 
-def _filling(cells: Vector, count: float) -> Vector:
+def filling(cells: Vector, count: float) -> Vector:
     if len(cells) > 1:
         return cells.like(recycle(cells.data, check_length(count)))
     return filled(cells.plain, count, cells.data[0] if len(cells) else cells.na)
@@ -138,7 +138,7 @@ def make_matrix(
     data: Value, nrow: Value | Missing, ncol: Value | Missing, byrow: bool, dimnames: Value
 ) -> Value:
     """A matrix filled column by column, or row by row; the data are recycled."""
-    cells = _cells(data)
+    cells = plain_cells(data)
     columns = 1 if ncol is MISSING else _extent(ncol, "ncol")
     rows = -(-len(cells) // max(columns, 1)) if nrow is MISSING else _extent(nrow, "nrow")
     if ncol is MISSING and nrow is not MISSING:
@@ -146,7 +146,7 @@ def make_matrix(
     if len(cells) and not rows * columns and MISSING in (nrow, ncol):
         raise RError("nr = 0 for non-null data" if ncol is MISSING else "nc = 0 for non-null data")
     _check_fit(len(cells), rows, columns)
-    cells = _filling(cells, rows * columns)
+    cells = filling(cells, rows * columns)
     items = _transposed_data(cells, columns, rows) if byrow else cells.data
     result = cells.like(items, shape_attrs((rows, columns)))
     return result if dimnames is None else set_attr(result, "dimnames", dimnames)
@@ -160,7 +160,7 @@ def make_array(data: Value, dim: Value, dimnames: Value) -> Value:
         raise RError("'dim' cannot be of length 0")
     if not np.all(sizes >= 0):
         raise RError("negative length vectors are not allowed")
-    result = set_attr(_filling(_cells(data), np.trunc(sizes).prod()), "dim", dim)
+    result = set_attr(filling(plain_cells(data), np.trunc(sizes).prod()), "dim", dim)
     return set_attr(result, "dimnames", dimnames) if length(dimnames) else result
 
 

@@ -26,6 +26,7 @@ from rlite.runtime.attributes import attr, inherits, is_numeric, is_object, only
 from rlite.runtime.build import boxed, from_array, name_attrs, named_list
 from rlite.runtime.coerce import as_logicals, as_vector
 from rlite.runtime.evaluator import current
+from rlite.runtime.frames import row_count
 from rlite.runtime.subset import subset
 from rlite.runtime.values import (
     NA,
@@ -221,6 +222,8 @@ def reverse_count(count: int) -> Integer:
 )
 def rank(r: Evaluator, x: Value, na_last: Value, ties_method: Choice) -> Value:
     """Each element's place in sorted order; ties share their mean place by default."""
+    if isinstance(x, RList) and inherits(x, "data.frame") and row_count(x) == 1:
+        x = r.call("unlist", x)
     key, names = _key(x), as_vector(x).names
     if not isinstance(key, Atomic):
         raise RError(f"unimplemented type '{key.kind}' in 'greater'")

@@ -8,7 +8,7 @@ from rlite.estimation.learning.neighbours import neighbour_totals, winners
 from rlite.estimation.random.sampling import sample_positions
 from rlite.library.api import Evaluator, RError, Value, builtin, warn
 from rlite.library.base.shapes import extents
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.build import doubles
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import as_factor, factor_codes, levels_of, make_factor
@@ -46,7 +46,7 @@ def _classify(
     votes = votes[np.argsort(order)] if test is None else votes
     voters = votes.sum(axis=1)
     floors = (least - 1 + voters - k) * (least > 0)
-    result = make_factor(winners(votes, floors, least, random_stream(r).uniform), levels)
+    result = make_factor(winners(votes, floors, least, random_stream(r)), levels)
     shares = np.maximum(votes.max(axis=1), floors) / voters
     return result.with_attrs({"prob": doubles(shares)}) if prob else result
 

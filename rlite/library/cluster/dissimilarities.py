@@ -18,7 +18,8 @@ from rlite.library.api import (
     not_supported,
 )
 from rlite.library.base.linear_algebra import axis_names
-from rlite.library.stats.distances import dist_size, make_dist, real_matrix
+from rlite.library.stats.distances import dist_size, make_dist
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import attr, inherits, is_number_like
 from rlite.runtime.build import boxed, class_attr, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings

@@ -22,8 +22,8 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.linear_algebra import axis_names
-from rlite.library.stats.components import called
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.fit_lists import called
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import dim_of, is_numeric, set_attr
 from rlite.runtime.build import (
     boxed,

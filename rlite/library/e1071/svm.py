@@ -24,8 +24,8 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.linear_algebra import axis_names
-from rlite.library.base.margins import scale_default
 from rlite.library.base.matrices import as_matrix
+from rlite.library.base.scaling import scale_default
 from rlite.library.e1071.svm_prediction import (
     PARAMETERS,
     case_names,
@@ -33,8 +33,8 @@ from rlite.library.e1071.svm_prediction import (
     predictions_of,
     scaled_columns,
 )
-from rlite.library.stats.components import called, with_parts
-from rlite.library.stats.distances import partial_choice, real_matrix
+from rlite.library.stats.fit_lists import called, with_parts
+from rlite.library.stats.matrix_arguments import partial_choice, real_matrix
 from rlite.runtime.attributes import attr, is_number_like, is_numeric, names_of, set_attr
 from rlite.runtime.build import doubles, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles

@@ -7,7 +7,7 @@ import numpy as np
 from rlite.estimation.learning.support_vectors import KERNELS, ONE_CLASS, TYPES
 from rlite.library.api import Console, Count, DataFrame, Dots, Evaluator, RError, Value, method
 from rlite.library.graphics.scatter import with_defaults
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import is_numeric, set_attr
 from rlite.runtime.build import doubles, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings

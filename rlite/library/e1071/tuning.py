@@ -22,7 +22,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.shapes import extents
 from rlite.library.graphics.scatter import with_defaults
-from rlite.library.stats.components import called, with_parts
+from rlite.library.stats.fit_lists import called, with_parts
 from rlite.runtime.attributes import inherits, is_numeric, label_strings, set_attr
 from rlite.runtime.build import integers, named_list
 from rlite.runtime.coerce import as_doubles, as_strings

@@ -37,9 +37,8 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.base.linear_algebra import axis_names
-from rlite.library.stats.clustering import numbered
-from rlite.library.stats.components import with_parts
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.fit_lists import numbered, with_parts
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import dim_of, set_attr
 from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs, strings
 from rlite.runtime.coerce import as_doubles, as_strings

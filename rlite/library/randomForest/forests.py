@@ -36,7 +36,7 @@ from rlite.library.randomForest.prediction import (
     forest_tally,
     vote_matrix,
 )
-from rlite.library.stats.components import called, with_parts
+from rlite.library.stats.fit_lists import called, with_parts
 from rlite.runtime.attributes import inherits, is_number_like, set_attr
 from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles

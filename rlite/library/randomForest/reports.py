@@ -28,7 +28,7 @@ from rlite.library.base.formatting import format_number
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.randomForest.prediction import forest_inputs, forest_tally, new_predictors
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings

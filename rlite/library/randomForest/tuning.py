@@ -9,7 +9,7 @@ import numpy as np
 from rlite.library.api import Count, DataFrame, Dots, Evaluator, RError, Value, builtin
 from rlite.library.base.formatting import format_number
 from rlite.library.randomForest.forests import checked_tries
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.build import matrix
 from rlite.runtime.factors import is_factor
 

@@ -20,7 +20,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.rpart.using import class_shares, prune_rpart, read_tree, variable_names
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.printing.text import pad_all
 from rlite.runtime.build import named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings

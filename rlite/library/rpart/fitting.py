@@ -26,8 +26,8 @@ from rlite.library.api import (
     builtin,
     not_supported,
 )
-from rlite.library.stats.clustering import numbered
-from rlite.library.stats.distances import partial_choice, real_matrix
+from rlite.library.stats.fit_lists import numbered
+from rlite.library.stats.matrix_arguments import partial_choice, real_matrix
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, doubles, integers, logicals, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings

@@ -21,7 +21,7 @@ from rlite.library.base.formatting import format_number
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.rpart.display import node_conditions, printcp
 from rlite.library.rpart.using import read_tree
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import RList

@@ -19,8 +19,8 @@ from rlite.library.rpart.fitting import (
     predictors,
     read_control,
 )
-from rlite.library.stats.components import with_parts
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.fit_lists import with_parts
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import doubles, from_array, integers, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings

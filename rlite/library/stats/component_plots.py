@@ -22,8 +22,8 @@ from rlite.library.api import (
 )
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.graphics.scatter import with_defaults
-from rlite.library.stats.clustering import numbered
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.fit_lists import numbered
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import doubles, matrix, to_value
 from rlite.runtime.coerce import as_doubles, as_vector

@@ -23,32 +23,19 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_numbers
 from rlite.library.base.linear_algebra import axis_names
-from rlite.library.base.margins import scale_default
 from rlite.library.base.matrices import as_matrix
+from rlite.library.base.scaling import scale_default
 from rlite.library.base.shapes import extents
-from rlite.library.stats.clustering import numbered
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.fit_lists import called, numbered, with_parts
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import attr, is_number_like, is_numeric, names_of, set_attr
 from rlite.runtime.build import doubles, matrix, named_list, shape_of, string_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_names
 from rlite.runtime.rounding import round_decimals
-from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import NA, NA_REAL, Array, Call, Character, RList, Symbol, Vector
+from rlite.runtime.values import NA, NA_REAL, Array, Character, RList, Vector
 
 _SHARES = ("Standard deviation", "Proportion of Variance", "Cumulative Proportion")
-
-
-def called(call: Call, name: str) -> Call:
-    """A method's call under the name of its generic."""
-    return Call(Symbol(name), call.args, call.names)
-
-
-def with_parts(x: RList, parts: dict[str, Value]) -> RList:
-    """A list with these elements set; NULL removes one."""
-    for name, part in parts.items():
-        x = assign_dollar(x, name, part)
-    return x
 
 
 def frame_columns(frame: RList) -> Vector:

@@ -24,31 +24,13 @@ from rlite.library.api import (
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.margins import axis_totals
 from rlite.library.base.matrices import as_matrix
+from rlite.library.stats.matrix_arguments import finite_matrix, partial_choice, real_matrix
 from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric
 from rlite.runtime.build import Labels, class_attr, doubles, labels, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame
 from rlite.runtime.values import NA_REAL, Array, Attrs, Double, Vector
-
-
-def real_matrix(x: Value) -> Array:
-    """`as.matrix(x)` as real numbers; text that is no number becomes NA, with a warning."""
-    array = as_matrix(x)
-    return as_doubles(array).reshape(array.dim or (), order="F")
-
-
-def finite_matrix(x: Value) -> Array:
-    if not np.isfinite(cells := real_matrix(x)).all():
-        raise RError("NA/NaN/Inf in foreign function call (arg 1)")
-    return cells
-
-
-def partial_choice(given: str, choices: tuple[str, ...], what: str) -> str:
-    matches = [choice for choice in choices if choice.startswith(given)]
-    if given not in choices and len(matches) != 1:
-        raise RError(f"invalid {what}")
-    return given if given in choices else matches[0]
 
 
 def make_dist(values: Array, size: int, names: Labels, more: Attrs) -> Double:

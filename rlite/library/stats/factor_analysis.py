@@ -26,7 +26,6 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.matrices import as_matrix
-from rlite.library.stats.clustering import numbered
 from rlite.library.stats.components import (
     frame_columns,
     given_covariance,
@@ -34,7 +33,8 @@ from rlite.library.stats.components import (
     show_loadings,
     with_omitted,
 )
-from rlite.library.stats.distances import finite_matrix, real_matrix
+from rlite.library.stats.fit_lists import numbered
+from rlite.library.stats.matrix_arguments import finite_matrix, real_matrix
 from rlite.runtime.attributes import attr, inherits, is_number_like, set_attr
 from rlite.runtime.build import doubles, from_array, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings

@@ -19,9 +19,9 @@ from rlite.library.api import (
     builtin,
 )
 from rlite.library.base.linear_algebra import axis_names, numeric_cells
-from rlite.library.base.margins import scale_default
+from rlite.library.base.scaling import scale_default
 from rlite.library.stats.dendrograms import order_dendrogram, rev_dendrogram
-from rlite.library.stats.distances import real_matrix
+from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import integers, matrix, named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_integers

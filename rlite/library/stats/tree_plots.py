@@ -17,8 +17,9 @@ from rlite.library.api import (
     builtin,
     method,
 )
-from rlite.library.stats.clustering import cutree, merge_steps, numbered, tree_labels
+from rlite.library.stats.clustering import cutree, merge_steps, tree_labels
 from rlite.library.stats.dendrograms import measure
+from rlite.library.stats.fit_lists import numbered
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector

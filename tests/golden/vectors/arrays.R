@@ -6,3 +6,4 @@ array2DF(tapply(mtcars$mpg, mtcars[c("am", "vs")], mean)); array2DF(matrix(1:4, 
 array2DF(tapply(mtcars$mpg, mtcars$am, range)); array2DF(tapply(mtcars$mpg, mtcars$am, quantile))
 array2DF(tapply(mtcars, ~am, function(d) data.frame(a = 1:2, b = mean(d$mpg))))
 head(sort_by(mtcars, ~ list(am, -mpg)), 2); head(sort_by(mtcars, ~ cyl + wt), 2); norm(m)
+rank(cars[1, ]); sweep(array(1:8, c(2, 2, 2)), c(3, 1), matrix(1:4, 2)); sweep(m, 2, c(a = 1, b = 2, c = 3), "/")

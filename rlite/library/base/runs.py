@@ -1,0 +1,76 @@
+"""Counting whole numbers, and runs of equal values."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.library.api import (
+    Console,
+    Count,
+    Evaluator,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    method,
+)
+from rlite.runtime.attributes import (
+    inherits,
+    is_number_like,
+)
+from rlite.runtime.build import boxed, from_array, named_list
+from rlite.runtime.coerce import as_integers
+from rlite.runtime.errors import check_length
+from rlite.runtime.subset import subset
+from rlite.runtime.values import (
+    Array,
+    Atomic,
+    Character,
+    RList,
+    length,
+)
+
+
+@builtin("tabulate(bin, nbins = max(1L, bin, na.rm = TRUE))")
+def tabulate(bin: Value, nbins: Count | Missing) -> Array:
+    """How often each of 1, 2, ..., `nbins` occurs."""
+    if not is_number_like(bin) and not inherits(bin, "factor"):
+        raise RError("'bin' must be numeric or a factor")
+    codes = as_integers(bin)
+    largest = codes.item(codes.argmax()) if len(codes) else 1
+    count = check_length(max(largest, 1) if isinstance(nbins, Missing) else nbins)
+    counted = codes if largest <= count else codes[codes <= count]
+    return np.bincount(np.maximum(counted, 0), minlength=count + 1)[1:].astype(np.int32)
+
+
+@builtin("rle(x)")
+def rle(x: Value) -> Value:
+    """The lengths and values of the runs of equal elements."""
+    vector = boxed(x)
+    if not isinstance(vector, Atomic) or set(vector.attrs or ()) - {"names"}:
+        raise RError("'x' must be a vector of an atomic type")
+    data = vector.data
+    changes = (data[1:] != data[:-1]) | vector.na_mask()[1:]
+    ends = np.flatnonzero(np.append(changes, True)[: len(data)]) + 1
+    counts = from_array(np.diff(ends, prepend=0))
+    if vector.names is not None and len(data):
+        counts = counts.with_attrs({"names": Character(np.append(vector.names, "")[ends])})
+    return named_list({"lengths": counts, "values": subset(vector, [from_array(ends)])}, "rle")
+
+
+@builtin("inverse.rle(x, ...)")
+def inverse_rle(r: Evaluator, x: RList) -> Value:
+    """The vector that has these runs."""
+    if x["lengths"] is None or length(x["lengths"]) != length(x["values"]):
+        raise RError("invalid 'rle' structure")
+    return r.call("rep.int", x["values"], x["lengths"])
+
+
+@method('print.rle(x, digits = getOption("digits"), prefix = "", ...)', visible=False)
+def print_rle(r: Evaluator, out: Console, x: RList, digits: int, prefix: str) -> Value:
+    """Show the runs in brief."""
+    out.line(f"{prefix}Run Length Encoding")
+    for name in ("lengths", "values"):
+        out.write(f"{prefix}  {name:7}:")
+        r.call("str", x[name], digits_d=digits)
+    return x
