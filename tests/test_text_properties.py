@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlite.calendar.fields import broken_down
-from rlite.calendar.reading import read_instants
-from rlite.calendar.writing import written
+from rlite.calendar.reading import read_day, read_instants
+from rlite.calendar.writing import written, written_day
 from rlite.calendar.zones import find_zone
 from rlite.library.base.formatting import format_numbers
 from rlite.library.base.sprintf import Spec, double_fields
@@ -53,6 +53,29 @@ def test_fixed_notation_in_blocks_is_that_of_c(seed, decimals, width):
     data = np.concatenate([spread, ties, [0.0, -0.0]])
     spec = Spec("", str(width or ""), str(decimals), "f")
     assert double_fields(data, spec) == [spec.template % number for number in data]
+
+
+@given(
+    st.integers(-400_000, 600_000), st.sampled_from(["%F", "%a %e %B %Y", "%-d/%m/%Y %j %U %I%p"])
+)
+def test_one_date_is_written_and_read_as_many_are(day, template):
+    zone = find_zone("UTC")
+    (text,) = written(broken_down(np.array([day * 86400.0]), zone), template)
+    assert written_day(day + 0.5, template) == text
+    assert read_day(text, template) == (day if template == "%F" and day >= -354_285 else None)
+
+
+@given(
+    st.lists(
+        st.from_regex(r"[0-9]{4}-[01][0-9]-[0-3][0-9] [0-2][0-9]:[0-6]5", fullmatch=True),
+        min_size=1,
+    ),
+    st.sampled_from(["%Y-%m-%d %H:%M", "%Y-%d-%m", "%y%j", "%Y-%m-%d %I:%OS", "%s", "%V"]),
+)
+def test_aligned_times_are_read_as_others_are(texts, template):
+    zone = find_zone("Europe/Paris")
+    aligned = read_instants(texts * 101, template, zone)[: len(texts)]
+    np.testing.assert_array_equal(aligned, read_instants([*texts, None], template, zone)[:-1])
 
 
 @given(st.text("ab. \n", max_size=80), st.integers(1, 30))

@@ -52,10 +52,11 @@ def day_number(year: Any, month: Any, day: Any) -> Numbers:
     return np.where(known, firsts.astype(np.int64) + day - 1, np.nan)
 
 
-def is_date(year: Numbers, month: Numbers, day: Numbers) -> NDArray[np.bool_]:
-    """Whether the calendar has such a day."""
-    is_within = day_number(year, month, day) < day_number(year, month + 1, 1)
-    return (month >= 1) & (month <= 12) & (day >= 1) & is_within
+def valid_day_number(year: Any, month: Any, day: Any) -> Numbers:
+    """Days since 1970, or NaN where the calendar has no such day."""
+    days = day_number(year, month, day)
+    is_within = days < day_number(year, month + 1, 1)
+    return np.where((month >= 1) & (month <= 12) & (day >= 1) & is_within, days, np.nan)
 
 
 def broken_down(instants: Numbers, zone: Zone) -> Fields:

@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from rlite.calendar.fields import Numbers, broken_down, day_number, is_date
-from rlite.calendar.writing import MONTHS, SHORTHANDS, WEEKDAYS, expanded
+from rlite.calendar.fields import Numbers, broken_down, day_number, valid_day_number
+from rlite.calendar.writing import EPOCH_DAY, MONTHS, SHORTHANDS, WEEKDAYS, expanded
 from rlite.calendar.zones import DAY, Zone
 
 _INPUT_SHORTHANDS = {"x": "%y/%m/%d", "X": "%H:%M:%S", "c": "%a %b %e %H:%M:%S %Y"}
+_MANY = 100
 _TOKEN = re.compile(r"%OS\d?|%[-_0^EO]?.|\s+|.", re.DOTALL)
 _MONTH_NUMBERS = {name[:3].lower(): number + 1 for number, name in enumerate(MONTHS)}
 _WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in enumerate(WEEKDAYS)}
@@ -77,21 +80,27 @@ def _compiled(template: str) -> tuple[re.Pattern[str], list[Reader]]:
 
 def _days(parts: dict[str, Any], zone: Zone) -> Any:
     """The date; a part that is left out is today's, but a month needs its day."""
-    today = broken_down(np.array([time.time()]), zone)
-    year = parts.get("year", today.year + 1900)
+    if not ({"month", "day"} <= parts.keys() and ("year" in parts or "year2" in parts)):
+        today = broken_down(np.array([time.time()]), zone)
+        parts = {
+            "year": today.year + 1900,
+            "this_month": today.mon + 1,
+            "today": today.mday,
+        } | parts
+    year: Any = parts.get("year")
     if "year2" in parts:
         year = parts["year2"] + 100 * parts.get("century", np.where(parts["year2"] < 69, 20, 19))
-    new_year, yday = day_number(year, 1, 1), parts.get("yday")
+    yday = parts.get("yday")
     for week, first_day in (("sunday_week", 0), ("monday_week", 1)):
         if week in parts and "wday" in parts:
-            first = (first_day - new_year - 4) % 7
+            first = (first_day - day_number(year, 1, 1) - 4) % 7
             yday = first + 7 * (parts[week] - 1) + (parts["wday"] - first_day) % 7 + 1
     if yday is not None and "day" not in parts:
-        days = new_year + yday - 1
+        days = day_number(year, 1, yday)
         return np.where((yday >= 1) & (days < day_number(year + 1, 1, 1)), days, np.nan)
-    month = parts.get("month", today.mon + 1)
-    day = parts.get("day", np.nan if "month" in parts else today.mday)
-    return np.where(is_date(year, month, day), day_number(year, month, day), np.nan)
+    month = parts.get("month", parts.get("this_month"))
+    day = parts.get("day", np.nan if "month" in parts else parts["today"])
+    return valid_day_number(year, month, day)
 
 
 def _seconds(parts: dict[str, Any]) -> Any:
@@ -105,29 +114,77 @@ def _seconds(parts: dict[str, Any]) -> Any:
     return np.where(is_valid, seconds, np.nan)
 
 
-def _read_distinct(texts: list[str | None], template: str, zone: Zone) -> Numbers:
+def _values(texts: Sequence[str], value: Callable[[str], float]) -> Numbers:
+    known = {text: value(text) for text in set(texts)}
+    return np.fromiter(map(known.__getitem__, texts), np.float64, len(texts))
+
+
+def _matched_parts(texts: list[str | None], template: str) -> tuple[Any, dict[str, Numbers]]:
+    """Which texts fit a format, and the values of each of its parts in those."""
     pattern, readers = _compiled(template)
-    matches = [text and pattern.match(text) for text in texts]
-    found = np.array([bool(match) for match in matches], dtype=bool)
-    columns = zip(*[match.groups() for match in matches if match], strict=True)
+    groups = [(match := text and pattern.match(text)) and match.groups() for text in texts]
+    cells = list(chain.from_iterable(filter(None, groups)))
     parts = {
-        name: np.array(list(map(value, column)), dtype=np.float64)
-        for (name, _, value), column in zip(readers, columns, strict=False)
+        name: _values(cells[place :: len(readers)], value)
+        for place, (name, _, value) in enumerate(readers)
     }
-    instants = np.full(len(texts), np.nan)
+    return np.array([type(each) is tuple for each in groups], dtype=bool), parts
+
+
+def _aligned_parts(texts: list[Any], template: str) -> dict[str, Numbers] | None:
+    """The parts of texts that differ from the first only in their digits, or else None."""
+    pattern, readers = _compiled(template)
+    if None in texts or not (match := pattern.match(texts[0])) or re.search(r"\d", template):
+        return None
+    if not all(value is float for *_, value in readers) or not "".join(match.groups()).isdigit():
+        return None
+    joined, width = "\0".join([*texts, ""]), len(texts[0]) + 1
+    if not joined.isascii() or len(joined) != width * len(texts):
+        return None
+    digits = np.frombuffer(joined.encode(), np.uint8).reshape(-1, width) - np.uint8(ord("0"))
+    if not np.where(digits[0] < 10, digits < 10, digits == digits[0]).all():
+        return None
+    return {
+        name: digits[:, slice(*match.span(group))] @ 10.0 ** np.arange(len(match[group]))[::-1]
+        for group, (name, _, _) in enumerate(readers, start=1)
+    }
+
+
+def _instants(parts: dict[str, Numbers], zone: Zone) -> Any:
     if "instant" in parts:
-        instants[found] = parts["instant"]
-    elif found.any():
-        clock = _days(parts, zone) * DAY + _seconds(parts)
-        instants[found] = clock - parts["offset"] if "offset" in parts else zone.instants(clock)
-    for place, text in enumerate(texts):
-        if text in ("Inf", "-Inf"):
-            instants[place] = float(text)
+        return parts["instant"]
+    clock = _days(parts, zone) * DAY + _seconds(parts)
+    return clock - parts["offset"] if "offset" in parts else zone.instants(clock)
+
+
+def _read_distinct(texts: list[str | None], template: str, zone: Zone) -> Numbers:
+    found, parts = _matched_parts(texts, template)
+    instants = np.full(len(texts), np.nan)
+    if found.any():
+        instants[found] = _instants(parts, zone)
+    for infinity in {"Inf", "-Inf"}.intersection(texts):
+        instants[texts.index(infinity)] = float(infinity)
     return instants
+
+
+def read_day(text: str, template: str) -> float | None:
+    """The quick way for one date, in days since 1970; None if it needs `read_instants`."""
+    if "%Z" in template or (match := (plan := _compiled(template))[0].match(text)) is None:
+        return None
+    pairs = zip(plan[1], match.groups(), strict=True)
+    parts = {name: value(field) for (name, _, value), field in pairs}
+    if parts.keys() != {"year", "month", "day"} or parts["year"] < 1000:
+        return None
+    try:
+        return float((date(**{name: int(part) for name, part in parts.items()}) - EPOCH_DAY).days)
+    except ValueError:
+        return None
 
 
 def read_instants(texts: list[str | None], template: str, zone: Zone) -> Numbers:
     """Seconds since 1970, with NaN for text that does not fit the format or is no real time."""
+    if len(texts) > _MANY and (parts := _aligned_parts(texts, template)):
+        return _instants(parts, zone) + np.zeros(len(texts))
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     rows = np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
     return _read_distinct(list(places), template, zone)[rows]

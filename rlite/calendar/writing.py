@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from datetime import date, timedelta
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,9 @@ SHORTHANDS = {
 }  # fmt: skip
 _LOCAL_SHORTHANDS = {"x": "%m/%d/%Y", "X": "%I:%M:%S %p", "c": "%a %d %b %Y %I:%M:%S %p %Z"}
 _CODE = re.compile(r"%([-_0^]?)(\d?)(OS\d?|[EO]?.)", re.DOTALL)
+EPOCH_DAY = date(1970, 1, 1)
+
+Writer = tuple[Callable[[Fields], Numbers], Callable[[int], str]]
 
 
 def expanded(template: str, shorthands: dict[str, str]) -> str:
@@ -69,34 +74,63 @@ _WORDS: dict[str, tuple[Any, Callable[[Fields], Numbers]]] = {
 
 
 def _each_distinct(values: Numbers, write: Callable[[int], str]) -> list[str]:
-    numbers = np.floor(values).astype(np.int64).tolist()
-    return list(map({number: write(number) for number in set(numbers)}.__getitem__, numbers))
+    numbers = np.floor(values).astype(np.int64)
+    if len(numbers) > 100 and (low := int(numbers.min())) + len(numbers) > numbers.max():
+        table = np.array([write(number) for number in range(low, numbers.max() + 1)], object)
+        return table.take(numbers - low).tolist()
+    return list(map(write, numbers.tolist()))
 
 
 def _offset_text(offset: int) -> str:
     return "{}{:02}{:02}".format("-" if offset < 0 else "+", *divmod(abs(offset) // 60, 60))
 
 
-def _column(code: re.Match[str], fields: Fields, digits: int) -> list[str]:
-    flag, width, name = code.groups()
-    if name.startswith("OS"):
-        places = min(int(name[2:] or digits), 6)
-        scaled = np.floor(fields.sec * 10**places + 1e-7 * 10**places) / 10**places
-        return [f"{sec:0{2 + bool(places) + places}.{places}f}" for sec in scaled.tolist()]
-    letter = name[-1]
+@lru_cache(maxsize=256)
+def _writer(flag: str, width: str, name: str) -> Writer | None:
+    """For a code that stands for a whole number: that number, and how it is written."""
+    letter = "" if name.startswith("OS") else name[-1]
     if letter in _NUMBERS:
         padding, value = _NUMBERS[letter]
         size = width or padding.lstrip("0")
         padding = {"-": "", "_": size, "0": "0" + size}.get(flag, "0" + width if width else padding)
-        return _each_distinct(value(fields), f"%{padding}d".__mod__)
+        return value, f"%{padding}d".__mod__
     if letter in _WORDS:
         words, value = _WORDS[letter]
-        return _each_distinct(value(fields), lambda i: words[i].upper() if flag else words[i])
-    if letter == "z":
-        return _each_distinct(np.nan_to_num(fields.gmtoff), _offset_text)
-    if letter == "Z":
+        return value, lambda place: words[place].upper() if flag else words[place]
+    return ((lambda f: np.nan_to_num(f.gmtoff)), _offset_text) if letter == "z" else None
+
+
+def _column(code: re.Match[str], fields: Fields, digits: int) -> list[str]:
+    if (writer := _writer(*code.groups())) is not None:
+        return _each_distinct(writer[0](fields), writer[1])
+    if (name := code[3]).startswith("OS"):
+        places = min(int(name[2:] or digits), 6)
+        scaled = np.floor(fields.sec * 10**places + 1e-7 * 10**places) / 10**places
+        if not places:
+            return _each_distinct(scaled, "%02d".__mod__)
+        return [f"{sec:0{3 + places}.{places}f}" for sec in scaled.tolist()]
+    if name[-1] == "Z":
         return fields.zone.tolist()
-    return ["%" if letter == "%" else code[0]] * len(fields.sec)
+    return ["%" if name[-1] == "%" else code[0]] * len(fields.sec)
+
+
+@lru_cache(maxsize=64)
+def _day_writers(template: str) -> tuple[str, list[Any]] | None:
+    """A format for Python's `%`, and the writer of each field; None if some code has none."""
+    template = expanded(template, SHORTHANDS | _LOCAL_SHORTHANDS)
+    codes = _CODE.findall(template)
+    writers = [None if name[-1] in "gGVs" else _writer(*flags, name) for *flags, name in codes]
+    return None if None in writers or template[-1:] == "%" else (_CODE.sub("%s", template), writers)
+
+
+def written_day(day: float, template: str) -> str | None:
+    """The quick way for one date, in days since 1970; None if it needs `written`."""
+    if not abs(day) < 700_000 or (plan := _day_writers(template)) is None:
+        return None
+    year, month, mday, *_, wday, yday, _ = (EPOCH_DAY + timedelta(day // 1)).timetuple()
+    parts: Any = (0, 0, 0, mday, month - 1, year - 1900, (wday + 1) % 7, yday - 1, 0, "UTC", 0)
+    fields = Fields(*parts)
+    return plan[0] % tuple([write(int(value(fields))) for value, write in plan[1]])
 
 
 def written(fields: Fields, template: str, digits: int = 0) -> list[str | None]:

@@ -39,11 +39,11 @@ class Zone(NamedTuple):
         instants = np.clip(np.nan_to_num(instants), _FIRST, _LAST)
         days, places = np.unique(instants // DAY * DAY, return_inverse=True)
         starts, ends = ([self.rule_at(day + shift) for day in days.tolist()] for shift in (0, DAY))
-        table = np.array(starts, dtype=object).reshape(-1, 3)[places]
         changes = np.array([a != b for a, b in zip(starts, ends, strict=True)], bool)[places]
-        for row in np.flatnonzero(changes):
-            table[row] = self.rule_at(float(instants[row]))
-        return Rules(table[:, 0].astype(float), table[:, 1].astype(float), table[:, 2])
+        places[changes] = len(starts) + np.arange(np.count_nonzero(changes))
+        found = starts + [self.rule_at(instant) for instant in instants[changes].tolist()]
+        offset, is_summer, name = np.array(found, dtype=object).reshape(-1, 3).T
+        return Rules(offset.astype(float)[places], is_summer.astype(float)[places], name[places])
 
     def instants(self, clock: NDArray[np.float64], is_summer: Any = -1) -> NDArray[np.float64]:
         """The instants when the clocks showed these seconds since 1970.
@@ -83,6 +83,7 @@ def _named_zone(name: str) -> Zone | None:
     except (LookupError, ValueError, OSError):
         return None
 
+    @lru_cache(maxsize=2**15)
     def rule_at(instant: float) -> Rule:
         local = (_EPOCH + timedelta(seconds=instant)).astimezone(info)
         offset = local.utcoffset() or timedelta()

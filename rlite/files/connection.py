@@ -287,7 +287,7 @@ class Connections:
     def number_of(self, handle: Value) -> int:
         if not inherits(handle, "connection"):
             raise RError("'con' is not a connection")
-        if (number := int(as_integers(handle)[0])) not in self.table:
+        if (number := as_integers(handle).item(0)) not in self.table:
             raise RError("invalid connection")
         return number
 

@@ -91,13 +91,13 @@ def _recast(x: Atomic, dtype: Any, na: Any) -> Array:
 
 def _parsed_doubles(x: Character) -> Array:
     texts = x.data.tolist()
-    if len(texts) > 20:
-        if x.has_na():
-            result, is_present = np.full(len(texts), NA_REAL), ~x.na_mask()
-            result[is_present] = _parsed_doubles(Character(x.data[is_present]))
-            return result
+    if None not in texts:
         if (plain := plain_numbers(texts, "".join(texts))) is not None:
             return plain
+    elif len(texts) > 20:
+        result, is_present = np.full(len(texts), NA_REAL), ~x.na_mask()
+        result[is_present] = _parsed_doubles(Character(x.data[is_present]))
+        return result
     numbers = [NA_REAL if text is None else parse_number(text) for text in texts]
     if None in numbers:
         warn(NA_BY_COERCION)
@@ -113,7 +113,7 @@ def as_doubles(x: Value) -> Array:
         return np.array([x], dtype=np.float64)
     if isinstance(x, (Integer, Logical)):
         return _recast(x, np.float64, NA_REAL)
-    x = _atomic(x, Double)
+    x = x if type(x) is Character else _atomic(x, Double)
     if isinstance(x, Double):
         return x.data
     if isinstance(x, Character):
@@ -127,7 +127,7 @@ def as_doubles(x: Value) -> Array:
 
 def as_integers(x: Value) -> Array:
     """The elements as a flat int32 array, with `NA_INTEGER` for NA."""
-    x = _atomic(x, Integer)
+    x = x if isinstance(x, Atomic) else _atomic(x, Integer)
     if isinstance(x, Integer):
         return x.data
     if isinstance(x, (Logical, Raw)):
@@ -204,6 +204,8 @@ def as_strings(x: Value) -> Array:
     """The elements as a flat object array of `str`, with None for NA."""
     if isinstance(x, Character):
         return x.data
+    if type(x) is str or type(x) is int:
+        return np.array([str(x)], dtype=object)
     if isinstance(x, Symbol):
         return string_array([x.name])
     if isinstance(x, (RList, Call)):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -158,10 +157,12 @@ _HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?")
 
 def plain_numbers(texts: Sequence[str], joined: str) -> Array | None:
     """The numbers of texts, given `joined` too, if each is one that Python reads as R does."""
-    if joined.isascii() and "_" not in joined:
-        with suppress(ValueError):
-            return np.fromiter(map(float, texts), np.float64, len(texts))
-    return None
+    if not joined.isascii() or "_" in joined:
+        return None
+    try:
+        return np.fromiter(map(float, texts), np.float64, len(texts))
+    except ValueError:
+        return None
 
 
 def parse_number(text: str) -> float | None:

@@ -31,6 +31,9 @@ timed("as.character", c(nchar(digits <- as.character(u)), nchar(as.character(k))
 timed("as.numeric", as.numeric(digits))
 timed("format-date", nchar(dates <- format(day, "%d/%m/%Y")))
 timed("as.Date", as.numeric(as.Date(dates, "%d/%m/%Y")))
+timed("regmatches", nchar(regmatches(code[1:2e5], regexpr("[0-9]+", code[1:2e5]))))
+timed("format-time", nchar(times <- format(as.POSIXct("2020-01-01", tz = "UTC") + 977 * (1:2e5))))
+timed("as.POSIXct", as.numeric(as.POSIXct(times, tz = "America/New_York")))
 
 # Text, dates and classes in loops
 timed("loop-paste0", { s <- 0; for (i in 1:1e5) s <- s + nchar(paste0("run_", i, ".csv")); s })
@@ -40,6 +43,8 @@ timed("loop-strsplit", { s <- 0; for (w in code[1:1e5]) s <- s + nchar(strsplit(
 timed("loop-gsub", { s <- 0; for (w in code[1:5e4]) s <- s + grepl("A", w) + nchar(gsub("0", "", w)); s })
 timed("loop-format", { s <- 0; for (v in u[1:2e4]) s <- s + nchar(format(v, digits = 3)); s })
 timed("loop-date", { d <- day[1]; s <- 0; for (i in 1:3e4) { d <- d + 1; s <- s + (d > day[2]) }; s })
+timed("loop-as.Date", { s <- 0; for (w in dates[1:1e4]) s <- s + nchar(format(as.Date(w, "%d/%m/%Y"), "%B")); s })
+timed("loop-digits", { s <- 0; for (i in 1:5e4) s <- s + sum(as.numeric(strsplit(as.character(i), "")[[1]])); s })
 setClass("Account", representation(balance = "numeric"))
 invisible(setGeneric("interest", function(account, rate) standardGeneric("interest")))
 setMethod("interest", "Account", function(account, rate) account@balance * rate)
@@ -54,7 +59,7 @@ timed("writeLines", { writeLines(digits, path); file.size(path) })
 timed("readLines", length(readLines(path)))
 timed("scan", scan(path, quiet = TRUE))
 timed("write.csv", { write.csv(d, path); 1 })
-timed("write.csv-small", { for (i in 1:100) write.csv(iris, path, row.names = FALSE); file.size(path) })
+timed("write.csv-small", { for (i in 1:100) write.csv(iris, path <- tempfile(), row.names = FALSE); file.size(path) })
 timed("read.csv-small", { for (i in 1:100) small <- read.csv(path); small$Sepal.Width })
 
 # Groups, joins and order

@@ -9,10 +9,10 @@ import numpy as np
 
 from rlite.library.api import RError, Strings, Value, builtin, not_supported
 from rlite.library.base.patterns import chosen
-from rlite.library.base.strings import character_of, first_of, map_texts
+from rlite.library.base.text_values import character_of, first_of, map_texts
 from rlite.runtime.attributes import names_of
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import NA_LOGICAL, Array, Logical
+from rlite.runtime.values import NA_LOGICAL, Array, Logical, length
 
 
 def edit_distance(source: str, target: str, partial: bool = False) -> int:
@@ -29,6 +29,8 @@ def _near(pattern: Value, x: Array, max_distance: Value, ignore_case: bool) -> A
     wanted, names = first_of(pattern, "pattern"), names_of(max_distance)
     if not wanted:
         raise RError("'pattern' must be a non-empty character string")
+    if not length(max_distance):
+        raise RError("invalid 'max.distance' argument")
     if names is not None and names.tolist() not in (["all"], ["cost"]):
         raise not_supported("a 'max.distance' for one kind of edit")
     bound = float(as_doubles(max_distance)[0])

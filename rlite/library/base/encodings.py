@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import codecs
 import unicodedata
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from rlite.library.api import Integers, RError, Strings, Value, builtin, warn
-from rlite.library.base.pasting import recycled
-from rlite.library.base.strings import changed, character_of, encoded, map_texts
+from rlite.library.api import Between, Integers, RError, Strings, Value, builtin, warn
+from rlite.library.base.text_values import changed, character_of, encoded, map_texts, recycled
 from rlite.runtime.build import boxed, string_array, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import NA_INT, NA_STRING, Character, Raw, RList
@@ -95,6 +94,14 @@ def raw_to_char(x: Value, multiple: bool) -> Value:
     if "\0" in text:
         raise RError("embedded nul in string: '{}'".format(text.replace("\0", "\\0")))
     return text
+
+
+@builtin("rawShift(x, n)")
+def raw_shift(x: Value, n: Annotated[int, Between(-8, 8)]) -> Raw:
+    """Bytes with their bits moved `n` places up, or down if that is negative."""
+    if not isinstance(x, Raw):
+        raise RError("argument 'x' must be a raw vector")
+    return Raw(((x.data.astype(np.int32) << (8 + n)) >> 8).astype(np.uint8), x.attrs)
 
 
 @builtin("validUTF8(x)", aliases=("validEnc",))

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from rlite.library.api import Missing, RError, Value, builtin, warn
-from rlite.library.base.formatting import MARK_FORMALS, Interval, read_marks, text_like, with_marks
-from rlite.library.base.pasting import texts_or_na
+from rlite.library.base.number_marks import MARK_FORMALS, Interval, read_marks, with_marks
 from rlite.library.base.sprintf import MAX_WIDTH, Spec, double_fields, integer_fields
+from rlite.library.base.text_values import text_like, texts_or_na
 from rlite.printing.text import pad_all, widest
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.number_text import non_finite_text, significant

@@ -1,4 +1,4 @@
-"""`format`, and the functions that put marks in numbers or drop the quotes from text."""
+"""`format`: values as strings in a common layout."""
 
 from __future__ import annotations
 
@@ -7,30 +7,33 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from rlite.interpreter.parameters import to_bool, to_int, to_str
+from rlite.interpreter.parameters import to_int
 from rlite.library.api import (
-    MISSING,
     Between,
     Choice,
     Count,
-    Dispatch,
     Dots,
     Doubles,
     Evaluator,
     Missing,
     RError,
-    Subscripts,
     Value,
     builtin,
     generic,
     method,
     option,
 )
+from rlite.library.base.number_marks import (
+    MARK_FORMALS,
+    Interval,
+    read_marks,
+    with_marks,
+)
+from rlite.library.base.text_values import text_like
 from rlite.printing.cells import complex_cells
 from rlite.printing.display import environment_text
-from rlite.printing.marks import Marks
 from rlite.printing.text import display_width, pad, pad_all, widest
-from rlite.runtime.attributes import attr, inherits, is_object, label_strings, names_of, set_attr
+from rlite.runtime.attributes import inherits, is_object, label_strings, set_attr
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.environment import Environment
@@ -50,12 +53,6 @@ from rlite.runtime.values import (
 )
 from rlite.syntax.deparse import deparse
 from rlite.syntax.literals import quote_string
-
-Interval = Annotated[int, Between(1)]
-MARK_FORMALS = (
-    'big.mark = "", big.interval = 3L, small.mark = "", small.interval = 5L,'
-    ' decimal.mark = getOption("OutDec")'
-)
 
 generic(__name__, "format(x, ...)", strict=True)
 
@@ -96,36 +93,6 @@ def _scipen(scientific: Value) -> int | None:
     return to_int(vector, "scientific")
 
 
-def read_marks(
-    big: str, big_interval: int, small: str, small_interval: int, decimal: str | Missing,
-    zero: Value, replace_zero: bool, drop_trailing: bool,
-) -> Marks:  # fmt: skip
-    """The marks that the arguments of `format`, `formatC` or `prettyNum` ask for."""
-    if zero is not None and isinstance(boxed(zero), Logical):
-        zero = "0" if to_bool(zero, "zero.print") else " "
-    zero_text = None if zero is None else to_str(zero, "zero.print")
-    point = decimal if isinstance(decimal, str) else option("OutDec", ".")
-    return Marks(
-        big, big_interval, small, small_interval, point, zero_text, replace_zero, drop_trailing
-    )
-
-
-def with_marks(texts: list[str], marks: Marks, preserve_width: str) -> list[str]:
-    """Texts with marks put in; each keeps its width if it can, or all get a common one."""
-    if marks.is_plain:
-        return texts
-    marked = list(map(marks.apply, texts))
-    growth = [len(new) - len(old) for new, old in zip(marked, texts, strict=True)]
-    if preserve_width == "none" or max(growth, default=0) <= 0:
-        return marked
-    if preserve_width == "common":
-        return pad_all(marked)
-    return [
-        text[min(max(extra, 0), len(text) - len(text.lstrip(" "))) :]
-        for text, extra in zip(marked, growth, strict=True)
-    ]
-
-
 def justified(data: Array, width: int, justify: str, na_encode: bool = True) -> list[str | None]:
     """Strings padded to a common width, which allows for the escapes that printing would add."""
     texts: list[Any] = data.tolist()
@@ -144,11 +111,6 @@ def justified(data: Array, width: int, justify: str, na_encode: bool = True) -> 
         text if text is None else pad(text, width - size + display_width(text), justify)
         for text, size in zip(texts, sizes, strict=True)
     ]
-
-
-def text_like(x: Vector, texts: Any) -> Character:
-    """Strings with the names and shape of `x`."""
-    return Character(string_array(texts), shape_of(x))
 
 
 def _format_list(r: Evaluator, x: RList, options: dict[str, Any]) -> Character:
@@ -244,41 +206,6 @@ def format_as_is(r: Evaluator, x: Vector, width: int | None, dots: Dots) -> Valu
     return Character(string_array(pad_all(texts)), shape_of(x))
 
 
-@builtin(
-    f"prettyNum(x, {MARK_FORMALS}, input.d.mark = decimal.mark,"
-    ' preserve.width = c("common", "individual", "none"), zero.print = NULL,'
-    " replace.zero = FALSE, drop0trailing = FALSE, is.cmplx = NA, ...)",
-    ignore=("is.cmplx",),
-)
-def pretty_num(
-    r: Evaluator,
-    x: Vector,
-    big_mark: str,
-    big_interval: Interval,
-    small_mark: str,
-    small_interval: Interval,
-    decimal_mark: str | Missing,
-    input_d_mark: str | Missing,
-    preserve_width: Choice,
-    zero_print: Value,
-    replace_zero: bool,
-    drop0trailing: bool,
-    dots: Dots,
-) -> Character:
-    """Numbers, each formatted by itself, with marks such as a comma between thousands."""
-    marks = read_marks(
-        big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, replace_zero,
-        drop0trailing,
-    )  # fmt: skip
-    if isinstance(x, Character):
-        point = input_d_mark if isinstance(input_d_mark, str) else marks.decimal
-        texts = ["NA" if text is None else text.replace(point, ".") for text in x.data.tolist()]
-    else:
-        texts = [r.call("format", item, dots, decimal_mark=".") for item in x.elements()]
-        preserve_width = "none"
-    return text_like(x, with_marks(texts, marks, preserve_width))
-
-
 def format_p_values(
     values: Any, digits: int, eps: float = 2.0**-52, na_form: str = "NA", **options: Any
 ) -> list[str]:
@@ -310,7 +237,11 @@ def format_p_values(
     ' na.form = "NA", ...)'
 )
 def format_pval(
-    pv: Doubles, digits: int | Missing, eps: float | Missing, na_form: str, dots: Dots
+    pv: Doubles,
+    digits: Annotated[int, Between(0, 22)] | Missing,
+    eps: float | Missing,
+    na_form: str,
+    dots: Dots,
 ) -> Character:
     """P-values as strings; one below `eps` is shown as less than that bound."""
     texts = format_p_values(
@@ -333,37 +264,3 @@ def format_info(r: Evaluator, x: Atomic, digits: int | None, nsmall: Count) -> l
     layout = common_format(x.data.tolist(), digits or int(option("digits", 7)), nsmall)
     exponent = max(len(text.partition("e")[2]) for text in texts) - 2 if layout.scientific else 0
     return [widest(texts), layout.decimals, exponent]
-
-
-@builtin("noquote(obj, right = FALSE)")
-def noquote(obj: Value, right: bool) -> Value:
-    """Mark strings so that they print without quotes."""
-    if inherits(obj, "noquote"):
-        return obj
-    classes = [*boxed(obj).classes, "noquote"] if obj is not None else ["noquote"]
-    names = [""] * (len(classes) - 1) + ["right"] if right else None
-    return set_attr(obj, "class", strings(classes, names))
-
-
-@method("print.noquote(x, quote = FALSE, right = FALSE, ...)", visible=False)
-def print_noquote(r: Evaluator, x: Vector, quote: bool, right: bool | Missing, dots: Dots) -> Value:
-    """Show strings without quotes."""
-    if right is MISSING:
-        names = names_of(attr(x, "class"))
-        right = names is not None and "right" in names.tolist()
-    plain = set_attr(x, "class", strings([each for each in x.classes if each != "noquote"]))
-    r.call("print", plain, dots, quote=quote, right=right)
-    return x
-
-
-@method("`[.noquote`(x, ...)")
-def subset_noquote(dispatch: Dispatch, x: Vector, dots: Subscripts) -> Value:
-    """Part of a vector, still to be printed without quotes."""
-    return set_attr(dispatch.next(x, dots), "class", x.attr("class"))
-
-
-@method("c.noquote(..., recursive = FALSE)")
-def concatenate_noquote(r: Evaluator, dots: Dots, recursive: bool) -> Value:
-    """Join vectors that print without quotes."""
-    plain = Dots([set_attr(x, "class", None) for x in dots], dots.names)
-    return noquote(r.call("c", plain, recursive=recursive), False)

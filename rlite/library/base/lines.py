@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from rlite.files.connection import reading, write_text
+from rlite.files.connection import Connections, reading, write_text
 from rlite.library.api import Evaluator, RError, Value, builtin, warn
-from rlite.library.base.pasting import texts_or_na
+from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.build import boxed
-from rlite.runtime.values import Character
+from rlite.runtime.values import Character, Integer
 
 
 @builtin(
@@ -20,8 +20,13 @@ from rlite.runtime.values import Character
 )
 def read_lines(
     r: Evaluator, con: Value, n: int, ok: bool, warn_: bool, encoding: str, skipnul: bool
-) -> Character:
+) -> Value:
     """The lines of a file, URL or connection; the next `n` of them, if that is not negative."""
+    if n == 1 and type(con) is Integer and (source := r.state(Connections)[con]).reader:
+        line = source.read_line()  # the quick way, for a loop over an open file
+        if line[-1:] == "\n" and "\0" not in line:
+            return line[:-1]
+        source.pushed += [line] * bool(line)
     with reading(r, con, "latin1" if encoding == "latin1" else "") as source:
         text = source.read_text() if n < 0 else "".join(islice(iter(source.read_line, ""), n))
     lines = (text.replace("\0", "") if skipnul else text).split("\n")

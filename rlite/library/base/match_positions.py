@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from rlite.library.api import RError, Strings, Value, builtin
-from rlite.library.base.pasting import recycled
 from rlite.library.base.patterns import MATCH_FORMALS, Pattern, read_pattern
-from rlite.library.base.strings import character_of
+from rlite.library.base.text_values import character_of, map_texts, recycled
 from rlite.runtime.attributes import attr, dim_of
-from rlite.runtime.build import from_array, integers, matrix, name_attrs, string_array, strings
+from rlite.runtime.build import from_array, matrix, name_attrs, string_array, strings
 from rlite.runtime.coerce import as_integers, as_items, as_logicals, as_strings
 from rlite.runtime.values import NA_INTEGER, NA_LOGICAL, Array, Attrs, Character, Integer, RList
 
@@ -28,12 +28,12 @@ def _span(match: Any, group: int = 0) -> Span:
 
 
 def _positions(spans: list[Span], attrs: Attrs) -> Integer:
-    starts, lengths = np.array(spans, dtype=np.int32).reshape(-1, 2).T
-    return Integer(starts.copy(), {"match.length": integers(lengths), **attrs})
+    flat = np.fromiter(chain.from_iterable(spans), np.int32, 2 * len(spans))
+    return Integer(flat[::2].copy(), {"match.length": Integer(flat[1::2].copy()), **attrs})
 
 
 def _index_attrs(pattern: Pattern, texts: Array) -> Attrs:
-    is_ascii = all(text is None or text.isascii() for text in (pattern.text, *texts))
+    is_ascii = all(map(str.isascii, filter(None, (pattern.text, *texts.tolist()))))
     return {"index.type": "chars", "useBytes": is_ascii}
 
 
@@ -65,9 +65,10 @@ def _all_matches(compiled: Any, text: str) -> list[Any]:
 
 
 def _first_matches(pattern: Pattern, texts: Array) -> Value:
-    search = pattern.compiled.search
-    matches = [None if text is None else search(text) for text in texts]
-    spans = [NA_MATCH if t is None else _span(m) for t, m in zip(texts, matches, strict=True)]
+    matches = map_texts(pattern.compiled.search, texts).tolist()
+    spans = list(map(_span, matches))
+    for row in np.flatnonzero(Character(texts).na_mask()):
+        spans[row] = NA_MATCH
     return _positions(spans, _index_attrs(pattern, texts) | _capture_attrs(pattern, matches))
 
 
@@ -152,27 +153,38 @@ def _matched(text: str | None, spans: list[Span], positions: Value) -> Value:
     if text is None or not spans or spans[0][0] < 0:
         return strings([])
     found = string_array([text[start - 1 : start - 1 + size] for start, size in spans])
+    if attr(positions, "dim") is None and attr(positions, "names") is None:
+        return Character(found)
     shape = ("dim", "dimnames") if dim_of(positions) else ("names",)
     return from_array(found).with_attrs({name: attr(positions, name) for name in shape})
+
+
+def _first_matched(x: Character, m: Value) -> Character:
+    """The text of each match that `regexpr` found; strings with none are left out."""
+    starts, sizes = as_integers(m), as_integers(attr(m, "match.length"))
+    if not len(x) == len(starts) == len(sizes):
+        raise RError("‘x’ and ‘m’ must have the same length")
+    kept = (starts > 0) & ~x.na_mask()
+    begins = starts[kept] - 1
+    rows = zip(x.data[kept].tolist(), begins.tolist(), (begins + sizes[kept]).tolist(), strict=True)
+    names = x.names
+    return strings([text[a:b] for text, a, b in rows], None if names is None else names[kept])
 
 
 @builtin("regmatches(x, m, invert = FALSE)")
 def regmatches(x: Value, m: Value, invert: Value) -> Value:
     """The parts of strings that `regexpr` and its kin found; with `invert`, the rest."""
     vector = character_of(x)
-    pairs = list(zip(vector.data.tolist(), _spans_by_string(vector, m), strict=True))
     names, inverted = vector.names, as_logicals(invert)[0]
+    if not inverted and not isinstance(m, RList):
+        return _first_matched(vector, m)
+    pairs = list(zip(vector.data.tolist(), _spans_by_string(vector, m), strict=True))
     if inverted:
         step = 1 if inverted == NA_LOGICAL else 2
         rests = [[None] if t is None else _pieces(t, spans)[::step] for t, spans in pairs]
         return RList([strings(rest) for rest in rests], name_attrs(names))
-    if isinstance(m, RList):
-        found = [_matched(*pair, each) for pair, each in zip(pairs, m, strict=True)]
-        return RList(found, name_attrs(names))
-    kept = [row for row, (text, spans) in enumerate(pairs) if text is not None and spans[0][0] > 0]
-    return strings(
-        [_pieces(*pairs[row])[1] for row in kept], None if names is None else names[kept]
-    )
+    found = [_matched(*pair, each) for pair, each in zip(pairs, as_items(m), strict=True)]
+    return RList(found, name_attrs(names))
 
 
 @builtin("`regmatches<-`(x, m, invert = FALSE, value)")

@@ -1,15 +1,33 @@
-"""Integers shown in base 16 or base 8."""
+"""Integers written in bases other than ten."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from rlite.library.api import Count, Dots, Evaluator, RError, Subscripts, Value, builtin, method
-from rlite.library.base.strings import map_texts, read_integer
+from rlite.library.api import (
+    Count,
+    Dots,
+    Evaluator,
+    RError,
+    Strings,
+    Subscripts,
+    Value,
+    builtin,
+    method,
+)
+from rlite.library.base.text_values import (
+    map_texts,
+)
 from rlite.runtime.build import boxed, class_attr, shape_of, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.subset import subset
-from rlite.runtime.values import NA_INTEGER, Atomic, Character, Integer
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    NA_INTEGER,
+    Atomic,
+    Character,
+    Integer,
+)
 
 
 def _declare(name: str, base: int, letter: str) -> None:
@@ -57,3 +75,26 @@ def _declare(name: str, base: int, letter: str) -> None:
 
 _declare("hexmode", 16, "x")
 _declare("octmode", 8, "o")
+
+
+def read_integer(text: str, base: int) -> int:
+    """The integer that C's `strtol` reads from the whole text, or NA."""
+    digits = text.lstrip().lstrip("+-")
+    if not base:
+        base = 16 if digits[:2] in ("0x", "0X") else 8 if digits[:1] == "0" else 10
+    has_python_prefix = digits[:2].lower() == {2: "0b", 8: "0o"}.get(base)
+    if not (digits.isascii() and digits.isalnum()) or has_python_prefix:
+        return NA_INTEGER
+    try:
+        number = int(text, base)
+    except ValueError:
+        return NA_INTEGER
+    return number if abs(number) <= MAX_INTEGER else NA_INTEGER
+
+
+@builtin("strtoi(x, base = 0L)")
+def strtoi(x: Strings, base: int) -> Integer:
+    """Read integers written in a base from 2 to 36; by default a prefix 0x or 0 says which."""
+    if base and not 2 <= base <= 36:
+        raise RError("invalid 'base' argument")
+    return Integer(map_texts(lambda text: read_integer(text, base), x, NA_INTEGER, np.int32))

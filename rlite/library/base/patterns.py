@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import cycle, pairwise
-from operator import itemgetter
+from operator import itemgetter, methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, builtin, warn
 from rlite.library.base.regex_syntax import compile_pattern
-from rlite.library.base.strings import changed, character_of, first_of, map_texts
+from rlite.library.base.text_values import changed, character_of, first_of, map_texts
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import boxed, filled, name_attrs, strings
 from rlite.runtime.values import Array, Character, Integer, Logical, RList
@@ -205,21 +205,24 @@ def _splitter(split: str | None, perl: bool, fixed: bool) -> Callable[[str], lis
         return list
     pattern = Pattern(split, perl, fixed)
     if not pattern.is_literal:
+        compiled = pattern.compiled
         looks_back = re.search(r"(?<!\[)\^|\(\?<[=!]|\\[bB<>A]", split) is not None
-        return partial(_split_by_search, pattern.compiled, looks_back=looks_back)
+        if looks_back or "(" in split or "\\K" in split or compiled.match(""):
+            return partial(_split_by_search, compiled, looks_back=looks_back)
+    split_all = methodcaller("split", split) if pattern.is_literal else compiled.split
 
-    def split_literally(text: str) -> list[str]:
-        pieces = text.split(split)
+    def split_plainly(text: str) -> list[str]:
+        pieces = split_all(text)
         return pieces if pieces[-1] else pieces[:-1]
 
-    return split_literally
+    return split_plainly
 
 
 @builtin("strsplit(x, split, fixed = FALSE, perl = FALSE, useBytes = FALSE)", ignore=("useBytes",))
 def strsplit(x: Value, split: Value, fixed: bool, perl: bool) -> RList:
     """A list with the pieces of each string; an empty `split` gives single characters."""
-    if type(x) is str and type(split) is str:
-        return RList([Character(np.array(_splitter(split, perl, fixed)(x), object))])
+    if type(x) is str and (split is None or type(split) is str):
+        return RList([Character(np.array(_splitter(split or "", perl, fixed)(x), object))])
     vector = boxed(x)
     if not isinstance(vector, Character):
         raise RError("non-character argument")

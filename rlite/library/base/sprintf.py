@@ -12,8 +12,7 @@ import numpy as np
 
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Dots, RError, Value, builtin, warn
-from rlite.library.base.pasting import recycled, texts_or_na
-from rlite.library.base.strings import encoded
+from rlite.library.base.text_values import encoded, recycled, texts_or_na
 from rlite.printing.text import pad
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_doubles, as_integers

@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import Any, Literal
 
 import numpy as np
 
-from rlite.interpreter.parameters import to_strings
-from rlite.library.api import Choice, Dots, Integers, RError, Strings, Value, builtin, warn
-from rlite.library.base.pasting import recycled, texts_or_na
+from rlite.library.api import Choice, Integers, RError, Strings, Value, builtin
 from rlite.library.base.regex_syntax import compile_pattern
+from rlite.library.base.text_values import (
+    changed,
+    character_of,
+    encoded,
+    integer_or_na,
+    map_texts,
+    recycled,
+)
 from rlite.printing.text import display_width
 from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, logicals, shape_of, string_array
 from rlite.runtime.coerce import as_integers, as_strings
-from rlite.runtime.ordering import group_codes
 from rlite.runtime.values import (
-    MAX_INTEGER,
     NA_INTEGER,
     NA_LOGICAL,
-    Array,
+    Attrs,
     Character,
     Integer,
     Logical,
@@ -31,46 +35,8 @@ from rlite.runtime.values import (
     length,
 )
 
-_SAMPLE = 512
 _NUMBERS = (float, int)
 _MAX_STRING = 2**31 - 1
-
-
-def encoded(text: str) -> bytes:
-    """The bytes of a string, with those that were not UTF-8 as they were read."""
-    return text.encode("utf-8", "surrogateescape")
-
-
-def integer_or_na(x: Value) -> int:
-    """The first element of an argument that may be NA; an empty one is."""
-    return int(as_integers(x)[0]) if length(x) else NA_INTEGER
-
-
-def character_of(x: Value) -> Character:
-    """`x` itself if it is text, else `as.character(x)`."""
-    vector = boxed(x)
-    return vector if isinstance(vector, Character) else Character(to_strings(x))
-
-
-def map_texts(
-    function: Callable[[str], Any], data: Array, na: Any = None, dtype: Any = object
-) -> Array:
-    """`function` of each string, and `na` for NA. Long data that repeats is worked on once."""
-    count = len(data)
-    if count > 2 * _SAMPLE and len(set(data[:: count // _SAMPLE])) < 0.7 * _SAMPLE:
-        codes, firsts = group_codes(Character(data))
-        return map_texts(function, data[firsts], na, dtype).take(codes)
-    if Character(data).has_na():
-        return np.fromiter((na if t is None else function(t) for t in data.flat), dtype, count)
-    return np.fromiter(map(function, data.flat), dtype, count)
-
-
-def changed(x: Value, function: Callable[[str], str | None]) -> Value:
-    """Each string changed by `function`, with the attributes kept and NA left alone."""
-    if type(x) is str and (result := function(x)) is not None:
-        return result
-    vector = character_of(x)
-    return Character(map_texts(function, vector.data), vector.attrs)
 
 
 _MEASURES: dict[str, Callable[[str], int]] = {
@@ -108,16 +74,21 @@ def nzchar(x: Value, keepna: Value) -> Logical:
     return Logical(truths, shape_of(x) if isinstance(x, Character) else None)
 
 
-def _spans(x: Character, start: Array, stop: Array) -> tuple[list[Any], list[int], list[int]]:
-    """The strings and the ends of their slices; a string is None if either position is NA."""
-    if len(x) and not (len(start) and len(stop)):
+def _spans(count: int, start: Value, stop: Value) -> Iterable[tuple[int, int]]:
+    """For each of some strings, its first and last positions; the first is 0 if either is NA."""
+    firsts, lasts = as_integers(start).tolist(), as_integers(stop).tolist()
+    if count and not (firsts and lasts):
         raise RError("invalid substring arguments")
-    first, last = (
-        np.tile(ends, -(-len(x) // max(len(ends), 1)))[: len(x)] for ends in (start, stop)
-    )
-    texts = x.data.copy()
-    texts[(first == NA_INTEGER) | (last == NA_INTEGER)] = None
-    return texts.tolist(), (np.maximum(first, 1) - 1).tolist(), np.maximum(last, 0).tolist()
+    pairs = zip(recycled(firsts, count), recycled(lasts, count), strict=True)
+    if not count or (min(firsts) >= 1 and min(lasts) >= 0):
+        return pairs
+    return ((0, 0) if NA_INTEGER in (a, b) else (max(a, 1), max(b, 0)) for a, b in pairs)
+
+
+def _cut(texts: list[Any], start: Value, stop: Value, attrs: Attrs | None) -> Character:
+    pairs = zip(texts, _spans(len(texts), start, stop), strict=True)
+    parts = [text and text[first - 1 : last] if first else None for text, (first, last) in pairs]
+    return Character(np.fromiter(parts, object, len(parts)), attrs)
 
 
 @builtin("substr(x, start, stop)")
@@ -128,22 +99,24 @@ def substr(x: Value, start: Any, stop: Any) -> Value:
             return x[int(start) - 1 : int(stop)]
         return changed(x, itemgetter(slice(int(start) - 1, int(stop))))
     vector = character_of(x)
-    texts, begins, ends = _spans(vector, as_integers(start), as_integers(stop))
-    parts = [text and text[begin:end] for text, begin, end in zip(texts, begins, ends, strict=True)]
-    return Character(string_array(parts), vector.attrs)
+    return _cut(vector.data.tolist(), start, stop, vector.attrs)
 
 
 @builtin("substring(text, first, last = 1000000L)")
 def substring(text: Value, first: Value, last: Value) -> Value:
     """Like `substr`, but one string is used again for each pair of positions."""
-    if (count := max(length(first), length(last))) > 1:
-        vector = character_of(text)
-        text = Character(np.resize(vector.data, count)) if 0 < len(vector) < count else vector
-    return substr(text, first, last)
+    if (count := max(length(first), length(last))) <= 1:
+        return substr(text, first, last)
+    if type(text) is str:
+        return _cut([text] * count, first, last, None)
+    vector = character_of(text)
+    if 0 < len(vector) < count:
+        return _cut(list(recycled(vector.data.tolist(), count)), first, last, None)
+    return substr(vector, first, last)
 
 
 @builtin("`substr<-`(x, start, stop, value)")
-def set_substr(x: Vector, start: Integers, stop: Integers, value: Strings) -> Character:
+def set_substr(x: Vector, start: Value, stop: Value, value: Strings) -> Character:
     """Overwrite characters of each string; its length never changes."""
     if not isinstance(x, Character):
         raise RError("replacing substrings in a non-character object")
@@ -151,17 +124,19 @@ def set_substr(x: Vector, start: Integers, stop: Integers, value: Strings) -> Ch
         raise RError("invalid value")
     texts: list[str | None] = []
     news = recycled(value.tolist(), len(x))
-    for text, begin, end, new in zip(*_spans(x, start, stop), news, strict=True):
-        if text is None or new is None:
+    spans = _spans(len(x), start, stop)
+    for text, (first, last), new in zip(x.data.tolist(), spans, news, strict=True):
+        if text is None or new is None or not first:
             texts.append(None)
         else:
-            new = new[: max(min(end, len(text)) - begin, 0)]
+            begin = first - 1
+            new = new[: max(min(last, len(text)) - begin, 0)]
             texts.append(text[:begin] + new + text[begin + len(new) :])
     return Character(string_array(texts), x.attrs)
 
 
 @builtin("`substring<-`(text, first, last = 1000000L, value)")
-def set_substring(text: Vector, first: Integers, last: Integers, value: Strings) -> Character:
+def set_substring(text: Vector, first: Value, last: Value, value: Strings) -> Character:
     """Overwrite the characters of each string from position `first` on."""
     return set_substr(text, first, last, value)
 
@@ -278,81 +253,3 @@ def strtrim(x: Value, width: Integers) -> Character:
         raise RError("invalid 'width' argument")
     pairs = zip(vector.data.tolist(), recycled(width.tolist(), len(vector)), strict=True)
     return Character(string_array([t and trim_to_width(t, w) for t, w in pairs]), vector.attrs)
-
-
-def read_integer(text: str, base: int) -> int:
-    """The integer that C's `strtol` reads from the whole text, or NA."""
-    digits = text.lstrip().lstrip("+-")
-    if not base:
-        base = 16 if digits[:2] in ("0x", "0X") else 8 if digits[:1] == "0" else 10
-    has_python_prefix = digits[:2].lower() == {2: "0b", 8: "0o"}.get(base)
-    if not (digits.isascii() and digits.isalnum()) or has_python_prefix:
-        return NA_INTEGER
-    try:
-        number = int(text, base)
-    except ValueError:
-        return NA_INTEGER
-    return number if abs(number) <= MAX_INTEGER else NA_INTEGER
-
-
-@builtin("strtoi(x, base = 0L)")
-def strtoi(x: Strings, base: int) -> Integer:
-    """Read integers written in a base from 2 to 36; by default a prefix 0x or 0 says which."""
-    if base and not 2 <= base <= 36:
-        raise RError("invalid 'base' argument")
-    return Integer(map_texts(lambda text: read_integer(text, base), x, NA_INTEGER, np.int32))
-
-
-def _matches(text: str, table: list[Any], is_exact: bool) -> list[int]:
-    """The zero-based places of the entries that equal `text`, or that begin with it."""
-    test = text.__eq__ if is_exact else lambda entry: entry.startswith(text)
-    return [place for place, entry in enumerate(table) if entry is not None and test(entry)]
-
-
-@builtin("pmatch(x, table, nomatch = NA_integer_, duplicates.ok = FALSE)")
-def pmatch(x: Strings, table: Strings, nomatch: Value, duplicates_ok: bool) -> Integer:
-    """Where each string is in `table`, or else the one entry that begins with it."""
-    entries: list[Any] = texts_or_na(table)
-    found: dict[int, int] = {}
-    for is_exact in (True, False):
-        for row, text in enumerate(texts_or_na(x)):
-            places = _matches(text, entries, is_exact) if text and row not in found else []
-            if places and (is_exact or len(places) == 1):
-                found[row] = places[0] + 1
-                if not duplicates_ok:
-                    entries[places[0]] = None
-    absent = integer_or_na(nomatch)
-    return Integer(np.array([found.get(row, absent) for row in range(len(x))], np.int32))
-
-
-@builtin("charmatch(x, table, nomatch = NA_integer_)")
-def charmatch(x: Strings, table: Strings, nomatch: Value) -> Integer:
-    """Like `pmatch`, with 0 for a string that matches several entries."""
-    entries, absent = texts_or_na(table), integer_or_na(nomatch)
-    found = [_matches(t, entries, True) or _matches(t, entries, False) for t in texts_or_na(x)]
-    places = [0 if len(each) > 1 else each[0] + 1 if each else absent for each in found]
-    return Integer(np.array(places, np.int32))
-
-
-def first_of(x: Value, name: str) -> str | None:
-    """The one string that an argument should be; R warns of any more."""
-    if type(x) is str:
-        return x
-    texts = to_strings(x)
-    if not len(texts):
-        raise RError(f"invalid '{name}' argument")
-    if len(texts) > 1:
-        warn(f"argument '{name}' has length > 1 and only the first element will be used")
-    return texts[0]
-
-
-@builtin("gettext(..., domain = NULL, trim = TRUE)", ignore=("domain", "trim"))
-def gettext(dots: Dots) -> list[str | None]:
-    """The arguments as strings; rlite has no translations."""
-    return [text for x in dots for text in to_strings(x).tolist()]
-
-
-@builtin("ngettext(n, msg1, msg2, domain = NULL)", ignore=("domain",))
-def ngettext(n: int, msg1: str, msg2: str) -> str:
-    """The singular message if `n` is 1, else the plural one."""
-    return msg1 if n == 1 else msg2

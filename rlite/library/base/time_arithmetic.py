@@ -114,14 +114,15 @@ def _moved(op: str, x: Value, amount: Value) -> Vector:
     return like(start, arithmetic(op, simplest(bare(start)), step))
 
 
-def _subtract(r: Evaluator, kind: str, e1: Value, e2: Value) -> Vector:
+def _subtract(kind: str, e1: Value, e2: Value) -> Vector:
     if _kind(e1) != kind:
         raise RError(f'can only subtract from "{kind}" objects')
     if _kind(e2) == "Date" == kind:
         days = arithmetic("-", Double(as_doubles(e1), bare(e1).attrs), bare(e2))
         return make_duration(days, "days")
     if _kind(e2) == kind:
-        return difftime(r, e1, e2, None, "auto")
+        ends = [simplest(bare(compact(each))) for each in (e1, e2)]
+        return _duration(arithmetic("-", *ends), "auto")
     if is_object(e2) and _kind(e2) != "difftime":
         raise RError(f'can only subtract numbers from "{kind}" objects')
     return _moved("-", e1, e2)
@@ -145,7 +146,7 @@ def _on_single_values(op: str, e1: Any, e2: Any) -> Value:
 
 def _declare_operators(kind: str) -> None:
     @method(f"Ops.{kind}(e1, e2)", aliases=(f"+.{kind}", f"-.{kind}"))
-    def operate(r: Evaluator, dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value:
+    def operate(dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value:
         """Compare dates or times, add a length of time to them, or subtract them."""
         op = dispatch.generic
         if (quick := _on_single_values(op, e1, e2)) is not None:
@@ -160,7 +161,7 @@ def _declare_operators(kind: str) -> None:
             sides = [converted_for(model, e) if is_text else bare(compact(e)) for e in (e1, e2)]
             return compare(op, *sides)
         if op == "-":
-            return _subtract(r, kind, e1, e2)
+            return _subtract(kind, e1, e2)
         if op != "+" or _kind(other) == kind:
             raise _undefined("binary + is" if op == "+" else op, kind)
         return _moved("+", model, other)

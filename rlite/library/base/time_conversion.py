@@ -10,19 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from rlite.calendar.fields import day_number, is_date
-from rlite.calendar.reading import read_instants
+from rlite.calendar.fields import day_number, valid_day_number
+from rlite.calendar.reading import read_day, read_instants
 from rlite.calendar.zones import DAY, Zone
 from rlite.library.api import (
     Dots,
     Doubles,
     Evaluator,
     Lazy,
+    LazyValue,
     Missing,
     RError,
     Strings,
     Value,
     builtin,
+    define,
     generic,
     method,
     warn,
@@ -53,6 +55,12 @@ _TIME_FORMATS = tuple(
     date + clock for clock in (" %H:%M:%OS", " %H:%M", "") for date in _DATE_FORMATS
 )
 _YEAR_LAST = re.compile(r"\s*\d\d?[-/]\d\d?[-/]\d{4}")
+# The months that began just after a leap second.
+_LEAP_SECOND_MONTHS = (
+    197207, 197301, 197401, 197501, 197601, 197701, 197801, 197901, 198001, 198107, 198207, 198307,
+    198507, 198801, 199001, 199101, 199207, 199307, 199407, 199601, 199707, 199901, 200601, 200901,
+    201207, 201507, 201701,
+)  # fmt: skip
 AMBIGUOUS = "character string is not in a standard unambiguous format"
 
 generic(__name__, "as.Date(x, ...)")
@@ -75,17 +83,26 @@ def read_times(texts: Array, formats: Array, zone: Zone) -> Array:
     return instants
 
 
-def _read_trying(texts: Array, sample: Array, formats: Any, zone: Zone, optional: bool) -> Array:
-    """Read with the first of the formats that fits all of `sample`."""
+def _warn_if_year_is_last(text: str, template: str) -> None:
+    if template.startswith("%Y") and _YEAR_LAST.match(text):
+        mark = template[2:3]
+        warn(
+            f'"{text}" is read as year, month, day: give its layout, as in'
+            f' format = "%d{mark}%m{mark}%Y" or "%m{mark}%d{mark}%Y"'
+        )
+
+
+def _read_trying(texts: Array, tested: Array, formats: Any, zone: Zone, optional: bool) -> Array:
+    """Read with the first of the formats that fits the texts at all the places `tested`."""
+    first = texts[tested[:1]]
     for template in formats:
-        if not np.isnan(read_times(sample, np.array([template], object), zone)).any():
-            if template.startswith("%Y") and len(sample) and _YEAR_LAST.match(sample[0]):
-                mark = template[2:3]
-                warn(
-                    f'"{sample[0]}" is read as year, month, day: give its layout, as in'
-                    f' format = "%d{mark}%m{mark}%Y" or "%m{mark}%d{mark}%Y"'
-                )
-            return read_times(texts, np.array([template], object), zone)
+        layout = np.array([template], object)
+        if len(texts) > 1 and np.isnan(read_times(first, layout, zone)).any():
+            continue
+        instants = read_times(texts, layout, zone)
+        if not np.isnan(instants[tested]).any():
+            _warn_if_year_is_last("".join(first), template or "")
+            return instants
     if not optional:
         raise RError(AMBIGUOUS)
     return np.full(len(texts), np.nan)
@@ -111,10 +128,12 @@ def date_from_text(
     x: Value, format: Strings | None, tryformats: Strings, optional: bool, dots: Dots
 ) -> Vector:
     """Read dates from text; `format` gives the layout, such as "%d/%m/%Y"."""
+    formats = tryformats[:1] if format is None else format
+    if type(x) is str and len(formats) == 1 and (day := read_day(x, formats[0] or "")):
+        return make_date(day)
     texts = label_strings(x)
     if format is None:
-        first = texts[texts.astype(bool)][:1]
-        instants = _read_trying(texts, first, tryformats, UTC, optional)
+        instants = _read_trying(texts, np.flatnonzero(texts)[:1], tryformats, UTC, optional)
     else:
         instants = read_times(texts, format, UTC)
     names = names_of(x) if len(instants) == len(texts) else None
@@ -181,7 +200,7 @@ def as_posixct(
         texts, zone = label_strings(value), zone_named(tz)
         if format is None:
             formats = _TIME_FORMATS if tryformats is None else tryformats
-            instants = _read_trying(texts, texts[texts.astype(bool)], formats, zone, optional)
+            instants = _read_trying(texts, np.flatnonzero(texts), formats, zone, optional)
         else:
             instants = read_times(texts, format, zone)
         return make_time(numbers(instants, names_of(value)), tz)
@@ -220,8 +239,8 @@ def iso_datetime(
     year, month, day, hour, min, sec = (np.resize(part, count) for part in parts)
     seconds = hour * 3600 + min * 60 + sec
     is_time = (np.minimum(hour, np.minimum(min, sec)) >= 0) & (min < 60) & (sec < 61)
-    is_valid = is_date(year, month, day) & is_time & (seconds <= DAY)
-    clock = np.where(is_valid, day_number(year, month, day) * DAY + seconds, np.nan)
+    clock = valid_day_number(year, month, day) * DAY + seconds
+    clock[~(is_time & (seconds <= DAY))] = np.nan
     return make_time(numbers(zone_named(tz).instants(clock)), tz)
 
 
@@ -264,6 +283,14 @@ def olson_names() -> Character:
     from zoneinfo import available_timezones
 
     return strings(sorted(available_timezones()))
+
+
+def _leap_seconds() -> Vector:
+    years, months = np.divmod(np.array(_LEAP_SECOND_MONTHS, dtype=np.float64), 100)
+    return make_time(numbers(day_number(years, months, np.ones(len(years))) * DAY), "GMT")
+
+
+define(__name__, ".leap.seconds", LazyValue(_leap_seconds))
 
 
 @builtin(".Date(xx)")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.calendar.fields import Fields
-from rlite.calendar.writing import written
+from rlite.calendar.writing import written, written_day
 from rlite.library.api import (
     Count,
     Dots,
@@ -20,7 +20,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.time_values import fields_of, make_date, time_names
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import strings
+from rlite.runtime.build import string_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.values import Array, Character, Double, Vector
@@ -36,6 +36,8 @@ def _texts(fields: Fields, formats: Array, digits: int = 0) -> Array:
     """Each time in its format; both are recycled."""
     if not len(formats):
         raise RError("invalid 'format' argument")
+    if len(formats) == 1 and formats[0] is not None:
+        return string_array(written(fields, formats[0], digits))
     count = max(len(fields.sec), len(formats)) if len(fields.sec) else 0
     texts = np.full(count, None)
     for template in set(formats.tolist()) - {None}:
@@ -51,8 +53,11 @@ def _named_like(x: Value, texts: Array) -> Character:
 
 
 @method('format.Date(x, format = "%Y-%m-%d", ...)')
-def format_date(x: Vector, format: Strings, dots: Dots) -> Character:
+def format_date(x: Vector, format: Strings, dots: Dots) -> Value:
     """Dates as text, in a layout such as "%d %B %Y"."""
+    is_single = type(x) is Double and len(x.data) == len(format) == 1 and x.names is None
+    if is_single and format[0] and (text := written_day(x.data.item(), format[0])):
+        return text
     formats = np.where(format == "", _DATE, format)
     if len(formats) != 1:
         return _named_like(x, _texts(fields_of(x), formats))

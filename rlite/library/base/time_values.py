@@ -17,7 +17,8 @@ from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, Integ
 
 UTC = Zone("UTC")
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
-_DATE_CLASS = class_attr("Date")
+_DATE_CLASS, _DURATION_CLASS = class_attr("Date"), class_attr("difftime")
+_TIME_CLASS = class_attr(("POSIXct", "POSIXt"))
 TIME_ATTRIBUTES = ("class", "tzone", "units")
 
 
@@ -45,15 +46,17 @@ def numbers(data: Array, names: Labels = None) -> Double:
 
 
 def make_date(days: Value) -> Vector:
+    if type(days) is float:
+        return Double(np.array([days]), {"class": _DATE_CLASS})
     return bare(days).with_attrs({"class": _DATE_CLASS})
 
 
 def make_time(seconds: Value, tz: Value) -> Vector:
-    return bare(seconds).with_attrs({"class": class_attr(("POSIXct", "POSIXt")), "tzone": tz})
+    return bare(seconds).with_attrs({"class": _TIME_CLASS, "tzone": tz})
 
 
 def make_duration(amount: Value, units: str) -> Vector:
-    return bare(amount).with_attrs({"class": class_attr("difftime"), "units": units})
+    return bare(amount).with_attrs({"class": _DURATION_CLASS, "units": units})
 
 
 def like(model: Value, values: Value) -> Vector:

@@ -19,10 +19,10 @@ from rlite.library.api import (
     builtin,
     method,
 )
-from rlite.runtime.attributes import inherits
+from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import class_attr, integers, logicals, strings
 from rlite.runtime.coerce import as_integers, as_strings
-from rlite.runtime.values import Character, RList
+from rlite.runtime.values import NA_INTEGER, Character, RList
 
 _VERSION = re.compile(r"\d{1,9}(?:[.-]\d{1,9})*", re.ASCII)
 _COMPARISONS = {
@@ -95,6 +95,42 @@ def compare_versions(dispatch: Dispatch, e1: Value, e2: Value) -> Value:
 def subset_versions(r: Evaluator, x: RList, dots: Subscripts) -> Any:
     """Some of the versions."""
     return r.call("[", RList(x.data), dots).replace_attrs(x.attrs)
+
+
+@method("`[[.numeric_version`(x, ...)")
+def one_version(r: Evaluator, x: RList, dots: Subscripts) -> Any:
+    """One of the versions, or with two subscripts one of its numbers."""
+    if len(dots) == 2:
+        return r.call("[[", r.call("[[", RList(x.data), dots.values[0]), dots.values[1])
+    return RList([r.call("[[", RList(x.data), dots)], x.attrs)
+
+
+@method("c.numeric_version(..., recursive = FALSE)", ignore=("recursive",))
+def join_versions(dots: Dots) -> RList:
+    """Join versions, or text that spells them."""
+    versions = [integers(parts) for x in dots for parts in _parts(x)]
+    return RList(versions, {"class": attr(next(iter(dots), None), "class")})
+
+
+@method("xtfrm.numeric_version(x)")
+def version_ranks(x: RList) -> Value:
+    """Numbers in the order of the versions."""
+    keys = [tuple(_significant(parts)) if parts else None for parts in _parts(x)]
+    ranks = {key: rank for rank, key in enumerate(sorted({k for k in keys if k is not None}), 1)}
+    return integers([NA_INTEGER if key is None else ranks[key] for key in keys])
+
+
+@method("Summary.numeric_version(..., na.rm = FALSE)")
+def extreme_versions(dispatch: Dispatch, dots: Dots, na_rm: bool) -> RList:
+    """The earliest or the latest of some versions, or both."""
+    picks = {"min": [min], "max": [max], "range": [min, max]}.get(dispatch.generic)
+    if picks is None:
+        raise RError(f'{dispatch.generic} not defined for "numeric_version" objects')
+    versions = join_versions(dots)
+    known = [parts for parts in _parts(versions) if parts]
+    if not known or (len(known) < len(versions) and not na_rm):
+        known = [[]]
+    return RList([integers(pick(known, key=_significant)) for pick in picks], versions.attrs)
 
 
 @method("`$.package_version`(x, name)")

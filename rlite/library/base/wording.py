@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, Literal
 
+from rlite.interpreter.parameters import to_strings
 from rlite.library.api import (
     Choice,
     Count,
+    Dots,
     Missing,
     RError,
     Strings,
@@ -17,14 +19,22 @@ from rlite.library.api import (
     builtin,
     option,
 )
-from rlite.library.base.pasting import texts_or_na
-from rlite.library.base.strings import character_of, integer_or_na
+from rlite.library.base.text_values import (
+    character_of,
+    integer_or_na,
+    texts_or_na,
+)
 from rlite.printing.text import display_width, pad, widest
 from rlite.printing.wrapping import wrap
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import make_unique
-from rlite.runtime.values import NA_INTEGER, Character, RList, Vector
+from rlite.runtime.values import (
+    NA_INTEGER,
+    Character,
+    RList,
+    Vector,
+)
 from rlite.syntax.literals import RESERVED, quote_string
 
 _QUOTES = {True: "‘’“”", "UTF-8": "‘’“”", "TeX": ("`", "'", "``", "''")}
@@ -238,3 +248,15 @@ def make_unique_names(names: Value, sep: str) -> Character:
     given = texts_or_na(vector.data)
     pairs = zip(vector.data.tolist(), given, make_unique(given, sep), strict=True)
     return strings([old if new == spelt else new for old, spelt, new in pairs])
+
+
+@builtin("gettext(..., domain = NULL, trim = TRUE)", ignore=("domain", "trim"))
+def gettext(dots: Dots) -> list[str | None]:
+    """The arguments as strings; rlite has no translations."""
+    return [text for x in dots for text in to_strings(x).tolist()]
+
+
+@builtin("ngettext(n, msg1, msg2, domain = NULL)", ignore=("domain",))
+def ngettext(n: int, msg1: str, msg2: str) -> str:
+    """The singular message if `n` is 1, else the plural one."""
+    return msg1 if n == 1 else msg2

@@ -181,6 +181,12 @@ def set_validity(r: Evaluator, class_: Value, method: Function) -> S4Object:
     return get_class(r, class_)
 
 
+@builtin("getValidity(ClassDef)")
+def get_validity(r: Evaluator, classdef: Value) -> Function | None:
+    """The function that `setValidity` gave a class, or NULL."""
+    return r.state(Classes).find(class_name(classdef)).validity
+
+
 def _problems(r: Evaluator, x: Any) -> list[str]:
     classes, name = r.state(Classes), class_of(x)[0]
     if name not in classes.defined:

@@ -1,49 +1,39 @@
-"""Generic functions whose method is chosen by the classes of several arguments."""
+"""Defining formal generic functions and their methods."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from rlite.interpreter.builtin import Builtin
-from rlite.interpreter.dispatch import apply, next_method
 from rlite.interpreter.machine import Machine
 from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.parameters import to_str
 from rlite.library.api import (
-    MISSING,
     Caller,
-    Dispatch,
     Dots,
     Environment,
-    LazyDots,
-    Promise,
     RError,
     Strings,
-    ThisCall,
     Value,
     builtin,
 )
 from rlite.library.methods.classes import named_items
+from rlite.library.methods.dispatching import (
+    DISPATCHER,
+    GROUPS,
+    Generic,
+    Generics,
+    Signature,
+)
 from rlite.library.methods.registry import ANY, Classes, class_name, formal_name
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import make_call, strings
-from rlite.runtime.environment import Frame, force, is_missing
 from rlite.runtime.formal import FORMAL
-from rlite.runtime.values import ArgNames, Call, Character, Closure, Definition, Function, Symbol
+from rlite.runtime.values import Call, Character, Closure, Definition, Function
 
-Signature = tuple[str, ...]
-_FAR = 1000  # the distance from any class to ANY
-_GROUPS = {
-    "Arith": ("+", "-", "*", "/", "^", "%%", "%/%"),
-    "Compare": ("==", "!=", "<", ">", "<=", ">="),
-    "Logic": ("&", "|"),
-    "Math2": ("round", "signif"),
-}
-_GROUPS["Ops"] = (*_GROUPS["Arith"], *_GROUPS["Compare"], *_GROUPS["Logic"])
 _FORMALS = {
-    **dict.fromkeys((*_GROUPS["Ops"], "Arith", "Compare", "Logic", "Ops"), ("e1", "e2")),
+    **dict.fromkeys((*GROUPS["Ops"], "Arith", "Compare", "Logic", "Ops"), ("e1", "e2")),
     **dict.fromkeys(("Math", "Summary", "c"), ("x", "...")),
     "Math2": ("x", "digits"),
     "[": ("x", "i", "j", "...", "drop"),
@@ -53,130 +43,6 @@ _FORMALS = {
     "$": ("x", "name"),
     "$<-": ("x", "name", "value"),
 }
-
-
-@dataclass
-class Generic:
-    """`default` is None if there is none, or if it is the body of an internal generic."""
-
-    name: str
-    formals: tuple[str, ...]
-    arguments: tuple[str, ...]  # those that methods may be chosen by
-    default: Function | None = None
-    is_internal: bool = False
-    methods: dict[Signature, Function] = field(default_factory=dict)
-    width: int = 1  # how many of the arguments some method looks at
-    _places: dict[Any, list[int | None]] = field(default_factory=dict)  # by the shape of a call
-    _chosen: dict[tuple[int, ...], tuple[list[Function], Any]] = field(default_factory=dict)
-
-    def change(self, signature: Signature, method: Function | None) -> None:
-        """Add or replace a method, or with None remove it."""
-        self.methods.pop(signature, None)
-        if method is not None:
-            self.methods[signature] = method
-        self.width = max(map(len, self.methods), default=1)
-        self._places.clear()
-        self._chosen.clear()
-
-    def lineages(self, classes: Classes, args: Sequence[Any], names: ArgNames) -> list[Any]:
-        """All the classes of each argument that some method looks at."""
-        if (places := self._places.get(names or len(args))) is None:
-            supplied = match_arguments(self.formals, args, names).supplied
-            places = [supplied.get(name) for name in self.arguments[: self.width]]
-            self._places[names or len(args)] = places
-        lineages = []
-        for place in places:
-            given = MISSING if place is None else args[place]
-            is_absent = is_missing(given)
-            lineages.append(
-                classes.paths("missing") if is_absent else classes.paths_of(force(given))
-            )
-        return lineages
-
-    def applicable(self, lineages: list[Any]) -> list[Function]:
-        """The methods that fit, best first."""
-        key = (*map(id, lineages),)  # the entry keeps them alive, so their ids stay theirs
-        if (found := self._chosen.get(key)) is None:
-            methods = [self.methods[each] for each in ranked(self, lineages)]
-            found = self._chosen[key] = methods, lineages
-        return found[0]
-
-
-class Generics(dict[str, Generic]):
-    """A session's generic functions, by name."""
-
-
-class Chain(Dispatch):
-    """What `callNextMethod` needs: the generic, and the methods that fit less well."""
-
-    __slots__ = ("later", "owner")
-
-    def __init__(self, name: str, env: Environment, owner: Generic, later: list[Function]) -> None:
-        self.generic, self.rest, self.env, self.method, self.group = name, (), env, None, None
-        self.owner, self.later = owner, later
-
-
-def ranked(generic: Generic, lineages: Sequence[dict[str, Any]]) -> list[Signature]:
-    """The signatures that fit arguments of these classes, nearest first."""
-    distances = {}
-    for signature in generic.methods:
-        pairs = list(zip((*signature, *[ANY] * len(lineages)), lineages, strict=False))
-        if all(name == ANY or name in lineage for name, lineage in pairs):
-            distances[signature] = [_FAR if n == ANY else lineage[n][0] for n, lineage in pairs]
-    return sorted(distances, key=lambda each: (sum(distances[each]), distances[each]))
-
-
-def _run(r: Machine, call: Value, chain: Chain, args: Sequence[Any], names: ArgNames) -> Any:
-    """Call the first of a chain's methods, or else the generic's default."""
-    owner, env = chain.owner, chain.env
-    if chain.later:
-        rest = Chain(chain.generic, env, owner, chain.later[1:])
-        return apply(r, call, env, chain.later[0], args, names, rest)
-    if owner.is_internal:
-        return next_method(r, call, Dispatch(chain.generic, (), env), args, names)
-    if owner.default is None:
-        raise RError("no next method available")
-    return apply(r, call, env, owner.default, args, names)
-
-
-@builtin("standardGeneric(f, fdef)", visible=None, ignore=("fdef",))
-def standard_generic(r: Machine, caller: Caller, f: str) -> Any:
-    """Call the method of generic `f` that best fits the arguments of the calling function."""
-    generic = r.state(Generics).get(f)
-    if generic is None or not isinstance(caller, Frame):
-        raise RError(f'call to standardGeneric("{f}") apparently not from the body of that generic')
-    args, names = caller.args, caller.arg_names
-    lineages = generic.lineages(r.state(Classes), args, names)
-    methods = generic.applicable(lineages)
-    if methods:
-        chain = Chain(f, caller.caller, generic, methods[1:])
-        return apply(r, caller.call, caller.caller, methods[0], args, names, chain)
-    if generic.default is None:
-        found = zip(generic.arguments, lineages, strict=False)
-        shown = ", ".join(f'{name} = "{next(iter(lineage))}"' for name, lineage in found)
-        problem = f"unable to find an inherited method for function ‘{f}’ for signature ‘{shown}’"
-        raise RError(problem, None)
-    return _run(r, caller.call, Chain(f, caller.caller, generic, methods), args, names)
-
-
-def _dispatch_internal(r: Machine, dispatch: Dispatch, call: ThisCall, dots: LazyDots) -> Any:
-    """The S3 method by which an operator or other internal generic reaches its formal methods."""
-    name, generics = dispatch.generic, r.state(Generics)
-    args = [MISSING if arg.expr is MISSING else arg for arg in dots.values]
-    groups = [group for group, members in _GROUPS.items() if name in members]
-    owners = [generics[each] for each in (name, *groups, dispatch.group or "") if each in generics]
-    methods = [
-        method
-        for owner in owners
-        for method in owner.applicable(owner.lineages(r.state(Classes), args, dots.names))
-    ]
-    shown = Call(Symbol(name), call.args, call.names)
-    if not methods:
-        return next_method(r, shown, dispatch, args, dots.names)
-    return _run(r, shown, Chain(name, dispatch.env, owners[0], methods), args, dots.names)
-
-
-_DISPATCHER = Builtin("dispatch(...)", _dispatch_internal, visible=None)
 
 
 def _arguments_of(formals: Sequence[str]) -> tuple[str, ...]:
@@ -306,9 +172,9 @@ def set_method(r: Machine, caller: Caller, f: Value, signature: Value, definitio
     _check_method(r, generic, classes, definition)
     generic.change(classes, definition)
     if generic.is_internal:
-        for member in _GROUPS.get(name, (name,)):
+        for member in GROUPS.get(name, (name,)):
             for kind in {FORMAL, *classes[:2]} & {FORMAL, *r.state(Classes).defined}:
-                r.register_method(member, kind, _DISPATCHER)
+                r.register_method(member, kind, DISPATCHER)
     return name
 
 
@@ -316,38 +182,3 @@ def set_method(r: Machine, caller: Caller, f: Value, signature: Value, definitio
 def set_replace_method(r: Machine, f: str, dots: Dots) -> Any:
     """`setMethod` for the function that assigns to `f(x)`."""
     return r.call("setMethod", f + "<-", dots)
-
-
-def _running_method(env: Environment | None, asker: str) -> tuple[Frame, Chain]:
-    while env is not None:
-        if isinstance(env, Frame) and isinstance(env.dispatch, Chain):
-            return env, env.dispatch
-        env = env.parent
-    raise RError(f"{asker}() called from outside a method dispatch")
-
-
-def _current_arguments(frame: Frame, chain: Chain) -> tuple[list[Any], ArgNames]:
-    """A method's arguments again, with the values that its variables now have."""
-    args, formals = list(frame.args), tuple(frame.function.formals)
-    for formal, place in match_arguments(formals, args, frame.arg_names).supplied.items():
-        if formal in chain.owner.formals and args[place] is not MISSING:
-            args[place] = Promise(Symbol(formal), frame)
-    return args, frame.arg_names
-
-
-@builtin("callNextMethod(...)", visible=None)
-def call_next_method(r: Machine, caller: Caller, dots: LazyDots) -> Any:
-    """From a method, call the one that it overrides; by default with the same arguments."""
-    frame, chain = _running_method(caller, "callNextMethod")
-    args, names = (dots.values, dots.names) if len(dots) else _current_arguments(frame, chain)
-    value = _run(r, frame.call, chain, args, names)
-    r.visible = True
-    return value
-
-
-@builtin("callGeneric(...)", visible=None)
-def call_generic(r: Machine, caller: Caller, dots: LazyDots) -> Any:
-    """From a method, call its generic again; in a group's method, the operator that was used."""
-    frame, chain = _running_method(caller, "callGeneric")
-    args, names = (dots.values, dots.names) if len(dots) else _current_arguments(frame, chain)
-    return r.apply(r.find_function(chain.generic, caller), args, names, env=caller)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from rlite.library.api import Evaluator, RError, Value, builtin
-from rlite.library.methods.generics import Generics, Signature, generic_name, ranked, read_signature
+from rlite.library.methods.dispatching import Generics, Signature, ranked
+from rlite.library.methods.generics import generic_name, read_signature
 from rlite.library.methods.registry import ANY, HOME, Classes, formal_name
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_strings
+from rlite.runtime.ordering import collation_key
 from rlite.runtime.values import Attrs, Function
 
 
@@ -41,7 +43,7 @@ def _declare_finder(name: str, tester: str, inherits: bool, which: str) -> None:
 
     def test(r: Evaluator, f: Value, signature: Value) -> bool:
         if signature is None:
-            return bool(getattr(r.state(Generics).get(generic_name(f)), "methods", None))
+            return has_methods(r, f)
         return _definition(r, f, signature, inherits) is not None
 
     find.__doc__ = f"A generic's method {which}."
@@ -58,6 +60,18 @@ _declare_finder("selectMethod", "hasMethod", True, "for these classes, inherited
 def is_generic(r: Evaluator, f: str) -> bool:
     """Whether a name is that of a formal generic function."""
     return f in r.state(Generics) or f in ("show", "initialize")
+
+
+@builtin("hasMethods(f, where, package)", ignore=("where", "package"))
+def has_methods(r: Evaluator, f: Value) -> bool:
+    """Whether any method has been set for a generic."""
+    return bool(getattr(r.state(Generics).get(generic_name(f)), "methods", None))
+
+
+@builtin("getGenerics(where, searchForm = FALSE)", ignore=("where",))
+def get_generics(r: Evaluator) -> Value:
+    """The names of the generic functions that have been defined, or given methods."""
+    return strings(sorted(r.state(Generics), key=collation_key))
 
 
 @builtin("getGeneric(f)")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.library.api import Dots, Evaluator, Value, builtin, method
-from rlite.library.methods.generics import Generics
+from rlite.library.methods.dispatching import Generics
 from rlite.library.methods.registry import DATA, HOME, Classes, FormalClass, class_name
 from rlite.library.methods.slots import data_part, slot
 from rlite.printing.text import pad_all
@@ -15,17 +15,23 @@ from rlite.runtime.attributes import attr, class_of
 from rlite.runtime.build import matrix
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.formal import is_formal, slots_of
-from rlite.runtime.values import Character, Function, RObject
+from rlite.runtime.values import Character, Function, RObject, S4Object
 
 
 @builtin("show(object)", visible=False, dispatch=True)
 def show(r: Evaluator, object: Value) -> None:
     """Print a value; `setMethod("show", ...)` decides how the instances of a class print."""
-    if not is_formal(object):
+    show_default(r, object)
+
+
+@builtin("showDefault(object)", visible=False)
+def show_default(r: Evaluator, object: Value) -> None:
+    """Print an instance slot by slot, whatever `show` method its class has."""
+    if not (isinstance(object, RObject) and is_formal(object)):
         return r.out.show(object)
     name = class_of(object)[0]
     definition = r.state(Classes).defined.get(name)
-    slots = list(slots_of(object) if definition is None else definition.slots)  # type: ignore[arg-type]
+    slots = list(slots_of(object) if definition is None else definition.slots)
     r.out.line(f'An object of class "{name}"')
     if DATA in slots:
         r.out.show(data_part(r, object))
@@ -45,9 +51,9 @@ def print_instance(r: Evaluator, x: Value, dots: Dots) -> Value:
 
 
 @method("format.S4(x, ...)")
-def format_instance(r: Evaluator, x: RObject, dots: Dots) -> Any:
+def format_instance(r: Evaluator, x: Value, dots: Dots) -> Any:
     """A short description of an instance of a formal class."""
-    if x.kind != "S4":
+    if not isinstance(x, S4Object):
         return r.call("format.default", x, dots)
     count = len(slots_of(x))
     return f"<S4 class ‘{x.classes[0]}’ [package “{HOME}”] with {count} slot{'s' * (count != 1)}>"

@@ -9,7 +9,6 @@ from rlite.library.api import Evaluator, Quoted, RError, Value, builtin
 from rlite.library.methods.registry import ANY, BASIC, DATA, Classes, class_name, formal_name
 from rlite.runtime.attributes import attr, class_of
 from rlite.runtime.build import boxed, strings
-from rlite.runtime.coerce import as_strings
 from rlite.runtime.formal import NULL_SLOT, is_formal, slots_of
 from rlite.runtime.values import Character, Function, RObject, S4Object, Symbol
 
@@ -35,6 +34,12 @@ def data_part(r: Evaluator, x: Any) -> Any:
     return x.with_attrs({**dict.fromkeys(slots), "class": old_class and strings([old_class])})
 
 
+@builtin("getDataPart(object)")
+def get_data_part(r: Evaluator, object: Value) -> Any:
+    """The vector or function that an instance is made of, without its slots."""
+    return slot(r, object, DATA)
+
+
 @builtin("isS4(object)")
 def is_s4(object: Value) -> bool:
     """Whether a value is an instance of a formal class."""
@@ -52,10 +57,14 @@ def slot(r: Evaluator, object: Value, name: str) -> Any:
     return None if value is NULL_SLOT else value
 
 
+def _slot_name(name: Value) -> str:
+    return name.name if isinstance(name, Symbol) else to_str(name, "name")
+
+
 @builtin("`@`(object, name)")
 def at(r: Evaluator, object: Value, name: Quoted) -> Any:
     """A slot of an instance of a formal class."""
-    wanted = name.name if isinstance(name, Symbol) else to_str(name, "name")
+    wanted = _slot_name(name)
     if type(object) is S4Object and (value := object.attr(wanted)) is not None:
         return None if value is NULL_SLOT else value
     if not is_formal(object) and wanted != DATA:
@@ -84,7 +93,7 @@ def set_slot(r: Evaluator, object: Value, name: str, check: bool, value: Value) 
 @builtin("`@<-`(object, name, value)")
 def set_at(r: Evaluator, object: Value, name: Quoted, value: Value) -> Any:
     """Set a slot to a value of the class that it was declared with."""
-    return set_slot(r, object, as_strings(name)[0], True, value)
+    return set_slot(r, object, _slot_name(name), True, value)
 
 
 @builtin("getSlots(x)")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rlite.library.api import Strings, Value, builtin
-from rlite.library.base.strings import changed, map_texts
+from rlite.library.base.text_values import changed, map_texts
 from rlite.runtime.build import strings
 
 _SMALL_WORDS = re.compile(

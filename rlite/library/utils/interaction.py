@@ -17,7 +17,7 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.base.pasting import texts_or_na
+from rlite.library.base.text_values import texts_or_na
 from rlite.printing.text import pad_all
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import strings
@@ -91,13 +91,13 @@ def select_list(r: Evaluator, choices: Strings, title: str | None) -> Value:
 @builtin("askYesNo(msg, default = TRUE)")
 def ask_yes_no(r: Evaluator, msg: str, default: Value) -> Value:
     """Ask a question; give TRUE for yes, FALSE for no and NA for cancel."""
-    answers = {"Yes": True, "No": False, "Cancel": NA}
+    answers: dict[str, Value] = {"Yes": True, "No": False, "Cancel": NA}
     shown = "/".join(word if value is default else word.lower() for word, value in answers.items())
     if not (answer := readline(r, f"{msg} ({shown}) ")):
         return default
     for word, value in answers.items():
         if word.startswith(answer.capitalize()):
-            return value  # type: ignore[return-value]
+            return value
     raise RError(f"Unrecognized response ‘{answer}’")
 
 

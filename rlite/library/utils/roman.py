@@ -17,7 +17,7 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.base.strings import map_texts
+from rlite.library.base.text_values import map_texts
 from rlite.runtime.build import boxed, class_attr, strings
 from rlite.runtime.coerce import as_integers
 from rlite.runtime.subset import subset

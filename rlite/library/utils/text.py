@@ -10,9 +10,8 @@ import numpy as np
 
 from rlite.library.api import Count, DataFrame, Evaluator, Missing, RError, Strings, Value, builtin
 from rlite.library.base.approximate import edit_distance
-from rlite.library.base.pasting import texts_or_na
 from rlite.library.base.patterns import Pattern
-from rlite.library.base.strings import changed, character_of, map_texts
+from rlite.library.base.text_values import changed, character_of, map_texts, texts_or_na
 from rlite.library.base.wording import line_width
 from rlite.library.utils.roman import roman_numeral
 from rlite.printing.text import pad_all

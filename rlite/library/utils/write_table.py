@@ -9,7 +9,7 @@ from rlite.files.connection import write_text
 from rlite.files.rows import RowFormat, rows_text
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Choice, Dots, Evaluator, Promise, RError, Value, builtin, warn
-from rlite.library.base.strings import map_texts
+from rlite.library.base.text_values import map_texts, texts_or_na
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, filled, string_array, strings
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
@@ -135,8 +135,8 @@ def write_table(
             raise RError("'col.names = NA' makes no sense when 'row.names = FALSE'")
         if append:
             warn("appending column names to file")
-        header = sep.join([label("")] * has_corner + [*map_texts(label, heads.data, label("NA"))])
-        header += eol
+        titles = [""] * (has_corner or not columns) + texts_or_na(heads.data)
+        header = sep.join(map(label, titles)) + eol
     form = RowFormat(sep, eol, na, dec, isinstance(rows, Integer) and places is not None)
     cells = [
         _written(c, quoted if i in (places or ()) else None, form) for i, c in enumerate(columns)
