@@ -53,12 +53,15 @@ class HoltWinters:
 
 
 def forecast_variances(
-    alpha: float, beta: float, gamma: float, period: int, count: int, season: Floats | None = None
+    alpha: float, beta: float, gamma: float, period: int, count: int, effects: Floats | None = None
 ) -> Floats:
-    """Variances of forecasts, per unit of one-step variance; `season` is a multiplicative one."""
+    """Variances of forecasts, per unit of one-step variance.
+
+    A multiplicative season gives `period + 1` effects, from the forecasts' origin onwards.
+    """
     steps = np.arange(count)
     psi = alpha * (1 + steps * beta) + (steps % period == 0) * gamma * (1 - alpha)
-    if season is None:
+    if effects is None:
         return 1 + np.cumsum(np.r_[0, psi[1:] ** 2])
-    effects = season[steps % period]
-    return np.convolve(psi**2, effects**-2.0)[:count] * effects**2
+    spread = np.convolve(psi**2, effects[(steps + 1) % period] ** -2.0)[:count]
+    return spread * effects[1 + steps % period] ** 2

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.kernels import kernel
 from rlite.estimation.smoothing.lowess import LocalLines, neighbour_radius, tapered
 
 
@@ -49,6 +50,51 @@ class _Smoother:
         return start + self.share * (fits[..., self.left + 1] - start)
 
 
+def _order(a: Floats, i: int, j: int) -> None:
+    if a[i] > a[j]:
+        a[i], a[j] = a[j], a[i]
+
+
+@kernel(cost=lambda a: len(a))
+def _select_middle(a: Floats) -> None:
+    """Hoare's selection about Singleton's (1969) pivot, the median of three, in place."""
+    first, last, upper = 0, len(a) - 1, len(a) // 2
+    while last - first > (10 if first else 0):
+        centre, left, right = (first + last) // 2, first, last
+        _order(a, first, centre)
+        _order(a, centre, last)
+        _order(a, first, centre)
+        pivot = a[centre]
+        while left <= right:
+            left, right = left + 1, right - 1
+            while a[right] > pivot:
+                right -= 1
+            while a[left] < pivot:
+                left += 1
+            if left <= right:
+                a[left], a[right] = a[right], a[left]
+        if upper - 1 <= right if right - first <= last - left else upper < left:
+            last = right
+        else:
+            first = left
+    for end in range(first + 1, last + 1):
+        for place in range(end, first, -1):
+            _order(a, place - 1, place)
+
+
+def _middle(errors: Floats) -> float:
+    """The median, or nearly: the scale of R's robustness weights.
+
+    When a split parts the two middle places of an even count, R orders only the shorter side, and
+    takes whatever stands at the edge of the other.
+    """
+    half = len(errors) // 2
+    if len(errors) % 2 or not np.isfinite(errors).all():
+        return float(np.median(errors))
+    _select_middle(arranged := errors.copy())
+    return float(arranged[half - 1] + arranged[half]) / 2
+
+
 def stl(
     y: Floats,
     period: int,
@@ -74,7 +120,7 @@ def stl(
     for round_number in range(outer + 1):
         if round_number:
             errors = np.abs(y - level - season)
-            weights = tapered(errors, 6 * float(np.median(errors)), 2)
+            weights = tapered(errors, 6 * _middle(errors), 2)
         for _ in range(inner):
             detrended = y - level
             for places, smooth in groups:

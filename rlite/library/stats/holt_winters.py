@@ -32,7 +32,7 @@ from rlite.library.stats.ts_support import Timing, as_series, columns_of, make_s
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import Array, RList
+from rlite.runtime.values import NA_REAL, Array, RList
 
 _NAMES = ("alpha", "beta", "gamma")
 
@@ -158,7 +158,8 @@ def predict_holt_winters(
     columns = {"fit": fit}
     if prediction_interval:
         alpha, beta, gamma = (number(object[name]) for name in _NAMES)
-        ratios = None if is_additive or not len(season) else season
+        # As in R, the effects start at the second coefficient, though that is the slope.
+        ratios = None if is_additive or not len(season) else np.append(last[1:], NA_REAL)
         factors = forecast_variances(alpha, beta, gamma, max(len(season), 1), n_ahead, ratios)
         variance = as_doubles(residuals_holt_winters(object)).var(ddof=1)
         margin = qnorm((1 + level) / 2) * np.sqrt(variance * factors)
