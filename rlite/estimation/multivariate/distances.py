@@ -11,6 +11,7 @@ from rlite.estimation.kernels import kernel
 
 METRICS = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
 _EUCLIDEAN, _MAXIMUM, _MANHATTAN, _CANBERRA, _BINARY, _MINKOWSKI = range(len(METRICS))
+_BLOCK_CELLS = 1 << 14
 
 
 def _binary_distance(x: Floats, i: int, j: int) -> float:
@@ -61,11 +62,13 @@ def _fill(x: Floats, metric: int, power: float, out: Floats) -> None:
 
 
 def _plain_euclidean(x: Floats, out: Floats) -> None:
-    columns, end = np.ascontiguousarray(x.T), 0
-    for i in range(len(x) - 1):
-        gaps = columns[:, i + 1 :] - columns[:, i, None]
-        start, end = end, end + gaps.shape[1]
-        np.add.reduce(np.square(gaps, out=gaps), axis=0, out=out[start:end])
+    columns, end, step = np.ascontiguousarray(x.T), 0, _BLOCK_CELLS // x.size + 1
+    for i in range(0, len(x) - 1, step):
+        gaps = columns[:, None, i + 1 :] - columns[:, i : i + step, None]
+        squares = np.add.reduce(np.square(gaps, out=gaps), axis=0)
+        later = squares[0] if step == 1 else squares[~np.tri(*squares.shape, k=-1, dtype=bool)]
+        start, end = end, end + len(later)
+        out[start:end] = later
     np.sqrt(out, out=out)
 
 

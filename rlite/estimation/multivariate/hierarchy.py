@@ -99,13 +99,14 @@ def agglomerate(distances: Floats, members: Floats, linkage: str) -> Hierarchy:
     work = distances**2 if rule == _WARD_SQUARED else distances.copy()
     steps = np.empty((n - 1, 3))
     _agglomerate(work, rule, members.copy(), np.empty(n, dtype=np.int64), np.empty(n), steps)
-    nodes, merge = list(range(-1, -n - 1, -1)), []
+    nodes, pairs = list(range(-1, -n - 1, -1)), []
     for step, (i, j) in enumerate(steps[:, :2].astype(int).tolist(), start=1):
-        pair = [nodes[i], nodes[j]]
-        merge.append(pair if max(pair) < 0 else sorted(pair))
+        first, second = nodes[i], nodes[j]
+        pairs += (second, first) if first > 0 and first > second else (first, second)
         nodes[i] = step
+    merge = np.array(pairs).reshape(-1, 2)
     height = np.sqrt(steps[:, 2]) if rule == _WARD_SQUARED else steps[:, 2].copy()
-    return Hierarchy(np.array(merge), height, leaf_order(np.array(merge)))
+    return Hierarchy(merge, height, leaf_order(merge))
 
 
 def cut(merge: Indices, count: int) -> Indices:

@@ -72,15 +72,15 @@ def _axis_labels(part: _Part, axis: int) -> Value:
 
 
 def _shared_labels(parts: list[_Part], axis: int, extent: int) -> Any:
-    """The first matrix's labels across the binding, or else the first full vector's names."""
-    fallback = None
+    """The labels across the binding, from the first matrix or full vector that has any."""
     for part in parts:
         if part.dim is not None:
-            if (labels := _axis_labels(part, 1 - axis)) is not None:
-                return boxed(labels)
-        elif fallback is None and part.vector.attrs and len(part.vector) == extent:
-            fallback = part.vector.names
-    return fallback
+            labels = boxed(_axis_labels(part, 1 - axis))
+        else:
+            labels = part.vector.names if len(part.vector) == extent else None
+        if labels is not None:
+            return labels
+    return None
 
 
 def _own_labels(parts: list[_Part], axis: int) -> list[str | None] | None:
@@ -137,7 +137,7 @@ def _bind_doubles(values: list[Any], labels: list[str], axis: int) -> Vector | N
     for value, label in zip(values, labels, strict=True):
         size, width = extent, 1
         if type(value) is float:
-            line = value
+            line: Any = value
         elif type(value) is not Double:
             return None
         elif not value.attrs:

@@ -189,7 +189,9 @@ def all_equal_factor(r: Evaluator, target: Value, current: Value, dots: Dots) ->
     if not inherits(current, "factor"):
         return "'current' is not a factor"
     ours, theirs = (r.call("as.character", x) for x in (target, current))
-    messages = _attribute_differences(r, target, current, dots)
+    sizes = length(target), length(current)
+    messages = [f"Lengths: {sizes[0]}, {sizes[1]}"] if sizes[0] != sizes[1] else []
+    messages += _attribute_differences(r, target, current, dots)
     return _verdict(messages + _differences(r, ours, theirs, dots))
 
 

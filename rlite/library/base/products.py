@@ -14,7 +14,7 @@ from rlite.runtime.build import boxed, from_array, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Array, Complex, Double, Function, RList, Vector, length
+from rlite.runtime.values import Array, Complex, Double, Function, Integer, RList, Vector, length
 
 
 def _operand(x: Value) -> Array:
@@ -99,8 +99,8 @@ def _outer_shape(x: Value) -> tuple[list[int], list[Any], list[str] | None]:
 def outer(r: Evaluator, x: Value, y: Value, fun: Function, dots: Dots) -> Value:
     """A vectorised function of every pair of an element of `X` and one of `Y`, as an array."""
     is_product = getattr(fun, "name", None) == "*"
-    if is_product and type(x) is type(y) is Double and not x.attrs and not y.attrs:
-        return _product(x.data[:, None], y.data[None], x, 0, y, 0)
+    if is_product and all(isinstance(v, (Double, Integer)) and not v.attrs for v in (x, y)):
+        return _product(as_doubles(x)[:, None], as_doubles(y)[None], x, 0, y, 0)
     (x_dim, x_labels, x_titles), (y_dim, y_labels, y_titles) = _outer_shape(x), _outer_shape(y)
     check_length(length(x) * length(y))
     if is_product:

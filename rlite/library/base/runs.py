@@ -18,14 +18,15 @@ from rlite.runtime.attributes import (
     inherits,
     is_number_like,
 )
-from rlite.runtime.build import boxed, from_array, named_list
+from rlite.runtime.build import boxed, named_list
 from rlite.runtime.coerce import as_integers
 from rlite.runtime.errors import check_length
-from rlite.runtime.subset import subset
+from rlite.runtime.subset import take
 from rlite.runtime.values import (
     Array,
     Atomic,
     Character,
+    Integer,
     RList,
     length,
 )
@@ -50,12 +51,16 @@ def rle(x: Value) -> Value:
     if not isinstance(vector, Atomic) or set(vector.attrs or ()) - {"names"}:
         raise RError("'x' must be a vector of an atomic type")
     data = vector.data
-    changes = (data[1:] != data[:-1]) | vector.na_mask()[1:]
-    ends = np.flatnonzero(np.append(changes, True)[: len(data)]) + 1
-    counts = from_array(np.diff(ends, prepend=0))
+    is_last = np.ones(len(data), dtype=bool)
+    is_last[:-1] = data[1:] != data[:-1]
+    if vector.has_na():
+        is_last[:-1] |= vector.na_mask()[1:]
+    ends = is_last.nonzero()[0].astype(np.int32) + 1
+    counts = Integer(ends.copy())
+    counts.data[1:] -= ends[:-1]
     if vector.names is not None and len(data):
         counts = counts.with_attrs({"names": Character(np.append(vector.names, "")[ends])})
-    return named_list({"lengths": counts, "values": subset(vector, [from_array(ends)])}, "rle")
+    return named_list({"lengths": counts, "values": take(vector, ends - 1)}, "rle")
 
 
 @builtin("inverse.rle(x, ...)")

@@ -21,10 +21,11 @@ from rlite.library.api import (
 )
 from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import colon, recycle
-from rlite.runtime.attributes import inherits, is_numeric, is_object, most_attrs
+from rlite.runtime.attributes import class_of, inherits, is_numeric, is_object, most_attrs
 from rlite.runtime.build import boxed, filled, from_array
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
+from rlite.runtime.formal import is_formal
 from rlite.runtime.subset import take
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -40,6 +41,9 @@ from rlite.runtime.values import (
 )
 
 _EPSILON = 2.0**-52
+_KEPT_CLASSES = frozenset(  # by `rep`
+    "factor Date POSIXct POSIXlt difftime numeric_version roman".split()
+)
 
 
 def one_to(count: int) -> Integer:
@@ -235,7 +239,7 @@ def rep(x: Value, times: Value, length_out: Value | Missing, each: Value | Missi
     total = None if length_out is MISSING else _optional_count(length_out, "length.out")
     copies = None if each is MISSING else _optional_count(each, "each")
     result = _repeat(x, times, 1 if copies is None else copies, total)
-    keeps_class = is_object(x) and not inherits(x, "ts") and not inherits(x, "data.frame")
+    keeps_class = is_object(x) and (is_formal(x) or not _KEPT_CLASSES.isdisjoint(class_of(x)))
     return result.with_attrs(most_attrs(x)) if keeps_class else result
 
 

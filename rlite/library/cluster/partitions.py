@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from rlite.estimation.multivariate import distances, medoids
+from rlite.estimation.random.sampling import sample_positions
 from rlite.library.api import (
+    Between,
     Choice,
     Console,
     Dots,
@@ -31,6 +33,7 @@ from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import make_factor
 from rlite.runtime.frames import is_frame
+from rlite.runtime.seed import random_stream
 from rlite.runtime.values import NA, Array, RList, Vector
 
 _SILHOUETTE = ("cluster", "neighbor", "sil_width")
@@ -43,12 +46,16 @@ class Objects(NamedTuple):
     full: Array
     names: Array | None
     data: Vector | None  # None if only dissimilarities were given
-    kept: Value
+    given: Value  # the dissimilarities as an R object
+
+    @property
+    def kept(self) -> Value:
+        return self.given if self.data is not None and len(self.full) < _KEPT_BELOW else None
 
 
 def read_objects(r: Evaluator, x: Value, diss: bool, metric: str, stand: bool) -> Objects:
     if diss:
-        objects = Objects(*square_distances(x), None, None)
+        objects = Objects(*square_distances(x), None, x)
     else:
         data = r.call("data.matrix" if is_frame(x) else "as.matrix", x)
         cells, names = real_matrix(data), axis_names(data, 0)
@@ -60,7 +67,7 @@ def read_objects(r: Evaluator, x: Value, diss: bool, metric: str, stand: bool) -
             distances.square_form(values, len(cells)),
             matrix(cells, names, axis_names(data, 1)),
         )
-        objects = Objects(full, names, shown, kept if len(cells) < _KEPT_BELOW else None)
+        objects = Objects(full, names, shown, kept)
     if not np.isfinite(objects.full).all():
         raise RError("NA values in the dissimilarity matrix not allowed.")
     if len(objects.full) < 2:
@@ -97,7 +104,7 @@ def _silhouette_info(objects: Objects, cluster: Array) -> dict[str, Any]:
 
 @builtin(
     'pam(x, k, diss = inherits(x, "dist"), metric = c("euclidean", "manhattan"), medoids = NULL,'
-    " nstart, stand = FALSE, cluster.only = FALSE, do.swap = TRUE, keep.diss, keep.data)",
+    " nstart = NULL, stand = FALSE, cluster.only = FALSE, do.swap = TRUE, keep.diss, keep.data)",
     ignore=("keep.data",),
 )
 def pam(
@@ -108,19 +115,27 @@ def pam(
     diss: bool,
     metric: Choice,
     medoids_: Integers | None,
+    nstart: Annotated[int, Between(1)] | None,
     stand: bool,
     cluster_only: bool,
     do_swap: bool,
+    keep_diss: bool | None,
 ) -> Value:
     """Split objects into `k` clusters, each around the member that is nearest to the rest."""
     objects = read_objects(r, x, diss, metric, stand)
     d, names = objects.full, objects.names
     if not 1 <= k < len(d):
         raise RError("Number of clusters 'k' must be in {1,2, .., n-1}; hence n >= 2")
-    start = medoids.build_medoids(d, k) if medoids_ is None else (medoids_ - 1).tolist()
-    if len(start) != k or len(set(start) & set(range(len(d)))) != k:
-        raise RError(f"'medoids' must be NULL or vector of {k} distinct indices in {{1,2, .., n}}")
-    fit = medoids.partition_around_medoids(d, start, do_swap)
+    if medoids_ is not None:
+        starts = [(medoids_ - 1).tolist()]
+        if len(medoids_) != k or len(set(starts[0]) & set(range(len(d)))) != k:
+            raise RError(f"'medoids' must be NULL or {k} distinct indices in {{1,2, .., n}}")
+    elif nstart is None:
+        starts = [medoids.build_medoids(d, k)]
+    else:
+        starts = [sample_positions(random_stream(r), len(d), k).tolist() for _ in range(nstart)]
+    fits = (medoids.partition_around_medoids(d, start, do_swap) for start in starts)
+    fit = min(fits, key=lambda each: each.objective[1])
     clustering, ids = integers(fit.cluster + 1, names), integers(fit.medoids + 1)
     if cluster_only:
         return clustering
@@ -136,7 +151,7 @@ def pam(
         "isolation": make_factor(isolation, ("no", "L", "L*"), names=numbered(k)),
         "clusinfo": matrix(shapes, None, ("size", "max_diss", "av_diss", "diameter", "separation")),
         "silinfo": _silhouette_info(objects, fit.cluster) if k > 1 else None,
-        "diss": objects.kept,
+        "diss": objects.kept if keep_diss is None else objects.given if keep_diss else None,
         "call": call,
         **({} if objects.data is None else {"data": objects.data}),
     }

@@ -161,8 +161,8 @@ def _cross_validation(
 @method(
     'svm.default(x, y = NULL, scale = TRUE, type = NULL, kernel = "radial", degree = 3, gamma,'
     " coef0 = 0, cost = 1, nu = 0.5, class.weights = NULL, cachesize = 40, tolerance = 0.001,"
-    " epsilon = 0.1, shrinking = TRUE, cross = 0, probability = FALSE, fitted = TRUE, ..., subset,"
-    " na.action = na.omit)",
+    " epsilon = 0.1, shrinking = TRUE, cross = 0, probability = FALSE, fitted = TRUE, ...,"
+    " subset = NULL, na.action = na.omit)",
     ignore=("cachesize",),
 )
 def svm_default(
@@ -185,11 +185,14 @@ def svm_default(
     cross: Count,
     probability: bool,
     fitted: bool,
+    subset: Value,
 ) -> RList:
     """A support vector machine: it classifies a factor, and regresses a number."""
     default = TYPES[ONE_CLASS if y is None else 0 if is_factor(y) else ONE_CLASS + 1]
     kind = TYPES.index(partial_choice(type or default, TYPES, "type specification"))
     shape = KERNELS.index(partial_choice(kernel, KERNELS, "kernel specification"))
+    if subset is not None:
+        x, y = r.call("[", as_matrix(x), subset, True, drop=False), r.call("[", y, subset)
     data = _training_data(as_matrix(x), y, kind, scale)
     gamma = 1 / data.cells.shape[1] if gamma is None else gamma
     weights = _class_weights(class_weights, data.target, data.levels)

@@ -269,8 +269,8 @@ def confint_multinom(object: RList, level: float) -> Value:
     return from_array(layers, shape_attrs(layers.shape, [*labels, classes]))
 
 
-@method('anova.multinom(object, ..., test = "Chisq")')
-def anova_multinom(r: Evaluator, object: RList, dots: Dots) -> Value:
+@method('anova.multinom(object, ..., test = c("Chisq", "none"))')
+def anova_multinom(r: Evaluator, object: RList, dots: Dots, test: Choice) -> Value:
     """Likelihood ratio tests between nested fits."""
     if not len(dots):
         raise RError('anova is not implemented for a single "multinom" object')
@@ -290,6 +290,8 @@ def anova_multinom(r: Evaluator, object: RList, dots: Dots) -> Value:
         "LR stat.": drops,
         "Pr(Chi)": pchisq(drops, gaps, lower=False),
     }
+    if test == "none":
+        del columns["Pr(Chi)"]
     heading = [
         "Likelihood ratio tests of Multinomial Models\n",
         f"Response: {r.deparse(object['terms'].args[0])}",

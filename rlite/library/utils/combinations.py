@@ -15,7 +15,7 @@ from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.subset import gather, take
-from rlite.runtime.values import Function, RList, Symbol, Vector, integer_range, length
+from rlite.runtime.values import Atomic, Function, RList, Symbol, Vector, integer_range, length
 
 
 @builtin("combn(x, m, FUN = NULL, simplify = TRUE, ...)")
@@ -33,14 +33,17 @@ def combn(x: Vector, m: int, fun: Function | None, simplify: bool, dots: LazyDot
     if fun is None and simplify:
         kept = most_attrs(x) if inherits(x, "factor") else {}
         return x.like(gather(x, places), shape_attrs((m, count)) | kept)
-    results = [take(x, choice) for choice in places.reshape(count, m)]
+    if isinstance(x, Atomic) and not x.attrs:
+        results = list(map(x.plain, x.data[places].reshape(count, m)))
+    else:
+        results = [take(x, choice) for choice in places.reshape(count, m)]
     if fun is not None:
         call = repeated_caller(fun, [make_call("[", Symbol("x"), Symbol("a"))], dots)
         results = list(map(call, results))
     if not simplify:
         return RList(results)
     shape = dim_of(results[0]) or (length(results[0]),)
-    if any(length(result) != math.prod(shape) for result in results):
+    if set(map(length, results)) != {math.prod(shape)}:
         raise RError("number of items to replace is not a multiple of replacement length")
     cells = as_vector(combine(results, use_names=False))
     return cells.replace_attrs(shape_attrs((count,) if shape == (1,) else (*shape, count)))

@@ -6,3 +6,4 @@ d <- daisy(iris[c(1, 2, 51), ]); d; summary(d); daisy(USArrests[1:3, ], stand = 
 a <- agnes(USArrests[1:8, ]); a; a$merge; cutree(a, 3); pltree(a); agnes(USArrests, method = "ward")$ac
 diana(USArrests[1:8, ]); diana(ruspini)$dc; cutree(as.hclust(diana(USArrests[1:8, ])), 2)
 summary(agnes(USArrests[1:4, ]))
+set.seed(1); pam(ruspini, 4, nstart = 3)$id.med; runif(1); is.null(pam(ruspini, 2, keep.diss = FALSE)$diss); length(pam(iris[1:4], 2, keep.diss = TRUE)$diss)

@@ -17,3 +17,4 @@ naiveBayes(iris[1], iris$Species)
 fit <- naiveBayes(Survived ~ ., Titanic); fit; predict(fit, as.data.frame(Titanic)[1:4, ], type = "raw"); naiveBayes(Survived ~ Sex, Titanic, laplace = 100)$tables
 set.seed(1); summary(tune.knn(iris[1:4], iris[, 5], k = 1:3))
 unlist(classAgreement(table(iris$Species, cut(iris$Sepal.Length, 3)))); sigmoid(c(a = -1, b = 2))
+svm(iris[1:4], iris$Species, subset = 31:130)$nSV

@@ -7,3 +7,5 @@ array2DF(tapply(mtcars$mpg, mtcars$am, range)); array2DF(tapply(mtcars$mpg, mtca
 array2DF(tapply(mtcars, ~am, function(d) data.frame(a = 1:2, b = mean(d$mpg))))
 head(sort_by(mtcars, ~ list(am, -mpg)), 2); head(sort_by(mtcars, ~ cyl + wt), 2); norm(m)
 rank(cars[1, ]); sweep(array(1:8, c(2, 2, 2)), c(3, 1), matrix(1:4, 2)); sweep(m, 2, c(a = 1, b = 2, c = 3), "/")
+named <- matrix(1:2, 1, dimnames = list(NULL, c("x", "y"))); rbind(c(a = 1, b = 2), named); cbind(t(named), c(a = 1, b = 2))
+str(rep(table(c("a", "b", "a")), 2)); all.equal(factor(1:2), factor(character())); rle(c("a", NA, NA, "a")); combn(4, 2, sum)
