@@ -150,6 +150,10 @@ def test_a_file_that_r_wrote_gets_no_advice(r, reader, data):
     assert r.attempt(f'{writer}({data}, "a.txt"); d <- {reader}("a.txt")') == (True, "", "")
 
 
+def test_a_header_read_as_data_is_named(r):
+    assert "header = TRUE" in r.attempt('d <- read.table(text = c("age", 21:29))')[2]
+
+
 def test_a_date_with_its_year_last_is_not_misread_silently(r):
     assert 'format = "%d/%m/%Y"' in r.attempt('d <- as.Date("31/01/2024")')[2]
     assert r.attempt('d <- as.Date("2024/01/31")')[2] == ""

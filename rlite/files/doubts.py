@@ -20,7 +20,9 @@ def _numbers_as_text(column: Character, sample: list[str], name: str, dec: str) 
         return None
     for row, cell in enumerate(column.data.flat, start=1):
         if cell and (parse_number(cell.replace(dec, ".")) is None or (dec != "." and "." in cell)):
-            return f"column '{name}' is text because of \"{cell[:30]}\" in row {row}"
+            cause = f"column '{name}' is text because of \"{cell[:30]}\" in row {row}"
+            is_heading = row == 1 and re.fullmatch(r"V\d+", name) and cell[0].isalpha()
+            return cause + ": if that is its name, use header = TRUE" * bool(is_heading)
     return None
 
 

@@ -6,31 +6,14 @@ from collections.abc import Iterator
 from itertools import cycle
 
 from rlite.interpreter.parameters import to_float
-from rlite.library.api import (
-    Dots,
-    Evaluator,
-    RError,
-    Strings,
-    Value,
-    builtin,
-    option,
-    warn,
-)
+from rlite.library.api import Dots, Evaluator, RError, Strings, Value, builtin, option, warn
 from rlite.library.base.text_values import texts_or_na
 from rlite.printing.cells import complex_cells
 from rlite.printing.text import display_width
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.number_text import number_text
-from rlite.runtime.values import (
-    Atomic,
-    Character,
-    Complex,
-    Double,
-    RList,
-    Symbol,
-    type_of,
-)
+from rlite.runtime.values import Atomic, Character, Complex, Double, RList, Symbol, type_of
 
 
 def _cat_texts(x: Value, place: int) -> list[str]:

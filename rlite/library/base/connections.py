@@ -179,6 +179,8 @@ def text_connection_value(r: Evaluator, con: Value) -> Value:
 @builtin('rawConnection(object, open = "r")')
 def raw_connection(r: Evaluator, object_: Lazy, open_: str) -> Value:
     """A connection that reads or collects bytes in memory."""
+    if open_[:1] not in ("r", "w", "a"):
+        raise RError("invalid 'open' argument")
     connection = Connection("rawConnection", object_.text)
     connection.mode = open_
     connection.stream = io.BytesIO(b"" if open_[:1] == "w" else as_raws(object_.force()).tobytes())

@@ -11,20 +11,17 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from rlite.files.streams import replacing, write_file
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, warn
 from rlite.library.base.paths import forward_slashes
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import boxed, class_attr, doubles, integers, logicals, strings
+from rlite.runtime.build import boxed, integers, logicals, strings
 from rlite.runtime.coerce import as_integers, as_logicals, as_strings
-from rlite.runtime.frames import make_frame, make_unique
 from rlite.runtime.ordering import collation_key
-from rlite.runtime.values import NA_INTEGER, NA_REAL, Character, Logical, RList
+from rlite.runtime.values import Character, Logical
 
 
-def _paths(values: Iterable[Value], name: str = "file") -> list[str]:
+def expanded_paths(values: Iterable[Value], name: str = "file") -> list[str]:
     """The paths among the arguments; NA is one that cannot exist."""
     vectors = [boxed(value) for value in values if value is not None]
     if not all(isinstance(vector, Character) for vector in vectors):
@@ -44,7 +41,7 @@ def _succeeds(action: Callable[..., object], complaint: str | None, *paths: str)
 
 
 def _pairs(first: Value, second: Value) -> list[tuple[str, str]]:
-    left, right = _paths([first], "from"), _paths([second], "to")
+    left, right = expanded_paths([first], "from"), expanded_paths([second], "to")
     return list(islice(zip(cycle(left), cycle(right)), max(len(left), len(right))))
 
 
@@ -89,7 +86,7 @@ def list_files(
 ) -> Character:
     """The names of the files in folders, in order; `pattern` is a regular expression."""
     found = []
-    for folder in filter(os.path.isdir, _paths([path], "path")):
+    for folder in filter(os.path.isdir, expanded_paths([path], "path")):
         entries = _entries(folder, all_files, recursive)
         names = [
             name for name, is_folder in entries if not (is_folder and recursive) or include_dirs
@@ -109,7 +106,7 @@ def list_files(
 def list_dirs(path: Value, full_names: bool, recursive: bool) -> Character:
     """The folders within folders."""
     found = []
-    for folder in filter(os.path.isdir, _paths([path], "directory")):
+    for folder in filter(os.path.isdir, expanded_paths([path], "directory")):
         names = [name for name, is_folder in _entries(folder, True, recursive) if is_folder]
         found += [folder if full_names else ""] * recursive
         found += [f"{folder}/{name}" for name in names] if full_names else names
@@ -120,7 +117,9 @@ def list_dirs(path: Value, full_names: bool, recursive: bool) -> Character:
 def sys_glob(paths: Value, dirmark: bool) -> Character:
     """The paths that match patterns with `*` and `?`."""
     found = [
-        p for pattern in _paths([paths]) for p in sorted(glob.glob(pattern), key=collation_key)
+        p
+        for pattern in expanded_paths([paths])
+        for p in sorted(glob.glob(pattern), key=collation_key)
     ]
     return strings([forward_slashes(p) + "/" * (dirmark and os.path.isdir(p)) for p in found])
 
@@ -128,19 +127,19 @@ def sys_glob(paths: Value, dirmark: bool) -> Character:
 @builtin("file.exists(...)")
 def file_exists(dots: Dots) -> Logical:
     """Whether each file or folder exists."""
-    return logicals([os.path.exists(path) for path in _paths(dots)])
+    return logicals([os.path.exists(path) for path in expanded_paths(dots)])
 
 
 @builtin("dir.exists(paths)")
 def dir_exists(paths: Value) -> Logical:
     """Whether each path is a folder."""
-    return logicals([os.path.isdir(path) for path in _paths([paths], "paths")])
+    return logicals([os.path.isdir(path) for path in expanded_paths([paths], "paths")])
 
 
 @builtin("file.access(names, mode = 0)")
 def file_access(names: Value, mode: int) -> Value:
     """0 for each file that exists and may be run (1), written (2) or read (4); else -1."""
-    paths = _paths([names], "names")
+    paths = expanded_paths([names], "names")
     return integers([os.access(path, mode) - 1 for path in paths], as_strings(names))
 
 
@@ -149,7 +148,7 @@ def file_create(dots: Dots, showwarnings: bool) -> Logical:
     """Make empty files, emptying any that exist."""
     complaint = "cannot create file '{}'" if showwarnings else None
     return logicals(
-        [_succeeds(lambda p: open(p, "wb").close(), complaint, p) for p in _paths(dots)]
+        [_succeeds(lambda p: open(p, "wb").close(), complaint, p) for p in expanded_paths(dots)]
     )
 
 
@@ -182,7 +181,9 @@ def file_remove(dots: Dots) -> Logical:
     def remove(path: str) -> None:
         (os.rmdir if _is_real_folder(path) else os.remove)(path)
 
-    return logicals([_succeeds(remove, "cannot remove file '{}'", path) for path in _paths(dots)])
+    return logicals(
+        [_succeeds(remove, "cannot remove file '{}'", path) for path in expanded_paths(dots)]
+    )
 
 
 def _is_real_folder(path: str) -> bool:
@@ -195,7 +196,7 @@ def unlink(x: Value, recursive: bool, force: bool, expand: bool) -> int:
     names = [name for name in as_strings(x).tolist() if name]
     home = os.path.realpath(os.path.expanduser("~"))
     if expand:
-        patterns = _paths([strings(names)])
+        patterns = expanded_paths([strings(names)])
         names = [
             p for name in patterns for p in ([name] if os.path.lexists(name) else glob.glob(name))
         ]
@@ -217,7 +218,7 @@ def unlink(x: Value, recursive: bool, force: bool, expand: bool) -> int:
 @builtin("file.rename(from, to)")
 def file_rename(from_: Value, to: Value) -> Logical:
     """Rename or move files."""
-    if len(_paths([from_], "from")) != len(_paths([to], "to")):
+    if len(expanded_paths([from_], "from")) != len(expanded_paths([to], "to")):
         raise RError("'from' and 'to' are of different lengths")
     complaint = "cannot rename file '{}' to '{}'"
     return logicals([_succeeds(os.replace, complaint, *pair) for pair in _pairs(from_, to)])
@@ -252,7 +253,7 @@ def file_copy(
         if copy_date or copy_mode:
             (shutil.copystat if copy_date else shutil.copymode)(source, target)
 
-    sources, targets = _paths([from_], "from"), _paths([to], "to")
+    sources, targets = expanded_paths([from_], "from"), expanded_paths([to], "to")
     if len(targets) == 1 and os.path.isdir(targets[0]):
         targets = [os.path.join(targets[0], Path(source).name) for source in sources]
     elif len(sources) > len(targets):
@@ -283,7 +284,9 @@ def file_symlink(from_: Value, to: Value) -> Logical:
 @builtin("Sys.readlink(paths)")
 def sys_readlink(paths: Value) -> Character:
     """Where each symbolic link leads; an empty string for other files."""
-    return strings([os.readlink(path) if os.path.islink(path) else "" for path in _paths([paths])])
+    return strings(
+        [os.readlink(path) if os.path.islink(path) else "" for path in expanded_paths([paths])]
+    )
 
 
 @builtin('Sys.chmod(paths, mode = "0777", use_umask = TRUE)', visible=False)
@@ -291,58 +294,9 @@ def sys_chmod(paths: Value, mode: Value, use_umask: bool) -> Logical:
     """Set the permissions of files."""
     os.umask(mask := os.umask(0o077))
     bits = _mode(mode) & ~mask if use_umask else _mode(mode)
-    return logicals([_succeeds(lambda p: os.chmod(p, bits), None, p) for p in _paths([paths])])
-
-
-def _owner(module: str, lookup: str, number: int) -> str | None:
-    try:
-        return str(getattr(__import__(module), lookup)(number)[0])
-    except (ImportError, KeyError):
-        return None
-
-
-@builtin("file.info(..., extra_cols = TRUE)")
-def file_info(dots: Dots, extra_cols: bool) -> RList:
-    """A data frame of the size, kind, permissions and times of files."""
-    paths = _paths(dots)
-    facts = [os.stat(path) if os.path.exists(path) else None for path in paths]
-
-    def column(name: str, na: Any) -> list[Any]:
-        return [na if fact is None else getattr(fact, f"st_{name}") for fact in facts]
-
-    modes = [NA_INTEGER if fact is None else stat.S_IMODE(fact.st_mode) for fact in facts]
-    columns: dict[str, Value] = {
-        "size": doubles(column("size", NA_REAL)),
-        "isdir": logicals([*map(os.path.isdir, paths)], na=np.array([not f for f in facts], bool)),
-        "mode": integers(modes).with_attrs({"class": class_attr("octmode")}),
-    }
-    moment = {"class": class_attr(("POSIXct", "POSIXt"))}
-    for name in ("mtime", "ctime", "atime"):
-        columns[name] = doubles(column(name, NA_REAL)).with_attrs(dict(moment))
-    if extra_cols:
-        columns |= {name: integers(column(name, NA_INTEGER)) for name in ("uid", "gid")}
-        columns["uname"] = strings([f and _owner("pwd", "getpwuid", f.st_uid) for f in facts])
-        columns["grname"] = strings([f and _owner("grp", "getgrgid", f.st_gid) for f in facts])
-    names = [name or "NA" for value in dots for name in as_strings(value).tolist()]
-    return make_frame(columns, strings(make_unique(names)))
-
-
-@builtin("file.size(...)")
-def file_size(dots: Dots) -> Any:
-    """The sizes of files in bytes; NA for one that does not exist."""
-    return file_info(dots, False)["size"]
-
-
-@builtin("file.mtime(...)")
-def file_mtime(dots: Dots) -> Any:
-    """When files were last changed."""
-    return file_info(dots, False)["mtime"]
-
-
-@builtin("file.mode(...)")
-def file_mode(dots: Dots) -> Any:
-    """The permissions of files."""
-    return file_info(dots, False)["mode"]
+    return logicals(
+        [_succeeds(lambda p: os.chmod(p, bits), None, p) for p in expanded_paths([paths])]
+    )
 
 
 @builtin(
@@ -352,7 +306,7 @@ def file_mode(dots: Dots) -> Any:
 )
 def file_show(r: Evaluator, dots: Dots, delete_file: bool) -> None:
     """Print the text of files."""
-    for path in _paths(dots):
+    for path in expanded_paths(dots):
         r.call("writeLines", r.call("readLines", path, warn=False))
         if delete_file:
             os.remove(path)

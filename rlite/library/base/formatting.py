@@ -23,12 +23,7 @@ from rlite.library.api import (
     method,
     option,
 )
-from rlite.library.base.number_marks import (
-    MARK_FORMALS,
-    Interval,
-    read_marks,
-    with_marks,
-)
+from rlite.library.base.number_marks import MARK_FORMALS, Interval, read_marks, with_marks
 from rlite.library.base.text_values import text_like
 from rlite.printing.cells import complex_cells
 from rlite.printing.display import environment_text

@@ -15,9 +15,7 @@ from rlite.library.api import (
 )
 from rlite.runtime.attributes import attr, inherits, names_of, set_attr
 from rlite.runtime.build import boxed, strings
-from rlite.runtime.values import (
-    Vector,
-)
+from rlite.runtime.values import Vector
 
 
 @builtin("noquote(obj, right = FALSE)")

@@ -15,19 +15,11 @@ from rlite.library.api import (
     builtin,
     method,
 )
-from rlite.library.base.text_values import (
-    map_texts,
-)
+from rlite.library.base.text_values import map_texts
 from rlite.runtime.build import boxed, class_attr, shape_of, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.subset import subset
-from rlite.runtime.values import (
-    MAX_INTEGER,
-    NA_INTEGER,
-    Atomic,
-    Character,
-    Integer,
-)
+from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, Atomic, Character, Integer
 
 
 def _declare(name: str, base: int, letter: str) -> None:

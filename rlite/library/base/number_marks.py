@@ -20,13 +20,7 @@ from rlite.library.base.text_values import text_like
 from rlite.printing.marks import Marks
 from rlite.printing.text import pad_all
 from rlite.runtime.build import boxed
-from rlite.runtime.values import (
-    Character,
-    Logical,
-    RList,
-    Vector,
-    length,
-)
+from rlite.runtime.values import Character, Logical, RList, Vector, length
 
 Interval = Annotated[int, Between(1)]
 

@@ -7,13 +7,8 @@ from typing import Any
 import numpy as np
 
 from rlite.library.api import Strings, Value, builtin
-from rlite.library.base.text_values import (
-    integer_or_na,
-    texts_or_na,
-)
-from rlite.runtime.values import (
-    Integer,
-)
+from rlite.library.base.text_values import integer_or_na, texts_or_na
+from rlite.runtime.values import Integer
 
 
 def _matches(text: str, table: list[Any], is_exact: bool) -> list[int]:

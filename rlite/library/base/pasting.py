@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 from rlite.interpreter.parameters import to_strings
-from rlite.library.api import (
-    Dots,
-    Value,
-    builtin,
-    generic,
-    method,
-    option,
-)
+from rlite.library.api import Dots, Value, builtin, generic, method, option
 from rlite.library.base.text_values import recycled, texts_or_na
 from rlite.printing.text import display_width
 from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.build import strings
 from rlite.runtime.number_text import number_text
-from rlite.runtime.values import (
-    Double,
-)
+from rlite.runtime.values import Double
 
 _EXACT_SCALARS = frozenset((str, int))  # Python writes these as R does
 

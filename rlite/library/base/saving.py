@@ -27,6 +27,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.connections import raw_vector
 from rlite.library.base.language import deparse_options
+from rlite.library.base.text_values import encoded, texts_or_na
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, name_attrs, strings
 from rlite.runtime.coerce import as_condition, as_raws, as_strings
@@ -40,7 +41,7 @@ _GZIP_LEVEL = 3  # a few per cent larger than R's 6, and several times quicker
 
 def _store(r: Evaluator, file: Value, data: bytes, compress: Value, level: int) -> None:
     if not inherits(file, "connection"):
-        if not isinstance(boxed(file), Character) or not as_strings(file)[0]:
+        if not isinstance(boxed(file), Character) or not as_strings(file).any():
             raise RError("'file' must be non-empty string")
         kind = as_strings(compress)[0] if isinstance(boxed(compress), Character) else None
         if kind is not None and kind not in _COMPRESSORS:
@@ -205,7 +206,10 @@ def mem_compress(from_: Value, type_: Choice) -> Value:
     """Compress bytes, or lines of text, in memory."""
     import zlib
 
-    data = from_.data.tobytes() if isinstance(from_, Raw) else "\n".join(as_strings(from_)).encode()
+    if isinstance(from_, Raw):
+        data = from_.data.tobytes()
+    else:
+        data = encoded("\n".join(texts_or_na(as_strings(from_))))
     module = _COMPRESSORS.get(type_)
     return raw_vector(zlib.compress(data) if type_ == "gzip" else streams.compress(data, module))
 

@@ -9,21 +9,11 @@ from typing import Any
 import numpy as np
 
 from rlite.interpreter.parameters import to_strings
-from rlite.library.api import (
-    RError,
-    Value,
-    warn,
-)
+from rlite.library.api import RError, Value, warn
 from rlite.runtime.build import boxed, shape_of, string_array
 from rlite.runtime.coerce import as_integers
 from rlite.runtime.ordering import group_codes
-from rlite.runtime.values import (
-    NA_INTEGER,
-    Array,
-    Character,
-    Vector,
-    length,
-)
+from rlite.runtime.values import NA_INTEGER, Array, Character, Vector, length
 
 _SAMPLE = 512
 

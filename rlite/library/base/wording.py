@@ -8,33 +8,14 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from rlite.interpreter.parameters import to_strings
-from rlite.library.api import (
-    Choice,
-    Count,
-    Dots,
-    Missing,
-    RError,
-    Strings,
-    Value,
-    builtin,
-    option,
-)
-from rlite.library.base.text_values import (
-    character_of,
-    integer_or_na,
-    texts_or_na,
-)
+from rlite.library.api import Choice, Count, Dots, Missing, RError, Strings, Value, builtin, option
+from rlite.library.base.text_values import character_of, integer_or_na, texts_or_na
 from rlite.printing.text import display_width, pad, widest
 from rlite.printing.wrapping import wrap
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import make_unique
-from rlite.runtime.values import (
-    NA_INTEGER,
-    Character,
-    RList,
-    Vector,
-)
+from rlite.runtime.values import NA_INTEGER, Character, RList, Vector
 from rlite.syntax.literals import RESERVED, quote_string
 
 _QUOTES = {True: "‘’“”", "UTF-8": "‘’“”", "TeX": ("`", "'", "``", "''")}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from rlite.interpreter.parameters import to_str
 from rlite.library.api import (
     Dots,
     Evaluator,
@@ -44,7 +45,7 @@ def named_items(x: Value) -> list[tuple[str, Any]]:
 
 def declared_types(x: Value) -> list[tuple[str, Any]]:
     """Slots or fields with their classes; plain names may hold anything."""
-    return [(name, kind) if name else (kind, ANY) for name, kind in named_items(x)]
+    return [(name, kind) if name else (to_str(kind, "slots"), ANY) for name, kind in named_items(x)]
 
 
 @builtin("representation(...)", aliases=("prototype",))

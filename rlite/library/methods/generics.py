@@ -9,23 +9,9 @@ from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.machine import Machine
 from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.parameters import to_str
-from rlite.library.api import (
-    Caller,
-    Dots,
-    Environment,
-    RError,
-    Strings,
-    Value,
-    builtin,
-)
+from rlite.library.api import Caller, Dots, Environment, RError, Strings, Value, builtin
 from rlite.library.methods.classes import named_items
-from rlite.library.methods.dispatching import (
-    DISPATCHER,
-    GROUPS,
-    Generic,
-    Generics,
-    Signature,
-)
+from rlite.library.methods.dispatching import DISPATCHER, GROUPS, Generic, Generics, Signature
 from rlite.library.methods.registry import ANY, Classes, class_name, formal_name
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import make_call, strings
