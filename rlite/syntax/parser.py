@@ -59,7 +59,8 @@ class _Automaton:
             if is_unit:
                 stack[-1] = states[stack[-2]][name]
                 continue
-            first, kept = len(values) - len(parts), []
+            first = len(values) - len(parts)
+            kept: list[Any] = []
             for use, value in zip(parts, values[first:], strict=True):
                 kept += value if use == 2 else [value] * use
             del stack[first + 1 :], values[first:]

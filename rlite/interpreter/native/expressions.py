@@ -150,23 +150,23 @@ class Expressions(Variables):
             count, where = self.line_of(vector, subscripts)
             return Items(count, lambda at: whole.at(where(at)), True)
         if op == "[[" or len(subscripts) != 1:
-            return whole.at(self.offset(vector, subscripts, whole.count))
+            return whole.at(self.offset(vector, subscripts, whole.size))
         if syntax_of(subscripts[0]) == "-" and len(subscripts[0].args) == 1:
-            gap = self.position(self.branch_value(subscripts[0].args[0]), whole.count)
+            gap = self.position(self.branch_value(subscripts[0].args[0]), whole.size)
 
             def skipping(at: str) -> Scalar:
                 shift = self.value(f"zext i1 {self.value(f'icmp sge i64 {at}, {gap}')} to i64")
                 return whole.at(self.value(f"add i64 {at}, {shift}"))
 
-            return Items(self.value(f"sub i64 {whole.count}, 1"), skipping, True)
+            return Items(self.value(f"sub i64 {whole.size}, 1"), skipping, True)
         index = self.operand(subscripts[0])
         if isinstance(index, Items):
             # With dimensions, a subscript of two columns would name cells.
             self.require(self.value(f"icmp eq i64 {self.field(vector, layout.ROWS)}, 0"))
             if syntax_of(subscripts[0]) in _TESTS:
-                self.require(self.value(f"icmp eq i64 {index.count}, {whole.count}"))
+                self.require(self.value(f"icmp eq i64 {index.size}, {whole.size}"))
                 return self.stored(whole, keep=index)
-        return self.each(lambda i: whole.at(self.position(i, whole.count)), index)
+        return self.each(lambda i: whole.at(self.position(i, whole.size)), index)
 
     def count_of(self, expr: Value) -> str:
         """A number of elements."""

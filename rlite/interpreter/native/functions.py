@@ -69,7 +69,7 @@ def _summarised(w: Expressions, expr: Value) -> Items:
         items = w.items(expr)
     finally:
         w.reducing -= 1
-    w.require(w.value(f"icmp sgt i64 {items.count}, 0"))
+    w.require(w.value(f"icmp sgt i64 {items.size}, 0"))
     return items
 
 
@@ -84,7 +84,7 @@ def _extent(w: Expressions, function: Builtin, args: Arguments) -> Operand:
         )
     if type(x) is Symbol or syntax_of(x) == "$":
         return w.integer(w.field(w.vector(x), layout.LENGTH))
-    return w.integer(w.stored(w.items(x)).count)
+    return w.integer(w.stored(w.items(x)).size)
 
 
 @writes("min", "max", "any", "all")
@@ -99,7 +99,7 @@ def _extreme(w: Expressions, function: Builtin, args: Arguments) -> Operand:
     tag = w.accumulator("i64", LOGICAL if is_test else INTEGER)
     for expr in taking(args, "...")[0]:
         items = _summarised(w, expr)
-        with w.positions(items.count) as position:
+        with w.positions(items.size) as position:
             x, so_far = items.at(position), w.load("double", best)
             is_better = w.test(better, w.require_number(x.number), so_far)
             w.store("double", w.select(is_better, "double", x.number, so_far), best)
@@ -113,7 +113,7 @@ def _extreme(w: Expressions, function: Builtin, args: Arguments) -> Operand:
 def _sum(w: Expressions, items: Items) -> tuple[str, str, str]:
     """The sum, its rounding error and its tag."""
     (add, parts), tag = w.exact_sum(), w.accumulator("i64", INTEGER)
-    with w.positions(items.count) as position:
+    with w.positions(items.size) as position:
         x = items.at(position)
         add(x.number)
         w.widen(tag, x.tag)
@@ -122,7 +122,7 @@ def _sum(w: Expressions, items: Items) -> tuple[str, str, str]:
 
 def _mean(w: Expressions, items: Items) -> str:
     high, low, _ = _sum(w, items)
-    count = w.integer(items.count).number
+    count = w.integer(items.size).number
     rough = w.real("fdiv", high, count)
     rest = w.real("fadd", w.math("fma", w.value(f"fneg double {rough}"), count, high), low)
     return w.real("fadd", rough, w.real("fdiv", rest, count))
@@ -145,15 +145,15 @@ def _average(w: Expressions, function: Builtin, args: Arguments) -> Operand:
 @writes("var", "sd")
 def _spread(w: Expressions, function: Builtin, args: Arguments) -> Operand:
     items = w.stored(w.items(*taking(args, "x")))
-    w.require(w.value(f"icmp sgt i64 {items.count}, 1"))
+    w.require(w.value(f"icmp sgt i64 {items.size}, 1"))
     centre = _mean(w, items)
 
     def square(position: str) -> Scalar:
         deviation = w.real("fsub", items.at(position).number, centre)
         return Scalar(w.real("fmul", deviation, deviation), DOUBLE)
 
-    high, low, _ = _sum(w, Items(items.count, square))
-    degrees = w.integer(w.value(f"sub i64 {items.count}, 1")).number
+    high, low, _ = _sum(w, Items(items.size, square))
+    degrees = w.integer(w.value(f"sub i64 {items.size}, 1")).number
     variance = w.real("fdiv", w.real("fadd", high, low), degrees)
     return Scalar(w.math("sqrt", variance) if function.name == "sd" else variance, DOUBLE)
 
@@ -167,12 +167,12 @@ def _running_total(w: Expressions, function: Builtin, args: Arguments) -> Operan
         add((x := items.at(position)).number)
         return w.typed(w.real("fadd", *parts()), w.wider(x.tag))
 
-    return w.stored(Items(items.count, so_far))
+    return w.stored(Items(items.size, so_far))
 
 
 def _few(w: Expressions, items: Items) -> Items:
     """Stored elements, few enough that comparing each with each is the quickest way."""
-    w.require(w.value(f"icmp sle i64 {items.count}, {_FEW}"))
+    w.require(w.value(f"icmp sle i64 {items.size}, {_FEW}"))
     return w.stored(items)
 
 
@@ -188,14 +188,14 @@ def _repeats(w: Expressions, function: Builtin, args: Arguments) -> Operand:
         is_repeat = w.load("i1", seen)
         return w.logical(is_repeat if function.name == "duplicated" else w.negated(is_repeat))
 
-    flags = Items(items.count, flag)
+    flags = Items(items.size, flag)
     return flags if function.name == "duplicated" else w.stored(items, keep=flags)
 
 
 def _sorted(w: Expressions, items: Items) -> Items:
     """By insertion."""
     w.fill(vector := w.shared.scratch(), _few(w, items))
-    with w.positions(items.count) as position:
+    with w.positions(items.size) as position:
         item, gap = w.read_item(vector, position), w.accumulator("i64", position)
         w.require_number(item.number)
         placed = w.label()
@@ -218,7 +218,7 @@ def _sort(w: Expressions, function: Builtin, args: Arguments) -> Operand:
 @writes("median")
 def _median(w: Expressions, function: Builtin, args: Arguments) -> Operand:
     items = _sorted(w, _summarised(w, *taking(args, "x")))
-    low, high = (w.value(f"lshr i64 {w.value(f'sub i64 {items.count}, {n}')}, 1") for n in (1, 0))
+    low, high = (w.value(f"lshr i64 {w.value(f'sub i64 {items.size}, {n}')}, 1") for n in (1, 0))
     pair = Items("2", lambda at: items.at(w.value(f"add i64 {low}, {at}")))
     is_odd = w.value(f"icmp eq i64 {low}, {high}")
     return w.choice(is_odd, lambda: items.at(low), lambda: Scalar(_mean(w, pair), DOUBLE))

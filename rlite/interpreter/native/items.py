@@ -14,7 +14,7 @@ from rlite.interpreter.native.operations import ZERO, Operations
 class Items(NamedTuple):
     """A vector: `at` writes the code for the element at a zero-based position."""
 
-    count: str
+    size: str
     at: Callable[[str], Scalar]
     is_stored: bool = False  # if not, each element must be asked for once, for its checks
 
@@ -49,7 +49,7 @@ class ItemWriter(Operations):
     def as_scalar(self, x: Operand) -> Scalar:
         if isinstance(x, Scalar):
             return x
-        self.require(self.value(f"icmp eq i64 {x.count}, 1"))
+        self.require(self.value(f"icmp eq i64 {x.size}, 1"))
         return x.at("0")
 
     def contents(self, vector: int) -> Items:
@@ -57,7 +57,7 @@ class ItemWriter(Operations):
 
     def each(self, operation: Callable[..., Scalar], *operands: Operand) -> Operand:
         """An operation on scalars, or on each element of vectors that are equally long."""
-        counts = [x.count for x in operands if isinstance(x, Items)]
+        counts = [x.size for x in operands if isinstance(x, Items)]
         if not counts:
             return operation(*operands)
         for count in counts[1:]:
@@ -68,11 +68,11 @@ class ItemWriter(Operations):
         """Make a scratch vector hold `x`, or just its elements where `keep` is true."""
         self.require(
             self.value(
-                f"icmp ult i64 {self.value(f'sub i64 {x.count}, 1')}, {layout.SCRATCH_LENGTH}"
+                f"icmp ult i64 {self.value(f'sub i64 {x.size}, 1')}, {layout.SCRATCH_LENGTH}"
             )
         )
         tag, size = self.accumulator("i64", LOGICAL), self.accumulator("i64", "0")
-        with self.positions(x.count) as position:
+        with self.positions(x.size) as position:
             item, used = x.at(position), self.load("i64", size)
             self.store("double", item.number, self.item_address(vector, "double", used))
             self.widen(tag, item.tag)

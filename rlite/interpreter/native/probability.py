@@ -92,24 +92,24 @@ def _sample(w: Expressions, function: Builtin, args: Arguments) -> Operand:
     elif function.name != "sample":
         raise UnsupportedError
     population = w.stored(source)
-    w.require(w.value(f"icmp sgt i64 {population.count}, 1"))
+    w.require(w.value(f"icmp sgt i64 {population.size}, 1"))
 
     def position(count: str) -> str:
         return _draw(w, draws.index, "i64", f"i64 {count}")
 
-    count = population.count if size is MISSING else w.count_of(size)
+    count = population.size if size is MISSING else w.count_of(size)
     repeats = w.truth(w.branch_value(replace))
     if size == 1:
-        return population.at(position(population.count))
+        return population.at(position(population.size))
     if replace is True:
-        return w.stored(Items(count, lambda _: population.at(position(population.count))))
+        return w.stored(Items(count, lambda _: population.at(position(population.size))))
     # Without replacement, the last of those left takes the place of the one drawn.
-    w.require(w.value(f"or i1 {repeats}, {w.value(f'icmp sle i64 {count}, {population.count}')}"))
+    w.require(w.value(f"or i1 {repeats}, {w.value(f'icmp sle i64 {count}, {population.size}')}"))
     w.fill(urn := w.shared.scratch(), population)
 
     def taken(at: str) -> Scalar:
         left = w.select(
-            repeats, "i64", population.count, w.value(f"sub i64 {population.count}, {at}")
+            repeats, "i64", population.size, w.value(f"sub i64 {population.size}, {at}")
         )
         item = w.read_item(urn, place := position(left))
         with w.when(w.negated(repeats)):

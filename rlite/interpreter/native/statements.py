@@ -136,7 +136,7 @@ class Statements(Expressions):
             )
             places = self.copied(self.as_items(index))
             self.require(self.value(f"icmp eq i64 {self.field(vector, layout.ROWS)}, 0"))
-            self.write_items(vector, places.count, lambda at: self.whole(places.at(at).number), x)
+            self.write_items(vector, places.size, lambda at: self.whole(places.at(at).number), x)
         else:
             # One place past the end may be filled, while the vector has room for it.
             longer = self.value(f"add i64 {length}, 1")
@@ -151,7 +151,7 @@ class Statements(Expressions):
 
     def write_items(self, vector: int, count: str, where: Callable[[str], str], x: Operand) -> None:
         if isinstance(x, Items):
-            self.require(self.value(f"icmp eq i64 {x.count}, {count}"))
+            self.require(self.value(f"icmp eq i64 {x.size}, {count}"))
             x = self.copied(x)
         with self.positions(count) as position:
             self.write_item(vector, where(position), self.as_items(x).at(position), coerces=True)

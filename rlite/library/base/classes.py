@@ -177,8 +177,7 @@ def get_attributes(x: Value) -> Value:
     """All of a value's attributes, as a list."""
     if not isinstance(x, RObject) or not x.attrs:
         return None
-    order = sorted(x.attrs, key=lambda name: name != "names")
-    return named_list({name: _shown(x.attrs[name]) for name in order})
+    return named_list({name: _shown(value) for name, value in x.attrs.items()})
 
 
 def _with_attributes(x: Value, items: list[tuple[Any, Value]]) -> Value:

@@ -229,12 +229,12 @@ def match_arg(
     r: Evaluator, caller: Caller, arg: Lazy, choices: Strings | Missing, several_ok: bool
 ) -> Value:
     """The choice that an argument abbreviates; the choices are its default, unless given."""
-    if choices is MISSING:
+    if isinstance(choices, Missing):
         frame = enclosing_frame(r, caller)
         if frame is None or arg.text not in frame.function.formals:
             raise RError("'arg' must be an argument of the running function, or 'choices' given")
         choices = as_strings(r.eval(frame.function.formals[arg.text], frame))
-    known, value = tuple(choice or "" for choice in choices), arg.force()  # type: ignore[arg-type]
+    known, value = tuple(choice or "" for choice in choices), arg.force()
     if not several_ok or value is None:
         return choice_converter(known)(value, "arg")
     wanted = as_strings(value).tolist()
