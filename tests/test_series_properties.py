@@ -33,7 +33,7 @@ def test_bounded_minimisers_agree_on_a_convex_quadratic(rng):
         return 2 * (root @ x - target) @ root
 
     limited = bounded_bfgs(squares, slopes, start, bounds, Stopping(relative=1e-15))
-    tuning = Tuning(np.ones(5), shortest_step=1e-12)
+    tuning = Tuning([1.0] * 5, shortest_step=1e-12)
     projected, _ = projected_minimum(squares, None, None, start, bounds, tuning)
     assert limited.x == pytest.approx(projected.x, abs=1e-5)
     assert np.clip(limited.x - slopes(limited.x), *bounds) == pytest.approx(limited.x, abs=1e-5)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import mul
 from typing import TypeAlias
 
 import numpy as np
@@ -16,6 +17,7 @@ from rlite.estimation.optimize.brent import EPSILON
 Objective: TypeAlias = Callable[[Floats], float]
 Gradient: TypeAlias = Callable[[Floats], Floats]
 Bounds: TypeAlias = tuple[Floats, Floats]
+Point: TypeAlias = list[float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,14 @@ class Minimum:
 def inner(a: Floats, b: Floats) -> float:
     """A dot product that rounds alike on every machine, as BLAS's fused products do not."""
     return float(np.add.reduce(a * b))
+
+
+def dot(a: Point, b: Point) -> float:
+    """`inner` for lists. Python's own `sum` rounds differently from version to version."""
+    total = 0.0
+    for term in map(mul, a, b):
+        total += term
+    return total
 
 
 def moved(x: Floats, position: int, value: float) -> Floats:

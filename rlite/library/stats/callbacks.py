@@ -7,13 +7,15 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from rlite.interpreter.closures import call_closure
 from rlite.interpreter.dispatch import apply
 from rlite.library.api import Dots, Evaluator, RError, Value, warn
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import make_call, simplest, to_value
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import DOTS, Closure, RList, Symbol, is_scalar_na, length
+from rlite.runtime.values import DOTS, Array, Closure, RList, Symbol, is_scalar_na, length
 
 
 def bound(
@@ -23,7 +25,14 @@ def bound(
     call, rest = make_call(name, Symbol(argument), DOTS), dots.values
     names, env = dots.names and (None, *dots.names), r.global_env
     run: Any = call_closure if isinstance(f, Closure) else apply
+    if not rest:
+        return lambda x: run(r, call, env, f, (x,), None)
     return lambda x: run(r, call, env, f, (x, *rest), names)
+
+
+def are_finite(x: Array) -> bool:
+    """Whether all are finite: for a few numbers, several times as quick as numpy's answer."""
+    return math.isfinite(sum(x.tolist())) or bool(np.isfinite(x).all())
 
 
 def finite_number(value: Value, method: str, keeps_sign: bool = False) -> float:
@@ -63,6 +72,8 @@ def _named_elements(control: Any) -> list[tuple[str, Value]]:
 
 def number(value: Value) -> float:
     """The first element of a setting, as a number."""
+    if type(value) is float:
+        return value
     if not length(value):
         raise RError("argument is of length zero")
     return float(as_doubles(value)[0])

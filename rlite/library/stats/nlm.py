@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.estimation.optimize import newton
 from rlite.estimation.optimize.newton import Iterate, Tuning
+from rlite.estimation.optimize.problem import Point
 from rlite.library.api import (
     Between,
     Count,
@@ -23,7 +24,7 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.stats.callbacks import bound, finite_number, number, settings
+from rlite.library.stats.callbacks import are_finite, bound, finite_number, number, settings
 from rlite.library.stats.optim import on_parameters
 from rlite.runtime.attributes import attr, names_of
 from rlite.runtime.build import doubles, integers, named_list
@@ -61,13 +62,13 @@ class _Remembered:
 
     def at(self, x: Array) -> Any:
         if (key := x.tobytes()) != self.key:
-            if not np.isfinite(x).all():
+            if not are_finite(x):
                 raise RError("non-finite value supplied by 'nlm'")
             self.key, self.result = key, self.function(Double(x))
         return self.result
 
     def value(self, x: Array) -> float:
-        if length(result := self.at(x)) != 1:
+        if type(result := self.at(x)) is not float and length(result) != 1:
             raise RError("invalid function value in 'nlm' optimizer")
         return finite_number(result, "nlm")
 
@@ -81,20 +82,21 @@ class _Remembered:
         return lambda x: as_doubles(attr(self.at(x), name)).reshape(shape)
 
 
-def _report(r: Evaluator, at: Iterate, step: Array | None) -> None:
-    r.out.line(f"iteration = {at.count}")
+def _report(r: Evaluator, at: Iterate, step: Point | None) -> None:
+    r.out.line(f"iteration = {at.number}")
     parts = {"Step:": step, "Parameter:": at.x, "Function Value": at.value, "Gradient:": at.slopes}
     for title, value in parts.items():
         if value is not None:
             r.out.line(title)
-            r.out.show(value)
+            r.out.show(doubles(np.atleast_1d(value)))
     r.out.line()
 
 
 def _check_gradient(f: _Remembered, gradient: Any, x: Array, tuning: Tuning) -> None:
     value, slopes = f.value(x), gradient(x)
-    usual = max(abs(value), tuning.typical_value) / tuning.sizes(x)
-    gaps = np.abs(slopes - newton.forward_gradient(f.value, x, value, tuning))
+    sizes = tuning.sizes(x.tolist())
+    usual = max(abs(value), tuning.typical_value) / np.array(sizes)
+    gaps = np.abs(slopes - newton.forward_gradient(f.value, x.tolist(), value, sizes, tuning.noise))
     if (gaps > 0.1 * np.maximum(np.abs(slopes), usual)).any():
         raise RError("probable coding error in analytic gradient")
 
@@ -119,25 +121,30 @@ def nlm(
         raise RError("conflicting parameter lengths in 'nlm' optimizer")
     if isinstance(stepmax, Missing):
         stepmax = 1000 * max(float(np.linalg.norm(p / typical)), 1)
-    tuning = Tuning(typical, abs(fscale) or 1, ndigit, gradtol, stepmax, steptol, iterlim)
+    tuning = Tuning(typical.tolist(), abs(fscale) or 1, ndigit, gradtol, stepmax, steptol, iterlim)
     function = _Remembered(bound(r, f, dots))
     gradient = function.derivative("gradient", p, (n,))
     curvature = gradient and function.derivative("hessian", p, (n, n))
     if gradient and check_analyticals:
         _check_gradient(function, gradient, p, tuning)
 
-    def report(at: Iterate, step: Array) -> None:
-        if print_level == 2 or (print_level and not at.count):
+    def report(at: Iterate, step: Point) -> None:
+        if print_level == 2 or not at.number:
             _report(r, at, step)
 
-    at, code = newton.newton_minimum(function.value, gradient, curvature, p, tuning, report)
+    tracer = report if print_level else None
+    at, code = newton.newton_minimum(function.value, gradient, curvature, p, tuning, tracer)
     if print_level:
         _report(r, at, None)
         r.out.line(_NLM_ENDINGS[code - 1] + "\n")
-    parts = {"minimum": at.value, "estimate": at.x, "gradient": at.slopes}
+    parts: dict[str, Any] = {
+        "minimum": at.value,
+        "estimate": doubles(at.x),
+        "gradient": doubles(at.slopes),
+    }
     if hessian:
         parts["hessian"] = newton.forward_hessian(function.value, at, tuning)
-    return named_list({**parts, "code": code, "iterations": at.count})
+    return named_list({**parts, "code": code, "iterations": at.number})
 
 
 @builtin(
@@ -166,9 +173,10 @@ def nlminb(
 
     def f(x: Array) -> float:
         counts[0] += 1
-        if math.isnan(value := number(value_at(x))):
-            warn("NA/NaN function evaluation")
-        return math.inf if math.isnan(value) else value
+        if not math.isnan(value := number(value_at(x))):
+            return value
+        warn("NA/NaN function evaluation")
+        return math.inf
 
     def derivative(name: str, function: Any, x: Array, shape: tuple[int, ...]) -> Array:
         counts[1] += name == "gradient"
@@ -178,6 +186,8 @@ def nlminb(
             raise RError(f"NA/NaN {name} evaluation")
         return values.reshape(shape)
 
+    if not (np.isfinite(scale) & (scale > 0)).all():
+        raise RError("'scale' must be positive and finite")
     limit = int(number(options["maxiter"] or options["iter.max"]))
     typical, flat = 1 / np.resize(scale, n), number(options["rel.tol"])
     at, code = newton.projected_minimum(
@@ -186,12 +196,12 @@ def nlminb(
         None if hessian is None else lambda x: derivative("hessian", curvature_at, x, (n, n)),
         as_doubles(start),
         (np.resize(lower, n), np.resize(upper, n)),
-        Tuning(typical, flat=flat, shortest_step=1e-12, limit=limit),
+        Tuning(typical.tolist(), flat=flat, shortest_step=1e-12, limit=limit),
     )
     if gradient is None:
-        counts = [counts[0] - 2 * n * (at.count + 1), 2 * n * (at.count + 1)]
+        counts = [counts[0] - 2 * n * (at.number + 1), 2 * n * (at.number + 1)]
     return named_list({
         "par": doubles(at.x, names_of(start)), "objective": at.value, "convergence": int(code > 2),
-        "iterations": at.count, "evaluations": integers(counts, ("function", "gradient")),
+        "iterations": at.number, "evaluations": integers(counts, ("function", "gradient")),
         "message": _NLMINB_ENDINGS[code],
     })  # fmt: skip

@@ -33,7 +33,7 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.stats.callbacks import bound, finite_number, number, settings
+from rlite.library.stats.callbacks import are_finite, bound, finite_number, number, settings
 from rlite.library.stats.univariate_solvers import least_point
 from rlite.runtime.attributes import attr, dim_of, names_of
 from rlite.runtime.build import integers, logicals, matrix, name_attrs, named_list
@@ -137,12 +137,12 @@ class Problem:
 def on_parameters(function: Callable[[Value], Any], par: Value) -> Callable[[Array], Any]:
     """A bound R function as one of a plain array, which it sees with the names of `par`."""
     attrs = name_attrs(names_of(par))
+    is_scalar = attrs is None and length(par) == 1
 
     def evaluate(x: Array) -> Any:
-        values = x.tolist()
-        if not math.isfinite(sum(values)) and not np.isfinite(x).all():
+        if not are_finite(x):
             raise RError("non-finite value supplied by optim")
-        return function(values[0] if attrs is None and len(values) == 1 else Double(x, attrs))
+        return function(x.item() if is_scalar else Double(x, attrs))
 
     return evaluate
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -23,7 +24,7 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.stats.callbacks import bound, finite_number, number
+from rlite.library.stats.callbacks import are_finite, bound, finite_number, number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_doubles, as_strings
@@ -114,7 +115,7 @@ def uniroot(
         raise RError("f() values at end points not of opposite sign")
     if not math.isfinite(low) or not math.isfinite(high):
         raise RError(f"invalid '{'xmax' if math.isfinite(low) else 'xmin'}' value")
-    known = np.nan_to_num([f_low, f_high]).tolist()
+    known = [max(min(end, sys.float_info.max), -sys.float_info.max) for end in (f_low, f_high)]
     root = find_root(
         lambda x: finite_number(curve(x), "zeroin", True), low, high, tol, maxiter, known
     )
@@ -206,7 +207,7 @@ def integrate(
             raise RError("evaluation of function gave a result of wrong length")
         if not is_numeric(value):
             raise RError("evaluation of function gives a result of incorrect type")
-        if not np.isfinite(values := as_doubles(value)).all():
+        if not are_finite(values := as_doubles(value)):
             raise RError("non-finite function value")
         return values
 
