@@ -17,6 +17,7 @@ from __future__ import annotations
 
 import math
 import sys
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -30,7 +31,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Work is counted in steps: turns of a short Python loop, of about a quarter of a microsecond.
 _QUICK_STEPS = 80_000  # about the cost of compiling in haste; most of it is to load LLVM
-_THOROUGH_STEPS = 4_000_000  # by when hasty code has taken as long as optimising it would
+_THOROUGH_STEPS = 10_000_000  # a first call this long is worth optimising for
+_STEPS_PER_COMPILING_SECOND = 2e9  # by when hasty code has taken as long as optimising it would
 _CALLING_STEPS = 6  # to get to machine code and back
 _IEEE_ERRORS = (ArithmeticError, ValueError)
 
@@ -51,11 +53,12 @@ def _viewed(value: Any) -> Any:
 class Kernel:
     """Runs a function as Python, then as hasty machine code, then as optimised machine code."""
 
-    __slots__ = ("cost", "effort", "entries", "function", "steps")
+    __slots__ = ("cost", "effort", "entries", "function", "steps", "thorough_at")
 
     def __init__(self, function: Any, cost: Callable[..., float]) -> None:
         self.function, self.cost = function, cost
         self.steps, self.effort = 0.0, 0
+        self.thorough_at: float = _THOROUGH_STEPS
         self.entries: list[Any] = []  # for each form of arguments met so far
 
     def __call__(self, *args: Any) -> Any:
@@ -67,14 +70,16 @@ class Kernel:
         return self.compiled(args)
 
     def compiled(self, args: tuple[Any, ...]) -> Any:
-        if self.steps > _THOROUGH_STEPS and not self.effort:
+        if self.steps > self.thorough_at and not self.effort:
             self.effort, self.entries = 2, []
         for entry in self.entries:
             if (result := entry(args)) is not NotImplemented:
                 return result
         from rlite.estimation.native import linking  # LLVM is slow to load
 
+        started = time.perf_counter()
         self.entries.append(entry := linking.specialised(self.function, args, self.effort))
+        self.thorough_at = (time.perf_counter() - started) * _STEPS_PER_COMPILING_SECOND
         return entry(args)
 
 

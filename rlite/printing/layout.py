@@ -50,7 +50,7 @@ def vector_lines(x: Vector, style: Style) -> Iterator[str]:
         kind = "numeric" if isinstance(x, Double) else x.kind
         yield f"{'named ' * (names is not None)}{kind}(0)"
         return
-    shown = len(x) if len(x) <= style.max + 1 else style.max
+    shown = len(x) if len(x) <= style.max + 1 else max(style.max, 1)
     texts = cells(x.like(x.data[:shown]), style)
     if names is None:
         yield from _indexed_lines(texts, "left" if _is_left_aligned(x, style) else "right", style)

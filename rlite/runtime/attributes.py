@@ -241,8 +241,7 @@ def set_attr(x: Value, name: str, value: Value) -> Any:
             raise RError("names() applied to a non-vector")
         return target.with_attrs({name: value})
     if name == "names" and len(target.dim or ()) == 1:
-        titles = name_attrs(names_of(target.attr("dimnames")))
-        names = None if value is None else RList([_checked_names(target, value)], titles)
+        names = None if value is None else RList([_checked_names(target, value)])
         return target.with_attrs({"dimnames": names})
     if name == "dim":
         dim = None if value is None else _checked_dim(target, value)

@@ -273,7 +273,7 @@ def condition_as_character(r: Evaluator, x: Value) -> str:
 def warnings(r: Machine) -> Value:
     """The warnings of the last command that had any."""
     if not r.last_warnings:
-        return None
+        return RList([], {"class": class_attr("warnings")})
     messages, calls = zip(*r.last_warnings, strict=True)
     return RList(list(calls), {"names": strings(messages), "class": class_attr("warnings")})
 
@@ -281,7 +281,7 @@ def warnings(r: Machine) -> Value:
 @method("print.warnings(x, ...)", visible=False)
 def print_warnings(out: Console, x: RList) -> Value:
     """Show warnings with their calls."""
-    out.write(conditions.warnings_text(x.items()))
+    out.write(conditions.warnings_text(x.items()) if len(x) else "")
     return x
 
 

@@ -18,7 +18,8 @@ _PARTS = ("user.self", "sys.self", "elapsed", "user.child", "sys.child")
 def _clock() -> Array:
     used = os.times()
     elapsed = time.perf_counter() - _START
-    return np.array([used.user, used.system, elapsed, used.children_user, used.children_system])
+    user = time.process_time() - used.system  # which is finer than `used.user`
+    return np.array([user, used.system, elapsed, used.children_user, used.children_system])
 
 
 def _times(seconds: Array) -> Value:
@@ -36,7 +37,7 @@ def system_time(expr: Lazy) -> Value:
     """The processor time and the elapsed time that an expression takes, in seconds."""
     start = _clock()
     expr.force()
-    return _times(_clock() - start)
+    return _times(np.maximum(_clock() - start, 0))
 
 
 @method("summary.proc_time(object, ...)")
