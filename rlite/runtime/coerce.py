@@ -194,8 +194,11 @@ def _element_text(item: Value) -> str | None:
             return as_strings(vector)[0] or "NA"
         from rlite.runtime.attributes import only_names  # attributes imports this module
 
-        if isinstance(vector, Integer) and not np.all(np.diff(vector.data) == 1):
-            vector = Double(as_doubles(vector), vector.attrs)  # written without `L`
+        if isinstance(vector, Integer):
+            if set(np.diff(vector.data).tolist()) in ({1}, {-1}) and not vector.has_na():
+                return f"{vector.data[0]}:{vector.data[-1]}"
+            if len(vector):
+                vector = Double(as_doubles(vector), vector.attrs)  # written without `L`
         item = only_names(vector)
     return current().deparse(item)
 

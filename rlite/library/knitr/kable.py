@@ -210,7 +210,7 @@ def kable(
 
 def _with_row_names(table: _Table, names: Any, wanted: int, count: int) -> _Table:
     numbers = [str(number + 1) for number in range(count)]
-    labels = numbers if names is None else [*map(str, names)]
+    labels = numbers if names is None else [str(name).strip() for name in names]
     if wanted == 1 or (wanted and labels != numbers):
         header = table.header
         header = header if header is None or len(header) > len(table.columns) else ["", *header]

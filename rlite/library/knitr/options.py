@@ -39,6 +39,7 @@ class Knitting:
             "opts_template": {}, "knit_hooks": {},
         }  # fmt: skip
         self.is_rendering = False
+        self.source: str | None = None  # the absolute path of the report's document
 
 
 def _accessors(name: str) -> RList:
@@ -78,6 +79,13 @@ def _declare(name: str) -> None:
 
 for _name in Knitting().options:
     _declare(_name)
+
+
+@builtin("current_input(dir = FALSE)")
+def current_input(r: Evaluator, dir: bool) -> str | None:
+    """The name of the document that is being rendered, or with `dir` its path; else NULL."""
+    source = r.state(Knitting).source
+    return source if dir or source is None else os.path.basename(source)
 
 
 @builtin("is_html_output(fmt, excludes = NULL)")

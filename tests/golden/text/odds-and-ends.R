@@ -15,3 +15,4 @@ lines <- capture.output(write.csv(long))
 lines[c(1:7, 402)]
 format(long$x[-4], nsmall = 2)[c(1:5, 400)]; sprintf("%8.3f", long$x)[1:6]; as.character(long$x)[1:6]
 write.csv(long[1:2, 0])
+as.character(list(4:1, c(1L, 3L), c(a = 1L, b = 2L), c(1L, NA), integer()))
