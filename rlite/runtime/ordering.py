@@ -104,17 +104,21 @@ def _item_codes(items: list[Any]) -> tuple[Array, Array]:
     return numbers.take(leaders), first
 
 
-def _shared_string_codes(data: Array) -> tuple[Array, Array] | None:
-    """`group_codes` for long text whose repeats are the same objects, as after indexing.
-
-    Their addresses are hashed in bulk, so that only one string of each address is looked at.
-    """
-    sample = data[:: len(data) // 2048]
-    if len(set(map(id, sample))) > 0.9 * len(sample):
-        return None
-    objects, places = key_codes(np.frombuffer(data.tobytes(), dtype=np.intp))
-    codes, first = _item_codes(data[places].tolist())
-    return objects if len(first) == len(places) else codes[objects], places[first]
+def _long_text_codes(data: Array) -> tuple[Array, Array]:
+    """`group_codes` by whichever way a sample of the strings suggests is quickest."""
+    sample = data[:: len(data) // 2048].tolist()
+    if len(set(map(id, sample))) < 0.9 * len(sample):
+        # Repeats are the same objects, as after indexing, so one of each address is looked at.
+        objects, places = key_codes(np.frombuffer(data.tobytes(), dtype=np.intp))
+        codes, first = _item_codes(data[places].tolist())
+        return objects if len(first) == len(places) else codes[objects], places[first]
+    texts = data.tolist()
+    if len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
+        codes, first = key_codes(np.fromiter(map(hash, texts), np.int64, len(texts)))
+        repeats = np.flatnonzero((leaders := first[codes]) != np.arange(len(texts)))
+        if data[repeats].tolist() == data[leaders[repeats]].tolist():  # no two share a hash
+            return codes, first
+    return _item_codes(texts)
 
 
 def group_codes(x: Vector) -> tuple[Array, Array]:
@@ -124,8 +128,8 @@ def group_codes(x: Vector) -> tuple[Array, Array]:
     """
     if len(x) > 256 and not isinstance(x, (Character, Complex, RList)):
         return _number_codes(x.data)
-    if len(x) >= _LONG and isinstance(x, Character) and (found := _shared_string_codes(x.data)):
-        return found
+    if len(x) >= _LONG and isinstance(x, Character):
+        return _long_text_codes(x.data)
     return _item_codes(_hashable(x))
 
 
@@ -143,9 +147,10 @@ def match(x: Value, table: Value) -> Array:
     if issubclass(common, RList):
         common = Character
     left, right = coerce(left, common), coerce(right, common)
-    if len(left) >= _LONG and common is Character and (found := _shared_string_codes(left.data)):
-        return match_items(left.data[found[1]].tolist(), right.data.tolist()).take(found[0])
-    if len(left) + len(right) > 512 and common not in (Character, Complex):
+    if common is Character and len(left) >= _LONG > len(right):
+        codes, first = group_codes(left)
+        return match_items(left.data[first].tolist(), right.data.tolist()).take(codes)
+    if len(left) + len(right) > (_LONG if common is Character else 512) and common is not Complex:
         codes, first = group_codes(common(np.concatenate((right.data, left.data))))
         return np.where(first < len(right), first, -1).take(codes[len(right) :])
     return match_items(_hashable(left), _hashable(right))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +15,8 @@ from rlite.estimation.random.sampling import sample_positions
 from rlite.estimation.random.stream import RandomStream
 
 LEFT, RIGHT, VARIABLE, SPLIT, PREDICTION = range(5)  # the columns of a tree; a leaf has left -1
+_BATCH = 10
+_THREADED_CELLS = 5000  # below this, Python takes most of the time, and threads only contend
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,15 +39,9 @@ def standardised(x: Floats, centre: Floats, spread: Floats) -> Floats:
     return np.ascontiguousarray(((x - centre) / spread).astype(np.float32), dtype=np.float64)
 
 
-def grow(
-    x: Floats,
-    y: Floats,
-    weights: Floats | None,
-    bags: Iterator[Indices],
-    settings: Settings,
-    seed: int,
+def _grow_batch(
+    x: Floats, y: Floats, weights: Floats | None, bags: list[Indices], settings: Settings, seed: int
 ) -> Iterator[Grown]:
-    """A tree for each bag of rows."""
     from sklearn import config_context
     from sklearn.tree import DecisionTreeRegressor
 
@@ -51,7 +49,7 @@ def grow(
         max_features=settings.tries,
         min_samples_split=settings.node_size + 1,
         max_leaf_nodes=settings.leaves,
-        random_state=np.random.RandomState(seed),
+        random_state=np.random.RandomState(seed % 2**32),
     )
     single = x.astype(np.float32)
     if settings.classes:
@@ -71,6 +69,23 @@ def grow(
             parts = fit.children_left, fit.children_right, fit.feature, fit.threshold, predictions
             purity = fit.compute_feature_importances(normalize=False) * len(rows) * scale
             yield Grown(np.array(parts).T.copy(), np.bincount(rows, minlength=len(y)), purity)
+
+
+def grow(
+    x: Floats, y: Floats, weights: Floats | None, bags: list[Indices], settings: Settings, seed: int
+) -> list[Grown]:
+    """A tree for each bag of rows. Each batch has its own seed, so threads change nothing."""
+
+    def batch(start: int) -> list[Grown]:
+        part = bags[start : start + _BATCH]
+        return list(_grow_batch(x, y, weights, part, settings, seed + start))
+
+    starts = range(0, len(bags), _BATCH)
+    trees = batch(0)  # which imports scikit-learn on this thread
+    with ThreadPoolExecutor(os.cpu_count() if x.size > _THREADED_CELLS else 1) as pool:
+        for grown in pool.map(batch, starts[1:]):
+            trees += grown
+    return trees
 
 
 @kernel(cost=lambda tree, x, out: 20 * len(x))

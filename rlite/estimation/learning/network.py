@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.optimize.nash import variable_metric
-from rlite.estimation.optimize.problem import Minimum, Stopping
 
 Output = Literal["logistic", "linear", "entropy", "softmax"]
 _SATURATED = 15  # beyond this input a logistic unit gives exactly 0 or 1
@@ -70,10 +69,10 @@ class Network:
             return 2 * (fitted - y) * fitted * (1 - fitted)
         return (fitted - y) * (2 if self.output == "linear" else 1)
 
-    def fit(
-        self, x: Floats, y: Floats, masses: Floats, start: Floats, decay: float, stop: Stopping
-    ) -> Minimum:
-        """Minimise the loss, plus `decay` times the sum of the squared weights."""
+    def objective(
+        self, x: Floats, y: Floats, masses: Floats, decay: float
+    ) -> tuple[Callable[[Floats], float], Callable[[Floats], Floats]]:
+        """The loss plus `decay` times the sum of the squared weights, and its gradient."""
         with_bias = np.column_stack((np.ones(len(x)), x))
 
         def loss(weights: Floats) -> float:
@@ -88,4 +87,4 @@ class Network:
             )
             return np.append(inner.T @ with_bias, outer.T @ feed) + 2 * decay * weights
 
-        return variable_metric(loss, gradient, start, stop)
+        return loss, gradient

@@ -66,7 +66,9 @@ def _plain_euclidean(x: Floats, out: Floats) -> None:
     for i in range(0, len(x) - 1, step):
         gaps = columns[:, None, i + 1 :] - columns[:, i : i + step, None]
         squares = np.add.reduce(np.square(gaps, out=gaps), axis=0)
-        later = squares[0] if step == 1 else squares[~np.tri(*squares.shape, k=-1, dtype=bool)]
+        later = (
+            squares[0] if step == 1 else squares[~np.tri(len(squares), squares.shape[1], -1, bool)]
+        )
         start, end = end, end + len(later)
         out[start:end] = later
     np.sqrt(out, out=out)

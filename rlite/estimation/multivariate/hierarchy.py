@@ -99,7 +99,8 @@ def agglomerate(distances: Floats, members: Floats, linkage: str) -> Hierarchy:
     work = distances**2 if rule == _WARD_SQUARED else distances.copy()
     steps = np.empty((n - 1, 3))
     _agglomerate(work, rule, members.copy(), np.empty(n, dtype=np.int64), np.empty(n), steps)
-    nodes, pairs = list(range(-1, -n - 1, -1)), []
+    nodes = list(range(-1, -n - 1, -1))
+    pairs: list[int] = []
     for step, (i, j) in enumerate(steps[:, :2].astype(int).tolist(), start=1):
         first, second = nodes[i], nodes[j]
         pairs += (second, first) if first > 0 and first > second else (first, second)

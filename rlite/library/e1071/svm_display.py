@@ -5,7 +5,17 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.estimation.learning.support_vectors import KERNELS, ONE_CLASS, TYPES
-from rlite.library.api import Console, Count, DataFrame, Dots, Evaluator, RError, Value, method
+from rlite.library.api import (
+    Console,
+    Count,
+    DataFrame,
+    Dots,
+    Evaluator,
+    RError,
+    Value,
+    method,
+    option,
+)
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import is_numeric, set_attr
@@ -23,7 +33,10 @@ def _kind(x: RList) -> int:
 def print_svm(r: Evaluator, out: Console, x: RList) -> Value:
     """Show the machine's settings and its number of support vectors."""
     kind, kernel = TYPES[_kind(x)], KERNELS[as_integers(x["kernel"])[0]]
-    out.lines(["", "Call:", *as_strings(r.call("deparse", x["call"], 64)), "", "", "Parameters:"])
+    cutoff = 0.8 * as_doubles(option("width"))[0]
+    out.lines(
+        ["", "Call:", *as_strings(r.call("deparse", x["call"], cutoff)), "", "", "Parameters:"]
+    )
     out.lines([f"   SVM-Type:  {kind} ", f" SVM-Kernel:  {kernel} "])
     shown = {
         "cost": kind == TYPES[0] or _kind(x) > ONE_CLASS,

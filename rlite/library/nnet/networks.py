@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.estimation.learning.network import Network, Output
-from rlite.estimation.optimize.problem import Stopping
+from rlite.estimation.optimize.nash import variable_metric
+from rlite.estimation.optimize.problem import Stopping, central_hessian
 from rlite.formula.frame import model_frame, model_response, prediction_frame, predictor_levels
 from rlite.formula.terms import delete_response
 from rlite.library.api import (
@@ -84,6 +85,7 @@ def nnet(
     rang: float,
     decay: float,
     maxit: Count,
+    hess: bool,
     trace: bool,
     maxnwts: float,
     abstol: float,
@@ -109,14 +111,16 @@ def nnet(
     if trace:
         r.out.line(f"# weights:  {network.size}")
     stop = Stopping(maxit, reltol, abstol, r.out.line if trace else None)
-    best = network.fit(inputs, targets, masses, start, decay, stop)
+    loss, gradient = network.objective(inputs, targets, masses, decay)
+    best = variable_metric(loss, gradient, start, stop)
     fitted, labels = network.forward(best.x, inputs)[1], (axis_names(x, 0), axis_names(y, 1))
     parts = {"value": best.value, "wts": best.x, "convergence": best.code}
     tables = {
         "fitted.values": matrix(fitted, *labels),
         "residuals": matrix(targets - fitted, *labels),
     }
-    return named_list({**shape, **parts, **tables, "call": call}, "nnet")
+    curvature = {"Hessian": central_hessian(gradient, best.x, 1e-5)} if hess else {}
+    return named_list({**shape, **parts, **tables, "call": call, **curvature}, "nnet")
 
 
 @method("nnet.formula(formula, data = NULL, weights, ..., subset, na.action, contrasts = NULL)")

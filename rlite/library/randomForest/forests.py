@@ -226,7 +226,7 @@ def random_forest(
     settings = engine.Settings(classes, tries, nodesize or (1 if classes else 5), maxnodes)
     bags = _bags(stream, strata or y, sampsize, replace, ntree)
     weights, seed = _case_weights(target, classes, classwt), int(stream.uniform() * 2**32)
-    trees = list(engine.grow(inputs, target, weights, bags, settings, seed))
+    trees = engine.grow(inputs, target, weights, list(bags), settings, seed)
     tally = engine.Tally(target, len(target), classes, as_doubles(forest["cutoff"]))
     losses = engine.out_of_bag(trees, inputs, target, tally, stream if importance else None)
     # A tree is kept with a column for each node, which is how it lies in memory.

@@ -12,6 +12,7 @@ from rlite.estimation.learning.splitting import Data, Tree
 from rlite.estimation.learning.trees import Grower, Node
 from rlite.estimation.random.sampling import sample_positions
 from rlite.formula.frame import frame_terms, model_frame, model_response, model_weights
+from rlite.formula.matrices import axis_names
 from rlite.library.api import (
     MISSING,
     Count,
@@ -84,14 +85,22 @@ def read_control(control: RList) -> Control:
 
 
 def predictors(frame: RList) -> dict[str, Value]:
-    """The variables of the terms, by name; text becomes a factor."""
+    """The variables of the terms, by name; text becomes a factor, and a matrix its columns."""
     model = frame_terms(frame)
     if any(len(term) > 1 for term in model.codings):
         raise RError("Trees cannot handle interaction terms")
-    columns = {model.names[term[0][0]]: frame.data[term[0][0]] for term in model.codings}
-    if any((dim_of(column) or (0, 1))[-1] != 1 for column in columns.values()):
-        raise not_supported("a matrix as a predictor")
-    return {k: as_factor(v) if isinstance(boxed(v), Character) else v for k, v in columns.items()}
+    columns: dict[str, Value] = {}
+    for place in (term[0][0] for term in model.codings):
+        name, column = model.names[place], boxed(frame.data[place])
+        if len(dim := column.dim or ()) == 2 and dim[1] > 1:
+            titles = axis_names(column, 1)
+            for title, cells in zip(
+                numbered(dim[1]) if titles is None else titles, real_matrix(column).T, strict=True
+            ):
+                columns[name + title] = doubles(cells)
+        else:
+            columns[name] = as_factor(column) if isinstance(column, Character) else column
+    return columns
 
 
 def predictor_matrix(columns: dict[str, Value]) -> Array:

@@ -3,3 +3,4 @@ set.seed(1); f <- nnet(Species ~ ., iris, size = 2, maxit = 20); f; summary(f); 
 f <- nnet(mpg ~ wt, mtcars, size = 1, linout = TRUE, skip = TRUE, decay = 0.1, maxit = 5); f; summary(f); head(predict(f), 2)
 f <- nnet(factor(am) ~ wt, mtcars, size = 1, maxit = 5); f; coef(f); predict(f, mtcars[1:2, ], type = "class")
 f <- nnet(iris[1:2], class.ind(iris[, 5]), size = 1, maxit = 3); f; predict(f, c(5, 3))
+set.seed(1); signif(nnet(mpg ~ wt, mtcars, size = 1, linout = TRUE, maxit = 2, Hess = TRUE, trace = FALSE)$Hessian, 4)

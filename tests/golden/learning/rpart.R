@@ -15,3 +15,4 @@ for (codes in list(c(1, 1, 2, 2, 2, 2, 2), c(1, 1, 2, 1, 2, 2, 2))) {
   d <- data.frame(x = 1:7, y = rep(0:1, 3:4), f = factor(codes))
   print(rpart(y ~ x + f, d, minsplit = 2, xval = 0, maxcompete = 0)$splits)
 }
+m <- as.matrix(mtcars[c("wt", "hp")]); f <- rpart(mtcars$mpg ~ m); f; m <- unname(m); predict(rpart(mtcars$mpg ~ m), list(m = m[1:2, ]))
