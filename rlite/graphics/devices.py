@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from rlite.files.streams import write_file
 from rlite.graphics.canvas import Canvas
@@ -145,6 +146,14 @@ class Device:
             self.output.close()
 
 
+class PdfDefaults(NamedTuple):
+    """What `pdf.options` sets."""
+
+    width: float = 7
+    height: float = 7
+    pointsize: float = 12
+
+
 class Devices:
     """Devices are numbered from 2; number 1 is the null device."""
 
@@ -152,13 +161,19 @@ class Devices:
         self.open: dict[int, Device] = {}
         self.number = NULL_DEVICE
         self.screen: Output | None = None  # takes the plots that would go to Rplots.pdf
+        self.pdf_defaults = PdfDefaults()
         self.palette: tuple[Colour, ...] = DEFAULT_PALETTE
 
     @property
     def current(self) -> Device:
         """The active device; the default one is opened if there is none."""
         if self.number == NULL_DEVICE:
-            self.add(Device(self.screen or PdfFile(Path.cwd() / "Rplots.pdf")))
+            width, height, pointsize = self.pdf_defaults
+            self.add(
+                Device(self.screen)
+                if self.screen
+                else Device(PdfFile(Path.cwd() / "Rplots.pdf"), (width, height), pointsize)
+            )
         return self.open[self.number]
 
     def add(self, device: Device) -> None:

@@ -195,6 +195,7 @@ def render_document(session: Session, text: str, origin: str, target: Path) -> b
     r = session.machine
     target, folder = target.absolute(), Path(origin).absolute().parent
     r.state(Knitting).is_rendering = True
+    r.state(Knitting).source = str(Path(origin).absolute())
     try:
         document = (read_markdown if is_document(origin) else read_commented_script)(text, origin)
         session.perform(lambda: prepare(r, document))

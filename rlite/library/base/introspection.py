@@ -1,4 +1,4 @@
-"""Looking at the search path and at how values are stored."""
+"""Looking at the search path, and at how values are stored."""
 
 from __future__ import annotations
 

@@ -167,3 +167,40 @@ def subsets(
     place = legend if legend not in (True, "interactive") else "topright"
     r.call("legend", place, names + ": " + predictors[is_slope], bty="n")
     return Invisible(None)
+
+
+def _adaptive_density(r: Evaluator, x: Array, bw: Value, adjust: float) -> dict[str, Array]:
+    """Silverman's adaptive estimate: kernels widen where a first, fixed estimate is low."""
+    pilot = r.call("density", x, bw=bw, adjust=adjust, n=500)
+    grid = as_doubles(pilot["x"])
+    heights = np.interp(x, grid, as_doubles(pilot["y"]))
+    widths = as_doubles(pilot["bw"]) * np.sqrt(np.exp(np.log(heights).mean()) / heights)
+    sums = [(np.exp(-0.5 * ((at - x) / widths) ** 2) / widths).mean() for at in grid.tolist()]
+    return {"x": grid, "y": np.array(sums) / np.sqrt(2 * np.pi)}
+
+
+@builtin(
+    'densityPlot(x, g = NULL, data = NULL, bw = "nrd0", adjust = 1, rug = TRUE, ...)', visible=False
+)
+def density_plot(
+    r: Evaluator, x: Lazy, g: Value, data: Value, bw: Value, adjust: float, rug: bool, dots: Dots
+) -> Value:
+    """Draw an adaptive kernel estimate of a variable's density, or one for each group."""
+    name, values = x.text, x.force()
+    if inherits(values, "formula"):
+        (name, values), *others = _variables(r, values, g if data is None else data).items()
+        g = others[0][1] if others else None
+    groups = [("", values)] if g is None else r.call("split", values, g, drop=True).items()
+    samples = {level: as_doubles(r.call("na.omit", sample)) for level, sample in groups}
+    curves = {level: _adaptive_density(r, each, bw, adjust) for level, each in samples.items()}
+    corners = [np.concatenate([curve[axis] for curve in curves.values()]) for axis in "xy"]
+    r.call("plot", *corners, with_defaults(dots, xlab=name, ylab="Density"), type="n")
+    colours = np.resize(PALETTE[g is not None :], len(curves))
+    for (level, curve), colour in zip(curves.items(), colours, strict=True):
+        r.call("lines", curve, col=colour, lwd=2)
+        if rug:
+            r.call("rug", samples[level], col=colour)
+    if g is None:
+        return named_list(curves[""])
+    r.call("legend", "topright", list(curves), col=colours, lwd=2)
+    return named_list(curves)

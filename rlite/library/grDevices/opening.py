@@ -14,6 +14,7 @@ from rlite.graphics.devices import (
     FileNames,
     Output,
     PageFiles,
+    PdfDefaults,
     PdfFile,
     PdfPages,
 )
@@ -60,6 +61,12 @@ def _open(
     r.state(Devices).add(device)
 
 
+def _given_or(defaults: PdfDefaults, *given: float | None) -> PdfDefaults:
+    return PdfDefaults(
+        *(old if new is None else new for old, new in zip(defaults, given, strict=True))
+    )
+
+
 def _paper(name: str, is_centred: bool) -> Paper | None:
     if name == "special":
         return None
@@ -86,9 +93,9 @@ def _pdf_output(
 
 
 @builtin(
-    'pdf(file = if (onefile) "Rplots.pdf" else "Rplot%03d.pdf", width = 7, height = 7,'
+    'pdf(file = if (onefile) "Rplots.pdf" else "Rplot%03d.pdf", width, height,'
     ' onefile = TRUE, family = NULL, title = "R Graphics Output", fonts, version,'
-    ' paper = "special", encoding, bg = "transparent", fg = "black", pointsize = 12,'
+    ' paper = "special", encoding, bg = "transparent", fg = "black", pointsize,'
     ' pagecentre = TRUE, colormodel = "srgb",'
     " useDingbats, useKerning, fillOddEven = FALSE, compress, timestamp, producer, author)",
     visible=False,
@@ -97,8 +104,8 @@ def _pdf_output(
 def pdf(
     r: Evaluator,
     file: str | None,
-    width: float,
-    height: float,
+    width: float | None,
+    height: float | None,
     onefile: bool,
     family: str | None,
     title: str,
@@ -106,10 +113,11 @@ def pdf(
     pagecentre: bool,
     bg: Value,
     fg: Value,
-    pointsize: float,
+    pointsize: float | None,
     colormodel: Literal["srgb", "rgb", "cmyk"],  # all in colour; grey is refused
 ) -> None:
     """Send plots to a PDF file, with pages of a size in inches, until `dev.off()`."""
+    width, height, pointsize = _given_or(r.state(Devices).pdf_defaults, width, height, pointsize)
     if sheet := _paper(paper, pagecentre):
         width, height = _fitted(width, sheet.width), _fitted(height, sheet.height)
     _open(r, _pdf_output(file, onefile, title, sheet), (width, height), pointsize, bg, family)
@@ -229,14 +237,25 @@ def system_font(family: Value) -> Value:
     return family
 
 
+_FOR_ALPHABETS = ("encoding", "family", "useDingbats", "useKerning")
+
+
 @builtin(
-    "pdf.options(encoding, family, useDingbats, useKerning, reset, width, height, pointsize, bg)",
+    f"pdf.options(width, height, pointsize, reset = FALSE, {', '.join(_FOR_ALPHABETS)}, bg)",
     visible=False,
-    aliases=("ps.options",),
-    ignore=("encoding", "family", "useDingbats", "useKerning", "reset"),
+    ignore=_FOR_ALPHABETS,
 )
-def pdf_options() -> None:
-    """Accepts the settings that R needs for other alphabets; rlite shows those without help."""
+def pdf_options(
+    r: Evaluator, width: float | None, height: float | None, pointsize: float | None, reset: bool
+) -> dict[str, float]:
+    """Set the size of later PDF plots, and give the old one. Other alphabets need no setting."""
+    devices = r.state(Devices)
+    old = devices.pdf_defaults
+    new = _given_or(PdfDefaults() if reset else old, width, height, pointsize)
+    if not all(0 < size < math.inf for size in new):
+        raise RError("'width', 'height' and 'pointsize' must be positive")
+    devices.pdf_defaults = new
+    return {name: float(size) for name, size in old._asdict().items()}
 
 
 @builtin("setEPS(...)", visible=False, aliases=("setPS",))

@@ -69,3 +69,9 @@ def memory_limit() -> float:
 def global_variables(names: Value) -> Value:
     """The names themselves; declaring them matters only to checks of packages."""
     return names
+
+
+@builtin("alarm()", visible=False)
+def alarm(r: Evaluator) -> None:
+    """Ring the terminal's bell."""
+    r.out.write("\a")

@@ -1,0 +1,8 @@
+pdf.options(width = 5, pointsize = 9)
+pdf(NULL, height = 4)
+par("din", "ps")
+invisible(dev.off())
+pdf.options(reset = TRUE)
+pdf(NULL)
+par("din", "ps")
+invisible(dev.off())
