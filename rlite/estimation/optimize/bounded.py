@@ -90,10 +90,13 @@ def _two_loops(moves: Floats, changes: Floats, v: Floats, shares: Floats) -> Non
         shares[k] = -shares[k]
 
 
-def _target(pairs: _Pairs, x: Floats, slopes: Floats, bounds: Bounds) -> Floats:
+def _target(pairs: _Pairs, walk: _Walk) -> Floats:
     """The model's minimum over the free variables, pulled back inside the bounds."""
+    x, slopes, bounds = walk.x, walk.slopes, walk.bounds
     if len(pairs[0]):
         _two_loops(*pairs, direction := -slopes, np.zeros(len(pairs[0])))
+        if not walk.has_bounds and np.isfinite(direction @ direction):
+            return x + direction
         # The Cauchy step is no longer than this one, so if neither end meets a bound, none counts.
         ends = np.array([x + direction, x + slopes * (direction @ slopes / (slopes @ slopes))])
         if ((ends > bounds[0]) & (ends < bounds[1])).all():
@@ -128,7 +131,9 @@ class _Walk:
         self.count += 1
 
     def projected_slope(self) -> float:
-        cut = np.minimum(np.maximum(self.slopes, self.x - self.bounds[1]), self.x - self.bounds[0])
+        cut = self.slopes
+        if self.has_bounds:
+            cut = np.minimum(np.maximum(cut, self.x - self.bounds[1]), self.x - self.bounds[0])
         return float(np.abs(cut).max(initial=0))
 
     def search(self, target: Floats, is_first: bool) -> bool:
@@ -182,12 +187,12 @@ def bounded_bfgs(
         ):
             return finish(0, "CONVERGENCE: REL_REDUCTION_OF_F <= FACTR*EPSMCH")
         try:
-            has_moved = walk.search(_target(pairs, x, slopes, bounds), iteration == 0)
+            has_moved = walk.search(_target(pairs, walk), iteration == 0)
             move, change = walk.x - x, walk.slopes - slopes
             if has_moved and move @ change > EPSILON * -(slopes @ move):
                 pairs = (
-                    np.concatenate((pairs[0], [move]))[-memory:],
-                    np.concatenate((pairs[1], [change]))[-memory:],
+                    np.concatenate((pairs[0], move[None]))[-memory:],
+                    np.concatenate((pairs[1], change[None]))[-memory:],
                 )
         except np.linalg.LinAlgError:
             has_moved = False

@@ -11,7 +11,15 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import kernel
-from rlite.estimation.optimize.problem import Gradient, Minimum, Objective, Stopping, inner, moved
+from rlite.estimation.optimize.problem import (
+    Gradient,
+    Minimum,
+    Objective,
+    Point,
+    Stopping,
+    inner,
+    moved,
+)
 
 _BIG = 1e35  # stands for a value that cannot be computed
 _STEP_REDUCTION = 0.2
@@ -30,9 +38,9 @@ class _Counted:
         self.count += 1
         return self.f(x)
 
-    def finite(self, x: Floats) -> float:
+    def finite(self, x: Floats | Point) -> float:
         self.count += 1
-        value = self.f(x)
+        value = self.f(np.asarray(x))
         return value if math.isfinite(value) else _BIG
 
     def first(self, x: Floats, complaint: str) -> float:
@@ -42,6 +50,20 @@ class _Counted:
 
 
 _BAD_START = "function cannot be evaluated at initial parameters"
+
+
+def _centroid(points: list[Point], without: Point) -> Point:
+    count, centroid = len(without), []
+    for i, own in enumerate(without):
+        total = -own
+        for point in points:
+            total += point[i]
+        centroid.append(total / count)
+    return centroid
+
+
+def _blend(a: float, x: Point, b: float, y: Point) -> Point:
+    return [a * x[i] + b * y[i] for i in range(len(x))]
 
 
 def nelder_mead(
@@ -59,7 +81,7 @@ def nelder_mead(
     values = [f.first(start, _BAD_START)] * (n + 1)
     spread = stop.relative * (abs(values[0]) + stop.relative)
     step = 0.1 * float(np.abs(start).max(initial=0)) or 0.1
-    points = [start, *(moved(start, i, start[i] + step) for i in range(n))]
+    points = [start.tolist(), *(moved(start, i, start[i] + step).tolist() for i in range(n))]
     size, low, action, code = n * step, 0, "BUILD", 0
     if trace:
         trace("  Nelder-Mead direct search function minimizer")
@@ -77,11 +99,11 @@ def nelder_mead(
             break
         if trace:
             trace(f"{action:16}{f.count:4d} {most:f} {least:f}")
-        centroid = sum(points, -points[high]) / n
-        mirrored = (1 + reflection) * centroid - reflection * points[high]
+        centroid = _centroid(points, points[high])
+        mirrored = _blend(1 + reflection, centroid, -reflection, points[high])
         mirrored_value = f.finite(mirrored)
         if mirrored_value < least:
-            further = expansion * mirrored + (1 - expansion) * centroid
+            further = _blend(expansion, mirrored, 1 - expansion, centroid)
             value, action = f.finite(further), "EXTENSION"
             better = (further, value) if value < mirrored_value else (mirrored, mirrored_value)
             points[high], values[high] = better
@@ -89,12 +111,12 @@ def nelder_mead(
             action = "HI-REDUCTION"
             if mirrored_value < most:
                 points[high], values[high], action = mirrored, mirrored_value, "LO-REDUCTION"
-            nearer = (1 - contraction) * points[high] + contraction * centroid
+            nearer = _blend(1 - contraction, points[high], contraction, centroid)
             if (value := f.finite(nearer)) < values[high]:
                 points[high], values[high] = nearer, value
             elif mirrored_value >= most:
-                best, action = points[low], "SHRINK"
-                points = [contraction * (point - best) + best for point in points]
+                best, action = np.array(points[low]), "SHRINK"
+                points = (contraction * (points - best) + best).tolist()
                 size, earlier_size = float(np.abs(np.array(points) - best).sum()), size
                 if size >= earlier_size:
                     code = 10
@@ -103,7 +125,8 @@ def nelder_mead(
             break
     if trace:
         trace(f"Exiting from Nelder Mead minimizer\n    {f.count} function evaluations used")
-    return Minimum(points[low], values[low], f.count, None, 1 if f.count > stop.limit else code)
+    code = 1 if f.count > stop.limit else code
+    return Minimum(np.array(points[low]), values[low], f.count, None, code)
 
 
 def _backtrack(

@@ -152,4 +152,6 @@ def is_stationary(phi: Floats) -> bool:
 
 def least_root(phi: Floats) -> float:
     """The least modulus among the roots of `1 - sum(phi[j] z^(j + 1))`."""
+    if len(phi) == 1:
+        return 1 / abs(phi.item()) if phi[0] else np.inf
     return float(np.abs(np.roots(np.append(-phi[::-1], 1))).min(initial=np.inf))

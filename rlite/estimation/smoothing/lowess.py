@@ -31,36 +31,40 @@ class LocalLines:
         self.starts = np.searchsorted(x, at - radius, "left")
         self.ends = np.searchsorted(x, at + radius, "right")
         self.width = int((self.ends - self.starts).max())
+        self.step = max(min(_BLOCK_CELLS // max(self.width, 1), 64), 1)
+        self.offsets = at - at[:: self.step].repeat(self.step)[: len(at)]  # within each run
         self.kept = list(self._blocks()) if len(at) * self.width <= _KEPT_CELLS else None
 
-    def _blocks(self) -> Iterator[tuple[slice, slice, Floats]]:
-        """Runs of points, the data within their reach, and the kernel between the two."""
-        step = max(min(_BLOCK_CELLS // max(self.width, 1), 128), 1)
-        for first in range(0, len(self.at), step):
-            rows = slice(first, first + step)
+    def _blocks(self) -> Iterator[tuple[slice, slice, Floats, Floats]]:
+        """Runs of points, the data within reach, the kernel between the two, and powers of `x`."""
+        for first in range(0, len(self.at), self.step):
+            rows = slice(first, first + self.step)
             reach = slice(self.starts[rows].min(), self.ends[rows].max())
             distance = np.abs(self.x[reach] - self.at[rows, None])
-            yield rows, reach, tapered(distance, self.radius[rows, None], 3)
+            kernel = tapered(distance, self.radius[rows, None], 3).T
+            x = self.x[reach] - self.at[first]
+            yield rows, reach, kernel, np.array([x, x, x * x])[:, None]
 
     def fit(self, y: Floats, weights: Floats | None = None, degree: int = 1) -> Floats:
         """The fit at each point, for each row of `y`; NaN where no weight is left."""
-        weights = np.ones(y.shape[-1]) if weights is None else weights
-        weighted, fitted = weights * y, np.empty((*y.shape[:-1], len(self.at)))
-        least_variance = (0.001 * (self.x[-1] - self.x[0])) ** 2
-        for rows, reach, kernel in self.kept or self._blocks():
-            w, wy, origin = weights[..., reach], weighted[..., reach], self.at[rows.start]
-            with np.errstate(divide="ignore", invalid="ignore"):
-                total = w @ kernel.T
-                level = wy @ kernel.T / total
-                if degree:
-                    x = self.x[reach] - origin
-                    centre = (w * x) @ kernel.T / total
-                    variance = (w * x * x) @ kernel.T / total - centre * centre
-                    slope = ((wy * x) @ kernel.T / total - centre * level) / variance
-                    rise = slope * (self.at[rows] - origin - centre)
-                    level += np.where(variance > least_variance, rise, 0)
-            fitted[..., rows] = level
-        return fitted
+        terms = np.empty((5 if degree else 2, *np.atleast_2d(y).shape))
+        terms[::2] = 1.0 if weights is None else weights
+        terms[1::2] = terms[0] * y
+        sums = np.empty((*terms.shape[:2], len(self.at)))
+        for rows, reach, kernel, powers in self.kept or self._blocks():
+            near = terms[..., reach].copy()
+            if degree:
+                near[2:] *= powers
+            products = near.reshape(-1, len(kernel)) @ kernel
+            sums[..., rows] = products.reshape(*terms.shape[:2], -1)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            level, *moments = sums[1:] / sums[0]
+            if degree:
+                centre, cross, square = moments
+                variance = square - centre * centre
+                rise = (cross - centre * level) / variance * (self.offsets - centre)
+                level += np.where(variance > (0.001 * (self.x[-1] - self.x[0])) ** 2, rise, 0)
+        return level.reshape(*y.shape[:-1], -1)
 
 
 def _anchors(x: Floats, delta: float) -> Indices:
@@ -88,13 +92,14 @@ def lowess(x: Floats, y: Floats, span: float, iterations: int, delta: float) -> 
     anchors = _anchors(x, delta)
     at = x[anchors]
     lines = LocalLines(x, at, neighbour_radius(x, at, max(2, min(n, int(span * n + 1e-7)))))
-    weights = None
+    weights, noise = None, 1e-14 * np.abs(y).max()
     for _ in range(iterations + 1):
         at_anchors = lines.fit(y, weights)
         fitted = np.interp(x, at, np.where(np.isnan(at_anchors), y[anchors], at_anchors))
         errors = np.abs(y - fitted)
-        scale = 6 * float(np.median(errors))
-        if not scale > max(1e-7 * errors.mean(), 1e-14 * np.abs(y).max()):
+        middle = np.sort(errors)[(n - 1) // 2 : n // 2 + 1].tolist()
+        scale = 3 * (middle[0] + middle[-1])
+        if not scale > max(1e-7 * errors.sum() / n, noise):
             break
         weights = tapered(errors, scale, 2)
     return fitted

@@ -32,44 +32,67 @@ def kernel_average(x: Floats, y: Floats, at: Floats, bandwidth: float, is_normal
 
 
 class _RunningLines:
-    """Least-squares lines through the neighbours of each of the sorted `x`."""
+    """Least-squares lines through the neighbours, within a span, of each of the sorted `x`."""
 
-    def __init__(self, x: Floats, weights: Floats, is_periodic: bool) -> None:
-        self.x, self.weights, self.is_periodic = x - x.mean(), weights, is_periodic
-        self.ties = np.cumsum(np.r_[0, x[1:] > x[:-1]])
-        low = max(len(x) // 4 - 1, 0)
-        high = max(3 * (len(x) // 4) - 1, 0)
-        while x[high] <= x[low]:
-            low, high = max(low - 1, 0), min(high + 1, len(x) - 1)
-        self.least_spread = (1e-3 * (x[high] - x[low])) ** 2
-
-    def __call__(self, y: Floats, span: float) -> tuple[Floats, Floats]:
-        """The smooth, and the absolute residuals of leaving each point out."""
-        n, x, w, level = len(y), self.x, self.weights, y.mean()
-        half = max(int(0.5 * span * n + 0.5), 2)
-        width, starts, y = min(2 * half + 1, n), np.arange(n) - half, y - level
-        xs, ys, ws = x, y, w
-        if self.is_periodic:
-            xs = np.r_[x - 1, x, x + 1]
-            ys = np.tile(y, 3)
-            ws = np.tile(w, 3)
-            starts = starts + n
-        else:
-            starts = np.clip(starts, 0, n - width)
-        sums = np.pad(
-            np.cumsum([ws, ws * xs, ws * ys, ws * xs * xs, ws * xs * ys], 1), ((0, 0), (1, 0))
-        )
-        total, sx, sy, sxx, sxy = sums[:, starts + width] - sums[:, starts]
+    def __init__(self, x: Floats, weights: Floats, span: float, is_periodic: bool) -> None:
+        self.half, self.is_periodic = max(int(0.5 * span * len(x) + 0.5), 2), is_periodic
+        self.weights, is_new = weights, x[1:] > x[:-1]
+        self.ties = None if is_new.all() else np.append(0, is_new.cumsum())
+        least_spread, x = (1e-3 * _quartile_range(x)) ** 2, x - x.mean()
+        self.x = np.concatenate((x - 1, x, x + 1)) if is_periodic else x
+        w = self._unrolled(weights)
+        total, sx, sxx = self._sums(w), self._sums(w * self.x), self._sums(w * self.x * self.x)
         with np.errstate(divide="ignore", invalid="ignore"):
-            share = np.where(total > 0, 1 / total, 0)
-            spread, offset = sxx - sx * sx * share, x - sx * share
-            inverse = np.where(spread > self.least_spread, 1 / spread, 0)
-            smooth = sy * share + (sxy - sx * sy * share) * inverse * offset
-            room = 1 - w * (share + offset**2 * inverse)
-            errors = np.where(room > 1e-10, np.abs(y - smooth) / room, 0)
-            tied = np.nan_to_num(np.bincount(self.ties, w * smooth) / np.bincount(self.ties, w))
-        last_usable = np.maximum.accumulate(np.where(room > 1e-10, np.arange(n), 0))
-        return tied[self.ties] + level, errors[last_usable]
+            self.share = np.where(total > 0, 1 / total, 0)
+            self.centre = sx * self.share
+            spread, offset = sxx - sx * self.centre, x - self.centre
+            self.reach = np.where(spread > least_spread, offset / spread, 0)
+        self.room = 1 - weights * (self.share + offset * self.reach)
+
+    def _unrolled(self, values: Floats) -> Floats:
+        return np.tile(values, 3) if self.is_periodic else values
+
+    def _sums(self, values: Floats) -> Floats:
+        """The total of unrolled values in each point's window, which stops moving near the ends."""
+        n, half = len(self.weights), self.half
+        width, running = min(2 * half + 1, n), np.concatenate(([0.0], values.cumsum()))
+        sums = running[width:] - running[:-width]
+        first = n - half if self.is_periodic else -half
+        return sums.take(np.arange(first, first + n), mode="clip")
+
+    def _untied(self, y: Floats) -> Floats:
+        level = y.mean()
+        weighted = self._unrolled(self.weights * (y - level))
+        sy, sxy = self._sums(weighted), self._sums(weighted * self.x)
+        return sy * self.share + (sxy - self.centre * sy) * self.reach + level
+
+    def _tied(self, smooth: Floats, level: float) -> Floats:
+        """The weighted mean within each tie; `level` where there is no weight."""
+        w = self.weights
+        if self.ties is None:
+            return smooth if w.all() else np.where(w > 0, smooth, level)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            means = np.bincount(self.ties, w * smooth) / np.bincount(self.ties, w)
+        return np.nan_to_num(means, nan=level)[self.ties]
+
+    def __call__(self, y: Floats) -> Floats:
+        return self._tied(self._untied(y), y.mean())
+
+    def validated(self, y: Floats) -> tuple[Floats, Floats]:
+        """The smooth, and the absolute residuals of leaving each point out."""
+        smooth, is_usable = self._untied(y), self.room > 1e-10
+        errors = np.abs(y - smooth) / np.where(is_usable, self.room, np.inf)
+        if not is_usable.all():
+            errors = errors[np.maximum.accumulate(np.where(is_usable, np.arange(len(y)), 0))]
+        return self._tied(smooth, y.mean()), errors
+
+
+def _quartile_range(x: Floats) -> float:
+    """Of sorted values, widened until it is not zero."""
+    low, high = max(len(x) // 4 - 1, 0), max(3 * (len(x) // 4) - 1, 0)
+    while x[high] <= x[low]:
+        low, high = max(low - 1, 0), min(high + 1, len(x) - 1)
+    return float(x[high] - x[low])
 
 
 def super_smooth(
@@ -78,17 +101,17 @@ def super_smooth(
     """The smooth at each of the sorted `x`; a span of 0 is chosen locally by cross-validation."""
     if x[-1] <= x[0]:
         return np.full(len(x), weights @ y / weights.sum() if weights.sum() > 0 else 0.0)
-    lines = _RunningLines(x, weights, is_periodic)
     if span > 0:
-        return lines(y, span)[0]
-    smooths, errors = zip(*(lines(y, each) for each in _SPANS), strict=True)
-    scores = np.array([lines(error, _MIDRANGE)[0] for error in errors])
+        return _RunningLines(x, weights, span, is_periodic)(y)
+    narrow, middle, wide = (_RunningLines(x, weights, each, is_periodic) for each in _SPANS)
+    smooths, errors = zip(*(lines.validated(y) for lines in (narrow, middle, wide)), strict=True)
+    scores = np.array([middle(error) for error in errors])
     best, least = np.array(_SPANS)[scores.argmin(axis=0)], scores.min(axis=0)
     if 0 < bass <= 10:
         is_pulled = (least < scores[2]) & (least > 0)
         pull = np.maximum(1e-7, least[is_pulled] / scores[2, is_pulled]) ** (10 - bass)
         best[is_pulled] += (_WOOFER - best[is_pulled]) * pull
-    excess = np.clip(lines(best, _MIDRANGE)[0], _TWEETER, _WOOFER) - _MIDRANGE
+    excess = np.clip(middle(best), _TWEETER, _WOOFER) - _MIDRANGE
     mix = np.where(excess >= 0, excess / (_WOOFER - _MIDRANGE), excess / (_TWEETER - _MIDRANGE))
     mixed = (1 - mix) * smooths[1] + mix * np.where(excess >= 0, smooths[2], smooths[0])
-    return lines(mixed, _TWEETER)[0]
+    return narrow(mixed)

@@ -308,7 +308,7 @@ def arima_sim(
     if len(early) < burn_in:
         raise RError(f"'start.innov' is too short: need {burn_in} point{'s' * (burn_in > 1)}")
     x = moving_sum(
-        np.r_[early[:burn_in], late[:n], [np.nan] * (n - len(late))], np.append(1, theta)
+        np.concatenate((early[:burn_in], late[:n], [np.nan] * (n - len(late)))), np.append(1, theta)
     )
     x[: len(theta)] = 0
     x = recursive_sum(x, phi)[burn_in:]

@@ -110,8 +110,9 @@ def _observed_variables(
 
 def _tracer(r: Evaluator, model: NonlinearModel) -> Callable[[Tangent, float], None]:
     def report(at: Tangent, offset: float) -> None:
-        values = " ".join(f"{value:.7g}" for value in np.append(at.par, model.linear))
-        r.out.line(f"{at.squares:<#11.7g} ({offset:.2e}): par = ({values})")
+        digits = int(number(r.options["digits"]))
+        values = " ".join(f"{value:.{digits}g}" for value in np.append(at.par, model.linear))
+        r.out.line(f"{at.squares:<#{digits + 4}.{digits}g} ({offset:.2e}): par = ({values})")
 
     return report
 

@@ -105,7 +105,14 @@ class Problem:
             return self.slopes(x * self.scales) / self.scales
         return x + spread * random_stream(self.r).normals(len(x))
 
-    def _scaled_minimum(self, x: Array, method: str, bounds: Bounds) -> Minimum:
+    def _scaled_bounds(self, bounds: Bounds | None) -> Bounds:
+        lower, upper = (
+            np.resize(limits, len(self.scales)) / self.scales
+            for limits in bounds or (-np.inf, np.inf)
+        )
+        return np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
+
+    def _scaled_minimum(self, x: Array, method: str, bounds: Bounds | None) -> Minimum:
         f, stop = self.objective(), self._stopping(method)
         if method == "Nelder-Mead":
             return nash.nelder_mead(f, x, stop, self["alpha"], self["beta"], self["gamma"])
@@ -120,15 +127,12 @@ class Problem:
                 raise RError("'tmax' is not a positive integer")
             schedule = self["temp"], int(self["tmax"])
             return nash.anneal(f, x, stop, self._propose, random_stream(self.r).uniform, *schedule)
-        memory = max(int(self["lmm"]), 1)
+        memory, bounds = max(int(self["lmm"]), 1), self._scaled_bounds(bounds)
         return bounded_bfgs(f, self.gradient(bounds), x, bounds, stop, memory, self["pgtol"])
 
     def minimum(self, start: Array, method: str, bounds: Bounds | None = None) -> Minimum:
         """The minimum, in the caller's units."""
-        lower, upper = bounds or (np.array([-np.inf]), np.array([np.inf]))
-        lower, upper = (np.resize(limits, len(start)) / self.scales for limits in (lower, upper))
-        scaled = np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
-        found = self._scaled_minimum(start / self.scales, method, scaled)
+        found = self._scaled_minimum(start / self.scales, method, bounds)
         counts = found.evaluations, found.gradients
         value = found.value * self.unit
         return Minimum(found.x * self.scales, value, *counts, found.code, found.message)

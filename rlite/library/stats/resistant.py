@@ -222,7 +222,9 @@ def isoreg(r: Evaluator, call: MatchedCall, x: Value, y: Value) -> Value:
     if np.isnan(xs).any() or np.isnan(ys).any():
         raise RError("missing values not allowed")
     is_ordered = bool((np.diff(xs) > 0).all())
-    order = np.arange(len(xs)) if is_ordered else np.lexsort((-ys, xs))
+    order = np.arange(len(xs)) if is_ordered else np.argsort(xs)
+    if not np.diff(xs[order]).all():
+        order = np.lexsort((-ys, xs))
     cumulative = np.r_[0, np.cumsum(ys[order])]
     if not np.isfinite(cumulative[-1]):
         raise RError(f"non-finite sum(y) == {cumulative[-1]:g} is not allowed")
