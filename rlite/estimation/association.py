@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.blocks import Columns, Dense, Rows, block_rows, blocks, whole
-from rlite.estimation.descriptive import average_ranks
+from rlite.estimation.hypothesis.ranks import midranks
 
 # Takes x, y or None for x again, and whether to scale; gives the matrix, and whether a correlation
 # is undefined because a column is constant.
@@ -82,7 +82,7 @@ def _to_correlation(products: Floats, rows: Floats, columns: Floats) -> tuple[Fl
 
 
 def _untied_pairs(data: Floats) -> float:
-    counts = np.unique(data, return_counts=True)[1].astype(np.float64)
+    counts = midranks(data)[1]
     return float(len(data) ** 2 - counts.dot(counts))
 
 
@@ -102,7 +102,7 @@ def _concordance(x: Floats, y: Floats) -> float:
     """Concordant less discordant ordered pairs."""
     if np.isnan(x).any() or np.isnan(y).any():
         return math.nan
-    a, b = (np.unique(each, return_inverse=True)[1] for each in (x, y))
+    a, b = (midranks(each)[0].astype(np.int64) - 1 for each in (x, y))
     if len(x) <= _DIRECT_PAIRS:
         return float(np.vdot(np.sign(a[:, None] - a), np.sign(b[:, None] - b)))
     both = np.sort(a * len(x) + b)
@@ -121,7 +121,7 @@ def kendall(x: Rows, y: Rows | None, scaled: bool = False) -> tuple[Floats, bool
 
 
 def _ranked(x: Rows) -> Rows:
-    return Columns(list(map(average_ranks, whole(x).T)))
+    return Columns([np.where(np.isnan(each), each, midranks(each)[0]) for each in whole(x).T])
 
 
 def spearman(x: Rows, y: Rows | None, scaled: bool = False) -> tuple[Floats, bool]:

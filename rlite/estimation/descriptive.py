@@ -1,4 +1,4 @@
-"""Quantiles, variances and ranks of samples without missing values."""
+"""Quantiles and variances of samples without missing values."""
 
 from __future__ import annotations
 
@@ -79,9 +79,3 @@ def variance(data: Floats) -> float:
     wide = data.astype(np.longdouble)
     wide -= float(np.add.reduce(wide) / count)
     return float(wide.dot(wide) / (count - 1))
-
-
-def average_ranks(data: Floats) -> Floats:
-    """Ranks from 1, with their mean for ties; NaN stays NaN."""
-    _, places, counts = np.unique(data, return_inverse=True, return_counts=True)
-    return np.where(np.isnan(data), data, (np.cumsum(counts) - (counts - 1) / 2)[places])

@@ -181,10 +181,22 @@ def is_whole(y: Floats) -> Floats:
     return abs(y - np.round(y)) <= 1e-7 * np.maximum(y, 1)
 
 
+def tally(y: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The values of counts, and the total weight of each."""
+    codes = y.astype(np.intp)
+    if len(y) and codes.min() >= 0 and codes.max() <= len(y) and (codes == y).all():
+        totals = np.bincount(codes, weights)
+        return np.flatnonzero(totals).astype(np.float64), totals[totals != 0]
+    values, codes = np.unique(y, return_inverse=True)
+    return values, np.bincount(codes, weights)
+
+
 def _poisson_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
     if not is_whole(y).all():
         return math.inf
-    return float(-2 * weights @ _laws().dpois(y, mu, logged=True))
+    deviance = POISSON.dev_resids(y, mu, weights).sum()  # which a caller need not have given
+    counts, totals = tally(y, weights)  # the deviance leaves only the saturated likelihood to find
+    return float(deviance - 2 * totals @ _laws().dpois(counts, counts, logged=True))
 
 
 def _gamma_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
@@ -225,9 +237,9 @@ def negative_binomial_errors(theta: float) -> Errors:
         return 2 * weights * (_y_log_ratio(y, mu) - (y + theta) * np.log1p((y - mu) / (mu + theta)))
 
     def aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
-        counts, places = np.unique(y, return_inverse=True)
-        ways = np.array([math.lgamma(theta + k) - math.lgamma(k + 1) for k in counts.tolist()])
-        logs = ways[places] - math.lgamma(theta) + y * np.log(mu / (mu + theta))
-        return float(-2 * weights @ (logs - theta * np.log1p(mu / theta)))
+        counts, totals = tally(y, weights)
+        ways = [math.lgamma(theta + k) - math.lgamma(k + 1) for k in counts.tolist()]
+        logs = y * np.log(mu / (mu + theta)) - theta * np.log1p(mu / theta)
+        return float(-2 * (weights @ logs + totals @ np.subtract(ways, math.lgamma(theta))))
 
     return Errors(lambda mu: mu + mu**2 / theta, deviances, _positive, aic)

@@ -25,6 +25,7 @@ EPSILON = 2.0**-52
 # the fit, which only a large fit would notice.
 _SMALL_FIT_ERROR = 1e-13
 _LARGE_FIT_ERROR = 1e-8
+_FEW_CASES = 2000
 _MAX_REFINEMENTS = 4
 _MAX_INFLATION = 1e4  # of a variance; the normal equations lose as many digits as it has
 
@@ -152,7 +153,7 @@ def least_squares(
     if not solution.rank:
         return solution, residuals
     tolerable = _SMALL_FIT_ERROR if is_one_block(x) else _LARGE_FIT_ERROR
-    if x.shape[1] == 1 and is_one_block(x):
+    if x.shape[1] == 1 and len(y) <= _FEW_CASES:
         tolerable = 0  # such a fit is often a mean, which should print as `mean` does
     for column in range(y.shape[1]):
         bounds, worst = _error_bounds(solution, column, len(y))

@@ -9,6 +9,7 @@ from operator import or_
 from rlite.runtime.errors import RError
 from rlite.runtime.values import Call, Symbol, Value
 from rlite.syntax.deparse import PLAIN, deparse
+from rlite.syntax.literals import is_valid_name
 
 DOT = Symbol(".")
 # For each operator, those that bind less tightly and so need parentheses beneath it.
@@ -25,6 +26,8 @@ _OPERATORS = frozenset(("+", "(", *_LOOSER))
 
 def label_of(expr: Value) -> str:
     """A variable as term labels spell it: with backticks where its name needs them."""
+    if isinstance(expr, Symbol) and is_valid_name(expr.name):
+        return expr.name
     return " ".join(deparse(expr, 500, PLAIN))
 
 

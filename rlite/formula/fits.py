@@ -33,6 +33,7 @@ from rlite.runtime.build import (
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
+from rlite.runtime.frames import row_count
 from rlite.runtime.values import Array, Attrs, Character, Double, RList, Value, deferred
 
 _LM_QR = ("qr", "qraux", "pivot", "tol", "rank")
@@ -155,7 +156,7 @@ class LinearFit:
     def names(self) -> Array:
         """Of the coefficients."""
         names = axis_names(self["coefficients"], 0)
-        return np.empty(0, dtype=object) if names is None else names
+        return strings([""] * row_count(self["coefficients"])).data if names is None else names
 
     @property
     def residuals(self) -> Array:
@@ -262,14 +263,22 @@ class LinearFit:
         spread[:, self.kept] = self.inverse.T
         return spread
 
-    def basis_blocks(self) -> Iterator[tuple[slice, Array]]:
-        """Transposed blocks of Q, whose rows are the cases of positive weight."""
+    @property
+    def basis_effects(self) -> Array:
+        """The `leading_effects`, with the signs that go with `basis_blocks`."""
         if self.problem:
-            spread = self.spread
+            return self.problem.solution.effects
+        return as_columns(self["effects"])[: self.rank]
+
+    def basis_blocks(self, mixture: Array | None = None) -> Iterator[tuple[slice, Array]]:
+        """Blocks of Q', or of `mixture @ Q'`; the columns are the cases of positive weight."""
+        if self.problem:
+            spread = self.spread if mixture is None else mixture @ self.spread
             for rows, block in blocks(self.problem.x, scale=self.problem.scale):
                 yield rows, spread @ block
         elif self.rank:
-            yield slice(None), self.householder.basis().T
+            basis = self.householder.basis().T
+            yield slice(None), basis if mixture is None else mixture @ basis
 
     def square(self, array: Array) -> Any:
         """An R matrix with a row and a column for each coefficient that is not aliased."""

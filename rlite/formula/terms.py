@@ -108,10 +108,13 @@ def column_name(expr: Value) -> str:
 def _read_terms(attrs: Any) -> Terms:
     variables = attrs["variables"].args
     factors = boxed(attrs.get("factors"))
-    coded = []
+    coded: list[list[tuple[int, int]]] = []
     if length(factors):
-        for column in factors.shaped().T:
-            coded.append([(place, int(column[place])) for place in np.flatnonzero(column).tolist()])
+        terms, places = factors.shaped().T.nonzero()
+        codes = factors.shaped()[places, terms].astype(int)
+        coded = [[] for _ in range(factors.dim[1])]
+        for term, place, code in zip(terms.tolist(), places.tolist(), codes.tolist(), strict=True):
+            coded[term].append((place, code))
     return Terms(
         variables,
         [column_name(variable) for variable in variables],

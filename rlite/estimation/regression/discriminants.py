@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.blocks import upper_triangle
+from rlite.estimation.blocks import Dense, blocks, upper_triangle
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.householder import decompose
 
@@ -27,22 +27,25 @@ class Groups:
         sums = np.array([np.bincount(codes, column) for column in x.T]).T
         return cls(x, codes, counts, sums / counts[:, None])
 
+    def centred(self) -> Floats:
+        """The cases less the means of their groups."""
+        centred = self.means.T.take(self.codes, axis=1)
+        return np.subtract(self.x.T, centred, out=centred).T
+
 
 def sphering(groups: Groups, df: int, tol: float) -> Floats:
     """The (p, rank) matrix that makes the pooled covariance the identity."""
-    centred = groups.x - groups.means[groups.codes]
-    spread = np.sqrt((centred**2).sum(axis=0) / (len(centred) - 1))
+    centred = groups.centred()
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(centred) - 1))
     if len(constant := np.flatnonzero(~(spread >= tol))):
         listed = " ".join(f"{place + 1:>{len(str(constant[-1] + 1))}}" for place in constant)
         subject = (
             f"variables {listed} appear" if len(constant) > 1 else f"variable {listed} appears"
         )
         raise EstimationError(f"{subject} to be constant within groups")
-    scaled = centred / (spread * np.sqrt(df))
-    is_tall = len(scaled) > 4 * scaled.shape[1]  # LAPACK too would start from the triangle
-    _, singular, vt = np.linalg.svd(
-        upper_triangle(scaled) if is_tall else scaled, full_matrices=False
-    )
+    if len(centred) > 4 * centred.shape[1]:  # LAPACK too would start from the triangle
+        centred = upper_triangle(centred)
+    _, singular, vt = np.linalg.svd(centred / (spread * np.sqrt(df)), full_matrices=False)
     kept = singular > tol
     return vt[kept].T / singular[kept] / spread[:, None]
 
@@ -67,29 +70,45 @@ def group_sphering(groups: Groups, group: int, df: int) -> tuple[Floats, float] 
     return np.triu(np.linalg.inv(qr.triangle)), 2 * float(np.log(abs(qr.qr.diagonal())).sum())
 
 
+def _inner(a: Floats, b: Floats) -> Floats:
+    """The inner product of each pair of columns."""
+    return np.einsum("ij,ij->j", a, b)
+
+
 def squared_distances(x: Floats, means: Floats, spheres: Floats) -> Floats:
     """The (n, groups) Mahalanobis distances, with a sphering matrix for each group."""
-    pairs = zip(means, spheres, strict=True)
-    return np.array([(((x - mean) @ sphere) ** 2).sum(axis=1) for mean, sphere in pairs]).T
+    distances = np.empty((len(means), len(x)))
+    for rows, block in blocks(Dense(x)):
+        for group, (mean, sphere) in enumerate(zip(means, spheres, strict=True)):
+            distances[group, rows] = _inner(gaps := sphere.T @ (block - mean[:, None]), gaps)
+    return distances.T
+
+
+def predictive_distances(distances: Floats, counts: Floats, width: int) -> Floats:
+    """What stands for squared distances once each group's parameters are integrated out."""
+    return counts * np.log1p(distances / (counts + 1)) + width * np.log(counts + 1)
 
 
 def posterior(log_scores: Floats) -> Floats:
-    odds = np.exp(log_scores - log_scores.max(axis=1, keepdims=True, initial=-np.inf))
-    return odds / odds.sum(axis=1, keepdims=True)
+    odds = np.array(log_scores, order="F")
+    odds -= odds.max(axis=1, keepdims=True, initial=-np.inf)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
 
 
 def linear_left_out(groups: Groups, sphere: Floats, df: int) -> Floats:
     """The squared distances of each case from each group, as estimated without that case."""
-    x, means = groups.x @ sphere, groups.means @ sphere
-    own = x - means[groups.codes]
-    sizes = groups.counts[groups.codes]
-    inflation = sizes / (sizes - 1)
-    pull = inflation / (df - inflation * (own**2).sum(axis=1))
-    distances = np.empty((len(x), len(means)))
-    for group, mean in enumerate(means):
-        gaps = np.where((groups.codes == group)[:, None], own * inflation[:, None], x - mean)
-        distances[:, group] = (gaps**2).sum(axis=1) + pull * (gaps * own).sum(axis=1) ** 2
-    return distances * (df - 1) / df
+    means, distances = groups.means @ sphere, np.empty((len(groups.means), len(groups.x)))
+    for rows, block in blocks(Dense(groups.x)):
+        x, codes = sphere.T @ block, groups.codes[rows]
+        own, sizes = x - means.T.take(codes, axis=1), groups.counts[codes]
+        inflation = sizes / (sizes - 1)
+        pull = inflation / (df - inflation * _inner(own, own))
+        for group, mean in enumerate(means):
+            gaps, growth = x - mean[:, None], np.where(codes == group, inflation**2, 1)
+            distances[group, rows] = (_inner(gaps, gaps) + pull * _inner(gaps, own) ** 2) * growth
+    return distances.T * ((df - 1) / df)
 
 
 def quadratic_left_out(groups: Groups, spheres: Floats, log_dets: Floats, dfs: Indices) -> Floats:

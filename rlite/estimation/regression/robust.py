@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.blocks import Dense
+from rlite.estimation.descriptive import median
 from rlite.estimation.distributions import pnorm
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.least_squares import solve
@@ -27,7 +28,7 @@ def weighted_fit(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]
 def median_scale(residuals: Floats, counts: Floats | None = None) -> float:
     """The median absolute residual, scaled for the normal; a case may count several times."""
     if counts is None:
-        return float(np.median(abs(residuals))) / NORMAL_MAD
+        return median(abs(residuals)) / NORMAL_MAD
     order = abs(residuals).argsort()
     sizes, shares = abs(residuals)[order], counts[order].cumsum() / counts.sum()
     middle = int((shares < 0.5).sum())

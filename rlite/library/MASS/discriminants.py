@@ -15,6 +15,7 @@ from rlite.formula.terms import delete_response
 from rlite.library.api import (
     MISSING,
     Caller,
+    Choice,
     Dots,
     Doubles,
     Evaluator,
@@ -75,7 +76,7 @@ class _Training:
         if rows is not MISSING:
             given, factor = r.call("[", given, rows, MISSING, drop=False), r.call("[", factor, rows)
         values = as_columns(given)
-        if not np.isfinite((values**2).sum()):
+        if not np.isfinite(np.einsum("ij,ij", values, values)):
             raise RError("infinite, NA or NaN values in 'x'")
         if len(values) != len(factor):
             raise RError("nrow(x) and length(grouping) are different")
@@ -279,22 +280,34 @@ def predict_lda(
     """Each case's most probable group, its probability of each, and its discriminant scores."""
     (x, cases), shares = _cases(r, object, newdata, caller), _prior(object, prior)
     means, scaling = object["means"].shaped(), object["scaling"].shaped()[:, :dimen]
-    scores, centres = ((each - shares @ means) @ scaling for each in (x, means))
-    log_scores = scores @ centres.T - (centres**2).sum(axis=1) / 2 + np.log(shares)
+    scores, centres = ((scaling.T @ (each - shares @ means).T).T for each in (x, means))
+    log_scores = (centres @ scores.T).T
+    log_scores += np.log(shares) - (centres**2).sum(axis=1) / 2
     parts = _classified(
         r, log_scores, cases, object["means"].dimnames[0], as_strings(object["lev"])
     )
     return {**parts, "x": matrix(scores, cases, object["scaling"].dimnames[1][:dimen])}
 
 
-@method('predict.qda(object, newdata = NULL, prior = object$prior, method = "plug-in", ...)')
+@method(
+    "predict.qda(object, newdata = NULL, prior = object$prior,"
+    ' method = c("plug-in", "predictive"), ...)'
+)
 def predict_qda(
-    r: Evaluator, caller: Caller, object: RList, newdata: Value, prior: Doubles | Missing
+    r: Evaluator,
+    caller: Caller,
+    object: RList,
+    newdata: Value,
+    prior: Doubles | Missing,
+    method: Choice,
 ) -> Parts:
     """Each case's most probable group, and its probability of each."""
     (x, cases), levels = _cases(r, object, newdata, caller), as_strings(object["lev"])
     spheres = object["scaling"].shaped().transpose(2, 0, 1)
     distances = discriminants.squared_distances(x, object["means"].shaped(), spheres)
+    if method == "predictive":
+        counts = as_doubles(object["counts"])
+        distances = discriminants.predictive_distances(distances, counts, x.shape[1])
     log_scores = np.log(_prior(object, prior)) - (distances + as_doubles(object["ldet"])) / 2
     return _classified(r, log_scores, cases, levels, levels)
 
@@ -304,7 +317,7 @@ def print_discriminants(r: Evaluator, x: RList, dots: Dots) -> Value:
     """Show the priors and means of the groups, and any linear discriminants."""
     call = x["call"]
     names = call.names and (None, *call.names[1:])
-    r.out.line(f"Call:\n{call_lines(Call(call.function, call.args, names), 70)}")
+    r.out.line(f"Call:\n{call_lines(Call(call.function, call.args, names))}")
     r.out.line("\nPrior probabilities of groups:")
     r.out.show(x["prior"], dots)
     r.out.line("\nGroup means:")

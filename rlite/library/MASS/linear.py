@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -35,12 +35,13 @@ from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.influence import Influence
 from rlite.library.stats.model_generics import number
 from rlite.library.stats.stepwise import STEP_OPTIONS, Search, search_direction
+from rlite.library.stats.term_tests import design_factor
 from rlite.runtime.attributes import inherits, with_names
 from rlite.runtime.build import class_attr, doubles, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import take_rows
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import Array, Function, RList
+from rlite.runtime.values import NA, Array, Function, RList
 
 for _signature in (
     "boxcox(object, ...)",
@@ -60,16 +61,16 @@ def _linear_fit(r: Evaluator, model: Value, dots: Dots) -> tuple[LinearFit, Arra
     return fit, as_doubles(frames.model_response(fit.frame))
 
 
-def _log_likelihoods(fit: LinearFit, responses: Array) -> Array:
-    """The profile log-likelihood of each column as the response, up to a constant."""
+def _log_likelihoods(fit: LinearFit, responses: Iterable[Array]) -> Array:
+    """The profile log-likelihood of each of these responses, up to a constant."""
     if not fit.df:
         raise RError("the model leaves no residual degrees of freedom")
     if (weights := fit.weights) is not None:
-        responses = (responses * np.sqrt(weights)[:, None])[weights > 0]
-    basis = np.hstack([block for _, block in fit.basis_blocks()] or [np.empty((0, len(responses)))])
-    return (
-        -len(responses) / 2 * np.log(((responses - basis.T @ (basis @ responses)) ** 2).sum(axis=0))
-    )
+        responses = ((y * np.sqrt(weights))[weights > 0] for y in responses)
+    count = fit.df + fit.rank
+    basis = np.hstack([block for _, block in fit.basis_blocks()] or [np.empty((0, count))])
+    residuals = (y - (basis @ y) @ basis for y in responses)
+    return -count / 2 * np.log([each @ each for each in residuals])
 
 
 def _draw_profile(r: Evaluator, x: Array, y: Array, titles: dict[str, Value]) -> None:
@@ -115,8 +116,8 @@ def boxcox(
     fit, y = _linear_fit(r, object, dots)
     if (y <= 0).any():
         raise RError("response variable must be positive")
-    logs = (np.log(y) - np.log(y).mean())[:, None]
-    transformed = np.where(lambda_ == 0, logs, np.expm1(logs * lambda_) / lambda_)
+    logs = np.log(y) - np.log(y).mean()
+    transformed = (np.expm1(logs * power) / power if power else logs for power in lambda_)
     return _profile(
         r, lambda_, _log_likelihoods(fit, transformed), plotit, interp, {"xlab": xlab, "ylab": ylab}
     )
@@ -141,8 +142,8 @@ def logtrans(
     shifts = np.arange(0.5, 6.1, 0.25) - y.min() if alpha is None else alpha
     if y.min() + shifts.min() <= 0:
         raise RError("Response variable must be positive after additions")
-    logs = np.log(y[:, None] + shifts)
-    values = _log_likelihoods(fit, logs) - logs.sum(axis=0)
+    logs = np.log(y + shifts[:, None])
+    values = _log_likelihoods(fit, logs) - logs.sum(axis=1)
     return _profile(r, shifts, values, plotit, interp, {"xlab": xlab, "ylab": ylab})
 
 
@@ -177,24 +178,24 @@ def lm_ridge(
 ) -> RList:
     """Ridge regression on scaled predictors, for one or more penalties."""
     frame = frames.model_frame(r, formula, data, subset, na_action)
-    design, offset = Design(frame.attr("terms"), frame, contrasts), frames.model_offset(frame)
-    first, y = (
-        int(design.intercept),
-        as_doubles(frames.model_response(frame)) - (0 if offset is None else offset),
-    )
-    x, names = design.array()[:, first:], design.names[first:]
-    (count, width), centres, level = x.shape, x.mean(axis=0) * first, y.mean() * first
-    scales = np.sqrt(((x - centres) ** 2).mean(axis=0))
-    x, y = (x - centres) / scales, y - level
-    if not x.size or not np.isfinite(x.sum() + y.sum()):
+    design = Design(frame.attr("terms"), frame, contrasts)
+    first, count = int(design.intercept), design.rows
+    names, width = design.names[first:], design.shape[1] - first
+    if count <= first or not width:
         raise RError("infinite or missing values in 'x'")
+    # The triangular factor stands in for the data; without its first row, for the centred data.
+    factor = design_factor(design)
+    means, x, y = factor[0, 1:] / factor[0, 0], factor[first:, first:-1], factor[first:, -1]
+    scales = np.sqrt((x**2).sum(axis=0) / count)
+    if not (scales > (1e-13 * abs(means[:-1]) if first else 0)).all():
+        raise RError("infinite or missing values in 'x'")
+    x = x / scales
     u, singular, vt = np.linalg.svd(x, full_matrices=False)
     effects, shrunk = u.T @ y, singular[:, None] ** 2 + lambda_
     variance = ((y - u @ effects) ** 2).sum() / (count - width - first)
     coefficients = vt.T @ ((singular * effects)[:, None] / shrunk)
-    gcv = ((y[:, None] - x @ coefficients) ** 2).sum(axis=0) / (
-        count - (singular[:, None] ** 2 / shrunk).sum(axis=0)
-    ) ** 2
+    df = count - (singular[:, None] ** 2 / shrunk).sum(axis=0)
+    gcv = ((y[:, None] - x @ coefficients) ** 2).sum(axis=0) / df**2
     labels = format_numbers(lambda_)
     parts = {
         "coef": matrix(coefficients, names, labels)
@@ -203,8 +204,8 @@ def lm_ridge(
         "scales": doubles(scales, names),
         "Inter": first,
         "lambda": lambda_,
-        "ym": level if first else math.nan,
-        "xm": doubles(centres, names) if first else math.nan,
+        "ym": means[-1] if first else NA,
+        "xm": doubles(means[:-1], names) if first else NA,
         "GCV": doubles(gcv, labels),
         "kHKB": (width - 2) * variance / ((effects / singular) ** 2).sum(),
         "kLW": (width - 2) * variance * count / (effects @ effects),

@@ -13,6 +13,7 @@ from rlite.formula.matrices import as_columns, like
 from rlite.formula.terms import environment_of, make_formula, make_terms, read_terms, response_of
 from rlite.library.api import (
     MISSING,
+    Caller,
     Choice,
     Dots,
     Evaluator,
@@ -23,15 +24,28 @@ from rlite.library.api import (
     builtin,
     method,
 )
+from rlite.library.base.formatting import format_numbers
 from rlite.library.stats.coefficient_tables import call_lines, rounded
 from rlite.library.stats.lm import fit_list
+from rlite.library.stats.model_frames import with_arguments
 from rlite.library.stats.model_generics import number
-from rlite.runtime.attributes import names_of
-from rlite.runtime.build import from_array, integers, matrix, shape_attrs
+from rlite.runtime.attributes import inherits, names_of
+from rlite.runtime.build import (
+    boxed,
+    from_array,
+    integers,
+    matrix,
+    named_list,
+    shape_attrs,
+    shape_of,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import as_factor, factor_codes, levels_of
 from rlite.runtime.frames import is_frame, make_frame
 from rlite.runtime.values import NA_REAL, Array, Call, RList, Symbol, Vector, length
+
+_WITHIN = ".Within."  # the dimension that keeps apart the rows of one cell
 
 
 def _numbers_as_names(expr: Value) -> Any:
@@ -63,14 +77,13 @@ def _tabulated(r: Evaluator, formula: Call, data: Value) -> tuple[Value, Array]:
     places = cells + repeats * np.prod(shape)
     table[places], exists[places] = as_doubles(counts), 1
     if repeats.any():
-        names, levels, shape = [*names, ".Within."], [*levels, None], [*shape, repeats.max() + 1]
+        names, levels, shape = [*names, _WITHIN], [*levels, None], [*shape, repeats.max() + 1]
     return from_array(table, shape_attrs(shape, levels, names)), exists
 
 
 @builtin(
     "loglm(formula, data, subset, na.action, ..., start, fitted = FALSE, keep.frequencies = fitted,"
     " param = TRUE, eps = 0.1, iter = 40, print = FALSE)",
-    ignore=("fitted", "keep.frequencies"),
 )
 def loglm(
     r: Evaluator,
@@ -78,6 +91,8 @@ def loglm(
     formula: Call,
     data: Value | Missing,
     dots: Dots,
+    fitted: bool,
+    keep_frequencies: bool | Missing,
     param: bool,
     eps: float,
     iter: int,
@@ -88,10 +103,12 @@ def loglm(
     start = None
     if data is MISSING or is_frame(data):
         table, start = _tabulated(r, formula, data)
+    elif inherits(data, "xtabs"):
+        table = boxed(data).replace_attrs(shape_of(boxed(data)))
     titles = names_of(r.call("dimnames", table))
     numbers = [str(axis + 1) for axis in range(len(as_doubles(r.call("dim", table))))]
     names = numbers if titles is None else titles.tolist()
-    columns = make_frame({name: integers([]) for name in names})
+    columns = make_frame({name: integers([]) for name in names if name != _WITHIN})
     terms = make_terms(make_formula(counts, _numbers_as_names(formula.args[-1]), env), columns)
     model, axes = (
         read_terms(terms),
@@ -102,29 +119,77 @@ def loglm(
     sets = [[axes[model.names[place]] for place, _ in term] for term in model.codings]
     margins = RList([integers(s) for s in sets if not any(set(s) < set(other) for other in sets)])
     exists = np.ones(length(table)) if start is None else start
-    fit = r.call("loglin", table, margins, exists, True, eps, iter, param, print)
+    fit = r.call("loglin", table, margins, exists, fitted, eps, iter, param, print)
     parts = {"fitted" if name == "fit" else name: part for name, part in fit.items()}
     parts |= {
         "call": call,
         "formula": terms,
+        "frequencies": table
+        if (fitted if keep_frequencies is MISSING else keep_frequencies)
+        else None,
         "deviance": fit["lrt"],
         "nobs": len(as_doubles(table)),
     }
-    return fit_list({**parts, "frequencies": table, "terms": terms}, ["loglm"])
+    return fit_list({**parts, "terms": terms}, ["loglm"])
 
 
 def _tail(statistic: float, df: float) -> float:
     return 1 - pchisq(statistic, df) if df > 0 else 1.0
 
 
+def _tests(fit: RList) -> Value:
+    df = number(fit["df"])
+    rows = [(value, df, _tail(value, df)) for value in (number(fit["lrt"]), number(fit["pearson"]))]
+    return matrix(np.array(rows), ("Likelihood Ratio", "Pearson"), ("X^2", "df", "P(> X^2)"))
+
+
+def _refitted(r: Evaluator, fit: RList, env: Caller, purpose: str) -> RList:
+    """The fit with its observed and fitted tables."""
+    r.out.line(f"Re-fitting to {purpose}")
+    wanted: dict[str, Value] = {"formula": fit["formula"], "fitted": True, "keep.frequencies": True}
+    return r.eval(with_arguments(fit["call"], wanted), env)
+
+
 @method("print.loglm(x, ...)", visible=False)
 def print_loglm(r: Evaluator, x: RList) -> Value:
     """Show the tests of a log-linear model's fit."""
-    df = number(x["df"])
-    rows = [(value, df, _tail(value, df)) for value in (number(x["lrt"]), number(x["pearson"]))]
     r.out.line(f"Call:\n{call_lines(x['call'])}\n\nStatistics:")
-    r.out.show(matrix(np.array(rows), ("Likelihood Ratio", "Pearson"), ("X^2", "df", "P(> X^2)")))
+    r.out.show(_tests(x))
     return x
+
+
+@method("summary.loglm(object, fitted = FALSE, ...)")
+def summary_loglm(r: Evaluator, caller: Caller, object: RList, fitted: bool) -> RList:
+    """The tests of a log-linear model's fit; if `fitted`, with each cell's expected count."""
+    parts = {"formula": object["formula"], "tests": _tests(object), "oe": None}
+    if fitted:
+        if object["fitted"] is None or object["frequencies"] is None:
+            object = _refitted(r, object, caller, "find fitted values")
+        observed = format_numbers(as_doubles(object["frequencies"]))
+        expected = format_numbers(rounded(as_doubles(object["fitted"]), 1))
+        cells = strings([f"{a} ({b})" for a, b in zip(observed, expected, strict=True)])
+        parts["oe"] = cells.with_attrs(shape_of(object["fitted"]) or {})
+    return named_list(parts, "summary.loglm")
+
+
+@method("print.summary.loglm(x, ...)", visible=False)
+def print_summary_loglm(r: Evaluator, x: RList) -> Value:
+    """Show the summary of a log-linear model."""
+    r.out.line("Formula:")
+    r.out.show(x["formula"].with_attrs({"class": None}))
+    r.out.line("\nStatistics:")
+    r.out.show(x["tests"])
+    if x["oe"] is not None:
+        r.out.line("\nObserved (Expected):")
+        r.out.show(x["oe"], quote=False)
+    return x
+
+
+@method("fitted.loglm(object, ...)")
+def fitted_loglm(r: Evaluator, caller: Caller, object: RList) -> Value:
+    """The expected counts of a log-linear model."""
+    table = object["fitted"] or _refitted(r, object, caller, "get fitted values")["fitted"]
+    return table.replace_attrs(shape_of(table))
 
 
 @method("coef.loglm(object, ...)")
@@ -134,8 +199,10 @@ def coef_loglm(object: RList) -> Value:
 
 
 @method('residuals.loglm(object, type = c("deviance", "pearson", "response"), ...)')
-def residuals_loglm(object: RList, type: Choice) -> Value:
+def residuals_loglm(r: Evaluator, caller: Caller, object: RList, type: Choice) -> Value:
     """The residuals of a log-linear model, as a table."""
+    if object["fitted"] is None or object["frequencies"] is None:
+        object = _refitted(r, object, caller, "get frequencies and fitted values")
     y, mu = as_doubles(object["frequencies"]), as_doubles(object["fitted"])
     values = y - mu
     if type == "pearson":

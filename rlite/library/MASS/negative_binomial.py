@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pchisq
-from rlite.estimation.families import Family, negative_binomial_errors
+from rlite.estimation.families import Family, negative_binomial_errors, tally
 from rlite.estimation.irls import Estimate
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
@@ -35,7 +35,13 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.stats.coefficient_tables import rounded
 from rlite.library.stats.families import chosen_link, family_object
-from rlite.library.stats.glm import Model, complete_control, frame_model, frame_parts
+from rlite.library.stats.glm import (
+    Model,
+    complete_control,
+    frame_estimate,
+    frame_model,
+    frame_parts,
+)
 from rlite.library.stats.lm import Predictors, fit_list
 from rlite.library.stats.lm_anova import after_na, response_label
 from rlite.library.stats.model_frames import with_arguments
@@ -49,6 +55,7 @@ from rlite.runtime.values import Array, RList, Symbol, Vector
 generic(__name__, "gamma.shape(object, ...)")
 
 _LINKS = ("log", "identity", "sqrt")
+_MOST_SUMMED = 100_000
 _EPS = ".Machine$double.eps^0.25"
 
 
@@ -84,11 +91,15 @@ def negative_binomial(theta: float, link: Lazy) -> RList:
 
 def _shape(r: Evaluator, y: Array, mu: Array, weights: Array, limit: int, eps: float) -> Any:
     """The maximum-likelihood shape for given means, by Newton's method from a moment estimate."""
-    counts, places = np.unique(np.append(y, 0), return_inverse=True)
+    counts, totals = tally(y, weights)
 
-    def rise(function: str, theta: float) -> Array:
-        values = as_doubles(r.call(function, theta + counts))
-        return values[places[:-1]] - values[places[-1]]
+    def rise(function: str, theta: float) -> float:
+        if not (counts % 1).any() and counts.min() >= 0 and counts.max() <= _MOST_SUMMED:
+            steps = 1 / (theta + np.arange(counts.max()))  # each function's recurrence
+            sums = np.append(0, steps if function == "digamma" else -(steps**2)).cumsum()
+            return float(totals @ sums[counts.astype(np.intp)])
+        values = as_doubles(r.call(function, np.append(theta + counts, theta)))
+        return float(totals @ (values[:-1] - values[-1]))
 
     theta, step, information, note = (
         weights.sum() / (weights @ (y / mu - 1) ** 2),
@@ -100,9 +111,9 @@ def _shape(r: Evaluator, y: Array, mu: Array, weights: Array, limit: int, eps: f
         if not abs(step) > eps:
             break
         theta = abs(theta)
-        score = weights @ (rise("digamma", theta) - np.log1p(mu / theta) + (mu - y) / (mu + theta))
+        score = rise("digamma", theta) + weights @ ((mu - y) / (mu + theta) - np.log1p(mu / theta))
         curvature = 2 / (mu + theta) - 1 / theta - (y + theta) / (mu + theta) ** 2
-        information = weights @ (curvature - rise("trigamma", theta))
+        information = weights @ curvature - rise("trigamma", theta)
         theta += (step := score / information)
     else:
         warn(note := "iteration limit reached")
@@ -129,6 +140,51 @@ def theta_ml(
     counts = as_doubles(y)
     given = np.ones(len(counts)) if weights is None else weights
     return _shape(r, counts, np.resize(mu, len(counts)), given, limit, eps)
+
+
+def _declare_matching_estimator(name: str, statistic: str, limit: int) -> None:
+    @builtin(f"{name}(y, mu, dfr, weights, limit = {limit}, eps = {_EPS})")
+    def theta_by_matching(
+        y: Value,
+        mu: Doubles | None,
+        dfr: float | None,
+        weights: Doubles | None,
+        limit: int,
+        eps: float,
+    ) -> float:
+        """The negative binomial shape that makes a fit statistic equal its degrees of freedom."""
+        if isinstance(y, RList):
+            mu, dfr, y = as_doubles(y["fitted.values"]), number(y["df.residual"]), y["y"]
+        if mu is None or dfr is None:
+            raise RError("'mu' and 'dfr' are needed unless 'y' is a fit")
+        counts = as_doubles(y)
+        mu, weights = (
+            np.resize(each, len(counts)) for each in (mu, 1.0 if weights is None else weights)
+        )
+        theta = weights.sum() / (weights @ (counts / mu - 1) ** 2)
+        for _ in range(limit - 1):
+            theta = abs(theta)
+            value, slope = _fit_statistic(statistic, counts, mu, weights, theta)
+            theta -= (step := (value - dfr) / slope)
+            if not abs(step) > eps:
+                break
+        if theta < 0:
+            warn("estimate truncated at zero")
+        return max(theta, 0.0)
+
+
+def _fit_statistic(kind: str, y: Array, mu: Array, weights: Array, theta: float) -> tuple[Any, Any]:
+    """The deviance or Pearson's statistic, and its derivative by the shape."""
+    if kind == "pearson":
+        squares = weights * (y - mu) ** 2
+        return squares @ (1 / (mu + mu**2 / theta)), squares @ (mu + theta) ** -2
+    ratios = (y + theta) / (mu + theta)
+    deviance = negative_binomial_errors(theta).dev_resids(y, mu, weights).sum()
+    return deviance, 2 * weights @ (ratios - 1 - np.log(ratios))
+
+
+_declare_matching_estimator("theta.md", "deviance", 20)
+_declare_matching_estimator("theta.mm", "pearson", 10)
 
 
 def _with_shape(model: Model, theta: float) -> Model:
@@ -179,6 +235,8 @@ def glm_nb(
     subset: Quoted | None,
     na_action: Value | Missing,
     start: Doubles | None,
+    etastart: Quoted | None,
+    mustart: Quoted | None,
     control: RList | Missing,
     x: bool,
     contrasts: Value,
@@ -187,7 +245,8 @@ def glm_nb(
     link: Lazy,
 ) -> RList:
     """Fit a negative binomial regression, estimating its shape `theta` too."""
-    frame = frames.model_frame(r, formula, data, subset, na_action, {"weights": weights}, True)
+    extras = {"weights": weights, "etastart": etastart, "mustart": mustart}
+    frame = frames.model_frame(r, formula, data, subset, na_action, extras, True)
     terms, chosen = frame.attr("terms"), chosen_link(link, "negative binomial", _LINKS)
     settings = (
         r.call("glm.control", dots)
@@ -197,7 +256,7 @@ def glm_nb(
     first = r.call("poisson", link=chosen) if init_theta is None else _family(init_theta, chosen)
     design, model = Design(terms, frame, contrasts), frame_model(r, frame, first, settings)
     columns = Predictors.of_design(design)
-    estimate, shape = _alternate(r, model, columns, model.fit(columns.rows, start=start))
+    estimate, shape = _alternate(r, model, columns, frame_estimate(model, columns, frame, start))
     theta = number(shape)
     parts = frame_parts(_with_shape(model, theta), estimate, columns, frame, _family(theta, chosen))
     twice, parts["aic"] = 2 * estimate.rank - parts["aic"], parts["aic"] + 2

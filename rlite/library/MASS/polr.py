@@ -204,7 +204,7 @@ def vcov_polr(r: Evaluator, object: RList) -> Value:
 
 
 def _print_parts(r: Evaluator, x: RList, coefficients: Value, cuts: Value, **options: Any) -> None:
-    r.out.line(f"Call:\n{call_lines(x['call'], 70)}")
+    r.out.line(f"Call:\n{call_lines(x['call'])}")
     r.out.line("\nCoefficients:" if length(coefficients) else "\nNo coefficients")
     if length(coefficients):
         r.out.show(coefficients, **options)

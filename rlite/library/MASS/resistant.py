@@ -171,7 +171,7 @@ _declare_shorthand("lmsreg", "lms")
 def print_lqs(r: Evaluator, x: RList, digits: int) -> Value:
     """Show the coefficients and scale of a resistant fit."""
     if x["call"] is not None:
-        r.out.line(f"Call:\n{call_lines(x['call'], 70)}\n")
+        r.out.line(f"Call:\n{call_lines(x['call'])}\n")
     r.out.line("Coefficients:")
     print_named(r, x["coefficients"], digits)
     r.out.line(f"\nScale estimates {' '.join(format_numbers(as_doubles(x['scale']), digits))} \n")

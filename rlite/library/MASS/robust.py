@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from rlite.estimation.blocks import upper_triangle
-from rlite.estimation.householder import decompose
+from rlite.estimation.blocks import Dense, upper_triangle
+from rlite.estimation.least_squares import solve
 from rlite.estimation.regression import robust
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
@@ -129,19 +129,18 @@ def _start(r: Evaluator, x: Array, y: Array, init: Value, weights: Array) -> tup
 def _check_problem(x: Array, y: Array, weights: Array | None) -> None:
     if len(y) != len(x):
         raise RError("incompatible dimensions")
-    if not np.isfinite(x).all():
-        raise RError("NA/NaN/Inf in 'x'")
-    if decompose(x).rank < x.shape[1]:
+    if solve(Dense(x), y[:, None], None, 1e-7).rank < x.shape[1]:
         raise RError("'x' is singular: singular fits are not implemented in 'rlm'")
     if weights is not None and (len(weights) != len(x) or not (weights >= 0).all()):
         raise RError("'weights' must have a value, not negative, for each case")
 
 
-def _estimate_parts(x: Value, y: Vector, root: Array, estimate: robust.MEstimate) -> Parts:
-    """The components that the last weighted fit gives; `root` scales the rows."""
+def _estimate_parts(
+    x: Value, y: Vector, design: Array, target: Array, estimate: robust.MEstimate
+) -> Parts:
+    """The components that the last weighted fit gives; `design` and `target` are scaled."""
     columns, response = as_columns(x), as_doubles(y)
-    scaled = Predictors.of_matrix(like(x, columns * root[:, None]))
-    last = fit_linear(scaled, like(y, response * root), estimate.weights)
+    last = fit_linear(Predictors.of_matrix(like(x, design)), like(y, target), estimate.weights)
     fitted = columns @ np.nan_to_num(as_doubles(last["coefficients"]))
     return {
         "coefficients": last["coefficients"],
@@ -186,7 +185,8 @@ def rlm_default(
     repeats = weights if wt_method == "case" else None
     times = np.ones(len(y)) if repeats is None else repeats
     root = np.ones(len(y)) if weights is None else np.sqrt(weights) ** (repeats is None)
-    design, target = as_columns(given) * root[:, None], as_doubles(y) * root
+    design = as_columns(given) if (root == 1).all() else as_columns(given) * root[:, None]
+    target = as_doubles(y) * root
     if method == "MM":
         psi, init = r.find_function("psi.bisquare"), "S"
     tuned = _tuned(r.find_function("psi.huber") if isinstance(psi, Missing) else psi, dots)
@@ -200,7 +200,7 @@ def rlm_default(
     estimate = robust.m_estimate(design, target, residuals, scale, weigh, rescale, maxit, acc)
     if not estimate.converged:
         warn(f"'rlm' failed to converge in {maxit} steps")
-    parts = _estimate_parts(given, y, root, estimate) | {
+    parts = _estimate_parts(given, y, design, target, estimate) | {
         "psi": tuned,
         "k2": k2,
         "weights": None if weights is None else Double(weights),
@@ -258,7 +258,7 @@ def rlm_formula(
 def print_rlm(r: Evaluator, x: RList, dots: Dots) -> Value:
     """Show the coefficients and scale of a robust fit."""
     steps, count = len(as_doubles(x["conv"])), len(as_doubles(x["residuals"]))
-    r.out.line(f"Call:\n{call_lines(x['call'], 70)}")
+    r.out.line(f"Call:\n{call_lines(x['call'])}")
     r.out.line(
         f"Converged in {steps} iterations"
         if x["converged"]
@@ -316,7 +316,7 @@ def summary_rlm(
 def print_summary_rlm(r: Evaluator, x: RList, digits: int, dots: Dots) -> Value:
     """Show the summary of a robust fit."""
     df, table = int(as_integers(x["df"])[1]), x["coefficients"]
-    r.out.line(f"\nCall: {call_lines(x['call'], 70)}\nResiduals:")
+    r.out.line(f"\nCall: {call_lines(x['call'])}\nResiduals:")
     if df > 5:
         quartiles = r.call("quantile", as_doubles(x["residuals"]), names=False)
         r.out.show(

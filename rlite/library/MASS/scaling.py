@@ -12,6 +12,7 @@ from rlite.estimation.regression import scaling
 from rlite.formula.matrices import as_columns, axis_labels
 from rlite.library.api import (
     MISSING,
+    Choice,
     Count,
     Dots,
     Evaluator,
@@ -29,7 +30,7 @@ from rlite.runtime.attributes import attr, inherits, names_of
 from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import is_factor
-from rlite.runtime.values import Array, Call, RList
+from rlite.runtime.values import Array, Call, RList, length
 
 
 def _problem(r: Evaluator, d: Value, y: Value, k: int) -> tuple[Array, Array, Any]:
@@ -150,14 +151,31 @@ def print_correspondence(r: Evaluator, x: RList, dots: Dots) -> Value:
     return x
 
 
-@method("biplot.correspondence(x, ...)", visible=False, aliases=("plot.correspondence",))
-def biplot_correspondence(r: Evaluator, x: RList, dots: LazyDots) -> None:
-    """Draw the rows and columns of a table on their first two scores."""
+@method("plot.correspondence(x, scale = 1, ...)", visible=False)
+def plot_correspondence(r: Evaluator, x: RList, scale: float, dots: LazyDots) -> None:
+    """Draw a biplot; with one score, a circle for each cell whose area shows its count."""
+    if length(x["cor"]) > 1:
+        r.call("biplot", x, dots)
+        return
+    rows, columns, counts = as_doubles(x["rscore"]), as_doubles(x["cscore"]), as_doubles(x["Freq"])
+    places = np.tile(rows, len(columns)), columns.repeat(len(rows))
+    look = with_defaults(dots, inches=scale / 4, xlab="", ylab="")
+    r.call("symbols", *places, look, circles=np.sqrt(counts))
+    r.call("axis", 3, at=rows, labels=axis_labels(x["rscore"], 0))
+    r.call("axis", 4, at=columns, labels=axis_labels(x["cscore"], 0))
+
+
+@method('biplot.correspondence(x, type = c("symmetric", "rows", "columns"), ...)', visible=False)
+def biplot_correspondence(r: Evaluator, x: RList, type: Choice, dots: LazyDots) -> None:
+    """Draw the rows and columns of a table on their first two scores.
+
+    The correlations scale the scores of both, or just those of the side that `type` names.
+    """
     if len(correlations := as_doubles(x["cor"])) < 2:
         raise RError("biplot is only possible if nf >= 2")
     sets = [
-        matrix((as_columns(x[n]) * correlations)[:, :2], axis_labels(x[n], 0))
-        for n in ("rscore", "cscore")
+        matrix((as_columns(x[n]) * correlations ** (type != other))[:, :2], axis_labels(x[n], 0))
+        for n, other in (("rscore", "columns"), ("cscore", "rows"))
     ]
     r.call("biplot", *sets, with_defaults(dots, var_axes=False))
     r.call("points", 0, 0, pch=3, cex=3)

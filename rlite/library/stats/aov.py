@@ -211,6 +211,15 @@ def print_aov(r: Evaluator, x: RList, intercept: bool, tol: float) -> Value:
     return x
 
 
+def _member_widths(fit: LinearFit, label: str, members: list[str]) -> list[int]:
+    """How many columns each variable brings to an interaction."""
+    labels = fit.terms.labels
+    cells = [name.split(":") for name in fit.names[fit.assign == labels.index(label) + 1]]
+    if all(len(cell) == len(members) for cell in cells):  # a stratum may lack the main effects
+        return [len(set(column)) for column in zip(*cells, strict=True)]
+    return [int((fit.assign == labels.index(name) + 1).sum()) for name in members]
+
+
 def _split_parts(fit: LinearFit, label: str, split: RList, expand: bool) -> dict[str, Array]:
     """The named groups of a term's columns; an interaction inherits those of its factors."""
     if (own := split[label]) is not None:
@@ -219,7 +228,7 @@ def _split_parts(fit: LinearFit, label: str, split: RList, expand: bool) -> dict
     members = model.members(model.labels.index(label)) if label in model.labels else []
     if not expand or not any(name in split for name in members):
         return {}
-    widths = [int((fit.assign == model.labels.index(name) + 1).sum()) for name in members]
+    widths = _member_widths(fit, label, members)
     grid = np.arange(np.prod(widths)).reshape(widths, order="F")
     groups = [
         list((_split_parts(fit, name, split, False) or {"": np.arange(width)}).items())
@@ -237,7 +246,7 @@ def _summary_rows(fit: LinearFit, split: RList, expand: bool) -> list[tuple[str,
     rows = []
     for label, _, effects in zip(*term_sums(fit, True), strict=True) if fit.rank else ():
         rows.append((label, effects))
-        for name, places in _split_parts(fit, label, split, expand).items():
+        for name, places in _split_parts(fit, label, split, expand).items() if len(split) else ():
             rows.append((f"  {label}: {name}", effects[places[places < len(effects)]]))
     return rows
 
@@ -256,7 +265,7 @@ def summary_aov(
     rows = [row for row in _summary_rows(fit, split, expand_split) if keep_zero_df or len(row[1])]
     labels = pad_all([label for label, _ in rows] + ["Residuals"] * bool(fit.df), justify="left")
     first = int(bool(rows) and rows[0][0] == INTERCEPT and not intercept)
-    df, tables = np.array([len(effects) for _, effects in rows[first:]]), []
+    df, tables = np.array([len(effects) for _, effects in rows[first:]], dtype=int), []
     for column, rss in enumerate(_residual_sums(fit)):
         sums = np.array([(effects[:, column] ** 2).sum() for _, effects in rows[first:]])
         columns = variance_columns(df, sums, fit.df, rss)

@@ -12,13 +12,10 @@ from rlite.formula import frame as frames
 from rlite.formula.contrasts import codable_factor
 from rlite.formula.design import INTERCEPT
 from rlite.formula.fits import LinearFit
-from rlite.formula.matrices import as_columns, axis_names
 from rlite.formula.qr import qr_of
 from rlite.formula.terms import Terms
 from rlite.library.api import (
-    Doubles,
     Evaluator,
-    Lazy,
     Missing,
     RError,
     Strings,
@@ -29,6 +26,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_numbers
+from rlite.library.stats.aov_projections import efficiencies_of, projections, strata_of, unrotated
 from rlite.library.stats.coefficient_tables import zapped
 from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import inherits, names_of
@@ -41,74 +39,12 @@ from rlite.runtime.build import (
     shape_attrs,
     strings,
 )
-from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import factor_codes, is_factor, levels_of
-from rlite.runtime.frames import as_environment, is_frame
+from rlite.runtime.frames import is_frame
 from rlite.runtime.values import NA_REAL, Array, Character, RList
 
-generic(__name__, "se.contrast(object, ...)")
-generic(__name__, "proj(object, ...)")
 generic(__name__, "model.tables(x, ...)")
-
-
-def _projections(fit: LinearFit) -> dict[str, Array]:
-    """The part of the response that each term explains after the terms before it."""
-    if not fit.rank:
-        return {}
-    labels, terms = [INTERCEPT, *fit.terms.labels], fit.assign[fit.kept]
-    shares = fit.householder.basis() * as_columns(fit["effects"])[: fit.rank, 0]
-    if (weights := fit.weights) is not None:
-        shares = shares / np.sqrt(weights[weights > 0, None])
-    return {labels[term]: shares[:, terms == term].sum(axis=1) for term in np.unique(terms)}
-
-
-@method("proj.lm(object, onedf = FALSE, unweighted.scale = FALSE, ...)")
-def proj_lm(r: Evaluator, object: RList) -> Value:
-    """The response split into a column for each term, and the residuals."""
-    fit = LinearFit(object)
-    columns = _projections(fit) | ({"Residuals": fit.residuals} if fit.df else {})
-    values = np.array(list(columns.values())).T
-    values = values if fit.weights is None else values * np.sqrt(fit.weights)[:, None]
-    df = [*np.unique(fit.assign[fit.kept], return_counts=True)[1], fit.df][: len(columns)]
-    attrs = {
-        "df": integers(df, list(columns)),
-        "formula": r.call("formula", object),
-        "onedf": False,
-    }
-    return matrix(values, names_of(fit["residuals"]), list(columns)).with_attrs(attrs)
-
-
-@method("se.contrast.aov(object, contrast.obj, coef, data = NULL, ...)")
-def se_contrast(
-    r: Evaluator, object: RList, contrast_obj: Lazy, coef: Doubles | None, data: Value
-) -> Value:
-    """The standard errors of contrasts: columns of weights, or a list of groups with `coef`."""
-    scope = contrast_obj.env or r.global_env
-    given = (
-        r.eval(contrast_obj.expr, as_environment(data, scope))
-        if isinstance(data, RList)
-        else contrast_obj.force()
-    )
-    if isinstance(given, RList):
-        groups = np.array(list(map(as_doubles, given))).T
-        coef = np.pad([-1.0, 1.0], (0, max(len(given) - 2, 0))) if coef is None else coef
-        if len(coef) != len(given) or abs(coef.sum()) > 1e-8:
-            raise RError("'coef' must define a contrast, i.e., sum to 0")
-        weights, names = (groups / groups.sum(axis=0) @ coef)[:, None], None
-    else:
-        weights, names = as_columns(given), axis_names(given, 1)
-        if (abs(weights.sum(axis=0)) > 1e-8).any():
-            raise RError("columns of 'contrast.obj' must define a contrast (sum to zero)")
-        names = (
-            np.array([f"Contrast {i + 1}" for i in range(weights.shape[1])])
-            if names is None
-            else names
-        )
-    fit = LinearFit(object)
-    if len(weights) != len(fit.householder.qr):
-        raise RError("'contrast.obj' must have a row for each case")
-    effects = fit.householder.qty(weights)[: fit.rank]
-    return doubles(np.sqrt((effects**2).sum(axis=0) * fit.rss / fit.df), names)
 
 
 @dataclass
@@ -191,17 +127,14 @@ class Experiment:
         frame = r.call("model.frame", x)
         if not inherits(x, "aovlist"):
             fit = LinearFit(x)
-            shares, variance = _projections(fit), np.float64(fit.rss) / fit.df
+            shares, variance = projections(fit), np.float64(fit.rss) / fit.df
             return cls(frame, fit.terms, shares, dict.fromkeys(shares, variance))
         qr, fits = qr_of(x.attr("error.qr")), list(map(LinearFit, x))
-        result, start = cls(frame, fits[0].terms, {}, {}), 0
-        for fit, efficiencies in zip(fits, _efficiencies(fits), strict=True):
-            for label, share in _projections(fit).items():  # a later stratum has the last word
-                rotated = np.zeros(len(qr.qr))
-                rotated[start : start + len(share)] = share / efficiencies[label]
-                result.shares[label] = qr.qy(rotated)
+        result = cls(frame, fits[0].terms, {}, {})
+        for (fit, rows), efficiencies in zip(strata_of(x), efficiencies_of(fits), strict=True):
+            for label, share in projections(fit).items():  # a later stratum has the last word
+                result.shares[label] = unrotated(qr, rows, share / efficiencies[label])
                 result.variances[label] = np.float64(fit.rss) / fit.df / efficiencies[label]
-            start += len(fit.residuals)
         return result
 
     def cells(self, chosen: Any = None) -> dict[str, Cells]:
@@ -218,36 +151,6 @@ class Experiment:
         own = members[model.labels.index(label)]
         within = [n for n, each in zip(model.labels, members, strict=True) if each <= own]
         return np.sum([self.shares[n] for n in (INTERCEPT, *within) if n in self.shares], axis=0)
-
-
-def _efficiencies(fits: list[LinearFit]) -> list[dict[str, float]]:
-    """For each stratum, its share of the information on each term."""
-    information = []
-    for fit in fits:
-        labels, terms = (
-            [INTERCEPT, *fit.terms.labels],
-            fit.assign[fit.kept] if fit.rank else np.empty(0),
-        )
-        squares = fit.factor.diagonal() ** 2
-        information.append({labels[t]: squares[terms == t][0] for t in np.unique(terms).tolist()})
-    return [
-        {
-            label: own / sum(other.get(label, 0) for other in information)
-            for label, own in each.items()
-        }
-        for each in information
-    ]
-
-
-@builtin("eff.aovlist(aovlist)")
-def eff_aovlist(aovlist: RList) -> Value:
-    """The share of the information on each term that each stratum has."""
-    fits = list(map(LinearFit, aovlist))
-    strata = dict(zip(as_strings(aovlist.attr("names")), _efficiencies(fits), strict=True))
-    strata = {name: each for name, each in strata.items() if each and name != INTERCEPT}
-    labels = fits[0].terms.labels
-    shares = [[each.get(label, 0.0) for label in labels] for each in strata.values()]
-    return matrix(np.array(shares), list(strata), labels)
 
 
 def _standard_errors(design: Experiment, cells: dict[str, Cells], kind: str) -> Value:

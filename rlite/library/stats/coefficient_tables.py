@@ -79,7 +79,8 @@ def _reveal_small(cells: Array, values: Array, columns: list[int], digits: int) 
     hidden = np.zeros(values.shape, dtype=bool)
     for column in columns:
         looks_zero = [not re.search("[1-9]", cell.partition("e")[0]) for cell in cells[:, column]]
-        hidden[:, column] = looks_zero & np.isfinite(values[:, column]) & (values[:, column] != 0)
+        hidden[:, column] = looks_zero
+    hidden &= np.isfinite(values) & (values != 0)
     if hidden.any():
         cells[hidden] = format_numbers(values[hidden], max(1, digits - 1))
 
@@ -172,7 +173,7 @@ def print_coefmat(
         list(range(max(leading, 1))) if isinstance(cs_ind, Missing) else _places(cs_ind, count)
     )
     tests = [leading] if isinstance(tst_ind, Missing) else _places(tst_ind, count)
-    values = values.copy()
+    values = values.astype(np.float64)
     for column in _places(zap_ind, count):
         values[:, column] = zapped(values[:, column], digits)
     cells = _number_cells(values, estimates, tests, count - p_values, digits, dig_tst)

@@ -26,7 +26,7 @@ from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import boxed, class_attr
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.subset import dollar, subset
-from rlite.runtime.values import Call, Character, RList, Symbol, integer_range
+from rlite.runtime.values import Call, Character, Expression, RList, Symbol, integer_range
 from rlite.syntax.parser import parse_one
 
 generic(__name__, "formula(x, ...)")
@@ -234,6 +234,8 @@ def extract_terms(termobj: Call, i: Value) -> Call:
 @builtin("asOneSidedFormula(object)")
 def as_one_sided_formula(caller: Caller, object: Value) -> Call:
     """A formula with no response, from a name, a string or such a formula."""
+    if isinstance(object, Expression) and len(object):
+        object = object.data[0]
     if isinstance(object, Call) and object.head == "~":
         if len(object.args) != 1:
             raise RError("formula must be of the form '~expr'")

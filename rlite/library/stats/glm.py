@@ -242,6 +242,12 @@ def frame_model(r: Evaluator, frame: RList, family: RList, control: RList) -> Mo
     return prepare(r, y, weights, offset, family, control)
 
 
+def frame_estimate(model: Model, x: Predictors, frame: RList, start: Array | None) -> Estimate:
+    """The fit from the given coefficients, or from any starting values in the model frame."""
+    eta, mu = optional_doubles(frame["(etastart)"]), optional_doubles(frame["(mustart)"])
+    return _estimate(model, x, start, eta, mu)
+
+
 def frame_parts(
     model: Model, estimate: Estimate, x: Predictors, frame: RList, family: RList
 ) -> Parts:
@@ -298,8 +304,7 @@ def glm(
     terms = frame.attr("terms")
     design, problem = Design(terms, frame, contrasts), frame_model(r, frame, chosen, settings)
     columns = Predictors.of_design(design)
-    starts = (optional_doubles(frame[name]) for name in ("(etastart)", "(mustart)"))
-    estimate = _estimate(problem, columns, start, *starts)
+    estimate = frame_estimate(problem, columns, frame, start)
     _check_rank(estimate, columns, singular_ok)
     parts = frame_parts(problem, estimate, columns, frame, chosen)
     if not y:

@@ -35,7 +35,7 @@ def glm_residuals(fit: LinearFit, kind: str) -> Value:
         values *= np.sqrt(weights / family.errors.variance(mu))
     elif kind == "deviance":
         sizes = np.sqrt(np.maximum(family.errors.dev_resids(y, mu, weights), 0))
-        values = np.where(y > mu, sizes, -sizes) if fit.df > 0 else np.zeros(len(mu))
+        values = np.copysign(sizes, values) if fit.df > 0 else np.zeros(len(mu))
     return like(fit["residuals"], values)
 
 

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
-from rlite.estimation.distributions import pnorm
 from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import as_columns
 from rlite.library.api import Dots, Evaluator, Value, method, warn
@@ -26,9 +24,9 @@ from rlite.library.stats.lm_summary import (
     t_table,
 )
 from rlite.library.stats.model_generics import number, padded
-from rlite.runtime.build import integers, logicals, matrix, named_list
+from rlite.runtime.build import boxed, integers, logicals, named_list
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import Array, RList, length
+from rlite.runtime.values import Character, Double, RList, deferred, length
 
 _KEPT = (
     "call", "terms", "family", "deviance", "aic", "contrasts", "df.residual", "null.deviance",
@@ -55,13 +53,6 @@ def print_glm(r: Evaluator, x: RList, digits: int) -> Value:
     return x
 
 
-def z_table(estimates: Array, errors: Array, names: Any) -> Any:
-    """Estimates with their standard errors and normal tests."""
-    ratios = estimates / errors
-    table = np.array((estimates, errors, ratios, 2 * pnorm(-abs(ratios)))).T
-    return matrix(table, names, ("Estimate", "Std. Error", "z value", "Pr(>|z|)"))
-
-
 def _pearson_dispersion(fit: LinearFit) -> float:
     if fit.df <= 0:
         return math.nan
@@ -82,16 +73,23 @@ def summary_glm(
     unscaled, kept = fit.unscaled_covariance, fit.kept
     estimates, errors = fit.coefficients[kept], np.sqrt(unscaled.diagonal() * scale)
     names = fit.names[kept]
+    residuals = deferred(
+        Double,
+        length(fit["residuals"]),
+        lambda: as_doubles(glm_residuals(fit, "deviance")),
+        boxed(fit["residuals"]).attrs,
+    )
     parts = {name: fit[name] for name in _KEPT} | {
-        "deviance.resid": padded(object, glm_residuals(fit, "deviance")),
-        "coefficients": t_table(estimates, errors, fit.df, names) if known is None
-        else z_table(estimates, errors, names),
+        "deviance.resid": padded(object, residuals),
+        "coefficients": t_table(
+            estimates, errors, fit.df if known is None else None, Character(names)
+        ),
         "aliased": logicals(np.isnan(fit.coefficients), fit.names),
         "dispersion": scale,
         "df": integers((fit.rank, fit.df, len(fit.names))),
         "cov.unscaled": fit.square(unscaled),
         "cov.scaled": fit.square(unscaled * scale),
-    }  # fmt: skip
+    }
     if correlation and fit.rank:
         parts |= correlation_parts(fit, symbolic_cor, 1.0)
     return named_list(

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rlite.estimation.distributions import pf
+from rlite.estimation.distributions import qf
 from rlite.estimation.householder import column_norms, decompose
 from rlite.estimation.least_squares import EPSILON
 from rlite.formula.fits import LinearFit
@@ -51,7 +51,8 @@ _INFL = "infl = lm.influence(model, do.coef = FALSE)"
 
 def _finite(values: Array) -> Array:
     """A case with a leverage of one has no standardized residual."""
-    return np.where(np.isinf(values), np.nan, values)
+    values[np.isinf(values)] = np.nan
+    return values
 
 
 class Influence:
@@ -74,7 +75,7 @@ class Influence:
                 raise RError("non-NA residual length does not match cases used in fitting")
             hat[rows] = np.einsum("ij,ij->j", block, block)
         condition = column_norms(fit.factor[:, : fit.rank]) @ column_norms(fit.inverse.T)
-        hat[hat > 1 - 10 * EPSILON * np.clip(condition, 1, 1e6)] = 1
+        hat[hat > 1 - 10 * EPSILON * min(max(float(condition), 1), 1e6)] = 1
         return hat[:, None]
 
     @cached_property
@@ -92,10 +93,10 @@ class Influence:
         """The (cases, rank) changes in the coefficients."""
         if self.residuals.shape[1] > 1:
             raise RError("changes in the coefficients of several responses are not supported")
-        changes = np.empty((len(self.residuals), self.fit.rank))
-        for rows, block in self.fit.basis_blocks():
-            changes[rows] = (self.fit.inverse @ block).T
-        return changes * self.deleted
+        changes = np.empty((self.fit.rank, len(self.residuals)))
+        for rows, block in self.fit.basis_blocks(self.fit.inverse):
+            np.multiply(block, self.deleted[rows, 0], out=changes[:, rows])
+        return changes.T
 
     @property
     def pearson(self) -> Array:
@@ -149,7 +150,10 @@ class Influence:
 
     @property
     def dfbetas(self) -> Array:
-        return self.changes / (self.sigma * column_norms(self.fit.inverse.T))
+        changes = self.changes
+        changes /= self.sigma
+        changes /= column_norms(self.fit.inverse.T)
+        return changes
 
     @property
     def studentized(self) -> Array:
@@ -305,16 +309,19 @@ def influence_measures(r: Evaluator, model: RList, infl: Value | Missing) -> RLi
     if count <= rank:
         raise RError("too few cases i with h_ii > 0), n < k")
     cook = cases.cook(cases.pearson, cases.scale)
-    measures = np.hstack((cases.dfbetas, cases.dffits, cases.covratio, cook, cases.hat))
-    is_large = np.hstack(
-        (
-            abs(measures[:, :rank]) > 1,
-            abs(cases.dffits) > 3 * np.sqrt(rank / (count - rank)),
-            abs(1 - cases.covratio) > 3 * rank / (count - rank),
-            pf(cook[:, 0], rank, count - rank)[:, None] > 0.5,
-            cases.hat > 3 * rank / count,
-        )
-    )
+    measures = np.empty((len(cook), rank + 4), order="F")
+    measures[:, :rank] = cases.dfbetas
+    measures.T[rank:, :, None] = (cases.dffits, cases.covratio, cook, cases.hat)
+    df = count - rank
+    limits = [
+        *[1] * rank,
+        3 * np.sqrt(rank / df),
+        3 * rank / df,
+        qf(0.5, rank, df),
+        3 * rank / count,
+    ]
+    is_large = (measures > limits) | (measures < np.negative(limits))
+    is_large[:, rank + 1] = abs(1 - measures[:, rank + 1]) > limits[rank + 1]
     names = ["1_" if name == "(Intercept)" else name for name in cases.fit.names[cases.fit.kept]]
     columns = [f"dfb.{name}" for name in as_strings(r.call("abbreviate", names))]
     columns += ["dffit", "cov.r", "cook.d", "hat"]

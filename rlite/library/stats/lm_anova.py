@@ -16,7 +16,7 @@ from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import NA_REAL, Array, RList, is_real_na, length
+from rlite.runtime.values import NA_REAL, Array, RList, length
 
 Columns = dict[str, Any]
 
@@ -26,13 +26,17 @@ def after_na(values: Any) -> Array:
     return np.concatenate(([NA_REAL], values))
 
 
+def _f_p_value(statistic: float, df: float, residual_df: float) -> float:
+    if statistic != statistic:
+        return statistic
+    return pf.at(statistic, df, residual_df, False, False) if df > 0 and residual_df > 0 else np.nan
+
+
 def f_p_values(statistics: Array, df: Any, residual_df: Any) -> Array:
     """Upper tails that are NA where the statistic is, and NaN without degrees of freedom."""
-    df, residual_df = (np.broadcast_to(each, statistics.shape) for each in (df, residual_df))
-    known = ~np.isnan(statistics) & (df > 0) & (residual_df > 0)
-    result = np.where(is_real_na(statistics), NA_REAL, np.nan)
-    result[known] = pf(statistics[known], 1.0 * df[known], 1.0 * residual_df[known], lower=False)
-    return result
+    rows = np.empty((len(statistics), 3))
+    rows[:, 0], rows[:, 1], rows[:, 2] = statistics, df, residual_df
+    return np.array([_f_p_value(*row) for row in rows.tolist()])
 
 
 def chisq_p_values(statistics: Array, df: Array) -> Array:
@@ -54,9 +58,10 @@ def term_sums(fit: LinearFit, with_intercept: bool = False) -> tuple[list[str], 
 
 def variance_columns(df: Array, sums: Array, residual_df: int, rss: float) -> Columns:
     """The columns of a table of terms that ends with the residuals."""
-    df, sums = np.append(df, residual_df).astype(int), np.append(sums, rss)
+    df, sums = np.array([*df, residual_df], dtype=int), np.array([*sums, rss])
     means = np.where(df < 0, NA_REAL, sums / df)
-    ratios = np.append(means[:-1] / means[-1], NA_REAL)
+    ratios = means / means[-1]
+    ratios[-1] = NA_REAL
     tests = {"F value": ratios, "Pr(>F)": f_p_values(ratios, df, residual_df)}
     return {"Df": df, "Sum Sq": sums, "Mean Sq": means, **tests}
 
@@ -113,7 +118,9 @@ def _compare(r: Evaluator, fits: list[Any], scale: float, test: str | None) -> R
     df = np.array([number(r.call("df.residual", fit)) for fit in fits])
     rss = np.array([number(r.call("deviance", fit)) for fit in fits])
     columns = {"Res.Df": df, "RSS": rss}
-    columns |= {"Df": after_na(-np.diff(df)), "Sum of Sq": after_na(-np.diff(rss))}
+    gains = -np.diff(rss)
+    gains[(np.diff(df) == 0) & (abs(gains) < 1e-14 * rss[1:])] = 0  # one model, written two ways
+    columns |= {"Df": after_na(-np.diff(df)), "Sum of Sq": after_na(gains)}
     if test is not None:
         largest = df.argmin()
         scale = scale if scale > 0 else rss[largest] / df[largest]

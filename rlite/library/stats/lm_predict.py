@@ -9,7 +9,6 @@ import numpy as np
 
 from rlite.estimation.blocks import blocks, times
 from rlite.estimation.distributions import qt
-from rlite.estimation.householder import column_norms
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
 from rlite.formula.frame import data_scope, model_offset, prediction_frame
@@ -50,6 +49,8 @@ def _estimates(fit: LinearFit) -> Array:
     given = as_columns(fit["coefficients"])
     if fit.rank == len(given):
         return given
+    if not len(fit.residuals):
+        raise RError("cannot predict from a fit whose cases all have weight zero")
     estimates = np.zeros(given.shape)
     estimates[fit.kept] = given[fit.kept]
     return estimates
@@ -73,9 +74,11 @@ def _leverages(fit: LinearFit, design: Design) -> Array:
 
 def _not_estimable(fit: LinearFit, design: Design, tol: float) -> Array:
     """Which rows lie outside the space of the rows that were fitted."""
-    rows = design.array()[:, fit.pivot]
-    outside = np.linalg.qr(fit.factor.T, mode="complete")[0][:, fit.rank :]
-    return np.flatnonzero(column_norms((rows @ outside).T) > tol * column_norms(rows.T))
+    outside = np.linalg.qr(fit.factor.T, mode="complete")[0][fit.pivot.argsort(), fit.rank :]
+    is_outside = np.empty(design.rows, dtype=bool)
+    for rows, block in blocks(design):
+        is_outside[rows] = ((outside.T @ block) ** 2).sum(axis=0) > tol**2 * (block**2).sum(axis=0)
+    return np.flatnonzero(is_outside)
 
 
 def _with_doubts(values: Any, doubtful: Array, policy: str) -> Any:
@@ -97,24 +100,26 @@ def _with_doubts(values: Any, doubtful: Array, policy: str) -> Any:
 
 
 def _term_effects(
-    fit: LinearFit, design: Design, chosen: Value
+    fit: LinearFit, design: Design, chosen: Value, needs_errors: bool
 ) -> tuple[Array, Array, Array, float]:
     """Each term's centred share of the prediction and of its variance, its label, and the rest."""
     labels = strings(fit.terms.labels, fit.terms.labels)
     labels = labels if chosen is None else subset(labels, (chosen,))
     if None in (wanted := as_strings(labels)):
         raise RError("subscript out of bounds")
-    x, estimates, constant = design.array(), _estimates(fit)[:, 0], 0.0
+    estimates, centre = _estimates(fit)[:, 0], np.zeros((design.shape[1], 1))
     if design.intercept:
-        centre = fit.design.array().mean(axis=0)
-        x, constant = x - centre, float(centre @ estimates)
-    effects, leverages = np.empty((2, design.rows, len(wanted)))
-    spread, assign = fit.spread, np.array(design.assign)
-    for column, label in enumerate(wanted):
-        own = assign == fit.terms.labels.index(label) + 1
-        effects[:, column] = x[:, own] @ estimates[own]
-        leverages[:, column] = ((x[:, own] @ spread[:, own].T) ** 2).sum(axis=1)
-    return effects, leverages, wanted, constant
+        centre += sum(x.sum(axis=1, keepdims=True) for _, x in blocks(fit.design)) / fit.design.rows
+    effects, leverages = (np.empty((len(wanted), design.rows)) for _ in range(2))
+    owned = [np.equal(design.assign, fit.terms.labels.index(label) + 1) for label in wanted]
+    spread = fit.spread
+    for rows, block in blocks(design):
+        block -= centre
+        for term, own in enumerate(owned):
+            effects[term, rows] = estimates[own] @ block[own]
+            if needs_errors:
+                leverages[term, rows] = ((spread[:, own] @ block[own]) ** 2).sum(axis=0)
+    return effects.T, leverages.T, wanted, float(estimates @ centre[:, 0])
 
 
 def _future_variance(
@@ -167,7 +172,7 @@ def predict_lm(
     design = fit.design if newdata is None else new_design(object, newdata, action)
     names, needs_errors = row_names(design.frame), se_fit or interval != "none"
     if type == "terms":
-        centre, leverages, labels, constant = _term_effects(fit, design, terms)
+        centre, leverages, labels, constant = _term_effects(fit, design, terms, needs_errors)
         values: Any = matrix(centre, names, labels).with_attrs({"constant": constant})
     else:
         centre = _linear_predictor(fit, design)[:, 0]
@@ -190,11 +195,16 @@ def predict_lm(
             errors = np.sqrt(errors.T**2 + np.resize(pred_var, len(errors))).T
         if interval != "none":
             margin = errors * (qt((1 + level) / 2, freedom) if freedom else math.nan)
-            limits = (centre - margin, centre + margin)
+            limits = np.empty((3, *centre.shape))
+            limits[0] = centre
+            np.subtract(centre, margin, out=limits[1])
+            np.add(centre, margin, out=limits[2])
             if type == "terms":
-                result["lwr"], result["upr"] = (Double(x.ravel("F"), values.attrs) for x in limits)
+                result["lwr"], result["upr"] = (
+                    Double(x.ravel("F"), values.attrs) for x in limits[1:]
+                )
             else:
-                result["fit"] = matrix(np.array((centre, *limits)).T, names, _LIMIT_COLUMNS)
+                result["fit"] = matrix(limits.T, names, _LIMIT_COLUMNS)
     if newdata is None:
         result = {name: padded(object, part) for name, part in result.items()}
     elif 0 < fit.rank < design.shape[1]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.distributions import pf, pt
+from rlite.estimation.distributions import pf, pnorm, pt
 from rlite.estimation.least_squares import EPSILON
 from rlite.formula.algebra import is_call_to
 from rlite.formula.fits import LinearFit
@@ -55,6 +55,7 @@ from rlite.runtime.values import (
 )
 
 T_COLUMNS = strings(("Estimate", "Std. Error", "t value", "Pr(>|t|)"))
+_Z_COLUMNS = strings(("Estimate", "Std. Error", "z value", "Pr(>|z|)"))
 _F_NAMES = strings(("value", "numdf", "dendf"))
 SUMMARY_OPTIONS = f"{SUMMARY_DIGITS}, symbolic.cor = x$symbolic.cor, {SHOW_STARS}"
 
@@ -72,17 +73,26 @@ def print_lm(r: Evaluator, x: RList, digits: int) -> Value:
     return x
 
 
-def t_table(estimates: Array, errors: Array, df: float, names: Any) -> Any:
-    """Estimates with their standard errors and t tests, worked out if something reads them."""
+def t_table(estimates: Array, errors: Array, df: float | None, names: Any) -> Any:
+    """Estimates with their standard errors and t tests, worked out if something reads them.
+
+    With no `df` the tests are normal ones.
+    """
 
     def make() -> Array:
         ratios = estimates / errors
-        p_values = 2 * pt(-abs(ratios), df) if df > 0 else np.full(len(ratios), np.nan)
-        return np.concatenate((estimates, errors, ratios, p_values))
+        if df is None:
+            tails = pnorm.along(abs(ratios), (0.0, 1.0, False, False))
+        else:
+            tails = (
+                pt.along(abs(ratios), (float(df), False, False))
+                if df > 0
+                else np.full(len(ratios), np.nan)
+            )
+        return np.concatenate((estimates, errors, ratios, 2 * tails))
 
-    return deferred(
-        Double, 4 * len(errors), make, shape_attrs((len(errors), 4), (names, T_COLUMNS))
-    )
+    attrs = shape_attrs((len(errors), 4), (names, _Z_COLUMNS if df is None else T_COLUMNS))
+    return deferred(Double, 4 * len(errors), make, attrs)
 
 
 def correlation_parts(fit: LinearFit, symbolic: bool, scale: float) -> dict[str, Value]:

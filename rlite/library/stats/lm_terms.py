@@ -36,7 +36,7 @@ from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_names, take_column_rows
 from rlite.runtime.ordering import match, order
-from rlite.runtime.values import Array, Call, Function, RList
+from rlite.runtime.values import Array, Call, Function, RList, length
 
 generic(__name__, "dummy.coef(object, ...)")
 generic(__name__, "alias(object, ...)")
@@ -203,13 +203,15 @@ def dummy_coef_lm(object: RList, use_na: bool) -> RList:
     model, estimates = read_terms(terms), fit.coefficients
     if not use_na:
         estimates = np.nan_to_num(estimates)
+    if not length(fit["xlevels"]):
+        return named_list(dict(zip(fit.names, fit.coefficients.tolist(), strict=True)))
     parts = {INTERCEPT: doubles(estimates[:1], [INTERCEPT])} if model.intercept else {}
     for term, label in enumerate(model.labels):
         frame, names = _level_grid(fit, model, term)
         own = fit.assign == term + 1
         codes = Design(terms, frame, fit["contrasts"]).array()[:, own]
         parts[label] = doubles(np.where(codes == 0, 0, codes * estimates[own]).sum(axis=1), names)
-    return named_list(parts, "dummy_coef")
+    return named_list(parts, "dummy_coef").with_attrs({"matrix": False})
 
 
 @method("print.dummy_coef(x, ..., title = NULL)", visible=False)

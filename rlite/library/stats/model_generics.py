@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -242,7 +241,9 @@ def wald_limits(r: Evaluator, fit: Value, parm: Value, level: float, df: float |
     tails = np.array([1 - level, 1 + level]) / 2
     quantiles = as_doubles(r.call("qnorm", tails) if df is None else r.call("qt", tails, df))
     centre, spread = np.append(values, NA_REAL)[places], np.append(errors, NA_REAL)[places]
-    return matrix(centre[:, None] + np.outer(spread, quantiles), chosen, percent_labels(level))
+    limits = centre[:, None] + spread[:, None] * quantiles
+    limits[np.isnan(centre)] = NA_REAL
+    return matrix(limits, chosen, percent_labels(level))
 
 
 @method("confint.default(object, parm, level = 0.95, ...)")
@@ -298,7 +299,7 @@ def _criterion(r: Evaluator, name: str, models: list[Any], k: Array | None) -> A
             cases = r.call("nobs", model.force())
         counts |= set(as_doubles(cases).tolist())
         dfs.append(number(attr(likelihood, "df")))
-        penalty = math.log(number(cases)) if k is None else k
+        penalty = np.log(number(cases)) if k is None else k
         values.append(-2 * as_doubles(likelihood) + penalty * dfs[-1])
     if len(models) == 1:
         return values[0]

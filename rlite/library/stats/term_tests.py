@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -114,6 +114,10 @@ def changed_formula(sign: str, labels: Sequence[str]) -> Call:
     return make_formula(None, sum_of([f". {sign} {' + '.join(labels)}"]), None)
 
 
+def _variables_in(label: str) -> set[str]:
+    return set(read_terms(make_terms(make_formula(None, sum_of([label]), None))).variable_labels)
+
+
 class Change(NamedTuple):
     """Which terms are to be tried, one at a time."""
 
@@ -169,11 +173,11 @@ class Change(NamedTuple):
         design, present = Design(terms, frame, fit["contrasts"]), term_sets(fit.terms)
         sets: list[Any] = [None, *term_sets(read_terms(terms))]
         is_old = np.array([not number or sets[number] in present for number in design.assign], bool)
-        wanted = [
-            set(read_terms(make_terms(make_formula(None, sum_of([label]), None))).variable_labels)
-            for label in self.labels
+        known = dict(zip(read_terms(terms).labels, sets[1:], strict=True))
+        wanted = [known.get(label) or _variables_in(label) for label in self.labels]
+        joined = [
+            is_old | np.array([each == term for each in sets])[design.assign] for term in wanted
         ]
-        joined = [is_old | np.array([sets[n] == term for n in design.assign]) for term in wanted]
         return design, [np.flatnonzero(chosen) for chosen in (is_old, *joined)]
 
 
@@ -221,14 +225,18 @@ def _linear_table(
     return change.table(r, model, columns, scale)
 
 
-def _scores(model: Model, x: Array, subsets: list[Array], fits: list[Any], adding: bool) -> Array:
-    pairs = [(each, 0) if adding else (0, each) for each in range(1, len(fits))]
-    return after_na(
-        [
-            score_statistic(x[:, subsets[big]], *working_values(model, fits[small]))
-            for big, small in pairs
-        ]
-    )
+def _refits(
+    model: Model, x: Array, subsets: list[Array], adding: bool, with_scores: bool
+) -> Iterator[tuple[float, float, float]]:
+    """The rank, deviance and score of each changed model; if adding, the present one leads."""
+    smaller = None
+    for columns in subsets[not adding :]:
+        estimate, score = model.fit(Dense(x[:, columns])), NA_REAL
+        if with_scores and not (adding and smaller):
+            smaller = working_values(model, estimate)
+        if smaller:
+            score = score_statistic(x[:, columns if adding else subsets[0]], *smaller)
+        yield estimate.rank, estimate.point.deviance, score
 
 
 def _deviance_table(
@@ -242,12 +250,9 @@ def _deviance_table(
         else frame_model(r, design.frame, glm["family"], glm["control"])
     )
     x = (design or fit.design).array()
-    skipped = int(design is None)  # the present model need not be fitted again
-    fits = [model.fit(Dense(x[:, columns])) for columns in subsets[skipped:]]
-    ranks = np.array([fit.rank] * skipped + [each.rank for each in fits], dtype=float)
-    deviances = np.array(
-        [number(glm["deviance"])] * skipped + [each.point.deviance for each in fits]
-    )
+    present = [] if change.adding else [(fit.rank, number(glm["deviance"]), NA_REAL)]
+    refits = _refits(model, x, subsets, change.adding, test == "Rao")
+    ranks, deviances, scores = np.array([*present, *refits]).T
     dispersion = scale or number(r.call("summary", glm)["dispersion"])
     misfit = (
         linear_criterion(deviances, len(x), 0, scale, 0)
@@ -264,7 +269,7 @@ def _deviance_table(
         columns |= change.f_tests(df, deviances, fit.df)
     elif test != "none":
         if test == "Rao":
-            gains = _scores(model, x, subsets, [None] * skipped + fits, change.adding) / dispersion
+            gains = after_na(scores[1:]) / dispersion
             name = "Rao score" if dispersion == 1 else "scaled Rao sc."
         else:
             gains, name = change.differences(-misfit), "LRT" if dispersion == 1 else "scaled dev."
