@@ -54,6 +54,7 @@ from rlite.runtime.values import (
     Vector,
     length,
 )
+from rlite.syntax.deparse import deparse
 
 _EACH_ITEM = make_call("[[", Symbol("X"), Symbol("i"))
 
@@ -270,7 +271,7 @@ def by_groups(
         data = r.call("as.data.frame", data)
     index = indices.force()
     if not isinstance(index, RList) and not inherits(index, "formula"):
-        index = RList([index], name_attrs([indices.text]))
+        index = RList([index], name_attrs(deparse(indices.expr)[:1]))
     result = tapply(r, data, index, fun, dots, NA, simplify)
     return as_vector(result).with_attrs({"call": call, "class": class_attr("by")})
 

@@ -21,6 +21,7 @@ from rlite.library.api import (
     builtin,
     method,
 )
+from rlite.library.methods.registry import ANY, Classes, FormalClass
 from rlite.library.stats.glm_inference import profile_list, trace_profile
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import class_attr, doubles, matrix, named_list, simplest
@@ -40,7 +41,9 @@ from rlite.runtime.values import (
 _PROFILE_STEPS = 100
 
 
-def _instance(name: str, **slots: Value) -> S4Object:
+def _instance(r: Evaluator, name: str, **slots: Value) -> S4Object:
+    if not (classes := r.state(Classes)).is_known(name):
+        classes.change(r, name, FormalClass(name, slots=dict.fromkeys(slots, ANY)))
     return S4Object({**slots, "class": class_attr(name).with_attrs({"package": "stats4"})})
 
 
@@ -126,6 +129,7 @@ def mle(
     estimates = held.copy()
     estimates[free] = as_doubles(found["par"])
     return _instance(
+        r,
         "mle",
         call=call,
         coef=found["par"],
@@ -160,11 +164,12 @@ def _standard_errors(fit: Any) -> Array:
 
 
 @method("summary.mle(object, ...)")
-def summary_fit(object: Any) -> S4Object:
+def summary_fit(r: Evaluator, object: Any) -> S4Object:
     """The estimates of a likelihood fit with their standard errors."""
     estimates = object.attr("coef")
     table = np.column_stack((as_doubles(estimates), _standard_errors(object)))
     return _instance(
+        r,
         "summary.mle",
         call=object.attr("call"),
         coef=matrix(table, names_of(estimates), ["Estimate", "Std. Error"]),
@@ -222,6 +227,8 @@ def profile_fit(r: Evaluator, fitted: Any, alpha: float) -> RList:
         objective = parameters.objective(values)
         bounds = {side: as_doubles(limit)[others] for side, limit in limits.items()}
         start = full.data[free[others]]
+        if not len(start):
+            return 2 * (as_doubles(r.call(objective, start)).item() - least), values
         found = r.call("optim", start, objective, method=fitted.attr("method"), **bounds)
         values[free[others]] = as_doubles(found["par"])
         return 2 * (as_doubles(found["value"]).item() - least), values

@@ -15,3 +15,6 @@ conflicts(detail = TRUE)$.GlobalEnv
 timestamp("now")
 parallel::mclapply(c(a = 1, b = 4), sqrt, mc.cores = 1)
 parallel::mcmapply(function(a, b) a + b, 1:2, 3:4, mc.cores = 1)
+
+
+by(1:4, factor(c(1, 1, 2, 2), labels = c("a rather long label", "another one"), levels = 1:2), sum)

@@ -18,3 +18,6 @@ coef(update(fit, fixed = list(mu = 20)))
 summary(mle(nll, start = c(14, 4), lower = c(-Inf, 0.1)))@coef
 coef(mle(function(b = c(1, 2)) sum((b - 3:4)^2)))
 tryCatch(mle(nll, start = list(z = 1)), error = conditionMessage)
+
+
+slotNames(fit)[1:3]
