@@ -225,7 +225,8 @@ def _grow(
     return right[0], right[1], splits, rest
 
 
-@kernel(cost=lambda data, *rest: data.x.size * len(data.y).bit_length())
+# With more cases a tree is deeper, and each step misses the cache more often.
+@kernel(cost=lambda data, *rest: data.x.size * len(data.y).bit_length() ** 3 / 24)
 def grow(data: Data, rules: Control, work: Work, tree: Tree, count: int) -> tuple[int, int]:
     """Grow a tree on the first `count` of `work.orders`. Gives its numbers of nodes and splits."""
     size, splits, _, _ = _grow(data, rules, work, tree, (0, 0), (0, count), 0, math.inf)

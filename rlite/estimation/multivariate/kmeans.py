@@ -172,7 +172,8 @@ def _reassign(
     return limit + 1
 
 
-@kernel(cost=lambda x, centres, *rest: 3 * x.shape[0] * (centres.size + 12))
+# More points take more passes to settle.
+@kernel(cost=lambda x, centres, *rest: len(x) ** 1.5 * (centres.size + 12) / 2)
 def _improve(
     x: Floats,
     centres: Floats,

@@ -92,7 +92,7 @@ def predictors(frame: RList) -> dict[str, Value]:
     columns: dict[str, Value] = {}
     for place in (term[0][0] for term in model.codings):
         name, column = model.names[place], boxed(frame.data[place])
-        if len(dim := column.dim or ()) == 2 and dim[1] > 1:
+        if (dim := column.dim) is not None and len(dim) == 2 and dim[1] > 1:
             titles = axis_names(column, 1)
             for title, cells in zip(
                 numbered(dim[1]) if titles is None else titles, real_matrix(column).T, strict=True
