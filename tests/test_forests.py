@@ -50,9 +50,48 @@ def test_reports(r):
     [
         ("randomForest(Ozone ~ ., airquality)", "missing values in object"),
         ("randomForest(Species ~ ., iris[1:100, ])", "empty classes"),
-        ("randomForest(Species ~ ., iris, classwt = 1:3)", "'classwt' is not supported"),
+        ("randomForest(Species ~ ., iris, classwt = 1:2)", "a positive weight for each class"),
         ("predict(randomForest(iris[1:2], iris$Species, ntree = 2), iris[3:4])", "missing in"),
     ],
 )
 def test_bad_input_is_refused(r, call, message):
     assert message in r.error(f"library(randomForest); {call}")
+
+
+def test_a_forest_tree_as_a_table_predicts_as_the_forest_does(r):
+    r("""
+        library(randomForest); set.seed(1)
+        d <- transform(mtcars[c("mpg", "wt", "cyl", "gear")], gear = factor(gear))
+        fit <- randomForest(mpg ~ ., d, ntree = 3, mtry = 3, nodesize = 1)
+        tree <- getTree(fit, 2)
+        follow <- function(case, node = 1) {
+          if (tree[node, "status"] == -1) return(tree[node, "prediction"])
+          value <- case[[tree[node, "split var"]]]; point <- tree[node, "split point"]
+          left <- if (is.factor(value)) point %/% 2^(as.integer(value) - 1) %% 2 else value <= point
+          follow(case, tree[node, 2 - left])
+        }
+        d$wt <- d$wt + 1e-4; d$cyl <- d$cyl + 1e-4
+        stopifnot(
+          sapply(1:32, function(i) follow(d[i, -1])) ==
+            predict(fit, d, predict.all = TRUE)$individual[, 2],
+          treesize(fit)[2] == sum(tree[, "status"] == -1),
+          varUsed(fit, by.tree = TRUE)[, 2] == tabulate(tree[, "split var"], 3)
+        )
+    """)
+
+
+def test_tuning_a_forest_tries_both_sides_of_the_default(r):
+    r("""
+        library(randomForest); set.seed(1)
+        tried <- tuneRF(iris[1:4], iris$Species, ntreeTry = 10, plot = FALSE)
+        stopifnot(tried[, "mtry"] == c(1, 2, 4), tried[, "OOBError"] < 0.2)
+    """)
+
+
+def test_a_heavier_class_is_predicted_more_often(r):
+    r("""
+        library(randomForest); set.seed(1)
+        d <- data.frame(x = rnorm(200), y = gl(2, 100))
+        fit <- randomForest(y ~ x, d, ntree = 20, nodesize = 30, classwt = c(9, 1))
+        stopifnot(mean(fit$predicted == 1, na.rm = TRUE) > 0.8)
+    """)

@@ -173,7 +173,7 @@ def _reassign(
 
 
 # More points take more passes to settle.
-@kernel(cost=lambda x, centres, *rest: len(x) ** 1.5 * (centres.size + 12) / 2)
+@kernel(cost=lambda x, centres, *rest: len(x) ** 1.5 * (centres.size + 12) / 4)
 def _improve(
     x: Floats,
     centres: Floats,
