@@ -165,3 +165,13 @@ def test_b_splines_are_a_partition_of_unity(seed, order, count):
     basis = bsplines.design(knots, np.append(rng.uniform(size=20), (0, 1)), order)
     assert basis.min() >= 0
     np.testing.assert_allclose(basis.sum(axis=1), 1)
+
+
+def test_a_contrast_in_balanced_incomplete_blocks_has_its_error_within_blocks(r):
+    code = """
+    d <- data.frame(block = gl(6, 2), t = factor(combn(4, 2)), y = sin(1:12))
+    fit <- aov(y ~ t + Error(block), d, contrasts = list(t = "contr.helmert"))
+    within <- coef(summary(lm(y ~ block + t, d)))["t2", "Std. Error"]
+    cat(all.equal(se.contrast(fit, list(d$t == 1, d$t == 2)), within))
+    """
+    assert r(code) == "TRUE"

@@ -39,9 +39,8 @@ def _comparisons(cells: Cells, means: Array, fit: LinearFit, ordered: bool, leve
     ranking = np.argsort(means, kind="stable") if ordered else np.arange(len(means))
     earlier, later = (ranking[places] for places in np.triu_indices(len(means), 1))
     differences, labels = means[later] - means[earlier], cells.labels
-    errors = np.sqrt(
-        np.float64(fit.rss) / fit.df / 2 * (1 / cells.counts[later] + 1 / cells.counts[earlier])
-    )
+    variance = fit.residuals @ fit.residuals / fit.df  # unweighted, as the counts are
+    errors = np.sqrt(variance / 2 * (1 / cells.counts[later] + 1 / cells.counts[earlier]))
     known, df = ~np.isnan(differences), float(fit.df)
     margins = errors * qtukey(level, float(len(means)), df, 1.0)
     table = np.array((differences, differences - margins, differences + margins, differences))

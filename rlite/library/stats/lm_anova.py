@@ -16,7 +16,8 @@ from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import NA_REAL, Array, RList, length
+from rlite.runtime.values import NA_REAL, Array, Call, RList, length
+from rlite.syntax.deparse import deparse
 
 Columns = dict[str, Any]
 
@@ -152,5 +153,7 @@ def anova_lm(r: Evaluator, object: RList, dots: Dots) -> RList:
         warn("ANOVA F-tests on an essentially perfect fit are unreliable")
     labels, df, effects = term_sums(fit)
     columns = variance_columns(df, np.array([(each**2).sum() for each in effects]), fit.df, rss)
-    heading = ("Analysis of Variance Table\n", f"Response: {response_label(object)}")
+    response = terms_of(object).args[0]
+    lines = deparse(response, 60) if isinstance(response, Call) else [column_name(response)]
+    heading = ("Analysis of Variance Table\n", *(f"Response: {line}" for line in lines))
     return anova_table(columns, [*labels, "Residuals"], heading)
