@@ -269,7 +269,8 @@ def anneal(
             x, value = point, trial
             if value <= best[1]:
                 best = x, value
-        if stop.trace and (step + 1) % (steps_per_level * stop.report) == 0:
+        ends_level = (step + 1) % steps_per_level == 0 or step == stop.limit - 2
+        if stop.trace and ends_level and (step // steps_per_level + 1) % stop.report == 0:
             stop.trace(f"iter {step + 1:8d} value {best[1]:f}")
     if stop.trace:
         stop.trace(f"final         value {best[1]:f}")

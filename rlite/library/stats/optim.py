@@ -51,6 +51,31 @@ _CONTROL = {
 _LIMITS = {"Nelder-Mead": 500, "SANN": 10000}
 
 
+class _RandomWalk:
+    """The random side of annealing: Gaussian steps, or those of the user's generator."""
+
+    def __init__(self, r: Evaluator, generator: Gradient | None, scales: Array) -> None:
+        self.stream, self.generator, self.scales = random_stream(r), generator, scales
+        self.has_tested = False
+
+    def uniform(self) -> float:
+        self.has_tested = True
+        return self.stream.uniform()
+
+    def propose(self, x: Array, spread: float) -> Array:
+        stream = self.stream
+        if self.generator is None:
+            return x + spread * stream.normals(len(x))
+        # As in R, a generator that draws starts again from the number that tested the last point.
+        lent, self.has_tested = int(self.has_tested), False
+        stream.position -= lent
+        block, position = stream.block, stream.position
+        point = self.generator(x * self.scales) / self.scales
+        if stream.block is block and stream.position == position:
+            stream.position += lent
+        return point
+
+
 class Problem:
     """A function to minimise under a control list; its methods work on the scaled parameters."""
 
@@ -100,10 +125,11 @@ class Problem:
         report = number(self.control["REPORT"] or (100 if method == "SANN" else 10))
         return Stopping(limit, relative, self["abstol"], trace, max(int(report), 1))
 
-    def _propose(self, x: Array, spread: float) -> Array:
-        if self.slopes is not None:
-            return self.slopes(x * self.scales) / self.scales
-        return x + spread * random_stream(self.r).normals(len(x))
+    def _annealed(self, f: Objective, x: Array, stop: Stopping) -> Minimum:
+        if self["tmax"] < 1:
+            raise RError("'tmax' is not a positive integer")
+        walk = _RandomWalk(self.r, self.slopes, self.scales)
+        return nash.anneal(f, x, stop, walk.propose, walk.uniform, self["temp"], int(self["tmax"]))
 
     def _scaled_bounds(self, bounds: Bounds | None) -> Bounds:
         lower, upper = (
@@ -123,10 +149,7 @@ class Problem:
                 raise RError("unknown 'type' in \"CG\" method")
             return nash.conjugate_gradients(f, self.gradient(), x, stop, int(self["type"]))
         if method == "SANN":
-            if self["tmax"] < 1:
-                raise RError("'tmax' is not a positive integer")
-            schedule = self["temp"], int(self["tmax"])
-            return nash.anneal(f, x, stop, self._propose, random_stream(self.r).uniform, *schedule)
+            return self._annealed(f, x, stop)
         memory, bounds = max(int(self["lmm"]), 1), self._scaled_bounds(bounds)
         return bounded_bfgs(f, self.gradient(bounds), x, bounds, stop, memory, self["pgtol"])
 

@@ -109,7 +109,7 @@ def _smoothing_notes(x: Vector) -> str:
     notes = " __twiced__ " * (x.attr("twiced") is True)
     if x.attr("iter") is not None:
         return f"{notes} used {number(x.attr('iter')):g} iterations\n"
-    return f"{notes or ' '}{'' if x.attr('changed') is True else 'NOT '}changed\n"
+    return f"{notes}{'' if x.attr('changed') is True else 'NOT'} changed\n"
 
 
 def _bare(x: Vector) -> Value:

@@ -31,6 +31,7 @@ from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.errors import missing_argument
 from rlite.runtime.values import NA_INT, Array, Double, Function, RList, length
 
+_HUGE = sys.float_info.max
 _End = tuple[float, float]  # a limit of the interval, and the function's value there
 
 
@@ -48,7 +49,11 @@ def _limits(
 
 
 def widened(
-    f: Callable[[float], float], ends: list[_End], rule: str, limit: int
+    f: Callable[[float], float],
+    ends: list[_End],
+    rule: str,
+    limit: int,
+    report: Callable[[list[int]], None] | None = None,
 ) -> tuple[list[_End], int]:
     """Move the ends outward, in doubling steps, until the sign changes as `rule` expects."""
     steps = [way * 0.01 * max(1e-4, abs(end[0])) for way, end in zip((-1, 1), ends, strict=True)]
@@ -69,6 +74,31 @@ def widened(
                 steps[side] *= 2
             else:
                 steps[side] /= 2
+        if report:
+            report(sides)
+
+
+def _traced_widening(
+    r: Evaluator, f: Callable[[float], float], ends: list[_End], rule: str, limit: int, trace: int
+) -> tuple[list[_End], int]:
+    """`widened`, showing the outcome if `trace` is 1 and each step if it is more."""
+    heading = f"search in [{ends[0][0]:g},{ends[1][0]:g}]"
+
+    def report(sides: list[int]) -> None:
+        nonlocal heading
+        if len(sides) == 2:
+            change = f"lower,upper: ({ends[0][0]:15g},{ends[1][0]:15g})"
+        else:
+            change = f"{('lower', 'upper')[sides[0]]}: {ends[sides[0]][0]:g}"
+        if heading:
+            r.out.line(heading)
+            heading = ""
+        r.out.line(f" .. modified {change}")
+
+    ends, count = widened(f, ends, rule, limit, report if trace > 1 else None)
+    if count and trace == 1:
+        r.out.line(f"{heading} ... extended to [{ends[0][0]:g}, {ends[1][0]:g}] in {count} steps")
+    return ends, count
 
 
 @builtin(
@@ -90,6 +120,7 @@ def uniroot(
     check_conv: bool,
     tol: float,
     maxiter: int,
+    trace: int,
 ) -> Value:
     """A point in an interval where a function is zero, by Brent's method."""
     if not isinstance(interval, Missing) and len(interval) != 2:
@@ -109,15 +140,17 @@ def uniroot(
         ends.append((limit, value))
     widenings = 0
     if extendint != "no":
-        ends, widenings = widened(lambda x: number(curve(x)), ends, extendint, maxiter)
+        ends, widenings = _traced_widening(
+            r, lambda x: number(curve(x)), ends, extendint, maxiter, trace
+        )
     (low, f_low), (high, f_high) = ends
     if np.sign(f_low) * np.sign(f_high) > 0:
         raise RError("f() values at end points not of opposite sign")
     if not math.isfinite(low) or not math.isfinite(high):
         raise RError(f"invalid '{'xmax' if math.isfinite(low) else 'xmin'}' value")
-    known = [max(min(end, sys.float_info.max), -sys.float_info.max) for end in (f_low, f_high)]
+    f_low, f_high = (max(min(end, _HUGE), -_HUGE) for end in (f_low, f_high))
     root = find_root(
-        lambda x: finite_number(curve(x), "zeroin", True), low, high, tol, maxiter, known
+        lambda x: finite_number(curve(x), "zeroin", True), low, high, tol, maxiter, (f_low, f_high)
     )
     if not root.converged:
         message = f"_NOT_ converged in {maxiter} iteration{'s' * (maxiter > 1)}"
