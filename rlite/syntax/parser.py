@@ -41,7 +41,7 @@ class _Automaton:
         self.pattern, self.ignored = re.compile(table["pattern"]), frozenset(table["ignored"])
         self.states, self.accept = table["states"], table["accept"]
         self.rules = [
-            (name, getattr(builder, method or "", list), stands_for and parts == [1], parts)
+            (name, getattr(builder, method) if method else None, stands_for and parts == [1], parts)
             for name, method, stands_for, parts in table["rules"]
         ]
 
@@ -62,9 +62,12 @@ class _Automaton:
             first = len(values) - len(parts)
             kept: list[Any] = []
             for use, value in zip(parts, values[first:], strict=True):
-                kept += value if use == 2 else [value] * use
+                if use == 2 and not kept:
+                    kept = value  # a copy would make a long list take quadratic time
+                else:
+                    kept += value if use == 2 else [value] * use
             del stack[first + 1 :], values[first:]
-            values.append(build(kept))
+            values.append(build(kept) if build else kept)
             stack.append(states[stack[-1]][name])
         return True
 
