@@ -41,7 +41,7 @@ class _Automaton:
         self.pattern, self.ignored = re.compile(table["pattern"]), frozenset(table["ignored"])
         self.states, self.accept = table["states"], table["accept"]
         self.rules = [
-            (name, getattr(builder, method) if method else None, stands_for and parts == [1], parts)
+            (name, getattr(builder, method or "", None), stands_for and parts == [1], parts)
             for name, method, stands_for, parts in table["rules"]
         ]
 
@@ -128,6 +128,9 @@ def statements(
         yield from _statements(text, keep_source, first_line)
     except BadSyntaxError as fault:
         raise ParseError(fault, text, origin, first_line) from None
+    except RecursionError:
+        too_deep = BadSyntaxError("an expression is nested too deeply", len(text))
+        raise ParseError(too_deep, text, origin, first_line) from None
 
 
 def parse(text: str, origin: str = "<text>", keep_source: bool = False) -> list[Value]:
