@@ -39,13 +39,27 @@ def running_median(x: Floats, width: int) -> Floats:
     return smooth
 
 
+def _known_median(values: Floats) -> float:
+    """Without NaN. As in R, an even count left of more than three gives the lower middle one."""
+    known = np.sort(values[~np.isnan(values)])
+    if not len(known):
+        return float(values[0])
+    return float(
+        known.mean() if len(values) == 3 and len(known) == 2 else known[(len(known) - 1) // 2]
+    )
+
+
 def smooth_ends(y: Floats, width: int) -> Floats:
     """Medians of ever fewer values towards the ends, and Tukey's rule for the last."""
     smooth = y.copy()
     for i in range(1, min(width // 2, max(len(y) // 2, 2 * (len(y) > 2)))):
-        smooth[i] = np.nanmedian(y[: 2 * i + 1])
-        smooth[-1 - i] = np.nanmedian(y[-2 * i - 1 :])
-    return _with_ends(smooth) if width > 1 else smooth
+        smooth[i] = _known_median(y[: 2 * i + 1])
+        smooth[-1 - i] = _known_median(y[-2 * i - 1 :])
+    if width > 1 and len(y) > 2:
+        for own, near, far in ((0, 1, 2), (-1, -2, -3)):
+            line = 3 * smooth[near] - 2 * smooth[far]
+            smooth[own] = _known_median(np.array([smooth[own], smooth[near], line]))
+    return smooth
 
 
 def _threes(x: Floats, adjusts_ends: bool, repeats: bool = True) -> tuple[Floats, int]:
