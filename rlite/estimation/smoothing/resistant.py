@@ -43,7 +43,7 @@ def _known_median(values: Floats) -> float:
     """Without NaN. As in R, an even count left of more than three gives the lower middle one."""
     known = np.sort(values[~np.isnan(values)])
     if not len(known):
-        return float(values[0])
+        return math.nan
     return float(
         known.mean() if len(values) == 3 and len(known) == 2 else known[(len(known) - 1) // 2]
     )
