@@ -30,6 +30,7 @@ from rlite.runtime.values import (
 _MAX_INDENT = 60  # Python allows 100 levels
 _MAX_LOOPS = 6  # and 20 nested loop or try blocks
 _MAX_HOT_LINES = 4000
+_MAX_CONSTANTS = 2000  # Python takes quadratic time to compile many more
 _BORROWERS = frozenset(("length", "nrow", "ncol", "NROW", "NCOL", "sum", "max", "min", "is.null"))
 _LARGE_FORMS = frozenset(("{", "for", "while", "repeat", "~"))
 
@@ -150,7 +151,10 @@ class Compiler(FunctionWriter):
         return result
 
     def braces(self, call: Call, tail: bool) -> str:
-        for statement in call.args[:-1]:
+        for place, statement in enumerate(call.args[:-1]):
+            if place and len(self.constants) > _MAX_CONSTANTS:
+                rest = Call(call.function, call.args[place:])
+                return self.temporary(f"r.eval({self.constant(rest)}, env)")
             self.expression(statement)
         return self.expression(call.args[-1] if call.args else None, tail)
 

@@ -45,6 +45,7 @@ def test_bad_input_is_an_error_that_loses_nothing(r, code, message):
         "if (FALSE) 0 else " * 300 + "4900",
         "for (i in 1) " * 40 + "x <- 4900\nx",
         f"length(c({','.join('1' * 49000)})) / 10",
+        "(function() { x <- 0;" + "x <- x + 1;" * 4900 + "return(x); 0 })()",
         "(" * 900 + "4900" + ")" * 900,
     ],
     ids=lambda text: text[:30],
