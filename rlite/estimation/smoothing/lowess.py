@@ -23,6 +23,11 @@ def tapered(distance: Floats, radius: Floats | float, power: int) -> Floats:
     return weights
 
 
+def _powers(x: Floats) -> Floats:
+    """What turns weights, weighted responses and weights into the terms of a line's sums."""
+    return np.array([x, x, x * x])[:, None]
+
+
 class LocalLines:
     """Weighted lines or means about some points `at`, for any responses at the sorted `x`."""
 
@@ -32,28 +37,34 @@ class LocalLines:
         self.ends = np.searchsorted(x, at + radius, "right")
         self.width = int((self.ends - self.starts).max())
         self.step = max(min(_BLOCK_CELLS // max(self.width, 1), 64), 1)
-        self.offsets = at - at[:: self.step].repeat(self.step)[: len(at)]  # within each run
+        # Sums of squares need an origin nearby; wide windows can all share the middle.
+        self.is_wide = 8 * radius.min() > x[-1] - x[0]
+        origins = at[:: self.step].repeat(self.step)[: len(at)]
+        self.offsets = at - (x[len(x) // 2] if self.is_wide else origins)
         self.kept = list(self._blocks()) if len(at) * self.width <= _KEPT_CELLS else None
 
-    def _blocks(self) -> Iterator[tuple[slice, slice, Floats, Floats]]:
+    def _blocks(self) -> Iterator[tuple[slice, slice, Floats, Floats | None]]:
         """Runs of points, the data within reach, the kernel between the two, and powers of `x`."""
         for first in range(0, len(self.at), self.step):
             rows = slice(first, first + self.step)
             reach = slice(self.starts[rows].min(), self.ends[rows].max())
             distance = np.abs(self.x[reach] - self.at[rows, None])
             kernel = tapered(distance, self.radius[rows, None], 3).T
-            x = self.x[reach] - self.at[first]
-            yield rows, reach, kernel, np.array([x, x, x * x])[:, None]
+            powers = None if self.is_wide else _powers(self.x[reach] - self.at[first])
+            yield rows, reach, kernel, powers
 
     def fit(self, y: Floats, weights: Floats | None = None, degree: int = 1) -> Floats:
         """The fit at each point, for each row of `y`; NaN where no weight is left."""
         terms = np.empty((5 if degree else 2, *np.atleast_2d(y).shape))
         terms[::2] = 1.0 if weights is None else weights
         terms[1::2] = terms[0] * y
+        if degree and self.is_wide:
+            terms[2:] *= _powers(self.x - self.x[len(self.x) // 2])
         sums = np.empty((*terms.shape[:2], len(self.at)))
         for rows, reach, kernel, powers in self.kept or self._blocks():
-            near = terms[..., reach].copy()
-            if degree:
+            near = terms[..., reach]
+            if degree and powers is not None:
+                near = near.copy()
                 near[2:] *= powers
             products = near.reshape(-1, len(kernel)) @ kernel
             sums[..., rows] = products.reshape(*terms.shape[:2], -1)
