@@ -175,3 +175,11 @@ def test_a_contrast_in_balanced_incomplete_blocks_has_its_error_within_blocks(r)
     cat(all.equal(se.contrast(fit, list(d$t == 1, d$t == 2)), within))
     """
     assert r(code) == "TRUE"
+
+
+@pytest.mark.parametrize("operator", ["+", "*"])
+def test_a_formula_of_too_many_terms_is_refused(r, operator):
+    code = f"terms(as.formula(paste('y ~ (', paste0('x', 1:40, collapse = '{operator}'), ')^40')))"
+    succeeded, _, stderr = r.attempt(code)
+    assert not succeeded
+    assert "more than 100000 terms" in stderr

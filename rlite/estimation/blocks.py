@@ -114,6 +114,17 @@ def upper_triangle(x: Floats) -> Floats:
     return np.where(_on_or_above(x.shape[1])[: len(compact)], compact, 0.0)
 
 
+def upper_inverse(triangle: Floats) -> Floats:
+    """The inverse of an upper triangle; a large one by halves, which spares work on the zeros."""
+    if len(triangle) <= 64:
+        return np.linalg.inv(triangle)
+    half, inverse = len(triangle) // 2, np.zeros(triangle.shape)
+    first = inverse[:half, :half] = upper_inverse(triangle[:half, :half])
+    last = inverse[half:, half:] = upper_inverse(triangle[half:, half:])
+    inverse[:half, half:] = -first @ (triangle[:half, half:] @ last)
+    return inverse
+
+
 def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """X'WX and X'Wy."""
     if isinstance(x, Dense) and is_one_block(x):
@@ -146,7 +157,7 @@ def _factor_by_products(x: Rows, y: Floats, scale: Floats | None) -> Floats | No
         return None
     first, swamped = _cholesky(products)
     first[swamped, swamped] = 1
-    inverse = np.linalg.inv(first)
+    inverse = upper_inverse(first)
     if not swamped.any() and (squares * (inverse**2).sum(axis=1)).max() < _ONE_PASS_CONDITION**2:
         return first
     pieces = (inverse.T @ block for _, block in blocks(x, y, scale))
@@ -160,7 +171,8 @@ def _factor_by_products(x: Rows, y: Floats, scale: Floats | None) -> Floats | No
 
 def triangular_factor(x: Rows, y: Floats, scale: Floats | None = None) -> Floats:
     """The R of the QR decomposition of `[x y]`, up to the signs of its rows."""
-    if not is_one_block(x) and (factor := _factor_by_products(x, y, scale)) is not None:
+    is_large = not is_one_block(x) or (x.shape[1] > 100 and x.shape[0] > 2 * x.shape[1])
+    if is_large and (factor := _factor_by_products(x, y, scale)) is not None:
         return factor
     factor = np.empty((0, x.shape[1] + y.shape[1]))
     for _, block in blocks(x, y, scale):

@@ -8,6 +8,9 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 
+_FEW_CELLS = 4096
+_PANEL = 32  # reflections that are applied together
+
 
 @dataclass(frozen=True, slots=True)
 class Householder:
@@ -26,12 +29,25 @@ class Householder:
     def _reflect(self, y: Floats, transpose: bool) -> Floats:
         result = np.array(y, dtype=np.float64, order="F")
         steps = range(min(self.rank, len(self.qr) - 1))
+        if result.size > max(2 * len(result), _FEW_CELLS):
+            return self._reflect_at_once(result, len(steps), transpose)
         for step in steps if transpose else reversed(steps):
             if head := self.qraux[step]:
                 normal = self.qr[step:, step].copy()
                 normal[0] = head
                 result[step:] -= np.multiply.outer(normal @ result[step:] / head, normal).T
         return result
+
+    def _reflect_at_once(self, y: Floats, count: int, transpose: bool) -> Floats:
+        """Overwrite a matrix, by the reflections' product in the form of Puglisi (1992)."""
+        for start in range(0, count, _PANEL)[:: 1 if transpose else -1]:
+            heads = self.qraux[start : min(start + _PANEL, count)]
+            normals = np.tril(self.qr[start:, start : start + len(heads)], -1) * (heads != 0)
+            np.fill_diagonal(normals, heads)
+            inner = np.triu(normals.T @ normals, 1) + np.diag(heads + (heads == 0))
+            shares = np.linalg.solve(inner.T if transpose else inner, normals.T @ y[start:])
+            y[start:] -= (shares.T @ normals.T).T
+        return y
 
     def qty(self, y: Floats) -> Floats:
         """Q'y, for a vector or a matrix."""
@@ -63,6 +79,10 @@ class Householder:
 
 def column_norms(x: Floats) -> Floats:
     """Euclidean norms, safe from overflow and underflow."""
+    if x.size > 1000:
+        squares = np.einsum("i...,i...->...", x, x)
+        if ((squares > 1e-250) & (squares < 1e250)).all():
+            return np.sqrt(squares)
     return np.hypot.reduce(x, axis=0, initial=0.0)
 
 

@@ -11,9 +11,9 @@ from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.blocks import (
     Rows,
     blocks,
-    is_one_block,
     times,
     triangular_factor,
+    upper_inverse,
     upper_triangle,
 )
 from rlite.estimation.compensated import precise_dot
@@ -25,6 +25,7 @@ EPSILON = 2.0**-52
 # the fit, which only a large fit would notice.
 _SMALL_FIT_ERROR = 1e-13
 _LARGE_FIT_ERROR = 1e-8
+_SMALL_FIT_CELLS = 2**15
 _FEW_CASES = 2000
 _MAX_REFINEMENTS = 4
 _MAX_INFLATION = 1e4  # of a variance; the normal equations lose as many digits as it has
@@ -48,7 +49,7 @@ def solve_factored(augmented: Floats, width: int, tol: float) -> Solution:
     pivot, rank = independent_columns(augmented[:width, :width], tol)
     if rank < width:
         augmented = upper_triangle(np.hstack((augmented[:, pivot], augmented[:, width:])))
-    inverse = np.linalg.inv(augmented[:rank, :rank])
+    inverse = upper_inverse(augmented[:rank, :rank])
     effects = augmented[:rank, width:]
     coefficients = inverse @ effects
     if rank < width:
@@ -73,7 +74,8 @@ def normal_solution(products: Floats, moments: Floats) -> Floats | None:
     except np.linalg.LinAlgError:
         return None
     inflation, coefficients = products.diagonal() * inverse.diagonal(), inverse @ moments
-    is_sound = all(0 < factor < _MAX_INFLATION for factor in inflation.tolist())
+    factors = inflation.tolist()
+    is_sound = min(factors) > 0 and max(factors) < _MAX_INFLATION
     return coefficients if is_sound and math.isfinite(sum(coefficients.tolist())) else None
 
 
@@ -81,7 +83,7 @@ def solution_of_products(products: Floats, coefficients: Floats) -> Solution:
     """What `solve` would give for a `normal_solution`, but for the norm of the residuals."""
     factor, width = np.linalg.cholesky(products).T, len(products)
     column, unknown = coefficients[:, None], np.array([np.nan])
-    inverse = np.linalg.inv(factor)
+    inverse = upper_inverse(factor)
     return Solution(np.arange(width), width, factor, inverse, factor @ column, unknown, column)
 
 
@@ -109,6 +111,10 @@ def _error_bounds(solution: Solution, column: int, count: int) -> tuple[list[flo
     return [moved * spread for spread in spreads], moved and moved / (least or moved)
 
 
+def _is_small(x: Rows) -> bool:
+    return math.prod(x.shape) <= _SMALL_FIT_CELLS
+
+
 def _precise_pass(
     x: Rows, y: Floats, weights: Floats | None, coefficients: Floats
 ) -> tuple[Floats, Floats]:
@@ -132,7 +138,7 @@ def _refine(
     These are the corrected semi-normal equations (Björck, 1987).
     """
     coefficients, kept = solution.coefficients[:, column], solution.pivot[: solution.rank]
-    for _ in range(_MAX_REFINEMENTS if is_one_block(x) else 1):
+    for _ in range(_MAX_REFINEMENTS if _is_small(x) else 1):
         residuals, gradient = _precise_pass(x, y, weights, coefficients)
         change = solution.inverse @ (gradient[kept] @ solution.inverse)
         better = coefficients[kept] + change
@@ -152,7 +158,7 @@ def least_squares(
     residuals = y - times(x, solution.coefficients)
     if not solution.rank:
         return solution, residuals
-    tolerable = _SMALL_FIT_ERROR if is_one_block(x) else _LARGE_FIT_ERROR
+    tolerable = _SMALL_FIT_ERROR if _is_small(x) else _LARGE_FIT_ERROR
     if x.shape[1] == 1 and len(y) <= _FEW_CASES:
         tolerable = 0  # such a fit is often a mean, which should print as `mean` does
     for column in range(y.shape[1]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
@@ -12,6 +13,8 @@ from rlite.syntax.deparse import PLAIN, deparse
 from rlite.syntax.literals import is_valid_name
 
 DOT = Symbol(".")
+MOST_TERMS = 100_000
+_TOO_LARGE = f"the formula is too large: it multiplies out to more than {MOST_TERMS} terms"
 # For each operator, those that bind less tightly and so need parentheses beneath it.
 _LOOSER = {
     "-": ("+", "-"),
@@ -59,12 +62,20 @@ def replace_dot(expr: Value, replacement: Value) -> Value:
     return Call(expr.function, args, expr.names)
 
 
-def _distinct(terms: Iterable[int]) -> list[int]:
-    return list(dict.fromkeys(terms))
+def _merged(groups: Iterable[Iterable[int]]) -> list[int]:
+    """The distinct terms, in the order in which they first appear."""
+    terms: dict[int, None] = {}
+    for group in groups:
+        terms |= dict.fromkeys(group)
+        if len(terms) > MOST_TERMS:
+            raise RError(_TOO_LARGE)
+    return list(terms)
 
 
 def _products(left: list[int], right: list[int]) -> list[int]:
-    return _distinct(a | b for a in left for b in right)
+    if len(left) * len(right) > 50 * MOST_TERMS:
+        raise RError(_TOO_LARGE)
+    return _merged([a | b for b in right] for a in left)
 
 
 class Expansion:
@@ -131,7 +142,7 @@ class Expansion:
         left = self.terms(call.args[0], adding)
         right = self.terms(call.args[1], adding != (operator == "-"))
         if operator == "+":
-            return _distinct(left + right)
+            return _merged((left, right))
         if operator == "-":
             removed = set(right)
             return [term for term in left if term not in removed]
@@ -142,8 +153,8 @@ class Expansion:
         if not left:
             return []
         if operator == "*":
-            return _distinct(left + right + _products(left, right))
-        return _distinct(left + _products([reduce(or_, left)], right))
+            return _merged((left, right, _products(left, right)))
+        return _merged((left, _products([reduce(or_, left)], right)))
 
 
 def members(term: int) -> list[int]:
@@ -161,14 +172,19 @@ def codings(terms: list[int]) -> list[list[tuple[int, int]]]:
 
     Contrasts suffice where an earlier term spans the term without that variable.
     """
-    earlier = {0}
+    earlier, containing = {0}, defaultdict[int, list[int]](list)
     result = []
     for term in terms:
-        coded = []
-        for place in members(term):
+        coded, places = [], members(term)
+        for place in places:
             margin = term ^ (1 << place)
-            spanned = margin in earlier or any(margin & other == margin for other in earlier)
+            spanned = margin in earlier or any(
+                margin & other == margin
+                for other in min((containing[each] for each in places if each != place), key=len)
+            )
             coded.append((place, 1 if spanned else 2))
         result.append(coded)
         earlier.add(term)
+        for place in places:
+            containing[place].append(term)
     return result

@@ -170,7 +170,7 @@ def spline_design(knots: Doubles, x: Doubles, ord: int, derivs: Integers, outer_
         )
     padded, orders = np.pad(knots, spare, mode="edge"), np.resize(derivs, len(x))
     result = np.zeros((len(x), len(knots) - ord))
-    for derivative in np.unique(orders).tolist():
+    for derivative in set(orders.tolist()):
         rows = (orders == derivative) & ~((x < knots[0]) | (x > knots[-1]))
         values = bsplines.design(padded, x[rows], ord, derivative)
         result[rows] = values[:, spare : spare + result.shape[1]]

@@ -115,7 +115,7 @@ def _stratified(
     numbers[: qr.rank] = np.array(strata.assign)[qr.pivot[: qr.rank]]
     x, y = qr.qty(design.array() * scale), qr.qty(y * scale)
     fits = {}
-    for stratum in np.unique(numbers).tolist():
+    for stratum in sorted(set(numbers.tolist())):
         parts = _stratum(design, x, y, numbers == stratum, axis_names(response, 1))
         fits[labels[stratum]] = fit_list({**parts, "terms": fixed}, _classes(parts))
     attrs = {"error.qr": qr_list(qr), "call": call, "weights": frame["(weights)"], "terms": terms}

@@ -42,7 +42,7 @@ def projections(fit: LinearFit) -> dict[str, Array]:
     if not fit.rank:
         return {}
     labels, terms = [INTERCEPT, *fit.terms.labels], fit.assign[fit.kept]
-    present = np.unique(terms)
+    present = np.flatnonzero(np.bincount(terms))
     effects = (present[:, None] == terms) * fit.basis_effects[:, 0]
     shares = np.hstack([block for _, block in fit.basis_blocks(effects)])
     if (weights := fit.weights) is not None:
@@ -164,7 +164,9 @@ def efficiencies_of(fits: list[LinearFit]) -> list[dict[str, float]]:
             fit.assign[fit.kept] if fit.rank else np.empty(0),
         )
         squares = fit.factor.diagonal() ** 2
-        information.append({labels[t]: squares[terms == t][0] for t in np.unique(terms).tolist()})
+        information.append(
+            {labels[t]: squares[terms == t][0] for t in dict.fromkeys(terms.tolist())}
+        )
     return [
         {
             label: own / sum(other.get(label, 0) for other in information)

@@ -97,7 +97,7 @@ def contr_poly(n: Value, scores: Doubles | Missing, contrasts: bool) -> Value:
     points = np.arange(1.0, count + 1) if isinstance(scores, Missing) else scores
     if len(points) != count:
         raise RError("'scores' argument is of the wrong length")
-    if len(np.unique(points)) != count:
+    if len(set(points.tolist())) != count:
         raise RError("'scores' must all be different numbers")
     basis, _ = orthogonal_polynomials(points, count - 1)
     basis[abs(basis) < 1e-15 * abs(basis).max(axis=0)] = 0
@@ -148,7 +148,7 @@ def _polynomial(x: Array, degree: int, coefs: Value, raw: bool) -> tuple[Array, 
         raise RError("'degree' must be at least 1")
     check_length(degree * len(x))
     if raw:
-        return np.power.outer(x, np.arange(1.0, degree + 1)), None
+        return (x ** np.arange(1.0, degree + 1)[:, None]).T, None
     if isinstance(coefs, RList):
         alpha, norm2 = as_doubles(coefs["alpha"]), as_doubles(coefs["norm2"])
         return Recurrence(alpha[:degree], norm2[: degree + 2]).basis(x), coefs
@@ -156,7 +156,7 @@ def _polynomial(x: Array, degree: int, coefs: Value, raw: bool) -> tuple[Array, 
         raise RError("missing values are not allowed in 'poly'")
     if not np.isfinite(x @ x):
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
-    if degree >= len(np.unique(x[: 20 * degree])) and degree >= len(np.unique(x)):
+    if degree >= len(set(x[: 20 * degree].tolist())) and degree >= len(np.unique(x)):
         raise RError("'degree' must be less than number of unique points")
     basis, recurrence = orthogonal_polynomials(x, degree)
     return basis, named_list({"alpha": recurrence.alpha, "norm2": recurrence.norm2})

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.blocks import Chosen, Dense, Rows, is_one_block, times, whole
+from rlite.estimation.householder import Householder
 from rlite.estimation.least_squares import least_squares
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
@@ -47,6 +48,8 @@ from rlite.runtime.values import (
     Double,
     RList,
     Vector,
+    deferred,
+    length,
 )
 
 _WEIGHTED_ORDER = ("coefficients", "residuals", "fitted.values", "effects", "weights", "rank")
@@ -290,16 +293,20 @@ def bare_lm_fit(x: Value, y: Vector, tol: float) -> Parts:
     if len(response) != rows.shape[0]:
         raise RError("dimensions of 'x' and 'y' do not match")
     solution, residuals = least_squares(rows, response, None, tol)
-    qr = Problem(rows, response, None, solution, tol).householder
-    estimates = solution.coefficients[qr.pivot]
+    later, pivot = Problem(rows, response, None, solution, tol), solution.pivot
+    estimates = solution.coefficients[pivot]
+
+    def on_demand(size: int, part: Callable[[Householder], Array], attrs: Attrs | None) -> Double:
+        return deferred(Double, size, lambda: part(later.householder).ravel(order="F"), attrs)
+
     return {
-        "qr": Double(qr.qr.ravel(order="F"), as_vector(x).attrs),
+        "qr": on_demand(length(x), lambda qr: qr.qr, as_vector(x).attrs),
         "coefficients": estimates if response.shape[1] > 1 else estimates[:, 0],
         "residuals": Double(residuals.ravel(order="F"), y.attrs),
-        "effects": Double(qr.qty(response).ravel(order="F"), y.attrs),
-        "rank": qr.rank,
-        "pivot": qr.pivot + 1,
-        "qraux": qr.qraux,
+        "effects": on_demand(len(y), lambda qr: qr.qty(response), y.attrs),
+        "rank": solution.rank,
+        "pivot": integers(pivot + 1),
+        "qraux": on_demand(len(pivot), lambda qr: qr.qraux, None),
         "tol": tol,
-        "pivoted": bool((qr.pivot != np.arange(len(qr.pivot))).any()),
+        "pivoted": pivot.tolist() != list(range(len(pivot))),
     }

@@ -15,7 +15,7 @@ from rlite.library.stats.coefficient_tables import anova_table, call_lines
 from rlite.library.stats.model_generics import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.frames import make_frame
+from rlite.runtime.frames import is_frame, make_frame
 from rlite.runtime.values import NA_REAL, Array, Call, RList, length
 from rlite.syntax.deparse import deparse
 
@@ -68,7 +68,7 @@ def variance_columns(df: Array, sums: Array, residual_df: int, rss: float) -> Co
 
 
 def response_label(fit: Value) -> str:
-    return column_name(terms_of(fit).args[0])
+    return "NULL" if is_frame(fit) else column_name(terms_of(fit).args[0])
 
 
 def comparable_fits(r: Evaluator, fits: Sequence[Any]) -> list[Any]:

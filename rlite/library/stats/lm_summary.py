@@ -225,7 +225,7 @@ def print_summary_lm(
 ) -> Value:
     """Show the summary of a linear model."""
     rank, df, _ = as_integers(x["df"]).tolist()
-    is_weighted = len(np.unique(as_doubles(x["weights"]))) > 1
+    is_weighted = bool(np.diff(as_doubles(x["weights"])).any())
     r.out.line(f"\nCall:\n{call_lines(x['call'])}\n\n{'Weighted ' * is_weighted}Residuals:")
     if df > 5:
         print_quartiles(r, x["residuals"], digits)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.blocks import Chosen, Columns, Rows
 from rlite.estimation.distributions import pf, pt
 from rlite.formula.matrices import as_columns, axis_names
 from rlite.formula.qr import qr_of
@@ -13,9 +14,11 @@ from rlite.library.api import Doubles, Evaluator, RError, Strings, Value, builti
 from rlite.library.base.formatting import format_number
 from rlite.library.stats.coefficient_tables import rounded
 from rlite.library.stats.lm import Predictors, fit_linear
-from rlite.runtime.build import matrix, named_list, strings
+from rlite.runtime.build import class_attr, matrix, shape_attrs, strings
 from rlite.runtime.coerce import as_condition, as_doubles
-from rlite.runtime.values import NA_REAL, Array, RList
+from rlite.runtime.values import NA_REAL, Array, Attrs, RList, deferred
+
+_QR_PARTS = ("qt", "qr", "qraux", "rank", "pivot", "tol")
 
 
 def _named_columns(r: Evaluator, x: Value, letter: str) -> tuple[Array, list[str]]:
@@ -43,8 +46,7 @@ def lsfit(
         raise RError(
             f"'X' matrix has {len(columns)} cases (rows), 'Y' has {len(responses)} cases (rows)"
         )
-    if intercept:
-        columns, names = np.column_stack((np.ones(len(columns)), columns)), ["Intercept", *names]
+    names = ["Intercept"] * intercept + names
     complete = ~np.isnan(columns.sum(axis=1) + responses.sum(axis=1) + (0 if wt is None else wt))
     if not complete.all():
         count = int((~complete).sum())
@@ -53,7 +55,10 @@ def lsfit(
         raise RError(f"only {complete.sum()} cases, but {len(names)} variables")
     rows = axis_names(r.call("as.matrix", x), 0)
     cases = None if rows is None else rows[complete]
-    predictors = Predictors.of_matrix(matrix(columns[complete], cases, names))
+    design: Rows = Columns([np.ones(len(columns))] * intercept + list(columns.T))
+    if not complete.all():
+        design = Chosen(design, complete)
+    predictors = Predictors(design, names, lambda: shape_attrs(design.shape, (cases, names)))
     weights = None if wt is None else wt[complete]
     fit = fit_linear(predictors, matrix(responses[complete], None, titles), weights, tol=tolerance)
     if fit["rank"] < len(names):
@@ -67,11 +72,12 @@ def lsfit(
         **({} if wt is None else {"wt": wt}),
         "intercept": intercept,
     }
-    qr = {name: fit["qr"][name] for name in ("qr", "qraux", "rank", "pivot", "tol")}
-    return {
-        **parts,
-        "qr": named_list({"qt": fit["effects"].with_attrs({"names": None}), **qr}, "qr"),
-    }
+
+    def decomposition() -> list[Value]:
+        return [fit["effects"].with_attrs({"names": None}), *(fit["qr"][n] for n in _QR_PARTS[1:])]
+
+    attrs: Attrs = {"names": strings(_QR_PARTS), "class": class_attr("qr")}
+    return {**parts, "qr": deferred(RList, len(_QR_PARTS), decomposition, attrs)}
 
 
 class _Fit:

@@ -1,0 +1,28 @@
+"""The blocked ways through a QR decomposition agree with the plain ones."""
+
+import numpy as np
+import pytest
+
+from rlite.estimation.blocks import upper_inverse
+from rlite.estimation.householder import column_norms, decompose
+
+
+@pytest.mark.parametrize("shape", [(300, 70), (70, 70), (70, 90)])
+def test_reflecting_a_matrix_is_reflecting_each_column(shape):
+    random = np.random.default_rng(1)
+    x, y = random.normal(size=shape), random.normal(size=(shape[0], 80))
+    x[:, 5], x[:, 40] = 0, x[:, 1] - x[:, 2]
+    qr = decompose(x)
+    for reflect in (qr.qy, qr.qty):
+        assert np.allclose(reflect(y), np.array([reflect(column) for column in y.T]).T)
+
+
+def test_inverse_of_a_large_triangle():
+    triangle = np.linalg.qr(np.random.default_rng(2).normal(size=(400, 201)), mode="r")
+    assert np.allclose(upper_inverse(triangle) @ triangle, np.eye(201))
+
+
+@pytest.mark.parametrize("size", [1e-200, 1.0, 1e200])
+def test_norms_of_long_columns_neither_overflow_nor_vanish(size):
+    with np.errstate(over="ignore"):
+        assert column_norms(np.full((900, 2), size)) / size == pytest.approx([30, 30])
