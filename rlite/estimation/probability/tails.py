@@ -73,9 +73,3 @@ def end_quantile(p: float, least: float, most: float, lower: bool, logged: bool)
     if p == certain(False, lower, logged):
         return least
     return most if p == certain(True, lower, logged) else nan
-
-
-def log_sum(first: float, second: float) -> float:
-    """log(exp(first) + exp(second))."""
-    larger = max(first, second)
-    return larger if abs(larger) == inf else larger + log1p(exp(-abs(first - second)))
