@@ -193,10 +193,15 @@ def format_factor(r: Evaluator, x: Vector, dots: Dots) -> Value:
 
 @method("format.AsIs(x, width = 12L, ...)")
 def format_as_is(r: Evaluator, x: Vector, width: int | None, dots: Dots) -> Value:
-    """A value protected by `I()` as strings; each element of a list is cut to `width`."""
+    """A value protected by `I()` as strings; each number or list element is cut to `width`."""
     plain = set_attr(x, "class", strings([each for each in x.classes if each != "AsIs"]))
-    if not isinstance(x, RList) or is_object(plain):
+    is_whole = isinstance(x, Character) or len(x.dim or ()) > 1
+    if is_object(plain) or (is_whole and not isinstance(x, RList)):
         return r.call("format", plain, dots)
+    if not isinstance(x, RList):
+        cut = [r.call("toString", item, width=width) for item in x.elements()]
+        shape = {"dim": x.attr("dim")} if x.dim else None
+        return boxed(r.call("format", strings(cut), justify="right")).replace_attrs(shape)
     texts = [r.call("toString", r.call("unlist", item), width=width) for item in x.data]
     return Character(string_array(pad_all(texts)), shape_of(x))
 

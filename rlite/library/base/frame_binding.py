@@ -51,6 +51,7 @@ def _matched_columns(items: RList, names: list[str]) -> list[Any]:
 def _part(item: Value, tag: str | None, names: list[str], number: int) -> Part:
     x = as_vector(item)
     if not isinstance(x, RList):
+        x = x.replace_attrs(None) if is_factor(x) else x
         if len(x) > len(names) or len(names) % len(x):
             warn(f"number of columns of result, {len(names)}, is not a multiple of vector length"
                  f" {len(x)} of arg {number}")  # fmt: skip
@@ -131,6 +132,15 @@ def _stacked_row_names(parts: Sequence[Part]) -> Vector:
     return strings(make_unique(as_strings(joined).tolist(), ""))
 
 
+def _unfolded(r: Evaluator, item: Value, as_factors: bool) -> Any:
+    """A matrix as a data frame, in which a two-way table has a row for each cell."""
+    if len(dim_of(item) or ()) != 2:
+        return item
+    if inherits(item, "table"):
+        return r.call("as.data.frame", item, stringsAsFactors=as_factors)
+    return matrix_as_frame(item, None, False, as_factors)
+
+
 def _template(r: Evaluator, items: Sequence[Value], as_factors: bool) -> RList:
     """The data frame that gives the result its names, classes and levels."""
     for item in items:
@@ -151,16 +161,7 @@ def bind_rows(
     r: Evaluator, dots: Dots, make_row_names: bool = True, stringsasfactors: bool = False
 ) -> RList:
     """Put data frames, lists or vectors one below the other; columns are matched by name."""
-    given = [
-        (
-            tag,
-            matrix_as_frame(item, None, False, stringsasfactors)
-            if len(dim_of(item) or ()) == 2
-            else item,
-        )
-        for tag, item in dots.items()
-        if length(item)
-    ]
+    given = [(tag, _unfolded(r, x, stringsasfactors)) for tag, x in dots.items() if length(x)]
     filled = [(tag, item) for tag, item in given if not is_frame(item) or row_count(item)]
     if not filled:
         return given[0][1] if given else make_frame([])

@@ -147,8 +147,6 @@ def _inherited_rows(blocks: Sequence[Block], count: int, check_rows: bool) -> Ve
     if check_rows and len({tuple(label_strings(rows).tolist()) for rows in named}) > 1:
         raise RError("mismatch of row names in arguments of 'data.frame'")
     for rows in named:
-        if isinstance(rows, Integer) and np.array_equal(rows.data, np.arange(1, len(rows) + 1)):
-            continue
         if len(rows) == count:
             if isinstance(rows, Character) and rows.has_na():
                 raise RError("row names contain missing values")

@@ -158,7 +158,7 @@ def _printed_column(r: Evaluator, item: Value, digits: int | None) -> Any:
         return RList([_printed_column(r, part, digits) for part in column.data], column.attrs)
     if is_factor(column) or (isinstance(column, Character) and not is_object(column)):
         return Character(label_strings(column), shape_of(column))
-    if isinstance(column, Atomic) and column.classes in ((), ("AsIs",), ("ts",)):
+    if isinstance(column, Atomic) and column.classes in ((), ("ts",)):
         texts = cells(column, default_style(digits=digits, quote=False))
         is_padded = not isinstance(column, Character)
         return Character(string_array(pad_all(texts) if is_padded else texts), shape_of(column))

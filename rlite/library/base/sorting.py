@@ -99,6 +99,9 @@ def _ranks_by_comparison(x: Value) -> Integer:
 @builtin('order(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix"))')
 def order(dots: Dots, na_last: Value, decreasing: Logicals, method: Choice) -> Value:
     """The positions that would sort the first argument, with ties broken by the later ones."""
+    for number, x in enumerate(dots.values, 1):
+        if x is None:
+            raise RError(f"argument {number} is not a vector")
     keys = [_key(x, method) for x in dots.values]
     is_short = len(keys) == 1 and type(keys[0]) is Double and len(keys[0]) < _SHORT
     if is_short and na_last is True and decreasing.tolist() in ([0], [1]):

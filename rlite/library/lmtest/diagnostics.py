@@ -38,6 +38,7 @@ from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import row_count
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import NA_REAL, Array, RList, length
+from rlite.syntax.deparse import deparse
 
 _ALTERNATIVE = 'alternative = c("greater", "two.sided", "less")'
 _EXACT_BELOW = 100
@@ -78,9 +79,8 @@ def _result(outcome: Outcome, statistic: str, title: str, formula: Promise, **mo
     names = ((), ("df",), ("df1", "df2"))[len(outcome.df)]
     parts: dict[str, Any] = {"parameter": all_named(names, outcome.df)} if names else {}
     parts |= {"method": title, **more, "p_value": more.get("p_value", outcome.p_value)}
-    return htest(
-        statistic=named(statistic, float(outcome.statistic)), **parts, data_name=formula.text
-    )
+    name = deparse(formula.expr)
+    return htest(statistic=named(statistic, float(outcome.statistic)), **parts, data_name=name)
 
 
 @builtin("bptest(formula, varformula = NULL, studentize = TRUE, data = list(), weights = NULL)")

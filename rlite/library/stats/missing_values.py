@@ -12,9 +12,15 @@ from rlite.runtime.attributes import attr
 from rlite.runtime.build import boxed, class_attr, integers, logicals
 from rlite.runtime.coerce import as_logicals, as_strings
 from rlite.runtime.evaluator import current
-from rlite.runtime.frames import is_frame, row_count, take_column_rows, take_rows
+from rlite.runtime.frames import (
+    has_automatic_rows,
+    is_frame,
+    row_count,
+    take_column_rows,
+    take_rows,
+)
 from rlite.runtime.subset import take
-from rlite.runtime.values import Array, Atomic, RList, type_of
+from rlite.runtime.values import Array, Atomic, RList, integer_range, type_of
 
 
 def incomplete_rows(x: Value) -> Array:
@@ -58,6 +64,8 @@ def _without_incomplete(x: Value, kind: str) -> Value:
         return x
     missing = incomplete_rows(x)
     if not missing.any():
+        if is_frame(x) and has_automatic_rows(x):  # they become names, as when rows are dropped
+            return vector.with_attrs({"row.names": integer_range(range(1, len(missing) + 1))})
         return x
     dropped, kept = np.flatnonzero(missing), np.flatnonzero(~missing)
     if is_frame(x):

@@ -38,7 +38,7 @@ from rlite.library.stats.htest import (
 from rlite.library.stats.proportion_tests import ROUGH
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.attributes import dim_of, is_number_like, names_of
-from rlite.runtime.build import boxed, logicals, name_attrs, shape_attrs
+from rlite.runtime.build import boxed, logicals, name_attrs, shape_attrs, string_array, to_value
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.factors import as_factor, levels_of
 from rlite.runtime.frames import is_frame
@@ -48,6 +48,7 @@ from rlite.runtime.subset import take
 from rlite.runtime.values import (
     MAX_INTEGER,
     Array,
+    Character,
     Double,
     Integer,
     RList,
@@ -55,6 +56,7 @@ from rlite.runtime.values import (
     deferred,
     length,
 )
+from rlite.syntax.deparse import deparse
 
 _LONGEST_TITLE = 30
 
@@ -133,15 +135,24 @@ def _cell_parts(
     }
 
 
+def _name_in_lines(*arguments: Value) -> Character:
+    """`data_name`, but a long argument keeps its line breaks."""
+
+    def make() -> Array:
+        return string_array([" and ".join("\n".join(deparse(code)) for code in arguments)])
+
+    return deferred(Character, 1, make)
+
+
 def _chisq_table(r: Evaluator, x: Promise, y: Promise) -> tuple[Vector, Value]:
     table = _as_table(r, x)
     if len(dim := dim_of(table) or ()) == 2 and min(dim) == 1:
         table, dim = boxed(table).replace_attrs(None), ()
     if len(dim) != 2 and y.force() is not None:
-        return _cross_table(Promise.of(table, x.expr), y), data_name(x, y)
+        return _cross_table(Promise.of(table, x.expr), y), _name_in_lines(x.expr, y.expr)
     if len(dim) > 2:
         raise RError("invalid 'x'")
-    return as_vector(table), data_name(x)
+    return as_vector(table), to_value(deparse(x.expr))
 
 
 @builtin(
