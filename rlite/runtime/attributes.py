@@ -195,8 +195,6 @@ def _checked_row_names(value: Value) -> Value:
         return integer_range(range(1, count + 1)) if count > 0 else RowNumbers(-count)
     if not isinstance(vector, Integer):
         raise RError(f"row names must be 'character' or 'integer', not '{vector.kind}'")
-    if np.array_equal(vector.data, np.arange(1, len(vector) + 1)):
-        return RowNumbers(len(vector))
     return vector.replace_attrs(None)
 
 

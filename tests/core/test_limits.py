@@ -46,6 +46,7 @@ def test_bad_input_is_an_error_that_loses_nothing(r, code, message):
         "for (i in 1) " * 40 + "x <- 4900\nx",
         f"length(c({','.join('1' * 49000)})) / 10",
         "(function() { x <- 0;" + "x <- x + 1;" * 4900 + "return(x); 0 })()",
+        '4900 + grepl("(a+)+$", paste0(strrep("a", 60), "b"))',
         "(" * 900 + "4900" + ")" * 900,
     ],
     ids=lambda text: text[:30],

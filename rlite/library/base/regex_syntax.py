@@ -21,7 +21,8 @@ _PERL_TOKEN = re.compile(
     re.DOTALL,
 )
 _SET_MEMBER = re.compile(rf"{_NAMED_CLASS}|[\\\[]")
-_BEYOND_RE = re.compile(r"\[[:\[]|--|&&|~~|\|\|")
+# Set syntax that `re` lacks, and repeated groups, on which it can take exponential time.
+_BEYOND_RE = re.compile(r"\[[:\[]|--|&&|~~|\|\||\)[+*{]")
 _HEX_ESCAPE = re.compile(r"\\x\{([0-9a-fA-F]+)\}")
 _EXTENDED_ESCAPES = {r"\<": r"\m", r"\>": r"\M", r"\e": r"\x1b", "$": r"\Z"}
 _VERTICAL = r"\n-\r\x85\u2028\u2029"
