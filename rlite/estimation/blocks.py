@@ -96,7 +96,7 @@ def blocks(
 def times(x: Rows, b: Floats) -> Floats:
     """`x @ b`."""
     if isinstance(x, Dense):
-        return x.array @ b
+        return x.array.dot(b)
     result = np.empty((x.shape[0], *b.shape[1:]), order="F")
     for rows, block in blocks(x):
         result[rows] = block.T @ b
@@ -129,7 +129,7 @@ def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]
     """X'WX and X'Wy."""
     if isinstance(x, Dense) and is_one_block(x):
         weighted = x.array.T * weights
-        return weighted @ x.array, weighted @ y
+        return weighted.dot(x.array), weighted.dot(y)
     products = np.asarray(sum(part @ part.T for _, part in blocks(x, y[:, None], np.sqrt(weights))))
     return products[:-1, :-1], products[:-1, -1]
 
@@ -145,6 +145,21 @@ def _cholesky(products: Floats) -> tuple[Floats, Floats]:
     return factor, swamped
 
 
+def _products_after(data: Iterator[tuple[slice, Floats]], mixture: Floats, again: Floats) -> Floats:
+    """The cross-products of `data @ mixture`, whose columns outside `again` are orthonormal."""
+    turn = mixture.T[again]
+    own, across = np.zeros((len(turn),) * 2), np.zeros(turn.shape)
+    for _, block in data:
+        piece = turn @ block
+        own += piece @ piece.T
+        if len(turn) < len(mixture):
+            across += piece @ block.T
+    products = np.eye(len(mixture))
+    products[again] = products.T[again] = across @ mixture
+    products[np.ix_(again, again)] = own
+    return products
+
+
 def _factor_by_products(x: Rows, y: Floats, scale: Floats | None) -> Floats | None:
     """The factor from cross-products, which are fast but square the condition number.
 
@@ -158,10 +173,11 @@ def _factor_by_products(x: Rows, y: Floats, scale: Floats | None) -> Floats | No
     first, swamped = _cholesky(products)
     first[swamped, swamped] = 1
     inverse = upper_inverse(first)
-    if not swamped.any() and (squares * (inverse**2).sum(axis=1)).max() < _ONE_PASS_CONDITION**2:
+    is_mild = (squares * (inverse[:, ~swamped] ** 2).sum(axis=1)).max() < _ONE_PASS_CONDITION**2
+    if is_mild and not swamped.any():
         return first
-    pieces = (inverse.T @ block for _, block in blocks(x, y, scale))
-    second, _ = _cholesky(np.asarray(sum(piece @ piece.T for piece in pieces)))
+    again = swamped if is_mild else np.ones(len(first), dtype=bool)
+    second, _ = _cholesky(_products_after(blocks(x, y, scale), inverse, again))
     is_orthogonal = (abs(second.diagonal()[~swamped] - 1) < 0.5).all()
     has_underflowed = (squares == 0).any() and any(
         b[squares == 0].any() for _, b in blocks(x, y, scale)

@@ -7,6 +7,8 @@ import numpy as np
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.householder import decompose
 
+_CHUNK = 4096  # points at a time, to stay in the processor's cache
+
 
 def local_basis(
     knots: Floats, x: Floats, derivative: int = 0, order: int = 4, span: Indices | None = None
@@ -18,7 +20,7 @@ def local_basis(
     values = np.ones((1, len(x)))
     for degree in range(1, order):
         ahead = span + np.arange(1, degree + 1)[:, None]
-        right, left = knots[ahead], knots[ahead - degree]
+        right, left = knots.take(ahead), knots.take(ahead - degree)
         shares = np.divide(values, right - left, out=np.zeros_like(values), where=right > left)
         values = np.zeros((degree + 1, len(x)))
         is_derivative = degree >= order - derivative
@@ -29,9 +31,10 @@ def local_basis(
 
 def design(knots: Floats, x: Floats, order: int = 4, derivative: int = 0) -> Floats:
     """All the B-splines at `x`, as columns; beyond the knots the end pieces continue."""
-    first, values = local_basis(knots, x, derivative, order)
     result = np.zeros((len(x), len(knots) - order), order="F")
-    result[np.arange(len(x)), first + np.arange(order)[:, None]] = values
+    for start in range(0, len(x), _CHUNK):
+        first, values = local_basis(knots, x[start : start + _CHUNK], derivative, order)
+        result[start + np.arange(len(first)), first + np.arange(order)[:, None]] = values
     return result
 
 
@@ -46,4 +49,4 @@ def natural_design(interior: Floats, boundary: Floats, x: Floats, intercept: boo
     basis, outside = design(knots, nearest), x != nearest
     basis[outside] += (x - nearest)[outside, None] * design(knots, nearest[outside], derivative=1)
     curvatures = decompose(design(knots, boundary, derivative=2)[:, first:].T)
-    return basis[:, first:] @ curvatures.qy(np.eye(basis.shape[1] - first))[:, 2:]
+    return (curvatures.qty(np.eye(basis.shape[1] - first))[2:] @ basis.T[first:]).T

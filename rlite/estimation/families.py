@@ -27,12 +27,19 @@ def _anything(values: Floats) -> bool:
     return True
 
 
+def _lie_below(values: Floats, limit: float) -> bool:
+    """Whether all are positive and below a limit; `argmin` is much quicker to call than `min`."""
+    return (
+        not len(values) or 0 < values.item(values.argmin()) <= values.item(values.argmax()) < limit
+    )
+
+
 def _positive(values: Floats) -> bool:
-    return bool(values.min(initial=1) > 0 and values.max(initial=1) < math.inf)
+    return _lie_below(values, math.inf)
 
 
 def _proportions(values: Floats) -> bool:
-    return bool(np.count_nonzero(values * (1 - values) > 0) == len(values))
+    return _lie_below(values, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +70,10 @@ class Family:
 
 def _odds(eta: Floats) -> Floats:
     odds = np.exp(eta)
-    if np.count_nonzero(abs(eta) > _LOGIT_LIMIT):
+    if (
+        len(eta)
+        and not -_LOGIT_LIMIT <= eta.item(eta.argmin()) <= eta.item(eta.argmax()) <= _LOGIT_LIMIT
+    ):
         odds[eta < -_LOGIT_LIMIT], odds[eta > _LOGIT_LIMIT] = EPSILON, 1 / EPSILON
     return odds
 
@@ -159,7 +169,7 @@ def _y_log_ratio(y: Floats, mu: Floats) -> Floats:
 
 def _binomial_deviances(y: Floats, mu: Floats, weights: Floats) -> Floats:
     failures = 1 - y
-    if not np.count_nonzero(y * failures):  # each case is a success or a failure
+    if not y.dot(failures):  # each case is a success or a failure
         return -2 * weights * np.log(abs(failures - mu))
     return 2 * weights * (_y_log_ratio(y, mu) + _y_log_ratio(failures, 1 - mu))
 

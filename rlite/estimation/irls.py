@@ -113,7 +113,7 @@ def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
     z = (response.y - point.mu) / slope + (point.eta - response.offset)
     weights = response.weights * slope**2 / variance
     informative = None
-    if np.count_nonzero(weights) < len(z) or not math.isfinite(z @ weights):
+    if np.count_nonzero(weights) < len(z) or not math.isfinite(z.dot(weights)):
         used = response.weights > 0
         for name, values in (("V(mu)", variance), ("d(mu)/d(eta)", slope)):
             if np.isnan(values[used]).any():

@@ -73,7 +73,7 @@ def normal_solution(products: Floats, moments: Floats) -> Floats | None:
         inverse = np.linalg.inv(products)
     except np.linalg.LinAlgError:
         return None
-    inflation, coefficients = products.diagonal() * inverse.diagonal(), inverse @ moments
+    inflation, coefficients = products.diagonal() * inverse.diagonal(), inverse.dot(moments)
     factors = inflation.tolist()
     is_sound = min(factors) > 0 and max(factors) < _MAX_INFLATION
     return coefficients if is_sound and math.isfinite(sum(coefficients.tolist())) else None

@@ -32,6 +32,7 @@ from rlite.runtime.values import (
     RowNumbers,
     Value,
     Vector,
+    integer_range,
     length,
     type_of,
 )
@@ -105,7 +106,9 @@ def _row_names(data: Value, response: Value, count: int) -> Value:
     names = attr(data, "row.names")
     if names is None and isinstance(response, Vector) and response.attrs:
         names = labels((response.dimnames or [response.names])[0])
-    return names if names is not None and length(names) == count else RowNumbers(count)
+    if names is not None and length(names) == count and not isinstance(names, RowNumbers):
+        return names
+    return integer_range(range(1, count + 1))  # a model frame's row names are never automatic
 
 
 def has_missing(column: Atomic) -> bool:

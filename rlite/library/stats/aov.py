@@ -52,6 +52,7 @@ from rlite.printing.text import pad_all
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, integers, matrix, named_list, strings
 from rlite.runtime.coerce import as_integers
+from rlite.runtime.evaluator import current
 from rlite.runtime.values import Array, Attrs, Call, RList
 
 _LM_ARGUMENTS = ("subset", "weights", "na.action", "offset")
@@ -223,7 +224,8 @@ def _member_widths(fit: LinearFit, label: str, members: list[str]) -> list[int]:
 def _split_parts(fit: LinearFit, label: str, split: RList, expand: bool) -> dict[str, Array]:
     """The named groups of a term's columns; an interaction inherits those of its factors."""
     if (own := split[label]) is not None:
-        return {name: as_integers(places) - 1 for name, places in own.items()}
+        items = current().call("as.list", own).items()
+        return {name or f"C{i + 1}": as_integers(at) - 1 for i, (name, at) in enumerate(items)}
     model = fit.terms
     members = model.members(model.labels.index(label)) if label in model.labels else []
     if not expand or not any(name in split for name in members):

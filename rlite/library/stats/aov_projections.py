@@ -161,7 +161,7 @@ def efficiencies_of(fits: list[LinearFit]) -> list[dict[str, float]]:
     for fit in fits:
         labels, terms = (
             [INTERCEPT, *fit.terms.labels],
-            fit.assign[fit.kept] if fit.rank else np.empty(0),
+            fit.assign[fit.kept] if fit.rank else np.empty(0, dtype=int),
         )
         squares = fit.factor.diagonal() ** 2
         information.append(

@@ -11,3 +11,6 @@ lapply(proj(peas), head, 2)
 
 TukeyHSD(aov(yield ~ block, npk, weights = rep(1:3, 8)))$block[1:3, ]
 anova(lm(I(sqrt(yield) + log(yield) + yield / 100 + exp(-yield) + sqrt(yield + 1) + 1 / yield) ~ N, npk))
+summary(aov(breaks ~ wool * tension, warpbreaks), split = list(tension = 1:2))
+as.matrix(model.frame(~u, data.frame(u = 4:6)))
+dummy.coef(lm(mpg ~ hp, mtcars))
