@@ -25,6 +25,7 @@ from rlite.runtime.values import (
     Value,
     Vector,
     deferred,
+    integer_range,
     length,
 )
 
@@ -46,6 +47,13 @@ def row_count(x: Value) -> int:
 
 def has_automatic_rows(frame: Value) -> bool:
     return isinstance(attr(frame, "row.names"), RowNumbers)
+
+
+def with_fixed_rows(frame: RList) -> RList:
+    """Automatic row names made ordinary ones, which `as.matrix` and `cbind` keep."""
+    if not has_automatic_rows(frame):
+        return frame
+    return frame.with_attrs({"row.names": integer_range(range(1, row_count(frame) + 1))})
 
 
 def row_names(frame: Value) -> Character:

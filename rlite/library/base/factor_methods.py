@@ -154,7 +154,7 @@ def _levels_line(levels: list[str], ordered: bool, most: int | None, width: int)
     sep = " < " if ordered else " "
     count = len(levels)
     if most is None:
-        room = width - 16  # less the heading and the ellipsis
+        room = width - 15  # less the heading and the ellipsis
         used = np.cumsum([display_width(text) + len(sep) for text in levels])
         most = count if count <= 1 or used[-1] <= room else max(1, int(np.argmax(used > room)))
     if count <= most:

@@ -146,7 +146,7 @@ def format_frame(r: Evaluator, x: RList, dots: Dots) -> RList:
         columns,
         {
             "names": x.attr("names"),
-            "row.names": x.attr("row.names"),
+            "row.names": frames.with_fixed_rows(x).attr("row.names"),
             "class": strings(["data.frame"]),
         },
     )

@@ -15,6 +15,7 @@ from rlite.library.api import (
     Dots,
     Evaluator,
     Lazy,
+    LazyDots,
     MatchedCall,
     RError,
     Value,
@@ -232,7 +233,7 @@ def tapply(
     x: Value,
     index: Value,
     fun: Function | None,
-    dots: Dots,
+    dots: LazyDots,
     default: Value,
     simplify: bool,
 ) -> Value:
@@ -263,7 +264,7 @@ def by_groups(
     data: Value,
     indices: Lazy,
     fun: Function,
-    dots: Dots,
+    dots: LazyDots,
     simplify: bool,
 ) -> Value:
     """Apply a function to the rows of a data frame for each level of one or more factors."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.calendar.zones import DAY
+from rlite.interpreter.parameters import to_str
 from rlite.library.api import (
     Choice,
     Dispatch,
@@ -246,10 +247,13 @@ def mean_time(r: Evaluator, x: Value, dots: Dots) -> Any:
 
 @method("diff.Date(x, lag = 1L, differences = 1L, ...)", aliases=("diff.POSIXt", "diff.difftime"))
 def diff_time(r: Evaluator, x: Value, lag: Value, differences: Value, dots: Dots) -> Vector:
-    """The time between each element and the next."""
+    """The time between each element and the next, in `units` if those are given."""
     steps = r.call("diff", bare(compact(x)), lag, differences)
+    units = to_str(dots.get("units") or "auto", "units")
     if _kind(x) == "POSIXt":
-        return _duration(steps, "auto")
+        return _duration(steps, units)
+    if _kind(x) == "Date" and units != "auto":
+        return _duration(arithmetic("*", steps, float(SECONDS_IN["days"])), units)
     return make_duration(steps, "days" if _kind(x) == "Date" else units_of(x))
 
 

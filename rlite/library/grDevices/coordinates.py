@@ -117,10 +117,16 @@ def xy_coords(
 def xyz_coords(
     r: Evaluator, x: Value, y: Value, z: Value, xlab: Value, ylab: Value, zlab: Value, recycle: bool
 ) -> dict[str, Any]:
-    """Three coordinates, from vectors or from the columns of a matrix, data frame or list."""
+    """Three coordinates, from vectors, a formula, or the columns of a matrix, frame or list."""
     titles: Any = (xlab, ylab, zlab)
     if y is not None:
         columns = [coordinates(each) for each in (x, y, z)]
+    elif inherits(x, "formula"):
+        variables = r.call("model.frame", x, na_action=None)
+        if len(variables) != 3:
+            raise RError("the formula must have the form z ~ x + y")
+        titles, given = zip(*[variables.items()[place] for place in (1, 2, 0)], strict=True)
+        columns = [coordinates(each) for each in given]
     elif isinstance(x, RList) and not is_frame(x):
         columns = [coordinates(x[name]) for name in "xyz"]
     elif (table := matrix_of(r, x)).shape[1] >= 3:

@@ -13,14 +13,14 @@ from rlite.runtime.build import boxed, class_attr, integers, logicals
 from rlite.runtime.coerce import as_logicals, as_strings
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import (
-    has_automatic_rows,
     is_frame,
     row_count,
     take_column_rows,
     take_rows,
+    with_fixed_rows,
 )
 from rlite.runtime.subset import take
-from rlite.runtime.values import Array, Atomic, RList, integer_range, type_of
+from rlite.runtime.values import Array, Atomic, RList, type_of
 
 
 def incomplete_rows(x: Value) -> Array:
@@ -64,9 +64,7 @@ def _without_incomplete(x: Value, kind: str) -> Value:
         return x
     missing = incomplete_rows(x)
     if not missing.any():
-        if is_frame(x) and has_automatic_rows(x):  # they become names, as when rows are dropped
-            return vector.with_attrs({"row.names": integer_range(range(1, len(missing) + 1))})
-        return x
+        return with_fixed_rows(vector) if is_frame(x) else x
     dropped, kept = np.flatnonzero(missing), np.flatnonzero(~missing)
     if is_frame(x):
         numbers = attr(x, "row.names")

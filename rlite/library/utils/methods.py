@@ -14,6 +14,8 @@ from rlite.runtime.build import class_attr, strings
 from rlite.runtime.ordering import collation_key
 from rlite.runtime.values import Atomic, Function, Symbol
 
+_GROUPS = ("Ops", "Math", "Summary")
+
 
 def _visible_names(r: Machine) -> list[str]:
     names = {name for env in (*search_path(r), *r.namespaces.values()) for name in env.names()}
@@ -21,7 +23,7 @@ def _visible_names(r: Machine) -> list[str]:
 
 
 def _is_generic(r: Machine, name: str) -> bool:
-    return name in ("Ops", "Math", "Summary") or bool(r.method_named(name, r.global_env))
+    return name in _GROUPS or bool(r.method_named(name, r.global_env))
 
 
 @builtin("methods(generic.function, class, all.names = FALSE, dropPath = FALSE)")
@@ -35,7 +37,8 @@ def methods(r: Machine, generic_function: Lazy | None, class_: Lazy | None) -> V
     )
     word = given.text if is_bare else given.force()
     if generic_function is not None:
-        r.find_function(word, r.global_env)
+        if word not in _GROUPS:
+            r.find_function(word, r.global_env)
         names = [name for name in _visible_names(r) if name.startswith(f"{word}.")]
     else:
         names = [name for name in _visible_names(r) if name.endswith(f".{word}")]
