@@ -61,9 +61,9 @@ class Chosen:
 def whole(x: Rows) -> Floats:
     if isinstance(x, Dense):
         return x.array
-    out = np.empty(x.shape[::-1])
-    if out.size:
-        x.fill(slice(None), out)
+    out, size = np.empty(x.shape[::-1]), block_rows(x)
+    for start in range(0, x.shape[0], size):
+        x.fill(rows := slice(start, start + size), out[:, rows])
     return out.T
 
 

@@ -172,10 +172,14 @@ class Design:
         out[:start] = 1
         for parts in self._terms:
             block = parts[0].block(rows)
-            for part in parts[1:]:
+            for part in parts[1:-1]:
                 block = (part.block(rows)[:, None] * block).reshape(-1, out.shape[1])
-            out[start : start + len(block)] = block
-            start += len(block)
+            if len(parts) == 1:
+                out[start : (start := start + len(block))] = block
+                continue
+            last = parts[-1].block(rows)
+            product = out[start : (start := start + len(last) * len(block))]
+            np.multiply(last[:, None], block, out=product.reshape(len(last), *block.shape))
 
     def array(self) -> Array:
         """The whole (rows, columns) matrix."""
