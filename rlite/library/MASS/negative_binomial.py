@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pchisq
-from rlite.estimation.families import Family, negative_binomial_errors, tally
+from rlite.estimation.families import Family, negative_binomial_errors
 from rlite.estimation.irls import Estimate
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
@@ -33,6 +33,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_number, format_numbers
+from rlite.library.MASS.theta import likeliest_shape
 from rlite.library.stats.coefficient_tables import rounded
 from rlite.library.stats.families import chosen_link, family_object
 from rlite.library.stats.glm import (
@@ -54,9 +55,8 @@ from rlite.runtime.values import Array, RList, Symbol, Vector
 
 generic(__name__, "gamma.shape(object, ...)")
 
-_LINKS = ("log", "identity", "sqrt")
-_MOST_SUMMED = 100_000
 _EPS = ".Machine$double.eps^0.25"
+_LINKS = ("log", "identity", "sqrt")
 
 
 @builtin("rnegbin(n, mu = n, theta)")
@@ -89,104 +89,6 @@ def negative_binomial(theta: float, link: Lazy) -> RList:
     return _family(theta, chosen_link(link, "negative binomial", _LINKS))
 
 
-def _shape(r: Evaluator, y: Array, mu: Array, weights: Array, limit: int, eps: float) -> Any:
-    """The maximum-likelihood shape for given means, by Newton's method from a moment estimate."""
-    counts, totals = tally(y, weights)
-
-    def rise(function: str, theta: float) -> float:
-        if not (counts % 1).any() and counts.min() >= 0 and counts.max() <= _MOST_SUMMED:
-            steps = 1 / (theta + np.arange(counts.max()))  # each function's recurrence
-            sums = np.append(0, steps if function == "digamma" else -(steps**2)).cumsum()
-            return float(totals @ sums[counts.astype(np.intp)])
-        values = as_doubles(r.call(function, np.append(theta + counts, theta)))
-        return float(totals @ (values[:-1] - values[-1]))
-
-    theta, step, information, note = (
-        weights.sum() / (weights @ (y / mu - 1) ** 2),
-        1.0,
-        math.nan,
-        None,
-    )
-    for _ in range(limit - 1):
-        if not abs(step) > eps:
-            break
-        theta = abs(theta)
-        score = rise("digamma", theta) + weights @ ((mu - y) / (mu + theta) - np.log1p(mu / theta))
-        curvature = 2 / (mu + theta) - 1 / theta - (y + theta) / (mu + theta) ** 2
-        information = weights @ curvature - rise("trigamma", theta)
-        theta += (step := score / information)
-    else:
-        warn(note := "iteration limit reached")
-    if not np.isfinite(theta):
-        raise RError("the shape cannot be estimated from these counts")
-    if theta < 0:
-        theta = 0.0
-        warn(note := "estimate truncated at zero")
-    return doubles([theta]).with_attrs({"warn": note, "SE": float(np.sqrt(1 / information))})
-
-
-@builtin(
-    f"theta.ml(y, mu, n = sum(weights), weights, limit = 10, eps = {_EPS}, trace = FALSE)",
-    ignore=("n",),
-)
-def theta_ml(
-    r: Evaluator, y: Value, mu: Doubles | None, weights: Doubles | None, limit: int, eps: float
-) -> Value:
-    """The maximum-likelihood shape of negative binomial counts with given means."""
-    if isinstance(y, RList):
-        mu, y = as_doubles(y["fitted.values"]), y["y"]
-    if mu is None:
-        raise RError('argument "mu" is missing, with no default')
-    counts = as_doubles(y)
-    given = np.ones(len(counts)) if weights is None else weights
-    return _shape(r, counts, np.resize(mu, len(counts)), given, limit, eps)
-
-
-def _declare_matching_estimator(name: str, statistic: str, limit: int) -> None:
-    @builtin(f"{name}(y, mu, dfr, weights, limit = {limit}, eps = {_EPS})")
-    def theta_by_matching(
-        y: Value,
-        mu: Doubles | None,
-        dfr: float | None,
-        weights: Doubles | None,
-        limit: int,
-        eps: float,
-    ) -> float:
-        """The negative binomial shape that makes a fit statistic equal its degrees of freedom."""
-        if isinstance(y, RList):
-            mu, dfr, y = as_doubles(y["fitted.values"]), number(y["df.residual"]), y["y"]
-        if mu is None or dfr is None:
-            raise RError("'mu' and 'dfr' are needed unless 'y' is a fit")
-        counts = as_doubles(y)
-        mu, weights = (
-            np.resize(each, len(counts)) for each in (mu, 1.0 if weights is None else weights)
-        )
-        theta = weights.sum() / (weights @ (counts / mu - 1) ** 2)
-        for _ in range(limit - 1):
-            theta = abs(theta)
-            value, slope = _fit_statistic(statistic, counts, mu, weights, theta)
-            theta -= (step := (value - dfr) / slope)
-            if not abs(step) > eps:
-                break
-        if theta < 0:
-            warn("estimate truncated at zero")
-        return max(theta, 0.0)
-
-
-def _fit_statistic(kind: str, y: Array, mu: Array, weights: Array, theta: float) -> tuple[Any, Any]:
-    """The deviance or Pearson's statistic, and its derivative by the shape."""
-    if kind == "pearson":
-        squares = weights * (y - mu) ** 2
-        return squares @ (1 / (mu + mu**2 / theta)), squares @ (mu + theta) ** -2
-    ratios = (y + theta) / (mu + theta)
-    deviance = negative_binomial_errors(theta).dev_resids(y, mu, weights).sum()
-    return deviance, 2 * weights @ (ratios - 1 - np.log(ratios))
-
-
-_declare_matching_estimator("theta.md", "deviance", 20)
-_declare_matching_estimator("theta.mm", "pearson", 10)
-
-
 def _with_shape(model: Model, theta: float) -> Model:
     family = Family(
         "negative binomial", model.response.family.link, negative_binomial_errors(theta)
@@ -201,7 +103,7 @@ def _alternate(
     response, control = model.response, model.control
 
     def shape_for(mu: Array) -> Any:
-        return _shape(r, response.y, mu, response.weights, control.maxit, 2.0**-13)
+        return likeliest_shape(r, response.y, mu, response.weights, control.maxit, 2.0**-13)
 
     def likelihood() -> float:
         return estimate.rank - _with_shape(model, number(theta)).aic(estimate) / 2
