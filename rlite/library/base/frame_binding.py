@@ -138,7 +138,7 @@ def _unfolded(r: Evaluator, item: Value, as_factors: bool) -> Any:
         return item
     if inherits(item, "table"):
         return r.call("as.data.frame", item, stringsAsFactors=as_factors)
-    return matrix_as_frame(item, None, False, as_factors)
+    return matrix_as_frame(as_vector(item), None, False, as_factors)
 
 
 def _template(r: Evaluator, items: Sequence[Value], as_factors: bool) -> RList:

@@ -16,7 +16,6 @@ from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import (
-    has_automatic_rows,
     is_frame,
     make_unique,
     row_count,
@@ -32,7 +31,6 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     RList,
-    RowNumbers,
     Vector,
     length,
 )
@@ -108,8 +106,11 @@ def _target_rows(x: RList, i: Value) -> tuple[RList, Array]:
         raise RError("non-existent rows not allowed")
     end = check_length(found.end)
     at = np.concatenate((np.arange(count), np.full(end - count, -1)))
-    rows: Vector = RowNumbers(end)
-    if is_named or not has_automatic_rows(x):
+    rows: Vector = boxed(x.attr("row.names"))
+    is_numbered = isinstance(rows, Integer) and not is_named
+    if is_numbered and not ((rows.data > count) & (rows.data <= end)).any():
+        rows = integers(np.concatenate((rows.data, np.arange(count, end) + 1)))
+    else:
         added = found.new_names or map(str, range(count + 1, end + 1))
         rows = strings(make_unique([*row_names(x).data.tolist(), *added]))
     columns = [take_column_rows(column, at, True) for column in x.data]

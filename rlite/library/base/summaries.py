@@ -8,7 +8,6 @@ import numpy as np
 
 from rlite.estimation.descriptive import quantiles
 from rlite.library.api import Count, Dots, Evaluator, RError, Value, generic, method, option
-from rlite.printing.cells import number_cells
 from rlite.printing.text import display_width, pad, pad_all, widest
 from rlite.runtime.attributes import attr, class_of, inherits, is_numeric, mode_of
 from rlite.runtime.build import (
@@ -137,7 +136,7 @@ def format_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int =
     else:
         # As in R, the count of missing values takes part in deciding what is noise.
         zapped = _zapped(r, as_doubles(x), digits + zdigits)[: len(values)]
-        texts = pad_all(number_cells(zapped, digits))
+        texts = as_strings(r.call("format.default", zapped, digits=digits)).tolist()
     texts += [str(int(count)) for count in missing]
     return strings(texts, [*names[: len(values)], *[_NA_COUNT] * len(missing)] if names else None)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -38,7 +39,7 @@ from rlite.library.stats.htest import (
 from rlite.library.stats.proportion_tests import ROUGH
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.attributes import dim_of, is_number_like, names_of
-from rlite.runtime.build import boxed, logicals, name_attrs, shape_attrs, string_array, to_value
+from rlite.runtime.build import boxed, logicals, name_attrs, shape_attrs, string_array, strings
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.factors import as_factor, levels_of
 from rlite.runtime.frames import is_frame
@@ -48,6 +49,7 @@ from rlite.runtime.subset import take
 from rlite.runtime.values import (
     MAX_INTEGER,
     Array,
+    Call,
     Character,
     Double,
     Integer,
@@ -135,6 +137,11 @@ def _cell_parts(
     }
 
 
+@lru_cache(maxsize=16)  # a simulation tests the same expression many times
+def _code_lines(code: Call) -> Character:
+    return strings(deparse(code))
+
+
 def _name_in_lines(*arguments: Value) -> Character:
     """`data_name`, but a long argument keeps its line breaks."""
 
@@ -152,7 +159,7 @@ def _chisq_table(r: Evaluator, x: Promise, y: Promise) -> tuple[Vector, Value]:
         return _cross_table(Promise.of(table, x.expr), y), _name_in_lines(x.expr, y.expr)
     if len(dim) > 2:
         raise RError("invalid 'x'")
-    return as_vector(table), to_value(deparse(x.expr))
+    return as_vector(table), _code_lines(x.expr) if isinstance(x.expr, Call) else data_name(x)
 
 
 @builtin(

@@ -15,3 +15,7 @@ diff(as.POSIXct(days), units = "hours")
 
 str(with(trees[1:3, ], xyz.coords(Volume ~ Girth + Height)))
 "Ops.factor" %in% methods("Ops")
+
+# A number that rounds up to a power of ten widens a summary.
+summary(c(0.1, 9999.9, 0))
+summary(data.frame(x = c(99999.5, 0.000123456, 1)))

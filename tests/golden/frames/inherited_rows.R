@@ -20,3 +20,10 @@ data.frame(a = I(c(1.5, 64, NA)), b = I(c(1 / 3, 2, 1e5)), d = I(c("x", "yy", NA
 as.character(list(4:1, 1:3, c(1L, 3L)))
 tryCatch(cars[order(cars$weight), ], error = conditionMessage)
 as.matrix(format(data.frame(u = c(1.5, 2))))
+
+grown <- data.frame(u = numeric())
+for (i in 1:2) grown[i, ] <- i
+as.matrix(grown)
+grown <- iris[5:6, 1:2]
+grown[3, ] <- 1
+attr(grown, "row.names")
