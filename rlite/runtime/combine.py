@@ -21,7 +21,7 @@ from rlite.runtime.values import (
     length,
 )
 
-_SCALAR_CLASSES: dict[type, Any] = {float: Double, int: Integer, bool: Logical, str: Character}
+SCALAR_CLASSES: dict[type, Any] = {float: Double, int: Integer, bool: Logical, str: Character}
 
 
 def _leaves(items: Sequence[Value], found: list[Value]) -> list[Value]:
@@ -80,7 +80,7 @@ def _joined_names(items: Sequence[Value], tags: Any, recursive: bool) -> list[st
 
 def _joined_data(items: Sequence[Any]) -> Vector | None:
     kinds = set(map(type, items))
-    if len(kinds) == 1 and (cls := _SCALAR_CLASSES.get(next(iter(kinds)))):
+    if len(kinds) == 1 and (cls := SCALAR_CLASSES.get(next(iter(kinds)))):
         return cls(np.array(items, dtype=cls.dtype))
     if kinds == {float, int}:
         return Double(np.array(items, dtype=np.float64))
@@ -97,19 +97,35 @@ def _joined_data(items: Sequence[Any]) -> Vector | None:
     return cls(np.concatenate([data_as(part, cls) for part in parts]))
 
 
+def _appended(head: Any, tail: Any) -> Vector | None:
+    """`c(head, tail)` for a plain vector and more of its own type, as loops grow one; else None."""
+    cls = type(head)
+    if cls not in SCALAR_CLASSES.values() or head.attrs or len(data := head.data) < 2:
+        return None
+    if type(tail) is cls and not tail.attrs:
+        return cls(np.concatenate((data, tail.data)))
+    if SCALAR_CLASSES.get(type(tail)) is not cls:
+        return None
+    joined = np.empty(len(data) + 1, data.dtype)
+    joined[:-1], joined[-1] = data, tail
+    return cls(joined)
+
+
 def combine(
     items: Sequence[Value], tags: Any = None, recursive: bool = False, use_names: bool = True
 ) -> Any:
     """`c(...)` of values, without dispatch. `tags` are the arguments' or a list's names."""
+    if len(items) == 2 and tags is None and (grown := _appended(*items)) is not None:
+        return grown
     result = _joined_data(_leaves(items, []) if recursive else items)
     if result is None:
         return None
     is_named: Any = tags is not None
     for item in items:
-        if type(item) not in _SCALAR_CLASSES and not is_named:
+        if type(item) not in SCALAR_CLASSES and not is_named:
             is_named = (recursive or getattr(item, "attrs", None)) and _has_names(item, recursive)
     if use_names and is_named and len(result):
-        if _SCALAR_CLASSES.keys() >= set(map(type, items)):
+        if SCALAR_CLASSES.keys() >= set(map(type, items)):
             result.attrs = name_attrs([tag or "" for tag in tags] if type(tags) is tuple else tags)
         else:
             result.attrs = name_attrs(_joined_names(items, tags, recursive))

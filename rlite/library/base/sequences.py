@@ -24,6 +24,7 @@ from rlite.runtime.arithmetic import colon, recycle
 from rlite.runtime.attributes import class_of, inherits, is_numeric, is_object, most_attrs
 from rlite.runtime.build import boxed, filled, from_array
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.combine import SCALAR_CLASSES
 from rlite.runtime.errors import check_length
 from rlite.runtime.formal import is_formal
 from rlite.runtime.subset import take
@@ -231,11 +232,12 @@ def _repeat(x: Value, times: Value, each: int, total: int | None) -> Any:
 @builtin("rep(x, times = 1, length.out = NA, each = 1, ...)", dispatch=True)
 def rep(x: Value, times: Value, length_out: Value | Missing, each: Value | Missing) -> Value:
     """Repeat the whole vector `times` times, or each element `each` or `times[i]` times."""
-    is_plain = type(x) is float and length_out is MISSING and each is MISSING
-    if is_plain and (type(times) is float or type(times) is int) and 0 <= times < math.inf:
-        data = np.empty(check_length(times))
+    cls = SCALAR_CLASSES.get(type(x))
+    is_plain = length_out is MISSING and each is MISSING
+    if cls and is_plain and (type(times) is float or type(times) is int) and 0 <= times < math.inf:
+        data = np.empty(check_length(times), cls.dtype)
         data.fill(x)
-        return Double(data)
+        return cls(data)
     total = None if length_out is MISSING else _optional_count(length_out, "length.out")
     copies = None if each is MISSING else _optional_count(each, "each")
     result = _repeat(x, times, 1 if copies is None else copies, total)

@@ -10,3 +10,4 @@ Filter(function(x) x > 1, c(a = 1, b = 2)); Position(is.na, c(1, NA)); Find(func
 replicate(2, 1:2); replicate(0, 1); Vectorize(function(a, b = 2) a:b)(1:2); rapply(list(1, "a", list(2)), sqrt, "numeric", how = "replace")
 unlist(list(a = list(b = 1, 2), c = 3:4, 5)); unlist(list(a = list(list(1, 2), k = 3))); c(a = c(b = 1), d = NULL, list(e = "x"))
 unlist(list(factor("a"), factor("b"))); c(1L, 2.5, "a", TRUE); c(TRUE, NA, 2L)
+for (item in list(1L, 1.5, TRUE, "a", NA)) { v <- NULL; for (i in 1:3) v <- c(v, item); dput(c(v, rep(item, 2))); dput(c(v, 2L)); dput(c(v, NULL)) }
