@@ -126,7 +126,7 @@ def _is_run(x: Atomic) -> bool:
     )
 
 
-def _is_block(x: Value) -> bool:
+def is_block(x: Value) -> bool:
     return isinstance(x, Call) and x.head == "{"
 
 
@@ -395,7 +395,7 @@ class _Writer:
     def conditional(self, args: Sequence[Value]) -> None:
         self.sequence("if (", args[0], ") ")
         in_block = self.blocks > 0 and not self.lists
-        own_line = in_block and not _is_block(args[1])
+        own_line = in_block and not is_block(args[1])
         if own_line:
             self.new_line()
         self.indent += own_line

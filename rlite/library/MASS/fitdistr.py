@@ -10,7 +10,8 @@ from rlite.formula.matrices import as_columns
 from rlite.interpreter.builtin import Builtin
 from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, builtin, method
 from rlite.library.base.formatting import format_numbers
-from rlite.library.stats.model_generics import log_likelihood, number
+from rlite.library.stats.model_generics import log_likelihood
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings

@@ -33,7 +33,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.influence import Influence
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.library.stats.stepwise import STEP_OPTIONS, Search, search_direction
 from rlite.library.stats.term_tests import design_factor
 from rlite.runtime.attributes import inherits, with_names

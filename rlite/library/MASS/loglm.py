@@ -28,7 +28,7 @@ from rlite.library.base.formatting import format_numbers
 from rlite.library.stats.coefficient_tables import call_lines, rounded
 from rlite.library.stats.lm import fit_list
 from rlite.library.stats.model_frames import with_arguments
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import (
     boxed,

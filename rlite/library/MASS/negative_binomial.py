@@ -46,7 +46,8 @@ from rlite.library.stats.glm import (
 from rlite.library.stats.lm import Predictors, fit_list
 from rlite.library.stats.lm_anova import after_na, response_label
 from rlite.library.stats.model_frames import with_arguments
-from rlite.library.stats.model_generics import log_likelihood, number
+from rlite.library.stats.model_generics import log_likelihood
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, doubles, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles

@@ -24,7 +24,7 @@ from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
 from rlite.library.graphics.scatter import with_defaults
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import as_factor, factor_codes, levels_of

@@ -42,9 +42,9 @@ from rlite.library.stats.model_generics import (
     chosen_coefficients,
     log_likelihood,
     naprint_default,
-    number,
     padded,
 )
+from rlite.library.stats.scalars import number
 from rlite.runtime.build import doubles, integers, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.errors import not_supported

@@ -34,7 +34,8 @@ from rlite.library.stats.coefficient_tables import (
 )
 from rlite.library.stats.lm import Predictors, fit_list
 from rlite.library.stats.lm_predict import new_design
-from rlite.library.stats.model_generics import number, padded
+from rlite.library.stats.model_generics import padded
+from rlite.library.stats.scalars import number
 from rlite.runtime.build import doubles, integers, named_list
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import row_names

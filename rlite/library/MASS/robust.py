@@ -44,7 +44,7 @@ from rlite.library.stats.lm_summary import (
     missingness_note,
     print_correlation,
 )
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import doubles, integers, matrix
 from rlite.runtime.coerce import as_doubles, as_integers

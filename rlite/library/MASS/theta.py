@@ -16,7 +16,7 @@ from rlite.library.api import (
     builtin,
     warn,
 )
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.build import doubles
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import Array, RList

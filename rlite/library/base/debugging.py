@@ -22,7 +22,7 @@ from rlite.runtime.build import make_call, strings
 from rlite.runtime.environment import Frame
 from rlite.runtime.errors import Jump, Return
 from rlite.runtime.values import Call, Closure, Definition, Function, RList
-from rlite.syntax.deparse import deparse
+from rlite.syntax.deparse import deparse, is_block
 from rlite.syntax.parser import is_incomplete, parse
 
 _BRANCHES = {"if": 1, "for": 2, "while": 1, "repeat": 0}  # where the arguments that are steps start
@@ -123,12 +123,8 @@ def _with_pauses(code: Value) -> Value:
     if code.head == "{":
         return Call(code.function, list(map(_paused, code.args)))
     first = _BRANCHES.get(code.head or "", len(code.args))
-    steps = [_with_pauses(b) if _is_block(b) else _paused(b) for b in code.args[first:]]
+    steps = [_with_pauses(b) if is_block(b) else _paused(b) for b in code.args[first:]]
     return Call(code.function, (*code.args[:first], *steps), code.names) if steps else code
-
-
-def _is_block(code: Value) -> bool:
-    return isinstance(code, Call) and code.head == "{"
 
 
 def _step_through(r: Machine, frame: Environment, code: Value) -> Any:

@@ -32,7 +32,7 @@ from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import class_of, dim_of, inherits, is_object, label_strings, names_of
 from rlite.runtime.build import boxed, filled, make_call, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_condition, as_logicals, as_strings, as_vector, data_as
-from rlite.runtime.combine import combine
+from rlite.runtime.combine import SCALAR_CLASSES, combine
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
     Array,
@@ -51,7 +51,6 @@ from rlite.runtime.values import (
 from rlite.syntax.parser import parse_one
 
 _EACH = (make_call("[[", Symbol("X"), Symbol("i")),)
-_SCALARS = frozenset((float, int, bool, str))
 
 
 def as_sequence(r: Evaluator, x: Value) -> Vector:
@@ -95,7 +94,7 @@ def simplify(results: RList, higher: bool = False) -> Value:
     items = results.data
     if not items:
         return results
-    sizes = {1} if _SCALARS.issuperset(map(type, items)) else set(map(length, items))
+    sizes = {1} if SCALAR_CLASSES.keys() >= set(map(type, items)) else set(map(length, items))
     if len(sizes) > 1 or sizes == {0}:
         return results
     if sizes == {1}:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns
 from rlite.library.api import (
     Dots,
     Doubles,

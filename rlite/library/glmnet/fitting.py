@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from rlite.estimation.elastic_net import Options, Path, fit_path
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns
 from rlite.interpreter.parameters import to_float
 from rlite.library.api import (
     MISSING,

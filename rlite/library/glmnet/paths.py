@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.elastic_net import Path, mean_response
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns
 from rlite.library.api import Choice, Count, Dots, Evaluator, Missing, RError, Value, method
 from rlite.library.glmnet.fitting import CLASSES, offset_rows, predictor_matrix
 from rlite.library.glmnet.sparse import sparse_matrix

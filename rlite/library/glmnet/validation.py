@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.elastic_net import mean_response, unit_deviance
-from rlite.formula.fits import as_columns
+from rlite.formula.matrices import as_columns
 from rlite.interpreter.matching import match_choice
 from rlite.library.api import (
     Choice,

@@ -47,7 +47,8 @@ from rlite.library.stats.coefficient_tables import (
 )
 from rlite.library.stats.lm import Parts, Predictors, fit_frame, fit_linear, fit_list
 from rlite.library.stats.lm_anova import term_sums, variance_columns
-from rlite.library.stats.model_generics import naprint_default, number
+from rlite.library.stats.model_generics import naprint_default
+from rlite.library.stats.scalars import number
 from rlite.printing.text import pad_all
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, integers, matrix, named_list, strings

@@ -28,7 +28,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_numbers
 from rlite.library.stats.aov_projections import efficiencies_of, projections, strata_of, unrotated
 from rlite.library.stats.coefficient_tables import zapped
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import (
     doubles,

@@ -22,7 +22,7 @@ from rlite.library.base.formatting import format_number
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.aov_tables import Cells, Experiment
 from rlite.library.stats.coefficient_tables import rounded
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.build import (
     matrix,
     named_list,

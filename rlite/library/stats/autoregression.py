@@ -30,8 +30,8 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number
 from rlite.library.stats.acf import centred
 from rlite.library.stats.arima import optim_searcher
-from rlite.library.stats.callbacks import number
 from rlite.library.stats.coefficient_tables import call_lines
+from rlite.library.stats.scalars import number
 from rlite.library.stats.scatter_smoothers import with_na
 from rlite.library.stats.ts_support import Timing, column_names, columns_of, make_series, screened
 from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs

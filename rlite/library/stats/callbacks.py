@@ -68,12 +68,3 @@ def _named_elements(control: Any) -> list[tuple[str, Value]]:
     items = control.data if isinstance(control, RList) else control.elements()
     pairs = zip(control.names.tolist(), items, strict=True)
     return [(name, simplest(item)) for name, item in pairs if item is not None]
-
-
-def number(value: Value) -> float:
-    """The first element of a setting, as a number."""
-    if type(value) is float:
-        return value
-    if not length(value):
-        raise RError("argument is of length zero")
-    return float(as_doubles(value)[0])

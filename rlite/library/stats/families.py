@@ -27,7 +27,7 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, make_call, matrix, named_list
 from rlite.runtime.coerce import as_condition, as_doubles, as_integers, as_strings

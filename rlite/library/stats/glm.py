@@ -31,7 +31,8 @@ from rlite.library.api import (
 )
 from rlite.library.stats.families import as_family, numerical_family
 from rlite.library.stats.lm import Parts, Predictors
-from rlite.library.stats.model_generics import list_arguments, number
+from rlite.library.stats.model_generics import list_arguments
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import Labels, doubles, labels, name_attrs, named_list
 from rlite.runtime.coerce import as_condition, as_doubles

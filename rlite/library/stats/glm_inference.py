@@ -28,7 +28,8 @@ from rlite.library.stats.lm_anova import (
     model_list,
     response_label,
 )
-from rlite.library.stats.model_generics import chosen_coefficients, number, percent_labels
+from rlite.library.stats.model_generics import chosen_coefficients, percent_labels
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings

@@ -16,7 +16,8 @@ from rlite.library.api import (
 )
 from rlite.library.stats.families import family_name, numerical_family
 from rlite.library.stats.lm_parts import with_term_effects
-from rlite.library.stats.model_generics import log_likelihood, number, padded
+from rlite.library.stats.model_generics import log_likelihood, padded
+from rlite.library.stats.scalars import number
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import RList

@@ -23,7 +23,8 @@ from rlite.library.stats.lm_summary import (
     print_quartiles,
     t_table,
 )
-from rlite.library.stats.model_generics import number, padded
+from rlite.library.stats.model_generics import padded
+from rlite.library.stats.scalars import number
 from rlite.runtime.build import boxed, integers, logicals, named_list
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import Character, Double, RList, deferred, length

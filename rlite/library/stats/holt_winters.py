@@ -25,9 +25,9 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.graphics.scatter import with_defaults
-from rlite.library.stats.callbacks import number
 from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.optim import Problem
+from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import Timing, as_series, columns_of, make_series
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import doubles, matrix, named_list

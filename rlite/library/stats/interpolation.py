@@ -22,7 +22,7 @@ from rlite.library.api import (
     builtin,
     warn,
 )
-from rlite.library.stats.callbacks import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import make_call, named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_strings

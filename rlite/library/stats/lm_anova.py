@@ -12,7 +12,7 @@ from rlite.formula.fits import LinearFit
 from rlite.formula.terms import column_name, terms_of
 from rlite.library.api import Choice, Dots, Evaluator, RError, Value, builtin, method, warn
 from rlite.library.stats.coefficient_tables import anova_table, call_lines
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import is_frame, make_frame

@@ -26,7 +26,8 @@ from rlite.library.stats.coefficient_tables import (
 )
 from rlite.library.stats.lm import fit_list
 from rlite.library.stats.model_frames import with_arguments
-from rlite.library.stats.model_generics import naprint_default, number
+from rlite.library.stats.model_generics import naprint_default
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import (
     boxed,

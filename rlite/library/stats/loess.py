@@ -32,8 +32,8 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.stats.callbacks import number
 from rlite.library.stats.coefficient_tables import call_lines
+from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import columns_of, named_dots
 from rlite.runtime.attributes import attr, is_number_like, names_of
 from rlite.runtime.build import Labels, class_attr, doubles, logicals, matrix, named_list, strings

@@ -37,7 +37,7 @@ from rlite.library.stats.lm_anova import (
     model_list,
     term_sums,
 )
-from rlite.library.stats.model_generics import number
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, matrix, named_list, strings
 from rlite.runtime.frames import make_frame

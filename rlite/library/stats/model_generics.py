@@ -25,6 +25,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.stats.model_frames import with_arguments
+from rlite.library.stats.scalars import number
 from rlite.printing.cells import number_cells
 from rlite.runtime.attributes import attr, inherits, is_numeric, names_of
 from rlite.runtime.build import boxed, class_attr, labels, logicals, matrix, strings
@@ -47,15 +48,6 @@ for _signature in (
     "naresid(omit, x, ...)", "napredict(omit, x, ...)", "naprint(x, ...)",
 ):  # fmt: skip
     generic(__name__, _signature)
-
-
-def number(x: Value) -> float:
-    """The first element of a model's component."""
-    if type(x) is float:
-        return x
-    if not length(x):
-        raise RError("argument is of length zero")
-    return float(as_doubles(x)[0])
 
 
 def list_arguments(items: RList) -> Dots:

@@ -33,8 +33,8 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.stats.callbacks import number
 from rlite.library.stats.nls_model import NonlinearModel
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, make_call, named_list, strings
 from rlite.runtime.coerce import as_items, as_strings

@@ -10,9 +10,9 @@ import numpy as np
 from rlite.estimation.distributions import pf, pt
 from rlite.library.api import Choice, Dots, Evaluator, Missing, RError, Value, method
 from rlite.library.base.formatting import format_number
-from rlite.library.stats.callbacks import number
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, anova_table, shown
 from rlite.library.stats.lm_summary import print_correlation
+from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import columns_of
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import class_attr, integers, matrix, named_list

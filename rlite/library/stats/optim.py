@@ -33,7 +33,8 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.stats.callbacks import are_finite, bound, finite_number, number, settings
+from rlite.library.stats.callbacks import are_finite, bound, finite_number, settings
+from rlite.library.stats.scalars import number
 from rlite.library.stats.univariate_solvers import least_point
 from rlite.runtime.attributes import attr, dim_of, names_of
 from rlite.runtime.build import integers, logicals, matrix, name_attrs, named_list

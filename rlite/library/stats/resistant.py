@@ -26,9 +26,9 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.graphics.scatter import with_defaults
-from rlite.library.stats.callbacks import number
 from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.interpolation import xy_pair
+from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import columns_of
 from rlite.runtime.attributes import attr, inherits, is_numeric
 from rlite.runtime.build import doubles, named_list, strings

@@ -6,8 +6,8 @@ import numpy as np
 
 from rlite.estimation.smoothing import lowess, running
 from rlite.library.api import Choice, Doubles, Evaluator, Missing, RError, Value, builtin, warn
-from rlite.library.stats.callbacks import number
 from rlite.library.stats.interpolation import xy_pair
+from rlite.library.stats.scalars import number
 from rlite.runtime.build import named_list
 from rlite.runtime.values import NA_REAL, Array
 

@@ -29,9 +29,10 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.stats.callbacks import number, settings
+from rlite.library.stats.callbacks import settings
 from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.interpolation import xy_pair
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import integers, named_list
 from rlite.runtime.coerce import as_doubles, as_integers

@@ -25,7 +25,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.graphics.scatter import with_defaults
-from rlite.library.stats.callbacks import number
+from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_kernels import (
     daniell_kernel,
     is_kernel,

@@ -26,9 +26,9 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.stats.callbacks import number
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS
 from rlite.library.stats.optim import Problem
+from rlite.library.stats.scalars import number
 from rlite.library.stats.scatter_smoothers import with_na
 from rlite.library.stats.ts_support import Timing, as_series, columns_of, make_series
 from rlite.runtime.build import doubles, named_list

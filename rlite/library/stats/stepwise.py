@@ -25,7 +25,8 @@ from rlite.library.base.formatting import format_number
 from rlite.library.stats.coefficient_tables import anova_table, call_lines, rounded
 from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_frames import with_arguments
-from rlite.library.stats.model_generics import number, updated_call
+from rlite.library.stats.model_generics import updated_call
+from rlite.library.stats.scalars import number
 from rlite.library.stats.term_tests import (
     ROWS_CHANGED,
     TermSets,

@@ -45,7 +45,8 @@ from rlite.library.stats.glm import Model, frame_model, model_of
 from rlite.library.stats.glm_inference import score_statistic, working_values
 from rlite.library.stats.lm_anova import Columns, after_na, chisq_p_values, f_p_values
 from rlite.library.stats.model_frames import refitted_frame
-from rlite.library.stats.model_generics import number, updated_call
+from rlite.library.stats.model_generics import updated_call
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_doubles, as_strings

@@ -24,7 +24,8 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.stats.callbacks import are_finite, bound, finite_number, number
+from rlite.library.stats.callbacks import are_finite, bound, finite_number
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_doubles, as_strings
