@@ -1,6 +1,9 @@
 """A kernel gives the same bits as Python and as machine code."""
 
 import math
+import os
+import subprocess
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +13,7 @@ from hypothesis import strategies as st
 
 from rlite.estimation import distributions
 from rlite.estimation.kernels import Kernel
+from rlite.estimation.native import compiling
 from rlite.estimation.native.operands import KernelError
 from rlite.estimation.random import continuous, counts
 from rlite.estimation.random.stream import RandomStream
@@ -96,3 +100,57 @@ def test_a_long_vector_gets_the_values_that_its_elements_do():
 
 def test_an_overflow_gives_infinity():
     assert distributions.qlnorm(0.9, 800, 1) == math.inf
+
+
+@pytest.fixture
+def compilations(tmp_path, monkeypatch):
+    """What is compiled while the cache, in `tmp_path`, starts empty."""
+    monkeypatch.setenv("RLITE_CACHE", str(tmp_path))
+    seen, object_code = [], compiling.object_code
+    monkeypatch.setattr(compiling, "object_code", lambda *a: seen.append(a) or object_code(*a))
+    return seen
+
+
+def runs_afresh(*args):
+    return kernel_of(arithmetic).compiled(args) == arithmetic(*args)
+
+
+def test_code_is_compiled_once_for_each_form_of_arguments(compilations):
+    assert runs_afresh(7, 2, 1.5, 0.5) and runs_afresh(9, 4, 2.5, 2.0)
+    assert len(compilations) == 1
+    assert runs_afresh(7, 2, 3, 0.5)
+    assert len(compilations) == 2
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:-1] + b"?"])
+def test_a_damaged_cache_is_renewed(compilations, tmp_path, damage):
+    assert runs_afresh(7, 2, 1.5, 0.5)
+    (file,) = (tmp_path / "kernels").iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert runs_afresh(7, 2, 1.5, 0.5) and runs_afresh(7, 2, 1.5, 0.5)
+    assert len(compilations) == 2
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(compilations, tmp_path):
+    (tmp_path / "kernels").write_text("a file, not a folder")
+    assert runs_afresh(7, 2, 1.5, 0.5)
+
+
+def test_another_process_uses_the_cache_until_the_source_changes(tmp_path):
+    script = tmp_path / "scale.py"
+    source = """
+import sys, numpy
+from rlite.estimation.kernels import Kernel
+def scaled(x) -> float:
+    return x[0] * %s
+print(Kernel(scaled, len).compiled((numpy.ones(1),)), "rlite.estimation.native.boxing" in sys.modules)
+"""
+
+    def run():
+        env = os.environ | {"RLITE_CACHE": str(tmp_path)}
+        return subprocess.check_output([sys.executable, script], env=env, text=True).strip()
+
+    script.write_text(source % "2")
+    assert [run(), run()] == ["2.0 True", "2.0 False"]
+    script.write_text(source % "30")
+    assert run() == "30.0 True"

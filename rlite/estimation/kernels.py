@@ -1,7 +1,8 @@
 """Numerical loops, written once in plain Python and turned into machine code when that pays.
 
-A kernel runs as Python until it has done about as much work as compiling it would cost. Both ways
-give the same bits, so a kernel keeps to what `rlite.estimation.native` translates:
+A kernel runs as Python until it has done about as much work as compiling it would cost, or as
+taking it from the cache would. Both ways give the same bits, so a kernel keeps to what
+`rlite.estimation.native` translates:
 
 - floats, 64-bit ints and bools; tuples, named or not; numeric constants and tuples of its module;
 - C-contiguous arrays of float64, int64, int32 or bool, made by the caller, with `len`, `.shape`,
@@ -17,7 +18,7 @@ from __future__ import annotations
 
 import math
 import sys
-import time
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -32,9 +33,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Work is counted in steps: turns of a short Python loop, of about a quarter of a microsecond.
 _QUICK_STEPS = 80_000  # about the cost of compiling in haste; most of it is to load LLVM
 _THOROUGH_STEPS = 10_000_000  # a first call this long is worth optimising for
-_STEPS_PER_COMPILING_SECOND = 2e9  # by when hasty code has taken as long as optimising it would
+_RECALLING_STEPS = 4000  # the cost of taking code from the cache, once LLVM is loaded
+_STEPS_PER_BYTE = 4000  # by when hasty code has taken as long as optimising it would
 _CALLING_STEPS = 6  # to get to machine code and back
 _IEEE_ERRORS = (ArithmeticError, ValueError)
+_HASTY, _THOROUGH = 0, 2  # efforts of compiling
+_COMPILING = threading.Lock()
 
 
 def _is_worth_compiling(steps: float) -> bool:
@@ -53,34 +57,52 @@ def _viewed(value: Any) -> Any:
 class Kernel:
     """Runs a function as Python, then as hasty machine code, then as optimised machine code."""
 
-    __slots__ = ("cost", "effort", "entries", "function", "steps", "thorough_at")
+    __slots__ = ("cost", "effort", "entries", "function", "is_sought", "steps", "thorough_at")
 
     def __init__(self, function: Any, cost: Callable[..., float]) -> None:
         self.function, self.cost = function, cost
-        self.steps, self.effort = 0.0, 0
+        self.steps, self.effort = 0.0, _HASTY
         self.thorough_at: float = _THOROUGH_STEPS
+        self.is_sought = False  # in the cache
         self.entries: list[Any] = []  # for each form of arguments met so far
 
     def __call__(self, *args: Any) -> Any:
         steps = self.cost(*args)
         self.steps += steps
-        is_hot = self.entries or (steps >= _CALLING_STEPS and _is_worth_compiling(self.steps))
+        is_hot = self.entries or (
+            self.steps > _RECALLING_STEPS and steps >= _CALLING_STEPS and self._warms_up(args)
+        )
         if not is_hot or getattr(args[0], "box_muller", False):
             return self.function(*map(_viewed, args))
         return self.compiled(args)
 
+    def _warms_up(self, args: tuple[Any, ...]) -> bool:
+        if _is_worth_compiling(self.steps):
+            return True
+        if not self.is_sought and "llvmlite" in sys.modules:
+            from rlite.estimation.native import linking
+
+            self.is_sought = True
+            if (entry := linking.recalled(self.function, args)) is not None:
+                self._add(entry)
+        return bool(self.entries)
+
+    def _add(self, entry: Any) -> None:
+        self.entries.append(entry.run)
+        is_final = entry.code.effort == _THOROUGH
+        self.thorough_at = math.inf if is_final else len(entry.code.data) * _STEPS_PER_BYTE
+
     def compiled(self, args: tuple[Any, ...]) -> Any:
-        if self.steps > self.thorough_at and not self.effort:
-            self.effort, self.entries = 2, []
+        if self.steps > self.thorough_at:
+            self.effort, self.entries, self.thorough_at = _THOROUGH, [], math.inf
         for entry in self.entries:
             if (result := entry(args)) is not NotImplemented:
                 return result
         from rlite.estimation.native import linking  # LLVM is slow to load
 
-        started = time.perf_counter()
-        self.entries.append(entry := linking.specialised(self.function, args, self.effort))
-        self.thorough_at = (time.perf_counter() - started) * _STEPS_PER_COMPILING_SECOND
-        return entry(args)
+        with _COMPILING:  # so that a second thread finds the code in the cache
+            self._add(entry := linking.specialised(self.function, args, self.effort))
+        return entry.run(args)
 
 
 def kernel(cost: Callable[..., float]) -> Callable[[F], F]:
@@ -147,7 +169,7 @@ class Elementwise:
         from rlite.estimation.native import linking  # LLVM is slow to load
 
         forms = (float,) * self.arity + (int,) * (len(args) - self.arity)
-        self.at = linking.compiled(self.function, forms, 0)
+        self.at = linking.compiled(self.function, forms, _HASTY)
         return self.at(*args)
 
     def along(self, column: Floats, rest: tuple[Any, ...]) -> Floats:

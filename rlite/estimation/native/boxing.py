@@ -1,13 +1,12 @@
 """An entry point that unpacks a tuple of Python's values itself, so that a call costs very little.
 
 It first checks that they have the types that the code was compiled for, and gives
-`NotImplemented` if they do not.
+`NotImplemented` if they do not. Other threads run meanwhile, unless the kernel draws at random.
 """
 
 from __future__ import annotations
 
 import ast
-import ctypes
 from types import FunctionType
 from typing import Any
 
@@ -27,6 +26,7 @@ from rlite.estimation.native.operands import (
     flatten,
     tuple_like,
 )
+from rlite.estimation.native.symbols import symbol
 from rlite.estimation.native.translation import Module
 from rlite.estimation.random.stream import RandomStream
 
@@ -38,22 +38,28 @@ _TYPE, _DATA, _RANK, _SHAPE, _DTYPE, _FLAGS = (_HEADER + at for at in (-8, 0, 8,
 _C_CONTIGUOUS = 1
 
 
-def _at(address: Any) -> str:
-    return f"inttoptr (i64 {address} to ptr)"
-
-
 class _Unpacker(Emitter):
     def python(self, kind: str, name: str, *args: Any) -> Scalar:
         """Call a function of Python's C interface."""
-        address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
-        signature = f"{kind} (ptr, ...)" if name == "Py_BuildValue" else kind
-        return self.emit(kind, f"call {signature} {_at(address)}({', '.join(map(str, args))})")
+        types = "ptr, ..." if name == "Py_BuildValue" else ", ".join([arg.type for arg in args])
+        self.declarations.add(f"declare {kind} @{name}({types}) nounwind")
+        call = f"call {kind} ({types}) @{name}({', '.join(map(str, args))})"
+        if kind != "void":
+            return self.emit(kind, call)
+        self.lines.append(call)
+        return Scalar(kind, "")
+
+    def known(self, item: Any) -> Scalar:
+        """The address of an object, which is filled in when the code is loaded."""
+        name = f'@"{symbol(item)}"'
+        self.declarations.add(f"{name} = external global i8")
+        return Scalar(POINTER, name)
 
     def field(self, kind: str, owner: Scalar, offset: int) -> Scalar:
         return self.load(kind, self.emit(POINTER, f"getelementptr i8, {owner}, i64 {offset}").text)
 
     def require_object(self, found: Scalar, expected: Any) -> None:
-        self.branch(self.emit("i1", f"icmp eq {found}, {_at(id(expected))}"), _MISMATCH)
+        self.branch(self.emit("i1", f"icmp eq {found}, {self.known(expected).text}"), _MISMATCH)
 
     def require_number(self, found: Scalar, expected: int) -> None:
         self.branch(self.operate(ast.Eq, found, constant(expected)), _MISMATCH)
@@ -105,9 +111,15 @@ def boxed_entry(function: FunctionType, args: tuple[Any, ...]) -> str:
     """A module whose `entry` takes a tuple like `args`, and the address of a stream's cursor."""
     module = Module()
     entry = _Unpacker(module.declarations)
-    result = module.call(entry, function, list(entry.unpack(Scalar(POINTER, "%args"), args)), {})
+    operands = list(entry.unpack(Scalar(POINTER, "%args"), args))
+    if isinstance(operands[0], Draws):  # renewing the stream runs Python
+        result = module.call(entry, function, operands, {})
+    else:
+        thread = entry.python(POINTER, "PyEval_SaveThread")
+        result = module.call(entry, function, operands, {})
+        entry.python("void", "PyEval_RestoreThread", thread)
     values = [entry.cast(part, common_type(part, constant(0))) for part in flatten(result)]
     entry.give("".join("d" if value.type == FLOAT else "L" for value in values), *values)
     entry.start(_MISMATCH)
-    entry.give("O", f"ptr {_at(id(NotImplemented))}")
+    entry.give("O", entry.known(NotImplemented))
     return module.assembly("ptr @entry(ptr %args, ptr %cursor)", entry)

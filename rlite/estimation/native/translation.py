@@ -18,6 +18,7 @@ from rlite.estimation.native.operands import (
     INT,
     POINTER,
     Buffer,
+    Draws,
     Emitter,
     KernelError,
     Scalar,
@@ -28,6 +29,7 @@ from rlite.estimation.native.operands import (
 )
 
 _ANNOTATIONS = {"float": FLOAT, "int": INT, "bool": BOOL}
+_FORMS = {float: Scalar(FLOAT, ""), int: Scalar(INT, "")}
 
 # A stream's cursor is the next number's address, the block's end, and a function that renews both.
 _UNIFORM = """
@@ -275,12 +277,13 @@ class Module:
         return "\n".join((*sorted(self.declarations), *self.functions, *lines))
 
 
-def plain_entry(function: FunctionType, forms: tuple[Any, ...]) -> tuple[str, str]:
-    """A module whose `entry` takes machine values, and the type of the number that it gives."""
+def plain_entry(function: FunctionType, kinds: tuple[type, ...]) -> str:
+    """A module whose `entry` takes floats, ints and streams' cursors, and gives one number."""
+    forms = tuple(_FORMS.get(kind, Draws((Scalar(POINTER, ""),))) for kind in kinds)
     module = Module()
     entry = Emitter(module.declarations)
     parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(forms))]
     result = module.call(entry, function, list(rebuild(forms, iter(parameters))), {})
     kind = common_type(result, constant(0))
     entry.lines.append(f"ret {entry.cast(result, kind)}")
-    return module.assembly(f"{kind} @entry({', '.join(map(str, parameters))})", entry), kind
+    return module.assembly(f"{kind} @entry({', '.join(map(str, parameters))})", entry)
