@@ -1,5 +1,6 @@
 """A kernel gives the same bits as Python and as machine code."""
 
+import ctypes
 import math
 import os
 import subprocess
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 
 from rlite.estimation import distributions
 from rlite.estimation.kernels import Kernel
-from rlite.estimation.native import compiling
+from rlite.estimation.native import compiling, linking
 from rlite.estimation.native.operands import KernelError
 from rlite.estimation.random import continuous, counts
 from rlite.estimation.random.stream import RandomStream
@@ -96,6 +97,18 @@ def test_a_long_vector_gets_the_values_that_its_elements_do():
     x = np.linspace(-9, 9, 20001)
     expected = [distributions.pt.function(each, 3.5) for each in x[::500].tolist()]
     assert distributions.pt(x, 3.5)[::500].tolist() == expected
+
+
+def multiply(x, by: int) -> None:
+    for place in range(len(x)):
+        x[place] *= by
+
+
+def test_other_machine_code_can_call_a_function_of_arrays():
+    x, word = np.arange(3.0), ctypes.c_int64
+    function = ctypes.CFUNCTYPE(word, word, word, word)(linking.address(multiply, ("floats", int)))
+    assert function(x.ctypes.data, len(x), 2) == 0
+    assert x.tolist() == [0, 2, 4]
 
 
 def test_an_overflow_gives_infinity():

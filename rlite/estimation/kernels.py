@@ -35,7 +35,7 @@ _QUICK_STEPS = 80_000  # about the cost of compiling in haste; most of it is to 
 _THOROUGH_STEPS = 10_000_000  # a first call this long is worth optimising for
 _RECALLING_STEPS = 4000  # the cost of taking code from the cache, once LLVM is loaded
 _STEPS_PER_BYTE = 4000  # by when hasty code has taken as long as optimising it would
-_CALLING_STEPS = 6  # to get to machine code and back
+_CALLING_STEPS = 3  # to get to machine code and back
 _IEEE_ERRORS = (ArithmeticError, ValueError)
 _HASTY, _THOROUGH = 0, 2  # efforts of compiling
 _COMPILING = threading.Lock()
@@ -57,7 +57,16 @@ def _viewed(value: Any) -> Any:
 class Kernel:
     """Runs a function as Python, then as hasty machine code, then as optimised machine code."""
 
-    __slots__ = ("cost", "effort", "entries", "function", "is_sought", "steps", "thorough_at")
+    __slots__ = (
+        "cost",
+        "effort",
+        "entries",
+        "final",
+        "function",
+        "is_sought",
+        "steps",
+        "thorough_at",
+    )
 
     def __init__(self, function: Any, cost: Callable[..., float]) -> None:
         self.function, self.cost = function, cost
@@ -65,14 +74,21 @@ class Kernel:
         self.thorough_at: float = _THOROUGH_STEPS
         self.is_sought = False  # in the cache
         self.entries: list[Any] = []  # for each form of arguments met so far
+        self.final: Any = None  # the latest optimised entry, whose work need not be counted
 
     def __call__(self, *args: Any) -> Any:
+        if self.final is not None and (result := self.final(args)) is not NotImplemented:
+            return result
         steps = self.cost(*args)
         self.steps += steps
-        is_hot = self.entries or (
+        if self.entries and self.steps <= self.thorough_at:
+            if (result := self.entries[-1](args)) is not NotImplemented:
+                return result
+        elif not self.entries and not (
             self.steps > _RECALLING_STEPS and steps >= _CALLING_STEPS and self._warms_up(args)
-        )
-        if not is_hot or getattr(args[0], "box_muller", False):
+        ):
+            return self.function(*map(_viewed, args))
+        if getattr(args[0], "box_muller", False):
             return self.function(*map(_viewed, args))
         return self.compiled(args)
 
@@ -89,8 +105,10 @@ class Kernel:
 
     def _add(self, entry: Any) -> None:
         self.entries.append(entry.run)
-        is_final = entry.code.effort == _THOROUGH
-        self.thorough_at = math.inf if is_final else len(entry.code.data) * _STEPS_PER_BYTE
+        if entry.code.effort == _THOROUGH:
+            self.final, self.thorough_at = entry.run, math.inf
+        else:
+            self.thorough_at = len(entry.code.data) * _STEPS_PER_BYTE
 
     def compiled(self, args: tuple[Any, ...]) -> Any:
         if self.steps > self.thorough_at:

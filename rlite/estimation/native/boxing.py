@@ -58,6 +58,9 @@ class _Unpacker(Emitter):
     def field(self, kind: str, owner: Scalar, offset: int) -> Scalar:
         return self.load(kind, self.emit(POINTER, f"getelementptr i8, {owner}, i64 {offset}").text)
 
+    def argument(self, place: int) -> Scalar:
+        return self.field(POINTER, Scalar(POINTER, "%arguments"), 8 * place)
+
     def require_object(self, found: Scalar, expected: Any) -> None:
         self.branch(self.emit("i1", f"icmp eq {found}, {self.known(expected).text}"), _MISMATCH)
 
@@ -88,7 +91,8 @@ class _Unpacker(Emitter):
         if isinstance(example, (int, np.integer)):
             return self.python(INT, "PyLong_AsLongLong", box)
         if isinstance(example, RandomStream):
-            return Draws((Scalar(POINTER, "%cursor"),))
+            address = self.python(INT, "PyLong_AsLongLong", self.argument(1))
+            return Draws((self.emit(POINTER, f"inttoptr {address} to ptr"),))
         if not isinstance(example, tuple):
             self.require_object(box, example)
             return example
@@ -108,10 +112,13 @@ class _Unpacker(Emitter):
 
 
 def boxed_entry(function: FunctionType, args: tuple[Any, ...]) -> str:
-    """A module whose `entry` takes a tuple like `args`, and the address of a stream's cursor."""
+    """A module whose `entry` takes a tuple like `args`, then the address of any stream's cursor.
+
+    It has the form of a Python builtin that is declared with `METH_FASTCALL`.
+    """
     module = Module()
     entry = _Unpacker(module.declarations)
-    operands = list(entry.unpack(Scalar(POINTER, "%args"), args))
+    operands = list(entry.unpack(entry.argument(0), args))
     if isinstance(operands[0], Draws):  # renewing the stream runs Python
         result = module.call(entry, function, operands, {})
     else:
@@ -122,4 +129,4 @@ def boxed_entry(function: FunctionType, args: tuple[Any, ...]) -> str:
     entry.give("".join("d" if value.type == FLOAT else "L" for value in values), *values)
     entry.start(_MISMATCH)
     entry.give("O", entry.known(NotImplemented))
-    return module.assembly("ptr @entry(ptr %args, ptr %cursor)", entry)
+    return module.assembly("ptr @entry(ptr %self, ptr %arguments, i64 %count)", entry)

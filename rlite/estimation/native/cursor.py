@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Callable
 from typing import Any
 
 from rlite.estimation.random.stream import RandomStream
@@ -10,7 +11,7 @@ from rlite.estimation.random.stream import RandomStream
 _Refill = ctypes.PYFUNCTYPE(None)
 
 
-class Cursor:
+class _Cursor:
     """Lends a stream's block to machine code, which calls back for the next."""
 
     def __init__(self, stream: RandomStream) -> None:
@@ -19,6 +20,7 @@ class Cursor:
         self.callback = _Refill(self.refill)
         self.words = (ctypes.c_void_p * 3)(0, 0, ctypes.cast(self.callback, ctypes.c_void_p))
         self.fields = memoryview(self.words).cast("B").cast("Q")
+        self.address = ctypes.addressof(self.words)
 
     def lend(self) -> None:
         stream: Any = self.stream
@@ -36,11 +38,23 @@ class Cursor:
         except BaseException as interruption:  # it cannot cross the machine code
             self.interruption = interruption
 
-    def run(self, entry: Any, args: tuple[Any, ...]) -> Any:
-        self.lend()
-        result = entry(args, self.words)
-        if self.interruption is not None:
-            interruption, self.interruption = self.interruption, None
+
+def drawing(entry: Callable[..., Any]) -> Callable[[tuple[Any, ...]], Any]:
+    """Runs machine code on a tuple of arguments, the first of them a stream."""
+
+    def run(args: tuple[Any, ...]) -> Any:
+        stream = args[0]
+        if stream.box_muller:
+            return NotImplemented
+        cursor = stream.cursor
+        if cursor is None:
+            cursor = stream.cursor = _Cursor(stream)
+        cursor.lend()
+        result = entry(args, cursor.address)
+        if cursor.interruption is not None:
+            interruption, cursor.interruption = cursor.interruption, None
             raise interruption
-        self.stream.position = (self.fields[0] - self.start) >> 3
+        stream.position = (cursor.fields[0] - cursor.start) >> 3
         return result
+
+    return run

@@ -14,13 +14,26 @@ import numpy as np
 
 from rlite.estimation.native import compiling
 from rlite.estimation.native.cache import Key, ObjectCode, keep, recall, source_version, stamp
-from rlite.estimation.native.cursor import Cursor
+from rlite.estimation.native.cursor import drawing
 from rlite.estimation.native.symbols import PYTHON_FUNCTIONS, symbol
 from rlite.estimation.random.stream import RandomStream
 
-_C_TYPES = {float: ctypes.c_double, int: ctypes.c_int64, RandomStream: ctypes.c_void_p}
-_Boxed = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_void_p)
+_C_TYPES: dict[type, Any] = {
+    float: ctypes.c_double,
+    int: ctypes.c_int64,
+    RandomStream: ctypes.c_void_p,
+}
+_METH_FASTCALL = 0x80
 _ESTIMATION = os.path.dirname(os.path.dirname(__file__))
+
+
+class _MethodDefinition(ctypes.Structure):
+    """Python's `PyMethodDef`."""
+
+    _fields_ = (
+        ("name", ctypes.c_char_p), ("code", ctypes.c_void_p),
+        ("flags", ctypes.c_int), ("doc", ctypes.c_char_p),
+    )  # fmt: skip
 
 
 class Entry(NamedTuple):
@@ -63,38 +76,46 @@ def _code(key: Key, effort: int, translate: Callable[[], str]) -> ObjectCode:
     return code
 
 
-def _linked(prototype: Any, code: ObjectCode, addresses: dict[str, int]) -> Any:
-    engine = compiling.loaded(code.data, addresses)
-    entry = prototype(engine.get_function_address("entry"))
-    entry.engine = engine  # the code lives as long as its engine
-    return entry
+def _builtin(engine: Any) -> Any:
+    """An engine's `entry` as a Python builtin, which is far cheaper to call than through ctypes."""
+    method = _MethodDefinition(b"kernel", engine.get_function_address("entry"), _METH_FASTCALL)
+    prototype = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, *[ctypes.py_object] * 2)
+    make = prototype(("PyCFunction_NewEx", ctypes.pythonapi))
+    return make(ctypes.addressof(method), (engine, method), __name__)  # it keeps those two alive
 
 
 @cache
-def compiled(function: FunctionType, kinds: tuple[type, ...], effort: int = compiling.PLAIN) -> Any:
-    """A C function of floats, ints and cursors of a `RandomStream`, that gives one number."""
-
+def _plain(function: FunctionType, kinds: tuple[type | str, ...], effort: int) -> Any:
     def translate() -> str:
         from rlite.estimation.native.translation import plain_entry
 
         return plain_entry(function, kinds)
 
+    return compiling.loaded(_code(_key("plain", [function, *kinds]), effort, translate).data, {})
+
+
+def address(
+    function: FunctionType, kinds: tuple[type | str, ...], effort: int = compiling.PLAIN
+) -> int:
+    """Where a C function is that gives a double or a 64-bit int, which is 0 in place of `None`.
+
+    A kind is `float`, `int`, `RandomStream` for the address of a cursor, or "floats" or "ints" for
+    a flat array of 64-bit items, passed as its address and its length.
+    """
+    return int(_plain(function, kinds, effort).get_function_address("entry"))
+
+
+def compiled(function: FunctionType, kinds: tuple[type, ...], effort: int = compiling.PLAIN) -> Any:
+    """The function at `address`, as ctypes calls it."""
     is_whole = function.__annotations__.get("return") in ("int", "bool", int, bool)
-    prototype = ctypes.PYFUNCTYPE(_C_TYPES[int if is_whole else float], *map(_C_TYPES.get, kinds))
-    return _linked(prototype, _code(_key("plain", [function, *kinds]), effort, translate), {})
+    prototype = ctypes.PYFUNCTYPE(*[_C_TYPES[k] for k in (int if is_whole else float, *kinds)])
+    return prototype(address(function, kinds, effort))
 
 
 def _entry(code: ObjectCode, traits: list[Any]) -> Entry:
     addresses = {symbol(each): id(each) for each in (NotImplemented, *traits)}
-    entry = _linked(_Boxed, code, addresses | PYTHON_FUNCTIONS)
-
-    def drawing(args: tuple[Any, ...]) -> Any:
-        stream = args[0]
-        if stream.cursor is None:
-            stream.cursor = Cursor(stream)
-        return stream.cursor.run(entry, args)
-
-    return Entry(drawing if RandomStream in traits else lambda args: entry(args, None), code)
+    run = _builtin(compiling.loaded(code.data, addresses | PYTHON_FUNCTIONS))
+    return Entry(drawing(run) if RandomStream in traits else run, code)
 
 
 def specialised(function: FunctionType, args: tuple[Any, ...], effort: int) -> Entry:

@@ -27,9 +27,17 @@ from rlite.estimation.native.operands import (
     flatten,
     rebuild,
 )
+from rlite.estimation.random.stream import RandomStream
 
 _ANNOTATIONS = {"float": FLOAT, "int": INT, "bool": BOOL}
-_FORMS = {float: Scalar(FLOAT, ""), int: Scalar(INT, "")}
+_ADDRESS, _WHOLE = Scalar(POINTER, ""), Scalar(INT, "")
+_FORMS: dict[type | str, Any] = {
+    float: Scalar(FLOAT, ""),
+    int: _WHOLE,
+    RandomStream: Draws((_ADDRESS,)),
+    "floats": Buffer(FLOAT, (_ADDRESS, _WHOLE)),
+    "ints": Buffer(INT, (_ADDRESS, _WHOLE)),
+}
 
 # A stream's cursor is the next number's address, the block's end, and a function that renews both.
 _UNIFORM = """
@@ -277,13 +285,13 @@ class Module:
         return "\n".join((*sorted(self.declarations), *self.functions, *lines))
 
 
-def plain_entry(function: FunctionType, kinds: tuple[type, ...]) -> str:
-    """A module whose `entry` takes floats, ints and streams' cursors, and gives one number."""
-    forms = tuple(_FORMS.get(kind, Draws((Scalar(POINTER, ""),))) for kind in kinds)
+def plain_entry(function: FunctionType, kinds: tuple[type | str, ...]) -> str:
+    """A module whose `entry` takes machine values of these kinds, and gives one number."""
+    forms = tuple(_FORMS[kind] for kind in kinds)
     module = Module()
     entry = Emitter(module.declarations)
     parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(forms))]
-    result = module.call(entry, function, list(rebuild(forms, iter(parameters))), {})
+    result = module.call(entry, function, list(rebuild(forms, iter(parameters))), {}) or constant(0)
     kind = common_type(result, constant(0))
     entry.lines.append(f"ret {entry.cast(result, kind)}")
     return module.assembly(f"{kind} @entry({', '.join(map(str, parameters))})", entry)
