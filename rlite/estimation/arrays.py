@@ -1,4 +1,4 @@
-"""The array types that numerical code is annotated with."""
+"""The array types that numerical code is annotated with, and their plainest helpers."""
 
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,3 +11,11 @@ if TYPE_CHECKING:
     Indices: TypeAlias = NDArray[Any]
 else:
     Floats = Indices = np.ndarray
+
+
+def distinct(values: Floats) -> Floats:
+    """The different values, sorted. `np.unique` would import `numpy.ma`, a tenth of start-up."""
+    ordered = np.sort(values, axis=None)
+    is_new = np.ones(len(ordered), dtype=bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_new]
