@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import io
 import os
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rlite import __version__
+from rlite.frontends import process
 from rlite.frontends.scripts import UnreadableError, is_document, read_script
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ def _argument_parser() -> argparse.ArgumentParser:
         prog="rlite",
         description="Run R code. With no FILE, -e or piped input, open the console.",
         epilog=f"tools, each with its own --help:{tools}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        # To ask the terminal for its width, argparse would import much at every start.
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=80),
         allow_abbrev=False,
     )
     add = parser.add_argument
@@ -62,15 +64,15 @@ def _run_text(session: Session, text: str, script: str | None, options: argparse
 
 
 def _run(options: argparse.Namespace) -> int:
-    from rlite.session import Session
-
     script = None if options.code else options.file
     extra = [options.file] * bool(options.code and options.file) + options.args
     text = "\n".join(options.code) if options.code else read_script(script, options.encoding)
-    session = Session()
+    with process.lasting_objects():
+        from rlite.session import Session
+
+        session = Session()
     given = [f"--file={script}"] * (script is not None) + ["--args"] * bool(extra) + extra
     session.machine.arguments = ["rlite", *given]
-    gc.freeze()
     try:
         succeeded = _run_text(session, text, script, options)
     finally:
@@ -91,13 +93,12 @@ def _dispatch(arguments: list[str]) -> int:
     return _run(options)
 
 
-def main(argv: list[str] | None = None) -> int:
+def _exit_status(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
-    gc.set_threshold(20_000, 20, 50)  # R code makes many short-lived objects and few cycles
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        status = _dispatch(arguments)
         sys.stdout.flush()
     except UnreadableError as error:
         sys.stderr.write(f"Error: {error}\n")
@@ -108,3 +109,11 @@ def main(argv: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return status
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Without `argv` the process is rlite's own, and is about to end when this returns."""
+    if argv is not None:
+        return _exit_status(argv)
+    process.tune()
+    return process.run_to_exit(partial(_exit_status, sys.argv[1:]))

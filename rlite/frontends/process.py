@@ -1,0 +1,55 @@
+"""Settings for a process that runs nothing but rlite. The Python API makes none of them.
+
+Most labs take a tenth of a second, so what Python and numpy do as they start and end is a large
+share of the whole.
+"""
+
+from __future__ import annotations
+
+import atexit
+import gc
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+
+# All that these do is give docstrings to numpy's C functions, for Python's `help`.
+_NUMPY_HELP = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars")
+
+
+def tune() -> None:
+    """To be called before numpy is imported."""
+    gc.set_threshold(20_000, 20, 50)  # R code makes many short-lived objects and few cycles
+    # An idle BLAS thread spins for 2^n cycles. The usual n costs more processor time than a lab.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    for name in _NUMPY_HELP:
+        sys.modules.setdefault(name, ModuleType(name))
+
+
+@contextmanager
+def lasting_objects() -> Iterator[None]:
+    """What is made meanwhile stays until the end, so the garbage collector never looks at it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def run_to_exit(program: Callable[[], int]) -> int:
+    """Give the status of `program`, and have Python leave without freeing each object first."""
+    status: int | None = None
+
+    @atexit.register  # the first to be registered is the last to run
+    def leave() -> None:
+        if status is not None:
+            try:
+                sys.stdout.flush()
+                sys.stderr.flush()
+            finally:
+                os._exit(status)
+
+    status = program()
+    return status
