@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import numpy as np
 
+from rlite.estimation.hashing import dense_span, offsets
 from rlite.runtime.attributes import attr, inherits, is_object, names_of
 from rlite.runtime.build import Labels, class_attr, labels
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.ordering import collation_key, group_codes, match_items, order
+from rlite.runtime.ordering import collation_key, group_codes, match_items, one_based, order
 from rlite.runtime.subset import gather
 from rlite.runtime.values import (
     NA_INTEGER,
     Array,
+    Atomic,
     Attrs,
     Character,
+    Double,
     Integer,
+    Logical,
+    RObject,
     Value,
+    length,
 )
 
 _FACTOR_CLASS = class_attr("factor")
@@ -25,18 +31,35 @@ _SHORT = 400
 
 
 def is_factor(x: Value) -> bool:
-    return inherits(x, "factor")
+    return isinstance(x, RObject) and x.attrs is not None and "factor" in x.classes
 
 
 def levels_of(x: Value) -> Array:
-    return as_strings(attr(x, "levels"))
+    levels = attr(x, "levels")
+    return levels.data if type(levels) is Character else as_strings(levels)
 
 
 def _stored_codes(codes: Array) -> Array:
-    data = codes.astype(np.int32)
-    data += 1
-    data[data <= 0] = NA_INTEGER
+    data = one_based(codes).data
+    if len(data) and data.item(data.argmin()) <= 0:
+        data[data <= 0] = NA_INTEGER
     return data
+
+
+def looked_up(x: Integer, table: Array) -> Array:
+    """For each element of a factor, an entry of a table that has one for NA and then each level."""
+    return table.take(x.data.astype(np.intp), mode="clip")
+
+
+def recoded(x: Integer, places: Array, levels: Labels, ordered: bool = False) -> Integer:
+    """A factor with other levels; `places` has the zero-based new code of NA and of each level."""
+    return _factor_of(looked_up(x, _stored_codes(places)), levels, ordered, x.names)
+
+
+def level_counts(x: Integer) -> Array:
+    """How often NA and then each level occurs."""
+    codes = np.maximum(x.data, 0, dtype=np.intp)
+    return np.bincount(codes, minlength=length(x.attr("levels")) + 1)
 
 
 def _factor_of(data: Array, levels: Labels, ordered: bool, names: Labels) -> Integer:
@@ -60,13 +83,32 @@ def factor_codes(x: Integer) -> Array:
     return codes
 
 
-def _short_factor(x: Integer | Character) -> Integer:
+def _short_factor(x: Character) -> Integer:
     """For a few elements, Python's sets are quicker than any number of array operations."""
     items = x.data.tolist()
-    levels = sorted(set(items) - {x.na}, key=collation_key if isinstance(x, Character) else None)
-    numbers = {x.na: NA_INTEGER} | dict(zip(levels, range(1, len(levels) + 1), strict=True))
-    data = np.array([numbers[item] for item in items], dtype=np.int32)
-    return _factor_of(data, list(map(str, levels)), False, x.names)
+    levels = sorted(set(items) - {None}, key=collation_key)
+    numbers: dict[str | None, int] = {level: code for code, level in enumerate(levels, 1)}
+    numbers[None] = NA_INTEGER
+    data = np.fromiter(map(numbers.__getitem__, items), np.int32, len(items))
+    return _factor_of(data, levels, False, x.names)
+
+
+def _counted_factor(x: Atomic) -> Integer | None:
+    """The factor of whole numbers that lie close together, none of them NA; else None."""
+    data = x.data
+    if isinstance(x, Double):
+        if not len(data) or not data.item(0).is_integer():
+            return None
+        if np.count_nonzero((data := data.astype(np.int32)) != x.data):
+            return None
+    if (span := dense_span(data, len(data))) is None or span.start == x.na:
+        return None
+    codes = offsets(data, span.start)
+    used = np.bincount(codes).nonzero()[0]
+    numbers = np.empty(len(span), dtype=np.int32)
+    numbers[used] = np.arange(1, len(used) + 1)
+    levels = as_strings(x.plain((used + span.start).astype(x.dtype)))
+    return _factor_of(numbers.take(codes), levels, False, x.names)
 
 
 def as_factor(x: Value) -> Integer:
@@ -74,8 +116,11 @@ def as_factor(x: Value) -> Integer:
     if isinstance(x, Integer) and is_factor(x):
         return x
     vector = as_vector(x)
-    if len(vector) <= _SHORT and isinstance(vector, (Integer, Character)) and not is_object(x):
-        return _short_factor(vector)
+    if not is_object(x):
+        if isinstance(vector, Character) and len(vector) <= _SHORT:
+            return _short_factor(vector)
+        if isinstance(vector, (Integer, Logical, Double)) and (done := _counted_factor(vector)):
+            return done
     codes, first = group_codes(vector)
     distinct = vector.like(gather(vector, first))
     ranking = order([distinct])
@@ -92,9 +137,8 @@ def as_factor(x: Value) -> Integer:
 
 
 def drop_unused_levels(x: Integer) -> Integer:
-    codes, levels = factor_codes(x), levels_of(x)
-    used = np.bincount(codes + 1, minlength=len(levels) + 1)[1:] > 0
-    if used.all():
+    used = level_counts(x) > 0
+    used[0] = False
+    if np.count_nonzero(used) == len(used) - 1:
         return x
-    renumber = np.append(np.cumsum(used) - 1, -1)
-    return make_factor(renumber[codes], levels[used], inherits(x, "ordered"), x.names)
+    return recoded(x, used.cumsum() - 1, levels_of(x)[used[1:]], inherits(x, "ordered"))

@@ -7,19 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.threads import LONG, in_threads
 from rlite.runtime.attributes import attr, dim_of, inherits, is_object
 from rlite.runtime.build import boxed, class_attr, from_array, strings, to_value
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
+from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import gather, subset, take
 from rlite.runtime.values import (
     MISSING,
     NA_INTEGER,
     Array,
+    Atomic,
     Attrs,
     Character,
-    Integer,
     RList,
     RowNumbers,
     Value,
@@ -29,16 +31,22 @@ from rlite.runtime.values import (
     length,
 )
 
+FRAME_CLASS = class_attr("data.frame")
+_SHORT = 200
+
 
 def is_frame(x: Value) -> bool:
-    return isinstance(x, RList) and inherits(x, "data.frame")
+    if not isinstance(x, RList) or not x.attrs:
+        return False
+    return x.attrs.get("class") is FRAME_CLASS or "data.frame" in x.classes
 
 
 def row_count(x: Value) -> int:
     """`NROW(x)`: the rows of a data frame or matrix, else the length."""
     if isinstance(x, RList) and x.attrs:
-        if inherits(x, "data.frame"):
-            return length(x.attrs.get("row.names"))
+        if is_frame(x):
+            rows = x.attrs.get("row.names")
+            return rows.pending if type(rows) is RowNumbers else length(rows)
         if inherits(x, "POSIXlt"):
             return max(map(length, x.data))
     dim = dim_of(x)
@@ -67,12 +75,12 @@ def row_names(frame: Value) -> Character:
 def make_frame(columns: Mapping[str, Any] | Iterable[tuple[str, Any]], rows: Any = None) -> RList:
     """A data frame of columns of equal length, unchecked. `rows` is the row names or a count."""
     pairs = list(columns.items() if isinstance(columns, Mapping) else columns)
-    data = [boxed(to_value(column)) for _, column in pairs]
+    data = [item if isinstance(item, Vector) else boxed(to_value(item)) for _, item in pairs]
     if rows is None:
         rows = row_count(data[0]) if data else 0
     attrs: Attrs = {
         "names": strings([name for name, _ in pairs]),
-        "class": class_attr("data.frame"),
+        "class": FRAME_CLASS,
     }
     attrs["row.names"] = RowNumbers(rows) if isinstance(rows, int) else boxed(to_value(rows))
     return RList(data, attrs)
@@ -97,8 +105,16 @@ def make_unique(names: Sequence[str], sep: str = ".") -> list[str]:
     return result
 
 
+def _is_bare(column: Vector) -> bool:
+    """Whether any rows of a column have just its attributes."""
+    attrs = column.attrs
+    return not attrs or (len(attrs) == 2 and "levels" in attrs and column.classes == ("factor",))
+
+
 def take_column_rows(column: Value, at: Array, has_na: bool = False) -> Any:
     """The zero-based rows `at` of a column, which may be a matrix or have a class of its own."""
+    if isinstance(column, Atomic) and not has_na and _is_bare(column):
+        return column.plain(column.data.take(at), column.attrs)
     vector = boxed(column)
     if not vector.attrs or (vector.dim is None and vector.classes in ((), ("factor",))):
         return take(vector, at, has_na)
@@ -111,29 +127,46 @@ def take_column_rows(column: Value, at: Array, has_na: bool = False) -> Any:
     return current().call("[", vector, index, MISSING, drop=False)
 
 
-def _taken_row_names(names: Vector, at: Array, has_na: bool) -> Vector:
-    is_distinct = not has_na and (
-        len(at) < 2 or bool((at[1:] > at[:-1]).all()) or np.bincount(at).max() == 1
-    )
+def _are_distinct(at: Array) -> bool:
+    if len(at) <= _SHORT:
+        return len(set(at.tolist())) == len(at)
+    if not np.count_nonzero(at[1:] <= at[:-1]):
+        return True
+    seen = np.zeros(at.max() + 1, dtype=bool)
+    seen[at] = True
+    return np.count_nonzero(seen) == len(at)
 
+
+def _taken_row_names(names: Vector, at: Array, has_na: bool) -> Vector:
     def picked() -> Vector:
         if isinstance(names, RowNumbers) and not has_na:
-            return Integer((at + 1).astype(np.int32))
+            return one_based(at)
         return names.like(gather(names, at, has_na))
-
-    if is_distinct:
-        return picked()
 
     def unique() -> Array:
         texts = ["NA" if name is None else name for name in as_strings(picked()).tolist()]
         return strings(make_unique(texts)).data
 
-    return deferred(Character, len(at), unique)
+    return deferred(Character, len(at), unique) if has_na or not _are_distinct(at) else picked()
+
+
+def _take_long_rows(columns: list[Any], at: Array) -> list[Any]:
+    bare = [
+        k for k, column in enumerate(columns) if isinstance(column, Atomic) and _is_bare(column)
+    ]
+    parts = in_threads(lambda data: data.take(at), [columns[k].data for k in bare])
+    taken = {
+        k: columns[k].like(data, columns[k].attrs) for k, data in zip(bare, parts, strict=True)
+    }
+    return [taken.get(k) or take_column_rows(column, at) for k, column in enumerate(columns)]
 
 
 def take_rows(frame: RList, at: Array, has_na: bool = False) -> RList:
     """`frame[at + 1, , drop = FALSE]`; with `has_na`, -1 gives a row of NA."""
-    columns = [take_column_rows(column, at, has_na) for column in frame.data]
+    if len(at) >= LONG and not has_na:
+        columns = _take_long_rows(frame.data, at)
+    else:
+        columns = [take_column_rows(column, at, has_na) for column in frame.data]
     names = _taken_row_names(boxed(frame.attr("row.names")), at, has_na)
     return RList(columns, {**(frame.attrs or {}), "row.names": names})
 

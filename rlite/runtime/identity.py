@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,11 +23,28 @@ from rlite.runtime.values import (
     is_real_na,
 )
 
+_SHORT = 4096  # up to this length, copying the bytes to compare them is quickest
+
 
 def _same_doubles(x: Array, y: Array) -> bool:
-    return bool(
-        np.array_equal(x, y, equal_nan=True) and np.array_equal(is_real_na(x), is_real_na(y))
-    )
+    differs = (x != y).nonzero()[0]
+    if not len(differs):
+        return True
+    if not math.isnan(x.item(differs[0])):
+        return False
+    x, y = x.take(differs), y.take(differs)
+    return bool((np.isnan(x) & np.isnan(y) & (is_real_na(x) == is_real_na(y))).all())
+
+
+def _same_elements(x: Atomic, y: Atomic) -> bool:
+    a, b = x.data, y.data
+    if len(a) != len(b):
+        return False
+    if len(a) <= _SHORT and a.tobytes() == b.tobytes():
+        return True
+    if isinstance(x, Complex):
+        return _same_doubles(a.real, b.real) and _same_doubles(a.imag, b.imag)
+    return _same_doubles(a, b) if isinstance(x, Double) else not np.count_nonzero(a != b)
 
 
 def _same_items(x: Sequence[Value], y: Sequence[Value]) -> bool:
@@ -34,10 +52,8 @@ def _same_items(x: Sequence[Value], y: Sequence[Value]) -> bool:
 
 
 def _same_content(x: RObject, y: RObject) -> bool:
-    if isinstance(x, (Double, Complex)) and isinstance(y, (Double, Complex)):
-        return _same_doubles(x.data.real, y.data.real) and _same_doubles(x.data.imag, y.data.imag)
     if isinstance(x, Atomic) and isinstance(y, Atomic):
-        return bool(np.array_equal(x.data, y.data))
+        return _same_elements(x, y)
     if isinstance(x, RList) and isinstance(y, RList):
         return _same_items(x.data, y.data)
     if isinstance(x, Call) and isinstance(y, Call):
@@ -52,12 +68,15 @@ def _same_content(x: RObject, y: RObject) -> bool:
 def identical(left: Value, right: Value) -> bool:
     if left is right:
         return True
+    if type(left) is type(right) and not isinstance(left, RObject) and left == left:
+        return left == right
     x, y = boxed(left), boxed(right)
     if not isinstance(x, RObject) or not isinstance(y, RObject) or x.kind != y.kind:
         return False
     if isinstance(x, (Environment, Symbol)):
         return False
-    a, b = x.attrs or {}, y.attrs or {}
-    if a.keys() != b.keys() or not all(identical(a[name], b[name]) for name in a):
-        return False
+    if x.attrs or y.attrs:
+        a, b = x.attrs or {}, y.attrs or {}
+        if a.keys() != b.keys() or not all(identical(a[name], b[name]) for name in a):
+            return False
     return _same_content(x, y)

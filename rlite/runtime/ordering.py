@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.hashing import key_codes
+from rlite.estimation.hashing import LONG, key_codes, key_firsts, key_places
+from rlite.estimation.sorting import SHORT, ascii_order, stable_order
 from rlite.runtime.attributes import inherits, label_strings
 from rlite.runtime.coerce import as_vector, coerce
 from rlite.runtime.errors import RError
@@ -35,7 +36,14 @@ _UNDECOMPOSED = str.maketrans(
     {"ł": "l\u0335", "đ": "d\u0335", "ø": "o\u0338", "æ": "a\u036fe", "œ": "o\u036fe",
      "и": "и0", "й": "и1", "і": "и/", "ї": "и/\u0308", "є": "е~", "ґ": "г\u036f"}
 )  # fmt: skip
-_LONG = 30_000  # from this length, a hash table in machine code is worth compiling
+_BYTES = bytes(range(256))
+_BY_LETTER = (
+    _BYTES.lower().translate(bytes(_PRIMARY.get(code, code) for code in _BYTES)),
+    _BYTES.swapcase(),
+)
+_ONE = np.ones((), np.int32)  # numpy adds this more quickly than a Python number
+_WIDE = 48  # longer strings are not sorted as rows of bytes
+_FEW = 100  # up to this many numbers, Python's dict is quicker than numpy
 
 
 @lru_cache(maxsize=1 << 16)
@@ -46,6 +54,13 @@ def collation_key(text: str) -> tuple[str, str, str]:
     accented = unicodedata.normalize("NFD", text.casefold().translate(_UNDECOMPOSED))
     letters = "".join([c for c in accented if not unicodedata.combining(c)])
     return letters.translate(_PRIMARY), accented if accented != letters else "", text.swapcase()
+
+
+def one_based(places: Array) -> Integer:
+    """Zero-based positions as R's."""
+    numbers = places.astype(np.int32)
+    numbers += _ONE
+    return Integer(numbers)
 
 
 def _hashable(x: Vector) -> list[Any]:
@@ -62,38 +77,23 @@ def _hashable(x: Vector) -> list[Any]:
     return x.data.tolist()
 
 
-def _first_places(codes: Array, count: int) -> Array:
-    first = np.full(count, len(codes), dtype=np.intp)
-    np.minimum.at(first, codes, np.arange(len(codes)))
-    return first
-
-
-def _number_keys(data: Array) -> Array:
+def _number_keys(x: Vector) -> Array:
     """Integers that are equal just where the numbers are; NA differs from other NaN."""
-    if data.dtype.kind != "f":
+    data = x.data
+    if not isinstance(x, Double):
         return data
     keys = (data + 0.0).view(np.int64)  # the sum turns -0 into 0
-    if np.count_nonzero(missing := np.isnan(data)):
+    if x.has_na():
+        missing = np.isnan(data).nonzero()[0]
         keys[missing] = -1 - is_real_na(data[missing])
     return keys
 
 
-def _number_codes(data: Array) -> tuple[Array, Array]:
-    keys = _number_keys(data)
-    low, high = int(keys.min()), int(keys.max())
-    if high - low <= min(4 * len(keys), _LONG):
-        codes, count = keys.astype(np.intp) - low, high - low + 1
-    elif len(keys) >= _LONG:
-        return key_codes(keys)
-    else:
-        distinct, codes = np.unique(keys, return_inverse=True)
-        count = len(distinct)
-    first = _first_places(codes, count)
-    used = np.flatnonzero(first < len(codes))
-    used = used[np.argsort(first[used])]
-    renumber = np.empty(count, dtype=np.intp)
-    renumber[used] = np.arange(len(used))
-    return renumber[codes], first[used]
+def _is_keyed(x: Vector, count: int) -> bool:
+    """Whether `count` elements like these are best compared as `_number_keys`."""
+    if isinstance(x, Double):
+        return count > 4 * _FEW
+    return count > _FEW and not isinstance(x, (Character, Complex, RList))
 
 
 def _item_codes(items: list[Any]) -> tuple[Array, Array]:
@@ -104,21 +104,33 @@ def _item_codes(items: list[Any]) -> tuple[Array, Array]:
     return numbers.take(leaders), first
 
 
+def _addresses(data: Array) -> Array:
+    return np.frombuffer(data.tobytes(), dtype=np.intp)
+
+
 def _long_text_codes(data: Array) -> tuple[Array, Array]:
     """`group_codes` by whichever way a sample of the strings suggests is quickest."""
     sample = data[:: len(data) // 2048].tolist()
-    if len(set(map(id, sample))) < 0.9 * len(sample):
+    if len(set(map(id, sample))) < 0.99 * len(sample):
         # Repeats are the same objects, as after indexing, so one of each address is looked at.
-        objects, places = key_codes(np.frombuffer(data.tobytes(), dtype=np.intp))
-        codes, first = _item_codes(data[places].tolist())
-        return objects if len(first) == len(places) else codes[objects], places[first]
-    texts = data.tolist()
-    if len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
-        codes, first = key_codes(np.fromiter(map(hash, texts), np.int64, len(texts)))
-        repeats = np.flatnonzero((leaders := first[codes]) != np.arange(len(texts)))
-        if data[repeats].tolist() == data[leaders[repeats]].tolist():  # no two share a hash
+        objects, places = key_codes(_addresses(data))
+        codes, first = _distinct_text_codes(data.take(places))
+        return objects if len(first) == len(places) else codes.take(objects), places.take(first)
+    return _distinct_text_codes(data)
+
+
+def _distinct_text_codes(data: Array) -> tuple[Array, Array]:
+    """For strings that are mostly separate objects."""
+    sample = data[:: len(data) // 2048 or 1].tolist()
+    if len(data) >= LONG and len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
+        codes, first = key_codes(np.fromiter(map(hash, data.flat), np.int64, len(data)))
+        if len(first) == len(data):
             return codes, first
-    return _item_codes(texts)
+        leaders, addresses = first.take(codes), _addresses(data)
+        copies = (addresses.take(leaders) != addresses).nonzero()[0]
+        if (data.take(copies) == data.take(leaders.take(copies))).all():  # no two share a hash
+            return codes, first
+    return _item_codes(data.tolist())
 
 
 def group_codes(x: Vector) -> tuple[Array, Array]:
@@ -126,91 +138,119 @@ def group_codes(x: Vector) -> tuple[Array, Array]:
 
     Gives each element's number, and the position where each value first appears.
     """
-    if len(x) > 256 and not isinstance(x, (Character, Complex, RList)):
-        return _number_codes(x.data)
-    if len(x) >= _LONG and isinstance(x, Character):
+    if _is_keyed(x, len(x)):
+        return key_codes(_number_keys(x))
+    if len(x) >= LONG and isinstance(x, Character):
         return _long_text_codes(x.data)
     return _item_codes(_hashable(x))
 
 
+def first_places(x: Vector) -> Array:
+    """The second result of `group_codes`."""
+    count = len(x)
+    if _is_keyed(x, count):
+        return key_firsts(_number_keys(x))
+    if count >= LONG:
+        return group_codes(x)[1]
+    places = _first_by_item(_hashable(x))
+    first = np.fromiter(places.values(), np.intp, len(places))
+    first.sort()
+    return first
+
+
 def _comparable(x: Value) -> Vector:
+    if isinstance(x, Vector) and not x.attrs:
+        return x
     return Character(label_strings(x)) if inherits(x, "factor") else as_vector(x)
 
 
 def match(x: Value, table: Value) -> Array:
     """The zero-based position in `table` of each element of `x`, or -1. Factors match by label."""
-    if isinstance(x, Integer) and inherits(x, "factor") and len(x) > 256:
-        levels = np.append(label_strings(x.attr("levels")), [None])
-        return match(Character(levels), table).take(np.maximum(x.data, 0) - 1)
+    if isinstance(x, Integer) and x.attrs and len(x) > 256 and inherits(x, "factor"):
+        levels = np.append(np.array([None]), label_strings(x.attr("levels")))
+        return match(Character(levels), table).take(x.data.astype(np.intp), mode="clip")
     left, right = _comparable(x), _comparable(table)
-    common = max(left.plain, right.plain, key=lambda cls: cls.rank)
-    if issubclass(common, RList):
-        common = Character
-    left, right = coerce(left, common), coerce(right, common)
-    if common is Character and len(left) >= _LONG > len(right):
+    if left.plain is not right.plain or isinstance(left, RList):
+        common = (left if left.rank > right.rank else right).plain
+        common = Character if issubclass(common, RList) else common
+        left, right = coerce(left, common), coerce(right, common)
+    count = len(left.data) + len(right.data)
+    if _is_keyed(left, count):
+        return key_places(_number_keys(left), _number_keys(right))
+    if count <= LONG or not isinstance(left, Character):
+        return match_items(_hashable(left), _hashable(right))
+    if len(right) < LONG:
         codes, first = group_codes(left)
-        return match_items(left.data[first].tolist(), right.data.tolist()).take(codes)
-    if len(left) + len(right) > (_LONG if common is Character else 512) and common is not Complex:
-        codes, first = group_codes(common(np.concatenate((right.data, left.data))))
-        return np.where(first < len(right), first, -1).take(codes[len(right) :])
-    return match_items(_hashable(left), _hashable(right))
+        return match_items(left.data.take(first).tolist(), right.data.tolist()).take(codes)
+    codes, first = group_codes(Character(np.concatenate((right.data, left.data))))
+    return np.where(first < len(right), first, -1).take(codes[len(right) :])
+
+
+def _first_by_item(items: Sequence[Any]) -> dict[Any, int]:
+    return dict(zip(reversed(items), range(len(items) - 1, -1, -1)))  # noqa: B905
 
 
 def match_items(items: Sequence[Any], table: Sequence[Any]) -> Array:
     """`match` for hashable Python items."""
-    places = dict(zip(reversed(table), range(len(table) - 1, -1, -1), strict=True))
-    return np.fromiter(map(places.get, items, repeat(-1)), np.intp, len(items))
+    return np.fromiter(map(_first_by_item(table).get, items, repeat(-1)), np.intp, len(items))
 
 
-def sort_key(x: Vector) -> Array:
+def _text_order(texts: list[str], by_code_point: bool) -> Any:
+    """The order of distinct strings."""
+    is_many = len(texts) > SHORT and all(map(str.isascii, texts))
+    if is_many and (width := max(map(len, texts))) <= _WIDE:
+        return ascii_order(texts, width, (_BYTES,) if by_code_point else _BY_LETTER)
+    keys: list[Any] = texts if by_code_point else list(map(collation_key, texts))
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def _text_ranks(x: Character, by_code_point: bool) -> Array:
+    if len(x) <= _FEW:
+        texts = [text or "" for text in x.data.tolist()]
+        distinct = sorted(set(texts), key=None if by_code_point else collation_key)
+        return match_items(texts, distinct)
+    codes, first = group_codes(x)
+    distinct = Character(x.data.take(first))
+    distinct.data[distinct.na_mask()] = ""
+    ranks = np.empty(len(first), dtype=np.int32)
+    ranks[_text_order(distinct.data.tolist(), by_code_point)] = np.arange(len(first))
+    return ranks.take(codes)
+
+
+def sort_key(x: Vector, by_code_point: bool = False) -> Array:
     """Numbers that sort as the elements do; what stands for an NA is arbitrary."""
     if not isinstance(x, Atomic):
         raise RError(f"unimplemented type '{x.kind}' in 'orderVector1'")
-    if isinstance(x, Complex):
-        return np.unique(x.data, return_inverse=True)[1]
-    if not isinstance(x, Character):
-        return x.data
-    codes, first = group_codes(x)
-    keys = [collation_key(text or "") for text in x.data[first].tolist()]
-    ranks = np.empty(len(keys), dtype=np.intp)
-    ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
-    return ranks[codes]
+    if isinstance(x, Character):
+        return _text_ranks(x, by_code_point)
+    return np.unique(x.data, return_inverse=True)[1] if isinstance(x, Complex) else x.data
 
 
-def _stable_order(key: Array) -> Array:
-    if len(key) > 2048:
-        if key.dtype.kind != "f" and int(key.max()) - int(key.min()) < 1 << 16:
-            return np.argsort((key - key.min()).astype(np.uint16), kind="stable")  # a radix sort
-        # The unstable sort is vectorised and far faster; a second one puts ties back in order.
-        places = np.argsort(key)
-        ordered = key[places]
-        changes = ordered[1:] != ordered[:-1]
-        if changes.all():
-            return places
-        groups = np.concatenate(([0], np.cumsum(changes)))
-        return np.sort((groups << 32) | places) & 0xFFFFFFFF
-    return np.argsort(key, kind="stable")
+def _order_apart(key: Array, missing: Array, na_last: bool | None) -> Array:
+    present = (~missing).nonzero()[0]
+    places = present.take(stable_order(key.take(present)))
+    if na_last is None:
+        return places
+    absent = missing.nonzero()[0]
+    return np.concatenate((places, absent) if na_last else (absent, places))
 
 
 def order(
-    keys: Sequence[Vector], decreasing: bool | Sequence[bool] = False, na_last: bool | None = True
+    keys: Sequence[Any], decreasing: bool | Sequence[bool] = False, na_last: bool | None = True
 ) -> Array:
-    """The zero-based stable ordering by several keys; with `na_last` None, NAs are left out."""
-    flags = [decreasing] * len(keys) if isinstance(decreasing, bool) else decreasing
+    """The zero-based stable ordering by several vectors; with `na_last` None, NAs are left out."""
     places: Array | None = None
-    for vector, descending in reversed(list(zip(keys, flags, strict=True))):
+    for number in range(len(keys) - 1, -1, -1):
+        vector = keys[number]
         key = sort_key(vector)
-        if descending:
-            key = -key if key.dtype.kind == "f" else -key.astype(np.int64)
-        missing = vector.na_mask()  # type: ignore[attr-defined]
+        if decreasing if isinstance(decreasing, bool) else decreasing[number]:
+            key = -key if key.dtype.kind == "f" else ~key
         if places is not None:
-            key, missing = key[places], missing[places]
-        if np.count_nonzero(missing):
-            present, absent = np.flatnonzero(~missing), np.flatnonzero(missing)
-            step = present[_stable_order(key[present])]
-            if na_last is not None:
-                step = np.concatenate((step, absent) if na_last else (absent, step))
+            key = key.take(places)
+        if vector.has_na():
+            missing = vector.na_mask()
+            step = _order_apart(key, missing if places is None else missing.take(places), na_last)
         else:
-            step = _stable_order(key)
-        places = step if places is None else places[step]
+            step = stable_order(key)
+        places = step if places is None else places.take(step)
     return np.empty(0, dtype=np.intp) if places is None else places

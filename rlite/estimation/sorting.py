@@ -1,0 +1,107 @@
+"""Sorting numbers and ASCII text, through numpy's vectorised sort of plain integers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.threads import CORES, LONG, in_threads
+
+SHORT = 1024  # up to this length, numpy's own stable sort is as quick
+
+
+def is_sorted(data: Floats) -> bool:
+    """Whether no element is below the one before it; most long arrays show that early."""
+    return all((part[1:] >= part[:-1]).all() for part in (data[:64], data))
+
+
+def sort_in_place(data: Floats) -> None:
+    if len(data) < LONG or CORES == 1:
+        data.sort()
+    else:
+        data.partition(half := len(data) // 2)
+        in_threads(np.ndarray.sort, (data[:half], data[half:]))
+
+
+def sorted_copy(data: Floats) -> Floats:
+    """Any NaN comes last."""
+    result = data.copy()
+    if len(data) <= SHORT:
+        result.sort()
+    elif not is_sorted(data):
+        sort_in_place(result)
+    return result
+
+
+def _as_integers(key: Floats) -> Indices:
+    """A new array of 64-bit integers in the same order."""
+    if key.dtype.kind != "f":
+        return key.astype(np.int64)
+    bits = (key + 0.0).view(np.int64)  # the sum turns -0 into 0
+    if bits.min() < 0:
+        flips = bits >> 63
+        flips &= 2**63 - 1
+        bits ^= flips
+    return bits
+
+
+def stable_order(key: Floats) -> Indices:
+    """The positions that sort numbers, none of them NaN, with ties in their given order.
+
+    Each key's leading bits and its position are packed into one integer, and those are sorted.
+    """
+    count = len(key)
+    if count <= SHORT:
+        return key.argsort(kind="stable")
+    if is_sorted(key):
+        return np.arange(count)
+    numbers = _as_integers(key)
+    numbers -= numbers.min()
+    packed: Indices = numbers.view(np.uint64)
+    place_bits = (count - 1).bit_length()
+    width = int(packed.max()).bit_length() + place_bits
+    if width > 64:
+        packed >>= width - 64
+    elif width <= 32:
+        packed = packed.astype(np.uint32)
+    packed <<= place_bits
+    packed |= np.arange(count, dtype=np.uint32)
+    sort_in_place(packed)
+    places = np.bitwise_and(packed, (1 << place_bits) - 1, out=numbers, casting="unsafe")
+    if width > 64 and not is_sorted(ordered := key.take(places)):
+        return places.take(ordered.argsort(kind="stable"))  # quick on what is nearly in order
+    return places
+
+
+def lexical_order(keys: Sequence[Floats]) -> Indices:
+    """`stable_order` by the first key, with ties broken by the later ones."""
+    places = stable_order(keys[-1])
+    for key in keys[-2::-1]:
+        places = places.take(stable_order(key.take(places)))
+    return places
+
+
+def _words(letters: Indices) -> list[Indices]:
+    return list(letters.view(">u4").T.astype(np.uint32))
+
+
+def ascii_order(texts: Sequence[str], width: int, weights: Sequence[bytes]) -> Indices:
+    """The order of distinct ASCII strings of at most `width` letters.
+
+    Each of `weights` translates the letters; a later one breaks the ties that are left.
+    """
+    data = np.array(texts, dtype=f"S{-(-max(width, 1) // 4) * 4}").tobytes()
+    keys: list[Indices] = []
+    for table in weights:
+        keys += _words(np.frombuffer(data.translate(table), np.uint8).reshape(len(texts), -1))
+        places = lexical_order(keys)
+        if table is weights[-1] or not _has_ties(keys, places):
+            break
+    return places
+
+
+def _has_ties(keys: Sequence[Indices], places: Indices) -> bool:
+    ordered = (key.take(places) for key in keys)
+    return bool(np.logical_and.reduce([key[1:] == key[:-1] for key in ordered]).any())
