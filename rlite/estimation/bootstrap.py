@@ -11,7 +11,7 @@ from rlite.estimation.hypothesis.regression import regress
 from rlite.estimation.random import counts
 from rlite.estimation.random.sampling import sample_positions, weighted, with_replacement
 from rlite.estimation.random.stream import RandomStream
-from rlite.estimation.random.variates import batch_sizes, draw
+from rlite.estimation.random.variates import batch_sizes, repeated
 
 
 def _stratum_plan(
@@ -60,7 +60,9 @@ def block_plan(
     """Resamples of `size` values of a series, in blocks of a fixed or of a geometric length."""
     columns, reached = [], np.zeros(count, dtype=np.int64)
     while reached.min(initial=size) < size:
-        lengths = 1 + draw(stream, counts.geometric, count, 1 / block) if is_geometric else block
+        lengths = block
+        if is_geometric:
+            lengths = 1 + repeated(stream, counts.geometric, count, (1 / block,))[0]
         columns.append(np.minimum(lengths, size - reached).astype(np.int64))
         reached += columns[-1]
     spans = np.array(columns, dtype=np.int64).T.ravel()

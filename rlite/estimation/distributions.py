@@ -6,7 +6,7 @@ takes a scale, not a rate. A name with `n` after its first letter is non-central
 
 from typing import Any
 
-from rlite.estimation.kernels import Elementwise
+from rlite.estimation.elementwise import Elementwise
 from rlite.estimation.probability import (
     beta,
     discrete,

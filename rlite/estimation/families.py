@@ -50,6 +50,15 @@ class Link:
     mu_eta: Transform  # the derivative of the inverse
     valideta: Check = _anything
 
+    def means_and_slopes(self, eta: Floats) -> tuple[Floats, Floats]:
+        """`linkinv` and `mu_eta`, with the work that they share done once."""
+        if self.linkinv is _logistic and self.mu_eta is _logistic_density:
+            total = (odds := _odds(eta)) + 1
+            odds /= total
+            return odds, odds / total
+        mu = self.linkinv(eta)
+        return mu, mu if self.mu_eta is self.linkinv else self.mu_eta(eta)
+
 
 @dataclass(frozen=True, slots=True)
 class Errors:
@@ -180,15 +189,15 @@ def _gaussian_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: f
 
 
 def _binomial_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
-    trials = n if (n > 1).any() else weights
-    if (trials == 1).all():
+    trials = n if np.count_nonzero(n > 1) else weights
+    if not np.count_nonzero(trials != 1):
         return float(-2 * weights @ np.log(np.where(y > 0.5, mu, 1 - mu)))
-    logs = _laws().dbinom(np.round(trials * y), np.round(trials), mu, logged=True)
+    logs = _laws().dbinom(np.rint(trials * y), np.rint(trials), mu, logged=True)
     return float(-2 * np.where(trials > 0, weights / trials, 0) @ logs)
 
 
 def is_whole(y: Floats) -> Floats:
-    return abs(y - np.round(y)) <= 1e-7 * np.maximum(y, 1)
+    return abs(y - np.rint(y)) <= 1e-7 * np.maximum(y, 1)
 
 
 def tally(y: Floats, weights: Floats) -> tuple[Floats, Floats]:

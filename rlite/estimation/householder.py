@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ _FEW_CELLS = 4096
 _PANEL = 32  # reflections that are applied together
 
 
-@dataclass(frozen=True, slots=True)
-class Householder:
+class Householder(NamedTuple):
     """A decomposition in LINPACK's compact form, which is that of R's `qr`."""
 
     qr: Floats  # (n, p): R on and above the diagonal, the reflections below it

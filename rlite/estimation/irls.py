@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -37,15 +37,19 @@ class Control:
         return min(1e-7, self.epsilon / 1000)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Response:
     y: Floats
     weights: Floats
     offset: Floats
     family: Family
+    has_offset: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.has_offset = bool(np.count_nonzero(self.offset))
 
     def deviance(self, mu: Floats) -> float:
-        return float(self.family.errors.dev_resids(self.y, mu, self.weights).sum())
+        return float(np.add.reduce(self.family.errors.dev_resids(self.y, mu, self.weights)))
 
     def null_deviance(self, intercept: bool) -> float:
         if not intercept:
@@ -60,6 +64,7 @@ class Point:
     coefficients: Floats | None
     eta: Floats
     mu: Floats
+    slope: Floats  # of `mu` in `eta`
     deviance: float
     is_valid: bool
 
@@ -73,9 +78,10 @@ class Step:
         self.x, self.z, self.weights, self.informative = x, z[:, None], weights, informative
         self.products, moments = cross_products(x, z, weights)
         coefficients = normal_solution(self.products, moments)
+        self.rank = len(moments)
         if coefficients is None:
             self.solution = solve(x, self.z, np.sqrt(weights), tol)
-            coefficients = self.solution.coefficients[:, 0]
+            coefficients, self.rank = self.solution.coefficients[:, 0], self.solution.rank
         self.coefficients = coefficients
 
     @cached_property
@@ -83,7 +89,7 @@ class Step:
         return solution_of_products(self.products, self.coefficients)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Estimate:
     point: Point
     step: Step | None  # the last; None if there are no coefficients
@@ -93,25 +99,29 @@ class Estimate:
 
     @property
     def rank(self) -> int:
-        return 0 if self.step is None else self.step.solution.rank
+        return 0 if self.step is None else self.step.rank
 
 
 def _point(response: Response, coefficients: Floats | None, eta: Floats) -> Point:
     family = response.family
-    mu = family.link.linkinv(eta)
+    mu, slope = family.link.means_and_slopes(eta)
     is_valid = family.link.valideta(eta) and family.errors.validmu(mu)
-    return Point(coefficients, eta, mu, response.deviance(mu), is_valid)
+    return Point(coefficients, eta, mu, slope, response.deviance(mu), is_valid)
 
 
 def _point_at(x: Rows, response: Response, coefficients: Floats) -> Point:
-    return _point(response, coefficients, times(x, coefficients) + response.offset)
+    eta = times(x, coefficients)
+    return _point(response, coefficients, eta + response.offset if response.has_offset else eta)
 
 
 def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
-    family = response.family
-    slope, variance = family.link.mu_eta(point.eta), family.errors.variance(point.mu)
-    z = (response.y - point.mu) / slope + (point.eta - response.offset)
-    weights = response.weights * slope**2 / variance
+    slope, variance = point.slope, response.family.errors.variance(point.mu)
+    z = response.y - point.mu
+    z /= slope
+    z += point.eta - response.offset if response.has_offset else point.eta
+    weights = response.weights * slope
+    weights *= slope
+    weights /= variance
     informative = None
     if np.count_nonzero(weights) < len(z) or not math.isfinite(z.dot(weights)):
         used = response.weights > 0
@@ -156,9 +166,10 @@ def _report(estimate: Estimate, family: Family, warn: Callable[[str], None]) -> 
     if estimate.boundary:
         warn("glm.fit: algorithm stopped at boundary value")
     mu, edge = estimate.point.mu, 10 * EPSILON
-    if family.name == "binomial" and (mu.max() > 1 - edge or mu.min() < edge):
+    least = mu.item(mu.argmin())
+    if family.name == "binomial" and (mu.item(mu.argmax()) > 1 - edge or least < edge):
         warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
-    if family.name == "poisson" and mu.min() < edge:
+    if family.name == "poisson" and least < edge:
         warn("glm.fit: fitted rates numerically 0 occurred")
 
 

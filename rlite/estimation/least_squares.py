@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,8 +31,7 @@ _MAX_REFINEMENTS = 4
 _MAX_INFLATION = 1e4  # of a variance; the normal equations lose as many digits as it has
 
 
-@dataclass(slots=True)
-class Solution:
+class Solution(NamedTuple):
     """A solved problem with p columns and k responses."""
 
     pivot: Indices  # (p,): the independent columns, then the others

@@ -15,6 +15,7 @@ from rlite.formula.contrasts import (
     contrast_matrix,
     with_contrasts,
 )
+from rlite.formula.frame import term_columns
 from rlite.formula.matrices import axis_names
 from rlite.formula.terms import Terms, read_terms
 from rlite.runtime.attributes import dim_of, names_of
@@ -61,7 +62,7 @@ def _suffixes(names: Array | None, count: int) -> list[str]:
 def _numeric_part(label: str, column: Any) -> _Part:
     if not isinstance(column, (Double, Integer)):
         raise RError(f"variables of type '{column.kind}' are invalid in model matrices")
-    count = math.prod(column.dim[1:]) if column.dim else 1
+    count = math.prod(dim[1:]) if column.attrs and (dim := column.dim) else 1
     if count == 1:
         return _Part([label], as_doubles(column)[None], None)
     suffixes = _suffixes(axis_names(column, 1), count)
@@ -84,16 +85,6 @@ def _factor_part(label: str, factor: Integer, all_dummies: bool) -> _Part:
         suffixes = _suffixes(axis_names(contrasts, 1), len(values))
     values[:, 0] = NA_REAL
     return _Part([label + suffix for suffix in suffixes], values, factor.data)
-
-
-def _columns_for(model: Terms, frame: RList) -> list[Any]:
-    names = [] if frame.names is None else frame.names.tolist()
-    if names[: len(model.names)] == model.names:
-        return list(map(boxed, frame.data[: len(model.names)]))
-    columns = dict(reversed(frame.items()))
-    if any(name not in columns for name in model.names):
-        raise RError("model frame and formula mismatch in model.matrix()")
-    return [boxed(columns[name]) for name in model.names]
 
 
 def _factors(model: Terms, columns: list[Any], contrasts: Value) -> dict[int, Integer]:
@@ -127,7 +118,7 @@ class Design:
 
     def __init__(self, terms: Value, frame: RList, contrasts: Value = None) -> None:
         model = read_terms(terms)
-        columns = _columns_for(model, frame)
+        columns = term_columns(model, frame)
         factors = _factors(model, columns, contrasts)
         self.frame = frame
         self.rows = row_count(frame)

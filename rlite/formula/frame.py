@@ -14,11 +14,12 @@ from rlite.runtime import factors
 from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric, is_object, most_attrs
 from rlite.runtime.build import boxed, class_attr, labels, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.environment import Environment
+from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import Evaluator, current, warn
 from rlite.runtime.frames import as_environment, is_frame, row_count, row_names
 from rlite.runtime.ordering import match
+from rlite.runtime.seed import SEED, LiveSeed
 from rlite.runtime.values import (
     MISSING,
     Array,
@@ -28,6 +29,7 @@ from rlite.runtime.values import (
     Double,
     Integer,
     Logical,
+    Missing,
     RList,
     RowNumbers,
     Value,
@@ -38,14 +40,15 @@ from rlite.runtime.values import (
 )
 
 _FRAME_CLASS = class_attr("data.frame")
+_NO_LEVELS = named_list({})
 _STANDARD_ACTIONS = frozenset(("na.omit", "na.exclude", "na.fail", "na.pass"))
 
 
 def data_class(x: Value) -> str:
     """The kind of variable that a fit remembers, to check new data against."""
-    vector = boxed(x)
-    if isinstance(vector, Double) and not vector.attrs:
+    if type(x) in (Double, Integer) and not getattr(x, "attrs", None):
         return "numeric"
+    vector = boxed(x)
     if isinstance(vector, Logical):
         return "logical"
     if factors.is_factor(vector):
@@ -72,6 +75,25 @@ def _usable_data(r: Evaluator, data: Value) -> Value:
     return data
 
 
+def _draws_made(r: Evaluator) -> tuple[int, int] | None:
+    seed = r.global_env.vars.get(SEED)
+    return seed.stream.progress if type(seed) is LiveSeed else None
+
+
+def readings(r: Evaluator, data: Promise | Missing, count: int = 2) -> list[Any]:
+    """The values of a `data` argument that R evaluates `count` times.
+
+    That shows in a seeded bootstrap, as with `d[sample(n), ]`. Code that draws nothing runs once.
+    """
+    if isinstance(data, Missing):
+        return [data] * count
+    env, before = data.env, _draws_made(r)
+    first = data.force()
+    if env is None or _draws_made(r) == before:
+        return [first] * count
+    return [first, *(r.eval(data.expr, env) for _ in range(count - 1))]
+
+
 def data_scope(data: Value, formula: Value) -> Environment:
     """Where the variables of a formula are looked up: in `data`, then where it was written."""
     if isinstance(data, Environment):
@@ -92,14 +114,15 @@ def _prediction_calls(r: Evaluator, variables: Call, values: list[Any]) -> Call:
 
 
 def _check_columns(names: list[str], columns: list[Any]) -> int:
-    count = row_count(columns[0])
-    for name, column in zip(names, columns, strict=True):
+    counts = []
+    for place, column in enumerate(columns):
         if not isinstance(column, Atomic):
-            raise RError(f"invalid type ({type_of(column)}) for variable '{name}'")
-    for name, column in zip(names, columns, strict=True):
-        if (row_count(column) if column.attrs else len(column)) != count:
-            raise RError(f"variable lengths differ (found for '{name}')")
-    return count
+            raise RError(f"invalid type ({type_of(column)}) for variable '{names[place]}'")
+        counts.append(row_count(column) if column.attrs and "dim" in column.attrs else len(column))
+    for place, count in enumerate(counts):
+        if count != counts[0]:
+            raise RError(f"variable lengths differ (found for '{names[place]}')")
+    return counts[0]
 
 
 def _row_names(data: Value, response: Value, count: int) -> Value:
@@ -169,7 +192,7 @@ def _with_levels(column: Any, name: str, levels: Array) -> Any:
 
 
 def _without_unused_levels(column: Any, name: str) -> Any:
-    if not isinstance(column, Integer) or not factors.is_factor(column):
+    if not column.attrs or not factors.is_factor(column):
         return column
     used = factors.drop_unused_levels(column)
     if used is not column and column.attr("contrasts") is not None:
@@ -232,6 +255,17 @@ def frame_terms(frame: Value) -> Terms:
     return read_terms(attr(frame, "terms"))
 
 
+def term_columns(model: Terms, frame: RList) -> list[Any]:
+    """The frame's column for each variable of the terms."""
+    names = [] if (given := frame.names) is None else given.tolist()
+    if names[: len(model.names)] == model.names:
+        return list(map(boxed, frame.data[: len(model.names)]))
+    columns = dict(reversed(frame.items()))
+    if any(name not in columns for name in model.names):
+        raise RError("model frame and formula mismatch in model.matrix()")
+    return [boxed(columns[name]) for name in model.names]
+
+
 def model_response(frame: RList) -> Any:
     """The response as it stands in the frame, without the row names; None if there is none."""
     return frame.data[0] if frame_terms(frame).response else None
@@ -243,6 +277,8 @@ def named_response(frame: RList) -> Any:
     if response is None:
         return None
     response = boxed(response)
+    if not response.attrs:
+        return response.like(response.data, {"names": row_names(frame)})
     if response.classes == ("AsIs",):
         response = response.with_attrs({"class": None})
     dim = response.dim
@@ -266,9 +302,11 @@ def model_offset(frame: RList) -> Array | None:
     parts = [frame.data[place] for place in frame_terms(frame).offsets]
     if (given := frame["(offset)"]) is not None:
         parts.append(given)
+    if not parts:
+        return None
     if not all(map(is_numeric, parts)):
         raise RError("'offset' must be numeric")
-    return sum(map(as_doubles, parts[1:]), as_doubles(parts[0])) if parts else None
+    return sum(map(as_doubles, parts[1:]), as_doubles(parts[0]))
 
 
 def predictor_levels(terms: Value, frame: RList) -> RList | None:
@@ -277,13 +315,11 @@ def predictor_levels(terms: Value, frame: RList) -> RList | None:
     names = model.names[model.response :]
     if not names:
         return None
-    columns = dict(frame.items())
-    levels = {
-        name: factors.as_factor(columns[name]).attr("levels")
-        for name in names
-        if isinstance(boxed(columns[name]), Character) or factors.is_factor(columns[name])
-    }
-    return named_list(levels)
+    levels = {}
+    for name, column in zip(names, term_columns(model, frame)[model.response :], strict=True):
+        if isinstance(column, Character) or (column.attrs and factors.is_factor(column)):
+            levels[name] = factors.as_factor(column).attr("levels")
+    return named_list(levels) if levels else _NO_LEVELS
 
 
 def check_classes(expected: Value, frame: RList, ordered_differs: bool = False) -> None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -83,8 +83,7 @@ def sum_of(labels: Sequence[str], intercept: bool = True) -> Value:
     return parse_one(" + ".join(labels or ["1"]) + ("" if intercept else " - 1"))
 
 
-@dataclass(frozen=True, slots=True)
-class Terms:
+class Terms(NamedTuple):
     """What a terms object says, in Python's terms."""
 
     variables: tuple[Any, ...]
@@ -127,6 +126,7 @@ def _read_terms(attrs: Any) -> Terms:
     )
 
 
+@lru_cache(maxsize=16)  # a fit asks many times about the same object
 def read_terms(terms: Value) -> Terms:
     attrs = terms.attrs if isinstance(terms, Call) else None
     if not attrs or not isinstance(attrs.get("variables"), Call):

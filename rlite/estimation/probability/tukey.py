@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from math import erfc, exp, inf, log, nan, sqrt
 
-import numpy as np
-
 from rlite.estimation.probability.normal import PEAK, polynomial
 from rlite.estimation.probability.special import log_gamma
 from rlite.estimation.probability.tails import (
@@ -18,15 +16,27 @@ from rlite.estimation.probability.tails import (
 )
 
 
-def _gauss_legendre(count: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """Nodes and weights by Golub and Welsch's method, as numpy's own is slow to import."""
-    orders = np.arange(1, count)
-    nodes, vectors = np.linalg.eigh(np.diag(orders / np.sqrt(4 * orders**2 - 1), -1))
-    return tuple(nodes.tolist()), tuple((2 * vectors[0] ** 2).tolist())
+def _mirrored(half: tuple[float, ...], sign: float) -> tuple[float, ...]:
+    return (*(sign * each for each in reversed(half)), *half)
 
 
-_INNER_NODES, _INNER_WEIGHTS = _gauss_legendre(12)
-_OUTER_NODES, _OUTER_WEIGHTS = _gauss_legendre(16)
+# Gauss-Legendre rules of 12 and of 16 points.
+_INNER_NODES = _mirrored((
+    0.1252334085114689, 0.3678314989981802, 0.5873179542866175, 0.7699026741943047,
+    0.9041172563704749, 0.9815606342467192,
+), -1)  # fmt: skip
+_INNER_WEIGHTS = _mirrored((
+    0.24914704581340278, 0.2334925365383548, 0.20316742672306592, 0.16007832854334622,
+    0.10693932599531843, 0.04717533638651183,
+), 1)  # fmt: skip
+_OUTER_NODES = _mirrored((
+    0.09501250983763744, 0.2816035507792589, 0.45801677765722737, 0.6178762444026438,
+    0.755404408355003, 0.8656312023878318, 0.9445750230732326, 0.9894009349916499,
+), -1)  # fmt: skip
+_OUTER_WEIGHTS = _mirrored((
+    0.1894506104550685, 0.18260341504492358, 0.16915651939500254, 0.14959598881657674,
+    0.12462897125553388, 0.09515851168249279, 0.062253523938647894, 0.027152459411754096,
+), 1)  # fmt: skip
 _NORMAL_LIMIT = 8.0
 _KNOWN_SCALE_DF = 25000
 _SMALLEST_LOG = -30.0  # terms below this are left out

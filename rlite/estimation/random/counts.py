@@ -10,6 +10,8 @@ from rlite.estimation.probability.special import log_factorial
 from rlite.estimation.random.continuous import gamma, standard_exponential
 from rlite.estimation.random.stream import RandomStream
 
+LARGE_POISSON, LARGE_BINOMIAL = 10, 30  # means below these are drawn by searching from zero
+POISSON_TERMS, BINOMIAL_TERMS = 36, 112  # and a search this long starts again
 _LARGEST_INTEGER = 2147483647  # from here on, counts are drawn by inversion
 _FACTORIALS = tuple(float(factorial(k)) for k in range(10))
 _POISSON_LOGARITHM = (
@@ -21,7 +23,7 @@ def _small_poisson(stream: RandomStream, mean: float) -> float:
     while True:
         u = stream.uniform()
         chance = reached = exp(-mean)
-        for count in range(36):
+        for count in range(POISSON_TERMS):
             if u <= reached:
                 return count
             chance *= mean / (count + 1)
@@ -52,7 +54,7 @@ def poisson(stream: RandomStream, mean: float) -> float:
     """Algorithm PD of Ahrens and Dieter (1982)."""
     if not 0 < mean < inf:
         return 0.0 if mean == 0 else nan
-    if mean < 10:
+    if mean < LARGE_POISSON:
         return _small_poisson(stream, mean)
     count = float(floor(mean + sqrt(mean) * stream.normal()))
     if count >= floor(mean - 1.1484):
@@ -104,7 +106,7 @@ def _small_binomial(stream: RandomStream, size: float, p: float) -> float:
     odds = p / (1 - p)
     while True:
         u, chance = stream.uniform(), 1 - p if size == 1 else (1 - p) ** size
-        for count in range(112):
+        for count in range(BINOMIAL_TERMS):
             if u < chance:
                 return count
             u -= chance
@@ -173,7 +175,8 @@ def binomial(stream: RandomStream, size: float, prob: float) -> float:
     if size >= _LARGEST_INTEGER:
         return qbinom(stream.uniform(), size, prob, False, False)
     p = min(prob, 1 - prob)
-    count = _small_binomial(stream, size, p) if size * p < 30 else _large_binomial(stream, size, p)
+    is_small = size * p < LARGE_BINOMIAL
+    count = _small_binomial(stream, size, p) if is_small else _large_binomial(stream, size, p)
     return size - count if prob > 0.5 else count
 
 

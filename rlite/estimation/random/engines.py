@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from rlite.estimation.arrays import Floats
 
 _WORD = 2**32
 _UNIT = 2.328306437080797e-10  # 1 / (2^32 - 1)
+_MANY_WORDS = 2**20
 _SCRAMBLE_STEPS = 50
 _POWERS = np.cumprod(np.full(_SCRAMBLE_STEPS + 625, 69069, dtype=np.uint32), dtype=np.uint32)
 _OFFSETS = np.cumsum(_POWERS, dtype=np.uint32) - _POWERS + np.uint32(1)
@@ -54,31 +56,47 @@ class MersenneTwister(Engine):
     words = 625
 
     def __init__(self) -> None:
-        self._bits: Any = np.random.MT19937(0)
+        self._python = random.Random(0)
+        self._numpy: Any = None  # the same generator, three times as fast but slow to import
+        self._made = 0
 
     def seeded(self, seed: int) -> list[int]:
         return [624, *super().seeded(seed)[1:]]
 
     def restore(self, state: list[int]) -> None:
         position = state[0] if 0 < state[0] <= 624 else 624
-        self._bits.state = {
-            "bit_generator": "MT19937",
-            "state": {"key": state[1:], "pos": position},
-        }
+        if self._numpy is None:
+            self._python.setstate((3, (*state[1:], position), None))
+        else:
+            words = {"key": state[1:], "pos": position}
+            self._numpy.state = {"bit_generator": "MT19937", "state": words}
 
     def state(self) -> list[int]:
-        state = self._bits.state["state"]
+        if self._numpy is None:
+            *key, position = self._python.getstate()[1]
+            return [position, *key]
+        state = self._numpy.state["state"]
         return [state["pos"], *state["key"].tolist()]
 
+    def _words(self, count: int) -> NDArray[Any]:
+        self._made += count
+        if self._numpy is None and self._made > _MANY_WORDS:
+            state, self._numpy = self.state(), np.random.MT19937(0)
+            self.restore(state)
+        if self._numpy is None:
+            return np.frombuffer(self._python.randbytes(4 * count), "<u4")
+        return self._numpy.random_raw(count).view(np.int64)
+
     def generate(self, count: int) -> Floats:
-        numbers: Floats = self._bits.random_raw(count).view(np.int64).astype(np.float64)
+        numbers = self._words(count).astype(np.float64)
         numbers *= 1 / _WORD
-        if count and not numbers.min():
+        if count and not numbers.item(numbers.argmin()):
             numbers[numbers == 0] = _UNIT / 2
         return numbers
 
     def skip(self, count: int) -> None:
-        self._bits.random_raw(count, output=False)
+        for start in range(0, count, _MANY_WORDS):
+            self._words(min(count - start, _MANY_WORDS))
 
 
 class WichmannHill(Engine):

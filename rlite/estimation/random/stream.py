@@ -62,6 +62,11 @@ class RandomStream:
         self.restore(self._engine.state())
         return self._known_state
 
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Something that changes with each number used."""
+        return id(self._known_state), self._generated - len(self.block) + self.position
+
     def _set_block(self, block: Floats) -> None:
         self.block = block
         self.position = 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
-from math import exp, nan
+from math import exp, inf, nan
 from typing import Any
 
 import numpy as np
@@ -14,20 +14,27 @@ from rlite.estimation.random import continuous, counts
 from rlite.estimation.random.stream import RandomStream
 
 _BATCH_CELLS = 1 << 18
+_MANY = 500  # variates, for which whole arrays beat a loop that has yet to be compiled
 
 
-def _repeat(stream: RandomStream, sampler: Any, parameters: Any, result: Floats) -> None:
+def _repeat(stream: RandomStream, sampler: Any, parameters: Any, result: Floats) -> int:
+    failures = 0
     for place in range(len(result)):
         result[place] = sampler(stream, *parameters)
+        failures += result[place] != result[place]
+    return failures
 
 
-def _vary(stream: RandomStream, sampler: Any, columns: Any, result: Floats) -> None:
+def _vary(stream: RandomStream, sampler: Any, columns: Any, result: Floats) -> int:
+    failures = 0
     for place in range(len(result)):
-        numbers = [column[place] for column in columns]
+        numbers = [column[min(place, len(column) - 1)] for column in columns]
         if any([number != number for number in numbers]):  # noqa: C419
             result[place] = nan
         else:
             result[place] = sampler(stream, *numbers)
+        failures += result[place] != result[place]
+    return failures
 
 
 @cache
@@ -36,15 +43,38 @@ def _loop(loop: Any, sampler: Any) -> Kernel:
     return Kernel(loop, lambda stream, sampler, parameters, result: 5 * len(result))
 
 
-def repeated(stream: RandomStream, sampler: Any, count: int, parameters: Any) -> Floats:
-    """`count` variates for one tuple of floats."""
+def _inversion_table(sampler: Any, *parameters: float) -> Floats | None:
+    """The running chances of 0, 1, 2 ..., if the sampler would invert one uniform by them."""
+    if sampler is counts.poisson and 0 < (mean := parameters[0]) < counts.LARGE_POISSON:
+        return np.append(exp(-mean), mean / np.arange(1, counts.POISSON_TERMS)).cumprod().cumsum()
+    if sampler is not counts.binomial:
+        return None
+    size, p = parameters[0], min(parameters[1], 1 - parameters[1])
+    if not (p > 0 and 0 < size < 1e9 and size * p < counts.LARGE_BINOMIAL and size % 1 == 0):
+        return None
+    odds, steps = p / (1 - p), np.arange(1, min(size + 1, counts.BINOMIAL_TERMS))
+    totals = np.append((1 - p) ** size, odds * (size + 1) / steps - odds).cumprod().cumsum()
+    return np.nextafter(totals, 0)  # here a uniform that equals a total is past it
+
+
+def _by_table(stream: RandomStream, totals: Floats, count: int) -> Floats:
+    """Inversion of many uniforms at once; one that is past the table is drawn again."""
+    uniforms = stream.uniforms(count)
+    if uniforms.item(uniforms.argmax()) > totals[-1]:
+        kept = uniforms[uniforms <= totals[-1]]
+        return np.append(totals.searchsorted(kept), _by_table(stream, totals, count - len(kept)))
+    drawn = uniforms > totals[0] if len(totals) == 2 else totals.searchsorted(uniforms)
+    return drawn.astype(np.float64)
+
+
+def repeated(stream: RandomStream, sampler: Any, count: int, parameters: Any) -> tuple[Floats, int]:
+    """`count` variates for one tuple of floats that are not NaN, and how many failed."""
+    if count >= _MANY and (totals := _inversion_table(sampler, *parameters)) is not None:
+        drawn = _by_table(stream, totals, count)
+        is_mirrored = sampler is counts.binomial and parameters[1] > 0.5
+        return parameters[0] - drawn if is_mirrored else drawn, 0
     result = np.empty(count)
-    _loop(_repeat, sampler)(stream, sampler, parameters, result)
-    return result
-
-
-def _all_finite(*values: Any) -> bool:
-    return all(abs(v) < np.inf if type(v) is float else np.isfinite(v).all() for v in values)
+    return result, _loop(_repeat, sampler)(stream, sampler, parameters, result)
 
 
 def stretched(standard: Floats, shift: Any, scale: Any) -> Floats:
@@ -55,22 +85,27 @@ def stretched(standard: Floats, shift: Any, scale: Any) -> Floats:
     return standard
 
 
-def draw(stream: RandomStream, sampler: Any, count: int, *parameters: Any) -> Floats:
-    """`count` variates from a kernel of `continuous` or `counts`.
+def _lies_within(x: Floats, low: float, high: float = inf) -> bool:
+    return low < x.item(x.argmin()) and x.item(x.argmax()) < high
 
-    Each parameter is a float that is not NaN, or an array of `count` doubles.
-    """
-    if sampler is continuous.normal or sampler is continuous.uniform:
-        shift, scale = parameters
+
+def varied(
+    stream: RandomStream, sampler: Any, count: int, columns: list[Floats]
+) -> tuple[Floats, int]:
+    """As `repeated`, for parameters that are arrays of length one or `count`."""
+    if count and (sampler is continuous.normal or sampler is continuous.uniform):
+        shift, scale = columns
         scale = scale - shift if sampler is continuous.uniform else scale
-        if _all_finite(shift, scale) and np.all(scale > 0):
+        if _lies_within(shift, -inf) and _lies_within(scale, 0.0):
             standard = stream.uniforms if sampler is continuous.uniform else stream.normals
-            return stretched(standard(count), shift, scale)
-    if np.ndarray not in map(type, parameters):
-        return repeated(stream, sampler, count, parameters)
-    result, columns = np.empty(count), [np.full(count, parameter) for parameter in parameters]
-    _loop(_vary, sampler)(stream, sampler, tuple(columns), result)
-    return result
+            return stretched(standard(count), shift, scale), 0
+    if count >= _MANY and sampler is counts.binomial and columns[0][:2].tolist() == [1]:
+        prob = columns[1]
+        if _lies_within(prob, 0.0, 1.0):
+            is_rarer = stream.uniforms(count) >= np.maximum(prob, 1 - prob)
+            return (is_rarer != (prob > 0.5)).astype(np.float64), 0
+    result, packed = np.empty(count), tuple(map(np.ascontiguousarray, columns))
+    return result, _loop(_vary, sampler)(stream, sampler, packed, result)
 
 
 @kernel(lambda stream, size, chances, result: 8 * result.size)
@@ -82,13 +117,18 @@ def _multinomial(stream: RandomStream, size: int, chances: Floats, result: Ints)
             left -= result[sample, cell]
 
 
-def multinomial(stream: RandomStream, count: int, size: int, weights: Floats) -> Ints:
-    """A row for each sample. Each cell is binomial, given those before it."""
+def successive_chances(weights: Floats) -> Floats:
+    """The chance of each cell, given that those before it were missed."""
     shares = (weights / weights.sum()).astype(np.longdouble)
     remaining = shares.sum() - (shares.cumsum() - shares)
     chances = np.where(shares > 0, np.clip(shares / remaining, 0, 1), 0).astype(np.float64)
     chances[-1] = 1
-    result = np.empty((count, len(weights)), dtype=np.int64)
+    return chances
+
+
+def multinomial(stream: RandomStream, count: int, size: int, chances: Floats) -> Ints:
+    """A row for each sample. Each cell is binomial, by its `successive_chances`."""
+    result = np.empty((count, len(chances)), dtype=np.int32)
     _multinomial(stream, size, chances, result)
     return result
 

@@ -24,7 +24,6 @@ from rlite.formula.terms import (
 )
 from rlite.library.api import (
     MISSING,
-    Caller,
     Dots,
     Evaluator,
     Lazy,
@@ -66,6 +65,8 @@ def _classes(parts: Parts) -> tuple[str, ...]:
 
 def _frame(r: Evaluator, formula: Value, data: Value, dots: Dots) -> RList:
     """The model frame, with those of `lm`'s arguments that are among the dots."""
+    if not len(dots):
+        return frames.model_frame(r, formula, data, drop_unused_levels=True)
     given = {
         full: promise
         for name, promise in dots.items()
@@ -131,24 +132,22 @@ def _stratified(
 )
 def aov(
     r: Evaluator,
-    caller: Caller,
     call: MatchedCall,
     formula: Value,
-    data: Value,
+    data: Lazy,
     projections: bool,
     contrasts: Value,
     dots: LazyDots,
 ) -> RList:
     """Fit a linear model for the analysis of variance; an `Error` term gives it strata."""
-    if data is None and isinstance(formula, RList) and inherits(formula, "lm"):
+    if data.expr is None and isinstance(formula, RList) and inherits(formula, "lm"):
         source = formula["model"]
     else:
-        terms = make_terms(as_formula(formula), data)
+        values = frames.readings(r, data)[-1]
+        terms = make_terms(as_formula(formula), values)
         if any(is_call_to(variable, "Error") for variable in read_terms(terms).variables):
-            return _stratified(r, call, terms, data, contrasts, dots)
-        if isinstance(written := dict(call.items()).get("data"), Call):
-            data = r.eval(written, caller)  # again, as in R, which shows in random streams
-        source = _frame(r, formula, data, dots)
+            return _stratified(r, call, terms, values, contrasts, dots)
+        source = _frame(r, terms, values, dots)
     parts = fit_frame(source, call, contrasts)
     if projections:
         parts["projections"] = r.call("proj", fit_list(parts, _classes(parts)))

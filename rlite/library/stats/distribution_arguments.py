@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from rlite.estimation.kernels import Elementwise
+from rlite.estimation.elementwise import Elementwise
 from rlite.estimation.probability import ranks
 from rlite.library.api import MISSING, RError, Value, warn
 from rlite.runtime.arithmetic import arithmetic, recycle
@@ -19,6 +19,7 @@ from rlite.runtime.errors import missing_argument
 from rlite.runtime.values import Array, Atomic, Double, Integer, Vector, length
 
 _MOST_WARNINGS = 50  # all that R keeps
+_NUMBERS = (float, int)
 
 
 def _flag(value: Value, name: str) -> bool:
@@ -36,46 +37,46 @@ def has_nan(numbers: Array) -> bool:
     return squares != squares
 
 
-def _explained(result: Array, *columns: Array) -> Array:
-    """The result, after a warning if it has NaN where no argument does."""
-    if has_nan(result):
-        unexplained = np.isnan(result)
-        for column in columns:
-            unexplained &= ~np.isnan(column)
-        if unexplained.any():
-            warn("NaNs produced")
-    return result
-
-
-def _recycled(args: tuple[Any, ...], compute: Callable[[tuple[Array, ...], int], Array]) -> Value:
-    if not all(map(is_number_like, args)):
-        raise RError("Non-numeric argument to mathematical function")
-    columns = [as_doubles(arg) for arg in args]
-    sizes = [len(column) for column in columns]
-    count = max(sizes) if min(sizes) else 0
+def _recycled(
+    args: tuple[Any, ...], compute: Callable[[list[Array], Any, int], tuple[Array, int]], flags: Any
+) -> Value:
+    for arg in args:
+        if type(arg) not in _NUMBERS and not is_number_like(arg):
+            raise RError("Non-numeric argument to mathematical function")
+    columns = list(map(as_doubles, args))
+    sizes = list(map(len, columns))
+    count = max(sizes) if 0 not in sizes else 0
     source = args[sizes.index(count)]
     attrs = source.attrs if isinstance(source, Vector) and (count or source is args[0]) else None
     if not count:
         return Double(np.empty(0), attrs)
-    columns = [column if len(column) == 1 else recycle(column, count) for column in columns]
-    return Double(_explained(compute(tuple(columns), count), *columns), attrs)
+    for place, size in enumerate(sizes):
+        if 1 < size < count:
+            columns[place] = recycle(columns[place], count)
+    result, failures = compute(columns, flags, count)
+    if failures:
+        warn("NaNs produced")
+    return Double(result, attrs)
 
 
 def evaluate(function: Elementwise, args: tuple[Any, ...], *flags: bool) -> Value:
     """Apply a distribution's function. The first of the longest arguments lends its attributes."""
     x, rest = args[0], args[1:]
     for arg in rest:
-        if (type(arg) is not float and type(arg) is not int) or arg != arg:
-            break
-    else:
-        if (type(x) is float or type(x) is int) and x == x:
-            if (result := function.at(*args, *flags)) != result:
-                warn("NaNs produced")
-            return result
-        if isinstance(x, (Double, Integer)) and not x.attrs:
-            column = as_doubles(x)
-            return Double(_explained(function.along(column, (*map(float, rest), *flags)), column))
-    return _recycled(args, lambda columns, count: function.across(columns, flags, count))
+        if type(arg) is not float or arg != arg:
+            if type(arg) is not int:
+                return _recycled(args, function.across, flags)
+            rest = tuple([float(arg) if type(arg) is int else arg for arg in rest])
+    if (type(x) is float or type(x) is int) and x == x:
+        if (number := function.at(float(x), *rest, *flags)) != number:
+            warn("NaNs produced")
+        return number
+    if not isinstance(x, (Double, Integer)) or (x.attrs and not is_number_like(x)):
+        return _recycled(args, function.across, flags)
+    result, failures = function.along(as_doubles(x), rest + flags)
+    if failures:
+        warn("NaNs produced")
+    return Double(result, x.attrs)
 
 
 def evaluate_table(
@@ -92,16 +93,20 @@ def evaluate_table(
         distribution = ranks.tabulated(table, *sizes)
         return math.nan if distribution is None else method(distribution, x, *flags)
 
-    def compute(columns: tuple[Array, ...], count: int) -> Array:
-        return np.array(list(map(one, *[recycle(c, count).tolist() for c in columns])))
+    def compute(columns: list[Array], flags: Any, count: int) -> tuple[Array, int]:
+        columns = [recycle(column, count) for column in columns]
+        result = np.array(list(map(one, *[column.tolist() for column in columns])))
+        return result, np.count_nonzero(np.isnan(result) & ~np.isnan(columns).any(axis=0))
 
-    return _recycled(args, compute)
+    return _recycled(args, compute, flags)
 
 
 def warn_of_fractions(x: Value) -> None:
     if isinstance(x, Double) or (type(x) is float and x % 1):
         numbers = as_doubles(x)
-        is_off = np.abs(numbers - np.rint(numbers)) > 1e-9 * np.maximum(np.abs(numbers), 1)
+        if (whole := np.rint(numbers)).tobytes() == numbers.tobytes():
+            return
+        is_off = np.abs(numbers - whole) > 1e-9 * np.maximum(np.abs(numbers), 1)
         for number in numbers[is_off][:_MOST_WARNINGS].tolist():
             warn(f"non-integer x = {number:f}")
 

@@ -201,12 +201,14 @@ def _binomial_start(kind: str, y: Value, weights: Array) -> dict[str, Any]:
         shares, weights = np.where(trials == 0, 0, columns[:, 0] / trials), weights * trials
         means = (trials * shares + 0.5) / (trials + 1)
     else:
-        shares = np.where(weights == 0, 0.0, as_integers(y) != 1 if is_factor(y) else columns[:, 0])
-        if not (shares.min(initial=0) >= 0 and shares.max(initial=0) <= 1):
+        shares = 1.0 * (as_integers(y) != 1) if is_factor(y) else columns[:, 0]
+        if np.count_nonzero(weights) < len(weights):
+            shares = np.where(weights == 0, 0.0, shares)
+        if len(shares) and not 0 <= shares[shares.argmin()] <= shares[shares.argmax()] <= 1:
             raise RError("y values must be 0 <= y <= 1", _INITIALIZE)
         counts, trials, fault = weights * shares, np.ones(len(shares)), "#successes"
         means = (counts + 0.5) / (weights + 1)
-    if kind == "binomial" and (abs(counts - np.round(counts)) > 1e-3).any():
+    if kind == "binomial" and np.count_nonzero(abs(counts - np.rint(counts)) > 1e-3):
         current().warn(f"non-integer {fault} in a binomial glm!", _INITIALIZE)
     return {"y": shares, "weights": weights, "n": trials, "mustart": means}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -21,6 +22,7 @@ from rlite.library.api import (
     Doubles,
     Environment,
     Evaluator,
+    Lazy,
     MatchedCall,
     Missing,
     Quoted,
@@ -51,10 +53,14 @@ def glm_control(epsilon: float, maxit: Value, trace: Value) -> RList:
     return named_list({"epsilon": epsilon, "maxit": maxit, "trace": trace})
 
 
+_USUAL_CONTROL = glm_control(1e-8, 25.0, False)
+
+
 def complete_control(r: Evaluator, control: RList) -> RList:
-    return r.call("glm.control", list_arguments(control))
+    return control if control is _USUAL_CONTROL else r.call("glm.control", list_arguments(control))
 
 
+@lru_cache(maxsize=4)
 def read_control(control: RList) -> Control:
     def trace(deviance: float, iteration: int) -> None:
         current().call("cat", "Deviance =", deviance, "Iterations -", f"{iteration}\n")
@@ -148,13 +154,13 @@ def estimate_parts(
     """The components that `glm.fit` returns."""
     response, point, step = model.response, estimate.point, estimate.step
     attrs = name_attrs(names)
-    slope = response.family.link.mu_eta(point.eta)
-    coefficients = np.array(point.coefficients)
+    slope, coefficients = point.slope, np.array(point.coefficients)
     linear: Parts = {"effects": None, "R": None, "rank": estimate.rank, "qr": None}
     if step is None:
         weights = response.weights * slope**2 / response.family.errors.variance(point.mu)
     else:
-        coefficients[step.solution.pivot[estimate.rank :]] = NA_REAL
+        if step.rank < len(coefficients):
+            coefficients[step.solution.pivot[step.rank :]] = NA_REAL
         problem = Problem(step.x, step.z, step.weights, step.solution, model.control.tol)
         cases, weights = x, step.weights
         if step.informative is not None:
@@ -255,7 +261,7 @@ def frame_parts(
     """The components of `glm.fit` for a model frame; its null model keeps any offset."""
     intercept, names = frames.frame_terms(frame).intercept, row_names(frame)
     parts = estimate_parts(model, estimate, x, names, family, intercept)
-    if intercept and model.response.offset.any():
+    if intercept and model.response.has_offset:
         null = replace(model, means=estimate.point.mu).fit(Dense(np.ones((x.rows.shape[0], 1))))
         if not null.converged:
             warn("fitting to calculate the null deviance did not converge -- increase 'maxit'?")
@@ -274,7 +280,7 @@ def glm(
     call: MatchedCall,
     formula: Value,
     family: Value | Missing,
-    data: Value | Missing,
+    data: Lazy | Missing,
     weights: Quoted | None,
     subset: Quoted | None,
     na_action: Value | Missing,
@@ -294,14 +300,14 @@ def glm(
     """Fit a generalized linear model, such as a logistic or a Poisson regression."""
     chosen = r.call("gaussian") if family is MISSING else as_family(r, family, caller)
     extras = {"weights": weights, "etastart": etastart, "mustart": mustart, "offset": offset}
-    frame = frames.model_frame(r, formula, data, subset, na_action, extras, True)
+    fitted_data, kept_data = frames.readings(r, data)
+    frame = frames.model_frame(r, formula, fitted_data, subset, na_action, extras, True)
     if method == "model.frame":
         return frame
-    settings = (
-        r.call("glm.control", dots)
-        if isinstance(control, Missing)
-        else complete_control(r, control)
-    )
+    if isinstance(control, Missing):
+        settings = r.call("glm.control", dots) if len(dots) else _USUAL_CONTROL
+    else:
+        settings = complete_control(r, control)
     terms = frame.attr("terms")
     design, problem = Design(terms, frame, contrasts), frame_model(r, frame, chosen, settings)
     columns = Predictors.of_design(design)
@@ -314,7 +320,7 @@ def glm(
     optional["x"] = design.matrix() if x else None
     parts |= {name: part for name, part in optional.items() if part is not None}
     parts |= {"call": call, "formula": formula, "terms": terms}
-    parts["data"] = terms.attr(".Environment") if data is MISSING else data
+    parts["data"] = terms.attr(".Environment") if data is MISSING else kept_data
     parts |= {
         "offset": frames.model_offset(frame),
         "control": settings,

@@ -51,7 +51,7 @@ def score_statistic(x: Array, residuals: Array, weights: Array) -> float:
 def working_values(model: Model, estimate: Estimate) -> tuple[Array, Array]:
     """The working residuals and weights of a fit."""
     response, point, step = model.response, estimate.point, estimate.step
-    slope = response.family.link.mu_eta(point.eta)
+    slope = point.slope
     weights = response.weights * slope**2 / response.family.errors.variance(point.mu)
     if step is not None and step.informative is None:
         weights = step.weights

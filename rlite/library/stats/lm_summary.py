@@ -83,13 +83,11 @@ def t_table(estimates: Array, errors: Array, df: float | None, names: Any) -> An
     def make() -> Array:
         ratios = estimates / errors
         if df is None:
-            tails = pnorm.along(abs(ratios), (0.0, 1.0, False, False))
+            tails = pnorm.along(abs(ratios), (0.0, 1.0, False, False))[0]
+        elif df > 0:
+            tails = pt.along(abs(ratios), (float(df), False, False))[0]
         else:
-            tails = (
-                pt.along(abs(ratios), (float(df), False, False))
-                if df > 0
-                else np.full(len(ratios), np.nan)
-            )
+            tails = np.full(len(ratios), np.nan)
         return np.concatenate((estimates, errors, ratios, 2 * tails))
 
     attrs = shape_attrs((len(errors), 4), (names, _Z_COLUMNS if df is None else T_COLUMNS))

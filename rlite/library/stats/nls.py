@@ -15,7 +15,7 @@ from rlite.estimation.optimize.gauss_newton import (
     bounded_marquardt,
     gauss_newton,
 )
-from rlite.formula.frame import data_class, data_scope, model_frame, model_weights
+from rlite.formula.frame import data_class, data_scope, model_frame, model_weights, readings
 from rlite.formula.terms import as_formula, environment_of, make_formula, sum_of
 from rlite.library.api import (
     MISSING,
@@ -24,6 +24,7 @@ from rlite.library.api import (
     Doubles,
     Environment,
     Evaluator,
+    Lazy,
     MatchedCall,
     Missing,
     Quoted,
@@ -190,7 +191,7 @@ def _completed(call: Call, additions: dict[str, Any]) -> Call:
     " model = FALSE, lower = -Inf, upper = Inf, ...)"
 )
 def nls(
-    r: Evaluator, caller: Caller, call: MatchedCall, formula: Value, data: Value | Missing,
+    r: Evaluator, caller: Caller, call: MatchedCall, formula: Value, data: Lazy | Missing,
     start: Value | Missing, control: Value, algorithm: Choice, trace: bool, subset: Quoted | None,
     weights: Quoted | None, na_action: Value | Missing, model: bool, lower: Doubles, upper: Doubles,
 ) -> Value:  # fmt: skip
@@ -198,13 +199,14 @@ def nls(
     equation = as_formula(formula, caller)
     if len(equation.args) == 1:
         equation = make_formula(0.0, equation.args[0], environment_of(equation))
-    if data is not MISSING and not isinstance(data, (RList, Environment)):
+    values = readings(r, data)[-1]
+    if values is not MISSING and not isinstance(values, (RList, Environment)):
         raise RError("'data' must be a list or an environment")
-    scope = data_scope(None if data is MISSING else data, equation)
+    scope = data_scope(None if values is MISSING else values, equation)
     names = _parameter_names(r, equation, scope, start)
     observed, others = _observed_variables(r, equation, scope, names)
     terms = make_formula(None, sum_of([quote_name(name) for name in observed]), scope)
-    source = data if is_frame(data) else scope
+    source = values if is_frame(values) else scope
     frame = model_frame(r, terms, source, subset, na_action, {"weights": weights})
     variables = {name: scope.lookup(name) for name in others} | dict(frame.items())
     options = dict(r.call("nls.control").items()) | dict(r.call("as.list", control).items())

@@ -197,7 +197,7 @@ def bartlett_test(x: Lazy, g: Lazy | None) -> RList:
 def oneway_test(
     r: Evaluator,
     formula: Value,
-    data: Value | Missing,
+    data: Lazy | Missing,
     subset: Quoted | None,
     na_action: Value | Missing,
     var_equal: bool,

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from rlite.formula.frame import model_frame
+from rlite.formula.frame import model_frame, readings
 from rlite.library.api import (
     MISSING,
     Dots,
     Evaluator,
+    Lazy,
     Missing,
     Promise,
     Quoted,
@@ -112,7 +113,10 @@ def several_samples(
     return samples, data_name(x, g)
 
 
-def frame_of(r: Evaluator, formula: Value, data: Value, subset: Value, na_action: Value) -> RList:
+def frame_of(
+    r: Evaluator, formula: Value, given: Promise | Missing, subset: Value, na_action: Value
+) -> RList:
+    data = readings(r, given)[-1]
     if dim_of(data) is not None and not is_object(data):
         data = r.call("as.data.frame", data)
     return model_frame(r, formula, data, subset, na_action)
@@ -131,7 +135,7 @@ def formula_test(
     def from_formula(
         r: Evaluator,
         formula: Value,
-        data: Value | Missing,
+        data: Lazy | Missing,
         subset: Quoted | None,
         na_action: Value | Missing,
         dots: Dots,

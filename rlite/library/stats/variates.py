@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,24 @@ from rlite.estimation.probability.discrete import nearest
 from rlite.estimation.random import continuous, counts, variates
 from rlite.estimation.random.sampling import without_replacement
 from rlite.library.api import MISSING, Doubles, Evaluator, Missing, RError, Value, builtin, warn
-from rlite.library.stats.distribution_arguments import gamma_scale, has_nan, is_by_mean, reciprocal
+from rlite.library.stats.distribution_arguments import gamma_scale, is_by_mean, reciprocal
 from rlite.runtime.arithmetic import arithmetic, recycle
 from rlite.runtime.attributes import dim_of, is_number_like, names_of
 from rlite.runtime.build import boxed, matrix
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import MAX_INTEGER, NA_REAL, Array, Atomic, Double, Integer, RList, Vector
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    NA_REAL,
+    Array,
+    Atomic,
+    Double,
+    Integer,
+    RList,
+    Vector,
+    length,
+)
 
 
 def _count(n: Value) -> int:
@@ -33,37 +44,43 @@ def _count(n: Value) -> int:
     return check_length(number)
 
 
-def _parameter(value: Value, count: int) -> Any:
-    if type(value) is int or (type(value) is float and value == value):
-        return float(value)
-    if not is_number_like(value):
+def _parameter(value: Value, count: int) -> Array:
+    """An array of length one or `count`."""
+    if type(value) is not float and not is_number_like(value):
         raise RError("invalid arguments")
     numbers = as_doubles(value)
-    if len(numbers) == 1 and not math.isnan(numbers.item(0)):
-        return numbers.item(0)
-    return recycle(numbers, count) if len(numbers) else np.full(count, NA_REAL)
-
-
-def _checked(result: Array) -> Double:
-    if has_nan(result):
-        warn("NAs produced")
-    return Double(result)
+    if len(numbers) == 1 or len(numbers) == count:
+        return numbers
+    return recycle(numbers, count) if len(numbers) else numbers
 
 
 def _draw(r: Evaluator, sampler: Any, n: Value, *parameters: Any) -> Any:
     for value in parameters:
         if type(value) is not float or value != value:
-            count = _count(n)
-            recycled = [_parameter(value, count) for value in parameters]
-            if count != 1 or np.ndarray in map(type, recycled):
-                return _checked(variates.draw(random_stream(r), sampler, count, *recycled))
-            return _draw(r, sampler, 1, *recycled)
-    if n != 1:
-        return _checked(variates.repeated(random_stream(r), sampler, _count(n), parameters))
-    result = float(sampler(random_stream(r), *parameters))
-    if result != result:
+            if type(value) is not int:
+                return _draw_recycled(r, sampler, _count(n), parameters)
+            parameters = tuple([float(each) if type(each) is int else each for each in parameters])
+    if n == 1:
+        number = float(sampler(random_stream(r), *parameters))
+        return number if number == number else _checked(np.array([number]), 1)
+    return _checked(*variates.repeated(random_stream(r), sampler, _count(n), parameters))
+
+
+def _draw_recycled(r: Evaluator, sampler: Any, count: int, parameters: tuple[Any, ...]) -> Any:
+    columns = [_parameter(value, count) for value in parameters]
+    if not all(map(length, parameters)):
+        return _checked(np.full(count, NA_REAL), count)
+    if max(map(len, columns)) == 1:
+        numbers = [column.item() for column in columns]
+        if not any(map(math.isnan, numbers)):
+            return _draw(r, sampler, count, *numbers)
+    return _checked(*variates.varied(random_stream(r), sampler, count, columns))
+
+
+def _checked(result: Array, failures: int) -> Double:
+    if failures:
         warn("NAs produced")
-    return result
+    return Double(result)
 
 
 def _whole(drawn: Any) -> Value:
@@ -223,7 +240,19 @@ def rwilcox(r: Evaluator, nn: Value, m: Value, n: Value) -> Value:
         return float(ranks.sum() - len(ranks) * (len(ranks) - 1) / 2)
 
     sizes = [map(nearest, np.broadcast_to(_parameter(size, count), count)) for size in (m, n)]
-    return _whole(_checked(np.fromiter(map(one, *sizes), np.float64, count)))
+    drawn = np.fromiter(map(one, *sizes), np.float64, count)
+    return _whole(_checked(drawn, np.count_nonzero(np.isnan(drawn))))
+
+
+@lru_cache(maxsize=16)
+def _cell_chances(raw: bytes) -> Array:
+    """A simulation draws by the same weights again and again."""
+    weights = np.frombuffer(raw)
+    if not np.isfinite(weights).all():
+        raise RError("NA in probability vector")
+    if (weights < 0).any() or not weights.any():
+        raise RError("negative probability" if weights.any() else "no positive probabilities")
+    return variates.successive_chances(weights)
 
 
 @builtin("rmultinom(n, size, prob)")
@@ -233,15 +262,10 @@ def rmultinom(r: Evaluator, n: float, size: float, prob: Value) -> Value:
         raise RError("invalid first argument 'n'")
     if not 0 <= size <= MAX_INTEGER:
         raise RError("invalid second argument 'size'")
-    weights = as_doubles(prob)
-    if not np.isfinite(weights).all():
-        raise RError("NA in probability vector")
-    if (weights < 0).any() or not weights.any():
-        raise RError("negative probability" if weights.any() else "no positive probabilities")
-    check_length(n * len(weights))
-    return matrix(
-        variates.multinomial(random_stream(r), int(n), int(size), weights).T, names_of(prob)
-    )
+    chances = _cell_chances(as_doubles(prob).tobytes())
+    check_length(n * len(chances))
+    drawn = variates.multinomial(random_stream(r), int(n), int(size), chances)
+    return matrix(drawn.T, names_of(prob))
 
 
 @builtin("rWishart(n, df, Sigma)")

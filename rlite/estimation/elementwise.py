@@ -1,0 +1,126 @@
+"""Functions of single numbers, applied to arrays by kernels."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+from rlite.estimation.kernels import Kernel, is_worth_compiling
+
+_IEEE_ERRORS = (ArithmeticError, ValueError)
+_DEAR = 100  # steps; a simulation asks again and again for the same few quantiles
+_DEAREST = 1000  # beside these, a loop in Python costs nothing
+_FEW = 4
+_STEP = 2.5e-7  # seconds
+
+
+def _apply_along(function: Any, column: Floats, rest: tuple[Any, ...], result: Floats) -> int:
+    failures = 0
+    for place in range(len(result)):
+        number = column[place]
+        if number == number:
+            number = function(number, *rest)
+            failures += number != number
+        result[place] = number
+    return failures
+
+
+def _apply_across(function: Any, columns: Any, flags: tuple[bool, ...], result: Floats) -> int:
+    failures = 0
+    for place in range(len(result)):
+        numbers = [column[min(place, len(column) - 1)] for column in columns]
+        if any([number != number for number in numbers]):  # noqa: C419
+            result[place] = sum(numbers)  # which keeps NA apart from NaN
+        else:
+            result[place] = function(*numbers, *flags)
+            failures += result[place] != result[place]
+    return failures
+
+
+class Elementwise:
+    """A function of floats and then bools, applied to floats or to arrays that broadcast.
+
+    NaN in gives NaN out. `cost` is the steps that one value takes. The function must have no side
+    effects, as a call that raises an arithmetic error is run again as machine code.
+    """
+
+    def __init__(self, function: Any, cost: float = 12) -> None:
+        self.function, self.cost = function, cost
+        self.names = function.__code__.co_varnames[: function.__code__.co_argcount]
+        self.defaults = dict(
+            zip(self.names[::-1], (function.__defaults__ or ())[::-1], strict=False)
+        )
+        self.arity = sum(function.__annotations__[name] == "float" for name in self.names)
+        self._seconds = 0.0  # spent on single numbers in Python
+        self._along = Kernel(_apply_along, lambda f, x, rest, result: len(result) * (cost + 2))
+        self._across = Kernel(_apply_across, lambda f, x, flags, result: len(result) * (cost + 5))
+        self._use(self._interpreted)
+
+    def _use(self, at: Callable[..., float]) -> None:
+        """`at` takes every argument, and no NaN."""
+        self.at = lru_cache(256)(at) if self.cost >= _DEAR else at
+
+    def _interpreted(self, *args: Any) -> float:
+        if not is_worth_compiling(self._seconds / _STEP):
+            started = perf_counter()
+            try:
+                return float(self.function(*args))
+            except _IEEE_ERRORS:
+                pass
+            finally:
+                self._seconds += perf_counter() - started
+        from rlite.estimation.native import linking  # LLVM is slow to load
+
+        forms = (float,) * self.arity + (int,) * (len(args) - self.arity)
+        self._use(linking.compiled(self.function, forms, 0))
+        return self.at(*args)
+
+    def along(self, column: Floats, rest: tuple[Any, ...]) -> tuple[Floats, int]:
+        """The values at a flat array of doubles, for floats that are not NaN and then the flags;
+        and how many are NaN for a reason of their own."""
+        if self.cost >= (_DEAR if len(column) <= _FEW else _DEAREST):
+            values = [self.at(number, *rest) for number in column.tolist() if number == number]
+            if len(values) == len(column):
+                return np.array(values), sum(map(math.isnan, values))
+        args = self.function, np.ascontiguousarray(column), rest, np.empty(len(column))
+        try:
+            return args[-1], self._along(*args)
+        except _IEEE_ERRORS:
+            return args[-1], self._along.compiled(args)
+
+    def across(
+        self, columns: list[Floats], flags: tuple[bool, ...], count: int
+    ) -> tuple[Floats, int]:
+        """As `along`, for flat arrays of doubles that are each of length one or `count`."""
+        args = self.function, tuple(map(np.ascontiguousarray, columns)), flags, np.empty(count)
+        try:
+            return args[-1], self._across(*args)
+        except _IEEE_ERRORS:
+            return args[-1], self._across.compiled(args)
+
+    def __call__(self, *args: Any, **named: Any) -> Any:
+        if len(args) < len(self.names):
+            named = self.defaults | named
+            args = (*args, *[named[name] for name in self.names[len(args) :]])
+        x, numbers = args[0], args[1 : self.arity]
+        flags = tuple(map(bool, args[self.arity :]))
+        for number in numbers:
+            if not isinstance(number, (float, int)) or number != number:
+                break
+        else:
+            if isinstance(x, (float, int)):
+                return self.at(float(x), *map(float, numbers), *flags) if x == x else x
+            if type(x) is np.ndarray and x.ndim == 1 and x.dtype == np.float64:
+                return self.along(x, (*map(float, numbers), *flags))[0]
+        arrays = [np.asarray(number, dtype=np.float64) for number in (x, *numbers)]
+        shape = np.broadcast(*arrays).shape
+        count = math.prod(shape)
+        columns = [(a if a.size in (1, count) else np.broadcast_to(a, shape)) for a in arrays]
+        result = self.across([column.ravel() for column in columns], flags, count)[0]
+        return result.reshape(shape) if shape else result.item()
