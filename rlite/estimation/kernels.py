@@ -32,16 +32,15 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Work is counted in steps: turns of a short Python loop, of about a quarter of a microsecond.
 _QUICK_STEPS = 80_000  # about the cost of compiling in haste; most of it is to load LLVM
-_THOROUGH_STEPS = 10_000_000  # a first call this long is worth optimising for
+_THOROUGH_STEPS = 3_000_000  # a first call this long is worth optimising for
 _RECALLING_STEPS = 4000  # the cost of taking code from the cache, once LLVM is loaded
-_STEPS_PER_BYTE = 4000  # by when hasty code has taken as long as optimising it would
+_STEPS_PER_BYTE = 400  # by when hasty code has taken as long as optimising it would
 _CALLING_STEPS = 3  # to get to machine code and back
-_IEEE_ERRORS = (ArithmeticError, ValueError)
-_HASTY, _THOROUGH = 0, 2  # efforts of compiling
+_HASTY, _THOROUGH = range(2)  # efforts of compiling
 _COMPILING = threading.Lock()
 
 
-def _is_worth_compiling(steps: float) -> bool:
+def is_worth_compiling(steps: float) -> bool:
     return steps > _QUICK_STEPS or (steps > _QUICK_STEPS / 3 and "llvmlite" in sys.modules)
 
 
@@ -93,7 +92,7 @@ class Kernel:
         return self.compiled(args)
 
     def _warms_up(self, args: tuple[Any, ...]) -> bool:
-        if _is_worth_compiling(self.steps):
+        if is_worth_compiling(self.steps):
             return True
         if not self.is_sought and "llvmlite" in sys.modules:
             from rlite.estimation.native import linking
@@ -133,85 +132,3 @@ def kernel(cost: Callable[..., float]) -> Callable[[F], F]:
         return Kernel(function, cost)
 
     return declare
-
-
-def _apply_along(function: Any, column: Floats, rest: tuple[Any, ...], result: Floats) -> None:
-    for place in range(len(result)):
-        number = column[place]
-        result[place] = function(number, *rest) if number == number else number
-
-
-def _apply_across(function: Any, columns: Any, flags: tuple[bool, ...], result: Floats) -> None:
-    for place in range(len(result)):
-        numbers = [column[min(place, len(column) - 1)] for column in columns]
-        if any([number != number for number in numbers]):  # noqa: C419
-            result[place] = sum(numbers)  # which keeps NA apart from NaN
-        else:
-            result[place] = function(*numbers, *flags)
-
-
-def _filled(loop: Kernel, *args: Any) -> Floats:
-    try:
-        loop(*args)
-    except _IEEE_ERRORS:
-        loop.compiled(args)
-    return args[-1]
-
-
-class Elementwise:
-    """A function of floats and then bools, applied to floats or to arrays that broadcast.
-
-    NaN in gives NaN out. `cost` is the steps that one value takes. The function must have no side
-    effects, as a call that raises an arithmetic error is run again as machine code.
-    """
-
-    def __init__(self, function: Any, cost: float = 12) -> None:
-        self.function, self.cost = function, cost
-        self.names = function.__code__.co_varnames[: function.__code__.co_argcount]
-        self.defaults = dict(
-            zip(self.names[::-1], (function.__defaults__ or ())[::-1], strict=False)
-        )
-        self.arity = sum(function.__annotations__[name] == "float" for name in self.names)
-        self._scalar_steps = 0.0
-        self._along = Kernel(_apply_along, lambda *args: len(args[-1]) * (cost + 2))
-        self._across = Kernel(_apply_across, lambda *args: len(args[-1]) * (cost + 5))
-        self.at: Callable[..., float] = self._interpreted  # takes every argument, and no NaN
-
-    def _interpreted(self, *args: Any) -> float:
-        self._scalar_steps += self.cost
-        if not _is_worth_compiling(self._scalar_steps):
-            try:
-                return float(self.function(*args))
-            except _IEEE_ERRORS:
-                pass
-        from rlite.estimation.native import linking  # LLVM is slow to load
-
-        forms = (float,) * self.arity + (int,) * (len(args) - self.arity)
-        self.at = linking.compiled(self.function, forms, _HASTY)
-        return self.at(*args)
-
-    def along(self, column: Floats, rest: tuple[Any, ...]) -> Floats:
-        """The values at a flat array of doubles, for floats that are not NaN and then the flags."""
-        column = np.ascontiguousarray(column)
-        return _filled(self._along, self.function, column, rest, np.empty(len(column)))
-
-    def across(self, columns: tuple[Floats, ...], flags: tuple[bool, ...], count: int) -> Floats:
-        """The values for flat arrays of doubles, each of length one or `count`."""
-        columns = tuple(map(np.ascontiguousarray, columns))
-        return _filled(self._across, self.function, columns, flags, np.empty(count))
-
-    def __call__(self, *args: Any, **named: Any) -> Any:
-        if len(args) < len(self.names):
-            named = self.defaults | named
-            args = (*args, *[named[name] for name in self.names[len(args) :]])
-        numbers, flags = args[: self.arity], tuple(map(bool, args[self.arity :]))
-        for number in numbers:
-            if not isinstance(number, (float, int)) or number != number:
-                break
-        else:
-            return self.at(*map(float, numbers), *flags)
-        arrays = [np.asarray(number, dtype=np.float64) for number in numbers]
-        shape = np.broadcast_shapes(*[array.shape for array in arrays])
-        columns = [(a if a.size == 1 else np.broadcast_to(a, shape)).ravel() for a in arrays]
-        result = self.across(tuple(columns), flags, math.prod(shape))
-        return result.reshape(shape) if shape else result.item()

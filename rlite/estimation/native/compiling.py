@@ -10,7 +10,7 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-HASTY, PLAIN, THOROUGH = range(3)  # the first compiles some five times sooner than the last
+HASTY, THOROUGH = range(2)  # hasty code is ready in a third of the time, and 3 to 10 times slower
 _IN_USE = threading.Lock()
 
 
@@ -29,20 +29,21 @@ def platform() -> str:
 def _target(effort: int) -> Any:
     name, features = _processor()
     return llvm.Target.from_default_triple().create_target_machine(
-        name, features, opt=min(effort, 1), jit=True
+        name, features, opt=effort, jit=True
     )
 
 
 def _optimise(module: Any, target: Any, effort: int) -> None:
-    builder = llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=1))
-    if effort == THOROUGH:
-        return builder.getModulePassManager().run(module, builder)
+    """LLVM's standard pipelines take five times as long as these passes, and gain little more."""
     passes = llvm.create_new_module_pass_manager()
     passes.add_simplify_cfg_pass()
     passes.add_sroa_pass()
     passes.add_instruction_combine_pass()
     passes.add_simplify_cfg_pass()
-    passes.run(module, builder)
+    if effort == THOROUGH:
+        passes.add_always_inliner_pass()
+        passes.add_simplify_cfg_pass()
+    passes.run(module, llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options()))
 
 
 def object_code(assembly: str, effort: int) -> bytes:

@@ -43,7 +43,7 @@ class Entry(NamedTuple):
     code: ObjectCode
 
 
-def machine_code(assembly: str, effort: int = compiling.PLAIN) -> Any:
+def machine_code(assembly: str, effort: int = compiling.THOROUGH) -> Any:
     """An execution engine that holds the compiled form of a module of LLVM assembly."""
     return compiling.loaded(compiling.object_code(assembly, effort), {})
 
@@ -95,7 +95,7 @@ def _plain(function: FunctionType, kinds: tuple[type | str, ...], effort: int) -
 
 
 def address(
-    function: FunctionType, kinds: tuple[type | str, ...], effort: int = compiling.PLAIN
+    function: FunctionType, kinds: tuple[type | str, ...], effort: int = compiling.THOROUGH
 ) -> int:
     """Where a C function is that gives a double or a 64-bit int, which is 0 in place of `None`.
 
@@ -105,7 +105,9 @@ def address(
     return int(_plain(function, kinds, effort).get_function_address("entry"))
 
 
-def compiled(function: FunctionType, kinds: tuple[type, ...], effort: int = compiling.PLAIN) -> Any:
+def compiled(
+    function: FunctionType, kinds: tuple[type, ...], effort: int = compiling.THOROUGH
+) -> Any:
     """The function at `address`, as ctypes calls it."""
     is_whole = function.__annotations__.get("return") in ("int", "bool", int, bool)
     prototype = ctypes.PYFUNCTYPE(*[_C_TYPES[k] for k in (int if is_whole else float, *kinds)])

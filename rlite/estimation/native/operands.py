@@ -109,6 +109,7 @@ class Emitter:
         self.declarations = declarations
         self.lines: list[str] = []
         self.slots: list[str] = []
+        self.callees: list[str] = []
         self.count = 0
         self.block = "entry"
 

@@ -30,6 +30,7 @@ from rlite.estimation.native.operands import (
 from rlite.estimation.random.stream import RandomStream
 
 _ANNOTATIONS = {"float": FLOAT, "int": INT, "bool": BOOL}
+_INLINED_LINES = 150
 _ADDRESS, _WHOLE = Scalar(POINTER, ""), Scalar(INT, "")
 _FORMS: dict[type | str, Any] = {
     float: Scalar(FLOAT, ""),
@@ -99,7 +100,7 @@ class _FunctionWriter(ExpressionWriter):
         super().__init__(module, function)
         self.definition = _definition(function)
         self.result = _result_form(self.definition.returns)
-        self.types = types
+        self.types, self.sizes = types, module.inlined_sizes
         self.loops: list[tuple[str, str]] = []  # where `continue` and `break` go
 
     def write(self, name: str, args: tuple[Any, ...]) -> str:
@@ -111,7 +112,11 @@ class _FunctionWriter(ExpressionWriter):
         self.run(self.definition.body)
         self.lines.append("ret void" if self.result is None else "unreachable")
         head = f"define internal {_llvm_type(self.result)} {name}"
-        head += f"({', '.join(map(str, parameters))}) nounwind {{"
+        size = len(self.lines) + sum(self.sizes.get(callee, 0) for callee in self.callees)
+        if size < _INLINED_LINES:
+            self.sizes[name] = size
+        traits = "alwaysinline nounwind" if name in self.sizes else "nounwind"
+        head += f"({', '.join(map(str, parameters))}) {traits} {{"
         return "\n".join((head, "entry:", *self.slots, *self.lines, "}"))
 
     def bind(self, name: str, value: Any) -> None:
@@ -236,6 +241,7 @@ class Module:
         self.declarations = {_UNIFORM}
         self.functions: list[str] = []
         self.names: dict[Any, str] = {}
+        self.inlined_sizes: dict[str, int] = {}  # of the functions that are short enough
 
     def table(self, numbers: tuple[float, ...]) -> Buffer:
         item = INT if all(isinstance(number, int) for number in numbers) else FLOAT
@@ -268,6 +274,7 @@ class Module:
             kind = _ANNOTATIONS.get(getattr(formal.annotation, "id", ""))
             values.append(caller.cast(value, kind) if kind else value)
         name, form = self._specialised(function, tuple(values)), _result_form(definition.returns)
+        caller.callees.append(name)
         listed = ", ".join(map(str, flatten(tuple(values))))
         instruction = f"call {_llvm_type(form)} {name}({listed})"
         if form is None:
