@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -14,23 +15,20 @@ from rlite.estimation.optimize.line_search import Probe, wolfe_search
 from rlite.estimation.optimize.problem import Bounds, Gradient, Minimum, Objective, Stopping
 
 _LONGEST_STEP = 1e10
-_Pairs = tuple[Floats, Floats]  # rows of the latest moves, and of the changes in the gradient
 
 
 class _Model:
     """The quadratic model's Hessian, `theta I - W M W'`, from the latest moves."""
 
     def __init__(self, moves: Floats, changes: Floats) -> None:
-        self.theta, self.w, self.middle = 1.0, moves.T, np.zeros((0, 0))
-        if count := len(moves):
-            products = moves @ changes.T
-            self.theta = float(changes[-1] @ changes[-1] / products[-1, -1])
-            self.w = np.concatenate((changes, self.theta * moves)).T
-            self.middle = np.zeros((2 * count, 2 * count))  # the inverse of M
-            self.middle[:count, :count] = -np.diag(products.diagonal())
-            self.middle[count:, :count] = below = np.tril(products, -1)
-            self.middle[:count, count:] = below.T
-            self.middle[count:, count:] = self.theta * moves @ moves.T
+        count, products = len(moves), moves @ changes.T
+        self.theta = float(changes[-1] @ changes[-1] / products[-1, -1])
+        self.w = np.concatenate((changes, self.theta * moves)).T
+        self.middle = np.zeros((2 * count, 2 * count))  # the inverse of M
+        self.middle[:count, :count] = -np.diag(products.diagonal())
+        self.middle[count:, :count] = below = np.tril(products, -1)
+        self.middle[:count, count:] = below.T
+        self.middle[count:, count:] = self.theta * moves @ moves.T
         self.wm = np.linalg.solve(self.middle, self.w.T).T
 
     def times(self, v: Floats) -> Floats:
@@ -45,8 +43,25 @@ class _Model:
 
 def _room(x: Floats, direction: Floats, bounds: Bounds) -> Floats:
     """For each variable, the step along `direction` that takes it to a bound."""
-    gaps = np.where(direction < 0, bounds[0], bounds[1]) - x
-    return np.divide(gaps, direction, out=np.full(len(x), np.inf), where=direction != 0)
+    _fill_room(x, direction, bounds[0], bounds[1], room := np.empty(len(x)))
+    return room
+
+
+@kernel(cost=lambda x, *rest: 10 + len(x))
+def _fill_room(x: Floats, direction: Floats, lower: Floats, upper: Floats, room: Floats) -> None:
+    for i in range(len(x)):
+        gap = (lower[i] if direction[i] < 0 else upper[i]) - x[i]
+        room[i] = gap / direction[i] if direction[i] != 0 else math.inf
+
+
+@kernel(cost=lambda x, *rest: 10 + len(x))
+def _projected_slope(x: Floats, slopes: Floats, lower: Floats, upper: Floats) -> float:
+    steepest = 0.0
+    for i in range(len(x)):
+        if slopes[i] != slopes[i]:
+            return slopes[i]
+        steepest = max(steepest, abs(min(max(slopes[i], x[i] - upper[i]), x[i] - lower[i])))
+    return steepest
 
 
 def _cauchy_point(
@@ -71,10 +86,9 @@ def _cauchy_point(
     return point, free
 
 
-@kernel(cost=lambda moves, *rest: 4 * moves.size)
-def _two_loops(moves: Floats, changes: Floats, v: Floats, shares: Floats) -> None:
+def _two_loops(moves: Floats, changes: Floats, count: int, v: Floats, shares: Floats) -> None:
     """Multiply `v` in place by the inverse of the model's Hessian, after Nocedal (1980)."""
-    count, size, scale = moves.shape[0], len(v), 1.0
+    size, scale = len(v), 1.0
     for turn in range(2 * count):
         k = count - 1 - turn if turn < count else turn - count
         curvature = along = squares = 0.0
@@ -90,20 +104,57 @@ def _two_loops(moves: Floats, changes: Floats, v: Floats, shares: Floats) -> Non
         shares[k] = -shares[k]
 
 
-def _target(pairs: _Pairs, walk: _Walk) -> Floats:
+@kernel(cost=lambda moves, changes, count, x, *rest: 20 + 4 * (count + 1) * len(x))
+def _free_target(
+    moves: Floats, changes: Floats, count: int, x: Floats, slopes: Floats, bounds: Bounds,
+    shares: Floats, target: Floats,
+) -> bool:  # fmt: skip
+    """Fill in the model's minimum; False if a bound may stand in the way.
+
+    The Cauchy step is no longer than this one, so if neither end meets a bound, none counts.
+    """
+    for i in range(len(x)):
+        target[i] = -slopes[i]
+    _two_loops(moves, changes, count, target, shares)
+    along = squares = 0.0
+    for i in range(len(x)):
+        along, squares = along + target[i] * slopes[i], squares + slopes[i] * slopes[i]
+    for i in range(len(x)):
+        target[i], steepest = x[i] + target[i], x[i] + slopes[i] * (along / squares)
+        if not (bounds[0][i] < target[i] < bounds[1][i] and bounds[0][i] < steepest < bounds[1][i]):
+            return False
+    return True
+
+
+@kernel(cost=lambda moves, *rest: 10 + moves.size)
+def _remember(moves: Floats, changes: Floats, count: int, old: Bounds, new: Bounds) -> int:
+    """Add a move if it showed curvature, and count those kept. Each pair is a point and slopes."""
+    curvature = descent = 0.0
+    for i in range(moves.shape[1]):
+        curvature += (new[0][i] - old[0][i]) * (new[1][i] - old[1][i])
+        descent -= (new[0][i] - old[0][i]) * old[1][i]
+    if not curvature > EPSILON * descent:
+        return count
+    last = min(count, moves.shape[0] - 1)
+    for i in range(moves.shape[1]):
+        for k in range(last if last < count else 0):
+            moves[k, i], changes[k, i] = moves[k + 1, i], changes[k + 1, i]
+        moves[last, i], changes[last, i] = new[0][i] - old[0][i], new[1][i] - old[1][i]
+    return last + 1
+
+
+def _target(moves: Floats, changes: Floats, count: int, walk: _Walk) -> Floats:
     """The model's minimum over the free variables, pulled back inside the bounds."""
     x, slopes, bounds = walk.x, walk.slopes, walk.bounds
-    if len(pairs[0]):
-        _two_loops(*pairs, direction := -slopes, np.zeros(len(pairs[0])))
-        if not walk.has_bounds and np.isfinite(direction @ direction):
-            return x + direction
-        # The Cauchy step is no longer than this one, so if neither end meets a bound, none counts.
-        ends = np.array([x + direction, x + slopes * (direction @ slopes / (slopes @ slopes))])
-        if ((ends > bounds[0]) & (ends < bounds[1])).all():
-            return ends[0]
-    model = _Model(*pairs)
+    if not count:  # the Hessian is the identity, so each variable goes its own way
+        return np.minimum(np.maximum(x - slopes, bounds[0]), bounds[1])
+    target = np.empty(len(x))
+    with suppress(ZeroDivisionError):
+        if _free_target(moves, changes, count, x, slopes, bounds, np.zeros(count), target):
+            return target
+    model = _Model(moves[:count], changes[:count])
     point, free = _cauchy_point(model, x, slopes, bounds)
-    if not len(pairs[0]) or not free.any():
+    if not free.any():
         return point
     direction = np.zeros(len(x))
     direction[free] = model.solve(free, -(slopes + model.times(point - x))[free])
@@ -120,37 +171,32 @@ class _Walk:
 
     def __init__(self, f: Objective, gradient: Gradient, start: Floats, bounds: Bounds) -> None:
         self.f, self.gradient, self.bounds, self.count = f, gradient, bounds, 0
-        self.has_bounds = bool(np.isfinite(bounds).any())
-        self.visit(np.clip(start, *bounds))
+        limits = np.count_nonzero(np.isfinite(bounds))
+        self.has_bounds, self.is_boxed = limits > 0, limits == 2 * len(start)
+        self.visit(np.minimum(np.maximum(start, bounds[0]), bounds[1]))
 
     def visit(self, x: Floats) -> None:
         self.x, self.value = x, self.f(x)
         if not math.isfinite(self.value):
             raise EstimationError("L-BFGS-B needs finite values of 'fn'")
-        self.slopes = self.gradient(x)
+        self.slopes = np.ascontiguousarray(self.gradient(x))
         self.count += 1
-
-    def projected_slope(self) -> float:
-        cut = self.slopes
-        if self.has_bounds:
-            cut = np.minimum(np.maximum(cut, self.x - self.bounds[1]), self.x - self.bounds[0])
-        return float(np.abs(cut).max(initial=0))
 
     def search(self, target: Floats, is_first: bool) -> bool:
         """Move along the line to `target`, or stay and return False."""
         x, value, slopes = self.x, self.value, self.slopes
         direction, longest = target - x, _LONGEST_STEP
         if self.has_bounds:
-            room = 1.0 if is_first else float(_room(x, direction, self.bounds).min())
+            room = 1.0 if is_first else min(_room(x, direction, self.bounds).tolist())
             longest = min(longest, max(room, 0.0))
 
         def probe(step: float) -> Probe:
             self.visit(target if step == 1 else x + step * direction)
-            return Probe(step, self.value, float(self.slopes @ direction))
+            return Probe(step, self.value, float(self.slopes.dot(direction)))
 
-        origin = Probe(0.0, value, float(slopes @ direction))
+        origin = Probe(0.0, value, float(slopes.dot(direction)))
         if origin.slope < 0:
-            is_scaled = is_first and not np.isfinite(self.bounds).all()
+            is_scaled = is_first and not self.is_boxed
             step = min(1 / math.sqrt(direction @ direction), longest) if is_scaled else 1.0
             if wolfe_search(probe, origin, step, longest):
                 return True
@@ -168,10 +214,12 @@ def bounded_bfgs(
     flat: float = 0.0,
 ) -> Minimum:
     """L-BFGS-B. It also stops once no projected slope is above `flat`."""
-    if (bounds[0] > bounds[1]).any():
+    bounds = np.array(bounds[0], dtype=np.float64), np.array(bounds[1], dtype=np.float64)
+    if np.count_nonzero(bounds[0] > bounds[1]):
         return Minimum(start, 0.0, 0, 0, 52, "ERROR: NO FEASIBLE SOLUTION")
     walk, iteration = _Walk(f, gradient, start, bounds), 0
-    pairs = forgotten = (np.empty((0, len(start))), np.empty((0, len(start))))
+    # The latest moves, and the changes in the gradient, are the first `count` rows.
+    moves, changes, count = *np.empty((2, min(memory, max(stop.limit, 0) + 1), len(start))), 0
 
     def finish(code: int, message: str) -> Minimum:
         if stop.trace:
@@ -180,27 +228,22 @@ def bounded_bfgs(
         return Minimum(walk.x, walk.value, walk.count, walk.count, code, message)
 
     earlier_value = math.inf
-    while walk.projected_slope() > flat:
+    while _projected_slope(walk.x, walk.slopes, *bounds) > flat:
         x, value, slopes = walk.x, walk.value, walk.slopes
         if iteration and earlier_value - value <= stop.relative * max(
             abs(earlier_value), abs(value), 1
         ):
             return finish(0, "CONVERGENCE: REL_REDUCTION_OF_F <= FACTR*EPSMCH")
         try:
-            has_moved = walk.search(_target(pairs, walk), iteration == 0)
-            move, change = walk.x - x, walk.slopes - slopes
-            if has_moved and move @ change > EPSILON * -(slopes @ move):
-                pairs = (
-                    np.concatenate((pairs[0], move[None]))[-memory:],
-                    np.concatenate((pairs[1], change[None]))[-memory:],
-                )
+            has_moved = walk.search(_target(moves, changes, count, walk), iteration == 0)
         except np.linalg.LinAlgError:
             has_moved = False
         if not has_moved:
-            if pairs is forgotten:
+            if not count:
                 return finish(52, "ERROR: ABNORMAL_TERMINATION_IN_LNSRCH")
-            pairs = forgotten
+            count = 0
             continue
+        count = _remember(moves, changes, count, (x, slopes), (walk.x, walk.slopes))
         earlier_value, iteration = value, iteration + 1
         if stop.trace and iteration % stop.report == 0:
             stop.trace(f"iter {iteration:4d} value {walk.value:f}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 EPSILON = sys.float_info.epsilon
 DEFAULT_TOLERANCE = EPSILON**0.25
@@ -14,8 +14,7 @@ _GOLDEN = (3 - math.sqrt(5)) / 2
 Curve = Callable[[float], float]
 
 
-@dataclass(frozen=True, slots=True)
-class Root:
+class Root(NamedTuple):
     x: float
     iterations: int
     precision: float  # the width of the last bracket

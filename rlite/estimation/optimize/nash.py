@@ -18,7 +18,6 @@ from rlite.estimation.optimize.problem import (
     Point,
     Stopping,
     inner,
-    moved,
 )
 
 _BIG = 1e35  # stands for a value that cannot be computed
@@ -63,7 +62,10 @@ def _centroid(points: list[Point], without: Point) -> Point:
 
 
 def _blend(a: float, x: Point, b: float, y: Point) -> Point:
-    return [a * x[i] + b * y[i] for i in range(len(x))]
+    point = x.copy()  # a loop, as a comprehension costs as much as its few turns
+    for i, other in enumerate(y):
+        point[i] = a * point[i] + b * other
+    return point
 
 
 def nelder_mead(
@@ -80,8 +82,10 @@ def nelder_mead(
         return Minimum(start, objective(start), 0, None)
     values = [f.first(start, _BAD_START)] * (n + 1)
     spread = stop.relative * (abs(values[0]) + stop.relative)
-    step = 0.1 * float(np.abs(start).max(initial=0)) or 0.1
-    points = [start.tolist(), *(moved(start, i, start[i] + step).tolist() for i in range(n))]
+    points = [start.tolist() for _ in values]
+    step = 0.1 * max(map(abs, points[0]), default=0) or 0.1
+    for i in range(n):
+        points[i + 1][i] += step
     size, low, action, code = n * step, 0, "BUILD", 0
     if trace:
         trace("  Nelder-Mead direct search function minimizer")
@@ -129,30 +133,59 @@ def nelder_mead(
     return Minimum(np.array(points[low]), values[low], f.count, None, code)
 
 
+@kernel(cost=lambda x, *rest: 10 + len(x))
+def _advance(x: Floats, step: float, direction: Floats, point: Floats) -> bool:
+    """Fill in the point that is a step along a line; False if that is no move."""
+    has_moved = False
+    for i in range(len(x)):
+        point[i] = x[i] + step * direction[i]
+        has_moved = has_moved or _OFFSET + point[i] != _OFFSET + x[i]
+    return has_moved
+
+
 def _backtrack(
     f: _Counted, x: Floats, value: float, direction: Floats, slope: float, step: float = 1.0
 ) -> tuple[Floats, float | None, float]:
     """The first acceptable point along a line, its value (None if it is `x` again) and the step."""
-    still = (_OFFSET + x).tolist()
-    while (_OFFSET + (point := x + step * direction)).tolist() != still:
-        trial = f(point)
-        if math.isfinite(trial) and trial <= value + slope * step * _ACCEPTANCE:
+    objective, n = f.f, len(x)
+    while _advance(x, step, direction, point := np.empty(n)):
+        f.count += 1
+        if -math.inf < (trial := objective(point)) <= value + slope * step * _ACCEPTANCE:
             return point, trial, step
         if not (step := step * _STEP_REDUCTION):
             return x, None, step
     return point, None, step
 
 
-@kernel(cost=lambda inverse, *rest: inverse.size)
-def _update_inverse(inverse: Floats, move: Floats, change: Floats, image: Floats) -> bool:
-    """The BFGS update of an inverse Hessian, in place; False if the move showed no curvature."""
+@kernel(cost=lambda inverse, *rest: 10 + inverse.size // 2)
+def _downhill(inverse: Floats, slopes: Floats, direction: Floats) -> float:
+    """Fill in the quasi-Newton direction, and give the slope along it."""
+    slope = 0.0
+    for i in range(len(slopes)):
+        total = 0.0
+        for j in range(len(slopes)):
+            total -= inverse[i, j] * slopes[j]
+        direction[i] = total
+        slope += total * slopes[i]
+    return slope
+
+
+@kernel(cost=lambda inverse, *rest: 10 + inverse.size)
+def _update_inverse(
+    inverse: Floats, step: float, move: Floats, change: Floats, image: Floats
+) -> bool:
+    """The BFGS update of an inverse Hessian, in place; False if the move showed no curvature.
+
+    `move` comes as the direction, and is scaled by the step here.
+    """
     curvature = scale = 0.0
     for i in range(len(move)):
-        image[i] = 0.0
+        total = 0.0
         for j in range(len(move)):
-            image[i] += inverse[i, j] * change[j]
+            total += inverse[i, j] * change[j]
+        image[i], move[i] = total, step * move[i]
         curvature += move[i] * change[i]
-        scale += image[i] * change[i]
+        scale += total * change[i]
     if not curvature > 0:
         return False
     scale = 1 + scale / curvature
@@ -171,26 +204,27 @@ def variable_metric(
     f, n, trace = _Counted(objective), len(start), stop.trace
     if stop.limit == 0:
         return Minimum(start, objective(start), 1, 1)
-    x, value = start, f.first(start, "initial value in 'vmmin' is not finite")
+    x = np.ascontiguousarray(start, dtype=np.float64)
+    value = f.first(x, "initial value in 'vmmin' is not finite")
     if trace:
         trace(f"initial  value {value:f} ")
-    slopes = gradient(x)
+    slopes, identity = np.ascontiguousarray(gradient(x)), np.eye(n)
+    direction, spare = np.empty(n), np.empty(n)
     iteration = restarted = 1
     while True:
         if is_fresh := restarted == iteration:
-            inverse = np.eye(n)
-        direction = -np.add.reduce(inverse * slopes, axis=1)
+            inverse = identity.copy()
         has_progress = False
-        if (slope := inner(direction, slopes)) < 0:
+        if (slope := _downhill(inverse, slopes, direction)) < 0:
             x, trial, step = _backtrack(f, x, value, direction, slope)
             if trial is not None:
                 least_gain = stop.relative * (abs(value) + stop.relative)
                 has_progress = trial > stop.absolute and abs(trial - value) > least_gain
                 value = trial
         if has_progress:
-            earlier, slopes = slopes, gradient(x)
+            earlier, slopes = slopes, np.ascontiguousarray(gradient(x))
             iteration += 1
-            is_curved = _update_inverse(inverse, step * direction, slopes - earlier, np.empty(n))
+            is_curved = _update_inverse(inverse, step, direction, slopes - earlier, spare)
             if not is_curved or iteration - restarted > 2 * n:
                 restarted = iteration
         else:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from operator import mul, sub, truediv
 from typing import NamedTuple
 
@@ -36,8 +35,7 @@ class Iterate(NamedTuple):
     number: int
 
 
-@dataclass(frozen=True, slots=True)
-class Tuning:
+class Tuning(NamedTuple):
     typical: Point  # the usual size of each variable
     typical_value: float = 1.0
     digits: int = 12  # that the objective gets right
@@ -211,14 +209,14 @@ def projected_minimum(
 ) -> tuple[Iterate, int]:
     """Bertsekas's (1982) projected Newton method, run until rounding stops it; codes as above."""
     lower, upper = box = [limits.tolist() for limits in bounds]
-    is_bounded, typical = np.isfinite(bounds).any(), tuning.typical
+    is_bounded, typical = any(map(math.isfinite, lower + upper)), tuning.typical
 
     def visit(x: Point, value: float, number: int) -> Iterate:
         if gradient:
             return Iterate(x, value, gradient(np.array(x)).tolist(), tuning.sizes(x), number)
         return Iterate(x, value, _safe_gradient(f, x, value, box, typical), tuning.sizes(x), number)
 
-    start = np.clip(start, *bounds)
+    start = np.minimum(np.maximum(start, bounds[0]), bounds[1])
     at, is_fresh = visit(start.tolist(), f(start), 0), True
     while at.number < tuning.limit:
         x, slopes = at.x, at.slopes

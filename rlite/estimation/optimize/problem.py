@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from operator import mul
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,8 +19,7 @@ Bounds: TypeAlias = tuple[Floats, Floats]
 Point: TypeAlias = list[float]
 
 
-@dataclass(frozen=True, slots=True)
-class Stopping:
+class Stopping(NamedTuple):
     """When to stop. `trace` takes lines of progress, every `report` iterations."""
 
     limit: int = 100
@@ -31,8 +29,7 @@ class Stopping:
     report: int = 10
 
 
-@dataclass(frozen=True, slots=True)
-class Minimum:
+class Minimum(NamedTuple):
     x: Floats
     value: float
     evaluations: int
@@ -60,31 +57,38 @@ def moved(x: Floats, position: int, value: float) -> Floats:
     return point
 
 
+def _unbounded(count: int) -> tuple[Point, Point]:
+    return [-math.inf] * count, [math.inf] * count
+
+
 def central_gradient(f: Objective, steps: Floats, bounds: Bounds | None = None) -> Gradient:
     """The gradient of `f` by central differences that stay within the bounds."""
-
-    unbounded = np.full(len(steps), math.inf)
-    listed = [each.tolist() for each in (steps, *(bounds or (-unbounded, unbounded)))]
+    sizes = steps.tolist()
+    lower, upper = [each.tolist() for each in bounds] if bounds else _unbounded(len(sizes))
 
     def gradient(x: Floats) -> Floats:
-        slopes = []
-        for i, (at, step, low, high) in enumerate(zip(x.tolist(), *listed, strict=True)):
-            above, below = min(at + step, high), max(at - step, low)
-            width = above - below if at + step > high or at - step < low else 2 * step
-            rise = f(moved(x, i, above)) - f(moved(x, i, below))
-            if not width or not math.isfinite(rise / width):
+        slopes = np.empty(len(sizes))
+        for i, at in enumerate(x.tolist()):
+            step = sizes[i]
+            above, below, width = at + step, at - step, 2 * step
+            if above > upper[i] or below < lower[i]:
+                above, below = min(above, upper[i]), max(below, lower[i])
+                width = above - below
+            ahead, behind = x.copy(), x.copy()
+            ahead[i], behind[i] = above, below
+            rise = f(ahead) - f(behind)
+            if not width or not math.isfinite(slope := rise / width):
                 raise EstimationError(f"non-finite finite-difference value [{i + 1}]")
-            slopes.append(rise / width)
-        return np.array(slopes)
+            slopes[i] = slope
+        return slopes
 
     return gradient
 
 
 def central_hessian(gradient: Gradient, x: Floats, steps: Floats | float = 1e-3) -> Floats:
     """Second derivatives by central differences of the gradient, made symmetric."""
-    rows = [
-        (gradient(moved(x, i, x[i] + step)) - gradient(moved(x, i, x[i] - step))) / (2 * step)
-        for i, step in enumerate(np.broadcast_to(steps, len(x)))
-    ]
-    hessian = np.array(rows).reshape(len(x), len(x))
+    hessian = np.empty((len(x), len(x)))
+    for i, step in enumerate(np.full(len(x), steps).tolist()):
+        change = gradient(moved(x, i, x[i] + step)) - gradient(moved(x, i, x[i] - step))
+        hessian[i] = change / (2 * step)
     return (hessian + hessian.T) / 2

@@ -6,13 +6,13 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.kernels import kernel
 from rlite.estimation.optimize.brent import EPSILON
 
 Integrand = Callable[[Floats], Floats]
@@ -28,8 +28,7 @@ class Outcome(Enum):
     DIVERGENT = "the integral is probably divergent"
 
 
-@dataclass(frozen=True, slots=True)
-class Integral:
+class Integral(NamedTuple):
     value: float
     error: float
     subdivisions: int
@@ -45,27 +44,37 @@ class _Piece(NamedTuple):
     variation: float  # the integral of |f - its mean|
 
 
+@kernel(cost=lambda values, *rest: len(values))
+def _weighted_sums(
+    values: Floats, kronrod: Floats, gauss: Floats
+) -> tuple[float, float, float, float]:
+    """Both rules' sums of the values, and Kronrod's of their sizes and of their deviations."""
+    pairs = len(kronrod) - 1
+    fine, coarse = kronrod[pairs] * values[0], gauss[pairs] * values[0]
+    absolute = abs(fine)
+    for k in range(pairs):
+        left, right = values[2 * k + 1], values[2 * k + 2]
+        fine += kronrod[k] * (left + right)
+        coarse += gauss[k] * (left + right)
+        absolute += kronrod[k] * (abs(left) + abs(right))
+    mean = fine / 2
+    variation = kronrod[pairs] * abs(values[0] - mean)
+    for k in range(pairs):
+        variation += kronrod[k] * (abs(values[2 * k + 1] - mean) + abs(values[2 * k + 2] - mean))
+    return fine, coarse, absolute, variation
+
+
 class _Rule:
     """A symmetric rule from its nodes in (0, 1) and its weights, the centre's last."""
 
     def __init__(self, nodes: list[float], kronrod: list[float], gauss: list[float]) -> None:
         self.nodes = np.array([0.0, *(sign * node for node in nodes for sign in (-1, 1))])
-        self.kronrod, self.gauss = kronrod, gauss
+        self.kronrod, self.gauss = np.array(kronrod), np.array(gauss)
 
     def apply(self, f: Integrand, start: float, end: float) -> _Piece:
         half = (end - start) / 2
-        centre, *values = f((start + end) / 2 + half * self.nodes).tolist()
-        pairs = list(zip(values[::2], values[1::2], self.kronrod, self.gauss, strict=False))
-        fine, coarse = self.kronrod[-1] * centre, self.gauss[-1] * centre
-        absolute = abs(fine)
-        for left, right, kronrod, gauss in pairs:
-            fine += kronrod * (left + right)
-            coarse += gauss * (left + right)
-            absolute += kronrod * (abs(left) + abs(right))
-        mean = fine / 2
-        variation = self.kronrod[-1] * abs(centre - mean)
-        for left, right, kronrod, _ in pairs:
-            variation += kronrod * (abs(left - mean) + abs(right - mean))
+        values = np.ascontiguousarray(f((start + end) / 2 + half * self.nodes))
+        fine, coarse, absolute, variation = _weighted_sums(values, self.kronrod, self.gauss)
         absolute, variation = absolute * abs(half), variation * abs(half)
         error = abs((fine - coarse) * half)
         if variation and error:

@@ -177,7 +177,7 @@ def _stopping(dots: Dots) -> Stopping:
         raise not_supported(f"argument '{unknown[0]}'")
     stop = Stopping()
     limit, relative = control["maxit"] or stop.limit, control["reltol"] or stop.relative
-    return replace(stop, limit=int(number(limit)), relative=number(relative))
+    return stop._replace(limit=int(number(limit)), relative=number(relative))
 
 
 def _model_of(fit: RList) -> OrdinalModel:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,23 @@ import numpy as np
 from rlite.interpreter.closures import call_closure
 from rlite.interpreter.dispatch import apply
 from rlite.library.api import Dots, Evaluator, RError, Value, warn
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import make_call, simplest, to_value
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import DOTS, Array, Closure, RList, Symbol, is_scalar_na, length
+from rlite.runtime.values import DOTS, Array, Call, Closure, RList, Symbol, is_scalar_na, length
+
+
+@cache
+def _shown_call(name: str, argument: str) -> Call:
+    return make_call(name, Symbol(argument), DOTS)
 
 
 def bound(
     r: Evaluator, f: Value, dots: Dots, name: str = "f", argument: str = "x"
 ) -> Callable[[Value], Any]:
     """`function(x) f(x, ...)`; the names are those that error messages show."""
-    call, rest = make_call(name, Symbol(argument), DOTS), dots.values
+    call, rest = _shown_call(name, argument), dots.values
     names, env = dots.names and (None, *dots.names), r.global_env
     run: Any = call_closure if isinstance(f, Closure) else apply
     if not rest:
@@ -33,6 +40,11 @@ def bound(
 def are_finite(x: Array) -> bool:
     """Whether all are finite: for a few numbers, several times as quick as numpy's answer."""
     return math.isfinite(sum(x.tolist())) or bool(np.isfinite(x).all())
+
+
+def per_parameter(given: Array, count: int) -> Array:
+    """Bounds or scales, recycled; NA if there are none."""
+    return recycle(given, count) if len(given) else np.full(count, np.nan)
 
 
 def finite_number(value: Value, method: str, keeps_sign: bool = False) -> float:
@@ -53,6 +65,8 @@ def finite_number(value: Value, method: str, keeps_sign: bool = False) -> float:
 
 def settings(control: Value, defaults: Mapping[str, Any]) -> dict[str, Any]:
     """The defaults, with the named elements of a control list in their place."""
+    if not length(control):
+        return dict(defaults)
     given = dict(_named_elements(control))
     if unknown := [name for name in given if name not in defaults]:
         warn(f"unknown names in control: {', '.join(unknown)}")
@@ -60,8 +74,6 @@ def settings(control: Value, defaults: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _named_elements(control: Any) -> list[tuple[str, Value]]:
-    if not length(control):
-        return []
     control = to_value(control)
     if getattr(control, "names", None) is None:
         raise RError("'control' argument must be a named list")

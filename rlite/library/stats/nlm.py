@@ -24,7 +24,7 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.stats.callbacks import are_finite, bound, finite_number, settings
+from rlite.library.stats.callbacks import are_finite, bound, finite_number, per_parameter, settings
 from rlite.library.stats.optim import on_parameters
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import attr, names_of
@@ -69,7 +69,9 @@ class _Remembered:
         return self.result
 
     def value(self, x: Array) -> float:
-        if type(result := self.at(x)) is not float and length(result) != 1:
+        if type(result := self.at(x)) is float and math.isfinite(result):
+            return result
+        if length(result) != 1:
             raise RError("invalid function value in 'nlm' optimizer")
         return finite_number(result, "nlm")
 
@@ -115,13 +117,13 @@ def nlm(
     """Minimise a function, using the "gradient" and "hessian" attributes of its value if any."""
     if not (n := len(p)):
         raise RError("invalid parameter length in 'nlm' optimizer")
-    if not np.isfinite(p).all():
+    if not are_finite(p):
         raise RError("missing value in parameter")
     typical = np.ones(n) if isinstance(typsize, Missing) else np.abs(typsize) + (typsize == 0)
     if len(typical) != n:
         raise RError("conflicting parameter lengths in 'nlm' optimizer")
     if isinstance(stepmax, Missing):
-        stepmax = 1000 * max(float(np.linalg.norm(p / typical)), 1)
+        stepmax = 1000 * max(math.hypot(*(p / typical).tolist()), 1)
     tuning = Tuning(typical.tolist(), abs(fscale) or 1, ndigit, gradtol, stepmax, steptol, iterlim)
     function = _Remembered(bound(r, f, dots))
     gradient = function.derivative("gradient", p, (n,))
@@ -163,18 +165,15 @@ def nlminb(
         raise not_supported("'trace' in nlminb")
     if not n:
         raise RError("'d' must be a nonempty numeric (double) vector")
-    value_at, slopes_at, curvature_at = (
-        on_parameters(bound(r, function, dots, name, ".par"), start)
-        for name, function in (
-            ("objective", objective),
-            ("gradient", gradient),
-            ("hessian", hessian),
-        )
+    value_at = on_parameters(bound(r, objective, dots, "objective", ".par"), start, number)
+    slopes_at, curvature_at = (
+        function and on_parameters(bound(r, function, dots, name, ".par"), start)
+        for name, function in (("gradient", gradient), ("hessian", hessian))
     )
 
     def f(x: Array) -> float:
         counts[0] += 1
-        if not math.isnan(value := number(value_at(x))):
+        if not math.isnan(value := value_at(x)):
             return value
         warn("NA/NaN function evaluation")
         return math.inf
@@ -187,16 +186,16 @@ def nlminb(
             raise RError(f"NA/NaN {name} evaluation")
         return values.reshape(shape)
 
-    if not (np.isfinite(scale) & (scale > 0)).all():
+    if not all(0 < each < math.inf for each in scale.tolist()):
         raise RError("'scale' must be positive and finite")
     limit = int(number(options["maxiter"] or options["iter.max"]))
-    typical, flat = 1 / np.resize(scale, n), number(options["rel.tol"])
+    typical, flat = 1 / per_parameter(scale, n), number(options["rel.tol"])
     at, code = newton.projected_minimum(
         f,
         None if gradient is None else lambda x: derivative("gradient", slopes_at, x, (n,)),
         None if hessian is None else lambda x: derivative("hessian", curvature_at, x, (n, n)),
         as_doubles(start),
-        (np.resize(lower, n), np.resize(upper, n)),
+        (np.fmax(per_parameter(lower, n), -np.inf), np.fmin(per_parameter(upper, n), np.inf)),
         Tuning(typical.tolist(), flat=flat, shortest_step=1e-12, limit=limit),
     )
     if gradient is None:

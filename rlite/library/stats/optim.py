@@ -33,7 +33,7 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.stats.callbacks import are_finite, bound, finite_number, settings
+from rlite.library.stats.callbacks import are_finite, bound, finite_number, per_parameter, settings
 from rlite.library.stats.scalars import number
 from rlite.library.stats.univariate_solvers import least_point
 from rlite.runtime.attributes import attr, dim_of, names_of
@@ -100,7 +100,7 @@ class Problem:
         given = self.control[name]
         if given is not None and length(given) != size:
             raise RError(f"'{name}' is of the wrong length")
-        return np.full(size, default) if given is None else as_doubles(given)
+        return np.array([default] * size) if given is None else as_doubles(given)
 
     def __getitem__(self, name: str) -> float:
         return number(self.control[name])
@@ -111,6 +111,8 @@ class Problem:
     def gradient(self, bounds: Bounds | None = None) -> Gradient:
         if (slopes := self.slopes) is None:
             return central_gradient(self.objective(), self.steps, bounds)
+        if self.is_plain:
+            return slopes
         return lambda x: slopes(x * self.scales) * self.scales / self.unit
 
     def hessian(self, par: Array) -> Array:
@@ -133,11 +135,9 @@ class Problem:
         return nash.anneal(f, x, stop, walk.propose, walk.uniform, self["temp"], int(self["tmax"]))
 
     def _scaled_bounds(self, bounds: Bounds | None) -> Bounds:
-        lower, upper = (
-            np.resize(limits, len(self.scales)) / self.scales
-            for limits in bounds or (-np.inf, np.inf)
-        )
-        return np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
+        given = bounds or (np.array([-np.inf]), np.array([np.inf]))
+        lower, upper = (per_parameter(limits, len(self.scales)) / self.scales for limits in given)
+        return np.fmax(lower, -np.inf), np.fmin(upper, np.inf)  # NA is no bound
 
     def _scaled_minimum(self, x: Array, method: str, bounds: Bounds | None) -> Minimum:
         f, stop = self.objective(), self._stopping(method)
@@ -162,38 +162,45 @@ class Problem:
         return Minimum(found.x * self.scales, value, *counts, found.code, found.message)
 
 
-def on_parameters(function: Callable[[Value], Any], par: Value) -> Callable[[Array], Any]:
-    """A bound R function as one of a plain array, which it sees with the names of `par`."""
+def on_parameters(
+    function: Callable[[Value], Any], par: Value, otherwise: Callable[[Any], Any] = lambda x: x
+) -> Callable[[Array], Any]:
+    """A bound R function as one of a plain array, which it sees with the names of `par`.
+
+    A result that is not a float goes through `otherwise`.
+    """
     attrs = name_attrs(names_of(par))
     is_scalar = attrs is None and length(par) == 1
 
     def evaluate(x: Array) -> Any:
-        if not are_finite(x):
+        if not math.isfinite(sum(x.tolist())) and not are_finite(x):
             raise RError("non-finite value supplied by optim")
-        return function(x.item() if is_scalar else Double(x, attrs))
+        value = function(x.item() if is_scalar else Double(x, attrs))
+        return value if type(value) is float else otherwise(value)
 
     return evaluate
+
+
+def _single_value(value: Value) -> float:
+    if length(value) != 1:
+        raise RError(f"objective function in optim evaluates to length {length(value)} not 1")
+    return number(value)
 
 
 def _callbacks(
     r: Evaluator, par: Value, fn: Value, gr: Value, dots: Dots
 ) -> tuple[Objective, Gradient | None]:
-    value_at = on_parameters(bound(r, fn, dots, "fn", "par"), par)
+    objective = on_parameters(bound(r, fn, dots, "fn", "par"), par, _single_value)
+    if gr is None:
+        return objective, None
     slopes_at = on_parameters(bound(r, gr, dots, "gr", "par"), par)
-
-    def objective(x: Array) -> float:
-        if type(value := value_at(x)) is float:
-            return value
-        if length(value) != 1:
-            raise RError(f"objective function in optim evaluates to length {length(value)} not 1")
-        return number(value)
 
     def gradient(x: Array) -> Array:
         if len(slopes := as_doubles(slopes_at(x))) != len(x):
             raise RError(f"gradient in optim evaluated to length {len(slopes)} not {len(x)}")
         return slopes
 
-    return objective, None if gr is None else gradient
+    return objective, gradient
 
 
 def _result(par: Value, found: Minimum) -> dict[str, Any]:
@@ -239,7 +246,7 @@ def optim(
     hessian: bool,
 ) -> Value:
     """Minimise a function of several parameters, with or without its gradient and bounds."""
-    has_bounds = (lower > -np.inf).any() or (upper < np.inf).any()
+    has_bounds = np.count_nonzero(lower > -np.inf) or np.count_nonzero(upper < np.inf)
     if has_bounds and method not in ("L-BFGS-B", "Brent"):
         warn("bounds can only be used with method L-BFGS-B (or Brent)")
         method = "L-BFGS-B"

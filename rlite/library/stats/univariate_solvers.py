@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rlite.estimation.optimize import quadrature
-from rlite.estimation.optimize.brent import EPSILON, find_minimum, find_root
+from rlite.estimation.optimize.brent import DEFAULT_TOLERANCE, EPSILON, find_minimum, find_root
 from rlite.library.api import (
     MISSING,
     Choice,
@@ -36,6 +36,10 @@ _HUGE = sys.float_info.max
 _End = tuple[float, float]  # a limit of the interval, and the function's value there
 
 
+def _or_default(tolerance: float | Missing, default: float = DEFAULT_TOLERANCE) -> float:
+    return default if isinstance(tolerance, Missing) else tolerance
+
+
 def _limits(
     interval: Array | Missing, lower: float | Missing, upper: float | Missing
 ) -> tuple[float, float]:
@@ -43,9 +47,11 @@ def _limits(
         return lower, upper
     if isinstance(interval, Missing):
         raise missing_argument("interval")
+    if not len(interval):
+        interval = np.array([math.nan])
     return (
-        float(interval.min(initial=math.inf)) if isinstance(lower, Missing) else lower,
-        float(interval.max(initial=-math.inf)) if isinstance(upper, Missing) else upper,
+        interval.item(interval.argmin()) if isinstance(lower, Missing) else lower,
+        interval.item(interval.argmax()) if isinstance(upper, Missing) else upper,
     )
 
 
@@ -119,7 +125,7 @@ def uniroot(
     f_upper: float | Missing,
     extendint: Choice,
     check_conv: bool,
-    tol: float,
+    tol: float | Missing,
     maxiter: int,
     trace: int,
 ) -> Value:
@@ -129,7 +135,7 @@ def uniroot(
     low, high = _limits(interval, lower, upper)
     if not low < high:
         raise RError("lower < upper  is not fulfilled")
-    if not tol > 0 or maxiter <= 0:
+    if not (tol := _or_default(tol)) > 0 or maxiter <= 0:
         raise RError("invalid 'tol' value" if maxiter > 0 else "'maxiter' must be positive")
     curve, ends = bound(r, f, dots), []
     for name, limit, known in (("lower", low, f_lower), ("upper", high, f_upper)):
@@ -145,7 +151,7 @@ def uniroot(
             r, lambda x: number(curve(x)), ends, extendint, maxiter, trace
         )
     (low, f_low), (high, f_high) = ends
-    if np.sign(f_low) * np.sign(f_high) > 0:
+    if min(f_low, f_high) > 0 or max(f_low, f_high) < 0:
         raise RError("f() values at end points not of opposite sign")
     if not math.isfinite(low) or not math.isfinite(high):
         raise RError(f"invalid '{'xmax' if math.isfinite(low) else 'xmin'}' value")
@@ -192,7 +198,7 @@ def optimize(
     lower: float | Missing,
     upper: float | Missing,
     maximum: bool,
-    tol: float,
+    tol: float | Missing,
 ) -> Value:
     """Where in an interval a function is least or greatest, by Brent's method."""
     curve = bound(r, f, dots, argument="arg")
@@ -203,7 +209,7 @@ def optimize(
             value = -value if type(value) is float else r.call("-", value)
         return finite_number(value, "optimize")
 
-    best = least_point(objective, *_limits(interval, lower, upper), tol)
+    best = least_point(objective, *_limits(interval, lower, upper), _or_default(tol))
     return named_list({"maximum" if maximum else "minimum": best, "objective": curve(best)})
 
 
@@ -216,21 +222,23 @@ def integrate(
     r: Evaluator,
     call: MatchedCall,
     f: Function,
-    lower: Doubles,
-    upper: Doubles,
+    lower: Value,
+    upper: Value,
     dots: Dots,
     subdivisions: int,
-    rel_tol: float,
-    abs_tol: float,
+    rel_tol: float | Missing,
+    abs_tol: float | Missing,
     stop_on_error: bool,
 ) -> Value:
     """The integral of a vectorised function between two limits, which may be infinite."""
+    rel_tol = _or_default(rel_tol)
+    abs_tol = _or_default(abs_tol, rel_tol)
     if subdivisions < 1 or (abs_tol <= 0 and rel_tol < 50 * EPSILON):
         raise RError("invalid parameter values")
     for name, limit in (("lower", lower), ("upper", upper)):
-        if len(limit) != 1:
+        if length(limit) != 1:
             raise RError(f"length({name}) == 1 is not TRUE")
-    low, high = float(lower[0]), float(upper[0])
+    low, high = number(lower), number(upper)
     if math.isnan(low) or math.isnan(high):
         raise RError("a limit is NA or NaN")
     curve = bound(r, f, dots)
@@ -239,7 +247,7 @@ def integrate(
         value = curve(Double(x))
         if length(value) != len(x):
             raise RError("evaluation of function gave a result of wrong length")
-        if not is_numeric(value):
+        if type(value) is not Double and not is_numeric(value):
             raise RError("evaluation of function gives a result of incorrect type")
         if not are_finite(values := as_doubles(value)):
             raise RError("non-finite function value")
