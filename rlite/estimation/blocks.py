@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Protocol
 
@@ -13,6 +14,7 @@ from rlite.estimation.arrays import Floats, Indices
 _BLOCK_CELLS = 2**17  # a megabyte, to stay in the processor's cache
 _ONE_PASS_CONDITION = 100.0
 _LEAST_SHARE = 1e-12  # of a column's sum of squares that cross-products can tell from zero
+_ROUNDING_SHARE = 1e-23  # and that is left of a column which the others make exactly
 
 
 class Rows(Protocol):
@@ -136,7 +138,12 @@ def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]
 
 def _cholesky(products: Floats) -> tuple[Floats, Floats]:
     """The upper factor, and which columns rounding swamps; their rows of it are zero."""
-    factor, swamped = np.zeros(products.shape), np.zeros(len(products), dtype=bool)
+    swamped = np.zeros(len(products), dtype=bool)
+    with suppress(np.linalg.LinAlgError):
+        factor = np.linalg.cholesky(products).T
+        if (factor.diagonal() ** 2 > _LEAST_SHARE * products.diagonal()).all():
+            return factor, swamped
+    factor = np.zeros(products.shape)
     for column in range(len(products)):
         row = products[column, column:] - factor[:column, column] @ factor[:column, column:]
         swamped[column] = not row[0] > _LEAST_SHARE * products[column, column]
@@ -176,13 +183,16 @@ def _factor_by_products(x: Rows, y: Floats, scale: Floats | None) -> Floats | No
     is_mild = (squares * (inverse[:, ~swamped] ** 2).sum(axis=1)).max() < _ONE_PASS_CONDITION**2
     if is_mild and not swamped.any():
         return first
+    if (squares == 0).any() and any(b[squares == 0].any() for _, b in blocks(x, y, scale)):
+        return None  # their squares underflowed
     again = swamped if is_mild else np.ones(len(first), dtype=bool)
-    second, _ = _cholesky(_products_after(blocks(x, y, scale), inverse, again))
-    is_orthogonal = (abs(second.diagonal()[~swamped] - 1) < 0.5).all()
-    has_underflowed = (squares == 0).any() and any(
-        b[squares == 0].any() for _, b in blocks(x, y, scale)
-    )
-    return second @ first if is_orthogonal and not has_underflowed else None
+    products = _products_after(blocks(x, y, scale), inverse, again)
+    is_exact = products.diagonal() <= _ROUNDING_SHARE * squares
+    if is_mild and is_exact[swamped].all() and not swamped[x.shape[1] :].any():
+        first[swamped, swamped] = 0
+        return first
+    second, _ = _cholesky(products)
+    return second @ first if (abs(second.diagonal()[~swamped] - 1) < 0.5).all() else None
 
 
 def triangular_factor(x: Rows, y: Floats, scale: Floats | None = None) -> Floats:

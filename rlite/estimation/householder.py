@@ -80,7 +80,7 @@ def column_norms(x: Floats) -> Floats:
     """Euclidean norms, safe from overflow and underflow."""
     if x.size > 1000:
         squares = np.einsum("i...,i...->...", x, x)
-        if ((squares > 1e-250) & (squares < 1e250)).all():
+        if not x.T[~((squares > 1e-250) & (squares < 1e250))].any():
             return np.sqrt(squares)
     return np.hypot.reduce(x, axis=0, initial=0.0)
 
@@ -92,8 +92,12 @@ def independent_columns(triangle: Floats, tol: float) -> tuple[Indices, int]:
     """
     rows, count = triangle.shape
     norms = column_norms(triangle)
-    if rows >= count and (abs(triangle.diagonal()) > tol * norms).all():
-        return np.arange(count), count
+    if rows >= count:
+        is_clear = abs(triangle.diagonal()) > tol * norms
+        if (rank := np.count_nonzero(is_clear)) == count:
+            return np.arange(count), count
+        if not triangle[:count][~is_clear].any():  # no later column leans on a dependent one
+            return (~is_clear).argsort(kind="stable"), int(rank)
     work = triangle / np.where(norms == 0, 1, norms)
     kept: list[int] = []
     dropped: list[int] = []

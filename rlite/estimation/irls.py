@@ -70,19 +70,29 @@ class Point:
 
 
 class Step:
-    """One weighted least-squares problem, on the cases that are `informative` (None for all)."""
+    """One weighted least-squares problem, on the cases that are `informative` (None for all).
+
+    Its response is `base + gaps`, where `base` is `x @ known` if coefficients are known.
+    """
 
     def __init__(
-        self, x: Rows, z: Floats, weights: Floats, informative: Floats | None, tol: float
+        self, x: Rows, base: Floats, gaps: Floats, weights: Floats, known: Floats | None, tol: float
     ) -> None:
-        self.x, self.z, self.weights, self.informative = x, z[:, None], weights, informative
-        self.products, moments = cross_products(x, z, weights)
-        coefficients = normal_solution(self.products, moments)
-        self.rank = len(moments)
+        self.x, self.base, self.gaps, self.weights = x, base, gaps, weights
+        self.informative: Floats | None = None
+        # Solving for the change alone keeps the normal equations' rounding small beside the whole.
+        self.products, moments = cross_products(x, base + gaps if known is None else gaps, weights)
+        coefficients, self.rank = normal_solution(self.products, moments), len(moments)
         if coefficients is None:
             self.solution = solve(x, self.z, np.sqrt(weights), tol)
             coefficients, self.rank = self.solution.coefficients[:, 0], self.solution.rank
+        elif known is not None:
+            coefficients += known
         self.coefficients = coefficients
+
+    @property
+    def z(self) -> Floats:
+        return (self.base + self.gaps)[:, None]
 
     @cached_property
     def solution(self) -> Solution:
@@ -116,25 +126,26 @@ def _point_at(x: Rows, response: Response, coefficients: Floats) -> Point:
 
 def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
     slope, variance = point.slope, response.family.errors.variance(point.mu)
-    z = response.y - point.mu
-    z /= slope
-    z += point.eta - response.offset if response.has_offset else point.eta
+    base = point.eta - response.offset if response.has_offset else point.eta
+    gaps = response.y - point.mu
+    gaps /= slope
     weights = response.weights * slope
     weights *= slope
     weights /= variance
-    informative = None
-    if np.count_nonzero(weights) < len(z) or not math.isfinite(z.dot(weights)):
-        used = response.weights > 0
-        for name, values in (("V(mu)", variance), ("d(mu)/d(eta)", slope)):
-            if np.isnan(values[used]).any():
-                raise EstimationError(f"NAs in {name}")
-        if not variance[used].all():
-            raise EstimationError("0s in V(mu)")
-        informative = used & (slope != 0)
-        if not informative.any():
-            return None
-        x, z, weights = Chosen(x, informative), z[informative], weights[informative]
-    return Step(x, z, weights, informative, tol)
+    if np.count_nonzero(weights) == len(gaps) and math.isfinite(gaps.dot(weights)):
+        return Step(x, base, gaps, weights, point.coefficients, tol)
+    used = response.weights > 0
+    for name, values in (("V(mu)", variance), ("d(mu)/d(eta)", slope)):
+        if np.isnan(values[used]).any():
+            raise EstimationError(f"NAs in {name}")
+    if not variance[used].all():
+        raise EstimationError("0s in V(mu)")
+    used &= slope != 0
+    if not used.any():
+        return None
+    step = Step(Chosen(x, used), base[used], gaps[used], weights[used], point.coefficients, tol)
+    step.informative = used
+    return step
 
 
 def _pulled_back(x: Rows, response: Response, point: Point, old: Point, control: Control) -> Point:

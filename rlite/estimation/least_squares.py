@@ -28,7 +28,7 @@ _LARGE_FIT_ERROR = 1e-8
 _SMALL_FIT_CELLS = 2**15
 _FEW_CASES = 2000
 _MAX_REFINEMENTS = 4
-_MAX_INFLATION = 1e4  # of a variance; the normal equations lose as many digits as it has
+_MAX_INFLATION = 1e6  # of a variance; the normal equations lose as many digits as it has
 
 
 class Solution(NamedTuple):
@@ -47,7 +47,11 @@ def solve_factored(augmented: Floats, width: int, tol: float) -> Solution:
     """The solution, from the triangular factor of `[x y]` where `x` has `width` columns."""
     pivot, rank = independent_columns(augmented[:width, :width], tol)
     if rank < width:
-        augmented = upper_triangle(np.hstack((augmented[:, pivot], augmented[:, width:])))
+        order = np.append(pivot, np.arange(width, augmented.shape[1]))
+        if len(augmented) == len(order) and not augmented[pivot[rank:]].any():
+            augmented = augmented[order][:, order]
+        else:
+            augmented = upper_triangle(augmented[:, order])
     inverse = upper_inverse(augmented[:rank, :rank])
     effects = augmented[:rank, width:]
     coefficients = inverse @ effects

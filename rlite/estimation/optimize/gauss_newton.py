@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from rlite.estimation import least_squares
 from rlite.estimation.arrays import Floats
+from rlite.estimation.blocks import Dense, triangular_factor
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.problem import Bounds
 
@@ -22,41 +25,41 @@ def full_rank_qr(matrix: Floats) -> tuple[Floats, Floats] | None:
     )
 
 
-@dataclass(frozen=True, slots=True)
 class Tangent:
     """The residuals at some parameters, and the derivatives of the model there."""
 
-    par: Floats
-    residuals: Floats
-    jacobian: Floats
+    def __init__(self, par: Floats, residuals: Floats, jacobian: Floats) -> None:
+        self.par, self.residuals, self.jacobian = par, residuals, jacobian
+        self.squares = float(residuals.dot(residuals))
 
-    @property
-    def squares(self) -> float:
-        return float(self.residuals @ self.residuals)
+    @cached_property
+    def _solution(self) -> least_squares.Solution | None:
+        augmented = triangular_factor(Dense(self.jacobian), self.residuals[:, None])
+        if not math.isfinite(augmented.sum()):
+            return None
+        return least_squares.solve_factored(augmented, len(self.par), 1e-7)
 
     def step(self, offset: float = 0.0) -> tuple[Floats, float] | None:
         """The Gauss-Newton increment and the relative offset; None for a singular gradient."""
-        if (factors := full_rank_qr(self.jacobian)) is None:
+        solution = self._solution
+        if solution is None or solution.rank < len(self.par):
             return None
-        along = self.residuals @ factors[0]
-        across = self.residuals - factors[0] @ along
-        ratio = np.divide(along @ along, offset + across @ across)
-        return np.linalg.solve(factors[1], along), math.sqrt(ratio)
+        along = solution.effects[:, 0]
+        ratio = along.dot(along) / (offset + solution.leftover[0] ** 2)
+        return solution.coefficients[:, 0], math.sqrt(ratio)
 
 
 Model = Callable[[Floats], Tangent]
 
 
-@dataclass(frozen=True, slots=True)
-class Limits:
+class Limits(NamedTuple):
     iterations: int = 50
     tolerance: float = 1e-5
     least_factor: float = 1 / 1024
     offset: float = 0.0  # added to the residual sum of squares in the test of convergence
 
 
-@dataclass(frozen=True, slots=True)
-class Solution:
+class Solution(NamedTuple):
     at: Tangent
     iterations: int
     tolerance: float

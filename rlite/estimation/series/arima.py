@@ -44,6 +44,8 @@ class Orders(NamedTuple):
 
 
 def _multiplied(plain: list[float], seasonal: list[float], period: int, sign: int) -> Floats:
+    if not seasonal:
+        return np.array(plain)
     product = plain + [0.0] * (period * len(seasonal))
     for j, outer in enumerate(seasonal, start=1):
         product[j * period - 1] += outer
@@ -121,7 +123,7 @@ class Model:
 
     def noise(self, par: Floats) -> Floats:
         has_terms = self.regressors.shape[1]
-        return self.y - self.regressors @ par[self.blocks[3].stop :] if has_terms else self.y
+        return self.y - self.regressors.dot(par[self.blocks[3].stop :]) if has_terms else self.y
 
     def bounded(self, raw: Floats) -> Floats:
         values = raw.tolist()
@@ -143,9 +145,9 @@ class Model:
     def exact_deviance(self, par: Floats) -> float:
         """Minus the log likelihood per observation, with the variance profiled out."""
         run = self.filtered(par)
-        if not run.count:
+        if not run.used:
             return math.nan
-        return _half_log(run.squares / run.count) + 0.5 * run.log_variances / run.count
+        return _half_log(run.squares / run.used) + 0.5 * run.log_variances / run.used
 
     def regression_start(self) -> tuple[Floats, Floats]:
         """Least-squares coefficients of the regressors, and their standard errors."""

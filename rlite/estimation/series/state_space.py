@@ -7,7 +7,7 @@ and `theta` are padded to length `r`, and `theta` starts with its 1.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -95,6 +95,21 @@ def _advance(
             target[r, row] = observed
 
 
+def _expected(state: Floats, phi: Floats, delta: Floats) -> float:
+    """Move the one row of `state` a step on in place, and give the observation that it implies."""
+    r, first = len(phi), state[0, 0]
+    for i in range(r - 1):
+        state[0, i] = phi[i] * first + state[0, i + 1]
+    state[0, r - 1] = phi[r - 1] * first
+    expected, carried = state[0, 0], first
+    for j in range(len(delta)):
+        carried += delta[j] * state[0, r + j]
+    for j in range(len(delta)):
+        state[0, r + j], carried = carried, state[0, r + j]
+        expected += delta[j] * state[0, r + j]
+    return expected
+
+
 def _predict(
     posterior: Floats,
     prior: Floats,
@@ -155,12 +170,9 @@ def _filter(
     _start(phi, theta, kappa, prior, link, work)
     squares, logs, used, run, size = 0.0, 0.0, 0, 0, r + d
     variance, log_variance, change = 1.0, 0.0, 1.0
+    precision = scale = 1.0
     for t in range(len(y)):
-        _advance(state, work, 1, r + d, phi, delta)
-        error = y[t] - work[0, 0]
-        for i in range(r + d):
-            state[0, i] = work[i, 0]
-            error -= delta[i - r] * work[i, 0] if i >= r else 0.0
+        error = y[t] - _expected(state, phi, delta)
         is_missing = y[t] != y[t]
         if size > r and run > d and not is_missing:
             size = r  # the past observations in the state are now known exactly
@@ -180,22 +192,22 @@ def _filter(
             continue
         if is_moving:
             variance, change = _observe(prior, posterior, link, size, r, delta)
-            log_variance = math.log(variance)
+            log_variance, precision = math.log(variance), 1 / variance
+            scale = math.sqrt(precision)
             change = change if run > 0 else 1.0
         for i in range(size):
-            state[0, i] += link[i] * error / variance
-        residuals[t] = error / math.sqrt(variance)
+            state[0, i] += link[i] * precision * error
+        residuals[t] = error * scale
         run += 1
         if not variance >= DIFFUSE:
-            squares, logs, used = squares + error * error / variance, logs + log_variance, used + 1
+            squares, logs, used = squares + error * error * precision, logs + log_variance, used + 1
     return squares, logs, used
 
 
-@dataclass(frozen=True, slots=True)
-class Filtered:
+class Filtered(NamedTuple):
     squares: float  # of the standardised innovations that count
     log_variances: float
-    count: int
+    used: int
     residuals: Floats
     state: Floats
     prior: Floats

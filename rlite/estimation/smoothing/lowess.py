@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.descriptive import median
+from rlite.estimation.kernels import kernel
 
 _BLOCK_CELLS = 1 << 16
-_KEPT_CELLS = 1 << 23
+_KEPT_CELLS = 1 << 21  # of the kernel; a larger one is worked out as it is needed
 
 
 def tapered(distance: Floats, radius: Floats | float, power: int) -> Floats:
@@ -28,11 +31,33 @@ def _powers(x: Floats) -> Floats:
     return np.array([x, x, x * x])[:, None]
 
 
+@kernel(cost=lambda x, y, weights, at, radius, reach, sums: 4.0 * (reach[1] - reach[0]).sum())
+def _window_sums(
+    x: Floats, y: Floats, weights: Floats, at: Floats, radius: Floats,
+    reach: tuple[Indices, Indices], sums: Floats,
+) -> None:  # fmt: skip
+    """The five sums of a weighted line about each of `at`, with weights as `tapered` gives."""
+    for point in range(len(at)):
+        mass = level = centre = cross = square = 0.0
+        scale = 1 / radius[point] if radius[point] > 0 else 0.0
+        for i in range(reach[0][point], reach[1][point]):
+            gap = x[i] - at[point]
+            ratio = abs(gap) * scale
+            taper = 1 - ratio * ratio * ratio
+            weight = weights[i] * (
+                0.0 if ratio > 0.999 else 1.0 if ratio <= 0.001 else taper * taper * taper
+            )
+            mass, level, centre = mass + weight, level + weight * y[i], centre + weight * gap
+            cross, square = cross + weight * gap * y[i], square + weight * gap * gap
+        sums[0, point], sums[1, point], sums[2, point] = mass, level, centre
+        sums[3, point], sums[4, point] = cross, square
+
+
 class LocalLines:
     """Weighted lines or means about some points `at`, for any responses at the sorted `x`."""
 
     def __init__(self, x: Floats, at: Floats, radius: Floats) -> None:
-        self.x, self.at, self.radius = x, at, radius
+        self.x, self.at, self.radius = np.ascontiguousarray(x), at, radius
         self.starts = np.searchsorted(x, at - radius, "left")
         self.ends = np.searchsorted(x, at + radius, "right")
         self.width = int((self.ends - self.starts).max())
@@ -42,6 +67,8 @@ class LocalLines:
         origins = at[:: self.step].repeat(self.step)[: len(at)]
         self.offsets = at - (x[len(x) // 2] if self.is_wide else origins)
         self.kept = list(self._blocks()) if len(at) * self.width <= _KEPT_CELLS else None
+        if self.kept is None:
+            self.offsets = np.zeros(len(at))
 
     def _blocks(self) -> Iterator[tuple[slice, slice, Floats, Floats | None]]:
         """Runs of points, the data within reach, the kernel between the two, and powers of `x`."""
@@ -49,25 +76,37 @@ class LocalLines:
             rows = slice(first, first + self.step)
             reach = slice(self.starts[rows].min(), self.ends[rows].max())
             distance = np.abs(self.x[reach] - self.at[rows, None])
-            kernel = tapered(distance, self.radius[rows, None], 3).T
+            tapers = tapered(distance, self.radius[rows, None], 3).T
             powers = None if self.is_wide else _powers(self.x[reach] - self.at[first])
-            yield rows, reach, kernel, powers
+            yield rows, reach, tapers, powers
 
-    def fit(self, y: Floats, weights: Floats | None = None, degree: int = 1) -> Floats:
-        """The fit at each point, for each row of `y`; NaN where no weight is left."""
-        terms = np.empty((5 if degree else 2, *np.atleast_2d(y).shape))
+    def _sums(self, y: Floats, weights: Floats | None, degree: int) -> Floats:
+        """The (sums, rows of `y`, points) array from which the fits follow."""
+        if self.kept is None:
+            sums, shares = np.empty((len(y), 5, len(self.at))), np.ones(y.shape)
+            shares *= 1.0 if weights is None else weights
+            reach = self.starts, self.ends
+            for row, own, out in zip(np.ascontiguousarray(y), shares, sums, strict=True):
+                _window_sums(self.x, row, own, self.at, self.radius, reach, out)
+            return sums.swapaxes(0, 1)
+        terms = np.empty((5 if degree else 2, *y.shape))
         terms[::2] = 1.0 if weights is None else weights
         terms[1::2] = terms[0] * y
         if degree and self.is_wide:
             terms[2:] *= _powers(self.x - self.x[len(self.x) // 2])
         sums = np.empty((*terms.shape[:2], len(self.at)))
-        for rows, reach, kernel, powers in self.kept or self._blocks():
-            near = terms[..., reach]
+        for rows, span, tapers, powers in self.kept:
+            near = terms[..., span]
             if degree and powers is not None:
                 near = near.copy()
                 near[2:] *= powers
-            products = near.reshape(-1, len(kernel)) @ kernel
+            products = near.reshape(-1, len(tapers)) @ tapers
             sums[..., rows] = products.reshape(*terms.shape[:2], -1)
+        return sums
+
+    def fit(self, y: Floats, weights: Floats | None = None, degree: int = 1) -> Floats:
+        """The fit at each point, for each row of `y`; NaN where no weight is left."""
+        sums = self._sums(y.reshape(-1, y.shape[-1]), weights, degree)
         with np.errstate(divide="ignore", invalid="ignore"):
             level, *moments = sums[1:] / sums[0]
             if degree:
@@ -80,12 +119,11 @@ class LocalLines:
 
 def _anchors(x: Floats, delta: float) -> Indices:
     """The points to fit at: the first of each tie, skipping as many as lie within `delta`."""
-    past_ties = np.searchsorted(x, x, "right")
     if not delta > 0:
-        return np.flatnonzero(np.diff(past_ties, prepend=0))
-    anchors = [0]
-    while (following := past_ties[anchors[-1]]) < len(x):
-        anchors.append(max(following, x.searchsorted(x[anchors[-1]] + delta, "right") - 1))
+        return np.flatnonzero(np.append(True, x[1:] != x[:-1]))
+    anchors, items = [0], np.ascontiguousarray(x).data
+    while (following := bisect_right(items, items[anchors[-1]])) < len(x):
+        anchors.append(max(following, bisect_right(items, items[anchors[-1]] + delta) - 1))
     return np.array(anchors)
 
 
@@ -108,8 +146,7 @@ def lowess(x: Floats, y: Floats, span: float, iterations: int, delta: float) -> 
         at_anchors = lines.fit(y, weights)
         fitted = np.interp(x, at, np.where(np.isnan(at_anchors), y[anchors], at_anchors))
         errors = np.abs(y - fitted)
-        middle = np.sort(errors)[(n - 1) // 2 : n // 2 + 1].tolist()
-        scale = 3 * (middle[0] + middle[-1])
+        scale = 6 * median(errors)
         if not scale > max(1e-7 * errors.sum() / n, noise):
             break
         weights = tapered(errors, scale, 2)

@@ -38,8 +38,8 @@ def bound(
 
 
 def are_finite(x: Array) -> bool:
-    """Whether all are finite: for a few numbers, several times as quick as numpy's answer."""
-    return math.isfinite(sum(x.tolist())) or bool(np.isfinite(x).all())
+    """Whether all are finite; one product tells that sooner than a test of each."""
+    return math.isfinite(x.dot(x)) or bool(np.isfinite(x).all())
 
 
 def per_parameter(given: Array, count: int) -> Array:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -133,7 +132,7 @@ def _solve(
         raise RError("singular gradient matrix at initial parameter estimates")
     if bounds is None:
         limits = limits_of(control)
-        limits = replace(limits, offset=(len(at.residuals) - len(start)) * limits.offset**2)
+        limits = limits._replace(offset=(len(at.residuals) - len(start)) * limits.offset**2)
         found = gauss_newton(model, at, limits, _tracer(r, model) if trace else None)
     elif trace:
         raise not_supported("'trace' with algorithm \"port\"")
@@ -223,7 +222,7 @@ def nls(
     extra |= {} if bounds is None else {"lower": doubles(lower), "upper": doubles(upper)}
     found = _solve(r, curve, options, bounds, trace)
     parts = {
-        "m": curve.accessors(curve(found.at.par)), "convInfo": _progress(found),
+        "m": curve.accessors(found.at), "convInfo": _progress(found),
         "data": dict(call.items()).get("data", make_call("parent.frame")),
         "call": _completed(call, extra), "na.action": frame.attr("na.action"),
         "dataClasses": _classes(r, frame, equation), "model": frame if model else None,

@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.blocks import upper_triangle
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.gauss_newton import Tangent, projected
 from rlite.estimation.optimize.problem import moved
+from rlite.formula.matrices import like
 from rlite.library.api import Doubles, Environment, Evaluator, RError, Strings, Value, builtin
+from rlite.library.stats.callbacks import are_finite
 from rlite.runtime.attributes import attr, is_number_like
-from rlite.runtime.build import doubles, make_call, matrix, named_list, simplest, strings, to_value
+from rlite.runtime.build import doubles, make_call, matrix, named_list, strings, to_value
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import Array, Call, Closure, Definition, Double, RList, Symbol
@@ -32,13 +35,15 @@ class Curve:
     def set(self, par: Array) -> None:
         first = 0
         for name, template in self.templates.items():
-            self.env.set(name, simplest(Double(par[first : first + len(template)], template.attrs)))
-            first += len(template)
+            last = first + len(template)
+            is_plain = last == first + 1 and not template.attrs
+            self.env.set(name, par.item(first) if is_plain else like(template, par[first:last]))
+            first = last
 
     def value(self, par: Array) -> Any:
         self.set(par)
         value = self.r.eval(self.expr, self.env)
-        if not is_number_like(value) or not np.isfinite(as_doubles(value)).all():
+        if not is_number_like(value) or not are_finite(as_doubles(value)):
             raise EstimationError("Missing value or an infinity produced when evaluating the model")
         return value
 
@@ -46,13 +51,14 @@ class Curve:
         self, par: Array, values: Array, ways: Array, eps: float, is_central: bool
     ) -> Array:
         """The Jacobian by finite differences, each in its own direction."""
-        columns = []
-        for i, step in enumerate(ways * np.where(par == 0, 1, np.abs(par)) * eps):
-            ahead = as_doubles(self.value(moved(par, i, par[i] + step)))
-            behind = as_doubles(self.value(moved(par, i, par[i] - step))) if is_central else values
-            columns.append((ahead - behind) / (step * (1 + is_central)))
+        columns = np.empty((len(par), len(values)))
+        for i, (at, way) in enumerate(zip(par.tolist(), ways.tolist(), strict=True)):
+            step = way * (abs(at) or 1) * eps
+            ahead = as_doubles(self.value(moved(par, i, at + step)))
+            behind = as_doubles(self.value(moved(par, i, at - step))) if is_central else values
+            np.divide(ahead - behind, step * (1 + is_central), out=columns[i])
         self.set(par)
-        return np.transpose(columns)
+        return columns.T
 
 
 @builtin(
@@ -76,6 +82,10 @@ def numeric_derivative(
 
 
 def _flat_names(values: Mapping[str, Value]) -> list[str]:
+    if all(
+        isinstance(each, Double) and len(each) == 1 and not each.attrs for each in values.values()
+    ):
+        return list(values)
     return as_strings(attr(current().call("unlist", values), "names")).tolist()
 
 
@@ -88,11 +98,13 @@ class NonlinearModel:
         self.r, self.formula, self.env = r, formula, env
         self.curve = Curve(r, formula.args[1], env, names)
         self.response = r.eval(formula.args[0], env)
+        self.is_weighted = weights is not None
         self.roots = np.ones(1) if weights is None else np.sqrt(weights)
         self.labels = _flat_names(self.curve.templates)
         self.upper, self.is_central = np.full(len(self.labels), np.inf), False
         self.is_partly_linear, self.linear = False, np.empty(0)
         self.fitted: Value = None
+        self.latest = self.curve.start  # the parameters that the other attributes are for
 
     def _rates(self, par: Array, value: Value) -> Array:
         if (given := attr(value, "gradient")) is not None:
@@ -103,16 +115,19 @@ class NonlinearModel:
 
     def __call__(self, par: Array) -> Tangent:
         y, value = as_doubles(self.response), self.curve.value(par)
+        self.latest = par
         values = as_doubles(value)
         rates = self._rates(par, value)
         roots = self.roots[:, None]
         if not self.is_partly_linear:
             if len(values) not in (1, len(y)) and len(y) != 1:
                 raise RError("the two sides of the formula differ in length")
-            self.fitted, residuals = value, self.roots * (y - values)
-            return Tangent(
-                par, residuals, np.broadcast_to(roots * rates, (len(residuals), len(par)))
-            )
+            self.fitted, residuals = value, y - values
+            if self.is_weighted:
+                residuals, rates = self.roots * residuals, roots * rates
+            if len(rates) < len(residuals):
+                rates = rates.repeat(len(residuals), axis=0)
+            return Tangent(par, residuals, rates)
         basis = values.reshape(len(y), -1, order="F")
         rates = rates.reshape(len(y), -1, len(par), order="F")
         at, self.linear = projected(par, self.roots * y, roots * basis, roots[:, None] * rates)
@@ -139,6 +154,7 @@ class NonlinearModel:
 
     def accessors(self, at: Tangent) -> RList:
         """The component `m` of a fit: functions that give its parts."""
+        at = at if at.par is self.latest else self(at.par)
         jacobian = self.whole_jacobian if self.is_partly_linear else at.jacobian
         step, par = at.step() or (at.par * np.nan, np.nan), self.coefficients(at)
         names = (getattr(attr(self.fitted, "gradient"), "dimnames", None) or [None])[-1]
@@ -147,7 +163,7 @@ class NonlinearModel:
             "formula": self.formula, "deviance": at.squares, "lhs": self.response,
             "gradient": matrix(jacobian, None, names), "conv": step[1], "incr": step[0],
             "getPars": doubles(at.par, self.labels), "getAllPars": par, "getEnv": self.env,
-            "Rmat": matrix(np.linalg.qr(jacobian)[1], None, names),
+            "Rmat": matrix(upper_triangle(jacobian), None, names),
         }  # fmt: skip
 
         functions = {name: _constant(part) for name, part in parts.items()}
