@@ -16,7 +16,8 @@ from PIL import Image
 from rlite.graphics import ticks
 from rlite.graphics.devices import Devices, Output, PngFolder
 from rlite.graphics.display import Box, Lines, Marks, Shape, Text
-from rlite.graphics.render import on_white, pixels, render
+from rlite.graphics.raster import pixels
+from rlite.graphics.render import on_white, render
 
 RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
 # A page whose user coordinates are fractions of it.

@@ -187,7 +187,7 @@ class Canvas:
             self._enter_figure(self.par["figure"] + (not stays))
 
     def _begin_page(self) -> None:
-        self.page = Page(self.whole.width, self.whole.height, self.par["bg"])
+        self.page = Page(self.whole.width, self.whole.height, self.par["bg"], [])
         self._clip = None
 
     def end_page(self) -> None:

@@ -6,8 +6,11 @@ import re
 from functools import cache, lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from rlite.graphics.display import Colour
 from rlite.runtime.errors import RError
+from rlite.runtime.values import Array
 
 BLACK, WHITE, TRANSPARENT = 0x000000FF, 0xFFFFFFFF, 0xFFFFFF00
 DEFAULT_PALETTE = (
@@ -59,10 +62,16 @@ def colour_name(colour: Colour) -> str:
     return _names_by_colour().get(colour) or f"#{colour >> 8:06X}"
 
 
+@lru_cache(maxsize=1024)
 def channels(colour: Colour) -> tuple[float, float, float, float]:
     """Red, green, blue and opacity, from 0 to 1."""
     red, green, blue, alpha = colour.to_bytes(4, "big")
     return red / 255, green / 255, blue / 255, alpha / 255
+
+
+def rgba_bytes(colours: Array) -> Array:
+    """An array of colours with one more dimension, for the four channels."""
+    return np.ascontiguousarray(colours, dtype=">u4").view(np.uint8).reshape(*colours.shape, 4)
 
 
 def is_visible(colour: Colour) -> bool:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from rlite.files.streams import write_file
 from rlite.graphics.canvas import Canvas
 from rlite.graphics.colours import DEFAULT_PALETTE, TRANSPARENT
 from rlite.graphics.display import POINTS_PER_INCH, Colour, Page
-from rlite.graphics.pdf import Paper, PdfDocument
+from rlite.graphics.operators import Document
+from rlite.graphics.pdf import PdfDocument
 from rlite.graphics.render import on_white, render
 from rlite.runtime.errors import RError
 
@@ -52,13 +54,11 @@ class FileNames:
         return self.folder / (self.pattern % ((number,) if self.is_numbered else ()))
 
 
-class PdfFile(Output):
-    """All pages in one file."""
+class DocumentFile(Output):
+    """All pages in one PDF or PostScript file."""
 
-    def __init__(
-        self, path: Path, title: str = "R Graphics Output", paper: Paper | None = None
-    ) -> None:
-        self.path, self.document = path, PdfDocument(title, paper)
+    def __init__(self, path: Path, document: Document) -> None:
+        self.path, self.document = path, document
         write_file(str(path), b"", append=True)  # fail now, but spare an old file
 
     def page_ended(self, page: Page) -> None:
@@ -68,16 +68,16 @@ class PdfFile(Output):
         write_file(str(self.path), self.document.to_bytes())
 
 
-class PdfPages(Output):
-    """A PDF file for each page."""
+class DocumentPages(Output):
+    """A PDF or PostScript file for each page."""
 
-    def __init__(self, names: FileNames, title: str, paper: Paper | None) -> None:
-        self.names, self.title, self.paper = names, title, paper
+    def __init__(self, names: FileNames, new_document: Callable[[], Document]) -> None:
+        self.names, self.new_document = names, new_document
         self.count = 0
 
     def page_ended(self, page: Page) -> None:
         self.count += 1
-        file = PdfFile(self.names.path(self.count), self.title, self.paper)
+        file = DocumentFile(self.names.path(self.count), self.new_document())
         file.page_ended(page)
         file.close()
 
@@ -169,11 +169,11 @@ class Devices:
         """The active device; the default one is opened if there is none."""
         if self.number == NULL_DEVICE:
             width, height, pointsize = self.pdf_defaults
-            self.add(
-                Device(self.screen)
-                if self.screen
-                else Device(PdfFile(Path.cwd() / "Rplots.pdf"), (width, height), pointsize)
-            )
+            if self.screen:
+                self.add(Device(self.screen))
+            else:
+                output = DocumentFile(Path.cwd() / "Rplots.pdf", PdfDocument())
+                self.add(Device(output, (width, height), pointsize))
         return self.open[self.number]
 
     def add(self, device: Device) -> None:

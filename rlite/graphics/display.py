@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from rlite.runtime.values import Array
 
@@ -90,12 +92,10 @@ class Shape(NamedTuple):
 
 
 class Tiles(NamedTuple):
-    """Rectangles without borders that meet edge to edge, each with its own colour."""
+    """A grid with edges `x` and `y`, and a colour for each cell: one row for each step in x."""
 
-    left: Array
-    right: Array
-    bottom: Array
-    top: Array
+    x: Array
+    y: Array
     fills: Array
 
 
@@ -134,9 +134,14 @@ class Picture(NamedTuple):
 Item: TypeAlias = Box | Lines | Shape | Tiles | Text | Marks | Picture
 
 
-@dataclass(slots=True, eq=False)
 class Page:
-    width: float
-    height: float
-    background: Colour
-    items: list[Item] = field(default_factory=list)
+    __slots__ = ("background", "height", "items", "width")
+
+    def __init__(self, width: float, height: float, background: Colour, items: list[Item]) -> None:
+        self.width, self.height, self.background, self.items = width, height, background, items
+
+
+def unbroken_runs(x: Array, y: Array) -> list[slice]:
+    """The stretches in which both coordinates are finite."""
+    gaps = np.flatnonzero(~np.isfinite(x + y)).tolist()
+    return [slice(a + 1, b) for a, b in pairwise([-1, *gaps, len(x)]) if b > a + 1]

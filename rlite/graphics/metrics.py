@@ -8,12 +8,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import cache, lru_cache
-from importlib.machinery import PathFinder
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 from rlite.graphics.display import Font
+from rlite.graphics.engines import font_path
 
 _CORE_FONTS = {
     "sans": ("Helvetica", "Helvetica-Bold", "Helvetica-Oblique", "Helvetica-BoldOblique"),
@@ -21,6 +20,7 @@ _CORE_FONTS = {
     "mono": ("Courier", "Courier-Bold", "Courier-Oblique", "Courier-BoldOblique"),
 }
 _ASCII_GLYPHS = {"-": "minus", "'": "quotesingle", "`": "grave"}  # not those of the same codes
+_SYMBOL_GLYPHS = {"\u2126": "Omega", "\u2329": "angleleft", "\u232a": "angleright"}
 _GLYPH = re.compile(r"C (-?\d+) ; WX (\d+) ; N (\w+) ; B -?\d+ (-?\d+) -?\d+ (-?\d+)")
 
 
@@ -48,25 +48,22 @@ class _CoreFont:
     """An AFM file, in thousandths of the font's size."""
 
     def __init__(self, name: str) -> None:
-        # matplotlib ships the files; finding them this way spares importing it.
-        package = PathFinder.find_spec("matplotlib")
-        assert package is not None and package.origin is not None
-        path = Path(package.origin).parent / "mpl-data" / "fonts" / "pdfcorefonts" / f"{name}.afm"
-        self.source = path.read_text(encoding="latin-1")
+        with open(font_path("pdfcorefonts", f"{name}.afm"), "rb") as file:
+            sizes, _, self.pairs = file.read().decode("ascii", "replace").partition("StartKernData")
         self.glyphs: dict[str, Extent] = {}
         self.names: dict[str, str] = {}
-        for code, width, glyph, low, high in _GLYPH.findall(self.source):
+        for code, width, glyph, low, high in _GLYPH.findall(sizes):
             self.glyphs[glyph] = Extent(int(width), int(high), -int(low))
             if 32 <= int(code) < 127:
                 self.names[chr(int(code))] = glyph
-        self.names |= _ASCII_GLYPHS
-        self.kerning = cache(self._kerning)
+        self.names |= _ASCII_GLYPHS | _SYMBOL_GLYPHS
+        self.kerning, self.followers = cache(self._kerning), cache(self._followers)
 
     def glyph_name(self, character: str) -> str:
         if character not in self.names:
-            from fontTools.agl import UV2AGL
+            from rlite.graphics.fonts import glyph_name
 
-            self.names[character] = UV2AGL.get(ord(character), "")
+            self.names[character] = glyph_name(character)
         return self.names[character]
 
     def extent(self, character: str) -> Extent | None:
@@ -75,9 +72,15 @@ class _CoreFont:
     def _kerning(self, left: str, right: str) -> int:
         if " " in (left, right):
             return 0
-        key = f"KPX {self.glyph_name(left)} {self.glyph_name(right)} "
-        _, found, rest = self.source.partition(key)
-        return int(rest[:8].split()[0]) if found else 0
+        return self.followers(self.glyph_name(left)).get(self.glyph_name(right), 0)
+
+    def _followers(self, glyph: str) -> dict[str, int]:
+        """A glyph's pairs stand together, each on a line "KPX first second amount"."""
+        key = f"KPX {glyph} "
+        if (start := self.pairs.find(key)) < 0:
+            return {}
+        words = self.pairs[start : self.pairs.find("\n", self.pairs.rfind(key))].split()
+        return dict(zip(words[2::4], map(int, words[3::4]), strict=True))
 
 
 _core_font = cache(_CoreFont)

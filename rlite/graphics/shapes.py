@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice, pairwise
+from itertools import cycle, islice
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from rlite.graphics.canvas import Canvas, Style, recorded
-from rlite.graphics.colours import TRANSPARENT, is_visible
+from rlite.graphics.colours import TRANSPARENT, is_visible, rgba_bytes
 from rlite.graphics.display import (
     LARGEST_SIZE,
     POINTS_PER_INCH,
@@ -27,6 +27,7 @@ from rlite.graphics.display import (
     Picture,
     Shape,
     Tiles,
+    unbroken_runs,
 )
 from rlite.graphics.markers import marker
 from rlite.graphics.metrics import font_family
@@ -68,12 +69,6 @@ def make_pen(style: Style, colour: Colour, lty: str, lwd: float) -> Pen | None:
 
 def recycled(count: int, *settings: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
     return islice(zip(*map(cycle, settings), strict=False), count)
-
-
-def unbroken_runs(x: Array, y: Array) -> list[slice]:
-    """The stretches in which both coordinates are finite."""
-    gaps = np.flatnonzero(~np.isfinite(x + y)).tolist()
-    return [slice(a + 1, b) for a, b in pairwise([-1, *gaps, len(x)]) if b > a + 1]
 
 
 def strung(*columns: Array) -> Array:
@@ -253,10 +248,7 @@ def draw_rectangles(
 
 @recorded
 def draw_cells(canvas: Canvas, x: Array, y: Array, fills: Array, style: Style) -> None:
-    """A grid with edges `x` and `y`, and a colour for each cell: one row for each step in x."""
-    x, y = canvas.to_points(x, 0), canvas.to_points(y, 1)
-    across, up = np.nonzero(fills & 0xFF)
-    tiles = Tiles(x[across], x[across + 1], y[up], y[up + 1], fills[across, up])
+    tiles = Tiles(canvas.to_points(x, 0), canvas.to_points(y, 1), fills)
     canvas.add([tiles], style["xpd"])
 
 
@@ -265,6 +257,5 @@ def draw_picture(
     canvas: Canvas, colours: Array, edges: Array, angle: float, smooth: bool, style: Style
 ) -> None:
     """`colours` has the top row first; `edges` are left, right, bottom and top."""
-    pixels = np.ascontiguousarray(colours, dtype=">u4").view(np.uint8).reshape(*colours.shape, 4)
     box = Box(*canvas.to_points(edges[:2], 0), *canvas.to_points(edges[2:], 1))
-    canvas.add([Picture(pixels, box, angle, smooth)], style["xpd"])
+    canvas.add([Picture(rgba_bytes(colours), box, angle, smooth)], style["xpd"])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -11,15 +13,16 @@ from rlite.graphics.colours import TRANSPARENT
 from rlite.graphics.devices import (
     Device,
     Devices,
+    DocumentFile,
+    DocumentPages,
     FileNames,
     Output,
     PageFiles,
     PdfDefaults,
-    PdfFile,
-    PdfPages,
 )
 from rlite.graphics.display import POINTS_PER_INCH
-from rlite.graphics.pdf import Paper
+from rlite.graphics.operators import Document
+from rlite.graphics.pdf import Paper, PdfDocument
 from rlite.graphics.render import BITMAP_FORMATS
 from rlite.library.api import (
     Dots,
@@ -81,15 +84,21 @@ def _fitted(inches: float, paper_side: float) -> float:
     return inches if 0.1 <= inches <= room else room
 
 
-def _pdf_output(
-    file: str | None, onefile: bool, title: str = "R Graphics Output", paper: Paper | None = None
+def _document_output(
+    file: str | None, onefile: bool, new_document: Callable[[], Document]
 ) -> Output:
     if file is None:
         return Output()
     names = FileNames(file)
     if onefile:
-        return PdfFile(names.path(1), title, paper)
-    return PdfPages(names, title, paper)
+        return DocumentFile(names.path(1), new_document())
+    return DocumentPages(names, new_document)
+
+
+def _postscript_document() -> Document:
+    from rlite.graphics.postscript import PostScriptDocument
+
+    return PostScriptDocument()
 
 
 @builtin(
@@ -120,7 +129,8 @@ def pdf(
     width, height, pointsize = _given_or(r.state(Devices).pdf_defaults, width, height, pointsize)
     if sheet := _paper(paper, pagecentre):
         width, height = _fitted(width, sheet.width), _fitted(height, sheet.height)
-    _open(r, _pdf_output(file, onefile, title, sheet), (width, height), pointsize, bg, family)
+    output = _document_output(file, onefile, partial(PdfDocument, title, sheet))
+    _open(r, output, (width, height), pointsize, bg, family)
     r.state(Devices).current.canvas.update(dict.fromkeys(("fg", "col"), colours(fg)[0]))
 
 
@@ -135,13 +145,17 @@ def _declare_vector_device(name: str, kind: str, first: str) -> None:
         family: str | None,
         bg: Value,
     ) -> None:
-        if kind == "pdf":
-            output = _pdf_output(filename, onefile)
+        names = FileNames(filename)
+        if kind == "SVG":
+            output: Output = PageFiles(names, "svg", POINTS_PER_INCH)
+        elif kind == "PDF":
+            output = _document_output(filename, onefile, PdfDocument)
         else:
-            output = PageFiles(FileNames(filename), kind, POINTS_PER_INCH)
+            is_one = onefile and not names.is_numbered
+            output = _document_output(filename, is_one, _postscript_document)
         _open(r, output, (width, height), pointsize, bg, family, name)
 
-    open_device.__doc__ = f"Send plots to {kind.upper()} files, sized in inches, until `dev.off()`."
+    open_device.__doc__ = f"Send plots to {kind} files, sized in inches, until `dev.off()`."
     signature = (
         f'{name}(filename = "{first}", width = 7, height = 7, pointsize = 12, onefile = TRUE,'
         ' family = NULL, bg = "white", ...)'
@@ -149,10 +163,10 @@ def _declare_vector_device(name: str, kind: str, first: str) -> None:
     builtin(signature, visible=False)(open_device)
 
 
-_declare_vector_device("svg", "svg", "Rplot%03d.svg")
-_declare_vector_device("cairo_pdf", "pdf", "Rplots.pdf")
-_declare_vector_device("postscript", "eps", "Rplot%03d.ps")
-_declare_vector_device("cairo_ps", "eps", "Rplot%03d.ps")
+_declare_vector_device("svg", "SVG", "Rplot%03d.svg")
+_declare_vector_device("cairo_pdf", "PDF", "Rplots.pdf")
+_declare_vector_device("postscript", "PostScript", "Rplot%03d.ps")
+_declare_vector_device("cairo_ps", "PostScript", "Rplot%03d.ps")
 
 
 def _declare_bitmap_device(kind: str) -> None:
@@ -204,8 +218,8 @@ def _unused_plot_file() -> Path:
 @builtin("dev.new(..., noRStudioGD = FALSE)", visible=False, ignore=("noRStudioGD",))
 def dev_new(r: Evaluator, dots: Dots) -> None:
     """Open another default device: the screen, or in a script a file such as Rplots1.pdf."""
-    output = r.state(Devices).screen or PdfFile(_unused_plot_file())
-    if isinstance(output, PdfFile) and output.path.stem != "Rplots":
+    output = r.state(Devices).screen or DocumentFile(_unused_plot_file(), PdfDocument())
+    if isinstance(output, DocumentFile) and output.path.stem != "Rplots":
         r.message(f'dev.new(): using pdf(file="{output.path.name}")')
     size = number(dots.get("width"), output.size[0]), number(dots.get("height"), output.size[1])
     _open(r, output, size, number(dots.get("pointsize"), 12), dots.get("bg"))

@@ -13,7 +13,7 @@ from rlite.graphics import annotation, shapes
 from rlite.graphics.canvas import Canvas, Style
 from rlite.graphics.colours import TRANSPARENT, is_visible
 from rlite.graphics.devices import Devices
-from rlite.graphics.display import Pen
+from rlite.graphics.display import Pen, unbroken_runs
 from rlite.graphics.labels import Label, Lettering, label_size, lettering
 from rlite.graphics.shapes import Paint, make_pen, recycled
 from rlite.library.api import MISSING, Dots, Evaluator, RError, warn
@@ -248,7 +248,7 @@ class Painter:
 
     def polygon(self, x: Any, y: Any, even_odd: bool = False, **looks: Any) -> None:
         x, y = coordinates(x), coordinates(y)
-        paints = self.paints(len(shapes.unbroken_runs(x, y)), **looks)
+        paints = self.paints(len(unbroken_runs(x, y)), **looks)
         shapes.draw_polygons(self.canvas, x, y, paints, even_odd, self.style)
 
     def letterings(

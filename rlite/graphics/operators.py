@@ -1,0 +1,164 @@
+"""A display list as PDF's drawing operators, which PostScript can be taught too."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+import numpy as np
+
+from rlite.graphics.colours import channels, is_visible
+from rlite.graphics.display import (
+    Box,
+    Colour,
+    Font,
+    Item,
+    Lines,
+    Marker,
+    Marks,
+    Page,
+    Pen,
+    Picture,
+    Shape,
+    Text,
+    Tiles,
+)
+from rlite.graphics.metrics import core_font_name, kerning
+from rlite.graphics.notation import Notation
+
+_PATHS = Notation("%.2f %.2f m\n", "%.2f %.2f l\n", "h\n")
+_ENDS = {"butt": 0, "round": 1, "square": 2}
+_JOINS = {"mitre": 0, "round": 1, "bevel": 2}
+_CELL = "{0} {2} m {1} {2} l {1} {3} l {0} {3} l f\n"
+_USES_TO_STORE = 3  # a symbol that is used less often is drawn in place
+
+
+@lru_cache(maxsize=4096)
+def _shown_text(text: str, font: Font, encoding: str) -> str | None:
+    """The argument of TJ; None if the standard fonts lack some character."""
+    try:
+        codes = text.encode("ascii" if text.isascii() else encoding).hex()
+    except UnicodeEncodeError:
+        return None
+    kerns = kerning(text, font)
+    for place in reversed(range(len(kerns))) if any(kerns) else ():
+        if kerns[place]:
+            codes = f"{codes[: 2 * place + 2]}>{-kerns[place]}<{codes[2 * place + 2 :]}"
+    return f"[<{codes}>]"
+
+
+@lru_cache(maxsize=64)
+def _turn(angle: float) -> str:
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    return f"{cos:.4f} {sin:.4f} {-sin:.4f} {cos:.4f}"
+
+
+def unicode_string(text: str) -> str:
+    return f"<feff{text.encode('utf-16-be', 'replace').hex()}>"
+
+
+class Document:
+    """Takes pages one at a time. A subclass stores what they refer to, and makes the file."""
+
+    encoding: str  # of the standard fonts
+
+    def __init__(self) -> None:
+        self.fonts: dict[str, None] = {}  # those in use
+        self._colour, self._pen = cache(self.colour), cache(self._set_pen)
+        self._lettering = cache(self._set_lettering)
+        self._stored: dict[int, tuple[Marker, str]] = {}  # by identity, which the marker keeps
+
+    def add_page(self, page: Page) -> None:
+        raise NotImplementedError
+
+    def to_bytes(self) -> bytes:
+        raise NotImplementedError
+
+    def stored(self, drawing: str) -> str:
+        """Operators that repeat a drawing made about the origin."""
+        raise NotImplementedError
+
+    def image(self, picture: Picture) -> str:
+        """Operators that fill the unit square with a picture's pixels."""
+        raise NotImplementedError
+
+    def colour(self, colour: Colour, stroking: bool) -> str:
+        return "%.3f %.3f %.3f %s\n" % (*channels(colour)[:3], "RG" if stroking else "rg")
+
+    def _set_pen(self, pen: Pen) -> str:
+        dashes = " ".join([f"{length:.2f}" for length in pen.dash_lengths()])
+        shape = f"{max(pen.width, 0.01):.2f} w [{dashes}] 0 d"
+        return f"{self._colour(pen.colour, True)}{shape} {_ENDS[pen.end]} J {_JOINS[pen.join]} j\n"
+
+    def _set_lettering(self, font: Font, colour: Colour, angle: float) -> str:
+        self.fonts[name := core_font_name(font)] = None
+        return f"{self._colour(colour, False)}BT /{name} {font.size:g} Tf {_turn(angle)}"
+
+    def _shape(self, shape: Shape) -> str:
+        x, y, fill, pen, even_odd = shape
+        path, filled = _PATHS.rings(x, y), is_visible(fill)
+        if not path or not (filled or pen):
+            return ""
+        if not filled:
+            return f"{self._pen(pen)}{path}S\n"
+        paint = ("B" if pen else "f") + "*" * even_odd
+        return f"{self._colour(fill, False)}{self._pen(pen) if pen else ''}{path}{paint}\n"
+
+    def _text(self, text: Text) -> str:
+        x, y, letters, font, colour, angle = text
+        start = f"{self._lettering(font, colour, angle)} {x:.2f} {y:.2f} Tm"
+        if (shown := _shown_text(letters, font, self.encoding)) is not None:
+            return f"{start} {shown} TJ ET\n"
+        from rlite.graphics.outlines import text_outline
+
+        # Outlines, over an unseen stand-in that lets a reader search for the text and copy it.
+        stand_in = f"q {start} 3 Tr ({'n' * len(letters)}) Tj ET Q"
+        span = f"/Span << /ActualText {unicode_string(letters)} >> BDC {stand_in} EMC\n"
+        return span + self._shape(text_outline(text))
+
+    def _stored_marker(self, marker: Marker) -> str:
+        if id(marker) not in self._stored:
+            self._stored[id(marker)] = marker, self.stored(self.drawing(marker))
+        return self._stored[id(marker)][1]
+
+    def _marks(self, marks: Marks) -> str:
+        is_varied = 1 < len(marks.markers) > len(marks.x) / _USES_TO_STORE
+        drawings = map(self.drawing if is_varied else self._stored_marker, marks.markers)
+        return _PATHS.marks(marks, [f"q 1 0 0 1 %.2f %.2f cm {each} Q\n" for each in drawings])
+
+    def _tiles(self, tiles: Tiles) -> str:
+        return "".join(
+            self._colour(fill, False) + text for fill, text in _PATHS.cells(tiles, _CELL)
+        )
+
+    def _picture(self, picture: Picture) -> str:
+        box = picture.box
+        if not np.isfinite(box).all():
+            return ""
+        place = f"{_turn(picture.angle)} {box.left:.2f} {box.bottom:.2f} cm"
+        size = f"{box.width:.2f} 0 0 {box.height:.2f} 0 0 cm"
+        return f"q {self._colour(0xFF, False)}{place} {size} {self.image(picture)} Q\n"
+
+    def drawing(self, items: Iterable[Item]) -> str:
+        parts = []
+        for item in items:
+            if isinstance(item, Text):
+                parts.append(self._text(item))
+            elif isinstance(item, Lines):
+                path = _PATHS.lines(item.x, item.y)
+                parts.append(f"{self._pen(item.pen)}{path}S\n" if path else "")
+            elif isinstance(item, Shape):
+                parts.append(self._shape(item))
+            elif isinstance(item, Marks):
+                parts.append(self._marks(item))
+            elif isinstance(item, Box):
+                area = item.left, item.bottom, item.width, item.height
+                parts.append("Q q %.2f %.2f %.2f %.2f re W n\n" % area)
+            else:
+                parts.append(self._tiles(item) if isinstance(item, Tiles) else self._picture(item))
+        return "".join(parts)
+
+    def page_drawing(self, page: Page) -> str:
+        paper = f"{self._colour(page.background, False)}0 0 {page.width:g} {page.height:g} re f\n"
+        return f"q\n{paper * is_visible(page.background)}{self.drawing(page.items)}Q\n"

@@ -1,0 +1,252 @@
+"""Pages as pixels, drawn by Agg."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from rlite.graphics.colours import channels, is_visible, rgba_bytes
+from rlite.graphics.display import (
+    POINTS_PER_INCH,
+    Box,
+    Colour,
+    Font,
+    Lines,
+    Marks,
+    Page,
+    Pen,
+    Picture,
+    Shape,
+    Text,
+    Tiles,
+    unbroken_runs,
+)
+from rlite.graphics.engines import compiled_module
+from rlite.graphics.outlines import CLOSE, LINE, MOVE, line_outline
+from rlite.runtime.values import Array
+
+_ENDS = {"round": "round", "butt": "butt", "square": "projecting"}
+_JOINS = {"round": "round", "mitre": "miter", "bevel": "bevel"}
+_NO_PEN = Pen(0, 0.0)
+_LONGEST_PATH = 5000  # Agg slows down, and then fails, on long lines that cross themselves
+_LONG_PATH = 128  # from here on, Agg leaves out corners that would not show
+_PLACINGS = 4  # along each side of a pixel, for a symbol that is drawn once and stamped
+_STAMPS_FROM = 4 * _PLACINGS**2  # points for each symbol
+_BATCHES = 20
+_UNIT = np.eye(3)
+
+
+class _Path:
+    """What Agg reads of a matplotlib `Path`."""
+
+    __slots__ = ("codes", "should_simplify", "vertices")
+    simplify_threshold = 1 / 9  # pixels
+
+    def __init__(self, vertices: Array, codes: Array | None = None) -> None:
+        self.vertices, self.codes = vertices, codes
+        self.should_simplify = codes is None and len(vertices) >= _LONG_PATH
+
+
+class _Context:
+    """What Agg reads of a matplotlib graphics context."""
+
+    _alpha, _forced_alpha, _antialiased = 1.0, False, True
+
+    def __init__(self, pen: Pen | None, clip: Array | None, snaps: bool) -> None:
+        self._linewidth, self._cliprect = max(pen.width, 0.01) if pen else 0.0, clip
+        # Level and upright lines are sharp on whole pixels; symbols would be distorted.
+        snap, pen = None if snaps and pen else False, pen or _NO_PEN
+        self._rgb = channels(pen.colour)
+        self._capstyle, self._joinstyle = _ENDS[pen.end], _JOINS[pen.join]
+        dashes = 0, pen.dash_lengths() or None
+        self.get_snap, self.get_dashes = lambda: snap, lambda: dashes
+
+    get_clip_path = staticmethod(lambda: (None, None))
+    get_hatch_path = get_sketch_params = staticmethod(lambda: None)
+    get_hatch_color = staticmethod(lambda: (0.0, 0.0, 0.0, 0.0))
+    get_hatch_linewidth = staticmethod(lambda: 0.0)
+
+
+def _vertices(x: Array, y: Array, spare: int = 0) -> Array:
+    vertices = np.zeros((len(x) + spare, 2))
+    vertices[: len(x), 0], vertices[: len(x), 1] = x, y
+    return vertices
+
+
+@lru_cache(maxsize=64)
+def _ring_codes(corners: int) -> Array:
+    return np.repeat(np.array([MOVE, LINE, CLOSE], np.uint8), [1, max(corners - 1, 0), 1])
+
+
+def _closed_path(x: Array, y: Array) -> _Path:
+    vertices = _vertices(x, y, 1)
+    if len(x) and math.isfinite(x.dot(y)):
+        return _Path(vertices, _ring_codes(len(x)))
+    known = np.zeros(len(x) + 2, dtype=bool)
+    known[1:-1] = np.isfinite(x + y)
+    is_corner, follows = known[1:], known[:-1]
+    codes = np.where(is_corner, MOVE + follows.view(np.uint8), np.uint8(CLOSE))
+    vertices[~is_corner] = 0
+    kept = is_corner | follows
+    return _Path(vertices.compress(kept, axis=0), codes[kept])
+
+
+@lru_cache(maxsize=4096)
+def _text_path(text: str, font: Font) -> _Path:
+    points = line_outline(text, font)
+    return _closed_path(points.real, points.imag)
+
+
+def _encloses(ring: Array, point: complex) -> bool:
+    return bool(abs(np.angle((np.roll(ring, -1) - point) / (ring - point)).sum()) > math.pi)
+
+
+def _with_holes(x: Array, y: Array) -> tuple[Array, Array]:
+    """Agg fills by winding number, so a ring inside an odd number of others runs the other way."""
+    points = x + 1j * y
+    rings = [points[run] for run in unbroken_runs(x, y)]
+    for ring in rings:
+        depth = sum(_encloses(other, ring[0]) for other in rings if other is not ring)
+        is_anticlockwise = np.vdot(ring, np.roll(ring, -1)).imag > 0
+        ring[:] = ring[:: 1 if is_anticlockwise == (depth % 2 == 0) else -1]
+    return points.real, points.imag
+
+
+def _cells_under(edges: Array, pixels: int) -> tuple[int, Array]:
+    """The first pixel whose middle is within a grid, and the cell of each such pixel."""
+    cells = np.flatnonzero(np.isfinite(np.diff(edges)))
+    if not len(cells):
+        return 0, cells
+    direction = np.sign(edges[cells[0] + 1] - edges[cells[0]])
+    known = edges[cells[0] : cells[-1] + 2] * direction
+    found = np.searchsorted(known, (np.arange(pixels) + 0.5) * direction, "right") - 1
+    is_within = (found >= 0) & (found < len(cells))
+    return int(is_within.argmax()), found[is_within] + cells[0]
+
+
+class _Surface:
+    def __init__(self, page: Page, dpi: float) -> None:
+        self.zoom = dpi / POINTS_PER_INCH
+        self.size = max(round(page.width * self.zoom), 1), max(round(page.height * self.zoom), 1)
+        self.agg = compiled_module("backends", "_backend_agg").RendererAgg(*self.size, dpi)
+        self.scale = np.diag([self.zoom, self.zoom, 1.0])
+        self.clip: Array | None = None
+        self.contexts: dict[tuple[Pen | None, bool], _Context] = {}
+
+    def fill(self, colour: Colour) -> None:
+        np.asarray(self.agg).view(np.uint32).fill(np.frombuffer(colour.to_bytes(4), np.uint32)[0])
+
+    def context(self, pen: Pen | None, snaps: bool = True) -> _Context:
+        if (context := self.contexts.get((pen, snaps))) is None:
+            context = self.contexts[pen, snaps] = _Context(pen, self.clip, snaps)
+        return context
+
+    def placing(self, x: float, y: float, angle: float = 0.0) -> Array:
+        matrix, zoom = self.scale.copy(), self.zoom
+        matrix[0, 2], matrix[1, 2] = x * zoom, y * zoom
+        if angle:
+            cos, sin = zoom * math.cos(math.radians(angle)), zoom * math.sin(math.radians(angle))
+            matrix[:2, :2] = (cos, -sin), (sin, cos)
+        return matrix
+
+    def prepared(self, item: Lines | Shape | Text, snaps: bool) -> tuple[_Context, _Path, Any]:
+        """Agg's arguments: the context, the path and the fill. Text must not be turned."""
+        if isinstance(item, Lines):
+            return self.context(item.pen, snaps), _Path(_vertices(item.x, item.y)), None
+        if isinstance(item, Text):
+            path = _text_path(item.text, item.font)
+            moved = _Path(path.vertices + (item.x, item.y), path.codes)
+            return self.context(None), moved, channels(item.colour)
+        path = _closed_path(*(_with_holes(item.x, item.y) if item.even_odd else item[:2]))
+        fill = channels(item.fill) if is_visible(item.fill) else None
+        return self.context(item.pen, snaps), path, fill
+
+    def box(self, box: Box) -> None:
+        corners = np.array([[box.left, box.bottom], [box.right, box.top]])
+        # Half a pixel more keeps a border that is snapped to just past the edge.
+        self.clip, self.contexts = corners * self.zoom + [[-0.5], [0.5]], {}
+
+    def shape(self, shape: Shape) -> None:
+        context, path, fill = self.prepared(shape, True)
+        self.agg.draw_path(context, path, self.scale, fill)
+
+    def text(self, text: Text) -> None:
+        path, place = _text_path(text.text, text.font), self.placing(text.x, text.y, text.angle)
+        self.agg.draw_path(self.context(None), path, place, channels(text.colour))
+
+    def lines(self, lines: Lines) -> None:
+        context, vertices = self.context(lines.pen), _vertices(lines.x, lines.y)
+        for start in range(0, len(vertices) - 1, _LONGEST_PATH):
+            path = _Path(vertices[start : start + _LONGEST_PATH + 1])
+            self.agg.draw_path(context, path, self.scale, None)
+
+    def _stamp(self, parts: list[Any], places: Array) -> None:
+        """Agg stamps on whole pixels, so the symbol is drawn for several places within one."""
+        steps = np.floor(places * (self.zoom * _PLACINGS))
+        pixels = np.floor(steps / _PLACINGS)
+        within = (steps - pixels * _PLACINGS).dot((_PLACINGS, 1))
+        for number, offsets in enumerate(product(range(_PLACINGS), repeat=2)):
+            where = _Path(pixels.compress(within == number, axis=0))
+            where.should_simplify = False
+            shift = self.placing(*((step + 0.5) / _PLACINGS / self.zoom for step in offsets))
+            shift[:2, 2] += -0.5, 0.5  # Agg moves a stamp to the middle of its pixel
+            for context, path, fill in parts:
+                self.agg.draw_markers(context, path, shift, where, _UNIT, fill)
+
+    def marks(self, marks: Marks) -> None:
+        markers = [[self.prepared(part, False) for part in marker] for marker in marks.markers]
+        x, y, kinds = marks.x, marks.y, marks.kinds
+        if len(x) < _STAMPS_FROM * len(markers):
+            numbers = [0] * len(x) if kinds is None else kinds.tolist()
+            for across, up, kind in zip(x.tolist(), y.tolist(), numbers, strict=True):
+                for context, path, fill in markers[kind] if math.isfinite(across + up) else ():
+                    self.agg.draw_path(context, path, self.placing(across, up), fill)
+        elif kinds is None:
+            self._stamp(markers[0], _vertices(x, y))
+        else:
+            # In batches, so that no one colour ends up covering the others.
+            count = min(len(x) // (_STAMPS_FROM * len(markers)), _BATCHES)
+            batches = (np.array_split(values, count) for values in (_vertices(x, y), kinds))
+            for places, numbers in zip(*batches, strict=True):
+                for kind, parts in enumerate(markers):
+                    self._stamp(parts, places[numbers == kind])
+
+    def tiles(self, tiles: Tiles) -> None:
+        left, across = _cells_under(tiles.x * self.zoom, self.size[0])
+        bottom, up = _cells_under(tiles.y * self.zoom, self.size[1])
+        if len(across) and len(up):
+            image = rgba_bytes(tiles.fills[across].T[up])
+            self.agg.draw_image(self.context(None), left, bottom, image)
+
+    def picture(self, picture: Picture) -> None:
+        from PIL import Image
+
+        box, (rows, columns, _) = picture.box, picture.pixels.shape
+        if not (box.width and box.height and np.isfinite(box).all()):
+            return
+        to_box = [[box.width / columns, 0, 0], [0, -box.height / rows, box.height], [0, 0, 1]]
+        source = np.linalg.inv(self.placing(box.left, box.bottom, picture.angle) @ to_box)
+        method = Image.Resampling.BILINEAR if picture.smooth else Image.Resampling.NEAREST
+        image = Image.fromarray(picture.pixels).transform(
+            self.size, Image.Transform.AFFINE, source[:2].ravel().tolist(), method
+        )
+        self.agg.draw_image(self.context(None), 0, 0, np.array(image))
+
+
+_DRAW: dict[type, Any] = {
+    Box: _Surface.box, Lines: _Surface.lines, Marks: _Surface.marks, Picture: _Surface.picture,
+    Shape: _Surface.shape, Text: _Surface.text, Tiles: _Surface.tiles,
+}  # fmt: skip
+
+
+def pixels(page: Page, dpi: float = POINTS_PER_INCH) -> Array:
+    """Rows of RGBA bytes, top first."""
+    surface = _Surface(page, dpi)
+    surface.fill(page.background)
+    for item in page.items:
+        _DRAW[type(item)](surface, item)
+    return np.asarray(surface.agg)
