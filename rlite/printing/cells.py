@@ -9,7 +9,7 @@ import numpy as np
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import current, option
-from rlite.runtime.number_text import common_format, layout_deciders
+from rlite.runtime.number_text import common_format, layout_deciders, non_finite_text, number_text
 from rlite.runtime.values import (
     Array,
     Atomic,
@@ -40,12 +40,28 @@ class Style(NamedTuple):
     arguments: Any = None  # the `Dots` that print methods of a list's elements are given
 
 
-def default_style(**changes: Any) -> Style:
+def default_style(
+    digits: int | None = None,
+    width: int | None = None,
+    max: int | None = None,
+    quote: bool | None = None,
+    right: bool | None = None,
+    na: str | None = None,
+    gap: int | None = None,
+    arguments: Any = None,
+) -> Style:
     """The style that the options give, with each change that is not None."""
-    style = Style(
-        int(option("digits", 7)), int(option("width", 80)), int(option("max.print", 99999))
+    options: Any = current().options
+    return Style(
+        int(options.get("digits", 7)) if digits is None else digits,
+        int(options.get("width", 80)) if width is None else width,
+        int(options.get("max.print", 99999)) if max is None else max,
+        quote is None or quote,
+        bool(right),
+        na,
+        1 if gap is None else gap,
+        arguments,
     )
-    return style._replace(**{name: value for name, value in changes.items() if value is not None})
 
 
 def number_cells(
@@ -87,6 +103,12 @@ def _summary_cell(item: Value, style: Style) -> str:
     return "expression" if isinstance(item, Call) else type_of(item) if item is None else "?"
 
 
+def _escaped(texts: list[Any], quote: str, na: str) -> list[str]:
+    if None in texts or quote_string(whole := "".join(texts), quote) != quote + whole + quote:
+        return [na if text is None else quote_string(text, quote) for text in texts]
+    return [f"{quote}{text}{quote}" for text in texts] if quote else texts
+
+
 def cells(x: Vector, style: Style) -> list[str]:
     """The elements as `print` shows them, not padded."""
     na = "NA" if style.na is None else style.na
@@ -95,7 +117,7 @@ def cells(x: Vector, style: Style) -> list[str]:
     if isinstance(x, Character):
         quote = '"' if style.quote else ""
         na = na if style.quote or style.na is not None else "<NA>"
-        return [na if text is None else quote_string(text, quote) for text in x.data.tolist()]
+        return _escaped(x.data.tolist(), quote, na)
     if isinstance(x, Complex):
         return complex_cells(x.data, style.digits, na)
     if isinstance(x, RList):
@@ -103,6 +125,17 @@ def cells(x: Vector, style: Style) -> list[str]:
     return [na if text is None else text for text in as_strings(x).tolist()]
 
 
+def scalar_cell(x: bool | int | float | str, style: Style) -> str:
+    """The only one of `cells` for a plain scalar."""
+    if type(x) is str:
+        return quote_string(x, '"' if style.quote else "")
+    if type(x) is not float:
+        return str(x).upper()
+    if x != x:
+        return non_finite_text(x, "NA" if style.na is None else style.na)
+    return number_text(x, style.digits or 1).replace(".", option("OutDec", "."))
+
+
 def label_cells(names: Array) -> list[str]:
     """Names or dimnames as they are shown."""
-    return ["<NA>" if name is None else quote_string(name, "") for name in names.tolist()]
+    return _escaped(names.tolist(), "", "<NA>")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from rlite.printing.cells import Style
+from typing import Any
+
+from rlite.printing.cells import Style, scalar_cell
 from rlite.printing.layout import array_lines, matrix_lines, vector_lines
 from rlite.runtime.attributes import dim_of, inherits, is_object
-from rlite.runtime.build import boxed
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.values import (
@@ -72,6 +73,11 @@ def _print_list(r: Evaluator, x: RList, style: Style, prefix: str) -> None:
         )
 
 
+def is_annotated(x: Value) -> bool:
+    """Whether a value has attributes that may be listed after it."""
+    return isinstance(x, RObject) and not _NEVER_SHOWN.issuperset(x.attrs or ())
+
+
 def _print_attributes(r: Evaluator, x: RObject, style: Style, prefix: str) -> None:
     for name, value in (x.attrs or {}).items():
         is_matrix_names = name == "names" and len(dim_of(x) or ()) > 1
@@ -92,7 +98,10 @@ def _print_attributes(r: Evaluator, x: RObject, style: Style, prefix: str) -> No
 
 def print_value(r: Evaluator, value: Value, style: Style, prefix: str = "") -> None:
     """Print without dispatch on `value` itself. `prefix` is its path within a list."""
-    x = boxed(value)
+    if isinstance(value, (int, float, str)):
+        r.out.write(f"[1]{' ' * style.gap}{scalar_cell(value, style)}\n")
+        return
+    x: Any = value
     dimensions = len(x.dim or ()) if isinstance(x, Vector) else 0
     if isinstance(x, Expression):
         r.out.lines(
@@ -112,5 +121,5 @@ def print_value(r: Evaluator, value: Value, style: Style, prefix: str = "") -> N
         r.out.lines(deparse(x.replace_attrs(None) if isinstance(x, Call) else x))
     else:
         r.out.line("<S4 Type Object>")
-    if x is not None:
+    if x is not None and x.attrs:
         _print_attributes(r, x, style, prefix)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rlite.printing.cells import Style, cells, label_cells
-from rlite.printing.text import display_width, pad, pad_all, widest
+from rlite.printing.text import display_width, pad_all, widest
 from rlite.runtime.attributes import names_of
 from rlite.runtime.number_text import layout_deciders
 from rlite.runtime.values import Array, Character, Double, Integer, RList, Vector
@@ -26,13 +26,13 @@ def _is_left_aligned(x: Vector, style: Style) -> bool:
 
 
 def _labelled_lines(names: list[str], texts: list[str], style: Style) -> Iterator[str]:
-    width = max(widest(names), widest(texts))
-    per_line = max(style.width // (width + style.gap), 1)
-    for start in range(0, len(texts), per_line):
-        for row in (names, texts):
-            yield "".join(
-                [pad(text, width) + " " * style.gap for text in row[start : start + per_line]]
-            )
+    count, gap = len(texts), " " * style.gap
+    both = pad_all(names + texts)
+    per_line = max(style.width // (display_width(both[0]) + style.gap), 1)
+    for start in range(0, count, per_line):
+        end = min(start + per_line, count)
+        yield gap.join(both[start:end]) + gap
+        yield gap.join(both[count + start : count + end]) + gap
 
 
 def _indexed_lines(texts: list[str], justify: str, style: Style) -> Iterator[str]:
@@ -65,10 +65,11 @@ def vector_lines(x: Vector, style: Style) -> Iterator[str]:
 def _row_labels(names: Array | None, count: int, shown: int, title: str | None) -> list[str]:
     """The corner and then each row's label, padded alike."""
     if names is None:
-        labels = [f"[{row + 1},]".rjust(len(str(count + 1)) + 3) for row in range(shown)]
         width = len(str(count + 1)) + 3
+        labels = [f"[{row + 1},]".rjust(width) for row in range(shown)]
     else:
-        labels, width = label_cells(names[:shown]), widest(label_cells(names))
+        labels = label_cells(names)
+        labels, width = labels[:shown], widest(labels)
     if title is not None:
         indent = max(display_width(title) - width, 2)
         labels, width = [" " * indent + label for label in labels], width + indent
@@ -98,7 +99,7 @@ def _grid_lines(
             column = np.concatenate((column[:shown_rows], layout_deciders(column, style.digits)))
         elif shown_rows < rows:
             column = column[:shown_rows]
-        texts = cells(x.like(column), style) if len(x) else [""] * shown_rows
+        texts = cells(x.like(column), style) if len(x) else []
         columns.append(
             pad_all([heads[j], *texts], 0, "left" if left else "right")[: shown_rows + 1]
         )
@@ -112,8 +113,9 @@ def _grid_lines(
             end += 1
         if titles is not None:
             yield f"{' ' * display_width(margin[0])}{titles[1]}"
-        for row in zip(margin, *columns[start:end], strict=True):
-            yield gap.join(row)
+        yield from map(gap.join, zip(margin, *columns[start:end], strict=False))
+        if start < end and not len(x):
+            yield from margin[1:]  # an array with no slices has rows but no cells
         if (start := end) >= count:
             return
 

@@ -5,9 +5,6 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_PARTS = re.compile(r"(\D*)(\d*)(?:(\.)(\d*))?(.*)", re.DOTALL)
-_ZERO = re.compile(r"\s*[-+]?0+(?:\.0*)?(?:[eE][-+]0+)?\s*")
-
 
 def _grouped(digits: str, mark: str, interval: int) -> str:
     """Digits with a mark after each `interval` of them, counted from the left."""
@@ -38,9 +35,9 @@ class Marks(NamedTuple):
         return placed if self.replace_zero else placed[: len(text)]
 
     def apply(self, text: str) -> str:
-        if self.zero is not None and _ZERO.fullmatch(text):
+        if self.zero is not None and re.fullmatch(r"\s*[-+]?0+(?:\.0*)?(?:[eE][-+]0+)?\s*", text):
             return self._zero_text(text, self.zero)
-        parts = _PARTS.fullmatch(text)
+        parts = re.fullmatch(r"(?s)(\D*)(\d*)(?:(\.)(\d*))?(.*)", text)
         assert parts is not None
         lead, whole, point, fraction, tail = parts.groups("")
         if self.drop_trailing and point:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable
+from itertools import repeat
 
 
 def _character_width(character: str) -> int:
@@ -17,7 +18,8 @@ def display_width(text: str) -> int:
 
 
 def widest(texts: Iterable[str]) -> int:
-    return max(map(display_width, texts), default=0)
+    texts = list(texts)
+    return max(map(len if "".join(texts).isascii() else display_width, texts), default=0)
 
 
 def pad(text: str, width: int, justify: str = "right") -> str:
@@ -29,5 +31,8 @@ def pad(text: str, width: int, justify: str = "right") -> str:
 
 def pad_all(texts: list[str], width: int = 0, justify: str = "right") -> list[str]:
     """Texts padded to the widest of them, or to `width`."""
+    if texts and justify != "centre" and "".join(texts).isascii():
+        width = max(width, max(map(len, texts)))
+        return list(map(str.ljust if justify == "left" else str.rjust, texts, repeat(width)))
     width = max(width, widest(texts))
     return [pad(text, width, justify) for text in texts]

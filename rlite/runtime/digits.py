@@ -111,6 +111,16 @@ def integer_block(numbers: Array) -> tuple[Array, Array]:
     return np.hstack([_mark(numbers < 0, "-"), _whole_digits(size)]), is_odd
 
 
+def padded_block(numbers: Array, width: int, fill: str) -> tuple[Array, Array]:
+    """Integers with blanks or zeros in front; those below zero are odd."""
+    digits = _whole_digits(np.maximum(numbers, 0))
+    block = np.zeros((len(numbers), max(width, digits.shape[1])), np.uint8)
+    block[:, -digits.shape[1] :] = digits
+    padded = block[:, block.shape[1] - width :]
+    np.maximum(padded, ord(fill), out=padded)  # no digit comes before either
+    return block, numbers < 0
+
+
 def text_block(texts: Sequence[str], widest: int) -> Array | None:
     """Strings as a block; None if one has more than `widest` bytes."""
     data = np.frombuffer("\0".join([*texts, ""]).encode(errors="surrogateescape"), np.uint8)

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.runtime.digits import MANY, fixed_block, in_blocks, integer_block, shortest_block
-from rlite.runtime.evaluator import option
+from rlite.runtime.evaluator import option, warn
+from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, is_scalar_na
 
+NA_BY_COERCION = "NAs introduced by coercion"
 _EXPONENTS = 660  # more than the powers of ten that doubles span
-_SAMPLE = 4096
 
 
 class NumberFormat(NamedTuple):
@@ -35,12 +36,17 @@ class NumberFormat(NamedTuple):
 
     def texts(self, data: Array, width: int = 0, na: str = "NA") -> list[str]:
         """Doubles in this layout, with blanks in front of any that are narrower than `width`."""
-        if len(data) >= MANY and self.scientific and np.isfinite(data).all():
-            return list(map(f"%{width}.{self.decimals}e".__mod__, (data + 0.0).tolist()))
-        if len(data) < MANY or self.scientific or self.decimals > 15:
-            return [self.text(number, na).rjust(width) for number in data.tolist()]
+        if len(data) >= MANY and not self.scientific and self.decimals <= 15:
+            return without_repeats(partial(self._in_blocks, width, na), data + 0.0).tolist()
+        numbers = data.tolist()
+        template = f"%{width}.{self.decimals}{'e' if self.scientific else 'f'}"
+        if math.isfinite(sum(numbers)):
+            return [template % (number + 0.0) for number in numbers]
+        return [self.text(number, na).rjust(width) for number in numbers]
+
+    def _in_blocks(self, width: int, na: str, data: Array) -> Array:
         make_block = partial(fixed_block, decimals=self.decimals, width=width)
-        return in_blocks(data + 0.0, make_block, lambda v: self.text(v, na).rjust(width)).tolist()
+        return in_blocks(data, make_block, lambda number: self.text(number, na).rjust(width))
 
 
 def non_finite_text(number: float, na: str = "NA") -> str:
@@ -86,22 +92,29 @@ def common_format(
     """The narrowest layout that shows each number to `digits` significant digits."""
     left = decimals = most_digits = negative = 0
     exponent_width = 4
-    digits = max(digits, 1)
+    digits = digits or 1
+    template = f"%.{digits - 1}e"
     for number in set(numbers):
-        if not math.isfinite(number):
+        if number - number:  # it is not finite
             continue
-        exponent, needed = significant(number, digits)
+        mantissa, _, power = (template % abs(number)).partition("e")
+        exponent, needed = int(power), len(mantissa.rstrip("0")) - 1
         whole = exponent + 1 if exponent > 0 else 1
         # Rounding to `digits` can reach a power of ten that fixed notation stays below.
-        if exponent >= digits and exponent < 23 and abs(number) < 10.0**exponent - 0.5:
+        if digits <= exponent < 23 and abs(number) < 10.0**exponent - 0.5:
             whole -= 1
         if number < 0:
             whole += 1
             negative = 1
-        left = max(left, whole)
-        decimals = max(decimals, needed - exponent - 1)
-        most_digits = max(most_digits, needed)
-        if abs(exponent) >= 100:
+        if whole > left:
+            left = whole
+        if needed < 1:
+            needed = 1
+        if needed > most_digits:
+            most_digits = needed
+        if needed - exponent - 1 > decimals:
+            decimals = needed - exponent - 1
+        if len(power) > 3:
             exponent_width = 5
     if not most_digits:
         return NumberFormat(0, 0, False)
@@ -115,10 +128,10 @@ def common_format(
 
 def number_text(number: float, digits: int = 15) -> str:
     """One number by itself, as `as.character` (15 digits) and `cat` (7) write it."""
-    if 1e-3 <= abs(number) < 1e5 and digits > 4 and option("scipen", 0) >= 0:
-        text = "%.*g" % (digits, number)  # in this range fixed notation is never the wider
-        if len(text) != 6 or text != "100000":
-            return text if "e" not in text else common_format((number,), digits).text(number)
+    if 1e-3 <= abs(number) < 1e15 and option("scipen", 0) >= 0:
+        text = "%.*g" % (digits, number)
+        if "e" not in text and text[-5:] != "00000":  # or scientific notation might be narrower
+            return text
     return common_format((number,), digits).text(number)
 
 
@@ -130,19 +143,19 @@ def _integer_text(number: float) -> str | None:
     return None if number == NA_INTEGER else str(number)
 
 
-def number_texts(data: Array) -> Array:
-    """`as.character` of doubles or integers, as an object array."""
+def _distinct_texts(data: Array) -> Array:
     is_real = data.dtype.kind == "f"
     write_one = _double_text if is_real else _integer_text
-    if len(data) >= MANY:
-        bits = data.view(np.int64) if is_real else data  # NA and NaN differ in them
-        sample = np.sort(bits[:: len(bits) // _SAMPLE + 1])
-        if np.count_nonzero(np.diff(sample)) < len(sample) / 2:
-            distinct, places = np.unique(bits, return_inverse=True)
-            return number_texts(distinct.view(data.dtype))[places]
-        if not is_real or option("scipen", 0) >= 0:
-            return in_blocks(data, shortest_block if is_real else integer_block, write_one)
-    return np.fromiter(map(write_one, data.tolist()), object, len(data))
+    if len(data) >= MANY and (not is_real or option("scipen", 0) >= 0):
+        return in_blocks(data, shortest_block if is_real else integer_block, write_one)
+    numbers = data.tolist()
+    is_plain = not is_real and NA_INTEGER not in numbers
+    return np.fromiter(map(repr if is_plain else write_one, numbers), object, len(numbers))
+
+
+def number_texts(data: Array) -> Array:
+    """`as.character` of doubles or integers, as an object array."""
+    return _distinct_texts(data) if len(data) < MANY else without_repeats(_distinct_texts, data)
 
 
 def complex_text(number: complex, digits: int = 15) -> str:
@@ -150,9 +163,6 @@ def complex_text(number: complex, digits: int = 15) -> str:
         return "NA"
     sign = "-" if number.imag < 0 else "+"
     return f"{number_text(number.real, digits)}{sign}{number_text(abs(number.imag), digits)}i"
-
-
-_HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?")
 
 
 def plain_numbers(texts: Sequence[str], joined: str) -> Array | None:
@@ -175,7 +185,9 @@ def parse_number(text: str) -> float | None:
     text = text.strip()
     if text in ("NA", ""):
         return NA_REAL
-    if not _HEXADECIMAL.fullmatch(text):
+    if "x" not in text.lower() or not re.fullmatch(
+        r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?", text
+    ):
         return None
     try:
         return float.fromhex(text)
@@ -183,3 +195,22 @@ def parse_number(text: str) -> float | None:
         return -math.inf if text[0] == "-" else math.inf
     except ValueError:
         return None
+
+
+def _parse_distinct(data: Array) -> Array:
+    texts = data.tolist()
+    if len(texts) > 20 and not all(texts):
+        numbers, is_present = np.full(len(texts), NA_REAL), data.astype(bool)
+        numbers[is_present] = _parse_distinct(data[is_present])
+        return numbers
+    if all(texts) and (plain := plain_numbers(texts, "".join(texts))) is not None:
+        return plain
+    parsed = [NA_REAL if text is None else parse_number(text) for text in texts]
+    if None in parsed:
+        warn(NA_BY_COERCION)
+    return np.array([NA_REAL if number is None else number for number in parsed], np.float64)
+
+
+def parse_numbers(data: Array) -> Array:
+    """`as.numeric` of strings, with its warning if some are not numbers."""
+    return _parse_distinct(data) if len(data) < MANY else without_repeats(_parse_distinct, data)

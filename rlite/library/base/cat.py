@@ -16,13 +16,20 @@ from rlite.runtime.number_text import number_text
 from rlite.runtime.values import Atomic, Character, Complex, Double, RList, Symbol, type_of
 
 
+def _double_texts(numbers: list[float]) -> list[str]:
+    digits, mark = int(option("digits", 7)), option("OutDec", ".")
+    texts = [number_text(number, digits) for number in numbers]
+    return texts if mark == "." else [text.replace(".", mark) for text in texts]
+
+
 def _cat_texts(x: Value, place: int) -> list[str]:
-    if type(x) is str:
-        return [x]
+    if type(x) is str or type(x) is int:
+        return [str(x)]
+    if type(x) is float:
+        return _double_texts([x])
     vector = boxed(x)
     if isinstance(vector, Double):
-        digits, mark = int(option("digits", 7)), option("OutDec", ".")
-        return [number_text(number, digits).replace(".", mark) for number in vector.data.tolist()]
+        return _double_texts(vector.data.tolist())
     if isinstance(vector, Complex):
         digits = int(option("digits", 7))
         return [complex_cells(number, digits)[0] for number in vector.data.reshape(-1, 1)]
@@ -62,6 +69,23 @@ def _cat_pieces(
         yield "\n"
 
 
+def _plain_pieces(values: list[Value], sep: str, written: list[str]) -> None:
+    """`_cat_pieces` for one separator and no filling, added to `written`."""
+    for place, x in enumerate(values):
+        if x is not None:
+            if place:
+                written.append(sep)
+            written.append(x if type(x) is str else sep.join(_cat_texts(x, place)))
+    if "\n" in sep:
+        written.append("\n")
+
+
+def _separators(sep: Value) -> list[str]:
+    if not isinstance(vector := boxed(sep), Character):
+        raise RError("invalid 'sep' specification")
+    return texts_or_na(vector.data) or [""]
+
+
 def _fill_width(fill: Value) -> float:
     if type(fill) is bool:
         return float(option("width", 80)) if fill else 0
@@ -85,21 +109,18 @@ def cat(
     append: bool,
 ) -> None:
     """Write values as they are, with `sep` between them and no quotes or final newline."""
-    if type(sep) is str:
-        separators = [sep]
-    elif isinstance(sep, Character):
-        separators = texts_or_na(sep.data) or [""]
-    else:
-        raise RError("invalid 'sep' specification")
-    line_labels = [] if labels is None else texts_or_na(labels)
-    pieces = _cat_pieces(dots.values, separators, _fill_width(fill), line_labels)
-    if type(file) is not str or file:
-        from rlite.files.connection import write_text  # most scripts write no file
-
-        write_text(r, file, "".join(pieces), append)
-        return
+    is_console = type(file) is str and not file
     written: list[str] = []
     try:
-        written.extend(pieces)  # what comes before a bad argument is still written
+        if type(sep) is str and fill is False:
+            _plain_pieces(dots.values, sep, written)
+        else:
+            line_labels = [] if labels is None else texts_or_na(labels)
+            written += _cat_pieces(dots.values, _separators(sep), _fill_width(fill), line_labels)
     finally:
-        r.out.write("".join(written))
+        if is_console:
+            r.out.write("".join(written))  # even what comes before a bad argument
+    if not is_console:
+        from rlite.files.connection import write_text  # most scripts write no file
+
+        write_text(r, file, "".join(written), append)

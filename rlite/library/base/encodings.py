@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 import codecs
+import re
 import unicodedata
 from typing import Annotated, Any
 
 import numpy as np
 
-from rlite.library.api import Between, Integers, RError, Strings, Value, builtin, warn
-from rlite.library.base.text_values import changed, character_of, encoded, map_texts, recycled
+from rlite.library.api import Between, RError, Strings, Value, builtin, warn
+from rlite.library.base.text_values import (
+    changed,
+    character_of,
+    decoded,
+    encoded,
+    map_texts,
+    recycled,
+)
 from rlite.runtime.build import boxed, string_array, strings
-from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import NA_INT, NA_STRING, Character, Raw, RList
+from rlite.runtime.coerce import as_integers, as_strings
+from rlite.runtime.letters import Letters
+from rlite.runtime.values import NA_INT, NA_STRING, Character, Integer, Raw, RList
 
 _LOOKALIKES = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "−": "-", "ß": "ss", "æ": "ae"}
     | {"Æ": "AE", "ø": "o", "Ø": "O", "œ": "oe", "Œ": "OE", "ł": "l", "Ł": "L", "€": "EUR"}
 )
-
-
-def _decoded(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")
 
 
 def _raw(data: bytes) -> Raw:
@@ -30,7 +35,7 @@ def _raw(data: bytes) -> Raw:
 
 def is_valid(text: str) -> bool:
     """Whether a string holds no byte that was not UTF-8."""
-    return text.isascii() or not any("\udc80" <= letter <= "\udcff" for letter in text)
+    return text.isascii() or not re.search("[\udc80-\udcff]", text)
 
 
 def _read_as(text: str, codec: str) -> str:
@@ -46,6 +51,8 @@ def _characters(x: Value) -> Character:
 
 
 def _one_string(x: Value) -> str | None:
+    if type(x) is str:
+        return x
     vector = boxed(x)
     problem = "argument should be a character vector of length 1"
     if not isinstance(vector, Character) or not len(vector):
@@ -61,15 +68,18 @@ def utf8_to_int(x: Value) -> Any:
     text = _one_string(x)
     if text is None or not is_valid(text):
         return NA_INT
-    return np.array(list(map(ord, text)), dtype=np.int32)
+    return ord(text) if len(text) == 1 else Integer(Letters(text).codes.astype(np.int32))
 
 
 @builtin("intToUtf8(x, multiple = FALSE, allow_surrogate_pairs = FALSE)")
-def int_to_utf8(x: Integers, multiple: bool) -> Value:
+def int_to_utf8(x: Value, multiple: bool) -> Value:
     """The string of the characters with these Unicode numbers, or one string for each."""
+    codes = [x] if type(x) is int else as_integers(x).tolist()
+    if codes and not multiple and min(codes) > 0 and max(codes) < 0xD800:
+        return "".join(map(chr, codes))
     letters: list[Any] = [
         "" if not code else chr(code) if 0 < code < 0xD800 or 0xDFFF < code < 0x110000 else None
-        for code in x.tolist()
+        for code in codes
     ]
     if multiple:
         return strings(letters)
@@ -89,8 +99,8 @@ def raw_to_char(x: Value, multiple: bool) -> Value:
     if not isinstance(x, Raw):
         raise RError("argument 'x' must be a raw vector")
     if multiple:
-        return strings([_decoded(bytes([byte])).strip("\0") for byte in x.data.tolist()])
-    text = _decoded(x.data.tobytes()).rstrip("\0")
+        return strings([decoded(bytes([byte])).strip("\0") for byte in x.data.tolist()])
+    text = decoded(x.data.tobytes()).rstrip("\0")
     if "\0" in text:
         raise RError("embedded nul in string: '{}'".format(text.replace("\0", "\\0")))
     return text

@@ -13,7 +13,7 @@ from rlite.library.base.text_values import text_like, texts_or_na
 from rlite.printing.text import pad_all, widest
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.number_text import non_finite_text, significant
-from rlite.runtime.values import NA_REAL, Array, Atomic, Character, Complex, Double
+from rlite.runtime.values import NA_REAL, Array, Atomic, Character, Complex, Double, Integer
 
 _REAL_FORMATS = ("f", "e", "E", "g", "G", "fg")
 
@@ -30,6 +30,8 @@ def _significant_fixed(number: float, spec: Spec) -> str:
 
 def _real_texts(data: Array, spec: Spec) -> list[str]:
     finite = np.isfinite(data)
+    if spec.letter != "fg" and finite.all():
+        return double_fields(data, spec)
     texts = np.empty(len(data), dtype=object)
     if spec.letter == "fg":
         texts[finite] = [_significant_fixed(number, spec) for number in data[finite].tolist()]
@@ -44,6 +46,8 @@ def _real_texts(data: Array, spec: Spec) -> list[str]:
 def _number_texts(x: Atomic, spec: Spec) -> list[str]:
     if spec.letter in _REAL_FORMATS:
         return _real_texts(as_doubles(x), spec)
+    if spec.letter == "d" and isinstance(x, Integer) and "#" not in spec.flags:
+        return integer_fields(x.data, spec._replace(precision=None))
     if spec.letter == "d":  # as a double, so that a count past the integer range still shows
         whole = spec._replace(precision="0", letter="f", flags=spec.flags.replace("#", ""))
         data = as_doubles(x)

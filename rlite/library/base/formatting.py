@@ -24,17 +24,21 @@ from rlite.library.api import (
     option,
 )
 from rlite.library.base.number_marks import MARK_FORMALS, Interval, read_marks, with_marks
-from rlite.library.base.text_values import text_like
+from rlite.library.base.sprintf import Spec, integer_fields
+from rlite.library.base.text_values import text_like, texts_or_na
 from rlite.printing.cells import complex_cells
 from rlite.printing.display import environment_text
 from rlite.printing.text import display_width, pad, pad_all, widest
 from rlite.runtime.attributes import inherits, is_object, label_strings, set_attr
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
+from rlite.runtime.digits import MANY
 from rlite.runtime.environment import Environment
 from rlite.runtime.number_text import common_format, layout_deciders, number_text
+from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import (
     NA,
+    NA_INTEGER,
     Array,
     Atomic,
     Character,
@@ -75,6 +79,12 @@ def _double_texts(
     return layout.texts(data, 0 if trim or len(data) == 1 else layout.width)
 
 
+def _aligned_integers(data: Array) -> Array:
+    ends = (np.where(data == NA_INTEGER, 0, data).min(), data.max(initial=0))
+    spec = Spec("", str(max(len(str(end)) for end in ends)), None, "d")
+    return string_array(integer_fields(data, spec))
+
+
 def _scipen(scientific: Value) -> int | None:
     if scientific is NA:
         return None
@@ -88,8 +98,14 @@ def _scipen(scientific: Value) -> int | None:
     return to_int(vector, "scientific")
 
 
-def justified(data: Array, width: int, justify: str, na_encode: bool = True) -> list[str | None]:
+def justified(data: Array, width: int, justify: str, na_encode: bool = True) -> Array:
     """Strings padded to a common width, which allows for the escapes that printing would add."""
+    return without_repeats(
+        lambda some: string_array(_padded(some, width, justify, na_encode)), data
+    )
+
+
+def _padded(data: Array, width: int, justify: str, na_encode: bool) -> list[str | None]:
     texts: list[Any] = data.tolist()
     if na_encode:
         texts = ["NA" if text is None else text for text in texts]
@@ -168,8 +184,10 @@ def format_default(
         texts = _double_texts(vector.data, digits, nsmall, _scipen(scientific), trim is True)
     elif isinstance(vector, Complex):
         texts = complex_cells(vector.data, digits)
+    elif isinstance(vector, Integer) and len(vector) >= MANY and trim is not True:
+        texts = without_repeats(_aligned_integers, vector.data).tolist()
     else:
-        texts = ["NA" if text is None else text for text in as_strings(vector).tolist()]
+        texts = texts_or_na(as_strings(vector))
     widths = set(map(len, texts)) or {0}
     if (width := max(width or 0, 0 if trim is True else max(widths))) > min(widths):
         texts = [text.rjust(width) for text in texts]

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from rlite.files.connection import Connections, reading, write_text
-from rlite.library.api import Evaluator, RError, Value, builtin, warn
+from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.library.base.text_values import texts_or_na
-from rlite.runtime.build import boxed
 from rlite.runtime.values import Character, Integer
 
 
@@ -49,12 +47,15 @@ def read_lines(
     visible=False,
     ignore=("useBytes",),
 )
-def write_lines(r: Evaluator, text: Value, con: Value, sep: str) -> None:
+def write_lines(r: Evaluator, text: Value, con: Value | Missing, sep: str) -> None:
     """Write strings to the console, a file or a connection, each followed by `sep`."""
-    lines: Any = boxed(text)
-    if not isinstance(lines, Character):
+    if not isinstance(text, (str, Character)):
         raise RError("can only write character objects")
-    write_text(r, con, sep.join([*texts_or_na(lines.data), ""]))
+    lines = text + sep if isinstance(text, str) else sep.join([*texts_or_na(text.data), ""])
+    if con is MISSING:
+        r.out.write(lines)
+    else:
+        write_text(r, con, lines)
 
 
 @builtin(

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from rlite.library.api import RError, Strings, Value, builtin
-from rlite.library.base.patterns import MATCH_FORMALS, Pattern, read_pattern
-from rlite.library.base.text_values import character_of, map_texts, recycled
+from rlite.library.api import RError, Value, builtin
+from rlite.library.base.patterns import MATCH_FORMALS, read_pattern
+from rlite.library.base.regex_syntax import Pattern
+from rlite.library.base.substrings import substrings
+from rlite.library.base.text_values import as_bytes, character_of, from_bytes, map_texts, recycled
 from rlite.runtime.attributes import attr, dim_of
-from rlite.runtime.build import from_array, matrix, name_attrs, string_array, strings
+from rlite.runtime.build import from_array, matrix, name_attrs, simplest, string_array, strings
 from rlite.runtime.coerce import as_integers, as_items, as_logicals, as_strings
+from rlite.runtime.repeats import LONG
 from rlite.runtime.values import NA_INTEGER, NA_LOGICAL, Array, Attrs, Character, Integer, RList
 
 Span = tuple[int, int]  # a first position, counted from one, and a length
+Locator = Callable[[Pattern, Array, Attrs], Value]
 NO_MATCH, NA_MATCH = (-1, -1), (NA_INTEGER, NA_INTEGER)
+_BLOCK = 2**12  # matches that are kept at a time
 
 
 def _span(match: Any, group: int = 0) -> Span:
@@ -32,9 +38,10 @@ def _positions(spans: list[Span], attrs: Attrs) -> Integer:
     return Integer(flat[::2].copy(), {"match.length": Integer(flat[1::2].copy()), **attrs})
 
 
-def _index_attrs(pattern: Pattern, texts: Array) -> Attrs:
-    is_ascii = all(map(str.isascii, filter(None, (pattern.text, *texts.tolist()))))
-    return {"index.type": "chars", "useBytes": is_ascii}
+def _index_attrs(pattern: Pattern, texts: Array, by_bytes: bool) -> Attrs:
+    is_ascii = pattern.text.isascii() and all(map(str.isascii, filter(None, texts.tolist())))
+    unit = "bytes" if by_bytes and not is_ascii else "chars"
+    return {"index.type": unit, "useBytes": by_bytes or is_ascii}
 
 
 def _group_names(compiled: Any) -> list[str]:
@@ -55,6 +62,8 @@ def _capture_attrs(pattern: Pattern, matches: list[Any]) -> Attrs:
 
 
 def _all_matches(compiled: Any, text: str) -> list[Any]:
+    if compiled.match("") is None:
+        return list(compiled.finditer(text))
     matches, start = [], 0
     while (match := compiled.search(text, start)) is not None:
         matches.append(match)
@@ -64,15 +73,31 @@ def _all_matches(compiled: Any, text: str) -> list[Any]:
     return matches
 
 
-def _first_matches(pattern: Pattern, texts: Array) -> Value:
-    matches = map_texts(pattern.compiled.search, texts).tolist()
-    spans = list(map(_span, matches))
-    for row in np.flatnonzero(Character(texts).na_mask()):
-        spans[row] = NA_MATCH
-    return _positions(spans, _index_attrs(pattern, texts) | _capture_attrs(pattern, matches))
+def _first_spans(compiled: Any, texts: list[Any]) -> Array:
+    """`_span` of the first match in each text, as the rows of a matrix."""
+    if not all(texts):
+        texts = [text or "" for text in texts]
+    ends = [match.span() if match else (-2, -3) for match in map(compiled.search, texts)]
+    spans = np.fromiter(chain.from_iterable(ends), np.int32, 2 * len(ends)).reshape(-1, 2)
+    return np.column_stack((spans[:, 0] + 1, spans[:, 1] - spans[:, 0]))
 
 
-def _every_match(pattern: Pattern, text: str, attrs: Attrs) -> Value:
+def _first_matches(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
+    compiled = pattern.compiled
+    if pattern.perl and compiled.groups:
+        attrs = attrs | _capture_attrs(pattern, map_texts(compiled.search, texts).tolist())
+    if len(texts) < LONG:
+        return _positions(
+            [NA_MATCH if text is None else _span(compiled.search(text)) for text in texts.tolist()],
+            attrs,
+        )
+    blocks = (texts[start : start + _BLOCK].tolist() for start in range(0, len(texts), _BLOCK))
+    spans = np.concatenate([_first_spans(compiled, block) for block in blocks])
+    spans[Character(texts).na_mask()] = NA_INTEGER
+    return Integer(spans[:, 0].copy(), {"match.length": Integer(spans[:, 1].copy()), **attrs})
+
+
+def _every_match(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     matches = _all_matches(pattern.compiled, text) or [None]
     return _positions(list(map(_span, matches)), attrs | _capture_attrs(pattern, matches))
 
@@ -81,7 +106,7 @@ def _group_labels(compiled: Any) -> list[str] | None:
     return ["", *_group_names(compiled)] if compiled.groupindex else None
 
 
-def _first_groups(pattern: Pattern, text: str, attrs: Attrs) -> Value:
+def _first_groups(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     compiled = pattern.compiled
     if (match := compiled.search(text)) is None:
         return _positions([NO_MATCH], attrs)
@@ -90,7 +115,7 @@ def _first_groups(pattern: Pattern, text: str, attrs: Attrs) -> Value:
     return _positions(spans, attrs | (name_attrs(_group_labels(compiled)) or {}))
 
 
-def _every_group(pattern: Pattern, text: str, attrs: Attrs) -> Value:
+def _every_group(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     compiled = pattern.compiled
     if not (matches := _all_matches(compiled, text)):
         return _positions([NO_MATCH], attrs)
@@ -100,25 +125,29 @@ def _every_group(pattern: Pattern, text: str, attrs: Attrs) -> Value:
     return matrix(table[..., 0], rows).with_attrs(lengths | dict(reversed(attrs.items())))
 
 
-def _for_each(locate: Callable[[Pattern, str, Attrs], Value]) -> Callable[[Pattern, Array], Value]:
-    def locate_all(pattern: Pattern, texts: Array) -> Value:
-        attrs, na = _index_attrs(pattern, texts), _positions([NA_MATCH], {})
-        return RList([na if text is None else locate(pattern, text, attrs) for text in texts])
+def _for_each(locate: Callable[[Pattern, Attrs, str], Value]) -> Locator:
+    def locate_all(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
+        return RList(map_texts(partial(locate, pattern, attrs), texts, _NA_POSITION).tolist())
 
     return locate_all
 
 
-def _declare(name: str, locate: Callable[[Pattern, Array], Value], description: str) -> None:
-    def body(pattern: Value, text: Strings, ignore_case: bool, perl: bool, fixed: bool) -> Value:
-        wanted = read_pattern(pattern, ignore_case, perl, fixed)
+def _declare(name: str, locate: Locator, description: str) -> None:
+    def body(
+        pattern: Value, text: Value, ignore_case: bool, perl: bool, fixed: bool, usebytes: bool
+    ) -> Value:
+        if usebytes:
+            pattern, text = as_bytes(pattern), as_bytes(text)
+        wanted, texts = read_pattern(pattern, ignore_case, perl, fixed), character_of(text).data
         if wanted is None:
-            return locate(Pattern(""), np.full(len(text), None))
-        return locate(wanted, text)
+            wanted, texts = Pattern(""), np.full(len(texts), None)
+        return locate(wanted, texts, _index_attrs(wanted, texts, usebytes))
 
     body.__doc__ = description
-    builtin(f"{name}(pattern, text, {MATCH_FORMALS})", ignore=("useBytes",))(body)
+    builtin(f"{name}(pattern, text, {MATCH_FORMALS})")(body)
 
 
+_NA_POSITION = _positions([NA_MATCH], {})
 _declare("regexpr", _first_matches, "Where the first match in each string starts, or -1.")
 _declare("gregexpr", _for_each(_every_match), "Where all the matches in each string start.")
 _declare("regexec", _for_each(_first_groups), "Where the first match and its groups start.")
@@ -165,17 +194,33 @@ def _first_matched(x: Character, m: Value) -> Character:
     if not len(x) == len(starts) == len(sizes):
         raise RError("‘x’ and ‘m’ must have the same length")
     kept = (starts > 0) & ~x.na_mask()
-    begins = starts[kept] - 1
-    rows = zip(x.data[kept].tolist(), begins.tolist(), (begins + sizes[kept]).tolist(), strict=True)
+    found = substrings(x.data[kept], starts[kept], starts[kept] + sizes[kept] - 1)
     names = x.names
-    return strings([text[a:b] for text, a, b in rows], None if names is None else names[kept])
+    return strings(found, None if names is None else names[kept])
+
+
+def _counts_bytes(m: Value) -> bool:
+    positions = m.data if isinstance(m, RList) else [m]
+    kinds = (attr(each, "index.type") for each in positions)
+    return simplest(next(filter(None, kinds), None)) == "bytes"
 
 
 @builtin("regmatches(x, m, invert = FALSE)")
 def regmatches(x: Value, m: Value, invert: Value) -> Value:
     """The parts of strings that `regexpr` and its kin found; with `invert`, the rest."""
-    vector = character_of(x)
-    names, inverted = vector.names, as_logicals(invert)[0]
+    inverted = int(invert) if type(invert) is bool else as_logicals(invert)[0]
+    if not _counts_bytes(m):
+        return _parts(character_of(x), m, inverted)
+    parts = _parts(character_of(as_bytes(x)), m, inverted)
+    return (
+        parts.like(list(map(from_bytes, parts.data)), parts.attrs)
+        if isinstance(parts, RList)
+        else from_bytes(parts)
+    )
+
+
+def _parts(vector: Character, m: Value, inverted: int) -> Character | RList:
+    names = vector.names
     if not inverted and not isinstance(m, RList):
         return _first_matched(vector, m)
     pairs = list(zip(vector.data.tolist(), _spans_by_string(vector, m), strict=True))
@@ -188,9 +233,15 @@ def regmatches(x: Value, m: Value, invert: Value) -> Value:
 
 
 @builtin("`regmatches<-`(x, m, invert = FALSE, value)")
-def set_regmatches(x: Value, m: Value, invert: bool, value: Value) -> Character:
+def set_regmatches(x: Value, m: Value, invert: bool, value: Value) -> Value:
     """Replace the parts of strings that `regexpr` or `gregexpr` found."""
-    vector = character_of(x)
+    if not _counts_bytes(m):
+        return _with_parts(character_of(x), m, invert, value)
+    news = RList(list(map(as_bytes, as_items(value))))
+    return from_bytes(_with_parts(character_of(as_bytes(x)), m, invert, news))
+
+
+def _with_parts(vector: Character, m: Value, invert: bool, value: Value) -> Character:
     texts, spans = vector.data.tolist(), _spans_by_string(vector, m)
     is_each = isinstance(m, RList) or invert
     rows = [row for row in range(len(texts)) if is_each or spans[row][0][0] > 0]

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+from itertools import repeat
+
 import numpy as np
 
 from rlite.library.api import (
@@ -9,17 +12,19 @@ from rlite.library.api import (
     Dots,
     Evaluator,
     RError,
-    Strings,
     Subscripts,
     Value,
     builtin,
     method,
 )
-from rlite.library.base.text_values import map_texts
+from rlite.library.base.text_values import character_of, map_texts
 from rlite.runtime.build import boxed, class_attr, shape_of, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.letters import NUL
 from rlite.runtime.subset import subset
-from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, Atomic, Character, Integer
+from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, Array, Atomic, Character, Integer
+
+_PYTHON_PREFIXES = {2: "0b", 8: "0o"}
 
 
 def _declare(name: str, base: int, letter: str) -> None:
@@ -74,7 +79,7 @@ def read_integer(text: str, base: int) -> int:
     digits = text.lstrip().lstrip("+-")
     if not base:
         base = 16 if digits[:2] in ("0x", "0X") else 8 if digits[:1] == "0" else 10
-    has_python_prefix = digits[:2].lower() == {2: "0b", 8: "0o"}.get(base)
+    has_python_prefix = digits[:2].lower() == _PYTHON_PREFIXES.get(base)
     if not (digits.isascii() and digits.isalnum()) or has_python_prefix:
         return NA_INTEGER
     try:
@@ -84,9 +89,22 @@ def read_integer(text: str, base: int) -> int:
     return number if abs(number) <= MAX_INTEGER else NA_INTEGER
 
 
+def _read_digits(base: int, text: str, count: int) -> Array | None:
+    """The integers of a joined text, if it holds only digits and each of them fits."""
+    if not base or not text.isascii() or not text.replace(NUL, "").isdigit():
+        return None
+    try:
+        return np.fromiter(map(int, text.split(NUL)[1:], repeat(base)), np.int32, count)
+    except (ValueError, OverflowError):
+        return None
+
+
 @builtin("strtoi(x, base = 0L)")
-def strtoi(x: Strings, base: int) -> Integer:
+def strtoi(x: Value, base: int) -> Value:
     """Read integers written in a base from 2 to 36; by default a prefix 0x or 0 says which."""
     if base and not 2 <= base <= 36:
         raise RError("invalid 'base' argument")
-    return Integer(map_texts(lambda text: read_integer(text, base), x, NA_INTEGER, np.int32))
+    if type(x) is str and (number := read_integer(x, base)) != NA_INTEGER:
+        return number
+    read, together = partial(read_integer, base=base), partial(_read_digits, base)
+    return Integer(map_texts(read, character_of(x).data, NA_INTEGER, np.int32, together))

@@ -2,50 +2,74 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Dots, Value, builtin, generic, method, option
-from rlite.library.base.text_values import recycled, texts_or_na
+from rlite.library.base.text_values import by_rows, recycled, texts_or_na
 from rlite.printing.text import display_width
 from rlite.printing.wrapping import trim_to_width
-from rlite.runtime.build import strings
-from rlite.runtime.number_text import number_text
-from rlite.runtime.values import Double
+from rlite.runtime.attributes import is_object
+from rlite.runtime.letters import concatenated
+from rlite.runtime.number_text import number_text, number_texts
+from rlite.runtime.repeats import LONG
+from rlite.runtime.values import Character, Double, Integer
 
-_EXACT_SCALARS = frozenset((str, int))  # Python writes these as R does
+_AS_THEY_ARE = (Character, Double, Integer)
 
 
-def _paste_column(x: Value) -> list[str]:
-    if type(x) is str:
-        return [x]
-    if type(x) is int:
-        return [str(x)]
-    if type(x) is float:
-        texts = [number_text(x)]
-    else:
-        texts = texts_or_na(to_strings(x))
-        if not isinstance(x, Double) or x.classes:
-            return texts
-    mark = option("OutDec", ".")
+def _piece(x: Any) -> Any:
+    """An argument as one string, or as a vector of strings or plain numbers."""
+    kind = type(x)
+    if kind is str:
+        return x
+    if kind is int:
+        return str(x)
+    if kind is float:
+        return number_text(x).replace(".", option("OutDec", "."))
+    if kind is bool:
+        return "TRUE" if x else "FALSE"
+    return x if isinstance(x, _AS_THEY_ARE) and not is_object(x) else Character(to_strings(x))
+
+
+def _texts(piece: Any) -> list[str]:
+    if type(piece) is str:
+        return [piece]
+    if isinstance(piece, Character):
+        return texts_or_na(piece.data)
+    texts, mark = texts_or_na(number_texts(piece.data)), option("OutDec", ".")
     return texts if mark == "." else [text.replace(".", mark) for text in texts]
+
+
+def _pasted(sep: str, pieces: Sequence[Any], count: int) -> Any:
+    columns: list[Any] = []
+    for piece in pieces:
+        texts = _texts(piece) or [""]
+        columns += (sep, texts[0] if len(texts) == 1 else list(recycled(texts, count)))
+    return concatenated(columns[1:], count)
 
 
 @builtin('paste(..., sep = " ", collapse = NULL, recycle0 = FALSE)')
 def paste(dots: Dots, sep: str, collapse: str | None, recycle0: bool) -> Value:
     """Join vectors into strings, element by element; `collapse` then joins those into one."""
-    if dots.values and _EXACT_SCALARS.issuperset(map(type, dots.values)):
-        return sep.join(map(str, dots.values))
-    columns = [_paste_column(x) for x in dots.values]
-    count = max(map(len, columns), default=0)
-    if recycle0 and not all(columns):
-        count = 0
-    if count == 1:
-        return sep.join([column[0] if column else "" for column in columns])
-    if len(columns) == 1 and count:
-        joined = columns[0]
+    pieces: list[Any] = []
+    sizes = []  # of the vectors
+    for x in dots.values:
+        if type(x) is not str and type(x := _piece(x)) is not str:
+            sizes.append(len(x))
+        pieces.append(x)
+    if pieces and not sizes:
+        return sep.join(pieces)
+    if len(pieces) == 1 and collapse is not None:
+        return collapse.join(_texts(pieces[0]))
+    count = 0 if recycle0 and not all(sizes) else max([len(sizes) < len(pieces), *sizes])
+    if count < LONG:
+        rows = _pasted(sep, pieces, int(count))
     else:
-        rows = zip(*[recycled(column or [""], count) for column in columns], strict=False)
-        joined = list(map(sep.join, rows)) if count else []
-    return strings(joined) if collapse is None else collapse.join(joined)
+        rows = by_rows(partial(_pasted, sep), pieces, count)
+    return Character(rows) if collapse is None else collapse.join(rows.tolist())
 
 
 @builtin("paste0(..., collapse = NULL, recycle0 = FALSE)")
@@ -60,7 +84,7 @@ generic(__name__, "toString(x, ...)")
 @method('toString.default(x, width = NULL, collapse = ", ", ...)')
 def to_string(x: Value, width: int | None, collapse: str, dots: Dots) -> str:
     """One string that lists the elements, cut to `width` if that is given."""
-    text = collapse.join(_paste_column(x))
+    text = collapse.join(_texts(_piece(x)))
     if not width or display_width(text) <= width:
         return text
     return trim_to_width(text, max(width, 6) - 4) + "...."

@@ -17,6 +17,7 @@ from rlite.library.api import (
     builtin,
     warn,
 )
+from rlite.library.base.pasting import paste
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.values import Character, length
 
@@ -29,18 +30,18 @@ def forward_slashes(path: str) -> str:
 
 
 def _paths(path: Value) -> list[str | None]:
-    names = boxed(path)
-    if not isinstance(names, Character):
+    if not isinstance(path, (str, Character)):
         raise RError("a character vector argument expected")
-    return [name and os.path.expanduser(name) for name in names.data.tolist()]
+    names = [path] if isinstance(path, str) else path.data.tolist()
+    return [os.path.expanduser(name) if name and name[0] == "~" else name for name in names]
 
 
 @builtin('file.path(..., fsep = "/")')
-def file_path(r: Evaluator, dots: Dots, fsep: str) -> Any:
+def file_path(dots: Dots, fsep: str) -> Any:
     """Join folder and file names into paths."""
     if not dots.values or not all(map(length, dots)):
         return strings([])
-    return r.call("paste", *dots, sep=fsep)
+    return paste(dots, fsep, None, False)
 
 
 @builtin("basename(path)")

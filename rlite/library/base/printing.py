@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Annotated
 
 from rlite.library.api import (
-    MISSING,
     Between,
     Count,
     Dots,
@@ -17,8 +16,8 @@ from rlite.library.api import (
     method,
 )
 from rlite.printing.cells import default_style
-from rlite.printing.display import function_lines, print_value
-from rlite.runtime.values import Function
+from rlite.printing.display import function_lines, is_annotated, print_value
+from rlite.runtime.values import Function, RList
 
 generic(__name__, "print(x, ...)", strict=True)
 
@@ -42,18 +41,14 @@ def print_default(
     dots: Dots,
 ) -> Value:
     """Show a value, and return it invisibly."""
-    given = {"digits": digits, "quote": quote, "na.print": na_print, "right": right}
-    given = {name: value for name, value in given.items() if value not in (None, MISSING)}
-    style = default_style(
-        digits=digits,
-        quote=given.get("quote"),
-        na=na_print,
-        gap=print_gap,
-        right=given.get("right"),
-        max=max,
-        width=width,
-        arguments=Dots([*given.values(), *dots], (*given, *(name for name, _ in dots.items()))),
-    )
+    is_quoted = None if isinstance(quote, Missing) else quote
+    is_right = None if isinstance(right, Missing) else right
+    arguments = None
+    if isinstance(x, RList) or is_annotated(x):  # whose parts may have print methods of their own
+        named = {"digits": digits, "quote": is_quoted, "na.print": na_print, "right": is_right}
+        given = {name: value for name, value in named.items() if value is not None}
+        arguments = Dots([*given.values(), *dots], (*given, *(name for name, _ in dots.items())))
+    style = default_style(digits, width, max, is_quoted, is_right, na_print, print_gap, arguments)
     print_value(r, x, style)
     return x
 

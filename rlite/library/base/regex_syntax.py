@@ -4,26 +4,21 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 
+_SPECIAL = re.compile(r"[\\|()\[{^$*+?.]")
 _NAMED_CLASS = r"\[:\^?[a-z]+:\]"
-_QUOTED = r"\\Q(?P<quoted>.*?)(?:\\E|\Z)"
-_EXTENDED_TOKEN = re.compile(
-    rf"{_QUOTED}|\\x\{{[0-9a-fA-F]+\}}|\\.|(?P<set>\[\^?\]?(?:{_NAMED_CLASS}|[^\]])*\])|\(\?|.",
-    re.DOTALL,
-)
-_PERL_TOKEN = re.compile(
-    rf"{_QUOTED}|\\x\{{[0-9a-fA-F]+\}}|\\.|(?P<set>\[\^?\]?(?:{_NAMED_CLASS}|\\.|[^\]])*\])|.",
-    re.DOTALL,
-)
-_SET_MEMBER = re.compile(rf"{_NAMED_CLASS}|[\\\[]")
+_SINGLE = r"(?s)\\Q(?P<quoted>.*?)(?:\\E|\Z)|\\x\{[0-9a-fA-F]+\}|\\."
+_EXTENDED_TOKEN = rf"{_SINGLE}|(?P<set>\[\^?\]?(?:{_NAMED_CLASS}|[^\]])*\])|\(\?|."
+_PERL_TOKEN = rf"{_SINGLE}|(?P<set>\[\^?\]?(?:{_NAMED_CLASS}|\\.|[^\]])*\])|."
+_SET_MEMBER = rf"{_NAMED_CLASS}|[\\\[]"
 # Set syntax that `re` lacks, and repeated groups, on which it can take exponential time.
 _BEYOND_RE = re.compile(r"\[[:\[]|--|&&|~~|\|\||\)[+*{]")
-_HEX_ESCAPE = re.compile(r"\\x\{([0-9a-fA-F]+)\}")
+_HEX_ESCAPE = r"\\x\{([0-9a-fA-F]+)\}"
 _EXTENDED_ESCAPES = {r"\<": r"\m", r"\>": r"\M", r"\e": r"\x1b", "$": r"\Z"}
 _VERTICAL = r"\n-\r\x85\u2028\u2029"
 _PERL_ESCAPES = {
@@ -45,14 +40,14 @@ _REASONS = {
 
 def _extended_set(text: str) -> str:
     """Within brackets a backslash is an ordinary character."""
-    members = _SET_MEMBER.sub(lambda m: m[0] if len(m[0]) > 1 else "\\" + m[0], text[1:])
+    members = re.sub(_SET_MEMBER, lambda m: m[0] if len(m[0]) > 1 else "\\" + m[0], text[1:])
     return "[" + members
 
 
 def _from_extended(pattern: str) -> str:
     parts: list[str] = []
     depth = 0
-    for match in _EXTENDED_TOKEN.finditer(pattern):
+    for match in re.finditer(_EXTENDED_TOKEN, pattern):
         token = match[0]
         if match["quoted"] is not None:
             token = re.escape(match["quoted"])
@@ -79,12 +74,13 @@ def _from_perl(pattern: str) -> str:
             return re.sub(r"\\.", lambda m: _VERTICAL if m[0] == r"\v" else m[0], match[0])
         return _PERL_ESCAPES.get(match[0], match[0])
 
-    return _PERL_TOKEN.sub(translate, pattern.removeprefix("(*UCP)"))
+    return re.sub(_PERL_TOKEN, translate, pattern.removeprefix("(*UCP)"))
 
 
-def _compiled(source: str, flags: str, is_longest: bool) -> Any:
+def compiled_source(source: str, flags: str, is_longest: bool = False) -> Any:
     """By `re`, which is faster, unless the pattern needs what only `regex` has."""
-    source = _HEX_ESCAPE.sub(lambda match: f"\\U{int(match[1], 16):08x}", source)
+    if "\\x{" in source:
+        source = re.sub(_HEX_ESCAPE, lambda match: f"\\U{int(match[1], 16):08x}", source)
     source = f"(?{flags}){source}" if flags else source
     if not (is_longest or _BEYOND_RE.search(source)):
         with suppress(re.error):
@@ -97,26 +93,43 @@ def _compiled(source: str, flags: str, is_longest: bool) -> Any:
         raise re.error(error.msg) from None
 
 
-@lru_cache(maxsize=512)
-def compile_pattern(
-    pattern: str, perl: bool = False, fixed: bool = False, ignore_case: bool = False
-) -> Any:
-    """A compiled pattern that matches what R's would."""
-    if fixed:
-        return re.compile(re.escape(pattern))
-    flags = "i" * ignore_case
-    try:
-        if perl:
-            wants_unicode = re.search(r"\\[pPhHX]|\(\*UCP|[^\x00-\x7f]", pattern)
-            return _compiled(_from_perl(pattern), flags + "a" * (not wants_unicode), False)
-        source = _from_extended(pattern)
-        # Of several alternatives POSIX takes the longest, where Perl takes the first.
-        return _compiled(source, flags + "s", "|" in source and not re.search(r"[*+?}]\?", source))
-    except (re.error, OverflowError, RecursionError) as error:
-        problem = getattr(error, "msg", "pattern is too large")
-    if perl:
-        warn(f"PCRE pattern compilation error\n\t'{problem}'")
-        raise RError(f"invalid regular expression '{pattern}'")
-    reason = _REASONS.get(problem, "Invalid regexp")
-    warn(f"TRE pattern compilation error '{reason}'")
-    raise RError(f"invalid regular expression '{pattern}', reason '{reason}'")
+def translated(pattern: Pattern) -> tuple[str, str, bool]:
+    """Python's source for a pattern, its flags, and whether it must seek the longest match."""
+    text, flags = pattern.text, "i" * pattern.ignore_case
+    if pattern.is_literal:
+        return re.escape(text), "", False
+    if pattern.perl:
+        wants_unicode = not text.isascii() or re.search(r"\\[pPhHX]|\(\*UCP", text)
+        return _from_perl(text), flags + "a" * (not wants_unicode), False
+    # Of several alternatives POSIX takes the longest, where Perl takes the first.
+    if not any(map(_SPECIAL.search, words := text.split("|"))):
+        return "|".join(map(re.escape, sorted(words, key=len, reverse=True))), flags, False
+    source = _from_extended(text)
+    return source, flags + "s", "|" in source and not re.search(r"[*+?}]\?", source)
+
+
+class Pattern:
+    """A pattern with the choice of how to read it."""
+
+    def __init__(
+        self, text: str, perl: bool = False, fixed: bool = False, ignore_case: bool = False
+    ) -> None:
+        self.text, self.perl, self.fixed, self.ignore_case = text, perl, fixed, ignore_case
+        self.is_literal = fixed or not (ignore_case or _SPECIAL.search(text))
+
+    @cached_property
+    def compiled(self) -> Any:
+        """A compiled pattern that matches what R's would."""
+        try:
+            return compiled_source(*translated(self))
+        except (re.error, OverflowError, RecursionError) as error:
+            problem = getattr(error, "msg", "pattern is too large")
+        if self.perl:
+            warn(f"PCRE pattern compilation error\n\t'{problem}'")
+            raise RError(f"invalid regular expression '{self.text}'")
+        reason = _REASONS.get(problem, "Invalid regexp")
+        warn(f"TRE pattern compilation error '{reason}'")
+        raise RError(f"invalid regular expression '{self.text}', reason '{reason}'")
+
+
+known_pattern = lru_cache(maxsize=512)(Pattern)  # so that a loop compiles each just once

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
 from functools import lru_cache, partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Dots, RError, Value, builtin, warn
-from rlite.library.base.text_values import encoded, recycled, texts_or_na
+from rlite.library.base.text_values import by_rows, encoded, recycled, texts_or_na
 from rlite.printing.text import pad
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
-from rlite.runtime.digits import MANY, fixed_block, in_blocks
-from rlite.runtime.number_text import non_finite_text, number_texts
+from rlite.runtime.digits import MANY, fixed_block, in_blocks, padded_block
+from rlite.runtime.letters import concatenated
+from rlite.runtime.number_text import non_finite_text, number_text, number_texts
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_INTEGER,
@@ -37,6 +38,7 @@ _SPEC = re.compile(
     r"%(?:([1-9]\d?)\$)?([-+ #0']*)(\d*|\*(?:[1-9]\d?\$)?)(?:\.(\d*|\*(?:[1-9]\d?\$)?))?"
     r"([diosfeEgGxXaA])"
 )
+_SINGLES = frozenset((Integer, Double, Character))
 _ADVICE = {
     "logical": "use format %d, %i or %s for logical objects",
     "integer": "use format %d, %i, %o, %x, %X, %f, %e, %g, %a or %s for integer objects",
@@ -143,6 +145,16 @@ def integer_fields(data: Array, spec: Spec) -> list[str]:
     template, na = spec.template, spec.padded("NA")
     if template == "%d":
         return texts_or_na(number_texts(data))
+    if (
+        len(data) >= MANY
+        and spec.letter in "di"
+        and spec.precision is None
+        and spec.flags in ("", "0")
+    ):
+        make_block = partial(padded_block, width=int(spec.width or 0), fill=spec.flags or " ")
+        return in_blocks(
+            data, make_block, lambda n: na if n == NA_INTEGER else template % n
+        ).tolist()
     numbers = data.tolist()
     if spec.letter in "oxX":
         texts = (template % (number & 0xFFFFFFFF) for number in numbers)
@@ -159,6 +171,8 @@ def _string_fields(x: Value, spec: Spec) -> list[str]:
     if not spec.width:
         return texts
     justify, width = str.ljust if "-" in spec.flags else str.rjust, int(spec.width)
+    if "".join(texts).isascii():
+        return list(map(justify, texts, repeat(width)))
     return [justify(text, width + len(text) - len(encoded(text))) for text in texts]
 
 
@@ -187,27 +201,32 @@ def _fields(x: Any, spec: Spec) -> list[str]:
     raise RError(f"invalid format '{spec.template}'; {_ADVICE[x.kind]}")
 
 
-def _column(part: str | Spec, args: list[Any], count: int) -> Iterable[str]:
+def _column(part: str | Spec, args: list[Any], count: int) -> str | list[str]:
     if isinstance(part, str):
-        return recycled([part], count)
+        return part
     if max(part.argument, part.star or 0) >= len(args):
         raise RError("too few arguments")
     x = args[part.argument]
     if part.star is None:
-        return recycled(_fields(x, part), count)
+        fields = _fields(x, part)
+        return fields if len(fields) == count else list(recycled(fields, count))
     sizes = list(recycled(as_integers(args[part.star]).tolist(), count))
     by_size = {size: _fields(x, part.with_star(size)) for size in set(sizes)}
     return [by_size[size][row % len(by_size[size])] for row, size in enumerate(sizes)]
 
 
-def _apply_format(fmt: str, args: list[Any], count: int) -> list[str]:
-    columns = [_column(part, args, count) for part in _parse(fmt) or ("",)]
-    return list(map("".join, zip(*columns, strict=True)))
+def _apply_format(fmt: str, args: list[Any], count: int) -> Array:
+    return concatenated([_column(part, args, count) for part in _parse(fmt) or ("",)], count)
+
+
+@lru_cache(maxsize=512)
+def _used_arguments(fmt: str) -> frozenset[int]:
+    specs = [part for part in _parse(fmt) if not isinstance(part, str)]
+    return frozenset(at for spec in specs for at in (spec.argument, spec.star) if at is not None)
 
 
 def _warn_of_unused(formats: list[str], count: int) -> None:
-    specs = [part for fmt in formats for part in _parse(fmt) if not isinstance(part, str)]
-    unused = count - len({spec.argument for spec in specs} | {spec.star for spec in specs} - {None})
+    unused = count - len(frozenset().union(*map(_used_arguments, set(formats))))
     if unused > 0:
         what = "one argument" if unused == 1 else f"{unused} arguments"
         warn(f"{what} not used by format" + (f" '{formats[0]}'" if len(formats) == 1 else ""))
@@ -239,17 +258,20 @@ def _format_scalars(fmt: str, args: list[Any]) -> str | None:
     template, letters = _python_template(fmt) or ("", "")
     if not template or len(letters) != len(args):
         return None
+    values = []
     for place, x in enumerate(args):
-        letter = letters[place]
-        if type(x) is str:
-            fits = letter == "s" and x.isascii()
-        elif type(x) is float:
-            fits = letter != "s" and abs(x) <= MAX_INTEGER and (letter not in "di" or x == int(x))
-        else:
-            fits = type(x) is int
-        if not fits:
+        if type(x) in _SINGLES and len(x.data) == 1 and "class" not in (x.attrs or ()):
+            x = x.element(0)  # such as a named estimate
+        kind, letter = type(x), letters[place]
+        if kind is float:
+            if letter == "s":
+                x = number_text(x)
+            elif x - x or (letter in "di" and (x % 1 or abs(x) > MAX_INTEGER)):
+                return None
+        elif kind is not int and not (kind is str and letter == "s" and x.isascii()):
             return None
-    return template % tuple(args)
+        values.append(x)
+    return template % tuple(values)
 
 
 @builtin("sprintf(fmt, ...)")
@@ -269,7 +291,7 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
     if any(count % each for each in lengths):
         raise RError("arguments cannot be recycled to the same length")
     if len(formats) == 1:
-        texts = string_array(_apply_format(formats[0], args, count))
+        texts = by_rows(partial(_apply_format, formats[0]), args, count)
     else:
         texts = np.empty(count, dtype=object)
         groups: dict[str, list[int]] = {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import cycle, islice, repeat
 from typing import Any
 
@@ -12,15 +13,43 @@ from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, warn
 from rlite.runtime.build import boxed, shape_of, string_array
 from rlite.runtime.coerce import as_integers
-from rlite.runtime.ordering import group_codes
-from rlite.runtime.values import NA_INTEGER, Array, Character, Vector, length
+from rlite.runtime.letters import BLOCK, joined, separated
+from rlite.runtime.repeats import LONG, interned, without_repeats
+from rlite.runtime.values import (
+    NA_INTEGER,
+    Array,
+    Character,
+    Double,
+    Integer,
+    Logical,
+    Vector,
+    length,
+)
 
-_SAMPLE = 512
+# The results for all strings of a joined text, given their count; None if it cannot tell.
+Together = Callable[[str, int], Array | None]
+
+_BY_ROWS = (Logical, Integer, Double, Character)
 
 
 def encoded(text: str) -> bytes:
     """The bytes of a string, with those that were not UTF-8 as they were read."""
     return text.encode("utf-8", "surrogateescape")
+
+
+def decoded(data: bytes) -> str:
+    """The string of some bytes, which keeps those that are not UTF-8."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def as_bytes(x: Value) -> Value:
+    """Strings with a letter for each of their bytes, which is how `useBytes` sees them."""
+    return changed(x, lambda text: encoded(text).decode("latin-1"), is_letterwise=True)
+
+
+def from_bytes(x: Value) -> Value:
+    """The reverse of `as_bytes`."""
+    return changed(x, lambda text: decoded(text.encode("latin-1", "replace")), is_letterwise=True)
 
 
 def integer_or_na(x: Value) -> int:
@@ -30,29 +59,62 @@ def integer_or_na(x: Value) -> int:
 
 def character_of(x: Value) -> Character:
     """`x` itself if it is text, else `as.character(x)`."""
-    vector = boxed(x)
+    vector = x if type(x) is Character else boxed(x)
     return vector if isinstance(vector, Character) else Character(to_strings(x))
 
 
 def map_texts(
-    function: Callable[[str], Any], data: Array, na: Any = None, dtype: Any = object
+    function: Callable[[str], Any],
+    data: Array,
+    na: Any = None,
+    dtype: Any = object,
+    together: Together | None = None,
 ) -> Array:
-    """`function` of each string, and `na` for NA. Long data that repeats is worked on once."""
-    count = len(data)
-    if count > 2 * _SAMPLE and len(set(data[:: count // _SAMPLE])) < 0.7 * _SAMPLE:
-        codes, firsts = group_codes(Character(data))
-        return map_texts(function, data[firsts], na, dtype).take(codes)
-    if Character(data).has_na():
-        return np.fromiter((na if t is None else function(t) for t in data.flat), dtype, count)
-    return np.fromiter(map(function, data.flat), dtype, count)
+    """`function` of each string, and `na` for NA. Long data may go to `together` instead."""
+    if len(data) >= LONG:
+        return without_repeats(partial(_map_long, function, na, dtype, together), interned(data))
+    texts = data.tolist()
+    if None in texts:
+        return np.fromiter((na if t is None else function(t) for t in texts), dtype, len(texts))
+    return np.fromiter(map(function, texts), dtype, len(texts))
 
 
-def changed(x: Value, function: Callable[[str], str | None]) -> Value:
-    """Each string changed by `function`, with the attributes kept and NA left alone."""
+def _map_long(
+    function: Callable[[str], Any], na: Any, dtype: Any, together: Together | None, data: Array
+) -> Array:
+    results = np.empty(len(data), dtype)
+    for start in range(0, len(data), BLOCK):
+        block, found = data[start : start + BLOCK], results[start : start + BLOCK]
+        present: Any = slice(None)
+        if (is_na := Character(block).na_mask()).any():
+            found[is_na], present = np.fromiter([na], dtype), ~is_na
+        texts, part = block[present].tolist(), None
+        if together and len(texts) >= LONG and (text := joined(texts)):
+            part = together(text, len(texts))
+        found[present] = np.fromiter(map(function, texts), dtype) if part is None else part
+    return results
+
+
+def changed(
+    x: Value,
+    function: Callable[[str], str | None],
+    together: Together | None = None,
+    is_letterwise: bool = False,
+) -> Value:
+    """Each string changed by `function`, with the attributes kept and NA left alone.
+
+    A function that changes each letter by itself can be given a joined text.
+    """
     if type(x) is str and (result := function(x)) is not None:
         return result
     vector = character_of(x)
-    return Character(map_texts(function, vector.data), vector.attrs)
+    together = rewriting(function) if is_letterwise else together
+    return Character(map_texts(function, vector.data, None, object, together), vector.attrs)
+
+
+def rewriting(rewrite: Callable[[str], str | None]) -> Together:
+    """For a function from one joined text to another."""
+    return lambda text, count: None if (new := rewrite(text)) is None else separated(new, count)
 
 
 def first_of(x: Value, name: str) -> str | None:
@@ -74,11 +136,37 @@ def texts_or_na(data: Array) -> list[str]:
     return ["NA" if text is None else text for text in texts] if has_na else texts
 
 
+def cycled(data: Array, count: int) -> Array:
+    """`recycled` for an array."""
+    return data if len(data) == count else np.tile(data, count // len(data) + 1)[:count]
+
+
 def recycled(items: Sequence[Any], count: int) -> Iterable[Any]:
     """`count` items, starting over as often as needed."""
     if len(items) == count:
         return items
     return repeat(items[0], count) if len(items) == 1 else islice(cycle(items), count)
+
+
+def by_rows(make: Callable[[list[Any], int], Array], args: list[Any], count: int) -> Array:
+    """The `count` strings that `make` builds from recycled arguments, given with a count.
+
+    It gets a block of rows at a time, and only one of those that are the same.
+    """
+    places = [place for place, x in enumerate(args) if isinstance(x, Vector) and len(x) > 1]
+    if count < LONG or any(args[at].classes or args[at].plain not in _BY_ROWS for at in places):
+        return make(args, count)
+
+    def make_all(*columns: Array) -> Array:
+        texts, parts = np.empty(len(columns[0]), object), list(args)
+        for start in range(0, len(texts), BLOCK):
+            block = texts[start : start + BLOCK]
+            for place, column in zip(places, columns, strict=True):
+                parts[place] = args[place].like(column[start : start + BLOCK])
+            block[:] = make(parts, len(block))
+        return texts
+
+    return without_repeats(make_all, *[cycled(args[place].data, count) for place in places])
 
 
 def text_like(x: Vector, texts: Any) -> Character:

@@ -10,7 +10,7 @@ import numpy as np
 
 from rlite.library.api import Count, DataFrame, Evaluator, Missing, RError, Strings, Value, builtin
 from rlite.library.base.approximate import edit_distance
-from rlite.library.base.patterns import Pattern
+from rlite.library.base.regex_syntax import known_pattern
 from rlite.library.base.text_values import changed, character_of, map_texts, texts_or_na
 from rlite.library.base.wording import line_width
 from rlite.library.utils.roman import roman_numeral
@@ -57,7 +57,7 @@ def glob_to_regex(pattern: Value, trim_head: bool, trim_tail: bool) -> Value:
 @builtin("strcapture(pattern, x, proto, perl = FALSE, useBytes = FALSE)", ignore=("useBytes",))
 def strcapture(r: Evaluator, pattern: str, x: Strings, proto: DataFrame, perl: bool) -> Value:
     """A data frame of what each group of a pattern matched, with the column types of `proto`."""
-    compiled = Pattern(pattern, perl).compiled
+    compiled = known_pattern(pattern, perl).compiled
     if compiled.groups != len(proto):
         raise RError("The number of captures in 'pattern' != 'length(proto)'")
     matches = map_texts(compiled.search, x)

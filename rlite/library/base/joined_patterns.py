@@ -1,0 +1,123 @@
+"""Matching a pattern in a joined text, which spares a call for each of its strings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.library.base.regex_syntax import Pattern, compiled_source, translated
+from rlite.runtime.letters import MARK, NUL, interleaved
+from rlite.runtime.values import Array
+
+# A replacement: each part is text or the number of a group, with its change of case.
+Template = Sequence[tuple[str | int, Callable[[str], str]]]
+
+_TOKEN = r"(?s)\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]])*\]|\(\?(?:[:=!]|<[=!])?|."
+_START, _END = r"(?<=\x00)", r"(?=\x00)"
+_CONFINED = {
+    "^": _START, r"\A": _START, r"\Z": _END, "$": r"(?=\n?\x00)",
+    r"\D": r"[^\x00\d]", r"\S": r"[^\x00\s]", r"\W": r"[^\x00\w]",
+}  # fmt: skip
+_HARMLESS_ESCAPES = "123456789abdfmMnrstvw"
+_ASCII_CLASSES = {
+    "alpha": "A-Za-z", "upper": "A-Z", "lower": "a-z", "digit": "0-9", "alnum": "0-9A-Za-z",
+    "punct": r"!-/:-@\[-`{-~", "blank": r" \t", "space": r" \t-\r", "xdigit": "0-9A-Fa-f",
+}  # fmt: skip
+_OTHER_BYTES = bytes(range(2, 256))
+
+
+class _Confined(NamedTuple):
+    """A pattern that stays within a string, in the form that finds only the first match in each.
+
+    If it is anchored it takes the nul before the string; else a last group takes the rest.
+    """
+
+    first: Any
+    is_anchored: bool
+    every: Any
+    takes_rest: bool  # of a string, so that there is no second match
+
+
+def _confined_token(token: str, flags: str, is_ascii: bool) -> str:
+    """A token that never matches a nul; an error if there is none for this one."""
+    if token == ".":
+        return r"[^\x00]" if "s" in flags else r"[^\x00\n]"
+    if token in _CONFINED:
+        return _CONFINED[token]
+    if token[0] == "[":
+        for name, members in _ASCII_CLASSES.items() if is_ascii and "i" not in flags else ():
+            token = token.replace(f"[:{name}:]", members)
+        if compiled_source(token, flags).match(NUL):
+            token = re.sub(r"^\[\^([-\]]?)", lambda m: r"[^\x00" + (m[1] and "\\" + m[1]), token)
+        is_harmless = not compiled_source(token, flags).match(NUL)
+    else:
+        is_escape = token[0] == "\\" and token[1].isalnum()
+        is_harmless = token != "(?" and (not is_escape or token[1] in _HARMLESS_ESCAPES)
+    if not is_harmless:
+        raise re.error("it may cross from one string to the next")
+    return token
+
+
+@lru_cache(maxsize=64)
+def _confined(pattern: Pattern, is_ascii: bool, needs_extent: bool) -> _Confined | None:
+    source, flags, is_longest = translated(pattern)
+    is_longest &= needs_extent
+    try:
+        tokens = [_confined_token(token, flags, is_ascii) for token in re.findall(_TOKEN, source)]
+        whole, rest = "".join(tokens), "".join(tokens[1:])
+        is_anchored = tokens[:1] == [_START] and "|" not in tokens
+        first = rf"\x00(?:{rest})" if is_anchored else rf"(?:{whole})([^\x00]*+\x00)"
+        every = compiled_source(whole, flags, is_longest)
+        return _Confined(
+            None if is_longest else compiled_source(first, flags),
+            is_anchored,
+            every,
+            whole.endswith(r"[^\x00]*") and "|" not in tokens and not every.match(NUL * 2, 1),
+        )
+    except re.error:
+        return None
+
+
+def found_in(pattern: Pattern, text: str, count: int) -> Array | None:
+    """Whether each of the `count` strings has a match; None if they must be tried one by one."""
+    if (confined := _confined(pattern, text.isascii(), False)) is None:
+        return None
+    marked = confined.first.sub(MARK, text).encode(errors="replace").translate(None, _OTHER_BYTES)
+    return np.frombuffer(marked, bool, count, not confined.is_anchored)
+
+
+def _constant(template: Template) -> str:
+    return "".join(str(part) for part, _ in template)
+
+
+def replaced_in(pattern: Pattern, template: Template, every: bool, text: str) -> str | None:
+    """The text with each string's first match replaced, or `every` one; None as above."""
+    is_constant = all(isinstance(part, str) for part, _ in template)
+    if every and is_constant and pattern.is_literal:
+        return text.replace(pattern.text, _constant(template))
+    if (confined := _confined(pattern, text.isascii(), True)) is None:
+        return None
+    every = every or confined.takes_rest
+    is_once = confined.is_anchored or not every
+    if (compiled := confined.first if is_once else confined.every) is None:
+        return None
+    if is_once:
+        template = [(NUL, str), *template] if confined.is_anchored else [*template, (-1, str)]
+    if is_constant and (confined.is_anchored or every):
+        return compiled.sub(_constant(template).replace("\\", "\\\\"), text)
+    pieces, step = compiled.split(text), compiled.groups + 1
+    last = pieces.pop()
+
+    def column(part: str | int, change: Callable[[str], str]) -> Any:
+        if isinstance(part, str):
+            return part
+        texts = pieces[part % step :: step]
+        texts = texts if all(texts) else [text or "" for text in texts]
+        return texts if change is str else list(map(change, texts))
+
+    columns = [pieces[::step], *[column(*part) for part in template]]
+    return interleaved(columns, len(pieces) // step) + last

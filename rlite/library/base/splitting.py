@@ -1,0 +1,120 @@
+"""`strsplit`: cutting strings at a pattern."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import lru_cache, partial
+from itertools import cycle, pairwise
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+
+from rlite.interpreter.parameters import to_strings
+from rlite.library.api import RError, Value, builtin
+from rlite.library.base.joined_patterns import replaced_in
+from rlite.library.base.regex_syntax import Pattern, known_pattern
+from rlite.library.base.text_values import as_bytes, from_bytes, map_texts
+from rlite.runtime.build import boxed, name_attrs
+from rlite.runtime.letters import MARK, Letters
+from rlite.runtime.values import NA_STRING, Array, Character, RList
+
+Splitter = Callable[[str], list[str]]
+
+
+def _looks_back(pattern: Pattern) -> bool:
+    return re.search(r"(?<!\[)\^|\(\?<[=!]|\\[bB<>A]", pattern.text) is not None
+
+
+def _is_plain(pattern: Pattern) -> bool:
+    """Whether Python splits at it as R does, but for an empty last piece."""
+    if pattern.is_literal:
+        return True
+    has_extras = "(" in pattern.text or "\\K" in pattern.text
+    return not (pattern.compiled.match("") or has_extras or _looks_back(pattern))
+
+
+def _split_by_search(compiled: Any, text: str, looks_back: bool) -> list[str]:
+    """R searches what is left as if it were a whole string, and an empty match takes a letter."""
+    pieces: list[str] = []
+    start = 0
+    while start < len(text):
+        if looks_back:
+            text, start = text[start:], 0
+        match = compiled.search(text, start)
+        if match is None:
+            return [*pieces, text[start:]]
+        pieces.append(text[start : match.start()] if match.end() > start else text[start])
+        start = max(match.end(), start + 1)
+    return pieces
+
+
+@lru_cache(maxsize=256)
+def _splitter(split: str | None, perl: bool, fixed: bool) -> Splitter:
+    if split is None:
+        return lambda text: [text]
+    if not split:
+        return list
+    pattern = known_pattern(split, perl, fixed)
+    if not _is_plain(pattern):
+        return partial(_split_by_search, pattern.compiled, looks_back=_looks_back(pattern))
+    split_all = methodcaller("split", split) if pattern.is_literal else pattern.compiled.split
+
+    def split_plainly(text: str) -> list[str]:
+        pieces = split_all(text)
+        return pieces if pieces[-1] else pieces[:-1]
+
+    return split_plainly
+
+
+def _vector(splitter: Splitter, text: str) -> Character:
+    pieces = splitter(text)
+    return Character(np.fromiter(pieces, object, len(pieces)))
+
+
+def _vectors(pieces: Array, ends: Array) -> Array:
+    """Runs of pieces as vectors, which share its memory."""
+    if ends[0] and (np.diff(ends) == ends[0]).all():
+        runs: Any = pieces.reshape(len(ends), -1)
+    else:
+        runs = [pieces[start:end] for start, end in pairwise([0, *ends.tolist()])]
+    return np.fromiter(map(Character, runs), object, len(ends))
+
+
+def _split_joined(pattern: Pattern, text: str, count: int) -> Array | None:
+    if not pattern.text:
+        ends = Letters(text).bounds()[1] - np.arange(1, count + 1)
+        return _vectors(np.fromiter(text.replace("\0", ""), object, ends[-1]), ends)
+    if (marked := replaced_in(pattern, [(MARK, str)], True, text)) is None:
+        return None
+    letters = Letters(marked)
+    cuts = np.flatnonzero(letters.codes <= ord(MARK))
+    begins, ends = cuts[:-1] + 1, cuts[1:]
+    is_last = letters.codes[ends] == 0
+    is_kept = ~is_last | (begins < ends)
+    return _vectors(letters.pieces(begins[is_kept], ends[is_kept]), np.cumsum(is_kept)[is_last])
+
+
+def _split_all(texts: Array, splits: list[Any], perl: bool, fixed: bool) -> list[Character]:
+    splitters = [_splitter(split, perl, fixed) for split in splits]
+    if len(splits) > 1 or splits[0] is None:
+        pairs = zip(texts.tolist(), cycle(splitters))
+        return [NA_STRING if text is None else _vector(each, text) for text, each in pairs]
+    pattern = known_pattern(splits[0], perl, fixed)
+    together = partial(_split_joined, pattern) if _is_plain(pattern) else None
+    return map_texts(partial(_vector, splitters[0]), texts, NA_STRING, object, together).tolist()
+
+
+@builtin("strsplit(x, split, fixed = FALSE, perl = FALSE, useBytes = FALSE)")
+def strsplit(x: Value, split: Value, fixed: bool, perl: bool, usebytes: bool) -> RList:
+    """A list with the pieces of each string; an empty `split` gives single characters."""
+    if type(x) is str and (split is None or type(split) is str) and not usebytes:
+        return RList([_vector(_splitter(split or "", perl, fixed), x)])
+    if not isinstance(vector := boxed(x), Character):
+        raise RError("non-character argument")
+    if usebytes:
+        parts = strsplit(as_bytes(x), as_bytes(split), fixed, perl, False)
+        return RList(list(map(from_bytes, parts)), parts.attrs)
+    splits = [split] if type(split) is str else to_strings(split).tolist() or [""]
+    return RList(_split_all(vector.data, splits, perl, fixed), name_attrs(vector.names))

@@ -1,0 +1,121 @@
+"""Parts of strings, by position: `substr` and `substring`."""
+
+from __future__ import annotations
+
+from functools import partial
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from rlite.interpreter.parameters import to_strings
+from rlite.library.api import RError, Value, builtin
+from rlite.library.base.text_values import changed, character_of, cycled, recycled
+from rlite.runtime.build import boxed, string_array
+from rlite.runtime.coerce import as_integers
+from rlite.runtime.letters import BLOCK, Letters, joined
+from rlite.runtime.repeats import LONG
+from rlite.runtime.values import NA_INTEGER, Array, Character, length
+
+_NUMBERS = (float, int)
+
+
+def _spans(count: int, firsts: Array, lasts: Array) -> Any:
+    """For each of some strings, its first and last positions; the first is 0 if either is NA."""
+    starts, stops = firsts.tolist(), lasts.tolist()
+    if count and not (starts and stops):
+        raise RError("invalid substring arguments")
+    pairs = zip(recycled(starts, count), recycled(stops, count), strict=True)
+    if not count or (min(starts) >= 1 and min(stops) >= 0):
+        return pairs
+    return ((0, 0) if NA_INTEGER in (a, b) else (max(a, 1), max(b, 0)) for a, b in pairs)
+
+
+def _cut_each(texts: list[Any], firsts: Array, lasts: Array) -> Array:
+    pairs = zip(texts, _spans(len(texts), firsts, lasts), strict=True)
+    parts = [text and text[first - 1 : last] if first else None for text, (first, last) in pairs]
+    return np.fromiter(parts, object, len(parts))
+
+
+def _cut_joined(firsts: Any, lasts: Any, text: str, count: int) -> Array:
+    """From each string of a joined text, or `count` times from its only one."""
+    letters = Letters(text)
+    begins, ends = letters.bounds()
+    starts = np.minimum(begins + np.maximum(firsts, 1) - 1, ends)
+    return letters.pieces(starts, np.clip(begins + lasts, starts, ends))
+
+
+def substrings(texts: Array, firsts: Array, lasts: Array, count: int | None = None) -> Array:
+    """`count` parts, by default one of each string; all three arrays are recycled."""
+    count = len(texts) if count is None else count
+    if count < LONG or not (len(firsts) and len(lasts)):
+        return _cut_each(list(recycled(texts.tolist(), count)), firsts, lasts)
+    firsts, lasts = (cycled(each, count) for each in (firsts, lasts))
+    if len(texts) == 1:
+        return _cut_block(texts, firsts, lasts)
+    texts, blocks = cycled(texts, count), [slice(a, a + BLOCK) for a in range(0, count, BLOCK)]
+    return np.concatenate([_cut_block(texts[at], firsts[at], lasts[at]) for at in blocks])
+
+
+def _cut_block(texts: Array, firsts: Array, lasts: Array) -> Array:
+    is_na = Character(texts).na_mask()
+    if (
+        text := joined(np.where(is_na, "", texts).tolist() if is_na.any() else texts.tolist())
+    ) is None:
+        return _cut_each(list(recycled(texts.tolist(), len(firsts))), firsts, lasts)
+    parts = _cut_joined(firsts, lasts, text, len(firsts))
+    parts[is_na | (firsts == NA_INTEGER) | (lasts == NA_INTEGER)] = None
+    return parts
+
+
+@builtin("substr(x, start, stop)")
+def substr(x: Value, start: Any, stop: Any) -> Value:
+    """The characters of each string from position `start` to `stop`."""
+    if type(start) in _NUMBERS and type(stop) in _NUMBERS and 1 <= start <= stop < 2**31:
+        first, last = int(start), int(stop)
+        if type(x) is str:
+            return x[first - 1 : last]
+        return changed(x, itemgetter(slice(first - 1, last)), partial(_cut_joined, first, last))
+    vector = character_of(x)
+    return Character(substrings(vector.data, as_integers(start), as_integers(stop)), vector.attrs)
+
+
+@builtin("substring(text, first, last = 1000000L)")
+def substring(text: Value, first: Value, last: Value) -> Value:
+    """Like `substr`, but one string is used again for each pair of positions."""
+    if type(first) in _NUMBERS and type(last) in _NUMBERS:
+        return substr(text, first, last)
+    vector, count = character_of(text), max(length(first), length(last))
+    if 0 < len(vector) < count:
+        return Character(substrings(vector.data, as_integers(first), as_integers(last), count))
+    return substr(vector, first, last)
+
+
+def _overwritten(text: str, first: int, last: int, new: str) -> str:
+    new = new[: max(min(last, len(text)) - first + 1, 0)]
+    return text[: first - 1] + new + text[first - 1 + len(new) :]
+
+
+@builtin("`substr<-`(x, start, stop, value)")
+def set_substr(x: Value, start: Any, stop: Any, value: Value) -> Value:
+    """Overwrite characters of each string; its length never changes."""
+    are_numbers = type(start) in _NUMBERS and type(stop) in _NUMBERS
+    if type(x) is str and type(value) is str and are_numbers and 1 <= start <= stop < 2**31:
+        return _overwritten(x, int(start), int(stop), value)
+    vector, news = boxed(x), to_strings(value).tolist()
+    if not isinstance(vector, Character):
+        raise RError("replacing substrings in a non-character object")
+    if (count := len(vector)) and not news:
+        raise RError("invalid value")
+    spans = _spans(count, as_integers(start), as_integers(stop))
+    texts = [
+        None if text is None or new is None or not first else _overwritten(text, first, last, new)
+        for text, (first, last), new in zip(vector.data, spans, recycled(news, count), strict=True)
+    ]
+    return Character(string_array(texts), vector.attrs)
+
+
+@builtin("`substring<-`(text, first, last = 1000000L, value)")
+def set_substring(text: Value, first: Value, last: Value, value: Value) -> Value:
+    """Overwrite the characters of each string from position `first` on."""
+    return set_substr(text, first, last, value)

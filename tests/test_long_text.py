@@ -1,0 +1,75 @@
+"""Long vectors of strings are worked on all at once, and must give what short ones do."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rlite.runtime.repeats import distinct_rows
+
+SETUP = r"""
+set.seed(1)
+made <- function(n, letters) vapply(1:n, function(i) paste(sample(letters, sample(0:12, 1), TRUE), collapse = ""), "")
+plain <- c(made(1200, c("a", "b", "A", "1", "2", " ", "-", ".", "\n", "]")), NA, "")
+texts <- list(plain, c(plain, made(50, c("a", "é", "ß", "Σ", " ", "\xff"))), c(plain, "a\1b"), rep(plain[1190:1202], 200))
+agrees <- function(f) all(vapply(texts, function(x) {
+  short <- lapply(split(x, ceiling(seq_along(x) / 400)), f)
+  identical(f(x), do.call(c, unname(short)))
+}, NA))
+"""
+ATOMS = ["a", "b", "1", " ", "-", ".", r"\.", "[ab]", "[^a]", "[^]a]", "[^-a]", r"\d", r"\s", r"\S", r"\W", r"\w",
+         "[[:alpha:]]", "[^[:punct:]]", "[[:space:]]", "[[:cntrl:]]", "(a)", "(a|b1)", "([ab]+)", "(1?)", "é"]  # fmt: skip
+PIECE = st.tuples(st.sampled_from(ATOMS), st.sampled_from(["", "", "*", "+", "?", "{2}"])).map(
+    "".join
+)
+BRANCH = st.tuples(
+    st.sampled_from(["", "", "^", r"\b"]),
+    st.lists(PIECE, max_size=3).map("".join),
+    st.sampled_from(["", "", "$", ".*"]),
+).map("".join)
+
+
+@pytest.fixture(scope="module")
+def agrees(shared_r):
+    shared_r(SETUP)
+    return lambda code: shared_r(f"agrees(function(x) {code})") == "[1] TRUE\n"
+
+
+@given(
+    st.lists(BRANCH, min_size=1, max_size=2).map("|".join),
+    st.sampled_from(["", "perl = TRUE", "ignore.case = TRUE"]),
+    st.sampled_from(["", "_", r"<\1>", r"\2\U\1"]),
+)
+def test_patterns(agrees, pattern, options, replacement):
+    pattern, options = f'r"---({pattern})---"', options and f", {options}"
+    assert agrees(f"grepl({pattern}, x{options})")
+    assert agrees(f'sub({pattern}, r"({replacement})", x{options})')
+    assert agrees(f'gsub({pattern}, r"({replacement})", x{options})')
+    assert agrees(f"strsplit(x, {pattern})")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "substr(x, 2, 3)", "substr(x, 3, 50)", "substr(x, nchar(x) - 2, nchar(x) + 1)", "substr(x, c(0, NA), c(-1, 2))",
+        "toupper(x)", "tolower(x)", 'chartr("a-b", "xé", x)', "nchar(x)", "nzchar(x, keepNA = TRUE)",
+        'startsWith(x, "a")', 'endsWith(x, "a1")', 'startsWith(x, "é")', 'endsWith(x, "")',
+        'strsplit(x, "")', 'strsplit(x, ".", fixed = TRUE)', 'gsub("a.", "\\\\", x, fixed = TRUE)', 'sub("a", "b", x)',
+        'as.vector(regexpr("[0-9]+", x))', 'regmatches(x, regexpr("[a-z]*1", x))', 'gsub("[^a]", "", x, useBytes = TRUE)',
+        'paste(x, nchar(x), nchar(x) / 3, c("u", "v"), character(), TRUE)', "paste0(factor(x), NA)",
+        'sprintf("%-4s|%03d|%5d|%.1f", x, nchar(x) - 2L, nchar(x) * 1000L, nchar(x) / 3)',
+        'strtoi(gsub("[^0-9]", "", x), 3)', 'strtoi(paste0("1", gsub("[^0-9]", "", substr(x, 1, 8))), 10)',
+        'suppressWarnings(as.numeric(gsub("[^-0-9. ]", "", x)))',
+    ],
+)  # fmt: skip
+def test_functions(agrees, code):
+    assert agrees(code)
+
+
+@given(st.integers(0, 1000), st.integers(1, 40))
+def test_distinct_rows_are_found_exactly(seed, most):
+    random = np.random.default_rng(seed)
+    left, right = random.integers(0, most, 20_000), random.integers(0, most, 20_000) / 3
+    places, numbers = distinct_rows(left, right)
+    assert len(places) == len(set(zip(left, right, strict=True)))
+    assert (left[places][numbers] == left).all() and (right[places][numbers] == right).all()
