@@ -16,12 +16,12 @@ def local_basis(
     """The first of the B-splines that reach each of `x`, and their (order, n) values."""
     if span is None:
         last = np.searchsorted(knots, knots[-order]) - 1
-        span = np.clip(np.searchsorted(knots, x, "right") - 1, order - 1, max(last, order - 1))
+        span = np.maximum(np.minimum(knots.searchsorted(x, "right") - 1, last), order - 1)
     values = np.ones((1, len(x)))
     for degree in range(1, order):
         ahead = span + np.arange(1, degree + 1)[:, None]
         right, left = knots.take(ahead), knots.take(ahead - degree)
-        shares = np.divide(values, right - left, out=np.zeros_like(values), where=right > left)
+        shares = np.divide(values, right - left, out=np.zeros(values.shape), where=right > left)
         values = np.zeros((degree + 1, len(x)))
         is_derivative = degree >= order - derivative
         values[:-1] = shares * (-degree if is_derivative else right - x)

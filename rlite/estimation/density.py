@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.descriptive import quantiles
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.brent import find_minimum, find_root
 
@@ -63,7 +64,7 @@ def binned_density(mass: Floats, step: float, kernel: Kernel, bandwidth: float) 
 
 def robust_scale(x: Floats, normal_iqr: float) -> float:
     """The lesser of the standard deviation and the one that the interquartile range implies."""
-    lower, upper = np.quantile(x, [0.25, 0.75])
+    lower, upper = quantiles(x, (0.25, 0.75))
     return float(min(x.std(ddof=1), (upper - lower) / normal_iqr))
 
 

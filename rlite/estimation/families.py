@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.least_squares import EPSILON
 
 Transform = Callable[[Floats], Floats]
@@ -28,10 +29,8 @@ def _anything(values: Floats) -> bool:
 
 
 def _lie_below(values: Floats, limit: float) -> bool:
-    """Whether all are positive and below a limit; `argmin` is much quicker to call than `min`."""
-    return (
-        not len(values) or 0 < values.item(values.argmin()) <= values.item(values.argmax()) < limit
-    )
+    """Whether all are positive and below a limit."""
+    return not len(values) or 0 < least(values) <= greatest(values) < limit
 
 
 def _positive(values: Floats) -> bool:
@@ -79,10 +78,7 @@ class Family:
 
 def _odds(eta: Floats) -> Floats:
     odds = np.exp(eta)
-    if (
-        len(eta)
-        and not -_LOGIT_LIMIT <= eta.item(eta.argmin()) <= eta.item(eta.argmax()) <= _LOGIT_LIMIT
-    ):
+    if len(eta) and not -_LOGIT_LIMIT <= least(eta) <= greatest(eta) <= _LOGIT_LIMIT:
         odds[eta < -_LOGIT_LIMIT], odds[eta > _LOGIT_LIMIT] = EPSILON, 1 / EPSILON
     return odds
 

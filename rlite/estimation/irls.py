@@ -15,6 +15,7 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.blocks import Chosen, Rows, cross_products, times
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.families import Family
 from rlite.estimation.least_squares import (
     EPSILON,
@@ -177,10 +178,9 @@ def _report(estimate: Estimate, family: Family, warn: Callable[[str], None]) -> 
     if estimate.boundary:
         warn("glm.fit: algorithm stopped at boundary value")
     mu, edge = estimate.point.mu, 10 * EPSILON
-    least = mu.item(mu.argmin())
-    if family.name == "binomial" and (mu.item(mu.argmax()) > 1 - edge or least < edge):
+    if family.name == "binomial" and (greatest(mu) > 1 - edge or least(mu) < edge):
         warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
-    if family.name == "poisson" and least < edge:
+    if family.name == "poisson" and least(mu) < edge:
         warn("glm.fit: fitted rates numerically 0 occurred")
 
 

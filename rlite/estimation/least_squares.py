@@ -99,6 +99,21 @@ def submodel(augmented: Floats, columns: Indices, tol: float = 1e-7) -> tuple[in
     return rank, float(reduced[rank:, -1] @ reduced[rank:, -1])
 
 
+def dropping_losses(inverse: Floats, coefficients: Floats, subsets: list[Indices]) -> Floats:
+    """How far the residual sum of squares of a fit of full rank rises on each set of columns."""
+    singly, losses = (coefficients / column_norms(inverse.T)) ** 2, np.zeros(len(subsets))
+    for place, kept in enumerate(subsets):
+        is_dropped = np.ones(len(coefficients), dtype=bool)
+        is_dropped[kept] = False
+        if len(kept) == len(coefficients) - 1:
+            losses[place] = singly[is_dropped.argmax()]
+        elif len(kept) < len(coefficients):
+            root = upper_triangle(inverse[is_dropped].T)
+            whitened = coefficients[is_dropped].dot(upper_inverse(root))
+            losses[place] = whitened.dot(whitened)
+    return losses
+
+
 def _error_bounds(solution: Solution, column: int, count: int) -> tuple[list[float], float]:
     """How far rounding may have moved each coefficient, and the worst such error relative to
     the coefficient or, if that is larger, its standard error."""

@@ -31,6 +31,7 @@ TILDE = Symbol("~")
 _FORMULA_CLASS = class_attr("formula")
 _TERMS_CLASS = class_attr(("terms", "formula"))
 _MAX_REMEMBERED = 512
+_parsed = lru_cache(maxsize=256)(parse_one)
 
 
 class _Memory(dict[Hashable, tuple[object, Any]]):
@@ -80,7 +81,7 @@ def as_formula(x: Value, env: Environment | None = None) -> Call:
 
 def sum_of(labels: Sequence[str], intercept: bool = True) -> Value:
     """The right-hand side that has these terms."""
-    return parse_one(" + ".join(labels or ["1"]) + ("" if intercept else " - 1"))
+    return _parsed(" + ".join(labels or ["1"]) + ("" if intercept else " - 1"))
 
 
 class Terms(NamedTuple):

@@ -10,6 +10,7 @@ from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.distributions import dbinom
 from rlite.estimation.kernels import kernel
 from rlite.estimation.probability.ranks import check_work
+from rlite.estimation.probability.special import stirling_error
 from rlite.estimation.random.stream import RandomStream
 from rlite.estimation.random.variates import table_batches
 
@@ -67,17 +68,15 @@ def _within_band(d: float, n: int) -> float:
     matrix[-1] -= powers[::-1]
     matrix[-1, 0] += max(2 * h - 1, 0) ** size
     matrix *= np.cumprod(1 / np.maximum(np.arange(size + 1), 1))[np.maximum(orders, 0)]
-    state, log_scale = np.eye(size)[k - 1], 0.0
-    for step in range(1, n + 1):
-        state = matrix @ state * (step / n)
-        if step % 64 == 0 and (largest := state.max()) > 0:
-            state, log_scale = state / largest, log_scale + math.log(largest)
-    return float(state[k - 1] * math.exp(log_scale))
+    power = np.linalg.matrix_power(matrix / math.e, n)  # so scaled, its powers stay below one
+    return power.item(k - 1, k - 1) * math.exp(stirling_error(n)) * math.sqrt(math.tau * n)
 
 
 def one_sample_tail(d: float, n: int, is_two_sided: bool) -> float:
     if not d < 1:
         return 0.0 if d == d else d
+    if is_two_sided and n * d * d < 2 and d < 0.9:  # surely not in the far tail
+        return 1 - _within_band(d, n)
     tail = _one_sided_tail(d, n)
     if not is_two_sided:
         return tail

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import Floats, Ints, Kernel, kernel
 from rlite.estimation.random import continuous, counts
 from rlite.estimation.random.stream import RandomStream
@@ -60,7 +61,7 @@ def _inversion_table(sampler: Any, *parameters: float) -> Floats | None:
 def _by_table(stream: RandomStream, totals: Floats, count: int) -> Floats:
     """Inversion of many uniforms at once; one that is past the table is drawn again."""
     uniforms = stream.uniforms(count)
-    if uniforms.item(uniforms.argmax()) > totals[-1]:
+    if greatest(uniforms) > totals[-1]:
         kept = uniforms[uniforms <= totals[-1]]
         return np.append(totals.searchsorted(kept), _by_table(stream, totals, count - len(kept)))
     drawn = uniforms > totals[0] if len(totals) == 2 else totals.searchsorted(uniforms)
@@ -86,7 +87,7 @@ def stretched(standard: Floats, shift: Any, scale: Any) -> Floats:
 
 
 def _lies_within(x: Floats, low: float, high: float = inf) -> bool:
-    return low < x.item(x.argmin()) and x.item(x.argmax()) < high
+    return low < least(x) and greatest(x) < high
 
 
 def varied(

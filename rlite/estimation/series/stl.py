@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.descriptive import median
 from rlite.estimation.kernels import kernel
 from rlite.estimation.smoothing.lowess import LocalLines, neighbour_radius, tapered
 
@@ -90,7 +91,7 @@ def _middle(errors: Floats) -> float:
     """
     half = len(errors) // 2
     if len(errors) % 2 or not np.isfinite(errors).all():
-        return float(np.median(errors))
+        return median(errors)
     _select_middle(arranged := errors.copy())
     return float(arranged[half - 1] + arranged[half]) / 2
 

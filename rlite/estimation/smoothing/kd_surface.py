@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
+from functools import reduce
+from operator import mul
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,11 +31,14 @@ def choose_cuts(x: Floats, splittable: Indices, capacity: int) -> tuple[Indices,
     for points, bounds in cells:
         axis, cut = -1, 0.0
         if len(points) > max(capacity, 1):
-            widest = splittable[np.ptp(points[:, splittable], axis=0).argmax()]
-            points = points[points[:, widest].argsort(kind="stable")]
+            widest = splittable.item(0)
+            if len(splittable) > 1:
+                widest = splittable.item(np.ptp(points[:, splittable], axis=0).argmax())
+            if len(splittable) > 1 or points is x:  # a cut along the one axis keeps the order
+                points = points[points[:, widest].argsort(kind="stable")]
             last = _cut_position(points[:, widest])
-            if points[last, widest] not in bounds[:, widest]:
-                axis, cut = widest, points[last, widest]
+            if points.item(last, widest) not in bounds[:, widest].tolist():
+                axis, cut = widest, points.item(last, widest)
                 halves = points[: last + 1], points[last + 1 :]
                 cells += zip(halves, _halves(bounds, axis, cut), strict=True)
         axes.append(axis)
@@ -51,12 +56,12 @@ def _hermite(z: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """The weights of the values and of the slopes at the two ends of an interval."""
     width = high - low
     u = (z - low) / width
-    values = np.array([(1 - u) ** 2 * (1 + 2 * u), u * u * (3 - 2 * u)])
-    return values, np.array([u * (1 - u) ** 2, -u * u * (1 - u)]) * width
+    near, far = u * u, (1 - u) ** 2
+    values = np.array([far * (1 + 2 * u), near * (3 - 2 * u)])
+    return values, np.array([u * far, near * (u - 1)]) * width
 
 
-@dataclass(frozen=True, slots=True)
-class Tree:
+class Tree(NamedTuple):
     axes: Indices
     cuts: Floats
     bounds: Floats  # (cells, 2, d)
@@ -79,6 +84,10 @@ class Tree:
         return Tree(axes, cuts, np.array(bounds), shaped, np.array(list(numbers)))
 
     def leaves(self, z: Floats) -> Indices:
+        if z.shape[1] == 1:
+            cells = (self.axes < 0).nonzero()[0]
+            cells = cells[self.bounds[cells, 1, 0].argsort()]
+            return cells[self.bounds[cells[:-1], 1, 0].searchsorted(z[:, 0])]
         lower_child = 2 * np.cumsum(self.axes >= 0) - 1
         cells, rows = np.zeros(len(z), dtype=np.intp), np.arange(len(z))
         while (is_cut := (axes := self.axes[cells]) >= 0).any():
@@ -97,7 +106,7 @@ class Tree:
             first = self.corners[(cells, *corner)] * (d + 1)
             for part in range(d + 1):
                 factors = [(slope if part == i + 1 else level)[corner[i], i] for i in range(d)]
-                terms.append((first + part, np.prod(factors, axis=0)))
+                terms.append((first + part, reduce(mul, factors)))
         if d == 2:
             terms = [(places, -weights) for places, weights in terms]
             for across, side in itertools.product((0, 1), repeat=2):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.descriptive import median
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.smoothing.kd_surface import Tree, choose_cuts
 from rlite.estimation.smoothing.loess_statistics import approximate_deltas, approximate_trace
@@ -18,8 +19,7 @@ _BLOCK_CELLS = 1 << 17
 _ILL_CONDITIONED = 1e-7  # the least eigenvalue of a scaled cross-product that is inverted
 
 
-@dataclass(frozen=True, slots=True)
-class LocalModel:
+class LocalModel(NamedTuple):
     """Local fits on the rows of `x`; `measured` are the axes that count towards distance."""
 
     x: Floats
@@ -50,7 +50,7 @@ class LocalModel:
         if self.degree == 2:
             pairs = [(i, j) for i in range(d) for j in range(i, d) if i < j or i in self.squared]
             terms += [offsets[:, i] * offsets[:, j] for i, j in pairs]
-        return np.stack(terms, axis=1)
+        return np.array(terms).swapaxes(0, 1)
 
     def _operators(self, at: Floats) -> Floats:
         offsets = np.ascontiguousarray(self.x.T) - at[:, :, None]
@@ -60,7 +60,7 @@ class LocalModel:
         norms = np.sqrt(products.diagonal(axis1=1, axis2=2))[:, :, None]
         norms = np.where(norms > 0, norms, 1.0)
         products /= norms * norms.swapaxes(1, 2)
-        is_poor = ~(np.linalg.svd(products, compute_uv=False)[:, -1] > _ILL_CONDITIONED)
+        is_poor = ~(np.linalg.eigvalsh(products)[:, 0] > _ILL_CONDITIONED)
         products[is_poor] = np.eye(design.shape[1])
         wanted = self.x.shape[1] + 1
         rows = (np.linalg.inv(products) / (norms * norms.swapaxes(1, 2)))[:, :wanted] @ weighted
@@ -82,6 +82,7 @@ class Smoother:
 
     def __init__(self, model: LocalModel, tree: Tree | None) -> None:
         self.model, self.tree = model, tree
+        self._own_blend: tuple[Indices, Floats] | None = None
         if tree is not None:
             blocks = list(model.operators(tree.vertices))
             self.at_vertices = np.concatenate(blocks).reshape(-1, len(model.x))
@@ -101,7 +102,13 @@ class Smoother:
     def values(self, y: Floats, at: Floats) -> Floats:
         if self.tree is None:
             return np.concatenate([np.empty(0), *(block @ y for block in self.rows(at))])
-        return blended(self.tree, self.at_vertices @ y, at)
+        return blended(self._blend(self.tree, at), self.at_vertices @ y)
+
+    def _blend(self, tree: Tree, at: Floats) -> tuple[Indices, Floats]:
+        if at is not self.model.x:
+            return tree.blend(at)
+        self._own_blend = self._own_blend or tree.blend(at)
+        return self._own_blend
 
     def variances(self, at: Floats, weights: Floats) -> Floats:
         """The variance of the surface, in units of that of a response of weight one."""
@@ -111,7 +118,7 @@ class Smoother:
     def trace(self) -> float:
         x = self.model.x
         if self.tree is not None:
-            places, weights = self.tree.blend(x)
+            places, weights = self._blend(self.tree, x)
             return float((weights * self.at_vertices[places, np.arange(len(x))]).sum())
         total, first = 0.0, 0
         for block in self.rows(x):
@@ -124,8 +131,8 @@ class Smoother:
         return float(square.trace()), float((square * square).sum())
 
 
-def blended(tree: Tree, table: Floats, at: Floats) -> Floats:
-    places, weights = tree.blend(at)
+def blended(blend: tuple[Indices, Floats], table: Floats) -> Floats:
+    places, weights = blend
     return (table[places] * weights).sum(axis=0)
 
 
@@ -134,8 +141,7 @@ def grow_tree(model: LocalModel, cell: float) -> Tree:
     return Tree.grown(*choose_cuts(model.x, model.measured, capacity))
 
 
-@dataclass(frozen=True, slots=True)
-class Loess:
+class Loess(NamedTuple):
     fitted: Floats
     robustness: Floats
     table: Floats | None  # the value and slopes at each vertex
@@ -146,7 +152,7 @@ class Loess:
 
 def _pseudo_values(fitted: Floats, errors: Floats, weights: Floats, robustness: Floats) -> Floats:
     """Responses whose least-squares fit has about the variance of the robust one."""
-    reach = (6 * np.median(np.abs(errors) * np.sqrt(weights))) ** 2 / 5
+    reach = (6 * median(np.abs(errors) * np.sqrt(weights))) ** 2 / 5
     slopes = (1 - errors**2 * weights / reach) * np.sqrt(robustness)
     return fitted + robustness * errors / slopes.mean()
 
@@ -176,9 +182,9 @@ def fit_loess(
     errors = y - fitted
     for _ in range(iterations - 1):
         distances = np.abs(y - fitted)
-        scale = 6 * float(np.median(distances))
+        scale = 6 * median(distances)
         robustness = tapered(distances, scale, 2) if scale else np.ones(len(y))
-        smoother = Smoother(replace(model, weights=model.weights * robustness), tree)
+        smoother = Smoother(model._replace(weights=model.weights * robustness), tree)
         fitted = smoother.values(y, model.x)
     if iterations > 1:
         pseudo = _pseudo_values(fitted, y - fitted, model.weights, robustness)

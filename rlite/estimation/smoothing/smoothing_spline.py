@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from rlite.estimation.kernels import kernel
 from rlite.estimation.optimize.brent import find_minimum
 
 _THIRD = 0.333  # R's roughness penalty has these digits, and they show in the fit
-_PAIRS = [(i, j) for i in range(4) for j in range(i, 4)]
+_ROWS, _COLUMNS = np.triu_indices(4)
 
 
 def spline_values(knots: Floats, coefficients: Floats, x: Floats, derivative: int = 0) -> Floats:
@@ -33,25 +33,24 @@ def spline_values(knots: Floats, coefficients: Floats, x: Floats, derivative: in
     return values
 
 
-def _bands(first: Indices, size: int, product: Callable[[int, int], Floats]) -> Floats:
-    """A symmetric matrix of (size, 4) diagonals, summed from the 4 by 4 blocks at `first`."""
-    bands = np.zeros((size, 4))
-    for i, j in _PAIRS:
-        bands[:, j - i] += np.bincount(first + i, product(i, j), size)
-    return bands
+def _cells(first: Indices) -> Indices:
+    """Where the pairs of each 4 by 4 block at `first` lie among flat (size, 4) diagonals."""
+    return 4 * (first + _ROWS[:, None]) + (_COLUMNS - _ROWS)[:, None]
+
+
+def _bands(cells: Indices, products: Floats, size: int) -> Floats:
+    """The diagonals of a symmetric matrix that is a sum of blocks, with three spare rows."""
+    return np.bincount(cells.ravel(), products.ravel(), 4 * (size + 3))
 
 
 def _roughness(knots: Floats) -> Floats:
     spans = np.arange(3, len(knots) - 4)
-    first, start = local_basis(knots, knots[spans], 2, span=spans)
-    rise = local_basis(knots, knots[spans + 1], 2, span=spans)[1] - start
-    widths = knots[spans + 1] - knots[spans]
-
-    def product(i: int, j: int) -> Floats:
-        mixed = (start[i] * rise[j] + start[j] * rise[i]) / 2
-        return widths * (start[i] * start[j] + mixed + rise[i] * rise[j] * _THIRD)
-
-    return _bands(first, len(knots) - 4, product)
+    ends, count = np.concatenate((knots[spans], knots[spans + 1])), len(spans)
+    first, values = local_basis(knots, ends, 2, span=np.concatenate((spans, spans)))
+    start, rise = values[:, :count], values[:, count:] - values[:, :count]
+    (a, b), (c, d) = ((each[_ROWS], each[_COLUMNS]) for each in (start, rise))
+    products = (ends[count:] - ends[:count]) * (a * b + (a * d + b * c) / 2 + c * d * _THIRD)
+    return _bands(_cells(first[:count]), products, len(knots) - 4)
 
 
 @kernel(cost=lambda bands, solution, inverse: 20 * len(solution))
@@ -83,8 +82,7 @@ def _solve_banded(bands: Floats, solution: Floats, inverse: Floats) -> bool:
     return True
 
 
-@dataclass(frozen=True, slots=True)
-class SplineFit:
+class SplineFit(NamedTuple):
     penalty: float
     coefficients: Floats
     fitted: Floats
@@ -96,35 +94,33 @@ class SplineProblem:
 
     def __init__(self, x: Floats, y: Floats, weights: Floats, inner_knots: Floats) -> None:
         self.y, self.weights = y, weights
-        self.knots = np.r_[[inner_knots[0]] * 3, inner_knots, [inner_knots[-1]] * 3]
+        self.knots = np.concatenate((inner_knots[[0, 0, 0]], inner_knots, inner_knots[[-1] * 3]))
         first, self.basis = local_basis(self.knots, x)
         size, basis = len(self.knots) - 4, self.basis
-        self.places = first + np.arange(4)[:, None]
-        self.gram = _bands(first, size, lambda i, j: weights * basis[i] * basis[j])
-        self.roughness = _roughness(self.knots)
+        self.places, self.cells = first + np.arange(4)[:, None], _cells(first)
+        products = weights * basis[_ROWS] * basis[_COLUMNS]
+        self.gram, self.roughness = _bands(self.cells, products, size), _roughness(self.knots)
+        self.products = products * (1 + (_ROWS != _COLUMNS))[:, None]
         self.target = np.bincount(self.places.ravel(), (basis * weights * y).ravel(), size + 3)
-        self.ratio = float(self.gram[2:-3, 0].sum() / self.roughness[2:-3, 0].sum())
-        self.cells = np.array([4 * (first + i) + j - i for i, j in _PAIRS])
-        self.products = weights * np.array(
-            [(1 + (i != j)) * basis[i] * basis[j] for i, j in _PAIRS]
-        )
+        inner = slice(8, 4 * (size - 3), 4)  # the main diagonal, without its ends
+        self.ratio = float(self.gram[inner].sum() / self.roughness[inner].sum())
+        self.total_weight = weights.sum()
 
     def penalty(self, spar: float) -> float:
         return self.ratio * 16.0 ** min(6 * spar - 2, 250)
 
     def fit(self, penalty: float) -> SplineFit:
-        bands = np.append(self.gram + penalty * self.roughness, np.zeros(12))
+        bands = self.gram + penalty * self.roughness
         solution, inverse = self.target.copy(), np.zeros(len(bands))
         if not _solve_banded(bands, solution, inverse):
             raise EstimationError("smoothing parameter value too small or too large")
-        fitted = np.einsum("ij,ij->j", self.basis, solution[self.places])
-        leverages = np.einsum("ij,ij->j", self.products, inverse[self.cells])
+        fitted = np.add.reduce(self.basis * solution.take(self.places))
+        leverages = np.add.reduce(self.products * inverse.take(self.cells))
         return SplineFit(penalty, solution[:-3], fitted, leverages)
 
     def generalised_cv(self, fit: SplineFit, within: float, offset: float, cost: float) -> float:
         """`within` is the sum of squares among the responses that share an `x`."""
-        total = self.weights.sum()
-        squares = within + self.weights @ (self.y - fit.fitted) ** 2
+        total, squares = self.total_weight, within + self.weights.dot((self.y - fit.fitted) ** 2)
         return float(squares / total / (1 - (offset + cost * fit.leverages.sum()) / total) ** 2)
 
     def leave_one_out(self, fit: SplineFit, within: float) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.polynomials import Recurrence, orthogonal_polynomials
 from rlite.formula.contrasts import codable_factor, contrast_matrix, with_contrasts
 from rlite.library.api import (
@@ -156,7 +157,7 @@ def _polynomial(x: Array, degree: int, coefs: Value, raw: bool) -> tuple[Array, 
         raise RError("missing values are not allowed in 'poly'")
     if not np.isfinite(x @ x):
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
-    if degree >= len(set(x[: 20 * degree].tolist())) and degree >= len(np.unique(x)):
+    if degree >= len(set(x[: 20 * degree].tolist())) and degree >= len(distinct(x)):
         raise RError("'degree' must be less than number of unique points")
     basis, recurrence = orthogonal_polynomials(x, degree)
     return basis, named_list({"alpha": recurrence.alpha, "norm2": recurrence.norm2})

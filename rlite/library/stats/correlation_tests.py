@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.distributions import qnorm
 from rlite.estimation.hypothesis import correlation, serial
 from rlite.estimation.hypothesis.outcome import interval, normal_p_value, sided, t_p_value
@@ -56,7 +57,7 @@ def _by_ranks(
 ) -> dict[str, Any]:
     n, name = len(x), "S" if kind == "spearman" else "T"
     exact = kind == "spearman" or n < _EXACT_KENDALL_BELOW if exact is None else exact
-    if exact and estimate == estimate and min(len(np.unique(x)), len(np.unique(y))) < n:
+    if exact and estimate == estimate and min(len(distinct(x)), len(distinct(y))) < n:
         warn("Cannot compute exact p-value with ties")
         exact = False
     if estimate != estimate:

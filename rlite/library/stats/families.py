@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation import families
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.families import LINKS, Errors, Family, Link
 from rlite.formula.frame import model_response
 from rlite.formula.matrices import as_columns, axis_names, like
@@ -204,7 +205,7 @@ def _binomial_start(kind: str, y: Value, weights: Array) -> dict[str, Any]:
         shares = 1.0 * (as_integers(y) != 1) if is_factor(y) else columns[:, 0]
         if np.count_nonzero(weights) < len(weights):
             shares = np.where(weights == 0, 0.0, shares)
-        if len(shares) and not 0 <= shares[shares.argmin()] <= shares[shares.argmax()] <= 1:
+        if len(shares) and not 0 <= least(shares) <= greatest(shares) <= 1:
             raise RError("y values must be 0 <= y <= 1", _INITIALIZE)
         counts, trials, fault = weights * shares, np.ones(len(shares)), "#successes"
         means = (counts + 0.5) / (weights + 1)
@@ -214,15 +215,15 @@ def _binomial_start(kind: str, y: Value, weights: Array) -> dict[str, Any]:
 
 
 def _starting_means(kind: str, y: Array) -> Array:
-    least = y.min(initial=1)
+    smallest = least(y) if len(y) else 1
     if kind in ("poisson", "quasipoisson", "negative binomial"):
-        if least < 0:
+        if smallest < 0:
             name = {"poisson": "'Poisson'", "quasipoisson": "'quasiPoisson'"}.get(kind, kind)
             raise RError(f"negative values not allowed for the {name} family", _INITIALIZE)
         return y + (y == 0) / 6 if kind == "negative binomial" else y + 0.1
-    if kind == "Gamma" and least <= 0:
+    if kind == "Gamma" and smallest <= 0:
         raise RError("non-positive values not allowed for the 'Gamma' family", _INITIALIZE)
-    if kind == "inverse.gaussian" and least <= 0:
+    if kind == "inverse.gaussian" and smallest <= 0:
         raise RError(
             "positive values only are allowed for the 'inverse.gaussian' family", _INITIALIZE
         )

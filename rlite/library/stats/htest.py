@@ -55,15 +55,25 @@ def confidence_level(level: Value, is_open: bool = False) -> float:
     return level
 
 
-def data_name(*arguments: Promise | None) -> Character:
-    """The arguments as they were written, joined by "and"; made only if read."""
-    given = [Promise(argument.expr, None) for argument in arguments if argument is not None]
+def phrase(*pieces: str | Promise) -> Character:
+    """Words and arguments as they were written, run together; made only if read."""
+    kept = [piece if isinstance(piece, str) else Promise(piece.expr, None) for piece in pieces]
 
     def make() -> Any:
-        *first, last = [argument.text for argument in given]
-        return strings([f"{', '.join(first)} and {last}" if first else last]).data
+        return strings(
+            ["".join(each if isinstance(each, str) else each.text for each in kept)]
+        ).data
 
     return deferred(Character, 1, make)
+
+
+def data_name(*arguments: Promise | None) -> Character:
+    """The arguments as they were written, joined by "and"."""
+    *firsts, last = [argument for argument in arguments if argument is not None]
+    pieces: list[str | Promise] = []
+    for argument in firsts:
+        pieces += argument, " and " if argument is firsts[-1] else ", "
+    return phrase(*pieces, last)
 
 
 @lru_cache(maxsize=256)

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import as_columns, axis_labels, axis_names, like
@@ -164,7 +165,7 @@ def effects_lm(object: RList, set_sign: bool) -> Value:
 def labels_lm(object: Value) -> Value:
     """The labels of the terms that have a coefficient which is not aliased."""
     fit = LinearFit(object)
-    return strings([fit.terms.labels[term - 1] for term in np.unique(fit.assign[fit.kept]) if term])
+    return strings([fit.terms.labels[term - 1] for term in distinct(fit.assign[fit.kept]) if term])
 
 
 @method("variable.names.lm(object, full = FALSE, ...)")

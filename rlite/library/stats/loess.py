@@ -35,6 +35,7 @@ from rlite.library.base.formatting import format_number
 from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import columns_of, named_dots
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import attr, is_number_like, names_of
 from rlite.runtime.build import Labels, class_attr, doubles, logicals, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings, as_vector
@@ -76,11 +77,10 @@ def _predictors(frame: RList, terms: Value) -> tuple[Array, list[str]]:
 def _chosen(value: Value, names: list[str]) -> Array:
     """Which predictors are meant by names, numbers or logicals."""
     vector = as_vector(value)
-    if vector.kind == "character":
-        return np.isin(names, vector.data)
-    if vector.kind == "logical":
-        return np.resize(vector.data == 1, len(names))
-    return np.isin(np.arange(1, len(names) + 1), as_integers(vector))
+    if vector.kind == "logical" and len(vector):
+        return recycle(vector.data == 1, len(names))
+    given = (vector.data if vector.kind == "character" else as_integers(vector)).tolist()
+    return np.array([name in given or place in given for place, name in enumerate(names, 1)])
 
 
 def _trimmed_spread(x: Array) -> Array:
@@ -92,7 +92,7 @@ def _local_model(x: Array, weights: Array, pars: RList) -> LocalModel:
     if not (np.isfinite(x).all() and np.isfinite(weights).all()):
         raise RError("NA/NaN/Inf in foreign function call (arg 2)")
     measured, squared = (
-        np.flatnonzero(as_logicals(pars[name]) == 0) for name in ("parametric", "drop.square")
+        (as_logicals(pars[name]) == 0).nonzero()[0] for name in ("parametric", "drop.square")
     )
     return LocalModel(
         x, weights, number(pars["span"]), int(number(pars["degree"])), measured, squared
@@ -208,7 +208,7 @@ def _surface(fit: RList, x: Array, with_errors: bool) -> list[Array]:
     if tree is None:
         results[0, is_inside] = Smoother(model, None).values(as_doubles(fit["y"]), at)
     else:
-        results[0, is_inside] = blended(tree, as_doubles(fit["kd"]["vval"]), at)
+        results[0, is_inside] = blended(tree.blend(at), as_doubles(fit["kd"]["vval"]))
     if with_errors:
         variances = Smoother(model, tree).variances(at, weights)
         results[1, is_inside] = number(fit["s"]) * np.sqrt(variances)

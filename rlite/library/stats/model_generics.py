@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -204,10 +205,14 @@ def update_default(
     return r.eval(call, caller) if evaluate else call
 
 
+@lru_cache(maxsize=16)
+def _tail_percents(level: float, decimal_mark: str) -> list[str]:
+    return list(number_cells(np.array([1 - level, 1 + level]) * 50, 3, scipen=100))
+
+
 def percent_labels(level: float, separator: str = " ") -> list[str]:
     """The column names of a table of confidence limits."""
-    tails = np.array([1 - level, 1 + level]) * 50
-    return [f"{cell}{separator}%" for cell in number_cells(tails, 3, scipen=100)]
+    return [f"{cell}{separator}%" for cell in _tail_percents(level, option("OutDec", "."))]
 
 
 def chosen_coefficients(names: Array | None, parm: Value) -> tuple[Array, Array | None]:

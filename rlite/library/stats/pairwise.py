@@ -25,7 +25,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_p_values
 from rlite.library.stats import samples
-from rlite.library.stats.htest import ALTERNATIVE, joined
+from rlite.library.stats.htest import ALTERNATIVE, joined, phrase
 from rlite.library.stats.proportion_tests import successes_and_trials
 from rlite.runtime.attributes import attr, names_of
 from rlite.runtime.build import matrix, name_attrs, named_list, string_array, strings
@@ -75,7 +75,7 @@ def pairwise_table(
 
 
 def _result(
-    title: str, name: str, compare: Callable[[int, int], float], levels: list[str], method: str
+    title: str, name: Value, compare: Callable[[int, int], float], levels: list[str], method: str
 ) -> RList:
     table = _table(compare, levels, method)
     parts = {"method": title, "data.name": name, "p.value": table, "p.adjust.method": method}
@@ -156,7 +156,8 @@ def pairwise_prop_test(
     def compare(i: int, j: int) -> Any:
         return r.call("prop.test", successes[kept[[i, j]]], trials[kept[[i, j]]], dots)["p.value"]
 
-    return _result("Pairwise comparison of proportions", name, compare, levels, p_adjust_method)
+    title = "Pairwise comparison of proportions"
+    return _result(title, phrase(*name), compare, levels, p_adjust_method)
 
 
 @method('print.pairwise.htest(x, digits = max(1L, getOption("digits") - 5L), ...)', visible=False)

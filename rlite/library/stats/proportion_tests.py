@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.hypothesis import counts
 from rlite.estimation.hypothesis.outcome import chi_squared_outcome, normal_p_value
 from rlite.library.api import Choice, Doubles, Lazy, Missing, Promise, RError, Value, builtin, warn
@@ -19,6 +20,7 @@ from rlite.library.stats.htest import (
     htest,
     named,
     outcome_parts,
+    phrase,
 )
 from rlite.library.stats.samples import numbers
 from rlite.runtime.attributes import dim_of
@@ -120,31 +122,31 @@ def poisson_test(x: Lazy, t: Lazy, r: Doubles, alternative: Choice, conf_level: 
     )
 
 
-def successes_and_trials(x: Promise, n: Promise | None) -> tuple[Array, Array, str]:
+def successes_and_trials(x: Promise, n: Promise | None) -> tuple[Array, Array, list[str | Promise]]:
     """From two vectors, or from a table of successes and failures; and what to call the data."""
     values, dim = numbers(x.force()), dim_of(x.force()) or ()
     if len(dim) == 2 or (dim == (2,) and n is None):
         if dim[-1] != 2:
             raise RError("'x' must have 2 columns")
         successes, failures = values.reshape(2, -1)
-        return successes, successes + failures, x.text
+        return successes, successes + failures, [x]
     if n is None:
         raise RError("table 'x' should have 2 entries") if dim else missing_argument("n")
     if len(trials := numbers(n.force(), "n")) != len(values):
         raise RError("'x' and 'n' must have the same length")
-    return values, trials, f"{x.text} out of {n.text}"
+    return values, trials, [x, " out of ", n]
 
 
 def _check_proportions(x: Array, n: Array, chances: Array | None) -> None:
     if not len(x):
         raise RError("not enough data")
-    if n.min() <= 0:
+    if least(n) <= 0:
         raise RError("elements of 'n' must be positive")
-    if x.min() < 0:
+    if least(x) < 0:
         raise RError("elements of 'x' must be nonnegative")
     if np.count_nonzero(x > n):
         raise RError("elements of 'x' must not be greater than those of 'n'")
-    if chances is not None and not 0 < chances.min() <= chances.max() < 1:
+    if chances is not None and not 0 < least(chances) <= greatest(chances) < 1:
         raise RError("elements of 'p' must be in (0,1)")
 
 
@@ -163,7 +165,7 @@ def _proportion_parts(
         ends = confidence(counts.difference_interval(shares, n, correction, side, level), level)
     else:
         side = "two.sided"
-    if (n * np.minimum(chance, 1 - chance)).min() < 5:
+    if least(n * np.minimum(chance, 1 - chance)) < 5:
         warn(ROUGH)
     statistic = ((gaps - correction) ** 2 / (n * chance * (1 - chance))).sum()
     outcome = chi_squared_outcome(statistic, k - 1.0 if null is None else k)
@@ -195,13 +197,14 @@ def prop_test(
     successes, trials, null = successes[kept], trials[kept], null if null is None else null[kept]
     _check_proportions(successes, trials, null)
     if len(trials) == 1:
-        name += f", null probability {0.5 if null is None else p.text}"
+        name += ", null probability ", "0.5" if null is None else p
         null = np.array([0.5]) if null is None else null
     elif null is not None:
-        name += f", null probabilities {p.text}"
+        name += ", null probabilities ", p
     level = confidence_level(conf_level, is_open=True)
     return htest(
-        **_proportion_parts(successes, trials, null, alternative, level, correct), data_name=name
+        **_proportion_parts(successes, trials, null, alternative, level, correct),
+        data_name=phrase(*name),
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.hypothesis import ranks
 from rlite.estimation.hypothesis.outcome import normal_p_value, sided
 from rlite.estimation.hypothesis.wilcoxon import Wilcoxon
@@ -172,7 +173,7 @@ def _blocks(y: Promise, groups: Promise | None, blocks: Promise | None) -> tuple
             raise RError("'y', 'groups' and 'blocks' must have the same length")
         rows, columns = (len(levels_of(factor)) for factor in factors)
         cells = factor_codes(factors[0]) * columns + factor_codes(factors[1])
-        if not rows * columns == len(cells) == len(np.unique(cells)):
+        if not rows * columns == len(cells) == len(distinct(cells)):
             raise RError("not an unreplicated complete block design")
         table, name = values[cells.argsort()].reshape(rows, columns), data_name(y, groups, blocks)
     if not table.size:

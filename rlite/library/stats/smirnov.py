@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.hypothesis import smirnov
 from rlite.interpreter.parameters import to_function
 from rlite.library.api import (
@@ -114,7 +115,7 @@ def qsmirnov(
     tail = _tail_function(r, sizes, z, alternative, exact, b * simulate)
     m, n = sizes.astype(np.int64).tolist()
     if m * n < _EXACT_PAIRS_BELOW:
-        steps = np.unique(np.subtract.outer(np.arange(m + 1) * n, np.arange(n + 1) * m)) / (m * n)
+        steps = distinct(np.subtract.outer(np.arange(m + 1) * n, np.arange(n + 1) * m)) / (m * n)
     else:
         steps = np.arange(-_EXACT_PAIRS_BELOW, _EXACT_PAIRS_BELOW + 1) / (_EXACT_PAIRS_BELOW + 1)
 
@@ -145,7 +146,7 @@ def _two_samples(
     simulations *= not exact
     distance = smirnov.two_sample_distance(x, y, side) if len(y) else 0.0
     tail = _tail_function(r, sizes, pooled, side, exact, simulations * (distance > 0))
-    if not exact and not simulations and len(np.unique(pooled)) < len(pooled):
+    if not exact and not simulations and len(distinct(pooled)) < len(pooled):
         warn("p-value will be approximate in the presence of ties")
     p_value = tail(distance, False)
     return (

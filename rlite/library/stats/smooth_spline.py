@@ -164,7 +164,7 @@ def smooth_spline(
         "x": points.x, "y": fit.fitted, "w": points.weights, "yin": points.y, "tol": tol,
         "data": data if keep_data else None, "no.weights": w is None, "n": len(xs),
         "lev": fit.leverages, "cv": cv,
-        "cv.crit": NA if math.isnan(by_cv) else np.average(errors**2, weights=weights),
+        "cv.crit": NA if math.isnan(by_cv) else weights.dot(errors**2) / weights.sum(),
         "pen.crit": points.weights @ (points.y - fit.fitted) ** 2, "crit": score,
         "df": NA if math.isnan(by_cv) else fit.leverages.sum(), "spar": chosen,
         "ratio": problem.ratio if lambda_ is None else NA_REAL, "lambda": fit.penalty,

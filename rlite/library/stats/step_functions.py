@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.descriptive import median
 from rlite.library.api import (
     MISSING,
     Doubles,
@@ -155,9 +156,7 @@ def print_summary_ecdf(r: Evaluator, x: Value, dots: LazyDots) -> Value:
 
 def _usual_range(knots: Array) -> Array:
     room = (
-        max(0.08 * np.ptp(knots), np.median(np.diff(knots)))
-        if len(knots) > 1
-        else abs(knots[0]) / 16
+        max(0.08 * np.ptp(knots), median(np.diff(knots))) if len(knots) > 1 else abs(knots[0]) / 16
     )
     return np.array([knots[0] - room, knots[-1] + room])
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.hypothesis import contingency
 from rlite.estimation.hypothesis.network import fisher_p_value
 from rlite.estimation.hypothesis.outcome import Outcome, chi_squared_outcome, normal_p_value
@@ -70,7 +71,7 @@ def _as_table(r: Evaluator, x: Promise) -> Any:
 def _counts(x: Value) -> Array:
     """The entries of a table, in its shape."""
     counts = as_doubles(x) if is_number_like(x) or x is None else np.array([math.nan])
-    if len(counts) and not 0 <= counts.min() <= counts.max() < math.inf:
+    if len(counts) and not 0 <= least(counts) <= greatest(counts) < math.inf:
         raise RError("all entries of 'x' must be nonnegative and finite")
     return counts.reshape(dim_of(x) or -1, order="F")
 
@@ -109,7 +110,7 @@ def _chances(p: Array | Missing, cells: int, rescale: bool) -> Array:
         return np.full(cells, 1 / cells)
     if len(p) != cells:
         raise RError("'x' and 'p' must have the same number of elements")
-    if not p.min() >= 0:
+    if not least(p) >= 0:
         raise RError("probabilities must be non-negative.")
     if abs(p.sum() - 1) <= 2**-26:
         return p
@@ -125,15 +126,18 @@ def _cell_parts(
         attrs = shape_attrs(counts.shape) | {"dimnames": observed.attr("dimnames")}
     else:
         attrs = name_attrs(names_of(observed)) or {}
+
+    def departures(spread: Array) -> Double:
+        def make() -> Array:
+            return ((counts - expected) / np.sqrt(spread)).ravel(order="F")
+
+        return deferred(Double, counts.size, make, observed.attrs)
+
     return {
         "observed": observed,
         "expected": Double(expected.ravel(order="F")).with_attrs(attrs),
-        "residuals": Double(
-            ((counts - expected) / np.sqrt(expected)).ravel(order="F"), observed.attrs
-        ),
-        "stdres": Double(
-            ((counts - expected) / np.sqrt(variances)).ravel(order="F"), observed.attrs
-        ),
+        "residuals": departures(expected),
+        "stdres": departures(variances),
     }
 
 
@@ -182,7 +186,7 @@ def chisq_test(
     """
     observed, name = _chisq_table(r, x, y)
     counts, correction, simulated = _counts(observed), 0.0, None
-    if not counts.any():
+    if not np.count_nonzero(counts):
         raise RError("at least one entry of 'x' must be positive")
     if counts.ndim == 2:
         title, df = "Pearson's Chi-squared test", (len(counts) - 1) * (counts.shape[1] - 1)
@@ -192,7 +196,7 @@ def chisq_test(
         elif simulate_p_value:
             warn("cannot compute simulated p-value with zero marginals")
         if correct and df == 1 and simulated is None:
-            correction = min(0.5, np.abs(counts - expected).min())
+            correction = min(0.5, least(np.abs(counts - expected)))
             title += " with Yates' continuity correction" * bool(correction)
     else:
         title, df = "Chi-squared test for given probabilities", len(counts) - 1.0
@@ -206,7 +210,7 @@ def chisq_test(
     if simulated is not None:
         parts |= {"parameter": logicals([0], ["df"], np.array([True])), "p_value": simulated}
         title = _simulated(title, b)
-    elif expected.min() < 5:
+    elif least(expected) < 5:
         warn(ROUGH)
     return htest(
         **parts, method=title, data_name=name, **_cell_parts(observed, counts, expected, variances)

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from rlite.estimation.blocks import Dense, triangular_factor
-from rlite.estimation.least_squares import submodel
+from rlite.estimation.least_squares import dropping_losses, submodel
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
@@ -166,7 +166,7 @@ class Change(NamedTuple):
         if not self.adding:
             assign, labels = fit.assign, fit.terms.labels
             numbers = [-1, *(labels.index(label) + 1 for label in self.labels)]
-            return None, [np.flatnonzero(assign != number) for number in numbers]
+            return None, [(assign != number).nonzero()[0] for number in numbers]
         terms = make_terms(updated_formula(terms_of(fit.object), changed_formula("+", self.labels)))
         frame = refitted_frame(r, assign_dollar(fit.object, "terms", terms), Dots([]))
         if (count := row_count(frame)) < len(fit.residuals):
@@ -213,8 +213,12 @@ def _linear_table(
     if fit.rss < 1e-10 * fit.sum_of_squares(fit.fitted):
         r.warn("attempting model selection on an essentially perfect fit is nonsense", None)
     design, subsets = change.candidates(r, fit)
-    factor = _own_factor(fit) if design is None else design_factor(design)
-    ranks, rss = np.array([submodel(factor, columns) for columns in subsets]).T
+    if design is None and fit.rank == len(fit.coefficients):
+        ranks = np.array(list(map(len, subsets)), dtype=float)
+        rss = fit.rss + dropping_losses(fit.inverse, fit.coefficients, subsets)
+    else:
+        factor = _own_factor(fit) if design is None else design_factor(design)
+        ranks, rss = np.array([submodel(factor, columns) for columns in subsets]).T
     count, df = len(fit.residuals), change.differences(ranks)
     columns = {"Df": df, "Sum of Sq": change.differences(-rss), "RSS": rss}
     columns["Cp" if scale > 0 else "AIC"] = linear_criterion(rss, count, ranks, scale, k)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.optimize import quadrature
 from rlite.estimation.optimize.brent import DEFAULT_TOLERANCE, EPSILON, find_minimum, find_root
 from rlite.library.api import (
@@ -50,8 +51,8 @@ def _limits(
     if not len(interval):
         interval = np.array([math.nan])
     return (
-        interval.item(interval.argmin()) if isinstance(lower, Missing) else lower,
-        interval.item(interval.argmax()) if isinstance(upper, Missing) else upper,
+        least(interval) if isinstance(lower, Missing) else lower,
+        greatest(interval) if isinstance(upper, Missing) else upper,
     )
 
 

@@ -1,0 +1,12 @@
+"""The least and greatest of an array, which `argmin` finds sooner than `min` when it is short."""
+
+from rlite.estimation.arrays import Floats
+
+
+def least(values: Floats) -> float:
+    """NaN if any value is; `values` is not empty."""
+    return values.item(values.argmin())
+
+
+def greatest(values: Floats) -> float:
+    return values.item(values.argmax())
