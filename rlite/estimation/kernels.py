@@ -19,7 +19,7 @@ from __future__ import annotations
 import math
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -35,6 +35,7 @@ _QUICK_STEPS = 80_000  # about the cost of compiling in haste; most of it is to 
 _THOROUGH_STEPS = 3_000_000  # a first call this long is worth optimising for
 _RECALLING_STEPS = 4000  # the cost of taking code from the cache, once LLVM is loaded
 _STEPS_PER_BYTE = 400  # by when hasty code has taken as long as optimising it would
+_THREADED_STEPS = 300_000  # outlasts the start of a thread
 _CALLING_STEPS = 3  # to get to machine code and back
 _HASTY, _THOROUGH = range(2)  # efforts of compiling
 _COMPILING = threading.Lock()
@@ -57,19 +58,14 @@ class Kernel:
     """Runs a function as Python, then as hasty machine code, then as optimised machine code."""
 
     __slots__ = (
-        "cost",
-        "effort",
-        "entries",
-        "final",
-        "function",
-        "is_sought",
-        "steps",
+        "cost", "effort", "entries", "final", "function", "instead", "is_sought", "steps",
         "thorough_at",
-    )
+    )  # fmt: skip
 
-    def __init__(self, function: Any, cost: Callable[..., float]) -> None:
-        self.function, self.cost = function, cost
-        self.steps, self.effort = 0.0, _HASTY
+    def __init__(self, function: Any, cost: Callable[..., float], instead: Any = None) -> None:
+        """`instead` is numpy code to run until the kernel is compiled; `cost` is then its cost."""
+        self.function, self.cost, self.instead = function, cost, instead
+        self.steps, self.effort = 0.0, _HASTY if instead is None else _THOROUGH
         self.thorough_at: float = _THOROUGH_STEPS
         self.is_sought = False  # in the cache
         self.entries: list[Any] = []  # for each form of arguments met so far
@@ -86,19 +82,31 @@ class Kernel:
         elif not self.entries and not (
             self.steps > _RECALLING_STEPS and steps >= _CALLING_STEPS and self._warms_up(args)
         ):
-            return self.function(*map(_viewed, args))
-        if getattr(args[0], "box_muller", False):
-            return self.function(*map(_viewed, args))
-        return self.compiled(args)
+            return self._interpreted(args)
+        return self._interpreted(args) if getattr(args[0], "box_muller", 0) else self.compiled(args)
+
+    def each(self, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """The results of calls that are independent and draw nothing, on all cores if that pays."""
+        steps = sum([self.cost(*args) for args in calls])
+        if steps < _THREADED_STEPS:
+            return [self(*args) for args in calls]
+        from rlite.estimation.threads import in_threads
+
+        self.steps += steps
+        return in_threads(self.compiled, calls)
+
+    def _interpreted(self, args: tuple[Any, ...]) -> Any:
+        return self.function(*map(_viewed, args)) if self.instead is None else self.instead(*args)
 
     def _warms_up(self, args: tuple[Any, ...]) -> bool:
-        if is_worth_compiling(self.steps):
+        if is_worth_compiling(self.steps / (1 + self.effort)):
             return True
         if not self.is_sought and "llvmlite" in sys.modules:
             from rlite.estimation.native import linking
 
             self.is_sought = True
-            if (entry := linking.recalled(self.function, args)) is not None:
+            entry = linking.recalled(self.function, args)
+            if entry is not None and entry.code.effort >= self.effort:
                 self._add(entry)
         return bool(self.entries)
 
@@ -112,13 +120,17 @@ class Kernel:
     def compiled(self, args: tuple[Any, ...]) -> Any:
         if self.steps > self.thorough_at:
             self.effort, self.entries, self.thorough_at = _THOROUGH, [], math.inf
-        for entry in self.entries:
-            if (result := entry(args)) is not NotImplemented:
-                return result
-        from rlite.estimation.native import linking  # LLVM is slow to load
+        while True:
+            tried = self.entries.copy()
+            for entry in tried:
+                if (result := entry(args)) is not NotImplemented:
+                    return result
+            with _COMPILING:
+                if self.entries == tried:  # else another thread has just added to them
+                    from rlite.estimation.native import linking  # LLVM is slow to load
 
-        with _COMPILING:  # so that a second thread finds the code in the cache
-            self._add(entry := linking.specialised(self.function, args, self.effort))
+                    self._add(entry := linking.specialised(self.function, args, self.effort))
+                    break
         return entry.run(args)
 
 

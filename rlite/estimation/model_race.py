@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-import warnings
+import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.learning import forest, softmax, support_vectors
+from rlite.estimation.learning.neighbours import neighbour_totals
+from rlite.estimation.optimize.problem import Stopping
+from rlite.estimation.random.sampling import sample_positions
+from rlite.estimation.random.stream import RandomStream
 
 MODELS = ("lm", "logistic", "forest", "knn", "svm")
+_LOGISTIC_STOP = Stopping(limit=1000, relative=1e-12)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,37 +46,46 @@ class Race:
     cost: float
     seed: int
 
-    def _forest(self, is_class: bool) -> Any:
-        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+    def _forest(self, known: Floats, target: Floats, classes: int) -> list[forest.Grown]:
+        stream, (count, width) = RandomStream(seed=self.seed), known.shape
+        bags = [sample_positions(stream, count, count, True) for _ in range(self.trees)]
+        settings = forest.Settings(classes, math.isqrt(width) if classes else width, 1)
+        return forest.grow(known, target, None, bags, settings, self.seed)
 
-        kind = RandomForestClassifier if is_class else RandomForestRegressor
-        return kind(self.trees, random_state=self.seed)
+    def _by_forest(self, known: Floats, unknown: Floats, target: Floats, classes: int) -> Floats:
+        trees = [grown.tree for grown in self._forest(known, target, classes)]
+        return forest.Tally(
+            trees, unknown.astype(np.float32).astype(float), None, np.ones(classes)
+        ).predicted()
 
-    def _learner(self, model: str, is_class: bool) -> Any:
-        from sklearn import linear_model, neighbors, svm
-
-        if model == "forest":
-            return self._forest(is_class)
-        if model == "knn":
-            kind = neighbors.KNeighborsClassifier if is_class else neighbors.KNeighborsRegressor
-            return kind(min(self.neighbours, len(self.train)))
-        if model == "svm":
-            return (svm.SVC if is_class else svm.SVR)(C=self.cost, gamma="auto")
-        return linear_model.LogisticRegression(C=np.inf, tol=1e-10, max_iter=1000)
+    def _by_svm(self, known: Floats, unknown: Floats, target: Floats, is_class: bool) -> Floats:
+        level, spread = (0, 1) if is_class else (target.mean(), target.std(ddof=1))
+        kind = support_vectors.TYPES.index("C-classification" if is_class else "eps-regression")
+        settings = support_vectors.Settings(kind, cost=self.cost, gamma=1 / known.shape[1])
+        machine = support_vectors.train(known, (target - level) / spread, settings)
+        decisions = support_vectors.decision_values(machine, unknown, settings)
+        return level + spread * support_vectors.predictions(machine, decisions, settings)
 
     def _predictions(self, model: str, y: Response) -> Floats:
         x = _standardised(self.x, self.train)
-        known, unknown = x[self.train], x[self.test]
-        if model == "lm":
-            target = y.columns()[self.train]
-            level = target.mean(axis=0)
-            fitted = level + unknown @ np.linalg.lstsq(known, target - level, rcond=1e-7)[0]
-            return fitted.argmax(axis=1) if y.is_class else fitted[:, 0]
-        target = y.values[self.train]
-        level, spread = (0, 1) if y.is_class else (target.mean(), target.std(ddof=1))
-        with warnings.catch_warnings(action="ignore"):  # separable classes never converge
-            learner = self._learner(model, y.is_class).fit(known, (target - level) / spread)
-        return np.asarray(level + spread * learner.predict(unknown))
+        known, unknown, columns = x[self.train], x[self.test], y.columns()[self.train]
+        if model == "forest":
+            return self._by_forest(
+                known, unknown, y.values[self.train], columns.shape[1] * y.is_class
+            )
+        if model == "svm":
+            return self._by_svm(known, unknown, y.values[self.train], y.is_class)
+        if model == "knn":
+            count = min(self.neighbours, len(known))
+            fitted = neighbour_totals(known, columns, unknown, count, with_ties=False) / count
+        elif model == "logistic":
+            design = np.column_stack((np.ones(len(x)), x))
+            best = softmax.fit(design[self.train], columns, 0.0, _LOGISTIC_STOP).x
+            fitted = softmax.probabilities(design[self.test], best.reshape(-1, design.shape[1]))
+        else:
+            level = columns.mean(axis=0)
+            fitted = level + unknown @ np.linalg.lstsq(known, columns - level, rcond=1e-7)[0]
+        return fitted.argmax(axis=1) if y.is_class else fitted[:, 0]
 
     def score(self, model: str, y: Response) -> float:
         """Test accuracy for classes, or 1 - SSE/SST; NaN if the model does not apply."""
@@ -88,7 +102,7 @@ class Race:
     def importance(self, responses: list[Response]) -> Floats:
         """Each column's share of what one forest explains of the responses, which count equally."""
         targets = [y.columns()[self.train] for y in responses]
-        scaled = np.hstack([t / np.sqrt(t.var(axis=0).sum()) for t in targets])
+        scaled = np.hstack([(t - t.mean(axis=0)) / np.sqrt(t.var(axis=0).sum()) for t in targets])
         x = _standardised(self.x, self.train)[self.train]
-        forest = self._forest(False).fit(x, scaled[:, 0] if scaled.shape[1] == 1 else scaled)
-        return np.asarray(forest.feature_importances_)
+        removed = np.sum([grown.purity for grown in self._forest(x, scaled, 0)], axis=0)
+        return np.asarray(removed / (removed.sum() or 1))

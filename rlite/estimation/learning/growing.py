@@ -6,7 +6,7 @@ import math
 from typing import NamedTuple
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import Kernel, kernel
 from rlite.estimation.learning.splitting import (
     ADJUSTED,
     BELOW,
@@ -225,9 +225,7 @@ def _grow(
     return right[0], right[1], splits, rest
 
 
-# With more cases a tree is deeper, and each step misses the cache more often.
-@kernel(cost=lambda data, *rest: data.x.size * len(data.y).bit_length() ** 3 / 24)
-def grow(data: Data, rules: Control, work: Work, tree: Tree, count: int) -> tuple[int, int]:
+def _grow_whole(data: Data, rules: Control, work: Work, tree: Tree, count: int) -> tuple[int, int]:
     """Grow a tree on the first `count` of `work.orders`. Gives its numbers of nodes and splits."""
     size, splits, _, _ = _grow(data, rules, work, tree, (0, 0), (0, count), 0, math.inf)
     nodes = tree.nodes
@@ -237,6 +235,10 @@ def grow(data: Data, rules: Control, work: Work, tree: Tree, count: int) -> tupl
             nodes[node + 1, COMPLEXITY] = min(nodes[node + 1, COMPLEXITY], limit)
             nodes[right, COMPLEXITY] = min(nodes[right, COMPLEXITY], limit)
     return size, splits
+
+
+# With more cases a tree is deeper, and each step misses the cache more often.
+GROW = Kernel(_grow_whole, lambda data, *rest: data.x.size * len(data.y).bit_length() ** 3 / 24)
 
 
 @kernel(cost=lambda tree, x, rows, levels, *rest: len(rows) * (25 + len(levels)))

@@ -7,11 +7,14 @@ import math
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import Kernel, kernel
 from rlite.estimation.multivariate.distances import row_square
 from rlite.estimation.random.stream import RandomStream
+from rlite.estimation.threads import in_threads
 
 _TIE = 1 + 1e-4  # squared distances within this ratio of the k-th count as equal to it
+_ROUND_OFF = 1e-14
+_FEW_CELLS, _BLOCK_CELLS, _TASK_CELLS = 1 << 15, 1 << 17, 1 << 24
 
 
 def _nearest(
@@ -35,22 +38,54 @@ def _nearest(
     return size
 
 
-@kernel(cost=lambda train, test, *rest: len(test) * (train.size + 2 * len(train)))
 def _add_neighbours(
     train: Floats,
     test: Floats,
     values: Floats,
+    asked: Indices,
     options: tuple[int, bool, bool],
     work: tuple[Floats, Indices],
     totals: Floats,
 ) -> None:
     (k, leaves_out, with_ties), (squares, rows) = options, work
-    for row in range(test.shape[0]):
+    for row in asked:
         size = _nearest(train, test, row, row if leaves_out else -1, k, squares, rows)
         for place in range(size if with_ties else k):
             if squares[place] <= squares[k - 1] * _TIE and squares[place] < math.inf:
                 for column in range(values.shape[1]):
                     totals[row, column] += values[rows[place], column]
+
+
+_ADD_NEIGHBOURS = Kernel(
+    _add_neighbours,
+    lambda train, test, values, asked, *rest: len(asked) * (train.size + 2 * len(train)),
+)
+
+
+def _add_clear_neighbours(
+    train: Floats, test: Floats, values: Floats, k: int, leaves_out: bool, totals: Floats
+) -> Indices:
+    """Find neighbours by a matrix product. Gives the rows where round-off or ties leave a doubt."""
+    centre = train.mean(axis=0)
+    train, test = train - centre, test - centre
+    own, lengths = np.square(test).sum(axis=1), np.square(train).sum(axis=1)
+    left, right = np.column_stack((-2 * test, np.ones(len(test)))), np.vstack((train.T, lengths))
+    errors = _ROUND_OFF * len(right) * (own + lengths.max())
+    step = max(_BLOCK_CELLS // len(train), 16)
+
+    def add_block(start: int) -> Indices:
+        rows = np.arange(start, min(start + step, len(test)))
+        squares = left[rows] @ right  # less `own`, which changes no order
+        if leaves_out:
+            squares[rows - start, rows] = np.inf
+        last = np.partition(squares, k - 1, axis=1)[:, k - 1]
+        limits = (last + own[rows]) * _TIE + errors[rows] - own[rows]
+        asker, found = np.divmod(np.flatnonzero(squares <= limits[:, None]), len(train))
+        is_clear = np.bincount(asker, minlength=len(rows)) == k
+        totals[rows[is_clear]] = values[found[is_clear[asker]].reshape(-1, k)].sum(axis=1)
+        return rows[~is_clear]
+
+    return np.concatenate(in_threads(add_block, range(0, len(test), step)))
 
 
 def neighbour_totals(
@@ -60,12 +95,23 @@ def neighbour_totals(
 
     With no test rows, each training row is left out in turn. `k` is at most the rows available.
     """
-    arrays = [
-        np.ascontiguousarray(a, float) for a in (train, train if test is None else test, values)
-    ]
-    totals = np.zeros((len(arrays[1]), values.shape[1]))
-    work = np.empty(len(train) + k + 1), np.zeros(len(train) + k + 1, dtype=np.int64)
-    _add_neighbours(arrays[0], arrays[1], arrays[2], (k, test is None, with_ties), work, totals)
+    train, values, leaves_out = (
+        np.ascontiguousarray(train, float),
+        np.ascontiguousarray(values, float),
+        test is None,
+    )
+    test = train if test is None else np.ascontiguousarray(test, float)
+    totals, asked = np.zeros((len(test), values.shape[1])), np.arange(len(test))
+    if len(test) * train.size > _FEW_CELLS:
+        asked = _add_clear_neighbours(train, test, values, k, leaves_out, totals)
+    room, step = len(train) + k + 1, _TASK_CELLS // max(train.size, 1) + 1
+    _ADD_NEIGHBOURS.each([
+        (
+            train, test, values, asked[start : start + step], (k, leaves_out, with_ties),
+            (np.empty(room), np.zeros(room, np.int64)), totals,
+        )
+        for start in range(0, len(asked), step)
+    ])  # fmt: skip
     return totals
 
 

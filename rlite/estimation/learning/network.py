@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.learning.memory import latest_result
 
 Output = Literal["logistic", "linear", "entropy", "softmax"]
 _SATURATED = 15  # beyond this input a logistic unit gives exactly 0 or 1
@@ -16,7 +17,10 @@ _LEAST = 1e-80  # the smallest probability whose logarithm is taken
 
 
 def _logistic(z: Floats) -> Floats:
-    return np.where(np.abs(z) > _SATURATED, z > 0, 1 / (1 + np.exp(-z)))
+    values = np.exp(-z)
+    values += 1
+    np.reciprocal(values, out=values)
+    return np.rint(values, out=values, where=np.abs(z) > _SATURATED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,16 +44,25 @@ class Network:
             self.outputs, -1
         )
 
-    def forward(self, weights: Floats, x: Floats) -> tuple[Floats, Floats]:
-        """What feeds the output units, and what they give."""
+    def _feed(self, x: Floats) -> tuple[Floats, Floats]:
+        """What feeds each layer, with a column for each case; the hidden units are to be filled."""
+        inputs = np.vstack((np.ones(len(x)), x.T))
+        return inputs, np.vstack(
+            (np.ones((1 + self.hidden, len(x))), inputs[1 : 1 + self.inputs * self.skip])
+        )
+
+    def _forward(self, weights: Floats, inputs: Floats, feed: Floats) -> Floats:
+        """Fill in the hidden units' rows of `feed`, and give the outputs' rows."""
         first, second = self.layers(weights)
-        hidden = _logistic(x @ first[:, 1:].T + first[:, 0])
-        feed = np.column_stack((np.ones(len(x)), hidden, x[:, : self.inputs * self.skip]))
-        sums = feed @ second.T
+        feed[1 : 1 + self.hidden] = _logistic(first.dot(inputs))
+        sums = second.dot(feed)
         if self.output == "softmax":
-            sizes = np.exp(sums - sums.max(axis=1, keepdims=True))
-            return feed, sizes / sizes.sum(axis=1, keepdims=True)
-        return feed, sums if self.output == "linear" else _logistic(sums)
+            sizes = np.exp(sums - np.maximum.reduce(sums))
+            return sizes / np.add.reduce(sizes)
+        return sums if self.output == "linear" else _logistic(sums)
+
+    def predict(self, weights: Floats, x: Floats) -> Floats:
+        return self._forward(weights, *self._feed(x)).T
 
     def _losses(self, y: Floats, fitted: Floats) -> Floats:
         if self.output == "softmax":
@@ -64,7 +77,7 @@ class Network:
     def _slopes(self, y: Floats, fitted: Floats) -> Floats:
         """Of the losses, with respect to the sums at the output units."""
         if self.output == "softmax":
-            return fitted * y.sum(axis=1, keepdims=True) - y
+            return fitted * np.add.reduce(y) - y
         if self.output == "logistic":
             return 2 * (fitted - y) * fitted * (1 - fitted)
         return (fitted - y) * (2 if self.output == "linear" else 1)
@@ -73,18 +86,18 @@ class Network:
         self, x: Floats, y: Floats, masses: Floats, decay: float
     ) -> tuple[Callable[[Floats], float], Callable[[Floats], Floats]]:
         """The loss plus `decay` times the sum of the squared weights, and its gradient."""
-        with_bias = np.column_stack((np.ones(len(x)), x))
+        (inputs, feed), targets = self._feed(x), np.ascontiguousarray(y.T)
+        forward = latest_result(lambda weights: self._forward(weights, inputs, feed))
+        units = slice(1, 1 + self.hidden)
 
         def loss(weights: Floats) -> float:
-            losses = self._losses(y, self.forward(weights, x)[1])
-            return float(masses @ losses.sum(axis=1) + decay * weights @ weights)
+            losses = self._losses(targets, forward(weights)).dot(masses)
+            return float(sum(losses.tolist()) + decay * weights.dot(weights))
 
         def gradient(weights: Floats) -> Floats:
-            (feed, fitted), units = self.forward(weights, x), slice(1, 1 + self.hidden)
-            outer = self._slopes(y, fitted) * masses[:, None]
-            inner = (
-                outer @ self.layers(weights)[1][:, units] * feed[:, units] * (1 - feed[:, units])
-            )
-            return np.append(inner.T @ with_bias, outer.T @ feed) + 2 * decay * weights
+            outer, hidden = self._slopes(targets, forward(weights)) * masses, feed[units]
+            inner = self.layers(weights)[1][:, units].T.dot(outer) * hidden * (1 - hidden)
+            slopes = np.concatenate((inner.dot(inputs.T), outer.dot(feed.T)), axis=None)
+            return slopes + 2 * decay * weights
 
         return loss, gradient

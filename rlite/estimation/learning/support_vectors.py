@@ -11,6 +11,7 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.learning.scikit import scikit, unchecked
 
 TYPES = (
     "C-classification",
@@ -50,9 +51,7 @@ class Machine:
 
 
 def _learner(settings: Settings, labels: list[int]) -> Any:
-    from sklearn import svm
-
-    s = settings
+    svm, s = scikit("sklearn.svm"), settings
     shared = {
         "kernel": ("linear", "poly", "rbf", "sigmoid")[s.kernel], "degree": int(s.degree),
         "gamma": s.gamma, "coef0": s.coef0, "tol": s.tolerance, "shrinking": s.shrinking,
@@ -68,13 +67,33 @@ def _learner(settings: Settings, labels: list[int]) -> Any:
     return kind(**shared, **own)
 
 
+def _check(x: Floats, y: Floats, s: Settings) -> None:
+    uses_nu = "nu" in TYPES[s.type] or s.type == ONE_CLASS
+    faults = {
+        "NA/NaN/Inf in foreign function call (arg 1)": not np.isfinite(x).all(),
+        "NA/NaN/Inf in foreign function call (arg 4)": not np.isfinite(y).all(),
+        "gamma < 0": not 0 <= s.gamma < np.inf,
+        "degree of polynomial kernel < 0": not 0 <= s.degree < 2**31,
+        "eps <= 0": not s.tolerance > 0,
+        "C <= 0": not s.cost > 0,
+        "nu <= 0 or nu > 1": uses_nu and not 0 < s.nu <= 1,
+        "p < 0": not s.epsilon >= 0,
+        "coef0 must be finite": not np.isfinite(s.coef0),
+    }
+    for message, is_found in faults.items():
+        if is_found:
+            raise EstimationError(message)
+
+
 def train(x: Floats, y: Floats, settings: Settings) -> Machine:
     labels = list(dict.fromkeys(y.astype(int).tolist())) if settings.type < ONE_CLASS else []
     if len(labels) == 1:
         raise EstimationError("Model is empty!")
     target = (y[:, None] == labels).argmax(axis=1) if labels else y
+    _check(x, y, settings)
     try:
-        fit = _learner(settings, labels).fit(x, target)
+        with unchecked():
+            fit = _learner(settings, labels).fit(x, target)
     except ValueError as error:
         raise EstimationError(str(error)) from error
     sign = -1 if len(labels) == 2 else 1  # scikit-learn turns a two-class machine round

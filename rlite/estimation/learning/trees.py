@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.arrays import Floats, Indices, distinct
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.learning import growing
 from rlite.estimation.learning.growing import (
@@ -26,7 +26,7 @@ from rlite.estimation.learning.growing import (
 from rlite.estimation.learning.splitting import ADJUSTED, SQUARES, Data, Tree, Work
 
 _MAX_SUBSET_LEVELS = 30  # every subset of the levels is tried when there are over two classes
-_BLOCK_CELLS = 1 << 18
+_BLOCK_CELLS, _BATCH_CELLS = 1 << 18, 1 << 22
 
 
 class Split(NamedTuple):
@@ -91,28 +91,38 @@ class Grower:
 
     def __init__(self, data: Data, control: Control) -> None:
         self.data, self.control = data, control._replace(minbucket=max(control.minbucket, 1))
-        classes, most, rows = len(data.loss), int(data.levels.max()), len(data.y)
-        if classes > 2 and most > _MAX_SUBSET_LEVELS:
+        classes, self.most_levels, rows = len(data.loss), int(data.levels.max()), len(data.y)
+        if classes > 2 and self.most_levels > _MAX_SUBSET_LEVELS:
             raise EstimationError(
                 f"a factor has too many levels to split: over {_MAX_SUBSET_LEVELS}"
             )
         self.orders = np.argsort(data.x, axis=1, kind="stable").astype(np.int32)
-        amounts = _altered_weights(data) if classes else np.empty(rows)
-        sums, counts = np.empty((most + 2, max(classes, 2))), np.empty(most + 2, np.int64)
+        self.amounts = _altered_weights(data) if classes else np.empty(rows)
+
+    def _room(self, control: Control, orders: Indices) -> tuple[Any, ...]:
+        """The arguments that grow a tree on the cases of `orders`, with tables of its own."""
+        data, count = self.data, orders.shape[1]
+        classes, most, rows = len(data.loss), self.most_levels, len(data.y)
+        sums, (counts, ranked) = (
+            np.empty((most + 2, max(classes, 2))),
+            np.empty((2, most + 2), np.int64),
+        )
         spare, sides = np.empty(rows + 1, np.int32), np.empty(rows, np.int8)
-        self.work = Work(self.orders, spare, sides, amounts, sums, counts, counts.copy())
-        leaves = rows // self.control.minbucket + 1
+        work = Work(orders, spare, sides, self.amounts.copy(), sums, counts, ranked)
+        leaves = count // control.minbucket + 1
         splits = leaves * min(control.maxcompete + control.maxsurrogate + 1, 2 * len(data.x))
-        self.tables = Tree(
+        tables = Tree(
             np.empty((2 * leaves, FREQUENCIES + classes)),
             np.empty((splits + 1, ADJUSTED + 1)),
             np.empty((splits + 1, most), np.int8),
         )
+        return data, control, work, tables, count
 
-    def _grown(self, control: Control, orders: Indices) -> Tree:
-        work, (nodes, splits, subsets) = self.work._replace(orders=orders), self.tables
-        size, used = growing.grow(self.data, control, work, self.tables, orders.shape[1])
-        return Tree(nodes[:size].copy(), splits[:used].copy(), subsets[:used].copy())
+    def _grown(self, plans: list[tuple[Control, Indices]]) -> Iterator[Tree]:
+        calls = [self._room(*plan) for plan in plans]
+        for call, (size, used) in zip(calls, growing.GROW.each(calls), strict=True):
+            nodes, splits, subsets = call[3]
+            yield Tree(nodes[:size].copy(), splits[:used].copy(), subsets[:used].copy())
 
     def tree(self) -> Tree:
         """The tree, pruned of splits that remove less than `control.cp` of the root's risk."""
@@ -122,7 +132,7 @@ class Grower:
         else:
             risk = (np.bincount(y.astype(np.intp), weights, len(loss)) @ loss).min()
         threshold = self.control.cp * float(risk)
-        return self._grown(self.control._replace(cp=threshold), self.orders.copy())
+        return next(self._grown([(self.control._replace(cp=threshold), self.orders.copy())]))
 
     def _losses(self, tree: Tree, rows: Indices, levels: Floats) -> Floats:
         """For each row, the cost of its prediction when the tree is pruned at each level."""
@@ -139,16 +149,27 @@ class Grower:
         sums, squares, sorted_groups = *np.zeros((2, len(levels))), groups[self.orders].ravel()
         needs_surrogates = bool(data.levels.any() or np.isnan(data.x).any())
         rules = control._replace(maxcompete=0, maxsurrogate=control.maxsurrogate * needs_surrogates)
-        step = _BLOCK_CELLS // len(levels) + 1
-        for group in np.unique(groups).tolist():
-            held = (groups == group).nonzero()[0]
-            share = 1 - data.weights[held].sum() / weight
-            kept = self.orders.compress(sorted_groups != group).reshape(len(data.x), -1)
-            part = self._grown(rules._replace(cp=float(control.cp * risk * share)), kept)
-            for start in range(0, len(held), step):
-                losses = self._losses(part, rows := held[start : start + step], typical * share)
-                sums += data.weights[rows] @ losses
-                squares += data.weights[rows] @ np.square(losses)
+        step, numbers = _BLOCK_CELLS // len(levels) + 1, distinct(groups).tolist()
+        at_once = max(_BATCH_CELLS // data.x.size, 2)
+        for first in range(0, len(numbers), at_once):
+            batch = numbers[first : first + at_once]
+            helds = [(groups == group).nonzero()[0] for group in batch]
+            shares = [1 - data.weights[held].sum() / weight for held in helds]
+            kept = (
+                self.orders.compress(sorted_groups != group).reshape(len(data.x), -1)
+                for group in batch
+            )
+            parts = self._grown(
+                [
+                    (rules._replace(cp=float(control.cp * risk * share)), orders)
+                    for share, orders in zip(shares, kept, strict=True)
+                ]
+            )
+            for part, held, share in zip(parts, helds, shares, strict=True):
+                for start in range(0, len(held), step):
+                    losses = self._losses(part, rows := held[start : start + step], typical * share)
+                    sums += data.weights[rows] @ losses
+                    squares += data.weights[rows] @ np.square(losses)
         return sums, np.sqrt(np.maximum(squares - sums**2 / weight, 0))
 
 

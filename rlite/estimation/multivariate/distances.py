@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import Kernel
 
 METRICS = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
 _EUCLIDEAN, _MAXIMUM, _MANHATTAN, _CANBERRA, _BINARY, _MINKOWSKI = range(len(METRICS))
 _BLOCK_CELLS = 1 << 14
+_TASK_ROWS = 256
 
 
 def _binary_distance(x: Floats, i: int, j: int) -> float:
@@ -49,10 +51,15 @@ def _distance(x: Floats, i: int, j: int, metric: int, power: float) -> float:
     return total ** (1 / power) if metric == _MINKOWSKI else total
 
 
-@kernel(cost=lambda x, metric, power, out: 2 * len(out) * x.shape[1])
-def _fill(x: Floats, metric: int, power: float, out: Floats) -> None:
-    place = 0
-    for i in range(x.shape[0]):
+def _start_of(row: int, size: int) -> int:
+    """The place of a row's first pair."""
+    return row * size - row * (row + 1) // 2
+
+
+def _fill(x: Floats, first: int, end: int, metric: int, power: float, out: Floats) -> None:
+    """The distances from the rows `first` to `end` to all later ones."""
+    place = _start_of(first, x.shape[0])
+    for i in range(first, end):
         for j in range(i + 1, x.shape[0]):
             if metric == _BINARY:
                 out[place] = _binary_distance(x, i, j)
@@ -61,26 +68,48 @@ def _fill(x: Floats, metric: int, power: float, out: Floats) -> None:
             place += 1
 
 
-def _plain_euclidean(x: Floats, out: Floats) -> None:
-    columns, end, step = np.ascontiguousarray(x.T), 0, _BLOCK_CELLS // x.size + 1
-    for i in range(0, len(x) - 1, step):
-        gaps = columns[:, None, i + 1 :] - columns[:, i : i + step, None]
-        squares = np.add.reduce(np.square(gaps, out=gaps), axis=0)
-        later = (
-            squares[0] if step == 1 else squares[~np.tri(len(squares), squares.shape[1], -1, bool)]
-        )
-        start, end = end, end + len(later)
-        out[start:end] = later
-    np.sqrt(out, out=out)
+def fill_by_blocks(
+    x: Floats, first: int, end: int, measure: Callable[[Floats, Floats], Floats], out: Floats
+) -> None:
+    """As `_fill`, by a function of two arrays that broadcast to (columns, rows, later rows)."""
+    columns, step = np.ascontiguousarray(x.T), _BLOCK_CELLS // max(x.size, 1) + 1
+    place = _start_of(first, len(x))
+    for i in range(first, end, step):
+        block = measure(columns[:, i : min(i + step, end), None], columns[:, None, i + 1 :])
+        later = block[0] if step == 1 else block[~np.tri(*block.shape, -1, bool)]
+        out[place : place + len(later)] = later
+        place += len(later)
+
+
+def _euclidean(these: Floats, those: Floats) -> Floats:
+    gaps = these - those
+    return np.sqrt(np.add.reduce(np.square(gaps, out=gaps), axis=0))
+
+
+def _cells(x: Floats, first: int, end: int, *rest: object) -> int:
+    return (_start_of(end, len(x)) - _start_of(first, len(x))) * x.shape[1]
+
+
+_FILL = Kernel(_fill, lambda *args: 2 * _cells(*args))
+_FILL_EUCLIDEAN = Kernel(
+    _fill,
+    lambda *args: 80 + _cells(*args) / 200,
+    instead=lambda x, first, end, metric, power, out: fill_by_blocks(
+        x, first, end, _euclidean, out
+    ),
+)
 
 
 def pairwise(x: Floats, metric: str = "euclidean", power: float = 2.0) -> Floats:
     """The condensed distances; NaN for a pair with no column in common."""
-    out = np.empty(len(x) * (len(x) - 1) // 2)
-    if metric == "euclidean" and x.size and np.isfinite(x).all():
-        _plain_euclidean(x, out)
+    size, x = len(x), np.ascontiguousarray(x)
+    out, code = np.empty(size * (size - 1) // 2), METRICS.index(metric)
+    fill = _FILL_EUCLIDEAN if code == _EUCLIDEAN and x.size and np.isfinite(x).all() else _FILL
+    if size <= _TASK_ROWS:
+        fill(x, 0, size, code, power, out)
     else:
-        _fill(np.ascontiguousarray(x), METRICS.index(metric), power, out)
+        starts = range(0, size, _TASK_ROWS)
+        fill.each([(x, at, min(at + _TASK_ROWS, size), code, power, out) for at in starts])
     return out
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.learning.memory import latest_result
 from rlite.estimation.linear_algebra import EPSILON, solve
 from rlite.estimation.optimize.bounded import bounded_bfgs
 from rlite.estimation.optimize.problem import Stopping
@@ -24,12 +25,12 @@ class FactorFit:
 
 def _scaled_eigen(correlation: Floats, uniquenesses: Floats) -> tuple[Floats, Floats]:
     scale = 1 / np.sqrt(uniquenesses)
-    values, vectors = np.linalg.eigh(correlation * np.outer(scale, scale))
+    values, vectors = np.linalg.eigh(correlation * (scale[:, None] * scale))
     return values[::-1], vectors[:, ::-1]
 
 
-def _best_loadings(correlation: Floats, uniquenesses: Floats, count: int) -> Floats:
-    values, vectors = _scaled_eigen(correlation, uniquenesses)
+def _best_loadings(eigen: tuple[Floats, Floats], uniquenesses: Floats, count: int) -> Floats:
+    values, vectors = eigen
     lengths = np.sqrt(np.maximum(values[:count] - 1, 0))
     return np.asarray(np.sqrt(uniquenesses)[:, None] * vectors[:, :count] * lengths)
 
@@ -47,14 +48,15 @@ def usual_start(correlation: Floats, count: int) -> Floats:
 
 def best_fit(correlation: Floats, count: int, starts: Floats, lower: float) -> FactorFit:
     """The best of the fits that converge from each row of `starts`."""
+    eigen_at = latest_result(lambda point: _scaled_eigen(correlation, point * _UNIT))
 
     def discrepancy(point: Floats) -> float:
-        rest = _scaled_eigen(correlation, point * _UNIT)[0][count:]
-        return float(np.sum(rest - np.log(rest) - 1))
+        rest = eigen_at(point)[0][count:]
+        return float((rest - np.log(rest) - 1).sum())
 
     def gradient(point: Floats) -> Floats:
         psi = point * _UNIT
-        explained = np.sum(_best_loadings(correlation, psi, count) ** 2, axis=1)
+        explained = np.square(_best_loadings(eigen_at(point), psi, count)).sum(axis=1)
         return np.asarray((explained + psi - correlation.diagonal()) / psi**2 * _UNIT)
 
     bounds = np.full(len(correlation), lower / _UNIT), np.full(len(correlation), 1 / _UNIT)
@@ -64,7 +66,7 @@ def best_fit(correlation: Floats, count: int, starts: Floats, lower: float) -> F
         which = "these starting values" if len(runs) > 1 else "this starting value"
         raise EstimationError(f"unable to optimize from {which}")
     best = min(converged, key=lambda run: run.value)
-    loadings = _best_loadings(correlation, best.x * _UNIT, count)
+    loadings = _best_loadings(eigen_at(best.x), best.x * _UNIT, count)
     order, signs = arrangement(loadings)
     criteria = best.value, best.evaluations, best.evaluations
     return FactorFit(loadings[:, order] * signs, best.x * _UNIT, criteria)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,16 +14,21 @@ LINKAGES = ("ward.D", "single", "complete", "average", "mcquitty", "median", "ce
 _WARD, _SINGLE, _COMPLETE, _AVERAGE, _MCQUITTY, _MEDIAN, _CENTROID, _WARD_SQUARED = range(8)
 
 
-@dataclass(frozen=True, slots=True)
-class Hierarchy:
+class Hierarchy(NamedTuple):
     merge: Indices  # (n - 1, 2): -i is observation i, and +j the cluster made at step j
     height: Floats
     order: Indices  # of the leaves, from 1
 
 
-def _place(n: int, i: int, j: int) -> int:
-    low, high = min(i, j), max(i, j)
-    return low * n - low * (low + 1) // 2 + high - low - 1
+class _Clusters(NamedTuple):
+    """A cluster has the place of its first member."""
+
+    sizes: Floats
+    gaps: Floats  # to the nearest later cluster
+    nearest: Indices
+    live: Indices  # the places that are still in use, in order
+    offsets: Indices  # the dissimilarity of i and a later j is at `offsets[i] + j`
+    nodes: Indices  # as `merge` numbers them
 
 
 def _joined(rule: int, ik: float, jk: float, ij: float, ni: float, nj: float, nk: float) -> float:
@@ -43,83 +48,108 @@ def _joined(rule: int, ik: float, jk: float, ij: float, ni: float, nj: float, nk
     return ((ni + nk) * ik + (nj + nk) * jk - nk * ij) / (ni + nj + nk)
 
 
-def _find_neighbour(d: Floats, sizes: Floats, i: int, nearest: Indices, gaps: Floats) -> None:
-    """The first nearest cluster among those after `i`."""
-    n = len(sizes)
-    offset, gap, best = _place(n, i, i + 1) - i - 1, math.inf, -1
-    for j in range(i + 1, n):
-        if d[offset + j] < gap and sizes[j] > 0:
-            gap, best = d[offset + j], j
-    nearest[i], gaps[i] = best, gap
+def _find_neighbour(d: Floats, clusters: _Clusters, rank: int, count: int) -> None:
+    """The first nearest cluster among those after the one that has this rank among the live."""
+    live = clusters.live
+    offset, gap, best = clusters.offsets[live[rank]], math.inf, -1
+    for later in range(rank + 1, count):
+        if d[offset + live[later]] < gap:
+            best = live[later]
+            gap = d[offset + best]
+    clusters.nearest[live[rank]], clusters.gaps[live[rank]] = best, gap
 
 
-@kernel(cost=lambda d, *rest: 12 * len(d))
-def _agglomerate(
-    d: Floats, rule: int, sizes: Floats, nearest: Indices, gaps: Floats, steps: Floats
-) -> None:
-    """Fills `steps` with the first members of the two clusters and their dissimilarity."""
-    n = len(sizes)
+def _join(d: Floats, rule: int, clusters: _Clusters, i: int, j: int, count: int) -> None:
+    """Merge cluster j into the earlier cluster i, which leaves `count` of them."""
+    sizes, gaps, nearest, live, offsets, _ = clusters
+    between = gaps[i]
+    for rank in range(count):
+        if live[rank] >= j:
+            live[rank] = live[rank + 1]
+        k = live[rank]
+        if k != i:
+            at, other = offsets[min(i, k)] + max(i, k), offsets[min(j, k)] + max(j, k)
+            d[at] = _joined(rule, d[at], d[other], between, sizes[i], sizes[j], sizes[k])
+            if k < i and d[at] < gaps[k]:
+                nearest[k], gaps[k] = i, d[at]
+    sizes[i] += sizes[j]
+    for rank in range(count):
+        if nearest[live[rank]] == i or nearest[live[rank]] == j:
+            _find_neighbour(d, clusters, rank, count)
+
+
+def _list_leaves(merge: Indices, order: Indices) -> None:
+    """The observations from left to right. The nodes still to visit wait at the end of `order`."""
+    done, top = 0, len(order) - 1
+    order[top] = len(merge)
+    while done < len(order):
+        node = order[top]
+        if node < 0:
+            order[done], done, top = -node, done + 1, top + 1
+        else:
+            top -= 1
+            order[top], order[top + 1] = merge[node - 1, 0], merge[node - 1, 1]
+
+
+@kernel(cost=lambda d, *rest: 8 * len(d))
+def _agglomerate(d: Floats, rule: int, clusters: _Clusters, tree: Hierarchy) -> None:
+    _, gaps, nearest, live, offsets, nodes = clusters
+    n = len(live)
     for i in range(n):
-        _find_neighbour(d, sizes, i, nearest, gaps)
+        live[i], offsets[i], nodes[i] = i, i * n - i * (i + 3) // 2 - 1, -i - 1
+    for i in range(n):
+        _find_neighbour(d, clusters, i, n)
     for step in range(n - 1):
-        i = 0
-        for k in range(1, n):
-            if gaps[k] < gaps[i]:
-                i = k
-        j, between = nearest[i], gaps[i]
-        steps[step, 0], steps[step, 1], steps[step, 2] = float(i), float(j), between
-        for k in range(n):
-            if sizes[k] > 0 and k != i and k != j:
-                at = _place(n, i, k)
-                d[at] = _joined(
-                    rule, d[at], d[_place(n, j, k)], between, sizes[i], sizes[j], sizes[k]
-                )
-                if k < i and d[at] < gaps[k]:
-                    nearest[k], gaps[k] = i, d[at]
-        sizes[i], sizes[j], gaps[j] = sizes[i] + sizes[j], 0.0, math.inf
-        for k in range(j):
-            if sizes[k] > 0 and (nearest[k] == i or nearest[k] == j):
-                _find_neighbour(d, sizes, k, nearest, gaps)
+        i, least = 0, gaps[0]
+        for rank in range(1, n - step):
+            if gaps[live[rank]] < least:
+                i, least = live[rank], gaps[live[rank]]
+        first, second = nodes[i], nodes[nearest[i]]
+        if first > 0 and first > second:
+            first, second = second, first
+        tree.merge[step, 0], tree.merge[step, 1], nodes[i] = first, second, step + 1
+        tree.height[step] = math.sqrt(least) if rule == _WARD_SQUARED else least
+        _join(d, rule, clusters, i, nearest[i], n - step - 1)
+    _list_leaves(tree.merge, tree.order)
 
 
 def leaf_order(merge: Indices) -> Indices:
     """The observations, from 1, as they lie from left to right."""
-    pairs, pending, order = merge.tolist(), [len(merge)], []
-    while pending:
-        if (node := pending.pop()) < 0:
-            order.append(-node)
-        else:
-            pending += pairs[node - 1][::-1]
-    return np.array(order)
+    order = np.empty(len(merge) + 1, dtype=np.int64)
+    _list_leaves(merge, order)
+    return order
 
 
 def agglomerate(distances: Floats, members: Floats, linkage: str) -> Hierarchy:
     """Cluster from finite condensed distances; `members` are the sizes of the first clusters."""
     n, rule = len(members), LINKAGES.index(linkage)
     work = distances**2 if rule == _WARD_SQUARED else distances.copy()
-    steps = np.empty((n - 1, 3))
-    _agglomerate(work, rule, members.copy(), np.empty(n, dtype=np.int64), np.empty(n), steps)
-    nodes = list(range(-1, -n - 1, -1))
-    pairs: list[int] = []
-    for step, (i, j) in enumerate(steps[:, :2].astype(int).tolist(), start=1):
-        first, second = nodes[i], nodes[j]
-        pairs += (second, first) if first > 0 and first > second else (first, second)
-        nodes[i] = step
-    merge = np.array(pairs).reshape(-1, 2)
-    height = np.sqrt(steps[:, 2]) if rule == _WARD_SQUARED else steps[:, 2].copy()
-    return Hierarchy(merge, height, leaf_order(merge))
+    tree = Hierarchy(np.empty((n - 1, 2), np.int32), np.empty(n - 1), np.empty(n, np.int32))
+    _agglomerate(
+        work, rule, _Clusters(members.copy(), np.empty(n), *np.empty((4, n), np.int64)), tree
+    )
+    return tree
+
+
+@kernel(cost=lambda merge, *rest: 4 * len(merge))
+def _label(merge: Indices, steps: int, roots: Indices, numbers: Indices, out: Indices) -> None:
+    """`roots` and `numbers` have a place for each node: the leaves backwards, then the steps."""
+    n, count = len(out), 0
+    for step in range(steps, 0, -1):
+        roots[n + merge[step - 1, 0]] = roots[n + merge[step - 1, 1]] = roots[n + step]
+    for i in range(n):
+        root = roots[n - 1 - i]
+        if not numbers[root]:
+            numbers[root] = count = count + 1
+        out[i] = numbers[root]
 
 
 def cut(merge: Indices, count: int) -> Indices:
     """Each observation's cluster when there are `count`, numbered from 1 as they first appear."""
     n = len(merge) + 1
-    roots: dict[int, int] = {}
-    for step, pair in reversed(list(enumerate(merge[: n - count].tolist(), start=1))):
-        for node in pair:
-            roots[node] = roots.get(step, step)
-    numbers: dict[int, int] = {}
-    leaves = range(-1, -n - 1, -1)
-    return np.array([numbers.setdefault(roots.get(i, i), len(numbers) + 1) for i in leaves])
+    out, steps = np.empty(n, np.int32), np.ascontiguousarray(merge)
+    _label(steps, n - count, np.arange(2 * n), np.zeros(2 * n, np.int64), out)
+    return out
 
 
 def cophenetic(merge: Indices, height: Floats) -> Floats:

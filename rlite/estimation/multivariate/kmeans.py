@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import Kernel
 from rlite.estimation.multivariate.distances import row_square
 
 _EMPTY_CLUSTER, OUT_OF_ITERATIONS, OUT_OF_TRANSFERS = 1, 2, 4
 TRANSFERS_PER_POINT = 50
+_BATCH_CELLS = 1 << 20
 _HARTIGAN_WONG, _LLOYD, _MACQUEEN = range(3)
 _METHODS = {"Hartigan-Wong": _HARTIGAN_WONG, "MacQueen": _MACQUEEN}
 # The rows of the table that Hartigan and Wong's method keeps for the clusters.
 _SIZE, _CHANGED_AT, _LIVE_UNTIL, _IS_FRESH = range(4)
 
 
-@dataclass(frozen=True, slots=True)
-class Partition:
+class Partition(NamedTuple):
     cluster: Indices  # from 0
     centres: Floats
     within: Floats
@@ -89,8 +90,9 @@ def _quick_transfers(
 ) -> int:
     """Swap points with their second clusters until none gains. Gives the moves, or -1 if stuck."""
     n, idle, moves = len(first), 0, 0
+    i = -1
     for step in range(1, TRANSFERS_PER_POINT * n):
-        i, idle = (step - 1) % n, idle + 1
+        i, idle = i + 1 if i + 1 < n else 0, idle + 1
         own, other = first[i], second[i]
         has_changed = step < table[_CHANGED_AT, own] or step < table[_CHANGED_AT, other]
         if has_changed and table[_SIZE, own] > 1:
@@ -172,8 +174,6 @@ def _reassign(
     return limit + 1
 
 
-# More points take more passes to settle.
-@kernel(cost=lambda x, centres, *rest: len(x) ** 1.5 * (centres.size + 12) / 4)
 def _improve(
     x: Floats,
     centres: Floats,
@@ -184,6 +184,8 @@ def _improve(
     limit: int,
 ) -> tuple[int, int]:
     first, second = nearest
+    for c in range(centres.shape[0]):
+        table[_IS_FRESH, c] = 1
     for i in range(len(first)):
         first[i], second[i] = _nearest_two(x, i, centres)
     smallest = _find_means(x, centres, table, first)
@@ -202,16 +204,24 @@ def _improve(
     return iterations, fault
 
 
-def k_means(x: Floats, start: Floats, algorithm: str, limit: int) -> Partition:
-    """Improve the partition around these centres, for at most `limit` iterations."""
-    centres, within = np.array(start, order="C"), np.zeros(len(start))
-    nearest = np.empty(len(x), np.int64), np.empty(len(x), np.int64)
-    table = np.zeros((4, len(start)), np.int64)
-    table[_IS_FRESH] = 1
-    method = _METHODS.get(algorithm, _LLOYD) if len(start) > 1 else _MACQUEEN
-    iterations, fault = _improve(
-        np.ascontiguousarray(x), centres, table, nearest, within, method, limit
-    )
-    if fault == _EMPTY_CLUSTER:
-        raise EstimationError("empty cluster: try a better set of initial centers")
-    return Partition(nearest[0], centres, within, table[_SIZE], iterations, fault)
+# More points take more passes to settle.
+_IMPROVE = Kernel(_improve, lambda x, centres, *rest: len(x) ** 1.5 * (centres.size + 12) / 4)
+
+
+def k_means(x: Floats, starts: Floats, algorithm: str, limit: int) -> Iterator[Partition]:
+    """Improve the partition around each set of centres, for at most `limit` iterations."""
+    x, step = np.ascontiguousarray(x), max(_BATCH_CELLS // len(x), 4)
+    method = _METHODS.get(algorithm, _LLOYD) if starts.shape[1] > 1 else _MACQUEEN
+    for first in range(0, len(starts), step):
+        centres = np.array(starts[first : first + step], order="C")
+        runs, count, _ = centres.shape
+        best, second = np.empty((2, runs, len(x)), np.int32)
+        tables, within = np.zeros((runs, 4, count), np.int64), np.zeros((runs, count))
+        calls = [
+            (x, centres[run], tables[run], (best[run], second[run]), within[run], method, limit)
+            for run in range(runs)
+        ]
+        for args, (iterations, fault) in zip(calls, _IMPROVE.each(calls), strict=True):
+            if fault == _EMPTY_CLUSTER:
+                raise EstimationError("empty cluster: try a better set of initial centers")
+            yield Partition(args[3][0], args[1], args[4], args[2][_SIZE], iterations, fault)

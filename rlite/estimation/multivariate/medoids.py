@@ -7,7 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.kernels import kernel
 from rlite.estimation.linear_algebra import EPSILON
+from rlite.estimation.multivariate.distances import fill_by_blocks
+
+_STAYING, _LEFT, _HAS_LEFT = range(3)
+_BLOCK_CELLS = 1 << 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +38,12 @@ def _best_swap(d: Floats, medoids: list[int]) -> tuple[float, int, int]:
     """The change in total distance, the object that comes in, and the medoid that goes."""
     order = np.argsort(d[medoids], axis=0, kind="stable")
     first, second = np.take_along_axis(d[medoids], order[:2], axis=0)
-    staying = np.minimum(d, first[:, None])
     owners = (order[0] == np.arange(len(medoids))[:, None]).astype(float)
-    changes = (
-        staying.sum(axis=0) - first.sum() + owners @ (np.minimum(d, second[:, None]) - staying)
-    )
+    changes, step = np.full(owners.shape, -first.sum()), _BLOCK_CELLS // len(d) + 1
+    for start in range(0, len(d), step):
+        rows = slice(start, start + step)
+        changes += (1 - owners[:, rows]) @ np.minimum(d[rows], first[rows, None])
+        changes += owners[:, rows] @ np.minimum(d[rows], second[rows, None])
     changes[:, medoids] = np.inf
     is_best = changes.min() + 1e-12 * first.sum() >= changes.T
     entering, leaving = divmod(int(is_best.argmax()), len(medoids))
@@ -71,46 +77,77 @@ def silhouettes(d: Floats, cluster: Indices) -> tuple[Indices, Floats]:
     own, others = sums[rows, cluster] / (sizes[cluster] - 1), sums / sizes
     others[rows, cluster] = np.inf
     nearest = others.min(axis=1)
-    return others.argmin(axis=1), np.nan_to_num((nearest - own) / np.maximum(own, nearest))
+    widths = (nearest - own) / np.maximum(own, nearest)
+    widths[np.isnan(widths)] = 0
+    return others.argmin(axis=1), widths
 
 
-def _splinter(d: Floats) -> Floats:
-    """Which objects leave a cluster: the most remote, and all that are then nearer to those."""
-    staying, left = d.sum(axis=1), np.zeros(len(d))
-    leaves, mover = np.zeros(len(d), dtype=bool), int(staying.argmax())
-    for moved in range(1, len(d)):
-        leaves[mover] = True
-        staying, left = staying - d[mover], left + d[mover]
-        if moved == len(d) - 1:
+def _mark_splinter(d: Floats, order: Indices, start: int, end: int, pulls: Floats) -> float:
+    """Find which members leave a cluster: the most remote, and all that are then nearer to those.
+
+    `pulls` holds their summed distances to each side, then 1 if they left. Gives the diameter.
+    """
+    mover, diameter = start, 0.0
+    for i in range(start, end):
+        pulls[i, _STAYING] = pulls[i, _LEFT] = pulls[i, _HAS_LEFT] = 0
+        for j in range(start, end):
+            gap = d[order[i], order[j]]
+            pulls[i, _STAYING] += gap
+            diameter = max(diameter, gap)
+        mover = i if pulls[i, _STAYING] > pulls[mover, _STAYING] else mover
+    for moved in range(1, end - start):
+        pulls[mover, _HAS_LEFT], member, strongest = 1, order[mover], 0.0
+        for i in range(start, end if moved < end - start - 1 else start):
+            pulls[i, _STAYING] -= d[member, order[i]]
+            pulls[i, _LEFT] += d[member, order[i]]
+            pull = pulls[i, _STAYING] / (end - start - moved - 1) - pulls[i, _LEFT] / moved
+            if pull > strongest and not pulls[i, _HAS_LEFT]:
+                mover, strongest = i, pull
+        if strongest == 0:
             break
-        pull = np.where(leaves, -np.inf, staying / (len(d) - moved - 1) - left / moved)
-        if pull[mover := int(pull.argmax())] <= 0:
-            break
-    return leaves
+    return diameter
+
+
+@kernel(cost=lambda d, *rest: 8 * d.size)
+def _divide(d: Floats, order: Indices, spare: Indices, pulls: Floats, heights: Floats) -> None:
+    """A height below zero marks two neighbours in `order` that are still in one cluster."""
+    start = 0
+    while start < len(heights):
+        end = start + 1
+        while end <= len(heights) and heights[end - 1] < 0:
+            end += 1
+        if end == start + 1:
+            start = end
+            continue
+        diameter, middle, others = _mark_splinter(d, order, start, end, pulls), start, 0
+        for i in range(start, end):
+            if pulls[i, _HAS_LEFT] == pulls[start, _HAS_LEFT]:
+                order[middle], middle = order[i], middle + 1
+            else:
+                spare[others], others = order[i], others + 1
+        for i in range(others):
+            order[middle + i] = spare[i]
+        heights[middle - 1] = diameter
 
 
 def divide(d: Floats) -> tuple[Indices, Floats]:
     """The banner of a divisive tree: the objects in order, and the diameters between them."""
-    order, heights, pending = np.arange(len(d)), np.zeros(len(d) - 1), [(0, len(d))]
-    while pending:
-        start, end = pending.pop()
-        if end - start > 1:
-            members = order[start:end].copy()
-            leaves = _splinter(block := d[np.ix_(members, members)])
-            is_first = leaves == leaves[0]
-            order[start:end] = np.concatenate((members[is_first], members[~is_first]))
-            middle = start + int(is_first.sum())
-            heights[middle - 1] = block.max()
-            pending += [(start, middle), (middle, end)]
+    order, heights = np.arange(len(d)), np.full(len(d) - 1, -1.0)
+    _divide(np.ascontiguousarray(d), order, order.copy(), np.empty((len(d), 3)), heights)
     return order, heights
 
 
 def banner_of(merge: Indices, height: Floats) -> tuple[Indices, Floats]:
     """The banner of a tree, with the lowest-numbered object of each fork on its left."""
     parts: dict[int, tuple[list[int], list[float]]] = {}
-    for step, pair in enumerate(merge.tolist()):
-        left, right = sorted(([-node - 1], []) if node < 0 else parts.pop(node) for node in pair)
-        parts[step + 1] = left[0] + right[0], [*left[1], height[step], *right[1]]
+    for step, (a, b), join in zip(
+        range(1, len(merge) + 1), merge.tolist(), height.tolist(), strict=True
+    ):
+        left = parts.pop(a) if a > 0 else ([-a - 1], [])
+        right = parts.pop(b) if b > 0 else ([-b - 1], [])
+        if right < left:
+            left, right = right, left
+        parts[step] = left[0] + right[0], [*left[1], join, *right[1]]
     order, heights = parts[len(merge)]
     return np.array(order), np.array(heights)
 
@@ -119,11 +156,11 @@ def banner_merges(order: Indices, heights: Floats) -> Indices:
     """The `merge` matrix that a banner stands for."""
     nodes, far_end, merge = (-order - 1).tolist(), list(range(len(order))), []
     for step, gap in enumerate(np.lexsort((-np.arange(len(heights)), heights)).tolist(), start=1):
-        merge.append((nodes[gap], nodes[gap + 1]))
+        merge += nodes[gap : gap + 2]
         start, end = far_end[gap], far_end[gap + 1]
         far_end[start], far_end[end] = end, start
         nodes[start] = nodes[end] = step
-    return np.array(merge)
+    return np.array(merge).reshape(-1, 2)
 
 
 def banner_coefficient(heights: Floats) -> float:
@@ -133,12 +170,27 @@ def banner_coefficient(heights: Floats) -> float:
 
 
 def gower(x: Floats, types: str, weights: Floats) -> Floats:
-    """Gower's dissimilarities. A column's type is N or S if nominal, and A if 0-0 tells nothing."""
-    total, used = np.zeros((2, len(x), len(x)))
-    for column, kind, weight in zip(x.T, types, weights, strict=True):
-        gaps = np.abs(np.subtract.outer(column, column))
-        counts = ~np.isnan(gaps) & (np.add.outer(column, column) != 0 if kind == "A" else True)
-        scaled = gaps > 0 if kind in "NSA" else gaps / (np.nanmax(gaps, initial=0) or 1)
-        total += weight * np.where(counts, scaled, 0)
-        used += weight * counts
-    return total / used
+    """Gower's dissimilarities, condensed.
+
+    A column's type is N or S if it is nominal, and A if it is and 0-0 tells nothing.
+    """
+    is_nominal, is_asymmetric = (np.array([t in kinds for t in types]) for kinds in ("NSA", "A"))
+    ranges = np.fmax.reduce(x, initial=-np.inf) - np.fmin.reduce(x, initial=np.inf)
+    ranges[is_nominal | ~(ranges > 0)] = 1
+    is_complete = not is_asymmetric.any() and not np.isnan(x).any()
+
+    def measure(these: Floats, those: Floats) -> Floats:
+        gaps = these - those
+        np.abs(gaps, out=gaps)
+        gaps[is_nominal] = np.sign(gaps[is_nominal])
+        gaps /= ranges[:, None, None]
+        gaps *= weights[:, None, None]
+        if is_complete:
+            return np.add.reduce(gaps) / weights.sum()
+        counts = ~np.isnan(gaps)
+        counts[is_asymmetric] &= these[is_asymmetric] + those[is_asymmetric] != 0
+        return np.add.reduce(gaps, where=counts) / np.tensordot(weights, counts, 1)
+
+    out = np.empty(len(x) * (len(x) - 1) // 2)
+    fill_by_blocks(x, 0, len(x), measure, out)
+    return out

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.estimation.learning.neighbours import neighbour_totals, winners
@@ -40,15 +42,16 @@ def _classify(
         raise RError("dims of 'test' and 'train' differ")
     levels = levels_of(classes)
     # Without ties the first rows win, so a shuffle makes that choice a random one.
-    order = np.arange(len(train)) if ties else sample_positions(random_stream(r), len(train))
+    order: Any = slice(None) if ties else sample_positions(random_stream(r), len(train))
     ballots = np.eye(len(levels))[factor_codes(classes)[order]]
     votes = neighbour_totals(train[order], ballots, test, k, ties)
-    votes = votes[np.argsort(order)] if test is None else votes
+    votes = votes[np.argsort(order)] if test is None and not ties else votes
     voters = votes.sum(axis=1)
     floors = (least - 1 + voters - k) * (least > 0)
     result = make_factor(winners(votes, floors, least, random_stream(r)), levels)
-    shares = np.maximum(votes.max(axis=1), floors) / voters
-    return result.with_attrs({"prob": doubles(shares)}) if prob else result
+    if not prob:
+        return result
+    return result.with_attrs({"prob": doubles(np.maximum(votes.max(axis=1), floors) / voters)})
 
 
 @builtin("knn(train, test, cl, k = 1, l = 0, prob = FALSE, use.all = TRUE)")

@@ -25,7 +25,7 @@ from rlite.runtime.build import boxed, class_attr, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Logical, RList, Vector
+from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, Logical, RList, Vector
 
 _DECLARED_TYPES = {"asymm": "A", "symm": "S", "factor": "N", "ordered": "O", "numeric": "I"}
 
@@ -37,7 +37,7 @@ def standardised(cells: Array) -> Array:
 
 
 def dissimilarity(values: Array, size: int, names: Array | None, more: Attrs) -> Vector:
-    known = np.where(np.isnan(values), NA_REAL, values)
+    known = np.where(np.isnan(values), NA_REAL, values) if Double(values).has_na() else values
     return make_dist(known, size, names, {**more, "class": class_attr(("dissimilarity", "dist"))})
 
 
@@ -76,11 +76,11 @@ def daisy(
         values = distances.pairwise(standardised(cells) if stand else cells, metric)
         return dissimilarity(values, len(cells), axis_names(x, 0), {"Metric": metric})
     cells = cells - [is_factor(v) and kind == "A" for v, kind in zip(frame, types, strict=True)]
-    full = medoids.gower(
-        cells, "".join(types), np.resize(1 if weights is None else weights, len(types))
+    values = medoids.gower(
+        cells, "".join(types), np.resize(1.0 if weights is None else weights, len(types))
     )
     more: Attrs = {"Metric": "mixed", "Types": strings(types)}
-    return dissimilarity(distances.condensed_form(full), len(cells), axis_names(x, 0), more)
+    return dissimilarity(values, len(cells), axis_names(x, 0), more)
 
 
 def _footer(x: Value) -> list[str]:

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
+from rlite.estimation.multivariate.distances import pairwise
 from rlite.formula.matrices import as_columns
 from rlite.library.api import (
     Between,
@@ -29,10 +31,8 @@ Rule = Literal["firstSEmax", "Tibs2001SEmax", "globalSEmax", "firstmax", "global
 
 
 def _log_spread(points: Array, clusters: Array, power: float) -> float:
-    from scipy.spatial.distance import pdist
-
-    groups = (points[clusters == label] for label in np.unique(clusters))
-    return float(np.log(sum((pdist(group) ** power).sum() / len(group) for group in groups) / 2))
+    groups = (points[clusters == label] for label in distinct(clusters))
+    return float(np.log(sum((pairwise(group) ** power).sum() / len(group) for group in groups) / 2))
 
 
 @builtin(

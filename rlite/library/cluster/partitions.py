@@ -80,13 +80,13 @@ def _cluster_shapes(d: Array, fit: medoids.Medoids) -> tuple[Array, Array]:
     rows, isolation = [], []
     for number, medoid in enumerate(fit.medoids):
         inside = fit.cluster == number
-        within = d[np.ix_(inside, inside)].max(axis=1)
-        outside = d[np.ix_(inside, ~inside)].min(axis=1) if not inside.all() else 0 * within
-        reach = d[medoid, inside]
-        rows.append((inside.sum(), reach.max(), reach.mean(), within.max(), outside.min()))
-        isolation.append(
-            (len(within) > 1) * (int(all(within < outside)) + (within.max() < outside.min()))
-        )
+        block = d[inside]
+        within, reach = block.max(axis=0)[inside], d[medoid, inside]
+        block[:, inside] = 0 if len(block) == len(d) else np.inf
+        outside = block.min(axis=1)
+        diameter, gap = within.max(), outside.min()
+        rows.append((len(block), reach.max(), reach.sum() / len(block), diameter, gap))
+        isolation.append((len(block) > 1) * (int((within < outside).all()) + (diameter < gap)))
     return np.array(rows), np.array(isolation)
 
 

@@ -30,6 +30,7 @@ from rlite.runtime.frames import make_frame, row_count
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import Array, Call, Function, RList, Symbol, length
 
+_KEPT_FOLDS = 10
 _SVM_SETTINGS = ("degree", "gamma", "coef0", "cost", "nu", "class.weights", "epsilon")
 
 
@@ -117,25 +118,34 @@ def tune(
     splits, sampling = _training_sets(r, len(everything), tunecontrol)
     grid = r.call("expand.grid", ranges) if len(ranges) else make_frame({"dummyparameter": 0.0})
 
-    def fit(rows: Array, setting: int) -> Value:
+    def settings_at(setting: int) -> Dots:
         chosen = [r.call("as.vector", r.call("[[", column, setting + 1)) for column in grid]
-        options = Dots(chosen, tuple(name for name, _ in grid.items())) if len(ranges) else Dots([])
+        return Dots(chosen, tuple(name for name, _ in grid.items())) if len(ranges) else Dots([])
+
+    def training_data(rows: Array) -> Dots:
         x = _rows(r, inputs, rows)
-        given = Dots([train_x, x], (None, "data")) if is_formula else Dots([x, _rows(r, y, rows)])
-        return r.call(method.force(), given, options, dots)
+        return Dots([train_x, x], (None, "data")) if is_formula else Dots([x, _rows(r, y, rows)])
 
-    def error(rows: Array, setting: int) -> float:
-        held = np.setdiff1d(everything, rows)
-        predicted = r.call(predict_func, fit(rows, setting), _rows(r, inputs, held))
-        return _error(r, _rows(r, y, held), predicted, tunecontrol)
+    def fold(rows: Array) -> tuple[Dots, Value, Value]:
+        held = (np.bincount(rows, minlength=len(everything)) == 0).nonzero()[0]
+        return training_data(rows), _rows(r, inputs, held), _rows(r, y, held)
 
-    scores = [[error(rows, setting) for rows in splits] for setting in range(row_count(grid))]
+    def error(options: Dots, given: Dots, held_x: Value, held_y: Value) -> float:
+        model = r.call(method.force(), given, options, dots)
+        return _error(r, held_y, r.call(predict_func, model, held_x), tunecontrol)
+
+    # The folds are cut once, unless there are so many that they would fill the memory.
+    folds = list(map(fold, splits)) if len(splits) <= _KEPT_FOLDS else None
+    settings = list(map(settings_at, range(row_count(grid))))
+    scores = [[error(each, *part) for part in folds or map(fold, splits)] for each in settings]
     errors, spreads = (
         np.concatenate([as_doubles(r.call(tunecontrol[name], each)) for each in scores])
         for name in ("sampling.aggregate", "sampling.dispersion")
     )
     best = int(np.nanargmin(errors))
-    model = fit(everything, best) if tunecontrol["best.model"] else None
+    model = None
+    if tunecontrol["best.model"]:
+        model = r.call(method.force(), training_data(everything), settings[best], dots)
     table = make_frame([*grid.items(), ("error", errors), ("dispersion", spreads)])
     parts = {
         "best.parameters": _rows(r, grid, np.array([best])),

@@ -113,7 +113,7 @@ def nnet(
     stop = Stopping(maxit, reltol, abstol, r.out.line if trace else None)
     loss, gradient = network.objective(inputs, targets, masses, decay)
     best = variable_metric(loss, gradient, start, stop)
-    fitted, labels = network.forward(best.x, inputs)[1], (axis_names(x, 0), axis_names(y, 1))
+    fitted, labels = network.predict(best.x, inputs), (axis_names(x, 0), axis_names(y, 1))
     parts = {"value": best.value, "wts": best.x, "convergence": best.code}
     tables = {
         "fitted.values": matrix(fitted, *labels),
@@ -163,7 +163,7 @@ def predict_nnet(r: Evaluator, object: RList, newdata: Value | Missing, type: Ch
             x = as_matrix(r.call("t", newdata) if extents(newdata) is None else newdata)
         if (cells := real_matrix(x)).shape[1] != network.inputs:
             raise RError("'newdata' does not have the correct number of columns")
-        outputs = network.forward(as_doubles(object["wts"]), cells)[1]
+        outputs = network.predict(as_doubles(object["wts"]), cells)
         table = matrix(outputs, axis_names(x, 0), axis_names(table, 1))
     if type == "raw":
         return table

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.learning import forest as engine
 from rlite.estimation.random.sampling import sample_positions
 from rlite.estimation.random.stream import RandomStream
@@ -141,10 +142,10 @@ def _test_results(
 
 
 def _importance(
-    purities: Array, losses: list[Array], levels: Array | None, names: Any
+    purities: Array, losses: Array | None, levels: Array | None, names: Any
 ) -> dict[str, Any]:
     last = "IncNodePurity" if levels is None else "MeanDecreaseGini"
-    if not losses:
+    if losses is None:
         return {"importance": matrix(purities[:, None], names, [last]), "importanceSD": None}
     titles = ["%IncMSE"] if levels is None else [*levels, "MeanDecreaseAccuracy"]
     errors = np.std(losses, axis=0) / math.sqrt(len(losses))
@@ -158,11 +159,12 @@ def _importance(
 
 def _proximity(trees: list[engine.Grown], x: Array, names: Labels) -> Value:
     """How often two rows share a leaf, among the trees for which both were out of the bag."""
-    together, chances = np.zeros((2, len(x), len(x)))
-    for grown in trees:
-        leaves, both = engine.leaves_reached(grown.tree, x), np.outer(*[grown.in_bag == 0] * 2)
-        together += both & np.equal.outer(leaves, leaves)
-        chances += both
+    together, is_held = np.zeros((len(x), len(x))), np.array([t.in_bag == 0 for t in trees], float)
+    chances = is_held.T @ is_held
+    for grown, leaves in zip(trees, engine.descend([t.tree for t in trees], x)[0], strict=True):
+        held = (grown.in_bag == 0).nonzero()[0]
+        first, second = np.equal.outer(leaves[held], leaves[held]).nonzero()
+        together[held[first], held[second]] += 1
     return matrix(np.maximum(together / np.maximum(chances, 1), np.eye(len(x))), names, names)
 
 
@@ -174,17 +176,17 @@ def _target(y: Value, rows: int) -> tuple[Array, Array | None]:
         raise RError("the response must be a factor or numeric")
     if not np.isfinite(values := as_doubles(y)).all():
         raise RError("NA not permitted in response")
-    distinct = len(np.unique(values))
+    count = len(distinct(values))
     if not is_factor(y):
-        if distinct <= 5:
+        if count <= 5:
             warn(
                 "The response has five or fewer unique values."
                 "  Are you sure you want to do regression?"
             )
-        return values, None
-    if distinct < 2:
+        return np.ascontiguousarray(values), None
+    if count < 2:
         raise RError("Need at least two classes to do classification.")
-    if distinct < len(levels_of(y)):
+    if count < len(levels_of(y)):
         raise RError("Can't have empty classes in y.")
     return values - 1, levels_of(y)
 
@@ -227,10 +229,13 @@ def random_forest(
     bags = _bags(stream, strata or y, sampsize, replace, ntree)
     weights, seed = _case_weights(target, classes, classwt), int(stream.uniform() * 2**32)
     trees = engine.grow(inputs, target, weights, list(bags), settings, seed)
-    tally = engine.Tally(target, len(target), classes, as_doubles(forest["cutoff"]))
-    losses = engine.out_of_bag(trees, inputs, target, tally, stream if importance else None)
+    tables, in_bag = [grown.tree for grown in trees], [grown.in_bag for grown in trees]
+    tally = engine.Tally(tables, inputs, target, as_doubles(forest["cutoff"]), in_bag)
+    losses = (
+        engine.permutation_losses(trees, inputs, target, classes, stream) if importance else None
+    )
     # A tree is kept with a column for each node, which is how it lies in memory.
-    forest = with_parts(forest, {"trees": RList([matrix(grown.tree.T) for grown in trees])})
+    forest = with_parts(forest, {"trees": RList([matrix(table.T) for table in tables])})
     parts = {
         "call": called(call, "randomForest"),
         "type": "classification" if classes else "regression",
@@ -246,9 +251,7 @@ def random_forest(
         **({} if classes else {"coefs": None}),
         "y": y,
         "test": xtest and _test_results(forest, xtest, ytest, levels, norm_votes),
-        "inbag": matrix(np.array([grown.in_bag for grown in trees]).T, names)
-        if keep_inbag
-        else None,
+        "inbag": matrix(np.array(in_bag).T, names) if keep_inbag else None,
     }
     return named_list(parts, "randomForest")
 

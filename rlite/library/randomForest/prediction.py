@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -65,17 +64,13 @@ def vote_matrix(tally: engine.Tally, levels: Array, names: Labels, as_shares: bo
     return set_attr(matrix(votes, names, levels), "class", strings(["matrix", "array", "votes"]))
 
 
-def each_tree(forest: RList) -> Iterator[Array]:
-    return (as_doubles(tree).reshape(-1, tree.dim[0]) for tree in forest["trees"])
+def each_tree(forest: RList) -> list[Array]:
+    return [as_doubles(tree).reshape(-1, engine.PREDICTION + 1) for tree in forest["trees"]]
 
 
 def forest_tally(forest: RList, inputs: Array, truth: Array | None = None) -> engine.Tally:
     """The votes of all trees on the rows that are complete."""
-    cutoff, complete = as_doubles(forest["cutoff"]), np.flatnonzero(~np.isnan(inputs).any(axis=1))
-    tally, known = engine.Tally(truth, len(inputs), len(cutoff), cutoff), inputs[complete]
-    for tree in each_tree(forest):
-        tally.add(complete, engine.tree_predictions(tree, known))
-    return tally
+    return engine.Tally(each_tree(forest), inputs, truth, as_doubles(forest["cutoff"]))
 
 
 def new_predictors(r: Evaluator, fit: RList, newdata: Value) -> RList:
@@ -121,6 +116,9 @@ def predict_forest(
         result = as_response(tally.predicted(), levels, names)
     if not predict_all:
         return result
-    each = np.array([engine.tree_predictions(tree, inputs) for tree in each_tree(forest)]).T
-    individual = matrix(each if levels is None else levels[each.astype(int)], names)
+    is_complete = ~np.isnan(inputs).any(axis=1)
+    each = engine.descend(each_tree(forest), inputs[is_complete])[1].T
+    individual = matrix(
+        each if levels is None else levels[each.astype(int)], names.data[is_complete]
+    )
     return named_list({"aggregate": result, "individual": individual})

@@ -37,11 +37,12 @@ def hclust(
     size, values = dist_size(d), as_doubles(d)
     if size < 2:
         raise RError("must have n >= 2 objects to cluster")
-    if not np.isfinite(values).all():
+    largest = max(values.max(), -values.min())
+    if not largest < np.inf:
         raise RError("NA/NaN/Inf in foreign function call (arg 10)")
     if members is not None and (len(members) != size or not np.all(members > 0)):
         raise RError("invalid length of members")
-    if np.abs(values).max() > 1e150:
+    if largest > 1e150:
         raise RError("dissimilarities are too large")
     tree = hierarchy.agglomerate(values, np.ones(size) if members is None else members, linkage)
     parts = {"merge": tree.merge, "height": tree.height, "order": tree.order}
@@ -78,8 +79,8 @@ def merge_steps(tree: RList) -> Array:
     if dim is None or len(dim) != 2 or dim[1] != 2 or not dim[0]:
         raise RError("invalid 'tree' ('merge' component)")
     merge, count = as_integers(tree["merge"]).reshape(dim, order="F"), dim[0]
-    nodes = np.concatenate((np.arange(-count - 1, 0), np.arange(1, count)))
-    if np.any(np.sort(merge, axis=None) != nodes) or np.any(merge.max(axis=1) > np.arange(count)):
+    nodes = [*range(-count - 1, 0), *range(1, count)]
+    if sorted(merge.ravel("F").tolist()) != nodes or (np.arange(count) < merge.T).any():
         raise RError("invalid 'tree' ('merge' component)")
     return merge
 
@@ -99,13 +100,13 @@ def cutree(tree: RList, k: Integers | None, h: Doubles | None) -> Value:
         if np.any(np.diff(heights := as_doubles(tree["height"])) < 0):
             raise RError("the 'height' component of 'tree' is not sorted (increasingly)")
         counts = size - np.searchsorted(heights, h, side="right")
-    if not len(counts) or counts.min() < 1 or counts.max() > size:
+    if not len(counts) or not all(1 <= count <= size for count in counts.tolist()):
         raise RError(f"elements of 'k' must be between 1 and {size}")
-    groups = np.array([hierarchy.cut(merge, count) for count in counts.tolist()]).T
+    groups = [hierarchy.cut(merge, count) for count in counts.tolist()]
     if len(counts) == 1:
-        return integers(groups, tree_labels(tree))
+        return integers(groups[0], tree_labels(tree))
     titles = integers(k) if k is not None else doubles(h)
-    return matrix(groups, tree_labels(tree), as_strings(titles))
+    return matrix(np.array(groups).T, tree_labels(tree), as_strings(titles))
 
 
 generic(__name__, "cophenetic(x)")

@@ -60,7 +60,8 @@ def dist(call: MatchedCall, x: Value, method: str, diag: bool, upper: bool, p: f
     cells = real_matrix(array)
     check_length(len(cells) * (len(cells) - 1) // 2)
     values = distances.pairwise(cells, metric, p)
-    values[np.isnan(values)] = NA_REAL
+    if Double(values).has_na():
+        values[np.isnan(values)] = NA_REAL
     more: Attrs = {"Diag": diag, "Upper": upper, "method": metric}
     more |= {"p": p if metric == "minkowski" else None, "call": call}
     return make_dist(values, len(cells), axis_names(array, 0), more)
@@ -156,7 +157,8 @@ def cmdscale(d: Value, k: int, eig: bool, add: bool, x_ret: bool, list_: bool) -
     if not 1 <= k < len(full):
         raise RError("'k' must be in {1, 2, ..  n - 1}")
     constant = distances.additive_constant(full) if add else 0.0
-    centred = distances.double_centre((full + constant * (1 - np.eye(len(full)))) ** 2)
+    shifted = full + constant * (1 - np.eye(len(full))) if add else full
+    centred = distances.double_centre(shifted * shifted)
     values, vectors = linear_algebra.symmetric_eigen(-centred / 2)
     kept = int(np.count_nonzero(values[:k] > 0))
     if kept < k:

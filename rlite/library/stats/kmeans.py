@@ -33,21 +33,23 @@ from rlite.runtime.values import Array, RList, length
 
 
 def _distinct_rows(cells: Array) -> Array:
+    if len(set(cells.sum(axis=1).tolist())) == len(cells):
+        return cells
     return real_matrix(unique_matrix(matrix(cells), 1, False))
 
 
-def _random_starts(r: Evaluator, cells: Array, count: int, starts: int) -> list[Array]:
+def _random_starts(r: Evaluator, cells: Array, count: int, starts: int) -> Array:
     stream = random_stream(r)
     if count < 1:
         raise RError("number of cluster centres must lie between 1 and nrow(x)")
     if starts < 2 and count <= len(cells):
         centres = cells[sample_positions(stream, len(cells), count)]
         if len(_distinct_rows(centres)) == count:
-            return [centres]
+            return centres[None]
     distinct = _distinct_rows(cells)
     if len(distinct) < count:
         raise RError("more cluster centers than distinct data points.")
-    return [distinct[sample_positions(stream, len(distinct), count)] for _ in range(max(starts, 1))]
+    return distinct[[sample_positions(stream, len(distinct), count) for _ in range(max(starts, 1))]]
 
 
 def _given_start(cells: Array, centers: Value) -> Array:
@@ -61,14 +63,11 @@ def _given_start(cells: Array, centers: Value) -> Array:
     return start
 
 
-def _checked_run(cells: Array, start: Array, algorithm: str, limit: int) -> kmeans.Partition:
-    if algorithm == "Hartigan-Wong" and len(start) >= max(len(cells), 2):
-        raise RError("number of cluster centres must lie between 1 and nrow(x)")
-    fit = kmeans.k_means(cells, start, algorithm, limit)
+def _checked(fit: kmeans.Partition, limit: int) -> kmeans.Partition:
     if fit.fault == kmeans.OUT_OF_ITERATIONS:
         warn(f"did not converge in {limit} iteration{'s' * (limit > 1)}")
     elif fit.fault == kmeans.OUT_OF_TRANSFERS:
-        most = kmeans.TRANSFERS_PER_POINT * len(cells)
+        most = kmeans.TRANSFERS_PER_POINT * len(fit.cluster)
         warn(f"Quick-TRANSfer stage steps exceeded maximum (= {most})")
     if 0 in fit.sizes.tolist():
         warn("empty cluster: try a better set of initial centers")
@@ -90,12 +89,14 @@ def k_means(
     if length(centers) == 1 and not is_frame(centers):
         starts = _random_starts(r, cells, int(as_integers(centers)[0]), nstart)
     else:
-        starts = [_given_start(cells, centers)]
-    runs = (_checked_run(cells, start, algorithm, iter_max) for start in starts)
+        starts = _given_start(cells, centers)[None]
+    if algorithm == "Hartigan-Wong" and starts.shape[1] >= max(len(cells), 2):
+        raise RError("number of cluster centres must lie between 1 and nrow(x)")
+    runs = (_checked(run, iter_max) for run in kmeans.k_means(cells, starts, algorithm, iter_max))
     best = min(runs, key=lambda run: summation.total(run.within))  # the first, whatever its labels
     within = total = summation.total(best.within)
     if len(best.sizes) > 1:
-        total = summation.total(np.square(cells - cells.mean(axis=0)).ravel())
+        total = summation.total(np.square(cells - cells.sum(axis=0) / len(cells)).ravel())
     has_fault = best.fault or (algorithm == "Hartigan-Wong" and len(best.sizes) > 1)
     parts = {
         "cluster": integers(best.cluster + 1, axis_names(array, 0)),
