@@ -181,7 +181,7 @@ def _tick_length(canvas: Canvas, side: int, style: Style) -> float:
 
 
 def _tick_labels(
-    canvas: Canvas, axis: Axis, places: Array, across: float, style: Style
+    canvas: Canvas, axis: Axis, places: list[float], across: float, style: Style
 ) -> list[Item]:
     """From the lower or left end, leaving out any that would touch the one before."""
     side, letters = axis.side, axis.letters
@@ -189,7 +189,7 @@ def _tick_labels(
     gap = axis.gap if not math.isnan(axis.gap) else 0.25 if perpendicular else 1.0
     gap *= label_size("M" if perpendicular else "m", letters)[perpendicular]
     hadj = axis.hadj if not math.isnan(axis.hadj) else float(side < 3) if perpendicular else 0.5
-    labelled = recycled(len(axis.labels), places.tolist(), axis.labels, axis.padj)
+    labelled = recycled(len(axis.labels), places, axis.labels, axis.padj)
     items: list[Item] = []
     reached = -math.inf
     shown = (row for row in labelled if not math.isnan(row[0]))
@@ -214,18 +214,18 @@ def draw_axis(canvas: Canvas, axis: Axis, style: Style) -> None:
         base = origin + mgp[2] * step
     else:
         base = origin = _edge(region, side) + axis.line * step
-    places = canvas.to_points(axis.at, along)
     low, high = (canvas.whole if style["xpd"] is None else region).span(along)
-    known = places[np.isfinite(places)]
-    places = np.where((places >= low - 1e-6) & (places <= high + 1e-6), places, np.nan)
+    places = canvas.to_points(axis.at, along).tolist()
+    known = list(filter(math.isfinite, places))
+    places = [place if low - 1e-6 <= place <= high + 1e-6 else math.nan for place in places]
     strokes = []
-    if axis.pen and len(known):
-        ends = np.clip([known.min(), known.max()], low, high)
-        strokes.append((ends, np.full(2, base), axis.pen))
+    if axis.pen and known:
+        ends = [min(max(end, low), high) for end in (min(known), max(known))]
+        strokes.append((np.array(ends), np.array([base, base]), axis.pen))
     if axis.tick_pen:
         tip = base - _outward(side) * _tick_length(canvas, side, style)
-        reach = strung(np.full(len(places), base), np.full(len(places), tip))
-        strokes.append((strung(places, places), reach, axis.tick_pen))
+        reach, marks = np.array([base, tip, math.nan] * len(places)), np.array(places)
+        strokes.append((strung(marks, marks), reach, axis.tick_pen))
     items: list[Item] = [Lines(b, a, pen) if along else Lines(a, b, pen) for a, b, pen in strokes]
     canvas.add(items + _tick_labels(canvas, axis, places, origin + mgp[1] * step, style), None)
 

@@ -135,6 +135,8 @@ class Canvas:
 
     def to_points(self, values: Any, axis: int) -> Any:
         start, low, slope, log = self._maps[axis]
+        if not log and type(values) is np.ndarray and values.shape == (1,):  # as loops draw
+            return np.array([(values.item() - low) * slope + start])
         return ((np.log10(values) if log else values) - low) * slope + start
 
     def from_points(self, points: Any, axis: int) -> Any:

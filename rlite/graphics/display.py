@@ -30,6 +30,8 @@ class Pen(NamedTuple):
 
     def dash_lengths(self) -> list[float]:
         """In points. Round and square ends eat into the gaps, so the dashes are cut to suit."""
+        if not self.dashes:
+            return []
         unit = max(self.lwd, 1.0) * POINTS_PER_LWD
         overhang = 0 if self.end == "butt" else 1
         return [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from rlite.graphics.canvas import Style
@@ -36,6 +37,13 @@ def lettering(style: Style, cex: float, colour: Colour = 0, face: int = 1) -> Le
     return Lettering(font, colour, 1.2 * size * style["lheight"])
 
 
+@lru_cache(maxsize=4096)
+def _text_size(text: str, font: Font, leading: float) -> tuple[float, float]:
+    lines = text.split("\n")
+    width = max([text_extent(line, font).width for line in lines])
+    return width, (len(lines) - 1) * leading + capital_height(font)
+
+
 def label_size(label: Label, letters: Lettering) -> tuple[float, float]:
     """Width and height, in points."""
     if label is None:
@@ -45,9 +53,7 @@ def label_size(label: Label, letters: Lettering) -> tuple[float, float]:
 
         block = typeset(label.expr, letters.font)
         return block.width, block.ascent + block.descent
-    lines = label.split("\n")
-    width = max(text_extent(line, letters.font).width for line in lines)
-    return width, (len(lines) - 1) * letters.leading + capital_height(letters.font)
+    return _text_size(label, letters.font, letters.leading)
 
 
 def place_label(
@@ -57,24 +63,32 @@ def place_label(
     font, colour, leading = letters
     if not label or not font.size or not colour & 0xFF or not cmath.isfinite(at):
         return []
-    turn = cmath.rect(1, math.radians(angle))
     across, up = 0.5 if math.isnan(adj[0]) else adj[0], adj[1]
     if isinstance(label, Maths):
         return _place_maths(label, at, (across, 0.5 if math.isnan(up) else up), angle, letters)
-    lines = label.split("\n")
-    if not math.isnan(up):
+    x, y = at.real, at.imag
+    starts = _line_starts(label, across, None if math.isnan(up) else up, angle, font, leading)
+    return [Text(x + dx, y + dy, line, font, colour, angle) for dx, dy, line in starts]
+
+
+@lru_cache(maxsize=4096)
+def _line_starts(
+    text: str, across: float, up: float | None, angle: float, font: Font, leading: float
+) -> list[tuple[float, float, str]]:
+    """Where each line starts, seen from the label's point."""
+    lines, turn = text.split("\n"), cmath.rect(1, math.radians(angle))
+    if up is not None:
         first = (1 - up) * (len(lines) - 1) * leading - up * capital_height(font)
     elif len(lines) == 1:
-        extent = text_extent(label, font)
+        extent = text_extent(text, font)
         first = (extent.descent - extent.ascent) / 2
     else:
         first = (len(lines) - 1) * leading / 2 - LOWER_CASE_MIDDLE * capital_height(font)
-    items: list[Item] = []
+    starts = []
     for number, line in enumerate(lines):
-        offset = complex(-across * text_extent(line, font).width, first - number * leading)
-        start = at + turn * offset
-        items += [Text(start.real, start.imag, line, font, colour, angle)] if line else []
-    return items
+        start = turn * complex(-across * text_extent(line, font).width, first - number * leading)
+        starts += [(start.real, start.imag, line)] if line else []
+    return starts
 
 
 def _place_maths(

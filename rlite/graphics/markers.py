@@ -65,6 +65,12 @@ _PARTS: dict[int, tuple[list[Array], list[Array]]] = {
 }
 
 
+@lru_cache(maxsize=256)
+def _sized_parts(pch: int, size: float) -> list[list[tuple[Array, Array]]]:
+    scale = RADIUS * size
+    return [[(part[0] * scale, part[1] * scale) for part in parts] for parts in _PARTS[pch]]
+
+
 @lru_cache(maxsize=1024)
 def marker(pch: int | None, font: Font, pen: Pen, background: Colour) -> Marker:
     """Symbols 0 to 25 are shapes; any other number is the character of that code."""
@@ -77,8 +83,8 @@ def marker(pch: int | None, font: Font, pen: Pen, background: Colour) -> Marker:
         character = chr(min(abs(pch), 0x10FFFF))
         width, ascent, descent = text_extent(character, font)
         return (Text(-width / 2, (descent - ascent) / 2, character, font, pen.colour),)
-    outlines, strokes = ([part * RADIUS * font.size for part in parts] for parts in _PARTS[pch])
+    outlines, strokes = _sized_parts(pch, font.size)
     fill = TRANSPARENT if pch < 15 else pen.colour if pch < 21 else background
     border = None if 15 <= pch <= 18 or not 0 <= pen.lwd <= LARGEST_SIZE else pen
     shapes = [Shape(x, y, fill, border) for x, y in outlines]
-    return (*shapes, *(Lines(x, y, pen) for x, y in strokes if border))
+    return (*shapes, *[Lines(x, y, pen) for x, y in strokes if border])

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import cache, lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from rlite.graphics.display import Font
@@ -102,7 +101,7 @@ def _character_extent(character: str, name: str) -> Extent:
 def kerning(text: str, font: Font) -> list[int]:
     """What to add between each character and the next, in thousandths of the font's size."""
     between = _core_font(core_font_name(font)).kerning
-    return [between(left, right) for left, right in pairwise(text)]
+    return list(map(between, text, text[1:]))
 
 
 @lru_cache(maxsize=8192)
@@ -111,7 +110,7 @@ def text_extent(text: str, font: Font) -> Extent:
     if not text:
         return Extent(0.0, 0.0, 0.0)
     name, scale = core_font_name(font), font.size / 1000
-    widths, ascents, descents = zip(*(_character_extent(c, name) for c in text), strict=True)
+    widths, ascents, descents = zip(*[_character_extent(c, name) for c in text], strict=True)
     width = sum(widths) + sum(kerning(text, font))
     return Extent(width * scale, max(ascents) * scale, max(descents) * scale)
 

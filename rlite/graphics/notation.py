@@ -25,8 +25,13 @@ class Notation:
     def lines(self, x: Array, y: Array, close: str = "") -> str:
         """The stretches between missing values, with `close` after each."""
         if len(x) <= _SHORT_PATH:
+            xs, ys = x.tolist(), y.tolist()
+            if xs and math.hypot(*xs, *ys) < _FAR:  # so none is missing
+                numbers = xs + ys
+                numbers[::2], numbers[1::2] = xs, ys
+                return (self.move + self.line * (len(xs) - 1) + close) % tuple(numbers)
             words, step = [], self.move
-            for across, up in zip(x.tolist(), y.tolist(), strict=True):
+            for across, up in zip(xs, ys, strict=True):
                 if -_FAR < across < _FAR and -_FAR < up < _FAR:
                     words.append(step % (across, up))
                     step = self.line

@@ -27,8 +27,11 @@ def _bitmap(page: Page, kind: str, dpi: float, quality: int) -> bytes:
     from PIL import Image
 
     image, file = Image.fromarray(rows), io.BytesIO()
-    options = {"quality": quality} if kind == "jpeg" else {}
-    (image.convert("RGB") if is_opaque else image).save(file, kind, dpi=(dpi, dpi), **options)
+    if kind == "jpeg":
+        image = Image.frombuffer("RGBX", image.size, rows, "raw", "RGBX", 0, 1)
+    elif is_opaque:
+        image = image.convert("RGB")
+    image.save(file, kind, dpi=(dpi, dpi), **({"quality": quality} if kind == "jpeg" else {}))
     return file.getvalue()
 
 

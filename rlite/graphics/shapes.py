@@ -73,10 +73,11 @@ def recycled(count: int, *settings: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
 
 def strung(*columns: Array) -> Array:
     """The first of each column, a NaN, the second of each, a NaN ..."""
-    table = np.full((len(columns[0]), len(columns) + 1), np.nan)
-    for place, column in enumerate(columns):
-        table[:, place] = column
-    return table.ravel()
+    stride = len(columns) + 1
+    values = np.empty(len(columns[0]) * stride)
+    for place, column in enumerate((*columns, np.nan)):
+        values[place::stride] = column
+    return values
 
 
 def _with_pens(xs: Sequence[Array], ys: Sequence[Array], pens: Sequence[Pen | None]) -> list[Item]:
@@ -130,7 +131,8 @@ def draw_sloped_line(
     canvas: Canvas, intercept: float, slope: float, untf: bool, pen: Pen | None, style: Style
 ) -> None:
     """On a log axis the line is straight in the logarithms, unless `untf`."""
-    across = np.linspace(*canvas.region(style["xpd"]).span(0), 101 if untf else 2)
+    ends = canvas.region(style["xpd"]).span(0)
+    across = np.linspace(*ends, 101) if untf else np.array(ends)
     x = canvas.from_points(across, 0)
     y = intercept + slope * (np.log10(x) if canvas.is_log(0) and not untf else x)
     y = 10**y if canvas.is_log(1) and not untf else y
@@ -238,7 +240,7 @@ def draw_rectangles(
 ) -> None:
     """`corners` are left, bottom, right and top."""
     x0, y0, x1, y1 = (canvas.to_points(edge, place % 2) for place, edge in enumerate(corners))
-    xs, ys = np.column_stack([x0, x1, x1, x0]), np.column_stack([y0, y0, y1, y1])
+    xs, ys = np.array([x0, x1, x1, x0]).T, np.array([y0, y0, y1, y1]).T
     shown = np.isfinite(x0 + x1 + y0 + y1).tolist()
     items: list[Item] = []
     for x, y, is_shown, paint in zip(xs, ys, shown, cycle(paints), strict=False):

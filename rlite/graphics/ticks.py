@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -70,9 +71,12 @@ def pretty(low: float, high: float, n: int = 5, taste: Taste | None = None) -> A
 
 
 def even_ticks(first: float, last: float, intervals: int) -> Array:
-    ticks = np.linspace(first, last, intervals + 1)
-    if intervals:
-        ticks[np.abs(ticks) < 1e-14 * abs(last - first) / intervals] = 0
+    if not intervals:
+        return np.array([first], dtype=np.float64)
+    step = (last - first) / intervals
+    ticks = np.arange(intervals + 1.0) * step + first
+    ticks[-1] = last
+    ticks[np.abs(ticks) < 1e-14 * abs(step)] = 0
     return ticks
 
 
@@ -102,6 +106,7 @@ def power_of_ten(exponent: float) -> float:
     return 10.0 ** min(max(exponent, -307), 308.25)
 
 
+@lru_cache(maxsize=256)
 def axis_marks(low: float, high: float, n: int, log: bool) -> tuple[float, float, int]:
     """`par("xaxp")` for an axis whose ends are given as in `par("usr")`."""
     if low > high:

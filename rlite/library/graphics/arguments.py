@@ -25,6 +25,7 @@ from rlite.runtime.values import (
     Atomic,
     Call,
     Character,
+    Double,
     Expression,
     RList,
     Symbol,
@@ -45,6 +46,8 @@ def coordinates(value: Any) -> Array:
     """Doubles for a value that stands for positions: numbers, a factor, dates."""
     if type(value) is float or type(value) is int:
         return np.array([value], dtype=np.float64)
+    if type(value) is Double:
+        return value.data
     if isinstance(value, (np.ndarray, list, tuple, float)):
         return np.asarray(value, dtype=np.float64).ravel(order="F")
     if isinstance(value, RList) and "POSIXlt" in value.classes:
@@ -60,18 +63,22 @@ def numbers(value: Any, default: float = math.nan) -> list[float]:
 
 def number(value: Any, default: float = math.nan) -> float:
     """The first element; `default` for NULL or NA."""
+    if value is None:
+        return default
     first = numbers(value)[0]
     return default if math.isnan(first) else first
 
 
 def flag(value: Any, default: bool = False) -> bool:
     """The first element as a truth value; `default` for NULL or NA."""
+    if value is None or type(value) is bool:
+        return default if value is None else value
     truths = as_logicals(_flat(value))
     return bool(truths[0]) if len(truths) and truths[0] != NA_LOGICAL else default
 
 
 def _palette_colours(places: Array) -> list[Colour]:
-    places = np.trunc(np.nan_to_num(places, posinf=0)).astype(np.int64)
+    places = np.where(np.isfinite(places), places, 0).astype(np.int64)
     if len(places) and places.min() < 0:
         raise RError(f"numerical color values must be >= 0, found {places.min()}")
     palette = np.array(current().state(Devices).palette)

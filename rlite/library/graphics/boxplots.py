@@ -184,7 +184,8 @@ def _box_widths(z: RList, at: Array, width: Value, varwidth: bool, scale: Value)
     else:
         shares = np.sqrt(coordinates(z["n"])) if varwidth else np.ones(len(at))
     is_lone = len(at) == 1 and width is None and not varwidth
-    spacing = np.quantile(np.diff(np.sort(at)), 0.1) if len(at) > 1 else 1.0
+    gaps = np.sort(np.diff(np.sort(at))) if len(at) > 1 else np.ones(1)
+    spacing = float(np.interp(0.1 * (len(gaps) - 1), np.arange(len(gaps)), gaps))  # a low quantile
     scales = np.resize(numbers(scale, 0.8 * spacing), len(at))
     return np.multiply(scales, 0.5 if is_lone else shares / shares.max())
 

@@ -59,13 +59,10 @@ def _break_points(r: Evaluator, x: Array, breaks: Any) -> Any:
 def _counts(x: Array, edges: Array, right: bool, include_lowest: bool, fuzz: float) -> Array:
     """The edges give way a little, so that a value that rounding put just outside still counts."""
     widths = np.diff(edges)
-    typical = (
-        np.median(widths)
-        if len(edges) > 5
-        else np.ptp(x)
-        if len(edges) <= 3
-        else widths[widths > 0].min()
-    )
+    if len(edges) > 5:
+        typical = np.sort(widths)[[(len(widths) - 1) // 2, len(widths) // 2]].mean()  # the median
+    else:
+        typical = np.ptp(x) if len(edges) <= 3 else widths[widths > 0].min()
     shifts = np.full(len(edges), fuzz * typical if right else -fuzz * typical)
     shifts[0 if right else -1] *= -1 if include_lowest else 1
     ordered, edges = np.sort(x), edges + shifts

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from copy import copy
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from rlite.graphics.devices import Devices
 from rlite.graphics.display import Pen, unbroken_runs
 from rlite.graphics.labels import Label, Lettering, label_size, lettering
 from rlite.graphics.shapes import Paint, make_pen, recycled
-from rlite.library.api import MISSING, Dots, Evaluator, RError, warn
+from rlite.library.api import MISSING, Dots, Evaluator, RError, option, warn
 from rlite.library.graphics.arguments import (
     INLINE_READERS,
     READERS,
@@ -39,6 +39,7 @@ from rlite.runtime.values import Array, Expression, Logical, RList
 SYMBOL_LOOKS = ("pch", "lty", "col", "bg", "cex", "lwd")
 LINE_LOOKS = ("col", "lty", "lwd")
 _PLAIN_NUMBERS = frozenset((int, float))
+_NUMBER_OPTIONS = ("scipen", "OutDec")
 TITLES = ("main", "sub", "xlab", "ylab")
 _TOLERATED = {*READERS, *TITLES, "asp", "axes", "line", "log", "outer", "plot", "xlim", "ylim"}
 _TOLERATED |= {"type", "frame.plot", "xgap.axis", "ygap.axis", "gap.axis"}
@@ -64,7 +65,7 @@ def _same_length(*values: Any) -> list[Array]:
         return arrays
     if 0 in sizes:
         raise RError("cannot mix zero-length and non-zero-length coordinates")
-    return [np.resize(array, max(sizes)) for array in arrays]
+    return [array.take(np.arange(max(sizes)), mode="wrap") for array in arrays]
 
 
 def _combined(count: int, *settings: Sequence[Any]) -> Any:
@@ -106,7 +107,8 @@ class Painter:
 
     def using(self, **parameters: Any) -> Self:
         """A painter with more graphical parameters: `cex_axis` is `cex.axis`."""
-        other = copy(self)
+        other = object.__new__(type(self))
+        other.r, other.canvas = self.r, self.canvas
         other.given, other.inline = dict(self.given), dict(self.inline)
         for keyword, value in parameters.items():
             other._take(r_name(keyword), to_value(value))
@@ -383,10 +385,19 @@ class Painter:
             self.box()
 
 
+@lru_cache(maxsize=256)
+def _number_labels(places: tuple[float, ...], *options: Any) -> list[str]:
+    return number_cells(np.array(places), 7)
+
+
 def _tick_texts(places: Array, labels: Any, has_places: bool) -> list[Label]:
     labels = boxed(to_value(labels))
     if labels is None or (isinstance(labels, Logical) and len(labels)):
-        return list(number_cells(places, 7)) if flag(labels, labels is None) else []
+        return (
+            list(_number_labels(tuple(places.tolist()), *map(option, _NUMBER_OPTIONS)))
+            if flag(labels, labels is None)
+            else []
+        )
     texts = labels_of(labels)
     if not has_places:
         raise RError("'labels' is supplied and not 'at'")

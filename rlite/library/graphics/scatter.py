@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import string
 from typing import Any
 
 import numpy as np
@@ -32,7 +31,7 @@ from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, r_name, strings, to_value
 from rlite.runtime.values import Array, Call, Character, RList, Symbol, length
 
-_COLUMN_SYMBOLS = "1234567890" + string.ascii_letters
+_COLUMN_SYMBOLS = "1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 def with_defaults(dots: Dots, **defaults: Any) -> Dots:
