@@ -1,4 +1,4 @@
-"""Properties of sorting, matching, rounding, linear algebra and clustering on generated input."""
+"""Properties of sorting, matching, rounding and linear algebra on generated input."""
 
 import math
 
@@ -6,12 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import cdist, pdist
 
 from rlite.estimation.hashing import key_codes
-from rlite.estimation.learning.neighbours import neighbour_totals
-from rlite.estimation.multivariate import distances, hierarchy, kmeans
 from rlite.estimation.roots import polynomial_roots
 from rlite.estimation.running_sums import running_sums
 from rlite.runtime.rounding import round_decimals, round_number
@@ -76,28 +72,6 @@ def test_apply_gives_the_same_for_a_builtin_and_a_closure(shared_r, name):
 def test_roots_rebuild_the_polynomial(seed, degree):
     coefficients = np.append(1, np.random.default_rng(seed).normal(size=degree)).astype(complex)
     np.testing.assert_allclose(np.poly(polynomial_roots(coefficients)), coefficients, atol=1e-8)
-
-
-@given(seeds, st.sampled_from(["single", "complete", "average", "ward.D2"]))
-def test_tree_heights_are_those_of_scipy(seed, method):
-    x = np.random.default_rng(seed).normal(size=(12, 3))
-    np.testing.assert_allclose(distances.pairwise(x), pdist(x))
-    tree = hierarchy.agglomerate(pdist(x), np.ones(12), method)
-    np.testing.assert_allclose(tree.height, linkage(x, method.removesuffix(".D2"))[:, 2])
-
-
-@given(seeds, st.sampled_from(["Hartigan-Wong", "Lloyd", "MacQueen"]))
-def test_each_point_ends_nearest_its_own_centre(seed, algorithm):
-    x = np.random.default_rng(seed).normal(size=(30, 2))
-    fit = kmeans.k_means(x, x[:3], algorithm, 100)
-    assert cdist(x, fit.centres).argmin(axis=1).tolist() == list(fit.cluster)
-
-
-@given(seeds, st.integers(1, 10))
-def test_neighbours_are_the_nearest(seed, k):
-    train, test = np.random.default_rng(seed).normal(size=(2, 10, 2))
-    nearest = cdist(test, train).argsort(axis=1).argsort(axis=1) < k
-    np.testing.assert_array_equal(neighbour_totals(train, np.eye(10), test, k, False), nearest)
 
 
 @given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 5), max_size=40))

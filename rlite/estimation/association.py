@@ -17,20 +17,24 @@ from rlite.estimation.hypothesis.ranks import midranks
 Measure = Callable[[Rows, Rows | None, bool], tuple[Floats, bool]]
 
 _EXTENDED_WORK = 1 << 15  # up to this many products, sums keep R's extended precision
+_PAIR = 2048
 _DIRECT_PAIRS = 200
 _LEAST_SPREAD = 1e-2  # the share of a sum of squares that centring must leave, or digits are lost
 
 
-def correlation(x: Floats, y: Floats) -> float:
-    """Pearson's r of two short vectors, with little overhead; NaN if `pearson` must decide."""
+def of_pair(x: Floats, y: Floats, scaled: bool) -> float:
+    """`pearson` of two short vectors, with little overhead; NaN if `pearson` must decide."""
     count = len(x)
-    if count != len(y) or not 1 < count <= 512:
+    if count != len(y) or not 1 < count <= _PAIR:
         return math.nan
-    wide = np.array((x, y), dtype=np.longdouble)
-    wide -= (np.add.reduce(wide, 1, keepdims=True) / count).astype(np.float64)
-    (xx, xy), (_, yy) = (wide.dot(wide.T) / (count - 1)).astype(np.float64).tolist()
-    scale = math.sqrt(xx) * math.sqrt(yy)
-    return max(min(xy / scale, 1.0), -1.0) if 0 < scale < math.inf else math.nan
+    a, b = x.astype(np.longdouble), y.astype(np.longdouble)
+    a -= float(np.add.reduce(a) / count)
+    b -= float(np.add.reduce(b) / count)
+    covariance = float(a.dot(b) / (count - 1))
+    if not scaled:
+        return covariance
+    scale = math.sqrt(a.dot(a) / (count - 1)) * math.sqrt(b.dot(b) / (count - 1))
+    return max(min(covariance / scale, 1.0), -1.0) if 0 < scale < math.inf else math.nan
 
 
 def _deviations(x: Rows, size: int | None) -> Iterator[NDArray[np.floating]]:
@@ -81,6 +85,25 @@ def _to_correlation(products: Floats, rows: Floats, columns: Floats) -> tuple[Fl
     return np.minimum(np.maximum(products / scales, -1), 1), not scales.all()
 
 
+def _pair_signs(x: Floats) -> Floats:
+    return (x[:, None] > x).astype(np.float64) - (x[:, None] < x)
+
+
+def kendall_of_pair(x: Floats, y: Floats, scaled: bool) -> float:
+    """As `of_pair`, for `kendall` of vectors without NaN."""
+    if len(x) != len(y) or not 1 < len(x) <= _DIRECT_PAIRS:
+        return math.nan
+    a, b = _pair_signs(x).ravel(), _pair_signs(y).ravel()
+    scale = math.sqrt(a.dot(a)) * math.sqrt(b.dot(b)) if scaled else 1.0
+    score = float(a.dot(b)) / scale if scale else math.nan
+    return min(max(score, -1.0), 1.0) if scaled else score
+
+
+def spearman_of_pair(x: Floats, y: Floats, scaled: bool) -> float:
+    """As `of_pair`, for `spearman` of vectors without NaN."""
+    return of_pair(midranks(x)[0], midranks(y)[0], scaled) if len(x) <= _PAIR else math.nan
+
+
 def _untied_pairs(data: Floats) -> float:
     counts = midranks(data)[1]
     return float(len(data) ** 2 - counts.dot(counts))
@@ -102,9 +125,9 @@ def _concordance(x: Floats, y: Floats) -> float:
     """Concordant less discordant ordered pairs."""
     if np.isnan(x).any() or np.isnan(y).any():
         return math.nan
-    a, b = (midranks(each)[0].astype(np.int64) - 1 for each in (x, y))
     if len(x) <= _DIRECT_PAIRS:
-        return float(np.vdot(np.sign(a[:, None] - a), np.sign(b[:, None] - b)))
+        return kendall_of_pair(x, y, False)
+    a, b = (midranks(each)[0].astype(np.int64) - 1 for each in (x, y))
     both = np.sort(a * len(x) + b)
     differing = _untied_pairs(x) + _untied_pairs(y) - _untied_pairs(both)
     return differing - 4 * _inversions(both % len(x))

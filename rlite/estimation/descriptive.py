@@ -8,6 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from rlite.estimation.sorting import sorted_copy
+from rlite.estimation.threads import in_blocks
+
 Floats = NDArray[np.float64]
 
 FUZZ = 4 * 2.0**-52
@@ -33,7 +36,7 @@ def quantiles(
     data: Floats, probs: Sequence[float], kind: int = 7, fuzz: float | None = None
 ) -> list[float]:
     """Sample quantiles of one of the nine types of Hyndman and Fan; `data` is not empty."""
-    count, item = len(data), np.sort(data).item
+    count, item = len(data), sorted_copy(data).item
     fuzz = FUZZ * (kind != 7) if fuzz is None else fuzz
     results = []
     for p in probs:
@@ -64,18 +67,24 @@ def median(data: Floats) -> float:
 
 def five_numbers(data: Floats) -> Floats:
     """Tukey's extremes, hinges and median; `data` is not empty."""
-    ordered, count = np.sort(data), len(data)
+    ordered, count = sorted_copy(data), len(data)
     hinge = (count + 3) // 2 / 2
     depths = np.array([1, hinge, (count + 1) / 2, count + 1 - hinge, count]) - 1
     return 0.5 * (ordered[np.floor(depths).astype(int)] + ordered[np.ceil(depths).astype(int)])
+
+
+def _sums_of_powers(data: Floats) -> tuple[float, float]:
+    return float(data.sum()), float(np.einsum("i,i", data, data))
 
 
 def variance(data: Floats) -> float:
     """The unbiased variance of two or more values."""
     count = len(data)
     if count > 512:
-        centred = data - data.mean()
-        return float(centred.dot(centred) - centred.sum() ** 2 / count) / (count - 1)
+        mean = data.sum() / count
+        parts = in_blocks(lambda part: _sums_of_powers(data[part] - mean), count)
+        first, second = map(sum, zip(*parts, strict=True))
+        return (second - first * first / count) / (count - 1)
     wide = data.astype(np.longdouble)
     wide -= float(np.add.reduce(wide) / count)
     return float(wide.dot(wide) / (count - 1))

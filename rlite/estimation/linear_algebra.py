@@ -2,64 +2,86 @@
 
 from __future__ import annotations
 
+import math
+from typing import Any
+
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.scipy_parts import lapack
 
 EPSILON = float(np.finfo(np.float64).eps)
-_SMALL = 128  # below this order an inverse costs less than importing scipy.linalg
+
+
+def _routine(name: str, *arrays: Floats) -> Any:
+    """The real or the complex form of a LAPACK routine, as the arrays need."""
+    for array in arrays:
+        if array.dtype.kind == "c":
+            return lapack("z" + name)
+    return lapack("d" + name)
 
 
 def _one_norm(a: Floats) -> float:
-    return float(np.abs(a).sum(axis=0).max())
+    return float(_routine("lange", a)("1", a))
 
 
-def _solve_by_lu(a: Floats, b: Floats, tolerance: float) -> Floats:
-    from scipy.linalg import get_lapack_funcs
-
-    gesv, gecon = get_lapack_funcs(("gesv", "gecon"), (a, b))
-    lu, _, solution, info = gesv(a, b)
+def solve(a: Floats, b: Floats | None = None, tolerance: float = EPSILON) -> Floats:
+    """The solution of `a @ x = b`, or the inverse; refused if `a` is nearly singular."""
+    if b is None:
+        b = np.zeros(a.shape)
+        b.ravel()[:: len(a) + 1] = 1
+    if not b.size:
+        return b
+    lu, _, solution, info = _routine("gesv", a, b)(a, b)
     if info > 0:
         raise EstimationError(
             f"Lapack routine dgesv: system is exactly singular: U[{info},{info}] = 0"
         )
     norm = _one_norm(a)
-    if np.isfinite(norm) and (reciprocal := gecon(lu, norm)[0]) < tolerance:
+    if math.isfinite(norm) and (reciprocal := _routine("gecon", lu)(lu, norm)[0]) < tolerance:
         raise EstimationError(
             f"system is computationally singular: reciprocal condition number = {reciprocal:g}"
         )
-    return np.asarray(solution)
+    return solution
 
 
-def solve(a: Floats, b: Floats | None = None, tolerance: float = EPSILON) -> Floats:
-    """The solution of `a @ x = b`, or the inverse; refused if `a` is nearly singular."""
-    if len(a) <= _SMALL:
-        try:
-            inverse = np.linalg.inv(a)
-        except np.linalg.LinAlgError:
-            pass  # the routine below finds the zero pivot
-        else:
-            # The Frobenius norms are quick to find, and bound the condition number.
-            if np.vdot(a, a).real * np.vdot(inverse, inverse).real * (len(a) * tolerance) ** 2 < 1:
-                return inverse if b is None else np.linalg.solve(a, b)
-    return _solve_by_lu(a, np.eye(len(a)) if b is None else b, tolerance)
+def log_determinant(a: Floats) -> tuple[int, float]:
+    """The sign of the determinant of a real matrix, and the logarithm of its modulus."""
+    if not len(a):
+        return 1, 0.0
+    lu, pivots, info = lapack("dgetrf")(a)
+    if info:
+        return 1, -math.inf
+    sign, modulus = 1, 0.0
+    for place, (pivot, entry) in enumerate(
+        zip(pivots.tolist(), lu.diagonal().tolist(), strict=True)
+    ):
+        sign = -sign if (pivot != place) != (entry < 0) else sign
+        modulus += math.log(abs(entry)) if entry == entry else entry
+    return sign, modulus
 
 
 def reciprocal_condition(a: Floats, norm: str) -> float:
     """LAPACK's estimate in the one norm ("1") or the infinity norm ("I")."""
-    from scipy.linalg import get_lapack_funcs
-
-    getrf, gecon = get_lapack_funcs(("getrf", "gecon"), (a,))
+    getrf, gecon = _routine("getrf", a), _routine("gecon", a)
     lu, _, info = getrf(a)
     return 0.0 if info else float(gecon(lu, _one_norm(a if norm == "1" else a.T), norm=norm)[0])
 
 
 def symmetric_eigen(a: Floats) -> tuple[Floats, Floats]:
     """Decreasing eigenvalues and their vectors, from the lower triangle."""
-    from scipy.linalg import eigh
+    if a.dtype.kind == "c":
+        from scipy.linalg import eigh
 
-    values, vectors = eigh(a, lower=True, driver="evr", check_finite=False)
+        values, vectors = eigh(a, lower=True, driver="evr", check_finite=False)
+    else:
+        room, integer_room, _ = lapack("dsyevr_lwork")(len(a), lower=1)
+        values, vectors, *_, info = lapack("dsyevr")(
+            a, lower=1, lwork=int(room), liwork=integer_room
+        )
+        if info:
+            raise EstimationError(f"error code {info} from Lapack routine 'dsyevr'")
     return values[::-1].copy(), vectors[:, ::-1]
 
 
@@ -74,23 +96,17 @@ def general_eigen(a: Floats) -> tuple[Floats, Floats]:
 
 def cholesky(a: Floats) -> Floats:
     """The upper factor, from the upper triangle."""
-    try:
-        factor = np.linalg.cholesky(a.T).T
-        if not np.isnan(factor).any():
-            return factor
+    factor, order = lapack("dpotrf")(a)
+    if not order and len(a) and math.isnan(factor.item(-1)):  # any NaN spreads to the last entry
         order = int(np.isnan(factor.diagonal()).argmax()) + 1
-    except np.linalg.LinAlgError:
-        from scipy.linalg.lapack import dpotrf
-
-        order = dpotrf(a)[1]
-    raise EstimationError(f"the leading minor of order {order} is not positive")
+    if order:
+        raise EstimationError(f"the leading minor of order {order} is not positive")
+    return factor
 
 
 def pivoted_cholesky(a: Floats, tolerance: float) -> tuple[Floats, Indices, int]:
     """The upper factor of a semi-definite matrix, its one-based pivots and its rank."""
-    from scipy.linalg.lapack import dpstrf
-
-    factor, pivots, rank, _ = dpstrf(a, tol=tolerance)
+    factor, pivots, rank, _ = lapack("dpstrf")(a, tol=tolerance)
     factor = np.triu(factor)
     factor[rank:, rank:] = 0
     return factor, pivots, int(rank)
@@ -98,11 +114,12 @@ def pivoted_cholesky(a: Floats, tolerance: float) -> tuple[Floats, Indices, int]
 
 def solve_upper(a: Floats, b: Floats) -> Floats:
     """Back substitution with the upper triangle of `a`."""
-    if len(a) <= _SMALL:
-        return np.linalg.solve(np.triu(a), b)  # elimination finds nothing to do
-    from scipy.linalg import solve_triangular
-
-    return np.asarray(solve_triangular(a, b, check_finite=False))
+    if not b.size:
+        return b.astype(np.float64)
+    solution, info = _routine("trtrs", a, b)(a, b)
+    if info:
+        raise np.linalg.LinAlgError("Singular matrix")
+    return solution
 
 
 def solve_lower(a: Floats, b: Floats) -> Floats:

@@ -53,7 +53,7 @@ def looked_up(x: Integer, table: Array) -> Array:
 
 def recoded(x: Integer, places: Array, levels: Labels, ordered: bool = False) -> Integer:
     """A factor with other levels; `places` has the zero-based new code of NA and of each level."""
-    return _factor_of(looked_up(x, _stored_codes(places)), levels, ordered, x.names)
+    return factor_of(looked_up(x, _stored_codes(places)), levels, ordered, x.names)
 
 
 def level_counts(x: Integer) -> Array:
@@ -62,7 +62,8 @@ def level_counts(x: Integer) -> Array:
     return np.bincount(codes, minlength=length(x.attr("levels")) + 1)
 
 
-def _factor_of(data: Array, levels: Labels, ordered: bool, names: Labels) -> Integer:
+def factor_of(data: Array, levels: Labels, ordered: bool, names: Labels) -> Integer:
+    """A factor from its codes as R stores them."""
     attrs: Attrs = {} if names is None else {"names": labels(names)}
     attrs["levels"] = labels(levels)
     attrs["class"] = _ORDERED_CLASS if ordered else _FACTOR_CLASS
@@ -73,7 +74,7 @@ def make_factor(
     codes: Array, levels: Labels, ordered: bool = False, names: Labels = None
 ) -> Integer:
     """A factor from zero-based codes; a negative code is NA."""
-    return _factor_of(_stored_codes(codes), levels, ordered, names)
+    return factor_of(_stored_codes(codes), levels, ordered, names)
 
 
 def factor_codes(x: Integer) -> Array:
@@ -90,7 +91,7 @@ def _short_factor(x: Character) -> Integer:
     numbers: dict[str | None, int] = {level: code for code, level in enumerate(levels, 1)}
     numbers[None] = NA_INTEGER
     data = np.fromiter(map(numbers.__getitem__, items), np.int32, len(items))
-    return _factor_of(data, levels, False, x.names)
+    return factor_of(data, levels, False, x.names)
 
 
 def _counted_factor(x: Atomic) -> Integer | None:
@@ -108,7 +109,7 @@ def _counted_factor(x: Atomic) -> Integer | None:
     numbers = np.empty(len(span), dtype=np.int32)
     numbers[used] = np.arange(1, len(used) + 1)
     levels = as_strings(x.plain((used + span.start).astype(x.dtype)))
-    return _factor_of(numbers.take(codes), levels, False, x.names)
+    return factor_of(numbers.take(codes), levels, False, x.names)
 
 
 def as_factor(x: Value) -> Integer:
@@ -133,7 +134,7 @@ def as_factor(x: Value) -> Integer:
     levels = [text for text in dict.fromkeys(texts) if text is not None]
     renumber = np.empty(len(first), dtype=np.intp)
     renumber[ranking] = np.arange(len(texts)) if levels == texts else match_items(texts, levels)
-    return _factor_of(_stored_codes(renumber).take(codes), levels, False, names_of(x))
+    return factor_of(_stored_codes(renumber).take(codes), levels, False, names_of(x))
 
 
 def drop_unused_levels(x: Integer) -> Integer:

@@ -105,7 +105,7 @@ def make_unique(names: Sequence[str], sep: str = ".") -> list[str]:
     return result
 
 
-def _is_bare(column: Vector) -> bool:
+def is_bare(column: Vector) -> bool:
     """Whether any rows of a column have just its attributes."""
     attrs = column.attrs
     return not attrs or (len(attrs) == 2 and "levels" in attrs and column.classes == ("factor",))
@@ -113,7 +113,7 @@ def _is_bare(column: Vector) -> bool:
 
 def take_column_rows(column: Value, at: Array, has_na: bool = False) -> Any:
     """The zero-based rows `at` of a column, which may be a matrix or have a class of its own."""
-    if isinstance(column, Atomic) and not has_na and _is_bare(column):
+    if isinstance(column, Atomic) and not has_na and is_bare(column):
         return column.plain(column.data.take(at), column.attrs)
     vector = boxed(column)
     if not vector.attrs or (vector.dim is None and vector.classes in ((), ("factor",))):
@@ -151,9 +151,7 @@ def _taken_row_names(names: Vector, at: Array, has_na: bool) -> Vector:
 
 
 def _take_long_rows(columns: list[Any], at: Array) -> list[Any]:
-    bare = [
-        k for k, column in enumerate(columns) if isinstance(column, Atomic) and _is_bare(column)
-    ]
+    bare = [k for k, column in enumerate(columns) if isinstance(column, Atomic) and is_bare(column)]
     parts = in_threads(lambda data: data.take(at), [columns[k].data for k in bare])
     taken = {
         k: columns[k].like(data, columns[k].attrs) for k, data in zip(bare, parts, strict=True)

@@ -158,6 +158,17 @@ def first_places(x: Vector) -> Array:
     return first
 
 
+def row_codes(columns: Sequence[Vector]) -> tuple[Array, Array]:
+    """As `group_codes`, for the rows that several columns make."""
+    codes, first = group_codes(columns[0])
+    for column in columns[1:]:
+        if len(first) == len(codes):
+            break
+        own, places = group_codes(column)
+        codes, first = key_codes(codes * len(places) + own)
+    return codes, first
+
+
 def _comparable(x: Value) -> Vector:
     if isinstance(x, Vector) and not x.attrs:
         return x

@@ -19,14 +19,17 @@ _USUAL_DIGITS = frozenset(range(_DOUBLE_DIGITS))
 def round_decimals(x: Array, digits: Any) -> Array:
     """Of the two neighbours with that many decimals, the nearer as doubles; a tie goes to even."""
     if not isinstance(digits, np.ndarray) and digits in _USUAL_DIGITS and x.size:
+        if not digits:
+            return np.rint(x)
         scale = 10.0**digits
         whole = np.rint(scaled := x * scale)
         # Only a number very near a half, or with few bits to spare, needs the care below.
-        doubt = np.abs(scaled - whole) + np.abs(whole) * 1e-14
-        if not digits or doubt.item(doubt.argmax()) < _CLEAR_OF_HALF:
-            return whole / scale
-        doubtful = ~(doubt < _CLEAR_OF_HALF)
+        scaled -= whole
+        gaps, sizes = np.abs(scaled, scaled), np.abs(whole)
         whole /= scale
+        if gaps.item(gaps.argmax()) + sizes.item(sizes.argmax()) * 1e-14 < _CLEAR_OF_HALF:
+            return whole
+        doubtful = (~(gaps + sizes * 1e-14 < _CLEAR_OF_HALF)).nonzero()[0]
         whole[doubtful] = round_decimals(x[doubtful], np.array([digits]))
         return whole
     digits = np.floor(np.add(digits, 0.5))
@@ -69,3 +72,13 @@ def round_significant(x: Array, digits: Any) -> Array:
     )
     result = np.where(np.isfinite(result) & (digits <= 22), result, x)
     return np.where(np.isnan(digits), digits, result)
+
+
+def significant_number(x: float, digits: int) -> float:
+    """`round_significant` for one number."""
+    is_usual = 1e-7 < abs(x) < 1e22 and 1 <= digits <= _DOUBLE_DIGITS  # the scale is then exact
+    if not is_usual:
+        return float(round_significant(np.array([x]), digits)[0])
+    shift = digits - 1 - math.floor(math.log10(abs(x)))
+    scale = 10.0 ** abs(shift)
+    return round(x * scale) / scale if shift > 0 else round(x / scale) * scale

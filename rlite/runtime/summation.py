@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from rlite.estimation.threads import in_blocks
 from rlite.runtime.values import Array
 
 # `longdouble` is plain double on Windows and Apple silicon, and slow software on other Arm chips.
@@ -25,7 +26,7 @@ def total(data: Array) -> float:
             result = math.nan
         return result if result == result else float(data.sum())  # numpy keeps NA's payload
     if HAS_EXTENDED and count <= _LONG:
-        return float(np.add.reduce(data, dtype=np.longdouble))
+        return float(np.add.reduce(data, None, np.longdouble))
     whole = count - count % _BLOCK
     return total(np.concatenate((data[:whole].reshape(-1, _BLOCK).sum(axis=1), data[whole:])))
 
@@ -36,9 +37,8 @@ def mean(data: Array) -> float:
     if not count:
         return math.nan
     if HAS_EXTENDED and count <= _LONG:
-        return float(np.add.reduce(data, dtype=np.longdouble) / count)
+        return float(np.add.reduce(data, None, np.longdouble) / count)
     first = total(data) / count
     if not math.isfinite(first):
         return first
-    parts = (data[start : start + _LONG] - first for start in range(0, count, _LONG))
-    return first + math.fsum([part.sum() for part in parts]) / count
+    return first + math.fsum(in_blocks(lambda part: (data[part] - first).sum(), count)) / count

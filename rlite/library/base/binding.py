@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +20,24 @@ from rlite.library.api import (
     warn,
 )
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import is_object
 from rlite.runtime.build import boxed, shape_attrs
 from rlite.runtime.coerce import as_strings, as_vector, data_as
 from rlite.runtime.errors import check_length
-from rlite.runtime.values import Call, Character, Double, Function, RList, Symbol, Vector, type_of
+from rlite.runtime.values import (
+    Array,
+    Call,
+    Character,
+    Function,
+    RList,
+    Symbol,
+    Vector,
+    type_of,
+)
 
 _EXTENT_NAMES = ("columns", "rows")  # of the extent that the parts must share, for each axis
+_FEW_PARTS = 8
+_RANK, _ATTRS = attrgetter("rank"), attrgetter("attrs")
+Dims = Sequence[tuple[int, ...] | None]  # of the parts that are matrices
 
 
 def _label(r: Evaluator, name: str | None, expr: Value, deparse_level: int) -> str:
@@ -39,135 +51,100 @@ def _label(r: Evaluator, name: str | None, expr: Value, deparse_level: int) -> s
     return ""
 
 
-class _Part(NamedTuple):
-    vector: Vector
-    dim: tuple[int, ...] | None  # if it is a matrix
-    label: str
-
-
-def _part(value: Value, label: str) -> _Part:
+def _part(value: Value) -> Vector:
     vector = as_vector(value) if value is None else boxed(value)
     if isinstance(vector, Vector):
-        dim = vector.dim if vector.attrs else None
-        return _Part(vector, dim if dim is not None and len(dim) == 2 else None, label)
+        return vector
     if not isinstance(value, (Symbol, Call)):
         raise RError(f"cannot create a matrix from type '{type_of(value)}'")
-    return _Part(RList([value]), None, label)
+    return RList([value])
 
 
-def _shared_extent(parts: list[_Part], axis: int) -> int:
+def _shared_extent(dims: Dims, axis: int) -> int | None:
     shared = None
-    for place, (_, dim, _) in enumerate(parts, start=1):
+    for place, dim in enumerate(dims, start=1):
         if dim is not None:
-            if shared not in (None, dim[1 - axis]):
+            if shared is not None and shared != dim[1 - axis]:
                 what = _EXTENT_NAMES[axis]
                 raise RError(f"number of {what} of matrices must match (see arg {place})")
             shared = dim[1 - axis]
-    return max([len(part.vector) for part in parts]) if shared is None else shared
+    return shared
 
 
-def _axis_labels(part: _Part, axis: int) -> Value:
-    dimnames = part.vector.attr("dimnames")
-    return None if dimnames is None else dimnames.data[axis]
-
-
-def _shared_labels(parts: list[_Part], axis: int, extent: int) -> Any:
-    """The labels across the binding, from the first matrix or full vector that has any."""
-    for part in parts:
-        if part.dim is not None:
-            labels = boxed(_axis_labels(part, 1 - axis))
+def _dimnames(parts: list[Vector], dims: Dims, labels: list[str], axis: int, extent: int) -> Any:
+    """Along the binding, each part's own labels; across it, the first that fit."""
+    own: list[str | None] = []
+    shared, is_labelled = None, False
+    for part, dim, label in zip(parts, dims, labels, strict=True):
+        if dim is not None:
+            given = part.attr("dimnames")
+            along, across = (None, None) if given is None else given.data[:: -1 if axis else 1]
+            own += [""] * dim[axis] if along is None else as_strings(along).tolist()
+            is_labelled = is_labelled or along is not None
         else:
-            labels = part.vector.names if len(part.vector) == extent else None
-        if labels is not None:
-            return labels
-    return None
+            across = None
+            if len(part.data) or not extent:
+                own.append(label)
+                is_labelled = is_labelled or bool(label)
+            if part.attrs and len(part.data) == extent and (names := part.names) is not None:
+                across = Character(names)
+        shared = shared or across
+    named = Character(np.array(own, dtype=object)) if is_labelled and own else None
+    shared = boxed(shared) if extent else None
+    return RList([shared, named] if axis else [named, shared]) if named or shared else None
 
 
-def _own_labels(parts: list[_Part], axis: int) -> list[str | None] | None:
-    """A label for each row or column that the parts bring, if any of them has one."""
-    given = [part.label or None if part.dim is None else _axis_labels(part, axis) for part in parts]
-    if given.count(None) == len(given):
-        return None
-    names: list[str | None] = []
-    for part, labels in zip(parts, given, strict=True):
-        if part.dim is None:
-            names.append(part.label)
-        else:
-            names += [""] * part.dim[axis] if labels is None else as_strings(labels).tolist()
-    return names
+def _blocks(parts: list[Vector], dims: Dims, cls: Any, axis: int, extent: int) -> list[Array]:
+    """The cells that each part brings, column by column."""
+    blocks, is_list, misfit = [], issubclass(cls, RList), 0
+    for place, part in enumerate(parts):
+        cells = part.data if part.plain is cls else data_as(part, cls)
+        if is_list:
+            cells = np.fromiter(cells, dtype=object, count=len(cells))
+        if (size := len(cells)) != extent and dims[place] is None:
+            if not size:
+                continue
+            misfit = misfit or (place + 1 if extent % size or size > extent > 0 else 0)
+            cells = cells.repeat(extent) if size == 1 else recycle(cells, extent)
+        blocks.append(cells)
+    if misfit:
+        what = _EXTENT_NAMES[axis]
+        warn(f"number of {what} of result is not a multiple of vector length (arg {misfit})")
+    return blocks
 
 
-def _warn_of_misfit(parts: list[_Part], axis: int, extent: int) -> None:
-    for place, (vector, dim, _) in enumerate(parts, start=1):
-        if dim is None and (size := len(vector)) and (extent % size or size > extent > 0):
-            what = _EXTENT_NAMES[axis]
-            warn(f"number of {what} of result is not a multiple of vector length (arg {place})")
-            return
+def _interleaved(blocks: list[Array], extent: int, has_matrix: bool) -> Array:
+    """The data of the matrix whose rows the blocks hold."""
+    if has_matrix or len(blocks) <= _FEW_PARTS:
+        return np.concatenate([block.reshape(extent, -1) for block in blocks], 1).ravel()
+    return np.concatenate(blocks).reshape(-1, extent).ravel("F")
 
 
-def _bind(parts: list[_Part], axis: int) -> Vector:
+def _bind(values: list[Any], labels: list[str], axis: int) -> Vector:
     """Join vectors and matrices into a matrix: as rows along axis 0, as columns along axis 1."""
-    extent = _shared_extent(parts, axis)
-    _warn_of_misfit(parts, axis, extent)
-    cls = max([part.vector for part in parts], key=attrgetter("rank")).plain
-    if extent:
-        parts = [part for part in parts if part.dim or len(part.vector)]
-    count = sum([1 if part.dim is None else part.dim[axis] for part in parts])
-    is_list, step, start = issubclass(cls, RList), -1 if axis else 1, 0
-    data = np.empty(check_length(extent * count), dtype=object if is_list else cls.dtype)
-    lines = data.reshape(count, extent) if axis else data.reshape(extent, count).T
-    for vector, dim, _ in parts:
-        cells = vector.data if vector.plain is cls else data_as(vector, cls)
-        cells = np.fromiter(cells, dtype=object, count=len(cells)) if is_list else cells
-        if dim is None:
-            lines[start] = cells if len(cells) in (1, extent) else recycle(cells, extent)
-            start += 1
-        else:
-            block = cells.reshape(dim[::-1])
-            lines[start : start + dim[axis]] = block if axis else block.T
-            start += dim[axis]
-    own, shared = _own_labels(parts, axis), _shared_labels(parts, axis, extent)
-    dimnames = () if own is None and shared is None else (own, shared)[::step]
-    return cls(data.tolist() if is_list else data, shape_attrs((count, extent)[::step], dimnames))
+    parts = [value if isinstance(value, Vector) else _part(value) for value in values]
+    dims = [dim if part.attrs and len(dim := part.dim or ()) == 2 else None for part in parts]
+    has_matrix = any(dims)
+    extent = _shared_extent(dims, axis) or 0 if has_matrix else max(map(len, parts))
+    cls = max(parts, key=_RANK).plain
+    check_length(extent * len(parts))
+    blocks = _blocks(parts, dims, cls, axis, extent)
+    data = (
+        np.concatenate(blocks) if axis or not extent else _interleaved(blocks, extent, has_matrix)
+    )
+    count = len(data) // extent if extent else sum(1 if dim is None else dim[axis] for dim in dims)
+    attrs = shape_attrs((extent, count) if axis else (count, extent))
+    may_have_labels = any(labels) or any(map(_ATTRS, parts))
+    if may_have_labels and (dimnames := _dimnames(parts, dims, labels, axis, extent)):
+        attrs["dimnames"] = dimnames
+    return cls(data.tolist() if issubclass(cls, RList) else data, attrs)
 
 
-def _bind_doubles(values: list[Any], labels: list[str], axis: int) -> Vector | None:
-    """The commonest case of `_bind`: plain real vectors and matrices that fit, and numbers."""
-    extent, count, lines, names = None, 0, [], []
-    for value, label in zip(values, labels, strict=True):
-        size, width = extent, 1
-        if type(value) is float:
-            line: Any = value
-        elif type(value) is not Double:
-            return None
-        elif not value.attrs:
-            size = len(line := value.data)
-        elif len(value.attrs) == 1 and len(dim := value.dim or ()) == 2:
-            line, label = value.data.reshape(dim[1], dim[0]), ""
-            size, width, line = (dim[0], dim[1], line) if axis else (dim[1], dim[0], line.T)
-        else:
-            return None
-        if extent is not None and size != extent:
-            return None
-        lines.append((slice(count, count + width), line))
-        names += [label] * width
-        extent, count = size, count + width
-    if not extent:
-        return None
-    data, step = np.empty(check_length(extent * count)), -1 if axis else 1
-    cells = data.reshape(count, extent) if axis else data.reshape(extent, count).T
-    for places, line in lines:
-        cells[places] = line
-    attrs = shape_attrs((count, extent)[::step])
-    if any(names):
-        attrs["dimnames"] = RList([Character(np.array(names, dtype=object)), None][::step])
-    return Double(data, attrs)
-
-
-def _method(r: Evaluator, name: str, values: list[Value], env: Environment) -> Function | None:
+def _method(r: Evaluator, name: str, values: list[Any], env: Environment) -> Function | None:
     """The method of the first argument that has one."""
     for value in values:
-        if is_object(value) and (found := r.find_method(name, boxed(value).classes, env)):
+        attrs = getattr(value, "attrs", None)
+        if attrs and "class" in attrs and (found := r.find_method(name, value.classes, env)):
             return found
     return None
 
@@ -178,8 +155,6 @@ def _bind_call(r: Evaluator, env: Environment, dots: Dots, level: int, axis: int
         labels = [p.expr.name if type(p.expr) is Symbol else "" for p in dots.values]
     else:
         labels = [_label(r, name, promise.expr, level) for name, promise in dots.items()]
-    if (result := _bind_doubles(values, labels, axis)) is not None:
-        return result
     if (method := _method(r, "cbind" if axis else "rbind", values, env)) is not None:
         if level != 1 and "deparse.level" in method.formals:
             names = (*(name for name, _ in dots.items()), "deparse.level")
@@ -187,7 +162,7 @@ def _bind_call(r: Evaluator, env: Environment, dots: Dots, level: int, axis: int
         return r.apply(method, dots.values, dots.names, env=env)
     if values.count(None) == len(values):
         return None
-    return _bind(list(map(_part, values, labels)), axis)
+    return _bind(values, labels, axis)
 
 
 @builtin("cbind(..., deparse.level = 1)")

@@ -198,12 +198,15 @@ def set_attributes(x: Value, value: RList) -> Value:
 @builtin("`mostattributes<-`(obj, value)")
 def set_most_attributes(obj: Value, value: RList) -> Value:
     """Replace a value's attributes, leaving out names and dimensions that do not fit it."""
-    shape = ("names", "dim", "dimnames")
+    if not len(value):
+        return obj
+    shape = ("dim", "dimnames", "names")
     result = set_attributes(obj, named_list({k: v for k, v in value.items() if k not in shape}))
     for name in shape:
+        if name == "names" and (length(value[name]) != length(obj) or attr(result, "dim")):
+            continue
         with contextlib.suppress(RError):
-            if name != "names" or length(value[name]) == length(obj):
-                result = set_attr(result, name, value[name])
+            result = set_attr(result, name, value[name]) if name in value else result
     return result
 
 

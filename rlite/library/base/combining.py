@@ -65,7 +65,10 @@ def vector(mode: str, length_: Value) -> Value:
     cls = VECTOR_TYPES.get("double" if mode == "numeric" else mode)
     if cls is None:
         raise RError(f"vector: cannot make a vector of mode '{mode}'.")
-    if length(length_) != 1 or not (count := as_doubles(length_)[0]) > -1:
+    count = length_
+    if type(count) is not float and type(count) is not int:
+        count = float(as_doubles(length_)[0]) if length(length_) == 1 else -1
+    if not count > -1:
         raise RError("invalid 'length' argument")
     return filled(cls, count, None if issubclass(cls, RList) else "" if mode == "character" else 0)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method
@@ -9,7 +10,9 @@ from rlite.runtime.attributes import inherits, mode_of, only_names
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.coerce import as_items, as_strings, as_vector, coerce, data_as
 from rlite.runtime.environment import Environment
+from rlite.runtime.number_text import number_text, parse_number
 from rlite.runtime.values import (
+    MAX_INTEGER,
     VECTOR_TYPES,
     Atomic,
     Call,
@@ -32,21 +35,41 @@ from rlite.runtime.values import (
 _SCALAR_TYPES = {Logical: bool, Integer: int, Double: float, Character: str}
 
 
-def _declare_conversion(cls: Any, what: str, aliases: tuple[str, ...] = ()) -> None:
+def _as_whole_number(x: Value) -> Value:
+    number = _as_real_number(x)
+    return int(number) if number is not None and abs(number) <= MAX_INTEGER else None
+
+
+def _as_real_number(x: Value) -> float | None:
+    return parse_number(x) if type(x) is str else float(x) if isinstance(x, (float, int)) else None
+
+
+def _as_text(x: Value) -> Value:
+    return str(x) if type(x) is int else number_text(x) if type(x) is float and x == x else None
+
+
+def _declare_conversion(
+    cls: Any, what: str, of_scalar: Callable[[Value], Value] | None = None, *aliases: str
+) -> None:
+    """`of_scalar` is a short cut, which gives None where it does not apply."""
     scalar = _SCALAR_TYPES.get(cls)
 
     def body(x: Value) -> Value:
-        return x if type(x) is scalar else cls(data_as(x, cls))
+        if type(x) is scalar:
+            return x
+        if of_scalar and not isinstance(x, Vector) and (result := of_scalar(x)) is not None:
+            return result
+        return cls(data_as(x, cls))
 
     body.__doc__ = f"The elements as {what}, without names or other attributes."
     builtin(f"as.{cls.kind}(x = NULL, ...)", dispatch=True, aliases=aliases)(body)
 
 
 _declare_conversion(Logical, "TRUE or FALSE")
-_declare_conversion(Integer, "whole numbers, rounded toward zero")
-_declare_conversion(Double, "real numbers", aliases=("as.numeric",))
+_declare_conversion(Integer, "whole numbers, rounded toward zero", _as_whole_number)
+_declare_conversion(Double, "real numbers", _as_real_number, "as.numeric")
 _declare_conversion(Complex, "complex numbers")
-_declare_conversion(Character, "text", aliases=("as.character.default",))
+_declare_conversion(Character, "text", _as_text, "as.character.default")
 _declare_conversion(Raw, "bytes")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,12 @@ def _running_extended(ufunc: Any, data: Array) -> Array:
 
 
 def _running_integers(ufunc: Any, data: Array) -> Array:
-    wide = ufunc.accumulate(data, dtype=np.int64)
+    if not len(data):
+        return data
+    low, high = data.item(data.argmin()), data.item(data.argmax())
+    if max(-low, high) * (len(data) if ufunc is np.add else 1) <= MAX_INTEGER:
+        return ufunc.accumulate(data, 0, np.int32)
+    wide = ufunc.accumulate(data, 0, np.int64)
     lost = (data == NA_INTEGER) | (np.abs(wide) > MAX_INTEGER)
     if np.count_nonzero(lost):
         first = lost.argmax()
@@ -54,7 +60,7 @@ def _declare_running(name: str, ufunc: Any, what: str) -> None:
 
     def body(x: Value) -> Value:
         vector = as_vector(x)
-        attrs = name_attrs(vector.names)
+        attrs = name_attrs(vector.names) if vector.attrs else None
         if isinstance(vector, Complex):
             if is_extreme:
                 raise RError(f"'{name}' not defined for complex numbers")
@@ -63,7 +69,7 @@ def _declare_running(name: str, ufunc: Any, what: str) -> None:
             return Integer(_running_integers(ufunc, as_integers(vector)), attrs)
         data = as_doubles(vector)
         result = ufunc.accumulate(data) if is_extreme else _running_extended(ufunc, data)
-        if is_extreme and len(data) and np.isnan(result[-1]):
+        if is_extreme and len(data) and math.isnan(result.item(-1)):
             result[np.isnan(result)] = np.nan
             result[np.logical_or.accumulate(is_real_na(data))] = NA_REAL
         return Double(result, attrs)
@@ -85,17 +91,18 @@ def diff_default(x: Vector, lag: int, differences: int) -> Value:
     """Each element, or row, minus the one `lag` before it; repeated `differences` times."""
     if lag < 1 or differences < 1:
         raise RError("'lag' and 'differences' must be integers >= 1")
+    if type(x) is Double and not x.attrs and lag * differences < len(data := x.data):
+        for _ in range(differences):
+            data = data[lag:] - data[:-lag]
+        return Double(data)
+    if isinstance(x, Integer) and not x.attrs and differences == 1 and lag < len(data := x.data):
+        return arithmetic("-", Integer(data[lag:]), Integer(data[:-lag]))
     if inherits(x, "factor"):
         raise RError("'diff' is not meaningful for factors")
     is_matrix = len(x.dim or ()) == 2
     count = x.dim[0] if x.dim else len(x)
     if lag * differences >= count:
         return subset(x, [0])
-    if type(x) is Double and not x.attrs:
-        data = x.data
-        for _ in range(differences):
-            data = data[lag:] - data[:-lag]
-        return Double(data)
     result, rest = x.with_attrs({"class": None}), [MISSING] * is_matrix
     for _ in range(differences):
         later, earlier = (

@@ -17,7 +17,7 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.base.factors import as_factor, drop_levels, recode, with_levels
+from rlite.library.base.factors import as_factor, drop_levels, with_levels
 from rlite.printing.text import display_width
 from rlite.runtime.arithmetic import compare
 from rlite.runtime.attributes import (
@@ -27,9 +27,9 @@ from rlite.runtime.attributes import (
     names_of,
 )
 from rlite.runtime.build import shape_of, string_array
-from rlite.runtime.coerce import as_doubles, as_logicals, as_strings, as_vector
+from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.combine import combine
-from rlite.runtime.factors import is_factor, levels_of, make_factor
+from rlite.runtime.factors import factor_of, is_factor, levels_of, looked_up, make_factor, recoded
 from rlite.runtime.ordering import match_items
 from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subset import subset
@@ -83,7 +83,12 @@ def subset_factor(x: Value, dots: Subscripts, drop: bool) -> Value:
     return drop_levels(result, MISSING) if drop else result
 
 
-def _codes_for(x: Value, value: Value) -> Integer:
+def codes_for(x: Value, value: Value) -> Value:
+    """The codes that labels have in the factor `x`."""
+    if type(value) is str and value in (levels := levels_of(x).tolist()):
+        return levels.index(value) + 1
+    if is_factor(value) and attr(value, "levels") is attr(x, "levels"):
+        return Integer(as_integers(value))
     texts = label_strings(value)
     places = match_items(texts.tolist(), levels_of(x).tolist())
     if any(text is not None for text in texts[places < 0].tolist()):
@@ -95,14 +100,14 @@ def _codes_for(x: Value, value: Value) -> Integer:
 def assign_factor(x: Value, dots: Subscripts, value: Value | Missing) -> Value:
     """Replace elements of a factor, by label."""
     indices, value = split_value(dots, value)
-    return assign_subset(x, indices, _codes_for(x, value))
+    return assign_subset(x, indices, codes_for(x, value))
 
 
 @method("`[[<-.factor`(x, ..., value)")
 def assign_factor_element(x: Value, dots: Subscripts, value: Value | Missing) -> Value:
     """Replace one element of a factor, by label."""
     indices, value = split_value(dots, value)
-    return assign_subset2(x, indices, _codes_for(x, value))
+    return assign_subset2(x, indices, codes_for(x, value))
 
 
 @method("`is.na<-.factor`(x, value)")
@@ -143,11 +148,13 @@ def combine_factors(dots: Dots, recursive: bool) -> Value:
     own = [levels_of(item).tolist() for item in items]
     levels = list(dict.fromkeys(text for texts in own for text in texts))
     codes = [
-        recode(item, np.append(match_items(texts, levels), -1))
+        item.data
+        if texts == levels
+        else recoded(item, np.append(-1, match_items(texts, levels)), None).data
         for item, texts in zip(items, own, strict=True)
     ]
     ordered = all(inherits(item, "ordered") for item in items) and own.count(own[0]) == len(own)
-    return make_factor(np.concatenate(codes), levels, ordered, names_of(joined))
+    return factor_of(np.concatenate(codes), levels, ordered, names_of(joined))
 
 
 def _levels_line(levels: list[str], ordered: bool, most: int | None, width: int) -> str:
@@ -198,7 +205,7 @@ def _comparable_labels(x: Value) -> Value:
     if not (isinstance(x, Integer) and is_factor(x)):
         return x
     levels = [" NA " if text is None else text for text in levels_of(x)]  # a level like any other
-    return Character(recode(x, string_array([*levels, None])))
+    return Character(looked_up(x, string_array([None, *levels])))
 
 
 @method("Ops.factor(e1, e2)")
@@ -208,13 +215,16 @@ def factor_operator(dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value
     if operator not in ("==", "!="):
         return _meaningless(operator, "factor", e1, e2)
     if is_factor(e1) and is_factor(e2):
-        if set(levels_of(e1).tolist()) != set(levels_of(e2).tolist()):
+        left, right = levels_of(e1).tolist(), levels_of(e2).tolist()
+        if left == right:
+            return compare(operator, Integer(as_integers(e1)), Integer(as_integers(e2)))
+        if set(left) != set(right):
             raise RError("level sets of factors are different")
     elif isinstance(e1, Integer) and is_factor(e1) and isinstance(e2, (str, int, float)):
         text, is_equal = as_strings(e2)[0], operator == "=="
         if text is not None:
             by_level = [(level == text) == is_equal for level in levels_of(e1).tolist()]
-            return Logical(recode(e1, np.array([*by_level, Logical.na], dtype=np.int8)))
+            return Logical(looked_up(e1, np.array([Logical.na, *by_level], dtype=np.int8)))
     return compare(operator, _comparable_labels(e1), _comparable_labels(e2))
 
 

@@ -19,11 +19,11 @@ from rlite.library.api import (
     method,
 )
 from rlite.runtime import factors
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import (
     attr,
     inherits,
     is_number_like,
-    is_numeric,
     is_object,
     label_strings,
     names_of,
@@ -31,7 +31,14 @@ from rlite.runtime.attributes import (
 )
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
-from rlite.runtime.factors import factor_codes, is_factor, levels_of, make_factor
+from rlite.runtime.errors import check_length
+from rlite.runtime.factors import (
+    factor_of,
+    is_factor,
+    levels_of,
+    make_factor,
+    recoded,
+)
 from rlite.runtime.ordering import group_codes, match, match_items
 from rlite.runtime.subscripts import positions
 from rlite.runtime.subset import take
@@ -47,21 +54,18 @@ from rlite.runtime.values import (
 )
 
 
-def recode(x: Integer, places: Array) -> Array:
-    """Zero-based codes, with `places` giving the new code of each level and then that of NA."""
-    return places.take(factor_codes(x))
-
-
 def with_levels(x: Integer, levels: Array, ordered: bool = False) -> Integer:
     """A factor with the same labels and other levels; a label that is not among them is NA."""
-    places = match_items([*levels_of(x).tolist(), None], levels.tolist())
-    return make_factor(recode(x, places), levels, ordered, x.names)
+    places = match_items([None, *levels_of(x).tolist()], levels.tolist())
+    return recoded(x, places, levels, ordered)
 
 
-def merge_levels(x: Integer, labels: Array) -> tuple[Array, Array]:
-    """The codes and levels after giving each level a label; equal labels become one level."""
+def relabelled(x: Integer, labels: Array, ordered: bool = False) -> Integer:
+    """A factor with a new label for each level; equal labels become one level."""
     places, first = group_codes(Character(labels))
-    return recode(x, np.append(places, -1)), labels[first]
+    if len(first) == len(labels):
+        return factor_of(x.data, labels, ordered, x.names)
+    return recoded(x, np.append(-1, places), labels[first], ordered)
 
 
 def factor_in_given_order(texts: Array) -> Integer:
@@ -79,6 +83,8 @@ def _check_distinct(levels: Array) -> None:
 
 def observed_factor(x: Value) -> Integer:
     """`factor(x)`: a level for each value that occurs, and none for NA."""
+    if isinstance(x, Atomic) and not x.attrs:
+        return factors.as_factor(x)
     if isinstance(x, RList):
         if inherits(x, "POSIXlt"):
             return factors.as_factor(Character(to_strings(x)))
@@ -91,6 +97,8 @@ def observed_factor(x: Value) -> Integer:
         return factors.as_factor(x)
     used = factors.drop_unused_levels(x)
     levels = levels_of(used)
+    if None not in levels.tolist():
+        return factor_of(used.data, levels, inherits(x, "ordered"), used.names)
     return with_levels(used, levels[~Character(levels).na_mask()], inherits(x, "ordered"))
 
 
@@ -100,10 +108,15 @@ def _is_plain_number(x: Value) -> bool:
 
 def make_levels(x: Value, levels: Value, exclude: Value, ordered: bool = False) -> Integer:
     """`factor(x, levels, exclude = exclude)`; `levels` may be MISSING."""
-    if _is_plain_number(x) and _is_plain_number(levels) and is_numeric(levels):
-        numbers = take(as_vector(levels), np.flatnonzero(match(levels, exclude) < 0))
+    if type(x) is type(levels) is Character and exclude is NA and not x.attrs:
+        texts = string_array([text for text in levels.data.tolist() if text is not None])
+        return make_factor(match(x, Character(texts)), texts, ordered)
+    if _is_plain_number(x) and _is_plain_number(levels):
+        numbers = boxed(levels)
+        if exclude is not NA or numbers.has_na():
+            numbers = take(numbers, np.flatnonzero(match(levels, exclude) < 0))
         codes, texts = match(x, numbers), as_strings(numbers)
-        if len(inexact := np.flatnonzero(codes < 0)):  # 0.1 + 0.2 is written as 0.3 is
+        if len(inexact := (codes < 0).nonzero()[0]):  # 0.1 + 0.2 is written as 0.3 is
             codes[inexact] = match(take(as_vector(x), inexact), Character(texts))
         return make_factor(codes, texts, ordered, names_of(x))
     found = observed_factor(x)
@@ -141,7 +154,7 @@ def factor(
         if len(labels) != 1:
             raise RError(f"invalid 'labels'; length {len(labels)} should be 1 or {count}")
         labels = string_array([f"{labels[0]}{number + 1}" for number in range(count)])
-    return make_factor(*merge_levels(result, labels), is_ordered, result.names)
+    return relabelled(result, labels, is_ordered)
 
 
 @builtin("ordered(x = character(), ...)")
@@ -210,8 +223,8 @@ def set_factor_levels(x: Vector, value: Value) -> Value:
             raise RError("number of levels differs")
         renamed = given[: len(old)]
     levels = [text for text in dict.fromkeys(given) if text is not None]
-    codes = recode(boxed(x), match_items([*renamed, None], levels))
-    return Integer(make_factor(codes, levels).data, {**(x.attrs or {}), "levels": strings(levels)})
+    codes = recoded(boxed(x), match_items([None, *renamed], levels), levels).data
+    return Integer(codes, {**(x.attrs or {}), "levels": strings(levels)})
 
 
 @method("droplevels.factor(x, exclude = if (anyNA(levels(x))) NULL else NA, ...)")
@@ -244,9 +257,12 @@ def add_na(x: Value, ifany: bool) -> Integer:
     return with_levels(found, string_array(levels), inherits(found, "ordered"))
 
 
-@builtin(
-    "gl(n, k, length = n * k, labels = seq_len(n), ordered = FALSE)",
-)
-def generate_levels(n: Count, k: Count, length: Count, labels: Strings, ordered: bool) -> Integer:
+@builtin("gl(n, k, length = n * k, labels = seq_len(n), ordered = FALSE)")
+def generate_levels(
+    n: Count, k: Count, length: Count | Missing, labels: Strings | Missing, ordered: bool
+) -> Integer:
     """A factor that runs through `n` levels, `k` times each."""
-    return make_factor(np.resize(np.repeat(np.arange(n), k), length), labels, ordered)
+    length = check_length(n * k if isinstance(length, Missing) else length)
+    if isinstance(labels, Missing):
+        labels = string_array([str(number + 1) for number in range(n)])
+    return make_factor(recycle(np.arange(n).repeat(k), length if n * k else 0), labels, ordered)

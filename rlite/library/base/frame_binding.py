@@ -12,18 +12,22 @@ from rlite.library.base.factor_methods import combine_factors
 from rlite.library.base.factors import factor_in_given_order, with_levels
 from rlite.library.base.frame_building import data_frame, matrix_as_frame
 from rlite.library.base.frame_indexing import column_names
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits, is_object, label_strings, most_attrs
 from rlite.runtime.build import boxed, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import as_factor, is_factor, levels_of
 from rlite.runtime.frames import is_frame, make_frame, make_unique, row_count, take_column_rows
+from rlite.runtime.ordering import first_places
 from rlite.runtime.values import (
+    Atomic,
     Character,
     Integer,
     RList,
     RowNumbers,
     Vector,
+    deferred,
     integer_range,
     length,
 )
@@ -55,8 +59,9 @@ def _part(item: Value, tag: str | None, names: list[str], number: int) -> Part:
         if len(x) > len(names) or len(names) % len(x):
             warn(f"number of columns of result, {len(names)}, is not a multiple of vector length"
                  f" {len(x)} of arg {number}")  # fmt: skip
-        cells = [take_column_rows(x, np.array([place % len(x)])) for place in range(len(names))]
-        return Part([cell.with_attrs({"names": None}) for cell in cells], 1, tag, None, True)
+        x = x.with_attrs({"names": None}) if x.attrs else x
+        places = recycle(np.arange(len(x)), len(names))[:, None]
+        return Part([take_column_rows(x, at) for at in places], 1, tag, None, True)
     if is_frame(x):
         if len(x) != len(names):
             raise RError("numbers of columns of arguments do not match")
@@ -67,8 +72,20 @@ def _part(item: Value, tag: str | None, names: list[str], number: int) -> Part:
     return Part([columns[k % len(x)] for k in range(len(names))], length(x.data[0]), tag, None)
 
 
+def _has_attributes_of(model: Vector, x: Value) -> bool:
+    """Whether `x` is a factor with just the levels and the class that `model` has."""
+    if not isinstance(x, Integer) or not x.attrs or len(x.attrs) != 2:
+        return False
+    if x.attrs == model.attrs:
+        return True
+    return x.classes == model.classes and levels_of(x).tolist() == levels_of(model).tolist()
+
+
 def _stacked_factor(items: list[Any], parts: Sequence[Part]) -> Value:
     """Data frames add their labels to the levels; a vector or list must use those that exist."""
+    first = boxed(items[0])
+    if all(_has_attributes_of(first, item) for item in items) and is_factor(first):
+        return Integer(np.concatenate([item.data for item in items]), first.attrs)
     groups = [x if is_factor(x) else factor_in_given_order(as_strings(x)) for x in items]
     levels = dict.fromkeys(
         text
@@ -86,6 +103,8 @@ def _stacked_factor(items: list[Any], parts: Sequence[Part]) -> Value:
 def stacked(r: Evaluator, items: list[Any]) -> Any:
     """Vectors, matrices or data frames one below the other, with the class of the first."""
     first = boxed(items[0])
+    if isinstance(first, Atomic) and all(type(x) is type(first) and not x.attrs for x in items):
+        return first.plain(np.concatenate([item.data for item in items]))
     if is_frame(first) or len(dim_of(first) or ()) == 2:
         joined = r.call("rbind", *items)
         return joined if is_frame(first) else joined.with_attrs({"class": first.attr("class")})
@@ -105,17 +124,20 @@ def stacked(r: Evaluator, items: list[Any]) -> Any:
 
 def _is_counting(rows: Vector) -> bool:
     return isinstance(rows, RowNumbers) or (
-        isinstance(rows, Integer) and np.array_equal(rows.data, np.arange(1, len(rows) + 1))
+        isinstance(rows, Integer)
+        and rows.data.tobytes() == np.arange(1, len(rows) + 1, dtype=np.int32).tobytes()
     )
 
 
 def _stacked_row_names(parts: Sequence[Part]) -> Vector:
+    if not any(part.tag or not (part.rows is None or _is_counting(part.rows)) for part in parts):
+        return RowNumbers(sum(part.size for part in parts))
     labels: list[Vector] = []
     count, is_counting = 0, True
     for part in parts:
         rows: Vector = RowNumbers(part.size) if part.rows is None else part.rows
         if part.tag:
-            own = [f"{part.tag}.{name}" for name in as_strings(rows).tolist()]
+            own = [f"{part.tag}.{name}" for name in rows.data.tolist()]
             rows = strings(own if part.size > 1 else [part.tag])
             is_counting = is_counting and part.is_vector
         elif part.rows is None or (is_counting and _is_counting(rows)):
@@ -127,9 +149,11 @@ def _stacked_row_names(parts: Sequence[Part]) -> Vector:
     if is_counting:
         return RowNumbers(count)
     joined = as_vector(combine(labels))
-    if len(set(joined.data.tolist())) == count:
+    if len(first_places(joined)) == count:
         return joined
-    return strings(make_unique(as_strings(joined).tolist(), ""))
+    return deferred(
+        Character, count, lambda: string_array(make_unique(as_strings(joined).tolist(), ""))
+    )
 
 
 def _unfolded(r: Evaluator, item: Value, as_factors: bool) -> Any:

@@ -27,6 +27,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.frame_shape import checked_row_names, set_row_names
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import (
     class_of,
     dim_of,
@@ -134,7 +135,7 @@ def _recycled(block: Block, count: int, blocks: Sequence[Block]) -> list[Any]:
     if not block.size or count % block.size or any(map(dim_of, block.columns)):
         counts = ", ".join(map(str, dict.fromkeys(each.size for each in blocks)))
         raise RError(f"arguments imply differing number of rows: {counts}")
-    at = np.arange(count) % block.size
+    at = recycle(np.arange(block.size), count)
     return [take_column_rows(column, at) for column in block.columns]
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+
 import numpy as np
 
 from rlite.interpreter.parameters import to_bool
@@ -24,6 +26,9 @@ from rlite.runtime.values import (
     RList,
 )
 
+_FEW = 20
+_LAST = ["row.names", "class"]
+
 
 def column_names(x: RList) -> list[str]:
     names = x.names
@@ -33,7 +38,9 @@ def column_names(x: RList) -> list[str]:
 def class_last(x: RList) -> RList:
     """Subsetting leaves the attributes in this order, which `dput` shows."""
     attrs = dict(x.attrs or {})
-    for name in ("row.names", "class"):
+    if list(attrs)[-2:] == _LAST:
+        return x
+    for name in _LAST:
         if name in attrs:
             attrs[name] = attrs.pop(name)
     return RList(x.data, attrs)
@@ -53,6 +60,11 @@ def take_columns(x: RList, at: list[int]) -> RList:
 def _column_positions(x: RList, j: Value) -> list[int]:
     if type(j) is str and j and (place := x.position(j)) >= 0:
         return [place]
+    if (type(j) is float or type(j) is int) and 1 <= j <= len(x.data):
+        return [int(j) - 1]
+    if type(j) is Character and len(j) <= _FEW and all(wanted := j.data.tolist()):
+        with contextlib.suppress(ValueError):
+            return list(map(column_names(x).index, wanted))
     at: list[int] = positions(j, len(x), x).at.tolist()
     if at and (min(at) < 0 or max(at) >= len(x)):
         raise RError("undefined columns selected")
@@ -78,7 +90,7 @@ def _row_positions(x: RList, i: Value) -> Positions:
 @method("`[.data.frame`(x, ..., drop)")
 def subset_frame(r: Evaluator, x: RList, dots: Subscripts, drop: bool | Missing) -> Value:
     """Rows and columns of a data frame; with one subscript, columns."""
-    if len(dots) < 2:
+    if len(dots.values) < 2:
         index = dots.values[0] if len(dots) else MISSING
         if drop is not MISSING:
             warn("'drop' argument will be ignored")
@@ -94,6 +106,8 @@ def subset_frame(r: Evaluator, x: RList, dots: Subscripts, drop: bool | Missing)
         if i is not MISSING and drop is not False and _is_absent_column(x, j):
             return None
         at = _column_positions(x, j)
+        if i is MISSING and len(at) == 1 and drop is not False:
+            return x.data[at[0]]
         x = (
             take_columns(x, at)
             if len(at) != 1 or drop is False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,8 +18,9 @@ from rlite.library.api import (
 )
 from rlite.library.base.frame_display import flat_columns, frame_as_matrix
 from rlite.library.base.frame_indexing import column_names
+from rlite.library.base.predicates import is_na
 from rlite.runtime.arithmetic import ARITHMETIC, recycle
-from rlite.runtime.attributes import inherits, is_number_like
+from rlite.runtime.attributes import inherits, is_number_like, is_object
 from rlite.runtime.build import boxed, logicals
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.frames import (
@@ -30,16 +30,14 @@ from rlite.runtime.frames import (
     row_count,
     take_column_rows,
 )
-from rlite.runtime.ordering import group_codes
+from rlite.runtime.ordering import row_codes
 from rlite.runtime.values import (
     Array,
     Call,
     Character,
     Complex,
-    Double,
     RList,
     Symbol,
-    Vector,
     length,
 )
 
@@ -99,18 +97,8 @@ def frame_summary(r: Evaluator, dispatch: Dispatch, dots: Dots, na_rm: bool) -> 
 @method("is.na.data.frame(x)")
 def frame_is_na(r: Evaluator, x: RList) -> Value:
     """A logical matrix that marks the missing cells."""
-    return frame_as_matrix(r, RList([r.call("is.na", column) for column in x.data], x.attrs))
-
-
-def row_codes(columns: Sequence[Vector]) -> tuple[Array, Array]:
-    """As `group_codes`, for the rows that several columns make."""
-    codes, first = group_codes(columns[0])
-    for column in columns[1:]:
-        if len(first) == len(codes):
-            break
-        own, places = group_codes(column)
-        codes, first = group_codes(Double((codes * len(places) + own).astype(np.float64)))
-    return codes, first
+    marks = [r.call("is.na", column) if is_object(column) else is_na(column) for column in x.data]
+    return frame_as_matrix(r, RList(marks, x.attrs))
 
 
 def _repeated_rows(x: RList, from_last: bool) -> Array:

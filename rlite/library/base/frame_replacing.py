@@ -6,22 +6,26 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Subscripts, Value, method, warn
-from rlite.library.base.factor_methods import split_value
+from rlite.library.base.factor_methods import codes_for, split_value
 from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, is_object, label_strings
-from rlite.runtime.build import boxed, from_array, integers, simplest, strings
+from rlite.runtime.build import boxed, integers, simplest, strings
 from rlite.runtime.coerce import as_strings, as_vector
+from rlite.runtime.combine import SCALAR_CLASSES
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import (
+    is_bare,
     is_frame,
     make_unique,
     row_count,
     row_names,
     take_column_rows,
 )
+from rlite.runtime.ordering import one_based
 from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subscripts import cell_positions, positions
 from rlite.runtime.values import (
@@ -44,13 +48,15 @@ def _counted(count: int, noun: str) -> str:
 
 def _fitted_column(value: Value, count: int) -> Any:
     """A whole new column, repeated to fill the rows."""
+    if isinstance(value, Atomic) and not value.attrs and len(value) == count:
+        return value
     column, size = boxed(value), row_count(value)
     if not isinstance(column, Vector):
         raise RError(f"a {column.kind} cannot be a column of a data frame")
     if size != count:
         if size > count or not size or count % size or len(column.dim or ()) > 1:
             raise RError(f"replacement has {_counted(size, 'row')}, data has {count}")
-        column = take_column_rows(column, np.arange(count) % size)
+        column = take_column_rows(column, recycle(np.arange(size), count))
     if isinstance(column, Atomic) and column.attr("names") is not None:
         return column.with_attrs({"names": None})
     return column
@@ -119,6 +125,8 @@ def _target_rows(x: RList, i: Value) -> tuple[RList, Array]:
 
 def _target_columns(x: RList, j: Value, value: Value) -> tuple[list[int], list[str]]:
     """The columns to replace, and the names of all columns with the new ones."""
+    if j is MISSING:
+        return list(range(len(x))), column_names(x)
     found = positions(j, len(x), x)
     if found.has_na or None in found.new_names:
         raise RError(_NA_SUBSCRIPT)
@@ -140,8 +148,11 @@ def _target_columns(x: RList, j: Value, value: Value) -> tuple[list[int], list[s
 def _list_pieces(value: RList, count: int, width: int) -> list[Any]:
     pieces = []
     for number, item in enumerate(value.data, start=1):
-        size, label = row_count(item), f"replacement element {number}"
-        if size != count and (is_frame(item) or len(dim_of(item) or ()) == 2):
+        if (size := row_count(item)) == count:
+            pieces.append(item)
+            continue
+        label = f"replacement element {number}"
+        if is_frame(item) or len(dim_of(item) or ()) == 2:
             raise RError(f"{label} is a matrix/data frame of {_counted(size, 'row')}, need {count}")
         if 0 < size < count and count % size:
             raise RError(f"{label} has {_counted(size, 'row')}, need {count}")
@@ -176,7 +187,16 @@ def _pieces(value: Value, count: int, width: int) -> list[Any]:
     return [cells.like(data[k * count : (k + 1) * count]) for k in range(width)]
 
 
-def _replaced_rows(r: Evaluator, column: Value, index: Value, piece: Value) -> Value:
+def _replaced_rows(r: Evaluator, column: Value, rows: Array, piece: Value) -> Value:
+    if isinstance(column, Atomic) and is_bare(column):
+        piece = codes_for(column, piece) if column.attrs else piece
+        cells: Any = piece.data if type(piece) is column.plain and len(piece) == len(rows) else None
+        if cells is not None or SCALAR_CLASSES.get(type(piece)) is column.plain:
+            data = column.data.copy()
+            data[rows] = piece if cells is None else cells
+            return column.plain(data, column.attrs)
+        return boxed(assign_subset(column, (one_based(rows),), piece))
+    index = one_based(rows)
     has_columns = is_frame(column) or len(dim_of(column) or ()) == 2
     indices = (index, MISSING) if has_columns else (index,)
     if is_object(column):
@@ -194,16 +214,15 @@ def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> R
     if not at or (not size and len(names) == len(x) and value is not None):
         return x
     columns = x.data + [None] * (len(names) - len(x))
-    index = None if rows is None else simplest(Integer((rows + 1).astype(np.int32)))
     for place, piece in zip(at, _pieces(value, size, len(at)), strict=True):
-        if index is None:
+        if rows is None:
             columns[place] = None if piece is None else _fitted_column(piece, count)
             continue
         if piece is None:
             raise RError("replacement has length zero")
         if columns[place] is None:
             columns[place] = take_column_rows(piece, np.full(count, -1), True)
-        columns[place] = _replaced_rows(r, columns[place], index, piece)
+        columns[place] = _replaced_rows(r, columns[place], rows, piece)
     kept = [place for place, column in enumerate(columns) if column is not None]
     if len(kept) == len(columns) == len(x):
         return class_last(RList(columns, x.attrs))
@@ -225,10 +244,10 @@ def _assign_cells(r: Evaluator, x: RList, index: Value, value: Value) -> RList:
         raise RError("'value' is the wrong length")
     columns = list(x.data)
     places, rows = np.divmod(cells, max(count, 1))
-    for place in np.unique(places).tolist():
+    for place in distinct(places).tolist():
         chosen = np.flatnonzero(places == place)
         piece = value if size == 1 else take_column_rows(r.call("c", value), chosen % size)
-        columns[place] = _replaced_rows(r, columns[place], from_array(rows[chosen] + 1), piece)
+        columns[place] = _replaced_rows(r, columns[place], rows[chosen], piece)
     return RList(columns, x.attrs)
 
 

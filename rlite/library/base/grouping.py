@@ -5,10 +5,14 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
+from rlite.estimation.hashing import key_places
+from rlite.estimation.sorting import stable_order
+from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     MISSING,
@@ -25,12 +29,14 @@ from rlite.library.api import (
     option,
     warn,
 )
-from rlite.library.base.factors import as_factor, merge_levels, observed_factor
+from rlite.library.base.factors import as_factor, observed_factor, relabelled
+from rlite.library.base.frame_indexing import class_last
+from rlite.library.base.group_statistics import statistic_of_runs
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import attr, dim_of, inherits, is_object, names_of
 from rlite.runtime.build import (
     boxed,
     class_attr,
-    integers,
     make_call,
     name_attrs,
     shape_attrs,
@@ -38,9 +44,22 @@ from rlite.runtime.build import (
 )
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.combine import combine
-from rlite.runtime.factors import drop_unused_levels, factor_codes, levels_of, make_factor
-from rlite.runtime.frames import as_environment, is_frame, row_count, take_column_rows
-from rlite.runtime.ordering import order
+from rlite.runtime.factors import (
+    drop_unused_levels,
+    factor_codes,
+    factor_of,
+    levels_of,
+    make_factor,
+)
+from rlite.runtime.frames import (
+    as_environment,
+    is_bare,
+    is_frame,
+    row_count,
+    take_column_rows,
+    take_rows,
+)
+from rlite.runtime.ordering import one_based
 from rlite.runtime.subassign import assign_subset
 from rlite.runtime.subset import take
 from rlite.runtime.values import (
@@ -67,45 +86,76 @@ def cell_codes(groups: Sequence[Integer]) -> tuple[Array, list[int]]:
         raise RError("attempt to make a table with >= 2^31 elements")
     if len(groups) == 1:
         return factor_codes(groups[0]), shape
-    cells = np.zeros(len(groups[0]), dtype=np.int32)
-    for group, extent in zip(groups[::-1], shape[::-1], strict=True):
+    cells, first = groups[-1].data.astype(np.intp), 1
+    for group, extent in zip(groups[-2::-1], shape[-2::-1], strict=True):
         cells *= extent
         cells += group.data
-        cells -= 1
+        first = first * extent + 1
+    cells -= first
     for group in groups:
-        cells[group.na_mask()] = -1
+        if group.has_na():
+            cells[group.na_mask()] = -1
     return cells, shape
 
 
-def group_rows(codes: Array, count: int) -> list[Array]:
-    """The positions that have each code from 0 to `count - 1`."""
-    if count < 2**15:
-        places = codes.astype(np.int16).argsort(kind="stable")  # a radix sort
-    else:
-        places = order([Integer(codes.astype(np.int32))])
-    ends = itertools.accumulate(np.bincount(codes + 1, minlength=count + 1).tolist())
-    return [places[start:end] for start, end in itertools.pairwise(ends)]
+class Groups(NamedTuple):
+    """The positions of the cases, group after group, and how many each group has."""
+
+    places: Array
+    sizes: Array
+
+    @staticmethod
+    def of(codes: Array, count: int) -> Groups:
+        """By codes from 0 to `count - 1`; a case whose code is -1 is in none."""
+        sizes = np.bincount(codes + 1, None, count + 1)
+        return Groups(stable_order(codes)[sizes.item(0) :], sizes[1:])
+
+    def occupied(self) -> Groups:
+        return Groups(self.places, self.sizes.compress(self.sizes))
+
+    def cut(self, data: Array) -> list[Array]:
+        """The stretches of an array that is in the order of `places`."""
+        ends = self.sizes.cumsum().tolist()
+        return list(map(data.__getitem__, map(slice, [0, *ends], ends)))
+
+    def rows(self) -> list[Array]:
+        return self.cut(self.places)
 
 
-def pieces(r: Evaluator, x: Value, rows: Sequence[Array]) -> list[Any]:
-    """The elements of a vector, or the rows of a data frame, at each set of positions."""
+def _frame_pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
+    if isinstance(x, RList) and x.classes == ("data.frame",):
+        frame = class_last(x)
+        return [take_rows(frame, at) for at in groups.rows()]
+    return [r.call("[", x, at + 1, MISSING, drop=False) for at in groups.rows()]
+
+
+def pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
+    """The elements of a vector, or the rows of a data frame, in each group."""
     vector = boxed(x)
     if not isinstance(vector, Vector):
         raise RError("first argument must be a vector")
     if is_frame(x):
-        return [r.call("[", x, at + 1, MISSING, drop=False) for at in rows]
+        return _frame_pieces(r, x, groups)
     if vector.dim and not is_object(x):
         vector = vector.replace_attrs(name_attrs(vector.names))
     if vector.dim:
-        return [r.call("[", x, at + 1) for at in rows]
-    if isinstance(vector, Atomic) and not vector.attrs:
-        return [vector.like(vector.data.take(at)) for at in rows]
-    return [take_column_rows(vector, at) for at in rows]
+        return [r.call("[", x, at + 1) for at in groups.rows()]
+    if isinstance(vector, Atomic) and is_bare(vector):
+        parts = groups.cut(vector.data.take(groups.places))
+        return list(map(vector.plain, parts, itertools.repeat(vector.attrs)))
+    return [take_column_rows(vector, at) for at in groups.rows()]
 
 
-def apply_each(fun: Function, items: Sequence[Value], dots: Dots) -> list[Value]:
-    """`lapply(items, fun, ...)`."""
-    return list(map(repeated_caller(fun, (_EACH_ITEM,), dots), items))
+def group_results(r: Evaluator, fun: Function, x: Value, groups: Groups, dots: Dots) -> Vector:
+    """`fun` of each group, none of them empty: a list, or a vector if each is one plain number."""
+    if type(fun) is Builtin and isinstance(x, Atomic) and not x.attrs:
+        lined_up = x.like(x.data.take(groups.places))
+        if (done := statistic_of_runs(fun, lined_up, groups.sizes, dots)) is not None:
+            return done
+        items: Any = map(x.plain, groups.cut(lined_up.data))
+    else:
+        items = pieces(r, x, groups)
+    return RList(list(map(repeated_caller(fun, (_EACH_ITEM,), dots), items)))
 
 
 def interact(items: Sequence[Value], drop: bool, sep: str, lex_order: bool) -> Integer:
@@ -116,19 +166,21 @@ def interact(items: Sequence[Value], drop: bool, sep: str, lex_order: bool) -> I
     count = max(map(len, groups))
     if any(len(group) and count % len(group) for group in groups):
         warn("longer object length is not a multiple of shorter object length")
-    groups = [Integer(np.resize(group.data, count), group.attrs) for group in groups]
+    count *= all(map(len, groups))
+    groups = [Integer(recycle(group.data, count), group.attrs) for group in groups]
     result, *others = groups[::-1] if lex_order else groups
-    result = make_factor(factor_codes(result), levels_of(result))
+    result = factor_of(result.data, levels_of(result), False, None)
     for group in others:
         cells, (inner, outer) = cell_codes([result, group])
-        used = np.unique(cells[cells >= 0]) if drop else np.arange(inner * outer)
+        is_sparse = drop and inner * outer > count
+        used = distinct(cells[cells >= 0]) if is_sparse else np.arange(inner * outer)
         parts = (levels_of(result)[used % max(inner, 1)], levels_of(group)[used // max(inner, 1)])
         texts = [
             sep.join(["NA" if text is None else text for text in pair])
             for pair in zip(*(parts[::-1] if lex_order else parts), strict=True)
         ]
-        codes = np.where(cells < 0, -1, np.searchsorted(used, cells)) if drop else cells
-        result = make_factor(*merge_levels(make_factor(codes, texts), string_array(texts)))
+        codes = key_places(cells, used) if is_sparse else cells
+        result = relabelled(make_factor(codes, None), string_array(texts))
     return drop_unused_levels(result) if drop else result
 
 
@@ -155,15 +207,12 @@ def _split_factor(f: Value, drop: bool, sep: str = ".", lex_order: bool = False)
     return observed_factor(f) if drop else as_factor(f)
 
 
-def _split_rows(group: Integer, count: int) -> list[Array]:
+def _split_rows(group: Integer, count: int) -> Groups:
     if count and not len(group):
         raise RError("group length is 0 but data length > 0")
     if count and count % len(group):
         warn("data length is not a multiple of split variable")
-    codes = factor_codes(group)
-    return group_rows(
-        codes if len(codes) == count else np.resize(codes, count), len(levels_of(group))
-    )
+    return Groups.of(recycle(factor_codes(group), count), len(levels_of(group)))
 
 
 generic(__name__, "split(x, f, drop = FALSE, ...)")
@@ -180,7 +229,7 @@ def split(r: Evaluator, x: Value, f: Value, drop: bool, sep: str, lex_order: boo
     """A list with the elements or rows of `x` for each level of a factor."""
     group = _split_factor(f, drop, sep, lex_order)
     rows = _split_rows(group, length(x) if is_frame(x) else _case_count(x))
-    parts = [r.call("[", x, at + 1) for at in rows] if is_frame(x) else pieces(r, x, rows)
+    parts = [r.call("[", x, at + 1) for at in rows.rows()] if is_frame(x) else pieces(r, x, rows)
     return RList(parts, name_attrs(levels_of(group)))
 
 
@@ -189,9 +238,16 @@ def split_frame(r: Evaluator, x: Value, f: Value, drop: bool, sep: str, lex_orde
     """A list with the rows of a data frame for each level of a factor, or of a formula's terms."""
     f = formula_variables(r, f, x) if inherits(f, "formula") else f
     group = _split_factor(f, drop, sep, lex_order)
-    rows = _split_rows(group, row_count(x))
-    parts = [r.call("[", x, at + 1, MISSING, drop=False) for at in rows]
+    parts = _frame_pieces(r, x, _split_rows(group, row_count(x)))
     return RList(parts, name_attrs(levels_of(group)))
+
+
+def _are_exact_parts(x: Value, value: Vector, groups: Groups) -> bool:
+    """Whether `value` has a plain vector to fit each group of the plain vector `x`."""
+    if not isinstance(value, RList) or not len(groups.places):
+        return False
+    is_plain = all(isinstance(boxed(v), Atomic) and not is_object(v) for v in (x, *value.data))
+    return is_plain and list(map(length, value.data)) == groups.sizes.tolist()
 
 
 @method("`split<-.default`(x, f, drop = FALSE, ..., value)", aliases=("split<-.data.frame",))
@@ -199,7 +255,10 @@ def assign_split(r: Evaluator, x: Value, f: Value, drop: bool, value: Vector) ->
     """Replace each group of `x` by the matching element of a list."""
     f = formula_variables(r, f, x) if inherits(f, "formula") else f
     rows = _split_rows(_split_factor(f, drop), _case_count(x))
-    for at, item in zip(rows, itertools.cycle(value.elements()), strict=False):
+    if _are_exact_parts(x, value, rows):
+        joined = combine(value.data, use_names=False)
+        return assign_subset(x, (one_based(rows.places),), joined)
+    for at, item in zip(rows.rows(), itertools.cycle(value.elements()), strict=False):
         x = r.call("[<-", x, at + 1, *[MISSING] * is_frame(x), value=item)
     return x
 
@@ -243,16 +302,16 @@ def tapply(
     cells, shape = cell_codes(groups)
     if fun is None:
         return Integer(make_factor(cells, None).data)
-    rows = group_rows(cells, math.prod(shape))
-    used = [place for place, at in enumerate(rows) if len(at)]
-    results = apply_each(fun, pieces(r, x, [rows[place] for place in used]), dots)
-    values: Vector = RList(results)
-    if simplify and all(length(result) == 1 for result in results):
-        values = as_vector(combine(results, use_names=False))
-    if len(used) < len(rows) or default is not NA:
+    rows = Groups.of(cells, count := math.prod(shape))
+    values = group_results(r, fun, x, rows.occupied(), dots)
+    if not simplify:
+        values = RList(values.elements())
+    elif isinstance(values, RList) and {1}.issuperset(map(length, values.data)):
+        values = as_vector(combine(values.data, use_names=False))
+    if len(values) < count or default is not NA:
         blank = RList([None]) if isinstance(values, RList) else as_vector(default)
-        blank = take(blank, np.zeros(len(rows), dtype=np.intp))
-        values = as_vector(assign_subset(blank, (integers(np.add(used, 1)),), values))
+        blank = take(blank, np.zeros(count, dtype=np.intp))
+        values = as_vector(assign_subset(blank, (one_based(rows.sizes.nonzero()[0]),), values))
     titles = names_of(index) if isinstance(index, RList) else None
     return values.replace_attrs(shape_attrs(shape, [g.attr("levels") for g in groups], titles))
 

@@ -3,31 +3,45 @@
 from __future__ import annotations
 
 import itertools
+from typing import Any
 
 import numpy as np
 
+from rlite.estimation.threads import LONG, in_blocks
 from rlite.library.api import Count, Doubles, RError, Value, builtin, generic, method, option
-from rlite.library.base.factors import merge_levels
+from rlite.library.base.factors import relabelled
 from rlite.runtime.attributes import is_numeric, label_strings
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import make_factor
-from rlite.runtime.values import Array, Integer, length
+from rlite.runtime.values import NA_INTEGER, Array, Double, Integer, length
 
-_FEW_BREAKS = 32
+_FEW_BREAKS = 120
 
 generic(__name__, "cut(x, ...)")
 
 
+def _breaks_passed(x: Array, breaks: Array, strictly: bool) -> Array:
+    """How many of the sorted breaks each number has passed, or reached; arbitrary for NaN."""
+    if len(breaks) > _FEW_BREAKS or len(x) < 1000:
+        side: Any = "left" if strictly else "right"
+        if len(x) < LONG:
+            return breaks.searchsorted(x, side)
+        return np.concatenate(in_blocks(lambda part: breaks.searchsorted(x[part], side), len(x)))
+
+    def compared(part: slice) -> Array:  # far faster than searching
+        passed = np.zeros(len(numbers := x[part]), dtype=np.int8)
+        for edge in breaks:
+            passed += (numbers > edge if strictly else numbers >= edge).view(np.int8)
+        return passed
+
+    return np.concatenate(in_blocks(compared, len(x)), dtype=np.int32)
+
+
 def bin_codes(x: Array, breaks: Array, right: bool, include_lowest: bool) -> Array:
     """The zero-based interval between sorted breaks that holds each number, or -1."""
-    if len(breaks) <= _FEW_BREAKS and len(x) > 1000:  # comparing is far faster than searching
-        passed = np.zeros(len(x), dtype=np.int8)
-        for edge in breaks:
-            passed += (x > edge if right else x >= edge).view(np.int8)
-        codes: Array = passed.astype(np.int32) - 1
-    else:
-        codes = np.searchsorted(breaks, x, side="left" if right else "right") - 1
+    codes = _breaks_passed(x, breaks, right)
+    codes -= 1
     codes[codes == len(breaks) - 1] = -1
     if include_lowest:
         codes[x == breaks[0 if right else -1]] = 0 if right else len(breaks) - 2
@@ -101,8 +115,7 @@ def cut(
         return make_factor(codes, texts, ordered_result)
     if length(labels) != len(edges) - 1:
         raise RError("number of intervals and length of 'labels' differ")
-    merged = merge_levels(make_factor(codes, None), label_strings(labels))
-    return make_factor(*merged, ordered_result)
+    return relabelled(make_factor(codes, None), label_strings(labels), ordered_result)
 
 
 @builtin(".bincode(x, breaks, right = TRUE, include.lowest = FALSE)")
@@ -111,3 +124,24 @@ def bincode(x: Doubles, breaks: Doubles, right: bool, include_lowest: bool) -> I
     if len(breaks) < 2 or not (breaks[1:] >= breaks[:-1]).all():
         raise RError("'breaks' is not sorted")
     return Integer(make_factor(bin_codes(x, breaks, right, include_lowest), None).data)
+
+
+@builtin(
+    "findInterval(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE,"
+    " checkSorted = TRUE, checkNA = TRUE)",
+    ignore=("checkSorted", "checkNA"),
+)
+def find_interval(
+    x: Doubles, vec: Doubles, rightmost_closed: bool, all_inside: bool, left_open: bool
+) -> Value:
+    """For each value, how many of the sorted breakpoints it has reached."""
+    if Double(vec).has_na() or np.count_nonzero(vec[1:] < vec[:-1]):
+        raise RError("'vec' must be sorted non-decreasingly and not contain NAs")
+    found = _breaks_passed(x, vec, left_open).astype(np.int32)
+    if rightmost_closed and len(vec):
+        found[x == vec[0 if left_open else -1]] = 1 if left_open else len(vec) - 1
+    if all_inside:
+        found = np.clip(found, 1, len(vec) - 1)
+    if Double(x).has_na():
+        found[np.isnan(x)] = NA_INTEGER
+    return Integer(found)

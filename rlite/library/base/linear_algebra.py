@@ -46,7 +46,7 @@ def numeric_cells(x: Value, complaint: str = "'x' must be a numeric matrix") -> 
 
 def axis_names(x: Value, axis: int) -> Array | None:
     """The row or column names of `as.matrix(x)`."""
-    if isinstance(x, Vector) and (not x.attrs or x.attrs.keys() == {"dim"}):
+    if isinstance(x, Vector) and (not x.attrs or (len(x.attrs) == 1 and "dim" in x.attrs)):
         return None
     dimnames = as_matrix(x).dimnames
     return None if dimnames is None else dimnames[axis]
@@ -60,7 +60,7 @@ def _square(x: Value, name: str) -> Array:
 
 
 def _check_finite(cells: Array) -> None:
-    if not np.isfinite(cells).all():
+    if np.count_nonzero(np.isfinite(cells)) < cells.size:
         raise RError("infinite or missing values in 'x'")
 
 
@@ -98,10 +98,9 @@ def _signed_log_determinant(x: Value) -> tuple[int, float]:
     cells = _square(x, "x")
     if cells.dtype.kind == "c":
         raise RError("'determinant' not currently defined for complex matrices")
-    if np.isnan(cells).any():
+    if np.count_nonzero(np.isnan(cells)):
         return 1, float(cells.sum())
-    sign, log_modulus = np.linalg.slogdet(cells)
-    return -1 if sign < 0 else 1, float(log_modulus)
+    return linear_algebra.log_determinant(cells)
 
 
 @method("determinant.matrix(x, logarithm = TRUE, ...)")
@@ -130,6 +129,8 @@ def _is_symmetric(cells: Array, tolerance: float = _SYMMETRY_TOLERANCE) -> bool:
     if cells.shape[0] != cells.shape[1]:
         return False
     mirrored = cells.conj().T
+    if not np.count_nonzero(cells != mirrored):
+        return True
     differs = (cells != mirrored) & ~(np.isnan(cells) & np.isnan(mirrored))
     if not differs.any():
         return True

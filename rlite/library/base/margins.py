@@ -23,6 +23,7 @@ from rlite.library.api import (
     method,
     warn,
 )
+from rlite.library.base.group_statistics import statistic_of_runs
 from rlite.library.base.matrices import (
     as_matrix,
     axis_numbers,
@@ -36,6 +37,7 @@ from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
+from rlite.runtime.ordering import group_codes
 from rlite.runtime.summation import HAS_EXTENDED
 from rlite.runtime.values import (
     MISSING,
@@ -58,10 +60,10 @@ _LONG = 1 << 16
 
 def margin_attrs(x: Vector, axes: Sequence[int], as_array: bool = False) -> Attrs | None:
     """The shape and labels of what is left of `x` along these axes: names alone for one axis."""
-    dim, dimnames = x.dim or (), permuted_dimnames(x, axes)
     if len(axes) == 1 and not as_array:
-        names = dimnames and dimnames.data[0]
+        names = (dimnames := x.attr("dimnames")) and dimnames.data[axes[0]]
         return None if names is None else {"names": names}
+    dim, dimnames = x.dim or (), permuted_dimnames(x, axes)
     attrs = shape_attrs([dim[axis] for axis in axes])
     if dimnames is not None and any(item is not None for item in dimnames):
         attrs["dimnames"] = dimnames
@@ -71,12 +73,14 @@ def margin_attrs(x: Vector, axes: Sequence[int], as_array: bool = False) -> Attr
 def axis_totals(cells: Array, axis: int, na_rm: bool = False, is_mean: bool = False) -> Array:
     """Sums or means along one axis of a matrix, in extended precision unless it is large."""
     count: Any = cells.shape[axis]
-    if na_rm:
-        missing = np.isnan(cells)
+    if na_rm and np.count_nonzero(missing := np.isnan(cells)):
         cells, count = np.where(missing, 0, cells), count - missing.sum(axis=axis)
     is_extended = HAS_EXTENDED and cells.size <= _LONG and cells.dtype.kind == "f"
-    totals = np.add.reduce(cells, axis=axis, dtype=np.longdouble if is_extended else None)
-    return np.asarray(totals / count if is_mean else totals, dtype=cells.dtype)
+    is_whole = cells.dtype.kind == "i"
+    totals = np.add.reduce(
+        cells, axis, np.longdouble if is_extended else np.int64 if is_whole else None
+    )
+    return (totals / count if is_mean else totals).astype(np.float64 if is_whole else cells.dtype)
 
 
 def _declare_totals(name: str, doc: str, by_row: bool, is_mean: bool) -> None:
@@ -86,9 +90,10 @@ def _declare_totals(name: str, doc: str, by_row: bool, is_mean: bool) -> None:
             raise RError("'x' must be an array of at least two dimensions")
         if not 1 <= dims < len(dim):
             raise RError("invalid 'dims'")
-        if not is_number_like(array) and not isinstance(array, Complex):
+        if not isinstance(array, (Double, Complex)) and not is_number_like(array):
             raise RError("'x' must be numeric or complex")
-        data = array.data if isinstance(array, Complex) else as_doubles(array)
+        is_ready = isinstance(array, (Double, Complex)) or not boxed(array).has_na()
+        data = array.data if is_ready else as_doubles(array)
         cells = data.reshape(math.prod(dim[dims:]), math.prod(dim[:dims]))
         kept = range(dims) if by_row else range(dims, len(dim))
         return from_array(
@@ -112,41 +117,26 @@ def _as_array(x: Value) -> Vector:
     return as_matrix(x) if len(dim) == 2 and is_object(x) else as_vector(x)
 
 
-def _slicer(
-    x: Vector, axes: list[int], as_arrays: bool = False
-) -> tuple[Callable[[int, int], Iterable[Value]], int]:
-    """A function for a range of the parts of `x` along `axes`, and the number of parts."""
+def _lined_up(x: Vector, axes: list[int]) -> tuple[Vector, list[int], int, int]:
+    """The parts of `x` along `axes`, one after another; their own axes, size and number."""
     dim = x.dim or ()
     inner = [axis for axis in range(len(dim)) if axis not in axes]
-    size, count = (math.prod(dim[axis] for axis in part) for part in (inner, axes))
-    data, cls = permuted_data(x, dim, inner + axes), x.plain
-    attrs = margin_attrs(x, inner, as_arrays) if inner else None
+    size, count = math.prod([dim[axis] for axis in inner]), math.prod([dim[axis] for axis in axes])
+    return x.plain(permuted_data(x, dim, inner + axes)), inner, size, count
+
+
+def _slicer(x: Vector, size: int, attrs: Attrs | None) -> Callable[[int, int], Iterable[Value]]:
+    """A function for a range of the parts that `x` holds one after another."""
+    data, cls = x.data, x.plain
 
     def parts(start: int, stop: int) -> Iterable[Value]:
-        if isinstance(x, RList):
+        if isinstance(x, RList) or not size:
             return [cls(data[i * size : (i + 1) * size], attrs) for i in range(start, stop)]
         if size == 1 and attrs is None:
             return x.like(data[start:stop]).elements()
-        return map(cls, data.reshape(count, size)[start:stop], itertools.repeat(attrs))
+        return map(cls, data.reshape(-1, size)[start:stop], itertools.repeat(attrs))
 
-    return parts, count
-
-
-def _applied_at_once(x: Vector, axes: list[int], function: Function) -> Array | None:
-    """The results of the commonest reductions of a real matrix, without a call for each slice."""
-    if not isinstance(x, Double) or len(x.dim or ()) != 2 or len(axes) != 1 or not len(x):
-        return None
-    cells, along = x.shaped(), 1 - axes[0]
-    name = getattr(function, "name", None)
-    if name in ("max", "min") and not x.has_na():
-        return np.asarray(getattr(cells, name)(axis=along))
-    if name == "sum" or (name == "mean" and not Symbol("mean").has_methods):
-        return axis_totals(cells, along, is_mean=name == "mean")
-    if name in ("var", "sd") and cells.shape[along] > 1 and np.isfinite(x.data).all():
-        centred = cells - np.expand_dims(axis_totals(cells, along, is_mean=True), along)
-        variances = axis_totals(centred * centred, along) / (cells.shape[along] - 1)
-        return np.sqrt(variances) if name == "sd" else variances
-    return None
+    return parts
 
 
 def _common_names(results: list[Value]) -> Array | None:
@@ -187,18 +177,24 @@ def apply(
     """Call a function on each row (`MARGIN = 1`), column (2) or other slice of an array."""
     array = _as_array(x)
     axes = axis_numbers(array, margin, "MARGIN")
-    if simplify and not len(dots) and (done := _applied_at_once(array, axes, fun)) is not None:
-        return Double(done, margin_attrs(array, axes))
+    cells, inner, size, count = _lined_up(array, axes)
+    if (
+        simplify
+        and len(inner) == 1
+        and (done := statistic_of_runs(fun, cells, np.full(count, size), dots))
+    ):
+        return done.replace_attrs(margin_attrs(array, axes))
     call = repeated_caller(fun, _SLICE, dots)
-    parts, count = _slicer(array, axes)
+    parts = _slicer(cells, size, margin_attrs(array, inner) if inner else None)
     if len(array.dim or ()) == 2 and len(axes) == 1 and not len(dots):
         results = hotspots.mapped(r, fun, call, array, parts, axes[0])
     else:
         results = list(map(call, parts(0, count)))
     if not results:
-        size = math.prod(n for axis, n in enumerate(array.dim or ()) if axis not in axes)
-        sample = call(r.call("vector", array.kind, size))
-        return None if sample is None else as_vector(sample).like(as_vector(sample).data[:0])
+        if (sample := call(r.call("vector", array.kind, size))) is None:
+            return None
+        shape = margin_attrs(array, axes) if len(axes) > 1 and length(sample) == 1 else None
+        return as_vector(sample).like(as_vector(sample).data[:0], shape)
     sizes = set(map(length, results))
     is_atomic = isinstance(boxed(results[0]), Vector) and not isinstance(results[0], RList)
     if simplify and len(sizes) == 1 and (is_atomic or results[0] is None):
@@ -211,7 +207,8 @@ def asplit(x: Value, margin: Value, drop: bool) -> Value:
     """A list of the rows, columns or other slices of an array."""
     array = _as_array(x)
     axes = axis_numbers(array, margin, "MARGIN")
-    parts, count = _slicer(array, axes, not drop)
+    cells, inner, size, count = _lined_up(array, axes)
+    parts = _slicer(cells, size, margin_attrs(array, inner, not drop) if inner else None)
     return RList(list(parts(0, count)), margin_attrs(array, axes, as_array=True))
 
 
@@ -231,12 +228,14 @@ def rowsum(r: Evaluator, x: Value, group: Value, reorder: bool, na_rm: bool) -> 
         raise RError("incorrect length for 'group'")
     if r.call("anyNA", group):
         warn("missing values for 'group'")
-    groups = r.call("unique", group)
-    groups = r.call("sort", groups, na_last=True) if reorder else groups
-    codes = as_vector(r.call("match", group, groups)).data - 1
+    codes, first = group_codes(as_vector(group))
+    groups = r.call("[", group, first + 1)
     cells = as_doubles(array).reshape(columns, rows)
     cells = np.where(np.isnan(cells), 0, cells) if na_rm else cells
-    totals = np.array([np.bincount(codes, column, length(groups)) for column in cells]).T
+    totals = np.array([np.bincount(codes, column, len(first)) for column in cells]).T
+    if reorder:
+        places = as_vector(r.call("order", groups))
+        groups, totals = r.call("[", groups, places), totals[places.data - 1]
     labels = (as_vector(r.call("as.character", groups)).data, (array.dimnames or [None] * 2)[1])
     result = from_array(totals, shape_attrs(totals.shape, labels))
     if not isinstance(array, Double):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -26,22 +27,24 @@ from rlite.runtime.attributes import (
 from rlite.runtime.build import boxed, from_array, shape_of
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.evaluator import current
+from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import gather, subset
 from rlite.runtime.values import (
     MISSING,
     NA_INTEGER,
     Array,
-    Atomic,
     Character,
     Double,
     Integer,
+    Logical,
     Vector,
 )
 
 KEPT_CLASSES = ("factor", "Date", "POSIXct", "difftime")  # by `unique`
 _KEYED = (Double, Integer, Character)
 _NUMBERS = (float, int)
-_SHORT = 200  # up to this length, Python's sets are quicker than numpy
+_SHORT = 100  # up to this length, Python's sets are quicker than numpy
+_FEW = 12  # up to this many values, comparing with each is quicker than looking up
 
 
 def _short_keys(x: Value) -> list[Any] | None:
@@ -53,7 +56,7 @@ def _short_keys(x: Value) -> list[Any] | None:
     return None if has_na else keys
 
 
-def _are_alike(x: Vector, y: Vector) -> bool:
+def _are_alike(x: Vector, y: Value) -> bool:
     """Whether both are text or both are numbers, with no class."""
     return isinstance(x, Character) == isinstance(y, Character) and not is_object(x)
 
@@ -66,6 +69,8 @@ def _scalar_keys(x: Value, table: Value) -> list[Any] | None:
 
 
 def _comparable(x: Value, other: Value) -> Value:
+    if isinstance(x, Vector) and not x.attrs:
+        return x
     if isinstance(boxed(x), Vector) or x is None:
         is_dated = inherits(x, "Date") or inherits(x, "POSIXt")
         if is_dated and isinstance(boxed(other), Character):
@@ -84,26 +89,27 @@ def match(x: Value, table: Value, nomatch: Integers, incomparables: Value) -> Va
     if incomparables is None and (keys := _scalar_keys(x, table)) is not None and x in keys:
         return keys.index(x) + 1
     places = matched_places(x, table)
-    absent = places < 0
     if incomparables is not None and incomparables is not False:
-        absent |= matched_places(x, incomparables) >= 0
-    result = (places + 1).astype(np.int32)
-    result[absent] = nomatch[0] if len(nomatch) else NA_INTEGER
-    return Integer(result)
+        places[matched_places(x, incomparables) >= 0] = -1
+    result = one_based(places)
+    if len(places) and places.item(places.argmin()) < 0:
+        result.data[places < 0] = nomatch[0] if len(nomatch) else NA_INTEGER
+    return result
 
 
 @builtin("`%in%`(x, table)")
-def is_in(x: Value, table: Value) -> Any:
+def is_in(x: Value, table: Value) -> Value:
     """For each element of `x`, whether `table` holds it."""
     if (keys := _scalar_keys(x, table)) is not None:
         return x in keys
-    items, known = boxed(x), boxed(table)
-    if isinstance(items, Atomic) and (wanted := _short_keys(known)) is not None:
-        if _are_alike(items, known) and (keys := _short_keys(items)) is not None:
-            return np.array(list(map(set(wanted).__contains__, keys)), dtype=bool)
-        if isinstance(items, (Double, Integer)) and _are_alike(items, known):
-            return np.isin(items.data, known.data) & ~items.na_mask()
-    return matched_places(x, table) >= 0
+    wanted = _short_keys(table)
+    if wanted is not None and isinstance(x, _KEYED) and _are_alike(x, table):
+        if len(x.data) <= _SHORT and NA_INTEGER not in wanted:
+            flags = bytearray(map(set(wanted).__contains__, x.data.tolist()))
+            return Logical(np.frombuffer(flags, np.int8))
+        if not isinstance(x, Character) and 0 < len(wanted) <= _FEW and NA_INTEGER not in wanted:
+            return Logical(reduce(np.logical_or, [x.data == key for key in wanted]).view(np.int8))
+    return Logical((matched_places(x, table) >= 0).view(np.int8))
 
 
 @builtin("is.element(el, table)")
@@ -114,25 +120,30 @@ def is_element(el: Value, table: Value) -> Any:
 
 def _repeats(x: Vector, from_last: bool, incomparables: Value = False) -> Array:
     """True for each element that equals an earlier one, or with `from_last` a later one."""
-    step = -1 if from_last else 1
-    if (keys := _short_keys(x)) is not None and len(set(keys)) == len(keys):
-        return np.zeros(len(keys), dtype=bool)
-    repeated = np.ones(len(x), dtype=bool)
-    repeated[ordering.group_codes(x.like(x.data[::step]))[1]] = False
-    repeated = repeated[::step].copy()
+    if from_last:
+        repeated = _repeats(x.like(x.data[::-1].copy()), False)[::-1].copy()
+    elif (keys := _short_keys(x)) is not None:
+        seen: set[Any] = set()
+        flags = bytearray([key in seen or seen.add(key) or False for key in keys])  # type: ignore[func-returns-value]
+        repeated = np.frombuffer(flags, bool)
+    else:
+        repeated = np.ones(len(x), dtype=bool)
+        repeated[ordering.first_places(x)] = False
     if incomparables is not False:
         repeated &= matched_places(x, incomparables) < 0
     return repeated
 
 
 def _vector_for(name: str, x: Value) -> Vector:
+    if isinstance(x, Vector):
+        return x
     if x is not None and not isinstance(boxed(x), Vector):
         raise RError(f"{name}() applies only to vectors")
     return as_vector(x)
 
 
 def _first_repeat(repeated: Array, from_last: bool) -> int:
-    places = np.flatnonzero(repeated)
+    places = repeated.nonzero()[0]
     return int(places[-1 if from_last else 0]) + 1 if len(places) else 0
 
 
@@ -151,10 +162,11 @@ def unique_default(x: Value, incomparables: Value, fromlast: bool) -> Value:
     if incomparables is not False or fromlast:
         kept = np.flatnonzero(~_repeats(vector, fromlast, incomparables))
     elif (keys := _short_keys(vector)) is not None:
-        return vector.like(np.array(list(dict.fromkeys(keys)), dtype=vector.data.dtype))
+        distinct = dict.fromkeys(keys)
+        return vector.plain(np.fromiter(distinct, vector.data.dtype, len(distinct)))
     else:
-        kept = ordering.group_codes(vector)[1]
-    keeps_class = any(name in KEPT_CLASSES for name in vector.classes)
+        kept = ordering.first_places(vector)
+    keeps_class = vector.attrs and any(name in KEPT_CLASSES for name in vector.classes)
     return vector.like(gather(vector, kept), most_attrs(vector) if keeps_class else None)
 
 
@@ -162,15 +174,15 @@ def unique_default(x: Value, incomparables: Value, fromlast: bool) -> Value:
     "duplicated.default(x, incomparables = FALSE, fromLast = FALSE, nmax = NA, ...)",
     ignore=("nmax",),
 )
-def duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> Array:
+def duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> Logical:
     """Which elements repeat an earlier one."""
-    return _repeats(_vector_for("duplicated", x), fromlast, incomparables)
+    return Logical(_repeats(_vector_for("duplicated", x), fromlast, incomparables).view(np.int8))
 
 
 @method("anyDuplicated.default(x, incomparables = FALSE, fromLast = FALSE, ...)")
 def any_duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> int:
     """The position of the first element that repeats an earlier one, or 0."""
-    return _first_repeat(duplicated_default(x, incomparables, fromlast), fromlast)
+    return _first_repeat(duplicated_default(x, incomparables, fromlast).data, fromlast)
 
 
 def _repeated_slices(x: Vector, axes: list[int], from_last: bool) -> Array:

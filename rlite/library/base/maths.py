@@ -8,12 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
+from rlite.estimation.threads import LONG, mapped
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.runtime.arithmetic import arithmetic, recycle
 from rlite.runtime.attributes import is_number_like
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_complexes, as_doubles, as_integers
-from rlite.runtime.rounding import round_decimals, round_number, round_significant
+from rlite.runtime.rounding import (
+    round_decimals,
+    round_number,
+    round_significant,
+    significant_number,
+)
 from rlite.runtime.values import Array, Atomic, Complex, Double, Integer, Logical
 
 Kernel = Callable[..., Any]
@@ -28,8 +35,8 @@ def math_operand(x: Value) -> Atomic:
 
 def _with_missing_kept(result: Array, operands: list[Array]) -> Array:
     """Warn of NaN that the operands did not hold, and keep their NA from turning into NaN."""
-    undefined = np.isnan(result)
-    if np.count_nonzero(undefined):
+    if len(result) and math.isnan(result.item(result.argmin())):  # it stops at a NaN
+        undefined = np.isnan(result)
         for operand in reversed(operands):
             missing = np.isnan(operand)
             np.copyto(result, operand, where=missing)
@@ -52,10 +59,13 @@ def map_real(kernel: Kernel, *args: Value) -> Double:
 
 def _map(kernel: Kernel, x: Value, takes_complex: bool = True) -> Value:
     if type(x) is Double:
-        return Double(_with_missing_kept(kernel(x.data), [x.data]), x.attrs)
-    if isinstance(x, Complex) and takes_complex:
-        return Complex(kernel(x.data), x.attrs)
-    return map_real(kernel, x)
+        data, attrs = x.data, x.attrs
+    elif isinstance(x, Complex):
+        return Complex(kernel(x.data), x.attrs) if takes_complex else map_real(kernel, x)
+    else:
+        data, attrs = as_doubles(vector := math_operand(x)), vector.attrs
+    result = kernel(data) if len(data) < LONG else mapped(kernel, data)
+    return Double(_with_missing_kept(result, [data]), attrs)
 
 
 def declare_math(
@@ -125,6 +135,8 @@ def absolute(x: Value) -> Value:
     """The absolute value; for a complex number, the modulus."""
     if type(x) is float or type(x) is int:
         return abs(x)
+    if type(x) is Double:
+        return Double(mapped(np.abs, x.data), x.attrs)
     vector = math_operand(x)
     if isinstance(vector, (Integer, Logical)):
         return Integer(np.abs(as_integers(vector)), vector.attrs)  # NA wraps to itself
@@ -137,6 +149,8 @@ declare_math("sign", "-1, 0 or 1, by the sign.", np.sign, lambda x: (x > 0) - (x
 @builtin("trunc(x, ...)", dispatch="Math")
 def trunc(x: Value) -> Value:
     """Drop the fraction: round toward zero."""
+    if type(x) is float and abs(x) >= 1 and math.isfinite(x):
+        return float(math.trunc(x))
     return _map(np.trunc, x, takes_complex=False)
 
 
@@ -144,7 +158,7 @@ def trunc(x: Value) -> Value:
 def log(x: Value, base: Value | Missing) -> Value:
     """The logarithm, natural unless a base is given."""
     if base is MISSING:
-        return math.log(x) if type(x) is float and x > 0 else _map(np.log, x)
+        return math.log(x) if (type(x) is float or type(x) is int) and x > 0 else _map(np.log, x)
     if type(base) in (float, int) and base in (2, 10):
         return _log2(x) if base == 2 else _log10(x)
     if isinstance(x, Complex) or isinstance(base, Complex):
@@ -169,21 +183,25 @@ def _rounded(kernel: Kernel, x: Value, digits: Value) -> Value:
         result.real, result.imag = (round_decimals(v, places) for v in (x.data.real, x.data.imag))
         return Complex(result, x.attrs)
     if isinstance(x, Double) and type(digits) in (float, int):
-        return Double(kernel(x.data, digits), x.attrs)
+        return Double(mapped(lambda part: kernel(part, digits), x.data), x.attrs)
     return map_real(kernel, x, digits)
 
 
 @builtin("round(x, digits = 0, ...)", dispatch="Math")
 def round_to_decimals(x: Value, digits: Value) -> Value:
     """Round to a number of decimal places; a half goes to the even digit."""
-    if type(x) is float and type(digits) is float and digits.is_integer():
+    if type(x) is float and isinstance(digits, (float, int)) and digits % 1 == 0:
         return round_number(x, int(digits))
+    if type(x) is int and isinstance(digits, (float, int)) and digits >= 0:
+        return float(x)
     return _rounded(round_decimals, x, digits)
 
 
 @builtin("signif(x, digits = 6)", dispatch="Math")
 def signif(x: Value, digits: Value) -> Value:
     """Round to a number of significant digits."""
+    if type(x) is float and isinstance(digits, (float, int)) and digits % 1 == 0:
+        return significant_number(x, int(digits))
     return _rounded(round_significant, x, digits)
 
 
@@ -208,8 +226,8 @@ def jitter(r: Evaluator, x: Value, factor: float, amount: float | None) -> Value
         return x
     spread = np.ptp(finite) or abs(finite[0]) or 1.0
     if amount is None:
-        distinct = np.unique(round_decimals(finite, 3 - math.floor(math.log10(spread))))
-        gap = np.diff(distinct).min() if len(distinct) > 1 else (distinct[0] or spread) / 10
+        levels = distinct(round_decimals(finite, 3 - math.floor(math.log10(spread))))
+        gap = np.diff(levels).min() if len(levels) > 1 else (levels[0] or spread) / 10
         amount = factor / 5 * abs(gap)
     elif amount == 0:
         amount = factor * (spread / 50)

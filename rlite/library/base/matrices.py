@@ -65,7 +65,7 @@ def _transposed_data(x: Vector, rows: int, columns: int) -> Any:
 def permuted_dimnames(x: Value, axes: Any) -> RList | None:
     if (dimnames := attr(x, "dimnames")) is None:
         return None
-    titles = dimnames.names
+    titles = dimnames.names if dimnames.attrs else None
     attrs = None if titles is None else name_attrs(titles[list(axes)])
     return RList([dimnames.data[axis] for axis in axes], attrs)
 
@@ -73,6 +73,8 @@ def permuted_dimnames(x: Value, axes: Any) -> RList | None:
 def axis_numbers(x: Value, margin: Value, name: str) -> list[int]:
     """The zero-based axes that numbers, or the names of the dimnames, refer to."""
     rank = len(extents(x) or ())
+    if (type(margin) is float or type(margin) is int) and 1 <= margin <= rank:
+        return [int(margin) - 1]
     if isinstance(boxed(margin), Character):
         titles = names_of(attr(x, "dimnames"))
         if titles is None:
@@ -90,6 +92,8 @@ def axis_numbers(x: Value, margin: Value, name: str) -> list[int]:
 
 
 def plain_cells(data: Value) -> Vector:
+    if isinstance(data, Vector) and not data.attrs:
+        return data
     vector = boxed(current().call("as.vector", data) if is_object(data) else data)
     if not isinstance(vector, Vector):
         raise RError(f"'data' must be of a vector type, was '{type_of(data)}'")
@@ -97,9 +101,12 @@ def plain_cells(data: Value) -> Vector:
 
 
 def filling(cells: Vector, count: float) -> Vector:
-    if len(cells) > 1:
-        return cells.like(recycle(cells.data, check_length(count)))
-    return filled(cells.plain, count, cells.data[0] if len(cells) else cells.na)
+    data = cells.data
+    if len(data) == 1 and isinstance(cells, Atomic):
+        return cells.plain(data.repeat(check_length(count)))
+    if len(data):
+        return cells.plain(recycle(data, check_length(count)))
+    return filled(cells.plain, count, cells.na)
 
 
 def _extent(value: Value, name: str) -> int:
@@ -139,28 +146,34 @@ def make_matrix(
 ) -> Value:
     """A matrix filled column by column, or row by row; the data are recycled."""
     cells = plain_cells(data)
+    count = len(cells.data)
     columns = 1 if ncol is MISSING else _extent(ncol, "ncol")
-    rows = -(-len(cells) // max(columns, 1)) if nrow is MISSING else _extent(nrow, "nrow")
+    rows = -(-count // (columns or 1)) if nrow is MISSING else _extent(nrow, "nrow")
     if ncol is MISSING and nrow is not MISSING:
-        columns = -(-len(cells) // max(rows, 1))
-    if len(cells) and not rows * columns and MISSING in (nrow, ncol):
-        raise RError("nr = 0 for non-null data" if ncol is MISSING else "nc = 0 for non-null data")
-    _check_fit(len(cells), rows, columns)
-    cells = filling(cells, rows * columns)
+        columns = -(-count // (rows or 1))
+    if count != rows * columns:
+        if not rows * columns and MISSING in (nrow, ncol):
+            raise RError(f"{'nr' if ncol is MISSING else 'nc'} = 0 for non-null data")
+        _check_fit(count, rows, columns)
+        cells = filling(cells, rows * columns)
     items = _transposed_data(cells, columns, rows) if byrow else cells.data
-    result = cells.like(items, shape_attrs((rows, columns)))
+    result = cells.plain(items, shape_attrs((rows, columns)))
     return result if dimnames is None else set_attr(result, "dimnames", dimnames)
 
 
 @builtin("array(data = NA, dim = length(data), dimnames = NULL)")
 def make_array(data: Value, dim: Value, dimnames: Value) -> Value:
     """An array with these extents, filled with the first index moving fastest."""
-    sizes = as_doubles(dim)
-    if not len(sizes):
+    sizes = as_doubles(dim).tolist()
+    if not sizes:
         raise RError("'dim' cannot be of length 0")
-    if not np.all(sizes >= 0):
+    if not all(0 <= size < 2**31 for size in sizes):
         raise RError("negative length vectors are not allowed")
-    result = set_attr(filling(plain_cells(data), np.trunc(sizes).prod()), "dim", dim)
+    shape = list(map(int, sizes))
+    result = filling(plain_cells(data), math.prod(shape))
+    result.attrs = shape_attrs(shape)
+    if names_of(dim) is not None:
+        result = set_attr(result, "dim", dim)
     return set_attr(result, "dimnames", dimnames) if length(dimnames) else result
 
 
@@ -194,6 +207,8 @@ def transpose(x: Value) -> Value:
         if "dimnames" in attrs:
             attrs["dimnames"] = permuted_dimnames(x, (1, 0))
         return vector.plain(_transposed_data(vector, *dim), attrs)
+    if not vector.attrs:
+        return vector.plain(vector.data, shape_attrs((1, len(vector))))
     titles = names_of(vector.attr("dimnames"))
     shape = shape_attrs(
         (1, len(vector)), (None, vector.names), None if titles is None else ["", *titles]
@@ -222,6 +237,8 @@ def drop(x: Value) -> Value:
     """Remove the dimensions of extent one."""
     if not isinstance(x, Vector) or 1 not in (dim := x.dim or ()):
         return x
+    if len(dim) == 2 and len(x.attrs or ()) == 1:
+        return x.plain(x.data)
     shape = array_attrs(dim, x.attr("dimnames"), drop=True) or {}
     return x.replace_attrs(shape | most_attrs(x) or None)
 
@@ -313,6 +330,10 @@ def set_diag(r: Evaluator, x: Value, value: Value) -> Value:
         raise RError("replacement diagonal has wrong length")
     if dim_of(x) is None:
         return r.call("[<-", x, np.tile(np.arange(1, min(dim) + 1)[:, None], 2), value=value)
+    if type(x) is Double and (type(value) is float or type(value) is Double):
+        data = x.data.copy()
+        data[_diagonal_places(*dim)] = as_doubles(value)
+        return Double(data, x.attrs)
     return assign_subset(x, [from_array(_diagonal_places(*dim) + 1)], value)
 
 

@@ -22,7 +22,6 @@ from rlite.library.api import (
 from rlite.library.base.frame_binding import bind_rows
 from rlite.library.base.frame_building import as_is
 from rlite.library.base.frame_indexing import class_last, column_names
-from rlite.library.base.frame_methods import row_codes
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_integers, as_logicals, as_vector
@@ -30,7 +29,7 @@ from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import make_frame, row_count, row_names, take_column_rows
-from rlite.runtime.ordering import match, order
+from rlite.runtime.ordering import match, order, row_codes
 from rlite.runtime.values import Array, Character, Integer, Logical, RList, Vector
 
 Columns = list[tuple[str, Any]]

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, warn
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import inherits, is_object
+from rlite.runtime.attributes import inherits, is_object, most_attrs
 from rlite.runtime.coerce import as_vector, data_as
 from rlite.runtime.ordering import sort_key
 from rlite.runtime.values import (
@@ -17,6 +17,7 @@ from rlite.runtime.values import (
     Double,
     Integer,
     Logical,
+    length,
 )
 
 
@@ -26,28 +27,58 @@ def _parallel_pair(a: Atomic, b: Atomic, beats: Any, na_rm: bool) -> Atomic:
         ranks = sort_key(Character(np.concatenate((left, right))))
         left, right = ranks[: len(a)], ranks[len(a) :]
     takes_b = beats(right, left)
-    a_missing, b_missing = a.na_mask(), b.na_mask()
-    if np.count_nonzero(a_missing) or np.count_nonzero(b_missing):
+    if a.has_na() or b.has_na():
+        a_missing, b_missing = a.na_mask(), b.na_mask()
         takes_b = np.where(a_missing | b_missing, a_missing if na_rm else b_missing, takes_b)
     return a.like(np.where(takes_b, b.data, a.data))
 
 
-def _parallel(r: Evaluator, dots: Dots, beats: Any, na_rm: bool) -> Value:
-    if not dots.values:
+def _of_two_reals(a: Value, b: Value, is_max: bool) -> Value:
+    """The commonest case: real vectors of one length, or a number, with no NA; else None."""
+    if type(b) is float:
+        if type(a) is float:
+            return (max(a, b) if is_max else min(a, b)) if a == a and b == b else None
+        right: Any = b
+    elif type(b) is Double and (type(a) is float or (type(a) is Double and len(a) == len(b))):
+        right = b.data
+    else:
+        return None
+    if type(a) is not Double and type(a) is not float:
+        return None
+    left, attrs = (a.data, a.attrs) if type(a) is Double else (a, None)
+    result = Double((np.maximum if is_max else np.minimum)(left, right), attrs)
+    return None if result.has_na() else result
+
+
+def _of_factors(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
+    """Ordered factors are compared by level, with each other or with labels."""
+    model = next(x for x in values if inherits(x, "factor"))
+    if not inherits(model, "ordered"):
+        warn(f"‘{'<' if name == 'pmax' else '>'}’ not meaningful for factors")
+        return values[0]
+    levels = model.attr("levels")
+    codes = r.call(name, *[r.call("match", x, levels) for x in values], na_rm=na_rm)
+    names = (
+        as_vector(values[0]).attr("names") if len(as_vector(values[0])) == length(codes) else None
+    )
+    return as_vector(codes).with_attrs({"names": names, **most_attrs(model)})
+
+
+def _parallel(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
+    if (
+        len(values) == 2
+        and (done := _of_two_reals(values[0], values[1], name == "pmax")) is not None
+    ):
+        return done
+    if not values:
         raise RError("no arguments")
-    first = as_vector(dots.values[0])
-    bound = dots.values[-1] if len(dots) == 2 and not na_rm else None
-    if type(first) is Double and type(bound) is float and bound == bound:
-        return Double(np.where(beats(bound, first.data), bound, first.data), first.attrs)
-    if type(first) is type(bound) is Double and len(first.data) == len(bound.data):
-        return _parallel_pair(first, bound, beats, False).replace_attrs(first.attrs)
+    first = as_vector(values[0])
     if is_object(first) and not isinstance(first, Atomic):  # a data frame
-        cells = [r.call("as.matrix", x) if is_object(x) else x for x in dots]
-        return r.call("[<-", first, value=_parallel(r, Dots(cells), beats, na_rm))
-    if inherits(first, "factor") and not all(inherits(x, "factor") for x in dots):
-        warn("‘<’ not meaningful for factors")
-        return first
-    vectors = [as_vector(value) for value in dots]
+        cells = [r.call("as.matrix", x) if is_object(x) else x for x in values]
+        return r.call("[<-", first, value=_parallel(r, name, cells, na_rm))
+    if any(inherits(x, "factor") for x in values):
+        return _of_factors(r, name, values, na_rm)
+    vectors = list(map(as_vector, values))
     if not all(isinstance(x, (Double, Integer, Logical, Character)) for x in vectors):
         raise RError("invalid input type")
     cls: Any = max(Integer, *(x.plain for x in vectors), key=lambda each: each.rank)
@@ -57,17 +88,17 @@ def _parallel(r: Evaluator, dots: Dots, beats: Any, na_rm: bool) -> Value:
     parts = [cls(recycle(data_as(x, cls), 1 if count and len(x) == 1 else count)) for x in vectors]
     result = parts[0]
     for part in parts[1:]:
-        result = _parallel_pair(result, part, beats, na_rm)
+        result = _parallel_pair(result, part, np.greater if name == "pmax" else np.less, na_rm)
     return result.replace_attrs(first.attrs) if len(first) == count else result
 
 
 @builtin("pmax(..., na.rm = FALSE)", aliases=("pmax.int",))
 def pmax(r: Evaluator, dots: Dots, na_rm: bool) -> Value:
     """At each position, the largest of the arguments' elements."""
-    return _parallel(r, dots, np.greater, na_rm)
+    return _parallel(r, "pmax", dots.values, na_rm)
 
 
 @builtin("pmin(..., na.rm = FALSE)", aliases=("pmin.int",))
 def pmin(r: Evaluator, dots: Dots, na_rm: bool) -> Value:
     """At each position, the smallest of the arguments' elements."""
-    return _parallel(r, dots, np.less, na_rm)
+    return _parallel(r, "pmin", dots.values, na_rm)

@@ -29,8 +29,11 @@ from rlite.runtime.values import (
     Symbol,
     Vector,
     is_real_na,
+    is_scalar_na,
     type_of,
 )
+
+_NEVER_NA = frozenset((int, str, bool))
 
 
 def _declare_test(name: str, what: str, test: Callable[[Value], bool], is_generic: bool) -> None:
@@ -112,6 +115,10 @@ def is_na(x: Value) -> Value:
     """Which elements are missing; NaN counts as missing."""
     if type(x) is float:
         return x != x
+    if type(x) is Double and not x.attrs:
+        return Logical(np.isnan(x.data).view(np.int8))
+    if type(x) in _NEVER_NA:
+        return False
     vector = as_vector(x) if x is None else boxed(x)
     if not isinstance(vector, Vector):
         warn(f"is.na() applied to non-(list or vector) of type '{type_of(x)}'")
@@ -122,6 +129,8 @@ def is_na(x: Value) -> Value:
 @builtin("anyNA(x, recursive = FALSE)", dispatch=True)
 def any_na(x: Value, recursive: bool) -> bool:
     """Whether any element is missing."""
+    if isinstance(x, Atomic) and not is_object(x):
+        return x.has_na()
     if isinstance(x, RList) and (recursive or "data.frame" in x.classes):
         return any(any_na(item, recursive) for item in x.data)
     return bool(np.count_nonzero(missing_mask(x)))
@@ -138,6 +147,8 @@ def set_na(r: Evaluator, x: Value, value: Value) -> Value:
 
 def _number_test(x: Value, test: Callable[[Array], Array], whole: bool) -> Logical:
     """`test` of real or complex numbers; `whole` is its result for an integer."""
+    if type(x) is Double and not x.attrs:
+        return Logical(test(x.data).view(np.int8))
     vector = as_vector(x) if x is None else boxed(x)
     if not isinstance(vector, Atomic):
         raise RError(f"default method not implemented for type '{type_of(x)}'")
@@ -148,10 +159,17 @@ def _number_test(x: Value, test: Callable[[Array], Array], whole: bool) -> Logic
     return Logical(result.view(np.int8), shape_of(vector))
 
 
+def _is_other_nan(data: Array) -> Array:
+    undefined = np.isnan(data)
+    return undefined & ~is_real_na(data.real) if np.count_nonzero(undefined) else undefined
+
+
 @builtin("is.nan(x)", dispatch=True)
 def is_nan(x: Value) -> Value:
     """Which elements are NaN, the result of 0/0; NA is not."""
-    return _number_test(x, lambda data: np.isnan(data) & ~is_real_na(data.real), False)
+    if type(x) is float:
+        return x != x and not is_scalar_na(x)
+    return _number_test(x, _is_other_nan, False)
 
 
 @builtin("is.finite(x)", dispatch=True)
@@ -163,7 +181,7 @@ def is_finite(x: Value) -> Value:
 @builtin("is.infinite(x)", dispatch=True)
 def is_infinite(x: Value) -> Value:
     """Which elements are Inf or -Inf."""
-    return _number_test(x, np.isinf, False)
+    return math.isinf(x) if type(x) is float else _number_test(x, np.isinf, False)
 
 
 def _single(x: Value) -> Value:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,24 @@ from rlite.runtime.build import boxed, from_array, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Array, Complex, Double, Function, Integer, RList, Vector, length
+from rlite.runtime.values import (
+    Array,
+    Atomic,
+    Complex,
+    Double,
+    Function,
+    RList,
+    Vector,
+    length,
+)
 
 
 def _operand(x: Value) -> Array:
     """A matrix, or the flat data of anything else."""
     if type(x) is Double or isinstance(x, Complex):
         data = x.data
+        if not x.attrs:
+            return data
     elif is_number_like(x):
         data = as_doubles(x)
     else:
@@ -50,11 +62,15 @@ def _axis_labels(x: Value, axis: int) -> tuple[Any, str | None]:
 
 def _product(a: Array, b: Array, x: Value, x_axis: int, y: Value, y_axis: int) -> Value:
     """`a @ b`, whose rows are labelled as an axis of `x` is, and its columns as one of `y`."""
-    if a.ndim + b.ndim < 4 or a.shape[1] != len(b):
-        a, b = _conformed(a, b)
-    shape = len(a), b.shape[1]
-    check_length(shape[0] * shape[1])
-    cells, attrs = b.T.dot(a.T).ravel(), shape_attrs(shape)
+    if a.ndim == 2 and b.ndim == 1 and a.shape[1] == len(b):
+        cells, shape = a.dot(b), (len(a), 1)
+    else:
+        if a.ndim + b.ndim < 4 or a.shape[1] != len(b):
+            a, b = _conformed(a, b)
+        shape = len(a), b.shape[1]
+        check_length(shape[0] * shape[1])
+        cells = b.T.dot(a.T).ravel()
+    attrs = shape_attrs(shape)
     if attr(x, "dimnames") is not None or attr(y, "dimnames") is not None:
         (rows, row_title), (columns, title) = _axis_labels(x, x_axis), _axis_labels(y, y_axis)
         titles = None if row_title is None and title is None else [row_title or "", title or ""]
@@ -95,12 +111,26 @@ def _outer_shape(x: Value) -> tuple[list[int], list[Any], list[str] | None]:
     return list(dim), labels, None if names_of(dimnames) is None else list(dimnames.names)
 
 
+def _shaped(cells: Value, attrs: Any) -> Value:
+    if (
+        isinstance(cells, Atomic)
+        and not cells.attrs
+        and len(cells) == math.prod(attrs["dim"].elements())
+    ):
+        return cells.replace_attrs(attrs)
+    return set_attr(cells, "dim", attrs["dim"]).with_attrs({"names": None, **attrs})
+
+
 @builtin('outer(X, Y, FUN = "*", ...)')
 def outer(r: Evaluator, x: Value, y: Value, fun: Function, dots: Dots) -> Value:
     """A vectorised function of every pair of an element of `X` and one of `Y`, as an array."""
     is_product = getattr(fun, "name", None) == "*"
-    if is_product and all(isinstance(v, (Double, Integer)) and not v.attrs for v in (x, y)):
-        return _product(as_doubles(x)[:, None], as_doubles(y)[None], x, 0, y, 0)
+    if isinstance(x, Atomic) and isinstance(y, Atomic) and not x.attrs and not y.attrs:
+        if is_product:
+            return _product(_operand(x)[:, None], _operand(y)[None], x, 0, y, 0)
+        check_length(len(x) * len(y))
+        xs, ys = x.like(x.data[None].repeat(len(y), 0).ravel()), y.like(y.data.repeat(len(x)))
+        return _shaped(r.call(fun, xs, ys, dots), shape_attrs((len(x), len(y))))
     (x_dim, x_labels, x_titles), (y_dim, y_labels, y_titles) = _outer_shape(x), _outer_shape(y)
     check_length(length(x) * length(y))
     if is_product:
@@ -111,8 +141,7 @@ def outer(r: Evaluator, x: Value, y: Value, fun: Function, dots: Dots) -> Value:
     titles = None
     if x_titles or y_titles:
         titles = (x_titles or [""] * len(x_dim)) + (y_titles or [""] * len(y_dim))
-    attrs = shape_attrs(x_dim + y_dim, x_labels + y_labels, titles)
-    return set_attr(cells, "dim", attrs["dim"]).with_attrs({"names": None, **attrs})
+    return _shaped(cells, shape_attrs(x_dim + y_dim, x_labels + y_labels, titles))
 
 
 @builtin("`%o%`(X, Y)")

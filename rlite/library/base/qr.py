@@ -34,7 +34,7 @@ def _real_cells(x: Value) -> Array:
     cells = numeric_cells(x)
     if cells.dtype.kind == "c":
         raise not_supported("the QR decomposition of a complex matrix")
-    if not np.isfinite(cells).all():
+    if np.count_nonzero(np.isfinite(cells)) < cells.size:
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
     return cells
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.sorting import sorted_copy
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method, warn
 from rlite.runtime import summation
 from rlite.runtime.attributes import is_number_like
@@ -33,25 +34,25 @@ from rlite.runtime.values import (
 )
 
 _SHORT = 64  # up to this length Python adds integers more quickly than numpy
+_NA_BYTE = NA_LOGICAL % 256
+_SIMPLE = frozenset((float, int, bool, type(None)))
 _NUMBERS = (Double, Integer, Logical)
 _SUMMABLE = (*_NUMBERS, Complex)
 _ORDERED = (*_NUMBERS, Character)
 
 
 def without_na(x: Atomic) -> Atomic:
-    missing = x.na_mask()
-    return x.like(x.data[~missing]) if np.count_nonzero(missing) else x
+    return x.like(x.data.compress(~x.na_mask())) if x.has_na() else x
 
 
-def _pooled(values: list[Any], allowed: tuple[type, ...], na_rm: bool) -> Atomic:
+def _pooled(values: list[Any], allowed: tuple[type, ...], na_rm: bool) -> Any:
     """All the arguments as one vector."""
-    pool = values[0] if len(values) == 1 else None
+    pool: Any = values[0] if len(values) == 1 else None
     if not isinstance(pool, allowed):
         for value in values:
-            if value is not None and not isinstance(boxed(value), allowed):
+            if type(value) not in _SIMPLE and not isinstance(boxed(value), allowed):
                 raise RError(f"invalid 'type' ({type_of(value)}) of argument")
         pool = as_vector(combine(values, None, False, False))
-    assert isinstance(pool, Atomic)
     return without_na(pool) if na_rm else pool
 
 
@@ -59,19 +60,23 @@ def whole_sum(x: Atomic) -> int | None:
     """The exact sum of integers or logicals; None if any is NA."""
     data = x.data
     if isinstance(x, Logical):
-        return None if NA_LOGICAL % 256 in data.tobytes() else int(np.count_nonzero(data))
+        if _NA_BYTE in (flags := data.tobytes()):
+            return None
+        return flags.count(1) if len(flags) <= 4 * _SHORT else int(np.count_nonzero(data))
     if len(data) <= _SHORT:
         return None if x.na in (numbers := data.tolist()) else sum(numbers)
-    return None if x.has_na() else int(np.add.reduce(data, dtype=np.int64))
+    return None if x.has_na() else int(np.add.reduce(data, None, np.int64))
 
 
 @builtin("sum(..., na.rm = FALSE)", dispatch="Summary")
 def total(dots: Dots, na_rm: bool) -> Any:
     """The sum of all the elements of all the arguments."""
     values = dots.values
-    if len(values) == 1 and type(values[0]) is Double and not na_rm:
-        return summation.total(values[0].data)
-    x = _pooled(values, _SUMMABLE, na_rm)
+    x = values[0] if len(values) == 1 else None
+    if type(x) is float and x == x:
+        return x
+    if na_rm or not isinstance(x, _SUMMABLE):
+        x = _pooled(values, _SUMMABLE, na_rm)
     if isinstance(x, Double):
         return summation.total(x.data)
     if isinstance(x, Complex):
@@ -86,7 +91,7 @@ def product(dots: Dots, na_rm: bool) -> Any:
     x = _pooled(dots.values, _SUMMABLE, na_rm)
     if isinstance(x, Complex):
         return x.data.prod()
-    return float(np.multiply.reduce(as_doubles(x), dtype=np.longdouble))
+    return float(np.multiply.reduce(as_doubles(x), None, np.longdouble))
 
 
 def _extreme(x: Atomic, name: str) -> Value:
@@ -109,50 +114,57 @@ def _extreme(x: Atomic, name: str) -> Value:
     return NA_INT if least == x.na else data.item(data.argmax()) if is_max else least
 
 
-def _are_two_numbers(values: list[Any]) -> bool:
-    """Whether these are two scalars of one type, neither of them NA."""
-    if len(values) != 2:
-        return False
-    a, b = values
-    return type(a) is type(b) and type(a) in (float, int) and a == a and b == b
+def _extreme_of_all(values: list[Any], name: str, na_rm: bool) -> Value:
+    """Plain numbers, and the extremes of real vectors, are compared without joining them."""
+    numbers, is_real = [], False
+    for value in values:
+        kind = type(value)
+        if kind is Double and len(data := value.data):
+            value, kind = data.item(data.argmax() if name == "max" else data.argmin()), float
+        if (kind is not float and kind is not int) or value != value:
+            break
+        numbers.append(value)
+        is_real = is_real or kind is float
+    else:
+        if numbers:
+            best = max(numbers) if name == "max" else min(numbers)
+            return float(best) if is_real else best
+    return _extreme(_pooled(values, _ORDERED, na_rm), name)
 
 
 @builtin("max(..., na.rm = FALSE)", dispatch="Summary")
 def maximum(dots: Dots, na_rm: bool) -> Value:
     """The largest of all the elements of all the arguments."""
-    values = dots.values
-    if _are_two_numbers(values):
-        return max(values)
-    return _extreme(_pooled(values, _ORDERED, na_rm), "max")
+    return _extreme_of_all(dots.values, "max", na_rm)
 
 
 @builtin("min(..., na.rm = FALSE)", dispatch="Summary")
 def minimum(dots: Dots, na_rm: bool) -> Value:
     """The smallest of all the elements of all the arguments."""
-    values = dots.values
-    if _are_two_numbers(values):
-        return min(values)
-    return _extreme(_pooled(values, _ORDERED, na_rm), "min")
+    return _extreme_of_all(dots.values, "min", na_rm)
 
 
 @builtin("range(..., na.rm = FALSE)", dispatch="Summary")
 def value_range(dots: Dots, na_rm: bool) -> Value:
     """The smallest and the largest of all the elements; `finite = TRUE` leaves out infinities."""
     values, finite = dots.values, False
-    if "finite" in dots:
+    if dots.names and "finite" in dots:
         values, finite = dots.without("finite").values, as_condition(dots.get("finite"))
     if len(values) != 1 or not isinstance(values[0], Atomic):
         values = [combine(values, None, True, False)]
     x = _pooled(values, _ORDERED, na_rm or finite)
     if finite and isinstance(x, Double):
         x = Double(x.data[np.isfinite(x.data)])
-    return combine([_extreme(x, "min"), _extreme(x, "max")], None, False, False)
+    ends = [_extreme(x, "min"), _extreme(x, "max")]
+    return Double(np.array(ends)) if type(x) is Double else combine(ends, None, False, False)
 
 
 def _truths(value: Value) -> bytes:
+    if isinstance(value, Logical):
+        return value.data.tobytes()
+    if type(value) is bool:
+        return b"\1" if value else b"\0"
     vector = boxed(value) if value is not None else as_vector(value)
-    if isinstance(vector, Logical):
-        return vector.data.tobytes()
     truths: Array = as_logicals(vector)
     if len(truths) and not isinstance(vector, Integer):
         warn(f"coercing argument of type '{type_of(value)}' to logical")
@@ -161,10 +173,11 @@ def _truths(value: Value) -> bytes:
 
 def _search(dots: Dots, wanted: bool, na_rm: bool) -> Value:
     """`wanted` if some element is that; else NA if some element is; else its opposite."""
-    truths = b"".join(map(_truths, dots.values))
+    values = dots.values
+    truths = _truths(values[0]) if len(values) == 1 else b"".join(map(_truths, values))
     if wanted in truths:
         return wanted
-    return NA if not na_rm and NA_LOGICAL % 256 in truths else not wanted
+    return NA if not na_rm and _NA_BYTE in truths else not wanted
 
 
 @builtin("any(..., na.rm = FALSE)", dispatch="Summary")
@@ -190,25 +203,29 @@ def _trimmed_mean(r: Evaluator, x: Atomic, trim: float) -> Any:
     if trim >= 0.5:
         return r.call("median", x)
     cut = math.floor(len(x) * trim)
-    return summation.mean(np.sort(as_doubles(x))[cut : len(x) - cut])
+    return summation.mean(sorted_copy(as_doubles(x))[cut : len(x) - cut])
 
 
 @method("mean.default(x, trim = 0, na.rm = FALSE, ...)")
 def mean_default(r: Evaluator, x: Value, trim: Value, na_rm: bool) -> Any:
     """The arithmetic mean, after dropping the fraction `trim` of the values from each end."""
-    if type(x) is Double and not na_rm and trim == 0:
-        return summation.mean(x.data)
-    if not is_number_like(x) and not isinstance(x, Complex):
-        warn("argument is not numeric or logical: returning NA")
-        return NA_REAL
-    vector: Atomic = without_na(boxed(x)) if na_rm else boxed(x)
-    if isinstance(trim, bool) or not is_number_like(trim) or len(as_doubles(trim)) != 1:
-        raise RError("'trim' must be numeric of length one")
-    if (fraction := as_doubles(trim)[0]) > 0 and len(vector):
-        return _trimmed_mean(r, vector, fraction)
+    vector: Any = x
+    if not isinstance(x, _SUMMABLE) or x.attrs:
+        if not is_number_like(x) and not isinstance(x, Complex):
+            warn("argument is not numeric or logical: returning NA")
+            return NA_REAL
+        vector = boxed(x)
+    if na_rm:
+        vector = without_na(vector)
+    if type(trim) is not float:
+        if isinstance(trim, bool) or not is_number_like(trim) or len(as_doubles(trim)) != 1:
+            raise RError("'trim' must be numeric of length one")
+        trim = float(as_doubles(trim)[0])
+    if trim > 0 and len(vector):
+        return _trimmed_mean(r, vector, trim)
+    if isinstance(vector, Double) or not len(vector.data):
+        return summation.mean(vector.data)
     if isinstance(vector, Complex):
         return complex(summation.mean(vector.data.real), summation.mean(vector.data.imag))
-    if isinstance(vector, Double) or not len(vector):
-        return summation.mean(as_doubles(vector))
     whole = whole_sum(vector)
-    return NA_REAL if whole is None else whole / len(vector)
+    return NA_REAL if whole is None else whole / len(vector.data)

@@ -21,9 +21,9 @@ from rlite.runtime.attributes import (
 from rlite.runtime.build import boxed, named_list
 from rlite.runtime.coerce import as_integers
 from rlite.runtime.errors import check_length
+from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import take
 from rlite.runtime.values import (
-    Array,
     Atomic,
     Character,
     Integer,
@@ -31,9 +31,11 @@ from rlite.runtime.values import (
     length,
 )
 
+_RLE_ATTRS = named_list({"lengths": None, "values": None}, "rle").attrs
+
 
 @builtin("tabulate(bin, nbins = max(1L, bin, na.rm = TRUE))")
-def tabulate(bin: Value, nbins: Count | Missing) -> Array:
+def tabulate(bin: Value, nbins: Count | Missing) -> Integer:
     """How often each of 1, 2, ..., `nbins` occurs."""
     if not is_number_like(bin) and not inherits(bin, "factor"):
         raise RError("'bin' must be numeric or a factor")
@@ -41,26 +43,29 @@ def tabulate(bin: Value, nbins: Count | Missing) -> Array:
     largest = codes.item(codes.argmax()) if len(codes) else 1
     count = check_length(max(largest, 1) if isinstance(nbins, Missing) else nbins)
     counted = codes if largest <= count else codes[codes <= count]
-    return np.bincount(np.maximum(counted, 0), minlength=count + 1)[1:].astype(np.int32)
+    bins = counted.astype(np.intp)
+    if len(bins) and counted.item(counted.argmin()) < 0:
+        np.maximum(bins, 0, out=bins)
+    return Integer(np.bincount(bins, None, count + 1)[1:].astype(np.int32))
 
 
 @builtin("rle(x)")
 def rle(x: Value) -> Value:
     """The lengths and values of the runs of equal elements."""
     vector = boxed(x)
-    if not isinstance(vector, Atomic) or set(vector.attrs or ()) - {"names"}:
+    if not isinstance(vector, Atomic) or (vector.attrs and vector.attrs.keys() != {"names"}):
         raise RError("'x' must be a vector of an atomic type")
     data = vector.data
-    is_last = np.ones(len(data), dtype=bool)
-    is_last[:-1] = data[1:] != data[:-1]
+    is_last = np.empty(len(data), dtype=bool)
+    is_last[:-1], is_last[-1:] = data[1:] != data[:-1], True
     if vector.has_na():
         is_last[:-1] |= vector.na_mask()[1:]
-    ends = is_last.nonzero()[0].astype(np.int32) + 1
-    counts = Integer(ends.copy())
-    counts.data[1:] -= ends[:-1]
+    ends = is_last.nonzero()[0]
+    counts = one_based(ends)
+    counts.data[1:] = ends[1:] - ends[:-1]
     if vector.names is not None and len(data):
-        counts = counts.with_attrs({"names": Character(np.append(vector.names, "")[ends])})
-    return named_list({"lengths": counts, "values": take(vector, ends - 1)}, "rle")
+        counts = counts.with_attrs({"names": Character(np.append(vector.names, "")[ends + 1])})
+    return RList([counts, take(vector, ends)], _RLE_ATTRS)
 
 
 @builtin("inverse.rle(x, ...)")

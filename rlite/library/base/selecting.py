@@ -9,18 +9,20 @@ import numpy as np
 
 from rlite.library.api import Evaluator, Integers, Lazy, Missing, RError, Value, builtin
 from rlite.library.base.shapes import length_of
-from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import is_object, names_of
-from rlite.runtime.build import boxed, filled, from_array, name_attrs, shape_attrs
-from rlite.runtime.coerce import as_doubles, as_logicals, as_vector, data_as
-from rlite.runtime.combine import combine
+from rlite.runtime.arithmetic import compare, recycle
+from rlite.runtime.attributes import is_number_like, is_object, names_of
+from rlite.runtime.build import boxed, filled, from_array, shape_attrs
+from rlite.runtime.coerce import as_doubles, as_logicals, as_vector, coerce, data_as
+from rlite.runtime.combine import SCALAR_CLASSES, combine
 from rlite.runtime.factors import is_factor
+from rlite.runtime.ordering import one_based
 from rlite.runtime.subassign import assign_subset
 from rlite.runtime.values import (
     NA,
     NA_LOGICAL,
     Array,
     Atomic,
+    Character,
     Integer,
     Logical,
     RList,
@@ -28,12 +30,14 @@ from rlite.runtime.values import (
     integer_range,
 )
 
-_ONE = np.ones((), np.int32)  # numpy adds this more quickly than a Python number
+_NA_BYTE = NA_LOGICAL % 256
 
 
 def _positions(at: Array, names: Array | None) -> Integer:
-    numbers = at.astype(np.int32) + _ONE
-    return Integer(numbers, None if names is None else name_attrs(names[at]))
+    numbers = one_based(at)
+    if names is not None:
+        numbers.attrs = {"names": Character(names.take(at))}
+    return numbers
 
 
 @builtin("arrayInd(ind, .dim, .dimnames = NULL, useNames = FALSE)")
@@ -60,15 +64,18 @@ def which(x: Value, arr_ind: bool, usenames: bool) -> Value:
     if not isinstance(vector, Logical):
         raise RError("argument to 'which' is not logical")
     at = (vector.data == 1 if vector.has_na() else vector.data.view(bool)).nonzero()[0]
+    if not vector.attrs:
+        return at.item() + 1 if len(at) == 1 else one_based(at)
     if arr_ind and vector.dim is not None:
         return array_indices(at + 1, np.array(vector.dim), vector.attr("dimnames"), usenames)
     return _positions(at, vector.names if usenames else None)
 
 
 def _first_extreme(x: Value, find: Any) -> Value:
-    data = as_doubles(x)
-    if len(data) and names_of(x) is None and not math.isnan(data[place := int(find(data))]):
-        return place + 1
+    data = x.data if isinstance(x, Integer) and not x.has_na() else as_doubles(x)
+    if len(data) and not math.isnan(data.item(place := find(data))):
+        names = names_of(x) if getattr(x, "attrs", None) else None
+        return int(place) + 1 if names is None else _positions(np.array([place]), names)
     present = np.flatnonzero(~np.isnan(data))
     at = present[find(data[present], keepdims=True)] if len(present) else present
     return _positions(at, names_of(x))
@@ -93,25 +100,36 @@ def _branch(value: Lazy) -> Vector:
     return vector if len(vector) else filled(vector.plain, 1, vector.na)
 
 
+def _chosen(truths: Array, yes: Array, no: Array) -> Array:
+    """What stands where a truth is NA is arbitrary."""
+    if len(yes) == len(no) == 1:  # looking up is quicker than branching
+        return np.concatenate((no, yes)).take(truths.astype(np.intp), mode="clip")
+    yes, no = (side if len(side) == 1 else recycle(side, len(truths)) for side in (yes, no))
+    return np.where(truths.view(bool), yes, no)
+
+
 @builtin("ifelse(test, yes, no)")
 def ifelse(test: Value, yes: Lazy, no: Lazy) -> Value:
     """For each element of `test`, that of `yes` if it is TRUE and that of `no` if it is FALSE."""
     if test is True or test is False:
+        if type(given := (yes if test else no).force()) in SCALAR_CLASSES:
+            return given
         chosen = _branch(yes if test else no)
         return chosen.like(chosen.data[:1])
-    if is_factor(test):
-        raise RError("invalid to change the storage mode of a factor")
-    truths = as_logicals(test)
-    count, attrs, flags = len(truths), as_vector(test).attrs, truths.tobytes()
-    has_na = NA_LOGICAL % 256 in flags
+    if type(test) is not Logical:
+        if is_factor(test):
+            raise RError("invalid to change the storage mode of a factor")
+        test = Logical(as_logicals(test), as_vector(test).attrs)
+    truths, attrs = test.data, test.attrs
+    count, flags = len(truths), truths.tobytes()
+    has_na = _NA_BYTE in flags
     branches = _branch(yes) if 1 in flags else NA, _branch(no) if 0 in flags else NA
     cls: Any = branches[branches[1].rank > branches[0].rank].plain
     if not issubclass(cls, Atomic):
         first, second = (recycle(data_as(branch, RList), count) for branch in branches)
         cells = zip(truths.tolist(), first, second, strict=True)
         return RList([NA if t == NA_LOGICAL else a if t else b for t, a, b in cells], attrs)
-    sides = [branch.data if branch.plain is cls else data_as(branch, cls) for branch in branches]
-    result = np.where(truths.view(bool), *[s if len(s) == 1 else recycle(s, count) for s in sides])
+    result = _chosen(truths, *[x.data if x.plain is cls else data_as(x, cls) for x in branches])
     if has_na:
         result[truths == NA_LOGICAL] = cls.na
     return cls(result, attrs)
@@ -140,6 +158,10 @@ def append(r: Evaluator, x: Value, values: Value, after: int | Missing) -> Value
 @builtin("xor(x, y)")
 def xor(r: Evaluator, x: Value, y: Value) -> Value:
     """Whether exactly one of the two is TRUE, element by element."""
+    if type(x) is type(y) is bool:
+        return x is not y
+    if is_number_like(x) and is_number_like(y) and not is_object(x) and not is_object(y):
+        return compare("!=", coerce(x, Logical), coerce(y, Logical))
     return r.call("&", r.call("|", x, y), r.call("!", r.call("&", x, y)))
 
 

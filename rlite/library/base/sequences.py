@@ -54,8 +54,8 @@ def one_to(count: int) -> Integer:
 @builtin("seq_len(length.out)")
 def seq_len(length_out: Value) -> Value:
     """The integers from 1 to `length.out`; none if that is zero."""
-    if type(length_out) is int and length_out >= 0:
-        return one_to(length_out)
+    if (type(length_out) is int or type(length_out) is float) and 0 <= length_out <= MAX_INTEGER:
+        return one_to(int(length_out))
     if length(length_out) != 1:
         warn("first element used of 'length.out' argument")
     if not length(length_out) or not 0 <= (count := as_doubles(length_out)[0]) < math.inf:
@@ -135,6 +135,8 @@ def _of_length(start: Any, end: Any, by: Any, length_out: Value) -> Value:
 
 
 def _wanted_length(length_out: Value) -> int:
+    if (type(length_out) is int or type(length_out) is float) and 0 <= length_out <= MAX_INTEGER:
+        return math.ceil(length_out)
     if length(length_out) != 1:
         if not length(length_out):
             raise RError("argument 'length.out' must be of length 1")
@@ -198,7 +200,19 @@ def _optional_count(x: Value, name: str) -> int | None:
     return check_length(count) if count == count else None
 
 
-def _repeated(data: Array, times: Value, each: int, total: int | None) -> Array:
+def _each_repeated(data: Array, counts: Array) -> Array:
+    if len(counts) != len(data):
+        raise RError("invalid 'times' argument")
+    if len(counts):
+        most = counts.item(counts.argmax())
+        if not (counts.item(counts.argmin()) > -1 and most < math.inf):
+            raise RError("invalid 'times' argument")
+        if most * len(counts) > MAX_INTEGER:
+            check_length(counts.sum())
+    return data.repeat(counts.astype(np.intp))
+
+
+def _repeated(data: Array, times: Any, each: int, total: int | None) -> Array:
     if each != 1:
         check_length(len(data) * each)
         data = data.repeat(each)
@@ -206,26 +220,29 @@ def _repeated(data: Array, times: Value, each: int, total: int | None) -> Array:
         if total and not len(data):
             raise RError("invalid 'each' argument")
         return recycle(data, total)
-    counts = as_doubles(times)
-    if len(counts) == 1 and 0 <= (count := counts.item()) < math.inf:
-        check_length(len(data) * count)
-        return data[None].repeat(int(count), axis=0).ravel()
-    if len(counts) != len(data) or not np.all((counts > -1) & (counts < math.inf)):
+    if type(times) is not float and type(times) is not int:
+        counts = times.data if isinstance(times, Integer) else as_doubles(times)
+        if len(counts) != 1:
+            return _each_repeated(data, counts)
+        times = counts.item()
+    if not 0 <= times < math.inf:
         raise RError("invalid 'times' argument")
-    check_length(counts.sum())
-    return data.repeat(counts.astype(np.intp))
+    check_length(len(data) * times)
+    return data if times == 1 and each != 1 else data[None].repeat(int(times), 0).ravel()
 
 
 def _repeat(x: Value, times: Value, each: int, total: int | None) -> Any:
     if x is None:
         return None
-    vector = boxed(x)
+    vector = x if isinstance(x, Vector) else boxed(x)
     if not isinstance(vector, Vector):
         raise RError(f"attempt to replicate an object of type '{type_of(x)}'")
     if total and not len(vector):
         return filled(vector.plain, total, vector.na)
     if isinstance(vector, Atomic) and not vector.attrs:
         return vector.like(_repeated(vector.data, times, each, total))
+    if isinstance(vector, Integer) and vector.names is None and inherits(vector, "factor"):
+        return Integer(_repeated(vector.data, times, each, total), most_attrs(vector))
     return take(vector, _repeated(np.arange(len(vector)), times, each, total))
 
 

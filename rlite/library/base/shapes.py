@@ -20,20 +20,25 @@ from rlite.runtime.errors import check_length
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame, make_unique, row_count
 from rlite.runtime.subset import take
-from rlite.runtime.values import Character, Integer, RList, Vector, length
+from rlite.runtime.values import Character, Integer, RList, RObject, Vector, length
 
 
 def length_of(x: Value) -> int:
     """`length(x)`, with dispatch."""
-    return int(as_doubles(current().call("length", x))[0]) if is_object(x) else length(x)
+    if not is_object(x):
+        return length(x)
+    count = current().call("length", x)
+    return count if type(count) is int else int(as_doubles(count)[0])
 
 
 def extents(x: Value) -> tuple[int, ...] | None:
     """`dim(x)`, with dispatch."""
-    if not is_object(x):
+    if not isinstance(x, RObject) or not x.attrs:
+        return None
+    if "class" not in x.attrs or x.classes == ("table",):
         return dim_of(x)
     if isinstance(x, RList) and x.classes == ("data.frame",):
-        return row_count(x), len(x)
+        return row_count(x), len(x.data)
     dim = current().call("dim", x)
     return None if dim is None else tuple(as_integers(dim).tolist())
 
@@ -182,7 +187,8 @@ def _with_axis_labels(r: Evaluator, x: Value, axis: int, value: Value) -> Value:
             else "attempt to set 'rownames' on an object with no dimensions"
         )
     items = [value if place == axis else item for place, item in enumerate(dimnames)]
-    return r.call("dimnames<-", x, RList(items, dimnames.attrs))
+    labels = RList(items, dimnames.attrs)
+    return r.call("dimnames<-", x, labels) if is_object(x) else set_attr(x, "dimnames", labels)
 
 
 @builtin("`rownames<-`(x, value)")

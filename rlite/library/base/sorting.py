@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from functools import cmp_to_key
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from rlite.estimation.sorting import sorted_copy
 from rlite.library.api import (
     Choice,
     Dots,
-    Doubles,
     Evaluator,
-    Logicals,
     RError,
     Value,
     builtin,
@@ -27,7 +26,8 @@ from rlite.runtime.build import boxed, from_array, name_attrs, named_list
 from rlite.runtime.coerce import as_logicals, as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count
-from rlite.runtime.subset import subset
+from rlite.runtime.ordering import one_based
+from rlite.runtime.subset import subset, take
 from rlite.runtime.values import (
     NA,
     NA_INTEGER,
@@ -43,12 +43,15 @@ from rlite.runtime.values import (
     length,
 )
 
-_SHORT = 2048  # from here up, `ordering.order` is quicker than a stable sort
+_TRUE = np.ones(1, dtype=bool)
+_SORTED_AS_STORED = (("factor",), ("table",))
 SortMethod = Literal["auto", "shell", "quick", "radix"]
 
 
 def _na_placement(na_last: Value) -> bool | None:
     """Whether NAs go last or first; None if they are left out."""
+    if type(na_last) is bool:
+        return na_last
     flags = as_logicals(na_last)
     if len(flags) != 1:
         raise RError("invalid 'na.last' value")
@@ -57,18 +60,14 @@ def _na_placement(na_last: Value) -> bool | None:
 
 def _key(x: Value, method_name: str | None = None) -> Vector:
     """A plain vector that sorts as `x` does. The radix method puts text in code point order."""
-    if is_object(x) and not inherits(x, "factor"):
-        x = current().call("xtfrm", x)
+    if is_object(x) and boxed(x).classes not in _SORTED_AS_STORED:
+        x = x if inherits(x, "factor") else current().call("xtfrm", x)
     vector = as_vector(x)
     if method_name == "radix" and isinstance(vector, Character):
-        missing = vector.na_mask()
-        ranks = np.unique(np.where(missing, "", vector.data), return_inverse=True)[1]
-        return from_array(np.where(missing, NA_INTEGER, ranks))
+        ranks = ordering.sort_key(vector, by_code_point=True).astype(np.int32)
+        ranks[vector.na_mask()] = NA_INTEGER
+        return Integer(ranks)
     return vector
-
-
-def _one_based(places: Array) -> Integer:
-    return Integer((places + 1).astype(np.int32))
 
 
 @builtin("xtfrm(x)", dispatch=True, aliases=("xtfrm.default",))
@@ -93,26 +92,24 @@ def _ranks_by_comparison(x: Value) -> Integer:
             return 0
         return 1 if as_logicals(r.call(">", items[i], items[j]))[0] == 1 else -1
 
-    return _one_based(np.argsort(sorted(range(len(items)), key=cmp_to_key(compare))))
+    return one_based(np.argsort(sorted(range(len(items)), key=cmp_to_key(compare))))
 
 
 @builtin('order(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix"))')
-def order(dots: Dots, na_last: Value, decreasing: Logicals, method: Choice) -> Value:
+def order(dots: Dots, na_last: Value, decreasing: Value, method: Choice) -> Value:
     """The positions that would sort the first argument, with ties broken by the later ones."""
-    for number, x in enumerate(dots.values, 1):
-        if x is None:
-            raise RError(f"argument {number} is not a vector")
-    keys = [_key(x, method) for x in dots.values]
-    is_short = len(keys) == 1 and type(keys[0]) is Double and len(keys[0]) < _SHORT
-    if is_short and na_last is True and decreasing.tolist() in ([0], [1]):
-        data = -keys[0].data if decreasing[0] else keys[0].data
-        return _one_based(data.argsort(kind="stable"))  # numpy too leaves each NaN last, in order
-    if len(set(map(len, keys))) > 1:
+    values = dots.values
+    if None in values:
+        raise RError(f"argument {values.index(None) + 1} is not a vector")
+    keys = [_key(x, method) for x in values]
+    if len(keys) > 1 and len(set(map(len, keys))) > 1:
         raise RError("argument lengths differ")
-    if not len(decreasing) or NA_LOGICAL in decreasing:
-        raise RError("'decreasing' must be TRUE or FALSE")
-    flags = recycle([flag != 0 for flag in decreasing.tolist()], len(keys))
-    return _one_based(ordering.order(keys, flags, _na_placement(na_last)))
+    flags: Any = decreasing
+    if type(decreasing) is not bool:
+        if not (truths := as_logicals(decreasing).tolist()) or NA_LOGICAL in truths:
+            raise RError("'decreasing' must be TRUE or FALSE")
+        flags = recycle(list(map(bool, truths)), len(keys))
+    return one_based(ordering.order(keys, flags, _na_placement(na_last)))
 
 
 @builtin(
@@ -122,7 +119,7 @@ def sort_list(x: Value, na_last: Value, decreasing: bool, method: SortMethod | N
     """The positions that would sort one vector."""
     if isinstance(x, RList) and not is_object(x):
         raise RError("'x' must be atomic")
-    return _one_based(ordering.order([_key(x, method)], decreasing, _na_placement(na_last)))
+    return one_based(ordering.order([_key(x, method)], decreasing, _na_placement(na_last)))
 
 
 generic(__name__, "sort(x, decreasing = FALSE, ...)", strict=True)
@@ -144,16 +141,21 @@ def sort_default(
             )
         decreasing = bool(as_logicals(decreasing)[0] == 1)
     if isinstance(x, (Double, Integer)) and not x.attrs and not index_return:
-        data = np.sort(x.data)
-        if len(data) and data[-1] == data[-1] and data[0] != x.na:
-            return x.like(data[::-1].copy() if decreasing else data)
+        has_na = x.has_na()
+        if not has_na or na_last is NA:
+            data = sorted_copy(x.data.compress(~x.na_mask()) if has_na else x.data)
+            return x.plain(data[::-1].copy() if decreasing else data)
     if x is None:
         return None
     if not isinstance(boxed(x), Atomic) and not is_object(x):
         raise RError("'x' must be atomic")
-    places = _one_based(ordering.order([_key(x, method)], decreasing, _na_placement(na_last)))
-    result: Value = current().call("[", x, places) if is_object(x) else subset(x, [places])
-    return named_list({"x": result, "ix": places}) if index_return else result
+    at = ordering.order([_key(x, method)], decreasing, _na_placement(na_last))
+    if isinstance(x, Atomic) and (not x.attrs or x.attrs.keys() == {"names"}):
+        result: Value = take(x, at)
+    else:
+        places = one_based(at)
+        result = current().call("[", x, places) if is_object(x) else subset(x, [places])
+    return named_list({"x": result, "ix": one_based(at)}) if index_return else result
 
 
 @builtin(
@@ -193,24 +195,26 @@ def is_unsorted(x: Value, na_rm: bool, strictly: bool) -> Value:
     vector = _key(x)
     if not isinstance(vector, Atomic) or (vector.has_na() and not na_rm):
         return NA
-    key = ordering.sort_key(vector)[~vector.na_mask()]
+    key = ordering.sort_key(vector)
+    key = key.compress(~vector.na_mask()) if vector.has_na() else key
     return bool(np.any(key[1:] <= key[:-1] if strictly else key[1:] < key[:-1]))
 
 
 def _tied_ranks(r: Evaluator, x: Vector, ties: str) -> Array:
     """The ranks of elements of which none is NA."""
     count = len(x)
-    keys = [x]
+    keys = [x := from_array(ordering.sort_key(x)) if isinstance(x, Character) else x]
     if ties in ("last", "random"):
         keys.append(as_vector(r.call("runif", count)) if ties == "random" else reverse_count(count))
     places = ordering.order(keys)
     ranks = np.arange(1, count + 1)
     if ties in ("average", "min", "max") and count:
-        key = ordering.sort_key(x)[places]
+        key = ordering.sort_key(x).take(places)
         if np.count_nonzero(changes := key[1:] != key[:-1]) < count - 1:
-            edges = np.concatenate(([True], changes, [True])).nonzero()[0]
-            low, high = edges[:-1] + 1, edges[1:]
-            ranks = {"min": low, "max": high}.get(ties, (low + high) / 2).repeat(high - low + 1)
+            edges = np.concatenate((_TRUE, changes, _TRUE)).nonzero()[0]
+            before, last = edges[:-1], edges[1:]
+            shared = last if ties == "max" else before + 1
+            ranks = ((shared + last) / 2 if ties == "average" else shared).repeat(last - before)
     result = np.empty(count, dtype=np.float64 if ties == "average" else np.int32)
     result[places] = ranks
     return result
@@ -230,10 +234,10 @@ def rank(r: Evaluator, x: Value, na_last: Value, ties_method: Choice) -> Value:
     key, names = _key(x), as_vector(x).names
     if not isinstance(key, Atomic):
         raise RError(f"unimplemented type '{key.kind}' in 'greater'")
+    if not key.has_na():
+        return from_array(_tied_ranks(r, key, ties_method), name_attrs(names))
     missing = key.na_mask()
     ranks = from_array(_tied_ranks(r, key.like(key.data[~missing]), ties_method))
-    if len(ranks) == len(key):
-        return ranks.replace_attrs(name_attrs(names))
     keeps = na_last == "keep"
     if not keeps and _na_placement(na_last) is None:
         return ranks.replace_attrs(None if names is None else name_attrs(names[~missing]))
@@ -253,25 +257,8 @@ def rev_default(r: Evaluator, x: Value) -> Value:
     """The elements in reverse order."""
     if isinstance(x, Vector) and not x.attrs:
         return x.like(x.data[::-1].copy())
+    if isinstance(x, Vector) and x.attrs and x.attrs.keys() == {"names"}:
+        return take(x, np.arange(len(x) - 1, -1, -1))
     if is_object(x):
         return r.call("[", x, reverse_count(length_of(x)))
     return subset(x, [reverse_count(length(x))])
-
-
-@builtin(
-    "findInterval(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE,"
-    " checkSorted = TRUE, checkNA = TRUE)",
-    ignore=("checkSorted", "checkNA"),
-)
-def find_interval(
-    x: Doubles, vec: Doubles, rightmost_closed: bool, all_inside: bool, left_open: bool
-) -> Value:
-    """For each value, how many of the sorted breakpoints it has reached."""
-    if np.isnan(vec).any() or np.any(vec[1:] < vec[:-1]):
-        raise RError("'vec' must be sorted non-decreasingly and not contain NAs")
-    found = np.searchsorted(vec, x, side="left" if left_open else "right")
-    if rightmost_closed and len(vec):
-        found[x == vec[0 if left_open else -1]] = 1 if left_open else len(vec) - 1
-    if all_inside:
-        found = np.clip(found, 1, len(vec) - 1)
-    return from_array(np.where(np.isnan(x), NA_INTEGER, found))

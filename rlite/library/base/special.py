@@ -9,45 +9,46 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.scipy_parts import special
 from rlite.library.api import Choice, Evaluator, Integers, RError, Value, builtin, warn
 from rlite.library.base.maths import declare_math, map_real
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_number_like
 from rlite.runtime.coerce import as_integers, as_raws
-from rlite.runtime.values import NA_INTEGER, Array, Integer
+from rlite.runtime.ordering import row_codes
+from rlite.runtime.values import NA_INTEGER, Array, Double, Integer
 
-_SHORT = 2000  # up to this length Python's own functions cost less than importing scipy
+_FACTORIALS = np.array([float(math.factorial(n)) for n in range(171)])
+_SHORT = 100
 _MAX_EXACT_CHOICE = 1030  # beyond it, choose(2k, k) overflows
-
-
-def _special() -> Any:
-    from scipy import special
-
-    return special
 
 
 def _is_pole(x: Array) -> Array:
     return np.logical_and(x <= 0, x == np.floor(x))
 
 
-def _scalar_gamma(x: float) -> float:
-    return math.inf if x > 171.6243769563027 or 0 < x < 1e-308 else math.gamma(x)
-
-
 def _gamma(x: Array) -> Array:
-    x = np.where(_is_pole(x), np.nan, x)
-    return (
-        np.array(list(map(_scalar_gamma, x.tolist()))) if len(x) < _SHORT else _special().gamma(x)
-    )
+    values = np.where(_is_pole(x), np.nan, special("gamma")(x))
+    small = (x == np.floor(x)) & (x >= 1) & (x <= len(_FACTORIALS))
+    values[small] = _FACTORIALS[x[small].astype(np.intp) - 1]
+    return values
+
+
+def _gamma_of_number(x: float) -> float:
+    if x % 1 == 0 and 1 <= x <= len(_FACTORIALS):
+        return _FACTORIALS.item(int(x) - 1)
+    if not x > 0:
+        raise ValueError("it may be a pole")
+    return special("gamma")(x)
 
 
 def _log_gamma(x: Array) -> Array:
-    return np.where(np.isinf(x), np.inf, _special().gammaln(x))
+    return np.where(np.isinf(x), np.inf, special("gammaln")(x))
 
 
 def _polygamma(x: Array, order: Any) -> Array:
     order = np.rint(order)
-    values = _special().polygamma(order, x) if np.any(order) else _special().digamma(x)
+    values = special("polygamma")(order, x) if np.any(order) else special("psi")(x)
     return np.where(_is_pole(x), np.where(order % 2, np.inf, np.nan), values)
 
 
@@ -57,8 +58,13 @@ def _trigamma(x: Array) -> Array:
 
 
 _declare = partial(declare_math, takes_complex=False, module=__name__)
-_gamma_of = _declare("gamma", "The gamma function.", _gamma, math.gamma)
-_declare("lgamma", "log(abs(gamma(x))).", _log_gamma)
+_gamma_of = _declare("gamma", "The gamma function.", _gamma, _gamma_of_number)
+_declare(
+    "lgamma",
+    "log(abs(gamma(x))).",
+    _log_gamma,
+    lambda x: abs(x) if math.isinf(x) else special("gammaln")(x),
+)
 _declare("digamma", "The derivative of lgamma.", lambda x: _polygamma(x, 0))
 _declare("trigamma", "The second derivative of lgamma.", _trigamma)
 
@@ -80,23 +86,25 @@ def factorial(r: Evaluator, x: Value) -> Value:
 @builtin("lfactorial(x)")
 def lfactorial(r: Evaluator, x: Value) -> Value:
     """The logarithm of the factorial."""
-    return r.call("lgamma", r.call("+", x, 1.0))
+    return r.call("lgamma", x + 1.0 if isinstance(x, (int, float)) else r.call("+", x, 1.0))
 
 
-def _on_positive(function: Callable[..., Array]) -> Callable[[Array, Array], Array]:
-    return lambda a, b: np.where((a < 0) | (b < 0), np.nan, function(a, b))
+def _of_positive(function: Callable[..., Any], a: Any, b: Any) -> Value:
+    if type(a) is type(b) is float and 0 < a < math.inf and 0 < b < math.inf:
+        return float(function(a, b))
+    return map_real(lambda p, q: np.where((p < 0) | (q < 0), np.nan, function(p, q)), a, b)
 
 
 @builtin("beta(a, b)")
 def beta(a: Value, b: Value) -> Value:
     """The beta function."""
-    return map_real(_on_positive(_special().beta), a, b)
+    return _of_positive(special("beta"), a, b)
 
 
 @builtin("lbeta(a, b)")
 def lbeta(a: Value, b: Value) -> Value:
     """The logarithm of the beta function."""
-    return map_real(_on_positive(_special().betaln), a, b)
+    return _of_positive(special("betaln"), a, b)
 
 
 def _whole(k: Array) -> Array:
@@ -114,7 +122,7 @@ def _choose_one(n: float, k: float) -> float:
     if not n.is_integer():
         if k < 30:
             return math.prod(((n - j) / (j + 1) for j in range(int(k))), start=1.0)
-        return float(_special().binom(n, k))
+        return float(special("binom")(n, k))
     if n < 0:
         return _choose_one(k - n - 1, k) * (-1 if k % 2 else 1)
     if min(k, n - k) >= _MAX_EXACT_CHOICE:
@@ -124,9 +132,12 @@ def _choose_one(n: float, k: float) -> float:
 
 
 def _choose(n: Array, k: Array) -> Array:
-    pairs, places = np.unique(n + 1j * _whole(k), return_inverse=True, equal_nan=False)
-    values = map(_choose_one, pairs.real.tolist(), pairs.imag.tolist())
-    return np.fromiter(values, dtype=np.float64, count=len(pairs))[places]
+    k, pairs = _whole(k), None
+    if len(n) > _SHORT:  # long vectors mostly repeat a few pairs
+        pairs, first = row_codes([Double(n), Double(k)])
+        n, k = n.take(first), k.take(first)
+    values = np.fromiter(map(_choose_one, n.tolist(), k.tolist()), np.float64, len(n))
+    return values if pairs is None else values.take(pairs)
 
 
 @builtin("choose(n, k)")
@@ -140,7 +151,7 @@ def choose(n: Value, k: Value) -> Value:
 def _log_choose(n: Array, k: Array) -> Array:
     k = _whole(k)
     n = np.where(n < 0, k - n - 1, n)
-    general = -np.log1p(n) - _special().betaln(n - k + 1, k + 1)
+    general = -np.log1p(n) - special("betaln")(n - k + 1, k + 1)
     is_zero = (k < 0) | ((n < k) & (n == np.floor(n)))
     return np.select([is_zero, (k == 0) | (k == n), k == 1], [-np.inf, 0.0, np.log(n)], general)
 
@@ -152,7 +163,7 @@ def lchoose(n: Value, k: Value) -> Value:
 
 
 def _bessel(name: str, x: Value, nu: Value) -> Value:
-    function = getattr(_special(), name)
+    function = special(name)
     return map_real(lambda at, order: np.where(at < 0, np.nan, function(order, at)), x, nu)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.estimation.descriptive import quantiles
 from rlite.library.api import Count, Dots, Evaluator, RError, Value, generic, method, option
+from rlite.library.base.reductions import without_na
 from rlite.printing.text import display_width, pad, pad_all, widest
 from rlite.runtime.attributes import attr, class_of, inherits, is_numeric, mode_of
 from rlite.runtime.build import (
@@ -21,13 +22,14 @@ from rlite.runtime.build import (
     strings,
 )
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.factors import factor_codes, is_factor, levels_of
+from rlite.runtime.factors import is_factor, level_counts, levels_of
 from rlite.runtime.summation import mean
 from rlite.runtime.values import (
     NA_REAL,
     Array,
     Atomic,
     Character,
+    Double,
     Function,
     Logical,
     RList,
@@ -48,7 +50,7 @@ def _shown_digits(digits: int | None) -> int:
 
 
 def _numeric_summary(r: Evaluator, data: Array, digits: int | None, kind: int) -> Vector:
-    values = data[~np.isnan(data)]
+    values = without_na(Double(data)).data
     numbers = quantiles(values, (0, 0.25, 0.5, 0.75, 1), kind) if len(values) else [NA_REAL] * 5
     numbers.insert(3, mean(values))
     if digits is not None:
@@ -101,7 +103,7 @@ def summary_factor(r: Evaluator, object: Value, maxsum: int) -> Value:
     """How often each level occurs; beyond `maxsum`, the rarest are put together."""
     x = r.call("as.factor", object)
     names = levels_of(x).tolist()
-    missing, *counts = np.bincount(factor_codes(x) + 1, minlength=len(names) + 1).tolist()
+    missing, *counts = level_counts(x).tolist()
     room = maxsum - (missing > 0)
     if len(names) > room:
         kept = sorted(range(len(names)), key=lambda k: -counts[k])[: max(room - 1, 0)]

@@ -23,12 +23,14 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.base.factors import add_na, as_factor, factor_in_given_order, recode
+from rlite.library.base.factors import add_na, as_factor, factor_in_given_order
 from rlite.library.base.frame_building import data_frame
 from rlite.library.base.frame_indexing import column_names
 from rlite.library.base.grouping import cell_codes
 from rlite.printing.cells import cells, default_style
 from rlite.printing.text import pad_all
+from rlite.runtime import summation
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, label_strings, names_of
 from rlite.runtime.build import (
     Labels,
@@ -45,7 +47,7 @@ from rlite.runtime.build import (
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
 from rlite.runtime.environment import force
 from rlite.runtime.errors import check_length
-from rlite.runtime.factors import levels_of, make_factor
+from rlite.runtime.factors import level_counts, levels_of, recoded
 from rlite.runtime.frames import is_frame, make_frame, make_unique, row_count, take_column_rows
 from rlite.runtime.ordering import match_items
 from rlite.runtime.subscripts import positions
@@ -87,16 +89,20 @@ def table_factor(x: Value, excluded: set[str | None] | None, use_na: str) -> Int
     kept = [
         text for text in levels if text not in excluded or (text is None and use_na == "always")
     ]
-    places = np.append(match_items(levels, kept), -1)
+    places = np.append(-1, match_items(levels, kept))
     if None in excluded and None in levels:
-        places[levels.index(None)] = -1
-    return make_factor(recode(group, places), kept)
+        places[levels.index(None) + 1] = -1
+    return recoded(group, places, kept)
 
 
 def count_cells(groups: Sequence[Integer], titles: Labels) -> Integer:
     """The table of how often each combination of levels occurs."""
-    codes, shape = cell_codes(groups)
-    counts = np.bincount(codes + 1, minlength=check_length(math.prod(shape)) + 1)[1:]
+    if len(groups) == 1:
+        shape = [len(counts := level_counts(groups[0])[1:])]
+    else:
+        codes, shape = cell_codes(groups)
+        codes += 1
+        counts = np.bincount(codes, None, math.prod(shape) + 1)[1:]
     attrs = shape_attrs(shape, [group.attr("levels") for group in groups], titles)
     return Integer(counts.astype(np.int32), {**attrs, "class": _TABLE_CLASS})
 
@@ -230,13 +236,14 @@ def print_table(
 def _grid_columns(items: Sequence[Value]) -> list[Any]:
     """Each vector repeated so that the rows hold every combination; the first varies fastest."""
     sizes = [row_count(item) if is_frame(item) else length(item) for item in items]
-    count, run = check_length(math.prod(sizes)), 1
+    count = check_length(math.prod(sizes))
+    run = min(count, 1)
     columns = []
     for item, size in zip(items, sizes, strict=True):
         vector = as_vector(item)
         if vector.dim:
             vector = vector.replace_attrs(None)
-        columns.append(take_column_rows(vector, np.arange(count) // max(run, 1) % max(size, 1)))
+        columns.append(take_column_rows(vector, recycle(np.arange(size).repeat(run), count)))
         run *= size
     return columns
 
@@ -338,6 +345,9 @@ def margin_sums(r: Evaluator, x: Vector, margin: Value) -> Value:
 def proportions(r: Evaluator, x: Vector, margin: Value) -> Value:
     """The cells of a table as shares of the total, or of their row or column."""
     if not length(margin):
+        if isinstance(x, (Integer, Double)) and x.classes in ((), ("table",)):
+            shares = as_doubles(x)
+            return Double(shares / summation.total(shares), x.attrs)
         return r.call("/", x, r.call("sum", x))
     if inherits(x, "data.frame") or x.dim is None:
         raise RError("'x' is not an array")

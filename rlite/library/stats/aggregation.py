@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from rlite.formula.frame import model_frame
+from rlite.estimation.arrays import distinct
+from rlite.estimation.hashing import key_places
+from rlite.formula.frame import model_frame, readings
 from rlite.library.api import (
     MISSING,
     DataFrame,
     Dots,
     Evaluator,
+    Lazy,
     LazyDots,
     Missing,
     Promise,
@@ -26,7 +29,13 @@ from rlite.library.api import (
 from rlite.library.base.factors import as_factor, with_levels
 from rlite.library.base.frame_display import flat_columns
 from rlite.library.base.frame_indexing import class_last, column_names
-from rlite.library.base.grouping import apply_each, cell_codes, group_rows, interact, pieces, tapply
+from rlite.library.base.grouping import (
+    Groups,
+    cell_codes,
+    group_results,
+    tapply,
+)
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits, is_object, names_of
 from rlite.runtime.build import boxed, make_call, shape_attrs, string_array
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
@@ -34,10 +43,11 @@ from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import drop_unused_levels, factor_codes, is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_count, take_column_rows
-from rlite.runtime.ordering import match_items
+from rlite.runtime.ordering import match_items, one_based
 from rlite.runtime.values import (
     NA,
     Array,
+    Atomic,
     Call,
     Character,
     Function,
@@ -53,20 +63,23 @@ generic(__name__, "relevel(x, ref, ...)")
 generic(__name__, "reorder(x, ...)")
 
 
-def _occupied_groups(groups: list[Integer]) -> list[Array]:
+def _occupied_groups(groups: list[Integer], rows: int) -> Groups:
     """The rows of each combination of levels that occurs; the first factor varies fastest."""
-    codes, count = np.zeros(len(groups[0]), dtype=np.intp), 1
-    for group in groups:
-        own = factor_codes(group)
-        codes = np.where((codes < 0) | (own < 0), -1, codes + own * count)
+    codes, count = np.zeros(rows, dtype=np.intp), 1
+    for place, group in enumerate(groups):
+        own = recycle(factor_codes(group), rows)
+        codes = own if not place else np.where((codes | own) < 0, -1, codes + own * count)
         count *= len(levels_of(group))
-        if count > len(codes):
-            used = np.unique(codes[codes >= 0])
-            codes, count = np.where(codes < 0, -1, np.searchsorted(used, codes)), len(used)
-    return [rows for rows in group_rows(codes, count) if len(rows)]
+        if count > rows:
+            used = distinct(codes[codes >= 0])
+            codes, count = key_places(codes, used), len(used)
+    return Groups.of(codes, count).occupied()
 
 
-def _simplified(r: Evaluator, results: list[Value]) -> Value:
+def _simplified(r: Evaluator, values: Vector) -> Value:
+    if isinstance(values, Atomic):
+        return values
+    results = values.data
     sizes = set(map(length, results))
     if sizes == {1}:
         classes = {getattr(result, "classes", ()) for result in results}
@@ -110,12 +123,11 @@ def aggregate_frame(
     if any(row_count(key) != row_count(x) for key in by.data):
         raise RError("arguments must have same length")
     keys = [as_vector(key).with_attrs({"names": None}) for key in by.data]
-    groups = [drop_unused_levels(as_factor(key)) for key in keys]
-    rows = _occupied_groups(groups) if groups else [np.arange(row_count(x))]
-    first = np.array([at[0] for at in rows], dtype=np.intp)
-    columns = list(flat_columns(x))
-    results = [apply_each(fun, pieces(r, column, rows), dots) for _, column in columns]
-    values = [_simplified(r, each) if simplify else RList(each) for each in results]
+    groups = [as_factor(key) if drop else drop_unused_levels(as_factor(key)) for key in keys]
+    rows = _occupied_groups(groups, row_count(x))
+    first = rows.places.take(rows.sizes.cumsum() - rows.sizes)
+    results = [group_results(r, fun, column, rows, dots) for _, column in flat_columns(x)]
+    values = [_simplified(r, each) if simplify else RList(each.elements()) for each in results]
     if drop or not groups:
         values = [take_column_rows(key, first) for key in keys] + values
     else:
@@ -146,7 +158,7 @@ def aggregate_default(r: Evaluator, x: Value, dots: LazyDots) -> Value:
 def aggregate_formula(
     r: Evaluator,
     x: Call,
-    data: Value | Missing,
+    data: Lazy | Missing,
     fun: Function,
     dots: Dots,
     subset: Quoted | None,
@@ -155,41 +167,45 @@ def aggregate_formula(
     """A statistic of the left side of a formula, for each group that its right side makes."""
     if len(x.args) != 2:
         raise RError("argument 'x' must have both left and right hand sides")
-    data = None if data is MISSING else data
-    if x.args[0] is Symbol(".") and isinstance(data, RList):
+    table = None if data is MISSING else readings(r, data)[-1]
+    if x.args[0] is Symbol(".") and isinstance(table, RList):
         used = as_strings(r.call("all.vars", x.args[1])).tolist()
-        others = [Symbol(name) for name in column_names(data) if name not in used]
+        others = [Symbol(name) for name in column_names(table) if name not in used]
         x = Call(x.function, (make_call("cbind", *others), x.args[1]), attrs=x.attrs)
-    response, *keys = model_frame(r, x, data, subset, na_action).items()
+    response, *keys = model_frame(r, x, table, subset, na_action).items()
     values = r.call("as.data.frame", response[1]) if len(dim_of(response[1]) or ()) == 2 else None
     return r.call(
         "aggregate.data.frame", values or make_frame([response]), make_frame(keys), fun, dots
     )
 
 
+def _spread(r: Evaluator, results: list[Value], sizes: Array) -> Any:
+    """Each group's result recycled to its size, and all of them joined."""
+    counts = np.fromiter(map(length, results), np.intp, len(results))
+    if not counts.all():
+        raise RError("replacement has length zero")
+    joined = r.call("c", *results) if is_object(results[0]) else combine(results, use_names=False)
+    within = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
+    at = (counts.cumsum() - counts).repeat(sizes) + within % counts.repeat(sizes)
+    return take_column_rows(joined, at)
+
+
 @builtin("ave(x, ..., FUN = mean)")
 def average_by_group(r: Evaluator, x: Vector, dots: Dots, fun: Function) -> Value:
     """Each value replaced by the mean, or another statistic, of its group."""
-    rows = [np.arange(len(x))]
-    if len(dots):
-        items = (
-            dots.values[0].data
-            if len(dots) == 1 and isinstance(dots.values[0], RList)
-            else dots.values
-        )
-        group = interact(items, True, "\r", False)
-        rows = group_rows(np.resize(factor_codes(group), len(x)), len(levels_of(group)))
-    results = apply_each(fun, pieces(r, x, rows), Dots([]))
-    if not rows:
+    items = dots.values
+    items = items[0].data if len(items) == 1 and isinstance(items[0], RList) else items
+    if len(x) and not all(map(length, items)):
+        raise RError("group length is 0 but data length > 0")
+    rows = _occupied_groups(list(map(as_factor, items)), len(x))
+    results = group_results(r, fun, x, rows, Dots([]))
+    if not len(results):
         return x
-    if any(not length(result) and len(at) for result, at in zip(results, rows, strict=True)):
-        raise RError("replacement has length zero")
-    fitted = [
-        take_column_rows(result, np.arange(len(at)) % max(length(result), 1))
-        for result, at in zip(results, rows, strict=True)
-    ]
-    joined = r.call("c", *fitted) if is_object(fitted[0]) else combine(fitted, use_names=False)
-    return r.call("[<-", x, np.concatenate(rows) + 1, value=joined)
+    if isinstance(results, Atomic):
+        joined = results.like(results.data.repeat(rows.sizes))
+    else:
+        joined = _spread(r, results.data, rows.sizes)
+    return r.call("[<-", x, one_based(rows.places), value=joined)
 
 
 @method("relevel.default(x, ref, ...)", aliases=("relevel.factor",))

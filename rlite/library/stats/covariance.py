@@ -44,6 +44,11 @@ _MEASURES: dict[str, Measure] = {
     "kendall": association.kendall,
     "spearman": association.spearman,
 }
+_OF_PAIR = {
+    "pearson": association.of_pair,
+    "kendall": association.kendall_of_pair,
+    "spearman": association.spearman_of_pair,
+}
 
 
 class _Unjoined(Columns):
@@ -120,7 +125,7 @@ def _measured(measure: Measure, sides: list[Rows], use: str, scaled: bool) -> Ar
 
 
 def _association(x: Vector, y: Vector | None, use: str, method: str, scaled: bool) -> Value:
-    uses = [name for name in _USES if name.startswith(use)]
+    uses = [use] if use in _USES else [name for name in _USES if name.startswith(use)]
     if len(uses) != 1:
         raise RError("invalid 'use' argument")
     sides = [_rows(side) for side in (x, y) if side is not None]
@@ -133,16 +138,25 @@ def _association(x: Vector, y: Vector | None, use: str, method: str, scaled: boo
     return matrix(result, _column_names(x), _column_names(y))
 
 
+def _is_plain(x: Value) -> bool:
+    """Whether `x` is a vector of numbers with no NA, and no attribute but names."""
+    if not isinstance(x, (Double, Integer)) or (x.attrs and x.attrs.keys() != {"names"}):
+        return False
+    return not x.has_na()
+
+
 def _checked_association(
     r: Evaluator, x: Value, y: Value, use: str, method: str, scaled: bool
 ) -> Value:
+    if _is_plain(x) and _is_plain(y) and use in _USES:
+        value = _OF_PAIR[method](as_doubles(x), as_doubles(y), scaled)
+        if value == value:
+            return value
     left, right = _operand(r, x), _operand(r, y)
     if y is None and len(dim_of(left) or ()) != 2:
         raise RError("supply both 'x' and 'y' or a matrix-like 'x'")
     for name, side in (("x", left), ("y", left if y is None else right)):
-        if not is_number_like(side) or (
-            side.attrs and not r.call("is.numeric", side) and side.classes
-        ):
+        if not is_number_like(side) or (side.classes and not r.call("is.numeric", side)):
             problem = f"is.numeric({name}) || is.logical({name}) is not TRUE"
             raise RError(f"'{name}' must be numeric" if scaled else problem)
     return _association(left, right, use, method, scaled)
@@ -157,11 +171,6 @@ def covariance(r: Evaluator, x: Value, y: Value, use: str, method: Choice) -> Va
 @builtin('cor(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))')
 def correlation(r: Evaluator, x: Value, y: Value, use: str, method: Choice) -> Value:
     """The correlation of two vectors, or those between the columns of matrices."""
-    is_plain = type(x) is Double and type(y) is Double and not x.attrs and not y.attrs
-    if is_plain and method == "pearson" and use == "everything":
-        value = association.correlation(as_doubles(x), as_doubles(y))
-        if value == value:
-            return value
     return _checked_association(r, x, y, use, method, True)
 
 
@@ -187,6 +196,8 @@ def variance(r: Evaluator, x: Value, y: Value, na_rm: bool, use: str | None) -> 
     """The sample variance of a vector, or the covariance matrix of columns."""
     if type(x) is Double and not x.attrs and y is None and use is None:
         return _sample_variance(x.data, na_rm)
+    if _is_plain(x) and _is_plain(y) and use is None:
+        return _checked_association(r, x, y, "everything", "pearson", False)
     if x is None:
         raise RError("'x' is NULL")
     left, right = _operand(r, x), _operand(r, y)

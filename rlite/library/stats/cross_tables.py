@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pchisq
-from rlite.formula.frame import model_frame
+from rlite.formula.frame import model_frame, readings
 from rlite.interpreter.parameters import to_function
 from rlite.library.api import (
     MISSING,
@@ -75,7 +75,7 @@ def cross_tabulate(
     r: Evaluator,
     call: MatchedCall,
     formula: Value,
-    data: Value | Missing,
+    data: Lazy | Missing,
     subset: Quoted | None,
     na_action: Value | Missing,
     na_rm: bool,
@@ -84,11 +84,11 @@ def cross_tabulate(
     drop_unused_levels: bool,
 ) -> Value:
     """A table of the factors on a formula's right side, that counts cases or adds up its left."""
-    data = None if data is MISSING else data
-    if inherits(data, "table") or dim_of(data):
-        data = r.call("as.data.frame", data)
+    cases = None if data is MISSING else readings(r, data, 3)[-1]
+    if inherits(cases, "table") or dim_of(cases):
+        cases = r.call("as.data.frame", cases)
     na_action = r.find_function("na.pass") if na_action is MISSING else na_action
-    frame = model_frame(r, formula, data, subset, na_action)
+    frame = model_frame(r, formula, cases, subset, na_action)
     terms, items = frame.attr("terms"), frame.items()
     if (as_integers(attr(terms, "order")) > 1).any():
         raise RError("interactions are not allowed")
@@ -149,12 +149,11 @@ def _margin_functions(r: Evaluator, fun: Promise, count: int) -> list[list[tuple
 
 
 def _margin(r: Evaluator, values: Array, axis: int, function: Function) -> Array:
-    def statistic(line: Array) -> Array:
-        return as_doubles(r.call(function, line.copy()))[:1]
-
-    if not values.shape[axis]:
-        return np.zeros([1 if k == axis else n for k, n in enumerate(values.shape)])
-    return np.apply_along_axis(statistic, axis, values)
+    if not values.size or function is r.find_function("sum"):
+        return np.add.reduce(values, axis, np.longdouble, keepdims=True).astype(np.float64)
+    return np.apply_along_axis(
+        lambda line: as_doubles(r.call(function, line.copy()))[:1], axis, values
+    )
 
 
 @builtin("addmargins(A, margin = seq_along(dim(A)), FUN = sum, quiet = FALSE)")

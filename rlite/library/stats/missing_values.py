@@ -9,7 +9,7 @@ import numpy as np
 
 from rlite.library.api import Dots, RError, Value, builtin, generic, method
 from rlite.runtime.attributes import attr
-from rlite.runtime.build import boxed, class_attr, integers, logicals
+from rlite.runtime.build import boxed, class_attr, integers
 from rlite.runtime.coerce import as_logicals, as_strings
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import (
@@ -20,7 +20,7 @@ from rlite.runtime.frames import (
     with_fixed_rows,
 )
 from rlite.runtime.subset import take
-from rlite.runtime.values import Array, Atomic, RList, type_of
+from rlite.runtime.values import Array, Atomic, Logical, RList, type_of
 
 
 def incomplete_rows(x: Value) -> Array:
@@ -28,22 +28,20 @@ def incomplete_rows(x: Value) -> Array:
     vector = boxed(x)
     if isinstance(vector, Atomic):
         missing = vector.na_mask()
-        if vector.dim:
-            shape = (vector.dim[0], math.prod(vector.dim[1:]))
-            return np.asarray(missing.reshape(shape, order="F").any(axis=1))
+        if vector.attrs and (dim := vector.dim):
+            return np.asarray(missing.reshape(math.prod(dim[1:]), dim[0]).any(axis=0))
         return missing
     if not isinstance(vector, RList):
         raise RError(f"invalid 'type' ({type_of(x)}) of argument")
     if "POSIXlt" in vector.classes:
         return as_logicals(current().call("is.na", x)) == 1
-    parts = [
-        incomplete_rows(item)
-        for item in vector.data
-        if item is not None and not (is_frame(x) and isinstance(item, RList) and not is_frame(item))
-    ]
-    if len({len(part) for part in parts}) > 1:
+    items = [item for item in vector.data if item is not None]
+    if is_table := is_frame(x):  # whose list columns are not looked into
+        items = [item for item in items if not isinstance(item, RList) or is_frame(item)]
+    parts = list(map(incomplete_rows, items))
+    if len(set(map(len, parts))) > 1:
         raise RError("not all arguments have the same length")
-    return reduce(np.logical_or, parts) if parts else np.zeros(row_count(x) * is_frame(x), bool)
+    return reduce(np.logical_or, parts) if parts else np.zeros(row_count(x) * is_table, bool)
 
 
 @builtin("complete.cases(...)")
@@ -51,7 +49,8 @@ def complete_cases(dots: Dots) -> Value:
     """Which rows have no missing value in any of the arguments."""
     if all(item is None for item in dots):
         raise RError("no input has determined the number of cases")
-    return logicals(~incomplete_rows(RList([RList([item]) for item in dots if item is not None])))
+    items = dots.values
+    return Logical((~incomplete_rows(items[0] if len(items) == 1 else RList(items))).view(np.int8))
 
 
 for _name in ("na.omit", "na.exclude", "na.fail", "na.action"):
@@ -63,7 +62,7 @@ def _without_incomplete(x: Value, kind: str) -> Value:
     if not (is_frame(x) or (isinstance(vector, Atomic) and len(vector.dim or ()) <= 2)):
         return x
     missing = incomplete_rows(x)
-    if not missing.any():
+    if not np.count_nonzero(missing):
         return with_fixed_rows(vector) if is_frame(x) else x
     dropped, kept = np.flatnonzero(missing), np.flatnonzero(~missing)
     if is_frame(x):

@@ -48,8 +48,7 @@ generic(__name__, "median(x, na.rm = FALSE, ...)", strict=True)
 
 def present(data: Array) -> Array:
     """The numbers that are neither NA nor NaN."""
-    missing = np.isnan(data)
-    return data[~missing] if np.count_nonzero(missing) else data
+    return data.compress(~np.isnan(data)) if Double(data).has_na() else data
 
 
 @lru_cache(maxsize=64)

@@ -21,13 +21,13 @@ from rlite.library.api import (
 )
 from rlite.library.base.frame_binding import bind_rows
 from rlite.library.base.frame_indexing import column_names, take_columns
-from rlite.library.base.frame_methods import row_codes
 from rlite.library.base.frame_replacing import set_column
 from rlite.library.base.frame_shape import set_row_names
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, from_array, name_attrs, named_list, strings
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.frames import take_column_rows, take_rows
+from rlite.runtime.ordering import row_codes
 from rlite.runtime.subscripts import positions
 from rlite.runtime.values import Character, RList, Vector, integer_range
 

@@ -6,14 +6,15 @@ import math
 
 import numpy as np
 
-from rlite.library.api import MISSING, Doubles, Evaluator, RError, Value, generic, method
+from rlite.library.api import MISSING, Evaluator, RError, Value, generic, method
+from rlite.library.base.frame_indexing import class_last
 from rlite.printing.display import function_lines
 from rlite.printing.text import pad_all
 from rlite.runtime.attributes import dim_of, is_object, names_of, set_attr
 from rlite.runtime.build import Labels, dimnames_list, matrix, string_array
-from rlite.runtime.coerce import as_integers
-from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Array, Function, Vector, integer_range, length
+from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.frames import is_frame, row_count, take_rows
+from rlite.runtime.values import Array, Function, RList, Vector, integer_range, length
 
 generic(__name__, "head(x, ...)")
 generic(__name__, "tail(x, ...)")
@@ -23,6 +24,19 @@ def _span(extent: int, n: float, from_end: bool) -> range:
     """The one-based places to keep; a negative `n` says how many to leave out."""
     kept = extent if math.isnan(n) else int(max(extent + n, 0) if n < 0 else min(n, extent))
     return range(extent - kept + 1, extent + 1) if from_end else range(1, kept + 1)
+
+
+def _plain_part(x: Value, n: Value, from_end: bool) -> Value:
+    """The part of a vector with no attributes, or of a plain data frame; else None."""
+    if (type(n) is not float and type(n) is not int) or n != n or not isinstance(x, Vector):
+        return None
+    if not x.attrs:
+        span = _span(len(x), n, from_end)
+        return x.like(x.data[span.start - 1 : span.stop - 1].copy())
+    if isinstance(x, RList) and x.classes == ("data.frame",):
+        span = _span(row_count(x), n, from_end)
+        return class_last(take_rows(x, np.arange(span.start - 1, span.stop - 1)))
+    return None
 
 
 def _part(r: Evaluator, x: Value, n: Array, from_end: bool) -> tuple[Value, list[range]]:
@@ -50,23 +64,25 @@ def _part(r: Evaluator, x: Value, n: Array, from_end: bool) -> tuple[Value, list
 
 
 @method("head.default(x, n = 6L, ...)", aliases=("head.matrix", "head.data.frame", "head.array"))
-def head(r: Evaluator, x: Value, n: Doubles) -> Value:
+def head(r: Evaluator, x: Value, n: Value) -> Value:
     """The first `n` elements or rows; a negative `n` leaves out the last ones."""
-    return _part(r, x, n, False)[0]
+    return _plain_part(x, n, False) or _part(r, x, as_doubles(n), False)[0]
 
 
 @method(
     "tail.default(x, n = 6L, keepnums = TRUE, ...)",
     aliases=("tail.matrix", "tail.data.frame", "tail.array"),
 )
-def tail(r: Evaluator, x: Value, n: Doubles, keepnums: bool) -> Value:
+def tail(r: Evaluator, x: Value, n: Value, keepnums: bool) -> Value:
     """The last `n` elements or rows; a negative `n` leaves out the first ones."""
-    result, spans = _part(r, x, n, True)
+    if part := _plain_part(x, n, True):
+        return part
+    result, spans = _part(r, x, counts := as_doubles(n), True)
     if not keepnums or len(spans) < 2 or is_frame(x) or not isinstance(result, Vector):
         return result
     dimnames: list[Labels] = list(result.dimnames or [None] * len(spans))
-    for axis, span in enumerate(spans[: len(n)]):
-        if dimnames[axis] is None and not np.isnan(n[axis]):
+    for axis, span in enumerate(spans[: len(counts)]):
+        if dimnames[axis] is None and not np.isnan(counts[axis]):
             pattern = ("[{},]", "[,{}]", "{}")[min(axis, 2)]
             dimnames[axis] = pad_all([pattern.format(number) for number in span])
     titles = names_of(result.attr("dimnames"))

@@ -1,0 +1,119 @@
+"""The commonest statistics of many small groups at once, without a call for each group."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from rlite.interpreter.builtin import Builtin
+from rlite.runtime.build import from_array
+from rlite.runtime.environment import Dots
+from rlite.runtime.summation import HAS_EXTENDED
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    NA_REAL,
+    Array,
+    Atomic,
+    Double,
+    Function,
+    Integer,
+    Logical,
+    Symbol,
+    Vector,
+)
+
+_LARGE = 512  # for groups larger than this on average, a call each costs little
+
+
+class _Runs:
+    """Numbers that lie group after group. No group is empty, and no number is NA."""
+
+    def __init__(self, data: Array, sizes: Array) -> None:
+        self.data, self.sizes = data, sizes
+        self.starts = sizes.cumsum() - sizes
+        self.is_real = data.dtype.kind == "f"
+
+    def sums(self) -> Array:
+        kind = np.longdouble if self.is_real else np.int64
+        return np.add.reduceat(self.data, self.starts, dtype=kind)
+
+    def means(self) -> Array:
+        return (self.sums() / self.sizes).astype(np.float64)
+
+    def extremes(self, ufunc: np.ufunc) -> Array:
+        return ufunc.reduceat(self.data, self.starts, dtype=None if self.is_real else np.int32)
+
+
+def _sums(runs: _Runs) -> Array | None:
+    sums = runs.sums()
+    if runs.is_real:
+        return sums.astype(np.float64)
+    return sums if np.abs(sums).max() <= MAX_INTEGER else None
+
+
+def _variances(runs: _Runs, is_root: bool = False) -> Array:
+    deviations = runs.data.astype(np.longdouble)
+    deviations -= runs.means().repeat(runs.sizes)
+    deviations *= deviations
+    variances = (np.add.reduceat(deviations, runs.starts) / (runs.sizes - 1)).astype(np.float64)
+    return np.where(runs.sizes > 1, np.sqrt(variances) if is_root else variances, NA_REAL)
+
+
+def _first_extremes(ufunc: np.ufunc, runs: _Runs) -> Array:
+    places = (runs.data == runs.extremes(ufunc).repeat(runs.sizes)).nonzero()[0]
+    return places.take(places.searchsorted(runs.starts)) - runs.starts + 1
+
+
+def _medians(runs: _Runs) -> Array | None:
+    size = runs.sizes.item(0)
+    if not runs.is_real or np.count_nonzero(runs.sizes != size):
+        return None
+    rows = np.sort(runs.data.reshape(-1, size))
+    return rows[:, size // 2] if size % 2 else rows[:, size // 2 - 1] / 2 + rows[:, size // 2] / 2
+
+
+def _truths(ufunc: np.ufunc, runs: _Runs) -> Array | None:
+    return runs.extremes(ufunc) != 0 if runs.data.dtype == Logical.dtype else None
+
+
+_STATISTICS: dict[str, Callable[[_Runs], Array | None]] = {
+    "length": lambda runs: runs.sizes,
+    "sum": _sums,
+    "mean": _Runs.means,
+    "var": _variances,
+    "sd": partial(_variances, is_root=True),
+    "median": _medians,
+    "max": lambda runs: runs.extremes(np.maximum),
+    "min": lambda runs: runs.extremes(np.minimum),
+    "which.max": partial(_first_extremes, np.maximum),
+    "which.min": partial(_first_extremes, np.minimum),
+    "any": partial(_truths, np.maximum),
+    "all": partial(_truths, np.minimum),
+}
+_WITHOUT_NA_RM = ("length", "which.max", "which.min")
+_EXTENDED = ("sum", "mean", "var", "sd")
+
+
+def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
+    """`function(group, ...)` for groups that follow each other in `x`; None if that needs calls."""
+    name = function.name if type(function) is Builtin else ""
+    if name not in _STATISTICS or not isinstance(x, (Double, Integer, Logical)) or x.attrs:
+        return None
+    if not 0 < len(x) <= _LARGE * len(sizes) or (name in _EXTENDED and not HAS_EXTENDED):
+        return None
+    if Symbol(name).has_methods and name in ("mean", "median"):
+        return None
+    na_rm = dots.get("na.rm") if len(dots) == 1 and name not in _WITHOUT_NA_RM else None
+    if len(dots) and type(na_rm) is not bool:
+        return None
+    data = x.data
+    if name != "length" and x.has_na():
+        present = ~x.na_mask()
+        sizes = np.add.reduceat(present, sizes.cumsum() - sizes, dtype=np.intp)
+        if not na_rm or not sizes.all():
+            return None
+        data = data.compress(present)
+    result = _STATISTICS[name](_Runs(data, sizes))
+    return None if result is None else from_array(np.ascontiguousarray(result))
