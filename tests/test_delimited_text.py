@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlite.files import table
-from rlite.files.rows import RowFormat, rows_text
+from rlite.files.rows import RowFormat, row_blocks
 from rlite.runtime.build import doubles, integers, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import NA_INTEGER, NA_REAL
@@ -92,9 +92,10 @@ def test_every_way_of_reading_agrees(shared_r, rows):
     code = "d <- read.csv(text = lines); dput(d[-(1:200), ])"
     general = shared_r(code.replace("lines", "lines, nrows = 1e6"))
     assert shared_r(code) == general
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(table, "LARGE_TEXT", 0)
-        assert shared_r(code) == general
+    for limit in ("MEDIUM_TEXT", "LARGE_TEXT"):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(table, limit, 0)
+            assert shared_r(code) == general
 
 
 @given(st.lists(st.text(',"\n;# xé\\', max_size=5).map("a{}".format), min_size=1, max_size=6))
@@ -116,7 +117,7 @@ def test_blocks_of_numbers_are_written_as_single_ones_are(shared_r):
     for column in (doubles(np.concatenate([spread, edges, *rounded])), whole):
         written, expected = shared_r.session.perform(
             lambda column=column: (
-                rows_text([column], RowFormat(",", "\n", "NA", ".")),
+                "".join(row_blocks([column], RowFormat(",", "\n", "NA", "."))),
                 [as_strings(each)[0] for each in column.elements()],
             )
         )
@@ -167,9 +168,10 @@ ARGUMENTS = ["header = TRUE", "header = FALSE", 'sep = ";"', 'dec = ","', "skip 
              "skipNul = TRUE", 'fileEncoding = "latin1"', "check.names = FALSE"]  # fmt: skip
 
 
-@pytest.mark.parametrize("large_text", [table.LARGE_TEXT, 0])
-def test_any_text_gives_a_table_or_an_r_error(r, monkeypatch, large_text):
-    monkeypatch.setattr(table, "LARGE_TEXT", large_text)
+@pytest.mark.parametrize("limits", [[], ["MEDIUM_TEXT"], ["LARGE_TEXT"]])
+def test_any_text_gives_a_table_or_an_r_error(r, monkeypatch, limits):
+    for limit in limits:
+        monkeypatch.setattr(table, limit, 0)
     random, tables = Random(1), 0
     for _ in range(600):
         text = random.choice(["", CLEAN]) + "".join(random.choices(PIECES, k=random.randrange(25)))
@@ -181,6 +183,42 @@ def test_any_text_gives_a_table_or_an_r_error(r, monkeypatch, large_text):
         assert is_even == "TRUE" * succeeded, (text, code)
         tables += succeeded
     assert tables > 150
+
+
+def test_an_even_table_is_read_at_once_as_it_is_by_lines(r, monkeypatch):
+    random, evens = Random(2), []
+    fields = [
+        *FIELDS,
+        '""',
+        '"a b"',
+        '"two\nlines"',
+        " x ",
+        '"it\'s"',
+        "'q r'",
+        '"#"',
+        "#",
+        '"a\\"',
+    ]
+
+    def even_table(*arguments, find=table.even_table):
+        evens.append(find(*arguments))
+        return evens[-1]
+
+    monkeypatch.setattr(table, "even_table", even_table)
+    for _ in range(400):
+        reader, sep = random.choice(
+            [("csv", ","), ("table", " "), ("table", " \t"), ("delim", "\t")]
+        )
+        width = random.randrange(1, 4)
+        rows = [random.choices(fields, k=width * (random.random() < 0.9)) for _ in range(3)]
+        text = "\n".join(map(sep.join, [["a"] * width] * 5 + rows)) + random.choice(["", "\n"])
+        Path("a.txt").write_text(text, encoding="utf-8")
+        code = f'dput(read.{reader}("a.txt", {random.choice(["", "", *ARGUMENTS])}))'
+        monkeypatch.setattr(table, "MEDIUM_TEXT", 10**6)
+        expected = r.attempt(code)
+        monkeypatch.setattr(table, "MEDIUM_TEXT", 0)
+        assert r.attempt(code) == expected, (text, code)
+    assert sum(map(bool, evens)) > 150
 
 
 @pytest.mark.parametrize("rows", [1, 7, 2000])

@@ -5,9 +5,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlite.calendar.fields import broken_down
-from rlite.calendar.reading import read_day, read_instants
-from rlite.calendar.writing import written, written_day
+from rlite.calendar.fields import broken_down, fields_at
+from rlite.calendar.reading import read_clock, read_instants
+from rlite.calendar.writing import written, written_once
 from rlite.calendar.zones import find_zone
 from rlite.library.base.formatting import format_numbers
 from rlite.library.base.sprintf import Spec, double_fields
@@ -25,7 +25,7 @@ def test_times_are_written_as_python_writes_them(instants, name):
     layout = "%Y-%m-%d %H:%M:%S %j %U %W %G %V %u %Z"
     ours = written(broken_down(np.array(instants, float), find_zone(name)), layout)
     times = (datetime.datetime.fromtimestamp(each, ZoneInfo(name)) for each in instants)
-    assert ours == [each.strftime(layout) for each in times]
+    assert ours.tolist() == [each.strftime(layout) for each in times]
 
 
 @given(INSTANTS, ZONES)
@@ -33,7 +33,7 @@ def test_a_clock_gives_its_instant_back(instants, name):
     zone = find_zone(name)
     fields = broken_down(np.array(instants, float), zone)
     assert fields.instants(zone).tolist() == instants
-    texts = written(fields, "%d %b %Y %I:%M:%S %p")
+    texts = written(fields, "%d %b %Y %I:%M:%S %p").tolist()
     again = broken_down(read_instants(texts, "%d %b %Y %I:%M:%S %p", zone), zone)
     assert again.clock.tolist() == fields.clock.tolist()
 
@@ -61,8 +61,16 @@ def test_fixed_notation_in_blocks_is_that_of_c(seed, decimals, width):
 def test_one_date_is_written_and_read_as_many_are(day, template):
     zone = find_zone("UTC")
     (text,) = written(broken_down(np.array([day * 86400.0]), zone), template)
-    assert written_day(day + 0.5, template) == text
-    assert read_day(text, template) == (day if template == "%F" and day >= -354_285 else None)
+    assert written_once(day * 86400.0, zone, template) == text
+    is_plain = template == "%F" and day >= -354_285
+    assert read_clock(text, [template]) == (day * 86400 if is_plain else None)
+
+
+@given(st.floats(-5e10, 5e10), ZONES)
+def test_one_time_is_broken_down_as_many_are(instant, name):
+    zone = find_zone(name)
+    many = broken_down(np.array([instant] * 200 + [np.nan]), zone)
+    assert list(fields_at(instant, zone)) == [part[0] for part in many]
 
 
 @given(

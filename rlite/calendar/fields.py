@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from rlite.calendar.zones import DAY, Zone
 
 Numbers = NDArray[np.float64]
+EPOCH_ORDINAL = date(1970, 1, 1).toordinal()
 _MAX_SECONDS = 6e16  # the year must fit in an integer
 
 
@@ -59,31 +62,55 @@ def valid_day_number(year: Any, month: Any, day: Any) -> Numbers:
     return np.where((month >= 1) & (month <= 12) & (day >= 1) & is_within, days, np.nan)
 
 
-def broken_down(instants: Numbers, zone: Zone) -> Fields:
-    """What the calendars and clocks of a zone show at these seconds since 1970."""
-    known = np.abs(instants) < _MAX_SECONDS
-    rules = zone.rules(instants)
-    whole = np.floor(np.where(known, instants, 0))
-    days, seconds = np.divmod((whole + rules.offset).astype(np.int64), DAY)
+def fields_at(instant: float, zone: Zone) -> Any:
+    """`broken_down` for one instant, as Python's own numbers; None if it is NA or far off."""
+    if not abs(instant) < 6e10:
+        return None
+    offset, is_summer, name = (0, 0, zone.name) if zone.rule_at is None else zone.rule_at(instant)
+    whole = math.floor(instant)
+    days, seconds = divmod(whole + offset, DAY)
+    day = date.fromordinal(EPOCH_ORDINAL + days)
+    clock = (seconds % 60 + float(instant - whole), seconds // 60 % 60, seconds // 3600)
+    yday = EPOCH_ORDINAL + days - date(day.year, 1, 1).toordinal()
+    calendar = (day.day, day.month - 1, day.year - 1900, (days + 4) % 7, yday)
+    return Fields._make((*clock, *calendar, is_summer, name, offset))
+
+
+def _calendar_parts(days: NDArray[np.int64]) -> list[Numbers]:
+    """The fields from `mday` to `yday`."""
+    if len(days) > 100 and (high := days.max()) - (low := days.min()) < len(days) // 2:
+        places = days - low
+        return [part.take(places) for part in _calendar_parts(np.arange(low, high + 1))]
     dates = days.astype("M8[D]")
     months, years = dates.astype("M8[M]"), dates.astype("M8[Y]")
+    parts = (dates - months + 1, months - years, years + 70, (days + 4) % 7, dates - years)
+    return [part.view(np.int64).astype(np.float64) for part in parts]
 
-    def part(values: Any, otherwise: Any = np.nan) -> Numbers:
-        return np.where(known, values.astype(np.int64), otherwise).astype(np.float64)
 
-    return Fields(
-        sec=np.where(known, seconds % 60 + (instants - whole), instants),
-        min=part(seconds // 60 % 60),
-        hour=part(seconds // 3600),
-        mday=part(dates - months) + 1,
-        mon=part(months - years),
-        year=part(years) + 70,
-        wday=part((days + 4) % 7),
-        yday=part(dates - years),
-        isdst=part(rules.is_summer, -1),
-        zone=np.where(known, rules.abbreviation, ""),
-        gmtoff=part(rules.offset),
-    )
+def broken_down(instants: Numbers, zone: Zone) -> Fields:
+    """What the calendars and clocks of a zone show at these seconds since 1970."""
+    is_unknown = ~(np.abs(instants) < _MAX_SECONDS)
+    offset, is_summer, name = zone.rules(instants)
+    whole = np.floor(instants)
+    whole[is_unknown] = 0
+    clock = whole + offset
+    days = clock.astype(np.int64) // DAY
+    seconds = clock - days * DAY
+    minutes, hour = np.floor(seconds / 60), np.floor(seconds / 3600)
+    sec = seconds - 60 * minutes + (instants - whole)
+    parts = [minutes - 60 * hour, hour, *_calendar_parts(days)]
+    if is_unknown.any():
+        is_summer, offset = np.where(is_unknown, -1, is_summer), offset.copy()
+        sec[is_unknown], name[is_unknown] = instants[is_unknown], ""
+        for part in (*parts, offset):
+            part[is_unknown] = np.nan
+    return Fields._make((sec, *parts, is_summer, name, offset))
+
+
+def local_days(instants: Numbers, zone: Zone) -> Numbers:
+    """The date in a zone at each instant, in days since 1970."""
+    clock = instants if zone.rule_at is None else instants + zone.rules(instants).offset
+    return np.floor(clock / DAY)
 
 
 def truncated(fields: Fields, unit: str) -> Fields:

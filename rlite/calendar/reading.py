@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.calendar.fields import Numbers, broken_down, day_number, valid_day_number
-from rlite.calendar.writing import EPOCH_DAY, MONTHS, SHORTHANDS, WEEKDAYS, expanded
+from rlite.calendar.fields import EPOCH_ORDINAL, Numbers, broken_down, day_number, valid_day_number
+from rlite.calendar.writing import MONTHS, SHORTHANDS, WEEKDAYS, expanded
 from rlite.calendar.zones import DAY, Zone
 
 _INPUT_SHORTHANDS = {"x": "%y/%m/%d", "X": "%H:%M:%S", "c": "%a %b %e %H:%M:%S %Y"}
@@ -167,18 +167,32 @@ def _read_distinct(texts: list[str | None], template: str, zone: Zone) -> Number
     return instants
 
 
-def read_day(text: str, template: str) -> float | None:
-    """The quick way for one date, in days since 1970; None if it needs `read_instants`."""
-    if "%Z" in template or (match := (plan := _compiled(template))[0].match(text)) is None:
-        return None
-    pairs = zip(plan[1], match.groups(), strict=True)
-    parts = {name: value(field) for (name, _, value), field in pairs}
-    if parts.keys() != {"year", "month", "day"} or parts["year"] < 1000:
+def read_clock(text: str, templates: Sequence[str]) -> float | None:
+    """The quick way for one time: what its clock shows, by the first of the formats that fits.
+
+    None if it needs `read_instants`.
+    """
+    for template in templates:
+        if not template or "%Z" in template:
+            return None
+        pattern, readers = _compiled(template)
+        if match := pattern.match(text):
+            pairs = zip(readers, match.groups(), strict=True)
+            return _plain_clock(**{name: value(field) for (name, _, value), field in pairs})
+    return None
+
+
+def _plain_clock(
+    year: float = 0, month: float = 0, day: float = 0, hour: float = 0, minute: float = 0,
+    second: float = 0, **others: float,
+) -> float | None:  # fmt: skip
+    if others or year < 1000 or hour > 23 or minute > 59 or second >= 60:
         return None
     try:
-        return float((date(**{name: int(part) for name, part in parts.items()}) - EPOCH_DAY).days)
+        days = date(int(year), int(month), int(day)).toordinal() - EPOCH_ORDINAL
     except ValueError:
         return None
+    return float(days * DAY + (hour * 3600 + minute * 60 + second))
 
 
 def read_instants(texts: list[str | None], template: str, zone: Zone) -> Numbers:

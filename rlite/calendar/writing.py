@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rlite.calendar.fields import Fields, Numbers, broken_down
+from rlite.calendar.fields import Fields, Numbers, broken_down, fields_at
 from rlite.calendar.zones import DAY, Zone
 
 MONTHS = (
@@ -24,7 +24,6 @@ SHORTHANDS = {
 }  # fmt: skip
 _LOCAL_SHORTHANDS = {"x": "%m/%d/%Y", "X": "%I:%M:%S %p", "c": "%a %d %b %Y %I:%M:%S %p %Z"}
 _CODE = re.compile(r"%([-_0^]?)(\d?)(OS\d?|[EO]?.)", re.DOTALL)
-EPOCH_DAY = date(1970, 1, 1)
 
 Writer = tuple[Callable[[Fields], Numbers], Callable[[int], str]]
 
@@ -73,12 +72,12 @@ _WORDS: dict[str, tuple[Any, Callable[[Fields], Numbers]]] = {
 }
 
 
-def _each_distinct(values: Numbers, write: Callable[[int], str]) -> list[str]:
+def _each_distinct(values: Numbers, write: Callable[[int], str], lead: str) -> list[str]:
     numbers = np.floor(values).astype(np.int64)
     if len(numbers) > 100 and (low := int(numbers.min())) + len(numbers) > numbers.max():
-        table = np.array([write(number) for number in range(low, numbers.max() + 1)], object)
+        table = np.array([lead + write(n) for n in range(low, numbers.max() + 1)], object)
         return table.take(numbers - low).tolist()
-    return list(map(write, numbers.tolist()))
+    return [lead + write(number) for number in numbers.tolist()]
 
 
 def _offset_text(offset: int) -> str:
@@ -100,22 +99,23 @@ def _writer(flag: str, width: str, name: str) -> Writer | None:
     return ((lambda f: np.nan_to_num(f.gmtoff)), _offset_text) if letter == "z" else None
 
 
-def _column(code: re.Match[str], fields: Fields, digits: int) -> list[str]:
+def _column(code: re.Match[str], fields: Fields, digits: int, lead: str) -> list[str]:
+    """What a code stands for in each time, after the text `lead`."""
     if (writer := _writer(*code.groups())) is not None:
-        return _each_distinct(writer[0](fields), writer[1])
+        return _each_distinct(writer[0](fields), writer[1], lead)
     if (name := code[3]).startswith("OS"):
         places = min(int(name[2:] or digits), 6)
         scaled = np.floor(fields.sec * 10**places + 1e-7 * 10**places) / 10**places
         if not places:
-            return _each_distinct(scaled, "%02d".__mod__)
-        return [f"{sec:0{3 + places}.{places}f}" for sec in scaled.tolist()]
+            return _each_distinct(scaled, "%02d".__mod__, lead)
+        return [f"{lead}{sec:0{3 + places}.{places}f}" for sec in scaled.tolist()]
     if name[-1] == "Z":
-        return fields.zone.tolist()
-    return ["%" if name[-1] == "%" else code[0]] * len(fields.sec)
+        return [lead + zone for zone in fields.zone.tolist()]
+    return [lead + ("%" if name[-1] == "%" else code[0])] * len(fields.sec)
 
 
 @lru_cache(maxsize=64)
-def _day_writers(template: str) -> tuple[str, list[Any]] | None:
+def _single_writers(template: str) -> tuple[str, list[Any]] | None:
     """A format for Python's `%`, and the writer of each field; None if some code has none."""
     template = expanded(template, SHORTHANDS | _LOCAL_SHORTHANDS)
     codes = _CODE.findall(template)
@@ -123,26 +123,24 @@ def _day_writers(template: str) -> tuple[str, list[Any]] | None:
     return None if None in writers or template[-1:] == "%" else (_CODE.sub("%s", template), writers)
 
 
-def written_day(day: float, template: str) -> str | None:
-    """The quick way for one date, in days since 1970; None if it needs `written`."""
-    if not abs(day) < 700_000 or (plan := _day_writers(template)) is None:
+def written_once(instant: float, zone: Zone, template: str) -> str | None:
+    """The quick way for one time; None if it needs `written`."""
+    if (plan := _single_writers(template)) is None or (fields := fields_at(instant, zone)) is None:
         return None
-    year, month, mday, *_, wday, yday, _ = (EPOCH_DAY + timedelta(day // 1)).timetuple()
-    parts: Any = (0, 0, 0, mday, month - 1, year - 1900, (wday + 1) % 7, yday - 1, 0, "UTC", 0)
-    fields = Fields(*parts)
     return plan[0] % tuple([write(int(value(fields))) for value, write in plan[1]])
 
 
-def written(fields: Fields, template: str, digits: int = 0) -> list[str | None]:
+def written(fields: Fields, template: str, digits: int = 0) -> NDArray[Any]:
     """Each time as text, or None for NA; `digits` is the number of decimals for a bare %OS."""
     known = np.isfinite(fields.sec + fields.year)
-    present = Fields(*(part[known] for part in fields))
+    present = fields if known.all() else Fields(*(part[known] for part in fields))
     template = expanded(template, SHORTHANDS | _LOCAL_SHORTHANDS)
     columns, end, count = [], 0, len(present.sec)
     for code in _CODE.finditer(template):
-        columns += [[template[end : code.start()]] * count, _column(code, present, digits)]
+        columns.append(_column(code, present, digits, template[end : code.start()]))
         end = code.end()
+    rows = zip(*columns, [template[end:]] * count, strict=True)
     texts = np.full(len(known), None)
-    texts[known] = list(map("".join, zip(*columns, [template[end:]] * count, strict=True)))
+    texts[known] = np.fromiter(map("".join, rows), object, count)
     texts[fields.sec == np.inf], texts[fields.sec == -np.inf] = "Inf", "-Inf"
-    return texts.tolist()
+    return texts

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 DAY = 86400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIRST, _LAST = -62e9, 253e9  # within the years 1 to 9999, which `datetime` can hold
+_FEW = 10  # instants, for which the rules are looked up one by one
 
 Rule = tuple[int, int, str]  # seconds east of UTC, whether it is summer time, the abbreviation
 
@@ -23,6 +24,11 @@ class Rules(NamedTuple):
     offset: NDArray[np.float64]
     is_summer: NDArray[np.float64]
     abbreviation: NDArray[Any]
+
+
+def _as_rules(found: list[Rule]) -> Rules:
+    offset, is_summer, name = np.array(found, dtype=object).reshape(-1, 3).T
+    return Rules(offset.astype(float), is_summer.astype(float), name)
 
 
 class Zone(NamedTuple):
@@ -35,15 +41,16 @@ class Zone(NamedTuple):
         """The rule at each instant. It is looked up once a day, but for days when it changes."""
         if self.rule_at is None:
             zeros = np.zeros(len(instants))
-            return Rules(zeros, zeros, np.full(len(instants), self.name, dtype=object))
-        instants = np.clip(np.nan_to_num(instants), _FIRST, _LAST)
+            return Rules(zeros, zeros, np.array([self.name], object).repeat(len(instants)))
+        instants = np.fmin(np.fmax(instants, _FIRST), _LAST)
+        if len(instants) < _FEW:
+            return _as_rules([self.rule_at(instant) for instant in instants.tolist()])
         days, places = np.unique(instants // DAY * DAY, return_inverse=True)
         starts, ends = ([self.rule_at(day + shift) for day in days.tolist()] for shift in (0, DAY))
         changes = np.array([a != b for a, b in zip(starts, ends, strict=True)], bool)[places]
         places[changes] = len(starts) + np.arange(np.count_nonzero(changes))
         found = starts + [self.rule_at(instant) for instant in instants[changes].tolist()]
-        offset, is_summer, name = np.array(found, dtype=object).reshape(-1, 3).T
-        return Rules(offset.astype(float)[places], is_summer.astype(float)[places], name[places])
+        return Rules(*(part.take(places) for part in _as_rules(found)))
 
     def instants(self, clock: NDArray[np.float64], is_summer: Any = -1) -> NDArray[np.float64]:
         """The instants when the clocks showed these seconds since 1970.
@@ -57,11 +64,12 @@ class Zone(NamedTuple):
         fits_after = self.rules(clock - after).offset == after
         return clock - np.where(fits_after & ~(fits_before & (is_summer == 1)), after, before)
 
-    @property
-    def abbreviations(self) -> tuple[str, str]:
-        """The names of standard time and of summer time, in the present year."""
-        rules = self.rules(time.time() + np.array([0, 91, 182, 273]) * DAY)
-        return tuple(rules.abbreviation[[rules.is_summer.argmin(), rules.is_summer.argmax()]])
+
+@lru_cache(maxsize=64)
+def abbreviations(zone: Zone) -> tuple[str, str]:
+    """The names of standard time and of summer time, in the present year."""
+    rules = zone.rules(time.time() + np.array([0, 91, 182, 273]) * DAY)
+    return tuple(rules.abbreviation[[rules.is_summer.argmin(), rules.is_summer.argmax()]])
 
 
 def _system_rule(instant: float) -> Rule:

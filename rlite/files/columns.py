@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,8 +27,8 @@ from rlite.runtime.values import (
 
 _STRICT_TRUTH = {"T": 1, "TRUE": 1, "F": 0, "FALSE": 0}
 _REAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_COMPLEX = re.compile(rf"\s*[-+]?{_REAL}(?:i|[-+]{_REAL}i)?\s*", re.ASCII)
-_NOT_INTEGER = re.compile(r"[^-+0-9\n \t]|[ \t]\n")
+_COMPLEX = rf"(?a)\s*[-+]?{_REAL}(?:i|[-+]{_REAL}i)?\s*"
+_NOT_OF_INTEGERS = (*"eEnNxX\r\f\v", " \n", "\t\n")  # what else a number may hold
 _EXPECTED = {
     Logical: "a logical", Integer: "an integer", Double: "a real", Complex: "a complex",
     Raw: "a raw",
@@ -76,7 +77,7 @@ def _numbers(texts: Sequence[str], dec: str) -> tuple[Any, bool]:
         if "" in texts or "NA" in texts:
             raise ValueError("a field is missing")
         values = np.fromiter(map(_number, texts), np.float64, len(texts))
-    look_whole = "." not in joined and not _NOT_INTEGER.search(joined)
+    look_whole = dec not in joined and not any(map(joined.__contains__, _NOT_OF_INTEGERS))
     return values, look_whole and np.abs(values).max() <= MAX_INTEGER
 
 
@@ -103,6 +104,10 @@ def _loses_digits(texts: Sequence[str], conversion: Conversion) -> bool:
     return False
 
 
+def _are_complex(texts: Sequence[str]) -> bool:
+    return all(not text[:1].isalpha() and re.fullmatch(_COMPLEX, text) for text in texts)
+
+
 def _typed(present: Sequence[str], conversion: Conversion) -> tuple[Any, Any]:
     """The class and the values of fields that are not missing; no class if they are just text."""
     if not present:
@@ -112,7 +117,7 @@ def _typed(present: Sequence[str], conversion: Conversion) -> tuple[Any, Any]:
     try:
         values, are_integers = _numbers(present, conversion.dec)
     except ValueError:
-        if all(map(_COMPLEX.fullmatch, present)) and any("i" in text for text in present):
+        if _are_complex(present) and any("i" in text for text in present):
             return Complex, as_complexes(strings(present))
         return None, None
     if are_integers:
@@ -124,12 +129,19 @@ def _without(texts: Sequence[Any], gaps: Any) -> Sequence[str]:
     return texts if gaps.isdisjoint(texts) else [text for text in texts if text not in gaps]
 
 
+def _is_word(text: str) -> bool:
+    """Whether one field shows its column to be text."""
+    return text[:1].isalpha() and text not in _STRICT_TRUTH and parse_number(text) is None
+
+
 def guess_column(texts: Sequence[Any], conversion: Conversion) -> Atomic:
     """`type.convert`: logical, integer, double or complex if every field is; else text."""
     gaps = {*conversion.na_strings, "", None}
     is_usual = conversion.numerals == "allow.loss"
     if is_usual and (numbers := _unbroken_numbers(texts, gaps, conversion.dec)) is not None:
         return Integer(numbers[0].astype(np.int32)) if numbers[1] else Double(numbers[0])
+    if _is_word(next(filterfalse(gaps.__contains__, texts), "")):
+        return character_column(texts, conversion.na_strings)
     cls, values = _typed(_without(texts, gaps), conversion)
     if cls is None and (blanks := set(filter(str.isspace, filter(None, texts))) - gaps):
         gaps |= blanks
@@ -145,7 +157,7 @@ def _values_as(cls: Any, texts: Sequence[str], dec: str) -> Any:
     if cls is Raw:
         return [bytes.fromhex(text.zfill(2))[0] for text in texts]
     if cls is Complex:
-        if not all(map(_COMPLEX.fullmatch, texts)):
+        if not _are_complex(texts):
             raise ValueError(cls)
         return as_complexes(Character(string_array(texts)))
     values, are_integers = _numbers(texts, dec) if texts else ([], True)

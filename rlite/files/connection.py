@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -100,8 +100,9 @@ class Connection:
     def write(self, text: str) -> None:
         self.write_bytes(self.encoded(text))
 
-    def write_whole(self, data: bytes, append: bool) -> None:
+    def write_whole(self, pieces: Iterable[bytes], append: bool) -> None:
         """Open, write and close."""
+        data = b"".join(pieces)
         self.open("a" if append else "w")
         try:
             self.write_bytes(data)
@@ -140,7 +141,7 @@ class FileConnection(Connection):
         if self.kind in COMPRESSORS:
             streams.open_file(self.description, "ab").close()  # a bad path fails now
             path = os.path.abspath(streams.local_path(self.description))
-            return _Delivering(lambda data: self._save(path, data, mode[0] == "a"))
+            return _Delivering(lambda data: self._save(path, [data], mode[0] == "a"))
         return streams.open_file(self.description, mode[0] + "b")
 
     def _open_for_update(self, mode: str) -> IO[bytes]:
@@ -162,12 +163,13 @@ class FileConnection(Connection):
         self.write_position += self.stream.write(data)
         self.stream.seek(read_position)
 
-    def _save(self, path: str, data: bytes, append: bool) -> None:
-        packed = streams.compress(data, COMPRESSORS.get(self.kind), self.level)
-        streams.write_file(path, packed, append)
+    def _save(self, path: str, pieces: Iterable[bytes], append: bool) -> None:
+        if self.kind in COMPRESSORS:
+            pieces = [streams.compress(b"".join(pieces), COMPRESSORS[self.kind], self.level)]
+        streams.write_file(path, pieces, append)
 
-    def write_whole(self, data: bytes, append: bool) -> None:
-        self._save(self.description, data, append)
+    def write_whole(self, pieces: Iterable[bytes], append: bool) -> None:
+        self._save(self.description, pieces, append)
 
 
 class StreamConnection(Connection):
@@ -311,7 +313,7 @@ def file_connection(description: str, encoding: str = "") -> Connection:
 
 def connection_for(r: Evaluator, file: Value, console: int, encoding: str = "") -> Connection:
     """The connection that an argument names; an empty string is that stream of the console."""
-    if inherits(file, "connection"):
+    if type(file) is not str and inherits(file, "connection"):
         return r.state(Connections)[file]
     names = boxed(file)
     if not isinstance(names, Character):
@@ -347,14 +349,17 @@ def _writable(connection: Connection) -> Connection:
 
 
 def write_text(
-    r: Evaluator, file: Value, text: str, append: bool = False, encoding: str = ""
+    r: Evaluator, file: Value, text: str | Iterable[str], append: bool = False, encoding: str = ""
 ) -> None:
-    """Write to a path or connection; an empty string is the console."""
+    """Write to a path or connection; an empty string is the console. The text may be in pieces."""
     connection = connection_for(r, file, 1, encoding)
-    if connection.is_open:
+    if not isinstance(text, str) and (connection.is_open or connection.encoding):
+        text = "".join(text)  # an encoding may begin each piece with a mark
+    if isinstance(text, str) and connection.is_open:
         _writable(connection).write(text)
     else:
-        connection.write_whole(connection.encoded(text), append)
+        pieces = [text] if isinstance(text, str) else text
+        connection.write_whole(map(connection.encoded, filter(None, pieces)), append)
 
 
 def write_bytes(r: Evaluator, file: Value, data: bytes) -> None:
@@ -362,4 +367,4 @@ def write_bytes(r: Evaluator, file: Value, data: bytes) -> None:
     if connection.is_open:
         _writable(connection).write_bytes(data)
     else:
-        connection.write_whole(data, append=False)
+        connection.write_whole([data], append=False)

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from copy import copy
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,9 +19,9 @@ from rlite.runtime.values import Atomic, Character, Double
 
 _SAMPLE_LINES = 40
 _SEPARATORS = (",", ";", "\t", "|")
-_NUMBER = re.compile(r"\s*[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
-_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*", re.ASCII)
-_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_NUMBER = r"(?a)\s*[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*"
+_THOUSANDS = r"(?a)\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*"
+_DECLARATION = r'(?i)"?sep=(.)"?[,;\t]*'
 
 
 class _Reading(NamedTuple):
@@ -56,7 +56,7 @@ class _Reading(NamedTuple):
 
 
 def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+    return re.fullmatch(_NUMBER, cell) is not None
 
 
 def _is_word(cell: str) -> bool:
@@ -139,7 +139,8 @@ def adapt_layout(text: str, layout: Layout, given: Collection[str]) -> None:
     """Change what the call left at its default to suit the file, noting each assumption."""
     lines = list(islice(lines_of(text), layout.skip, layout.skip + _SAMPLE_LINES))
     sep, skip = layout.sep, layout.skip
-    declared = _DECLARATION.fullmatch(lines[0]) if lines and "skip" not in given else None
+    may_declare = lines and "=" in lines[0] and "skip" not in given
+    declared = re.fullmatch(_DECLARATION, lines[0]) if may_declare else None
     if declared and ("sep" not in given or declared[1] == sep):
         layout.sep, layout.skip, lines = declared[1], 1, lines[1:]
     find_title = "skip" not in given and bool(layout.header) and not layout.named_columns
@@ -157,7 +158,8 @@ def adapt_layout(text: str, layout: Layout, given: Collection[str]) -> None:
 
 def layout_advice(text: str, layout: Layout, given: Collection[str]) -> str | None:
     """What a file seems to need, for a reader that does only as it is told."""
-    trial = replace(layout, assumed=[])
+    trial = copy(layout)
+    trial.assumed = []
     with suppress(RError):
         adapt_layout(text, trial, given)
     if trial.assumed:
@@ -193,7 +195,7 @@ def decimal_comma_columns(
             " so the first is left as text: say which is the decimal mark with 'dec'"
         )
         return {}
-    if layout.sep != ";" and all(map(_THOUSANDS.fullmatch, texts)):
+    if layout.sep != ";" and all(map(re.compile(_THOUSANDS).fullmatch, texts)):
         warn(
             f"the comma of {texts[0]} in column '{name}' may mark decimals or thousands,"
             ' so the column is left as text: for decimals use dec = ","'

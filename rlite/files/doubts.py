@@ -11,12 +11,13 @@ from rlite.runtime.values import Atomic, Character
 _SAMPLE_CELLS = 20
 _AMOUNT = r"(?:\d{1,3}(?:[,.\s']\d{3})+|\d+)(?:[.,]\d*)?|[.,]\d+"
 # A number as people write it: with a currency, a per cent sign, brackets or marks between digits.
-_NUMBER_LIKE = re.compile(rf"\s*[-+−(]?[$€£]?\s?(?:{_AMOUNT})(?:[eE][-+]?\d+)?\s?[-%$€)]?\s*")
-_TOTAL = re.compile(r"\s*(?:grand )?(?:totals?|sum):?\s*", re.IGNORECASE)
+_NUMBER_LIKE = rf"\s*[-+−(]?[$€£]?\s?(?:{_AMOUNT})(?:[eE][-+]?\d+)?\s?[-%$€)]?\s*"
+_TOTALS = ("total", "totals", "sum")
 
 
 def _numbers_as_text(column: Character, sample: list[str], name: str, dec: str) -> str | None:
-    if sum(map(bool, map(_NUMBER_LIKE.fullmatch, sample))) <= 0.7 * len(sample):
+    likely = [cell for cell in sample if not cell[0].isalpha() and re.fullmatch(_NUMBER_LIKE, cell)]
+    if len(likely) <= 0.7 * len(sample):
         return None
     for row, cell in enumerate(column.data.flat, start=1):
         if cell and (parse_number(cell.replace(dec, ".")) is None or (dec != "." and "." in cell)):
@@ -38,6 +39,7 @@ def first_doubt(columns: Mapping[str, Atomic | None], dec: str) -> str | None:
         if all(cell[0] == " " for cell in sample):
             return f"the values of column '{name}' start with blanks: strip.white = TRUE drops them"
         last = column.data[-1] or ""
-        if not place and _TOTAL.fullmatch(last) and last not in column.data[:-1]:
+        is_total = last.strip().lower().removeprefix("grand ").removesuffix(":") in _TOTALS
+        if not place and is_total and last not in column.data[:-1]:
             return f'the last row, "{last}", is read as data like the others'
     return None

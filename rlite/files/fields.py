@@ -8,9 +8,7 @@ from itertools import chain, repeat
 
 from rlite.runtime.errors import RError
 
-_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|(.))")
 _ESCAPED = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
-_WORD = re.compile(r"[^ \t]+")
 _BLANKS = " \t"
 
 
@@ -23,7 +21,12 @@ def unescape(text: str) -> str:
             return _ESCAPED.get(letter, letter)
         return chr(int(octal, 8) if octal else int(hexadecimal, 16))
 
-    return _ESCAPE.sub(meaning, text)
+    return re.sub(r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|(.))", meaning, text)
+
+
+def _words(line: str) -> list[str]:
+    # Python would also split at a non-breaking space.
+    return line.split() if line.isascii() else re.findall(r"[^ \t]+", line)
 
 
 class Splitter:
@@ -43,7 +46,7 @@ class Splitter:
         self.sep, self.quotes, self.comment = sep, quotes, comment
         self.strip, self.escapes = strip, escapes
         self.ended_in_quote = False
-        self._other_marks = quotes.replace('"', "") + comment
+        self.other_marks = quotes.replace('"', "") + comment
         special = re.escape(quotes + comment)
         self._special = re.compile(f"[{special}]" if special else "(?!)").search
         if sep:
@@ -63,6 +66,13 @@ class Splitter:
             return [line.split(self.sep) if line else [] for line in bare.split("\n")]
         return list(self.records(lines))
 
+    def field(self, text: str) -> str:
+        """The text between two separators, without its quotes and any blanks to be stripped."""
+        if not self._special(text):
+            return text.strip(_BLANKS) if self.strip else text
+        first, *rest = text.split("\n")
+        return self._split_separated(first, iter(rest))[0]
+
     def words(self, text: str) -> list[str]:
         """The fields of all lines, one after another."""
         has_marks = any(map(text.__contains__, self.quotes + self.comment))
@@ -81,7 +91,7 @@ class Splitter:
 
     def _unquoted(self, text: str) -> str | None:
         """The text without its double quotes, if it can then simply be split at separators."""
-        if self.strip or (self._other_marks and any(map(text.__contains__, self._other_marks))):
+        if self.strip or (self.other_marks and any(map(text.__contains__, self.other_marks))):
             return None
         if '"' not in self.quotes:
             return text
@@ -127,10 +137,7 @@ class Splitter:
     def _spaced(self, lines: Iterator[str]) -> Iterator[list[str]]:
         special = self._special
         for line in lines:
-            if special(line):
-                yield self._split_spaced(line, lines)
-            else:  # Python would also split at a non-breaking space
-                yield line.split() if line.isascii() else _WORD.findall(line)
+            yield self._split_spaced(line, lines) if special(line) else _words(line)
 
     def _split_spaced(self, line: str, lines: Iterator[str]) -> list[str]:
         fields, position = [], 0
@@ -138,6 +145,8 @@ class Splitter:
             field, position = word[1], word.end()
             if field[0] in self.quotes:
                 field, line, position = self._quoted(field[0], line, word.start(1) + 1, lines)
+                if not self._special(line, position):
+                    return [*fields, field, *_words(line[position:])]
             fields.append(field)
         return fields
 

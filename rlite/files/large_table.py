@@ -99,7 +99,7 @@ def _read(
     ]
     table = csv.read_csv(
         pa.BufferReader(body.encode()),
-        csv.ReadOptions(column_names=names, block_size=2**22),
+        csv.ReadOptions(column_names=names, block_size=2**20),
         csv.ParseOptions(
             delimiter=sep, quote_char=layout.quotes[:1] or False, newlines_in_values=True
         ),
@@ -111,12 +111,13 @@ def _read(
             false_values=[],
             decimal_point=conversion.dec,
         ),
+        pa.system_memory_pool(),  # Arrow's own keeps what it has freed
     )
     columns: list[Atomic | None] = []
     for chunks, cls in zip(table.columns, classes, strict=True):
         column = (
             chunks.dictionary_encode() if chunks.type == pa.string() else chunks
-        ).combine_chunks()
+        ).combine_chunks(pa.system_memory_pool())
         if column.type == _WORDS:
             words = _word_column(column, None if cls is SKIPPED else cls, layout, conversion)
             columns.append(None if cls is SKIPPED else words)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ class RowFormat(NamedTuple):
 
 def _cells(column: Atomic, form: RowFormat) -> list[str]:
     texts = as_strings(column).tolist()
-    if isinstance(column, Character):
+    if isinstance(column, Character) or (form.dec == "." and not column.has_na()):
         return texts
     return [form.na if text in (None, "NaN") else text.replace(".", form.dec) for text in texts]
 
@@ -60,10 +60,8 @@ def _lines(columns: Sequence[Atomic], form: RowFormat) -> str:
     return "".join(map(template.__mod__, rows))
 
 
-def rows_text(columns: Sequence[Atomic], form: RowFormat) -> str:
+def row_blocks(columns: Sequence[Atomic], form: RowFormat) -> Iterator[str]:
     """The lines for columns of integers, of doubles, or of text that is ready to be written."""
     step = max(_BLOCK_CELLS // len(columns), digits.MANY)
-    return "".join(
-        _lines([column.like(column.data[start : start + step]) for column in columns], form)
-        for start in range(0, len(columns[0]), step)
-    )
+    for start in range(0, len(columns[0]), step):
+        yield _lines([column.like(column.data[start : start + step]) for column in columns], form)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from rlite.files import wire
 from rlite.files.model_families import family_recipe, qualified
 from rlite.files.wire import Code
 from rlite.interpreter.builtin import DEFINITIONS, Builtin
-from rlite.runtime.build import boxed, integers, make_call
+from rlite.runtime.build import integers, make_call
 from rlite.runtime.coerce import as_integers
 from rlite.runtime.environment import Dots, Environment, Promise
 from rlite.runtime.errors import RError
@@ -73,24 +72,23 @@ class _Writer:
         self.r, self.output = r, output
         self.pieces: list[bytes] = []
         self.references: dict[Any, int] = {}
-        self.string = cache(self._string)
+        self.string = output.string
+        spellings: dict[type, tuple[int, Any]] = {
+            bool: (Code.LOGICAL, output.integer), int: (Code.INTEGER, output.integer),
+            float: (Code.DOUBLE, output.double), str: (Code.CHARACTER, output.string),
+        }  # fmt: skip
+        self.scalars = {
+            kind: (output.integer(code) + output.integer(1), spell)
+            for kind, (code, spell) in spellings.items()
+        }
 
     def integers(self, *numbers: int) -> None:
         self.pieces += map(self.output.integer, numbers)
 
-    def _string(self, text: str | None) -> bytes:
-        integer = self.output.integer
-        if text is None:
-            return integer(Code.STRING) + integer(-1)
-        try:
-            data, flag = text.encode(), wire.ASCII if text.isascii() else wire.UTF8
-        except UnicodeEncodeError:
-            data, flag = text.encode(errors="surrogateescape"), 0
-        return integer(Code.STRING | flag) + integer(len(data)) + self.output.text(data)
-
     def start(self, code: int, attrs: Attrs | None) -> None:
         flags = code | wire.HAS_ATTRIBUTES if attrs else code
-        self.integers(flags | wire.IS_OBJECT if attrs and "class" in attrs else flags)
+        flags |= wire.IS_OBJECT if attrs and "class" in attrs else 0
+        self.pieces.append(self.output.integer(flags))
 
     def attributes(self, attrs: Attrs | None) -> None:
         if not attrs:
@@ -121,8 +119,9 @@ class _Writer:
         return True
 
     def item(self, value: Any) -> None:
-        value = boxed(value)
-        if value is None or value is MISSING:
+        if (scalar := self.scalars.get(type(value))) is not None:
+            self.pieces.append(scalar[0] + scalar[1](value))
+        elif value is None or value is MISSING:
             self.integers(Code.NULL if value is None else Code.MISSING)
         elif isinstance(value, Symbol):
             if self.is_new(value):
@@ -156,7 +155,7 @@ class _Writer:
             for item in (_portable_family(self.r, x) if x.classes == ("family",) else x).data:
                 self.item(item)
         elif isinstance(x, Character):
-            self.pieces += map(self.string, x.data.tolist())
+            self.pieces.append(self.output.strings(x.data))
         else:
             data = np.ascontiguousarray(as_integers(x) if isinstance(x, Logical) else x.data)
             self.pieces.append(

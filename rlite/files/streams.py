@@ -8,8 +8,9 @@ import importlib
 import io
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import IO, Any
 
 from rlite.runtime.errors import RError
@@ -39,6 +40,7 @@ def local_path(description: str) -> str:
     return os.path.expanduser(description)
 
 
+@lru_cache(maxsize=16)
 def codec_of(encoding: str) -> str:
     """Python's name for one of R's encodings."""
     try:
@@ -123,9 +125,14 @@ class _Inflating(io.RawIOBase):
         super().close()
 
 
+def buffered(source: Any) -> Any:
+    """A stream that has `peek`."""
+    return source if hasattr(source, "peek") else io.BufferedReader(source, _BUFFER)
+
+
 def decompressing(source: Any) -> IO[bytes]:
     """A stream's content, whether or not it is compressed with gzip, bzip2 or xz."""
-    stream = source if hasattr(source, "peek") else io.BufferedReader(source)
+    stream = buffered(source)
     start = stream.peek(10)
     module = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), None)
     return stream if module is None else io.BufferedReader(_Inflating(stream, module), _BUFFER)
@@ -171,7 +178,7 @@ def _appending(path: str) -> Iterator[IO[bytes]]:
         raise
 
 
-def write_file(description: str, data: bytes, append: bool = False) -> None:
+def write_file(description: str, data: bytes | Iterable[bytes], append: bool = False) -> None:
     """Write all of the data or none: after a failure the old file is as it was."""
     path = local_path(description)
     try:
@@ -182,6 +189,6 @@ def write_file(description: str, data: bytes, append: bool = False) -> None:
         else:
             opened = _appending(path) if append else replacing(path)
         with opened as stream:
-            stream.write(data)
+            stream.writelines([data] if isinstance(data, bytes) else data)
     except OSError as error:
         raise cannot_open(path, error) from None

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
 from rlite.files.columns import Conversion, column_as, guess_column
+from rlite.files.even_table import even_table
 from rlite.files.fields import Splitter, line_count
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
@@ -16,42 +16,41 @@ from rlite.runtime.values import Atomic
 
 LINES_FOR_WIDTH = 5  # R settles the number of columns on this many lines
 SKIPPED = "skipped"  # in place of a column's class
-LARGE_TEXT = 2_000_000  # characters; from here on pyarrow repays the time it takes to load
+# In characters: where numpy begins to repay its calls, and pyarrow the time it takes to load.
+MEDIUM_TEXT, LARGE_TEXT = 20_000, 4_000_000
 
 
-@dataclass
 class Layout:
     """How a table is written, and what is wanted of it."""
 
-    sep: str
-    quotes: str
-    comment: str = ""
-    strip: bool = False
-    escapes: bool = False
     header: bool | None = None  # None: only if the first line is one field short
-    skip: int = 0
-    max_rows: int = -1
-    fill: bool = False
-    flush: bool = False
-    skip_blank: bool = True
-    named_columns: int = 0  # how many names the caller has for them
-    is_careful: bool = False  # whether to mend or refuse what R would silently misread
-    warn_of_short_rows: bool = False
-    assumed: list[str] = field(default_factory=list)
+    skip = 0
+    max_rows = -1
+    fill = False
+    flush = False
+    skip_blank = True
+    named_columns = 0  # how many names the caller has for them
+    is_careful = False  # whether to mend or refuse what R would silently misread
+    warn_of_short_rows = False
+
+    def __init__(self, sep: str, quotes: str, comment: str, strip: bool, escapes: bool) -> None:
+        self.sep, self.quotes, self.comment = sep, quotes, comment
+        self.strip, self.escapes = strip, escapes
+        self.assumed: list[str] = []
 
     def splitter(self, strip: bool | None = None) -> Splitter:
         strip = self.strip if strip is None else strip
         return Splitter(self.sep, self.quotes, self.comment, strip, self.escapes)
 
 
-@dataclass
 class Shape:
-    """What the first lines say about a table."""
+    """What the first lines say about a table. Row names are in an extra first column."""
 
-    names: list[str] | None
-    width: int
-    has_row_names: bool  # in an extra first column
-    lines_before_rows: int
+    def __init__(
+        self, names: list[str] | None, width: int, has_row_names: bool, lines_before_rows: int
+    ) -> None:
+        self.names, self.width, self.has_row_names = names, width, has_row_names
+        self.lines_before_rows = lines_before_rows
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -60,7 +59,7 @@ def lines_of(text: str) -> Iterator[str]:
     def blocks() -> Iterator[list[str]]:
         start = 0
         while start < len(text):
-            end = text.find("\n", start + 2**16) + 1 or len(text)
+            end = text.find("\n", start + min(2**9 + 2 * start, 2**16)) + 1 or len(text)
             yield text[start:end].removesuffix("\n").split("\n")
             start = end
 
@@ -176,7 +175,8 @@ def _without_bare_rows(rows: list[list[str]], layout: Layout) -> list[list[str]]
 
 def has_bare_row(body: str, sep: str) -> bool:
     """Whether some line holds nothing but separators, blanks and quotes."""
-    return re.search(f'\n[{re.escape(sep)} \t"]++\n', f"\n{body}\n") is not None
+    bare = f'[{re.escape(sep)} \t"]++(?![^\n])'
+    return bool(re.match(bare, body) or re.search("\n" + bare, body))
 
 
 def _cells(body: str, shape: Shape, layout: Layout) -> list[str]:
@@ -200,20 +200,18 @@ def read_columns(
 ) -> list[Atomic | None]:
     """A vector of each of the `classes`: None asks for a guess, and SKIPPED for nothing."""
     body = text[sum(len(line) + 1 for line in islice(lines_of(text), shape.lines_before_rows)) :]
-    cells = None
-    if (
-        layout.max_rows <= 0
-        and layout.skip_blank
-        and not (layout.is_careful and has_bare_row(body, layout.sep))
-    ):
+    splitter, cells = layout.splitter(), None
+    converters = [None if cls is SKIPPED else converter(cls, conversion) for cls in classes]
+    is_whole = layout.max_rows <= 0 and layout.skip_blank
+    if is_whole and not (layout.is_careful and has_bare_row(body, layout.sep)):
         if len(body) > LARGE_TEXT:
             from rlite.files.large_table import read_regular_table
 
             if columns := read_regular_table(body, shape, layout, classes, conversion):
                 return columns
-        cells = layout.splitter().even_fields(body, shape.width)
+        if len(body) <= MEDIUM_TEXT:
+            cells = splitter.even_fields(body, shape.width)
+        elif table := even_table(body, splitter, shape.width):
+            return [each and table.column(place, each) for place, each in enumerate(converters)]
     cells = cells or _cells(body, shape, layout)
-    return [
-        None if cls is SKIPPED else converter(cls, conversion)(cells[place :: shape.width])
-        for place, cls in enumerate(classes)
-    ]
+    return [each and each(cells[place :: shape.width]) for place, each in enumerate(converters)]

@@ -11,15 +11,17 @@ from rlite.files import wire
 from rlite.files.model_families import family_recipe
 from rlite.files.streams import codec_of
 from rlite.files.wire import Code
-from rlite.runtime.build import boxed, name_attrs, simplest, string_array
+from rlite.runtime.build import boxed, name_attrs, simplest
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.environment import Dots, Environment, Promise
 from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.values import (
     MISSING,
+    NA_INT,
     NA_INTEGER,
     NA_LOGICAL,
+    Array,
     Attrs,
     Call,
     Character,
@@ -41,6 +43,8 @@ from rlite.runtime.values import (
     integer_range,
 )
 
+_CODES = {code.value: code for code in Code}
+_NUMBERS = {Code.INTEGER.value: Integer, Code.DOUBLE.value: Double, Code.RAW.value: Raw}
 _CELLS = (Code.PAIRLIST, Code.CALL, Code.DOTS)
 _CODE_CELLS = (Code.PAIRLIST, Code.CALL, Code.PAIRLIST_WITH_ATTRIBUTES, Code.CALL_WITH_ATTRIBUTES)
 _SOURCE_REFERENCES = ("srcref", "srcfile", "wholeSrcref")
@@ -92,6 +96,10 @@ class _Reader:
         self.r, self.source, self.integer = r, source, source.integer
         self.references: list[Any] = []
         self.codec = "utf-8"
+        self.constants = {
+            Code.NULL: None, Code.MISSING: MISSING, Code.UNBOUND: MISSING, Code.EMPTY: r.empty_env,
+            Code.BASE: r.base_env, Code.BASE_NAMESPACE: r.base_env, Code.GLOBAL: r.global_env,
+        }  # fmt: skip
 
     def header(self) -> None:
         version = self.integer()
@@ -112,7 +120,7 @@ class _Reader:
         codec = "latin1" if flags & wire.LATIN1 else "utf-8" if flags & wire.UTF8 else self.codec
         return data.decode(codec, "surrogateescape")
 
-    def strings(self) -> list[str | None]:
+    def strings(self) -> Array:
         return self.source.strings(self.length(), self.decode)
 
     def attributes(self) -> Attrs | None:
@@ -132,7 +140,11 @@ class _Reader:
 
     def item(self, flags: int | None = None) -> Any:
         flags = self.integer() if flags is None else flags
-        code = Code(flags & 0xFF)
+        if flags in _NUMBERS:
+            return self.plain_numbers(_NUMBERS[flags])
+        code = _CODES[flags & 0xFF]
+        if code in self.constants:
+            return self.constants[code]
         if code in _CELLS:
             return self.cells(flags)
         if code in (Code.CLOSURE, Code.PROMISE):
@@ -144,13 +156,20 @@ class _Reader:
             return self.renewed(value.replace_attrs(attrs)) if isinstance(value, RObject) else value
         return simplest(value)
 
+    def plain_numbers(self, cls: Any) -> Any:
+        """A vector with no attributes, which in a long list is often just one number."""
+        if (count := self.length()) != 1 or cls is Raw:
+            return cls(self.source.numbers(cls.dtype, count))
+        if cls is Double:
+            return self.source.double()
+        return NA_INT if (number := self.integer()) == NA_INTEGER else number
+
     def unattributed(self, code: Code, flags: int) -> Any:
-        r = self.r
         match code:
             case Code.REFERENCE:
                 return self.references[((flags >> 8) or self.integer()) - 1]
             case Code.SYMBOL:
-                return self.kept(Symbol(self.item()))
+                return self.kept(Symbol(self.source.string(self.decode) or "NA"))
             case Code.ENVIRONMENT:
                 return self.environment()
             case Code.ALTREP:
@@ -158,10 +177,7 @@ class _Reader:
             case Code.PACKAGE | Code.NAMESPACE:
                 self.integer()
                 return self.kept(self.package(str(self.strings()[0]).removeprefix("package:")))
-        return {
-            Code.NULL: None, Code.MISSING: MISSING, Code.UNBOUND: MISSING, Code.EMPTY: r.empty_env,
-            Code.BASE: r.base_env, Code.BASE_NAMESPACE: r.base_env, Code.GLOBAL: r.global_env,
-        }[code]  # fmt: skip
+        raise wire.damaged()
 
     def package(self, name: str) -> Any:
         if self.r.call("requireNamespace", name, quietly=True):
@@ -178,16 +194,13 @@ class _Reader:
                 return Logical(
                     np.where(values == NA_INTEGER, NA_LOGICAL, values != 0).astype(np.int8)
                 )
-            case Code.INTEGER:
-                return Integer(numbers(np.int32, self.length()))
-            case Code.DOUBLE:
-                return Double(numbers(np.float64, self.length()))
+            case Code.INTEGER | Code.DOUBLE | Code.RAW:
+                cls: Any = _NUMBERS[code]
+                return cls(numbers(cls.dtype, self.length()))
             case Code.COMPLEX:
                 return Complex(numbers(np.float64, 2 * self.length()).view(np.complex128))
-            case Code.RAW:
-                return Raw(numbers(np.uint8, self.length()))
             case Code.CHARACTER:
-                return Character(string_array(self.strings()))
+                return Character(self.strings())
             case Code.LIST | Code.EXPRESSION:
                 items = [self.item() for _ in range(self.length())]
                 return RList(items) if code == Code.LIST else Expression(items)

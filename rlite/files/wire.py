@@ -8,19 +8,21 @@ import re
 import struct
 from collections.abc import Callable
 from enum import IntEnum
+from functools import cache
 from typing import IO, Any, Literal
 
 import numpy as np
 
 from rlite.files.fields import unescape
 from rlite.runtime.errors import RError
+from rlite.runtime.letters import BLOCK, NUL, Letters, encoded
 from rlite.runtime.number_text import non_finite_text, parse_number
-from rlite.runtime.values import NA_INTEGER, Array
+from rlite.runtime.values import NA_INTEGER, Array, Character
 
 IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
 BYTES, LATIN1, UTF8, IS_S4, ASCII = (1 << (12 + bit) for bit in (1, 2, 3, 4, 6))
 Decoder = Callable[[bytes, int], str]  # takes the bytes of a string, and its flags
-_SPECIAL = re.compile(rb"[^!-~]|[\\\"'?]")
+_FEW = 200  # strings, which are quicker one by one
 
 
 class Code(IntEnum):
@@ -38,68 +40,74 @@ def damaged() -> RError:
     return RError("error reading from connection: the data is cut short or damaged")
 
 
+@cache
+def _stored_type(dtype: Any, byte_order: Literal["<", ">"]) -> np.dtype[Any]:
+    return np.dtype(dtype).newbyteorder(byte_order)
+
+
 class BinaryInput:
     def __init__(self, stream: IO[bytes], byte_order: Literal["<", ">"]) -> None:
         self.stream: Any = stream
         self.read, self.byte_order = stream.read, byte_order
         self._unpack = struct.Struct(f"{byte_order}i").unpack
+        self._unpack_two = struct.Struct(f"{byte_order}2i").unpack
 
     def integer(self) -> int:
         return self._unpack(self.read(4))[0]
 
+    def double(self) -> float:
+        return struct.unpack(f"{self.byte_order}d", self.read(8))[0]
+
     def text(self, size: int) -> bytes:
         # In pieces, so that a damaged length cannot ask for all the memory there is.
-        data = self.read(min(size, 2**26))
+        data = self.read(size if size < 2**26 else 2**26)
         while len(data) < size and (more := self.read(min(size - len(data), len(data)))):
             data += more
         if len(data) != size:
             raise damaged()
         return data
 
-    def strings(self, count: int, decode: Decoder) -> list[str | None]:
-        texts: list[str | None] = []
-        is_plain = self.byte_order == ">" and hasattr(self.stream, "peek")
-        while len(texts) < count:
-            run = self._buffered_strings(count - len(texts)) if is_plain and count > 200 else []
-            texts += run
+    def strings(self, count: int, decode: Decoder) -> Array:
+        texts, done = np.empty(0, object), 0
+        runs = [texts]
+        is_plain = count > _FEW and self.byte_order == ">" and hasattr(self.stream, "peek")
+        while done < count:
+            if is_plain:
+                runs.append(texts := self._buffered_strings(count - done))
+                done += len(texts)
             # One that straddles the buffer's end, or a stretch where the quick way does not pay.
-            for _ in range(min(1 if len(run) > 200 else 200, count - len(texts))):
-                flags, size = self.integer(), self.integer()
-                texts.append(None if size < 0 else decode(self.text(size), flags))
-        return texts
+            singles = min(1 if len(texts) > _FEW else _FEW, count - done)
+            runs.append(np.fromiter([self.string(decode) for _ in range(singles)], object, singles))
+            done += singles
+        return runs[1] if len(runs) == 2 else np.concatenate(runs)
 
-    def _buffered_strings(self, most: int) -> list[Any]:
+    def string(self, decode: Decoder) -> str | None:
+        flags, size = self._unpack_two(self.read(8))
+        return None if size < 0 else decode(self.text(size), flags)
+
+    def _buffered_strings(self, most: int) -> Array:
         """The run of ASCII, UTF-8 or NA strings that the stream has in its buffer.
 
         Strings hold no zero byte, so each starts at a zero that is followed by its code.
         """
-        data = np.frombuffer(self.stream.peek(8)[: 256 * most], np.uint8)
+        letters = Letters(self.stream.peek(8)[: 256 * most])
+        data = letters.codes
         starts = np.flatnonzero((data[:-7] == 0) & (data[3:-4] == Code.STRING))
         # The last byte of a size can look like a code, and then a true start is just before it.
         starts = starts[np.diff(starts, prepend=-8) >= 8][:most]
-        headers = data[starts[:, None] + np.arange(8)]
-        flags, sizes = headers.view(">i4").astype(np.intp).T
+        headers = letters.words[starts].view(">i4")
+        flags, sizes = headers[::2], headers[1::2].astype(np.intp)
         ends = starts + 8 + np.maximum(sizes, 0)
         is_sound = (starts == np.append(0, ends[:-1])) & (ends <= len(data))
         is_sound &= (flags & (ASCII | UTF8) != 0) | (sizes < 0)
-        if not (count := int(np.append(is_sound, False).argmin())):
-            return []
-        kept = np.ones(ends[count - 1], bool)
-        kept[starts[:count, None] + np.arange(1, 8)] = False
-        texts: list[Any] = (
-            data[: len(kept)][kept].tobytes().decode(errors="surrogateescape").split("\0")[1:]
-        )
-        if len(texts) != count:
-            raise damaged()
-        for place in np.flatnonzero(sizes[:count] < 0).tolist():
-            texts[place] = None
-        self.read(len(kept))
-        if len(set(texts[:200])) < 150:  # repeats are kept as one string
-            return list(map({}.setdefault, texts, texts))
+        count = int(np.append(is_sound, False).argmin())
+        texts = letters.pieces(starts[:count] + 8, ends[:count])
+        texts[sizes[:count] < 0] = None
+        self.read(ends[count - 1] if count else 0)
         return texts
 
     def numbers(self, dtype: Any, count: int) -> Array:
-        stored = np.dtype(dtype).newbyteorder(self.byte_order)
+        stored = _stored_type(dtype, self.byte_order)
         return np.frombuffer(self.text(count * stored.itemsize), stored).astype(dtype)
 
 
@@ -116,39 +124,94 @@ class TextInput:
         word = self._word()
         return NA_INTEGER if word == "NA" else int(word)
 
+    def double(self) -> float:
+        if (number := parse_number(self._word())) is None:
+            raise damaged()
+        return number
+
     def text(self, size: int) -> bytes:
         return unescape(self._word()).encode("latin1")
 
-    def strings(self, count: int, decode: Decoder) -> list[str | None]:
-        headers = ((self.integer(), self.integer()) for _ in range(count))
-        return [None if size < 0 else decode(self.text(size), flags) for flags, size in headers]
+    def strings(self, count: int, decode: Decoder) -> Array:
+        return np.fromiter([self.string(decode) for _ in range(count)], object)
+
+    def string(self, decode: Decoder) -> str | None:
+        flags, size = self.integer(), self.integer()
+        return None if size < 0 else decode(self.text(size), flags)
 
     def numbers(self, dtype: Any, count: int) -> Array:
         if dtype == np.int32:
             return np.array([self.integer() for _ in range(count)], dtype)
         if dtype == np.uint8:
             return np.array([int(self._word(), 16) for _ in range(count)], dtype)
-        return np.array([parse_number(self._word()) for _ in range(count)], dtype)
+        return np.array([self.double() for _ in range(count)], dtype)
 
 
-class BinaryOutput:
-    def __init__(self, byte_order: Literal["<", ">"]) -> None:
-        self.byte_order = byte_order
-        self.integer = struct.Struct(f"{byte_order}i").pack
+class Output:
+    """What the binary and the text spelling share."""
+
+    integer: Callable[[int], bytes]
 
     def text(self, data: bytes) -> bytes:
         return data
 
+    def string(self, text: str | None) -> bytes:
+        if text is None:
+            return self.integer(Code.STRING) + self.integer(-1)
+        try:
+            data, flag = text.encode(), ASCII if text.isascii() else UTF8
+        except UnicodeEncodeError:
+            data, flag = encoded(text), 0
+        return self.integer(Code.STRING | flag) + self.integer(len(data)) + self.text(data)
+
+    def strings(self, texts: Array) -> bytes:
+        return b"".join(map(self.string, texts.tolist()))
+
+
+class BinaryOutput(Output):
+    def __init__(self, byte_order: Literal["<", ">"]) -> None:
+        self.byte_order = byte_order
+        self.integer = struct.Struct(f"{byte_order}i").pack
+        self.double = struct.Struct(f"{byte_order}d").pack
+
+    def strings(self, texts: Array) -> bytes:
+        blocks = (texts[start : start + BLOCK] for start in range(0, len(texts), BLOCK))
+        return b"".join([self._joined(block) or Output.strings(self, block) for block in blocks])
+
+    def _joined(self, texts: Array) -> bytes | None:
+        """Many valid strings, joined by gaps into which their flags and sizes then go."""
+        if len(texts) < _FEW:
+            return None
+        is_na = Character(texts).na_mask()
+        try:
+            text = (NUL * 8).join(["", *np.where(is_na, "", texts).tolist()]).encode()
+        except UnicodeEncodeError:
+            return None
+        data = np.frombuffer(bytearray(text), np.uint8)
+        gaps = np.flatnonzero(data == 0)
+        if len(gaps) != 8 * len(texts):
+            return None
+        starts = gaps[::8]
+        flags = np.where(np.maximum.reduceat(data, starts) < 128, ASCII, UTF8) * ~is_na
+        sizes = np.where(is_na, -1, np.diff(starts, append=len(data)) - 8)
+        headers = np.stack([flags | Code.STRING, sizes], axis=1).astype(f"{self.byte_order}i4")
+        data[gaps] = headers.view(np.uint8).ravel()
+        return data.tobytes()
+
     def numbers(self, values: Array) -> bytes:
-        return values.astype(values.dtype.newbyteorder(self.byte_order)).tobytes()
+        return values.astype(_stored_type(values.dtype, self.byte_order)).tobytes()
 
 
-class TextOutput:
-    def integer(self, number: int) -> bytes:
-        return b"NA\n" if number == NA_INTEGER else b"%d\n" % number
+class TextOutput(Output):
+    def __init__(self) -> None:
+        self.integer = lambda number: b"NA\n" if number == NA_INTEGER else b"%d\n" % number
+
+    def double(self, number: float) -> bytes:
+        text = repr(number).removesuffix(".0") if np.isfinite(number) else non_finite_text(number)
+        return text.encode() + b"\n"
 
     def text(self, data: bytes) -> bytes:
-        return _SPECIAL.sub(lambda match: b"\\%03o" % match[0][0], data) + b"\n"
+        return re.sub(rb"[^!-~]|[\\\"'?]", lambda match: b"\\%03o" % match[0][0], data) + b"\n"
 
     def numbers(self, values: Array) -> bytes:
         items = values.tolist()
@@ -156,7 +219,4 @@ class TextOutput:
             return b"".join(map(self.integer, items))
         if values.dtype == np.uint8:
             return b"".join(b"%02x\n" % item for item in items)
-        texts = (
-            repr(v).removesuffix(".0") if np.isfinite(v) else non_finite_text(v) for v in items
-        )
-        return "".join(text + "\n" for text in texts).encode()
+        return b"".join(map(self.double, items))

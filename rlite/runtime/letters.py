@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,16 @@ BLOCK = 2**15  # strings that are joined at a time
 _WORD = 8  # bytes
 _MOST_WORDS = 4  # longer pieces seldom repeat
 _LOW_BYTES = np.array([256**size - 1 for size in range(_WORD + 1)], np.uint64)
+
+
+def encoded(text: str) -> bytes:
+    """The bytes of a string, with those that were not UTF-8 as they were read."""
+    return text.encode("utf-8", "surrogateescape")
+
+
+def decoded(data: bytes) -> str:
+    """The string of some bytes, which keeps those that are not UTF-8."""
+    return data.decode("utf-8", "surrogateescape")
 
 
 def joined(texts: list[str]) -> str | None:
@@ -52,41 +63,52 @@ def concatenated(columns: Sequence[str | Sequence[str]], count: int) -> Array:
 
 
 class Letters:
-    """The code points of a text."""
+    """The code points of a text, or the bytes of one in UTF-8."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str | bytes) -> None:
         self.text = text
-        is_narrow = text.isascii()
-        self._bytes = text.encode("ascii" if is_narrow else "utf-32-le", "surrogatepass")
-        self.codes = np.frombuffer(self._bytes, np.uint8 if is_narrow else "<u4")
+        is_narrow = isinstance(text, bytes) or text.isascii()
+        codec = "ascii" if is_narrow else "utf-32-le"
+        data = text if isinstance(text, bytes) else text.encode(codec, "surrogatepass")
+        data += bytes((_MOST_WORDS + 1) * _WORD)
+        self.codes = np.frombuffer(data, np.uint8 if is_narrow else "<u4", len(text))
+        # The eight bytes from each position on.
+        self.words: Array = np.ndarray(len(data) - _WORD, "<u8", data, strides=(1,))
 
     def bounds(self) -> tuple[Array, Array]:
         """Where each string of a joined text begins, and where it ends."""
         nuls = np.flatnonzero(self.codes == 0)
         return nuls[:-1] + 1, nuls[1:]
 
-    def _words(self, begins: Array, ends: Array) -> list[Array]:
+    def _columns(self, begins: Array, ends: Array) -> list[Array]:
         """The bytes of each piece, as a few columns of integers; none if some piece is long."""
         starts, sizes = begins * self.codes.itemsize, (ends - begins) * self.codes.itemsize
         if (longest := sizes.max(initial=0)) > _MOST_WORDS * _WORD:
             return []
-        padded = self._bytes + bytes((_MOST_WORDS + 1) * _WORD)
-        words = np.ndarray(len(padded) - _WORD, "<u8", padded, strides=(1,))
         return [
-            words[starts + at] & _LOW_BYTES.take(sizes - at, mode="clip")
+            self.words[starts + at] & _LOW_BYTES.take(sizes - at, mode="clip")
             for at in range(0, longest or 1, _WORD)
         ]
 
-    def pieces(self, begins: Array, ends: Array) -> Array:
-        """The strings between positions, which must be in order and hold no nul or mark."""
-        words = self._words(begins, ends)
+    def distinct_pieces(self, begins: Array, ends: Array) -> tuple[list[str], Array | None]:
+        """The strings between pairs of positions, which must enclose no nul.
+
+        If many are the same, each comes once, with the place among them for each pair.
+        """
+        words = self._columns(begins, ends)
         places, numbers = (words and distinct_rows(*words)) or (slice(None), None)
         if words and self.codes.itemsize == 1:
             columns = [column[places] for column in words]
             rows = np.stack([*columns, np.full_like(columns[0], ord(MARK))], axis=1)
-            parts = rows.tobytes().translate(None, b"\0").decode().split(MARK)[:-1]
-        else:
-            text, bounds = self.text, (begins[places].tolist(), ends[places].tolist())
-            parts = [text[begin:end] for begin, end in zip(*bounds, strict=True)]
+            texts = decoded(rows.tobytes().translate(None, b"\0")).split(MARK)[:-1]
+            if len(texts) == len(rows):
+                return texts, numbers
+        text, bounds = self.text, (begins[places].tolist(), ends[places].tolist())
+        parts: list[Any] = [text[begin:end] for begin, end in zip(*bounds, strict=True)]
+        return parts if isinstance(text, str) else list(map(decoded, parts)), numbers
+
+    def pieces(self, begins: Array, ends: Array) -> Array:
+        """`distinct_pieces`, with a string for each pair."""
+        parts, numbers = self.distinct_pieces(begins, ends)
         texts = np.fromiter(parts, object, len(parts))
         return texts if numbers is None else texts.take(numbers)

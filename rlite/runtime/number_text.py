@@ -135,6 +135,19 @@ def number_text(number: float, digits: int = 15) -> str:
     return common_format((number,), digits).text(number)
 
 
+def number_list(numbers: list[float], digits: int = 15) -> list[str]:
+    """`number_text` of each, by one call of Python's `%` where that writes them all as R does."""
+    text = f"%.{digits}g\n" * len(numbers) % tuple(numbers)
+    texts = text.split("\n")[:-1]
+    if option("scipen", 0) < 0 or digits > 15:
+        return [number_text(number, digits) for number in numbers]
+    if "e" in text or "n" in text or "000" in text or "-0\n" in text:
+        for place, number in enumerate(numbers):
+            if not 1e-3 <= abs(number) < 1e4 or digits < 5:
+                texts[place] = number_text(number, digits)
+    return texts
+
+
 def _double_text(number: float) -> str | None:
     return None if is_scalar_na(number) else number_text(number)
 
@@ -149,8 +162,9 @@ def _distinct_texts(data: Array) -> Array:
     if len(data) >= MANY and (not is_real or option("scipen", 0) >= 0):
         return in_blocks(data, shortest_block if is_real else integer_block, write_one)
     numbers = data.tolist()
-    is_plain = not is_real and NA_INTEGER not in numbers
-    return np.fromiter(map(repr if is_plain else write_one, numbers), object, len(numbers))
+    if math.isnan(sum(numbers)) if is_real else NA_INTEGER in numbers:
+        return np.fromiter(map(write_one, numbers), object, len(numbers))
+    return np.fromiter(number_list(numbers) if is_real else map(repr, numbers), object, len(data))
 
 
 def number_texts(data: Array) -> Array:

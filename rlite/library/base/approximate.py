@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.library.api import RError, Strings, Value, builtin, not_supported
+from rlite.library.api import RError, Value, builtin, not_supported
 from rlite.library.base.patterns import chosen
-from rlite.library.base.text_values import character_of, first_of, map_texts
+from rlite.library.base.text_values import as_bytes, character_of, first_of, map_texts
 from rlite.runtime.attributes import names_of
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import NA_LOGICAL, Array, Logical, length
@@ -25,7 +25,11 @@ def edit_distance(source: str, target: str, partial: bool = False) -> int:
     return min(row) if partial else row[-1]
 
 
-def _near(pattern: Value, x: Array, max_distance: Value, ignore_case: bool) -> Array:
+def _near(
+    pattern: Value, x: Value, max_distance: Value, ignore_case: bool, by_bytes: bool
+) -> Array:
+    if by_bytes:
+        pattern, x = as_bytes(pattern), as_bytes(x)
     wanted, names = first_of(pattern, "pattern"), names_of(max_distance)
     if not wanted:
         raise RError("'pattern' must be a non-empty character string")
@@ -40,24 +44,26 @@ def _near(pattern: Value, x: Array, max_distance: Value, ignore_case: bool) -> A
     def is_near(text: str) -> bool:
         return edit_distance(fold(wanted), fold(text), partial=True) <= bound
 
-    return map_texts(is_near, x, NA_LOGICAL, np.int8)
+    return map_texts(is_near, character_of(x).data, NA_LOGICAL, np.int8)
 
 
 @builtin(
     "agrep(pattern, x, max.distance = 0.1, costs = NULL, ignore.case = FALSE, value = FALSE,"
-    " fixed = TRUE, useBytes = FALSE)",
-    ignore=("useBytes",),
+    " fixed = TRUE, useBytes = FALSE)"
 )
-def agrep(pattern: Value, x: Value, max_distance: Value, ignore_case: bool, value: bool) -> Any:
+def agrep(
+    pattern: Value, x: Value, max_distance: Value, ignore_case: bool, value: bool, usebytes: bool
+) -> Any:
     """The positions of the strings that contain something close to `pattern`."""
-    return chosen(x, _near(pattern, character_of(x).data, max_distance, ignore_case) == 1, value)
+    return chosen(x, _near(pattern, x, max_distance, ignore_case, usebytes) == 1, value)
 
 
 @builtin(
     "agrepl(pattern, x, max.distance = 0.1, costs = NULL, ignore.case = FALSE, fixed = TRUE,"
-    " useBytes = FALSE)",
-    ignore=("useBytes",),
+    " useBytes = FALSE)"
 )
-def agrepl(pattern: Value, x: Strings, max_distance: Value, ignore_case: bool) -> Logical:
+def agrepl(
+    pattern: Value, x: Value, max_distance: Value, ignore_case: bool, usebytes: bool
+) -> Logical:
     """Whether each string contains something close to `pattern`."""
-    return Logical(_near(pattern, x, max_distance, ignore_case))
+    return Logical(_near(pattern, x, max_distance, ignore_case, usebytes))

@@ -12,13 +12,13 @@ from rlite.printing.cells import complex_cells
 from rlite.printing.text import display_width
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.number_text import number_text
+from rlite.runtime.number_text import number_list, number_text
 from rlite.runtime.values import Atomic, Character, Complex, Double, RList, Symbol, type_of
 
 
 def _double_texts(numbers: list[float]) -> list[str]:
     digits, mark = int(option("digits", 7)), option("OutDec", ".")
-    texts = [number_text(number, digits) for number in numbers]
+    texts = [number_text(numbers[0], digits)] if len(numbers) == 1 else number_list(numbers, digits)
     return texts if mark == "." else [text.replace(".", mark) for text in texts]
 
 

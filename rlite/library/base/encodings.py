@@ -13,14 +13,12 @@ from rlite.library.api import Between, RError, Strings, Value, builtin, warn
 from rlite.library.base.text_values import (
     changed,
     character_of,
-    decoded,
-    encoded,
     map_texts,
     recycled,
 )
 from rlite.runtime.build import boxed, string_array, strings
 from rlite.runtime.coerce import as_integers, as_strings
-from rlite.runtime.letters import Letters
+from rlite.runtime.letters import Letters, decoded, encoded
 from rlite.runtime.values import NA_INT, NA_STRING, Character, Integer, Raw, RList
 
 _LOOKALIKES = str.maketrans(

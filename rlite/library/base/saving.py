@@ -27,10 +27,11 @@ from rlite.library.api import (
 )
 from rlite.library.base.connections import raw_vector
 from rlite.library.base.language import deparse_options
-from rlite.library.base.text_values import encoded, texts_or_na
+from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, name_attrs, strings
 from rlite.runtime.coerce import as_condition, as_raws, as_strings
+from rlite.runtime.letters import encoded
 from rlite.runtime.values import Character, Pairlist, Raw
 from rlite.syntax.deparse import deparse
 from rlite.syntax.literals import quote_name
@@ -98,7 +99,7 @@ def serialize_object(
 def unserialize_object(r: Evaluator, connection: Value) -> Any:
     """The object that `serialize` turned into these bytes, or wrote to this connection."""
     if isinstance(connection, Raw):
-        return unserialize(r, io.BytesIO(connection.data.tobytes()))
+        return unserialize(r, streams.buffered(io.BytesIO(connection.data.tobytes())))
     return read_rds(r, connection)
 
 

@@ -76,7 +76,7 @@ def scan(
     nmax: int,
     n: int,
     sep: str | None,
-    quote: Strings,
+    quote: Strings | Missing,
     dec: str,
     skip: Count,
     nlines: int,
@@ -103,7 +103,8 @@ def scan(
         raise RError("empty 'what' specified")
     width = len(templates)
     limit = (n // width if n > 0 else nmax) * width
-    splitter = Splitter(sep or "", "".join(quote), comment_char, strip_white, allowescapes)
+    quotes = "'\"" * (sep != "\n") if isinstance(quote, Missing) else "".join(quote)
+    splitter = Splitter(sep or "", quotes, comment_char, strip_white, allowescapes)
     items: list[str] = []
     with input_of(r, file, text, fileencoding, encoding) as source:
         is_console, by_record = isinstance(source, Terminal), isinstance(what, RList) or flush
@@ -128,7 +129,9 @@ def scan(
     columns = [
         None
         if template is None and isinstance(what, RList)
-        else column_as(_template_class(template), items[place::width], conversion)
+        else column_as(
+            _template_class(template), items[place::width] if width > 1 else items, conversion
+        )
         for place, template in enumerate(templates)
     ]
     if not quiet:

@@ -12,12 +12,12 @@ import numpy as np
 
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Dots, RError, Value, builtin, warn
-from rlite.library.base.text_values import by_rows, encoded, recycled, texts_or_na
+from rlite.library.base.text_values import by_rows, recycled, texts_or_na
 from rlite.printing.text import pad
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.digits import MANY, fixed_block, in_blocks, padded_block
-from rlite.runtime.letters import concatenated
+from rlite.runtime.letters import concatenated, encoded
 from rlite.runtime.number_text import non_finite_text, number_text, number_texts
 from rlite.runtime.values import (
     MAX_INTEGER,

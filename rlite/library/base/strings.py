@@ -16,7 +16,6 @@ from rlite.library.base.regex_syntax import known_pattern
 from rlite.library.base.text_values import (
     changed,
     character_of,
-    encoded,
     integer_or_na,
     map_texts,
     recycled,
@@ -26,7 +25,7 @@ from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, logicals, shape_of, string_array
 from rlite.runtime.coerce import as_integers, as_strings
-from rlite.runtime.letters import Letters
+from rlite.runtime.letters import Letters, encoded
 from rlite.runtime.repeats import LONG
 from rlite.runtime.values import (
     NA_INTEGER,

@@ -13,7 +13,7 @@ from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, warn
 from rlite.runtime.build import boxed, shape_of, string_array
 from rlite.runtime.coerce import as_integers
-from rlite.runtime.letters import BLOCK, joined, separated
+from rlite.runtime.letters import BLOCK, decoded, encoded, joined, separated
 from rlite.runtime.repeats import LONG, interned, without_repeats
 from rlite.runtime.values import (
     NA_INTEGER,
@@ -30,16 +30,6 @@ from rlite.runtime.values import (
 Together = Callable[[str, int], Array | None]
 
 _BY_ROWS = (Logical, Integer, Double, Character)
-
-
-def encoded(text: str) -> bytes:
-    """The bytes of a string, with those that were not UTF-8 as they were read."""
-    return text.encode("utf-8", "surrogateescape")
-
-
-def decoded(data: bytes) -> str:
-    """The string of some bytes, which keeps those that are not UTF-8."""
-    return data.decode("utf-8", "surrogateescape")
 
 
 def as_bytes(x: Value) -> Value:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
 import numpy as np
@@ -29,23 +30,24 @@ from rlite.library.base.time_values import (
     compact,
     converted_for,
     in_units,
+    instants_of,
     like,
     make_date,
     make_duration,
     make_time,
     numbers,
     restored,
+    single_number,
     units_of,
 )
 from rlite.runtime.arithmetic import arithmetic, compare, unary
-from rlite.runtime.attributes import inherits, is_numeric, is_object, names_of
-from rlite.runtime.build import boxed, class_attr, simplest, strings
+from rlite.runtime.attributes import class_of, inherits, is_numeric, is_object, names_of
+from rlite.runtime.build import boxed, class_attr, shape_of, simplest, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor
-from rlite.runtime.values import Character, Double, Vector
+from rlite.runtime.values import NA, Character, Double, Vector
 
-_COMPARISONS = ("<", ">", "==", "!=", "<=", ">=")
-_PLAIN_ATTRIBUTES = frozenset(("class", "tzone"))
+_COMPARISONS = {"<": lt, ">": gt, "==": eq, "!=": ne, "<=": le, ">=": ge}
 
 generic(__name__, "units(x)")
 generic(__name__, "`units<-`(x, value)")
@@ -76,10 +78,16 @@ def _duration(seconds: Value, units: str) -> Vector:
     return make_duration(arithmetic("/", seconds, float(SECONDS_IN[units])), units)
 
 
+def _seconds(r: Evaluator, x: Any, tz: str) -> Vector:
+    if class_of(x) in (("Date",), ("POSIXct", "POSIXt")):
+        return Double(instants_of(x), shape_of(x))
+    return bare(r.call("as.POSIXct", x, tz=tz))
+
+
 @builtin('difftime(time1, time2, tz, units = c("auto", "secs", "mins", "hours", "days", "weeks"))')
 def difftime(r: Evaluator, time1: Value, time2: Value, tz: str | None, units: Choice) -> Vector:
     """The time from `time2` to `time1`."""
-    ends = [bare(r.call("as.POSIXct", compact(each), tz=tz or "")) for each in (time1, time2)]
+    ends = [simplest(_seconds(r, compact(each), tz or "")) for each in (time1, time2)]
     return _duration(arithmetic("-", *ends), units)
 
 
@@ -131,18 +139,15 @@ def _subtract(kind: str, e1: Value, e2: Value) -> Vector:
 
 def _on_single_values(op: str, e1: Any, e2: Any) -> Value:
     """The quick way, for loops: one date plus or minus a number, or compared with another."""
-    if (
-        type(e1) is not Double
-        or len(e1.data) != 1
-        or not _PLAIN_ATTRIBUTES.issuperset(e1.attrs or ())
-    ):
+    if (left := single_number(e1)) is None:
         return None
-    if type(e2) in (float, int) and op in ("+", "-") and e2 == e2:
-        return Double(np.array([e1.data.item() + (e2 if op == "+" else -e2)]), e1.attrs)
-    if op in _COMPARISONS and type(e2) is Double and len(e2.data) == 1:
-        is_plain = _PLAIN_ATTRIBUTES.issuperset(e2.attrs or ())
-        return compare(op, e1.data.item(), e2.data.item()) if is_plain else None
-    return None
+    if type(e2) in (float, int):
+        if op not in ("+", "-") or e2 != e2:
+            return None
+        return Double(np.array([left + e2 if op == "+" else left - e2]), e1.attrs)
+    if op not in _COMPARISONS or (right := single_number(e2)) is None:
+        return None
+    return _COMPARISONS[op](left, right) if left == left and right == right else NA
 
 
 def _declare_operators(kind: str) -> None:

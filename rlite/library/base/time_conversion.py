@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 import re
 import time
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rlite.calendar.fields import day_number, valid_day_number
-from rlite.calendar.reading import read_day, read_instants
+from rlite.calendar.fields import day_number, local_days, valid_day_number
+from rlite.calendar.reading import read_clock, read_instants
 from rlite.calendar.zones import DAY, Zone
+from rlite.interpreter.parameters import to_strings
 from rlite.library.api import (
     Dots,
     Doubles,
@@ -29,6 +30,7 @@ from rlite.library.api import (
     method,
     warn,
 )
+from rlite.library.base.text_values import cycled
 from rlite.library.base.time_values import (
     UTC,
     bare,
@@ -48,6 +50,7 @@ from rlite.runtime.attributes import inherits, is_numeric, label_strings, names_
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor
+from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import Array, Character, Logical, RList, Vector
 
 _DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d")
@@ -68,18 +71,35 @@ generic(__name__, 'as.POSIXct(x, tz = "", ...)')
 generic(__name__, 'as.POSIXlt(x, tz = "", ...)')
 
 
+def _read(template: str | None, zone: Zone, texts: Array) -> Array:
+    if template is None:
+        return np.full(len(texts), np.nan)
+    try:
+        return read_instants(texts.tolist(), template, zone)
+    except ValueError as error:
+        raise RError(str(error)) from None
+
+
+def _read_one(texts: Array, formats: Any, zone: Zone) -> Array | None:
+    clock = read_clock(texts[0], formats) if len(texts) == 1 and texts[0] else None
+    return None if clock is None else zone.instants(np.array([clock]))
+
+
 def read_times(texts: Array, formats: Array, zone: Zone) -> Array:
     """Seconds since 1970; texts and formats are recycled."""
     if not len(formats):
         raise RError("invalid 'format' argument")
-    count = max(len(texts), len(formats)) if len(texts) else 0
-    texts, instants = np.resize(texts, count), np.full(count, np.nan)
-    for template in set(formats.tolist()) - {None}:
-        rows = np.resize(formats == template, count)
-        try:
-            instants[rows] = read_instants(texts[rows].tolist(), template, zone)
-        except ValueError as error:
-            raise RError(str(error)) from None
+    if not len(texts):
+        return np.empty(0)
+    if len(formats) == 1:
+        if (one := _read_one(texts, formats, zone)) is not None:
+            return one
+        return without_repeats(partial(_read, formats[0], zone), texts)
+    count = max(len(texts), len(formats))
+    texts, instants = cycled(texts, count), np.full(count, np.nan)
+    for template in set(formats.tolist()):
+        rows = cycled(formats == template, count)
+        instants[rows] = _read(template, zone, texts[rows])
     return instants
 
 
@@ -94,6 +114,8 @@ def _warn_if_year_is_last(text: str, template: str) -> None:
 
 def _read_trying(texts: Array, tested: Array, formats: Any, zone: Zone, optional: bool) -> Array:
     """Read with the first of the formats that fits the texts at all the places `tested`."""
+    if (one := _read_one(texts, formats, zone)) is not None:
+        return one
     first = texts[tested[:1]]
     for template in formats:
         layout = np.array([template], object)
@@ -129,8 +151,8 @@ def date_from_text(
 ) -> Vector:
     """Read dates from text; `format` gives the layout, such as "%d/%m/%Y"."""
     formats = tryformats[:1] if format is None else format
-    if type(x) is str and len(formats) == 1 and (day := read_day(x, formats[0] or "")):
-        return make_date(day)
+    if type(x) is str and len(formats) == 1 and (clock := read_clock(x, [formats[0]])):
+        return make_date(clock // DAY)
     texts = label_strings(x)
     if format is None:
         instants = _read_trying(texts, np.flatnonzero(texts)[:1], tryformats, UTC, optional)
@@ -151,7 +173,7 @@ def date_from_number(r: Evaluator, x: Value, origin: Value | Missing, dots: Dots
 @method('as.Date.POSIXct(x, tz = "UTC", ...)')
 def date_from_time(x: Value, tz: str, dots: Dots) -> Vector:
     """The date of each instant, in time zone `tz`."""
-    return make_date(numbers(fields_of(make_time(x, tz)).days, names_of(x)))
+    return make_date(numbers(local_days(as_doubles(x), zone_named(tz)), names_of(x)))
 
 
 @method("as.Date.POSIXlt(x, ...)")
@@ -215,6 +237,8 @@ def as_posixlt(r: Evaluator, x: Lazy, tz: str | None, dots: Dots) -> Value:
     """Convert to times kept as a list of their parts: `year`, `mon`, `mday`, `hour` and so on."""
     if inherits(value := x.force(), "POSIXlt") and not tz:
         return value
+    if inherits(value, "Date") and not tz:
+        return make_parts(instants_of(value), "UTC", names_of(value))
     times = r.call("as.POSIXct", x, dots, tz="" if inherits(value, "Date") else tz)
     if inherits(value, "Date") and tz:
         return make_parts(zone_named(tz).instants(as_doubles(times)), tz, names_of(times))
@@ -222,9 +246,9 @@ def as_posixlt(r: Evaluator, x: Lazy, tz: str | None, dots: Dots) -> Value:
 
 
 @builtin('strptime(x, format, tz = "")')
-def strptime(r: Evaluator, x: Value, format: Strings, tz: str) -> RList:
+def strptime(x: Value, format: Strings, tz: str) -> RList:
     """Read times from text whose layout `format` gives, such as "%Y-%m-%d %H:%M"."""
-    instants = read_times(as_strings(r.call("as.character", x)), format, zone_named(tz))
+    instants = read_times(to_strings(x), format, zone_named(tz))
     names = time_names(x)
     return make_parts(instants, tz, names if names is None or len(names) == len(instants) else None)
 
@@ -236,7 +260,9 @@ def iso_datetime(
     """Instants from their year, month, day, hour, minute and second."""
     parts = (year, month, day, hour, min, sec)
     count = max(map(len, parts)) if all(map(len, parts)) else 0
-    year, month, day, hour, min, sec = (np.resize(part, count) for part in parts)
+    year, month, day, hour, min, sec = (
+        cycled(part, count) if count else part[:0] for part in parts
+    )
     seconds = hour * 3600 + min * 60 + sec
     is_time = (np.minimum(hour, np.minimum(min, sec)) >= 0) & (min < 60) & (sec < 61)
     clock = valid_day_number(year, month, day) * DAY + seconds
@@ -261,7 +287,7 @@ def sys_time() -> Vector:
 @builtin("Sys.Date()")
 def sys_date() -> Vector:
     """Today's date."""
-    return make_date(numbers(fields_of(sys_time()).days))
+    return make_date(numbers(local_days(np.array([time.time()]), zone_named(""))))
 
 
 @builtin("date()")
@@ -273,7 +299,7 @@ def date() -> str:
 @builtin("Sys.timezone(location = TRUE)", ignore=("location",))
 def sys_timezone() -> str:
     """The name of the computer's time zone."""
-    link = Path("/etc/localtime").resolve().as_posix().partition("zoneinfo/")[2]
+    link = os.path.realpath("/etc/localtime").partition("zoneinfo/")[2]
     return os.environ.get("TZ") or link or time.tzname[0]
 
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.calendar.fields import Fields
-from rlite.calendar.writing import written, written_day
+from rlite.calendar.writing import written, written_once
+from rlite.calendar.zones import DAY
+from rlite.interpreter.parameters import to_strings
 from rlite.library.api import (
     Count,
     Dots,
@@ -18,11 +20,20 @@ from rlite.library.api import (
     method,
     option,
 )
-from rlite.library.base.time_values import fields_of, make_date, time_names
+from rlite.library.base.time_values import (
+    UTC,
+    fields_of,
+    make_date,
+    single_number,
+    time_names,
+    zone_name,
+    zone_named,
+)
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import string_array, strings
+from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
+from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import Array, Character, Double, Vector
 
 _DATE = "%Y-%m-%d"
@@ -37,7 +48,7 @@ def _texts(fields: Fields, formats: Array, digits: int = 0) -> Array:
     if not len(formats):
         raise RError("invalid 'format' argument")
     if len(formats) == 1 and formats[0] is not None:
-        return string_array(written(fields, formats[0], digits))
+        return written(fields, formats[0], digits)
     count = max(len(fields.sec), len(formats)) if len(fields.sec) else 0
     texts = np.full(count, None)
     for template in set(formats.tolist()) - {None}:
@@ -53,16 +64,19 @@ def _named_like(x: Value, texts: Array) -> Character:
 
 
 @method('format.Date(x, format = "%Y-%m-%d", ...)')
-def format_date(x: Vector, format: Strings, dots: Dots) -> Value:
+def format_date(x: Vector, format: Value, dots: Dots) -> Value:
     """Dates as text, in a layout such as "%d %B %Y"."""
-    is_single = type(x) is Double and len(x.data) == len(format) == 1 and x.names is None
-    if is_single and format[0] and (text := written_day(x.data.item(), format[0])):
+    day = single_number(x) if type(format) is str else None
+    if day is not None and (text := written_once(day // 1 * DAY, UTC, format or _DATE)):
         return text
-    formats = np.where(format == "", _DATE, format)
-    if len(formats) != 1:
-        return _named_like(x, _texts(fields_of(x), formats))
-    days, places = np.unique(as_doubles(x), return_inverse=True)
-    return _named_like(x, _texts(fields_of(make_date(Double(days))), formats)[places])
+    formats = to_strings(format)
+    formats = np.where(formats == "", _DATE, formats)
+
+    def write(days: Array) -> Array:
+        return _texts(fields_of(make_date(Double(days))), formats)
+
+    days = as_doubles(x)
+    return _named_like(x, without_repeats(write, days) if len(formats) == 1 else write(days))
 
 
 def _plain_format(fields: Fields, digits: int) -> str:
@@ -75,7 +89,14 @@ def _plain_format(fields: Fields, digits: int) -> str:
     return f"{_DATE} %H:%M:%OS{next(enough, digits)}"
 
 
-def _format_times(x: Value, formats: Array, tz: str, usetz: bool, digits: int | None) -> Character:
+def _format_times(x: Value, formats: Array, tz: str, usetz: bool, digits: int | None) -> Value:
+    instant = single_number(x) if len(formats) == 1 and formats[0] and not usetz else None
+    if (
+        instant is not None
+        and not inherits(x, "Date")
+        and (text := written_once(instant, zone_named(tz or zone_name(x)), formats[0]))
+    ):
+        return text
     fields = fields_of(x, tz)
     digits = min(int(option("digits.secs", 0)) if digits is None else digits, _MAX_DECIMALS)
     formats = np.where(formats == "", _plain_format(fields, digits), formats)
@@ -87,15 +108,13 @@ def _format_times(x: Value, formats: Array, tz: str, usetz: bool, digits: int | 
 @method('format.POSIXct(x, format = "", tz = "", usetz = FALSE, digits = NULL, ...)')
 def format_time(
     x: Value, format: Strings, tz: str, usetz: bool, digits: Count | None, dots: Dots
-) -> Character:
+) -> Value:
     """Times as text, in a layout such as "%H:%M"; `digits` asks for parts of a second."""
     return _format_times(x, format, tz, usetz, digits)
 
 
 @method('format.POSIXlt(x, format = "", usetz = FALSE, digits = NULL, ...)')
-def format_parts(
-    x: Value, format: Strings, usetz: bool, digits: Count | None, dots: Dots
-) -> Character:
+def format_parts(x: Value, format: Strings, usetz: bool, digits: Count | None, dots: Dots) -> Value:
     """Times as text, in a layout such as "%H:%M"; `digits` asks for parts of a second."""
     return _format_times(x, format, "", usetz, digits)
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rlite.calendar.fields import Fields, broken_down
-from rlite.calendar.zones import DAY, Zone, find_zone
+from rlite.calendar.fields import Fields, broken_down, fields_at
+from rlite.calendar.zones import DAY, Zone, abbreviations, find_zone
 from rlite.library.api import RError, Value, warn
 from rlite.runtime.attributes import attr, inherits, names_of
-from rlite.runtime.build import Labels, boxed, class_attr, name_attrs, named_list, shape_of, strings
+from rlite.runtime.build import Labels, boxed, class_attr, name_attrs, shape_of, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, Integer, RList, Vector
@@ -19,6 +19,8 @@ UTC = Zone("UTC")
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
 _DATE_CLASS, _DURATION_CLASS = class_attr("Date"), class_attr("difftime")
 _TIME_CLASS = class_attr(("POSIXct", "POSIXt"))
+_PARTS_CLASS, _PART_NAMES = class_attr(("POSIXlt", "POSIXt")), strings(Fields._fields)
+_PLAIN_ATTRIBUTES = frozenset(("class", "tzone"))
 TIME_ATTRIBUTES = ("class", "tzone", "units")
 
 
@@ -30,7 +32,9 @@ def zone_named(name: str) -> Zone:
 
 def zone_name(x: Value) -> str:
     """The time zone that a value carries; empty for the computer's own."""
-    names = as_strings(attr(x, "tzone"))
+    if (tz := attr(x, "tzone")) is None or type(tz) is str:
+        return tz or ""
+    names = as_strings(tz)
     return (names[0] or "") if len(names) else ""
 
 
@@ -42,21 +46,35 @@ def bare(x: Value) -> Vector:
 
 def numbers(data: Array, names: Labels = None) -> Double:
     """Doubles in which every NaN is NA."""
-    return Double(np.where(np.isnan(data), NA_REAL, data), name_attrs(names))
+    vector = Double(data, name_attrs(names))
+    return (
+        Double(np.where(np.isnan(data), NA_REAL, data), vector.attrs) if vector.has_na() else vector
+    )
+
+
+def _classed(x: Value, attrs: Attrs) -> Vector:
+    return Double(np.array([x]), attrs) if type(x) is float else bare(x).with_attrs(attrs)
+
+
+def single_number(x: Any) -> float | None:
+    """The number of one date or time, if it has no name or shape."""
+    if type(x) is Double and len(x.data) == 1 and _PLAIN_ATTRIBUTES.issuperset(x.attrs or ()):
+        return x.data.item()
+    return None
 
 
 def make_date(days: Value) -> Vector:
-    if type(days) is float:
-        return Double(np.array([days]), {"class": _DATE_CLASS})
-    return bare(days).with_attrs({"class": _DATE_CLASS})
+    return _classed(days, {"class": _DATE_CLASS})
 
 
 def make_time(seconds: Value, tz: Value) -> Vector:
-    return bare(seconds).with_attrs({"class": _TIME_CLASS, "tzone": tz})
+    return _classed(
+        seconds, {"class": _TIME_CLASS} if tz is None else {"class": _TIME_CLASS, "tzone": tz}
+    )
 
 
 def make_duration(amount: Value, units: str) -> Vector:
-    return bare(amount).with_attrs({"class": _DURATION_CLASS, "units": units})
+    return _classed(amount, {"class": _DURATION_CLASS, "units": units})
 
 
 def like(model: Value, values: Value) -> Vector:
@@ -84,16 +102,23 @@ def in_units(duration: Value, units: str) -> Vector:
 def make_parts(seconds: Array, tz: str, names: Labels = None) -> RList:
     """The `POSIXlt` for instants in a time zone."""
     zone = zone_named(tz)
-    fields = broken_down(seconds, zone)
-    parts: dict[str, Any] = {
-        name: Character(part) if name == "zone"
-        else numbers(part) if name == "sec"
-        else Integer(as_integers(Double(part)), name_attrs(names if name == "year" else None))
-        for name, part in fields._asdict().items()
-    }  # fmt: skip
-    zones = zone.name if zone.rule_at is None else strings([tz, *zone.abbreviations])
-    attrs: Attrs = {"tzone": zones, "balanced": True}
-    return named_list(parts, ("POSIXlt", "POSIXt")).with_attrs(attrs)
+    if len(seconds) == 1 and names is None and (single := fields_at(seconds.item(), zone)):
+        parts: list[Any] = list(single)
+    else:
+        parts = [
+            Character(part) if name == "zone"
+            else numbers(part) if name == "sec"
+            else Integer(_whole_part(part), name_attrs(names if name == "year" else None))
+            for name, part in broken_down(seconds, zone)._asdict().items()
+        ]  # fmt: skip
+    zones = zone.name if zone.rule_at is None else strings([tz, *abbreviations(zone)])
+    return RList(
+        parts, {"names": _PART_NAMES, "class": _PARTS_CLASS, "tzone": zones, "balanced": True}
+    )
+
+
+def _whole_part(part: Array) -> Array:
+    return as_integers(Double(part)) if Double(part).has_na() else part.astype(np.int32)
 
 
 def _stored_fields(x: RList) -> Fields:
@@ -103,7 +128,9 @@ def _stored_fields(x: RList) -> Fields:
     parts = [as_doubles(part) for part in x.data[:9]]
     count = max(map(len, parts)) if all(map(len, parts)) else 0
     unknown = (np.full(count, "", dtype=object), np.full(count, np.nan))
-    return Fields(*(np.resize(part, count) for part in (*parts, *unknown)))
+    return Fields(
+        *(part if len(part) == count else np.resize(part, count) for part in (*parts, *unknown))
+    )
 
 
 def time_names(x: Value) -> Array | None:

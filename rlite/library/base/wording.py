@@ -19,7 +19,6 @@ from rlite.runtime.values import NA_INTEGER, Character, RList, Vector
 from rlite.syntax.literals import RESERVED, quote_string
 
 _QUOTES = {True: "‘’“”", "UTF-8": "‘’“”", "TeX": ("`", "'", "``", "''")}
-_NAME_START = re.compile(r"[^\W\d_]|\.(?!\d)")
 
 
 def _quoted(x: Any, q: Value, place: int) -> Character:
@@ -199,15 +198,18 @@ def abbreviate(
 def valid_name(text: str | None, allow_underscore: bool = True) -> str:
     """`make.names` of one string."""
     text = "NA" if text is None else text
+    if text[:1].isalpha() and text.replace(".", "").isalnum() and text not in RESERVED:
+        return text
     name = re.sub(r"[^\w.]" if allow_underscore else r"[^\w.]|_", ".", text)
-    name = name if _NAME_START.match(text) else "X" + name
+    name = name if re.match(r"[^\W\d_]|\.(?!\d)", text) else "X" + name
     return name + "." if name in RESERVED else name
 
 
 def valid_names(texts: list[Any], unique: bool = True, allow_underscore: bool = True) -> list[str]:
     """`make.names`; a name that was valid already is the last to be renumbered."""
-    names = [valid_name(text, allow_underscore) for text in texts]
-    if unique:
+    known = {text: valid_name(text, allow_underscore) for text in set(texts)}
+    names = list(map(known.__getitem__, texts))
+    if unique and len(set(names)) < len(names):
         places = sorted(range(len(names)), key=lambda place: names[place] != texts[place])
         for place, name in zip(places, make_unique([names[at] for at in places]), strict=True):
             names[place] = name

@@ -36,6 +36,10 @@ GROUPS = {
     "Math2": ("round", "signif"),
 }
 GROUPS["Ops"] = (*GROUPS["Arith"], *GROUPS["Compare"], *GROUPS["Logic"])
+_GROUPS_OF = {
+    name: [group for group, members in GROUPS.items() if name in members]
+    for name in (*GROUPS["Ops"], *GROUPS["Math2"])
+}
 
 
 @dataclass
@@ -50,7 +54,7 @@ class Generic:
     methods: dict[Signature, Function] = field(default_factory=dict)
     width: int = 1  # how many of the arguments some method looks at
     _places: dict[Any, list[int | None]] = field(default_factory=dict)  # by the shape of a call
-    _chosen: dict[tuple[int, ...], tuple[list[Function], Any]] = field(default_factory=dict)
+    _chosen: dict[Any, tuple[list[Function], Any]] = field(default_factory=dict)
 
     def change(self, signature: Signature, method: Function | None) -> None:
         """Add or replace a method, or with None remove it."""
@@ -78,7 +82,8 @@ class Generic:
 
     def applicable(self, lineages: list[Any]) -> list[Function]:
         """The methods that fit, best first."""
-        key = (*map(id, lineages),)  # the entry keeps them alive, so their ids stay theirs
+        # The entry keeps them alive, so their ids stay theirs.
+        key = id(lineages[0]) if len(lineages) == 1 else tuple(map(id, lineages))
         if (found := self._chosen.get(key)) is None:
             methods = [self.methods[each] for each in ranked(self, lineages)]
             found = self._chosen[key] = methods, lineages
@@ -146,17 +151,16 @@ def _dispatch_internal(r: Machine, dispatch: Dispatch, call: ThisCall, dots: Laz
     """The S3 method by which an operator or other internal generic reaches its formal methods."""
     name, generics = dispatch.generic, r.state(Generics)
     args = [MISSING if arg.expr is MISSING else arg for arg in dots.values]
-    groups = [group for group, members in GROUPS.items() if name in members]
-    owners = [generics[each] for each in (name, *groups, dispatch.group or "") if each in generics]
-    methods = [
-        method
-        for owner in owners
-        for method in owner.applicable(owner.lineages(r.state(Classes), args, dots.names))
-    ]
+    owners, methods = [], []
+    for each in (name, *_GROUPS_OF.get(name, ()), dispatch.group or ""):
+        if (owner := generics.get(each)) is not None:
+            owners.append(owner)
+            methods += owner.applicable(owner.lineages(r.state(Classes), args, dots.names))
     shown = Call(Symbol(name), call.args, call.names)
     if not methods:
         return next_method(r, shown, dispatch, args, dots.names)
-    return _run(r, shown, Chain(name, dispatch.env, owners[0], methods), args, dots.names)
+    chain = Chain(name, dispatch.env, owners[0], methods[1:])
+    return apply(r, shown, dispatch.env, methods[0], args, dots.names, chain)
 
 
 DISPATCHER = Builtin("dispatch(...)", _dispatch_internal, visible=None)

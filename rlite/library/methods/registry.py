@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from rlite.library.api import Dots, Evaluator, RError, Value
@@ -50,6 +51,9 @@ _ALSO_KNOWN = frozenset(
     (ANY, "missing", "language", "structure", "oldClass", "formula", "lm", "glm", "table", "ts",
      "ordered", "POSIXt", "POSIXlt", "difftime")
 )  # fmt: skip
+_SCALAR_CLASSES: dict[type, tuple[str, ...]] = {
+    type(x): class_of(x) for x in (None, True, 1, 1.0, "")
+}
 
 
 @dataclass
@@ -113,8 +117,10 @@ class Classes:
 
     def paths_of(self, x: Value) -> dict[str, tuple[int, str]]:
         """Every class that a value is of."""
-        if isinstance(x, S4Object):
-            return self.paths(*x.classes)
+        if type(x) is S4Object:
+            return self._paths.get(names := x.classes) or self.paths(*names)
+        if names := _SCALAR_CLASSES.get(type(x), ()):
+            return self._paths.get(names) or self.paths(*names)
         if is_formal(x) or not (is_object(x) or dim_of(x)):
             return self.paths(class_of(x)[0])
         return self.paths(*(each for each in dispatch_classes(x) if each != FORMAL))
@@ -124,11 +130,13 @@ class Classes:
 
     def accepts(self, name: str, x: Value) -> bool:
         """Whether a slot of a class may hold `x`; one that has no empty instance starts NULL."""
+        if name == ANY or name in self.paths_of(x):
+            return True
         definition = self.defined.get(name)
-        has_empty = name in BASIC or (definition is not None and bool(definition.members))
-        return self.is_a(x, name) or (x is None and not has_empty)
+        return x is None and not (name in BASIC or (definition is not None and definition.members))
 
 
+@cache
 def formal_name(name: str, package: str = HOME) -> Character:
     """The class attribute of an instance."""
     return strings([name]).with_attrs({"package": package})
@@ -136,7 +144,7 @@ def formal_name(name: str, package: str = HOME) -> Character:
 
 def class_name(x: Value) -> str:
     """The class that a string, a generator or a definition stands for."""
-    names = as_strings(attr(x, "className") or x)
+    names = [x] if type(x) is str else as_strings(attr(x, "className") or x)
     if not len(names) or not names[0]:
         raise RError("a class name must be a non-empty string")
     return str(names[0])

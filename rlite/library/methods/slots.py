@@ -87,6 +87,8 @@ def set_slot(r: Evaluator, object: Value, name: str, check: bool, value: Value) 
             f"assignment of an object of class “{class_of(value)[0]}” is not valid for @‘{name}’ "
             f'in an object of class “{kind}”; is(value, "{slots[name]}") is not TRUE'
         )
+    if type(object) is S4Object:
+        return S4Object({**(object.attrs or {}), name: NULL_SLOT if value is None else value})
     return with_slots(boxed(object), {name: value})
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -28,6 +27,7 @@ from rlite.library.api import (
     builtin,
     warn,
 )
+from rlite.library.base.wording import valid_names
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_integers, as_logicals, as_strings, as_vector
@@ -51,7 +51,6 @@ _CLASSES: dict[str | None, Any] = {
     "NULL": SKIPPED,
     None: None,
 }
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _FORMALS = (
     'numerals = c("allow.loss", "warn.loss", "no.loss"), row.names, col.names,'
     ' as.is = !stringsAsFactors, tryLogical = TRUE, na.strings = "NA", colClasses = NA,'
@@ -61,11 +60,11 @@ _FORMALS = (
 )
 
 
-@dataclass
 class _Column:
-    name: str
-    class_name: str | None  # None for a guess
-    values: Atomic | None  # None if it is skipped
+    def __init__(self, name: str, class_name: str | None, values: Atomic | None) -> None:
+        self.name = name
+        self.class_name = class_name  # None for a guess
+        self.values = values  # None if it is skipped
 
 
 @contextmanager
@@ -92,7 +91,7 @@ def checked_text(text: str, description: str, skip_nul: bool = False) -> str:
         else:
             advice = 'if it is "Unicode text", use fileEncoding = "UTF-16"; else skipNul = TRUE'
         raise RError(f"'{description}' has embedded nuls, so it is not UTF-8 text: {advice}")
-    if not text.isascii() and (odd := _UNDECODED.search(text)):
+    if not text.isascii() and (odd := re.search("[\udc80-\udcff]", text)):
         line = text.count("\n", 0, odd.start()) + 1
         warn(
             f"line {line} of '{description}' is not valid text in this encoding, and its bytes are"
@@ -122,9 +121,7 @@ def _table_text(source: Connection, layout: Layout, is_borrowed: bool) -> str:
     return "".join(taken)
 
 
-def _column_names(
-    r: Evaluator, shape: Shape, given: Any, check_names: bool, fill: bool
-) -> list[str]:
+def _column_names(shape: Shape, given: Any, check_names: bool, fill: bool) -> list[str]:
     if given is not MISSING:
         names = as_strings(given).tolist()
         if shape.names is not None and len(shape.names) != len(names):
@@ -140,7 +137,7 @@ def _column_names(
     if len(names) + shape.has_row_names < shape.width:
         raise RError("more columns than column names")
     if check_names:
-        names = as_strings(r.call("make.names", strings(names), unique=True)).tolist()
+        names = valid_names(names)
     return ["row.names"] * shape.has_row_names + names
 
 
@@ -155,6 +152,8 @@ def _class_names(given: Value, names: Sequence[str]) -> list[str | None]:
 
 
 def _kept_as_text(as_is: Value, names: Sequence[str]) -> list[bool]:
+    if type(as_is) is bool:
+        return [as_is] * len(names)
     choice = as_vector(as_is)
     if isinstance(choice, Logical):
         return [bool(keep) for keep in np.resize(as_logicals(choice), len(names))]
@@ -256,14 +255,14 @@ def _declare_reader(name: str, defaults: str, summary: str) -> None:
         numerals: Choice,
         row_names: Value | Missing,
         col_names: Value | Missing,
-        as_is: Value,
+        as_is: Value | Missing,
         trylogical: bool,
         na_strings: Strings,
         colclasses: Value,
         nrows: float,
         skip: int,
         check_names: bool,
-        fill: bool,
+        fill: bool | Missing,
         strip_white: bool,
         blank_lines_skip: bool,
         comment_char: str,
@@ -276,6 +275,8 @@ def _declare_reader(name: str, defaults: str, summary: str) -> None:
         skipnul: bool,
     ) -> RList:
         given = set(filter(None, call.names or ()))
+        if isinstance(fill, Missing):
+            fill = name != "read.table" or not blank_lines_skip
         if len(dec) != 1:
             raise RError("invalid decimal separator")
         layout = Layout(sep, "".join(quote), comment_char, strip_white, allowescapes)
@@ -293,11 +294,12 @@ def _declare_reader(name: str, defaults: str, summary: str) -> None:
         elif advice := dialect.layout_advice(content, layout, given):
             r.message(f"{name} of '{source.description}': {advice}")
         shape = find_shape(content, layout)
-        names = _column_names(r, shape, col_names, check_names, fill)
+        names = _column_names(shape, col_names, check_names, fill)
         conversion = Conversion(frozenset(na_strings.tolist()), dec, numerals, trylogical)
         columns = _typed_columns(content, shape, layout, names, colclasses, conversion)
         if notes := _reviewed(columns, layout, dec, "dec" in given):
             r.message(f"{name} of '{source.description}': {'; '.join(notes)}")
+        as_is = not stringsasfactors if as_is is MISSING else as_is
         return _frame(r, columns, as_is, row_names, shape.has_row_names)
 
     read.__doc__ = (

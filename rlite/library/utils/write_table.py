@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from rlite.files.connection import write_text
-from rlite.files.rows import RowFormat, rows_text
+from rlite.files.rows import RowFormat, row_blocks
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Choice, Dots, Evaluator, Promise, RError, Value, builtin, warn
 from rlite.library.base.text_values import map_texts, texts_or_na
@@ -146,7 +147,7 @@ def write_table(
         rows = Character(map_texts(label, rows.data, label("NA")))
     if rows is not None:
         cells.insert(0, rows.like(rows.data))
-    write_text(r, file, header + rows_text(cells, form), append, fileencoding)
+    write_text(r, file, chain([header], row_blocks(cells, form)), append, fileencoding)
 
 
 def _as_frame(r: Evaluator, x: Value) -> Value:
