@@ -13,7 +13,7 @@ from rlite.estimation import bsplines
 from rlite.estimation.blocks import Dense, is_one_block, triangular_factor
 from rlite.estimation.compensated import precise_dot
 from rlite.estimation.householder import decompose
-from rlite.estimation.least_squares import least_squares, solve, submodel
+from rlite.estimation.least_squares import dropping_losses, least_squares, solve, submodel
 from rlite.estimation.regression import subsets
 
 ROOT = Path(__file__).parent.parent
@@ -24,12 +24,12 @@ NIST = ROOT.parent / "shared" / "data" / "nist"
 
 
 @pytest.mark.skipif(not NIST.is_dir(), reason="NIST's data files are not beside the project")
-def test_nist_coefficients_have_thirteen_digits(r):
+def test_nist_estimates_and_errors_have_thirteen_digits(r):
     script = (ROOT / "scripts" / "accuracy.R").read_text(encoding="utf-8")
     r.session.machine.arguments = ["rlite", "--args", str(NIST)]
     table = r(script)
-    rows = [line.split("|")[1:3] for line in table.splitlines()[2:]]
-    digits = {name.strip(): float(count) for name, count in rows}
+    rows = [line.split("|")[1:4] for line in table.splitlines()[2:]]
+    digits = {name.strip(): min(map(float, counts)) for name, *counts in rows}
     assert len(digits) == 11
     assert digits.pop("Filip") >= 7
     assert min(digits.values()) >= 13
@@ -183,3 +183,24 @@ def test_a_formula_of_too_many_terms_is_refused(r, operator):
     succeeded, _, stderr = r.attempt(code)
     assert not succeeded
     assert "more than 100000 terms" in stderr
+
+
+@given(seeds, st.lists(st.booleans(), min_size=6, max_size=6))
+@settings(max_examples=20)
+def test_dropping_columns_loses_what_a_refit_loses(seed, is_kept):
+    data = np.random.default_rng(seed).normal(size=(20, 7))
+    x, y, kept = Dense(data[:, :6]), data[:, 6:], np.flatnonzero(is_kept)
+    solution = solve(x, y, None, 1e-7)
+    loss = dropping_losses(solution.inverse, solution.coefficients[:, 0], [kept])[0]
+    refitted = submodel(triangular_factor(x, y), kept)[1]
+    assert solution.leftover[0] ** 2 + loss == pytest.approx(refitted, rel=1e-12)
+
+
+def test_a_glm_on_badly_scaled_columns_has_the_slopes_of_the_centred_one(r):
+    code = """
+        set.seed(1); year <- runif(3e4, 1990, 2020); b <- rbinom(3e4, 1, plogis((year - 2005) / 9))
+        raw <- coef(summary(glm(b ~ year, binomial)))
+        centred <- coef(summary(glm(b ~ I(year - 2005), binomial)))
+        max(abs(raw[2, 1:2] / centred[2, 1:2] - 1)) < 1e-9
+    """
+    assert r(code) == "[1] TRUE\n"

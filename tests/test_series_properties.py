@@ -57,6 +57,13 @@ def test_a_hyman_spline_is_monotone(rng):
     assert (np.diff(spline(np.linspace(0, 9, 500))) >= -1e-12).all()
 
 
+def test_lowess_sums_its_windows_alike_by_loop_and_by_matrix(rng, monkeypatch):
+    x, y = np.sort(rng.normal(size=40).round(1)), rng.standard_t(2, 40)
+    by_matrix = lowess(x, y, 0.3, 2, 0.05)
+    monkeypatch.setattr("rlite.estimation.smoothing.lowess._KEPT_CELLS", 0)
+    np.testing.assert_allclose(lowess(x, y, 0.3, 2, 0.05), by_matrix, atol=1e-9)
+
+
 def test_lowess_ignores_an_outlier_on_a_line(rng):
     x = np.sort(rng.uniform(size=60))
     y = 2 * x + rng.normal(size=60) / 1000

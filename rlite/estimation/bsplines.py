@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
@@ -15,7 +17,7 @@ def local_basis(
 ) -> tuple[Indices, Floats]:
     """The first of the B-splines that reach each of `x`, and their (order, n) values."""
     if span is None:
-        last = np.searchsorted(knots, knots[-order]) - 1
+        last = knots.searchsorted(knots[-order]) - 1
         span = np.maximum(np.minimum(knots.searchsorted(x, "right") - 1, last), order - 1)
     values = np.ones((1, len(x)))
     for degree in range(1, order):
@@ -39,14 +41,22 @@ def design(knots: Floats, x: Floats, order: int = 4, derivative: int = 0) -> Flo
 
 
 def clamped(interior: Floats, boundary: Floats, order: int) -> Floats:
-    return np.sort(np.concatenate((np.repeat(boundary, order), interior)))
+    return np.sort(np.concatenate((boundary.repeat(order), interior)))
+
+
+@lru_cache(maxsize=8)  # a fit and its predictions share their knots
+def _straightening(knots: bytes, low: float, high: float, first: int) -> Floats:
+    """The mixtures of B-splines, from the `first` on, that have no curvature at either end."""
+    curvatures = design(np.frombuffer(knots), np.array([low, high]), derivative=2)[:, first:].T
+    return decompose(curvatures).qty(np.eye(len(curvatures)))[2:]
 
 
 def natural_design(interior: Floats, boundary: Floats, x: Floats, intercept: bool) -> Floats:
     """A basis of the cubic splines that are straight beyond the boundary knots."""
     knots, first = clamped(interior, boundary, 4), int(not intercept)
-    nearest = np.clip(x, *boundary)
-    basis, outside = design(knots, nearest), x != nearest
-    basis[outside] += (x - nearest)[outside, None] * design(knots, nearest[outside], derivative=1)
-    curvatures = decompose(design(knots, boundary, derivative=2)[:, first:].T)
-    return (curvatures.qty(np.eye(basis.shape[1] - first))[2:] @ basis.T[first:]).T
+    nearest = np.minimum(np.maximum(x, boundary[0]), boundary[1])
+    basis = design(knots, nearest)
+    if np.count_nonzero(outside := x != nearest):
+        basis[outside] += (x - nearest)[outside, None] * design(knots, nearest[outside], 4, 1)
+    mixture = _straightening(knots.tobytes(), *boundary.tolist(), first)
+    return (mixture @ basis.T[first:]).T

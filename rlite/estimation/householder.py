@@ -9,6 +9,7 @@ import numpy as np
 from rlite.estimation.arrays import Floats, Indices
 
 _FEW_CELLS = 4096
+_FEW_STEPS = 12
 _PANEL = 32  # reflections that are applied together
 
 
@@ -28,7 +29,8 @@ class Householder(NamedTuple):
     def _reflect(self, y: Floats, transpose: bool) -> Floats:
         result = np.array(y, dtype=np.float64, order="F")
         steps = range(min(self.rank, len(self.qr) - 1))
-        if result.size > max(2 * len(result), _FEW_CELLS):
+        is_slow_singly = len(steps) > _FEW_STEPS and len(result) < _FEW_CELLS
+        if is_slow_singly or result.size > max(2 * len(result), _FEW_CELLS):
             return self._reflect_at_once(result, len(steps), transpose)
         for step in steps if transpose else reversed(steps):
             if head := self.qraux[step]:

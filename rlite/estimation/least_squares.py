@@ -15,16 +15,14 @@ from rlite.estimation.blocks import (
     triangular_factor,
     upper_inverse,
     upper_triangle,
+    whole,
 )
 from rlite.estimation.compensated import precise_dot
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.extremes import greatest
 from rlite.estimation.householder import column_norms, independent_columns
 
 EPSILON = 2.0**-52
-# The relative error in a coefficient that calls for refinement. That takes several times as long as
-# the fit, which only a large fit would notice.
-_SMALL_FIT_ERROR = 1e-13
-_LARGE_FIT_ERROR = 1e-8
 _SMALL_FIT_CELLS = 2**15
 _FEW_CASES = 2000
 _MAX_REFINEMENTS = 4
@@ -56,7 +54,8 @@ def solve_factored(augmented: Floats, width: int, tol: float) -> Solution:
     effects = augmented[:rank, width:]
     coefficients = inverse @ effects
     if rank < width:
-        coefficients = np.pad(coefficients, ((0, width - rank), (0, 0)))[pivot.argsort()]
+        coefficients, kept = np.zeros((width, effects.shape[1])), coefficients
+        coefficients[pivot[:rank]] = kept
     leftover = column_norms(augmented[rank:, width:])
     return Solution(pivot, rank, augmented[:rank, :width], inverse, effects, leftover, coefficients)
 
@@ -129,6 +128,20 @@ def _error_bounds(solution: Solution, column: int, count: int) -> tuple[list[flo
     return [moved * spread for spread in spreads], moved and moved / (least or moved)
 
 
+def _condition(solution: Solution) -> float:
+    """About that of the independent columns, once they are scaled alike."""
+    norms = column_norms(solution.factor[:, : solution.rank])
+    return float((norms * column_norms(solution.inverse.T)).max())
+
+
+def _tolerable_error(x: Rows) -> float:
+    """The relative error that calls for refinement, which takes several times as long as the fit.
+
+    The larger the fit, the more that is felt.
+    """
+    return min(1e-13 * max(math.prod(x.shape) / 200, 1) ** 2, 1e-8)
+
+
 def _is_small(x: Rows) -> bool:
     return math.prod(x.shape) <= _SMALL_FIT_CELLS
 
@@ -156,6 +169,7 @@ def _refine(
     These are the corrected semi-normal equations (Björck, 1987).
     """
     coefficients, kept = solution.coefficients[:, column], solution.pivot[: solution.rank]
+    shrinkage = EPSILON * _condition(solution) ** 2  # of the error, by each correction
     for _ in range(_MAX_REFINEMENTS if _is_small(x) else 1):
         residuals, gradient = _precise_pass(x, y, weights, coefficients)
         change = solution.inverse @ (gradient[kept] @ solution.inverse)
@@ -165,7 +179,28 @@ def _refine(
             return residuals
         before = coefficients.copy()
         coefficients[kept] = better
+        if (shrinkage * bounds < 1e-3 * EPSILON * abs(better)).all():
+            break
     return residuals - times(x, coefficients - before)
+
+
+def _with_refined_factor(x: Rows, weights: Floats | None, solution: Solution) -> Solution:
+    """A solution whose factor, and so covariance, is as exact as its data.
+
+    `x` times the inverse is found precisely; what that lacks of being orthonormal is factored out.
+    """
+    columns = whole(x)[:, solution.pivot[: solution.rank]]
+    basis = np.array([precise_dot(columns, column, axis=1)[0] for column in solution.inverse.T])
+    basis *= 1.0 if weights is None else np.sqrt(weights)
+    products = basis @ basis.T
+    if not abs(products - np.eye(len(products))).sum() < 0.5:
+        return solution
+    rest = np.linalg.cholesky(products).T
+    return solution._replace(
+        factor=rest @ solution.factor,
+        inverse=solution.inverse @ upper_inverse(rest),
+        effects=rest @ solution.effects,
+    )
 
 
 def least_squares(
@@ -176,14 +211,15 @@ def least_squares(
     residuals = y - times(x, solution.coefficients)
     if not solution.rank:
         return solution, residuals
-    tolerable = _SMALL_FIT_ERROR if _is_small(x) else _LARGE_FIT_ERROR
-    if x.shape[1] == 1 and len(y) <= _FEW_CASES:
-        tolerable = 0  # such a fit is often a mean, which should print as `mean` does
+    tolerable, is_refined = _tolerable_error(x), False
+    is_mean = x.shape[1] == 1 and len(y) <= _FEW_CASES  # perhaps; it should print as `mean` does
     for column in range(y.shape[1]):
         bounds, worst = _error_bounds(solution, column, len(y))
-        if worst > tolerable and _is_of_moderate_size(solution):
+        if worst > (0 if is_mean else tolerable) and _is_of_moderate_size(solution):
             refined = _refine(x, y[:, column], weights, solution, column, np.array(bounds))
-            residuals[:, column] = refined
+            residuals[:, column], is_refined = refined, True
+    if is_refined and _is_small(x) and EPSILON * _condition(solution) > tolerable:
+        solution = _with_refined_factor(x, weights, solution)
     if solution.rank == len(y):
         residuals[:] = 0
     return solution, residuals
@@ -192,4 +228,4 @@ def least_squares(
 def _is_of_moderate_size(solution: Solution) -> bool:
     """Whether exact products can be formed without overflow."""
     parts = (solution.factor, solution.inverse, solution.effects, solution.leftover)
-    return all(abs(part).max() < 1e100 for part in parts)
+    return all(greatest(abs(part)) < 1e100 for part in parts)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats
 
 
-@dataclass(frozen=True, slots=True)
-class Recurrence:
+class Recurrence(NamedTuple):
     """The three-term recurrence of the monic polynomials (Forsythe, 1957)."""
 
     alpha: Floats  # (degree,)
@@ -27,7 +26,7 @@ class Recurrence:
 
 def orthogonal_polynomials(x: Floats, degree: int) -> tuple[Floats, Recurrence]:
     """The orthonormal basis of degrees 1 to `degree` on `x`, and its recurrence."""
-    centre = x.mean()
+    centre = x.sum() / len(x)
     centred = x - centre
     basis = np.empty((degree + 1, len(x)))
     basis[0] = len(x) ** -0.5
@@ -35,8 +34,8 @@ def orthogonal_polynomials(x: Floats, degree: int) -> tuple[Floats, Recurrence]:
     for step in range(1, degree + 1):
         column = centred * basis[step - 1]
         for _ in range(2):  # a second pass restores orthogonality lost to rounding
-            column -= (basis[:step] @ column) @ basis[:step]
-        size = column @ column
+            column -= basis[:step].dot(column).dot(basis[:step])
+        size = column.dot(column)
         basis[step] = column / np.sqrt(size)
         norm2.append(norm2[-1] * size)
     alpha = basis[:-1] ** 2 @ centred + centre

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 
 from rlite.runtime.errors import RError
@@ -27,6 +27,7 @@ _LOOSER = {
 _OPERATORS = frozenset(("+", "(", *_LOOSER))
 
 
+@lru_cache(maxsize=1024, typed=True)  # models that are updated or compared share variables
 def label_of(expr: Value) -> str:
     """A variable as term labels spell it: with backticks where its name needs them."""
     if isinstance(expr, Symbol) and is_valid_name(expr.name):

@@ -15,7 +15,7 @@ from rlite.formula.contrasts import (
     contrast_matrix,
     with_contrasts,
 )
-from rlite.formula.frame import term_columns
+from rlite.formula.frame import term_columns, term_levels
 from rlite.formula.matrices import axis_names
 from rlite.formula.terms import Terms, read_terms
 from rlite.runtime.attributes import dim_of, names_of
@@ -81,7 +81,8 @@ def _factor_part(label: str, factor: Integer, all_dummies: bool) -> _Part:
         contrasts = boxed(contrast_matrix(factor))
         if (dim_of(contrasts) or (0,))[0] != len(levels):
             raise RError("wrong number of contrast matrix rows")
-        values = np.pad(as_doubles(contrasts).reshape(-1, len(levels)), ((0, 0), (1, 0)))
+        values = np.empty((len(contrasts) // len(levels), len(levels) + 1))
+        values[:, 1:] = as_doubles(contrasts).reshape(-1, len(levels))
         suffixes = _suffixes(axis_names(contrasts, 1), len(values))
     values[:, 0] = NA_REAL
     return _Part([label + suffix for suffix in suffixes], values, factor.data)
@@ -126,7 +127,7 @@ class Design:
         self.names = [INTERCEPT] if model.intercept else []
         self.assign = [0] * len(self.names)
         self._terms: list[list[_Part]] = []
-        self.contrasts = None
+        self.contrasts, self._model, self._factors = None, model, factors
         if factors:
             choices = {model.names[place]: contrast_choice(f) for place, f in factors.items()}
             self.contrasts = named_list(choices)
@@ -171,6 +172,10 @@ class Design:
             last = parts[-1].block(rows)
             product = out[start : (start := start + len(last) * len(block))]
             np.multiply(last[:, None], block, out=product.reshape(len(last), *block.shape))
+
+    def levels(self) -> RList | None:
+        """The `xlevels` of a fit."""
+        return term_levels(self._model, self.frame, self._factors)
 
     def array(self) -> Array:
         """The whole (rows, columns) matrix."""

@@ -179,6 +179,8 @@ def _with_levels(column: Any, name: str, levels: Array) -> Any:
     if not factors.is_factor(column):
         warn(f"variable '{name}' is not a factor")
         return column
+    if column.attrs.keys() == {"levels", "class"} and factors.levels_of(column) is levels:
+        return column  # as when new data are other rows of the same frame
     used = factors.drop_unused_levels(column)
     own = factors.levels_of(used)
     places = match(Character(own), Character(levels))
@@ -309,17 +311,21 @@ def model_offset(frame: RList) -> Array | None:
     return sum(map(as_doubles, parts[1:]), as_doubles(parts[0]))
 
 
-def predictor_levels(terms: Value, frame: RList) -> RList | None:
-    """The `xlevels` of a fit: the levels of each factor among the predictors."""
-    model = read_terms(terms)
-    names = model.names[model.response :]
-    if not names:
+def term_levels(model: Terms, frame: RList, made: Mapping[int, Integer]) -> RList | None:
+    """`predictor_levels`, given the factors that have been `made` of some columns, by place."""
+    if len(model.names) == model.response:
         return None
     levels = {}
-    for name, column in zip(names, term_columns(model, frame)[model.response :], strict=True):
-        if isinstance(column, Character) or (column.attrs and factors.is_factor(column)):
-            levels[name] = factors.as_factor(column).attr("levels")
+    for place, column in enumerate(term_columns(model, frame)):
+        is_coded = isinstance(column, Character) or (column.attrs and factors.is_factor(column))
+        if is_coded and place >= model.response:
+            levels[model.names[place]] = factors.as_factor(made.get(place, column)).attr("levels")
     return named_list(levels) if levels else _NO_LEVELS
+
+
+def predictor_levels(terms: Value, frame: RList) -> RList | None:
+    """The `xlevels` of a fit: the levels of each factor among the predictors."""
+    return term_levels(read_terms(terms), frame, {})
 
 
 def check_classes(expected: Value, frame: RList, ordered_differs: bool = False) -> None:

@@ -105,25 +105,28 @@ def column_name(expr: Value) -> str:
     return expr.name if isinstance(expr, Symbol) else label_of(expr)
 
 
+def _is_set(flag: Value) -> bool:
+    return bool(flag if type(flag) is int else as_integers(flag)[0])
+
+
 def _read_terms(attrs: Any) -> Terms:
     variables = attrs["variables"].args
     factors = boxed(attrs.get("factors"))
     coded: list[list[tuple[int, int]]] = []
     if length(factors):
-        terms, places = factors.shaped().T.nonzero()
-        codes = factors.shaped()[places, terms].astype(int)
-        coded = [[] for _ in range(factors.dim[1])]
-        for term, place, code in zip(terms.tolist(), places.tolist(), codes.tolist(), strict=True):
-            coded[term].append((place, code))
+        (rows, count), cells = factors.dim, factors.data.nonzero()[0]
+        coded = [[] for _ in range(count)]
+        for cell, code in zip(cells.tolist(), factors.data[cells].tolist(), strict=True):
+            coded[cell // rows].append((cell % rows, int(code)))
     return Terms(
         variables,
         [column_name(variable) for variable in variables],
         as_strings(attrs.get("term.labels")).tolist(),
         coded,
         factors.dimnames[0].tolist() if coded else [label_of(each) for each in variables],
-        bool(as_integers(attrs.get("intercept", 0))[0]),
-        bool(as_integers(attrs.get("response", 0))[0]),
-        (as_integers(attrs.get("offset")) - 1).tolist(),
+        _is_set(attrs.get("intercept", 0)),
+        _is_set(attrs.get("response", 0)),
+        (as_integers(attrs["offset"]) - 1).tolist() if "offset" in attrs else [],
     )
 
 
@@ -241,11 +244,12 @@ def updated_formula(old: Call, new: Call) -> Call:
     return plain_formula(simplified(make_terms(formula)))
 
 
+def _without_first(listed: Call | None) -> Call | None:
+    return listed and Call(listed.function, listed.args[1:])
+
+
 def _without_response(terms: Call) -> tuple[tuple[Value, ...], Attrs]:
-    changes: Attrs = {"response": 0}
-    for name in ("variables", "predvars"):
-        if (listed := terms.attr(name)) is not None:
-            changes[name] = Call(listed.function, listed.args[1:])
+    changes: Attrs = {"response": 0, "variables": _without_first(terms.attr("variables"))}
     if length(factors := terms.attr("factors")):
         rows, columns = factors.dimnames
         changes["factors"] = matrix(factors.shaped()[1:], rows[1:], columns)
@@ -260,9 +264,12 @@ def _without_response(terms: Call) -> tuple[tuple[Value, ...], Attrs]:
 def delete_response(terms: Call) -> Call:
     if not read_terms(terms).response:
         return terms
-    parts = tuple(map(terms.attr, ("factors", "predvars")))
+    parts = tuple(map(terms.attr, ("factors", "offset", "specials")))
     sides, changes = remembered(terms.attr("variables"), parts, lambda: _without_response(terms))
-    return Call(TILDE, sides, None, {**(terms.attrs or {}), **changes})
+    attrs = {**(terms.attrs or {}), **changes}
+    if "predvars" in attrs:
+        attrs["predvars"] = _without_first(terms.attr("predvars"))
+    return Call(TILDE, sides, None, attrs)
 
 
 def select_terms(terms: Call, kept: Sequence[int], keep_response: bool = True) -> Call:

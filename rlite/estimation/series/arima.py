@@ -58,7 +58,9 @@ def _from_unbounded(raw: list[float]) -> list[float]:
     """Stationary AR coefficients from any numbers, by way of partial autocorrelations."""
     phi: list[float] = []
     for partial in map(math.tanh, raw):
-        phi = [*(a - partial * b for a, b in zip(phi, reversed(phi), strict=True)), partial]
+        for j, mirrored in enumerate(phi[::-1]):
+            phi[j] -= partial * mirrored
+        phi.append(partial)
     return phi
 
 
@@ -71,6 +73,8 @@ def _to_unbounded(phi: Floats) -> Floats:
 
 def _invertible(theta: Floats) -> Floats:
     """The MA coefficients with the same autocorrelations and no root inside the unit circle."""
+    if abs(theta).sum() < 1:
+        return theta
     roots = np.roots(np.append(theta[::-1], 1))
     if not (is_inside := np.abs(roots) < 1).any():
         return theta
@@ -118,7 +122,7 @@ class Model:
 
     def polynomials(self, par: Floats) -> tuple[Floats, Floats]:
         values, period = par.tolist(), self.orders.period
-        ar, ma, seasonal_ar, seasonal_ma = (values[block] for block in self.blocks)
+        ar, ma, seasonal_ar, seasonal_ma = map(values.__getitem__, self.blocks)
         return _multiplied(ar, seasonal_ar, period, -1), _multiplied(ma, seasonal_ma, period, 1)
 
     def noise(self, par: Floats) -> Floats:
@@ -128,7 +132,8 @@ class Model:
     def bounded(self, raw: Floats) -> Floats:
         values = raw.tolist()
         for block in self.blocks[::2]:
-            values[block] = _from_unbounded(values[block])
+            if block.stop > block.start:
+                values[block] = _from_unbounded(values[block])
         return np.array(values)
 
     def conditional(self, par: Floats, skipped: int) -> tuple[float, Floats]:

@@ -11,6 +11,8 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 
+_Box = list[list[float]]  # the two ends of each axis
+
 
 def _cut_position(values: Floats) -> int:
     """The last of the lower half of sorted values: the nearest break between ties to the middle."""
@@ -27,7 +29,7 @@ def choose_cuts(x: Floats, splittable: Indices, capacity: int) -> tuple[Indices,
     low, high = x.min(axis=0), x.max(axis=0)
     margin = 0.005 * np.maximum(high - low, np.maximum(abs(low), abs(high)) * 1e-10 + 1e-30)
     box = np.array([low - margin, high + margin])
-    cells, axes, cuts = [(x, box)], [], []
+    cells, axes, cuts = [(x, box.T.tolist())], [], []
     for points, bounds in cells:
         axis, cut = -1, 0.0
         if len(points) > max(capacity, 1):
@@ -37,7 +39,7 @@ def choose_cuts(x: Floats, splittable: Indices, capacity: int) -> tuple[Indices,
             if len(splittable) > 1 or points is x:  # a cut along the one axis keeps the order
                 points = points[points[:, widest].argsort(kind="stable")]
             last = _cut_position(points[:, widest])
-            if points.item(last, widest) not in bounds[:, widest].tolist():
+            if points.item(last, widest) not in bounds[widest]:
                 axis, cut = widest, points.item(last, widest)
                 halves = points[: last + 1], points[last + 1 :]
                 cells += zip(halves, _halves(bounds, axis, cut), strict=True)
@@ -46,9 +48,9 @@ def choose_cuts(x: Floats, splittable: Indices, capacity: int) -> tuple[Indices,
     return np.array(axes), np.array(cuts), box
 
 
-def _halves(bounds: Floats, axis: int, cut: float) -> tuple[Floats, Floats]:
+def _halves(bounds: _Box, axis: int, cut: float) -> tuple[_Box, _Box]:
     lower, upper = bounds.copy(), bounds.copy()
-    lower[1, axis] = upper[0, axis] = cut
+    lower[axis], upper[axis] = [bounds[axis][0], cut], [cut, bounds[axis][1]]
     return lower, upper
 
 
@@ -70,7 +72,7 @@ class Tree(NamedTuple):
 
     @staticmethod
     def grown(axes: Indices, cuts: Floats, box: Floats) -> Tree:
-        bounds, d = [box], box.shape[1]
+        bounds, d = [box.T.tolist()], box.shape[1]
         for cell, (axis, cut) in enumerate(zip(axes.tolist(), cuts.tolist(), strict=True)):
             if axis >= 0:
                 bounds += _halves(bounds[cell], axis, cut)
@@ -78,10 +80,10 @@ class Tree(NamedTuple):
         corners = [
             numbers.setdefault(corner, len(numbers))
             for cell in bounds
-            for corner in itertools.product(*cell.T.tolist())
+            for corner in itertools.product(*cell)
         ]
-        shaped = np.reshape(corners, (-1, *[2] * d))
-        return Tree(axes, cuts, np.array(bounds), shaped, np.array(list(numbers)))
+        shaped = np.array(corners).reshape(-1, *[2] * d)
+        return Tree(axes, cuts, np.array(bounds).swapaxes(1, 2), shaped, np.array(list(numbers)))
 
     def leaves(self, z: Floats) -> Indices:
         if z.shape[1] == 1:

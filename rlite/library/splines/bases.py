@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation import bsplines
+from rlite.estimation.extremes import greatest, least
 from rlite.library.api import (
     MISSING,
     Doubles,
@@ -37,7 +38,7 @@ def _boundary(points: Array, given: Array | Missing) -> Array:
     if isinstance(given, Missing):
         if not len(points):
             raise RError("'x' has no values that are not missing")
-        given = np.array([points.min(), points.max()])
+        given = np.array([least(points), greatest(points)])
     if len(given) != 2 or not np.isfinite(given).all():
         raise RError("'Boundary.knots' must be two finite numbers")
     return np.sort(given)
@@ -45,7 +46,7 @@ def _boundary(points: Array, given: Array | Missing) -> Array:
 
 def _off_the_boundary(knots: Array, boundary: Array) -> Array:
     """Knots that ties put on a boundary, moved an eighth of the way to the next one."""
-    if not np.isin(knots, boundary).any():
+    if set(knots.tolist()).isdisjoint(boundary.tolist()):
         return knots
     moved = knots.copy()
     for edge, side in zip(boundary, ("left", "right"), strict=True):
@@ -70,14 +71,16 @@ def _interior(
         warn(f"'df' was too small; have used {spent}")
     check_length(df * len(points))
     inside = points[(points >= boundary[0]) & (points <= boundary[1])]
-    shares = np.linspace(0, 1, max(df - spent, 0) + 2)[1:-1]
+    pieces = max(df - spent, 0) + 1
+    shares = np.arange(1, pieces) * (1 / pieces)
     return _off_the_boundary(as_doubles(r.call("quantile", inside, shares, names=False)), boundary)
 
 
 def _basis(
     kind: str, x: Value, values: Array, degree: int, knots: Array, boundary: Array, intercept: bool
 ) -> Value:
-    values[np.isnan(as_doubles(x))] = NA_REAL
+    if np.count_nonzero(is_missing := np.isnan(as_doubles(x))):
+        values[is_missing] = NA_REAL
     basis = matrix(values, names_of(x), [str(i + 1) for i in range(values.shape[1])])
     settings: Attrs = {
         "degree": degree,

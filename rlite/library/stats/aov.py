@@ -40,12 +40,11 @@ from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.stats.coefficient_tables import (
     SHOW_STARS,
     SUMMARY_DIGITS,
-    anova_table,
     call_lines,
     zapped,
 )
 from rlite.library.stats.lm import Parts, Predictors, fit_frame, fit_linear, fit_list
-from rlite.library.stats.lm_anova import term_sums, variance_columns
+from rlite.library.stats.lm_anova import term_sums, variance_columns, variance_table
 from rlite.library.stats.model_generics import naprint_default
 from rlite.library.stats.scalars import number
 from rlite.printing.text import pad_all
@@ -274,7 +273,7 @@ def summary_aov(
         columns["Df"] = columns["Df"].astype(float)
         if not fit.df:
             columns = {name: columns[name][:-1] for name in ("Df", "Sum Sq", "Mean Sq")}
-        tables.append(anova_table(columns, labels[first:]))
+        tables.append(variance_table(columns, labels[first:]))
     names = [f" Response {name or i + 1}" for i, name in enumerate(_responses(fit))]
     attrs: Attrs = {"names": strings(names) if len(names) > 1 else None}
     attrs |= {"class": strings(("summary.aov", "listof")), "na.action": fit["na.action"]}

@@ -326,6 +326,6 @@ def glm(
         "control": settings,
         "method": method,
         "contrasts": design.contrasts,
-        "xlevels": frames.predictor_levels(terms, frame),
+        "xlevels": design.levels(),
     }
     return named_list(parts, ("glm", "lm"))

@@ -70,7 +70,8 @@ def _with_tests(
         name = family_name(largest["family"])
         which = f"'{name}' family" if name in ("binomial", "poisson") else "fixed dispersion"
         warn(f"using F test with a {which} is inappropriate")
-    df = math.inf if is_known else number(largest["df.residual"])
+    if not (df := math.inf if is_known else number(largest["df.residual"])):
+        return columns
     return columns | comparison_tests(
         columns, test, scale, df, len(as_doubles(largest["residuals"]))
     )

@@ -212,7 +212,7 @@ def fit_frame(
     parts["na.action"] = frame.attr("na.action")
     parts["offset"] = None if offset is None else Double(offset)
     parts["contrasts"] = design.contrasts
-    parts["xlevels"] = frames.predictor_levels(terms, frame)
+    parts["xlevels"] = design.levels()
     parts |= {"call": call, "terms": terms, "model": frame}
     return {**parts, "x": design.matrix()} if keep_x else parts
 

@@ -14,12 +14,14 @@ from rlite.library.api import Choice, Dots, Evaluator, RError, Value, builtin, m
 from rlite.library.stats.coefficient_tables import anova_table, call_lines
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits
+from rlite.runtime.build import class_attr, from_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import is_frame, make_frame
-from rlite.runtime.values import NA_REAL, Array, Call, RList, length
+from rlite.runtime.values import NA_REAL, Array, Attrs, Call, RList, length
 from rlite.syntax.deparse import deparse
 
 Columns = dict[str, Any]
+_TABLE_CLASS = class_attr(("anova", "data.frame"))
 
 
 def after_na(values: Any) -> Array:
@@ -65,6 +67,13 @@ def variance_columns(df: Array, sums: Array, residual_df: int, rss: float) -> Co
     ratios[-1] = NA_REAL
     tests = {"F value": ratios, "Pr(>F)": f_p_values(ratios, df, residual_df)}
     return {"Df": df, "Sum Sq": sums, "Mean Sq": means, **tests}
+
+
+def variance_table(columns: Columns, rows: list[str], heading: Sequence[str] = ()) -> RList:
+    """An `anova_table` with its attributes in the order that R gives these tables."""
+    attrs: Attrs = {"names": strings(columns), "row.names": strings(rows), "class": _TABLE_CLASS}
+    table = RList(list(map(from_array, columns.values())), attrs)
+    return table.with_attrs({"heading": strings(heading)}) if heading else table
 
 
 def response_label(fit: Value) -> str:
@@ -156,4 +165,4 @@ def anova_lm(r: Evaluator, object: RList, dots: Dots) -> RList:
     response = terms_of(object).args[0]
     lines = deparse(response, 60) if isinstance(response, Call) else [column_name(response)]
     heading = ("Analysis of Variance Table\n", *(f"Response: {line}" for line in lines))
-    return anova_table(columns, [*labels, "Residuals"], heading)
+    return variance_table(columns, [*labels, "Residuals"], heading)

@@ -26,7 +26,8 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.stats.model_generics import padded
-from rlite.runtime.attributes import inherits, is_numeric, names_of
+from rlite.runtime.arithmetic import recycle
+from rlite.runtime.attributes import inherits, is_numeric
 from rlite.runtime.build import doubles, integers, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame, row_names
@@ -192,7 +193,8 @@ def predict_lm(
                 warn("predictions on current data refer to _future_ responses\n")
             if isinstance(pred_var, Missing):
                 pred_var = _future_variance(r, fit, newdata, weights, variance)
-            errors = np.sqrt(errors.T**2 + np.resize(pred_var, len(errors))).T
+            pred_var = np.atleast_1d(pred_var) if np.size(pred_var) else np.array([NA_REAL])
+            errors = np.sqrt(errors.T**2 + recycle(pred_var, len(errors))).T
         if interval != "none":
             margin = errors * (qt((1 + level) / 2, freedom) if freedom else math.nan)
             limits = np.empty((3, *centre.shape))
@@ -257,7 +259,7 @@ def simulate_lm(r: Evaluator, object: RList, nsim: Count, seed: Value) -> Value:
     finally:
         if seed is not None:
             r.global_env.set(".Random.seed", before)
-    rows = names_of(object["fitted.values"])
+    rows = axis_labels(object["fitted.values"], 0)
     table = make_frame({f"sim_{i + 1}": column for i, column in enumerate(columns)}, rows)
     kind = r.call("as.list", r.call("RNGkind"))
     return table.with_attrs(

@@ -156,7 +156,8 @@ def summary_lm(object: Value, correlation: bool, symbolic_cor: bool) -> RList:
     }
     if correlation:
         parts |= correlation_parts(fit, symbolic_cor, variance)
-    return fit_list({**parts, "na.action": fit["na.action"]}, ("summary.lm",))
+    omitted = fit["na.action"] if fit.rank else None
+    return fit_list({**parts, "na.action": omitted}, ("summary.lm",))
 
 
 def print_quartiles(r: Evaluator, residuals: Value, digits: int, **options: Value) -> None:

@@ -11,6 +11,7 @@ from rlite.estimation.distributions import pf
 from rlite.estimation.smoothing.kd_surface import Tree
 from rlite.estimation.smoothing.loess import LocalModel, Smoother, blended, fit_loess, grow_tree
 from rlite.formula.frame import model_frame, model_weights, named_response
+from rlite.formula.matrices import axis_labels
 from rlite.formula.terms import delete_response, read_terms
 from rlite.library.api import (
     MISSING,
@@ -36,7 +37,7 @@ from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import columns_of, named_dots
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import attr, is_number_like, names_of
+from rlite.runtime.attributes import attr, is_number_like
 from rlite.runtime.build import Labels, class_attr, doubles, logicals, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.frames import is_frame, row_count, row_names
@@ -177,7 +178,7 @@ def loess(
     divisor = doubles(_trimmed_spread(x), names) if normalize and len(names) > 1 else doubles(1)
     local = _local_model(x / divisor.data, w, pars)
     parts = _fitted_parts(local, as_doubles(y), pars, as_strings(control["statistics"])[0])
-    parts |= {"residuals": doubles(parts["residuals"], names_of(y)), "divisor": divisor}
+    parts |= {"residuals": doubles(parts["residuals"], axis_labels(y, 0)), "divisor": divisor}
     parts |= {"call": call, "terms": terms, "xnames": strings(names, names)}
     parts |= {"x": matrix(x, row_names(frame), names), "y": y, "weights": w}
     parts |= {"model": frame} if model else {}

@@ -93,7 +93,7 @@ def naprint_default(x: Value) -> str:
 
 def padded(fit: Value, x: Value) -> Any:
     """Values for the rows of a fit, with NA for those that `na.exclude` left out."""
-    return restore_excluded(dollar(fit, "na.action"), x)
+    return restore_excluded(fit["na.action"] if isinstance(fit, RList) else None, x)
 
 
 def without_aliased(coefficients: Value) -> Value:

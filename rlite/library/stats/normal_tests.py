@@ -124,11 +124,12 @@ def t_test(
     def bound(alpha: float, is_upper: bool) -> float:
         return float(null + (t + qt(alpha, df, not is_upper, False)) * error)
 
+    line = (-math.inf * error, math.inf * error)  # NaN if the data have no spread
     return htest(
         statistic=named("t", t),
         parameter=named("df", df),
         p_value=t_p_value(t, df, alternative),
-        conf_int=confidence(lambda: interval(alternative, level, bound), level),
+        conf_int=confidence(lambda: interval(alternative, level, bound, line), level),
         estimate=estimate,
         null_value=named(quantity, null),
         stderr=error,

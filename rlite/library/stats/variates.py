@@ -70,7 +70,7 @@ def _draw_recycled(r: Evaluator, sampler: Any, count: int, parameters: tuple[Any
     columns = [_parameter(value, count) for value in parameters]
     if not all(map(length, parameters)):
         return _checked(np.full(count, NA_REAL), count)
-    if max(map(len, columns)) == 1:
+    if set(map(len, columns)) == {1}:
         numbers = [column.item() for column in columns]
         if not any(map(math.isnan, numbers)):
             return _draw(r, sampler, count, *numbers)
