@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.polynomial import hermite_e, polynomial
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.density import ROOT_2_PI, ROOT_PI, linear_bins
+from rlite.estimation.density import ROOT_2_PI, ROOT_PI
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.least_squares import normal_solution
 
 # The power p of a kernel that is proportional to (1 - u^2)^p, and its canonical bandwidth.
 KERNELS: dict[str, tuple[int | None, float]] = {
@@ -37,16 +39,29 @@ class Grid(NamedTuple):
     def points(self) -> Floats:
         return np.linspace(self.low, self.high, self.size)
 
-    def binned(self, x: Floats, weights: Floats | float = 1.0) -> Floats:
+    def binned(self, x: Floats) -> Floats:
         place = (x - self.low) / self.step
-        is_kept = (place >= 0) & (place + 1 < self.size) | (not self.truncate)
-        return linear_bins(np.clip(x, self.low, self.high), weights * is_kept * 1.0, *self[:3])
+        if self.truncate and not (place.min() >= 0 and place.max() + 1 < self.size):
+            place = place[(place >= 0) & (place + 1 < self.size)]
+        return self._shared(place)[0]
 
     def binned_pairs(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """The counts and the totals of `y`. Unlike `binned`, this keeps a point at the top end."""
         is_kept = (x >= self.low) & (x <= self.high) | (not self.truncate)
-        whole = self._replace(truncate=False)
-        return whole.binned(x[is_kept]), whole.binned(x[is_kept], y[is_kept])
+        counts, totals = self._shared((x[is_kept] - self.low) / self.step, y[is_kept])
+        return counts, totals
+
+    def _shared(self, place: Floats, *weights: Floats) -> list[Floats]:
+        """Counts, then sums of weights, shared between the two grid points about each place."""
+        share = np.minimum(np.maximum(place, 0, out=place), self.size - 1, out=place)
+        left = share.astype(np.intp)
+        share -= left
+        sums = []
+        for weight in (None, *weights):
+            passed = np.bincount(left, share if weight is None else share * weight, self.size)
+            sums.append(np.bincount(left, weight, self.size) - passed)
+            sums[-1][1:] += passed[:-1]
+        return sums
 
     def lags(self, reach: float) -> Floats:
         """The distances between grid points that are within reach."""
@@ -57,7 +72,17 @@ class Grid(NamedTuple):
 def _smoothed(counts: Floats, weights: Floats) -> Floats:
     """At each grid point, the sum of the counts at each lag times that lag's weight."""
     half = len(weights) // 2
-    return np.convolve(counts, weights[::-1])[half : half + len(counts)]
+    if len(weights) <= len(counts):
+        return np.correlate(counts, weights, "same")
+    return np.correlate(counts, weights, "full")[half : half + len(counts)]
+
+
+def _hermite(u: Any, order: int) -> Any:
+    """The probabilists' Hermite polynomial."""
+    before, value = 0.0, 1.0
+    for k in range(order):
+        before, value = value, u * value - k * before
+    return value
 
 
 def kernel_weights(grid: Grid, bandwidth: float, power: int | None, reach: float) -> Floats:
@@ -73,25 +98,26 @@ def density(x: Floats, grid: Grid, bandwidth: float, power: int | None) -> Float
 
 
 def density_2d(x: Floats, y: Floats, grids: tuple[Grid, Grid], bandwidths: Floats) -> Floats:
-    places = np.array(
-        [(each - grid.low) / grid.step for each, grid in zip((x, y), grids, strict=True)]
-    )
-    shape = grids[0].size, grids[1].size
-    places = places[:, ((places >= 0) & (places + 1 < np.array(shape)[:, None])).all(axis=0)]
-    cells, counts = places.astype(int), np.zeros(shape)
-    for corner in np.array([[0, 0], [0, 1], [1, 0], [1, 1]])[..., None]:
-        shares = (1 - np.abs(cells + corner - places)).prod(axis=0)
-        np.add.at(counts, tuple(cells + corner), shares)
+    (rows, columns), size = [g.size for g in grids], grids[0].size * grids[1].size
+    down, across = ((each - grid.low) / grid.step for each, grid in zip((x, y), grids, strict=True))
+    is_kept = (down >= 0) & (down + 1 < rows) & (across >= 0) & (across + 1 < columns)
+    (down, row), (across, column) = np.modf(down[is_kept]), np.modf(across[is_kept])
+    cells, counts = (row * columns + column).astype(np.intp), np.zeros(size)
+    for shift, share in ((0, 1 - down), (columns, down)):
+        right = share * across
+        counts[shift:] += np.bincount(cells, share - right, size)[: size - shift]
+        counts[shift + 1 :] += np.bincount(cells, right, size)[: size - shift - 1]
+    counts = counts.reshape(rows, columns)
     for axis, grid in enumerate(grids):
         weights = kernel_weights(grid, bandwidths[axis], None, 3.4)
-        counts = np.apply_along_axis(_smoothed, axis, counts, weights)
+        counts = np.array([_smoothed(line, weights) for line in counts.T])
     return counts / len(x)
 
 
 def functional(counts: Floats, grid: Grid, order: int, bandwidth: float) -> float:
     """The integral of a density times its derivative of an even order."""
     u = grid.lags((_NORMAL_REACH + order) * bandwidth) / bandwidth
-    kernel = hermite_e.hermeval(u, [0] * order + [1]) * np.exp(-0.5 * u * u) / ROOT_2_PI
+    kernel = _hermite(u, order) * np.exp(-0.5 * u * u) / ROOT_2_PI
     return float(counts @ _smoothed(counts, kernel) / bandwidth ** (order + 1) / counts.sum() ** 2)
 
 
@@ -103,7 +129,7 @@ def staged_functional(counts: Floats, grid: Grid, n: int, order: int, stages: in
         (-1) ** half * math.factorial(top) / (2 ** (top + 1) * math.factorial(half) * ROOT_PI)
     )
     for r in range(top - 2, order - 1, -2):
-        at_zero = hermite_e.hermeval(0, [0] * r + [1]) / ROOT_2_PI
+        at_zero = _hermite(0, r) / ROOT_2_PI
         estimate = functional(counts, grid, r, (-2 * at_zero / (estimate * n)) ** (1 / (r + 3)))
     return float(estimate)
 
@@ -113,7 +139,11 @@ def _moments(
 ) -> Floats:
     lags = grid.lags(_NORMAL_REACH * bandwidth)
     kernel = np.exp(-(1.0 if squared else 0.5) * (lags / bandwidth) ** 2)
-    return np.column_stack([_smoothed(counts, kernel * lags**power) for power in range(powers)])
+    moments = np.empty((len(counts), powers))
+    for power in range(powers):
+        moments[:, power] = _smoothed(counts, kernel)
+        kernel *= lags
+    return moments
 
 
 def _gram(
@@ -126,6 +156,8 @@ def _gram(
 
 def _solved(grams: Floats, targets: Floats) -> Floats:
     """NaN where there are too few data near a grid point."""
+    with suppress(np.linalg.LinAlgError):
+        return np.linalg.solve(grams, targets[..., None])[..., 0]
     is_singular = np.linalg.slogdet(grams)[0] == 0
     safe = np.where(is_singular[:, None, None], np.eye(grams.shape[1]), grams)
     return np.where(is_singular[:, None], np.nan, np.linalg.solve(safe, targets[..., None])[..., 0])
@@ -147,11 +179,19 @@ def local_polynomial(
 def _blocked_quartics(x: Floats, y: Floats, blocks: int) -> tuple[float, float]:
     """The residual sum of squares, and the mean product of the second and fourth derivatives."""
     squares = product = 0.0
-    for rows in np.split(np.arange(len(x)), np.arange(1, blocks) * (len(x) // blocks)):
-        centred = x[rows] - x[rows].mean()
-        fit = polynomial.polyfit(centred, y[rows], 4, full=True)[0]
-        squares += ((y[rows] - polynomial.polyval(centred, fit)) ** 2).sum()
-        product += (polynomial.polyval(centred, polynomial.polyder(fit, 2)) * 24 * fit[4]).sum()
+    edges = [*range(0, len(x) // blocks * blocks, len(x) // blocks), len(x)]
+    for start, end in pairwise(edges):
+        unit = (x[end - 1] - x[start]) / 2 or 1.0
+        terms = np.ones((5, end - start))
+        terms[1] = (x[start:end] - (x[start] + unit)) / unit
+        for power in range(2, 5):
+            np.multiply(terms[power - 1], terms[1], out=terms[power])
+        products, values = terms @ terms.T, y[start:end]
+        fit = normal_solution(products, terms @ values)
+        fit = np.linalg.lstsq(terms.T, values)[0] if fit is None else fit
+        residuals = values - fit @ terms
+        squares += residuals @ residuals
+        product += fit[2:] * (2, 6, 12) @ products[0, :3] * 24 * fit[4] / unit**6
     return squares, product / len(x)
 
 

@@ -11,9 +11,10 @@ from rlite.estimation.blocks import Dense
 from rlite.estimation.distributions import pnorm
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.hypothesis.outcome import Outcome, chi_squared_outcome, f_outcome
-from rlite.estimation.least_squares import Solution, least_squares
+from rlite.estimation.least_squares import Solution, least_squares, solve
 
-_CONTOUR = np.arange(0, 80, 0.0625)  # nodes along the line of integration, before stretching
+_NODES = np.arange(0, 80, 0.0625).reshape(-1, 64)  # along the line of integration, unstretched
+_SHARES_OF_POLE = 1 / (1 + np.exp(np.linspace(-8, 12, 60)))
 
 
 def regress(x: Floats, y: Floats, weights: Floats | None = None) -> tuple[Solution, Floats]:
@@ -29,8 +30,9 @@ def error_sum(x: Floats, y: Floats) -> tuple[float, int]:
 
 
 def orthonormal_basis(x: Floats) -> Floats:
-    solution = regress(x, np.zeros(len(x)))[0]
-    return np.linalg.qr(x[:, solution.pivot[: solution.rank]])[0]
+    solution = solve(Dense(x), np.zeros((len(x), 1)), None, 1e-7)
+    basis = x[:, solution.pivot[: solution.rank]] @ solution.inverse
+    return basis @ np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T  # which mends round-off
 
 
 def nested_f(small: tuple[float, int], large: tuple[float, int]) -> Outcome:
@@ -76,16 +78,21 @@ def _negative_chance(weights: Floats) -> float:
     if weights.min() >= 0 or weights.max() <= 0:
         return float(weights.min() < 0)
 
-    def log_integrand(s: Floats) -> Floats:
-        return -0.5 * np.log(1 - 2 * np.outer(s, weights)).sum(axis=1) - np.log(-s)
-
     pole = 0.5 / weights.min()
-    candidates = pole / (1 + np.exp(np.linspace(-8, 12, 200)))
-    centre = candidates[log_integrand(candidates).argmin()]
+    candidates = pole * _SHARES_OF_POLE
+    logs = -0.5 * np.log(1 - 2 * candidates[:, None] * weights).sum(axis=1) - np.log(-candidates)
+    centre = candidates[logs.argmin()]
     width = min(-centre, centre - pole) / 2
-    heights = np.exp(log_integrand(centre + 1j * width * np.sinh(_CONTOUR))).real
-    total = heights @ np.cosh(_CONTOUR) - heights[0] / 2
-    return min(float(total * width * _CONTOUR[1] / math.pi), 1.0)
+    # Relative to its value at the centre, the integrand is a product of powers of 1 + i t slope.
+    slopes = np.append(-2 * weights / (1 - 2 * centre * weights), 1 / centre) * width
+    powers, total = np.append(np.full(len(weights), -0.5), -1), -0.5
+    for nodes in _NODES:
+        parts = np.sinh(nodes)[:, None] * slopes
+        sizes = np.exp(np.log1p(parts * parts) @ powers / 2) * np.cosh(nodes)
+        total += sizes @ np.cos(np.arctan(parts) @ powers)
+        if sizes[-1] < 1e-17 * total:
+            break
+    return min(float(total * math.exp(logs.min()) * width * _NODES[0, 1] / math.pi), 1.0)
 
 
 def durbin_watson_tails(statistic: float, x: Floats, is_exact: bool) -> tuple[float, float]:
@@ -95,7 +102,9 @@ def durbin_watson_tails(statistic: float, x: Floats, is_exact: bool) -> tuple[fl
     if is_exact:
         changes = np.diff(np.linalg.qr(basis, mode="complete")[0][:, k:], axis=0)
         weights = np.linalg.eigvalsh(changes.T @ changes) - statistic
-        return _negative_chance(weights), _negative_chance(-weights)
+        is_low = weights.sum() > 0
+        tail = _negative_chance(weights if is_low else -weights)
+        return (tail, 1 - tail) if is_low else (1 - tail, tail)
     changes = np.diff(basis, axis=0)
     inner, twice = changes.T @ changes, np.diff(changes, axis=0, prepend=0, append=0)
     first = 2 * (n - 1) - np.trace(inner)

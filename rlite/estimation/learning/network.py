@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.learning.memory import latest_result
+from rlite.estimation.optimize.memory import latest_result
 
 Output = Literal["logistic", "linear", "entropy", "softmax"]
 _SATURATED = 15  # beyond this input a logistic unit gives exactly 0 or 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.learning.memory import latest_result
+from rlite.estimation.optimize.memory import latest_result
 from rlite.estimation.optimize.nash import variable_metric
 from rlite.estimation.optimize.problem import Minimum, Stopping
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.learning.memory import latest_result
 from rlite.estimation.linear_algebra import EPSILON, solve
 from rlite.estimation.optimize.bounded import bounded_bfgs
+from rlite.estimation.optimize.memory import latest_result
 from rlite.estimation.optimize.problem import Stopping
 
 _UNIT = 0.01  # the search measures uniquenesses in these

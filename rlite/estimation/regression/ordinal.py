@@ -31,7 +31,9 @@ def probabilities(method: str, cuts: Floats, eta: Floats) -> Floats:
 
 def cut_points(free: Floats) -> Floats:
     """Increasing cut points, from the first and the logarithms of the gaps."""
-    return np.cumsum(np.append(free[0], np.exp(free[1:])))
+    gaps = np.exp(free)
+    gaps[0] = free[0]
+    return gaps.cumsum()
 
 
 def free_parameters(cuts: Floats) -> Floats:
@@ -40,7 +42,9 @@ def free_parameters(cuts: Floats) -> Floats:
 
 def cut_jacobian(free: Floats) -> Floats:
     """The derivative of each cut point, in rows, by each free parameter."""
-    return np.tril(np.tile(np.append(1, np.exp(free[1:])), (len(free), 1)))
+    slopes, places = np.exp(free), np.arange(len(free))
+    slopes[0] = 1
+    return (places[:, None] >= places) * slopes
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,4 +76,6 @@ class OrdinalModel:
         upper, lower, chances = self._edges(parameters)
         rise, fall = (self.weights * density(edge) / chances for edge in (upper, lower))
         above, beneath = (np.bincount(self.codes, each, len(free) + 1) for each in (rise, fall))
-        return np.append((rise - fall) @ self.x, (beneath[1:] - above[:-1]) @ cut_jacobian(free))
+        return np.concatenate(
+            ((rise - fall) @ self.x, (beneath[1:] - above[:-1]) @ cut_jacobian(free))
+        )

@@ -13,7 +13,7 @@ from rlite.estimation.blocks import Dense
 from rlite.estimation.descriptive import median
 from rlite.estimation.distributions import pnorm
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.least_squares import solve
+from rlite.estimation.least_squares import normal_solution, solve
 
 Weigher = Callable[[Floats], Floats]
 Rescaler = Callable[[Floats, float], float]  # takes the residuals and the present scale
@@ -21,7 +21,9 @@ NORMAL_MAD = 0.6745
 
 
 def weighted_fit(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    coefficients = solve(Dense(x), y[:, None], np.sqrt(weights), 1e-7).coefficients[:, 0]
+    weighted = x.T * weights
+    if (coefficients := normal_solution(weighted.dot(x), weighted.dot(y))) is None:
+        coefficients = solve(Dense(x), y[:, None], np.sqrt(weights), 1e-7).coefficients[:, 0]
     return coefficients, y - x @ coefficients
 
 

@@ -16,6 +16,7 @@ from rlite.estimation.blocks import upper_triangle
 from rlite.estimation.kernels import Ints, kernel
 
 _COUNT, _NEXT = 0, 1  # the columns of the search's stack
+_BLOCK_CELLS = 1 << 18
 
 
 def _record(bounds: Floats, found: Ints, members: Ints, size: int, rss: float) -> None:
@@ -119,6 +120,20 @@ def _dropping_table(factor: Floats) -> tuple[Floats, Floats, float]:
 Subset = tuple[int, ...]
 
 
+def residual_sums(factor: Floats, subsets: list[Subset]) -> list[float]:
+    """For each subset of independent columns; many small factorisations are made in one call."""
+    width, sums = max(map(len, subsets), default=0) + 1, []
+    columns = np.hstack((factor.T, np.zeros((factor.shape[1], 1))))
+    step = _BLOCK_CELLS // (width * columns.shape[1]) + 1
+    for start in range(0, len(subsets), step):
+        part = subsets[start : start + step]
+        stack = columns[[[*subset, *[-1] * (width - len(subset))] for subset in part]]
+        sizes = list(map(len, part))
+        factors = np.linalg.qr(stack.transpose(0, 2, 1), mode="raw")[0]
+        sums += np.square(factors[range(len(part)), sizes, sizes]).tolist()
+    return sums
+
+
 def exhaustive(factor: Floats, largest: int, kept: int) -> list[Subset]:
     """The `kept` best subsets of each size up to `largest`; the columns must be independent."""
     width = factor.shape[1] - 1
@@ -131,7 +146,7 @@ def exhaustive(factor: Floats, largest: int, kept: int) -> list[Subset]:
         np.zeros(((largest + 1) * kept, width), np.int64),
     )
     _search(work, names, names.copy(), np.zeros(names.shape), stack, rss, members, bounds, found)
-    return [tuple(np.flatnonzero(row).tolist()) for row in found if row.any()]
+    return [tuple(row.nonzero()[0].tolist()) for row in found[found.any(axis=1)]]
 
 
 def _additions(factor: Floats, subset: Subset) -> tuple[list[int], Floats]:

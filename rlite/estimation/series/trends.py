@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.arrays import Floats, Indices, distinct
 from rlite.estimation.errors import EstimationError
 
 FORMS = ("linear", "polynomial", "exponential", "power", "logarithmic", "hyperbolic")
@@ -84,7 +84,7 @@ def obstacle(form: str, t: Floats, y: Floats, degree: int) -> str | None:
     if form in ("power", "logarithmic", "hyperbolic") and t.min() <= 0:
         return "positive times"
     needed = degree + 2 if form == "polynomial" else 3
-    return f"at least {needed} times" if len(np.unique(t)) < needed else None
+    return f"at least {needed} times" if len(distinct(t)) < needed else None
 
 
 def fit_curve(form: str, t: Floats, y: Floats, degree: int) -> Curve:

@@ -9,6 +9,8 @@ import numpy as np
 
 from rlite.estimation import binned_smoothing as smoothing
 from rlite.estimation.binned_smoothing import KERNELS, Grid
+from rlite.estimation.descriptive import quantiles, variance
+from rlite.estimation.sorting import stable_order
 from rlite.library.api import (
     Between,
     Count,
@@ -58,9 +60,9 @@ def bkde(
 ) -> dict[str, Array]:
     """A kernel density estimate on a grid; the default bandwidth is the oversmoothed one."""
     power, unit = KERNELS[kernel]
-    spread = _checked(x, bandwidth).std(ddof=1)
+    _checked(x, bandwidth)
     if bandwidth is None:
-        h = unit * (243 / (35 * len(x))) ** 0.2 * spread
+        h = unit * (243 / (35 * len(x))) ** 0.2 * math.sqrt(variance(x))
     else:
         h = unit * bandwidth if canonical else bandwidth
     grid = _grid(x, range_x, gridsize, truncate, (4 if power is None else 1) * h)
@@ -102,12 +104,13 @@ def _scaled_functional(
     x: Array, scalest: str, grid: Grid, order: int, level: int
 ) -> tuple[float, float]:
     """The scale of the data, and a density functional of the data divided by it."""
-    scales = {"stdev": x.std(ddof=1), "iqr": np.ptp(np.quantile(x, [0.25, 0.75])) / 1.349}
+    lower, upper = quantiles(x, (0.25, 0.75))
+    scales, mean = {"stdev": math.sqrt(variance(x)), "iqr": (upper - lower) / 1.349}, x.mean()
     scale = scales.get(scalest, min(scales.values()))
     if not scale > 0:
         raise RError("scale estimate is zero for input data")
-    standard = grid._replace(low=(grid.low - x.mean()) / scale, high=(grid.high - x.mean()) / scale)
-    counts = standard.binned((x - x.mean()) / scale)
+    standard = grid._replace(low=(grid.low - mean) / scale, high=(grid.high - mean) / scale)
+    counts = standard.binned((x - mean) / scale)
     return scale, smoothing.staged_functional(counts, standard, len(x), order, level)
 
 
@@ -196,6 +199,6 @@ def dpill(
     if len(y) != len(_checked(x)):
         raise RError("'x' and 'y' must have the same length")
     cut = math.floor(trim * len(x))
-    kept = np.argsort(x, kind="stable")[cut : len(x) - cut]
+    kept = stable_order(x)[cut : len(x) - cut]
     grid, blocks = _grid(x[kept], range_x, gridsize, truncate), min(len(kept) // divisor, blockmax)
     return smoothing.regression_bandwidth(x[kept], y[kept], grid, max(int(blocks), 1), proptrun)

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.descriptive import quantiles
 from rlite.formula.matrices import as_columns
 from rlite.interpreter.builtin import Builtin
 from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, builtin, method
 from rlite.library.base.formatting import format_numbers
 from rlite.library.stats.model_generics import log_likelihood
 from rlite.library.stats.scalars import number
+from rlite.runtime import summation
 from rlite.runtime.attributes import is_numeric
-from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.build import doubles, matrix, named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Array, Function, RList
+from rlite.runtime.values import Array, Double, Function, RList
 
 Estimates = dict[str, float]
 _DENSITIES = {
@@ -50,7 +52,7 @@ def _closed_form(density: str, x: Array) -> tuple[Estimates, list[float]] | None
 
 def _starting_values(density: str, x: Array) -> Estimates:
     mean, variance = x.mean(), x.var(ddof=1)
-    lower, median, upper = np.quantile(x, (0.25, 0.5, 0.75))
+    lower, median, upper = quantiles(x, (0.25, 0.5, 0.75))
     if density == "dweibull":
         if (x <= 0).any():
             raise RError("Weibull values must be > 0")
@@ -76,10 +78,11 @@ def _log_likelihood(r: Evaluator, density: Any, x: Array, parameters: dict[str, 
         )
         logs = r.call("dt", (x - centre) / scale, parameters.get("df"), log=True)
         return float(as_doubles(logs).sum() - len(x) * np.log(scale))
-    given = Dots(list(parameters.values()), tuple(parameters))
-    if isinstance(density, str) or "log" in density.formals:
-        return number(r.call("sum", r.call(density, x, given, log=True)))
-    return float(np.log(as_doubles(r.call(density, x, given))).sum())
+    values, names = (Double(x), *map(to_value, parameters.values())), (None, *parameters)
+    function = r.find_function(density) if isinstance(density, str) else density
+    if "log" in function.formals:
+        return summation.total(as_doubles(r.apply(function, (*values, True), (*names, "log"))))
+    return float(np.log(as_doubles(r.apply(function, values, names))).sum())
 
 
 def _result(estimates: Estimates, covariance: Array, **rest: Any) -> RList:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from itertools import pairwise
 from typing import Any
 
@@ -30,9 +29,10 @@ from rlite.runtime.build import boxed, class_attr, doubles, matrix, shape_of, st
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame
-from rlite.runtime.number_text import number_text
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Character, Vector, length
+from rlite.runtime.values import Array, Character, Double, Vector, length
+
+_MANY_COLUMNS = 30
 
 
 def _finite_matrix(x: Value, name: str) -> Array:
@@ -43,10 +43,26 @@ def _finite_matrix(x: Value, name: str) -> Array:
     return values
 
 
+def _left_inverse(cells: Array, tol: float) -> Array | None:
+    """By the normal equations, if the columns are so far from dependent that they lose little."""
+    values, vectors = np.linalg.eigh(cells.T @ cells)
+    if not values[0] > max(1e-3, 4 * tol * tol) * values[-1]:
+        return None
+    return np.asarray((vectors / values) @ vectors.T @ cells.T)
+
+
 @builtin("ginv(X, tol = sqrt(.Machine$double.eps))")
 def ginv(x: Value, tol: float) -> Array:
     """The Moore-Penrose generalized inverse of a matrix."""
-    return np.linalg.pinv(_finite_matrix(x, "X"), tol)
+    cells = _finite_matrix(x, "X")
+    if (
+        len(cells) >= cells.shape[1] > _MANY_COLUMNS
+        and (inverse := _left_inverse(cells, tol)) is not None
+    ):
+        return inverse
+    u, singular, vt = np.linalg.svd(cells, full_matrices=False)
+    rank = np.count_nonzero(singular > tol * singular[:1])
+    return np.asarray((vt[:rank].T / singular[:rank]) @ u[:, :rank].T)
 
 
 @builtin("Null(M)")
@@ -73,8 +89,9 @@ def mvrnorm(r: Evaluator, n: Count, mu: Value, sigma: Value, tol: float, empiric
         draws = draws @ np.linalg.svd(draws, full_matrices=False)[2].T
         draws /= draws.std(axis=0, ddof=1)
     values = (axes * np.sqrt(np.maximum(variances, 0))) @ draws.T
+    values += means[:, None]
     names = names_of(mu) if names_of(mu) is not None else axis_names(covariance, 0)
-    return doubles(values.T + means, names) if n == 1 else matrix(values.T + means, None, names)
+    return doubles(values.T, names) if n == 1 else matrix(values.T, None, names)
 
 
 @builtin("contr.sdif(n, contrasts = TRUE, sparse = FALSE)")
@@ -88,19 +105,18 @@ def contr_sdif(n: Value, contrasts: bool) -> Value:
     return matrix(columns, levels, names) if contrasts else dummies
 
 
-def _convergent(x: float, cycles: int, max_denominator: float) -> tuple[float, float]:
-    """A numerator and denominator, from the continued fraction of `x`."""
-    if not math.isfinite(x):
-        return x, 1.0
-    whole, rest = divmod(x, 1)
-    (above, older_above), (below, older_below) = (whole, 1.0), (1.0, 0.0)
+def _convergents(x: Array, cycles: int, max_denominator: float) -> tuple[Array, Array]:
+    """Numerators and denominators, from the continued fractions of `x`."""
+    latest, older = np.ones((2, len(x))), np.zeros((2, len(x)))
+    latest[0], older[0] = np.floor(x), 1
+    rest = x - latest[0]
     for _ in range(cycles):
-        if rest <= 1 / max_denominator:
+        if not (goes_on := rest > 1 / max_denominator).any():
             break
-        whole, rest = divmod(1 / rest, 1)
-        above, older_above = whole * above + older_above, above
-        below, older_below = whole * below + older_below, below
-    return above, below
+        whole = np.floor(inverse := 1 / rest)
+        latest, older = np.where(goes_on, whole * latest + older, latest), latest
+        rest = np.where(goes_on, inverse - whole, 0)
+    return latest[0], latest[1]
 
 
 def _plain(x: Value) -> Any:
@@ -110,17 +126,20 @@ def _plain(x: Value) -> Any:
 @builtin("rational(x, cycles = 10, max.denominator = 2000, ...)")
 def rational(x: Value, cycles: Count, max_denominator: float) -> Value:
     """Numbers replaced by nearby simple fractions."""
-    pairs = [_convergent(value, cycles, max_denominator) for value in as_doubles(x).tolist()]
-    return like(_plain(x), np.array([above / below for above, below in pairs]))
+    return like(_plain(x), np.divide(*_convergents(as_doubles(x), cycles, max_denominator)))
 
 
 @builtin("fractions(x, cycles = 10, max.denominator = 2000, ...)", aliases=("as.fractions",))
 def fractions(x: Value, cycles: Count = 10, max_denominator: float = 2000) -> Value:
     """Numbers that print as nearby simple fractions."""
-    pairs = [_convergent(value, cycles, max_denominator) for value in as_doubles(x).tolist()]
-    texts = [number_text(above) + f"/{number_text(below)}" * (below != 1) for above, below in pairs]
+    above, below = _convergents(as_doubles(x), cycles, max_denominator)
+    tops, bottoms = (as_strings(Double(part)).tolist() for part in (above, below))
+    texts = [
+        (top or "NA") if bottom == "1" else f"{top}/{bottom}"
+        for top, bottom in zip(tops, bottoms, strict=True)
+    ]
     classes = ("fractions", *(("matrix", "array") if len(dim_of(x) or ()) == 2 else ("numeric",)))
-    values = like(_plain(x), np.array([above / below for above, below in pairs]))
+    values = like(_plain(x), above / below)
     return values.with_attrs({"fracs": strings(texts), "class": class_attr(classes)})
 
 

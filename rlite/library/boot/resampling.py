@@ -80,6 +80,8 @@ def evaluator(
 def replicate_matrix(r: Evaluator, results: Iterable[Any], original: Value) -> Value:
     """A matrix with a row for each result."""
     rows = list(results)
+    if rows and length(original) == 1 and set(map(type, rows)) == {float}:
+        return matrix(np.array(rows)[:, None])
     width = length(rows[0] if original is None and rows else original)
     if any(length(row) != width for row in rows):
         raise RError("number of items to replace is not a multiple of replacement length")

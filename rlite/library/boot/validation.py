@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.random.sampling import sample_positions
 from rlite.formula.matrices import as_columns
 from rlite.library.api import (
@@ -68,7 +69,7 @@ def cv_glm(
         return as_doubles(r.call(cost, observed[cases], predicted[cases])).item(0)
 
     error, adjustment = 0.0, loss(slice(None), as_doubles(r.call("fitted", glmfit)))
-    for fold in np.unique(folds):
+    for fold in distinct(folds):
         is_out = folds == fold
         rest = r.call("[", data, ~is_out, MISSING, drop=False)
         fit = r.eval(updated_call(r, glmfit, None, {"data": rest}), caller)

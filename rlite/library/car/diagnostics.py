@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.distributions import pt
+from rlite.estimation.distributions import pt, qnorm
 from rlite.estimation.hypothesis import regression
 from rlite.estimation.hypothesis.normal_theory import one_way
 from rlite.estimation.random.sampling import with_replacement
@@ -202,19 +202,25 @@ def outlier_test(
     if not np.count_nonzero(known := ~np.isnan(as_doubles(studentized))):
         raise RError("the model has no studentized residuals")
     values = as_doubles(studentized)[known]
-    names = as_strings(attr(studentized, "names") if labels is None else labels)[known]
-    p_values = 2 * pt(-np.abs(values), np.inf if fit.is_glm else fit.df - 1)
-    adjusted = len(values) * p_values
-    chosen = p_values.argsort(kind="stable") if order else np.arange(len(values))
-    chosen = chosen[adjusted[chosen] <= cutoff][: int(min(n_max, len(values)))]
+    sizes, df = np.abs(values), np.inf if fit.is_glm else fit.df - 1
+    # Student's tails are heavier than the normal's, so smaller residuals cannot be significant.
+    least = -qnorm(min(max(cutoff, 0.0) / len(values), 1.0) / 2) * (1 - 1e-9)
+    chosen = (sizes >= least).nonzero()[0]
+    p_values = 2 * pt(-sizes[chosen], df) if len(chosen) else sizes[chosen]
+    ranks = p_values.argsort(kind="stable") if order else np.arange(len(chosen))
+    ranks = ranks[len(values) * p_values[ranks] <= cutoff][: int(min(n_max, len(values)))]
+    chosen, p_values = chosen[ranks], p_values[ranks]
     if not (is_significant := bool(len(chosen))):
-        chosen = np.array([np.abs(values).argmax()])
+        chosen = np.array([sizes.argmax()])
+        p_values = np.array([2 * pt(-sizes.item(chosen[0]), df)])
+    adjusted = len(values) * p_values
     columns = {
-        "rstudent": values,
+        "rstudent": values[chosen],
         "p": p_values,
         "bonf.p": np.where(adjusted > 1, NA_REAL, adjusted),
     }
-    parts = {name: doubles(column[chosen], names[chosen]) for name, column in columns.items()}
+    names = as_strings(attr(studentized, "names") if labels is None else labels)[known][chosen]
+    parts = {name: doubles(column, names) for name, column in columns.items()}
     return named_list({**parts, "signif": is_significant, "cutoff": cutoff}, "outlierTest")
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.hypothesis.regression import regress
 from rlite.estimation.smoothing.lowess import lowess
 from rlite.library.api import Dots, Doubles, Evaluator, Invisible, Value, builtin, not_supported
@@ -62,7 +63,7 @@ def draw_fit(r: Evaluator, x: Array, y: Array, degree: int = 1, **looks: Any) ->
 
 
 def draw_smooth(r: Evaluator, x: Array, y: Array, **looks: Any) -> None:
-    if len(np.unique(x)) > 3:
+    if len(distinct(x)) > 3:
         order = x.argsort()
         smooth = lowess(x[order], y[order], 2 / 3, 3, 0.01 * np.ptp(x))
         r.call("lines", x[order], smooth, **{"col": PALETTE[2], "lwd": 2, **looks})

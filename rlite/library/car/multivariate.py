@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.blocks import Dense
 from rlite.estimation.hypothesis.normal_theory import mauchly
 from rlite.estimation.least_squares import least_squares
@@ -84,7 +85,7 @@ def _within(
     labels = ["(Intercept)", *read_terms(frame.attr("terms")).labels]
     return {
         labels[k]: matrix(x[:, assign == k], responses, names[assign == k])
-        for k in np.unique(assign)
+        for k in distinct(assign)
     }
 
 

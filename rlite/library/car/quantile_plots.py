@@ -6,8 +6,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rlite.estimation.descriptive import quantiles
 from rlite.estimation.distributions import qnorm
 from rlite.estimation.hypothesis.regression import orthonormal_basis
+from rlite.estimation.sorting import stable_order
 from rlite.formula.frame import model_frame
 from rlite.interpreter.parameters import to_function
 from rlite.library.api import (
@@ -79,7 +81,8 @@ def qq_plot(
     `...` holds the distribution's parameters, and graphical ones.
     """
     values, names = numbers(x.force()), names_of(x.force())
-    order = values.argsort(kind="stable")[: np.count_nonzero(~np.isnan(values))]
+    known = np.flatnonzero(~np.isnan(values))
+    order = known[stable_order(values[known])]
     y, shape = values[order], dots.without(*_GRAPHICAL)
 
     def at(letter: str, points: Array) -> Array:
@@ -88,7 +91,7 @@ def qq_plot(
     chances = as_doubles(r.call("ppoints", y))
     z, looks = at("q", chances), dots.without(*(name for name, _ in shape.items() if name))
     scatter(r, z, y, looks, grid, xlab=f"{distribution} quantiles", ylab=x.text)
-    quartiles = at("q", np.array([0.25, 0.75])), np.quantile(y, (0.25, 0.75))
+    quartiles = at("q", np.array([0.25, 0.75])), np.array(quantiles(y, (0.25, 0.75)))
     start, slope = (
         fitted_line(r, z, y, True) if line == "robust" else fitted_line(r, *quartiles, False)
     )

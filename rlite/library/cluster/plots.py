@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.library.api import (
     Dots,
     Evaluator,
@@ -75,7 +76,7 @@ def clusplot(
     xs, ys, codes = points[:, 0], points[:, 1], as_integers(r.call("as.factor", clus))
     page = with_defaults(dots, main="CLUSPLOT", xlab="Component 1", ylab="Component 2")
     r.call("plot", xs, ys, with_defaults(page, pch=codes, col="darkgreen"))
-    for code in np.unique(codes).tolist():
+    for code in distinct(codes).tolist():
         own = points[codes == code, :2]
         hull, colour = own[as_integers(r.call("chull", own)) - 1], code + 1 if color else "purple"
         r.call(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.elastic_net import mean_response, unit_deviance
 from rlite.formula.matrices import as_columns
 from rlite.interpreter.matching import match_choice
@@ -132,7 +133,7 @@ def cross_validate(
         foldid = as_integers(r.call("sample", np.arange(len(values)) % max(nfolds, 1) + 1))
     if len(foldid) != len(values):
         raise RError("'foldid' must have a value for each row of x")
-    folds = [np.flatnonzero(foldid == number) for number in np.unique(foldid)]
+    folds = [np.flatnonzero(foldid == number) for number in distinct(foldid)]
     if len(folds) < 3:
         raise RError("nfolds must be bigger than 3; nfolds=10 recommended")
 
@@ -169,7 +170,7 @@ def cross_validate(
     totals = totals * case_weights(weights, len(values))
     link = np.empty((len(responses), len(values), len(penalties)))
     for rows in folds:
-        path = path_of(fit_to(np.setdiff1d(np.arange(len(values)), rows, assume_unique=True)))
+        path = path_of(fit_to(np.flatnonzero(foldid != foldid[rows[0]])))
         link[:, rows] = linear_predictors(path.at(penalties), values[rows], rows_of(offset, rows))
     measure = _usable_measure(family, type_measure, len(values) / len(folds))
     mean, error = _scores(family, measure, responses, link, totals, folds, grouped)

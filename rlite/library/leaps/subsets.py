@@ -9,7 +9,7 @@ import numpy as np
 
 from rlite.estimation.blocks import Dense, triangular_factor, upper_triangle
 from rlite.estimation.householder import independent_columns
-from rlite.estimation.least_squares import solve_factored, submodel
+from rlite.estimation.least_squares import solve_factored
 from rlite.estimation.regression import subsets
 from rlite.formula import frame as frames
 from rlite.formula.design import INTERCEPT, Design
@@ -55,6 +55,8 @@ _MOST_KEPT = 100_000
 
 
 def _forced(given: Value, names: list[str]) -> Array:
+    if given is None:
+        return np.zeros(len(names), dtype=bool)
     if isinstance(boxed(given), Character):
         return np.isin(names, as_strings(given))
     if is_numeric(given):
@@ -77,25 +79,25 @@ def _packed(factor: Array, found: list[Any], largest: int, kept: int) -> dict[st
     """The best of the subsets for each size, as sums of squares and lists of variables."""
     sums = np.full((largest, kept), _ABSENT)
     variables = np.zeros((largest * (largest + 1) // 2, kept), dtype=np.int32)
-    distinct = {tuple(sorted(subset)) for subset in found if subset}
-    for rss, subset in sorted((submodel(factor, np.array(s), _TOLERANCE)[1], s) for s in distinct):
+    distinct, filled = list({tuple(sorted(subset)) for subset in found if subset}), [0] * largest
+    for rss, subset in sorted(zip(subsets.residual_sums(factor, distinct), distinct, strict=True)):
         size = len(subset)
-        if (place := int((sums[size - 1] < _ABSENT).sum())) < kept:
-            sums[size - 1, place] = rss
-            variables[size * (size - 1) // 2 :][:size, place] = np.array(subset) + 1
+        if (place := filled[size - 1]) < kept:
+            sums[size - 1, place], filled[size - 1] = rss, place + 1
+            variables[size * (size - 1) // 2 :][:size, place] = [column + 1 for column in subset]
     return {"nvmax": largest, "ress": sums, "nbest": kept, "lopt": variables}
 
 
 def _factor_parts(factor: Array) -> dict[str, Any]:
     """The factor in Gentleman's form: squared diagonal, unit triangle, and right-hand side."""
     width = factor.shape[1] - 1
-    square = np.pad(factor, ((0, width + 1 - len(factor)), (0, 0)))
+    square = np.vstack((factor, np.zeros((width + 1 - len(factor), width + 1))))
     diagonal = square.diagonal()[:width, None]
     unit = np.divide(
         square[:width], diagonal, out=np.zeros((width, width + 1)), where=diagonal != 0
     )
     rss = np.cumsum(square[::-1, -1] ** 2)[::-1][1:]
-    above = unit[np.triu_indices(width, 1)]
+    above = unit[:, :width][~np.tri(width, dtype=bool)]
     return {"np": width, "d": diagonal[:, 0] ** 2, "rbar": above, "thetab": unit[:, -1], "rss": rss}
 
 
@@ -217,12 +219,13 @@ def regsubsets_formula(
 def _models(fit: RList, all_best: bool = True) -> tuple[Array, Array]:
     """Which variables each model has, and its residual sum of squares."""
     sums, variables, rows, rss = fit["ress"].shaped(), fit["lopt"].shaped(), [], []
+    width = fit["np"]
     for size in range(fit["first"], len(sums) + 1):
-        for place in np.flatnonzero(sums[size - 1] < _ABSENT)[: None if all_best else 1]:
+        for place in (sums[size - 1] < _ABSENT).nonzero()[0][: None if all_best else 1]:
             members = variables[size * (size - 1) // 2 :][:size, place]
-            rows.append(np.isin(np.arange(fit["np"]) + 1, members))
+            rows.append(np.bincount(members - 1, minlength=width))
             rss.append(sums[size - 1, place])
-    return np.array(rows, dtype=bool).reshape(-1, fit["np"]), np.array(rss)
+    return np.array(rows, dtype=bool).reshape(-1, width), np.array(rss)
 
 
 @method(

@@ -71,6 +71,8 @@ def _ordered(r: Evaluator, formula: Promise, order_by: Value, data: Value) -> Mo
     model = read_model(r, formula.force(), data)
     if model.weights is not None and np.ptp(model.weights):
         raise RError("weighted regressions are not supported")
+    if order_by is None:
+        return model
     order = case_order(r, order_by, data, len(model.y))
     return model._replace(x=model.x[order], y=model.y[order])
 

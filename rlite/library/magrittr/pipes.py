@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 from rlite.library.api import (
@@ -24,6 +25,7 @@ from rlite.runtime.evaluator import current
 from rlite.runtime.values import Call, Closure, Definition, RList, Symbol
 
 DOT = Symbol(".")
+DOT.shadow()  # it may stand for a function
 _PIPES = {
     "%>%": "Pass a value to a call, as its first argument or wherever a `.` stands as one.",
     "%!>%": "Like `%>%`, but each step is finished before the next begins.",
@@ -57,8 +59,9 @@ def _step(pipe: str, rhs: Value) -> Value:
     return make_call("{", call, DOT) if pipe == "%T>%" else call
 
 
+@lru_cache(maxsize=128, typed=True)
 def _unrolled(pipe: str, lhs: Any, rhs: Value) -> tuple[Any, str, list[Value]]:
-    """The start of a pipeline, its first pipe, and its steps in order."""
+    """The start of a pipeline, its first pipe, and its steps, which keep their compiled code."""
     steps = [_step(pipe, rhs)]
     while isinstance(lhs, Call) and lhs.head in _PIPES and len(lhs.args) == 2:
         pipe, (lhs, rhs) = lhs.head, lhs.args
@@ -87,7 +90,9 @@ def _declare(pipe: str, summary: str) -> None:
         for step in steps:
             if pipe == "%!>%":
                 result.force()
-            result = Promise(step, Environment(caller, {".": result}))
+            scope = Environment(caller)
+            scope.vars["."] = result
+            result = Promise(step, scope)
         value = result.force()
         if first_pipe == "%<>%":
             r.eval(make_call("<-", start, make_call("quote", value)), caller)

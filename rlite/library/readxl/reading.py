@@ -117,22 +117,23 @@ def _sheet_rows(path: str, sheet: Value) -> list[list[Any]]:
 
 def _cropped(rows: list[list[Any]], area: _Area, skip: int, most: float) -> list[list[Any]]:
     """The cells of the area; where it is open, up to the last that holds something."""
-    rows = [
-        row[(area.left or 1) - 1 : area.right]
-        for row in rows[(area.top or skip + 1) - 1 : area.bottom]
-    ]
-    filled = [number for number, row in enumerate(rows) if row.count("") < len(row)]
+    rows = rows[(area.top or skip + 1) - 1 : area.bottom]
+    if area.left or area.right:
+        rows = [row[(area.left or 1) - 1 : area.right] for row in rows]
+    filled = [number for number, row in enumerate(rows) if any(row) or row.count("") < len(row)]
     if not filled:
         return []
     start = 0 if area.top else filled[0]
     rows = rows[start : int(min(filled[-1] + 1, start + most))]
-    used = [
-        place for place, column in enumerate(zip(*rows, strict=True)) if set(column) != {""}
-    ] or [0]
+    places = range(len(rows[0]) if rows else 0)
+    used = [place for place in places if any(row[place] != "" for row in rows)] or [0]
     left = 0 if area.left else used[0]
     width = area.right - (area.left or 1) + 1 - left if area.right else used[-1] + 1 - left
     rows += [[]] * (area.bottom - (area.top or 1) + 1 - start - len(rows) if area.bottom else 0)
-    return [(row[left:] + [""] * width)[:width] for row in rows]
+    return [
+        row if not left and len(row) == width else (row[left:] + [""] * width)[:width]
+        for row in rows
+    ]
 
 
 def _serial(cell: Any) -> float:
@@ -165,7 +166,9 @@ def _seconds(cell: Any) -> float:
 def _vector(cells: Sequence[Any], kind: str, name: str) -> Any:
     """A column of cells, with None for the missing ones, as a vector of one type."""
     if kind == "text":
-        return strings([None if cell is None else _text(cell) for cell in cells])
+        return strings(
+            [cell if cell is None or type(cell) is str else _text(cell) for cell in cells]
+        )
     if kind == "list":
         return RList([NA if c is None else _vector([c], _cell_type(c), name) for c in cells])
 
@@ -204,6 +207,19 @@ def _cleaned(cells: Sequence[Any], na: Any, trim: bool) -> list[Any]:
     }
     cells = [cell.strip(" \t") if type(cell) is str else cell for cell in cells] if trim else cells
     return [None if cell in gaps and type(cell) is not bool else cell for cell in cells]
+
+
+def _column(cells: list[Any], kind: str, name: str, na: Any, trim: bool, guessed: float) -> Any:
+    """The type of a column that is to be guessed comes from its first cells."""
+    is_plain = kind in ("guess", "numeric") and guessed >= 1 and not any(na)
+    if is_plain and cells and set(map(type, cells)) <= {float, int}:
+        return doubles(cells)
+    cells = _cleaned(cells, na, trim)
+    if kind == "guess":
+        sample = cells[: int(min(guessed, len(cells)))]
+        seen = {_cell_type(cell) for cell in sample if cell is not None}
+        kind = max(seen, key=_TYPES.index, default="logical")
+    return _vector(cells, kind, name)
 
 
 def _repaired(r: Evaluator, names: list[str], repair: Value) -> list[str]:
@@ -261,10 +277,7 @@ def read_excel(
     names = [names[place] for place, _ in kept] if len(names) == width else names[: len(kept)]
     columns = []
     for name, (place, kind) in zip(_repaired(r, names, name_repair), kept, strict=True):
-        cells = _cleaned([row[place] for row in rows], na, trim_ws)
-        if kind == "guess":
-            sample = cells[: int(min(guess_max, len(cells)))]
-            seen = {_cell_type(cell) for cell in sample if cell is not None}
-            kind = max(seen, key=_TYPES.index, default="logical")
-        columns.append((name, _vector(cells, kind, name)))
+        columns.append(
+            (name, _column([row[place] for row in rows], kind, name, na, trim_ws, guess_max))
+        )
     return make_tibble(columns, len(rows))

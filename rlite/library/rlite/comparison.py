@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.model_race import MODELS, Race, Response
 from rlite.estimation.random.sampling import sample_positions
 from rlite.formula import frame as frames
@@ -57,7 +58,7 @@ def _response_expressions(r: Evaluator, formula: Call) -> dict[str, Value]:
 def _response(name: str, column: Value) -> Response:
     if (dim_of(column) or (0, 1))[1:] not in ((), (1,)):
         raise RError(f"'{name}' is a matrix: list its columns in cbind()")
-    if is_numeric(column) and len(np.unique(as_doubles(column))) != 2:
+    if is_numeric(column) and len(distinct(as_doubles(column))) != 2:
         return Response(as_doubles(column), False)
     return Response(factor_codes(observed_factor(column)).astype(np.float64), True)
 
@@ -67,7 +68,7 @@ def _split(r: Evaluator, count: int, share: float) -> tuple[Array, Array]:
     if not 2 <= size <= count - 2:
         raise RError(f"'test' must leave at least 2 of the {count} cases on each side of the split")
     test = np.sort(sample_positions(random_stream(r), count, size))
-    return np.setdiff1d(np.arange(count), test), test
+    return np.delete(np.arange(count), test), test
 
 
 def _shares(race: Race, responses: dict[str, Response], terms: list[str], assign: Array) -> Double:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.series import trends
 from rlite.estimation.series.trends import FORMS, Curve
 from rlite.formula import frame as frames
@@ -247,7 +248,7 @@ def _new_times(fit: RList, newdata: Value) -> Array:
 def predict_trend(r: Evaluator, object: RList, n_ahead: Value, newdata: Value) -> Value:
     """Forecasts for the next `n.ahead` times, or the model's values at the times in `newdata`."""
     (curve, seasons), t = _model(object), as_doubles(object["time"])
-    step = np.ptp(t) / (len(np.unique(t)) - 1)
+    step = np.ptp(t) / (len(distinct(t)) - 1)
     if isinstance(n_ahead, RList) or newdata is not None:
         times = _new_times(object, n_ahead if newdata is None else newdata)
         places = np.nan_to_num(np.round((times - t.min()) / step)).astype(np.intp)
@@ -310,7 +311,7 @@ def plot_trend(r: Evaluator, x: RList, n_ahead: Count, dots: Dots) -> None:
     y, curve, model = (as_doubles(x[name])[order] for name in ("series", "trend", "fitted.values"))
     times = times[order]
     forecasts = as_doubles(predict_trend(r, x, n_ahead, None)) if n_ahead else np.empty(0)
-    later = times[-1] + np.ptp(times) / (len(np.unique(times)) - 1) * np.arange(n_ahead + 1)
+    later = times[-1] + np.ptp(times) / (len(distinct(times)) - 1) * np.arange(n_ahead + 1)
     everything = np.concatenate((y, curve, model, forecasts))
     settings = with_defaults(
         dots, type="o", pch=20, xlim=[times[0], later[-1]], xlab="Time", ylab=x["name"],
