@@ -105,6 +105,15 @@ def times(x: Rows, b: Floats) -> Floats:
     return result
 
 
+def squared_lengths(mixture: Floats, x: Rows, scale: Floats | None = None) -> Floats:
+    """That of `mixture @ row`, for each row of `x` times `scale`."""
+    result = np.empty(x.shape[0])
+    for rows, block in blocks(x, scale=scale):
+        mixed = mixture @ block
+        result[rows] = np.einsum("ij,ij->j", mixed, mixed)
+    return result
+
+
 @lru_cache(maxsize=8)
 def _on_or_above(size: int) -> Floats:
     return np.tri(size, dtype=bool).T

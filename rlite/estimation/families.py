@@ -174,8 +174,14 @@ def _y_log_ratio(y: Floats, mu: Floats) -> Floats:
 
 def _binomial_deviances(y: Floats, mu: Floats, weights: Floats) -> Floats:
     failures = 1 - y
-    if not y.dot(failures):  # each case is a success or a failure
-        return -2 * weights * np.log(abs(failures - mu))
+    if len(y) == len(mu) >= len(weights) and not y.dot(
+        failures
+    ):  # each case is a success or a failure
+        failures -= mu
+        deviances = np.log(np.abs(failures, out=failures), out=failures)
+        deviances *= weights
+        deviances *= -2
+        return deviances
     return 2 * weights * (_y_log_ratio(y, mu) + _y_log_ratio(failures, 1 - mu))
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.blocks import Rows, blocks, whole
+from rlite.estimation.blocks import Rows, blocks, squared_lengths, whole
 from rlite.estimation.householder import Householder, decompose_in_order
 from rlite.estimation.least_squares import Solution
 from rlite.formula.design import Design
@@ -279,6 +279,13 @@ class LinearFit:
         elif self.rank:
             basis = self.householder.basis().T
             yield slice(None), basis if mixture is None else mixture @ basis
+
+    @property
+    def leverages(self) -> Array:
+        """Of the cases of positive weight."""
+        if self.problem:
+            return squared_lengths(self.spread, self.problem.x, self.problem.scale)
+        return np.square(self.householder.basis()).sum(axis=1)
 
     def square(self, array: Array) -> Any:
         """An R matrix with a row and a column for each coefficient that is not aliased."""

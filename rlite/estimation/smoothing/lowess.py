@@ -66,7 +66,8 @@ class LocalLines:
         self.is_wide = 8 * radius.min() > x[-1] - x[0]
         origins = at[:: self.step].repeat(self.step)[: len(at)]
         self.offsets = at - (x[len(x) // 2] if self.is_wide else origins)
-        self.kept = list(self._blocks()) if len(at) * self.width <= _KEPT_CELLS else None
+        cells = len(at) * min(self.width + self.step * len(x) // len(at), len(x))
+        self.kept = list(self._blocks()) if cells <= _KEPT_CELLS else None
         if self.kept is None:
             self.offsets = np.zeros(len(at))
 

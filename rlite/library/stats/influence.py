@@ -70,11 +70,10 @@ class Influence:
 
     @cached_property
     def hat(self) -> Array:
-        fit, hat = self.fit, np.zeros(len(self.residuals))
-        for rows, block in fit.basis_blocks():
-            if rows == slice(None) and block.shape[1] != len(hat):
-                raise RError("non-NA residual length does not match cases used in fitting")
-            hat[rows] = np.einsum("ij,ij->j", block, block)
+        fit = self.fit
+        hat = fit.leverages if fit.rank else np.zeros(len(self.residuals))
+        if len(hat) != len(self.residuals):
+            raise RError("non-NA residual length does not match cases used in fitting")
         condition = column_norms(fit.factor[:, : fit.rank]) @ column_norms(fit.inverse.T)
         hat[hat > 1 - 10 * EPSILON * min(max(float(condition), 1), 1e6)] = 1
         return hat[:, None]

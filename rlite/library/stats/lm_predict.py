@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rlite.estimation.blocks import blocks, times
+from rlite.estimation.blocks import blocks, squared_lengths, times
 from rlite.estimation.distributions import qt
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
@@ -63,14 +63,6 @@ def _linear_predictor(fit: LinearFit, design: Design) -> Array:
         raise RError("non-conformable arguments")
     values, offset = times(design, estimates), model_offset(design.frame)
     return values if offset is None else values + offset[:, None]
-
-
-def _leverages(fit: LinearFit, design: Design) -> Array:
-    spread, result = fit.spread, np.empty(design.rows)
-    for rows, block in blocks(design):
-        scaled = spread @ block
-        result[rows] = np.einsum("ij,ij->j", scaled, scaled)
-    return result
 
 
 def _not_estimable(fit: LinearFit, design: Design, tol: float) -> Array:
@@ -177,7 +169,7 @@ def predict_lm(
         values: Any = matrix(centre, names, labels).with_attrs({"constant": constant})
     else:
         centre = _linear_predictor(fit, design)[:, 0]
-        leverages = _leverages(fit, design) if needs_errors else centre
+        leverages = squared_lengths(fit.spread, design) if needs_errors else centre
         values = doubles(centre, names if len(names) else None)
     result: dict[str, Any] = {"fit": values}
     if needs_errors:
