@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import sys
+
 import numpy as np
 
 from rlite.estimation.arrays import Indices
 from rlite.estimation.kernels import kernel
+from rlite.estimation.threads import BLOCK, gathered, offsets
 
 _GOLDEN_RATIO = 0x61C8864680B583EB  # Knuth's multiplier, which spreads runs of keys evenly
-LONG = 30_000  # from this length, a hash table in machine code is worth compiling
+LONG = 20_000  # from this length, a hash table in machine code is quickest
+_WORTH_LOADING = 400_000  # and from this one, it repays the loading of LLVM
+_FEW_KEYS = 100
 
 
 @kernel(cost=lambda keys, *rest: 4 * len(keys))
@@ -43,47 +48,61 @@ def dense_span(keys: Indices, room: int) -> range | None:
     return range(low, high + 1) if high - low <= 2 * room + 2000 else None
 
 
-def offsets(keys: Indices, start: int) -> Indices:
-    """`keys - start`, of the type that numpy indexes with."""
-    result = keys.astype(np.intp)
-    result -= start
-    return result
-
-
-def _first_table(codes: Indices, count: int) -> Indices:
-    """Where each code first appears; past the end if it does not."""
+def _first_table(keys: Indices, start: int, count: int) -> Indices:
+    """Where each of `count` keys from `start` first appears; past the end if it does not."""
     first = np.empty(count, dtype=np.intp)
-    first.fill(len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
+    first.fill(len(keys))
+    for at in range(0, len(keys), BLOCK):
+        codes = offsets(keys[at : at + BLOCK], start)
+        np.minimum.at(first, codes, np.arange(at, at + len(codes)))
     return first
 
 
-def _first_in_order(table: Indices, count: int) -> Indices:
-    first = table.compress(table < count)
+def _dense_firsts(keys: Indices, span: range) -> Indices:
+    table = _first_table(keys, span.start, len(span))
+    first = table.compress(table < len(keys))
     first.sort()
     return first
+
+
+def _dense_codes(keys: Indices, span: range) -> tuple[Indices, Indices]:
+    first, numbers = _dense_firsts(keys, span), np.empty(len(span), dtype=np.intp)
+    numbers[offsets(keys.take(first), span.start)] = np.arange(len(first))
+    return gathered(numbers, keys, span.start), first
+
+
+def _codes_of_few(keys: Indices) -> tuple[Indices, Indices] | None:
+    """`key_codes` if there are so few distinct keys that a short hash tells them apart."""
+    if len(set(keys[:: len(keys) // 1000].tolist())) > _FEW_KEYS:
+        return None
+    parts = [slice(at, at + BLOCK) for at in range(0, len(keys), BLOCK)]
+    hashes = np.empty(len(keys), np.int16)
+    for part in parts:
+        hashes[part] = np.multiply(keys[part], _GOLDEN_RATIO, dtype=np.int64) >> 48
+    codes, first = _dense_codes(hashes, range(-(2**15), 2**15))
+    known = keys.take(first)
+    is_sound = all((known.take(codes[part]) == keys[part]).all() for part in parts)
+    return (codes, first) if is_sound else None
 
 
 def key_codes(keys: Indices) -> tuple[Indices, Indices]:
     """Each key's number from 0 in order of appearance, and where each number first appears."""
     if (span := dense_span(keys, len(keys))) is not None:
-        codes, count = offsets(keys, span.start), len(span)
-    elif len(keys) >= LONG:
-        return _hashed_codes(keys)
-    else:
-        distinct, codes = np.unique(keys, return_inverse=True)
-        count = len(distinct)
-    first = _first_in_order(_first_table(codes, count), len(keys))
-    renumber = np.empty(count, dtype=np.intp)
-    renumber[codes.take(first)] = np.arange(len(first))
-    return renumber.take(codes), first
+        return _dense_codes(keys, span)
+    if len(keys) >= LONG:
+        is_loaded = "llvmlite" in sys.modules
+        if not is_loaded and (found := _codes_of_few(keys)) is not None:
+            return found
+        if is_loaded or len(keys) >= _WORTH_LOADING:
+            return _hashed_codes(keys)
+    distinct, ranks = np.unique(keys, return_inverse=True)
+    return _dense_codes(ranks, range(len(distinct)))
 
 
 def key_firsts(keys: Indices) -> Indices:
     """The second result of `key_codes`."""
-    if (span := dense_span(keys, len(keys))) is None:
-        return key_codes(keys)[1]
-    return _first_in_order(_first_table(offsets(keys, span.start), len(span)), len(keys))
+    span = dense_span(keys, len(keys))
+    return key_codes(keys)[1] if span is None else _dense_firsts(keys, span)
 
 
 def key_places(keys: Indices, table: Indices) -> Indices:
@@ -92,6 +111,6 @@ def key_places(keys: Indices, table: Indices) -> Indices:
     if span is None:
         codes, first = key_codes(np.concatenate((table, keys)))
         return np.where(first < len(table), first, -1).take(codes[len(table) :])
-    first = _first_table(offsets(table, span.start - 1), len(span) + 2)
+    first = _first_table(table, span.start - 1, len(span) + 2)
     first[first == len(table)] = -1
-    return first.take(offsets(keys, span.start - 1), mode="clip")  # both ends say "absent"
+    return gathered(first, keys, span.start - 1)  # both ends say "absent"

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.threads import CORES, LONG, in_threads
+from rlite.estimation.threads import CORES, LONG, gathered, in_blocks, in_threads
 
 SHORT = 1024  # up to this length, numpy's own stable sort is as quick
+_PLACE_BYTES = np.dtype(np.intp).itemsize
 
 
 def is_sorted(data: Floats) -> bool:
@@ -47,30 +48,39 @@ def _as_integers(key: Floats) -> Indices:
     return bits
 
 
-def stable_order(key: Floats) -> Indices:
-    """The positions that sort numbers, none of them NaN, with ties in their given order.
+def _packed(key: Floats, place_bits: int) -> tuple[Indices, bool]:
+    """Each key's leading bits above its position, and whether those are all its bits."""
+    low, high = _as_integers(np.array([key.min(), key.max()])).tolist()
+    width = (high - low).bit_length() + place_bits
+    packed = np.empty(len(key), np.uint32 if width <= 32 else np.uint64)
 
-    Each key's leading bits and its position are packed into one integer, and those are sorted.
-    """
+    def pack(part: slice) -> None:
+        numbers = _as_integers(key[part])
+        numbers -= low
+        bits = numbers.view(np.uint64)
+        if width > 64:
+            bits >>= width - 64
+        bits <<= place_bits
+        bits |= np.arange(part.start, part.start + len(bits), dtype=np.uint64)
+        packed[part] = bits
+
+    in_blocks(pack, len(key))
+    return packed, width <= 64
+
+
+def stable_order(key: Floats) -> Indices:
+    """The positions that sort numbers, none of them NaN, with ties in their given order."""
     count = len(key)
     if count <= SHORT:
         return key.argsort(kind="stable")
     if is_sorted(key):
         return np.arange(count)
-    numbers = _as_integers(key)
-    numbers -= numbers.min()
-    packed: Indices = numbers.view(np.uint64)
     place_bits = (count - 1).bit_length()
-    width = int(packed.max()).bit_length() + place_bits
-    if width > 64:
-        packed >>= width - 64
-    elif width <= 32:
-        packed = packed.astype(np.uint32)
-    packed <<= place_bits
-    packed |= np.arange(count, dtype=np.uint32)
+    packed, is_exact = _packed(key, place_bits)
     sort_in_place(packed)
-    places = np.bitwise_and(packed, (1 << place_bits) - 1, out=numbers, casting="unsafe")
-    if width > 64 and not is_sorted(ordered := key.take(places)):
+    packed &= (1 << place_bits) - 1
+    places = packed.view(np.intp) if packed.itemsize == _PLACE_BYTES else packed.astype(np.intp)
+    if not is_exact and not is_sorted(ordered := gathered(key, places)):
         return places.take(ordered.argsort(kind="stable"))  # quick on what is nearly in order
     return places
 

@@ -1,4 +1,4 @@
-"""Sharing work on long arrays between cores. numpy lets other threads run while it works."""
+"""Work on long arrays: in blocks, since new memory is slow to touch, and on several cores."""
 
 from __future__ import annotations
 
@@ -6,16 +6,18 @@ import contextvars
 import os
 import threading
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, Indices
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 LONG = 1 << 18  # from this many elements, a pass over them outlasts the start of a thread
+BLOCK = 1 << 16
 CORES = min(os.cpu_count() or 1, 4)  # beyond that, memory is the limit
 
 
@@ -47,7 +49,7 @@ def in_threads(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
     return results
 
 
-def in_blocks(function: Callable[[slice], U], count: int, size: int = 1 << 16) -> list[U]:
+def in_blocks(function: Callable[[slice], U], count: int, size: int = BLOCK) -> list[U]:
     """A function of each stretch of `count` elements. A stretch fits the processor's cache."""
     parts = [slice(start, start + size) for start in range(0, count, size)]
     return in_threads(function, parts) if count >= LONG else list(map(function, parts))
@@ -67,3 +69,38 @@ def mapped(function: Callable[[Floats], Floats], data: Floats) -> Floats:
 
     in_blocks(fill, len(data))
     return result
+
+
+def gathered(table: Floats, places: Indices, start: int = 0) -> Floats:
+    """`table[places - start]`; a place beyond either end stands for that end."""
+    if len(places) <= BLOCK:
+        return table.take(offsets(places, start), mode="clip")
+    result = np.empty(len(places), table.dtype)
+    in_blocks(
+        lambda part: table.take(offsets(places[part], start), out=result[part], mode="clip"),
+        len(places),
+    )
+    return result
+
+
+def offsets(keys: Indices, start: int) -> Indices:
+    """`keys - start`, of the type that numpy indexes with."""
+    result = keys.astype(np.intp)
+    if start:
+        result -= start
+    return result
+
+
+def tally(keys: Indices, start: int, count: int) -> Indices:
+    """How often each of `count` integers from `start` occurs. Lower keys count as the first."""
+
+    def counted(part: Indices) -> Indices:
+        codes = offsets(part, start)
+        if len(codes) and codes.item(codes.argmin()) < 0:
+            np.maximum(codes, 0, out=codes)
+        return np.bincount(codes, None, count)[:count]
+
+    size = max(BLOCK, 4 * count)
+    if len(keys) <= size:
+        return counted(keys)
+    return reduce(np.add, (counted(keys[at : at + size]) for at in range(0, len(keys), size)))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.estimation.hashing import dense_span, offsets
+from rlite.estimation.hashing import dense_span
+from rlite.estimation.threads import gathered, tally
 from rlite.runtime.attributes import attr, inherits, is_object, names_of
 from rlite.runtime.build import Labels, class_attr, labels
 from rlite.runtime.coerce import as_strings, as_vector
@@ -48,7 +49,7 @@ def _stored_codes(codes: Array) -> Array:
 
 def looked_up(x: Integer, table: Array) -> Array:
     """For each element of a factor, an entry of a table that has one for NA and then each level."""
-    return table.take(x.data.astype(np.intp), mode="clip")
+    return gathered(table, x.data)
 
 
 def recoded(x: Integer, places: Array, levels: Labels, ordered: bool = False) -> Integer:
@@ -58,8 +59,7 @@ def recoded(x: Integer, places: Array, levels: Labels, ordered: bool = False) ->
 
 def level_counts(x: Integer) -> Array:
     """How often NA and then each level occurs."""
-    codes = np.maximum(x.data, 0, dtype=np.intp)
-    return np.bincount(codes, minlength=length(x.attr("levels")) + 1)
+    return tally(x.data, 0, length(x.attr("levels")) + 1)
 
 
 def factor_of(data: Array, levels: Labels, ordered: bool, names: Labels) -> Integer:
@@ -104,12 +104,11 @@ def _counted_factor(x: Atomic) -> Integer | None:
             return None
     if (span := dense_span(data, len(data))) is None or span.start == x.na:
         return None
-    codes = offsets(data, span.start)
-    used = np.bincount(codes).nonzero()[0]
+    used = tally(data, span.start, len(span)).nonzero()[0]
     numbers = np.empty(len(span), dtype=np.int32)
     numbers[used] = np.arange(1, len(used) + 1)
     levels = as_strings(x.plain((used + span.start).astype(x.dtype)))
-    return factor_of(numbers.take(codes), levels, False, x.names)
+    return factor_of(gathered(numbers, data, span.start), levels, False, x.names)
 
 
 def as_factor(x: Value) -> Integer:

@@ -12,6 +12,7 @@ import numpy as np
 
 from rlite.estimation.hashing import LONG, key_codes, key_firsts, key_places
 from rlite.estimation.sorting import SHORT, ascii_order, stable_order
+from rlite.estimation.threads import gathered
 from rlite.runtime.attributes import inherits, label_strings
 from rlite.runtime.coerce import as_vector, coerce
 from rlite.runtime.errors import RError
@@ -105,29 +106,30 @@ def _item_codes(items: list[Any]) -> tuple[Array, Array]:
 
 
 def _addresses(data: Array) -> Array:
-    return np.frombuffer(data.tobytes(), dtype=np.intp)
+    return np.frombuffer(np.ascontiguousarray(data), dtype=np.intp)
+
+
+def _codes_by_address(data: Array) -> tuple[Array, Array]:
+    """Repeats are often the same objects, as after indexing, so one of each is looked at."""
+    objects, places = key_codes(_addresses(data))
+    codes, first = _codes_by_content(data.take(places))
+    return objects if len(first) == len(places) else codes.take(objects), places.take(first)
 
 
 def _long_text_codes(data: Array) -> tuple[Array, Array]:
-    """`group_codes` by whichever way a sample of the strings suggests is quickest."""
     sample = data[:: len(data) // 2048].tolist()
-    if len(set(map(id, sample))) < 0.99 * len(sample):
-        # Repeats are the same objects, as after indexing, so one of each address is looked at.
-        objects, places = key_codes(_addresses(data))
-        codes, first = _distinct_text_codes(data.take(places))
-        return objects if len(first) == len(places) else codes.take(objects), places.take(first)
-    return _distinct_text_codes(data)
+    shares_objects = len(set(map(id, sample))) < 0.995 * len(sample)
+    return _codes_by_address(data) if shares_objects else _codes_by_content(data)
 
 
-def _distinct_text_codes(data: Array) -> tuple[Array, Array]:
-    """For strings that are mostly separate objects."""
+def _codes_by_content(data: Array) -> tuple[Array, Array]:
     sample = data[:: len(data) // 2048 or 1].tolist()
     if len(data) >= LONG and len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
         codes, first = key_codes(np.fromiter(map(hash, data.flat), np.int64, len(data)))
         if len(first) == len(data):
             return codes, first
-        leaders, addresses = first.take(codes), _addresses(data)
-        copies = (addresses.take(leaders) != addresses).nonzero()[0]
+        leaders = first.take(codes)
+        copies = (leaders != np.arange(len(data))).nonzero()[0]
         if (data.take(copies) == data.take(leaders.take(copies))).all():  # no two share a hash
             return codes, first
     return _item_codes(data.tolist())
@@ -179,7 +181,7 @@ def match(x: Value, table: Value) -> Array:
     """The zero-based position in `table` of each element of `x`, or -1. Factors match by label."""
     if isinstance(x, Integer) and x.attrs and len(x) > 256 and inherits(x, "factor"):
         levels = np.append(np.array([None]), label_strings(x.attr("levels")))
-        return match(Character(levels), table).take(x.data.astype(np.intp), mode="clip")
+        return gathered(match(Character(levels), table), x.data)
     left, right = _comparable(x), _comparable(table)
     if left.plain is not right.plain or isinstance(left, RList):
         common = (left if left.rank > right.rank else right).plain
@@ -193,7 +195,7 @@ def match(x: Value, table: Value) -> Array:
     if len(right) < LONG:
         codes, first = group_codes(left)
         return match_items(left.data.take(first).tolist(), right.data.tolist()).take(codes)
-    codes, first = group_codes(Character(np.concatenate((right.data, left.data))))
+    codes, first = _codes_by_address(np.concatenate((right.data, left.data)))
     return np.where(first < len(right), first, -1).take(codes[len(right) :])
 
 

@@ -10,70 +10,51 @@ x <- round(rnorm(n, 50, 10), 2)
 u <- runif(n)
 k <- sample(1e5, n, TRUE)
 code <- sprintf("%s-%06d", sample(state.abb, n, TRUE), sample(n))
-day <- as.Date("2000-01-01") + k %% 7000
-
-# Text, a column at a time
-timed("gsub-fixed", nchar(gsub("-", "", code)))
-timed("gsub-class", nchar(gsub("[^0-9]", "", code)))
-timed("gsub-repeated", nchar(gsub(" ", "_", g)))
-timed("sub-groups", nchar(sub("^([A-Z]+)-(\\d+)$", "\\2\\1", code)))
-timed("grepl", grepl("^N.*7$", code))
-timed("grepl-repeated", grepl("New", g))
-timed("substr", substr(code, 1, 2) == "NY")
-timed("strsplit", lengths(strsplit(code, "-")))
-timed("tolower", tolower(code) == code)
-timed("trimws", nchar(trimws(code)))
-timed("nchar", nchar(code))
-timed("format", nchar(format(u)))
-timed("format-rounded", nchar(format(x, nsmall = 2)))
-timed("sprintf", nchar(sprintf("%d: %.2f", k, u)))
-timed("as.character", c(nchar(digits <- as.character(u)), nchar(as.character(k))))
-timed("as.numeric", as.numeric(digits))
-timed("format-date", nchar(dates <- format(day, "%d/%m/%Y")))
-timed("as.Date", as.numeric(as.Date(dates, "%d/%m/%Y")))
-timed("regmatches", nchar(regmatches(code[1:2e5], regexpr("[0-9]+", code[1:2e5]))))
-timed("format-time", nchar(times <- format(as.POSIXct("2020-01-01", tz = "UTC") + 977 * (1:2e5))))
-timed("as.POSIXct", as.numeric(as.POSIXct(times, tz = "America/New_York")))
-
-# Text, dates and classes in loops
-timed("loop-paste0", { s <- 0; for (i in 1:1e5) s <- s + nchar(paste0("run_", i, ".csv")); s })
-timed("loop-sprintf", { s <- 0; for (i in 1:1e5) s <- s + nchar(sprintf("%d: %5.2f", i, u[i])); s })
-timed("loop-substr", { s <- 0; for (w in code[1:1e5]) s <- s + (substr(w, 1, 1) == "N"); s })
-timed("loop-strsplit", { s <- 0; for (w in code[1:1e5]) s <- s + nchar(strsplit(w, "-")[[1]][2]); s })
-timed("loop-gsub", { s <- 0; for (w in code[1:5e4]) s <- s + grepl("A", w) + nchar(gsub("0", "", w)); s })
-timed("loop-format", { s <- 0; for (v in u[1:2e4]) s <- s + nchar(format(v, digits = 3)); s })
-timed("loop-date", { d <- day[1]; s <- 0; for (i in 1:3e4) { d <- d + 1; s <- s + (d > day[2]) }; s })
-timed("loop-as.Date", { s <- 0; for (w in dates[1:1e4]) s <- s + nchar(format(as.Date(w, "%d/%m/%Y"), "%B")); s })
-timed("loop-digits", { s <- 0; for (i in 1:5e4) s <- s + sum(as.numeric(strsplit(as.character(i), "")[[1]])); s })
-setClass("Account", representation(balance = "numeric"))
-invisible(setGeneric("interest", function(account, rate) standardGeneric("interest")))
-setMethod("interest", "Account", function(account, rate) account@balance * rate)
-timed("loop-S4", { a <- new("Account", balance = 100); s <- 0; for (i in 1:1e5) s <- s + interest(a, 0.01); s })
-
-# Files
 d <- data.frame(k, g, x, u)
-path <- tempfile()
-timed("saveRDS", { saveRDS(d, path); 1 })
-timed("readRDS", readRDS(path)$x)
-timed("writeLines", { writeLines(digits, path); file.size(path) })
-timed("readLines", length(readLines(path)))
-timed("scan", scan(path, quiet = TRUE))
-timed("write.csv", { write.csv(d, path); 1 })
-timed("write.csv-small", { for (i in 1:100) write.csv(iris, path <- tempfile(), row.names = FALSE); file.size(path) })
-timed("read.csv-small", { for (i in 1:100) small <- read.csv(path); small$Sepal.Width })
 
-# Groups, joins and order
+# Groups
 timed("factor", as.integer(f <- factor(g)))
 timed("tapply", tapply(x, g, mean))
+timed("tapply-many", c(tapply(x, k, sum), tapply(u, k, max)))
+timed("tapply-closure", tapply(x, k, function(v) max(v) - min(v)))
 timed("split", sapply(split(d, f), nrow))
-timed("ave", ave(x, f))
+timed("split-apply", do.call(rbind, lapply(split(d[1:1e5, ], k[1:1e5] %% 2000), function(part) {
+  data.frame(k = part$k[1], n = nrow(part), x = mean(part$x))
+}))$x)
+timed("ave", c(ave(x, f), ave(u[1:2e5], k[1:2e5], FUN = cumsum)))
+timed("xtabs", xtabs(x ~ f + cut(u, 20)))
+timed("summary", nchar(summary(d)[1:3, ]))
+
+# Matching, joins and order
 timed("unique", c(length(unique(k)), length(unique(code)), length(unique(x))))
 timed("duplicated", duplicated(d[1:2e5, c("k", "g")]))
 timed("match", c(match(g, state.name), k %in% 1:500))
+timed("match-text", match(rev(code), code)[1:10])
 timed("merge", merge(d[1:2e5, ], data.frame(k = 1:1e5, w = u[1:1e5]))$w)
 timed("sort", c(sort(u)[10], order(k, x)[10], rank(x)[10]))
+timed("sort-rows", d[order(f, -x), ]$k[1:10])
 timed("sort-text", nchar(sort(code[1:1e5])))
+
+# Rows and columns
 timed("subset", subset(d, x > 50 & g != "Ohio")$u)
 timed("ifelse", c(ifelse(x > 50, x, 0), ifelse(u > 0.5, "high", "low") == "low"))
 timed("rbind", do.call(rbind, lapply(1:500, function(i) data.frame(i, g = g[i], x = x[i])))$x)
+timed("rbind-vectors", do.call(rbind, lapply(1:5e4, function(i) c(i, x[i], u[i]))))
+timed("reshape", reshape(data.frame(id = rep(1:5e4, 4), time = rep(1:4, each = 5e4), y = u[1:2e5]), direction = "wide")$y.2)
 timed("arithmetic", { for (i in 1:5) z <- cumsum(log(u) * (x - mean(x)) / sd(x)) + pmax(x, 50); z[10] })
+
+# Matrices
+m <- matrix(x, ncol = 10)
+timed("apply", c(apply(m, 1, max), apply(m, 1, which.max), apply(m, 2, quantile, 0.9)))
+timed("scale", { for (i in 1:5) z <- scale(m); cor(z) + rowSums(z > 1)[1] })
+timed("outer", colMeans(abs(outer(x[1:2000], x[1:2000], "-"))))
+timed("solve", diag(solve(crossprod(matrix(u, ncol = 500)))))
+
+# Small data frames and vectors, many times
+small <- d[1:100, ]
+timed("loop-rows", { s <- 0; for (i in 1:5000) s <- s + mean(small[sample(100, replace = TRUE), ]$x); s })
+timed("loop-fill", { for (i in 1:5000) small[i %% 100 + 1, ] <- list(i, "a", x[i], u[i]); small$x })
+timed("loop-grow", { e <- NULL; for (i in 1:1000) e <- rbind(e, data.frame(i, g = g[i], x = x[i])); e$x })
+timed("loop-table", replicate(5000, max(table(sample(6, 60, TRUE)))))
+timed("loop-birthday", replicate(5e4, any(duplicated(sample(365, 23, TRUE)))))
+timed("loop-normal", { X <- cbind(1, u[1:50]); replicate(2e4, solve(t(X) %*% X, t(X) %*% rnorm(50))[2]) })

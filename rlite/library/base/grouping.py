@@ -12,6 +12,7 @@ import numpy as np
 from rlite.estimation.arrays import distinct
 from rlite.estimation.hashing import key_places
 from rlite.estimation.sorting import stable_order
+from rlite.estimation.threads import tally
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
@@ -107,7 +108,7 @@ class Groups(NamedTuple):
     @staticmethod
     def of(codes: Array, count: int) -> Groups:
         """By codes from 0 to `count - 1`; a case whose code is -1 is in none."""
-        sizes = np.bincount(codes + 1, None, count + 1)
+        sizes = tally(codes, -1, count + 1)
         return Groups(stable_order(codes)[sizes.item(0) :], sizes[1:])
 
     def occupied(self) -> Groups:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from rlite.estimation.threads import tally
 from rlite.library.api import (
     Console,
     Count,
@@ -15,7 +16,6 @@ from rlite.library.api import (
     method,
 )
 from rlite.runtime.attributes import (
-    inherits,
     is_number_like,
 )
 from rlite.runtime.build import boxed, named_list
@@ -37,16 +37,13 @@ _RLE_ATTRS = named_list({"lengths": None, "values": None}, "rle").attrs
 @builtin("tabulate(bin, nbins = max(1L, bin, na.rm = TRUE))")
 def tabulate(bin: Value, nbins: Count | Missing) -> Integer:
     """How often each of 1, 2, ..., `nbins` occurs."""
-    if not is_number_like(bin) and not inherits(bin, "factor"):
+    if not isinstance(bin, Integer) and not is_number_like(bin):
         raise RError("'bin' must be numeric or a factor")
     codes = as_integers(bin)
     largest = codes.item(codes.argmax()) if len(codes) else 1
     count = check_length(max(largest, 1) if isinstance(nbins, Missing) else nbins)
     counted = codes if largest <= count else codes[codes <= count]
-    bins = counted.astype(np.intp)
-    if len(bins) and counted.item(counted.argmin()) < 0:
-        np.maximum(bins, 0, out=bins)
-    return Integer(np.bincount(bins, None, count + 1)[1:].astype(np.int32))
+    return Integer(tally(counted, 0, count + 1)[1:].astype(np.int32))
 
 
 @builtin("rle(x)")

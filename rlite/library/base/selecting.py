@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.threads import gathered
 from rlite.library.api import Evaluator, Integers, Lazy, Missing, RError, Value, builtin
 from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import compare, recycle
@@ -103,7 +104,7 @@ def _branch(value: Lazy) -> Vector:
 def _chosen(truths: Array, yes: Array, no: Array) -> Array:
     """What stands where a truth is NA is arbitrary."""
     if len(yes) == len(no) == 1:  # looking up is quicker than branching
-        return np.concatenate((no, yes)).take(truths.astype(np.intp), mode="clip")
+        return gathered(np.concatenate((no, yes)), truths)
     yes, no = (side if len(side) == 1 else recycle(side, len(truths)) for side in (yes, no))
     return np.where(truths.view(bool), yes, no)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.threads import tally
 from rlite.library.api import (
     MISSING,
     Choice,
@@ -101,8 +102,7 @@ def count_cells(groups: Sequence[Integer], titles: Labels) -> Integer:
         shape = [len(counts := level_counts(groups[0])[1:])]
     else:
         codes, shape = cell_codes(groups)
-        codes += 1
-        counts = np.bincount(codes, None, math.prod(shape) + 1)[1:]
+        counts = tally(codes, -1, math.prod(shape) + 1)[1:]
     attrs = shape_attrs(shape, [group.attr("levels") for group in groups], titles)
     return Integer(counts.astype(np.int32), {**attrs, "class": _TABLE_CLASS})
 
