@@ -60,7 +60,7 @@ def test_a_hyman_spline_is_monotone(rng):
 def test_lowess_sums_its_windows_alike_by_loop_and_by_matrix(rng, monkeypatch):
     x, y = np.sort(rng.normal(size=40).round(1)), rng.standard_t(2, 40)
     by_matrix = lowess(x, y, 0.3, 2, 0.05)
-    monkeypatch.setattr("rlite.estimation.smoothing.lowess._KEPT_CELLS", 0)
+    monkeypatch.setattr("rlite.estimation.smoothing.local_lines._KEPT_CELLS", 0)
     np.testing.assert_allclose(lowess(x, y, 0.3, 2, 0.05), by_matrix, atol=1e-9)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import Indices
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import Floats, Ints, Kernel, kernel
 from rlite.estimation.random import continuous, counts
@@ -110,7 +111,7 @@ def varied(
 
 
 @kernel(lambda stream, size, chances, result: 8 * result.size)
-def _multinomial(stream: RandomStream, size: int, chances: Floats, result: Ints) -> None:
+def _multinomial(stream: RandomStream, size: int, chances: Floats, result: Indices) -> None:
     for sample in range(len(result)):
         left = size
         for cell in range(len(chances)):
@@ -127,7 +128,7 @@ def successive_chances(weights: Floats) -> Floats:
     return chances
 
 
-def multinomial(stream: RandomStream, count: int, size: int, chances: Floats) -> Ints:
+def multinomial(stream: RandomStream, count: int, size: int, chances: Floats) -> Indices:
     """A row for each sample. Each cell is binomial, by its `successive_chances`."""
     result = np.empty((count, len(chances)), dtype=np.int32)
     _multinomial(stream, size, chances, result)

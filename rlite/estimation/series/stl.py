@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.descriptive import median
 from rlite.estimation.kernels import kernel
-from rlite.estimation.smoothing.lowess import LocalLines, neighbour_radius, tapered
+from rlite.estimation.smoothing.local_lines import LocalLines, neighbour_radius, tapered
 
 
 class Window(NamedTuple):

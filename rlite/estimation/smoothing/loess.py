@@ -12,8 +12,8 @@ from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.descriptive import median
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.smoothing.kd_surface import Tree, choose_cuts
+from rlite.estimation.smoothing.local_lines import tapered
 from rlite.estimation.smoothing.loess_statistics import approximate_deltas, approximate_trace
-from rlite.estimation.smoothing.lowess import tapered
 
 _BLOCK_CELLS = 1 << 17
 _ILL_CONDITIONED = 1e-7  # the least eigenvalue of a scaled cross-product that is inverted

@@ -1,121 +1,14 @@
-"""Cleveland's (1979) robust locally weighted lines, which STL also builds on."""
+"""Cleveland's (1979) robust locally weighted lines."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.descriptive import median
-from rlite.estimation.kernels import kernel
-
-_BLOCK_CELLS = 1 << 16
-_KEPT_CELLS = 1 << 21  # of the kernel; a larger one is worked out as it is needed
-
-
-def tapered(distance: Floats, radius: Floats | float, power: int) -> Floats:
-    """Bisquare (2) or tricube (3) weights, rounded to 1 near the centre and to 0 near the edge."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = distance / radius
-    weights = 1 - (ratio * ratio if power == 2 else ratio * ratio * ratio)
-    weights *= weights if power == 2 else weights * weights
-    weights[ratio > 0.999] = 0
-    weights[distance <= 0.001 * radius] = 1
-    return weights
-
-
-def _powers(x: Floats) -> Floats:
-    """What turns weights, weighted responses and weights into the terms of a line's sums."""
-    return np.array([x, x, x * x])[:, None]
-
-
-@kernel(cost=lambda x, y, weights, at, radius, reach, sums: 4.0 * (reach[1] - reach[0]).sum())
-def _window_sums(
-    x: Floats, y: Floats, weights: Floats, at: Floats, radius: Floats,
-    reach: tuple[Indices, Indices], sums: Floats,
-) -> None:  # fmt: skip
-    """The five sums of a weighted line about each of `at`, with weights as `tapered` gives."""
-    for point in range(len(at)):
-        mass = level = centre = cross = square = 0.0
-        scale = 1 / radius[point] if radius[point] > 0 else 0.0
-        for i in range(reach[0][point], reach[1][point]):
-            gap = x[i] - at[point]
-            ratio = abs(gap) * scale
-            taper = 1 - ratio * ratio * ratio
-            weight = weights[i] * (
-                0.0 if ratio > 0.999 else 1.0 if ratio <= 0.001 else taper * taper * taper
-            )
-            mass, level, centre = mass + weight, level + weight * y[i], centre + weight * gap
-            cross, square = cross + weight * gap * y[i], square + weight * gap * gap
-        sums[0, point], sums[1, point], sums[2, point] = mass, level, centre
-        sums[3, point], sums[4, point] = cross, square
-
-
-class LocalLines:
-    """Weighted lines or means about some points `at`, for any responses at the sorted `x`."""
-
-    def __init__(self, x: Floats, at: Floats, radius: Floats) -> None:
-        self.x, self.at, self.radius = np.ascontiguousarray(x), at, radius
-        self.starts = np.searchsorted(x, at - radius, "left")
-        self.ends = np.searchsorted(x, at + radius, "right")
-        self.width = int((self.ends - self.starts).max())
-        self.step = max(min(_BLOCK_CELLS // max(self.width, 1), 64), 1)
-        # Sums of squares need an origin nearby; wide windows can all share the middle.
-        self.is_wide = 8 * radius.min() > x[-1] - x[0]
-        origins = at[:: self.step].repeat(self.step)[: len(at)]
-        self.offsets = at - (x[len(x) // 2] if self.is_wide else origins)
-        cells = len(at) * min(self.width + self.step * len(x) // len(at), len(x))
-        self.kept = list(self._blocks()) if cells <= _KEPT_CELLS else None
-        if self.kept is None:
-            self.offsets = np.zeros(len(at))
-
-    def _blocks(self) -> Iterator[tuple[slice, slice, Floats, Floats | None]]:
-        """Runs of points, the data within reach, the kernel between the two, and powers of `x`."""
-        for first in range(0, len(self.at), self.step):
-            rows = slice(first, first + self.step)
-            reach = slice(self.starts[rows].min(), self.ends[rows].max())
-            distance = np.abs(self.x[reach] - self.at[rows, None])
-            tapers = tapered(distance, self.radius[rows, None], 3).T
-            powers = None if self.is_wide else _powers(self.x[reach] - self.at[first])
-            yield rows, reach, tapers, powers
-
-    def _sums(self, y: Floats, weights: Floats | None, degree: int) -> Floats:
-        """The (sums, rows of `y`, points) array from which the fits follow."""
-        if self.kept is None:
-            sums, shares = np.empty((len(y), 5, len(self.at))), np.ones(y.shape)
-            shares *= 1.0 if weights is None else weights
-            reach = self.starts, self.ends
-            for row, own, out in zip(np.ascontiguousarray(y), shares, sums, strict=True):
-                _window_sums(self.x, row, own, self.at, self.radius, reach, out)
-            return sums.swapaxes(0, 1)
-        terms = np.empty((5 if degree else 2, *y.shape))
-        terms[::2] = 1.0 if weights is None else weights
-        terms[1::2] = terms[0] * y
-        if degree and self.is_wide:
-            terms[2:] *= _powers(self.x - self.x[len(self.x) // 2])
-        sums = np.empty((*terms.shape[:2], len(self.at)))
-        for rows, span, tapers, powers in self.kept:
-            near = terms[..., span]
-            if degree and powers is not None:
-                near = near.copy()
-                near[2:] *= powers
-            products = near.reshape(-1, len(tapers)) @ tapers
-            sums[..., rows] = products.reshape(*terms.shape[:2], -1)
-        return sums
-
-    def fit(self, y: Floats, weights: Floats | None = None, degree: int = 1) -> Floats:
-        """The fit at each point, for each row of `y`; NaN where no weight is left."""
-        sums = self._sums(y.reshape(-1, y.shape[-1]), weights, degree)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            level, *moments = sums[1:] / sums[0]
-            if degree:
-                centre, cross, square = moments
-                variance = square - centre * centre
-                rise = (cross - centre * level) / variance * (self.offsets - centre)
-                level += np.where(variance > (0.001 * (self.x[-1] - self.x[0])) ** 2, rise, 0)
-        return level.reshape(*y.shape[:-1], -1)
+from rlite.estimation.smoothing.local_lines import LocalLines, neighbour_radius, tapered
 
 
 def _anchors(x: Floats, delta: float) -> Indices:
@@ -126,12 +19,6 @@ def _anchors(x: Floats, delta: float) -> Indices:
     while (following := bisect_right(items, items[anchors[-1]])) < len(x):
         anchors.append(max(following, bisect_right(items, items[anchors[-1]] + delta) - 1))
     return np.array(anchors)
-
-
-def neighbour_radius(x: Floats, at: Floats, count: int) -> Floats:
-    """The distance from each of `at` to the farthest of its `count` nearest among sorted `x`."""
-    starts = np.searchsorted(x[: len(x) - count] + x[count:], 2 * at, "left")
-    return np.maximum(at - x[starts], x[starts + count - 1] - at)
 
 
 def lowess(x: Floats, y: Floats, span: float, iterations: int, delta: float) -> Floats:

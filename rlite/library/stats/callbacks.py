@@ -14,10 +14,20 @@ from rlite.interpreter.closures import call_closure
 from rlite.interpreter.dispatch import apply
 from rlite.library.api import Dots, Evaluator, RError, Value, warn
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import is_numeric
-from rlite.runtime.build import make_call, simplest, to_value
+from rlite.runtime.attributes import is_numeric, names_of
+from rlite.runtime.build import make_call, name_attrs, simplest, to_value
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import DOTS, Array, Call, Closure, RList, Symbol, is_scalar_na, length
+from rlite.runtime.values import (
+    DOTS,
+    Array,
+    Call,
+    Closure,
+    Double,
+    RList,
+    Symbol,
+    is_scalar_na,
+    length,
+)
 
 
 @cache
@@ -40,6 +50,25 @@ def bound(
 def are_finite(x: Array) -> bool:
     """Whether all are finite; one product tells that sooner than a test of each."""
     return math.isfinite(x.dot(x)) or bool(np.isfinite(x).all())
+
+
+def on_parameters(
+    function: Callable[[Value], Any], par: Value, otherwise: Callable[[Any], Any] = lambda x: x
+) -> Callable[[Array], Any]:
+    """A bound R function as one of a plain array, which it sees with the names of `par`.
+
+    A result that is not a float goes through `otherwise`.
+    """
+    attrs = name_attrs(names_of(par))
+    is_scalar = attrs is None and length(par) == 1
+
+    def evaluate(x: Array) -> Any:
+        if not math.isfinite(sum(x.tolist())) and not are_finite(x):
+            raise RError("non-finite value supplied by optim")
+        value = function(x.item() if is_scalar else Double(x, attrs))
+        return value if type(value) is float else otherwise(value)
+
+    return evaluate
 
 
 def per_parameter(given: Array, count: int) -> Array:

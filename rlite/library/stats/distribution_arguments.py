@@ -96,7 +96,7 @@ def evaluate_table(
     def compute(columns: list[Array], flags: Any, count: int) -> tuple[Array, int]:
         columns = [recycle(column, count) for column in columns]
         result = np.array(list(map(one, *[column.tolist() for column in columns])))
-        return result, np.count_nonzero(np.isnan(result) & ~np.isnan(columns).any(axis=0))
+        return result, int((np.isnan(result) & ~np.isnan(columns).any(axis=0)).sum())
 
     return _recycled(args, compute, flags)
 

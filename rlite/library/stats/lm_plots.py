@@ -153,7 +153,7 @@ class Panels:
         }
         self._start(x, y, type="p", **titles, **limits)
         if self.qqline and len(known):
-            quartiles = np.array(quantiles(y[known], (0.25, 0.75)))
+            quartiles = np.asarray(quantiles(y[known].astype(np.float64), (0.25, 0.75)))
             slope = np.diff(quartiles)[0] / np.diff(scores[-2:])[0]
             self.r.call("abline", quartiles[0] - slope * scores[-2], slope, lty=3, col="gray50")
         self._name_largest(x, y, abs(y))

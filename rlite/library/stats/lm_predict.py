@@ -1,4 +1,4 @@
-"""Predictions and simulations from linear models."""
+"""Predictions from linear models."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from rlite.formula.matrices import as_columns, axis_labels
 from rlite.formula.terms import delete_response, terms_of
 from rlite.library.api import (
     Choice,
-    Count,
     Doubles,
     Evaluator,
     Missing,
@@ -27,10 +26,9 @@ from rlite.library.api import (
 )
 from rlite.library.stats.model_generics import padded
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import inherits, is_numeric
 from rlite.runtime.build import doubles, integers, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.frames import make_frame, row_names
+from rlite.runtime.frames import row_names
 from rlite.runtime.subset import subset
 from rlite.runtime.values import MISSING, NA_REAL, Array, Call, Double, RList
 
@@ -218,42 +216,3 @@ def predict_mlm(object: RList, newdata: Value, se_fit: bool, na_action: Value) -
     design = new_design(object, newdata, na_action)
     values = _linear_predictor(LinearFit(object), design)
     return matrix(values, row_names(design.frame), object["coefficients"].dimnames[1])
-
-
-def _draws(r: Evaluator, fit: RList, count: int) -> list[Any]:
-    family = fit["family"]
-    if family is not None and as_strings(family["family"])[0] != "gaussian":
-        if family["simulate"] is None:
-            raise RError(f"family '{as_strings(family['family'])[0]}' not implemented")
-        drawn = r.call(family["simulate"], fit, count)
-        if isinstance(drawn, RList):
-            return drawn.data
-        return list(drawn.data.reshape(count, -1) if is_numeric(drawn) else drawn)
-    linear = LinearFit(fit)
-    variance = as_doubles(r.call("deviance", fit)) / linear.df
-    spread = np.sqrt(variance if linear.weights is None else variance / linear.weights)
-    noise = as_doubles(r.call("rnorm", len(linear.fitted) * count, sd=spread))
-    return list(noise.reshape(count, -1) + linear.fitted)
-
-
-@method("simulate.lm(object, nsim = 1, seed = NULL, ...)")
-def simulate_lm(r: Evaluator, object: RList, nsim: Count, seed: Value) -> Value:
-    """New responses drawn from a fitted model, one column for each simulation."""
-    if inherits(object, "mlm"):
-        raise RError("simulate() is not yet implemented for multivariate lm()")
-    if ".Random.seed" not in r.global_env:
-        r.call("runif", 1)
-    before = r.global_env.get(".Random.seed")
-    if seed is not None:
-        r.call("set.seed", seed)
-    try:
-        columns = _draws(r, object, nsim)
-    finally:
-        if seed is not None:
-            r.global_env.set(".Random.seed", before)
-    rows = axis_labels(object["fitted.values"], 0)
-    table = make_frame({f"sim_{i + 1}": column for i, column in enumerate(columns)}, rows)
-    kind = r.call("as.list", r.call("RNGkind"))
-    return table.with_attrs(
-        {"seed": before if seed is None else r.call("structure", seed, kind=kind)}
-    )

@@ -24,8 +24,14 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.stats.callbacks import are_finite, bound, finite_number, per_parameter, settings
-from rlite.library.stats.optim import on_parameters
+from rlite.library.stats.callbacks import (
+    are_finite,
+    bound,
+    finite_number,
+    on_parameters,
+    per_parameter,
+    settings,
+)
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import attr, names_of
 from rlite.runtime.build import doubles, integers, named_list

@@ -1,9 +1,8 @@
-"""General-purpose minimisation: `optim`, its Hessian, and linear constraints."""
+"""General-purpose minimisation: `optim` and its Hessian."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,24 +19,28 @@ from rlite.estimation.optimize.problem import (
     central_gradient,
     central_hessian,
 )
-from rlite.interpreter.matching import match_choice
 from rlite.library.api import (
     Choice,
     Dots,
     Doubles,
     Evaluator,
-    Missing,
     RError,
     Value,
     builtin,
     not_supported,
     warn,
 )
-from rlite.library.stats.callbacks import are_finite, bound, finite_number, per_parameter, settings
+from rlite.library.stats.callbacks import (
+    bound,
+    finite_number,
+    on_parameters,
+    per_parameter,
+    settings,
+)
 from rlite.library.stats.scalars import number
 from rlite.library.stats.univariate_solvers import least_point
-from rlite.runtime.attributes import attr, dim_of, names_of
-from rlite.runtime.build import integers, logicals, matrix, name_attrs, named_list
+from rlite.runtime.attributes import names_of
+from rlite.runtime.build import integers, logicals, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import NA_INTEGER, Array, Double, Function, length
@@ -162,32 +165,13 @@ class Problem:
         return Minimum(found.x * self.scales, value, *counts, found.code, found.message)
 
 
-def on_parameters(
-    function: Callable[[Value], Any], par: Value, otherwise: Callable[[Any], Any] = lambda x: x
-) -> Callable[[Array], Any]:
-    """A bound R function as one of a plain array, which it sees with the names of `par`.
-
-    A result that is not a float goes through `otherwise`.
-    """
-    attrs = name_attrs(names_of(par))
-    is_scalar = attrs is None and length(par) == 1
-
-    def evaluate(x: Array) -> Any:
-        if not math.isfinite(sum(x.tolist())) and not are_finite(x):
-            raise RError("non-finite value supplied by optim")
-        value = function(x.item() if is_scalar else Double(x, attrs))
-        return value if type(value) is float else otherwise(value)
-
-    return evaluate
-
-
 def _single_value(value: Value) -> float:
     if length(value) != 1:
         raise RError(f"objective function in optim evaluates to length {length(value)} not 1")
     return number(value)
 
 
-def _callbacks(
+def callbacks(
     r: Evaluator, par: Value, fn: Value, gr: Value, dots: Dots
 ) -> tuple[Objective, Gradient | None]:
     objective = on_parameters(bound(r, fn, dots, "fn", "par"), par, _single_value)
@@ -203,7 +187,7 @@ def _callbacks(
     return objective, gradient
 
 
-def _result(par: Value, found: Minimum) -> dict[str, Any]:
+def result_parts(par: Value, found: Minimum) -> dict[str, Any]:
     counts = [found.evaluations, NA_INTEGER if found.gradients is None else found.gradients]
     return {
         "par": Double(found.x, as_vector(par).attrs),
@@ -251,7 +235,7 @@ def optim(
         warn("bounds can only be used with method L-BFGS-B (or Brent)")
         method = "L-BFGS-B"
     start = as_doubles(par)
-    problem = Problem(r, *_callbacks(r, par, fn, gr, dots), len(start), control)
+    problem = Problem(r, *callbacks(r, par, fn, gr, dots), len(start), control)
     given = names_of(control)
     if method == "L-BFGS-B" and given is not None and {"reltol", "abstol"} & set(given):
         warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
@@ -263,7 +247,7 @@ def optim(
     if method == "Brent":
         result = _brent(problem, lower, upper)
     else:
-        result = _result(par, problem.minimum(start, method, (lower, upper)))
+        result = result_parts(par, problem.minimum(start, method, (lower, upper)))
     if hessian:
         names = names_of(par)
         result["hessian"] = matrix(problem.hessian(as_doubles(result["par"])), names, names)
@@ -275,92 +259,5 @@ def optim_hess(
     r: Evaluator, par: Value, fn: Function, gr: Function | None, dots: Dots, control: Value
 ) -> Value:
     """The matrix of second derivatives of a function at a point, by finite differences."""
-    problem = Problem(r, *_callbacks(r, par, fn, gr, dots), length(par), control)
+    problem = Problem(r, *callbacks(r, par, fn, gr, dots), length(par), control)
     return matrix(problem.hessian(as_doubles(par)), names_of(par), names_of(par))
-
-
-class _Barrier:
-    """An objective with Lange's adaptive logarithmic barrier for `ui %*% x >= ci`."""
-
-    def __init__(self, f: Objective, slopes: Gradient | None, ui: Array, ci: Array) -> None:
-        self.f, self.slopes, self.ui, self.ci = f, slopes, ui, ci
-        self.weight, self.anchor = 0.0, ci
-
-    def slack(self, x: Array) -> Array:
-        return self.ui @ x - self.ci
-
-    def objective(self, x: Array) -> float:
-        if ((slack := self.slack(x)) < 0).any():
-            return math.nan
-        barrier = math.fsum(self.anchor * np.log(slack) - self.ui @ x)
-        return self.f(x) - self.weight * (barrier if math.isfinite(barrier) else -math.inf)
-
-    def gradient(self, x: Array) -> Array:
-        assert self.slopes is not None
-        pull = (self.ui * self.anchor[:, None] / self.slack(x)[:, None] - self.ui).sum(axis=0)
-        return self.slopes(x) - self.weight * pull
-
-
-@builtin(
-    "constrOptim(theta, f, grad, ui, ci, mu = 1e-04, control = list(),"
-    ' method = if (is.null(grad)) "Nelder-Mead" else "BFGS", outer.iterations = 100,'
-    " outer.eps = 1e-05, ..., hessian = FALSE)"
-)
-def constr_optim(
-    r: Evaluator,
-    theta: Value,
-    f: Function,
-    grad: Function | None,
-    ui: Value,
-    ci: Doubles,
-    mu: float,
-    control: Value,
-    method: str | Missing,
-    outer_iterations: int,
-    outer_eps: float,
-    dots: Dots,
-    hessian: bool,
-) -> Value:
-    """Minimise a function subject to `ui %*% theta >= ci`, from a start inside that region."""
-    x = as_doubles(theta)
-    if (
-        not len(x)
-        or length(ui) % len(x)
-        or (attr(ui, "dim") and (dim_of(ui) or ())[1:] != (len(x),))
-    ):
-        raise RError("non-conformable arguments")
-    rows = as_doubles(ui).reshape(-1, len(x), order="F")
-    barrier = _Barrier(*_callbacks(r, theta, f, grad, dots), rows, np.resize(ci, len(rows)))
-    if not (barrier.slack(x) > 0).all():
-        raise RError("initial value is not in the interior of the feasible region")
-    default = "Nelder-Mead" if grad is None else "BFGS"
-    method = default if isinstance(method, Missing) else match_choice(method, METHODS[:-1])
-    slopes = barrier.slopes if method == "SANN" or grad is None else barrier.gradient
-    problem = Problem(r, barrier.objective, slopes, len(x), control)
-    barrier.weight, barrier.anchor = math.copysign(mu, problem.unit), barrier.slack(x)
-    value = barrier.f(x)
-    penalised = barrier.objective(x)
-    counts = np.zeros(2, dtype=int)
-    for count in range(1, max(outer_iterations, 1) + 1):  # noqa: B007
-        earlier, barrier.anchor = value, barrier.slack(x)
-        found = problem.minimum(x, method)
-        if abs(found.value - penalised) < (1e-3 + abs(found.value)) * outer_eps:
-            break
-        x, penalised, value = found.x, found.value, barrier.f(found.x)
-        counts += found.evaluations, found.gradients or 0
-        if problem.unit * (value - earlier) > 0:
-            break
-    result = _result(theta, found)
-    if count == outer_iterations:
-        message = "Barrier algorithm ran out of iterations and did not converge"
-        result |= {"convergence": 7, "message": message}
-    if problem.unit * (value - earlier) > 0:
-        way = "increased" if problem.unit > 0 else "decreased"
-        message = f"Objective function {way} at outer iteration {count}"
-        result |= {"convergence": 11, "message": message}
-    if hessian:
-        result["hessian"] = matrix(problem.hessian(found.x), names_of(theta), names_of(theta))
-    totals = [counts[0], NA_INTEGER if found.gradients is None else counts[1]]
-    result |= {"value": barrier.f(found.x), "counts": integers(totals, ("function", "gradient"))}
-    result |= {"outer.iterations": count, "barrier.value": found.value - result["value"]}
-    return named_list(result)

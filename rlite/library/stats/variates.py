@@ -241,7 +241,7 @@ def rwilcox(r: Evaluator, nn: Value, m: Value, n: Value) -> Value:
 
     sizes = [map(nearest, np.broadcast_to(_parameter(size, count), count)) for size in (m, n)]
     drawn = np.fromiter(map(one, *sizes), np.float64, count)
-    return _whole(_checked(drawn, np.count_nonzero(np.isnan(drawn))))
+    return _whole(_checked(drawn, int(np.isnan(drawn).sum())))
 
 
 @lru_cache(maxsize=16)
