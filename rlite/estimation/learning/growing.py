@@ -15,7 +15,6 @@ from rlite.estimation.learning.splitting import (
     MERIT,
     RIGHT,
     SQUARES,
-    TIE,
     UNKNOWN,
     VARIABLE,
     Data,
@@ -59,11 +58,10 @@ def _describe(data: Data, work: Work, nodes: Floats, node: int, start: int, end:
         if data.criterion != SQUARES:
             nodes[node, FREQUENCIES + int(data.y[row])] += data.weights[row]
     if data.criterion == SQUARES:
-        value = total / weight
+        value = total / weight if weight > 0 else math.nan
         for place in range(start, end):
             row = work.orders[0, place]
-            work.amounts[row] = (data.y[row] - value) * data.weights[row]
-            risk += work.amounts[row] * (data.y[row] - value)
+            risk += (data.y[row] - value) * (data.y[row] - value) * data.weights[row]
     for guess in range(len(data.loss)):
         cost = 0.0
         for truth in range(len(data.loss)):
@@ -77,7 +75,7 @@ def _describe(data: Data, work: Work, nodes: Floats, node: int, start: int, end:
 def _promote(tree: Tree, first: int, split: int) -> None:
     """Move a new split up past those with less merit."""
     splits, subsets = tree.splits, tree.subsets
-    while split > first and splits[split, MERIT] > splits[split - 1, MERIT] * TIE:
+    while split > first and splits[split, MERIT] > splits[split - 1, MERIT]:
         for k in range(splits.shape[1]):
             splits[split, k], splits[split - 1, k] = splits[split - 1, k], splits[split, k]
         for k in range(subsets.shape[1]):
@@ -204,6 +202,7 @@ def _grow(
     reach = min(risk, bound)
     if end - start >= rules.minsplit and reach > rules.cp and depth < rules.maxdepth:
         nodes[node, PRIMARIES] = _find_primaries(data, rules, work, tree, node, start, end)
+        nodes[node, COMPLEXITY] = 0
     if nodes[node, PRIMARIES] == 0:
         return node + 1, first, 0, risk
     nodes[node, SURROGATES] = _find_surrogates(
@@ -218,10 +217,10 @@ def _grow(
         data, rules, work, tree, (left[0], left[1]), (middle, end), depth + 1, reach - rules.cp
     )
     splits, rest = _link_strength(nodes, node, (left[2], left[3]), (right[2], right[3]))
-    if (risk - rest) / splits <= rules.cp:
+    nodes[node, COMPLEXITY] = (risk - rest) / splits
+    if nodes[node, COMPLEXITY] <= rules.cp:
         nodes[node, PRIMARIES] = nodes[node, SURROGATES] = 0
         return node + 1, first, 0, risk
-    nodes[node, COMPLEXITY] = (risk - rest) / splits
     return right[0], right[1], splits, rest
 
 

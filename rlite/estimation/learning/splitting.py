@@ -2,6 +2,8 @@
 
 These are parts of a kernel. A node's cases are `work.orders[variable, start:end]`, sorted by that
 variable with NaN last. Each search fills one row of `tree.splits`, and gives its merit.
+Round-off decides between splits that are equally good, so the order of the sums is that which
+gives the same bits as R.
 """
 
 from __future__ import annotations
@@ -15,7 +17,6 @@ LEFT, UNKNOWN, RIGHT = -1, 0, 1
 SQUARES, GINI, INFORMATION = range(3)
 # The columns of `Tree.splits`. BELOW is the side for values below the cut; 0 for a set of levels.
 VARIABLE, CUT, BELOW, MERIT, CASES, ADJUSTED = range(6)
-TIE = 1 + 1e-12  # merits within this ratio differ by round-off, and the first of them wins
 _BEFORE, _AFTER, _LEVEL = range(3)  # the rows of `Work.sums`: each side of a cut, then each level
 
 
@@ -38,8 +39,8 @@ class Work(NamedTuple):
     orders: Indices
     spare: Indices
     sides: Indices  # of each row, at the node being split
-    amounts: Floats  # of each row: its weighted residual, or its weight under the altered priors
-    sums: Floats  # by class; for regression, the weight and the weighted residual
+    priors: Floats  # what a unit of each class's weight counts for
+    sums: Floats  # what the cases count for, then each class's weight or the weighted residuals
     counts: Indices  # of each level
     ranked: Indices  # the levels that are present
 
@@ -60,30 +61,37 @@ def known_end(data: Data, work: Work, variable: int, start: int, end: int) -> in
     return end
 
 
-def _purity(sums: Floats, group: int, criterion: int) -> float:
-    """What a split raises, when added over its two sides."""
+def _class_impurity(mass: float, total: float, criterion: int) -> float:
+    if mass <= 0 or total <= 0:
+        return 0.0
+    share = mass / total
+    return total * (share * (1 - share) if criterion == GINI else -share * math.log(share))
+
+
+def _impurity(work: Work, criterion: int) -> float:
+    """What a split lowers: of both its sides, or of all the cases while none is before it."""
+    sums, total = work.sums, 0.0
     if criterion == SQUARES:
-        return sums[group, 1] * sums[group, 1] / sums[group, 0]
-    total = purity = 0.0
-    for k in range(sums.shape[1]):
-        mass = sums[group, k]
-        if mass > 0:
-            total += mass
-            purity += mass * (mass if criterion == GINI else math.log(mass))
-    return purity / total if criterion == GINI else purity - total * math.log(total)
+        before, after = sums[_BEFORE, 1], sums[_AFTER, 1]
+        if sums[_BEFORE, 0] > 0 and sums[_AFTER, 0] > 0:
+            total -= before * before / sums[_BEFORE, 0] + after * after / sums[_AFTER, 0]
+        return total
+    for k in range(len(work.priors)):
+        total += _class_impurity(work.priors[k] * sums[_BEFORE, 1 + k], sums[_BEFORE, 0], criterion)
+        total += _class_impurity(work.priors[k] * sums[_AFTER, 1 + k], sums[_AFTER, 0], criterion)
+    return total
 
 
-def _score(sums: Floats, group: int, criterion: int) -> float:
+def _score(work: Work, group: int, criterion: int) -> float:
     """What orders groups from left to right: the mean of the response, or of the class number."""
-    total = moment = 0.0
-    for k in range(sums.shape[1]):
-        total += sums[group, k]
-        moment += k * sums[group, k]
-    return moment / (sums[group, 0] if criterion == SQUARES else total)
+    moment = work.sums[group, 1] if criterion == SQUARES else 0.0
+    for k in range(len(work.priors)):
+        moment += k * work.priors[k] * work.sums[group, 1 + k]
+    return moment / work.sums[group, 0] if work.sums[group, 0] > 0 else 0.0
 
 
-def _first_side(sums: Floats, criterion: int) -> int:
-    return LEFT if _score(sums, _BEFORE, criterion) < _score(sums, _AFTER, criterion) else RIGHT
+def _first_side(work: Work, criterion: int) -> int:
+    return LEFT if _score(work, _BEFORE, criterion) < _score(work, _AFTER, criterion) else RIGHT
 
 
 def _clear(work: Work, levels: int) -> None:
@@ -93,17 +101,40 @@ def _clear(work: Work, levels: int) -> None:
         work.counts[group] = 0
 
 
-def _add_up(data: Data, work: Work, variable: int, start: int, end: int) -> None:
-    """Sum the cases by level, or else all of them on the far side of a cut."""
-    sums, levels = work.sums, data.levels[variable]
+def _mean(data: Data, work: Work, variable: int, start: int, end: int) -> float:
+    """Of a numeric response, from which the residuals are measured."""
+    weight = total = 0.0
+    for place in range(start, end if data.criterion == SQUARES else start):
+        row = work.orders[variable, place]
+        weight += data.weights[row]
+        total += data.weights[row] * data.y[row]
+    return total / weight if weight > 0 else 0.0
+
+
+def _share(data: Data, work: Work, row: int, mean: float) -> tuple[float, int, float]:
+    """What a case counts for, the other column of the sums that it adds to, and how much."""
+    weight = data.weights[row]
+    if data.criterion == SQUARES:
+        return weight, 1, (data.y[row] - mean) * weight
+    return work.priors[int(data.y[row])] * weight, 1 + int(data.y[row]), weight
+
+
+def _add_up(data: Data, work: Work, variable: int, start: int, end: int, mean: float) -> None:
+    """Put all the cases on the far side of a split, and sum them by level if there are levels."""
+    sums, levels, total = work.sums, data.levels[variable], 0.0
     _clear(work, levels)
     for place in range(start, end):
         row = work.orders[variable, place]
-        group = _LEVEL + int(data.x[variable, row]) if levels else _AFTER
-        work.counts[group] += 1
-        if data.criterion == SQUARES:
-            sums[group, 0] += data.weights[row]
-        sums[group, 1 if data.criterion == SQUARES else int(data.y[row])] += work.amounts[row]
+        mass, column, amount = _share(data, work, row, mean)
+        total += mass
+        if data.criterion != SQUARES:  # the residuals sum to zero
+            sums[_AFTER, column] += amount
+        if levels:
+            group = _LEVEL + int(data.x[variable, row])
+            work.counts[group] += 1
+            sums[group, 0] += mass
+            sums[group, column] += amount
+    sums[_AFTER, 0], work.counts[_AFTER] = total, end - start
 
 
 def best_cut(
@@ -111,24 +142,23 @@ def best_cut(
 ) -> float:
     """The cut that gains most, with at least `least` cases on each side."""
     variable, sums, criterion = int(tree.splits[split, VARIABLE]), work.sums, data.criterion
-    _add_up(data, work, variable, start, end)
-    whole, best = _purity(sums, _AFTER, criterion), 0.0
+    mean = _mean(data, work, variable, start, end)
+    _add_up(data, work, variable, start, end, mean)
+    whole = best = _impurity(work, criterion)
     following = data.x[variable, work.orders[variable, start]]
     for place in range(start, end - least):
-        row, value = work.orders[variable, place], following
-        following = data.x[variable, work.orders[variable, place + 1]]
-        if criterion == SQUARES:
-            sums[_BEFORE, 0] += data.weights[row]
-            sums[_AFTER, 0] -= data.weights[row]
-        k = 1 if criterion == SQUARES else int(data.y[row])
-        sums[_BEFORE, k] += work.amounts[row]
-        sums[_AFTER, k] -= work.amounts[row]
+        value, following = following, data.x[variable, work.orders[variable, place + 1]]
+        mass, column, amount = _share(data, work, work.orders[variable, place], mean)
+        sums[_BEFORE, 0] += mass
+        sums[_AFTER, 0] -= mass
+        sums[_BEFORE, column] += amount
+        sums[_AFTER, column] -= amount
         if value < following and place + 1 - start >= least:
-            gain = _purity(sums, _BEFORE, criterion) + _purity(sums, _AFTER, criterion) - whole
-            if gain > best * TIE:
-                best, tree.splits[split, CUT] = gain, (value + following) / 2
-                tree.splits[split, BELOW] = _first_side(sums, criterion)
-    return best
+            impurity = _impurity(work, criterion)
+            if impurity < best:
+                best, tree.splits[split, CUT] = impurity, (value + following) / 2
+                tree.splits[split, BELOW] = _first_side(work, criterion)
+    return whole - best
 
 
 def _shift(work: Work, group: int, side: int, sign: int) -> None:
@@ -138,14 +168,13 @@ def _shift(work: Work, group: int, side: int, sign: int) -> None:
 
 
 def _rank_levels(work: Work, levels: int, criterion: int, by_score: bool) -> int:
-    """List the levels that are present, all on the far side, and give their number."""
+    """List the levels that are present, and give their number."""
     present = 0
     for group in range(_LEVEL, _LEVEL + levels):
         if work.counts[group]:
-            _shift(work, group, _AFTER, 1)
-            place, score = present, _score(work.sums, group, criterion)
+            place, score = present, _score(work, group, criterion)
             while by_score and place > 0:
-                if _score(work.sums, work.ranked[place - 1], criterion) <= score:
+                if _score(work, work.ranked[place - 1], criterion) <= score:
                     break
                 work.ranked[place] = work.ranked[place - 1]
                 place -= 1
@@ -158,11 +187,12 @@ def best_subset(
     data: Data, work: Work, tree: Tree, split: int, start: int, end: int, least: int
 ) -> float:
     """The best set of levels. It follows their means; with over two classes, each set is tried."""
-    variable, sums, criterion = int(tree.splits[split, VARIABLE]), work.sums, data.criterion
-    _add_up(data, work, variable, start, end)
-    by_score = sums.shape[1] == 2
+    variable, criterion = int(tree.splits[split, VARIABLE]), data.criterion
+    _add_up(data, work, variable, start, end, _mean(data, work, variable, start, end))
+    by_score = len(work.priors) <= 2
     present = _rank_levels(work, data.levels[variable], criterion, by_score)
-    whole, best, best_step, first_side = _purity(sums, _AFTER, criterion), 0.0, 0, LEFT
+    whole = best = _impurity(work, criterion)
+    best_step, first_side = 0, LEFT
     for step in range(1, present if by_score else 1 << (present - 1)):
         place, sign = step - 1 if by_score else 0, 1
         if not by_score:  # in a Gray code, each set differs from the last by one level
@@ -172,15 +202,15 @@ def best_subset(
         _shift(work, work.ranked[place], _BEFORE, sign)
         _shift(work, work.ranked[place], _AFTER, -sign)
         if min(work.counts[_BEFORE], work.counts[_AFTER]) >= least:
-            gain = _purity(sums, _BEFORE, criterion) + _purity(sums, _AFTER, criterion) - whole
-            if gain > best * TIE:
-                best, best_step, first_side = gain, step, _first_side(sums, criterion)
+            impurity = _impurity(work, criterion)
+            if impurity < best:
+                best, best_step, first_side = impurity, step, _first_side(work, criterion)
     for level in range(data.levels[variable]):
         tree.subsets[split, level] = UNKNOWN
     for place in range(present):
         is_first = place < best_step if by_score else (best_step ^ (best_step >> 1)) >> place & 1
         tree.subsets[split, work.ranked[place] - _LEVEL] = first_side if is_first else -first_side
-    return best
+    return whole - best
 
 
 def imitating_cut(data: Data, work: Work, tree: Tree, split: int, start: int, end: int) -> float:
@@ -197,7 +227,7 @@ def imitating_cut(data: Data, work: Work, tree: Tree, split: int, start: int, en
         row = work.orders[variable, place]
         agreeing -= data.weights[row] * work.sides[row]
         passed += work.sides[row] != UNKNOWN
-        if max(agreeing, total - agreeing) > best * TIE and 2 <= passed <= remaining - 2:
+        if max(agreeing, total - agreeing) > best and 2 <= passed <= remaining - 2:
             following = data.x[variable, work.orders[variable, place + 1]]
             if data.x[variable, row] < following:
                 best = max(agreeing, total - agreeing)

@@ -79,11 +79,12 @@ def linked(tree: Tree, levels: Indices) -> Node:
     return node(0)
 
 
-def _altered_weights(data: Data) -> Floats:
-    """The weights under priors that reflect what it costs to mistake each class."""
-    classes, costs = data.y.astype(np.intp), data.loss.sum(axis=1)
-    totals = np.bincount(classes, data.weights, len(costs))
-    return (costs * totals.sum() / (costs @ totals))[classes] * data.weights
+def _altered_priors(data: Data) -> Floats:
+    """What a unit of each class's weight counts for, given what it costs to mistake that class."""
+    totals = np.bincount(data.y.astype(np.intp), data.weights, len(data.loss))
+    shares = totals / totals.sum()
+    costs = shares[:, None] * data.loss
+    return costs.cumsum(axis=1)[:, -1] / (costs.cumsum()[-1] * np.where(shares > 0, shares, 1))
 
 
 class Grower:
@@ -91,24 +92,24 @@ class Grower:
 
     def __init__(self, data: Data, control: Control) -> None:
         self.data, self.control = data, control._replace(minbucket=max(control.minbucket, 1))
-        classes, self.most_levels, rows = len(data.loss), int(data.levels.max()), len(data.y)
+        classes, self.most_levels = len(data.loss), int(data.levels.max())
         if classes > 2 and self.most_levels > _MAX_SUBSET_LEVELS:
             raise EstimationError(
                 f"a factor has too many levels to split: over {_MAX_SUBSET_LEVELS}"
             )
         self.orders = np.argsort(data.x, axis=1, kind="stable").astype(np.int32)
-        self.amounts = _altered_weights(data) if classes else np.empty(rows)
+        self.priors = _altered_priors(data) if classes else np.empty(0)
 
     def _room(self, control: Control, orders: Indices) -> tuple[Any, ...]:
         """The arguments that grow a tree on the cases of `orders`, with tables of its own."""
         data, count = self.data, orders.shape[1]
         classes, most, rows = len(data.loss), self.most_levels, len(data.y)
         sums, (counts, ranked) = (
-            np.empty((most + 2, max(classes, 2))),
+            np.empty((most + 2, 1 + max(classes, 1))),
             np.empty((2, most + 2), np.int64),
         )
         spare, sides = np.empty(rows + 1, np.int32), np.empty(rows, np.int8)
-        work = Work(orders, spare, sides, self.amounts.copy(), sums, counts, ranked)
+        work = Work(orders, spare, sides, self.priors, sums, counts, ranked)
         leaves = count // control.minbucket + 1
         splits = leaves * min(control.maxcompete + control.maxsurrogate + 1, 2 * len(data.x))
         tables = Tree(

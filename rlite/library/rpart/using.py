@@ -10,7 +10,19 @@ from rlite.estimation.learning.splitting import Tree
 from rlite.estimation.learning.trees import Node, final_nodes, linked
 from rlite.formula.frame import prediction_frame
 from rlite.formula.terms import delete_response
-from rlite.library.api import MISSING, Choice, Evaluator, Missing, RError, Value, generic, method
+from rlite.library.api import (
+    MISSING,
+    Choice,
+    Evaluator,
+    Integers,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+    warn,
+)
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.rpart.fitting import (
     LEAF,
@@ -133,20 +145,43 @@ generic(__name__, "prune(tree, ...)")
 @method("prune.rpart(tree, cp, ...)")
 def prune_rpart(r: Evaluator, tree: RList, cp: float) -> Value:
     """Cut off the splits whose complexity is at most `cp`."""
-    table, names = tree["frame"], variable_names(tree)
-    numbers, is_fork = as_integers(table.attr("row.names")), as_strings(table["var"]) != LEAF
-    stays = is_fork & (as_doubles(table["complexity"]) > cp)
+    is_fork = as_strings(tree["frame"]["var"]) != LEAF
+    stays = is_fork & (as_doubles(tree["frame"]["complexity"]) > cp)
     if np.array_equal(stays, is_fork):
         return tree
-    kept = np.isin(numbers // 2, numbers[stays]) | (numbers == 1)
+    steps = real_matrix(tree["cptable"]).copy()
+    count = min(int(np.sum(steps[:, 0] > cp)) + 1, len(steps))
+    steps[count - 1, 0] = cp
+    shorter = r.call("head", from_array(steps, tree["cptable"].attrs), count)
+    pruned = with_parts(_with_forks(r, tree, stays), {"cptable": shorter})
+    importance = importance_of(
+        read_tree(pruned), variable_names(tree), tree.attr("ylevels") is None
+    )
+    return with_parts(pruned, {"variable.importance": importance})
+
+
+@builtin("snip.rpart(x, toss)")
+def snip_rpart(r: Evaluator, x: RList, toss: Integers) -> Value:
+    """Turn the nodes of these numbers into leaves."""
+    numbers, tossed = as_integers(x["frame"].attr("row.names")).tolist(), set(toss.tolist())
+    if absent := sorted(tossed.difference(numbers)):
+        warn(f"Nodes {' '.join(map(str, absent))} are not in this tree")
+    stays = [
+        tossed.isdisjoint(number >> up for up in range(number.bit_length())) for number in numbers
+    ]
+    return _with_forks(r, x, (as_strings(x["frame"]["var"]) != LEAF) & stays)
+
+
+def _with_forks(r: Evaluator, tree: RList, stays: Array) -> RList:
+    """A tree with only these of its splits."""
+    table = tree["frame"]
+    numbers, is_fork = as_integers(table.attr("row.names")), as_strings(table["var"]) != LEAF
+    kept = (match(integers(numbers // 2), integers(numbers[stays])) >= 0) | (numbers == 1)
     sizes = is_fork + as_integers(table["ncompete"]) + as_integers(table["nsurrogate"])
     changes: dict[str, Value] = {"var": strings(np.where(stays, as_strings(table["var"]), LEAF))}
     changes |= {
         name: integers(as_integers(table[name]) * stays) for name in ("ncompete", "nsurrogate")
     }
-    steps = real_matrix(tree["cptable"]).copy()
-    count = min(int(np.sum(steps[:, 0] > cp)) + 1, len(steps))
-    steps[count - 1, 0] = cp
     where = tree["where"]
     # In this order of the nodes, the last kept one at or before a node is its kept ancestor.
     places = np.cumsum(kept)[as_integers(where) - 1]
@@ -154,8 +189,5 @@ def prune_rpart(r: Evaluator, tree: RList, cp: float) -> Value:
         "frame": take_rows(with_parts(table, changes), np.flatnonzero(kept)),
         "where": from_array(places, where.attrs),
         "splits": r.call("[", tree["splits"], np.repeat(stays, sizes), True, drop=False),
-        "cptable": r.call("head", from_array(steps, tree["cptable"].attrs), count),
     }
-    pruned = with_parts(tree, parts)
-    importance = importance_of(read_tree(pruned), names, tree.attr("ylevels") is None)
-    return with_parts(pruned, {"variable.importance": importance})
+    return with_parts(tree, parts)

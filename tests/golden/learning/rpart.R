@@ -16,3 +16,6 @@ for (codes in list(c(1, 1, 2, 2, 2, 2, 2), c(1, 1, 2, 1, 2, 2, 2))) {
   print(rpart(y ~ x + f, d, minsplit = 2, xval = 0, maxcompete = 0)$splits)
 }
 m <- as.matrix(mtcars[c("wt", "hp")]); f <- rpart(mtcars$mpg ~ m); f; m <- unname(m); predict(rpart(mtcars$mpg ~ m), list(m = m[1:2, ]))
+# Splits that are equally good but for round-off.
+set.seed(2); f <- rpart(mpg ~ ., mtcars, minsplit = 5); f; f$cptable; snip.rpart(f, c(4, 3)); f$frame$complexity
+rpart(type ~ ., MASS::fgl, minsplit = 5)$cptable; rsq.rpart(rpart(mpg ~ ., mtcars))
