@@ -9,7 +9,7 @@ import numpy as np
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import current, option
-from rlite.runtime.number_text import common_format, layout_deciders, non_finite_text, number_text
+from rlite.runtime.number_text import double_texts, non_finite_text, number_text
 from rlite.runtime.values import (
     Array,
     Atomic,
@@ -65,11 +65,11 @@ def default_style(
 
 
 def number_cells(
-    data: Array, digits: int, nsmall: int = 0, na: str = "NA", scipen: int | None = None
-) -> list[str]:
-    """Doubles in their common layout, not padded, with the `OutDec` option's decimal mark."""
-    deciders = data if len(data) < 500 else layout_deciders(data, digits)
-    cells = common_format(deciders.tolist(), digits, nsmall, scipen).texts(data, na=na)
+    data: Array, digits: int, nsmall: int = 0, na: str = "NA", scipen: int | None = None,
+    trim: bool = True,
+) -> list[str]:  # fmt: skip
+    """Doubles in their common layout, with the `OutDec` option's decimal mark."""
+    cells = double_texts(data, digits, nsmall, scipen, trim, na)
     mark = option("OutDec", ".")
     return cells if mark == "." else [cell.replace(".", mark) for cell in cells]
 
@@ -110,10 +110,10 @@ def _escaped(texts: list[Any], quote: str, na: str) -> list[str]:
 
 
 def cells(x: Vector, style: Style) -> list[str]:
-    """The elements as `print` shows them, not padded."""
+    """The elements as `print` shows them, not yet padded to one width."""
     na = "NA" if style.na is None else style.na
     if isinstance(x, Double):
-        return number_cells(x.data, style.digits, na=na)
+        return number_cells(x.data, style.digits, na=na, trim=False)
     if isinstance(x, Character):
         quote = '"' if style.quote else ""
         na = na if style.quote or style.na is not None else "<NA>"

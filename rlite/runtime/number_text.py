@@ -126,6 +126,15 @@ def common_format(
     return NumberFormat(left + (decimals + 1 if decimals else 0), decimals, False)
 
 
+def double_texts(
+    data: Array, digits: int, nsmall: int = 0, scipen: int | None = None, trim: bool = True,
+    na: str = "NA",
+) -> list[str]:  # fmt: skip
+    """Doubles in their common layout; unless `trim`, as wide as that makes the finite ones."""
+    layout = common_format(layout_deciders(data, digits).tolist(), digits, nsmall, scipen)
+    return layout.texts(data, 0 if trim else layout.width, na)
+
+
 def number_text(number: float, digits: int = 15) -> str:
     """One number by itself, as `as.character` (15 digits) and `cat` (7) write it."""
     if 1e-3 <= abs(number) < 1e15 and option("scipen", 0) >= 0:

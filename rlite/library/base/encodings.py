@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import re
 import unicodedata
 from typing import Annotated, Any
 
@@ -13,6 +12,7 @@ from rlite.library.api import Between, RError, Strings, Value, builtin, warn
 from rlite.library.base.text_values import (
     changed,
     character_of,
+    is_valid,
     map_texts,
     recycled,
 )
@@ -29,11 +29,6 @@ _LOOKALIKES = str.maketrans(
 
 def _raw(data: bytes) -> Raw:
     return Raw(np.frombuffer(data, dtype=np.uint8))
-
-
-def is_valid(text: str) -> bool:
-    """Whether a string holds no byte that was not UTF-8."""
-    return text.isascii() or not re.search("[\udc80-\udcff]", text)
 
 
 def _read_as(text: str, codec: str) -> str:

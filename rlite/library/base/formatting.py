@@ -26,7 +26,7 @@ from rlite.library.api import (
 from rlite.library.base.number_marks import MARK_FORMALS, Interval, read_marks, with_marks
 from rlite.library.base.sprintf import Spec, integer_fields
 from rlite.library.base.text_values import text_like, texts_or_na
-from rlite.printing.cells import complex_cells
+from rlite.printing.cells import complex_cells, number_cells
 from rlite.printing.display import environment_text
 from rlite.printing.text import display_width, pad, pad_all, widest
 from rlite.runtime.attributes import inherits, is_object, label_strings, set_attr
@@ -34,7 +34,7 @@ from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.digits import MANY
 from rlite.runtime.environment import Environment
-from rlite.runtime.number_text import common_format, layout_deciders, number_text
+from rlite.runtime.number_text import common_format, double_texts, number_text
 from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import (
     NA,
@@ -61,22 +61,13 @@ def format_numbers(
 ) -> list[str]:
     """`format(numbers, digits = digits, nsmall = nsmall, trim = trim)` for Python code."""
     data = np.asarray(numbers, dtype=np.float64).ravel(order="F")
-    texts = _double_texts(data, digits or int(option("digits", 7)), nsmall, None)
-    if (mark := option("OutDec", ".")) != ".":
-        texts = [text.replace(".", mark) for text in texts]
+    texts = number_cells(data, digits or int(option("digits", 7)), nsmall, trim=trim)
     return texts if trim else pad_all(texts)
 
 
 def format_number(number: float, digits: int | None = None) -> str:
     """`format(number, digits = digits)` for Python code."""
     return format_numbers(number, digits)[0]
-
-
-def _double_texts(
-    data: Array, digits: int, nsmall: int, scipen: int | None, trim: bool = True
-) -> list[str]:
-    layout = common_format(layout_deciders(data, digits).tolist(), digits, nsmall, scipen)
-    return layout.texts(data, 0 if trim or len(data) == 1 else layout.width)
 
 
 def _aligned_integers(data: Array) -> Array:
@@ -181,7 +172,7 @@ def format_default(
     elif not 0 < digits <= 22:
         raise RError(f"invalid value {digits} for 'digits' argument")
     if isinstance(vector, Double):
-        texts = _double_texts(vector.data, digits, nsmall, _scipen(scientific), trim is True)
+        texts = double_texts(vector.data, digits, nsmall, _scipen(scientific), trim is True)
     elif isinstance(vector, Complex):
         texts = complex_cells(vector.data, digits)
     elif isinstance(vector, Integer) and len(vector) >= MANY and trim is not True:
@@ -234,7 +225,7 @@ def format_p_values(
     exponents = np.floor(np.log10(np.where(data > 0, data, 1e-50)))
     fixed = (exponents >= -3) | ((exponents == -4) & (digits > 1))
     for group in (shown & fixed, shown & ~fixed):
-        parts = _double_texts(data[group], digits, options.get("nsmall", 0), options.get("scipen"))
+        parts = double_texts(data[group], digits, options.get("nsmall", 0), options.get("scipen"))
         texts[group] = pad_all(parts)
     if tiny.any():
         digits = max(1, digits - 2)

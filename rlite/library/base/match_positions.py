@@ -40,8 +40,9 @@ def _positions(spans: list[Span], attrs: Attrs) -> Integer:
 
 def _index_attrs(pattern: Pattern, texts: Array, by_bytes: bool) -> Attrs:
     is_ascii = pattern.text.isascii() and all(map(str.isascii, filter(None, texts.tolist())))
-    unit = "bytes" if by_bytes and not is_ascii else "chars"
-    return {"index.type": unit, "useBytes": by_bytes or is_ascii}
+    if not (is_ascii or by_bytes):
+        return {}
+    return {"index.type": "chars" if is_ascii else "bytes", "useBytes": True}
 
 
 def _group_names(compiled: Any) -> list[str]:
@@ -62,8 +63,8 @@ def _capture_attrs(pattern: Pattern, matches: list[Any]) -> Attrs:
 
 
 def _all_matches(compiled: Any, text: str) -> list[Any]:
-    if compiled.match("") is None:
-        return list(compiled.finditer(text))
+    if not text or compiled.match("") is None:
+        return list(compiled.finditer(text)) if text else []
     matches, start = [], 0
     while (match := compiled.search(text, start)) is not None:
         matches.append(match)

@@ -17,6 +17,7 @@ from rlite.library.base.text_values import (
     changed,
     character_of,
     integer_or_na,
+    is_valid,
     map_texts,
     recycled,
 )
@@ -55,6 +56,10 @@ def _unlabelled_strings(x: Value, asker: str) -> Array:
     return as_strings(x)
 
 
+def _measure_if_valid(measure: Callable[[str], int], text: str) -> int:
+    return measure(text) if is_valid(text) else NA_INTEGER
+
+
 def _sizes(measure: Callable[[str], int], data: Array) -> Array:
     if len(data) >= LONG:
         with suppress(ValueError):  # most strings are short, and bytes are the quickest to gather
@@ -62,11 +67,15 @@ def _sizes(measure: Callable[[str], int], data: Array) -> Array:
     return np.fromiter(map(measure, data.flat), np.int32, len(data))
 
 
-@builtin('nchar(x, type = "chars", allowNA = FALSE, keepNA = NA)', ignore=("allowNA",))
-def nchar(x: Value, type: Literal["chars", "bytes", "width"], keepna: Value) -> Value:
+@builtin('nchar(x, type = "chars", allowNA = FALSE, keepNA = NA)')
+def nchar(
+    x: Value, type: Literal["chars", "bytes", "width"], allowna: bool, keepna: Value
+) -> Value:
     """The number of characters in each string, or its bytes or its width on the screen."""
     measure = _MEASURES[type]
-    if isinstance(x, str):
+    if allowna and type != "bytes":
+        measure = partial(_measure_if_valid, measure)
+    elif isinstance(x, str):
         return measure(x)
     if x.__class__ is int:
         return len(str(x))
@@ -88,7 +97,7 @@ def nzchar(x: Value, keepna: Value) -> Value:
     data = _unlabelled_strings(x, "nzchar")
     truths = data.astype(bool).view(np.int8)
     truths[Character(data).na_mask()] = NA_LOGICAL if integer_or_na(keepna) == 1 else 1
-    return Logical(truths, shape_of(x) if isinstance(x, Character) else None)
+    return Logical(truths)
 
 
 def _one_for_one(convert: Callable[[str], str]) -> Callable[[str], str]:
@@ -98,7 +107,9 @@ def _one_for_one(convert: Callable[[str], str]) -> Callable[[str], str]:
         whole = convert(text)
         if len(whole) == len(text) and "ς" not in whole:  # which depends on its place in a word
             return whole
-        return "".join(new if len(new := convert(old)) == 1 else old for old in text)
+        return "".join(
+            new if len(new := convert(old)) == 1 else "i" if old == "İ" else old for old in text
+        )
 
     return change
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import cycle, islice, repeat
@@ -30,6 +31,11 @@ from rlite.runtime.values import (
 Together = Callable[[str, int], Array | None]
 
 _BY_ROWS = (Logical, Integer, Double, Character)
+
+
+def is_valid(text: str) -> bool:
+    """Whether a string holds no byte that was not UTF-8."""
+    return text.isascii() or not re.search("[\udc80-\udcff]", text)
 
 
 def as_bytes(x: Value) -> Value:

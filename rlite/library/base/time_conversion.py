@@ -203,7 +203,7 @@ def as_date(x: Lazy, dots: Dots) -> Value:
 def as_posixct(
     r: Evaluator,
     x: Lazy,
-    tz: str | None,
+    tz: str | Missing | None,
     format: Strings | None,
     tryformats: Strings | None,
     optional: bool,
@@ -211,11 +211,12 @@ def as_posixct(
     dots: Dots,
 ) -> Value:
     """Convert text, numbers or dates to instants, kept as seconds since 1970."""
-    value, tz = x.force(), tz or ""
+    value, has_zone = x.force(), isinstance(tz, str)
+    tz = tz if isinstance(tz, str) else ""
     if inherits(value, "POSIXlt") and tz:
         return make_time(numbers(zone_named(tz).instants(fields_of(value).clock)), tz)
     if inherits(value, "POSIXt"):
-        return make_time(value, tz) if tz else compact(value)
+        return make_time(value, tz) if has_zone and not isinstance(value, RList) else compact(value)
     if inherits(value, "Date"):
         return make_time(numbers(instants_of(value), names_of(value)), tz or "UTC")
     if _is_text(value):
@@ -233,16 +234,24 @@ def as_posixct(
 
 
 @method('as.POSIXlt.default(x, tz = "", ...)')
-def as_posixlt(r: Evaluator, x: Lazy, tz: str | None, dots: Dots) -> Value:
+def as_posixlt(r: Evaluator, x: Lazy, tz: str | Missing | None, dots: Dots) -> Value:
     """Convert to times kept as a list of their parts: `year`, `mon`, `mday`, `hour` and so on."""
-    if inherits(value := x.force(), "POSIXlt") and not tz:
+    value, zone = x.force(), tz if isinstance(tz, str) else ""
+    if inherits(value, "POSIXlt") and not zone:
         return value
-    if inherits(value, "Date") and not tz:
-        return make_parts(instants_of(value), "UTC", names_of(value))
-    times = r.call("as.POSIXct", x, dots, tz="" if inherits(value, "Date") else tz)
-    if inherits(value, "Date") and tz:
-        return make_parts(zone_named(tz).instants(as_doubles(times)), tz, names_of(times))
+    if inherits(value, "Date"):
+        return make_parts(
+            zone_named(zone or "UTC").instants(instants_of(value)), zone or "UTC", names_of(value)
+        )
+    times = r.call("as.POSIXct", x, dots, tz=tz if isinstance(tz, str) else None)
     return make_parts(as_doubles(times), zone_name(times), names_of(times))
+
+
+@builtin("balancePOSIXlt(x, fill.only = FALSE, classed = TRUE)")
+def balance_parts(x: RList, classed: bool) -> Value:
+    """A `POSIXlt` whose parts are all of one length and within their ranges."""
+    parts = make_parts(instants_of(x), zone_name(x), time_names(x))
+    return parts if classed else parts.with_attrs({"class": None})
 
 
 @builtin('strptime(x, format, tz = "")')

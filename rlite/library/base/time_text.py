@@ -89,12 +89,18 @@ def _plain_format(fields: Fields, digits: int) -> str:
     return f"{_DATE} %H:%M:%OS{next(enough, digits)}"
 
 
-def _format_times(x: Value, formats: Array, tz: str, usetz: bool, digits: int | None) -> Value:
+def _format_times(
+    x: Value, formats: Array, tz: str | None, usetz: bool, digits: int | None
+) -> Value:
     instant = single_number(x) if len(formats) == 1 and formats[0] and not usetz else None
     if (
         instant is not None
         and not inherits(x, "Date")
-        and (text := written_once(instant, zone_named(tz or zone_name(x)), formats[0]))
+        and (
+            text := written_once(
+                instant, zone_named(zone_name(x) if tz is None else tz), formats[0]
+            )
+        )
     ):
         return text
     fields = fields_of(x, tz)
@@ -105,9 +111,9 @@ def _format_times(x: Value, formats: Array, tz: str, usetz: bool, digits: int | 
     return _named_like(x, _texts(fields, formats, digits))
 
 
-@method('format.POSIXct(x, format = "", tz = "", usetz = FALSE, digits = NULL, ...)')
+@method('format.POSIXct(x, format = "", tz, usetz = FALSE, digits = NULL, ...)')
 def format_time(
-    x: Value, format: Strings, tz: str, usetz: bool, digits: Count | None, dots: Dots
+    x: Value, format: Strings, tz: str | None, usetz: bool, digits: Count | None, dots: Dots
 ) -> Value:
     """Times as text, in a layout such as "%H:%M"; `digits` asks for parts of a second."""
     return _format_times(x, format, tz, usetz, digits)
@@ -116,7 +122,7 @@ def format_time(
 @method('format.POSIXlt(x, format = "", usetz = FALSE, digits = NULL, ...)')
 def format_parts(x: Value, format: Strings, usetz: bool, digits: Count | None, dots: Dots) -> Value:
     """Times as text, in a layout such as "%H:%M"; `digits` asks for parts of a second."""
-    return _format_times(x, format, "", usetz, digits)
+    return _format_times(x, format, None, usetz, digits)
 
 
 @builtin('strftime(x, format = "", tz = "", usetz = FALSE, ...)')
@@ -166,7 +172,7 @@ def print_time(
 ) -> Value:
     """Show times, with their time zone."""
     return _print_times(
-        r, x, _format_times(x, np.array([""], object), tz, usetz, digits), max, dots
+        r, x, _format_times(x, np.array([""], object), tz or None, usetz, digits), max, dots
     )
 
 

@@ -144,11 +144,11 @@ def instants_of(x: Value) -> Array:
     return as_doubles(x) * DAY if inherits(x, "Date") else as_doubles(x)
 
 
-def fields_of(x: Value, tz: str = "") -> Fields:
-    """The calendar and clock of any of the three, in its own time zone unless `tz` names one."""
+def fields_of(x: Value, tz: str | None = None) -> Fields:
+    """The calendar and clock of any of the three, in its own time zone unless `tz` is given."""
     if inherits(x, "Date"):
         return broken_down(instants_of(x), UTC)
-    return broken_down(instants_of(x), zone_named(tz or zone_name(x)))
+    return broken_down(instants_of(x), zone_named(zone_name(x) if tz is None else tz))
 
 
 def compact(x: Value) -> Any:
@@ -172,4 +172,4 @@ def converted_for(model: Value, x: Value) -> Vector:
     if inherits(model, "Date"):
         return bare(x if inherits(x, "Date") else current().call("as.Date", x))
     is_text = isinstance(boxed(x), Character)
-    return bare(current().call("as.POSIXct", x, tz=zone_name(model) if is_text else ""))
+    return bare(current().call("as.POSIXct", x, tz=zone_name(model) if is_text else None))

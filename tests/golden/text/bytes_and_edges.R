@@ -1,0 +1,32 @@
+# Matching by bytes
+x <- c("é1", "añb", "abc")
+regexpr("b", x, useBytes = TRUE)
+regexpr("b", x)
+grepl("^..1", x, useBytes = TRUE)
+sub(".", "_", x, useBytes = TRUE)
+strsplit("añ", "", useBytes = TRUE)
+regmatches(x, regexpr("b", x, useBytes = TRUE))
+regmatches(x, gregexpr("[b1]", x, useBytes = TRUE))
+nchar(c("\xff", "é"), allowNA = TRUE)
+gregexpr("a*", "")
+gsub("a|ab|abc", "X", "abcd")
+
+# Numbers that round up to a power of ten
+print(c(1 / 3, 999.9995), digits = 4)
+format(9999.95, digits = 4, nsmall = 2)
+print(c(99999.5, 1), digits = 5)
+
+# Arrays with no slices
+array(0, c(2, 3, 0))
+array(0, c(2, 2, 0), list(c("a", "b"), c("c", "d"), NULL))
+
+# An empty time zone is the computer's own, unless it is the default
+one <- as.POSIXct("2020-03-08 01:30:00", tz = "America/New_York")
+as.POSIXlt(one)
+as.POSIXlt(one, tz = "")
+format(one, "%H")
+format(one, "%H", tz = "")
+strftime(one, "%H")
+parts <- as.POSIXlt("2020-01-31", tz = "UTC")
+parts$mon <- parts$mon + 1L
+balancePOSIXlt(parts)$mday
