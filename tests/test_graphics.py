@@ -1,6 +1,8 @@
 """What plots put on the display list, in files and in pixels."""
 
+import io
 import re
+import shutil
 import subprocess
 import sys
 import zlib
@@ -135,7 +137,8 @@ def test_a_fraction_is_stacked_about_its_rule(draw):
 def test_markup_characters_stay_as_typed(draw):
     page = draw(r'plot.new(); title("$a_1$ 5% \\n <b> (")')
     assert texts(page) == [r"$a_1$ 5% \n <b> ("]
-    assert ElementTree.fromstring(render(page, "svg")).tag.endswith("svg")
+    (shown,) = ElementTree.fromstring(render(page, "svg")).iterfind(".//{*}text")
+    assert shown.text == texts(page)[0]
     drawing = zlib.decompress(render(page, "pdf").split(b"stream\n")[1]).decode()
     codes = "".join(re.findall("<([0-9a-f]*)>", drawing))
     assert bytes.fromhex(codes).decode() == texts(page)[0]
@@ -170,6 +173,92 @@ def test_letters_of_other_alphabets_have_their_own_shapes(draw, pair):
 )
 def test_pixels(draw, code, place, colour):
     assert colour_at(draw(BARE + code), *place) == pytest.approx(colour, abs=1)
+
+
+@pytest.mark.parametrize("pch", [0, 1, 3, 16, 65])
+def test_stamped_symbols_stand_where_drawn_ones_do(draw, pch):
+    place = "c(0.3137, 0.6519, rep(NA, n))"
+    drawn, stamped = (
+        pixels(draw(f"{BARE} n <- {n}; points({place}, {place}, pch = {pch})"))[..., 3].astype(int)
+        for n in (0, 1000)
+    )
+    assert drawn.sum() > 2000 and np.abs(drawn - stamped).max() < 64
+
+
+@pytest.mark.parametrize("background", ["white", "transparent"])
+def test_a_png_reads_back_as_its_pixels(draw, background):
+    page = draw(f'par(bg = "{background}"); hist(precip, col = "#FF000080")')
+    image = Image.open(io.BytesIO(render(page, "png", 50)))
+    assert (np.asarray(image.convert("RGBA")) == pixels(page, 50)).all()
+    assert image.info["dpi"] == pytest.approx((50, 50), abs=0.1)
+
+
+def test_antialiasing_can_be_turned_off(r):
+    r('png("a.png", antialias = "none"); plot(cars); dev.off()')
+    assert {colour for _, colour in Image.open("a.png").getcolors()} == {(0, 0, 0), WHITE}
+
+
+MIXED = """par(mfrow = c(2, 2)); plot(cars, pch = c(1, 19, 65), col = 1:2, main = "Łódź")
+image(volcano, xlim = c(1, 0)); hist(precip, density = 9); plot.new(); rasterImage(diag(2), 0, 0, 1, 1, 9, FALSE)"""
+
+
+@pytest.mark.parametrize(
+    ("device", "command"),
+    [
+        ("pdf", "pdftoppm -png -singlefile -r 144 plot seen"),
+        ("svg", "rsvg-convert -w 1008 -o seen.png plot"),
+        (
+            "postscript",
+            "gs -q -dEPSCrop -dGraphicsAlphaBits=4 -sDEVICE=png16m -r144 -o seen.png plot",
+        ),
+    ],
+)
+def test_a_viewer_shows_vector_files_as_the_png_device_draws(r, device, command):
+    if shutil.which(command.split()[0]) is None:
+        pytest.skip(f"{command.split()[0]} is not installed")
+    code = MIXED.replace("FALSE", "TRUE") if device == "svg" else MIXED  # it smooths all pictures
+    r(f'{device}("plot"); {code}; png("drawn.png", 1008, 1008, res = 144); {code}; graphics.off()')
+    subprocess.run(command.split(), check=True)
+    seen, drawn = (
+        np.asarray(Image.open(name).convert("RGB").reduce(12), int)
+        for name in ("seen.png", "drawn.png")
+    )
+    assert (np.abs(seen - drawn).max(axis=2) > 50).mean() < 0.01
+
+
+def test_a_postscript_file_keeps_every_page(r):
+    r('postscript("all.ps"); plot(1); plot(2); dev.off()')
+    assert Path("all.ps").read_text().count("showpage") == 2
+
+
+def test_contour_methods_place_labels_differently(draw):
+    places = {
+        method: [
+            (t.x, t.y, t.angle)
+            for t in items(draw(f'contour(volcano, method = "{method}", axes = FALSE)'), Text)
+        ]
+        for method in ("simple", "edge", "flattest")
+    }
+    assert {angle for *_, angle in places["simple"]} == {0}
+    assert len(places["edge"]) > 5 and places["edge"] != places["flattest"]
+
+
+@pytest.mark.parametrize(
+    ("call", "argument"),
+    [
+        ("hist(precip", "lwd = 3"),
+        ("barplot(1:3", "lwd = 3"),
+        ("stripchart(precip", "type = 'l'"),
+        ("boxplot(precip", "outlty = 1"),
+        ("spineplot(factor(am) ~ mpg, mtcars", "border = 2"),
+        ("plot(EuStockMarkets", "xlab = 'Day'"),
+        ("plot(EuStockMarkets", "las = 1"),
+        ("plot(hclust(dist(1:5))", "cex.axis = 2"),
+        ("plot(1); text(1, 1, 'a'", "vfont = c('serif', 'bold')"),
+    ],
+)
+def test_an_argument_changes_the_picture(draw, call, argument):
+    assert (pixels(draw(f"{call})")) != pixels(draw(f"{call}, {argument})"))).any()
 
 
 def test_hatching_stays_inside_its_polygon(draw):
@@ -262,11 +351,14 @@ def test_errors(r, code, message):
     assert message in r.error(code)
 
 
-def test_a_pdf_of_western_text_needs_no_matplotlib(tmp_path):
+def test_no_device_imports_matplotlib(tmp_path):
+    code = "for (open in c(pdf, png, svg, postscript)) { open(); plot(1:3, main = 'Łódź'); hist(precip) }"
     script = (
         "import sys; from rlite.session import Session\n"
-        "with Session() as s: assert s.run('plot(1:3, main = \"Größe\"); hist(precip)')\n"
-        "assert 'matplotlib' not in sys.modules"
+        f"with Session() as s: assert s.run({code!r})\n"
+        "assert not {'matplotlib', 'PIL', 'numpy.ma'} & set(sys.modules)\n"
+        "import matplotlib.ft2font, matplotlib.figure\n"
+        "matplotlib.figure.Figure().savefig('own.png'); matplotlib.ft2font.FT2Font"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert pdf_pages(tmp_path / "Rplots.pdf") == 2

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.graphics.canvas import Canvas, Style, recorded
-from rlite.graphics.display import Colour, Item, Lines, Pen, Shape
+from rlite.graphics.display import Box, Colour, Item, Lines, Pen, Shape
 from rlite.graphics.labels import Label, Lettering, label_size, place_label
 from rlite.runtime.values import Array
 
@@ -40,48 +40,61 @@ class Level(NamedTuple):
     label: Label
 
 
-def _label_span(line: Array, width: float, taken: list[complex], canvas: Canvas) -> Array | None:
-    """The distances along a line between which it is straightest, clear of other labels."""
-    along = np.append(0, np.abs(np.diff(line)).cumsum())
-    if along[-1] < 3 * width:
-        return None
-    starts = np.linspace(0, along[-1] - width, 60)[1:-1]
-    first, last = np.interp(starts, along, line), np.interp(starts + width, along, line)
-    middles, plot = (first + last) / 2, canvas.plot
-    is_free = np.abs(middles.real - (plot.left + plot.right) / 2) < (plot.width - width) / 2
-    is_free &= np.abs(middles.imag - (plot.bottom + plot.top) / 2) < (plot.height - width) / 2
-    is_free &= (np.abs(middles[:, None] - np.array(taken)) > width).all(axis=1)
-    best = np.argmax(np.abs(last - first) * is_free)
-    return np.array([0, width]) + starts[best] if is_free.any() else None
+class _Labeller:
+    """Puts labels on lines, which are complex points, by one of the methods of `contour`."""
 
+    def __init__(self, plot: Box, letters: Lettering, method: str) -> None:
+        self.plot, self.letters, self.method = plot, letters, method
+        self.taken: list[complex] = []
 
-def _labelled(
-    canvas: Canvas, line: Array, pen: Pen, label: Label, letters: Lettering, taken: list[complex]
-) -> list[Item]:
-    width = label_size(label, letters)[0] + 0.6 * letters.font.size
-    span = _label_span(line, width, taken, canvas) if label else None
-    if span is None:
-        return [Lines(line.real, line.imag, pen)]
-    along = np.append(0, np.abs(np.diff(line)).cumsum())
-    start, end = np.interp(span, along, line)
-    broken = np.concatenate([line[along < span[0]], [start, np.nan, end], line[along > span[1]]])
-    angle = (math.degrees(np.angle(end - start)) + 90) % 180 - 90  # never upside down
-    taken.append((start + end) / 2)
-    text = place_label(label, taken[-1], (0.5, 0.5), angle, letters._replace(colour=pen.colour))
-    return [Lines(broken.real, broken.imag, pen), *text]
+    def _start(self, line: Array, along: Array, width: float) -> float | None:
+        """How far along a line its label starts, clear of the others and of the frame."""
+        starts = np.linspace(0, along[-1] - width, 60)[1:-1]
+        first, last = np.interp(starts, along, line), np.interp(starts + width, along, line)
+        middles, plot = (first + last) / 2, self.plot
+        is_free = np.abs(middles.real - (plot.left + plot.right) / 2) < (plot.width - width) / 2
+        is_free &= np.abs(middles.imag - (plot.bottom + plot.top) / 2) < (plot.height - width) / 2
+        is_free &= (np.abs(middles[:, None] - np.array(self.taken)) > width).all(axis=1)
+        if self.method == "edge":
+            merits = np.abs(starts - starts.mean()) + 1  # nearness to an end
+        else:
+            merits = np.abs(last - first)  # straightness
+        return starts[np.argmax(merits * is_free)] if is_free.any() else None
+
+    def items(self, line: Array, pen: Pen, label: Label) -> list[Item]:
+        letters, whole = self.letters._replace(colour=pen.colour), Lines(line.real, line.imag, pen)
+        if not label:
+            return [whole]
+        if self.method == "simple":
+            return [whole, *place_label(label, line[0], (0.5, 0.5), 0, letters)]
+        width = label_size(label, letters)[0] + 0.6 * letters.font.size
+        along = np.append(0, np.abs(np.diff(line)).cumsum())
+        if along[-1] < 3 * width or (first := self._start(line, along, width)) is None:
+            return [whole]
+        start, end = np.interp([first, first + width], along, line)
+        parts = line[along < first], [start, np.nan, end], line[along > first + width]
+        broken = np.concatenate(parts)
+        angle = (math.degrees(np.angle(end - start)) + 90) % 180 - 90  # never upside down
+        self.taken.append((start + end) / 2)
+        text = place_label(label, self.taken[-1], (0.5, 0.5), angle, letters)
+        return [Lines(broken.real, broken.imag, pen), *text]
 
 
 @recorded
 def draw_contours(
-    canvas: Canvas, surface: Surface, levels: Sequence[Level], letters: Lettering, style: Style
+    canvas: Canvas,
+    surface: Surface,
+    levels: Sequence[Level],
+    letters: Lettering,
+    method: str,
+    style: Style,
 ) -> None:
-    tracer = surface.tracer()
+    tracer, labeller = surface.tracer(), _Labeller(canvas.plot, letters, method)
     items: list[Item] = []
-    taken: list[complex] = []
     for height, pen, label in levels:
         for points in tracer.lines(just_below(height)):
             line = canvas.to_points(points[:, 0], 0) + 1j * canvas.to_points(points[:, 1], 1)
-            items += _labelled(canvas, line, pen, label, letters, taken) if pen else []
+            items += labeller.items(line, pen, label) if pen else []
     canvas.add(items, style["xpd"])
 
 

@@ -85,13 +85,15 @@ class DocumentPages(Output):
 class PageFiles(Output):
     """A file for each page."""
 
-    def __init__(self, names: FileNames, kind: str, dpi: float, quality: int = 75) -> None:
-        self.names, self.name, self.dpi, self.quality = names, kind, dpi, quality
-        self.count = 0
+    def __init__(
+        self, names: FileNames, kind: str, dpi: float, quality: int = 75, smooth: bool = True
+    ) -> None:
+        self.names, self.name, self.dpi = names, kind, dpi
+        self.quality, self.smooth, self.count = quality, smooth, 0
 
     def page_ended(self, page: Page) -> None:
         self.count += 1
-        content = render(page, self.name, self.dpi, self.quality)
+        content = render(page, self.name, self.dpi, self.quality, self.smooth)
         write_file(str(self.names.path(self.count)), content)
 
 
@@ -149,9 +151,10 @@ class Device:
 class PdfDefaults(NamedTuple):
     """What `pdf.options` sets."""
 
-    width: float = 7
-    height: float = 7
-    pointsize: float = 12
+    width: float = 7.0
+    height: float = 7.0
+    pointsize: float = 12.0
+    family: str = ""
 
 
 class Devices:
@@ -168,12 +171,13 @@ class Devices:
     def current(self) -> Device:
         """The active device; the default one is opened if there is none."""
         if self.number == NULL_DEVICE:
-            width, height, pointsize = self.pdf_defaults
+            width, height, pointsize, family = self.pdf_defaults
             if self.screen:
                 self.add(Device(self.screen))
             else:
                 output = DocumentFile(Path.cwd() / "Rplots.pdf", PdfDocument())
                 self.add(Device(output, (width, height), pointsize))
+                self.current.canvas.update({"family": family})
         return self.open[self.number]
 
     def add(self, device: Device) -> None:

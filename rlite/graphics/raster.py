@@ -54,9 +54,10 @@ class _Path:
 class _Context:
     """What Agg reads of a matplotlib graphics context."""
 
-    _alpha, _forced_alpha, _antialiased = 1.0, False, True
+    _alpha, _forced_alpha = 1.0, False
 
-    def __init__(self, pen: Pen | None, clip: Array | None, snaps: bool) -> None:
+    def __init__(self, pen: Pen | None, clip: Array | None, snaps: bool, smooth: bool) -> None:
+        self._antialiased = smooth
         self._linewidth, self._cliprect = max(pen.width, 0.01) if pen else 0.0, clip
         # Level and upright lines are sharp on whole pixels; symbols would be distorted.
         snap, pen = None if snaps and pen else False, pen or _NO_PEN
@@ -129,8 +130,8 @@ def _cells_under(edges: Array, pixels: int) -> tuple[int, Array]:
 
 
 class _Surface:
-    def __init__(self, page: Page, dpi: float) -> None:
-        self.zoom = dpi / POINTS_PER_INCH
+    def __init__(self, page: Page, dpi: float, smooth: bool) -> None:
+        self.zoom, self.smooth = dpi / POINTS_PER_INCH, smooth
         self.size = max(round(page.width * self.zoom), 1), max(round(page.height * self.zoom), 1)
         self.agg = compiled_module("backends", "_backend_agg").RendererAgg(*self.size, dpi)
         self.scale = np.diag([self.zoom, self.zoom, 1.0])
@@ -142,7 +143,7 @@ class _Surface:
 
     def context(self, pen: Pen | None, snaps: bool = True) -> _Context:
         if (context := self.contexts.get((pen, snaps))) is None:
-            context = self.contexts[pen, snaps] = _Context(pen, self.clip, snaps)
+            context = self.contexts[pen, snaps] = _Context(pen, self.clip, snaps, self.smooth)
         return context
 
     def placing(self, x: float, y: float, angle: float = 0.0) -> Array:
@@ -243,9 +244,9 @@ _DRAW: dict[type, Any] = {
 }  # fmt: skip
 
 
-def pixels(page: Page, dpi: float = POINTS_PER_INCH) -> Array:
+def pixels(page: Page, dpi: float = POINTS_PER_INCH, smooth: bool = True) -> Array:
     """Rows of RGBA bytes, top first."""
-    surface = _Surface(page, dpi)
+    surface = _Surface(page, dpi, smooth)
     surface.fill(page.background)
     for item in page.items:
         _DRAW[type(item)](surface, item)

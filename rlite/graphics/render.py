@@ -16,12 +16,12 @@ def on_white(page: Page) -> Page:
     return page if is_visible(page.background) else Page(page.width, page.height, WHITE, page.items)
 
 
-def _bitmap(page: Page, kind: str, dpi: float, quality: int) -> bytes:
+def _bitmap(page: Page, kind: str, dpi: float, quality: int, smooth: bool) -> bytes:
     from rlite.graphics.png import png_file
     from rlite.graphics.raster import pixels
 
     is_opaque = kind in ("jpeg", "bmp") or page.background & 0xFF == 0xFF
-    rows = pixels(on_white(page) if is_opaque else page, dpi)
+    rows = pixels(on_white(page) if is_opaque else page, dpi, smooth)
     if kind == "png":
         return png_file(rows, dpi, is_opaque)
     from PIL import Image
@@ -35,7 +35,9 @@ def _bitmap(page: Page, kind: str, dpi: float, quality: int) -> bytes:
     return file.getvalue()
 
 
-def render(page: Page, kind: str = "png", dpi: float = 96, quality: int = 75) -> bytes:
+def render(
+    page: Page, kind: str = "png", dpi: float = 96, quality: int = 75, smooth: bool = True
+) -> bytes:
     """`kind` is "pdf", "svg" or one of `BITMAP_FORMATS`."""
     if kind == "pdf":
         document = PdfDocument()
@@ -45,4 +47,4 @@ def render(page: Page, kind: str = "png", dpi: float = 96, quality: int = 75) ->
         from rlite.graphics.svg import svg_file
 
         return svg_file(page)
-    return _bitmap(page, kind, dpi, quality)
+    return _bitmap(page, kind, dpi, quality, smooth)

@@ -40,6 +40,8 @@ _DASHES = {
 }  # fmt: skip
 LINE_TYPES = ("blank", *_DASHES)
 _MAX_HATCH_LINES = 5000
+_MANY_SIZES = 100
+_SIZE_STEP = 0.04  # points; symbols closer in size differ by under 0.01 in radius, and are shared
 
 
 class Paint(NamedTuple):
@@ -173,6 +175,9 @@ def draw_points(canvas: Canvas, x: Array, y: Array, symbols: Symbols, style: Sty
     if max(map(len, symbols)) == 1:
         looks = [tuple(setting[0] for setting in symbols)]
     else:
+        if len(symbols.cex) > _MANY_SIZES and size:
+            steps = np.round(np.multiply(symbols.cex, size / _SIZE_STEP))
+            symbols = symbols._replace(cex=(steps * (_SIZE_STEP / size)).tolist())
         numbers: dict[tuple[Any, ...], int] = {}
         kinds = np.array([numbers.setdefault(s, len(numbers)) for s in recycled(len(x), *symbols)])
         looks = list(numbers)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from rlite.graphics.colours import TRANSPARENT
 from rlite.graphics.devices import (
@@ -40,10 +40,17 @@ _PAPERS = {
     "legal": (612, 1008), "executive": (522, 756), "default": (595, 841),
 }  # fmt: skip
 _PAPER_MARGINS = 0.5  # inches
-_LOOKS_ONLY = (
-    "fonts", "version", "encoding", "useDingbats", "useKerning", "compress",
-    "antialias", "symbolfamily", "fallback_resolution", "timestamp", "producer", "author",
-)  # fmt: skip
+# These say how the file stores the picture, which rlite decides.
+_STORAGE = (
+    "fonts",
+    "version",
+    "encoding",
+    "useDingbats",
+    "compress",
+    "timestamp",
+    "producer",
+    "author",
+)
 
 
 def _open(
@@ -64,7 +71,7 @@ def _open(
     r.state(Devices).add(device)
 
 
-def _given_or(defaults: PdfDefaults, *given: float | None) -> PdfDefaults:
+def _given_or(defaults: PdfDefaults, *given: Any) -> PdfDefaults:
     return PdfDefaults(
         *(old if new is None else new for old, new in zip(defaults, given, strict=True))
     )
@@ -106,9 +113,9 @@ def _postscript_document() -> Document:
     ' onefile = TRUE, family = NULL, title = "R Graphics Output", fonts, version,'
     ' paper = "special", encoding, bg = "transparent", fg = "black", pointsize,'
     ' pagecentre = TRUE, colormodel = "srgb",'
-    " useDingbats, useKerning, fillOddEven = FALSE, compress, timestamp, producer, author)",
+    " useDingbats, useKerning = TRUE, fillOddEven = FALSE, compress, timestamp, producer, author)",
     visible=False,
-    ignore=_LOOKS_ONLY,
+    ignore=_STORAGE,
 )
 def pdf(
     r: Evaluator,
@@ -126,7 +133,8 @@ def pdf(
     colormodel: Literal["srgb", "rgb", "cmyk"],  # all in colour; grey is refused
 ) -> None:
     """Send plots to a PDF file, with pages of a size in inches, until `dev.off()`."""
-    width, height, pointsize = _given_or(r.state(Devices).pdf_defaults, width, height, pointsize)
+    defaults = r.state(Devices).pdf_defaults
+    width, height, pointsize, family = _given_or(defaults, width, height, pointsize, family)
     if sheet := _paper(paper, pagecentre):
         width, height = _fitted(width, sheet.width), _fitted(height, sheet.height)
     output = _document_output(file, onefile, partial(PdfDocument, title, sheet))
@@ -181,6 +189,7 @@ def _declare_bitmap_device(kind: str) -> None:
         res: Value,
         dots: Dots,
         quality: int,
+        antialias: str | None,
     ) -> None:
         dpi = number(res, POINTS_PER_INCH)
         if units != "px" and math.isnan(number(res)):
@@ -193,7 +202,7 @@ def _declare_bitmap_device(kind: str) -> None:
                 f"unable to start {kind}() device: a side must be 1 to {_MAX_PIXELS} pixels"
             )
         size = int(pixels[0] + 1e-6) / dpi, int(pixels[1] + 1e-6) / dpi
-        output = PageFiles(FileNames(filename), kind, dpi, quality)
+        output = PageFiles(FileNames(filename), kind, dpi, quality, antialias != "none")
         _open(r, output, size, pointsize, bg, dots.get("family"))
 
     open_device.__doc__ = f"Send plots to {kind.upper()} files until `dev.off()`; %d numbers them."
@@ -203,7 +212,7 @@ def _declare_bitmap_device(kind: str) -> None:
         f' pointsize = 12, {quality * (kind == "jpeg")}bg = "white", res = NA, ...,'
         f" {quality * (kind != 'jpeg')}type, antialias)"
     )
-    builtin(signature, visible=False, ignore=("type", "antialias"))(open_device)
+    builtin(signature, visible=False, ignore=("type",))(open_device)
 
 
 for _kind in BITMAP_FORMATS:
@@ -251,25 +260,24 @@ def system_font(family: Value) -> Value:
     return family
 
 
-_FOR_ALPHABETS = ("encoding", "family", "useDingbats", "useKerning")
-
-
 @builtin(
-    f"pdf.options(width, height, pointsize, reset = FALSE, {', '.join(_FOR_ALPHABETS)}, bg)",
+    "pdf.options(width, height, pointsize, reset = FALSE, encoding, family, useDingbats,"
+    " useKerning = TRUE, bg)",
     visible=False,
-    ignore=_FOR_ALPHABETS,
+    ignore=_STORAGE,
 )
 def pdf_options(
-    r: Evaluator, width: float | None, height: float | None, pointsize: float | None, reset: bool
-) -> dict[str, float]:
-    """Set the size of later PDF plots, and give the old one. Other alphabets need no setting."""
+    r: Evaluator, width: float | None, height: float | None, pointsize: float | None, reset: bool,
+    family: str | None,
+) -> dict[str, Any]:  # fmt: skip
+    """Set the size and font of later PDF plots, and give the old ones."""
     devices = r.state(Devices)
     old = devices.pdf_defaults
-    new = _given_or(PdfDefaults() if reset else old, width, height, pointsize)
-    if not all(0 < size < math.inf for size in new):
+    new = _given_or(PdfDefaults() if reset else old, width, height, pointsize, family)
+    if not all(0 < size < math.inf for size in new[:3]):
         raise RError("'width', 'height' and 'pointsize' must be positive")
     devices.pdf_defaults = new
-    return {name: float(size) for name, size in old._asdict().items()}
+    return old._asdict()
 
 
 @builtin("setEPS(...)", visible=False, aliases=("setPS",))

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rlite.graphics.canvas import DEFAULTS
 from rlite.graphics.colours import TRANSPARENT, parse_colour
 from rlite.graphics.devices import Devices
 from rlite.graphics.display import Colour
@@ -17,7 +18,7 @@ from rlite.graphics.shapes import LINE_TYPES
 from rlite.interpreter.parameters import Between, to_strings
 from rlite.runtime.build import boxed, to_value
 from rlite.runtime.coerce import as_doubles, as_logicals, as_strings
-from rlite.runtime.errors import RError
+from rlite.runtime.errors import RError, not_supported
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
     NA_LOGICAL,
@@ -233,6 +234,12 @@ def _clipping(value: Value, name: str) -> bool | None:
     return None if truth == NA_LOGICAL else bool(truth)
 
 
+def _mitre_limit(value: Value, name: str) -> float:
+    if (limit := _numeric()(value, name)) != DEFAULTS[name]:
+        raise not_supported(f"'{name}' other than {DEFAULTS[name]:g}")
+    return float(limit)
+
+
 def _each(names: str, read: Callable[[Value, str], Any]) -> dict[str, Callable[[Value, str], Any]]:
     return dict.fromkeys(names.split(), read)
 
@@ -245,7 +252,7 @@ INLINE_READERS = {
     **_each("bty", _letter("oOlL7cC[]uUn")),
     **_each("cex.axis cex.lab cex.main cex.sub lheight mkh", _POSITIVE),
     **_each("col.axis col.lab col.main col.sub fg", lambda value, name: colours(value)[0]),
-    **_each("crt srt smo lmitre", _numeric()),
+    **_each("crt srt smo", _numeric()),
     **_each("err", _numeric(kind=int)),
     **_each("family", lambda value, name: str(as_strings(_sized(value, name, 1))[0])),
     **_each("font font.axis font.lab font.main font.sub", _numeric(low=1, kind=int)),
@@ -253,6 +260,7 @@ INLINE_READERS = {
     **_each("las", _numeric(low=0, high=3.9, kind=int)),
     **_each("lend", _named_choice("round", "butt", "square")),
     **_each("ljoin", _named_choice("round", "mitre", "bevel")),
+    **_each("lmitre", _mitre_limit),
     **_each("mgp xaxp yaxp", _numeric(3)),
     **_each("tck tcl", lambda value, name: number(_sized(value, name, 1))),
     **_each("xaxs yaxs", _letter("ri")),

@@ -173,7 +173,8 @@ def barplot_default(
         if count not in (len(middles), table.shape[1]):
             raise RError("incorrect number of names")
         places = middles.reshape(count, -1).mean(axis=1)
-        painter.using(cex_axis=cex_names).axis(1 + horiz, places, names, lty=axis_lty)
+        strokes = painter.looks(("lwd",)) | {"lty": axis_lty}
+        painter.using(cex_axis=cex_names).axis(1 + horiz, places, names, **strokes)
     if isinstance(boxed(legend_text), Logical):
         legend_text = r.call("rownames", height) if flag(legend_text) and is_matrix else None
     if legend_text is not None:
@@ -181,7 +182,7 @@ def barplot_default(
     if (not add and painter.style["ann"]) if ann is MISSING else ann:
         painter.title(main=main, sub=sub, xlab=xlab, ylab=ylab)
     if axes:
-        painter.using(cex_axis=cex_axis).axis(2 - horiz)
+        painter.using(cex_axis=cex_axis).axis(2 - horiz, **painter.looks(("lty", "lwd")))
     return Invisible(result)
 
 

@@ -11,6 +11,7 @@ from rlite.library.api import (
     Dots,
     Evaluator,
     Invisible,
+    Lazy,
     LazyDots,
     Missing,
     Quoted,
@@ -98,7 +99,7 @@ def boxplot_matrix(r: Evaluator, x: Value, use_cols: bool, dots: LazyDots) -> An
     visible=None,
 )
 def boxplot_formula(
-    r: Evaluator, formula: Value, data: Value, dots: LazyDots, subset: Quoted | None,
+    r: Evaluator, formula: Value, data: Lazy, dots: LazyDots, subset: Quoted | None,
     na_action: Value | Missing, xlab: Value | Missing, ylab: Value | Missing, add: bool, ann: bool,
     horizontal: bool, drop: bool, sep: str, lex_order: bool,
 ) -> Any:  # fmt: skip
@@ -137,19 +138,24 @@ class _Boxes:
         gap = np.full((1, len(self.at)), np.nan)
         x, y = self.place(np.vstack([offsets, gap]), np.vstack([values, gap]))
         known = np.isfinite(values).all(axis=0)
-        kept = np.flatnonzero(known)
-        looks = {name: _for_boxes(self.painter.r, value, kept) for name, value in looks.items()}
-        self.painter.polygon(x[:, known], y[:, known], **looks)
+        self.painter.polygon(x[:, known], y[:, known], **self.picked(looks, np.flatnonzero(known)))
+
+    def picked(self, looks: dict[str, Any], boxes: Array) -> dict[str, Any]:
+        """The elements, for these boxes, of settings that are recycled along all of them."""
+        call = self.painter.r.call
+        return {
+            name: call("[", value, boxes % length(value) + 1) if length(value) > 1 else value
+            for name, value in looks.items()
+        }
 
     def symbols(self, part: str, groups: Array, values: Array, **defaults: Any) -> None:
-        looks = self.looks(part, "pch", "cex", "col", "bg", "lwd", **defaults)
-        looks = {name: _for_boxes(self.painter.r, value, groups) for name, value in looks.items()}
+        looks = self.picked(self.looks(part, "pch", "cex", "col", "bg", "lwd", **defaults), groups)
         self.painter.xy(*self.place(0, values, self.at[groups]), **looks)
 
-
-def _for_boxes(r: Evaluator, value: Any, boxes: Array) -> Any:
-    """The elements, for these boxes, of a setting that is recycled along all of them."""
-    return r.call("[", value, boxes % length(value) + 1) if length(value) > 1 else value
+    def outlier_bars(self, groups: Array, half: Array, values: Array) -> None:
+        looks, at = self.picked(self.looks("out", "col", "lty", "lwd"), groups), self.at[groups]
+        ends = *self.place(-half, values, at), *self.place(half, values, at)
+        self.painter.segments(*ends, **looks)
 
 
 def _draw_boxes(boxes: _Boxes, z: RList, stats: Array, half: Array, notch: float | None) -> None:
@@ -223,7 +229,10 @@ def bxp(
     _draw_boxes(boxes, z, stats, half, notch_frac if notch else None)
     if outline and len(out):
         cex = settings.get("cex", painter.style["cex"])
-        boxes.symbols("out", coordinates(z["group"]).astype(int) - 1, out, cex=cex)
+        owners = coordinates(z["group"]).astype(int) - 1
+        boxes.symbols("out", owners, out, cex=cex)
+        if settings.get("outlty") is not None:
+            boxes.outlier_bars(owners, half[owners] * number(settings.get("outwex"), 0.5), out)
     has_axes = bool(number(settings.get("axes"), 1))
     if has_axes and given_or(show_names, count > 1):
         painter.axis(1 + horizontal, places, z["names"])

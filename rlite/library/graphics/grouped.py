@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from rlite.formula.frame import model_frame
-from rlite.library.api import Evaluator, RError, Value
+from rlite.formula.frame import model_frame, readings
+from rlite.library.api import Evaluator, Promise, RError, Value
 from rlite.runtime.attributes import names_of
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import Call, RList
@@ -18,11 +18,12 @@ class Samples(NamedTuple):
 
 
 def samples_by_formula(
-    r: Evaluator, formula: Value, data: Value, subset: Value, na_action: Value, **splitting: Any
+    r: Evaluator, formula: Value, source: Promise, subset: Value, na_action: Value, **splitting: Any
 ) -> Samples:
     """The response, split by every combination of the variables on the right."""
     if not isinstance(formula, Call) or len(formula.args) != 2:
         raise RError("'formula' missing or incorrect")
+    data = readings(r, source)[-1]
     if r.call("is.matrix", data):
         data = r.call("as.data.frame", data)
     frame = model_frame(r, formula, data, subset, na_action)

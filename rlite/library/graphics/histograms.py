@@ -141,8 +141,9 @@ def plot_histogram(
             painter.title(main=main, sub=sub, xlab=xlab, ylab=ylab)
         if axes:
             ticks = painter.ticks(2)
-            painter.axis(1)
-            painter.axis(2, ticks[np.abs(ticks - ticks.round()) < 1e-9] if counted else ticks)
+            ticks = ticks[np.abs(ticks - ticks.round()) < 1e-9] if counted else ticks
+            for side, places in ((1, None), (2, ticks)):
+                painter.axis(side, places, **painter.looks(("lwd",)))
     looks = {"col": col, "border": border, "lty": lty, "density": density, "angle": angle}
     painter.rect(edges[:-1], base, edges[1:], heights, **looks)
     if isinstance(boxed(labels), Logical):

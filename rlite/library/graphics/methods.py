@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.formula.frame import data_scope, model_frame
+from rlite.formula.frame import data_scope, model_frame, readings
 from rlite.library.api import (
     MISSING,
     Dots,
@@ -45,9 +45,10 @@ def _predictor(r: Evaluator, x: Value) -> Any:
 
 
 def _formula_data(
-    r: Evaluator, formula: Value, data: Any, subset: Value, dots: Dots
+    r: Evaluator, formula: Value, source: Promise, subset: Value, dots: Dots
 ) -> tuple[RList, Dots]:
     """The formula's variables, and `...` looked up among the data and cut to the same rows."""
+    data = readings(r, source)[-1]
     if r.call("is.matrix", data):
         data = r.call("as.data.frame", data)
     frame = model_frame(r, formula, data, None, None)
@@ -81,7 +82,7 @@ def _has_response(formula: Value) -> bool:
 def plot_formula(
     r: Evaluator,
     formula: Value,
-    data: Value,
+    data: Lazy,
     dots: LazyDots,
     subset: Quoted | None,
     ylab: Value | Missing,
@@ -105,7 +106,7 @@ def plot_formula(
 
 def _declare_formula_method(generic: str) -> None:
     def add(
-        r: Evaluator, formula: Value, data: Value, dots: LazyDots, subset: Quoted | None
+        r: Evaluator, formula: Value, data: Lazy, dots: LazyDots, subset: Quoted | None
     ) -> None:
         frame, dots = _formula_data(r, formula, data, subset, dots)
         if not _has_response(formula):

@@ -155,6 +155,9 @@ def mosaicplot_default(
     gaps = np.resize(
         given_or(off, 2 * (np.array(counts.shape) - 1) if counts.ndim == 2 else 10), counts.ndim
     )
+    if sort is not None:  # each variable keeps its direction and its gaps
+        order = coordinates(sort).astype(int) - 1
+        across, gaps = [across[place] for place in order.tolist()], gaps[order]
     painter = Painter(r).using(las=las, mgp=[1, 1, 0], xaxs="i", yaxs="i", xpd=True)
     painter.start((0, 1), (0, 1))
     cuts = (
@@ -263,7 +266,7 @@ def spineplot_default(
     tops = np.column_stack(
         [np.zeros(len(counts)), counts.cumsum(axis=1) / counts.sum(axis=1)[:, None]]
     )
-    painter = Painter(r, dots).using(xaxs="i", yaxs="i")
+    painter = Painter(r, dots, ("border",)).using(xaxs="i", yaxs="i")
     painter.start(given_or(xlim, (0, starts[-1] - gap)), ylim)
     fills = r.call("rep_len", given_or(col, r.call("gray.colors", len(order))), len(order))
     left, right = starts[:-1].repeat(len(order)), (starts[1:] - gap).repeat(len(order))
@@ -273,7 +276,7 @@ def spineplot_default(
         right,
         tops[:, 1:].ravel(),
         col=fills,
-        **painter.looks(("lty", "lwd")),
+        **painter.looks(("border", "lty", "lwd")),
     )
     if axes and edges is None:
         painter.axis(
@@ -310,7 +313,7 @@ def cdplot_default(
     whole = r.call("density", values, dots, bw=bw, n=n, from_=from_, to=to)
     grid, shares = coordinates(whole["x"]), []
     for count in range(1, len(order)):
-        is_below = np.isin(factor_codes(factor), order[:count])
+        is_below = (factor_codes(factor)[:, None] == order[:count]).any(axis=1)
         part = r.call(
             "density", values[is_below], dots, bw=whole["bw"], n=n, from_=grid[0], to=grid[-1]
         )

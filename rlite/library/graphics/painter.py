@@ -16,7 +16,7 @@ from rlite.graphics.devices import Devices
 from rlite.graphics.display import Pen, unbroken_runs
 from rlite.graphics.labels import Label, Lettering, label_size, lettering
 from rlite.graphics.shapes import Paint, make_pen, recycled
-from rlite.library.api import MISSING, Dots, Evaluator, RError, option, warn
+from rlite.library.api import MISSING, Dots, Evaluator, RError, not_supported, option, warn
 from rlite.library.graphics.arguments import (
     INLINE_READERS,
     READERS,
@@ -39,6 +39,7 @@ from rlite.runtime.values import Array, Expression, Logical, RList
 SYMBOL_LOOKS = ("pch", "lty", "col", "bg", "cex", "lwd")
 LINE_LOOKS = ("col", "lty", "lwd")
 _PLAIN_NUMBERS = frozenset((int, float))
+_FACES = ("plain", "bold", "italic", "bold italic")
 _NUMBER_OPTIONS = ("scipen", "OutDec")
 TITLES = ("main", "sub", "xlab", "ylab")
 _TOLERATED = {*READERS, *TITLES, "asp", "axes", "line", "log", "outer", "plot", "xlim", "ylim"}
@@ -113,6 +114,15 @@ class Painter:
         for keyword, value in parameters.items():
             other._take(r_name(keyword), to_value(value))
         return other
+
+    def in_vector_font(self, vfont: Any) -> Self:
+        """A painter for `vfont = c(typeface, face)`; a usual font stands in for Hershey's."""
+        if vfont is None:
+            return self
+        typeface, face = (*labels_of(vfont), None, None)[:2]
+        if typeface not in ("serif", "sans serif") or face not in _FACES:
+            raise not_supported("a 'vfont' other than serif or sans serif, plain, bold or italic")
+        return self.using(family=typeface, font=_FACES.index(face) + 1)
 
     @property
     def style(self) -> Style:

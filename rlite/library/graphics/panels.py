@@ -140,7 +140,7 @@ def _frame_panel(
     painter: Painter, place: tuple[int, int], grid: list[int], odd: tuple[bool, bool] | None
 ) -> None:
     """Axes go round the outside of the grid; with `odd`, on opposite sides by turns."""
-    painter.box()
+    painter.using(fg=painter.r.call("par", "col")).box(**painter.looks(("lty", "lwd")))
     across, down = place
     edges = {3: down == 0, 1: down == grid[0] - 1, 2: across == 0, 4: across == grid[1] - 1}
     for side, is_edge in edges.items():

@@ -209,7 +209,7 @@ def layout(
     cells = np.nan_to_num(coordinates(mat)).astype(int)
     cells = cells.reshape(shape if len(shape) == 2 else (-1, 1), order="F")
     count = int(cells.max(initial=0))
-    if not count or len(np.unique(cells[cells > 0])) < count:
+    if not count or len(set(cells[cells > 0].tolist())) < count:
         raise RError(
             "layout matrix must contain at least one reference\n"
             f"to each of the values {{1 ... {count}}}"

@@ -261,7 +261,6 @@ def xspline(
     "text.default(x, y = NULL, labels = seq_along(x$x), adj = NULL, pos = NULL, offset = 0.5,"
     " vfont = NULL, cex = 1, col = NULL, font = NULL, ...)",
     visible=False,
-    ignore=("vfont",),  # the usual font stands in for Hershey's
 )
 def text_default(
     r: Evaluator,
@@ -271,6 +270,7 @@ def text_default(
     adj: Value,
     pos: Value,
     offset: float,
+    vfont: Value,
     cex: Value,
     col: Value,
     font: Value,
@@ -283,7 +283,8 @@ def text_default(
     points = read_points(r, x, y, recycle=True)
     texts = np.arange(1, len(points.x) + 1) if labels is MISSING else labels
     if labels is not None and (length(labels) or len(points.x)):
-        Painter(r, dots).text(*points[:2], texts, adj, pos, offset, cex=cex, col=col, font=font)
+        painter, font = Painter(r, dots).in_vector_font(vfont), font if vfont is None else None
+        painter.text(*points[:2], texts, adj, pos, offset, cex=cex, col=col, font=font)
 
 
 def _text_size(painter: Painter, s: Value, units: str, cex: Value, font: Value, axis: int) -> Array:

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from rlite.graphics.canvas import Canvas, Style
+from rlite.graphics.colours import is_visible
 from rlite.graphics.display import Box
 from rlite.graphics.regions import WHOLE, Layout
 from rlite.library.api import Evaluator, Integers, Invisible, RError, Value, builtin
@@ -71,9 +72,9 @@ def split_screen(r: Evaluator, figs: Value, screen: int | None, erase: bool) -> 
     return np.arange(first, first + len(parts))
 
 
-@builtin("screen(n, new = TRUE)", ignore=("new",))  # erasing paints with a transparent background
-def choose_screen(r: Evaluator, n: int | None) -> Any:
-    """Draw in a screen from now on, or ask which one is in use."""
+@builtin("screen(n, new = TRUE)")
+def choose_screen(r: Evaluator, n: int | None, new: bool = False) -> Any:
+    """Draw in a screen from now on, erased if `new`; or ask which one is in use."""
     canvas = Painter(r).canvas
     if (screens := r.state(_SplitDevices).get(canvas)) is None:
         return False
@@ -82,6 +83,8 @@ def choose_screen(r: Evaluator, n: int | None) -> Any:
     if n not in screens.saved:
         raise RError("invalid screen number")
     screens.choose(canvas, n)
+    if new and is_visible(canvas.par["bg"]) and canvas.has_plot:
+        erase_screen(r, n)
     return Invisible(n)
 
 

@@ -11,6 +11,7 @@ from rlite.library.api import (
     MISSING,
     Dots,
     Evaluator,
+    Lazy,
     LazyDots,
     Missing,
     Quoted,
@@ -58,7 +59,7 @@ def stripchart_default(
     places = np.arange(1.0, count + 1) if at is None else coordinates(at)
     if not count or len(places) != count:
         raise RError(f"'at' must have length equal to the number {count} of groups")
-    flip = -1 if vertical else 1
+    flip, strokes = -1 if vertical else 1, painter.looks(("lty", "lwd"))
     if not add:
         spread = jitter * (5 if count == 1 else 2)
         room = {"jitter": (-spread, spread), "stack": (-1, 1) if count == 1 else (0, 0.5)}
@@ -69,9 +70,9 @@ def stripchart_default(
             painter.box()
         if axes and count > 1:
             names = group_names(groups) if group_names_ is MISSING else group_names_
-            painter.axis(2 - vertical, places, names)
+            painter.axis(2 - vertical, places, names, **strokes)
         if axes:
-            painter.axis(1 + vertical)
+            painter.axis(1 + vertical, **strokes)
         across, up = (dlab, glab)[::flip]
         painter.title(xlab=given_or(xlab, across), ylab=given_or(ylab, up))
     character = painter.canvas.character_height * (0.75 if vertical else 1) * number(cex, 1)
@@ -85,14 +86,14 @@ def stripchart_default(
             line += step * _stack_heights(values)
         looks = {"pch": recycled_element(pch, group), "col": recycled_element(col, group)}
         across, up = (values, line)[::flip]
-        painter.xy(across, up, **painter.looks(("bg", "lwd")), **looks, cex=cex)
+        painter.xy(across, up, **painter.looks(("type", "bg")), **strokes, **looks, cex=cex)
 
 
 @method("stripchart.formula(x, data = NULL, dlab = NULL, ..., subset, na.action)", visible=False)
 def stripchart_formula(
     r: Evaluator,
     x: Value,
-    data: Value,
+    data: Lazy,
     dlab: Value,
     dots: LazyDots,
     subset: Quoted | None,

@@ -11,6 +11,7 @@ from rlite.graphics import contours, perspective, shapes
 from rlite.graphics.colours import TRANSPARENT
 from rlite.graphics.contours import Surface
 from rlite.graphics.ticks import axis_marks, even_ticks, pretty
+from rlite.interpreter.parameters import to_str
 from rlite.library.api import (
     Dots,
     Doubles,
@@ -153,34 +154,35 @@ def contour_levels(z: Array, zlim: Value, nlevels: int, levels: Array | None) ->
 
 @method(
     "contour.default(x, y, z, nlevels = 10, levels = NULL, labels = NULL, xlim = NULL, ylim = NULL,"
-    ' zlim = NULL, labcex = 0.6, drawlabels = TRUE, method = "flattest", vfont, axes = TRUE,'
+    ' zlim = NULL, labcex = 0.6, drawlabels = TRUE, method = "flattest", vfont = NULL,'
+    " axes = TRUE,"
     " frame.plot = axes, col = NULL, lty = NULL, lwd = NULL, add = FALSE, ...)",
     visible=False,
-    ignore=("method", "vfont"),  # they only move and restyle the labels
 )
 def contour_default(
     r: Evaluator, x: Lazy | Missing, y: Lazy | Missing, z: Lazy | Missing, nlevels: int,
     levels: Doubles | None, labels: Value, xlim: Value, ylim: Value, zlim: Value, labcex: float,
-    drawlabels: bool, axes: bool, frame_plot: bool, col: Value, lty: Value, lwd: Value, add: bool,
-    dots: Dots,
+    drawlabels: bool, method: Literal["simple", "edge", "flattest"], vfont: Value, axes: bool,
+    frame_plot: bool, col: Value, lty: Value, lwd: Value, add: bool, dots: Dots,
 ) -> None:  # fmt: skip
     """Draw the lines along which a surface has given heights."""
     surface, painter = checked_surface(read_grid(r, x, y, z)), Painter(r, dots)
     heights = contour_levels(surface.z, zlim, nlevels, levels)
     if not add:
-        painter.start(given_or(xlim, surface.x[[0, -1]]), given_or(ylim, surface.y[[0, -1]]))
+        ends = given_or(xlim, surface.x[[0, -1]]), given_or(ylim, surface.y[[0, -1]])
+        painter.start(*ends, to_str(painter.given.get("log", ""), "log"))
         painter.title()
     if len(set(finite_range(surface.z))) == 1:
         warn("all z values are equal")
     elif len(heights):
         texts = labels_of(given_or(labels, r.call("signif", heights, 7))) if drawlabels else [None]
-        pens = painter.pens(len(heights), col, lty, lwd)
+        pens = painter.pens(len(heights), given_or(col, r.call("par", "fg")), lty, lwd)
         rows = [
             contours.Level(*row)
             for row in shapes.recycled(len(heights), heights.tolist(), pens, texts)
         ]
-        letters = painter.letterings(1, labcex, None, None, 1.0)[0]
-        contours.draw_contours(painter.canvas, surface, rows, letters, painter.style)
+        letters = painter.in_vector_font(vfont).letterings(1, labcex, None, None, 1.0)[0]
+        contours.draw_contours(painter.canvas, surface, rows, letters, method, painter.style)
     if not add:
         painter.frame(axes, frame_plot)
 

@@ -21,6 +21,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.linear_algebra import axis_names
+from rlite.library.graphics.painter import Painter, graphical_only
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
@@ -105,18 +106,28 @@ def biplot_default(
     ratio = max((_symmetric_reach(variables[:, i]) / reach[i]).max() for i in (0, 1)) / expand
     colours, sizes, titles = _pair(col), _pair(cex), axis_names(x, 1)
     x_title, y_title = ("", "") if titles is None else titles[:2]
-    saved = r.call("par", pty="s")
+    margins = as_doubles(r.call("par", "mar")) + np.array([0, 0, main is not None, 0])
+    saved = r.call("par", pty="s", mar=margins)
+    painter = Painter(r, graphical_only(dots))
+    parameters = painter.parameters()
     try:
         page = {"main": main, "sub": sub, "xlab": xlab or x_title, "ylab": ylab or y_title}
         r.call("plot", *cases.T, dots, type="n", xlim=limits[0], ylim=limits[1], **page)
         names = xlabs or to_value(axis_names(x, 0)) or numbered(len(cases))
-        r.call("text", *cases.T, r.call("as.character", names), cex=sizes[0], col=colours[0])
-        r.call("plot.window", limits[0] * ratio, limits[1] * ratio)
+        r.call(
+            "text",
+            *cases.T,
+            r.call("as.character", names),
+            parameters,
+            cex=sizes[0],
+            col=colours[0],
+        )
+        r.call("plot.window", limits[0] * ratio, limits[1] * ratio, parameters)
         for side in (3, 4):
-            r.call("axis", side, col=colours[1])
+            painter.axis(side, col=colours[1], **painter.looks(("lty", "lwd")))
         r.call("box", col=colours[0])
         names = ylabs or to_value(axis_names(y, 0)) or numbered(len(variables), "Var ")
-        r.call("text", *variables.T, names, cex=sizes[1], col=colours[1])
+        r.call("text", *variables.T, names, parameters, cex=sizes[1], col=colours[1])
         if var_axes:
             r.call("arrows", 0.0, 0.0, *(0.8 * variables.T), col=colours[1], length=arrow_len)
     finally:

@@ -17,6 +17,8 @@ from rlite.library.api import (
     builtin,
     method,
 )
+from rlite.library.graphics.painter import Painter, graphical_only
+from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.clustering import cutree, merge_steps, tree_labels
 from rlite.library.stats.dendrograms import measure
 from rlite.library.stats.fit_lists import numbered
@@ -71,17 +73,18 @@ def plot_hclust(
     r.call("plot.new")
     share = _text_depth(r, names, dots)
     limits = [up.min() - np.ptp(up) * share / (1 - share), up.max()]
-    r.call("plot.window", [1, count + 1], limits)
+    parameters = Painter(r, graphical_only(dots)).parameters()
+    r.call("plot.window", [1, count + 1], limits, parameters)
     style = {name: dots.get(name) for name in _LINE_STYLES if name in dots}
     r.call("segments", across[ends], up[ends], across[ends], np.tile(heights, 2), **style)
     r.call("segments", across[ends[:, 0]], heights, across[ends[:, 1]], heights, **style)
     below = up[:count] - 0.01 * np.ptp(limits)
     lettering = {"srt": 90, "adj": [1, 0.3], "xpd": True, "cex": dots.get("cex")}
-    r.call("text", across[:count], below, strings(names), **lettering)
+    r.call("text", across[:count], below, strings(names), with_defaults(parameters, **lettering))
     if axes:
-        r.call("axis", 2, at=r.call("pretty", [heights.min(), heights.max()]))
+        r.call("axis", 2, parameters, at=r.call("pretty", [heights.min(), heights.max()]))
     if frame_plot:
-        r.call("box")
+        r.call("box", parameters)
     if isinstance(call := x["call"], Call) and call.args:
         sub = (
             f'{r.deparse(call.function)} (*, "{as_strings(x["method"])[0]}")'
@@ -90,7 +93,7 @@ def plot_hclust(
         )
         xlab = r.deparse(call.args[0]) if xlab is None else xlab
     if ann:
-        r.call("title", main=main, sub=sub, xlab=xlab, ylab=ylab)
+        r.call("title", parameters, main=main, sub=sub, xlab=xlab, ylab=ylab)
 
 
 @builtin(

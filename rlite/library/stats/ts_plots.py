@@ -24,6 +24,7 @@ from rlite.library.api import (
     generic,
     method,
 )
+from rlite.library.graphics.painter import Painter, graphical_only
 from rlite.library.graphics.scatter import with_defaults, written
 from rlite.library.stats.ts_binding import bind_series
 from rlite.library.stats.ts_printing import MONTHS
@@ -67,12 +68,19 @@ def _plot_together(r: Evaluator, series: Value, label: str, dots: Dots) -> None:
         r.call("lines.default", times, curve, **_nth_looks(looks, place))
 
 
+def _margin_title(painter: Painter, kind: str, text: Value, side: int, **place: Any) -> None:
+    looks = {name: painter.r.call("par", f"{name}.{kind}") for name in ("cex", "col", "font")}
+    looks = {name: painter.given.get(f"{name}.{kind}", usual) for name, usual in looks.items()}
+    painter.using(las=0, xpd=NA).mtext(text, side, **place, **looks)
+
+
 def _plot_stacked(
     r: Evaluator, series: Any, panel: Function, columns: int, flips: bool, axes: bool, dots: Dots
 ) -> None:
     times, curves = _curves(series)
     names, rows = column_names(series), math.ceil(len(curves) / columns)
-    rest = dots.without("main", "xlab", "ylab", "ylim")
+    rest, painter = dots.without("main", "xlab", "ylab", "ylim"), Painter(r, graphical_only(dots))
+    parameters = painter.parameters()
     for place, curve in enumerate(curves):
         frame = {
             "type": "n",
@@ -87,13 +95,13 @@ def _plot_stacked(
         side = 4 if flips and place % 2 else 2
         is_lowest = (place + 1) % rows == 0 or place + 1 == len(curves)
         if axes:
-            r.call("axis", side, xpd=NA)
-            if is_lowest:
-                r.call("axis", 1, xpd=NA)
+            for each in (side, 1) if is_lowest else (side,):
+                r.call("axis", each, with_defaults(parameters, xpd=NA))
         if dots.get("ann", True):
-            r.call("mtext", f"Series {place + 1}" if names is None else names[place], side, line=3)
+            name = f"Series {place + 1}" if names is None else names[place]
+            _margin_title(painter, "lab", name, side, line=3)
             if is_lowest:
-                r.call("mtext", dots.get("xlab", "Time"), side=1, line=3)
+                _margin_title(painter, "lab", dots.get("xlab", "Time"), 1, line=3)
 
 
 def _plot_pairs(r: Evaluator, x: Array, y: Array, labels: Value, joins: bool, dots: Dots) -> None:
@@ -152,7 +160,8 @@ def plot_ts(
         try:
             _plot_stacked(r, series, panel, columns, yax_flip, axes, dots)
             if dots.get("ann", True):
-                r.call("mtext", dots.get("main", written(x)), line=2, outer=True, cex=1.2, font=2)
+                painter, main = Painter(r, graphical_only(dots)), dots.get("main", written(x))
+                _margin_title(painter, "main", main, 3, line=2, outer=True)
         finally:
             r.call("par", before)
 
