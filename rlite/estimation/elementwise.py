@@ -11,13 +11,15 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.kernels import Kernel, is_worth_compiling
+from rlite.estimation.kernels import Kernel
 
 _IEEE_ERRORS = (ArithmeticError, ValueError)
-_DEAR = 100  # steps; a simulation asks again and again for the same few quantiles
+# Costs, in steps.
+_CHEAP = 4  # up to here, one value takes less time in Python than a call to machine code does
+_DEAR = 100  # a simulation asks again and again for the same few quantiles
 _DEAREST = 1000  # beside these, a loop in Python costs nothing
-_FEW = 4
-_STEP = 2.5e-7  # seconds
+_FEW = 8  # values, which are not worth compiling a loop for
+_COMPILING_SECONDS = 0.03
 
 
 def _apply_along(function: Any, column: Floats, rest: tuple[Any, ...], result: Floats) -> int:
@@ -60,31 +62,38 @@ class Elementwise:
         self._seconds = 0.0  # spent on single numbers in Python
         self._along = Kernel(_apply_along, lambda f, x, rest, result: len(result) * (cost + 2))
         self._across = Kernel(_apply_across, lambda f, x, flags, result: len(result) * (cost + 5))
-        self._use(self._interpreted)
+        self._use(self._plain if cost <= _CHEAP else self._timed)
 
     def _use(self, at: Callable[..., float]) -> None:
         """`at` takes every argument, and no NaN."""
         self.at = lru_cache(256)(at) if self.cost >= _DEAR else at
 
-    def _interpreted(self, *args: Any) -> float:
-        if not is_worth_compiling(self._seconds / _STEP):
-            started = perf_counter()
-            try:
-                return float(self.function(*args))
-            except _IEEE_ERRORS:
-                pass
-            finally:
-                self._seconds += perf_counter() - started
+    def _compiled(self) -> Callable[..., float]:
         from rlite.estimation.native import linking  # LLVM is slow to load
 
-        forms = (float,) * self.arity + (int,) * (len(args) - self.arity)
-        self._use(linking.compiled(self.function, forms, 0))
-        return self.at(*args)
+        forms = (float,) * self.arity + (int,) * (len(self.names) - self.arity)
+        return linking.compiled(self.function, forms, 0)
+
+    def _plain(self, *args: Any) -> float:
+        try:
+            return float(self.function(*args))
+        except _IEEE_ERRORS:
+            return self._compiled()(*args)
+
+    def _timed(self, *args: Any) -> float:
+        """Run as Python, until that has taken as long as compiling would."""
+        started = perf_counter()
+        result = self._plain(*args)
+        self._seconds += perf_counter() - started
+        if self._seconds > _COMPILING_SECONDS:
+            self._use(self._compiled())
+        return result
 
     def along(self, column: Floats, rest: tuple[Any, ...]) -> tuple[Floats, int]:
         """The values at a flat array of doubles, for floats that are not NaN and then the flags;
         and how many are NaN for a reason of their own."""
-        if self.cost >= (_DEAR if len(column) <= _FEW else _DEAREST):
+        is_few = len(column) <= _FEW and self.cost > _CHEAP
+        if is_few or self.cost >= _DEAREST:
             values = [self.at(number, *rest) for number in column.tolist() if number == number]
             if len(values) == len(column):
                 return np.array(values), sum(map(math.isnan, values))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import Kernel
 
 _BLOCK_CELLS = 1 << 16
 _KEPT_CELLS = 1 << 21  # of the kernel; a larger one is worked out as it is needed
@@ -29,16 +29,15 @@ def _powers(x: Floats) -> Floats:
     return np.array([x, x, x * x])[:, None]
 
 
-@kernel(cost=lambda x, y, weights, at, radius, reach, sums: 4.0 * (reach[1] - reach[0]).sum())
-def _window_sums(
+def _fill_sums(
     x: Floats, y: Floats, weights: Floats, at: Floats, radius: Floats,
-    reach: tuple[Indices, Indices], sums: Floats,
+    starts: Indices, ends: Indices, sums: Floats,
 ) -> None:  # fmt: skip
     """The five sums of a weighted line about each of `at`, with weights as `tapered` gives."""
     for point in range(len(at)):
         mass = level = centre = cross = square = 0.0
         scale = 1 / radius[point] if radius[point] > 0 else 0.0
-        for i in range(reach[0][point], reach[1][point]):
+        for i in range(starts[point], ends[point]):
             gap = x[i] - at[point]
             ratio = abs(gap) * scale
             taper = 1 - ratio * ratio * ratio
@@ -47,8 +46,11 @@ def _window_sums(
             )
             mass, level, centre = mass + weight, level + weight * y[i], centre + weight * gap
             cross, square = cross + weight * gap * y[i], square + weight * gap * gap
-        sums[0, point], sums[1, point], sums[2, point] = mass, level, centre
-        sums[3, point], sums[4, point] = cross, square
+        sums[point, 0], sums[point, 1], sums[point, 2] = mass, level, centre
+        sums[point, 3], sums[point, 4] = cross, square
+
+
+_window_sums = Kernel(_fill_sums, lambda *args: 4.0 * (args[-2] - args[-3]).sum())
 
 
 class LocalLines:
@@ -79,15 +81,22 @@ class LocalLines:
             powers = None if self.is_wide else _powers(self.x[reach] - self.at[first])
             yield rows, reach, tapers, powers
 
+    def _looped_sums(self, y: Floats, weights: Floats | None) -> Floats:
+        sums, shares = np.empty((len(y), len(self.at), 5)), np.ones(y.shape)
+        shares *= 1.0 if weights is None else weights
+        middle = len(self.at) // 2
+        _window_sums.each([
+            (self.x, row, own, self.at[half], self.radius[half], self.starts[half], self.ends[half],
+             out[half])
+            for row, own, out in zip(y, shares, sums, strict=True)
+            for half in (slice(middle), slice(middle, None))
+        ])  # fmt: skip
+        return sums.transpose(2, 0, 1)
+
     def _sums(self, y: Floats, weights: Floats | None, degree: int) -> Floats:
         """The (sums, rows of `y`, points) array from which the fits follow."""
         if self.kept is None:
-            sums, shares = np.empty((len(y), 5, len(self.at))), np.ones(y.shape)
-            shares *= 1.0 if weights is None else weights
-            reach = self.starts, self.ends
-            for row, own, out in zip(np.ascontiguousarray(y), shares, sums, strict=True):
-                _window_sums(self.x, row, own, self.at, self.radius, reach, out)
-            return sums.swapaxes(0, 1)
+            return self._looped_sums(np.ascontiguousarray(y), weights)
         terms = np.empty((5 if degree else 2, *y.shape))
         terms[::2] = 1.0 if weights is None else weights
         terms[1::2] = terms[0] * y
