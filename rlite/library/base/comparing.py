@@ -50,7 +50,9 @@ def _class_difference(target: Value, current: Value) -> list[str]:
 
 def _other_attrs(x: Value) -> Value:
     attrs = {k: v for k, v in (getattr(x, "attrs", None) or {}).items() if k != "names"}
-    return named_list(dict(sorted(attrs.items()))) if attrs else None
+    if not attrs:
+        return RList([]) if getattr(x, "attrs", None) else None
+    return named_list(dict(sorted(attrs.items())))
 
 
 def _name_differences(r: Evaluator, target: Value, current: Value) -> list[str]:
@@ -75,7 +77,7 @@ def _attribute_differences(r: Evaluator, target: Value, current: Value, dots: Do
     if dots.get("check.names", True) is not False:
         messages += _name_differences(r, target, current)
     ours, theirs = _other_attrs(target), _other_attrs(current)
-    if ours is not None or theirs is not None:
+    if length(ours) or length(theirs):
         messages += [f"Attributes: < {text} >" for text in _differences(r, ours, theirs, dots)]
     return messages
 

@@ -265,4 +265,6 @@ def generate_levels(
     length = check_length(n * k if isinstance(length, Missing) else length)
     if isinstance(labels, Missing):
         labels = string_array([str(number + 1) for number in range(n)])
-    return make_factor(recycle(np.arange(n).repeat(k), length if n * k else 0), labels, ordered)
+    return make_factor(
+        recycle(np.arange(n).repeat(k) if n * k else np.array([-1]), length), labels, ordered
+    )

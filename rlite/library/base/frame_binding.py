@@ -140,7 +140,7 @@ def _stacked_row_names(parts: Sequence[Part]) -> Vector:
             own = [f"{part.tag}.{name}" for name in rows.data.tolist()]
             rows = strings(own if part.size > 1 else [part.tag])
             is_counting = is_counting and part.is_vector
-        elif part.rows is None or (is_counting and _is_counting(rows)):
+        elif part.is_vector or (is_counting and _is_counting(rows)):
             rows = integer_range(range(count + 1, count + part.size + 1))
         else:
             is_counting = False

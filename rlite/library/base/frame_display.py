@@ -25,6 +25,7 @@ from rlite.runtime.values import (
     Atomic,
     Character,
     Complex,
+    Double,
     Integer,
     Logical,
     RList,
@@ -32,6 +33,7 @@ from rlite.runtime.values import (
     type_of,
 )
 
+_NUMBERS = (Double, Integer, Logical)
 _TIME_CLASSES = ("Date", "POSIXct", "POSIXlt", "difftime")
 
 
@@ -39,13 +41,16 @@ def flat_columns(x: RList) -> Iterator[tuple[str, Any]]:
     """The named columns, with those of a matrix or data frame inside it spread out."""
     for name, item in x.items():
         column = boxed(item)
+        if not column.attrs:
+            yield name, column
+            continue
         if is_frame(column):
             parts = list(flat_columns(column))
         elif (dim := column.dim) and len(dim) > 1:
             count, heads = dim[0], (column.dimnames or [None, None])[1]
             width = len(column) // count if count else dim[1]
             parts = [
-                (str(j + 1) if heads is None or len(dim) > 2 else heads[j],
+                (str(j + 1) if heads is None or len(dim) > 2 else heads[j] or f"V{j + 1}",
                  column.like(column.data[j * count : (j + 1) * count]))
                 for j in range(width)
             ]  # fmt: skip
@@ -61,7 +66,7 @@ def _bound_columns(columns: list[Any], count: int, rows: Labels, names: list[str
 
 
 def _matrix_rows(x: RList, force: Value) -> Labels:
-    truth = as_logicals(NA if force is None else force)[0]
+    truth = as_logicals(NA if force is None else force).item(0)
     return frames.row_names(x) if truth == 1 or (truth and not has_automatic_rows(x)) else None
 
 
@@ -91,9 +96,11 @@ def as_matrix_default(x: Value) -> Value:
 @method("as.matrix.data.frame(x, rownames.force = NA, ...)")
 def frame_as_matrix(r: Evaluator, x: RList, rownames_force: Value = NA) -> Vector:
     """The cells of a data frame as a matrix, which is of text unless all columns hold numbers."""
+    count = row_count(x)
+    if count and x.data and all(type(c) in _NUMBERS and not c.attrs for c in x.data):
+        return _bound_columns(x.data, count, _matrix_rows(x, rownames_force), column_names(x))
     pairs = list(flat_columns(x))
     columns = [column for _, column in pairs]
-    count = row_count(x)
     if not count or not columns:
         columns = [Logical(np.empty(0, dtype=np.int8))] * len(columns)
     elif not any(isinstance(column, RList) and not is_object(column) for column in columns):

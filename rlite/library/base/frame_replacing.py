@@ -11,10 +11,10 @@ from rlite.library.api import MISSING, Evaluator, Missing, RError, Subscripts, V
 from rlite.library.base.factor_methods import codes_for, split_value
 from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import dim_of, is_object, label_strings
+from rlite.runtime.attributes import attr, dim_of, is_object, label_strings
 from rlite.runtime.build import boxed, integers, simplest, strings
-from rlite.runtime.coerce import as_strings, as_vector
-from rlite.runtime.combine import SCALAR_CLASSES
+from rlite.runtime.coerce import as_strings, as_vector, data_as
+from rlite.runtime.combine import SCALAR_CLASSES, combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import (
@@ -25,9 +25,10 @@ from rlite.runtime.frames import (
     row_names,
     take_column_rows,
 )
-from rlite.runtime.ordering import one_based
+from rlite.runtime.ordering import first_places, match, one_based
 from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subscripts import cell_positions, positions
+from rlite.runtime.subset import take
 from rlite.runtime.values import (
     Array,
     Atomic,
@@ -99,7 +100,18 @@ def assign_element(r: Evaluator, x: RList, dots: Subscripts, value: Value | Miss
     return set_column(x, j, r.call("[[<-", x.data[found.at[0]], int(at[0]) + 1, value=value))
 
 
-def _target_rows(x: RList, i: Value) -> tuple[RList, Array]:
+def _new_row_names(x: RList, end: int, value: Value) -> Value:
+    """Added rows are numbered, unless they come from a data frame with names that `x` lacks."""
+    numbers = one_based(np.arange(row_count(x), end))
+    if not is_frame(value) or row_count(value) < len(numbers):
+        return numbers
+    given = take(boxed(attr(value, "row.names")), np.arange(len(numbers)))
+    is_taken = match(given, x.attr("row.names")) >= 0
+    given.data[is_taken] = data_as(numbers, given.plain)[is_taken]
+    return given
+
+
+def _target_rows(x: RList, i: Value, value: Value = None) -> tuple[RList, Array]:
     """The rows to replace, and the data frame with any new ones added."""
     count = row_count(x)
     is_named = isinstance(i, (str, Character))
@@ -112,13 +124,10 @@ def _target_rows(x: RList, i: Value) -> tuple[RList, Array]:
         raise RError("non-existent rows not allowed")
     end = check_length(found.end)
     at = np.concatenate((np.arange(count), np.full(end - count, -1)))
-    rows: Vector = boxed(x.attr("row.names"))
-    is_numbered = isinstance(rows, Integer) and not is_named
-    if is_numbered and not ((rows.data > count) & (rows.data <= end)).any():
-        rows = integers(np.concatenate((rows.data, np.arange(count, end) + 1)))
-    else:
-        added = found.new_names or map(str, range(count + 1, end + 1))
-        rows = strings(make_unique([*row_names(x).data.tolist(), *added]))
+    added = strings(found.new_names) if is_named else _new_row_names(x, end, value)
+    rows = as_vector(combine([x.attr("row.names"), added]))
+    if len(first_places(rows)) < end:
+        rows = strings(make_unique(as_strings(rows).tolist()))
     columns = [take_column_rows(column, at, True) for column in x.data]
     return RList(columns, {**(x.attrs or {}), "row.names": rows}), found.at
 
@@ -208,7 +217,7 @@ def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> R
     at, names = _target_columns(x, j, value)
     rows = None
     if i is not MISSING and at:
-        x, rows = _target_rows(x, i)
+        x, rows = _target_rows(x, i, value)
     count = row_count(x)
     size = count if rows is None else len(rows)
     if not at or (not size and len(names) == len(x) and value is not None):

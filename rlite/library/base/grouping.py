@@ -288,9 +288,9 @@ def _index_factors(index: Value, count: int) -> list[Integer]:
 
 
 @builtin("tapply(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE)")
-def tapply(
+def apply_by_index(
     r: Evaluator,
-    x: Value,
+    x: Lazy,
     index: Value,
     fun: Function | None,
     dots: LazyDots,
@@ -298,6 +298,18 @@ def tapply(
     simplify: bool,
 ) -> Value:
     """Apply a function to each group of values; the result has a dimension for each factor."""
+    return tapply(r, x.force(), index, fun, dots, default, simplify)  # R evaluates `INDEX` first
+
+
+def tapply(
+    r: Evaluator,
+    x: Value,
+    index: Value,
+    fun: Function | None,
+    dots: Dots,
+    default: Value,
+    simplify: bool,
+) -> Value:
     index = formula_variables(r, index, x) if inherits(index, "formula") else index
     groups = _index_factors(index, _case_count(x))
     cells, shape = cell_codes(groups)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.threads import LONG, in_blocks
-from rlite.library.api import Count, Doubles, RError, Value, builtin, generic, method, option
+from rlite.library.api import Count, Doubles, Lazy, RError, Value, builtin, generic, method, option
 from rlite.library.base.factors import relabelled
 from rlite.runtime.attributes import is_numeric, label_strings
 from rlite.runtime.coerce import as_doubles
@@ -132,16 +132,17 @@ def bincode(x: Doubles, breaks: Doubles, right: bool, include_lowest: bool) -> I
     ignore=("checkSorted", "checkNA"),
 )
 def find_interval(
-    x: Doubles, vec: Doubles, rightmost_closed: bool, all_inside: bool, left_open: bool
+    x: Lazy, vec: Doubles, rightmost_closed: bool, all_inside: bool, left_open: bool
 ) -> Value:
     """For each value, how many of the sorted breakpoints it has reached."""
     if Double(vec).has_na() or np.count_nonzero(vec[1:] < vec[:-1]):
         raise RError("'vec' must be sorted non-decreasingly and not contain NAs")
-    found = _breaks_passed(x, vec, left_open).astype(np.int32)
+    numbers = as_doubles(x.force())  # R evaluates `vec` first
+    found = _breaks_passed(numbers, vec, left_open).astype(np.int32)
     if rightmost_closed and len(vec):
-        found[x == vec[0 if left_open else -1]] = 1 if left_open else len(vec) - 1
+        found[numbers == vec[0 if left_open else -1]] = 1 if left_open else len(vec) - 1
     if all_inside:
         found = np.clip(found, 1, len(vec) - 1)
-    if Double(x).has_na():
-        found[np.isnan(x)] = NA_INTEGER
+    if Double(numbers).has_na():
+        found[np.isnan(numbers)] = NA_INTEGER
     return Integer(found)

@@ -54,7 +54,11 @@ def map_real(kernel: Kernel, *args: Value) -> Double:
     count = max(map(len, vectors)) if all(map(len, vectors)) else 0
     operands = [recycle(as_doubles(vector), count) for vector in vectors]
     attrs = next(vector.attrs for vector in vectors if len(vector) == count)
-    return Double(_with_missing_kept(kernel(*operands), operands), attrs)
+    result = kernel(*operands)
+    for operand in operands:
+        if Double(operand).has_na():
+            result[np.isnan(operand)] = np.nan
+    return Double(_with_missing_kept(result, operands), attrs)
 
 
 def _map(kernel: Kernel, x: Value, takes_complex: bool = True) -> Value:

@@ -137,11 +137,12 @@ def ifelse(test: Value, yes: Lazy, no: Lazy) -> Value:
 
 
 @builtin("replace(x, list, values)")
-def replace(r: Evaluator, x: Value, list: Value, values: Value) -> Value:
+def replace(r: Evaluator, x: Lazy, list: Lazy, values: Value) -> Value:
     """A copy of `x` with new values at some positions."""
-    return (
-        r.call("[<-", x, list, value=values) if is_object(x) else assign_subset(x, [list], values)
-    )
+    old, index = x.force(), list.force()  # R evaluates `values` first
+    if is_object(old):
+        return r.call("[<-", old, index, value=values)
+    return assign_subset(old, [index], values)
 
 
 @builtin("append(x, values, after = length(x))")

@@ -77,6 +77,8 @@ def _number(x: Value, name: str) -> Any:
         return x
     if length(x) != 1:
         raise RError(f"'{name}' must be of length 1")
+    if name == "by" and type_of(x) == "character":
+        raise RError("non-numeric argument to binary operator")
     number = float(as_doubles(x)[0])
     if not math.isfinite(number) and name != "by":
         raise RError(f"'{name}' must be a finite number")
@@ -237,8 +239,8 @@ def _repeat(x: Value, times: Value, each: int, total: int | None) -> Any:
     vector = x if isinstance(x, Vector) else boxed(x)
     if not isinstance(vector, Vector):
         raise RError(f"attempt to replicate an object of type '{type_of(x)}'")
-    if total and not len(vector):
-        return filled(vector.plain, total, vector.na)
+    if not len(vector):
+        return filled(vector.plain, total, vector.na) if total else vector
     if isinstance(vector, Atomic) and not vector.attrs:
         return vector.like(_repeated(vector.data, times, each, total))
     if isinstance(vector, Integer) and vector.names is None and inherits(vector, "factor"):

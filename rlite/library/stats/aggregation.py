@@ -41,7 +41,7 @@ from rlite.runtime.build import boxed, make_call, shape_attrs, string_array
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
-from rlite.runtime.factors import drop_unused_levels, factor_codes, is_factor, levels_of
+from rlite.runtime.factors import factor_codes, is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_count, take_column_rows
 from rlite.runtime.ordering import match_items, one_based
 from rlite.runtime.values import (
@@ -103,7 +103,9 @@ def _with_empty_groups(
     places[cells] = np.arange(len(first))
     grid = np.unravel_index(np.arange(len(places)), shape, order="F")
     columns = [
-        take_column_rows(key, match_items(range(1, extent + 1), group.data.tolist())[codes], True)
+        Integer(one_based(codes).data, key.attrs)
+        if is_factor(key)
+        else take_column_rows(key, match_items(range(1, extent + 1), group.data.tolist())[codes])
         for key, group, extent, codes in zip(keys, groups, shape, grid, strict=True)
     ]
     return columns + [take_column_rows(result, places, True) for result in results]
@@ -123,7 +125,7 @@ def aggregate_frame(
     if any(row_count(key) != row_count(x) for key in by.data):
         raise RError("arguments must have same length")
     keys = [as_vector(key).with_attrs({"names": None}) for key in by.data]
-    groups = [as_factor(key) if drop else drop_unused_levels(as_factor(key)) for key in keys]
+    groups = list(map(as_factor, keys))
     rows = _occupied_groups(groups, row_count(x))
     first = rows.places.take(rows.sizes.cumsum() - rows.sizes)
     results = [group_results(r, fun, column, rows, dots) for _, column in flat_columns(x)]
@@ -190,10 +192,7 @@ def _spread(r: Evaluator, results: list[Value], sizes: Array) -> Any:
     return take_column_rows(joined, at)
 
 
-@builtin("ave(x, ..., FUN = mean)")
-def average_by_group(r: Evaluator, x: Vector, dots: Dots, fun: Function) -> Value:
-    """Each value replaced by the mean, or another statistic, of its group."""
-    items = dots.values
+def _averaged(r: Evaluator, x: Vector, items: list[Any], fun: Function) -> Value:
     items = items[0].data if len(items) == 1 and isinstance(items[0], RList) else items
     if len(x) and not all(map(length, items)):
         raise RError("group length is 0 but data length > 0")
@@ -206,6 +205,12 @@ def average_by_group(r: Evaluator, x: Vector, dots: Dots, fun: Function) -> Valu
     else:
         joined = _spread(r, results.data, rows.sizes)
     return r.call("[<-", x, one_based(rows.places), value=joined)
+
+
+@builtin("ave(x, ..., FUN = mean)")
+def average_by_group(r: Evaluator, x: Lazy, dots: Dots, fun: Function) -> Value:
+    """Each value replaced by the mean, or another statistic, of its group."""
+    return _averaged(r, as_vector(x.force()), dots.values, fun)  # R evaluates the groups first
 
 
 @method("relevel.default(x, ref, ...)", aliases=("relevel.factor",))

@@ -14,6 +14,7 @@ from rlite.library.api import (
     Choice,
     Doubles,
     Evaluator,
+    Lazy,
     Missing,
     RError,
     Value,
@@ -163,15 +164,16 @@ def _checked_association(
 
 
 @builtin('cov(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))')
-def covariance(r: Evaluator, x: Value, y: Value, use: str, method: Choice) -> Value:
+def covariance(r: Evaluator, x: Lazy, y: Value, use: str, method: Choice) -> Value:
     """The covariance of two vectors, or those between the columns of matrices."""
-    return _checked_association(r, x, y, use, method, False)
+    return _checked_association(r, x.force(), y, use, method, False)
 
 
 @builtin('cor(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))')
-def correlation(r: Evaluator, x: Value, y: Value, use: str, method: Choice) -> Value:
+def correlation(r: Evaluator, x: Lazy, y: Value, use: str, method: Choice) -> Value:
     """The correlation of two vectors, or those between the columns of matrices."""
-    return _checked_association(r, x, y, use, method, True)
+    # R evaluates `y` first, which shows if both draw random numbers.
+    return _checked_association(r, x.force(), y, use, method, True)
 
 
 def _sample_variance(data: Array, na_rm: bool) -> float:

@@ -144,6 +144,8 @@ def median(r: Evaluator, x: Value, na_rm: bool) -> Value:
     middle = descriptive.median(data)
     if middle == middle and (type(x) is Double or len(data) % 2 == 0):
         return middle
+    if middle != middle and len(data) and present(data) is data:
+        return middle  # midway between -Inf and Inf
     cls = boxed(x).plain
     return filled(cls, 1, middle if middle == middle else cls.na)
 
