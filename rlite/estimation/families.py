@@ -174,9 +174,7 @@ def _y_log_ratio(y: Floats, mu: Floats) -> Floats:
 
 def _binomial_deviances(y: Floats, mu: Floats, weights: Floats) -> Floats:
     failures = 1 - y
-    if len(y) == len(mu) >= len(weights) and not y.dot(
-        failures
-    ):  # each case is a success or a failure
+    if not y.dot(failures):  # each case is a success or a failure
         failures -= mu
         deviances = np.log(np.abs(failures, out=failures), out=failures)
         deviances *= weights

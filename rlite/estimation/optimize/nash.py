@@ -254,7 +254,7 @@ def conjugate_gradients(
 ) -> Minimum:
     """Nonlinear conjugate gradients, restarted after as many steps as there are variables."""
     f, n = _Counted(objective), len(start)
-    if stop.limit <= 0:
+    if stop.limit <= 0 or not n:
         return Minimum(start, objective(start), 1, 1)
     tolerance = stop.relative * n * math.sqrt(stop.relative)
     x = origin = start

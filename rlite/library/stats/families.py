@@ -29,6 +29,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.stats.scalars import number
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, make_call, matrix, named_list
 from rlite.runtime.coerce import as_condition, as_doubles, as_integers, as_strings
@@ -74,7 +75,10 @@ def _exposed(signature: str, kernel: Kernel | None) -> Builtin:
         return kernel and _shaped(eta, kernel(as_doubles(eta)))
 
     def deviances(y: Value, mu: Doubles, wt: Doubles) -> Any:
-        return kernel and _shaped(y, kernel(as_doubles(y), mu, wt))
+        columns = as_doubles(y), mu, wt
+        count = max(map(len, columns)) if all(map(len, columns)) else 0
+        values = kernel and kernel(*(recycle(column, count) for column in columns))
+        return _shaped(y if count == len(columns[0]) else None, values)
 
     def aic(y: Doubles, n: Doubles, mu: Doubles, wt: Doubles, dev: float) -> Any:
         return kernel(*np.broadcast_arrays(y, n, mu, wt), dev) if kernel else NA_REAL

@@ -28,6 +28,7 @@ from rlite.library.api import (
     builtin,
     warn,
 )
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import attr, dim_of
 from rlite.runtime.build import (
     class_attr,
@@ -228,7 +229,7 @@ def _tolerance(r: Evaluator, dots: Dots) -> float:
     if others := [f"‘{name or ''}’" for name, _ in dots.items() if name != "tol"]:
         plural = "s" * (len(others) > 1)
         warn(f"extra argument{plural} {', '.join(others)} will be disregarded")
-    return float(as_doubles(dots.get("tol", 1e-7))[0])
+    return number(dots.get("tol", 1e-7))
 
 
 @builtin(

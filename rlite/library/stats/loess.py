@@ -86,7 +86,8 @@ def _chosen(value: Value, names: list[str]) -> Array:
 
 def _trimmed_spread(x: Array) -> Array:
     cut = math.ceil(0.1 * len(x))
-    return np.sort(x, axis=0)[cut : len(x) - cut].std(axis=0, ddof=1)
+    middle = np.sort(x, axis=0)[cut : len(x) - cut]
+    return middle.std(axis=0, ddof=1) if len(middle) > 1 else np.full(x.shape[1], np.nan)
 
 
 def _local_model(x: Array, weights: Array, pars: RList) -> LocalModel:

@@ -126,6 +126,8 @@ def nlm(
     if not are_finite(p):
         raise RError("missing value in parameter")
     typical = np.ones(n) if isinstance(typsize, Missing) else np.abs(typsize) + (typsize == 0)
+    if not are_finite(typical):
+        raise RError("missing value in parameter")
     if len(typical) != n:
         raise RError("conflicting parameter lengths in 'nlm' optimizer")
     if isinstance(stepmax, Missing):

@@ -120,6 +120,8 @@ class NonlinearModel:
         rates = self._rates(par, value)
         roots = self.roots[:, None]
         if not self.is_partly_linear:
+            if not len(y) * len(values):
+                raise RError("no observations to fit")
             if len(values) not in (1, len(y)) and len(y) != 1:
                 raise RError("the two sides of the formula differ in length")
             self.fitted, residuals = value, y - values

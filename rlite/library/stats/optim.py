@@ -108,6 +108,11 @@ class Problem:
     def __getitem__(self, name: str) -> float:
         return number(self.control[name])
 
+    def _whole(self, name: str) -> int:
+        if not abs(value := self[name]) < 2**31:
+            raise RError(f"'{name}' is not an integer")
+        return int(value)
+
     def objective(self) -> Objective:
         return self.f if self.is_plain else lambda x: self.f(x * self.scales) / self.unit
 
@@ -123,7 +128,7 @@ class Problem:
         return scaled * self.unit / np.outer(self.scales, self.scales)
 
     def _stopping(self, method: str) -> Stopping:
-        limit = _LIMITS.get(method, 100) if self.control["maxit"] is None else int(self["maxit"])
+        limit = _LIMITS.get(method, 100) if self.control["maxit"] is None else self._whole("maxit")
         relative = self["factr"] * EPSILON if method == "L-BFGS-B" else self["reltol"]
         trace = self.r.out.line if self["trace"] > 0 else None
         if trace and method == "CG":
@@ -135,7 +140,9 @@ class Problem:
         if self["tmax"] < 1:
             raise RError("'tmax' is not a positive integer")
         walk = _RandomWalk(self.r, self.slopes, self.scales)
-        return nash.anneal(f, x, stop, walk.propose, walk.uniform, self["temp"], int(self["tmax"]))
+        return nash.anneal(
+            f, x, stop, walk.propose, walk.uniform, self["temp"], self._whole("tmax")
+        )
 
     def _scaled_bounds(self, bounds: Bounds | None) -> Bounds:
         given = bounds or (np.array([-np.inf]), np.array([np.inf]))
@@ -151,10 +158,10 @@ class Problem:
         if method == "CG":
             if self["type"] not in (1, 2, 3):
                 raise RError("unknown 'type' in \"CG\" method")
-            return nash.conjugate_gradients(f, self.gradient(), x, stop, int(self["type"]))
+            return nash.conjugate_gradients(f, self.gradient(), x, stop, self._whole("type"))
         if method == "SANN":
             return self._annealed(f, x, stop)
-        memory, bounds = max(int(self["lmm"]), 1), self._scaled_bounds(bounds)
+        memory, bounds = max(self._whole("lmm"), 1), self._scaled_bounds(bounds)
         return bounded_bfgs(f, self.gradient(bounds), x, bounds, stop, memory, self["pgtol"])
 
     def minimum(self, start: Array, method: str, bounds: Bounds | None = None) -> Minimum:

@@ -51,7 +51,7 @@ def _parameter(value: Value, count: int) -> Array:
     numbers = as_doubles(value)
     if len(numbers) == 1 or len(numbers) == count:
         return numbers
-    return recycle(numbers, count) if len(numbers) else numbers
+    return recycle(numbers, count) if len(numbers) else np.array([NA_REAL])
 
 
 def _draw(r: Evaluator, sampler: Any, n: Value, *parameters: Any) -> Any:
