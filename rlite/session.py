@@ -127,13 +127,16 @@ class Session:
     def _python_value(self, action: Callable[[], Value]) -> Any:
         from rlite.library.python_values import to_python
 
-        try:
-            return self.perform(lambda: to_python(action(), self._invoke))
-        except Quit as leaving:
-            self.exit_status = leaving.status
-            return None
-        finally:
-            self.perform(lambda: self._report_warnings(""))
+        def converted() -> Any:
+            try:
+                return self.perform(lambda: to_python(action(), self._invoke))
+            except Quit as leaving:
+                self.exit_status = leaving.status
+                return None
+            finally:
+                self._report_warnings("")
+
+        return self._thread.run(converted)
 
     def interrupt(self) -> None:
         """Stop the running computation, from another thread."""

@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
+from rlite.frontends.process import lasting_objects
 from rlite.frontends.scripts import read_script
 
 
@@ -34,8 +35,9 @@ def _verify(parser: ArgumentParser, arguments: list[str]) -> bool:
 
 
 def _render(parser: ArgumentParser, arguments: list[str]) -> bool:
-    from rlite.frontends.reports.render import render_document
-    from rlite.session import Session
+    with lasting_objects():
+        from rlite.frontends.reports.render import render_document
+        from rlite.session import Session
 
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("-o", "--output", type=Path, help="default: FILE, ending in .html")

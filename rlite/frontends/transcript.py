@@ -133,6 +133,8 @@ def mending_note(found: list[Command]) -> str | None:
 
 def pasted_code(text: str) -> tuple[str, list[str]]:
     """The code to run for text that was pasted at the console, and notes for the user."""
+    if not has_prompts(text) and not mend(text)[1]:  # nothing to change, so no need to parse
+        return text, []
     whole = _command(1, [text])
     if whole.error is None or (whole.error.incomplete and not has_prompts(text)):
         found = [whole]

@@ -75,6 +75,14 @@ def _in_utc(moment: Any) -> Any:
 
 def _from_items(items: list[Any]) -> Value:
     """A vector if the items are scalars of one kind, with None or NaN for NA; else a list."""
+    kinds = set(map(type, items))
+    if kinds == {float}:
+        numbers = np.array(items)
+        return doubles(np.where(np.isnan(numbers), NA_REAL, numbers))
+    if str in kinds and kinds <= {str, type(None)}:
+        return strings(items)
+    if kinds == {int} and min(items) >= -MAX_INTEGER and max(items) <= MAX_INTEGER:
+        return from_array(np.array(items, np.int32))
     items = [item.item() if isinstance(item, (np.number, np.bool_)) else item for item in items]
     gaps = np.array(
         [item is None or (type(item) is float and item != item) for item in items], bool
@@ -100,7 +108,7 @@ def _from_items(items: list[Any]) -> Value:
 
 def _from_array(array: Array) -> Value:
     flat = array.ravel(order="F")
-    if np.ma.isMaskedArray(flat) or flat.dtype.kind in "OUT":
+    if hasattr(flat, "mask") or flat.dtype.kind in "OUT":
         vector: Any = _from_items(flat.tolist())
     elif flat.dtype.kind == "M":
         vector = _moments(flat)
@@ -119,7 +127,7 @@ def _from_series(series: Any) -> Value:
         levels = as_strings(_from_array(series.cat.categories.to_numpy()))
         return make_factor(series.cat.codes.to_numpy(np.intp), levels, bool(series.cat.ordered))
     if not isinstance(series.dtype, np.dtype) or series.dtype == object:
-        return _from_items(series.astype(object).where(series.notna(), None).tolist())
+        return _from_items(series.to_numpy(object, na_value=None).tolist())
     values = series.to_numpy()
     # pandas has only NaN for a missing number.
     is_float = values.dtype.kind == "f"

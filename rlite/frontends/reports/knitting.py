@@ -65,7 +65,7 @@ def _groups(code: str, found: list[Statement]) -> Iterator[tuple[str, list[State
     shown, group = 0, []
     for statement, following in zip(found, [*found[1:], None], strict=False):
         group.append(statement)
-        end = (code + "\n").find("\n", statement.end) + 1
+        end = code.find("\n", statement.end) + 1 or len(code) + 1
         if following is None or following.start >= end:
             yield code[shown:end], group
             shown, group = end, []

@@ -10,9 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
-from xml.etree import ElementTree
 
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
@@ -47,6 +45,10 @@ def embedded(source: str, folder: Path) -> str:
 
 def formula(tex: str, is_block: bool) -> str:
     """MathML, which browsers draw by themselves; the TeX as text if it is not understood."""
+    from xml.etree import ElementTree
+
+    from latex2mathml.converter import convert_to_element  # slow to load
+
     tex = re.sub(r"\\(begin|end)\{(?:aligned|align|eqnarray)\*?\}", r"\\\1{align*}", tex)
     tex = re.sub(r"\\(?:begin|end)\{equation\*?\}|\\label\{.*?\}", "", tex)
     try:
