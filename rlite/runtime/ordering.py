@@ -14,10 +14,12 @@ from rlite.estimation.hashing import LONG, key_codes, key_firsts, key_places
 from rlite.estimation.sorting import SHORT, ascii_order, stable_order
 from rlite.estimation.threads import gathered
 from rlite.runtime.attributes import inherits, label_strings
+from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_vector, coerce
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
+    SCALAR_KINDS,
     Array,
     Atomic,
     Character,
@@ -28,6 +30,7 @@ from rlite.runtime.values import (
     Value,
     Vector,
     is_real_na,
+    type_of,
 )
 
 # The en_US order of what comes before digits and letters, mapped onto codes below "0".
@@ -64,10 +67,20 @@ def one_based(places: Array) -> Integer:
     return Integer(numbers)
 
 
+def _item_key(item: Value) -> Any:
+    """Equal for elements of a list that are identical."""
+    if type(item) in SCALAR_KINDS and item == item:
+        return SCALAR_KINDS[type(item)], (item,), None
+    vector = boxed(item)
+    if not isinstance(vector, Vector):
+        return id(item) if type_of(item) == "environment" else current().deparse(item)
+    attrs = vector.attrs and frozenset((k, _item_key(v)) for k, v in vector.attrs.items())
+    return vector.kind, tuple(_hashable(vector)), attrs or None
+
+
 def _hashable(x: Vector) -> list[Any]:
     if isinstance(x, RList):
-        deparse = current().deparse
-        return [item if type(item) is str else (deparse(item),) for item in x.data]
+        return list(map(_item_key, x.data))
     if isinstance(x, Complex):
         return [None if item != item else item for item in x.data.tolist()]
     if isinstance(x, Double) and x.has_na():
@@ -190,7 +203,7 @@ def match(x: Value, table: Value) -> Array:
     count = len(left.data) + len(right.data)
     if _is_keyed(left, count):
         return key_places(_number_keys(left), _number_keys(right))
-    if count <= LONG or not isinstance(left, Character):
+    if len(left) <= LONG or not isinstance(left, Character):
         return match_items(_hashable(left), _hashable(right))
     if len(right) < LONG:
         codes, first = group_codes(left)
@@ -205,6 +218,10 @@ def _first_by_item(items: Sequence[Any]) -> dict[Any, int]:
 
 def match_items(items: Sequence[Any], table: Sequence[Any]) -> Array:
     """`match` for hashable Python items."""
+    if len(items) == 1:  # a search is quicker than making a dict
+        return np.array([table.index(items[0]) if items[0] in table else -1])
+    if len(table) > 4 * len(items) + SHORT:  # the smaller dict is the quicker
+        return key_places(match_items(items, items), match_items(table, items))
     return np.fromiter(map(_first_by_item(table).get, items, repeat(-1)), np.intp, len(items))
 
 

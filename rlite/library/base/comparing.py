@@ -219,7 +219,7 @@ def _contents(env: Environment) -> Any:
     return named_list({name: env.get(name) for name in sorted(env.names())})
 
 
-@method("all.equal.default(target, current, ...)")
+@method("all.equal.default(target, current, ...)", aliases=("all.equal.character",))
 def all_equal_default(r: Evaluator, target: Value, current: Value, dots: Dots) -> Value:
     """TRUE if two objects are equal up to round-off; otherwise a list of their differences."""
     if target is current:

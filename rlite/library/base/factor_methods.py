@@ -29,7 +29,7 @@ from rlite.runtime.attributes import (
 from rlite.runtime.build import shape_of, string_array
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.combine import combine
-from rlite.runtime.factors import factor_of, is_factor, levels_of, looked_up, make_factor, recoded
+from rlite.runtime.factors import factor_of, is_factor, levels_of, looked_up, make_factor
 from rlite.runtime.ordering import match_items
 from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subset import subset
@@ -147,10 +147,11 @@ def combine_factors(dots: Dots, recursive: bool) -> Value:
         return joined
     own = [levels_of(item).tolist() for item in items]
     levels = list(dict.fromkeys(text for texts in own for text in texts))
+    numbers = dict(zip(levels, range(1, len(levels) + 1), strict=True))
     codes = [
         item.data
         if texts == levels
-        else recoded(item, np.append(-1, match_items(texts, levels)), None).data
+        else looked_up(item, np.array([NA_INTEGER, *map(numbers.get, texts)], dtype=np.int32))
         for item, texts in zip(items, own, strict=True)
     ]
     ordered = all(inherits(item, "ordered") for item in items) and own.count(own[0]) == len(own)

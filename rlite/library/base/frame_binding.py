@@ -19,7 +19,7 @@ from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import as_factor, is_factor, levels_of
 from rlite.runtime.frames import is_frame, make_frame, make_unique, row_count, take_column_rows
-from rlite.runtime.ordering import first_places
+from rlite.runtime.ordering import first_places, match_items
 from rlite.runtime.values import (
     Atomic,
     Character,
@@ -49,7 +49,7 @@ def _matched_columns(items: RList, names: list[str]) -> list[Any]:
         return items.data
     if sorted(given) != sorted(names):
         raise RError("names do not match previous names")
-    return [items[name] for name in names]
+    return [items.data[place] for place in match_items(names, given).tolist()]
 
 
 def _part(item: Value, tag: str | None, names: list[str], number: int) -> Part:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-
-import numpy as np
+from bisect import bisect_left
 
 from rlite.interpreter.parameters import to_bool
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Subscripts, Value, method, warn
@@ -18,8 +17,8 @@ from rlite.runtime.frames import (
     take_column_rows,
     take_rows,
 )
-from rlite.runtime.ordering import match_items
-from rlite.runtime.subscripts import Positions, partial_position, positions
+from rlite.runtime.ordering import match
+from rlite.runtime.subscripts import Positions, positions
 from rlite.runtime.subset import subset2
 from rlite.runtime.values import (
     Character,
@@ -75,16 +74,24 @@ def _is_absent_column(x: RList, j: Value) -> bool:
     return j not in x if isinstance(j, str) else isinstance(j, (int, float)) and j >= len(x) + 1
 
 
+def _only_extension(ordered: list[str], start: str) -> str | None:
+    """The name among sorted ones that starts so, if just one does."""
+    place = bisect_left(ordered, start)
+    found = [name for name in ordered[place : place + 2] if name.startswith(start)]
+    return found[0] if start and len(found) == 1 else None
+
+
 def _row_positions(x: RList, i: Value) -> Positions:
     count = row_count(x)
     if not isinstance(i, (str, Character)):
         return positions(i, count).within(count)
-    names, wanted = row_names(x).data, as_strings(i).tolist()
-    at = match_items(wanted, names.tolist())
-    for place in np.flatnonzero(at < 0).tolist():
-        if wanted[place]:
-            at[place] = partial_position(names, wanted[place])
-    return Positions(at, bool((at < 0).any()), count)
+    names, wanted = row_names(x), as_strings(i)
+    at = match(Character(wanted), names)
+    if len(absent := (at < 0).nonzero()[0]):
+        ordered = sorted(filter(None, names.data.tolist()))
+        whole = [_only_extension(ordered, start or "") for start in wanted[absent].tolist()]
+        at[absent] = match(strings(whole), names)
+    return Positions(at, bool(len(absent) and (at < 0).any()), count)
 
 
 @method("`[.data.frame`(x, ..., drop)")

@@ -51,12 +51,12 @@ def with_data(r: Evaluator, caller: Caller, data: Value, expr: Lazy) -> Value:
 def within(r: Evaluator, caller: Caller, data: RList, expr: Lazy) -> Value:
     """A copy of the data with the changes that an expression makes to its columns."""
     scope = as_environment(data, caller)
-    old = list(scope.vars)
+    old = dict(scope.vars)
     r.eval(expr.expr, scope)
     names = list(dict.fromkeys([*reversed(scope.vars), *old]))
     values = RList([scope.get(name) if name in scope.vars else None for name in names])
     for name, value in zip(names, values.data, strict=True):
-        if value is not data[name]:
+        if value is not old.get(name):
             is_empty = value is not None and is_frame(data) and not row_count(data)
             column = take_column_rows(value, np.arange(0)) if is_empty else value
             data = r.call("[[<-", data, name, value=column)

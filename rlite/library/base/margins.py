@@ -243,30 +243,34 @@ def rowsum(r: Evaluator, x: Value, group: Value, reorder: bool, na_rm: bool) -> 
     return r.call("as.data.frame", result) if is_frame(x) else result
 
 
+def _random_best(r: Evaluator, columns: Array, is_whole: Array) -> Array:
+    """Reservoir sampling among each row's near-largest values, with draws made row by row."""
+    tolerance = 1e-5 * np.where(np.isfinite(columns), np.abs(columns), 0).max(axis=0)
+    largest, ties = columns[0], np.ones(len(is_whole))
+    rivals = np.ones(columns.shape)  # for a value that may win, how many it is one of
+    for place, values in enumerate(columns[1:], start=1):
+        is_above = values > largest + tolerance
+        is_tied = ~is_above & (values >= largest - tolerance) & is_whole
+        largest, ties = np.where(is_above, values, largest), np.where(is_above, 1, ties + is_tied)
+        rivals[place] = ties * (is_above | is_tied)
+    wins, is_drawn = rivals == 1, rivals.T > 1
+    if count := int(np.count_nonzero(is_drawn)):
+        wins.T[is_drawn] = rivals.T[is_drawn] * as_doubles(r.call("runif", count)) < 1
+    return len(columns) - 1 - wins[::-1].argmax(axis=0)
+
+
 @builtin('max.col(m, ties.method = c("random", "first", "last"))')
 def max_col(r: Evaluator, m: Value, ties_method: Choice) -> Value:
     """For each row, the column that holds its largest value."""
     array = as_matrix(m)
     cells = as_doubles(array).reshape(array.dim or (), order="F")
-    best = cells.argmax(axis=1)
-    if ties_method == "last":
+    is_whole = ~np.isnan(cells).any(axis=1)
+    if not cells.shape[1]:
+        raise RError("'m' has no columns")
+    if ties_method == "random":
+        best = _random_best(r, cells.T, is_whole)
+    elif ties_method == "first":
+        best = cells.argmax(axis=1)
+    else:
         best = cells.shape[1] - 1 - cells[:, ::-1].argmax(axis=1)
-    elif ties_method == "random":
-        tolerance = 1e-5 * np.where(np.isfinite(cells), np.abs(cells), 0).max(axis=1)
-        earlier_best = np.maximum.accumulate(cells, axis=1)[:, :-1]
-        has_ties = np.any(np.abs(cells[:, 1:] - earlier_best) <= tolerance[:, None], axis=1)
-        for row in np.flatnonzero(has_ties):
-            best[row] = _random_best(r, cells[row].tolist(), tolerance[row])
-    return from_array(np.where(np.isnan(cells).any(axis=1), NA_INTEGER, best + 1))
-
-
-def _random_best(r: Evaluator, values: list[float], tolerance: float) -> int:
-    """Reservoir sampling among the near-largest values."""
-    best, largest, ties = 0, values[0], 1
-    for place, value in enumerate(values[1:], start=1):
-        if value > largest + tolerance:
-            best, largest, ties = place, value, 1
-        elif value >= largest - tolerance:
-            ties += 1
-            best = place if ties * r.call("runif", 1) < 1 else best
-    return best
+    return from_array(np.where(is_whole, best + 1, NA_INTEGER))

@@ -243,24 +243,29 @@ def drop(x: Value) -> Value:
     return x.replace_attrs(shape | most_attrs(x) or None)
 
 
-def _index_grid(x: Value, axis: int, name: str) -> Array:
-    dim = extents(x)
+def _index_grid(r: Evaluator, x: Value, axis: int, as_factor: bool) -> Value:
+    name, dim = ("row", "col")[axis], extents(x)
     if dim is None or len(dim) != 2:
         raise RError(f"a matrix-like object is required as argument to '{name}'")
     numbers = np.arange(1, dim[axis] + 1, dtype=np.int32)
-    return np.broadcast_to(numbers if axis else numbers[:, None], dim)
+    data = numbers.repeat(dim[0]) if axis else numbers[None].repeat(dim[1], 0).ravel()
+    grid = from_array(data, shape_attrs(dim))
+    if not as_factor:
+        return grid
+    names = r.call(f"{name}names", x, do_NULL=False, prefix="")
+    return r.call("factor", grid, labels=names).with_attrs(shape_attrs(dim))
 
 
 @builtin("row(x, as.factor = FALSE)")
-def row(x: Value) -> Array:
+def row(r: Evaluator, x: Value, as_factor: bool) -> Value:
     """A matrix that holds each cell's row number."""
-    return _index_grid(x, 0, "row").copy(order="F")
+    return _index_grid(r, x, 0, as_factor)
 
 
 @builtin("col(x, as.factor = FALSE)")
-def col(x: Value) -> Array:
+def col(r: Evaluator, x: Value, as_factor: bool) -> Value:
     """A matrix that holds each cell's column number."""
-    return _index_grid(x, 1, "col").copy(order="F")
+    return _index_grid(r, x, 1, as_factor)
 
 
 def _matrix_shape(x: Value) -> tuple[int, ...]:

@@ -29,7 +29,7 @@ from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import make_frame, row_count, row_names, take_column_rows
-from rlite.runtime.ordering import match, order, row_codes
+from rlite.runtime.ordering import match, match_items, order, row_codes
 from rlite.runtime.values import Array, Character, Integer, Logical, RList, Vector
 
 Columns = list[tuple[str, Any]]
@@ -117,7 +117,8 @@ def _suffixed(
     clashing = both | set(keys) if no_dups else both
     names = keys + [name + suffixes[0] * (name in both) for name in x_names]
     names += [name + suffixes[1] * (name in clashing) for name in y_names]
-    if repeats := [f"‘{name}’" for place, name in enumerate(names) if name in names[:place]]:
+    firsts = match_items(names, names).tolist()
+    if repeats := [f"‘{name}’" for place, name in enumerate(names) if firsts[place] != place]:
         subject = "name {} is" if len(repeats) == 1 else "names {} are"
         warn(f"column {subject.format(', '.join(repeats))} duplicated in the result")
     return names
@@ -159,7 +160,8 @@ def merge_frames(
 ) -> RList:
     """Join the rows of two data frames whose key columns are equal; `all` keeps the others too."""
     if by is MISSING:
-        by = strings([name for name in column_names(x) if name in y])
+        shared = set(column_names(y))
+        by = strings([name for name in column_names(x) if name in shared])
     x_keys, x_rest = _keys_and_rest(x, by if by_x is MISSING else by_x)
     y_keys, y_rest = _keys_and_rest(y, by if by_y is MISSING else by_y)
     if len(x_keys) != len(y_keys):

@@ -182,12 +182,15 @@ def seq_default(
 @builtin("sequence(nvec, from = 1L, by = 1L, ...)")
 def sequence(nvec: Integers, from_: Integers, by: Integers) -> Value:
     """The sequences of these lengths, one after another."""
-    count = max(len(nvec), len(from_), len(by)) if len(nvec) and len(from_) and len(by) else 0
+    count = len(nvec) if len(from_) and len(by) else 0
     sizes, starts, steps = (recycle(part, count) for part in (nvec, from_, by))
     if np.any(sizes < 0):
         raise RError("'nvec' must be a vector of non-negative integers")
-    offsets = np.arange(check_length(sizes.sum())) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return from_array(np.repeat(starts, sizes) + offsets * np.repeat(steps, sizes))
+    # Each run is a line through the positions of the result.
+    numbers = np.arange(check_length(sizes.sum()))
+    numbers *= by if len(by) == 1 else steps.repeat(sizes)
+    numbers += (starts - (sizes.cumsum() - sizes) * steps).repeat(sizes)
+    return from_array(numbers)
 
 
 def _optional_count(x: Value, name: str) -> int | None:
