@@ -42,7 +42,7 @@ _COMPILING = threading.Lock()
 
 
 def is_worth_compiling(steps: float) -> bool:
-    return steps > _QUICK_STEPS or (steps > _QUICK_STEPS / 3 and "llvmlite" in sys.modules)
+    return steps > _QUICK_STEPS or (steps > _QUICK_STEPS / 2 and "llvmlite" in sys.modules)
 
 
 def _viewed(value: Any) -> Any:

@@ -72,12 +72,12 @@ def _check(x: Floats, y: Floats, s: Settings) -> None:
     faults = {
         "NA/NaN/Inf in foreign function call (arg 1)": not np.isfinite(x).all(),
         "NA/NaN/Inf in foreign function call (arg 4)": not np.isfinite(y).all(),
-        "gamma < 0": not 0 <= s.gamma < np.inf,
-        "degree of polynomial kernel < 0": not 0 <= s.degree < 2**31,
-        "eps <= 0": not s.tolerance > 0,
-        "C <= 0": not s.cost > 0,
-        "nu <= 0 or nu > 1": uses_nu and not 0 < s.nu <= 1,
-        "p < 0": not s.epsilon >= 0,
+        "gamma < 0!": not 0 <= s.gamma < np.inf,
+        "degree of polynomial kernel < 0!": not 0 <= s.degree < 2**31,
+        "eps <= 0!": not s.tolerance > 0,
+        "C <= 0!": not s.cost > 0,
+        "nu <= 0 or nu > 1!": uses_nu and not 0 < s.nu <= 1,
+        "p < 0!": not s.epsilon >= 0,
         "coef0 must be finite": not np.isfinite(s.coef0),
     }
     for message, is_found in faults.items():

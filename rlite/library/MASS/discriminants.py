@@ -339,6 +339,7 @@ def coef_lda(object: RList) -> Value:
 
 @method(
     'plot.lda(x, panel, ..., cex = 0.7, dimen, abbrev = FALSE, xlab = "LD1", ylab = "LD2")',
+    aliases=("pairs.lda",),
     visible=False,
 )
 def plot_lda(

@@ -29,7 +29,8 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.boot.resampling import current_seed, replicate_matrix
-from rlite.library.car.drawing import exported
+from rlite.library.car.drawing import exported, panels
+from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.htest import joined
 from rlite.library.stats.model_generics import chosen_coefficients, percent_labels, updated_call
 from rlite.library.stats.samples import present
@@ -145,11 +146,28 @@ def summary_boot(object: RList, parm: Value | Missing) -> RList:
 def print_summary_boot(r: Evaluator, x: RList, digits: int, dots: Dots) -> Value:
     """Show the summary of a bootstrap."""
     table = x.with_attrs({"class": class_attr("data.frame")})
-    if len(counts := np.unique(as_integers(x["R"]))) == 1:
+    if row_count(x) > 1 and len(counts := list(set(as_integers(x["R"]).tolist()))) == 1:
         r.out.line(f"\nNumber of bootstrap replications R = {counts[0]} ")
         table = r.call("[", table, -1)
     r.out.show(table, dots, digits=digits)
     return x
+
+
+@method('hist.boot(x, parm, layout = NULL, main = "", ...)', visible=False)
+def hist_boot(
+    r: Evaluator, x: RList, parm: Value | Missing, layout: Value, main: Value, dots: Dots
+) -> None:
+    """For each statistic, a histogram of its replicates with their density and its own value."""
+    (places, names), table = _chosen(x, parm), as_columns(x["t"])
+    with panels(r, len(places), layout, main):
+        for turn, place in enumerate(places.tolist()):
+            replicates, name = (
+                present(table[:, place]),
+                f"V{place + 1}" if names is None else names[turn],
+            )
+            r.call("hist", replicates, with_defaults(dots, freq=False, main="", xlab=name))
+            r.call("lines", r.call("density", replicates), col="blue", lwd=2)
+            r.call("abline", v=as_doubles(x["t0"])[place], lty=2, lwd=2)
 
 
 @method("vcov.boot(object, ...)")

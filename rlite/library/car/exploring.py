@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.optimize.brent import find_minimum
 from rlite.formula.matrices import as_columns
 from rlite.formula.terms import as_formula
 from rlite.library.api import (
@@ -66,8 +67,6 @@ def symmetry_boxes(
 @builtin("invResPlot(model, lambda = c(-1, 0, 1), ...)", aliases=("inverseResponsePlot",))
 def inverse_response_plot(r: Evaluator, model: Value, lambda_: Doubles, dots: Dots) -> RList:
     """Fitted values against the response, with the power of the response that fits them best."""
-    from scipy.optimize import minimize_scalar
-
     fit = without_padding(model).object
     fitted = as_doubles(r.call("fitted", fit))
     y = fitted + as_doubles(r.call("residuals", fit))
@@ -79,7 +78,7 @@ def inverse_response_plot(r: Evaluator, model: Value, lambda_: Doubles, dots: Do
     def squares(power: float) -> float:
         return float(((fitted - curve(power)) ** 2).sum())
 
-    powers = [minimize_scalar(squares, bounds=(-10, 10), method="bounded").x, *lambda_]
+    powers = [find_minimum(squares, -10, 10), *lambda_]
     scatter(r, y, fitted, dots, xlab="Response", ylab="yhat")
     order, colours = y.argsort(), np.resize(PALETTE[1:], len(powers))
     for power, colour in zip(powers, colours, strict=True):

@@ -98,11 +98,12 @@ def print_dissimilarity(r: Evaluator, out: Console, x: Value, dots: Dots) -> Val
     return x
 
 
-@method("summary.dissimilarity(object, ...)")
-def summary_dissimilarity(r: Evaluator, object: Value) -> Value:
+@method('summary.dissimilarity(object, digits = max(3, getOption("digits") - 2), ...)')
+def summary_dissimilarity(r: Evaluator, object: Value, digits: int) -> Value:
     """The quartiles and mean of the dissimilarities."""
     return named_list(
-        {"summ": r.call("summary", as_doubles(object)), "dist": object}, "summary.dissimilarity"
+        {"summ": r.call("summary", as_doubles(object), digits=digits), "dist": object},
+        "summary.dissimilarity",
     )
 
 

@@ -115,6 +115,12 @@ def print_diana(out: Console, x: RList, dots: Dots) -> Value:
     return show_components(out, x)
 
 
+@method("coef.twins(object, ...)")
+def coef_twins(object: RList) -> Value:
+    """The agglomerative or divisive coefficient."""
+    return object["ac" if "ac" in object else "dc"]
+
+
 @method("as.hclust.twins(x, ...)")
 def as_hclust(x: RList) -> Value:
     """The tree in the form that `hclust` gives."""

@@ -13,9 +13,11 @@ from rlite.library.api import (
     Dots,
     Evaluator,
     Lazy,
+    LazyDots,
     MatchedCall,
     Promise,
     RError,
+    ThisCall,
     Value,
     builtin,
     method,
@@ -172,6 +174,20 @@ def tune_svm(r: Evaluator, call: MatchedCall, x: Value, y: Value, data: Value, d
     result = r.call("e1071::tune", svm, x, y, data, dots.without(*_SVM_SETTINGS), ranges=ranges)
     return with_parts(
         result, {"best.model": _with_call(result["best.model"], called(call, "best.svm"))}
+    )
+
+
+@builtin("best.tune(...)")
+def best_tune(r: Evaluator, call: ThisCall, dots: LazyDots) -> Value:
+    """The best model that `tune` finds."""
+    return _with_call(r.call("e1071::tune", dots)["best.model"], call)
+
+
+@builtin("best.svm(x, tunecontrol = tune.control(), ...)")
+def best_svm(r: Evaluator, call: MatchedCall, x: Value, tunecontrol: Value, dots: Dots) -> Value:
+    """The best model that `tune.svm` finds."""
+    return _with_call(
+        r.call("e1071::tune.svm", x, dots, tunecontrol=tunecontrol)["best.model"], call
     )
 
 

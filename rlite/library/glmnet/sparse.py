@@ -20,7 +20,7 @@ from rlite.library.api import (
 from rlite.printing.cells import number_cells
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import Labels, class_attr, integers, matrix, shape_of
-from rlite.runtime.coerce import as_strings
+from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.number_text import common_format
 from rlite.runtime.subset import subset
@@ -96,6 +96,16 @@ def sparse_operation(r: Evaluator, dispatch: Dispatch, e1: Value, e2: Value | Mi
     fills = dispatch.generic in ("+", "-") and not all(inherits(x, "dgCMatrix") for x in operands)
     kind = "lgCMatrix" if isinstance(result, Logical) else "dgeMatrix" if fills else "dgCMatrix"
     return result.with_attrs({"class": class_attr(kind)})
+
+
+@method("Math.dgCMatrix(x, ...)")
+def sparse_math(r: Evaluator, dispatch: Dispatch, x: Value, dots: Dots) -> Value:
+    """A function of each coefficient; the result is dense unless zero stays zero."""
+    result = r.call(dispatch.generic, _plain(x), dots)
+    if result.dim is None:
+        return result
+    is_sparse = as_doubles(r.call(dispatch.generic, 0.0, dots))[0] == 0
+    return result.with_attrs({"class": _CLASS if is_sparse else class_attr("dgeMatrix")})
 
 
 @method("`%*%.dgCMatrix`(x, y)")

@@ -26,10 +26,17 @@ def _optional(r: Evaluator, name: str, fit: Value) -> Value:
     return r.call(name, fit) if r.find_method(name, dispatch_classes(fit)) else None
 
 
+def _coefficients(r: Evaluator, fit: Value) -> Value:
+    """Those of a multinomial model lie class by class; for any other model, NULL."""
+    if not inherits(fit, "multinom"):
+        return None
+    return doubles(as_doubles(r.call("t", r.call("coef", fit))), axis_names(r.call("vcov", fit), 0))
+
+
 @method("coeftest.default(x, vcov. = NULL, df = NULL, ..., save = FALSE)")
 def coeftest(r: Evaluator, x: Value, vcov: Value, df: float | None, dots: Dots, save: bool) -> Any:
     """A t or z test of each coefficient. `vcov.` is a covariance matrix, or a function for one."""
-    estimates = estimates_of(r, x, vcov, dots)
+    estimates = estimates_of(r, x, vcov, dots, _coefficients(r, x))
     estimates = estimates if vcov is None else estimates.defined()
     if df is None:
         df = math.inf if inherits(x, "glm") else residual_df(r, x) or 0.0

@@ -31,9 +31,10 @@ from rlite.library.api import (
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_generics import updated_call
-from rlite.runtime.attributes import attr, inherits, is_numeric
+from rlite.runtime.attributes import attr, dispatch_classes, inherits, is_numeric
 from rlite.runtime.build import boxed, make_call
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.frames import row_count
 from rlite.runtime.values import Array, Character, Function, RList, Symbol
 
 generic(__name__, "lrtest(object, ...)")
@@ -54,6 +55,12 @@ def _without_terms(fit: Value, dropped: Value, env: Environment) -> Value:
     return make_formula(Symbol("."), make_call("-", Symbol("."), make_call("(", terms)), env)
 
 
+def _case_count(r: Evaluator, fit: Value) -> float:
+    if r.find_method("nobs", dispatch_classes(fit)):
+        return as_doubles(r.call("nobs", fit)).item()
+    return row_count(r.call("residuals", fit))
+
+
 def _models(r: Evaluator, env: Environment, first: Value, others: Dots) -> list[Value]:
     """Each later model is a fit, or a change to the one before it."""
     fits = [first]
@@ -62,7 +69,7 @@ def _models(r: Evaluator, env: Environment, first: Value, others: Dots) -> list[
             given = _without_terms(fits[-1], given, env)
         is_change = inherits(given, "formula")
         fits.append(r.eval(updated_call(r, fits[-1], given, {}), env) if is_change else given)
-    if len({as_doubles(r.call("nobs", fit)).item() for fit in fits}) > 1:
+    if len({_case_count(r, fit) for fit in fits}) > 1:
         raise RError("models were not all fitted to the same size of dataset")
     return fits
 

@@ -29,6 +29,7 @@ from rlite.library.stats.samples import used_factor
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import boxed, matrix
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.evaluator import current
 from rlite.runtime.factors import factor_codes
 from rlite.runtime.values import Array, Function, RList
 
@@ -49,11 +50,21 @@ def _dispersion(fit: LinearFit) -> float:
     return float(((weights * fit.residuals) ** 2).sum() / weights.sum())
 
 
+def _robust_weights(fit: LinearFit, derivative: int) -> Array:
+    """At each scaled residual of a robust fit, psi divided by it, or the derivative of psi."""
+    if fit.weights is not None and np.ptp(fit.weights):
+        raise not_supported("a weighted robust fit")
+    scaled = fit.residuals / as_doubles(fit["s"])
+    return as_doubles(current().call(fit["psi"], scaled, deriv=derivative))
+
+
 def _score_parts(x: Value) -> tuple[LinearFit, Array, Array]:
     """The fit, its design without aliased columns, and the residuals that make its scores."""
     fit = single_fit(x)
     design, weights = fit.design.array(), fit.weights
     residuals = fit.residuals if weights is None else weights * fit.residuals / _dispersion(fit)
+    if inherits(x, "rlm"):
+        residuals = residuals * _robust_weights(fit, 0) / as_doubles(fit["s"])
     return fit, design if fit.rank == design.shape[1] else design[:, fit.kept], residuals
 
 
@@ -70,6 +81,14 @@ def bread_lm(x: Value) -> Any:
     """The inverse of the mean information of a case."""
     fit = single_fit(x)
     return fit.square(fit.unscaled_covariance * (fit.rank + fit.df) * _dispersion(fit))
+
+
+@method("bread.rlm(x, ...)")
+def bread_rlm(x: Value) -> Array:
+    """The inverse of the mean slope of a robust fit's estimating equations."""
+    fit, design, _ = _score_parts(x)
+    slopes = design.T * _robust_weights(fit, 1) @ design / len(design)
+    return np.asarray(np.linalg.inv(slopes) * as_doubles(fit["s"]))
 
 
 @method("bread.default(x, ...)")

@@ -18,4 +18,4 @@ for (codes in list(c(1, 1, 2, 2, 2, 2, 2), c(1, 1, 2, 1, 2, 2, 2))) {
 m <- as.matrix(mtcars[c("wt", "hp")]); f <- rpart(mtcars$mpg ~ m); f; m <- unname(m); predict(rpart(mtcars$mpg ~ m), list(m = m[1:2, ]))
 # Splits that are equally good but for round-off.
 set.seed(2); f <- rpart(X1 ~ ., data.frame(matrix(rnorm(200), 40)), minsplit = 4); f; f$cptable; snip.rpart(f, c(4, 3)); f$frame$complexity
-rpart(type ~ ., MASS::fgl, minsplit = 5)$cptable; rsq.rpart(rpart(mpg ~ ., mtcars))
+rpart(type ~ ., MASS::fgl, minsplit = 5); rsq.rpart(rpart(mpg ~ ., mtcars))

@@ -1,0 +1,156 @@
+"""Short summaries of linear and generalized linear fits."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.estimation.distributions import pf
+from rlite.estimation.hypothesis.regression import wald
+from rlite.formula.inference import estimates_of, single_fit
+from rlite.library.api import Dots, Evaluator, Lazy, Missing, Value, builtin, method, not_supported
+from rlite.library.base.formatting import format_number
+from rlite.library.car.drawing import exported
+from rlite.library.car.hypotheses import confint_with_estimates
+from rlite.library.stats.htest import joined
+from rlite.runtime.attributes import inherits
+from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.values import RList
+from rlite.syntax.deparse import deparse
+
+
+def _number(r: Evaluator, function: str, fit: Value) -> float:
+    return as_doubles(r.call(function, fit)).item()
+
+
+def _has_odds(fit: RList) -> bool:
+    """Whether the exponentials of the coefficients are ratios of odds or of rates."""
+    return inherits(fit, "glm") and joined(fit["family"]["link"]) in ("log", "logit")
+
+
+@builtin("sigmaHat(object)")
+def sigma_hat(r: Evaluator, object: Value) -> Value:
+    """The residual standard deviation, or the root of a generalized model's dispersion."""
+    if not inherits(object, "glm"):
+        return r.call("sigma", object)
+    return r.call("sqrt", r.call("summary", object)["dispersion"])
+
+
+@builtin("S(object, brief = FALSE, vcov., ...)")
+def short_summary(r: Evaluator, object: RList, brief: bool, vcov: Lazy | Missing) -> Value:
+    """A fit's coefficients and measures of fit; `vcov.` gives other standard errors."""
+    if not inherits(object, "lm"):
+        return r.call("summary", object)
+    single_fit(object)
+    covariance = None if isinstance(vcov, Missing) else vcov.force()
+    is_z = (
+        inherits(object, "glm")
+        and "z value" in r.call("summary", object)["coefficients"].dimnames[1]
+    )
+    df = np.inf if is_z else object["df.residual"]
+    parts = {
+        "fit": object,
+        "coefficients": r.call(exported(r, "lmtest", "coeftest"), object, covariance, df),
+        "vcov": covariance,
+        "vcov.": None if isinstance(vcov, Missing) else vcov.text,
+        "brief": brief,
+    }
+    return named_list(parts, "S.lm")
+
+
+def _show_linear_fit(r: Evaluator, fit: RList, covariance: Value, digits: int) -> None:
+    summary, df = r.call("summary", fit), int(as_doubles(fit["df.residual"])[0])
+    sigma = format_number(as_doubles(summary["sigma"])[0], digits)
+    r.out.line(f"\nResidual standard deviation: {sigma} on {df} degrees of freedom")
+    if message := joined(r.call("naprint", fit["na.action"])):
+        r.out.line(f"  ({message})")
+    estimates = estimates_of(r, fit, covariance).defined()
+    slopes = estimates.at(np.array([name != "(Intercept)" for name in estimates.names]))
+    if count := len(slopes.values):
+        statistic = wald(slopes.values, slopes.covariance) / count
+        share, shown = (
+            r.call("formatC", v, digits=digits) for v in (summary["r.squared"], statistic)
+        )
+        chance = r.call("format.pval", pf(statistic, count, df, lower=False), digits=digits)
+        r.call("cat", "Multiple R-squared:", share)
+        r.call(
+            "cat", "\nF-statistic:", shown, "on", count, "and", df, "DF,  p-value:", chance, "\n"
+        )
+    r.out.show(
+        r.call("round", doubles([_number(r, k, fit) for k in ("AIC", "BIC")], ("AIC", "BIC")), 2)
+    )
+
+
+def _show_generalized_fit(r: Evaluator, fit: RList, digits: int) -> None:
+    dispersion = joined(r.call("format", r.call("summary", fit)["dispersion"]))
+    family = joined(fit["family"]["family"])
+    r.out.line(f"\n(Dispersion parameter for {family} family taken to be {dispersion})\n")
+    deviances = r.call("c", fit["null.deviance"], fit["deviance"])
+    sizes = as_strings(r.call("format", deviances, digits=max(5, digits + 1)))
+    freedoms = as_strings(r.call("format", r.call("c", fit["df.null"], fit["df.residual"])))
+    for kind, size, df in zip(("    Null", "Residual"), sizes, freedoms, strict=True):
+        r.out.line(f"{kind} deviance: {size}  on {df}  degrees of freedom")
+    if message := joined(r.call("naprint", fit["na.action"])):
+        r.out.line(f"  ({message})")
+    likelihood = r.call("logLik", fit)
+    cells = [
+        format_number(round(value, 2))
+        for value in (
+            *as_doubles(likelihood), *as_doubles(likelihood.attr("df")),
+            _number(r, "AIC", fit), _number(r, "BIC", fit),
+        )
+    ]  # fmt: skip
+    r.out.line()
+    r.out.show(r.call("setNames", cells, ["logLik", "df", "AIC", "BIC"]), quote=False)
+    r.out.line(f"\nNumber of Fisher Scoring iterations: {joined(fit['iter'])}")
+
+
+@method('print.S.lm(x, digits = max(3, getOption("digits") - 3), ...)', visible=False)
+def print_short_summary(r: Evaluator, x: RList, digits: int) -> Value:
+    """Show a fit's coefficients and measures of fit."""
+    fit = x["fit"]
+    if not x["brief"]:
+        r.out.line("Call: " + "\n".join(deparse(fit["call"])))
+        if x["vcov."] is not None:
+            r.out.line(f"Standard errors computed by {joined(x['vcov.'])} ")
+        r.out.line()
+    r.out.line("Coefficients:")
+    r.call("printCoefmat", x["coefficients"], digits=digits)
+    if inherits(fit, "glm"):
+        _show_generalized_fit(r, fit, digits)
+    else:
+        _show_linear_fit(r, fit, x["vcov"], digits)
+    r.out.line()
+    if _has_odds(fit) and not x["brief"]:
+        r.out.line("Exponentiated Coefficients and Confidence Bounds")
+        bounds = confint_with_estimates(
+            r, fit, True, 0.95, Dots([]) if x["vcov"] is None else Dots([x["vcov"]], ("vcov.",))
+        )
+        r.out.show(r.call("exp", bounds))
+        r.out.line()
+    return x
+
+
+@builtin("brief(object, digits = 3, vcov. = NULL, ...)", visible=False)
+def brief(r: Evaluator, object: Value, digits: int, vcov: Value) -> Value:
+    """Show a linear or generalized linear fit's coefficients and their errors in a few lines."""
+    if not isinstance(object, RList) or not inherits(object, "lm"):
+        raise not_supported("an object other than an lm or glm fit")
+    estimates = estimates_of(r, object, vcov).defined()
+    rows = {"Estimate": estimates.values, "Std. Error": np.sqrt(estimates.covariance.diagonal())}
+    if _has_odds(object):
+        rows["exp(Estimate)"] = np.exp(estimates.values)
+    r.out.show(matrix(np.array(list(rows.values())), list(rows), estimates.names), digits=digits)
+    summary, df = r.call("summary", object), joined(object["df.residual"])
+
+    def shown(value: Value) -> str:
+        return format_number(as_doubles(value)[0], digits)
+
+    if not inherits(object, "glm"):
+        sigma, share = shown(summary["sigma"]), shown(summary["r.squared"])
+        r.out.line(f"\n Residual SD = {sigma} on {df} df, R-squared = {share} ")
+    else:
+        is_fixed = joined(object["family"]["family"]) in ("binomial", "poisson")
+        more = "" if is_fixed else f", Est. dispersion = {shown(summary['dispersion'])}"
+        r.out.line(f"\n Residual deviance = {shown(object['deviance'])} on {df} df{more}")
+    return object
