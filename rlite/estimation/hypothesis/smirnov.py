@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -57,18 +58,26 @@ def _one_sided_tail(d: float, n: int) -> float:
     return float(d * (dbinom(steps, n, reach) / reach).sum()) if d > 0 else 1.0
 
 
+@lru_cache(maxsize=16)
+def _arrival_chances(size: int) -> Floats:
+    """The Poisson chance, for a mean of one, of `i - j + 1` in row `i` and column `j`."""
+    orders = np.subtract.outer(np.arange(size), np.arange(size)) + 1
+    chances = np.cumprod(1 / np.maximum(np.arange(size + 1), 1)) / math.e
+    return np.where(orders >= 0, chances[np.maximum(orders, 0)], 0.0)
+
+
 def _within_band(d: float, n: int) -> float:
     """The chance of a two-sided distance below d, by Marsaglia, Tsang and Wang (2003)."""
     k = int(n * d) + 1
     size, h = 2 * k - 1, k - n * d
     check_work(size * size * n / 10)
-    orders = np.subtract.outer(np.arange(size), np.arange(size)) + 1
-    matrix, powers = (orders >= 0).astype(np.float64), h ** np.arange(1, size + 1)
-    matrix[:, 0] -= powers
-    matrix[-1] -= powers[::-1]
-    matrix[-1, 0] += max(2 * h - 1, 0) ** size
-    matrix *= np.cumprod(1 / np.maximum(np.arange(size + 1), 1))[np.maximum(orders, 0)]
-    power = np.linalg.matrix_power(matrix / math.e, n)  # so scaled, its powers stay below one
+    matrix = _arrival_chances(size).copy()
+    spared = 1 - h ** np.arange(1, size + 1)
+    corner = matrix.item(-1, 0) * (1 - 2 * h**size + max(2 * h - 1, 0) ** size)
+    matrix[:, 0] *= spared
+    matrix[-1] *= spared[::-1]
+    matrix[-1, 0] = corner
+    power = np.linalg.matrix_power(matrix, n)
     return power.item(k - 1, k - 1) * math.exp(stirling_error(n)) * math.sqrt(math.tau * n)
 
 
