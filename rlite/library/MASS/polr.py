@@ -22,6 +22,7 @@ from rlite.library.api import (
     Dots,
     Doubles,
     Evaluator,
+    Lazy,
     MatchedCall,
     Missing,
     Quoted,
@@ -101,7 +102,7 @@ def polr(
     r: Evaluator,
     call: MatchedCall,
     formula: Value,
-    data: Value | Missing,
+    data: Lazy | Missing,
     weights: Quoted | None,
     start: Doubles | None,
     dots: Dots,
@@ -112,7 +113,9 @@ def polr(
     method: Choice,
 ) -> RList:
     """Fit a proportional-odds or another cumulative link model to an ordered response."""
-    frame = frames.model_frame(r, formula, data, subset, na_action, {"weights": weights})
+    frame = frames.model_frame(
+        r, formula, frames.readings(r, data)[-1], subset, na_action, {"weights": weights}
+    )
     terms, y = frame.attr("terms"), frames.model_response(frame)
     if not is_factor(y):
         raise RError("response must be a factor")

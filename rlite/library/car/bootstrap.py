@@ -15,6 +15,7 @@ from rlite.formula.matrices import as_columns, axis_names
 from rlite.formula.terms import environment_of
 from rlite.library.api import (
     Caller,
+    Choice,
     Count,
     Dots,
     Environment,
@@ -153,21 +154,33 @@ def print_summary_boot(r: Evaluator, x: RList, digits: int, dots: Dots) -> Value
     return x
 
 
-@method('hist.boot(x, parm, layout = NULL, main = "", ...)', visible=False)
+@method(
+    'hist.boot(x, parm, layout = NULL, main = "", ci = c("bca", "none", "perc", "norm"),'
+    " level = 0.95, ...)",
+    visible=False,
+)
 def hist_boot(
-    r: Evaluator, x: RList, parm: Value | Missing, layout: Value, main: Value, dots: Dots
+    r: Evaluator,
+    x: RList,
+    parm: Value | Missing,
+    layout: Value,
+    main: Value,
+    ci: Choice,
+    level: float,
+    dots: Dots,
 ) -> None:
-    """For each statistic, a histogram of its replicates with their density and its own value."""
+    """For each statistic, a histogram of its replicates, with its value and an interval."""
     (places, names), table = _chosen(x, parm), as_columns(x["t"])
     with panels(r, len(places), layout, main):
         for turn, place in enumerate(places.tolist()):
-            replicates, name = (
-                present(table[:, place]),
-                f"V{place + 1}" if names is None else names[turn],
-            )
+            replicates = present(table[:, place])
+            name = f"V{place + 1}" if names is None else names[turn]
             r.call("hist", replicates, with_defaults(dots, freq=False, main="", xlab=name))
             r.call("lines", r.call("density", replicates), col="blue", lwd=2)
             r.call("abline", v=as_doubles(x["t0"])[place], lty=2, lwd=2)
+            if ci != "none":
+                limits = as_doubles(r.call("confint", x, place + 1, level, type=ci))
+                r.call("lines", limits, [0.0, 0.0], lwd=4)
 
 
 @method("vcov.boot(object, ...)")

@@ -8,14 +8,16 @@ import numpy as np
 
 from rlite.estimation.learning import support_vectors as engine
 from rlite.estimation.learning.support_vectors import KERNELS, ONE_CLASS, TYPES, Machine, Settings
-from rlite.formula.frame import model_frame, model_response, predictor_levels
+from rlite.formula.frame import model_frame, model_response, predictor_levels, readings
 from rlite.formula.terms import read_terms
 from rlite.library.api import (
     Count,
     Dots,
     Evaluator,
+    Lazy,
     Logicals,
     MatchedCall,
+    Missing,
     Quoted,
     RError,
     Value,
@@ -225,14 +227,14 @@ def svm_formula(
     r: Evaluator,
     call: MatchedCall,
     formula: Value,
-    data: Value,
+    data: Lazy | Missing,
     dots: Dots,
     subset: Quoted | None,
     na_action: Value,
     scale: Logicals,
 ) -> Value:
     """A support vector machine for a formula's response; the columns of factors are not scaled."""
-    frame = model_frame(r, formula, data, subset, na_action)
+    frame = model_frame(r, formula, readings(r, data)[-1], subset, na_action)
     terms = frame.attr("terms")
     design, codings = full_design(terms, frame), read_terms(terms).codings
     if len(scale) == 1:

@@ -242,9 +242,8 @@ def summary_regsubsets(
         original = as_integers(object["reorder"]).argsort()
         which, names = which[:, original], names[original]
     count, share = object["nn"] if df is None else df, rss / object["nullrss"]
-    variance = np.float64(object["sserr"]) / (
-        count - int((as_integers(object["lindep"]) == 0).sum())
-    )
+    usable = (as_integers(object["lindep"]) | as_integers(object["force.out"])) == 0
+    variance = np.float64(object["sserr"]) / (count - np.count_nonzero(usable))
     labels = [str(size - first) for size in sizes]
     ranks = [place - labels.index(label) + 1 for place, label in enumerate(labels)]
     rows = [f"{label}  ( {rank} )" for label, rank in zip(labels, ranks, strict=True)]

@@ -7,7 +7,13 @@ import numpy as np
 from rlite.estimation.learning.network import Network, Output
 from rlite.estimation.optimize.nash import variable_metric
 from rlite.estimation.optimize.problem import Stopping, central_hessian
-from rlite.formula.frame import model_frame, model_response, prediction_frame, predictor_levels
+from rlite.formula.frame import (
+    model_frame,
+    model_response,
+    prediction_frame,
+    predictor_levels,
+    readings,
+)
 from rlite.formula.terms import delete_response
 from rlite.library.api import (
     MISSING,
@@ -17,6 +23,7 @@ from rlite.library.api import (
     Dots,
     Doubles,
     Evaluator,
+    Lazy,
     MatchedCall,
     Missing,
     Quoted,
@@ -128,14 +135,14 @@ def nnet_formula(
     r: Evaluator,
     call: MatchedCall,
     formula: Value,
-    data: Value,
+    data: Lazy | Missing,
     weights: Quoted | None,
     dots: Dots,
     subset: Quoted | None,
     na_action: Value | Missing,
 ) -> Value:
     """A network for a formula's response; a factor is classified."""
-    frame = model_frame(r, formula, data, subset, na_action, {"weights": weights})
+    frame = model_frame(r, formula, readings(r, data)[-1], subset, na_action, {"weights": weights})
     x, y, terms = frame_columns(frame), model_response(frame), frame.attr("terms")
     levels, options = None, {}
     if is_factor(y):

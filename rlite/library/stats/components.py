@@ -6,13 +6,14 @@ import numpy as np
 
 from rlite.estimation import linear_algebra
 from rlite.formula.design import Design
-from rlite.formula.frame import frame_terms, model_frame
+from rlite.formula.frame import frame_terms, model_frame, readings
 from rlite.library.api import (
     MISSING,
     Console,
     Count,
     Dots,
     Evaluator,
+    Lazy,
     MatchedCall,
     Missing,
     Quoted,
@@ -108,13 +109,13 @@ def _declare_formula_method(name: str, scores: str) -> None:
         r: Evaluator,
         call: MatchedCall,
         formula: Value,
-        data: Value,
+        data: Lazy | Missing,
         subset: Quoted | None,
         na_action: Value | Missing,
         dots: Dots,
     ) -> Value:
         """The principal components of the variables of a one-sided formula."""
-        frame = numeric_frame(r, formula, data, subset, na_action, "PCA")
+        frame = numeric_frame(r, formula, readings(r, data)[-1], subset, na_action, "PCA")
         fit = r.call(f"{name}.default", frame_columns(frame), dots)
         return with_omitted(r, with_parts(fit, {"call": called(call, name)}), frame, scores)
 
