@@ -8,6 +8,21 @@ writeLines("a", "scores.csv")
 """
 
 CASES = {
+    "mean(cars)": "Pick a column, such as cars$speed.",
+    "barplot(iris)": "`iris` is a whole data frame",
+    "cor(iris)": "Column `Species` of `iris` is not numeric",
+    "hist(pupils$sex)": "barplot(table(pupils$sex))",
+    "t.test(Sepal.Width ~ Species, iris)": "`iris$Species` has 3 groups",
+    "plot(cars$speed, precip)": "`cars$speed` has 50 values, and `precip` has 70.",
+    "VADeaths %*% VADeaths": "The left is 5 by 4",
+    "lm(dist ~ speed, data = df)": "`df` is a function here, not your data",
+    "lm(cars$dist, cars$speed)": "with ~ and not a comma",
+    "c(1 2)": "A comma may be missing",
+    'print "a"': "print( ... )",
+    "exit": "type q()",
+    "abline(h = 1)": "Draw one first",
+    "par(mfrow = c(20, 20)); plot(1)": "Use fewer panels",
+    'plot(1, col = "bleu")': 'Did you mean "blue"?',
     "totl + 1": "Did you mean `total`?",
     "Total": "R tells capitals from small letters",
     "x <- true": "Did you mean `TRUE`?",

@@ -95,3 +95,8 @@ def test_pandoc_prose(body):
                   "<code>y ~ x^2 -- z^2</code><br />", '<td style="text-align:right">12</td>',
                   "# code {.kept}"):  # fmt: skip
         assert piece in page
+
+
+def test_a_loop_keeps_its_text_and_plots_in_order(body):
+    page = body("```{r}\nfor (i in 1:2) { print(i); plot(i); abline(h = i) }\n```\n")
+    assert kinds(page) == ["source", "output", "figure", "output", "figure"]

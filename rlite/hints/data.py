@@ -8,19 +8,25 @@ from typing import Any
 from rlite.hints.names import near_column, suggest
 from rlite.hints.scene import Rule, Scene, parts_of
 from rlite.hints.scope import member, member_names, nearest
-from rlite.runtime.attributes import label_strings
+from rlite.runtime.attributes import dim_of, is_numeric, label_strings
 from rlite.runtime.build import boxed
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
 from rlite.runtime.number_text import parse_number
-from rlite.runtime.values import Call, Character, Symbol
+from rlite.runtime.values import Atomic, Call, Character, Function, Symbol, length
+from rlite.syntax.literals import quote_name
 
 _SAMPLE = 2000
 _OWN_ARGUMENTS = (None, "x", "drop", "subset", "select", "test", "yes", "no")
+_TAKE_COLUMNS = ("cor", "cov", "colMeans", "colSums", "rowMeans", "rowSums", "prcomp", "scale")
 _NEEDS_NUMBERS = (
     r"non-numeric argument|must be (?:a )?numeric|invalid 'type' \(character\)|is not numeric"
     r"|not meaningful for factors|NA/NaN/Inf in 'y'|on a factor|with a factor response"
 )
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(boxed(value), Character)
 
 
 def _absent_column(scene: Scene) -> str | None:
@@ -63,7 +69,7 @@ def _variables(scene: Scene) -> Iterator[tuple[str, Any]]:
 
 def _numbers_as_text(scene: Scene) -> str | None:
     for code, value in _variables(scene):
-        if not (isinstance(boxed(value), Character) or is_factor(value)):
+        if not (_is_text(value) or is_factor(value)):
             continue
         texts = [text for text in label_strings(value)[:_SAMPLE] if text]
         odd = [text for text in texts if parse_number(text) is None]
@@ -79,6 +85,76 @@ def _numbers_as_text(scene: Scene) -> str | None:
             f'`{code}` is text, because of entries such as "{odd[0]}". Mend those, or name them in '
             "na.strings when you read the file; as.numeric() then gives numbers."
         )
+    return None
+
+
+def _first_argument(scene: Scene) -> tuple[str, Any]:
+    """How the failing call's first argument was written, and its value if that is plain to see."""
+    code = scene.call.args[0] if scene.call is not None and scene.call.args else None
+    return scene.r.deparse(code), scene.value(code)
+
+
+def _not_numbers(scene: Scene) -> str | None:
+    """A whole data frame, or categories, where a function wants numbers."""
+    (code, value), head = _first_argument(scene), getattr(scene.call, "head", None) or ""
+    if is_frame(value):
+        others = [name for name, column in value.items() if not is_numeric(column)]
+        numeric = [name for name, column in value.items() if is_numeric(column)]
+        if head.startswith(_TAKE_COLUMNS) and others:
+            return (
+                f"Column `{others[0]}` of `{code}` is not numeric. Keep those that are: "
+                f"{code}[sapply({code}, is.numeric)]."
+            )
+        if numeric and not head.startswith(_TAKE_COLUMNS):
+            column = f"{code}${quote_name(numeric[0])}"
+            return f"`{code}` is a whole data frame. Pick a column, such as {column}."
+    elif head.startswith(("hist", "barplot")) and (is_factor(value) or _is_text(value)):
+        return f"`{code}` holds categories. barplot(table({code})) draws their counts."
+    return None
+
+
+def _group_count(scene: Scene) -> str | None:
+    groups = [scene.r.deparse(call.args[-1]) for call in scene.calls("~")]
+    for code, value in _variables(scene):
+        if isinstance(boxed(value), Atomic) and any(
+            code == group or code.endswith(f"${group}") for group in groups
+        ):
+            count = len(set(label_strings(value).tolist()) - {None})
+            return f"`{code}` has {count} groups. Pick two with subset =, or compare all by aov()."
+    return None
+
+
+def _unequal_lengths(scene: Scene) -> str | None:
+    codes = scene.call.args[:2] if scene.call is not None else ()
+    sizes = [length(scene.value(code)) for code in codes]
+    if len(set(sizes)) < 2 or 0 in sizes:
+        return None
+    first, second = map(scene.r.deparse, codes)
+    return f"`{first}` has {sizes[0]} values, and `{second}` has {sizes[1]}."
+
+
+def _unfit_shapes(scene: Scene) -> str | None:
+    for call in scene.calls("%*%"):
+        shapes = [dim_of(scene.value(code)) or () for code in call.args]
+        if [len(shape) for shape in shapes] == [2, 2] and shapes[0][1] != shapes[1][0]:
+            return (
+                "The left is {} by {}, and the right {} by {}: %*% needs as many columns on the "
+                "left as rows on the right."
+            ).format(*shapes[0], *shapes[1])
+    return None
+
+
+def _not_model_data(scene: Scene) -> str | None:
+    if scene.call is None or len(scene.call.args) < 2:
+        return None
+    data = dict(scene.call.items()).get("data", scene.call.args[1])
+    if isinstance(data, Symbol) and isinstance(scene.value(data), Function):
+        found = nearest(data.name, scene.frames)
+        return f"`{data.name}` is a function here, not your data. " + (
+            suggest(data.name, found) or "Read or make the data frame first."
+        )
+    if not scene.calls("~") and not isinstance(_first_argument(scene)[1], Call):
+        return "A model is written as a formula, response ~ predictor, with ~ and not a comma."
     return None
 
 
@@ -141,6 +217,11 @@ RULES: tuple[Rule, ...] = (
     (r"", _absent_column),
     (r"^undefined columns selected", _undefined_columns),
     (_NEEDS_NUMBERS, _numbers_as_text),
+    (r"must be (?:a )?numeric|is not numeric|^'height' must be a vector", _not_numbers),
+    (r"^grouping factor must have exactly 2 levels", _group_count),
+    (r"lengths differ|^incompatible dimensions|must have the same length", _unequal_lengths),
+    (r"^non-conformable arguments", _unfit_shapes),
+    (r"^'data' must be a data\.frame", _not_model_data),
     (r"^missing value where TRUE/FALSE needed", _missing_in_condition),
     (r"^the condition has length > 1", _long_condition),
     (r"", _one_equals_sign),

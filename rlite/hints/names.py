@@ -62,6 +62,8 @@ def _unknown_object(scene: Scene, name: str) -> str | None:
     own = [
         n for scope in scopes(scene.env) if scope.label in (None, "R_GlobalEnv") for n in scope.vars
     ]
+    if name == "exit" and scene.command is Symbol(name):
+        return "To leave, type q()."
     return (
         _column_used_bare(scene, name)
         or near_column(scene, name)

@@ -27,9 +27,9 @@ def parts_of(code: Value) -> Iterator[Any]:
 
 
 class Scene:
-    def __init__(self, r: Machine, command: Value, error: RError | None) -> None:
+    def __init__(self, r: Machine, command: Value, error: RError | None, call: Value) -> None:
         self.r, self.command = r, command
-        self.call = error.call if error is not None and isinstance(error.call, Call) else None
+        self.call = call if isinstance(call, Call) else None  # that failed, or first warned
         self.env: Environment = (error and error.env) or r.global_env
 
     @cached_property

@@ -8,6 +8,8 @@ import unicodedata
 from rlite.syntax.errors import ParseError
 from rlite.syntax.typography import TYPED_AS
 
+_VALUES = ("symbol", "numeric constant", "string constant")
+
 
 def _line_and_place(error: ParseError) -> tuple[str, int]:
     """The line as the message shows it, and where its caret points."""
@@ -40,6 +42,11 @@ def hint_for(error: ParseError) -> str | None:
         return "Outside braces, `else` must be on the line where the `if` part ends: } else {"
     if problem == "unexpected symbol" and re.search(r"(?<![\w.])[\d.]+$", before):
         return "To multiply, write * between the number and the name."
+    is_value = problem.removeprefix("unexpected ") in _VALUES
+    if is_value and before.count("(") > before.count(")") and before.endswith(" "):
+        return "A comma may be missing before the mark."
+    if problem == "unexpected string constant" and (name := re.fullmatch(r"\s*([\w.]+) +", before)):
+        return f"A function's arguments go in brackets: {name[1]}( ... )."
     if problem == "unexpected ','" and re.search(r"(?:<-|=) *\([^()]*$", before):
         return "To make a vector, write c( ... )."
     return None

@@ -32,19 +32,22 @@ class Piece:
 
 
 class _Plots(Output):
-    """Puts each page after the last statement that drew on it."""
+    """Puts each page after all that was printed before it was last drawn on."""
 
     name = "png"
 
     def __init__(self, pieces: list[Piece], size: tuple[float, float]) -> None:
         self.pieces, self.size = pieces, size
+        self.placed: dict[Page, Piece] = {}
 
     def page_changed(self, page: Page) -> None:
-        self.pieces[:] = [piece for piece in self.pieces if piece.page is not page]
-        self.pieces.append(Piece("plot", page=page))
+        if page in self.placed:
+            self.pieces.remove(self.placed[page])
+        self.placed[page] = Piece("plot", page=page)
+        self.pieces.append(self.placed[page])
 
     def page_ended(self, page: Page) -> None:
-        if not any(piece.page is page for piece in self.pieces):
+        if page not in self.placed:
             self.page_changed(page)
 
 
@@ -99,6 +102,10 @@ class ChunkRunner:
 
     def _add_output(self, text: str) -> None:
         kind = "markdown" if self.options["results"] == "asis" else "output"
+        self._add_text(kind, text)
+
+    def _add_text(self, kind: str, text: str) -> None:
+        self.r.state(Devices).flush()  # a loop's plots and text keep their order
         self.pieces.append(Piece(kind, text))
 
     def _run_code(self, code: str) -> None:
@@ -135,7 +142,7 @@ class ChunkRunner:
 
     def _note_message(self, condition: Any) -> None:
         if self.options["message"] is True:
-            self.pieces.append(Piece("message", as_strings(condition["message"])[0]))
+            self._add_text("message", as_strings(condition["message"])[0])
 
     def _note_warning(self, condition: Any) -> None:
         level: Any = self.r.options.get("warn") or 0

@@ -101,6 +101,8 @@ class _Report:
         )
         below = f"<figcaption>{self.markup.line(caption)}</figcaption>" if caption else ""
         side = html.escape(str(options["fig.align"]))
+        if options["fig.show"] == "hold" and side == "default" and not caption:
+            side = "beside"
         return f'<figure class="{side}"><img {image}>{below}</figure>'
 
     def chunk_markdown(self, chunk: Chunk, options: Options, origin: str) -> Iterator[str]:
