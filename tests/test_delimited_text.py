@@ -90,7 +90,7 @@ def test_every_way_of_reading_agrees(shared_r, rows):
     lines = ["a,b", *["1,2"] * 201, *map(",".join, rows)]
     shared_r.session.machine.global_env.set("lines", strings(lines))
     code = "d <- read.csv(text = lines); dput(d[-(1:200), ])"
-    general = shared_r(code.replace("lines", "lines, nrows = 1e6"))
+    general = shared_r(code.replace("lines", "lines, allowEscapes = TRUE"))
     assert shared_r(code) == general
     for limit in ("MEDIUM_TEXT", "LARGE_TEXT"):
         with pytest.MonkeyPatch.context() as patch:
@@ -193,6 +193,8 @@ def test_an_even_table_is_read_at_once_as_it_is_by_lines(r, monkeypatch):
         '"a b"',
         '"two\nlines"',
         " x ",
+        "  ",
+        ' "y " ',
         '"it\'s"',
         "'q r'",
         '"#"',
@@ -213,7 +215,9 @@ def test_an_even_table_is_read_at_once_as_it_is_by_lines(r, monkeypatch):
         rows = [random.choices(fields, k=width * (random.random() < 0.9)) for _ in range(3)]
         text = "\n".join(map(sep.join, [["a"] * width] * 5 + rows)) + random.choice(["", "\n"])
         Path("a.txt").write_text(text, encoding="utf-8")
-        code = f'dput(read.{reader}("a.txt", {random.choice(["", "", *ARGUMENTS])}))'
+        code = (
+            f'dput(read.{reader}("a.txt", {random.choice(["", "strip.white = TRUE", *ARGUMENTS])}))'
+        )
         monkeypatch.setattr(table, "MEDIUM_TEXT", 10**6)
         expected = r.attempt(code)
         monkeypatch.setattr(table, "MEDIUM_TEXT", 0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
@@ -24,6 +24,9 @@ from rlite.runtime.values import (
     Logical,
     Raw,
 )
+
+Converter = Callable[[Sequence[str]], Atomic]
+Converters = Sequence[Converter | None]
 
 _STRICT_TRUTH = {"T": 1, "TRUE": 1, "F": 0, "FALSE": 0}
 _REAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -188,3 +191,16 @@ def _fits(cls: Any, text: str, dec: str) -> bool:
     except (ValueError, KeyError):
         return False
     return True
+
+
+def converter(cls: Any, conversion: Conversion) -> Converter:
+    """For a column of this class, or with None of the one that suits it."""
+    if cls is None:
+        return lambda texts: guess_column(texts, conversion)
+    return lambda texts: column_as(cls, texts, conversion)
+
+
+def dealt_columns(cells: list[str], converters: Converters) -> list[Atomic | None]:
+    """The columns that have a converter, from the fields of all rows one after another."""
+    width = len(converters)
+    return [each and each(cells[place::width]) for place, each in enumerate(converters)]

@@ -6,6 +6,7 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import IO, Any
 
 from rlite.files import streams
@@ -76,6 +77,12 @@ class Connection:
     def read_line(self) -> str:
         """The next line with its newline, if it has one; empty at the end."""
         return self.pushed.pop() if self.pushed else self._decoded(io.TextIOWrapper.readline)
+
+    def read_lines(self, count: int) -> str:
+        """The text of the next `count` lines."""
+        if self.pushed or not count or self.kind == "terminal":
+            return "".join(islice(iter(self.read_line, ""), count))
+        return self._decoded(lambda reader: "".join(islice(iter(reader.readline, ""), count)))
 
     def read_text(self) -> str:
         """All the text that is left."""

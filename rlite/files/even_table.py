@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 
+from rlite.files.columns import Converter, Converters
 from rlite.files.fields import Splitter
 from rlite.runtime.letters import Letters, encoded
 from rlite.runtime.values import Array, Atomic
@@ -32,17 +31,38 @@ def _spaced(codes: Array, is_bare: Array, width: int) -> Bounds | None:
     return (edges[::2], edges[1::2]) if ((counts == width) | (counts == 0)).all() else None
 
 
+def _stripped(codes: Array, begins: Array, ends: Array) -> Bounds:
+    """The bounds without the blanks at either end of each field."""
+    is_blank = (codes == ord(" ")) | (codes == ord("\t"))
+    edges = np.flatnonzero(np.diff(is_blank, prepend=False))  # of the runs of blanks
+    begins, ends = begins.copy(), ends.copy()
+    at = np.flatnonzero(is_blank[begins])
+    begins[at] = np.minimum(edges[np.searchsorted(edges, begins[at], "right")], ends[at])
+    at = np.flatnonzero(is_blank[ends - 1] & (begins < ends))
+    ends[at] = edges[np.searchsorted(edges, ends[at] - 1, "right") - 1]
+    return begins, ends
+
+
 class EvenTable:
     """The fields of a text, by their places in it."""
 
     def __init__(self, letters: Letters, bounds: Bounds, width: int, mend: Splitter | None) -> None:
         self.letters = letters
         self.begins, self.ends = (each.reshape(-1, width).T for each in bounds)
-        self.mend = mend  # for fields that still hold their quotes or blanks
+        self.mend = mend  # for fields that still hold their quotes
 
-    def column(self, place: int, convert: Callable[[Sequence[str]], Atomic]) -> Atomic:
-        """A column as a vector; fields that repeat are converted once."""
-        texts, numbers = self.letters.distinct_pieces(self.begins[place], self.ends[place])
+    @property
+    def row_count(self) -> int:
+        return int(self.begins.shape[1])
+
+    def columns(self, converters: Converters, rows: int | None = None) -> list[Atomic | None]:
+        """The columns that have a converter, or their first `rows`."""
+        bounds = zip(converters, self.begins[:, :rows], self.ends[:, :rows], strict=True)
+        return [each and self._column(each, begins, ends) for each, begins, ends in bounds]
+
+    def _column(self, convert: Converter, begins: Array, ends: Array) -> Atomic:
+        """Fields that repeat are converted once."""
+        texts, numbers = self.letters.distinct_pieces(begins, ends)
         vector = convert(texts if self.mend is None else list(map(self.mend.field, texts)))
         return vector if numbers is None else vector.like(vector.data.take(numbers))
 
@@ -63,9 +83,9 @@ def even_table(text: str, splitter: Splitter, width: int) -> EvenTable | None:
     bounds = _separated(codes, is_bare, sep, width) if sep else _spaced(codes, is_bare, width)
     if bounds is None or not len(bounds[0]):
         return None
-    begins, ends = bounds
-    is_plain = not (sep and splitter.strip)
-    if is_plain and has_quotes:
+    begins, ends = _stripped(codes, *bounds) if sep and splitter.strip else bounds
+    is_plain = True
+    if has_quotes:
         is_quoted = is_quote[begins] & is_quote[ends - 1] & (ends - begins > 1)
         if is_plain := 2 * np.count_nonzero(is_quoted) == np.count_nonzero(is_quote):
             begins, ends = begins + is_quoted, ends - is_quoted

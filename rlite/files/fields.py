@@ -66,6 +66,14 @@ class Splitter:
             return [line.split(self.sep) if line else [] for line in bare.split("\n")]
         return list(self.records(lines))
 
+    def has_a_record_a_line(self, text: str) -> bool:
+        """Whether it is plain to see that no line is blank and no field spans two."""
+        if any(map(text.__contains__, self.other_marks)) or (not self.sep and '"' in text):
+            return False
+        lines = text.removesuffix("\n").split("\n")
+        is_paired = not any(count % 2 for count in set(map(str.count, lines, repeat('"'))))
+        return is_paired and all(map(str.strip, lines, repeat(' \t"')))
+
     def field(self, text: str) -> str:
         """The text between two separators, without its quotes and any blanks to be stripped."""
         if not self._special(text):

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from rlite.files.columns import Conversion, guess_column
-from rlite.files.table import SKIPPED, Layout, Shape, converter, lines_of
+from rlite.files.columns import Conversion, converter, guess_column
+from rlite.files.table import SKIPPED, Layout, Shape, lines_of
 from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, NA_REAL, Atomic, Double, Integer
 
 _SAMPLE_ROWS = 200

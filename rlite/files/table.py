@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from rlite.files.columns import Conversion, column_as, guess_column
+from rlite.files.columns import Conversion, converter, dealt_columns
 from rlite.files.even_table import even_table
 from rlite.files.fields import Splitter, line_count
 from rlite.runtime.errors import RError
@@ -189,12 +189,6 @@ def _cells(body: str, shape: Shape, layout: Layout) -> list[str]:
     return list(chain.from_iterable(rows))
 
 
-def converter(cls: Any, conversion: Conversion) -> Callable[[Sequence[str]], Atomic]:
-    if cls is None:
-        return lambda texts: guess_column(texts, conversion)
-    return lambda texts: column_as(cls, texts, conversion)
-
-
 def read_columns(
     text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
 ) -> list[Atomic | None]:
@@ -202,16 +196,15 @@ def read_columns(
     body = text[sum(len(line) + 1 for line in islice(lines_of(text), shape.lines_before_rows)) :]
     splitter, cells = layout.splitter(), None
     converters = [None if cls is SKIPPED else converter(cls, conversion) for cls in classes]
-    is_whole = layout.max_rows <= 0 and layout.skip_blank
-    if is_whole and not (layout.is_careful and has_bare_row(body, layout.sep)):
-        if len(body) > LARGE_TEXT:
+    rows = layout.max_rows if layout.max_rows > 0 else None
+    if layout.skip_blank and not (layout.is_careful and has_bare_row(body, layout.sep)):
+        if len(body) > LARGE_TEXT and rows is None:
             from rlite.files.large_table import read_regular_table
 
             if columns := read_regular_table(body, shape, layout, classes, conversion):
                 return columns
         if len(body) <= MEDIUM_TEXT:
-            cells = splitter.even_fields(body, shape.width)
+            cells = None if rows else splitter.even_fields(body, shape.width)
         elif table := even_table(body, splitter, shape.width):
-            return [each and table.column(place, each) for place, each in enumerate(converters)]
-    cells = cells or _cells(body, shape, layout)
-    return [each and each(cells[place :: shape.width]) for place, each in enumerate(converters)]
+            return table.columns(converters, rows)
+    return dealt_columns(cells or _cells(body, shape, layout), converters)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -141,16 +142,16 @@ def side_by_side(blocks: Sequence[Array], gaps: Sequence[str]) -> str:
     return np.hstack(parts).tobytes().translate(None, b"\0").decode(errors="surrogateescape")
 
 
-def in_blocks(
+def texts_in_blocks(
     numbers: Array,
     make_block: Callable[[Array], tuple[Array, Array]],
-    write_one: Callable[[float], str | None],
+    write_odd: Callable[[Array], Any],
 ) -> Array:
-    """An array with the text of each number, where `write_one` is for the odd ones."""
+    """An array with the text of each number, where `write_odd` is for the odd ones."""
     texts = np.empty(len(numbers), dtype=object)
     for start in range(0, len(numbers), BLOCK_ROWS):
         part, written = numbers[start : start + BLOCK_ROWS], texts[start : start + BLOCK_ROWS]
         block, is_odd = make_block(part)
         written[:] = np.fromiter(side_by_side([block], "\n").split("\n"), object, len(part))
-        written[is_odd] = [write_one(number) for number in part[is_odd].tolist()]
+        written[is_odd] = write_odd(part[is_odd])
     return texts

@@ -6,11 +6,11 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.runtime.digits import MANY, fixed_block, in_blocks, integer_block, shortest_block
+from rlite.runtime.digits import MANY, fixed_block, integer_block, shortest_block, texts_in_blocks
 from rlite.runtime.evaluator import option, warn
 from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, is_scalar_na
@@ -36,17 +36,22 @@ class NumberFormat(NamedTuple):
 
     def texts(self, data: Array, width: int = 0, na: str = "NA") -> list[str]:
         """Doubles in this layout, with blanks in front of any that are narrower than `width`."""
-        if len(data) >= MANY and not self.scientific and self.decimals <= 15:
-            return without_repeats(partial(self._in_blocks, width, na), data + 0.0).tolist()
-        numbers = data.tolist()
-        template = f"%{width}.{self.decimals}{'e' if self.scientific else 'f'}"
-        if math.isfinite(sum(numbers)):
-            return [template % (number + 0.0) for number in numbers]
-        return [self.text(number, na).rjust(width) for number in numbers]
+        if len(data) < MANY:
+            return self._each(width, na, data)
+        return without_repeats(partial(self._many, width, na), data + 0.0).tolist()
 
-    def _in_blocks(self, width: int, na: str, data: Array) -> Array:
+    def _each(self, width: int, na: str, data: Array) -> list[str]:
+        numbers = data.tolist()
+        if not math.isfinite(sum(numbers)):
+            return [self.text(number, na).rjust(width) for number in numbers]
+        template = f"%{width}.{self.decimals}{'e' if self.scientific else 'f'}"
+        return [template % (number + 0.0) for number in numbers]
+
+    def _many(self, width: int, na: str, data: Array) -> Array:
+        if self.scientific or self.decimals > 15:
+            return np.fromiter(self._each(width, na, data), object, len(data))
         make_block = partial(fixed_block, decimals=self.decimals, width=width)
-        return in_blocks(data, make_block, lambda number: self.text(number, na).rjust(width))
+        return texts_in_blocks(data, make_block, partial(self._each, width, na))
 
 
 def non_finite_text(number: float, na: str = "NA") -> str:
@@ -135,50 +140,51 @@ def double_texts(
     return layout.texts(data, 0 if trim else layout.width, na)
 
 
+def _may_differ(text: str) -> bool:
+    """Whether R's choice of notation, or its spelling, might not be that of C's "%g"."""
+    is_round = text[-5:] == "00000" or text[-6:-1] == "0.000"
+    return is_round or text[-1] in "nf" or text == "-0" or "+" in text
+
+
 def number_text(number: float, digits: int = 15) -> str:
     """One number by itself, as `as.character` (15 digits) and `cat` (7) write it."""
-    if 1e-3 <= abs(number) < 1e15 and option("scipen", 0) >= 0:
-        text = "%.*g" % (digits, number)
-        if "e" not in text and text[-5:] != "00000":  # or scientific notation might be narrower
-            return text
-    return common_format((number,), digits).text(number)
+    text, scipen = "%.*g" % (digits, number), option("scipen", 0)
+    if (scipen and (scipen < 0 or "e" in text)) or _may_differ(text):
+        return common_format((number,), digits).text(number)
+    return text
 
 
 def number_list(numbers: list[float], digits: int = 15) -> list[str]:
-    """`number_text` of each, by one call of Python's `%` where that writes them all as R does."""
-    text = f"%.{digits}g\n" * len(numbers) % tuple(numbers)
-    texts = text.split("\n")[:-1]
-    if option("scipen", 0) < 0 or digits > 15:
+    """`number_text` of each, by one call of Python's `%` for those that it writes as R does."""
+    if option("scipen", 0):
         return [number_text(number, digits) for number in numbers]
-    if "e" in text or "n" in text or "000" in text or "-0\n" in text:
-        for place, number in enumerate(numbers):
-            if not 1e-3 <= abs(number) < 1e4 or digits < 5:
-                texts[place] = number_text(number, digits)
+    whole = f"%.{digits}g\n" * len(numbers) % tuple(numbers)
+    texts = whole.split("\n")[:-1]
+    if "000" in whole or "+" in whole or "n" in whole or "-0\n" in whole:
+        pairs = zip(numbers, texts, strict=True)
+        return [number_text(n, digits) if _may_differ(text) else text for n, text in pairs]
     return texts
 
 
-def _double_text(number: float) -> str | None:
-    return None if is_scalar_na(number) else number_text(number)
-
-
-def _integer_text(number: float) -> str | None:
-    return None if number == NA_INTEGER else str(number)
-
-
-def _distinct_texts(data: Array) -> Array:
-    is_real = data.dtype.kind == "f"
-    write_one = _double_text if is_real else _integer_text
-    if len(data) >= MANY and (not is_real or option("scipen", 0) >= 0):
-        return in_blocks(data, shortest_block if is_real else integer_block, write_one)
+def _few_texts(data: Array) -> Array:
     numbers = data.tolist()
-    if math.isnan(sum(numbers)) if is_real else NA_INTEGER in numbers:
-        return np.fromiter(map(write_one, numbers), object, len(numbers))
-    return np.fromiter(number_list(numbers) if is_real else map(repr, numbers), object, len(data))
+    if data.dtype.kind != "f":
+        texts: list[Any] = [None if number == NA_INTEGER else f"{number}" for number in numbers]
+    elif "NA" in (texts := number_list(numbers)):
+        texts = [None if text == "NA" else text for text in texts]
+    return np.fromiter(texts, object, len(texts))
+
+
+def _many_texts(data: Array) -> Array:
+    is_real = data.dtype.kind == "f"
+    if len(data) < MANY or (is_real and option("scipen", 0) < 0):
+        return _few_texts(data)
+    return texts_in_blocks(data, shortest_block if is_real else integer_block, _few_texts)
 
 
 def number_texts(data: Array) -> Array:
     """`as.character` of doubles or integers, as an object array."""
-    return _distinct_texts(data) if len(data) < MANY else without_repeats(_distinct_texts, data)
+    return _few_texts(data) if len(data) < MANY else without_repeats(_many_texts, data)
 
 
 def complex_text(number: complex, digits: int = 15) -> str:

@@ -7,29 +7,29 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.edit_distance import edit_distances
 from rlite.library.api import RError, Value, builtin, not_supported
 from rlite.library.base.patterns import chosen
 from rlite.library.base.text_values import as_bytes, character_of, first_of, map_texts
 from rlite.runtime.attributes import names_of
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import NA_LOGICAL, Array, Logical, length
+from rlite.runtime.letters import encoded
+from rlite.runtime.values import NA_LOGICAL, NA_REAL, Array, Logical, length
 
 
-def edit_distance(source: str, target: str, partial: bool = False) -> int:
-    """The fewest insertions, deletions and substitutions that make `target`, or any part of it."""
-    row = [0] * (len(target) + 1) if partial else list(range(len(target) + 1))
-    for done, letter in enumerate(source, start=1):
-        above, row = row, [done]
-        for place, other in enumerate(target):
-            row.append(min(above[place] + (letter != other), above[place + 1] + 1, row[-1] + 1))
-    return min(row) if partial else row[-1]
+def distances(x: Value, y: Value, partial: bool, ignore_case: bool, by_bytes: bool) -> Array:
+    """The edit distance from each string of `x` to each of `y`, as a matrix of doubles."""
+    rows, columns = (character_of(as_bytes(each) if by_bytes else each) for each in (x, y))
+    fold = str.lower if ignore_case else str
+    sources, targets = (map_texts(fold, each.data, "").tolist() for each in (rows, columns))
+    table = edit_distances(sources, targets, partial).astype(np.float64)
+    table[rows.na_mask()] = table[:, columns.na_mask()] = NA_REAL
+    return table
 
 
 def _near(
     pattern: Value, x: Value, max_distance: Value, ignore_case: bool, by_bytes: bool
 ) -> Array:
-    if by_bytes:
-        pattern, x = as_bytes(pattern), as_bytes(x)
     wanted, names = first_of(pattern, "pattern"), names_of(max_distance)
     if not wanted:
         raise RError("'pattern' must be a non-empty character string")
@@ -38,13 +38,10 @@ def _near(
     if names is not None and names.tolist() not in (["all"], ["cost"]):
         raise not_supported("a 'max.distance' for one kind of edit")
     bound = float(as_doubles(max_distance)[0])
-    bound = math.ceil(bound * len(wanted)) if bound < 1 else bound
-    fold = str.lower if ignore_case else str
-
-    def is_near(text: str) -> bool:
-        return edit_distance(fold(wanted), fold(text), partial=True) <= bound
-
-    return map_texts(is_near, character_of(x).data, NA_LOGICAL, np.int8)
+    size = len(encoded(wanted) if by_bytes else wanted)
+    bound = math.ceil(bound * size) if bound < 1 else bound
+    found = distances(wanted, x, True, ignore_case, by_bytes)[0]
+    return np.where(np.isnan(found), NA_LOGICAL, found <= bound).astype(np.int8)
 
 
 @builtin(

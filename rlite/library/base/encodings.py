@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import unicodedata
+from contextlib import suppress
 from typing import Annotated, Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from rlite.library.base.text_values import (
 )
 from rlite.runtime.build import boxed, string_array, strings
 from rlite.runtime.coerce import as_integers, as_strings
-from rlite.runtime.letters import Letters, decoded, encoded
+from rlite.runtime.letters import decoded, encoded
 from rlite.runtime.values import NA_INT, NA_STRING, Character, Integer, Raw, RList
 
 _LOOKALIKES = str.maketrans(
@@ -61,18 +62,23 @@ def utf8_to_int(x: Value) -> Any:
     text = _one_string(x)
     if text is None or not is_valid(text):
         return NA_INT
-    return ord(text) if len(text) == 1 else Integer(Letters(text).codes.astype(np.int32))
+    if len(text) == 1:
+        return ord(text)
+    return Integer(np.frombuffer(text.encode("utf-32-le"), "<i4").astype(np.int32))
 
 
 @builtin("intToUtf8(x, multiple = FALSE, allow_surrogate_pairs = FALSE)")
-def int_to_utf8(x: Value, multiple: bool) -> Value:
+def int_to_utf8(x: Any, multiple: bool) -> Value:
     """The string of the characters with these Unicode numbers, or one string for each."""
-    codes = [x] if type(x) is int else as_integers(x).tolist()
-    if codes and not multiple and min(codes) > 0 and max(codes) < 0xD800:
-        return "".join(map(chr, codes))
+    if type(x) in (int, float) and 1 <= x < 0xD800:
+        return chr(int(x))
+    codes = as_integers(x)
+    if not multiple and len(codes) and codes.all():
+        with suppress(UnicodeError):
+            return codes.astype("<i4", copy=False).tobytes().decode("utf-32-le")
     letters: list[Any] = [
         "" if not code else chr(code) if 0 < code < 0xD800 or 0xDFFF < code < 0x110000 else None
-        for code in codes
+        for code in codes.tolist()
     ]
     if multiple:
         return strings(letters)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import islice
-
 import numpy as np
 
 from rlite.files.connection import Connections, reading, write_text
@@ -26,7 +24,7 @@ def read_lines(
             return line[:-1]
         source.pushed += [line] * bool(line)
     with reading(r, con, "latin1" if encoding == "latin1" else "") as source:
-        text = source.read_text() if n < 0 else "".join(islice(iter(source.read_line, ""), n))
+        text = source.read_text() if n < 0 else source.read_lines(n)
     lines = (text.replace("\0", "") if skipnul else text).split("\n")
     if not lines[-1]:
         lines.pop()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -14,32 +14,41 @@ from rlite.library.base.patterns import MATCH_FORMALS, read_pattern
 from rlite.library.base.regex_syntax import Pattern
 from rlite.library.base.substrings import substrings
 from rlite.library.base.text_values import as_bytes, character_of, from_bytes, map_texts, recycled
-from rlite.runtime.attributes import attr, dim_of
-from rlite.runtime.build import from_array, matrix, name_attrs, simplest, string_array, strings
-from rlite.runtime.coerce import as_integers, as_items, as_logicals, as_strings
-from rlite.runtime.repeats import LONG
-from rlite.runtime.values import NA_INTEGER, NA_LOGICAL, Array, Attrs, Character, Integer, RList
+from rlite.runtime.attributes import attr
+from rlite.runtime.build import matrix, name_attrs, shape_of, simplest, string_array, strings
+from rlite.runtime.coerce import as_integers, as_items, as_logicals, as_strings, as_vector
+from rlite.runtime.values import (
+    NA_INT,
+    NA_INTEGER,
+    NA_LOGICAL,
+    Array,
+    Attrs,
+    Character,
+    Integer,
+    RList,
+)
 
-Span = tuple[int, int]  # a first position, counted from one, and a length
+Span = tuple[int, int]
 Locator = Callable[[Pattern, Array, Attrs], Value]
-NO_MATCH, NA_MATCH = (-1, -1), (NA_INTEGER, NA_INTEGER)
+NO_MATCH = (-2, -3)  # which gives R's start and length of -1
+_NA_POSITION = NA_INT.with_attrs({"match.length": NA_INT})
 _BLOCK = 2**12  # matches that are kept at a time
 
 
-def _span(match: Any, group: int = 0) -> Span:
-    if match is None:
-        return NO_MATCH
-    start, end = match.span(group)
+def _start_and_size(match: Any, group: int) -> Span:
+    start, end = NO_MATCH if match is None else match.span(group)
     return start + 1, end - start
 
 
 def _positions(spans: list[Span], attrs: Attrs) -> Integer:
-    flat = np.fromiter(chain.from_iterable(spans), np.int32, 2 * len(spans))
-    return Integer(flat[::2].copy(), {"match.length": Integer(flat[1::2].copy()), **attrs})
+    """From where matches start and end, counted as Python does; NO_MATCH stands for none."""
+    starts = np.array([start + 1 for start, _ in spans], np.int32)
+    sizes = np.array([end - start for start, end in spans], np.int32)
+    return Integer(starts, {"match.length": Integer(sizes), **attrs})
 
 
 def _index_attrs(pattern: Pattern, texts: Array, by_bytes: bool) -> Attrs:
-    is_ascii = pattern.text.isascii() and all(map(str.isascii, filter(None, texts.tolist())))
+    is_ascii = pattern.text.isascii() and "".join(filter(None, texts.tolist())).isascii()
     if not (is_ascii or by_bytes):
         return {}
     return {"index.type": "chars" if is_ascii else "bytes", "useBytes": True}
@@ -53,7 +62,9 @@ def _group_names(compiled: Any) -> list[str]:
 def _capture_attrs(pattern: Pattern, matches: list[Any]) -> Attrs:
     if not pattern.perl or not (names := _group_names(pattern.compiled)):
         return {}
-    spans = [[_span(match, group + 1) for group in range(len(names))] for match in matches]
+    spans = [
+        [_start_and_size(match, group + 1) for group in range(len(names))] for match in matches
+    ]
     table = np.array(spans, dtype=np.int32).reshape(len(matches), len(names), 2)
     return {
         "capture.start": matrix(table[..., 0], None, names),
@@ -74,33 +85,42 @@ def _all_matches(compiled: Any, text: str) -> list[Any]:
     return matches
 
 
-def _first_spans(compiled: Any, texts: list[Any]) -> Array:
-    """`_span` of the first match in each text, as the rows of a matrix."""
+def _first_spans(pattern: Pattern, texts: list[Any]) -> tuple[Array, Array]:
+    """Where the first match in each text starts, from 1, and its length."""
     if not all(texts):
         texts = [text or "" for text in texts]
-    ends = [match.span() if match else (-2, -3) for match in map(compiled.search, texts)]
-    spans = np.fromiter(chain.from_iterable(ends), np.int32, 2 * len(ends)).reshape(-1, 2)
-    return np.column_stack((spans[:, 0] + 1, spans[:, 1] - spans[:, 0]))
+    if pattern.is_literal:
+        found = np.fromiter(map(str.find, texts, repeat(pattern.text)), np.int32, len(texts))
+        is_found = found >= 0
+        return found + is_found, np.where(is_found, len(pattern.text), found)
+    spans = [match.span() if match else NO_MATCH for match in map(pattern.compiled.search, texts)]
+    flat = np.fromiter(chain.from_iterable(spans), np.int32, 2 * len(spans))
+    return flat[::2] + 1, flat[1::2] - flat[::2]
 
 
 def _first_matches(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
     compiled = pattern.compiled
     if pattern.perl and compiled.groups:
         attrs = attrs | _capture_attrs(pattern, map_texts(compiled.search, texts).tolist())
-    if len(texts) < LONG:
+    if len(texts) == 1 and texts[0] is not None:
         return _positions(
-            [NA_MATCH if text is None else _span(compiled.search(text)) for text in texts.tolist()],
-            attrs,
+            [match.span() if (match := compiled.search(texts[0])) else NO_MATCH], attrs
         )
-    blocks = (texts[start : start + _BLOCK].tolist() for start in range(0, len(texts), _BLOCK))
-    spans = np.concatenate([_first_spans(compiled, block) for block in blocks])
-    spans[Character(texts).na_mask()] = NA_INTEGER
-    return Integer(spans[:, 0].copy(), {"match.length": Integer(spans[:, 1].copy()), **attrs})
+    starts, sizes = np.empty((2, len(texts)), np.int32)
+    for start in range(0, len(texts), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        starts[block], sizes[block] = _first_spans(pattern, texts[block].tolist())
+    is_na = Character(texts).na_mask()
+    starts[is_na] = sizes[is_na] = NA_INTEGER
+    return Integer(starts, {"match.length": Integer(sizes), **attrs})
 
 
 def _every_match(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     matches = _all_matches(pattern.compiled, text) or [None]
-    return _positions(list(map(_span, matches)), attrs | _capture_attrs(pattern, matches))
+    return _positions(
+        [match.span() if match else NO_MATCH for match in matches],
+        attrs | _capture_attrs(pattern, matches),
+    )
 
 
 def _group_labels(compiled: Any) -> list[str] | None:
@@ -111,16 +131,19 @@ def _first_groups(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     compiled = pattern.compiled
     if (match := compiled.search(text)) is None:
         return _positions([NO_MATCH], attrs)
-    spans = [_span(match, group) for group in range(compiled.groups + 1)]
+    spans = list(match.regs)
     attrs = dict(reversed(attrs.items())) if pattern.perl else attrs
-    return _positions(spans, attrs | (name_attrs(_group_labels(compiled)) or {}))
+    labels = _group_labels(compiled)
+    return _positions(spans, attrs | {"names": strings(labels)} if labels else attrs)
 
 
 def _every_group(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     compiled = pattern.compiled
     if not (matches := _all_matches(compiled, text)):
         return _positions([NO_MATCH], attrs)
-    spans = [[_span(match, group) for match in matches] for group in range(compiled.groups + 1)]
+    spans = [
+        [_start_and_size(match, group) for match in matches] for group in range(compiled.groups + 1)
+    ]
     table, rows = np.array(spans, dtype=np.int32), _group_labels(compiled)
     lengths: Attrs = {"match.length": matrix(table[..., 1], rows)}
     return matrix(table[..., 0], rows).with_attrs(lengths | dict(reversed(attrs.items())))
@@ -148,14 +171,19 @@ def _declare(name: str, locate: Locator, description: str) -> None:
     builtin(f"{name}(pattern, text, {MATCH_FORMALS})")(body)
 
 
-_NA_POSITION = _positions([NA_MATCH], {})
 _declare("regexpr", _first_matches, "Where the first match in each string starts, or -1.")
 _declare("gregexpr", _for_each(_every_match), "Where all the matches in each string start.")
 _declare("regexec", _for_each(_first_groups), "Where the first match and its groups start.")
 _declare("gregexec", _for_each(_every_group), "Where all the matches and their groups start.")
 
 
+def _check_lengths(x: Character, *counts: int) -> None:
+    if set(counts) != {len(x)}:
+        raise RError("‘x’ and ‘m’ must have the same length")
+
+
 def _spans_of(positions: Value) -> list[Span]:
+    """Each start, counted from 1, and length."""
     starts, lengths = as_integers(positions), as_integers(attr(positions, "match.length"))
     if len(starts) != len(lengths):
         raise RError("'m' must be the result of regexpr(), gregexpr() or regexec()")
@@ -164,8 +192,7 @@ def _spans_of(positions: Value) -> list[Span]:
 
 def _spans_by_string(x: Character, m: Value) -> list[list[Span]]:
     spans = list(map(_spans_of, m)) if isinstance(m, RList) else [[s] for s in _spans_of(m)]
-    if len(spans) != len(x):
-        raise RError("‘x’ and ‘m’ must have the same length")
+    _check_lengths(x, len(spans))
     return spans
 
 
@@ -179,21 +206,18 @@ def _pieces(text: str, spans: list[Span]) -> list[str]:
     return [*pieces, text[end:]]
 
 
-def _matched(text: str | None, spans: list[Span], positions: Value) -> Value:
+def _matched(text: str | None, positions: Value) -> Value:
+    spans = _spans_of(positions)
     if text is None or not spans or spans[0][0] < 0:
         return strings([])
-    found = string_array([text[start - 1 : start - 1 + size] for start, size in spans])
-    if attr(positions, "dim") is None and attr(positions, "names") is None:
-        return Character(found)
-    shape = ("dim", "dimnames") if dim_of(positions) else ("names",)
-    return from_array(found).with_attrs({name: attr(positions, name) for name in shape})
+    parts = [text[start - 1 : start - 1 + size] for start, size in spans]
+    return Character(np.fromiter(parts, object, len(parts)), shape_of(as_vector(positions)))
 
 
 def _first_matched(x: Character, m: Value) -> Character:
     """The text of each match that `regexpr` found; strings with none are left out."""
     starts, sizes = as_integers(m), as_integers(attr(m, "match.length"))
-    if not len(x) == len(starts) == len(sizes):
-        raise RError("‘x’ and ‘m’ must have the same length")
+    _check_lengths(x, len(starts), len(sizes))
     kept = (starts > 0) & ~x.na_mask()
     found = substrings(x.data[kept], starts[kept], starts[kept] + sizes[kept] - 1)
     names = x.names
@@ -224,13 +248,13 @@ def _parts(vector: Character, m: Value, inverted: int) -> Character | RList:
     names = vector.names
     if not inverted and not isinstance(m, RList):
         return _first_matched(vector, m)
-    pairs = list(zip(vector.data.tolist(), _spans_by_string(vector, m), strict=True))
-    if inverted:
-        step = 1 if inverted == NA_LOGICAL else 2
-        rests = [[None] if t is None else _pieces(t, spans)[::step] for t, spans in pairs]
-        return RList([strings(rest) for rest in rests], name_attrs(names))
-    found = [_matched(*pair, each) for pair, each in zip(pairs, as_items(m), strict=True)]
-    return RList(found, name_attrs(names))
+    if not inverted:
+        _check_lengths(vector, len(each := as_items(m)))
+        return RList(list(map(_matched, vector.data.tolist(), each)), name_attrs(names))
+    pairs = zip(vector.data.tolist(), _spans_by_string(vector, m), strict=True)
+    step = 1 if inverted == NA_LOGICAL else 2
+    rests = [[None] if t is None else _pieces(t, spans)[::step] for t, spans in pairs]
+    return RList([strings(rest) for rest in rests], name_attrs(names))
 
 
 @builtin("`regmatches<-`(x, m, invert = FALSE, value)")

@@ -14,7 +14,6 @@ from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import is_object
 from rlite.runtime.letters import concatenated
 from rlite.runtime.number_text import number_text, number_texts
-from rlite.runtime.repeats import LONG
 from rlite.runtime.values import Character, Double, Integer
 
 _AS_THEY_ARE = (Character, Double, Integer)
@@ -65,10 +64,7 @@ def paste(dots: Dots, sep: str, collapse: str | None, recycle0: bool) -> Value:
     if len(pieces) == 1 and collapse is not None:
         return collapse.join(_texts(pieces[0]))
     count = 0 if recycle0 and not all(sizes) else max([len(sizes) < len(pieces), *sizes])
-    if count < LONG:
-        rows = _pasted(sep, pieces, int(count))
-    else:
-        rows = by_rows(partial(_pasted, sep), pieces, count)
+    rows = by_rows(partial(_pasted, sep), pieces, int(count))
     return Character(rows) if collapse is None else collapse.join(rows.tolist())
 
 

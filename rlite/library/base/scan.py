@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice, takewhile
 from typing import Any
 
-from rlite.files.columns import Conversion, column_as
+from rlite.files.columns import Conversion, converter, dealt_columns
 from rlite.files.connection import Connection, Terminal
+from rlite.files.even_table import even_table
 from rlite.files.fields import Splitter
+from rlite.files.table import MEDIUM_TEXT, lines_of
 from rlite.library.api import Count, Evaluator, Missing, RError, Strings, Value, builtin, warn
 from rlite.library.utils.read_table import input_of
 from rlite.runtime.attributes import only_names
@@ -106,35 +108,43 @@ def scan(
     quotes = "'\"" * (sep != "\n") if isinstance(quote, Missing) else "".join(quote)
     splitter = Splitter(sep or "", quotes, comment_char, strip_white, allowescapes)
     items: list[str] = []
+    conversion = Conversion(frozenset(na_strings.tolist()), dec)
+    converters = [
+        None
+        if each is None and isinstance(what, RList)
+        else converter(_template_class(each), conversion)
+        for each in templates
+    ]
+    table, by_record = None, isinstance(what, RList) or flush
     with input_of(r, file, text, fileencoding, encoding) as source:
-        is_console, by_record = isinstance(source, Terminal), isinstance(what, RList) or flush
-        if is_console or by_record or max(limit, nlines) > 0 or skipnul or not blank_lines_skip:
-            lines = _typed_lines(source, items, width) if is_console else source.lines()
-            lines = islice(lines, skip, skip + nlines if nlines > 0 else None)
+        is_console = isinstance(source, Terminal)
+        lines = _typed_lines(source, items, width) if is_console else source.lines()
+        lines = islice(lines, skip, skip + nlines if nlines > 0 else None)
+        is_whole = not (is_console or max(limit, nlines) > 0 or skipnul) and blank_lines_skip
+        if is_whole:
+            source.read_lines(skip)
+            lines = lines_of(content := source.read_text())
+            if by_record and len(content) > MEDIUM_TEXT and "\0" not in content:
+                table = even_table(content, splitter, width)
+        if is_whole and not by_record:
+            items = splitter.words(content)
+        elif table is None:
             records = splitter.records((s.replace("\0", "") for s in lines) if skipnul else lines)
             if not blank_lines_skip:
                 records = (fields or [""] for fields in records)
             if by_record:
                 records = _whole_records(records, width, flush, fill, multi_line)
             _gather_items(records, items, limit, source, splitter.sep)
-        else:
-            list(islice(source.lines(), skip))
-            items = splitter.words(source.read_text())
     if splitter.ended_in_quote:
         warn("EOF within quoted string")
     if len(items) % width:
         warn("number of items read is not a multiple of the number of columns")
         items += [""] * (-len(items) % width)
-    conversion = Conversion(frozenset(na_strings.tolist()), dec)
-    columns = [
-        None
-        if template is None and isinstance(what, RList)
-        else column_as(
-            _template_class(template), items[place::width] if width > 1 else items, conversion
-        )
-        for place, template in enumerate(templates)
-    ]
+    columns = table.columns(converters) if table else dealt_columns(items, converters)
     if not quiet:
-        total, noun = len(items) // width, "record" if isinstance(what, RList) else "item"
+        total, noun = (
+            table.row_count if table else len(items) // width,
+            "record" if isinstance(what, RList) else "item",
+        )
         r.out.error(f"Read {total} {noun}{'s' * (total != 1)}\n")
     return RList(columns, only_names(what).attrs) if isinstance(what, RList) else columns[0]

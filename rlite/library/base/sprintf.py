@@ -16,9 +16,9 @@ from rlite.library.base.text_values import by_rows, recycled, texts_or_na
 from rlite.printing.text import pad
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
-from rlite.runtime.digits import MANY, fixed_block, in_blocks, padded_block
+from rlite.runtime.digits import MANY, fixed_block, padded_block, texts_in_blocks
 from rlite.runtime.letters import concatenated, encoded
-from rlite.runtime.number_text import non_finite_text, number_text, number_texts
+from rlite.runtime.number_text import non_finite_text, number_text
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_INTEGER,
@@ -128,39 +128,41 @@ def _double_field(spec: Spec, template: str, number: float) -> str:
     return _hex_float(number, spec) if spec.letter in "aA" else template % number
 
 
+def _each_double(spec: Spec, data: Array) -> list[str]:
+    numbers, template = data.tolist(), spec.template
+    if spec.letter not in "aA" and math.isfinite(sum(numbers)):
+        return [template % number for number in numbers]
+    return [_double_field(spec, template, number) for number in numbers]
+
+
 def double_fields(data: Array, spec: Spec) -> list[str]:
     """Doubles in one of the formats f, e, g and a."""
-    write_one = partial(_double_field, spec, spec.template)
     decimals = 6 if spec.precision is None else int(spec.precision or 0)
-    if len(data) >= MANY and spec.letter == "f" and not spec.flags and decimals <= 15:
-        make_block = partial(fixed_block, decimals=decimals, width=int(spec.width or 0))
-        return in_blocks(data, make_block, write_one).tolist()
-    numbers = data.tolist()
-    is_plain = spec.letter not in "aA" and math.isfinite(sum(numbers))
-    return list(map(spec.template.__mod__ if is_plain else write_one, numbers))
+    if len(data) < MANY or spec.letter != "f" or spec.flags or decimals > 15:
+        return _each_double(spec, data)
+    make_block = partial(fixed_block, decimals=decimals, width=int(spec.width or 0))
+    return texts_in_blocks(data, make_block, partial(_each_double, spec)).tolist()
+
+
+def _each_integer(spec: Spec, data: Array) -> list[str]:
+    numbers, template = data.tolist(), spec.template
+    if spec.letter in "oxX":
+        texts = [(template % (number & 0xFFFFFFFF)).replace("0o", "0") for number in numbers]
+    else:
+        texts = [template % number for number in numbers]
+    if NA_INTEGER not in numbers:
+        return texts
+    pairs = zip(numbers, texts, strict=True)
+    return [spec.padded("NA") if number == NA_INTEGER else text for number, text in pairs]
 
 
 def integer_fields(data: Array, spec: Spec) -> list[str]:
     """Integers in one of the formats d, i, o and x."""
-    template, na = spec.template, spec.padded("NA")
-    if template == "%d":
-        return texts_or_na(number_texts(data))
-    if (
-        len(data) >= MANY
-        and spec.letter in "di"
-        and spec.precision is None
-        and spec.flags in ("", "0")
-    ):
-        make_block = partial(padded_block, width=int(spec.width or 0), fill=spec.flags or " ")
-        return in_blocks(
-            data, make_block, lambda n: na if n == NA_INTEGER else template % n
-        ).tolist()
-    numbers = data.tolist()
-    if spec.letter in "oxX":
-        texts = (template % (number & 0xFFFFFFFF) for number in numbers)
-        pairs = zip(numbers, texts, strict=True)
-        return [na if number == NA_INTEGER else text.replace("0o", "0") for number, text in pairs]
-    return [na if number == NA_INTEGER else template % number for number in numbers]
+    is_plain = spec.letter in "di" and spec.precision is None and spec.flags in ("", "0")
+    if len(data) < MANY or not is_plain:
+        return _each_integer(spec, data)
+    make_block = partial(padded_block, width=int(spec.width or 0), fill=spec.flags or " ")
+    return texts_in_blocks(data, make_block, partial(_each_integer, spec)).tolist()
 
 
 def _string_fields(x: Value, spec: Spec) -> list[str]:
@@ -186,8 +188,8 @@ def _fields(x: Any, spec: Spec) -> list[str]:
     letter = spec.letter
     if letter == "s":
         return _string_fields(x, spec)
-    if type(x) is float and letter not in "dioxX":
-        return [_double_field(spec, spec.template, x)]
+    if type(x) is Double and letter not in "dioxX":
+        return double_fields(x.data, spec)
     x = boxed(x)
     if isinstance(x, RList) and letter not in "dioxX":
         x = Double(as_doubles(x))
@@ -299,7 +301,8 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
             groups.setdefault(each, []).append(row)
         for each, rows in groups.items():
             texts[rows] = _apply_format(each, [_rows_of(x, rows) for x in args], len(rows))
-    _warn_of_unused(formats, len(args))
+    if len(_used_arguments(formats[0])) < len(args):
+        _warn_of_unused(formats, len(args))
     return Character(texts)
 
 

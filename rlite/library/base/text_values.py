@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import cycle, islice, repeat
@@ -35,7 +34,10 @@ _BY_ROWS = (Logical, Integer, Double, Character)
 
 def is_valid(text: str) -> bool:
     """Whether a string holds no byte that was not UTF-8."""
-    return text.isascii() or not re.search("[\udc80-\udcff]", text)
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False
 
 
 def as_bytes(x: Value) -> Value:
@@ -149,8 +151,10 @@ def by_rows(make: Callable[[list[Any], int], Array], args: list[Any], count: int
 
     It gets a block of rows at a time, and only one of those that are the same.
     """
+    if count < LONG:
+        return make(args, count)
     places = [place for place, x in enumerate(args) if isinstance(x, Vector) and len(x) > 1]
-    if count < LONG or any(args[at].classes or args[at].plain not in _BY_ROWS for at in places):
+    if any(args[at].classes or args[at].plain not in _BY_ROWS for at in places):
         return make(args, count)
 
     def make_all(*columns: Array) -> Array:

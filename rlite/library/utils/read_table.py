@@ -27,6 +27,7 @@ from rlite.library.api import (
     builtin,
     warn,
 )
+from rlite.library.base.text_values import is_valid
 from rlite.library.base.wording import valid_names
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import boxed, strings
@@ -91,7 +92,7 @@ def checked_text(text: str, description: str, skip_nul: bool = False) -> str:
         else:
             advice = 'if it is "Unicode text", use fileEncoding = "UTF-16"; else skipNul = TRUE'
         raise RError(f"'{description}' has embedded nuls, so it is not UTF-8 text: {advice}")
-    if not text.isascii() and (odd := re.search("[\udc80-\udcff]", text)):
+    if not is_valid(text) and (odd := re.search("[\udc80-\udcff]", text)):
         line = text.count("\n", 0, odd.start()) + 1
         warn(
             f"line {line} of '{description}' is not valid text in this encoding, and its bytes are"
@@ -105,6 +106,12 @@ def _table_text(source: Connection, layout: Layout, is_borrowed: bool) -> str:
     is_console = source.kind == "terminal"
     if layout.max_rows <= 0 and not is_console:
         return source.read_text()
+    wanted = layout.max_rows + (bool(layout.header) if is_borrowed else 100)
+    if not is_console:
+        text = source.read_lines(layout.skip + wanted)
+        if layout.splitter().has_a_record_a_line(text):
+            return text
+        source.pushed += reversed(re.findall(r".*\n|.+", text))
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
@@ -115,7 +122,6 @@ def _table_text(source: Connection, layout: Layout, is_borrowed: bool) -> str:
             yield line
 
     records = layout.splitter().records(islice(lines(), layout.skip, None))
-    wanted = layout.max_rows + (bool(layout.header) if is_borrowed else 100)
     for _ in islice(filter(None, records), wanted if layout.max_rows > 0 else None):
         pass
     return "".join(taken)

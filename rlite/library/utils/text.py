@@ -6,12 +6,10 @@ import re
 from string import ascii_lowercase
 from typing import Literal
 
-import numpy as np
-
 from rlite.library.api import Count, DataFrame, Evaluator, Missing, RError, Strings, Value, builtin
-from rlite.library.base.approximate import edit_distance
+from rlite.library.base.approximate import distances
 from rlite.library.base.regex_syntax import known_pattern
-from rlite.library.base.text_values import changed, character_of, map_texts, texts_or_na
+from rlite.library.base.text_values import changed, map_texts, texts_or_na
 from rlite.library.base.wording import line_width
 from rlite.library.utils.roman import roman_numeral
 from rlite.printing.text import pad_all
@@ -19,25 +17,17 @@ from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import class_of, names_of
 from rlite.runtime.build import matrix, strings
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import NA_REAL, Character
+from rlite.runtime.values import Character
 
 
 @builtin(
     "adist(x, y = NULL, costs = NULL, counts = FALSE, fixed = TRUE, partial = FALSE,"
-    " ignore.case = FALSE, useBytes = FALSE)",
-    ignore=("useBytes",),
+    " ignore.case = FALSE, useBytes = FALSE)"
 )
-def adist(x: Value, y: Value, partial: bool, ignore_case: bool) -> Value:
+def adist(x: Value, y: Value, partial: bool, ignore_case: bool, usebytes: bool) -> Value:
     """A matrix of how many single-letter edits turn each string of `x` into each of `y`."""
     y = x if y is None else y
-    fold = str.lower if ignore_case else str
-    rows, columns = (map_texts(fold, character_of(each).data) for each in (x, y))
-    distances = [
-        NA_REAL if a is None or b is None else edit_distance(a, b, partial)
-        for a in rows
-        for b in columns
-    ]
-    table = np.array(distances, dtype=np.float64).reshape(len(rows), len(columns))
+    table = distances(x, y, partial, ignore_case, usebytes)
     return matrix(table, names_of(x), names_of(y))
 
 
@@ -54,7 +44,7 @@ def glob_to_regex(pattern: Value, trim_head: bool, trim_tail: bool) -> Value:
     return changed(pattern, translate)
 
 
-@builtin("strcapture(pattern, x, proto, perl = FALSE, useBytes = FALSE)", ignore=("useBytes",))
+@builtin("strcapture(pattern, x, proto, perl = FALSE, useBytes = FALSE)")
 def strcapture(r: Evaluator, pattern: str, x: Strings, proto: DataFrame, perl: bool) -> Value:
     """A data frame of what each group of a pattern matched, with the column types of `proto`."""
     compiled = known_pattern(pattern, perl).compiled
