@@ -7,9 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rlite.estimation import sorting, threads
+from rlite.estimation.descriptive import variance
 from rlite.estimation.hashing import key_codes
 from rlite.estimation.roots import polynomial_roots
 from rlite.estimation.running_sums import running_sums
+from rlite.runtime import summation
+from rlite.runtime.build import strings
+from rlite.runtime.ordering import order
 from rlite.runtime.rounding import round_decimals, round_number
 
 seeds = st.integers(0, 10_000)
@@ -87,3 +92,66 @@ def test_running_sums_are_rounded_once(seed):
     x = np.random.default_rng(seed).normal(size=50) * 10.0 ** np.arange(-3, 7, 0.2)
     exact = [math.fsum(x[: end + 1]) for end in range(len(x))]
     np.testing.assert_allclose(running_sums(x), exact, rtol=2**-52)
+
+
+def _keys(kind, count, random):
+    return {
+        "few": lambda: random.integers(-3, 4, count).astype(np.int32),
+        "wide": lambda: random.integers(-(2**31) + 1, 2**31, count).astype(np.int32),
+        "normal": lambda: random.normal(size=count),
+        "close": lambda: np.append(
+            1 + random.integers(0, count, count) * 2.0**-52, [-np.inf, 1e300]
+        ),
+        "zeros": lambda: random.choice([0.0, -0.0, -1.5, np.inf], count),
+    }[kind]()
+
+
+@pytest.mark.parametrize("count", [1500, 300_000])
+@pytest.mark.parametrize("kind", ["few", "wide", "normal", "close", "zeros"])
+def test_long_keys_are_ordered_as_by_a_stable_sort(kind, count):
+    keys = _keys(kind, count, np.random.default_rng(count))
+    assert np.array_equal(sorting.stable_order(keys), np.argsort(keys, kind="stable"))
+    assert np.array_equal(sorting.sorted_copy(keys), np.sort(keys))
+
+
+def test_a_counting_sort_deals_values_as_their_keys_are_ordered():
+    random = np.random.default_rng(1)
+    keys, values = random.integers(-1, 50, 2_100_000), random.random(2_100_000)
+    expected = np.argsort(keys.astype(np.int8), kind="stable")
+    assert np.array_equal(sorting.stable_order(keys), expected)
+    dealt = sorting.sorted_by_key(values, keys, -1, np.bincount(keys + 1))
+    assert np.array_equal(dealt, values[expected])
+
+
+@given(st.lists(st.text("aAbB _-1", max_size=6), unique=True, max_size=20))
+def test_many_strings_sort_as_a_few_do(texts):
+    padded = strings([*texts, *(f"z{number}" for number in range(1100))])
+    assert order([padded])[: len(texts)].tolist() == order([strings(texts)]).tolist()
+
+
+@pytest.mark.parametrize("cores", [1, 3])
+def test_results_do_not_depend_on_the_number_of_threads(monkeypatch, cores):
+    x = np.random.default_rng(1).normal(size=threads.LONG + 7)
+    expected = np.exp(x).tobytes(), summation.mean(x), variance(x)
+    monkeypatch.setattr(threads, "CORES", cores)
+    assert (threads.mapped(np.exp, x).tobytes(), summation.mean(x), variance(x)) == expected
+
+
+def test_a_failure_in_a_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        threads.in_threads(lambda number: 1 / number, [1, 0, 2])
+
+
+@pytest.mark.parametrize(
+    "name", "sum mean var sd median min max length any all which.max which.min".split()
+)
+@pytest.mark.parametrize("x", ["rnorm(60)", "sample(9, 60, TRUE)", "c(NA, runif(59) > 0.5)"])
+def test_groups_give_the_same_for_a_builtin_and_a_closure(shared_r, name, x):
+    shared_r(f"""
+        set.seed(1); x <- {x}; slow <- function(v, ...) {name}(v, ...)
+        agree <- function(a, b) stopifnot(all.equal(a, b, 1e-15), typeof(a) == typeof(b))
+        suppressWarnings(for (g in list(gl(6, 10), gl(12, 1, 60), c(20, sample(8, 59, TRUE)))) {{
+          agree(tapply(x, g, {name}), tapply(x, g, slow))
+          if ("..." %in% names(formals(args({name}))) || "{name}" %in% c("var", "sd"))
+            agree(tapply(x, g, {name}, na.rm = TRUE), tapply(x, g, slow, na.rm = TRUE))
+        }})""")

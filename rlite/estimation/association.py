@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,9 @@ from rlite.estimation.hypothesis.ranks import midranks
 # is undefined because a column is constant.
 Measure = Callable[[Rows, Rows | None, bool], tuple[Floats, bool]]
 
-_EXTENDED_WORK = 1 << 15  # up to this many products, sums keep R's extended precision
+# Up to this many products, sums keep R's extended precision. The last bit of a correlation matrix
+# can decide the signs of its eigenvectors.
+_EXTENDED_WORK = 1 << 19
 _PAIR = 2048
 _DIRECT_PAIRS = 200
 _LEAST_SPREAD = 1e-2  # the share of a sum of squares that centring must leave, or digits are lost
@@ -44,8 +47,9 @@ def _deviations(x: Rows, size: int | None) -> Iterator[NDArray[np.floating]]:
     Golub and LeVeque, 1983). With no `size` there is one block, in extended precision.
     """
     if size is None:
-        wide = whole(x).astype(np.longdouble)
-        yield (wide - (np.add.reduce(wide) / len(wide)).astype(np.float64)).T
+        wide = whole(x).T.astype(np.longdouble, order="C")
+        wide -= (np.add.reduce(wide, 1, keepdims=True) / x.shape[0]).astype(np.float64)
+        yield wide
         return
     origin, means, counts = np.empty((x.shape[1], 1)), [], []
     x.fill(slice(1), origin)
@@ -59,12 +63,21 @@ def _deviations(x: Rows, size: int | None) -> Iterator[NDArray[np.floating]]:
         yield (means - np.average(means, 0, counts)).T * np.sqrt(counts)
 
 
+def _cross_products(rows: Floats) -> Floats:
+    if rows.dtype == np.float64 or rows.size < 1000:
+        return rows.dot(rows.T)
+    products = np.empty((len(rows), len(rows)), rows.dtype)  # only BLAS spares the other triangle
+    for place, row in enumerate(rows):
+        products[place, place:] = products[place:, place] = rows[place:].dot(row)
+    return products
+
+
 def pearson(x: Rows, y: Rows | None, scaled: bool = False) -> tuple[Floats, bool]:
     """The `Measure` of covariance, which scaled is Pearson's correlation."""
     is_small = math.prod(x.shape) * (y or x).shape[1] <= _EXTENDED_WORK
     size, degrees = None if is_small else min(block_rows(x), block_rows(y or x)), x.shape[0] - 1
     if y is None:
-        total = sum(block.dot(block.T) for block in _deviations(x, size))
+        total = reduce(np.add, map(_cross_products, _deviations(x, size)))
         products = np.asarray(total / degrees, dtype=np.float64)
         across = down = products.diagonal()
     else:

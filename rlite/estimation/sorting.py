@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.threads import CORES, LONG, gathered, in_blocks, in_threads
+from rlite.estimation.kernels import kernel
+from rlite.estimation.threads import BLOCK, CORES, LONG, gathered, in_blocks, in_threads, tally
 
 SHORT = 1024  # up to this length, numpy's own stable sort is as quick
+_MOST_BINS = 1 << 16  # for a counting sort, whose writes should stay in the cache
 _PLACE_BYTES = np.dtype(np.intp).itemsize
 
 
@@ -36,6 +39,40 @@ def sorted_copy(data: Floats) -> Floats:
     return result
 
 
+@kernel(cost=lambda keys, *rest: len(keys))
+def _deal_places(keys: Indices, low: int, free: Indices, out: Indices) -> None:
+    for place in range(len(keys)):
+        key = keys[place] - low
+        out[free[key]] = place
+        free[key] += 1
+
+
+@kernel(cost=lambda keys, *rest: len(keys))
+def _deal_values(keys: Indices, low: int, free: Indices, values: Floats, out: Floats) -> None:
+    for place in range(len(keys)):
+        key = keys[place] - low
+        out[free[key]] = values[place]
+        free[key] += 1
+
+
+def _suits_counting(count: int, bins: int) -> bool:
+    """Whether a counting sort is quickest, with the time to load LLVM if that is still to come."""
+    return bins <= _MOST_BINS and count >= (BLOCK if "llvmlite" in sys.modules else 32 * BLOCK)
+
+
+def _first_places(sizes: Indices) -> Indices:
+    return (sizes.cumsum() - sizes).astype(np.int64)
+
+
+def sorted_by_key(values: Floats, keys: Indices, low: int, sizes: Indices) -> Floats:
+    """`values[stable_order(keys)]`, given how often each key from `low` up occurs."""
+    if values.dtype not in (np.float64, np.int32) or not _suits_counting(len(keys), len(sizes)):
+        return values.take(stable_order(keys))
+    out, (keys, values) = np.empty_like(values), map(np.ascontiguousarray, (keys, values))
+    _deal_values(keys, low, _first_places(sizes), values, out)
+    return out
+
+
 def _as_integers(key: Floats) -> Indices:
     """A new array of 64-bit integers in the same order."""
     if key.dtype.kind != "f":
@@ -48,10 +85,8 @@ def _as_integers(key: Floats) -> Indices:
     return bits
 
 
-def _packed(key: Floats, place_bits: int) -> tuple[Indices, bool]:
-    """Each key's leading bits above its position, and whether those are all its bits."""
-    low, high = _as_integers(np.array([key.min(), key.max()])).tolist()
-    width = (high - low).bit_length() + place_bits
+def _packed(key: Floats, low: int, width: int, place_bits: int) -> Indices:
+    """Each key's leading bits above its position; all of them would need `width` bits."""
     packed = np.empty(len(key), np.uint32 if width <= 32 else np.uint64)
 
     def pack(part: slice) -> None:
@@ -65,7 +100,18 @@ def _packed(key: Floats, place_bits: int) -> tuple[Indices, bool]:
         packed[part] = bits
 
     in_blocks(pack, len(key))
-    return packed, width <= 64
+    return packed
+
+
+def _undecided(packed: Indices, place_bits: int) -> Indices:
+    """Where sorted integers have the same leading bits as a neighbour."""
+    earlier, later, is_tied = packed[:-1], packed[1:], np.zeros(len(packed), dtype=bool)
+    in_blocks(
+        lambda part: np.less(earlier[part] ^ later[part], 1 << place_bits, out=is_tied[1:][part]),
+        len(later),
+    )
+    is_tied[:-1] |= is_tied[1:]
+    return is_tied.nonzero()[0]
 
 
 def stable_order(key: Floats) -> Indices:
@@ -75,13 +121,21 @@ def stable_order(key: Floats) -> Indices:
         return key.argsort(kind="stable")
     if is_sorted(key):
         return np.arange(count)
+    low, high = _as_integers(np.array([key.min(), key.max()])).tolist()
+    if key.dtype in (np.int32, np.int64) and _suits_counting(count, high - low + 1):
+        places, free = np.empty(count, np.int64), _first_places(tally(key, low, high - low + 1))
+        _deal_places(np.ascontiguousarray(key), low, free, places)
+        return places
     place_bits = (count - 1).bit_length()
-    packed, is_exact = _packed(key, place_bits)
-    sort_in_place(packed)
+    width = (high - low).bit_length() + place_bits
+    sort_in_place(packed := _packed(key, low, width, place_bits))
+    undecided = _undecided(packed, place_bits) if width > 64 else None
     packed &= (1 << place_bits) - 1
     places = packed.view(np.intp) if packed.itemsize == _PLACE_BYTES else packed.astype(np.intp)
-    if not is_exact and not is_sorted(ordered := gathered(key, places)):
-        return places.take(ordered.argsort(kind="stable"))  # quick on what is nearly in order
+    if undecided is not None and not is_sorted(
+        rest := gathered(key, tied := places.take(undecided))
+    ):
+        places[undecided] = tied.take(rest.argsort(kind="stable"))  # quick if nearly in order
     return places
 
 

@@ -14,8 +14,6 @@ from rlite.runtime.values import (
     Atomic,
     Call,
     Closure,
-    Complex,
-    Double,
     RList,
     RObject,
     Symbol,
@@ -23,7 +21,7 @@ from rlite.runtime.values import (
     is_real_na,
 )
 
-_SHORT = 4096  # up to this length, copying the bytes to compare them is quickest
+_BLOCK = 8192  # elements to compare at a time
 
 
 def _same_doubles(x: Array, y: Array) -> bool:
@@ -36,15 +34,19 @@ def _same_doubles(x: Array, y: Array) -> bool:
     return bool((np.isnan(x) & np.isnan(y) & (is_real_na(x) == is_real_na(y))).all())
 
 
+def _same_block(a: Array, b: Array) -> bool:
+    if a.tobytes() == b.tobytes():
+        return True
+    if a.dtype.kind == "c":
+        return _same_doubles(a.real, b.real) and _same_doubles(a.imag, b.imag)
+    return _same_doubles(a, b) if a.dtype.kind == "f" else not np.count_nonzero(a != b)
+
+
 def _same_elements(x: Atomic, y: Atomic) -> bool:
     a, b = x.data, y.data
-    if len(a) != len(b):
-        return False
-    if len(a) <= _SHORT and a.tobytes() == b.tobytes():
-        return True
-    if isinstance(x, Complex):
-        return _same_doubles(a.real, b.real) and _same_doubles(a.imag, b.imag)
-    return _same_doubles(a, b) if isinstance(x, Double) else not np.count_nonzero(a != b)
+    if len(a) <= _BLOCK or len(a) != len(b):
+        return len(a) == len(b) and _same_block(a, b)
+    return all(_same_block(a[k : k + _BLOCK], b[k : k + _BLOCK]) for k in range(0, len(a), _BLOCK))
 
 
 def _same_items(x: Sequence[Value], y: Sequence[Value]) -> bool:

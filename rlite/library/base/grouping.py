@@ -5,14 +5,14 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from rlite.estimation.arrays import distinct
 from rlite.estimation.hashing import key_places
-from rlite.estimation.sorting import stable_order
-from rlite.estimation.threads import tally
+from rlite.estimation.sorting import sorted_by_key, stable_order
+from rlite.estimation.threads import LONG, gathered, tally
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
@@ -99,25 +99,38 @@ def cell_codes(groups: Sequence[Integer]) -> tuple[Array, list[int]]:
     return cells, shape
 
 
-class Groups(NamedTuple):
-    """The positions of the cases, group after group, and how many each group has."""
+class Groups:
+    """Cases in groups, by codes from 0 to `count - 1`; a case whose code is -1 is in none."""
 
-    places: Array
-    sizes: Array
+    def __init__(self, codes: Array, count: int, keeps_empty: bool = True) -> None:
+        self._codes, self._counts = codes, tally(codes, -1, count + 1)
+        self.used = self._counts[1:].nonzero()[0]  # the codes that occur
+        self.sizes = self._counts[1:] if keeps_empty else self._counts[1:].take(self.used)
+        self._places: Array | None = None
 
-    @staticmethod
-    def of(codes: Array, count: int) -> Groups:
-        """By codes from 0 to `count - 1`; a case whose code is -1 is in none."""
-        sizes = tally(codes, -1, count + 1)
-        return Groups(stable_order(codes)[sizes.item(0) :], sizes[1:])
+    @property
+    def places(self) -> Array:
+        """The positions of the cases, group after group."""
+        if self._places is None:
+            self._places = stable_order(self._codes)[self._counts.item(0) :]
+        return self._places
 
-    def occupied(self) -> Groups:
-        return Groups(self.places, self.sizes.compress(self.sizes))
+    def lined_up(self, data: Array) -> Array:
+        """`data[places]`."""
+        if self._places is not None or len(data) < LONG or len(data) != len(self._codes):
+            return data.take(self.places)
+        return sorted_by_key(data, self._codes, -1, self._counts)[self._counts.item(0) :]
 
     def cut(self, data: Array) -> list[Array]:
         """The stretches of an array that is in the order of `places`."""
         ends = self.sizes.cumsum().tolist()
         return list(map(data.__getitem__, map(slice, [0, *ends], ends)))
+
+    def spread(self, values: Array) -> Array | None:
+        """For each case, the value of its group among those `used`; None if some case has none."""
+        table = np.empty(len(self._counts) - 1, values.dtype)
+        table[self.used] = values
+        return None if self._counts.item(0) else gathered(table, self._codes)
 
     def rows(self) -> list[Array]:
         return self.cut(self.places)
@@ -142,7 +155,7 @@ def pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
     if vector.dim:
         return [r.call("[", x, at + 1) for at in groups.rows()]
     if isinstance(vector, Atomic) and is_bare(vector):
-        parts = groups.cut(vector.data.take(groups.places))
+        parts = groups.cut(groups.lined_up(vector.data))
         return list(map(vector.plain, parts, itertools.repeat(vector.attrs)))
     return [take_column_rows(vector, at) for at in groups.rows()]
 
@@ -150,7 +163,7 @@ def pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
 def group_results(r: Evaluator, fun: Function, x: Value, groups: Groups, dots: Dots) -> Vector:
     """`fun` of each group, none of them empty: a list, or a vector if each is one plain number."""
     if type(fun) is Builtin and isinstance(x, Atomic) and not x.attrs:
-        lined_up = x.like(x.data.take(groups.places))
+        lined_up = x.like(groups.lined_up(x.data))
         if (done := statistic_of_runs(fun, lined_up, groups.sizes, dots)) is not None:
             return done
         items: Any = map(x.plain, groups.cut(lined_up.data))
@@ -213,7 +226,7 @@ def _split_rows(group: Integer, count: int) -> Groups:
         raise RError("group length is 0 but data length > 0")
     if count and count % len(group):
         warn("data length is not a multiple of split variable")
-    return Groups.of(recycle(factor_codes(group), count), len(levels_of(group)))
+    return Groups(recycle(factor_codes(group), count), len(levels_of(group)))
 
 
 generic(__name__, "split(x, f, drop = FALSE, ...)")
@@ -315,8 +328,8 @@ def tapply(
     cells, shape = cell_codes(groups)
     if fun is None:
         return Integer(make_factor(cells, None).data)
-    rows = Groups.of(cells, count := math.prod(shape))
-    values = group_results(r, fun, x, rows.occupied(), dots)
+    rows = Groups(cells, count := math.prod(shape), keeps_empty=False)
+    values = group_results(r, fun, x, rows, dots)
     if not simplify:
         values = RList(values.elements())
     elif isinstance(values, RList) and {1}.issuperset(map(length, values.data)):
@@ -324,7 +337,7 @@ def tapply(
     if len(values) < count or default is not NA:
         blank = RList([None]) if isinstance(values, RList) else as_vector(default)
         blank = take(blank, np.zeros(count, dtype=np.intp))
-        values = as_vector(assign_subset(blank, (one_based(rows.sizes.nonzero()[0]),), values))
+        values = as_vector(assign_subset(blank, (one_based(rows.used),), values))
     titles = names_of(index) if isinstance(index, RList) else None
     return values.replace_attrs(shape_attrs(shape, [g.attr("levels") for g in groups], titles))
 

@@ -65,13 +65,13 @@ def _of_factors(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Valu
 
 
 def _parallel(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
-    if (
-        len(values) == 2
-        and (done := _of_two_reals(values[0], values[1], name == "pmax")) is not None
-    ):
-        return done
     if not values:
         raise RError("no arguments")
+    done = values[0] if len(values) > 1 else None
+    for value in values[1:]:
+        done = _of_two_reals(done, value, name == "pmax")
+    if done is not None:
+        return done
     first = as_vector(values[0])
     if is_object(first) and not isinstance(first, Atomic):  # a data frame
         cells = [r.call("as.matrix", x) if is_object(x) else x for x in values]

@@ -37,7 +37,7 @@ from rlite.library.base.grouping import (
 )
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits, is_object, names_of
-from rlite.runtime.build import boxed, make_call, shape_attrs, string_array
+from rlite.runtime.build import boxed, doubles, make_call, shape_attrs, string_array
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
@@ -73,7 +73,7 @@ def _occupied_groups(groups: list[Integer], rows: int) -> Groups:
         if count > rows:
             used = distinct(codes[codes >= 0])
             codes, count = key_places(codes, used), len(used)
-    return Groups.of(codes, count).occupied()
+    return Groups(codes, count, keeps_empty=False)
 
 
 def _simplified(r: Evaluator, values: Vector) -> Value:
@@ -200,10 +200,15 @@ def _averaged(r: Evaluator, x: Vector, items: list[Any], fun: Function) -> Value
     results = group_results(r, fun, x, rows, Dots([]))
     if not len(results):
         return x
-    if isinstance(results, Atomic):
+    items = results.elements() if isinstance(results, RList) else []
+    if items and set(map(type, items)) == {float}:
+        results = doubles(items)
+    if isinstance(results, RList):
+        joined = _spread(r, items, rows.sizes)
+    elif x.attrs or results.rank < x.rank or (each := rows.spread(results.data)) is None:
         joined = results.like(results.data.repeat(rows.sizes))
     else:
-        joined = _spread(r, results.data, rows.sizes)
+        return results.like(each)
     return r.call("[<-", x, one_based(rows.places), value=joined)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from rlite.library.api import Dots, Evaluator, Missing, RError, Value, generic, method
@@ -27,7 +29,10 @@ def weighted_mean(r: Evaluator, x: Value, w: Value | Missing, na_rm: bool) -> fl
         raise RError("'x' and 'w' must have the same length")
     if na_rm:
         values, weights = values[~np.isnan(values)], weights[~np.isnan(values)]
-    return float(np.divide(total((values * weights)[weights != 0]), total(weights)))
+    products = values * weights
+    if not math.isfinite(weighted := total(products)):  # a weight of zero hides any value
+        weighted = total(products[weights != 0])
+    return weighted / whole if (whole := total(weights)) else float(np.divide(weighted, whole))
 
 
 @method(
