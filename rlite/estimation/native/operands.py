@@ -15,7 +15,7 @@ class KernelError(TypeError):
     """A kernel uses Python that cannot be compiled."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one is slow to make
 class Scalar:
     type: str
     text: str

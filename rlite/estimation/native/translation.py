@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -30,6 +31,7 @@ from rlite.estimation.native.operands import (
 from rlite.estimation.random.stream import RandomStream
 
 _ANNOTATIONS = {"float": FLOAT, "int": INT, "bool": BOOL}
+_NEXT_STATEMENT = re.compile(r"\n[^\s)]")
 _INLINED_LINES = 150
 _ADDRESS, _WHOLE = Scalar(POINTER, ""), Scalar(INT, "")
 _FORMS: dict[type | str, Any] = {
@@ -67,13 +69,19 @@ draw:
 
 
 @cache
-def _definitions(path: str) -> dict[str, ast.FunctionDef]:
-    tree = ast.parse(Path(path).read_text(encoding="utf-8"))
-    return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+def _source(path: str) -> str:
+    return Path(path).read_text(encoding="utf-8")
 
 
-def _definition(function: FunctionType) -> ast.FunctionDef:
-    return _definitions(function.__code__.co_filename)[function.__name__]
+@cache
+def _definition(function: FunctionType) -> Any:
+    """Only this function is parsed: up to the next line that starts in the first column."""
+    source = _source(function.__code__.co_filename)
+    start = source.index(f"\ndef {function.__name__}(")
+    end = _NEXT_STATEMENT.search(source, start + 1)
+    return ast.parse(
+        "\n" * source.count("\n", 0, start) + source[start : end and end.start()]
+    ).body[0]
 
 
 def _result_form(annotation: ast.expr | None) -> Any:
