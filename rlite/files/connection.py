@@ -12,11 +12,10 @@ from typing import IO, Any
 from rlite.files import streams
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, class_attr, integers, string_array
-from rlite.runtime.coerce import as_integers
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import Evaluator, current
-from rlite.runtime.values import Character, Value, deferred
+from rlite.runtime.values import Character, Integer, Value, deferred
 
 COMPRESSORS = {"gzfile": "gzip", "bzfile": "bz2", "xzfile": "lzma"}
 
@@ -294,9 +293,9 @@ class Connections:
         return integers([number]).with_attrs({"class": classes})
 
     def number_of(self, handle: Value) -> int:
-        if not inherits(handle, "connection"):
+        if not isinstance(handle, Integer) or "connection" not in handle.classes:
             raise RError("'con' is not a connection")
-        if (number := as_integers(handle).item(0)) not in self.table:
+        if len(handle.data) != 1 or (number := handle.data.item()) not in self.table:
             raise RError("invalid connection")
         return number
 

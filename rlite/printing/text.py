@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import repeat
@@ -14,7 +15,10 @@ def _character_width(character: str) -> int:
 
 
 def display_width(text: str) -> int:
-    return len(text) if text.isascii() else sum(map(_character_width, text))
+    if text.isascii():
+        return len(text)
+    unusual = re.findall(r"[^\x00-\xac\xae-\u02ff]", text)  # Latin letters take one column
+    return len(text) - len(unusual) + sum(map(_character_width, unusual))
 
 
 def widest(texts: Iterable[str]) -> int:

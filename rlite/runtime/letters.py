@@ -16,6 +16,7 @@ from rlite.runtime.values import Array
 
 NUL, MARK = "\0", "\1"  # a joined text is refused if it holds a mark of its own
 BLOCK = 2**15  # strings that are joined at a time
+_LONGEST = 500  # letters, on average
 _WORD = 8  # bytes
 _MOST_WORDS = 4  # longer pieces seldom repeat
 _LOW_BYTES = np.array([256**size - 1 for size in range(_WORD + 1)], np.uint64)
@@ -32,7 +33,10 @@ def decoded(data: bytes) -> str:
 
 
 def joined(texts: list[str]) -> str | None:
-    """The joined text, if it can be told apart again."""
+    """The joined text, if the strings are short enough to gain and can be told apart again."""
+    sample = texts[::13]
+    if sum(map(len, sample)) > _LONGEST * len(sample):
+        return None
     text = f"{NUL}{NUL.join(texts)}{NUL}"
     return text if MARK not in text and text.count(NUL) == len(texts) + 1 else None
 

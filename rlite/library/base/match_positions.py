@@ -48,7 +48,7 @@ def _positions(spans: list[Span], attrs: Attrs) -> Integer:
 
 
 def _index_attrs(pattern: Pattern, texts: Array, by_bytes: bool) -> Attrs:
-    is_ascii = pattern.text.isascii() and "".join(filter(None, texts.tolist())).isascii()
+    is_ascii = pattern.text.isascii() and all(map(str.isascii, filter(None, texts.tolist())))
     if not (is_ascii or by_bytes):
         return {}
     return {"index.type": "chars" if is_ascii else "bytes", "useBytes": True}

@@ -77,18 +77,21 @@ def _from_perl(pattern: str) -> str:
     return re.sub(_PERL_TOKEN, translate, pattern.removeprefix("(*UCP)"))
 
 
-def compiled_source(source: str, flags: str, is_longest: bool = False) -> Any:
+def compiled_source(
+    source: str, flags: str, is_longest: bool = False, for_bytes: bool = False
+) -> Any:
     """By `re`, which is faster, unless the pattern needs what only `regex` has."""
     if "\\x{" in source:
         source = re.sub(_HEX_ESCAPE, lambda match: f"\\U{int(match[1], 16):08x}", source)
     source = f"(?{flags}){source}" if flags else source
+    code: Any = source.encode() if for_bytes else source
     if not (is_longest or _BEYOND_RE.search(source)):
         with suppress(re.error):
-            return re.compile(source)
+            return re.compile(code)
     import regex
 
     try:
-        return regex.compile(source, regex.POSIX if is_longest else 0)
+        return regex.compile(code, regex.POSIX if is_longest else 0)
     except regex.error as error:
         raise re.error(error.msg) from None
 

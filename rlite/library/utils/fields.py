@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 
 from rlite.files.columns import Conversion, guess_column
 from rlite.files.connection import reading
-from rlite.files.fields import Splitter, line_count
+from rlite.files.fields import Splitter
 from rlite.files.table import lines_of
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import (
@@ -90,11 +90,11 @@ def count_fields(
 ) -> Value:
     """How many fields each line has; NA for a line that ends inside quotes."""
     with reading(r, file) as source:
-        lines = islice(lines_of(source.read_text()), max(skip, 0), None)
+        lines = list(islice(lines_of(source.read_text()), max(skip, 0), None))
     counts: list[int] = []
-    for fields in Splitter(sep, "".join(quote), comment_char).records(lines):
+    for fields in Splitter(sep, "".join(quote), comment_char).all_records(lines):
         if fields or not blank_lines_skip:
-            counts += [NA_INTEGER] * (line_count([fields]) - 1) + [len(fields)]
+            counts += [NA_INTEGER] * "".join(fields).count("\n") + [len(fields)]
     return integers(counts) if counts else None
 
 

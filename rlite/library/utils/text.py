@@ -9,7 +9,14 @@ from typing import Literal
 from rlite.library.api import Count, DataFrame, Evaluator, Missing, RError, Strings, Value, builtin
 from rlite.library.base.approximate import distances
 from rlite.library.base.regex_syntax import known_pattern
-from rlite.library.base.text_values import changed, map_texts, texts_or_na
+from rlite.library.base.text_values import (
+    as_bytes,
+    changed,
+    character_of,
+    from_bytes,
+    map_texts,
+    texts_or_na,
+)
 from rlite.library.base.wording import line_width
 from rlite.library.utils.roman import roman_numeral
 from rlite.printing.text import pad_all
@@ -45,15 +52,23 @@ def glob_to_regex(pattern: Value, trim_head: bool, trim_tail: bool) -> Value:
 
 
 @builtin("strcapture(pattern, x, proto, perl = FALSE, useBytes = FALSE)")
-def strcapture(r: Evaluator, pattern: str, x: Strings, proto: DataFrame, perl: bool) -> Value:
+def strcapture(
+    r: Evaluator, pattern: str, x: Value, proto: DataFrame, perl: bool, usebytes: bool
+) -> Value:
     """A data frame of what each group of a pattern matched, with the column types of `proto`."""
+    if usebytes:
+        pattern, x = str(as_bytes(pattern)), as_bytes(x)
     compiled = known_pattern(pattern, perl).compiled
     if compiled.groups != len(proto):
         raise RError("The number of captures in 'pattern' != 'length(proto)'")
-    matches = map_texts(compiled.search, x)
+    matches = map_texts(compiled.search, character_of(x).data)
+
+    def column(group: int, model: Value) -> Value:
+        texts = strings([match and match[group] for match in matches])
+        return r.call(f"as.{class_of(model)[0]}", from_bytes(texts) if usebytes else texts)
+
     return make_frame(
-        (name, r.call(f"as.{class_of(model)[0]}", strings([m and m[group] for m in matches])))
-        for group, (name, model) in enumerate(proto.items(), start=1)
+        (name, column(group, model)) for group, (name, model) in enumerate(proto.items(), start=1)
     )
 
 
