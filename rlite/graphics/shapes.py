@@ -77,7 +77,8 @@ def strung(*columns: Array) -> Array:
     """The first of each column, a NaN, the second of each, a NaN ..."""
     stride = len(columns) + 1
     values = np.empty(len(columns[0]) * stride)
-    for place, column in enumerate((*columns, np.nan)):
+    values[stride - 1 :: stride] = np.nan
+    for place, column in enumerate(columns):
         values[place::stride] = column
     return values
 

@@ -31,7 +31,7 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.graphics.arguments import colours, number
+from rlite.library.graphics.arguments import colours, given_or, number
 
 UNITS_PER_INCH = {"in": 1.0, "cm": 2.54, "mm": 25.4}
 _MAX_PIXELS = 32767
@@ -72,9 +72,7 @@ def _open(
 
 
 def _given_or(defaults: PdfDefaults, *given: Any) -> PdfDefaults:
-    return PdfDefaults(
-        *(old if new is None else new for old, new in zip(defaults, given, strict=True))
-    )
+    return PdfDefaults._make(map(given_or, given, defaults))
 
 
 def _paper(name: str, is_centred: bool) -> Paper | None:
