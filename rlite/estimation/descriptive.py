@@ -6,12 +6,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rlite.estimation.arrays import Floats
 from rlite.estimation.sorting import sorted_copy
 from rlite.estimation.threads import in_blocks
-
-Floats = NDArray[np.float64]
 
 FUZZ = 4 * 2.0**-52
 # The plotting positions (k - a) / (n + 1 - a - b) of Hyndman and Fan (1996), by type.

@@ -237,8 +237,7 @@ def _text_order(texts: list[str], by_code_point: bool) -> Any:
 def _text_ranks(x: Character, by_code_point: bool) -> Array:
     if len(x) <= _FEW:
         texts = [text or "" for text in x.data.tolist()]
-        distinct = sorted(set(texts), key=None if by_code_point else collation_key)
-        return match_items(texts, distinct)
+        return match_items(texts, sorted(set(texts), key=None if by_code_point else collation_key))
     codes, first = group_codes(x)
     distinct = Character(x.data.take(first))
     distinct.data[distinct.na_mask()] = ""

@@ -17,6 +17,7 @@ from rlite.runtime.values import (
     Call,
     Character,
     Complex,
+    Double,
     Expression,
     Function,
     RList,
@@ -24,6 +25,8 @@ from rlite.runtime.values import (
     Symbol,
     length,
 )
+
+_CLOSE = 1e-8
 
 generic(__name__, "all.equal(target, current, ...)")
 
@@ -219,10 +222,22 @@ def _contents(env: Environment) -> Any:
     return named_list({name: env.get(name) for name in sorted(env.names())})
 
 
+def _are_close_numbers(target: Value, current: Value) -> bool:
+    """Whether plain numbers are each well within the default tolerance."""
+    if type(target) is float and type(current) is float:
+        return abs(target - current) < _CLOSE * abs(target)
+    if type(target) is not Double or type(current) is not Double or target.attrs or current.attrs:
+        return False
+    if len(target) != len(current) or len(target) > 1000:
+        return False
+    gaps = np.abs(target.data - current.data)
+    return np.count_nonzero(gaps < _CLOSE * np.abs(target.data)) == len(gaps)
+
+
 @method("all.equal.default(target, current, ...)", aliases=("all.equal.character",))
 def all_equal_default(r: Evaluator, target: Value, current: Value, dots: Dots) -> Value:
     """TRUE if two objects are equal up to round-off; otherwise a list of their differences."""
-    if target is current:
+    if target is current or (not dots.values and _are_close_numbers(target, current)):
         return True
     if isinstance(target, (Call, Symbol, Function, Expression)):
         same = r.deparse(target) == r.deparse(current)

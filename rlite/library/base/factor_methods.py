@@ -26,10 +26,11 @@ from rlite.runtime.attributes import (
     label_strings,
     names_of,
 )
-from rlite.runtime.build import shape_of, string_array
+from rlite.runtime.build import boxed, shape_of, string_array
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import factor_of, is_factor, levels_of, looked_up, make_factor
+from rlite.runtime.frames import is_bare
 from rlite.runtime.ordering import match_items
 from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subset import subset
@@ -79,7 +80,10 @@ def factor_as_list(x: Vector) -> RList:
 @method("`[.factor`(x, ..., drop = FALSE)")
 def subset_factor(x: Value, dots: Subscripts, drop: bool) -> Value:
     """Elements of a factor; `drop = TRUE` also drops the levels that are then unused."""
-    result = subset(x, dots.values)
+    indices = dots.values
+    if len(indices) == 1 and isinstance(x, Integer) and not drop and is_bare(x):
+        return Integer(boxed(subset(Integer(x.data), indices)).data, x.attrs)
+    result = subset(x, indices)
     return drop_levels(result, MISSING) if drop else result
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from rlite.library.api import Dots, Evaluator, LazyDots, RError, Value, method, warn
 from rlite.library.base.factor_methods import combine_factors
 from rlite.library.base.factors import factor_in_given_order, with_levels
-from rlite.library.base.frame_building import data_frame, matrix_as_frame
+from rlite.library.base.frame_building import data_frame
+from rlite.library.base.frame_conversion import matrix_as_frame
 from rlite.library.base.frame_indexing import column_names
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits, is_object, label_strings, most_attrs

@@ -1,9 +1,7 @@
-"""Making data frames from vectors, matrices and lists."""
+"""Making data frames, and protecting a column from conversion."""
 
 from __future__ import annotations
 
-import itertools
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,29 +11,23 @@ from rlite.library.api import (
     MISSING,
     Dots,
     Evaluator,
-    Lazy,
     LazyDots,
     Missing,
-    Promise,
     RError,
-    Strings,
     Subscripts,
     Value,
     builtin,
-    generic,
     method,
     warn,
 )
-from rlite.library.base.frame_shape import checked_row_names, set_row_names
+from rlite.library.base.frame_shape import checked_row_names
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import (
-    class_of,
     dim_of,
     label_strings,
-    only_names,
     set_attr,
 )
-from rlite.runtime.build import boxed, class_attr, shape_attrs, strings
+from rlite.runtime.build import boxed, class_attr, strings
 from rlite.runtime.coerce import as_integers, as_vector
 from rlite.runtime.environment import expression_of, force
 from rlite.runtime.factors import as_factor
@@ -61,11 +53,6 @@ from rlite.runtime.values import (
 from rlite.syntax.deparse import deparse
 from rlite.syntax.literals import is_valid_name
 
-_VECTOR_CLASSES = (
-    "numeric", "integer", "logical", "character", "complex", "raw", "factor", "ordered", "Date",
-    "POSIXct", "difftime", "noquote", "numeric_version",
-)  # fmt: skip
-
 
 class Block(NamedTuple):
     """The columns that one argument of `data.frame` gives."""
@@ -76,24 +63,24 @@ class Block(NamedTuple):
     rows: Vector | None = None  # unless they are automatic
 
 
-def _is_distinct(names: Array) -> bool:
+def is_distinct(names: Array) -> bool:
     return len(set(names.tolist())) == len(names)
 
 
-def _vector_block(x: Vector, as_factors: bool = False) -> Block:
+def vector_block(x: Vector, as_factors: bool = False) -> Block:
     names = x.names if x.attrs else None
     if as_factors and isinstance(x, Character):
         x = as_factor(x)
     if names is None:
         return Block([x], None, len(x))
-    rows = Character(names) if _is_distinct(names) else None
+    rows = Character(names) if is_distinct(names) else None
     return Block([x.with_attrs({"names": None})], None, len(x), rows)
 
 
 def _block(r: Evaluator, value: Value, as_factors: bool) -> Block:
     x = boxed(value)
     if isinstance(x, Atomic) and (not x.attrs or (not x.dim and x.classes in ((), ("factor",)))):
-        return _vector_block(x, as_factors)
+        return vector_block(x, as_factors)
     if not is_frame(x):
         named = {"stringsAsFactors": as_factors} if isinstance(x, (Character, RList)) else {}
         x = r.call("as.data.frame", x, optional=True, **named)
@@ -121,7 +108,7 @@ def _block_names(block: Block, tag: str | None, argument: Any, fix_empty: bool) 
     return [tag or (_expression_name(expression_of(argument)) if fix_empty else "")]
 
 
-def _syntactic_names(names: list[str]) -> list[str]:
+def syntactic_names(names: list[str]) -> list[str]:
     if all(name and is_valid_name(name) for name in names):
         return make_unique(names)
     from rlite.library.base.wording import valid_names  # most data frames can do without it
@@ -203,7 +190,7 @@ def data_frame(
     if fix_empty_names and "" in names:
         names = [name or f"Var.{place + 1}" for place, name in enumerate(names)]
     if check_names:
-        checked = iter(_syntactic_names([name for name in names if name != ""]))
+        checked = iter(syntactic_names([name for name in names if name != ""]))
         names = [name if name == "" else next(checked) for name in names]
     rows = _inherited_rows(blocks, count, check_rows) if row_names is MISSING else count
     frame = make_frame(zip(names, columns, strict=True), rows)
@@ -222,137 +209,6 @@ def list_to_frame(x: RList, nrow: int) -> RList:
 def is_data_frame(x: Value) -> bool:
     """Whether a value is a data frame."""
     return is_frame(x)
-
-
-generic(__name__, "as.data.frame(x, row.names = NULL, optional = FALSE, ...)")
-
-
-def _finished(block: Block, row_names: Value = None) -> RList:
-    rows = block.size if block.rows is None else block.rows
-    frame = make_frame(
-        zip(block.names or [""] * len(block.columns), block.columns, strict=True), rows
-    )
-    if block.names is None:
-        frame = frame.with_attrs({"names": None})
-    return frame if row_names is None else set_row_names(frame, row_names)
-
-
-@method(
-    "as.data.frame.vector(x, row.names = NULL, optional = FALSE, ..., nm = NULL,"
-    " stringsAsFactors = FALSE)",
-    aliases=tuple(f"as.data.frame.{name}" for name in _VECTOR_CLASSES),
-)
-def vector_as_frame(
-    x: Lazy, row_names: Value, optional: bool, nm: str | None, stringsasfactors: bool
-) -> RList:
-    """A data frame with a vector as its one column."""
-    block = _vector_block(as_vector(x.force()), stringsasfactors)
-    return _finished(block._replace(names=None if optional else [nm or x.text]), row_names)
-
-
-@method("as.data.frame.default(x, ...)")
-def as_frame_default(r: Evaluator, x: Lazy, dots: Dots) -> Value:
-    """Turn a vector, matrix, list or table into a data frame."""
-    value = x.force()
-    if value is None:
-        return make_frame([])
-    if not isinstance(value, Atomic):
-        classes = r.deparse(strings(class_of(value)))
-        raise RError(f"cannot coerce class ‘{classes}’ to a data.frame")
-    shape = {0: "vector", 2: "matrix"}.get(len(value.dim or ()), "array")
-    return r.call(f"as.data.frame.{shape}", Promise.of(value, Symbol("x")), dots)
-
-
-@method("as.data.frame.data.frame(x, row.names = NULL, ...)")
-def frame_as_frame(x: RList, row_names: Value) -> RList:
-    """A data frame without the classes that extend it."""
-    classes = x.classes
-    if classes[0] != "data.frame":
-        x = x.with_attrs({"class": class_attr(classes[classes.index("data.frame") :])})
-    return x if row_names is None else set_row_names(x, row_names)
-
-
-@method(
-    "as.data.frame.list(x, row.names = NULL, optional = FALSE, ..., cut.names = FALSE,"
-    " col.names = names(x), fix.empty.names = TRUE, check.names = !optional,"
-    " stringsAsFactors = FALSE)",
-    ignore=("optional",),  # it acts through the default of check.names
-)
-def list_as_frame(
-    r: Evaluator,
-    x: RList,
-    row_names: Value | Missing,
-    col_names: Strings | None,
-    fix_empty_names: bool,
-    check_names: bool,
-    stringsasfactors: bool,
-) -> RList:
-    """A data frame of the elements of a list."""
-    dots = Dots(x.data, None if col_names is None else tuple(col_names[: len(x)]))
-    return data_frame(r, dots, row_names, False, check_names, fix_empty_names, stringsasfactors)
-
-
-@method(
-    "as.data.frame.matrix(x, row.names = NULL, optional = FALSE, make.names = TRUE, ...,"
-    " stringsAsFactors = FALSE)"
-)
-def matrix_as_frame(x: Vector, row_names: Value, optional: bool, stringsasfactors: bool) -> RList:
-    """A data frame of the columns of a matrix."""
-    if len(x.dim or ()) != 2:
-        raise RError("'x' must be a matrix")
-    count, width = x.dim or ()
-    rows, heads = x.dimnames or (None, None)
-    columns: list[Any] = [x.like(x.data[j * count : (j + 1) * count]) for j in range(width)]
-    if stringsasfactors and isinstance(x, Character):
-        columns = [as_factor(column) for column in columns]
-    names = None
-    if heads is not None or not optional:
-        given = [""] * width if heads is None else heads.tolist()
-        names = [f"V{j + 1}" if name == "" else name for j, name in enumerate(given)]
-    if rows is not None and (not _is_distinct(rows) or None in rows.tolist()):
-        rows = strings(_syntactic_names(rows.tolist())).data
-    return _finished(
-        Block(columns, names, count, None if rows is None else Character(rows)), row_names
-    )
-
-
-@method("as.data.frame.array(x, row.names = NULL, optional = FALSE, ...)")
-def array_as_frame(r: Evaluator, x: Lazy, row_names: Value, optional: bool, dots: Dots) -> Value:
-    """A data frame with a row for each place along the first dimension of an array."""
-    array = x.force()
-    dim, dimnames = array.dim, array.dimnames
-    if len(dim) == 1:
-        flat = Promise.of(only_names(array), x.expr)
-        return r.call("as.data.frame.vector", flat, row_names, optional, dots)
-    heads = None
-    if dimnames is not None:
-        parts = [
-            [str(k + 1) for k in range(extent)] if names is None else names.tolist()
-            for extent, names in zip(dim[1:], dimnames[1:], strict=True)
-        ]
-        heads = [".".join(reversed(cell)) for cell in itertools.product(*reversed(parts))]
-    shape = shape_attrs((dim[0], math.prod(dim[1:])), (dimnames and dimnames[0], heads))
-    return r.call("as.data.frame.matrix", array.replace_attrs(shape), row_names, optional, dots)
-
-
-@method("as.data.frame.POSIXlt(x, row.names = NULL, optional = FALSE, ...)")
-def time_list_as_frame(r: Evaluator, x: Lazy, row_names: Value, optional: bool) -> RList:
-    """A data frame with times as its one column."""
-    times = Promise.of(r.call("as.POSIXct", x.force()), x.expr)
-    return vector_as_frame(times, row_names, optional, None, False)
-
-
-@method(
-    "as.data.frame.AsIs(x, row.names = NULL, optional = FALSE, ...)",
-    aliases=("as.data.frame.model.matrix",),
-)
-def whole_as_frame(x: Lazy, row_names: Value, optional: bool) -> RList:
-    """A data frame with the whole of a matrix, list or vector as one column."""
-    column = as_vector(x.force())
-    rows = (column.dimnames or [column.names])[0] if not is_frame(column) else None
-    kept = Character(rows) if rows is not None and _is_distinct(rows) else None
-    names = None if optional else [x.text]
-    return _finished(Block([column], names, row_count(column), kept), row_names)
 
 
 @builtin("I(x)")

@@ -1,142 +1,31 @@
-"""Data frames as matrices and as text."""
+"""Data frames as text."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from rlite.library.api import Count, Dots, Evaluator, Value, builtin, generic, method, option
+from rlite.library.api import Count, Dots, Evaluator, Value, method, option
 from rlite.library.base.frame_building import as_is
 from rlite.library.base.frame_indexing import column_names
+from rlite.library.base.frame_matrices import (
+    bound_columns,
+    flat_columns,
+)
 from rlite.printing.cells import cells, default_style
 from rlite.printing.text import pad_all
 from rlite.runtime import frames
-from rlite.runtime.attributes import is_number_like, is_object, label_strings
-from rlite.runtime.build import Labels, boxed, shape_attrs, shape_of, string_array, strings
-from rlite.runtime.coerce import as_integers, as_logicals, as_strings, as_vector
-from rlite.runtime.combine import combine
-from rlite.runtime.errors import RError
-from rlite.runtime.factors import as_factor, is_factor
-from rlite.runtime.frames import has_automatic_rows, is_frame, row_count, take_rows
+from rlite.runtime.attributes import is_object, label_strings
+from rlite.runtime.build import Labels, boxed, shape_of, string_array, strings
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.factors import is_factor
+from rlite.runtime.frames import is_frame, row_count, take_rows
 from rlite.runtime.values import (
-    NA,
     Atomic,
     Character,
-    Complex,
-    Double,
-    Integer,
-    Logical,
     RList,
-    Vector,
-    type_of,
 )
-
-_NUMBERS = (Double, Integer, Logical)
-_TIME_CLASSES = ("Date", "POSIXct", "POSIXlt", "difftime")
-
-
-def flat_columns(x: RList) -> Iterator[tuple[str, Any]]:
-    """The named columns, with those of a matrix or data frame inside it spread out."""
-    for name, item in x.items():
-        column = boxed(item)
-        if not column.attrs:
-            yield name, column
-            continue
-        if is_frame(column):
-            parts = list(flat_columns(column))
-        elif (dim := column.dim) and len(dim) > 1:
-            count, heads = dim[0], (column.dimnames or [None, None])[1]
-            width = len(column) // count if count else dim[1]
-            parts = [
-                (str(j + 1) if heads is None or len(dim) > 2 else heads[j] or f"V{j + 1}",
-                 column.like(column.data[j * count : (j + 1) * count]))
-                for j in range(width)
-            ]  # fmt: skip
-        else:
-            parts = [(name, column)]
-        for head, part in parts:
-            yield (name if len(parts) == 1 else f"{name}.{head}"), part
-
-
-def _bound_columns(columns: list[Any], count: int, rows: Labels, names: list[str]) -> Vector:
-    joined = as_vector(combine(columns, use_names=False))
-    return joined.replace_attrs(shape_attrs((count, len(columns)), (rows, names)))
-
-
-def _matrix_rows(x: RList, force: Value) -> Labels:
-    truth = as_logicals(NA if force is None else force).item(0)
-    return frames.row_names(x) if truth == 1 or (truth and not has_automatic_rows(x)) else None
-
-
-def _column_text(r: Evaluator, column: Vector) -> Character:
-    if isinstance(column, (Character, Logical)) or is_factor(column):
-        return Character(label_strings(column))
-    texts = as_strings(r.call("format", column)).copy()
-    texts[as_logicals(r.call("is.na", column)) == 1] = None
-    return Character(texts)
-
-
-generic(__name__, "as.matrix(x, ...)", strict=True)
-
-
-@method("as.matrix.default(x, ...)")
-def as_matrix_default(x: Value) -> Value:
-    """A matrix as it is, and a vector as a matrix of one column."""
-    vector = boxed(x)
-    if not isinstance(vector, Vector):
-        raise RError(f"'data' must be of a vector type, was '{type_of(x)}'")
-    if len(vector.dim or ()) == 2:
-        return x
-    data = Character(label_strings(x)) if is_factor(x) else vector
-    return data.replace_attrs(shape_attrs((len(vector), 1), (vector.names, None)))
-
-
-@method("as.matrix.data.frame(x, rownames.force = NA, ...)")
-def frame_as_matrix(r: Evaluator, x: RList, rownames_force: Value = NA) -> Vector:
-    """The cells of a data frame as a matrix, which is of text unless all columns hold numbers."""
-    count = row_count(x)
-    if count and x.data and all(type(c) in _NUMBERS and not c.attrs for c in x.data):
-        return _bound_columns(x.data, count, _matrix_rows(x, rownames_force), column_names(x))
-    pairs = list(flat_columns(x))
-    columns = [column for _, column in pairs]
-    if not count or not columns:
-        columns = [Logical(np.empty(0, dtype=np.int8))] * len(columns)
-    elif not any(isinstance(column, RList) and not is_object(column) for column in columns):
-        if not all(map(_holds_numbers, columns)):
-            columns = [_column_text(r, column) for column in columns]
-    else:
-        columns = [Character(label_strings(c)) if is_factor(c) else c for c in columns]
-    return _bound_columns(columns, count, _matrix_rows(x, rownames_force), [n for n, _ in pairs])
-
-
-def _holds_numbers(column: Vector) -> bool:
-    if column.attrs and any(name in _TIME_CLASSES for name in column.classes):
-        return False
-    return is_number_like(column) or isinstance(column, Complex)
-
-
-@builtin("data.matrix(frame, rownames.force = NA)")
-def data_matrix(r: Evaluator, frame: Value, rownames_force: Value) -> Value:
-    """A data frame as a numeric matrix; factors and text become their codes."""
-    if not (isinstance(frame, RList) and is_frame(frame)):
-        return r.call("as.matrix", frame)
-    pairs = list(flat_columns(frame))
-    columns = [
-        Integer(as_factor(column).data) if isinstance(column, Character)
-        else Integer(as_integers(column)) if isinstance(column, (Logical, Integer))
-        else r.call("as.numeric", column)
-        for _, column in pairs
-    ]  # fmt: skip
-    rows = _matrix_rows(frame, rownames_force)
-    return _bound_columns(columns, row_count(frame), rows, [name for name, _ in pairs])
-
-
-@method("t.data.frame(x)")
-def transpose_frame(r: Evaluator, x: RList) -> Value:
-    """The transpose of a data frame, as a matrix."""
-    return r.call("t", frame_as_matrix(r, x))
 
 
 @method("format.data.frame(x, ...)")
@@ -203,7 +92,7 @@ def print_frame(
     rows: Labels = frames.row_names(part)
     if row_names is not True:
         rows = [""] * shown if row_names is False else as_strings(row_names)[:shown]
-    grid = _bound_columns([texts for _, texts in pairs], shown, rows, [name for name, _ in pairs])
+    grid = bound_columns([texts for _, texts in pairs], shown, rows, [name for name, _ in pairs])
     r.out.show(grid, dots, quote=quote, right=right, max=len(grid) + 1)
     if shown < count:
         r.out.line(f" [ reached 'max' / getOption(\"max.print\") -- omitted {count - shown} rows ]")

@@ -16,8 +16,8 @@ from rlite.library.api import (
     Value,
     method,
 )
-from rlite.library.base.frame_display import flat_columns, frame_as_matrix
 from rlite.library.base.frame_indexing import column_names
+from rlite.library.base.frame_matrices import flat_columns, frame_as_matrix
 from rlite.library.base.predicates import is_na
 from rlite.runtime.arithmetic import ARITHMETIC, recycle
 from rlite.runtime.attributes import inherits, is_number_like, is_object

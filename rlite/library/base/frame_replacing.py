@@ -196,7 +196,7 @@ def _pieces(value: Value, count: int, width: int) -> list[Any]:
     return [cells.like(data[k * count : (k + 1) * count]) for k in range(width)]
 
 
-def _replaced_rows(r: Evaluator, column: Value, rows: Array, piece: Value) -> Value:
+def _replaced_rows(r: Evaluator, column: Value, rows: Array, piece: Any) -> Value:
     if isinstance(column, Atomic) and is_bare(column):
         piece = codes_for(column, piece) if column.attrs else piece
         cells: Any = piece.data if type(piece) is column.plain and len(piece) == len(rows) else None

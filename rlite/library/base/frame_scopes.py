@@ -20,9 +20,10 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.frame_building import data_frame
+from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.library.base.frame_replacing import assign_frame
 from rlite.runtime.build import boxed, named_list, strings
-from rlite.runtime.frames import as_environment, is_frame, row_count, take_column_rows
+from rlite.runtime.frames import as_environment, is_frame, row_count, take_column_rows, take_rows
 from rlite.runtime.values import Array, Logical, RList, Symbol, Vector, type_of
 
 generic(__name__, "with(data, expr, ...)")
@@ -101,6 +102,12 @@ def subset_matrix(
     return r.call("[", x, rows, columns, drop=drop)
 
 
+def _is_ordinary(x: RList) -> bool:
+    """Whether choosing all the columns would change nothing."""
+    is_bare = len(x.attrs or ()) == 3 and x.classes == ("data.frame",)
+    return is_bare and len(set(column_names(x))) == len(x)
+
+
 @method("subset.data.frame(x, subset, select, drop = FALSE, ...)")
 def subset_frame(
     r: Evaluator,
@@ -119,6 +126,8 @@ def subset_frame(
     else:
         rows = _true_places(r.eval(subset.expr, as_environment(x, caller)))
     columns = selected_columns(r, select, x.names, caller)
+    if columns is MISSING and not drop and len(rows) == row_count(x) and _is_ordinary(x):
+        return class_last(take_rows(x, rows.data.nonzero()[0]))
     return r.call("[", x, rows, True if columns is MISSING and len(x) else columns, drop=drop)
 
 

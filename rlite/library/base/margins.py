@@ -1,21 +1,16 @@
-"""Working along the rows, columns and other margins of an array."""
+"""Sums, means and extremes of the rows and columns of an array."""
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from rlite.interpreter import hotspots
-from rlite.interpreter.machine import Machine
-from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     Choice,
     Evaluator,
-    LazyDots,
     RError,
     Value,
     builtin,
@@ -23,38 +18,26 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.base.group_statistics import statistic_of_runs
 from rlite.library.base.matrices import (
     as_matrix,
-    axis_numbers,
-    permuted_data,
     permuted_dimnames,
 )
-from rlite.library.base.shapes import extents
-from rlite.runtime.attributes import is_number_like, is_object, label_strings, names_of
-from rlite.runtime.build import boxed, from_array, make_call, shape_attrs
+from rlite.runtime.attributes import is_number_like
+from rlite.runtime.build import boxed, from_array, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
-from rlite.runtime.combine import combine
-from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
 from rlite.runtime.ordering import group_codes
 from rlite.runtime.summation import HAS_EXTENDED
 from rlite.runtime.values import (
-    MISSING,
     NA_INTEGER,
     Array,
     Attrs,
-    Character,
     Complex,
     Double,
-    Function,
-    RList,
-    Symbol,
     Vector,
     length,
 )
 
-_SLICE = [make_call("[", Symbol("newX"), MISSING, Symbol("i"))]
 _LONG = 1 << 16
 
 
@@ -110,108 +93,6 @@ _declare_totals("rowMeans", "The mean of each row.", by_row=True, is_mean=True)
 _declare_totals("colMeans", "The mean of each column.", by_row=False, is_mean=True)
 
 
-def _as_array(x: Value) -> Vector:
-    dim = extents(x)
-    if dim is None:
-        raise RError("dim(X) must have a positive length")
-    return as_matrix(x) if len(dim) == 2 and is_object(x) else as_vector(x)
-
-
-def _lined_up(x: Vector, axes: list[int]) -> tuple[Vector, list[int], int, int]:
-    """The parts of `x` along `axes`, one after another; their own axes, size and number."""
-    dim = x.dim or ()
-    inner = [axis for axis in range(len(dim)) if axis not in axes]
-    size, count = math.prod([dim[axis] for axis in inner]), math.prod([dim[axis] for axis in axes])
-    return x.plain(permuted_data(x, dim, inner + axes)), inner, size, count
-
-
-def _slicer(x: Vector, size: int, attrs: Attrs | None) -> Callable[[int, int], Iterable[Value]]:
-    """A function for a range of the parts that `x` holds one after another."""
-    data, cls = x.data, x.plain
-
-    def parts(start: int, stop: int) -> Iterable[Value]:
-        if isinstance(x, RList) or not size:
-            return [cls(data[i * size : (i + 1) * size], attrs) for i in range(start, stop)]
-        if size == 1 and attrs is None:
-            return x.like(data[start:stop]).elements()
-        return map(cls, data.reshape(-1, size)[start:stop], itertools.repeat(attrs))
-
-    return parts
-
-
-def _common_names(results: list[Value]) -> Array | None:
-    first = names_of(results[0])
-    if first is None:
-        return None
-    wanted = first.tolist()
-    agree = all(
-        (names := names_of(each)) is not None and names.tolist() == wanted for each in results
-    )
-    return first if agree else None
-
-
-def _stacked(x: Vector, axes: list[int], results: list[Value], size: int) -> Value:
-    """Results that all have `size` elements, as the first dimension of an array."""
-    if is_factor(results[0]):
-        results = [Character(label_strings(result)) for result in results]
-    if not size:
-        return combine(results, None, False, False)
-    cells = as_vector(combine(results, None, False, False))
-    if size == 1:
-        return cells.replace_attrs(margin_attrs(x, axes))
-    dim, dimnames = x.dim or (), permuted_dimnames(x, axes)
-    names = _common_names(results)
-    labels = [names, *([None] * len(axes) if dimnames is None else dimnames.data)]
-    titles = None
-    if dimnames is not None and dimnames.names is not None:
-        inner = permuted_dimnames(x, [axis for axis in range(len(dim)) if axis not in axes])
-        title, own = inner.items()[0] if inner is not None and len(inner) else ("", None)
-        titles = [title if length(own) == (0 if names is None else size) else "", *dimnames.names]
-    return cells.replace_attrs(shape_attrs([size, *(dim[axis] for axis in axes)], labels, titles))
-
-
-@builtin("apply(X, MARGIN, FUN, ..., simplify = TRUE)")
-def apply(
-    r: Machine, x: Value, margin: Value, fun: Function, dots: LazyDots, simplify: bool
-) -> Value:
-    """Call a function on each row (`MARGIN = 1`), column (2) or other slice of an array."""
-    array = _as_array(x)
-    axes = axis_numbers(array, margin, "MARGIN")
-    cells, inner, size, count = _lined_up(array, axes)
-    if (
-        simplify
-        and len(inner) == 1
-        and (done := statistic_of_runs(fun, cells, np.full(count, size), dots))
-    ):
-        return done.replace_attrs(margin_attrs(array, axes))
-    call = repeated_caller(fun, _SLICE, dots)
-    parts = _slicer(cells, size, margin_attrs(array, inner) if inner else None)
-    if len(array.dim or ()) == 2 and len(axes) == 1 and not len(dots):
-        results = hotspots.mapped(r, fun, call, array, parts, axes[0])
-    else:
-        results = list(map(call, parts(0, count)))
-    if not results:
-        if (sample := call(r.call("vector", array.kind, size))) is None:
-            return None
-        shape = margin_attrs(array, axes) if len(axes) > 1 and length(sample) == 1 else None
-        return as_vector(sample).like(as_vector(sample).data[:0], shape)
-    sizes = set(map(length, results))
-    is_atomic = isinstance(boxed(results[0]), Vector) and not isinstance(results[0], RList)
-    if simplify and len(sizes) == 1 and (is_atomic or results[0] is None):
-        return _stacked(array, axes, results, sizes.pop())
-    return RList(results, margin_attrs(array, axes))
-
-
-@builtin("asplit(x, MARGIN, drop = FALSE)")
-def asplit(x: Value, margin: Value, drop: bool) -> Value:
-    """A list of the rows, columns or other slices of an array."""
-    array = _as_array(x)
-    axes = axis_numbers(array, margin, "MARGIN")
-    cells, inner, size, count = _lined_up(array, axes)
-    parts = _slicer(cells, size, margin_attrs(array, inner, not drop) if inner else None)
-    return RList(list(parts(0, count)), margin_attrs(array, axes, as_array=True))
-
-
 generic(__name__, "rowsum(x, group, reorder = TRUE, ...)")
 
 
@@ -264,7 +145,7 @@ def max_col(r: Evaluator, m: Value, ties_method: Choice) -> Value:
     """For each row, the column that holds its largest value."""
     array = as_matrix(m)
     cells = as_doubles(array).reshape(array.dim or (), order="F")
-    is_whole = ~np.isnan(cells).any(axis=1)
+    is_whole = np.asarray(~np.isnan(cells).any(axis=1))
     if not cells.shape[1]:
         raise RError("'m' has no columns")
     if ties_method == "random":

@@ -10,7 +10,6 @@ import numpy as np
 from rlite.library.api import (
     MISSING,
     Count,
-    Evaluator,
     Missing,
     RError,
     Value,
@@ -30,12 +29,11 @@ from rlite.runtime.attributes import (
     names_of,
     set_attr,
 )
-from rlite.runtime.build import boxed, filled, from_array, name_attrs, shape_attrs
-from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector, coerce
+from rlite.runtime.build import boxed, filled, name_attrs, shape_attrs
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.evaluator import current
 from rlite.runtime.ordering import match_items
-from rlite.runtime.subassign import assign_subset
 from rlite.runtime.subset import array_attrs, gather
 from rlite.runtime.values import (
     Array,
@@ -109,7 +107,7 @@ def filling(cells: Vector, count: float) -> Vector:
     return filled(cells.plain, count, cells.na)
 
 
-def _extent(value: Value, name: str) -> int:
+def matrix_extent(value: Value, name: str) -> int:
     if (type(value) is float or type(value) is int) and 0 <= value < 2**31:
         return int(value)
     if not is_number_like(value):
@@ -147,8 +145,8 @@ def make_matrix(
     """A matrix filled column by column, or row by row; the data are recycled."""
     cells = plain_cells(data)
     count = len(cells.data)
-    columns = 1 if ncol is MISSING else _extent(ncol, "ncol")
-    rows = -(-count // (columns or 1)) if nrow is MISSING else _extent(nrow, "nrow")
+    columns = 1 if ncol is MISSING else matrix_extent(ncol, "ncol")
+    rows = -(-count // (columns or 1)) if nrow is MISSING else matrix_extent(nrow, "nrow")
     if ncol is MISSING and nrow is not MISSING:
         columns = -(-count // (rows or 1))
     if count != rows * columns:
@@ -241,114 +239,6 @@ def drop(x: Value) -> Value:
         return x.plain(x.data)
     shape = array_attrs(dim, x.attr("dimnames"), drop=True) or {}
     return x.replace_attrs(shape | most_attrs(x) or None)
-
-
-def _index_grid(r: Evaluator, x: Value, axis: int, as_factor: bool) -> Value:
-    name, dim = ("row", "col")[axis], extents(x)
-    if dim is None or len(dim) != 2:
-        raise RError(f"a matrix-like object is required as argument to '{name}'")
-    numbers = np.arange(1, dim[axis] + 1, dtype=np.int32)
-    data = numbers.repeat(dim[0]) if axis else numbers[None].repeat(dim[1], 0).ravel()
-    grid = from_array(data, shape_attrs(dim))
-    if not as_factor:
-        return grid
-    names = r.call(f"{name}names", x, do_NULL=False, prefix="")
-    return r.call("factor", grid, labels=names).with_attrs(shape_attrs(dim))
-
-
-@builtin("row(x, as.factor = FALSE)")
-def row(r: Evaluator, x: Value, as_factor: bool) -> Value:
-    """A matrix that holds each cell's row number."""
-    return _index_grid(r, x, 0, as_factor)
-
-
-@builtin("col(x, as.factor = FALSE)")
-def col(r: Evaluator, x: Value, as_factor: bool) -> Value:
-    """A matrix that holds each cell's column number."""
-    return _index_grid(r, x, 1, as_factor)
-
-
-def _matrix_shape(x: Value) -> tuple[int, ...]:
-    dim = extents(x)
-    return dim if dim is not None and len(dim) == 2 else (length(x), 1)
-
-
-@builtin("lower.tri(x, diag = FALSE)")
-def lower_tri(x: Value, diag: bool) -> Array:
-    """A logical matrix that is TRUE below the diagonal."""
-    rows, columns = _matrix_shape(x)
-    return np.tri(rows, columns, k=0 if diag else -1, dtype=bool)
-
-
-@builtin("upper.tri(x, diag = FALSE)")
-def upper_tri(x: Value, diag: bool) -> Array:
-    """A logical matrix that is TRUE above the diagonal."""
-    return ~lower_tri(x, not diag)
-
-
-def _diagonal_places(rows: int, columns: int) -> Array:
-    return np.arange(0, min(rows, columns) * (rows + 1), rows + 1)
-
-
-def _diagonal(x: Vector, dim: tuple[int, ...], keeps_names: bool) -> Vector:
-    count, attrs = min(dim), None
-    rows, columns = x.dimnames or (None, None)
-    if keeps_names and rows is not None and columns is not None:
-        is_square_named = np.array_equal(rows[:count], columns[:count])
-        attrs = name_attrs(rows[:count]) if is_square_named else None
-    return x.like(gather(x, _diagonal_places(*dim)), attrs)
-
-
-@builtin("diag(x = 1, nrow, ncol, names = TRUE)")
-def diag(x: Value, nrow: Value | Missing, ncol: Value | Missing, names: bool) -> Value:
-    """The diagonal of a matrix; or a matrix with this diagonal, or the identity of this size."""
-    vector = as_vector(x)
-    if (dim := vector.dim) is not None and len(dim) > 1:
-        if len(dim) > 2:
-            raise RError("'x' is an array, but not one-dimensional.")
-        if nrow is not MISSING or ncol is not MISSING:
-            raise RError("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
-        return _diagonal(vector, dim, names)
-    if len(vector) == 1 and nrow is MISSING and ncol is MISSING:
-        vector, nrow = as_vector(1.0), x
-    rows = len(vector) if nrow is MISSING else _extent(nrow, "nrow")
-    columns = rows if ncol is MISSING else _extent(ncol, "ncol")
-    if not len(vector) and min(rows, columns):
-        raise RError("'x' must have positive length")
-    if isinstance(vector, (Character, RList)):
-        vector = coerce(vector, Double)
-    result = filled(vector.plain, rows * columns, 0)
-    count, items = min(rows, columns), vector.data
-    result.data[: count * (rows + 1) : rows + 1] = (
-        items if len(items) == 1 else recycle(items, count)
-    )
-    return vector.plain(result.data, shape_attrs((rows, columns)))
-
-
-@builtin("`diag<-`(x, value)")
-def set_diag(r: Evaluator, x: Value, value: Value) -> Value:
-    """Replace the diagonal of a matrix."""
-    dim = extents(x)
-    if dim is None or len(dim) != 2:
-        raise RError("only matrix diagonals can be replaced")
-    if length(value) not in (1, min(dim)):
-        raise RError("replacement diagonal has wrong length")
-    if dim_of(x) is None:
-        return r.call("[<-", x, np.tile(np.arange(1, min(dim) + 1)[:, None], 2), value=value)
-    if type(x) is Double and (type(value) is float or type(value) is Double):
-        data = x.data.copy()
-        data[_diagonal_places(*dim)] = as_doubles(value)
-        return Double(data, x.attrs)
-    return assign_subset(x, [from_array(_diagonal_places(*dim) + 1)], value)
-
-
-@builtin("slice.index(x, MARGIN)")
-def slice_index(x: Value, margin: Value) -> Array:
-    """An array that holds the number of each cell's slice along these margins."""
-    array = x if extents(x) else as_array_default(as_vector(x))
-    dim, axes = extents(array) or (), axis_numbers(array, margin, "MARGIN")
-    subscripts = tuple(np.indices(dim)[axes])
-    return np.ravel_multi_index(subscripts, [dim[axis] for axis in axes], order="F") + 1
 
 
 @builtin("mat.or.vec(nr, nc)")

@@ -33,7 +33,7 @@ def _parallel_pair(a: Atomic, b: Atomic, beats: Any, na_rm: bool) -> Atomic:
     return a.like(np.where(takes_b, b.data, a.data))
 
 
-def _of_two_reals(a: Value, b: Value, is_max: bool) -> Value:
+def _of_two_reals(a: Any, b: Value, is_max: bool) -> Value:
     """The commonest case: real vectors of one length, or a number, with no NA; else None."""
     if type(b) is float:
         if type(a) is float:
@@ -45,8 +45,8 @@ def _of_two_reals(a: Value, b: Value, is_max: bool) -> Value:
         return None
     if type(a) is not Double and type(a) is not float:
         return None
-    left, attrs = (a.data, a.attrs) if type(a) is Double else (a, None)
-    result = Double((np.maximum if is_max else np.minimum)(left, right), attrs)
+    left: Any = a.data if type(a) is Double else a
+    result = Double((np.maximum if is_max else np.minimum)(left, right), getattr(a, "attrs", None))
     return None if result.has_na() else result
 
 

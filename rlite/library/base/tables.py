@@ -1,4 +1,4 @@
-"""Contingency tables: counting, converting and printing."""
+"""Contingency tables: counting, subsetting and printing."""
 
 from __future__ import annotations
 
@@ -24,34 +24,24 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.base.factors import add_na, as_factor, factor_in_given_order
-from rlite.library.base.frame_building import data_frame
-from rlite.library.base.frame_indexing import column_names
-from rlite.library.base.grouping import cell_codes
+from rlite.library.base.factors import add_na, as_factor
+from rlite.library.base.groups import cell_codes
 from rlite.printing.cells import cells, default_style
 from rlite.printing.text import pad_all
-from rlite.runtime import summation
-from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, label_strings, names_of
 from rlite.runtime.build import (
     Labels,
     boxed,
     class_attr,
-    from_array,
-    integers,
-    name_attrs,
     shape_attrs,
     shape_of,
     string_array,
-    strings,
 )
-from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
+from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.environment import force
-from rlite.runtime.errors import check_length
 from rlite.runtime.factors import level_counts, levels_of, recoded
-from rlite.runtime.frames import is_frame, make_frame, make_unique, row_count, take_column_rows
+from rlite.runtime.frames import make_unique
 from rlite.runtime.ordering import match_items
-from rlite.runtime.subscripts import positions
 from rlite.runtime.subset import subset
 from rlite.runtime.values import (
     Array,
@@ -63,8 +53,6 @@ from rlite.runtime.values import (
     RList,
     Symbol,
     Vector,
-    deferred,
-    length,
 )
 
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -231,125 +219,3 @@ def print_table(
     is_right = isinstance(x, (Integer, Double, Complex)) if right is MISSING else right
     r.out.show(Character(texts, plain.attrs), dots, quote=quote, right=is_right)
     return x
-
-
-def _grid_columns(items: Sequence[Value]) -> list[Any]:
-    """Each vector repeated so that the rows hold every combination; the first varies fastest."""
-    sizes = [row_count(item) if is_frame(item) else length(item) for item in items]
-    count = check_length(math.prod(sizes))
-    run = min(count, 1)
-    columns = []
-    for item, size in zip(items, sizes, strict=True):
-        vector = as_vector(item)
-        if vector.dim:
-            vector = vector.replace_attrs(None)
-        columns.append(take_column_rows(vector, recycle(np.arange(size).repeat(run), count)))
-        run *= size
-    return columns
-
-
-@builtin("expand.grid(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE)")
-def expand_grid(r: Evaluator, dots: Dots, keep_out_attrs: bool, stringsasfactors: bool) -> RList:
-    """A data frame of all combinations of the values of several vectors."""
-    is_list = len(dots) == 1 and isinstance(dots.values[0], RList)
-    pairs = dots.values[0].items() if is_list else dots.items()
-    names = [name or f"Var{place + 1}" for place, (name, _) in enumerate(pairs)]
-    items = [boxed(item) for _, item in pairs]
-    coded = [
-        factor_in_given_order(item.data)
-        if stringsasfactors and isinstance(item, Character)
-        else item
-        for item in items
-    ]
-    frame = make_frame(zip(names, _grid_columns(coded), strict=True))
-    if not keep_out_attrs or not items:
-        return frame
-
-    def described() -> list[Value]:
-        sizes = integers(list(map(length, items)), names if any(n for n, _ in pairs) else None)
-        texts = [r.call("format", item) if is_numeric(item) else item for item in items]
-        heads = [r.call("paste0", name, "=", text) for name, text in zip(names, texts, strict=True)]
-        return [sizes, RList(heads, name_attrs(names))]
-
-    extra = deferred(RList, 2, described, name_attrs(["dim", "dimnames"]))
-    return frame.replace_attrs({"names": frame.attr("names"), "out.attrs": extra, **frame.attrs})  # type: ignore[dict-item]
-
-
-@method(
-    'as.data.frame.table(x, row.names = NULL, ..., responseName = "Freq", stringsAsFactors = TRUE,'
-    ' sep = "", base = list(LETTERS))'
-)
-def table_as_frame(
-    r: Evaluator, x: Vector, row_names: Value, responsename: str, stringsasfactors: bool, sep: str
-) -> RList:
-    """A data frame with a row for each cell of a table."""
-    if x.dim is None:
-        x = as_vector(as_table(x.with_attrs({"class": None})))
-    levels = [
-        factor_in_given_order(n) if stringsasfactors else Character(n)
-        for n in filled_dimnames(x, sep)
-    ]
-    names = [title or f"Var{axis + 1}" for axis, title in enumerate(titles_of(x))]
-    columns = Dots([*_grid_columns(levels), x.replace_attrs(None)], (*names, responsename))
-    frame = data_frame(r, columns, row_names)
-    return frame.with_attrs({"names": strings([*column_names(frame)[:-1], responsename])})
-
-
-def margin_axes(x: Vector, margin: Value) -> list[int]:
-    """The zero-based dimensions that numbers or names pick."""
-    count = len(x.dim or ())
-    if isinstance(margin, (str, Character)):
-        axes = match_items(as_strings(margin).tolist(), titles_of(x))
-        if (axes < 0).any():
-            raise RError("not all elements of 'MARGIN' are names of dimensions")
-        return axes.tolist()
-    found = positions(margin, count)
-    if found.has_na or found.end > count or len(set(found.at.tolist())) < len(found.at):
-        raise RError("'MARGIN' does not match dim(X)")
-    return found.at.tolist()
-
-
-def _sums(x: Vector, axes: list[int]) -> Array:
-    """Sums over the other dimensions, which stay with an extent of one."""
-    if isinstance(x, (Character, RList)):
-        raise RError(f"invalid 'type' ({x.kind}) of argument")
-    values = as_doubles(x).reshape(x.dim or -1, order="F")
-    others = tuple(axis for axis in range(values.ndim) if axis not in axes)
-    return values.sum(axis=others, keepdims=True, dtype=np.longdouble).astype(np.float64)
-
-
-@builtin("marginSums(x, margin = NULL)", aliases=("margin.table",))
-def margin_sums(r: Evaluator, x: Vector, margin: Value) -> Value:
-    """The totals of a table over all dimensions but those in `margin`."""
-    if x.dim is None:
-        if not is_numeric(x):
-            raise RError("'x' is not an array")
-        x = x.replace_attrs(shape_attrs((len(x),)))
-    if not length(margin):
-        return r.call("sum", x)
-    axes, dim = margin_axes(x, margin), x.dim or ()
-    sums = np.moveaxis(_sums(x, axes), axes, range(len(axes)))
-    dimnames, titles = x.dimnames or [None] * len(dim), names_of(x.attr("dimnames"))
-    attrs = shape_attrs(
-        [dim[axis] for axis in axes],
-        [dimnames[axis] for axis in axes],
-        None if titles is None else titles[axes],
-    )
-    result: Vector = (
-        from_array(sums) if isinstance(x, Double) else Integer(as_integers(from_array(sums)))
-    )
-    return result.with_attrs({**attrs, "class": x.attr("class") if inherits(x, "table") else None})
-
-
-@builtin("proportions(x, margin = NULL)", aliases=("prop.table",))
-def proportions(r: Evaluator, x: Vector, margin: Value) -> Value:
-    """The cells of a table as shares of the total, or of their row or column."""
-    if not length(margin):
-        if isinstance(x, (Integer, Double)) and x.classes in ((), ("table",)):
-            shares = as_doubles(x)
-            return Double(shares / summation.total(shares), x.attrs)
-        return r.call("/", x, r.call("sum", x))
-    if inherits(x, "data.frame") or x.dim is None:
-        raise RError("'x' is not an array")
-    shares = as_doubles(x).reshape(x.dim, order="F") / _sums(x, margin_axes(x, margin))
-    return from_array(shares, x.attrs)

@@ -1,4 +1,4 @@
-"""Statistics by group, and ordering the levels of a factor."""
+"""Statistics by group: `aggregate` and `ave`."""
 
 from __future__ import annotations
 
@@ -26,30 +26,27 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.base.factors import as_factor, with_levels
-from rlite.library.base.frame_display import flat_columns
+from rlite.library.base.factors import as_factor
 from rlite.library.base.frame_indexing import class_last, column_names
-from rlite.library.base.grouping import (
+from rlite.library.base.frame_matrices import flat_columns
+from rlite.library.base.groups import (
     Groups,
     cell_codes,
     group_results,
-    tapply,
 )
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits, is_object, names_of
-from rlite.runtime.build import boxed, doubles, make_call, shape_attrs, string_array
-from rlite.runtime.coerce import as_integers, as_strings, as_vector
+from rlite.runtime.build import doubles, make_call, shape_attrs
+from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import factor_codes, is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_count, take_column_rows
 from rlite.runtime.ordering import match_items, one_based
 from rlite.runtime.values import (
-    NA,
     Array,
     Atomic,
     Call,
-    Character,
     Function,
     Integer,
     RList,
@@ -59,8 +56,6 @@ from rlite.runtime.values import (
 )
 
 generic(__name__, "aggregate(x, ...)")
-generic(__name__, "relevel(x, ref, ...)")
-generic(__name__, "reorder(x, ...)")
 
 
 def _occupied_groups(groups: list[Integer], rows: int) -> Groups:
@@ -216,38 +211,3 @@ def _averaged(r: Evaluator, x: Vector, items: list[Any], fun: Function) -> Value
 def average_by_group(r: Evaluator, x: Lazy, dots: Dots, fun: Function) -> Value:
     """Each value replaced by the mean, or another statistic, of its group."""
     return _averaged(r, as_vector(x.force()), dots.values, fun)  # R evaluates the groups first
-
-
-@method("relevel.default(x, ref, ...)", aliases=("relevel.factor",))
-def relevel(x: Value, ref: Value) -> Integer:
-    """Make one level of a factor the first, which models take as the baseline."""
-    if not is_factor(x) or inherits(x, "ordered"):
-        kind = "unordered" if is_factor(x) else "(unordered)"
-        raise RError(f"'relevel' only for {kind} factors")
-    if length(ref) != 1:
-        raise RError("'ref' must be of length one")
-    levels = levels_of(x).tolist()
-    if isinstance(boxed(ref), Character):
-        if (name := as_strings(ref)[0]) not in levels:
-            raise RError(f"'{name}' must be an existing level")
-        place = levels.index(name)
-    elif not 0 <= (place := int(as_integers(ref)[0]) - 1) < len(levels):
-        raise RError(f"ref = {place + 1} must be in 1L:{len(levels)}")
-    return with_levels(as_factor(x), string_array([levels.pop(place), *levels]))
-
-
-@method("reorder.default(x, X, FUN = mean, ..., order = is.ordered(x), decreasing = FALSE)")
-def reorder(
-    r: Evaluator,
-    x: Value,
-    X: Value,
-    fun: Function,
-    dots: Dots,
-    order: bool,
-    decreasing: bool,
-) -> Integer:
-    """Sort the levels of a factor by a statistic of another variable."""
-    group = as_factor(x)
-    scores = tapply(r, X, group, fun, dots, NA, True)
-    places = as_integers(r.call("order", scores, decreasing=decreasing)) - 1
-    return with_levels(group, levels_of(group)[places], order).with_attrs({"scores": scores})

@@ -198,6 +198,8 @@ def variance(r: Evaluator, x: Value, y: Value, na_rm: bool, use: str | None) -> 
     """The sample variance of a vector, or the covariance matrix of columns."""
     if type(x) is Double and not x.attrs and y is None and use is None:
         return _sample_variance(x.data, na_rm)
+    if y is None and use is None and _is_plain(x):
+        return _sample_variance(as_doubles(x), False)
     if _is_plain(x) and _is_plain(y) and use is None:
         return _checked_association(r, x, y, "everything", "pearson", False)
     if x is None:

@@ -26,8 +26,9 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.factors import observed_factor
-from rlite.library.base.grouping import cell_codes
-from rlite.library.base.tables import count_cells, margin_axes, table_factor, titles_of
+from rlite.library.base.groups import cell_codes
+from rlite.library.base.table_margins import margin_axes
+from rlite.library.base.tables import count_cells, table_factor, titles_of
 from rlite.runtime.attributes import attr, dim_of, inherits, label_strings, names_of
 from rlite.runtime.build import class_attr, from_array, named_list, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_integers

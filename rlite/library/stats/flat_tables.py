@@ -23,7 +23,8 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.base.tables import filled_dimnames, margin_axes, titles_of
+from rlite.library.base.table_margins import margin_axes
+from rlite.library.base.tables import filled_dimnames, titles_of
 from rlite.printing.cells import cells, default_style
 from rlite.printing.text import pad_all
 from rlite.runtime.attributes import dim_of, inherits

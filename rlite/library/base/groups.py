@@ -1,0 +1,159 @@
+"""The cases in each group, and the parts of a value that they pick out."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.estimation.sorting import sorted_by_key, stable_order
+from rlite.estimation.threads import LONG, gathered, tally
+from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.repeated import repeated_caller
+from rlite.library.api import (
+    MISSING,
+    Dots,
+    Evaluator,
+    RError,
+    Value,
+)
+from rlite.library.base.frame_indexing import class_last
+from rlite.library.base.group_statistics import statistic_of_runs
+from rlite.runtime.attributes import attr, dim_of, is_object
+from rlite.runtime.build import (
+    boxed,
+    make_call,
+    name_attrs,
+)
+from rlite.runtime.factors import (
+    factor_codes,
+)
+from rlite.runtime.frames import (
+    as_environment,
+    is_bare,
+    is_frame,
+    row_count,
+    take_column_rows,
+    take_rows,
+)
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    Array,
+    Atomic,
+    Function,
+    Integer,
+    RList,
+    Symbol,
+    Vector,
+    length,
+)
+
+_EACH_ITEM = make_call("[[", Symbol("X"), Symbol("i"))
+
+
+def cell_codes(groups: Sequence[Integer]) -> tuple[Array, list[int]]:
+    """Each case's cell in the table of the factors, or -1, and the shape of that table."""
+    shape = [length(group.attr("levels")) for group in groups]
+    if math.prod(shape) > MAX_INTEGER:
+        raise RError("attempt to make a table with >= 2^31 elements")
+    if len(groups) == 1:
+        return factor_codes(groups[0]), shape
+    cells, first = groups[-1].data.astype(np.intp), 1
+    for group, extent in zip(groups[-2::-1], shape[-2::-1], strict=True):
+        cells *= extent
+        cells += group.data
+        first = first * extent + 1
+    cells -= first
+    for group in groups:
+        if group.has_na():
+            cells[group.na_mask()] = -1
+    return cells, shape
+
+
+class Groups:
+    """Cases in groups, by codes from 0 to `count - 1`; a case whose code is -1 is in none."""
+
+    def __init__(self, codes: Array, count: int, keeps_empty: bool = True) -> None:
+        self._codes, self._counts = codes, tally(codes, -1, count + 1)
+        self.used = self._counts[1:].nonzero()[0]  # the codes that occur
+        self.sizes = self._counts[1:] if keeps_empty else self._counts[1:].take(self.used)
+        self._places: Array | None = None
+
+    @property
+    def places(self) -> Array:
+        """The positions of the cases, group after group."""
+        if self._places is None:
+            self._places = stable_order(self._codes)[self._counts.item(0) :]
+        return self._places
+
+    def lined_up(self, data: Array) -> Array:
+        """`data[places]`."""
+        if self._places is not None or len(data) < LONG or len(data) != len(self._codes):
+            return data.take(self.places)
+        return sorted_by_key(data, self._codes, -1, self._counts)[self._counts.item(0) :]
+
+    def cut(self, data: Array) -> list[Array]:
+        """The stretches of an array that is in the order of `places`."""
+        ends = self.sizes.cumsum().tolist()
+        return list(map(data.__getitem__, map(slice, [0, *ends], ends)))
+
+    def spread(self, values: Array) -> Array | None:
+        """For each case, the value of its group among those `used`; None if some case has none."""
+        table = np.empty(len(self._counts) - 1, values.dtype)
+        table[self.used] = values
+        return None if self._counts.item(0) else gathered(table, self._codes)
+
+    def rows(self) -> list[Array]:
+        return self.cut(self.places)
+
+
+def frame_pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
+    if isinstance(x, RList) and x.classes == ("data.frame",):
+        frame = class_last(x)
+        return [take_rows(frame, at) for at in groups.rows()]
+    return [r.call("[", x, at + 1, MISSING, drop=False) for at in groups.rows()]
+
+
+def pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
+    """The elements of a vector, or the rows of a data frame, in each group."""
+    vector = boxed(x)
+    if not isinstance(vector, Vector):
+        raise RError("first argument must be a vector")
+    if is_frame(x):
+        return frame_pieces(r, x, groups)
+    if vector.dim and not is_object(x):
+        vector = vector.replace_attrs(name_attrs(vector.names))
+    if vector.dim:
+        return [r.call("[", x, at + 1) for at in groups.rows()]
+    if isinstance(vector, Atomic) and is_bare(vector):
+        parts = groups.cut(groups.lined_up(vector.data))
+        return list(map(vector.plain, parts, itertools.repeat(vector.attrs)))
+    return [take_column_rows(vector, at) for at in groups.rows()]
+
+
+def group_results(r: Evaluator, fun: Function, x: Value, groups: Groups, dots: Dots) -> Vector:
+    """`fun` of each group, none of them empty: a list, or a vector if each is one plain number."""
+    if type(fun) is Builtin and isinstance(x, Atomic) and not x.attrs:
+        lined_up = x.like(groups.lined_up(x.data))
+        if (done := statistic_of_runs(fun, lined_up, groups.sizes, dots)) is not None:
+            return done
+        items: Any = map(x.plain, groups.cut(lined_up.data))
+    else:
+        items = pieces(r, x, groups)
+    return RList(list(map(repeated_caller(fun, (_EACH_ITEM,), dots), items)))
+
+
+def formula_variables(r: Evaluator, formula: Value, data: Value) -> RList:
+    """The variables of a formula, evaluated among the columns of `data`."""
+    if not isinstance(data, RList):
+        raise RError("a formula needs a data frame to find its variables in")
+    listed = attr(r.call("terms", formula), "variables")
+    scope = as_environment(data, attr(formula, ".Environment") or r.global_env)
+    return RList(r.eval(listed, scope).data, name_attrs(map(r.deparse, listed.args)))
+
+
+def case_count(x: Value) -> int:
+    return length(x) if dim_of(x) else row_count(x)
