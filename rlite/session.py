@@ -262,7 +262,8 @@ class Session:
     def close(self) -> bool:
         """Finish plot files and close connections; say whether that worked."""
         succeeded = True
-        for state in list(self.machine.states.values()):
+        states = self.machine.states.values()
+        for state in sorted(states, key=lambda state: getattr(state, "closes_last", False)):
             try:
                 if hasattr(state, "close"):
                     self.perform(state.close)

@@ -31,10 +31,8 @@ def test_a_usual_lab_loads_no_slow_module(tmp_path, lab):
 
 
 def test_leaving_quickly_loses_nothing(tmp_path):
-    code = (
-        "out <- file('a.txt', 'w'); cat('kept', file = out); plot(1); cat(tempdir()); q(status = 3)"
-    )
+    code = "out <- file('a.txt', 'w'); cat('kept', file = out); plot(1); pdf(tempfile()); cat(tempdir()); q(status = 3)"
     done = rlite(tmp_path, code)
-    assert done.returncode == 3 and (tmp_path / "a.txt").read_text() == "kept"
+    assert (done.returncode, done.stderr) == (3, "") and (tmp_path / "a.txt").read_text() == "kept"
     assert (tmp_path / "Rplots.pdf").read_bytes().endswith(b"%%EOF\n")
     assert done.stdout and not (tmp_path / done.stdout).exists()

@@ -40,6 +40,8 @@ _DASHES = {
 }  # fmt: skip
 LINE_TYPES = ("blank", *_DASHES)
 _MAX_HATCH_LINES = 5000
+_MANY_BARS = 16
+_BARS_AT_ONCE = 200  # Agg puts only short paths on whole pixels
 _MANY_SIZES = 100
 _SIZE_STEP = 0.04  # points; symbols closer in size differ by under 0.01 in radius, and are shared
 
@@ -240,12 +242,24 @@ def draw_path(
     canvas.add([Shape(x, y, paint.fill, paint.pen, even_odd)], style["xpd"])
 
 
+def _are_in_a_row(x0: Array, y0: Array, x1: Array, y1: Array) -> bool:
+    """Whether there are many rectangles and none covers another, so that one shape will do."""
+    if len(x0) < _MANY_BARS or not np.isfinite(x0 + x1 + y0 + y1).all():
+        return False
+    return any(np.diff(np.ravel(ends, order="F")).min() > -1e-6 for ends in ((x0, x1), (y0, y1)))
+
+
 @recorded
 def draw_rectangles(
     canvas: Canvas, corners: Sequence[Array], paints: Sequence[Paint], style: Style
 ) -> None:
     """`corners` are left, bottom, right and top."""
     x0, y0, x1, y1 = (canvas.to_points(edge, place % 2) for place, edge in enumerate(corners))
+    if len(paints) == 1 and not paints[0].density >= 0 and _are_in_a_row(x0, y0, x1, y1):
+        x, y, (fill, pen, *_) = strung(x0, x1, x1, x0), strung(y0, y0, y1, y1), paints[0]
+        parts = (slice(at, at + 5 * _BARS_AT_ONCE) for at in range(0, len(x), 5 * _BARS_AT_ONCE))
+        canvas.add([Shape(x[part], y[part], fill, pen) for part in parts], style["xpd"])
+        return
     xs, ys = np.array([x0, x1, x1, x0]).T, np.array([y0, y0, y1, y1]).T
     shown = np.isfinite(x0 + x1 + y0 + y1).tolist()
     items: list[Item] = []
