@@ -32,7 +32,7 @@ def solve(a: Floats, b: Floats | None = None, tolerance: float = EPSILON) -> Flo
         b = np.zeros(a.shape)
         b.ravel()[:: len(a) + 1] = 1
     if not b.size:
-        return b
+        raise EstimationError("no right-hand side in 'b'")
     lu, _, solution, info = _routine("gesv", a, b)(a, b)
     if info > 0:
         raise EstimationError(

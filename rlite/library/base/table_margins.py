@@ -83,7 +83,7 @@ def margin_sums(r: Evaluator, x: Vector, margin: Value) -> Value:
 def proportions(r: Evaluator, x: Vector, margin: Value) -> Value:
     """The cells of a table as shares of the total, or of their row or column."""
     if not length(margin):
-        if isinstance(x, (Integer, Double)) and x.classes in ((), ("table",)):
+        if isinstance(x, (Integer, Double)) and len(x) and x.classes in ((), ("table",)):
             shares = as_doubles(x)
             return Double(shares / summation.total(shares), x.attrs)
         return r.call("/", x, r.call("sum", x))

@@ -25,6 +25,7 @@ from rlite.library.api import (
     builtin,
     generic,
     method,
+    warn,
 )
 from rlite.library.base.factors import as_factor
 from rlite.library.base.frame_indexing import class_last, column_names
@@ -181,6 +182,8 @@ def _spread(r: Evaluator, results: list[Value], sizes: Array) -> Any:
     counts = np.fromiter(map(length, results), np.intp, len(results))
     if not counts.all():
         raise RError("replacement has length zero")
+    if (sizes % counts).any():
+        warn("number of items to replace is not a multiple of replacement length")
     joined = r.call("c", *results) if is_object(results[0]) else combine(results, use_names=False)
     within = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
     at = (counts.cumsum() - counts).repeat(sizes) + within % counts.repeat(sizes)

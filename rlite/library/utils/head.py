@@ -22,8 +22,8 @@ generic(__name__, "tail(x, ...)")
 
 def _span(extent: int, n: float, from_end: bool) -> range:
     """The one-based places to keep; a negative `n` says how many to leave out."""
-    kept = extent if math.isnan(n) else int(max(extent + n, 0) if n < 0 else min(n, extent))
-    return range(extent - kept + 1, extent + 1) if from_end else range(1, kept + 1)
+    kept = extent if math.isnan(n) else max(extent + n, 0) if n < 0 else min(n, extent)
+    return range(extent - math.ceil(kept) + 1, extent + 1) if from_end else range(1, int(kept) + 1)
 
 
 def _plain_part(x: Value, n: Value, from_end: bool) -> Value:

@@ -1,0 +1,13 @@
+# Where two arguments draw random numbers, the order of their evaluation shows.
+set.seed(1)
+cor(rnorm(6), runif(6))
+cov(rnorm(6), runif(6))
+tapply(rnorm(9), sample(2, 9, TRUE), mean)
+ave(rnorm(4), sample(2, 4, TRUE))
+replace(numeric(5), sample(5, 2), rnorm(2))
+setNames(rnorm(2), sample(letters, 2))
+findInterval(runif(4), sort(runif(5)))
+aggregate(len ~ supp, ToothGrowth[sample(60, replace = TRUE), ], mean)
+xtabs(~supp, ToothGrowth[sample(60, replace = TRUE), ])
+max.col(matrix(sample(c(1:3, NA), 60, TRUE, c(9, 9, 9, 1)), ncol = 4))
+runif(1)
