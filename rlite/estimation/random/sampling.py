@@ -51,14 +51,14 @@ def random_index(stream: RandomStream, n: int) -> int:
 
 
 @kernel(lambda stream, n, result: 2 * len(result))
-def _draw_indices(stream: RandomStream, n: int, result: Ints) -> None:
+def draw_indices(stream: RandomStream, n: int, result: Ints) -> None:
     mask = mask_for(n)
     for place in range(len(result)):
         result[place] = rejection_index(stream, n, mask)
 
 
 def _draw_blocks(stream: RandomStream, n: int, result: Ints) -> None:
-    """As `_draw_indices`, a block at a time: quicker for large samples, with nothing to compile."""
+    """As `draw_indices`, a block at a time: quicker for large samples, with nothing to compile."""
     pieces, done = (n - 1).bit_length() // 16 + 1, 0
     while done < len(result):
         wanted = pieces * min(len(result) - done, BLOCK)
@@ -76,12 +76,12 @@ def with_replacement(stream: RandomStream, n: int, size: int) -> Ints:
     if stream.rounding:
         return _rounded(stream, n, size)
     result = np.empty(size, dtype=np.int64)
-    (_draw_blocks if size > _LARGE_SAMPLE else _draw_indices)(stream, n, result)
+    (_draw_blocks if size > _LARGE_SAMPLE else draw_indices)(stream, n, result)
     return result
 
 
 @kernel(lambda stream, pool, result, rounding: 2 * len(result))
-def _deal(stream: RandomStream, pool: Ints, result: Ints, rounding: bool) -> None:
+def deal(stream: RandomStream, pool: Ints, result: Ints, rounding: bool) -> None:
     """Draw from the pool, filling each gap with its last member."""
     left = len(pool)
     mask = mask_for(left)
@@ -104,7 +104,7 @@ def without_repeats(stream: RandomStream, n: int, size: int) -> Ints:
 
 def without_replacement(stream: RandomStream, n: int, size: int) -> Ints:
     result = np.empty(size, dtype=np.int64)
-    _deal(stream, np.arange(n, dtype=np.int64), result, stream.rounding)
+    deal(stream, np.arange(n, dtype=np.int64), result, stream.rounding)
     return result
 
 
@@ -126,7 +126,7 @@ def _sift(weights: Floats, order: Ints, parent: int, end: int) -> None:
 
 
 @kernel(lambda weights, order: 12 * len(weights))
-def _heapsort_descending(weights: Floats, order: Ints) -> None:
+def sort_descending(weights: Floats, order: Ints) -> None:
     """Heapsort is not stable, and the order that it leaves ties in decides the sample."""
     for parent in range(len(weights) // 2 - 1, -1, -1):
         _sift(weights, order, parent, len(weights))
@@ -137,7 +137,7 @@ def _heapsort_descending(weights: Floats, order: Ints) -> None:
 
 
 @kernel(lambda stream, weights, order, result: len(weights) * len(result) / 5)
-def _deal_weighted(stream: RandomStream, weights: Floats, order: Ints, result: Ints) -> None:
+def deal_weighted(stream: RandomStream, weights: Floats, order: Ints, result: Ints) -> None:
     mass, last = 1.0, len(weights) - 1
     for place in range(len(result)):
         target = mass * stream.uniform()
@@ -201,7 +201,7 @@ class Weights:
     def _descending(self) -> tuple[Floats, Ints, Floats]:
         """The shares, where each came from, and their running totals but the last."""
         shares, order = self.shares.copy(), np.arange(len(self.shares), dtype=np.int64)
-        _heapsort_descending(shares, order)
+        sort_descending(shares, order)
         return shares, order, shares[:-1].cumsum()
 
     def one(self, stream: RandomStream, replace: bool) -> int:
@@ -217,7 +217,7 @@ class Weights:
         if replace:
             return order.take(totals.searchsorted(stream.uniforms(size)))
         result = np.empty(size, dtype=np.int64)
-        _deal_weighted(stream, shares.copy(), order.copy(), result)
+        deal_weighted(stream, shares.copy(), order.copy(), result)
         return result
 
 
