@@ -21,8 +21,9 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.arguments import coordinates, finite_range, flag, given_or
 from rlite.library.graphics.margins import Side
-from rlite.library.graphics.painter import Painter, graphical_only
+from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.scatter import written
+from rlite.library.graphics.styles import graphical_only
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import boxed, class_attr, named_list
 from rlite.runtime.values import Array, Character, Double, Logical, length

@@ -20,9 +20,10 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.arguments import colours, coordinates, finite_range, flag, given_or
-from rlite.library.graphics.painter import Painter, graphical_only
+from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
 from rlite.library.graphics.scatter import recycled_element, written
+from rlite.library.graphics.styles import graphical_only
 from rlite.library.grDevices.coordinates import matrix_of, read_points, xy_table
 from rlite.library.grDevices.grids import raster_rows
 from rlite.runtime.build import strings, to_value

@@ -21,8 +21,9 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.arguments import coordinates, flag, given_or
-from rlite.library.graphics.painter import Painter, graphical_only
+from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.scatter import with_defaults, written
+from rlite.library.graphics.styles import graphical_only
 from rlite.runtime.attributes import attr, dim_of, is_numeric, is_object, names_of
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings

@@ -5,21 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from rlite.graphics import annotation, shapes
-from rlite.graphics.canvas import Canvas, Style
-from rlite.graphics.colours import TRANSPARENT, is_visible
-from rlite.graphics.devices import Devices
-from rlite.graphics.display import Pen, unbroken_runs
-from rlite.graphics.labels import Label, Lettering, label_size, lettering
-from rlite.graphics.shapes import Paint, make_pen, recycled
-from rlite.library.api import MISSING, Dots, Evaluator, RError, not_supported, option, warn
+from rlite.graphics.colours import TRANSPARENT
+from rlite.graphics.display import unbroken_runs
+from rlite.graphics.labels import Label, label_size, lettering
+from rlite.graphics.shapes import recycled
+from rlite.library.api import RError, option, warn
 from rlite.library.graphics.arguments import (
-    INLINE_READERS,
-    READERS,
     colours,
     coordinates,
     flag,
@@ -31,32 +27,14 @@ from rlite.library.graphics.arguments import (
     numbers,
     symbol_codes,
 )
+from rlite.library.graphics.styles import TITLES, Styles
 from rlite.printing.cells import number_cells
-from rlite.runtime.build import boxed, r_name, to_value
-from rlite.runtime.environment import expression_of, force
+from rlite.runtime.build import boxed, to_value
 from rlite.runtime.values import Array, Expression, Logical, RList
 
-SYMBOL_LOOKS = ("pch", "lty", "col", "bg", "cex", "lwd")
 LINE_LOOKS = ("col", "lty", "lwd")
 _PLAIN_NUMBERS = frozenset((int, float))
-_FACES = ("plain", "bold", "italic", "bold italic")
 _NUMBER_OPTIONS = ("scipen", "OutDec")
-TITLES = ("main", "sub", "xlab", "ylab")
-_TOLERATED = {*READERS, *TITLES, "asp", "axes", "line", "log", "outer", "plot", "xlim", "ylim"}
-_TOLERATED |= {"type", "frame.plot", "xgap.axis", "ygap.axis", "gap.axis"}
-
-
-def _full_name(name: str) -> str:
-    """Such as `lwd` for `lw`."""
-    if name in _TOLERATED:
-        return name
-    matches = [look for look in SYMBOL_LOOKS if look.startswith(name)]
-    return matches[0] if len(matches) == 1 else name
-
-
-def graphical_only(dots: Dots) -> Dots:
-    """Without the arguments that drawing would only warn of."""
-    return dots.without(*(name for name in dots.names or () if name and name not in _TOLERATED))
 
 
 def _same_length(*values: Any) -> list[Array]:
@@ -69,72 +47,8 @@ def _same_length(*values: Any) -> list[Array]:
     return [array.take(np.arange(max(sizes)), mode="wrap") for array in arrays]
 
 
-def _combined(count: int, *settings: Sequence[Any]) -> Any:
-    """Settings recycled against each other; a single row if none of them varies."""
-    if max(map(len, settings)) == 1:
-        return [next(zip(*settings, strict=True))]
-    return recycled(max(count, 1), *settings)
-
-
-class Painter:
-    """Methods take R or Python values; None asks for the `par` setting.
-
-    `given` holds the named arguments of `...`. Those that are plain graphical parameters apply to
-    all that is drawn. Colours, line types and the like may be vectors and belong to one element,
-    so the caller hands them on with `looks`. `also` names further arguments that it will read.
-    """
-
-    def __init__(self, r: Evaluator, dots: Dots | None = None, also: Sequence[str] = ()) -> None:
-        self.r = r
-        self.given: dict[str, Any] = {}
-        self.inline: Style = {}
-        for name, argument in (
-            zip(dots.names, dots.values, strict=True) if dots and dots.names else ()
-        ):
-            if name and expression_of(argument) is not MISSING:
-                self._take(name if name in also else _full_name(name), force(argument), also)
-        self.canvas: Canvas = r.state(Devices).current.canvas
-
-    def _take(self, name: str, value: Any, also: Sequence[str] = ()) -> None:
-        self.given[name] = value
-        if name in also or value is None:
-            return
-        if name in INLINE_READERS:
-            self.inline[name] = INLINE_READERS[name](value, name)
-            if name == "tcl":
-                self.inline["tck"] = math.nan
-        elif name not in _TOLERATED:
-            warn(f'"{name}" is not a graphical parameter')
-
-    def using(self, **parameters: Any) -> Self:
-        """A painter with more graphical parameters: `cex_axis` is `cex.axis`."""
-        other = object.__new__(type(self))
-        other.r, other.canvas = self.r, self.canvas
-        other.given, other.inline = dict(self.given), dict(self.inline)
-        for keyword, value in parameters.items():
-            other._take(r_name(keyword), to_value(value))
-        return other
-
-    def in_vector_font(self, vfont: Any) -> Self:
-        """A painter for `vfont = c(typeface, face)`; a usual font stands in for Hershey's."""
-        if vfont is None:
-            return self
-        typeface, face = (*labels_of(vfont), None, None)[:2]
-        if typeface not in ("serif", "sans serif") or face not in _FACES:
-            raise not_supported("a 'vfont' other than serif or sans serif, plain, bold or italic")
-        return self.using(family=typeface, font=_FACES.index(face) + 1)
-
-    @property
-    def style(self) -> Style:
-        return self.canvas.par | self.inline if self.inline else self.canvas.par
-
-    def looks(self, names: Sequence[str] = SYMBOL_LOOKS) -> dict[str, Any]:
-        return {name: self.given[name] for name in names if name in self.given}
-
-    def parameters(self) -> Dots:
-        """The plain graphical parameters among `given`, for a call to R code."""
-        names = tuple(name for name in self.inline if name in self.given)
-        return Dots([self.given[name] for name in names], names or None)
+class Painter(Styles):
+    """Methods take R or Python values; None asks for the `par` setting."""
 
     def start(self, xlim: Any, ylim: Any, log: str = "", asp: Any = None) -> None:
         """`plot.new` and `plot.window`."""
@@ -148,21 +62,6 @@ class Painter:
         if any(min(ends[name]) < 0 for name in log):
             raise RError("Logarithmic axis must have positive limits")
         self.canvas.set_window(ends["x"], ends["y"], log, number(asp), self.style)
-
-    def pens(
-        self, count: int, col: Any, lty: Any, lwd: Any, default: str = "fg"
-    ) -> list[Pen | None]:
-        style = self.style
-        settings = colours(col, style[default]), line_types(lty, style["lty"])
-        rows = _combined(count, *settings, numbers(lwd, style["lwd"]))
-        return [make_pen(style, *row) for row in rows]
-
-    def pen(
-        self, col: Any = None, lty: Any = None, lwd: Any = None, default: str = "col"
-    ) -> Pen | None:
-        style = self.style
-        colour, kind = colours(col, style[default])[0], line_types(lty, style["lty"])[0]
-        return make_pen(style, colour, kind, numbers(lwd, style["lwd"])[0])
 
     def xy(self, x: Any, y: Any, type: Any = "p", **looks: Any) -> None:
         """Points, lines or both, as `plot.xy` draws them."""
@@ -228,30 +127,6 @@ class Painter:
         pens = self.pens(len(places), col, lty, lwd, "col")
         shapes.draw_rules(self.canvas, places, axis, pens, self.style)
 
-    def paints(
-        self,
-        count: int,
-        col: Any = None,
-        border: Any = None,
-        lty: Any = None,
-        lwd: Any = None,
-        density: Any = None,
-        angle: Any = None,
-    ) -> list[Paint]:
-        style, fills, densities = self.style, colours(col), numbers(density)
-        inks = [fill if is_visible(fill) else style["fg"] for fill in fills]
-        is_hatched = any(each >= 0 for each in densities)
-        if border is None or (isinstance(boxed(border), Logical) and flag(border)):
-            edges = inks if is_hatched else [style["fg"]]
-        else:
-            edges = colours(border, style["fg"])
-        lines = line_types(lty, style["lty"]), numbers(lwd, style["lwd"])
-        rows = _combined(count, fills, inks, edges, densities, numbers(angle, 45.0), *lines)
-        return [
-            Paint(fill, make_pen(style, edge, *line), each, slope, make_pen(style, ink, *line))
-            for fill, ink, edge, each, slope, *line in rows
-        ]
-
     def rect(self, *corners: Any, **looks: Any) -> None:
         """`corners` are left, bottom, right and top; `looks` are those of `paints`."""
         arrays = _same_length(*corners)
@@ -262,15 +137,6 @@ class Painter:
         x, y = coordinates(x), coordinates(y)
         paints = self.paints(len(unbroken_runs(x, y)), **looks)
         shapes.draw_polygons(self.canvas, x, y, paints, even_odd, self.style)
-
-    def letterings(
-        self, count: int, cex: Any, col: Any, font: Any, scale: float
-    ) -> list[Lettering]:
-        style = self.style
-        sizes = [scale * (size if size > 0 else 1) for size in numbers(cex)]
-        faces = [int(face) if 1 <= face < 20 else style["font"] for face in numbers(font)]
-        rows = _combined(count, sizes, colours(col, style["col"]), faces)
-        return [lettering(style, *row) for row in rows]
 
     def text(
         self,

@@ -24,8 +24,9 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.arguments import coordinates, finite_range, given_or, labels_of
-from rlite.library.graphics.painter import Painter, graphical_only
+from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
+from rlite.library.graphics.styles import graphical_only
 from rlite.library.grDevices.coordinates import matrix_of
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import boxed

@@ -22,8 +22,9 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.arguments import coordinates, finite_range, given_or
-from rlite.library.graphics.painter import Painter, graphical_only
+from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.scatter import written
+from rlite.library.graphics.styles import graphical_only
 from rlite.library.grDevices.coordinates import matrix_of
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed

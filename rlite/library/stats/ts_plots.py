@@ -24,8 +24,9 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.graphics.painter import Painter, graphical_only
+from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.scatter import with_defaults, written
+from rlite.library.graphics.styles import graphical_only
 from rlite.library.stats.ts_binding import bind_series
 from rlite.library.stats.ts_printing import MONTHS
 from rlite.library.stats.ts_support import Timing, as_series, column_names, named_dots
