@@ -1,6 +1,11 @@
 """Random forests, whose numbers cannot be compared with GNU R's."""
 
+import numpy as np
 import pytest
+
+from rlite.estimation.learning import forest
+from rlite.estimation.random.sampling import sample_positions
+from rlite.estimation.random.stream import RandomStream
 
 SIGNAL = """
     library(randomForest); set.seed(1)
@@ -95,3 +100,24 @@ def test_a_heavier_class_is_predicted_more_often(r):
         fit <- randomForest(y ~ x, d, ntree = 20, nodesize = 30, classwt = c(9, 1))
         stopifnot(mean(fit$predicted == 1, na.rm = TRUE) > 0.8)
     """)
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_importance_is_the_loss_from_shuffling_a_whole_column(classes):
+    generator = np.random.default_rng(1)
+    x = generator.normal(size=(60, 3))
+    y = np.digitize(x[:, 0] + x[:, 1], (-1, 1)) * 1.0 if classes else x[:, 0] * x[:, 1]
+    bag = generator.integers(60, size=60)
+    (grown,) = forest.grow(x, y, None, [bag], forest.Settings(classes, 2, 1), 1)
+    found = forest.permutation_losses([grown], x, y, classes, RandomStream(seed=2))[0, :, -1]
+    held = grown.in_bag == 0
+    shuffle = sample_positions(RandomStream(seed=2), int(held.sum()))
+
+    def loss(cases):
+        gaps = forest.descend([grown.tree], cases)[1][0] - y[held]
+        return np.mean(gaps != 0 if classes else gaps**2)
+
+    for column in range(3):
+        changed = x[held]
+        changed[:, column] = changed[shuffle, column]
+        assert found[column] == pytest.approx(loss(changed) - loss(x[held]))

@@ -12,7 +12,7 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.density import ROOT_2_PI, ROOT_PI
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.least_squares import normal_solution
+from rlite.estimation.regression.curves import Polynomial, fit_polynomial
 
 # The power p of a kernel that is proportional to (1 - u^2)^p, and its canonical bandwidth.
 KERNELS: dict[str, tuple[int | None, float]] = {
@@ -107,11 +107,11 @@ def density_2d(x: Floats, y: Floats, grids: tuple[Grid, Grid], bandwidths: Float
         right = share * across
         counts[shift:] += np.bincount(cells, share - right, size)[: size - shift]
         counts[shift + 1 :] += np.bincount(cells, right, size)[: size - shift - 1]
-    counts = counts.reshape(rows, columns)
+    heights: Floats = counts.reshape(rows, columns)
     for axis, grid in enumerate(grids):
         weights = kernel_weights(grid, bandwidths[axis], None, 3.4)
-        counts = np.array([_smoothed(line, weights) for line in counts.T])
-    return counts / len(x)
+        heights = np.array([_smoothed(line, weights) for line in heights.T])
+    return heights / len(x)
 
 
 def functional(counts: Floats, grid: Grid, order: int, bandwidth: float) -> float:
@@ -176,23 +176,18 @@ def local_polynomial(
     return math.factorial(derivative) * coefficients[:, derivative]
 
 
-def _blocked_quartics(x: Floats, y: Floats, blocks: int) -> tuple[float, float]:
-    """The residual sum of squares, and the mean product of the second and fourth derivatives."""
-    squares = product = 0.0
+def _blocked_quartics(
+    x: Floats, y: Floats, blocks: int
+) -> tuple[float, list[tuple[Floats, Polynomial]]]:
+    """The residual sum of squares, and each block's x with its quartic."""
+    squares, fits = 0.0, []
     edges = [*range(0, len(x) // blocks * blocks, len(x) // blocks), len(x)]
     for start, end in pairwise(edges):
-        unit = (x[end - 1] - x[start]) / 2 or 1.0
-        terms = np.ones((5, end - start))
-        terms[1] = (x[start:end] - (x[start] + unit)) / unit
-        for power in range(2, 5):
-            np.multiply(terms[power - 1], terms[1], out=terms[power])
-        products, values = terms @ terms.T, y[start:end]
-        fit = normal_solution(products, terms @ values)
-        fit = np.linalg.lstsq(terms.T, values)[0] if fit is None else fit
-        residuals = values - fit @ terms
-        squares += residuals @ residuals
-        product += fit[2:] * (2, 6, 12) @ products[0, :3] * 24 * fit[4] / unit**6
-    return squares, product / len(x)
+        quartic = fit_polynomial(part := x[start:end], y[start:end], 4)
+        residuals = y[start:end] - quartic(part)
+        squares += residuals.dot(residuals)
+        fits.append((part, quartic))
+    return squares, fits
 
 
 def regression_bandwidth(
@@ -200,10 +195,18 @@ def regression_bandwidth(
 ) -> float:
     """Ruppert, Sheather and Wand's (1995) direct plug-in for a local line; `x` is sorted."""
     n, span = len(x), grid.high - grid.low
-    fits = np.array([_blocked_quartics(x, y, blocks) for blocks in range(1, most_blocks + 1)])
     sizes = np.arange(1, most_blocks + 1)
-    best = int(np.argmin((n - 5 * most_blocks) * fits[:, 0] / fits[-1, 0] + 10 * sizes))  # Mallows
-    variance, product = fits[best, 0] / (n - 5 * sizes[best]), fits[best, 1]
+    fits = [_blocked_quartics(x, y, blocks) for blocks in sizes.tolist()]
+    squares = np.array([fit[0] for fit in fits])
+    best = int(np.argmin((n - 5 * most_blocks) * squares / squares[-1] + 10 * sizes))  # Mallows
+    variance = squares[best] / (n - 5 * sizes[best])
+    product = (
+        sum(
+            q.derivative(2)(part).sum() * q.derivative(4).coefficients[0]
+            for part, q in fits[best][1]
+        )
+        / n
+    )
     constant = 3 / (8 * ROOT_PI) if product < 0 else 15 / (16 * ROOT_PI)
     pilot = (constant * variance * span / (abs(product) * n)) ** (1 / 7)
     counts, totals = grid.binned_pairs(x, y)

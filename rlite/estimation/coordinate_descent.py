@@ -74,6 +74,24 @@ def _dot(x: Floats, k: int, y: Floats) -> float:
     return (a + b) + (c + d)
 
 
+def _weighted_square(x: Floats, k: int, weights: Floats) -> float:
+    count = len(weights)
+    even = odd = 0.0
+    for i in range(0, count - 1, 2):
+        even += weights[i] * x[k, i] * x[k, i]
+        odd += weights[i + 1] * x[k, i + 1] * x[k, i + 1]
+    return even + odd + count % 2 * weights[count - 1] * x[k, count - 1] * x[k, count - 1]
+
+
+def _total(values: Floats) -> float:
+    count = len(values)
+    even = odd = 0.0
+    for i in range(0, count - 1, 2):
+        even += values[i]
+        odd += values[i + 1]
+    return even + odd + count % 2 * values[count - 1]
+
+
 def _descend_by_residuals(
     x: Floats, weights: Floats, residuals: Floats, beta: Floats, settings: Floats,
     candidates: Indices, active: Indices, l1: float, l2: float, threshold: float, most: int,
@@ -99,10 +117,7 @@ def _descend_by_residuals(
             for i in range(len(residuals)):
                 residuals[i] -= step * weights[i] * x[k, i]
         if total_weight > 0.0:
-            step = 0.0
-            for i in range(len(residuals)):
-                step += residuals[i]
-            step /= total_weight
+            step = _total(residuals) / total_weight
             shift += step
             largest = max(largest, total_weight * step * step)
             for i in range(len(residuals)):
@@ -116,7 +131,7 @@ def _descend_by_residuals(
 @kernel(lambda x, *_: 40 * x.size)
 def newton_step(
     x: Floats, weights: Floats, residuals: Floats, link: Floats, beta: Floats, before: Floats,
-    settings: Floats, candidates: Indices, active: Indices, scratch: Floats, l1: float, l2: float,
+    settings: Floats, candidates: Indices, active: Indices, l1: float, l2: float,
     threshold: float, most: int, total_weight: float,
 ) -> tuple[int, float, float]:  # fmt: skip
     """Solve one weighted problem from `before`, a copy of `beta`, and update the linear predictor.
@@ -124,9 +139,7 @@ def newton_step(
     Gives the passes made, the change in the intercept, and the largest weighted squared change.
     """
     for k in candidates:
-        for i in range(len(link)):
-            scratch[i] = weights[i] * x[k, i]
-        settings[CURVATURE, k] = _dot(x, k, scratch)
+        settings[CURVATURE, k] = _weighted_square(x, k, weights)
     passes, shift = _descend_by_residuals(
         x, weights, residuals, beta, settings, candidates, active, l1, l2, threshold, most,
         total_weight,

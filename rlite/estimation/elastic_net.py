@@ -183,7 +183,8 @@ class _ByResiduals(_Problem):
         options = self.options
         self.family, self.link = options.family, self.offset.copy()
         self.mean = mean_response(self.family, self.link)
-        self.strong, self.scratch = np.zeros(len(self.x), dtype=bool), np.empty(len(self.weights))
+        self.strong = np.zeros(len(self.x), dtype=bool)
+        self.is_binary = self.family == "binomial" and not (self.y % 1).any()
         self.least_loss = float(self.weights @ _loss(self.family, self.y, self.y, _TINY))
         if options.intercept and self.family != "gaussian":
             self._fit_intercepts()
@@ -214,7 +215,11 @@ class _ByResiduals(_Problem):
                 break
 
     def _deviance(self) -> float:
-        losses = _loss(self.family, self.y, self.mean, _LEAST_PROBABILITY)
+        if self.is_binary:  # one logarithm for each case is then enough
+            chances = np.abs(self.mean[0] + (self.y[0] - 1))
+            losses = -2 * np.log(chances.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY))
+        else:
+            losses = _loss(self.family, self.y, self.mean, _LEAST_PROBABILITY)
         return float(self.weights @ losses) - self.least_loss
 
     def _update_gradient(self) -> None:
@@ -227,7 +232,7 @@ class _ByResiduals(_Problem):
             return 0.0
         passes, shift, change = descent.newton_step(
             self.x, variance, self.weights * (self.y[k] - self.mean[k]), self.link[k], beta,
-            beta.copy(), self.settings, self.strong.nonzero()[0], self.active, self.scratch, l1, l2,
+            beta.copy(), self.settings, self.strong.nonzero()[0], self.active, l1, l2,
             self.threshold, self.passes_left, total * self.options.intercept,
         )  # fmt: skip
         self.passes += passes

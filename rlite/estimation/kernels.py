@@ -26,12 +26,12 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rlite.estimation.arrays import Floats as Floats
+from rlite.estimation.arrays import Indices
 from rlite.estimation.threads import in_threads
 
-Ints = NDArray[np.int64]
+Ints = Indices
 F = TypeVar("F", bound=Callable[..., Any])
 
 # A kernel's cost is in steps: turns of a short Python loop. The rest are seconds.

@@ -101,16 +101,6 @@ def _clear(work: Work, levels: int) -> None:
         work.counts[group] = 0
 
 
-def _mean(data: Data, work: Work, variable: int, start: int, end: int) -> float:
-    """Of a numeric response, from which the residuals are measured."""
-    weight = total = 0.0
-    for place in range(start, end if data.criterion == SQUARES else start):
-        row = work.orders[variable, place]
-        weight += data.weights[row]
-        total += data.weights[row] * data.y[row]
-    return total / weight if weight > 0 else 0.0
-
-
 def _share(data: Data, work: Work, row: int, mean: float) -> tuple[float, int, float]:
     """What a case counts for, the other column of the sums that it adds to, and how much."""
     weight = data.weights[row]
@@ -119,22 +109,29 @@ def _share(data: Data, work: Work, row: int, mean: float) -> tuple[float, int, f
     return work.priors[int(data.y[row])] * weight, 1 + int(data.y[row]), weight
 
 
-def _add_up(data: Data, work: Work, variable: int, start: int, end: int, mean: float) -> None:
-    """Put all the cases on the far side of a split, and sum them by level if there are levels."""
-    sums, levels, total = work.sums, data.levels[variable], 0.0
+def _add_up(data: Data, work: Work, variable: int, start: int, end: int) -> float:
+    """Put all the cases on the far side of a split, and sum them by level if there are levels.
+
+    Gives the mean of a numeric response, from which residuals are measured so that they sum to 0.
+    """
+    sums, levels, weight, total = work.sums, data.levels[variable], 0.0, 0.0
     _clear(work, levels)
     for place in range(start, end):
-        row = work.orders[variable, place]
-        mass, column, amount = _share(data, work, row, mean)
-        total += mass
-        if data.criterion != SQUARES:  # the residuals sum to zero
+        mass, column, amount = _share(data, work, work.orders[variable, place], 0.0)
+        weight += mass
+        total += amount
+        if data.criterion != SQUARES:
             sums[_AFTER, column] += amount
-        if levels:
-            group = _LEVEL + int(data.x[variable, row])
-            work.counts[group] += 1
-            sums[group, 0] += mass
-            sums[group, column] += amount
-    sums[_AFTER, 0], work.counts[_AFTER] = total, end - start
+    sums[_AFTER, 0], work.counts[_AFTER] = weight, end - start
+    mean = total / weight if weight > 0 else 0.0
+    for place in range(start, end if levels else start):
+        row = work.orders[variable, place]
+        group = _LEVEL + int(data.x[variable, row])
+        mass, column, amount = _share(data, work, row, mean)
+        work.counts[group] += 1
+        sums[group, 0] += mass
+        sums[group, column] += amount
+    return mean
 
 
 def best_cut(
@@ -142,8 +139,7 @@ def best_cut(
 ) -> float:
     """The cut that gains most, with at least `least` cases on each side."""
     variable, sums, criterion = int(tree.splits[split, VARIABLE]), work.sums, data.criterion
-    mean = _mean(data, work, variable, start, end)
-    _add_up(data, work, variable, start, end, mean)
+    mean = _add_up(data, work, variable, start, end)
     whole = best = _impurity(work, criterion)
     following = data.x[variable, work.orders[variable, start]]
     for place in range(start, end - least):
@@ -188,7 +184,7 @@ def best_subset(
 ) -> float:
     """The best set of levels. It follows their means; with over two classes, each set is tried."""
     variable, criterion = int(tree.splits[split, VARIABLE]), data.criterion
-    _add_up(data, work, variable, start, end, _mean(data, work, variable, start, end))
+    _add_up(data, work, variable, start, end)
     by_score = len(work.priors) <= 2
     present = _rank_levels(work, data.levels[variable], criterion, by_score)
     whole = best = _impurity(work, criterion)

@@ -24,6 +24,7 @@ from rlite.estimation.learning.growing import (
     Control,
 )
 from rlite.estimation.learning.splitting import ADJUSTED, SQUARES, Data, Tree, Work
+from rlite.estimation.sorting import stable_order
 
 _MAX_SUBSET_LEVELS = 30  # every subset of the levels is tried when there are over two classes
 _BLOCK_CELLS, _BATCH_CELLS = 1 << 18, 1 << 22
@@ -79,6 +80,11 @@ def linked(tree: Tree, levels: Indices) -> Node:
     return node(0)
 
 
+def _order(values: Floats) -> Indices:
+    """With NaN last."""
+    return values.argsort(kind="stable") if np.isnan(values.min()) else stable_order(values)
+
+
 def _altered_priors(data: Data) -> Floats:
     """What a unit of each class's weight counts for, given what it costs to mistake that class."""
     totals = np.bincount(data.y.astype(np.intp), data.weights, len(data.loss))
@@ -97,7 +103,7 @@ class Grower:
             raise EstimationError(
                 f"a factor has too many levels to split: over {_MAX_SUBSET_LEVELS}"
             )
-        self.orders = np.argsort(data.x, axis=1, kind="stable").astype(np.int32)
+        self.orders = np.array(list(map(_order, data.x)), np.int32)
         self.priors = _altered_priors(data) if classes else np.empty(0)
 
     def _room(self, control: Control, orders: Indices) -> tuple[Any, ...]:

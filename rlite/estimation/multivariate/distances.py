@@ -76,7 +76,7 @@ def fill_by_blocks(
     place = _start_of(first, len(x))
     for i in range(first, end, step):
         block = measure(columns[:, i : min(i + step, end), None], columns[:, None, i + 1 :])
-        later = block[0] if step == 1 else block[~np.tri(*block.shape, -1, bool)]
+        later = block[0] if step == 1 else block[~np.tri(len(block), block.shape[1], -1, bool)]
         out[place : place + len(later)] = later
         place += len(later)
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial import Polynomial
 
 from rlite.estimation.arrays import Floats, Indices, distinct
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.regression.curves import Polynomial, fit_polynomial
 
 FORMS = ("linear", "polynomial", "exponential", "power", "logarithmic", "hyperbolic")
 _FITTED_TO_LOGS = ("exponential", "power")
@@ -60,7 +60,7 @@ def _regressor(form: str, t: Floats) -> Floats:
 @dataclass(frozen=True, slots=True)
 class Curve:
     form: str
-    polynomial: Polynomial  # on a scaled axis, so that times such as 2020 cost no digits
+    polynomial: Polynomial
 
     def __call__(self, t: Floats) -> Floats:
         values: Floats = self.polynomial(_regressor(self.form, t))
@@ -69,9 +69,7 @@ class Curve:
     @property
     def coefficients(self) -> Floats:
         """a, b, ... of a + b t + ..., a exp(b t), a t^b, a + b log(t) or a + b / t."""
-        values = np.zeros(len(self.polynomial.coef))
-        converted = self.polynomial.convert().coef
-        values[: len(converted)] = converted
+        values = self.polynomial.unscaled()
         if self.form in _FITTED_TO_LOGS:
             values[0] = np.exp(values[0])
         return values
@@ -84,11 +82,12 @@ def obstacle(form: str, t: Floats, y: Floats, degree: int) -> str | None:
     if form in ("power", "logarithmic", "hyperbolic") and t.min() <= 0:
         return "positive times"
     needed = degree + 2 if form == "polynomial" else 3
-    return f"at least {needed} times" if len(distinct(t)) < needed else None
+    is_enough = len(set(t[:needed].tolist())) == needed or len(distinct(t)) >= needed
+    return None if is_enough else f"at least {needed} times"
 
 
 def fit_curve(form: str, t: Floats, y: Floats, degree: int) -> Curve:
     """Least squares, on the logarithms for the exponential and power forms."""
     target = np.log(y) if form in _FITTED_TO_LOGS else y
     order = degree if form == "polynomial" else 1
-    return Curve(form, Polynomial.fit(_regressor(form, t), target, order, full=True)[0])
+    return Curve(form, fit_polynomial(_regressor(form, t), target, order))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from rlite.library.stats.model_generics import log_likelihood
 from rlite.library.stats.scalars import number
 from rlite.runtime import summation
 from rlite.runtime.attributes import is_numeric
-from rlite.runtime.build import doubles, matrix, named_list, to_value
+from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import Array, Double, Function, RList
 
@@ -71,18 +72,28 @@ def _starting_values(density: str, x: Array) -> Estimates:
     raise RError("'start' must be a named list")
 
 
-def _log_likelihood(r: Evaluator, density: Any, x: Array, parameters: dict[str, Any]) -> float:
-    if density == "dt":
-        centre, scale = (
-            number(parameters.get(name, default)) for name, default in (("m", 0.0), ("s", 1.0))
-        )
-        logs = r.call("dt", (x - centre) / scale, parameters.get("df"), log=True)
+def _log_likelihood(
+    r: Evaluator, density: Any, x: Array, names: Sequence[str]
+) -> Callable[..., float]:
+    """As a function of the values of the parameters that have these names."""
+    sample, function = Double(x), r.find_function(density) if isinstance(density, str) else density
+    plain, logged = (None, *names), (None, *names, "log")
+
+    def of_shifted_t(*values: Value) -> float:
+        given = {"m": 0.0, "s": 1.0} | dict(zip(names, values, strict=True))
+        centre, scale = number(given["m"]), number(given["s"])
+        logs = r.call("dt", (x - centre) / scale, given.get("df"), log=True)
         return float(as_doubles(logs).sum() - len(x) * np.log(scale))
-    values, names = (Double(x), *map(to_value, parameters.values())), (None, *parameters)
-    function = r.find_function(density) if isinstance(density, str) else density
-    if "log" in function.formals:
-        return summation.total(as_doubles(r.apply(function, (*values, True), (*names, "log"))))
-    return float(np.log(as_doubles(r.apply(function, values, names))).sum())
+
+    def by_logs(*values: Value) -> float:
+        return summation.total(as_doubles(r.apply(function, (sample, *values, True), logged)))
+
+    def by_densities(*values: Value) -> float:
+        return float(np.log(as_doubles(r.apply(function, (sample, *values), plain))).sum())
+
+    return (
+        of_shifted_t if density == "dt" else by_logs if "log" in function.formals else by_densities
+    )
 
 
 def _result(estimates: Estimates, covariance: Array, **rest: Any) -> RList:
@@ -114,7 +125,7 @@ def fitdistr(r: Evaluator, x: Value, densfun: Value, start: RList, dots: Dots) -
                 f"supplying pars for the {as_strings(densfun)[0]} distribution is not supported"
             )
         estimates = {name: float(value) for name, value in known[0].items()}
-        value = _log_likelihood(r, density, sample, estimates)
+        value = _log_likelihood(r, density, sample, list(estimates))(*estimates.values())
         return _result(estimates, np.diag(known[1]) / len(sample), n=len(sample), loglik=value)
     fixed = {name or "": value for name, value in dots.without(*_OPTIMIZER_ARGUMENTS).items()}
     first = {name: number(value) for name, value in start.items()} or _starting_values(
@@ -129,10 +140,10 @@ def fitdistr(r: Evaluator, x: Value, densfun: Value, start: RList, dots: Dots) -
     if density == "dgamma" and not len(start) and len(first) == 2:
         options.setdefault("control", {"parscale": [1.0, first["rate"]]})
 
+    likelihood = _log_likelihood(r, density, sample, [*first, *fixed])
+
     def loss(par: Doubles) -> float:
-        return -_log_likelihood(
-            r, density, sample, dict(zip(first, par.tolist(), strict=True)) | fixed
-        )
+        return -likelihood(*par.tolist(), *fixed.values())
 
     best = r.call("optim", list(first.values()), Builtin("fn(par)", loss), hessian=True, **options)
     if number(best["convergence"]):

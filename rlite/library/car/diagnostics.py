@@ -203,16 +203,16 @@ def outlier_test(
         raise RError("the model has no studentized residuals")
     values = as_doubles(studentized)[known]
     sizes, df = np.abs(values), np.inf if fit.is_glm else fit.df - 1
-    # Student's tails are heavier than the normal's, so smaller residuals cannot be significant.
-    least = -qnorm(min(max(cutoff, 0.0) / len(values), 1.0) / 2) * (1 - 1e-9)
-    chosen = (sizes >= least).nonzero()[0]
-    p_values = 2 * pt(-sizes[chosen], df) if len(chosen) else sizes[chosen]
-    ranks = p_values.argsort(kind="stable") if order else np.arange(len(chosen))
-    ranks = ranks[len(values) * p_values[ranks] <= cutoff][: int(min(n_max, len(values)))]
-    chosen, p_values = chosen[ranks], p_values[ranks]
-    if not (is_significant := bool(len(chosen))):
-        chosen = np.array([sizes.argmax()])
-        p_values = np.array([2 * pt(-sizes.item(chosen[0]), df)])
+    chosen = np.array([sizes.argmax()])
+    p_values = np.array([2 * pt(-sizes.item(chosen[0]), df)])
+    if is_significant := bool(len(values) * p_values[0] <= cutoff and n_max >= 1):
+        # Student's tails are heavier than the normal's, so no smaller residual is significant.
+        least = -qnorm(min(cutoff / len(values), 1.0) / 2) * (1 - 1e-9)
+        chosen = (sizes >= least).nonzero()[0]
+        p_values = 2 * pt(-sizes[chosen], df)
+        ranks = p_values.argsort(kind="stable") if order else np.arange(len(chosen))
+        ranks = ranks[len(values) * p_values[ranks] <= cutoff][: int(min(n_max, len(values)))]
+        chosen, p_values = chosen[ranks], p_values[ranks]
     adjusted = len(values) * p_values
     columns = {
         "rstudent": values[chosen],

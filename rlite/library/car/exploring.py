@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.optimize.brent import find_minimum
+from rlite.estimation.regression.curves import fit_polynomial
 from rlite.formula.matrices import as_columns
 from rlite.formula.terms import as_formula
 from rlite.library.api import (
@@ -73,7 +74,7 @@ def inverse_response_plot(r: Evaluator, model: Value, lambda_: Doubles, dots: Do
 
     def curve(power: float) -> Array:
         powered = _powered(r, y, power)
-        return np.polynomial.Polynomial.fit(powered, fitted, 1)(powered)
+        return fit_polynomial(powered, fitted, 1)(powered)
 
     def squares(power: float) -> float:
         return float(((fitted - curve(power)) ** 2).sum())

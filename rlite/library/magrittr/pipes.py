@@ -81,6 +81,8 @@ def _sequence(steps: list[Value], env: Environment) -> Closure:
 
 
 def _declare(pipe: str, summary: str) -> None:
+    is_eager = pipe == "%!>%"
+
     def run(r: Evaluator, caller: Caller, lhs: Quoted, rhs: Quoted) -> Any:
         start, first_pipe, steps = _unrolled(pipe, lhs, rhs)
         if start is DOT:
@@ -88,7 +90,7 @@ def _declare(pipe: str, summary: str) -> None:
             return _sequence(steps, caller)
         result = Promise(start, caller)
         for step in steps:
-            if pipe == "%!>%":
+            if is_eager:
                 result.force()
             scope = Environment(caller)
             scope.vars["."] = result

@@ -51,14 +51,23 @@ class RegressionData:
         return moments(x, y, self.weights, bool(self.start))
 
     @cached_property
+    def _columns(self) -> Array:
+        return np.vstack((self.x.T, self.y))
+
+    def _averages(self, rows: Array) -> Array:
+        if self.weights is None:
+            return np.asarray(rows.sum(axis=1) / len(self.y))
+        return np.asarray(rows @ self.weights / self.weights.sum())
+
+    @cached_property
     def means(self) -> Array:
         """Of the predictors, and last of the response."""
-        return np.asarray(np.average(np.column_stack((self.x, self.y)), 0, self.weights))
+        return self._averages(self._columns)
 
     @cached_property
     def spread_ratios(self) -> Array:
         """sd(x) / sd(y) for each predictor, which turns a slope into a Beta."""
-        squares = np.average((np.column_stack((self.x, self.y)) - self.means) ** 2, 0, self.weights)
+        squares = self._averages((self._columns - self.means[:, None]) ** 2)
         return np.asarray(np.sqrt(squares[:-1] / squares[-1]))
 
 

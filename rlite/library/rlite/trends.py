@@ -139,10 +139,11 @@ def _scores(y: Array, fitted: Array, parameters: int) -> tuple[float, float]:
 def _compared(y: Array, t: Array, seasons: Seasons, degree: int) -> Array:
     """The two scores of each form; NaN for one that does not suit the data."""
     scores, adjusted = np.full((len(FORMS), 2), np.nan), seasons.removed(y)
+    known = t[~np.isnan(y)], adjusted[~np.isnan(y)]
     for row, form in enumerate(FORMS):
-        if not trends.obstacle(form, t[~np.isnan(y)], adjusted[~np.isnan(y)], degree):
-            curve = _curve(form, t, adjusted, degree)
-            count = len(curve.polynomial.coef) + len(seasons.figure) - 1
+        if not trends.obstacle(form, *known, degree):
+            curve = trends.fit_curve(form, *known, degree)
+            count = len(curve.polynomial.coefficients) + len(seasons.figure) - 1
             scores[row] = _scores(y, seasons.added(curve(t), np.arange(len(y))), count)
     return scores
 

@@ -1,0 +1,57 @@
+"""Least-squares polynomials in one variable."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+from rlite.estimation.least_squares import normal_solution
+
+_LOW_DEGREE = 4  # up to which the normal equations lose few digits on the scaled axis
+
+
+class Polynomial(NamedTuple):
+    """In (x - centre) / unit, so that values of x such as 2020 cost no digits."""
+
+    centre: float
+    unit: float
+    coefficients: Floats  # the constant first
+
+    def __call__(self, x: Floats) -> Floats:
+        scaled, values = (x - self.centre) / self.unit, np.full(len(x), self.coefficients[-1])
+        for coefficient in self.coefficients[-2::-1].tolist():
+            values *= scaled
+            values += coefficient
+        return values
+
+    def derivative(self, order: int) -> Polynomial:
+        coefficients = self.coefficients
+        for _ in range(order):
+            coefficients = coefficients[1:] * np.arange(1, len(coefficients)) / self.unit
+        return Polynomial(self.centre, self.unit, coefficients)
+
+    def unscaled(self) -> Floats:
+        """The coefficients of the powers of x itself."""
+        result = self.coefficients[-1:].copy()
+        for coefficient in self.coefficients[-2::-1].tolist():
+            result = np.convolve(result, (-self.centre, 1.0)) / self.unit
+            result[0] += coefficient
+        return result
+
+
+def fit_polynomial(x: Floats, y: Floats, degree: int) -> Polynomial:
+    low, high = float(x.min()), float(x.max())
+    centre, unit = (low + high) / 2, (high - low) / 2 or 1.0
+    powers, scaled = np.ones((degree + 1, len(x))), (x - centre) / unit
+    for power in range(1, degree + 1):
+        np.multiply(powers[power - 1], scaled, out=powers[power])
+    level = y.item(0)  # taken out, so that a large one costs no digits
+    target, coefficients = y - level, None
+    if degree <= _LOW_DEGREE:
+        coefficients = normal_solution(powers.dot(powers.T), powers.dot(target))
+    if coefficients is None:
+        coefficients = np.linalg.lstsq(powers.T, target)[0]
+    coefficients[0] += level
+    return Polynomial(centre, unit, coefficients)
