@@ -9,8 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from rlite.files import streams
+from rlite.files import rows, streams
 
 DATA = Path(__file__).parent / "data" / "files"
 
@@ -70,6 +72,10 @@ WRITES = [
     'write.table(cars, "old", append = TRUE, col.names = FALSE)',
     'writeLines(letters, "old")',
     'cat(letters, file = "old")',
+    'write(1:9, "old")',
+    'writeBin(1:9, "old")',
+    'dump("kept", "old")',
+    'write.csv(cars, gzfile("old"))',
     'dput(cars, "old")',
     'saveRDS(cars, "old")',
     'save(kept, file = "old")',
@@ -97,6 +103,40 @@ def test_a_write_that_stops_half_way_loses_nothing(r, monkeypatch, code, failure
     assert isinstance(failure, KeyboardInterrupt) or "No space left" in "".join(r.stderr)
     assert Path("old").read_text() == "old" and os.listdir() == ["old"]
     assert r("cat(kept)") == "42"
+
+
+def test_an_interrupt_between_blocks_of_rows_keeps_the_old_file(r, monkeypatch):
+    blocks = []
+
+    def lines(*arguments, write=rows._lines):
+        if blocks:
+            raise KeyboardInterrupt
+        blocks.append(write(*arguments))
+        return blocks[0]
+
+    Path("old").write_text("old")
+    monkeypatch.setattr(rows, "_lines", lines)
+    with suppress(KeyboardInterrupt):
+        assert not r.attempt('write.csv(data.frame(a = 1:1e5, b = 1), "old")')[0]
+    assert blocks and Path("old").read_text() == "old" and os.listdir() == ["old"]
+
+
+VALUES = st.recursive(
+    st.sampled_from(
+        ["NULL", "TRUE", "NA", "-2L", "NA_integer_", "1 / 3", "-Inf", "NaN", "NA_real_", "1i", '""', '"é\\n"',
+         '"\\xff"', "NA_character_", "as.raw(7)", "character()", "1:3", 'factor(c("a", NA))', "quote(f(x, y = 1))",
+         'matrix(1:4, 2, dimnames = list(NULL, c("a", "b")))', "head(iris)", 'as.POSIXlt("2020-01-01")',
+         'c(rep(c("a", "", NA, "é", "a\\1b"), 300), strrep("z", 265))']
+    ),
+    lambda parts: st.lists(parts, max_size=3).map(lambda items: f"list({', '.join(items)})"),
+    max_leaves=6,
+)  # fmt: skip
+
+
+@given(VALUES, st.sampled_from(["", "ascii = TRUE", "xdr = FALSE", "version = 2"]))
+def test_what_is_serialized_comes_back_the_same(shared_r, value, how):
+    code = f"x <- {value}; cat(identical(unserialize(serialize(x, NULL, {how})), x))"
+    assert shared_r(code) == "TRUE"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links and permissions")

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rlite.runtime.repeats import distinct_rows
@@ -40,6 +40,7 @@ def agrees(shared_r):
     st.sampled_from(["", "perl = TRUE", "ignore.case = TRUE"]),
     st.sampled_from(["", "_", r"<\1>", r"\2\U\1"]),
 )
+@example(r"\b.*", "", "_")
 def test_patterns(agrees, pattern, options, replacement):
     pattern, options = f'r"---({pattern})---"', options and f", {options}"
     assert agrees(f"grepl({pattern}, x{options})")

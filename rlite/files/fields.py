@@ -81,6 +81,19 @@ class Splitter:
         first, *rest = text.split("\n")
         return self._split_separated(first, iter(rest))[0]
 
+    def line(self, fields: list[str]) -> str:
+        """A line that splits into these fields again."""
+        quote, sep = self.quotes[:1], self.sep or " "
+        inner = quote * 2 if self.sep else "\\" + quote
+
+        def written(field: str) -> str:
+            is_plain = (
+                field and sep not in field and field.isprintable() and not self._special(field)
+            )
+            return field if is_plain or not quote else quote + field.replace(quote, inner) + quote
+
+        return sep.join(map(written, fields)) + "\n"
+
     def words(self, text: str) -> list[str]:
         """The fields of all lines, one after another."""
         has_marks = any(map(text.__contains__, self.quotes + self.comment))

@@ -21,6 +21,7 @@ from rlite.runtime.values import (
     NA_INT,
     NA_INTEGER,
     NA_LOGICAL,
+    NA_STRING,
     Array,
     Attrs,
     Call,
@@ -142,6 +143,8 @@ class _Reader:
         flags = self.integer() if flags is None else flags
         if flags in _NUMBERS:
             return self.plain_numbers(_NUMBERS[flags])
+        if flags == Code.CHARACTER:
+            return self.plain_strings()
         code = _CODES[flags & 0xFF]
         if code in self.constants:
             return self.constants[code]
@@ -163,6 +166,11 @@ class _Reader:
         if cls is Double:
             return self.source.double()
         return NA_INT if (number := self.integer()) == NA_INTEGER else number
+
+    def plain_strings(self) -> Any:
+        if (count := self.length()) != 1:
+            return Character(self.source.strings(count, self.decode))
+        return NA_STRING if (text := self.source.string(self.decode)) is None else text
 
     def unattributed(self, code: Code, flags: int) -> Any:
         match code:

@@ -68,18 +68,19 @@ class BinaryInput:
         return data
 
     def strings(self, count: int, decode: Decoder) -> Array:
+        if count <= _FEW:
+            return np.fromiter([self.string(decode) for _ in range(count)], object, count)
         texts, done = np.empty(0, object), 0
         runs = [texts]
-        is_plain = count > _FEW and self.byte_order == ">" and hasattr(self.stream, "peek")
+        is_plain = self.byte_order == ">" and hasattr(self.stream, "peek")
         while done < count:
             if is_plain:
                 runs.append(texts := self._buffered_strings(count - done))
                 done += len(texts)
             # One that straddles the buffer's end, or a stretch where the quick way does not pay.
-            singles = min(1 if len(texts) > _FEW else _FEW, count - done)
-            runs.append(np.fromiter([self.string(decode) for _ in range(singles)], object, singles))
-            done += singles
-        return runs[1] if len(runs) == 2 else np.concatenate(runs)
+            runs.append(self.strings(min(1 if len(texts) > _FEW else _FEW, count - done), decode))
+            done += len(runs[-1])
+        return np.concatenate(runs)
 
     def string(self, decode: Decoder) -> str | None:
         flags, size = self._unpack_two(self.read(8))

@@ -14,7 +14,7 @@ from rlite.library.base.text_values import as_bytes, character_of, first_of, map
 from rlite.runtime.attributes import names_of
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.letters import encoded
-from rlite.runtime.values import NA_LOGICAL, NA_REAL, Array, Logical, length
+from rlite.runtime.values import NA_REAL, Array, Logical, length
 
 
 def distances(x: Value, y: Value, partial: bool, ignore_case: bool, by_bytes: bool) -> Array:
@@ -40,8 +40,7 @@ def _near(
     bound = float(as_doubles(max_distance)[0])
     size = len(encoded(wanted) if by_bytes else wanted)
     bound = math.ceil(bound * size) if bound < 1 else bound
-    found = distances(wanted, x, True, ignore_case, by_bytes)[0]
-    return np.where(np.isnan(found), NA_LOGICAL, found <= bound).astype(np.int8)
+    return distances(wanted, x, True, ignore_case, by_bytes)[0] <= bound
 
 
 @builtin(
@@ -52,7 +51,7 @@ def agrep(
     pattern: Value, x: Value, max_distance: Value, ignore_case: bool, value: bool, usebytes: bool
 ) -> Any:
     """The positions of the strings that contain something close to `pattern`."""
-    return chosen(x, _near(pattern, x, max_distance, ignore_case, usebytes) == 1, value)
+    return chosen(x, _near(pattern, x, max_distance, ignore_case, usebytes), value)
 
 
 @builtin(
@@ -63,4 +62,4 @@ def agrepl(
     pattern: Value, x: Value, max_distance: Value, ignore_case: bool, usebytes: bool
 ) -> Logical:
     """Whether each string contains something close to `pattern`."""
-    return Logical(_near(pattern, x, max_distance, ignore_case, usebytes))
+    return Logical(_near(pattern, x, max_distance, ignore_case, usebytes).view(np.int8))

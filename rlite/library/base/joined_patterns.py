@@ -62,6 +62,13 @@ def _confined_token(token: str, flags: str, is_ascii: bool) -> str:
     return token
 
 
+def _takes_rest(tokens: list[str]) -> bool:
+    """Whether a pattern ends with one letter and then `.*`."""
+    if len(tokens) < 3 or tokens[-2:] != [r"[^\x00]", "*"] or "|" in tokens:
+        return False
+    return tokens[-3][-1] not in "*+?})" and not tokens[-3][1:].isalnum()
+
+
 @lru_cache(maxsize=64)
 def _confined(pattern: Pattern, is_ascii: bool, needs_extent: bool) -> _Confined | None:
     source, flags, is_longest = translated(pattern)
@@ -71,12 +78,11 @@ def _confined(pattern: Pattern, is_ascii: bool, needs_extent: bool) -> _Confined
         whole, rest = "".join(tokens), "".join(tokens[1:])
         is_anchored = tokens[:1] == [_START] and "|" not in tokens
         first = rf"\x00(?:{rest})" if is_anchored else rf"(?:{whole})([^\x00]*+\x00)"
-        every = compiled_source(whole, flags, is_longest)
         return _Confined(
             None if is_longest else compiled_source(first, flags),
             is_anchored,
-            every,
-            whole.endswith(r"[^\x00]*") and "|" not in tokens and not every.match(NUL * 2, 1),
+            compiled_source(whole, flags, is_longest),
+            _takes_rest(tokens),
         )
     except re.error:
         return None

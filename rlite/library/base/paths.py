@@ -110,6 +110,8 @@ def setwd(dir_: Value) -> str | None:
 class TemporaryFolder:
     """A session's own folder, which goes when the session ends."""
 
+    closes_last = True  # after the files in it
+
     def __init__(self) -> None:
         import tempfile
 

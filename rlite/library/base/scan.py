@@ -28,13 +28,17 @@ def _typed_lines(console: Any, items: list[str], width: int) -> Iterator[str]:
 
 
 def _gather_items(
-    records: Iterable[list[str]], items: list[str], limit: int, source: Connection, sep: str
+    records: Iterable[list[str]],
+    items: list[str],
+    limit: int,
+    source: Connection,
+    splitter: Splitter,
 ) -> None:
     for fields in records:
         items += fields
         if 0 < limit <= len(items):
             if len(items) > limit:
-                source.pushed.append((sep or " ").join(items[limit:]) + "\n")
+                source.pushed.append(splitter.line(items[limit:]))
             del items[limit:]
             return
 
@@ -134,7 +138,7 @@ def scan(
                 records = (fields or [""] for fields in records)
             if by_record:
                 records = _whole_records(records, width, flush, fill, multi_line)
-            _gather_items(records, items, limit, source, splitter.sep)
+            _gather_items(records, items, limit, source, splitter)
     if splitter.ended_in_quote:
         warn("EOF within quoted string")
     if len(items) % width:

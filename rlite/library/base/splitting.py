@@ -1,164 +1,134 @@
-"""Splitting data by factors, and putting the parts back."""
+"""`strsplit`: cutting strings at a pattern."""
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Sequence
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import cycle, pairwise
+from operator import methodcaller
+from typing import Any
 
 import numpy as np
 
-from rlite.estimation.arrays import distinct
-from rlite.estimation.hashing import key_places
-from rlite.library.api import (
-    MISSING,
-    Dots,
-    Evaluator,
-    RError,
-    Value,
-    builtin,
-    generic,
-    method,
-    warn,
-)
-from rlite.library.base.factors import as_factor, observed_factor, relabelled
-from rlite.library.base.groups import (
-    Groups,
-    case_count,
-    cell_codes,
-    formula_variables,
-    frame_pieces,
-    pieces,
-)
-from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import attr, inherits, is_object
-from rlite.runtime.build import (
-    boxed,
-    name_attrs,
-    string_array,
-)
-from rlite.runtime.combine import combine
-from rlite.runtime.factors import (
-    drop_unused_levels,
-    factor_codes,
-    factor_of,
-    levels_of,
-    make_factor,
-)
-from rlite.runtime.frames import (
-    is_frame,
-    row_count,
-    take_column_rows,
-)
-from rlite.runtime.ordering import one_based
-from rlite.runtime.subassign import assign_subset
-from rlite.runtime.values import (
-    Atomic,
-    Integer,
-    RList,
-    Vector,
-    length,
-)
+from rlite.interpreter.parameters import to_strings
+from rlite.library.api import RError, Value, builtin
+from rlite.library.base.joined_patterns import replaced_in
+from rlite.library.base.regex_syntax import Pattern, compiled_source, known_pattern, translated
+from rlite.library.base.text_values import as_bytes, from_bytes, map_texts
+from rlite.runtime.build import boxed, name_attrs
+from rlite.runtime.letters import MARK, Letters
+from rlite.runtime.values import NA_STRING, Array, Character, RList
+
+Splitter = Callable[[str], list[str]]
+_LONG_TEXT = 10_000
 
 
-def interact(items: Sequence[Value], drop: bool, sep: str, lex_order: bool) -> Integer:
-    """The factor of the combinations of several."""
-    if not items:
-        raise RError("No factors specified")
-    groups = [as_factor(item) for item in items]
-    count = max(map(len, groups))
-    if any(len(group) and count % len(group) for group in groups):
-        warn("longer object length is not a multiple of shorter object length")
-    count *= all(map(len, groups))
-    groups = [Integer(recycle(group.data, count), group.attrs) for group in groups]
-    result, *others = groups[::-1] if lex_order else groups
-    result = factor_of(result.data, levels_of(result), False, None)
-    for group in others:
-        cells, (inner, outer) = cell_codes([result, group])
-        is_sparse = drop and inner * outer > count
-        used = distinct(cells[cells >= 0]) if is_sparse else np.arange(inner * outer)
-        parts = (levels_of(result)[used % max(inner, 1)], levels_of(group)[used // max(inner, 1)])
-        texts = [
-            sep.join(["NA" if text is None else text for text in pair])
-            for pair in zip(*(parts[::-1] if lex_order else parts), strict=True)
-        ]
-        codes = key_places(cells, used) if is_sparse else cells
-        result = relabelled(make_factor(codes, None), string_array(texts))
-    return drop_unused_levels(result) if drop else result
+@lru_cache(maxsize=256)
+def _looks_back(pattern: Pattern) -> bool:
+    return re.search(r"(?<!\[)\^|\(\?<[=!]|\\[bB<>A]", pattern.text) is not None
 
 
-@builtin('interaction(..., drop = FALSE, sep = ".", lex.order = FALSE)')
-def interaction(dots: Dots, drop: bool, sep: str, lex_order: bool) -> Integer:
-    """A factor with a level for each combination of the levels of several."""
-    items = dots.values
-    is_list = len(items) == 1 and isinstance(items[0], RList)
-    return interact(items[0].data if is_list else items, drop, sep, lex_order)
+@lru_cache(maxsize=256)
+def _is_plain(pattern: Pattern) -> bool:
+    """Whether Python splits at it as R does, but for an empty last piece."""
+    if pattern.is_literal:
+        return True
+    has_extras = "(" in pattern.text or "\\K" in pattern.text
+    return not (pattern.compiled.match("") or has_extras or _looks_back(pattern))
 
 
-def _split_factor(f: Value, drop: bool, sep: str = ".", lex_order: bool = False) -> Integer:
-    if isinstance(f, RList) and not inherits(f, "POSIXlt"):
-        return interact(f.data, drop, sep, lex_order)
-    return observed_factor(f) if drop else as_factor(f)
+def _search_of_rest(pattern: Pattern, text: str) -> Callable[[int], tuple[int, int] | None]:
+    """Finds the next match from a position, in what is left as if that were a whole string."""
+    compiled = pattern.compiled
+    if not _looks_back(pattern):
+        return lambda start: (match := compiled.search(text, start)) and match.span()
+    whole: Any = text
+    if len(text) > _LONG_TEXT and text.isascii() and pattern.text.isascii():
+        with suppress(re.error):  # a view of bytes is cut with no copy
+            compiled, whole = compiled_source(*translated(pattern), True), memoryview(text.encode())
+    return lambda start: (match := compiled.search(whole[start:])) and (
+        start + match.start(), start + match.end()
+    )  # fmt: skip
 
 
-def _split_rows(group: Integer, count: int) -> Groups:
-    if count and not len(group):
-        raise RError("group length is 0 but data length > 0")
-    if count and count % len(group):
-        warn("data length is not a multiple of split variable")
-    return Groups(recycle(factor_codes(group), count), len(levels_of(group)))
+def _split_by_search(pattern: Pattern, text: str) -> list[str]:
+    """An empty match takes a letter."""
+    search, pieces, start = _search_of_rest(pattern, text), list[str](), 0
+    while start < len(text):
+        if (span := search(start)) is None:
+            return [*pieces, text[start:]]
+        pieces.append(text[start : span[0]] if span[1] > start else text[start])
+        start = max(span[1], start + 1)
+    return pieces
 
 
-generic(__name__, "split(x, f, drop = FALSE, ...)")
-generic(__name__, "`split<-`(x, f, drop = FALSE, ..., value)")
+@lru_cache(maxsize=256)
+def _splitter(split: str | None, perl: bool, fixed: bool) -> Splitter:
+    if split is None:
+        return lambda text: [text]
+    if not split:
+        return list
+    pattern = known_pattern(split, perl, fixed)
+    if not _is_plain(pattern):
+        return partial(_split_by_search, pattern)
+    split_all = methodcaller("split", split) if pattern.is_literal else pattern.compiled.split
+
+    def split_plainly(text: str) -> list[str]:
+        pieces = split_all(text)
+        return pieces if pieces[-1] else pieces[:-1]
+
+    return split_plainly
 
 
-@method('split.default(x, f, drop = FALSE, sep = ".", lex.order = FALSE, ...)')
-def split(r: Evaluator, x: Value, f: Value, drop: bool, sep: str, lex_order: bool) -> RList:
-    """A list with the elements or rows of `x` for each level of a factor."""
-    group = _split_factor(f, drop, sep, lex_order)
-    rows = _split_rows(group, length(x) if is_frame(x) else case_count(x))
-    parts = [r.call("[", x, at + 1) for at in rows.rows()] if is_frame(x) else pieces(r, x, rows)
-    return RList(parts, name_attrs(levels_of(group)))
+def _vector(splitter: Splitter, text: str) -> Character:
+    pieces = splitter(text)
+    return Character(np.fromiter(pieces, object, len(pieces)))
 
 
-@method('split.data.frame(x, f, drop = FALSE, sep = ".", lex.order = FALSE, ...)')
-def split_frame(r: Evaluator, x: Value, f: Value, drop: bool, sep: str, lex_order: bool) -> RList:
-    """A list with the rows of a data frame for each level of a factor, or of a formula's terms."""
-    f = formula_variables(r, f, x) if inherits(f, "formula") else f
-    group = _split_factor(f, drop, sep, lex_order)
-    parts = frame_pieces(r, x, _split_rows(group, row_count(x)))
-    return RList(parts, name_attrs(levels_of(group)))
+def _vectors(pieces: Array, ends: Array) -> Array:
+    """Runs of pieces as vectors, which share its memory."""
+    if ends[0] and (np.diff(ends) == ends[0]).all():
+        runs: Any = pieces.reshape(len(ends), -1)
+    else:
+        runs = [pieces[start:end] for start, end in pairwise([0, *ends.tolist()])]
+    return np.fromiter(map(Character, runs), object, len(ends))
 
 
-def _are_exact_parts(x: Value, value: Vector, groups: Groups) -> bool:
-    """Whether `value` has a plain vector to fit each group of the plain vector `x`."""
-    if not isinstance(value, RList) or not len(groups.places):
-        return False
-    is_plain = all(isinstance(boxed(v), Atomic) and not is_object(v) for v in (x, *value.data))
-    return is_plain and list(map(length, value.data)) == groups.sizes.tolist()
+def _split_joined(pattern: Pattern, text: str, count: int) -> Array | None:
+    if not pattern.text:
+        ends = Letters(text).bounds()[1] - np.arange(1, count + 1)
+        return _vectors(np.fromiter(text.replace("\0", ""), object, ends[-1]), ends)
+    if (marked := replaced_in(pattern, [(MARK, str)], True, text)) is None:
+        return None
+    letters = Letters(marked)
+    cuts = np.flatnonzero(letters.codes <= ord(MARK))
+    begins, ends = cuts[:-1] + 1, cuts[1:]
+    is_last = letters.codes[ends] == 0
+    is_kept = ~is_last | (begins < ends)
+    return _vectors(letters.pieces(begins[is_kept], ends[is_kept]), np.cumsum(is_kept)[is_last])
 
 
-@method("`split<-.default`(x, f, drop = FALSE, ..., value)", aliases=("split<-.data.frame",))
-def assign_split(r: Evaluator, x: Value, f: Value, drop: bool, value: Vector) -> Value:
-    """Replace each group of `x` by the matching element of a list."""
-    f = formula_variables(r, f, x) if inherits(f, "formula") else f
-    rows = _split_rows(_split_factor(f, drop), case_count(x))
-    if _are_exact_parts(x, value, rows):
-        joined = combine(value.data, use_names=False)
-        return assign_subset(x, (one_based(rows.places),), joined)
-    for at, item in zip(rows.rows(), itertools.cycle(value.elements()), strict=False):
-        x = r.call("[<-", x, at + 1, *[MISSING] * is_frame(x), value=item)
-    return x
+def _split_all(texts: Array, splits: list[Any], perl: bool, fixed: bool) -> list[Character]:
+    splitters = [_splitter(split, perl, fixed) for split in splits]
+    if len(splits) > 1 or splits[0] is None:
+        pairs = zip(texts.tolist(), cycle(splitters))
+        return [NA_STRING if text is None else _vector(each, text) for text, each in pairs]
+    pattern = known_pattern(splits[0], perl, fixed)
+    together = partial(_split_joined, pattern) if _is_plain(pattern) else None
+    return map_texts(partial(_vector, splitters[0]), texts, NA_STRING, object, together).tolist()
 
 
-@builtin("unsplit(value, f, drop = FALSE)")
-def unsplit(r: Evaluator, value: RList, f: Value, drop: bool) -> Value:
-    """Put the groups that `split` made back in their places."""
-    group = _split_factor(f, drop)
-    if not len(value):
-        raise RError("subscript out of bounds")
-    blank = take_column_rows(value.data[0], np.full(len(group), -1), True)
-    if is_frame(blank):
-        names = unsplit(r, RList([attr(part, "row.names") for part in value.data]), f, drop)
-        blank = r.call("row.names<-", blank, names)
-    return assign_split(r, blank, f, drop, value)
+@builtin("strsplit(x, split, fixed = FALSE, perl = FALSE, useBytes = FALSE)")
+def strsplit(x: Value, split: Value, fixed: bool, perl: bool, usebytes: bool) -> RList:
+    """A list with the pieces of each string; an empty `split` gives single characters."""
+    if type(x) is str and (split is None or type(split) is str) and not usebytes:
+        return RList([_vector(_splitter(split or "", perl, fixed), x)])
+    if not isinstance(vector := boxed(x), Character):
+        raise RError("non-character argument")
+    if usebytes:
+        parts = strsplit(as_bytes(x), as_bytes(split), fixed, perl, False)
+        return RList(list(map(from_bytes, parts)), parts.attrs)
+    splits = [split] if type(split) is str else to_strings(split).tolist() or [""]
+    return RList(_split_all(vector.data, splits, perl, fixed), name_attrs(vector.names))
