@@ -167,7 +167,7 @@ def local_polynomial(
     counts: Floats, totals: Floats, grid: Grid, bandwidth: float, degree: int, derivative: int
 ) -> Floats:
     """`totals` are the binned responses."""
-    if bandwidth * _NORMAL_REACH < grid.step:
+    if not bandwidth * _NORMAL_REACH >= grid.step:
         raise EstimationError(
             "Binning grid too coarse for current (small) bandwidth: consider increasing 'gridsize'"
         )

@@ -29,6 +29,7 @@ class _Clusters(NamedTuple):
     live: Indices  # the places that are still in use, in order
     offsets: Indices  # the dissimilarity of i and a later j is at `offsets[i] + j`
     nodes: Indices  # as `merge` numbers them
+    last_wins: bool  # among equally near pairs
 
 
 def _joined(rule: int, ik: float, jk: float, ij: float, ni: float, nj: float, nk: float) -> float:
@@ -48,12 +49,16 @@ def _joined(rule: int, ik: float, jk: float, ij: float, ni: float, nj: float, nk
     return ((ni + nk) * ik + (nj + nk) * jk - nk * ij) / (ni + nj + nk)
 
 
+def _beats(gap: float, best: float, last_wins: bool) -> bool:
+    return gap <= best and (last_wins or gap < best)
+
+
 def _find_neighbour(d: Floats, clusters: _Clusters, rank: int, count: int) -> None:
-    """The first nearest cluster among those after the one that has this rank among the live."""
+    """The nearest cluster among those after the one that has this rank among the live."""
     live = clusters.live
     offset, gap, best = clusters.offsets[live[rank]], math.inf, -1
     for later in range(rank + 1, count):
-        if d[offset + live[later]] < gap:
+        if _beats(d[offset + live[later]], gap, clusters.last_wins):
             best = live[later]
             gap = d[offset + best]
     clusters.nearest[live[rank]], clusters.gaps[live[rank]] = best, gap
@@ -61,7 +66,7 @@ def _find_neighbour(d: Floats, clusters: _Clusters, rank: int, count: int) -> No
 
 def _join(d: Floats, rule: int, clusters: _Clusters, i: int, j: int, count: int) -> None:
     """Merge cluster j into the earlier cluster i, which leaves `count` of them."""
-    sizes, gaps, nearest, live, offsets, _ = clusters
+    sizes, gaps, nearest, live, offsets, _, last_wins = clusters
     between = gaps[i]
     for rank in range(count):
         if live[rank] >= j:
@@ -70,7 +75,7 @@ def _join(d: Floats, rule: int, clusters: _Clusters, i: int, j: int, count: int)
         if k != i:
             at, other = offsets[min(i, k)] + max(i, k), offsets[min(j, k)] + max(j, k)
             d[at] = _joined(rule, d[at], d[other], between, sizes[i], sizes[j], sizes[k])
-            if k < i and d[at] < gaps[k]:
+            if k < i and _beats(d[at], gaps[k], last_wins and i > nearest[k]):
                 nearest[k], gaps[k] = i, d[at]
     sizes[i] += sizes[j]
     for rank in range(count):
@@ -93,7 +98,7 @@ def _list_leaves(merge: Indices, order: Indices) -> None:
 
 @kernel(cost=lambda d, *rest: 8 * len(d))
 def _agglomerate(d: Floats, rule: int, clusters: _Clusters, tree: Hierarchy) -> None:
-    _, gaps, nearest, live, offsets, nodes = clusters
+    _, gaps, nearest, live, offsets, nodes, last_wins = clusters
     n = len(live)
     for i in range(n):
         live[i], offsets[i], nodes[i] = i, i * n - i * (i + 3) // 2 - 1, -i - 1
@@ -102,7 +107,7 @@ def _agglomerate(d: Floats, rule: int, clusters: _Clusters, tree: Hierarchy) -> 
     for step in range(n - 1):
         i, least = 0, gaps[0]
         for rank in range(1, n - step):
-            if gaps[live[rank]] < least:
+            if _beats(gaps[live[rank]], least, last_wins):
                 i, least = live[rank], gaps[live[rank]]
         first, second = nodes[i], nodes[nearest[i]]
         if first > 0 and first > second:
@@ -120,14 +125,16 @@ def leaf_order(merge: Indices) -> Indices:
     return order
 
 
-def agglomerate(distances: Floats, members: Floats, linkage: str) -> Hierarchy:
+def agglomerate(
+    distances: Floats, members: Floats, linkage: str, last_wins: bool = False
+) -> Hierarchy:
     """Cluster from finite condensed distances; `members` are the sizes of the first clusters."""
     n, rule = len(members), LINKAGES.index(linkage)
     work = distances**2 if rule == _WARD_SQUARED else distances.copy()
     tree = Hierarchy(np.empty((n - 1, 2), np.int32), np.empty(n - 1), np.empty(n, np.int32))
-    _agglomerate(
-        work, rule, _Clusters(members.copy(), np.empty(n), *np.empty((4, n), np.int64)), tree
-    )
+    nearest, live, offsets, nodes = np.empty((4, n), np.int64)
+    clusters = _Clusters(members.copy(), np.empty(n), nearest, live, offsets, nodes, last_wins)
+    _agglomerate(work, rule, clusters, tree)
     return tree
 
 

@@ -137,8 +137,9 @@ def divide(d: Floats) -> tuple[Indices, Floats]:
     return order, heights
 
 
-def banner_of(merge: Indices, height: Floats) -> tuple[Indices, Floats]:
-    """The banner of a tree, with the lowest-numbered object of each fork on its left."""
+def banner_of(merge: Indices, height: Floats) -> tuple[Indices, Floats, Indices]:
+    """The banner of a tree and its `merge`, with each fork's lowest-numbered object on the left."""
+    turned: list[int] = []
     parts: dict[int, tuple[list[int], list[float]]] = {}
     for step, (a, b), join in zip(
         range(1, len(merge) + 1), merge.tolist(), height.tolist(), strict=True
@@ -146,10 +147,11 @@ def banner_of(merge: Indices, height: Floats) -> tuple[Indices, Floats]:
         left = parts.pop(a) if a > 0 else ([-a - 1], [])
         right = parts.pop(b) if b > 0 else ([-b - 1], [])
         if right < left:
-            left, right = right, left
+            left, right, a, b = right, left, b, a
+        turned += a, b
         parts[step] = left[0] + right[0], [*left[1], join, *right[1]]
     order, heights = parts[len(merge)]
-    return np.array(order), np.array(heights)
+    return np.array(order), np.array(heights), np.array(turned).reshape(-1, 2)
 
 
 def banner_merges(order: Indices, heights: Floats) -> Indices:
@@ -175,15 +177,15 @@ def gower(x: Floats, types: str, weights: Floats) -> Floats:
     A column's type is N or S if it is nominal, and A if it is and 0-0 tells nothing.
     """
     is_nominal, is_asymmetric = (np.array([t in kinds for t in types]) for kinds in ("NSA", "A"))
-    ranges = np.fmax.reduce(x, initial=-np.inf) - np.fmin.reduce(x, initial=np.inf)
-    ranges[is_nominal | ~(ranges > 0)] = 1
+    least = np.fmin.reduce(x, initial=np.inf)
+    ranges = np.fmax.reduce(x, initial=-np.inf) - least
+    x = np.where(is_nominal, x, (x - least) / np.where(ranges > 0, ranges, 1))
     is_complete = not is_asymmetric.any() and not np.isnan(x).any()
 
     def measure(these: Floats, those: Floats) -> Floats:
         gaps = these - those
         np.abs(gaps, out=gaps)
         gaps[is_nominal] = np.sign(gaps[is_nominal])
-        gaps /= ranges[:, None, None]
         gaps *= weights[:, None, None]
         if is_complete:
             return np.add.reduce(gaps) / weights.sum()

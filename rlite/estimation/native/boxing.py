@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.native.operands import (
+    BOOL,
     FLOAT,
     INT,
     POINTER,
@@ -87,7 +88,7 @@ class _Unpacker(Emitter):
         if isinstance(example, float):
             return self.python(FLOAT, "PyFloat_AsDouble", box)
         if isinstance(example, (bool, np.bool_)):
-            return self.emit(INT, f"sext {self.python('i32', 'PyObject_IsTrue', box)} to i64")
+            return self.emit(BOOL, f"icmp ne {self.python('i32', 'PyObject_IsTrue', box)}, 0")
         if isinstance(example, (int, np.integer)):
             return self.python(INT, "PyLong_AsLongLong", box)
         if isinstance(example, RandomStream):

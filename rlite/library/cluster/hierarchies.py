@@ -19,12 +19,14 @@ from rlite.runtime.values import Array, Call, RList
 _LINKAGES = {"ward": "ward.D2", "weighted": "mcquitty"}
 
 
-def _tree(objects: Objects, order: Array, heights: Array, call: Call, linkage: str | None) -> Value:
+def _tree(
+    objects: Objects, order: Array, heights: Array, merge: Array, call: Call, linkage: str | None
+) -> Value:
     parts: dict[str, Any] = {
         "order": order + 1,
         "height": heights,
         "ac" if linkage else "dc": medoids.banner_coefficient(heights),
-        "merge": medoids.banner_merges(order, heights),
+        "merge": merge,
         "diss": objects.kept,
         "call": call,
         "method": linkage,
@@ -52,7 +54,7 @@ def agnes(
     """A tree of clusters built by joining, with a coefficient of how clear they are."""
     objects = read_objects(r, x, diss, metric, stand)
     values, members = distances.condensed_form(objects.full), np.ones(len(objects.full))
-    tree = hierarchy.agglomerate(values, members, _LINKAGES.get(method, method))
+    tree = hierarchy.agglomerate(values, members, _LINKAGES.get(method, method), last_wins=True)
     return _tree(objects, *medoids.banner_of(tree.merge, tree.height), call, method)
 
 
@@ -66,7 +68,8 @@ def diana(
 ) -> Value:
     """A tree of clusters built by splitting, with a coefficient of how clear they are."""
     objects = read_objects(r, x, diss, metric, stand)
-    return _tree(objects, *medoids.divide(objects.full), call, None)
+    order, heights = medoids.divide(objects.full)
+    return _tree(objects, order, heights, medoids.banner_merges(order, heights), call, None)
 
 
 @method("print.agnes(x, ...)", visible=False)

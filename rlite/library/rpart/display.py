@@ -88,7 +88,9 @@ def print_rpart(
     if fit.attr("ylevels") is not None:
         classes, shares = as_strings(fit.attr("ylevels")), class_shares(fit)
         cells = shares.ravel()
-        texts = format_numbers(cells, digits) if len(classes) < 5 else [f"{p:.2g}" for p in cells]
+        texts: Any = [f"{p:.2g}" for p in cells]
+        if len(classes) < 5:
+            texts = as_strings(r.call("format", cells, digits=digits, nsmall=digits))
         rows, columns = np.array(texts).reshape(shares.shape), "loss, yval, (yprob)"
         values = [
             f"{classes[int(n.value) - 1]} ({' '.join(p)})" for n, p in zip(nodes, rows, strict=True)

@@ -7,3 +7,7 @@ a <- agnes(USArrests[1:8, ]); a; a$merge; cutree(a, 3); pltree(a); agnes(USArres
 diana(USArrests[1:8, ]); diana(ruspini)$dc; cutree(as.hclust(diana(USArrests[1:8, ])), 2)
 summary(agnes(USArrests[1:4, ]))
 set.seed(1); pam(ruspini, 4, nstart = 3)$id.med; runif(1); is.null(pam(ruspini, 2, keep.diss = FALSE)$diss); length(pam(iris[1:4], 2, keep.diss = TRUE)$diss)
+# Among equally near pairs, agnes joins the last.
+tied <- dist(cbind(c(1, 4, 2, 2, 3, 1, 4, 3), c(2, 2, 4, 1, 3, 3, 1, 1)), "manhattan")
+for (linkage in c("single", "complete")) str(agnes(tied, method = linkage)[1:4])
+coef(diana(tied)); summary(daisy(ruspini))

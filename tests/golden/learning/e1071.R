@@ -18,3 +18,4 @@ fit <- naiveBayes(Survived ~ ., Titanic); fit; predict(fit, as.data.frame(Titani
 set.seed(1); summary(tune.knn(iris[1:4], iris[, 5], k = 1:3))
 unlist(classAgreement(table(iris$Species, cut(iris$Sepal.Length, 3)))); sigmoid(c(a = -1, b = 2))
 svm(iris[1:4], iris$Species, subset = 31:130)$nSV
+set.seed(1); best.svm(Species ~ ., data = iris, cost = 1:2)$cost; best.tune(svm, Species ~ ., data = iris, ranges = list(cost = 1:2))$cost

@@ -19,3 +19,4 @@ m <- as.matrix(mtcars[c("wt", "hp")]); f <- rpart(mtcars$mpg ~ m); f; m <- unnam
 # Splits that are equally good but for round-off.
 set.seed(2); f <- rpart(X1 ~ ., data.frame(matrix(rnorm(200), 40)), minsplit = 4); f; f$cptable; snip.rpart(f, c(4, 3)); f$frame$complexity
 rpart(type ~ ., MASS::fgl, minsplit = 5); rsq.rpart(rpart(mpg ~ ., mtcars))
+rpart(y ~ x, data.frame(x = 1:30, y = gl(2, 15)))
