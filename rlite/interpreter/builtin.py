@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -13,7 +12,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # What each library module defines, by module and then by R name.
 DEFINITIONS: dict[str, dict[str, Any]] = {}
-_SIGNATURE = re.compile(r"`?(.+?)`?(\(.*\))", re.DOTALL)
 
 
 class Invisible(NamedTuple):
@@ -46,10 +44,9 @@ class Builtin(Function):
         ignored: tuple[str, ...] = (),
         strict: bool = False,
     ) -> None:
-        match = _SIGNATURE.fullmatch(signature.strip())
-        if match is None:
-            raise ValueError(f"not a signature: {signature}")
-        self.name, self.signature = match.groups()
+        signature = signature.strip()
+        start = signature.index("(", signature.index("`", 1) if signature[0] == "`" else 1)
+        self.name, self.signature = signature[:start].strip("`"), signature[start:]
         self.body = body
         self.visible = visible
         self.dispatch = dispatch

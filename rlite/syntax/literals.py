@@ -28,7 +28,7 @@ RESERVED = frozenset((*KEYWORDS, *CONSTANTS))
 _NAME = re.compile(r"(?:[^\W\d_]|\.(?![0-9]))[\w.\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e]*")
 _CONTROL = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _ESCAPE_OF = {character: "\\" + letter for letter, character in _CONTROL.items()}
-_ESCAPE = re.compile(
+_ESCAPE = (  # compiled only for a script that has one
     r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<byte>[0-9a-fA-F]{1,2})|[uU]\{(?P<braced>[0-9a-fA-F]{1,8})\}"
     r"|u(?P<short>[0-9a-fA-F]{1,4})|U(?P<long>[0-9a-fA-F]{1,8})|(?P<other>[\s\S]))"
 )
@@ -72,7 +72,7 @@ def read_string(text: str, offset: int) -> str:
             raise BadSyntaxError("invalid escape in character string", at)
         return chr(0xDC00 + code if kind in ("octal", "byte") and code > 127 else code)
 
-    value = _ESCAPE.sub(unescape, text[1:-1])
+    value = re.sub(_ESCAPE, unescape, text[1:-1])
     # Bytes written one by one may spell UTF-8.
     return value.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 from rlite.runtime.values import Call, Value
@@ -33,43 +34,64 @@ class Statement(NamedTuple):
     line: int
 
 
+def _gatherer(parts: list[int]) -> Callable[[list[Any]], list[Any]] | None:
+    """Picks from the values of a rule's parts those that count; None if all just stay."""
+    if 2 not in parts:
+        return None if all(parts) else lambda values: list(compress(values, parts))
+
+    def gather(values: list[Any]) -> list[Any]:
+        kept: list[Any] = []
+        for use, value in zip(parts, values, strict=True):
+            if use == 2 and not kept:
+                kept = value  # a copy would make a long list take quadratic time
+            elif use:
+                kept += value if use == 2 else [value]
+        return kept
+
+    return gather
+
+
 class _Automaton:
     """Runs the grammar's LALR table."""
 
     def __init__(self) -> None:
         table, builder = load_table(), Builder()
-        self.pattern, self.ignored = re.compile(table["pattern"]), frozenset(table["ignored"])
+        self.pattern = re.compile(table["pattern"])
         self.states, self.accept = table["states"], table["accept"]
         self.rules = [
-            (name, getattr(builder, method or "", None), stands_for and parts == [1], parts)
-            for name, method, stands_for, parts in table["rules"]
+            (name, len(parts), _gatherer(parts), getattr(builder, method or "", None))
+            for name, method, _, parts in table["rules"]
         ]
+        self.is_unit = [stands_for and parts == [1] for *_, stands_for, parts in table["rules"]]
+        self.after = cache(self._after)
+
+    def _after(self, below: int, name: str, kind: str) -> int:
+        """The state for a finished `name`, past the rules that would only rename it.
+
+        A lone number is an atom, a postfix, and so on through every level of precedence.
+        """
+        while True:
+            state = self.states[below][name]
+            action = self.states[state].get(kind, 1)
+            if action > 0 or not self.is_unit[-action]:
+                return state
+            name = self.rules[-action][0]
 
     def feed(self, stack: list[int], values: list[Any], kind: str, token: Token) -> bool:
         """Take in a token, or the end; False if it cannot stand here."""
-        states = self.states
-        while kind != END or stack[-1] != self.accept:
-            if (action := states[stack[-1]].get(kind)) is None:
-                return False
+        states, state = self.states, stack[-1]
+        while (action := states[state].get(kind)) is not None:
             if action > 0:
                 stack.append(action)
                 values.append(token)
-                break
-            name, build, is_unit, parts = self.rules[-action]
-            if is_unit:
-                stack[-1] = states[stack[-2]][name]
-                continue
-            first = len(values) - len(parts)
-            kept: list[Any] = []
-            for use, value in zip(parts, values[first:], strict=True):
-                if use == 2 and not kept:
-                    kept = value  # a copy would make a long list take quadratic time
-                else:
-                    kept += value if use == 2 else [value] * use
-            del stack[first + 1 :], values[first:]
-            values.append(build(kept) if build else kept)
-            stack.append(states[stack[-1]][name])
-        return True
+                return True
+            name, size, gather, build = self.rules[-action]
+            first = len(values) - size
+            parts = values[first:] if gather is None else gather(values[first:])
+            values[first:] = (build(parts) if build else parts,)
+            state = self.after(stack[first], name, kind)
+            stack[first + 1 :] = (state,)
+        return kind == END and state == self.accept
 
 
 _automaton = cache(_Automaton)
@@ -101,19 +123,19 @@ def _statements(text: str, keep_source: bool, first_line: int) -> Iterator[State
         """Asked when a function is reduced, at which time `last` is its last token."""
         return text[start : last.start_pos + len(last)]
 
-    for token in significant_tokens(lex(text, automaton.pattern, automaton.ignored)):
-        if token.type == "TOP_END":
+    for token in significant_tokens(lex(text, automaton.pattern)):
+        if (kind := token.type) == "TOP_END":
             yield finish()
             stack, values, placeholder = [1], [], None
             continue
         if not values:
             first = token
-        if token.type == "PLACEHOLDER":
+        if kind == "PLACEHOLDER":
             placeholder = token
-        elif keep_source and token.type in ("FUNCTION", "BACKSLASH"):
-            token.source_from = source_from
-        if not automaton.feed(stack, values, token.type, token):
-            found = _DESCRIPTIONS.get(token.type, f"'{token}'")
+        elif kind in ("FUNCTION", "BACKSLASH"):
+            token.source_from = source_from if keep_source else None
+        if not automaton.feed(stack, values, kind, token):
+            found = _DESCRIPTIONS.get(kind, f"'{token}'")
             raise BadSyntaxError(f"unexpected {found}", token.start_pos)
         last = token
     if values:

@@ -13,6 +13,7 @@ from typing import Any
 
 TABLE_FILE = Path(__file__).with_name("table.json")
 END = "$END"
+NO_TOKEN, BAD_TOKEN = "NO_TOKEN", "BAD_TOKEN"  # what the lexer finds at the end, and at a fault
 
 
 def _grammar() -> str:
@@ -45,6 +46,19 @@ def _rule(rule: Any) -> list[Any]:
     return [name, builder, bool(rule.options.expand1 and not rule.alias), parts]
 
 
+def _pattern(lark: Any) -> str:
+    """Group 1 is what is ignored before a token, and an empty group after it names its kind.
+
+    With the name last, a kind that does not start with the right character is passed over at once.
+    """
+    terminals = sorted(lark.terminals, key=lambda t: (-t.priority, -t.pattern.max_width, t.name))
+    patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in terminals}
+    ignored = "|".join(patterns.pop(name) for name in sorted(lark.ignore_tokens))
+    patterns |= {NO_TOKEN: r"\Z", BAD_TOKEN: ""}
+    kinds = "|".join(f"(?:{pattern})(?P<{name}>)" for name, pattern in patterns.items())
+    return f"((?:{ignored})*+)(?:{kinds})"
+
+
 def build_table() -> dict[str, Any]:
     """A positive action shifts to that state, and any other reduces by rule `-action`."""
     from lark import Lark
@@ -66,11 +80,9 @@ def build_table() -> dict[str, Any]:
                 order.index(target) + 1 if kind is Shift else -lark.rules.index(target)
             )
         states.append(actions)
-    terminals = sorted(lark.terminals, key=lambda t: (-t.priority, -t.pattern.max_width, t.name))
     return {
         "checksum": _checksum(grammar),
-        "pattern": "|".join(f"(?P<{t.name}>{t.pattern.to_regexp()})" for t in terminals),
-        "ignored": sorted(lark.ignore_tokens),
+        "pattern": _pattern(lark),
         "rules": [_rule(rule) for rule in lark.rules],
         "states": [{}, *states],
         "accept": order.index(table.end_states["start"]) + 1,

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from rlite.syntax.errors import BadSyntaxError
 from rlite.syntax.literals import CONSTANTS, KEYWORDS
+from rlite.syntax.table import NO_TOKEN
 
 MAX_NESTING = 1000
 
@@ -22,23 +23,26 @@ _ENDS_OPERAND = _CLOSERS | frozenset(
 
 
 class Token(str):
+    __slots__ = ("line", "source_from", "start_pos", "type")
     type: str
     start_pos: int
     line: int
-    source_from: Any = None  # of `function`: gives its text, when source is kept
+    source_from: Any  # of `function`: gives its text, or None
 
 
-def lex(text: str, pattern: re.Pattern[str], ignored: Container[str]) -> Iterator[Token]:
-    position, line = 0, 1
-    while position < len(text):
-        if (match := pattern.match(text, position)) is None:
-            raise BadSyntaxError("unexpected input", position)
-        if (kind := match.lastgroup or "") not in ignored:
-            token = Token(match.group())
-            token.type, token.start_pos, token.line = kind, position, line
+def lex(text: str, pattern: re.Pattern[str]) -> Iterator[Token]:
+    line = 1
+    for match in pattern.finditer(text):
+        kind: Any = match.lastgroup
+        start = match.end(1)
+        if not (token := Token(text[start : match.end()])):
+            if kind == NO_TOKEN:
+                return
+            raise BadSyntaxError("unexpected input", start)
+        token.type, token.start_pos, token.line = kind, start, line
+        if "\n" in token:
             line += token.count("\n")
-            yield token
-        position = match.end()
+        yield token
 
 
 def significant_tokens(tokens: Iterator[Token]) -> Iterator[Token]:

@@ -47,7 +47,8 @@ class Builder:
     """Each method is named after a rule, and gets the values of the rule's parts."""
 
     def name(self, parts: list[Any]) -> Value:
-        return Symbol(_name(parts[0]))
+        token = parts[0]
+        return Symbol(_name(token) if token[0] == "`" else str(token))
 
     def string(self, parts: list[Any]) -> Value:
         return _text(parts[0])
