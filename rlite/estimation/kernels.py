@@ -77,7 +77,8 @@ class Kernel:
         """`instead` is numpy code to run until the kernel is compiled; `cost` is then its cost."""
         self.function, self.cost, self.instead = function, cost, instead
         self.effort = _HASTY if instead is None else _THOROUGH
-        self.spent, self.patience = 0.0, _LONG_CALL  # the time taken; when hasty code is to go
+        self.spent = 0.0  # as Python, and then as hasty code
+        self.patience = _LONG_CALL  # how long hasty code may run
         self.is_sought = False  # in the cache
         self.entries: list[Any] = []  # for each form of arguments met so far
         self.final: Any = None  # the latest optimised entry, whose work need not be timed
@@ -146,6 +147,7 @@ class Kernel:
             self.spent, self.patience = 0.0, len(entry.code.data) * _OPTIMISING_A_BYTE
 
     def compiled(self, args: tuple[Any, ...]) -> Any:
+        """Run as machine code, which is made now if none suits these arguments."""
         while True:
             tried = self.entries.copy()
             for entry in tried:

@@ -54,9 +54,8 @@ class Race:
 
     def _by_forest(self, known: Floats, unknown: Floats, target: Floats, classes: int) -> Floats:
         trees = [grown.tree for grown in self._forest(known, target, classes)]
-        return forest.Tally(
-            trees, unknown.astype(np.float32).astype(float), None, np.ones(classes)
-        ).predicted()
+        rounded = unknown.astype(np.float32).astype(float)  # as the training cases were
+        return forest.Tally(trees, rounded, None, np.ones(classes)).predicted()
 
     def _by_svm(self, known: Floats, unknown: Floats, target: Floats, is_class: bool) -> Floats:
         level, spread = (0, 1) if is_class else (target.mean(), target.std(ddof=1))

@@ -95,23 +95,18 @@ def neighbour_totals(
 
     With no test rows, each training row is left out in turn. `k` is at most the rows available.
     """
-    train, values, leaves_out = (
-        np.ascontiguousarray(train, float),
-        np.ascontiguousarray(values, float),
-        test is None,
-    )
+    train, values = np.ascontiguousarray(train, float), np.ascontiguousarray(values, float)
+    leaves_out = test is None
     test = train if test is None else np.ascontiguousarray(test, float)
     totals, asked = np.zeros((len(test), values.shape[1])), np.arange(len(test))
     if len(test) * train.size > _FEW_CELLS:
         asked = _add_clear_neighbours(train, test, values, k, leaves_out, totals)
     room, step = len(train) + k + 1, _TASK_CELLS // max(train.size, 1) + 1
-    _ADD_NEIGHBOURS.each([
-        (
-            train, test, values, asked[start : start + step], (k, leaves_out, with_ties),
-            (np.empty(room), np.zeros(room, np.int64)), totals,
-        )
-        for start in range(0, len(asked), step)
-    ])  # fmt: skip
+    options, calls = (k, leaves_out, with_ties), []
+    for start in range(0, len(asked), step):
+        work = np.empty(room), np.zeros(room, np.int64)
+        calls.append((train, test, values, asked[start : start + step], options, work, totals))
+    _ADD_NEIGHBOURS.each(calls)
     return totals
 
 

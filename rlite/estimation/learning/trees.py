@@ -149,34 +149,32 @@ class Grower:
             return np.square(data.y[rows, None] - guesses)
         return data.loss[data.y[rows, None].astype(np.intp), guesses.astype(np.intp)]
 
-    def cross_validate(self, tree: Tree, levels: Floats, groups: Indices) -> tuple[Floats, Floats]:
-        """The held-out risk of each subtree in the pruning sequence, and its standard error."""
+    def _folds(self, tree: Tree, groups: Indices) -> Iterator[tuple[Tree, Indices, float]]:
+        """For each group: a tree grown without it, its rows, and the share of weight left."""
         data, control, (risk, weight) = self.data, self.control, tree.nodes[0, [RISK, WEIGHT]]
-        typical = np.append(10 * risk, np.sqrt(levels[:-1] * levels[1:]))
-        sums, squares, sorted_groups = *np.zeros((2, len(levels))), groups[self.orders].ravel()
         needs_surrogates = bool(data.levels.any() or np.isnan(data.x).any())
         rules = control._replace(maxcompete=0, maxsurrogate=control.maxsurrogate * needs_surrogates)
-        step, numbers = _BLOCK_CELLS // len(levels) + 1, distinct(groups).tolist()
+        numbers, sorted_groups = distinct(groups).tolist(), groups[self.orders].ravel()
         at_once = max(_BATCH_CELLS // data.x.size, 2)
         for first in range(0, len(numbers), at_once):
-            batch = numbers[first : first + at_once]
-            helds = [(groups == group).nonzero()[0] for group in batch]
-            shares = [1 - data.weights[held].sum() / weight for held in helds]
-            kept = (
-                self.orders.compress(sorted_groups != group).reshape(len(data.x), -1)
-                for group in batch
-            )
-            parts = self._grown(
-                [
-                    (rules._replace(cp=float(control.cp * risk * share)), orders)
-                    for share, orders in zip(shares, kept, strict=True)
-                ]
-            )
-            for part, held, share in zip(parts, helds, shares, strict=True):
-                for start in range(0, len(held), step):
-                    losses = self._losses(part, rows := held[start : start + step], typical * share)
-                    sums += data.weights[rows] @ losses
-                    squares += data.weights[rows] @ np.square(losses)
+            plans, helds, shares = [], [], []
+            for group in numbers[first : first + at_once]:
+                helds.append((groups == group).nonzero()[0])
+                shares.append(1 - data.weights[helds[-1]].sum() / weight)
+                kept = self.orders.compress(sorted_groups != group).reshape(len(data.x), -1)
+                plans.append((rules._replace(cp=float(control.cp * risk * shares[-1])), kept))
+            yield from zip(self._grown(plans), helds, shares, strict=True)
+
+    def cross_validate(self, tree: Tree, levels: Floats, groups: Indices) -> tuple[Floats, Floats]:
+        """The held-out risk of each subtree in the pruning sequence, and its standard error."""
+        weights, (risk, weight) = self.data.weights, tree.nodes[0, [RISK, WEIGHT]]
+        typical = np.append(10 * risk, np.sqrt(levels[:-1] * levels[1:]))
+        (sums, squares), step = np.zeros((2, len(levels))), _BLOCK_CELLS // len(levels) + 1
+        for part, held, share in self._folds(tree, groups):
+            for start in range(0, len(held), step):
+                losses = self._losses(part, rows := held[start : start + step], typical * share)
+                sums += weights[rows] @ losses
+                squares += weights[rows] @ np.square(losses)
         return sums, np.sqrt(np.maximum(squares - sums**2 / weight, 0))
 
 

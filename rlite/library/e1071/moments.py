@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -22,9 +22,11 @@ def _observed(x: Value, na_rm: bool) -> Array:
     return values[~np.isnan(values)] if na_rm else values
 
 
-def _standard_moment(values: Array, order: int) -> float:
+def _standard_moment(values: Array, order: Literal[3, 4]) -> float:
     centred = values - mean(values)
-    return float(np.divide(mean(centred**order), mean(centred**2) ** (order / 2)))
+    squares = centred * centred  # far quicker than a general power
+    powers = squares * (centred if order == 3 else squares)
+    return float(np.divide(mean(powers), mean(squares) ** (order / 2)))
 
 
 @builtin("skewness(x, na.rm = FALSE, type = 3)")
