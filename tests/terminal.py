@@ -9,7 +9,7 @@ import pexpect
 import pyte
 
 ROWS, COLUMNS = 24, 100
-PATIENCE = 120  # seconds; the first plot on a busy machine also builds a font cache
+PATIENCE = 120  # seconds, for a busy machine
 _OF_THE_HOST = (
     "COLUMNS", "LINES", "NO_COLOR", "TMUX", "TERM_PROGRAM", "LC_TERMINAL", "PROMPT_TOOLKIT_NO_CPR",
 )  # fmt: skip

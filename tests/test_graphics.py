@@ -337,6 +337,9 @@ def test_an_old_file_stays_until_the_new_one_is_ready(r):
     [
         ("abline(h = 1)", "plot.new has not been called yet"),
         ("plot(1:2, 1:3)", "'x' and 'y' lengths differ"),
+        ("barplot(c(1, Inf))", "need finite 'ylim' values"),
+        ("stripchart(c(1, Inf))", "need finite 'xlim' values"),
+        ("pie(0)", "positive, finite sum"),
         ("plot(NA, NA)", "need finite 'xlim' values"),
         ('plot(1, col = "reddish")', "invalid color name 'reddish'"),
         ("par(mfrow = c(20, 20)); plot(1)", "figure margins too large"),

@@ -185,5 +185,10 @@ def finite_range(values: Array) -> tuple[float, float]:
     return (float(finite.min()), float(finite.max())) if len(finite) else (math.inf, -math.inf)
 
 
+def known_range(values: Array) -> tuple[float, float]:
+    """Infinite values count, so a plot that would have to leave them out is refused."""
+    return (-math.inf, math.inf) if np.isinf(values).any() else finite_range(values)
+
+
 def given_or(value: Any, default: Any) -> Any:
     return default if value is None else value

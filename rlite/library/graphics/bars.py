@@ -27,9 +27,9 @@ from rlite.library.api import (
 from rlite.library.graphics.arguments import (
     Size,
     coordinates,
-    finite_range,
     flag,
     given_or,
+    known_range,
     labels_of,
 )
 from rlite.library.graphics.painter import Painter
@@ -78,7 +78,7 @@ def _value_range(bars: _Bars, offset: Array, is_log: bool) -> tuple[float, float
     heights = bars.tip - shift
     beyond = shift + heights * (0.9 if is_log else -0.01)
     stacked_base = bars.base[:1].ravel() if bars.tip.ndim == 2 else ()
-    return finite_range(np.concatenate([bars.tip.ravel(), beyond.ravel(), stacked_base]))
+    return known_range(np.concatenate([bars.tip.ravel(), beyond.ravel(), stacked_base]))
 
 
 def _bar_legend(
@@ -225,9 +225,11 @@ def pie(
     """Draw a pie chart."""
     if not is_numeric(x) or not ((sizes := coordinates(x)) >= 0).all():
         raise RError("'x' values must be positive.")
+    if not 0 < sizes.sum() < np.inf:
+        raise RError("'x' values must have a positive, finite sum")
     painter = Painter(r, dots)
     painter.start((-1, 1), (-1, 1), asp=1.0)
-    shares = np.append(0, np.nan_to_num(sizes.cumsum() / sizes.sum()))
+    shares = np.append(0, sizes.cumsum() / sizes.sum())
     turns = shares * (-2 if clockwise else 2) * np.pi + np.radians(init_angle)
     arcs = [
         np.linspace(start, end, max(int(edges * share), 2))

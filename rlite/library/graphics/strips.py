@@ -22,7 +22,13 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.graphics.arguments import coordinates, finite_range, given_or, number
+from rlite.library.graphics.arguments import (
+    coordinates,
+    finite_range,
+    given_or,
+    known_range,
+    number,
+)
 from rlite.library.graphics.grouped import group_names, samples_by_formula
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
@@ -64,7 +70,7 @@ def stripchart_default(
         spread = jitter * (5 if count == 1 else 2)
         room = {"jitter": (-spread, spread), "stack": (-1, 1) if count == 1 else (0, 0.5)}
         lines = np.add((1, count), room.get(method, 0))
-        across, up = (finite_range(np.concatenate(samples)), lines)[::flip]
+        across, up = (known_range(np.concatenate(samples)), lines)[::flip]
         painter.start(given_or(xlim, across), given_or(ylim, up), log)
         if frame_plot:
             painter.box()
