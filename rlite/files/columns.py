@@ -76,7 +76,7 @@ def _numbers(texts: Sequence[str], dec: str) -> tuple[Any, bool]:
         if "." in joined:
             raise ValueError(dec)
         texts = [text.replace(dec, ".") for text in texts]
-    if (values := plain_numbers(texts, joined)) is None:
+    if (values := plain_numbers(texts)) is None:
         if "" in texts or "NA" in texts:
             raise ValueError("a field is missing")
         values = np.fromiter(map(_number, texts), np.float64, len(texts))

@@ -51,10 +51,6 @@ class EvenTable:
         self.begins, self.ends = (each.reshape(-1, width).T for each in bounds)
         self.mend = mend  # for fields that still hold their quotes
 
-    @property
-    def row_count(self) -> int:
-        return int(self.begins.shape[1])
-
     def columns(self, converters: Converters, rows: int | None = None) -> list[Atomic | None]:
         """The columns that have a converter, or their first `rows`."""
         bounds = zip(converters, self.begins[:, :rows], self.ends[:, :rows], strict=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import repeat
 
 from rlite.runtime.errors import RError
 
@@ -94,12 +94,10 @@ class Splitter:
 
         return sep.join(map(written, fields)) + "\n"
 
-    def words(self, text: str) -> list[str]:
-        """The fields of all lines, one after another."""
+    def is_of_plain_words(self, text: str) -> bool:
+        """Whether Python's `split` gives the fields."""
         has_marks = any(map(text.__contains__, self.quotes + self.comment))
-        if self.sep or self.escapes or has_marks or not text.isascii():
-            return list(chain.from_iterable(self.records(text.removesuffix("\n").split("\n"))))
-        return text.split()
+        return text.isascii() and not (self.sep or self.escapes or has_marks)
 
     def even_fields(self, text: str, width: int) -> list[str] | None:
         """The fields of all lines, if each has `width` and no quote protects anything."""

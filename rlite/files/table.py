@@ -53,17 +53,18 @@ class Shape:
         self.lines_before_rows = lines_before_rows
 
 
+def blocks_of(text: str, most: int = 2**16) -> Iterator[str]:
+    """Runs of whole lines, which grow to about `most` characters."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + min(2**9 + 2 * start, most)) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
 def lines_of(text: str) -> Iterator[str]:
     """The lines of a text, split a block at a time so that a look at the first few is cheap."""
-
-    def blocks() -> Iterator[list[str]]:
-        start = 0
-        while start < len(text):
-            end = text.find("\n", start + min(2**9 + 2 * start, 2**16)) + 1 or len(text)
-            yield text[start:end].removesuffix("\n").split("\n")
-            start = end
-
-    return chain.from_iterable(blocks())
+    return chain.from_iterable(block.removesuffix("\n").split("\n") for block in blocks_of(text))
 
 
 def _unclosed_quote(line: int) -> str:

@@ -9,7 +9,14 @@ import numpy as np
 from rlite.runtime.build import boxed, name_attrs, string_array
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current, warn
-from rlite.runtime.number_text import complex_text, number_texts, parse_number, plain_numbers
+from rlite.runtime.number_text import (
+    NA_BY_COERCION,
+    complex_text,
+    number_text,
+    number_texts,
+    parse_number,
+    parse_numbers,
+)
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_INTEGER,
@@ -35,7 +42,6 @@ from rlite.runtime.values import (
 TRUTH = dict.fromkeys(("TRUE", "true", "T", "True"), 1) | dict.fromkeys(
     ("FALSE", "false", "F", "False"), 0
 )
-NA_BY_COERCION = "NAs introduced by coercion"
 
 
 def as_vector(x: Value) -> Vector:
@@ -89,22 +95,6 @@ def _recast(x: Atomic, dtype: Any, na: Any) -> Array:
     return result
 
 
-def _parsed_doubles(x: Character) -> Array:
-    texts = x.data.tolist()
-    if None not in texts:
-        if (plain := plain_numbers(texts, "".join(texts))) is not None:
-            return plain
-    elif len(texts) > 20:
-        result, is_present = np.full(len(texts), NA_REAL), ~x.na_mask()
-        result[is_present] = _parsed_doubles(Character(x.data[is_present]))
-        return result
-    numbers = [NA_REAL if text is None else parse_number(text) for text in texts]
-    if None in numbers:
-        warn(NA_BY_COERCION)
-        numbers = [NA_REAL if number is None else number for number in numbers]
-    return np.array(numbers, dtype=np.float64)
-
-
 def as_doubles(x: Value) -> Array:
     """The elements as a flat float64 array, which may be `x`'s own: do not change it."""
     if type(x) is Double:
@@ -117,7 +107,7 @@ def as_doubles(x: Value) -> Array:
     if isinstance(x, Double):
         return x.data
     if isinstance(x, Character):
-        return _parsed_doubles(x)
+        return parse_numbers(x.data)
     if isinstance(x, Complex):
         if np.any(x.data.imag[~x.na_mask()] != 0):
             warn("imaginary parts discarded in coercion")
@@ -133,6 +123,8 @@ def as_integers(x: Value) -> Array:
     if isinstance(x, (Logical, Raw)):
         return _recast(x, np.int32, NA_INTEGER)
     numbers = as_doubles(x)
+    if len(numbers) < 30 and sum(map(abs, numbers.tolist())) < MAX_INTEGER:
+        return numbers.astype(np.int32)
     fits = np.abs(numbers) < MAX_INTEGER + 1
     if np.count_nonzero(fits) == len(fits):
         return numbers.astype(np.int32)
@@ -209,6 +201,8 @@ def as_strings(x: Value) -> Array:
         return x.data
     if type(x) is str or type(x) is int:
         return np.array([str(x)], dtype=object)
+    if type(x) is float and x == x:
+        return np.array([number_text(x)], dtype=object)
     if isinstance(x, Symbol):
         return string_array([x.name])
     if isinstance(x, (RList, Call)):

@@ -10,12 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.runtime.digits import MANY, fixed_block, integer_block, shortest_block, texts_in_blocks
+from rlite.runtime.digits import (
+    BLOCK_ROWS,
+    MANY,
+    fixed_block,
+    integer_block,
+    shortest_block,
+    texts_in_blocks,
+)
 from rlite.runtime.evaluator import option, warn
 from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, is_scalar_na
 
 NA_BY_COERCION = "NAs introduced by coercion"
+_VERY_MANY = 200_000  # texts, which repay the loading of machine code
 _EXPONENTS = 660  # more than the powers of ten that doubles span
 
 
@@ -194,12 +202,31 @@ def complex_text(number: complex, digits: int = 15) -> str:
     return f"{number_text(number.real, digits)}{sign}{number_text(abs(number.imag), digits)}i"
 
 
-def plain_numbers(texts: Sequence[str], joined: str) -> Array | None:
-    """The numbers of texts, given `joined` too, if each is one that Python reads as R does."""
+def _floats(texts: Sequence[str]) -> Array:
+    joined = "".join(texts)
     if not joined.isascii() or "_" in joined:
-        return None
+        raise ValueError("Python reads more than R does")
+    return np.fromiter(map(float, texts), np.float64, len(texts))
+
+
+def _many_floats(texts: Sequence[str]) -> Array:
+    from rlite.estimation.decimals import read_decimals
+
+    numbers = read_decimals("\n".join([*texts, ""]).encode())
+    if len(numbers) != len(texts):
+        return _floats(texts)
+    odd = np.flatnonzero(np.isnan(numbers))
+    numbers[odd] = _floats([texts[place] for place in odd.tolist()])
+    return numbers
+
+
+def plain_numbers(texts: Sequence[str]) -> Array | None:
+    """The numbers of texts, if each is one that Python reads as R does."""
     try:
-        return np.fromiter(map(float, texts), np.float64, len(texts))
+        if len(texts) < _VERY_MANY:
+            return _floats(texts)
+        starts = range(0, len(texts), BLOCK_ROWS)
+        return np.concatenate([_many_floats(texts[at : at + BLOCK_ROWS]) for at in starts])
     except ValueError:
         return None
 
@@ -228,11 +255,12 @@ def parse_number(text: str) -> float | None:
 
 def _parse_distinct(data: Array) -> Array:
     texts = data.tolist()
-    if len(texts) > 20 and not all(texts):
+    is_complete = all(texts)
+    if len(texts) > 20 and not is_complete:
         numbers, is_present = np.full(len(texts), NA_REAL), data.astype(bool)
         numbers[is_present] = _parse_distinct(data[is_present])
         return numbers
-    if all(texts) and (plain := plain_numbers(texts, "".join(texts))) is not None:
+    if is_complete and (plain := plain_numbers(texts)) is not None:
         return plain
     parsed = [NA_REAL if text is None else parse_number(text) for text in texts]
     if None in parsed:

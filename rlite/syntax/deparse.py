@@ -189,7 +189,7 @@ class _Writer:
 
     def inline_names(self, x: Any) -> Any:
         """The names, if they can be written as `c(a = 1)`."""
-        if x.attr("names") is None or not len(x):
+        if x.names is None or not len(x):
             return None
         names = x.names.tolist()
         if None in names or not any(names) or not self.options.nice_names:
@@ -200,7 +200,7 @@ class _Writer:
     def structure(self, x: RObject, named_inline: bool, write_body: Callable[[], None]) -> None:
         attrs = {k: v for k, v in (x.attrs or {}).items() if k != "srcref"}
         if named_inline:
-            del attrs["names"]
+            attrs.pop("names", None)  # a one-way table keeps them in its dimnames
         if not attrs or not self.options.show_attributes:
             write_body()
             return

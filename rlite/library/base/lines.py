@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.files.connection import Connections, reading, write_text
+from rlite.files.table import lines_of
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.values import Character, Integer
@@ -25,19 +26,19 @@ def read_lines(
         source.pushed += [line] * bool(line)
     with reading(r, con, "latin1" if encoding == "latin1" else "") as source:
         text = source.read_text() if n < 0 else source.read_lines(n)
-    lines = (text.replace("\0", "") if skipnul else text).split("\n")
-    if not lines[-1]:
-        lines.pop()
-    elif warn_:
+    text = text.replace("\0", "") if skipnul else text
+    lines = lines_of(text)
+    if text and text[-1] != "\n" and warn_:
         warn(f"incomplete final line found on '{source.description}'")
-    if "\0" in text and not skipnul:
+    if "\0" in text:
         if warn_:
             number = text.count("\n", 0, text.index("\0")) + 1
             warn(f"line {number} appears to contain an embedded nul")
-        lines = [line.partition("\0")[0] for line in lines]
-    if len(lines) < n and not ok:
+        lines = (line.partition("\0")[0] for line in lines)
+    found = np.fromiter(lines, object)
+    if len(found) < n and not ok:
         raise RError("too few lines read in readLines")
-    return Character(np.fromiter(lines, object, len(lines)))
+    return Character(found)
 
 
 @builtin(

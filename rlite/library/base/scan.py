@@ -6,16 +6,20 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice, takewhile
 from typing import Any
 
-from rlite.files.columns import Conversion, converter, dealt_columns
+import numpy as np
+
+from rlite.files.columns import Conversion, Converters, converter, dealt_columns
 from rlite.files.connection import Connection, Terminal
 from rlite.files.even_table import even_table
 from rlite.files.fields import Splitter
-from rlite.files.table import MEDIUM_TEXT, lines_of
+from rlite.files.table import MEDIUM_TEXT, blocks_of, lines_of
 from rlite.library.api import Count, Evaluator, Missing, RError, Strings, Value, builtin, warn
 from rlite.library.utils.read_table import input_of
 from rlite.runtime.attributes import only_names
 from rlite.runtime.build import boxed
-from rlite.runtime.values import Atomic, RList
+from rlite.runtime.values import Atomic, RList, length
+
+_BLOCK = 2**22  # characters that are split at a time
 
 
 def _typed_lines(console: Any, items: list[str], width: int) -> Iterator[str]:
@@ -68,6 +72,37 @@ def _template_class(template: Value) -> Any:
     return vector.plain
 
 
+def _converters(what: Value, conversion: Conversion) -> Converters:
+    if not isinstance(what, RList):
+        return [converter(_template_class(what), conversion)]
+    return [None if x is None else converter(_template_class(x), conversion) for x in what]
+
+
+def _columns_at_once(
+    text: str, splitter: Splitter, converters: Converters, by_record: bool
+) -> list[Atomic | None] | None:
+    """None unless the text is of plain words, or an even table."""
+    if by_record:
+        is_worth_it = len(text) > MEDIUM_TEXT and "\0" not in text
+        table = even_table(text, splitter, len(converters)) if is_worth_it else None
+        return table.columns(converters) if table else None
+    if not text or (convert := converters[0]) is None or not splitter.is_of_plain_words(text):
+        return None
+    parts = [convert(block.split()) for block in blocks_of(text, _BLOCK)]
+    return [parts[0].like(np.concatenate([part.data for part in parts]))]
+
+
+def _columns_of(
+    items: list[str], splitter: Splitter, converters: Converters
+) -> list[Atomic | None]:
+    if splitter.ended_in_quote:
+        warn("EOF within quoted string")
+    if spare := -len(items) % len(converters):
+        warn("number of items read is not a multiple of the number of columns")
+        items += [""] * spare
+    return dealt_columns(items, converters)
+
+
 @builtin(
     'scan(file = "", what = double(), nmax = -1L, n = -1L, sep = "",'
     r""" quote = if (identical(sep, "\n")) "" else "'\"", dec = ".", skip = 0L, nlines = 0L,"""
@@ -104,51 +139,33 @@ def scan(
 
     They take the type of `what`. If that is a list, each record has a field for each element.
     """
-    templates = what.data if isinstance(what, RList) else [what]
-    if not templates:
+    if not (width := len(what) if isinstance(what, RList) else 1):
         raise RError("empty 'what' specified")
-    width = len(templates)
     limit = (n // width if n > 0 else nmax) * width
     quotes = "'\"" * (sep != "\n") if isinstance(quote, Missing) else "".join(quote)
     splitter = Splitter(sep or "", quotes, comment_char, strip_white, allowescapes)
+    converters = _converters(what, Conversion(frozenset(na_strings.tolist()), dec))
     items: list[str] = []
-    conversion = Conversion(frozenset(na_strings.tolist()), dec)
-    converters = [
-        None
-        if each is None and isinstance(what, RList)
-        else converter(_template_class(each), conversion)
-        for each in templates
-    ]
-    table, by_record = None, isinstance(what, RList) or flush
+    columns, by_record = None, isinstance(what, RList) or flush
     with input_of(r, file, text, fileencoding, encoding) as source:
         is_console = isinstance(source, Terminal)
-        lines = _typed_lines(source, items, width) if is_console else source.lines()
-        lines = islice(lines, skip, skip + nlines if nlines > 0 else None)
-        is_whole = not (is_console or max(limit, nlines) > 0 or skipnul) and blank_lines_skip
-        if is_whole:
+        if is_console or max(limit, nlines) > 0 or skipnul or not blank_lines_skip:
+            lines = _typed_lines(source, items, width) if is_console else source.lines()
+            lines = islice(lines, skip, skip + nlines if nlines > 0 else None)
+        else:
             source.read_lines(skip)
             lines = lines_of(content := source.read_text())
-            if by_record and len(content) > MEDIUM_TEXT and "\0" not in content:
-                table = even_table(content, splitter, width)
-        if is_whole and not by_record:
-            items = splitter.words(content)
-        elif table is None:
+            columns = _columns_at_once(content, splitter, converters, by_record)
+        if columns is None:
             records = splitter.records((s.replace("\0", "") for s in lines) if skipnul else lines)
             if not blank_lines_skip:
                 records = (fields or [""] for fields in records)
             if by_record:
                 records = _whole_records(records, width, flush, fill, multi_line)
             _gather_items(records, items, limit, source, splitter)
-    if splitter.ended_in_quote:
-        warn("EOF within quoted string")
-    if len(items) % width:
-        warn("number of items read is not a multiple of the number of columns")
-        items += [""] * (-len(items) % width)
-    columns = table.columns(converters) if table else dealt_columns(items, converters)
+            columns = _columns_of(items, splitter, converters)
     if not quiet:
-        total, noun = (
-            table.row_count if table else len(items) // width,
-            "record" if isinstance(what, RList) else "item",
-        )
+        total = max(len(items) // width, *map(length, columns))
+        noun = "record" if isinstance(what, RList) else "item"
         r.out.error(f"Read {total} {noun}{'s' * (total != 1)}\n")
     return RList(columns, only_names(what).attrs) if isinstance(what, RList) else columns[0]

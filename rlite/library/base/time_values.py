@@ -10,10 +10,11 @@ from rlite.calendar.fields import Fields, broken_down, fields_at
 from rlite.calendar.zones import DAY, Zone, abbreviations, find_zone
 from rlite.library.api import RError, Value, warn
 from rlite.runtime.attributes import attr, inherits, names_of
-from rlite.runtime.build import Labels, boxed, class_attr, name_attrs, shape_of, strings
+from rlite.runtime.build import Labels, boxed, class_attr, from_array, name_attrs, shape_of, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
+from rlite.runtime.digits import BLOCK_ROWS
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, Integer, RList, Vector
+from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, RList, Vector
 
 UTC = Zone("UTC")
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
@@ -21,6 +22,7 @@ _DATE_CLASS, _DURATION_CLASS = class_attr("Date"), class_attr("difftime")
 _TIME_CLASS = class_attr(("POSIXct", "POSIXt"))
 _PARTS_CLASS, _PART_NAMES = class_attr(("POSIXlt", "POSIXt")), strings(Fields._fields)
 _PLAIN_ATTRIBUTES = frozenset(("class", "tzone"))
+_YEAR = Fields._fields.index("year")  # which carries the names
 TIME_ATTRIBUTES = ("class", "tzone", "units")
 
 
@@ -105,20 +107,26 @@ def make_parts(seconds: Array, tz: str, names: Labels = None) -> RList:
     if len(seconds) == 1 and names is None and (single := fields_at(seconds.item(), zone)):
         parts: list[Any] = list(single)
     else:
-        parts = [
-            Character(part) if name == "zone"
-            else numbers(part) if name == "sec"
-            else Integer(_whole_part(part), name_attrs(names if name == "year" else None))
-            for name, part in broken_down(seconds, zone)._asdict().items()
-        ]  # fmt: skip
+        parts = [from_array(part) for part in _stored_parts(seconds, zone)]
+        parts[_YEAR].attrs = name_attrs(names)
     zones = zone.name if zone.rule_at is None else strings([tz, *abbreviations(zone)])
     return RList(
         parts, {"names": _PART_NAMES, "class": _PARTS_CLASS, "tzone": zones, "balanced": True}
     )
 
 
-def _whole_part(part: Array) -> Array:
-    return as_integers(Double(part)) if Double(part).has_na() else part.astype(np.int32)
+def _stored_parts(seconds: Array, zone: Zone) -> list[Array]:
+    kinds = {"sec": np.float64, "zone": object}
+    parts = [np.empty(len(seconds), kinds.get(name, np.int32)) for name in Fields._fields]
+    for start in range(0, len(seconds), BLOCK_ROWS):
+        block = slice(start, start + BLOCK_ROWS)
+        fields = broken_down(seconds[block], zone)
+        has_na = Double(fields.year).has_na()
+        for part, values in zip(parts, fields._replace(sec=numbers(fields.sec).data), strict=True):
+            part[block] = (
+                as_integers(Double(values)) if has_na and part.dtype == np.int32 else values
+            )
+    return parts
 
 
 def _stored_fields(x: RList) -> Fields:

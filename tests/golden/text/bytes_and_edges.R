@@ -30,3 +30,7 @@ strftime(one, "%H")
 parts <- as.POSIXlt("2020-01-31", tz = "UTC")
 parts$mon <- parts$mon + 1L
 balancePOSIXlt(parts)$mday
+
+# One-way tables as code
+dput(table(a = c("x", "y")))
+dput(tapply(1:3, c("a", "b", "a"), sum))
