@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from rlite.estimation import sorting, threads
 from rlite.estimation.descriptive import variance
-from rlite.estimation.hashing import key_codes
+from rlite.estimation.hashing import _codes_of_few, _hashed_codes, key_codes
 from rlite.estimation.roots import polynomial_roots
-from rlite.estimation.running_sums import running_sums
+from rlite.estimation.running_sums import _accumulate, _accumulated_by_arrays, running_sums
 from rlite.runtime import summation
 from rlite.runtime.build import strings
 from rlite.runtime.ordering import order
@@ -81,10 +81,21 @@ def test_roots_rebuild_the_polynomial(seed, degree):
 
 @given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 5), max_size=40))
 def test_hashed_keys_are_numbered_as_they_appear(keys):
-    codes, firsts = key_codes(np.array(keys, dtype=np.int64))
     distinct = list(dict.fromkeys(keys))
-    assert codes.tolist() == [distinct.index(key) for key in keys]
-    assert firsts.tolist() == [keys.index(key) for key in distinct]
+    for number in (key_codes, _hashed_codes):
+        codes, firsts = number(np.array(keys, dtype=np.int64))
+        assert codes.tolist() == [distinct.index(key) for key in keys]
+        assert firsts.tolist() == [keys.index(key) for key in distinct]
+
+
+@pytest.mark.parametrize("rare", [0, 30, 5000])
+def test_a_short_hash_numbers_keys_rightly_or_not_at_all(rare):
+    random = np.random.default_rng(rare)
+    keys = random.choice(random.integers(-(2**62), 2**62, 20), 100_000)
+    keys[1 : 2 * rare : 2] = random.integers(0, 2**62, rare)  # which the sample misses
+    found = _codes_of_few(keys)
+    assert (found is None) == (rare == 5000)
+    assert found is None or all(map(np.array_equal, found, _hashed_codes(keys)))
 
 
 @given(seeds)
@@ -155,3 +166,19 @@ def test_groups_give_the_same_for_a_builtin_and_a_closure(shared_r, name, x):
           if ("..." %in% names(formals(args({name}))) || "{name}" %in% c("var", "sd"))
             agree(tapply(x, g, {name}, na.rm = TRUE), tapply(x, g, slow, na.rm = TRUE))
         }})""")
+
+
+@given(seeds, st.sampled_from([0.0, 1e9, math.inf, math.nan]))
+def test_running_sums_are_the_same_by_arrays_and_by_the_kernel(seed, outlier):
+    x = np.random.default_rng(seed).normal(size=50)
+    x[seed % 50], out = outlier, np.empty(50)
+    with np.errstate(invalid="ignore"):
+        _accumulate(x, out)
+        assert np.array_equal(_accumulated_by_arrays(x), out, equal_nan=True)
+
+
+@given(seeds, st.sampled_from([0.0, 1e6, -0.1]))
+def test_sums_of_thousands_are_rounded_once(seed, centre):
+    x = np.random.default_rng(seed).normal(centre, size=5000)
+    assert summation.total(x) == math.fsum(x)
+    assert summation.mean(np.full(5000, x[0])) == x[0]

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import sys
-
 import numpy as np
 
 from rlite.estimation.arrays import Indices
+from rlite.estimation.kernel_budget import repays_kernel
 from rlite.estimation.kernels import kernel
 from rlite.estimation.threads import BLOCK, gathered, offsets
 
 _GOLDEN_RATIO = 0x61C8864680B583EB  # Knuth's multiplier, which spreads runs of keys evenly
-LONG = 20_000  # from this length, a hash table in machine code is quickest
-_WORTH_LOADING = 400_000  # and from this one, it repays the loading of LLVM
+LONG = 20_000  # from this length, a sample of the keys costs little
 _FEW_KEYS = 100
 
 
@@ -89,12 +87,10 @@ def key_codes(keys: Indices) -> tuple[Indices, Indices]:
     """Each key's number from 0 in order of appearance, and where each number first appears."""
     if (span := dense_span(keys, len(keys))) is not None:
         return _dense_codes(keys, span)
-    if len(keys) >= LONG:
-        is_loaded = "llvmlite" in sys.modules
-        if not is_loaded and (found := _codes_of_few(keys)) is not None:
-            return found
-        if is_loaded or len(keys) >= _WORTH_LOADING:
-            return _hashed_codes(keys)
+    if len(keys) >= LONG and not repays_kernel(4 * len(keys)) and (found := _codes_of_few(keys)):
+        return found
+    if repays_kernel(30 * len(keys)):
+        return _hashed_codes(keys)
     distinct, ranks = np.unique(keys, return_inverse=True)
     return _dense_codes(ranks, range(len(distinct)))
 

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.kernel_budget import repays_kernel
 from rlite.estimation.kernels import kernel
 
 
@@ -21,7 +22,18 @@ def _accumulate(x: Floats, out: Floats) -> None:
         out[place] = total + error if math.isfinite(error) else total
 
 
+def _accumulated_by_arrays(x: Floats) -> Floats:
+    """The same bits as `_accumulate` gives."""
+    after = x.cumsum()
+    before = np.concatenate(([0.0], after[:-1]))
+    added = after - before
+    errors = ((before - (after - added)) + (x - added)).cumsum()
+    return np.where(np.isfinite(errors), after + errors, after)
+
+
 def running_sums(x: Floats) -> Floats:
+    if not repays_kernel(15 * len(x)):
+        return _accumulated_by_arrays(x)
     out = np.empty(len(x))
     _accumulate(np.ascontiguousarray(x), out)
     return out

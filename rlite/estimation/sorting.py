@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.kernel_budget import repays_kernel
 from rlite.estimation.kernels import kernel
-from rlite.estimation.threads import BLOCK, CORES, LONG, gathered, in_blocks, in_threads, tally
+from rlite.estimation.threads import CORES, LONG, gathered, in_blocks, in_threads, tally
 
 SHORT = 1024  # up to this length, numpy's own stable sort is as quick
 _MOST_BINS = 1 << 16  # for a counting sort, whose writes should stay in the cache
@@ -56,8 +56,7 @@ def _deal_values(keys: Indices, low: int, free: Indices, values: Floats, out: Fl
 
 
 def _suits_counting(count: int, bins: int) -> bool:
-    """Whether a counting sort is quickest, with the time to load LLVM if that is still to come."""
-    return bins <= _MOST_BINS and count >= (BLOCK if "llvmlite" in sys.modules else 32 * BLOCK)
+    return bins <= min(count, _MOST_BINS) and repays_kernel(5 * count)
 
 
 def _first_places(sizes: Indices) -> Indices:

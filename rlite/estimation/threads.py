@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextvars
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, TypeVar
@@ -33,6 +34,8 @@ def in_threads(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
                 results[place] = function(items[place])
         except Exception as failure:
             failures.append(failure)
+        finally:
+            deque(places, 0)  # after a failure or an interrupt, no thread starts another item
 
     # The context holds numpy's settings for floating-point errors.
     helpers = [

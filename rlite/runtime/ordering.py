@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.hashing import LONG, key_codes, key_firsts, key_places
+from rlite.estimation.kernel_budget import repays_kernel
 from rlite.estimation.sorting import SHORT, ascii_order, stable_order
 from rlite.estimation.threads import gathered
 from rlite.runtime.attributes import inherits, label_strings
@@ -129,15 +130,24 @@ def _codes_by_address(data: Array) -> tuple[Array, Array]:
     return objects if len(first) == len(places) else codes.take(objects), places.take(first)
 
 
-def _long_text_codes(data: Array) -> tuple[Array, Array]:
-    sample = data[:: len(data) // 2048].tolist()
-    shares_objects = len(set(map(id, sample))) < 0.995 * len(sample)
-    return _codes_by_address(data) if shares_objects else _codes_by_content(data)
+def _is_many_strings(x: Vector) -> bool:
+    """Whether it is quicker to compare addresses first."""
+    if not isinstance(x, Character) or len(x) <= 4 * _FEW:
+        return False
+    return len(x) >= LONG or repays_kernel(20 * len(x))
+
+
+def _text_codes(data: Array) -> tuple[Array, Array]:
+    if len(data) >= 5 * LONG:
+        sample = data[:: len(data) // 2048].tolist()
+        if len(set(map(id, sample))) > 0.995 * len(sample):
+            return _codes_by_content(data)
+    return _codes_by_address(data)
 
 
 def _codes_by_content(data: Array) -> tuple[Array, Array]:
-    sample = data[:: len(data) // 2048 or 1].tolist()
-    if len(data) >= LONG and len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
+    sample = data[:: len(data) // 2048].tolist() if len(data) >= LONG else []
+    if len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
         codes, first = key_codes(np.fromiter(map(hash, data.flat), np.int64, len(data)))
         if len(first) == len(data):
             return codes, first
@@ -155,9 +165,7 @@ def group_codes(x: Vector) -> tuple[Array, Array]:
     """
     if _is_keyed(x, len(x)):
         return key_codes(_number_keys(x))
-    if len(x) >= LONG and isinstance(x, Character):
-        return _long_text_codes(x.data)
-    return _item_codes(_hashable(x))
+    return _text_codes(x.data) if _is_many_strings(x) else _item_codes(_hashable(x))
 
 
 def first_places(x: Vector) -> Array:
@@ -165,7 +173,7 @@ def first_places(x: Vector) -> Array:
     count = len(x)
     if _is_keyed(x, count):
         return key_firsts(_number_keys(x))
-    if count >= LONG:
+    if _is_many_strings(x):
         return group_codes(x)[1]
     places = _first_by_item(_hashable(x))
     first = np.fromiter(places.values(), np.intp, len(places))
@@ -203,10 +211,10 @@ def match(x: Value, table: Value) -> Array:
     count = len(left.data) + len(right.data)
     if _is_keyed(left, count):
         return key_places(_number_keys(left), _number_keys(right))
-    if len(left) <= LONG or not isinstance(left, Character):
+    if not _is_many_strings(left):
         return match_items(_hashable(left), _hashable(right))
-    if len(right) < LONG:
-        codes, first = group_codes(left)
+    if min(len(left), len(right)) < LONG:
+        codes, first = _text_codes(left.data)
         return match_items(left.data.take(first).tolist(), right.data.tolist()).take(codes)
     codes, first = _codes_by_address(np.concatenate((right.data, left.data)))
     return np.where(first < len(right), first, -1).take(codes[len(right) :])

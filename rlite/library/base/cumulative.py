@@ -30,21 +30,13 @@ from rlite.runtime.values import (
     is_real_na,
 )
 
-_BLOCK = 1 << 14  # fits the processor's cache
+_SHORT = 500
 
 
 def _running_extended(ufunc: Any, data: Array) -> Array:
-    if ufunc is np.add and not HAS_EXTENDED:
+    if ufunc is np.add and (len(data) > _SHORT or not HAS_EXTENDED):
         return running_sums(data)
-    if len(data) <= _BLOCK:
-        return ufunc.accumulate(data.astype(np.longdouble)).astype(np.float64)
-    result, carried = np.empty(len(data)), ufunc.identity
-    for start in range(0, len(data), _BLOCK):
-        wide = data[start : start + _BLOCK].astype(np.longdouble)
-        wide[0] = ufunc(carried, wide[0])
-        result[start : start + _BLOCK] = wide = ufunc.accumulate(wide)
-        carried = wide[-1]
-    return result
+    return ufunc.accumulate(data.astype(np.longdouble)).astype(np.float64)
 
 
 def _running_integers(ufunc: Any, data: Array) -> Array:

@@ -24,6 +24,7 @@ from rlite.runtime.values import (
     Vector,
 )
 
+_FEW = 4
 _LARGE = 512  # for groups larger than this on average, a call each costs little
 
 
@@ -101,7 +102,9 @@ def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -
     name = function.name if type(function) is Builtin else ""
     if name not in _STATISTICS or not isinstance(x, (Double, Integer, Logical)) or x.attrs:
         return None
-    if not 0 < len(x) <= _LARGE * len(sizes) or (name in _EXTENDED and not HAS_EXTENDED):
+    if len(sizes) < _FEW or not 0 < len(x) <= _LARGE * len(sizes):
+        return None
+    if name in _EXTENDED and not HAS_EXTENDED:
         return None
     if Symbol(name).has_methods and name in ("mean", "median"):
         return None

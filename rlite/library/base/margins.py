@@ -27,7 +27,7 @@ from rlite.runtime.build import boxed, from_array, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.frames import is_frame
 from rlite.runtime.ordering import group_codes
-from rlite.runtime.summation import HAS_EXTENDED
+from rlite.runtime.summation import HAS_EXTENDED, LONG, MEDIUM, in_two_parts
 from rlite.runtime.values import (
     NA_INTEGER,
     Array,
@@ -37,8 +37,6 @@ from rlite.runtime.values import (
     Vector,
     length,
 )
-
-_LONG = 1 << 16
 
 
 def margin_attrs(x: Vector, axes: Sequence[int], as_array: bool = False) -> Attrs | None:
@@ -58,12 +56,21 @@ def axis_totals(cells: Array, axis: int, na_rm: bool = False, is_mean: bool = Fa
     count: Any = cells.shape[axis]
     if na_rm and np.count_nonzero(missing := np.isnan(cells)):
         cells, count = np.where(missing, 0, cells), count - missing.sum(axis=axis)
-    is_extended = HAS_EXTENDED and cells.size <= _LONG and cells.dtype.kind == "f"
-    is_whole = cells.dtype.kind == "i"
-    totals = np.add.reduce(
-        cells, axis, np.longdouble if is_extended else np.int64 if is_whole else None
-    )
-    return (totals / count if is_mean else totals).astype(np.float64 if is_whole else cells.dtype)
+    if cells.dtype.kind == "i":
+        totals = np.add.reduce(cells, axis, np.int64)
+    elif cells.dtype.kind == "c" or cells.size > LONG:
+        totals = np.add.reduce(cells, axis)
+    elif (
+        (cells.size > MEDIUM or not HAS_EXTENDED)
+        and cells.size
+        and (parts := in_two_parts(cells, cells.shape[axis]))
+    ):
+        coarse, fine = (np.add.reduce(part, axis) for part in parts)
+        totals = np.add(coarse, fine, dtype=np.longdouble if is_mean else None)
+    else:
+        totals = np.add.reduce(cells, axis, np.longdouble)
+    result = totals / count if is_mean else totals
+    return result if cells.dtype.kind == "c" else result.astype(np.float64, copy=False)
 
 
 def _declare_totals(name: str, doc: str, by_row: bool, is_mean: bool) -> None:

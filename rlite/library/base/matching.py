@@ -44,7 +44,7 @@ KEPT_CLASSES = ("factor", "Date", "POSIXct", "difftime")  # by `unique`
 _KEYED = (Double, Integer, Character)
 _NUMBERS = (float, int)
 _SHORT = 100  # up to this length, Python's sets are quicker than numpy
-_FEW = 12  # up to this many values, comparing with each is quicker than looking up
+_FEW = 24  # up to this many values, comparing with each is quicker than looking up
 
 
 def _short_keys(x: Value) -> list[Any] | None:
@@ -108,7 +108,7 @@ def is_in(x: Value, table: Value) -> Value:
             flags = bytearray(map(set(wanted).__contains__, x.data.tolist()))
             return Logical(np.frombuffer(flags, np.int8))
         if not isinstance(x, Character) and 0 < len(wanted) <= _FEW and NA_INTEGER not in wanted:
-            return Logical(reduce(np.logical_or, [x.data == key for key in wanted]).view(np.int8))
+            return Logical(reduce(np.logical_or, (x.data == key for key in wanted)).view(np.int8))
     return Logical((matched_places(x, table) >= 0).view(np.int8))
 
 

@@ -116,6 +116,8 @@ def _extreme(x: Atomic, name: str) -> Value:
 
 def _extreme_of_all(values: list[Any], name: str, na_rm: bool) -> Value:
     """Plain numbers, and the extremes of real vectors, are compared without joining them."""
+    if len(values) == 1 and type(x := values[0]) in _NUMBERS and not na_rm:
+        return _extreme(x, name)
     numbers, is_real = [], False
     for value in values:
         kind = type(value)
