@@ -46,13 +46,14 @@ def test_a_long_vector_gets_the_layout_of_its_numbers(numbers, digits):
     assert texts[: len(numbers)] == number_cells(np.array(numbers), digits)
 
 
-@given(st.integers(0, 10**6), st.integers(0, 15), st.integers(0, 20))
-def test_fixed_notation_in_blocks_is_that_of_c(seed, decimals, width):
+@given(st.integers(0, 10**6), st.integers(0, 15), st.integers(0, 20), st.sampled_from("ef"))
+def test_numbers_in_blocks_are_written_as_c_writes_them(seed, decimals, width, letter):
     random = np.random.default_rng(seed)
-    spread = random.normal(size=400) * 10.0 ** random.integers(-6, 17, 400)
+    spread = random.normal(size=400) * 10.0 ** random.integers(-25, 17, 400)
     ties = (random.integers(-2000, 2000, 200) + 0.5) / 10**decimals
-    data = np.concatenate([spread, ties, [0.0, -0.0]])
-    spec = Spec("", str(width or ""), str(decimals), "f")
+    powers = 10.0 ** np.arange(-25, 17)
+    data = np.concatenate([spread, ties, powers, np.nextafter(powers, 0), [0.0, -0.0]])
+    spec = Spec("", str(width or ""), str(decimals), letter)
     assert double_fields(data, spec) == [spec.template % number for number in data]
 
 

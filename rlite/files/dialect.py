@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from copy import copy
 from itertools import islice
 from typing import NamedTuple
 
@@ -158,8 +157,7 @@ def adapt_layout(text: str, layout: Layout, given: Collection[str]) -> None:
 
 def layout_advice(text: str, layout: Layout, given: Collection[str]) -> str | None:
     """What a file seems to need, for a reader that does only as it is told."""
-    trial = copy(layout)
-    trial.assumed = []
+    trial = layout.copy()
     with suppress(RError):
         adapt_layout(text, trial, given)
     if trial.assumed:

@@ -38,6 +38,11 @@ class Layout:
         self.strip, self.escapes = strip, escapes
         self.assumed: list[str] = []
 
+    def copy(self) -> Layout:
+        other = object.__new__(Layout)
+        vars(other).update(vars(self), assumed=list(self.assumed))
+        return other
+
     def splitter(self, strip: bool | None = None) -> Splitter:
         strip = self.strip if strip is None else strip
         return Splitter(self.sep, self.quotes, self.comment, strip, self.escapes)

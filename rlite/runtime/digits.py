@@ -17,7 +17,9 @@ from rlite.runtime.values import Array
 
 MANY = 300  # fewer numbers than this are quicker one by one
 BLOCK_ROWS = 2**14  # a block of this many stays in the processor's cache
+_MOST_DECIMALS = 14
 _GROUP = 10_000  # digits are looked up four at a time
+_EXACT_POWERS = np.array([float(10**exponent) for exponent in range(23)])
 _POWERS = 10 ** np.arange(17, dtype=np.int64)
 
 
@@ -71,21 +73,42 @@ def _rounded_product(size: Array, power: Array) -> Array:
     return rounded.astype(np.int64)
 
 
+def _with_point(scaled: Array, is_negative: Array, decimals: int, width: int) -> list[Array]:
+    """The parts of integers whose last digits are decimals."""
+    whole = scaled // _POWERS[decimals]
+    parts = [_mark(is_negative, "-"), _whole_digits(whole)]
+    if decimals:
+        fraction = (scaled - whole * _POWERS[decimals]) * _POWERS[16 - decimals]
+        parts += [_mark(scaled >= 0, "."), _fraction_digits(fraction, decimals)]
+    if (room := width - decimals - bool(decimals) - 1) > 0:
+        spare = room - is_negative - np.searchsorted(_POWERS[1:], whole, side="right")
+        parts.insert(0, (np.arange(room) < spare[:, None]) * np.uint8(ord(" ")))
+    return parts
+
+
 def fixed_block(numbers: Array, decimals: int, width: int = 0) -> tuple[Array, Array]:
-    """Doubles as C's "%*.*f" writes them, with up to 15 decimals."""
+    """Doubles as C's "%*.*f" writes them, with up to `_MOST_DECIMALS`."""
     size = np.abs(numbers)
     is_odd = ~(size < 1e15 / _POWERS[decimals])
     size[is_odd] = 0
     scaled = _rounded_product(size, _POWERS[decimals])
-    whole, is_negative = scaled // _POWERS[decimals], np.signbit(numbers)
-    parts = [_mark(is_negative, "-"), _whole_digits(whole)]
-    if decimals:
-        fraction = (scaled - whole * _POWERS[decimals]) * _POWERS[16 - decimals]
-        parts += [_mark(~is_odd, "."), _fraction_digits(fraction, decimals)]
-    if (room := width - decimals - bool(decimals) - 1) > 0:
-        spare = room - is_negative - np.searchsorted(_POWERS[1:], whole, side="right")
-        parts.insert(0, (np.arange(room) < spare[:, None]) * np.uint8(ord(" ")))
-    return np.hstack(parts), is_odd
+    return np.hstack(_with_point(scaled, np.signbit(numbers), decimals, width)), is_odd
+
+
+def scientific_block(numbers: Array, decimals: int, width: int = 0) -> tuple[Array, Array]:
+    """Doubles as C's "%*.*e" writes them, with up to `_MOST_DECIMALS`."""
+    size = np.abs(numbers)
+    is_odd = ~((size >= 10.0 ** (decimals - 21)) & (size < 10.0**decimals))
+    size[is_odd] = 1
+    exponents = np.floor(np.log10(size)).astype(np.intp)
+    power = _EXACT_POWERS.take(decimals - exponents)
+    scaled = _rounded_product(size, power)
+    is_odd |= (size * power < _POWERS[decimals]) | (scaled >= _POWERS[decimals + 1])
+    signs = np.where(exponents < 0, ord("-"), ord("+"))
+    tens, units = np.divmod(np.abs(exponents), 10)
+    suffix = np.stack([np.full_like(signs, ord("e")), signs, tens + ord("0"), units + ord("0")], 1)
+    parts = _with_point(scaled, np.signbit(numbers), decimals, width - 4)
+    return np.hstack([*parts, suffix.astype(np.uint8)]), is_odd
 
 
 def shortest_block(numbers: Array, point: str = ".") -> tuple[Array, Array]:
@@ -140,6 +163,16 @@ def side_by_side(blocks: Sequence[Array], gaps: Sequence[str]) -> str:
         letters = np.frombuffer(gap.encode(errors="surrogateescape"), np.uint8)
         parts += [block, np.broadcast_to(letters, (len(block), len(letters)))]
     return np.hstack(parts).tobytes().translate(None, b"\0").decode(errors="surrogateescape")
+
+
+def real_texts(
+    numbers: Array, scientific: bool, decimals: int, width: int, write_odd: Callable[[Array], Any]
+) -> Array:
+    """`texts_in_blocks` for doubles with one count of decimals."""
+    if decimals > _MOST_DECIMALS:
+        return np.fromiter(write_odd(numbers), object, len(numbers))
+    make_block = scientific_block if scientific else fixed_block
+    return texts_in_blocks(numbers, lambda part: make_block(part, decimals, width), write_odd)
 
 
 def texts_in_blocks(

@@ -13,8 +13,8 @@ import numpy as np
 from rlite.runtime.digits import (
     BLOCK_ROWS,
     MANY,
-    fixed_block,
     integer_block,
+    real_texts,
     shortest_block,
     texts_in_blocks,
 )
@@ -56,10 +56,9 @@ class NumberFormat(NamedTuple):
         return [template % (number + 0.0) for number in numbers]
 
     def _many(self, width: int, na: str, data: Array) -> Array:
-        if self.scientific or self.decimals > 15:
-            return np.fromiter(self._each(width, na, data), object, len(data))
-        make_block = partial(fixed_block, decimals=self.decimals, width=width)
-        return texts_in_blocks(data, make_block, partial(self._each, width, na))
+        return real_texts(
+            data, self.scientific, self.decimals, width, partial(self._each, width, na)
+        )
 
 
 def non_finite_text(number: float, na: str = "NA") -> str:
@@ -270,4 +269,9 @@ def _parse_distinct(data: Array) -> Array:
 
 def parse_numbers(data: Array) -> Array:
     """`as.numeric` of strings, with its warning if some are not numbers."""
-    return _parse_distinct(data) if len(data) < MANY else without_repeats(_parse_distinct, data)
+    if len(data) >= MANY:
+        return without_repeats(_parse_distinct, data)
+    try:
+        return _floats(data.tolist())
+    except (ValueError, TypeError):  # the second comes from NA
+        return _parse_distinct(data)

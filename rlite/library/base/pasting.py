@@ -44,10 +44,11 @@ def _texts(piece: Any) -> list[str]:
 
 def _pasted(sep: str, pieces: Sequence[Any], count: int) -> Any:
     columns: list[Any] = []
-    for piece in pieces:
-        texts = _texts(piece) or [""]
-        columns += (sep, texts[0] if len(texts) == 1 else list(recycled(texts, count)))
-    return concatenated(columns[1:], count)
+    for column in pieces:
+        if type(column) is not str and len(column := _texts(column)) != count:
+            column = list(recycled(column or [""], count))
+        columns += (sep, column) if sep and columns else (column,)
+    return concatenated(columns, count)
 
 
 @builtin('paste(..., sep = " ", collapse = NULL, recycle0 = FALSE)')

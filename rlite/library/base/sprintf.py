@@ -16,7 +16,7 @@ from rlite.library.base.text_values import by_rows, recycled, texts_or_na
 from rlite.printing.text import pad
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
-from rlite.runtime.digits import MANY, fixed_block, padded_block, texts_in_blocks
+from rlite.runtime.digits import MANY, padded_block, real_texts, texts_in_blocks
 from rlite.runtime.letters import concatenated, encoded
 from rlite.runtime.number_text import non_finite_text, number_text
 from rlite.runtime.values import (
@@ -138,10 +138,10 @@ def _each_double(spec: Spec, data: Array) -> list[str]:
 def double_fields(data: Array, spec: Spec) -> list[str]:
     """Doubles in one of the formats f, e, g and a."""
     decimals = 6 if spec.precision is None else int(spec.precision or 0)
-    if len(data) < MANY or spec.letter != "f" or spec.flags or decimals > 15:
+    if len(data) < MANY or spec.letter not in ("f", "e") or spec.flags:
         return _each_double(spec, data)
-    make_block = partial(fixed_block, decimals=decimals, width=int(spec.width or 0))
-    return texts_in_blocks(data, make_block, partial(_each_double, spec)).tolist()
+    width, write_odd = int(spec.width or 0), partial(_each_double, spec)
+    return real_texts(data, spec.letter == "e", decimals, width, write_odd).tolist()
 
 
 def _each_integer(spec: Spec, data: Array) -> list[str]:
