@@ -159,7 +159,7 @@ class Splitter:
             yield self._split_spaced(line, lines) if special(line) else _words(line)
 
     def _split_spaced(self, line: str, lines: Iterator[str]) -> list[str]:
-        fields, position = [], 0
+        fields, position = list[str](), 0
         while (word := self._word(line, position)) and word[1]:
             field, position = word[1], word.end()
             if field[0] in self.quotes:

@@ -38,7 +38,7 @@ def _are_few(hashes: Array, count: int) -> bool:
     """Whether most of `count` values are repeats, by Chao's estimate from a sample of them."""
     sizes = np.unique(hashes, return_counts=True)[1]
     once, twice = (np.count_nonzero(sizes == size) for size in (1, 2))
-    return len(sizes) + once * once / (2 * twice + 1) < count / 3
+    return bool(len(sizes) + once * once / (2 * twice + 1) < count / 3)
 
 
 def _leaders(keys: Sequence[Array]) -> Array:

@@ -73,15 +73,14 @@ def _capture_attrs(pattern: Pattern, matches: list[Any]) -> Attrs:
     }
 
 
-def _all_matches(compiled: Any, text: str) -> list[Any]:
-    if not text or compiled.match("") is None:
-        return list(compiled.finditer(text)) if text else []
+def _all_matches(pattern: Pattern, text: str) -> list[Any]:
+    """R looks for no second match where it found an empty one, nor at the end of the text."""
+    if not pattern.may_be_empty:
+        return list(pattern.compiled.finditer(text))
     matches, start = [], 0
-    while (match := compiled.search(text, start)) is not None:
+    while start < (len(text) or pattern.perl) and (match := pattern.compiled.search(text, start)):
         matches.append(match)
-        start = match.end() + (match.end() == match.start())
-        if start >= len(text):
-            break
+        start = match.end() + (not match[0])
     return matches
 
 
@@ -116,7 +115,7 @@ def _first_matches(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
 
 
 def _every_match(pattern: Pattern, attrs: Attrs, text: str) -> Value:
-    matches = _all_matches(pattern.compiled, text) or [None]
+    matches = _all_matches(pattern, text) or [None]
     return _positions(
         [match.span() if match else NO_MATCH for match in matches],
         attrs | _capture_attrs(pattern, matches),
@@ -139,7 +138,7 @@ def _first_groups(pattern: Pattern, attrs: Attrs, text: str) -> Value:
 
 def _every_group(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     compiled = pattern.compiled
-    if not (matches := _all_matches(compiled, text)):
+    if not (matches := _all_matches(pattern, text)):
         return _positions([NO_MATCH], attrs)
     spans = [
         [_start_and_size(match, group) for match in matches] for group in range(compiled.groups + 1)

@@ -125,8 +125,9 @@ def _expander(parts: Template) -> str | Callable[[Any], str]:
 
 def _replace_all(compiled: Any, new: str | Callable[[Any], str], text: str) -> str:
     """R skips an empty match straight after another match."""
-    pieces, end = [], -1
-    for match in compiled.finditer(text):
+    pieces, start, end = [], 0, -1
+    while start <= len(text) and (match := compiled.search(text, start)):
+        start = match.end() + (not match[0])
         if match.end() != end:
             pieces += [text[max(end, 0) : match.start()], new(match) if callable(new) else new]
             end = match.end()
@@ -147,7 +148,7 @@ def _replacers(
     compiled = pattern.compiled
     template = _template(replacement, pattern.perl, compiled.groups)
     new = _expander(template)
-    if every and compiled.match(""):
+    if every and pattern.may_be_empty:
         return partial(_replace_all, compiled, new), None
     new = new.replace("\\", "\\\\") if isinstance(new, str) else new
     replace = partial(compiled.sub, new) if every else lambda text: compiled.sub(new, text, 1)

@@ -134,5 +134,13 @@ class Pattern:
         warn(f"TRE pattern compilation error '{reason}'")
         raise RError(f"invalid regular expression '{self.text}', reason '{reason}'")
 
+    @cached_property
+    def may_be_empty(self) -> bool:
+        """Whether a match may have no letters, judged by some trials; then R and Python differ."""
+        matches = (
+            match for trial in ("", "a", "1", "a1 A._ ") for match in self.compiled.finditer(trial)
+        )
+        return not all(match[0] for match in matches)
+
 
 known_pattern = lru_cache(maxsize=512)(Pattern)  # so that a loop compiles each just once

@@ -36,7 +36,7 @@ def _is_plain(pattern: Pattern) -> bool:
     if pattern.is_literal:
         return True
     has_extras = "(" in pattern.text or "\\K" in pattern.text
-    return not (pattern.compiled.match("") or has_extras or _looks_back(pattern))
+    return not (pattern.may_be_empty or has_extras or _looks_back(pattern))
 
 
 def _search_of_rest(pattern: Pattern, text: str) -> Callable[[int], tuple[int, int] | None]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.calendar.fields import Fields
@@ -64,7 +66,7 @@ def _named_like(x: Value, texts: Array) -> Character:
 
 
 @method('format.Date(x, format = "%Y-%m-%d", ...)')
-def format_date(x: Vector, format: Value, dots: Dots) -> Value:
+def format_date(x: Vector, format: Any, dots: Dots) -> Value:
     """Dates as text, in a layout such as "%d %B %Y"."""
     day = single_number(x) if type(format) is str else None
     if day is not None and (text := written_once(day // 1 * DAY, UTC, format or _DATE)):

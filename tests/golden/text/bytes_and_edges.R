@@ -34,3 +34,14 @@ balancePOSIXlt(parts)$mday
 # One-way tables as code
 dput(table(a = c("x", "y")))
 dput(tapply(1:3, c("a", "b", "a"), sum))
+
+# Patterns that may match nothing at all
+gsub("\\b.*", "_", "ab 1", perl = TRUE)
+gsub("a*?", "_", "baa", perl = TRUE)
+regmatches("ab 12", gregexpr("\\b\\d*", "ab 12", perl = TRUE))
+
+# What scan leaves of a line keeps its quotes
+con <- textConnection('"a b" "c d" ""')
+scan(con, "", n = 1, quiet = TRUE)
+scan(con, "", quiet = TRUE)
+close(con)
