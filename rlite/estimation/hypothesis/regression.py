@@ -7,9 +7,10 @@ import math
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.blocks import Dense
+from rlite.estimation.blocks import Dense, triangular_factor
 from rlite.estimation.distributions import pnorm
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.householder import independent_columns
 from rlite.estimation.hypothesis.outcome import Outcome, chi_squared_outcome, f_outcome
 from rlite.estimation.least_squares import Solution, least_squares, solve
 
@@ -25,6 +26,13 @@ def regress(x: Floats, y: Floats, weights: Floats | None = None) -> tuple[Soluti
 
 def error_sum(x: Floats, y: Floats) -> tuple[float, int]:
     """The residual sum of squares and its degrees of freedom."""
+    factor, width = triangular_factor(Dense(x), y[:, None]), x.shape[1]
+    if (
+        len(y) > width
+        and math.isfinite(factor.sum())
+        and independent_columns(factor[:width, :width], 1e-7)[1] == width
+    ):
+        return factor.item(width, width) ** 2, len(y) - width
     solution, residuals = regress(x, y)
     return float(residuals @ residuals), len(y) - solution.rank
 

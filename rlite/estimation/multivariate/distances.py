@@ -51,6 +51,13 @@ def _distance(x: Floats, i: int, j: int, metric: int, power: float) -> float:
     return total ** (1 / power) if metric == _MINKOWSKI else total
 
 
+def _above_diagonal(rows: int, columns: int, least: int = 1) -> Floats:
+    """A mask of the cells that lie at least this far right of the diagonal."""
+    return np.arange(least, rows + least, dtype=np.int32)[:, None] <= np.arange(
+        columns, dtype=np.int32
+    )
+
+
 def _start_of(row: int, size: int) -> int:
     """The place of a row's first pair."""
     return row * size - row * (row + 1) // 2
@@ -76,7 +83,7 @@ def fill_by_blocks(
     place = _start_of(first, len(x))
     for i in range(first, end, step):
         block = measure(columns[:, i : min(i + step, end), None], columns[:, None, i + 1 :])
-        later = block[0] if step == 1 else block[~np.tri(len(block), block.shape[1], -1, bool)]
+        later = block[0] if step == 1 else block[_above_diagonal(len(block), block.shape[1], 0)]
         out[place : place + len(later)] = later
         place += len(later)
 
@@ -115,14 +122,14 @@ def pairwise(x: Floats, metric: str = "euclidean", power: float = 2.0) -> Floats
 
 def square_form(condensed: Floats, size: int) -> Floats:
     """The symmetric matrix, with zeros on its diagonal."""
-    full, upper = np.zeros((size, size)), ~np.tri(size, dtype=bool)
+    full, upper = np.zeros((size, size)), _above_diagonal(size, size)
     full[upper] = full.T[upper] = condensed
     return full
 
 
 def condensed_form(full: Floats) -> Floats:
     """The lower triangle of a matrix, column by column."""
-    return np.asarray(full.T[~np.tri(len(full), dtype=bool)])
+    return np.asarray(full.T[_above_diagonal(len(full), len(full))])
 
 
 def row_square(a: Floats, i: int, b: Floats, j: int) -> float:

@@ -20,7 +20,7 @@ class Polynomial(NamedTuple):
     coefficients: Floats  # the constant first
 
     def __call__(self, x: Floats) -> Floats:
-        scaled, values = (x - self.centre) / self.unit, np.full(len(x), self.coefficients[-1])
+        scaled, values = (x - self.centre) / self.unit, self.coefficients[-1:].repeat(len(x))
         for coefficient in self.coefficients[-2::-1].tolist():
             values *= scaled
             values += coefficient
@@ -42,11 +42,12 @@ class Polynomial(NamedTuple):
 
 
 def fit_polynomial(x: Floats, y: Floats, degree: int) -> Polynomial:
-    low, high = float(x.min()), float(x.max())
+    low, high = x.item(x.argmin()), x.item(x.argmax())
     centre, unit = (low + high) / 2, (high - low) / 2 or 1.0
-    powers, scaled = np.ones((degree + 1, len(x))), (x - centre) / unit
-    for power in range(1, degree + 1):
-        np.multiply(powers[power - 1], scaled, out=powers[power])
+    powers = np.empty((degree + 1, len(x)))
+    powers[0], powers[1:] = 1, (x - centre) / unit
+    for power in range(2, degree + 1):
+        powers[power] *= powers[power - 1]
     level = y.item(0)  # taken out, so that a large one costs no digits
     target, coefficients = y - level, None
     if degree <= _LOW_DEGREE:

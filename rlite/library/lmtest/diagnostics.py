@@ -172,8 +172,9 @@ def bgtest(
     z, residuals = np.column_stack((model.x, *lags))[start:], residuals[start:]
     solution, left = regress(z, residuals)
     total, rss, df = float(residuals @ residuals), float(left @ left), len(z) - first.rank - order
-    outcome = nested_f((total, df + order), (rss, df))
-    if type == "Chisq":
+    if type == "F":
+        outcome = nested_f((total, df + order), (rss, df))
+    else:
         outcome = chi_squared_outcome(len(z) * (1 - np.divide(rss, total)), order)
     title = f"Breusch-Godfrey test for serial correlation of order up to {order}"
     names = [*model.design.names, *(f"lag(resid)_{lag + 1}" for lag in range(order))]
