@@ -136,6 +136,8 @@ def _target_columns(x: RList, j: Value, value: Value) -> tuple[list[int], list[s
     """The columns to replace, and the names of all columns with the new ones."""
     if j is MISSING:
         return list(range(len(x))), column_names(x)
+    if type(j) in (float, int) and j == 0:
+        raise RError("attempt to select less than one element in OneIndex <real>")
     found = positions(j, len(x), x)
     if found.has_na or None in found.new_names:
         raise RError(_NA_SUBSCRIPT)

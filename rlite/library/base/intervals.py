@@ -23,7 +23,7 @@ generic(__name__, "cut(x, ...)")
 
 def _breaks_passed(x: Array, breaks: Array, strictly: bool) -> Array:
     """How many of the sorted breaks each number has passed, or reached; arbitrary for NaN."""
-    if len(breaks) > _FEW_BREAKS or len(x) < 1000:
+    if len(breaks) > _FEW_BREAKS or len(x) < 4000:
         side: Any = "left" if strictly else "right"
         if len(x) < LONG:
             return breaks.searchsorted(x, side)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from functools import reduce
 from typing import Any
 
@@ -123,9 +124,10 @@ def _repeats(x: Vector, from_last: bool, incomparables: Value = False) -> Array:
     if from_last:
         repeated = _repeats(x.like(x.data[::-1].copy()), False)[::-1].copy()
     elif (keys := _short_keys(x)) is not None:
-        seen: set[Any] = set()
-        flags = bytearray([key in seen or seen.add(key) or False for key in keys])  # type: ignore[func-returns-value]
-        repeated = np.frombuffer(flags, bool)
+        seen: dict[Any, int] = {}
+        places = range(len(keys))
+        firsts = map(seen.setdefault, keys, places)
+        repeated = np.frombuffer(bytearray(map(operator.ne, firsts, places)), bool)
     else:
         repeated = np.ones(len(x), dtype=bool)
         repeated[ordering.first_places(x)] = False

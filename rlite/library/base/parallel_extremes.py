@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, warn
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import inherits, is_object, most_attrs
+from rlite.runtime.attributes import attr, inherits, is_object, most_attrs
 from rlite.runtime.coerce import as_vector, data_as
 from rlite.runtime.ordering import sort_key
 from rlite.runtime.values import (
@@ -19,6 +19,8 @@ from rlite.runtime.values import (
     Logical,
     length,
 )
+
+_REALS = (float, Double)
 
 
 def _parallel_pair(a: Atomic, b: Atomic, beats: Any, na_rm: bool) -> Atomic:
@@ -33,20 +35,16 @@ def _parallel_pair(a: Atomic, b: Atomic, beats: Any, na_rm: bool) -> Atomic:
     return a.like(np.where(takes_b, b.data, a.data))
 
 
-def _of_two_reals(a: Any, b: Value, is_max: bool) -> Value:
-    """The commonest case: real vectors of one length, or a number, with no NA; else None."""
-    if type(b) is float:
-        if type(a) is float:
-            return (max(a, b) if is_max else min(a, b)) if a == a and b == b else None
-        right: Any = b
-    elif type(b) is Double and (type(a) is float or (type(a) is Double and len(a) == len(b))):
-        right = b.data
-    else:
+def _of_two_reals(a: Any, b: Any, is_max: bool) -> Value:
+    """The commonest case: real numbers, or vectors of one length, with no NA; else None."""
+    if type(a) not in _REALS or type(b) not in _REALS:
         return None
-    if type(a) is not Double and type(a) is not float:
+    if type(a) is type(b) is float:
+        return (max(a, b) if is_max else min(a, b)) if a == a and b == b else None
+    if type(a) is type(b) and len(a) != len(b):
         return None
-    left: Any = a.data if type(a) is Double else a
-    result = Double((np.maximum if is_max else np.minimum)(left, right), getattr(a, "attrs", None))
+    data = (np.maximum if is_max else np.minimum)(getattr(a, "data", a), getattr(b, "data", b))
+    result = Double(data, getattr(a, "attrs", None))
     return None if result.has_na() else result
 
 
@@ -58,9 +56,7 @@ def _of_factors(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Valu
         return values[0]
     levels = model.attr("levels")
     codes = r.call(name, *[r.call("match", x, levels) for x in values], na_rm=na_rm)
-    names = (
-        as_vector(values[0]).attr("names") if len(as_vector(values[0])) == length(codes) else None
-    )
+    names = attr(values[0], "names") if length(values[0]) == length(codes) else None
     return as_vector(codes).with_attrs({"names": names, **most_attrs(model)})
 
 
