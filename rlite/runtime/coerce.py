@@ -182,10 +182,12 @@ def _element_text(item: Value) -> str | None:
     if isinstance(item, Symbol):
         return item.name
     if isinstance(vector, Atomic):
-        if len(vector) == 1:
+        if len(vector) == 1 and vector.attr("names") is None:
             return as_strings(vector)[0] or "NA"
         from rlite.runtime.attributes import only_names  # attributes imports this module
 
+        if len(vector) and vector.na_mask().all() and set(as_strings(vector)) == {None}:
+            vector = Logical(as_logicals(vector), vector.attrs)  # written without its type
         if isinstance(vector, Integer):
             if set(np.diff(vector.data).tolist()) in ({1}, {-1}) and not vector.has_na():
                 return f"{vector.data[0]}:{vector.data[-1]}"

@@ -10,6 +10,7 @@ import numpy as np
 from rlite.runtime.build import boxed
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.formal import slots_of
+from rlite.runtime.letters import encoded
 from rlite.runtime.number_text import complex_text, number_text
 from rlite.runtime.values import (
     MISSING,
@@ -141,7 +142,7 @@ class _Writer:
         if not self.pieces:
             text = " " * (4 * min(self.indent, 4) + 2 * max(self.indent - 4, 0)) + text
         self.pieces.append(text)
-        self.width += len(text)
+        self.width += len(text) if text.isascii() else len(encoded(text))  # R counts bytes
 
     def new_line(self) -> None:
         self.lines.append("".join(self.pieces))

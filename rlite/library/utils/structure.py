@@ -130,15 +130,20 @@ def _string_count(texts: Any, layout: Layout, head: str) -> int:
 def _values(x: Atomic, layout: Layout, head: str) -> str:
     if isinstance(x, Character):
         return _listed(_quoted(x.data[: _string_count(x.data, layout, head)], layout), len(x))
-    count = layout.count(1 if inherits(x, "difftime") else _SHOWN_PER_VEC_LEN.get(x.kind, 1))
-    if isinstance(x, Double):
+    is_duration = inherits(x, "difftime")
+    count = layout.count(1 if is_duration else _SHOWN_PER_VEC_LEN.get(x.kind, 1))
+    if isinstance(x, Double) and not is_duration:
         many = layout.count(_SHOWN_PER_VEC_LEN["integer"])
-        if not inherits(x, "difftime") and _looks_whole(x.data[:many], layout.digits):
+        if _looks_whole(x.data[:many], layout.digits):
             count = many
         tidy = Marks(drop_trailing=True).apply
         texts = list(map(tidy, number_cells(x.data[:count], layout.digits)))
     elif isinstance(x, Complex):
-        texts = complex_cells(x.data[:count], layout.digits)
+        cells = complex_cells(x.data[:count], layout.digits)
+        texts = [
+            re.sub(r"(\.\d*[1-9])0+(?!\d)|\.0+(?!\d)", r"\1", cell.replace(" ", ""))
+            for cell in cells
+        ]
     else:
         texts = [text or "NA" for text in as_strings(x.like(x.data[:count]))]
     return _listed(pad_all(texts) if inherits(x, "AsIs") else texts, len(x))
@@ -183,13 +188,17 @@ def _atomic_line(x: Atomic, layout: Layout) -> tuple[str, tuple[str, ...]]:
     return f" {head}" * layout.give_head + _values(x, layout, head), described
 
 
-def _time_line(r: Evaluator, x: Vector, layout: Layout) -> str:
+def _time_lines(r: Evaluator, x: Vector, layout: Layout) -> list[str]:
     total = row_count(x)
     first = r.call("[", x, np.arange(1, min(total, 1000) + 1))
     texts = as_strings(r.call("format", first))
     head = f" {x.classes[0]}{f'[1:{total}]' * (layout.give_length is not False)}, format: "
     count = _string_count(texts, layout, "") if not layout.level else layout.count(0.5)
-    return head + _listed(_quoted(texts[:count], layout), total)
+    if (names := x.names if isinstance(x, Atomic) else None) is None:
+        return [head + _listed(_quoted(texts[:count], layout), total)]
+    count = min(count, layout.count())
+    values, labels = (_listed(_quoted(each[:count], layout), total) for each in (texts, names))
+    return [head + values, f'{layout.indent}- attr(*, "names")={labels}'][: 1 + layout.give_attr]
 
 
 def _code_line(x: Call | Expression, layout: Layout) -> str:
@@ -269,7 +278,7 @@ def describe(r: Evaluator, value: Value, layout: Layout) -> None:
     if is_formal(x):
         return _describe_instance(r, x, layout)
     if (inherits(x, "Date") or inherits(x, "POSIXt")) and row_count(x):
-        return r.out.line(_time_line(r, x, layout))
+        return r.out.lines(_time_lines(r, x, layout))
     if isinstance(x, Atomic):
         line, described = _atomic_line(x, layout)
         r.out.line(line)

@@ -45,3 +45,10 @@ con <- textConnection('"a b" "c d" ""')
 scan(con, "", n = 1, quiet = TRUE)
 scan(con, "", quiet = TRUE)
 close(con)
+
+# Less usual values in str and as.character
+str(as.difftime(c(22, 15.75, 1 / 3), units = "mins"))
+str(setNames(as.Date("2020-01-01") + 0:9, letters[1:10]))
+str(c(1.2345 + 2i, 100.5 - 0.12345i, NA))
+as.character(list(c(a = 1), c(a = "x"), c(a = 1L), c(NA_real_, NA), c(NaN, NA)))
+dput(rep("日本", 12))
