@@ -5,6 +5,7 @@ import io
 import os
 import threading
 import zipfile
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -103,6 +104,12 @@ def test_a_write_that_stops_half_way_loses_nothing(r, monkeypatch, code, failure
     assert isinstance(failure, KeyboardInterrupt) or "No space left" in "".join(r.stderr)
     assert Path("old").read_text() == "old" and os.listdir() == ["old"]
     assert r("cat(kept)") == "42"
+
+
+@pytest.mark.parametrize("size", [0, 5, 2**20, 2**21 + 1])
+def test_gzip_in_stretches_is_one_valid_member(size):
+    data = (bytes(range(251)) * (size // 251 + 1))[:size]
+    assert zlib.decompress(streams.compress(data, "gzip"), wbits=31) == data
 
 
 def test_an_interrupt_between_blocks_of_rows_keeps_the_old_file(r, monkeypatch):

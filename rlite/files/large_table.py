@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from rlite.estimation.threads import in_blocks
 from rlite.files.columns import Conversion, converter, guess_column
 from rlite.files.table import SKIPPED, Layout, Shape, lines_of
 from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, NA_REAL, Atomic, Double, Integer
@@ -22,20 +24,40 @@ class _IrregularError(Exception):
     """The text needs the general reader."""
 
 
-def _has(text: str, *pieces: str) -> bool:
-    # One character is found far faster than two, and is usually not there.
-    return any(all(c in text for c in piece) and piece in text for piece in pieces)
+class _Bytes:
+    """A text in UTF-8, which numpy searches several times faster than Python does."""
+
+    def __init__(self, text: str) -> None:
+        self.data = text.encode()
+        self._found: dict[str, bool] = {}
+
+    def count(self, piece: str) -> int:
+        wanted, codes = piece.encode(), np.frombuffer(self.data, np.uint8)
+
+        def count_from(starts: slice) -> int:
+            block = codes[starts.start : starts.stop + len(wanted) - 1]
+            size = max(len(block) - len(wanted) + 1, 0)
+            fits = (block[at : at + size] == byte for at, byte in enumerate(wanted))
+            return np.count_nonzero(reduce(np.logical_and, fits))
+
+        return sum(in_blocks(count_from, len(codes), 2**18))
+
+    def has(self, *pieces: str) -> bool:
+        for piece in set(pieces) - self._found.keys():
+            is_possible = all(byte in self.data for byte in piece.encode())
+            self._found[piece] = is_possible and self.count(piece) > 0
+        return any(map(self._found.get, pieces))
 
 
-def _is_regular(body: str, layout: Layout) -> bool:
-    if layout.strip or layout.escapes:
+def _is_regular(body: _Bytes, layout: Layout) -> bool:
+    if layout.strip or layout.escapes or (layout.quotes and body.count(layout.quotes[0]) % 2):
         return False
-    if layout.sep == "\n" or _has(body, *layout.comment, *layout.quotes[1:]):
+    if layout.sep == "\n" or body.has(*layout.comment, *layout.quotes[1:]):
         return False
     if layout.sep:
         return True
     odd_spacing = ("\t", "  ", " \n", "\n ", "\\", *(quote * 2 for quote in layout.quotes))
-    return body[:1] != " " and body[-1:] != " " and not _has(body, *odd_spacing)
+    return b" " not in (body.data[:1], body.data[-1:]) and not body.has(*odd_spacing)
 
 
 def _values(column: Any, dtype: Any, na: Any) -> Any:
@@ -48,15 +70,15 @@ def _values(column: Any, dtype: Any, na: Any) -> Any:
     return values
 
 
-def _number_column(column: Any, cls: Any, body: str, layout: Layout) -> Atomic:
+def _number_column(column: Any, cls: Any, body: _Bytes, layout: Layout) -> Atomic:
     if column.type == pa.float64():
         values = _values(column, np.float64, NA_REAL)
         # Arrow takes +1 for a double, where R takes it for an integer.
-        if cls is Integer or ("+" in body and not np.any(np.abs(values % 1) > 0)):
+        if cls is Integer or (body.has("+") and not np.any(np.abs(values % 1) > 0)):
             raise _IrregularError
         return Double(values)
     values = _values(column, np.int64, 0)
-    if _has(body, "0x", "0X", " \n", "\t\n", f" {layout.sep or chr(10)}"):
+    if body.has("0x", "0X", " \n", "\t\n", f" {layout.sep or chr(10)}"):
         raise _IrregularError
     if cls is not Double and np.abs(values).max(initial=0) <= MAX_INTEGER:
         return Integer(_values(column, np.int64, NA_INTEGER).astype(np.int32))
@@ -85,12 +107,14 @@ def _numeric_places(body: str, shape: Shape, layout: Layout, conversion: Convers
 
 
 def _read(
-    body: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
+    text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
 ) -> list[Atomic | None]:
     sep = layout.sep or " "
     if conversion.numerals != "allow.loss" or shape.width == 1:
         raise _IrregularError
-    numeric = _numeric_places(body, shape, layout, conversion)
+    if not _is_regular(body := _Bytes(text), layout):
+        raise _IrregularError
+    numeric = _numeric_places(text, shape, layout, conversion)
     names = [str(place) for place in range(shape.width)]
     as_words = [
         name
@@ -98,7 +122,7 @@ def _read(
         if place not in numeric or cls not in (None, Integer, Double)
     ]
     table = csv.read_csv(
-        pa.BufferReader(body.encode()),
+        pa.BufferReader(body.data),
         csv.ReadOptions(column_names=names, block_size=2**20),
         csv.ParseOptions(
             delimiter=sep, quote_char=layout.quotes[:1] or False, newlines_in_values=True
@@ -132,8 +156,6 @@ def read_regular_table(
     body: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
 ) -> list[Atomic | None] | None:
     """The columns, as `read_columns` gives them; None if the text is not regular enough."""
-    if not _is_regular(body, layout) or (layout.quotes and body.count(layout.quotes[0]) % 2):
-        return None
     try:
         return _read(body, shape, layout, classes, conversion)
     except (_IrregularError, pa.ArrowException, UnicodeError):

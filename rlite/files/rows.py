@@ -10,6 +10,7 @@ import numpy as np
 from rlite.runtime import digits
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import option
+from rlite.runtime.repeats import distinct_rows
 from rlite.runtime.values import Array, Atomic, Character, Double
 
 _BLOCK_CELLS = 2**17
@@ -32,6 +33,9 @@ def _cells(column: Atomic, form: RowFormat) -> list[str]:
 
 
 def _block(column: Atomic, form: RowFormat) -> Array | None:
+    if isinstance(column, Character) and (distinct := distinct_rows(column.data)) is not None:
+        block = digits.text_block(column.data.take(distinct[0]).tolist(), _WIDEST_CELL)
+        return None if block is None else block.take(distinct[1], axis=0)
     if isinstance(column, Character) or option("scipen", 0) < 0 or len(form.dec.encode()) != 1:
         return digits.text_block(_cells(column, form), _WIDEST_CELL)
     if isinstance(column, Double):

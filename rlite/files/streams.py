@@ -8,15 +8,19 @@ import importlib
 import io
 import os
 import stat
+import struct
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import IO, Any
 
+from rlite.estimation.threads import in_threads
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import option, warn
 
 _BUFFER = 2**17  # bytes read at a time
+_STRETCH = 2**20  # bytes deflated at a time
+_GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"  # with no name, time or system
 # The first bytes of each compressed format, and the standard module that reads it.
 _MAGIC = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
@@ -138,9 +142,25 @@ def decompressing(source: Any) -> IO[bytes]:
     return stream if module is None else io.BufferedReader(_Inflating(stream, module), _BUFFER)
 
 
+def _gzipped(data: bytes, level: int) -> bytes:
+    """One gzip member (RFC 1952), whose stretches are deflated on several cores."""
+    import zlib
+
+    def deflated(start: int) -> bytes:
+        deflater, end = zlib.compressobj(level, wbits=-zlib.MAX_WBITS), start + _STRETCH
+        ending = zlib.Z_SYNC_FLUSH if end < len(data) else zlib.Z_FINISH
+        return deflater.compress(memoryview(data)[start:end]) + deflater.flush(ending)
+
+    stretches = in_threads(deflated, range(0, len(data) or 1, _STRETCH))
+    trailer = struct.pack("<II", zlib.crc32(data), len(data) % 2**32)
+    return b"".join([_GZIP_HEADER, *stretches, trailer])
+
+
 def compress(data: bytes, module: str | None, level: int = 6) -> bytes:
     if module is None:
         return data
+    if module == "gzip":
+        return _gzipped(data, max(level, 1))
     options = {"preset": level} if module == "lzma" else {"compresslevel": max(level, 1)}
     return bytes(importlib.import_module(module).compress(data, **options))
 
