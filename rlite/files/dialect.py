@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from rlite.files.columns import Conversion, guess_column
 from rlite.files.fields import Splitter, line_count
-from rlite.files.table import Layout, has_bare_row, lines_of
+from rlite.files.lines import lines_of
+from rlite.files.table import Layout, has_bare_row
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 from rlite.runtime.values import Atomic, Character, Double

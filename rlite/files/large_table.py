@@ -13,7 +13,8 @@ from pyarrow import csv
 
 from rlite.estimation.threads import in_blocks
 from rlite.files.columns import Conversion, converter, guess_column
-from rlite.files.table import SKIPPED, Layout, Shape, lines_of
+from rlite.files.lines import lines_of
+from rlite.files.table import SKIPPED, Layout, Shape
 from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, NA_REAL, Atomic, Double, Integer
 
 _SAMPLE_ROWS = 200
@@ -38,7 +39,7 @@ class _Bytes:
             block = codes[starts.start : starts.stop + len(wanted) - 1]
             size = max(len(block) - len(wanted) + 1, 0)
             fits = (block[at : at + size] == byte for at, byte in enumerate(wanted))
-            return np.count_nonzero(reduce(np.logical_and, fits))
+            return int(np.count_nonzero(reduce(np.logical_and, fits)))
 
         return sum(in_blocks(count_from, len(codes), 2**18))
 

@@ -10,6 +10,7 @@ from typing import Any
 from rlite.files.columns import Conversion, converter, dealt_columns
 from rlite.files.even_table import even_table
 from rlite.files.fields import Splitter, line_count
+from rlite.files.lines import lines_of
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 from rlite.runtime.values import Atomic
@@ -56,20 +57,6 @@ class Shape:
     ) -> None:
         self.names, self.width, self.has_row_names = names, width, has_row_names
         self.lines_before_rows = lines_before_rows
-
-
-def blocks_of(text: str, most: int = 2**16) -> Iterator[str]:
-    """Runs of whole lines, which grow to about `most` characters."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + min(2**9 + 2 * start, most)) + 1 or len(text)
-        yield text[start:end]
-        start = end
-
-
-def lines_of(text: str) -> Iterator[str]:
-    """The lines of a text, split a block at a time so that a look at the first few is cheap."""
-    return chain.from_iterable(block.removesuffix("\n").split("\n") for block in blocks_of(text))
 
 
 def _unclosed_quote(line: int) -> str:

@@ -20,7 +20,7 @@ from rlite.runtime.number_text import non_finite_text, parse_number
 from rlite.runtime.values import NA_INTEGER, Array, Character
 
 IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
-BYTES, LATIN1, UTF8, IS_S4, ASCII = (1 << (12 + bit) for bit in (1, 2, 3, 4, 6))
+LATIN1, UTF8, IS_S4, ASCII = (1 << (12 + bit) for bit in (2, 3, 4, 6))
 Decoder = Callable[[bytes, int], str]  # takes the bytes of a string, and its flags
 _FEW = 200  # strings, which are quicker one by one
 

@@ -35,7 +35,7 @@ def decoded(data: bytes) -> str:
 def joined(texts: list[str]) -> str | None:
     """The joined text, if the strings are short enough to gain and can be told apart again."""
     sample = texts[::13]
-    if sum(map(len, sample)) > _LONGEST * len(sample):
+    if len(texts) > 1 and sum(map(len, sample)) > _LONGEST * len(sample):
         return None
     text = f"{NUL}{NUL.join(texts)}{NUL}"
     return text if MARK not in text and text.count(NUL) == len(texts) + 1 else None

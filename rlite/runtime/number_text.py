@@ -23,6 +23,7 @@ from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, is_scalar_na
 
 NA_BY_COERCION = "NAs introduced by coercion"
+_HEXADECIMAL = r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?"
 _VERY_MANY = 200_000  # texts, which repay the loading of machine code
 _EXPONENTS = 660  # more than the powers of ten that doubles span
 
@@ -70,7 +71,7 @@ def non_finite_text(number: float, na: str = "NA") -> str:
 def significant(number: float, digits: int) -> tuple[int, int]:
     """The decimal exponent, and how many of `digits` significant digits are needed."""
     mantissa, _, exponent = ("%.*e" % (digits - 1, abs(number))).partition("e")
-    return int(exponent), max(len(mantissa.rstrip("0")) - 1, 1)
+    return int(exponent), len(mantissa.rstrip("0")[1:]) or 1
 
 
 def layout_deciders(data: Array, digits: int) -> Array:
@@ -105,12 +106,10 @@ def common_format(
     left = decimals = most_digits = negative = 0
     exponent_width = 4
     digits = digits or 1
-    template = f"%.{digits - 1}e"
     for number in set(numbers):
-        if number - number:  # it is not finite
+        if not math.isfinite(number):
             continue
-        mantissa, _, power = (template % abs(number)).partition("e")
-        exponent, needed = int(power), len(mantissa.rstrip("0")) - 1
+        exponent, needed = significant(number, digits)
         whole = exponent + 1 if exponent > 0 else 1
         # Rounding to `digits` can reach a power of ten that fixed notation stays below.
         if digits <= exponent < 23 and abs(number) < 10.0**exponent - 0.5:
@@ -120,13 +119,11 @@ def common_format(
             negative = 1
         if whole > left:
             left = whole
-        if needed < 1:
-            needed = 1
         if needed > most_digits:
             most_digits = needed
         if needed - exponent - 1 > decimals:
             decimals = needed - exponent - 1
-        if len(power) > 3:
+        if not -100 < exponent < 100:
             exponent_width = 5
     if not most_digits:
         return NumberFormat(0, 0, False)
@@ -240,9 +237,7 @@ def parse_number(text: str) -> float | None:
     text = text.strip()
     if text in ("NA", ""):
         return NA_REAL
-    if "x" not in text.lower() or not re.fullmatch(
-        r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?", text
-    ):
+    if "x" not in text.lower() or not re.fullmatch(_HEXADECIMAL, text):
         return None
     try:
         return float.fromhex(text)

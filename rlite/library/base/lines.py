@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.files.connection import Connections, reading, write_text
-from rlite.files.table import lines_of
+from rlite.files.lines import lines_of
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.values import Character, Integer

@@ -12,7 +12,8 @@ from rlite.files.columns import Conversion, Converters, converter, dealt_columns
 from rlite.files.connection import Connection, Terminal
 from rlite.files.even_table import even_table
 from rlite.files.fields import Splitter
-from rlite.files.table import MEDIUM_TEXT, blocks_of, lines_of
+from rlite.files.lines import blocks_of, lines_of
+from rlite.files.table import MEDIUM_TEXT
 from rlite.library.api import Count, Evaluator, Missing, RError, Strings, Value, builtin, warn
 from rlite.library.utils.read_table import input_of
 from rlite.runtime.attributes import only_names

@@ -13,7 +13,7 @@ from rlite.library.api import RError, Value, builtin
 from rlite.library.base.text_values import changed, character_of, cycled, recycled
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_integers
-from rlite.runtime.letters import BLOCK, NUL, Letters, joined
+from rlite.runtime.letters import BLOCK, Letters, joined
 from rlite.runtime.repeats import LONG
 from rlite.runtime.values import NA_INTEGER, Array, Character, length
 
@@ -51,7 +51,7 @@ def substrings(texts: Array, firsts: Array, lasts: Array, count: int | None = No
     if count < LONG or not (len(firsts) and len(lasts)):
         return _cut_each(list(recycled(texts.tolist(), count)), firsts, lasts)
     firsts, lasts = (cycled(each, count) for each in (firsts, lasts))
-    if len(texts) == 1 and NUL not in (texts[0] or ""):
+    if len(texts) == 1:
         return _cut_block(texts, firsts, lasts)
     texts, blocks = cycled(texts, count), [slice(a, a + BLOCK) for a in range(0, count, BLOCK)]
     return np.concatenate([_cut_block(texts[at], firsts[at], lasts[at]) for at in blocks])
@@ -59,8 +59,7 @@ def substrings(texts: Array, firsts: Array, lasts: Array, count: int | None = No
 
 def _cut_block(texts: Array, firsts: Array, lasts: Array) -> Array:
     is_na = Character(texts).na_mask()
-    present = (np.where(is_na, "", texts) if is_na.any() else texts).tolist()
-    if (text := f"{NUL}{present[0]}{NUL}" if len(texts) < len(firsts) else joined(present)) is None:
+    if (text := joined((np.where(is_na, "", texts) if is_na.any() else texts).tolist())) is None:
         return _cut_each(list(recycled(texts.tolist(), len(firsts))), firsts, lasts)
     parts = _cut_joined(firsts, lasts, text, len(firsts))
     parts[is_na | (firsts == NA_INTEGER) | (lasts == NA_INTEGER)] = None

@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 from rlite.files.columns import Conversion, guess_column
 from rlite.files.connection import reading
 from rlite.files.fields import Splitter
-from rlite.files.table import lines_of
+from rlite.files.lines import lines_of
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import (
     MISSING,
