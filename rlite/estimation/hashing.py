@@ -20,7 +20,8 @@ def _number(keys: Indices, slots: Indices, codes: Indices, firsts: Indices) -> i
     mask, count = len(slots) - 1, 0
     for place in range(len(keys)):
         key = keys[place]
-        slot = ((key ^ (key >> 32)) * _GOLDEN_RATIO >> 32) & mask
+        mixed = (key ^ (key >> 32)) * _GOLDEN_RATIO  # once is too little for addresses
+        slot = ((mixed ^ (mixed >> 29)) * _GOLDEN_RATIO >> 32) & mask
         while slots[slot] and keys[slots[slot] - 1] != key:
             slot = (slot + 1) & mask
         if slots[slot]:

@@ -123,11 +123,28 @@ def _addresses(data: Array) -> Array:
     return np.frombuffer(np.ascontiguousarray(data), dtype=np.intp)
 
 
-def _codes_by_address(data: Array) -> tuple[Array, Array]:
-    """Repeats are often the same objects, as after indexing, so one of each is looked at."""
-    objects, places = key_codes(_addresses(data))
-    codes, first = _codes_by_content(data.take(places))
-    return objects if len(first) == len(places) else codes.take(objects), places.take(first)
+def _picked(arrays: Sequence[Array], places: Array) -> Array:
+    """`np.concatenate(arrays)[places]` for one or two arrays, touching no other string."""
+    if (is_later := places >= len(arrays[0])).any():
+        picked = np.empty(len(places), dtype=object)
+        picked[~is_later] = arrays[0].take(places[~is_later])
+        picked[is_later] = arrays[1].take(places[is_later] - len(arrays[0]))
+        return picked
+    return arrays[0].take(places)
+
+
+def _codes_by_address(*arrays: Array) -> tuple[Array, Array]:
+    """`group_codes` of joined arrays. Repeats are often one object, which is read just once."""
+    addresses = np.concatenate(list(map(_addresses, arrays))) if arrays[1:] else _addresses(*arrays)
+    objects, places = key_codes(addresses)
+    in_memory = stable_order(addresses.take(places))  # the order that is quickest to read them in
+    found, first = _codes_by_content(_picked(arrays, places.take(in_memory)))
+    if len(first) == len(places):
+        return objects, places
+    contents = np.empty_like(found)
+    contents[in_memory] = found
+    codes, first = key_codes(contents)
+    return codes.take(objects), places.take(first)
 
 
 def _is_many_strings(x: Vector) -> bool:
@@ -216,7 +233,7 @@ def match(x: Value, table: Value) -> Array:
     if min(len(left), len(right)) < LONG:
         codes, first = _text_codes(left.data)
         return match_items(left.data.take(first).tolist(), right.data.tolist()).take(codes)
-    codes, first = _codes_by_address(np.concatenate((right.data, left.data)))
+    codes, first = _codes_by_address(right.data, left.data)
     return np.where(first < len(right), first, -1).take(codes[len(right) :])
 
 

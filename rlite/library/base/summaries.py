@@ -157,9 +157,12 @@ def print_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int, d
         if inherits(x, "difftime"):
             r.out.line(f"Time differences in {as_strings(x.attr('units'))[0]}")
         texts = format_summary(r, x.with_attrs({"class": None}), digits, zdigits)
-        if texts.names is None or texts.names[-1] != _NA_COUNT:
+        if len(texts) == len(x):  # else the count of missing values was kept apart
+            texts = texts.with_attrs(shape_of(x) or {})
+        has_count = texts.names is not None and texts.names[-1] == _NA_COUNT
+        if not has_count and not inherits(x, "difftime"):
             texts.data[np.isnan(as_doubles(x))] = ""
-        r.call("print.table", texts.with_attrs(shape_of(x) or {}), dots, right=True)
+        r.call("print.table", texts, dots, right=True)
     return x
 
 
