@@ -69,12 +69,31 @@ def _takes_rest(tokens: list[str]) -> bool:
     return tokens[-3][-1] not in "*+?})" and not tokens[-3][1:].isalnum()
 
 
+def _unrolled(tokens: list[str]) -> list[str]:
+    """The same pattern with no repeat on its first letter, which `re` can then skip ahead to."""
+    if len(tokens) < 2 or not (tokens[0][0] == "[" or tokens[0] in (r"\d", r"\s", r"\w")):
+        return tokens
+    first, *rest = tokens
+    if rest[0] == "+":
+        return [first, first, "*", *rest[1:]]
+    if count := re.fullmatch(r"\{([1-9])\}[^?+*{]?", "".join([token[0] for token in rest[:4]])):
+        return [first] * int(count[1]) + rest[3:]
+    return tokens
+
+
+def _is_ascii(text: str) -> bool:
+    """Whether the classes of ASCII will do; in Unicode four more codes are spaces."""
+    return text.isascii() and not any(map(text.__contains__, "\x1c\x1d\x1e\x1f"))
+
+
 @lru_cache(maxsize=64)
 def _confined(pattern: Pattern, is_ascii: bool, needs_extent: bool) -> _Confined | None:
     source, flags, is_longest = translated(pattern)
     is_longest &= needs_extent
+    flags += "a" * (is_ascii and source.isascii() and "a" not in flags)  # whose classes are quicker
     try:
         tokens = [_confined_token(token, flags, is_ascii) for token in re.findall(_TOKEN, source)]
+        tokens = _unrolled(tokens)
         whole, rest = "".join(tokens), "".join(tokens[1:])
         is_anchored = tokens[:1] == [_START] and "|" not in tokens
         first = rf"\x00(?:{rest})" if is_anchored else rf"(?:{whole})([^\x00]*+\x00)"
@@ -90,7 +109,7 @@ def _confined(pattern: Pattern, is_ascii: bool, needs_extent: bool) -> _Confined
 
 def found_in(pattern: Pattern, text: str, count: int) -> Array | None:
     """Whether each of the `count` strings has a match; None if they must be tried one by one."""
-    if (confined := _confined(pattern, text.isascii(), False)) is None:
+    if (confined := _confined(pattern, _is_ascii(text), False)) is None:
         return None
     marked = confined.first.sub(MARK, text).encode(errors="replace").translate(None, _OTHER_BYTES)
     return np.frombuffer(marked, bool, count, not confined.is_anchored)
@@ -105,7 +124,7 @@ def replaced_in(pattern: Pattern, template: Template, every: bool, text: str) ->
     is_constant = all(isinstance(part, str) for part, _ in template)
     if every and is_constant and pattern.is_literal:
         return text.replace(pattern.text, _constant(template))
-    if (confined := _confined(pattern, text.isascii(), True)) is None:
+    if (confined := _confined(pattern, _is_ascii(text), True)) is None:
         return None
     every = every or confined.takes_rest
     is_once = confined.is_anchored or not every
