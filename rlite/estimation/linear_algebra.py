@@ -12,6 +12,7 @@ from rlite.estimation.errors import EstimationError
 from rlite.estimation.scipy_parts import lapack
 
 EPSILON = float(np.finfo(np.float64).eps)
+_SMALL = 90  # up to this order, waking the threads of a triangular solver costs more than it saves
 
 
 def _routine(name: str, *arrays: Floats) -> Any:
@@ -116,7 +117,10 @@ def solve_upper(a: Floats, b: Floats) -> Floats:
     """Back substitution with the upper triangle of `a`."""
     if not b.size:
         return b.astype(np.float64)
-    solution, info = _routine("trtrs", a, b)(a, b)
+    if len(a) <= _SMALL and b.size > len(b):  # elimination finds nothing to do
+        *_, solution, info = _routine("gesv", a, b)(np.triu(a), b)
+    else:
+        solution, info = _routine("trtrs", a, b)(a, b)
     if info:
         raise np.linalg.LinAlgError("Singular matrix")
     return solution
