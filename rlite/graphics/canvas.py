@@ -33,6 +33,7 @@ DEFAULTS: Style = {
 }  # fmt: skip
 # Parameters that say one thing in different units. The one set last holds; the others follow it.
 _RIVALS = (("oma", "omi", "omd"), ("mar", "mai"), ("fig", "fin"), ("plt", "pin"))
+_AS_LOOPS_DRAW = ((1,), (2,))  # for so few numbers, Python is quicker than numpy
 _SIZING = {"layout", "mex", "pty", *(name for rivals in _RIVALS for name in rivals)}
 
 
@@ -135,8 +136,8 @@ class Canvas:
 
     def to_points(self, values: Any, axis: int) -> Any:
         start, low, slope, log = self._maps[axis]
-        if not log and type(values) is np.ndarray and values.shape == (1,):  # as loops draw
-            return np.array([(values.item() - low) * slope + start])
+        if not log and type(values) is np.ndarray and values.shape in _AS_LOOPS_DRAW:
+            return np.array([(value - low) * slope + start for value in values.tolist()])
         return ((np.log10(values) if log else values) - low) * slope + start
 
     def from_points(self, points: Any, axis: int) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Literal
 
 import numpy as np
@@ -99,7 +100,7 @@ def abline(
     if a is not None or coef is not None:
         if len(line) < 2 and a is not None and not isinstance(a, RList):
             raise RError("invalid a=, b= specification")
-        if not np.isfinite(line).all():
+        if not all(map(math.isfinite, line)):
             raise RError("'a' and 'b' must be finite")
         if len(line) == 2:
             shapes.draw_sloped_line(
