@@ -137,13 +137,13 @@ def draw_sloped_line(
 ) -> None:
     """On a log axis the line is straight in the logarithms, unless `untf`."""
     ends = canvas.region(style["xpd"]).span(0)
-    across = np.linspace(*ends, 101).tolist() if untf else ends
+    across = np.linspace(*ends, 101) if untf else np.array(ends)
     heights = []
     for place in across:
         x = canvas.from_points(place, 0)
         y = intercept + slope * (np.log10(x) if canvas.is_log(0) and not untf else x)
         heights.append(canvas.to_points(np.power(10, y) if canvas.is_log(1) and not untf else y, 1))
-    canvas.add([Lines(np.array(across), np.array(heights), pen)] if pen else [], style["xpd"])
+    canvas.add([Lines(across, np.array(heights), pen)] if pen else [], style["xpd"])
 
 
 class Heads(NamedTuple):
