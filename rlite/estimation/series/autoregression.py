@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ _DIRECT_LAGS = 200  # past this many, a Fourier transform is the quicker
 
 def _lagged_products(x: Floats, most: int) -> Floats:
     n = len(x)
+    if most <= _DIRECT_LAGS and x.shape[1] == 1 and n:
+        return np.correlate(np.concatenate((x[:, 0], np.zeros(most))), x[:, 0])[:, None, None]
     if most <= _DIRECT_LAGS:
         return np.array([x[lag:].T @ x[: max(n - lag, 0)] for lag in range(most + 1)])
     size = 1 << (n + most).bit_length()
@@ -34,7 +37,7 @@ def autocovariances(x: Floats, most: int) -> Floats:
 
 def autocorrelations(covariances: Floats) -> Floats:
     spread = np.sqrt(covariances[0].diagonal())
-    return np.clip(covariances / np.outer(spread, spread), -1, 1)
+    return (covariances / (spread[:, None] * spread)).clip(-1, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,11 +150,14 @@ def psi_weights(phi: Floats, theta: Floats, count: int) -> Floats:
 
 
 def is_stationary(phi: Floats) -> bool:
-    return least_root(phi) > 1
+    return sum(map(abs, phi.tolist())) < 1 - 1e-9 or least_root(phi) > 1
 
 
 def least_root(phi: Floats) -> float:
     """The least modulus among the roots of `1 - sum(phi[j] z^(j + 1))`."""
-    if len(phi) == 1:
-        return 1 / abs(phi.item()) if phi[0] else np.inf
+    if len(phi) <= 2:
+        first, second = [*phi.tolist(), 0.0, 0.0][:2]
+        root = cmath.sqrt(first * first + 4 * second)
+        largest = max(abs(first + root), abs(first - root)) / 2  # among the roots' reciprocals
+        return 1 / largest if largest else np.inf
     return float(np.abs(np.roots(np.append(-phi[::-1], 1))).min(initial=np.inf))

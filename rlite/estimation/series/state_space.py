@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import Kernel
 from rlite.estimation.series.filters import recursive_sum
 
 DIFFUSE = 1e4  # an observation with a larger variance only serves to start the differencing
@@ -147,26 +147,48 @@ def _observe(
     return variance, change
 
 
-def _cost(y: Floats, phi: Floats, theta: Floats, delta: Floats, *rest: object) -> float:
-    r, d = len(phi), len(delta)
+class Workspace(NamedTuple):
+    """A model, and room for all that filtering a series by it gives."""
+
+    phi: Floats
+    theta: Floats
+    delta: Floats
+    kappa: float
+    state: Floats
+    prior: Floats
+    posterior: Floats
+    link: Floats
+    work: Floats
+    residuals: Floats
+
+    def outcome(self, sums: tuple[float, float, int]) -> Filtered:
+        """Of the latest run, which gave these sums."""
+        parts = self.residuals, self.state[0], self.prior, self.posterior
+        return Filtered(*sums, *map(np.copy, parts))
+
+
+def workspace(phi: Floats, theta: Floats, delta: Floats, kappa: float, count: int) -> Workspace:
+    """For a series of `count` observations."""
+    phi, theta = padded(phi, theta)
+    size = len(phi) + len(delta)
+    state, squares = np.empty((1, size)), np.empty((2, size, size))
+    spare = np.empty(size), np.empty((size + 1, size + 2)), np.empty(count)
+    return Workspace(phi, theta, delta, kappa, state, squares[0], squares[1], *spare)
+
+
+def filtering_cost(y: Floats, space: Workspace) -> float:
+    r, d = len(space.phi), len(space.delta)
     return len(y) * (10 + d + r) + min(len(y), 200) * 3 * r * r + 6 * d * (r + d) ** 2
 
 
-@kernel(cost=_cost)
-def _filter(
-    y: Floats,
-    phi: Floats,
-    theta: Floats,
-    delta: Floats,
-    kappa: float,
-    state: Floats,
-    prior: Floats,
-    posterior: Floats,
-    link: Floats,
-    work: Floats,
-    residuals: Floats,
-) -> tuple[float, float, int]:
+def filter_series(y: Floats, space: Workspace) -> tuple[float, float, int]:
+    """Filter a series, which may have gaps; gives the first three parts of a `Filtered`."""
+    phi, theta, delta, kappa, state, prior, posterior, link, work, residuals = space
     r, d = len(phi), len(delta)
+    for i in range(r + d):
+        state[0, i] = 0.0
+        for j in range(r + d):
+            prior[i, j] = posterior[i, j] = 0.0
     _start(phi, theta, kappa, prior, link, work)
     squares, logs, used, run, size = 0.0, 0.0, 0, 0, r + d
     variance, log_variance, change = 1.0, 0.0, 1.0
@@ -204,6 +226,9 @@ def _filter(
     return squares, logs, used
 
 
+_filter = Kernel(filter_series, filtering_cost)
+
+
 class Filtered(NamedTuple):
     squares: float  # of the standardised innovations that count
     log_variances: float
@@ -222,16 +247,8 @@ def padded(phi: Floats, theta: Floats) -> tuple[Floats, Floats]:
 
 def kalman_filter(y: Floats, phi: Floats, theta: Floats, delta: Floats, kappa: float) -> Filtered:
     """Filter a series, which may have gaps, with innovations of unit variance."""
-    phi, theta = padded(phi, theta)
-    size = len(phi) + len(delta)
-    state = np.zeros((1, size))
-    prior = np.zeros((size, size))
-    posterior = np.zeros((size, size))
-    link = np.empty(size)
-    work = np.empty((size + 1, size + 2))
-    residuals = np.empty(len(y))
-    sums = _filter(y, phi, theta, delta, kappa, state, prior, posterior, link, work, residuals)
-    return Filtered(*sums, residuals, state[0], prior, posterior)
+    space = workspace(phi, theta, delta, kappa, len(y))
+    return space.outcome(_filter(y, space))
 
 
 def arma_autocovariances(phi: Floats, theta: Floats, most: int) -> Floats:

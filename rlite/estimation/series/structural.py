@@ -85,7 +85,7 @@ def run_filter(y: Floats, system: System, given: int) -> Run:
     """Filter a series, with `system.prior` as the predicted covariance at `given` first times."""
     n, size = len(y), len(system.state)
     states, posteriors = np.zeros((n + 1, size)), np.empty((n + 1, size, size))
-    priors = np.tile(system.disturbance, (n, 1, 1))
+    priors = np.ascontiguousarray(np.tile(system.disturbance, (n, 1, 1)))
     states[0], posteriors[0], priors[:given] = system.state, system.posterior, system.prior
     run = Run(np.empty(n), np.empty(n), states, priors, posteriors)
     y, z, transition = map(np.ascontiguousarray, (y, system.observation, system.transition))

@@ -34,6 +34,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.scatter import with_defaults
+from rlite.library.stats.distribution_arguments import has_nan
 from rlite.library.stats.scalars import number
 from rlite.library.stats.scatter_smoothers import with_na
 from rlite.library.stats.ts_support import (
@@ -60,7 +61,9 @@ _TITLES = {
 
 def centred(columns: Array) -> tuple[Array, Array]:
     """Columns less their means, ignoring NA; and those means."""
-    means = np.nansum(columns, axis=0) / np.count_nonzero(~np.isnan(columns), axis=0)
+    means = np.add.reduce(columns) / len(columns)
+    if has_nan(means):
+        means = np.nansum(columns, axis=0) / np.count_nonzero(~np.isnan(columns), axis=0)
     return columns - means, means
 
 
@@ -77,9 +80,9 @@ def _correlogram(
         values = yule_walker(values).partial
     elif kind == "correlation":
         values = autocorrelations(values)
-    signs = 1 - 2 * np.tri(k, k, -1)
+    signs = 1 - 2 * np.tri(k, k, -1) if k > 1 else 1
     lags = np.arange(least, int(most) + 1)[:, None, None] * (signs / Timing.of(series).frequency)
-    values = with_na(values) if np.isnan(columns).any() else values
+    values = with_na(values) if has_nan(columns.ravel(order="F")) else values
     parts = {"acf": values, "type": kind, "n.used": n, "lag": lags + 0.0, "series": name}
     return {**parts, "snames": column_names(series)}
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.estimation.optimize.problem import Minimum, Objective
-from rlite.estimation.series.arima import Arima, Model, Orders, Searcher, fit_arima
+from rlite.estimation.series.arima import Arima, Model, Searcher, fit_arima
+from rlite.estimation.series.arima_likelihood import Orders
 from rlite.estimation.series.autoregression import is_stationary, least_root
 from rlite.estimation.series.filters import moving_sum, recursive_sum
 from rlite.interpreter.matching import match_choice
@@ -29,6 +30,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_number
+from rlite.library.stats.distribution_arguments import has_nan
 from rlite.library.stats.optim import METHODS, Problem
 from rlite.library.stats.scalars import number
 from rlite.library.stats.scatter_smoothers import with_na
@@ -164,7 +166,7 @@ def arima(
         **_estimates(fit, names, is_free, method != "CSS"), "arma": integers(orders),
         "residuals": make_series(with_na(fit.residuals), timing), "call": call, "series": x.text,
         "code": fit.code, "n.cond": float(skipped) if method == "CSS" else 0, "nobs": model.count,
-        "model": arima_model(*model.polynomials(fit.coefficients), model.delta, fit.filtered),
+        "model": arima_model(fit.phi, fit.theta, model.delta, fit.filtered),
     }, "Arima")  # fmt: skip
 
 
@@ -266,7 +268,7 @@ def tsdiag(r: Evaluator, object: RList, gof_lag: Count) -> None:
 
 def _simulated_orders(model: RList) -> tuple[Array, Array, int]:
     phi, theta, order = as_doubles(model["ar"]), as_doubles(model["ma"]), model["order"]
-    if np.isnan(phi).any() or not is_stationary(phi):
+    if has_nan(phi) or not is_stationary(phi):
         raise RError("'ar' part of model is not stationary")
     if order is None:
         return phi, theta, 0
@@ -307,10 +309,10 @@ def arima_sim(
     )
     if len(early) < burn_in:
         raise RError(f"'start.innov' is too short: need {burn_in} point{'s' * (burn_in > 1)}")
-    x = moving_sum(
-        np.concatenate((early[:burn_in], late[:n], [np.nan] * (n - len(late)))), np.append(1, theta)
-    )
-    x[: len(theta)] = 0
+    x = np.concatenate((early[:burn_in], late[:n], [np.nan] * (n - len(late))))
+    if len(theta):
+        x = moving_sum(x, np.array([1.0, *theta.tolist()]))
+        x[: len(theta)] = 0
     x = recursive_sum(x, phi)[burn_in:]
     x = integrated(x, 1, differences, np.zeros(differences)) if differences else x
     return make_series(with_na(x), Timing.counted(1.0, len(x), 1.0))

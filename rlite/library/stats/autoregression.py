@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.estimation.series import autoregression as estimators
-from rlite.estimation.series.arima import Model, Orders, fit_arima
+from rlite.estimation.series.arima import Model, fit_arima
+from rlite.estimation.series.arima_likelihood import Orders
 from rlite.estimation.series.autoregression import Ladder, autocovariances, one_step_errors
 from rlite.library.api import (
     Caller,

@@ -14,7 +14,7 @@ from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.subset import gather
-from rlite.runtime.values import Array, Atomic, Attrs, RList, Vector
+from rlite.runtime.values import Array, Atomic, Attrs, Double, RList, Vector
 
 _SINGLE = class_attr("ts")
 _MULTIPLE = class_attr(("mts", "ts", "matrix", "array"))
@@ -121,6 +121,8 @@ def is_matrix(x: Value) -> bool:
 
 def as_series(x: Value) -> Any:
     """`as.ts(x)`."""
+    if type(x) is Double and not x.attrs and len(x):
+        return Double(x.data, series_attrs(Timing(1.0, len(x), 1.0)))
     return x if inherits(x, "ts") else as_vector(current().call("as.ts", x))
 
 
