@@ -82,7 +82,8 @@ def test_loess_reproduces_a_plane(rng, d):
 def test_a_spline_leverage_is_the_pull_of_its_own_response(rng):
     x, weights, place = np.linspace(0, 1, 15), rng.uniform(0.5, 2, 15), rng.integers(15)
     fit = SplineProblem(x, np.eye(15)[place], weights, x).fit(1e-3)
-    assert fit.fitted[place] == pytest.approx(fit.leverages[place])
+    assert fit.fitted()[place] == pytest.approx(fit.leverages()[place])
+    assert fit.df == pytest.approx(fit.leverages().sum())
 
 
 def test_autocovariances_by_fourier_transform_are_the_direct_ones(rng):

@@ -19,16 +19,20 @@ def local_basis(
     if span is None:
         last = knots.searchsorted(knots[-order]) - 1
         span = np.maximum(np.minimum(knots.searchsorted(x, "right") - 1, last), order - 1)
-    values = np.ones((1, len(x)))
+    near = knots.take(span + np.arange(2 - order, order)[:, None])  # the knots about each span
+    values, gaps = np.ones((1, len(x))), near - x
+    has_no_width = order > 1 and np.count_nonzero(near[order - 1] <= near[order - 2])
     for degree in range(1, order):
-        ahead = span + np.arange(1, degree + 1)[:, None]
-        right, left = knots.take(ahead), knots.take(ahead - degree)
-        shares = np.divide(values, right - left, out=np.zeros(values.shape), where=right > left)
-        values = np.zeros((degree + 1, len(x)))
+        left, right = slice(order - 1 - degree, order - 1), slice(order - 1, order - 1 + degree)
+        widths = near[right] - near[left]
+        if has_no_width:
+            widths[widths <= 0] = np.inf
+        shares, values = values / widths, np.zeros((degree + 1, len(x)))
         is_derivative = degree >= order - derivative
-        values[:-1] = shares * (-degree if is_derivative else right - x)
-        values[1:] += shares * (degree if is_derivative else x - left)
-    return span - order + 1, values
+        np.multiply(shares, -degree if is_derivative else gaps[right], out=values[:-1])
+        shares *= -degree if is_derivative else gaps[left]
+        values[1:] -= shares
+    return span - (order - 1), values
 
 
 def design(knots: Floats, x: Floats, order: int = 4, derivative: int = 0) -> Floats:
@@ -36,7 +40,8 @@ def design(knots: Floats, x: Floats, order: int = 4, derivative: int = 0) -> Flo
     result = np.zeros((len(x), len(knots) - order), order="F")
     for start in range(0, len(x), _CHUNK):
         first, values = local_basis(knots, x[start : start + _CHUNK], derivative, order)
-        result[start + np.arange(len(first)), first + np.arange(order)[:, None]] = values
+        cells = np.arange(start, start + len(first)) + len(x) * first
+        result.T.reshape(-1)[cells + len(x) * np.arange(order)[:, None]] = values
     return result
 
 

@@ -65,7 +65,8 @@ def binned_density(mass: Floats, step: float, kernel: Kernel, bandwidth: float) 
 def robust_scale(x: Floats, normal_iqr: float) -> float:
     """The lesser of the standard deviation and the one that the interquartile range implies."""
     lower, upper = quantiles(x, (0.25, 0.75))
-    return float(min(x.std(ddof=1), (upper - lower) / normal_iqr))
+    centred = x - np.add.reduce(x) / len(x)
+    return float(min(np.sqrt(centred.dot(centred) / (len(x) - 1)), (upper - lower) / normal_iqr))
 
 
 def silverman(x: Floats) -> float:

@@ -7,20 +7,24 @@ from collections.abc import Iterator
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import Kernel
 
 _BLOCK_CELLS = 1 << 16
+_LEAST_RADIUS = 5e-324  # in place of none, so that only what is at the centre has weight
 _KEPT_CELLS = 1 << 21  # of the kernel; a larger one is worked out as it is needed
 
 
 def tapered(distance: Floats, radius: Floats | float, power: int) -> Floats:
     """Bisquare (2) or tricube (3) weights, rounded to 1 near the centre and to 0 near the edge."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = distance / radius
-    weights = 1 - (ratio * ratio if power == 2 else ratio * ratio * ratio)
+    ratio = distance / np.maximum(radius, _LEAST_RADIUS)
+    weights = ratio * ratio
+    if power == 3:
+        weights *= ratio
+    weights = np.subtract(1, weights, out=weights)
     weights *= weights if power == 2 else weights * weights
-    weights[ratio > 0.999] = 0
-    weights[distance <= 0.001 * radius] = 1
+    np.putmask(weights, ratio > 0.999, 0)
+    np.putmask(weights, ratio <= 0.001, 1)
     return weights
 
 
@@ -60,22 +64,25 @@ class LocalLines:
         self.x, self.at, self.radius = np.ascontiguousarray(x), at, radius
         self.starts = np.searchsorted(x, at - radius, "left")
         self.ends = np.searchsorted(x, at + radius, "right")
-        self.width = int((self.ends - self.starts).max())
-        self.step = max(min(_BLOCK_CELLS // max(self.width, 1), 64), 1)
+        self.width = int(greatest(self.ends - self.starts))
+        self.step = max(min(_BLOCK_CELLS // max(self.width, 1), 128), 1)
         # Sums of squares need an origin nearby; wide windows can all share the middle.
-        self.is_wide = 8 * radius.min() > x[-1] - x[0]
-        origins = at[:: self.step].repeat(self.step)[: len(at)]
-        self.offsets = at - (x[len(x) // 2] if self.is_wide else origins)
+        extent, middle = x.item(-1) - x.item(0), x.item(len(x) // 2)
+        self.is_wide, self.least_variance = 8 * least(radius) > extent, 1e-6 * extent * extent
+        self.offsets = at - (
+            middle if self.is_wide else at[:: self.step].repeat(self.step)[: len(at)]
+        )
         cells = len(at) * min(self.width + self.step * len(x) // len(at), len(x))
         self.kept = list(self._blocks()) if cells <= _KEPT_CELLS else None
         if self.kept is None:
             self.offsets = np.zeros(len(at))
+        self.powers = _powers(x - middle) if self.is_wide and self.kept else None
 
     def _blocks(self) -> Iterator[tuple[slice, slice, Floats, Floats | None]]:
         """Runs of points, the data within reach, the kernel between the two, and powers of `x`."""
         for first in range(0, len(self.at), self.step):
             rows = slice(first, first + self.step)
-            reach = slice(self.starts[rows].min(), self.ends[rows].max())
+            reach = slice(int(least(self.starts[rows])), int(greatest(self.ends[rows])))
             distance = np.abs(self.x[reach] - self.at[rows, None])
             tapers = tapered(distance, self.radius[rows, None], 3).T
             powers = None if self.is_wide else _powers(self.x[reach] - self.at[first])
@@ -100,15 +107,15 @@ class LocalLines:
         terms = np.empty((5 if degree else 2, *y.shape))
         terms[::2] = 1.0 if weights is None else weights
         terms[1::2] = terms[0] * y
-        if degree and self.is_wide:
-            terms[2:] *= _powers(self.x - self.x[len(self.x) // 2])
+        if degree and self.powers is not None:
+            terms[2:] *= self.powers
         sums = np.empty((*terms.shape[:2], len(self.at)))
         for rows, span, tapers, powers in self.kept:
             near = terms[..., span]
             if degree and powers is not None:
                 near = near.copy()
                 near[2:] *= powers
-            products = near.reshape(-1, len(tapers)) @ tapers
+            products = near.reshape(-1, len(tapers)).dot(tapers)
             sums[..., rows] = products.reshape(*terms.shape[:2], -1)
         return sums
 
@@ -121,7 +128,7 @@ class LocalLines:
                 centre, cross, square = moments
                 variance = square - centre * centre
                 rise = (cross - centre * level) / variance * (self.offsets - centre)
-                level += np.where(variance > (0.001 * (self.x[-1] - self.x[0])) ** 2, rise, 0)
+                level += np.where(variance > self.least_variance, rise, 0.0)
         return level.reshape(*y.shape[:-1], -1)
 
 

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_right
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.descriptive import median
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.smoothing.local_lines import LocalLines, neighbour_radius, tapered
+
+_FEW = 1000  # points, for which finding the leap from every one is quicker
 
 
 def _anchors(x: Floats, delta: float) -> Indices:
@@ -16,8 +20,13 @@ def _anchors(x: Floats, delta: float) -> Indices:
     if not delta > 0:
         return np.flatnonzero(np.append(True, x[1:] != x[:-1]))
     anchors, items = [0], np.ascontiguousarray(x).data
-    while (following := bisect_right(items, items[anchors[-1]])) < len(x):
-        anchors.append(max(following, bisect_right(items, items[anchors[-1]] + delta) - 1))
+    if len(x) <= _FEW:
+        leaps = np.maximum(x.searchsorted(x, "right"), x.searchsorted(x + delta, "right") - 1).data
+        while (following := leaps[anchors[-1]]) < len(x):
+            anchors.append(following)
+    else:
+        while (following := bisect_right(items, items[anchors[-1]])) < len(x):
+            anchors.append(max(following, bisect_right(items, items[anchors[-1]] + delta) - 1))
     return np.array(anchors)
 
 
@@ -29,13 +38,16 @@ def lowess(x: Floats, y: Floats, span: float, iterations: int, delta: float) -> 
     anchors = _anchors(x, delta)
     at = x[anchors]
     lines = LocalLines(x, at, neighbour_radius(x, at, max(2, min(n, int(span * n + 1e-7)))))
-    weights, noise = None, 1e-14 * np.abs(y).max()
-    for _ in range(iterations + 1):
-        at_anchors = lines.fit(y, weights)
-        fitted = np.interp(x, at, np.where(np.isnan(at_anchors), y[anchors], at_anchors))
+    weights, noise = None, 1e-14 * greatest(np.abs(y))
+    for done in range(iterations + 1):
+        if math.isnan(least(at_anchors := lines.fit(y, weights))):
+            at_anchors = np.where(np.isnan(at_anchors), y[anchors], at_anchors)
+        fitted = np.interp(x, at, at_anchors)
+        if done == iterations:
+            break
         errors = np.abs(y - fitted)
         scale = 6 * median(errors)
-        if not scale > max(1e-7 * errors.sum() / n, noise):
+        if not scale > max(1e-7 * np.add.reduce(errors) / n, noise):
             break
         weights = tapered(errors, scale, 2)
     return fitted

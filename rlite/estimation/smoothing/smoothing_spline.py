@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from rlite.estimation.optimize.brent import find_minimum
 
 _THIRD = 0.333  # R's roughness penalty has these digits, and they show in the fit
 _ROWS, _COLUMNS = np.triu_indices(4)
+_PAIRS = 1.0 + (_ROWS != _COLUMNS)[:, None]
 
 
 def spline_values(knots: Floats, coefficients: Floats, x: Floats, derivative: int = 0) -> Floats:
@@ -35,7 +36,7 @@ def spline_values(knots: Floats, coefficients: Floats, x: Floats, derivative: in
 
 def _cells(first: Indices) -> Indices:
     """Where the pairs of each 4 by 4 block at `first` lie among flat (size, 4) diagonals."""
-    return 4 * (first + _ROWS[:, None]) + (_COLUMNS - _ROWS)[:, None]
+    return 4 * first + (3 * _ROWS + _COLUMNS)[:, None]
 
 
 def _bands(cells: Indices, products: Floats, size: int) -> Floats:
@@ -82,11 +83,21 @@ def _solve_banded(bands: Floats, solution: Floats, inverse: Floats) -> bool:
     return True
 
 
-class SplineFit(NamedTuple):
-    penalty: float
-    coefficients: Floats
-    fitted: Floats
-    leverages: Floats
+class SplineFit:
+    """The search for a penalty seldom needs more of a fit than its degrees of freedom."""
+
+    def __init__(
+        self, problem: SplineProblem, penalty: float, solution: Floats, inverse: Floats
+    ) -> None:
+        self.problem, self.penalty = problem, penalty
+        self._solution, self._inverse = solution, inverse
+        self.coefficients, self.df = solution[:-3], float(problem.paired_gram.dot(inverse))
+
+    def fitted(self) -> Floats:
+        return np.einsum("ij,ij->j", self.problem.basis, self._solution.take(self.problem.places))
+
+    def leverages(self) -> Floats:
+        return np.einsum("ij,ij->j", self.problem.products, self._inverse.take(self.problem.cells))
 
 
 class SplineProblem:
@@ -100,7 +111,9 @@ class SplineProblem:
         self.places, self.cells = first + np.arange(4)[:, None], _cells(first)
         products = weights * basis[_ROWS] * basis[_COLUMNS]
         self.gram, self.roughness = _bands(self.cells, products, size), _roughness(self.knots)
-        self.products = products * (1 + (_ROWS != _COLUMNS))[:, None]
+        self.products = products * _PAIRS
+        self.paired_gram = 2 * self.gram  # an entry off the diagonal stands for two
+        self.paired_gram[::4] = self.gram[::4]
         self.target = np.bincount(self.places.ravel(), (basis * weights * y).ravel(), size + 3)
         inner = slice(8, 4 * (size - 3), 4)  # the main diagonal, without its ends
         self.ratio = float(self.gram[inner].sum() / self.roughness[inner].sum())
@@ -114,17 +127,16 @@ class SplineProblem:
         solution, inverse = self.target.copy(), np.zeros(len(bands))
         if not _solve_banded(bands, solution, inverse):
             raise EstimationError("smoothing parameter value too small or too large")
-        fitted = np.add.reduce(self.basis * solution.take(self.places))
-        leverages = np.add.reduce(self.products * inverse.take(self.cells))
-        return SplineFit(penalty, solution[:-3], fitted, leverages)
+        return SplineFit(self, penalty, solution, inverse)
 
     def generalised_cv(self, fit: SplineFit, within: float, offset: float, cost: float) -> float:
         """`within` is the sum of squares among the responses that share an `x`."""
-        total, squares = self.total_weight, within + self.weights.dot((self.y - fit.fitted) ** 2)
-        return float(squares / total / (1 - (offset + cost * fit.leverages.sum()) / total) ** 2)
+        total, errors = self.total_weight, self.y - fit.fitted()
+        squares = within + self.weights.dot(errors * errors)
+        return float(squares / total / (1 - (offset + cost * fit.df) / total) ** 2)
 
     def leave_one_out(self, fit: SplineFit, within: float) -> float:
-        errors = (self.y - fit.fitted) / (1 - fit.leverages)
+        errors = (self.y - fit.fitted()) / (1 - fit.leverages())
         return float((within + self.weights @ errors**2) / len(errors))
 
     def search(
@@ -151,6 +163,7 @@ class SplineProblem:
         return spar, scores[spar], (latest or [self.fit(self.penalty(spar))])[0], len(scores)
 
 
+@lru_cache(maxsize=16)
 def default_knot_count(n: int) -> int:
     """All of a few points, and ever fewer of many."""
     if n < 50:

@@ -28,6 +28,9 @@ from rlite.runtime.build import make_call, named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import NA_REAL, Array, Closure, Definition, RList, Symbol, length
 
+_APPROXIMATION = make_call(
+    ".approxfun", *map(Symbol, ("x", "y", "v", "method", "yleft", "yright", "f"))
+)
 _SPLINES = ("periodic", "natural", "fmm", "hyman", "monoH.FC")
 
 
@@ -48,7 +51,7 @@ def _distinct_points(
         raise RError("'x' must not contain NA when 'na.rm' is false")
     if na_rm and (is_missing := np.isnan(x) | np.isnan(y)).any():
         x, y = x[~is_missing], y[~is_missing]
-    if (x[1:] > x[:-1]).all() or (isinstance(ties, str) and ties == "ordered"):
+    if (isinstance(ties, str) and ties == "ordered") or (x[1:] > x[:-1]).all():
         return x, y
     order = np.argsort(x, kind="stable")
     x, y = x[order], y[order]
@@ -145,8 +148,7 @@ def approxfun(
 ) -> Value:
     """The function that joins given points by lines or steps."""
     parts = _line_parts(_distinct_points(r, x, y, ties, na_rm), method, yleft, yright, rule, f)
-    body = make_call(".approxfun", *map(Symbol, ("x", "y", "v", "method", "yleft", "yright", "f")))
-    return _evaluating(r, {"v": MISSING}, body, **parts)
+    return _evaluating(r, {"v": MISSING}, _APPROXIMATION, **parts)
 
 
 def _spline_list(cubics: Cubics, method: str) -> RList:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +28,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.stats.callbacks import settings
+from rlite.library.stats.callbacks import are_finite, settings
 from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.interpolation import xy_pair
 from rlite.library.stats.scalars import number
@@ -41,8 +40,7 @@ from rlite.runtime.values import NA, NA_INTEGER, NA_REAL, Array, Function, RList
 _SEARCH = {"low": -1.5, "high": 1.5, "tol": 1e-4, "eps": 2e-8, "maxit": 500, "trace": False}
 
 
-@dataclass(frozen=True, slots=True)
-class _Merged:
+class _Merged(NamedTuple):
     """The data with one point for each distinct x."""
 
     x: Array
@@ -55,7 +53,7 @@ class _Merged:
 def _merged(x: Array, y: Array, w: Array, tolerance: float) -> _Merged:
     if not 0 < tolerance < math.inf:
         raise RError("'tol' must be strictly positive and finite")
-    _, first, groups = np.unique(np.round((x - x.mean()) / tolerance), True, True)
+    _, first, groups = np.unique(np.rint((x - np.add.reduce(x) / len(x)) / tolerance), True, True)
     if len(first) <= 3:
         raise RError("need at least four unique 'x' values")
     weights = np.bincount(groups, w)
@@ -123,7 +121,7 @@ def smooth_spline(
 ) -> Value:  # fmt: skip
     """A cubic smoothing spline, as smooth as `df`, `spar`, `lambda` or cross-validation says."""
     xs, ys = xy_pair(r, x, y)
-    if not (np.isfinite(xs).all() and np.isfinite(ys).all()):
+    if not (are_finite(xs) and are_finite(ys)):
         raise RError("missing or infinite values in inputs are not allowed")
     if spar is not None and lambda_ is not None:
         raise RError("must not specify both 'spar' and 'lambda'")
@@ -145,28 +143,29 @@ def smooth_spline(
 
     def criterion(fit: SplineFit) -> float:
         if df is not None:
-            return 3 + (df - float(fit.leverages.sum())) ** 2
+            return 3 + (df - fit.df) ** 2
         if by_cv:
             return problem.leave_one_out(fit, points.within)
         return problem.generalised_cv(fit, points.within, df_offset, penalty)
 
     chosen, score, fit, count = _chosen_fit(problem, criterion, spar, lambda_, control_spar)
-    errors = ys - fit.fitted[points.groups]
+    fitted, leverages = fit.fitted(), fit.leverages()
+    errors = ys - fitted[points.groups]
     if by_cv:
         shares = weights / np.where(points.weights > 0, points.weights, 1)[points.groups]
-        errors = errors / (1 - fit.leverages[points.groups] * shares)
+        errors = errors / (1 - leverages[points.groups] * shares)
     else:
-        errors = errors / (1 - (df_offset + penalty * fit.leverages.sum()) / len(xs))
+        errors = errors / (1 - (df_offset + penalty * fit.df) / len(xs))
     curve = {"knot": problem.knots, "nk": len(fit.coefficients), "min": origin, "range": width}
     choices = [3 if df else 2 if by_cv else 1, not count, count, lambda_ is not None, NA_INTEGER]
     data = {"x": xs, "y": ys, "w": 1.0 if w is None else weights}
     parts = {
-        "x": points.x, "y": fit.fitted, "w": points.weights, "yin": points.y, "tol": tol,
+        "x": points.x, "y": fitted, "w": points.weights, "yin": points.y, "tol": tol,
         "data": data if keep_data else None, "no.weights": w is None, "n": len(xs),
-        "lev": fit.leverages, "cv": cv,
+        "lev": leverages, "cv": cv,
         "cv.crit": NA if math.isnan(by_cv) else weights.dot(errors**2) / weights.sum(),
-        "pen.crit": points.weights @ (points.y - fit.fitted) ** 2, "crit": score,
-        "df": NA if math.isnan(by_cv) else fit.leverages.sum(), "spar": chosen,
+        "pen.crit": points.weights @ (points.y - fitted) ** 2, "crit": score,
+        "df": NA if math.isnan(by_cv) else fit.df, "spar": chosen,
         "ratio": problem.ratio if lambda_ is None else NA_REAL, "lambda": fit.penalty,
         "iparms": integers(choices, ("icrit", "ispar", "iter", "", "errorI")), "auxM": None,
         "fit": named_list({**curve, "coef": fit.coefficients}, "smooth.spline.fit"), "call": call,

@@ -62,12 +62,12 @@ def stepfun(
 def ecdf(r: Evaluator, call: ThisCall, x: Value) -> Any:
     """The function that gives the share of the observations at or below a value."""
     values = coordinates(x)
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if not len(distinct):
+    if not len(values := np.sort(values[values == values])):
         raise RError("'x' must have 1 or more non-missing values")
+    ends = np.concatenate((values[1:] != values[:-1], [True])).nonzero()[0]
     shape = {"yleft": 0.0, "yright": 1.0, "f": 0.0, "ties": "ordered"}
-    function = _steps(r, distinct, counts.cumsum() / counts.sum(), call, "ecdf", **shape)
-    function.env.set("nobs", int(counts.sum()))
+    function = _steps(r, values[ends], (ends + 1) / len(values), call, "ecdf", **shape)
+    function.env.set("nobs", len(values))
     return function
 
 
