@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ _CHEAP = 4  # up to here, one value takes less time in Python than a call to mac
 _DEAR = 100  # a simulation asks again and again for the same few quantiles
 _DEAREST = 1000  # beside these, a loop in Python costs nothing
 _FEW = 8  # values, which are not worth compiling a loop for
-_COMPILING_SECONDS = 0.03
 
 
 def _apply_along(function: Any, column: Floats, rest: tuple[Any, ...], result: Floats) -> int:
@@ -59,35 +57,31 @@ class Elementwise:
             zip(self.names[::-1], (function.__defaults__ or ())[::-1], strict=False)
         )
         self.arity = sum(function.__annotations__[name] == "float" for name in self.names)
-        self._seconds = 0.0  # spent on single numbers in Python
+        self._single = Kernel(function, lambda *args: cost)
         self._along = Kernel(_apply_along, lambda f, x, rest, result: len(result) * (cost + 2))
         self._across = Kernel(_apply_across, lambda f, x, flags, result: len(result) * (cost + 5))
-        self._use(self._plain if cost <= _CHEAP else self._timed)
+        at = self._in_python if cost <= _CHEAP else self._in_kernel
+        # It takes every argument, as floats that are not NaN and then bools.
+        self.at: Callable[..., float] = lru_cache(256)(at) if cost >= _DEAR else at
 
-    def _use(self, at: Callable[..., float]) -> None:
-        """`at` takes every argument, and no NaN."""
-        self.at = lru_cache(256)(at) if self.cost >= _DEAR else at
-
-    def _compiled(self) -> Callable[..., float]:
-        from rlite.estimation.native import linking  # LLVM is slow to load
-
-        forms = (float,) * self.arity + (int,) * (len(self.names) - self.arity)
-        return linking.compiled(self.function, forms, 0)
-
-    def _plain(self, *args: Any) -> float:
+    def _in_python(self, *args: Any) -> float:
         try:
             return float(self.function(*args))
         except _IEEE_ERRORS:
-            return self._compiled()(*args)
+            return self._single.compiled(args)
 
-    def _timed(self, *args: Any) -> float:
-        """Run as Python, until that has taken as long as compiling would."""
-        started = perf_counter()
-        result = self._plain(*args)
-        self._seconds += perf_counter() - started
-        if self._seconds > _COMPILING_SECONDS:
-            self._use(self._compiled())
-        return result
+    def _in_kernel(self, *args: Any) -> float:
+        try:
+            return float(self._single(*args))
+        except _IEEE_ERRORS:
+            return self._single.compiled(args)
+
+    def of(self, x: float, *rest: Any) -> float:
+        """`at`, for numbers that may be NaN."""
+        for number in (x, *rest):
+            if number != number:
+                return number
+        return self.at(x, *rest)
 
     def along(self, column: Floats, rest: tuple[Any, ...]) -> tuple[Floats, int]:
         """The values at a flat array of doubles, for floats that are not NaN and then the flags;

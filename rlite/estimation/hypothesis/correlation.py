@@ -60,7 +60,7 @@ def _edgeworth_above(s: float, n: int, lower: bool) -> float:
     high = 0.0879 + 0.0151 * b - y * (0.0072 - 0.0831 * b + y * b * (0.0131 - 4.6e-4 * y))
     middle = -0.0758 + b * (0.1033 + 0.3932 * b) - y * b * high
     term = x * b * (0.2274 + b * (0.2531 + 0.1745 * b) + y * middle) * math.exp(-y / 2)
-    return min(max(float(pnorm(x, lower=lower)) + (-term if lower else term), 0.0), 1.0)
+    return min(max(pnorm.of(x, 0.0, 1.0, lower, False) + (-term if lower else term), 0.0), 1.0)
 
 
 def spearman_tail(s: float, n: int, lower: bool, is_exact: bool, is_corrected: bool) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -43,13 +44,14 @@ def _exact_p_value(
     return min(tail(past - 1, True) + tail(x - 1, False), 1.0)
 
 
+@lru_cache(maxsize=1024)  # a simulation meets the same few counts again and again
 def binomial_p_value(x: int, n: int, p: float, alternative: str) -> float:
     return _exact_p_value(
         x,
         n * p,
         n,
-        lambda k: dbinom(k, n, p, True),
-        lambda k, lower: pbinom(k, n, p, lower, False),
+        lambda k: dbinom.of(float(k), float(n), p, True),
+        lambda k, lower: pbinom.of(float(k), float(n), p, lower, False),
         alternative,
     )
 
@@ -59,12 +61,13 @@ def poisson_p_value(x: int, mean: float, alternative: str) -> float:
         x,
         mean,
         int(3 * mean) + x + 10,
-        lambda k: dpois(k, mean, True),
-        lambda k, lower: ppois(k, mean, lower, False),
+        lambda k: dpois.of(float(k), mean, True),
+        lambda k, lower: ppois.of(float(k), mean, lower, False),
         alternative,
     )
 
 
+@lru_cache(maxsize=1024)
 def clopper_pearson(x: int, n: int, alternative: str, level: float) -> Interval:
     def bound(alpha: float, is_upper: bool) -> float:
         return float(qbeta(alpha, x + is_upper, n - x + 1 - is_upper, not is_upper, False))
@@ -81,7 +84,7 @@ def poisson_interval(x: int, time: float, alternative: str, level: float) -> Int
 
 def wilson(x: float, n: float, correction: float, alternative: str, level: float) -> Interval:
     def bound(alpha: float, is_upper: bool) -> float:
-        z = float(qnorm(alpha, lower=not is_upper))
+        z = qnorm.of(alpha, 0.0, 1.0, not is_upper, False)
         p = (x + correction if is_upper else x - correction) / n
         if p >= 1 if is_upper else p <= 0:
             return float(is_upper)
@@ -92,15 +95,34 @@ def wilson(x: float, n: float, correction: float, alternative: str, level: float
 
 
 def difference_interval(
-    shares: Floats, n: Floats, correction: float, alternative: str, level: float
+    shares: list[float], n: list[float], correction: float, alternative: str, level: float
 ) -> Interval:
-    error = math.sqrt((shares * (1 - shares) / n).sum())
+    (first, second), (m, k) = shares, n
+    error = math.sqrt(first * (1 - first) / m + second * (1 - second) / k)
 
     def bound(alpha: float, is_upper: bool) -> float:
-        width = qnorm(alpha, lower=False) * error + correction * (1 / n).sum()
-        return float(min(max(shares[0] - shares[1] + (width if is_upper else -width), -1), 1))
+        width = qnorm.of(alpha, 0.0, 1.0, False, False) * error + correction * (1 / m + 1 / k)
+        return min(max(first - second + (width if is_upper else -width), -1.0), 1.0)
 
     return interval(alternative, level, bound, (-1.0, 1.0))
+
+
+def proportion_misfit(
+    x: list[float], n: list[float], chances: list[float], is_pooled: bool, corrects: bool
+) -> tuple[float, float, float]:
+    """Pearson's statistic, the correction for continuity in it, and the least expected count."""
+    gaps = [abs(hits - tries * p) for hits, tries, p in zip(x, n, chances, strict=True)]
+    if len(x) == 2 and is_pooled:
+        gaps[1] = gaps[0]  # but for rounding error
+    correction = 0.5 * (corrects and len(x) <= 2)
+    if len(x) == 1 or is_pooled:
+        correction = min(correction, gaps[0])
+    statistic, fewest = 0.0, math.inf
+    for gap, tries, p in zip(gaps, n, chances, strict=True):
+        variance = tries * p * (1 - p)
+        statistic += (gap - correction) * (gap - correction) / variance if variance else math.nan
+        fewest = min(fewest, tries * p, tries * (1 - p))
+    return statistic, correction, fewest
 
 
 def proportion_trend(x: Floats, n: Floats, scores: Floats) -> Outcome:

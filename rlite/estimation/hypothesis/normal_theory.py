@@ -95,9 +95,9 @@ def shapiro_wilk(x: Floats) -> Outcome:
     n, weights, centred = len(x), _shapiro_weights(len(x)), np.sort(x)
     centred -= centred[n // 2]
     centred /= centred[-1] - centred[0]
-    centred -= centred.mean()
-    misfit = centred - (weights @ centred) * weights
-    lack = float(misfit @ misfit / (centred @ centred))  # 1 - W
+    centred -= np.add.reduce(centred) / n
+    misfit = centred - weights.dot(centred) * weights
+    lack = float(misfit.dot(misfit) / centred.dot(centred))  # 1 - W
     if n == 3:
         return Outcome(1 - lack, (), max(1 - 6 / math.pi * math.asin(math.sqrt(lack)), 0.0))
     y = np.log(lack)
@@ -106,7 +106,7 @@ def shapiro_wilk(x: Floats) -> Outcome:
         mean, log_sd = polynomial(_SMALL_MEAN, float(n)), polynomial(_SMALL_LOG_SD, float(n))
     else:
         mean, log_sd = polynomial(_LARGE_MEAN, math.log(n)), polynomial(_LARGE_LOG_SD, math.log(n))
-    return Outcome(1 - lack, (), pnorm(y, mean, math.exp(log_sd), lower=False))
+    return Outcome(1 - lack, (), pnorm.of(float(y), mean, math.exp(log_sd), False, False))
 
 
 def mauchly(scatter: Floats, df: float, variables: int) -> Outcome:

@@ -21,11 +21,12 @@ class Outcome(NamedTuple):
 
 
 def chi_squared_outcome(statistic: float, df: float) -> Outcome:
-    return Outcome(statistic, (df,), pchisq(statistic, df, False, False))
+    return Outcome(statistic, (df,), pchisq.of(float(statistic), float(df), False, False))
 
 
 def f_outcome(statistic: float, df1: float, df2: float) -> Outcome:
-    return Outcome(statistic, (df1, df2), pf(statistic, df1, df2, False, False))
+    p_value = pf.of(float(statistic), float(df1), float(df2), False, False)
+    return Outcome(statistic, (df1, df2), p_value)
 
 
 def sided(alternative: str, below: float, above: float) -> float:
@@ -43,12 +44,12 @@ def _oriented(statistic: float, alternative: str) -> tuple[float, int]:
 
 def normal_p_value(z: float, alternative: str) -> float:
     at, tails = _oriented(z, alternative)
-    return float(tails * pnorm(at, 0.0, 1.0, True, False))
+    return tails * pnorm.of(float(at), 0.0, 1.0, True, False)
 
 
 def t_p_value(t: float, df: float, alternative: str) -> float:
     at, tails = _oriented(t, alternative)
-    return at + df if at != at or df != df else tails * pt.at(float(at), float(df), True, False)
+    return tails * pt.of(float(at), float(df), True, False)
 
 
 def interval(

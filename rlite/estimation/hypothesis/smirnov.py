@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.distributions import dbinom
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import kernel
 from rlite.estimation.probability.ranks import check_work
 from rlite.estimation.probability.special import stirling_error
@@ -18,23 +20,24 @@ from rlite.estimation.random.variates import table_batches
 _FAR_TAIL = 1e-6  # below this, crossing both boundaries is too rare to count
 
 
-def _extreme(above: Floats, below: Floats, alternative: str) -> Floats:
+def _extreme(above: Any, below: Any, alternative: str) -> Any:
+    """The distance, from the greatest gaps above and below."""
     if alternative == "two.sided":
-        return np.maximum(above.max(axis=-1), below.max(axis=-1))
-    return (above if alternative == "greater" else below).max(axis=-1)
+        return np.maximum(above, below)
+    return above if alternative == "greater" else below
 
 
 def one_sample_distance(chances: Floats, alternative: str) -> float:
     """From the hypothesised distribution function at the sorted sample."""
-    gaps = chances - np.arange(len(chances)) / len(chances)
-    return float(_extreme(1 / len(chances) - gaps, gaps, alternative))
+    gaps = chances - np.arange(0.0, len(chances)) / len(chances)
+    return float(_extreme(1 / len(chances) - least(gaps), greatest(gaps), alternative))
 
 
 def two_sample_distance(x: Floats, y: Floats, alternative: str) -> float:
     x, y = np.sort(x), np.sort(y)
     pooled = np.concatenate((x, y))
     gaps = len(y) * x.searchsorted(pooled, "right") - len(x) * y.searchsorted(pooled, "right")
-    return float(_extreme(gaps, -gaps, alternative) / (len(x) * len(y)))
+    return float(_extreme(greatest(gaps), -least(gaps), alternative)) / (len(x) * len(y))
 
 
 def limiting_tail(z: float, is_two_sided: bool, lower: bool = False) -> float:
@@ -66,19 +69,30 @@ def _arrival_chances(size: int) -> Floats:
     return np.where(orders >= 0, chances[np.maximum(orders, 0)], 0.0)
 
 
+def _middle_of_power(matrix: Floats, n: int) -> float:
+    """The central element of a positive power of a matrix, by repeated squaring."""
+    middle = len(matrix) // 2
+    row, left = matrix[middle], n - 1
+    while left:
+        if left & 1:
+            row = row.dot(matrix)
+        if left := left >> 1:
+            matrix = matrix.dot(matrix)
+    return row.item(middle)
+
+
 def _within_band(d: float, n: int) -> float:
     """The chance of a two-sided distance below d, by Marsaglia, Tsang and Wang (2003)."""
     k = int(n * d) + 1
     size, h = 2 * k - 1, k - n * d
     check_work(size * size * n / 10)
     matrix = _arrival_chances(size).copy()
-    spared = 1 - h ** np.arange(1, size + 1)
+    spared = 1 - h ** np.arange(1.0, size + 1)
     corner = matrix.item(-1, 0) * (1 - 2 * h**size + max(2 * h - 1, 0) ** size)
     matrix[:, 0] *= spared
     matrix[-1] *= spared[::-1]
     matrix[-1, 0] = corner
-    power = np.linalg.matrix_power(matrix, n)
-    return power.item(k - 1, k - 1) * math.exp(stirling_error(n)) * math.sqrt(math.tau * n)
+    return _middle_of_power(matrix, n) * math.exp(stirling_error(n)) * math.sqrt(math.tau * n)
 
 
 def one_sample_tail(d: float, n: int, is_two_sided: bool) -> float:
@@ -134,5 +148,5 @@ def random_distances(
     distances = [np.empty(0)]
     for tables in table_batches(stream, count, ties, np.array([m, n])):
         gaps = (tables[:, :, 0] * n - tables[:, :, 1] * m).cumsum(axis=1)
-        distances.append(_extreme(gaps, -gaps, side) / (m * n))
+        distances.append(_extreme(gaps.max(axis=1), -gaps.min(axis=1), side) / (m * n))
     return np.concatenate(distances)

@@ -71,6 +71,8 @@ def _by_table(stream: RandomStream, totals: Floats, count: int) -> Floats:
 
 def repeated(stream: RandomStream, sampler: Any, count: int, parameters: Any) -> tuple[Floats, int]:
     """`count` variates for one tuple of floats that are not NaN, and how many failed."""
+    if sampler is continuous.normal and 0 < parameters[1] < inf > abs(parameters[0]):
+        return stretched(stream.normals(count), *parameters), 0
     if count >= _MANY and (totals := _inversion_table(sampler, *parameters)) is not None:
         drawn = _by_table(stream, totals, count)
         is_mirrored = sampler is counts.binomial and parameters[1] > 0.5

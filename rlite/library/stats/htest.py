@@ -13,7 +13,7 @@ from rlite.library.api import Dots, Evaluator, Promise, RError, Value, method, o
 from rlite.library.base.formatting import format_number, format_p_values
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import attr, is_numeric, names_of
-from rlite.runtime.build import class_attr, strings, to_value
+from rlite.runtime.build import class_attr, labels, string_array, strings, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import Atomic, Attrs, Character, Double, Integer, RList, deferred, length
 
@@ -23,21 +23,21 @@ _RELATIONS = {"less": "less than", "greater": "greater than", "two.sided": "not 
 
 
 @lru_cache(maxsize=256)
-def _names(*names: str) -> Character:
-    return strings(names)
+def _name_attrs(names: str | tuple[str, ...]) -> Attrs:
+    return {"names": labels(names)}
 
 
 def named(name: str, number: float) -> Atomic:
     """One number with a name; a Python int stays an integer."""
     if type(number) is int:
-        return Integer(np.array([number], dtype=np.int32), {"names": _names(name)})
-    return Double(np.array([number], dtype=np.float64), {"names": _names(name)})
+        return Integer(np.array([number], np.int32), _name_attrs(name))
+    return Double(np.array([float(number)]), _name_attrs(name))
 
 
 def all_named(names: tuple[str, ...], numbers: Any) -> Atomic:
-    if all(type(number) is int for number in numbers):
-        return Integer(np.array(numbers, dtype=np.int32), {"names": _names(*names)})
-    return Double(np.array(numbers, dtype=np.float64), {"names": _names(*names)})
+    if set(map(type, numbers)) == {int}:
+        return Integer(np.array(numbers, np.int32), _name_attrs(names))
+    return Double(np.array(numbers, np.float64), _name_attrs(names))
 
 
 def confidence(ends: Interval | Callable[[], Interval], level: float) -> Double:
@@ -68,34 +68,34 @@ def phrase(*pieces: str | Promise) -> Character:
 
 
 def data_name(*arguments: Promise | None) -> Character:
-    """The arguments as they were written, joined by "and"."""
-    *firsts, last = [argument for argument in arguments if argument is not None]
-    pieces: list[str | Promise] = []
-    for argument in firsts:
-        pieces += argument, " and " if argument is firsts[-1] else ", "
-    return phrase(*pieces, last)
+    """The arguments as they were written, joined by "and"; made only if read."""
+    written = [argument.expr for argument in arguments if argument is not None]
+
+    def make() -> Any:
+        *firsts, last = [Promise(expr, None).text for expr in written]
+        return string_array([f"{', '.join(firsts)} and {last}" if firsts else last])
+
+    return deferred(Character, 1, make)
 
 
 @lru_cache(maxsize=256)
-def _component_names(keywords: tuple[str, ...]) -> Character:
-    return strings([keyword.replace("_", ".") for keyword in keywords])
+def _list_attrs(keywords: tuple[str, ...]) -> Attrs:
+    return {"names": strings([keyword.replace("_", ".") for keyword in keywords]), "class": _HTEST}
 
 
 def htest(**parts: Any) -> RList:
     """A list of class `htest`, with `_` in a keyword standing for `.`."""
-    attrs: Attrs = {"names": _component_names(tuple(parts)), "class": _HTEST}
-    return RList([to_value(part) for part in parts.values()], attrs)
+    return RList(list(map(to_value, parts.values())), _list_attrs(tuple(parts)))
 
 
 def outcome_parts(outcome: Outcome, statistic: str, *df: str) -> dict[str, Any]:
     """The first components of most tests. `df` names the parameters, if not as usual."""
     df = df or ((), ("df",), ("num df", "denom df"))[len(outcome.df)]
-    parameter = {"parameter": all_named(df, outcome.df)} if df else {}
-    return {
-        "statistic": named(statistic, float(outcome.statistic)),
-        **parameter,
-        "p_value": outcome.p_value,
-    }
+    parts: dict[str, Any] = {"statistic": named(statistic, float(outcome.statistic))}
+    if df:
+        parts["parameter"] = all_named(df, outcome.df)
+    parts["p_value"] = outcome.p_value
+    return parts
 
 
 def with_parts(test: RList, **changes: Any) -> RList:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pf, qf, qt
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.hypothesis import normal_theory
 from rlite.estimation.hypothesis.normal_theory import Moments, moments
 from rlite.estimation.hypothesis.outcome import POSITIVE, Outcome, interval, sided, t_p_value
@@ -158,8 +159,9 @@ def var_test(x: Lazy, y: Lazy, ratio: Value, alternative: Choice, conf_level: Va
         raise RError("'ratio' must be a single positive number")
     level = confidence_level(conf_level, is_open=True)
     (df1, top), (df2, bottom) = _spread(x.force(), "x"), _spread(y.force(), "y")
-    estimate = float(np.divide(top, bottom))
-    p_value = sided(alternative, *(pf(estimate / null, df1, df2, lower) for lower in (True, False)))
+    estimate = top / bottom if bottom else float(np.divide(top, bottom))
+    at = estimate / null, float(df1), float(df2)
+    p_value = sided(alternative, pf.of(*at, True, False), pf.of(*at, False, False))
 
     def bound(alpha: float, is_upper: bool) -> float:
         return float(estimate / qf(alpha, df1, df2, is_upper))
@@ -226,7 +228,7 @@ def shapiro_test(x: Lazy) -> RList:
     values = present(samples.strictly_numbers(x.force(), "is.numeric(x) is not TRUE"))
     if not 3 <= len(values) <= 5000:
         raise RError("sample size must be between 3 and 5000")
-    if values.min() == values.max():
+    if least(values) == greatest(values):
         raise RError("all 'x' values are identical")
     return htest(
         **outcome_parts(normal_theory.shapiro_wilk(values), "W"),

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
+from operator import gt, truediv
 from typing import Any
 
 import numpy as np
 
-from rlite.estimation.extremes import greatest, least
 from rlite.estimation.hypothesis import counts
 from rlite.estimation.hypothesis.outcome import chi_squared_outcome, normal_p_value
 from rlite.library.api import Choice, Doubles, Lazy, Missing, Promise, RError, Value, builtin, warn
+from rlite.library.stats.distribution_arguments import has_nan
 from rlite.library.stats.htest import (
     ALTERNATIVE,
     all_named,
@@ -32,9 +33,10 @@ ROUGH = "Chi-squared approximation may be incorrect"
 
 
 def _whole_numbers(x: Array, complaint: str) -> list[int]:
-    if not all(0 <= count < 2**53 and abs(count - round(count)) <= 1e-7 for count in x.tolist()):
-        raise RError(complaint)
-    return [round(count) for count in x.tolist()]
+    for count in (given := x.tolist()):
+        if not (0 <= count < 2**53 and abs(count - round(count)) <= 1e-7):
+            raise RError(complaint)
+    return list(map(round, given))
 
 
 @builtin(f"binom.test(x, n, p = 0.5, {ALTERNATIVE}, conf.level = 0.95)")
@@ -137,42 +139,40 @@ def successes_and_trials(x: Promise, n: Promise | None) -> tuple[Array, Array, l
     return values, trials, [x, " out of ", n]
 
 
-def _check_proportions(x: Array, n: Array, chances: Array | None) -> None:
-    if not len(x):
+def _check_proportions(x: list[float], n: list[float], chances: list[float] | None) -> None:
+    if not x:
         raise RError("not enough data")
-    if least(n) <= 0:
+    if min(n) <= 0:
         raise RError("elements of 'n' must be positive")
-    if least(x) < 0:
+    if min(x) < 0:
         raise RError("elements of 'x' must be nonnegative")
-    if np.count_nonzero(x > n):
+    if any(map(gt, x, n)):
         raise RError("elements of 'x' must not be greater than those of 'n'")
-    if chances is not None and not 0 < least(chances) <= greatest(chances) < 1:
+    if chances is not None and not all(0 < chance < 1 for chance in chances):
         raise RError("elements of 'p' must be in (0,1)")
 
 
 def _proportion_parts(
-    x: Array, n: Array, null: Array | None, side: str, level: float, correct: bool
+    x: list[float], n: list[float], null: list[float] | None, side: str, level: float, correct: bool
 ) -> dict[str, Any]:
-    k, shares = len(x), x / n
-    chance = x.sum() / n.sum() if null is None else null
-    gaps, ends = np.abs(x - n * chance), None
-    if k == 2 and null is None:
-        gaps[1] = gaps[0]  # but for rounding error
-    correction = min(0.5, gaps[0] if k == 1 or null is None else 0.5) if correct and k <= 2 else 0
+    k, shares = len(x), list(map(truediv, x, n))
+    chances, ends = null or [sum(x) / sum(n)] * k, None
+    statistic, correction, fewest = counts.proportion_misfit(x, n, chances, not null, correct)
     if k == 1:
-        ends = confidence(lambda: counts.wilson(x.item(), n.item(), correction, side, level), level)
+        ends = confidence(lambda: counts.wilson(x[0], n[0], correction, side, level), level)
     elif k == 2 and null is None:
-        ends = confidence(counts.difference_interval(shares, n, correction, side, level), level)
+        ends = confidence(
+            lambda: counts.difference_interval(shares, n, correction, side, level), level
+        )
     else:
         side = "two.sided"
-    if least(n * np.minimum(chance, 1 - chance)) < 5:
+    if fewest < 5:
         warn(ROUGH)
-    statistic = ((gaps - correction) ** 2 / (n * chance * (1 - chance))).sum()
     outcome = chi_squared_outcome(statistic, k - 1.0 if null is None else k)
     if side != "two.sided":
         sign = np.sign(shares[0] - (shares[1] if null is None else null[0]))
         outcome = outcome._replace(p_value=normal_p_value(sign * np.sqrt(statistic), side))
-    names = ("p",) if k == 1 else tuple(f"prop {place + 1}" for place in range(k))
+    names = ("p",) if k == 1 else tuple([f"prop {place + 1}" for place in range(k)])
     aim = "equality of" if null is None else "given"
     title = "proportions test" if k == 1 else f"test for {aim} proportions"
     return outcome_parts(outcome, "X-squared") | {
@@ -190,20 +190,27 @@ def prop_test(
 ) -> RList:
     """The chi-squared test that proportions are equal, or that they are those in `p`."""
     successes, trials, name = successes_and_trials(x, n)
-    kept = ~np.isnan(successes + trials)
-    null = None if p.force() is None else numbers(p.force(), "p")
-    if null is not None and len(null) != len(kept):
+    given = None if p.force() is None else numbers(p.force(), "p")
+    if given is not None and len(given) != len(trials):
         raise RError("'p' must have the same length as 'x' and 'n'")
-    successes, trials, null = successes[kept], trials[kept], null if null is None else null[kept]
-    _check_proportions(successes, trials, null)
-    if len(trials) == 1:
+    if has_nan(totals := successes + trials):
+        kept = ~np.isnan(totals)
+        successes, trials = successes[kept], trials[kept]
+        given = given if given is None else given[kept]
+    hits, tries, null = (
+        successes.tolist(),
+        trials.tolist(),
+        given if given is None else given.tolist(),
+    )
+    _check_proportions(hits, tries, null)
+    if len(tries) == 1:
         name += ", null probability ", "0.5" if null is None else p
-        null = np.array([0.5]) if null is None else null
+        null = null or [0.5]
     elif null is not None:
         name += ", null probabilities ", p
     level = confidence_level(conf_level, is_open=True)
     return htest(
-        **_proportion_parts(successes, trials, null, alternative, level, correct),
+        **_proportion_parts(hits, tries, null, alternative, level, correct),
         data_name=phrase(*name),
     )
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
-from math import nan
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,8 @@ def numbers(x: Value, name: str = "x") -> Array:
 
 def strictly_numbers(x: Value, complaint: str) -> Array:
     """The values of a vector for which `is.numeric` holds."""
+    if type(x) is Double and not x.attrs:
+        return x.data
     if not is_numeric(x) or any(inherits(x, kind) for kind in _NOT_NUMBERS):
         raise RError(complaint)
     return as_doubles(x)
@@ -57,7 +59,9 @@ def strictly_numbers(x: Value, complaint: str) -> Array:
 
 def single_number(value: Value, name: str) -> float:
     if type(value) is not float:
-        value = as_doubles(value).item(0) if length(value) == 1 and is_number_like(value) else nan
+        value = (
+            as_doubles(value).item(0) if length(value) == 1 and is_number_like(value) else math.nan
+        )
     if value != value:
         raise RError(f"'{name}' must be a single number")
     return value
@@ -68,14 +72,16 @@ def present(x: Array) -> Array:
 
 
 def finite(x: Array) -> Array:
-    return x[np.isfinite(x)]
+    return x if math.isfinite(x.dot(x)) else x[np.isfinite(x)]
 
 
 def complete_pairs(x: Array, y: Array) -> tuple[Array, Array]:
     if len(x) != len(y):
         raise RError("'x' and 'y' must have the same length")
+    if math.isfinite(x.dot(y)):
+        return x, y
     kept = ~(np.isnan(x) | np.isnan(y))
-    return (x, y) if np.count_nonzero(kept) == len(x) else (x[kept], y[kept])
+    return x[kept], y[kept]
 
 
 def used_factor(x: Value) -> Integer:

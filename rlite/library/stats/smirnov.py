@@ -28,14 +28,15 @@ from rlite.library.api import (
 from rlite.library.stats import samples
 from rlite.library.stats.htest import ALTERNATIVE, data_name, htest, named, with_parts
 from rlite.runtime.attributes import inherits, is_numeric
-from rlite.runtime.build import boxed, class_attr
+from rlite.runtime.build import class_attr
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Character, Function, RList
+from rlite.runtime.values import Array, Attrs, Character, Function, RList
 
 _STATISTICS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
 _RELATIONS = {"greater": "above", "less": "below"}
+_CLASS: Attrs = {"class": class_attr(("ks.test", "htest"))}
 _EXACT_ONE_BELOW, _EXACT_PAIRS_BELOW = 100, 10000
 _OPTIONS = f"sizes, z = NULL, {ALTERNATIVE}, exact = TRUE, simulate = FALSE, B = 2000"
 
@@ -58,10 +59,10 @@ def _design(sizes: Array, pooled: Array | None) -> tuple[tuple[int, int], Array]
         if not size >= 1:
             raise RError(f"not enough '{name}' data")
     m, n = map(check_length, sizes.tolist())
-    if pooled is None:
-        return (m, n), np.ones(m + n, dtype=np.int64)
-    if len(pooled) != m + n:
+    if pooled is not None and len(pooled) != m + n:
         raise RError("'z' must hold the values of both samples")
+    if pooled is None or len(distinct(pooled)) == m + n:
+        return (m, n), np.ones(m + n, dtype=np.int64)
     return (m, n), np.unique(pooled, return_counts=True)[1]
 
 
@@ -161,7 +162,7 @@ def _one_sample(
 ) -> tuple[float, float, bool]:
     if len(chances) != len(x):
         raise RError("'y' must give one probability for each value")
-    if has_ties := bool((x[1:] == x[:-1]).any()):
+    if has_ties := np.count_nonzero(x[1:] == x[:-1]) > 0:
         warn("ties should not be present for the one-sample Kolmogorov-Smirnov test")
     exact = len(x) < _EXACT_ONE_BELOW and not has_ties if exact is None else exact
     distance, is_two_sided = smirnov.one_sample_distance(chances, side), side == "two.sided"
@@ -199,7 +200,7 @@ def ks_test(
             warn(f"Parameter(s) {', '.join(name or '' for name, _ in dots.items())} ignored")
         second = samples.present(as_doubles(other))
         found = _two_samples(r, first, second, alternative, exact, b * simulate_p_value)
-    elif isinstance(boxed(other), (Function, Character)):
+    elif isinstance(other, (str, Function, Character)):
         first = np.sort(first)
         chances = as_doubles(r.call(to_function(other, caller), first, dots))
         found = _one_sample(first, chances, alternative, exact)
@@ -216,4 +217,4 @@ def ks_test(
         method=f"{way} {'two' if is_pair else 'one'}-sample Kolmogorov-Smirnov test",
         data_name=data_name(x, y if is_pair else None),
         exact=exact,
-    ).with_attrs({"class": class_attr(("ks.test", "htest"))})
+    ).with_attrs(_CLASS)

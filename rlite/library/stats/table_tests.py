@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -65,7 +66,7 @@ _LONGEST_TITLE = 30
 
 
 def _as_table(r: Evaluator, x: Promise) -> Any:
-    return r.call("as.matrix", x.force()) if is_frame(x.force()) else x.force()
+    return r.call("as.matrix", table) if is_frame(table := x.force()) else table
 
 
 def _counts(x: Value) -> Array:
@@ -96,11 +97,17 @@ def _simulated(title: str, count: int) -> str:
     return f"{title} with simulated p-value\n\t (based on {number_text(count)} replicates)"
 
 
-def _independence(counts: Array) -> tuple[Array, Array]:
-    """The expected counts, and the variances of the departures from them."""
-    total, rows, columns = counts.sum(), counts.sum(axis=1)[:, None], counts.sum(axis=0)
+def _independence(counts: Array) -> tuple[Array, Callable[[], Array]]:
+    """The expected counts, and a way to the variances of the departures from them."""
+    rows, columns = np.add.reduce(counts, 1, keepdims=True), np.add.reduce(counts, 0)
+    total = sum(columns.tolist())
     expected = rows * columns / total
-    return expected, expected * (1 - rows / total) * (1 - columns / total)
+    return expected, lambda: expected * (1 - rows / total) * (1 - columns / total)
+
+
+def _given_chances(counts: Array, chances: Array) -> tuple[Array, Callable[[], Array]]:
+    expected = np.add.reduce(counts) * chances
+    return expected, lambda: expected * (1 - chances)
 
 
 def _chances(p: Array | Missing, cells: int, rescale: bool) -> Array:
@@ -120,23 +127,24 @@ def _chances(p: Array | Missing, cells: int, rescale: bool) -> Array:
 
 
 def _cell_parts(
-    observed: Vector, counts: Array, expected: Array, variances: Array
+    observed: Vector, counts: Array, expected: Array, variances: Callable[[], Array]
 ) -> dict[str, Any]:
+    attrs = name_attrs(names_of(observed))
     if counts.ndim == 2:
-        attrs = shape_attrs(counts.shape) | {"dimnames": observed.attr("dimnames")}
-    else:
-        attrs = name_attrs(names_of(observed)) or {}
+        attrs = shape_attrs(counts.shape)
+        if (dimnames := observed.attr("dimnames")) is not None:
+            attrs["dimnames"] = dimnames
 
-    def departures(spread: Array) -> Double:
+    def departures(spread: Callable[[], Array]) -> Double:
         def make() -> Array:
-            return ((counts - expected) / np.sqrt(spread)).ravel(order="F")
+            return ((counts - expected) / np.sqrt(spread())).ravel(order="F")
 
         return deferred(Double, counts.size, make, observed.attrs)
 
     return {
         "observed": observed,
-        "expected": Double(expected.ravel(order="F")).with_attrs(attrs),
-        "residuals": departures(expected),
+        "expected": Double(expected.ravel(order="F"), attrs),
+        "residuals": departures(lambda: expected),
         "stdres": departures(variances),
     }
 
@@ -185,7 +193,7 @@ def chisq_test(
     A vector of counts is compared with the chances `p`, which are equal by default.
     """
     observed, name = _chisq_table(r, x, y)
-    counts, correction, simulated = _counts(observed), 0.0, None
+    counts, simulated = _counts(observed), None
     if not np.count_nonzero(counts):
         raise RError("at least one entry of 'x' must be positive")
     if counts.ndim == 2:
@@ -195,22 +203,23 @@ def chisq_test(
             simulated = contingency.simulated_independence(random_stream(r), counts, expected, b)
         elif simulate_p_value:
             warn("cannot compute simulated p-value with zero marginals")
-        if correct and df == 1 and simulated is None:
-            correction = min(0.5, least(np.abs(counts - expected)))
-            title += " with Yates' continuity correction" * bool(correction)
     else:
         title, df = "Chi-squared test for given probabilities", len(counts) - 1.0
         chances = _chances(p, len(counts), rescale_p)
-        expected = counts.sum() * chances
-        variances = expected * (1 - chances)
+        expected, variances = _given_chances(counts, chances)
         if simulate_p_value:
             simulated = contingency.simulated_fit(random_stream(r), counts, chances, b)
-    statistic = ((np.abs(counts - expected) - correction) ** 2 / expected).sum()
+    flat = expected.ravel(order="F")
+    gaps = np.abs(counts.ravel(order="F") - flat)
+    if correct and counts.shape == (2, 2) and simulated is None:
+        gaps -= (correction := min(0.5, least(gaps)))
+        title += " with Yates' continuity correction" * bool(correction)
+    statistic = gaps.dot(gaps / flat)
     parts = outcome_parts(chi_squared_outcome(statistic, df), "X-squared")
     if simulated is not None:
         parts |= {"parameter": logicals([0], ["df"], np.array([True])), "p_value": simulated}
         title = _simulated(title, b)
-    elif least(expected) < 5:
+    elif least(flat) < 5:
         warn(ROUGH)
     return htest(
         **parts, method=title, data_name=name, **_cell_parts(observed, counts, expected, variances)
