@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import iadd
 from typing import Protocol
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.bare_lapack import inverse_of, reduce_in_place, upper_cholesky
+from rlite.estimation.threads import in_threads
 
 _BLOCK_CELLS = 2**17  # a megabyte, to stay in the processor's cache
+_HELD_CELLS = 2**21
+_PANEL = 32  # rows of a factor that are found together
 _ONE_PASS_CONDITION = 100.0
 _LEAST_SHARE = 1e-12  # of a column's sum of squares that cross-products can tell from zero
 _ROUNDING_SHARE = 1e-23  # and that is left of a column which the others make exactly
@@ -64,9 +69,17 @@ def whole(x: Rows) -> Floats:
     if isinstance(x, Dense):
         return x.array
     out, size = np.empty(x.shape[::-1]), block_rows(x)
-    for start in range(0, x.shape[0], size):
-        x.fill(rows := slice(start, start + size), out[:, rows])
+    if x.shape[0] <= size:
+        x.fill(slice(None), out)
+    else:
+        parts = [slice(start, start + size) for start in range(0, x.shape[0], size)]
+        in_threads(lambda rows: x.fill(rows, out[:, rows]), parts)
     return out.T
+
+
+def held(x: Rows) -> Rows:
+    """A matrix that will be visited many times: made once, unless it is large."""
+    return Dense(whole(x)) if x.shape[0] * x.shape[1] <= _HELD_CELLS else x
 
 
 def block_rows(x: Rows) -> int:
@@ -75,6 +88,21 @@ def block_rows(x: Rows) -> int:
 
 def is_one_block(x: Rows) -> bool:
     return x.shape[0] <= block_rows(x)
+
+
+def _filled(block: Floats, x: Rows, rows: slice, y: Floats | None, scale: Floats | None) -> Floats:
+    width = x.shape[1]
+    if y is not None:
+        block[width:] = y[rows].T
+    if scale is None:
+        x.fill(rows, block[:width])
+    elif isinstance(x, Dense):
+        np.multiply(x.array[rows].T, scale[rows], out=block[:width])
+        block[width:] *= scale[rows]
+    else:
+        x.fill(rows, block[:width])
+        block *= scale[rows]
+    return block
 
 
 def blocks(
@@ -87,18 +115,15 @@ def blocks(
     for start in range(0, count, size):
         rows = slice(start, start + size)
         block = buffer if rows.stop <= count else np.empty((len(buffer), count - start))
-        x.fill(rows, block[:width])
-        if y is not None:
-            block[width:] = y[rows].T
-        if scale is not None:
-            block *= scale[rows]
-        yield rows, block
+        yield rows, _filled(block, x, rows, y, scale)
 
 
 def times(x: Rows, b: Floats) -> Floats:
     """`x @ b`."""
     if isinstance(x, Dense):
         return x.array.dot(b)
+    if is_one_block(x):
+        return whole(x).dot(b)
     result = np.empty((x.shape[0], *b.shape[1:]), order="F")
     for rows, block in blocks(x):
         result[rows] = block.T @ b
@@ -119,16 +144,24 @@ def _on_or_above(size: int) -> Floats:
     return np.tri(size, dtype=bool).T
 
 
+def _reduced(x: Floats) -> Floats:
+    """`upper_triangle` of a matrix that may be overwritten."""
+    count, width = x.shape
+    if count and width:
+        reduce_in_place(x)
+    top = x[:width]
+    return np.where(_on_or_above(width)[:count], top, 0.0)
+
+
 def upper_triangle(x: Floats) -> Floats:
     """The R of `x`'s QR decomposition."""
-    compact = np.linalg.qr(x, mode="raw")[0].T[: x.shape[1]]
-    return np.where(_on_or_above(x.shape[1])[: len(compact)], compact, 0.0)
+    return _reduced(np.array(x, dtype=np.float64))
 
 
 def upper_inverse(triangle: Floats) -> Floats:
     """The inverse of an upper triangle; a large one by halves, which spares work on the zeros."""
-    if len(triangle) <= 64:
-        return np.linalg.inv(triangle)
+    if len(triangle) <= _PANEL:
+        return inverse_of(triangle)
     half, inverse = len(triangle) // 2, np.zeros(triangle.shape)
     first = inverse[:half, :half] = upper_inverse(triangle[:half, :half])
     last = inverse[half:, half:] = upper_inverse(triangle[half:, half:])
@@ -136,29 +169,35 @@ def upper_inverse(triangle: Floats) -> Floats:
     return inverse
 
 
+def _products(x: Rows, y: Floats, scale: Floats | None) -> Floats:
+    """The cross-products of `[x y]`, each row times `scale`."""
+    return reduce(iadd, (block @ block.T for _, block in blocks(x, y, scale)))
+
+
 def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """X'WX and X'Wy."""
     if isinstance(x, Dense) and is_one_block(x):
         weighted = x.array.T * weights
         return weighted.dot(x.array), weighted.dot(y)
-    products = np.asarray(sum(part @ part.T for _, part in blocks(x, y[:, None], np.sqrt(weights))))
+    products = _products(x, y[:, None], np.sqrt(weights))
     return products[:-1, :-1], products[:-1, -1]
 
 
 def _cholesky(products: Floats) -> tuple[Floats, Floats]:
     """The upper factor, and which columns rounding swamps; their rows of it are zero."""
-    swamped = np.zeros(len(products), dtype=bool)
-    with suppress(np.linalg.LinAlgError):
-        factor = np.linalg.cholesky(products).T
-        if (factor.diagonal() ** 2 > _LEAST_SHARE * products.diagonal()).all():
-            return factor, swamped
+    least = _LEAST_SHARE * products.diagonal()
+    with np.errstate(invalid="ignore"):
+        if least.all() and ((factor := upper_cholesky(products)).diagonal() ** 2 > least).all():
+            return factor, np.zeros(len(products), dtype=bool)
     factor = np.zeros(products.shape)
-    for column in range(len(products)):
-        row = products[column, column:] - factor[:column, column] @ factor[:column, column:]
-        swamped[column] = not row[0] > _LEAST_SHARE * products[column, column]
-        if not swamped[column]:
-            factor[column, column:] = row / np.sqrt(row[0])
-    return factor, swamped
+    for start in range(0, len(products), _PANEL):
+        rows, done = slice(start, start + _PANEL), factor[:start, start:]
+        left, panel = products[rows, start:] - done[:, :_PANEL].T @ done, factor[rows, start:]
+        for place, limit in enumerate(least[rows].tolist()):
+            row = left[place, place:] - panel[:place, place] @ panel[:place, place:]
+            if row[0] > limit:
+                panel[place, place:] = row / math.sqrt(row[0])
+    return factor, factor.diagonal() == 0
 
 
 def _products_after(data: Iterator[tuple[slice, Floats]], mixture: Floats, again: Floats) -> Floats:
@@ -182,34 +221,39 @@ def _factor_by_products(x: Rows, y: Floats, scale: Floats | None) -> Floats | No
     Unless that is small, a second pass factors the columns as the first has nearly orthogonalised
     them (CholeskyQR2). None if even that would lose digits.
     """
-    products = np.asarray(sum(block @ block.T for _, block in blocks(x, y, scale)))
+    products = _products(x, y, scale)
     squares = products.diagonal()
     if not ((squares == 0) | ((squares > 1e-200) & (squares < 1e200))).all():
         return None
     first, swamped = _cholesky(products)
     first[swamped, swamped] = 1
     inverse = upper_inverse(first)
-    is_mild = (squares * (inverse[:, ~swamped] ** 2).sum(axis=1)).max() < _ONE_PASS_CONDITION**2
+    spreads = np.einsum("ij,ij,j->i", inverse, inverse, 1.0 * ~swamped)
+    is_mild = (squares * spreads).max() < _ONE_PASS_CONDITION**2
     if is_mild and not swamped.any():
         return first
     if (squares == 0).any() and any(b[squares == 0].any() for _, b in blocks(x, y, scale)):
         return None  # their squares underflowed
+    if is_mild and not swamped[x.shape[1] :].any():
+        turn = inverse.T[swamped]
+        left = sum(np.square(turn @ block).sum(axis=1) for _, block in blocks(x, y, scale))
+        if (left <= _ROUNDING_SHARE * squares[swamped]).all():
+            first[swamped, swamped] = 0
+            return first
     again = swamped if is_mild else np.ones(len(first), dtype=bool)
-    products = _products_after(blocks(x, y, scale), inverse, again)
-    is_exact = products.diagonal() <= _ROUNDING_SHARE * squares
-    if is_mild and is_exact[swamped].all() and not swamped[x.shape[1] :].any():
-        first[swamped, swamped] = 0
-        return first
-    second, _ = _cholesky(products)
+    second, _ = _cholesky(_products_after(blocks(x, y, scale), inverse, again))
     return second @ first if (abs(second.diagonal()[~swamped] - 1) < 0.5).all() else None
 
 
 def triangular_factor(x: Rows, y: Floats, scale: Floats | None = None) -> Floats:
     """The R of the QR decomposition of `[x y]`, up to the signs of its rows."""
-    is_large = not is_one_block(x) or (x.shape[1] > 100 and x.shape[0] > 2 * x.shape[1])
-    if is_large and (factor := _factor_by_products(x, y, scale)) is not None:
+    count, width = x.shape
+    is_small = is_one_block(x) and (width <= 100 or count <= 2 * width)
+    if is_small:
+        return _reduced(_filled(np.empty((width + y.shape[1], count)), x, slice(None), y, scale).T)
+    if (factor := _factor_by_products(x, y, scale)) is not None:
         return factor
-    factor = np.empty((0, x.shape[1] + y.shape[1]))
+    factor = np.empty((0, width + y.shape[1]))
     for _, block in blocks(x, y, scale):
-        factor = upper_triangle(np.hstack((factor.T, block)).T if len(factor) else block.T)
+        factor = _reduced(np.hstack((factor.T, block)).T)
     return factor

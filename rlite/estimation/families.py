@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,14 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.least_squares import EPSILON
+from rlite.estimation.scipy_parts import special
+from rlite.estimation.threads import mapped
 
 Transform = Callable[[Floats], Floats]
 Check = Callable[[Floats], bool]
 _LOGIT_LIMIT = 30.0
+_SMALL_COUNT = 256
+_MANY = 2000  # cases, for which whole arrays beat a kernel that has yet to be compiled
 
 
 def _laws() -> Any:
@@ -103,6 +108,18 @@ def _quantile_link(
     return Link(name, quantile, inverse, lambda eta: np.maximum(density(eta), EPSILON))
 
 
+def _normal_quantiles(mu: Floats) -> Floats:
+    if len(mu) <= _MANY or not _proportions(mu):
+        return _laws().qnorm(mu)
+    from rlite.estimation.probability.normal import standard_quantiles
+
+    return mapped(standard_quantiles, mu)
+
+
+def _normal_chances(eta: Floats) -> Floats:
+    return mapped(special("ndtr"), eta) if len(eta) > _MANY else _laws().pnorm(eta)
+
+
 def _bounded_exp(eta: Floats) -> Floats:
     return np.maximum(np.exp(eta), EPSILON)
 
@@ -130,8 +147,8 @@ LINKS = {
         Link("logit", lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_density),
         _quantile_link(
             "probit",
-            lambda mu: _laws().qnorm(mu),
-            lambda eta: _laws().pnorm(eta),
+            _normal_quantiles,
+            _normal_chances,
             lambda eta: np.exp(-0.5 * eta**2) / math.sqrt(2 * math.pi),
         ),
         _quantile_link(
@@ -188,11 +205,30 @@ def _gaussian_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: f
     return float(count * (np.log(2 * math.pi * deviance / count) + 1) + 2 - np.log(weights).sum())
 
 
+def _are_small_counts(counts: Floats) -> bool:
+    """Whether a likelihood can be had from their factorials without losing digits."""
+    return len(counts) > 0 and 0 <= least(counts) <= greatest(counts) < _SMALL_COUNT
+
+
+@cache
+def _factorial_table() -> Floats:
+    return np.array([math.lgamma(count + 1) for count in range(2 * _SMALL_COUNT)])
+
+
+def _log_factorials(counts: Floats) -> Floats:
+    return _factorial_table().take(counts.astype(np.intp))
+
+
 def _binomial_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
     trials = n if np.count_nonzero(n > 1) else weights
     if not np.count_nonzero(trials != 1):
-        return float(-2 * weights @ np.log(np.where(y > 0.5, mu, 1 - mu)))
-    logs = _laws().dbinom(np.rint(trials * y), np.rint(trials), mu, logged=True)
+        return float(-2 * weights.dot(np.log(np.abs((y <= 0.5) - mu))))
+    hits, tries = np.rint(trials * y), np.rint(trials)
+    if _are_small_counts(hits) and _are_small_counts(misses := tries - hits) and _proportions(mu):
+        logs = _log_factorials(tries) - _log_factorials(hits) - _log_factorials(misses)
+        logs += hits * np.log(mu) + misses * np.log1p(-mu)
+    else:
+        logs = _laws().dbinom(hits, tries, mu, logged=True)
     return float(-2 * np.where(trials > 0, weights / trials, 0) @ logs)
 
 
@@ -211,8 +247,10 @@ def tally(y: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def _poisson_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
-    if not is_whole(y).all():
+    if np.count_nonzero(y != (whole := np.rint(y))) and not is_whole(y).all():
         return math.inf
+    if _are_small_counts(whole) and _positive(mu):
+        return float(-2 * weights.dot(whole * np.log(mu) - mu - _log_factorials(whole)))
     deviance = POISSON.dev_resids(y, mu, weights).sum()  # which a caller need not have given
     counts, totals = tally(y, weights)  # the deviance leaves only the saturated likelihood to find
     return float(deviance - 2 * totals @ _laws().dpois(counts, counts, logged=True))

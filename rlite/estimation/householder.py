@@ -124,7 +124,7 @@ def decompose_in_order(x: Floats, pivot: Indices, rank: int) -> Householder:
     rows, count = x.shape
     if not x.size:
         return Householder(np.array(x, order="F"), np.zeros(count), pivot, 0)
-    transposed, scales = np.linalg.qr(x[:, pivot], mode="raw")
+    transposed, scales = np.linalg.qr(x if (pivot[1:] > pivot[:-1]).all() else x[:, pivot], "raw")
     qr, qraux = np.asfortranarray(transposed.T), np.zeros(count)
     for step in range(min(rows - 1, count)):
         scale = scales[step]

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.blocks import Chosen, Rows, cross_products, times
+from rlite.estimation.blocks import Chosen, Rows, cross_products, held, times
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.families import Family
@@ -193,7 +193,7 @@ def irls(
         if not point.is_valid:
             raise EstimationError("invalid linear predictor values in empty model")
         return Estimate(point, None, 0, True, True)
-    point, step = _point(response, start, eta), None
+    x, point, step = held(x), _point(response, start, eta), None
     if not point.is_valid:
         raise EstimationError("cannot find valid starting values: please specify some")
     converged = boundary = False

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from operator import mul, truediv
 from typing import NamedTuple
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.bare_lapack import inverse_of, upper_cholesky
 from rlite.estimation.blocks import (
     Rows,
     blocks,
@@ -39,54 +41,67 @@ class Solution(NamedTuple):
     effects: Floats  # (rank, k): Q'y, up to sign
     leftover: Floats  # (k,): the norm of the residuals
     coefficients: Floats  # (p, k), zero for a dependent column
+    norms: list[float]  # (rank,): of the independent columns
+
+
+def _pivoted(augmented: Floats, width: int, tol: float) -> tuple[Floats, Indices, int]:
+    """The factor with the dependent columns of `x` moved behind the others; the pivot; the rank."""
+    pivot, rank = independent_columns(augmented[:width, :width], tol)
+    if rank == width:
+        return augmented, pivot, rank
+    order = np.append(pivot, np.arange(width, augmented.shape[1]))
+    if len(augmented) == len(order) and not augmented[pivot[rank:]].any():
+        return augmented.take(order, axis=0).take(order, axis=1), pivot, rank
+    return upper_triangle(augmented[:, order]), pivot, rank
 
 
 def solve_factored(augmented: Floats, width: int, tol: float) -> Solution:
     """The solution, from the triangular factor of `[x y]` where `x` has `width` columns."""
-    pivot, rank = independent_columns(augmented[:width, :width], tol)
-    if rank < width:
-        order = np.append(pivot, np.arange(width, augmented.shape[1]))
-        if len(augmented) == len(order) and not augmented[pivot[rank:]].any():
-            augmented = augmented[order][:, order]
-        else:
-            augmented = upper_triangle(augmented[:, order])
-    inverse = upper_inverse(augmented[:rank, :rank])
-    effects = augmented[:rank, width:]
-    coefficients = inverse @ effects
+    norms = column_norms(augmented).tolist()
+    if not math.isfinite(sum(norms)):
+        raise EstimationError("NA/NaN/Inf in 'x'")
+    del norms[width:]
+    shares = map(truediv, map(abs, augmented.diagonal().tolist()), norms)
+    if len(augmented) >= width and all(norms) and min(shares, default=1) > tol:
+        pivot, rank = np.arange(width), width
+    else:
+        augmented, pivot, rank = _pivoted(augmented, width, tol)
+        norms = [norms[place] for place in pivot[:rank].tolist()]
+    top = augmented[:rank]
+    inverse, effects = upper_inverse(top[:, :rank]), top[:, width:]
+    coefficients = inverse.dot(effects)
     if rank < width:
         coefficients, kept = np.zeros((width, effects.shape[1])), coefficients
         coefficients[pivot[:rank]] = kept
-    leftover = column_norms(augmented[rank:, width:])
-    return Solution(pivot, rank, augmented[:rank, :width], inverse, effects, leftover, coefficients)
+    rest = augmented[rank:, width:]
+    leftover = abs(rest[0]) if len(rest) == 1 else column_norms(rest)
+    return Solution(pivot, rank, top[:, :width], inverse, effects, leftover, coefficients, norms)
 
 
 def solve(x: Rows, y: Floats, scale: Floats | None, tol: float) -> Solution:
     """Minimise the norm of `scale * (y - x b)` for each column of `y`."""
-    augmented = triangular_factor(x, y, scale)
-    if not math.isfinite(augmented.sum()):
-        x_is_finite = all(np.isfinite(block).all() for _, block in blocks(x, scale=scale))
-        raise EstimationError(f"NA/NaN/Inf in '{'y' if x_is_finite else 'x'}'")
-    return solve_factored(augmented, x.shape[1], tol)
+    try:
+        return solve_factored(triangular_factor(x, y, scale), x.shape[1], tol)
+    except EstimationError:
+        if all(np.isfinite(block).all() for _, block in blocks(x, scale=scale)):
+            raise EstimationError("NA/NaN/Inf in 'y'") from None
+        raise
 
 
 def normal_solution(products: Floats, moments: Floats) -> Floats | None:
     """The solution of the normal equations, unless they are too ill conditioned to trust."""
-    try:
-        inverse = np.linalg.inv(products)
-    except np.linalg.LinAlgError:
-        return None
-    inflation, coefficients = products.diagonal() * inverse.diagonal(), inverse.dot(moments)
-    factors = inflation.tolist()
+    inverse = inverse_of(products)
+    coefficients, factors = inverse.dot(moments), (products * inverse).diagonal().tolist()
     is_sound = min(factors) > 0 and max(factors) < _MAX_INFLATION
     return coefficients if is_sound and math.isfinite(sum(coefficients.tolist())) else None
 
 
 def solution_of_products(products: Floats, coefficients: Floats) -> Solution:
     """What `solve` would give for a `normal_solution`, but for the norm of the residuals."""
-    factor, width = np.linalg.cholesky(products).T, len(products)
-    column, unknown = coefficients[:, None], np.array([np.nan])
-    inverse = upper_inverse(factor)
-    return Solution(np.arange(width), width, factor, inverse, factor @ column, unknown, column)
+    factor, width = upper_cholesky(products), len(products)
+    column, norms = coefficients[:, None], np.sqrt(products.diagonal()).tolist()
+    parts = factor, upper_inverse(factor), factor.dot(column), np.array([np.nan])
+    return Solution(np.arange(width), width, *parts, column, norms)
 
 
 def submodel(augmented: Floats, columns: Indices, tol: float = 1e-7) -> tuple[int, float]:
@@ -113,25 +128,24 @@ def dropping_losses(inverse: Floats, coefficients: Floats, subsets: list[Indices
     return losses
 
 
-def _error_bounds(solution: Solution, column: int, count: int) -> tuple[list[float], float]:
-    """How far rounding may have moved each coefficient, and the worst such error relative to
-    the coefficient or, if that is larger, its standard error."""
-    rank, leftover = solution.rank, float(solution.leftover[column])
+def _error_bounds(solution: Solution, column: int, count: int) -> tuple[float, float]:
+    """How far rounding may have moved the effects, and the worst error that this gives a
+    coefficient, relative to itself or, if that is larger, its standard error."""
+    rank, leftover = solution.rank, solution.leftover.item(column)
     # Lists are faster than arrays at the few columns of a fit that is repeated many times.
-    norms = column_norms(solution.factor).tolist()[:rank]
-    spreads = column_norms(solution.inverse.T).tolist()
-    sizes = abs(solution.coefficients[solution.pivot[:rank], column]).tolist()
-    condition = max(map(float.__mul__, norms, spreads))
-    moved = EPSILON * (sum(map(float.__mul__, norms, sizes)) + leftover * condition)
+    norms, spreads = solution.norms, column_norms(solution.inverse.T).tolist()
+    estimates = solution.coefficients[:, column]
+    kept = estimates if rank == len(estimates) else estimates[solution.pivot[:rank]]
+    sizes = list(map(abs, kept.tolist()))
+    moved = EPSILON * (sum(map(mul, norms, sizes)) + leftover * max(map(mul, norms, spreads)))
     sigma = leftover / math.sqrt(max(count - rank, 1))
-    least = max(min(map(float.__truediv__, sizes, spreads)), sigma)
-    return [moved * spread for spread in spreads], moved and moved / (least or moved)
+    least = max(min(map(truediv, sizes, spreads)), sigma)
+    return moved, moved and moved / (least or moved)
 
 
 def _condition(solution: Solution) -> float:
     """About that of the independent columns, once they are scaled alike."""
-    norms = column_norms(solution.factor[:, : solution.rank])
-    return float((norms * column_norms(solution.inverse.T)).max())
+    return float((solution.norms * column_norms(solution.inverse.T)).max())
 
 
 def _tolerable_error(x: Rows) -> float:
@@ -139,7 +153,8 @@ def _tolerable_error(x: Rows) -> float:
 
     The larger the fit, the more that is felt.
     """
-    return min(1e-13 * max(math.prod(x.shape) / 200, 1) ** 2, 1e-8)
+    size = x.shape[0] * x.shape[1] / 200
+    return 1e-13 if size < 1 else min(1e-13 * size * size, 1e-8)
 
 
 def _is_small(x: Rows) -> bool:
@@ -214,9 +229,10 @@ def least_squares(
     tolerable, is_refined = _tolerable_error(x), False
     is_mean = x.shape[1] == 1 and len(y) <= _FEW_CASES  # perhaps; it should print as `mean` does
     for column in range(y.shape[1]):
-        bounds, worst = _error_bounds(solution, column, len(y))
+        moved, worst = _error_bounds(solution, column, len(y))
         if worst > (0 if is_mean else tolerable) and _is_of_moderate_size(solution):
-            refined = _refine(x, y[:, column], weights, solution, column, np.array(bounds))
+            bounds = moved * column_norms(solution.inverse.T)
+            refined = _refine(x, y[:, column], weights, solution, column, bounds)
             residuals[:, column], is_refined = refined, True
     if is_refined and _is_small(x) and EPSILON * _condition(solution) > tolerable:
         solution = _with_refined_factor(x, weights, solution)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,10 +21,10 @@ from rlite.formula.matrices import axis_names
 from rlite.formula.terms import Terms, read_terms
 from rlite.runtime.attributes import dim_of, names_of
 from rlite.runtime.build import boxed, integers, named_list, shape_attrs, strings
-from rlite.runtime.coerce import as_doubles
+from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import warn
-from rlite.runtime.factors import is_factor, levels_of
+from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import row_count, row_names
 from rlite.runtime.values import (
     NA_REAL,
@@ -35,9 +36,11 @@ from rlite.runtime.values import (
     Logical,
     RList,
     Value,
+    length,
 )
 
 INTERCEPT = "(Intercept)"
+_FEW_LEVELS = 100
 
 
 class _Part(NamedTuple):
@@ -47,10 +50,13 @@ class _Part(NamedTuple):
     values: Array  # (columns, rows); for a factor (columns, 1 + levels), with NA first
     codes: Array | None
 
-    def block(self, rows: slice | Array) -> Array:
-        if self.codes is None:
+    def block(self, rows: slice | Array, out: Array | None = None) -> Array:
+        if self.codes is not None:
+            return self.values.take(self.codes[rows], 1, out, "clip")  # NA clips to zero
+        if out is None:
             return self.values[:, rows]
-        return self.values.take(self.codes[rows], axis=1, mode="clip")  # NA clips to zero
+        out[:] = self.values[:, rows]
+        return out
 
 
 def _suffixes(names: Array | None, count: int) -> list[str]:
@@ -70,21 +76,29 @@ def _numeric_part(label: str, column: Any) -> _Part:
     return _Part([label + suffix for suffix in suffixes], values, None)
 
 
-def _factor_part(label: str, factor: Integer, all_dummies: bool) -> _Part:
-    levels = levels_of(factor)
-    if all_dummies or contrast_choice(factor) == "contr.treatment":
-        first = 0 if all_dummies else 1
-        check_length(len(levels) ** 2)
-        values = np.eye(len(levels) - first, len(levels) + 1, first + 1)
-        suffixes = _suffixes(levels[first:], len(values))
-    else:
-        contrasts = boxed(contrast_matrix(factor))
-        if (dim_of(contrasts) or (0,))[0] != len(levels):
-            raise RError("wrong number of contrast matrix rows")
-        values = np.empty((len(contrasts) // len(levels), len(levels) + 1))
-        values[:, 1:] = as_doubles(contrasts).reshape(-1, len(levels))
-        suffixes = _suffixes(axis_names(contrasts, 1), len(values))
+def _dummies(label: str, levels: Value, first: int) -> tuple[list[str], Array]:
+    """The names and `_Part.values` of the indicators of the levels from the `first` on."""
+    texts = as_strings(levels)
+    check_length(len(texts) ** 2)
+    values = np.eye(len(texts) - first, len(texts) + 1, first + 1)
     values[:, 0] = NA_REAL
+    return [label + suffix for suffix in _suffixes(texts[first:], len(values))], values
+
+
+_usual_dummies = lru_cache(maxsize=32)(_dummies)  # a simulation codes one factor many times
+
+
+def _factor_part(label: str, factor: Integer, all_dummies: bool) -> _Part:
+    count = length(levels := factor.attr("levels"))
+    if all_dummies or contrast_choice(factor) == "contr.treatment":
+        make = _usual_dummies if count <= _FEW_LEVELS else _dummies
+        return _Part(*make(label, levels, int(not all_dummies)), factor.data)
+    contrasts = boxed(contrast_matrix(factor))
+    if (dim_of(contrasts) or (0,))[0] != count:
+        raise RError("wrong number of contrast matrix rows")
+    values = np.full((len(contrasts) // count, count + 1), NA_REAL)
+    values[:, 1:] = as_doubles(contrasts).reshape(-1, count)
+    suffixes = _suffixes(axis_names(contrasts, 1), len(values))
     return _Part([label + suffix for suffix in suffixes], values, factor.data)
 
 
@@ -163,12 +177,12 @@ class Design:
         start = int(self.intercept)
         out[:start] = 1
         for parts in self._terms:
+            if len(parts) == 1:
+                parts[0].block(rows, out[start : (start := start + len(parts[0].names))])
+                continue
             block = parts[0].block(rows)
             for part in parts[1:-1]:
                 block = (part.block(rows)[:, None] * block).reshape(-1, out.shape[1])
-            if len(parts) == 1:
-                out[start : (start := start + len(block))] = block
-                continue
             last = parts[-1].block(rows)
             product = out[start : (start := start + len(last) * len(block))]
             np.multiply(last[:, None], block, out=product.reshape(len(last), *block.shape))

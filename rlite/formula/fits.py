@@ -43,6 +43,12 @@ _QR_ATTRS: dict[tuple[str, ...], Attrs] = {
 }
 
 
+def _spread(inverse: Array, pivot: Array) -> Array:
+    spread = np.zeros((len(inverse), len(pivot)))
+    spread[:, pivot[: len(inverse)]] = inverse.T
+    return spread
+
+
 class Problem:
     """A solved least-squares problem, kept so that its full decomposition can be made later."""
 
@@ -62,6 +68,12 @@ class Problem:
     def householder(self) -> Householder:
         solution = self.solution
         return decompose_in_order(self._scaled(whole(self.x)), solution.pivot, solution.rank)
+
+    @cached_property
+    def leverages(self) -> Array:
+        solution = self.solution
+        spread = _spread(solution.inverse, solution.pivot)
+        return squared_lengths(spread, self.x, self.scale)
 
     def qr(self, attrs: Callable[[], Attrs], for_glm: bool = False) -> RList:
         """The `qr` component; `attrs` gives those of the design matrix."""
@@ -185,7 +197,7 @@ class LinearFit:
 
     def sum_of_squares(self, values: Array) -> float:
         weights = self.weights
-        return float(values @ (values if weights is None else weights * values))
+        return float(values.dot(values if weights is None else weights * values))
 
     @cached_property
     def terms(self) -> Terms:
@@ -247,7 +259,7 @@ class LinearFit:
 
     @property
     def unscaled_covariance(self) -> Array:
-        return self.inverse @ self.inverse.T
+        return self.inverse.dot(self.inverse.T)
 
     @property
     def leading_effects(self) -> Array:
@@ -259,9 +271,7 @@ class LinearFit:
     @property
     def spread(self) -> Array:
         """The (rank, columns) matrix that turns a row of the design into that row of Q."""
-        spread = np.zeros((self.rank, len(self.pivot)))
-        spread[:, self.kept] = self.inverse.T
-        return spread
+        return _spread(self.inverse, self.pivot)
 
     @property
     def basis_effects(self) -> Array:
@@ -284,7 +294,7 @@ class LinearFit:
     def leverages(self) -> Array:
         """Of the cases of positive weight."""
         if self.problem:
-            return squared_lengths(self.spread, self.problem.x, self.problem.scale)
+            return self.problem.leverages.copy()
         return np.square(self.householder.basis()).sum(axis=1)
 
     def square(self, array: Array) -> Any:

@@ -59,6 +59,9 @@ def estimates_of(
     rows = axis_names(vcov, 0)
     if not np.count_nonzero(known := ~np.isnan(values)):
         raise RError("the model has no coefficients")
+    is_aligned = rows is not None and rows.tolist() == labels and len(given) == len(given.T)
+    if is_aligned and known.all():
+        return Estimates(values, given, labels)
     if names is not None and rows is not None and set(names[known]) <= set(rows):
         places = [rows.tolist().index(name) for name in names[known]]
     elif given.shape in ((len(values),) * 2, (np.count_nonzero(known),) * 2):

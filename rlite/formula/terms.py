@@ -24,6 +24,7 @@ from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import Attrs, Call, Character, Pairlist, RList, Symbol, Value, length
+from rlite.syntax.literals import is_valid_name
 from rlite.syntax.parser import parse_one
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ TILDE = Symbol("~")
 _FORMULA_CLASS = class_attr("formula")
 _TERMS_CLASS = class_attr(("terms", "formula"))
 _MAX_REMEMBERED = 512
-_parsed = lru_cache(maxsize=256)(parse_one)
+parsed = lru_cache(maxsize=256)(parse_one)  # one text gives one call, whose terms are remembered
 
 
 class _Memory(dict[Hashable, tuple[object, Any]]):
@@ -79,9 +80,16 @@ def as_formula(x: Value, env: Environment | None = None) -> Call:
     return formula
 
 
+@lru_cache(maxsize=256)
+def _sum_of(labels: tuple[str, ...], intercept: bool) -> Value:
+    if labels and intercept and all(map(is_valid_name, labels)):
+        return joined("+", map(Symbol, labels))
+    return parse_one(" + ".join(labels or ["1"]) + ("" if intercept else " - 1"))
+
+
 def sum_of(labels: Sequence[str], intercept: bool = True) -> Value:
     """The right-hand side that has these terms."""
-    return _parsed(" + ".join(labels or ["1"]) + ("" if intercept else " - 1"))
+    return _sum_of(tuple(labels), intercept)
 
 
 class Terms(NamedTuple):
@@ -214,7 +222,8 @@ def make_terms(
     if inherits(formula, "terms"):
         return formula
     choices = (_column_names(data), tuple(specials), keep_order, dot_is_name)
-    sides, attrs = remembered(formula.args, choices, lambda: _expand(formula, *choices))
+    detail = (len(formula.args), first := formula.args[0], type(first), choices)
+    sides, attrs = remembered(formula.args[-1], detail, lambda: _expand(formula, *choices))
     return Call(TILDE, sides, None, {**attrs, ".Environment": environment_of(formula)})
 
 

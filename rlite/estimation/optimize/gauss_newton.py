@@ -11,7 +11,7 @@ import numpy as np
 
 from rlite.estimation import least_squares
 from rlite.estimation.arrays import Floats
-from rlite.estimation.blocks import Dense, triangular_factor
+from rlite.estimation.blocks import Dense
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.problem import Bounds
 
@@ -34,10 +34,10 @@ class Tangent:
 
     @cached_property
     def _solution(self) -> least_squares.Solution | None:
-        augmented = triangular_factor(Dense(self.jacobian), self.residuals[:, None])
-        if not math.isfinite(augmented.sum()):
+        try:
+            return least_squares.solve(Dense(self.jacobian), self.residuals[:, None], None, 1e-7)
+        except EstimationError:  # it is not finite
             return None
-        return least_squares.solve_factored(augmented, len(self.par), 1e-7)
 
     def step(self, offset: float = 0.0) -> tuple[Floats, float] | None:
         """The Gauss-Newton increment and the relative offset; None for a singular gradient."""

@@ -139,10 +139,9 @@ def summary_aov(
     rows = [row for row in _summary_rows(fit, split, expand_split) if keep_zero_df or len(row[1])]
     labels = pad_all([label for label, _ in rows] + ["Residuals"] * bool(fit.df), justify="left")
     first = int(bool(rows) and rows[0][0] == INTERCEPT and not intercept)
-    df, tables = np.array([len(effects) for _, effects in rows[first:]], dtype=int), []
-    for column, rss in enumerate(_residual_sums(fit)):
-        sums = np.array([(effects[:, column] ** 2).sum() for _, effects in rows[first:]])
-        columns = variance_columns(df, sums, fit.df, rss)
+    tables = []
+    for column, rss in enumerate(_residual_sums(fit).tolist()):
+        columns = variance_columns([effects[:, column] for _, effects in rows[first:]], fit.df, rss)
         columns["Df"] = columns["Df"].astype(float)
         if not fit.df:
             columns = {name: columns[name][:-1] for name in ("Df", "Sum Sq", "Mean Sq")}

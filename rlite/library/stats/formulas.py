@@ -27,7 +27,6 @@ from rlite.runtime.build import boxed, class_attr
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.subset import dollar, subset
 from rlite.runtime.values import Call, Character, Expression, RList, Symbol, integer_range
-from rlite.syntax.parser import parse_one
 
 generic(__name__, "formula(x, ...)")
 generic(__name__, "terms(x, ...)")
@@ -70,7 +69,7 @@ def formula_character(r: Evaluator, x: Strings, env: Environment, dots: Dots) ->
             '  Consider formula(paste(x, collapse = " ")) instead.'
         )
     text = str(x[0]) if len(x) else ""
-    expr = parse_one(text) if text.strip() else None
+    expr = formulas.parsed(text) if text.strip() else None
     if not isinstance(expr, Call):
         raise RError(f'invalid formula "{text}": not a call')
     if expr.head not in ("~", "(", "{"):
@@ -195,7 +194,7 @@ def reformulate(termlabels: Value, response: Value, intercept: bool, env: Enviro
         if len(texts := as_strings(response)) != 1:
             raise RError("'response' must be a character string, name or call")
         try:
-            response = parse_one(texts[0])
+            response = formulas.parsed(texts[0])
         except RError:
             warn(f"Unparseable 'response' \"{texts[0]}\"; use is deprecated.  Use as.name(.)")
             response = Symbol(texts[0])

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from rlite.estimation.distributions import pchisq, pf
+from rlite.formula.design import INTERCEPT
 from rlite.formula.fits import LinearFit
 from rlite.formula.terms import column_name, terms_of
 from rlite.library.api import Choice, Dots, Evaluator, RError, Value, builtin, method, warn
@@ -37,9 +39,9 @@ def _f_p_value(statistic: float, df: float, residual_df: float) -> float:
 
 def f_p_values(statistics: Array, df: Any, residual_df: Any) -> Array:
     """Upper tails that are NA where the statistic is, and NaN without degrees of freedom."""
-    rows = np.empty((len(statistics), 3))
-    rows[:, 0], rows[:, 1], rows[:, 2] = statistics, df, residual_df
-    return np.array([_f_p_value(*row) for row in rows.tolist()])
+    rows = np.empty((3, len(statistics)))
+    rows[0], rows[1], rows[2] = statistics, df, residual_df
+    return np.array(list(map(_f_p_value, *rows.tolist())))
 
 
 def chisq_p_values(statistics: Array, df: Array) -> Array:
@@ -52,17 +54,23 @@ def chisq_p_values(statistics: Array, df: Array) -> Array:
 
 def term_sums(fit: LinearFit, with_intercept: bool = False) -> tuple[list[str], Array, list[Array]]:
     """The terms that add to a fit, in order: their labels, degrees of freedom and effects."""
-    terms, effects = fit.assign[fit.kept], fit.leading_effects
-    numbers = [term for term in dict.fromkeys(terms.tolist()) if term or with_intercept]
-    labels = ["(Intercept)", *fit.terms.labels]
-    groups = [effects[terms == term] for term in numbers]
-    return [labels[term] for term in numbers], np.array(list(map(len, groups)), dtype=int), groups
+    counts, effects = Counter(fit.assign[fit.kept].tolist()), fit.leading_effects
+    labels, groups, start = [], [], 0
+    for term, count in counts.items():
+        if term or with_intercept:
+            labels.append(fit.terms.labels[term - 1] if term else INTERCEPT)
+            groups.append(effects[start : start + count])
+        start += count
+    return labels, np.array(list(map(len, groups)), dtype=int), groups
 
 
-def variance_columns(df: Array, sums: Array, residual_df: int, rss: float) -> Columns:
-    """The columns of a table of terms that ends with the residuals."""
-    df, sums = np.array([*df, residual_df], dtype=int), np.array([*sums, rss])
-    means = np.where(df < 0, NA_REAL, sums / df)
+def variance_columns(groups: Sequence[Array], residual_df: int, rss: float) -> Columns:
+    """The columns of a table that has a row for each group of effects, and then the residuals."""
+    df = np.array([*map(len, groups), residual_df], dtype=np.int32)
+    sums = np.array([*[group.dot(group) for group in groups], rss])
+    means = sums / df
+    if residual_df < 0:
+        means[-1] = NA_REAL
     ratios = means / means[-1]
     ratios[-1] = NA_REAL
     tests = {"F value": ratios, "Pr(>F)": f_p_values(ratios, df, residual_df)}
@@ -160,8 +168,8 @@ def anova_lm(r: Evaluator, object: RList, dots: Dots) -> RList:
         warn("calling anova.lm(<fake-lm-object>) ...")
     if (rss := fit.rss) < 1e-10 * fit.sum_of_squares(fit.fitted):
         warn("ANOVA F-tests on an essentially perfect fit are unreliable")
-    labels, df, effects = term_sums(fit)
-    columns = variance_columns(df, np.array([(each**2).sum() for each in effects]), fit.df, rss)
+    labels, _, effects = term_sums(fit)
+    columns = variance_columns([each[:, 0] for each in effects], fit.df, rss)
     response = terms_of(object).args[0]
     lines = deparse(response, 60) if isinstance(response, Call) else [column_name(response)]
     heading = ("Analysis of Variance Table\n", *(f"Response: {line}" for line in lines))
