@@ -18,6 +18,7 @@ from rlite.runtime.evaluator import Evaluator, current
 from rlite.runtime.values import Character, Integer, Value, deferred
 
 COMPRESSORS = {"gzfile": "gzip", "bzfile": "bz2", "xzfile": "lzma"}
+_BLOCK = 2**16  # characters
 
 
 class Connection:
@@ -82,6 +83,12 @@ class Connection:
         if self.pushed or not count or self.kind == "terminal":
             return "".join(islice(iter(self.read_line, ""), count))
         return self._decoded(lambda reader: "".join(islice(iter(reader.readline, ""), count)))
+
+    def read_block(self) -> str:
+        """The text of some more whole lines; empty at the end."""
+        if self.pushed or self.kind == "terminal":
+            return self.read_line()
+        return self._decoded(lambda reader: reader.read(_BLOCK) + reader.readline())
 
     def read_text(self) -> str:
         """All the text that is left."""

@@ -2,13 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
 import numpy as np
 
 from rlite.files.connection import Connections, reading, write_text
-from rlite.files.lines import lines_of
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.values import Character, Integer
+
+
+def _checked_lines(
+    blocks: Iterable[str], description: str, warns: bool, skips_nul: bool
+) -> Iterator[list[str]]:
+    """The lines of each block, which end at a nul unless nuls are skipped."""
+    count, nul_line = 0, 0
+    for text in blocks:
+        lines = (text.replace("\0", "") if skips_nul else text).split("\n")
+        if not lines[-1]:
+            lines.pop()
+        elif warns:
+            warn(f"incomplete final line found on '{description}'")
+        if "\0" in text and not skips_nul:
+            nul_line = nul_line or count + text.count("\n", 0, text.index("\0")) + 1
+            lines = [line.partition("\0")[0] for line in lines]
+        count += len(lines)
+        yield lines
+    if nul_line and warns:
+        warn(f"line {nul_line} appears to contain an embedded nul")
 
 
 @builtin(
@@ -25,17 +47,9 @@ def read_lines(
             return line[:-1]
         source.pushed += [line] * bool(line)
     with reading(r, con, "latin1" if encoding == "latin1" else "") as source:
-        text = source.read_text() if n < 0 else source.read_lines(n)
-    text = text.replace("\0", "") if skipnul else text
-    lines = lines_of(text)
-    if text and text[-1] != "\n" and warn_:
-        warn(f"incomplete final line found on '{source.description}'")
-    if "\0" in text:
-        if warn_:
-            number = text.count("\n", 0, text.index("\0")) + 1
-            warn(f"line {number} appears to contain an embedded nul")
-        lines = (line.partition("\0")[0] for line in lines)
-    found = np.fromiter(lines, object)
+        blocks = iter(source.read_block, "") if n < 0 else [source.read_lines(n)]
+        lines = _checked_lines(blocks, source.description, warn_, skipnul)
+        found = np.fromiter(chain.from_iterable(lines), object)
     if len(found) < n and not ok:
         raise RError("too few lines read in readLines")
     return Character(found)

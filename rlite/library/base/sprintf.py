@@ -260,19 +260,20 @@ def _format_scalars(fmt: str, args: list[Any]) -> str | None:
     template, letters = _python_template(fmt) or ("", "")
     if not template or len(letters) != len(args):
         return None
-    values = []
-    for place, x in enumerate(args):
-        if type(x) in _SINGLES and len(x.data) == 1 and "class" not in (x.attrs or ()):
-            x = x.element(0)  # such as a named estimate
-        kind, letter = type(x), letters[place]
-        if kind is float:
-            if letter == "s":
-                x = number_text(x)
-            elif x - x or (letter in "di" and (x % 1 or abs(x) > MAX_INTEGER)):
+    values = list(args)
+    for place, letter in enumerate(letters):
+        if (kind := type(x := args[place])) is int:
+            continue
+        if kind in _SINGLES and len(x.data) == 1 and "class" not in (x.attrs or ()):
+            kind = type(x := x.element(0))  # such as a named estimate
+            values[place] = x
+        if kind is not float:
+            if kind is not int and not (kind is str and letter == "s" and x.isascii()):
                 return None
-        elif kind is not int and not (kind is str and letter == "s" and x.isascii()):
+        elif letter == "s":
+            values[place] = number_text(x)
+        elif x - x or (letter in "di" and (x % 1 or abs(x) > MAX_INTEGER)):
             return None
-        values.append(x)
     return template % tuple(values)
 
 
