@@ -1,193 +1,193 @@
-"""Decides when a loop or a recursive function has run long enough to be worth machine code."""
+"""Decides when a loop or a function has run long enough to be worth machine code.
+
+Times are in seconds. Both ways give the same results, so the clock decides only the speed.
+"""
 
 from __future__ import annotations
 
-import contextlib
 import itertools
+import math
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-from rlite.interpreter.operators import KERNELS, loop_items, loop_sequence
-from rlite.runtime.environment import Environment, Frame, Promise, force
-from rlite.runtime.values import MISSING, Atomic, Call, Closure, Definition, Symbol, Value, Vector
+from rlite.interpreter.operators import loop_items, loop_sequence
+from rlite.runtime.environment import Environment, Frame
+from rlite.runtime.values import MISSING, Call, Definition, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
-# Times are in seconds. Both ways give the same results, so the clock decides only the speed.
-WARM_UP = 0.004  # spent in a loop before compiling is considered
-COMPILING = 0.04  # what loading LLVM and compiling are expected to cost
-ENTERING = 3e-5  # and handing the variables over
-_CALLS = 3000  # before compiling
-_SHORT = 4
-_TRIAL = 100
+WARM_UP = 0.001  # spent in some code before compiling it is considered
+COMPILING = 0.006  # what that is expected to cost
+LOADING = 0.03  # and loading LLVM
+ENTERING = 2e-5  # handing a loop's variables over
+CALLING = 2.5e-6  # handing a function's arguments over
+GAIN = 1.1  # how much faster machine code must be, to be used again
+ENDED = -1  # in place of a loop's next round
+_ENDLESS = range(2**62)
+_SHORT = 4  # rounds
 _LONGEST_STRETCH = 4096
-_SCALARS = (float, int, bool)
+_MOST_PROGRAMS = 6
+_MOST_FAILURES = 3
+_SAMPLE = 32  # calls
 
 
-class Loop:
-    """Hands a loop its rounds in stretches, and between them may let machine code run the rest."""
+def _clock(r: Machine) -> float:
+    return perf_counter() - r.compiling_seconds
 
-    def __init__(self, call: Call) -> None:
-        self.call = call
-        self.seconds = 0.0
+
+class Hotspot:
+    """The programs made for some code. There may be several, for different kinds of values."""
+
+    def __init__(self) -> None:
+        self.programs: list[Any] = []
+        self.seconds = 0.0  # in the evaluator, since the last attempt at a program
+        self.pace = 0.0  # the evaluator's time for a round or a call
+        self.failures = 0
+        self.is_hopeless = False
+        self.patience = 1  # rounds or calls to run after machine code has gained nothing
+        self.wait = 0  # until it is tried again
+
+    def consider(self, r: Machine, ahead: float, runner: str, *args: Any) -> bool:
+        """Try to make a program, if the time spent and the time `ahead` call for one."""
+        cost = COMPILING + LOADING * ("llvmlite" not in sys.modules)
+        if self.seconds < WARM_UP * 8**self.failures or self.seconds + ahead < cost:
+            return False
+        started, self.seconds = perf_counter(), 0.0
+        from rlite.interpreter.native import operands, runners  # they import the compiler
+
+        try:
+            program = getattr(runners, runner)(*args)
+        except operands.UnsupportedError:
+            program = None
+        if program is None or any(program.signature == old.signature for old in self.programs):
+            self.failures += 1
+            self.is_hopeless = self.failures >= _MOST_FAILURES and not self.programs
+        else:
+            program.compile()
+            self.programs = [program, *self.programs[: _MOST_PROGRAMS - 1]]
+            self.patience, self.wait = 1, 0
+        r.compiling_seconds += perf_counter() - started
+        return True
+
+
+class Loop(Hotspot):
+    """Hands a loop its rounds in stretches, and between them may let machine code run some."""
+
+    def __init__(self, call: Call, runner: str = "LoopProgram") -> None:
+        super().__init__()
+        self.call, self.runner = call, runner
+        self.reach = 1  # rounds that machine code has shown that it can be given at once
         self.rounds = 0
-        self.programs: dict[bool, Any] = {}  # for a range or not; None if there can be none
-        self.patience = 1  # rounds to run after machine code has gained nothing
-        self.next_try = 0
 
     def items(self, r: Machine, env: Environment, value: Value = MISSING) -> Iterable[Value]:
         """The values of a `for` loop's variable; for any other loop, an endless supply."""
-        sequence = None if value is MISSING else loop_sequence(self.call, value)
-        is_short = sequence is not None and len(sequence) < _SHORT
-        if is_short or self.programs.get(type(sequence) is range or sequence is None, self) is None:
-            return itertools.repeat(None) if sequence is None else loop_items(sequence)
-        return itertools.chain.from_iterable(self._stretches(r, env, sequence))
+        sequence = _ENDLESS if value is MISSING else loop_sequence(self.call, value)
+        if self.is_hopeless or len(sequence) < _SHORT:
+            return sequence if isinstance(sequence, range) else loop_items(sequence)
+        stretches = self.stretches(r, env, sequence)
+        return itertools.chain.from_iterable(loop_items(sequence, *each) for each in stretches)
 
-    def _is_worthwhile(self, left: float, is_range: bool) -> bool:
-        expected = self.seconds / self.rounds * left if self.rounds else 0.0
-        if is_range in self.programs:
-            return self.programs[is_range] is not None and expected >= ENTERING
-        ahead = self.seconds if left == float("inf") else expected
-        return self.seconds >= WARM_UP and self.seconds + ahead >= COMPILING
+    def _rounds_in(self, seconds: float) -> int:
+        return math.ceil(seconds / self.pace) if self.pace > 0 and seconds < math.inf else 1
 
-    def _program(self, env: Environment, is_range: bool) -> Any:
-        if is_range not in self.programs:
-            from rlite.interpreter.native import emitter, runners  # they import the compiler
+    def stretches(self, r: Machine, env: Environment, sequence: Any) -> Iterator[tuple[int, int]]:
+        """Where each run of rounds that is left to the evaluator starts and stops."""
+        count, position, size = len(sequence), 0, 1
+        while position != ENDED and position < count:
+            left = count - position
+            if self.programs and self.wait <= 0 and left * self.pace >= ENTERING:
+                position, size = self._advance(r, env, sequence, position), 1
+                continue
+            # A `while` loop ends within a stretch, which is then not timed.
+            most = position // 2 + 1 if sequence is _ENDLESS else self.rounds // 2 + 1
+            size = min(max(size, self._rounds_in(WARM_UP)), most, _LONGEST_STRETCH)
+            size, started = min(max(size, self.wait), left), _clock(r)
+            yield position, position + size
+            spent = _clock(r) - started
+            self.seconds, self.pace = self.seconds + spent, spent / size
+            position, self.rounds, self.wait = position + size, self.rounds + size, self.wait - size
+            if size < left and self.rounds > 1 and not self.is_hopeless:
+                ahead = self.seconds if sequence is _ENDLESS else self.pace * (left - size)
+                self.consider(r, ahead, self.runner, self.call, env, sequence)
 
-            try:
-                self.programs[is_range] = runners.LoopProgram(self.call, env, is_range)
-            except emitter.UnsupportedError:
-                self.programs[is_range] = None
-        return self.programs[is_range]
-
-    def _stretches(self, r: Machine, env: Environment, sequence: Any) -> Iterator[Iterable[Value]]:
-        is_range = sequence is None or type(sequence) is range
-        count = float("inf") if sequence is None else len(sequence)
-        position: int | None = 0
-        size = 16 if sequence is None or not self.programs else 0  # many `while` loops end soon
-        while position is not None and position < count:
-            size = int(min(size, count - position))
-            started = perf_counter()
-            yield (
-                range(size) if sequence is None else loop_items(sequence, position, position + size)
-            )
-            self.seconds += perf_counter() - started
-            self.rounds += size
-            position += size
-            size = min(2 * size + 16, _LONGEST_STRETCH)
-            if (
-                position < count
-                and self.rounds >= self.next_try
-                and self._is_worthwhile(count - position, is_range)
-            ):
-                if (program := self._program(env, is_range)) is None:
-                    continue
-                started = perf_counter()
-                reached = program.advance(r, env, sequence, position)
-                spent = perf_counter() - started
-                is_gain = reached is None or (
-                    spent > 20 * ENTERING if sequence is None  # its rounds are not counted
-                    else (reached - position) * self.seconds > 1.5 * spent * self.rounds
-                )  # fmt: skip
-                self.patience = (
-                    max(self.patience // 2, 1)
-                    if is_gain
-                    else min(2 * self.patience, 16 * _LONGEST_STRETCH)
-                )
-                position, size, self.next_try = (
-                    reached,
-                    self.patience,
-                    self.rounds + self.patience - 1,
-                )
+    def _advance(self, r: Machine, env: Environment, sequence: Any, position: int) -> int:
+        """Let machine code run, for longer each time that it has done better than the evaluator."""
+        stop = min(position + max(self.reach, self._rounds_in(4 * WARM_UP)), len(sequence))
+        started, reached, is_gain = _clock(r), None, False
+        for program in self.programs:
+            if (reached := program.advance(r, env, sequence, range(position, stop))) is not None:
+                is_cut_short = reached == stop < len(sequence)
+                spent = program.seconds if is_cut_short else _clock(r) - started
+                is_gain = (program.reached - position) * self.pace > GAIN * spent
+                if is_gain and is_cut_short and sequence is not _ENDLESS:
+                    program.improve(r, spent * (len(sequence) - stop) / (stop - position))
+                break
+        self.reach = min(16 * (stop - position), 2**40) if is_gain else 1
+        self.patience = max(self.patience // 2, 1) if is_gain else min(2 * self.patience, 2**16)
+        self.wait = 0 if is_gain and reached in (stop, ENDED) else self.patience
+        return position if reached is None else reached
 
 
-def _is_harmless(expr: Value, env: Environment) -> bool:
-    """Whether an expression is only arithmetic on numbers that are already known."""
-    if isinstance(expr, Call):
-        is_operator = (expr.head in KERNELS or expr.head == "(") and not expr.function.shadowed  # type: ignore[union-attr]
-        return is_operator and all(_is_harmless(arg, env) for arg in expr.args)
-    if isinstance(expr, Symbol):
-        scope = env.where(expr.name)
-        expr = scope and scope.vars[expr.name]
-        expr = expr.value if isinstance(expr, Promise) and expr.env is None else expr
-    return type(expr) in _SCALARS
+class Calls(Hotspot):
+    """Runs a function's body, and times it until it is known whether machine code does better."""
 
+    def __init__(self, definition: Definition, code: Callable[..., Any]) -> None:
+        super().__init__()
+        self.definition, self.code = definition, code
+        self.entered = 0.0  # when the clock was last read within the outermost call in progress
+        self.count = 0
+        self.is_recursive = False
+        self.trials: list[float] = []
 
-def repeats_work(function: Closure) -> bool:
-    """Whether a function loops or calls itself, so that one call could be worth machine code."""
+    def run(self, r: Machine, frame: Frame) -> Any:
+        self.wait -= 1
+        if self.programs and self.wait < 0 and (result := self._natively(r, frame)) is not MISSING:
+            return result
+        self.count += 1
+        if not self.count % _SAMPLE or self.pace > WARM_UP:
+            self._review(r, frame)
+        if self.entered:
+            self.is_recursive = True
+            return self.code(r, frame)
+        self.entered = _clock(r)
+        try:
+            return self.code(r, frame)
+        finally:
+            self.seconds, self.entered = self.seconds + _clock(r) - self.entered, 0.0
 
-    def repeats(expr: Value) -> bool:
-        if not isinstance(expr, Call):
-            return False
-        scope = expr.head and function.env.where(expr.head)
-        is_own = bool(scope and scope.vars[expr.head] is function)
-        return is_own or expr.head in ("for", "while", "repeat") or any(map(repeats, expr.args))
-
-    return repeats(function.definition.body)
-
-
-def watched_calls(definition: Definition, code: Callable[..., Any]) -> Callable[..., Any]:
-    """The code of a function, which moves to machine code after many calls."""
-    wait, patience = _CALLS, 1
-
-    def run(r: Machine, frame: Frame) -> Any:
-        nonlocal wait, patience
-        if (wait := wait - 1) > 0:
-            return code(r, frame)
-        if definition.native is None:
-            from rlite.interpreter.native import emitter, runners  # they import the compiler
-
-            try:
-                definition.native = runners.CallProgram(frame.function)
-            except emitter.UnsupportedError:
-                definition.code = code
-                return code(r, frame)
-        args = [frame.vars[name] for name in definition.formals]
-        if all(
-            _is_harmless(arg.expr, arg.env)
-            if isinstance(arg, Promise) and arg.env
-            else arg is not MISSING
-            for arg in args
+    def _review(self, r: Machine, frame: Frame) -> None:
+        if self.entered:
+            self.seconds += (now := _clock(r)) - self.entered
+            self.entered = now
+        self.pace = self.seconds / self.count
+        if self.is_hopeless or (
+            self.pace < CALLING and not self.is_recursive and not self.programs
         ):
-            result = definition.native.call(r, frame.function.env, [force(arg) for arg in args])
-            if result is not None:
-                r.visible, patience = True, 1
-                return result
-        wait = patience = 2 * patience
-        return code(r, frame)
+            self.definition.code = self.code
+        elif self.consider(r, self.seconds, "CallProgram", frame):
+            self.count = 0
 
-    return run
+    def _natively(self, r: Machine, frame: Frame) -> Any:
+        for program in self.programs:
+            if (values := program.arguments(frame)) is None:
+                continue
+            is_on_trial = len(self.trials) < _SAMPLE and not self.is_recursive
+            started = _clock(r) if is_on_trial or self.entered else 0.0
+            if (result := program.call(r, frame, values)) is MISSING:
+                continue
+            if is_on_trial:
+                self._judge(_clock(r) - started)
+            elif self.entered:
+                self.entered += _clock(r) - started  # which is not the evaluator's time
+            self.patience = 1
+            return result
+        self.wait = self.patience = 2 * self.patience
+        return MISSING
 
-
-def mapped(
-    r: Machine,
-    function: Value,
-    run: Callable[[Value], Value],
-    x: Vector,
-    parts: Callable[[int, int], Iterable[Value]] | None = None,
-    margin: int | None = None,
-) -> list[Value]:
-    """The results of `run`, which calls `function` with just its argument, on each element of `x`.
-
-    With `margin` it is on each row (0) or column (1), of which `parts` gives a range.
-    """
-    count = len(x) if margin is None else (x.dim or ())[margin]
-    parts = parts or partial(loop_items, x)
-    if type(function) is not Closure or not isinstance(x, Atomic) or count < 2 * _TRIAL:
-        # Not `map`: Python 3.12 allows little recursion through its C functions.
-        return [run(part) for part in parts(0, count)]
-    results = list(map(run, parts(0, _TRIAL // 2)))  # these pay for imports and compiling
-    started = perf_counter()
-    results += map(run, parts(_TRIAL // 2, _TRIAL))
-    kinds = set(map(type, results[_TRIAL // 2 :]))
-    is_slow = (perf_counter() - started) * 2 * count / _TRIAL >= COMPILING
-    if is_slow and len(kinds) == 1 and kinds <= set(_SCALARS):
-        from rlite.interpreter.native import emitter, runners  # they import the compiler
-
-        with contextlib.suppress(emitter.UnsupportedError):
-            results += runners.map_scalars(r, function, x, margin, _TRIAL, results[-1])
-    results += map(run, parts(len(results), count))
-    return results
+    def _judge(self, seconds: float) -> None:
+        self.trials.append(seconds)
+        if len(self.trials) == _SAMPLE and sorted(self.trials)[_SAMPLE // 2] * GAIN > self.pace > 0:
+            self.definition.code = self.code

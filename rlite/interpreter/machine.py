@@ -57,6 +57,7 @@ class Machine:
         self.last_warnings: list[tuple[str, Value]] = []
         self.last_error: RError | None = None
         self.interrupted = ctypes.c_int32()  # machine code polls it
+        self.compiling_seconds = 0.0
         self.visible = True
         self.interactive = False
         self.arguments: list[str] = []

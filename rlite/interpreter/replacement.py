@@ -123,7 +123,7 @@ def _own(target: Any) -> Owned:
     return Owned(x.like(x.data.copy(), x.attrs))
 
 
-def _put(target: Any, place: int, child: Any) -> Owned:
+def replace_child(target: Any, place: int, child: Any) -> Owned:
     box = _own(target)
     if type(child) is Owned:
         box.value.data[place], box.children[place] = child.value, child
@@ -147,7 +147,7 @@ def own_variable(env: Environment, name: str) -> Owned:
 
 def own_child(box: Owned, place: int) -> Owned:
     child = _own(_get(box, place))
-    _put(box, place, child)
+    replace_child(box, place, child)
     return child
 
 
@@ -212,7 +212,7 @@ class Replacement:
                 if is_plain:
                     child = self._assign(r, env, _get(target, place), level + 1, keys, value)
                     if child is not None:
-                        return _put(target, place, child)
+                        return replace_child(target, place, child)
                     return self._set(r, env, target, level, args, None)
                 if is_frame(x) and is_standard_frame(r, env, f"{op}<-", x):
                     return self._assign_column(r, env, target, place, level, keys, value)
@@ -241,7 +241,7 @@ class Replacement:
                 return target
         child = self._assign(r, env, shared(column), level + 1, keys, value)
         if type(child) is Owned and not child.value.attrs and len(child.value) == rows:
-            return _put(target, place, child)
+            return replace_child(target, place, child)
         return self._set(r, env, target, level, keys[level], shared(child))
 
     @staticmethod
@@ -270,7 +270,7 @@ class Replacement:
                 if set_element(column, args[0], value):
                     return target
                 if type(value) in (float, int, bool, str):
-                    return _put(
+                    return replace_child(
                         target, place, Owned(assign_subset(shared(column), args[:1], value))
                     )
             return self._call(r, env, level, args, shared(target), value)

@@ -10,7 +10,7 @@ from rlite.interpreter.closures import call_closure
 from rlite.interpreter.codegen import Namespace
 from rlite.interpreter.compiler import FORMS, Compiler, inline_form
 from rlite.interpreter.dispatch import dispatch_frame
-from rlite.interpreter.hotspots import repeats_work, watched_calls
+from rlite.interpreter.hotspots import Calls
 from rlite.interpreter.sites import Site
 from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise, force
 from rlite.runtime.errors import LoopJump, RError, Return
@@ -81,8 +81,8 @@ def compile_unit(holder: Call | Definition) -> Code:
         runs += 1
         if runs == HOT_AFTER:
             holder.code = _build(holder, hot=True)
-            if isinstance(holder, Definition) and repeats_work(env.function):  # type: ignore[attr-defined]
-                holder.code = watched_calls(holder, holder.code)
+            if isinstance(holder, Definition):
+                holder.code = Calls(holder, holder.code).run
         return cold(r, env)
 
     holder.code = warming

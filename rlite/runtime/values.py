@@ -468,14 +468,14 @@ class Function(RObject):
 class Definition:
     """What all closures made by one `function` expression share."""
 
-    __slots__ = ("body", "code", "formals", "native", "plans", "source")
+    __slots__ = ("body", "code", "formals", "loops", "plans", "source")
 
     def __init__(self, formals: dict[str, Value], body: Value, source: str | None = None) -> None:
         self.formals = formals
         self.body = body
         self.source = source
         self.code: Any = None
-        self.native: Any = None
+        self.loops: dict[Any, Any] = {}  # that `sapply` and its kin have run it in
         self.plans: dict[Any, Any] = {}
         for name in formals:
             Symbol(name).shadow()

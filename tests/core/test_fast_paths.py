@@ -5,7 +5,6 @@ import random
 import pytest
 
 from rlite.interpreter import compiler, hotspots
-from rlite.interpreter.native import program
 
 SETUP = """
 set.seed(7); a <- 1.5; b <- 2L; k <- TRUE; z <- 0
@@ -102,17 +101,6 @@ class Programs:
             "for (i in 1:40) {", "for (i in 1:40 + 0) {", "i <- 0; while (i < 40) { i <- i + 1;"
         )
         return f"{header} {body} }}"
-
-
-@pytest.fixture
-def machine_runs(monkeypatch):
-    """Sends every loop to machine code at once, and counts the times that it ran."""
-    runs = []
-    run = program.Program.run
-    monkeypatch.setattr(program.Program, "run", lambda *args: runs.append(1) or run(*args))
-    for name in ("WARM_UP", "COMPILING", "ENTERING"):
-        monkeypatch.setattr(hotspots, name, 0)
-    return runs
 
 
 def outcome(r, code):

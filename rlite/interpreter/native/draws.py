@@ -4,15 +4,10 @@ from __future__ import annotations
 
 import ctypes
 
-from rlite.estimation.random import sampling
 from rlite.estimation.random.stream import BLOCK, RandomStream
 
 NEXT, END, REFILL, MARK = range(4)  # the first three are the cursor that kernels expect
 _Refill = ctypes.PYFUNCTYPE(None)
-
-
-def index(stream: RandomStream, n: int) -> int:
-    return sampling.rejection_index(stream, n, sampling.mask_for(n))
 
 
 class Cursor:

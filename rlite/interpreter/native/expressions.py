@@ -1,204 +1,194 @@
-"""Machine code for expressions, none of which has an effect but on the random stream."""
+"""Machine code for expressions."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import Any
 
-from rlite.interpreter.builtin import Builtin
-from rlite.interpreter.native import layout
-from rlite.interpreter.native.emitter import (
+from rlite.interpreter.native import calls, subscripts
+from rlite.interpreter.native.conversion import SCALAR_TAGS, numbers_of, vector_form
+from rlite.interpreter.native.emitter import FALSE, TRUE, literal
+from rlite.interpreter.native.operands import (
     DOUBLE,
-    INTEGER,
     LOGICAL,
-    UNSET,
+    NULL,
+    TEXT,
+    Form,
+    Items,
+    Known,
+    Operand,
     Scalar,
+    Tag,
     UnsupportedError,
-    literal,
+    form_of,
 )
-from rlite.interpreter.native.items import Items, Operand
-from rlite.interpreter.native.layout import known_value
 from rlite.interpreter.native.operations import ZERO
-from rlite.interpreter.native.variables import Variables, matched, syntax_of, taking
+from rlite.interpreter.native.variables import Variables, syntax_of
 from rlite.interpreter.operators import KERNELS
-from rlite.runtime.values import MISSING, Call, Character, Closure, Symbol, Value
+from rlite.runtime.values import MISSING, Atomic, Call, RList, Symbol, Value
 
-TAGS: dict[type, str] = {bool: LOGICAL, int: INTEGER, float: DOUBLE}
-_TESTS = ("==", "!=", "<", ">", "<=", ">=", "&", "|", "!")
-# How each builtin is written, given this writer, the builtin and its matched arguments.
-BUILTINS: dict[str, Callable[[Any, Builtin, dict[str, Any]], Operand]] = {}
+NOTHING = Scalar(ZERO, NULL)
 
 
 class Expressions(Variables):
-    def scalar(self, expr: Value) -> Scalar:
-        return self.as_scalar(self.operand(expr))
+    """An operand may stand in place of an expression."""
 
-    def items(self, expr: Value) -> Items:
-        return self.as_items(self.operand(expr))
+    def value(self, expr: Any) -> Any:
+        """Any value."""
+        x = self.unchecked(expr)
+        return x if isinstance(x, Known) else self.narrowed(x, NULL, TEXT)
 
-    def operand(self, expr: Any) -> Operand:
-        if type(expr) in TAGS:
-            return Scalar(literal(expr), TAGS[type(expr)])
-        if type(expr) is Symbol or syntax_of(expr) == "$":
-            return self.variable(expr)
+    def data(self, expr: Any, least: Tag = NULL, most: Tag = TEXT) -> Operand:
+        """A vector or NULL."""
+        if isinstance(x := self.unchecked(expr), Known):
+            raise UnsupportedError
+        return self.narrowed(x, least, most)
+
+    def numbers(self, expr: Any) -> Operand:
+        return self.data(expr, LOGICAL, DOUBLE)
+
+    def items(self, expr: Any) -> Items:
+        return self.as_items(self.numbers(expr))
+
+    def scalar(self, expr: Any) -> Scalar:
+        return self.as_scalar(self.numbers(expr))
+
+    def condition(self, expr: Any) -> str:
+        return self.truth(self.scalar(expr))
+
+    def count_of(self, expr: Any) -> str:
+        """A number of elements."""
+        whole = self.exact(self.scalar(expr).number)
+        self.check("sge", whole, "0")
+        return whole
+
+    def constant(self, x: Any) -> Scalar:
+        if type(x) in SCALAR_TAGS:
+            number = self.shared.text_code(x) if type(x) is str else x or 0
+            return Scalar(literal(x if type(x) is float else number), SCALAR_TAGS[type(x)])
+        if not isinstance(x, Atomic) or len(x) != 1 or x.attrs or not (form := vector_form(x)):
+            raise UnsupportedError
+        return Scalar(literal(numbers_of(x, self.shared.texts).item()), form.tag)
+
+    def unchecked(self, expr: Any) -> Any:
+        """A value that may be that of a variable which has none yet."""
+        if isinstance(expr, (Scalar, Items, Known)):
+            return expr
+        if type(expr) is Symbol and not expr.name.startswith(".."):
+            return self.read(self.resolve(expr.name))
         if not isinstance(expr, Call):
+            return self.constant(expr)
+        op = syntax_of(expr)
+        return calls.call(self, expr) if op is None else self.form(op, expr)
+
+    def merged(self, results: Sequence[tuple[str, Any]]) -> Any:
+        """Go on from several labels, with the value that the code had on going to each."""
+        if len(results) == 1:
+            self.resume(results[0][0])
+            return results[0][1]
+        if not results or any(isinstance(x, Known) for _, x in results):
             raise UnsupportedError
-        if (op := syntax_of(expr)) is not None:
-            return self.form(op, expr)
-        function = self.callee(expr)
-        if isinstance(function, Closure):
-            return self.closure_call(expr, function)
-        if function.name not in BUILTINS:
+        tags = [x.tag for _, x in results]
+        bounds = Tag(min(tag.least for tag in tags), max(tag.most for tag in tags))
+        form = reduce(Form.joined, [form_of(x) for _, x in results])._replace(tag=bounds)
+        store, end = self.new_store(form, is_spare=True), self.label()
+        for label, x in results:
+            self.resume(label)
+            self.put(store, x)
+            self.jump(end)
+        self.resume(end)
+        return self.contents(store)
+
+    def attempt(self, write: Callable[[], Any]) -> bool:
+        """Write some code, or else nothing; say which."""
+        scope, give_up = self.scope, self.give_up
+        lines, results, loops = len(self.lines), len(scope.results), len(scope.loops)
+        try:
+            write()
+        except UnsupportedError:
+            del self.lines[lines:], scope.results[results:], scope.loops[loops:]
+            self.give_up = give_up
+            return False
+        return True
+
+    def choice(self, *cases: tuple[str, Callable[[], Any]]) -> Any:
+        """The value for the one test that holds. The code gives up at one that it cannot have."""
+        results: list[tuple[str, Any]] = []
+
+        def write(value: Callable[[], Any]) -> None:
+            results.append((self.label(), value()))
+            self.jump(results[-1][0])
+
+        for test, value in cases:
+            if test == TRUE:
+                return value()
+            if test != FALSE:
+                with self.when(test):
+                    if not self.attempt(partial(write, value)):
+                        self.jump(self.give_up)
+        return self.merged(results)
+
+    def cases(self, call: Call) -> list[tuple[str, Any]]:
+        """The branches of an `if` or a `switch`, each with the test for taking it."""
+        if call.head == "if":
+            truth = self.condition(call.args[0])
+            return [(truth, call.args[1]), (self.negated(truth), (*call.args, NOTHING)[2])]
+        (first, selector), *branches = call.items()
+        by_name = any(name for name, _ in branches)
+        default = branches.pop()[1] if by_name and not branches[-1][0] else NOTHING
+        names = [name for name, _ in branches]
+        if first or (by_name and (not all(names) or len(set(names)) < len(names))):
             raise UnsupportedError
-        return BUILTINS[function.name](self, function, matched(function, expr))
+        x = self.as_scalar(self.data(selector, TEXT) if by_name else self.numbers(selector))
+        code, cases, taken, falling = self.whole(x.number), [], FALSE, FALSE
+        for place, (name, expr) in enumerate(branches, start=1):
+            is_chosen = self.holds("eq", code, str(self.shared.text_code(name) if name else place))
+            falling = self.either(falling, is_chosen)
+            if expr is not MISSING:
+                cases.append((falling, expr))
+                taken, falling = self.either(taken, falling), FALSE
+            elif not by_name:
+                raise UnsupportedError
+        return [*cases, (self.negated(taken), default)]
 
-    def closure_call(self, call: Call, function: Closure) -> Scalar:
-        raise NotImplementedError
-
-    def choice(self, test: str, yes: Callable[[], Scalar], no: Callable[[], Scalar]) -> Scalar:
-        number, tag = self.local("double", ZERO), self.local("i64", UNSET)
-        for condition, branch in ((test, yes), (self.negated(test), no)):
-            with self.when(condition):
-                result = branch()
-                self.store("double", result.number, number)
-                self.store("i64", result.tag, tag)
-        return Scalar(self.load("double", number), self.load("i64", tag))
-
-    def branch_value(self, expr: Value) -> Scalar:
-        if isinstance(x := self.operand(expr), Items):
-            raise UnsupportedError
-        return x
-
-    def conditional(self, test: Scalar, yes: Value, no: Value) -> Scalar:
+    def _short_circuit(self, decisive: bool, left: Value, right: Value) -> Operand:
+        first = self.condition(left)
+        is_decided = first if decisive else self.negated(first)
         return self.choice(
-            self.truth(test), partial(self.branch_value, yes), partial(self.branch_value, no)
+            (is_decided, lambda: self.constant(decisive)),
+            (self.negated(is_decided), lambda: self.logical(self.condition(right))),
         )
 
-    def form(self, op: str, call: Call) -> Operand:
+    def form(self, op: str, call: Call) -> Any:
         args = call.args
         if op in ("(", "{") and len(args) == 1:
-            return self.operand(args[0])
-        if op == "if" and len(args) == 3:
-            return self.conditional(self.scalar(args[0]), *args[1:])
+            return self.value(args[0])
+        if op in ("if", "switch"):
+            return self.choice(*((test, partial(self.value, x)) for test, x in self.cases(call)))
         if op in ("&&", "||"):
-            first, decisive = self.truth(self.scalar(args[0])), op == "||"
-            return self.choice(
-                first if decisive else self.negated(first),
-                lambda: self.scalar(decisive),
-                lambda: self.logical(self.truth(self.scalar(args[1]))),
-            )
-        if op in ("[", "[[") and call.names is None:
-            return self.subset(op, args[0], args[1:])
+            return self._short_circuit(op == "||", *args)
+        if op in ("[", "[[", "$"):
+            return subscripts.subset(self, call)
         if op == ":":
-            return self.range_items(call)
-        if op in ("==", "!=") and all(map(self.is_text, args)):
-            return self.binary(op, *map(self.text_code, args))
+            return self.steps(*self.colon(*args))
+        if op == "function":
+            formals = dict(args[0].items()) if isinstance(args[0], RList) else {}
+            return Known(calls.Lambda(formals, args[1]), scope=self.scope)
+        if op in ("==", "!="):
+            x, y = (self.data(arg, LOGICAL) for arg in args)
+            self.common(x.tag, y.tag)
+            return self.each(partial(self.binary, op), x, y)
         if op in KERNELS or op == "!":
             operation = self.unary if len(args) == 1 else self.binary
-            return self.each(partial(operation, op), *map(self.operand, args))
+            return self.each(partial(operation, op), *[self.numbers(arg) for arg in args])
         raise UnsupportedError
 
-    def is_text(self, expr: Any) -> bool:
-        """Whether `expr` is a string, or an element of a character vector."""
-        if syntax_of(expr) not in ("[", "[[") or type(expr.args[0]) is not Symbol:
-            return type(expr) is str
-        is_local = expr.args[0].name in self.locals
-        return not is_local and isinstance(
-            known_value(self.env, self.place(expr.args[0])), Character
-        )
-
-    def text_code(self, expr: Any) -> Scalar:
-        """A number that is equal for equal strings."""
-        if type(expr) is str:
-            return self.scalar(self.shared.text_code(expr))
-        vector = self.shared.vector(self.place(expr.args[0])._replace(as_codes=True))
-        self.shared.named_reads.add(vector)
-        self.require(self.value(f"icmp ne i64 {self.field(vector, layout.ITEM_TAG)}, {UNSET}"))
-        return self.read_item(
-            vector, self.offset(vector, expr.args[1:], self.field(vector, layout.LENGTH))
-        )
-
-    def offset(self, vector: int, subscripts: tuple[Value, ...], extent: str) -> str:
-        """The position of one element."""
-        if len(subscripts) == 2:
-            return self.cell(vector, *map(self.branch_value, subscripts))
-        if len(subscripts) != 1:
-            raise UnsupportedError
-        return self.position(self.branch_value(subscripts[0]), extent)
-
-    def line_of(
-        self, vector: int, subscripts: tuple[Value, ...]
-    ) -> tuple[str, Callable[[str], str]]:
-        """The length of a matrix's row or column, and where each of its elements is."""
-        rows, columns = self.field(vector, layout.ROWS), self.field(vector, layout.COLUMNS)
-        self.require(self.value(f"icmp sgt i64 {columns}, 0"))
-        if subscripts[0] is MISSING:
-            first = self.value(
-                f"mul i64 {self.position(self.branch_value(subscripts[1]), columns)}, {rows}"
-            )
-            return rows, lambda at: self.value(f"add i64 {first}, {at}")
-        row = self.position(self.branch_value(subscripts[0]), rows)
-        return columns, lambda at: self.value(
-            f"add i64 {row}, {self.value(f'mul i64 {at}, {rows}')}"
-        )
-
-    def subset(self, op: str, target: Value, subscripts: tuple[Any, ...]) -> Operand:
-        vector = self.vector(target, keeps_names=op == "[")
-        whole = self.contents(vector)
-        if op == "[" and len(subscripts) == 2 and MISSING in subscripts:
-            count, where = self.line_of(vector, subscripts)
-            return Items(count, lambda at: whole.at(where(at)), True)
-        if op == "[[" or len(subscripts) != 1:
-            return whole.at(self.offset(vector, subscripts, whole.size))
-        if syntax_of(subscripts[0]) == "-" and len(subscripts[0].args) == 1:
-            gap = self.position(self.branch_value(subscripts[0].args[0]), whole.size)
-
-            def skipping(at: str) -> Scalar:
-                shift = self.value(f"zext i1 {self.value(f'icmp sge i64 {at}, {gap}')} to i64")
-                return whole.at(self.value(f"add i64 {at}, {shift}"))
-
-            return Items(self.value(f"sub i64 {whole.size}, 1"), skipping, True)
-        index = self.operand(subscripts[0])
-        if isinstance(index, Items):
-            # With dimensions, a subscript of two columns would name cells.
-            self.require(self.value(f"icmp eq i64 {self.field(vector, layout.ROWS)}, 0"))
-            if syntax_of(subscripts[0]) in _TESTS:
-                self.require(self.value(f"icmp eq i64 {index.size}, {whole.size}"))
-                return self.stored(whole, keep=index)
-        return self.each(lambda i: whole.at(self.position(i, whole.size)), index)
-
-    def count_of(self, expr: Value) -> str:
-        """A number of elements."""
-        number = self.branch_value(expr).number
-        self.require(self.test("oge", number, ZERO))
-        return self.whole(number)
-
-    def integer_range(self, expr: Any) -> tuple[str, str, str] | None:
-        """The start, step and count of `a:b`, `seq_len` or `seq_along`; None for anything else."""
-        if syntax_of(expr) == "(":
-            return self.integer_range(expr.args[0])
-        if syntax_of(expr) == ":":
-            low, high = (self.branch_value(arg).number for arg in expr.args)
-            start = self.whole(low)
-            self.require(self.test("oeq", self.integer(start).number, low))
-            self.require_size(high, 2**31 - 2)
-            span = self.math("fabs", self.real("fsub", high, low))
-            steps = self.whole(self.real("fadd", span, literal(1e-10)))
-            step = self.select(self.test("oge", high, low), "i64", "1", "-1")
-            return start, step, self.value(f"add i64 {steps}, 1")
-        if (args := self.builtin_call(expr, "seq_len")) is not None:
-            return "1", "1", self.count_of(*taking(args, "length.out"))
-        if (args := self.builtin_call(expr, "seq_along")) is not None:
-            return "1", "1", self.field(self.vector(*taking(args, "along.with")), layout.LENGTH)
-        return None
-
-    def range_item(self, start: str, step: str, position: str) -> Scalar:
-        return self.integer(
-            self.value(f"add i64 {start}, {self.value(f'mul i64 {step}, {position}')}")
-        )
-
-    def range_items(self, call: Call) -> Items:
-        if (numbers := self.integer_range(call)) is None:
-            raise UnsupportedError
-        return Items(numbers[2], partial(self.range_item, *numbers[:2]), True)
+    def colon(self, left: Any, right: Any) -> tuple[str, str, str]:
+        """The start, step and count of `left:right`."""
+        low, high = self.scalar(left).number, self.scalar(right).number
+        start = self.exact(low)
+        span = self.math("fabs", self.real("fsub", self.require_size(high, 2**31 - 2), low))
+        steps = self.whole(self.real("fadd", span, literal(1e-10)))
+        step = self.select(self.test("oge", high, low), "i64", "1", "-1")
+        return start, step, self.count_by("add", steps, "1")

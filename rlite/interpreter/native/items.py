@@ -1,110 +1,255 @@
-"""Short vectors in machine code. Element-wise steps fuse into one loop, unless they are stored."""
+"""Vectors in machine code. Element-wise steps fuse into one loop, unless they are stored."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import Any
 
-from rlite.interpreter.native import layout
-from rlite.interpreter.native.emitter import LOGICAL, Scalar
-from rlite.interpreter.native.operations import ZERO, Operations
+from rlite.interpreter.native.emitter import TRUE, literal
+from rlite.interpreter.native.operands import (
+    ADDRESS,
+    COLUMNS,
+    DOUBLE,
+    INTEGER,
+    LENGTH,
+    LOGICAL,
+    NO_NAMES,
+    NULL,
+    NUMBER,
+    ROOM,
+    ROWS,
+    STORE_WORDS,
+    TAG,
+    TEXT,
+    UNTRACKED,
+    Axes,
+    Form,
+    Items,
+    Operand,
+    Scalar,
+    Store,
+    Tag,
+)
+from rlite.interpreter.native.operations import Argument, Operations
+from rlite.runtime.values import NA_INTEGER, NA_LOGICAL, NA_REAL
 
-
-class Items(NamedTuple):
-    """A vector: `at` writes the code for the element at a zero-based position."""
-
-    size: str
-    at: Callable[[str], Scalar]
-    is_stored: bool = False  # if not, each element must be asked for once, for its checks
-
-
-Operand = Scalar | Items
+_MISSING_ITEMS = {"i8": NA_LOGICAL, "i32": NA_INTEGER}
+_ANY_NUMBER = "%element"  # stands in while the type of an operation's result is found
 
 
 class ItemWriter(Operations):
-    @contextmanager
-    def positions(self, count: str) -> Iterator[str]:
-        """A loop over the positions below `count`."""
-        cell, top, end = self.local("i64"), self.label(), self.label()
-        self.store("i64", "0", cell)
-        self.start(top)
-        position = self.load("i64", cell)
-        self.require(self.value(f"icmp slt i64 {position}, {count}"), end)
-        yield position
-        self.store("i64", self.value(f"add i64 {position}, 1"), cell)
-        self.jump(top)
-        self.start(end)
+    frame_words: int | None = None  # of a closure's stores; the outermost code has no frame
 
-    def accumulator(self, kind: str, initial: str) -> str:
-        self.store(kind, initial, cell := self.local(kind))
-        return cell
+    def new_store(self, form: Form, is_spare: bool = False) -> Store:
+        if not form.is_vector:
+            return Store(self.cell("[2 x i64]"), form)
+        if self.frame_words is None:
+            return Store(self.word(self.shared.words(STORE_WORDS)), form, is_spare)
+        self.frame_words += STORE_WORDS
+        return Store(self.word(self.frame_words - STORE_WORDS, "%frame"), form, is_spare)
 
-    def widen(self, cell: str, tag: str) -> None:
-        self.store("i64", self.larger(self.load("i64", cell), tag), cell)
+    def spare(self, room: str) -> Store:
+        self.reserve(store := self.new_store(Form(True), is_spare=True), room)
+        return store
+
+    def field(self, store: Store, field: int, kind: str = "i64") -> str:
+        return self.load(kind, self.word(field, store.fields))
+
+    def set_field(self, store: Store, field: int, value: str, kind: str = "i64") -> None:
+        self.store(kind, value, self.word(field, store.fields))
+
+    def reserve(self, store: Store, room: str, kept: str = "0") -> None:
+        """Make room in a store of the program's own, keeping so many of its elements."""
+        if room == "0":
+            return
+        with self.when(self.holds("ugt", room, self.field(store, ROOM))):
+            args = f"ptr %words, ptr {store.fields}, i64 {room}, i64 {kept}"
+            self.require(self.emit(f"call i1 @grow({args})"))
+
+    def item_address(self, store: Store, position: str, kind: str | None = None) -> str:
+        start = self.field(store, ADDRESS, "ptr")
+        return self.emit(f"getelementptr {kind or store.form.item}, ptr {start}, i64 {position}")
+
+    def read_item(self, store: Store, position: str) -> str:
+        kind = store.form.item
+        item = self.load(kind, self.item_address(store, position))
+        if kind == "double":
+            return item
+        is_missing = self.emit(f"icmp eq {kind} {item}, {_MISSING_ITEMS[kind]}")
+        number = self.emit(f"sitofp {kind} {item} to double")
+        return self.select(is_missing, "double", literal(NA_REAL), number)
+
+    def write_item(self, store: Store, position: str, number: str) -> None:
+        kind, item = store.form.item, number
+        if kind != "double":
+            whole = self.emit(f"fptosi double {number} to {kind}")
+            item = self.select(
+                self.test("ord", number, number), kind, whole, str(_MISSING_ITEMS[kind])
+            )
+        self.store(kind, item, self.item_address(store, position))
+
+    def contents(self, store: Store) -> Any:
+        form = store.form
+        tag = form.tag
+        if tag.least < tag.most:
+            tag = tag._replace(registers=frozenset((self.field(store, TAG),)))
+        if not form.is_vector:
+            return Scalar(self.field(store, NUMBER, "double"), tag, form.axes)
+        dims = (self.field(store, ROWS), self.field(store, COLUMNS)) if len(form.axes) > 1 else None
+        at = partial(self.read_item, store)
+        return Items(self.field(store, LENGTH), at, tag, form.axes, dims, True, store)
+
+    def held(self, store: Store, size: str, tag: Tag) -> Items:
+        """The first elements of a store that has just been filled."""
+        return Items(size, partial(self.read_item, store), tag, is_checked=True, store=store)
+
+    def describe(self, store: Store, x: Items) -> None:
+        """Set a store's type and extents to those of `x`."""
+        fields = {TAG: self.code(x.tag), LENGTH: x.size}
+        for field, value in (
+            fields | dict(zip((ROWS, COLUMNS), x.dims or (), strict=False))
+        ).items():
+            self.set_field(store, field, value)
+
+    def put(self, store: Store, x: Operand) -> None:
+        """Make a store hold `x`, which may be made from what it holds now."""
+        if isinstance(x, Scalar) and not store.form.is_vector:
+            self.set_field(store, NUMBER, x.number, "double")
+            return self.set_field(store, TAG, self.code(x.tag))
+        x = self.copied(self.as_items(x))
+        for field in (ADDRESS, ROOM):
+            old, new = self.field(store, field), self.field(x.store or store, field)
+            self.set_field(store, field, new)
+            self.set_field(x.store or store, field, old)
+        self.describe(store, x)
+
+    def write_items(self, store: Store, x: Items, start: str = "0") -> None:
+        if x.size == "1":
+            return self.write_item(store, start, x.at("0"))
+        with self.positions(x.size) as position:
+            self.write_item(store, self.count_by("add", start, position), x.at(position))
+
+    def for_each(self, x: Items, take: Callable[[str], None]) -> None:
+        if x.size == "1":
+            return take(x.at("0"))
+        with self.positions(x.size) as position:
+            take(x.at(position))
+
+    def append(self, store: Store, *parts: Items, start: str | None = None) -> str:
+        """Lengthen a store by parts that are not made from it, and give its new length."""
+        end = start or self.field(store, LENGTH)
+        size = reduce(partial(self.count_by, "add"), [x.size for x in parts], end)
+        self.reserve(store, size, end)
+        for x in parts:
+            self.write_items(store, x, end)
+            end = self.count_by("add", end, x.size)
+        self.set_field(store, LENGTH, size)
+        return size
+
+    def copied(self, x: Items) -> Items:
+        """In a spare store, which may be changed."""
+        if x.store is not None and x.store.is_spare:
+            return x
+        self.write_items(store := self.spare(x.size), x)
+        return self.held(store, x.size, x.tag)._replace(axes=x.axes, dims=x.dims)
+
+    def stored(self, x: Items) -> Items:
+        return x if x.store is not None else self.copied(x)
+
+    def checked(self, x: Items) -> Items:
+        """Elements of which only some, or some several times, may be asked for."""
+        return x if x.is_checked else self.copied(x)
+
+    def lent(self, x: Items) -> Items:
+        """Stored, for more than one expression to refer to."""
+        store: Any = (x := self.stored(x)).store
+        return x._replace(store=store._replace(is_spare=False))
+
+    def array(self, x: Items, kind: str = "floats") -> Argument:
+        """A vector as the argument of a routine."""
+        store: Any = (x if x.store and x.store.form.item == "double" else self.copied(x)).store
+        return kind, f"ptr {self.field(store, ADDRESS, 'ptr')}, i64 {x.size}"
+
+    def blank(self, size: str, tag: Tag = DOUBLE) -> Items:
+        """Room for a routine to fill."""
+        return self.held(self.spare(size), size, tag)
 
     def as_items(self, x: Operand) -> Items:
-        return x if isinstance(x, Items) else Items("1", lambda _: x, True)
+        if isinstance(x, Items):
+            return x
+        size = self.select(self.is_within(x.tag, NULL), "i64", "0", "1")
+        return Items(size, lambda _: x.number, x.tag, x.axes, is_checked=True)
 
     def as_scalar(self, x: Operand) -> Scalar:
+        """The one element, without names or dimensions."""
         if isinstance(x, Scalar):
-            return x
-        self.require(self.value(f"icmp eq i64 {x.size}, 1"))
-        return x.at("0")
+            return Scalar(x.number, x.tag)
+        self.check("eq", x.size, "1")
+        return Scalar(x.at("0"), x.tag)
 
-    def contents(self, vector: int) -> Items:
-        return Items(self.field(vector, layout.LENGTH), lambda at: self.read_item(vector, at), True)
+    def steps(self, start: str, step: str, size: str) -> Items:
+        def at(position: str) -> str:
+            offset = position if step == "1" else self.count_by("mul", step, position)
+            return self.integer(self.count_by("add", start, offset)).number
 
-    def each(self, operation: Callable[..., Scalar], *operands: Operand) -> Operand:
-        """An operation on scalars, or on each element of vectors that are equally long."""
-        counts = [x.size for x in operands if isinstance(x, Items)]
-        if not counts:
-            return operation(*operands)
-        for count in counts[1:]:
-            self.require(self.value(f"icmp eq i64 {count}, {counts[0]}"))
-        return Items(counts[0], lambda at: operation(*(self.as_items(x).at(at) for x in operands)))
+        return Items(size, at, INTEGER, is_checked=True)
 
-    def fill(self, vector: int, x: Items, keep: Items | None = None) -> None:
-        """Make a scratch vector hold `x`, or just its elements where `keep` is true."""
-        self.require(
-            self.value(
-                f"icmp ult i64 {self.value(f'sub i64 {x.size}, 1')}, {layout.SCRATCH_LENGTH}"
-            )
-        )
-        tag, size = self.accumulator("i64", LOGICAL), self.accumulator("i64", "0")
-        with self.positions(x.size) as position:
-            item, used = x.at(position), self.load("i64", size)
-            self.store("double", item.number, self.item_address(vector, "double", used))
-            self.widen(tag, item.tag)
-            step = (
-                "1"
-                if keep is None
-                else self.value(f"zext i1 {self.truth(keep.at(position))} to i64")
-            )
-            self.store("i64", self.value(f"add i64 {used}, {step}"), size)
-        self.store("i64", self.load("i64", size), self.word(vector + layout.LENGTH))
-        self.store("i64", self.load("i64", tag), self.word(vector + layout.ITEM_TAG))
+    def common(self, *tags: Tag) -> Tag:
+        """The type of a mixture, in which strings must not meet numbers."""
+        widest = reduce(Tag.__or__, tags)
+        if widest.most == TEXT.most and len(tags) > 1:
+            has_text = self.is_within(widest, TEXT)
+            for tag in tags:
+                is_number = self.is_within(tag, LOGICAL, DOUBLE)
+                self.require(self.negated(self.both(has_text, is_number)))
+        return widest
 
-    def stored(self, x: Items, keep: Items | None = None) -> Items:
-        if x.is_stored and keep is None:
-            return x
-        self.fill(vector := self.shared.scratch(), x, keep)
-        return self.contents(vector)
+    def recycled(self, x: Operand, size: str) -> Callable[[str], str]:
+        """The elements of `x`, repeated to a length that is a multiple of its own."""
+        if isinstance(x, Scalar) or x.size == size:
+            return self.as_items(x).at
+        with self.when(self.holds("ne", x.size, size)):
+            self.check("ult", self.count_by("sub", x.size, "1"), size)
+            self.check("eq", self.count_by("urem", size, x.size), "0")
 
-    def exact_sum(self) -> tuple[Callable[[str], None], Callable[[], tuple[str, str]]]:
-        """Functions to add a number and to read the sum and its rounding error (Knuth's TwoSum)."""
-        high, low = self.accumulator("double", ZERO), self.accumulator("double", ZERO)
+        def at(position: str) -> str:
+            cell = self.cell("i64", position)
+            with self.when(self.holds("sge", position, x.size)):
+                self.store("i64", self.count_by("urem", position, x.size), cell)
+            return x.at(self.load("i64", cell))
 
-        def add(number: str) -> None:
-            before = self.load("double", high)
-            after = self.real("fadd", before, number)
-            taken = self.real("fsub", after, before)
-            lost = self.real("fsub", before, self.real("fsub", after, taken))
-            error = self.real("fadd", lost, self.real("fsub", number, taken))
-            self.store("double", after, high)
-            self.store("double", self.real("fadd", self.load("double", low), error), low)
+        return at
 
-        return add, lambda: (
-            self.load("double", high),
-            self.require_number(self.load("double", low)),
-        )
+    def _shape(self, operands: Sequence[Operand], size: str) -> tuple[Axes, Any]:
+        """The names and dimensions that arithmetic gives its result."""
+        if matrices := [x for x in operands if isinstance(x, Items) and x.dims]:
+            dims: Any = matrices[0].dims
+            for x in matrices:
+                self.check("eq", x.size, size)
+                self.check("eq", (x.dims or dims)[0], dims[0])
+            return next((x.axes for x in matrices if x.axes != (None, None)), (None, None)), dims
+        for x in operands:
+            if isinstance(x, Scalar) and x.axes != NO_NAMES:
+                self.check("ne", size, "1")
+            elif isinstance(x, Items) and x.axes != NO_NAMES:
+                self.require(TRUE if x.axes == (UNTRACKED,) else self.holds("eq", x.size, size))
+                return x.axes, None
+        return NO_NAMES, None
+
+    def each(self, operation: Callable[..., Scalar], *operands: Any) -> Operand:
+        """An operation on scalars, or on each element of vectors."""
+        sizes = [x.size for x in operands if isinstance(x, Items)]
+        if not sizes:
+            axes = next((x.axes for x in operands if x.axes != NO_NAMES), NO_NAMES)
+            return operation(*operands)._replace(axes=axes)
+        size = reduce(partial(self.count_by, "smax"), sizes)
+        readers = [(self.recycled(x, size), x.tag) for x in operands]
+        written = len(self.lines)
+        tag = operation(*(Scalar(_ANY_NUMBER, x.tag) for x in operands)).tag
+        del self.lines[written:]
+
+        def at(position: str) -> str:
+            return operation(*(Scalar(read(position), tag) for read, tag in readers)).number
+
+        return Items(size, at, tag, *self._shape(operands, size))

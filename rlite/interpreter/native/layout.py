@@ -1,112 +1,179 @@
-"""What machine code shares with the evaluator: its variables, vectors and functions."""
+"""What all the functions of one program share: an array of words, and what is known of them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
-from rlite.interpreter.native.emitter import UnsupportedError
-from rlite.runtime.environment import Environment, Owned, Promise
-from rlite.runtime.values import NA_INTEGER, RList, Symbol
+from rlite.interpreter.native.operands import (
+    ADDRESS,
+    ROOM,
+    STORE_WORDS,
+    Form,
+    UnsupportedError,
+)
+from rlite.interpreter.native.places import Finder, Place
+from rlite.runtime.environment import UNBOUND
+from rlite.runtime.values import Symbol
 
-# The words that every program has.
-DEPTH_LIMIT, INTERRUPT_ADDRESS, CURSOR_ADDRESS, FIXED_WORDS = range(4)
-# The words of a scalar, and of a vector.
-NUMBER, TAG, CHANGED, SCALAR_WORDS = range(4)
-ADDRESS, LENGTH, ROOM, ITEM_TAG, ROWS, COLUMNS, VECTOR_CHANGED, VECTOR_WORDS = range(8)
-SCRATCH_LENGTH = 8192  # numpy is as fast on longer vectors
+# The words that every program has. Vectors live in a chain of blocks, which are freed together.
+(
+    DEPTH_LIMIT, INTERRUPT_ADDRESS, CURSOR_ADDRESS, FRAMES_ADDRESS, VISIBLE, LAST_BLOCK, ALLOCATED,
+    FIXED_WORDS,
+) = range(8)  # fmt: skip
+KEPT_BYTES = 2**20  # of vectors' memory, from one call to the next
+LONGEST = 2**27  # elements in a vector of the program's own
 
-Path = tuple[Symbol, ...]  # the functions whose environments lead from the loop's to a name's
+MEMORY = f"""
+declare ptr @malloc(i64)
+declare void @free(ptr)
+declare ptr @memcpy(ptr, ptr, i64)
+define internal i1 @grow(ptr %words, ptr %store, i64 %wanted, i64 %kept) nounwind noinline cold {{
+  %is.allowed = icmp ule i64 %wanted, {LONGEST}
+  br i1 %is.allowed, label %allocate, label %fail
+allocate:
+  %room = mul i64 %wanted, 2
+  %bytes = mul i64 %room, 8
+  %all = add i64 %bytes, 16
+  %block = call ptr @malloc(i64 %all)
+  %is.null = icmp eq ptr %block, null
+  br i1 %is.null, label %fail, label %link
+link:
+  %last.at = getelementptr i64, ptr %words, i64 {LAST_BLOCK}
+  %last = load ptr, ptr %last.at
+  store ptr %last, ptr %block
+  store ptr %block, ptr %last.at
+  %total.at = getelementptr i64, ptr %words, i64 {ALLOCATED}
+  %before = load i64, ptr %total.at
+  %total = add i64 %before, %all
+  store i64 %total, ptr %total.at
+  %new = getelementptr i8, ptr %block, i64 16
+  %address.at = getelementptr i64, ptr %store, i64 {ADDRESS}
+  %old = load ptr, ptr %address.at
+  %kept.bytes = mul i64 %kept, 8
+  call ptr @memcpy(ptr %new, ptr %old, i64 %kept.bytes)
+  store ptr %new, ptr %address.at
+  %room.at = getelementptr i64, ptr %store, i64 {ROOM}
+  store i64 %room, ptr %room.at
+  ret i1 true
+fail:
+  ret i1 false
+}}
+define void @release(ptr %last) nounwind {{
+entry:
+  br label %test
+test:
+  %block = phi ptr [%last, %entry], [%earlier, %free]
+  %is.done = icmp eq ptr %block, null
+  br i1 %is.done, label %done, label %free
+free:
+  %earlier = load ptr, ptr %block
+  call void @free(ptr %block)
+  br label %test
+done:
+  ret void
+}}
+"""
 
 
-class Place(NamedTuple):
-    """A variable, or with `member` an element of a list: `d$a`."""
+class RestartError(Exception):
+    """Something has been learned that code already written depends on."""
 
-    path: Path
+
+class Facts:
+    """What one attempt at writing a program hands on to the next."""
+
+    def __init__(self) -> None:
+        self.forms: dict[Any, Form] = {}  # of variables and results that take several
+        self.outer_names: set[Any] = set()  # assigned from within a function
+        self.recursion_has_effects = False
+
+    def widen(self, key: Any, form: Form) -> None:
+        self.forms[key] = form
+        raise RestartError
+
+
+@dataclass
+class Variable:
+    """A variable of the evaluator's, and the store that stands for it."""
+
+    start: int
+    form: Form
+    is_copied: bool  # to and from a store of the program's own; else a vector is used where it is
+    is_needed: bool  # whether it may be read before it is assigned
+    is_written: bool = False
+    journal: int | None = None  # a store with what a function's assignments overwrote
+
+
+@dataclass
+class Compiled:
+    """A closure, for one choice of the forms of its arguments."""
+
     name: str
-    member: str | None = None
-    as_codes: bool = False  # strings, read as numbers that can be compared
-
-
-def known_value(env: Environment, place: Place) -> Any:
-    """The value at a place, if it can be had without running code."""
-    scope = env.where(place.name)
-    value: Any = None if scope is None else scope.vars[place.name]
-    if isinstance(value, Promise):
-        value = value.value if value.env is None else None
-    value = value.value if type(value) is Owned else value
-    if place.member is None:
-        return value
-    is_plain = type(value) is RList and value.classes in ((), ("data.frame",))
-    return value[place.member] if is_plain else None
-
-
-class VectorAssignedError(Exception):
-    """A variable has turned out to hold a vector, so the program must be written again."""
+    result: Form
+    has_effects: bool = False
+    is_finished: bool = False
+    is_recursive: bool = False
 
 
 class Layout:
-    """The positions in the one array of 64-bit words that a program works on."""
-
-    def __init__(self, env: Environment, vector_variables: set[Any]) -> None:
-        self.env = env  # while the program is being written
-        # The variables that are given whole vectors: places, or a closure's definition and a name.
-        self.vector_variables = vector_variables
+    def __init__(self, finder: Finder, facts: Facts) -> None:
+        self.finder, self.facts = finder, facts
         self.size = FIXED_WORDS
-        self.scalars: dict[Place, int] = {}
-        self.vectors: dict[Place, int] = {}
-        self.scratches: set[int] = set()  # the program's own vectors, of doubles whatever the tag
-        self.kernels: dict[tuple[Any, ...], int] = {}  # the word for each one's address
-        self.assigned: set[Place] = set()  # as scalars
-        self.written: set[Place] = set()  # vectors, whole or in part
-        self.named_reads: set[int] = set()  # vectors read in a way that would keep any names
-        # What each called name must still mean: a builtin, or a closure's definition and
-        # whether that closure's environment is the loop's own, and its caller's.
-        self.functions: dict[tuple[Path, Symbol], tuple[Any, tuple[bool, bool]]] = {}
-        self.generics: set[str] = set()  # which must have no method of the user's for numbers
-        self.text_codes: dict[str | None, int] = {None: NA_INTEGER}
+        self.variables: dict[Place, Variable] = {}
+        self.known: dict[Place, Any] = {}  # with each one's `identity`
+        self.aliases: dict[Place, Place] = {}  # for each route, the first that led to its variable
+        self._first_routes: dict[Any, Place] = {}
+        self.unbound: set[Symbol] = set()  # names that R code must not have given a function
+        self.routines: dict[tuple[Any, ...], int] = {}  # the word for each one's address
+        self.texts: dict[str, int] = {}
         self.draws = False
-        self.definitions: dict[tuple[Any, ...], str] = {}  # the names of compiled closures
-        self.unfinished: list[Any] = []  # the definitions being written
-        self.drawing: set[str] = set()  # the compiled closures that draw random numbers
-        self.is_recursive = False
+        self.effects = 0  # counts the steps written whose order or repetition would show
+        self.closures: dict[tuple[Any, ...], Compiled] = {}
+        self.frame_words: list[int] = []
+        self.inlined = 0
         self.assembly: list[str] = []
+
+    def forget_values(self) -> None:
+        """Once the program is written, it must not keep the workspace alive."""
+        del self.finder, self._first_routes
 
     def words(self, count: int) -> int:
         self.size += count
         return self.size - count
 
-    def scalar(self, place: Place) -> int:
-        if place not in self.scalars:
-            self.scalars[place] = self.words(SCALAR_WORDS)
-        return self.scalars[place]
+    def first_route(self, place: Place) -> Place:
+        key = self.finder[place].binding, place.route == "function"
+        return self.aliases.setdefault(place, self._first_routes.setdefault(key, place))
 
-    def vector(self, place: Place) -> int:
-        if place not in self.vectors:
-            is_own = place in self.vector_variables
-            self.vectors[place] = self.scratch() if is_own else self.words(VECTOR_WORDS)
-        return self.vectors[place]
+    def value_at(self, place: Place) -> Any:
+        if (value := self.finder[place].value) is UNBOUND:
+            raise UnsupportedError
+        return value
 
-    def scratch(self) -> int:
-        self.scratches.add(start := self.words(VECTOR_WORDS))
-        return start
+    def add_variable(self, place: Place, form: Form, is_copied: bool, is_needed: bool) -> Variable:
+        self.variables[place] = Variable(self.words(STORE_WORDS), form, is_copied, is_needed)
+        return self.variables[place]
 
-    def text_code(self, text: str | None) -> int:
-        return self.text_codes.setdefault(text, len(self.text_codes))
+    def require_unbound(self, name: str) -> None:
+        if Symbol(name).shadowed:
+            raise UnsupportedError
+        self.unbound.add(Symbol(name))
 
-    def kernel(self, function: Any, forms: tuple[type, ...]) -> int:
-        if (function, forms) not in self.kernels:
-            self.kernels[function, forms] = self.words(1)
-        return self.kernels[function, forms]
+    def text_code(self, text: str) -> int:
+        return self.texts.setdefault(text, len(self.texts))
+
+    def routine(self, function: Any, kinds: tuple[Any, ...]) -> int:
+        if (function, kinds) not in self.routines:
+            self.routines[function, kinds] = self.words(1)
+        return self.routines[function, kinds]
 
     @contextmanager
-    def without_draws(self) -> Iterator[None]:
-        """Around code that runs sooner than R would run it, which must not reorder random draws."""
-        drew, self.draws = self.draws, False
-        try:
-            yield
-            if self.draws:
-                raise UnsupportedError
-        finally:
-            self.draws |= drew
+    def without_effects(self) -> Iterator[None]:
+        """Around code that runs sooner than R would run it."""
+        before = self.effects
+        yield
+        if self.effects != before:
+            raise UnsupportedError

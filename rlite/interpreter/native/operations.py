@@ -1,170 +1,186 @@
-"""Arithmetic, comparison and subscripts of scalars, each with the checks that keep it R's."""
+"""Arithmetic and comparison of scalars, each with the checks that keep it R's."""
 
 from __future__ import annotations
 
+from functools import partial, reduce
+from typing import Any, TypeVar
+
+from rlite.estimation.random.stream import RandomStream
 from rlite.interpreter.native import layout
-from rlite.interpreter.native.emitter import DOUBLE, INTEGER, LOGICAL, Emitter, Scalar, literal
-from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, NA_LOGICAL
+from rlite.interpreter.native.emitter import FALSE, TRUE, Emitter, constant, literal
+from rlite.interpreter.native.operands import DOUBLE, INTEGER, LOGICAL, NULL, Items, Scalar, Tag
+from rlite.runtime.values import MAX_INTEGER
 
 ZERO, ONE = literal(0), literal(1)
-COMPARISONS = {"==": "oeq", "!=": "one", "<": "olt", ">": "ogt", "<=": "ole", ">=": "oge"}
+X = TypeVar("X", Scalar, Items, Scalar | Items)
+_COMPARISONS = {"==": "oeq", "!=": "one", "<": "olt", ">": "ogt", "<=": "ole", ">=": "oge"}
 _EXACT = {"+": "fadd", "-": "fsub", "*": "fmul"}
-_ITEMS = ((LOGICAL, "i8", NA_LOGICAL), (INTEGER, "i32", NA_INTEGER))
+Argument = tuple[Any, str]  # for a routine: the kind that `linking` knows it by, and its operands
+
+
+def real(number: str) -> Argument:
+    return float, f"double {number}"
+
+
+def count(whole: str) -> Argument:
+    return int, f"i64 {whole}"
 
 
 class Operations(Emitter):
     def __init__(self, shared: layout.Layout) -> None:
         super().__init__()
         self.shared = shared
-        self._words: dict[int, str] = {}
+        self._wholes: dict[str, str] = {}  # the integer that a double was made from
 
-    def word(self, position: int) -> str:
-        """The address of one of the program's shared words."""
-        if position not in self._words:
-            self._words[position] = self.at_entry(f"getelementptr i64, ptr %words, i64 {position}")
-        return self._words[position]
+    def code(self, tag: Tag) -> str:
+        parts = sorted(tag.registers)
+        if tag.least > NULL.least or not parts:
+            parts.append(str(tag.least))
+        return reduce(partial(self.count_by, "smax"), parts)
 
-    def test(self, comparison: str, x: str, y: str) -> str:
-        return self.value(f"fcmp {comparison} double {x}, {y}")
+    def is_within(self, tag: Tag, least: Tag, most: Tag | None = None) -> str:
+        """Whether a type is `least`, or with `most` one from that to this."""
+        low, high = least.least, (most or least).most
+        if tag.most < low or tag.least > high:
+            return FALSE
+        if low <= tag.least and tag.most <= high:
+            return TRUE
+        return self.holds("ule", self.count_by("sub", self.code(tag), str(low)), str(high - low))
 
-    def real(self, operation: str, x: str, y: str) -> str:
-        return self.value(f"{operation} double {x}, {y}")
-
-    def larger(self, x: str, y: str) -> str:
-        return self.value(f"call i64 @llvm.smax.i64(i64 {x}, i64 {y})")
+    def narrowed(self, x: X, least: Tag, most: Tag | None = None) -> X:
+        """`x`, whose type must be `least`, or with `most` one from that to this."""
+        self.require(self.is_within(x.tag, least, most))
+        low, high = max(x.tag.least, least.least), min(x.tag.most, (most or least).most)
+        return x._replace(tag=Tag(low, high, x.tag.registers if low < high else frozenset()))
 
     def require_number(self, number: str) -> str:
-        self.require(self.test("ord", number, ZERO))
+        if number not in self._wholes:
+            self.require(self.test("ord", number, ZERO))
         return number
 
-    def require_size(self, number: str, limit: float) -> None:
-        self.require(self.test("ole", self.math("fabs", number), literal(limit)))
+    def require_size(self, number: str, limit: float) -> str:
+        if (known := constant(number)) is None:
+            self.require(self.test("ole", self.math("fabs", number), literal(limit)))
+        else:
+            self.require(TRUE if abs(known) <= limit else FALSE)
+        return number
 
     def truth(self, x: Scalar) -> str:
+        if (known := constant(x.number)) is not None and known == known:
+            return TRUE if known else FALSE
         return self.test("one", self.require_number(x.number), ZERO)
 
     def logical(self, test: str) -> Scalar:
-        return Scalar(self.value(f"uitofp i1 {test} to double"), LOGICAL)
+        if test in (TRUE, FALSE):
+            return Scalar(literal(test == TRUE), LOGICAL)
+        return Scalar(self.emit(f"uitofp i1 {test} to double"), LOGICAL)
 
     def integer(self, whole: str) -> Scalar:
-        return Scalar(self.value(f"sitofp i64 {whole} to double"), INTEGER)
+        is_register = whole[0] == "%"
+        number = self.emit(f"sitofp i64 {whole} to double") if is_register else literal(int(whole))
+        self._wholes[number] = whole
+        return Scalar(number, INTEGER)
 
     def whole(self, number: str) -> str:
         """A number within the integers' range, truncated."""
-        self.require_size(number, MAX_INTEGER)
-        return self.value(f"fptosi double {number} to i64")
+        if number in self._wholes:
+            return self._wholes[number]
+        known = constant(self.require_size(number, MAX_INTEGER))
+        return self.emit(f"fptosi double {number} to i64") if known is None else str(int(known))
 
-    def wider(self, *tags: str) -> str:
-        """The type of arithmetic on these: at least integer."""
-        result = INTEGER
-        for tag in tags:
-            result = self.larger(result, tag)
-        return result
+    def exact(self, number: str) -> str:
+        """The same for a number that must be whole."""
+        whole = self.whole(number)
+        self.require(self.test("oeq", self.integer(whole).number, number))
+        return whole
 
-    def typed(self, number: str, tag: str) -> Scalar:
+    def position(self, index: Scalar, extent: str) -> str:
+        """A subscript as a zero-based position below `extent`."""
+        position = self.count_by(
+            "sub", self.whole(self.narrowed(index, INTEGER, DOUBLE).number), "1"
+        )
+        self.check("ult", position, extent)
+        return position
+
+    def typed(self, number: str, tag: Tag) -> Scalar:
         """A result that may be an integer, which must then be in range and is never -0."""
-        is_double = self.value(f"icmp eq i64 {tag}, {DOUBLE}")
-        cell = self.local("double")
-        self.store("double", number, cell)
+        if (is_double := self.is_within(tag, DOUBLE)) == TRUE:
+            return Scalar(number, tag)
+        cell = self.cell("double", number)
         with self.when(self.negated(is_double)):
             self.require_size(number, MAX_INTEGER)
-            self.store("double", self.value(f"fadd double {number}, {ZERO}"), cell)
+            self.store("double", self.real("fadd", number, ZERO), cell)
         return Scalar(self.load("double", cell), tag)
 
     def _remainder(self, x: str, y: str) -> str:
         self.require(self.test("ogt", y, ZERO))
-        self.require_size(x, 1e15)
-        self.require_size(y, 1e15)
-        a, b = (self.value(f"fptosi double {number} to i64") for number in (x, y))
-        exact = [self.test("oeq", self.integer(n).number, v) for n, v in ((a, x), (b, y))]
-        are_whole, cell = self.value(f"and i1 {exact[0]}, {exact[1]}"), self.local("double")
+        a, b = (self.emit(f"fptosi double {self.require_size(n, 2**53)} to i64") for n in (x, y))
+        exact = [
+            self.test("oeq", self.emit(f"sitofp i64 {whole} to double"), number)
+            for whole, number in ((a, x), (b, y))
+        ]
+        are_whole, cell = self.both(*exact), self.cell("double")
         with self.when(are_whole):
-            self.store("double", self.integer(self.value(f"srem i64 {a}, {b}")).number, cell)
+            self.store("double", self.integer(self.count_by("srem", a, b)).number, cell)
         with self.when(self.negated(are_whole)):
-            self.store("double", self.value(f"frem double {x}, {y}"), cell)
+            self.store("double", self.real("frem", x, y), cell)
         rest = self.load("double", cell)
-        shift = self.select(self.test("olt", rest, ZERO), "double", y, ZERO)
-        return self.value(f"fadd double {rest}, {shift}")
+        return self.real("fadd", rest, self.select(self.test("olt", rest, ZERO), "double", y, ZERO))
+
+    def _power(self, x: str, y: str) -> str:
+        square = self.real("fmul", x, x)
+        if constant(y) == 2:
+            return square
+        cell = self.cell("double", square)
+        with self.when(self.test("une", y, literal(2))):
+            self.require(
+                self.either(self.test("ogt", x, ZERO), self.is_finite(self.real("fadd", x, y)))
+            )
+            self.store("double", self.require_number(self.math("pow", x, y)), cell)
+        return self.load("double", cell)
+
+    def is_finite(self, number: str) -> str:
+        return self.test("olt", self.math("fabs", number), literal(float("inf")))
 
     def binary(self, op: str, left: Scalar, right: Scalar) -> Scalar:
         x, y = left.number, right.number
-        if op in COMPARISONS:
+        if op in _COMPARISONS:
             self.require(self.test("ord", x, y))
-            return self.logical(self.test(COMPARISONS[op], x, y))
+            return self.logical(self.test(_COMPARISONS[op], x, y))
         if op in ("&", "|"):
-            a, b = self.truth(left), self.truth(right)
-            return self.logical(self.value(f"{'and' if op == '&' else 'or'} i1 {a}, {b}"))
-        if op == "/":
-            return Scalar(self.value(f"fdiv double {x}, {y}"), DOUBLE)
-        if op == "^":
-            cell = self.local("double")
-            self.store("double", self.value(f"fmul double {x}, {x}"), cell)
-            with self.when(self.test("une", y, literal(2))):
-                self.store("double", self.require_number(self.math("pow", x, y)), cell)
-            return Scalar(self.load("double", cell), DOUBLE)
-        if op in _EXACT:
-            result = self.value(f"{_EXACT[op]} double {x}, {y}")
-        else:
-            result = self._remainder(x, y)
-            if op == "%/%":
-                multiple = self.value(f"fsub double {x}, {result}")
-                result = self.math("round", self.value(f"fdiv double {multiple}, {y}"))
-        return self.typed(result, self.wider(left.tag, right.tag))
+            join = self.both if op == "&" else self.either
+            return self.logical(join(self.truth(left), self.truth(right)))
+        if op in ("/", "^"):
+            return Scalar(self.real("fdiv", x, y) if op == "/" else self._power(x, y), DOUBLE)
+        result = self.real(_EXACT[op], x, y) if op in _EXACT else self._remainder(x, y)
+        if op == "%/%":
+            result = self.math("round", self.real("fdiv", self.real("fsub", x, result), y))
+        return self.typed(result, left.tag | right.tag | INTEGER)
 
     def unary(self, op: str, x: Scalar) -> Scalar:
         if op == "!":
             return self.logical(self.negated(self.truth(x)))
-        number = self.value(f"fneg double {x.number}") if op == "-" else x.number
-        return self.typed(number, self.wider(x.tag))
+        if op == "-" and (known := constant(x.number)):
+            return Scalar(literal(-known), x.tag | INTEGER)
+        number = self.emit(f"fneg double {x.number}") if op == "-" else x.number
+        return self.typed(number, x.tag | INTEGER)
 
-    def field(self, vector: int, field: int) -> str:
-        return self.load("i64", self.word(vector + field))
+    def routine(self, function: Any, result: str, *args: Argument) -> str:
+        """Call a function that the estimation layer's kernel compiler translates."""
+        function = getattr(function, "function", function)
+        word = self.word(self.shared.routine(function, tuple(kind for kind, _ in args)))
+        listed = ", ".join(text for _, text in args)
+        return self.emit(f"call {result} {self.load('ptr', word)}({listed})")
 
-    def position(self, index: Scalar, extent: str) -> str:
-        """A subscript as a zero-based position below `extent`."""
-        self.require(self.value(f"icmp ne i64 {index.tag}, {LOGICAL}"))
-        position = self.value(f"sub i64 {self.whole(index.number)}, 1")
-        self.require(self.value(f"icmp ult i64 {position}, {extent}"))
-        return position
+    def succeed(self, function: Any, *args: Argument) -> None:
+        """Call a routine, and give up if it says so."""
+        self.check("ne", self.routine(function, "i64", *args), "0")
 
-    def cell(self, vector: int, row: Scalar, column: Scalar) -> str:
-        rows = self.field(vector, layout.ROWS)
-        i, j = self.position(row, rows), self.position(column, self.field(vector, layout.COLUMNS))
-        return self.value(f"add i64 {i}, {self.value(f'mul i64 {j}, {rows}')}")
-
-    def item_address(self, vector: int, kind: str, position: str) -> str:
-        start = self.load("ptr", self.word(vector + layout.ADDRESS))
-        return self.value(f"getelementptr {kind}, ptr {start}, i64 {position}")
-
-    def read_item(self, vector: int, position: str) -> Scalar:
-        tag = self.field(vector, layout.ITEM_TAG)
-        if vector in self.shared.scratches:
-            return Scalar(self.load("double", self.item_address(vector, "double", position)), tag)
-        cell = self.local("double", ZERO)
-        with self.when(self.value(f"icmp eq i64 {tag}, {DOUBLE}")):
-            self.store(
-                "double", self.load("double", self.item_address(vector, "double", position)), cell
-            )
-        for item_tag, kind, na in _ITEMS:
-            with self.when(self.value(f"icmp eq i64 {tag}, {item_tag}")):
-                item = self.load(kind, self.item_address(vector, kind, position))
-                self.require(self.value(f"icmp ne {kind} {item}, {na}"))
-                self.store("double", self.value(f"sitofp {kind} {item} to double"), cell)
-        return Scalar(self.load("double", cell), tag)
-
-    def write_item(self, vector: int, position: str, x: Scalar, coerces: bool) -> None:
-        tag = self.field(vector, layout.ITEM_TAG)
-        self.require(self.value(f"icmp {'sle' if coerces else 'eq'} i64 {x.tag}, {tag}"))
-        if vector in self.shared.scratches:
-            return self.store("double", x.number, self.item_address(vector, "double", position))
-        with self.when(self.value(f"icmp eq i64 {tag}, {DOUBLE}")):
-            self.store("double", x.number, self.item_address(vector, "double", position))
-        for item_tag, kind, _ in _ITEMS:
-            with self.when(self.value(f"icmp eq i64 {tag}, {item_tag}")):
-                item = self.value(f"fptosi double {x.number} to {kind}")
-                self.store(kind, item, self.item_address(vector, kind, position))
+    def stream(self) -> Argument:
+        self.shared.draws = True
+        self.shared.effects += 1
+        return RandomStream, f"ptr {self.load('ptr', self.word(layout.CURSOR_ADDRESS))}"
 
     def check_interrupt(self) -> None:
         address = self.load("ptr", self.word(layout.INTERRUPT_ADDRESS))
-        flag = self.value(f"load volatile i32, ptr {address}")
-        self.require(self.value(f"icmp eq i32 {flag}, 0"))
+        self.require(self.emit(f"icmp eq i32 {self.emit(f'load volatile i32, ptr {address}')}, 0"))

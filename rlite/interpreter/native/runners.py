@@ -1,145 +1,253 @@
-"""The three uses of machine code: a loop, a recursive call, and a function mapped over a vector."""
+"""The three uses of machine code: a loop, a function mapped over vectors, and one call."""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from rlite.interpreter.hotspots import ENDED
+from rlite.interpreter.mapping import FUNCTION, RESULTS
 from rlite.interpreter.native import layout, statements
-from rlite.interpreter.native.layout import Layout, VectorAssignedError
-from rlite.interpreter.native.loop_body import LoopBody
+from rlite.interpreter.native.calls import Lambda
+from rlite.interpreter.native.conversion import value_of, vector_of
+from rlite.interpreter.native.operands import NO_NAMES, NULL, Form, UnsupportedError
+from rlite.interpreter.native.outermost import FINISHED, TAG_CODES, Outermost
+from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.program import Program
-from rlite.interpreter.native.statements import FINISHED, LoopState, Resumption
-from rlite.runtime.build import boxed, filled, make_call
-from rlite.runtime.environment import Environment
-from rlite.runtime.errors import LoopJump
-from rlite.runtime.values import (
-    MISSING,
-    Atomic,
-    Call,
-    Closure,
-    Symbol,
-    Value,
-    integer_range,
+from rlite.interpreter.native.statements import LoopState, Resumption
+from rlite.interpreter.native.strictness import leading_arguments
+from rlite.interpreter.native.variables import syntax_of
+from rlite.interpreter.operators import KERNELS
+from rlite.runtime.environment import (
+    INDIRECT,
+    Default,
+    Dots,
+    Environment,
+    Frame,
+    Owned,
+    Promise,
+    force,
 )
+from rlite.runtime.errors import LoopJump
+from rlite.runtime.values import MISSING, Call, Symbol, Value, Vector, integer_range
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
-T = TypeVar("T")
+_NUMBERS = (float, int, bool)
 
 
-def _written(env: Environment, write: Callable[[Layout], T]) -> tuple[Layout, T]:
-    """Write a program, starting again each time a variable turns out to hold a vector."""
-    vector_variables: set[Any] = set()
-    while True:
-        with contextlib.suppress(VectorAssignedError):
-            return (shared := Layout(env, vector_variables)), write(shared)
+class LoopProgram(Program[int]):
+    """Rounds of a loop, which steps through a vector, or else a range."""
 
+    def __init__(self, call: Call, env: Environment, sequence: range | Vector) -> None:
+        self.is_range = type(sequence) is range
+        super().__init__(env, call, lambda w: w.write_loop(call, self.is_range), _plain(sequence))
+        self.reached = 0  # the round at which the last run ended
 
-class CallProgram(Program):
-    """One call of a closure on scalars."""
+    def advance(self, r: Machine, env: Environment, sequence: Any, rounds: range) -> int | None:
+        """Run some rounds. Gives the evaluator's next, or `ENDED`; None if the code cannot run."""
+        try:
+            if self.is_range != (type(sequence) is range) or not self.load(
+                r, env, _plain(sequence)
+            ):
+                return None
+            steps = (sequence.start, sequence.step) if self.is_range else (0, 1)
+            for offset, word in enumerate((rounds.start, rounds.stop, *steps)):
+                self.words[self.outline + offset] = word
+            if (outcome := self.run(r)) is None:
+                return None
+            position = self.reached = self.words[self.outline + statements.POSITION]
+            if outcome == FINISHED:
+                position = rounds.stop if position > rounds.stop else ENDED
+            finish = self._ending(
+                r, env, position, self.exits[outcome - 1].resumption[:-1] if outcome else ()
+            )
+        finally:
+            self.unload()
+        return finish()
 
-    def __init__(self, function: Closure) -> None:
-        shared, (entry, self.start) = _written(
-            function.env, lambda s: statements.call_assembly(s, function)
-        )
-        super().__init__(shared, entry)
+    def _ending(
+        self, r: Machine, env: Environment, position: int, steps: Resumption
+    ) -> Callable[[], int]:
+        """What is left to do. It may enter this program again, so the words are read first."""
+        code = [self._rest_of(step) if isinstance(step, LoopState) else step for step in steps]
+        return lambda: position if _resume(r, env, steps, code) else ENDED
 
-    def succeeded(self, outcome: int | None) -> bool:
-        return bool(self.words[self.start + layout.TAG])
-
-    def call(self, r: Machine, env: Environment, args: list[Value]) -> Any:
-        """The result; None if the evaluator must work it out."""
-        for place, value in enumerate(args):
-            self.put(self.start + 2 * place, value)
-        outcome = self.run(r, env)
-        return self.get(self.start) if outcome is not None and self.succeeded(outcome) else None
-
-
-class LoopProgram(Program):
-    """The remaining rounds of a loop."""
-
-    def __init__(self, call: Call, env: Environment, is_range: bool) -> None:
-        shared, body = _written(env, lambda s: LoopBody(s, call, is_range))
-        self.counters, self.resumptions = body.words, body.resumptions
-        super().__init__(shared, body.assembly())
-
-    def start(self, r: Machine, env: Environment, sequence: Any, position: int) -> int | None:
-        is_range = type(sequence) is range
-        counters = (
-            position,
-            len(sequence or ()),
-            *((sequence.start, sequence.step) if is_range else (0, 1)),
-        )
-        for offset, word in enumerate(counters):
-            self.words[self.counters + offset] = word
-        return self.run(r, env, sequence)
-
-    def advance(self, r: Machine, env: Environment, sequence: Any, position: int) -> int | None:
-        """Run from a round on. Gives the evaluator's next round; None when the loop is over."""
-        outcome = self.start(r, env, sequence, position)
-        if outcome is None or outcome == FINISHED:
-            return position if outcome is None else None
-        position = self.words[self.counters + statements.POSITION]
-        return position if self._resume(r, env, self.resumptions[outcome - 1]) else None
-
-    def _rest_of_loop(self, state: LoopState) -> Value:
+    def _rest_of(self, state: LoopState) -> Value:
         call = state.call
         if call.head != "for":
             return call
-        position, count, start, step = self.words[state.words : state.words + statements.LOOP_WORDS]
+        position, count, start, step = self.words[
+            state.counters : state.counters + statements.LOOP_WORDS
+        ]
         if position == count:
             return None
         sequence: Value = integer_range(range(start + position * step, start + count * step, step))
-        if state.vector in self.scratches:
-            sequence = self.scratch_value(state.vector, position)
-        elif state.vector is not None:
-            sequence = make_call("[", call.args[1], integer_range(range(position + 1, count + 1)))
+        if state.sequence is not None:
+            sequence = self.exchange.value(state.sequence, Form(True), position)
         return Call(call.function, (call.args[0], sequence, call.args[2]))
 
-    def _resume(self, r: Machine, env: Environment, steps: Resumption) -> bool:
-        """Finish the round in which the code gave up; False if that ends the loop."""
-        # Evaluating may enter this program again, so the counters are read first.
-        code = [
-            self._rest_of_loop(step) if isinstance(step, LoopState) else step for step in steps[:-1]
-        ]
-        jump = None
-        for step, expr in zip(steps, code, strict=False):
-            is_skipped = jump is not None and (jump.is_break or not isinstance(step, LoopState))
-            jump = None if isinstance(step, LoopState) else jump
-            try:
-                if not is_skipped:
-                    r.eval(expr, env)
-            except LoopJump as raised:
-                if raised.env is not env:
-                    raise
-                jump = raised
-        return jump is None or not jump.is_break
+
+def _plain(sequence: range | Vector) -> Value:
+    return None if isinstance(sequence, range) else sequence.like(sequence.data)
 
 
-def map_scalars(
-    r: Machine, function: Closure, items: Atomic, margin: int | None, first: int, like: Value
-) -> list[Value]:
-    """A closure's results on the elements from `first` on, or on the rows (0) or columns (1).
+def _resume(r: Machine, env: Environment, steps: Resumption, code: Sequence[Value]) -> bool:
+    """Finish the round in which a program gave up; False if that ends the loop."""
+    jump = None
+    for step, expr in zip(steps, code, strict=True):
+        is_skipped = jump is not None and (jump.is_break or not isinstance(step, LoopState))
+        jump = None if isinstance(step, LoopState) else jump
+        try:
+            if not is_skipped:
+                r.eval(expr, env)
+        except LoopJump as raised:
+            if raised.env is not env:
+                raise
+            jump = raised
+    return jump is None or not jump.is_break
 
-    They end before the first that is not a scalar of `like`'s type.
-    """
-    results, name, i, x = statements.RESULTS, Symbol("*function*"), Symbol("i"), Symbol("X")
-    count = len(items) if margin is None else (items.dim or ())[margin]
-    part = (
-        make_call("[[", x, i)
-        if margin is None
-        else make_call("[", x, *((i, MISSING), (MISSING, i))[margin])
+
+class MapProgram(LoopProgram):
+    """A loop that may keep a value from each round. One that gives up is left to be run again."""
+
+    def _ending(
+        self, r: Machine, env: Environment, position: int, steps: Resumption
+    ) -> Callable[[], int]:
+        position -= bool(steps)
+        if self.kept is not None:
+            (results := env.get(RESULTS).data).extend(self._kept_values())
+            del results[position:]
+        return lambda: position
+
+    def _kept_values(self) -> list[Value]:
+        kept: Any = self.kept
+        numbers, texts = self.exchange.elements(kept.numbers), list(self.exchange.codes)
+        sizes, codes = np.divmod(self.exchange.elements(kept.kinds).astype(np.int64), TAG_CODES)
+        if not len(sizes):
+            return []
+        size, code = sizes.item(0), codes.item(0)
+        if code != NULL.least and size and (sizes == size).all() and (codes == code).all():
+            joined = vector_of(numbers[: size * len(sizes)], code, texts)
+            if size == 1 and kept.axes == NO_NAMES:
+                return joined.elements()
+            attrs = getattr(value_of(numbers[:size], code, texts, kept.axes), "attrs", None)
+            return [joined.plain(row, attrs) for row in joined.data.reshape(-1, size)]
+        parts = zip(np.cumsum(sizes).tolist(), sizes.tolist(), codes.tolist(), strict=True)
+        return [value_of(numbers[end - n : end], c, texts, kept.axes) for end, n, c in parts]
+
+
+def _known(expr: Value, env: Environment) -> Any:
+    """A constant's or a variable's value, or a number for arithmetic on numbers; else MISSING."""
+    if isinstance(expr, Call):
+        is_operator = syntax_of(expr) in (*KERNELS, "(")
+        return (
+            0.0
+            if is_operator and all(type(_known(a, env)) in _NUMBERS for a in expr.args)
+            else MISSING
+        )
+    if not isinstance(expr, Symbol):
+        return expr
+    scope: Any = env.where(expr.name)
+    bound = MISSING if scope is None else scope.vars[expr.name]
+    if isinstance(bound, Promise):
+        return (
+            bound.value
+            if bound.env is None
+            else MISSING
+            if bound.is_default
+            else _known(bound.expr, bound.env)
+        )
+    return MISSING if type(bound) in INDIRECT and type(bound) is not Owned else bound
+
+
+def _indexed(expr: Value) -> set[str]:
+    """The variables that some code takes to be vectors."""
+    if not isinstance(expr, Call):
+        return set()
+    is_indexed = (
+        expr.head in ("[", "length", "seq_along") and expr.args and type(expr.args[0]) is Symbol
     )
-    body = make_call("<-", make_call("[[", results, i), make_call(name, part))
-    values = {"X": items, name.name: function, results.name: filled(type(boxed(like)), count, 0)}
-    env = Environment(r.empty_env, values)
-    program = LoopProgram(make_call("for", i, None, body), env, is_range=True)
-    outcome = program.start(r, env, range(1, count + 1), first)
-    if outcome is None:
-        return []
-    reached = program.words[program.counters + statements.POSITION] - (outcome != FINISHED)
-    made = env.get(results.name)
-    return made.like(made.data[first:reached]).elements()
+    return set().union([expr.args[0].name] if is_indexed else [], *map(_indexed, expr.args))
+
+
+def _supplied(frame: Frame) -> list[str]:
+    return [
+        name
+        for name in frame.function.formals
+        if (bound := frame.vars[name]) is not MISSING
+        and type(bound) is not Default
+        and (type(bound) is not Dots or bound.values)
+    ]
+
+
+class CallProgram(Program[tuple[int, Form]]):
+    """A call of a closure, for which the evaluator has just made the frame."""
+
+    def __init__(self, frame: Frame) -> None:
+        function = frame.function
+        self.shape = frame.arg_names or len(frame.args)
+        self.names = _supplied(frame)
+        code = Lambda(function.formals, function.definition.body)
+        self.leading = leading_arguments(code, self.names, function.env, lambda _: True)
+        if "..." in self.names or (values := self.arguments(frame)) is None:
+            raise UnsupportedError
+        call = Call(FUNCTION, [Symbol(name) for name in self.names], tuple(self.names))
+
+        def write(w: Outermost) -> tuple[int, Form]:
+            w.outermost.assigned.parts.extend(_indexed(code.body))  # even if one element long now
+            return w.write_value(call)
+
+        super().__init__(self._environment(frame, values), call, write)
+        self.inputs = [self.shared.variables.get(Place(None, name)) for name in self.names]
+
+    def arguments(self, frame: Frame) -> list[Value] | None:
+        """Their values, if the call has this shape and nobody can tell when they are taken."""
+        if (frame.arg_names or len(frame.args)) != self.shape or MISSING in frame.args:
+            return None
+        bound = frame.vars
+        for name in self.leading:
+            force(bound[name])
+        values = []
+        for name in self.names:
+            value = bound[name]
+            if type(value) is Promise:
+                if value.env is not None and _known(value.expr, value.env) is MISSING:
+                    return None
+                value = value.force()
+            values.append(value)
+        return values
+
+    def _environment(self, frame: Frame, values: list[Value]) -> Environment:
+        env = Environment(None)
+        env.vars = {FUNCTION.name: frame.function, **dict(zip(self.names, values, strict=True))}
+        return env
+
+    def _is_reloaded(self, frame: Frame, values: list[Value]) -> bool:
+        """Hand over new arguments, if nothing else has changed since the last call."""
+        if self.finder is None or self.finder.env.vars[FUNCTION.name] is not frame.function:
+            return False
+        for name, variable, value in zip(self.names, self.inputs, values, strict=True):
+            if variable is None:
+                if value is not self.finder.env.vars[name]:
+                    return False
+            elif not self.exchange.put(variable, value):
+                return False
+        return self.is_loaded()
+
+    def call(self, r: Machine, frame: Frame, values: list[Value]) -> Any:
+        """The result; MISSING if the evaluator must work it out."""
+        if not self._is_reloaded(frame, values) and not self.load(
+            r, self._environment(frame, values)
+        ):
+            return MISSING
+        if self.run(r) != FINISHED:
+            return MISSING
+        r.visible = bool(self.words[layout.VISIBLE])
+        result = self.exchange.value(*self.outline)
+        if self.words[layout.ALLOCATED] > layout.KEPT_BYTES:
+            self.unload()
+        return result

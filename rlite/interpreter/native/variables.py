@@ -2,129 +2,277 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.compiler import inline_form
-from rlite.interpreter.matching import match_arguments
-from rlite.interpreter.native import layout
-from rlite.interpreter.native.emitter import UNSET, Scalar, UnsupportedError
-from rlite.interpreter.native.items import ItemWriter, Operand
-from rlite.interpreter.native.layout import Layout, Path, Place, known_value
-from rlite.interpreter.sites import known_function
+from rlite.interpreter.mapping import KEEP
+from rlite.interpreter.native.conversion import identity, vector_form
+from rlite.interpreter.native.items import ItemWriter
+from rlite.interpreter.native.layout import Layout, RestartError, Variable
+from rlite.interpreter.native.operands import (
+    CHANGED,
+    DOUBLE,
+    LOGICAL,
+    STORE_WORDS,
+    TAG,
+    TEXT,
+    UNSET,
+    UNTRACKED,
+    Form,
+    Items,
+    Known,
+    Operand,
+    Scalar,
+    Store,
+    UnsupportedError,
+    form_of,
+)
+from rlite.interpreter.native.places import Place
 from rlite.runtime.environment import Environment
-from rlite.runtime.errors import RError
-from rlite.runtime.values import DOTS, MISSING, Call, Function, Symbol, Value, length
+from rlite.runtime.evaluator import current
+from rlite.runtime.frames import is_frame
+from rlite.runtime.values import Call, Function, Symbol, Value, length
 
-Arguments = dict[str, Any]
+ASSIGNMENTS = ("<-", "=")
 
 
-def syntax_of(expr: Value) -> str | None:
+def syntax_of(expr: Any) -> str | None:
     """The operator or keyword of a call that has its usual meaning."""
     return expr.head if isinstance(expr, Call) and inline_form(expr) else None
 
 
-def matched(function: Function, call: Call) -> Arguments:
-    """The expression for each argument, by name; the unnamed ones in `...` as a list."""
-    if DOTS in call.args or MISSING in call.args:
-        raise UnsupportedError
-    try:
-        plan = match_arguments(tuple(function.formals), call.args, call.names)
-    except RError:
-        raise UnsupportedError from None
-    args: Arguments = {formal: call.args[place] for formal, place in plan.supplied.items()}
-    for name, place in zip(plan.dot_names or [None] * len(plan.dots), plan.dots, strict=True):
-        if name is None:
-            args.setdefault("...", []).append(call.args[place])
-        elif args.setdefault(name, call.args[place]) is not call.args[place]:
-            raise UnsupportedError
-    return args
+class Assigned(NamedTuple):
+    """The variables that some code assigns: whole, and by subscript."""
+
+    wholes: list[str]
+    parts: list[str]
+
+    @classmethod
+    def by(cls, expr: Value) -> Assigned:
+        (found := cls([], []))._search(expr)
+        return found
+
+    def _search(self, expr: Any) -> None:
+        if not isinstance(expr, Call) or expr.head in ("function", "replicate"):
+            return
+        if expr.head in (*ASSIGNMENTS, "for") and expr.args:
+            target = expr.args[0]
+            if isinstance(target, Symbol):
+                self.wholes.append(target.name)
+            elif syntax_of(target) in ("[", "[[") and isinstance(target.args[0], Symbol):
+                self.parts.append(target.args[0].name)
+        for arg in expr.args:
+            self._search(arg)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.wholes or name in self.parts
 
 
-def taking(args: Arguments, /, *required: str, **defaults: Value) -> list[Any]:
-    """The arguments in this order, if the call has no others."""
-    if not set(required) <= args.keys() <= {*required, *defaults}:
-        raise UnsupportedError
-    return [args.get(name, defaults.get(name)) for name in (*required, *defaults)]
+class Scope:
+    """The environment of one call while its code is written, or the outermost one.
+
+    What it does not bind is looked for in `parent`, or else from the closure at `owner`.
+    """
+
+    def __init__(
+        self, key: Any, body: Value, parent: Scope | None = None, owner: Place | None = None
+    ) -> None:
+        self.key, self.parent, self.owner = key, parent, owner
+        self.assigned = Assigned.by(body)
+        self.variables: dict[str, Any] = {}  # stores, operands, `Known`, and for `...` a call
+        self.results: list[tuple[str, Any]] = []  # each with the label that the code has gone to
+        self.loops: list[tuple[str, str]] = []  # the labels for `next` and `break`
+        self.branches = 0  # the `if`s around the statement
+        self.opening = 0  # the line at which its variables are cleared
+
+
+LIBRARY = Scope(None, None)  # around the code that stands in for a builtin
 
 
 class Variables(ItemWriter):
-    def __init__(self, shared: Layout, path: Path, env: Environment) -> None:
+    def __init__(self, shared: Layout, outermost: Scope) -> None:
         super().__init__(shared)
-        self.path, self.env = path, env
-        self.locals: dict[str, tuple[str, str]] = {}  # a function's scalars: number and tag
-        self.local_vectors: dict[str, int] = {}  # and its vectors, its arguments included
-        self.reducing = 0  # above zero within a call such as `sum`, which drops names anyway
+        self.scope = self.outermost = outermost
 
-    def cells(self, name: str) -> tuple[str, str]:
-        return self.locals.get(name) or self.shared_cells(Place(self.path, name))
+    @contextmanager
+    def within(self, scope: Scope) -> Iterator[None]:
+        outer, self.scope, scope.opening = self.scope, scope, len(self.lines)
+        self.do("")
+        try:
+            yield
+        finally:
+            self.scope = outer
 
-    def shared_cells(self, place: Place) -> tuple[str, str]:
-        start = self.shared.scalar(place)
-        return self.word(start + layout.NUMBER), self.word(start + layout.TAG)
+    def _home(self, name: str, scope: Scope) -> Any:
+        """The scope that binds a name, or else the name's place."""
+        while scope is not self.outermost and name not in scope.variables:
+            if name in scope.assigned:
+                break
+            if scope.parent is None:
+                return Place(scope.owner, name)
+            scope = scope.parent
+        return Place(None, name) if scope is self.outermost else scope
 
-    def place(self, expr: Any) -> Place:
-        member = None
-        if syntax_of(expr) == "$":
-            expr, member = expr.args[0], getattr(expr.args[1], "name", expr.args[1])
-        if type(expr) is not Symbol or expr.name in self.locals:
-            raise UnsupportedError
-        return Place(self.path, expr.name, member)
+    def resolve(self, name: str) -> Any:
+        """A variable of a closure's own, or the place of any other."""
+        home = self._home(name, self.scope)
+        if isinstance(home, Scope):
+            return home.variables.get(name) or self.local(home, name, Form(False))
+        return self.shared.first_route(home)
 
-    def is_vector(self, expr: Value) -> bool:
-        """Whether a variable or a list's element is to be read as a vector."""
-        if type(expr) is Symbol and expr.name in self.locals:
-            return expr.name in self.local_vectors
-        place = self.place(expr)
-        if place in self.shared.vector_variables:
-            return True
-        return place not in self.shared.assigned and length(known_value(self.env, place)) > 1
-
-    def vector(self, expr: Value, keeps_names: bool = False) -> int:
-        """The words of a vector, which must be one that machine code can read."""
-        if type(expr) is Symbol and expr.name in self.local_vectors:
-            start = self.local_vectors[expr.name]
+    def outer_place(self, name: str) -> Place:
+        """What `name <<- value` assigns."""
+        scope = self.scope
+        if scope is self.outermost:
+            home = Place(None, name, "above")
         else:
-            start = self.shared.vector(self.place(expr))
-        if keeps_names and not self.reducing:
-            self.shared.named_reads.add(start)
-        self.require(self.value(f"icmp ne i64 {self.field(start, layout.ITEM_TAG)}, {UNSET}"))
-        return start
-
-    def variable(self, expr: Any) -> Operand:
-        if self.is_vector(expr):
-            vector = self.vector(expr, keeps_names=True)
-            if not self.reducing:
-                self.require(self.value(f"icmp eq i64 {self.field(vector, layout.ROWS)}, 0"))
-            return self.contents(vector)
-        number, tag = (
-            self.cells(expr.name) if type(expr) is Symbol else self.shared_cells(self.place(expr))
-        )
-        found = Scalar(self.load("double", number), self.load("i64", tag))
-        self.require(self.value(f"icmp ne i64 {found.tag}, {UNSET}"))
-        return found
-
-    def callee(self, call: Call) -> Any:
-        """The function that a call names, which is checked again each time the program starts."""
-        symbol = call.function
-        if type(symbol) is not Symbol or symbol.name in self.locals:
+            home = self._home(name, scope.parent) if scope.parent else Place(scope.owner, name)
+        if isinstance(home, Scope):
             raise UnsupportedError
-        if (function := known_function(self.env, symbol)) is None:
-            raise UnsupportedError
-        if isinstance(function, Builtin) and function.body is None:
-            self.shared.generics.add(function.name)
-        home = getattr(function, "env", None)
-        nearness = (home is self.shared.env, home is self.env)
-        self.shared.functions[self.path, symbol] = (
-            getattr(function, "definition", function),
-            nearness,
-        )
-        return function
+        self.shared.value_at(home)
+        return self.shared.first_route(home)
 
-    def builtin_call(self, expr: Value, name: str) -> Arguments | None:
-        """The arguments, if `expr` calls the builtin of this name."""
-        if isinstance(expr, Call) and expr.head == name:
-            function = self.callee(expr)
-            if isinstance(function, Builtin) and function.name == name:
-                return matched(function, expr)
-        return None
+    def local(self, scope: Scope, name: str, form: Form) -> Store:
+        is_subscripted = name in scope.assigned.parts
+        form = self.shared.facts.forms.get((scope.key, name), form)
+        store = self.new_store(form._replace(is_vector=form.is_vector or is_subscripted))
+        self.lines[scope.opening] += (
+            f"\nstore i64 {UNSET.least}, ptr {self.word(TAG, store.fields)}"
+        )
+        scope.variables[name] = store
+        return store
+
+    def known(self, place: Place) -> Known:
+        value = self.shared.value_at(place)
+        self.shared.known[place] = identity(value)
+        return Known(value, place)
+
+    def function_named(self, name: str) -> Known:
+        scope: Any = self.scope
+        while True:
+            bound = scope.variables.get(name)
+            if isinstance(bound, Known) and (bound.scope or isinstance(bound.value, Function)):
+                return bound
+            if scope is LIBRARY or name == KEEP.name:
+                return Known(name)
+            if scope.parent is None and (builtin := Symbol(name).builtin) is not None:
+                self.shared.require_unbound(name)
+                return Known(builtin)
+            if scope.parent is None:
+                return self.known(self.shared.first_route(Place(scope.owner, name, "function")))
+            scope = scope.parent
+
+    def member(self, owner: Known, name: Any, op: str) -> Place:
+        """The place of part of a list or an environment, for which `op` must have no method."""
+        if owner.place is None or isinstance(owner.value, Function) or owner.value.attr("dim"):
+            raise UnsupportedError
+        classes = owner.value.classes
+        for each in classes:
+            self.shared.require_unbound(f"{op}.{each}")
+        if classes != ("data.frame",) and current().find_method(op, classes):
+            raise UnsupportedError
+        return self.shared.first_route(Place(owner.place, name, "member"))
+
+    def _variable(self, place: Place, first: Form | None = None) -> Variable:
+        """With `first`, the form of a value that is assigned before the variable is read."""
+        shared = self.shared
+        if place in shared.variables:
+            return shared.variables[place]
+        found, assigned = shared.finder[place], self.outermost.assigned
+        is_own = found.holder is shared.finder.env
+        is_replaced = is_own and found.name in assigned.wholes
+        is_subscripted = is_own and found.name in assigned.parts
+        form = shared.facts.forms.get(place, first)
+        if form is None:
+            if (form := vector_form(value := shared.value_at(place))) is None:
+                raise UnsupportedError
+            if value is None or (length(value) == 1 and len(form.axes) == 1):
+                form = form if is_subscripted else Form(False, form.axes)
+        is_copied = is_replaced or (is_subscripted and not LOGICAL <= form.tag <= DOUBLE)
+        if is_copied:
+            form = Form(form.is_vector or is_subscripted, form.axes)
+        return shared.add_variable(place, form, is_copied, is_needed=first is None)
+
+    def store_of(self, variable: Variable) -> Store:
+        return Store(self.word(variable.start), variable.form)
+
+    def read(self, binding: Any, is_lasting: bool = True) -> Any:
+        """The value of what `resolve` gave. Unless it `is_lasting`, it is used before any call."""
+        if not isinstance(binding, Place):
+            return self.contents(binding) if isinstance(binding, Store) else binding
+        if binding not in self.shared.variables and identity(self.shared.value_at(binding)):
+            return self.known(binding)
+        x = self.contents(self.store_of(self._variable(binding)))
+        if binding.name not in self.shared.facts.outer_names:
+            return x
+        self.shared.effects += 1
+        return self.copied(x) if is_lasting and isinstance(x, Items) else x
+
+    def _fitting(self, key: Any, store: Store, x: Operand) -> Store:
+        joined = store.form.joined(form_of(x))
+        if joined[:2] != store.form[:2]:
+            self.shared.facts.widen(key, joined)
+        return store
+
+    def bind(self, name: str, x: Any) -> None:
+        """Give a closure's variable a value, which later statements may change."""
+        scope = self.scope
+        if isinstance(x, Known):
+            is_fixed = name not in scope.variables and not scope.branches and not scope.loops
+            if (
+                not is_fixed
+                or name in scope.assigned.parts
+                or scope.assigned.wholes.count(name) > 1
+            ):
+                raise UnsupportedError
+            scope.variables[name] = x
+            return
+        store = scope.variables.get(name) or self.local(scope, name, form_of(x))
+        if not isinstance(store, Store):
+            raise UnsupportedError
+        self.put(self._fitting((scope.key, name), store, x), x)
+
+    def written(self, place: Place, first: Form | None = None) -> Variable:
+        """A variable of the evaluator's that is about to be changed."""
+        shared, found = self.shared, self.shared.finder[place]
+        if not isinstance(holder := found.holder, Environment):
+            # Part of a list: only the loop may change it, since a function may hold the list.
+            is_loops = holder is not None and holder.holder is shared.finder.env
+            if not is_loops or self.scope is not self.outermost or place.owner is None:
+                raise UnsupportedError
+        variable = self._variable(place, first)
+        if variable.is_copied and UNTRACKED in variable.form.axes:
+            raise UnsupportedError
+        if self.scope is not self.outermost:
+            if place.name not in shared.facts.outer_names:
+                shared.facts.outer_names.add(place.name)
+                raise RestartError
+            shared.effects += 1
+            variable.journal = variable.journal or shared.words(STORE_WORDS)
+        variable.is_written = True
+        return variable
+
+    def assign_place(self, place: Place, x: Any) -> None:
+        if isinstance(x, Known) or UNTRACKED in x.axes:
+            raise UnsupportedError
+        is_plain = self.scope is self.outermost and place == Place(None, place.name)
+        variable = self.written(place, form_of(x) if is_plain else None)
+        store = self.store_of(variable)
+        if is_plain and variable.is_copied and store.form.axes == x.axes:
+            self._fitting(place, store, x)
+        elif store.form.is_vector or store.form.axes != x.axes or isinstance(x, Items):
+            raise UnsupportedError
+        elif not isinstance(holder := self.shared.finder[place].holder, Environment):
+            if is_frame(holder.value):
+                raise UnsupportedError
+            x = self.narrowed(x, LOGICAL, TEXT)  # NULL would remove it
+        self.put(store, x)
+        self.set_field(store, CHANGED, "1")
+
+    def assign_name(self, name: str, x: Scalar | Items | Known) -> None:
+        if self.scope is self.outermost:
+            self.assign_place(self.resolve(name), x)
+        else:
+            self.bind(name, x)

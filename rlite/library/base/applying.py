@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from rlite.interpreter import hotspots
 from rlite.interpreter.machine import Machine
+from rlite.interpreter.mapping import mapped_over_margin
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     LazyDots,
@@ -124,8 +124,8 @@ def apply(
         return done.replace_attrs(margin_attrs(array, axes))
     call = repeated_caller(fun, _SLICE, dots)
     parts = _slicer(cells, size, margin_attrs(array, inner) if inner else None)
-    if len(array.dim or ()) == 2 and len(axes) == 1 and not len(dots):
-        results = hotspots.mapped(r, fun, call, array, parts, axes[0])
+    if len(array.dim or ()) == 2 and len(axes) == 1:
+        results = mapped_over_margin(fun, call, array, dots, axes[0], parts)
     else:
         results = list(map(call, parts(0, count)))
     if not results:

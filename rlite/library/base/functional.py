@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from rlite.interpreter.hotspots import mapped
+from rlite.interpreter.mapping import folded, mapped
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     MISSING,
@@ -35,6 +36,7 @@ from rlite.runtime.coerce import as_condition, as_logicals, as_strings, as_vecto
 from rlite.runtime.combine import SCALAR_CLASSES, combine
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
+    SCALAR_KINDS,
     Array,
     Call,
     Character,
@@ -64,8 +66,7 @@ def as_sequence(r: Evaluator, x: Value) -> Vector:
 def _results(fun: Function, items: Vector, dots: Dots) -> list[Value]:
     if not len(items):
         return []
-    r: Any = current()
-    return mapped(r, None if len(dots) else fun, repeated_caller(fun, _EACH, dots), items)
+    return mapped(fun, repeated_caller(fun, _EACH, dots), [items], dots)
 
 
 def _result_names(items: Vector, x: Value) -> Array | None:
@@ -89,12 +90,16 @@ def _stacked(data: Vector, first: Value, count: int, names: Array | None, higher
     return data.replace_attrs(shape_attrs((length(first), count), (names_of(first), names)))
 
 
+def _sizes(items: Sequence[Value]) -> set[int]:
+    return {1} if SCALAR_CLASSES.keys() >= set(map(type, items)) else set(map(length, items))
+
+
 def simplify(results: RList, higher: bool = False) -> Value:
     """A list of results as a vector or a matrix, if they are all equally long."""
     items = results.data
     if not items:
         return results
-    sizes = {1} if SCALAR_CLASSES.keys() >= set(map(type, items)) else set(map(length, items))
+    sizes = _sizes(items)
     if len(sizes) > 1 or sizes == {0}:
         return results
     if sizes == {1}:
@@ -140,7 +145,9 @@ def vapply(
     size, wanted = len(fun_value), fun_value.kind
     numbers = ("logical", "integer", "double", "complex")
     allowed = numbers[: numbers.index(wanted) + 1] if wanted in numbers else (wanted,)
-    for number, result in enumerate(results, start=1):
+    kinds = set(map(type, results))
+    is_fitting = size == 1 and all(SCALAR_KINDS.get(kind) in allowed for kind in kinds)
+    for number, result in enumerate(() if is_fitting else results, start=1):
         if length(result) != size:
             found = f"FUN(X[[{number}]]) result is length {length(result)}"
             raise RError(f"values must be length {size},\n but {found}")
@@ -172,8 +179,9 @@ def mapply(
         for place in range(len(sizes))
     ]
     more = Dots(moreargs.data, tuple(name or None for name, _ in moreargs.items()))
-    columns = [recycle(sequence.elements(), count) for sequence in sequences]
-    results = list(map(repeated_caller(fun, shown, more, dots.names), *columns)) if count else []
+    columns = [x if len(x) == count else x.like(recycle(x.data, count)) for x in sequences if count]
+    run = repeated_caller(fun, shown, more, dots.names)
+    results = mapped(fun, run, columns, more, dots.names) if count else []
     names = _result_names(sequences[0], dots.values[0]) if use_names and sequences else None
     if names is not None and len(names) != count:
         names = np.concatenate((names, np.full(max(count - len(names), 0), None)))[:count]
@@ -186,10 +194,16 @@ def map_(r: Evaluator, f: Function, dots: Dots) -> Value:
     return r.call("mapply", dots, FUN=f, SIMPLIFY=False)
 
 
+@lru_cache(maxsize=64, typed=True)
+def _repetition(expr: Value) -> Definition:
+    """Kept, with its compiled code, for `replicate` within a loop."""
+    return Definition({".round": MISSING}, expr)
+
+
 @builtin('replicate(n, expr, simplify = "array")')
 def replicate(caller: Caller, n: Count, expr: Lazy, simplify: Value) -> Value:
     """Evaluate an expression `n` times, and gather the results."""
-    function = Closure(Definition({".round": MISSING}, expr.expr), expr.env or caller)
+    function = Closure(_repetition(expr.expr), expr.env or caller)
     return _simplified_as_asked(
         RList(_results(function, filled(Integer, n, 0), Dots([]))), simplify
     )
@@ -236,21 +250,18 @@ def reduce(
     simplify_: bool,
 ) -> Value:
     """Combine the elements one after another with a function of two arguments."""
-    items = as_sequence(r, x).elements()[:: -1 if right else 1]
-    items = items if init is MISSING else [init, *items]
-    if not items:
-        return None
+    items = as_sequence(r, x)
+    items = items.like(items.data[:: -1 if right else 1].copy())
+    if init is MISSING:
+        if not len(items):
+            return None
+        init, items = items.element(0), items.like(items.data[1:])
     step = repeated_caller(f, (Symbol("init"), make_call("[[", Symbol("x"), Symbol("i"))))
-    totals = items[:1]
-    for item in items[1:]:
-        total = step(item, totals[-1]) if right else step(totals[-1], item)
-        totals[len(totals) if accumulate else 0 :] = [total]
+    totals = folded(f, step, init, items, right, accumulate)
     if not accumulate:
         return totals[0]
     results = RList(totals[:: -1 if right else 1])
-    return (
-        simplify(results) if simplify_ and all(length(total) == 1 for total in totals) else results
-    )
+    return simplify(results) if simplify_ and _sizes(totals) == {1} else results
 
 
 @builtin("Filter(f, x)")

@@ -1,0 +1,11 @@
+"""The builtins that machine code knows. Importing this package declares their rules."""
+
+from rlite.interpreter.native.builtins import (  # noqa: F401
+    arranging,
+    mapping,
+    maths,
+    matrices,
+    probability,
+    stand_ins,
+    summaries,
+)

@@ -1,0 +1,217 @@
+"""Making vectors, joining, repeating, ordering and matching them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.interpreter.native import routines
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.emitter import literal
+from rlite.interpreter.native.expressions import NOTHING, Expressions
+from rlite.interpreter.native.operands import (
+    DOUBLE,
+    INTEGER,
+    LENGTH,
+    LOGICAL,
+    NO_NAMES,
+    NULL,
+    UNTRACKED,
+    Axes,
+    Items,
+    Known,
+    Operand,
+    Scalar,
+    UnsupportedError,
+    bare,
+    rearranged,
+)
+from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.subscripts import measured
+from rlite.runtime.build import make_call
+from rlite.runtime.frames import is_frame
+from rlite.runtime.values import MISSING, Call
+
+_BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}
+
+
+@writes("length nrow ncol NROW", "x")
+def _extent(w: Expressions, name: str, x: Any) -> Operand:
+    value = measured(w, x)
+    if isinstance(value, Known):
+        if name not in ("nrow", "NROW") or not is_frame(value.value):
+            raise UnsupportedError
+        return _extent(w, "NROW", make_call("[[", value, 1))
+    items = w.checked(w.as_items(w.data(value)))
+    if name == "length" or (name == "NROW" and not items.dims):
+        return w.integer(items.size)
+    if not items.dims:
+        raise UnsupportedError
+    return w.integer(items.dims[name == "ncol"])
+
+
+@writes("seq_len", "length.out")
+def _one_to(w: Expressions, name: str, length_out: Any) -> Operand:
+    return w.steps("1", "1", w.count_of(length_out))
+
+
+@writes("seq_along", "along.with")
+def _along(w: Expressions, name: str, along_with: Any) -> Operand:
+    return _one_to(w, name, _extent(w, "length", along_with))
+
+
+@writes("seq", "from, to, by, length.out")
+def _stepping(w: Expressions, name: str, first: Any, last: Any, by: Any, length: Any) -> Operand:
+    if first is MISSING or last is MISSING or (by is not MISSING and length is not MISSING):
+        raise UnsupportedError
+    if by is MISSING and length is MISSING:
+        return w.steps(*w.colon(first, last))
+    start = w.require_size(w.narrowed(w.scalar(first), DOUBLE).number, 1e300)
+    span = w.real("fsub", end := w.require_size(w.scalar(last).number, 1e300), start)
+    larger = w.real("fadd", w.math("fabs", start), w.math("fabs", end))
+    w.require(w.test("ogt", w.math("fabs", span), w.real("fmul", larger, literal(1e-12))))
+    if by is MISSING:
+        steps = w.count_by("sub", w.exact(w.narrowed(w.scalar(length), DOUBLE).number), "1")
+        w.check("sgt", steps, "0")
+        step = w.real("fdiv", span, w.integer(steps).number)
+    else:
+        step = w.scalar(by).number
+        w.require(w.test("ogt", ratio := w.real("fdiv", span, step), ZERO))
+        steps = w.whole(w.real("fadd", ratio, literal(1e-10)))
+
+    def at(position: str) -> str:
+        number = w.real("fadd", start, w.real("fmul", w.integer(position).number, step))
+        is_past = w.test("ogt", w.real("fmul", w.real("fsub", number, end), step), ZERO)
+        is_end = w.holds("eq", position, steps) if by is MISSING else is_past
+        return w.select(is_end, "double", end, number)
+
+    return Items(w.count_by("add", steps, "1"), at, DOUBLE, is_checked=True)
+
+
+@writes(" ".join(_BLANKS), "length = 0")
+def _blank(w: Expressions, name: str, length: Any) -> Operand:
+    item = w.constant(_BLANKS[name])
+    return Items(w.count_of(length), lambda _: item.number, item.tag, is_checked=True)
+
+
+@writes("vector", "mode, length = 0")
+def _blank_of_mode(w: Expressions, name: str, mode: Any, length: Any) -> Operand:
+    if type(mode) is not str or mode not in _BLANKS:
+        raise UnsupportedError
+    return _blank(w, mode, length)
+
+
+def _joined_names(tags: Any, values: list[Operand]) -> Axes:
+    inner = [x.axes[0] if len(x.axes) == 1 else None for x in values]
+    if not tags and all(names is None for names in inner):
+        return NO_NAMES
+    if UNTRACKED in inner or any(isinstance(x, Items) for x in values):
+        return (UNTRACKED,)
+    pairs = zip(tags or [None] * len(values), inner, strict=True)
+    return (tuple(".".join(filter(None, (tag, *(names or ())))) for tag, names in pairs),)
+
+
+@writes("c", "..., recursive, use.names")
+def _joined(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
+    if options != (MISSING, MISSING):
+        raise UnsupportedError
+    if not dots.args:
+        return NOTHING
+    values = [w.data(expr) for expr in dots.args]
+    axes = _joined_names(dots.names, values)
+    values = [w.data(x, LOGICAL if axes[0] else NULL) for x in values]
+    if len(values) == 1:
+        return bare(values[0])._replace(axes=axes)
+    tag, store = w.common(*[x.tag for x in values]), w.spare("0")
+    size = w.append(store, *map(w.as_items, values), start="0")
+    return w.held(store, size, tag)._replace(axes=axes)
+
+
+@writes("rep", "x, times = 1, length.out, each = 1")
+def _repeated(w: Expressions, name: str, x: Any, times: Any, length_out: Any, each: Any) -> Operand:
+    items = w.checked(w.as_items(w.data(x, LOGICAL)))
+    counts, run = w.numbers(times), w.count_of(each)
+    if isinstance(counts, Items):
+        if length_out is not MISSING or run != "1":
+            raise UnsupportedError
+        return _each_repeated(w, items, counts)
+    w.check("sgt", cycle := w.count_by("mul", items.size, run), "0")
+    w.check("slt", cycle, str(2**31))
+    size = w.count_of(counts if length_out is MISSING else length_out)
+    if length_out is MISSING:
+        w.check("slt", size := w.count_by("mul", cycle, size), str(2**31))
+
+    def at(position: str) -> str:
+        within = position if run == "1" else w.count_by("udiv", position, run)
+        return items.at("0" if items.size == "1" else w.count_by("urem", within, items.size))
+
+    return Items(size, at, items.tag, rearranged(items), is_checked=True)
+
+
+def _each_repeated(w: Expressions, items: Items, counts: Items) -> Operand:
+    w.check("eq", counts.size, items.size)
+    w.set_field(store := w.spare("0"), LENGTH, "0")
+    with w.positions(items.size) as place:
+        number, size = items.at(place), w.count_of(Scalar(counts.at(place), counts.tag))
+        w.append(store, Items(size, lambda _: number, items.tag))
+    return w.held(store, w.field(store, LENGTH), items.tag)._replace(axes=rearranged(items))
+
+
+@writes("rev", "x")
+def _reversed(w: Expressions, name: str, x: Any) -> Operand:
+    items = w.as_items(w.data(x))
+    last = w.count_by("sub", items.size, "1")
+    return Items(
+        items.size, lambda at: items.at(w.count_by("sub", last, at)), items.tag, rearranged(items)
+    )
+
+
+@writes("order", "..., na.last, decreasing = FALSE, method")
+def _order(
+    w: Expressions, name: str, dots: Call, na_last: Any, decreasing: Any, method: Any
+) -> Operand:
+    if len(dots.args) != 1 or na_last is not MISSING or method is not MISSING:
+        raise UnsupportedError
+    keys = bare(w.items(dots.args[0]))
+    sign = w.select(w.condition(decreasing), "double", literal(-1), literal(1))
+    if sign != literal(1):
+        keys = w.each(lambda key: Scalar(w.real("fmul", key.number, sign), DOUBLE), keys)
+    ranks = w.blank(keys.size, INTEGER)
+    w.succeed(routines.order, w.array(keys), w.array(ranks), w.array(w.blank(keys.size)))
+    return ranks
+
+
+@writes(".match", "x, table")
+def _match(w: Expressions, name: str, x: Any, table: Any) -> Operand:
+    """As `match`, with 0 for what is not found."""
+    wanted, known = w.data(x), w.as_items(w.data(table))
+    w.common(wanted.tag, known.tag)
+    found = w.blank((items := w.as_items(wanted)).size, INTEGER)
+    slots = w.array(w.blank(w.count_by("mul", known.size, "3")), "ints")
+    w.succeed(routines.match, w.array(items), w.array(known), w.array(found), slots)
+    return w.as_scalar(found) if isinstance(wanted, Scalar) else found
+
+
+@writes("which", "x")
+def _which(w: Expressions, name: str, x: Any) -> Operand:
+    flags = w.as_items(w.data(x, LOGICAL, LOGICAL))
+    store, size = w.spare(flags.size), w.cell("i64", "0")
+    with w.positions(flags.size) as position:
+        is_true, used = w.test("one", flags.at(position), ZERO), w.load("i64", size)
+        w.write_item(store, used, w.integer(w.count_by("add", position, "1")).number)
+        w.store("i64", w.count_by("add", used, w.flag(is_true)), size)
+    return w.held(store, w.load("i64", size), INTEGER)._replace(axes=rearranged(flags))
+
+
+@writes("names rownames colnames", "x")
+def _labels(w: Expressions, name: str, x: Any) -> Operand:
+    items = w.checked(w.as_items(w.data(measured(w, x))))
+    is_of_matrix = len(items.axes) > 1
+    names = items.axes[name == "colnames"] if is_of_matrix == (name != "names") else None
+    if names == UNTRACKED or None in (names or ()):
+        raise UnsupportedError
+    return _joined(w, "c", Call(None, names or ()), MISSING, MISSING)
+
+
+@writes("as.vector", "x")
+def _plain(w: Expressions, name: str, x: Any) -> Operand:
+    return bare(w.data(x))

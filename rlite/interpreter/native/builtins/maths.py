@@ -1,0 +1,195 @@
+"""Functions of each element, and questions about a value."""
+
+from __future__ import annotations
+
+from functools import partial, reduce
+from typing import Any
+
+from rlite.estimation.probability.special import log_gamma
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.emitter import literal
+from rlite.interpreter.native.expressions import NOTHING, Expressions
+from rlite.interpreter.native.operands import (
+    DOUBLE,
+    INTEGER,
+    LOGICAL,
+    NO_NAMES,
+    NULL,
+    TEXT,
+    Items,
+    Known,
+    Operand,
+    Scalar,
+    Tag,
+    UnsupportedError,
+    bare,
+)
+from rlite.interpreter.native.operations import ZERO, real
+from rlite.runtime.values import MISSING, Call
+
+# The name in LLVM, or in the C library, of each.
+INTRINSICS = {name: name for name in "sqrt exp log log2 log10 sin cos tan tanh floor trunc".split()}
+INTRINSICS |= {name: name for name in "asin acos atan sinh cosh".split()} | {"ceiling": "ceil"}
+LIBRARY_FUNCTIONS = ("log1p", "expm1")
+_BITS = {"bitwAnd": "and", "bitwOr": "or", "bitwXor": "xor"}
+
+
+@writes(" ".join((*INTRINSICS, *LIBRARY_FUNCTIONS)), "x")
+def _of_each(w: Expressions, name: str, x: Any) -> Operand:
+    def one(x: Scalar) -> Scalar:
+        if name in LIBRARY_FUNCTIONS:
+            number = w.emit(f"call double @{name}(double {x.number})")
+        else:
+            number = w.math(INTRINSICS[name], x.number)
+        return Scalar(w.require_number(number), DOUBLE)
+
+    return w.each(one, w.numbers(x))
+
+
+@writes("lgamma", "x")
+def _log_gamma(w: Expressions, name: str, x: Any) -> Operand:
+    def one(x: Scalar) -> Scalar:
+        w.require(w.test("ogt", w.require_size(x.number, 1e300), ZERO))
+        return Scalar(w.routine(log_gamma, "double", real(x.number)), DOUBLE)
+
+    return w.each(one, w.numbers(x))
+
+
+@writes("abs", "x")
+def _size(w: Expressions, name: str, x: Any) -> Operand:
+    return w.each(lambda x: Scalar(w.math("fabs", x.number), x.tag | INTEGER), w.numbers(x))
+
+
+@writes("round", "x, digits = 0")
+def _rounded(w: Expressions, name: str, x: Any, digits: Any) -> Operand:
+    numbers, places = w.numbers(x), w.count_of(digits)
+    w.check("sle", places, "14")
+    scale = None if places == "0" else w.math("pow", literal(10), w.integer(places).number)
+
+    def one(x: Scalar) -> Scalar:
+        if scale is None:
+            return Scalar(w.math("roundeven", x.number), x.tag | INTEGER)
+        scaled = w.require_size(w.real("fmul", x.number, scale), 1e7)
+        whole = w.math("roundeven", scaled)
+        w.require_size(w.real("fsub", scaled, whole), 0.499999)  # a tie takes more care
+        return Scalar(w.real("fdiv", whole, scale), x.tag | INTEGER)
+
+    return w.each(one, numbers)
+
+
+@writes("is.na is.finite", "x")
+def _is_usual(w: Expressions, name: str, x: Any) -> Operand:
+    if name == "is.finite":
+        return w.each(lambda x: w.logical(w.is_finite(x.number)), w.numbers(x))
+    return w.each(lambda x: w.logical(w.test("uno", x.number, ZERO)), w.data(x, LOGICAL))
+
+
+@writes("as.double as.numeric as.integer as.logical", "x")
+def _converted(w: Expressions, name: str, x: Any) -> Operand:
+    numbers = bare(w.numbers(x))
+    if name == "as.integer":
+        return w.each(lambda x: w.integer(w.whole(x.number)), numbers)
+    if name == "as.logical":
+        return w.each(lambda x: w.logical(w.truth(x)), numbers)
+    return w.each(lambda x: Scalar(x.number, DOUBLE), numbers)
+
+
+@writes(" ".join(_BITS), "a, b")
+def _bits(w: Expressions, name: str, a: Any, b: Any) -> Operand:
+    def one(x: Scalar, y: Scalar) -> Scalar:
+        wholes = [w.whole(number) for number in (x.number, y.number)]
+        w.check("sge", w.count_by("or", *wholes), "0")
+        return w.integer(w.count_by(_BITS[name], *wholes))
+
+    return w.each(one, *[bare(w.data(expr, INTEGER, DOUBLE)) for expr in (a, b)])
+
+
+def with_first_attributes(first: Operand, result: Any) -> Any:
+    """For a function whose result is named after its first argument alone."""
+    if result.axes == first.axes:
+        return result
+    if isinstance(result, Items) and (result.dims or isinstance(first, Scalar)):
+        raise UnsupportedError
+    return result._replace(axes=first.axes)
+
+
+@writes("pmin pmax", "..., na.rm = FALSE")
+def _parallel_extreme(w: Expressions, name: str, dots: Call, na_rm: Any) -> Operand:
+    def better(x: Scalar, y: Scalar) -> Scalar:
+        w.require(w.test("ord", x.number, y.number))
+        is_better = w.test("olt" if name == "pmin" else "ogt", y.number, x.number)
+        return Scalar(w.select(is_better, "double", y.number, x.number), x.tag | y.tag)
+
+    values = [w.data(expr, INTEGER, DOUBLE) for expr in dots.args]
+    if len(values) < 2 or na_rm is not False:
+        raise UnsupportedError
+    return with_first_attributes(values[0], reduce(partial(w.each, better), values))
+
+
+@writes("ifelse", "test, yes, no", is_strict=False)
+def _ifelse(w: Expressions, name: str, test: Any, *branches: Any) -> Operand:
+    truths = w.numbers(test)
+    if isinstance(truths, Scalar):
+        truth = w.truth(truths)
+        values = [partial(lambda e: w.as_scalar(w.data(e, LOGICAL)), expr) for expr in branches]
+        chosen = w.choice((truth, values[0]), (w.negated(truth), values[1]))
+        return chosen._replace(axes=truths.axes)
+    truths, effects = w.checked(truths), w.shared.effects
+    yes, no = (w.data(expr, LOGICAL) for expr in branches)
+    w.common(yes.tag, no.tag)
+    readers = [w.recycled(x, truths.size) for x in (yes, no)]
+    store, trues = w.spare(truths.size), w.cell("i64", "0")
+    with w.positions(truths.size) as at:
+        truth = w.truth(Scalar(truths.at(at), truths.tag))
+        w.write_item(store, at, w.select(truth, "double", *[read(at) for read in readers]))
+        w.store("i64", w.count_by("add", w.load("i64", trues), w.flag(truth)), trues)
+    # R evaluates only the branches that some element takes, and they alone decide the type.
+    are_taken = [w.holds("ne", w.load("i64", trues), none) for none in ("0", truths.size)]
+    if w.shared.effects != effects:
+        w.require(w.both(*are_taken))
+    codes = [
+        w.select(is_taken, "i64", w.code(x.tag), w.code(LOGICAL))
+        for is_taken, x in zip(are_taken, (yes, no), strict=True)
+    ]
+    tag = Tag(LOGICAL.least, (yes.tag | no.tag).most, frozenset(codes)) | LOGICAL
+    return w.held(store, truths.size, tag)._replace(axes=truths.axes, dims=truths.dims)
+
+
+@writes("is.null", "x")
+def _is_null(w: Expressions, name: str, x: Any) -> Operand:
+    if not isinstance(value := w.value(x), Known):
+        return w.logical(w.is_within(w.checked(w.as_items(value)).tag, NULL))
+    if value.value is MISSING:
+        raise UnsupportedError
+    return w.constant(False)
+
+
+@writes("is.numeric is.character", "x")
+def _is_of_type(w: Expressions, name: str, x: Any) -> Operand:
+    kinds = (INTEGER, DOUBLE) if name == "is.numeric" else (TEXT,)
+    return w.logical(w.is_within(w.checked(w.as_items(w.data(x))).tag, *kinds))
+
+
+@writes("isTRUE", "x")
+def _is_true(w: Expressions, name: str, x: Any) -> Operand:
+    value = w.as_scalar(w.data(x, LOGICAL))
+    return w.logical(w.both(w.is_within(value.tag, LOGICAL), w.test("one", value.number, ZERO)))
+
+
+@writes("invisible", "x = NULL")
+def _itself(w: Expressions, name: str, x: Any) -> Any:
+    return w.value(x)
+
+
+@writes("unname", "obj")
+def _unnamed(w: Expressions, name: str, obj: Any) -> Operand:
+    x = w.data(obj)
+    return x._replace(axes=NO_NAMES * len(x.axes))
+
+
+@writes("stopifnot", "...", is_pure=False)
+def _checks(w: Expressions, name: str, dots: Call) -> Operand:
+    for expr in dots.args:
+        truths = w.as_items(w.data(expr, LOGICAL, LOGICAL))
+        w.for_each(truths, lambda number: w.require(w.truth(Scalar(number, LOGICAL))))
+    return NOTHING

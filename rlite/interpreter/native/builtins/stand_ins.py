@@ -1,0 +1,112 @@
+"""Builtins that machine code gets by way of simpler ones, for the plain cases that it takes."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from rlite.interpreter.native import calls
+from rlite.interpreter.native.calls import Lambda, formals_of, writes
+from rlite.interpreter.native.operands import NO_NAMES, UNTRACKED, Known, Operand, UnsupportedError
+from rlite.interpreter.native.statements import Statements
+from rlite.interpreter.native.variables import LIBRARY
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import MISSING, Call, Symbol
+from rlite.syntax.parser import parse_one
+
+# These mean something else for a matrix.
+_OF_VECTORS = {
+    "var(x, y = NULL)": "if (is.null(y)) .covariance(x) else .covariance(x, y)",
+    "cov(x, y)": ".covariance(x, y)",
+    "cor(x, y)": """
+        r <- .covariance(x, y) / (sqrt(.covariance(x)) * sqrt(.covariance(y)))
+        max(-1, min(r, 1))""",
+    "factorial(x)": "stopifnot(x <= 22); prod(seq_len(x)) + 0 * x",
+    "rank(x)": """
+        sorted <- sort(unname(x))
+        (.match(x, sorted) + length(x) + 1 - .match(x, rev(sorted))) / 2 + 0 * (x > 0)""",
+    "diff(x)": "x[-1] - x[-length(x)]",
+    "head(x, n = 6)": "x[seq_len(if (n < 0) length(x) + n else min(n, length(x)))]",
+    "tail(x, n = 6)": """
+        kept <- if (n < 0) length(x) + n else min(n, length(x))
+        x[length(x) - kept + seq_len(kept)]""",
+    "append(x, values)": "c(x, values)",
+    "duplicated(x)": ".match(x, x) != seq_along(x)",
+    "unique(x)": "unname(x)[!duplicated(x)]",
+    "setdiff(x, y)": "unique(x[.match(x, y) == 0])",
+}
+_OF_ANY = {
+    "sd(x)": "sqrt(.covariance(x))",
+    "median(x)": """
+        stopifnot(is.numeric(x))
+        n <- length(x)
+        if (n %% 2 == 1) .smallest(x, (n + 1) / 2) else mean(.smallest(x, n / 2 + 0:1))""",
+    ".quantiles(x, probs)": """
+        stopifnot(is.numeric(x), probs >= 0, probs <= 1)
+        place <- 1 + (length(x) - 1) * unname(probs)
+        low <- .smallest(x, floor(place))
+        high <- .smallest(x, ceiling(place))
+        weight <- place - floor(place)
+        ifelse(high == low, low + 0, (1 - weight) * low + weight * high)""",
+    ".trimmed(x, trim)": """
+        stopifnot(trim >= 0, trim < 0.5, !is.na(x))
+        cut <- floor(length(x) * trim)
+        mean(sort(x)[(cut + 1):(length(x) - cut)])""",
+    "IQR(x)": "ends <- .quantiles(x + 0, c(0.25, 0.75)); ends[2] - ends[1]",
+    "mad(x)": "1.4826 * median(abs(x - median(x)))",
+    "weighted.mean(x, w)": "stopifnot(length(x) == length(w)); sum(x * w) / sum(w)",
+    "range(x)": "c(min(x), max(x))",
+    "which.max(x)": "which(x == max(x))[1]",
+    "which.min(x)": "which(x == min(x))[1]",
+    "sort(x, decreasing = FALSE)": "x[order(x, decreasing = decreasing)]",
+    "tabulate(bin, nbins = max(bin))": """
+        stopifnot(is.numeric(bin))
+        counts <- integer(nbins)
+        for (each in bin) counts[each] <- counts[each] + 1L
+        counts""",
+    "%in%(x, table)": ".match(x, table) > 0",
+    "match(x, table)": "found <- .match(x, table); stopifnot(found > 0); found",
+    "sign(x)": "(x > 0) - (x < 0) + 0",
+    "xor(x, y)": "(x | y) & !(x & y)",
+    "lfactorial(x)": "lgamma(x + 1)",
+    "dim(x)": "c(nrow(x), ncol(x))",
+    "rowSums(x)": "apply(x, 1, sum) + 0",
+    "colSums(x)": "apply(x, 2, sum) + 0",
+    "rowMeans(x)": "apply(x, 1, mean)",
+    "colMeans(x)": "apply(x, 2, mean)",
+}
+_parsed = cache(parse_one)
+
+
+def _declare(signature: str, body: str, takes_matrices: bool) -> None:
+    name, _, formals = signature[:-1].partition("(")
+
+    @writes(name, ", ".join(formal.partition(" =")[0] for formal in formals.split(", ")))
+    def rule(w: Statements, name: str, *exprs: Any) -> Any:
+        code = Lambda(formals_of(formals), _parsed(f"{{ {body} }}"))
+        given = [pair for pair in zip(code.formals, exprs, strict=True) if pair[1] is not MISSING]
+        args = {formal: calls.settled(w, w.data(expr)) for formal, expr in given}
+        if not takes_matrices and any(len(x.axes) > 1 for x in args.values()):
+            raise UnsupportedError
+        return calls.inlined(w, Known(code, scope=LIBRARY), args)
+
+
+for _signature, _body in (_OF_VECTORS | _OF_ANY).items():
+    _declare(_signature, _body, _signature in _OF_ANY)
+
+
+def _is_constant(expr: Any) -> bool:
+    if isinstance(expr, Call):
+        return expr.head == "c" and not Symbol("c").shadowed and all(map(_is_constant, expr.args))
+    return type(expr) is float and 0 <= expr <= 1
+
+
+@writes("quantile", "x, probs, na.rm = FALSE, names = TRUE")
+def _quantile(w: Statements, name: str, x: Any, probs: Any, na_rm: Any, names: Any) -> Operand:
+    if type(na_rm) is not bool or type(names) is not bool:
+        raise UnsupportedError
+    found = w.data(Call(Known(".quantiles"), (x, probs)))
+    if not names or not _is_constant(probs):
+        return found._replace(axes=(UNTRACKED,) if names else NO_NAMES)
+    r = current()
+    return found._replace(axes=(tuple(r.call("quantile", 0.0, r.eval(probs, r.base_env)).names),))

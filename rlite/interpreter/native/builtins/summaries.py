@@ -1,0 +1,175 @@
+"""Sums, extremes and other summaries, whole or running."""
+
+from __future__ import annotations
+
+from functools import partial, reduce
+from typing import Any
+
+from rlite.interpreter.native import routines
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.emitter import literal
+from rlite.interpreter.native.expressions import Expressions
+from rlite.interpreter.native.operands import (
+    DOUBLE,
+    INTEGER,
+    LOGICAL,
+    NO_NAMES,
+    NULL,
+    Items,
+    Known,
+    Operand,
+    Scalar,
+    Tag,
+    UnsupportedError,
+    bare,
+)
+from rlite.interpreter.native.operations import ONE, ZERO, count
+from rlite.runtime.build import make_call
+from rlite.runtime.values import MISSING, Call
+
+
+class Total:
+    """A sum or a product with its rounding error, for R keeps them in extended precision."""
+
+    def __init__(self, w: Expressions, is_product: bool = False) -> None:
+        self.w, self.is_product = w, is_product
+        self.high, self.low = w.cell("double", ONE if is_product else ZERO), w.cell("double", ZERO)
+
+    def take(self, number: str) -> None:
+        w = self.w
+        before, low = w.load("double", self.high), w.load("double", self.low)
+        after = w.real("fmul" if self.is_product else "fadd", before, number)
+        if self.is_product:
+            error = w.math("fma", before, number, w.emit(f"fneg double {after}"))
+            low = w.real("fmul", low, number)
+            # R's wider range would keep what a double loses.
+            is_normal = w.test("ogt", w.math("fabs", w.require_size(after, 1e290)), literal(1e-290))
+            is_zero = w.either(w.test("oeq", number, ZERO), w.test("oeq", before, ZERO))
+            w.require(w.either(is_normal, is_zero))
+        else:  # Knuth's TwoSum
+            taken = w.real("fsub", after, before)
+            lost = w.real("fsub", before, w.real("fsub", after, taken))
+            error = w.real("fadd", lost, w.real("fsub", number, taken))
+        w.store("double", after, self.high)
+        w.store("double", w.real("fadd", low, error), self.low)
+
+    def value(self) -> str:
+        w = self.w
+        high = w.require_number(w.load("double", self.high))
+        mended = w.real("fadd", high, w.load("double", self.low))
+        return w.select(w.is_finite(high), "double", mended, high)
+
+    def divided(self, divisor: str) -> str:
+        w = self.w
+        high, low = w.load("double", self.high), w.load("double", self.low)
+        rough = w.real("fdiv", high, divisor)
+        rest = w.real("fadd", w.math("fma", w.emit(f"fneg double {rough}"), divisor, high), low)
+        return w.require_number(w.real("fadd", rough, w.real("fdiv", rest, divisor)))
+
+
+class Extreme:
+    def __init__(self, w: Expressions, is_least: bool) -> None:
+        self.w, self.beats = w, "olt" if is_least else "ogt"
+        self.best = w.cell("double", literal(float("inf" if is_least else "-inf")))
+
+    def take(self, number: str) -> None:
+        w, so_far = self.w, self.value()
+        is_better = w.test(self.beats, w.require_number(number), so_far)
+        w.store("double", w.select(is_better, "double", number, so_far), self.best)
+
+    def value(self) -> str:
+        return self.w.load("double", self.best)
+
+
+def _summarised(w: Expressions, expr: Any, na_rm: Any, most: Tag = DOUBLE) -> Items:
+    """The elements of a summary's argument."""
+    x = bare(w.as_items(w.data(expr, NULL, most)))
+    if na_rm is False:
+        return x
+    if na_rm is not True:
+        raise UnsupportedError
+    x = w.lent(x)
+    return w.items(make_call("[", x, w.each(lambda e: w.logical(w.test("ord", e.number, ZERO)), x)))
+
+
+def _folded(w: Expressions, fold: Total | Extreme, parts: list[Items]) -> Tag:
+    for x in parts:
+        w.for_each(x, fold.take)
+    return reduce(Tag.__or__, [x.tag for x in parts], INTEGER)
+
+
+@writes("sum prod", "..., na.rm = FALSE")
+def _total(w: Expressions, name: str, dots: Call, na_rm: Any) -> Operand:
+    parts = [_summarised(w, expr, na_rm) for expr in dots.args]
+    tag = _folded(w, total := Total(w, name == "prod"), parts)
+    return w.typed(total.value(), DOUBLE if name == "prod" else tag)
+
+
+@writes("min max", "..., na.rm = FALSE")
+def _extreme(w: Expressions, name: str, dots: Call, na_rm: Any) -> Operand:
+    parts = [_summarised(w, expr, na_rm) for expr in dots.args]
+    w.check("sgt", reduce(partial(w.count_by, "add"), [x.size for x in parts], "0"), "0")
+    tag = _folded(w, best := Extreme(w, name == "min"), parts)
+    return Scalar(best.value(), tag)
+
+
+@writes("any all", "..., na.rm = FALSE")
+def _any_or_all(w: Expressions, name: str, dots: Call, na_rm: Any) -> Operand:
+    parts = [_summarised(w, expr, na_rm, LOGICAL) for expr in dots.args]
+    _folded(w, best := Extreme(w, name == "all"), parts)
+    return w.logical(w.test("ogt", best.value(), ZERO))
+
+
+def _shared_out(w: Expressions, x: Any, divisor: str) -> Scalar:
+    _folded(w, total := Total(w), [x])
+    return Scalar(total.divided(w.integer(divisor).number), DOUBLE)
+
+
+@writes("mean", "x, trim, na.rm = FALSE")
+def _mean(w: Expressions, name: str, x: Any, trim: Any, na_rm: Any) -> Operand:
+    if trim is not MISSING:
+        return w.data(Call(Known(".trimmed"), (_summarised(w, x, na_rm), w.scalar(trim))))
+    items = _summarised(w, x, na_rm)
+    return _shared_out(w, items, items.size)
+
+
+@writes(".covariance", "x, y = NULL")
+def _covariance(w: Expressions, name: str, x: Any, y: Any) -> Operand:
+    def centred(expr: Any) -> Any:
+        items = w.checked(bare(w.items(expr)))
+        return w.each(partial(w.binary, "-"), items, _shared_out(w, items, items.size))
+
+    first = centred(x)
+    if y is None:
+        products = w.each(lambda d: w.binary("*", d, d), first)
+    else:
+        w.check("eq", (second := centred(y)).size, first.size)
+        products = w.each(partial(w.binary, "*"), first, second._replace(size=first.size))
+    return _shared_out(w, products, w.count_by("sub", first.size, "1"))
+
+
+@writes("cumsum cumprod cummin cummax", "x")
+def _running(w: Expressions, name: str, x: Any) -> Operand:
+    items = w.items(x)
+    is_total = name in ("cumsum", "cumprod")
+    fold = Total(w, name == "cumprod") if is_total else Extreme(w, name == "cummin")
+    tag = DOUBLE if name == "cumprod" else items.tag | INTEGER
+
+    def so_far(position: str) -> str:
+        fold.take(items.at(position))
+        return w.typed(fold.value(), tag).number
+
+    return w.copied(Items(items.size, so_far, tag, NO_NAMES if items.dims else items.axes))
+
+
+@writes(".smallest", "x, rank")
+def _smallest(w: Expressions, name: str, x: Any, rank: Any) -> Operand:
+    """The elements of these ranks."""
+    work = w.copied(w.items(x))
+    w.check("eq", w.routine(routines.has_nan, "i64", w.array(work)), "0")
+
+    def one(wanted: Scalar) -> Scalar:
+        place = count(w.position(wanted, work.size))
+        return Scalar(w.routine(routines.smallest, "double", w.array(work), place), work.tag)
+
+    return w.each(one, bare(w.numbers(rank)))

@@ -1,0 +1,351 @@
+"""Machine code for calls. A closure becomes a function for each choice of its arguments' forms.
+
+It is written in line instead where it refers to the caller's variables. Arguments are evaluated
+ahead of the call, so those with effects must be ones that the body starts by evaluating.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.compiler import FORMS
+from rlite.interpreter.matching import match_arguments
+from rlite.interpreter.native import layout
+from rlite.interpreter.native.emitter import Emitter
+from rlite.interpreter.native.layout import Compiled, RestartError
+from rlite.interpreter.native.operands import (
+    ANY,
+    NULL,
+    UNSET,
+    Form,
+    Items,
+    Known,
+    Scalar,
+    Store,
+    Tag,
+    UnsupportedError,
+    form_of,
+)
+from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.strictness import STRICT, leading_arguments
+from rlite.interpreter.native.variables import Scope, syntax_of
+from rlite.runtime.errors import RError
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol, Value
+from rlite.syntax.parser import parse_one
+
+if TYPE_CHECKING:
+    from rlite.interpreter.native.statements import Statements
+
+_RESULT = "{double, i64}"  # a scalar and its tag, which is UNSET on giving up
+_MOST_CLOSURES = 50
+_MOST_INLINED = 200
+_NUMBER_CLASSES = (
+    "default",
+    "numeric",
+    "double",
+    "integer",
+    "logical",
+    "character",
+    "matrix",
+    "array",
+)
+
+
+class Lambda(NamedTuple):
+    formals: dict[str, Value]
+    body: Any
+
+
+# How each builtin is written: the formals that machine code takes, and a function of the writer,
+# the builtin's name and an expression for each formal.
+RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def writes(
+    names: str, signature: str, *, is_strict: bool = True, is_pure: bool = True
+) -> Callable[[F], F]:
+    """Declare the rule for some builtins; see `strictness` for the flags."""
+
+    def declare(rule: F) -> F:
+        for name in names.split():
+            RULES[name] = signature, rule
+            if is_strict:
+                STRICT[name] = is_pure
+        return rule
+
+    return declare
+
+
+@cache
+def formals_of(signature: str) -> dict[str, Value]:
+    return dict(parse_one(f"function({signature}) NULL").args[0].items())
+
+
+def matched(formals: dict[str, Value], call: Call) -> dict[str, Any]:
+    """The expression for each argument that a call supplies; for `...`, a call of those left."""
+    try:
+        plan = match_arguments(tuple(formals), [None] * len(call.args), call.names)
+    except RError:
+        raise UnsupportedError from None
+    given = {formal: call.args[place] for formal, place in plan.supplied.items()}
+    if "..." in formals:
+        given["..."] = Call(None, [call.args[place] for place in plan.dots], plan.dot_names)
+    return given
+
+
+def callee(w: Any, head: Any) -> Known:
+    """The function that a call's head, or an argument such as `FUN`, stands for."""
+    if type(head) in (Symbol, str):
+        return w.function_named(getattr(head, "name", head))
+    if isinstance(head, Call) and not syntax_of(head):
+        raise UnsupportedError
+    if not isinstance(function := w.value(head), Known):
+        raise UnsupportedError
+    return function
+
+
+def _name_of(function: Any) -> str | None:
+    if type(function) is Builtin and current().package_function(function.name) is function:
+        return function.name
+    return function if type(function) is str else None
+
+
+def builtin_name(w: Any, call: Call) -> str | None:
+    """The name of the builtin that a call runs, if it does."""
+    return _name_of(callee(w, call.function).value)
+
+
+def _spliced(w: Statements, call: Call) -> Call:
+    items: list[tuple[str | None, Any]] = []
+    for name, expr in call.items():
+        dots = w.resolve("...") if expr is DOTS else None
+        if expr is MISSING or not isinstance(dots, Call | None):
+            raise UnsupportedError
+        items += [(name, expr)] if dots is None else dots.items()
+    return Call(call.function, [expr for _, expr in items], tuple(name for name, _ in items))
+
+
+def call(w: Any, expr: Call) -> Any:
+    function, expr = callee(w, expr.function), _spliced(w, expr)
+    if isinstance(function.value, (Closure, Lambda)):
+        return _closure_call(w, _method(w, function, expr), expr)
+    name = _name_of(function.value)
+    if name in FORMS and syntax_of(form := Call(Symbol(name), expr.args, expr.names)):
+        return w.value(form)
+    if name not in RULES:
+        raise UnsupportedError
+    if type(function.value) is Builtin and function.value.body is None:
+        for each in _NUMBER_CLASSES:
+            w.shared.require_unbound(f"{name}.{each}")
+    formals = formals_of(RULES[name][0])
+    given = matched(formals, expr)
+    return RULES[name][1](w, name, *[given.get(*formal) for formal in formals.items()])
+
+
+def _method(w: Statements, function: Known, expr: Call) -> Known:
+    """For a generic that only calls `UseMethod` on a list, its method; else the function itself."""
+    body = _as_lambda(function).body
+    while syntax_of(body) == "{" and len(body.args) == 1:
+        body = body.args[0]
+    if getattr(body, "head", None) != "UseMethod":
+        return function
+    w.shared.require_unbound("UseMethod")
+    is_plain = len(body.args) == 1 and expr.args and type(expr.args[0]) is Symbol and not expr.names
+    x = w.value(expr.args[0]) if is_plain and type(body.args[0]) is str else None
+    for each in getattr(x.value, "classes", ()) if isinstance(x, Known) else ():
+        if Symbol(name := f"{body.args[0]}.{each}").shadowed or current().package_function(name):
+            return w.function_named(name)
+        w.shared.require_unbound(name)
+    raise UnsupportedError
+
+
+def _as_lambda(function: Known) -> Lambda:
+    value = function.value
+    if type(value) is Closure:
+        return Lambda(value.formals, value.definition.body)
+    if not isinstance(value, Lambda):
+        raise UnsupportedError
+    return value
+
+
+def settled(w: Statements, expr: Any) -> Any:
+    if isinstance(expr, Call) and expr.function is None:
+        return Call(None, [settled(w, arg) for arg in expr.args], expr.names)
+    x = w.value(expr)
+    return w.lent(x) if isinstance(x, Items) else x
+
+
+def _arguments(w: Statements, function: Known, expr: Call) -> dict[str, Any]:
+    code = _as_lambda(function)
+    given, changing = matched(code.formals, expr), w.shared.facts.outer_names
+    leading = leading_arguments(
+        code, given, getattr(function.value, "env", None), changing.__contains__
+    )
+    args = {name: settled(w, given[name]) for name in leading}
+    with w.shared.without_effects():
+        args |= {name: settled(w, arg) for name, arg in given.items() if name not in args}
+    return {name: args[name] for name in code.formals if name in args}
+
+
+def _shape(x: Any) -> Any:
+    """What the code for a closure depends on, of one argument."""
+    if isinstance(x, Items) and x.store is not None and x.store.form.item != "double":
+        return x.store.form._replace(axes=x.axes)
+    if isinstance(x, Call):
+        return (x.names, *map(_shape, x.args))
+    return x.place if isinstance(x, Known) else form_of(x)
+
+
+def _mentions(expr: Any, names: Any) -> bool:
+    if isinstance(expr, Call):
+        return any(_mentions(arg, names) for arg in expr.args)
+    return type(expr) is Symbol and expr.name in names
+
+
+def evaluated(w: Statements, scope: Scope, code: Lambda, args: dict[str, Any]) -> Any:
+    """Write a closure's body here, and give its value."""
+
+    def receive(name: str, x: Any) -> None:
+        if name not in scope.assigned:
+            scope.variables[name] = x
+        elif isinstance(x, Known):
+            raise UnsupportedError
+        else:
+            w.bind(name, x)
+
+    with w.within(scope):
+        left_out = [name for name in code.formals if name not in args]
+        scope.variables |= {name: Known(MISSING) for name in left_out}
+        for name, x in args.items():
+            receive(name, x)
+        for name in left_out:
+            if (default := code.formals[name]) is not MISSING:
+                if _mentions(default, scope.assigned):
+                    raise UnsupportedError  # its value depends on when it is needed
+                with w.shared.without_effects():
+                    x = settled(w, default)
+                del scope.variables[name]
+                receive(name, x)
+        w.tail(code.body)
+        return w.merged(scope.results)
+
+
+def inlined(w: Statements, function: Known, args: dict[str, Any]) -> Any:
+    w.shared.inlined += 1
+    if w.shared.inlined > _MOST_INLINED:
+        raise UnsupportedError  # as recursion leads to
+    code = _as_lambda(function)
+    key = (code.body, *zip(args, map(_shape, args.values()), strict=True))
+    return evaluated(w, Scope(key, code.body, function.scope, function.place), code, args)
+
+
+def _closure_call(w: Statements, function: Known, expr: Call) -> Any:
+    args = _arguments(w, function, expr)
+    is_tied = any(
+        x.scope if isinstance(x, Known) else isinstance(x, Call) and x.args for x in args.values()
+    )
+    if function.scope or is_tied:
+        return inlined(w, function, args)
+    compiled, operands = _compiled(w, function, args), ""
+    for x in args.values():
+        if isinstance(x, Scalar):
+            operands += f", double {x.number}, i64 {w.code(x.tag)}"
+        elif isinstance(x, Items) and x.store is not None:
+            operands += f", ptr {_described(w, x).fields}"
+    w.shared.effects += compiled.has_effects
+    form = compiled.result._replace(tag=Tag(NULL.least, ANY.most))
+    store = w.new_store(form, is_spare=True) if form.is_vector else Store("null", form)
+    result = w.emit(
+        f"call {_RESULT} {compiled.name}"
+        f"(ptr %words, ptr {w.next_frame}, i64 {w.depth}, ptr {store.fields}{operands})"
+    )
+    number, code = (w.emit(f"extractvalue {_RESULT} {result}, {part}") for part in (0, 1))
+    w.check("ne", code, str(UNSET.least))
+    if form.is_vector:
+        return w.contents(store)
+    return Scalar(number, form.tag._replace(registers=frozenset((code,))), form.axes)
+
+
+def _described(w: Statements, x: Items) -> Store:
+    """A store for the callee to read: the elements of `x`'s own, with the type and shape of `x`."""
+    store: Any = x.store
+    view = Store(w.cell("[8 x i64]"), store.form)
+    w.store("ptr", w.load("ptr", store.fields), view.fields)
+    w.describe(view, x)
+    return view
+
+
+def _compiled(caller: Statements, function: Known, args: dict[str, Any]) -> Compiled:
+    shared, code = caller.shared, _as_lambda(function)
+    key = (code.body, function.place, *zip(args, map(_shape, args.values()), strict=True))
+    if (compiled := shared.closures.get(key)) is not None:
+        compiled.is_recursive |= not compiled.is_finished
+        return compiled
+    if len(shared.closures) >= _MOST_CLOSURES:
+        raise UnsupportedError
+    facts = shared.facts
+    compiled = shared.closures[key] = Compiled(
+        f"@closure{len(shared.frame_words)}",
+        facts.forms.get(key, Form(False)),
+        facts.recursion_has_effects,
+    )
+    shared.frame_words.append(0)
+    place, effects = len(shared.frame_words) - 1, shared.effects
+    w = caller.nested()
+    parameters, values = _received(w, args)
+    header = f"define internal {_RESULT} {compiled.name}"
+    header += f"(ptr %words, ptr %frame, i64 %depth, ptr %result{parameters})"
+    ending = f"br label %give_up\ngive_up:\nret {_RESULT} zeroinitializer"
+    try:
+        x = evaluated(w, Scope(key, code.body, owner=function.place), code, values)
+        _give(w, compiled, key, x)
+    except UnsupportedError:
+        del shared.closures[key]
+        shared.assembly.append(Emitter().text(header, ending))  # others may already call it
+        raise
+    compiled.has_effects, compiled.is_finished = shared.effects != effects, True
+    if compiled.has_effects and compiled.is_recursive and not facts.recursion_has_effects:
+        facts.recursion_has_effects = True
+        raise RestartError
+    shared.frame_words[place] = w.frame_words or 0
+    w.entry.append(f"{w.next_frame} = getelementptr i64, ptr %frame, i64 {w.frame_words}")
+    shared.assembly.append(w.text(header, ending))
+    return compiled
+
+
+def _received(w: Statements, args: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Begin a function. Gives the parameters for these arguments, and their values within it."""
+    w.frame_words, w.depth = 0, w.count_by("add", "%depth", "1")
+    w.check("slt", "%depth", w.load("i64", w.word(layout.DEPTH_LIMIT)))
+    w.check_interrupt()
+    parameters, values = "", dict(args)
+    for place, (name, x) in enumerate(args.items()):
+        if isinstance(x, Scalar):
+            parameters += f", double %number{place}, i64 %tag{place}"
+            tag = Tag(NULL.least, ANY.most, frozenset((f"%tag{place}",)))
+            values[name] = Scalar(f"%number{place}", tag, x.axes)
+        elif isinstance(x, Items):
+            parameters += f", ptr %vector{place}"
+            values[name] = w.contents(Store(f"%vector{place}", _shape(x)))
+    return parameters, values
+
+
+def _give(w: Statements, compiled: Compiled, key: Any, x: Any) -> None:
+    if isinstance(x, Known):
+        raise UnsupportedError
+    form = form_of(x)
+    if key in w.shared.facts.forms:
+        form = form.joined(compiled.result)
+    if form != compiled.result and compiled.is_recursive:
+        w.shared.facts.widen(key, form)
+    compiled.result = form
+    if form.is_vector:
+        w.put(Store("%result", form), x)
+    number = ZERO if form.is_vector else x.number
+    pair = w.emit(f"insertvalue {_RESULT} undef, double {number}, 0")
+    w.leave(f"ret {_RESULT} {w.emit(f'insertvalue {_RESULT} {pair}, i64 {w.code(x.tag)}, 1')}")

@@ -1,0 +1,201 @@
+"""Hands the evaluator's variables to a program, and takes back those that it has changed."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any
+
+import numpy as np
+
+from rlite.interpreter.native.conversion import (
+    SCALAR_TAGS,
+    identity,
+    numbers_of,
+    value_of,
+    vector_form,
+)
+from rlite.interpreter.native.layout import Layout, Variable
+from rlite.interpreter.native.operands import (
+    ADDRESS,
+    CHANGED,
+    COLUMNS,
+    DOUBLE,
+    LENGTH,
+    NO_NAMES,
+    NUMBER,
+    ROOM,
+    ROWS,
+    TAG,
+    TEXT,
+    Form,
+)
+from rlite.interpreter.native.places import Finder, Found
+from rlite.interpreter.replacement import own_child, own_variable, replace_child
+from rlite.runtime.build import boxed
+from rlite.runtime.environment import Environment, Owned
+from rlite.runtime.values import Array, Double, Value
+
+_MOST_TEXTS = 100_000  # that are remembered from one run to the next
+_DATA_FIELD = object.__basicsize__  # where an array keeps its address; `.ctypes` takes far longer
+_read_address = ctypes.c_int64.from_address
+
+
+class Exchange:
+    """The words that a program works on."""
+
+    def __init__(self, shared: Layout) -> None:
+        self.shared = shared
+        self.buffer = (ctypes.c_int64 * shared.size)()
+        self.words = memoryview(self.buffer).cast("B").cast("q")
+        self.numbers = memoryview(self.buffer).cast("B").cast("d")
+        self.codes = dict(shared.texts)
+        self.held: dict[int, Any] = {}  # what must stay alive while its address is in use
+        self._coded: dict[int, tuple[bytes, Array, Array]] = {}
+        self.written = [(p, v) for p, v in shared.variables.items() if v.is_written]
+        self._routes = set(shared.aliases.values())
+        self._aliases = [pair for pair in shared.aliases.items() if pair[0] != pair[1]]
+
+    def _suits(self, finder: Finder) -> bool:
+        """Whether the names mean what they did when the program was written."""
+        for symbol in self.shared.unbound:
+            if symbol.shadowed:
+                return False
+        for place, expected in self.shared.known.items():
+            if identity(finder[place].value) != expected:
+                return False
+        if any(finder[place].binding != finder[first].binding for place, first in self._aliases):
+            return False
+        bindings = [finder[place].binding for place in self._routes] if self.written else []
+        for place, _ in self.written:
+            found = finder[place]
+            scope = found.holder.holder if type(found.holder) is Found else found.holder
+            if scope is None or scope.locks is not None or bindings.count(found.binding) > 1:
+                return False
+            if scope is not found.holder and scope is not finder.env:
+                return False
+        return True
+
+    def load(self, finder: Finder) -> bool:
+        """Fill in the variables; say whether the program suits them."""
+        if not self._suits(finder):
+            return False
+        if len(self.codes) > _MOST_TEXTS:
+            self.codes, self._coded = dict(self.shared.texts), {}
+        for place, variable in self.shared.variables.items():
+            if not self.put(variable, finder[place].value) and variable.is_needed:
+                return False
+        for place, variable in self.written:
+            if variable.form.is_vector and not variable.is_copied:
+                box = self.held[variable.start] = _owner(finder[place])
+                x, room = box.value, box.buffer
+                may_grow = room is not None and not x.attrs and place.route != "member"
+                self._point(variable.start, x.data, len(room if may_grow else x.data))
+        return True
+
+    def _point(self, start: int, data: Array, room: int) -> None:
+        words = self.words
+        words[start + ADDRESS] = _read_address(id(data) + _DATA_FIELD).value
+        words[start + LENGTH], words[start + ROOM] = len(data), room
+
+    def put(self, variable: Variable, value: Any) -> bool:
+        start, form = variable.start, variable.form
+        if form.is_vector:
+            if type(value) is Double and not value.attrs and form == _PLAIN_DOUBLES:
+                found: Any = form
+            elif (found := vector_form(value)) is None or found.axes != form.axes:
+                return False
+            return self._put_vector(variable, boxed(value), found)
+        if (tag := SCALAR_TAGS.get(type(value))) is None:
+            found = vector_form(value)
+            if found is None or found.axes != form.axes or len(value) != 1:
+                return False
+            tag, value = found.tag, numbers_of(value, self.codes).item()
+        elif form.axes != NO_NAMES:
+            return False
+        elif tag is TEXT:
+            value = self.codes.setdefault(value, len(self.codes))
+        self.words[start + TAG] = tag.least
+        self.numbers[start + NUMBER] = 0.0 if value is None else value
+        return True
+
+    def _put_vector(self, variable: Variable, x: Any, found: Form) -> bool:
+        start = variable.start
+        if variable.is_copied:
+            data = np.empty(0) if x is None else numbers_of(x, self.codes)
+        elif found != variable.form:
+            return False
+        else:
+            data = self._codes_of(start, x) if found.tag is TEXT else np.ascontiguousarray(x.data)
+        self.held[start] = data
+        self._point(start, data, len(data))
+        self.words[start + TAG] = found.tag.least
+        if len(found.axes) > 1:
+            self.words[start + ROWS], self.words[start + COLUMNS] = x.dim
+        return True
+
+    def _codes_of(self, start: int, x: Any) -> Array:
+        """The last result is kept, as coding strings costs more than a short loop."""
+        addresses = x.data.tobytes()
+        if start not in self._coded or self._coded[start][0] != addresses:
+            # The copy keeps the addresses valid.
+            self._coded[start] = addresses, numbers_of(x, self.codes), x.data.copy()
+        return self._coded[start][1]
+
+    def elements(self, start: int) -> Array:
+        """A view of the doubles in one of the program's own stores."""
+        count = self.words[start + LENGTH]
+        if not count:
+            return np.empty(0)
+        return np.frombuffer((ctypes.c_double * count).from_address(self.words[start + ADDRESS]))
+
+    def value(self, start: int, form: Form, skipped: int = 0) -> Value:
+        code = self.words[start + TAG]
+        texts = list(self.codes) if code == TEXT.least else ()
+        if form.is_vector:
+            dims = self.words[start + ROWS], self.words[start + COLUMNS]
+            return value_of(self.elements(start)[skipped:], code, texts, form.axes, dims)
+        number = self.numbers[start + NUMBER]
+        if number == number and form.axes == NO_NAMES and code in _SCALAR_TYPES:
+            return _SCALAR_TYPES[code](number)
+        return value_of(np.array([number]), code, texts, form.axes)
+
+    def undo(self) -> None:
+        """Take back what functions have assigned since the last checkpoint."""
+        for _, variable in self.written:
+            if (journal := variable.journal) is None:
+                continue
+            if not variable.form.is_vector:
+                for field in (NUMBER, TAG):
+                    self.words[variable.start + field] = self.words[journal + field]
+                continue
+            x, pairs = self.held[variable.start].value, self.elements(journal).reshape(-1, 2)
+            places, firsts = np.unique(pairs[:, 0], return_index=True)
+            old = pairs[firsts, 1]
+            x.data[places.astype(np.intp)] = (
+                old if type(x) is Double else np.nan_to_num(old, nan=x.na)
+            )
+
+    def save(self, finder: Finder) -> None:
+        for place, variable in self.written:
+            start, found = variable.start, finder[place]
+            if not self.words[start + CHANGED]:
+                continue
+            if variable.form.is_vector and not variable.is_copied:
+                if (box := self.held[start]).buffer is not None:
+                    box.value.data = box.buffer[: self.words[start + LENGTH]]
+            elif isinstance(found.holder, Environment):
+                found.holder.vars[found.name] = self.value(start, variable.form)
+            else:
+                replace_child(_owner(found.holder), found.name, self.value(start, variable.form))
+        self.held.clear()
+
+
+_PLAIN_DOUBLES = Form(True, tag=DOUBLE)
+_SCALAR_TYPES = {tag.least: kind for kind, tag in SCALAR_TAGS.items() if kind in (bool, int, float)}
+
+
+def _owner(found: Found) -> Owned:
+    """The box of a vector that is to be changed, after a copy if others refer to it."""
+    if isinstance(found.holder, Environment):
+        return own_variable(found.holder, found.name)
+    return own_child(_owner(found.holder), found.name)

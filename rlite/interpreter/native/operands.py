@@ -1,0 +1,109 @@
+"""What an R expression stands for while machine code is written.
+
+Every element is a double: NA of any type is NaN, and a string is its number in the program's table.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class UnsupportedError(Exception):
+    """The code is outside what machine code does."""
+
+
+class Tag(NamedTuple):
+    """An R type, as its place in the order of coercion: the largest of `least` and `registers`."""
+
+    least: int
+    most: int
+    registers: frozenset[str] = frozenset()
+
+    def __or__(self, other: Tag) -> Tag:
+        least, most = max(self.least, other.least), max(self.most, other.most)
+        return Tag(least, most, self.registers | other.registers if least < most else frozenset())
+
+
+UNSET, NULL, LOGICAL, INTEGER, DOUBLE, TEXT = (Tag(code, code) for code in range(6))
+ANY = Tag(UNSET.least, TEXT.most)
+
+# Names are known while the code is written. A value whose names are not may be used, but not kept.
+Names = tuple[str, ...] | None
+UNTRACKED: Names = ()
+Axes = tuple[Names, ...]  # a vector's names, or a matrix's row names and column names
+NO_NAMES: Axes = (None,)
+
+
+class Form(NamedTuple):
+    """What is fixed about a variable. `item` is the LLVM type of a vector's elements in memory."""
+
+    is_vector: bool
+    axes: Axes = NO_NAMES
+    item: str = "double"
+    tag: Tag = ANY
+
+    def joined(self, other: Form) -> Form:
+        """A form that the values of both fit."""
+        if len(self.axes) != len(other.axes):
+            raise UnsupportedError
+        axes = tuple(a if a == b else UNTRACKED for a, b in zip(self.axes, other.axes, strict=True))
+        return Form(self.is_vector or other.is_vector, axes)
+
+
+# The 64-bit words of a store. A scalar has only the first three, with its number for an address.
+ADDRESS, TAG, CHANGED, LENGTH, ROOM, ROWS, COLUMNS, STORE_WORDS = range(8)
+NUMBER = ADDRESS
+
+
+class Store(NamedTuple):
+    """Where a variable or a result is kept."""
+
+    fields: str  # the address of its words
+    form: Form
+    is_spare: bool = False  # whether one expression alone refers to it
+
+
+class Scalar(NamedTuple):
+    """One element, or with its tag NULL."""
+
+    number: str
+    tag: Tag
+    axes: Axes = NO_NAMES
+
+
+class Items(NamedTuple):
+    """A vector or a matrix: `at` writes the code for the element at a zero-based position."""
+
+    size: str
+    at: Callable[[str], str]
+    tag: Tag
+    axes: Axes = NO_NAMES
+    dims: tuple[str, str] | None = None
+    is_checked: bool = False  # if not, each element must be asked for, as it may give up
+    store: Store | None = None  # that holds just these elements
+
+
+class Known(NamedTuple):
+    """A function, a list or an environment, which is the same throughout a run."""
+
+    value: Any
+    place: Any = None  # where the evaluator has it
+    scope: Any = None  # or, for a function that the code itself makes, where it was made
+
+
+Operand = Scalar | Items
+
+
+def form_of(x: Operand) -> Form:
+    return Form(isinstance(x, Items), x.axes)
+
+
+def bare(x: Operand) -> Any:
+    """Without names or dimensions."""
+    return x._replace(axes=NO_NAMES, dims=None) if isinstance(x, Items) else Scalar(x.number, x.tag)
+
+
+def rearranged(x: Operand) -> Axes:
+    """The names of a vector made from some of the elements of `x`."""
+    return (UNTRACKED,) if len(x.axes) == 1 and x.axes != NO_NAMES else NO_NAMES

@@ -1,0 +1,138 @@
+"""The function at which a program starts, whose variables are the evaluator's own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from rlite.interpreter.mapping import KEEP
+from rlite.interpreter.native import builtins, draws, layout  # noqa: F401 - it declares the rules
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.expressions import NOTHING
+from rlite.interpreter.native.layout import Layout
+from rlite.interpreter.native.operands import (
+    DOUBLE,
+    LENGTH,
+    NUMBER,
+    STORE_WORDS,
+    TAG,
+    UNTRACKED,
+    Axes,
+    Form,
+    Items,
+    Operand,
+    Scalar,
+    Store,
+    UnsupportedError,
+)
+from rlite.interpreter.native.places import SEQUENCE
+from rlite.interpreter.native.statements import LOOP_WORDS, LoopState, Resumption, Statements
+from rlite.interpreter.native.variables import Scope
+from rlite.runtime.values import Call, Value
+
+FINISHED = 0  # any other result of a program numbers the statement at which it gave up
+TAG_CODES = 8
+
+
+class Exit(NamedTuple):
+    """A statement at which the program may give up."""
+
+    resumption: Resumption
+    has_effects: bool  # which must then be undone
+
+
+class Kept(NamedTuple):
+    """The stores of the values handed back: their elements, and each one's length and type."""
+
+    numbers: int
+    kinds: int
+    axes: Axes
+
+
+class Outermost(Statements):
+    def __init__(self, shared: Layout, code: Value) -> None:
+        super().__init__(shared, Scope(None, code))
+        self.exits: list[Exit] = []
+        self.kept: Kept | None = None
+        self.entry.append(f"{self.next_frame} = load ptr, ptr {self.word(layout.FRAMES_ADDRESS)}")
+
+    def write_loop(self, call: Call, is_range: bool) -> int:
+        """The rounds of a loop, from the counters at the words that this gives."""
+        state, cells, _ = self.loop_state(call)
+        sequence = None if is_range else self.as_items(self.data(self.read(SEQUENCE)))
+        self.rounds(state, cells, sequence, ())
+        return state.counters
+
+    def write_value(self, expr: Value) -> tuple[int, Form]:
+        """An expression, whose value goes to the store at the words that this gives."""
+        with self.atomic(expr, ()):
+            x = self.data(expr)
+            if UNTRACKED in x.axes:
+                raise UnsupportedError
+            start, form = self.shared.words(STORE_WORDS), Form(isinstance(x, Items), x.axes)
+            self.put(Store(self.word(start), form), x)
+        return start, form
+
+    @contextmanager
+    def atomic(self, expr: Any, rest: Resumption) -> Iterator[None]:
+        if self.scope is not self.outermost:
+            yield
+            return
+        self.exits.append(Exit((expr, *rest), False))
+        self.give_up = f"give_up{(number := len(self.exits))}"
+        opening, effects = len(self.lines), self.shared.effects
+        self.do("")
+        yield
+        if self.shared.effects != effects:
+            self.lines[opening] = "call void @checkpoint(ptr %words)"
+            self.exits[number - 1] = Exit((expr, *rest), True)
+
+    def loop_state(self, call: Call) -> tuple[LoopState, list[str], Store]:
+        if self.scope is not self.outermost:
+            return super().loop_state(call)
+        counters, sequence = self.shared.words(LOOP_WORDS), self.shared.words(STORE_WORDS)
+        cells = [self.word(counters + part) for part in range(LOOP_WORDS)]
+        return LoopState(call, counters, sequence), cells, Store(self.word(sequence), Form(True))
+
+    def _checkpoint(self) -> str:
+        """A function that notes the state which giving up goes back to."""
+        w = self.nested()
+        if self.shared.draws:
+            cursor = w.load("ptr", w.word(layout.CURSOR_ADDRESS))
+            mark = w.emit(f"getelementptr ptr, ptr {cursor}, i64 {draws.MARK}")
+            w.store("ptr", w.load("ptr", cursor), mark)
+        for variable in self.shared.variables.values():
+            if variable.journal is None:
+                continue
+            if variable.form.is_vector:
+                w.store("i64", "0", w.word(variable.journal + LENGTH))
+                continue
+            for field in (NUMBER, TAG):
+                w.store(
+                    "i64",
+                    w.load("i64", w.word(variable.start + field)),
+                    w.word(variable.journal + field),
+                )
+        return w.text("define internal void @checkpoint(ptr %words) alwaysinline", "ret void")
+
+    def assembly(self) -> str:
+        exits = [f"give_up{n}:\nret i64 {n}" for n in range(1, len(self.exits) + 1)]
+        entry = self.text(
+            "define i64 @entry(ptr %words)", "\n".join([f"ret i64 {FINISHED}", *exits])
+        )
+        return "\n".join([*self.shared.assembly, self._checkpoint(), entry])
+
+
+@writes(KEEP.name, "x", is_strict=False)
+def _keep(w: Outermost, name: str, expr: Any) -> Operand:
+    x = w.as_items(w.data(expr))
+    if UNTRACKED in x.axes or x.dims:
+        raise UnsupportedError
+    w.kept = Kept(w.shared.words(STORE_WORDS), w.shared.words(STORE_WORDS), x.axes)
+    kind = w.count_by("add", w.count_by("mul", x.size, str(TAG_CODES)), w.code(x.tag))
+    w.append(Store(w.word(w.kept.numbers), Form(True)), x)
+    w.append(
+        Store(w.word(w.kept.kinds), Form(True)), w.as_items(Scalar(w.integer(kind).number, DOUBLE))
+    )
+    return NOTHING

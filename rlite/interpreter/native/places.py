@@ -1,0 +1,97 @@
+"""Where the evaluator keeps the values that a program uses, and how to find them again."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from typing import Any, Literal, NamedTuple
+
+from rlite.interpreter.sites import known_function
+from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise
+from rlite.runtime.values import RList, Symbol
+
+
+class Place(NamedTuple):
+    """A name, as seen from the program's own environment or from that of the closure `owner`.
+
+    The route "above" passes over the program's own, and a "member" is part of `owner` itself.
+    """
+
+    owner: Place | None
+    name: Any
+    route: Literal["variable", "function", "above", "member"] = "variable"
+
+
+SEQUENCE = Place(None, "*sequence*")  # what the outermost `for` steps through, if not a range
+
+
+class Found(NamedTuple):
+    holder: Any  # an environment, or the `Found` of a list
+    name: Any
+    value: Any  # UNBOUND if there is none, or none without running R code
+
+    @property
+    def binding(self) -> Any:
+        """Equal for two routes to one variable."""
+        return self.holder.binding if type(self.holder) is Found else self.holder, self.name
+
+
+class Finder:
+    """Finds places, and notes what it saw on the way. The `assigned` names are `env`'s own."""
+
+    def __init__(self, env: Environment, assigned: Container[str], sequence: Any = None) -> None:
+        self.env, self.assigned = env, assigned
+        self.found = {SEQUENCE: Found(None, SEQUENCE.name, sequence)}
+        self.seen: list[tuple[Environment, str, Any, Environment | None]] = []
+        self.is_steady = True  # whether no value can change while `seen` holds
+
+    def __getitem__(self, place: Place) -> Found:
+        if (found := self.found.get(place)) is None:
+            found = self.found[place] = self._find(place)
+        return found
+
+    def is_current(self) -> bool:
+        """Whether all would be found as before, apart from the variables of `env` itself."""
+        for scope, name, bound, parent in self.seen:
+            if scope.vars.get(name, UNBOUND) is not bound or scope.parent is not parent:
+                return False
+        return self.is_steady
+
+    def _value(self, scope: Environment, name: str) -> Any:
+        value = scope.vars.get(name, UNBOUND)
+        if scope is not self.env and not getattr(scope, "is_standard", False):
+            self.seen.append((scope, name, value, scope.parent))
+        if type(value) is Owned:
+            self.is_steady = False
+            return value.value
+        if isinstance(value, Promise) and value.env is None:
+            return value.value
+        return UNBOUND if type(value) in INDIRECT else value
+
+    def _member(self, owner: Found, name: Any) -> Found:
+        x = owner.value
+        if isinstance(x, Environment) and type(name) is str:
+            return Found(x, name, self._value(x, name))
+        if type(x) is RList:
+            position = x.position(name) if type(name) is str else name - 1
+            if 0 <= position < len(x):
+                return Found(owner, position, x.data[position])
+        return Found(owner, name, UNBOUND)
+
+    def _find(self, place: Place) -> Found:
+        owner, name, route = place
+        if route == "member" and owner is not None:
+            return self._member(self[owner], name)
+        scope: Any = self.env if owner is None else self[owner].value.env
+        scope = scope.parent if route == "above" else scope
+        function = known_function(scope, Symbol(name)) if route == "function" else None
+        while scope is not None:
+            value = self._value(scope, name)
+            if route == "function":
+                if value is function:
+                    return Found(scope, name, value)
+            elif name in scope.vars or (scope is self.env and name in self.assigned):
+                if value is UNBOUND and getattr(scope, "is_standard", False):
+                    value = scope.get(name)  # a package's, which loads on first use
+                return Found(scope, name, value)
+            scope = scope.parent
+        return Found(None, name, UNBOUND)

@@ -1,0 +1,130 @@
+"""Machine code on vectors, names, strings, matrices and closures must agree with the evaluator."""
+
+import random
+import re
+
+import pytest
+
+from rlite.interpreter import hotspots
+
+SETUP = """
+set.seed(3); a <- 1.5; k <- 2L; word <- "b"; v <- c(4, 1.5, -2, 8); n <- c(3L, 1L, 2L, 1L); none <- NULL
+flags <- c(TRUE, FALSE, TRUE, TRUE); gaps <- c(2, NA, 5, NaN); holes <- c(1L, NA, 3L, 4L); empty <- numeric()
+named <- c(a = 1, b = 2.5, c = -1, d = 0); words <- c("a", "b", "d", "a"); m <- matrix(c(4, 1, 2, 3), 2)
+tall <- matrix(1:8, 4); titled <- matrix(c(2, 1, 1, 3), 2, dimnames = list(c("a", "b"), c("x", "y")))
+d <- data.frame(u = 1:4 / 2, g = c("a", "b", "a", "c")); p <- list(k = 2L, w = c(1, 2, 4, 8))
+e <- new.env(); e$n <- 0; count <- 0; seen <- numeric(4); out <- NULL; before <- list(v, n, m, d, p, seen)
+twice <- function(x, by = 2) x * by
+bump <- function(by = 1) { count <<- count + by; if (count %% 7 == 0) NA > 1 else count }
+mark <- function(at) { seen[at] <<- seen[at] + 1; e$n <- e$n + 1; sqrt(3 - seen[at] %% 5) }
+pieces <- function(x) if (length(x) < 2) x else c(pieces(x[x < x[1]]), x[x == x[1]], pieces(x[x > x[1]]))
+swap <- function(x, i) { x[c(1, i)] <- x[c(i, 1)]; x }
+grown <- function(size) { x <- c(); for (j in seq_len(size)) x[j] <- j / 2; x }
+using <- function(f, x, ...) f(x, ...)
+noisy <- function(x, extra = NULL) { y <- x + runif(1); if (is.null(extra)) y else y + extra }
+scaled <- function(x) { by <- function(z) z / (1 + abs(x[1])); by(x) }
+kind <- function(x) switch(x, a = , b = 1L, c = "three", { x <- 4; x })
+adder <- function(total) function(x) total <<- total + x; add <- adder(0)
+area <- function(x) UseMethod("area"); area.box <- function(x) x$side^2; box <- structure(list(side = 3), class = "box")
+"""
+STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, before, add(0), runif(1))"
+
+# Each hole is filled from the list of its name; where that ends the nesting, from its first line.
+FORMS = {
+    "num": """a; k; i; 2; 0.5; 1L; TRUE; v[at]; n[[at]]; named[at]; named["b"]; p$k; d$u[at]; m[2, 1]; runif(1); count
+        <num> + <num>; <num> * <num>; <num> > <num>; <num> %% 3; <num>^2; sum(<vec>); mean(<vec>); max(<vec>, <num>)
+        min(<vec>); length(<any>); prod(<vec>); var(<vec>); sd(<vec>); median(<vec>); <vec>[<at>]; which.max(<vec>)
+        any(<test>); all(<test>); sum(<vec>, na.rm = TRUE); cor(<vec>, <vec>); nrow(<mat>); <mat>[<at>, 1]; sum(<mat>)
+        twice(<num>); bump(); bump(k); mark(at); add(<num>); area(box); kind(<word>); noisy(<num>); noisy(a, <num>)
+        if (<num> > 1) <num> else <num>; <word> == <word>; <word> %in% <words>; named[<word>]; d[at, "u"]; e$n
+        titled[<word>, "y"]; round(<num>, 1); quantile(<vec>, 0.3); mean(<vec>, trim = 0.25); IQR(<vec>); is.null(<any>)
+        sample(<vec>, 1); sample(4, 1, prob = abs(<vec>)); using(max, <vec>, <num>); switch(at, 1, <num>, 3L); mad(<vec>)
+        dpois(<num>, 2); dgamma(<num>, 2, scale = 3); pbinom(<num>, 5, 0.5); factorial(at); match(<num>, <vec>); lgamma(<num>)
+        bitwAnd(i, 6L); isTRUE(<num>); weighted.mean(<vec>, p$w); xor(<num>, <num>); is.finite(<num>); nrow(d); log1p(<num>)""",
+    "vec": """v; v; n; n; flags; named; p$w; d$u; 1:4; runif(4); gaps; holes; empty; m[, 1]; tall[, 2]; titled[1, ]; seen
+        <vec> + <vec>; <vec> * <num>; <num> - <vec>; -<vec>; <vec> %/% 2L; abs(<vec>); c(<vec>, <num>); c(<num>, <num>)
+        c(x = <num>, y = <num>); c(none, <vec>); <vec>[<index>]; rev(<vec>); sort(<vec>); sort(<vec>, TRUE); order(<vec>)
+        cumsum(<vec>); cummax(<vec>); cumprod(<vec>); diff(<vec>); unique(<vec>); which(<test>); rep(<vec>, 2); rank(<vec>)
+        rep(<vec>, each = 2); rep(<vec>, n); rep(<num>, length.out = at); head(<vec>, 2); tail(<vec>, -1); range(<vec>)
+        ifelse(<test>, <vec>, <num>); pmin(<vec>, <num>); sample(<vec>); sample(<vec>, 3, TRUE); setdiff(<vec>, <vec>)
+        sample(4, 2, prob = p$w); sample(<vec>, 4, TRUE, p$w); pieces(<vec>); swap(<vec>, at); grown(at - 1); twice(<vec>)
+        scaled(<vec>); using(function(z) z + a, <vec>); sapply(<vec>, twice); sapply(<vec>, function(z, y) z + y, <num>)
+        vapply(<vec>, function(z) z > 1, 0); replicate(3, <num>); apply(<mat>, 1, sum); colMeans(<mat>); diag(<mat>)
+        seq(1, <num>, by = 0.5); seq(0, <num>, length.out = 3); seq_len(at - 1); as.integer(<vec>); as.numeric(<any>); sign(<vec>)
+        dnorm(<vec>, <num>); rnorm(4, <vec>); rbinom(4, 3, 0.5); tabulate(n); quantile(<vec>, c(0.25, 0.9)); <mat>[<index>]
+        <mat>[<at>, ]; solve(m, <vec>); drop(m %*% <vec>); unname(<vec>); if (i %% 2) <vec> else <num>; dim(<mat>)""",
+    "test": """flags; v > 1; is.na(gaps); words == word
+        <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>""",
+    "index": """n; -1; -at; 2:3; flags; -n; c(1, 1, 2); empty; 0:2
+        <test>; <vec>; -<vec>; sample(4, 2); at:2""",
+    "at": "at; 1; 2L; i %% 2 + 1\n<num>",
+    "mat": """m; m; tall; titled
+        <mat> + <mat>; <mat> * <num>; <mat> - <vec>; t(<mat>); t(<vec>); <mat> %*% <mat>; <mat> %*% <vec>; <vec> %*% <mat>
+        crossprod(<mat>); solve(m + diag(2) * i); chol(crossprod(m)); matrix(<vec>, 2); matrix(<num>, 2, 2); diag(<vec>)
+        matrix(<vec>, ncol = 2, byrow = TRUE); cbind(<vec>, v); rbind(n, <num>); <mat>[<index>, ]; <mat>[, 2:1]; sqrt(<mat>)
+        sapply(<vec>, function(z) c(z, 1)); replicate(2, <vec>); apply(<mat>, 2, rev); ifelse(<mat> > 2, 1L, <num>)""",
+    "word": """word; "a"; words[at]; d$g[at]
+        sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
+    "words": """words; d$g; names(named); rownames(titled)
+        c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>)""",
+    "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>",
+    "step": """out <- <any>
+        out <- <any>; out <- <vec>; out <- <num>; out <- <mat>; a <- <num>; v <- <vec>; word <- <word>; out <- c(out, <num>)
+        out[i] <- <num>; v[<at>] <- <num>; v[<index>] <- <num>; n[<index>] <- <vec>; flags[at] <- <num>; named[<word>] <- <num>
+        m[<at>, ] <- <vec>; tall[<index>, 1] <- <num>; titled["a", <at>] <- <num>; words[at] <- <word>; d$u[at] <- <num>
+        d[at, "u"] <- <num>; p$k <- <num>; p$w[<at>] <- <num>; e$n <- <num>; for (z in <vec>) { a <- z; <step> }; k <- <num>
+        if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
+}
+_CHOICES = {
+    name: [re.split(r";(?![^{]*})", line) for line in text.split("\n")]
+    for name, text in FORMS.items()
+}
+
+
+def generated(rng, kind, depth):
+    lines = _CHOICES[kind]
+    forms = (
+        lines[0] if depth <= 0 or rng.random() < 0.25 else [f for line in lines[1:] for f in line]
+    )
+    text = re.sub(r"<([a-z]+)>", lambda hole: generated(rng, hole[1], depth - 1), rng.choice(forms))
+    is_atom = kind == "step" or re.fullmatch(r"-?\w+", text.strip())
+    return text.strip() if is_atom else f"({text.strip()})"
+
+
+def program(seed):
+    rng = random.Random(seed)
+    steps = "; ".join(
+        generated(rng, "step", rng.randint(2, 3)) for _ in range(rng.choice((1, 1, 2)))
+    )
+    value = generated(rng, "any", 3)
+    return rng.choice((
+        f"for (i in 1:20) {{ at <- i %% 4 + 1; {steps} }}",
+        f"for (i in 1:20) {{ at <- i %% 4 + 1; {steps} }}",
+        f"out <- lapply(1:20, function(i) {{ at <- i %% 4 + 1; {value} }})",
+        f"f <- function(i, v, n, m, at = i %% 4 + 1) {{ for (j in 1:2) {{ {steps} }}; {value} }}"
+        "; out <- lapply(as.list(1:70), f, v, n, m)",
+    ))  # fmt: skip
+
+
+def disagreement(r, code, monkeypatch):
+    """How machine code's result differs from the evaluator's, apart from rounding error."""
+    code = f"withCallingHandlers({{ {code} }}, warning = function(w) {{ cat(conditionMessage(w)); invokeRestart('muffleWarning') }})"
+    with monkeypatch.context() as patch:
+        patch.setattr(hotspots, "WARM_UP", float("inf"))
+        r(SETUP)
+        expected = r.attempt(code)
+    r(f"expected <- {STATE}; {SETUP}")
+    found = r.attempt(code)
+    if found != expected:
+        return f"{found} != {expected}"
+    return r(f"""found <- {STATE}
+        shape <- function(x) rapply(x, function(y) list(typeof(y), attributes(y), is.na(y)), how = "list")
+        if (!isTRUE(same <- all.equal(found, expected, tolerance = 1e-9))) same
+        if (!identical(shape(found), shape(expected))) all.equal(shape(found), shape(expected))""")
+
+
+@pytest.mark.parametrize("batch", range(8))
+def test_generated_programs_agree(shared_r, machine_runs, monkeypatch, batch):
+    for seed in range(20 * batch, 20 * batch + 20):
+        assert not disagreement(shared_r, program(seed), monkeypatch), program(seed)
+    assert 0 in machine_runs
