@@ -68,11 +68,11 @@ def _rounded(w: Expressions, name: str, x: Any, digits: Any) -> Operand:
 
     def one(x: Scalar) -> Scalar:
         if scale is None:
-            return Scalar(w.math("roundeven", x.number), x.tag | INTEGER)
+            return Scalar(w.math("roundeven", x.number), DOUBLE)
         scaled = w.require_size(w.real("fmul", x.number, scale), 1e7)
         whole = w.math("roundeven", scaled)
         w.require_size(w.real("fsub", scaled, whole), 0.499999)  # a tie takes more care
-        return Scalar(w.real("fdiv", whole, scale), x.tag | INTEGER)
+        return Scalar(w.real("fdiv", whole, scale), DOUBLE)
 
     return w.each(one, numbers)
 
