@@ -10,7 +10,7 @@ from rlite.interpreter.conditions import TOO_DEEP, TOO_DEEP_CLASSES, signalled
 from rlite.interpreter.matching import match_arguments
 from rlite.runtime.environment import Default, Dots, Environment, Frame
 from rlite.runtime.errors import LoopJump, RError, Return
-from rlite.runtime.values import MISSING, ArgNames, Call, Closure, Definition, Symbol, Value
+from rlite.runtime.values import MISSING, ArgNames, Call, Closure, Definition, RList, Symbol, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
@@ -26,7 +26,7 @@ def _binder(definition: Definition, args: Sequence[Any], names: ArgNames) -> Any
     items = []
     for formal, default in definition.formals.items():
         if formal == "...":
-            dots = f"[args[place] for place in {writer.constant(plan.dots)}]" if plan.dots else "[]"
+            dots = writer.listed("args", plan.dots)
             value = f"Dots({dots}, {writer.constant(plan.dot_names)})"
         elif default is MISSING:
             value = f"args[{plan.supplied[formal]}]" if formal in plan.supplied else "MISSING"
@@ -46,6 +46,20 @@ def _binder(definition: Definition, args: Sequence[Any], names: ArgNames) -> Any
         definition.plans.clear()
     binder = definition.plans[names or len(args)] = writer.build(_NAMESPACE)
     return binder
+
+
+def _mentions(expr: Value, name: Symbol) -> bool:
+    if not isinstance(expr, Call):
+        return expr is name or (isinstance(expr, RList) and any(_mentions(e, name) for e in expr))
+    return _mentions(expr.function, name) or any(_mentions(arg, name) for arg in expr.args)
+
+
+def reads_promises(definition: Definition) -> bool:
+    """Whether a function asks how its arguments were written. If not, values may stand for them."""
+    if definition.reads_promises is None:
+        parts = (definition.body, *definition.formals.values())
+        definition.reads_promises = any(_mentions(part, Symbol("substitute")) for part in parts)
+    return definition.reads_promises
 
 
 def run_exit_code(r: Machine, frame: Frame) -> Return | None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 _CACHE_SIZE = 4096
+_MOST_LISTED = 12
 
 
 class Namespace:
@@ -51,6 +52,12 @@ class FunctionWriter:
     def constant(self, value: Any) -> str:
         self.constants.append(value)
         return f"k{len(self.constants) - 1}"
+
+    def listed(self, sequence: str, places: Sequence[int]) -> str:
+        """Code for a list of the items at some places."""
+        if len(places) > _MOST_LISTED:
+            return f"[{sequence}[place] for place in {self.constant(places)}]"
+        return f"[{', '.join([f'{sequence}[{place}]' for place in places])}]"
 
     def temporary(self, initial: str | None = None) -> str:
         self.temporaries += 1

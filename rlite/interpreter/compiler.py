@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
+from rlite.interpreter.closures import reads_promises
 from rlite.interpreter.codegen import FunctionWriter
 from rlite.interpreter.hotspots import Loop
-from rlite.interpreter.replacement import Replacement
+from rlite.interpreter.operators import named_branch
+from rlite.interpreter.replacement import SETTERS, Replacement
 from rlite.interpreter.sites import Site, dot_number
 from rlite.runtime.arithmetic import ARITHMETIC, COMPARISON
-from rlite.runtime.environment import Promise
+from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.errors import RError
 from rlite.runtime.values import (
     DOTS,
@@ -31,7 +34,8 @@ _MAX_INDENT = 60  # Python allows 100 levels
 _MAX_LOOPS = 6  # and 20 nested loop or try blocks
 _MAX_HOT_LINES = 4000
 _MAX_CONSTANTS = 2000  # Python takes quadratic time to compile many more
-_BORROWERS = frozenset(("length", "nrow", "ncol", "NROW", "NCOL", "sum", "max", "min", "is.null"))
+_BORROWERS = frozenset(("nrow", "ncol", "NROW", "NCOL", "sum", "max", "min"))
+SHORT_CUTS = ("length", "is.null", "@")
 _LARGE_FORMS = frozenset(("{", "for", "while", "repeat", "~"))
 
 
@@ -60,12 +64,24 @@ class Compiler(FunctionWriter):
     `tail` says that the value may be the unit's own, so that its visibility must be set.
     """
 
-    def __init__(self, hot: bool, is_body: bool) -> None:
+    def __init__(self, hot: bool, is_body: bool, sample: Environment | None = None) -> None:
+        """`sample` is an environment that the code has run in; it only orders the tests."""
         super().__init__("r, env")
         self.hot = hot
         self.is_body = is_body
         self.loops = 0
+        self.own_names = None if sample is None else set(sample.vars)
+        self.settles = is_body and hot and not reads_promises(sample.function.definition)  # type: ignore[union-attr]
         self.line("v = env.vars")
+        self.opening = len(self.lines) - 1
+
+    def binding(self, name: str, absent: str = ", UNBOUND") -> str:
+        """Code for what a name is bound to here, or if that is likelier, one level further out."""
+        if self.own_names is None or name in self.own_names or not self.guarded:
+            return f"v.get({self.text(name)}{absent})"
+        if "outer" not in self.lines[self.opening]:
+            self.lines[self.opening] += "; outer = (env.parent or env).vars"
+        return f"(v[{name!r}] if {name!r} in v else outer.get({name!r}{absent}))"
 
     @property
     def guarded(self) -> bool:
@@ -97,12 +113,15 @@ class Compiler(FunctionWriter):
             return self.temporary(f"{self.constant(expr)}.force()")
         return f"({expr!r})" if self.guarded and _literal_number(expr) else self.constant(expr)
 
-    def variable(self, symbol: Symbol, read: str = "{0}.read(env, {1})") -> str:
+    def variable(self, symbol: Symbol, read: str = "env.lookup({1})") -> str:
         if number := dot_number(symbol.name):
             return self.temporary(f"force(dot_element(env, {number}))")
         name = self.text(symbol.name)
-        value = self.temporary(f"v.get({name}, UNBOUND)")
-        self.line(f"if type({value}) in INDIRECT: {value} = {read.format(value, name)}")
+        value = self.temporary(self.binding(symbol.name))
+        slow = read.format(value, name)
+        if self.settles and "missing" not in read:
+            slow = f"settled(env, {name}) if type({value}) is Promise else {slow}"
+        self.line(f"if type({value}) in INDIRECT: {value} = {slow}")
         return value
 
     def peeked(self, expr: Value) -> str:
@@ -117,38 +136,89 @@ class Compiler(FunctionWriter):
         return self.expression(expr)
 
     def call(self, call: Call, tail: bool) -> str:
-        site = Site(call, self.guarded)
-        is_generic = call.head == "UseMethod" and len(call.args) == 1 and type(call.args[0]) is str
-        if is_generic and self.is_body and site.symbol and not site.symbol.shadowed:
+        site = Site(call)
+        is_builtin = site.symbol is not None and not site.symbol.shadowed and not call.names
+        if (
+            is_builtin
+            and call.head == "UseMethod"
+            and self.is_body
+            and list(map(type, call.args)) == [str]
+        ):
             self.line(f"return dispatch_frame(r, env, {self.constant(call.args[0])})")
             return "None"
-        name = self.constant(site)
-        if not self.guarded or site.symbol is None:
-            return self.temporary(f"{name}.run(r, env)")
-        symbol, this = self.constant(site.symbol), self.constant(call)
-        function = self.temporary(f"{symbol}.builtin or find_function(env, {symbol}, {this})")
+        if not self.guarded:
+            return self.temporary(f"{self.constant(site)}.run(r, env)")
+        if is_builtin and call.head in SHORT_CUTS and (value := self.short_cut(call)) is not None:
+            return self.visible(tail, value)
+        return self.planned_call(site)
+
+    def short_cut(self, call: Call) -> str | None:
+        """A builtin that code on lists and objects calls so often that its entry would show."""
+        if (
+            not call.args
+            or call.args[0] in (DOTS, MISSING)
+            or len(call.args) != 1 + (call.head == "@")
+        ):
+            return None
+        this = self.constant(call)
+        if call.head == "@":
+            if type(call.args[1]) is not Symbol:
+                return None
+            x = self.expression(call.args[0])
+            return self.temporary(f"slot(r, {this}, env, {x}, {call.args[1].name!r})")
+        x = self.temporary(self.peeked(call.args[0]))
+        return self.temporary(
+            f"{x} is None" if call.head == "is.null" else f"length_of(r, {this}, env, {x})"
+        )
+
+    def planned_call(self, site: Site) -> str:
+        call, name, this = site.call, self.constant(site), self.constant(site.call)
+        if site.symbol is None:
+            function = self.temporary(self.expression(call.function))
+        else:
+            symbol = self.constant(site.symbol)
+            function = self.temporary(f"{symbol}.builtin or {self.binding(site.symbol.name, '')}")
+            found = f"find_function(env, {symbol}, {this})"
+            self.line(f"if type({function}) not in FUNCTIONS: {function} = {found}")
         if site.has_dots or MISSING in call.args or not all(map(_is_small, call.args)):
             return self.temporary(f"{name}.invoke(r, env, {function})")
-        result = self.temporary()
-        promises = "".join(
-            f"Promise({self.constant(arg)}, env), " if is_lazy else f"{self.constant(arg)}, "
-            for arg, is_lazy in site.parts
+        result = self.temporary(
+            f"{name}.plan if {function} is {name}.function else {name}.adapt(r, env, {function})"
         )
-        closure_call = (
-            f"call_closure(r, {this}, env, {function}, ({promises}), {self.constant(call.names)})"
-        )
-        self.line(f"if type({function}) is Closure: {result} = {closure_call}")
-        with self.block(f"elif {function} is {name}.strict"):
-            entry = self.temporary(f"{name}.entry")
-            if call.head in _BORROWERS and len(call.args) == 1 and not site.symbol.shadowed:
-                args = [self.temporary(f"borrowed({self.peeked(call.args[0])})")]
-            else:
-                args = [self.expression(arg) for arg in call.args]
-            self.line(
-                f"{result} = {entry}(r, {this}, env, None, ({''.join(a + ', ' for a in args)}))"
+        self.line(f"if {result} is None: {result} = {name}.invoke(r, env, {function})")
+        with self.block("else"):
+            entry, *modes = [self.temporary() for _ in range(len(call.args) + 1)]
+            self.line(f"{', '.join((entry, *modes))}, = {result}")
+            is_borrowed = (
+                call.head in _BORROWERS and len(call.args) == 1 and not call.function.shadowed
+            )  # type: ignore[union-attr]
+            args = "".join(
+                f"{self.argument(expr, mode, is_borrowed)}, "
+                if is_lazy
+                else f"{self.constant(expr)}, "
+                for (expr, is_lazy), mode in zip(site.parts, modes, strict=True)
             )
-        self.line(f"else: {result} = {name}.invoke(r, env, {function})")
+            closure = (
+                f"call_closure(r, {this}, env, {function}, ({args}), {self.constant(call.names)})"
+            )
+            self.line(
+                f"{result} = {entry}(r, {this}, env, None, ({args})) if {entry} else {closure}"
+            )
         return result
+
+    def argument(self, expr: Any, mode: str, is_borrowed: bool) -> str:
+        value = self.temporary()
+        self.line(f"if not {mode}: {value} = Promise({self.constant(expr)}, env)")
+        with self.block("else"):
+            if is_borrowed:
+                code = self.temporary(self.peeked(expr))
+                code = f"borrowed({code}) if type({code}) is Owned else {code}"
+            elif isinstance(expr, Symbol):
+                code = self.variable(expr, f"missing_or_passed(env, {self.constant(expr)}, {mode})")
+            else:
+                code = self.expression(expr)
+            self.line(f"{value} = {code}")
+        return value
 
     def braces(self, call: Call, tail: bool) -> str:
         for place, statement in enumerate(call.args[:-1]):
@@ -224,6 +294,8 @@ class Compiler(FunctionWriter):
 
     def store(self, name: str, value: str) -> None:
         Symbol(name).shadow()
+        if self.own_names is not None:
+            self.own_names.add(name)
         key = self.text(name)
         if self.guarded:
             self.line(f"if env.locks is None: v[{key}] = {value}")
@@ -249,7 +321,7 @@ class Compiler(FunctionWriter):
             return [self.text(getattr(call.args[1], "name", call.args[1]))]
         return [
             self.constant(MISSING) if arg is MISSING
-            else self.variable(arg, "subscript_variable(env, {1})") if isinstance(arg, Symbol)
+            else self.variable(arg, "missing_or_value(env, {1})") if isinstance(arg, Symbol)
             else self.expression(arg)
             for arg in call.args[1:]
         ]  # fmt: skip
@@ -263,14 +335,10 @@ class Compiler(FunctionWriter):
         keys = [self.subscripts(step.call) if step.op else [] for step in plan.steps]
         packed = "".join(f"({''.join(key + ', ' for key in each)}), " for each in keys)
         run = f"{self.constant(plan)}.run(r, {self.constant(call)}, env, {value}, ({packed}))"
-        is_element = len(keys) == 1 and plan.steps[0].op in ("[", "[[") and len(keys[0]) in (1, 2)
-        if self.guarded and is_element and not plan.is_super:
-            step, setter = plan.steps[0], "set_cell"
-            if len(keys[0]) == 1:
-                setter = "set_element" if step.op == "[" else "set_item"
-            elif step.op == "[" and step.call.args[2] is MISSING:
-                setter, keys = "set_row", [keys[0][:1]]
-            fast = f"{setter}(v.get({plan.name!r}), {', '.join(keys[0])}, {value})"
+        setter = SETTERS.get((plan.steps[0].op, len(keys[0]))) if len(keys) == 1 else None
+        if self.guarded and setter is not None:
+            box = f"outer_binding(env, {plan.name!r})" if plan.is_super else f"v.get({plan.name!r})"
+            fast = f"{setter.__name__}({box}, {', '.join(keys[0])}, {value})"
             run = f"if env.locks is not None or not {fast}: {run}"
         self.line(run)
 
@@ -354,9 +422,14 @@ class Compiler(FunctionWriter):
         code = f"binary(r, {this}, env, {self.text(op)}, {x}, {y})"
         if op == ":":
             return self.temporary(f"colon(r, {this}, {x}, {y})")
-        if any(inner) or is_operand:
-            code = code.replace("binary", "intermediate", 1)
-            code = code if is_operand else f"shared({code})"
+        if is_operand:
+            code = f"spared({code}, {x}, {y})"
+        if any(inner):
+            boxes = " or ".join(
+                f"type({t}) is Owned" for t, step in zip((x, y), inner, strict=True) if step
+            )
+            reuse = f"overwriting(r, {this}, env, {self.text(op)}, {x}, {y})"
+            code = f"({reuse if is_operand else f'shared({reuse})'} if {boxes} else {code})"
         if self.guarded:
             test, result = self.scalar_guard(call, x, y)
             code = f"({result}) if {test} else {code}"
@@ -383,7 +456,15 @@ class Compiler(FunctionWriter):
 
     def switch(self, call: Call, tail: bool) -> str:
         selector = self.expression(call.args[0])
-        branch = self.temporary(f"switch_branch(r, {self.constant(call)}, {selector})")
+        code, labels = (
+            f"switch_branch(r, {self.constant(call)}, {selector})",
+            (call.names or ())[1:],
+        )
+        if self.guarded and any(labels) and labels.count(None) < 2:
+            table = self.constant({name: named_branch(call, name) for name in labels if name})
+            quick = f"{table}.get({selector}, {named_branch(call, None)})"
+            code = f"{quick} if type({selector}) is str and {selector} else {code}"
+        branch = self.temporary(code)
         result = self.temporary("None")
         self.visible(tail, "", False)
         for place, arg in enumerate(call.args[1:], start=1):

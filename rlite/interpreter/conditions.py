@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlite.estimation.errors import EstimationError
@@ -44,7 +44,12 @@ def method_call(call: Value, dispatch: Any) -> Value:
     """A call as its S3 method sees it: under the method's name."""
     if dispatch is None or dispatch.method is None or not isinstance(call, Call):
         return call
-    return Call(Symbol(dispatch.method), call.args, call.names)
+    return _renamed(call, dispatch.method)
+
+
+@lru_cache(maxsize=32)
+def _renamed(call: Call, name: str) -> Call:
+    return Call(Symbol(name), call.args, call.names)
 
 
 def running_call(outside: Value = None) -> Value:
@@ -126,16 +131,23 @@ def signalled(r: Machine, failure: Exception, call: Value) -> RError:
     return error
 
 
-@contextmanager
-def handling(r: Machine, handlers: Sequence[Handler]) -> Iterator[None]:
-    outer = r.handlers
-    r.handlers = (*outer, handlers)
-    try:
-        yield
-    except Exception as failure:
-        raise signalled(r, failure, running_call()) from None
-    finally:
-        r.handlers = outer
+class handling:
+    """A context in which some handlers are the innermost."""
+
+    __slots__ = ("handlers", "outer", "r")
+
+    def __init__(self, r: Machine, handlers: Sequence[Handler]) -> None:
+        self.r, self.handlers, self.outer = r, handlers, r.handlers
+
+    def __enter__(self) -> None:
+        self.r.handlers = (*self.outer, self.handlers)
+
+    def __exit__(self, _: object, failure: BaseException | None, __: object) -> None:
+        try:
+            if isinstance(failure, Exception) and not getattr(failure, "signalled", False):
+                raise signalled(self.r, failure, running_call()) from None
+        finally:
+            self.r.handlers = self.outer
 
 
 def try_catch(r: Machine, action: Callable[[], Any], functions: Sequence[tuple[str, Any]]) -> Any:
@@ -178,8 +190,7 @@ def is_muffled(r: Machine, condition: Value, restart: str) -> bool:
     return with_restarts(r, lambda: signal(r, condition), [Restart(restart)])[0] is not None
 
 
-@contextmanager
-def muffling(r: Machine, kind: str = "warning", classes: Sequence[str] = ()) -> Iterator[None]:
+def muffling(r: Machine, kind: str = "warning", classes: Sequence[str] = ()) -> handling:
     """Silence each "warning" or "message", or just those of some classes."""
     name = f"muffle{kind.capitalize()}"
 
@@ -188,8 +199,7 @@ def muffling(r: Machine, kind: str = "warning", classes: Sequence[str] = ()) -> 
             if restart.name == name:
                 raise Unwind(restart, None)
 
-    with handling(r, [Handler(each, muffle) for each in classes or (kind,)]):
-        yield
+    return handling(r, [Handler(each, muffle) for each in classes or (kind,)])
 
 
 def signal_warning(

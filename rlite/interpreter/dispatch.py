@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.builtin import Builtin
-from rlite.interpreter.closures import call_closure
+from rlite.interpreter.closures import call_closure, reads_promises
 from rlite.interpreter.conditions import method_call, signalled
-from rlite.interpreter.entries import body_entry
+from rlite.interpreter.entries import BINARY_GROUPS, body_entry
 from rlite.interpreter.matching import match_arguments
 from rlite.runtime.attributes import dispatch_classes, is_object
 from rlite.runtime.environment import Default, Environment, Frame, Promise, force
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
 _STAND_INS = (Symbol("x"), Symbol("y"))
-BINARY_GROUPS = ("Ops", "matrixOps")
 
 
 class Dispatch:
@@ -66,44 +65,53 @@ class Dispatch:
         return next_method(r, None, self, *r.arguments_for(args, named))
 
 
-def _search_methods(
-    r: Machine, prefixes: Sequence[str], classes: Sequence[str], env: Environment
-) -> tuple[Function, Sequence[str], str] | None:
+def _candidates(
+    r: Machine, generic: str, classes: Sequence[str], group: str | None
+) -> list[tuple[Symbol, Any, Sequence[str]]]:
+    """The names to try, each with any package's method and the classes that are then left."""
+    found = []
     for place, each in enumerate(classes, start=1):
-        for prefix in prefixes:
-            if (function := r.method_named(name := f"{prefix}.{each}", env)) is not None:
-                return function, classes[place:], name
-    return None
+        for prefix in (generic, group) if group else (generic,):
+            name = f"{prefix}.{each}"
+            found.append((Symbol(name), function := r.package_function(name), classes[place:]))
+            if function is not None:
+                return found
+    return found
 
 
 def choose_method(
     r: Machine, generic: str, classes: Sequence[str], env: Environment, group: str | None = None
 ) -> tuple[Function, Dispatch] | None:
     """The method for the first class that has one, for the generic or else for its group."""
-    key, symbols = (generic, classes, group), Symbol.table
-    is_standard = not (symbols.get(generic) or Symbol(generic)).has_methods and not (
-        group and Symbol(group).has_methods
-    )
-    found: Any = r.method_cache.get(key, False) if is_standard else False
-    if found is False:
-        found = _search_methods(r, (generic, group) if group else (generic,), classes, env)
-        if is_standard:
-            r.method_cache[key] = found
-    if found is None:
-        return None
-    return found[0], Dispatch(generic, found[1], env, found[2], group)
+    if (candidates := r.method_cache.get(key := (generic, classes, group))) is None:
+        candidates = r.method_cache[key] = _candidates(r, generic, classes, group)
+    for symbol, function, rest in candidates:
+        if symbol.shadowed:
+            function = r.method_named(symbol.name, env)
+        if function is not None:
+            return function, Dispatch(generic, rest, env, symbol.name, group)
+    return None
 
 
 def with_expressions(args: Sequence[Any], call: Value) -> Sequence[Any]:
-    """Arguments that were evaluated ahead of dispatch, as promises again, for `substitute`."""
-    if args and type(args[0]) is Promise:
-        return args
+    """Arguments that were evaluated ahead of the call, as promises again, for `substitute`."""
     if not isinstance(call, Call) or len(call.args) != len(args) or DOTS in call.args:
         return args
     return [
         arg if arg is MISSING or isinstance(arg, Promise) else Promise.of(arg, expr)
         for arg, expr in zip(args, call.args, strict=True)
     ]
+
+
+def written_argument(frame: Frame, name: str) -> Value:
+    """The expression for an argument whose value has taken its promise's place; else MISSING."""
+    if type(frame.function) is not Closure or reads_promises(frame.function.definition):
+        return MISSING
+    args = with_expressions(frame.args, frame.call)
+    place = match_arguments(tuple(frame.function.formals), args, frame.arg_names).supplied.get(name)
+    given = None if place is None else args[place]
+    is_kept = isinstance(given, Promise) and given.env is None and given.value is frame.vars[name]
+    return given.expr if is_kept else MISSING  # type: ignore[union-attr]
 
 
 def call_method(
@@ -124,10 +132,12 @@ def call_method(
         if entry.needs_promises:
             args = with_expressions(args, call)
         return entry.run(r, call, dispatch.env, dispatch, args)
-    args = with_expressions(args, call)
+    if type(function) is not Closure or reads_promises(function.definition):
+        args = with_expressions(args, call)
     if call is None:
         call = stand_in_call(Symbol(dispatch.generic), args, names)
-    return apply(r, method_call(call, dispatch), dispatch.env, function, args, names, dispatch)
+    run: Any = call_closure if type(function) is Closure else apply
+    return run(r, method_call(call, dispatch), dispatch.env, function, args, names, dispatch)
 
 
 def no_method(generic: str, classes: Sequence[str]) -> RError:
@@ -149,15 +159,18 @@ def use_method(
 def dispatch_frame(r: Machine, frame: Frame, generic: str, x: Value = MISSING) -> Any:
     """`UseMethod`: the value of the method that a running generic hands its call to."""
     args, names = frame.args, frame.arg_names
-    if x is MISSING:
+    if x is MISSING and not names and args and args[0] is not MISSING:
+        x = force(args[0])
+    elif x is MISSING:
         first = next(iter(frame.function.formals), "...")
         is_default = isinstance(frame.vars.get(first), Default)
         x = frame.lookup(first) if is_default else dispatch_object(frame.function, args, names)
     classes = dispatch_classes(x)
+    tried = (*classes, "default")
     # Methods are looked for where the generic was called, then where it was defined.
-    for env in (frame.caller, frame.function.env):
-        if chosen := choose_method(r, generic, (*classes, "default"), env):
-            return call_method(r, frame.call, chosen, args, names)
+    chosen = choose_method(r, generic, tried, frame.caller)
+    if chosen := chosen or choose_method(r, generic, tried, frame.function.env):
+        return call_method(r, frame.call, chosen, args, names)
     raise no_method(generic, classes)
 
 
@@ -194,11 +207,10 @@ def choose_operator_method(
     r: Machine, name: str, operands: Sequence[Value], env: Environment, group: str = "Ops"
 ) -> tuple[Function, Dispatch] | None:
     """Either operand may choose the method; if they disagree there is none."""
-    found = [
-        chosen
-        for x in operands
-        if is_object(x) and (chosen := choose_method(r, name, dispatch_classes(x), env, group))
-    ]
+    found = []
+    for x in operands:
+        if is_object(x) and (chosen := choose_method(r, name, dispatch_classes(x), env, group)):
+            found.append(chosen)
     if len(found) == 2 and found[0][0] is not found[1][0]:
         left, right = (chosen[1].method for chosen in found)
         if "Ops.difftime" in (left, right):  # a date's own `+` and `-` know about durations
@@ -268,41 +280,31 @@ def strict_entry(function: Builtin, args: Sequence[Any], names: ArgNames) -> tup
     if function.body is None:
         return _strict_generic_entry(function, names), True
     entry = body_entry(function, args, names, True)
-    if entry.needs_promises or not function.dispatch or not args:
-        return None if entry.needs_promises else entry.run, entry.sees_missing
-    run = entry.run
-    last = min(len(args), 2) - 1 if function.dispatch in BINARY_GROUPS else 0
-
-    def dispatching(r: Machine, call: Value, env: Environment, _: None, args: Any) -> Any:
-        has_attrs = getattr(args[0], "attrs", None) or getattr(args[last], "attrs", None)
-        if has_attrs and (is_object(args[0]) or is_object(args[last])):
-            return call_builtin(r, call, env, function, args, names)
-        return run(r, call, env, None, args)
-
-    return dispatching, entry.sees_missing
+    return None if entry.needs_promises else entry.run, entry.sees_missing
 
 
 def _strict_generic_entry(function: Builtin, names: ArgNames) -> Any:
-    symbol = Symbol(function.name)
-    entries: dict[type, tuple[Any, Dispatch]] = {}  # for arguments with no attributes
+    # For values with no class: the method's entry, and the names that R code must not have bound.
+    entries: dict[Any, tuple[Any, Dispatch, list[Symbol]]] = {}
+    is_positional = not (names and names[0])
 
     def dispatching(r: Machine, call: Value, env: Environment, _: None, args: Any) -> Any:
-        x = args[0]
-        if (
-            getattr(x, "attrs", None)
-            or symbol.has_methods
-            or (names and names[0])
-            or type(x) is Call
-        ):
+        attrs = getattr(x := args[0], "attrs", None)
+        if not is_positional or type(x) is Call or (attrs and "class" in attrs):
             return call_builtin(r, call, env, function, args, names)
-        if (known := entries.get(type(x))) is not None:
+        key = dispatch_classes(x) if attrs and "dim" in attrs else type(x)
+        if (known := entries.get(key)) is not None:
+            for symbol in known[2]:
+                if symbol.shadowed:
+                    return call_builtin(r, call, env, function, args, names)
             return known[0](r, call, env, known[1], args)
-        chosen = choose_method(r, function.name, (*dispatch_classes(x), "default"), r.global_env)
+        classes = (*dispatch_classes(x), "default")
+        chosen = choose_method(r, function.name, classes, r.global_env)
         if chosen is not None and isinstance(method := chosen[0], Builtin) and method.body:
             with contextlib.suppress(RError):  # the ordinary call reports it
-                entry = body_entry(method, args, names, True)
-                if not entry.needs_promises:
-                    entries[type(x)] = (entry.run, chosen[1])
+                if not (entry := body_entry(method, args, names, True)).needs_promises:
+                    tried = [each[0] for each in _candidates(r, function.name, classes, None)]
+                    entries[key] = entry.run, chosen[1], tried
         return call_builtin(r, call, env, function, args, names)
 
     return dispatching

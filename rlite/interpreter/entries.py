@@ -21,6 +21,7 @@ from rlite.interpreter.parameters import (
     read_annotation,
     to_function,
 )
+from rlite.runtime.attributes import is_object
 from rlite.runtime.build import simplest, to_value
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import (
@@ -41,16 +42,20 @@ from rlite.runtime.values import (
     ArgNames,
     Call,
     Function,
+    RList,
     RObject,
     Symbol,
     Value,
 )
 
-_CLOSED_CALLS = frozenset(("c", "-", "/", "^", ":", "(", "character", "numeric", "list", "+", "*"))
+_CLOSED_CALLS = frozenset(
+    ("c", "-", "/", "^", ":", "(", "character", "numeric", "list", "+", "*", "$", "sqrt")
+)
 _INJECTED_MARKS = frozenset(("caller", "call", "matched call"))
 _INJECTED_TYPES = {"Evaluator": "r", "Machine": "r", "Console": "r.out", "Dispatch": "dispatch"}
 _MAX_SHAPES = 256
-_MAX_LISTED_DOTS = 12
+_READY = frozenset((float, str, bool, type(None), RList))  # results that need no conversion
+BINARY_GROUPS = ("Ops", "matrixOps")
 
 
 class Binding(NamedTuple):
@@ -102,17 +107,22 @@ def refused_formals(function: Builtin) -> set[str]:
 
 def _is_closed(expr: Value) -> bool:
     """Whether a default has the same value in every call."""
-    if isinstance(expr, Call):
-        return expr.head in _CLOSED_CALLS and all(map(_is_closed, expr.args))
-    return not isinstance(expr, Symbol)
+    if not isinstance(expr, Call):
+        return not isinstance(expr, Symbol) or expr.name in ("pi", ".Machine")
+    args = expr.args[:1] if expr.head == "$" else expr.args
+    return expr.head in _CLOSED_CALLS and all(map(_is_closed, args))
 
 
-def _result(result: Any) -> Value:
-    return (
-        result
-        if type(result) is int and -MAX_INTEGER <= result <= MAX_INTEGER
-        else simplest(to_value(result))
-    )
+def _finished(r: Any, result: Any, visible: bool | None) -> Value:
+    if type(result) is Invisible:
+        r.visible, result = False, result.value
+    elif visible is not None:
+        r.visible = visible
+    return result if type(result) in _READY else simplest(to_value(result))
+
+
+def _failed(r: Any, failure: Exception, call: Value, dispatch: Any) -> RError:
+    return signalled(r, failure, MISSING if call is None else method_call(call, dispatch))
 
 
 def _promise(argument: Any) -> Promise:
@@ -192,10 +202,9 @@ def _call_of(function: Builtin, r_call: Any, dispatch: Any, args: Any, names: Ar
 _NAMESPACE = Namespace(
     {
         "Dots": Dots,
-        "Invisible": Invisible,
         "MISSING": MISSING,
         "Promise": Promise,
-        "SCALARS": frozenset((float, str, bool, type(None))),
+        "READY": _READY,
         "VECTORS": frozenset(VECTOR_TYPES.values()),
         "call_of": _call_of,
         "default_scope": _default_scope,
@@ -204,13 +213,13 @@ _NAMESPACE = Namespace(
         "force": force,
         "is_missing": is_missing,
         "matched_call": matched_call,
-        "method_call": method_call,
         "missing_argument": missing_argument,
         "promise": _promise,
         "refuse": _refuse,
         "required": _required,
-        "result_value": _result,
-        "signalled": signalled,
+        "failed": _failed,
+        "finished": _finished,
+        "is_object": is_object,
         "to_function": to_function,
     }
 )
@@ -235,10 +244,7 @@ class _EntryWriter(FunctionWriter):
 
     def dots(self, parameter: Parameter) -> str:
         places, names = self.plan.dots, self.constant(self.plan.dot_names)
-        if len(places) > _MAX_LISTED_DOTS:
-            items = f"[args[place] for place in {self.constant(places)}]"
-        else:
-            items = f"[{', '.join(f'args[{place}]' for place in places)}]"
+        items = self.listed("args", places)
         if parameter.is_lazy:
             return f"Dots(list(map(promise, {items})), {names})"
         if parameter.takes_missing and not self.strict:
@@ -259,7 +265,7 @@ class _EntryWriter(FunctionWriter):
         if parameter.base is Function:
             steps = "to_function({}, env)"
         for converter in self.converters(parameter, formal):
-            steps = f"{self.constant(converter)}({steps}, {formal!r})"
+            steps = f"{self.constant(converter)}({steps}, {self.constant(formal)})"
         if steps == "{}":
             return value
         if parameter.base in (bool, float, int, str) and len(parameter.converters) == 1:
@@ -284,9 +290,13 @@ class _EntryWriter(FunctionWriter):
         scope = f"default_scope({self.constant(self.function)}, {self.constant(self.plan)}, args)"
         if "lazy" in parameter.marks:
             is_literal = not isinstance(expr, (Call, Symbol))
-            return self.constant(_promise(expr)) if is_literal else f"{scope}.vars[{formal!r}]"
+            return (
+                self.constant(_promise(expr))
+                if is_literal
+                else f"{scope}.vars[{self.constant(formal)}]"
+            )
         if not _is_closed(expr) or parameter.base is Function:
-            return self.converted(parameter, formal, f"{scope}.get({formal!r})")
+            return self.converted(parameter, formal, f"{scope}.get({self.constant(formal)})")
         value = current().eval(expr, current().base_env)
         is_choice = "choice" in parameter.marks or hasattr(parameter.base, "__args__")
         if is_choice and isinstance(expr, Call) and expr.head == "c":
@@ -301,7 +311,7 @@ class _EntryWriter(FunctionWriter):
 
     def argument(self, parameter: Parameter, formal: str) -> str:
         if formal not in self.plan.supplied:
-            return self.default(parameter, formal) or f"required(MISSING, {formal!r})"
+            return self.default(parameter, formal) or f"required(MISSING, {self.constant(formal)})"
         given = f"args[{self.plan.supplied[formal]}]"
         if self.strict:
             return self.converted(parameter, formal, given)
@@ -315,18 +325,32 @@ class _EntryWriter(FunctionWriter):
                     else f"({fallback} if {given} is MISSING else {value})"
                 )
         elif fallback is None:
-            return self.converted(parameter, formal, f"required({given}, {formal!r})")
+            return self.converted(parameter, formal, f"required({given}, {self.constant(formal)})")
         else:
             value = self.converted(parameter, formal, f"force({given})")
         return value if fallback is None else f"({fallback} if is_missing({given}) else {value})"
 
-    def write(self, bindings: list[Binding]) -> None:
+    def dispatch_check(self, count: int) -> None:
+        """An internal generic goes the long way if it is given a value with a class."""
+        operands = min(count, 2 if self.function.dispatch in BINARY_GROUPS else 1)
+        tests = [
+            f"getattr(args[{n}], 'attrs', None) and is_object(args[{n}])" for n in range(operands)
+        ]
+        function, names = self.constant(self.function), self.constant(self.names)
+        call = f"r.apply({function}, args, {names}, r_call, env)"
+        self.line(f"if {' or '.join(tests)}: return {call}")
+
+    def write(self, bindings: list[Binding], count: int) -> None:
         function = self.function
         refused = refused_formals(function)
+        if self.strict and function.dispatch and count:
+            self.dispatch_check(count)
         with self.block("try"):
             for formal, place in self.plan.supplied.items():
                 if formal in refused:
-                    self.line(f"refuse({self.constant(function)}, {formal!r}, args[{place}])")
+                    self.line(
+                        f"refuse({self.constant(function)}, {self.constant(formal)}, args[{place}])"
+                    )
             values = [
                 self.injected(parameter) if formal is None
                 else self.dots(parameter) if formal == "..."
@@ -334,15 +358,13 @@ class _EntryWriter(FunctionWriter):
                 for parameter, formal in bindings
             ]  # fmt: skip
             self.line(f"result = {self.constant(function.body)}({', '.join(values)})")
-            if function.visible is not None:
-                self.line(f"r.visible = {function.visible}")
-            self.line("if type(result) in SCALARS: return result")
-            self.line("if type(result) in VECTORS and len(result.data) != 1: return result")
-            self.line("if type(result) is Invisible: r.visible, result = False, result.value")
-            self.line("return result_value(result)")
-        with self.block("except Exception as failure"):
-            self.line("call = MISSING if r_call is None else method_call(r_call, dispatch)")
-            self.line("raise signalled(r, failure, call) from None")
+            if self.strict and function.visible:  # hot code, where a call more would show
+                self.line("r.visible = True")
+                self.line("if type(result) in READY: return result")
+                self.line("if type(result) in VECTORS and len(result.data) != 1: return result")
+                self.line(f"if type(result) is int and abs(result) <= {MAX_INTEGER}: return result")
+            self.line(f"return finished(r, result, {self.constant(function.visible)})")
+        self.line("except Exception as error: raise failed(r, error, r_call, dispatch) from None")
 
 
 class Entry(NamedTuple):
@@ -367,7 +389,7 @@ def body_entry(function: Builtin, args: Sequence[Any], names: ArgNames, strict: 
             "matched call" in binding.parameter.marks for binding in bindings
         )
         writer = _EntryWriter(function, plan, names, strict and not needs_promises)
-        writer.write(bindings)
+        writer.write(bindings, len(args))
         entry = Entry(writer.build(_NAMESPACE), needs_promises, any(p.takes_missing for p in used))
         if len(function.entries) > _MAX_SHAPES:
             function.entries.clear()

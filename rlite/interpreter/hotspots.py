@@ -84,9 +84,18 @@ class Loop(Hotspot):
 
     def items(self, r: Machine, env: Environment, value: Value = MISSING) -> Iterable[Value]:
         """The values of a `for` loop's variable; for any other loop, an endless supply."""
-        sequence = _ENDLESS if value is MISSING else loop_sequence(self.call, value)
-        if self.is_hopeless or len(sequence) < _SHORT:
+        if value is MISSING:
+            if self.is_hopeless:
+                return _ENDLESS
+            # Many `while` loops end too soon for timing them to be worth its cost.
+            untimed = range(self._rounds_in(ENTERING) * (self.reach == 1))
+            return itertools.chain(untimed, self._timed(r, env, _ENDLESS))
+        sequence = loop_sequence(self.call, value)
+        if self.is_hopeless or len(sequence) < _SHORT or 0 < len(sequence) * self.pace < ENTERING:
             return sequence if isinstance(sequence, range) else loop_items(sequence)
+        return self._timed(r, env, sequence)
+
+    def _timed(self, r: Machine, env: Environment, sequence: Any) -> Iterable[Value]:
         stretches = self.stretches(r, env, sequence)
         return itertools.chain.from_iterable(loop_items(sequence, *each) for each in stretches)
 
@@ -107,10 +116,11 @@ class Loop(Hotspot):
             size, started = min(max(size, self.wait), left), _clock(r)
             yield position, position + size
             spent = _clock(r) - started
-            self.seconds, self.pace = self.seconds + spent, spent / size
+            steady = min(self.pace, spent / size)  # one stretch may have paid for an import
+            self.seconds, self.pace = self.seconds + steady * size, spent / size
             position, self.rounds, self.wait = position + size, self.rounds + size, self.wait - size
-            if size < left and self.rounds > 1 and not self.is_hopeless:
-                ahead = self.seconds if sequence is _ENDLESS else self.pace * (left - size)
+            if size < left and steady and not self.is_hopeless:
+                ahead = steady * (self.rounds if sequence is _ENDLESS else left - size)
                 self.consider(r, ahead, self.runner, self.call, env, sequence)
 
     def _advance(self, r: Machine, env: Environment, sequence: Any, position: int) -> int:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlite.interpreter.conditions import signalled
 from rlite.interpreter.dispatch import apply, choose_method
 from rlite.interpreter.operators import (
     cell_offset,
+    element_position,
     frame_cell,
     is_standard_frame,
     peek,
@@ -21,8 +22,10 @@ from rlite.runtime.environment import UNBOUND, Environment, Owned, Promise
 from rlite.runtime.errors import RError
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.subassign import assign_dollar, assign_subset, assign_subset2
+from rlite.runtime.subscripts import line_position
 from rlite.runtime.values import (
     DOTS,
+    MISSING,
     Atomic,
     Call,
     Character,
@@ -43,58 +46,90 @@ _FITS = {(Double, float), (Double, int), (Integer, int), (Logical, bool), (Chara
 
 
 def set_element(box: Any, i: Any, value: Value) -> bool:
-    """`x[i] <- value` in place, for one number within an owned vector; False if it is not that."""
-    if type(box) is Owned and not box.pins and (type(i) is int or type(i) is float):
-        x = box.value
-        if (type(x), type(value)) in _FITS and (x.attrs is None or "class" not in x.attrs):
-            size = len(x.data)
-            if 1 <= i <= size:
-                x.data[int(i) - 1] = value
-                return True
-            room = box.buffer
-            if i == size + 1 and x.attrs is None and room is not None and size < len(room):
-                room[size] = value
-                x.data = room[: size + 1]
-                return True
-    return False
+    """`x[i] <- value` in place, for one number or name in an owned vector; else False."""
+    if type(box) is not Owned or box.pins:
+        return False
+    x = box.value
+    if (type(x), type(value)) not in _FITS or (x.attrs is not None and "class" in x.attrs):
+        return False
+    size, is_number = len(x.data), type(i) is int or type(i) is float
+    place = int(i) - 1 if is_number and 1 <= i <= size else element_position(x, i)
+    if place >= 0:
+        x.data[place] = value
+        return True
+    room = box.buffer
+    if (
+        fits := is_number
+        and i == size + 1
+        and x.attrs is None
+        and room is not None
+        and size < len(room)
+    ):
+        room[size] = value
+        x.data = room[: size + 1]
+    return fits
 
 
 def set_item(box: Any, i: Any, value: Value) -> bool:
     """The same for `x[[i]] <- value`, where `x` may also be a list or an environment."""
-    if type(box) is Environment and type(i) is str and i and box.attrs is box.locks is None:
-        box.set(i, value)
-        return True
     if type(box) is not Owned or type(x := box.value) is not RList:
-        return set_element(box, i, value)
-    if box.pins or value is None or x.attrs is not None or type(i) not in (int, float):
+        return (
+            set_member(box, i, value)
+            if type(i) is str and type(box) is not Owned
+            else set_element(box, i, value)
+        )
+    if box.pins or (x.attrs is not None and "class" in x.attrs):
         return False
-    if i == len(x.data) + 1:
+    if (place := element_position(x, i)) >= 0 and value is not None:
+        x.data[place] = value
+        box.children.pop(place, None)
+    elif x.attrs is not None or type(i) not in (int, float):
+        return False
+    elif value is not None and i == len(x.data) + 1:
         x.data.append(value)
-    elif 1 <= i <= len(x.data):
-        x.data[int(i) - 1] = value
-        box.children.pop(int(i) - 1, None)
+    elif value is None and i == len(x.data) > 0:
+        box.children.pop(place, None)
+        x.data.pop()
     else:
         return False
     return True
 
 
-def set_row(box: Any, i: Any, value: Any) -> bool:
-    """The same for `x[i, ] <- value`, with a whole row of the matrix's own type."""
-    if type(box) is not Owned or box.pins or type(x := box.value) is not type(value):
-        return False
-    dim = x.dim if isinstance(x, Atomic) and not is_object(x) else None
-    if dim is None or len(dim) != 2 or type(i) not in (int, float) or not 1 <= i <= dim[0]:
-        return False
-    if is_whole := len(value.data) == dim[1]:
-        x.data[int(i) - 1 :: dim[0]] = value.data
-    return is_whole
+def set_member(box: Any, name: str, value: Value) -> bool:
+    """The same for `x$name <- value`."""
+    if type(box) is Owned:
+        return type(box.value) is RList and set_item(box, name, value)
+    if is_plain := type(box) is Environment and name != "" and box.attrs is box.locks is None:
+        box.set(name, value)
+    return is_plain
 
 
-def set_cell(box: Any, i: Any, j: Any, value: Value) -> bool:
-    """The same for `x[i, j] <- value`."""
-    if type(box) is Owned and (offset := cell_offset(box.value, i, j)) >= 0:
-        return set_element(box, offset + 1, value)
-    return False
+def set_cell(box: Any, i: Any, j: Any, value: Any) -> bool:
+    """The same for `x[i, j] <- value`, where one subscript may be empty."""
+    if type(box) is not Owned or box.pins or not isinstance(x := box.value, Atomic):
+        return False
+    fits = (type(x), type(value)) in _FITS
+    if i is not MISSING and j is not MISSING:
+        if fits := fits and (offset := cell_offset(x, i, j)) >= 0:
+            x.data[offset] = value
+        return fits
+    dim, axis = x.dim, int(i is MISSING)
+    if dim is None or len(dim) != 2 or is_object(x):
+        return False
+    if not fits and (type(value) is not type(x) or len(value := value.data) != dim[1 - axis]):
+        return False
+    if (place := line_position(x, axis, dim[axis], j if axis else i)) < 0:
+        return False
+    x.data[slice(place * dim[0], (place + 1) * dim[0]) if axis else slice(place, None, dim[0])] = (
+        value
+    )
+    return True
+
+
+# For an operator and its number of subscripts.
+SETTERS: dict[Any, Callable[..., bool]] = {
+    ("[", 1): set_element, ("[[", 1): set_item, ("$", 1): set_member, ("[", 2): set_cell,
+}  # fmt: skip
 
 
 class Step(NamedTuple):
@@ -208,7 +243,7 @@ class Replacement:
                 child = peek(x, key) if x.locks is None else x.get(key)
                 _bind(x, key, self._assign(r, env, child, level + 1, keys, value))
                 return x
-            if type(x) is RList and (place := self._place(x, key)) >= 0:
+            if type(x) is RList and (place := element_position(x, key)) >= 0:
                 if is_plain:
                     child = self._assign(r, env, _get(target, place), level + 1, keys, value)
                     if child is not None:
@@ -245,16 +280,9 @@ class Replacement:
         return self._set(r, env, target, level, keys[level], shared(child))
 
     @staticmethod
-    def _place(x: RList, key: Value) -> int:
-        if type(key) is str:
-            return x.position(key)
-        is_within = (type(key) is int or type(key) is float) and 1 <= key <= len(x.data)
-        return int(key) - 1 if is_within else -1  # type: ignore[arg-type]
-
-    @staticmethod
     def _has_method(r: Machine, env: Environment, op: str, x: Value) -> bool:
         classes = dispatch_classes(x)
-        return any(choose_method(r, name, classes, env) for name in (op, f"{op}<-"))
+        return bool(choose_method(r, op, classes, env) or choose_method(r, f"{op}<-", classes, env))
 
     def _set(
         self, r: Machine, env: Environment, target: Any, level: int, args: Any, value: Value
@@ -274,8 +302,14 @@ class Replacement:
                         target, place, Owned(assign_subset(shared(column), args[:1], value))
                     )
             return self._call(r, env, level, args, shared(target), value)
-        if op != "$" and len(args) == 1 and set_element(box, args[0], value):
-            return box
+        if type(x) is RList and op != "[" and len(args) == 1 and value is not None:
+            if (place := element_position(x, args[0])) >= 0:
+                return replace_child(target, place, value)
+        elif (type(x), type(value)) in _FITS and (setter := SETTERS.get((op, len(args)))):
+            box = _own(target)
+            if setter(box, *args, value):
+                return box
+            x = box.value
         if op == "$":
             result = assign_dollar(x, args[0], value, box)
         else:
@@ -326,6 +360,12 @@ class Replacement:
         if isinstance(head, Call) and head.head in ("::", ":::"):
             return Call(head.function, (head.args[0], self._setter_name(head.args[1])))
         raise RError("invalid function in complex assignment", self.call)
+
+
+def outer_binding(env: Environment, name: str) -> Any:
+    """What `name[i] <<- value` changes, unless that is locked."""
+    scope = env.parent and env.parent.where(name)
+    return None if scope is None or scope.locks is not None else scope.vars[name]
 
 
 def assign_outer(r: Machine, env: Environment, name: str, value: Value) -> None:

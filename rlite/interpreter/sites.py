@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from rlite.interpreter.builtin import Builtin
-from rlite.interpreter.closures import call_closure
-from rlite.interpreter.conditions import signalled
-from rlite.interpreter.dispatch import apply, call_builtin, strict_entry
+from rlite.interpreter.closures import call_closure, reads_promises
+from rlite.interpreter.dispatch import apply, strict_entry
 from rlite.runtime.environment import (
     INDIRECT,
     ActiveBinding,
@@ -18,12 +16,17 @@ from rlite.runtime.environment import (
     Owned,
     Promise,
     force,
+    is_missing,
 )
 from rlite.runtime.errors import RError, missing_argument
 from rlite.runtime.values import DOTS, MISSING, ArgNames, Call, Closure, Function, Symbol, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
+
+
+LAZY, LEADING, STRICT = range(3)  # how an argument is passed
+_MOST_PLANS = 16
 
 
 def lookup_function(env: Environment | None, symbol: Symbol) -> Any:
@@ -113,22 +116,22 @@ def supplied_arguments(call: Call, env: Environment) -> tuple[list[Any], ArgName
 class Site:
     """One call in the code.
 
-    Once it has called a builtin that evaluates all its arguments anyway, `strict` is that
-    builtin, and compiled code evaluates them in line and passes them to `entry`.
+    Hot code evaluates some arguments itself, in place of making promises, as `plan` says for the
+    `function` that was last called: a builtin's entry or None for a closure, then each one's mode.
     """
 
-    __slots__ = ("call", "entry", "has_dots", "names", "parts", "seen", "strict", "symbol")
+    __slots__ = ("call", "function", "has_dots", "names", "parts", "plan", "plans", "symbol")
 
-    def __init__(self, call: Call, hot: bool = False) -> None:
+    def __init__(self, call: Call) -> None:
         self.call = call
         self.names = call.names
         head = Symbol(call.function) if isinstance(call.function, str) else call.function
         self.symbol = head if isinstance(head, Symbol) else None
         self.has_dots = DOTS in call.args
         self.parts = [(expr, _is_lazy(expr)) for expr in call.args]
-        self.strict: Any = None
-        self.entry: Any = None
-        self.seen: Any = None if hot else MISSING  # the last builtin that was considered
+        self.function: Any = MISSING
+        self.plan: tuple[Any, ...] | None = None
+        self.plans: dict[Any, tuple[Any, ...] | None] = {}
 
     def run(self, r: Machine, env: Environment) -> Any:
         symbol = self.symbol
@@ -145,27 +148,51 @@ class Site:
                 args.append(Promise(expr, env) if is_lazy else expr)
         if type(function) is Closure:
             return call_closure(r, self.call, env, function, args, names)
-        if type(function) is not Builtin:
-            return apply(r, self.call, env, function, args, names)
-        if self.seen is not function and self.seen is not MISSING:
-            self.seen = function
-            try:
-                self._consider(function, args, env)
-            except Exception as failure:
-                raise signalled(r, failure, self.call) from None
-        return call_builtin(r, self.call, env, function, args, names)
+        return apply(r, self.call, env, function, args, names)
 
-    def _consider(self, function: Builtin, args: list[Any], env: Environment) -> None:
-        if self.has_dots or MISSING in args or (function.body is None and not args):
-            return
+    def adapt(self, r: Machine, env: Environment, function: Any) -> tuple[Any, ...] | None:
+        """The plan for a function; None if the call is to be left to `invoke`."""
+        key = function.definition if type(function) is Closure else function
+        if not isinstance(function, Function):
+            return None
+        if key not in self.plans:
+            if len(self.plans) > _MOST_PLANS:
+                self.plans.clear()
+            try:
+                make = self._closure_plan if type(function) is Closure else self._builtin_plan
+                self.plans[key] = make(function, env)
+            except RError:  # which the ordinary call reports
+                self.plans[key] = None
+        self.function, self.plan = function, self.plans[key]
+        return self.plan
+
+    def _closure_plan(self, function: Any, env: Environment) -> tuple[Any, ...]:
+        from rlite.interpreter import strictness  # it imports the compiler
+
+        modes = [LAZY] * len(self.parts)
+        if not reads_promises(function.definition):
+            for place in strictness.leading_places(function, self.call):
+                modes[place] = LEADING
+        return None, *modes
+
+    def _builtin_plan(self, function: Any, env: Environment) -> tuple[Any, ...] | None:
+        args = self.call.args
         later = [is_lazy for _, is_lazy in self.parts[1:]]
-        if function.body is None and not function.strict and (any(later) or self.names):
-            return
+        if function.body is None and (
+            not args or (not function.strict and (any(later) or self.names))
+        ):
+            return None
         entry, sees_missing = strict_entry(function, args, self.names)
         if sees_missing and isinstance(env, Frame) and isinstance(env.function, Closure):
             # A formal that is passed on may be missing in some later call.
-            exprs = self.call.args[function.body is None :]
+            exprs = args[function.body is None :]
             if any(isinstance(e, Symbol) and e.name in env.function.formals for e in exprs):
-                return
-        if entry is not None:
-            self.entry, self.strict = entry, function
+                return None
+        return entry and (entry, *[STRICT] * len(args))
+
+
+def missing_or_passed(env: Environment, symbol: Symbol, mode: int) -> Any:
+    """A variable as an argument. A closure may take one that is missing."""
+    if mode == LEADING and is_missing(env.vars.get(symbol.name)):
+        return Promise(symbol, env)
+    return env.lookup(symbol.name)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rlite.interpreter import operators, replacement, sites
+from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.closures import call_closure
 from rlite.interpreter.codegen import Namespace
-from rlite.interpreter.compiler import FORMS, Compiler, inline_form
+from rlite.interpreter.compiler import FORMS, SHORT_CUTS, Compiler, inline_form
 from rlite.interpreter.dispatch import dispatch_frame
 from rlite.interpreter.hotspots import Calls
 from rlite.interpreter.sites import Site
@@ -27,14 +28,15 @@ HOT_AFTER = 25  # runs
 _RUNTIME: tuple[Any, ...] = (
     Closure, LoopJump, Owned, Promise, RError, Return, call_closure, dispatch_frame, force,
     operators.binary, operators.borrowed, operators.colon, operators.condition, operators.index,
-    operators.index_one, operators.index_two, operators.intermediate, operators.member,
-    operators.peek, operators.shared, operators.subscript_variable, operators.switch_branch,
-    operators.truth, operators.unary, replacement.assign_outer, replacement.set_cell,
-    replacement.set_element, replacement.set_item, replacement.set_row, sites.dot_element,
-    sites.find_function,
+    operators.index_one, operators.index_two, operators.length_of, operators.member,
+    operators.missing_or_value, operators.overwriting, operators.peek, operators.settled,
+    operators.shared, operators.slot, operators.spared, operators.switch_branch, operators.truth,
+    operators.unary, replacement.assign_outer, replacement.outer_binding, sites.dot_element,
+    sites.find_function, sites.missing_or_passed, *replacement.SETTERS.values(),
 )  # fmt: skip
 _NAMESPACE = Namespace(
     {item.__name__: item for item in _RUNTIME}
+    | {"FUNCTIONS": frozenset((Builtin, Closure))}
     | {"INDIRECT": INDIRECT, "NA": NA, "NUMBER": frozenset((float, int, bool)), "UNBOUND": UNBOUND}
 )
 
@@ -54,15 +56,19 @@ class Generation:
 
 
 Generation.latest = Generation()
-Symbol.on_shadow.update(dict.fromkeys((*FORMS, "[<-", "[[<-", "$<-"), Generation.retire))
+Symbol.on_shadow.update(
+    dict.fromkeys((*FORMS, *SHORT_CUTS, "[<-", "[[<-", "$<-"), Generation.retire)
+)
 
 
-def _build(holder: Call | Definition, hot: bool) -> Code:
+def _build(holder: Call | Definition, sample: Environment | None = None) -> Code:
+    """Hot code, if there is a `sample` of where it runs."""
+    hot = sample is not None
     is_body = isinstance(holder, Definition)
     expr = holder.body if isinstance(holder, Definition) else holder
     if not hot and isinstance(expr, Call) and not is_body and inline_form(expr) is None:
         return Site(expr).run
-    compiler = Compiler(hot, is_body)
+    compiler = Compiler(hot, is_body, sample)
     generation = Generation.latest
     rebuild = compiler.constant(lambda r, env: compile_unit(holder)(r, env))
     compiler.line(f"if {compiler.constant(generation)}.stale: return {rebuild}(r, env)")
@@ -74,13 +80,13 @@ def _build(holder: Call | Definition, hot: bool) -> Code:
 
 def compile_unit(holder: Call | Definition) -> Code:
     """Compile an expression or a function's body, and keep the code on it."""
-    cold, runs = _build(holder, hot=False), 0
+    cold, runs = _build(holder), 0
 
     def warming(r: Machine, env: Environment) -> Any:
         nonlocal runs
         runs += 1
         if runs == HOT_AFTER:
-            holder.code = _build(holder, hot=True)
+            holder.code = _build(holder, env)
             if isinstance(holder, Definition):
                 holder.code = Calls(holder, holder.code).run
         return cold(r, env)

@@ -34,6 +34,7 @@ from rlite.runtime.values import (
     Complex,
     Double,
     Integer,
+    IntegerRange,
     Logical,
     Raw,
     RList,
@@ -46,12 +47,17 @@ from rlite.runtime.values import (
 
 Kernel = Callable[..., Any]
 _DOUBLES = (float, Double)
+_NUMBERS = frozenset((float, int, bool, Double, Integer, IntegerRange, Logical))
+_TEXTS = frozenset((str, Character))
+_SHAPES = frozenset(("names", "dim", "dimnames"))
+_SHORT = 24  # up to here, Python finds a list's extremes sooner than numpy does
 
 
 def _power(x: Any, y: Any) -> Any:
     if type(y) is float and y == 2.0:
         return x * x
-    if type(x) is float and type(y) is float and x > 0 and abs(y * math.log(x)) < 700:
+    are_scalars = type(x) is float and type(y) is float
+    if are_scalars and (x > 0 or (x < 0 and y % 1 == 0)) and abs(y * math.log(abs(x))) < 700:
         return x**y  # the C library's, which numpy's vectorised power can differ from by a bit
     result = np.power(x, y)
     if np.count_nonzero(np.isnan(result)):
@@ -153,12 +159,43 @@ def _number_operand(x: Value) -> Atomic:
     return vector
 
 
+def _simple_attrs(left: Any, right: Any) -> Any:
+    """For operands that need no recycling and have a shape at most, the result's; else False."""
+    if not isinstance(left, Vector):
+        attrs = right.attrs if isinstance(right, Vector) else None
+    elif not isinstance(right, Vector):
+        attrs = left.attrs
+    elif len(left.data) != len(right.data):
+        return False
+    else:
+        attrs, other = left.attrs or right.attrs, right.attrs
+        if other and other is not attrs and (other.keys() != attrs.keys() or left.dim != right.dim):
+            return False
+    if attrs and (not _SHAPES.issuperset(attrs) or ("names" in attrs and len(attrs) > 1)):
+        return False
+    return attrs
+
+
+def _magnitude(x: Any) -> int:
+    """The largest size among some integers. NA is the least integer, so it is too large."""
+    if type(x) is not np.ndarray:
+        return abs(x)
+    if len(x) > _SHORT:
+        return max(-x.item(x.argmin()), x.item(x.argmax()))
+    return max(map(abs, x.tolist()), default=0)
+
+
+def _is_safe(op: str, x: Any, y: Any) -> bool:
+    """Whether arithmetic on integers can give neither NA nor overflow."""
+    a, b = _magnitude(x), _magnitude(y)
+    if op in ("%%", "%/%"):
+        return a <= MAX_INTEGER and type(y) is int and y > 0
+    return max(a, b, a * b if op == "*" else a + b) <= MAX_INTEGER
+
+
 def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
-    if op in "+-*" and len(x) and len(y):
-        # NA is the least integer, so the extremes show whether NA or overflow is possible.
-        a, b = (max(-v.item(v.argmin()), v.item(v.argmax())) for v in (x, y))
-        if max(a, b, a * b if op == "*" else a + b) <= MAX_INTEGER:
-            return ARITHMETIC[op](x, y)
+    if _is_safe(op, x, y):
+        return ARITHMETIC[op](x, y)
     missing = (x == NA_INTEGER) | (y == NA_INTEGER)
     if op in ("%%", "%/%"):
         missing = missing | (y == 0)
@@ -174,14 +211,17 @@ def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
     return result
 
 
-def _plain_doubles(x: Any) -> Any:
-    """A float or a float64 array, if `x` is a number or numbers with no attributes; else None."""
+def _doubles(x: Any) -> Any:
+    """A float or a float64 array."""
     kind = type(x)
     if kind is Double:
-        return None if x.attrs else x.data
-    if kind is float or kind is int:
-        return float(x)
-    return as_doubles(x) if isinstance(x, Integer) and not x.attrs else None
+        return x.data
+    return x if kind is float else float(x) if kind is int or kind is bool else as_doubles(x)
+
+
+def _plain_doubles(x: Any) -> Any:
+    """The same if `x` is a number or numbers with no attributes; else None."""
+    return _doubles(x) if type(x) in _NUMBERS and not getattr(x, "attrs", None) else None
 
 
 def arithmetic_into(spare: Double, op: str, left: Any, right: Any) -> bool:
@@ -199,13 +239,26 @@ def arithmetic_into(spare: Double, op: str, left: Any, right: Any) -> bool:
 def arithmetic(op: str, left: Any, right: Any) -> Any:
     """`left op right` for `+ - * / ^ %% %/%`."""
     kernel = ARITHMETIC[op]
-    is_double = type(left) in _DOUBLES or type(right) in _DOUBLES or op in "/^"
-    a, b = (_plain_doubles(left), _plain_doubles(right)) if is_double else (None, None)
-    if a is not None and b is not None:
-        if type(a) is float and type(b) is float:
-            return float(kernel(a, b))
-        if type(a) is float or type(b) is float or len(a) == len(b):
-            return Double(kernel(a, b))
+    first, second = type(left), type(right)
+    if first is Double and left.attrs is None:
+        if second is float:
+            return Double(kernel(left.data, right))
+        if second is Double and right.attrs is None and len(left.data) == len(right.data):
+            return Double(kernel(left.data, right.data))
+    elif first is float and second is Double and right.attrs is None:
+        return Double(kernel(left, right.data))
+    if (
+        first in _NUMBERS
+        and second in _NUMBERS
+        and (attrs := _simple_attrs(left, right)) is not False
+    ):
+        if first in _DOUBLES or second in _DOUBLES or op in "/^":
+            result = kernel(_doubles(left), _doubles(right))
+            return Double(result, attrs) if getattr(result, "ndim", 0) else float(result)
+        a = as_integers(left) if isinstance(left, Vector) else int(left)
+        b = as_integers(right) if isinstance(right, Vector) else int(right)
+        if np.ndarray in (type(a), type(b)) and _is_safe(op, a, b):
+            return Integer(kernel(a, b), attrs)
     x, y = _number_operand(left), _number_operand(right)
     attrs = _result_attrs(x, y, keep_all=True)
     rank = max(x.rank, y.rank)
@@ -225,6 +278,10 @@ def arithmetic(op: str, left: Any, right: Any) -> Any:
 
 def unary(op: str, operand: Value) -> Any:
     """`-x`, `+x` and `!x`."""
+    if op == "-" and type(operand) is Double:
+        return Double(-operand.data, operand.attrs)
+    if op == "!" and type(operand) is Logical and not operand.has_na():
+        return Logical((~operand.data.view(np.bool_)).view(np.int8), operand.attrs)
     x = boxed(operand)
     if op == "!":
         if isinstance(x, Raw):
@@ -257,17 +314,27 @@ def _comparison_operand(op: str, x: Value) -> Vector:
     return vector
 
 
+def _without_na(x: Any) -> Any:
+    """A scalar or a vector's data, for numpy to compare; None if there is an NA."""
+    if isinstance(x, Atomic):
+        return None if x.has_na() else x.data
+    return np.array(x, object) if type(x) is str else x if x == x else None
+
+
 def compare(op: str, left: Any, right: Any) -> Any:
     """`left op right` for `== != < > <= >=`."""
     kernel = COMPARISON[op]
-    if type(left) in (Double, Integer) and left.attrs is None and not left.has_na():
-        if type(right) in (float, int) and right == right:
-            return Logical(kernel(left.data, right).view(np.int8))
-        is_alike = type(right) in (Double, Integer) and right.attrs is None
-        if is_alike and len(left.data) == len(right.data) and not right.has_na():
-            return Logical(kernel(left.data, right.data).view(np.int8))
     if type(left) is str and type(right) is str and op in ("==", "!="):
         return (left == right) == (op == "==")
+    kinds = _NUMBERS if type(left) in _NUMBERS or op not in ("==", "!=") else _TEXTS
+    if (
+        type(left) in kinds
+        and type(right) in kinds
+        and (attrs := _simple_attrs(left, right)) is not False
+    ):
+        a, b = _without_na(left), _without_na(right)
+        if a is not None and b is not None and (type(a) is np.ndarray or type(b) is np.ndarray):
+            return Logical(kernel(a, b).view(np.int8), attrs)
     x, y = _comparison_operand(op, left), _comparison_operand(op, right)
     attrs = _result_attrs(x, y, keep_all=False)
     common = x.plain if x.rank >= y.rank else y.plain
@@ -284,8 +351,15 @@ def compare(op: str, left: Any, right: Any) -> Any:
     return simplest(Logical(result, attrs))
 
 
-def logic(op: str, left: Value, right: Value) -> Any:
+def logic(op: str, left: Any, right: Any) -> Any:
     """`left & right` and `left | right`."""
+    are_plain = type(left) is Logical and type(right) is Logical
+    if (
+        are_plain
+        and (attrs := _simple_attrs(left, right)) is not False
+        and not (left.has_na() or right.has_na())
+    ):
+        return Logical(left.data & right.data if op == "&" else left.data | right.data, attrs)
     x, y = (as_vector(v) if v is None else boxed(v) for v in (left, right))
     if isinstance(x, Raw) and isinstance(y, Raw):
         bits = np.bitwise_and if op == "&" else np.bitwise_or
@@ -304,6 +378,8 @@ def logic(op: str, left: Value, right: Value) -> Any:
 
 def scalar_logic(x: Value, op: str, side: str) -> Value:
     """An operand of `&&` or `||`: True, False or `NA`."""
+    if type(x) is int or (type(x) is float and x == x):
+        return x != 0
     vector = boxed(x)
     if not isinstance(vector, Atomic) or isinstance(vector, (Character, Raw)):
         raise RError(f"invalid '{side}' type in 'x {op} y'")

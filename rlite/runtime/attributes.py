@@ -54,7 +54,9 @@ def is_object(x: Value) -> bool:
 
 def inherits(x: Value, name: str) -> bool:
     """Whether the class attribute includes `name`."""
-    return isinstance(x, RObject) and x.attrs is not None and name in x.classes
+    return (
+        isinstance(x, RObject) and x.attrs is not None and "class" in x.attrs and name in x.classes
+    )
 
 
 def dim_of(x: Value) -> tuple[int, ...] | None:
@@ -120,7 +122,7 @@ def dispatch_classes(x: Value) -> tuple[str, ...]:
         if classes := x.classes:
             has_package = getattr(x.attrs["class"], "attrs", None) and is_formal(x)
             return formal_classes(classes[0]) if has_package else classes
-        if dim_of(x) is not None:
+        if "dim" in x.attrs:
             shape = class_of(x)
     kind = type_of(x)
     if kind in ("integer", "double"):

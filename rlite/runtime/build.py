@@ -30,6 +30,7 @@ from rlite.runtime.values import (
     Vector,
 )
 
+SCALAR_CLASSES: dict[type, Any] = {float: Double, int: Integer, bool: Logical, str: Character}
 Labels = Iterable[str | None] | Character | None
 
 
@@ -49,6 +50,12 @@ def labels(items: Labels) -> Character | None:
 
 def name_attrs(names: Labels) -> Attrs | None:
     return None if names is None else {"names": labels(names)}
+
+
+@lru_cache(maxsize=1024)
+def argument_labels(names: tuple[str | None, ...]) -> Character:
+    """A value for `names` from the names in a call, which a loop makes again and again."""
+    return Character(string_array([name or "" for name in names]))
 
 
 def strings(items: Iterable[str | None], names: Labels = None) -> Character:
@@ -76,8 +83,11 @@ def filled(cls: Any, count: float, item: Any) -> Any:
     size = check_length(count)
     if issubclass(cls, RList):
         return cls([item] * size)
-    is_zero = type(item) is int and item == 0  # memory comes zeroed, at no cost until it is used
-    return cls(np.zeros(size, cls.dtype) if is_zero else np.full(size, item, dtype=cls.dtype))
+    if type(item) is int and item == 0:
+        return cls(np.zeros(size, cls.dtype))  # memory comes zeroed, at no cost until it is used
+    data = np.empty(size, cls.dtype)
+    data.fill(item)
+    return cls(data)
 
 
 def from_array(array: Array, attrs: Attrs | None = None) -> Atomic:
@@ -194,16 +204,12 @@ def simplest(x: Value) -> Value:
 
 def boxed(x: Value) -> Any:
     """A vector in place of a Python scalar; anything else as it is."""
-    kind = type(x)
-    if kind is float:
-        return Double(np.array([x]))
-    if kind is str:
-        return Character(np.array([x], dtype=object))
-    if kind is int:
-        return Integer(np.array([x], dtype=np.int32))
-    if kind is bool:
-        return Logical(np.array([x], dtype=np.int8))
-    return x
+    cls = SCALAR_CLASSES.get(type(x))
+    if cls is None:
+        return x
+    data = np.empty(1, cls.dtype)
+    data[0] = x
+    return cls(data)
 
 
 def shape_of(x: Vector) -> Attrs | None:

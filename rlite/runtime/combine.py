@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.runtime.build import boxed, name_attrs, simplest
+from rlite.runtime.build import SCALAR_CLASSES, argument_labels, boxed, name_attrs, simplest
 from rlite.runtime.coerce import data_as
 from rlite.runtime.values import (
     Character,
@@ -21,7 +21,7 @@ from rlite.runtime.values import (
     length,
 )
 
-SCALAR_CLASSES: dict[type, Any] = {float: Double, int: Integer, bool: Logical, str: Character}
+_PLAIN = frozenset(SCALAR_CLASSES.values())
 
 
 def _leaves(items: Sequence[Value], found: list[Value]) -> list[Value]:
@@ -37,12 +37,13 @@ def _width(item: Value) -> int:
     return length(item) if item is None or isinstance(item, Vector) else 1
 
 
-def _has_names(item: Value, recursive: bool) -> bool:
-    if not isinstance(item, Vector):
-        return False
-    if item.attrs and item.names is not None:
-        return True
-    return recursive and isinstance(item, RList) and any(_has_names(v, True) for v in item.data)
+def _any_has_names(items: Sequence[Any], recursive: bool) -> bool:
+    for item in items:
+        if getattr(item, "attrs", None) and isinstance(item, Vector) and item.names is not None:
+            return True
+        if recursive and isinstance(item, RList) and _any_has_names(item.data, True):
+            return True
+    return False
 
 
 def _inner_names(item: Value, recursive: bool) -> list[str | None]:
@@ -78,14 +79,21 @@ def _joined_names(items: Sequence[Value], tags: Any, recursive: bool) -> list[st
     return joined
 
 
+def _joined_plainly(items: Sequence[Any], kinds: set[type]) -> Any:
+    """The data of scalars and vectors of one type, or of doubles and whole scalars; else None."""
+    if kinds <= {float, int, bool, Double} and not kinds.isdisjoint((float, Double)):
+        cls: Any = Double
+    elif len(classes := {SCALAR_CLASSES.get(kind, kind) for kind in kinds}) != 1 or (
+        cls := classes.pop()
+    ) not in (Integer, Logical, Character):
+        return None
+    if cls not in kinds:
+        return cls(np.array(items, cls.dtype))
+    parts = [x.data if type(x) is cls else np.array((x,), cls.dtype) for x in items]
+    return cls(np.concatenate(parts))
+
+
 def _joined_data(items: Sequence[Any]) -> Vector | None:
-    kinds = set(map(type, items))
-    if len(kinds) == 1 and (cls := SCALAR_CLASSES.get(next(iter(kinds)))):
-        return cls(np.array(items, dtype=cls.dtype))
-    if kinds == {float, int}:
-        return Double(np.array(items, dtype=np.float64))
-    if kinds and kinds <= {float, Double}:
-        return Double(np.concatenate([(v,) if type(v) is float else v.data for v in items]))
     parts = [boxed(item) for item in items if item is not None]
     if not parts:
         return None
@@ -100,11 +108,11 @@ def _joined_data(items: Sequence[Any]) -> Vector | None:
 def _appended(head: Any, tail: Any) -> Vector | None:
     """`c(head, tail)` for a plain vector and more of its own type, as loops grow one; else None."""
     cls = type(head)
-    if cls not in SCALAR_CLASSES.values() or head.attrs or len(data := head.data) < 2:
+    if cls not in _PLAIN or head.attrs or len(data := head.data) < 2:
         return None
     if type(tail) is cls and not tail.attrs:
         return cls(np.concatenate((data, tail.data)))
-    if SCALAR_CLASSES.get(type(tail)) is not cls:
+    if SCALAR_CLASSES.get(type(tail)) is not cls and (cls is not Double or type(tail) is not int):
         return None
     joined = np.empty(len(data) + 1, data.dtype)
     joined[:-1], joined[-1] = data, tail
@@ -115,18 +123,21 @@ def combine(
     items: Sequence[Value], tags: Any = None, recursive: bool = False, use_names: bool = True
 ) -> Any:
     """`c(...)` of values, without dispatch. `tags` are the arguments' or a list's names."""
-    if len(items) == 2 and tags is None and (grown := _appended(*items)) is not None:
-        return grown
-    result = _joined_data(_leaves(items, []) if recursive else items)
-    if result is None:
-        return None
-    is_named: Any = tags is not None
-    for item in items:
-        if type(item) not in SCALAR_CLASSES and not is_named:
-            is_named = (recursive or getattr(item, "attrs", None)) and _has_names(item, recursive)
-    if use_names and is_named and len(result):
-        if SCALAR_CLASSES.keys() >= set(map(type, items)):
-            result.attrs = name_attrs([tag or "" for tag in tags] if type(tags) is tuple else tags)
-        else:
-            result.attrs = name_attrs(_joined_names(items, tags, recursive))
-    return simplest(result)
+    if tags is None and len(items) == 2:
+        head, tail = items
+        if type(head) is float and (type(tail) is float or type(tail) is int):
+            return Double(np.array(items, np.float64))
+        if (grown := _appended(head, tail)) is not None:
+            return grown
+    leaves, kinds = items, set(map(type, items))
+    are_scalars = SCALAR_CLASSES.keys() >= kinds
+    if recursive and any(issubclass(kind, RList) for kind in kinds):
+        kinds = set(map(type, leaves := _leaves(items, [])))
+    result = _joined_plainly(leaves, kinds) or _joined_data(leaves)
+    if result is None or not use_names or not len(result.data):
+        return simplest(result)
+    if are_scalars and tags is not None:
+        result.attrs = name_attrs(argument_labels(tags) if type(tags) is tuple else tags)
+    elif not are_scalars and (tags is not None or _any_has_names(items, leaves is not items)):
+        result.attrs = name_attrs(_joined_names(items, tags, recursive))
+    return simplest(result) if len(result.data) == 1 else result

@@ -79,6 +79,10 @@ class Promise(Binding):
         expr = self.expr
         if type(expr) is Call and expr.code is not None:
             value = expr.code(current(), env)
+        elif (
+            type(expr) is Symbol and type(value := env.vars.get(expr.name, UNBOUND)) not in INDIRECT
+        ):
+            current().visible = True
         else:
             value = current().eval(expr, env)
         self.value = value

@@ -104,7 +104,9 @@ def _store(x: Vector, found: Positions, value: Vector, box: Owned | None) -> Vec
     return x
 
 
-def _without(x: Vector, at: Array) -> Vector:
+def _without(x: RList, at: Array) -> Vector:
+    if len(at) == 1 and not x.attrs and 0 <= (place := at.item(0)) < len(x):
+        return x.like(x.data[:place] + x.data[place + 1 :])
     keep = np.ones(len(x), dtype=bool)
     keep[at[(at >= 0) & (at < len(x))]] = False
     if keep.all():
@@ -145,7 +147,7 @@ def assign_subset(x: Value, args: Sequence[Value], value: Value, box: Owned | No
         found = cell_positions(target, index) or positions(index, len(target), target)
         if value is None and isinstance(target, RList):
             if found.end > len(target) and not found.new_names:  # R first lengthens the list
-                target = _store(target, found._replace(at=found.at[:0]), RList([]), None)
+                target = _store(target, Positions(found.at[:0], end=found.end), RList([]), None)
             return _without(target, found.at)
     else:
         dim = target.dim

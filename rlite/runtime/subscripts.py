@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,21 +18,29 @@ from rlite.runtime.values import (
     Character,
     Double,
     Integer,
+    IntegerRange,
     Logical,
     Symbol,
     Value,
     Vector,
+    label_position,
     type_of,
 )
 
+_SHORT = 200
+_ONE = np.array(1, np.intp)  # which numpy takes sooner than it does a number
 NO_POSITION = -1  # an NA subscript, or a name that is not there
 
 
-class Positions(NamedTuple):
-    at: Array
-    has_na: bool = False
-    end: int = 0  # above every position; beyond the extent only if a subscript is
-    new_names: tuple[str | None, ...] = ()  # of the positions from the extent on
+class Positions:
+    __slots__ = ("at", "end", "has_na", "new_names")
+
+    def __init__(
+        self, at: Array, has_na: bool = False, end: int = 0, new_names: tuple[str | None, ...] = ()
+    ) -> None:
+        self.at, self.has_na = at, has_na
+        self.end = end  # above every position; beyond the extent only if a subscript is
+        self.new_names = new_names  # of the positions from the extent on
 
     def within(self, extent: int) -> Positions:
         """The same, with every position past the extent made NA."""
@@ -48,8 +56,8 @@ def out_of_bounds() -> RError:
 def _logical_positions(data: Array, extent: int) -> Positions:
     if 0 < len(data) < extent:
         data = np.resize(data, extent)
-    at = (data != 0).nonzero()[0]
-    if not len(at) or data[data.argmin()] != NA_LOGICAL:
+    at = (data != 0 if len(data) > _SHORT else data).nonzero()[0]  # it is quicker on long bools
+    if not len(at) or data.item(data.argmin()) != NA_LOGICAL:
         return Positions(at, False, len(data))
     return Positions(np.where(data[at] == NA_LOGICAL, NO_POSITION, at), True, len(data))
 
@@ -59,7 +67,7 @@ def _number_positions(data: Array, extent: int) -> Positions:
         return Positions(np.empty(0, dtype=np.intp))
     low, high = data.item(data.argmin()), data.item(data.argmax())  # faster than min when short
     if low >= 1 and high < 2**53:
-        return Positions(data.astype(np.intp) - 1, False, int(high))
+        return Positions(data.astype(np.intp) - _ONE, False, int(high))
     if high <= -1 and low >= -extent:
         keep = np.ones(extent, dtype=bool)
         keep[-data.astype(np.intp) - 1] = False
@@ -94,6 +102,13 @@ def positions(index: Value, extent: int, names: Array | Vector | None = None) ->
         return Positions(np.arange(extent), False, extent)
     if (type(index) is int or type(index) is float) and 1 <= index <= extent:
         return Positions(np.array([int(index) - 1]), False, extent)
+    if (
+        type(index) is IntegerRange
+        and type(run := index.pending) is range
+        and run.step == 1
+        and run.start > 0
+    ):
+        return Positions(np.arange(run.start - 1, run.stop - 1), False, run.stop - 1)
     vector = boxed(index.name if isinstance(index, Symbol) else index)
     if isinstance(vector, (Integer, Double)):
         return _number_positions(vector.data, extent)
@@ -122,6 +137,14 @@ def axis_positions(x: Vector, axis: int, extent: int, index: Value) -> Positions
             raise RError("(subscript) logical subscript too long")
         raise out_of_bounds()
     return found
+
+
+def line_position(x: Vector, axis: int, extent: int, index: Any) -> int:
+    """The row (0) or column (1) that one number or name selects; -1 for any other subscript."""
+    if type(index) is int or type(index) is float:
+        return int(index) - 1 if 1 <= index <= extent else NO_POSITION
+    dimnames = x.attr("dimnames") if type(index) is str and index else None
+    return NO_POSITION if dimnames is None else label_position(dimnames.data[axis], index)
 
 
 def cell_positions(x: Vector, index: Value) -> Positions | None:
@@ -187,8 +210,9 @@ def single_position(index: Value, extent: int, names: Array | Vector | None) -> 
             return NO_POSITION
         index = index.element(0)
     if isinstance(index, str):
-        labels = names.names if isinstance(names, Vector) else names
-        known = [] if labels is None else labels.tolist()
+        if isinstance(names, Vector):
+            return names.position(index) if index else NO_POSITION
+        known = [] if names is None else names.tolist()
         return known.index(index) if index and index in known else NO_POSITION
     if not isinstance(index, (int, float)):
         raise RError(f"invalid subscript type '{type_of(index)}'")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.runtime.attributes import inherits, names_of
-from rlite.runtime.build import boxed, name_attrs, simplest
+from rlite.runtime.build import boxed, name_attrs, shape_attrs, simplest
 from rlite.runtime.coerce import call_to_list, list_to_call
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
@@ -17,6 +17,7 @@ from rlite.runtime.subscripts import (
     axis_positions,
     cell_positions,
     flat_positions,
+    line_position,
     out_of_bounds,
     partial_position,
     positions,
@@ -29,6 +30,7 @@ from rlite.runtime.values import (
     Attrs,
     Call,
     Character,
+    Double,
     Integer,
     IntegerRange,
     Logical,
@@ -36,6 +38,7 @@ from rlite.runtime.values import (
     RList,
     Value,
     Vector,
+    picker,
     type_of,
 )
 
@@ -47,6 +50,8 @@ def not_subsettable(x: Value) -> RError:
 
 def gather(x: Vector, at: Array, has_na: bool = False) -> Any:
     """The data of `x` at zero-based positions; with `has_na`, -1 gives NA."""
+    if type(x) is not x.plain and not has_na and (pick := picker(x)) is not None:
+        return pick(at)
     data = x.data
     if isinstance(x, RList):
         return [data[place] if place >= 0 else None for place in at.tolist()]
@@ -63,8 +68,10 @@ def take(x: Vector, at: Array, has_na: bool = False) -> Any:
     if not x.attrs:
         return cls(gather(x, at, has_na))
     attrs: Attrs = {}
-    if (names := x.names) is not None:
-        attrs["names"] = Character(gather(Character(names), at, has_na))
+    if (labels := x.attrs.get("names")) is None and (names := x.names) is not None:
+        labels = Character(names)
+    if labels is not None:
+        attrs["names"] = Character(gather(boxed(labels), at, has_na))
     if inherits(x, "factor"):
         attrs |= {k: x.attrs[k] for k in ("contrasts", "levels", "class") if k in x.attrs}
     return cls(gather(x, at, has_na), attrs or None)
@@ -74,9 +81,10 @@ def _subset_vector(x: Vector, index: Value, drop: bool) -> Vector:
     if index is MISSING:
         return x.like(x.data.copy(), x.attrs)
     extent = len(x)
-    found = (cell_positions(x, index) or positions(index, extent, x)).within(extent)
+    cells = cell_positions(x, index) if x.attrs and getattr(index, "attrs", None) else None
+    found = (cells or positions(index, extent, x)).within(extent)
     result: Vector = take(x, found.at, found.has_na)
-    if x.attrs and len(x.dim or ()) == 1 and (len(result) > 1 or not drop):
+    if x.attrs and "dim" in x.attrs and len(x.dim or ()) == 1 and (len(result) > 1 or not drop):
         shape: Attrs = {"dim": Integer(np.array([len(result)], dtype=np.int32))}
         if (dimnames := x.attr("dimnames")) is not None:
             shape["dimnames"] = RList([result.attr("names")], dimnames.attrs)
@@ -93,7 +101,7 @@ def array_attrs(shape: Sequence[int], dimnames: RList | None, drop: bool) -> Att
         named = [item for item in dimnames.data if item is not None]
         names = dimnames.data[kept[0]] if kept else named[0] if len(named) == 1 else None
         return None if names is None else {"names": names}
-    attrs: Attrs = {"dim": Integer(np.array([shape[axis] for axis in kept], dtype=np.int32))}
+    attrs = shape_attrs([shape[axis] for axis in kept])
     if dimnames is not None:
         items = [dimnames.data[axis] for axis in kept]
         titles = dimnames.names
@@ -136,31 +144,49 @@ def _subset_array(x: Vector, args: Sequence[Value], drop: bool) -> Vector:
     return x.like(data, attrs)
 
 
-def _plain_subset(x: Atomic, args: Sequence[Any]) -> Array | None:
-    """The data for the commonest subscripts of a vector or a matrix with no names; else None."""
-    data, index = x.data, args[0]
-    if x.attrs is None and len(args) == 1:
-        if type(index) is Logical and len(index.data) == len(data) and not index.has_na():
-            return data.compress(index.data.view(bool))
-        if type(index) in (int, float) and -len(data) <= index <= -1:
-            return np.concatenate((data[: int(-index) - 1], data[int(-index) :]))
-        if type(index) is IntegerRange and type(run := index.pending) is range:
-            is_within = run.step == 1 and run.start >= 1 and run.stop <= len(data) + 1
-            return data[run.start - 1 : run.stop - 1].copy() if is_within else None
-    elif len(args) == 2 and x.attrs and len(x.attrs) == 1 and len(dim := x.dim or ()) == 2:
-        rows, column = dim[0], args[1]
-        if column is MISSING and type(index) in (int, float) and 1 <= index <= rows:
-            return data[int(index) - 1 :: rows].copy()
-        if index is MISSING and type(column) in (int, float) and 1 <= column <= dim[1]:
-            return data[(int(column) - 1) * rows : int(column) * rows].copy()
+def _plain_subset(data: Array, index: Any) -> Array | None:
+    """The commonest subscripts of a vector with no attributes; else None."""
+    kind = type(index)
+    if kind is Logical:
+        is_aligned = len(index.data) == len(data) and not index.has_na()
+        return data.compress(index.data.view(np.bool_)) if is_aligned else None
+    if kind is IntegerRange and type(run := index.pending) is range:
+        is_within = run.step == 1 and run.start >= 1 and run.stop <= len(data) + 1
+        return data[run.start - 1 : run.stop - 1].copy() if is_within else None
+    if kind is Integer or kind is Double:
+        found = positions(index, len(data))
+        return None if found.has_na or found.end > len(data) else data.take(found.at)
+    if (kind is float or kind is int) and -len(data) <= index <= -1:
+        return np.concatenate((data[: int(-index) - 1], data[int(-index) :]))
     return None
+
+
+def _matrix_line(x: Atomic, row: Any, column: Any) -> Vector | None:
+    """One whole row or column, of several elements, of a matrix with no class; else None."""
+    dim = x.dim
+    if dim is None or len(dim) != 2 or "class" in (x.attrs or ()):
+        return None
+    axis = int(row is MISSING)
+    place = line_position(x, axis, dim[axis], column if axis else row)
+    if place < 0 or dim[1 - axis] < 2:
+        return None
+    data = x.data[place * dim[0] : (place + 1) * dim[0]] if axis else x.data[place :: dim[0]]
+    dimnames = x.attr("dimnames")
+    return x.plain(data.copy(), dimnames and name_attrs(dimnames.data[1 - axis]))
 
 
 def subset(x: Value, args: Sequence[Value], drop: bool = True) -> Any:
     """`x[...]`; an empty subscript is MISSING."""
-    if isinstance(x, Atomic) and args and drop and (data := _plain_subset(x, args)) is not None:
-        result = x.plain(data)
-        return result.element(0) if len(data) == 1 else result
+    if isinstance(x, Atomic) and drop:
+        if (
+            x.attrs is None
+            and len(args) == 1
+            and (data := _plain_subset(x.data, args[0])) is not None
+        ):
+            return x.plain(data).element(0) if len(data) == 1 else x.plain(data)
+        is_line = len(args) == 2 and (args[0] is MISSING or args[1] is MISSING)
+        if is_line and (line := _matrix_line(x, *args)) is not None:
+            return line
     if x is None:
         return None
     if isinstance(x, Call):
@@ -237,8 +263,8 @@ def subset2(x: Value, args: Sequence[Value], exact: bool = True) -> Any:
 def dollar(x: Value, name: str) -> Any:
     """`x$name`."""
     if isinstance(x, (RList, Call)):
-        position = partial_position(names_of(x), name)
-        if position < 0:
+        position = x.position(name) if isinstance(x, RList) else -1
+        if position < 0 and (position := partial_position(names_of(x), name)) < 0:
             return None
         return x.data[position] if isinstance(x, RList) else x.args[position - 1]
     if isinstance(x, Environment):

@@ -44,7 +44,7 @@ class RObject:
         value: Any = self.attrs.get("class") if self.attrs else None
         if value is None:
             return ()
-        return (value,) if type(value) is str else tuple(value.data.tolist())
+        return (value,) if type(value) is str else value.memo or value.listed()
 
     def replace_attrs(self, attrs: Attrs | None) -> Self:
         """The same value with exactly these attributes."""
@@ -70,7 +70,7 @@ def _labels(value: Any) -> Array | None:
 class Vector(RObject):
     """An atomic vector or a list. Matrices are stored flat, column by column."""
 
-    __slots__ = ("data", "pending")
+    __slots__ = ("data", "memo", "pending")
     rank: ClassVar[int]  # place in the coercion order
     na: ClassVar[Any]
     plain: ClassVar[Any]  # the class of its kind that holds its data outright
@@ -80,6 +80,13 @@ class Vector(RObject):
     def __init__(self, data: Any, attrs: Attrs | None = None) -> None:
         self.data = data
         self.attrs = attrs
+        self.memo: Any = None
+
+    def listed(self) -> tuple[Any, ...]:
+        """The elements, which are remembered: only for an attribute, as that never changes."""
+        if self.memo is None:
+            self.memo = tuple(self.data.tolist())
+        return self.memo
 
     def __len__(self) -> int:
         return len(self.data)
@@ -109,7 +116,7 @@ class Vector(RObject):
         value: Any = self.attrs.get("dim") if self.attrs else None
         if value is None:
             return None
-        return (value,) if type(value) is int else tuple(value.data.tolist())
+        return (value,) if type(value) is int else value.memo or value.listed()
 
     @property
     def dimnames(self) -> list[Array | None] | None:
@@ -126,6 +133,26 @@ class Vector(RObject):
             return _labels(attrs["names"])
         dimnames: Any = attrs.get("dimnames")
         return _labels(dimnames.data[0]) if dimnames is not None and len(dimnames) == 1 else None
+
+    def position(self, name: str) -> int:
+        """Where the first element of exactly this name is, or -1."""
+        attrs = self.attrs
+        if not attrs:
+            return -1
+        names: Any = attrs.get("names")
+        if names is None and (dimnames := self.attr("dimnames")) is not None and len(dimnames) == 1:
+            names = dimnames.data[0]
+        return label_position(names, name)
+
+
+def label_position(labels: Any, name: str) -> int:
+    """Where a name first is in an attribute of names, or -1."""
+    if labels is None or type(labels) is str:
+        return 0 if labels == name else -1
+    try:
+        return (labels.memo or labels.listed()).index(name)
+    except ValueError:
+        return -1
 
 
 class Atomic(Vector):
@@ -178,7 +205,7 @@ class Logical(Atomic):
         return NA if item == NA_LOGICAL else item != 0
 
     def has_na(self) -> bool:
-        return b"\x80" in self.data.tobytes()
+        return 128 in self.data.tobytes()  # the byte of NA
 
     def elements(self) -> list[Value]:
         return [NA if item == NA_LOGICAL else item != 0 for item in self.data.tolist()]
@@ -233,6 +260,9 @@ class Character(Atomic):
         # Comparing the addresses that the array holds is far faster than asking each object.
         return np.frombuffer(self.data.tobytes(), np.intp) == id(None)
 
+    def has_na(self) -> bool:
+        return None in self.data.tolist() if len(self.data) < 32 else super().has_na()
+
 
 class RList(Vector):
     """A list; `data` is a Python list of values."""
@@ -246,16 +276,6 @@ class RList(Vector):
 
     def elements(self) -> list[Value]:
         return self.data
-
-    def position(self, name: str) -> int:
-        """Where the first element of exactly this name is, or -1."""
-        names = self.names
-        if names is None:
-            return -1
-        try:
-            return names.tolist().index(name)
-        except ValueError:
-            return -1
 
     def __getitem__(self, name: str) -> Any:
         """The element of exactly this name, or NULL."""
@@ -326,23 +346,38 @@ def _deferred_class(plain: Any) -> Any:
 _DEFERRED: dict[type, Any] = {
     cls: _deferred_class(cls) for cls in (Logical, Integer, Double, Character, RList)
 }
+_DEFERRED_CLASSES = frozenset(_DEFERRED.values())
 IntegerRange = _DEFERRED[Integer]
 V = TypeVar("V", bound=Vector)
 
 
-def deferred(cls: type[V], length: int, make: Callable[[], Any], attrs: Attrs | None = None) -> V:
-    """A vector whose data `make` computes when something first reads it."""
+def deferred(
+    cls: type[V],
+    length: int,
+    make: Callable[[], Any],
+    attrs: Attrs | None = None,
+    pick: Callable[[Array], Any] | None = None,
+) -> V:
+    """A vector whose data `make` computes when something first reads it.
+
+    `pick` computes just the elements at some zero-based positions.
+    """
     vector: V = object.__new__(_DEFERRED[cls])
-    vector.pending = (length, make)
-    vector.attrs = attrs
+    vector.pending = (length, make, pick)
+    vector.attrs, vector.memo = attrs, None
     return vector
+
+
+def picker(x: Vector) -> Callable[[Array], Any] | None:
+    """The `pick` of a vector that is still deferred."""
+    return x.pending[2] if type(x) in _DEFERRED_CLASSES and type(x.pending) is tuple else None
 
 
 def integer_range(numbers: range) -> Integer:
     """The integers of a Python range, stored only once something reads them."""
     vector: Integer = object.__new__(IntegerRange)
     vector.pending = numbers
-    vector.attrs = None
+    vector.attrs = vector.memo = None
     return vector
 
 
@@ -353,7 +388,7 @@ class RowNumbers(Integer):
 
     def __init__(self, count: int) -> None:
         self.pending = count
-        self.attrs = None
+        self.attrs = self.memo = None
 
     def __len__(self) -> int:
         return self.pending
@@ -366,25 +401,24 @@ class RowNumbers(Integer):
 class Symbol(RObject):
     """A name; there is one object for each spelling.
 
-    `builtin`, `shadowed` and `has_methods` are look-up hints. They only ever turn a short cut off,
-    so sessions can share them.
+    `builtin` and `shadowed` are look-up hints. They only ever turn a short cut off, so sessions can
+    share them.
     """
 
-    __slots__ = ("builtin", "has_methods", "name", "shadowed")
+    __slots__ = ("builtin", "name", "shadowed")
     kind = "symbol"
     table: ClassVar[dict[str, Symbol]] = {}
     on_shadow: ClassVar[dict[str, Callable[[], None]]] = {}
     name: str
     builtin: Any  # the standard function of this name, while no other can be in scope
     shadowed: bool
-    has_methods: bool  # whether R code may have defined a `name.something`
 
     def __new__(cls, name: str) -> Symbol:
         symbol = cls.table.get(name)
         if symbol is None:
             symbol = cls.table[name] = object.__new__(cls)
             symbol.name, symbol.attrs, symbol.builtin = name, None, None
-            symbol.shadowed = symbol.has_methods = False
+            symbol.shadowed = False
         return symbol
 
     def __repr__(self) -> str:
@@ -395,12 +429,8 @@ class Symbol(RObject):
         if self.shadowed:
             return
         self.shadowed, self.builtin = True, None
-        name = self.name
-        for position, letter in enumerate(name):
-            if letter == "." and position:
-                Symbol(name[:position]).has_methods = True
-        if name in self.on_shadow:
-            self.on_shadow[name]()
+        if self.name in self.on_shadow:
+            self.on_shadow[self.name]()
 
 
 class Missing(Symbol):
@@ -468,7 +498,7 @@ class Function(RObject):
 class Definition:
     """What all closures made by one `function` expression share."""
 
-    __slots__ = ("body", "code", "formals", "loops", "plans", "source")
+    __slots__ = ("body", "code", "formals", "leading", "loops", "plans", "reads_promises", "source")
 
     def __init__(self, formals: dict[str, Value], body: Value, source: str | None = None) -> None:
         self.formals = formals
@@ -477,6 +507,8 @@ class Definition:
         self.code: Any = None
         self.loops: dict[Any, Any] = {}  # that `sapply` and its kin have run it in
         self.plans: dict[Any, Any] = {}
+        self.reads_promises: bool | None = None
+        self.leading: dict[Any, Any] = {}  # for each shape of call, what it evaluates first
         for name in formals:
             Symbol(name).shadow()
 

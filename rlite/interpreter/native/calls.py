@@ -30,8 +30,8 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.native.operations import ZERO
-from rlite.interpreter.native.strictness import STRICT, leading_arguments
-from rlite.interpreter.native.variables import Scope, syntax_of
+from rlite.interpreter.native.variables import Scope
+from rlite.interpreter.strictness import leading_arguments, syntax_of
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol, Value
@@ -66,16 +66,11 @@ RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def writes(
-    names: str, signature: str, *, is_strict: bool = True, is_pure: bool = True
-) -> Callable[[F], F]:
-    """Declare the rule for some builtins; see `strictness` for the flags."""
+def writes(names: str, signature: str) -> Callable[[F], F]:
+    """Declare the rule for some builtins."""
 
     def declare(rule: F) -> F:
-        for name in names.split():
-            RULES[name] = signature, rule
-            if is_strict:
-                STRICT[name] = is_pure
+        RULES.update(dict.fromkeys(names.split(), (signature, rule)))
         return rule
 
     return declare
@@ -184,7 +179,7 @@ def _arguments(w: Statements, function: Known, expr: Call) -> dict[str, Any]:
     code = _as_lambda(function)
     given, changing = matched(code.formals, expr), w.shared.facts.outer_names
     leading = leading_arguments(
-        code, given, getattr(function.value, "env", None), changing.__contains__
+        *code, given, getattr(function.value, "env", None), changing.__contains__
     )
     args = {name: settled(w, given[name]) for name in leading}
     with w.shared.without_effects():

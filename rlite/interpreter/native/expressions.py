@@ -24,8 +24,9 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.native.operations import ZERO
-from rlite.interpreter.native.variables import Variables, syntax_of
+from rlite.interpreter.native.variables import Variables
 from rlite.interpreter.operators import KERNELS
+from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.values import MISSING, Atomic, Call, RList, Symbol, Value
 
 NOTHING = Scalar(ZERO, NULL)

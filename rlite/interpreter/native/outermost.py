@@ -124,7 +124,7 @@ class Outermost(Statements):
         return "\n".join([*self.shared.assembly, self._checkpoint(), entry])
 
 
-@writes(KEEP.name, "x", is_strict=False)
+@writes(KEEP.name, "x")
 def _keep(w: Outermost, name: str, expr: Any) -> Operand:
     x = w.as_items(w.data(expr))
     if UNTRACKED in x.axes or x.dims:

@@ -17,9 +17,8 @@ from rlite.interpreter.native.outermost import FINISHED, TAG_CODES, Outermost
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.program import Program
 from rlite.interpreter.native.statements import LoopState, Resumption
-from rlite.interpreter.native.strictness import leading_arguments
-from rlite.interpreter.native.variables import syntax_of
 from rlite.interpreter.operators import KERNELS
+from rlite.interpreter.strictness import leading_arguments, syntax_of
 from rlite.runtime.environment import (
     INDIRECT,
     Default,
@@ -192,7 +191,7 @@ class CallProgram(Program[tuple[int, Form]]):
         self.shape = frame.arg_names or len(frame.args)
         self.names = _supplied(frame)
         code = Lambda(function.formals, function.definition.body)
-        self.leading = leading_arguments(code, self.names, function.env, lambda _: True)
+        self.leading = leading_arguments(*code, self.names, function.env)
         if "..." in self.names or (values := self.arguments(frame)) is None:
             raise UnsupportedError
         call = Call(FUNCTION, [Symbol(name) for name in self.names], tuple(self.names))

@@ -22,7 +22,7 @@ from rlite.interpreter.native.operands import (
     bare,
 )
 from rlite.interpreter.native.places import Place
-from rlite.interpreter.native.variables import ASSIGNMENTS, syntax_of
+from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
 
 POSITION, COUNT, START, STEP, LOOP_WORDS = range(5)

@@ -31,7 +31,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.operations import count
 from rlite.interpreter.native.places import Place
-from rlite.interpreter.native.variables import syntax_of
+from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.values import MISSING, Call, Symbol
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from rlite.interpreter.compiler import inline_form
 from rlite.interpreter.mapping import KEEP
 from rlite.interpreter.native.conversion import identity, vector_form
 from rlite.interpreter.native.items import ItemWriter
@@ -30,17 +29,11 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.native.places import Place
+from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
 from rlite.runtime.values import Call, Function, Symbol, Value, length
-
-ASSIGNMENTS = ("<-", "=")
-
-
-def syntax_of(expr: Any) -> str | None:
-    """The operator or keyword of a call that has its usual meaning."""
-    return expr.head if isinstance(expr, Call) and inline_form(expr) else None
 
 
 class Assigned(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import filled, name_attrs
+from rlite.runtime.build import argument_labels, filled
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.combine import combine
 from rlite.runtime.values import VECTOR_TYPES, Expression, Pairlist, RList, length
@@ -12,8 +12,8 @@ from rlite.runtime.values import VECTOR_TYPES, Expression, Pairlist, RList, leng
 
 def dots_list(dots: Dots) -> RList:
     """`list(...)`."""
-    names = None if dots.names is None else [name or "" for name in dots.names]
-    return RList(dots.values, name_attrs(names))
+    names = dots.names
+    return RList(dots.values, None if names is None else {"names": argument_labels(names)})
 
 
 @builtin("c(..., recursive = FALSE, use.names = TRUE)", dispatch=True)

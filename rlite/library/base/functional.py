@@ -31,9 +31,9 @@ from rlite.library.api import (
 from rlite.library.base.combining import unlist
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import class_of, dim_of, inherits, is_object, label_strings, names_of
-from rlite.runtime.build import boxed, filled, make_call, name_attrs, shape_attrs
+from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, make_call, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_condition, as_logicals, as_strings, as_vector, data_as
-from rlite.runtime.combine import SCALAR_CLASSES, combine
+from rlite.runtime.combine import combine
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
     SCALAR_KINDS,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any
 
+from rlite.interpreter.dispatch import written_argument
 from rlite.interpreter.sites import dots_of
 from rlite.library.api import (
     MISSING,
@@ -26,7 +27,7 @@ from rlite.library.api import (
 from rlite.library.base.combining import dots_list
 from rlite.runtime.build import boxed, make_call, strings
 from rlite.runtime.coerce import as_items, as_strings, list_to_call
-from rlite.runtime.environment import expression_of
+from rlite.runtime.environment import Frame, expression_of
 from rlite.runtime.errors import Return
 from rlite.runtime.frames import as_environment
 from rlite.runtime.values import (
@@ -77,7 +78,10 @@ def substituted(expr: Value, env: Environment) -> Value:
         bound = env.vars.get(expr.name, MISSING)
         if bound is MISSING or isinstance(bound, Dots):
             return expr
-        return bound.expr if isinstance(bound, Promise) else env.get(expr.name)
+        if isinstance(bound, Promise):
+            return bound.expr
+        written = written_argument(env, expr.name) if isinstance(env, Frame) else MISSING
+        return env.get(expr.name) if written is MISSING else written
     if not isinstance(expr, Call):
         return expr
     items: list[tuple[str | None, Value]] = []

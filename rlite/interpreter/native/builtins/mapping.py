@@ -70,14 +70,14 @@ def _sequence(w: Statements, expr: Any) -> tuple[Items, Names]:
     return w.narrowed(x, LOGICAL, DOUBLE), None if x.dims else x.axes[0]
 
 
-@writes("sapply", "X, FUN, ..., simplify, USE.NAMES", is_strict=False)
+@writes("sapply", "X, FUN, ..., simplify, USE.NAMES")
 def _sapply(w: Statements, name: str, x: Any, fun: Any, dots: Call, *options: Any) -> Operand:
     items, names = _sequence(w, x)
     call = _caller(w, fun, dots, *options)
     return _gathered(w, items.size, lambda at: call(Scalar(items.at(at), items.tag)), names)
 
 
-@writes("vapply", "X, FUN, FUN.VALUE, ..., USE.NAMES", is_strict=False)
+@writes("vapply", "X, FUN, FUN.VALUE, ..., USE.NAMES")
 def _vapply(
     w: Statements, name: str, x: Any, fun: Any, fun_value: Any, dots: Call, use_names: Any
 ) -> Operand:
@@ -92,13 +92,13 @@ def _vapply(
     return _gathered(w, items.size, result, names)._replace(tag=model.tag)
 
 
-@writes("replicate", "n, expr", is_strict=False)
+@writes("replicate", "n, expr")
 def _replicate(w: Statements, name: str, n: Any, expr: Any) -> Operand:
     function = Known(Lambda({}, expr), scope=w.scope)
     return _gathered(w, w.count_of(n), lambda _: calls.inlined(w, function, {}), None)
 
 
-@writes("apply", "X, MARGIN, FUN, ..., simplify", is_strict=False)
+@writes("apply", "X, MARGIN, FUN, ..., simplify")
 def _apply(
     w: Statements, name: str, x: Any, margin: Any, fun: Any, dots: Call, simplify: Any
 ) -> Operand:

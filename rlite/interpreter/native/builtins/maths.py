@@ -126,7 +126,7 @@ def _parallel_extreme(w: Expressions, name: str, dots: Call, na_rm: Any) -> Oper
     return with_first_attributes(values[0], reduce(partial(w.each, better), values))
 
 
-@writes("ifelse", "test, yes, no", is_strict=False)
+@writes("ifelse", "test, yes, no")
 def _ifelse(w: Expressions, name: str, test: Any, *branches: Any) -> Operand:
     truths = w.numbers(test)
     if isinstance(truths, Scalar):
@@ -187,7 +187,7 @@ def _unnamed(w: Expressions, name: str, obj: Any) -> Operand:
     return x._replace(axes=NO_NAMES * len(x.axes))
 
 
-@writes("stopifnot", "...", is_pure=False)
+@writes("stopifnot", "...")
 def _checks(w: Expressions, name: str, dots: Call) -> Operand:
     for expr in dots.args:
         truths = w.as_items(w.data(expr, LOGICAL, LOGICAL))

@@ -107,7 +107,7 @@ def _law(w: Expressions, name: str, point: Any, *exprs: Any) -> Operand:
 
 for _name, (_, _formals) in _LAWS.items():
     _size = "nn" if _name == "hyper" else "n"
-    writes(f"r{_name}", f"{_size}, {_formals}", is_pure=False)(_variates)
+    writes(f"r{_name}", f"{_size}, {_formals}")(_variates)
     writes(f"d{_name}", f"x, {_formals}, log = FALSE")(_law)
     writes(f"p{_name}", f"q, {_formals}, {_TAILS}")(_law)
     writes(f"q{_name}", f"p, {_formals}, {_TAILS}")(_law)
@@ -145,8 +145,8 @@ def _draw(w: Expressions, extent: str, size: str, repeats: str, result: Argument
             w.routine(sampling.deal, "i64", w.stream(), _numbered(w, extent), result, count("0"))
 
 
-@writes("sample", "x, size, replace = FALSE, prob = NULL", is_pure=False)
-@writes("sample.int", "n, size, replace = FALSE, prob = NULL", is_pure=False)
+@writes("sample", "x, size, replace = FALSE, prob = NULL")
+@writes("sample.int", "n, size, replace = FALSE, prob = NULL")
 def _sample(w: Expressions, name: str, x: Any, size: Any, replace: Any, prob: Any) -> Operand:
     source = w.data(x, LOGICAL)
     if isinstance(source, Scalar) or name == "sample.int":
