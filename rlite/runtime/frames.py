@@ -69,7 +69,13 @@ def row_names(frame: Value) -> Character:
     names = boxed(attr(frame, "row.names"))
     if isinstance(names, Character):
         return names
-    return deferred(Character, length(names), lambda: as_strings(names))
+
+    def pick(at: Array) -> Array:
+        return as_strings(
+            one_based(at) if isinstance(names, RowNumbers) else names.like(names.data[at])
+        )
+
+    return deferred(Character, length(names), lambda: as_strings(names), pick=pick)
 
 
 def make_frame(columns: Mapping[str, Any] | Iterable[tuple[str, Any]], rows: Any = None) -> RList:

@@ -12,9 +12,9 @@ from rlite.library.base.factor_methods import codes_for, split_value
 from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import attr, dim_of, is_object, label_strings
-from rlite.runtime.build import boxed, integers, simplest, strings
+from rlite.runtime.build import SCALAR_CLASSES, boxed, integers, simplest, strings
 from rlite.runtime.coerce import as_strings, as_vector, data_as
-from rlite.runtime.combine import SCALAR_CLASSES, combine
+from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import (

@@ -8,19 +8,21 @@ from functools import partial
 import numpy as np
 
 from rlite.interpreter.builtin import Builtin
+from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import from_array
 from rlite.runtime.environment import Dots
+from rlite.runtime.evaluator import current
 from rlite.runtime.summation import HAS_EXTENDED
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_REAL,
     Array,
     Atomic,
+    Closure,
     Double,
     Function,
     Integer,
     Logical,
-    Symbol,
     Vector,
 )
 
@@ -106,7 +108,8 @@ def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -
         return None
     if name in _EXTENDED and not HAS_EXTENDED:
         return None
-    if Symbol(name).has_methods and name in ("mean", "median"):
+    method = current().find_method(name, (*dispatch_classes(x), "default"))
+    if type(method) is Closure and name in ("mean", "median"):
         return None
     na_rm = dots.get("na.rm") if len(dots) == 1 and name not in _WITHOUT_NA_RM else None
     if len(dots) and type(na_rm) is not bool:

@@ -12,9 +12,9 @@ from rlite.library.api import Evaluator, Integers, Lazy, Missing, RError, Value,
 from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import compare, recycle
 from rlite.runtime.attributes import is_number_like, is_object, names_of
-from rlite.runtime.build import boxed, filled, from_array, shape_attrs
+from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, from_array, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_logicals, as_vector, coerce, data_as
-from rlite.runtime.combine import SCALAR_CLASSES, combine
+from rlite.runtime.combine import combine
 from rlite.runtime.factors import is_factor
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subassign import assign_subset

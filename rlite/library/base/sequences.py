@@ -22,9 +22,8 @@ from rlite.library.api import (
 from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import colon, recycle
 from rlite.runtime.attributes import class_of, inherits, is_numeric, is_object, most_attrs
-from rlite.runtime.build import boxed, filled, from_array
+from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, from_array
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.combine import SCALAR_CLASSES
 from rlite.runtime.errors import check_length
 from rlite.runtime.formal import is_formal
 from rlite.runtime.subset import take
