@@ -9,7 +9,6 @@ from rlite.calendar.fields import broken_down, fields_at
 from rlite.calendar.reading import read_clock, read_instants
 from rlite.calendar.writing import written, written_once
 from rlite.calendar.zones import find_zone
-from rlite.estimation.decimals import read_decimals
 from rlite.library.base.formatting import format_numbers
 from rlite.library.base.sprintf import Spec, double_fields
 from rlite.library.base.wording import valid_names
@@ -86,15 +85,6 @@ def test_aligned_times_are_read_as_others_are(texts, template):
     zone = find_zone("Europe/Paris")
     aligned = read_instants(texts * 101, template, zone)[: len(texts)]
     np.testing.assert_array_equal(aligned, read_instants([*texts, None], template, zone)[:-1])
-
-
-@given(st.lists(st.from_regex(r"-?[0-9]{0,18}\.?[0-9]{0,25}", fullmatch=True) | st.text("01.-e ")))
-def test_decimals_read_at_once_are_those_of_python(texts):
-    lines = "".join(text + "\n" for text in [*texts, "-0.125"]).encode()
-    for repeats in (1, 100_000 // len(lines)):  # as Python, and as machine code
-        *numbers, last = read_decimals(lines * repeats)[: len(texts) + 1].tolist()
-        pairs = zip(texts, numbers, strict=True)
-        assert last == -0.125 and all(n != n or repr(n) == repr(float(t)) for t, n in pairs)
 
 
 @given(st.text("ab. \n", max_size=80), st.integers(1, 30))

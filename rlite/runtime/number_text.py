@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.runtime.digits import (
-    BLOCK_ROWS,
     MANY,
     integer_block,
     real_texts,
@@ -24,7 +23,6 @@ from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, is_scalar_na
 
 NA_BY_COERCION = "NAs introduced by coercion"
 _HEXADECIMAL = r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?"
-_VERY_MANY = 200_000  # texts, which repay the loading of machine code
 _EXPONENTS = 660  # more than the powers of ten that doubles span
 
 
@@ -198,32 +196,12 @@ def complex_text(number: complex, digits: int = 15) -> str:
     return f"{number_text(number.real, digits)}{sign}{number_text(abs(number.imag), digits)}i"
 
 
-def _floats(texts: Sequence[str]) -> Array:
-    joined = "".join(texts)
-    if not joined.isascii() or "_" in joined:
-        raise ValueError("Python reads more than R does")
-    return np.fromiter(map(float, texts), np.float64, len(texts))
-
-
-def _many_floats(texts: Sequence[str]) -> Array:
-    from rlite.estimation.decimals import read_decimals
-
-    numbers = read_decimals("\n".join([*texts, ""]).encode())
-    if len(numbers) != len(texts):
-        return _floats(texts)
-    odd = np.flatnonzero(np.isnan(numbers))
-    numbers[odd] = _floats([texts[place] for place in odd.tolist()])
-    return numbers
-
-
-def plain_numbers(texts: Sequence[str]) -> Array | None:
-    """The numbers of texts, if each is one that Python reads as R does."""
+def plain_numbers(texts: Sequence[Any]) -> Array | None:
+    """The numbers of texts, if none is NA and each is one that Python reads as R does."""
     try:
-        if len(texts) < _VERY_MANY:
-            return _floats(texts)
-        starts = range(0, len(texts), BLOCK_ROWS)
-        return np.concatenate([_many_floats(texts[at : at + BLOCK_ROWS]) for at in starts])
-    except ValueError:
+        joined = "".join(texts)
+        return np.array(texts, np.float64) if joined.isascii() and "_" not in joined else None
+    except (ValueError, TypeError):
         return None
 
 
@@ -248,14 +226,12 @@ def parse_number(text: str) -> float | None:
 
 
 def _parse_distinct(data: Array) -> Array:
-    texts = data.tolist()
-    is_complete = all(texts)
-    if len(texts) > 20 and not is_complete:
+    if (plain := plain_numbers(texts := data.tolist())) is not None:
+        return plain
+    if len(texts) > 20 and not all(texts):
         numbers, is_present = np.full(len(texts), NA_REAL), data.astype(bool)
         numbers[is_present] = _parse_distinct(data[is_present])
         return numbers
-    if is_complete and (plain := plain_numbers(texts)) is not None:
-        return plain
     parsed = [NA_REAL if text is None else parse_number(text) for text in texts]
     if None in parsed:
         warn(NA_BY_COERCION)
@@ -264,9 +240,4 @@ def _parse_distinct(data: Array) -> Array:
 
 def parse_numbers(data: Array) -> Array:
     """`as.numeric` of strings, with its warning if some are not numbers."""
-    if len(data) >= MANY:
-        return without_repeats(_parse_distinct, data)
-    try:
-        return _floats(data.tolist())
-    except (ValueError, TypeError):  # the second comes from NA
-        return _parse_distinct(data)
+    return _parse_distinct(data) if len(data) < MANY else without_repeats(_parse_distinct, data)

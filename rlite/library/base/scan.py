@@ -20,7 +20,7 @@ from rlite.runtime.attributes import only_names
 from rlite.runtime.build import boxed
 from rlite.runtime.values import Atomic, RList, length
 
-_BLOCK = 2**22  # characters that are split at a time
+_BLOCK = 2**18  # characters that are split at a time
 
 
 def _typed_lines(console: Any, items: list[str], width: int) -> Iterator[str]:
