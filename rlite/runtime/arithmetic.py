@@ -72,7 +72,7 @@ def _modulo(x: Any, y: Any) -> Any:
     if type(y) is float and y >= 1 and y % 1 == 0 and np.size(x) > 64 and np.abs(x).max() < 2**52:
         rest = x - np.floor(x / y) * y  # exact here, and far faster than fmod
         return np.where(rest < 0, rest + y, rest)
-    return np.where(np.isnan(x) | np.isnan(y), x + y, np.mod(x, y))
+    return np.where(np.isnan(x) | np.isnan(y), x + y, np.mod(x, y) + 0.0)  # never -0
 
 
 def _floor_divide(x: Any, y: Any) -> Any:
