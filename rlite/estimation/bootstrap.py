@@ -60,7 +60,7 @@ def block_plan(
     """Resamples of `size` values of a series, in blocks of a fixed or of a geometric length."""
     columns, reached = [], np.zeros(count, dtype=np.int64)
     while reached.min(initial=size) < size:
-        lengths = block
+        lengths: Floats | float = block
         if is_geometric:
             lengths = 1 + repeated(stream, counts.geometric, count, (1 / block,))[0]
         columns.append(np.minimum(lengths, size - reached).astype(np.int64))

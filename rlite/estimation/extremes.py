@@ -10,3 +10,9 @@ def least(values: Floats) -> float:
 
 def greatest(values: Floats) -> float:
     return values.item(values.argmax())
+
+
+def has_nan(values: Floats) -> bool:
+    """Of a flat array of doubles."""
+    squares = values.dot(values)  # one quick pass, which only NaN can spoil
+    return bool(squares != squares)

@@ -145,7 +145,7 @@ def _error_bounds(solution: Solution, column: int, count: int) -> tuple[float, f
 
 def _condition(solution: Solution) -> float:
     """About that of the independent columns, once they are scaled alike."""
-    return float((solution.norms * column_norms(solution.inverse.T)).max())
+    return greatest(np.multiply(solution.norms, column_norms(solution.inverse.T)))
 
 
 def _tolerable_error(x: Rows) -> float:

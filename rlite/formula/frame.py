@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import has_nan
 from rlite.formula.terms import Terms, as_formula, environment_of, make_terms, read_terms
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.parameters import to_function
@@ -135,11 +136,7 @@ def _row_names(data: Value, response: Value, count: int) -> Value:
 
 
 def has_missing(column: Atomic) -> bool:
-    data = column.data
-    if isinstance(column, Double):
-        squares = data.dot(data)  # one quick pass, which only NaN can spoil
-        return bool(squares != squares)
-    return column.has_na()
+    return has_nan(column.data) if isinstance(column, Double) else column.has_na()
 
 
 def _without_time(column: Any) -> Any:

@@ -222,7 +222,7 @@ def make_terms(
     if inherits(formula, "terms"):
         return formula
     choices = (_column_names(data), tuple(specials), keep_order, dot_is_name)
-    detail = (len(formula.args), first := formula.args[0], type(first), choices)
+    detail: Any = (len(formula.args), first := formula.args[0], type(first), choices)
     sides, attrs = remembered(formula.args[-1], detail, lambda: _expand(formula, *choices))
     return Call(TILDE, sides, None, {**attrs, ".Environment": environment_of(formula)})
 

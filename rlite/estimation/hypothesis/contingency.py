@@ -160,9 +160,9 @@ def mantel_haenszel_ratio(tables: Floats, alternative: str, level: float) -> tup
 
 def symmetry(table: Floats, is_corrected: bool) -> tuple[Outcome, bool]:
     """McNemar's and Bowker's test, and whether the correction for continuity applied."""
-    upper = np.triu_indices(len(table), 1)
-    gaps, sums = np.abs(table - table.T)[upper], (table + table.T)[upper]
-    is_corrected = is_corrected and len(table) == 2 and bool(gaps.any())
-    return chi_squared_outcome(
-        ((gaps - is_corrected) ** 2 / sums).sum(), float(len(gaps))
-    ), is_corrected
+    upper = (places := np.arange(len(table))) > places[:, None]
+    above, below = table[upper], table.T[upper]
+    gaps = np.abs(above - below)
+    if is_corrected := is_corrected and len(table) == 2 and gaps.item() > 0:
+        gaps -= 1
+    return chi_squared_outcome(gaps.dot(gaps / (above + below)), float(len(gaps))), is_corrected

@@ -56,6 +56,7 @@ def binomial_p_value(x: int, n: int, p: float, alternative: str) -> float:
     )
 
 
+@lru_cache(maxsize=1024)
 def poisson_p_value(x: int, mean: float, alternative: str) -> float:
     return _exact_p_value(
         x,

@@ -12,8 +12,8 @@ def t_power(
 ) -> float:
     """`is_strict` also counts a rejection in the wrong direction."""
     df = np.maximum(n - 1, 1e-7) * samples
-    edge, ncp = qt(alpha / tails, df, lower=False), np.sqrt(n / samples) * delta / sd
-    power = pnt(edge, df, ncp, lower=False)
+    edge, ncp = qt(alpha / tails, df, False, False), np.sqrt(n / samples) * delta / sd
+    power = pnt(edge, df, ncp, False, False)
     return power + pnt(-edge, df, ncp) if is_strict and tails == 2 else power
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from math import exp, inf, nan
 from typing import Any
 
@@ -16,7 +16,7 @@ from rlite.estimation.random import continuous, counts
 from rlite.estimation.random.stream import RandomStream
 
 _BATCH_CELLS = 1 << 18
-_MANY = 500  # variates, for which whole arrays beat a loop that has yet to be compiled
+_MANY = 50  # variates, for which whole arrays beat a loop that has yet to be compiled
 
 
 def _repeat(stream: RandomStream, sampler: Any, parameters: Any, result: Floats) -> int:
@@ -45,6 +45,7 @@ def _loop(loop: Any, sampler: Any) -> Kernel:
     return Kernel(loop, lambda stream, sampler, parameters, result: 5 * len(result))
 
 
+@lru_cache(maxsize=32)
 def _inversion_table(sampler: Any, *parameters: float) -> Floats | None:
     """The running chances of 0, 1, 2 ..., if the sampler would invert one uniform by them."""
     if sampler is counts.poisson and 0 < (mean := parameters[0]) < counts.LARGE_POISSON:

@@ -70,7 +70,7 @@ class Model:
         self.space = workspace(phi, theta, self.delta, kappa, len(y))
 
     def bounded(self, raw: Floats) -> Floats:
-        bound_parameters((par := raw.copy()).data, self.orders)
+        bound_parameters(par := raw.copy(), self.orders)
         return par
 
     def conditional_deviance(self, par: Floats, skipped: int) -> float:

@@ -54,7 +54,7 @@ class Ladder:
 
 
 def _extended(phi: Floats, partial: float) -> Floats:
-    return np.append(phi - partial * phi[::-1], partial)
+    return np.concatenate((phi - partial * phi[::-1], [partial]))
 
 
 def _scalar_ladder(coefficients: list[Floats], variances: list[float]) -> Ladder:
@@ -69,7 +69,7 @@ def yule_walker(covariances: Floats) -> Ladder:
     gamma = covariances.ravel()
     coefficients, variances = [np.empty(0)], [gamma[0]]
     for order in range(1, len(gamma)):
-        partial = (gamma[order] - coefficients[-1] @ gamma[order - 1 : 0 : -1]) / variances[-1]
+        partial = (gamma[order] - coefficients[-1].dot(gamma[order - 1 : 0 : -1])) / variances[-1]
         coefficients.append(_extended(coefficients[-1], partial))
         variances.append(variances[-1] * (1 - partial * partial))
     return _scalar_ladder(coefficients, variances)

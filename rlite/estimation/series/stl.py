@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from rlite.estimation.descriptive import median
 from rlite.estimation.kernels import kernel
 from rlite.estimation.smoothing.local_lines import LocalLines, neighbour_radius, tapered
 
+_SHORT = 500
+
 
 class Window(NamedTuple):
     width: int
@@ -19,8 +21,7 @@ class Window(NamedTuple):
     jump: int  # fit at every so many points, and join the fits by lines
 
 
-@dataclass(frozen=True, slots=True)
-class Parts:
+class Parts(NamedTuple):
     seasonal: Floats
     trend: Floats
     weights: Floats
@@ -49,6 +50,14 @@ class _Smoother:
             fits[..., [0, -1]] = np.where(np.isnan(ends), inner[..., [0, -1]], ends)
         start = fits[..., self.left]
         return start + self.share * (fits[..., self.left + 1] - start)
+
+
+_kept_smoother = lru_cache(maxsize=8)(_Smoother)
+
+
+def _smoother(n: int, window: Window, extends: bool = False) -> _Smoother:
+    """Short series come by the thousand, all of one length."""
+    return (_kept_smoother if n <= _SHORT else _Smoother)(n, window, extends)
 
 
 def _order(a: Floats, i: int, j: int) -> None:
@@ -108,11 +117,11 @@ def stl(
     """Split a series into seasonal and trend parts, with `outer` rounds of robustness weights."""
     n, (cycles, longer) = len(y), divmod(len(y), period)
     groups = [
-        (phases[:, None] + period * np.arange(count + 2), _Smoother(count, seasonal, True))
+        (phases[:, None] + period * np.arange(count + 2), _smoother(count, seasonal, True))
         for phases, count in ((np.arange(longer), cycles + 1), (np.arange(longer, period), cycles))
         if len(phases)
     ]
-    smooth_trend, smooth_low = _Smoother(n, trend), _Smoother(n, low_pass)
+    smooth_trend, smooth_low = _smoother(n, trend), _smoother(n, low_pass)
     averages = np.convolve(np.convolve(np.ones(period), np.ones(period)), np.ones(3))
     level = np.zeros(n)
     season = np.zeros(n)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import qnorm
+from rlite.estimation.extremes import has_nan
 from rlite.estimation.series.autoregression import (
     autocorrelations,
     autocovariances,
@@ -34,7 +35,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.scatter import with_defaults
-from rlite.library.stats.distribution_arguments import has_nan
+from rlite.library.stats.data_names import data_name
 from rlite.library.stats.scalars import number
 from rlite.library.stats.scatter_smoothers import with_na
 from rlite.library.stats.ts_support import (
@@ -68,7 +69,7 @@ def centred(columns: Array) -> tuple[Array, Array]:
 
 
 def _correlogram(
-    series: Any, most: float | None, kind: str, demean: bool, name: str
+    series: Any, most: float | None, kind: str, demean: bool, name: Value
 ) -> dict[str, Any]:
     columns, least = columns_of(series), int(kind == "partial")
     n, k = columns.shape
@@ -97,7 +98,7 @@ def acf(
 ) -> Any:  # fmt: skip
     """The correlations of series with their own past and each other's, plotted by default."""
     series = screened(r, x.force(), na_action)
-    return plotted(r, _correlogram(series, lag_max, type, demean, x.text), "acf", plot, dots)
+    return plotted(r, _correlogram(series, lag_max, type, demean, data_name(x)), "acf", plot, dots)
 
 
 @method("pacf.default(x, lag.max = NULL, plot = TRUE, na.action = na.fail, ...)")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.estimation.extremes import has_nan
 from rlite.estimation.optimize.problem import Minimum, Objective
 from rlite.estimation.series.arima import Arima, Model, Searcher, fit_arima
 from rlite.estimation.series.arima_likelihood import Orders
@@ -30,7 +31,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.stats.distribution_arguments import has_nan
+from rlite.library.stats.data_names import data_name
 from rlite.library.stats.optim import METHODS, Problem
 from rlite.library.stats.scalars import number
 from rlite.library.stats.scatter_smoothers import with_na
@@ -164,8 +165,9 @@ def arima(
         warn(f"possible convergence problem: optim gave code = {fit.code}")
     return named_list({
         **_estimates(fit, names, is_free, method != "CSS"), "arma": integers(orders),
-        "residuals": make_series(with_na(fit.residuals), timing), "call": call, "series": x.text,
-        "code": fit.code, "n.cond": float(skipped) if method == "CSS" else 0, "nobs": model.count,
+        "residuals": make_series(with_na(fit.residuals), timing), "call": call,
+        "series": data_name(x), "code": fit.code,
+        "n.cond": float(skipped) if method == "CSS" else 0, "nobs": model.count,
         "model": arima_model(fit.phi, fit.theta, model.delta, fit.filtered),
     }, "Arima")  # fmt: skip
 

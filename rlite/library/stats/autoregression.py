@@ -32,11 +32,12 @@ from rlite.library.base.formatting import format_number
 from rlite.library.stats.acf import centred
 from rlite.library.stats.arima import optim_searcher
 from rlite.library.stats.coefficient_tables import call_lines
+from rlite.library.stats.data_names import data_name
 from rlite.library.stats.scalars import number
 from rlite.library.stats.scatter_smoothers import with_na
 from rlite.library.stats.ts_support import Timing, column_names, columns_of, make_series, screened
 from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs
-from rlite.runtime.coerce import as_doubles
+from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import Array, RList, length
 from rlite.syntax.parser import parse_one
 
@@ -77,7 +78,9 @@ class _Data(NamedTuple):
         if most is not None and most >= count:
             raise RError("'order.max' must be < 'n.obs'")
         most = min(count - 1, math.floor(10 * math.log10(max(count, 1)))) if most is None else most
-        return _Data(series, columns if demean else raw, means * demean, most, name or x.text, call)
+        return _Data(
+            series, columns if demean else raw, means * demean, most, name or data_name(x), call
+        )
 
     @property
     def complete(self) -> int:
@@ -293,7 +296,8 @@ def predict_ar(
         raise RError("'n.ahead' must be at least 1")
     if isinstance(newdata, Missing):
         action = dict(object["call"].items()).get("na.action", "identity")
-        newdata = r.call(r.eval(action, caller), r.eval(parse_one(object["series"]), caller))
+        written = parse_one(as_strings(object["series"])[0])
+        newdata = r.call(r.eval(action, caller), r.eval(written, caller))
     means, past = as_doubles(object["x.mean"]), columns_of(newdata)
     if (k := past.shape[1]) != len(means):
         raise RError("number of series in 'object' and 'newdata' do not match")

@@ -13,11 +13,11 @@ from rlite.estimation.hypothesis import correlation, serial
 from rlite.estimation.hypothesis.outcome import interval, normal_p_value, sided, t_p_value
 from rlite.library.api import Choice, Count, Evaluator, Lazy, RError, Value, builtin, method, warn
 from rlite.library.stats import samples
+from rlite.library.stats.data_names import data_name
 from rlite.library.stats.htest import (
     ALTERNATIVE,
     confidence,
     confidence_level,
-    data_name,
     htest,
     named,
     outcome_parts,

@@ -28,7 +28,7 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.arguments import given_or, number
 from rlite.library.graphics.painter import Painter
-from rlite.library.graphics.scatter import written
+from rlite.library.stats.data_names import data_name
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_doubles, as_strings
@@ -187,7 +187,7 @@ def density_default(
     )
     grid = np.linspace(from_, to, n)
     parts = {"x": grid, "y": np.interp(grid, np.linspace(low, high, count), heights), "bw": h}
-    parts |= {"n": len(values), "old.coords": old_coords, "call": call, "data.name": written(x)}
+    parts |= {"n": len(values), "old.coords": old_coords, "call": call, "data.name": data_name(x)}
     return named_list(parts | {"has.na": False}, "density")
 
 
@@ -196,7 +196,8 @@ def print_density(r: Evaluator, x: RList, digits: Value, dots: LazyDots) -> RLis
     """Show the bandwidth, and summaries of the grid and the estimate."""
     count, bandwidth = int(number(x["n"])), r.call("formatC", x["bw"], digits=digits)
     r.out.write(f"\nCall:\n\t{''.join(as_strings(r.call('deparse', x['call'])))}\n\n")
-    r.out.write(f"Data: {x['data.name']} ({count} obs.);\tBandwidth 'bw' = {bandwidth}\n\n")
+    name = "".join(as_strings(x["data.name"]))
+    r.out.write(f"Data: {name} ({count} obs.);\tBandwidth 'bw' = {bandwidth}\n\n")
     r.out.show(r.call("summary", make_frame({"x": x["x"], "y": x["y"]})), dots, digits=digits)
     return x
 

@@ -32,11 +32,6 @@ def _flag(value: Value, name: str) -> bool:
 Flag: TypeAlias = Annotated[Any, _flag]
 
 
-def has_nan(numbers: Array) -> bool:
-    squares = numbers.dot(numbers)  # one quick pass, which only NaN can spoil
-    return squares != squares
-
-
 def _recycled(
     args: tuple[Any, ...], compute: Callable[[list[Array], Any, int], tuple[Array, int]], flags: Any
 ) -> Value:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.hypothesis.outcome import Interval, Outcome
-from rlite.library.api import Dots, Evaluator, Promise, RError, Value, method, option
+from rlite.library.api import Dots, Evaluator, RError, Value, method, option
 from rlite.library.base.formatting import format_number, format_p_values
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import attr, is_numeric, names_of
-from rlite.runtime.build import class_attr, labels, string_array, strings, to_value
+from rlite.runtime.build import class_attr, labels, strings, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Atomic, Attrs, Character, Double, Integer, RList, deferred, length
+from rlite.runtime.values import Atomic, Attrs, Double, Integer, RList, deferred, length
 
 ALTERNATIVE = 'alternative = c("two.sided", "less", "greater")'
 _HTEST = class_attr("htest")
@@ -53,29 +53,6 @@ def confidence_level(level: Value, is_open: bool = False) -> float:
     if not (0 < level < 1 if is_open else 0 <= level <= 1):
         raise RError("'conf.level' must be a single number between 0 and 1")
     return level
-
-
-def phrase(*pieces: str | Promise) -> Character:
-    """Words and arguments as they were written, run together; made only if read."""
-    kept = [piece if isinstance(piece, str) else Promise(piece.expr, None) for piece in pieces]
-
-    def make() -> Any:
-        return strings(
-            ["".join(each if isinstance(each, str) else each.text for each in kept)]
-        ).data
-
-    return deferred(Character, 1, make)
-
-
-def data_name(*arguments: Promise | None) -> Character:
-    """The arguments as they were written, joined by "and"; made only if read."""
-    written = [argument.expr for argument in arguments if argument is not None]
-
-    def make() -> Any:
-        *firsts, last = [Promise(expr, None).text for expr in written]
-        return string_array([f"{', '.join(firsts)} and {last}" if firsts else last])
-
-    return deferred(Character, 1, make)
 
 
 @lru_cache(maxsize=256)

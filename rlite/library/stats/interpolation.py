@@ -55,7 +55,7 @@ def _distinct_points(
         return x, y
     order = np.argsort(x, kind="stable")
     x, y = x[order], y[order]
-    starts = np.flatnonzero(np.r_[True, x[1:] != x[:-1]])
+    starts = np.concatenate(([True], x[1:] != x[:-1])).nonzero()[0]
     if len(starts) == len(x):
         return x, y
     if ties is MISSING:

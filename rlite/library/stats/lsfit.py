@@ -14,6 +14,7 @@ from rlite.library.api import Doubles, Evaluator, RError, Strings, Value, builti
 from rlite.library.base.formatting import format_number
 from rlite.library.stats.coefficient_tables import rounded
 from rlite.library.stats.lm import Predictors, fit_linear
+from rlite.runtime.attributes import is_object
 from rlite.runtime.build import class_attr, matrix, shape_attrs, strings
 from rlite.runtime.coerce import as_condition, as_doubles
 from rlite.runtime.values import NA_REAL, Array, Attrs, RList, deferred
@@ -48,15 +49,14 @@ def lsfit(
         )
     names = ["Intercept"] * intercept + names
     complete = ~np.isnan(columns.sum(axis=1) + responses.sum(axis=1) + (0 if wt is None else wt))
-    if not complete.all():
-        count = int((~complete).sum())
-        warn(f"{count} missing value{'s' * (count > 1)} deleted")
-    if complete.sum() < len(names):
-        raise RError(f"only {complete.sum()} cases, but {len(names)} variables")
-    rows = axis_names(r.call("as.matrix", x), 0)
+    if gone := len(complete) - (count := int(np.count_nonzero(complete))):
+        warn(f"{gone} missing value{'s' * (gone > 1)} deleted")
+    if count < len(names):
+        raise RError(f"only {count} cases, but {len(names)} variables")
+    rows = axis_names(r.call("as.matrix", x) if is_object(x) else x, 0)
     cases = None if rows is None else rows[complete]
     design: Rows = Columns([np.ones(len(columns))] * intercept + list(columns.T))
-    if not complete.all():
+    if gone:
         design = Chosen(design, complete)
     predictors = Predictors(design, names, lambda: shape_attrs(design.shape, (cases, names)))
     weights = None if wt is None else wt[complete]
@@ -67,7 +67,9 @@ def lsfit(
     residuals[complete] = as_columns(fit["residuals"])
     estimates = fit["coefficients"]
     parts = {
-        "coefficients": estimates.like(np.nan_to_num(estimates.data), estimates.attrs),
+        "coefficients": estimates.like(
+            np.where(np.isnan(estimates.data), 0.0, estimates.data), estimates.attrs
+        ),
         "residuals": matrix(residuals, None, titles) if len(titles) > 1 else residuals[:, 0],
         **({} if wt is None else {"wt": wt}),
         "intercept": intercept,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import has_nan
 from rlite.formula.terms import as_formula, updated_formula
 from rlite.library.api import (
     MISSING,
@@ -235,9 +236,10 @@ def wald_limits(r: Evaluator, fit: Value, parm: Value, level: float, df: float |
     places, chosen = chosen_coefficients(names, parm)
     tails = np.array([1 - level, 1 + level]) / 2
     quantiles = as_doubles(r.call("qnorm", tails) if df is None else r.call("qt", tails, df))
-    centre, spread = np.append(values, NA_REAL)[places], np.append(errors, NA_REAL)[places]
+    centre, spread = (np.concatenate((each, [NA_REAL])).take(places) for each in (values, errors))
     limits = centre[:, None] + spread[:, None] * quantiles
-    limits[np.isnan(centre)] = NA_REAL
+    if has_nan(centre):
+        limits[np.isnan(centre)] = NA_REAL
     return matrix(limits, chosen, percent_labels(level))
 
 

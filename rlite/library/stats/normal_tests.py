@@ -27,12 +27,12 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.stats import samples
+from rlite.library.stats.data_names import data_name
 from rlite.library.stats.htest import (
     ALTERNATIVE,
     all_named,
     confidence,
     confidence_level,
-    data_name,
     htest,
     named,
     outcome_parts,
@@ -46,6 +46,8 @@ from rlite.runtime.values import Array, Call, RList, length
 
 
 def _t_by_formula(r: Evaluator, name: str, frame: RList, dots: Dots) -> RList:
+    if len(frame) == 2:
+        frame = RList([frame.data[0], samples.used_factor(frame.data[1])], frame.attrs)
     test = samples.by_one_or_two_groups(r, name, frame, dots)
     if len(frame) == 1:
         return test

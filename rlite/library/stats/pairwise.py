@@ -25,7 +25,8 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_p_values
 from rlite.library.stats import samples
-from rlite.library.stats.htest import ALTERNATIVE, joined, phrase
+from rlite.library.stats.data_names import phrase
+from rlite.library.stats.htest import ALTERNATIVE, joined
 from rlite.library.stats.proportion_tests import successes_and_trials
 from rlite.runtime.attributes import attr, names_of
 from rlite.runtime.build import matrix, name_attrs, named_list, string_array, strings

@@ -35,8 +35,7 @@ def _check(given: dict[str, Value], listed: str) -> None:
     if sum(value is None for value in given.values()) != 1:
         raise RError(f"exactly one of {listed} must be NULL")
     for name in ("sig.level", "power"):
-        chances = as_doubles(given[name])
-        if not ((chances >= 0) & (chances <= 1)).all():
+        if not all(0 <= chance <= 1 for chance in as_doubles(given[name]).tolist()):
             raise RError(f"'{name}' must be numeric in [0, 1]")
 
 
@@ -64,7 +63,8 @@ def _completed(
     sizes = [len(column) for column in known.values()]
     if unknown == "power":
         count = max(sizes) if min(sizes) else 0
-        return given | {unknown: power_of(*[recycle(column, count) for column in known.values()])}
+        design = [each[0] if count == 1 else recycle(each, count) for each in known.values()]
+        return given | {unknown: power_of(*design)}
     if set(sizes) != {1}:
         raise RError(f"to find '{unknown}', each of the other quantities must be a single number")
     fixed = {name: column.item() for name, column in known.items()}

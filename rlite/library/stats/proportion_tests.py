@@ -8,20 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import has_nan
 from rlite.estimation.hypothesis import counts
 from rlite.estimation.hypothesis.outcome import chi_squared_outcome, normal_p_value
 from rlite.library.api import Choice, Doubles, Lazy, Missing, Promise, RError, Value, builtin, warn
-from rlite.library.stats.distribution_arguments import has_nan
+from rlite.library.stats.data_names import data_name, phrase
 from rlite.library.stats.htest import (
     ALTERNATIVE,
     all_named,
     confidence,
     confidence_level,
-    data_name,
     htest,
     named,
     outcome_parts,
-    phrase,
 )
 from rlite.library.stats.samples import numbers
 from rlite.runtime.attributes import dim_of
@@ -100,7 +99,7 @@ def poisson_test(x: Lazy, t: Lazy, r: Doubles, alternative: Choice, conf_level: 
         raise RError("'x' and 'T' have incompatible length")
     if len(events) not in (1, 2):
         raise RError("the case k > 2 is unimplemented" if events else "not enough data")
-    if not (np.isfinite(times) & (times >= 0)).all():
+    if not all(0 <= time < math.inf for time in times.tolist()):
         raise RError("'T' must be nonnegative")
     if len(r) != 1 or not 0 <= (null := r.item(0)) < math.inf:
         raise RError("'r' must be a single positive number")
@@ -112,7 +111,9 @@ def poisson_test(x: Lazy, t: Lazy, r: Doubles, alternative: Choice, conf_level: 
             "statistic": named("number of events", float(count)),
             "parameter": named("time base", time),
             "p_value": counts.poisson_p_value(count, null * time, alternative),
-            "conf_int": confidence(counts.poisson_interval(count, time, alternative, level), level),
+            "conf_int": confidence(
+                lambda: counts.poisson_interval(count, time, alternative, level), level
+            ),
             "estimate": named("event rate", count / times[0]),
             "null_value": named("event rate", null),
         }
@@ -120,7 +121,7 @@ def poisson_test(x: Lazy, t: Lazy, r: Doubles, alternative: Choice, conf_level: 
         **parts,
         alternative=alternative,
         method="Exact Poisson test" if len(events) == 1 else "Comparison of Poisson rates",
-        data_name=f"{x.text} time base: {t.text}",
+        data_name=phrase(x, " time base: ", t),
     )
 
 

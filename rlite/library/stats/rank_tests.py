@@ -13,11 +13,11 @@ from rlite.estimation.hypothesis.outcome import normal_p_value, sided
 from rlite.estimation.hypothesis.wilcoxon import Wilcoxon
 from rlite.library.api import Choice, Lazy, Promise, RError, Value, method, not_supported, warn
 from rlite.library.stats import samples
+from rlite.library.stats.data_names import data_name
 from rlite.library.stats.htest import (
     ALTERNATIVE,
     confidence,
     confidence_level,
-    data_name,
     htest,
     named,
     outcome_parts,

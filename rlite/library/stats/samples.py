@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import has_nan
 from rlite.formula.frame import model_frame, readings
 from rlite.library.api import (
     MISSING,
@@ -23,8 +24,8 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.stats.distribution_arguments import has_nan
-from rlite.library.stats.htest import data_name, with_parts
+from rlite.library.stats.data_names import data_name
+from rlite.library.stats.htest import with_parts
 from rlite.runtime.attributes import dim_of, inherits, is_number_like, is_numeric, is_object
 from rlite.runtime.build import boxed, from_array, make_call
 from rlite.runtime.coerce import as_doubles, as_strings

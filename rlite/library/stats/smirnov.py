@@ -26,7 +26,8 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.stats import samples
-from rlite.library.stats.htest import ALTERNATIVE, data_name, htest, named, with_parts
+from rlite.library.stats.data_names import data_name
+from rlite.library.stats.htest import ALTERNATIVE, htest, named, with_parts
 from rlite.runtime.attributes import inherits, is_numeric
 from rlite.runtime.build import class_attr
 from rlite.runtime.coerce import as_doubles

@@ -25,6 +25,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.graphics.scatter import with_defaults
+from rlite.library.stats.data_names import data_name
 from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_kernels import (
     daniell_kernel,
@@ -109,7 +110,7 @@ def periodogram(
         "coh": np.abs(power[:, i, j]) ** 2 / (spec[:, i] * spec[:, j]) if len(i) else None,
         "phase": np.angle(power[:, i, j]) if len(i) else None, "kernel": kernel,
         "df": df * squares**2 / fourths * n / size, "bandwidth": width * frequency / size,
-        "n.used": size, "orig.n": n, "series": x.text, "snames": column_names(series),
+        "n.used": size, "orig.n": n, "series": data_name(x), "snames": column_names(series),
         "method": f"{'Raw' if kernel is None else 'Smoothed'} Periodogram", "taper": taper,
         "pad": pad, "detrend": detrend, "demean": demean,
     }  # fmt: skip

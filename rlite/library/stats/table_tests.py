@@ -28,11 +28,11 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.tables import count_cells
+from rlite.library.stats.data_names import data_name
 from rlite.library.stats.htest import (
     ALTERNATIVE,
     confidence,
     confidence_level,
-    data_name,
     htest,
     named,
     outcome_parts,
@@ -119,7 +119,7 @@ def _chances(p: Array | Missing, cells: int, rescale: bool) -> Array:
         raise RError("'x' and 'p' must have the same number of elements")
     if not least(p) >= 0:
         raise RError("probabilities must be non-negative.")
-    if abs(p.sum() - 1) <= 2**-26:
+    if abs(np.add.reduce(p) - 1) <= 2**-26:
         return p
     if not rescale:
         raise RError("probabilities must sum to 1.")
@@ -271,7 +271,7 @@ def fisher_test(
     if counts.max() > MAX_INTEGER:
         raise RError("'x' has entries too large to be integer")
     table, title = np.rint(counts).astype(np.int64), "Fisher's Exact Test for Count Data"
-    if not np.allclose(table, counts, rtol=1.5e-8):
+    if np.count_nonzero(table != counts) and not np.allclose(table, counts, rtol=1.5e-8):
         warn(f"'x' has been rounded to integer: {r.call('all.equal', counts, np.rint(counts))}")
     if table.shape == (2, 2):
         if not or_ >= 0:
