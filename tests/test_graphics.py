@@ -217,6 +217,7 @@ def test_a_viewer_shows_vector_files_as_the_png_device_draws(r, device, command)
     if shutil.which(command.split()[0]) is None:
         pytest.skip(f"{command.split()[0]} is not installed")
     code = MIXED.replace("FALSE", "TRUE") if device == "svg" else MIXED  # it smooths all pictures
+    r("setEPS()")
     r(f'{device}("plot"); {code}; png("drawn.png", 1008, 1008, res = 144); {code}; graphics.off()')
     subprocess.run(command.split(), check=True)
     seen, drawn = (
@@ -229,6 +230,26 @@ def test_a_viewer_shows_vector_files_as_the_png_device_draws(r, device, command)
 def test_a_postscript_file_keeps_every_page(r):
     r('postscript("all.ps"); plot(1); plot(2); dev.off()')
     assert Path("all.ps").read_text().count("showpage") == 2
+
+
+def test_postscript_turns_the_plot_and_centres_it_on_the_paper(r):
+    r('postscript("a.ps", width = 5, height = 4, paper = "letter"); plot(1); dev.off()')
+    assert "%%BoundingBox: 162 216 450 576" in Path("a.ps").read_text()
+    if shutil.which("gs") is None:
+        pytest.skip("gs is not installed")
+    r(f'postscript("a.ps", 5, 4); {BARE} rect(0, 0, 0.1, 0.1, col = 1, border = NA); dev.off()')
+    subprocess.run("gs -q -sDEVICE=pnggray -r72 -o seen.png a.ps".split(), check=True)
+    rows, columns = np.nonzero(np.asarray(Image.open("seen.png")) < 128)
+    assert (columns.max(), rows.max()) == pytest.approx((450, 792 - 216), abs=1.5)
+
+
+@pytest.mark.parametrize(("limit", "is_pointed"), [(2, False), (10, False), (20, True)])
+@pytest.mark.parametrize("function", ["lines", "polygon"])
+def test_the_mitre_limit_cuts_off_sharp_corners(draw, function, limit, is_pointed):
+    spike = f"{function}(c(0.46, 0.5, 0.54), c(0, 0.5, 0), lwd = 20, ljoin = 1, lmitre = {limit})"
+    page = on_white(draw(BARE + spike))
+    assert (pixels(page, 72)[220, 252, 0] < 128) == is_pointed
+    assert f"stroke-miterlimit:{limit};".encode() in render(page, "svg")
 
 
 def test_contour_methods_place_labels_differently(draw):

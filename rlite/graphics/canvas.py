@@ -75,7 +75,7 @@ class Canvas:
         self.character_height = 1.2 * pointsize
         self.on_page_end = on_page_end
         self.par: Style = DEFAULTS | {"ps": int(pointsize), "bg": background}
-        self.par |= {"layout": Layout.grid(1, 1), "figure": 1}
+        self.par |= {"layout": Layout.grid(1, 1), "figure": 1, "kerning": True}
         self.page: Page | None = None
         self.has_plot = False
         self.recording = Recording(self.par, [])
@@ -277,7 +277,7 @@ class Canvas:
         """Draw a recorded page afresh, laid out for this canvas."""
         self.end_page()
         paper = self.par["bg"] if recording.start["bg"] == TRANSPARENT else recording.start["bg"]
-        self.par = recording.start | {"bg": paper}
+        self.par = recording.start | {"bg": paper, "kerning": self.par["kerning"]}
         self.recording = Recording(self.par, list(recording.steps))
         self._begin_page()
         for action, args in recording.steps:

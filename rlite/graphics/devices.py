@@ -5,18 +5,19 @@ A front end shows plots by setting `r.state(Devices).screen` to an `Output` of i
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from rlite.files.streams import write_file
 from rlite.graphics.canvas import Canvas
-from rlite.graphics.colours import DEFAULT_PALETTE, TRANSPARENT
+from rlite.graphics.colours import DEFAULT_PALETTE, TRANSPARENT, parse_colour
 from rlite.graphics.display import POINTS_PER_INCH, Colour, Page
+from rlite.graphics.documents import DOCUMENT_DEFAULTS, DocumentOptions
 from rlite.graphics.operators import Document
-from rlite.graphics.pdf import PdfDocument
 from rlite.graphics.render import on_white, render
 from rlite.runtime.errors import RError
 
@@ -122,8 +123,13 @@ class Device:
         background: Colour = TRANSPARENT,
         name: str | None = None,
     ) -> None:
+        size = size or output.size
+        if not all(0 < side < math.inf for side in size):
+            raise RError(f"invalid width={size[0]:g} or height={size[1]:g}")
+        if not 0 < pointsize < math.inf:
+            raise RError("invalid 'pointsize' argument")
         self.output, self.name = output, name or output.name
-        self.canvas = Canvas(size or output.size, pointsize, background, output.page_ended)
+        self.canvas = Canvas(size, pointsize, background, lambda page: self.output.page_ended(page))
         self.dpi: float = getattr(output, "dpi", POINTS_PER_INCH)
         self._announced: tuple[Page | None, int] = (None, 0)
 
@@ -148,13 +154,21 @@ class Device:
             self.output.close()
 
 
-class PdfDefaults(NamedTuple):
-    """What `pdf.options` sets."""
-
-    width: float = 7.0
-    height: float = 7.0
-    pointsize: float = 12.0
-    family: str = ""
+def document_device(
+    kind: str, file: str | None, options: DocumentOptions, name: str | None = None
+) -> Device:
+    """`kind` is "pdf" or "postscript". Without a file, the pages are dropped."""
+    background, ink = parse_colour(options.bg), parse_colour(options.fg)
+    device = Device(Output(), options.size(), options.pointsize, background, name or kind)
+    family = "" if options.family == "Helvetica" else options.family
+    device.canvas.update({"family": family, "fg": ink, "col": ink, "kerning": options.usekerning})
+    if file is not None:
+        names, new_document = FileNames(file), partial(options.new_document, kind)
+        if options.onefile:
+            device.output = DocumentFile(names.path(1), new_document())
+        else:
+            device.output = DocumentPages(names, new_document)
+    return device
 
 
 class Devices:
@@ -164,20 +178,17 @@ class Devices:
         self.open: dict[int, Device] = {}
         self.number = NULL_DEVICE
         self.screen: Output | None = None  # takes the plots that would go to Rplots.pdf
-        self.pdf_defaults = PdfDefaults()
+        self.options = dict(DOCUMENT_DEFAULTS)
         self.palette: tuple[Colour, ...] = DEFAULT_PALETTE
 
     @property
     def current(self) -> Device:
         """The active device; the default one is opened if there is none."""
         if self.number == NULL_DEVICE:
-            width, height, pointsize, family = self.pdf_defaults
             if self.screen:
                 self.add(Device(self.screen))
             else:
-                output = DocumentFile(Path.cwd() / "Rplots.pdf", PdfDocument())
-                self.add(Device(output, (width, height), pointsize))
-                self.current.canvas.update({"family": family})
+                self.add(document_device("pdf", "Rplots.pdf", self.options["pdf"]))
         return self.open[self.number]
 
     def add(self, device: Device) -> None:

@@ -23,6 +23,7 @@ class Pen(NamedTuple):
     dashes: str = ""
     end: str = "round"
     join: str = "round"
+    mitre_limit: float = 10.0  # a mitre longer than so many line widths is cut off
 
     @property
     def width(self) -> float:
@@ -44,6 +45,7 @@ class Font(NamedTuple):
     size: float  # in points
     face: int = 1  # plain, bold, italic, bold italic
     family: str = "sans"  # or "serif" or "mono"
+    is_kerned: bool = True
 
 
 class Box(NamedTuple):

@@ -33,7 +33,7 @@ class Lettering(NamedTuple):
 def lettering(style: Style, cex: float, colour: Colour = 0, face: int = 1) -> Lettering:
     """`cex` is absolute: the caller multiplies by `par("cex")` where R does."""
     size = cex * style["ps"] if 0 < cex * style["ps"] <= LARGEST_SIZE else 0.0
-    font = Font(math.floor(size + 0.5), face, font_family(style["family"]))
+    font = Font(math.floor(size + 0.5), face, font_family(style["family"]), style["kerning"])
     return Lettering(font, colour, 1.2 * size * style["lheight"])
 
 

@@ -100,6 +100,8 @@ def _character_extent(character: str, name: str) -> Extent:
 
 def kerning(text: str, font: Font) -> list[int]:
     """What to add between each character and the next, in thousandths of the font's size."""
+    if not font.is_kerned:
+        return []
     between = _core_font(core_font_name(font)).kerning
     return list(map(between, text, text[1:]))
 

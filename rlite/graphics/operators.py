@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,7 @@ _PATHS = Notation("%.2f %.2f m\n", "%.2f %.2f l\n", "h\n")
 _ENDS = {"butt": 0, "round": 1, "square": 2}
 _JOINS = {"mitre": 0, "round": 1, "bevel": 2}
 _CELL = "{0} {2} m {1} {2} l {1} {3} l {0} {3} l f\n"
+_LUMINANCE = 0.213, 0.715, 0.072  # of red, green and blue
 _USES_TO_STORE = 3  # a symbol that is used less often is drawn in place
 
 
@@ -58,12 +60,29 @@ def unicode_string(text: str) -> str:
     return f"<feff{text.encode('utf-16-be', 'replace').hex()}>"
 
 
+class Paper(NamedTuple):
+    """A sheet larger than the plot, which sits at its centre or else its lower left; in points."""
+
+    width: float
+    height: float
+    is_centred: bool = True
+
+    def corner(self, page: Page) -> tuple[float, float]:
+        """Where on the sheet the page begins."""
+        if not self.is_centred:
+            return 0, 0
+        return (self.width - page.width) / 2, (self.height - page.height) / 2
+
+
 class Document:
     """Takes pages one at a time. A subclass stores what they refer to, and makes the file."""
 
     encoding: str  # of the standard fonts
 
-    def __init__(self) -> None:
+    def __init__(
+        self, title: str = "R Graphics Output", paper: Paper | None = None, is_grey: bool = False
+    ) -> None:
+        self.title, self.paper, self.is_grey = title, paper, is_grey
         self.fonts: dict[str, None] = {}  # those in use
         self._colour, self._pen = cache(self.colour), cache(self._set_pen)
         self._lettering = cache(self._set_lettering)
@@ -84,12 +103,16 @@ class Document:
         raise NotImplementedError
 
     def colour(self, colour: Colour, stroking: bool) -> str:
-        return "%.3f %.3f %.3f %s\n" % (*channels(colour)[:3], "RG" if stroking else "rg")
+        parts = channels(colour)[:3]
+        if self.is_grey:
+            parts = (float(np.dot(parts, _LUMINANCE)),) * 3
+        return "%.3f %.3f %.3f %s\n" % (*parts, "RG" if stroking else "rg")
 
     def _set_pen(self, pen: Pen) -> str:
         dashes = " ".join([f"{length:.2f}" for length in pen.dash_lengths()])
         shape = f"{max(pen.width, 0.01):.2f} w [{dashes}] 0 d"
-        return f"{self._colour(pen.colour, True)}{shape} {_ENDS[pen.end]} J {_JOINS[pen.join]} j\n"
+        corners = f"{_JOINS[pen.join]} j" + f" {pen.mitre_limit:.2f} M" * (pen.join == "mitre")
+        return f"{self._colour(pen.colour, True)}{shape} {_ENDS[pen.end]} J {corners}\n"
 
     def _set_lettering(self, font: Font, colour: Colour, angle: float) -> str:
         self.fonts[name := core_font_name(font)] = None
@@ -136,6 +159,9 @@ class Document:
         box = picture.box
         if not np.isfinite(box).all():
             return ""
+        if self.is_grey:
+            picture = picture._replace(pixels=picture.pixels.copy())
+            picture.pixels[..., :3] = np.rint(picture.pixels[..., :3].dot(_LUMINANCE))[..., None]
         place = f"{_turn(picture.angle)} {box.left:.2f} {box.bottom:.2f} cm"
         size = f"{box.width:.2f} 0 0 {box.height:.2f} 0 0 cm"
         return f"q {self._colour(0xFF, False)}{place} {size} {self.image(picture)} Q\n"

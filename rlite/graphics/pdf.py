@@ -7,21 +7,12 @@ GNU R takes for a whole lab, so the few objects that a display list needs are wr
 from __future__ import annotations
 
 import zlib
-from typing import NamedTuple
 
 from rlite.graphics.display import Colour, Page, Picture
-from rlite.graphics.operators import Document, unicode_string
+from rlite.graphics.operators import Document, Paper, unicode_string
 
 _CATALOG, _PAGES, _RESOURCES = 1, 2, 3
 _ENCODING = "<< /BaseEncoding /WinAnsiEncoding /Differences [45 /minus] >>"
-
-
-class Paper(NamedTuple):
-    """A sheet larger than the plot, which sits at its centre or else its lower left; in points."""
-
-    width: float
-    height: float
-    is_centred: bool = True
 
 
 class PdfDocument(Document):
@@ -29,9 +20,10 @@ class PdfDocument(Document):
 
     encoding = "cp1252"
 
-    def __init__(self, title: str = "R Graphics Output", paper: Paper | None = None) -> None:
-        super().__init__()
-        self.title, self.paper = title, paper
+    def __init__(
+        self, title: str = "R Graphics Output", paper: Paper | None = None, is_grey: bool = False
+    ) -> None:
+        super().__init__(title, paper, is_grey)
         self._objects: list[bytes] = [b""] * _RESOURCES
         self._pages: list[int] = []
         self._resources: dict[str, dict[str, str]] = {"ExtGState": {}, "XObject": {}}
@@ -72,11 +64,10 @@ class PdfDocument(Document):
     def add_page(self, page: Page) -> None:
         self._reach = round(page.width + page.height)
         contents = self._add("", self.page_drawing(page).encode("ascii"))
-        width, height, is_centred = self.paper or Paper(page.width, page.height)
-        left, bottom = (
-            ((page.width - width) / 2, (page.height - height) / 2) if is_centred else (0, 0)
-        )
-        sheet = " ".join(f"{edge:g}" for edge in (left, bottom, left + width, bottom + height))
+        paper = self.paper or Paper(page.width, page.height)
+        left, bottom = paper.corner(page)
+        edges = 0 - left, 0 - bottom, paper.width - left, paper.height - bottom
+        sheet = " ".join(f"{edge:g}" for edge in edges)
         entries = f"/Type /Page /Parent {_PAGES} 0 R /MediaBox [{sheet}]"
         entries += f" /Resources {_RESOURCES} 0 R /Contents {contents} 0 R"
         self._pages.append(self._add(entries))

@@ -114,7 +114,7 @@ class _Setter(NamedTuple):
         return self._replace(level=2 if self.level < 2 else 3)
 
     def word(self, text: str, scale: float = 1.0, face: int | None = None) -> Block:
-        font = Font(self.em * scale, face or self.base.face, self.base.family)
+        font = self.base._replace(size=self.em * scale, face=face or self.base.face)
         return Block(*text_extent(text, font), ((0j, text, font),) if text.strip() else ())
 
     def set(self, expr: Any) -> Block:

@@ -1,4 +1,4 @@
-"""Pages as a PostScript file, which is encapsulated if there is just one."""
+"""Pages as a PostScript file, which is encapsulated if it has one page and no paper."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.graphics.colours import channels
 from rlite.graphics.display import Colour, Page, Picture
-from rlite.graphics.operators import Document
+from rlite.graphics.operators import Document, Paper
 
 # PDF's operators. PostScript has one colour at a time, so the two are kept as variables.
 _PROLOGUE = """\
@@ -16,6 +16,7 @@ _PROLOGUE = """\
 /m {moveto} def /l {lineto} def /h {closepath} def /W {clip} def /n {newpath} def
 /re {4 2 roll moveto 1 index 0 rlineto 0 exch rlineto neg 0 rlineto closepath} def
 /w {setlinewidth} def /d {setdash} def /J {setlinecap} def /j {setlinejoin} def
+/M {setmiterlimit} def
 /rg {3 array astore /paint exch def} def /RG {3 array astore /ink exch def} def
 /painted {paint aload pop setrgbcolor} def /S {ink aload pop setrgbcolor stroke} def
 /f {painted fill} def /f* {painted eofill} def /B {q f Q S} def /B* {q f* Q S} def
@@ -33,11 +34,15 @@ class PostScriptDocument(Document):
 
     encoding = "latin-1"
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(
+        self, title: str, paper: Paper | None, is_grey: bool, is_landscape: bool = False
+    ) -> None:
+        """`paper` is measured as it is read, so it is wider than tall if `is_landscape`."""
+        super().__init__(title, paper, is_grey)
+        self.is_landscape = is_landscape
         self._procedures: list[str] = []
         self._pages: list[str] = []
-        self._size = 0, 0
+        self._sheet, self._bounds = (0, 0), (0, 0, 0, 0)
 
     def colour(self, colour: Colour, stroking: bool) -> str:
         *parts, alpha = channels(colour)
@@ -59,15 +64,26 @@ class PostScriptDocument(Document):
         )
 
     def add_page(self, page: Page) -> None:
-        number, self._size = len(self._pages) + 1, (math.ceil(page.width), math.ceil(page.height))
-        self._pages.append(f"%%Page: {number} {number}\n{self.page_drawing(page)}showpage\n")
+        paper = self.paper or Paper(page.width, page.height)
+        (left, bottom), width, height = paper.corner(page), page.width, page.height
+        place, sheet = f"{left:g} {bottom:g} translate", (paper.width, paper.height)
+        if self.is_landscape:
+            place, sheet = f"{paper.height:g} 0 translate 90 rotate {place}", sheet[::-1]
+            left, bottom, width, height = paper.height - bottom - height, left, height, width
+        self._sheet = math.ceil(sheet[0]), math.ceil(sheet[1])
+        self._bounds = int(left), int(bottom), math.ceil(left + width), math.ceil(bottom + height)
+        number, drawing = len(self._pages) + 1, self.page_drawing(page)
+        self._pages.append(f"%%Page: {number} {number}\nq {place}\n{drawing}Q showpage\n")
 
     def to_bytes(self) -> bytes:
-        (width, height), is_single = self._size, len(self._pages) == 1
-        paper = "" if is_single else f"<< /PageSize [{width} {height}] >> setpagedevice\n"
+        is_encapsulated = len(self._pages) == 1 and self.paper is None
+        paper = "" if is_encapsulated else "<< /PageSize [%d %d] >> setpagedevice\n" % self._sheet
         parts = [
-            f"%!PS-Adobe-3.0{' EPSF-3.0' * is_single}\n%%Creator: rlite\n%%LanguageLevel: 2\n",
-            f"%%BoundingBox: 0 0 {width} {height}\n%%Pages: {len(self._pages)}\n%%EndComments\n",
+            f"%!PS-Adobe-3.0{' EPSF-3.0' * is_encapsulated}\n%%Creator: rlite\n",
+            f"%%Title: {self.title.encode('unicode_escape').decode()}\n%%LanguageLevel: 2\n",
+            f"%%Orientation: {'Landscape' if self.is_landscape else 'Portrait'}\n",
+            f"%%BoundingBox: {' '.join(map(str, self._bounds))}\n",
+            f"%%Pages: {len(self._pages)}\n%%EndComments\n",
             f"%%BeginProlog\n{_PROLOGUE}",
             *self._procedures,
             f"%%EndProlog\n%%BeginSetup\n{paper}",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from functools import lru_cache
 from itertools import product
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -117,6 +117,20 @@ def _with_holes(x: Array, y: Array) -> tuple[Array, Array]:
     return points.real, points.imag
 
 
+def _mitres(points: Array, pen: Pen) -> Shape:
+    """The tips that turn the bevelled corners of a line into mitres, within the pen's limit."""
+    points = points[np.append(True, np.diff(points) != 0)]
+    with np.errstate(all="ignore"):
+        steps = np.diff(points)
+        into, out = steps[:-1] / abs(steps[:-1]), steps[1:] / abs(steps[1:])
+        is_kept = 2 / abs(into + out) <= pen.mitre_limit
+        outward = np.sign((out / into).imag) * -0.5j * pen.width
+        tip = outward * 2 * (into + out) / abs(into + out) ** 2
+        offsets = [0 * tip, outward * into, tip, outward * out, tip * math.nan]
+    outline = (points[1:-1] + offsets).T[is_kept].ravel()
+    return Shape(outline.real, outline.imag, pen.colour, None)
+
+
 def _cells_under(edges: Array, pixels: int) -> tuple[int, Array]:
     """The first pixel whose middle is within a grid, and the cell of each such pixel."""
     cells = np.flatnonzero(np.isfinite(np.diff(edges)))
@@ -171,9 +185,20 @@ class _Surface:
         # Half a pixel more keeps a border that is snapped to just past the edge.
         self.clip, self.contexts = corners * self.zoom + [[-0.5], [0.5]], {}
 
+    def lacks_mitres(self, pen: Pen | None) -> TypeGuard[Pen]:
+        """Agg takes no mitre limit, so wherever it would show the tips are drawn apart."""
+        return bool(pen and pen.join == "mitre" and not pen.dashes and pen.width * self.zoom > 2)
+
     def shape(self, shape: Shape) -> None:
-        context, path, fill = self.prepared(shape, True)
+        pen, tips = shape.pen, []
+        if self.lacks_mitres(pen):
+            rings = [shape.x[run] + 1j * shape.y[run] for run in unbroken_runs(shape.x, shape.y)]
+            tips = [_mitres(np.append(ring, ring[:2]), pen) for ring in rings]
+            shape = shape._replace(pen=pen._replace(join="bevel"))
+        context, path, fill = self.prepared(shape, not tips)
         self.agg.draw_path(context, path, self.scale, fill)
+        for tip in tips:
+            self.shape(tip)
 
     def text(self, text: Text) -> None:
         path, place = _text_path(text.text, text.font), self.placing(text.x, text.y, text.angle)
@@ -181,6 +206,9 @@ class _Surface:
 
     def lines(self, lines: Lines) -> None:
         context, vertices = self.context(lines.pen), _vertices(lines.x, lines.y)
+        if self.lacks_mitres(lines.pen):
+            context = self.context(lines.pen._replace(join="bevel"), snaps=False)
+            self.shape(_mitres(lines.x + 1j * lines.y, lines.pen))
         for start in range(0, len(vertices) - 1, _LONGEST_PATH):
             path = _Path(vertices[start : start + _LONGEST_PATH + 1])
             self.agg.draw_path(context, path, self.scale, None)

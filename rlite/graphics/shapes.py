@@ -68,7 +68,7 @@ def make_pen(style: Style, colour: Colour, lty: str, lwd: float) -> Pen | None:
     """None for a line that would not show."""
     if lty == "blank" or not 0 <= lwd <= LARGEST_SIZE or not is_visible(colour):
         return None
-    return Pen(colour, lwd, _DASHES.get(lty, lty), style["lend"], style["ljoin"])
+    return Pen(colour, lwd, _DASHES.get(lty, lty), style["lend"], style["ljoin"], style["lmitre"])
 
 
 def recycled(count: int, *settings: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
@@ -190,7 +190,7 @@ def draw_points(canvas: Canvas, x: Array, y: Array, symbols: Symbols, style: Sty
         marker(
             pch,
             Font(size * cex, style["font"], family),
-            Pen(col, lwd, "", style["lend"], style["ljoin"]),
+            Pen(col, lwd, "", style["lend"], style["ljoin"], style["lmitre"]),
             bg,
         )
         for pch, cex, col, bg, lwd in looks

@@ -53,6 +53,7 @@ def _stroke(pen: Pen) -> str:
         f"{_paint('stroke', pen.colour)}stroke-width:{max(pen.width, 0.01):.2f};"
         + f"stroke-linecap:{pen.end};" * (pen.end != "round")
         + f"stroke-linejoin:{pen.join.replace('mitre', 'miter')};" * (pen.join != "round")
+        + f"stroke-miterlimit:{pen.mitre_limit:g};" * (pen.join == "mitre")
         + f"stroke-dasharray:{dashes};" * bool(dashes)
     )
 
@@ -139,7 +140,7 @@ def svg_file(page: Page) -> bytes:
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
         f' width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}"'
         ' xml:space="preserve" stroke-linecap="round" stroke-linejoin="round"'
-        f' stroke-miterlimit="10">\n<defs>\n{"".join(drawing.definitions.values())}</defs>\n'
+        f">\n<defs>\n{''.join(drawing.definitions.values())}</defs>\n"
         f'<rect width="{width}" height="{height}" style="{_paint("fill", page.background)}"/>\n'
         f'<g transform="matrix(1 0 0 -1 0 {height})">\n<g>\n{body}</g>\n</g>\n</svg>\n'
     ).encode()

@@ -139,7 +139,8 @@ def dev_copy2pdf(r: Evaluator, file: str, dots: Dots) -> Integer:
 @builtin('dev.copy2eps(file = "Rplot.eps", ...)')
 def dev_copy2eps(r: Evaluator, file: str, dots: Dots) -> Integer:
     """Copy the current page to an EPS file of the same size."""
-    return _copy_to_file(r, "postscript", file, dots)
+    upright = {"horizontal": False, "paper": "special", **dict(dots.items())}
+    return _copy_to_file(r, "postscript", file, Dots(list(upright.values()), tuple(upright)))
 
 
 @builtin(

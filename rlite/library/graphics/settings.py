@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from rlite.graphics.canvas import DEFAULTS
 from rlite.library.graphics.arguments import (
     colours,
     coordinates,
@@ -17,7 +16,7 @@ from rlite.library.graphics.arguments import (
 )
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_logicals, as_strings
-from rlite.runtime.errors import RError, not_supported
+from rlite.runtime.errors import RError
 from rlite.runtime.values import (
     NA_LOGICAL,
     Character,
@@ -90,12 +89,6 @@ def _clipping(value: Value, name: str) -> bool | None:
     return None if truth == NA_LOGICAL else bool(truth)
 
 
-def _mitre_limit(value: Value, name: str) -> float:
-    if (limit := _numeric()(value, name)) != DEFAULTS[name]:
-        raise not_supported(f"'{name}' other than {DEFAULTS[name]:g}")
-    return float(limit)
-
-
 def _each(names: str, read: Callable[[Value, str], Any]) -> dict[str, Callable[[Value, str], Any]]:
     return dict.fromkeys(names.split(), read)
 
@@ -116,7 +109,7 @@ INLINE_READERS = {
     **_each("las", _numeric(low=0, high=3.9, kind=int)),
     **_each("lend", _named_choice("round", "butt", "square")),
     **_each("ljoin", _named_choice("round", "mitre", "bevel")),
-    **_each("lmitre", _mitre_limit),
+    **_each("lmitre", _numeric(low=1)),
     **_each("mgp xaxp yaxp", _numeric(3)),
     **_each("tck tcl", lambda value, name: number(_sized(value, name, 1))),
     **_each("xaxs yaxs", _letter("ri")),
