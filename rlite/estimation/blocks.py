@@ -176,7 +176,7 @@ def _products(x: Rows, y: Floats, scale: Floats | None) -> Floats:
 
 def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """X'WX and X'Wy."""
-    if isinstance(x, Dense) and is_one_block(x):
+    if isinstance(x, Dense) and x.array.size <= _BLOCK_CELLS:
         weighted = x.array.T * weights
         return weighted.dot(x.array), weighted.dot(y)
     products = _products(x, y[:, None], np.sqrt(weights))

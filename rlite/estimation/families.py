@@ -57,7 +57,7 @@ class Link:
     def means_and_slopes(self, eta: Floats) -> tuple[Floats, Floats]:
         """`linkinv` and `mu_eta`, with the work that they share done once."""
         if self.linkinv is _logistic and self.mu_eta is _logistic_density:
-            total = (odds := _odds(eta)) + 1
+            total = (odds := _odds(eta)) + 1.0
             odds /= total
             return odds, odds / total
         mu = self.linkinv(eta)
@@ -79,6 +79,20 @@ class Family:
     name: str
     link: Link
     errors: Errors
+
+    @property
+    def is_logistic(self) -> bool:
+        """Whether the means are always possible, and their slopes are their variances."""
+        link, errors = self.link, self.errors
+        own = link.linkinv, link.mu_eta, errors.variance, errors.validmu
+        return own == (_logistic, _logistic_density, BINOMIAL.variance, _proportions)
+
+    def deviance_function(self, y: Floats, weights: Floats) -> Callable[[Floats], float]:
+        """The deviance of any means, with what depends only on the data worked out once."""
+        parts = self.errors.dev_resids
+        if parts is _binomial_deviances and not y.dot(failures := 1 - y):
+            return lambda mu: 0.0 - 2 * float(weights.dot(_log_chances(failures, mu)))
+        return lambda mu: float(np.add.reduce(parts(y, mu, weights)))
 
 
 def _odds(eta: Floats) -> Floats:
@@ -189,14 +203,15 @@ def _y_log_ratio(y: Floats, mu: Floats) -> Floats:
     return y * np.log(y / mu + (y == 0))
 
 
+def _log_chances(failures: Floats, mu: Floats) -> Floats:
+    """Of what happened, when each case is a success or a failure."""
+    chances = failures - mu
+    return np.log(np.abs(chances, chances), chances)
+
+
 def _binomial_deviances(y: Floats, mu: Floats, weights: Floats) -> Floats:
-    failures = 1 - y
-    if not y.dot(failures):  # each case is a success or a failure
-        failures -= mu
-        deviances = np.log(np.abs(failures, out=failures), out=failures)
-        deviances *= weights
-        deviances *= -2
-        return deviances
+    if not y.dot(failures := 1 - y):
+        return -2 * weights * _log_chances(failures, mu)
     return 2 * weights * (_y_log_ratio(y, mu) + _y_log_ratio(failures, 1 - mu))
 
 
@@ -222,7 +237,7 @@ def _log_factorials(counts: Floats) -> Floats:
 def _binomial_aic(y: Floats, n: Floats, mu: Floats, weights: Floats, deviance: float) -> float:
     trials = n if np.count_nonzero(n > 1) else weights
     if not np.count_nonzero(trials != 1):
-        return float(-2 * weights.dot(np.log(np.abs((y <= 0.5) - mu))))
+        return float(-2 * weights.dot(_log_chances(y <= 0.5, mu)))
     hits, tries = np.rint(trials * y), np.rint(trials)
     if _are_small_counts(hits) and _are_small_counts(misses := tries - hits) and _proportions(mu):
         logs = _log_factorials(tries) - _log_factorials(hits) - _log_factorials(misses)

@@ -45,17 +45,19 @@ class Response:
     offset: Floats
     family: Family
     has_offset: bool = field(init=False)
+    is_logistic: bool = field(init=False)
+    deviance: Callable[[Floats], float] = field(init=False)  # of the means
 
     def __post_init__(self) -> None:
         self.has_offset = bool(np.count_nonzero(self.offset))
-
-    def deviance(self, mu: Floats) -> float:
-        return float(np.add.reduce(self.family.errors.dev_resids(self.y, mu, self.weights)))
+        self.is_logistic = self.family.is_logistic
+        self.deviance = self.family.deviance_function(self.y, self.weights)
 
     def null_deviance(self, intercept: bool) -> float:
         if not intercept:
             return self.deviance(self.family.link.linkinv(self.offset))
-        return self.deviance(np.full(len(self.y), self.weights @ self.y / self.weights.sum()))
+        mean = self.weights.dot(self.y) / np.add.reduce(self.weights, keepdims=True)
+        return self.deviance(mean.repeat(len(self.y)))
 
 
 @dataclass(slots=True)
@@ -116,8 +118,10 @@ class Estimate:
 def _point(response: Response, coefficients: Floats | None, eta: Floats) -> Point:
     family = response.family
     mu, slope = family.link.means_and_slopes(eta)
-    is_valid = family.link.valideta(eta) and family.errors.validmu(mu)
-    return Point(coefficients, eta, mu, slope, response.deviance(mu), is_valid)
+    deviance = response.deviance(mu)
+    is_sure = response.is_logistic and deviance == deviance
+    is_valid = family.link.valideta(eta) and (is_sure or family.errors.validmu(mu))
+    return Point(coefficients, eta, mu, slope, deviance, is_valid)
 
 
 def _point_at(x: Rows, response: Response, coefficients: Floats) -> Point:
@@ -126,13 +130,15 @@ def _point_at(x: Rows, response: Response, coefficients: Floats) -> Point:
 
 
 def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
-    slope, variance = point.slope, response.family.errors.variance(point.mu)
+    slope = variance = point.slope
     base = point.eta - response.offset if response.has_offset else point.eta
     gaps = response.y - point.mu
     gaps /= slope
     weights = response.weights * slope
-    weights *= slope
-    weights /= variance
+    if not response.is_logistic:
+        variance = response.family.errors.variance(point.mu)
+        weights *= slope
+        weights /= variance
     if np.count_nonzero(weights) == len(gaps) and math.isfinite(gaps.dot(weights)):
         return Step(x, base, gaps, weights, point.coefficients, tol)
     used = response.weights > 0

@@ -25,7 +25,6 @@ from rlite.runtime.build import (
     boxed,
     class_attr,
     integers,
-    matrix,
     name_attrs,
     shape_attrs,
     strings,
@@ -41,6 +40,12 @@ _GLM_QR = ("qr", "rank", "qraux", "pivot", "tol")
 _QR_ATTRS: dict[tuple[str, ...], Attrs] = {
     layout: {"names": strings(layout), "class": class_attr("qr")} for layout in (_LM_QR, _GLM_QR)
 }
+
+
+def _square_attrs(names: Character) -> Attrs:
+    """Those of a matrix whose rows and columns have the same names."""
+    attrs = shape_attrs((len(names),) * 2)
+    return {**attrs, "dimnames": RList([names, names])} if len(names) else attrs
 
 
 def _spread(inverse: Array, pivot: Array) -> Array:
@@ -111,14 +116,15 @@ class Problem:
 
     def triangle(self, names: Sequence[str]) -> Double:
         """The `R` component of a generalized linear fit."""
-        width, pivoted = len(names), [names[place] for place in self.solution.pivot]
+        width = len(names)
+        pivoted = strings([names[place] for place in self.solution.pivot.tolist()])
 
         def make() -> Array:
             square, top = np.eye(width), np.triu(self.householder.qr[:width])
             square[: len(top)] = top
             return square.ravel(order="F")
 
-        return deferred(Double, width**2, make, shape_attrs((width, width), (pivoted, pivoted)))
+        return deferred(Double, width**2, make, _square_attrs(pivoted))
 
 
 class _Later:
@@ -299,5 +305,4 @@ class LinearFit:
 
     def square(self, array: Array) -> Any:
         """An R matrix with a row and a column for each coefficient that is not aliased."""
-        names = Character(self.names[self.kept])
-        return matrix(array, names, names)
+        return Double(array.ravel(order="F"), _square_attrs(Character(self.names[self.kept])))

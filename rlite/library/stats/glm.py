@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
@@ -32,7 +33,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.stats.families import as_family, numerical_family
-from rlite.library.stats.lm import Parts, Predictors
+from rlite.library.stats.lm import Parts, Predictors, parts_list
 from rlite.library.stats.model_generics import list_arguments
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import dim_of
@@ -41,6 +42,8 @@ from rlite.runtime.coerce import as_condition, as_doubles
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count, row_names
 from rlite.runtime.values import NA_REAL, Array, Double, RList, Vector
+
+_UNSET = dict.fromkeys(("start", "etastart", "mustart", "n"))
 
 
 @builtin("glm.control(epsilon = 1e-08, maxit = 25, trace = FALSE)")
@@ -57,7 +60,9 @@ _USUAL_CONTROL = glm_control(1e-8, 25.0, False)
 
 
 def complete_control(r: Evaluator, control: RList) -> RList:
-    return control if control is _USUAL_CONTROL else r.call("glm.control", list_arguments(control))
+    if control is _USUAL_CONTROL or not len(control):
+        return _USUAL_CONTROL
+    return r.call("glm.control", list_arguments(control))
 
 
 @lru_cache(maxsize=4)
@@ -99,12 +104,11 @@ class Model:
         response, point = self.response, estimate.point
         if (aic := response.family.errors.aic) is None:
             return NA_REAL
-        if response.family.name == "poisson" and len(odd := response.y[~is_whole(response.y)]):
+        value = aic(response.y, self.trials, point.mu, response.weights, point.deviance)
+        is_suspect = value == math.inf and response.family.name == "poisson"
+        if is_suspect and len(odd := response.y[~is_whole(response.y)]):
             warn(f"non-integer x = {odd[0]:f}")
-        return (
-            aic(response.y, self.trials, point.mu, response.weights, point.deviance)
-            + 2 * estimate.rank
-        )
+        return float(value) + 2 * estimate.rank
 
 
 def prepare(
@@ -123,14 +127,13 @@ def prepare(
     offset = np.zeros(count) if offset is None else offset
     if len(weights) != count or len(offset) != count:
         raise RError("the response, the weights and the offset must have the same length")
-    unset = dict.fromkeys(("start", "etastart", "mustart", "n"))
-    scope = Environment(r.global_env, {"y": y, "weights": Double(weights), "nobs": count, **unset})
-    scope.set("family", family)
+    known = {"y": y, "weights": Double(weights), "nobs": count, "family": family}
+    scope = Environment(r.global_env, known | _UNSET)
     initialize = family["initialize"]
     for expr in initialize.data if isinstance(initialize, RList) else [initialize]:
         r.eval(expr, scope)
-    values, weights, trials, means = (
-        as_doubles(scope.get(n)) for n in ("y", "weights", "n", "mustart")
+    values, weights, trials, means = map(
+        as_doubles, map(scope.get, ("y", "weights", "n", "mustart"))
     )
     if len(values) != count:
         raise RError("the response must be a vector for this family")
@@ -237,7 +240,7 @@ def glm_fit(
     parts = estimate_parts(model, estimate, columns, axis_labels(y, 0), family, intercept)
     if axis_names(x, 1) is None:
         parts["coefficients"] = parts["coefficients"].replace_attrs(None)
-    return named_list(parts)
+    return parts_list(parts)
 
 
 def frame_model(r: Evaluator, frame: RList, family: RList, control: RList) -> Model:
@@ -322,10 +325,10 @@ def glm(
     parts |= {"call": call, "formula": formula, "terms": terms}
     parts["data"] = terms.attr(".Environment") if data is MISSING else kept_data
     parts |= {
-        "offset": frames.model_offset(frame),
+        "offset": None if frames.model_offset(frame) is None else Double(problem.response.offset),
         "control": settings,
         "method": method,
         "contrasts": design.contrasts,
         "xlevels": design.levels(),
     }
-    return named_list(parts, ("glm", "lm"))
+    return parts_list(parts, ("glm", "lm"))

@@ -35,7 +35,6 @@ from rlite.runtime.build import (
     doubles,
     integers,
     matrix,
-    named_list,
     shape_attrs,
     strings,
 )
@@ -62,10 +61,14 @@ def _list_attrs(names: tuple[str, ...], classes: tuple[str, ...]) -> Attrs:
     return {"names": strings(names)} | ({"class": class_attr(classes)} if classes else {})
 
 
+def parts_list(parts: Parts, classes: Sequence[str] = ()) -> RList:
+    """A list of the parts, which are R values."""
+    return RList(list(parts.values()), _list_attrs(tuple(parts), tuple(classes)))
+
+
 def fit_list(parts: Parts, classes: Sequence[str] = ()) -> RList:
-    """A list of the parts, which are R values, that are not NULL."""
-    present = {name: part for name, part in parts.items() if part is not None}
-    return RList(list(present.values()), dict(_list_attrs(tuple(present), tuple(classes))))
+    """As `parts_list`, without the parts that are NULL."""
+    return parts_list({name: part for name, part in parts.items() if part is not None}, classes)
 
 
 class Predictors:
@@ -278,7 +281,7 @@ def lm_wfit(
 ) -> RList:
     """Weighted least squares on a design matrix."""
     parts = fit_linear(Predictors.of_matrix(x), y, w, offset, tol, singular_ok, attr(x, "assign"))
-    return named_list(parts)
+    return parts_list(parts)
 
 
 @builtin('lm.fit(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...)')
