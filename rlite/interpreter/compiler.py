@@ -338,8 +338,9 @@ class Compiler(FunctionWriter):
         setter = SETTERS.get((plan.steps[0].op, len(keys[0]))) if len(keys) == 1 else None
         if self.guarded and setter is not None:
             box = f"outer_binding(env, {plan.name!r})" if plan.is_super else f"v.get({plan.name!r})"
-            fast = f"{setter.__name__}({box}, {', '.join(keys[0])}, {value})"
-            run = f"if env.locks is not None or not {fast}: {run}"
+            boxes = [box] if plan.is_super else [box, f"newly_owned(v, {plan.name!r})"]
+            tries = [f"{setter.__name__}({each}, {', '.join(keys[0])}, {value})" for each in boxes]
+            run = f"if env.locks is not None or not ({' or '.join(tries)}): {run}"
         self.line(run)
 
     def index(self, call: Call, tail: bool) -> str:

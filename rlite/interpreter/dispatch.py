@@ -95,12 +95,17 @@ def choose_method(
 
 def with_expressions(args: Sequence[Any], call: Value) -> Sequence[Any]:
     """Arguments that were evaluated ahead of the call, as promises again, for `substitute`."""
-    if not isinstance(call, Call) or len(call.args) != len(args) or DOTS in call.args:
+    if not isinstance(call, Call):
         return args
-    return [
+    has_dots = DOTS in call.args
+    exprs = call.args[: call.args.index(DOTS)] if has_dots else call.args
+    if len(exprs) > len(args) or (not has_dots and len(exprs) < len(args)):
+        return args
+    written = [
         arg if arg is MISSING or isinstance(arg, Promise) else Promise.of(arg, expr)
-        for arg, expr in zip(args, call.args, strict=True)
+        for arg, expr in zip(args, exprs, strict=False)
     ]
+    return [*written, *args[len(exprs) :]]
 
 
 def written_argument(frame: Frame, name: str) -> Value:

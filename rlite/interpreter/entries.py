@@ -371,6 +371,7 @@ class Entry(NamedTuple):
     run: Any
     needs_promises: bool  # some argument must not be evaluated ahead of the call
     sees_missing: bool  # some argument may be passed on from a caller that left it out
+    order: list[int]  # the places of the arguments as it evaluates them, with lazy ones last
 
 
 def body_entry(function: Builtin, args: Sequence[Any], names: ArgNames, strict: bool) -> Entry:
@@ -380,17 +381,22 @@ def body_entry(function: Builtin, args: Sequence[Any], names: ArgNames, strict: 
         formals = tuple(function.formals)
         plan = match_arguments(formals, args, names)
         bindings = _bindings(function.body, formals)
-        used = [
-            b.parameter
+        taken = [
+            (b.parameter, place)
             for b in bindings
-            if b.formal in plan.supplied or (b.formal == "..." and plan.dots)
+            for place in (plan.dots if b.formal == "..." else [plan.supplied.get(b.formal or "")])
+            if place is not None
         ]
+        used = [parameter for parameter, _ in taken]
+        order = [place for _, place in sorted(taken, key=lambda pair: pair[0].is_lazy)]
         needs_promises = any(p.is_lazy for p in used) or any(
             "matched call" in binding.parameter.marks for binding in bindings
         )
         writer = _EntryWriter(function, plan, names, strict and not needs_promises)
         writer.write(bindings, len(args))
-        entry = Entry(writer.build(_NAMESPACE), needs_promises, any(p.takes_missing for p in used))
+        entry = Entry(
+            writer.build(_NAMESPACE), needs_promises, any(p.takes_missing for p in used), order
+        )
         if len(function.entries) > _MAX_SHAPES:
             function.entries.clear()
         function.entries[key] = entry

@@ -137,7 +137,8 @@ class Loop(Hotspot):
                 break
         self.reach = min(16 * (stop - position), 2**40) if is_gain else 1
         self.patience = max(self.patience // 2, 1) if is_gain else min(2 * self.patience, 2**16)
-        self.wait = 0 if is_gain and reached in (stop, ENDED) else self.patience
+        lost = 0 if is_gain else self._rounds_in(_clock(r) - started)
+        self.wait = 0 if is_gain and reached in (stop, ENDED) else self.patience + 8 * lost
         return position if reached is None else reached
 
 

@@ -83,6 +83,8 @@ def mapped(
     names: ArgNames = None,
 ) -> list[Value]:
     """The results of `run`, which calls `function` with `dots`, on the vectors' elements."""
+    if len(sources) == 1 and len(sources[0]) < _FEW:
+        return [run(item) for item in sources[0].elements()]
     rounds = _Rounds(function, sources, dots.values)
     every = _names(names or [None] * len(sources), dots)
     for stretch in rounds.stretches(len(sources[0]), _kept_call, len(sources), every, None):

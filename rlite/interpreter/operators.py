@@ -100,6 +100,8 @@ def colon(r: Machine, r_call: Call, x: Value, y: Value) -> Any:
 
 
 def condition(r: Machine, r_call: Call, x: Value) -> bool:
+    if type(x) is int or (type(x) is float and x == x):
+        return x != 0
     try:
         return as_condition(x)
     except Exception as failure:

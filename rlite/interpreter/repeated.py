@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from rlite.interpreter.builtin import Builtin
-from rlite.interpreter.closures import call_closure
+from rlite.interpreter.closures import call_closure, reads_promises
 from rlite.interpreter.dispatch import apply, strict_entry
 from rlite.runtime.environment import Dots, Promise, force
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import DOTS, MISSING, ArgNames, Call, Closure, Symbol, Value
 
 _FUN = Symbol("FUN")
+
+
+@lru_cache(maxsize=256)
+def _shown_call(
+    shown: tuple[Value, ...], names: ArgNames, dot_names: ArgNames, count: int
+) -> tuple[Call, ArgNames]:
+    first = names or (None,) * len(shown)
+    every = (*first, *(dot_names or (None,) * count))
+    return Call(_FUN, (*shown, DOTS), (*first, None)), every if any(every) else None
 
 
 def repeated_caller(
@@ -25,27 +35,20 @@ def repeated_caller(
     r: Any = current()
     env = r.frames[-1] if r.frames else r.global_env
     extra = [] if dots is None else dots.values
-    first = names or (None,) * len(shown)
-    call = Call(_FUN, (*shown, DOTS), (*first, None))
-    every = (*first, *(name for name, _ in dots.items())) if dots else first
-    all_names = every if any(every) else None
+    call, all_names = _shown_call(
+        tuple(shown), names, None if dots is None else dots.names, len(extra)
+    )
 
     def with_promises(*values: Value) -> Any:
         args = [*map(Promise.of, values, shown), *extra]
         return apply(r, call, env, function, args, all_names)
 
-    def closure_of_one(value: Value) -> Any:
-        promise = Promise(shown[0], None)
-        promise.value = value
-        return call_closure(r, call, env, function, (promise, *extra), all_names)
-
-    def closure_of_two(x: Value, y: Value) -> Any:
-        left, right = Promise(shown[0], None), Promise(shown[1], None)
-        left.value, right.value = x, y
-        return call_closure(r, call, env, function, (left, right, *extra), all_names)
-
-    if type(function) is Closure and len(shown) in (1, 2):
-        return closure_of_one if len(shown) == 1 else closure_of_two
+    if type(function) is Closure and not reads_promises(function.definition):
+        if extra:
+            return lambda *values: call_closure(
+                r, call, env, function, (*values, *extra), all_names
+            )
+        return lambda *values: call_closure(r, call, env, function, values, all_names)
     if type(function) is not Builtin or MISSING in extra or not (function.body or function.strict):
         return with_promises
     entry = strict_entry(function, [*shown, *extra], all_names)[0]

@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
 _TEMPORARY = Symbol("*tmp*")
+_OWNABLE = frozenset((Double, Integer, Logical, Character, RList))
+_SHORT = 1000  # elements, which it is no loss to copy in vain
 _FITS = {(Double, float), (Double, int), (Integer, int), (Logical, bool), (Character, str)}
 
 
@@ -360,6 +362,15 @@ class Replacement:
         if isinstance(head, Call) and head.head in ("::", ":::"):
             return Call(head.function, (head.args[0], self._setter_name(head.args[1])))
         raise RError("invalid function in complex assignment", self.call)
+
+
+def newly_owned(variables: dict[str, Any], name: str) -> Owned | None:
+    """Give a variable that shares a short vector a copy of its own, and give the new box."""
+    x: Any = variables.get(name)
+    if type(x) not in _OWNABLE or len(x.data) > _SHORT or (x.attrs and "class" in x.attrs):
+        return None
+    box = variables[name] = Owned(type(x)(x.data.copy(), x.attrs))
+    return box
 
 
 def outer_binding(env: Environment, name: str) -> Any:

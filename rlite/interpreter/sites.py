@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.closures import call_closure, reads_promises
 from rlite.interpreter.dispatch import apply, strict_entry
+from rlite.interpreter.entries import body_entry
 from rlite.runtime.environment import (
     INDIRECT,
     ActiveBinding,
@@ -183,6 +184,11 @@ class Site:
         ):
             return None
         entry, sees_missing = strict_entry(function, args, self.names)
+        if entry and function.body is not None:
+            # Calls among the arguments may draw random numbers, so their order shows.
+            order = body_entry(function, args, self.names, True).order
+            if (calls := [at for at in order if isinstance(args[at], Call)]) != sorted(calls):
+                return None
         if sees_missing and isinstance(env, Frame) and isinstance(env.function, Closure):
             # A formal that is passed on may be missing in some later call.
             exprs = args[function.body is None :]

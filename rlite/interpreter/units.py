@@ -31,7 +31,8 @@ _RUNTIME: tuple[Any, ...] = (
     operators.index_one, operators.index_two, operators.length_of, operators.member,
     operators.missing_or_value, operators.overwriting, operators.peek, operators.settled,
     operators.shared, operators.slot, operators.spared, operators.switch_branch, operators.truth,
-    operators.unary, replacement.assign_outer, replacement.outer_binding, sites.dot_element,
+    operators.unary, replacement.assign_outer, replacement.newly_owned, replacement.outer_binding,
+    sites.dot_element,
     sites.find_function, sites.missing_or_passed, *replacement.SETTERS.values(),
 )  # fmt: skip
 _NAMESPACE = Namespace(

@@ -24,10 +24,13 @@ using <- function(f, x, ...) f(x, ...)
 noisy <- function(x, extra = NULL) { y <- x + runif(1); if (is.null(extra)) y else y + extra }
 scaled <- function(x) { by <- function(z) z / (1 + abs(x[1])); by(x) }
 kind <- function(x) switch(x, a = , b = 1L, c = "three", { x <- 4; x })
+both <- function(x) if (length(x) > 2) list(mid = mean(x), rest = x[-1]) else list(mid = 0L, rest = x)
+middle <- function(x) { s <- 0; for (j in 1:2) { parts <- both(x * j); s <- s + parts$mid }; s }
+pair <- both(v); listed <- list(); moved <- function(state) list(mid = state$rest[1], rest = state$rest + state$mid)
 adder <- function(total) function(x) total <<- total + x; add <- adder(0)
 area <- function(x) UseMethod("area"); area.box <- function(x) x$side^2; box <- structure(list(side = 3), class = "box")
 """
-STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, before, add(0), runif(1))"
+STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, pair, listed, before, add(0), runif(1))"
 
 # Each hole is filled from the list of its name; where that ends the nesting, from its first line.
 FORMS = {
@@ -40,6 +43,7 @@ FORMS = {
         titled[<word>, "y"]; round(<num>, 1); quantile(<vec>, 0.3); mean(<vec>, trim = 0.25); IQR(<vec>); is.null(<any>)
         sample(<vec>, 1); sample(4, 1, prob = abs(<vec>)); using(max, <vec>, <num>); switch(at, 1, <num>, 3L); mad(<vec>)
         dpois(<num>, 2); dgamma(<num>, 2, scale = 3); pbinom(<num>, 5, 0.5); factorial(at); match(<num>, <vec>); lgamma(<num>)
+        middle(<vec>); <list>$mid; pair$mid; length(listed); cor(runif(4), <vec>); rnorm(sd = <num>, mean = <num>, 1)
         bitwAnd(i, 6L); isTRUE(<num>); weighted.mean(<vec>, p$w); xor(<num>, <num>); is.finite(<num>); nrow(d); log1p(<num>)""",
     "vec": """v; v; n; n; flags; named; p$w; d$u; 1:4; runif(4); gaps; holes; empty; m[, 1]; tall[, 2]; titled[1, ]; seen
         <vec> + <vec>; <vec> * <num>; <num> - <vec>; -<vec>; <vec> %/% 2L; abs(<vec>); c(<vec>, <num>); c(<num>, <num>)
@@ -67,12 +71,14 @@ FORMS = {
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
     "words": """words; d$g; names(named); rownames(titled)
         c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>)""",
-    "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>",
+    "list": "both(v); moved(pair)\nboth(<vec>); list(mid = <num>, rest = <vec>); moved(<list>); list(<word>, mid = <any>)",
+    "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]",
     "step": """out <- <any>
         out <- <any>; out <- <vec>; out <- <num>; out <- <mat>; a <- <num>; v <- <vec>; word <- <word>; out <- c(out, <num>)
         out[i] <- <num>; v[<at>] <- <num>; v[<index>] <- <num>; n[<index>] <- <vec>; flags[at] <- <num>; named[<word>] <- <num>
         m[<at>, ] <- <vec>; tall[<index>, 1] <- <num>; titled["a", <at>] <- <num>; words[at] <- <word>; d$u[at] <- <num>
         d[at, "u"] <- <num>; p$k <- <num>; p$w[<at>] <- <num>; e$n <- <num>; for (z in <vec>) { a <- z; <step> }; k <- <num>
+        pair <- <list>; pair$mid <- <num>; listed[[i]] <- <any>; listed[[length(listed) + 1]] <- <any>; listed[[at]] <- <num>
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {

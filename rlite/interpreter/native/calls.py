@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.compiler import FORMS
+from rlite.interpreter.entries import body_entry
 from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.native import layout
 from rlite.interpreter.native.emitter import Emitter
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from rlite.interpreter.native.statements import Statements
 
 _RESULT = "{double, i64}"  # a scalar and its tag, which is UNSET on giving up
+_LAZY_IN_ORDER = ("ifelse", "stopifnot", "cbind", "rbind")
 _MOST_CLOSURES = 50
 _MOST_INLINED = 200
 _NUMBER_CLASSES = (
@@ -139,7 +141,25 @@ def call(w: Any, expr: Call) -> Any:
             w.shared.require_unbound(f"{name}.{each}")
     formals = formals_of(RULES[name][0])
     given = matched(formals, expr)
-    return RULES[name][1](w, name, *[given.get(*formal) for formal in formals.items()])
+    first = len(w.shared.effectful)
+    result = RULES[name][1](w, name, *[given.get(*formal) for formal in formals.items()])
+    places = {id(arg): place for place, arg in enumerate(expr.args)}
+    order = [places[id(each)] for each in w.shared.effectful[first:] if id(each) in places]
+    if (
+        len(order) > 1
+        and type(function.value) is Builtin
+        and not _is_in_order(function.value, expr, order)
+    ):
+        raise UnsupportedError
+    return result
+
+
+def _is_in_order(function: Builtin, expr: Call, places: list[int]) -> bool:
+    """Whether the builtin itself evaluates these arguments in this order."""
+    if function.body is None or function.name in _LAZY_IN_ORDER:
+        return places == sorted(places)
+    order = body_entry(function, [None] * len(expr.args), expr.names, False).order
+    return places == [place for place in order if place in places]
 
 
 def _method(w: Statements, function: Known, expr: Call) -> Known:
@@ -242,9 +262,10 @@ def inlined(w: Statements, function: Known, args: dict[str, Any]) -> Any:
 def _closure_call(w: Statements, function: Known, expr: Call) -> Any:
     args = _arguments(w, function, expr)
     is_tied = any(
-        x.scope if isinstance(x, Known) else isinstance(x, Call) and x.args for x in args.values()
+        x.place is None if isinstance(x, Known) else isinstance(x, Call) and x.args
+        for x in args.values()
     )
-    if function.scope or is_tied:
+    if function.scope or is_tied or _as_lambda(function).body in w.shared.facts.inlined:
         return inlined(w, function, args)
     compiled, operands = _compiled(w, function, args), ""
     for x in args.values():
@@ -332,7 +353,8 @@ def _received(w: Statements, args: dict[str, Any]) -> tuple[str, dict[str, Any]]
 
 def _give(w: Statements, compiled: Compiled, key: Any, x: Any) -> None:
     if isinstance(x, Known):
-        raise UnsupportedError
+        w.shared.facts.inlined.add(key[0])
+        raise RestartError
     form = form_of(x)
     if key in w.shared.facts.forms:
         form = form.joined(compiled.result)

@@ -52,7 +52,8 @@ def identity(value: Any) -> Any:
     if isinstance(value, Function):
         return value.definition if type(value) is Closure else value
     if type(value) is RList or isinstance(value, Environment):
-        return type(value) is RList, value.classes, value.attr("dim") is None
+        names = _names(value.names) if type(value) is RList else False
+        return names, value.classes, frozenset(value.attrs or ())
     return None
 
 

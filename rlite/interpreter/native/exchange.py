@@ -14,6 +14,7 @@ from rlite.interpreter.native.conversion import (
     value_of,
     vector_form,
 )
+from rlite.interpreter.native.keeping import kept_values
 from rlite.interpreter.native.layout import Layout, Variable
 from rlite.interpreter.native.operands import (
     ADDRESS,
@@ -52,6 +53,8 @@ class Exchange:
         self.held: dict[int, Any] = {}  # what must stay alive while its address is in use
         self._coded: dict[int, tuple[bytes, Array, Array]] = {}
         self.written = [(p, v) for p, v in shared.variables.items() if v.is_written]
+        self.lists = {place: kept for place, kept in shared.kept.items() if place is not None}
+        self.has_changes = bool(self.written or self.lists)
         self._routes = set(shared.aliases.values())
         self._aliases = [pair for pair in shared.aliases.items() if pair[0] != pair[1]]
 
@@ -65,15 +68,15 @@ class Exchange:
                 return False
         if any(finder[place].binding != finder[first].binding for place, first in self._aliases):
             return False
-        bindings = [finder[place].binding for place in self._routes] if self.written else []
-        for place, _ in self.written:
+        bindings = [finder[place].binding for place in self._routes] if self.has_changes else []
+        for place in (*dict(self.written), *self.lists):
             found = finder[place]
             scope = found.holder.holder if type(found.holder) is Found else found.holder
             if scope is None or scope.locks is not None or bindings.count(found.binding) > 1:
                 return False
             if scope is not found.holder and scope is not finder.env:
                 return False
-        return True
+        return all(finder[place].holder is finder.env for place in self.lists)
 
     def load(self, finder: Finder) -> bool:
         """Fill in the variables; say whether the program suits them."""
@@ -187,6 +190,14 @@ class Exchange:
                 found.holder.vars[found.name] = self.value(start, variable.form)
             else:
                 replace_child(_owner(found.holder), found.name, self.value(start, variable.form))
+        for place, kept in self.lists.items():
+            positions = self.elements(kept.positions).astype(np.intp).tolist()
+            if positions:
+                (box := _owner(finder[place])).children.clear()
+                items = box.value.data
+                items += [None] * (max(positions) + 1 - len(items))
+                for position, value in zip(positions, kept_values(self, kept), strict=False):
+                    items[position] = value
         self.held.clear()
 
 

@@ -18,7 +18,9 @@ from rlite.interpreter.native.operands import (
     Items,
     Known,
     Operand,
+    Record,
     Scalar,
+    Store,
     Tag,
     UnsupportedError,
     form_of,
@@ -81,25 +83,50 @@ class Expressions(Variables):
         if not isinstance(expr, Call):
             return self.constant(expr)
         op = syntax_of(expr)
-        return calls.call(self, expr) if op is None else self.form(op, expr)
+        effects = self.shared.effects
+        x = calls.call(self, expr) if op is None else self.form(op, expr)
+        if self.shared.effects != effects:
+            self.shared.effectful.append(expr)
+        return x
 
     def merged(self, results: Sequence[tuple[str, Any]]) -> Any:
         """Go on from several labels, with the value that the code had on going to each."""
         if len(results) == 1:
             self.resume(results[0][0])
             return results[0][1]
-        if not results or any(isinstance(x, Known) for _, x in results):
+        records = [
+            x.value for _, x in results if isinstance(x, Known) and isinstance(x.value, Record)
+        ]
+        rows = [record.fields for record in records] or [(x,) for _, x in results]
+        if (
+            not results
+            or len(rows) < len(results)
+            or any(isinstance(row[0], Known) for row in rows)
+        ):
             raise UnsupportedError
-        tags = [x.tag for _, x in results]
-        bounds = Tag(min(tag.least for tag in tags), max(tag.most for tag in tags))
-        form = reduce(Form.joined, [form_of(x) for _, x in results])._replace(tag=bounds)
-        store, end = self.new_store(form, is_spare=True), self.label()
-        for label, x in results:
+        if any(
+            (each.names, len(each.fields)) != (records[0].names, len(rows[0])) for each in records
+        ):
+            raise UnsupportedError
+        stores, end = [self._store_for(column) for column in zip(*rows, strict=True)], self.label()
+        for (label, _), row in zip(results, rows, strict=True):
             self.resume(label)
-            self.put(store, x)
+            for store, x in zip(stores, row, strict=True):
+                self.put(store, x)
             self.jump(end)
         self.resume(end)
-        return self.contents(store)
+        values = [self.contents(store) for store in stores]
+        return self.record(records[0].names, values) if records else values[0]
+
+    def _store_for(self, values: Sequence[Operand]) -> Store:
+        bounds = Tag(min(x.tag.least for x in values), max(x.tag.most for x in values))
+        form = reduce(Form.joined, map(form_of, values))
+        return self.new_store(form._replace(tag=bounds), is_spare=True)
+
+    def record(self, names: Any, values: Sequence[Operand]) -> Known:
+        """A list of these values, which later assignments do not change."""
+        fields = [self.lent(self.copied(x)) if isinstance(x, Items) else x for x in values]
+        return Known(Record(names, tuple(fields)))
 
     def attempt(self, write: Callable[[], Any]) -> bool:
         """Write some code, or else nothing; say which."""

@@ -88,6 +88,7 @@ class Facts:
     def __init__(self) -> None:
         self.forms: dict[Any, Form] = {}  # of variables and results that take several
         self.outer_names: set[Any] = set()  # assigned from within a function
+        self.inlined: set[Any] = set()  # the bodies of closures that give lists or functions
         self.recursion_has_effects = False
 
     def widen(self, key: Any, form: Form) -> None:
@@ -129,8 +130,10 @@ class Layout:
         self.unbound: set[Symbol] = set()  # names that R code must not have given a function
         self.routines: dict[tuple[Any, ...], int] = {}  # the word for each one's address
         self.texts: dict[str, int] = {}
+        self.kept: dict[Place | None, Any] = {}  # for a list, or for what is being mapped
         self.draws = False
         self.effects = 0  # counts the steps written whose order or repetition would show
+        self.effectful: list[Any] = []  # the calls that have had some, in their order
         self.closures: dict[tuple[Any, ...], Compiled] = {}
         self.frame_words: list[int] = []
         self.inlined = 0

@@ -84,8 +84,15 @@ class Items(NamedTuple):
     store: Store | None = None  # that holds just these elements
 
 
+class Record(NamedTuple):
+    """A list that the code makes. It is never stored: its elements are operands."""
+
+    names: tuple[str | None, ...] | None
+    fields: tuple[Any, ...]
+
+
 class Known(NamedTuple):
-    """A function, a list or an environment, which is the same throughout a run."""
+    """A function, a list or an environment, which is the same throughout a run; or a `Record`."""
 
     value: Any
     place: Any = None  # where the evaluator has it

@@ -112,20 +112,14 @@ class Operations(Emitter):
             self.store("double", self.real("fadd", number, ZERO), cell)
         return Scalar(self.load("double", cell), tag)
 
-    def _remainder(self, x: str, y: str) -> str:
-        self.require(self.test("ogt", y, ZERO))
-        a, b = (self.emit(f"fptosi double {self.require_size(n, 2**53)} to i64") for n in (x, y))
-        exact = [
-            self.test("oeq", self.emit(f"sitofp i64 {whole} to double"), number)
-            for whole, number in ((a, x), (b, y))
-        ]
-        are_whole, cell = self.both(*exact), self.cell("double")
-        with self.when(are_whole):
-            self.store("double", self.integer(self.count_by("srem", a, b)).number, cell)
-        with self.when(self.negated(are_whole)):
-            self.store("double", self.real("frem", x, y), cell)
-        rest = self.load("double", cell)
-        return self.real("fadd", rest, self.select(self.test("olt", rest, ZERO), "double", y, ZERO))
+    def _division(self, x: str, y: str) -> tuple[str, str]:
+        """The whole quotient and the remainder, which a fused product leaves exact."""
+        self.require(self.both(self.test("ogt", y, ZERO), self.is_finite(y)))
+        rough = self.math("floor", self.require_size(self.real("fdiv", x, y), 2**52))
+        less = self.emit(f"fneg double {y}")
+        is_over = self.test("olt", self.math("fma", rough, less, x), ZERO)
+        quotient = self.real("fsub", rough, self.select(is_over, "double", ONE, ZERO))
+        return quotient, self.math("fma", quotient, less, x)
 
     def _power(self, x: str, y: str) -> str:
         square = self.real("fmul", x, x)
@@ -152,9 +146,7 @@ class Operations(Emitter):
             return self.logical(join(self.truth(left), self.truth(right)))
         if op in ("/", "^"):
             return Scalar(self.real("fdiv", x, y) if op == "/" else self._power(x, y), DOUBLE)
-        result = self.real(_EXACT[op], x, y) if op in _EXACT else self._remainder(x, y)
-        if op == "%/%":
-            result = self.math("round", self.real("fdiv", self.real("fsub", x, result), y))
+        result = self.real(_EXACT[op], x, y) if op in _EXACT else self._division(x, y)[op == "%%"]
         return self.typed(result, left.tag | right.tag | INTEGER)
 
     def unary(self, op: str, x: Scalar) -> Scalar:

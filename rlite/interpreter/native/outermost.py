@@ -10,19 +10,17 @@ from rlite.interpreter.mapping import KEEP
 from rlite.interpreter.native import builtins, draws, layout  # noqa: F401 - it declares the rules
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.expressions import NOTHING
+from rlite.interpreter.native.keeping import keep
 from rlite.interpreter.native.layout import Layout
 from rlite.interpreter.native.operands import (
-    DOUBLE,
     LENGTH,
     NUMBER,
     STORE_WORDS,
     TAG,
     UNTRACKED,
-    Axes,
     Form,
     Items,
     Operand,
-    Scalar,
     Store,
     UnsupportedError,
 )
@@ -32,7 +30,6 @@ from rlite.interpreter.native.variables import Scope
 from rlite.runtime.values import Call, Value
 
 FINISHED = 0  # any other result of a program numbers the statement at which it gave up
-TAG_CODES = 8
 
 
 class Exit(NamedTuple):
@@ -42,19 +39,10 @@ class Exit(NamedTuple):
     has_effects: bool  # which must then be undone
 
 
-class Kept(NamedTuple):
-    """The stores of the values handed back: their elements, and each one's length and type."""
-
-    numbers: int
-    kinds: int
-    axes: Axes
-
-
 class Outermost(Statements):
     def __init__(self, shared: Layout, code: Value) -> None:
         super().__init__(shared, Scope(None, code))
         self.exits: list[Exit] = []
-        self.kept: Kept | None = None
         self.entry.append(f"{self.next_frame} = load ptr, ptr {self.word(layout.FRAMES_ADDRESS)}")
 
     def write_loop(self, call: Call, is_range: bool) -> int:
@@ -117,6 +105,9 @@ class Outermost(Statements):
         return w.text("define internal void @checkpoint(ptr %words) alwaysinline", "ret void")
 
     def assembly(self) -> str:
+        for place in (*self.shared.variables, *self.shared.known):
+            if place.route == "member" and place.owner in self.shared.kept:
+                raise UnsupportedError  # its elements are not in place until the end
         exits = [f"give_up{n}:\nret i64 {n}" for n in range(1, len(self.exits) + 1)]
         entry = self.text(
             "define i64 @entry(ptr %words)", "\n".join([f"ret i64 {FINISHED}", *exits])
@@ -126,13 +117,5 @@ class Outermost(Statements):
 
 @writes(KEEP.name, "x")
 def _keep(w: Outermost, name: str, expr: Any) -> Operand:
-    x = w.as_items(w.data(expr))
-    if UNTRACKED in x.axes or x.dims:
-        raise UnsupportedError
-    w.kept = Kept(w.shared.words(STORE_WORDS), w.shared.words(STORE_WORDS), x.axes)
-    kind = w.count_by("add", w.count_by("mul", x.size, str(TAG_CODES)), w.code(x.tag))
-    w.append(Store(w.word(w.kept.numbers), Form(True)), x)
-    w.append(
-        Store(w.word(w.kept.kinds), Form(True)), w.as_items(Scalar(w.integer(kind).number, DOUBLE))
-    )
+    w.shared.kept[None] = keep(w, w.value(expr))
     return NOTHING

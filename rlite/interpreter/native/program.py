@@ -34,12 +34,12 @@ T = TypeVar("T")
 
 _MOST_RESTARTS = 40
 _MOST_LINES = 20_000
-_SECONDS_PER_LINE = 3e-5  # of optimising
+_OPTIMISING = 4  # how many times as long as compiling in haste it takes
 _DEEPEST_FRAMES = 10_000  # of calls that keep vectors
 _DECLARATIONS = [
     *(
         f"declare double @llvm.{name}.f64(double)"
-        for name in (*INTRINSICS.values(), "fabs", "round", "roundeven")
+        for name in (*INTRINSICS.values(), "fabs", "roundeven")
     ),
     *(f"declare double @{name}(double)" for name in LIBRARY_FUNCTIONS),
     "declare double @llvm.fma.f64(double, double, double)",
@@ -82,7 +82,7 @@ class Program(Generic[T]):
                 break
         else:
             raise UnsupportedError
-        self.shared, self.exits, self.kept = writer.shared, writer.exits, writer.kept
+        self.shared, self.exits = writer.shared, writer.exits
         self.assembly = writer.assembly()
         if self.assembly.count("\n") > _MOST_LINES:
             raise UnsupportedError
@@ -104,32 +104,42 @@ class Program(Generic[T]):
     def compile(self) -> None:
         shared = self.shared
         self.seconds = 0.0  # that the last run took
-        self._credit = _SECONDS_PER_LINE * self.assembly.count("\n")  # until optimising would pay
         self.exchange = Exchange(shared)
         self.words = self.exchange.words
         self._cursor = draws.Cursor()
         self.words[layout.CURSOR_ADDRESS] = self._cursor.address
         self._blank = array("q", self.words)
-        self._link(is_thorough=False)
+        # The steps that would optimise it, each after as much running time as it would take.
+        steps = (self._link_code, self._link_routines)
+        self._upgrades = [(_OPTIMISING * step(is_thorough=False), step) for step in steps]
+        self._credit = self._upgrades[0][0]
         self._frame_words, self._deepest = sum(shared.frame_words), 2**31
         if self._frame_words and any(each.is_recursive for each in shared.closures.values()):
             self._frame_words = max(shared.frame_words) * (_DEEPEST_FRAMES + 1)
             self._deepest = _DEEPEST_FRAMES
         weakref.finalize(self, _free, self._code, self.words)
 
-    def _link(self, is_thorough: bool) -> None:
-        from rlite.estimation.native import linking  # LLVM is slow to load
+    def _link_code(self, is_thorough: bool) -> float:
+        """Gives the seconds that compiling took."""
+        from rlite.estimation.native import linking  # noqa: F401 - loading LLVM is not counted
 
+        started = perf_counter()
         self._code = _compiled(self.assembly, is_thorough)
+        return perf_counter() - started
+
+    def _link_routines(self, is_thorough: bool) -> float:
+        from rlite.estimation.native import linking
+
+        started = perf_counter()
         for (function, kinds), word in self.shared.routines.items():
             self.words[word] = self._blank[word] = linking.address(function, kinds, is_thorough)
+        return perf_counter() - started
 
     def improve(self, r: Machine, ahead: float) -> None:
-        """Optimise the code, if the time that it has taken and will take makes that pay."""
-        if self._credit < ahead:
-            started, self._credit = perf_counter(), math.inf
-            self._link(is_thorough=True)
-            r.compiling_seconds += perf_counter() - started
+        """Optimise the code, as far as the time that it has taken and will take makes that pay."""
+        while self._credit < ahead:
+            r.compiling_seconds += self._upgrades.pop(0)[1](is_thorough=True)
+            self._credit += self._upgrades[0][0] if self._upgrades else math.inf
 
     def load(self, r: Machine, env: Environment, sequence: Value = None) -> bool:
         """Start afresh with the variables of `env`; say whether the code suits them."""
@@ -178,7 +188,7 @@ class Program(Generic[T]):
             is_undone = outcome and self.exits[outcome - 1].has_effects
             if stream is not None:
                 self._cursor.take_back(draws.MARK if is_undone else draws.NEXT)
-            if self.exchange.written and self.finder is not None:
+            if self.exchange.has_changes and self.finder is not None:
                 if is_undone:
                     self.exchange.undo()
                 self.exchange.save(self.finder)

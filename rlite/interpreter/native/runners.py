@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from rlite.interpreter.hotspots import ENDED
 from rlite.interpreter.mapping import FUNCTION, RESULTS
 from rlite.interpreter.native import layout, statements
 from rlite.interpreter.native.calls import Lambda
-from rlite.interpreter.native.conversion import value_of, vector_of
-from rlite.interpreter.native.operands import NO_NAMES, NULL, Form, UnsupportedError
-from rlite.interpreter.native.outermost import FINISHED, TAG_CODES, Outermost
+from rlite.interpreter.native.keeping import kept_values
+from rlite.interpreter.native.operands import Form, UnsupportedError
+from rlite.interpreter.native.outermost import FINISHED, Outermost
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.program import Program
 from rlite.interpreter.native.statements import LoopState, Resumption
@@ -48,10 +46,10 @@ class LoopProgram(Program[int]):
 
     def advance(self, r: Machine, env: Environment, sequence: Any, rounds: range) -> int | None:
         """Run some rounds. Gives the evaluator's next, or `ENDED`; None if the code cannot run."""
+        if self.is_range != (type(sequence) is range):
+            return None
         try:
-            if self.is_range != (type(sequence) is range) or not self.load(
-                r, env, _plain(sequence)
-            ):
+            if not self.load(r, env, _plain(sequence)):
                 return None
             steps = (sequence.start, sequence.step) if self.is_range else (0, 1)
             for offset, word in enumerate((rounds.start, rounds.stop, *steps)):
@@ -61,9 +59,8 @@ class LoopProgram(Program[int]):
             position = self.reached = self.words[self.outline + statements.POSITION]
             if outcome == FINISHED:
                 position = rounds.stop if position > rounds.stop else ENDED
-            finish = self._ending(
-                r, env, position, self.exits[outcome - 1].resumption[:-1] if outcome else ()
-            )
+            resumption = self.exits[outcome - 1].resumption[:-1] if outcome else ()
+            finish = self._ending(r, env, position, resumption)
         finally:
             self.unload()
         return finish()
@@ -79,9 +76,7 @@ class LoopProgram(Program[int]):
         call = state.call
         if call.head != "for":
             return call
-        position, count, start, step = self.words[
-            state.counters : state.counters + statements.LOOP_WORDS
-        ]
+        position, count, start, step = self.words[state.counters :][: statements.LOOP_WORDS]
         if position == count:
             return None
         sequence: Value = integer_range(range(start + position * step, start + count * step, step))
@@ -117,49 +112,26 @@ class MapProgram(LoopProgram):
         self, r: Machine, env: Environment, position: int, steps: Resumption
     ) -> Callable[[], int]:
         position -= bool(steps)
-        if self.kept is not None:
-            (results := env.get(RESULTS).data).extend(self._kept_values())
+        if (kept := self.shared.kept.get(None)) is not None:
+            (results := env.get(RESULTS).data).extend(kept_values(self.exchange, kept))
             del results[position:]
         return lambda: position
 
-    def _kept_values(self) -> list[Value]:
-        kept: Any = self.kept
-        numbers, texts = self.exchange.elements(kept.numbers), list(self.exchange.codes)
-        sizes, codes = np.divmod(self.exchange.elements(kept.kinds).astype(np.int64), TAG_CODES)
-        if not len(sizes):
-            return []
-        size, code = sizes.item(0), codes.item(0)
-        if code != NULL.least and size and (sizes == size).all() and (codes == code).all():
-            joined = vector_of(numbers[: size * len(sizes)], code, texts)
-            if size == 1 and kept.axes == NO_NAMES:
-                return joined.elements()
-            attrs = getattr(value_of(numbers[:size], code, texts, kept.axes), "attrs", None)
-            return [joined.plain(row, attrs) for row in joined.data.reshape(-1, size)]
-        parts = zip(np.cumsum(sizes).tolist(), sizes.tolist(), codes.tolist(), strict=True)
-        return [value_of(numbers[end - n : end], c, texts, kept.axes) for end, n, c in parts]
 
-
-def _known(expr: Value, env: Environment) -> Any:
+def _known(expr: Any, env: Environment) -> Any:
     """A constant's or a variable's value, or a number for arithmetic on numbers; else MISSING."""
     if isinstance(expr, Call):
         is_operator = syntax_of(expr) in (*KERNELS, "(")
-        return (
-            0.0
-            if is_operator and all(type(_known(a, env)) in _NUMBERS for a in expr.args)
-            else MISSING
-        )
+        is_number = is_operator and all(type(_known(arg, env)) in _NUMBERS for arg in expr.args)
+        return 0.0 if is_number else MISSING
     if not isinstance(expr, Symbol):
         return expr
-    scope: Any = env.where(expr.name)
+    scope = env.where(expr.name)
     bound = MISSING if scope is None else scope.vars[expr.name]
-    if isinstance(bound, Promise):
-        return (
-            bound.value
-            if bound.env is None
-            else MISSING
-            if bound.is_default
-            else _known(bound.expr, bound.env)
-        )
+    if isinstance(bound, Promise) and bound.env is None:
+        return bound.value
+    if type(bound) is Promise and bound.env is not None:
+        return _known(bound.expr, bound.env)
     return MISSING if type(bound) in INDIRECT and type(bound) is not Owned else bound
 
 
@@ -239,11 +211,10 @@ class CallProgram(Program[tuple[int, Form]]):
 
     def call(self, r: Machine, frame: Frame, values: list[Value]) -> Any:
         """The result; MISSING if the evaluator must work it out."""
-        if not self._is_reloaded(frame, values) and not self.load(
+        is_loaded = self._is_reloaded(frame, values) or self.load(
             r, self._environment(frame, values)
-        ):
-            return MISSING
-        if self.run(r) != FINISHED:
+        )
+        if not is_loaded or self.run(r) != FINISHED:
             return MISSING
         r.visible = bool(self.words[layout.VISIBLE])
         result = self.exchange.value(*self.outline)

@@ -138,7 +138,7 @@ class Statements(Expressions):
                 continue
             self.scope.branches += test != TRUE
             try:
-                with self.when(test):
+                with self.when(test), self.block():
                     write(branch)
             finally:
                 self.scope.branches -= test != TRUE
@@ -261,7 +261,8 @@ class Statements(Expressions):
                 self.assign_name(call.args[0].name, Scalar(items.at(position), items.tag))
             self.store("i64", following, cells[POSITION])
         self.scope.loops.append((top, end))
-        self.statement(call.args[-1], (state, *rest))
+        with self.block():
+            self.statement(call.args[-1], (state, *rest))
         self.scope.loops.pop()
         self.jump(top)
         self.resume(end)

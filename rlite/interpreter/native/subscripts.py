@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlite.interpreter.native import routines
 from rlite.interpreter.native.emitter import constant, literal
+from rlite.interpreter.native.keeping import keep_element
 from rlite.interpreter.native.operands import (
     CHANGED,
     DOUBLE,
@@ -25,6 +26,7 @@ from rlite.interpreter.native.operands import (
     Known,
     Names,
     Operand,
+    Record,
     Scalar,
     Store,
     UnsupportedError,
@@ -160,7 +162,7 @@ def _has_call(expr: Any) -> bool:
     return is_call and (not syntax_of(expr) or any(map(_has_call, expr.args)))
 
 
-def _member(w: Expressions, owner: Known, call: Call, op: str) -> tuple[Place, tuple[Any, ...]]:
+def _member(w: Expressions, owner: Known, call: Call, op: str) -> tuple[Any, tuple[Any, ...]]:
     """The place of `x$a`, `x[["a"]]` or the column of `x[i, "a"]`, and the subscripts left."""
     rest: tuple[Any, ...] = ()
     if call.head == "$":
@@ -173,6 +175,11 @@ def _member(w: Expressions, owner: Known, call: Call, op: str) -> tuple[Place, t
         rest = call.args[1:-1] * (call.args[1] is not MISSING)
     if key is None:
         raise UnsupportedError
+    if isinstance(record := owner.value, Record) and not op.endswith("<-"):
+        keys = (record.names or ()) if isinstance(key, str) else range(1, len(record.fields) + 1)
+        if key == "" or key not in keys:
+            raise UnsupportedError
+        return record.fields[keys.index(key)], rest
     return w.member(owner, key, op), rest
 
 
@@ -252,10 +259,26 @@ def _note_old_items(w: Expressions, journal: Store, x: Items, chosen: Selection)
         w.append(journal, *map(w.as_items, pair))
 
 
+def _is_list_element(w: Expressions, target: Call) -> bool:
+    """Whether a target is `x[[i]]` for a list, and a subscript that is not a constant."""
+    if (
+        syntax_of(target) != "[["
+        or len(target.args) != 2
+        or target.names
+        or Symbol("[[<-").shadowed
+    ):
+        return False
+    owner, index = target.args
+    is_varying = type(owner) is Symbol and isinstance(index, (Call, Symbol))
+    return is_varying and isinstance(measured(w, owner), Known)
+
+
 def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
     """`target <- value`. Nothing changes until all checks have passed."""
     if isinstance(value, Items):
         value = w.copied(value)
+    if _is_list_element(w, target) and not is_outer:
+        return keep_element(w, w.value(target.args[0]), target.args[1], value)
     store, exprs = _target(w, target, is_outer)
     if not exprs:
         return w.assign_place(store, value)

@@ -23,17 +23,19 @@ from rlite.interpreter.native.operands import (
     Items,
     Known,
     Operand,
+    Record,
     Scalar,
     Store,
     UnsupportedError,
     form_of,
 )
-from rlite.interpreter.native.places import Place
+from rlite.interpreter.native.places import Found, Place
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
+from rlite.runtime.build import name_attrs
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Call, Function, Symbol, Value, length
+from rlite.runtime.values import MISSING, Call, Function, RList, Symbol, Value, length
 
 
 class Assigned(NamedTuple):
@@ -98,6 +100,18 @@ class Variables(ItemWriter):
         finally:
             self.scope = outer
 
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        """Around code that may not run, so that a list which it binds cannot be used after it."""
+        variables = self.scope.variables
+        before = set(variables)
+        try:
+            yield
+        finally:
+            for name in variables.keys() - before:
+                if isinstance(variables[name], Known):
+                    variables[name] = Known(MISSING)
+
     def _home(self, name: str, scope: Scope) -> Any:
         """The scope that binds a name, or else the name's place."""
         while scope is not self.outermost and name not in scope.variables:
@@ -138,6 +152,8 @@ class Variables(ItemWriter):
         return store
 
     def known(self, place: Place) -> Known:
+        if place in self.shared.variables:
+            raise UnsupportedError
         value = self.shared.value_at(place)
         self.shared.known[place] = identity(value)
         return Known(value, place)
@@ -173,9 +189,13 @@ class Variables(ItemWriter):
         shared = self.shared
         if place in shared.variables:
             return shared.variables[place]
+        if place in shared.known:
+            raise UnsupportedError
         found, assigned = shared.finder[place], self.outermost.assigned
         is_own = found.holder is shared.finder.env
         is_replaced = is_own and found.name in assigned.wholes
+        if place.route == "member" and place.owner == Place(None, place.owner.name):  # type: ignore[union-attr]
+            is_replaced = place.owner.name in assigned.wholes and isinstance(found.holder, Found)
         is_subscripted = is_own and found.name in assigned.parts
         form = shared.facts.forms.get(place, first)
         if form is None:
@@ -213,12 +233,12 @@ class Variables(ItemWriter):
         """Give a closure's variable a value, which later statements may change."""
         scope = self.scope
         if isinstance(x, Known):
-            is_fixed = name not in scope.variables and not scope.branches and not scope.loops
-            if (
-                not is_fixed
-                or name in scope.assigned.parts
-                or scope.assigned.wholes.count(name) > 1
-            ):
+            is_record = isinstance(x.value, Record)
+            is_once = (
+                name not in (*scope.variables, *scope.assigned.parts)
+                and scope.assigned.wholes.count(name) < 2
+            )
+            if not is_once or (not is_record and (scope.branches or scope.loops)):
                 raise UnsupportedError
             scope.variables[name] = x
             return
@@ -247,7 +267,29 @@ class Variables(ItemWriter):
         variable.is_written = True
         return variable
 
+    def _assign_record(self, place: Place, record: Record) -> None:
+        """A list takes the place of one with the same names, so only the elements change."""
+        old = self.known(place)
+        names = record.names and tuple(name or "" for name in record.names)
+        if type(old.value) is not RList or not names or len(set(names)) < len(names):
+            raise UnsupportedError
+        if identity(old.value) != identity(RList([], name_attrs(names))) or place.owner is not None:
+            raise UnsupportedError
+        stores = []
+        for name, x in zip(names, record.fields, strict=True):
+            store = self.store_of(variable := self.written(part := self.member(old, name, "$")))
+            if not variable.is_copied or store.form.axes != x.axes:
+                raise UnsupportedError
+            stores.append(
+                (self._fitting(part, store, x), self.copied(x) if isinstance(x, Items) else x)
+            )
+        for store, x in stores:
+            self.put(store, x)
+            self.set_field(store, CHANGED, "1")
+
     def assign_place(self, place: Place, x: Any) -> None:
+        if isinstance(x, Known) and isinstance(x.value, Record):
+            return self._assign_record(place, x.value)
         if isinstance(x, Known) or UNTRACKED in x.axes:
             raise UnsupportedError
         is_plain = self.scope is self.outermost and place == Place(None, place.name)

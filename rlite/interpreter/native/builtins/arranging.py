@@ -26,10 +26,11 @@ from rlite.interpreter.native.operands import (
     rearranged,
 )
 from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.subscripts import measured
 from rlite.runtime.build import make_call
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.values import MISSING, Call, RList
 
 _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}
 
@@ -38,6 +39,8 @@ _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "chara
 def _extent(w: Expressions, name: str, x: Any) -> Operand:
     value = measured(w, x)
     if isinstance(value, Known):
+        if name == "length" and type(value.value) is RList and not value.value.classes:
+            return w.read(Place(value.place, LENGTH, "length"))
         if name not in ("nrow", "NROW") or not is_frame(value.value):
             raise UnsupportedError
         return _extent(w, "NROW", make_call("[[", value, 1))
@@ -124,6 +127,13 @@ def _joined(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
     tag, store = w.common(*[x.tag for x in values]), w.spare("0")
     size = w.append(store, *map(w.as_items, values), start="0")
     return w.held(store, size, tag)._replace(axes=axes)
+
+
+@writes("list", "...")
+def _list(w: Expressions, name: str, dots: Call) -> Known:
+    if not dots.args:
+        raise UnsupportedError
+    return w.record(dots.names, [w.data(expr) for expr in dots.args])
 
 
 @writes("rep", "x, times = 1, length.out, each = 1")

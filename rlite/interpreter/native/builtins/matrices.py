@@ -100,7 +100,7 @@ def _diagonal_matrix(w: Expressions, entries: Items) -> Items:
         return w.select(w.holds("eq", row, column), "double", entries.at(row), ZERO)
 
     size = w.count_by("mul", order, order)
-    return Items(size, at, entries.tag, entries.axes * 2, (order, order), is_checked=True)
+    return Items(size, at, entries.tag, _NO_DIMNAMES, (order, order), is_checked=True)
 
 
 @writes("diag", "x")

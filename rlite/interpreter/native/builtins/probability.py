@@ -11,7 +11,7 @@ from rlite.estimation.random import continuous, counts, sampling
 from rlite.interpreter.native import routines
 from rlite.interpreter.native.builtins.maths import with_first_attributes
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.emitter import FALSE, TRUE
+from rlite.interpreter.native.emitter import FALSE, TRUE, constant, literal
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -93,13 +93,18 @@ def _law(w: Expressions, name: str, point: Any, *exprs: Any) -> Operand:
     """A density, distribution or quantile function."""
     law, first_flag = name[1:], -1 if name[0] == "d" else -2
     x, values = w.numbers(point), _parameters(w, law, exprs[:first_flag])
-    flags = [count(w.flag(w.condition(w.data(e, LOGICAL, LOGICAL)))) for e in exprs[first_flag:]]
+    truths = [w.condition(w.data(expr, LOGICAL, LOGICAL)) for expr in exprs[first_flag:]]
+    method, flags = getattr(distributions, name), [count(w.flag(truth)) for truth in truths]
 
     def one(x: Scalar, *parameters: Scalar) -> Scalar:
         if name[0] == "d" and _is_of_counts(law):
             w.exact(x.number)  # else there is a warning
+        known = [constant(each.number) for each in (x, *parameters)]
+        if None not in known and {TRUE, FALSE}.issuperset(truths):  # which saves compiling it
+            value = method(*known, *[truth == TRUE for truth in truths])
+            return Scalar(w.require_number(literal(value)), DOUBLE)
         numbers = [real(w.require_number(x.number)), *[_finite(w, p.number) for p in parameters]]
-        result = w.routine(getattr(distributions, name), "double", *numbers, *flags)
+        result = w.routine(method, "double", *numbers, *flags)
         return Scalar(w.require_number(result), DOUBLE)
 
     return with_first_attributes(x, w.each(one, x, *values))

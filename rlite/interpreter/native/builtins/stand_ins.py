@@ -85,6 +85,7 @@ def _declare(signature: str, body: str, takes_matrices: bool) -> None:
     def rule(w: Statements, name: str, *exprs: Any) -> Any:
         code = Lambda(formals_of(formals), _parsed(f"{{ {body} }}"))
         given = [pair for pair in zip(code.formals, exprs, strict=True) if pair[1] is not MISSING]
+        given = given[:: -1 if name in ("cor", "cov") else 1]  # as R evaluates them
         args = {formal: calls.settled(w, w.data(expr)) for formal, expr in given}
         if not takes_matrices and any(len(x.axes) > 1 for x in args.values()):
             raise UnsupportedError

@@ -1,0 +1,111 @@
+"""Values that a program hands to the evaluator one after another, for a list."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from rlite.interpreter.native.conversion import value_of, vector_of
+from rlite.interpreter.native.operands import (
+    LENGTH,
+    LOGICAL,
+    NO_NAMES,
+    NULL,
+    NUMBER,
+    STORE_WORDS,
+    UNTRACKED,
+    Axes,
+    Form,
+    Known,
+    Record,
+    Store,
+    UnsupportedError,
+)
+from rlite.interpreter.native.places import Place
+from rlite.runtime.build import argument_labels
+from rlite.runtime.values import RList, Value
+
+if TYPE_CHECKING:
+    from rlite.interpreter.native.exchange import Exchange
+    from rlite.interpreter.native.expressions import Expressions
+
+_TAG_CODES = 8
+
+
+class Column(NamedTuple):
+    """The words of two stores: some values' elements, and each value's length and type."""
+
+    numbers: int
+    kinds: int
+    axes: Axes
+
+
+class Kept(NamedTuple):
+    """A column of vectors, or with `record` one for each part of a list."""
+
+    columns: list[Column]
+    record: Record | None
+    positions: int | None = None  # the words of a store of where they go, if not at the end
+
+
+def _add(w: Expressions, start: int, whole: str) -> None:
+    w.append(Store(w.word(start), Form(True)), w.as_items(w.integer(whole)))
+
+
+def keep(w: Expressions, x: Any) -> Kept:
+    record = x.value if isinstance(x, Known) and isinstance(x.value, Record) else None
+    parts = [w.checked(w.as_items(w.data(part))) for part in (record.fields if record else (x,))]
+    if not parts or any(UNTRACKED in part.axes or part.dims for part in parts):
+        raise UnsupportedError
+    columns = []
+    for part in parts:
+        column = Column(w.shared.words(STORE_WORDS), w.shared.words(STORE_WORDS), part.axes)
+        w.append(Store(w.word(column.numbers), Form(True)), part)
+        size = w.count_by("mul", part.size, str(_TAG_CODES))
+        _add(w, column.kinds, w.count_by("add", size, w.code(part.tag)))
+        columns.append(column)
+    return Kept(columns, record and Record(record.names, ()))
+
+
+def keep_element(w: Expressions, owner: Known, index: Any, x: Any) -> None:
+    """`owner[[index]] <- x`, which the evaluator carries out when the program ends."""
+    shared, place = w.shared, owner.place
+    is_plain = type(owner.value) is RList and not owner.value.attrs and place is not None
+    if not is_plain or w.scope is not w.outermost or place in shared.kept:
+        raise UnsupportedError
+    if shared.finder[place].holder is not shared.finder.env:
+        raise UnsupportedError
+    x = x if isinstance(x, Known) else w.data(x, LOGICAL)  # NULL would remove an element
+    extent = Place(place, LENGTH, "length")
+    size = w.whole(w.read(extent).number)
+    position = w.position(w.as_scalar(w.numbers(index)), w.count_by("add", size, "1"))
+    shared.kept[place] = kept = keep(w, x)._replace(positions=shared.words(STORE_WORDS))
+    _add(w, kept.positions or 0, position)
+    longer = w.integer(w.count_by("smax", size, w.count_by("add", position, "1")))
+    w.set_field(w.store_of(shared.variables[extent]), NUMBER, longer.number, "double")
+
+
+def _column_values(exchange: Exchange, column: Column) -> list[Value]:
+    numbers, texts = exchange.elements(column.numbers), list(exchange.codes)
+    sizes, codes = np.divmod(exchange.elements(column.kinds).astype(np.int64), _TAG_CODES)
+    if not len(sizes):
+        return []
+    size, code = sizes.item(0), codes.item(0)
+    if code == NULL.least or not size or (sizes != size).any() or (codes != code).any():
+        parts = zip(np.cumsum(sizes).tolist(), sizes.tolist(), codes.tolist(), strict=True)
+        return [value_of(numbers[end - n : end], c, texts, column.axes) for end, n, c in parts]
+    joined = vector_of(numbers[: size * len(sizes)], code, texts)
+    if size == 1 and column.axes == NO_NAMES:
+        return joined.elements()
+    attrs = getattr(value_of(numbers[:size], code, texts, column.axes), "attrs", None)
+    return [joined.plain(row, attrs) for row in joined.data.reshape(-1, size)]
+
+
+def kept_values(exchange: Exchange, kept: Kept) -> list[Value]:
+    columns = [_column_values(exchange, column) for column in kept.columns]
+    if kept.record is None:
+        return columns[0]
+    names = kept.record.names
+    attrs: Any = names and {"names": argument_labels(names)}
+    return [RList(list(fields), attrs) for fields in zip(*columns, strict=False)]
