@@ -1,10 +1,12 @@
 """Random forests, whose numbers cannot be compared with GNU R's."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
-from rlite.estimation.learning import forest
-from rlite.estimation.random.sampling import sample_positions
+from rlite.estimation.learning import forest, voting
 from rlite.estimation.random.stream import RandomStream
 
 SIGNAL = """
@@ -107,17 +109,63 @@ def test_importance_is_the_loss_from_shuffling_a_whole_column(classes):
     generator = np.random.default_rng(1)
     x = generator.normal(size=(60, 3))
     y = np.digitize(x[:, 0] + x[:, 1], (-1, 1)) * 1.0 if classes else x[:, 0] * x[:, 1]
-    bag = generator.integers(60, size=60)
-    (grown,) = forest.grow(x, y, None, [bag], forest.Settings(classes, 2, 1), 1)
-    found = forest.permutation_losses([grown], x, y, classes, RandomStream(seed=2))[0, :, -1]
-    held = grown.in_bag == 0
-    shuffle = sample_positions(RandomStream(seed=2), int(held.sum()))
+    in_bag = forest.draw_bags(RandomStream(seed=1), (3, 60), [(np.arange(60), 60)], True)
+    trees = forest.grow(x, y, None, in_bag, forest.Settings(classes, 2, 1), 1).trees
+    found = voting.permutation_losses(trees, in_bag, x, y, classes, RandomStream(seed=2))[1, :, -1]
+    owners, rows, donors = voting.shuffled_rows(in_bag, RandomStream(seed=2))
+    held, donors = rows[owners == 1], donors[owners == 1]
+    assert sorted(donors) == held.tolist() != donors.tolist()
 
     def loss(cases):
-        gaps = forest.descend([grown.tree], cases)[1][0] - y[held]
+        gaps = voting.descend(trees, cases)[1][1] - y[held]
         return np.mean(gaps != 0 if classes else gaps**2)
 
     for column in range(3):
         changed = x[held]
-        changed[:, column] = changed[shuffle, column]
+        changed[:, column] = x[donors, column]
         assert found[column] == pytest.approx(loss(changed) - loss(x[held]))
+
+
+@pytest.mark.parametrize(
+    ("classes", "node_size", "leaves"), [(0, 5, None), (3, 9, None), (0, 1, 6)]
+)
+def test_a_tree_is_the_one_that_scikit_learn_fits_to_its_bag(classes, node_size, leaves):
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    generator = np.random.default_rng(2)
+    x = generator.normal(size=(200, 1)).astype(np.float32).astype(float)
+    y = np.sin(3 * x[:, 0]) + generator.normal(size=200) / 3
+    y = np.digitize(y, (-0.5, 0.5)) * 1.0 if classes else y
+    in_bag = forest.draw_bags(RandomStream(seed=1), (1, 200), [(np.arange(200), 200)], True)
+    grown = forest.grow(x, y, None, in_bag, forest.Settings(classes, 1, node_size, leaves), 1)
+    rows = np.repeat(np.arange(200), in_bag[0])
+    kind = DecisionTreeClassifier if classes else DecisionTreeRegressor
+    fit = kind(min_samples_split=node_size + 1, max_leaf_nodes=leaves).fit(x[rows], y[rows])
+    assert voting.descend(grown.trees, x)[1][0] == pytest.approx(fit.predict(x))
+    assert grown.purity == pytest.approx(200 * fit.tree_.compute_feature_importances(False))
+
+
+EMBEDDING = """
+import pickle, sys
+from rlite.session import Session
+
+Session().run('''
+    randomForest::randomForest(Species ~ ., iris, ntree = 2)$ntree
+    e1071::svm(Species ~ ., iris)$tot.nSV''')
+put_off = ("sklearn", "scipy.sparse", "scipy.special", "scipy.linalg", "scipy.stats")
+assert not [name for name in sys.modules if name.startswith(put_off)]
+
+import scipy.sparse, scipy.special, sklearn.ensemble, sklearn.svm
+
+x, y = scipy.sparse.csr_matrix([[0.0, 1], [1, 0], [2, 1], [3, 0]]), [0, 0, 1, 1]
+fit = sklearn.ensemble.RandomForestClassifier(3, criterion="entropy", bootstrap=False).fit(x, y)
+assert pickle.loads(pickle.dumps(fit)).predict(x).tolist() == y
+assert fit.decision_path(x)[0].shape[0] == 4
+assert sklearn.svm.SVC().fit(x.toarray(), y).predict(x.toarray()).tolist() == y
+assert isinstance(fit[0].tree_, sklearn.tree._tree.Tree)
+assert scipy.special._ufuncs.gamma(4) == 6
+"""
+
+
+def test_fits_import_little_and_leave_scikit_learn_whole_for_the_host():
+    subprocess.run([sys.executable, "-W", "error", "-c", EMBEDDING], check=True)

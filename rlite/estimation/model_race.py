@@ -9,10 +9,9 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.learning import forest, softmax, support_vectors
+from rlite.estimation.learning import forest, softmax, support_vectors, voting
 from rlite.estimation.learning.neighbours import neighbour_totals
 from rlite.estimation.optimize.problem import Stopping
-from rlite.estimation.random.sampling import sample_positions
 from rlite.estimation.random.stream import RandomStream
 
 MODELS = ("lm", "logistic", "forest", "knn", "svm")
@@ -46,16 +45,16 @@ class Race:
     cost: float
     seed: int
 
-    def _forest(self, known: Floats, target: Floats, classes: int) -> list[forest.Grown]:
+    def _forest(self, known: Floats, target: Floats, classes: int) -> forest.Forest:
         stream, (count, width) = RandomStream(seed=self.seed), known.shape
-        bags = [sample_positions(stream, count, count, True) for _ in range(self.trees)]
+        bags = forest.draw_bags(stream, (self.trees, count), [(np.arange(count), count)], True)
         settings = forest.Settings(classes, math.isqrt(width) if classes else width, 1)
         return forest.grow(known, target, None, bags, settings, self.seed)
 
     def _by_forest(self, known: Floats, unknown: Floats, target: Floats, classes: int) -> Floats:
-        trees = [grown.tree for grown in self._forest(known, target, classes)]
+        trees = self._forest(known, target, classes).trees
         rounded = unknown.astype(np.float32).astype(float)  # as the training cases were
-        return forest.Tally(trees, rounded, None, np.ones(classes)).predicted()
+        return voting.Tally(trees, rounded, None, np.ones(classes)).predicted()
 
     def _by_svm(self, known: Floats, unknown: Floats, target: Floats, is_class: bool) -> Floats:
         level, spread = (0, 1) if is_class else (target.mean(), target.std(ddof=1))
@@ -103,5 +102,5 @@ class Race:
         targets = [y.columns()[self.train] for y in responses]
         scaled = np.hstack([(t - t.mean(axis=0)) / np.sqrt(t.var(axis=0).sum()) for t in targets])
         x = _standardised(self.x, self.train)[self.train]
-        removed = np.sum([grown.purity for grown in self._forest(x, scaled, 0)], axis=0)
+        removed = self._forest(x, scaled, 0).purity
         return np.asarray(removed / (removed.sum() or 1))

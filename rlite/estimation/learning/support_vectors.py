@@ -5,13 +5,12 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.learning.scikit import scikit, unchecked
+from rlite.estimation.learning.scikit import compiled_part
 
 TYPES = (
     "C-classification",
@@ -23,6 +22,7 @@ TYPES = (
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
 ONE_CLASS = 2  # the types before it classify, and those after it regress
 _BLOCK_CELLS = 1 << 20
+_CACHE_MEGABYTES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,26 +50,10 @@ class Machine:
     labels: Indices  # the classes, in order of appearance
 
 
-def _learner(settings: Settings, labels: list[int]) -> Any:
-    svm, s = scikit("sklearn.svm"), settings
-    shared = {
-        "kernel": ("linear", "poly", "rbf", "sigmoid")[s.kernel], "degree": int(s.degree),
-        "gamma": s.gamma, "coef0": s.coef0, "tol": s.tolerance, "shrinking": s.shrinking,
-    }  # fmt: skip
-    weights = s.weights and {place: s.weights.get(label, 1.0) for place, label in enumerate(labels)}
-    kind, own = (
-        (svm.SVC, {"C": s.cost, "class_weight": weights}),
-        (svm.NuSVC, {"nu": s.nu}),
-        (svm.OneClassSVM, {"nu": s.nu}),
-        (svm.SVR, {"C": s.cost, "epsilon": s.epsilon}),
-        (svm.NuSVR, {"C": s.cost, "nu": s.nu}),
-    )[s.type]
-    return kind(**shared, **own)
-
-
 def _check(x: Floats, y: Floats, s: Settings) -> None:
     uses_nu = "nu" in TYPES[s.type] or s.type == ONE_CLASS
     faults = {
+        "there are no cases or no predictors to fit": not x.size,
         "NA/NaN/Inf in foreign function call (arg 1)": not np.isfinite(x).all(),
         "NA/NaN/Inf in foreign function call (arg 4)": not np.isfinite(y).all(),
         "gamma < 0!": not 0 <= s.gamma < np.inf,
@@ -85,21 +69,33 @@ def _check(x: Floats, y: Floats, s: Settings) -> None:
             raise EstimationError(message)
 
 
+def _solved(x: Floats, target: Floats, labels: list[int], s: Settings) -> list[Floats]:
+    libsvm = compiled_part("svm._libsvm")
+    libsvm.set_verbosity_wrap(0)
+    weights = np.array([(s.weights or {}).get(label, 1.0) for label in labels], float)
+    try:
+        solution = libsvm.fit(
+            np.ascontiguousarray(x, float), np.ascontiguousarray(target, float), s.type,
+            ("linear", "poly", "rbf", "sigmoid")[s.kernel], degree=int(s.degree), gamma=s.gamma,
+            coef0=s.coef0, tol=s.tolerance, C=s.cost, nu=s.nu, epsilon=s.epsilon,
+            class_weight=weights, shrinking=s.shrinking, cache_size=_CACHE_MEGABYTES,
+        )  # fmt: skip
+    except ValueError as error:
+        raise EstimationError(str(error)) from error
+    return list(solution[:5])
+
+
 def train(x: Floats, y: Floats, settings: Settings) -> Machine:
     labels = list(dict.fromkeys(y.astype(int).tolist())) if settings.type < ONE_CLASS else []
     if len(labels) == 1:
         raise EstimationError("Model is empty!")
     target = (y[:, None] == labels).argmax(axis=1) if labels else y
     _check(x, y, settings)
-    try:
-        with unchecked():
-            fit = _learner(settings, labels).fit(x, target)
-    except ValueError as error:
-        raise EstimationError(str(error)) from error
-    sign = -1 if len(labels) == 2 else 1  # scikit-learn turns a two-class machine round
-    counts = fit.n_support_ if labels else np.zeros(2, dtype=int)
-    coefficients, rho = sign * fit.dual_coef_.T, -sign * fit.intercept_
-    return Machine(x[fit.support_], fit.support_, coefficients, rho, counts, np.array(labels, int))
+    index, vectors, counts, coefficients, intercepts = _solved(x, target, labels, settings)
+    if not np.isfinite(coefficients).all() or not np.isfinite(intercepts).all():
+        raise EstimationError("the fit is not finite: the data may need scaling")
+    counts = counts if labels else np.zeros(2, dtype=int)
+    return Machine(vectors, index, coefficients.T, -intercepts, counts, np.array(labels, int))
 
 
 def _kernel_values(x: Floats, vectors: Floats, s: Settings) -> Floats:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
 
 from rlite.estimation.arrays import distinct
 from rlite.estimation.learning import forest as engine
-from rlite.estimation.random.sampling import sample_positions
+from rlite.estimation.learning import voting
 from rlite.estimation.random.stream import RandomStream
 from rlite.formula.frame import model_frame, named_response
 from rlite.formula.terms import read_terms
@@ -94,8 +93,8 @@ def _case_weights(y: Array, classes: int, priors: Array | None) -> Array | None:
 
 def _bags(
     stream: RandomStream, strata: Value, sizes: Array | None, replace: bool, count: int
-) -> Iterator[Array]:
-    """The rows for each tree; with several sizes, that many from each stratum."""
+) -> Array:
+    """How often each tree draws each row; with several sizes, that many from each stratum."""
     total = length(strata)
     sizes = np.array([total if replace else math.ceil(0.632 * total)]) if sizes is None else sizes
     stratum = factor_codes(as_factor(strata)) if len(sizes) > 1 else np.zeros(total, int)
@@ -107,13 +106,11 @@ def _bags(
         size < 1 or (size > len(rows) and (not replace or len(groups) > 1)) for rows, size in pairs
     ):
         raise RError("sampsize can not be larger than class frequency")
-    for _ in range(count):
-        draws = [rows[sample_positions(stream, len(rows), size, replace)] for rows, size in pairs]
-        yield np.concatenate(draws)
+    return engine.draw_bags(stream, (count, total), pairs, replace)
 
 
 def _results(
-    tally: engine.Tally, levels: Array | None, names: Labels, title: str, as_shares: bool
+    tally: voting.Tally, levels: Array | None, names: Labels, title: str, as_shares: bool
 ) -> dict[str, Any]:
     parts: dict[str, Any] = {"predicted": as_response(tally.predicted(), levels, names)}
     errors = np.array(tally.errors)
@@ -157,12 +154,12 @@ def _importance(
     }
 
 
-def _proximity(trees: list[engine.Grown], x: Array, names: Labels) -> Value:
+def _proximity(trees: list[Array], in_bag: Array, x: Array, names: Labels) -> Value:
     """How often two rows share a leaf, among the trees for which both were out of the bag."""
-    together, is_held = np.zeros((len(x), len(x))), np.array([t.in_bag == 0 for t in trees], float)
+    together, is_held = np.zeros((len(x), len(x))), (in_bag == 0) * 1.0
     chances = is_held.T @ is_held
-    for grown, leaves in zip(trees, engine.descend([t.tree for t in trees], x)[0], strict=True):
-        held = (grown.in_bag == 0).nonzero()[0]
+    for counts, leaves in zip(in_bag, voting.descend(trees, x)[0], strict=True):
+        held = (counts == 0).nonzero()[0]
         first, second = np.equal.outer(leaves[held], leaves[held]).nonzero()
         together[held[first], held[second]] += 1
     return matrix(np.maximum(together / np.maximum(chances, 1), np.eye(len(x))), names, names)
@@ -226,32 +223,31 @@ def random_forest(
     forest = _empty_forest(x, target, classes, cutoff)
     inputs, tries = forest_inputs(forest, x), checked_tries(mtry, len(x), classes)
     settings = engine.Settings(classes, tries, nodesize or (1 if classes else 5), maxnodes)
-    bags = _bags(stream, strata or y, sampsize, replace, ntree)
+    in_bag = _bags(stream, strata or y, sampsize, replace, ntree)
     weights, seed = _case_weights(target, classes, classwt), int(stream.uniform() * 2**32)
-    trees = engine.grow(inputs, target, weights, list(bags), settings, seed)
-    tables, in_bag = [grown.tree for grown in trees], [grown.in_bag for grown in trees]
-    tally = engine.Tally(tables, inputs, target, as_doubles(forest["cutoff"]), in_bag)
-    losses = (
-        engine.permutation_losses(trees, inputs, target, classes, stream) if importance else None
-    )
+    trees, purity = engine.grow(inputs, target, weights, in_bag, settings, seed)
+    tally = voting.Tally(trees, inputs, target, as_doubles(forest["cutoff"]), in_bag)
+    losses = None
+    if importance:
+        losses = voting.permutation_losses(trees, in_bag, inputs, target, classes, stream)
     # A tree is kept with a column for each node, which is how it lies in memory.
-    forest = with_parts(forest, {"trees": RList([matrix(table.T) for table in tables])})
+    forest = with_parts(forest, {"trees": RList([matrix(tree.T) for tree in trees])})
     parts = {
         "call": called(call, "randomForest"),
         "type": "classification" if classes else "regression",
         **_results(tally, levels, names, "OOB", norm_votes),
         "oob.times": tally.times,
         **({"classes": levels} if classes else {}),
-        **_importance(np.mean([grown.purity for grown in trees], axis=0), losses, levels, x.names),
+        **_importance(purity, losses, levels, x.names),
         "localImportance": None,
-        "proximity": _proximity(trees, inputs, names) if proximity else None,
+        "proximity": _proximity(trees, in_bag, inputs, names) if proximity else None,
         "ntree": float(ntree),
         "mtry": float(tries),
         "forest": forest,
         **({} if classes else {"coefs": None}),
         "y": y,
         "test": xtest and _test_results(forest, xtest, ytest, levels, norm_votes),
-        "inbag": matrix(np.array(in_bag).T, names) if keep_inbag else None,
+        "inbag": matrix(in_bag.T, names) if keep_inbag else None,
     }
     return named_list(parts, "randomForest")
 

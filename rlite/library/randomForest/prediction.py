@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from rlite.estimation.learning import forest as engine
+from rlite.estimation.learning import voting
 from rlite.formula.frame import prediction_frame
 from rlite.formula.terms import delete_response
 from rlite.library.api import (
@@ -59,7 +60,7 @@ def as_response(values: Array, levels: Array | None, names: Labels) -> Value:
     return make_factor(np.nan_to_num(values, nan=-1).astype(int), levels, names=names)
 
 
-def vote_matrix(tally: engine.Tally, levels: Array, names: Labels, as_shares: bool) -> Value:
+def vote_matrix(tally: voting.Tally, levels: Array, names: Labels, as_shares: bool) -> Value:
     votes = tally.totals / tally.times[:, None] if as_shares else tally.totals
     return set_attr(matrix(votes, names, levels), "class", strings(["matrix", "array", "votes"]))
 
@@ -68,9 +69,9 @@ def each_tree(forest: RList) -> list[Array]:
     return [as_doubles(tree).reshape(-1, engine.PREDICTION + 1) for tree in forest["trees"]]
 
 
-def forest_tally(forest: RList, inputs: Array, truth: Array | None = None) -> engine.Tally:
+def forest_tally(forest: RList, inputs: Array, truth: Array | None = None) -> voting.Tally:
     """The votes of all trees on the rows that are complete."""
-    return engine.Tally(each_tree(forest), inputs, truth, as_doubles(forest["cutoff"]))
+    return voting.Tally(each_tree(forest), inputs, truth, as_doubles(forest["cutoff"]))
 
 
 def new_predictors(r: Evaluator, fit: RList, newdata: Value) -> RList:
@@ -117,7 +118,7 @@ def predict_forest(
     if not predict_all:
         return result
     is_complete = ~np.isnan(inputs).any(axis=1)
-    each = engine.descend(each_tree(forest), inputs[is_complete])[1].T
+    each = voting.descend(each_tree(forest), inputs[is_complete])[1].T
     individual = matrix(
         each if levels is None else levels[each.astype(int)], names.data[is_complete]
     )

@@ -1,0 +1,164 @@
+"""What the trees of a forest predict: each alone, together, and with a variable shuffled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.kernels import Kernel
+from rlite.estimation.learning.forest import LEFT, PREDICTION, SPLIT, VARIABLE
+from rlite.estimation.random.stream import RandomStream
+
+_BLOCK_CELLS, _TASK_CELLS = 1 << 18, 1 << 15  # of trees by rows
+
+
+def _joined(trees: Sequence[Floats], rows: int) -> Iterator[tuple[slice, Floats, Indices]]:
+    """Some trees at a time: which they are, their nodes in one table, and where each starts."""
+    step = _TASK_CELLS // max(rows, len(trees[0])) + 1
+    for start in range(0, len(trees), step):
+        part = trees[start : start + step]
+        roots = np.cumsum([0, *map(len, part[:-1])])
+        yield slice(start, start + step), np.concatenate(part), roots
+
+
+def _leaf(nodes: Floats, root: int, node: int, x: Floats, row: int, swap: tuple[int, int]) -> int:
+    """Where a row ends from a node, when one variable has its value from another row."""
+    variable, donor = swap
+    while nodes[node, LEFT] >= 0:
+        used = int(nodes[node, VARIABLE])
+        goes_right = x[donor if used == variable else row, used] > nodes[node, SPLIT]
+        node = root + int(nodes[node, LEFT + goes_right])
+    return node
+
+
+def _descend(
+    nodes: Floats, roots: Indices, x: Floats, skipped: Indices, leaves: Indices, values: Floats
+) -> None:
+    for tree in range(len(roots)):
+        root = roots[tree]
+        for row in range(x.shape[0]):
+            if not skipped[tree, row]:
+                leaf = _leaf(nodes, root, root, x, row, (-1, row))
+                leaves[tree, row], values[tree, row] = leaf - root, nodes[leaf, PREDICTION]
+
+
+_DESCEND = Kernel(_descend, lambda nodes, roots, x, *rest: 12 * len(roots) * len(x))
+
+
+def descend(
+    trees: Sequence[Floats], x: Floats, skipped: Indices | None = None
+) -> tuple[Indices, Floats]:
+    """For each tree and row, the leaf and its prediction; NaN where `skipped`, of that shape."""
+    shape, x = (len(trees), len(x)), np.ascontiguousarray(x)
+    leaves, values = np.zeros(shape, np.int32), np.full(shape, np.nan)
+    skips = np.tile(np.isnan(x).any(axis=1), (len(trees), 1)) if skipped is None else skipped
+    _DESCEND.each([
+        (nodes, roots, x, skips[part], leaves[part], values[part])
+        for part, nodes, roots in _joined(trees, len(x))
+    ])  # fmt: skip
+    return leaves, values
+
+
+def _loss(predicted: float, truth: float, classes: int) -> float:
+    return float(predicted != truth) if classes else (predicted - truth) * (predicted - truth)
+
+
+def _add_shuffled_losses(
+    nodes: Floats,
+    roots: Indices,
+    cases: tuple[Floats, Floats],
+    held: tuple[Indices, Indices, Indices],
+    met: Indices,
+    out: Floats,
+) -> None:
+    """A shuffled variable can only change a row's path from where the path first meets it."""
+    (x, y), (trees, rows, donors), classes = cases, held, out.shape[2] - 1
+    for place in range(len(rows)):
+        tree, row = trees[place], rows[place]
+        node = root = roots[tree]
+        group = int(y[row]) if classes else 0
+        leaf = _leaf(nodes, root, root, x, row, (-1, row))
+        usual = _loss(nodes[leaf, PREDICTION], y[row], classes)
+        out[tree, x.shape[1], group] += 1
+        while nodes[node, LEFT] >= 0:
+            used = int(nodes[node, VARIABLE])
+            if met[used] <= place:
+                met[used] = place + 1
+                leaf = _leaf(nodes, root, node, x, row, (used, donors[place]))
+                out[tree, used, group] += _loss(nodes[leaf, PREDICTION], y[row], classes) - usual
+            node = root + int(nodes[node, LEFT + (x[row, used] > nodes[node, SPLIT])])
+
+
+_ADD_SHUFFLED_LOSSES = Kernel(
+    _add_shuffled_losses, lambda nodes, roots, cases, held, *rest: 80 * len(held[0])
+)
+
+
+def shuffled_rows(in_bag: Indices, stream: RandomStream) -> tuple[Indices, Indices, Indices]:
+    """Each tree with each row that it holds out; and those rows again, shuffled within trees."""
+    trees, rows = np.divmod(np.flatnonzero(in_bag == 0), in_bag.shape[1])
+    return trees, rows, rows[np.argsort(trees + stream.uniforms(len(rows)))]
+
+
+def permutation_losses(
+    trees: list[Floats], in_bag: Indices, x: Floats, y: Floats, classes: int, stream: RandomStream
+) -> Floats:
+    """How much worse each tree does on its held-out rows when each variable is shuffled.
+
+    The last axis has the squared error; or the error rate in each class, and then over all.
+    """
+    sums = np.zeros((len(trees), x.shape[1] + 1, classes + 1))  # the last row counts the cases
+    calls = []
+    for part, nodes, roots in _joined(trees, len(x)):
+        held, met = shuffled_rows(in_bag[part], stream), np.zeros(x.shape[1], np.int64)
+        calls.append((nodes, roots, (x, y), held, met, sums[part]))
+    _ADD_SHUFFLED_LOSSES.each(calls)
+    sums[..., -1] = sums.sum(axis=2)
+    return np.asarray(sums[:, :-1] / np.maximum(sums[:, -1:], 1))
+
+
+class Tally:
+    """The votes, or sums of predictions, of some trees, and with `y` the error after each tree."""
+
+    def __init__(
+        self, trees: Sequence[Floats], x: Floats, y: Floats | None, cutoff: Floats,
+        in_bag: Indices | None = None,
+    ) -> None:  # fmt: skip
+        """`cutoff` has a share for each class. A tree has no say on the rows of its bag."""
+        self.y, self.classes, self.cutoff = y, len(cutoff), cutoff
+        self.totals, self.times = np.zeros((len(x), self.classes or 1)), np.zeros(len(x), int)
+        self.errors: list[Floats] = []
+        step = _BLOCK_CELLS // max(len(x), 1) + 2
+        for start in range(0, len(trees), step):
+            skipped = None if in_bag is None else in_bag[start : start + step] > 0
+            self._add(descend(trees[start : start + step], x, skipped)[1])
+
+    def _add(self, values: Floats) -> None:
+        has_say = values == values
+        if self.classes:
+            shares = values == np.arange(self.classes)[:, None, None]
+        else:
+            shares = np.where(has_say, values, 0)[None]
+        if self.y is not None:
+            totals = self.totals.T[:, None] + shares.cumsum(axis=1)
+            self.errors.extend(self._errors(self.y, totals, self.times + has_say.cumsum(axis=0)))
+        self.totals += shares.sum(axis=1).T
+        self.times += has_say.sum(axis=0)
+
+    def _predicted(self, totals: Floats, times: Indices) -> Floats:
+        if not self.classes:
+            return np.asarray(totals[0] / times)
+        return np.where(times > 0, (totals.T / self.cutoff).argmax(axis=-1).T, np.nan)
+
+    def predicted(self) -> Floats:
+        """NaN for a row that no tree has seen."""
+        return self._predicted(self.totals.T, self.times)
+
+    def _errors(self, y: Floats, totals: Floats, times: Indices) -> Floats:
+        """After each tree, the mean squared error; or the error rate over all and in each class."""
+        seen = times > 0
+        gaps = np.where(seen, self._predicted(totals, times) - y, 0)
+        groups = np.column_stack((np.ones(len(y)), y[:, None] == np.arange(self.classes)))
+        return np.asarray((gaps != 0 if self.classes else gaps * gaps) @ groups / (seen @ groups))
