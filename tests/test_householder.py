@@ -1,8 +1,11 @@
 """The blocked ways through a QR decomposition agree with the plain ones."""
 
+import runpy
+
 import numpy as np
 import pytest
 
+from rlite.estimation import bare_lapack
 from rlite.estimation.blocks import upper_inverse
 from rlite.estimation.householder import column_norms, decompose
 
@@ -26,3 +29,19 @@ def test_inverse_of_a_large_triangle():
 def test_norms_of_long_columns_neither_overflow_nor_vanish(size):
     with np.errstate(over="ignore"):
         assert column_norms(np.full((900, 2), size)) / size == pytest.approx([30, 30])
+
+
+def test_public_functions_can_stand_in_for_the_bare_routines(monkeypatch):
+    monkeypatch.delattr(np.linalg, "_umath_linalg")
+    checked, bare = runpy.run_path(bare_lapack.__file__), vars(bare_lapack)
+    assert checked["inverse_of"] is not bare["inverse_of"]
+    x = np.random.default_rng(3).normal(size=(9, 4))
+    for name in ("inverse_of", "upper_cholesky"):
+        assert np.allclose(checked[name](x.T @ x), bare[name](x.T @ x))
+        with np.errstate(invalid="ignore"):
+            assert np.isnan([each[name](np.ones((2, 2))) for each in (checked, bare)]).all()
+    first, second = x.copy(), x.copy()
+    checked["reduce_in_place"](first)
+    bare["reduce_in_place"](second)
+    assert np.allclose(first, second)
+    assert np.allclose(np.triu(first).T @ np.triu(first), x.T @ x)

@@ -204,3 +204,22 @@ def test_a_glm_on_badly_scaled_columns_has_the_slopes_of_the_centred_one(r):
         max(abs(raw[2, 1:2] / centred[2, 1:2] - 1)) < 1e-9
     """
     assert r(code) == "[1] TRUE\n"
+
+
+def test_a_design_made_in_blocks_is_that_of_its_rows(r):
+    assert r("""
+        set.seed(1)
+        d <- data.frame(x = rnorm(3e4), g = gl(4, 1, 3e4), h = ordered(sample(3, 3e4, TRUE)))
+        rows <- c(1:3, 14000:14002, 29998:30000)
+        whole <- model.matrix(~ g * h * x, d)[rows, ]
+        identical(whole, model.matrix(~ g * h * x, d[rows, ])[, ])
+    """) == "[1] TRUE\n"  # fmt: skip
+
+
+def test_many_dependent_columns_leave_the_fit_to_the_others():
+    random = np.random.default_rng(4)
+    x, y = random.normal(size=(600, 150)), random.normal(size=(600, 1))
+    x[:, 40], x[:, 70], x[:, 149] = 0, x[:, 3] + x[:, 69], x[:, 100]
+    solution, kept = least_squares(Dense(x), y)[0], np.delete(np.arange(150), [40, 70, 149])
+    assert solution.pivot.tolist() == [*kept, 40, 70, 149]
+    assert np.allclose(solution.coefficients[kept], np.linalg.lstsq(x[:, kept], y)[0])

@@ -1,6 +1,7 @@
 """Properties of the optimisers, smoothers and time series methods, on seeded random data."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from rlite.estimation.optimize.bounded import bounded_bfgs
 from rlite.estimation.optimize.newton import Tuning, projected_minimum
 from rlite.estimation.optimize.problem import Stopping
 from rlite.estimation.optimize.quadrature import Outcome, integrate
-from rlite.estimation.series import state_space, structural
+from rlite.estimation.series import arima, arima_likelihood, state_space, structural
 from rlite.estimation.series.autoregression import autocovariances, psi_weights
 from rlite.estimation.smoothing.interpolation import cubic_spline, hyman_spline
 from rlite.estimation.smoothing.loess import LocalModel, fit_loess, grow_tree
@@ -118,3 +119,21 @@ def test_a_saved_nonlinear_fit_still_predicts(r):
     r("fit <- nls(rate ~ Vm * conc / (K + conc), Puromycin, list(Vm = 200, K = 0.05))")
     r("saveRDS(fit, 'fit.rds'); new <- data.frame(conc = 1)")
     assert r("predict(readRDS('fit.rds'), new)") == r("predict(fit, new)")
+
+
+def test_arima_objectives_are_the_same_as_machine_code(rng):
+    orders = arima_likelihood.Orders(3, 1, 1, 1, 4, *rng.integers(2, size=2).tolist())
+    model = arima.Model(rng.normal(size=40), rng.normal(size=(40, 2)), orders, 1e6)
+    par = rng.normal(size=8) / 4
+    for kernel, choice in (
+        (arima_likelihood.exact_sums, True),
+        (arima_likelihood.conditional_variance, 12),
+    ):
+        args = par, choice, model.series, model.space
+        assert kernel.compiled(args) == kernel.function(*args)
+
+
+def test_one_forecast_suits_the_compiled_filter(rng):
+    system = structural.structural_system(2, 1, rng.uniform(size=3), 0.0, 1.0)
+    by_column = replace(system, disturbance=np.asfortranarray(system.disturbance))
+    assert structural.run_filter(np.full(1, np.nan), by_column, 0).priors.flags.c_contiguous

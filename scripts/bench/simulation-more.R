@@ -25,3 +25,8 @@ timed("normality", replicate(2e3, { z <- rt(40, 5); shapiro.test(z)$p.value + ks
 timed("proportions", replicate(3e3, prop.test(rbinom(1, 80, 0.4), 80)$conf.int))
 timed("ranks", replicate(2e3, wilcox.test(rexp(15), rexp(15))$p.value))
 timed("intervals", replicate(500, { x <- runif(30); y <- x + rnorm(30); confint(lm(y ~ x))[2, ] }))
+timed("one-sample", replicate(5e3, t.test(rnorm(20), mu = 0.5)$p.value))
+timed("exact-binomial", replicate(3e3, binom.test(rbinom(1, 80, 0.4), 80)$p.value))
+timed("rolling-arima", sapply(1:100, function(i) predict(arima(sunspot.year[i + 0:99], c(2, 0, 0)))$pred))
+timed("lm.fit", { design <- cbind(1, cars$speed); replicate(3e3, lm.fit(design, sample(cars$dist))$coefficients) })
+timed("lowess", replicate(500, lowess(cars[sample(50, replace = TRUE), ])$y))

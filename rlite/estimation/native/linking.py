@@ -18,11 +18,6 @@ from rlite.estimation.native.cursor import drawing
 from rlite.estimation.native.symbols import PYTHON_FUNCTIONS, symbol
 from rlite.estimation.random.stream import RandomStream
 
-_C_TYPES: dict[type, Any] = {
-    float: ctypes.c_double,
-    int: ctypes.c_int64,
-    RandomStream: ctypes.c_void_p,
-}
 _METH_FASTCALL = 0x80
 _ESTIMATION = os.path.dirname(os.path.dirname(__file__))
 
@@ -103,15 +98,6 @@ def address(
     a flat array of 64-bit items, passed as its address and its length.
     """
     return int(_plain(function, kinds, effort).get_function_address("entry"))
-
-
-def compiled(
-    function: FunctionType, kinds: tuple[type, ...], effort: int = compiling.THOROUGH
-) -> Any:
-    """The function at `address`, as ctypes calls it."""
-    is_whole = function.__annotations__.get("return") in ("int", "bool", int, bool)
-    prototype = ctypes.PYFUNCTYPE(*[_C_TYPES[k] for k in (int if is_whole else float, *kinds)])
-    return prototype(address(function, kinds, effort))
 
 
 def _entry(code: ObjectCode, traits: list[Any]) -> Entry:

@@ -139,7 +139,7 @@ def arima(
     series = as_series(x.force())
     if (columns := columns_of(series)).shape[1] > 1:
         raise RError("only implemented for univariate time series")
-    y, timing = np.ascontiguousarray(columns[:, 0]), Timing.of(series)
+    y, timing = columns[:, 0], Timing.of(series)
     orders = _orders(order, seasonal, timing.frequency)
     regressors, terms = _regressors(r, xreg, len(y), include_mean and not orders.lags())
     prefixes = zip(("ar", "ma", "sar", "sma"), orders, strict=False)

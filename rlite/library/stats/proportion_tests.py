@@ -154,7 +154,13 @@ def _check_proportions(x: list[float], n: list[float], chances: list[float] | No
 
 
 def _proportion_parts(
-    x: list[float], n: list[float], null: list[float] | None, side: str, level: float, correct: bool
+    x: list[float],
+    n: list[float],
+    null: list[float] | None,
+    names: tuple[str, ...],
+    side: str,
+    level: float,
+    correct: bool,
 ) -> dict[str, Any]:
     k, shares = len(x), list(map(truediv, x, n))
     chances, ends = null or [sum(x) / sum(n)] * k, None
@@ -173,7 +179,6 @@ def _proportion_parts(
     if side != "two.sided":
         sign = np.sign(shares[0] - (shares[1] if null is None else null[0]))
         outcome = outcome._replace(p_value=normal_p_value(sign * np.sqrt(statistic), side))
-    names = ("p",) if k == 1 else tuple([f"prop {place + 1}" for place in range(k)])
     aim = "equality of" if null is None else "given"
     title = "proportions test" if k == 1 else f"test for {aim} proportions"
     return outcome_parts(outcome, "X-squared") | {
@@ -194,8 +199,9 @@ def prop_test(
     given = None if p.force() is None else numbers(p.force(), "p")
     if given is not None and len(given) != len(trials):
         raise RError("'p' must have the same length as 'x' and 'n'")
+    places = list(range(len(trials)))
     if has_nan(totals := successes + trials):
-        kept = ~np.isnan(totals)
+        places = (kept := ~np.isnan(totals)).nonzero()[0].tolist()
         successes, trials = successes[kept], trials[kept]
         given = given if given is None else given[kept]
     hits, tries, null = (
@@ -210,8 +216,9 @@ def prop_test(
     elif null is not None:
         name += ", null probabilities ", p
     level = confidence_level(conf_level, is_open=True)
+    names = ("p",) if len(places) == 1 else tuple([f"prop {place + 1}" for place in places])
     return htest(
-        **_proportion_parts(hits, tries, null, alternative, level, correct),
+        **_proportion_parts(hits, tries, null, names, alternative, level, correct),
         data_name=phrase(*name),
     )
 

@@ -41,3 +41,4 @@ complaint(chisq.test(1:3, p = c(0.5, 0.2, 0.2)))
 complaint(chisq.test(1:3, c(1, 1, 1)))
 complaint(fisher.test(1:3))
 complaint(mcnemar.test(matrix(1:6, 2)))
+prop.test(c(13, NA, 25), c(40, 4, 42))$estimate
