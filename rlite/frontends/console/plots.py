@@ -114,7 +114,9 @@ class WindowScreen(FileScreen):
         assert window.stdout is not None
         self._has_failed = not window.stdout.readline()
         self._window, self._window_size = window, None
-        threading.Thread(target=self._follow_size, args=(window,), daemon=True).start()
+        threading.Thread(
+            target=self._follow_size, args=(window,), name="rlite-size", daemon=True
+        ).start()
 
     def _follow_size(self, window: subprocess.Popen[bytes]) -> None:
         for line in window.stdout or ():

@@ -92,7 +92,9 @@ class Terminal:
         self._last_output = time.monotonic()
         if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
             arguments = (self._last_output, finished)
-            threading.Thread(target=self._report_progress, args=arguments, daemon=True).start()
+            threading.Thread(
+                target=self._report_progress, args=arguments, name="rlite-progress", daemon=True
+            ).start()
         try:
             yield
         finally:

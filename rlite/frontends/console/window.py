@@ -53,7 +53,7 @@ class PlotWindow:
         return None
 
     def run(self) -> None:
-        threading.Thread(target=self._read, daemon=True).start()
+        threading.Thread(target=self._read, name="rlite-window", daemon=True).start()
         print("ready", flush=True)
         self._poll()
         self.root.mainloop()
