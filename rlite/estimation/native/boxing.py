@@ -36,7 +36,33 @@ _MISMATCH = "mismatch"
 # Offsets in an object, which numpy's binary interface fixes for arrays.
 _HEADER = object.__basicsize__
 _TYPE, _DATA, _RANK, _SHAPE, _DTYPE, _FLAGS = (_HEADER + at for at in (-8, 0, 8, 16, 40, 48))
-_C_CONTIGUOUS = 1
+# Whether an object is a C-contiguous array of some dtype and rank. Written out for each array,
+# these tests would take as long to compile as a small kernel.
+_IS_ARRAY = f"""
+define internal i1 @is_array(ptr %box, ptr %ndarray, ptr %dtype, i32 %rank) noinline nounwind {{
+  %type.at = getelementptr i8, ptr %box, i64 {_TYPE}
+  %type = load ptr, ptr %type.at
+  %is.array = icmp eq ptr %type, %ndarray
+  br i1 %is.array, label %array, label %other
+other:
+  ret i1 0
+array:
+  %items.at = getelementptr i8, ptr %box, i64 {_DTYPE}
+  %items = load ptr, ptr %items.at
+  %kind.at = getelementptr i8, ptr %items, i64 {_TYPE}
+  %kind = load ptr, ptr %kind.at
+  %axes.at = getelementptr i8, ptr %box, i64 {_RANK}
+  %axes = load i32, ptr %axes.at
+  %flags.at = getelementptr i8, ptr %box, i64 {_FLAGS}
+  %flags = load i32, ptr %flags.at
+  %has.kind = icmp eq ptr %kind, %dtype
+  %has.rank = icmp eq i32 %axes, %rank
+  %is.contiguous = trunc i32 %flags to i1  ; the lowest flag
+  %has.form = and i1 %has.kind, %has.rank
+  %suits = and i1 %has.form, %is.contiguous
+  ret i1 %suits
+}}
+"""
 
 
 class _Unpacker(Emitter):
@@ -71,20 +97,19 @@ class _Unpacker(Emitter):
     def array(self, box: Scalar, example: Any) -> Buffer:
         if not example.flags.c_contiguous or example.dtype.str[1:] not in _ITEMS:
             raise KernelError("a kernel's arrays must be numeric and C-contiguous")
-        dtype = self.field(POINTER, box, _DTYPE)
-        self.require_object(self.field(POINTER, dtype, _TYPE), type(example.dtype))
-        self.require_number(self.field("i32", box, _RANK), example.ndim)
-        flags = self.field("i32", box, _FLAGS)
-        self.branch(self.operate(ast.BitAnd, flags, constant(_C_CONTIGUOUS)), _MISMATCH)
+        self.declarations.add(_IS_ARRAY)
+        kinds = f"{self.known(type(example))}, {self.known(type(example.dtype))}"
+        suits = self.emit(BOOL, f"call i1 @is_array({box}, {kinds}, i32 {example.ndim})")
+        self.branch(suits, _MISMATCH)
         shape = self.field(POINTER, box, _SHAPE)
         extents = [self.field(INT, shape, 8 * axis) for axis in range(example.ndim)]
         return Buffer(_ITEMS[example.dtype.str[1:]], (self.field(POINTER, box, _DATA), *extents))
 
     def unpack(self, box: Scalar, example: Any) -> Any:
         """The operand for an object that is like `example`."""
-        self.require_object(self.field(POINTER, box, _TYPE), type(example))
         if isinstance(example, np.ndarray):
             return self.array(box, example)
+        self.require_object(self.field(POINTER, box, _TYPE), type(example))
         if isinstance(example, float):
             return self.python(FLOAT, "PyFloat_AsDouble", box)
         if isinstance(example, (bool, np.bool_)):

@@ -10,7 +10,7 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-HASTY, THOROUGH = range(2)  # hasty code is ready in a third of the time, and 3 to 10 times slower
+HASTY, THOROUGH = range(2)  # hasty code is ready in a third of the time, and 2 to 5 times slower
 _IN_USE = threading.Lock()
 
 
@@ -40,9 +40,10 @@ def _optimise(module: Any, target: Any, effort: int) -> None:
     passes.add_sroa_pass()
     passes.add_instruction_combine_pass()
     passes.add_simplify_cfg_pass()
-    if effort == THOROUGH:
-        passes.add_always_inliner_pass()
-        passes.add_simplify_cfg_pass()
+    passes.add_always_inliner_pass()
+    if effort == HASTY:  # which keeps values in registers only within a block
+        passes.add_loop_rotate_pass()
+    passes.add_simplify_cfg_pass()
     passes.run(module, llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options()))
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 FLOAT, INT, BOOL, POINTER = "double", "i64", "i1", "ptr"
+_WIDENING = (BOOL, INT, FLOAT, POINTER)
 
 
 class KernelError(TypeError):
@@ -67,13 +69,13 @@ def rebuild(model: Any, scalars: Iterator[Scalar]) -> Any:
     if isinstance(model, tuple):
         return tuple_like(model, [rebuild(part, scalars) for part in model])
     if isinstance(model, (Buffer, Draws)):
-        return replace(model, parts=rebuild(model.parts, scalars))
+        parts = tuple(itertools.islice(scalars, len(model.parts)))
+        return Buffer(model.item, parts) if isinstance(model, Buffer) else Draws(parts)
     return model
 
 
 def common_type(*scalars: Scalar) -> str:
-    types = {scalar.type for scalar in scalars}
-    return next(kind for kind in (POINTER, FLOAT, INT, BOOL) if kind in types)
+    return max([scalar.type for scalar in scalars], key=_WIDENING.index)
 
 
 class _Opcodes(NamedTuple):
@@ -206,12 +208,13 @@ class Emitter:
         start, *shape = array.parts
         if len(subscripts) != len(shape):
             raise KernelError("an array needs one subscript for each dimension")
-        offset = constant(0)
+        offset = None
         for subscript, extent in zip(subscripts, shape, strict=True):
             if subscript.text.startswith("-"):
                 subscript = self.operate(ast.Add, subscript, extent)
-            offset = self.operate(ast.Mult, offset, extent)
-            offset = self.operate(ast.Add, offset, self.cast(subscript, INT))
+            before = offset and self.operate(ast.Mult, offset, extent)
+            offset = self.cast(subscript, INT)
+            offset = self.operate(ast.Add, before, offset) if before else offset
         return self.emit(POINTER, f"getelementptr {array.item}, {start}, {offset}").text
 
     def load(self, item: str, address: str) -> Scalar:

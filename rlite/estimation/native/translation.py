@@ -223,8 +223,11 @@ class _FunctionWriter(ExpressionWriter):
         self.store(INT, counter, start)
         with self.loop(node.body) as end:
             at = self.load(INT, counter)
-            ahead = self.operate(ast.Lt, at, stop), self.operate(ast.Gt, at, stop)
-            self.branch(self.select(self.operate(ast.Gt, step, constant(0)), *ahead), end)
+            is_ahead = self.operate(ast.Lt, at, stop)
+            if not step.text.isdigit():
+                is_rising = self.operate(ast.Gt, step, constant(0))
+                is_ahead = self.select(is_rising, is_ahead, self.operate(ast.Gt, at, stop))
+            self.branch(is_ahead, end)
             self.store(INT, counter, self.operate(ast.Add, at, step))
             item = at if array is None else self.load(array.item, self.address(array, (at,)))
             self.assign(node.target, item)
@@ -274,10 +277,12 @@ class Module:
 
     def call(self, caller: Emitter, function: Any, args: list[Any], named: dict[str, Any]) -> Any:
         definition = _definition(function)
-        bound = inspect.signature(function).bind(*args, **named)
-        bound.apply_defaults()
+        if named or len(args) != len(definition.args.args):
+            bound = inspect.signature(function).bind(*args, **named)
+            bound.apply_defaults()
+            args = list(bound.args)
         values = []
-        for formal, value in zip(definition.args.args, bound.args, strict=True):
+        for formal, value in zip(definition.args.args, args, strict=True):
             value = constant(value) if isinstance(value, (int, float)) else value
             kind = _ANNOTATIONS.get(getattr(formal.annotation, "id", ""))
             values.append(caller.cast(value, kind) if kind else value)
