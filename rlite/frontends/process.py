@@ -7,6 +7,7 @@ share of the whole.
 from __future__ import annotations
 
 import atexit
+import ctypes
 import gc
 import os
 import sys
@@ -16,6 +17,16 @@ from types import ModuleType
 
 # All that these do is give docstrings to numpy's C functions, for Python's `help`.
 _NUMPY_HELP = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
+_LARGEST_REUSED = 128 << 20
+
+
+def _reuse_freed_memory() -> None:
+    """glibc hands a freed vector back to the system, which is slow to supply the next one."""
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None) if sys.platform == "linux" else None
+    if mallopt is not None and mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED):
+        mallopt(_M_TRIM_THRESHOLD, 2 * _LARGEST_REUSED)
+        mallopt(_M_ARENA_MAX, 1)  # a thread's own arena holds no block of more than 64 MB
 
 
 def tune() -> None:
@@ -25,6 +36,7 @@ def tune() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     for name in _NUMPY_HELP:
         sys.modules.setdefault(name, ModuleType(name))
+    _reuse_freed_memory()
 
 
 @contextmanager
