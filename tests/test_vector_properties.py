@@ -182,3 +182,26 @@ def test_sums_of_thousands_are_rounded_once(seed, centre):
     x = np.random.default_rng(seed).normal(centre, size=5000)
     assert summation.total(x) == math.fsum(x)
     assert summation.mean(np.full(5000, x[0])) == x[0]
+
+
+@pytest.mark.parametrize("op", ["+", "/", "^", "%%", "%/%"])
+def test_long_arithmetic_equals_short(r, op):
+    r(f"""
+        x <- c(NA, NaN, -Inf, -2.5, 0, 1, 7); y <- c(2, 2, 3, -2, 0, Inf, 0.5); times <- 3.1e5
+        X <- rep(x, times); Y <- rep(y, times)
+        stopifnot(
+          identical(X {op} Y, rep(x {op} y, times)),
+          identical((X + 0) {op} 3, rep(x {op} 3, times)),
+          identical(3L {op} X, rep(3 {op} x, times)))""")
+
+
+@given(st.lists(st.sampled_from(["NA", "0", "0.5", "1", "2.9", "4", "9", "Inf"]), max_size=4))
+def test_subscripts_select_as_they_do_singly(shared_r, index):
+    shared_r(f"""
+        i <- as.numeric(c({", ".join(index)})); x <- c(a = 1, b = 2, c = 3, d = 4)
+        singly <- function(v) c(v[0], unlist(lapply(i, function(k) v[k])))
+        kept <- trunc(i[is.finite(i)])
+        stopifnot(
+          identical(unname(x)[i], singly(unname(x))),
+          identical(unname(x[i]), unname(singly(x))),
+          !any(kept > 0) || identical(x[-kept], x[!seq_along(x) %in% kept]))""")

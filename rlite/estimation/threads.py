@@ -18,6 +18,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 LONG = 1 << 18  # from this many elements, a pass over them outlasts the start of a thread
+_LONG_SUM = 1 << 21  # the same for work as light as adding
 BLOCK = 1 << 16
 CORES = min(os.cpu_count() or 1, 4)  # beyond that, memory is the limit
 
@@ -74,6 +75,28 @@ def mapped(function: Callable[[Floats], Floats], data: Floats) -> Floats:
     return result
 
 
+def combined(function: Callable[..., Any], x: Any, y: Any, out: Floats | None = None) -> Floats:
+    """An elementwise function of two operands, either of which may be one number for all.
+
+    Only a ufunc may be given `out`.
+    """
+    count = len(x) if type(y) is float else len(y) if type(x) is float else max(len(x), len(y))
+    is_ufunc = type(function) is np.ufunc
+    if count < (_LONG_SUM if is_ufunc else LONG):
+        return function(x, y) if out is None else function(x, y, out)
+    result = np.empty(count) if out is None else out
+
+    def fill(part: slice) -> None:
+        operands = [each[part] if np.size(each) > 1 else each for each in (x, y)]
+        if is_ufunc:
+            function(*operands, result[part])
+        else:
+            result[part] = function(*operands)
+
+    in_blocks(fill, count, LONG if is_ufunc else BLOCK)
+    return result
+
+
 def gathered(table: Floats, places: Indices, start: int = 0) -> Floats:
     """`table[places - start]`; a place beyond either end stands for that end."""
     if len(places) <= BLOCK:
@@ -96,14 +119,10 @@ def offsets(keys: Indices, start: int) -> Indices:
 
 def tally(keys: Indices, start: int, count: int) -> Indices:
     """How often each of `count` integers from `start` occurs. Lower keys count as the first."""
-
-    def counted(part: Indices) -> Indices:
-        codes = offsets(part, start)
-        if len(codes) and codes.item(codes.argmin()) < 0:
-            np.maximum(codes, 0, out=codes)
-        return np.bincount(codes, None, count)[:count]
-
-    size = max(BLOCK, 4 * count)
-    if len(keys) <= size:
-        return counted(keys)
-    return reduce(np.add, (counted(keys[at : at + size]) for at in range(0, len(keys), size)))
+    if len(keys) > BLOCK and len(keys) > (size := max(BLOCK, 4 * count)):
+        parts = (tally(keys[at : at + size], start, count) for at in range(0, len(keys), size))
+        return reduce(np.add, parts)
+    codes = offsets(keys, start)
+    if len(codes) and codes.item(codes.argmin()) < 0:
+        np.maximum(codes, 0, out=codes)
+    return np.bincount(codes, None, count)[:count]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.threads import LONG, combined
 from rlite.runtime.attributes import inherits, most_attrs
 from rlite.runtime.build import boxed, shape_of, simplest
 from rlite.runtime.coerce import (
@@ -50,7 +51,6 @@ _DOUBLES = (float, Double)
 _NUMBERS = frozenset((float, int, bool, Double, Integer, IntegerRange, Logical))
 _TEXTS = frozenset((str, Character))
 _SHAPES = frozenset(("names", "dim", "dimnames"))
-_SHORT = 24  # up to here, Python finds a list's extremes sooner than numpy does
 
 
 def _power(x: Any, y: Any) -> Any:
@@ -60,26 +60,37 @@ def _power(x: Any, y: Any) -> Any:
     if are_scalars and (x > 0 or (x < 0 and y % 1 == 0)) and abs(y * math.log(abs(x))) < 700:
         return x**y  # the C library's, which numpy's vectorised power can differ from by a bit
     result = np.power(x, y)
-    if np.count_nonzero(np.isnan(result)):
+    if _has_nan(result):
         # The vectorised power may drop NA's payload; a sum keeps it.
         result = np.where(np.isnan(result) & (np.isnan(x) | np.isnan(y)), x + y, result)
     return result
 
 
+def _is_whole(x: Any) -> bool:
+    return type(x) is int or (type(x) is not float and x.dtype.kind != "f")
+
+
+def _has_nan(x: Any) -> bool:
+    return x.size > 0 and math.isnan(x.item(x.argmin()))  # it stops at a NaN
+
+
 def _modulo(x: Any, y: Any) -> Any:
-    if np.result_type(x, y).kind != "f":
+    if _is_whole(x):
         return np.mod(x, y)
-    if type(y) is float and y >= 1 and y % 1 == 0 and np.size(x) > 64 and np.abs(x).max() < 2**52:
+    is_long = type(x) is not float and len(x) > 200
+    if is_long and type(y) is float and y >= 1 and y % 1 == 0 and np.abs(x).max() < 2**52:
         rest = x - np.floor(x / y) * y  # exact here, and far faster than fmod
         return np.where(rest < 0, rest + y, rest)
-    return np.where(np.isnan(x) | np.isnan(y), x + y, np.mod(x, y) + 0.0)  # never -0
+    rest = np.mod(x, y) + 0.0  # never -0
+    return np.where(np.isnan(x) | np.isnan(y), x + y, rest) if _has_nan(rest) else rest
 
 
 def _floor_divide(x: Any, y: Any) -> Any:
-    if np.result_type(x, y).kind != "f":
-        return np.floor_divide(x, y)
+    floor = np.floor_divide(x, y)
+    if _is_whole(x) or not _has_nan(floor):
+        return floor
     quotient = np.true_divide(x, y)
-    return np.where(np.isfinite(quotient), np.floor_divide(x, y), quotient)
+    return np.where(np.isfinite(quotient), floor, quotient)
 
 
 ARITHMETIC: dict[str, Kernel] = {
@@ -91,6 +102,7 @@ ARITHMETIC: dict[str, Kernel] = {
     "%%": _modulo,
     "%/%": _floor_divide,
 }
+_COMPLEX_ARITHMETIC = {op: ARITHMETIC[op] for op in "+-*/"} | {"^": np.power}
 COMPARISON: dict[str, Kernel] = {
     "==": np.equal,
     "!=": np.not_equal,
@@ -126,8 +138,8 @@ def _aligned(x: Array, y: Array) -> tuple[Array, Array]:
 
 def _result_attrs(x: Vector, y: Vector, keep_all: bool) -> Attrs | None:
     """The attributes of the result of a binary operation; those of `x` win."""
-    if not x.attrs and not y.attrs:
-        return None
+    if not y.attrs and (not x.attrs or (keep_all and len(x.data) >= len(y.data) > 0)):
+        return x.attrs
     count = max(len(x), len(y)) if len(x) and len(y) else 0
     if x.dim is not None and y.dim is not None and x.dim != y.dim:
         raise RError("non-conformable arrays")
@@ -161,6 +173,7 @@ def _number_operand(x: Value) -> Atomic:
 
 def _simple_attrs(left: Any, right: Any) -> Any:
     """For operands that need no recycling and have a shape at most, the result's; else False."""
+    attrs: Any
     if not isinstance(left, Vector):
         attrs = right.attrs if isinstance(right, Vector) else None
     elif not isinstance(right, Vector):
@@ -180,16 +193,14 @@ def _magnitude(x: Any) -> int:
     """The largest size among some integers. NA is the least integer, so it is too large."""
     if type(x) is not np.ndarray:
         return abs(x)
-    if len(x) > _SHORT:
-        return max(-x.item(x.argmin()), x.item(x.argmax()))
-    return max(map(abs, x.tolist()), default=0)
+    return max(-x.item(x.argmin()), x.item(x.argmax())) if len(x) else 0
 
 
 def _is_safe(op: str, x: Any, y: Any) -> bool:
     """Whether arithmetic on integers can give neither NA nor overflow."""
-    a, b = _magnitude(x), _magnitude(y)
     if op in ("%%", "%/%"):
-        return a <= MAX_INTEGER and type(y) is int and y > 0
+        return type(y) is int and y > 0 and len(x) > 0 and x.item(x.argmin()) != NA_INTEGER
+    a, b = _magnitude(x), _magnitude(y)
     return max(a, b, a * b if op == "*" else a + b) <= MAX_INTEGER
 
 
@@ -216,7 +227,14 @@ def _doubles(x: Any) -> Any:
     kind = type(x)
     if kind is Double:
         return x.data
+    if (kind is Integer or kind is Logical) and not x.has_na():
+        return x.data.astype(np.float64)
     return x if kind is float else float(x) if kind is int or kind is bool else as_doubles(x)
+
+
+def _integers(x: Any) -> Any:
+    """An int or an int32 array."""
+    return x.data if type(x) is Integer else as_integers(x) if isinstance(x, Vector) else int(x)
 
 
 def _plain_doubles(x: Any) -> Any:
@@ -232,7 +250,7 @@ def arithmetic_into(spare: Double, op: str, left: Any, right: Any) -> bool:
     if op not in "+-*/" or a is None or b is None:
         return False
     if is_aligned := type(a) is float or type(b) is float or len(a) == len(b):
-        ARITHMETIC[op](a, b, out=spare.data)
+        combined(ARITHMETIC[op], a, b, spare.data)
     return is_aligned
 
 
@@ -240,40 +258,53 @@ def arithmetic(op: str, left: Any, right: Any) -> Any:
     """`left op right` for `+ - * / ^ %% %/%`."""
     kernel = ARITHMETIC[op]
     first, second = type(left), type(right)
-    if first is Double and left.attrs is None:
-        if second is float:
-            return Double(kernel(left.data, right))
-        if second is Double and right.attrs is None and len(left.data) == len(right.data):
-            return Double(kernel(left.data, right.data))
+    if first is Double:
+        a, attrs = left.data, left.attrs
+        if second is float and (attrs is None or "class" not in attrs):
+            return Double(kernel(a, right) if len(a) < LONG else combined(kernel, a, right), attrs)
+        if second is Double and attrs is right.attrs is None and len(a) == len(b := right.data):
+            return Double(kernel(a, b) if len(a) < LONG else combined(kernel, a, b))
     elif first is float and second is Double and right.attrs is None:
-        return Double(kernel(left, right.data))
+        b = right.data
+        return Double(kernel(left, b) if len(b) < LONG else combined(kernel, left, b))
     if (
         first in _NUMBERS
         and second in _NUMBERS
         and (attrs := _simple_attrs(left, right)) is not False
     ):
         if first in _DOUBLES or second in _DOUBLES or op in "/^":
-            result = kernel(_doubles(left), _doubles(right))
-            return Double(result, attrs) if getattr(result, "ndim", 0) else float(result)
-        a = as_integers(left) if isinstance(left, Vector) else int(left)
-        b = as_integers(right) if isinstance(right, Vector) else int(right)
-        if np.ndarray in (type(a), type(b)) and _is_safe(op, a, b):
+            a, b = _doubles(left), _doubles(right)
+            if type(a) is float and type(b) is float:
+                return float(kernel(a, b))
+            return Double(combined(kernel, a, b), attrs)
+        a, b = _integers(left), _integers(right)
+        if (type(a) is not int or type(b) is not int) and _is_safe(op, a, b):
             return Integer(kernel(a, b), attrs)
+    if first is Complex and left.attrs is None and op in _COMPLEX_ARITHMETIC:
+        if second is float:
+            return Complex(_COMPLEX_ARITHMETIC[op](left.data, right))
+        if second is Complex and right.attrs is None and len(right.data) == len(left.data):
+            return Complex(_COMPLEX_ARITHMETIC[op](left.data, right.data))
+    return _general_arithmetic(op, left, right)
+
+
+def _general_arithmetic(op: str, left: Value, right: Value) -> Value:
     x, y = _number_operand(left), _number_operand(right)
     attrs = _result_attrs(x, y, keep_all=True)
     rank = max(x.rank, y.rank)
     if rank == Complex.rank:
-        if op in ("%%", "%/%"):
+        if op not in _COMPLEX_ARITHMETIC:
             raise RError("invalid operation on complex numbers")
-        kernel = np.power if op == "^" else kernel
-        return Complex(kernel(*_aligned(as_complexes(x), as_complexes(y))), attrs)
+        return Complex(_COMPLEX_ARITHMETIC[op](*_aligned(as_complexes(x), as_complexes(y))), attrs)
     if rank <= Integer.rank and op not in ("/", "^"):
         data = _integer_arithmetic(op, *_aligned(as_integers(x), as_integers(y)))
         return simplest(Integer(data, attrs))
-    if attrs and inherits(Double(None, attrs), "factor"):
+    if attrs and "levels" in attrs and inherits(Double(None, attrs), "factor"):
         attrs = {k: v for k, v in attrs.items() if k not in ("class", "levels")} or None
     a, b = _aligned(as_doubles(x), as_doubles(y))
-    return simplest(Double(kernel(a, right if type(right) is float else b), attrs))
+    return simplest(
+        Double(combined(ARITHMETIC[op], a, right if type(right) is float else b), attrs)
+    )
 
 
 def unary(op: str, operand: Value) -> Any:

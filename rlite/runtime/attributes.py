@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from rlite.runtime.build import boxed, labels, name_attrs
+from rlite.runtime.build import boxed, class_attr, labels, name_attrs
 from rlite.runtime.coerce import (
     as_doubles,
     as_integers,
@@ -156,11 +157,12 @@ def _checked_dim(x: Vector, value: Value) -> Integer:
     dim = as_integers(value)
     if not len(dim):
         raise RError("length-0 dimension vector is invalid")
-    if NA_INTEGER in dim:
+    extents = dim.tolist()
+    if NA_INTEGER in extents:
         raise RError("the dims contain missing values")
-    if dim.min() < 0:
+    if min(extents) < 0:
         raise RError("the dims contain negative values")
-    product = math.prod(dim.tolist())
+    product = math.prod(extents)
     if product != len(x):
         raise RError(f"dims [product {product}] do not match the length of object [{len(x)}]")
     return Integer(dim, name_attrs(names_of(value)))
@@ -201,9 +203,9 @@ def _checked_row_names(value: Value) -> Value:
 
 
 def _checked_class(x: RObject, value: Value) -> Value:
-    if not length(value):
+    if type(value) is not str and not length(value):
         return None
-    classes = boxed(value)
+    classes = class_attr(value) if type(value) is str else value
     if not isinstance(classes, Character):
         raise RError("attempt to set invalid 'class' attribute")
     if "factor" in classes.data.tolist() and not isinstance(x, Integer):
@@ -221,41 +223,51 @@ def _checked_tsp(x: Vector, value: Value) -> Double:
     return Double(tsp)
 
 
-def set_attr(x: Value, name: str, value: Value) -> Any:
-    """`attr(x, name) <- value`."""
-    if x is None:
-        if value is None:
-            return None
-        raise RError("attempt to set an attribute on NULL")
-    if isinstance(x, Symbol):
+def _set_other_attr(x: Value, name: str, value: Value) -> Any:
+    """`set_attr` for what is no `Vector`."""
+    if x is None or isinstance(x, Symbol):
         if value is None:
             return x
+        if x is None:
+            raise RError("attempt to set an attribute on NULL")
         raise RError("cannot set attribute on a 'symbol' object")
-    target = boxed(x)
+    if not isinstance(x, RObject):
+        return set_attr(boxed(x), name, value)
     if name == "class":
-        return target.with_attrs({name: _checked_class(target, value)})
-    if isinstance(target, Call) and name == "names":
-        return list_to_call(set_attr(call_to_list(target), name, value)).replace_attrs(target.attrs)
-    if not isinstance(target, Vector):
-        if name == "names" and value is not None and target.kind != "S4":
-            raise RError("names() applied to a non-vector")
-        return target.with_attrs({name: value})
-    if name == "names" and len(target.dim or ()) == 1:
-        names = None if value is None else RList([_checked_names(target, value)])
-        return target.with_attrs({"dimnames": names})
+        value = _checked_class(x, value)
+    elif name == "names" and isinstance(x, Call):
+        return list_to_call(set_attr(call_to_list(x), name, value)).replace_attrs(x.attrs)
+    elif name == "names" and value is not None and x.kind != "S4":
+        raise RError("names() applied to a non-vector")
+    return x.with_attrs({name: value})
+
+
+_CHECKS: dict[str, Callable[[Vector, Value], Value]] = {
+    "class": _checked_class,
+    "dim": _checked_dim,
+    "dimnames": _checked_dimnames,
+    "names": _checked_names,
+    "row.names": lambda x, value: _checked_row_names(value),
+    "tsp": _checked_tsp,
+}
+
+
+def set_attr(x: Value, name: str, value: Value) -> Any:
+    """`attr(x, name) <- value`."""
+    if not isinstance(x, Vector):
+        return _set_other_attr(x, name, value)
+    if value is not None and name in _CHECKS:
+        value = _CHECKS[name](x, value)
+    attrs = x.attrs.copy() if x.attrs else {}
     if name == "dim":
-        dim = None if value is None else _checked_dim(target, value)
-        return target.with_attrs({"dim": dim, "dimnames": None})
-    if value is not None:
-        if name == "names":
-            value = _checked_names(target, value)
-        elif name == "dimnames":
-            value = _checked_dimnames(target, value)
-        elif name == "row.names":
-            value = _checked_row_names(value)
-        elif name == "tsp":
-            value = _checked_tsp(target, value)
-    return target.with_attrs({name: value})
+        attrs.pop("dimnames", None)
+    elif name == "names" and "dim" in attrs and len(x.dim or ()) == 1:
+        name, value = "dimnames", value and RList([value])
+    if value is None:
+        attrs.pop(name, None)
+    else:
+        attrs[name] = value
+    return x.replace_attrs(attrs or None)
 
 
 def with_names(x: Value, names: Any) -> Any:

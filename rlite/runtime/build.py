@@ -31,6 +31,10 @@ from rlite.runtime.values import (
 )
 
 SCALAR_CLASSES: dict[type, Any] = {float: Double, int: Integer, bool: Logical, str: Character}
+_STORED: dict[Any, Any] = {
+    np.dtype(cls.dtype): cls for cls in (Raw, Logical, Integer, Double, Complex, Character)
+}
+_FEW = 100  # names that are worth remembering
 Labels = Iterable[str | None] | Character | None
 
 
@@ -54,7 +58,7 @@ def name_attrs(names: Labels) -> Attrs | None:
 
 @lru_cache(maxsize=1024)
 def argument_labels(names: tuple[str | None, ...]) -> Character:
-    """A value for `names` from the names in a call, which a loop makes again and again."""
+    """A value for `names` or `class` that a loop may make again and again; None is no name."""
     return Character(string_array([name or "" for name in names]))
 
 
@@ -93,16 +97,17 @@ def filled(cls: Any, count: float, item: Any) -> Any:
 def from_array(array: Array, attrs: Attrs | None = None) -> Atomic:
     """The elements of an array, column by column, as the vector that suits its dtype."""
     data = array if array.ndim == 1 else array.ravel(order="F")
+    if (cls := _STORED.get(data.dtype)) is not None:
+        return cls(data, attrs)
     code = data.dtype.kind
     if code == "f":
         return Double(data.astype(np.float64, copy=False), attrs)
-    if code == "b" or data.dtype == np.int8:
+    if code == "b":
         return Logical(data.view(np.int8), attrs)
-    if data.dtype == np.uint8:
-        return Raw(data, attrs)
     if code in "iu":
-        is_wide = data.dtype != np.int32 and len(data)
-        if is_wide and (data.max() > MAX_INTEGER or data.min() < NA_INTEGER):
+        if len(data) and (
+            data.item(data.argmax()) > MAX_INTEGER or data.item(data.argmin()) < NA_INTEGER
+        ):
             return Double(data.astype(np.float64), attrs)
         return Integer(data.astype(np.int32, copy=False), attrs)
     if code == "c":
@@ -112,9 +117,8 @@ def from_array(array: Array, attrs: Attrs | None = None) -> Atomic:
 
 def dimnames_list(dimnames: Sequence[Labels], titles: Labels = None) -> RList | None:
     """A value for the `dimnames` attribute; NULL if it would say nothing."""
-    items = [labels(item) for item in dimnames]
-    items = [item if item is not None and len(item) else None for item in items]
-    if titles is None and all(item is None for item in items):
+    items = [item if item is not None and len(item) else None for item in map(labels, dimnames)]
+    if titles is None and items.count(None) == len(items):
         return None
     return RList(items, name_attrs(titles))
 
@@ -142,15 +146,16 @@ def matrix(array: Array, rows: Labels = None, columns: Labels = None) -> Atomic:
 
 
 def class_attr(classes: str | Sequence[str]) -> Character:
-    return strings([classes] if isinstance(classes, str) else classes)
+    return argument_labels((classes,) if isinstance(classes, str) else tuple(classes))
 
 
 def named_list(items: Mapping[str, Any], classes: str | Sequence[str] = ()) -> RList:
     """A list from a mapping, whose values go through `to_value`."""
-    attrs: Attrs = {"names": strings(list(items))}
+    keys = tuple(items)
+    attrs: Attrs = {"names": argument_labels(keys) if len(keys) < _FEW else strings(keys)}
     if classes:
         attrs["class"] = class_attr(classes)
-    return RList([to_value(item) for item in items.values()], attrs)
+    return RList(list(map(to_value, items.values())), attrs)
 
 
 def make_call(function: str | Value, /, *args: Value, **named: Value) -> Call:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,7 @@ import numpy as np
 from rlite.runtime.build import SCALAR_CLASSES, argument_labels, boxed, name_attrs, simplest
 from rlite.runtime.coerce import data_as
 from rlite.runtime.values import (
-    Character,
     Double,
-    Integer,
-    Logical,
     Pairlist,
     RList,
     Value,
@@ -22,6 +21,15 @@ from rlite.runtime.values import (
 )
 
 _PLAIN = frozenset(SCALAR_CLASSES.values())
+_SCALARS = frozenset(SCALAR_CLASSES)
+_DATA, _RANK = attrgetter("data"), attrgetter("rank")
+
+
+def distinct_lengths(items: Sequence[Any]) -> set[int]:
+    kinds = set(map(type, items))
+    if _PLAIN.issuperset(kinds):
+        return set(map(len, map(_DATA, items)))
+    return {1} if _SCALARS.issuperset(kinds) else set(map(length, items))
 
 
 def _leaves(items: Sequence[Value], found: list[Value]) -> list[Value]:
@@ -79,30 +87,44 @@ def _joined_names(items: Sequence[Value], tags: Any, recursive: bool) -> list[st
     return joined
 
 
-def _joined_plainly(items: Sequence[Any], kinds: set[type]) -> Any:
-    """The data of scalars and vectors of one type, or of doubles and whole scalars; else None."""
-    if kinds <= {float, int, bool, Double} and not kinds.isdisjoint((float, Double)):
-        cls: Any = Double
-    elif len(classes := {SCALAR_CLASSES.get(kind, kind) for kind in kinds}) != 1 or (
-        cls := classes.pop()
-    ) not in (Integer, Logical, Character):
+@cache
+def _plain_class(kinds: frozenset[type]) -> Any:
+    """The one type of some scalars and vectors, or that of doubles and whole scalars; else None."""
+    classes = {SCALAR_CLASSES.get(kind) or getattr(kind, "plain", None) for kind in kinds}
+    if Double in classes and kinds <= {float, int, bool, Double}:
+        return Double
+    return classes.pop() if len(classes) == 1 and classes <= _PLAIN else None
+
+
+def _joined_plainly(items: Sequence[Any], kinds: frozenset[type]) -> Any:
+    """The joined data, if there is a `_plain_class`; else None."""
+    if (cls := _plain_class(kinds)) is None:
         return None
-    if cls not in kinds:
+    if _SCALARS.issuperset(kinds):
         return cls(np.array(items, cls.dtype))
-    parts = [x.data if type(x) is cls else np.array((x,), cls.dtype) for x in items]
+    if _SCALARS.isdisjoint(kinds):
+        return cls(np.concatenate(list(map(_DATA, items))))
+    parts = [np.array((x,), cls.dtype) if type(x) in _SCALARS else x.data for x in items]
     return cls(np.concatenate(parts))
 
 
 def _joined_data(items: Sequence[Any]) -> Vector | None:
-    parts = [boxed(item) for item in items if item is not None]
+    parts = [
+        item
+        if isinstance(item, Vector)
+        else boxed(item)
+        if type(item) in _SCALARS
+        else RList([item])
+        for item in items
+        if item is not None
+    ]
     if not parts:
         return None
-    parts = [part if isinstance(part, Vector) else RList([part]) for part in parts]
-    cls = max({part.plain for part in parts}, key=lambda cls: cls.rank)
+    cls = max(parts, key=_RANK).plain
     if issubclass(cls, RList):
         joined = [item for part in parts for item in part.elements()]
         return RList(joined) if cls is Pairlist else cls(joined)
-    return cls(np.concatenate([data_as(part, cls) for part in parts]))
+    return cls(np.concatenate([x.data if x.plain is cls else data_as(x, cls) for x in parts]))
 
 
 def _appended(head: Any, tail: Any) -> Vector | None:
@@ -129,10 +151,10 @@ def combine(
             return Double(np.array(items, np.float64))
         if (grown := _appended(head, tail)) is not None:
             return grown
-    leaves, kinds = items, set(map(type, items))
-    are_scalars = SCALAR_CLASSES.keys() >= kinds
-    if recursive and any(issubclass(kind, RList) for kind in kinds):
-        kinds = set(map(type, leaves := _leaves(items, [])))
+    leaves, kinds = items, frozenset(map(type, items))
+    are_scalars = _SCALARS.issuperset(kinds)
+    if recursive and not are_scalars and any(issubclass(kind, RList) for kind in kinds):
+        kinds = frozenset(map(type, leaves := _leaves(items, [])))
     result = _joined_plainly(leaves, kinds) or _joined_data(leaves)
     if result is None or not use_names or not len(result.data):
         return simplest(result)

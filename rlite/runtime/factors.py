@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 import numpy as np
 
 from rlite.estimation.hashing import dense_span
@@ -23,12 +25,14 @@ from rlite.runtime.values import (
     Logical,
     RObject,
     Value,
+    Vector,
     length,
 )
 
 _FACTOR_CLASS = class_attr("factor")
 _ORDERED_CLASS = class_attr(("ordered", "factor"))
-_SHORT = 400
+_SHORT: dict[type, int] = {Character: 400, Integer: 60}
+_ONE = np.ones((), np.intp)  # numpy takes this more quickly than a Python number
 
 
 def is_factor(x: Value) -> bool:
@@ -79,19 +83,19 @@ def make_factor(
 
 def factor_codes(x: Integer) -> Array:
     """Zero-based codes, with -1 for NA."""
-    codes = np.maximum(x.data, 0, dtype=np.intp)
-    codes -= 1
-    return codes
+    codes = x.data.astype(np.intp)
+    codes -= _ONE
+    return np.maximum(codes, -1, out=codes) if x.has_na() else codes
 
 
-def _short_factor(x: Character) -> Integer:
+def _short_factor(x: Vector) -> Integer:
     """For a few elements, Python's sets are quicker than any number of array operations."""
     items = x.data.tolist()
-    levels = sorted(set(items) - {None}, key=collation_key)
-    numbers: dict[str | None, int] = {level: code for code, level in enumerate(levels, 1)}
-    numbers[None] = NA_INTEGER
+    values = sorted(set(items) - {x.na}, key=collation_key if x.na is None else None)
+    numbers = dict(zip(values, itertools.count(1)))
+    numbers[x.na] = NA_INTEGER
     data = np.fromiter(map(numbers.__getitem__, items), np.int32, len(items))
-    return factor_of(data, levels, False, x.names)
+    return factor_of(data, Character(np.array(list(map(str, values)), object)), False, x.names)
 
 
 def _counted_factor(x: Atomic) -> Integer | None:
@@ -117,7 +121,7 @@ def as_factor(x: Value) -> Integer:
         return x
     vector = as_vector(x)
     if not is_object(x):
-        if isinstance(vector, Character) and len(vector) <= _SHORT:
+        if len(vector) <= _SHORT.get(vector.plain, -1):
             return _short_factor(vector)
         if isinstance(vector, (Integer, Logical, Double)) and (done := _counted_factor(vector)):
             return done

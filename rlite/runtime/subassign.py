@@ -76,12 +76,14 @@ def _grow(x: Vector, found: Positions, box: Owned | None) -> None:
 
 def _store(x: Vector, found: Positions, value: Vector, box: Owned | None) -> Vector:
     """Write `value`, recycled, at positions that have been checked."""
-    if isinstance(x, Raw) != isinstance(value, Raw) and max(x.rank, value.rank) < RList.rank:
-        raise RError(
-            f"incompatible types (from {value.kind} to {x.kind}) in subassignment type fix"
-        )
-    cls = x.plain if x.rank >= value.rank else value.plain
-    items, at = data_as(value, cls), found.at
+    cls, items, at = x.plain, value.data, found.at
+    if value.plain is not cls:
+        if isinstance(x, Raw) != isinstance(value, Raw) and max(x.rank, value.rank) < RList.rank:
+            raise RError(
+                f"incompatible types (from {value.kind} to {x.kind}) in subassignment type fix"
+            )
+        cls = cls if x.rank >= value.rank else value.plain
+        items = data_as(value, cls)
     if found.has_na:
         if len(items) > 1:
             raise RError("NAs are not allowed in subscripted assignments")
@@ -90,7 +92,7 @@ def _store(x: Vector, found: Positions, value: Vector, box: Owned | None) -> Vec
         becomes_list = x.rank < RList.rank <= cls.rank and x.dim is not None
         attrs = name_attrs(x.names) if becomes_list else x.attrs
         x, box = cls(data_as(x, cls).copy(), attrs), None
-    if found.end > len(x):
+    if found.end > len(x.data):
         _grow(x, found, box)
     if not len(at):
         return x
@@ -100,7 +102,7 @@ def _store(x: Vector, found: Positions, value: Vector, box: Owned | None) -> Vec
             if box is not None:
                 box.children.pop(place, None)
     else:
-        x.data[at] = items if len(items) == 1 else recycle(items, len(at))
+        x.data[at] = items if len(items) in (1, len(at)) else recycle(items, len(at))
     return x
 
 
@@ -130,21 +132,30 @@ def _edit_call(call: Call, items: Vector) -> Value:
     return list_to_call(items).replace_attrs(call.attrs) if len(items) else None
 
 
+def _target(x: Value, value: Value) -> Vector:
+    """The vector that a scalar or NULL stands for, when `value` goes into it."""
+    if x is None:
+        model = boxed(value)
+        return model.like(model.data[:0]) if isinstance(model, Vector) else RList([])
+    if not isinstance(vector := boxed(x), Vector):
+        raise not_subsettable(x)
+    return vector
+
+
 def assign_subset(x: Value, args: Sequence[Value], value: Value, box: Owned | None = None) -> Any:
     """`x[...] <- value`."""
-    if isinstance(x, Call):
+    if isinstance(x, Vector):
+        target: Any = x
+    elif isinstance(x, Call):
         return _edit_call(x, assign_subset(call_to_list(x), args, value))
-    if x is None:
-        if not length(value):
-            return None
-        model = boxed(value)
-        x = model.like(model.data[:0]) if isinstance(model, Vector) else RList([])
-    target = boxed(x)
-    if not isinstance(target, Vector):
-        raise not_subsettable(x)
+    elif x is None and not length(value):
+        return None
+    else:
+        target = _target(x, value)
     if len(args) <= 1:
         index = args[0] if args else MISSING
-        found = cell_positions(target, index) or positions(index, len(target), target)
+        cells = target.attrs and cell_positions(target, index)
+        found = cells or positions(index, len(target.data), target)
         if value is None and isinstance(target, RList):
             if found.end > len(target) and not found.new_names:  # R first lengthens the list
                 target = _store(target, Positions(found.at[:0], end=found.end), RList([]), None)
@@ -156,11 +167,11 @@ def assign_subset(x: Value, args: Sequence[Value], value: Value, box: Owned | No
             raise RError(f"incorrect number of subscripts{on_matrix}")
         axes = [axis_positions(target, k, dim[k], args[k]) for k in range(len(dim))]
         found = flat_positions(dim, axes)
-    items = _replacement_vector(target, value)
+    items = value if isinstance(value, Vector) else _replacement_vector(target, value)
     if count := len(found.at):
-        if not len(items):
+        if not (size := len(items.data)):
             raise RError("replacement has length zero")
-        if count % len(items):
+        if count % size:
             if len(args) > 1:
                 raise RError(NOT_A_MULTIPLE)
             warn(NOT_A_MULTIPLE)

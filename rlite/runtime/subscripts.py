@@ -28,7 +28,9 @@ from rlite.runtime.values import (
 )
 
 _SHORT = 200
+_FEW_NAMES = 8  # for which a search is quicker than making a dict
 _ONE = np.array(1, np.intp)  # which numpy takes sooner than it does a number
+_UNSIGNED = np.dtype(np.uintp)
 NO_POSITION = -1  # an NA subscript, or a name that is not there
 
 
@@ -62,16 +64,23 @@ def _logical_positions(data: Array, extent: int) -> Positions:
     return Positions(np.where(data[at] == NA_LOGICAL, NO_POSITION, at), True, len(data))
 
 
-def _number_positions(data: Array, extent: int) -> Positions:
-    if not len(data):
-        return Positions(np.empty(0, dtype=np.intp))
-    low, high = data.item(data.argmin()), data.item(data.argmax())  # faster than min when short
-    if low >= 1 and high < 2**53:
-        return Positions(data.astype(np.intp) - _ONE, False, int(high))
-    if high <= -1 and low >= -extent:
-        keep = np.ones(extent, dtype=bool)
-        keep[-data.astype(np.intp) - 1] = False
-        return Positions(keep.nonzero()[0], False, extent)
+def _all_but(dropped: Array | int, extent: int) -> Positions:
+    keep = np.empty(extent, bool)
+    keep.fill(True)
+    keep[dropped] = False
+    return Positions(keep.nonzero()[0], False, extent)
+
+
+def number_positions(data: Array, extent: int) -> Positions:
+    at = data.astype(np.intp)
+    if not len(at):
+        return Positions(at)
+    at -= _ONE
+    # Read as unsigned, whatever was below one, or NA, is among the largest.
+    if 0 <= (high := at.item(at.view(_UNSIGNED).argmax())) < 2**53:
+        return Positions(at, False, high + 1)
+    if -extent - 1 <= at.item(at.argmin()) <= at.item(at.argmax()) < -1:
+        return _all_but(-2 - at, extent)
     missing = ~np.isfinite(data) if data.dtype.kind == "f" else data == NA_INTEGER
     numbers = np.where(missing, 0, np.clip(data, -(2.0**53), 2.0**53)).astype(np.intp)
     has_na = bool(np.count_nonzero(missing))
@@ -79,15 +88,18 @@ def _number_positions(data: Array, extent: int) -> Positions:
         if numbers.max() > 0 or has_na:
             raise RError("only 0's may be mixed with negative subscripts")
         dropped = numbers[(numbers < 0) & (numbers >= -extent)]
-        return _number_positions(dropped, extent) if len(dropped) else positions(MISSING, extent)
+        return number_positions(dropped, extent) if len(dropped) else positions(MISSING, extent)
     return Positions(numbers[(numbers > 0) | missing] - 1, has_na, int(numbers.max()))
 
 
 def _name_positions(wanted: Array, extent: int, names: Array | None) -> Positions:
     items = wanted.tolist()
     known = [] if names is None else names.tolist()
-    if len(items) == 1 and items[0] and items[0] in known:
-        return Positions(np.array([known.index(items[0])]), False, extent)
+    if len(items) <= _FEW_NAMES and all(items):
+        try:
+            return Positions(np.array(list(map(known.index, items)), np.intp), False, extent)
+        except ValueError:
+            pass  # some name is new
     at = match_items([item or () for item in items], known)  # "" and NA match nothing
     added: dict[Any, int] = {}
     for place in (at < 0).nonzero()[0].tolist():
@@ -96,22 +108,25 @@ def _name_positions(wanted: Array, extent: int, names: Array | None) -> Position
     return Positions(at, False, extent + len(added), new_names)
 
 
-def positions(index: Value, extent: int, names: Array | Vector | None = None) -> Positions:
+def positions(index: Any, extent: int, names: Array | Vector | None = None) -> Positions:
     """What a subscript selects from `extent` elements. A vector as `names` stands for its names."""
+    kind = type(index)
+    if kind is Integer or kind is Double:
+        return number_positions(index.data, extent)
+    if kind is Logical:
+        return _logical_positions(index.data, extent)
     if index is MISSING:
         return Positions(np.arange(extent), False, extent)
-    if (type(index) is int or type(index) is float) and 1 <= index <= extent:
-        return Positions(np.array([int(index) - 1]), False, extent)
-    if (
-        type(index) is IntegerRange
-        and type(run := index.pending) is range
-        and run.step == 1
-        and run.start > 0
-    ):
+    if kind is int or kind is float:
+        if 1 <= index <= extent:
+            return Positions(np.array([int(index) - 1]), False, extent)
+        if 1 <= -index <= extent:
+            return _all_but(int(-index) - 1, extent)
+    if kind is IntegerRange and type(run := index.pending) is range and run.step == 1 <= run.start:
         return Positions(np.arange(run.start - 1, run.stop - 1), False, run.stop - 1)
     vector = boxed(index.name if isinstance(index, Symbol) else index)
     if isinstance(vector, (Integer, Double)):
-        return _number_positions(vector.data, extent)
+        return number_positions(vector.data, extent)
     if isinstance(vector, Logical):
         return _logical_positions(vector.data, extent)
     if isinstance(vector, Character):
@@ -175,15 +190,13 @@ def cell_positions(x: Vector, index: Value) -> Positions | None:
 
 def flat_positions(dim: tuple[int, ...], axes: list[Positions]) -> Positions:
     """The cells of an array at every combination of positions along its dimensions."""
-    flat, stride = axes[0].at, dim[0]
-    has_na = any(axis.has_na for axis in axes)
-    for extent, axis in zip(dim[1:], axes[1:], strict=True):
-        column = axis.at[:, None]
-        cells = column * stride + flat
-        flat = (
-            np.where((column < 0) | (flat < 0), NO_POSITION, cells) if has_na else cells
-        ).ravel()
-        stride *= extent
+    flat, stride, has_na = axes[0].at, dim[0], axes[0].has_na
+    for k in range(1, len(dim)):
+        at, has_na = axes[k].at, has_na or axes[k].has_na
+        cells = flat + at.item() * stride if len(at) == 1 else (at * stride)[:, None] + flat
+        if has_na:
+            cells = np.where((at[:, None] < 0) | (flat < 0), NO_POSITION, cells)
+        flat, stride = cells.ravel(), stride * dim[k]
     return Positions(flat, has_na, stride)
 
 

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from rlite.runtime.attributes import inherits, names_of
-from rlite.runtime.build import boxed, name_attrs, shape_attrs, simplest
+from rlite.runtime.build import SCALAR_CLASSES, boxed, name_attrs, shape_attrs, simplest
 from rlite.runtime.coerce import call_to_list, list_to_call
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
 from rlite.runtime.subscripts import (
-    Positions,
     axis_positions,
     cell_positions,
     flat_positions,
     line_position,
+    number_positions,
     out_of_bounds,
     partial_position,
     positions,
@@ -42,6 +42,8 @@ from rlite.runtime.values import (
     type_of,
 )
 
+_TRUTH = np.dtype(bool)
+
 
 def not_subsettable(x: Value) -> RError:
     message = f"object of type '{type_of(x)}' is not subsettable"
@@ -53,7 +55,7 @@ def gather(x: Vector, at: Array, has_na: bool = False) -> Any:
     if type(x) is not x.plain and not has_na and (pick := picker(x)) is not None:
         return pick(at)
     data = x.data
-    if isinstance(x, RList):
+    if type(data) is list:
         return [data[place] if place >= 0 else None for place in at.tolist()]
     if not has_na:
         return data.take(at)
@@ -62,99 +64,121 @@ def gather(x: Vector, at: Array, has_na: bool = False) -> Any:
     return result
 
 
+def _taken_labels(labels: Any, at: Array, has_na: bool) -> Character:
+    if type(labels) is Character and not has_na:
+        return Character(labels.data[at])
+    return Character(gather(boxed(labels), at, has_na))
+
+
 def take(x: Vector, at: Array, has_na: bool = False) -> Any:
     """`x[at + 1]`: names follow, and a factor stays one."""
-    cls = RList if isinstance(x, Pairlist) else x.plain
-    if not x.attrs:
+    cls, own = RList if type(x) is Pairlist else x.plain, x.attrs
+    if not own:
         return cls(gather(x, at, has_na))
     attrs: Attrs = {}
-    if (labels := x.attrs.get("names")) is None and (names := x.names) is not None:
-        labels = Character(names)
-    if labels is not None:
-        attrs["names"] = Character(gather(boxed(labels), at, has_na))
-    if inherits(x, "factor"):
-        attrs |= {k: x.attrs[k] for k in ("contrasts", "levels", "class") if k in x.attrs}
+    if "names" in own:
+        attrs["names"] = _taken_labels(own["names"], at, has_na)
+    elif "dimnames" in own and (names := x.names) is not None:
+        attrs["names"] = _taken_labels(Character(names), at, has_na)
+    if "class" in own and "factor" in x.classes:
+        for name in ("contrasts", "levels", "class"):
+            if name in own:
+                attrs[name] = own[name]
     return cls(gather(x, at, has_na), attrs or None)
 
 
 def _subset_vector(x: Vector, index: Value, drop: bool) -> Vector:
     if index is MISSING:
         return x.like(x.data.copy(), x.attrs)
-    extent = len(x)
-    cells = cell_positions(x, index) if x.attrs and getattr(index, "attrs", None) else None
-    found = (cells or positions(index, extent, x)).within(extent)
+    extent, is_array = len(x), x.attrs and "dim" in x.attrs
+    found = (is_array and cell_positions(x, index)) or positions(index, extent, x)
+    if found.end > extent:
+        found = found.within(extent)
     result: Vector = take(x, found.at, found.has_na)
-    if x.attrs and "dim" in x.attrs and len(x.dim or ()) == 1 and (len(result) > 1 or not drop):
-        shape: Attrs = {"dim": Integer(np.array([len(result)], dtype=np.int32))}
+    if is_array and len(x.dim or ()) == 1 and (len(found.at) > 1 or not drop):
+        shape = shape_attrs((len(found.at),))
         if (dimnames := x.attr("dimnames")) is not None:
             shape["dimnames"] = RList([result.attr("names")], dimnames.attrs)
         return result.with_attrs({"names": None, **shape})
     return result
 
 
+def _remaining_names(labels: list[Any], kept: list[int]) -> Any:
+    """The names of what is left of an array, with at most one axis `kept`."""
+    if kept:
+        return labels[kept[0]]
+    named = [item for item in labels if item is not None]
+    return named[0] if len(named) == 1 else None
+
+
 def array_attrs(shape: Sequence[int], dimnames: RList | None, drop: bool) -> Attrs | None:
     """The attributes of an array of this shape, after dropping extents of one if `drop`."""
-    kept = [axis for axis, extent in enumerate(shape) if extent != 1 or not drop]
-    if len(kept) <= 1 and drop:
-        if dimnames is None:
-            return None
-        named = [item for item in dimnames.data if item is not None]
-        names = dimnames.data[kept[0]] if kept else named[0] if len(named) == 1 else None
-        return None if names is None else {"names": names}
-    attrs = shape_attrs([shape[axis] for axis in kept])
-    if dimnames is not None:
-        items = [dimnames.data[axis] for axis in kept]
-        titles = dimnames.names
-        if any(item is not None for item in items) or (titles is not None and not drop):
-            attrs["dimnames"] = RList(items, None if titles is None else name_attrs(titles[kept]))
+    if drop and 1 in shape:
+        kept = [axis for axis, extent in enumerate(shape) if extent != 1]
+        if len(kept) <= 1:
+            return None if dimnames is None else name_attrs(_remaining_names(dimnames.data, kept))
+        shape = [shape[axis] for axis in kept]
+        if dimnames is not None:
+            titles = None if (names := dimnames.names) is None else name_attrs(names[kept])
+            dimnames = RList([dimnames.data[axis] for axis in kept], titles)
+    elif drop and len(shape) == 1:
+        return None if dimnames is None else name_attrs(dimnames.data[0])
+    attrs = shape_attrs(shape)
+    if dimnames is not None and (
+        dimnames.data.count(None) < len(shape) or (dimnames.attrs and not drop)
+    ):
+        attrs["dimnames"] = dimnames
     return attrs
 
 
-def _matrix_data(x: Atomic, dim: tuple[int, ...], args: Sequence[Value], axes: Any) -> Array:
+def _matrix_data(x: Vector, dim: tuple[int, ...], rows: Array | None, columns: Any) -> Array:
+    """None stands for all the rows, or all the columns."""
     by_column = x.data.reshape(dim[1], dim[0])
-    if args[1] is not MISSING:
-        if args[0] is not MISSING:
-            return by_column[axes[1].at[:, None], axes[0].at].ravel()
-        return by_column.take(axes[1].at, axis=0).ravel()
-    return by_column.take(axes[0].at, axis=1).ravel()
+    if columns is None:
+        return x.data.copy() if rows is None else by_column.take(rows, 1).ravel()
+    if rows is None:
+        return by_column.take(columns, 0).ravel()
+    if len(columns) == 1:
+        return by_column[columns.item()].take(rows)
+    return by_column[columns[:, None], rows].ravel()
 
 
 def _subset_array(x: Vector, args: Sequence[Value], drop: bool) -> Vector:
-    dim = x.dim
+    dim, dimnames = x.dim, x.attr("dimnames")
     if dim is None or len(dim) != len(args):
         raise RError("incorrect number of dimensions")
-    axes: list[Positions] = [axis_positions(x, k, dim[k], args[k]) for k in range(len(dim))]
-    if len(dim) == 2 and isinstance(x, Atomic) and not axes[0].has_na and not axes[1].has_na:
-        data = _matrix_data(x, dim, args, axes)
+    shape, has_na = list(dim), False
+    axes: list[Any] = [None] * len(dim)  # stays None where the subscript is empty
+    labels = None if dimnames is None else dimnames.data.copy()
+    for k, index in enumerate(args):
+        if index is not MISSING:
+            axes[k] = found = axis_positions(x, k, dim[k], index)
+            shape[k], has_na = len(found.at), has_na or found.has_na
+            if labels and labels[k] is not None:
+                labels[k] = _taken_labels(labels[k], found.at, found.has_na) if shape[k] else None
+    if len(dim) == 2 and not has_na and isinstance(x, Atomic):
+        data = _matrix_data(x, dim, axes[0] and axes[0].at, axes[1] and axes[1].at)
     else:
-        cells = flat_positions(dim, axes)
-        data = gather(x, cells.at, cells.has_na)
-    dimnames = x.attr("dimnames")
-    if dimnames is not None:
-        picked = [
-            None if item is None or not len(axis.at)
-            else item if index is MISSING
-            else Character(gather(boxed(item), axis.at, axis.has_na))
-            for item, axis, index in zip(dimnames.data, axes, args, strict=True)
-        ]  # fmt: skip
-        dimnames = RList(picked, dimnames.attrs)
-    attrs = array_attrs([len(axis.at) for axis in axes], dimnames, drop)
+        every = [axis or positions(MISSING, n) for axis, n in zip(axes, dim, strict=True)]
+        data = gather(x, flat_positions(dim, every).at, has_na)
+    attrs = array_attrs(shape, labels and RList(labels, dimnames.attrs), drop)
     if inherits(x, "factor"):
         attrs = {**(attrs or {}), "levels": x.attr("levels"), "class": x.attr("class")}
-    return x.like(data, attrs)
+    return x.plain(data, attrs)
 
 
 def _plain_subset(data: Array, index: Any) -> Array | None:
     """The commonest subscripts of a vector with no attributes; else None."""
     kind = type(index)
     if kind is Logical:
-        is_aligned = len(index.data) == len(data) and not index.has_na()
-        return data.compress(index.data.view(np.bool_)) if is_aligned else None
+        if len(index.data) != len(data) or index.has_na():
+            return None
+        return data.take(index.data.view(_TRUTH).nonzero()[0])
     if kind is IntegerRange and type(run := index.pending) is range:
         is_within = run.step == 1 and run.start >= 1 and run.stop <= len(data) + 1
         return data[run.start - 1 : run.stop - 1].copy() if is_within else None
     if kind is Integer or kind is Double:
-        found = positions(index, len(data))
+        found = number_positions(index.data, len(data))
         return None if found.has_na or found.end > len(data) else data.take(found.at)
     if (kind is float or kind is int) and -len(data) <= index <= -1:
         return np.concatenate((data[: int(-index) - 1], data[int(-index) :]))
@@ -184,20 +208,28 @@ def subset(x: Value, args: Sequence[Value], drop: bool = True) -> Any:
             and (data := _plain_subset(x.data, args[0])) is not None
         ):
             return x.plain(data).element(0) if len(data) == 1 else x.plain(data)
-        is_line = len(args) == 2 and (args[0] is MISSING or args[1] is MISSING)
-        if is_line and (line := _matrix_line(x, *args)) is not None:
-            return line
+        if len(args) == 2 and (args[0] is MISSING or args[1] is MISSING):
+            index = args[args[0] is MISSING]
+            if type(index) in SCALAR_CLASSES and (line := _matrix_line(x, *args)) is not None:
+                return line
+    if not isinstance(x, Vector):
+        return _subset_other(x, args, drop)
+    if len(args) > 1:
+        result = _subset_array(x, args, drop)
+    else:
+        result = _subset_vector(x, args[0] if args else MISSING, drop)
+    return simplest(result) if len(result.data) == 1 else result
+
+
+def _subset_other(x: Value, args: Sequence[Value], drop: bool) -> Any:
     if x is None:
         return None
     if isinstance(x, Call):
         items = subset(call_to_list(x), args)
         return list_to_call(items) if len(items) else None
-    vector = boxed(x)
-    if not isinstance(vector, Vector):
+    if type(x) not in SCALAR_CLASSES:
         raise not_subsettable(x)
-    if len(args) <= 1:
-        return simplest(_subset_vector(vector, args[0] if args else MISSING, drop))
-    return simplest(_subset_array(vector, args, drop))
+    return subset(boxed(x), args, drop)
 
 
 def cell_position(x: Vector, args: Sequence[Value]) -> int:

@@ -29,15 +29,18 @@ from rlite.library.base.matrices import (
 )
 from rlite.library.base.shapes import extents
 from rlite.runtime.attributes import is_object, label_strings, names_of
-from rlite.runtime.build import boxed, make_call, shape_attrs
+from rlite.runtime.build import make_call, shape_attrs
 from rlite.runtime.coerce import as_vector
-from rlite.runtime.combine import combine
+from rlite.runtime.combine import combine, distinct_lengths
 from rlite.runtime.factors import is_factor
 from rlite.runtime.values import (
     MISSING,
+    SCALAR_KINDS,
     Array,
+    Atomic,
     Attrs,
     Character,
+    Closure,
     Function,
     RList,
     Symbol,
@@ -116,12 +119,10 @@ def apply(
     array = _as_array(x)
     axes = axis_numbers(array, margin, "MARGIN")
     cells, inner, size, count = _lined_up(array, axes)
-    if (
-        simplify
-        and len(inner) == 1
-        and (done := statistic_of_runs(fun, cells, np.full(count, size), dots))
-    ):
-        return done.replace_attrs(margin_attrs(array, axes))
+    if simplify and len(inner) == 1 and type(fun) is not Closure:
+        done = statistic_of_runs(fun, cells, np.array([size]).repeat(count), dots)
+        if done is not None:
+            return done.replace_attrs(margin_attrs(array, axes))
     call = repeated_caller(fun, _SLICE, dots)
     parts = _slicer(cells, size, margin_attrs(array, inner) if inner else None)
     if len(array.dim or ()) == 2 and len(axes) == 1:
@@ -133,9 +134,9 @@ def apply(
             return None
         shape = margin_attrs(array, axes) if len(axes) > 1 and length(sample) == 1 else None
         return as_vector(sample).like(as_vector(sample).data[:0], shape)
-    sizes = set(map(length, results))
-    is_atomic = isinstance(boxed(results[0]), Vector) and not isinstance(results[0], RList)
-    if simplify and len(sizes) == 1 and (is_atomic or results[0] is None):
+    sizes = distinct_lengths(results)
+    is_atomic = type(results[0]) in SCALAR_KINDS or isinstance(results[0], Atomic)
+    if simplify and len(sizes) == 1 and is_atomic:
         return _stacked(array, axes, results, sizes.pop())
     return RList(results, margin_attrs(array, axes))
 

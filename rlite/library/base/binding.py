@@ -24,10 +24,12 @@ from rlite.runtime.build import boxed, shape_attrs
 from rlite.runtime.coerce import as_strings, as_vector, data_as
 from rlite.runtime.errors import check_length
 from rlite.runtime.values import (
+    VECTOR_TYPES,
     Array,
     Call,
     Character,
     Function,
+    Pairlist,
     RList,
     Symbol,
     Vector,
@@ -36,7 +38,8 @@ from rlite.runtime.values import (
 
 _EXTENT_NAMES = ("columns", "rows")  # of the extent that the parts must share, for each axis
 _FEW_PARTS = 8
-_RANK, _ATTRS = attrgetter("rank"), attrgetter("attrs")
+_ATTRS, _DATA, _EXPR, _PLAIN, _RANK = map(attrgetter, ("attrs", "data", "expr", "plain", "rank"))
+_VECTORS = frozenset(VECTOR_TYPES.values())
 Dims = Sequence[tuple[int, ...] | None]  # of the parts that are matrices
 
 
@@ -95,8 +98,8 @@ def _dimnames(parts: list[Vector], dims: Dims, labels: list[str], axis: int, ext
 
 
 def _blocks(parts: list[Vector], dims: Dims, cls: Any, axis: int, extent: int) -> list[Array]:
-    """The cells that each part brings, column by column."""
-    blocks, is_list, misfit = [], issubclass(cls, RList), 0
+    """The cells that each part brings, column by column, converted and recycled."""
+    blocks, is_list, misfit = [], cls.rank >= RList.rank, 0
     for place, part in enumerate(parts):
         cells = part.data if part.plain is cls else data_as(part, cls)
         if is_list:
@@ -115,29 +118,34 @@ def _blocks(parts: list[Vector], dims: Dims, cls: Any, axis: int, extent: int) -
 
 def _interleaved(blocks: list[Array], extent: int, has_matrix: bool) -> Array:
     """The data of the matrix whose rows the blocks hold."""
-    if has_matrix or len(blocks) <= _FEW_PARTS:
+    if has_matrix or len(blocks) <= _FEW_PARTS < extent:
         return np.concatenate([block.reshape(extent, -1) for block in blocks], 1).ravel()
     return np.concatenate(blocks).reshape(-1, extent).ravel("F")
 
 
-def _bind(values: list[Any], labels: list[str], axis: int) -> Vector:
+def _bind(parts: list[Vector], labels: list[str] | None, axis: int, has_attrs: bool) -> Vector:
     """Join vectors and matrices into a matrix: as rows along axis 0, as columns along axis 1."""
-    parts = [value if isinstance(value, Vector) else _part(value) for value in values]
-    dims = [dim if part.attrs and len(dim := part.dim or ()) == 2 else None for part in parts]
-    has_matrix = any(dims)
-    extent = _shared_extent(dims, axis) or 0 if has_matrix else max(map(len, parts))
-    cls = max(parts, key=_RANK).plain
+    dims: Dims = [None] * len(parts)
+    if has_attrs:
+        dims = [dim if part.attrs and len(dim := part.dim or ()) == 2 else None for part in parts]
+    blocks, has_matrix = list(map(_DATA, parts)), has_attrs and any(dims)
+    sizes, kinds = set(map(len, blocks)), set(map(_PLAIN, parts))
+    extent = _shared_extent(dims, axis) or 0 if has_matrix else max(sizes)
+    cls = max(kinds, key=_RANK) if len(kinds) > 1 else parts[0].plain
     check_length(extent * len(parts))
-    blocks = _blocks(parts, dims, cls, axis, extent)
+    if len(kinds) > 1 or sizes != {extent} or cls.rank >= RList.rank:
+        cls = RList if cls is Pairlist else cls
+        blocks = _blocks(parts, dims, cls, axis, extent)
     data = (
         np.concatenate(blocks) if axis or not extent else _interleaved(blocks, extent, has_matrix)
     )
     count = len(data) // extent if extent else sum(1 if dim is None else dim[axis] for dim in dims)
     attrs = shape_attrs((extent, count) if axis else (count, extent))
-    may_have_labels = any(labels) or any(map(_ATTRS, parts))
-    if may_have_labels and (dimnames := _dimnames(parts, dims, labels, axis, extent)):
+    if (labels or has_attrs) and (
+        dimnames := _dimnames(parts, dims, labels or [""] * len(parts), axis, extent)
+    ):
         attrs["dimnames"] = dimnames
-    return cls(data.tolist() if issubclass(cls, RList) else data, attrs)
+    return cls(data.tolist() if cls.rank >= RList.rank else data, attrs)
 
 
 def _method(r: Evaluator, name: str, values: list[Any], env: Environment) -> Function | None:
@@ -149,20 +157,31 @@ def _method(r: Evaluator, name: str, values: list[Any], env: Environment) -> Fun
     return None
 
 
+def _labels(r: Evaluator, dots: Dots, level: int) -> list[str] | None:
+    """What each argument is called; None if none has a name."""
+    exprs = list(map(_EXPR, dots.values))
+    if level != 1 or dots.names:
+        names = dots.names or [None] * len(exprs)
+        return [_label(r, name, expr, level) for name, expr in zip(names, exprs, strict=True)]
+    if Symbol not in map(type, exprs):
+        return None
+    return [expr.name if type(expr) is Symbol else "" for expr in exprs]
+
+
 def _bind_call(r: Evaluator, env: Environment, dots: Dots, level: int, axis: int) -> Value:
-    values = [promise.force() for promise in dots.values]
-    if level == 1 and not dots.names:
-        labels = [p.expr.name if type(p.expr) is Symbol else "" for p in dots.values]
-    else:
-        labels = [_label(r, name, promise.expr, level) for name, promise in dots.items()]
-    if (method := _method(r, "cbind" if axis else "rbind", values, env)) is not None:
+    parts = values = [promise.force() for promise in dots.values]
+    are_vectors = _VECTORS.issuperset(map(type, values))
+    may_dispatch = not are_vectors or any(map(_ATTRS, values))
+    if may_dispatch and (method := _method(r, "cbind" if axis else "rbind", values, env)):
         if level != 1 and "deparse.level" in method.formals:
             names = (*(name for name, _ in dots.items()), "deparse.level")
             dots = Dots([*dots.values, level], names)
         return r.apply(method, dots.values, dots.names, env=env)
-    if values.count(None) == len(values):
+    if not values or (values[0] is None and values.count(None) == len(values)):
         return None
-    return _bind(values, labels, axis)
+    if not are_vectors:
+        parts = [value if isinstance(value, Vector) else _part(value) for value in values]
+    return _bind(parts, _labels(r, dots, level), axis, may_dispatch and any(map(_ATTRS, parts)))
 
 
 @builtin("cbind(..., deparse.level = 1)")

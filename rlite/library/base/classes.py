@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from functools import lru_cache
 from typing import Any
 
 from rlite.interpreter.dispatch import dispatch_frame, dispatch_object, next_method
@@ -24,12 +25,13 @@ from rlite.library.api import (
 )
 from rlite.runtime import attributes, identity
 from rlite.runtime.attributes import attr, class_of, dim_of, dispatch_classes, set_attr
-from rlite.runtime.build import boxed, named_list, strings
+from rlite.runtime.build import class_attr, named_list, strings
 from rlite.runtime.coerce import as_strings, coerce
 from rlite.runtime.environment import Frame
 from rlite.runtime.errors import Return
 from rlite.runtime.values import (
     VECTOR_TYPES,
+    ArgNames,
     Call,
     Character,
     Double,
@@ -50,6 +52,7 @@ _OLD_SPELLINGS = {
     ".Tsp": "tsp",
     ".Label": "levels",
 }
+_BASIC_CLASSES = frozenset(("numeric", "matrix", "array", "function", *VECTOR_TYPES))
 # R has these as primitives; every other builtin stands for a closure.
 _SPECIALS = frozenset(
     "if for while repeat break next return function quote switch substitute missing on.exit call"
@@ -81,7 +84,7 @@ def is_primitive_function(x: Value) -> bool:
 def class_(x: Value) -> Value:
     """The classes of a value: its class attribute, or else what its type and shape imply."""
     value = attr(x, "class")
-    return strings(class_of(x)) if value is None else value
+    return class_attr(class_of(x)) if value is None else value
 
 
 @builtin("oldClass(x)")
@@ -105,9 +108,9 @@ def set_old_class(x: Value, value: Value) -> Value:
 @builtin("`class<-`(x, value)")
 def set_class(x: Value, value: Value) -> Value:
     """Set the class. The name of a basic type converts to that type."""
-    classes = value if value is None or isinstance(value, Character) else strings(as_strings(value))
-    name = as_strings(classes)[0] if length(classes) == 1 else None
-    if name not in ("numeric", "matrix", "array", "function", *VECTOR_TYPES):
+    classes = value if type_of(value) in ("character", "NULL") else strings(as_strings(value))
+    name = classes if type(classes) is str else length(classes) == 1 and as_strings(classes)[0]
+    if name not in _BASIC_CLASSES:
         return set_attr(x, "class", classes)
     plain = set_attr(x, "class", None)
     if name == "numeric":
@@ -135,9 +138,11 @@ def unclass(x: Value) -> Value:
 @builtin("inherits(x, what, which = FALSE)")
 def inherits(x: Value, what: Value, which: bool) -> Any:
     """Whether a value has one of the given classes."""
-    if not isinstance(boxed(what), Character):
-        raise RError("'what' must be a character vector or an object with a nameOfClass() method")
     classes = dispatch_classes(x) if attributes.is_object(x) else class_of(x)
+    if type(what) is str and not which:
+        return what in classes
+    if type_of(what) != "character":
+        raise RError("'what' must be a character vector or an object with a nameOfClass() method")
     wanted = as_strings(what).tolist()
     if which:
         return [classes.index(name) + 1 if name in classes else 0 for name in wanted]
@@ -181,9 +186,11 @@ def get_attributes(x: Value) -> Value:
 
 
 def _with_attributes(x: Value, items: list[tuple[Any, Value]]) -> Value:
-    if not all(name for name, _ in items):
-        raise RError("attributes must be named")
-    for name, value in sorted(items, key=lambda item: item[0] != "dim"):
+    for name, value in (
+        items if len(items) < 2 else sorted(items, key=lambda item: item[0] != "dim")
+    ):
+        if not name:
+            raise RError("attributes must be named")
         x = set_attr(RList([]) if x is None else x, name, value)
     return x
 
@@ -214,8 +221,7 @@ def set_most_attributes(obj: Value, value: RList) -> Value:
 def structure(data: Value, dots: Dots) -> Value:
     """A value with the given attributes added."""
     items = [(_OLD_SPELLINGS.get(name or "", name), value) for name, value in dots.items()]
-    classes = dots.get("class")
-    if isinstance(boxed(data), Double) and classes is not None and "factor" in as_strings(classes):
+    if type_of(data) == "double" and "factor" in as_strings(dots.get("class")).tolist():
         data = coerce(data, VECTOR_TYPES["integer"])
     return _with_attributes(data, items)
 
@@ -267,18 +273,25 @@ def _direct_dispatch(frame: Frame, generic: str | None) -> Dispatch:
     return Dispatch(generic or name.partition(".")[0], classes, frame.caller, name)
 
 
+@lru_cache(maxsize=256)
+def _supplied(formals: tuple[str, ...], count: int, names: ArgNames) -> list[tuple[Symbol, int]]:
+    """Each formal that a running call has supplied, with the argument's place."""
+    plan = match_arguments(formals, [None] * count, names)
+    return [(Symbol(formal), place) for formal, place in plan.supplied.items()]
+
+
 @builtin("NextMethod(generic = NULL, object = NULL, ...)", visible=None, ignore=("object",))
 def call_next_method(r: Machine, caller: Caller, generic: str | None, dots: LazyDots) -> Value:
     """Call the method for the next class, with the same arguments and any new ones."""
     frame = _calling_frame(caller, "NextMethod")
     dispatch = frame.dispatch or _direct_dispatch(frame, generic)
-    passed = list(frame.args)
-    plan = match_arguments(tuple(frame.function.formals), passed, frame.arg_names)
-    for formal, place in plan.supplied.items():
-        if passed[place] is not MISSING:
-            passed[place] = Promise(Symbol(formal), frame)
-    given = Dots(passed, frame.arg_names).without(*filter(None, dots.names or ()))
-    args, names = r.arguments_for((given, dots), {})
+    args, names = list(frame.args), frame.arg_names
+    for formal, place in _supplied(tuple(frame.function.formals), len(args), names):
+        if args[place] is not MISSING:
+            args[place] = Promise(formal, frame)
+    if dots.values:
+        given = Dots(args, names).without(*filter(None, dots.names or ()))
+        args, names = r.arguments_for((given, dots), {})
     call = Call(Symbol(dispatch.generic), frame.call.args, frame.call.names)
     return next_method(r, call, dispatch, args, names)
 

@@ -17,10 +17,11 @@ from rlite.runtime.values import Array, Complex
 
 def _declare_part(name: str, doc: str, part: Callable[[Array], Array]) -> None:
     def body(z: Value) -> Value:
-        if not isinstance(z, Complex) and not is_number_like(z):
+        if isinstance(z, Complex):
+            return from_array(part(z.data).copy(), z.attrs)
+        if not is_number_like(z):
             raise RError("non-numeric argument to function")
-        data = z.data if isinstance(z, Complex) else as_doubles(z)
-        return from_array(np.array(part(data)), boxed(z).attrs)
+        return from_array(part(as_doubles(z)).copy(), boxed(z).attrs)
 
     body.__doc__ = doc
     builtin(f"{name}(z)", dispatch="Complex")(body)

@@ -82,6 +82,8 @@ def subset_factor(x: Value, dots: Subscripts, drop: bool) -> Value:
     """Elements of a factor; `drop = TRUE` also drops the levels that are then unused."""
     indices = dots.values
     if len(indices) == 1 and isinstance(x, Integer) and not drop and is_bare(x):
+        if type(index := indices[0]) in (int, float) and 1 <= index <= len(x.data):
+            return Integer(x.data[int(index) - 1 : int(index)].copy(), x.attrs)
         return Integer(boxed(subset(Integer(x.data), indices)).data, x.attrs)
     result = subset(x, indices)
     return drop_levels(result, MISSING) if drop else result
@@ -213,23 +215,30 @@ def _comparable_labels(x: Value) -> Value:
     return Character(looked_up(x, string_array([None, *levels])))
 
 
+def _compared_with_label(x: Integer, label: str, is_equal: bool) -> Value:
+    levels = levels_of(x).tolist()
+    code = levels.index(label) + 1 if label in levels else 0
+    if len(x.data) == 1:
+        return NA if (own := x.data.item()) == NA_INTEGER else (own == code) == is_equal
+    return compare("==" if is_equal else "!=", Integer(x.data), code)
+
+
 @method("Ops.factor(e1, e2)")
 def factor_operator(dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value:
     """Factors can be compared for equality, by label."""
     operator = dispatch.generic
     if operator not in ("==", "!="):
         return _meaningless(operator, "factor", e1, e2)
+    if type(e2) is str and isinstance(e1, Integer) and is_factor(e1):
+        return _compared_with_label(e1, e2, operator == "==")
     if is_factor(e1) and is_factor(e2):
         left, right = levels_of(e1).tolist(), levels_of(e2).tolist()
         if left == right:
             return compare(operator, Integer(as_integers(e1)), Integer(as_integers(e2)))
         if set(left) != set(right):
             raise RError("level sets of factors are different")
-    elif isinstance(e1, Integer) and is_factor(e1) and isinstance(e2, (str, int, float)):
-        text, is_equal = as_strings(e2)[0], operator == "=="
-        if text is not None:
-            by_level = [(level == text) == is_equal for level in levels_of(e1).tolist()]
-            return Logical(looked_up(e1, np.array([Logical.na, *by_level], dtype=np.int8)))
+    elif isinstance(e1, Integer) and is_factor(e1) and isinstance(e2, (int, float)) and e2 == e2:
+        return _compared_with_label(e1, as_strings(e2)[0], operator == "==")
     return compare(operator, _comparable_labels(e1), _comparable_labels(e2))
 
 

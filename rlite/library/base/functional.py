@@ -30,13 +30,17 @@ from rlite.library.api import (
 )
 from rlite.library.base.combining import unlist
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import class_of, dim_of, inherits, is_object, label_strings, names_of
+from rlite.runtime.attributes import class_of, dim_of, is_object, label_strings, names_of
 from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, make_call, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_condition, as_logicals, as_strings, as_vector, data_as
-from rlite.runtime.combine import combine
+from rlite.runtime.combine import combine, distinct_lengths
 from rlite.runtime.evaluator import current
+from rlite.runtime.factors import is_factor
+from rlite.runtime.ordering import one_based
+from rlite.runtime.subset import subset
 from rlite.runtime.values import (
     SCALAR_KINDS,
+    ArgNames,
     Array,
     Call,
     Character,
@@ -53,12 +57,13 @@ from rlite.runtime.values import (
 from rlite.syntax.parser import parse_one
 
 _EACH = (make_call("[[", Symbol("X"), Symbol("i")),)
+_FOLDED = (Symbol("init"), make_call("[[", Symbol("x"), Symbol("i")))
 
 
 def as_sequence(r: Evaluator, x: Value) -> Vector:
     """What `lapply` steps through: a vector as it is, anything else by `as.list`."""
-    vector = boxed(x)
-    if isinstance(vector, Vector) and (not is_object(vector) or vector.classes == ("data.frame",)):
+    vector = x if isinstance(x, Vector) else boxed(x)
+    if isinstance(vector, Vector) and (not vector.attrs or vector.classes in ((), ("data.frame",))):
         return vector
     return RList([]) if x is None else as_vector(r.call("as.list", x))
 
@@ -90,22 +95,20 @@ def _stacked(data: Vector, first: Value, count: int, names: Array | None, higher
     return data.replace_attrs(shape_attrs((length(first), count), (names_of(first), names)))
 
 
-def _sizes(items: Sequence[Value]) -> set[int]:
-    return {1} if SCALAR_CLASSES.keys() >= set(map(type, items)) else set(map(length, items))
-
-
 def simplify(results: RList, higher: bool = False) -> Value:
     """A list of results as a vector or a matrix, if they are all equally long."""
     items = results.data
     if not items:
         return results
-    sizes = _sizes(items)
+    if SCALAR_CLASSES.keys() >= set(map(type, items)):
+        return combine(items, results.names)
+    sizes = distinct_lengths(items)
     if len(sizes) > 1 or sizes == {0}:
         return results
     if sizes == {1}:
         joined = unlist(current(), results, False, True)
         return joined if length(joined) == len(items) else results
-    are_factors = all(inherits(item, "factor") for item in items)
+    are_factors = is_factor(items[0]) and all(map(is_factor, items))
     parts = [Character(label_strings(item)) for item in items] if are_factors else items
     data = as_vector(combine(parts, use_names=False))
     if len(data) != len(items) * length(items[0]):
@@ -115,8 +118,8 @@ def simplify(results: RList, higher: bool = False) -> Value:
 
 
 def _simplified_as_asked(results: RList, how: Value) -> Value:
-    is_array = isinstance(how, str) and how == "array"
-    return simplify(results, is_array) if is_array or as_condition(how) else results
+    is_array = how == "array"
+    return simplify(results, is_array) if how is True or is_array or as_condition(how) else results
 
 
 @builtin("simplify2array(x, higher = TRUE, except = c(0L, 1L))")
@@ -164,6 +167,17 @@ def vapply(
     return _stacked(data, model, len(results), names, True)
 
 
+def _argument_names(args: RList) -> ArgNames:
+    names = [] if (known := args.names) is None else known.tolist()
+    return tuple(name or None for name in names) if any(names) else None
+
+
+@lru_cache(maxsize=16)
+def _dot_elements(count: int) -> list[Call]:
+    """What `substitute` sees for the arguments that `mapply` passes."""
+    return [make_call("[[", make_call("[[", Symbol("dots"), k + 1), 1) for k in range(count)]
+
+
 @builtin("mapply(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE)")
 def mapply(
     r: Evaluator, fun: Function, dots: Dots, moreargs: RList, simplify: Value, use_names: bool
@@ -174,13 +188,9 @@ def mapply(
     count = max(sizes) if sizes and all(sizes) else 0
     if count and any(count % size for size in sizes):
         warn("longer argument not a multiple of length of shorter")
-    shown = [
-        make_call("[[", make_call("[[", Symbol("dots"), place + 1), 1)
-        for place in range(len(sizes))
-    ]
-    more = Dots(moreargs.data, tuple(name or None for name, _ in moreargs.items()))
+    more = Dots(moreargs.data, _argument_names(moreargs))
     columns = [x if len(x) == count else x.like(recycle(x.data, count)) for x in sequences if count]
-    run = repeated_caller(fun, shown, more, dots.names)
+    run = repeated_caller(fun, _dot_elements(len(sizes)), more, dots.names)
     results = mapped(fun, run, columns, more, dots.names) if count else []
     names = _result_names(sequences[0], dots.values[0]) if use_names and sequences else None
     if names is not None and len(names) != count:
@@ -191,7 +201,9 @@ def mapply(
 @builtin("Map(f, ...)")
 def map_(r: Evaluator, f: Function, dots: Dots) -> Value:
     """As `mapply`, but the result is always a list."""
-    return r.call("mapply", dots, FUN=f, SIMPLIFY=False)
+    if "MoreArgs" in dots or "USE.NAMES" in dots:
+        return r.call("mapply", dots, FUN=f, SIMPLIFY=False)
+    return mapply(r, f, dots, RList([]), False, True)
 
 
 @lru_cache(maxsize=64, typed=True)
@@ -256,19 +268,20 @@ def reduce(
         if not len(items):
             return None
         init, items = items.element(0), items.like(items.data[1:])
-    step = repeated_caller(f, (Symbol("init"), make_call("[[", Symbol("x"), Symbol("i"))))
+    step = repeated_caller(f, _FOLDED)
     totals = folded(f, step, init, items, right, accumulate)
     if not accumulate:
         return totals[0]
     results = RList(totals[:: -1 if right else 1])
-    return simplify(results) if simplify_ and _sizes(totals) == {1} else results
+    return simplify(results) if simplify_ and distinct_lengths(totals) == {1} else results
 
 
 @builtin("Filter(f, x)")
 def filter_(r: Evaluator, f: Function, x: Value) -> Value:
     """The elements for which a function gives TRUE."""
     truths = as_logicals(combine(_results(f, as_sequence(r, x), Dots([])), recursive=True))
-    return r.call("[", x, np.flatnonzero(truths == 1) + 1)
+    chosen = one_based((truths == 1).nonzero()[0])
+    return r.call("[", x, chosen) if is_object(x) else subset(x, (chosen,))
 
 
 def _first_match(f: Function, items: Sequence[Value], right: bool) -> int | None:
@@ -338,19 +351,14 @@ def do_call(r: Evaluator, what: Value, args: Value, quote: bool, envir: Environm
         raise RError("second argument must be a list")
     head = what
     if not isinstance(what, Function):
-        if not isinstance(boxed(what), Character) or length(what) != 1:
+        if type_of(what) != "character" or length(what) != 1:
             raise RError("'what' must be a function or character string")
-        head = Symbol(as_vector(what).data[0])
+        head = Symbol(what if type(what) is str else as_strings(what)[0])
         what = r.find_function(head.name, envir)
-    names = tuple(name or None for name, _ in args.items())
-    call = Call(head, args.data, names)
-    values = [
-        Promise(arg, envir)
-        if not quote and isinstance(arg, (Call, Symbol)) and arg is not MISSING
-        else arg
-        for arg in args.data
-    ]
-    return r.apply(what, values, call.names, call, envir)
+    values, names = args.data.copy(), _argument_names(args)
+    if not quote and not {Call, Symbol}.isdisjoint(map(type, values)):
+        values = [Promise(arg, envir) if type(arg) in (Call, Symbol) else arg for arg in values]
+    return r.apply(what, values, names, Call(head, args.data, names), envir)
 
 
 @builtin("match.fun(FUN, descend = TRUE)")

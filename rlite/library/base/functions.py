@@ -230,11 +230,13 @@ def match_arg(
 ) -> Value:
     """The choice that an argument abbreviates; the choices are its default, unless given."""
     if isinstance(choices, Missing):
-        frame = enclosing_frame(r, caller)
-        if frame is None or arg.text not in frame.function.formals:
+        frame, name = enclosing_frame(r, caller), getattr(arg.expr, "name", "")
+        if frame is None or name not in frame.function.formals:
             raise RError("'arg' must be an argument of the running function, or 'choices' given")
-        choices = as_strings(r.eval(frame.function.formals[arg.text], frame))
-    known, value = tuple(choice or "" for choice in choices), arg.force()
+        choices = as_strings(r.eval(frame.function.formals[name], frame))
+    known, value = tuple([choice or "" for choice in choices.tolist()]), arg.force()
+    if type(value) is str and not several_ok:
+        return match_choice(value, known)
     if not several_ok or value is None:
         return choice_converter(known)(value, "arg")
     wanted = as_strings(value).tolist()

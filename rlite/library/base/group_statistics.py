@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.dispatch import choose_method
 from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import from_array
 from rlite.runtime.environment import Dots
@@ -26,7 +28,6 @@ from rlite.runtime.values import (
     Vector,
 )
 
-_FEW = 4
 _LARGE = 512  # for groups larger than this on average, a call each costs little
 
 
@@ -35,7 +36,7 @@ class _Runs:
 
     def __init__(self, data: Array, sizes: Array) -> None:
         self.data, self.sizes = data, sizes
-        self.starts = sizes.cumsum() - sizes
+        self.starts = np.add.accumulate(sizes) - sizes
         self.is_real = data.dtype.kind == "f"
 
     def sums(self) -> Array:
@@ -99,20 +100,25 @@ _WITHOUT_NA_RM = ("length", "which.max", "which.min")
 _EXTENDED = ("sum", "mean", "var", "sd")
 
 
+def _has_users_method(name: str, x: Vector) -> bool:
+    r: Any = current()
+    chosen = choose_method(r, name, (*dispatch_classes(x), "default"), r.global_env)
+    return chosen is not None and type(chosen[0]) is Closure
+
+
 def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
     """`function(group, ...)` for groups that follow each other in `x`; None if that needs calls."""
     name = function.name if type(function) is Builtin else ""
     if name not in _STATISTICS or not isinstance(x, (Double, Integer, Logical)) or x.attrs:
         return None
-    if len(sizes) < _FEW or not 0 < len(x) <= _LARGE * len(sizes):
+    if not 0 < len(x.data) <= _LARGE * len(sizes):
         return None
     if name in _EXTENDED and not HAS_EXTENDED:
         return None
-    method = current().find_method(name, (*dispatch_classes(x), "default"))
-    if type(method) is Closure and name in ("mean", "median"):
+    if name in ("mean", "median") and _has_users_method(name, x):
         return None
-    na_rm = dots.get("na.rm") if len(dots) == 1 and name not in _WITHOUT_NA_RM else None
-    if len(dots) and type(na_rm) is not bool:
+    na_rm = dots.get("na.rm") if len(dots.values) == 1 and name not in _WITHOUT_NA_RM else None
+    if dots.values and type(na_rm) is not bool:
         return None
     data = x.data
     if name != "length" and x.has_na():

@@ -35,7 +35,7 @@ from rlite.runtime.build import (
     shape_attrs,
 )
 from rlite.runtime.coerce import as_vector
-from rlite.runtime.combine import combine
+from rlite.runtime.combine import combine, distinct_lengths
 from rlite.runtime.factors import (
     make_factor,
 )
@@ -48,7 +48,6 @@ from rlite.runtime.values import (
     Integer,
     RList,
     Vector,
-    length,
 )
 from rlite.syntax.deparse import deparse
 
@@ -56,11 +55,13 @@ generic(__name__, "by(data, INDICES, FUN, ..., simplify = TRUE)")
 
 
 def _index_factors(index: Value, count: int) -> list[Integer]:
-    is_list = isinstance(index, RList) and not inherits(index, "POSIXlt")
-    groups = [as_factor(item) for item in (as_vector(index).data if is_list else [index])]
+    if isinstance(index, RList) and not inherits(index, "POSIXlt"):
+        groups = list(map(as_factor, index.data))
+    else:
+        groups = [as_factor(index)]
     if not groups:
         raise RError("'INDEX' is of length zero")
-    if any(len(group) != count for group in groups):
+    if set(map(len, groups)) != {count}:
         raise RError("arguments must have same length")
     return groups
 
@@ -97,7 +98,7 @@ def tapply(
     values = group_results(r, fun, x, rows, dots)
     if not simplify:
         values = RList(values.elements())
-    elif isinstance(values, RList) and {1}.issuperset(map(length, values.data)):
+    elif isinstance(values, RList) and distinct_lengths(values.data) <= {1}:
         values = as_vector(combine(values.data, use_names=False))
     if len(values) < count or default is not NA:
         blank = RList([None]) if isinstance(values, RList) else as_vector(default)

@@ -22,15 +22,13 @@ from rlite.library.api import (
 )
 from rlite.library.base.frame_indexing import class_last
 from rlite.library.base.group_statistics import statistic_of_runs
-from rlite.runtime.attributes import attr, dim_of, is_object
+from rlite.runtime.attributes import attr, is_object
 from rlite.runtime.build import (
     boxed,
     make_call,
     name_attrs,
 )
-from rlite.runtime.factors import (
-    factor_codes,
-)
+from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.frames import (
     as_environment,
     is_bare,
@@ -56,11 +54,11 @@ _EACH_ITEM = make_call("[[", Symbol("X"), Symbol("i"))
 
 def cell_codes(groups: Sequence[Integer]) -> tuple[Array, list[int]]:
     """Each case's cell in the table of the factors, or -1, and the shape of that table."""
-    shape = [length(group.attr("levels")) for group in groups]
+    if len(groups) == 1:
+        return factor_codes(groups[0]), [len(levels_of(groups[0]))]
+    shape = [len(levels_of(group)) for group in groups]
     if math.prod(shape) > MAX_INTEGER:
         raise RError("attempt to make a table with >= 2^31 elements")
-    if len(groups) == 1:
-        return factor_codes(groups[0]), shape
     cells, first = groups[-1].data.astype(np.intp), 1
     for group, extent in zip(groups[-2::-1], shape[-2::-1], strict=True):
         cells *= extent
@@ -78,8 +76,9 @@ class Groups:
 
     def __init__(self, codes: Array, count: int, keeps_empty: bool = True) -> None:
         self._codes, self._counts = codes, tally(codes, -1, count + 1)
-        self.used = self._counts[1:].nonzero()[0]  # the codes that occur
-        self.sizes = self._counts[1:] if keeps_empty else self._counts[1:].take(self.used)
+        sizes = self._counts[1:]
+        self.used = sizes.nonzero()[0]  # the codes that occur
+        self.sizes = sizes if keeps_empty else sizes[self.used]
         self._places: Array | None = None
 
     @property
@@ -97,7 +96,7 @@ class Groups:
 
     def cut(self, data: Array) -> list[Array]:
         """The stretches of an array that is in the order of `places`."""
-        ends = self.sizes.cumsum().tolist()
+        ends = list(itertools.accumulate(self.sizes.tolist()))
         return list(map(data.__getitem__, map(slice, [0, *ends], ends)))
 
     def spread(self, values: Array) -> Array | None:
@@ -122,12 +121,12 @@ def pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
     vector = boxed(x)
     if not isinstance(vector, Vector):
         raise RError("first argument must be a vector")
-    if is_frame(x):
+    if vector.attrs and is_frame(x):
         return frame_pieces(r, x, groups)
-    if vector.dim and not is_object(x):
+    if vector.attrs and vector.dim:
+        if is_object(x):
+            return [r.call("[", x, at + 1) for at in groups.rows()]
         vector = vector.replace_attrs(name_attrs(vector.names))
-    if vector.dim:
-        return [r.call("[", x, at + 1) for at in groups.rows()]
     if isinstance(vector, Atomic) and is_bare(vector):
         parts = groups.cut(groups.lined_up(vector.data))
         return list(map(vector.plain, parts, itertools.repeat(vector.attrs)))
@@ -156,4 +155,4 @@ def formula_variables(r: Evaluator, formula: Value, data: Value) -> RList:
 
 
 def case_count(x: Value) -> int:
-    return length(x) if dim_of(x) else row_count(x)
+    return row_count(x) if isinstance(x, RList) and not x.dim else length(x)

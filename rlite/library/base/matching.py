@@ -184,6 +184,8 @@ def duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> Logica
 @method("anyDuplicated.default(x, incomparables = FALSE, fromLast = FALSE, ...)")
 def any_duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> int:
     """The position of the first element that repeats an earlier one, or 0."""
+    if (keys := _short_keys(x)) is not None and len(set(keys)) == len(keys):
+        return 0
     return _first_repeat(duplicated_default(x, incomparables, fromlast).data, fromlast)
 
 

@@ -24,6 +24,7 @@ from rlite.runtime.rounding import (
 from rlite.runtime.values import Array, Atomic, Complex, Double, Integer, Logical
 
 Kernel = Callable[..., Any]
+_NUMBERS = frozenset((float, int))
 
 
 def math_operand(x: Value) -> Atomic:
@@ -46,8 +47,13 @@ def _with_missing_kept(result: Array, operands: list[Array]) -> Array:
     return result
 
 
-def map_real(kernel: Kernel, *args: Value) -> Double:
+def map_real(kernel: Kernel, *args: Any) -> Double:
     """Apply a function of real arrays to recycled arguments; the first longest gives attributes."""
+    if _NUMBERS.issuperset(map(type, args)) and math.isfinite(sum(args)):
+        result = kernel(*map(as_doubles, args))
+        if result.item() != result.item():
+            warn("NaNs produced")
+        return Double(result)
     vectors = [math_operand(arg) for arg in args]
     if any(isinstance(vector, Complex) for vector in vectors):
         raise RError("unimplemented complex function")
@@ -165,6 +171,8 @@ def log(x: Value, base: Value | Missing) -> Value:
         return math.log(x) if (type(x) is float or type(x) is int) and x > 0 else _map(np.log, x)
     if type(base) in (float, int) and base in (2, 10):
         return _log2(x) if base == 2 else _log10(x)
+    if isinstance(x, (int, float)) and isinstance(base, (int, float)) and x > 0 and base > 1:
+        return math.log(x) / math.log(base)
     if isinstance(x, Complex) or isinstance(base, Complex):
         logs = (Complex(np.log(as_complexes(part))) for part in (x, base))
         return boxed(arithmetic("/", *logs)).replace_attrs(boxed(x).attrs)
@@ -174,6 +182,8 @@ def log(x: Value, base: Value | Missing) -> Value:
 @builtin("atan2(y, x)")
 def atan2(y: Value, x: Value) -> Value:
     """The angle between the x axis and the line from the origin to (x, y)."""
+    if isinstance(y, (int, float)) and isinstance(x, (int, float)) and y == y and x == x:
+        return math.atan2(y, x)
     return map_real(np.arctan2, y, x)
 
 

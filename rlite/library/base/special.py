@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,11 +13,11 @@ import numpy as np
 from rlite.estimation.scipy_parts import special
 from rlite.library.api import Choice, Evaluator, Integers, RError, Value, builtin, warn
 from rlite.library.base.maths import declare_math, map_real
-from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import is_number_like
+from rlite.runtime.arithmetic import arithmetic, recycle
+from rlite.runtime.attributes import is_number_like, is_object
 from rlite.runtime.coerce import as_integers, as_raws
 from rlite.runtime.ordering import row_codes
-from rlite.runtime.values import NA_INTEGER, Array, Double, Integer
+from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, Array, Double, Integer
 
 _FACTORIALS = np.array([float(math.factorial(n)) for n in range(171)])
 _SHORT = 100
@@ -59,7 +60,7 @@ def _trigamma(x: Array) -> Array:
 
 _declare = partial(declare_math, takes_complex=False, module=__name__)
 _gamma_of = _declare("gamma", "The gamma function.", _gamma, _gamma_of_number)
-_declare(
+_log_gamma_of = _declare(
     "lgamma",
     "log(abs(gamma(x))).",
     _log_gamma,
@@ -80,18 +81,27 @@ def factorial(r: Evaluator, x: Value) -> Value:
     """`gamma(x + 1)`: for a whole number, the product of 1, 2, ..., x."""
     if isinstance(x, (int, float)):
         return _gamma_of(x + 1.0)
+    if not is_object(x):
+        return _gamma_of(arithmetic("+", x, 1.0))
     return r.call("gamma", r.call("+", x, 1.0))
 
 
 @builtin("lfactorial(x)")
 def lfactorial(r: Evaluator, x: Value) -> Value:
     """The logarithm of the factorial."""
-    return r.call("lgamma", x + 1.0 if isinstance(x, (int, float)) else r.call("+", x, 1.0))
+    if not is_object(x):
+        return _log_gamma_of(arithmetic("+", x, 1.0))
+    return r.call("lgamma", r.call("+", x, 1.0))
 
 
 def _of_positive(function: Callable[..., Any], a: Any, b: Any) -> Value:
-    if type(a) is type(b) is float and 0 < a < math.inf and 0 < b < math.inf:
-        return float(function(a, b))
+    if (
+        type(a) in (int, float)
+        and type(b) in (int, float)
+        and 0 < a < math.inf
+        and 0 < b < math.inf
+    ):
+        return float(function(float(a), float(b)))
     return map_real(lambda p, q: np.where((p < 0) | (q < 0), np.nan, function(p, q)), a, b)
 
 
@@ -148,10 +158,14 @@ def choose(n: Value, k: Value) -> Value:
     return map_real(_choose, n, k)
 
 
+def _log_choose_within(n: Any, k: Any) -> Any:
+    return -np.log1p(n) - special("betaln")(n - k + 1, k + 1)
+
+
 def _log_choose(n: Array, k: Array) -> Array:
     k = _whole(k)
     n = np.where(n < 0, k - n - 1, n)
-    general = -np.log1p(n) - special("betaln")(n - k + 1, k + 1)
+    general = _log_choose_within(n, k)
     is_zero = (k < 0) | ((n < k) & (n == np.floor(n)))
     return np.select([is_zero, (k == 0) | (k == n), k == 1], [-np.inf, 0.0, np.log(n)], general)
 
@@ -159,6 +173,8 @@ def _log_choose(n: Array, k: Array) -> Array:
 @builtin("lchoose(n, k)")
 def lchoose(n: Value, k: Value) -> Value:
     """The logarithm of the absolute value of `choose(n, k)`."""
+    if isinstance(n, (int, float)) and isinstance(k, (int, float)) and k % 1 == 0 and 1 < k < n:
+        return float(_log_choose_within(float(n), float(k)))
     return map_real(_log_choose, n, k)
 
 
@@ -201,9 +217,11 @@ def _bitwise(operation: Callable[[Array, Array], Array], a: Value, b: Value) -> 
     return Integer(np.where(missing, NA_INTEGER, operation(left, right)).astype(np.int32))
 
 
-def _declare_bitwise(name: str, ufunc: Any) -> None:
-    def body(a: Value, b: Value) -> Value:
-        return _bitwise(ufunc, a, b)
+def _declare_bitwise(name: str, operation: Any) -> None:
+    def body(a: Any, b: Any) -> Value:
+        if {type(a), type(b)} <= {int, float} and 0 <= a <= MAX_INTEGER and 0 <= b <= MAX_INTEGER:
+            return operation(int(a), int(b))
+        return _bitwise(operation, a, b)
 
     body.__doc__ = f"The bit-by-bit {name.lower()} of integers."
     builtin(f"bitw{name}(a, b)")(body)
@@ -221,9 +239,9 @@ def _declare_shift(side: str, ufunc: Any) -> None:
     builtin(f"bitwShift{side[0].upper()}(a, n)")(body)
 
 
-_declare_bitwise("And", np.bitwise_and)
-_declare_bitwise("Or", np.bitwise_or)
-_declare_bitwise("Xor", np.bitwise_xor)
+_declare_bitwise("And", operator.and_)
+_declare_bitwise("Or", operator.or_)
+_declare_bitwise("Xor", operator.xor)
 _declare_shift("left", np.left_shift)
 _declare_shift("right", np.right_shift)
 

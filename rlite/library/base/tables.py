@@ -97,8 +97,9 @@ def count_cells(groups: Sequence[Integer], titles: Labels) -> Integer:
 
 def _argument_titles(r: Evaluator, dots: Dots, deparse_level: int) -> list[str]:
     def title(expr: Value) -> str:
-        is_shown = deparse_level == 2 or (deparse_level == 1 and isinstance(expr, Symbol))
-        return r.deparse(expr) if is_shown else ""
+        if deparse_level == 1:
+            return expr.name if isinstance(expr, Symbol) else ""
+        return r.deparse(expr) if deparse_level == 2 else ""
 
     return [tag or title(argument.expr) for tag, argument in dots.items()]
 
@@ -116,7 +117,7 @@ def table(
     deparse_level: int = 1,
 ) -> Integer:
     """Count the cases at each combination of the levels of one or more factors."""
-    items = [force(argument) for argument in dots]
+    items = list(map(force, dots.values))
     titles: Any = _argument_titles(r, dots, deparse_level)
     if len(items) == 1 and isinstance(items[0], RList) and not inherits(items[0], "POSIXlt"):
         names, items = items[0].names, items[0].data
