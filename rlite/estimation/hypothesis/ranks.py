@@ -32,7 +32,7 @@ def midranks(x: Floats) -> tuple[Floats, Floats]:
 
 
 def tie_sum(sizes: Floats) -> float:
-    return float(sizes @ (sizes * sizes - 1))
+    return float(sizes.dot(sizes * sizes - 1.0))
 
 
 def _score_test(scores: Floats, samples: Sequence[Floats]) -> Outcome:

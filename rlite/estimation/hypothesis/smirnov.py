@@ -98,7 +98,7 @@ def _within_band(d: float, n: int) -> float:
 def one_sample_tail(d: float, n: int, is_two_sided: bool) -> float:
     if not d < 1:
         return 0.0 if d == d else d
-    if is_two_sided and n * d * d < 2 and d < 0.9:  # surely not in the far tail
+    if is_two_sided and n * d * d < 4 and d < 0.9:  # surely not in the far tail
         return 1 - _within_band(d, n)
     tail = _one_sided_tail(d, n)
     if not is_two_sided:

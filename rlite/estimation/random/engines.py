@@ -6,19 +6,18 @@ import random
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, Indices
 
 _WORD = 2**32
 _UNIT = 2.328306437080797e-10  # 1 / (2^32 - 1)
-_MANY_WORDS = 2**20
+_MANY_WORDS, _LONG_RUN = 2**20, 2**15  # repay importing the generator of numpy, and setting it
 _SCRAMBLE_STEPS = 50
 _POWERS = np.cumprod(np.full(_SCRAMBLE_STEPS + 625, 69069, dtype=np.uint32), dtype=np.uint32)
 _OFFSETS = np.cumsum(_POWERS, dtype=np.uint32) - _POWERS + np.uint32(1)
 
 
-def _scrambled(seed: int) -> NDArray[np.uint32]:
+def _scrambled(seed: int) -> Indices:
     """The sequence x <- 69069 x + 1 from `seed`, without its first terms."""
     return (_POWERS * np.uint32(seed % _WORD) + _OFFSETS)[_SCRAMBLE_STEPS:]
 
@@ -30,7 +29,7 @@ class Engine:
 
     def seeded(self, seed: int) -> list[int]:
         """The state that `set.seed` gives."""
-        return list(_scrambled(seed)[: self.words].tolist())
+        return _scrambled(seed)[: self.words].tolist()
 
     def restore(self, state: list[int]) -> None:
         self._state = list(state)
@@ -57,19 +56,18 @@ class MersenneTwister(Engine):
 
     def __init__(self) -> None:
         self._python = random.Random(0)
-        self._numpy: Any = None  # the same generator, three times as fast but slow to import
-        self._made = 0
+        self._numpy: Any = None  # the same generator: three times as fast, but slow to set
+        self._made = self._made_before = 0  # words in all, and before the state was last set
 
     def seeded(self, seed: int) -> list[int]:
-        return [624, *super().seeded(seed)[1:]]
+        state = super().seeded(seed)
+        state[0] = 624
+        return state
 
     def restore(self, state: list[int]) -> None:
         position = state[0] if 0 < state[0] <= 624 else 624
-        if self._numpy is None:
-            self._python.setstate((3, (*state[1:], position), None))
-        else:
-            words = {"key": state[1:], "pos": position}
-            self._numpy.state = {"bit_generator": "MT19937", "state": words}
+        self._python.setstate((3, (*state[1:], position), None))
+        self._numpy, self._made_before = None, self._made
 
     def state(self) -> list[int]:
         if self._numpy is None:
@@ -78,11 +76,12 @@ class MersenneTwister(Engine):
         state = self._numpy.state["state"]
         return [state["pos"], *state["key"].tolist()]
 
-    def _words(self, count: int) -> NDArray[Any]:
+    def _words(self, count: int) -> Indices:
         self._made += count
-        if self._numpy is None and self._made > _MANY_WORDS:
-            state, self._numpy = self.state(), np.random.MT19937(0)
-            self.restore(state)
+        is_long = self._made > _MANY_WORDS and self._made - self._made_before > _LONG_RUN
+        if self._numpy is None and is_long:
+            (position, *key), self._numpy = self.state(), np.random.MT19937(0)
+            self._numpy.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": position}}
         if self._numpy is None:
             return np.frombuffer(self._python.randbytes(4 * count), "<u4")
         return self._numpy.random_raw(count).view(np.int64)

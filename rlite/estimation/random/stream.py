@@ -13,6 +13,7 @@ from rlite.estimation.probability.normal import standard_quantile, standard_quan
 from rlite.estimation.random.engines import ENGINES
 
 _FIRST_BLOCK = 256  # small, as some scripts set the seed before every few draws
+_FEW = 20  # normal variates, which so soon after a seed are quicker one by one
 BLOCK = 16384  # fits the processor's cache
 _TWO_27 = 134217728.0  # inversion joins two uniforms, for more than 32 bits in the tails
 _NOTHING = np.empty(0)
@@ -135,6 +136,8 @@ class RandomStream:
             return np.array([self._box_muller() for _ in range(count)])
         if count <= _FIRST_BLOCK:
             if self.position + 2 * count > len(self._normals) + 1:
+                if count <= _FEW and self._generated <= _FIRST_BLOCK:
+                    return np.array([normal_by_inversion(self) for _ in range(count)])
                 self._prepare_normals(count)
             self.position += 2 * count
             return self._normals[self.position - 2 * count : self.position : 2].copy()

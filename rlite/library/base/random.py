@@ -15,6 +15,7 @@ from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_doubles, as_logicals
 from rlite.runtime.errors import check_length
 from rlite.runtime.seed import KINDS, NORMAL_KINDS, SAMPLE_KINDS, check_kinds, random_stream
+from rlite.runtime.subset import take
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_LOGICAL,
@@ -189,6 +190,8 @@ def sample(r: Evaluator, x: Value, size: Value | Missing, replace: Value, prob: 
         if 1 <= top < math.inf:
             return sample_int(r, top, size, replace, prob, None)
     count, repeats = n if size is MISSING else _size(size), _replace(replace)
+    if isinstance(x, Atomic) and x.attrs and x.attrs.keys() == {"names"}:
+        return take(x, _positions(r, n, count, repeats, prob))
     if plain is None:
         return r.call("[", x, _numbered(_positions(r, n, count, repeats, prob), n))
     if n > _SHORT and type(plain) is IntegerRange and type(numbers := plain.pending) is range:

@@ -35,7 +35,7 @@ def named(name: str, number: float) -> Atomic:
 
 
 def all_named(names: tuple[str, ...], numbers: Any) -> Atomic:
-    if set(map(type, numbers)) == {int}:
+    if len(numbers) and type(numbers[0]) is int and set(map(type, numbers)) == {int}:
         return Integer(np.array(numbers, np.int32), _name_attrs(names))
     return Double(np.array(numbers, np.float64), _name_attrs(names))
 

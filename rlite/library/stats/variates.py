@@ -15,7 +15,7 @@ from rlite.library.api import MISSING, Doubles, Evaluator, Missing, RError, Valu
 from rlite.library.stats.distribution_arguments import gamma_scale, is_by_mean, reciprocal
 from rlite.runtime.arithmetic import arithmetic, recycle
 from rlite.runtime.attributes import dim_of, is_number_like, names_of
-from rlite.runtime.build import boxed, matrix
+from rlite.runtime.build import boxed, matrix, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.seed import random_stream
@@ -265,7 +265,10 @@ def rmultinom(r: Evaluator, n: float, size: float, prob: Value) -> Value:
     chances = _cell_chances(as_doubles(prob).tobytes())
     check_length(n * len(chances))
     drawn = variates.multinomial(random_stream(r), int(n), int(size), chances)
-    return matrix(drawn.T, names_of(prob))
+    names = names_of(prob)
+    return Integer(
+        drawn.ravel(), shape_attrs(drawn.shape[::-1], () if names is None else (names, None))
+    )
 
 
 @builtin("rWishart(n, df, Sigma)")
