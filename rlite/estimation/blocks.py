@@ -69,7 +69,7 @@ def whole(x: Rows) -> Floats:
     if isinstance(x, Dense):
         return x.array
     out, size = np.empty(x.shape[::-1]), block_rows(x)
-    if x.shape[0] <= size:
+    if out.size <= _HELD_CELLS:
         x.fill(slice(None), out)
     else:
         parts = [slice(start, start + size) for start in range(0, x.shape[0], size)]
