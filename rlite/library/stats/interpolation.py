@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,13 +25,11 @@ from rlite.library.api import (
 )
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
-from rlite.runtime.build import make_call, named_list, to_value
+from rlite.runtime.build import named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import NA_REAL, Array, Closure, Definition, RList, Symbol, length
+from rlite.runtime.values import NA_REAL, Array, Closure, RList, length
+from rlite.syntax.parser import parse_one
 
-_APPROXIMATION = make_call(
-    ".approxfun", *map(Symbol, ("x", "y", "v", "method", "yleft", "yright", "f"))
-)
 _SPLINES = ("periodic", "natural", "fmm", "hyman", "monoH.FC")
 
 
@@ -65,10 +64,17 @@ def _distinct_points(
     return x[starts], np.array([number(r.call(merge, tie)) for tie in np.split(y, starts[1:])])
 
 
-def _evaluating(r: Evaluator, formals: dict[str, Value], body: Value, **parts: Any) -> Closure:
-    """A function of `formals` whose environment holds `parts`."""
+def _evaluating(r: Evaluator, code: str, **parts: Any) -> Closure:
+    """The function that `code` defines, in an environment that holds `parts`."""
     values = {name: to_value(part) for name, part in parts.items()}
-    return Closure(Definition(formals, body), Environment(r.global_env.parent, values))
+    return r.eval(_template(code), Environment(r.global_env.parent, values))
+
+
+@cache  # functions from one template share their compiled code
+def _template(code: str) -> Value:
+    expr = parse_one(code)
+    expr.source = None
+    return expr
 
 
 def _line_parts(
@@ -148,7 +154,7 @@ def approxfun(
 ) -> Value:
     """The function that joins given points by lines or steps."""
     parts = _line_parts(_distinct_points(r, x, y, ties, na_rm), method, yleft, yright, rule, f)
-    return _evaluating(r, {"v": MISSING}, _APPROXIMATION, **parts)
+    return _evaluating(r, "function(v) .approxfun(x, y, v, method, yleft, yright, f)", **parts)
 
 
 def _spline_list(cubics: Cubics, method: str) -> RList:
@@ -187,8 +193,7 @@ def spline_values(z: RList, x: Doubles, deriv: int) -> Array:
 
 
 def _spline_function(r: Evaluator, z: RList) -> Closure:
-    body = make_call(".splinefun", *map(Symbol, ("z", "x", "deriv")))
-    return _evaluating(r, {"x": MISSING, "deriv": 0}, body, z=z)
+    return _evaluating(r, "function(x, deriv = 0L) .splinefun(z, x, deriv)", z=z)
 
 
 @builtin(
