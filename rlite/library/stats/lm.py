@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,12 +30,12 @@ from rlite.library.api import (
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import attr, dim_of
 from rlite.runtime.build import (
+    argument_labels,
     class_attr,
     doubles,
     integers,
     matrix,
     shape_attrs,
-    strings,
 )
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.factors import is_factor
@@ -56,14 +55,12 @@ _WEIGHTED_ORDER = ("coefficients", "residuals", "fitted.values", "effects", "wei
 Parts = dict[str, Any]
 
 
-@lru_cache(maxsize=64)
-def _list_attrs(names: tuple[str, ...], classes: tuple[str, ...]) -> Attrs:
-    return {"names": strings(names)} | ({"class": class_attr(classes)} if classes else {})
-
-
 def parts_list(parts: Parts, classes: Sequence[str] = ()) -> RList:
-    """A list of the parts, which are R values."""
-    return RList(list(parts.values()), _list_attrs(tuple(parts), tuple(classes)))
+    """`named_list`, for parts that are R values already."""
+    attrs: Attrs = {"names": argument_labels(tuple(parts))}
+    if classes:
+        attrs["class"] = class_attr(classes)
+    return RList(list(parts.values()), attrs)
 
 
 def fit_list(parts: Parts, classes: Sequence[str] = ()) -> RList:
