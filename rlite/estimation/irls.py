@@ -31,7 +31,8 @@ class Control:
     warn: Callable[[str], None]
     epsilon: float = 1e-8
     maxit: int = 25
-    trace: Callable[[float, int], None] | None = None  # takes the deviance and the iteration
+    # It takes the deviance and the iteration, which is None after a step has been halved.
+    trace: Callable[[float, int | None], None] | None = None
 
     @property
     def tol(self) -> float:
@@ -166,7 +167,7 @@ def _pulled_back(x: Rows, response: Response, point: Point, old: Point, control:
         (": out of bounds", lambda point: not point.is_valid),
     )
     for number, (reason, is_faulty) in enumerate(faults, start=1):
-        if is_faulty(point):
+        if is_faulty(before := point):
             control.warn(f"step size truncated{reason}")
         for _ in range(control.maxit):
             if is_faulty(point):
@@ -175,6 +176,8 @@ def _pulled_back(x: Rows, response: Response, point: Point, old: Point, control:
                 )
         if is_faulty(point):
             raise EstimationError(f"inner loop {number}; cannot correct step size")
+        if control.trace and point is not before:
+            control.trace(point.deviance, None)
     return point
 
 

@@ -17,6 +17,7 @@ from rlite.library.api import (
     RError,
     Value,
     method,
+    option,
 )
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.stats.coefficient_tables import (
@@ -55,7 +56,8 @@ def _sums_table(fit: LinearFit, intercept: bool) -> Value:
             [*sums, _residual_sums(fit)],
         )
     names = [name or f"resp {i + 1}" for i, name in enumerate(_responses(fit))]
-    cells = strings(format_numbers(zapped(np.ravel(sums), 7))).data.reshape(len(labels), len(names))
+    shown = zapped(np.ravel(sums), int(option("digits", 7)))
+    cells = strings(format_numbers(shown)).data.reshape(len(labels), len(names))
     rows = [*(names if len(names) > 1 else ["Sum of Squares"]), "Deg. of Freedom"]
     return matrix(np.vstack((cells.T, strings(format_numbers(df)).data)), rows, labels)
 
@@ -162,7 +164,8 @@ def print_summary_aov(r: Evaluator, x: RList, digits: Lazy, signif_stars: Value)
     if len(x) == 1:
         r.out.show(x.data[0], digits=digits, signif_stars=signif_stars)
     else:
-        r.call("print.listof", x, signif_stars=signif_stars)
+        given = {} if digits.is_default else {"digits": digits}
+        r.call("print.listof", x, signif_stars=signif_stars, **given)
     if note := naprint_default(x.attr("na.action")):
         r.out.line(note)
     return x

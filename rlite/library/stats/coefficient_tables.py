@@ -106,7 +106,9 @@ def _star_cells(p_values: Array) -> list[str]:
 
 def print_legend(r: Evaluator) -> None:
     quote = "‘{}’" if option("useFancyQuotes") is not False else "'{}'"
-    legend = "0 " + " ".join(f"{quote.format(mark)} {limit:g}" for limit, mark in _STARS)
+    point = option("OutDec", ".")
+    limits = [(f"{limit:g}".replace(".", point), mark) for limit, mark in _STARS]
+    legend = "0 " + " ".join(f"{quote.format(mark)} {limit}" for limit, mark in limits)
     width = int(option("width"))
     if width < len(legend):
         legend = "\n" + "\n".join("  " + line for line in wrap(legend, width - 2))

@@ -155,7 +155,7 @@ def summary_stl(r: Evaluator, object: RList, digits: int, dots: Dots) -> Value:
     r.out.show(r.call("summary", object["time.series"], dots, digits=max(3, digits - 3)))
     spreads = np.array([number(r.call("IQR", part)) for part in _with_data(object).T])
     shares = format_numbers(np.round(100 * spreads / spreads[-1], 1))
-    cells = np.array([format_numbers(spreads, max(2, digits - 3)), shares], dtype=np.object_)
+    cells = np.array([format_numbers(spreads, max(3, digits - 3)), shares], dtype=np.object_)
     r.out.line(" IQR:")
     names = [*(f"STL.{name}" for name in STL_PARTS), "data"]
     r.out.show(matrix(cells, ("    ", "   %"), names), quote=False)

@@ -222,7 +222,7 @@ def print_factanal(r: Evaluator, out: Console, x: RList, digits: int, dots: Dots
             titles = numbered(count, "Factor")
             out.show(matrix(correlations, titles, titles), digits=digits)
     if x["STATISTIC"] is None:
-        fit = format_number(round(as_doubles(x["criteria"])[0], 4))
+        fit = format_number(round(as_doubles(x["criteria"])[0], 4), 15)
         out.line(f"\nThe degrees of freedom for the model is {dof} and the fit was {fit} ")
         return x
     verb = "factor is" if count == 1 else "factors are"

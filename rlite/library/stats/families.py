@@ -13,7 +13,7 @@ from rlite.estimation import families
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.families import LINKS, Errors, Family, Link
 from rlite.formula.frame import model_response
-from rlite.formula.matrices import as_columns, axis_names, like
+from rlite.formula.matrices import as_columns, axis_labels, like
 from rlite.formula.terms import remembered
 from rlite.interpreter.builtin import Builtin
 from rlite.library.api import (
@@ -258,8 +258,8 @@ def _simulate_binomial(r: Evaluator, object: RList, nsim: int) -> Value:
     if is_factor(response):
         return RList([make_factor(draw.astype(int), levels_of(response)) for draw in draws])
     if (dim_of(response) or (0, 1))[-1] == 2:
-        names = axis_names(response, 1)
-        return RList([matrix(np.array((draw, trials - draw)).T, None, names) for draw in draws])
+        names = axis_labels(object["fitted.values"], 0), axis_labels(response, 1)
+        return RList([matrix(np.array((draw, trials - draw)).T, *names) for draw in draws])
     return like(None, (draws / trials).ravel())
 
 

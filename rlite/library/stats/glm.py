@@ -67,8 +67,11 @@ def complete_control(r: Evaluator, control: RList) -> RList:
 
 @lru_cache(maxsize=4)
 def read_control(control: RList) -> Control:
-    def trace(deviance: float, iteration: int) -> None:
-        current().call("cat", "Deviance =", deviance, "Iterations -", f"{iteration}\n")
+    def trace(deviance: float, iteration: int | None) -> None:
+        if iteration is None:
+            current().call("cat", "Step halved: new deviance = ", deviance, "\n", sep="")
+        else:
+            current().call("cat", "Deviance =", deviance, "Iterations -", f"{iteration}\n")
 
     def report(message: str) -> None:
         current().warn(message, None)
