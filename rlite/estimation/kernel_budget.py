@@ -1,16 +1,15 @@
-"""What decides when a kernel is worth its compiling. None of it can affect a result."""
+"""When to leave numpy for a kernel that gives the same result sooner, but needs LLVM loaded."""
 
 from __future__ import annotations
 
 import sys
 
 _LOADING = 25e6  # nanoseconds
-_forgone = 0.0  # what kernels would have saved so far
-loop_ends: dict[object, float] = {}  # when each R loop under way should end, by `perf_counter`
+_forgone = 0.0  # what kernels would have saved so far; it only ever affects speed
 
 
 def repays_kernel(saving: float) -> bool:
-    """Whether to leave numpy for a kernel that would save this many nanoseconds."""
+    """Whether to use a kernel that would save this many nanoseconds."""
     global _forgone
     _forgone += saving
     return _forgone > _LOADING or "llvmlite" in sys.modules

@@ -1,8 +1,8 @@
 """Numerical loops, written once in plain Python and turned into machine code when that pays.
 
 A kernel runs as Python until it has taken about as long as compiling it would, or as taking it
-from the cache would, or until the R loop that calls it is seen to have that much work left. Both
-ways give the same bits, so a kernel keeps to what `rlite.estimation.native` translates:
+from the cache would. Both ways give the same bits, so a kernel keeps to what
+`rlite.estimation.native` translates:
 
 - floats, 64-bit ints and bools; tuples, named or not; numeric constants and tuples of its module;
 - C-contiguous arrays of float64, int64, int32 or bool, made by the caller, with `len`, `.shape`,
@@ -29,7 +29,6 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats as Floats
 from rlite.estimation.arrays import Indices
-from rlite.estimation.kernel_budget import loop_ends
 from rlite.estimation.threads import in_threads
 
 Ints = Indices
@@ -41,7 +40,6 @@ _LOADING, _RECALLING = 0.018, 0.001  # LLVM, and then a kernel from the cache
 _COMPILING, _COMPILING_A_BYTE = 0.007, 3.5e-6  # in haste; and more for each byte of Python's code
 _OPTIMISING_A_BYTE = 2.5e-6  # of hasty code
 _LONG_CALL = 0.008  # in hasty code, which is then not worth making
-_SAMPLE, _STALE = 0.001, 0.05  # of a kernel's work, to judge its pace by; and that sample's age
 _THREADED_STEPS = 300_000  # outlasts the start of a thread
 _SHARED_STEPS = 30_000  # in one call, to outlast handing Python's lock to another thread
 _CALLING_STEPS = 3  # to get to machine code and back
@@ -72,8 +70,8 @@ class Kernel:
     """Runs a function as Python, then as hasty machine code, then as optimised machine code."""
 
     __slots__ = (
-        "cost", "effort", "entries", "final", "function", "instead", "is_sought", "mark",
-        "patience", "spent",
+        "cost", "effort", "entries", "final", "function", "instead", "is_sought", "patience",
+        "spent",
     )  # fmt: skip
 
     def __init__(self, function: Any, cost: Callable[..., float], instead: Any = None) -> None:
@@ -81,7 +79,6 @@ class Kernel:
         self.function, self.cost, self.instead = function, cost, instead
         self.effort = _HASTY if instead is None else _THOROUGH
         self.spent = 0.0  # as Python, and then as hasty code
-        self.mark = (-math.inf, 0.0)  # a recent moment, and what had been spent by then
         self.patience = _LONG_CALL  # how long hasty code may run
         self.is_sought = False  # in the cache
         self.entries: list[Any] = []  # for each form of arguments met so far
@@ -122,20 +119,9 @@ class Kernel:
     def _interpreted(self, args: tuple[Any, ...]) -> Any:
         return self.function(*map(_viewed, args)) if self.instead is None else self.instead(*args)
 
-    def _foreseen(self) -> float:
-        """The time that is yet to be spent here, at the recent pace, by the R loops under way."""
-        if not loop_ends:
-            return 0.0
-        now, (then, before) = perf_counter(), self.mark
-        if now - then > _STALE:
-            self.mark = now, self.spent
-        elif (recent := self.spent - before) > _SAMPLE:
-            return recent / (now - then) * max(max(loop_ends.values(), default=now) - now, 0.0)
-        return 0.0
-
     def _is_hot(self, steps: float, args: tuple[Any, ...]) -> bool:
-        """Whether, with the work in sight, Python would take as long as getting machine code."""
-        if (seconds := self.spent + steps * _STEP + self._foreseen()) < _RECALLING:
+        """Whether, with this call, Python would have taken as long as getting machine code."""
+        if (seconds := self.spent + steps * _STEP) < _RECALLING:
             return False
         is_loaded = "llvmlite" in sys.modules
         if (seconds := seconds - _LOADING * (not is_loaded)) > _COMPILING:
@@ -152,8 +138,7 @@ class Kernel:
 
     def _expect(self, steps: float) -> None:
         """Give up hasty code if, with this much more work, optimising it would have paid."""
-        seconds = (self.spent + self._foreseen()) * (1 if self.entries else _HASTY_STEP / _STEP)
-        if seconds + steps * _HASTY_STEP > self.patience:
+        if self.spent * bool(self.entries) + steps * _HASTY_STEP > self.patience:
             self.effort, self.entries, self.patience = _THOROUGH, [], math.inf
 
     def _add(self, entry: Any) -> None:
@@ -162,7 +147,6 @@ class Kernel:
             self.final, self.patience = entry.run, math.inf
         else:
             self.spent, self.patience = 0.0, len(entry.code.data) * _OPTIMISING_A_BYTE
-            self.mark = (-math.inf, 0.0)
 
     def compiled(self, args: tuple[Any, ...]) -> Any:
         """Run as machine code, which is made now if none suits these arguments."""
