@@ -22,7 +22,6 @@ from rlite.estimation.native.operands import (
     Emitter,
     KernelError,
     Scalar,
-    common_type,
     constant,
     flatten,
     tuple_like,
@@ -32,6 +31,7 @@ from rlite.estimation.native.translation import Module
 from rlite.estimation.random.stream import RandomStream
 
 _ITEMS = {"f8": FLOAT, "i8": INT, "i4": "i32", "i1": "i8", "b1": "i8"}
+_BUILDING_CODES = {FLOAT: "d", INT: "L", BOOL: "N"}  # of `Py_BuildValue`
 _MISMATCH = "mismatch"
 # Offsets in an object, which numpy's binary interface fixes for arrays.
 _HEADER = object.__basicsize__
@@ -131,6 +131,9 @@ class _Unpacker(Emitter):
             ],
         )
 
+    def truth(self, value: Scalar) -> Scalar:
+        return self.python(POINTER, "PyBool_FromLong", self.cast(value, INT))
+
     def give(self, codes: str, *values: Any) -> None:
         name = "@" + self.label()
         self.declarations.add(f'{name} = private constant [{len(codes) + 1} x i8] c"{codes}\\00"')
@@ -151,8 +154,9 @@ def boxed_entry(function: FunctionType, args: tuple[Any, ...]) -> str:
         thread = entry.python(POINTER, "PyEval_SaveThread")
         result = module.call(entry, function, operands, {})
         entry.python("void", "PyEval_RestoreThread", thread)
-    values = [entry.cast(part, common_type(part, constant(0))) for part in flatten(result)]
-    entry.give("".join("d" if value.type == FLOAT else "L" for value in values), *values)
+    values = flatten(result)
+    boxes = [entry.truth(value) if value.type == BOOL else value for value in values]
+    entry.give("".join(_BUILDING_CODES[value.type] for value in values), *boxes)
     entry.start(_MISMATCH)
     entry.give("O", entry.known(NotImplemented))
     return module.assembly("ptr @entry(ptr %self, ptr %arguments, i64 %count)", entry)

@@ -8,8 +8,9 @@ from typing import Any
 PYTHON_FUNCTIONS = {
     name: ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value or 0
     for name in (
-        "Py_BuildValue", "PyEval_RestoreThread", "PyEval_SaveThread", "PyFloat_AsDouble",
-        "PyLong_AsLongLong", "PyObject_IsTrue", "PyTuple_GetItem", "PyTuple_Size",
+        "Py_BuildValue", "PyBool_FromLong", "PyEval_RestoreThread", "PyEval_SaveThread",
+        "PyFloat_AsDouble", "PyLong_AsLongLong", "PyObject_IsTrue", "PyTuple_GetItem",
+        "PyTuple_Size",
     )
 }  # fmt: skip
 
