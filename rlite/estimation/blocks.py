@@ -10,6 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
+from rlite.estimation import blas
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.bare_lapack import inverse_of, reduce_in_place, upper_cholesky
 from rlite.estimation.threads import in_threads
@@ -171,7 +172,8 @@ def upper_inverse(triangle: Floats) -> Floats:
 
 def _products(x: Rows, y: Floats, scale: Floats | None) -> Floats:
     """The cross-products of `[x y]`, each row times `scale`."""
-    return reduce(iadd, (block @ block.T for _, block in blocks(x, y, scale)))
+    multiply = blas.for_work(min(x.shape[0], block_rows(x)) * x.shape[1] ** 2, np.matmul)
+    return reduce(iadd, (multiply(block, block.T) for _, block in blocks(x, y, scale)))
 
 
 def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -7,20 +7,24 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation import blas
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.scipy_parts import lapack
 
+_SMALL = 10_000  # cells
 EPSILON = float(np.finfo(np.float64).eps)
 _SMALL = 90  # up to this order, waking the threads of a triangular solver costs more than it saves
 
 
 def _routine(name: str, *arrays: Floats) -> Any:
     """The real or the complex form of a LAPACK routine, as the arrays need."""
+    kind = "d"
     for array in arrays:
         if array.dtype.kind == "c":
-            return lapack("z" + name)
-    return lapack("d" + name)
+            kind = "z"
+    routine, first = lapack(kind + name), arrays[0]
+    return routine if first.size < _SMALL else blas.for_matrix(first, routine, "scipy")
 
 
 def _one_norm(a: Floats) -> float:
@@ -51,7 +55,7 @@ def log_determinant(a: Floats) -> tuple[int, float]:
     """The sign of the determinant of a real matrix, and the logarithm of its modulus."""
     if not len(a):
         return 1, 0.0
-    lu, pivots, info = lapack("dgetrf")(a)
+    lu, pivots, info = _routine("getrf", a)(a)
     if info:
         return 1, -math.inf
     sign, modulus = 1, 0.0
@@ -78,7 +82,7 @@ def symmetric_eigen(a: Floats) -> tuple[Floats, Floats]:
         values, vectors = eigh(a, lower=True, driver="evr", check_finite=False)
     else:
         room, integer_room, _ = lapack("dsyevr_lwork")(len(a), lower=1)
-        values, vectors, *_, info = lapack("dsyevr")(
+        values, vectors, *_, info = _routine("syevr", a)(
             a, lower=1, lwork=int(room), liwork=integer_room
         )
         if info:
@@ -88,7 +92,7 @@ def symmetric_eigen(a: Floats) -> tuple[Floats, Floats]:
 
 def general_eigen(a: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues by decreasing modulus and their vectors; real if they all are."""
-    values, vectors = np.linalg.eig(a)
+    values, vectors = blas.for_matrix(a, np.linalg.eig)(a)
     if a.dtype.kind == "f" and np.all(np.abs(values.imag) <= 10 * EPSILON * np.abs(values.real)):
         values, vectors = values.real, vectors.real
     order = np.argsort(-np.abs(values), kind="stable")
@@ -97,7 +101,7 @@ def general_eigen(a: Floats) -> tuple[Floats, Floats]:
 
 def cholesky(a: Floats) -> Floats:
     """The upper factor, from the upper triangle."""
-    factor, order = lapack("dpotrf")(a)
+    factor, order = _routine("potrf", a)(a)
     if not order and len(a) and math.isnan(factor.item(-1)):  # any NaN spreads to the last entry
         order = int(np.isnan(factor.diagonal()).argmax()) + 1
     if order:
@@ -107,7 +111,7 @@ def cholesky(a: Floats) -> Floats:
 
 def pivoted_cholesky(a: Floats, tolerance: float) -> tuple[Floats, Indices, int]:
     """The upper factor of a semi-definite matrix, its one-based pivots and its rank."""
-    factor, pivots, rank, _ = lapack("dpstrf")(a, tol=tolerance)
+    factor, pivots, rank, _ = _routine("pstrf", a)(a, tol=tolerance)
     factor = np.triu(factor)
     factor[rank:, rank:] = 0
     return factor, pivots, int(rank)

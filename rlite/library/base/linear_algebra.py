@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation import linear_algebra
+from rlite.estimation import blas, linear_algebra
 from rlite.library.api import (
     Choice,
     Console,
@@ -169,7 +169,8 @@ def eigen(x: Value, symmetric: bool | None, only_values: bool) -> Value:
     _check_finite(cells)
     if _is_symmetric(cells) if symmetric is None else symmetric:
         if only_values:
-            return named_list({"values": np.linalg.eigvalsh(cells)[::-1].copy(), "vectors": None})
+            values = blas.for_matrix(cells, np.linalg.eigvalsh)(cells)
+            return named_list({"values": values[::-1].copy(), "vectors": None})
         values, vectors = linear_algebra.symmetric_eigen(cells)
     else:
         values, vectors = linear_algebra.general_eigen(cells)
@@ -195,9 +196,10 @@ def svd(x: Value, nu: Count | Missing, nv: Count | Missing) -> dict[str, Any]:
         raise RError("a dimension is zero")
     least = min(cells.shape)
     left, right = (least if isinstance(count, Missing) else count for count in (nu, nv))
+    decompose = blas.for_matrix(cells, np.linalg.svd)
     if not left and not right:
-        return {"d": np.linalg.svd(cells, compute_uv=False)}
-    u, d, vt = np.linalg.svd(cells, full_matrices=max(left, right) > least)
+        return {"d": decompose(cells, compute_uv=False)}
+    u, d, vt = decompose(cells, full_matrices=max(left, right) > least)
     parts = {"d": d, "u": u[:, :left], "v": vt.conj().T[:, :right]}
     return {name: part for name, part in parts.items() if part.size}
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation import blas
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin
 from rlite.library.base.matrices import as_matrix, permuted_data
 from rlite.library.base.shapes import extents, length_of
@@ -69,7 +70,7 @@ def _product(a: Array, b: Array, x: Value, x_axis: int, y: Value, y_axis: int) -
             a, b = _conformed(a, b)
         shape = len(a), b.shape[1]
         check_length(shape[0] * shape[1])
-        cells = b.T.dot(a.T).ravel()
+        cells = blas.for_work(a.size * shape[1], b.T.dot)(a.T).ravel()
     attrs = shape_attrs(shape)
     if attr(x, "dimnames") is not None or attr(y, "dimnames") is not None:
         (rows, row_title), (columns, title) = _axis_labels(x, x_axis), _axis_labels(y, y_axis)

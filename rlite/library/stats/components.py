@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.estimation import linear_algebra
+from rlite.estimation import blas, linear_algebra
 from rlite.formula.design import Design
 from rlite.formula.frame import frame_terms, model_frame, readings
 from rlite.library.api import (
@@ -88,7 +88,7 @@ def prcomp(
         raise RError("a dimension is zero")
     # LAPACK starts a very tall matrix with this step too, so the signs are the same.
     core = np.linalg.qr(cells, mode="r") if len(cells) > 4 * cells.shape[1] + 1000 else cells
-    _, singular, vt = np.linalg.svd(core, full_matrices=False)
+    _, singular, vt = blas.for_matrix(core, np.linalg.svd)(core, full_matrices=False)
     count = len(singular) if tol is None else np.count_nonzero(singular > singular[0] * tol)
     rotation = vt[: min(count, rank or count)].T
     titles = numbered(rotation.shape[1], "PC")

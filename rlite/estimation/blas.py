@@ -1,0 +1,44 @@
+"""How many threads OpenBLAS has in a process that runs nothing but rlite.
+
+Left alone, it shares out every product of ten thousand numbers and waits for its helpers. On a
+fit's tall, narrow matrices that gains little, makes sums depend on the number of cores, and takes
+several times as long when another program is busy. So only large dense work gets more threads.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+_LARGE = 50_000_000  # multiplications
+_SETTING = "OPENBLAS_NUM_THREADS"
+_ONE_UNLESS_LARGE = "01"  # spelt so as to tell it from a user's own choice
+
+
+def start_on_one_thread() -> None:
+    """To be called before numpy is imported."""
+    if "OMP_NUM_THREADS" not in os.environ:
+        os.environ.setdefault(_SETTING, _ONE_UNLESS_LARGE)
+
+
+@cache
+def _libraries(package: str) -> Any:
+    """numpy and scipy each bring an OpenBLAS, so each is looked for once it has been loaded."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(internal_api="openblas")
+
+
+def for_work(size: float, routine: Callable[..., Any], package: str = "numpy") -> Any:
+    """A routine of numpy or scipy, on all cores if it is to do so many multiplications."""
+    if size < _LARGE or os.environ.get(_SETTING) != _ONE_UNLESS_LARGE:
+        return routine
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _libraries(package).wrap(limits=cores)(routine)
+
+
+def for_matrix(matrix: Any, routine: Callable[..., Any], package: str = "numpy") -> Any:
+    """`for_work`, for a routine that factorises this matrix."""
+    return for_work(matrix.size * min(matrix.shape, default=0), routine, package)

@@ -1,0 +1,36 @@
+"""The command keeps OpenBLAS on one thread, but for large work."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+PROBE = """
+from rlite.estimation import blas
+blas.start_on_one_thread()
+import numpy, threadpoolctl
+def threads():
+    found = threadpoolctl.threadpool_info()
+    return max([each["num_threads"] for each in found if each["internal_api"] == "openblas"] or [0])
+print(threads(), blas.for_work(1e3, threads)(), blas.for_work(1e9, threads)(), threads())
+"""
+
+
+def thread_counts(**chosen):
+    others = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
+    printed = subprocess.check_output([sys.executable, "-c", PROBE], env=others | chosen)
+    if not all(counts := list(map(int, printed.split()))):
+        pytest.skip("numpy does not use OpenBLAS here")
+    return counts
+
+
+def test_only_large_work_gets_every_core():
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    before, small, large, after = thread_counts()
+    assert before == small == after == 1
+    assert (large > 1) == (cores > 1)
+
+
+def test_a_users_own_choice_stands():
+    assert thread_counts(OPENBLAS_NUM_THREADS="1") == [1, 1, 1, 1]
