@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from rlite.estimation import bootstrap
 from rlite.estimation.hypothesis.normal_theory import moments
 from rlite.estimation.random.stream import RandomStream
 from rlite.formula.matrices import as_columns
+from rlite.interpreter.mapping import mapped_over_margin
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     MISSING,
@@ -36,10 +38,11 @@ from rlite.runtime.errors import check_length
 from rlite.runtime.factors import factor_codes
 from rlite.runtime.frames import row_count
 from rlite.runtime.seed import SEED, random_stream, restore
-from rlite.runtime.values import Array, Double, Function, Integer, RList, Symbol, length
+from rlite.runtime.values import Array, Closure, Double, Function, Integer, RList, Symbol, length
 
 _PARALLEL = 'parallel = c("no", "multicore", "snow"), ncpus = 1L, cl = NULL'
 _ONE = np.array(1, dtype=np.int32)  # quicker to add than a Python int
+_SHOWN = (Symbol("data"), Symbol("i"))  # what a statistic sees its arguments written as
 _IN_ONE_PROCESS = ("parallel", "ncpus", "cl")
 _TITLES = {
     "parametric": "PARAMETRIC BOOTSTRAP",
@@ -65,7 +68,7 @@ def evaluator(
     data: Value, statistic: Value, stype: str, strata: Array, dots: Dots
 ) -> Callable[[Array], Any]:
     """The statistic as a function of zero-based cases, which it gets in the form `stype` names."""
-    call = repeated_caller(statistic, (Symbol("data"), Symbol("i")), dots)
+    call = repeated_caller(statistic, _SHOWN, dots)
     if stype == "i":
         return lambda cases: call(data, Integer(cases.astype(np.int32, copy=False) + _ONE))
 
@@ -75,6 +78,25 @@ def evaluator(
         return call(data, from_array(counts if stype == "f" else shares))
 
     return by_frequency
+
+
+def _over_plan(data: Value, statistic: Value, plan: Array, dots: Dots) -> Iterable[Any]:
+    """`statistic(data, i, ...)` for each row of cases from 1, as a loop fit for machine code."""
+    call = repeated_caller(statistic, _SHOWN, dots)
+    first = next(iter(statistic.formals), "...") if type(statistic) is Closure else "..."
+    if first == "..." or any(name and first.startswith(name) for name in dots.names or ()):
+        return (call(data, Integer(cases)) for cases in plan)
+    # That loop passes the cases first, so the data must go by name.
+    rest = Dots([data, *dots.values], (first, *(dots.names or [None] * len(dots))))
+    columns = Integer(plan.ravel(), shape_attrs(plan.shape[::-1]))
+    return mapped_over_margin(
+        statistic,
+        partial(call, data),
+        columns,
+        rest,
+        1,
+        lambda *ends: map(Integer, plan[slice(*ends)]),
+    )
 
 
 def replicate_matrix(r: Evaluator, results: Iterable[Any], original: Value) -> Value:
@@ -127,6 +149,7 @@ def boot(
     """
     if not (n := row_count(data)):
         raise RError("no data in call to 'boot'")
+    results: Iterable[Any]
     seed, stream = current_seed(session), random_stream(session)
     if sim == "parametric":
         of = repeated_caller(statistic, (Symbol("data"),), dots)
@@ -143,16 +166,15 @@ def boot(
             "strata": strata,
             "weights": from_array(_importance(weights, codes, sim)),
         }
-        if simple and sim == "ordinary" and stype == "i":
-            plan: Any = (
-                bootstrap.resampling_plan(stream, codes, 1, sim, weights)[0] for _ in range(r)
-            )
-        else:
-            plan = bootstrap.resampling_plan(
-                stream, codes, check_length(r * n, 4) // n, sim, weights
-            )
         of = evaluator(data, statistic, stype, codes, dots)
-        original, results = of(np.arange(n)), (of(cases) for cases in plan)
+        draw = partial(bootstrap.resampling_plan, stream, codes, kind=sim, weights=weights)
+        if simple and sim == "ordinary" and stype == "i":
+            original, results = of(np.arange(n)), (of(draw(1)[0]) for _ in range(r))
+        else:
+            plan = draw(check_length(r * n, 4) // n)
+            original, results = of(np.arange(n)), (of(cases) for cases in plan)
+            if stype == "i":
+                results = _over_plan(data, statistic, np.add(plan, _ONE, out=plan), dots)
     parts = {
         "t0": original,
         "t": replicate_matrix(session, results, original),

@@ -28,3 +28,9 @@ cv.glm(mtcars, glm(vs ~ mpg, binomial, mtcars), wrong, K = 4)[c("K", "delta")]
 runif(1)
 sapply(glm.diag(glm(carb ~ hp, poisson, mtcars)), head, 1)
 inv.logit(logit(0.3))
+
+# The data and the cases come first, whatever the statistic calls them and whatever else is passed.
+set.seed(3)
+mean(boot(precip, function(x, i, k) k * mean(x[i]), 3000, k = 3)$t)
+mean(boot(precip, function(k, x, i) k * mean(x[i]), 20, k = 3)$t)
+mean(boot(precip, function(...) mean(..1[..2]), 20)$t)
