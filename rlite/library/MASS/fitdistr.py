@@ -10,6 +10,7 @@ import numpy as np
 from rlite.estimation.descriptive import quantiles
 from rlite.formula.matrices import as_columns
 from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, builtin, method
 from rlite.library.base.formatting import format_numbers
 from rlite.library.stats.model_generics import log_likelihood
@@ -18,9 +19,10 @@ from rlite.runtime import summation
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Array, Double, Function, RList
+from rlite.runtime.values import Array, Double, Function, RList, Symbol
 
 Estimates = dict[str, float]
+Likelihood = Callable[..., float]  # its logarithm, at some values of the parameters
 _DENSITIES = {
     "beta": "dbeta", "cauchy": "dcauchy", "chi-squared": "dchisq", "exponential": "dexp", "f": "df",
     "gamma": "dgamma", "geometric": "dgeom", "log-normal": "dlnorm", "lognormal": "dlnorm",
@@ -39,10 +41,8 @@ def _closed_form(density: str, x: Array) -> tuple[Estimates, list[float]] | None
     if density in ("dnorm", "dlnorm"):
         values, suffix = (x, "") if density == "dnorm" else (np.log(x), "log")
         variance = values.var()
-        return {f"mean{suffix}": values.mean(), f"sd{suffix}": np.sqrt(variance)}, [
-            variance,
-            variance / 2,
-        ]
+        estimates = {f"mean{suffix}": values.mean(), f"sd{suffix}": np.sqrt(variance)}
+        return estimates, [variance, variance / 2]
     mean = x.mean()
     return {
         "dpois": ({"lambda": mean}, [mean]),
@@ -53,7 +53,6 @@ def _closed_form(density: str, x: Array) -> tuple[Estimates, list[float]] | None
 
 def _starting_values(density: str, x: Array) -> Estimates:
     mean, variance = x.mean(), x.var(ddof=1)
-    lower, median, upper = quantiles(x, (0.25, 0.5, 0.75))
     if density == "dweibull":
         if (x <= 0).any():
             raise RError("Weibull values must be > 0")
@@ -65,6 +64,7 @@ def _starting_values(density: str, x: Array) -> Estimates:
         return {"shape": mean**2 / variance, "rate": mean / variance}
     if density == "dnbinom":
         return {"size": mean**2 / (variance - mean) if variance > mean else 100.0, "mu": mean}
+    lower, median, upper = quantiles(x, (0.25, 0.5, 0.75))
     if density in ("dcauchy", "dlogis"):
         return {"location": median, "scale": (upper - lower) / 2}
     if density == "dt":
@@ -72,28 +72,40 @@ def _starting_values(density: str, x: Array) -> Estimates:
     raise RError("'start' must be a named list")
 
 
-def _log_likelihood(
-    r: Evaluator, density: Any, x: Array, names: Sequence[str]
-) -> Callable[..., float]:
-    """As a function of the values of the parameters that have these names."""
-    sample, function = Double(x), r.find_function(density) if isinstance(density, str) else density
-    plain, logged = (None, *names), (None, *names, "log")
+def _gamma_likelihood(log_density: Callable[..., Value], x: Array, shape: int) -> Likelihood:
+    """The sample counts only through its mean, and how far its logs fall short of the mean's."""
+    mean = float(x.mean())
+    shortfall = float(np.log(mean / x).mean())
+    return lambda *values: (
+        len(x)
+        * (number(log_density(mean, *values, True)) - (number(values[shape]) - 1) * shortfall)
+    )
 
-    def of_shifted_t(*values: Value) -> float:
+
+def _shifted_t_likelihood(r: Evaluator, x: Array, names: Sequence[str]) -> Likelihood:
+    def likelihood(*values: Value) -> float:
         given = {"m": 0.0, "s": 1.0} | dict(zip(names, values, strict=True))
         centre, scale = number(given["m"]), number(given["s"])
         logs = r.call("dt", (x - centre) / scale, given.get("df"), log=True)
         return float(as_doubles(logs).sum() - len(x) * np.log(scale))
 
-    def by_logs(*values: Value) -> float:
-        return summation.total(as_doubles(r.apply(function, (sample, *values, True), logged)))
+    return likelihood
 
-    def by_densities(*values: Value) -> float:
-        return float(np.log(as_doubles(r.apply(function, (sample, *values), plain))).sum())
 
-    return (
-        of_shifted_t if density == "dt" else by_logs if "log" in function.formals else by_densities
-    )
+def _log_likelihood(r: Evaluator, density: Any, x: Array, names: Sequence[str]) -> Likelihood:
+    """As a function of the values of the parameters that have these names."""
+    if density == "dt":
+        return _shifted_t_likelihood(r, x, names)
+    sample, function = Double(x), r.find_function(density) if isinstance(density, str) else density
+    gives_logs = "log" in function.formals
+    passed = (*names, "log") if gives_logs else tuple(names)
+    shown = [Symbol(name or "value") for name in ("x", *passed)]
+    at = repeated_caller(function, shown, names=(None, *passed))
+    if not gives_logs:
+        return lambda *values: float(np.log(as_doubles(at(sample, *values))).sum())
+    if density == "dgamma" and "shape" in names and x.min() > 0:
+        return _gamma_likelihood(at, x, names.index("shape"))
+    return lambda *values: summation.total(as_doubles(at(sample, *values, True)))
 
 
 def _result(estimates: Estimates, covariance: Array, **rest: Any) -> RList:
