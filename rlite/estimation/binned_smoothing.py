@@ -137,6 +137,10 @@ def staged_functional(counts: Floats, grid: Grid, n: int, order: int, stages: in
 def _moments(
     counts: Floats, grid: Grid, bandwidth: float, powers: int, squared: bool = False
 ) -> Floats:
+    if not bandwidth * _NORMAL_REACH >= grid.step:
+        raise EstimationError(
+            "Binning grid too coarse for current (small) bandwidth: consider increasing 'gridsize'"
+        )
     lags = grid.lags(_NORMAL_REACH * bandwidth)
     kernel = np.exp(-(1.0 if squared else 0.5) * (lags / bandwidth) ** 2)
     moments = np.empty((len(counts), powers))
@@ -167,10 +171,6 @@ def local_polynomial(
     counts: Floats, totals: Floats, grid: Grid, bandwidth: float, degree: int, derivative: int
 ) -> Floats:
     """`totals` are the binned responses."""
-    if not bandwidth * _NORMAL_REACH >= grid.step:
-        raise EstimationError(
-            "Binning grid too coarse for current (small) bandwidth: consider increasing 'gridsize'"
-        )
     targets = _moments(totals, grid, bandwidth, degree + 1)
     coefficients = _solved(_gram(counts, grid, bandwidth, degree), targets)
     return math.factorial(derivative) * coefficients[:, derivative]
@@ -216,8 +216,8 @@ def regression_bandwidth(
 
     scale = (4 * (0.5 + 2 * math.sqrt(2) - 4 / 3 * math.sqrt(3)) / ROOT_2_PI) ** (1 / 9)
     width = scale * (variance**2 * span / (roughness * n) ** 2) ** (1 / 9)
-    fitted = local_polynomial(counts, totals, grid, width, 1, 0)
-    first = _solved(_gram(counts, grid, width, 1), np.tile([1.0, 0.0], (grid.size, 1)))
+    first = _solved(_gram(counts, grid, width, 1), np.array([[1.0, 0.0]]))  # row of each inverse
+    fitted = np.einsum("gi,gi->g", first, _moments(totals, grid, width, 2))
     spread = np.einsum("gi,gij,gj->g", first, _gram(counts, grid, width, 1, squared=True), first)
     freedom = n - 2 * first[:, 0] @ counts + spread @ counts
     variance = (y @ y - 2 * fitted @ totals + fitted**2 @ counts) / freedom

@@ -24,10 +24,11 @@ class Medoids:
 
 def build_medoids(d: Floats, count: int) -> list[int]:
     """Add the object that lowers the total distance most, one at a time."""
-    nearest = np.full(len(d), 1.1 * d.max() + 1)
+    nearest, savings = np.full(len(d), 1.1 * d.max() + 1), np.empty(d.shape)
     chosen: list[int] = []
     for _ in range(count):
-        gains = np.maximum(nearest[:, None] - d, 0).sum(axis=0)
+        np.subtract(nearest[:, None], d, out=savings)
+        gains = np.maximum(savings, 0, out=savings).sum(axis=0)
         gains[chosen] = -1
         chosen.append(len(d) - 1 - int(gains[::-1].argmax()))
         nearest = np.minimum(nearest, d[chosen[-1]])
@@ -36,9 +37,8 @@ def build_medoids(d: Floats, count: int) -> list[int]:
 
 def _best_swap(d: Floats, medoids: list[int]) -> tuple[float, int, int]:
     """The change in total distance, the object that comes in, and the medoid that goes."""
-    order = np.argsort(d[medoids], axis=0, kind="stable")
-    first, second = np.take_along_axis(d[medoids], order[:2], axis=0)
-    owners = (order[0] == np.arange(len(medoids))[:, None]).astype(float)
+    first, second = np.sort(reaches := d[medoids], axis=0)[:2]
+    owners = (reaches.argmin(axis=0) == np.arange(len(medoids))[:, None]).astype(float)
     changes, step = np.full(owners.shape, -first.sum()), _BLOCK_CELLS // len(d) + 1
     for start in range(0, len(d), step):
         rows = slice(start, start + step)
@@ -69,10 +69,7 @@ def partition_around_medoids(d: Floats, start: list[int], swaps: bool) -> Medoid
 
 def silhouettes(d: Floats, cluster: Indices) -> tuple[Indices, Floats]:
     """Each object's nearest other cluster, and how much better it fits its own."""
-    members, rows = (
-        (cluster[:, None] == np.arange(cluster.max() + 1)).astype(float),
-        np.arange(len(d)),
-    )
+    members, rows = np.eye(cluster.max() + 1)[cluster], np.arange(len(d))
     sums, sizes = d @ members, members.sum(axis=0)
     own, others = sums[rows, cluster] / (sizes[cluster] - 1), sums / sizes
     others[rows, cluster] = np.inf

@@ -120,7 +120,8 @@ def data_matrix(r: Evaluator, frame: Value, rownames_force: Value) -> Value:
         return r.call("as.matrix", frame)
     pairs = list(flat_columns(frame))
     columns = [
-        Integer(as_factor(column).data) if isinstance(column, Character)
+        column if type(column) is Double and not column.attrs
+        else Integer(as_factor(column).data) if isinstance(column, Character)
         else Integer(as_integers(column)) if isinstance(column, (Logical, Integer))
         else r.call("as.numeric", column)
         for _, column in pairs

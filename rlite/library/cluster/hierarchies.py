@@ -7,7 +7,17 @@ from typing import Any, Literal
 import numpy as np
 
 from rlite.estimation.multivariate import distances, hierarchy, medoids
-from rlite.library.api import Choice, Console, Dots, Evaluator, MatchedCall, Value, builtin, method
+from rlite.library.api import (
+    Choice,
+    Console,
+    Dots,
+    Evaluator,
+    MatchedCall,
+    Missing,
+    Value,
+    builtin,
+    method,
+)
 from rlite.library.base.formatting import format_number
 from rlite.library.cluster.partitions import Objects, read_objects, show_components
 from rlite.library.graphics.scatter import with_defaults
@@ -46,7 +56,7 @@ def agnes(
     r: Evaluator,
     call: MatchedCall,
     x: Value,
-    diss: bool,
+    diss: bool | Missing,
     metric: Choice,
     stand: bool,
     method: Literal["average", "single", "complete", "ward", "weighted"],
@@ -64,7 +74,7 @@ def agnes(
     ignore=("keep.data",),
 )
 def diana(
-    r: Evaluator, call: MatchedCall, x: Value, diss: bool, metric: Choice, stand: bool
+    r: Evaluator, call: MatchedCall, x: Value, diss: bool | Missing, metric: Choice, stand: bool
 ) -> Value:
     """A tree of clusters built by splitting, with a coefficient of how clear they are."""
     objects = read_objects(r, x, diss, metric, stand)

@@ -9,6 +9,7 @@ import numpy as np
 from rlite.estimation.multivariate import distances, medoids
 from rlite.estimation.random.sampling import sample_positions
 from rlite.library.api import (
+    MISSING,
     Between,
     Choice,
     Console,
@@ -16,18 +17,21 @@ from rlite.library.api import (
     Evaluator,
     Integers,
     MatchedCall,
+    Missing,
     RError,
     Value,
     builtin,
     generic,
     method,
 )
+from rlite.library.base.frame_matrices import data_matrix
 from rlite.library.base.linear_algebra import axis_names
+from rlite.library.base.matrices import as_matrix
 from rlite.library.cluster.dissimilarities import dissimilarity, standardised
 from rlite.library.stats.distances import square_distances
 from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
-from rlite.runtime.attributes import attr, set_attr
+from rlite.runtime.attributes import attr, inherits, set_attr
 from rlite.runtime.build import doubles, integers, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.errors import check_length
@@ -53,21 +57,18 @@ class Objects(NamedTuple):
         return self.given if self.data is not None and len(self.full) < _KEPT_BELOW else None
 
 
-def read_objects(r: Evaluator, x: Value, diss: bool, metric: str, stand: bool) -> Objects:
-    if diss:
+def read_objects(r: Evaluator, x: Value, diss: bool | Missing, metric: str, stand: bool) -> Objects:
+    if inherits(x, "dist") if diss is MISSING else diss:
         objects = Objects(*square_distances(x), None, x)
     else:
-        data = r.call("data.matrix" if is_frame(x) else "as.matrix", x)
+        data = data_matrix(r, x, NA) if is_frame(x) else as_matrix(x)
         cells, names = real_matrix(data), axis_names(data, 0)
         cells = standardised(cells) if stand else cells
         check_length(len(cells) ** 2)
         values = distances.pairwise(cells, metric)
         kept = dissimilarity(values, len(cells), names, {"Metric": metric})
-        full, shown = (
-            distances.square_form(values, len(cells)),
-            matrix(cells, names, axis_names(data, 1)),
-        )
-        objects = Objects(full, names, shown, kept)
+        shown = matrix(cells, names, axis_names(data, 1))
+        objects = Objects(distances.square_form(values, len(cells)), names, shown, kept)
     if not np.isfinite(objects.full).all():
         raise RError("NA values in the dissimilarity matrix not allowed.")
     if len(objects.full) < 2:
@@ -93,10 +94,10 @@ def _cluster_shapes(d: Array, fit: medoids.Medoids) -> tuple[Array, Array]:
 def _silhouette_info(objects: Objects, cluster: Array) -> dict[str, Any]:
     neighbours, widths = medoids.silhouettes(objects.full, cluster)
     order = np.lexsort((-widths, cluster))
-    names = strings(numbered(len(widths))).data if objects.names is None else objects.names
+    names = as_strings(integers(order + 1)) if objects.names is None else objects.names[order]
     table = np.column_stack((cluster + 1, neighbours + 1, widths))[order]
     return {
-        "widths": matrix(table, names[order], _SILHOUETTE),
+        "widths": matrix(table, names, _SILHOUETTE),
         "clus.avg.widths": np.bincount(cluster, widths) / np.bincount(cluster),
         "avg.width": widths.mean(),
     }
@@ -112,7 +113,7 @@ def pam(
     call: MatchedCall,
     x: Value,
     k: int,
-    diss: bool,
+    diss: bool | Missing,
     metric: Choice,
     medoids_: Integers | None,
     nstart: Annotated[int, Between(1)] | None,
@@ -140,11 +141,12 @@ def pam(
     if cluster_only:
         return clustering
     shapes, isolation = _cluster_shapes(d, fit)
-    labels = ids if names is None else names[fit.medoids]
+    chosen: Any = ids if names is None else names[fit.medoids]
+    if objects.data is not None:
+        rows = None if names is None else chosen
+        chosen = matrix(real_matrix(objects.data)[fit.medoids], rows, axis_names(objects.data, 1))
     parts = {
-        "medoids": labels
-        if objects.data is None
-        else r.call("[", objects.data, ids, True, drop=False),
+        "medoids": chosen,
         "id.med": ids,
         "clustering": clustering,
         "objective": doubles(fit.objective, ("build", "swap")),

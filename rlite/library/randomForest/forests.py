@@ -38,13 +38,13 @@ from rlite.library.randomForest.prediction import (
 )
 from rlite.library.stats.fit_lists import called, with_parts
 from rlite.runtime.attributes import inherits, is_number_like, set_attr
-from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, strings
+from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, shape_attrs, strings
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import as_factor, factor_codes, is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_count, row_names
 from rlite.runtime.ordering import match
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Character, RList, length
+from rlite.runtime.values import Array, Character, Double, RList, length
 
 generic(__name__, "randomForest(x, ...)")
 
@@ -231,7 +231,8 @@ def random_forest(
     if importance:
         losses = voting.permutation_losses(trees, in_bag, inputs, target, classes, stream)
     # A tree is kept with a column for each node, which is how it lies in memory.
-    forest = with_parts(forest, {"trees": RList([matrix(tree.T) for tree in trees])})
+    kept = [Double(tree.ravel(), shape_attrs(tree.shape[::-1])) for tree in trees]
+    forest = with_parts(forest, {"trees": RList(kept)})
     parts = {
         "call": called(call, "randomForest"),
         "type": "classification" if classes else "regression",

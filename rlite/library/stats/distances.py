@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,12 @@ from rlite.estimation import linear_algebra
 from rlite.estimation.householder import decompose
 from rlite.estimation.multivariate import distances
 from rlite.library.api import (
+    MISSING,
     Console,
     Dots,
     Evaluator,
     MatchedCall,
+    Missing,
     RError,
     Value,
     builtin,
@@ -149,22 +152,22 @@ def square_distances(d: Value) -> tuple[Array, Array | None]:
 
 
 @builtin("cmdscale(d, k = 2, eig = FALSE, add = FALSE, x.ret = FALSE, list. = eig || add || x.ret)")
-def cmdscale(d: Value, k: int, eig: bool, add: bool, x_ret: bool, list_: bool) -> Value:
+def cmdscale(d: Value, k: int, eig: bool, add: bool, x_ret: bool, list_: bool | Missing) -> Value:
     """Classical scaling: points in `k` dimensions whose distances are close to those given."""
     full, names = square_distances(d)
-    if np.isnan(full).any():
+    if math.isnan(full.min(initial=0)):
         raise RError("NA values not allowed in 'd'")
     if not 1 <= k < len(full):
         raise RError("'k' must be in {1, 2, ..  n - 1}")
     constant = distances.additive_constant(full) if add else 0.0
     shifted = full + constant * (1 - np.eye(len(full))) if add else full
     centred = distances.double_centre(shifted * shifted)
-    values, vectors = linear_algebra.symmetric_eigen(-centred / 2)
+    values, vectors = linear_algebra.symmetric_eigen(centred / -2)
     kept = int(np.count_nonzero(values[:k] > 0))
     if kept < k:
         warn(f"only {kept} of the first {k} eigenvalues are > 0")
     points = matrix(vectors[:, :kept] * np.sqrt(values[:kept]), names, None)
-    if not list_:
+    if not (eig or add or x_ret if list_ is MISSING else list_):
         return points
     fit = values[:kept].sum() / np.array([np.abs(values).sum(), np.maximum(values, 0).sum()])
     parts = {"points": points, "eig": values if eig else None, "x": centred if x_ret else None}
