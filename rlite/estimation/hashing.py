@@ -14,16 +14,21 @@ LONG = 20_000  # from this length, a sample of the keys costs little
 _FEW_KEYS = 100
 
 
+def _slot(key: int, keys: Indices, slots: Indices) -> int:
+    """A key's slot, which holds its first position among `keys` from 1, or else 0."""
+    mask = len(slots) - 1
+    mixed = (key ^ (key >> 32)) * _GOLDEN_RATIO  # once is too little for addresses
+    slot = ((mixed ^ (mixed >> 29)) * _GOLDEN_RATIO >> 32) & mask
+    while slots[slot] and keys[slots[slot] - 1] != key:
+        slot = (slot + 1) & mask
+    return slot
+
+
 @kernel(cost=lambda keys, *rest: 4 * len(keys))
 def _number(keys: Indices, slots: Indices, codes: Indices, firsts: Indices) -> int:
-    """A slot holds the position, from 1, where its key first appeared."""
-    mask, count = len(slots) - 1, 0
+    count = 0
     for place in range(len(keys)):
-        key = keys[place]
-        mixed = (key ^ (key >> 32)) * _GOLDEN_RATIO  # once is too little for addresses
-        slot = ((mixed ^ (mixed >> 29)) * _GOLDEN_RATIO >> 32) & mask
-        while slots[slot] and keys[slots[slot] - 1] != key:
-            slot = (slot + 1) & mask
+        slot = _slot(keys[place], keys, slots)
         if slots[slot]:
             codes[place] = codes[slots[slot] - 1]
         else:
@@ -32,11 +37,30 @@ def _number(keys: Indices, slots: Indices, codes: Indices, firsts: Indices) -> i
     return count
 
 
+@kernel(cost=lambda keys, table, *rest: 4 * (len(keys) + len(table)))
+def _look_up(keys: Indices, table: Indices, slots: Indices, places: Indices) -> None:
+    for place in range(len(table)):
+        slot = _slot(table[place], table, slots)
+        if not slots[slot]:
+            slots[slot] = place + 1
+    for place in range(len(keys)):
+        places[place] = slots[_slot(keys[place], table, slots)] - 1
+
+
+def _slots(count: int) -> Indices:
+    return np.zeros(2 << count.bit_length(), np.int32)
+
+
 def _hashed_codes(keys: Indices) -> tuple[Indices, Indices]:
     codes, firsts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
-    slots = np.zeros(2 << len(keys).bit_length(), np.int32)
-    count = _number(np.ascontiguousarray(keys, np.int64), slots, codes, firsts)
+    count = _number(np.ascontiguousarray(keys, np.int64), _slots(len(keys)), codes, firsts)
     return codes, firsts[:count]
+
+
+def _hashed_places(keys: Indices, table: Indices) -> Indices:
+    keys, table = np.ascontiguousarray(keys, np.int64), np.ascontiguousarray(table, np.int64)
+    _look_up(keys, table, _slots(len(table)), places := np.empty(len(keys), np.int64))
+    return places
 
 
 def dense_span(keys: Indices, room: int) -> range | None:
@@ -105,6 +129,8 @@ def key_firsts(keys: Indices) -> Indices:
 def key_places(keys: Indices, table: Indices) -> Indices:
     """Where each key first appears in `table`, or -1."""
     span = dense_span(table, len(keys) + len(table))
+    if span is None and repays_kernel(30 * (len(keys) + len(table))):
+        return _hashed_places(keys, table)
     if span is None:
         codes, first = key_codes(np.concatenate((table, keys)))
         return np.where(first < len(table), first, -1).take(codes[len(table) :])

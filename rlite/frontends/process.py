@@ -15,6 +15,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
+from rlite.estimation import blas
+
 # All that these do is give docstrings to numpy's C functions, for Python's `help`.
 _NUMPY_HELP = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
@@ -34,6 +36,7 @@ def tune() -> None:
     gc.set_threshold(20_000, 20, 50)  # R code makes many short-lived objects and few cycles
     # An idle BLAS thread spins for 2^n cycles. The usual n costs more processor time than a lab.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    blas.start_on_one_thread()
     for name in _NUMPY_HELP:
         sys.modules.setdefault(name, ModuleType(name))
     _reuse_freed_memory()

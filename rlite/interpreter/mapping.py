@@ -7,14 +7,16 @@ from typing import Any
 
 from rlite.interpreter.hotspots import Loop
 from rlite.interpreter.operators import loop_items
-from rlite.runtime.build import make_call
+from rlite.runtime.build import from_array, make_call
 from rlite.runtime.environment import Dots, Environment
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
     MISSING,
     ArgNames,
+    Array,
     Atomic,
     Call,
+    Character,
     Closure,
     RList,
     Symbol,
@@ -110,6 +112,30 @@ def mapped_over_margin(
     for stretch in rounds.stretches(
         (x.dim or ())[margin], _kept_call, 1, _names([None], dots), margin
     ):
+        rounds.results += [run(part) for part in parts(*stretch)]
+    return rounds.results
+
+
+def _kept_call_on_run(names: tuple[str | None, ...]) -> Value:
+    places = make_call(":", *[make_call("[[", _source(place), _ROUND) for place in (1, 2)])
+    extra = map(_source, range(3, len(names) + 2))
+    return Call(KEEP, (Call(FUNCTION, (make_call("[", _source(0), places), *extra), names),))
+
+
+def mapped_over_runs(
+    function: Value,
+    run: Callable[[Value], Value],
+    x: Vector,
+    dots: Dots,
+    sizes: Array,
+    parts: Callable[[int, int], Iterable[Value]],
+) -> list[Value]:
+    """The same for the runs, none of them empty, that follow each other in a plain vector."""
+    if len(sizes) < _FEW or isinstance(x, Character):
+        return [run(part) for part in parts(0, len(sizes))]
+    ends = sizes.cumsum()
+    rounds = _Rounds(function, [x, from_array(ends - sizes + 1), from_array(ends)], dots.values)
+    for stretch in rounds.stretches(len(sizes), _kept_call_on_run, _names([None], dots)):
         rounds.results += [run(part) for part in parts(*stretch)]
     return rounds.results
 

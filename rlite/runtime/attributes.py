@@ -41,6 +41,9 @@ from rlite.runtime.values import (
     type_of,
 )
 
+_SCALAR_CLASSES: dict[type, tuple[str, ...]] = {
+    float: ("numeric",), int: ("integer",), bool: ("logical",), str: ("character",),
+}  # fmt: skip
 _SYNTAX_CLASSES = frozenset(("if", "while", "for", "=", "<-", "(", "{"))
 
 
@@ -106,6 +109,8 @@ def mode_of(x: Value) -> str:
 
 def class_of(x: Value) -> tuple[str, ...]:
     """What `class` says."""
+    if type(x) in _SCALAR_CLASSES:
+        return _SCALAR_CLASSES[type(x)]
     if isinstance(x, RObject) and x.attrs:
         if classes := x.classes:
             return classes

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
-from rlite.runtime.build import boxed, name_attrs, string_array
+from rlite.runtime.build import SCALAR_CLASSES, boxed, name_attrs, string_array
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current, warn
 from rlite.runtime.number_text import (
@@ -71,17 +72,30 @@ def list_to_call(items: Vector) -> Call:
     return Call(function, args, None if names is None else tuple(n or None for n in names[1:]))
 
 
+def _list_elements(items: list[Any], target: Any, kind: str) -> Atomic:
+    """Single values, each converted to `target` straight from its own type."""
+    data = np.empty(len(items), target.dtype)
+    places: dict[type, list[int]] = defaultdict(list)
+    for place, item in enumerate(items):
+        if type(item) in SCALAR_CLASSES:
+            places[type(item)].append(place)
+        elif isinstance(item, Atomic) and len(item) == 1:
+            data[place] = _CONVERTERS[target](item)[0]
+        else:
+            kind = "language" if kind == "language" else "list"
+            raise RError(f"'{kind}' object cannot be coerced to type '{target.kind}'")
+    for scalar, at in places.items():
+        cls = SCALAR_CLASSES[scalar]
+        data[at] = _CONVERTERS[target](cls(np.array(list(map(items.__getitem__, at)), cls.dtype)))
+    return target(data)
+
+
 def _atomic(x: Value, target: Any) -> Atomic:
     """`x` as an atomic vector of any kind; a list is converted to `target` element by element."""
     if isinstance(x, Atomic):
         return x
     if isinstance(x, (RList, Call)):
-        items = [boxed(item) for item in as_vector(x).data]
-        if not all(isinstance(item, Atomic) and len(item) == 1 for item in items):
-            kind = "language" if isinstance(x, Call) else "list"
-            raise RError(f"'{kind}' object cannot be coerced to type '{target.kind}'")
-        converted = [_CONVERTERS[target](item)[0] for item in items]
-        return target(np.array(converted, dtype=target.dtype))
+        return _list_elements(as_vector(x).data, target, type_of(x))
     vector = boxed(x) if x is not None else as_vector(x)
     if not isinstance(vector, Atomic):
         raise RError(f"cannot coerce type '{type_of(x)}' to vector of type '{target.kind}'")

@@ -22,7 +22,16 @@ from rlite.runtime.values import (
 
 _PLAIN = frozenset(SCALAR_CLASSES.values())
 _SCALARS = frozenset(SCALAR_CLASSES)
-_DATA, _RANK = attrgetter("data"), attrgetter("rank")
+_FLAT = _PLAIN | _SCALARS
+_ATTRS, _DATA, _RANK = map(attrgetter, ("attrs", "data", "rank"))
+_MANY = 32  # items
+
+
+def plain_type(items: Sequence[Any]) -> Any:
+    """The type of atomic vectors that all have the same one, and no attributes; else None."""
+    cls = type(items[0])
+    is_plain = cls in _PLAIN and len(set(map(type, items))) == 1 and not any(map(_ATTRS, items))
+    return cls if is_plain else None
 
 
 def distinct_lengths(items: Sequence[Any]) -> set[int]:
@@ -34,10 +43,12 @@ def distinct_lengths(items: Sequence[Any]) -> set[int]:
 
 def _leaves(items: Sequence[Value], found: list[Value]) -> list[Value]:
     for item in items:
-        if isinstance(item, RList):
-            _leaves(item.data, found)
-        else:
+        if not isinstance(item, RList):
             found.append(item)
+        elif _FLAT.issuperset(map(type, item.data)):
+            found += item.data
+        else:
+            _leaves(item.data, found)
     return found
 
 
@@ -46,6 +57,8 @@ def _width(item: Value) -> int:
 
 
 def _any_has_names(items: Sequence[Any], recursive: bool) -> bool:
+    if len(items) > _MANY and plain_type(items):
+        return False
     for item in items:
         if getattr(item, "attrs", None) and isinstance(item, Vector) and item.names is not None:
             return True
@@ -70,6 +83,8 @@ def _untagged_count(item: Value, recursive: bool) -> int:
 
 def _joined_names(items: Sequence[Value], tags: Any, recursive: bool) -> list[str | None]:
     """`tag.inner` where both exist; else the tag, numbered if it covers several elements."""
+    if type(tags) is np.ndarray and _SCALARS.issuperset(map(type, items)):
+        return tags.tolist()
     joined: list[str | None] = []
     for place, item in enumerate(items):
         inner = _inner_names(item, recursive)
@@ -106,6 +121,24 @@ def _joined_plainly(items: Sequence[Any], kinds: frozenset[type]) -> Any:
         return cls(np.concatenate(list(map(_DATA, items))))
     parts = [np.array((x,), cls.dtype) if type(x) in _SCALARS else x.data for x in items]
     return cls(np.concatenate(parts))
+
+
+def _joined_by_type(items: Sequence[Any], kinds: frozenset[type]) -> Vector:
+    """Many atomic scalars and vectors, converted a type at a time."""
+    cls = max([SCALAR_CLASSES.get(kind, kind) for kind in kinds], key=_RANK)
+    owners = np.fromiter(map(id, map(type, items)), np.intp, len(items))
+    objects, sizes = np.fromiter(items, object, len(items)), np.ones(len(items), np.intp)
+    parts = {}
+    for kind in kinds:
+        own = objects[is_own := owners == id(kind)].tolist()
+        parts[id(kind)] = data_as(_joined_plainly(own, frozenset((kind,))), cls)
+        if kind in _PLAIN:
+            sizes[is_own] = list(map(len, map(_DATA, own)))
+    owners = owners.repeat(sizes)
+    data = np.empty(len(owners), cls.dtype)
+    for owner, part in parts.items():
+        data[owners == owner] = part
+    return cls(data)
 
 
 def _joined_data(items: Sequence[Any]) -> Vector | None:
@@ -155,11 +188,15 @@ def combine(
     are_scalars = _SCALARS.issuperset(kinds)
     if recursive and not are_scalars and any(issubclass(kind, RList) for kind in kinds):
         kinds = frozenset(map(type, leaves := _leaves(items, [])))
-    result = _joined_plainly(leaves, kinds) or _joined_data(leaves)
+    if len(leaves) > _MANY and type(None) in kinds:
+        leaves, kinds = [leaf for leaf in leaves if leaf is not None], kinds - {type(None)}
+    if (result := _joined_plainly(leaves, kinds)) is None:
+        is_flat = len(leaves) > _MANY and kinds <= _FLAT
+        result = _joined_by_type(leaves, kinds) if is_flat else _joined_data(leaves)
     if result is None or not use_names or not len(result.data):
         return simplest(result)
     if are_scalars and tags is not None:
         result.attrs = name_attrs(argument_labels(tags) if type(tags) is tuple else tags)
-    elif not are_scalars and (tags is not None or _any_has_names(items, leaves is not items)):
+    elif not are_scalars and (tags is not None or _any_has_names(items, recursive)):
         result.attrs = name_attrs(_joined_names(items, tags, recursive))
     return simplest(result) if len(result.data) == 1 else result

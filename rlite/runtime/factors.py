@@ -12,7 +12,7 @@ from rlite.runtime.attributes import attr, inherits, is_object, names_of
 from rlite.runtime.build import Labels, class_attr, labels
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.ordering import collation_key, group_codes, match_items, one_based, order
+from rlite.runtime.ordering import group_codes, match_items, one_based, order, text_key
 from rlite.runtime.subset import gather
 from rlite.runtime.values import (
     NA_INTEGER,
@@ -91,7 +91,7 @@ def factor_codes(x: Integer) -> Array:
 def _short_factor(x: Vector) -> Integer:
     """For a few elements, Python's sets are quicker than any number of array operations."""
     items = x.data.tolist()
-    values = sorted(set(items) - {x.na}, key=collation_key if x.na is None else None)
+    values = sorted(set(items) - {x.na}, key=text_key() if x.na is None else None)
     numbers = dict(zip(values, itertools.count(1)))
     numbers[x.na] = NA_INTEGER
     data = np.fromiter(map(numbers.__getitem__, items), np.int32, len(items))

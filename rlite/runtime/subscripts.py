@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.runtime.build import boxed
 from rlite.runtime.errors import RError
-from rlite.runtime.ordering import match_items
+from rlite.runtime.ordering import match
 from rlite.runtime.values import (
     MISSING,
     NA_INTEGER,
@@ -57,7 +57,7 @@ def out_of_bounds() -> RError:
 
 def _logical_positions(data: Array, extent: int) -> Positions:
     if 0 < len(data) < extent:
-        data = np.resize(data, extent)
+        data = np.tile(data, -(-extent // len(data)))[:extent]
     at = (data != 0 if len(data) > _SHORT else data).nonzero()[0]  # it is quicker on long bools
     if not len(at) or data.item(data.argmin()) != NA_LOGICAL:
         return Positions(at, False, len(data))
@@ -92,19 +92,22 @@ def number_positions(data: Array, extent: int) -> Positions:
     return Positions(numbers[(numbers > 0) | missing] - 1, has_na, int(numbers.max()))
 
 
-def _name_positions(wanted: Array, extent: int, names: Array | None) -> Positions:
-    items = wanted.tolist()
-    known = [] if names is None else names.tolist()
-    if len(items) <= _FEW_NAMES and all(items):
+def _name_positions(wanted: Character, extent: int, names: Array | None) -> Positions:
+    known = Character(np.empty(0, object) if names is None else names)
+    if len(wanted.data) <= _FEW_NAMES and all(items := wanted.data.tolist()):
         try:
-            return Positions(np.array(list(map(known.index, items)), np.intp), False, extent)
+            places = list(map(known.data.tolist().index, items))
+            return Positions(np.array(places, np.intp), False, extent)
         except ValueError:
             pass  # some name is new
-    at = match_items([item or () for item in items], known)  # "" and NA match nothing
+    at = match(Character(wanted.data), known)
+    if not all(known.data.tolist()):
+        at[~wanted.data.astype(bool)] = NO_POSITION  # "" and NA match nothing
     added: dict[Any, int] = {}
-    for place in (at < 0).nonzero()[0].tolist():
-        at[place] = added.setdefault(items[place] or place, extent + len(added))
-    new_names = tuple(items[key] if type(key) is int else key for key in added)
+    absent = (at < 0).nonzero()[0]
+    for place, name in zip(absent.tolist(), wanted.data[absent].tolist(), strict=True):
+        at[place] = added.setdefault(name or place, extent + len(added))
+    new_names = tuple(wanted.data[key] if type(key) is int else key for key in added)
     return Positions(at, False, extent + len(added), new_names)
 
 
@@ -131,7 +134,7 @@ def positions(index: Any, extent: int, names: Array | Vector | None = None) -> P
         return _logical_positions(vector.data, extent)
     if isinstance(vector, Character):
         known = names.names if isinstance(names, Vector) else names
-        return _name_positions(vector.data, extent, known)
+        return _name_positions(vector, extent, known)
     if index is None:
         return Positions(np.empty(0, dtype=np.intp))
     raise RError(f"invalid subscript type '{type_of(index)}'")

@@ -258,7 +258,7 @@ class Character(Atomic):
 
     def na_mask(self) -> Array:
         # Comparing the addresses that the array holds is far faster than asking each object.
-        return np.frombuffer(self.data.tobytes(), np.intp) == id(None)
+        return np.frombuffer(np.ascontiguousarray(self.data), np.intp) == id(None)
 
     def has_na(self) -> bool:
         return None in self.data.tolist() if len(self.data) < 32 else super().has_na()

@@ -48,7 +48,9 @@ from rlite.runtime.values import (
     length,
 )
 
-_SLICE = [make_call("[", Symbol("newX"), MISSING, Symbol("i"))]
+# What `substitute` sees, and so what a test prints as its data's name.
+_SLICE = make_call("[", Symbol("newX"), MISSING, Symbol("i"))
+_SHAPED_SLICE = make_call("array", _SLICE, Symbol("d.call"), Symbol("dn.call"))
 
 
 def _as_array(x: Value) -> Vector:
@@ -123,7 +125,7 @@ def apply(
         done = statistic_of_runs(fun, cells, np.array([size]).repeat(count), dots)
         if done is not None:
             return done.replace_attrs(margin_attrs(array, axes))
-    call = repeated_caller(fun, _SLICE, dots)
+    call = repeated_caller(fun, [_SLICE if len(inner) < 2 else _SHAPED_SLICE], dots)
     parts = _slicer(cells, size, margin_attrs(array, inner) if inner else None)
     if len(array.dim or ()) == 2 and len(axes) == 1:
         results = mapped_over_margin(fun, call, array, dots, axes[0], parts)

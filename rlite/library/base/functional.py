@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.interpreter.mapping import folded, mapped
+from rlite.interpreter.mapping import folded, mapped, mapped_over_runs
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     MISSING,
@@ -29,16 +29,18 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.combining import unlist
+from rlite.library.base.group_statistics import LARGE, statistic_of_runs
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import class_of, dim_of, is_object, label_strings, names_of
 from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, make_call, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_condition, as_logicals, as_strings, as_vector, data_as
-from rlite.runtime.combine import combine, distinct_lengths
+from rlite.runtime.combine import combine, distinct_lengths, plain_type
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import subset
 from rlite.runtime.values import (
+    MAX_INTEGER,
     SCALAR_KINDS,
     ArgNames,
     Array,
@@ -57,6 +59,7 @@ from rlite.runtime.values import (
 from rlite.syntax.parser import parse_one
 
 _EACH = (make_call("[[", Symbol("X"), Symbol("i")),)
+_MANY = 64  # elements of a list, for which it may pay to join them
 _FOLDED = (Symbol("init"), make_call("[[", Symbol("x"), Symbol("i")))
 
 
@@ -68,10 +71,26 @@ def as_sequence(r: Evaluator, x: Value) -> Vector:
     return RList([]) if x is None else as_vector(r.call("as.list", x))
 
 
+def _as_runs(items: list[Any]) -> tuple[Vector, Array] | None:
+    """Short plain vectors of one type as one vector, with their sizes; else None."""
+    if (cls := plain_type(items)) is None:
+        return None
+    arrays = [item.data for item in items]
+    sizes = np.fromiter(map(len, arrays), np.intp, len(arrays))
+    is_fit = sizes.all() and sizes.sum() <= min(LARGE * len(sizes), MAX_INTEGER)
+    return (cls(np.concatenate(arrays)), sizes) if is_fit else None
+
+
 def _results(fun: Function, items: Vector, dots: Dots) -> list[Value]:
-    if not len(items):
+    if not (count := len(items)):
         return []
-    return mapped(fun, repeated_caller(fun, _EACH, dots), [items], dots)
+    run = repeated_caller(fun, _EACH, dots)
+    if count < _MANY or not isinstance(items, RList) or (runs := _as_runs(items.data)) is None:
+        return mapped(fun, run, [items], dots)
+    joined, sizes = runs
+    if (done := statistic_of_runs(fun, joined, sizes, dots)) is not None:
+        return done.elements()
+    return mapped_over_runs(fun, run, joined, dots, sizes, lambda a, b: items.data[a:b])
 
 
 def _result_names(items: Vector, x: Value) -> Array | None:
@@ -235,8 +254,9 @@ def rapply(
             return (x.plain if how == "replace" else RList)(
                 list(map(walk, x.data)), x.attrs if how == "replace" else name_attrs(x.names)
             )
-        kinds = {"ANY", *class_of(x)}
-        return run(x) if kinds & wanted else x if how == "replace" else deflt
+        if "ANY" in wanted or not wanted.isdisjoint(class_of(x)):
+            return run(x)
+        return x if how == "replace" else deflt
 
     result: Any = walk(object)
     return combine(result.data, result.names, recursive=True) if how == "unlist" else result

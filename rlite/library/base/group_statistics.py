@@ -12,8 +12,9 @@ from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.dispatch import choose_method
 from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import from_array
-from rlite.runtime.environment import Dots
+from rlite.runtime.environment import Dots, force
 from rlite.runtime.evaluator import current
+from rlite.runtime.subset import gather
 from rlite.runtime.summation import HAS_EXTENDED
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -28,7 +29,7 @@ from rlite.runtime.values import (
     Vector,
 )
 
-_LARGE = 512  # for groups larger than this on average, a call each costs little
+LARGE = 512  # for groups larger than this on average, a call each costs little
 
 
 class _Runs:
@@ -83,7 +84,6 @@ def _truths(ufunc: np.ufunc, runs: _Runs) -> Array | None:
 
 
 _STATISTICS: dict[str, Callable[[_Runs], Array | None]] = {
-    "length": lambda runs: runs.sizes,
     "sum": _sums,
     "mean": _Runs.means,
     "var": _variances,
@@ -96,7 +96,7 @@ _STATISTICS: dict[str, Callable[[_Runs], Array | None]] = {
     "any": partial(_truths, np.maximum),
     "all": partial(_truths, np.minimum),
 }
-_WITHOUT_NA_RM = ("length", "which.max", "which.min")
+_WITHOUT_NA_RM = ("which.max", "which.min")
 _EXTENDED = ("sum", "mean", "var", "sd")
 
 
@@ -106,12 +106,29 @@ def _has_users_method(name: str, x: Vector) -> bool:
     return chosen is not None and type(chosen[0]) is Closure
 
 
+def _element_of_runs(name: str, x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
+    """`group[k]` or `group[[k]]`."""
+    if len(dots) != 1 or dots.names or not isinstance(x, Atomic):
+        return None
+    k = force(dots.values[0])
+    if type(k) not in (int, float) or not 1 <= k <= MAX_INTEGER:
+        return None
+    at, is_short = sizes.cumsum() - sizes + (int(k) - 1), sizes < int(k)
+    if name == "[[" and is_short.any():
+        return None
+    return x.plain(gather(x, np.where(is_short, -1, at), True))
+
+
 def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
     """`function(group, ...)` for groups that follow each other in `x`; None if that needs calls."""
     name = function.name if type(function) is Builtin else ""
-    if name not in _STATISTICS or not isinstance(x, (Double, Integer, Logical)) or x.attrs:
+    if not name or x.attrs or not 0 < len(x.data) <= LARGE * len(sizes):
         return None
-    if not 0 < len(x.data) <= _LARGE * len(sizes):
+    if name in ("[", "[["):
+        return _element_of_runs(name, x, sizes, dots)
+    if name == "length" and not dots.values:
+        return Integer(sizes.astype(np.int32))
+    if name not in _STATISTICS or not isinstance(x, (Double, Integer, Logical)):
         return None
     if name in _EXTENDED and not HAS_EXTENDED:
         return None
@@ -121,7 +138,7 @@ def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -
     if dots.values and type(na_rm) is not bool:
         return None
     data = x.data
-    if name != "length" and x.has_na():
+    if x.has_na():
         present = ~x.na_mask()
         sizes = np.add.reduceat(present, sizes.cumsum() - sizes, dtype=np.intp)
         if not na_rm or not sizes.all():

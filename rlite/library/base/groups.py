@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from rlite.estimation.sorting import sorted_by_key, stable_order
 from rlite.estimation.threads import LONG, gathered, tally
-from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.mapping import mapped_over_runs
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     MISSING,
@@ -71,6 +71,10 @@ def cell_codes(groups: Sequence[Integer]) -> tuple[Array, list[int]]:
     return cells, shape
 
 
+def _stretches(data: Array, bounds: list[int]) -> Iterable[Array]:
+    return map(data.__getitem__, map(slice, bounds, bounds[1:]))
+
+
 class Groups:
     """Cases in groups, by codes from 0 to `count - 1`; a case whose code is -1 is in none."""
 
@@ -94,10 +98,13 @@ class Groups:
             return data.take(self.places)
         return sorted_by_key(data, self._codes, -1, self._counts)[self._counts.item(0) :]
 
+    def bounds(self) -> list[int]:
+        """Where each group starts among `places`, and where the last ends."""
+        return list(itertools.accumulate(self.sizes.tolist(), initial=0))
+
     def cut(self, data: Array) -> list[Array]:
         """The stretches of an array that is in the order of `places`."""
-        ends = list(itertools.accumulate(self.sizes.tolist()))
-        return list(map(data.__getitem__, map(slice, [0, *ends], ends)))
+        return list(_stretches(data, self.bounds()))
 
     def spread(self, values: Array) -> Array | None:
         """For each case, the value of its group among those `used`; None if some case has none."""
@@ -135,14 +142,18 @@ def pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
 
 def group_results(r: Evaluator, fun: Function, x: Value, groups: Groups, dots: Dots) -> Vector:
     """`fun` of each group, none of them empty: a list, or a vector if each is one plain number."""
-    if type(fun) is Builtin and isinstance(x, Atomic) and not x.attrs:
-        lined_up = x.like(groups.lined_up(x.data))
-        if (done := statistic_of_runs(fun, lined_up, groups.sizes, dots)) is not None:
-            return done
-        items: Any = map(x.plain, groups.cut(lined_up.data))
-    else:
-        items = pieces(r, x, groups)
-    return RList(list(map(repeated_caller(fun, (_EACH_ITEM,), dots), items)))
+    if not isinstance(x, Atomic) or x.attrs:
+        run = repeated_caller(fun, (_EACH_ITEM,), dots)
+        return RList([run(piece) for piece in pieces(r, x, groups)])
+    lined_up = x.plain(data := groups.lined_up(x.data))
+    if (done := statistic_of_runs(fun, lined_up, groups.sizes, dots)) is not None:
+        return done
+    run, bounds = repeated_caller(fun, (_EACH_ITEM,), dots), groups.bounds()
+
+    def parts(start: int, stop: int) -> Iterable[Value]:
+        return map(x.plain, _stretches(data, bounds[start : stop + 1]))
+
+    return RList(mapped_over_runs(fun, run, lined_up, dots, groups.sizes, parts))
 
 
 def formula_variables(r: Evaluator, formula: Value, data: Value) -> RList:

@@ -84,7 +84,7 @@ def is_vector(x: Value, mode: str) -> bool:
     """Whether `x` is a vector or list of this mode, with no attributes but names."""
     vector = boxed(x)
     if mode == "any":
-        fits = isinstance(vector, Vector)
+        fits = isinstance(vector, Vector) and vector.kind != "pairlist"
     elif mode == "numeric":
         fits = is_numeric(x)
     else:
@@ -93,8 +93,7 @@ def is_vector(x: Value, mode: str) -> bool:
 
 
 def _is_na_item(item: Value) -> bool:
-    vector = boxed(item)
-    return isinstance(vector, Atomic) and len(vector) == 1 and vector.has_na()
+    return item != item or (isinstance(item, Atomic) and len(item) == 1 and item.has_na())
 
 
 def missing_mask(x: Value) -> Array:

@@ -15,10 +15,12 @@ from rlite.runtime.attributes import (
 )
 from rlite.runtime.build import boxed, integers, shape_of, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_vector
+from rlite.runtime.combine import plain_type
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import check_length
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame, make_unique, row_count
+from rlite.runtime.listing import listed_names
 from rlite.runtime.subset import take
 from rlite.runtime.values import Character, Integer, RList, RObject, Vector, length
 
@@ -71,7 +73,12 @@ def set_length(x: Value, value: Value) -> Value:
 def lengths(x: Value, use_names: bool) -> Value:
     """The length of each element of a list."""
     vector = as_vector(x)
-    counts = list(map(length_of, vector.data)) if isinstance(vector, RList) else [1] * len(vector)
+    if not isinstance(vector, RList):
+        counts = [1] * len(vector)
+    elif len(vector) and plain_type(vector.data):
+        counts = [len(item.data) for item in vector.data]
+    else:
+        counts = list(map(length_of, vector.data))
     attrs = {k: v for k, v in (shape_of(vector) or {}).items() if use_names or k == "dim"}
     return Integer(np.array(counts, dtype=np.int32), attrs or None)
 
@@ -80,7 +87,7 @@ def lengths(x: Value, use_names: bool) -> Value:
 def get_names(x: Value) -> Value:
     """The names of the elements, or NULL."""
     if isinstance(x, Environment):
-        return strings(x.names())
+        return strings(listed_names(x))
     if (names := attr(x, "names")) is not None:
         return names
     names = names_of(x)
