@@ -25,7 +25,7 @@ class EvaluationThread:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_DEPTH))
         usual = threading.stack_size(_STACK_BYTES)
         try:
-            self._thread = threading.Thread(target=self._serve, args=(prepare,), daemon=True)
+            self._thread = threading.Thread(None, self._serve, "rlite", (prepare,), daemon=True)
             self._thread.start()
         finally:
             threading.stack_size(usual)
