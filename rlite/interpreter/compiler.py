@@ -8,14 +8,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
+from rlite.interpreter.call_forms import compile_call
 from rlite.interpreter.closures import reads_promises
 from rlite.interpreter.codegen import FunctionWriter
 from rlite.interpreter.hotspots import Loop
 from rlite.interpreter.operators import named_branch
-from rlite.interpreter.replacement import SETTERS, Replacement
-from rlite.interpreter.sites import Site, dot_number
+from rlite.interpreter.replacement import Replacement
+from rlite.interpreter.setters import SETTERS
+from rlite.interpreter.sites import dot_number
 from rlite.runtime.arithmetic import ARITHMETIC, COMPARISON
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.errors import RError
@@ -34,15 +35,6 @@ _MAX_INDENT = 60  # Python allows 100 levels
 _MAX_LOOPS = 6  # and 20 nested loop or try blocks
 _MAX_HOT_LINES = 4000
 _MAX_CONSTANTS = 2000  # Python takes quadratic time to compile many more
-_BORROWERS = frozenset(("nrow", "ncol", "NROW", "NCOL", "sum", "max", "min"))
-SHORT_CUTS = ("length", "is.null", "@")
-_LARGE_FORMS = frozenset(("{", "for", "while", "repeat", "~"))
-
-
-def _is_small(expr: Value) -> bool:
-    if not isinstance(expr, Call) or expr.head == "function":
-        return True
-    return expr.head not in _LARGE_FORMS and all(map(_is_small, expr.args))
 
 
 def _arithmetic_step(expr: Value) -> Call | None:
@@ -105,7 +97,7 @@ class Compiler(FunctionWriter):
             is_loop = expr.head in ("for", "while", "repeat")
             if self.depth > _MAX_INDENT or (is_loop and self.loops >= _MAX_LOOPS):
                 return self.temporary(f"r.eval({self.constant(expr)}, env)")
-            return (form or Compiler.call)(self, expr, tail)
+            return (form or compile_call)(self, expr, tail)
         self.visible(tail, "")
         if isinstance(expr, Symbol):
             return self.variable(expr)
@@ -134,91 +126,6 @@ class Compiler(FunctionWriter):
                 f"member(r, {self.constant(expr)}, env, {target}, {self.text(name)})"
             )
         return self.expression(expr)
-
-    def call(self, call: Call, tail: bool) -> str:
-        site = Site(call)
-        is_builtin = site.symbol is not None and not site.symbol.shadowed and not call.names
-        if (
-            is_builtin
-            and call.head == "UseMethod"
-            and self.is_body
-            and list(map(type, call.args)) == [str]
-        ):
-            self.line(f"return dispatch_frame(r, env, {self.constant(call.args[0])})")
-            return "None"
-        if not self.guarded:
-            return self.temporary(f"{self.constant(site)}.run(r, env)")
-        if is_builtin and call.head in SHORT_CUTS and (value := self.short_cut(call)) is not None:
-            return self.visible(tail, value)
-        return self.planned_call(site)
-
-    def short_cut(self, call: Call) -> str | None:
-        """A builtin that code on lists and objects calls so often that its entry would show."""
-        if (
-            not call.args
-            or call.args[0] in (DOTS, MISSING)
-            or len(call.args) != 1 + (call.head == "@")
-        ):
-            return None
-        this = self.constant(call)
-        if call.head == "@":
-            if type(call.args[1]) is not Symbol:
-                return None
-            x = self.expression(call.args[0])
-            return self.temporary(f"slot(r, {this}, env, {x}, {call.args[1].name!r})")
-        x = self.temporary(self.peeked(call.args[0]))
-        return self.temporary(
-            f"{x} is None" if call.head == "is.null" else f"length_of(r, {this}, env, {x})"
-        )
-
-    def planned_call(self, site: Site) -> str:
-        call, name, this = site.call, self.constant(site), self.constant(site.call)
-        if site.symbol is None:
-            function = self.temporary(self.expression(call.function))
-        else:
-            symbol = self.constant(site.symbol)
-            function = self.temporary(f"{symbol}.builtin or {self.binding(site.symbol.name, '')}")
-            found = f"find_function(env, {symbol}, {this})"
-            self.line(f"if type({function}) not in FUNCTIONS: {function} = {found}")
-        if site.has_dots or MISSING in call.args or not all(map(_is_small, call.args)):
-            return self.temporary(f"{name}.invoke(r, env, {function})")
-        result = self.temporary(
-            f"{name}.plan if {function} is {name}.function else {name}.adapt(r, env, {function})"
-        )
-        self.line(f"if {result} is None: {result} = {name}.invoke(r, env, {function})")
-        with self.block("else"):
-            entry, *modes = [self.temporary() for _ in range(len(call.args) + 1)]
-            self.line(f"{', '.join((entry, *modes))}, = {result}")
-            is_borrowed = (
-                call.head in _BORROWERS and len(call.args) == 1 and not call.function.shadowed
-            )  # type: ignore[union-attr]
-            args = "".join(
-                f"{self.argument(expr, mode, is_borrowed)}, "
-                if is_lazy
-                else f"{self.constant(expr)}, "
-                for (expr, is_lazy), mode in zip(site.parts, modes, strict=True)
-            )
-            closure = (
-                f"call_closure(r, {this}, env, {function}, ({args}), {self.constant(call.names)})"
-            )
-            self.line(
-                f"{result} = {entry}(r, {this}, env, None, ({args})) if {entry} else {closure}"
-            )
-        return result
-
-    def argument(self, expr: Any, mode: str, is_borrowed: bool) -> str:
-        value = self.temporary()
-        self.line(f"if not {mode}: {value} = Promise({self.constant(expr)}, env)")
-        with self.block("else"):
-            if is_borrowed:
-                code = self.temporary(self.peeked(expr))
-                code = f"borrowed({code}) if type({code}) is Owned else {code}"
-            elif isinstance(expr, Symbol):
-                code = self.variable(expr, f"missing_or_passed(env, {self.constant(expr)}, {mode})")
-            else:
-                code = self.expression(expr)
-            self.line(f"{value} = {code}")
-        return value
 
     def braces(self, call: Call, tail: bool) -> str:
         for place, statement in enumerate(call.args[:-1]):

@@ -283,7 +283,10 @@ def strict_entry(function: Builtin, args: Sequence[Any], names: ArgNames) -> tup
     It is None if the builtin needs promises.
     """
     if function.body is None:
-        return _strict_generic_entry(function, names), True
+        r: Any = current()
+        if (key := (function, names or len(args))) not in r.method_cache:
+            r.method_cache[key] = _strict_generic_entry(function, names)
+        return r.method_cache[key], True
     entry = body_entry(function, args, names, True)
     return None if entry.needs_promises else entry.run, entry.sees_missing
 

@@ -54,6 +54,7 @@ _CLOSED_CALLS = frozenset(
 _INJECTED_MARKS = frozenset(("caller", "call", "matched call"))
 _INJECTED_TYPES = {"Evaluator": "r", "Machine": "r", "Console": "r.out", "Dispatch": "dispatch"}
 _MAX_SHAPES = 256
+_MOST_ORDERED = 100  # of the arguments in `...`; those that are written out are fewer
 _READY = frozenset((float, str, bool, type(None), RList))  # results that need no conversion
 BINARY_GROUPS = ("Ops", "matrixOps")
 
@@ -129,6 +130,14 @@ def _promise(argument: Any) -> Promise:
     return argument if isinstance(argument, Promise) else Promise.of(argument, argument)
 
 
+def _promises(arguments: list[Any]) -> list[Promise]:
+    for place, argument in enumerate(arguments):
+        if not isinstance(argument, Promise):
+            promise = arguments[place] = Promise(argument, None)
+            promise.value = argument
+    return arguments
+
+
 def _required(argument: Any, formal: str) -> Any:
     if argument is MISSING:
         raise missing_argument(formal)
@@ -136,9 +145,8 @@ def _required(argument: Any, formal: str) -> Any:
 
 
 def _dot_values(args: Sequence[Any]) -> list[Any]:
-    for place, argument in enumerate(args, start=1):
-        if argument is MISSING:
-            raise RError(f"argument {place} is empty")
+    if MISSING in args:
+        raise RError(f"argument {args.index(MISSING) + 1} is empty")
     return [argument.force() if isinstance(argument, Promise) else argument for argument in args]
 
 
@@ -215,6 +223,7 @@ _NAMESPACE = Namespace(
         "matched_call": matched_call,
         "missing_argument": missing_argument,
         "promise": _promise,
+        "promises": _promises,
         "refuse": _refuse,
         "required": _required,
         "failed": _failed,
@@ -246,7 +255,7 @@ class _EntryWriter(FunctionWriter):
         places, names = self.plan.dots, self.constant(self.plan.dot_names)
         items = self.listed("args", places)
         if parameter.is_lazy:
-            return f"Dots(list(map(promise, {items})), {names})"
+            return f"Dots(promises({items}), {names})"
         if parameter.takes_missing and not self.strict:
             return f"Dots([MISSING if is_missing(a) else force(a) for a in {items}], {names})"
         return f"Dots({items if self.strict or not places else f'dot_values({items})'}, {names})"
@@ -295,6 +304,8 @@ class _EntryWriter(FunctionWriter):
                 if is_literal
                 else f"{scope}.vars[{self.constant(formal)}]"
             )
+        if parameter.base is Function and type(expr) is str:
+            return f"to_function({self.constant(expr)}, r.base_env)"
         if not _is_closed(expr) or parameter.base is Function:
             return self.converted(parameter, formal, f"{scope}.get({self.constant(formal)})")
         value = current().eval(expr, current().base_env)
@@ -337,7 +348,7 @@ class _EntryWriter(FunctionWriter):
             f"getattr(args[{n}], 'attrs', None) and is_object(args[{n}])" for n in range(operands)
         ]
         function, names = self.constant(self.function), self.constant(self.names)
-        call = f"r.apply({function}, args, {names}, r_call, env)"
+        call = f"r.call_builtin(r_call, env, {function}, args, {names})"
         self.line(f"if {' or '.join(tests)}: return {call}")
 
     def write(self, bindings: list[Binding], count: int) -> None:
@@ -384,7 +395,11 @@ def body_entry(function: Builtin, args: Sequence[Any], names: ArgNames, strict: 
         taken = [
             (b.parameter, place)
             for b in bindings
-            for place in (plan.dots if b.formal == "..." else [plan.supplied.get(b.formal or "")])
+            for place in (
+                plan.dots[:_MOST_ORDERED]
+                if b.formal == "..."
+                else [plan.supplied.get(b.formal or "")]
+            )
             if place is not None
         ]
         used = [parameter for parameter, _ in taken]

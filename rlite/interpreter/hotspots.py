@@ -126,16 +126,19 @@ class Loop(Hotspot):
     def _advance(self, r: Machine, env: Environment, sequence: Any, position: int) -> int:
         """Let machine code run, for longer each time that it has done better than the evaluator."""
         stop = min(position + max(self.reach, self._rounds_in(4 * WARM_UP)), len(sequence))
-        started, reached, is_gain = _clock(r), None, False
+        started, reached, is_gain, growth = _clock(r), None, False, 16.0
         for program in self.programs:
             if (reached := program.advance(r, env, sequence, range(position, stop))) is not None:
                 is_cut_short = reached == stop < len(sequence)
                 spent = program.seconds if is_cut_short else _clock(r) - started
                 is_gain = (program.reached - position) * self.pace > GAIN * spent
+                growth = max(
+                    growth, 8 * (_clock(r) - started) / (spent or 1)
+                )  # entering may be dear
                 if is_gain and is_cut_short and sequence is not _ENDLESS:
                     program.improve(r, spent * (len(sequence) - stop) / (stop - position))
                 break
-        self.reach = min(16 * (stop - position), 2**40) if is_gain else 1
+        self.reach = int(min(growth * (stop - position), 2**40)) if is_gain else 1
         self.patience = max(self.patience // 2, 1) if is_gain else min(2 * self.patience, 2**16)
         lost = 0 if is_gain else self._rounds_in(_clock(r) - started)
         self.wait = 0 if is_gain and reached in (stop, ENDED) else self.patience + 8 * lost

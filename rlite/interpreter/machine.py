@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from rlite.interpreter import conditions
-from rlite.interpreter.dispatch import apply, stand_in_call
+from rlite.interpreter.dispatch import apply, call_builtin, stand_in_call
 from rlite.interpreter.sites import dot_element, dot_number, find_function, lookup_function
 from rlite.interpreter.units import Code, compile_unit
 from rlite.runtime.build import r_name, to_value
@@ -28,6 +28,7 @@ from rlite.runtime.values import (
     Closure,
     Definition,
     Function,
+    RObject,
     Symbol,
     Value,
 )
@@ -63,6 +64,8 @@ class Machine:
         self.arguments: list[str] = []
         self.states: dict[Any, Any] = {}
 
+    call_builtin = call_builtin
+
     def eval(self, expr: Value, env: Environment) -> Any:
         if type(expr) is Call:
             return (expr.code or compile_unit(expr))(self, env)
@@ -81,12 +84,13 @@ class Machine:
     ) -> tuple[list[Any], ArgNames]:
         values: list[Any] = []
         names: list[str | None] = []
-        for name, arg in (*((None, arg) for arg in args), *named.items()):
-            if isinstance(arg, Dots):
+        keywords = [None] * len(args) + [*named]
+        for name, arg in zip(keywords, (*args, *named.values()), strict=False):
+            if type(arg) is Dots:
                 values += arg.values
                 names += arg.names or [None] * len(arg)
             else:
-                values.append(arg if isinstance(arg, Promise) else to_value(arg))
+                values.append(arg if isinstance(arg, (RObject, Promise)) else to_value(arg))
                 names.append(name and r_name(name))
         return values, tuple(names) if any(names) else None
 

@@ -14,7 +14,6 @@ from rlite.runtime.values import (
     MISSING,
     ArgNames,
     Array,
-    Atomic,
     Call,
     Character,
     Closure,
@@ -40,7 +39,7 @@ class _Rounds:
 
     def __init__(self, function: Any, sources: Sequence[Vector], extra: Sequence[Any] = ()) -> None:
         self.function, self.values = function, [*sources, *extra]
-        self.is_eligible = type(function) is Closure and all(isinstance(x, Atomic) for x in sources)
+        self.is_eligible = type(function) is Closure
         self.results: list[Value] = []
         self.env = Environment(None)
 

@@ -30,8 +30,13 @@ def _unused(args: Sequence[Any], names: Sequence[str | None], places: list[int])
 
 def match_arguments(formals: Sequence[str], args: Sequence[Any], arg_names: ArgNames) -> Plan:
     """The plan depends only on the names and the count; `args` serves the error messages."""
-    names = arg_names or (None,) * len(args)
     before_dots = formals[: formals.index("...")] if "..." in formals else formals
+    if arg_names is None and ("..." in formals or len(args) <= len(formals)):
+        places = range(len(args))
+        return Plan(
+            dict(zip(before_dots, places, strict=False)), tuple(places[len(before_dots) :]), None
+        )
+    names = arg_names or (None,) * len(args)
     supplied: dict[str, int] = {}
 
     def claim(formal: str, place: int) -> None:

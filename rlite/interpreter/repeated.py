@@ -44,11 +44,15 @@ def repeated_caller(
         return apply(r, call, env, function, args, all_names)
 
     if type(function) is Closure and not reads_promises(function.definition):
-        if extra:
-            return lambda *values: call_closure(
-                r, call, env, function, (*values, *extra), all_names
+
+        def with_values(*values: Value) -> Any:
+            if MISSING in values:  # an empty argument of a call is a value only within a promise
+                return with_promises(*values)
+            return call_closure(
+                r, call, env, function, (*values, *extra) if extra else values, all_names
             )
-        return lambda *values: call_closure(r, call, env, function, values, all_names)
+
+        return with_values
     if type(function) is not Builtin or MISSING in extra or not (function.body or function.strict):
         return with_promises
     entry = strict_entry(function, [*shown, *extra], all_names)[0]

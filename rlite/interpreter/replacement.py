@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rlite.interpreter.access import peek, shared
 from rlite.interpreter.conditions import signalled
 from rlite.interpreter.dispatch import apply, choose_method
-from rlite.interpreter.operators import (
-    cell_offset,
+from rlite.interpreter.indexing import (
+    array_offset,
     element_position,
     frame_cell,
     is_standard_frame,
-    peek,
-    shared,
 )
+from rlite.interpreter.setters import FITS, SETTERS, set_element
 from rlite.interpreter.sites import find_function, supplied_arguments
 from rlite.runtime.attributes import dispatch_classes, is_object
 from rlite.runtime.build import boxed
@@ -22,16 +22,9 @@ from rlite.runtime.environment import UNBOUND, Environment, Owned, Promise
 from rlite.runtime.errors import RError
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.subassign import assign_dollar, assign_subset, assign_subset2
-from rlite.runtime.subscripts import line_position
 from rlite.runtime.values import (
     DOTS,
-    MISSING,
-    Atomic,
     Call,
-    Character,
-    Double,
-    Integer,
-    Logical,
     RList,
     Symbol,
     Value,
@@ -42,96 +35,6 @@ if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
 _TEMPORARY = Symbol("*tmp*")
-_OWNABLE = frozenset((Double, Integer, Logical, Character, RList))
-_SHORT = 1000  # elements, which it is no loss to copy in vain
-_FITS = {(Double, float), (Double, int), (Integer, int), (Logical, bool), (Character, str)}
-
-
-def set_element(box: Any, i: Any, value: Value) -> bool:
-    """`x[i] <- value` in place, for one number or name in an owned vector; else False."""
-    if type(box) is not Owned or box.pins:
-        return False
-    x = box.value
-    if (type(x), type(value)) not in _FITS or (x.attrs is not None and "class" in x.attrs):
-        return False
-    size, is_number = len(x.data), type(i) is int or type(i) is float
-    place = int(i) - 1 if is_number and 1 <= i <= size else element_position(x, i)
-    if place >= 0:
-        x.data[place] = value
-        return True
-    room = box.buffer
-    if (
-        fits := is_number
-        and i == size + 1
-        and x.attrs is None
-        and room is not None
-        and size < len(room)
-    ):
-        room[size] = value
-        x.data = room[: size + 1]
-    return fits
-
-
-def set_item(box: Any, i: Any, value: Value) -> bool:
-    """The same for `x[[i]] <- value`, where `x` may also be a list or an environment."""
-    if type(box) is not Owned or type(x := box.value) is not RList:
-        return (
-            set_member(box, i, value)
-            if type(i) is str and type(box) is not Owned
-            else set_element(box, i, value)
-        )
-    if box.pins or (x.attrs is not None and "class" in x.attrs):
-        return False
-    if (place := element_position(x, i)) >= 0 and value is not None:
-        x.data[place] = value
-        box.children.pop(place, None)
-    elif x.attrs is not None or type(i) not in (int, float):
-        return False
-    elif value is not None and i == len(x.data) + 1:
-        x.data.append(value)
-    elif value is None and i == len(x.data) > 0:
-        box.children.pop(place, None)
-        x.data.pop()
-    else:
-        return False
-    return True
-
-
-def set_member(box: Any, name: str, value: Value) -> bool:
-    """The same for `x$name <- value`."""
-    if type(box) is Owned:
-        return type(box.value) is RList and set_item(box, name, value)
-    if is_plain := type(box) is Environment and name != "" and box.attrs is box.locks is None:
-        box.set(name, value)
-    return is_plain
-
-
-def set_cell(box: Any, i: Any, j: Any, value: Any) -> bool:
-    """The same for `x[i, j] <- value`, where one subscript may be empty."""
-    if type(box) is not Owned or box.pins or not isinstance(x := box.value, Atomic):
-        return False
-    fits = (type(x), type(value)) in _FITS
-    if i is not MISSING and j is not MISSING:
-        if fits := fits and (offset := cell_offset(x, i, j)) >= 0:
-            x.data[offset] = value
-        return fits
-    dim, axis = x.dim, int(i is MISSING)
-    if dim is None or len(dim) != 2 or is_object(x):
-        return False
-    if not fits and (type(value) is not type(x) or len(value := value.data) != dim[1 - axis]):
-        return False
-    if (place := line_position(x, axis, dim[axis], j if axis else i)) < 0:
-        return False
-    x.data[slice(place * dim[0], (place + 1) * dim[0]) if axis else slice(place, None, dim[0])] = (
-        value
-    )
-    return True
-
-
-# For an operator and its number of subscripts.
-SETTERS: dict[Any, Callable[..., bool]] = {
-    ("[", 1): set_element, ("[[", 1): set_item, ("$", 1): set_member, ("[", 2): set_cell,
-}  # fmt: skip
 
 
 class Step(NamedTuple):
@@ -139,6 +42,14 @@ class Step(NamedTuple):
 
     call: Call
     op: str | None
+    rest: Call  # its arguments after the first
+    setter: Value  # the replacement function's name, if there can be one
+
+
+def _setter_name(head: Value) -> Value:
+    if isinstance(head, Call) and head.head in ("::", ":::"):
+        return Call(head.function, (head.args[0], _setter_name(head.args[1])))
+    return Symbol(f"{head.name}<-") if isinstance(head, Symbol) else None
 
 
 def _step(call: Call) -> Step:
@@ -147,9 +58,9 @@ def _step(call: Call) -> Step:
         is_direct = len(call.args) == 2 and isinstance(call.args[1], (Symbol, str))
     else:
         is_direct = op in ("[", "[[") and call.names is None and DOTS not in call.args
-    if is_direct and not Symbol(f"{op}<-").shadowed and not Symbol(str(op)).shadowed:
-        return Step(call, op)
-    return Step(call, None)
+    is_direct = is_direct and not Symbol(f"{op}<-").shadowed and not Symbol(str(op)).shadowed
+    rest = Call(None, call.args[1:], call.names and call.names[1:])
+    return Step(call, op if is_direct else None, rest, _setter_name(call.function))
 
 
 def _own(target: Any) -> Owned:
@@ -307,11 +218,17 @@ class Replacement:
         if type(x) is RList and op != "[" and len(args) == 1 and value is not None:
             if (place := element_position(x, args[0])) >= 0:
                 return replace_child(target, place, value)
-        elif (type(x), type(value)) in _FITS and (setter := SETTERS.get((op, len(args)))):
+        elif (type(x), type(value)) in FITS and (setter := SETTERS.get((op, len(args)))):
             box = _own(target)
             if setter(box, *args, value):
                 return box
             x = box.value
+        if (
+            len(args) > 2
+            and (offset := array_offset(x, args)) >= 0
+            and set_element(box, offset + 1, value)
+        ):
+            return box
         if op == "$":
             result = assign_dollar(x, args[0], value, box)
         else:
@@ -330,53 +247,33 @@ class Replacement:
         *value: Value,
     ) -> Any:
         """Call a step's function on `x`, or with a `value` its replacement function."""
-        step = self.steps[level].call
-        rest = Call(None, step.args[1:], step.names and step.names[1:])
-        if self.steps[level].op is None:
-            args, names = supplied_arguments(rest, env)
-        else:
-            args, names = list(keys), None
-        head, shown, shown_names = step.function, rest.args, rest.names or (None,) * len(rest.args)
-        names = (None, *(names or (None,) * len(args)))
+        step = self.steps[level]
+        args, names = supplied_arguments(step.rest, env) if step.op is None else (keys, None)
         args = [Promise.of(x, _TEMPORARY), *args]
-        if self.steps[level].op == "$":
-            shown = tuple(keys)
+        head, shown, labels = (
+            step.call.function,
+            keys if step.op == "$" else step.rest.args,
+            step.call.names,
+        )
         if value:
-            head = self._setter_name(head)
+            head = step.setter or self._refuse()
             args.append(Promise.of(value[0], value[0]))
-            names, shown, shown_names = (
-                (*names, "value"),
+            names = (None, *(names or (None,) * (len(args) - 2)), "value")
+            shown, labels = (
                 (*shown, value[0]),
-                (*shown_names, "value"),
+                (None, *(step.rest.names or (None,) * len(shown)), "value"),
             )
-        call = Call(head, (_TEMPORARY, *shown), (None, *shown_names))
+        elif names is not None:
+            names = (None, *names)
+        call = Call(head, (_TEMPORARY, *shown), labels)
         if isinstance(head, Symbol):
             function = head.builtin or find_function(env, head, self.call)
         else:
             function = r.eval(head, env)
-        return apply(r, call, env, function, args, names if any(names) else None)
+        return apply(r, call, env, function, args, names)
 
-    def _setter_name(self, head: Value) -> Value:
-        if isinstance(head, Symbol):
-            return Symbol(f"{head.name}<-")
-        if isinstance(head, Call) and head.head in ("::", ":::"):
-            return Call(head.function, (head.args[0], self._setter_name(head.args[1])))
+    def _refuse(self) -> Value:
         raise RError("invalid function in complex assignment", self.call)
-
-
-def newly_owned(variables: dict[str, Any], name: str) -> Owned | None:
-    """Give a variable that shares a short vector a copy of its own, and give the new box."""
-    x: Any = variables.get(name)
-    if type(x) not in _OWNABLE or len(x.data) > _SHORT or (x.attrs and "class" in x.attrs):
-        return None
-    box = variables[name] = Owned(type(x)(x.data.copy(), x.attrs))
-    return box
-
-
-def outer_binding(env: Environment, name: str) -> Any:
-    """What `name[i] <<- value` changes, unless that is locked."""
-    scope = env.parent and env.parent.where(name)
-    return None if scope is None or scope.locks is not None else scope.vars[name]
 
 
 def assign_outer(r: Machine, env: Environment, name: str, value: Value) -> None:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.closures import call_closure, reads_promises
-from rlite.interpreter.dispatch import apply, strict_entry
+from rlite.interpreter.dispatch import apply, call_builtin, strict_entry
 from rlite.interpreter.entries import body_entry
+from rlite.runtime.build import SCALAR_CLASSES
 from rlite.runtime.environment import (
     INDIRECT,
     ActiveBinding,
@@ -20,6 +23,7 @@ from rlite.runtime.environment import (
     is_missing,
 )
 from rlite.runtime.errors import RError, missing_argument
+from rlite.runtime.evaluator import current
 from rlite.runtime.values import DOTS, MISSING, ArgNames, Call, Closure, Function, Symbol, Value
 
 if TYPE_CHECKING:
@@ -99,6 +103,18 @@ def _is_lazy(expr: Value) -> bool:
     return isinstance(expr, (Call, Symbol)) and expr is not MISSING
 
 
+def _is_literal(expr: Value) -> bool:
+    if isinstance(expr, Call):
+        is_negation = expr.head == "-" and len(expr.args) == 1 and not Symbol("-").shadowed
+        return is_negation and type(expr.args[0]) is float
+    return type(expr) in SCALAR_CLASSES
+
+
+def _constant(value: Value, r: Machine, *_: object) -> Value:
+    r.visible = True
+    return value
+
+
 def supplied_arguments(call: Call, env: Environment) -> tuple[list[Any], ArgNames]:
     """The promises for a call's arguments, with `...` spliced in, and their names."""
     args: list[Any] = []
@@ -149,7 +165,9 @@ class Site:
                 args.append(Promise(expr, env) if is_lazy else expr)
         if type(function) is Closure:
             return call_closure(r, self.call, env, function, args, names)
-        return apply(r, self.call, env, function, args, names)
+        return (call_builtin if type(function) is Builtin else apply)(
+            r, self.call, env, function, args, names
+        )
 
     def adapt(self, r: Machine, env: Environment, function: Any) -> tuple[Any, ...] | None:
         """The plan for a function; None if the call is to be left to `invoke`."""
@@ -161,11 +179,18 @@ class Site:
                 self.plans.clear()
             try:
                 make = self._closure_plan if type(function) is Closure else self._builtin_plan
-                self.plans[key] = make(function, env)
+                self.plans[key] = make(function, env) or self._lazy_plan(function)
             except RError:  # which the ordinary call reports
                 self.plans[key] = None
         self.function, self.plan = function, self.plans[key]
         return self.plan
+
+    def _lazy_plan(self, function: Any) -> tuple[Any, ...] | None:
+        if function.body is None or function.dispatch:
+            return None
+        return body_entry(function, self.call.args, self.names, False).run, *[LAZY] * len(
+            self.parts
+        )
 
     def _closure_plan(self, function: Any, env: Environment) -> tuple[Any, ...]:
         from rlite.interpreter import strictness  # it imports the compiler
@@ -184,6 +209,9 @@ class Site:
         ):
             return None
         entry, sees_missing = strict_entry(function, args, self.names)
+        if entry and function.name == "c" and all(map(_is_literal, args)):
+            value = current().eval(Call(function, args, self.names), env)
+            return (partial(_constant, value), *[STRICT] * len(args))
         if entry and function.body is not None:
             # Calls among the arguments may draw random numbers, so their order shows.
             order = body_entry(function, args, self.names, True).order

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from rlite.interpreter import operators, replacement, sites
+from rlite.interpreter import access, indexing, operators, setters, sites
 from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.call_forms import SHORT_CUTS
 from rlite.interpreter.closures import call_closure
 from rlite.interpreter.codegen import Namespace
-from rlite.interpreter.compiler import FORMS, SHORT_CUTS, Compiler, inline_form
+from rlite.interpreter.compiler import FORMS, Compiler, inline_form
 from rlite.interpreter.dispatch import dispatch_frame
 from rlite.interpreter.hotspots import Calls
+from rlite.interpreter.replacement import assign_outer
 from rlite.interpreter.sites import Site
 from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise, force
 from rlite.runtime.errors import LoopJump, RError, Return
@@ -27,13 +29,12 @@ HOT_AFTER = 25  # runs
 # All that generated code refers to.
 _RUNTIME: tuple[Any, ...] = (
     Closure, LoopJump, Owned, Promise, RError, Return, call_closure, dispatch_frame, force,
-    operators.binary, operators.borrowed, operators.colon, operators.condition, operators.index,
-    operators.index_one, operators.index_two, operators.length_of, operators.member,
-    operators.missing_or_value, operators.overwriting, operators.peek, operators.settled,
-    operators.shared, operators.slot, operators.spared, operators.switch_branch, operators.truth,
-    operators.unary, replacement.assign_outer, replacement.newly_owned, replacement.outer_binding,
-    sites.dot_element,
-    sites.find_function, sites.missing_or_passed, *replacement.SETTERS.values(),
+    access.borrowed, access.missing_or_value, access.peek, access.settled, access.shared,
+    indexing.index, indexing.index_one, indexing.index_two, indexing.length_of, indexing.member,
+    indexing.slot, operators.binary, operators.colon, operators.condition, operators.overwriting,
+    operators.spared, operators.switch_branch, operators.truth, operators.unary, assign_outer,
+    setters.newly_owned, setters.outer_binding, *setters.SETTERS.values(), sites.dot_element,
+    sites.find_function, sites.missing_or_passed,
 )  # fmt: skip
 _NAMESPACE = Namespace(
     {item.__name__: item for item in _RUNTIME}

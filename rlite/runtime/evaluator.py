@@ -51,6 +51,9 @@ class Evaluator(Protocol):
     def find_function(self, name: str, env: Environment | None = None) -> Function:
         """The function that `name` means in `env`, or in the packages if there is no `env`."""
 
+    def package_function(self, name: str) -> Any:
+        """The function of this name in a loaded package, whatever masks it; or None."""
+
     def find_method(
         self, generic: str, classes: Sequence[str], env: Environment | None = None
     ) -> Function | None:

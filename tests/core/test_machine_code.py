@@ -27,10 +27,13 @@ kind <- function(x) switch(x, a = , b = 1L, c = "three", { x <- 4; x })
 both <- function(x) if (length(x) > 2) list(mid = mean(x), rest = x[-1]) else list(mid = 0L, rest = x)
 middle <- function(x) { s <- 0; for (j in 1:2) { parts <- both(x * j); s <- s + parts$mid }; s }
 pair <- both(v); listed <- list(); moved <- function(state) list(mid = state$rest[1], rest = state$rest + state$mid)
+cube <- array(1:8 / 2, c(2, 2, 2)); series <- ts(c(3, 1, 4, 1), start = 2000); numbers <- list(2, 3, 5, 7)
+runs <- list(1:2, 3L, integer(), 4:7); down <- function(x) if (x < 1) 0 else 1 + Recall(x - 1)
+drawn <- function(data, i) { b <- data[i, ]; sum(b$u[b$g == "a"]) + nrow(b) }
 adder <- function(total) function(x) total <<- total + x; add <- adder(0)
 area <- function(x) UseMethod("area"); area.box <- function(x) x$side^2; box <- structure(list(side = 3), class = "box")
 """
-STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, pair, listed, before, add(0), runif(1))"
+STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, before, add(0), runif(1))"
 
 # Each hole is filled from the list of its name; where that ends the nesting, from its first line.
 FORMS = {
@@ -44,6 +47,8 @@ FORMS = {
         sample(<vec>, 1); sample(4, 1, prob = abs(<vec>)); using(max, <vec>, <num>); switch(at, 1, <num>, 3L); mad(<vec>)
         dpois(<num>, 2); dgamma(<num>, 2, scale = 3); pbinom(<num>, 5, 0.5); factorial(at); match(<num>, <vec>); lgamma(<num>)
         middle(<vec>); <list>$mid; pair$mid; length(listed); cor(runif(4), <vec>); rnorm(sd = <num>, mean = <num>, 1)
+        cube[<at>, 1, 2]; series[<at>]; mean(series); numbers[[<at>]]; down(at); drawn(d, <index>); log(<num>, 2); log(<num>, <num>)
+        atan2(<num>, <num>); choose(i, <num>); factorial(<num>); anyDuplicated(<vec>); length(series); sum(cube); d[<index>, ][1, "u"]
         bitwAnd(i, 6L); isTRUE(<num>); weighted.mean(<vec>, p$w); xor(<num>, <num>); is.finite(<num>); nrow(d); log1p(<num>)""",
     "vec": """v; v; n; n; flags; named; p$w; d$u; 1:4; runif(4); gaps; holes; empty; m[, 1]; tall[, 2]; titled[1, ]; seen
         <vec> + <vec>; <vec> * <num>; <num> - <vec>; -<vec>; <vec> %/% 2L; abs(<vec>); c(<vec>, <num>); c(<num>, <num>)
@@ -56,6 +61,7 @@ FORMS = {
         vapply(<vec>, function(z) z > 1, 0); replicate(3, <num>); apply(<mat>, 1, sum); colMeans(<mat>); diag(<mat>)
         seq(1, <num>, by = 0.5); seq(0, <num>, length.out = 3); seq_len(at - 1); as.integer(<vec>); as.numeric(<any>); sign(<vec>)
         dnorm(<vec>, <num>); rnorm(4, <vec>); rbinom(4, 3, 0.5); tabulate(n); quantile(<vec>, c(0.25, 0.9)); <mat>[<index>]
+        runs[[<at>]]; series[<index>]; sample(series); union(<vec>, <vec>); d[<index>, ]$u; choose(<vec>, 2)
         <mat>[<at>, ]; solve(m, <vec>); drop(m %*% <vec>); unname(<vec>); if (i %% 2) <vec> else <num>; dim(<mat>)""",
     "test": """flags; v > 1; is.na(gaps); words == word
         <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>""",
@@ -65,7 +71,7 @@ FORMS = {
     "mat": """m; m; tall; titled
         <mat> + <mat>; <mat> * <num>; <mat> - <vec>; t(<mat>); t(<vec>); <mat> %*% <mat>; <mat> %*% <vec>; <vec> %*% <mat>
         crossprod(<mat>); solve(m + diag(2) * i); chol(crossprod(m)); matrix(<vec>, 2); matrix(<num>, 2, 2); diag(<vec>)
-        matrix(<vec>, ncol = 2, byrow = TRUE); cbind(<vec>, v); rbind(n, <num>); <mat>[<index>, ]; <mat>[, 2:1]; sqrt(<mat>)
+        matrix(<vec>, ncol = 2, byrow = TRUE); cbind(<vec>, v); rbind(n, <num>); <mat>[<index>, ]; <mat>[, 2:1]; <mat>[<at>, , drop = FALSE]; sqrt(<mat>)
         sapply(<vec>, function(z) c(z, 1)); replicate(2, <vec>); apply(<mat>, 2, rev); ifelse(<mat> > 2, 1L, <num>)""",
     "word": """word; "a"; words[at]; d$g[at]
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
@@ -79,6 +85,7 @@ FORMS = {
         m[<at>, ] <- <vec>; tall[<index>, 1] <- <num>; titled["a", <at>] <- <num>; words[at] <- <word>; d$u[at] <- <num>
         d[at, "u"] <- <num>; p$k <- <num>; p$w[<at>] <- <num>; e$n <- <num>; for (z in <vec>) { a <- z; <step> }; k <- <num>
         pair <- <list>; pair$mid <- <num>; listed[[i]] <- <any>; listed[[length(listed) + 1]] <- <any>; listed[[at]] <- <num>
+        cube[2, <at>, 1] <- <num>; series[<at>] <- <num>; numbers[[at]] <- <num>; numbers[[2]] <- <num>; series <- <vec>
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {
@@ -106,6 +113,7 @@ def program(seed):
     return rng.choice((
         f"for (i in 1:20) {{ at <- i %% 4 + 1; {steps} }}",
         f"for (i in 1:20) {{ at <- i %% 4 + 1; {steps} }}",
+        f"out <- lapply(rep(runs, 5), function(n) {{ at <- i <- length(n) + 1; {value} }})",
         f"out <- lapply(1:20, function(i) {{ at <- i %% 4 + 1; {value} }})",
         f"f <- function(i, v, n, m, at = i %% 4 + 1) {{ for (j in 1:2) {{ {steps} }}; {value} }}"
         "; out <- lapply(as.list(1:70), f, v, n, m)",

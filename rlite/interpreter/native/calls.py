@@ -15,6 +15,7 @@ from rlite.interpreter.compiler import FORMS
 from rlite.interpreter.entries import body_entry
 from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.native import layout
+from rlite.interpreter.native.containers import unwrapped
 from rlite.interpreter.native.emitter import Emitter
 from rlite.interpreter.native.layout import Compiled, RestartError
 from rlite.interpreter.native.operands import (
@@ -31,6 +32,7 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.subscripts import measured
 from rlite.interpreter.native.variables import Scope
 from rlite.interpreter.strictness import leading_arguments, syntax_of
 from rlite.runtime.errors import RError
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
 
 _RESULT = "{double, i64}"  # a scalar and its tag, which is UNSET on giving up
 _LAZY_IN_ORDER = ("ifelse", "stopifnot", "cbind", "rbind")
+_OF_ELEMENTS = "length seq_along sample sum mean sd median min max as.double as.numeric".split()
 _MOST_CLOSURES = 50
 _MOST_INLINED = 200
 _NUMBER_CLASSES = (
@@ -139,6 +142,9 @@ def call(w: Any, expr: Call) -> Any:
     if type(function.value) is Builtin and function.value.body is None:
         for each in _NUMBER_CLASSES:
             w.shared.require_unbound(f"{name}.{each}")
+    is_of_variable = name in _OF_ELEMENTS and expr.args and type(expr.args[0]) is Symbol
+    if is_of_variable and isinstance(x := measured(w, expr.args[0]), Known):
+        expr = Call(expr.function, (unwrapped(w, x, name), *expr.args[1:]), expr.names)
     formals = formals_of(RULES[name][0])
     given = matched(formals, expr)
     first = len(w.shared.effectful)
@@ -222,8 +228,11 @@ def _mentions(expr: Any, names: Any) -> bool:
     return type(expr) is Symbol and expr.name in names
 
 
-def evaluated(w: Statements, scope: Scope, code: Lambda, args: dict[str, Any]) -> Any:
+def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) -> Any:
     """Write a closure's body here, and give its value."""
+    code = _as_lambda(function)
+    scope = Scope(key, code.body, function.scope, function.place)
+    scope.function = function
 
     def receive(name: str, x: Any) -> None:
         if name not in scope.assigned:
@@ -256,7 +265,7 @@ def inlined(w: Statements, function: Known, args: dict[str, Any]) -> Any:
         raise UnsupportedError  # as recursion leads to
     code = _as_lambda(function)
     key = (code.body, *zip(args, map(_shape, args.values()), strict=True))
-    return evaluated(w, Scope(key, code.body, function.scope, function.place), code, args)
+    return evaluated(w, key, function, args)
 
 
 def _closure_call(w: Statements, function: Known, expr: Call) -> Any:
@@ -318,7 +327,7 @@ def _compiled(caller: Statements, function: Known, args: dict[str, Any]) -> Comp
     header += f"(ptr %words, ptr %frame, i64 %depth, ptr %result{parameters})"
     ending = f"br label %give_up\ngive_up:\nret {_RESULT} zeroinitializer"
     try:
-        x = evaluated(w, Scope(key, code.body, owner=function.place), code, values)
+        x = evaluated(w, key, function, values)
         _give(w, compiled, key, x)
     except UnsupportedError:
         del shared.closures[key]

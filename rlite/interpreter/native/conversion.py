@@ -48,12 +48,16 @@ _MOST_NAMES = 64
 
 
 def identity(value: Any) -> Any:
-    """What code relies on of a function, a list or an environment; None for other values."""
+    """What code relies on of a value that it does not hold whole; None for other values."""
     if isinstance(value, Function):
         return value.definition if type(value) is Closure else value
     if type(value) is RList or isinstance(value, Environment):
         names = _names(value.names) if type(value) is RList else False
         return names, value.classes, frozenset(value.attrs or ())
+    keys = frozenset(getattr(value, "attrs", None) or ())
+    is_series = keys == {"tsp", "class"} and value.classes == ("ts",)
+    if isinstance(value, Atomic) and (is_series or (keys == {"dim"} and len(value.dim or ()) > 2)):
+        return keys, len(value.dim or ())
     return None
 
 

@@ -91,7 +91,9 @@ class Exchange:
             if variable.form.is_vector and not variable.is_copied:
                 box = self.held[variable.start] = _owner(finder[place])
                 x, room = box.value, box.buffer
-                may_grow = room is not None and not x.attrs and place.route != "member"
+                may_grow = (
+                    room is not None and not x.attrs and type(finder[place].holder) is not Found
+                )
                 self._point(variable.start, x.data, len(room if may_grow else x.data))
         return True
 
@@ -149,7 +151,8 @@ class Exchange:
         count = self.words[start + LENGTH]
         if not count:
             return np.empty(0)
-        return np.frombuffer((ctypes.c_double * count).from_address(self.words[start + ADDRESS]))
+        memory: Any = (ctypes.c_double * count).from_address(self.words[start + ADDRESS])
+        return np.frombuffer(memory)
 
     def value(self, start: int, form: Form, skipped: int = 0) -> Value:
         code = self.words[start + TAG]
@@ -209,4 +212,7 @@ def _owner(found: Found) -> Owned:
     """The box of a vector that is to be changed, after a copy if others refer to it."""
     if isinstance(found.holder, Environment):
         return own_variable(found.holder, found.name)
-    return own_child(_owner(found.holder), found.name)
+    box = _owner(found.holder)
+    return (
+        own_child(box, found.name) if type(found.name) is int else box
+    )  # else a view of all of it

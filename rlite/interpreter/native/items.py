@@ -225,9 +225,9 @@ class ItemWriter(Operations):
         """The names and dimensions that arithmetic gives its result."""
         if matrices := [x for x in operands if isinstance(x, Items) and x.dims]:
             dims: Any = matrices[0].dims
-            for x in matrices:
-                self.check("eq", x.size, size)
-                self.check("eq", (x.dims or dims)[0], dims[0])
+            for matrix in matrices:
+                self.check("eq", matrix.size, size)
+                self.check("eq", (matrix.dims or dims)[0], dims[0])
             return next((x.axes for x in matrices if x.axes != (None, None)), (None, None)), dims
         for x in operands:
             if isinstance(x, Scalar) and x.axes != NO_NAMES:

@@ -8,7 +8,6 @@ import numpy as np
 
 from rlite.interpreter.native.conversion import value_of, vector_of
 from rlite.interpreter.native.operands import (
-    LENGTH,
     LOGICAL,
     NO_NAMES,
     NULL,
@@ -22,7 +21,6 @@ from rlite.interpreter.native.operands import (
     Store,
     UnsupportedError,
 )
-from rlite.interpreter.native.places import Place
 from rlite.runtime.build import argument_labels
 from rlite.runtime.values import RList, Value
 
@@ -30,11 +28,9 @@ if TYPE_CHECKING:
     from rlite.interpreter.native.exchange import Exchange
     from rlite.interpreter.native.expressions import Expressions
 
-_TAG_CODES = 8
-
 
 class Column(NamedTuple):
-    """The words of two stores: some values' elements, and each value's length and type."""
+    """The words of two stores: some values' elements, and each value's type and extents."""
 
     numbers: int
     kinds: int
@@ -56,14 +52,14 @@ def _add(w: Expressions, start: int, whole: str) -> None:
 def keep(w: Expressions, x: Any) -> Kept:
     record = x.value if isinstance(x, Known) and isinstance(x.value, Record) else None
     parts = [w.checked(w.as_items(w.data(part))) for part in (record.fields if record else (x,))]
-    if not parts or any(UNTRACKED in part.axes or part.dims for part in parts):
+    if not parts or any(UNTRACKED in part.axes for part in parts):
         raise UnsupportedError
     columns = []
     for part in parts:
         column = Column(w.shared.words(STORE_WORDS), w.shared.words(STORE_WORDS), part.axes)
         w.append(Store(w.word(column.numbers), Form(True)), part)
-        size = w.count_by("mul", part.size, str(_TAG_CODES))
-        _add(w, column.kinds, w.count_by("add", size, w.code(part.tag)))
+        for whole in (w.code(part.tag), *(part.dims or (part.size,))):
+            _add(w, column.kinds, whole)
         columns.append(column)
     return Kept(columns, record and Record(record.names, ()))
 
@@ -77,7 +73,7 @@ def keep_element(w: Expressions, owner: Known, index: Any, x: Any) -> None:
     if shared.finder[place].holder is not shared.finder.env:
         raise UnsupportedError
     x = x if isinstance(x, Known) else w.data(x, LOGICAL)  # NULL would remove an element
-    extent = Place(place, LENGTH, "length")
+    extent = w.member(owner, len, "[[<-", "view")
     size = w.whole(w.read(extent).number)
     position = w.position(w.as_scalar(w.numbers(index)), w.count_by("add", size, "1"))
     shared.kept[place] = kept = keep(w, x)._replace(positions=shared.words(STORE_WORDS))
@@ -88,17 +84,22 @@ def keep_element(w: Expressions, owner: Known, index: Any, x: Any) -> None:
 
 def _column_values(exchange: Exchange, column: Column) -> list[Value]:
     numbers, texts = exchange.elements(column.numbers), list(exchange.codes)
-    sizes, codes = np.divmod(exchange.elements(column.kinds).astype(np.int64), _TAG_CODES)
-    if not len(sizes):
+    kinds, axes = exchange.elements(column.kinds).astype(np.int64), column.axes
+    kinds = kinds[: len(kinds) - len(kinds) % (len(axes) + 1)].reshape(-1, len(axes) + 1)
+    if not len(kinds):
         return []
-    size, code = sizes.item(0), codes.item(0)
-    if code == NULL.least or not size or (sizes != size).any() or (codes != code).any():
-        parts = zip(np.cumsum(sizes).tolist(), sizes.tolist(), codes.tolist(), strict=True)
-        return [value_of(numbers[end - n : end], c, texts, column.axes) for end, n, c in parts]
+    sizes = kinds[:, 1:].prod(axis=1)
+    size, (code, *dims) = sizes.item(0), kinds[0].tolist()
+    if code == NULL.least or not size or (kinds != kinds[0]).any():
+        parts = zip(np.cumsum(sizes).tolist(), sizes.tolist(), kinds.tolist(), strict=True)
+        return [
+            value_of(numbers[end - n : end], kind[0], texts, axes, kind[1:])
+            for end, n, kind in parts
+        ]
     joined = vector_of(numbers[: size * len(sizes)], code, texts)
-    if size == 1 and column.axes == NO_NAMES:
+    if size == 1 and axes == NO_NAMES:
         return joined.elements()
-    attrs = getattr(value_of(numbers[:size], code, texts, column.axes), "attrs", None)
+    attrs = getattr(value_of(numbers[:size], code, texts, axes, dims), "attrs", None)
     return [joined.plain(row, attrs) for row in joined.data.reshape(-1, size)]
 
 

@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from rlite.runtime.values import Call, Symbol
+
 
 class UnsupportedError(Exception):
     """The code is outside what machine code does."""
@@ -100,6 +102,11 @@ class Known(NamedTuple):
 
 
 Operand = Scalar | Items
+
+
+def call_of(function: Any, *args: Any, names: Any = None) -> Call:
+    """A call in which operands may stand for expressions; a string names the function."""
+    return Call(Symbol(function) if type(function) is str else function, args, names)
 
 
 def form_of(x: Operand) -> Form:

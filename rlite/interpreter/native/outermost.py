@@ -105,9 +105,19 @@ class Outermost(Statements):
         return w.text("define internal void @checkpoint(ptr %words) alwaysinline", "ret void")
 
     def assembly(self) -> str:
-        for place in (*self.shared.variables, *self.shared.known):
-            if place.route == "member" and place.owner in self.shared.kept:
-                raise UnsupportedError  # its elements are not in place until the end
+        variables = self.shared.variables
+        changed = {
+            place.owner
+            for place in variables
+            if variables[place].is_written and place.route == "member"
+        }
+        for place in (*variables, *self.shared.known):
+            # Changes to a list are not in place until the end.
+            is_stale = place.owner in self.shared.kept or (
+                place.route == "view" and place.owner in changed
+            )
+            if is_stale and place.route in ("member", "view") and place.name is not len:
+                raise UnsupportedError
         exits = [f"give_up{n}:\nret i64 {n}" for n in range(1, len(self.exits) + 1)]
         entry = self.text(
             "define i64 @entry(ptr %words)", "\n".join([f"ret i64 {FINISHED}", *exits])

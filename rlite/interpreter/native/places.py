@@ -13,12 +13,13 @@ from rlite.runtime.values import RList, Symbol
 class Place(NamedTuple):
     """A name, as seen from the program's own environment or from that of the closure `owner`.
 
-    The route "above" passes over the program's own. A "member" or "length" is of `owner` itself.
+    The route "above" passes over the program's own. A "member" is part of `owner` itself, and a
+    "view" is what the function `name` makes of it.
     """
 
     owner: Place | None
     name: Any
-    route: Literal["variable", "function", "above", "member", "length"] = "variable"
+    route: Literal["variable", "function", "above", "member", "view"] = "variable"
 
 
 SEQUENCE = Place(None, "*sequence*")  # what the outermost `for` steps through, if not a range
@@ -81,8 +82,8 @@ class Finder:
         owner, name, route = place
         if route == "member" and owner is not None:
             return self._member(self[owner], name)
-        if route == "length" and owner is not None:
-            return Found(self[owner], route, len(self[owner].value))
+        if route == "view" and owner is not None:
+            return Found(self[owner], name, name(self[owner].value))
         scope: Any = self.env if owner is None else self[owner].value.env
         scope = scope.parent if route == "above" else scope
         function = known_function(scope, Symbol(name)) if route == "function" else None

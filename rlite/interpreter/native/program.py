@@ -43,6 +43,7 @@ _DECLARATIONS = [
     ),
     *(f"declare double @{name}(double)" for name in LIBRARY_FUNCTIONS),
     "declare double @llvm.fma.f64(double, double, double)",
+    "declare double @atan2(double, double)",
     "declare double @llvm.pow.f64(double, double)",
     *(f"declare i64 @llvm.{name}.i64(i64, i64)" for name in ("smax", "smin")),
 ]
@@ -73,7 +74,7 @@ class Program(Generic[T]):
     def __init__(
         self, env: Environment, code: Value, write: Callable[[Outermost], T], sequence: Value = None
     ) -> None:
-        self.assigned, self.generation = Assigned.by(code), Generation.latest
+        self.assigned, self.generation = Assigned(code), Generation.latest
         facts = Facts()
         for _ in range(_MOST_RESTARTS):
             with contextlib.suppress(RestartError):
@@ -106,6 +107,7 @@ class Program(Generic[T]):
         self.seconds = 0.0  # that the last run took
         self.exchange = Exchange(shared)
         self.words = self.exchange.words
+        self._address = ctypes.addressof(self.exchange.buffer)
         self._cursor = draws.Cursor()
         self.words[layout.CURSOR_ADDRESS] = self._cursor.address
         self._blank = array("q", self.words)
@@ -181,7 +183,7 @@ class Program(Generic[T]):
             self.improve(r, 0.0)
         r.interrupted.value, outcome, started = 0, None, perf_counter()
         try:
-            outcome = self._code[1](self.exchange.buffer)
+            outcome = self._code[1](self._address)
         finally:
             self.seconds = perf_counter() - started
             self._credit -= self.seconds

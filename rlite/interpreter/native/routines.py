@@ -5,12 +5,16 @@ They only ever run as machine code. Where R would do something unusual, the resu
 
 from __future__ import annotations
 
-from math import floor, isfinite, log, sqrt
+from itertools import accumulate
+from math import floor, isfinite, log, nan, sqrt
+from operator import mul
 
 from rlite.estimation.kernels import Floats, Ints
 from rlite.estimation.random.sampling import mask_for, rejection_index
 from rlite.estimation.random.stream import RandomStream
 
+_FACTORIALS = tuple(map(float, accumulate(range(1, 171), mul, initial=1)))
+_LARGEST_WHOLE = 2.0**53
 _RUN = 8  # insertion sorts so few elements more quickly than merging does
 _SMALL_TABLE = 12
 _SMALLEST_PIVOT = 1e-7  # relative to the largest entry; below it, LAPACK must judge
@@ -43,6 +47,21 @@ def select(index: Floats, is_logical: int, chosen: Ints) -> int:
             chosen[count] = int(number) - 1
             count += 1
     return count
+
+
+def factorial(n: int) -> float:
+    return _FACTORIALS[n] if 0 <= n < len(_FACTORIALS) else nan
+
+
+def choose(n: int, k: int) -> float:
+    """NaN where a product would not be exact."""
+    ways = 1.0
+    for step in range(min(k, n - k)):
+        ways *= n - step
+        if ways > _LARGEST_WHOLE:
+            return nan
+        ways /= step + 1
+    return nan if n < 0 else ways if 0 <= k <= n else 0.0
 
 
 def has_nan(x: Floats) -> bool:

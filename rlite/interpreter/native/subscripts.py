@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlite.interpreter.native import routines
-from rlite.interpreter.native.emitter import constant, literal
+from rlite.interpreter.native.containers import literal_key, part
+from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.keeping import keep_element
 from rlite.interpreter.native.operands import (
     CHANGED,
@@ -26,7 +27,6 @@ from rlite.interpreter.native.operands import (
     Known,
     Names,
     Operand,
-    Record,
     Scalar,
     Store,
     UnsupportedError,
@@ -34,7 +34,7 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import count
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.strictness import syntax_of
-from rlite.runtime.values import MISSING, Call, Symbol
+from rlite.runtime.values import MISSING, Call, RList, Symbol
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
@@ -52,16 +52,6 @@ class Selection(NamedTuple):
     is_checked: bool = True
 
 
-def _literal(w: Expressions, x: Any) -> str | int | None:
-    """The string or the positive number that a subscript is known to be."""
-    number = constant(x.number) if isinstance(x, Scalar) else None
-    if number is None or number != number:
-        return None
-    if x.tag == TEXT:
-        return list(w.shared.texts)[int(number)]
-    return int(number) if x.tag in (INTEGER, DOUBLE) and 1 <= number < 2**31 else None
-
-
 def _place_of(w: Expressions, text: Scalar, names: tuple[str, ...]) -> str:
     """The one-based position of a string among some names, or 0."""
     found = literal(0)
@@ -73,7 +63,7 @@ def _place_of(w: Expressions, text: Scalar, names: tuple[str, ...]) -> str:
 
 
 def _one(w: Expressions, x: Scalar, extent: str, names: Names) -> Selection:
-    key = _literal(w, x)
+    key = literal_key(w, x)
     if isinstance(key, str):
         if not key or key not in (names or ()):
             raise UnsupportedError
@@ -118,7 +108,7 @@ def _selection(w: Expressions, expr: Any, extent: str, names: Names) -> Selectio
     return Selection(size, lambda at: w.load("i64", w.item_address(places, at, "i64")), axes)
 
 
-def _cells(w: Expressions, x: Items, exprs: Sequence[Any]) -> Selection:
+def _cells(w: Expressions, x: Items, exprs: Sequence[Any], keeps_dims: bool = False) -> Selection:
     """What one subscript selects, or two of a matrix."""
     if len(exprs) == 1 and exprs[0] is not MISSING:
         index = exprs[0]
@@ -130,6 +120,8 @@ def _cells(w: Expressions, x: Items, exprs: Sequence[Any]) -> Selection:
     if len(exprs) != 2 or x.dims is None:
         raise UnsupportedError
     rows, columns = (_selection(w, *each) for each in zip(exprs, x.dims, x.axes, strict=True))
+    if keeps_dims:
+        rows, columns = (each._replace(size=each.size or "1") for each in (rows, columns))
     height, is_checked = x.dims[0], rows.is_checked and columns.is_checked
 
     def cell(row: str, column: str) -> str:
@@ -146,7 +138,7 @@ def _cells(w: Expressions, x: Items, exprs: Sequence[Any]) -> Selection:
         return kept._replace(at=lambda at: cell(at, at))
     dims = rows.size, columns.size
     for size in dims:
-        w.check("sgt", size, "1")
+        w.check("sgt", size, "0" if keeps_dims else "1")
     return Selection(
         w.count_by("mul", *dims),
         lambda at: cell(w.count_by("urem", at, dims[0]), w.count_by("udiv", at, dims[0])),
@@ -162,33 +154,12 @@ def _has_call(expr: Any) -> bool:
     return is_call and (not syntax_of(expr) or any(map(_has_call, expr.args)))
 
 
-def _member(w: Expressions, owner: Known, call: Call, op: str) -> tuple[Any, tuple[Any, ...]]:
-    """The place of `x$a`, `x[["a"]]` or the column of `x[i, "a"]`, and the subscripts left."""
-    rest: tuple[Any, ...] = ()
-    if call.head == "$":
-        key = getattr(call.args[1], "name", call.args[1])
-    else:
-        is_cell = call.head == "[" and getattr(owner.value, "classes", None) == ("data.frame",)
-        if len(call.args) != 2 + is_cell or (call.head == "[" and not is_cell):
-            raise UnsupportedError
-        key = _literal(w, w.value(call.args[-1]))
-        rest = call.args[1:-1] * (call.args[1] is not MISSING)
-    if key is None:
-        raise UnsupportedError
-    if isinstance(record := owner.value, Record) and not op.endswith("<-"):
-        keys = (record.names or ()) if isinstance(key, str) else range(1, len(record.fields) + 1)
-        if key == "" or key not in keys:
-            raise UnsupportedError
-        return record.fields[keys.index(key)], rest
-    return w.member(owner, key, op), rest
-
-
 def _binding(w: Expressions, expr: Any) -> Any:
     """What `read` takes: a variable itself, if that is what an expression names."""
     if type(expr) is Symbol:
         return w.resolve(expr.name)
     if syntax_of(expr) == "$" and isinstance(owner := w.value(expr.args[0]), Known):
-        return _member(w, owner, expr, "$")[0]
+        return part(w, owner, expr)[0]
     return w.value(expr)
 
 
@@ -199,28 +170,30 @@ def measured(w: Expressions, expr: Any) -> Any:
 
 def subset(w: Expressions, call: Call) -> Any:
     op, exprs = str(call.head), call.args[1:]
+    keeps_dims = op == "[" and call.names == (None, None, None, "drop") and exprs[-1] is False
+    exprs = exprs[:-1] if keeps_dims else exprs
     is_lasting = any(map(_has_call, exprs))
     x = w.read(binding := _binding(w, call.args[0]), is_lasting)
-    if call.names or (op == "$" and not isinstance(x, Known)):
+    if call.names if isinstance(x, Known) else op == "$" or (call.names and not keeps_dims):
         raise UnsupportedError
     if isinstance(x, Known):
-        binding, exprs = _member(w, x, call, op)
+        binding, exprs = part(w, x, call)
         if not exprs:
             return w.read(binding)
         if isinstance(x := w.read(binding, is_lasting), Known) or len(x.axes) > 1:
             raise UnsupportedError
     whole = w.checked(w.as_items(w.narrowed(x, NULL, TEXT)))
-    chosen = _cells(w, whole, exprs)
+    chosen = _cells(w, whole, exprs, keeps_dims)
     if chosen.size is None:
         return Scalar(whole.at(chosen.at("0")), whole.tag, chosen.axes if op == "[" else NO_NAMES)
-    part = Items(chosen.size, lambda at: whole.at(chosen.at(at)), whole.tag, *chosen[2:])
+    taken = Items(chosen.size, lambda at: whole.at(chosen.at(at)), whole.tag, *chosen[2:])
     if op == "[[":
-        return w.as_scalar(part)
+        return w.as_scalar(taken)
     is_changing = isinstance(binding, Place) and binding.name in w.shared.facts.outer_names
-    return w.copied(part) if is_changing else part
+    return w.copied(taken) if is_changing else taken
 
 
-def _target(w: Expressions, call: Call, is_outer: bool) -> tuple[Any, tuple[Any, ...]]:
+def _target(w: Expressions, call: Any, is_outer: bool) -> tuple[Any, tuple[Any, ...]]:
     """The variable that an assignment changes, and the subscripts; with none, it is replaced."""
     op, inner = syntax_of(call), call.args[0] if call.args else None
     if op not in ("[", "[[", "$") or call.names or Symbol(f"{op}<-").shadowed:
@@ -229,11 +202,11 @@ def _target(w: Expressions, call: Call, is_outer: bool) -> tuple[Any, tuple[Any,
         binding = w.outer_place(inner.name) if is_outer else w.resolve(inner.name)
     elif syntax_of(inner) == "$" and not is_outer:
         binding, _ = _target(w, inner, is_outer)
+        _binding(w, inner)  # which must have no method either
     else:
         raise UnsupportedError
     if isinstance(owner := w.read(binding, is_lasting=False), Known) and not is_outer:
-        _member(w, owner, call, op)
-        return _member(w, owner, call, f"{op}<-")
+        return part(w, owner, call, is_replaced=True)
     if op == "$" or len(call.args) < 2:
         raise UnsupportedError
     return binding, call.args[1:]
@@ -270,7 +243,7 @@ def _is_list_element(w: Expressions, target: Call) -> bool:
         return False
     owner, index = target.args
     is_varying = type(owner) is Symbol and isinstance(index, (Call, Symbol))
-    return is_varying and isinstance(measured(w, owner), Known)
+    return is_varying and type(getattr(measured(w, owner), "value", None)) is RList
 
 
 def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:

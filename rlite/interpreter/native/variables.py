@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from rlite.interpreter.mapping import KEEP
 from rlite.interpreter.native.conversion import identity, vector_form
@@ -35,19 +35,16 @@ from rlite.runtime.build import name_attrs
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import MISSING, Call, Function, RList, Symbol, Value, length
+from rlite.runtime.values import MISSING, Atomic, Call, Function, RList, Symbol, Value, length
 
 
-class Assigned(NamedTuple):
+class Assigned:
     """The variables that some code assigns: whole, and by subscript."""
 
-    wholes: list[str]
-    parts: list[str]
-
-    @classmethod
-    def by(cls, expr: Value) -> Assigned:
-        (found := cls([], []))._search(expr)
-        return found
+    def __init__(self, expr: Value) -> None:
+        self.wholes: list[str] = []
+        self.parts: list[str] = []
+        self._search(expr)
 
     def _search(self, expr: Any) -> None:
         if not isinstance(expr, Call) or expr.head in ("function", "replicate"):
@@ -75,7 +72,8 @@ class Scope:
         self, key: Any, body: Value, parent: Scope | None = None, owner: Place | None = None
     ) -> None:
         self.key, self.parent, self.owner = key, parent, owner
-        self.assigned = Assigned.by(body)
+        self.assigned = Assigned(body)
+        self.function: Known | None = None  # of which this is a call
         self.variables: dict[str, Any] = {}  # stores, operands, `Known`, and for `...` a call
         self.results: list[tuple[str, Any]] = []  # each with the label that the code has gone to
         self.loops: list[tuple[str, str]] = []  # the labels for `next` and `break`
@@ -164,6 +162,9 @@ class Variables(ItemWriter):
             bound = scope.variables.get(name)
             if isinstance(bound, Known) and (bound.scope or isinstance(bound.value, Function)):
                 return bound
+            if name == "Recall" and scope.function is not None:
+                self.shared.require_unbound(name)
+                return scope.function
             if scope is LIBRARY or name == KEEP.name:
                 return Known(name)
             if scope.parent is None and (builtin := Symbol(name).builtin) is not None:
@@ -173,16 +174,18 @@ class Variables(ItemWriter):
                 return self.known(self.shared.first_route(Place(scope.owner, name, "function")))
             scope = scope.parent
 
-    def member(self, owner: Known, name: Any, op: str) -> Place:
-        """The place of part of a list or an environment, for which `op` must have no method."""
-        if owner.place is None or isinstance(owner.value, Function) or owner.value.attr("dim"):
+    def member(self, owner: Known, name: Any, op: str, route: Any = "member") -> Place:
+        """The place of part of a value, for which `op` must have no method that matters."""
+        if owner.place is None or isinstance(owner.value, Function):
+            raise UnsupportedError
+        if not isinstance(owner.value, Atomic) and owner.value.attr("dim") is not None:
             raise UnsupportedError
         classes = owner.value.classes
         for each in classes:
             self.shared.require_unbound(f"{op}.{each}")
-        if classes != ("data.frame",) and current().find_method(op, classes):
+        if classes not in (("data.frame",), ("ts",)) and current().find_method(op, classes):
             raise UnsupportedError
-        return self.shared.first_route(Place(owner.place, name, "member"))
+        return self.shared.first_route(Place(owner.place, name, route))
 
     def _variable(self, place: Place, first: Form | None = None) -> Variable:
         """With `first`, the form of a value that is assigned before the variable is read."""
@@ -233,12 +236,12 @@ class Variables(ItemWriter):
         """Give a closure's variable a value, which later statements may change."""
         scope = self.scope
         if isinstance(x, Known):
-            is_record = isinstance(x.value, Record)
+            is_list = x.place is None and x.scope is None
             is_once = (
                 name not in (*scope.variables, *scope.assigned.parts)
                 and scope.assigned.wholes.count(name) < 2
             )
-            if not is_once or (not is_record and (scope.branches or scope.loops)):
+            if not is_once or (not is_list and (scope.branches or scope.loops)):
                 raise UnsupportedError
             scope.variables[name] = x
             return

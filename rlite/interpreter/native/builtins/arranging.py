@@ -6,6 +6,7 @@ from typing import Any
 
 from rlite.interpreter.native import routines
 from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.containers import view
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.operands import (
@@ -23,13 +24,11 @@ from rlite.interpreter.native.operands import (
     Scalar,
     UnsupportedError,
     bare,
+    call_of,
     rearranged,
 )
 from rlite.interpreter.native.operations import ZERO
-from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.subscripts import measured
-from rlite.runtime.build import make_call
-from rlite.runtime.frames import is_frame
 from rlite.runtime.values import MISSING, Call, RList
 
 _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}
@@ -40,10 +39,10 @@ def _extent(w: Expressions, name: str, x: Any) -> Operand:
     value = measured(w, x)
     if isinstance(value, Known):
         if name == "length" and type(value.value) is RList and not value.value.classes:
-            return w.read(Place(value.place, LENGTH, "length"))
-        if name not in ("nrow", "NROW") or not is_frame(value.value):
+            return w.read(view(w, value, len, name))
+        if name not in ("nrow", "NROW") or getattr(value.value, "classes", None) != ("data.frame",):
             raise UnsupportedError
-        return _extent(w, "NROW", make_call("[[", value, 1))
+        return _extent(w, "NROW", call_of("[[", value, 1))
     items = w.checked(w.as_items(w.data(value)))
     if name == "length" or (name == "NROW" and not items.dims):
         return w.integer(items.size)

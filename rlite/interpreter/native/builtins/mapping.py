@@ -20,9 +20,9 @@ from rlite.interpreter.native.operands import (
     Operand,
     Scalar,
     UnsupportedError,
+    call_of,
 )
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.build import make_call
 from rlite.runtime.values import MISSING, Call
 
 
@@ -59,7 +59,7 @@ def _caller(w: Statements, fun: Any, dots: Call, *options: Any) -> Callable[[Ope
     function = calls.callee(w, fun)
     with w.shared.without_effects():
         extra = calls.settled(w, dots)
-    return lambda x: Call(function, (x, *extra.args), extra.names and (None, *extra.names))
+    return lambda x: call_of(function, x, *extra.args, names=extra.names and (None, *extra.names))
 
 
 def _sequence(w: Statements, expr: Any) -> tuple[Items, Names]:
@@ -109,7 +109,7 @@ def _apply(
 
     def result(at: str) -> Any:
         subscripts = (w.integer(w.count_by("add", at, "1")), MISSING)[:: -1 if axis else 1]
-        value = w.data(call(w.value(make_call("[", matrix, *subscripts))))
+        value = w.data(call(w.value(call_of("[", matrix, *subscripts))))
         return w.as_scalar(value) if isinstance(value, Scalar) else value
 
     return _gathered(w, matrix.dims[axis], result, matrix.axes[axis])

@@ -6,6 +6,7 @@ from functools import partial, reduce
 from typing import Any
 
 from rlite.estimation.probability.special import log_gamma
+from rlite.interpreter.native import routines
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING, Expressions
@@ -24,7 +25,7 @@ from rlite.interpreter.native.operands import (
     UnsupportedError,
     bare,
 )
-from rlite.interpreter.native.operations import ZERO, real
+from rlite.interpreter.native.operations import ZERO, count, real
 from rlite.runtime.values import MISSING, Call
 
 # The name in LLVM, or in the C library, of each.
@@ -44,6 +45,41 @@ def _of_each(w: Expressions, name: str, x: Any) -> Operand:
         return Scalar(w.require_number(number), DOUBLE)
 
     return w.each(one, w.numbers(x))
+
+
+@writes("log", "x, base")
+def _logarithm(w: Expressions, name: str, x: Any, base: Any) -> Operand:
+    if base is MISSING or (type(base) in (int, float) and base in (2, 10)):
+        return _of_each(w, "log" if base is MISSING else f"log{base:g}", x)
+    logs, number = _of_each(w, "log", x), w.scalar(base).number
+    w.require(w.both(*[w.test("one", number, literal(usual)) for usual in (2, 10)]))
+    divisor = w.math("log", number)
+    return w.each(
+        lambda x: Scalar(w.require_number(w.real("fdiv", x.number, divisor)), DOUBLE), logs
+    )
+
+
+@writes("atan2", "y, x")
+def _angle(w: Expressions, name: str, y: Any, x: Any) -> Operand:
+    def one(y: Scalar, x: Scalar) -> Scalar:
+        return Scalar(
+            w.require_number(w.emit(f"call double @atan2(double {y.number}, double {x.number})")),
+            DOUBLE,
+        )
+
+    return with_first_attributes(first := w.numbers(y), w.each(one, first, w.numbers(x)))
+
+
+@writes("factorial choose", "x, k")
+def _ways(w: Expressions, name: str, x: Any, k: Any) -> Operand:
+    def one(*numbers: Scalar) -> Scalar:
+        wholes = [count(w.exact(number.number)) for number in numbers]
+        return Scalar(
+            w.require_number(w.routine(getattr(routines, name), "double", *wholes)), DOUBLE
+        )
+
+    operands = [w.numbers(expr) for expr in ((x, k) if name == "choose" else (x,))]
+    return with_first_attributes(operands[0], w.each(one, *operands))
 
 
 @writes("lgamma", "x")

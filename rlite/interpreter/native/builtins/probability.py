@@ -58,10 +58,10 @@ def _is_of_counts(law: str) -> bool:
 def _parameters(w: Expressions, law: str, exprs: Any) -> list[Operand]:
     takes_rate = law == "exp"
     if law == "gamma":
-        takes_rate, shape, rate = exprs[2] is MISSING, *exprs[:2]
-        if not takes_rate and rate is not MISSING:
+        shape, rate, scale = exprs
+        if not (takes_rate := scale is MISSING) and rate is not MISSING:
             raise UnsupportedError
-        exprs = (shape, (1.0 if rate is MISSING else rate) if takes_rate else exprs[2])
+        exprs = (shape, (1.0 if rate is MISSING else rate) if takes_rate else scale)
     elif _LAWS[law][1].endswith("ncp") and exprs[-1] is MISSING:
         exprs = exprs[:-1]
     elif _LAWS[law][1].endswith("ncp"):

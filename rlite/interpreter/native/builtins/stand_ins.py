@@ -7,7 +7,14 @@ from typing import Any
 
 from rlite.interpreter.native import calls
 from rlite.interpreter.native.calls import Lambda, formals_of, writes
-from rlite.interpreter.native.operands import NO_NAMES, UNTRACKED, Known, Operand, UnsupportedError
+from rlite.interpreter.native.operands import (
+    NO_NAMES,
+    UNTRACKED,
+    Known,
+    Operand,
+    UnsupportedError,
+    call_of,
+)
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.variables import LIBRARY
 from rlite.runtime.evaluator import current
@@ -21,7 +28,8 @@ _OF_VECTORS = {
     "cor(x, y)": """
         r <- .covariance(x, y) / (sqrt(.covariance(x)) * sqrt(.covariance(y)))
         max(-1, min(r, 1))""",
-    "factorial(x)": "stopifnot(x <= 22); prod(seq_len(x)) + 0 * x",
+    "anyDuplicated(x)": "c(unname(which(duplicated(x))), 0L)[1]",
+    "union(x, y)": "unique(c(x, y))",
     "rank(x)": """
         sorted <- sort(unname(x))
         (.match(x, sorted) + length(x) + 1 - .match(x, rev(sorted))) / 2 + 0 * (x > 0)""",
@@ -106,7 +114,7 @@ def _is_constant(expr: Any) -> bool:
 def _quantile(w: Statements, name: str, x: Any, probs: Any, na_rm: Any, names: Any) -> Operand:
     if type(na_rm) is not bool or type(names) is not bool:
         raise UnsupportedError
-    found = w.data(Call(Known(".quantiles"), (x, probs)))
+    found = w.data(call_of(Known(".quantiles"), x, probs))
     if not names or not _is_constant(probs):
         return found._replace(axes=(UNTRACKED,) if names else NO_NAMES)
     r = current()

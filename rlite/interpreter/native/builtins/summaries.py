@@ -22,9 +22,9 @@ from rlite.interpreter.native.operands import (
     Tag,
     UnsupportedError,
     bare,
+    call_of,
 )
 from rlite.interpreter.native.operations import ONE, ZERO, count
-from rlite.runtime.build import make_call
 from rlite.runtime.values import MISSING, Call
 
 
@@ -89,7 +89,7 @@ def _summarised(w: Expressions, expr: Any, na_rm: Any, most: Tag = DOUBLE) -> It
     if na_rm is not True:
         raise UnsupportedError
     x = w.lent(x)
-    return w.items(make_call("[", x, w.each(lambda e: w.logical(w.test("ord", e.number, ZERO)), x)))
+    return w.items(call_of("[", x, w.each(lambda e: w.logical(w.test("ord", e.number, ZERO)), x)))
 
 
 def _folded(w: Expressions, fold: Total | Extreme, parts: list[Items]) -> Tag:
@@ -128,7 +128,7 @@ def _shared_out(w: Expressions, x: Any, divisor: str) -> Scalar:
 @writes("mean", "x, trim, na.rm = FALSE")
 def _mean(w: Expressions, name: str, x: Any, trim: Any, na_rm: Any) -> Operand:
     if trim is not MISSING:
-        return w.data(Call(Known(".trimmed"), (_summarised(w, x, na_rm), w.scalar(trim))))
+        return w.data(call_of(Known(".trimmed"), _summarised(w, x, na_rm), w.scalar(trim)))
     items = _summarised(w, x, na_rm)
     return _shared_out(w, items, items.size)
 

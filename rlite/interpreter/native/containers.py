@@ -1,0 +1,169 @@
+"""The parts of values that machine code does not hold whole: lists, data frames, arrays, series."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from rlite.interpreter.native.emitter import constant
+from rlite.interpreter.native.operands import (
+    DOUBLE,
+    INTEGER,
+    TEXT,
+    Items,
+    Known,
+    Record,
+    Scalar,
+    UnsupportedError,
+    call_of,
+)
+from rlite.interpreter.native.places import Place
+from rlite.runtime.build import SCALAR_CLASSES
+from rlite.runtime.combine import combine
+from rlite.runtime.environment import UNBOUND
+from rlite.runtime.values import MISSING, Atomic, Call, Double, RList, Value, length
+
+if TYPE_CHECKING:
+    from rlite.interpreter.native.expressions import Expressions
+
+_FRAME = ("data.frame",)
+
+
+class Rows(NamedTuple):
+    """Some rows of a data frame, whose columns are subscripted when they are asked for."""
+
+    frame: Known
+    numbers: Items
+    classes: tuple[str, ...] = _FRAME
+
+
+# Views: each is worked out from a value whenever a program starts.
+
+
+def elements(x: Atomic) -> Value:
+    return x.like(x.data)
+
+
+def _extents(x: Atomic) -> Value:
+    return x.attr("dim")
+
+
+def _joined(x: RList) -> Any:
+    """The elements of a list of plain vectors of one type."""
+    kinds = {
+        SCALAR_CLASSES.get(kind) or getattr(kind, "plain", None) for kind in set(map(type, x.data))
+    }
+    if len(kinds) != 1 or kinds.isdisjoint(SCALAR_CLASSES.values()):
+        return UNBOUND
+    return UNBOUND if any([getattr(item, "attrs", None) for item in x.data]) else combine(x.data)  # noqa: C419
+
+
+def _scalars(x: RList) -> Any:
+    kinds = set(map(type, x.data))
+    return combine(x.data) if len(kinds) == 1 and kinds <= SCALAR_CLASSES.keys() else UNBOUND
+
+
+def _starts(x: RList) -> Value:
+    return Double(np.cumsum([0.0, *map(length, x.data)]))
+
+
+def view(w: Expressions, owner: Known, function: Any, op: str) -> Place:
+    """The place of a view, which stands for what `op` does."""
+    return w.member(owner, function, op, "view")
+
+
+def unwrapped(w: Expressions, x: Any, op: str) -> Any:
+    """The elements of a series or an array; any other value as it is."""
+    is_wrapped = isinstance(x, Known) and isinstance(x.value, Atomic)
+    return w.read(view(w, x, elements, op)) if is_wrapped else x
+
+
+def literal_key(w: Expressions, x: Any) -> str | int | None:
+    """The string or the positive number that a subscript is known to be."""
+    number = constant(x.number) if isinstance(x, Scalar) else None
+    if number is None or number != number:
+        return None
+    if x.tag == TEXT:
+        return list(w.shared.texts)[int(number)]
+    return int(number) if x.tag in (INTEGER, DOUBLE) and 1 <= number < 2**31 else None
+
+
+def _list_element(w: Expressions, owner: Known, index: Any) -> Any:
+    if type(owner.value) is not RList:
+        raise UnsupportedError
+    index = w.scalar(index)
+    if w.shared.finder[scalars := view(w, owner, _scalars, "[[")].value is not UNBOUND:
+        return w.value(call_of("[[", w.read(scalars), index))
+    joined = w.as_items(w.read(view(w, owner, _joined, "[[")))
+    starts = w.as_items(w.read(view(w, owner, _starts, "[[")))
+    position = w.position(index, w.count_by("sub", starts.size, "1"))
+    start, end = (w.whole(starts.at(w.count_by("add", position, step))) for step in "01")
+    size = w.count_by("sub", end, start)
+    return Items(
+        size, lambda at: joined.at(w.count_by("add", start, at)), joined.tag, is_checked=True
+    )
+
+
+def _cell_number(w: Expressions, owner: Known, exprs: tuple[Any, ...]) -> Scalar:
+    extents, offset, stride = w.read(view(w, owner, _extents, "[")), "1", "1"
+    if len(exprs) != len(owner.value.dim):
+        raise UnsupportedError
+    for axis, expr in enumerate(exprs):
+        extent, index = w.whole(extents.at(str(axis))), w.numbers(expr)
+        if not isinstance(index, Scalar):
+            raise UnsupportedError
+        offset = w.count_by("add", offset, w.count_by("mul", w.position(index, extent), stride))
+        stride = w.count_by("mul", stride, extent)
+    return w.integer(offset)
+
+
+def _named(w: Expressions, owner: Known, key: Any, op: str) -> Any:
+    x = owner.value
+    if not isinstance(x, (Record, Rows)):
+        return w.member(owner, key, op)
+    if op.endswith("<-"):
+        raise UnsupportedError
+    if isinstance(x, Rows):
+        column = w.data(w.read(w.member(x.frame, key, op)))
+        if len(column.axes) > 1:
+            raise UnsupportedError
+        return w.value(call_of("[", column, x.numbers))
+    keys = (x.names or ()) if isinstance(key, str) else range(1, len(x.fields) + 1)
+    if key == "" or key not in keys:
+        raise UnsupportedError
+    return x.fields[keys.index(key)]
+
+
+def _rows(w: Expressions, frame: Known, index: Any) -> Known:
+    w.member(frame, 1, "[")
+    if not 1 < len(frame.value.names if frame.value.names is not None else ()) <= 64:
+        raise UnsupportedError
+    numbers = w.steps("1", "1", w.as_items(w.data(call_of("[[", frame, 1))).size)
+    return Known(Rows(frame, w.lent(w.items(call_of("[", numbers, index)))))
+
+
+def part(
+    w: Expressions, owner: Known, call: Call, is_replaced: bool = False
+) -> tuple[Any, tuple[Any, ...]]:
+    """The place or the value that `x$a` or `x[i, "a"]` is of, and the subscripts left."""
+    op, exprs = f"{call.head}{'<-' * is_replaced}", call.args[1:]
+    if isinstance(owner.value, Atomic):
+        if call.head == "$" or MISSING in exprs:
+            raise UnsupportedError
+        if owner.value.dim is not None:
+            exprs = (_cell_number(w, owner, exprs),)
+        return view(w, owner, elements, op), exprs
+    if call.head == "$":
+        return _named(w, owner, getattr(exprs[0], "name", exprs[0]), op), ()
+    is_cell = call.head == "[" and getattr(owner.value, "classes", None) == _FRAME
+    if len(exprs) != 1 + is_cell or (call.head == "[" and not is_cell):
+        raise UnsupportedError
+    if exprs[-1] is MISSING and is_cell and not is_replaced:
+        return _rows(w, owner, exprs[0]), ()
+    effects, index = w.shared.effects, w.value(exprs[-1])
+    if (key := literal_key(w, index)) is not None and w.shared.effects == effects:
+        return _named(w, owner, key, op), exprs[:-1] * (exprs[0] is not MISSING)
+    if is_cell or is_replaced:
+        raise UnsupportedError
+    return _list_element(w, owner, index), ()
