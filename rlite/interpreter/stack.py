@@ -15,6 +15,19 @@ _STACK_BYTES = 255 * 2**20  # Windows allows just under 256 MB
 _PYTHON_DEPTH = 120_000
 
 
+def _with_room(function: Callable[..., None], *args: Any) -> None:
+    """Call a function with one large block of memory for the Python frames under it.
+
+    Python keeps frames in blocks of 16 KB, which it maps and unmaps whenever the depth crosses
+    the end of one. A loop that straddles such an end takes up to three times as long. A frame that
+    claims just over half of a huge block leaves the rest, untouched, to those that follow.
+    """
+    function(*args)
+
+
+_with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 20)
+
+
 class EvaluationThread:
     """The calling thread waits, keeps the signals, and passes Ctrl-C on."""
 
@@ -25,7 +38,9 @@ class EvaluationThread:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_DEPTH))
         usual = threading.stack_size(_STACK_BYTES)
         try:
-            self._thread = threading.Thread(None, self._serve, "rlite", (prepare,), daemon=True)
+            self._thread = threading.Thread(
+                None, _with_room, "rlite", (self._serve, prepare), daemon=True
+            )
             self._thread.start()
         finally:
             threading.stack_size(usual)

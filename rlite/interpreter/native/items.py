@@ -7,6 +7,7 @@ from functools import partial, reduce
 from typing import Any
 
 from rlite.interpreter.native.emitter import TRUE, literal
+from rlite.interpreter.native.layout import LONGEST, LONGEST_SPARE
 from rlite.interpreter.native.operands import (
     ADDRESS,
     COLUMNS,
@@ -64,7 +65,8 @@ class ItemWriter(Operations):
         if room == "0":
             return
         with self.when(self.holds("ugt", room, self.field(store, ROOM))):
-            args = f"ptr %words, ptr {store.fields}, i64 {room}, i64 {kept}"
+            most = LONGEST_SPARE if store.is_spare else LONGEST
+            args = f"ptr %words, ptr {store.fields}, i64 {room}, i64 {kept}, i64 {most}"
             self.require(self.emit(f"call i1 @grow({args})"))
 
     def item_address(self, store: Store, position: str, kind: str | None = None) -> str:

@@ -24,14 +24,15 @@ from rlite.runtime.values import Symbol
     FIXED_WORDS,
 ) = range(8)  # fmt: skip
 KEPT_BYTES = 2**20  # of vectors' memory, from one call to the next
-LONGEST = 2**27  # elements in a vector of the program's own
+LONGEST = 2**27  # elements in a variable of the program's own
+LONGEST_SPARE = 2**16  # and in the value of an expression: numpy does better on more
 
 MEMORY = f"""
 declare ptr @malloc(i64)
 declare void @free(ptr)
 declare ptr @memcpy(ptr, ptr, i64)
-define internal i1 @grow(ptr %words, ptr %store, i64 %wanted, i64 %kept) nounwind noinline cold {{
-  %is.allowed = icmp ule i64 %wanted, {LONGEST}
+define internal i1 @grow(ptr %words, ptr %store, i64 %wanted, i64 %kept, i64 %most) nounwind cold {{
+  %is.allowed = icmp ule i64 %wanted, %most
   br i1 %is.allowed, label %allocate, label %fail
 allocate:
   %room = mul i64 %wanted, 2

@@ -100,7 +100,7 @@ def _selection(w: Expressions, expr: Any, extent: str, names: Names) -> Selectio
             None,
             False,
         )
-    places = w.spare(w.count_by("smax", extent, index.size))
+    w.reserve(places := w.new_store(Form(True)), w.count_by("smax", extent, index.size))
     is_logical = w.flag(w.is_within(index.tag, LOGICAL))
     out = w.array(w.held(places, extent, INTEGER), "ints")
     size = w.routine(routines.select, "i64", w.array(index), count(is_logical), out)
