@@ -160,6 +160,11 @@ def test_short_vectors_in_machine_code_agree_to_rounding_error(
             "set.seed(1); s <- replicate(500, { z <- sample(9); sd(z[1:4]) }); set.seed(1)",
             "all.equal(s, replicate(500, sd(head(sample(9), 4))))",
         ),
+        (
+            "f <- function(i) { s <- 0; for (j in 1:3e4) s <- s + runif(1); if (i %% 2) s else s + NA_integer_ * 1L > 0 }"
+            "; set.seed(1); for (i in 1:9) s <- f(i); s <- runif(1); set.seed(1)",
+            "s == runif(9 * 3e4 + 1)[9 * 3e4 + 1]",
+        ),
         ("for (i in 1:99) { if (i == 50) sqrt <- abs; s <- sqrt(i) }", "s == 99"),
         ("x <- numeric(99); for (i in 1:99) { x[i] <- 1; if (i == 50) s <- x }", "sum(s) == 50"),
     ],

@@ -55,7 +55,11 @@ def test_deep_code_that_r_allows_runs(r, code):
     assert r(code) == "[1] 4900\n"
 
 
-@pytest.mark.parametrize("body", ["n <- n + 1", "n <- n + nchar('a')"])
+@pytest.mark.parametrize(
+    "body",
+    ["n <- n + 1", "n <- n + nchar('a')", "n <- n + sum(runif(9))", "n <- n + sum(rgamma(1e5, 2))"],
+)
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_an_interrupt_stops_a_loop_and_keeps_the_workspace(r, body):
     r("n <- 0")
     threading.Timer(0.4, r.session.interrupt).start()

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from rlite.estimation.random.stream import RandomStream
 
+# A cursor's words: the next number's address, the block's end, a function that renews both, and
+# the address that machine code has marked as the one to go back to.
+NEXT, END, REFILL, MARK = range(4)
 _Refill = ctypes.PYFUNCTYPE(None)
 
 
-class _Cursor:
+class Cursor:
     """Lends a stream's block to machine code, which calls back for the next."""
 
     def __init__(self, stream: RandomStream) -> None:
         self.stream, self.block, self.start = stream, None, 0
+        self.marked = 0  # as `tell` counts, once the mark's block has gone
         self.interruption: BaseException | None = None
-        self.callback = _Refill(self.refill)
-        self.words = (ctypes.c_void_p * 3)(0, 0, ctypes.cast(self.callback, ctypes.c_void_p))
+        next(refills := self._refills())
+        self.callback = _Refill(refills.__next__)
+        self.words = (ctypes.c_void_p * 4)(0, 0, ctypes.cast(self.callback, ctypes.c_void_p), 0)
         self.fields = memoryview(self.words).cast("B").cast("Q")
         self.address = ctypes.addressof(self.words)
 
@@ -26,35 +31,52 @@ class _Cursor:
         stream: Any = self.stream
         if stream.block is not self.block:
             stream.reserve(1)
-            self.block, self.start = stream.block, stream.block.ctypes.data
-            self.fields[1] = self.start + stream.block.nbytes
-        self.fields[0] = self.start + 8 * stream.position
+            block, start = stream.block, stream.block.ctypes.data
+            self.block, self.start, self.fields[END] = block, start, start + block.nbytes
+        self.fields[NEXT], self.fields[MARK] = self.start + 8 * stream.position, 0
 
-    def refill(self) -> None:
-        try:
-            self.stream.position = len(self.stream.block)
-            self.stream.reserve(1)
-            self.lend()
-        except BaseException as interruption:  # it cannot cross the machine code
-            self.interruption = interruption
+    def _refills(self) -> Iterator[None]:
+        """A generator, as Ctrl-C would strike a function on entry, before any `try`."""
+        stream = self.stream
+        while True:
+            try:
+                yield
+                if mark := self.fields[MARK]:
+                    stream.position = (mark - self.start) >> 3
+                    self.marked = stream.tell()
+                stream.position = len(stream.block)
+                stream.reserve(1)
+                self.lend()
+            except (KeyboardInterrupt, MemoryError) as interruption:
+                self.interruption = interruption  # it cannot cross the machine code
+
+    def take_back(self, to_mark: bool = False) -> None:
+        """Move the stream past the numbers that were used, or only those before the mark."""
+        if self.interruption is not None:
+            interruption, self.interruption = self.interruption, None
+            raise interruption
+        if address := self.fields[MARK if to_mark else NEXT]:
+            self.stream.position = (address - self.start) >> 3
+        else:
+            self.stream.seek(self.marked)
+
+
+def lent(stream: RandomStream) -> Cursor:
+    if stream.cursor is None:
+        stream.cursor = Cursor(stream)
+    stream.cursor.lend()
+    return stream.cursor
 
 
 def drawing(entry: Callable[..., Any]) -> Callable[[tuple[Any, ...]], Any]:
     """Runs machine code on a tuple of arguments, the first of them a stream."""
 
     def run(args: tuple[Any, ...]) -> Any:
-        stream = args[0]
-        if stream.box_muller:
+        if args[0].box_muller:
             return NotImplemented
-        cursor = stream.cursor
-        if cursor is None:
-            cursor = stream.cursor = _Cursor(stream)
-        cursor.lend()
+        cursor = lent(args[0])
         result = entry(args, cursor.address)
-        if cursor.interruption is not None:
-            interruption, cursor.interruption = cursor.interruption, None
-            raise interruption
-        stream.position = (cursor.fields[0] - cursor.start) >> 3
+        cursor.take_back()
         return result
 
     return run

@@ -56,17 +56,25 @@ class RandomStream:
         self._generated = 0  # since the known state
         self._set_block(_NOTHING)
 
-    def state(self) -> list[int]:
-        """The state after the last number used, found by replaying the engine."""
+    def tell(self) -> int:
+        """How many numbers have been used since the state was last set."""
+        return self._generated - len(self.block) + self.position
+
+    def seek(self, used: int) -> None:
+        """Go back to what `tell` once said, by replaying the engine."""
         self._engine.restore(self._known_state)
-        self._engine.skip(self._generated - len(self.block) + self.position)
+        self._engine.skip(used)
         self.restore(self._engine.state())
+
+    def state(self) -> list[int]:
+        """The state after the last number used."""
+        self.seek(self.tell())
         return self._known_state
 
     @property
     def progress(self) -> tuple[int, int]:
         """Something that changes with each number used."""
-        return id(self._known_state), self._generated - len(self.block) + self.position
+        return id(self._known_state), self.tell()
 
     def _set_block(self, block: Floats) -> None:
         self.block = block

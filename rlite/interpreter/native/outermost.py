@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from rlite.estimation.native.cursor import MARK
 from rlite.interpreter.mapping import KEEP
-from rlite.interpreter.native import builtins, draws, layout  # noqa: F401 - it declares the rules
+from rlite.interpreter.native import builtins, layout  # noqa: F401 - it declares the rules
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.expressions import NOTHING
 from rlite.interpreter.native.keeping import keep
@@ -88,7 +89,7 @@ class Outermost(Statements):
         w = self.nested()
         if self.shared.draws:
             cursor = w.load("ptr", w.word(layout.CURSOR_ADDRESS))
-            mark = w.emit(f"getelementptr ptr, ptr {cursor}, i64 {draws.MARK}")
+            mark = w.emit(f"getelementptr ptr, ptr {cursor}, i64 {MARK}")
             w.store("ptr", w.load("ptr", cursor), mark)
         for variable in self.shared.variables.values():
             if variable.journal is None:

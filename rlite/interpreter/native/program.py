@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
-from rlite.interpreter.native import draws, layout
+from rlite.estimation.native.cursor import lent
+from rlite.interpreter.native import layout
 from rlite.interpreter.native.builtins.maths import INTRINSICS, LIBRARY_FUNCTIONS
 from rlite.interpreter.native.exchange import Exchange
 from rlite.interpreter.native.layout import Facts, Layout, RestartError
@@ -108,8 +109,6 @@ class Program(Generic[T]):
         self.exchange = Exchange(shared)
         self.words = self.exchange.words
         self._address = ctypes.addressof(self.exchange.buffer)
-        self._cursor = draws.Cursor()
-        self.words[layout.CURSOR_ADDRESS] = self._cursor.address
         self._blank = array("q", self.words)
         # The steps that would optimise it, each after as much running time as it would take.
         steps = (self._link_code, self._link_routines)
@@ -177,7 +176,7 @@ class Program(Generic[T]):
         if stream is not None:
             if stream.box_muller or stream.rounding:
                 return None
-            self._cursor.lend(stream)
+            self.words[layout.CURSOR_ADDRESS] = lent(stream).address
         self.words[layout.DEPTH_LIMIT] = min(r.max_depth - len(r.frames), self._deepest)
         if self._credit < 0:
             self.improve(r, 0.0)
@@ -188,13 +187,13 @@ class Program(Generic[T]):
             self.seconds = perf_counter() - started
             self._credit -= self.seconds
             is_undone = outcome and self.exits[outcome - 1].has_effects
-            if stream is not None:
-                self._cursor.take_back(draws.MARK if is_undone else draws.NEXT)
             if self.exchange.has_changes and self.finder is not None:
                 if is_undone:
                     self.exchange.undo()
                 self.exchange.save(self.finder)
                 self.finder = None
+            if stream is not None:
+                stream.cursor.take_back(bool(is_undone))
         if r.interrupted.value:
             raise KeyboardInterrupt
         return outcome
