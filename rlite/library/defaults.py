@@ -12,6 +12,9 @@ def default_options(interactive: bool) -> dict[str, Value]:
         "add.smooth": True,
         "continue": "+ ",
         "contrasts": strings(("contr.treatment", "contr.poly"), ("unordered", "ordered")),
+        "defaultPackages": strings(
+            ("datasets", "utils", "grDevices", "graphics", "stats", "methods")
+        ),
         "digits": 7,
         "echo": False,
         "encoding": "native.enc",
@@ -20,7 +23,9 @@ def default_options(interactive: bool) -> dict[str, Value]:
         "max.print": 99999,
         "na.action": "na.omit",
         "nwarnings": 50,
+        "papersize": "letter",
         "prompt": "> ",
+        "repos": strings(("@CRAN@",), ("CRAN",)),
         "scipen": 0,
         "show.coef.Pvalues": True,
         "show.error.messages": True,

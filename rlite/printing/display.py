@@ -46,6 +46,9 @@ def function_lines(r: Evaluator, function: Function, use_source: bool = True) ->
             name if value is MISSING else f"{name} = {r.deparse(value)}"
             for name, value in formals.items()
         )
+        if getattr(function, "body", True) is None:
+            home = environment_text(r.call("environment", function) or r.base_env)
+            return [f"function ({arguments}) ", f'UseMethod("{name}")', home]
         return [f"function ({arguments})  {deparse(function)[0]}"]
     source = function.definition.source if use_source else None
     lines = deparse(function.replace_attrs(None)) if source is None else [source]

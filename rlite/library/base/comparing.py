@@ -219,7 +219,7 @@ def all_equal_formula(r: Evaluator, target: Call, current: Value) -> Value:
 
 
 def _contents(env: Environment) -> Any:
-    return named_list({name: env.get(name) for name in sorted(env.names())})
+    return named_list({name: env.get(name) for name in sorted(env.names()) if name != ".self"})
 
 
 def _are_close_numbers(target: Value, current: Value) -> bool:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from rlite.interpreter import conditions
+from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.conditions import Handler, Restart, make_condition, running_call
 from rlite.interpreter.machine import Machine
 from rlite.interpreter.parameters import to_strings
@@ -34,7 +36,7 @@ from rlite.runtime.build import boxed, class_attr, make_call, named_list, string
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.errors import Unwind
 from rlite.runtime.subset import dollar, subset
-from rlite.runtime.values import Call, Logical, RList, Symbol
+from rlite.runtime.values import Call, Function, Logical, RList, Symbol
 from rlite.syntax.deparse import deparse
 
 # The call that R reports for a condition raised directly inside `tryCatch`.
@@ -212,6 +214,31 @@ def find_restart(r: Machine, name: str) -> Value:
 def compute_restarts(r: Machine) -> RList:
     """All the restarts that can be invoked, innermost first."""
     return RList([find_restart(r, restart.name) for restart in reversed(r.restarts)])
+
+
+@method("print.restart(x, ...)", visible=False)
+def print_restart(out: Console, x: RList) -> Value:
+    """Show the name of a restart."""
+    out.line(f"<restart: {as_strings(x['name'])[0]} >")
+    return x
+
+
+@builtin("isRestart(x)")
+def is_restart(x: Value) -> bool:
+    """Whether a value came from `findRestart` or `computeRestarts`."""
+    return inherits(x, "restart")
+
+
+@builtin("callCC(fun)")
+def call_with_exit(r: Machine, fun: Function) -> Any:
+    """Call a function on another, which ends that call at once with the value that it is given."""
+    restart = Restart("callCC", None)
+
+    def leave(value: Value) -> None:
+        raise Unwind(restart, value)
+
+    call = partial(r.call, fun, Builtin("exit(value)", leave))
+    return conditions.with_restarts(r, call, [restart])[1]
 
 
 def _declare_constructors(kind: str) -> None:

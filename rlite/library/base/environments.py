@@ -30,7 +30,8 @@ from rlite.runtime.coerce import as_doubles, as_items, as_strings
 from rlite.runtime.environment import ActiveBinding
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import as_environment
-from rlite.runtime.ordering import collation_key
+from rlite.runtime.listing import Unhashed, listed_names
+from rlite.runtime.ordering import text_key
 from rlite.runtime.values import Character, Closure, Function, RList, Symbol, type_of
 
 define(__name__, ".GlobalEnv", LazyValue(lambda: current().global_env))
@@ -44,13 +45,13 @@ def search_name(env: Environment) -> str:
     )
 
 
-@builtin("as.environment(x)", dispatch=True)
+@builtin("as.environment(x)", dispatch=True, aliases=("pos.to.env",))
 def to_environment(r: Evaluator, caller: Caller, x: Value) -> Environment:
     """An environment, from a list, or from a position or name on the search path."""
     if isinstance(x, Environment):
         return x
     if isinstance(x, RList):
-        return as_environment(x, r.empty_env)
+        return Unhashed(r.empty_env, dict(reversed(as_environment(x, None).vars.items())))
     if x is None:
         raise RError("using 'as.environment(NULL)' is defunct")
     path = search_path(r)
@@ -295,8 +296,8 @@ def remove(
 
 
 def variable_names(env: Environment, all_names: bool, sort: bool) -> list[str]:
-    names = [name for name in env.names() if all_names or name[0] != "."]
-    return sorted(names, key=collation_key) if sort else names
+    names = sorted(env.names(), key=text_key()) if sort else listed_names(env)
+    return [name for name in names if all_names or name[0] != "."]
 
 
 @builtin(
@@ -330,7 +331,7 @@ def list2env(x: RList, envir: Environment | None, parent: Environment) -> Enviro
     """Make each element of a list a variable, in a new or a given environment."""
     if not all(name for name, _ in x.items()):
         raise RError("names(x) must be a character vector of the same length as x")
-    env = envir or Environment(parent)
+    env = envir or (Environment if len(x) > 100 else Unhashed)(parent)
     for name, value in x.items():
         env.set(name, value)
     return env
@@ -379,3 +380,10 @@ def make_active_binding(sym: Value, fun: Function, env: Environment) -> None:
     """Make a variable that calls a function each time it is read or set."""
     env.set(_variable_name(sym), ActiveBinding(fun))
     _locks(env)
+
+
+@builtin("bindingIsActive(sym, env)")
+def binding_is_active(sym: Value, env: Environment) -> bool:
+    """Whether `makeActiveBinding` made a variable."""
+    _locks(env, name := _variable_name(sym))
+    return isinstance(env.vars[name], ActiveBinding)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from rlite.library.api import Environment, Evaluator, RError, Value, builtin
+from rlite.library.api import MISSING, Environment, Evaluator, Missing, RError, Value, builtin
 from rlite.library.base.environments import search_name
 from rlite.library.loader import search_path
 from rlite.runtime.build import named_list, strings
@@ -45,8 +45,14 @@ def untracemem() -> None:
     """Does nothing, since `tracemem` reports no copies."""
 
 
-@builtin("prmatrix(x, quote = TRUE, right = FALSE, na.print = NULL)", visible=False)
-def prmatrix(r: Evaluator, x: Value, quote: bool, right: bool, na_print: Value) -> Any:
-    """Print a value as a matrix."""
-    grid = r.call("as.matrix", x)
-    return r.call("print.default", grid, quote=quote, right=right, na_print=na_print)
+@builtin("prmatrix(x, rowlab, collab, quote = TRUE, right = FALSE, na.print = NULL)", visible=False)
+def prmatrix(
+    r: Evaluator, x: Value, rowlab: Value | Missing, collab: Value | Missing, quote: bool,
+    right: bool, na_print: Value,
+) -> Any:  # fmt: skip
+    """Print a value as a matrix, with its own or other labels."""
+    shown = grid = r.call("as.matrix", x)
+    for setter, labels in ("rownames<-", rowlab), ("colnames<-", collab):
+        shown = shown if labels is MISSING else r.call(setter, shown, value=labels)
+    r.call("print.default", shown, quote=quote, right=right, na_print=na_print)
+    return grid

@@ -50,3 +50,9 @@ def concatenate_noquote(r: Evaluator, dots: Dots, recursive: bool) -> Value:
     """Join vectors that print without quotes."""
     plain = Dots([set_attr(x, "class", None) for x in dots], dots.names)
     return noquote(r.call("c", plain, recursive=recursive), False)
+
+
+@method("as.matrix.noquote(x, ...)")
+def noquote_as_matrix(dispatch: Dispatch, x: Vector, dots: Dots) -> Value:
+    """A matrix that still prints without quotes."""
+    return noquote(dispatch.next(x, dots), False)

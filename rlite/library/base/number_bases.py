@@ -10,6 +10,7 @@ import numpy as np
 from rlite.library.api import (
     Count,
     Dots,
+    Doubles,
     Evaluator,
     RError,
     Subscripts,
@@ -22,7 +23,7 @@ from rlite.runtime.build import boxed, class_attr, shape_of, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.letters import NUL
 from rlite.runtime.subset import subset
-from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, Array, Atomic, Character, Integer
+from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, Array, Atomic, Character, Integer, Raw
 
 _PYTHON_PREFIXES = {2: "0b", 8: "0o"}
 
@@ -69,6 +70,21 @@ def _declare(name: str, base: int, letter: str) -> None:
         """Some of the numbers."""
         return convert(boxed(subset(x, dots.values)))
 
+    @method(f"`&.{name}`(a, b)")
+    def both(r: Evaluator, a: Atomic, b: Atomic) -> Value:
+        """The bits that are set in both numbers."""
+        return convert(boxed(r.call("bitwAnd", convert(a), convert(b))))
+
+    @method(f"`|.{name}`(a, b)")
+    def either(r: Evaluator, a: Atomic, b: Atomic) -> Value:
+        """The bits that are set in either number."""
+        return convert(boxed(r.call("bitwOr", convert(a), convert(b))))
+
+    @method(f"`!.{name}`(a)")
+    def flipped(r: Evaluator, a: Atomic) -> Value:
+        """The number with every bit changed."""
+        return convert(boxed(r.call("bitwNot", a)))
+
 
 _declare("hexmode", 16, "x")
 _declare("octmode", 8, "o")
@@ -108,3 +124,9 @@ def strtoi(x: Value, base: int) -> Value:
         return number
     read, together = partial(read_integer, base=base), partial(_read_digits, base)
     return Integer(map_texts(read, character_of(x).data, NA_INTEGER, np.int32, together))
+
+
+@builtin("numToBits(x)")
+def number_bits(x: Doubles) -> Raw:
+    """The 64 bits of each double: from the last of its fraction to its sign."""
+    return Raw(np.unpackbits(x.astype("<f8").view(np.uint8), bitorder="little"))

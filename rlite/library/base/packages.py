@@ -11,6 +11,7 @@ from rlite.library.api import (
     Count,
     Environment,
     Lazy,
+    Promise,
     Quoted,
     RError,
     Strings,
@@ -61,7 +62,14 @@ def _report_masking(r: Machine, env: Environment, package: str | None = None) ->
         r.message(note)
 
 
-def _attach_package(r: Machine, name: str, position: int, report: bool) -> None:
+def _attach_package(
+    r: Machine,
+    name: str,
+    position: int,
+    report: bool,
+    exclude: Strings | None = None,
+    only: Strings | None = None,
+) -> None:
     if name in _attached(r):
         return
     loader.load_namespace(r, name)
@@ -69,14 +77,18 @@ def _attach_package(r: Machine, name: str, position: int, report: bool) -> None:
     for needed in getattr(folder, "DEPENDS", ()):
         _attach_package(r, needed, position, report)
     env = loader.attach_package(r, name, position)
+    if exclude is not None or only is not None:
+        kept = set(env.vars if only is None else only) - set(() if exclude is None else exclude)
+        env.vars = {key: value for key, value in env.vars.items() if key in kept}
     if report:
         _report_masking(r, env, name)
 
 
 @builtin(
-    f"library(package, help, pos = 2, {_LOADING}, logical.return = FALSE, verbose = FALSE)",
+    f"library(package, help, pos = 2, {_LOADING}, logical.return = FALSE, verbose = FALSE,"
+    " mask.ok, exclude = NULL, include.only = NULL)",
     visible=False,
-    ignore=("lib.loc", "verbose", "help"),
+    ignore=("lib.loc", "verbose", "help", "mask.ok"),
 )
 def library(
     r: Machine,
@@ -86,6 +98,8 @@ def library(
     warn_conflicts: bool,
     quietly: bool,
     logical_return: bool,
+    exclude: Strings | None = None,
+    include_only: Strings | None = None,
 ) -> Value:
     """Attach a package, so that its functions and data can be used by name."""
     if package is None:
@@ -95,7 +109,7 @@ def library(
     if logical_return and name not in loader.included_packages():
         warn(loader.absence(name))
         return False
-    _attach_package(r, name, pos, warn_conflicts and not quietly)
+    _attach_package(r, name, pos, warn_conflicts and not quietly, exclude, include_only)
     return True if logical_return else strings(_attached(r))
 
 
@@ -124,6 +138,20 @@ def load_namespace(r: Machine, package: Value) -> Environment:
 def require_namespace(r: Machine, package: str) -> bool:
     """Load a package without attaching it; say whether that worked."""
     return package in loader.included_packages() and bool(loader.load_namespace(r, package))
+
+
+@builtin("unloadNamespace(ns)", visible=False)
+def unload_namespace(r: Machine, ns: str) -> None:
+    """Detach a package if it is attached."""
+    if ns in _attached(r):
+        detach(r, Promise.of(None, f"package:{ns}"), 2, False)
+
+
+@builtin("searchpaths()")
+def search_paths(r: Machine) -> Value:
+    """As `search`, with the folder of each package."""
+    folders = {f"package:{name}": loader.folder_of(name).as_posix() for name in _attached(r)}
+    return strings([folders.get(name, name) for name in as_strings(search(r))])
 
 
 @builtin("loadedNamespaces()")

@@ -21,6 +21,7 @@ from rlite.library.api import (
 )
 from rlite.runtime.build import logicals, matrix, named_list, string_array, strings
 from rlite.runtime.coerce import as_strings
+from rlite.runtime.ordering import Collation
 from rlite.runtime.values import RList
 
 _MAJOR, _MINOR, _DATE = "4", "5.3", "2026-03-11"  # the release of R that rlite follows
@@ -82,7 +83,7 @@ def get_r_version(r: Evaluator) -> Any:
 
 
 class Locale:
-    """The names that a script has chosen. Text is UTF-8 and English whichever they are."""
+    """The names that a script has chosen. They change only how text is sorted."""
 
     def __init__(self) -> None:
         self.names = dict(_CATEGORIES)
@@ -112,6 +113,7 @@ def sys_setlocale(r: Evaluator, category: str, locale: str) -> str:
         names.update(part.partition("=")[::2] for part in name.split(";"))
     else:
         names.update(dict.fromkeys(_SETTABLE if category == "LC_ALL" else (category,), name))
+    r.state(Collation).is_by_code_point = names["LC_COLLATE"] in ("C", "C.UTF-8")
     return sys_getlocale(r, category)
 
 

@@ -8,7 +8,18 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.threads import gathered
-from rlite.library.api import Evaluator, Integers, Lazy, Missing, RError, Value, builtin
+from rlite.library.api import (
+    MISSING,
+    Environment,
+    Evaluator,
+    Integers,
+    Lazy,
+    Missing,
+    Promise,
+    RError,
+    Value,
+    builtin,
+)
 from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import compare, recycle
 from rlite.runtime.attributes import is_number_like, is_object, names_of
@@ -27,6 +38,7 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     RList,
+    Symbol,
     Vector,
     integer_range,
 )
@@ -110,8 +122,11 @@ def _chosen(truths: Array, yes: Array, no: Array) -> Array:
 
 
 @builtin("ifelse(test, yes, no)")
-def ifelse(test: Value, yes: Lazy, no: Lazy) -> Value:
+def ifelse(test: Value, yes: Lazy | None, no: Lazy | None) -> Value:
     """For each element of `test`, that of `yes` if it is TRUE and that of `no` if it is FALSE."""
+    if yes is None or no is None:  # which is an error only if that branch is needed
+        absent = Environment(None, {"yes": MISSING, "no": MISSING})
+        yes, no = yes or Promise(Symbol("yes"), absent), no or Promise(Symbol("no"), absent)
     if test is True or test is False:
         if type(given := (yes if test else no).force()) in SCALAR_CLASSES:
             return given

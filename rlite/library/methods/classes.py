@@ -166,6 +166,12 @@ def is_virtual_class(r: Evaluator, class_: Value) -> bool:
     return name not in BASIC if definition is None else definition.is_virtual
 
 
+@builtin("isClassUnion(Class)")
+def is_class_union(r: Evaluator, class_: Value) -> bool:
+    """Whether a class came from `setClassUnion`."""
+    return bool(getattr(r.state(Classes).defined.get(class_name(class_)), "members", ()))
+
+
 @builtin("getClass(Class, .Force = FALSE, where)", aliases=("getClassDef",), ignore=("where",))
 def get_class(r: Evaluator, class_: Value) -> S4Object:
     """A class's definition, which prints as its slots and relatives."""

@@ -53,6 +53,7 @@ class Generic:
     is_internal: bool = False
     methods: dict[Signature, Function] = field(default_factory=dict)
     width: int = 1  # how many of the arguments some method looks at
+    inherited: dict[Signature, Signature] = field(default_factory=dict)  # for classes met so far
     _places: dict[Any, list[int | None]] = field(default_factory=dict)  # by the shape of a call
     _chosen: dict[Any, tuple[list[Function], Any]] = field(default_factory=dict)
 
@@ -62,8 +63,13 @@ class Generic:
         if method is not None:
             self.methods[signature] = method
         self.width = max(map(len, self.methods), default=1)
+        self.inherited.clear()
         self._places.clear()
         self._chosen.clear()
+
+    def padded(self, signature: Signature) -> Signature:
+        """With a class for each argument that some method looks at."""
+        return (*signature, *[ANY] * self.width)[: self.width]
 
     def lineages(self, classes: Classes, args: Sequence[Any], names: ArgNames) -> list[Any]:
         """All the classes of each argument that some method looks at."""
@@ -85,8 +91,11 @@ class Generic:
         # The entry keeps them alive, so their ids stay theirs.
         key = id(lineages[0]) if len(lineages) == 1 else tuple(map(id, lineages))
         if (found := self._chosen.get(key)) is None:
-            methods = [self.methods[each] for each in ranked(self, lineages)]
-            found = self._chosen[key] = methods, lineages
+            fits = ranked(self, lineages)
+            found = self._chosen[key] = [self.methods[each] for each in fits], lineages
+            met = tuple(next(iter(lineage)) for lineage in lineages)
+            if (fits or self.default) and met != self.padded(best := fits[0] if fits else ()):
+                self.inherited[met] = best
         return found[0]
 
 

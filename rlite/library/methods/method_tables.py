@@ -109,8 +109,15 @@ def show_methods(r: Evaluator, f: Value) -> None:
         return r.out.lines(["", f'Function "{name}":', " <not an S4 generic function>"])
     is_own = generic.default is None and not generic.is_internal
     r.out.line(f"Function: {name} (package {HOME if is_own else 'base'})")
-    signatures = {*generic.methods, *[(ANY,)] * (generic.default is not None)}
-    for signature in sorted(signatures, key=lambda each: [name.lower() for name in each]):
-        pairs = zip(generic.arguments, (*signature, *[ANY] * generic.width), strict=False)
-        r.out.line(", ".join([f'{name}="{kind}"' for name, kind in pairs][: generic.width]))
+
+    def listed(signature: Signature) -> str:
+        return ", ".join(map('{}="{}"'.format, generic.arguments, generic.padded(signature)))
+
+    signatures = {*generic.methods, *generic.inherited, *[(ANY,)] * (generic.default is not None)}
+    for signature in sorted(
+        signatures, key=lambda each: list(map(str.lower, generic.padded(each)))
+    ):
+        r.out.line(listed(signature))
+        if signature in generic.inherited:
+            r.out.line(f"    (inherited from: {listed(generic.inherited[signature])})")
     return r.out.line()

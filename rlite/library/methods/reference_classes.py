@@ -12,6 +12,7 @@ from rlite.library.api import (
     Dots,
     Evaluator,
     Invisible,
+    Quoted,
     RError,
     Strings,
     Value,
@@ -31,7 +32,7 @@ from rlite.library.methods.showing import show_types
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import make_call, strings
-from rlite.runtime.coerce import as_items
+from rlite.runtime.coerce import as_items, as_strings
 from rlite.runtime.values import DOTS, Call, Closure, Definition, RList, Symbol
 
 
@@ -73,7 +74,7 @@ def set_ref_class(
         class_,
         contains=(*bases,) or (ROOT,),
         is_virtual=VIRTUAL in parents,
-        fields=own | {k: v for k, v in (parent.fields if parent else {}).items() if k not in own},
+        fields=(parent.fields if parent else {}) | own,
         locked=set(parent.locked if parent else ()),
         parent=parent,
         home=caller,
@@ -150,6 +151,21 @@ def show_generator(r: Evaluator, generator: Value) -> Invisible:
     return Invisible(None)
 
 
+def _help(r: Evaluator, generator: Value, topic: Quoted) -> Invisible:
+    """The usage of a method, and the string with which its body begins."""
+    name = as_strings(topic)[0]
+    owners = [each for each in _definition(generator).ancestry if name in each.methods]
+    if not owners:
+        raise RError(f"topic ‘{name}’ is not a method name in class “{class_name(generator)}”")
+    definition = owners[-1].methods[name].definition
+    usage = r.deparse(Closure(Definition(definition.formals, None), r.global_env))
+    arguments = usage[usage.index("(") : usage.rindex(")") + 1]
+    body = definition.body
+    notes = [s for s in body.args[:1] if type(s) is str] if isinstance(body, Call) else []
+    r.out.lines(["Call:", f"${name}{arguments}", "", "", *notes, ""])
+    return Invisible(None)
+
+
 def _tool(formals: str, body: Callable[..., Any]) -> Builtin:
     return Builtin(f"tool(generator{formals})", body)
 
@@ -159,13 +175,14 @@ _TOOLS = {
     "fields": _tool("", _fields),
     "lock": _tool(", ...", _lock),
     "accessors": _tool(", fields", _accessors),
+    "help": _tool(", topic", _help),
     "show": _tool("", show_generator),
 }
 
 
 @method("`$.refObjectGenerator`(x, name)")
 def generator_member(r: Evaluator, x: Value, name: str) -> Value:
-    """A generator's `new`, `className`, `methods`, `fields`, `lock`, `accessors` or `show`."""
+    """A generator's `new`, `className`, or a tool such as `methods`, `fields` or `help`."""
     if name == "new" and isinstance(x, Closure):
         return x.replace_attrs(None)
     if name == "className":

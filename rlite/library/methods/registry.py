@@ -18,20 +18,20 @@ ANY = "ANY"
 DATA = ".Data"
 # The classes that need no definition: what each extends, and code for an empty one.
 BASIC: dict[str, tuple[tuple[str, ...], str]] = {
-    "NULL": ((), "NULL"),
+    "NULL": (("OptionalFunction", "optionalMethod"), "NULL"),
     "logical": (("vector",), "logical()"),
-    "integer": (("double", "numeric", "vector"), "integer()"),
+    "integer": (("double", "numeric", "vector", "data.frameRowLabels"), "integer()"),
     "double": (("numeric", "vector"), "numeric()"),
     "numeric": (("vector",), "numeric()"),
     "complex": (("vector",), "complex()"),
-    "character": (("vector",), "character()"),
+    "character": (("vector", "data.frameRowLabels", "SuperClassMethod"), "character()"),
     "raw": (("vector",), "raw()"),
     "list": (("vector",), "list()"),
     "expression": (("vector",), "expression()"),
     "vector": ((), "logical()"),
     "array": (("structure", "vector"), "array(NA)"),
     "matrix": (("array", "structure", "vector"), "matrix(NA, 0, 0)"),
-    "function": ((), "function() NULL"),
+    "function": (("OptionalFunction", "PossibleMethod", "optionalMethod"), "function() NULL"),
     "environment": ((), "new.env()"),
     "name": (("language",), "as.name('<UNDEFINED>')"),
     "call": (("language",), "call('<undef>')"),
@@ -45,6 +45,8 @@ _OWN_PARENTS = {
     **dict.fromkeys(
         ("MethodDefinition", "standardGeneric", "classGeneratorFunction"), ("function",)
     ),
+    **dict.fromkeys(("formula", "lm", "table", "POSIXt", "difftime"), ("oldClass",)),
+    "ts": ("structure", "oldClass", "vector"),
     "envRefClass": (".environment", "refClass", "environment", "refObject"),
 }
 _ALSO_KNOWN = frozenset(

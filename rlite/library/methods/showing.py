@@ -46,7 +46,7 @@ def show_default(r: Evaluator, object: Value) -> None:
 @method("print.S4(x, ...)", visible=False)
 def print_instance(r: Evaluator, x: Value, dots: Dots) -> Value:
     """Print an instance of a formal class by its `show` method."""
-    r.call("show", x)
+    r.call("show" if is_formal(x) else "print.default", x)
     return x
 
 

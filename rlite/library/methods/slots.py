@@ -7,7 +7,7 @@ from typing import Any
 from rlite.interpreter.parameters import to_str
 from rlite.library.api import Evaluator, Quoted, RError, Value, builtin
 from rlite.library.methods.registry import ANY, BASIC, DATA, Classes, class_name, formal_name
-from rlite.runtime.attributes import attr, class_of
+from rlite.runtime.attributes import attr, class_of, is_object, set_attr
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.formal import NULL_SLOT, is_formal, slots_of
 from rlite.runtime.values import Character, Function, RObject, S4Object, Symbol
@@ -124,7 +124,9 @@ def is_a(r: Evaluator, object: Value, class2: Value) -> Any:
     """Whether a value is of a class or one that extends it; with no class, all that it is of."""
     classes = r.state(Classes)
     if class2 is None:
-        return list(classes.paths_of(object))
+        return list(
+            classes.paths_of(object) if is_object(object) else classes.paths(class_of(object)[0])
+        )
     return classes.is_a(object, class_name(class2))
 
 
@@ -170,8 +172,20 @@ def as_class(r: Evaluator, object: Value, class_: Value, strict: bool) -> Any:
     if target in lineage and is_formal(object):
         return data_part(r, object)
     if target in BASIC and not isinstance(object, S4Object):
-        return r.call(f"as.{target.replace('NULL', 'null')}", object)
+        converted = r.call(f"as.{target.replace('NULL', 'null')}", object)
+        keeps_names = target == "integer" and not is_object(object)
+        return set_attr(converted, "names", attr(object, "names")) if keeps_names else converted
     raise RError(f"no method or default for coercing “{source}” to “{target}”")
+
+
+@builtin("canCoerce(object, Class)")
+def can_coerce(r: Evaluator, object: Value, class_: Value) -> bool:
+    """Whether `as` can convert a value to a class."""
+    try:
+        as_class(r, object, class_, True)
+    except RError:
+        return False
+    return True
 
 
 @builtin("`as<-`(object, Class, value)")

@@ -1,12 +1,14 @@
-"""`?`, `help`, `??` and `example`. As in R, a script's help goes nowhere."""
+"""`?`, `help`, `??` and `example`. As in R, a script is told only if a page is missing."""
 
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from rlite.interpreter.machine import Machine
 from rlite.library.api import (
     MISSING,
+    Caller,
     Environment,
     Lazy,
     Missing,
@@ -21,6 +23,7 @@ from rlite.library.package_data import catalogue
 from rlite.library.utils.help_pages import description, notes, package_of, page
 from rlite.library.utils.interaction import page_text
 from rlite.printing.wrapping import trim_to_width
+from rlite.runtime.build import simplest
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import Call, Function, Symbol
 from rlite.syntax.parser import statements
@@ -59,13 +62,19 @@ def _index_lines(entries: dict[str, str]) -> list[str]:
     return [trim_to_width(f"{name:<24} {text}", 79) for name, text in entries.items()]
 
 
+def _is_topic(name: str) -> bool:
+    """Whether R's standard packages have a page of this name that rlite lacks."""
+    return name in Path(__file__).with_name("other_topics.txt").read_text("utf-8").split()
+
+
 def _show(r: Machine, package: str | None, topic: str) -> None:
-    package = package or package_of(r, topic)
-    if not r.interactive:
-        return
-    if package in included_packages() and topic in package_index(package):
-        page_text(r, topic, page(r, package, topic))
-    else:
+    home = package or package_of(r, topic)
+    has_page = home in included_packages() and topic in package_index(home)
+    if home and has_page and r.interactive:
+        page_text(r, topic, page(r, home, topic))
+    elif r.interactive or not (
+        (has_page and (package or home in r.namespaces)) or _is_topic(topic)
+    ):
         r.out.line(f"No documentation for ‘{topic}’ in specified packages and libraries:")
         r.out.line(f"you could try ‘??{topic}’")
 
@@ -76,11 +85,13 @@ def _show(r: Machine, package: str | None, topic: str) -> None:
     visible=False,
     ignore=("lib.loc", "verbose", "try.all.packages", "help_type"),
 )
-def help_page(r: Machine, topic: Quoted | Missing, package: Quoted) -> None:
+def help_page(r: Machine, caller: Caller, topic: Quoted | Missing, package: Quoted) -> None:
     """Show the page for a function or data set, or with only `package` the list of its names."""
     named = None if package is None else _topic(package)[1]
     if topic is not MISSING:
         qualifier, name = _topic(topic)
+        if isinstance(topic, Symbol) and (home := caller.where(name)):
+            name = held if type(held := simplest(home.get(name))) is str else name
         _show(r, qualifier or named, name)
     elif r.interactive and named is None:
         r.out.line(_OVERVIEW)
@@ -118,7 +129,14 @@ def question(r: Machine, e1: Quoted, e2: Quoted | Missing) -> None:
 @builtin("help.start(...)", visible=False)
 def help_start(r: Machine) -> None:
     """Show the ways to get help."""
-    help_page(r, MISSING, None)
+    help_page(r, r.global_env, MISSING, None)
+
+
+@builtin("vignette(topic, ...)", visible=False, aliases=("browseVignettes", "demo"))
+def vignette(topic: Quoted | Missing) -> None:
+    """Warn that rlite's packages have no vignettes or demos; `example` runs short examples."""
+    named = "" if topic is MISSING else f" ‘{_topic(topic)[1]}’"
+    warn(f"no vignette or demo{named} found: rlite has none; try example()")
 
 
 @builtin(

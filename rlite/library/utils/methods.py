@@ -4,17 +4,27 @@ from __future__ import annotations
 
 from typing import Any
 
+from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.machine import Machine
-from rlite.library.api import Console, Lazy, RError, Value, builtin, method
+from rlite.library.api import MISSING, Console, Lazy, Missing, RError, Value, builtin, method
 from rlite.library.base.environments import search_name
 from rlite.library.loader import search_path
+from rlite.library.methods.dispatching import Generics
 from rlite.printing.cells import default_style
 from rlite.printing.layout import vector_lines
-from rlite.runtime.build import class_attr, strings
+from rlite.runtime.build import boxed, class_attr, logicals, strings
+from rlite.runtime.coerce import as_logicals, as_strings
 from rlite.runtime.ordering import collation_key
-from rlite.runtime.values import Atomic, Function, Symbol
+from rlite.runtime.values import Atomic, Closure, Function, Symbol
 
 _GROUPS = ("Ops", "Math", "Summary")
+_NOT_METHODS = (
+    "plot.new", "plot.window", "plot.xy", "plot.design", "t.test", "seq.int", "sort.int",
+    "sort.list", "rep.int", "format.pval", "format.info", "split.screen", "lag.plot",
+    "close.screen", "flush.console", "max.col", "boxplot.stats", "update.packages", "kappa.tri",
+    "qr.coef", "qr.fitted", "qr.resid", "qr.solve", "qr.Q", "qr.R", "qr.X", "qr.qy", "qr.qty",
+    "influence.measures", "all.names", "all.vars",
+)  # fmt: skip
 
 
 def _visible_names(r: Machine) -> list[str]:
@@ -22,42 +32,89 @@ def _visible_names(r: Machine) -> list[str]:
     return sorted(names | r.registered_methods.keys(), key=collation_key)
 
 
+def _split(r: Machine, name: str) -> tuple[str, str] | None:
+    """The generic and the class of a method's name; None for another name, such as `plot.new`."""
+    dots = [place for place, letter in enumerate(name) if letter == "." and place]
+    if name in _NOT_METHODS or not r.method_named(name, r.global_env):
+        return None
+    heads = [name[:place] for place in dots if _is_generic(r, name[:place])]
+    return (heads[-1], name[len(heads[-1]) + 1 :]) if heads else None
+
+
 def _is_generic(r: Machine, name: str) -> bool:
-    return name in _GROUPS or bool(r.method_named(name, r.global_env))
+    function = r.method_named(name, r.global_env)
+    if isinstance(function, Closure):
+        return "UseMethod" in r.deparse(function.definition.body)
+    is_internal = isinstance(function, Builtin) and (function.body is None or function.dispatch)
+    return bool(is_internal) or name in _GROUPS or (bool(function) and not name[0].isalpha())
 
 
-@builtin("methods(generic.function, class, all.names = FALSE, dropPath = FALSE)")
+def _formal_methods(r: Machine, generic: str | None, kind: str | None) -> dict[str, str]:
+    return {
+        f"{name},{','.join(table.padded(signature))}-method": name
+        for name, table in r.state(Generics).items()
+        for signature in table.methods
+        if name == generic or kind in signature
+    }
+
+
+def _word(r: Machine, given: Lazy, is_function: bool) -> str:
+    is_bare = isinstance(given.expr, Symbol) and (is_function or not r.global_env.where(given.text))
+    return str(as_strings(given.expr if is_bare else given.force())[0])
+
+
+@builtin(
+    "methods(generic.function, class, all.names = FALSE, dropPath = FALSE)", aliases=(".S3methods",)
+)
 def methods(r: Machine, generic_function: Lazy | None, class_: Lazy | None) -> Value:
-    """The S3 methods of a generic function, or for a class."""
-    given = generic_function or class_
-    if given is None:
+    """The methods of a generic function, or for a class."""
+    generic = _word(r, generic_function, True) if generic_function else None
+    kind = _word(r, class_, False) if class_ and not generic else None
+    if not (generic or kind):
         raise RError("must supply 'generic.function' or 'class'")
-    is_bare = isinstance(given.expr, Symbol) and (
-        given is generic_function or not r.global_env.where(given.text)
+    if generic and generic not in _GROUPS:
+        r.find_function(generic, r.global_env)
+    found = _formal_methods(r, generic, kind)
+    for name in _visible_names(r):
+        is_near = name.startswith(f"{generic}.") if generic else name.endswith(f".{kind}")
+        if is_near and (parts := _split(r, name)) and (parts[0] == generic or parts[1] == kind):
+            found[name] = parts[0]
+    names = sorted(found, key=collation_key)
+    places = [r.global_env.where(name) for name in names]
+    info = r.call(
+        "data.frame",
+        visible=logicals([bool(env) or "," in n for n, env in zip(names, places, strict=True)]),
+        from_=strings([search_name(env) if env else "" for env in places]),
+        generic=strings([found[name] for name in names]),
+        isS4=logicals(["," in name for name in names]),
+        row_names=strings(names),
     )
-    word = given.text if is_bare else given.force()
-    if generic_function is not None:
-        if word not in _GROUPS:
-            r.find_function(word, r.global_env)
-        names = [name for name in _visible_names(r) if name.startswith(f"{word}.")]
-    else:
-        names = [name for name in _visible_names(r) if name.endswith(f".{word}")]
-    found = [name for name in names if r.method_named(name, r.global_env)]
-    if generic_function is None:  # `print.summary.lm` is no method for class "lm"
-        found = [name for name in found if _is_generic(r, name.removesuffix(f".{word}"))]
-    shown = found if generic_function else [name.removesuffix(f".{word}") for name in found]
-    return strings(found).with_attrs(
-        {"shown": strings(shown), "class": class_attr("MethodsFunction")}
-    )
+    attrs = {"info": info, "byclass": not generic, "class": class_attr("MethodsFunction")}
+    return strings(names).with_attrs(attrs)
 
 
-@method("print.MethodsFunction(x, ...)", visible=False)
-def print_methods(out: Console, x: Atomic) -> Value:
+@method('format.MethodsFunction(x, byclass = attr(x, "byclass"), ...)')
+def format_methods(x: Atomic, byclass: bool | Missing) -> Value:
+    """The names of the methods that `methods` found, or with `byclass` of their generics."""
+    if x.attr("byclass") if byclass is MISSING else byclass:
+        return strings(list(dict.fromkeys(as_strings(x.attr("info")["generic"]))))
+    hidden = as_logicals(x.attr("info")["visible"]) == 0
+    return strings([name + "*" * int(star) for name, star in zip(x.data, hidden, strict=True)])
+
+
+@method('print.MethodsFunction(x, byclass = attr(x, "byclass"), ...)', visible=False)
+def print_methods(out: Console, x: Atomic, byclass: bool | Missing) -> Value:
     """List the methods that `methods` found."""
     if len(x):
-        out.lines(vector_lines(x.attr("shown"), default_style(quote=False)))
+        out.lines(vector_lines(boxed(format_methods(x, byclass)), default_style(quote=False)))
     out.line("see '?methods' for accessing help and source code" if len(x) else "no methods found")
     return x
+
+
+@builtin("isS3method(method, f, class)")
+def is_s3_method(r: Machine, method: str | None, f: str | None, class_: str | None) -> bool:
+    """Whether a name is that of a generic function, a dot and a class, and has a function."""
+    return _split(r, method or f"{f}.{class_}") is not None
 
 
 @builtin("getS3method(f, class, optional = FALSE, envir = parent.frame())")

@@ -202,7 +202,7 @@ def _time_lines(r: Evaluator, x: Vector, layout: Layout) -> list[str]:
 
 
 def _code_line(x: Call | Expression, layout: Layout) -> str:
-    lines = deparse(x.replace_attrs(None), options=PLAIN)
+    lines = deparse(x.replace_attrs(None), min(max(layout.width - 10, 20), 500), options=PLAIN)
     if isinstance(x, Expression):
         return "  " + _shortened(" ".join(lines), layout.nchar_max)
     if x.head == "{":
