@@ -102,17 +102,20 @@ class Kernel:
         self.spent += perf_counter() - started
         return result
 
-    def each(self, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
-        """The results of calls that are independent and draw nothing, on all cores if that pays."""
+    def each(self, calls: Sequence[tuple[Any, ...]], rounds: int = 1) -> list[Any]:
+        """The results of calls that are independent and draw nothing, on all cores if that pays.
+
+        The caller may know that there will be several `rounds` of as much work.
+        """
         steps = sum([self.cost(*args) for args in calls])
-        if steps < max(_THREADED_STEPS, _SHARED_STEPS * len(calls)):
-            if calls and not self.entries and self._is_hot(steps, calls[0]):
-                self._expect(steps)
-                return [self.compiled(args) for args in calls]
+        is_long = steps >= max(_THREADED_STEPS, _SHARED_STEPS * len(calls))
+        if not is_long and (
+            self.entries or not calls or not self._is_hot(steps * rounds, calls[0])
+        ):
             return [self(*args) for args in calls]
-        self._expect(steps)
+        self._expect(steps * rounds)
         was_ready, started = bool(self.entries), perf_counter()
-        results = in_threads(self.compiled, calls)
+        results = list((in_threads if is_long else map)(self.compiled, calls))
         self.spent += (perf_counter() - started) * was_ready
         return results
 

@@ -125,21 +125,25 @@ class Grower:
         )
         return data, control, work, tables, count
 
-    def _grown(self, plans: list[tuple[Control, Indices]]) -> Iterator[Tree]:
+    def _grown(self, plans: list[tuple[Control, Indices]], rounds: int = 1) -> Iterator[Tree]:
         calls = [self._room(*plan) for plan in plans]
-        for call, (size, used) in zip(calls, growing.GROW.each(calls), strict=True):
+        for call, (size, used) in zip(calls, growing.GROW.each(calls, rounds), strict=True):
             nodes, splits, subsets = call[3]
             yield Tree(nodes[:size].copy(), splits[:used].copy(), subsets[:used].copy())
 
-    def tree(self) -> Tree:
-        """The tree, pruned of splits that remove less than `control.cp` of the root's risk."""
+    def tree(self, folds: int = 0) -> Tree:
+        """The tree, pruned of splits that remove less than `control.cp` of the root's risk.
+
+        `folds` is how many more are to be grown, which may be a reason to compile at once.
+        """
         _, _, y, weights, criterion, loss = self.data
         if criterion == SQUARES:
             risk = np.square(y - y @ weights / weights.sum()) @ weights
         else:
             risk = (np.bincount(y.astype(np.intp), weights, len(loss)) @ loss).min()
         threshold = self.control.cp * float(risk)
-        return next(self._grown([(self.control._replace(cp=threshold), self.orders.copy())]))
+        plan = self.control._replace(cp=threshold), self.orders.copy()
+        return next(self._grown([plan], 1 + folds))
 
     def _losses(self, tree: Tree, rows: Indices, levels: Floats) -> Floats:
         """For each row, the cost of its prediction when the tree is pruned at each level."""

@@ -38,6 +38,7 @@ def _optimise(module: Any, target: Any, effort: int) -> None:
     passes = llvm.create_new_module_pass_manager()
     passes.add_simplify_cfg_pass()
     passes.add_sroa_pass()
+    passes.add_dead_arg_elimination_pass()  # a tuple is passed whole, and seldom all used
     passes.add_instruction_combine_pass()
     passes.add_simplify_cfg_pass()
     passes.add_always_inliner_pass()

@@ -278,13 +278,14 @@ def rpart(
     settings = named_list(dict(r.call("rpart::rpart.control", dots).items() + control.items()))
     rules, (cases, scales, shown) = read_control(settings), _cases(frame, columns, method, parms)
     grower = Grower(cases, rules)
-    root = trees.linked(tree := grower.tree(), cases.levels)
+    folds = as_integers(settings["xval"])
+    root = trees.linked(tree := grower.tree(int(folds.max(initial=0))), cases.levels)
     parts = {
         "frame": _node_table(root, list(columns), tree.nodes[:, FREQUENCIES:], scales),
         "where": integers(trees.final_nodes(tree, cases.x, rules.usesurrogate) + 1, rows),
         "call": call,
         "terms": frame.attr("terms"),
-        "cptable": _complexity_table(r, grower, tree, as_integers(settings["xval"])),
+        "cptable": _complexity_table(r, grower, tree, folds),
         "method": method,
         "parms": shown,
         "control": settings,
