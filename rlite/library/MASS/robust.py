@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from rlite.estimation.blocks import Dense, upper_triangle
+from rlite.estimation.descriptive import median
 from rlite.estimation.least_squares import solve
 from rlite.estimation.regression import robust
 from rlite.formula import frame as frames
@@ -357,10 +358,8 @@ def hubers(
     y = y[~np.isnan(y)]
     if not len(y):
         raise RError("'y' has no values that are not missing")
-    centre = (
-        mu if mu is not None else float(np.median(y)) if isinstance(initmu, Missing) else initmu
-    )
-    scale = 1.4826 * float(np.median(abs(y - np.median(y)))) if s is None else s
+    centre = mu if mu is not None else median(y) if isinstance(initmu, Missing) else initmu
+    scale = 1.4826 * median(abs(y - median(y))) if s is None else s
     divisor = (len(y) - (mu is None)) * robust.winsorized_variance(k)
     for _ in range((30 if s is None else 10_000) * bool(scale)):
         clipped = np.clip(y, centre - k * scale, centre + k * scale)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.random.sampling import sample_positions
 from rlite.formula.frame import model_frame, model_response
 from rlite.library.api import (
@@ -272,4 +273,4 @@ def plot_tune(r: Evaluator, x: RList, dots: Dots) -> None:
         r.call("plot", *table.data[:2], with_defaults(page, type="b"))
         return
     surface = r.call("tapply", table["error"], RList(table.data[:2]), "mean")
-    r.call("image", *(np.unique(as_doubles(column)) for column in table.data[:2]), surface, page)
+    r.call("image", *(distinct(as_doubles(column)) for column in table.data[:2]), surface, page)

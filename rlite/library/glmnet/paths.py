@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.estimation.elastic_net import Path, mean_response
 from rlite.formula.matrices import as_columns
 from rlite.library.api import Choice, Count, Dots, Evaluator, Missing, RError, Value, method
@@ -58,7 +59,7 @@ def _refitted(r: Evaluator, fit: RList, penalties: Array, dots: Dots) -> RList:
             " original argument(s)  x and y  in order to safely rerun glmnet"
         )
     arguments = dict(fit["call"].items()) | dict(dots.items())
-    arguments["lambda"] = from_array(np.union1d(penalties, as_doubles(fit["lambda"])))
+    arguments["lambda"] = from_array(distinct(np.append(penalties, as_doubles(fit["lambda"]))))
     call = Call(r.find_function("glmnet"), list(arguments.values()), tuple(arguments))
     return r.eval(call, r.frames[-1] if r.frames else r.global_env)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.arrays import distinct
+from rlite.estimation.descriptive import median
 from rlite.estimation.elastic_net import mean_response, unit_deviance
 from rlite.formula.matrices import as_columns
 from rlite.interpreter.matching import match_choice
@@ -223,7 +224,8 @@ def _scores(
 def _nonzero_counts(fit: RList) -> Value:
     """For several classes, the median over them."""
     counts = np.count_nonzero(path_of(fit).coefficients[:, 1:], axis=1)
-    return integers(np.ceil(np.median(counts, axis=0)), [f"s{k}" for k in range(counts.shape[1])])
+    typical = [median(column) for column in counts.T]
+    return integers(np.ceil(typical), [f"s{k}" for k in range(len(typical))])
 
 
 def _penalty(cv: RList, s: Value) -> Value:

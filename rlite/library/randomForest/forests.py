@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from rlite.estimation.arrays import distinct
+from rlite.estimation.descriptive import median
 from rlite.estimation.learning import forest as engine
 from rlite.estimation.learning import voting
 from rlite.estimation.random.stream import RandomStream
@@ -69,7 +70,7 @@ def _empty_forest(x: RList, y: Array, classes: int, cutoff: Array | None) -> RLi
     if len(cutoff) != classes or not np.all(cutoff > 0):
         raise RError("Incorrect cutoff specified.")
     spread = np.where(np.ptp(cells, axis=0) > 0, cells.std(axis=0), 1)
-    parts = {"xlevels": codings, "centre": np.median(cells, axis=0), "spread": spread}
+    parts = {"xlevels": codings, "centre": list(map(median, cells.T)), "spread": spread}
     return named_list({**parts, "cutoff": cutoff})
 
 

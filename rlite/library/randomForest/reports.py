@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
+from rlite.estimation.arrays import distinct
 from rlite.library.api import (
     MISSING,
     Between,
@@ -160,7 +161,7 @@ def partial_plot(
     if (column := pred_data[name]) is None:
         raise RError("undefined columns selected")
     if is_number := is_numeric(column):
-        seen = np.unique(as_doubles(r.call("na.omit", column)))
+        seen = distinct(as_doubles(r.call("na.omit", column)))
         values = np.linspace(seen[0], seen[-1], min(n_pt, len(seen)))
     else:
         values = levels_of(as_factor(column))
