@@ -9,14 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from rlite.runtime.build import SCALAR_CLASSES, argument_labels, boxed, name_attrs, simplest
+from rlite.runtime.build import (
+    SCALAR_CLASSES,
+    argument_labels,
+    boxed,
+    name_attrs,
+    simplest,
+    string_array,
+    strings,
+)
 from rlite.runtime.coerce import data_as
 from rlite.runtime.values import (
+    Character,
     Double,
     Pairlist,
     RList,
     Value,
     Vector,
+    deferred,
     length,
 )
 
@@ -25,6 +35,7 @@ _SCALARS = frozenset(SCALAR_CLASSES)
 _FLAT = _PLAIN | _SCALARS
 _ATTRS, _DATA, _RANK = map(attrgetter, ("attrs", "data", "rank"))
 _MANY = 32  # items
+_LONG = 1000
 
 
 def plain_type(items: Sequence[Any]) -> Any:
@@ -81,9 +92,15 @@ def _untagged_count(item: Value, recursive: bool) -> int:
     return _width(item)
 
 
+def _are_single(items: Sequence[Any]) -> bool:
+    """Whether each item is one atomic value with no attributes."""
+    vectors = [item for item in items if type(item) not in _SCALARS]
+    return all(type(x) in _PLAIN and not x.attrs and len(x.data) == 1 for x in vectors)
+
+
 def _joined_names(items: Sequence[Value], tags: Any, recursive: bool) -> list[str | None]:
     """`tag.inner` where both exist; else the tag, numbered if it covers several elements."""
-    if type(tags) is np.ndarray and _SCALARS.issuperset(map(type, items)):
+    if type(tags) is np.ndarray and _are_single(items):
         return tags.tolist()
     joined: list[str | None] = []
     for place, item in enumerate(items):
@@ -174,6 +191,13 @@ def _appended(head: Any, tail: Any) -> Vector | None:
     return cls(joined)
 
 
+def _names(items: Sequence[Value], tags: Any, recursive: bool, count: int) -> Character:
+    """Long names are seldom read, so they are made only then."""
+    if count < _LONG:
+        return strings(_joined_names(items, tags, recursive))
+    return deferred(Character, count, lambda: string_array(_joined_names(items, tags, recursive)))
+
+
 def combine(
     items: Sequence[Value], tags: Any = None, recursive: bool = False, use_names: bool = True
 ) -> Any:
@@ -198,5 +222,5 @@ def combine(
     if are_scalars and tags is not None:
         result.attrs = name_attrs(argument_labels(tags) if type(tags) is tuple else tags)
     elif not are_scalars and (tags is not None or _any_has_names(items, recursive)):
-        result.attrs = name_attrs(_joined_names(items, tags, recursive))
+        result.attrs = name_attrs(_names(items, tags, recursive, len(result.data)))
     return simplest(result) if len(result.data) == 1 else result

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import Any
@@ -59,6 +59,17 @@ def collation_key(text: str) -> tuple[str, str, str]:
     accented = unicodedata.normalize("NFD", text.casefold().translate(_UNDECOMPOSED))
     letters = "".join([c for c in accented if not unicodedata.combining(c)])
     return letters.translate(_PRIMARY), accented if accented != letters else "", text.swapcase()
+
+
+class Collation:
+    """How a session sorts text: as in English, or in the C locale by character codes."""
+
+    is_by_code_point = False
+
+
+def text_key() -> Callable[[str], Any] | None:
+    """The key by which the running session sorts strings; None for their codes."""
+    return None if current().state(Collation).is_by_code_point else collation_key
 
 
 def one_based(places: Array) -> Integer:
@@ -123,22 +134,12 @@ def _addresses(data: Array) -> Array:
     return np.frombuffer(np.ascontiguousarray(data), dtype=np.intp)
 
 
-def _picked(arrays: Sequence[Array], places: Array) -> Array:
-    """`np.concatenate(arrays)[places]` for one or two arrays, touching no other string."""
-    if (is_later := places >= len(arrays[0])).any():
-        picked = np.empty(len(places), dtype=object)
-        picked[~is_later] = arrays[0].take(places[~is_later])
-        picked[is_later] = arrays[1].take(places[is_later] - len(arrays[0]))
-        return picked
-    return arrays[0].take(places)
-
-
-def _codes_by_address(*arrays: Array) -> tuple[Array, Array]:
-    """`group_codes` of joined arrays. Repeats are often one object, which is read just once."""
-    addresses = np.concatenate(list(map(_addresses, arrays))) if arrays[1:] else _addresses(*arrays)
+def _codes_by_address(data: Array) -> tuple[Array, Array]:
+    """`group_codes` of strings. Repeats are often one object, which is read just once."""
+    addresses = _addresses(data)
     objects, places = key_codes(addresses)
     in_memory = stable_order(addresses.take(places))  # the order that is quickest to read them in
-    found, first = _codes_by_content(_picked(arrays, places.take(in_memory)))
+    found, first = _codes_by_content(data.take(places.take(in_memory)))
     if len(first) == len(places):
         return objects, places
     contents = np.empty_like(found)
@@ -154,18 +155,36 @@ def _is_many_strings(x: Vector) -> bool:
     return len(x) >= LONG or repays_kernel(20 * len(x))
 
 
+def _are_apart(data: Array) -> bool:
+    """Whether nearly all of many strings are objects of their own, to judge by a sample."""
+    if len(data) < LONG:
+        return False
+    sample = data[:: len(data) // 2048].tolist()
+    return len(set(map(id, sample))) > 0.995 * len(sample)
+
+
 def _text_codes(data: Array) -> tuple[Array, Array]:
-    if len(data) >= 5 * LONG:
-        sample = data[:: len(data) // 2048].tolist()
-        if len(set(map(id, sample))) > 0.995 * len(sample):
-            return _codes_by_content(data)
-    return _codes_by_address(data)
+    return _codes_by_content(data) if _are_apart(data) else _codes_by_address(data)
+
+
+def _hashes(data: Array) -> Array:
+    return np.fromiter(map(hash, data.flat), np.int64, len(data))
+
+
+def _text_places(x: Array, table: Array) -> Array:
+    """`match` for strings. Python's dicts are slow once they outgrow the cache."""
+    if min(len(x), len(table)) >= LONG:
+        places = key_places(_hashes(x), _hashes(table))
+        copies = ((places >= 0) & (_addresses(x) != _addresses(table).take(places))).nonzero()[0]
+        if (x.take(copies) == table.take(places.take(copies))).all():  # no two share a hash
+            return places
+    return match_items(x.tolist(), table.tolist())
 
 
 def _codes_by_content(data: Array) -> tuple[Array, Array]:
     sample = data[:: len(data) // 2048].tolist() if len(data) >= LONG else []
     if len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
-        codes, first = key_codes(np.fromiter(map(hash, data.flat), np.int64, len(data)))
+        codes, first = key_codes(_hashes(data))
         if len(first) == len(data):
             return codes, first
         leaders = first.take(codes)
@@ -230,11 +249,10 @@ def match(x: Value, table: Value) -> Array:
         return key_places(_number_keys(left), _number_keys(right))
     if not _is_many_strings(left):
         return match_items(_hashable(left), _hashable(right))
-    if min(len(left), len(right)) < LONG:
-        codes, first = _text_codes(left.data)
-        return match_items(left.data.take(first).tolist(), right.data.tolist()).take(codes)
-    codes, first = _codes_by_address(right.data, left.data)
-    return np.where(first < len(right), first, -1).take(codes[len(right) :])
+    if _are_apart(left.data):
+        return _text_places(left.data, right.data)
+    codes, first = key_codes(_addresses(left.data))
+    return _text_places(left.data.take(first), right.data).take(codes)
 
 
 def _first_by_item(items: Sequence[Any]) -> dict[Any, int]:
@@ -260,6 +278,7 @@ def _text_order(texts: list[str], by_code_point: bool) -> Any:
 
 
 def _text_ranks(x: Character, by_code_point: bool) -> Array:
+    by_code_point = by_code_point or text_key() is None
     if len(x) <= _FEW:
         texts = [text or "" for text in x.data.tolist()]
         return match_items(texts, sorted(set(texts), key=None if by_code_point else collation_key))

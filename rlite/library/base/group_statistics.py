@@ -27,6 +27,7 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     Vector,
+    is_real_na,
 )
 
 LARGE = 512  # for groups larger than this on average, a call each costs little
@@ -98,6 +99,7 @@ _STATISTICS: dict[str, Callable[[_Runs], Array | None]] = {
 }
 _WITHOUT_NA_RM = ("which.max", "which.min")
 _EXTENDED = ("sum", "mean", "var", "sd")
+_SPOILT_BY_NA = (*_EXTENDED, "median", "max", "min")
 
 
 def _has_users_method(name: str, x: Vector) -> bool:
@@ -119,6 +121,23 @@ def _element_of_runs(name: str, x: Vector, sizes: Array, dots: Dots) -> Atomic |
     return x.plain(gather(x, np.where(is_short, -1, at), True))
 
 
+def _statistic(name: str, data: Array, sizes: Array) -> Atomic | None:
+    result = _STATISTICS[name](_Runs(data, sizes))
+    return None if result is None else from_array(np.ascontiguousarray(result))
+
+
+def _despite_na(name: str, x: Atomic, sizes: Array, na_rm: bool) -> Atomic | None:
+    missing = x.na_mask()
+    lost = np.add.reduceat(missing, sizes.cumsum() - sizes, dtype=np.intp)
+    if na_rm:
+        left = sizes - lost
+        return _statistic(name, x.data.compress(~missing), left) if left.all() else None
+    if name in _SPOILT_BY_NA and isinstance(x, Double) and is_real_na(x.data[missing]).all():
+        result = _statistic(name, np.where(missing, 0, x.data), sizes)
+        return result and Double(np.where(lost > 0, NA_REAL, result.data))
+    return None
+
+
 def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
     """`function(group, ...)` for groups that follow each other in `x`; None if that needs calls."""
     name = function.name if type(function) is Builtin else ""
@@ -137,12 +156,6 @@ def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -
     na_rm = dots.get("na.rm") if len(dots.values) == 1 and name not in _WITHOUT_NA_RM else None
     if dots.values and type(na_rm) is not bool:
         return None
-    data = x.data
     if x.has_na():
-        present = ~x.na_mask()
-        sizes = np.add.reduceat(present, sizes.cumsum() - sizes, dtype=np.intp)
-        if not na_rm or not sizes.all():
-            return None
-        data = data.compress(present)
-    result = _STATISTICS[name](_Runs(data, sizes))
-    return None if result is None else from_array(np.ascontiguousarray(result))
+        return _despite_na(name, x, sizes, bool(na_rm))
+    return _statistic(name, x.data, sizes)

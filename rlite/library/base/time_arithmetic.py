@@ -42,7 +42,7 @@ from rlite.library.base.time_values import (
 )
 from rlite.runtime.arithmetic import arithmetic, compare, unary
 from rlite.runtime.attributes import class_of, inherits, is_numeric, is_object, names_of
-from rlite.runtime.build import boxed, class_attr, shape_of, simplest, strings
+from rlite.runtime.build import boxed, class_attr, doubles, shape_of, simplest, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor
 from rlite.runtime.values import NA, Character, Double, Vector
@@ -271,7 +271,7 @@ def summarise_times(r: Evaluator, object: Value, dots: Dots) -> Vector:
     """The extremes, quartiles and mean of dates, times or durations."""
     times = compact(object)
     summary = boxed(r.call("summary.default", Double(as_doubles(times))))
-    six = like(times, numbers(summary.data[:6], summary.names[:6]))
+    six = like(times, doubles(summary.data[:6], summary.names[:6]))
     missing = int(summary.data[6]) if len(summary) > 6 else None
     return six.with_attrs({"class": class_attr(("summaryDefault", *six.classes)), "NAs": missing})
 
