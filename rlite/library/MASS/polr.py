@@ -137,11 +137,8 @@ def polr(
         model = _model(design, names, method)
     best = _minimum(model, estimates, cuts, _stopping(dots))
     estimates, cuts = best.x[: len(names)], ordinal.cut_points(best.x[len(names) :])
-    eta, rows, count = (
-        model.offset + model.x @ estimates,
-        row_names(frame),
-        float(model.weights.sum()),
-    )
+    eta = model.offset + model.x @ estimates
+    rows, count = row_names(frame), float(model.weights.sum())
     cut_names = [f"{low}|{high}" for low, high in pairwise(levels)]
     parts: dict[str, Any] = {
         "coefficients": doubles(estimates, names),

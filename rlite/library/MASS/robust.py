@@ -1,4 +1,4 @@
-"""Regression and location estimates that outliers move little."""
+"""Regression that outliers move little."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 
 from rlite.estimation.blocks import Dense, upper_triangle
-from rlite.estimation.descriptive import median
 from rlite.estimation.least_squares import solve
 from rlite.estimation.regression import robust
 from rlite.formula import frame as frames
@@ -33,18 +32,9 @@ from rlite.library.api import (
 )
 from rlite.library.MASS.discriminants import named_as
 from rlite.library.MASS.resistant import elemental_samples, with_model_frame
-from rlite.library.stats.coefficient_tables import (
-    SUMMARY_DIGITS,
-    call_lines,
-    rounded,
-    shown,
-)
+from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, rounded, shown
 from rlite.library.stats.lm import Parts, Predictors, fit_linear, fit_list
-from rlite.library.stats.lm_summary import (
-    correlation_parts,
-    missingness_note,
-    print_correlation,
-)
+from rlite.library.stats.lm_summary import correlation_parts, missingness_note, print_correlation
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import doubles, integers, matrix
@@ -348,32 +338,3 @@ def predict_rlm(r: Evaluator, object: RList, newdata: Value, dots: Dots) -> Valu
     root = 1 if object["weights"] is None else np.sqrt(as_columns(object["weights"]))
     plain = assign_dollar(object, "qr", r.call("qr", as_columns(object["x"]) * root))
     return r.call("predict.lm", plain, newdata, dots, scale=object["s"])
-
-
-@builtin("hubers(y, k = 1.5, mu, s, initmu = median(y), tol = 1e-06)")
-def hubers(
-    y: Doubles, k: float, mu: float | None, s: float | None, initmu: float | Missing, tol: float
-) -> Parts:
-    """Huber's joint estimates of location and scale, or of one given the other."""
-    y = y[~np.isnan(y)]
-    if not len(y):
-        raise RError("'y' has no values that are not missing")
-    centre = mu if mu is not None else median(y) if isinstance(initmu, Missing) else initmu
-    scale = 1.4826 * median(abs(y - median(y))) if s is None else s
-    divisor = (len(y) - (mu is None)) * robust.winsorized_variance(k)
-    for _ in range((30 if s is None else 10_000) * bool(scale)):
-        clipped = np.clip(y, centre - k * scale, centre + k * scale)
-        moved = float(clipped.mean()) if mu is None else mu
-        rescaled = math.sqrt(((clipped - moved) ** 2).sum() / divisor) if s is None else s
-        if max(abs(moved - centre), abs(rescaled - scale)) < tol * scale:
-            break
-        centre, scale = moved, rescaled
-    return {"mu": centre, "s": scale}
-
-
-@builtin("huber(y, k = 1.5, tol = 1e-06)")
-def huber(r: Evaluator, y: Doubles, k: float, tol: float) -> Parts:
-    """Huber's estimate of location, with the median absolute deviation as its scale."""
-    if not (scale := number(r.call("mad", y, na_rm=True))):
-        raise RError("cannot estimate scale: MAD is zero for this sample")
-    return hubers(y, k, None, scale, MISSING, tol)

@@ -174,11 +174,9 @@ def boot_ci(
     """
 
     def mapped(function: Value, x: Any) -> Any:
-        return (
-            x
-            if function is MISSING
-            else as_doubles(r.call(function, x)).reshape(np.shape(x), order="F")
-        )
+        if function is MISSING:
+            return x
+        return as_doubles(r.call(function, x)).reshape(np.shape(x), order="F")
 
     if (t0 is None) != (t is None):
         raise RError("'t' and 't0' must be supplied together")
@@ -206,13 +204,9 @@ def boot_ci(
     def influence() -> Array:
         if l_ is not None:
             return l_
-        return as_doubles(
-            to_value(
-                empinf(
-                    r, boot_out, None, None, None, None, int(index[0]), given, MISSING, 0.001, dots
-                )
-            )
-        )
+        which = int(index[0])
+        values = empinf(r, boot_out, None, None, None, None, which, given, MISSING, 0.001, dots)
+        return as_doubles(to_value(values))
 
     parts: dict[str, Any] = {"R": len(finite), "t0": shown, "call": call}
     chances = np.column_stack((1 - conf, 1 + conf)) / 2

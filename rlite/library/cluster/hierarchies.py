@@ -20,7 +20,6 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.cluster.partitions import Objects, read_objects, show_components
-from rlite.library.graphics.scatter import with_defaults
 from rlite.runtime.attributes import attr, set_attr
 from rlite.runtime.build import named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
@@ -149,12 +148,3 @@ def as_hclust(x: RList) -> Value:
 def as_dendrogram(r: Evaluator, object: RList, dots: Dots) -> Value:
     """The tree as nested lists."""
     return r.call("as.dendrogram", as_hclust(object), dots)
-
-
-@builtin("pltree(x, ...)", aliases=("plot.twins",), visible=False)
-def pltree(r: Evaluator, x: RList, dots: Dots) -> None:
-    """Draw the tree."""
-    title = f"Dendrogram of  {r.deparse(x['call'])}"
-    r.call(
-        "plot", as_hclust(x), with_defaults(dots.without("which.plots", "which", "ask"), main=title)
-    )

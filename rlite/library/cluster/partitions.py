@@ -1,4 +1,4 @@
-"""Partitioning around medoids, and silhouettes."""
+"""Partitioning around medoids."""
 
 from __future__ import annotations
 
@@ -21,7 +21,6 @@ from rlite.library.api import (
     RError,
     Value,
     builtin,
-    generic,
     method,
 )
 from rlite.library.base.frame_matrices import data_matrix
@@ -31,16 +30,16 @@ from rlite.library.cluster.dissimilarities import dissimilarity, standardised
 from rlite.library.stats.distances import square_distances
 from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
-from rlite.runtime.attributes import attr, inherits, set_attr
+from rlite.runtime.attributes import inherits, set_attr
 from rlite.runtime.build import doubles, integers, matrix, named_list, strings
-from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import make_factor
 from rlite.runtime.frames import is_frame
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import NA, Array, RList, Vector
 
-_SILHOUETTE = ("cluster", "neighbor", "sil_width")
+SILHOUETTE_COLUMNS = ("cluster", "neighbor", "sil_width")
 _KEPT_BELOW = 100  # objects, up to which a result keeps its dissimilarities
 
 
@@ -97,7 +96,7 @@ def _silhouette_info(objects: Objects, cluster: Array) -> dict[str, Any]:
     names = as_strings(integers(order + 1)) if objects.names is None else objects.names[order]
     table = np.column_stack((cluster + 1, neighbours + 1, widths))[order]
     return {
-        "widths": matrix(table, names, _SILHOUETTE),
+        "widths": matrix(table, names, SILHOUETTE_COLUMNS),
         "clus.avg.widths": np.bincount(cluster, widths) / np.bincount(cluster),
         "avg.width": widths.mean(),
     }
@@ -209,63 +208,3 @@ def print_summary_pam(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value
         out.line()
         out.show(r.call("summary", x["diss"]), dots)
     return show_components(out, x)
-
-
-generic(__name__, "silhouette(x, ...)")
-
-
-@method("silhouette.partition(x, ...)")
-def silhouette_partition(x: RList) -> Value:
-    """The silhouettes that a partition holds."""
-    if x["silinfo"] is None:
-        raise RError("invalid partition object")
-    return x["silinfo"]["widths"].with_attrs(
-        {"Ordered": True, "call": x["call"], "class": "silhouette"}
-    )
-
-
-@method("silhouette.default(x, dist = NULL, dmatrix = NULL, ...)")
-def silhouette(call: MatchedCall, x: Value, dist: Value, dmatrix: Value) -> Value:
-    """For each object, from -1 to 1, how much nearer it is to its own cluster than to the next."""
-    numbers, cluster = np.unique(
-        as_integers(x["clustering"] if isinstance(x, RList) else x), return_inverse=True
-    )
-    if not 1 < len(numbers) < len(cluster):
-        return NA
-    if dist is None and dmatrix is None:
-        raise RError("Need either a dissimilarity 'dist' or diss.matrix 'dmatrix'")
-    if len(d := square_distances(dist or dmatrix)[0]) != len(cluster):
-        raise RError("clustering 'x' and dissimilarity 'dist' are incompatible")
-    neighbours, widths = medoids.silhouettes(d, cluster)
-    table = matrix(
-        np.column_stack((numbers[cluster], numbers[neighbours], widths)), None, _SILHOUETTE
-    )
-    return table.with_attrs({"Ordered": False, "call": call, "class": "silhouette"})
-
-
-@method("summary.silhouette(object, FUN = mean, ...)")
-def summary_silhouette(r: Evaluator, object: Value) -> Value:
-    """The mean silhouette width, in each cluster and over all."""
-    cluster, _, widths = real_matrix(object).T
-    parts = {
-        "si.summary": r.call("summary", widths),
-        "clus.avg.widths": r.call("tapply", widths, cluster, "mean"),
-        "clus.sizes": r.call("table", cluster, dnn="cl"),
-        "avg.width": widths.mean(),
-        "call": attr(object, "call"),
-    }
-    return named_list(parts, "summary.silhouette")
-
-
-@method("print.summary.silhouette(x, ...)", visible=False)
-def print_summary_silhouette(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
-    """Show the clusters' sizes and mean widths."""
-    sizes, source = as_integers(x["clus.sizes"]), r.deparse(x["call"])
-    out.line(f"Silhouette of {sizes.sum()} units in {len(sizes)} clusters from {source} :")
-    ids = x["clus.sizes"].names.tolist()
-    listed = "" if ids == numbered(len(ids)) else f", ids = ({', '.join(ids)}),"
-    out.line(f" Cluster sizes{listed} and average silhouette widths:")
-    out.show(doubles(as_doubles(x["clus.avg.widths"]), as_strings(integers(sizes))), dots)
-    out.line("Individual silhouette widths:")
-    out.show(x["si.summary"], dots)
-    return x

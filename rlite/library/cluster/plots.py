@@ -1,21 +1,14 @@
-"""Plots of partitions and their silhouettes."""
+"""Plots of partitions, their silhouettes, and trees."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from rlite.estimation.arrays import distinct
-from rlite.library.api import (
-    Dots,
-    Evaluator,
-    Integers,
-    RError,
-    Value,
-    generic,
-    method,
-)
+from rlite.library.api import Dots, Evaluator, Integers, RError, Value, builtin, generic, method
 from rlite.library.base.formatting import format_number
-from rlite.library.cluster.partitions import silhouette_partition
+from rlite.library.cluster.hierarchies import as_hclust
+from rlite.library.cluster.silhouettes import silhouette_partition
 from rlite.library.graphics.scatter import with_defaults
 from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
@@ -107,3 +100,12 @@ def plot_partition(r: Evaluator, x: RList, which_plots: Integers, dots: Dots) ->
         clusplot_partition(r, x, dots)
     if 2 in which_plots and x["silinfo"] is not None:
         r.call("plot", silhouette_partition(x), dots.without("color", "shade", "labels", "lines"))
+
+
+@builtin("pltree(x, ...)", aliases=("plot.twins",), visible=False)
+def pltree(r: Evaluator, x: RList, dots: Dots) -> None:
+    """Draw the tree."""
+    title = f"Dendrogram of  {r.deparse(x['call'])}"
+    r.call(
+        "plot", as_hclust(x), with_defaults(dots.without("which.plots", "which", "ask"), main=title)
+    )

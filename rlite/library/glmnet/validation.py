@@ -35,6 +35,7 @@ from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import doubles, integers, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import make_frame, take_column_rows
+from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.values import Array, Call, RList, Symbol
 
 MEASURES = {
@@ -130,48 +131,24 @@ def cross_validate(
         raise RError("Need more than one value of lambda for cv.glmnet")
     table = predictor_matrix(r, x)
     values = as_columns(table)
-    if foldid is None:
-        foldid = as_integers(r.call("sample", np.arange(len(values)) % max(nfolds, 1) + 1))
-    if len(foldid) != len(values):
-        raise RError("'foldid' must have a value for each row of x")
-    folds = [np.flatnonzero(foldid == number) for number in distinct(foldid)]
-    if len(folds) < 3:
-        raise RError("nfolds must be bigger than 3; nfolds=10 recommended")
+    foldid, folds = _folds(r, foldid, nfolds, len(values))
 
     def rows_of(value: Value, rows: Array) -> Value:
         return None if value is None else take_column_rows(value, rows)
 
-    def fit_to(rows: Array) -> RList:
-        given = {
-            "weights": None if weights is None else weights[rows],
-            "offset": rows_of(offset, rows),
-        }
-        return r.call(
-            "glmnet",
-            rows_of(table, rows),
-            rows_of(y, rows),
-            dots,
-            lambda_=lambda_,
-            control=control,
-            **given,
-        )
+    def fit(x: Value, y: Value, weights: Array | None, offset: Value) -> RList:
+        given = {"weights": weights, "offset": offset, "lambda_": lambda_, "control": control}
+        return r.call("glmnet", x, y, dots, **given)
 
-    whole = r.call(
-        "glmnet", table, y, dots, weights=weights, offset=offset, lambda_=lambda_, control=control
-    )
-    kept = [(name, expr) for name, expr in call.items() if name not in _OWN_ARGUMENTS]
-    whole = r.call(
-        "$<-",
-        whole,
-        "call",
-        value=Call(Symbol("glmnet"), [e for _, e in kept], tuple(n for n, _ in kept)),
-    )
+    whole = assign_dollar(fit(table, y, weights, offset), "call", _fitting_call(call))
     family, penalties = family_of(whole), as_doubles(whole["lambda"])
     responses, totals, _ = response_rows(family, y)
     totals = totals * case_weights(weights, len(values))
     link = np.empty((len(responses), len(values), len(penalties)))
     for rows in folds:
-        path = path_of(fit_to(np.flatnonzero(foldid != foldid[rows[0]])))
+        kept = np.flatnonzero(foldid != foldid[rows[0]])
+        own = None if weights is None else weights[kept]
+        path = path_of(fit(rows_of(table, kept), rows_of(y, kept), own, rows_of(offset, kept)))
         link[:, rows] = linear_predictors(path.at(penalties), values[rows], rows_of(offset, rows))
     measure = _usable_measure(family, type_measure, len(values) / len(folds))
     mean, error = _scores(family, measure, responses, link, totals, folds, grouped)
@@ -194,6 +171,24 @@ def cross_validate(
     return named_list(
         parts | _choices(penalties, -mean if measure == "auc" else mean, error), "cv.glmnet"
     )
+
+
+def _folds(r: Evaluator, given: Array | None, count: int, rows: int) -> tuple[Array, list[Array]]:
+    """The fold of each row, drawn at random unless given, and the rows of each fold."""
+    if given is None:
+        given = as_integers(r.call("sample", np.arange(rows) % max(count, 1) + 1))
+    if len(given) != rows:
+        raise RError("'foldid' must have a value for each row of x")
+    folds = [np.flatnonzero(given == number) for number in distinct(given)]
+    if len(folds) < 3:
+        raise RError("nfolds must be bigger than 3; nfolds=10 recommended")
+    return given, folds
+
+
+def _fitting_call(call: Call) -> Call:
+    """The call of `glmnet` that one of `cv.glmnet` implies."""
+    kept = [(name, expr) for name, expr in call.items() if name not in _OWN_ARGUMENTS]
+    return Call(Symbol("glmnet"), [expr for _, expr in kept], tuple(name for name, _ in kept))
 
 
 def _scores(

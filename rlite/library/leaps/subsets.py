@@ -33,8 +33,6 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.graphics.painter import Painter
-from rlite.library.graphics.parameters import temporary_parameters
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import boxed, doubles, logicals, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
@@ -308,28 +306,6 @@ def vcov_regsubsets(object: RList, id: Integers) -> Value:
     """The covariance matrices of the coefficients of the models in some rows of the summary."""
     found = boxed(coef_regsubsets(object, id, True))
     return RList([each.attr("vcov") for each in found]) if len(id) > 1 else found.attr("vcov")
-
-
-@method(
-    'plot.regsubsets(x, labels = NULL, main = NULL, scale = c("bic", "Cp", "adjr2", "r2"),'
-    " col = gray(seq(0, 0.9, length = 10)), ...)",
-    visible=False,
-)
-def plot_regsubsets(
-    r: Evaluator, x: RList, labels: Value, main: Value, scale: Choice, col: Value
-) -> None:
-    """Draw the models from worst to best, with a block for each of their variables."""
-    summary = summary_regsubsets(x, True, False, False, None)
-    values = as_doubles(summary[{"Cp": "cp", "r2": "rsq"}.get(scale, scale)])
-    badness = -values if scale in ("adjr2", "r2") else values
-    order = (-badness).argsort(kind="stable")
-    shades = np.where(summary["which"].shaped() == 1, badness[:, None], np.nan)[order]
-    across, up = np.arange(shades.shape[1]) + 1, np.arange(len(order)) + 1
-    with temporary_parameters(Painter(r).canvas, mar=[7.1, 5.1, 6.1, 3.1]):
-        r.call("image", across, up, shades.T, col=col, axes=False, xlab="", ylab=scale, main=main)
-        r.call("axis", 1, at=across, labels=x["xnames"] if labels is None else labels, las=2)
-        r.call("axis", 2, at=up, labels=r.call("signif", values[order], 2), las=2)
-        r.call("box")
 
 
 @builtin(

@@ -1,0 +1,113 @@
+"""From a column of cells to a vector of one type."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Sequence
+from typing import Any
+
+from rlite.library.api import warn
+from rlite.runtime.build import class_attr, doubles, logicals, strings
+from rlite.runtime.coerce import TRUTH
+from rlite.runtime.number_text import parse_number
+from rlite.runtime.values import NA, NA_LOGICAL, NA_REAL, Attrs, RList
+
+COLUMN_TYPES = (
+    "skip",
+    "guess",
+    "logical",
+    "date",
+    "numeric",
+    "text",
+    "list",
+)  # from narrow to wide
+_EXCEL_EPOCH = datetime.datetime(1899, 12, 30)
+_DAYS_TO_1970, _DAY = 25569, 86400
+
+
+def _serial(cell: Any) -> float:
+    """The number that Excel keeps for a cell: for a moment, the days since the end of 1899."""
+    if isinstance(cell, datetime.time):
+        cell = datetime.datetime.combine(_EXCEL_EPOCH, cell)
+    elif type(cell) is datetime.date:
+        cell = datetime.datetime.combine(cell, datetime.time())
+    if isinstance(cell, datetime.datetime):
+        cell -= _EXCEL_EPOCH
+    return cell.total_seconds() / _DAY if isinstance(cell, datetime.timedelta) else float(cell)
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, (str, bool)):
+        return cell if isinstance(cell, str) else str(cell).upper()
+    return repr(_serial(cell)).removesuffix(".0")
+
+
+def _cell_type(cell: Any) -> str:
+    return {bool: "logical", int: "numeric", float: "numeric", str: "text"}.get(type(cell), "date")
+
+
+def _seconds(cell: Any) -> float:
+    days = _serial(cell)
+    # Excel counts a 29 February 1900, so its earliest days are one off.
+    return round((days + (days < 1) - _DAYS_TO_1970) * _DAY, 3)
+
+
+def _vector(cells: Sequence[Any], kind: str, name: str) -> Any:
+    """A column of cells, with None for the missing ones, as a vector of one type."""
+    if kind == "text":
+        return strings(
+            [cell if cell is None or type(cell) is str else cell_text(cell) for cell in cells]
+        )
+    if kind == "list":
+        return RList([NA if c is None else _vector([c], _cell_type(c), name) for c in cells])
+
+    def converted(cell: Any) -> Any:
+        if kind == "logical":
+            return (
+                TRUTH.get(cell)
+                if type(cell) is str
+                else None
+                if _cell_type(cell) == "date"
+                else bool(cell)
+            )
+        if type(cell) is str:
+            return parse_number(cell) if kind == "numeric" else None
+        return (
+            _serial(cell) if kind == "numeric" else None if type(cell) is bool else _seconds(cell)
+        )
+
+    is_direct = kind == "numeric" and set(map(type, cells)) <= {float, int, type(None)}
+    values = cells if is_direct else [None if cell is None else converted(cell) for cell in cells]
+    for row, (cell, value) in enumerate(zip(cells, values, strict=True), start=1):
+        if value is None and cell is not None:
+            warn(f"Expecting {kind} in row {row} of column '{name}': got '{cell_text(cell)}'")
+    if kind == "logical":
+        return logicals([NA_LOGICAL if value is None else value for value in values])
+    numbers = doubles([NA_REAL if value is None else value for value in values])
+    moment: Attrs = {"class": class_attr(("POSIXct", "POSIXt")), "tzone": "UTC"}
+    return numbers.with_attrs(moment) if kind == "date" else numbers
+
+
+def cleaned(cells: Sequence[Any], na: Any, trim: bool) -> list[Any]:
+    gaps = {
+        "",
+        *na,
+        *(number for text in na if text and (number := parse_number(text)) is not None),
+    }
+    cells = [cell.strip(" \t") if type(cell) is str else cell for cell in cells] if trim else cells
+    return [None if cell in gaps and type(cell) is not bool else cell for cell in cells]
+
+
+def column_vector(
+    cells: list[Any], kind: str, name: str, na: Any, trim: bool, guessed: float
+) -> Any:
+    """The type of a column that is to be guessed comes from its first cells."""
+    is_plain = kind in ("guess", "numeric") and guessed >= 1 and not any(na)
+    if is_plain and cells and set(map(type, cells)) <= {float, int}:
+        return doubles(cells)
+    cells = cleaned(cells, na, trim)
+    if kind == "guess":
+        sample = cells[: int(min(guessed, len(cells)))]
+        seen = {_cell_type(cell) for cell in sample if cell is not None}
+        kind = max(seen, key=COLUMN_TYPES.index, default="logical")
+    return _vector(cells, kind, name)
