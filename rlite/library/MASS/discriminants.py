@@ -30,7 +30,7 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.coefficient_tables import call_lines, rounded
 from rlite.library.stats.lm import Parts, fit_list
 from rlite.library.stats.model_frames import refitted_frame

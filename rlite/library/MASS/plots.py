@@ -23,7 +23,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.scalars import number
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length

@@ -20,7 +20,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_number, format_numbers
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.scalars import number
 from rlite.library.stats.term_tests import design_factor
 from rlite.runtime.build import doubles, matrix, named_list

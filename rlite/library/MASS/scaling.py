@@ -25,7 +25,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_numbers
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import attr, inherits, names_of
 from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs
 from rlite.runtime.coerce import as_doubles

@@ -31,7 +31,7 @@ from rlite.library.api import (
 )
 from rlite.library.boot.resampling import current_seed, replicate_matrix
 from rlite.library.car.drawing import exported, panels
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.htest import joined
 from rlite.library.stats.model_generics import chosen_coefficients, percent_labels, updated_call
 from rlite.library.stats.samples import present

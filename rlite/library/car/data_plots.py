@@ -30,7 +30,7 @@ from rlite.library.car.drawing import (
     scatter,
     shown_if_any,
 )
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.attributes import dim_of, is_numeric, names_of, with_names
 from rlite.runtime.build import doubles, from_array, string_array

@@ -13,7 +13,7 @@ from rlite.estimation.arrays import distinct
 from rlite.estimation.hypothesis.regression import regress
 from rlite.estimation.smoothing.lowess import lowess
 from rlite.library.api import Dots, Doubles, Evaluator, Invisible, Value, builtin, not_supported
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import from_array, integers, make_call, named_list
 from rlite.runtime.coerce import as_doubles, as_integers, as_items, as_strings

@@ -24,7 +24,7 @@ from rlite.library.api import (
 )
 from rlite.library.car.drawing import LINE, PALETTE, draw_smooth, label_points, panels, scatter
 from rlite.library.car.model_plots import case_names, without_padding
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import dim_of, inherits, is_numeric
 from rlite.runtime.build import doubles, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings

@@ -27,7 +27,7 @@ from rlite.library.api import (
 from rlite.library.car.diagnostics import linear_only
 from rlite.library.car.drawing import LINE, fitted_line, label_points, panels, scatter, shown_if_any
 from rlite.library.car.model_plots import without_padding
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.samples import numbers, split_by, used_factor
 from rlite.runtime.attributes import is_numeric, names_of, with_names
 from rlite.runtime.build import doubles, integers

@@ -21,7 +21,7 @@ from rlite.library.api import (
     builtin,
     method,
 )
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.build import matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import Array, Function, RList

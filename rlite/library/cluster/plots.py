@@ -9,7 +9,7 @@ from rlite.library.api import Dots, Evaluator, Integers, RError, Value, builtin,
 from rlite.library.base.formatting import format_number
 from rlite.library.cluster.hierarchies import as_hclust
 from rlite.library.cluster.silhouettes import silhouette_partition
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits

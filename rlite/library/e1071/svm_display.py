@@ -16,7 +16,7 @@ from rlite.library.api import (
     method,
     option,
 )
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import is_numeric, set_attr
 from rlite.runtime.build import doubles, strings

@@ -24,7 +24,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.shapes import extents
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.fit_lists import called, with_parts
 from rlite.runtime.attributes import inherits, is_numeric, label_strings, set_attr
 from rlite.runtime.build import integers, named_list

@@ -12,7 +12,7 @@ from rlite.formula.matrices import as_columns
 from rlite.library.api import Choice, Count, Dots, Evaluator, Missing, RError, Value, method
 from rlite.library.glmnet.fitting import CLASSES, offset_rows, predictor_matrix
 from rlite.library.glmnet.sparse import sparse_matrix
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS
 from rlite.runtime.attributes import is_numeric, names_of
 from rlite.runtime.build import (

@@ -29,7 +29,7 @@ from rlite.library.api import (
 )
 from rlite.library.glmnet.fitting import case_weights, predictor_matrix, response_rows
 from rlite.library.glmnet.paths import family_of, linear_predictors, log_axis, path_of, print_call
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import doubles, integers, matrix, named_list, strings

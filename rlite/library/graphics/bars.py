@@ -33,7 +33,7 @@ from rlite.library.graphics.arguments import (
     labels_of,
 )
 from rlite.library.graphics.painter import Painter
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.grDevices.coordinates import matrix_of
 from rlite.runtime.attributes import dim_of, is_numeric, names_of
 from rlite.runtime.build import boxed

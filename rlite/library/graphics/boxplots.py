@@ -26,7 +26,7 @@ from rlite.library.graphics.arguments import coordinates, finite_range, given_or
 from rlite.library.graphics.grouped import group_names, samples_by_formula
 from rlite.library.graphics.margins import suited_axis
 from rlite.library.graphics.painter import Painter
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.graphics.styles import graphical_only
 from rlite.library.grDevices.coordinates import matrix_of
 from rlite.library.grDevices.summaries import boxplot_stats

@@ -8,7 +8,8 @@ import numpy as np
 
 from rlite.library.api import Doubles, Evaluator, Integers, Lazy, LazyDots, Value, builtin
 from rlite.library.graphics.arguments import coordinates, finite_range, given_or
-from rlite.library.graphics.scatter import with_defaults, written
+from rlite.library.graphics.passing import with_defaults
+from rlite.library.graphics.scatter import written
 from rlite.library.grDevices.coordinates import read_points
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import Array, Function, RList

@@ -22,7 +22,8 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.arguments import coordinates, flag, given_or
 from rlite.library.graphics.painter import Painter
-from rlite.library.graphics.scatter import with_defaults, written
+from rlite.library.graphics.passing import with_defaults
+from rlite.library.graphics.scatter import written
 from rlite.library.graphics.styles import graphical_only
 from rlite.runtime.attributes import attr, dim_of, is_numeric, is_object, names_of
 from rlite.runtime.build import boxed

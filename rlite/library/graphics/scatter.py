@@ -28,22 +28,10 @@ from rlite.library.graphics.margins import suited_axis
 from rlite.library.graphics.painter import Painter
 from rlite.library.grDevices.coordinates import matrix_of, read_points
 from rlite.runtime.attributes import dim_of
-from rlite.runtime.build import boxed, r_name, strings, to_value
+from rlite.runtime.build import boxed, strings, to_value
 from rlite.runtime.values import Array, Call, Character, RList, Symbol, length
 
 _COLUMN_SYMBOLS = "1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
-
-def with_defaults(dots: Dots, **defaults: Any) -> Dots:
-    """`dots`, and those of `defaults` that it does not name, in full or by a beginning."""
-    given = [name for name in dots.names or () if name]
-    kept = [
-        (r_name(keyword), value if isinstance(value, Promise) else to_value(value))
-        for keyword, value in defaults.items()
-        if not any(r_name(keyword).startswith(name) for name in given)
-    ]
-    items = dots.items() + kept
-    return Dots([value for _, value in items], tuple(name for name, _ in items) or None)
 
 
 def written(argument: Promise) -> str:

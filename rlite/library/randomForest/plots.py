@@ -21,7 +21,7 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.randomForest.prediction import forest_inputs, forest_tally, new_predictors
 from rlite.library.randomForest.reports import Measure, importance
 from rlite.library.stats.matrix_arguments import real_matrix

@@ -19,7 +19,7 @@ from rlite.library.api import (
     builtin,
     method,
 )
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.rlite.pages import panels
 from rlite.library.rlite.regression_data import data_of, with_na
 from rlite.library.rlite.ridge import only_penalty

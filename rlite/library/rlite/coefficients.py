@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation.correlation_regression import tolerances
 from rlite.estimation.distributions import pf, pt, qt
 from rlite.library.api import Between, Count, Dots, Evaluator, Value, builtin, method
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.rlite.regression_data import RegressionData, data_of, with_na
 from rlite.library.rlite.ridge import by_penalty
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, shown

@@ -28,7 +28,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.factors import observed_factor
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.rlite.pages import panels
 from rlite.library.rlite.regression_data import with_na
 from rlite.runtime.attributes import attr, dim_of, is_numeric

@@ -26,7 +26,7 @@ from rlite.library.api import (
     builtin,
     method,
 )
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.rlite.regression_data import numeric_response, with_na
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, shown
 from rlite.library.stats.lm import fit_list

@@ -18,7 +18,7 @@ from rlite.library.api import (
     option,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.rpart.display import node_conditions, printcp
 from rlite.library.rpart.using import read_tree
 from rlite.library.stats.matrix_arguments import real_matrix

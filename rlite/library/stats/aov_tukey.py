@@ -19,7 +19,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.aov_tables import Cells, Experiment
 from rlite.library.stats.coefficient_tables import rounded
 from rlite.library.stats.scalars import number

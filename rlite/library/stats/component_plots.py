@@ -22,7 +22,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.graphics.painter import Painter
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.graphics.styles import graphical_only
 from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix

@@ -22,7 +22,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_numbers
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.scalars import number
 from rlite.library.stats.scatter_smoothers import with_na

@@ -26,7 +26,7 @@ from rlite.library.api import (
     method,
     option,
 )
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.influence import Influence
 from rlite.library.stats.model_generics import list_arguments
 from rlite.runtime.attributes import inherits

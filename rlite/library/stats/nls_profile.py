@@ -22,7 +22,7 @@ from rlite.library.api import (
     Value,
     method,
 )
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.nls import limits_of
 from rlite.library.stats.nls_methods import df_residual_nls, formula_nls, part, summary_nls
 from rlite.library.stats.nls_model import NonlinearModel

@@ -25,7 +25,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_number, format_numbers
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.interpolation import xy_pair
 from rlite.library.stats.scalars import number

@@ -24,7 +24,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.data_names import data_name
 from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_kernels import (

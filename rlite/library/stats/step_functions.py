@@ -24,7 +24,7 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.arguments import coordinates, finite_range, given_or, limits, number
 from rlite.library.graphics.painter import Painter
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import attr, inherits, is_numeric
 from rlite.runtime.build import boxed, class_attr
 from rlite.runtime.coerce import as_strings

@@ -18,7 +18,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.painter import Painter
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.graphics.styles import graphical_only
 from rlite.library.stats.clustering import cutree, merge_steps, tree_labels
 from rlite.library.stats.dendrograms import measure

@@ -19,7 +19,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_numbers
-from rlite.library.graphics.scatter import with_defaults
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.ts_support import (
     Timing,
     column_names,

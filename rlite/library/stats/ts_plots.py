@@ -25,7 +25,8 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.painter import Painter
-from rlite.library.graphics.scatter import with_defaults, written
+from rlite.library.graphics.passing import with_defaults
+from rlite.library.graphics.scatter import written
 from rlite.library.graphics.styles import graphical_only
 from rlite.library.stats.ts_binding import bind_series
 from rlite.library.stats.ts_printing import MONTHS

@@ -1,0 +1,20 @@
+"""Passing a plot method's arguments on. A model's module can import this without the graphics."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.library.api import Dots, Promise
+from rlite.runtime.build import r_name, to_value
+
+
+def with_defaults(dots: Dots, **defaults: Any) -> Dots:
+    """`dots`, and those of `defaults` that it does not name, in full or by a beginning."""
+    given = [name for name in dots.names or () if name]
+    kept = [
+        (r_name(keyword), value if isinstance(value, Promise) else to_value(value))
+        for keyword, value in defaults.items()
+        if not any(r_name(keyword).startswith(name) for name in given)
+    ]
+    items = dots.items() + kept
+    return Dots([value for _, value in items], tuple(name for name, _ in items) or None)
