@@ -87,10 +87,12 @@ generic(__name__, "diff(x, ...)", strict=True)
 
 
 @method("diff.default(x, lag = 1L, differences = 1L, ...)")
-def diff_default(x: Vector, lag: int, differences: int) -> Value:
+def diff_default(x: Vector | None, lag: int, differences: int) -> Value:
     """Each element, or row, minus the one `lag` before it; repeated `differences` times."""
     if lag < 1 or differences < 1:
         raise RError("'lag' and 'differences' must be integers >= 1")
+    if x is None:
+        return None
     if type(x) is Double and not x.attrs and lag * differences < len(data := x.data):
         for _ in range(differences):
             data = data[lag:] - data[:-lag]

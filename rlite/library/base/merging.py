@@ -12,6 +12,7 @@ from rlite.library.api import (
     Dots,
     Evaluator,
     Missing,
+    Promise,
     RError,
     Strings,
     Value,
@@ -28,9 +29,9 @@ from rlite.runtime.coerce import as_integers, as_logicals, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
-from rlite.runtime.frames import make_frame, row_count, row_names, take_column_rows
+from rlite.runtime.frames import is_frame, make_frame, row_count, row_names, take_column_rows
 from rlite.runtime.ordering import match, match_items, order, row_codes
-from rlite.runtime.values import Array, Character, Integer, Logical, RList, Vector
+from rlite.runtime.values import Array, Character, Integer, Logical, RList, Symbol, Vector
 
 Columns = list[tuple[str, Any]]
 
@@ -138,6 +139,11 @@ def _taken(columns: Columns, rows: Array) -> list[Any]:
     return [take_column_rows(column, rows, has_na) for _, column in columns]
 
 
+def _as_frame(r: Evaluator, table: Value, name: str) -> Any:
+    """A vector becomes one column of this name."""
+    return table if is_frame(table) else r.call("as.data.frame", Promise.of(table, Symbol(name)))
+
+
 @method(
     "merge.data.frame(x, y, by = intersect(names(x), names(y)), by.x = by, by.y = by, all = FALSE,"
     ' all.x = all, all.y = all, sort = TRUE, suffixes = c(".x", ".y"), no.dups = TRUE,'
@@ -147,7 +153,7 @@ def _taken(columns: Columns, rows: Array) -> list[Any]:
 def merge_frames(
     r: Evaluator,
     x: DataFrame,
-    y: DataFrame,
+    y: Value,
     by: Value | Missing,
     by_x: Value | Missing,
     by_y: Value | Missing,
@@ -159,6 +165,7 @@ def merge_frames(
     incomparables: Value,
 ) -> RList:
     """Join the rows of two data frames whose key columns are equal; `all` keeps the others too."""
+    y = _as_frame(r, y, "y")
     if by is MISSING:
         shared = set(column_names(y))
         by = strings([name for name in column_names(x) if name in shared])
@@ -204,6 +211,6 @@ def _with_keys_of_y(r: Evaluator, of_x: list[Any], of_y: list[Any]) -> list[Any]
 
 
 @method("merge.default(x, y, ...)")
-def merge_default(r: Evaluator, x: DataFrame, y: DataFrame, dots: Dots) -> Value:
+def merge_default(r: Evaluator, x: Value, y: Value, dots: Dots) -> Value:
     """Join two tables, as data frames, by their common columns."""
-    return r.call("merge.data.frame", x, y, dots)
+    return r.call("merge.data.frame", _as_frame(r, x, "x"), y, dots)

@@ -23,7 +23,7 @@ from rlite.library.api import (
 from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import compare, recycle
 from rlite.runtime.attributes import is_number_like, is_object, names_of
-from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, from_array, shape_attrs
+from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, from_array, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_logicals, as_vector, coerce, data_as
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import is_factor
@@ -144,7 +144,9 @@ def ifelse(test: Value, yes: Lazy | None, no: Lazy | None) -> Value:
     if not issubclass(cls, Atomic):
         first, second = (recycle(data_as(branch, RList), count) for branch in branches)
         cells = zip(truths.tolist(), first, second, strict=True)
-        return RList([NA if t == NA_LOGICAL else a if t else b for t, a, b in cells], attrs)
+        return RList(
+            [NA if t == NA_LOGICAL else a if t else b for t, a, b in cells], name_attrs(test.names)
+        )
     result = _chosen(truths, *[x.data if x.plain is cls else data_as(x, cls) for x in branches])
     if has_na:
         result[truths == NA_LOGICAL] = cls.na

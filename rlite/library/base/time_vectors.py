@@ -58,7 +58,7 @@ def subset_times(x: Value, dots: Subscripts, drop: bool) -> Any:
     return _again(x, subset(bare(compact(x)), dots.values, drop))
 
 
-@method("`[[.Date`(x, ..., drop = TRUE)", aliases=_also("[["), ignore=("drop",))
+@method("`[[.Date`(x, ..., drop = TRUE)", aliases=("[[.POSIXct", "[[.POSIXlt"), ignore=("drop",))
 def one_time(x: Value, dots: Subscripts) -> Any:
     """One of the dates, times or durations."""
     if (name := _component(x, dots)) and isinstance(x, RList):

@@ -191,4 +191,5 @@ def five_numbers(x: Value, na_rm: bool) -> Value:
     if names is not None:
         depths = descriptive.five_numbers(np.arange(len(values), dtype=np.float64))
         names = names[np.argsort(data, kind="stable")[depths.astype(np.intp)]]
-    return doubles(descriptive.five_numbers(values), names)
+    summary = doubles(descriptive.five_numbers(values), names)
+    return summary.with_attrs(most_attrs(x)) if inherits(x, "difftime") else summary
