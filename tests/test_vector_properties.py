@@ -9,12 +9,10 @@ from hypothesis import strategies as st
 
 from rlite.estimation import sorting, threads
 from rlite.estimation.descriptive import variance
-from rlite.estimation.hashing import _codes_of_few, _hashed_codes, key_codes
+from rlite.estimation.hashing import _codes_of_few, hashed_codes, key_codes
 from rlite.estimation.roots import polynomial_roots
 from rlite.estimation.running_sums import _accumulate, _accumulated_by_arrays, running_sums
 from rlite.runtime import summation
-from rlite.runtime.build import strings
-from rlite.runtime.ordering import order
 from rlite.runtime.rounding import round_decimals, round_number
 
 seeds = st.integers(0, 10_000)
@@ -82,8 +80,12 @@ def test_roots_rebuild_the_polynomial(seed, degree):
 @given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 5), max_size=40))
 def test_hashed_keys_are_numbered_as_they_appear(keys):
     distinct = list(dict.fromkeys(keys))
-    for number in (key_codes, _hashed_codes):
-        codes, firsts = number(np.array(keys, dtype=np.int64))
+    array = np.array(keys, dtype=np.int64)
+    for codes, firsts in (
+        key_codes(array),
+        hashed_codes([array]),
+        hashed_codes([array % 2, array]),
+    ):
         assert codes.tolist() == [distinct.index(key) for key in keys]
         assert firsts.tolist() == [keys.index(key) for key in distinct]
 
@@ -95,7 +97,7 @@ def test_a_short_hash_numbers_keys_rightly_or_not_at_all(rare):
     keys[1 : 2 * rare : 2] = random.integers(0, 2**62, rare)  # which the sample misses
     found = _codes_of_few(keys)
     assert (found is None) == (rare == 5000)
-    assert found is None or all(map(np.array_equal, found, _hashed_codes(keys)))
+    assert found is None or all(map(np.array_equal, found, hashed_codes([keys])))
 
 
 @given(seeds)
@@ -135,9 +137,26 @@ def test_a_counting_sort_deals_values_as_their_keys_are_ordered():
 
 
 @given(st.lists(st.text("aAbB _-1", max_size=6), unique=True, max_size=20))
-def test_many_strings_sort_as_a_few_do(texts):
-    padded = strings([*texts, *(f"z{number}" for number in range(1100))])
-    assert order([padded])[: len(texts)].tolist() == order([strings(texts)]).tolist()
+def test_many_strings_sort_as_a_few_do(shared_r, texts):
+    shared_r(f"""
+        x <- as.character(c({", ".join(map(repr, texts))}))
+        stopifnot(identical(order(c(x, paste0("z", 1:1100)))[seq_along(x)], order(x)))""")
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        "sum", "mean", "max", "length", "function(v) v[2]", "function(v) v - min(v)",
+        "function(v) if (length(v) > 9) sum(v > 0) else NA", "function(v) paste(v[1])",
+    ],
+)  # fmt: skip
+def test_a_function_of_many_groups_equals_a_call_for_each(shared_r, f):
+    shared_r(f"""
+        set.seed(1); x <- sample(c(NA, -99:99 / 4), 2e5, TRUE); g <- sample(2e4, 2e5, TRUE)
+        f <- {f}; parts <- split(x, g); each <- lapply(parts, function(v) do.call(f, list(v)))
+        stopifnot(
+          all.equal(lapply(parts, f), each, tolerance = 1e-15),
+          all.equal(c(tapply(x, g, f, simplify = FALSE)), each, tolerance = 1e-15))""")
 
 
 @pytest.mark.parametrize("cores", [1, 3])

@@ -1,66 +1,64 @@
-"""The distinct values among integer keys: by a table, by sorting or by hashing."""
+"""The distinct values among integer keys: by a table or by hashing."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from rlite.estimation.arrays import Indices
-from rlite.estimation.kernel_budget import repays_kernel
-from rlite.estimation.kernels import kernel
 from rlite.estimation.threads import BLOCK, gathered, offsets
 
 _GOLDEN_RATIO = 0x61C8864680B583EB  # Knuth's multiplier, which spreads runs of keys evenly
 LONG = 20_000  # from this length, a sample of the keys costs little
 _FEW_KEYS = 100
+_STRETCH = 1 << 14  # keys whose hashes stay in the cache
 
 
-def _slot(key: int, keys: Indices, slots: Indices) -> int:
-    """A key's slot, which holds its first position among `keys` from 1, or else 0."""
-    mask = len(slots) - 1
-    mixed = (key ^ (key >> 32)) * _GOLDEN_RATIO  # once is too little for addresses
-    slot = ((mixed ^ (mixed >> 29)) * _GOLDEN_RATIO >> 32) & mask
-    while slots[slot] and keys[slots[slot] - 1] != key:
-        slot = (slot + 1) & mask
-    return slot
+def row_hashes(columns: Sequence[Indices], salt: int = 0) -> Indices:
+    """An unsigned hash of each row of integers; its high bits are the well mixed ones."""
+    hashes: Any = np.uint64(salt)
+    for column in columns:
+        hashes = column.astype(np.uint64) ^ hashes
+        hashes *= _GOLDEN_RATIO
+        hashes ^= hashes >> 32
+    hashes *= _GOLDEN_RATIO + 2 * salt
+    return hashes
 
 
-@kernel(cost=lambda keys, *rest: 4 * len(keys))
-def _number(keys: Indices, slots: Indices, codes: Indices, firsts: Indices) -> int:
-    count = 0
-    for place in range(len(keys)):
-        slot = _slot(keys[place], keys, slots)
-        if slots[slot]:
-            codes[place] = codes[slots[slot] - 1]
-        else:
-            slots[slot], codes[place], firsts[count] = place + 1, count, place
-            count += 1
-    return count
+def first_equal_rows(columns: Sequence[Indices], salt: int = 0) -> Indices:
+    """For each row of integers, the position of the first that equals it.
+
+    The first row to reach a slot of a hash table keeps it. Those that find another row there try
+    again among themselves, with another hash.
+    """
+    count = len(columns[0])
+    bits, leaders = count.bit_length(), np.arange(count, dtype=np.int32)
+    table, is_lost = np.full(1 << bits, count, np.int32), np.zeros(count, bool)
+    for at in range(0, count, _STRETCH):
+        part = slice(at, at + _STRETCH)
+        slots = (row_hashes([column[part] for column in columns], salt) >> 64 - bits).view(np.int64)
+        np.minimum.at(table, slots, leaders[part])
+        leaders[part] = table.take(slots)
+        for column in columns:
+            is_lost[part] |= column.take(leaders[part]) != column[part]
+    del table
+    if len(lost := is_lost.nonzero()[0]):
+        leaders[lost] = lost.take(first_equal_rows([each.take(lost) for each in columns], salt + 1))
+    return leaders
 
 
-@kernel(cost=lambda keys, table, *rest: 4 * (len(keys) + len(table)))
-def _look_up(keys: Indices, table: Indices, slots: Indices, places: Indices) -> None:
-    for place in range(len(table)):
-        slot = _slot(table[place], table, slots)
-        if not slots[slot]:
-            slots[slot] = place + 1
-    for place in range(len(keys)):
-        places[place] = slots[_slot(keys[place], table, slots)] - 1
+def _own_places(leaders: Indices) -> Indices:
+    return (leaders == np.arange(len(leaders), dtype=np.int32)).nonzero()[0]
 
 
-def _slots(count: int) -> Indices:
-    return np.zeros(2 << count.bit_length(), np.int32)
-
-
-def _hashed_codes(keys: Indices) -> tuple[Indices, Indices]:
-    codes, firsts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
-    count = _number(np.ascontiguousarray(keys, np.int64), _slots(len(keys)), codes, firsts)
-    return codes, firsts[:count]
-
-
-def _hashed_places(keys: Indices, table: Indices) -> Indices:
-    keys, table = np.ascontiguousarray(keys, np.int64), np.ascontiguousarray(table, np.int64)
-    _look_up(keys, table, _slots(len(table)), places := np.empty(len(keys), np.int64))
-    return places
+def hashed_codes(columns: Sequence[Indices]) -> tuple[Indices, Indices]:
+    """`key_codes` for rows of integers."""
+    leaders = first_equal_rows(columns)
+    first, numbers = _own_places(leaders), np.empty(len(leaders), np.intp)
+    numbers[first] = np.arange(len(first))
+    return gathered(numbers, leaders), first
 
 
 def dense_span(keys: Indices, room: int) -> range | None:
@@ -96,7 +94,7 @@ def _dense_codes(keys: Indices, span: range) -> tuple[Indices, Indices]:
 
 def _codes_of_few(keys: Indices) -> tuple[Indices, Indices] | None:
     """`key_codes` if there are so few distinct keys that a short hash tells them apart."""
-    if len(set(keys[:: len(keys) // 1000].tolist())) > _FEW_KEYS:
+    if len(keys) < LONG or len(set(keys[:: len(keys) // 1000].tolist())) > _FEW_KEYS:
         return None
     parts = [slice(at, at + BLOCK) for at in range(0, len(keys), BLOCK)]
     hashes = np.empty(len(keys), np.int16)
@@ -112,28 +110,23 @@ def key_codes(keys: Indices) -> tuple[Indices, Indices]:
     """Each key's number from 0 in order of appearance, and where each number first appears."""
     if (span := dense_span(keys, len(keys))) is not None:
         return _dense_codes(keys, span)
-    if len(keys) >= LONG and not repays_kernel(4 * len(keys)) and (found := _codes_of_few(keys)):
-        return found
-    if repays_kernel(30 * len(keys)):
-        return _hashed_codes(keys)
-    distinct, ranks = np.unique(keys, return_inverse=True)
-    return _dense_codes(ranks, range(len(distinct)))
+    return _codes_of_few(keys) or hashed_codes([keys])
 
 
 def key_firsts(keys: Indices) -> Indices:
     """The second result of `key_codes`."""
-    span = dense_span(keys, len(keys))
-    return key_codes(keys)[1] if span is None else _dense_firsts(keys, span)
+    if (span := dense_span(keys, len(keys))) is not None:
+        return _dense_firsts(keys, span)
+    return _own_places(first_equal_rows([keys]))
 
 
 def key_places(keys: Indices, table: Indices) -> Indices:
     """Where each key first appears in `table`, or -1."""
     span = dense_span(table, len(keys) + len(table))
-    if span is None and repays_kernel(30 * (len(keys) + len(table))):
-        return _hashed_places(keys, table)
     if span is None:
-        codes, first = key_codes(np.concatenate((table, keys)))
-        return np.where(first < len(table), first, -1).take(codes[len(table) :])
+        places = first_equal_rows([np.concatenate((table, keys))])[len(table) :].astype(np.intp)
+        places[places >= len(table)] = -1
+        return places
     first = _first_table(table, span.start - 1, len(span) + 2)
     first[first == len(table)] = -1
     return gathered(first, keys, span.start - 1)  # both ends say "absent"

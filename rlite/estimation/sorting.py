@@ -63,10 +63,13 @@ def _first_places(sizes: Indices) -> Indices:
     return (sizes.cumsum() - sizes).astype(np.int64)
 
 
+def suits_dealing(values: Floats, sizes: Indices) -> bool:
+    """Whether `sorted_by_key` takes these values, and is quicker than ordering and gathering."""
+    return values.dtype in (np.float64, np.int32) and _suits_counting(len(values), len(sizes))
+
+
 def sorted_by_key(values: Floats, keys: Indices, low: int, sizes: Indices) -> Floats:
     """`values[stable_order(keys)]`, given how often each key from `low` up occurs."""
-    if values.dtype not in (np.float64, np.int32) or not _suits_counting(len(keys), len(sizes)):
-        return values.take(stable_order(keys))
     out, (keys, values) = np.empty_like(values), map(np.ascontiguousarray, (keys, values))
     _deal_values(keys, low, _first_places(sizes), values, out)
     return out

@@ -171,6 +171,11 @@ def take_rows(frame: RList, at: Array, has_na: bool = False) -> RList:
         columns = _take_long_rows(frame.data, at)
     else:
         columns = [take_column_rows(column, at, has_na) for column in frame.data]
+    return frame_of_rows(frame, columns, at, has_na)
+
+
+def frame_of_rows(frame: RList, columns: list[Any], at: Array, has_na: bool = False) -> RList:
+    """`take_rows`, given the rows of each column."""
     names = _taken_row_names(boxed(frame.attr("row.names")), at, has_na)
     return RList(columns, {**(frame.attrs or {}), "row.names": names})
 

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.hashing import LONG, key_codes, key_firsts, key_places
-from rlite.estimation.kernel_budget import repays_kernel
 from rlite.estimation.sorting import SHORT, ascii_order, stable_order
 from rlite.estimation.threads import gathered
 from rlite.runtime.attributes import inherits, label_strings
@@ -47,6 +46,7 @@ _BY_LETTER = (
     _BYTES.swapcase(),
 )
 _ONE = np.ones((), np.int32)  # numpy adds this more quickly than a Python number
+_PAGE = 4096  # bytes
 _WIDE = 48  # longer strings are not sorted as rows of bytes
 _FEW = 100  # up to this many numbers, Python's dict is quicker than numpy
 
@@ -136,23 +136,16 @@ def _addresses(data: Array) -> Array:
 
 def _codes_by_address(data: Array) -> tuple[Array, Array]:
     """`group_codes` of strings. Repeats are often one object, which is read just once."""
-    addresses = _addresses(data)
-    objects, places = key_codes(addresses)
-    in_memory = stable_order(addresses.take(places))  # the order that is quickest to read them in
-    found, first = _codes_by_content(data.take(places.take(in_memory)))
+    objects, places = key_codes(_addresses(data))
+    contents, first = _codes_by_content(data.take(places))
     if len(first) == len(places):
         return objects, places
-    contents = np.empty_like(found)
-    contents[in_memory] = found
-    codes, first = key_codes(contents)
-    return codes.take(objects), places.take(first)
+    return gathered(contents, objects), places.take(first)
 
 
 def _is_many_strings(x: Vector) -> bool:
     """Whether it is quicker to compare addresses first."""
-    if not isinstance(x, Character) or len(x) <= 4 * _FEW:
-        return False
-    return len(x) >= LONG or repays_kernel(20 * len(x))
+    return isinstance(x, Character) and len(x) > 30 * _FEW
 
 
 def _are_apart(data: Array) -> bool:
@@ -168,7 +161,13 @@ def _text_codes(data: Array) -> tuple[Array, Array]:
 
 
 def _hashes(data: Array) -> Array:
-    return np.fromiter(map(hash, data.flat), np.int64, len(data))
+    """Strings that lie scattered in memory are several times quicker to read in its order."""
+    addresses = _addresses(data)
+    if np.count_nonzero(np.abs(np.diff(addresses[:1000])) > _PAGE) < 500:
+        return np.fromiter(map(hash, data.flat), np.int64, len(data))
+    hashes, in_memory = np.empty(len(data), np.int64), stable_order(addresses)
+    hashes[in_memory] = np.fromiter(map(hash, data.take(in_memory).flat), np.int64, len(data))
+    return hashes
 
 
 def _text_places(x: Array, table: Array) -> Array:
@@ -210,7 +209,10 @@ def first_places(x: Vector) -> Array:
     if _is_keyed(x, count):
         return key_firsts(_number_keys(x))
     if _is_many_strings(x):
-        return group_codes(x)[1]
+        if _are_apart(x.data):
+            return _codes_by_content(x.data)[1]
+        objects = key_firsts(_addresses(x.data))
+        return objects.take(_codes_by_content(x.data.take(objects))[1])
     places = _first_by_item(_hashable(x))
     first = np.fromiter(places.values(), np.intp, len(places))
     first.sort()
@@ -270,7 +272,7 @@ def match_items(items: Sequence[Any], table: Sequence[Any]) -> Array:
 
 def _text_order(texts: list[str], by_code_point: bool) -> Any:
     """The order of distinct strings."""
-    is_many = len(texts) > SHORT and all(map(str.isascii, texts))
+    is_many = len(texts) > SHORT and "".join(texts).isascii()
     if is_many and (width := max(map(len, texts))) <= _WIDE:
         return ascii_order(texts, width, (_BYTES,) if by_code_point else _BY_LETTER)
     keys: list[Any] = texts if by_code_point else list(map(collation_key, texts))

@@ -119,11 +119,12 @@ def by_groups(
     simplify: bool,
 ) -> Value:
     """Apply a function to the rows of a data frame for each level of one or more factors."""
+    title = deparse(indices.expr)[:1]
     if len(dim_of(data) or ()) > 1:
-        data = r.call("as.data.frame", data)
+        data, title = r.call("as.data.frame", data), ["INDICES"]
     index = indices.force()
     if not isinstance(index, RList) and not inherits(index, "formula"):
-        index = RList([index], name_attrs(deparse(indices.expr)[:1]))
+        index = RList([index], name_attrs(title))
     result = tapply(r, data, index, fun, dots, NA, simplify)
     return as_vector(result).with_attrs({"call": call, "class": class_attr("by")})
 

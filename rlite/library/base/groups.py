@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.sorting import sorted_by_key, stable_order
+from rlite.estimation.sorting import sorted_by_key, stable_order, suits_dealing
 from rlite.estimation.threads import LONG, gathered, tally
 from rlite.interpreter.mapping import mapped_over_runs
 from rlite.interpreter.repeated import repeated_caller
@@ -31,11 +31,11 @@ from rlite.runtime.build import (
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.frames import (
     as_environment,
+    frame_of_rows,
     is_bare,
     is_frame,
     row_count,
     take_column_rows,
-    take_rows,
 )
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -84,6 +84,7 @@ class Groups:
         self.used = sizes.nonzero()[0]  # the codes that occur
         self.sizes = sizes if keeps_empty else sizes[self.used]
         self._places: Array | None = None
+        self._bounds: list[int] = []
 
     @property
     def places(self) -> Array:
@@ -94,13 +95,18 @@ class Groups:
 
     def lined_up(self, data: Array) -> Array:
         """`data[places]`."""
-        if self._places is not None or len(data) < LONG or len(data) != len(self._codes):
+        if (
+            len(data) < LONG
+            or len(data) != len(self._codes)
+            or not suits_dealing(data, self._counts)
+        ):
             return data.take(self.places)
         return sorted_by_key(data, self._codes, -1, self._counts)[self._counts.item(0) :]
 
     def bounds(self) -> list[int]:
         """Where each group starts among `places`, and where the last ends."""
-        return list(itertools.accumulate(self.sizes.tolist(), initial=0))
+        self._bounds = self._bounds or list(itertools.accumulate(self.sizes.tolist(), initial=0))
+        return self._bounds
 
     def cut(self, data: Array) -> list[Array]:
         """The stretches of an array that is in the order of `places`."""
@@ -116,10 +122,19 @@ class Groups:
         return self.cut(self.places)
 
 
+def _column_pieces(column: Value, groups: Groups) -> list[Any]:
+    if isinstance(column, Atomic) and is_bare(column):
+        parts = groups.cut(groups.lined_up(column.data))
+        return list(map(column.plain, parts, itertools.repeat(column.attrs)))
+    return [take_column_rows(column, at) for at in groups.rows()]
+
+
 def frame_pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
     if isinstance(x, RList) and x.classes == ("data.frame",):
         frame = class_last(x)
-        return [take_rows(frame, at) for at in groups.rows()]
+        rows = groups.rows()
+        parts = zip(rows, *[_column_pieces(column, groups) for column in frame.data], strict=True)
+        return [frame_of_rows(frame, columns, at) for at, *columns in parts]
     return [r.call("[", x, at + 1, MISSING, drop=False) for at in groups.rows()]
 
 
@@ -134,10 +149,7 @@ def pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
         if is_object(x):
             return [r.call("[", x, at + 1) for at in groups.rows()]
         vector = vector.replace_attrs(name_attrs(vector.names))
-    if isinstance(vector, Atomic) and is_bare(vector):
-        parts = groups.cut(groups.lined_up(vector.data))
-        return list(map(vector.plain, parts, itertools.repeat(vector.attrs)))
-    return [take_column_rows(vector, at) for at in groups.rows()]
+    return _column_pieces(vector, groups)
 
 
 def group_results(r: Evaluator, fun: Function, x: Value, groups: Groups, dots: Dots) -> Vector:

@@ -196,7 +196,7 @@ def _only(x: Vector, rows: Array) -> Value:
     if len(rows) == row_count(x):
         return x
     omitted = from_array(
-        np.setdiff1d(np.arange(row_count(x)), rows) + 1, {"class": class_attr("omit")}
+        np.delete(np.arange(1, row_count(x) + 1), rows), {"class": class_attr("omit")}
     )
     part = as_vector(_stretch(x, int(rows[0]), len(rows)))
     attrs = {k: v for k, v in (part.attrs or {}).items() if k not in ("tsp", "class")}
