@@ -30,6 +30,7 @@ pair <- both(v); listed <- list(); moved <- function(state) list(mid = state$res
 cube <- array(1:8 / 2, c(2, 2, 2)); series <- ts(c(3, 1, 4, 1), start = 2000); numbers <- list(2, 3, 5, 7)
 runs <- list(1:2, 3L, integer(), 4:7); down <- function(x) if (x < 1) 0 else 1 + Recall(x - 1)
 drawn <- function(data, i) { b <- data[i, ]; sum(b$u[b$g == "a"]) + nrow(b) }
+group <- factor(c("b", "a", NA, "b"), c("b", "c", "a")); other <- factor(c(2, 1, 1, 2)); d$f <- factor(words)
 adder <- function(total) function(x) total <<- total + x; add <- adder(0)
 area <- function(x) UseMethod("area"); area.box <- function(x) x$side^2; box <- structure(list(side = 3), class = "box")
 """
@@ -64,7 +65,7 @@ FORMS = {
         runs[[<at>]]; series[<index>]; sample(series); union(<vec>, <vec>); d[<index>, ]$u; choose(<vec>, 2)
         <mat>[<at>, ]; solve(m, <vec>); drop(m %*% <vec>); unname(<vec>); if (i %% 2) <vec> else <num>; dim(<mat>)""",
     "test": """flags; v > 1; is.na(gaps); words == word
-        <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>""",
+        <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
     "index": """n; -1; -at; 2:3; flags; -n; c(1, 1, 2); empty; 0:2
         <test>; <vec>; -<vec>; sample(4, 2); at:2""",
     "at": "at; 1; 2L; i %% 2 + 1\n<num>",
@@ -73,9 +74,9 @@ FORMS = {
         crossprod(<mat>); solve(m + diag(2) * i); chol(crossprod(m)); matrix(<vec>, 2); matrix(<num>, 2, 2); diag(<vec>)
         matrix(<vec>, ncol = 2, byrow = TRUE); cbind(<vec>, v); rbind(n, <num>); <mat>[<index>, ]; <mat>[, 2:1]; <mat>[<at>, , drop = FALSE]; sqrt(<mat>)
         sapply(<vec>, function(z) c(z, 1)); replicate(2, <vec>); apply(<mat>, 2, rev); ifelse(<mat> > 2, 1L, <num>)""",
-    "word": """word; "a"; words[at]; d$g[at]
+    "word": """word; d$f[at]; "a"; words[at]; d$g[at]
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
-    "words": """words; d$g; names(named); rownames(titled)
+    "words": """words; group; d$f; other; as.character(d$f); d$g; names(named); rownames(titled)
         c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>)""",
     "list": "both(v); moved(pair)\nboth(<vec>); list(mid = <num>, rest = <vec>); moved(<list>); list(<word>, mid = <any>)",
     "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]",

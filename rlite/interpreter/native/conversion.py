@@ -11,6 +11,7 @@ import numpy as np
 
 from rlite.interpreter.native.operands import (
     DOUBLE,
+    FACTOR,
     INTEGER,
     LOGICAL,
     NO_NAMES,
@@ -22,10 +23,12 @@ from rlite.interpreter.native.operands import (
     Names,
 )
 from rlite.runtime.build import boxed, name_attrs, shape_attrs, simplest, string_array
+from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.environment import Environment
 from rlite.runtime.values import (
     Array,
     Atomic,
+    Attrs,
     Character,
     Closure,
     Double,
@@ -43,7 +46,6 @@ _VECTOR_FORMS: dict[Any, Form] = {
     Double: Form(True, NO_NAMES, "double", DOUBLE),
     Character: Form(True, NO_NAMES, "double", TEXT),
 }
-_CLASSES = {form.tag.least: cls for cls, form in _VECTOR_FORMS.items()}
 _MOST_NAMES = 64
 
 
@@ -75,6 +77,8 @@ def vector_form(value: Any) -> Form | None:
     form = _VECTOR_FORMS.get(getattr(x, "plain", None))
     if form is None or not x.attrs:
         return form
+    if x.attrs.keys() == {"levels", "class"} and x.classes == ("factor",):
+        return Form(True, tag=FACTOR)
     if x.attrs.keys() == {"names"}:
         return form._replace(axes=(_names(x.names),))
     if x.attrs.keys() <= {"dim", "dimnames"} and len(x.dim or ()) == 2:
@@ -84,36 +88,55 @@ def vector_form(value: Any) -> Form | None:
     return None
 
 
-def numbers_of(x: Atomic, codes: dict[str, int]) -> Array:
-    """A new array of doubles for the elements. Strings are added to `codes`."""
-    if isinstance(x, Character):
-        texts = x.data.tolist()
-        for text in set(texts).difference(codes, (None,)):
-            codes[text] = len(codes)
-        return np.fromiter(map(codes.get, texts, repeat(math.nan)), np.float64, len(texts))
-    numbers = x.data.astype(np.float64)
-    if not isinstance(x, Double) and x.has_na():
-        numbers[x.na_mask()] = Double.na
-    return numbers
+class Coding:
+    """Turns elements into doubles and back. All factors in one run must have the same levels."""
 
+    def __init__(self, codes: dict[str, int]) -> None:
+        self.codes = codes  # of strings; more are added as they are met
+        self.factor: Attrs | None = None
 
-def vector_of(numbers: Array, code: int, texts: Sequence[str]) -> Atomic:
-    """A new vector, of the type that a tag's code stands for."""
-    cls = _CLASSES[code]
-    if cls is Double:
-        return Double(numbers.copy())
-    if cls is Character:
+    def code(self, text: str) -> int:
+        return self.codes.setdefault(text, len(self.codes))
+
+    def _text_numbers(self, texts: list[Any]) -> Array:
+        for text in set(texts).difference(self.codes, (None,)):
+            self.code(text)
+        return np.fromiter(map(self.codes.get, texts, repeat(math.nan)), np.float64, len(texts))
+
+    def takes(self, x: Atomic) -> bool:
+        """Whether a factor can join the run."""
+        self.factor = self.factor or x.attrs
+        levels = as_strings(x.attr("levels")).tolist()
+        is_plain = None not in levels and len(set(levels)) == len(levels)
+        return is_plain and levels == as_strings((self.factor or {})["levels"]).tolist()
+
+    def numbers_of(self, x: Atomic) -> Array:
+        """A new array."""
+        if isinstance(x, Character):
+            return self._text_numbers(x.data.tolist())
+        if (levels := x.attr("levels")) is not None:
+            return self._text_numbers([None, *as_strings(levels)]).take(x.data, mode="clip")
+        return x.data.copy() if isinstance(x, Double) else as_doubles(x)
+
+    def vector_of(self, numbers: Array, code: int) -> Atomic:
+        """A new vector, of the type that a tag's code stands for."""
+        if code == DOUBLE.least:
+            return Double(numbers.copy())
+        if code < DOUBLE.least:
+            cls = Logical if code == LOGICAL.least else Integer
+            return cls(np.where(np.isnan(numbers), cls.na, numbers).astype(cls.dtype))
         places = np.where(np.isnan(numbers), -1, numbers).astype(np.intp)
-        return Character(string_array([*texts, None]).take(places))
-    return cls(np.where(np.isnan(numbers), cls.na, numbers).astype(cls.dtype))
+        if code == TEXT.least:
+            return Character(string_array([*self.codes, None]).take(places))
+        levels = self._text_numbers(as_strings((self.factor or {})["levels"]).tolist())
+        table = np.full(len(self.codes) + 1, Integer.na, Integer.dtype)
+        table[levels.astype(np.intp)] = np.arange(1, len(levels) + 1)
+        return Integer(table.take(places), self.factor)
 
-
-def value_of(
-    numbers: Array, code: int, texts: Sequence[str], axes: Axes, dims: Sequence[int] = ()
-) -> Value:
-    if code == NULL.least:
-        return None
-    x = vector_of(numbers, code, texts)
-    if axes != NO_NAMES:
-        x.attrs = name_attrs(axes[0]) if len(axes) == 1 else shape_attrs(dims, axes)
-    return simplest(x)
+    def value_of(self, numbers: Array, code: int, axes: Axes, dims: Sequence[int] = ()) -> Value:
+        if code == NULL.least:
+            return None
+        x = self.vector_of(numbers, code)
+        if axes != NO_NAMES:
+            x.attrs = name_attrs(axes[0]) if len(axes) == 1 else shape_attrs(dims, axes)
+        return simplest(x)

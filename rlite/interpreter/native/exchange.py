@@ -9,9 +9,8 @@ import numpy as np
 
 from rlite.interpreter.native.conversion import (
     SCALAR_TAGS,
+    Coding,
     identity,
-    numbers_of,
-    value_of,
     vector_form,
 )
 from rlite.interpreter.native.keeping import kept_values
@@ -21,6 +20,7 @@ from rlite.interpreter.native.operands import (
     CHANGED,
     COLUMNS,
     DOUBLE,
+    FACTOR,
     LENGTH,
     NO_NAMES,
     NUMBER,
@@ -49,7 +49,7 @@ class Exchange:
         self.buffer = (ctypes.c_int64 * shared.size)()
         self.words = memoryview(self.buffer).cast("B").cast("q")
         self.numbers = memoryview(self.buffer).cast("B").cast("d")
-        self.codes = dict(shared.texts)
+        self.coding = Coding(dict(shared.texts))
         self.held: dict[int, Any] = {}  # what must stay alive while its address is in use
         self._coded: dict[int, tuple[bytes, Array, Array]] = {}
         self.written = [(p, v) for p, v in shared.variables.items() if v.is_written]
@@ -82,8 +82,9 @@ class Exchange:
         """Fill in the variables; say whether the program suits them."""
         if not self._suits(finder):
             return False
-        if len(self.codes) > _MOST_TEXTS:
-            self.codes, self._coded = dict(self.shared.texts), {}
+        if len(self.coding.codes) > _MOST_TEXTS:
+            self.coding, self._coded = Coding(dict(self.shared.texts)), {}
+        self.coding.factor = None
         for place, variable in self.shared.variables.items():
             if not self.put(variable, finder[place].value) and variable.is_needed:
                 return False
@@ -102,33 +103,37 @@ class Exchange:
         words[start + ADDRESS] = _read_address(id(data) + _DATA_FIELD).value
         words[start + LENGTH], words[start + ROOM] = len(data), room
 
+    def _form(self, value: Any) -> Form | None:
+        form = vector_form(value)
+        return None if form and form.tag is FACTOR and not self.coding.takes(value) else form
+
     def put(self, variable: Variable, value: Any) -> bool:
         start, form = variable.start, variable.form
         if form.is_vector:
             if type(value) is Double and not value.attrs and form == _PLAIN_DOUBLES:
                 found: Any = form
-            elif (found := vector_form(value)) is None or found.axes != form.axes:
+            elif (found := self._form(value)) is None or found.axes != form.axes:
                 return False
             return self._put_vector(variable, boxed(value), found)
         if (tag := SCALAR_TAGS.get(type(value))) is None:
-            found = vector_form(value)
+            found = self._form(value)
             if found is None or found.axes != form.axes or len(value) != 1:
                 return False
-            tag, value = found.tag, numbers_of(value, self.codes).item()
+            tag, value = found.tag, self.coding.numbers_of(value).item()
         elif form.axes != NO_NAMES:
             return False
         elif tag is TEXT:
-            value = self.codes.setdefault(value, len(self.codes))
+            value = self.coding.code(value)
         self.words[start + TAG] = tag.least
         self.numbers[start + NUMBER] = 0.0 if value is None else value
         return True
 
     def _put_vector(self, variable: Variable, x: Any, found: Form) -> bool:
         start = variable.start
-        if variable.is_copied:
-            data = np.empty(0) if x is None else numbers_of(x, self.codes)
-        elif found != variable.form:
+        if not variable.is_copied and found != variable.form:
             return False
+        if variable.is_copied or found.tag is FACTOR:
+            data = np.empty(0) if x is None else self.coding.numbers_of(x)
         else:
             data = self._codes_of(start, x) if found.tag is TEXT else np.ascontiguousarray(x.data)
         self.held[start] = data
@@ -143,7 +148,7 @@ class Exchange:
         addresses = x.data.tobytes()
         if start not in self._coded or self._coded[start][0] != addresses:
             # The copy keeps the addresses valid.
-            self._coded[start] = addresses, numbers_of(x, self.codes), x.data.copy()
+            self._coded[start] = addresses, self.coding.numbers_of(x), x.data.copy()
         return self._coded[start][1]
 
     def elements(self, start: int) -> Array:
@@ -156,14 +161,13 @@ class Exchange:
 
     def value(self, start: int, form: Form, skipped: int = 0) -> Value:
         code = self.words[start + TAG]
-        texts = list(self.codes) if code == TEXT.least else ()
         if form.is_vector:
             dims = self.words[start + ROWS], self.words[start + COLUMNS]
-            return value_of(self.elements(start)[skipped:], code, texts, form.axes, dims)
+            return self.coding.value_of(self.elements(start)[skipped:], code, form.axes, dims)
         number = self.numbers[start + NUMBER]
         if number == number and form.axes == NO_NAMES and code in _SCALAR_TYPES:
             return _SCALAR_TYPES[code](number)
-        return value_of(np.array([number]), code, texts, form.axes)
+        return self.coding.value_of(np.array([number]), code, form.axes)
 
     def undo(self) -> None:
         """Take back what functions have assigned since the last checkpoint."""

@@ -7,10 +7,11 @@ from functools import partial, reduce
 from typing import Any
 
 from rlite.interpreter.native import calls, subscripts
-from rlite.interpreter.native.conversion import SCALAR_TAGS, numbers_of, vector_form
+from rlite.interpreter.native.conversion import SCALAR_TAGS, Coding, vector_form
 from rlite.interpreter.native.emitter import FALSE, TRUE, literal
 from rlite.interpreter.native.operands import (
     DOUBLE,
+    FACTOR,
     LOGICAL,
     NULL,
     TEXT,
@@ -40,7 +41,7 @@ class Expressions(Variables):
     def value(self, expr: Any) -> Any:
         """Any value."""
         x = self.unchecked(expr)
-        return x if isinstance(x, Known) else self.narrowed(x, NULL, TEXT)
+        return x if isinstance(x, Known) else self.narrowed(x, NULL, FACTOR)
 
     def data(self, expr: Any, least: Tag = NULL, most: Tag = TEXT) -> Operand:
         """A vector or NULL."""
@@ -72,7 +73,7 @@ class Expressions(Variables):
             return Scalar(literal(x if type(x) is float else number), SCALAR_TAGS[type(x)])
         if not isinstance(x, Atomic) or len(x) != 1 or x.attrs or not (form := vector_form(x)):
             raise UnsupportedError
-        return Scalar(literal(numbers_of(x, self.shared.texts).item()), form.tag)
+        return Scalar(literal(Coding(self.shared.texts).numbers_of(x).item()), form.tag)
 
     def unchecked(self, expr: Any) -> Any:
         """A value that may be that of a variable which has none yet."""
@@ -204,8 +205,11 @@ class Expressions(Variables):
             formals = dict(args[0].items()) if isinstance(args[0], RList) else {}
             return Known(calls.Lambda(formals, args[1]), scope=self.scope)
         if op in ("==", "!="):
-            x, y = (self.data(arg, LOGICAL) for arg in args)
-            self.common(x.tag, y.tag)
+            x, y = (self.data(arg, LOGICAL, FACTOR) for arg in args)
+            are_numbers = [self.is_within(each.tag, LOGICAL, DOUBLE) for each in (x, y)]
+            self.require(
+                self.select(are_numbers[0], "i1", are_numbers[1], self.negated(are_numbers[1]))
+            )
             return self.each(partial(self.binary, op), x, y)
         if op in KERNELS or op == "!":
             operation = self.unary if len(args) == 1 else self.binary

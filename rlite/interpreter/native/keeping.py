@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rlite.interpreter.native.conversion import value_of, vector_of
 from rlite.interpreter.native.operands import (
     LOGICAL,
     NO_NAMES,
@@ -83,7 +82,7 @@ def keep_element(w: Expressions, owner: Known, index: Any, x: Any) -> None:
 
 
 def _column_values(exchange: Exchange, column: Column) -> list[Value]:
-    numbers, texts = exchange.elements(column.numbers), list(exchange.codes)
+    numbers, coding = exchange.elements(column.numbers), exchange.coding
     kinds, axes = exchange.elements(column.kinds).astype(np.int64), column.axes
     kinds = kinds[: len(kinds) - len(kinds) % (len(axes) + 1)].reshape(-1, len(axes) + 1)
     if not len(kinds):
@@ -93,13 +92,13 @@ def _column_values(exchange: Exchange, column: Column) -> list[Value]:
     if code == NULL.least or not size or (kinds != kinds[0]).any():
         parts = zip(np.cumsum(sizes).tolist(), sizes.tolist(), kinds.tolist(), strict=True)
         return [
-            value_of(numbers[end - n : end], kind[0], texts, axes, kind[1:])
+            coding.value_of(numbers[end - n : end], kind[0], axes, kind[1:])
             for end, n, kind in parts
         ]
-    joined = vector_of(numbers[: size * len(sizes)], code, texts)
+    joined = coding.vector_of(numbers[: size * len(sizes)], code)
     if size == 1 and axes == NO_NAMES:
         return joined.elements()
-    attrs = getattr(value_of(numbers[:size], code, texts, axes, dims), "attrs", None)
+    attrs = getattr(coding.value_of(numbers[:size], code, axes, dims), "attrs", None)
     return [joined.plain(row, attrs) for row in joined.data.reshape(-1, size)]
 
 

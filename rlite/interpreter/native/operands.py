@@ -27,8 +27,9 @@ class Tag(NamedTuple):
         return Tag(least, most, self.registers | other.registers if least < most else frozenset())
 
 
-UNSET, NULL, LOGICAL, INTEGER, DOUBLE, TEXT = (Tag(code, code) for code in range(6))
-ANY = Tag(UNSET.least, TEXT.most)
+# A factor is held as its labels. It can only be subscripted, sampled, compared and passed on.
+UNSET, NULL, LOGICAL, INTEGER, DOUBLE, TEXT, FACTOR = (Tag(code, code) for code in range(7))
+ANY = Tag(UNSET.least, FACTOR.most)
 
 # Names are known while the code is written. A value whose names are not may be used, but not kept.
 Names = tuple[str, ...] | None

@@ -12,6 +12,7 @@ from rlite.interpreter.native.keeping import keep_element
 from rlite.interpreter.native.operands import (
     CHANGED,
     DOUBLE,
+    FACTOR,
     INTEGER,
     LENGTH,
     LOGICAL,
@@ -182,7 +183,7 @@ def subset(w: Expressions, call: Call) -> Any:
             return w.read(binding)
         if isinstance(x := w.read(binding, is_lasting), Known) or len(x.axes) > 1:
             raise UnsupportedError
-    whole = w.checked(w.as_items(w.narrowed(x, NULL, TEXT)))
+    whole = w.checked(w.as_items(w.narrowed(x, NULL, FACTOR)))
     chosen = _cells(w, whole, exprs, keeps_dims)
     if chosen.size is None:
         return Scalar(whole.at(chosen.at("0")), whole.tag, chosen.axes if op == "[" else NO_NAMES)

@@ -11,11 +11,13 @@ from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
+    FACTOR,
     INTEGER,
     LENGTH,
     LOGICAL,
     NO_NAMES,
     NULL,
+    TEXT,
     UNTRACKED,
     Axes,
     Items,
@@ -43,7 +45,7 @@ def _extent(w: Expressions, name: str, x: Any) -> Operand:
         if name not in ("nrow", "NROW") or getattr(value.value, "classes", None) != ("data.frame",):
             raise UnsupportedError
         return _extent(w, "NROW", call_of("[[", value, 1))
-    items = w.checked(w.as_items(w.data(value)))
+    items = w.checked(w.as_items(w.data(value, NULL, FACTOR)))
     if name == "length" or (name == "NROW" and not items.dims):
         return w.integer(items.size)
     if not items.dims:
@@ -219,6 +221,11 @@ def _labels(w: Expressions, name: str, x: Any) -> Operand:
     if names == UNTRACKED or None in (names or ()):
         raise UnsupportedError
     return _joined(w, "c", Call(None, names or ()), MISSING, MISSING)
+
+
+@writes("as.character", "x")
+def _labels_of(w: Expressions, name: str, x: Any) -> Operand:
+    return w.each(lambda each: Scalar(each.number, TEXT), bare(w.data(x, TEXT, FACTOR)))
 
 
 @writes("as.vector", "x")
