@@ -92,6 +92,8 @@ def train(x: Floats, y: Floats, settings: Settings) -> Machine:
     target = (y[:, None] == labels).argmax(axis=1) if labels else y
     _check(x, y, settings)
     index, vectors, counts, coefficients, intercepts = _solved(x, target, labels, settings)
+    if not len(index):
+        raise EstimationError("Model is empty!")
     if not np.isfinite(coefficients).all() or not np.isfinite(intercepts).all():
         raise EstimationError("the fit is not finite: the data may need scaling")
     counts = counts if labels else np.zeros(2, dtype=int)

@@ -10,6 +10,7 @@ import numpy as np
 from rlite.estimation.distributions import qchisq
 from rlite.formula import frame as frames
 from rlite.formula.fits import LinearFit
+from rlite.formula.inference import single_fit
 from rlite.library.api import (
     MISSING,
     Dots,
@@ -39,7 +40,7 @@ for _signature in (
 
 def _linear_fit(r: Evaluator, model: Value, dots: Dots) -> tuple[LinearFit, Array]:
     """A fit, made if need be from a formula, and its response."""
-    fit = LinearFit(model if inherits(model, "lm") else r.call("lm", model, dots))
+    fit = single_fit(model if inherits(model, "lm") else r.call("lm", model, dots))
     return fit, as_doubles(frames.model_response(fit.frame))
 
 

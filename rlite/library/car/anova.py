@@ -247,6 +247,18 @@ def anova_default(
     return _wald_table(mod, plan, estimates, residual_df(r, mod) if test_statistic == "F" else None)
 
 
+@method('Anova.rlm(mod, type = "II", vcov. = NULL, singular.ok, ...)')
+def anova_rlm(
+    r: Evaluator, mod: Value, type: Value, vcov: Value, singular_ok: Value | Missing
+) -> RList:
+    """A Wald F test of each term of a robust regression, which has no sums of squares."""
+    fit = LinearFit(mod)
+    plan = plan_of(mod, fit.assign, type, False, singular_ok)
+    return _wald_table(
+        mod, plan, estimates_of(r, mod, vcov), row_count(fit["residuals"]) - fit.rank
+    )
+
+
 @method('Anova.multinom(mod, type = "II", ...)', aliases=("Anova.polr",))
 def anova_by_refitting(r: Evaluator, mod: RList, type: Value) -> RList:
     """A likelihood-ratio test of each term of a multinomial or ordinal model."""

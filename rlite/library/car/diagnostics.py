@@ -202,7 +202,8 @@ def outlier_test(
     if not np.count_nonzero(known := ~np.isnan(as_doubles(studentized))):
         raise RError("the model has no studentized residuals")
     values = as_doubles(studentized)[known]
-    sizes, df = np.abs(values), np.inf if fit.is_glm else fit.df - 1
+    left = len(values) - fit.rank if inherits(model, "rlm") else fit.df
+    sizes, df = np.abs(values), np.inf if fit.object.classes[0] == "glm" else left - 1
     chosen = np.array([sizes.argmax()])
     p_values = np.array([2 * pt(-sizes.item(chosen[0]), df)])
     if is_significant := bool(len(values) * p_values[0] <= cutoff and n_max >= 1):

@@ -37,7 +37,7 @@ def _coefficients(r: Evaluator, fit: Value) -> Value:
 def coeftest(r: Evaluator, x: Value, vcov: Value, df: float | None, dots: Dots, save: bool) -> Any:
     """A t or z test of each coefficient. `vcov.` is a covariance matrix, or a function for one."""
     estimates = estimates_of(r, x, vcov, dots, _coefficients(r, x))
-    estimates = estimates if vcov is None else estimates.defined()
+    estimates = estimates if vcov is None and not inherits(x, "aov") else estimates.defined()
     if df is None:
         df = math.inf if inherits(x, "glm") else residual_df(r, x) or 0.0
     letter, errors = "t" if 0 < df < math.inf else "z", np.sqrt(estimates.covariance.diagonal())

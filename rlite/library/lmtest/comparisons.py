@@ -61,14 +61,22 @@ def _case_count(r: Evaluator, fit: Value) -> float:
     return row_count(r.call("residuals", fit))
 
 
+def _changed(r: Evaluator, env: Environment, fit: Value, change: Value) -> Value:
+    """A fit with an updated formula, kept to the same cases if fewer are now incomplete."""
+    changed = r.eval(updated_call(r, fit, change, {}), env)
+    if _case_count(r, changed) <= _case_count(r, fit):
+        return changed
+    cases = r.call("rownames", r.call("model.frame", fit))
+    return r.eval(updated_call(r, fit, change, {"subset": cases}), env)
+
+
 def _models(r: Evaluator, env: Environment, first: Value, others: Dots) -> list[Value]:
     """Each later model is a fit, or a change to the one before it."""
     fits = [first]
     for given in others.values or [make_formula(Symbol("."), 1.0, env)]:
         if is_numeric(given) or isinstance(boxed(given), Character):
             given = _without_terms(fits[-1], given, env)
-        is_change = inherits(given, "formula")
-        fits.append(r.eval(updated_call(r, fits[-1], given, {}), env) if is_change else given)
+        fits.append(_changed(r, env, fits[-1], given) if inherits(given, "formula") else given)
     if len({_case_count(r, fit) for fit in fits}) > 1:
         raise RError("models were not all fitted to the same size of dataset")
     return fits

@@ -254,7 +254,11 @@ def resettest(r: Evaluator, formula: Lazy, power: Doubles, type: Choice, data: V
     if type == "princomp":
         base = base @ np.linalg.svd(base - base.mean(axis=0), full_matrices=False)[2][:1].T
     wider = np.hstack((model.x, *(base**each for each in power)))
-    outcome = nested_f(error_sum(model.x, model.y), error_sum(wider, model.y))
+    (before, df), (after, left) = error_sum(model.x, model.y), error_sum(wider, model.y)
+    after = after if left < df else before  # not even by round-off do aliased powers gain
+    # As in R, every column takes a degree of freedom, aliased or not.
+    rows = len(wider)
+    outcome = nested_f((before, rows - model.x.shape[1]), (after, rows - wider.shape[1]))
     return _result(outcome, "RESET", "RESET test", formula)
 
 
