@@ -30,7 +30,9 @@ if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
 
-LAZY, LEADING, STRICT = range(3)  # how an argument is passed
+# How an argument is passed: in a promise; as a value if that needs no code run; as a value unless
+# it is missing; always as a value.
+LAZY, AT_HAND, LEADING, STRICT = range(4)
 _MOST_PLANS = 16
 
 
@@ -119,14 +121,16 @@ def supplied_arguments(call: Call, env: Environment) -> tuple[list[Any], ArgName
     """The promises for a call's arguments, with `...` spliced in, and their names."""
     args: list[Any] = []
     names: list[str | None] = []
-    for name, expr in call.items():
+    given = call.names
+    for place, expr in enumerate(call.args):
         if expr is DOTS:
-            dots = dots_of(env)
+            dots = env.vars.get("...")
+            dots = dots if type(dots) is Dots else dots_of(env)
             args += dots.values
             names += dots.names or [None] * len(dots.values)
         else:
             args.append(Promise(expr, env) if _is_lazy(expr) else expr)
-            names.append(name)
+            names.append(given and given[place])
     return args, tuple(names) if any(names) else None
 
 
@@ -197,8 +201,12 @@ class Site:
 
         modes = [LAZY] * len(self.parts)
         if not reads_promises(function.definition):
-            for place in strictness.leading_places(function, self.call):
-                modes[place] = LEADING
+            places = strictness.leading_places(function, self.call)
+            for count, place in enumerate(places, start=1):
+                if places[:count] == sorted(places[:count]):
+                    modes[place] = LEADING
+                elif isinstance(self.call.args[place], Symbol):
+                    modes[place] = AT_HAND
         return None, *modes
 
     def _builtin_plan(self, function: Any, env: Environment) -> tuple[Any, ...] | None:
@@ -227,6 +235,6 @@ class Site:
 
 def missing_or_passed(env: Environment, symbol: Symbol, mode: int) -> Any:
     """A variable as an argument. A closure may take one that is missing."""
-    if mode == LEADING and is_missing(env.vars.get(symbol.name)):
+    if mode == AT_HAND or (mode == LEADING and is_missing(env.vars.get(symbol.name))):
         return Promise(symbol, env)
     return env.lookup(symbol.name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container
+from itertools import takewhile
 from typing import Any
 
 from rlite.interpreter.builtin import Builtin
@@ -61,6 +62,8 @@ class _Search:
         return function if type(function) is Builtin else None
 
     def call(self, call: Call) -> bool:
+        if call.head in self.formals:
+            self.variable(str(call.head))
         function, args = self.builtin(call.function), call.args
         if function is None or not args or DOTS in args or MISSING in args:
             return False
@@ -122,16 +125,11 @@ def _is_simple(expr: Value) -> bool:
 
 
 def leading_places(function: Closure, call: Call) -> list[int]:
-    """The arguments of a call that may be evaluated, in their order, just ahead of it."""
+    """The arguments of a call that may be evaluated just ahead of it, in the order to do so."""
     definition, shape = function.definition, call.names or len(call.args)
     if shape not in definition.leading:
         supplied = match_arguments(tuple(function.formals), call.args, call.names).supplied
         names = leading_arguments(function.formals, definition.body, supplied, function.env)
         definition.leading[shape] = [supplied[name] for name in names]
-    places: list[int] = []
-    for place in definition.leading[shape]:
-        if isinstance(expr := call.args[place], (Call, Symbol)):
-            if not _is_simple(expr) or (places and place < places[-1]):
-                break
-            places.append(place)
-    return places
+    places = takewhile(lambda place: _is_simple(call.args[place]), definition.leading[shape])
+    return [place for place in places if isinstance(call.args[place], (Call, Symbol))]
