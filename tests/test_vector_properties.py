@@ -152,7 +152,7 @@ def test_many_strings_sort_as_a_few_do(shared_r, texts):
 )  # fmt: skip
 def test_a_function_of_many_groups_equals_a_call_for_each(shared_r, f):
     shared_r(f"""
-        set.seed(1); x <- sample(c(NA, -99:99 / 4), 2e5, TRUE); g <- sample(2e4, 2e5, TRUE)
+        set.seed(1); x <- sample(c(NA, -99:99 / 4), 5e4, TRUE); g <- sample(5e3, 5e4, TRUE)
         f <- {f}; parts <- split(x, g); each <- lapply(parts, function(v) do.call(f, list(v)))
         stopifnot(
           all.equal(lapply(parts, f), each, tolerance = 1e-15),

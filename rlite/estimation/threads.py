@@ -123,6 +123,7 @@ def tally(keys: Indices, start: int, count: int) -> Indices:
         parts = (tally(keys[at : at + size], start, count) for at in range(0, len(keys), size))
         return reduce(np.add, parts)
     codes = offsets(keys, start)
-    if len(codes) and codes.item(codes.argmin()) < 0:
-        np.maximum(codes, 0, out=codes)
-    return np.bincount(codes, None, count)[:count]
+    try:
+        return np.bincount(codes, None, count)[:count]
+    except ValueError:  # some code is negative
+        return np.bincount(np.maximum(codes, 0, out=codes), None, count)[:count]

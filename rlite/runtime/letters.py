@@ -19,6 +19,8 @@ BLOCK = 2**15  # strings that are joined at a time
 _LONGEST = 500  # letters, on average
 _WORD = 8  # bytes
 _MOST_WORDS = 4  # longer pieces seldom repeat
+_HASHED = 2**13  # strings at a time
+_MIXERS = (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93)
 _LOW_BYTES = np.array([256**size - 1 for size in range(_WORD + 1)], np.uint64)
 
 
@@ -84,7 +86,7 @@ class Letters:
         nuls = np.flatnonzero(self.codes == 0)
         return nuls[:-1] + 1, nuls[1:]
 
-    def _columns(self, begins: Array, ends: Array) -> list[Array]:
+    def words_of(self, begins: Array, ends: Array) -> list[Array]:
         """The bytes of each piece, as a few columns of integers; none if some piece is long."""
         starts, sizes = begins * self.codes.itemsize, (ends - begins) * self.codes.itemsize
         if (longest := sizes.max(initial=0)) > _MOST_WORDS * _WORD:
@@ -99,7 +101,7 @@ class Letters:
 
         If many are the same, each comes once, with the place among them for each pair.
         """
-        words = self._columns(begins, ends)
+        words = self.words_of(begins, ends)
         places, numbers = (words and distinct_rows(*words)) or (slice(None), None)
         if words and self.codes.itemsize == 1:
             columns = [column[places] for column in words]
@@ -116,3 +118,23 @@ class Letters:
         parts, numbers = self.distinct_pieces(begins, ends)
         texts = np.fromiter(parts, object, len(parts))
         return texts if numbers is None else texts.take(numbers)
+
+
+def short_hashes(texts: Array) -> Array | None:
+    """A hash of each string or NA, quicker than Python's; None if some string is long."""
+    hashes = np.zeros(len(texts), np.uint64)
+    for at in range(0, len(texts), _HASHED):
+        items = texts[at : at + _HASHED].tolist()
+        try:
+            text = NUL.join(items)
+        except TypeError:
+            text = NUL.join([MARK if item is None else item for item in items])
+        letters = Letters(f"{NUL}{text}{NUL}".encode(errors="surrogatepass"))
+        words = letters.words_of(*letters.bounds())
+        if not words or len(words[0]) != len(items):
+            return None
+        for place, word in enumerate(words):  # a word of zeros adds nothing
+            word *= _MIXERS[place]
+            word ^= word >> 32
+            hashes[at : at + _HASHED] += word * _MIXERS[place]
+    return hashes.view(np.int64)

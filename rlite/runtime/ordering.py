@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import repeat, takewhile
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_vector, coerce
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
+from rlite.runtime.letters import short_hashes
 from rlite.runtime.values import (
     SCALAR_KINDS,
     Array,
@@ -46,7 +47,6 @@ _BY_LETTER = (
     _BYTES.swapcase(),
 )
 _ONE = np.ones((), np.int32)  # numpy adds this more quickly than a Python number
-_PAGE = 4096  # bytes
 _WIDE = 48  # longer strings are not sorted as rows of bytes
 _FEW = 100  # up to this many numbers, Python's dict is quicker than numpy
 
@@ -160,20 +160,18 @@ def _text_codes(data: Array) -> tuple[Array, Array]:
     return _codes_by_content(data) if _are_apart(data) else _codes_by_address(data)
 
 
-def _hashes(data: Array) -> Array:
-    """Strings that lie scattered in memory are several times quicker to read in its order."""
-    addresses = _addresses(data)
-    if np.count_nonzero(np.abs(np.diff(addresses[:1000])) > _PAGE) < 500:
-        return np.fromiter(map(hash, data.flat), np.int64, len(data))
-    hashes, in_memory = np.empty(len(data), np.int64), stable_order(addresses)
-    hashes[in_memory] = np.fromiter(map(hash, data.take(in_memory).flat), np.int64, len(data))
-    return hashes
+def _hashes(*arrays: Array) -> list[Array]:
+    """Integers that are equal for equal strings, and hardly ever for others."""
+    quick: list[Any] = list(takewhile(lambda found: found is not None, map(short_hashes, arrays)))
+    if len(quick) == len(arrays):
+        return quick
+    return [np.fromiter(map(hash, data.flat), np.int64, len(data)) for data in arrays]
 
 
 def _text_places(x: Array, table: Array) -> Array:
     """`match` for strings. Python's dicts are slow once they outgrow the cache."""
     if min(len(x), len(table)) >= LONG:
-        places = key_places(_hashes(x), _hashes(table))
+        places = key_places(*_hashes(x, table))
         copies = ((places >= 0) & (_addresses(x) != _addresses(table).take(places))).nonzero()[0]
         if (x.take(copies) == table.take(places.take(copies))).all():  # no two share a hash
             return places
@@ -183,7 +181,7 @@ def _text_places(x: Array, table: Array) -> Array:
 def _codes_by_content(data: Array) -> tuple[Array, Array]:
     sample = data[:: len(data) // 2048].tolist() if len(data) >= LONG else []
     if len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
-        codes, first = key_codes(_hashes(data))
+        codes, first = key_codes(*_hashes(data))
         if len(first) == len(data):
             return codes, first
         leaders = first.take(codes)

@@ -160,7 +160,7 @@ def _target_columns(x: RList, j: Value, value: Value) -> tuple[list[int], list[s
 def _list_pieces(value: RList, count: int, width: int) -> list[Any]:
     pieces = []
     for number, item in enumerate(value.data, start=1):
-        if (size := row_count(item)) == count:
+        if (size := 1 if type(item) in SCALAR_CLASSES else row_count(item)) == count:
             pieces.append(item)
             continue
         label = f"replacement element {number}"

@@ -185,6 +185,8 @@ def _spread(r: Evaluator, results: list[Value], sizes: Array) -> Any:
     if (sizes % counts).any():
         warn("number of items to replace is not a multiple of replacement length")
     joined = r.call("c", *results) if is_object(results[0]) else combine(results, use_names=False)
+    if (counts == sizes).all():
+        return joined
     within = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
     at = (counts.cumsum() - counts).repeat(sizes) + within % counts.repeat(sizes)
     return take_column_rows(joined, at)
