@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from rlite.interpreter import hotspots
+from rlite.interpreter import compiler, hotspots
 
 SETUP = """
 set.seed(3); a <- 1.5; k <- 2L; word <- "b"; v <- c(4, 1.5, -2, 8); n <- c(3L, 1L, 2L, 1L); none <- NULL
@@ -122,10 +122,11 @@ def program(seed):
 
 
 def disagreement(r, code, monkeypatch):
-    """How machine code's result differs from the evaluator's, apart from rounding error."""
+    """How the result of hot code and machine code differs from cold code's, apart from rounding error."""
     code = f"withCallingHandlers({{ {code} }}, warning = function(w) {{ cat(conditionMessage(w)); invokeRestart('muffleWarning') }})"
     with monkeypatch.context() as patch:
         patch.setattr(hotspots, "WARM_UP", float("inf"))
+        patch.setattr(compiler.Compiler, "guarded", False)
         r(SETUP)
         expected = r.attempt(code)
     r(f"expected <- {STATE}; {SETUP}")
