@@ -167,3 +167,21 @@ print(Kernel(scaled, len).compiled((numpy.ones(1),)), "rlite.estimation.native.b
     assert [run(), run()] == ["2.0 True", "2.0 False"]
     script.write_text(source % "30")
     assert run() == "30.0 True"
+
+
+def first_sign(values) -> tuple[int, bool]:
+    return len(values), values[0] > 0
+
+
+def test_a_truth_value_comes_back_as_a_bool():
+    count, is_positive = Kernel(first_sign, len).compiled((np.ones(2),))
+    assert (count, type(count)) == (2, int)
+    assert is_positive is True
+
+
+def test_work_that_is_known_to_follow_brings_compiling_forward():
+    once, often = (Kernel(first_sign, lambda values: 100) for _ in range(2))
+    calls = [(np.ones(2),)]
+    assert once.each(calls) == often.each(calls, rounds=10**6) == [(2, True)]
+    assert often.entries
+    assert not once.entries
