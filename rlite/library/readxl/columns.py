@@ -89,17 +89,13 @@ def _vector(cells: Sequence[Any], kind: str, name: str) -> Any:
 
 
 def cleaned(cells: Sequence[Any], na: Any, trim: bool) -> list[Any]:
-    gaps = {
-        "",
-        *na,
-        *(number for text in na if text and (number := parse_number(text)) is not None),
-    }
+    gaps = {"", *na, *(parse_number(text) for text in na if text)}
     cells = [cell.strip(" \t") if type(cell) is str else cell for cell in cells] if trim else cells
     return [None if cell in gaps and type(cell) is not bool else cell for cell in cells]
 
 
 def column_vector(
-    cells: list[Any], kind: str, name: str, na: Any, trim: bool, guessed: float
+    cells: Sequence[Any], kind: str, name: str, na: Any, trim: bool, guessed: float
 ) -> Any:
     """The type of a column that is to be guessed comes from its first cells."""
     is_plain = kind in ("guess", "numeric") and guessed >= 1 and not any(na)

@@ -109,9 +109,9 @@ def read_excel(
         header = cleaned(rows.pop(0), na, trim_ws) if has_header and rows else [None] * width
         names = ["" if cell is None else cell_text(cell) for cell in header]
     names = [names[place] for place, _ in kept] if len(names) == width else names[: len(kept)]
-    columns = []
-    for name, (place, kind) in zip(_repaired(r, names, name_repair), kept, strict=True):
-        columns.append(
-            (name, column_vector([row[place] for row in rows], kind, name, na, trim_ws, guess_max))
-        )
+    cells = list(zip(*rows, strict=True)) or [()] * width
+    columns = [
+        (name, column_vector(cells[place], kind, name, na, trim_ws, guess_max))
+        for name, (place, kind) in zip(_repaired(r, names, name_repair), kept, strict=True)
+    ]
     return make_tibble(columns, len(rows))
