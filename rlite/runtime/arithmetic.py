@@ -51,6 +51,7 @@ _DOUBLES = (float, Double)
 _NUMBERS = frozenset((float, int, bool, Double, Integer, IntegerRange, Logical))
 _TEXTS = frozenset((str, Character))
 _SHAPES = frozenset(("names", "dim", "dimnames"))
+_SHAPES_AND_CLASS = _SHAPES | {"class"}
 
 
 def _power(x: Any, y: Any) -> Any:
@@ -171,8 +172,8 @@ def _number_operand(x: Value) -> Atomic:
     return vector
 
 
-def _simple_attrs(left: Any, right: Any) -> Any:
-    """For operands that need no recycling and have a shape at most, the result's; else False."""
+def _simple_attrs(left: Any, right: Any, kept: frozenset[str] = _SHAPES) -> Any:
+    """For operands that need no recycling and have just `kept` ones, the result's; else False."""
     attrs: Any
     if not isinstance(left, Vector):
         attrs = right.attrs if isinstance(right, Vector) else None
@@ -182,9 +183,11 @@ def _simple_attrs(left: Any, right: Any) -> Any:
         return False
     else:
         attrs, other = left.attrs or right.attrs, right.attrs
-        if other and other is not attrs and (other.keys() != attrs.keys() or left.dim != right.dim):
-            return False
-    if attrs and (not _SHAPES.issuperset(attrs) or ("names" in attrs and len(attrs) > 1)):
+        if other and other is not attrs:
+            if left.dim != right.dim:
+                return False
+            attrs = other | attrs
+    if attrs and (not kept.issuperset(attrs) or ("names" in attrs and "dim" in attrs)):
         return False
     return attrs
 
@@ -270,7 +273,7 @@ def arithmetic(op: str, left: Any, right: Any) -> Any:
     if (
         first in _NUMBERS
         and second in _NUMBERS
-        and (attrs := _simple_attrs(left, right)) is not False
+        and (attrs := _simple_attrs(left, right, _SHAPES_AND_CLASS)) is not False
     ):
         if first in _DOUBLES or second in _DOUBLES or op in "/^":
             a, b = _doubles(left), _doubles(right)

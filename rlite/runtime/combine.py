@@ -35,7 +35,6 @@ _SCALARS = frozenset(SCALAR_CLASSES)
 _FLAT = _PLAIN | _SCALARS
 _ATTRS, _DATA, _RANK = map(attrgetter, ("attrs", "data", "rank"))
 _MANY = 32  # items
-_LONG = 1000
 
 
 def plain_type(items: Sequence[Any]) -> Any:
@@ -193,7 +192,7 @@ def _appended(head: Any, tail: Any) -> Vector | None:
 
 def _names(items: Sequence[Value], tags: Any, recursive: bool, count: int) -> Character:
     """Long names are seldom read, so they are made only then."""
-    if count < _LONG:
+    if count <= _MANY:
         return strings(_joined_names(items, tags, recursive))
     return deferred(Character, count, lambda: string_array(_joined_names(items, tags, recursive)))
 

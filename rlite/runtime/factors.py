@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from rlite.runtime.attributes import attr, inherits, is_object, names_of
 from rlite.runtime.build import Labels, class_attr, labels
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.evaluator import current
+from rlite.runtime.number_text import number_text
 from rlite.runtime.ordering import group_codes, match_items, one_based, order, text_key
 from rlite.runtime.subset import gather
 from rlite.runtime.values import (
@@ -31,7 +34,10 @@ from rlite.runtime.values import (
 
 _FACTOR_CLASS = class_attr("factor")
 _ORDERED_CLASS = class_attr(("ordered", "factor"))
-_SHORT: dict[type, int] = {Character: 400, Integer: 60}
+_SHORT: dict[type, int] = {Character: 400, Integer: 60, Double: 100, Logical: 60}
+_TEXT_OF: dict[type, Callable[[Any], str]] = {
+    Integer: str, Double: number_text, Logical: ("FALSE", "TRUE").__getitem__,
+}  # fmt: skip
 _ONE = np.ones((), np.intp)  # numpy takes this more quickly than a Python number
 
 
@@ -88,14 +94,22 @@ def factor_codes(x: Integer) -> Array:
     return np.maximum(codes, -1, out=codes) if x.has_na() else codes
 
 
-def _short_factor(x: Vector) -> Integer:
+def _short_factor(x: Vector) -> Integer | None:
     """For a few elements, Python's sets are quicker than any number of array operations."""
     items = x.data.tolist()
-    values = sorted(set(items) - {x.na}, key=text_key() if x.na is None else None)
+    if isinstance(x, Character):
+        texts = values = sorted(set(items) - {None}, key=text_key())
+    elif isinstance(x, Double) and x.has_na():
+        return None
+    else:
+        values = sorted(set(items) - {x.na})
+        texts = list(map(_TEXT_OF[x.plain], values))
+        if len(set(texts)) < len(texts):
+            return None
     numbers = dict(zip(values, itertools.count(1)))
     numbers[x.na] = NA_INTEGER
     data = np.fromiter(map(numbers.__getitem__, items), np.int32, len(items))
-    return factor_of(data, Character(np.array(list(map(str, values)), object)), False, x.names)
+    return factor_of(data, Character(np.array(texts, object)), False, x.names)
 
 
 def _counted_factor(x: Atomic) -> Integer | None:
@@ -121,8 +135,8 @@ def as_factor(x: Value) -> Integer:
         return x
     vector = as_vector(x)
     if not is_object(x):
-        if len(vector) <= _SHORT.get(vector.plain, -1):
-            return _short_factor(vector)
+        if len(vector) <= _SHORT.get(vector.plain, -1) and (done := _short_factor(vector)):
+            return done
         if isinstance(vector, (Integer, Logical, Double)) and (done := _counted_factor(vector)):
             return done
     codes, first = group_codes(vector)

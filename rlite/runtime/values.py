@@ -52,8 +52,13 @@ class RObject:
 
     def with_attrs(self, changes: Attrs) -> Self:
         """The same value with these attributes set, unchecked; `None` removes one."""
-        merged = {**self.attrs, **changes} if self.attrs else changes
-        return self.replace_attrs({k: v for k, v in merged.items() if v is not None} or None)
+        merged = self.attrs.copy() if self.attrs else {}
+        for name, value in changes.items():
+            if value is None:
+                merged.pop(name, None)
+            else:
+                merged[name] = value
+        return self.replace_attrs(merged or None)
 
 
 Value: TypeAlias = RObject | bool | int | float | str | None
@@ -102,7 +107,7 @@ class Vector(RObject):
         return self.plain(data, attrs)
 
     def replace_attrs(self, attrs: Attrs | None) -> Self:
-        return self.like(self.data, attrs)
+        return self.plain(self.data, attrs)
 
     def element(self, position: int) -> Value:
         """The element at a zero-based position, as an R value without attributes."""

@@ -74,6 +74,10 @@ def _shared_extent(dims: Dims, axis: int) -> int | None:
     return shared
 
 
+def _has_labels(part: Vector) -> bool:
+    return part.attrs is not None and ("dimnames" in part.attrs or "names" in part.attrs)
+
+
 def _dimnames(parts: list[Vector], dims: Dims, labels: list[str], axis: int, extent: int) -> Any:
     """Along the binding, each part's own labels; across it, the first that fit."""
     own: list[str | None] = []
@@ -141,10 +145,10 @@ def _bind(parts: list[Vector], labels: list[str] | None, axis: int, has_attrs: b
     )
     count = len(data) // extent if extent else sum(1 if dim is None else dim[axis] for dim in dims)
     attrs = shape_attrs((extent, count) if axis else (count, extent))
-    if (labels or has_attrs) and (
-        dimnames := _dimnames(parts, dims, labels or [""] * len(parts), axis, extent)
-    ):
-        attrs["dimnames"] = dimnames
+    if labels or (has_attrs and any(map(_has_labels, parts))):
+        dimnames = _dimnames(parts, dims, labels or [""] * len(parts), axis, extent)
+        if dimnames is not None:
+            attrs["dimnames"] = dimnames
     return cls(data.tolist() if cls.rank >= RList.rank else data, attrs)
 
 

@@ -7,7 +7,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import argument_labels, filled
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.combine import combine
-from rlite.runtime.values import VECTOR_TYPES, Expression, Pairlist, RList, length
+from rlite.runtime.values import VECTOR_TYPES, Expression, Integer, Pairlist, RList, length
 
 
 def dots_list(dots: Dots) -> RList:
@@ -53,7 +53,7 @@ def unlist(r: Evaluator, x: Value, recursive: bool, use_names: bool) -> Value:
     if not isinstance(x, RList) or isinstance(x, Expression):
         return x
     joined = combine(x.data, x.names, recursive, use_names)
-    if factors := _factor_leaves(x, recursive):
+    if isinstance(joined, Integer) and (factors := _factor_leaves(x, recursive)):
         merged = r.call("c.factor", *factors)
         return merged.with_attrs({"names": getattr(joined, "attrs", None) and joined.attr("names")})
     return joined

@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation.running_sums import running_sums
 from rlite.library.api import RError, Value, builtin, generic, method, warn
 from rlite.runtime.arithmetic import arithmetic
-from rlite.runtime.attributes import inherits, set_attr
+from rlite.runtime.attributes import inherits, is_object, set_attr
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.coerce import as_doubles, as_integers, as_vector
 from rlite.runtime.subset import subset
@@ -86,6 +86,11 @@ _declare_running("cummin", np.minimum, "smallest")
 generic(__name__, "diff(x, ...)", strict=True)
 
 
+def _rows(x: Vector, first: int, last: int, is_matrix: bool) -> Value:
+    rows = first if first == last else integer_range(range(first, last + 1))
+    return subset(x, (rows, MISSING), drop=False) if is_matrix else subset(x, (rows,))
+
+
 @method("diff.default(x, lag = 1L, differences = 1L, ...)")
 def diff_default(x: Vector | None, lag: int, differences: int) -> Value:
     """Each element, or row, minus the one `lag` before it; repeated `differences` times."""
@@ -105,11 +110,11 @@ def diff_default(x: Vector | None, lag: int, differences: int) -> Value:
     count = x.dim[0] if x.dim else len(x)
     if lag * differences >= count:
         return subset(x, [0])
-    result, rest = x.with_attrs({"class": None}), [MISSING] * is_matrix
+    result = x.with_attrs({"class": None}) if is_object(x) else x
     for _ in range(differences):
-        later, earlier = (
-            subset(result, [integer_range(rows), *rest], drop=not is_matrix)
-            for rows in (range(lag + 1, count + 1), range(1, count - lag + 1))
+        later = _rows(result, lag + 1, count, is_matrix)
+        earlier = _rows(
+            result if is_matrix else result.like(result.data), 1, count - lag, is_matrix
         )
         result, count = boxed(arithmetic("-", later, earlier)), count - lag
-    return set_attr(result, "class", x.attr("class"))
+    return set_attr(result, "class", x.attr("class")) if is_object(x) else result

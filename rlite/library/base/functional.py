@@ -254,6 +254,8 @@ def rapply(
             return (x.plain if how == "replace" else RList)(
                 list(map(walk, x.data)), x.attrs if how == "replace" else name_attrs(x.names)
             )
+        if x is None:
+            return None if how == "replace" else RList([])
         if "ANY" in wanted or not wanted.isdisjoint(class_of(x)):
             return run(x)
         return x if how == "replace" else deflt

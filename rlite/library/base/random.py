@@ -14,6 +14,7 @@ from rlite.runtime.attributes import is_numeric, is_object
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_doubles, as_logicals
 from rlite.runtime.errors import check_length
+from rlite.runtime.frames import is_bare
 from rlite.runtime.seed import KINDS, NORMAL_KINDS, SAMPLE_KINDS, check_kinds, random_stream
 from rlite.runtime.subset import take
 from rlite.runtime.values import (
@@ -183,6 +184,8 @@ def sample(r: Evaluator, x: Value, size: Value | Missing, replace: Value, prob: 
 
     Without `size` it is a random permutation. `prob` gives each element's weight.
     """
+    if isinstance(x, Integer) and x.attrs and is_bare(x) and len(x.data) > 1:  # a factor
+        return Integer(boxed(sample(r, Integer(x.data), size, replace, prob)).data, x.attrs)
     plain = x if isinstance(x, Atomic) and not x.attrs else None
     n = len(plain) if plain is not None else int(r.call("length", x)) if is_object(x) else length(x)
     if n == 1 and is_numeric(x) and (not is_object(x) or r.call("is.numeric", x)):

@@ -81,8 +81,9 @@ def _columns(x: Vector) -> Array:
     return as_doubles(x).reshape(dim if len(dim) == 2 else (len(x), 1), order="F")
 
 
-def _column_names(x: Vector) -> Array | None:
-    return x.dimnames[1] if len(x.dim or ()) == 2 and x.dimnames else None
+def _column_names(x: Vector) -> Any:
+    dimnames = x.attr("dimnames")
+    return dimnames.data[1] if dimnames is not None and len(dimnames.data) == 2 else None
 
 
 def _has_gaps(x: Rows) -> Array:
@@ -119,7 +120,7 @@ def _measured(measure: Measure, sides: list[Rows], use: str, scaled: bool) -> Ar
             has_na = np.logical_or.outer(_has_gaps(x), _has_gaps(y))
             result[undefined & (has_na | is_constant)] = NA_REAL
         if scaled and y is x and not is_pairwise:
-            np.fill_diagonal(result, 1.0)
+            result.flat[:: len(result) + 1] = 1.0
     if is_constant:
         warn("the standard deviation is zero")
     return result
@@ -153,10 +154,10 @@ def _checked_association(
         value = _OF_PAIR[method](as_doubles(x), as_doubles(y), scaled)
         if value == value:
             return value
-    left, right = _operand(r, x), _operand(r, y)
+    left, right = _operand(r, x), None if y is None else _operand(r, y)
     if y is None and len(dim_of(left) or ()) != 2:
         raise RError("supply both 'x' and 'y' or a matrix-like 'x'")
-    for name, side in (("x", left), ("y", left if y is None else right)):
+    for name, side in (("x", left),) if y is None else (("x", left), ("y", right)):
         if not is_number_like(side) or (side.classes and not r.call("is.numeric", side)):
             problem = f"is.numeric({name}) || is.logical({name}) is not TRUE"
             raise RError(f"'{name}' must be numeric" if scaled else problem)
