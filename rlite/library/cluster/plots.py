@@ -1,13 +1,21 @@
-"""Plots of partitions, their silhouettes, and trees."""
+"""Plots of partitions and their silhouettes."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from rlite.estimation.arrays import distinct
-from rlite.library.api import Dots, Evaluator, Integers, RError, Value, builtin, generic, method
+from rlite.library.api import (
+    Caller,
+    Dots,
+    Evaluator,
+    Integers,
+    RError,
+    Value,
+    generic,
+    method,
+)
 from rlite.library.base.formatting import format_number
-from rlite.library.cluster.hierarchies import as_hclust
 from rlite.library.cluster.silhouettes import silhouette_partition
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.fit_lists import numbered
@@ -86,26 +94,21 @@ def clusplot(
 
 
 @method("clusplot.partition(x, ...)", visible=False)
-def clusplot_partition(r: Evaluator, x: RList, dots: Dots) -> None:
+def clusplot_partition(r: Evaluator, caller: Caller, x: RList, dots: Dots) -> None:
     """Plot a partition's clusters on two principal components."""
-    if x["data"] is None and x["diss"] is None:
+    # A partition of dissimilarities does not keep them, but its call says where they are.
+    objects = x["data"] or x["diss"] or (x["call"] and r.eval(x["call"].args[0], caller))
+    if objects is None:
         raise RError("no diss nor data found for clusplot()")
-    r.call("clusplot.default", x["data"] or x["diss"], x["clustering"], dots)
+    r.call("clusplot.default", objects, x["clustering"], dots, diss=x["data"] is None)
 
 
 @method("plot.partition(x, ask = FALSE, which.plots = 1:2, ...)", visible=False, ignore=("ask",))
-def plot_partition(r: Evaluator, x: RList, which_plots: Integers, dots: Dots) -> None:
+def plot_partition(
+    r: Evaluator, caller: Caller, x: RList, which_plots: Integers, dots: Dots
+) -> None:
     """Plot the clusters (1) and the silhouettes (2)."""
     if 1 in which_plots and x["data"] is not None:
-        clusplot_partition(r, x, dots)
+        clusplot_partition(r, caller, x, dots)
     if 2 in which_plots and x["silinfo"] is not None:
         r.call("plot", silhouette_partition(x), dots.without("color", "shade", "labels", "lines"))
-
-
-@builtin("pltree(x, ...)", aliases=("plot.twins",), visible=False)
-def pltree(r: Evaluator, x: RList, dots: Dots) -> None:
-    """Draw the tree."""
-    title = f"Dendrogram of  {r.deparse(x['call'])}"
-    r.call(
-        "plot", as_hclust(x), with_defaults(dots.without("which.plots", "which", "ask"), main=title)
-    )

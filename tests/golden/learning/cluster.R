@@ -11,3 +11,10 @@ set.seed(1); pam(ruspini, 4, nstart = 3)$id.med; runif(1); is.null(pam(ruspini, 
 tied <- dist(cbind(c(1, 4, 2, 2, 3, 1, 4, 3), c(2, 2, 4, 1, 3, 3, 1, 1)), "manhattan")
 for (linkage in c("single", "complete")) str(agnes(tied, method = linkage)[1:4])
 coef(diana(tied)); summary(daisy(ruspini))
+
+# A tree's first plot is its banner.
+pdf(NULL)
+for (tree in list(agnes(USArrests), diana(USArrests[1:8, ]))) {
+  plot(tree, which.plots = 1)
+  print(round(par("usr"), 3))
+}
