@@ -7,6 +7,7 @@ import numpy as np
 from rlite.library.api import Count, Dots, Evaluator, Integers, Value, builtin, method
 from rlite.library.base.formatting import format_number
 from rlite.library.cluster.hierarchies import as_hclust, coef_twins
+from rlite.library.graphics.parameters import temporary_parameters
 from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_strings
@@ -44,16 +45,21 @@ def banner_plot(
     top, step = heights.max(), -1 if fromleft else 1
     bars = np.array((top - heights, heights))[::step]
     style = {"horiz": True, "space": 0, "axes": False, "border": border}
-    r.call("barplot", bars, dots, col=col.like(col.data[::step]), **style)
-    r.call("rect", 0, 0, top, len(heights))
-    ticks = as_doubles(r.call("pretty", [0, top], 10))
-    ticks = ticks[ticks <= top]
-    r.call("axis", 1, at=ticks if fromleft else top - ticks, labels=ticks)
-    r.call("title", main=main, sub=sub, xlab=xlab, adj=adj)
-    if len(heights) < nmax_lab:
-        names = as_strings(labels or x["order.lab"] or x["order"])[::-1]
-        shown, side = r.call("substr", names, 1, max_strlen), 4 if fromleft else 2
-        r.call("axis", side, at=np.arange(len(names)), labels=shown, pos=top * fromleft, las=1)
+    is_labelled, side = len(heights) < nmax_lab, 4 if fromleft else 2
+    margins = as_doubles(r.call("par", "mar")).copy()
+    margins[side - 1] = max(margins[side - 1], (2.4 + max_strlen / 2.5) * is_labelled)
+    with temporary_parameters(r, mar=margins):
+        r.call("barplot", bars, dots, col=col.like(col.data[::step]), **style)
+        r.call("rect", 0, 0, top, len(heights))
+        ticks = as_doubles(r.call("pretty", [0, top], 10))
+        ticks = ticks[ticks <= top]
+        r.call("axis", 1, at=ticks if fromleft else top - ticks, labels=ticks)
+        r.call("title", main=main, sub=sub, adj=adj)
+        r.call("title", xlab=xlab)
+        if is_labelled:
+            names = as_strings(labels or x["order.lab"] or x["order"])[::-1]
+            shown = r.call("substr", names, 1, max_strlen)
+            r.call("axis", side, at=np.arange(len(names)), labels=shown, pos=top * fromleft, las=1)
 
 
 @method(
