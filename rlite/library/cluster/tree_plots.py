@@ -7,6 +7,7 @@ import numpy as np
 from rlite.library.api import Count, Dots, Evaluator, Integers, Value, builtin, method
 from rlite.library.base.formatting import format_number
 from rlite.library.cluster.hierarchies import as_hclust, coef_twins
+from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
 from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import inherits
@@ -48,7 +49,7 @@ def banner_plot(
     is_labelled, side = len(heights) < nmax_lab, 4 if fromleft else 2
     margins = as_doubles(r.call("par", "mar")).copy()
     margins[side - 1] = max(margins[side - 1], (2.4 + max_strlen / 2.5) * is_labelled)
-    with temporary_parameters(r, mar=margins):
+    with temporary_parameters(Painter(r).canvas, mar=margins.tolist()):
         r.call("barplot", bars, dots, col=col.like(col.data[::step]), **style)
         r.call("rect", 0, 0, top, len(heights))
         ticks = as_doubles(r.call("pretty", [0, top], 10))
