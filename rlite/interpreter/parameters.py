@@ -125,10 +125,10 @@ def to_function(x: Value, env: Environment) -> Function:
     """`match.fun`: a function, or the one that a name means in `env`."""
     if isinstance(x, Function):
         return x
-    if not isinstance(x, Symbol) and not (isinstance(boxed(x), Character) and length(x) == 1):
+    if not isinstance(x, (str, Symbol)) and not (isinstance(x, Character) and len(x) == 1):
         text = current().deparse(x)[:60]
         raise RError(f"'{text}' is not a function, character or symbol")
-    name = coerce.as_strings(x)[0] or "NA"
+    name = x if type(x) is str else coerce.as_strings(x)[0] or "NA"
     try:
         return current().find_function(name, env)
     except RError:

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.operators import floor_divide, modulo, power
 from rlite.estimation.threads import LONG, combined
-from rlite.runtime.attributes import inherits, most_attrs
+from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, shape_of, simplest
 from rlite.runtime.coerce import (
     as_complexes,
@@ -21,6 +22,7 @@ from rlite.runtime.coerce import (
 )
 from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import current, warn
+from rlite.runtime.operand_attributes import SHAPES_AND_CLASS, result_attrs, simple_attrs
 from rlite.runtime.ordering import sort_key
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -29,7 +31,6 @@ from rlite.runtime.values import (
     NA_LOGICAL,
     Array,
     Atomic,
-    Attrs,
     Call,
     Character,
     Complex,
@@ -50,48 +51,6 @@ Kernel = Callable[..., Any]
 _DOUBLES = (float, Double)
 _NUMBERS = frozenset((float, int, bool, Double, Integer, IntegerRange, Logical))
 _TEXTS = frozenset((str, Character))
-_SHAPES = frozenset(("names", "dim", "dimnames"))
-_SHAPES_AND_CLASS = _SHAPES | {"class"}
-
-
-def _power(x: Any, y: Any) -> Any:
-    if type(y) is float and y == 2.0:
-        return x * x
-    are_scalars = type(x) is float and type(y) is float
-    if are_scalars and (x > 0 or (x < 0 and y % 1 == 0)) and abs(y * math.log(abs(x))) < 700:
-        return x**y  # the C library's, which numpy's vectorised power can differ from by a bit
-    result = np.power(x, y)
-    if _has_nan(result):
-        # The vectorised power may drop NA's payload; a sum keeps it.
-        result = np.where(np.isnan(result) & (np.isnan(x) | np.isnan(y)), x + y, result)
-    return result
-
-
-def _is_whole(x: Any) -> bool:
-    return type(x) is int or (type(x) is not float and x.dtype.kind != "f")
-
-
-def _has_nan(x: Any) -> bool:
-    return x.size > 0 and math.isnan(x.item(x.argmin()))  # it stops at a NaN
-
-
-def _modulo(x: Any, y: Any) -> Any:
-    if _is_whole(x):
-        return np.mod(x, y)
-    is_long = type(x) is not float and len(x) > 200
-    if is_long and type(y) is float and y >= 1 and y % 1 == 0 and np.abs(x).max() < 2**52:
-        rest = x - np.floor(x / y) * y  # exact here, and far faster than fmod
-        return np.where(rest < 0, rest + y, rest)
-    rest = np.mod(x, y) + 0.0  # never -0
-    return np.where(np.isnan(x) | np.isnan(y), x + y, rest) if _has_nan(rest) else rest
-
-
-def _floor_divide(x: Any, y: Any) -> Any:
-    floor = np.floor_divide(x, y)
-    if _is_whole(x) or not _has_nan(floor):
-        return floor
-    quotient = np.true_divide(x, y)
-    return np.where(np.isfinite(quotient), floor, quotient)
 
 
 ARITHMETIC: dict[str, Kernel] = {
@@ -99,9 +58,9 @@ ARITHMETIC: dict[str, Kernel] = {
     "-": np.subtract,
     "*": np.multiply,
     "/": np.true_divide,
-    "^": _power,
-    "%%": _modulo,
-    "%/%": _floor_divide,
+    "^": power,
+    "%%": modulo,
+    "%/%": floor_divide,
 }
 _COMPLEX_ARITHMETIC = {op: ARITHMETIC[op] for op in "+-*/"} | {"^": np.power}
 COMPARISON: dict[str, Kernel] = {
@@ -137,59 +96,11 @@ def _aligned(x: Array, y: Array) -> tuple[Array, Array]:
     return recycle(x, max(m, n)), recycle(y, max(m, n))
 
 
-def _result_attrs(x: Vector, y: Vector, keep_all: bool) -> Attrs | None:
-    """The attributes of the result of a binary operation; those of `x` win."""
-    if not y.attrs and (not x.attrs or (keep_all and len(x.data) >= len(y.data) > 0)):
-        return x.attrs
-    count = max(len(x), len(y)) if len(x) and len(y) else 0
-    if x.dim is not None and y.dim is not None and x.dim != y.dim:
-        raise RError("non-conformable arrays")
-    attrs: Attrs = {}
-    for operand in (y, x):
-        if operand.attrs and len(operand) == count:
-            attrs |= operand.attrs if keep_all else shape_of(operand) or {}
-        elif operand.dim is not None and count and len(operand) != 1:
-            raise RError(
-                f"dims [product {len(operand)}] do not match the length of object [{count}]"
-            )
-        elif operand.attrs and keep_all and not count:
-            attrs |= {k: v for k, v in most_attrs(operand).items() if k != "tsp"}
-    for operand in (y, x):
-        if operand.attr("tsp") is not None:
-            if len(operand) < count:
-                raise RError("time-series/vector length mismatch")
-            if count:
-                attrs |= {"tsp": operand.attr("tsp"), "class": operand.attr("class")}
-    if "dim" in attrs:
-        attrs.pop("names", None)
-    return {k: v for k, v in attrs.items() if v is not None} or None
-
-
 def _number_operand(x: Value) -> Atomic:
     vector = Integer(np.empty(0, dtype=np.int32)) if x is None else boxed(x)
     if not isinstance(vector, (Double, Integer, Logical, Complex)):
         raise RError("non-numeric argument to binary operator")
     return vector
-
-
-def _simple_attrs(left: Any, right: Any, kept: frozenset[str] = _SHAPES) -> Any:
-    """For operands that need no recycling and have just `kept` ones, the result's; else False."""
-    attrs: Any
-    if not isinstance(left, Vector):
-        attrs = right.attrs if isinstance(right, Vector) else None
-    elif not isinstance(right, Vector):
-        attrs = left.attrs
-    elif len(left.data) != len(right.data):
-        return False
-    else:
-        attrs, other = left.attrs or right.attrs, right.attrs
-        if other and other is not attrs:
-            if left.dim != right.dim:
-                return False
-            attrs = other | attrs
-    if attrs and (not kept.issuperset(attrs) or ("names" in attrs and "dim" in attrs)):
-        return False
-    return attrs
 
 
 def _magnitude(x: Any) -> int:
@@ -273,7 +184,7 @@ def arithmetic(op: str, left: Any, right: Any) -> Any:
     if (
         first in _NUMBERS
         and second in _NUMBERS
-        and (attrs := _simple_attrs(left, right, _SHAPES_AND_CLASS)) is not False
+        and (attrs := simple_attrs(left, right, SHAPES_AND_CLASS)) is not False
     ):
         if first in _DOUBLES or second in _DOUBLES or op in "/^":
             a, b = _doubles(left), _doubles(right)
@@ -293,7 +204,7 @@ def arithmetic(op: str, left: Any, right: Any) -> Any:
 
 def _general_arithmetic(op: str, left: Value, right: Value) -> Value:
     x, y = _number_operand(left), _number_operand(right)
-    attrs = _result_attrs(x, y, keep_all=True)
+    attrs = result_attrs(x, y, keep_all=True)
     rank = max(x.rank, y.rank)
     if rank == Complex.rank:
         if op not in _COMPLEX_ARITHMETIC:
@@ -364,13 +275,13 @@ def compare(op: str, left: Any, right: Any) -> Any:
     if (
         type(left) in kinds
         and type(right) in kinds
-        and (attrs := _simple_attrs(left, right)) is not False
+        and (attrs := simple_attrs(left, right)) is not False
     ):
         a, b = _without_na(left), _without_na(right)
         if a is not None and b is not None and (type(a) is np.ndarray or type(b) is np.ndarray):
             return Logical(kernel(a, b).view(np.int8), attrs)
     x, y = _comparison_operand(op, left), _comparison_operand(op, right)
-    attrs = _result_attrs(x, y, keep_all=False)
+    attrs = result_attrs(x, y, keep_all=False)
     common = x.plain if x.rank >= y.rank else y.plain
     a, b = _aligned(data_as(x, common), data_as(y, common))
     missing = common(a).na_mask() | common(b).na_mask()
@@ -390,17 +301,17 @@ def logic(op: str, left: Any, right: Any) -> Any:
     are_plain = type(left) is Logical and type(right) is Logical
     if (
         are_plain
-        and (attrs := _simple_attrs(left, right)) is not False
+        and (attrs := simple_attrs(left, right)) is not False
         and not (left.has_na() or right.has_na())
     ):
         return Logical(left.data & right.data if op == "&" else left.data | right.data, attrs)
     x, y = (as_vector(v) if v is None else boxed(v) for v in (left, right))
     if isinstance(x, Raw) and isinstance(y, Raw):
         bits = np.bitwise_and if op == "&" else np.bitwise_or
-        return Raw(bits(*_aligned(x.data, y.data)), _result_attrs(x, y, keep_all=False))
+        return Raw(bits(*_aligned(x.data, y.data)), result_attrs(x, y, keep_all=False))
     if not all(isinstance(v, (Logical, Integer, Double, Complex)) for v in (x, y)):
         raise RError("operations are possible only for numeric, logical or complex types")
-    attrs = _result_attrs(x, y, keep_all=False)
+    attrs = result_attrs(x, y, keep_all=False)
     a, b = _aligned(as_logicals(x), as_logicals(y))
     result = np.minimum(a, b)  # NA where either is; mended below where the other decides
     if op == "&":

@@ -11,6 +11,7 @@ from rlite.estimation import blas
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin
 from rlite.library.base.matrices import as_matrix, permuted_data
 from rlite.library.base.shapes import extents, length_of
+from rlite.runtime.arithmetic import ARITHMETIC, COMPARISON
 from rlite.runtime.attributes import attr, dim_of, is_number_like, names_of, set_attr
 from rlite.runtime.build import boxed, from_array, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
@@ -22,10 +23,13 @@ from rlite.runtime.values import (
     Complex,
     Double,
     Function,
+    Integer,
     RList,
     Vector,
     length,
 )
+
+_OPERATORS = ARITHMETIC | COMPARISON
 
 
 def _operand(x: Value) -> Array:
@@ -122,6 +126,16 @@ def _shaped(cells: Value, attrs: Any) -> Value:
     return set_attr(cells, "dim", attrs["dim"]).with_attrs({"names": None, **attrs})
 
 
+def _operator_table(fun: Function, x: Atomic, y: Atomic, dots: Dots) -> Value:
+    """`outer` for an operator that numpy can broadcast, so that neither operand is repeated."""
+    ufunc = _OPERATORS.get(getattr(fun, "name", ""))
+    are_numbers = isinstance(x, Double) and isinstance(y, (Double, Integer))
+    if not isinstance(ufunc, np.ufunc) or not are_numbers or len(dots) or x.has_na() or y.has_na():
+        return None
+    cells = ufunc(x.data, y.data[:, None])
+    return from_array(cells.ravel(), shape_attrs(cells.shape[::-1]))
+
+
 @builtin('outer(X, Y, FUN = "*", ...)')
 def outer(r: Evaluator, x: Value, y: Value, fun: Function, dots: Dots) -> Value:
     """A vectorised function of every pair of an element of `X` and one of `Y`, as an array."""
@@ -130,6 +144,8 @@ def outer(r: Evaluator, x: Value, y: Value, fun: Function, dots: Dots) -> Value:
         if is_product:
             return _product(_operand(x)[:, None], _operand(y)[None], x, 0, y, 0)
         check_length(len(x) * len(y))
+        if (table := _operator_table(fun, x, y, dots)) is not None:
+            return table
         xs, ys = x.like(x.data[None].repeat(len(y), 0).ravel()), y.like(y.data.repeat(len(x)))
         return _shaped(r.call(fun, xs, ys, dots), shape_attrs((len(x), len(y))))
     (x_dim, x_labels, x_titles), (y_dim, y_labels, y_titles) = _outer_shape(x), _outer_shape(y)

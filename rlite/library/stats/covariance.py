@@ -154,7 +154,8 @@ def _checked_association(
         value = _OF_PAIR[method](as_doubles(x), as_doubles(y), scaled)
         if value == value:
             return value
-    left, right = _operand(r, x), None if y is None else _operand(r, y)
+    right: Any
+    left, right = _operand(r, x), y if y is None else _operand(r, y)
     if y is None and len(dim_of(left) or ()) != 2:
         raise RError("supply both 'x' and 'y' or a matrix-like 'x'")
     for name, side in (("x", left),) if y is None else (("x", left), ("y", right)):

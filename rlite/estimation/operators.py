@@ -1,0 +1,48 @@
+"""`^`, `%%` and `%/%` of numbers or flat arrays, where R's results differ from numpy's."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+
+def _is_whole(x: Any) -> bool:
+    return type(x) is int or (type(x) is not float and x.dtype.kind != "f")
+
+
+def _has_nan(x: Any) -> bool:
+    return x.size > 0 and math.isnan(x.item(x.argmin()))  # it stops at a NaN
+
+
+def power(x: Any, y: Any) -> Any:
+    if type(y) is float and y == 2.0:
+        return x * x
+    are_scalars = type(x) is float and type(y) is float
+    if are_scalars and (x > 0 or (x < 0 and y % 1 == 0)) and abs(y * math.log(abs(x))) < 700:
+        return x**y  # the C library's, which numpy's vectorised power can differ from by a bit
+    result = np.power(x, y)
+    if _has_nan(result):
+        # The vectorised power may drop NA's payload; a sum keeps it.
+        result = np.where(np.isnan(result) & (np.isnan(x) | np.isnan(y)), x + y, result)
+    return result
+
+
+def modulo(x: Any, y: Any) -> Any:
+    if _is_whole(x):
+        return np.mod(x, y)
+    is_long = type(x) is not float and len(x) > 200
+    if is_long and type(y) is float and y >= 1 and y % 1 == 0 and np.abs(x).max() < 2**52:
+        rest = x - np.floor(x / y) * y  # exact here, and far faster than fmod
+        return np.where(rest < 0, rest + y, rest)
+    rest = np.mod(x, y) + 0.0  # never -0
+    return np.where(np.isnan(x) | np.isnan(y), x + y, rest) if _has_nan(rest) else rest
+
+
+def floor_divide(x: Any, y: Any) -> Any:
+    floor = np.floor_divide(x, y)
+    if _is_whole(x) or not _has_nan(floor):
+        return floor
+    quotient = np.true_divide(x, y)
+    return np.where(np.isfinite(quotient), floor, quotient)
