@@ -150,6 +150,14 @@ def _dot_values(args: Sequence[Any]) -> list[Any]:
     return [argument.force() if isinstance(argument, Promise) else argument for argument in args]
 
 
+def _further_arguments(args: list[Any], names: ArgNames) -> Dots:
+    """A `...` of options, in which an empty argument, as from a stray comma, means nothing."""
+    if any(expression_of(argument) is MISSING for argument in args):
+        kept = [place for place, each in enumerate(args) if expression_of(each) is not MISSING]
+        args, names = [args[k] for k in kept], names and tuple(names[k] for k in kept)
+    return Dots(_dot_values(args), names if names and any(names) else None)
+
+
 def _default_scope(function: Builtin, plan: Plan, args: Sequence[Any]) -> Environment:
     """Where a default such as `length(x)` is evaluated."""
     r: Any = current()
@@ -219,6 +227,7 @@ _NAMESPACE = Namespace(
         "dot_values": _dot_values,
         "expression_of": expression_of,
         "force": force,
+        "further_arguments": _further_arguments,
         "is_missing": is_missing,
         "matched_call": matched_call,
         "missing_argument": missing_argument,
@@ -258,6 +267,8 @@ class _EntryWriter(FunctionWriter):
             return f"Dots(promises({items}), {names})"
         if parameter.takes_missing and not self.strict:
             return f"Dots([MISSING if is_missing(a) else force(a) for a in {items}], {names})"
+        if places and not self.strict and next(iter(self.function.formals)) != "...":
+            return f"further_arguments({items}, {names})"
         return f"Dots({items if self.strict or not places else f'dot_values({items})'}, {names})"
 
     def converters(self, parameter: Parameter, formal: str) -> tuple[Any, ...]:

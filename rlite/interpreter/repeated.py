@@ -53,7 +53,9 @@ def repeated_caller(
             )
 
         return with_values
-    if type(function) is not Builtin or MISSING in extra or not (function.body or function.strict):
+    if type(function) is not Builtin or not (function.body or function.strict):
+        return with_promises
+    if extra and any(getattr(argument, "expr", argument) is MISSING for argument in extra):
         return with_promises
     entry = strict_entry(function, [*shown, *extra], all_names)[0]
     if entry is None:

@@ -100,19 +100,22 @@ def _grid_lines(
         elif shown_rows < rows:
             column = column[:shown_rows]
         texts = cells(x.like(column), style) if len(x) else []
-        columns.append(
-            pad_all([heads[j], *texts], 0, "left" if left else "right")[: shown_rows + 1]
-        )
-    start, gap = 0, " " * style.gap
+        padded = pad_all([heads[j], *texts], 0, "left" if left else "right")[: shown_rows + 1]
+        if names is None and isinstance(x, Character):  # `right` leaves such a head on the left
+            padded[0] = heads[j].ljust(len(padded[0]))
+        columns.append(padded)
+    start, gap, margin_width = 0, " " * style.gap, display_width(margin[0])
+    if titles is not None and titles[0] and not titles[0].isascii():  # R pads it by its bytes
+        margin[0] = titles[0] + " " * (margin_width - len(titles[0].encode("utf-8", "replace")))
     while True:
-        used, end = display_width(margin[0]), start
+        used, end = margin_width, start
         while end < count:
             used += display_width(columns[end][0]) + style.gap
             if end > start and used >= style.width:
                 break
             end += 1
         if titles is not None:
-            yield f"{' ' * display_width(margin[0])}{titles[1]}"
+            yield f"{' ' * margin_width}{titles[1]}"
         yield from map(gap.join, zip(margin, *columns[start:end], strict=False))
         if start < end and not len(x):
             yield from margin[1:]  # an array with no slices has rows but no cells

@@ -284,9 +284,9 @@ class Environment(RObject):
 
 def is_missing(argument: Any) -> bool:
     """Whether an argument is empty, or passes on a caller's argument that has no value."""
-    while type(argument) is Promise and argument.env is not None:
-        if not isinstance(argument.expr, Symbol):
-            return False
+    while type(argument) is Promise:
+        if argument.env is None or not isinstance(argument.expr, Symbol):
+            return argument.expr is MISSING
         argument = argument.env.vars.get(argument.expr.name)
     return argument is MISSING
 

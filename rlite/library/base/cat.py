@@ -9,7 +9,6 @@ from rlite.interpreter.parameters import to_float
 from rlite.library.api import Dots, Evaluator, RError, Strings, Value, builtin, option, warn
 from rlite.library.base.text_values import texts_or_na
 from rlite.printing.cells import complex_cells
-from rlite.printing.text import display_width
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.number_text import number_list, number_text
@@ -40,6 +39,11 @@ def _cat_texts(x: Value, place: int) -> list[str]:
     raise RError(f"argument {place + 1} (type '{type_of(x)}') cannot be handled by 'cat'")
 
 
+def _size(text: str) -> int:
+    """R fills lines by bytes."""
+    return len(text.encode("utf-8", "replace"))
+
+
 def _cat_pieces(
     values: list[Value], separators: list[str], fill: float, labels: list[str]
 ) -> Iterator[str]:
@@ -58,11 +62,11 @@ def _cat_pieces(
                 yield separators[count % len(separators)]
                 count += 1
             if fill:
-                needed = display_width(text) + display_width(separators[count % len(separators)])
+                needed = _size(text) + _size(separators[count % len(separators)])
                 if not started or used + needed > fill:
                     label = next(line_labels)
                     yield "\n" * started + label
-                    used, started = display_width(label), True
+                    used, started = _size(label), True
                 used += needed
             yield text
     if fill or any("\n" in separator for separator in separators):

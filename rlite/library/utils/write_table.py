@@ -9,7 +9,7 @@ from typing import Any
 from rlite.files.connection import write_text
 from rlite.files.rows import RowFormat, row_blocks
 from rlite.interpreter.parameters import to_strings
-from rlite.library.api import Choice, Dots, Evaluator, Promise, RError, Value, builtin, warn
+from rlite.library.api import Choice, Evaluator, Promise, RError, Subscripts, Value, builtin, warn
 from rlite.library.base.text_values import map_texts, texts_or_na
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, filled, string_array, strings
@@ -155,7 +155,7 @@ def _as_frame(r: Evaluator, x: Value) -> Value:
 
 
 def _declare_csv_writer(name: str, sep: str, dec: str, summary: str) -> None:
-    def write(r: Evaluator, dots: Dots) -> None:
+    def write(r: Evaluator, dots: Subscripts) -> None:
         fixed = [key for key in ("append", "col.names", "sep", "dec", "qmethod") if key in dots]
         for key in fixed:
             warn(f"attempt to set '{key}' ignored")
