@@ -41,6 +41,10 @@ _UNDECOMPOSED = str.maketrans(
     {"ł": "l\u0335", "đ": "d\u0335", "ø": "o\u0338", "æ": "a\u036fe", "œ": "o\u036fe",
      "и": "и0", "й": "и1", "і": "и/", "ї": "и/\u0308", "є": "е~", "ґ": "г\u036f"}
 )  # fmt: skip
+_ANCHORS = {
+    "Pd": "-", "Po": ".", "Pi": '"', "Pf": '"', "Sc": "$", "Sm": "~", "So": "~",
+    "±": "+", "×": "+", "÷": "+", "°": "^", "§": "}", "¿": "?", "¡": "!",
+}  # fmt: skip
 _BYTES = bytes(range(256))
 _BY_LETTER = (
     _BYTES.lower().translate(bytes(_PRIMARY.get(code, code) for code in _BYTES)),
@@ -51,6 +55,15 @@ _WIDE = 48  # longer strings are not sorted as rows of bytes
 _FEW = 100  # up to this many numbers, Python's dict is quicker than numpy
 
 
+def _anchored(character: str) -> str:
+    """A symbol from outside ASCII goes after the ASCII one of its kind."""
+    if character.isascii():
+        return character
+    return (
+        _ANCHORS.get(character) or _ANCHORS.get(unicodedata.category(character), "")
+    ) + character
+
+
 @lru_cache(maxsize=1 << 16)
 def collation_key(text: str) -> tuple[str, str, str]:
     """Sorts as en_US does: by letters, then by accents, then lower case first."""
@@ -58,7 +71,8 @@ def collation_key(text: str) -> tuple[str, str, str]:
         return text.lower().translate(_PRIMARY), "", text.swapcase()
     accented = unicodedata.normalize("NFD", text.casefold().translate(_UNDECOMPOSED))
     letters = "".join([c for c in accented if not unicodedata.combining(c)])
-    return letters.translate(_PRIMARY), accented if accented != letters else "", text.swapcase()
+    primary = "".join(map(_anchored, letters)).translate(_PRIMARY)
+    return primary, accented if accented != letters else "", text.swapcase()
 
 
 class Collation:
