@@ -116,7 +116,7 @@ def as_plain_vector(x: Value, mode: str) -> Value:
 generic(__name__, "as.list(x, ...)", strict=True)
 
 
-@method("as.list.default(x, ...)")
+@method("as.list.default(x, ...)", aliases=("as.list.data.frame",))
 def as_list_default(x: Value) -> Value:
     """A list of the elements, with their names."""
     if type_of(x) == "list":

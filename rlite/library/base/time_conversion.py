@@ -199,6 +199,7 @@ def as_date(x: Lazy, dots: Dots) -> Value:
 
 @method(
     'as.POSIXct.default(x, tz = "", format, tryFormats, optional = FALSE, origin, ...)',
+    aliases=("as.POSIXct.Date", "as.POSIXct.POSIXlt", "as.POSIXct.numeric"),
 )
 def as_posixct(
     r: Evaluator,
@@ -233,7 +234,10 @@ def as_posixct(
     return make_time(arithmetic("+", bare(value), start), tz)
 
 
-@method('as.POSIXlt.default(x, tz = "", ...)')
+@method(
+    'as.POSIXlt.default(x, tz = "", ...)',
+    aliases=tuple(f"as.POSIXlt.{kind}" for kind in ("Date", "POSIXct", "character", "numeric")),
+)
 def as_posixlt(r: Evaluator, x: Lazy, tz: str | Missing | None, dots: Dots) -> Value:
     """Convert to times kept as a list of their parts: `year`, `mon`, `mday`, `hour` and so on."""
     value, zone = x.force(), tz if isinstance(tz, str) else ""

@@ -175,7 +175,7 @@ def coplot(
             painter.canvas.new_plot()
         for axis, own in enumerate((xlab, ylab)):
             usual = [names[1 - axis], f"Given : {names[-1 if axis else 2]}"]
-            texts = [*as_strings(own), *usual[length(own) :]]
+            texts = [*(text or "" for text in as_strings(own)), *usual[length(own) :]]
             painter.mtext(texts[0], axis + 1, 3.5, outer=True, at=middles[axis])
             if axis < len(givens):
                 painter.mtext(texts[1], axis + 3, 2.5, outer=True, at=middles[axis])

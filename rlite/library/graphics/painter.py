@@ -44,7 +44,7 @@ def _same_length(*values: Any) -> list[Array]:
         return arrays
     if 0 in sizes:
         raise RError("cannot mix zero-length and non-zero-length coordinates")
-    return [array.take(np.arange(max(sizes)), mode="wrap") for array in arrays]
+    return [array.take(np.arange(max(sizes)) % len(array)) for array in arrays]
 
 
 class Painter(Styles):

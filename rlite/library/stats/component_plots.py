@@ -65,7 +65,7 @@ def _symmetric_reach(values: Array) -> Array:
 
 def _pair(value: Value) -> list[Value]:
     """A setting for the points and for the arrows."""
-    items = as_vector(value).elements()
+    items = as_vector(value).elements() or [None]
     return [items[0], items[min(1, len(items) - 1)]]
 
 

@@ -30,7 +30,7 @@ from rlite.library.stats.ts_support import columns_of
 from rlite.runtime.build import class_attr, doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import Array, RList
+from rlite.runtime.values import Array, RList, label_position
 
 _Point = tuple[float, Array]  # the signed root of the F statistic, and the parameters
 
@@ -129,9 +129,9 @@ def profile_nls(
 
 def _trace(profiles: RList, name: str) -> tuple[Array, Array]:
     table = profiles[name]
-    return columns_of(table["par.vals"])[:, table.attr("parameters")["par"] - 1], as_doubles(
-        table["tau"]
-    )
+    values = table["par.vals"]
+    place = label_position(values.attr("dimnames").data[1], name)
+    return columns_of(values)[:, place], as_doubles(table.data[0])
 
 
 @method("confint.profile.nls(object, parm, level = 0.95, ...)")
@@ -162,9 +162,18 @@ def confint_nls(r: Evaluator, object: RList, parm: Value | Missing, level: float
 def plot_profile(r: Evaluator, x: RList, conf: Doubles, absval: bool, dots: LazyDots) -> None:
     """Plot each parameter's profile, with lines at the cutoffs of several confidence levels."""
     levels = np.sqrt(qf(conf, 1, df_residual_nls(x.attr("original.fit"))))
+    draw_profiles(r, x, levels, "tau", absval, dots)
+
+
+def draw_profiles(
+    r: Evaluator, x: RList, levels: Array, statistic: str, absval: bool, dots: LazyDots
+) -> None:
+    """A page for each parameter."""
     for name, _ in x.items():
         curve = r.call("spline", *_trace(x, name), n=51)
         heights = np.abs(as_doubles(curve["y"])) if absval else curve["y"]
-        looks = with_defaults(dots, type="l", xlab=name, ylab="|tau|" if absval else "tau")
+        looks = with_defaults(
+            dots, type="l", xlab=name, ylab=f"|{statistic}|" if absval else statistic
+        )
         r.call("plot.default", curve["x"], heights, looks)
         r.call("abline", h=np.r_[levels, -levels], lty=2, col=6)

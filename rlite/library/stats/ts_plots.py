@@ -73,7 +73,8 @@ def _plot_together(r: Evaluator, series: Value, label: str, dots: Dots) -> None:
 def _margin_title(painter: Painter, kind: str, text: Value, side: int, **place: Any) -> None:
     looks = {name: painter.r.call("par", f"{name}.{kind}") for name in ("cex", "col", "font")}
     looks = {name: painter.given.get(f"{name}.{kind}", usual) for name, usual in looks.items()}
-    painter.using(las=0, xpd=NA).mtext(text, side, **place, **looks)
+    if text is not None:
+        painter.using(las=0, xpd=NA).mtext(text, side, **place, **looks)
 
 
 def _plot_stacked(

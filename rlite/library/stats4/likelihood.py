@@ -23,6 +23,7 @@ from rlite.library.api import (
 )
 from rlite.library.methods.registry import ANY, Classes, FormalClass
 from rlite.library.stats.glm_inference import profile_list, trace_profile
+from rlite.library.stats.nls_profile import draw_profiles
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import class_attr, doubles, matrix, named_list, simplest
 from rlite.runtime.coerce import as_doubles, as_strings
@@ -240,8 +241,15 @@ def profile_fit(r: Evaluator, fitted: Any, alpha: float) -> RList:
         )
         for place, error in zip(free.tolist(), _standard_errors(fitted), strict=True)
     }
-    classes = ("profile.glm", "profile")
+    classes = ("profile.mle", "profile.glm", "profile")
     return profile_list(profiles, full.names, "z", classes, **{"original.fit": fitted})
+
+
+@method("plot.profile.mle(x, conf = c(99, 95, 90, 80, 50)/100, absVal = TRUE, ...)", visible=False)
+def plot_profile(r: Evaluator, x: RList, conf: Value, absval: bool, dots: LazyDots) -> None:
+    """Plot each parameter's profile, with lines at the cutoffs of several confidence levels."""
+    levels = np.sqrt(as_doubles(r.call("qchisq", conf, 1)))
+    draw_profiles(r, x, levels, "z", absval, dots)
 
 
 @method("confint.mle(object, parm, level = 0.95, ...)")

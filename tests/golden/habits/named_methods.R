@@ -1,0 +1,9 @@
+# Methods called by name, as an editor's completion suggests them
+as.POSIXct.Date(as.Date("2020-03-01"))
+as.POSIXlt.character("2020-03-01 10:30")$min
+as.list.data.frame(cars[1, ])
+
+# Labels and colours that are left empty
+plot(cbind(mdeaths, fdeaths), main = NULL)
+coplot(mpg ~ wt | factor(am), mtcars, xlab = NA)
+biplot(prcomp(USArrests), col = NULL)
