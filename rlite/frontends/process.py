@@ -19,17 +19,15 @@ from rlite.estimation import blas
 
 # All that these do is give docstrings to numpy's C functions, for Python's `help`.
 _NUMPY_HELP = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
-_LARGEST_REUSED = 128 << 20  # bytes
-_MOST_SPARE = 64 << 20  # at the heap's end; more would raise the peak, as strings cannot use it
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_LARGEST_REUSED = 16 << 20  # bytes; keeping larger blocks would raise the peak
 
 
 def _reuse_freed_memory() -> None:
     """glibc hands a freed vector back to the system, which is slow to supply the next one."""
     mallopt = getattr(ctypes.CDLL(None), "mallopt", None) if sys.platform == "linux" else None
     if mallopt is not None and mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED):
-        mallopt(_M_TRIM_THRESHOLD, _MOST_SPARE)
-        mallopt(_M_ARENA_MAX, 1)  # a thread's own arena holds no block of more than 64 MB
+        mallopt(_M_TRIM_THRESHOLD, 2 * _LARGEST_REUSED)
 
 
 def tune() -> None:
