@@ -39,6 +39,7 @@ from rlite.runtime.values import (
     Value,
     Vector,
     length,
+    longer_labels,
     type_of,
 )
 
@@ -69,8 +70,10 @@ def _grow(x: Vector, found: Positions, box: Owned | None) -> None:
         attrs = {k: v for k, v in most_attrs(x).items() if k != "tsp"}
         if names is not None or found.new_names:
             added = string_array(found.new_names or [""] * (size - old))
-            known = np.full(old, "", dtype=object) if names is None else names
-            attrs = {"names": Character(np.concatenate((known, added))), **attrs}
+            known = x.attr("names")
+            if not isinstance(known, Character):
+                known = Character(np.full(old, "", dtype=object) if names is None else names)
+            attrs = {"names": longer_labels(known, added), **attrs}
         x.attrs = attrs or None
 
 

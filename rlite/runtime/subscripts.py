@@ -125,6 +125,10 @@ def positions(index: Any, extent: int, names: Array | Vector | None = None) -> P
             return Positions(np.array([int(index) - 1]), False, extent)
         if 1 <= -index <= extent:
             return _all_but(int(-index) - 1, extent)
+    if kind is str and index and isinstance(names, Vector):
+        if (place := names.position(index)) >= 0:
+            return Positions(np.array([place]), False, extent)
+        return Positions(np.array([extent]), False, extent + 1, (index,))
     if kind is IntegerRange and type(run := index.pending) is range and run.step == 1 <= run.start:
         return Positions(np.arange(run.start - 1, run.stop - 1), False, run.stop - 1)
     vector = boxed(index.name if isinstance(index, Symbol) else index)

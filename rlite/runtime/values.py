@@ -26,6 +26,7 @@ NA_LOGICAL = -128
 NA_REAL_LOW_WORD = 1954
 NA_REAL: float = struct.unpack("<d", struct.pack("<II", NA_REAL_LOW_WORD, 0x7FF80000))[0]
 MAX_INTEGER = 2**31 - 1
+_FEW_NAMES, _FEW_SEARCHES = 64, 8
 
 
 class RObject:
@@ -75,12 +76,13 @@ def _labels(value: Any) -> Array | None:
 class Vector(RObject):
     """An atomic vector or a list. Matrices are stored flat, column by column."""
 
-    __slots__ = ("data", "memo", "pending")
+    __slots__ = ("data", "memo", "pending", "places")
     rank: ClassVar[int]  # place in the coercion order
     na: ClassVar[Any]
     plain: ClassVar[Any]  # the class of its kind that holds its data outright
     data: Any
     pending: Any
+    places: Any  # only of long names: how often they were searched, and later a dict of them
 
     def __init__(self, data: Any, attrs: Attrs | None = None) -> None:
         self.data = data
@@ -154,10 +156,37 @@ def label_position(labels: Any, name: str) -> int:
     """Where a name first is in an attribute of names, or -1."""
     if labels is None or type(labels) is str:
         return 0 if labels == name else -1
+    known = labels.memo
+    if known is None or len(known) > _FEW_NAMES:
+        if len(labels) > _FEW_NAMES and (places := _places(labels)) is not None:
+            return places.get(name, -1)
+        known = labels.listed()
     try:
-        return (labels.memo or labels.listed()).index(name)
+        return known.index(name)
     except ValueError:
         return -1
+
+
+def _places(labels: Vector) -> dict[str, int] | None:
+    """Where each name first is, once the names have been searched often enough to repay that."""
+    places = getattr(labels, "places", 0)
+    if type(places) is dict:
+        return places
+    if places < _FEW_SEARCHES:
+        labels.places = places + 1
+        return None
+    labels.places = dict(zip(labels.data[::-1].tolist(), range(len(labels))[::-1], strict=True))
+    return labels.places
+
+
+def longer_labels(labels: Vector, added: Array) -> Character:
+    """Names with more at their end. They take over the dict, so a growing vector makes just one."""
+    longer = Character(np.concatenate((labels.data, added)))
+    longer.places, labels.places = getattr(labels, "places", 0), 0
+    if type(longer.places) is dict:
+        for place, name in enumerate(added.tolist(), start=len(labels)):
+            longer.places.setdefault(name, place)
+    return longer
 
 
 class Atomic(Vector):

@@ -227,12 +227,15 @@ def _declare_bitwise(name: str, operation: Any) -> None:
     builtin(f"bitw{name}(a, b)")(body)
 
 
-def _declare_shift(side: str, ufunc: Any) -> None:
+def _declare_shift(side: str, shift: Any) -> None:
     def shifted(bits: Array, places: Array) -> Array:
-        moved = ufunc(bits.view(np.uint32), places.view(np.uint32)).view(np.int32)
+        moved = shift(bits.view(np.uint32), places.view(np.uint32)).view(np.int32)
         return np.where((places < 0) | (places > 31), NA_INTEGER, moved)
 
-    def body(a: Value, n: Value) -> Value:
+    def body(a: Any, n: Any) -> Value:
+        are_plain = {type(a), type(n)} <= {int, float} and 0 <= a <= MAX_INTEGER and 0 <= n <= 31
+        if are_plain and (moved := shift(int(a), int(n))) <= MAX_INTEGER:
+            return moved
         return _bitwise(shifted, a, n)
 
     body.__doc__ = f"Shift the bits of integers `n` places to the {side}."
@@ -242,8 +245,8 @@ def _declare_shift(side: str, ufunc: Any) -> None:
 _declare_bitwise("And", operator.and_)
 _declare_bitwise("Or", operator.or_)
 _declare_bitwise("Xor", operator.xor)
-_declare_shift("left", np.left_shift)
-_declare_shift("right", np.right_shift)
+_declare_shift("left", operator.lshift)
+_declare_shift("right", operator.rshift)
 
 
 @builtin("bitwNot(a)")
