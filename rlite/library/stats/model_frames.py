@@ -100,7 +100,8 @@ def model_matrix_default(
     r: Evaluator, object: Value, data: Value | Missing, contrasts_arg: Value, xlev: Value
 ) -> Double:
     """The design matrix of a model: a column for each coefficient, with factors coded."""
-    data = None if data is MISSING else data
+    if data is MISSING:
+        data = r.call("model.frame", object) if isinstance(object, RList) else None
     terms = make_terms(object, data) if is_call_to(object, "~") else terms_of(object)
     if not isinstance(data, RList) or data.attr("terms") is None:
         data = frames.model_frame(r, terms, data, xlev=xlev)
