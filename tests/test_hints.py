@@ -28,6 +28,7 @@ CASES = {
     "x <- true": "Did you mean `TRUE`?",
     "maen(1:3)": "Did you mean `mean`?",
     "view(cars)": "Did you mean `View`?",
+    "iris(1, 2)": "`iris` is not a function",
     "total(2)": "`total` is not a function",
     'file_ext("a.R")': "Run library(tools) first",
     "ggplot(cars)": "package ggplot2",

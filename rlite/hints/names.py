@@ -75,12 +75,13 @@ def _unknown_object(scene: Scene, name: str) -> str | None:
 
 
 def _unknown_function(scene: Scene, name: str) -> str | None:
-    if hint := _in_package(name):
+    is_data = peek(scene.r.global_env, name) is not None
+    if not is_data and (hint := _in_package(name)):
         return hint
     for package, functions in _ELSEWHERE.items():
         if name in functions:
             return f"`{name}` is in package {package}, which rlite does not include."
-    if peek(scene.r.global_env, name) is not None:
+    if is_data:
         return (
             f"`{name}` is not a function. Write {name}[...] for a part, {name} * (...) to multiply."
         )

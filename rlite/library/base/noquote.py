@@ -39,9 +39,9 @@ def print_noquote(r: Evaluator, x: Vector, quote: bool, right: bool | Missing, d
     return x
 
 
-@method("`[.noquote`(x, ...)")
+@method("`[.noquote`(x, ...)", aliases=("[.listof", "[.simple.list"))
 def subset_noquote(dispatch: Dispatch, x: Vector, dots: Subscripts) -> Value:
-    """Part of a vector, still to be printed without quotes."""
+    """Part of a vector or list, of the same class, so that it prints as the whole does."""
     return set_attr(dispatch.next(x, dots), "class", x.attr("class"))
 
 

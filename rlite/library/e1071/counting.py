@@ -39,5 +39,5 @@ def hamming_distance(r: Evaluator, x: Atomic, y: Atomic | None) -> Any:
     """At how many places two vectors differ; for a matrix, each two of its rows."""
     if y is not None or len(x.dim or ()) != 2:
         return r.call("sum", r.call("!=", x, y))
-    rows, names = x.shaped(), x.dimnames and x.dimnames[0]
+    rows, names = x.shaped(), (x.dimnames or [None])[0]
     return matrix(np.array([(rows != row).sum(axis=1) for row in rows], np.float64), names, names)

@@ -41,8 +41,10 @@ class Workspace(Environment):
         self.seed: Value = None
         self.is_stopped = False
 
-    def received(self, r: Evaluator, value: Value) -> Value:
+    def received(self, r: Evaluator, value: Any) -> Any:
         """A function of the session's workspace looks for its variables in the worker's."""
+        if isinstance(value, Dots):
+            return Dots([self.received(r, each) for each in value], value.names)
         if isinstance(value, Closure) and value.env is r.global_env:
             return Closure(value.definition, self, value.attrs)
         return value

@@ -7,3 +7,8 @@ as.list.data.frame(cars[1, ])
 plot(cbind(mdeaths, fdeaths), main = NULL)
 coplot(mpg ~ wt | factor(am), mtcars, xlab = NA)
 biplot(prcomp(USArrests), col = NULL)
+
+# A part of a list of tables prints as they do
+summary(aov(len ~ supp, ToothGrowth))[1]
+summary(aov(yield ~ N + Error(block), npk))[2]
+summary(lm(cbind(mpg, hp) ~ 1, mtcars))[2]
