@@ -148,11 +148,10 @@ def switch_branch(r: Machine, r_call: Call, selector: Value) -> int:
                 " Consider using 'switch(as.character(*), ...)' instead."
             )
         number = x.data.item(0)
-        return (
-            int(number)
-            if selector is not NA and isinstance(number, (int, float)) and 1 <= number < count
-            else 0
-        )
+        is_chosen = selector is not NA and isinstance(number, (int, float)) and 1 <= number < count
+        if is_chosen and r_call.args[int(number)] is MISSING:
+            raise RError("empty alternative in numeric switch", r_call)
+        return int(number) if is_chosen else 0
     if (r_call.names or (None,) * count)[1:].count(None) > 1:
         raise RError("duplicate 'switch' defaults", r_call)
     return named_branch(r_call, x.data[0] or "NA")
