@@ -130,7 +130,7 @@ def supplied_arguments(call: Call, env: Environment) -> tuple[list[Any], ArgName
             names += dots.names or [None] * len(dots.values)
         else:
             args.append(Promise(expr, env) if _is_lazy(expr) else expr)
-            names.append(given and given[place])
+            names.append(given[place] if given else None)
     return args, tuple(names) if any(names) else None
 
 

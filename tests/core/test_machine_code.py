@@ -31,6 +31,8 @@ cube <- array(1:8 / 2, c(2, 2, 2)); series <- ts(c(3, 1, 4, 1), start = 2000); n
 runs <- list(1:2, 3L, integer(), 4:7); down <- function(x) if (x < 1) 0 else 1 + Recall(x - 1)
 drawn <- function(data, i) { b <- data[i, ]; sum(b$u[b$g == "a"]) + nrow(b) }
 group <- factor(c("b", "a", NA, "b"), c("b", "c", "a")); other <- factor(c(2, 1, 1, 2)); d$f <- factor(words)
+asks <- function(x, y, how = c("a", "b")) { if (missing(y)) y <- 2; how <- match.arg(how); switch(how, a = x + y, b = missing(x)) }
+tally <- function(x) { k <- 0; up <- function(by) k <<- k + by; for (z in x) up(z); up(k) + k }
 adder <- function(total) function(x) total <<- total + x; add <- adder(0)
 area <- function(x) UseMethod("area"); area.box <- function(x) x$side^2; box <- structure(list(side = 3), class = "box")
 """
@@ -50,6 +52,8 @@ FORMS = {
         middle(<vec>); <list>$mid; pair$mid; length(listed); cor(runif(4), <vec>); rnorm(sd = <num>, mean = <num>, 1)
         cube[<at>, 1, 2]; series[<at>]; mean(series); numbers[[<at>]]; down(at); drawn(d, <index>); log(<num>, 2); log(<num>, <num>)
         atan2(<num>, <num>); choose(i, <num>); factorial(<num>); anyDuplicated(<vec>); length(series); sum(cube); d[<index>, ][1, "u"]
+        asks(<num>); asks(<num>, <num>, <word>); tally(<vec>); <num> %% <num>; <num> %/% -2; identical(<num>, <any>); isFALSE(<num>)
+        bitwShiftL(i, <num>); bitwShiftR(<num>, 1L); <num> | <num>; <num> && <num>; holes[at]; gaps[at]; holes[at] * k; exp(<num>)
         bitwAnd(i, 6L); isTRUE(<num>); weighted.mean(<vec>, p$w); xor(<num>, <num>); is.finite(<num>); nrow(d); log1p(<num>)""",
     "vec": """v; v; n; n; flags; named; p$w; d$u; 1:4; runif(4); gaps; holes; empty; m[, 1]; tall[, 2]; titled[1, ]; seen
         <vec> + <vec>; <vec> * <num>; <num> - <vec>; -<vec>; <vec> %/% 2L; abs(<vec>); c(<vec>, <num>); c(<num>, <num>)
@@ -62,10 +66,11 @@ FORMS = {
         vapply(<vec>, function(z) z > 1, 0); replicate(3, <num>); apply(<mat>, 1, sum); colMeans(<mat>); diag(<mat>)
         seq(1, <num>, by = 0.5); seq(0, <num>, length.out = 3); seq_len(at - 1); as.integer(<vec>); as.numeric(<any>); sign(<vec>)
         dnorm(<vec>, <num>); rnorm(4, <vec>); rbinom(4, 3, 0.5); tabulate(n); quantile(<vec>, c(0.25, 0.9)); <mat>[<index>]
+        seq(k, 9L, by = <num>); seq(<num>, i, by = 2L); seq(1L, <num>, length.out = 3); sqrt(<vec>)
         runs[[<at>]]; series[<index>]; sample(series); union(<vec>, <vec>); d[<index>, ]$u; choose(<vec>, 2)
         <mat>[<at>, ]; solve(m, <vec>); drop(m %*% <vec>); unname(<vec>); if (i %% 2) <vec> else <num>; dim(<mat>)""",
     "test": """flags; v > 1; is.na(gaps); words == word
-        <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
+        <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
     "index": """n; -1; -at; 2:3; flags; -n; c(1, 1, 2); empty; 0:2
         <test>; <vec>; -<vec>; sample(4, 2); at:2""",
     "at": "at; 1; 2L; i %% 2 + 1\n<num>",
@@ -82,7 +87,7 @@ FORMS = {
     "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]",
     "step": """out <- <any>
         out <- <any>; out <- <vec>; out <- <num>; out <- <mat>; a <- <num>; v <- <vec>; word <- <word>; out <- c(out, <num>)
-        out[i] <- <num>; v[<at>] <- <num>; v[<index>] <- <num>; n[<index>] <- <vec>; flags[at] <- <num>; named[<word>] <- <num>
+        out[i] <- <num>; n[2 * i] <- <num>; out[2 * i] <- <word>; v[<at>] <- <num>; v[<index>] <- <num>; n[<index>] <- <vec>; flags[at] <- <num>; named[<word>] <- <num>
         m[<at>, ] <- <vec>; tall[<index>, 1] <- <num>; titled["a", <at>] <- <num>; words[at] <- <word>; d$u[at] <- <num>
         d[at, "u"] <- <num>; p$k <- <num>; p$w[<at>] <- <num>; e$n <- <num>; for (z in <vec>) { a <- z; <step> }; k <- <num>
         pair <- <list>; pair$mid <- <num>; listed[[i]] <- <any>; listed[[length(listed) + 1]] <- <any>; listed[[at]] <- <num>

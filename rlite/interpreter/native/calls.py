@@ -244,7 +244,7 @@ def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) ->
 
     with w.within(scope):
         left_out = [name for name in code.formals if name not in args]
-        scope.variables |= {name: Known(MISSING) for name in left_out}
+        scope.variables |= {name: Known(MISSING) for name in left_out if name not in scope.assigned}
         for name, x in args.items():
             receive(name, x)
         for name in left_out:
@@ -253,8 +253,12 @@ def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) ->
                     raise UnsupportedError  # its value depends on when it is needed
                 with w.shared.without_effects():
                     x = settled(w, default)
-                del scope.variables[name]
                 receive(name, x)
+        scope.left_out = {
+            name: name in left_out or getattr(args[name], "value", None) is MISSING
+            for name in code.formals
+            if name != "..."
+        }
         w.tail(code.body)
         return w.merged(scope.results)
 

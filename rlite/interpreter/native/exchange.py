@@ -55,7 +55,14 @@ class Exchange:
         self.written = [(p, v) for p, v in shared.variables.items() if v.is_written]
         self.lists = {place: kept for place, kept in shared.kept.items() if place is not None}
         self.has_changes = bool(self.written or self.lists)
-        self._routes = set(shared.aliases.values())
+        self._changed = [*dict(self.written), *self.lists]
+        # Routes to one variable end in one name, so only such pairs can turn out to be the same.
+        self._rivals = [
+            (place, other)
+            for place in self._changed
+            for other in set(shared.aliases.values())
+            if other.name == place.name and other != place
+        ]
         self._aliases = [pair for pair in shared.aliases.items() if pair[0] != pair[1]]
 
     def _suits(self, finder: Finder) -> bool:
@@ -66,17 +73,19 @@ class Exchange:
         for place, expected in self.shared.known.items():
             if identity(finder[place].value) != expected:
                 return False
-        if any(finder[place].binding != finder[first].binding for place, first in self._aliases):
-            return False
-        bindings = [finder[place].binding for place in self._routes] if self.has_changes else []
-        for place in (*dict(self.written), *self.lists):
-            found = finder[place]
-            scope = found.holder.holder if type(found.holder) is Found else found.holder
-            if scope is None or scope.locks is not None or bindings.count(found.binding) > 1:
+        for place, first in self._aliases:
+            if finder[place].binding != finder[first].binding:
                 return False
-            if scope is not found.holder and scope is not finder.env:
+        for place, other in self._rivals:
+            if finder[place].binding == finder[other].binding:
                 return False
-        return all(finder[place].holder is finder.env for place in self.lists)
+        for place in self._changed:
+            holder = finder[place].holder
+            scope = holder.holder if type(holder) is Found else holder
+            is_own = scope is finder.env or (scope is holder and place not in self.lists)
+            if scope is None or not is_own or scope.locks is not None:
+                return False
+        return True
 
     def load(self, finder: Finder) -> bool:
         """Fill in the variables; say whether the program suits them."""
@@ -111,8 +120,11 @@ class Exchange:
         start, form = variable.start, variable.form
         if form.is_vector:
             if type(value) is Double and not value.attrs and form == _PLAIN_DOUBLES:
-                found: Any = form
-            elif (found := self._form(value)) is None or found.axes != form.axes:
+                data = self.held[start] = np.ascontiguousarray(value.data)
+                self._point(start, data, len(data))
+                self.words[start + TAG] = DOUBLE.least
+                return True
+            if (found := self._form(value)) is None or found.axes != form.axes:
                 return False
             return self._put_vector(variable, boxed(value), found)
         if (tag := SCALAR_TAGS.get(type(value))) is None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from rlite.interpreter.native.emitter import TRUE, literal
+from rlite.interpreter.native.emitter import TRUE
 from rlite.interpreter.native.layout import LONGEST, LONGEST_SPARE
 from rlite.interpreter.native.operands import (
     ADDRESS,
@@ -32,8 +32,8 @@ from rlite.interpreter.native.operands import (
     Store,
     Tag,
 )
-from rlite.interpreter.native.operations import Argument, Operations
-from rlite.runtime.values import NA_INTEGER, NA_LOGICAL, NA_REAL
+from rlite.interpreter.native.operations import NA, Argument, Operations
+from rlite.runtime.values import NA_INTEGER, NA_LOGICAL
 
 _MISSING_ITEMS = {"i8": NA_LOGICAL, "i32": NA_INTEGER}
 _ANY_NUMBER = "%element"  # stands in while the type of an operation's result is found
@@ -80,7 +80,7 @@ class ItemWriter(Operations):
             return item
         is_missing = self.emit(f"icmp eq {kind} {item}, {_MISSING_ITEMS[kind]}")
         number = self.emit(f"sitofp {kind} {item} to double")
-        return self.select(is_missing, "double", literal(NA_REAL), number)
+        return self.select(is_missing, "double", NA, number)
 
     def write_item(self, store: Store, position: str, number: str) -> None:
         kind, item = store.form.item, number

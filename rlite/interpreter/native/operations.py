@@ -9,9 +9,9 @@ from rlite.estimation.random.stream import RandomStream
 from rlite.interpreter.native import layout
 from rlite.interpreter.native.emitter import FALSE, TRUE, Emitter, constant, literal
 from rlite.interpreter.native.operands import DOUBLE, INTEGER, LOGICAL, NULL, Items, Scalar, Tag
-from rlite.runtime.values import MAX_INTEGER
+from rlite.runtime.values import MAX_INTEGER, NA_REAL
 
-ZERO, ONE = literal(0), literal(1)
+ZERO, ONE, NA = literal(0), literal(1), literal(NA_REAL)
 X = TypeVar("X", Scalar, Items, Scalar | Items)
 _COMPARISONS = {"==": "oeq", "!=": "one", "<": "olt", ">": "ogt", "<=": "ole", ">=": "oge"}
 _EXACT = {"+": "fadd", "-": "fsub", "*": "fmul"}
@@ -31,6 +31,7 @@ class Operations(Emitter):
         super().__init__()
         self.shared = shared
         self._wholes: dict[str, str] = {}  # the integer that a double was made from
+        self._truths: dict[str, tuple[str, str]] = {}  # whether a logical is not NA, and is TRUE
 
     def code(self, tag: Tag) -> str:
         parts = sorted(tag.registers)
@@ -65,15 +66,39 @@ class Operations(Emitter):
             self.require(TRUE if abs(known) <= limit else FALSE)
         return number
 
-    def truth(self, x: Scalar) -> str:
+    def _truth_or_na(self, x: Scalar) -> tuple[str, str]:
         if (known := constant(x.number)) is not None and known == known:
-            return TRUE if known else FALSE
-        return self.test("one", self.require_number(x.number), ZERO)
+            return TRUE, TRUE if known else FALSE
+        return self._truths.get(x.number) or (
+            self.test("ord", x.number, ZERO),
+            self.test("one", x.number, ZERO),
+        )
 
-    def logical(self, test: str) -> Scalar:
-        if test in (TRUE, FALSE):
-            return Scalar(literal(test == TRUE), LOGICAL)
-        return Scalar(self.emit(f"uitofp i1 {test} to double"), LOGICAL)
+    def truth(self, x: Scalar) -> str:
+        is_known, is_true = self._truth_or_na(x)
+        self.require(is_known)
+        return is_true
+
+    def logical(self, test: str, is_known: str = TRUE) -> Scalar:
+        """`test` must be false where the result is NA."""
+        number = (
+            literal(test == TRUE)
+            if test in (TRUE, FALSE)
+            else self.emit(f"uitofp i1 {test} to double")
+        )
+        number = self.select(is_known, "double", number, NA)
+        if number[0] == "%":
+            self._truths[number] = is_known, test
+        return Scalar(number, LOGICAL)
+
+    def _logic(self, op: str, left: Scalar, right: Scalar) -> Scalar:
+        (has_a, a), (has_b, b) = self._truth_or_na(left), self._truth_or_na(right)
+        if op == "|":
+            return self.logical(
+                is_true := self.either(a, b), self.either(is_true, self.both(has_a, has_b))
+            )
+        is_false = self.either(self.both(has_a, self.negated(a)), self.both(has_b, self.negated(b)))
+        return self.logical(is_true := self.both(a, b), self.either(is_true, is_false))
 
     def integer(self, whole: str) -> Scalar:
         is_register = whole[0] == "%"
@@ -103,21 +128,22 @@ class Operations(Emitter):
         return position
 
     def typed(self, number: str, tag: Tag) -> Scalar:
-        """A result that may be an integer, which must then be in range and is never -0."""
+        """A result that may be an integer, which must then be in range or NA, and is never -0."""
         if (is_double := self.is_within(tag, DOUBLE)) == TRUE:
             return Scalar(number, tag)
         cell = self.cell("double", number)
         with self.when(self.negated(is_double)):
-            self.require_size(number, MAX_INTEGER)
+            self.require(self.test("ule", self.math("fabs", number), literal(MAX_INTEGER)))
             self.store("double", self.real("fadd", number, ZERO), cell)
         return Scalar(self.load("double", cell), tag)
 
     def _division(self, x: str, y: str) -> tuple[str, str]:
         """The whole quotient and the remainder, which a fused product leaves exact."""
-        self.require(self.both(self.test("ogt", y, ZERO), self.is_finite(y)))
+        self.require(self.is_finite(y))
         rough = self.math("floor", self.require_size(self.real("fdiv", x, y), 2**52))
         less = self.emit(f"fneg double {y}")
-        is_over = self.test("olt", self.math("fma", rough, less, x), ZERO)
+        rest = self.real("fmul", self.math("fma", rough, less, x), self.math("copysign", ONE, y))
+        is_over = self.test("olt", rest, ZERO)
         quotient = self.real("fsub", rough, self.select(is_over, "double", ONE, ZERO))
         return quotient, self.math("fma", quotient, less, x)
 
@@ -139,11 +165,9 @@ class Operations(Emitter):
     def binary(self, op: str, left: Scalar, right: Scalar) -> Scalar:
         x, y = left.number, right.number
         if op in _COMPARISONS:
-            self.require(self.test("ord", x, y))
-            return self.logical(self.test(_COMPARISONS[op], x, y))
+            return self.logical(self.test(_COMPARISONS[op], x, y), self.test("ord", x, y))
         if op in ("&", "|"):
-            join = self.both if op == "&" else self.either
-            return self.logical(join(self.truth(left), self.truth(right)))
+            return self._logic(op, left, right)
         if op in ("/", "^"):
             return Scalar(self.real("fdiv", x, y) if op == "/" else self._power(x, y), DOUBLE)
         result = self.real(_EXACT[op], x, y) if op in _EXACT else self._division(x, y)[op == "%%"]
@@ -151,7 +175,8 @@ class Operations(Emitter):
 
     def unary(self, op: str, x: Scalar) -> Scalar:
         if op == "!":
-            return self.logical(self.negated(self.truth(x)))
+            is_known, is_true = self._truth_or_na(x)
+            return self.logical(self.both(is_known, self.negated(is_true)), is_known)
         if op == "-" and (known := constant(x.number)):
             return Scalar(literal(-known), x.tag | INTEGER)
         number = self.emit(f"fneg double {x.number}") if op == "-" else x.number

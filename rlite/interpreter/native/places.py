@@ -80,6 +80,8 @@ class Finder:
 
     def _find(self, place: Place) -> Found:
         owner, name, route = place
+        if owner is None and route == "variable" and name in self.env.vars:
+            return Found(self.env, name, self._value(self.env, name))
         if route == "member" and owner is not None:
             return self._member(self[owner], name)
         if route == "view" and owner is not None:

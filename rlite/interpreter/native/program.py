@@ -45,6 +45,7 @@ _DECLARATIONS = [
     *(f"declare double @{name}(double)" for name in LIBRARY_FUNCTIONS),
     "declare double @llvm.fma.f64(double, double, double)",
     "declare double @atan2(double, double)",
+    "declare double @llvm.copysign.f64(double, double)",
     "declare double @llvm.pow.f64(double, double)",
     *(f"declare i64 @llvm.{name}.i64(i64, i64)" for name in ("smax", "smin")),
 ]

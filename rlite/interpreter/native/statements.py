@@ -123,7 +123,7 @@ class Statements(Expressions):
         elif type(target) is not Symbol:
             raise UnsupportedError
         elif is_outer:
-            self.assign_place(self.outer_place(target.name), x)
+            self.assign_outer(target.name, x)
         else:
             self.assign_name(target.name, x)
             return target

@@ -9,6 +9,7 @@ from rlite.interpreter.native import routines
 from rlite.interpreter.native.containers import literal_key, part
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.keeping import keep_element
+from rlite.interpreter.native.layout import LONGEST
 from rlite.interpreter.native.operands import (
     CHANGED,
     DOUBLE,
@@ -32,7 +33,7 @@ from rlite.interpreter.native.operands import (
     Store,
     UnsupportedError,
 )
-from rlite.interpreter.native.operations import count
+from rlite.interpreter.native.operations import NA, count
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.values import MISSING, Call, RList, Symbol
@@ -200,7 +201,7 @@ def _target(w: Expressions, call: Any, is_outer: bool) -> tuple[Any, tuple[Any, 
     if op not in ("[", "[[", "$") or call.names or Symbol(f"{op}<-").shadowed:
         raise UnsupportedError
     if type(inner) is Symbol:
-        binding = w.outer_place(inner.name) if is_outer else w.resolve(inner.name)
+        binding = w.outer_variable(inner.name) if is_outer else w.resolve(inner.name)
     elif syntax_of(inner) == "$" and not is_outer:
         binding, _ = _target(w, inner, is_outer)
         _binding(w, inner)  # which must have no method either
@@ -214,13 +215,13 @@ def _target(w: Expressions, call: Any, is_outer: bool) -> tuple[Any, tuple[Any, 
 
 
 def _extended(w: Expressions, store: Store, x: Items, index: Scalar, is_own: bool) -> Selection:
-    """The position for one element, which may be just past the end."""
-    longer = w.count_by("add", x.size, "1")
-    extent = longer if is_own else w.count_by("smin", longer, w.field(store, ROOM))
-    position = w.position(index, extent)
-    with w.when(w.holds("eq", position, x.size)):
+    """The position for one element, which may be past the end."""
+    position = w.position(index, str(LONGEST) if is_own else w.field(store, ROOM))
+    with w.when(w.holds("sge", position, x.size)):
+        gap, longer = w.count_by("sub", position, x.size), w.count_by("add", position, "1")
         if is_own:
             w.reserve(store, longer, x.size)
+        w.write_items(store, Items(gap, lambda _: NA, x.tag), x.size)
         w.set_field(store, LENGTH, longer)
     return Selection(None, lambda _: position, NO_NAMES)
 
@@ -256,6 +257,8 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
     store, exprs = _target(w, target, is_outer)
     if not exprs:
         return w.assign_place(store, value)
+    if not is_outer:
+        w.scope.left_out.pop(getattr(target.args[0], "name", ""), None)
     variable = w.written(store) if isinstance(store, Place) else None
     store = store if variable is None else w.store_of(variable)
     if not isinstance(store, Store) or not store.form.is_vector:

@@ -13,7 +13,10 @@ from rlite.interpreter.native.layout import Layout, RestartError, Variable
 from rlite.interpreter.native.operands import (
     CHANGED,
     DOUBLE,
+    FACTOR,
     LOGICAL,
+    NO_NAMES,
+    NULL,
     STORE_WORDS,
     TAG,
     TEXT,
@@ -75,6 +78,7 @@ class Scope:
         self.assigned = Assigned(body)
         self.function: Known | None = None  # of which this is a call
         self.variables: dict[str, Any] = {}  # stores, operands, `Known`, and for `...` a call
+        self.left_out: dict[str, bool] = {}  # for each formal that has not been assigned to
         self.results: list[tuple[str, Any]] = []  # each with the label that the code has gone to
         self.loops: list[tuple[str, str]] = []  # the labels for `next` and `break`
         self.branches = 0  # the `if`s around the statement
@@ -124,20 +128,33 @@ class Variables(ItemWriter):
         """A variable of a closure's own, or the place of any other."""
         home = self._home(name, self.scope)
         if isinstance(home, Scope):
+            self.shared.effects += name in self.shared.facts.outer_names
             return home.variables.get(name) or self.local(home, name, Form(False))
         return self.shared.first_route(home)
 
-    def outer_place(self, name: str) -> Place:
-        """What `name <<- value` assigns."""
+    def outer_variable(self, name: str) -> Any:
+        """What `name <<- value` assigns: a place, or the store of an enclosing closure's scalar."""
         scope = self.scope
         if scope is self.outermost:
             home = Place(None, name, "above")
         else:
             home = self._home(name, scope.parent) if scope.parent else Place(scope.owner, name)
-        if isinstance(home, Scope):
+        if isinstance(home, Place):
+            self.shared.value_at(home)
+            return self.shared.first_route(home)
+        store = home.variables.get(name)
+        if not isinstance(store, Store) or store.form != Form(False):
             raise UnsupportedError
-        self.shared.value_at(home)
-        return self.shared.first_route(home)
+        self._note_outer(name)
+        self.narrowed(self.contents(store), NULL, FACTOR)  # if it is unset, R looks further out
+        home.left_out.pop(name, None)
+        return store
+
+    def _note_outer(self, name: Any) -> None:
+        if name not in self.shared.facts.outer_names:
+            self.shared.facts.outer_names.add(name)
+            raise RestartError
+        self.shared.effects += 1
 
     def local(self, scope: Scope, name: str, form: Form) -> Store:
         is_subscripted = name in scope.assigned.parts
@@ -235,6 +252,7 @@ class Variables(ItemWriter):
     def bind(self, name: str, x: Any) -> None:
         """Give a closure's variable a value, which later statements may change."""
         scope = self.scope
+        scope.left_out.pop(name, None)
         if isinstance(x, Known):
             is_list = x.place is None and x.scope is None
             is_once = (
@@ -262,10 +280,7 @@ class Variables(ItemWriter):
         if variable.is_copied and UNTRACKED in variable.form.axes:
             raise UnsupportedError
         if self.scope is not self.outermost:
-            if place.name not in shared.facts.outer_names:
-                shared.facts.outer_names.add(place.name)
-                raise RestartError
-            shared.effects += 1
+            self._note_outer(place.name)
             variable.journal = variable.journal or shared.words(STORE_WORDS)
         variable.is_written = True
         return variable
@@ -308,6 +323,13 @@ class Variables(ItemWriter):
             x = self.narrowed(x, LOGICAL, TEXT)  # NULL would remove it
         self.put(store, x)
         self.set_field(store, CHANGED, "1")
+
+    def assign_outer(self, name: str, x: Any) -> None:
+        if isinstance(variable := self.outer_variable(name), Place):
+            return self.assign_place(variable, x)
+        if not isinstance(x, Scalar) or x.axes != NO_NAMES:
+            raise UnsupportedError
+        self.put(variable, x)
 
     def assign_name(self, name: str, x: Scalar | Items | Known) -> None:
         if self.scope is self.outermost:

@@ -69,16 +69,20 @@ def _stepping(w: Expressions, name: str, first: Any, last: Any, by: Any, length:
         raise UnsupportedError
     if by is MISSING and length is MISSING:
         return w.steps(*w.colon(first, last))
-    start = w.require_size(w.narrowed(w.scalar(first), DOUBLE).number, 1e300)
-    span = w.real("fsub", end := w.require_size(w.scalar(last).number, 1e300), start)
+    given = [
+        w.narrowed(w.scalar(e), INTEGER, DOUBLE)
+        for e in (first, last, length if by is MISSING else by)
+    ]
+    start, end = (w.require_size(x.number, 1e300) for x in given[:2])
+    span = w.real("fsub", end, start)
     larger = w.real("fadd", w.math("fabs", start), w.math("fabs", end))
     w.require(w.test("ogt", w.math("fabs", span), w.real("fmul", larger, literal(1e-12))))
     if by is MISSING:
-        steps = w.count_by("sub", w.exact(w.narrowed(w.scalar(length), DOUBLE).number), "1")
+        steps = w.count_by("sub", w.exact(w.narrowed(given[2], DOUBLE).number), "1")
         w.check("sgt", steps, "0")
         step = w.real("fdiv", span, w.integer(steps).number)
     else:
-        step = w.scalar(by).number
+        step = given[2].number
         w.require(w.test("ogt", ratio := w.real("fdiv", span, step), ZERO))
         steps = w.whole(w.real("fadd", ratio, literal(1e-10)))
 
@@ -88,7 +92,12 @@ def _stepping(w: Expressions, name: str, first: Any, last: Any, by: Any, length:
         is_end = w.holds("eq", position, steps) if by is MISSING else is_past
         return w.select(is_end, "double", end, number)
 
-    return Items(w.count_by("add", steps, "1"), at, DOUBLE, is_checked=True)
+    return Items(
+        w.count_by("add", steps, "1"),
+        at,
+        given[0].tag | given[1].tag | given[2].tag,
+        is_checked=True,
+    )
 
 
 @writes(" ".join(_BLANKS), "length = 0")

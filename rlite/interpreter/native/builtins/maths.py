@@ -24,9 +24,10 @@ from rlite.interpreter.native.operands import (
     Tag,
     UnsupportedError,
     bare,
+    call_of,
 )
 from rlite.interpreter.native.operations import ZERO, count, real
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.values import MISSING, Call, Symbol
 
 # The name in LLVM, or in the C library, of each.
 INTRINSICS = {name: name for name in "sqrt exp log log2 log10 sin cos tan tanh floor trunc".split()}
@@ -42,7 +43,9 @@ def _of_each(w: Expressions, name: str, x: Any) -> Operand:
             number = w.emit(f"call double @{name}(double {x.number})")
         else:
             number = w.math(INTRINSICS[name], x.number)
-        return Scalar(w.require_number(number), DOUBLE)
+        is_missing = w.test("uno", x.number, ZERO)
+        w.require(w.either(is_missing, w.test("ord", number, ZERO)))
+        return Scalar(w.select(is_missing, "double", x.number, number), DOUBLE)
 
     return w.each(one, w.numbers(x))
 
@@ -140,6 +143,21 @@ def _bits(w: Expressions, name: str, a: Any, b: Any) -> Operand:
     return w.each(one, *[bare(w.data(expr, INTEGER, DOUBLE)) for expr in (a, b)])
 
 
+@writes("bitwShiftL bitwShiftR", "a, n")
+def _shifted(w: Expressions, name: str, a: Any, n: Any) -> Operand:
+    def one(x: Scalar, places: Scalar) -> Scalar:
+        bits, steps = w.whole(x.number), w.whole(places.number)
+        w.check("ult", steps, "32")
+        w.check(
+            "ult",
+            moved := w.count_by("shl" if name[-1] == "L" else "lshr", bits, steps),
+            str(2**31),
+        )
+        return w.integer(moved)
+
+    return w.each(one, *[bare(w.data(expr, INTEGER, DOUBLE)) for expr in (a, n)])
+
+
 def with_first_attributes(first: Operand, result: Any) -> Any:
     """For a function whose result is named after its first argument alone."""
     if result.axes == first.axes:
@@ -206,10 +224,22 @@ def _is_of_type(w: Expressions, name: str, x: Any) -> Operand:
     return w.logical(w.is_within(w.checked(w.as_items(w.data(x))).tag, *kinds))
 
 
-@writes("isTRUE", "x")
-def _is_true(w: Expressions, name: str, x: Any) -> Operand:
+@writes("isTRUE isFALSE", "x")
+def _is_truth(w: Expressions, name: str, x: Any) -> Operand:
     value = w.as_scalar(w.data(x, LOGICAL))
-    return w.logical(w.both(w.is_within(value.tag, LOGICAL), w.test("one", value.number, ZERO)))
+    is_it = w.test("one" if name == "isTRUE" else "oeq", value.number, ZERO)
+    return w.logical(w.both(w.is_within(value.tag, LOGICAL), is_it))
+
+
+@writes("identical", "x, y")
+def _identical(w: Expressions, name: str, x: Any, y: Any) -> Operand:
+    a, b = (w.data(expr, LOGICAL) for expr in (x, y))
+    if a.axes != NO_NAMES or b.axes != NO_NAMES:
+        raise UnsupportedError
+    first, second = (w.require_number(w.as_scalar(each).number) for each in (a, b))
+    return w.logical(
+        w.both(w.holds("eq", w.code(a.tag), w.code(b.tag)), w.test("oeq", first, second))
+    )
 
 
 @writes("invisible", "x = NULL")
@@ -221,6 +251,35 @@ def _itself(w: Expressions, name: str, x: Any) -> Any:
 def _unnamed(w: Expressions, name: str, obj: Any) -> Operand:
     x = w.data(obj)
     return x._replace(axes=NO_NAMES * len(x.axes))
+
+
+def _is_left_out(w: Expressions, formal: Any) -> bool:
+    scope = w.scope
+    if type(formal) is not Symbol or formal.name not in scope.left_out or scope.loops:
+        raise UnsupportedError
+    return scope.left_out[formal.name]
+
+
+@writes("missing", "x")
+def _missing(w: Expressions, name: str, x: Any) -> Operand:
+    return w.constant(_is_left_out(w, x))
+
+
+@writes("match.arg", "arg")
+def _choice(w: Expressions, name: str, arg: Any) -> Operand:
+    is_left_out, function = _is_left_out(w, arg), w.scope.function
+    choices: Any = function and function.value.formals[arg.name]
+    if (
+        getattr(choices, "head", None) != "c"
+        or choices.names
+        or {*map(type, choices.args)} != {str}
+    ):
+        raise UnsupportedError
+    if is_left_out:
+        return w.constant(choices.args[0])
+    given = w.as_scalar(w.data(arg, TEXT))
+    w.require(w.condition(call_of(Known("%in%"), given, choices)))
+    return given
 
 
 @writes("stopifnot", "...")

@@ -55,7 +55,7 @@ class Total:
 
     def value(self) -> str:
         w = self.w
-        high = w.require_number(w.load("double", self.high))
+        high = w.load("double", self.high)
         mended = w.real("fadd", high, w.load("double", self.low))
         return w.select(w.is_finite(high), "double", mended, high)
 
@@ -64,7 +64,8 @@ class Total:
         high, low = w.load("double", self.high), w.load("double", self.low)
         rough = w.real("fdiv", high, divisor)
         rest = w.real("fadd", w.math("fma", w.emit(f"fneg double {rough}"), divisor, high), low)
-        return w.require_number(w.real("fadd", rough, w.real("fdiv", rest, divisor)))
+        mended = w.real("fadd", rough, w.real("fdiv", rest, divisor))
+        return w.select(w.is_finite(rough), "double", mended, rough)
 
 
 class Extreme:
@@ -129,7 +130,7 @@ def _shared_out(w: Expressions, x: Any, divisor: str) -> Scalar:
 def _mean(w: Expressions, name: str, x: Any, trim: Any, na_rm: Any) -> Operand:
     if trim is not MISSING:
         return w.data(call_of(Known(".trimmed"), _summarised(w, x, na_rm), w.scalar(trim)))
-    items = _summarised(w, x, na_rm)
+    items = w.narrowed(_summarised(w, x, na_rm), LOGICAL, DOUBLE)
     return _shared_out(w, items, items.size)
 
 
@@ -145,7 +146,9 @@ def _covariance(w: Expressions, name: str, x: Any, y: Any) -> Operand:
     else:
         w.check("eq", (second := centred(y)).size, first.size)
         products = w.each(partial(w.binary, "*"), first, second._replace(size=first.size))
-    return _shared_out(w, products, w.count_by("sub", first.size, "1"))
+    w.check("sgt", first.size, "1")
+    covariance = _shared_out(w, products, w.count_by("sub", first.size, "1"))
+    return Scalar(w.require_number(covariance.number), DOUBLE)
 
 
 @writes("cumsum cumprod cummin cummax", "x")
@@ -157,7 +160,7 @@ def _running(w: Expressions, name: str, x: Any) -> Operand:
 
     def so_far(position: str) -> str:
         fold.take(items.at(position))
-        return w.typed(fold.value(), tag).number
+        return w.typed(w.require_number(fold.value()), tag).number
 
     return w.copied(Items(items.size, so_far, tag, NO_NAMES if items.dims else items.axes))
 
