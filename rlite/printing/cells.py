@@ -18,13 +18,12 @@ from rlite.runtime.values import (
     Complex,
     Double,
     RList,
-    Symbol,
     Value,
     Vector,
     is_real_na,
     type_of,
 )
-from rlite.syntax.literals import quote_name, quote_string
+from rlite.syntax.literals import quote_string
 
 
 class Style(NamedTuple):
@@ -94,12 +93,13 @@ def _summary_cell(item: Value, style: Style) -> str:
         if isinstance(vector, Atomic) and len(vector) == 1:
             return str(as_strings(current().call("format", vector))[0])
         return f"{vector.classes[0]},{len(vector)}"
-    if isinstance(vector, Atomic) and len(vector) == 1:
+    if isinstance(item, Call) and item.classes:  # a formula, unless it takes several lines
+        lines = as_strings(current().call("format", item))
+        return str(lines[0]) if len(lines) == 1 else f"{item.classes[0]},{len(item.args) + 1}"
+    if isinstance(vector, Atomic) and len(vector) == 1 and vector.kind != "raw":
         return cells(vector, style)[0]
-    if isinstance(vector, Vector):
+    if isinstance(vector, Vector) and vector.kind != "expression":
         return f"{'numeric' if isinstance(vector, Double) else vector.kind},{len(vector)}"
-    if isinstance(item, Symbol):
-        return quote_name(item.name)
     return "expression" if isinstance(item, Call) else type_of(item) if item is None else "?"
 
 

@@ -12,3 +12,7 @@ biplot(prcomp(USArrests), col = NULL)
 summary(aov(len ~ supp, ToothGrowth))[1]
 summary(aov(yield ~ N + Error(block), npk))[2]
 summary(lm(cbind(mpg, hp) ~ 1, mtcars))[2]
+
+# Fits side by side, as sapply leaves them
+sapply(1:2, function(k) lm(dist ~ speed, cars))
+cbind(a = list(quote(x), as.raw(1), expression(1), reformulate(strrep(letters[1:3], 40))))
