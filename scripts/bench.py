@@ -4,7 +4,8 @@
     python scripts/bench.py FILE.R --repeat 5
 
 Each line that a file prints holds a workload's name, its seconds and a checksum. A workload's time
-is its best over the repeats. RSCRIPT names the Rscript of GNU R.
+is its best over the repeats. Each run starts with no compiled kernels, unless RLITE_CACHE names a
+folder that keeps them. RSCRIPT names the Rscript of GNU R.
 """
 
 import argparse
@@ -33,7 +34,13 @@ def run(command: list[str]) -> tuple[str, float, float]:
     """What a command prints, its seconds, and its peak memory in MB where the system tells."""
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            command,
+            cwd=folder,
+            env={"RLITE_CACHE": folder, **os.environ},
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as process:
             output = process.communicate()[0] if not hasattr(os, "wait4") else process.stdout.read()
             status, peak = process.returncode, math.nan
             if hasattr(os, "wait4"):

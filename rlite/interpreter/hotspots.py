@@ -119,7 +119,7 @@ class Loop(Hotspot):
             steady = min(self.pace, spent / size)  # one stretch may have paid for an import
             self.seconds, self.pace = self.seconds + steady * size, spent / size
             position, self.rounds, self.wait = position + size, self.rounds + size, self.wait - size
-            if size < left and steady and not self.is_hopeless:
+            if steady and not self.is_hopeless:
                 ahead = steady * (self.rounds if sequence is _ENDLESS else left - size)
                 self.consider(r, ahead, self.runner, self.call, env, sequence)
 
