@@ -189,6 +189,26 @@ def as_raws(x: Value) -> Array:
     return np.where(outside, 0, numbers).astype(np.uint8)
 
 
+def _is_run(x: Vector) -> bool:
+    is_whole = isinstance(x, Integer) and not x.has_na()
+    return is_whole and set(np.diff(x.data).tolist()) in ({1}, {-1})
+
+
+def _loosely_typed(item: Value) -> Value:
+    """An element as `as.character` writes it: with no attribute but names, and with no `L`."""
+    x = boxed(item)
+    if not isinstance(x, Vector):
+        return item
+    attrs = name_attrs(x.names)
+    if isinstance(x, RList):
+        return x.like(list(map(_loosely_typed, x.data)), attrs)
+    if isinstance(x, Atomic) and len(x) and x.na_mask().all() and set(as_strings(x)) == {None}:
+        return Logical(as_logicals(x), attrs)
+    if isinstance(x, Integer) and len(x) and not _is_run(x):
+        return Double(as_doubles(x), attrs)
+    return x.like(x.data, attrs)
+
+
 def _element_text(item: Value) -> str | None:
     vector = boxed(item)
     if isinstance(vector, Character) and len(vector) == 1:
@@ -198,17 +218,9 @@ def _element_text(item: Value) -> str | None:
     if isinstance(vector, Atomic):
         if len(vector) == 1 and vector.attr("names") is None:
             return as_strings(vector)[0] or "NA"
-        from rlite.runtime.attributes import only_names  # attributes imports this module
-
-        if len(vector) and vector.na_mask().all() and set(as_strings(vector)) == {None}:
-            vector = Logical(as_logicals(vector), vector.attrs)  # written without its type
-        if isinstance(vector, Integer):
-            if set(np.diff(vector.data).tolist()) in ({1}, {-1}) and not vector.has_na():
-                return f"{vector.data[0]}:{vector.data[-1]}"
-            if len(vector):
-                vector = Double(as_doubles(vector), vector.attrs)  # written without `L`
-        item = only_names(vector)
-    return current().deparse(item)
+        if _is_run(vector):
+            return f"{vector.data[0]}:{vector.data[-1]}"
+    return current().deparse(_loosely_typed(item))
 
 
 def as_strings(x: Value) -> Array:

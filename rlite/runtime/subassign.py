@@ -159,6 +159,9 @@ def assign_subset(x: Value, args: Sequence[Value], value: Value, box: Owned | No
         index = args[0] if args else MISSING
         cells = target.attrs and cell_positions(target, index)
         found = cells or positions(index, len(target.data), target)
+        if isinstance(index, (str, Character)) and not cells and len(target.dim or ()) == 1:
+            names = name_attrs(target.names) or {}  # assigning by name leaves a named vector
+            target, box = target.replace_attrs({**names, **most_attrs(target)} or None), None
         if value is None and isinstance(target, RList):
             if found.end > len(target) and not found.new_names:  # R first lengthens the list
                 target = _store(target, Positions(found.at[:0], end=found.end), RList([]), None)

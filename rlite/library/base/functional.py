@@ -1,14 +1,15 @@
-"""Applying a function to each element: the `lapply` family, `Reduce` and `do.call`."""
+"""Applying a function to each element: the `lapply` family."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from rlite.interpreter.mapping import folded, mapped, mapped_over_runs
+from rlite.interpreter.closures import reads_promises
+from rlite.interpreter.dispatch import strict_entry
+from rlite.interpreter.mapping import mapped, mapped_over_runs
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     MISSING,
@@ -20,8 +21,6 @@ from rlite.library.api import (
     Evaluator,
     Lazy,
     LazyDots,
-    Missing,
-    Promise,
     RError,
     Strings,
     Value,
@@ -31,14 +30,12 @@ from rlite.library.api import (
 from rlite.library.base.combining import unlist
 from rlite.library.base.group_statistics import LARGE, statistic_of_runs
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import class_of, dim_of, is_object, label_strings, names_of
+from rlite.runtime.attributes import class_of, dim_of, label_strings, names_of
 from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, make_call, name_attrs, shape_attrs
-from rlite.runtime.coerce import as_condition, as_logicals, as_strings, as_vector, data_as
+from rlite.runtime.coerce import as_condition, as_vector, data_as
 from rlite.runtime.combine import combine, distinct_lengths, plain_type
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor
-from rlite.runtime.ordering import one_based
-from rlite.runtime.subset import subset
 from rlite.runtime.values import (
     MAX_INTEGER,
     SCALAR_KINDS,
@@ -56,11 +53,9 @@ from rlite.runtime.values import (
     length,
     type_of,
 )
-from rlite.syntax.parser import parse_one
 
-_EACH = (make_call("[[", Symbol("X"), Symbol("i")),)
+EACH = (make_call("[[", Symbol("X"), Symbol("i")),)
 _MANY = 64  # elements of a list, for which it may pay to join them
-_FOLDED = (Symbol("init"), make_call("[[", Symbol("x"), Symbol("i")))
 
 
 def as_sequence(r: Evaluator, x: Value) -> Vector:
@@ -81,10 +76,10 @@ def _as_runs(items: list[Any]) -> tuple[Vector, Array] | None:
     return (cls(np.concatenate(arrays)), sizes) if is_fit else None
 
 
-def _results(fun: Function, items: Vector, dots: Dots) -> list[Value]:
+def results_of(fun: Function, items: Vector, dots: Dots) -> list[Value]:
     if not (count := len(items)):
         return []
-    run = repeated_caller(fun, _EACH, dots)
+    run = repeated_caller(fun, EACH, dots)
     if count < _MANY or not isinstance(items, RList) or (runs := _as_runs(items.data)) is None:
         return mapped(fun, run, [items], dots)
     joined, sizes = runs
@@ -102,7 +97,7 @@ def _result_names(items: Vector, x: Value) -> Array | None:
 def lapply(r: Evaluator, x: Value, fun: Function, dots: LazyDots) -> RList:
     """A list of the results of a function on each element."""
     items = as_sequence(r, x)
-    return RList(_results(fun, items, dots), name_attrs(items.names))
+    return RList(results_of(fun, items, dots), name_attrs(items.names))
 
 
 def _stacked(data: Vector, first: Value, count: int, names: Array | None, higher: bool) -> Vector:
@@ -154,7 +149,7 @@ def sapply(
     """The results of a function on each element, as a vector or matrix where they fit one."""
     items = as_sequence(r, x)
     names = _result_names(items, x) if use_names else items.names
-    return _simplified_as_asked(RList(_results(fun, items, dots), name_attrs(names)), simplify)
+    return _simplified_as_asked(RList(results_of(fun, items, dots), name_attrs(names)), simplify)
 
 
 @builtin("vapply(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE)")
@@ -163,7 +158,7 @@ def vapply(
 ) -> Value:
     """As `sapply`, but each result must have the type and length of `FUN.VALUE`."""
     items = as_sequence(r, x)
-    results = _results(fun, items, dots)
+    results = results_of(fun, items, dots)
     size, wanted = len(fun_value), fun_value.kind
     numbers = ("logical", "integer", "double", "complex")
     allowed = numbers[: numbers.index(wanted) + 1] if wanted in numbers else (wanted,)
@@ -186,15 +181,38 @@ def vapply(
     return _stacked(data, model, len(results), names, True)
 
 
-def _argument_names(args: RList) -> ArgNames:
+def argument_names(args: RList) -> ArgNames:
     names = [] if (known := args.names) is None else known.tolist()
     return tuple(name or None for name in names) if any(names) else None
 
 
 @lru_cache(maxsize=16)
-def _dot_elements(count: int) -> list[Call]:
+def _dot_elements(count: int, number: int = 1) -> list[Call]:
     """What `substitute` sees for the arguments that `mapply` passes."""
-    return [make_call("[[", make_call("[[", Symbol("dots"), k + 1), 1) for k in range(count)]
+    return [make_call("[[", make_call("[[", Symbol("dots"), k + 1), number) for k in range(count)]
+
+
+def _may_show_arguments(fun: Any, count: int, more: Dots, names: ArgNames) -> bool:
+    """Whether a function may ask how its arguments were written, as `t.test` does."""
+    if type(fun) is Closure:
+        return reads_promises(fun.definition)
+    if fun.body is None:
+        return not fun.strict
+    every = (*(names or [None] * count), *(more.names or [None] * len(more)))
+    return strict_entry(fun, [None] * len(every), every if any(every) else None)[0] is None
+
+
+def _parallel_results(
+    fun: Function, columns: list[Vector], more: Dots, names: ArgNames
+) -> list[Value]:
+    if not _may_show_arguments(fun, len(columns), more, names):
+        run = repeated_caller(fun, _dot_elements(len(columns)), more, names)
+        return mapped(fun, run, columns, more, names)
+    rows = zip(*[column.elements() for column in columns], strict=True)
+    return [
+        repeated_caller(fun, _dot_elements(len(columns), number), more, names)(*row)
+        for number, row in enumerate(rows, start=1)
+    ]
 
 
 @builtin("mapply(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE)")
@@ -207,10 +225,9 @@ def mapply(
     count = max(sizes) if sizes and all(sizes) else 0
     if count and any(count % size for size in sizes):
         warn("longer argument not a multiple of length of shorter")
-    more = Dots(moreargs.data, _argument_names(moreargs))
+    more = Dots(moreargs.data, argument_names(moreargs))
     columns = [x if len(x) == count else x.like(recycle(x.data, count)) for x in sequences if count]
-    run = repeated_caller(fun, _dot_elements(len(sizes)), more, dots.names)
-    results = mapped(fun, run, columns, more, dots.names) if count else []
+    results = _parallel_results(fun, columns, more, dots.names) if count else []
     names = _result_names(sequences[0], dots.values[0]) if use_names and sequences else None
     if names is not None and len(names) != count:
         names = np.concatenate((names, np.full(max(count - len(names), 0), None)))[:count]
@@ -236,7 +253,7 @@ def replicate(caller: Caller, n: Count, expr: Lazy, simplify: Value) -> Value:
     """Evaluate an expression `n` times, and gather the results."""
     function = Closure(_repetition(expr.expr), expr.env or caller)
     return _simplified_as_asked(
-        RList(_results(function, filled(Integer, n, 0), Dots([]))), simplify
+        RList(results_of(function, filled(Integer, n, 0), Dots([]))), simplify
     )
 
 
@@ -271,125 +288,3 @@ def eapply(
     """A list of the results of a function on each variable of an environment."""
     results = lapply(r, r.call("as.list.environment", env, all_names=all_names), fun, dots)
     return results if use_names else RList(results.data)
-
-
-@builtin("Reduce(f, x, init, right = FALSE, accumulate = FALSE, simplify = TRUE)")
-def reduce(
-    r: Evaluator,
-    f: Function,
-    x: Value,
-    init: Value | Missing,
-    right: bool,
-    accumulate: bool,
-    simplify_: bool,
-) -> Value:
-    """Combine the elements one after another with a function of two arguments."""
-    items = as_sequence(r, x)
-    items = items.like(items.data[:: -1 if right else 1].copy())
-    if init is MISSING:
-        if not len(items):
-            return None
-        init, items = items.element(0), items.like(items.data[1:])
-    step = repeated_caller(f, _FOLDED)
-    totals = folded(f, step, init, items, right, accumulate)
-    if not accumulate:
-        return totals[0]
-    results = RList(totals[:: -1 if right else 1])
-    return simplify(results) if simplify_ and distinct_lengths(totals) == {1} else results
-
-
-@builtin("Filter(f, x)")
-def filter_(r: Evaluator, f: Function, x: Value) -> Value:
-    """The elements for which a function gives TRUE."""
-    truths = as_logicals(combine(_results(f, as_sequence(r, x), Dots([])), recursive=True))
-    chosen = one_based((truths == 1).nonzero()[0])
-    return r.call("[", x, chosen) if is_object(x) else subset(x, (chosen,))
-
-
-def _first_match(f: Function, items: Sequence[Value], right: bool) -> int | None:
-    test = repeated_caller(f, _EACH)
-    places = range(len(items))[:: -1 if right else 1]
-    return next((place for place in places if as_condition(test(items[place]))), None)
-
-
-@builtin("Position(f, x, right = FALSE, nomatch = NA_integer_)")
-def position(r: Evaluator, f: Function, x: Value, right: bool, nomatch: Value) -> Value:
-    """Where the first element is for which a function gives TRUE."""
-    place = _first_match(f, as_sequence(r, x).elements(), right)
-    return nomatch if place is None else place + 1
-
-
-@builtin("Find(f, x, right = FALSE, nomatch = NULL)")
-def find(r: Evaluator, f: Function, x: Value, right: bool, nomatch: Value) -> Value:
-    """The first element for which a function gives TRUE."""
-    items = as_sequence(r, x).elements()
-    place = _first_match(f, items, right)
-    return nomatch if place is None else items[place]
-
-
-@builtin("Negate(f)")
-def negate(r: Evaluator, f: Function) -> Value:
-    """A function that gives the opposite truth value."""
-    return r.eval(parse_one("function(...) !f(...)"), Environment(r.base_env, {"f": f}))
-
-
-@builtin("Vectorize(FUN, vectorize.args = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE)")
-def vectorize(
-    r: Evaluator, fun: Function, vectorize_args: Strings | None, simplify: Value, use_names: bool
-) -> Value:
-    """A version of a function of single values that takes vectors, through `mapply`."""
-    formals = [name for name in fun.formals if name != "..."]
-    chosen = formals if vectorize_args is None else vectorize_args.tolist()
-    if not chosen:
-        return fun
-    if not set(chosen) <= set(formals):
-        raise RError("must specify names of formal arguments for 'vectorize'")
-    settings = {"FUN": fun, "args": Character(np.array(chosen, dtype=object)), "SIMPLIFY": simplify}
-    scope = Environment(r.base_env, {**settings, "USE.NAMES": use_names})
-    return Closure(Definition(dict(fun.formals), make_call(".vectorized")), scope)
-
-
-@builtin(".vectorized()")
-def vectorized(r: Evaluator, caller: Caller) -> Value:
-    """The body of a function that `Vectorize` made."""
-    frame: Any = caller
-    scope = frame.parent
-    given = [
-        (n, frame.get(n)) for n in frame.function.formals if n != "..." and not frame.is_missing(n)
-    ]
-    varied = {name: value for name, value in given if name in as_strings(scope.get("args"))}
-    fixed = [(name, value) for name, value in given if name not in varied]
-    if "..." in frame:
-        fixed += [(name or "", value) for name, value in frame.vars["..."].forced().items()]
-    more = RList([value for _, value in fixed], name_attrs([name for name, _ in fixed]))
-    dots = Dots(list(varied.values()), tuple(varied))
-    return mapply(r, scope.get("FUN"), dots, more, scope.get("SIMPLIFY"), scope.get("USE.NAMES"))
-
-
-@builtin("do.call(what, args, quote = FALSE, envir = parent.frame())", visible=None)
-def do_call(r: Evaluator, what: Value, args: Value, quote: bool, envir: Environment) -> Value:
-    """Call a function with the elements of a list as its arguments."""
-    if not isinstance(args, RList):
-        raise RError("second argument must be a list")
-    head = what
-    if not isinstance(what, Function):
-        if type_of(what) != "character" or length(what) != 1:
-            raise RError("'what' must be a function or character string")
-        head = Symbol(what if type(what) is str else as_strings(what)[0])
-        what = r.find_function(head.name, envir)
-    values, names = args.data.copy(), _argument_names(args)
-    if not quote and not {Call, Symbol}.isdisjoint(map(type, values)):
-        values = [Promise(arg, envir) if type(arg) in (Call, Symbol) else arg for arg in values]
-    return r.apply(what, values, names, Call(head, args.data, names), envir)
-
-
-@builtin("match.fun(FUN, descend = TRUE)")
-def match_fun(fun: Function) -> Value:
-    """The function that a name, a string or a function stands for."""
-    return fun
-
-
-@builtin("identity(x)", visible=None, aliases=("force",))
-def identity(x: Value) -> Value:
-    """The argument itself, evaluated."""
-    return x

@@ -22,6 +22,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.factors import as_factor
 from rlite.library.base.groups import (
+    EACH_ITEM,
     Groups,
     case_count,
     cell_codes,
@@ -31,6 +32,7 @@ from rlite.library.base.groups import (
 from rlite.runtime.attributes import dim_of, inherits, names_of
 from rlite.runtime.build import (
     class_attr,
+    make_call,
     name_attrs,
     shape_attrs,
 )
@@ -39,17 +41,24 @@ from rlite.runtime.combine import combine, distinct_lengths
 from rlite.runtime.factors import (
     make_factor,
 )
+from rlite.runtime.frames import is_frame
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subassign import assign_subset
 from rlite.runtime.subset import take
 from rlite.runtime.values import (
+    MISSING,
     NA,
     Function,
     Integer,
     RList,
+    Symbol,
     Vector,
 )
 from rlite.syntax.deparse import deparse
+
+# What `substitute` sees under `by`, and so what a test or a fit prints as its data.
+_PART_OF_VECTOR = make_call("[", Symbol("dd"), Symbol("x"), MISSING)
+_ROWS_OF_DATA = make_call("[", Symbol("data"), Symbol("x"), MISSING, drop=False)
 
 generic(__name__, "by(data, INDICES, FUN, ..., simplify = TRUE)")
 
@@ -88,6 +97,7 @@ def tapply(
     dots: Dots,
     default: Value,
     simplify: bool,
+    shown: Value = EACH_ITEM,
 ) -> Value:
     index = formula_variables(r, index, x) if inherits(index, "formula") else index
     groups = _index_factors(index, case_count(x))
@@ -95,7 +105,7 @@ def tapply(
     if fun is None:
         return Integer(make_factor(cells, None).data)
     rows = Groups(cells, count := math.prod(shape), keeps_empty=False)
-    values = group_results(r, fun, x, rows, dots)
+    values = group_results(r, fun, x, rows, dots, shown)
     if not simplify:
         values = RList(values.elements())
     elif isinstance(values, RList) and distinct_lengths(values.data) <= {1}:
@@ -119,13 +129,14 @@ def by_groups(
     simplify: bool,
 ) -> Value:
     """Apply a function to the rows of a data frame for each level of one or more factors."""
+    shown = _ROWS_OF_DATA if len(dim_of(data) or ()) > 1 or is_frame(data) else _PART_OF_VECTOR
     title = deparse(indices.expr)[:1]
     if len(dim_of(data) or ()) > 1:
         data, title = r.call("as.data.frame", data), ["INDICES"]
     index = indices.force()
     if not isinstance(index, RList) and not inherits(index, "formula"):
         index = RList([index], name_attrs(title))
-    result = tapply(r, data, index, fun, dots, NA, simplify)
+    result = tapply(r, data, index, fun, dots, NA, simplify, shown)
     return as_vector(result).with_attrs({"call": call, "class": class_attr("by")})
 
 

@@ -49,7 +49,7 @@ from rlite.runtime.values import (
     length,
 )
 
-_EACH_ITEM = make_call("[[", Symbol("X"), Symbol("i"))
+EACH_ITEM = make_call("[[", Symbol("X"), Symbol("i"))
 
 
 def cell_codes(groups: Sequence[Integer]) -> tuple[Array, list[int]]:
@@ -152,15 +152,20 @@ def pieces(r: Evaluator, x: Value, groups: Groups) -> list[Any]:
     return _column_pieces(vector, groups)
 
 
-def group_results(r: Evaluator, fun: Function, x: Value, groups: Groups, dots: Dots) -> Vector:
-    """`fun` of each group, none of them empty: a list, or a vector if each is one plain number."""
+def group_results(
+    r: Evaluator, fun: Function, x: Value, groups: Groups, dots: Dots, shown: Value = EACH_ITEM
+) -> Vector:
+    """`fun` of each group, none of them empty: a list, or a vector if each is one plain number.
+
+    `shown` is what `substitute` sees for a group.
+    """
     if not isinstance(x, Atomic) or x.attrs:
-        run = repeated_caller(fun, (_EACH_ITEM,), dots)
+        run = repeated_caller(fun, (shown,), dots)
         return RList([run(piece) for piece in pieces(r, x, groups)])
     lined_up = x.plain(data := groups.lined_up(x.data))
     if (done := statistic_of_runs(fun, lined_up, groups.sizes, dots)) is not None:
         return done
-    run, bounds = repeated_caller(fun, (_EACH_ITEM,), dots), groups.bounds()
+    run, bounds = repeated_caller(fun, (shown,), dots), groups.bounds()
 
     def parts(start: int, stop: int) -> Iterable[Value]:
         return map(x.plain, _stretches(data, bounds[start : stop + 1]))
