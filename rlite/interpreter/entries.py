@@ -36,6 +36,7 @@ from rlite.runtime.environment import (
 from rlite.runtime.errors import RError, missing_argument, not_supported
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
+    DOTS,
     MAX_INTEGER,
     MISSING,
     VECTOR_TYPES,
@@ -209,6 +210,18 @@ def matched_call(head: Value, formals: Sequence[str], plan: Plan, args: Sequence
     return synthetic_call(head, [value for _, value in items], tuple(name for name, _ in items))
 
 
+def _as_written(call: Call, args: Sequence[Any]) -> Sequence[Any]:
+    """The arguments with `..1`, `..2` for the code that a `...` in the call passed on."""
+    if DOTS not in call.args:
+        return args
+    first, written = call.args.index(DOTS), list(args)
+    for number in range(len(args) - len(call.args) + 1):
+        expr = expression_of(args[first + number])
+        if isinstance(expr, (Call, Symbol)) and expr is not MISSING:
+            written[first + number] = Symbol(f"..{number + 1}")
+    return written
+
+
 def _call_of(function: Builtin, r_call: Any, dispatch: Any, args: Any, names: ArgNames) -> Any:
     if r_call is None:
         return synthetic_call(Symbol(function.name), args, names)
@@ -222,6 +235,7 @@ _NAMESPACE = Namespace(
         "Promise": Promise,
         "READY": _READY,
         "VECTORS": frozenset(VECTOR_TYPES.values()),
+        "as_written": _as_written,
         "call_of": _call_of,
         "default_scope": _default_scope,
         "dot_values": _dot_values,
@@ -253,7 +267,8 @@ class _EntryWriter(FunctionWriter):
         call = f"call_of({function}, r_call, dispatch, args, {self.constant(self.names)})"
         if "matched call" in parameter.marks:
             formals, plan = self.constant(tuple(self.function.formals)), self.constant(self.plan)
-            return f"matched_call({call}.function, {formals}, {plan}, args)"
+            head = f"(shown := {call}).function"
+            return f"matched_call({head}, {formals}, {plan}, as_written(shown, args))"
         if parameter.marks:
             return "env" if "caller" in parameter.marks else call
         if parameter.base.__name__ == "Dispatch":
