@@ -75,10 +75,10 @@ def _scope(r: Evaluator, caller: Environment, envir: Value, pos: Value) -> Envir
     return to_environment(r, caller, pos if envir is MISSING else envir)
 
 
-@builtin("new.env(hash = TRUE, parent = parent.frame(), size = 29L)", ignore=("hash", "size"))
-def new_env(parent: Environment) -> Environment:
+@builtin("new.env(hash = TRUE, parent = parent.frame(), size = 29L)", ignore=("size",))
+def new_env(hash: bool, parent: Environment) -> Environment:
     """A new, empty environment."""
-    return Environment(parent)
+    return Environment(parent) if hash else Unhashed(parent)
 
 
 @builtin("globalenv()")

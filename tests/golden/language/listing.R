@@ -22,3 +22,10 @@ invisible(Sys.setlocale("LC_COLLATE", "en_US.UTF-8"))
 ?maen
 topic <- "nothing.such"
 help(topic)
+
+# An environment without a table lists its newest variable first
+e <- new.env(hash = FALSE)
+for (name in c("z", "a", "m")) e[[name]] <- 1
+names(e)
+saveRDS(e, file <- tempfile())
+mget(c("a", "z"), readRDS(file))
