@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from time import perf_counter
@@ -56,21 +57,30 @@ class Hotspot:
         if self.seconds < WARM_UP * 8**self.failures or self.seconds + ahead < cost:
             return False
         started, self.seconds = perf_counter(), 0.0
-        from rlite.interpreter.native import operands, runners  # they import the compiler
-
-        try:
-            program = getattr(runners, runner)(*args)
-        except operands.UnsupportedError:
-            program = None
-        if program is None or any(program.signature == old.signature for old in self.programs):
+        if (program := self._new_program(runner, args)) is None:
             self.failures += 1
             self.is_hopeless = self.failures >= _MOST_FAILURES and not self.programs
         else:
-            program.compile()
             self.programs = [program, *self.programs[: _MOST_PROGRAMS - 1]]
             self.patience, self.wait = 1, 0
         r.compiling_seconds += perf_counter() - started
         return True
+
+    def _new_program(self, runner: str, args: tuple[Any, ...]) -> Any:
+        from rlite.interpreter.native import operands, runners  # they import the compiler
+
+        try:
+            program = getattr(runners, runner)(*args)
+            if any(program.signature == old.signature for old in self.programs):
+                return None
+            program.compile()
+        except (operands.UnsupportedError, RecursionError):
+            return None
+        except Exception:
+            if os.environ.get("RLITE_DEBUG"):
+                raise
+            return None  # a fault in an optimisation must not stop a program that is right
+        return program
 
 
 class Loop(Hotspot):
@@ -132,9 +142,8 @@ class Loop(Hotspot):
                 is_cut_short = reached == stop < len(sequence)
                 spent = program.seconds if is_cut_short else _clock(r) - started
                 is_gain = (program.reached - position) * self.pace > GAIN * spent
-                growth = max(
-                    growth, 8 * (_clock(r) - started) / (spent or 1)
-                )  # entering may be dear
+                # Where entering is dear, the next run must be long enough to be worth it.
+                growth = max(growth, 8 * (_clock(r) - started) / (spent or 1))
                 if is_gain and is_cut_short and sequence is not _ENDLESS:
                     program.improve(r, spent * (len(sequence) - stop) / (stop - position))
                 break
@@ -177,9 +186,8 @@ class Calls(Hotspot):
             self.seconds += (now := _clock(r)) - self.entered
             self.entered = now
         self.pace = self.seconds / self.count
-        if self.is_hopeless or (
-            self.pace < CALLING and not self.is_recursive and not self.programs
-        ):
+        is_quick = self.pace < CALLING and not self.is_recursive and not self.programs
+        if is_quick or self.is_hopeless:
             self.definition.code = self.code
         elif self.consider(r, self.seconds, "CallProgram", frame):
             self.count = 0

@@ -13,4 +13,5 @@ def machine_runs(monkeypatch):
     for name in ("WARM_UP", "COMPILING", "LOADING", "ENTERING", "CALLING"):
         monkeypatch.setattr(hotspots, name, 0)
     monkeypatch.setattr(hotspots, "GAIN", -1)
+    monkeypatch.setenv("RLITE_DEBUG", "1")  # so that a fault in compiling is an error
     return runs

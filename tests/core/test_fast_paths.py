@@ -165,6 +165,11 @@ def test_short_vectors_in_machine_code_agree_to_rounding_error(
             "; set.seed(1); for (i in 1:9) s <- f(i); s <- runif(1); set.seed(1)",
             "s == runif(9 * 3e4 + 1)[9 * 3e4 + 1]",
         ),
+        (
+            "later <- function(x) function() x; f <- function(i) { g <- later(i); i <- 0; g() }"
+            "; s <- 0; for (i in 1:99) if (i %% 9) s <- s + 1 else s <- s + f(i)",
+            "s == 88",
+        ),
         ("for (i in 1:99) { if (i == 50) sqrt <- abs; s <- sqrt(i) }", "s == 99"),
         ("x <- numeric(99); for (i in 1:99) { x[i] <- 1; if (i == 50) s <- x }", "sum(s) == 50"),
     ],

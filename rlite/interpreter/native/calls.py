@@ -32,8 +32,8 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.scopes import Scope
 from rlite.interpreter.native.subscripts import measured
-from rlite.interpreter.native.variables import Scope
 from rlite.interpreter.strictness import leading_arguments, syntax_of
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
@@ -260,7 +260,9 @@ def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) ->
             if name != "..."
         }
         w.tail(code.body)
-        return w.merged(scope.results)
+        if isinstance(result := w.merged(scope.results), Known) and result.scope:
+            raise UnsupportedError  # it could evaluate this call's arguments after they changed
+        return result
 
 
 def inlined(w: Statements, function: Known, args: dict[str, Any]) -> Any:

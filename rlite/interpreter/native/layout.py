@@ -89,7 +89,7 @@ class Facts:
     def __init__(self) -> None:
         self.forms: dict[Any, Form] = {}  # of variables and results that take several
         self.outer_names: set[Any] = set()  # assigned from within a function
-        self.inlined: set[Any] = set()  # the bodies of closures that give lists or functions
+        self.inlined: set[Any] = set()  # the bodies of closures that give lists
         self.recursion_has_effects = False
 
     def widen(self, key: Any, form: Form) -> None:

@@ -26,8 +26,8 @@ from rlite.interpreter.native.operands import (
     UnsupportedError,
 )
 from rlite.interpreter.native.places import SEQUENCE
+from rlite.interpreter.native.scopes import Scope
 from rlite.interpreter.native.statements import LOOP_WORDS, LoopState, Resumption, Statements
-from rlite.interpreter.native.variables import Scope
 from rlite.runtime.values import Call, Value
 
 FINISHED = 0  # any other result of a program numbers the statement at which it gave up

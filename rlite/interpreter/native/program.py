@@ -22,7 +22,7 @@ from rlite.interpreter.native.layout import Facts, Layout, RestartError
 from rlite.interpreter.native.operands import UnsupportedError
 from rlite.interpreter.native.outermost import Outermost
 from rlite.interpreter.native.places import Finder
-from rlite.interpreter.native.variables import Assigned
+from rlite.interpreter.native.scopes import Assigned
 from rlite.interpreter.units import Generation
 from rlite.runtime.environment import Environment
 from rlite.runtime.seed import random_stream

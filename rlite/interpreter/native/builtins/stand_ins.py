@@ -15,8 +15,8 @@ from rlite.interpreter.native.operands import (
     UnsupportedError,
     call_of,
 )
+from rlite.interpreter.native.scopes import LIBRARY
 from rlite.interpreter.native.statements import Statements
-from rlite.interpreter.native.variables import LIBRARY
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import MISSING, Call, Symbol
 from rlite.syntax.parser import parse_one
