@@ -89,7 +89,7 @@ def index_one(r: Machine, call: Call, env: Environment, op: str, target: Any, i:
         elif len(x.attrs) == 1 and type(names := x.attrs.get("names")) is Character:
             part = slice(place, place + 1)
             return kind(x.data[part].copy(), {"names": Character(names.data[part].copy())})
-    elif kind is Environment and op == "[[" and type(i) is str and x.attrs is None:
+    elif isinstance(x, Environment) and op == "[[" and type(i) is str and x.attrs is None:
         value = x.vars.get(i)
         return x.get(i) if type(value) in INDIRECT else value
     return index(r, call, env, op, target, (i,))
@@ -188,7 +188,7 @@ def member(r: Machine, r_call: Call, env: Environment, target: Any, name: str) -
         if (place := label_position(attrs.get("names"), name)) >= 0:
             return x.data[place] if x is target else _child(target, place)
     elif (
-        type(x) is Environment
+        isinstance(x, Environment)
         and x.attrs is None
         and type(value := x.vars.get(name)) not in INDIRECT
     ):

@@ -85,7 +85,7 @@ def set_member(box: Any, name: str, value: Value) -> bool:
     """The same for `x$name <- value`."""
     if type(box) is Owned:
         return type(box.value) is RList and set_item(box, name, value)
-    if is_plain := type(box) is Environment and name != "" and box.attrs is box.locks is None:
+    if is_plain := isinstance(box, Environment) and name != "" and box.attrs is box.locks is None:
         box.set(name, value)
     return is_plain
 
