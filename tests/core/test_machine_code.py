@@ -54,7 +54,8 @@ FORMS = {
         atan2(<num>, <num>); choose(i, <num>); factorial(<num>); anyDuplicated(<vec>); length(series); sum(cube); d[<index>, ][1, "u"]
         asks(<num>); asks(<num>, <num>, <word>); tally(<vec>); <num> %% <num>; <num> %/% -2; identical(<num>, <any>); isFALSE(<num>)
         bitwShiftL(i, <num>); bitwShiftR(<num>, 1L); <num> | <num>; <num> && <num>; holes[at]; gaps[at]; holes[at] * k; exp(<num>)
-        bitwAnd(i, 6L); isTRUE(<num>); weighted.mean(<vec>, p$w); xor(<num>, <num>); is.finite(<num>); nrow(d); log1p(<num>)""",
+        bitwAnd(i, 6L); isTRUE(<num>); weighted.mean(<vec>, p$w); xor(<num>, <num>); is.finite(<num>); nrow(d); log1p(<num>)
+        anyNA(<any>); is.nan(<num>); is.unsorted(<vec>); setequal(<vec>, <vec>); is.element(<num>, <vec>); sum(tcrossprod(<mat>, <mat>))""",
     "vec": """v; v; n; n; flags; named; p$w; d$u; 1:4; runif(4); gaps; holes; empty; m[, 1]; tall[, 2]; titled[1, ]; seen
         <vec> + <vec>; <vec> * <num>; <num> - <vec>; -<vec>; <vec> %/% 2L; abs(<vec>); c(<vec>, <num>); c(<num>, <num>)
         c(x = <num>, y = <num>); c(none, <vec>); <vec>[<index>]; rev(<vec>); sort(<vec>); sort(<vec>, TRUE); order(<vec>)
@@ -67,6 +68,7 @@ FORMS = {
         seq(1, <num>, by = 0.5); seq(0, <num>, length.out = 3); seq_len(at - 1); as.integer(<vec>); as.numeric(<any>); sign(<vec>)
         dnorm(<vec>, <num>); rnorm(4, <vec>); rbinom(4, 3, 0.5); tabulate(n); quantile(<vec>, c(0.25, 0.9)); <mat>[<index>]
         seq(k, 9L, by = <num>); seq(<num>, i, by = 2L); seq(1L, <num>, length.out = 3); sqrt(<vec>)
+        is.nan(<vec> / 0); is.infinite(1 / <vec>); intersect(<vec>, <vec>); rep_len(<vec>, at); rep.int(<vec>, at); <vec>[c(-1, -at)]
         runs[[<at>]]; series[<index>]; sample(series); union(<vec>, <vec>); d[<index>, ]$u; choose(<vec>, 2)
         <mat>[<at>, ]; solve(m, <vec>); drop(m %*% <vec>); unname(<vec>); if (i %% 2) <vec> else <num>; dim(<mat>)""",
     "test": """flags; v > 1; is.na(gaps); words == word

@@ -79,11 +79,18 @@ def _one(w: Expressions, x: Scalar, extent: str, names: Names) -> Selection:
     return Selection(None, lambda _: position, (picked,))
 
 
+def _is_negated(expr: Any) -> bool:
+    """Whether a subscript is written as one that leaves positions out: `-i`, or `c(-i, -j)`."""
+    if syntax_of(expr) == "-":
+        return len(expr.args) == 1
+    return isinstance(expr, Call) and expr.head in ("c", "(") and any(map(_is_negated, expr.args))
+
+
 def _selection(w: Expressions, expr: Any, extent: str, names: Names) -> Selection:
     if expr is MISSING:
         return Selection(extent, lambda at: at, (names,))
     x, axes = w.data(expr, LOGICAL), (names and UNTRACKED,)
-    is_negative = syntax_of(expr) == "-" and len(expr.args) == 1
+    is_negative = _is_negated(expr)
     if isinstance(x, Scalar) and not is_negative:
         return _one(w, x, extent, names)
     if isinstance(x, Scalar):
@@ -270,7 +277,7 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
     x = w.narrowed(w.contents(store), NULL, TEXT)
     new: Operand = w.data(value, LOGICAL, TEXT if is_own else min(x.tag, DOUBLE))
     tag = w.common(x.tag, new.tag)
-    if len(exprs) == 1 and exprs[0] is not MISSING and syntax_of(exprs[0]) != "-":
+    if len(exprs) == 1 and exprs[0] is not MISSING and not _is_negated(exprs[0]):
         exprs = (w.data(exprs[0], LOGICAL),)
     if len(exprs) == 1 and isinstance(exprs[0], Scalar) and x.axes == NO_NAMES and not is_noted:
         new = w.as_scalar(new)

@@ -27,7 +27,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.operations import ZERO, count, real
-from rlite.runtime.values import MISSING, Call, Symbol
+from rlite.runtime.values import MISSING, NA_REAL_LOW_WORD, Call, Symbol
 
 # The name in LLVM, or in the C library, of each.
 INTRINSICS = {name: name for name in "sqrt exp log log2 log10 sin cos tan tanh floor trunc".split()}
@@ -121,6 +121,16 @@ def _is_usual(w: Expressions, name: str, x: Any) -> Operand:
     if name == "is.finite":
         return w.each(lambda x: w.logical(w.is_finite(x.number)), w.numbers(x))
     return w.each(lambda x: w.logical(w.test("uno", x.number, ZERO)), w.data(x, LOGICAL))
+
+
+@writes("is.nan", "x")
+def _is_other_nan(w: Expressions, name: str, x: Any) -> Operand:
+    def one(x: Scalar) -> Scalar:
+        low_word = w.count_by("and", w.emit(f"bitcast double {x.number} to i64"), str(2**32 - 1))
+        is_not_na = w.holds("ne", low_word, str(NA_REAL_LOW_WORD))
+        return w.logical(w.both(w.test("uno", x.number, ZERO), is_not_na))
+
+    return w.each(one, w.numbers(x))
 
 
 @writes("as.double as.numeric as.integer as.logical", "x")

@@ -30,6 +30,13 @@ _OF_VECTORS = {
         max(-1, min(r, 1))""",
     "anyDuplicated(x)": "c(unname(which(duplicated(x))), 0L)[1]",
     "union(x, y)": "unique(c(x, y))",
+    "intersect(x, y)": """
+        stopifnot(!is.null(x), !is.null(y))
+        unique(c(x[.match(x, y) > 0], y[integer(0)]))""",
+    "setequal(x, y)": "all(.match(x, y) > 0) && all(.match(y, x) > 0)",
+    "is.unsorted(x)": "stopifnot(!is.na(x)); any(diff(x + 0) < 0, na.rm = TRUE)",
+    "rep_len(x, length.out)": "stopifnot(length(x) > 0); rep(unname(x), length.out = length.out)",
+    "rep.int(x, times)": "rep(unname(x), times)",
     "rank(x)": """
         sorted <- sort(unname(x))
         (.match(x, sorted) + length(x) + 1 - .match(x, rev(sorted))) / 2 + 0 * (x > 0)""",
@@ -73,6 +80,10 @@ _OF_ANY = {
         for (each in bin) counts[each] <- counts[each] + 1L
         counts""",
     "%in%(x, table)": ".match(x, table) > 0",
+    "is.element(el, table)": ".match(el, table) > 0",
+    "anyNA(x)": "any(is.na(x))",
+    "is.infinite(x)": "!is.finite(x) & !is.na(x)",
+    "tcrossprod(x, y)": "stopifnot(ncol(x) == ncol(y)); x %*% t(y)",
     "match(x, table)": "found <- .match(x, table); stopifnot(found > 0); found",
     "sign(x)": "(x > 0) - (x < 0) + 0",
     "xor(x, y)": "(x | y) & !(x & y)",
