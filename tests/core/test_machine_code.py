@@ -151,3 +151,14 @@ def test_generated_programs_agree(shared_r, machine_runs, monkeypatch, batch):
     for seed in range(20 * batch, 20 * batch + 20):
         assert not disagreement(shared_r, program(seed), monkeypatch), program(seed)
     assert 0 in machine_runs
+
+
+@pytest.mark.parametrize("array", ("tall", "cube"))
+@pytest.mark.parametrize("index", ("cells", "cells + 1 - 1", "-(-cells)", "(cells)", "cells > 1"))
+def test_a_matrix_subscript_names_cells_however_it_is_written(
+    shared_r, machine_runs, monkeypatch, array, index
+):
+    code = f"""x <- {array}^3; cells <- matrix(c(2, 1, 1, 2, 2, 2)[1:(2 * length(dim(x)))], 2)
+        for (i in 1:20) a <- a + sum(x[{index}])
+        for (i in 1:20) {{ x[{index}] <- i; a <- a + sum(x) }}"""
+    assert not disagreement(shared_r, code, monkeypatch)

@@ -86,7 +86,9 @@ def _is_negated(expr: Any) -> bool:
     return isinstance(expr, Call) and expr.head in ("c", "(") and any(map(_is_negated, expr.args))
 
 
-def _selection(w: Expressions, expr: Any, extent: str, names: Names) -> Selection:
+def _selection(
+    w: Expressions, expr: Any, extent: str, names: Names, may_name_cells: bool = False
+) -> Selection:
     if expr is MISSING:
         return Selection(extent, lambda at: at, (names,))
     x, axes = w.data(expr, LOGICAL), (names and UNTRACKED,)
@@ -100,7 +102,8 @@ def _selection(w: Expressions, expr: Any, extent: str, names: Names) -> Selectio
             return w.count_by("add", at, w.flag(w.holds("sge", at, gap)))
 
         return Selection(w.count_by("sub", extent, "1"), skipping, axes)
-    index = w.narrowed(x, LOGICAL, DOUBLE)
+    # Numbers in a matrix of two columns would name cells.
+    index = w.narrowed(x, LOGICAL, LOGICAL if may_name_cells and x.dims else DOUBLE)
     if index.tag.least >= INTEGER.least and not is_negative:
         return Selection(
             index.size,
@@ -120,12 +123,7 @@ def _selection(w: Expressions, expr: Any, extent: str, names: Names) -> Selectio
 def _cells(w: Expressions, x: Items, exprs: Sequence[Any], keeps_dims: bool = False) -> Selection:
     """What one subscript selects, or two of a matrix."""
     if len(exprs) == 1 and exprs[0] is not MISSING:
-        index = exprs[0]
-        if x.dims and syntax_of(index) != "-":
-            index = w.data(index)
-            if isinstance(index, Items) and index.dims:
-                index = w.narrowed(index, LOGICAL)  # numbers in two columns would name cells
-        return _selection(w, index, x.size, None if x.dims else x.axes[0])
+        return _selection(w, exprs[0], x.size, None if x.dims else x.axes[0], bool(x.dims))
     if len(exprs) != 2 or x.dims is None:
         raise UnsupportedError
     rows, columns = (_selection(w, *each) for each in zip(exprs, x.dims, x.axes, strict=True))
