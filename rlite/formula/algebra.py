@@ -39,13 +39,6 @@ def is_call_to(expr: Value, *heads: str) -> bool:
     return isinstance(expr, Call) and expr.head in heads
 
 
-def symbols_in(expr: Value) -> list[str]:
-    """`all.vars`, with repeats."""
-    if isinstance(expr, Call):
-        return [name for arg in expr.args for name in symbols_in(arg)]
-    return [expr.name] if isinstance(expr, Symbol) and expr.name else []
-
-
 def joined(operator: str, operands: Iterable[Value]) -> Value:
     """`a + b + c` for the operator `+`."""
     return reduce(lambda left, right: Call(Symbol(operator), (left, right)), operands)

@@ -20,7 +20,7 @@ from rlite.formula.frame import term_columns, term_levels
 from rlite.formula.matrices import axis_names
 from rlite.formula.terms import Terms, read_terms
 from rlite.runtime.attributes import dim_of, names_of
-from rlite.runtime.build import boxed, integers, named_list, shape_attrs, strings
+from rlite.runtime.build import boxed, integers, matrix, named_list, shape_attrs, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import warn
@@ -36,6 +36,7 @@ from rlite.runtime.values import (
     Logical,
     RList,
     Value,
+    Vector,
     length,
 )
 
@@ -200,6 +201,11 @@ class Design:
         attrs = shape_attrs(self.shape, (row_names(self.frame), strings(self.names)))
         attrs["assign"] = integers(self.assign)
         return attrs if self.contrasts is None else {**attrs, "contrasts": self.contrasts}
+
+    def without_intercept(self) -> Vector:
+        """The matrix without its column of ones."""
+        first = int(self.intercept)
+        return matrix(self.array()[:, first:], row_names(self.frame), self.names[first:])
 
     def matrix(self) -> Double:
         """What `model.matrix` gives."""

@@ -15,7 +15,6 @@ from rlite.formula.algebra import (
     joined,
     label_of,
     replace_dot,
-    symbols_in,
 )
 from rlite.runtime.attributes import attr, inherits, names_of
 from rlite.runtime.build import boxed, class_attr, integers, matrix, name_attrs, strings
@@ -23,6 +22,7 @@ from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
+from rlite.runtime.language import symbols_in
 from rlite.runtime.values import Attrs, Call, Character, Pairlist, RList, Symbol, Value, length
 from rlite.syntax.literals import is_valid_name
 from rlite.syntax.parser import parse_one

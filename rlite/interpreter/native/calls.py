@@ -37,6 +37,7 @@ from rlite.interpreter.native.subscripts import measured
 from rlite.interpreter.strictness import leading_arguments, syntax_of
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
+from rlite.runtime.language import symbols_in
 from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol, Value
 from rlite.syntax.parser import parse_one
 
@@ -222,12 +223,6 @@ def _shape(x: Any) -> Any:
     return x.place if isinstance(x, Known) else form_of(x)
 
 
-def _mentions(expr: Any, names: Any) -> bool:
-    if isinstance(expr, Call):
-        return any(_mentions(arg, names) for arg in expr.args)
-    return type(expr) is Symbol and expr.name in names
-
-
 def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) -> Any:
     """Write a closure's body here, and give its value."""
     code = _as_lambda(function)
@@ -249,7 +244,7 @@ def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) ->
             receive(name, x)
         for name in left_out:
             if (default := code.formals[name]) is not MISSING:
-                if _mentions(default, scope.assigned):
+                if any(each in scope.assigned for each in symbols_in(default)):
                     raise UnsupportedError  # its value depends on when it is needed
                 with w.shared.without_effects():
                     x = settled(w, default)

@@ -43,7 +43,6 @@ from rlite.runtime.factors import (
     levels_of,
     make_factor,
 )
-from rlite.runtime.frames import row_names
 from rlite.runtime.values import Array, Call, RList, Symbol
 
 generic(__name__, "lda(x, ...)")
@@ -190,12 +189,6 @@ def qda_default(
     return fit_list({**parts, "N": len(groups.x), "call": named_as(call, "qda")}, ["qda"])
 
 
-def without_intercept(design: Design) -> Any:
-    """A design matrix without its column of ones."""
-    first = int(design.intercept)
-    return matrix(design.array()[:, first:], row_names(design.frame), design.names[first:])
-
-
 def _declare_formula_method(name: str) -> None:
     @method(f"{name}.formula(formula, data, ..., subset, na.action)")
     def for_formula(
@@ -212,7 +205,7 @@ def _declare_formula_method(name: str) -> None:
         terms = frame.attr("terms")
         design = Design(terms, frame)
         fit = r.call(
-            f"{name}.default", without_intercept(design), frames.model_response(frame), dots
+            f"{name}.default", design.without_intercept(), frames.model_response(frame), dots
         )
         parts = dict(fit.items()) | {
             "terms": terms,
@@ -245,7 +238,7 @@ def _cases(r: Evaluator, fit: RList, newdata: Value, env: Any) -> tuple[Array, A
             refitted_frame(r, fit, Dots([])) if newdata is None
             else frames.prediction_frame(terms, newdata, fit["xlevels"])
         )  # fmt: skip
-        given = without_intercept(Design(terms, frame, fit["contrasts"]))
+        given: Any = Design(terms, frame, fit["contrasts"]).without_intercept()
     else:
         given = _training_argument(r, fit, "x", env) if newdata is None else newdata
         is_row = r.call("dim", given) is None and newdata is not None

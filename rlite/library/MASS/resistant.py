@@ -26,7 +26,6 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_numbers
-from rlite.library.MASS.discriminants import without_intercept
 from rlite.library.stats.coefficient_tables import (
     SUMMARY_DIGITS,
     call_lines,
@@ -153,7 +152,7 @@ def lqs_formula(
     """Fit the linear model of a formula to the half or so of the cases that fit it best."""
     frame = frames.model_frame(r, formula, data, subset, na_action)
     design, y = Design(frame.attr("terms"), frame, contrasts), frames.named_response(frame)
-    fit = r.call("lqs.default", without_intercept(design), y, dots, intercept=design.intercept)
+    fit = r.call("lqs.default", design.without_intercept(), y, dots, intercept=design.intercept)
     return with_model_frame(fit, call, design)
 
 

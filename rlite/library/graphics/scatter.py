@@ -29,6 +29,7 @@ from rlite.library.graphics.painter import Painter
 from rlite.library.grDevices.coordinates import matrix_of, read_points
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, strings, to_value
+from rlite.runtime.language import symbols_in
 from rlite.runtime.values import Array, Call, Character, RList, Symbol, length
 
 _COLUMN_SYMBOLS = "1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -87,12 +88,6 @@ def _curve_range(painter: Painter, adds: bool, xlim: Value) -> tuple[float, floa
     return limits(canvas.from_points(np.array(canvas.plot.span(0)), 0), "xlim")
 
 
-def _mentions(expr: Value, name: str) -> bool:
-    if isinstance(expr, Call):
-        return any(_mentions(arg, name) for arg in expr.args)
-    return expr is Symbol(name)
-
-
 @builtin(
     'curve(expr, from = NULL, to = NULL, n = 101, add = FALSE, type = "l", xname = "x",'
     " xlab = xname, ylab = NULL, log = NULL, xlim = NULL, ...)",
@@ -106,7 +101,7 @@ def curve(
     """Draw a function, or an expression in `x`, over an interval."""
     if isinstance(expr, Symbol):
         expr = Call(expr, [Symbol(xname)])
-    elif not _mentions(expr, xname):
+    elif xname not in symbols_in(expr):
         raise RError(f"'expr' must be a function, or a call or an expression containing '{xname}'")
     painter = Painter(r)
     adds = flag(add) and painter.canvas.page is not None

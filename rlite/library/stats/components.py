@@ -32,7 +32,6 @@ from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import attr, is_number_like, is_numeric, names_of, set_attr
 from rlite.runtime.build import doubles, matrix, named_list, shape_of, string_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.frames import row_names
 from rlite.runtime.rounding import round_decimals
 from rlite.runtime.values import NA, NA_REAL, Array, Character, RList, Vector
 
@@ -41,9 +40,7 @@ _SHARES = ("Standard deviation", "Proportion of Variance", "Cumulative Proportio
 
 def frame_columns(frame: RList) -> Vector:
     """The design matrix of a model frame, without the intercept."""
-    design = Design(frame.attr("terms"), frame)
-    first = int(design.intercept)
-    return matrix(design.array()[:, first:], row_names(frame), design.names[first:])
+    return Design(frame.attr("terms"), frame).without_intercept()
 
 
 def numeric_frame(

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from rlite.formula.algebra import symbols_in
 from rlite.formula.contrasts import codable_factor
 from rlite.formula.design import INTERCEPT, Design
 from rlite.formula.fits import LinearFit
@@ -35,6 +34,7 @@ from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_names, take_column_rows
+from rlite.runtime.language import symbols_in
 from rlite.runtime.ordering import match, order
 from rlite.runtime.values import Array, Call, Function, RList, length
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rlite.formula import frame as frames
-from rlite.formula.algebra import is_call_to, joined, symbols_in
+from rlite.formula.algebra import is_call_to, joined
 from rlite.formula.design import Design
 from rlite.formula.terms import (
     as_formula,
@@ -33,6 +33,7 @@ from rlite.runtime.attributes import attr, inherits, with_names
 from rlite.runtime.coerce import as_strings, coerce
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame, row_names
+from rlite.runtime.language import symbols_in
 from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.values import Call, Double, RList, Symbol
 from rlite.syntax.parser import parse_one
