@@ -189,7 +189,7 @@ def _checked_dimnames(x: Vector, value: Value) -> RList | None:
             items[axis] = item if isinstance(item, Character) else Character(label_strings(item))
     titles = value.names
     if titles is None:
-        return RList(items) if any(item is not None for item in items) else None
+        return RList(items) if len(value) else None
     return RList(items, name_attrs([*titles, *[""] * (len(dim) - len(titles))]))
 
 

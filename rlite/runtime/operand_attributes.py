@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.runtime.attributes import most_attrs
 from rlite.runtime.build import shape_of
 from rlite.runtime.errors import RError
 from rlite.runtime.values import Attrs, Vector
@@ -24,18 +23,17 @@ def result_attrs(x: Vector, y: Vector, keep_all: bool) -> Attrs | None:
     for operand in (y, x):
         if operand.attrs and len(operand) == count:
             attrs |= operand.attrs if keep_all else shape_of(operand) or {}
-        elif operand.dim is not None and count and len(operand) != 1:
+        elif operand.dim is not None and count and (len(operand) != 1 or not keep_all):
             raise RError(
                 f"dims [product {len(operand)}] do not match the length of object [{count}]"
             )
-        elif operand.attrs and keep_all and not count:
-            attrs |= {k: v for k, v in most_attrs(operand).items() if k != "tsp"}
     for operand in (y, x):
         if operand.attr("tsp") is not None:
             if len(operand) < count:
                 raise RError("time-series/vector length mismatch")
-            if count:
-                attrs |= {"tsp": operand.attr("tsp"), "class": operand.attr("class")}
+            if not count:
+                raise RError("cannot assign 'tsp' to zero-length vector")
+            attrs |= {"tsp": operand.attr("tsp"), "class": operand.attr("class")}
     if "dim" in attrs:
         attrs.pop("names", None)
     return {k: v for k, v in attrs.items() if v is not None} or None

@@ -134,7 +134,7 @@ def apply(
     if not results:
         if (sample := call(r.call("vector", array.kind, size))) is None:
             return None
-        shape = margin_attrs(array, axes) if len(axes) > 1 and length(sample) == 1 else None
+        shape = margin_attrs(array, axes) if len(axes) > 1 else None
         return as_vector(sample).like(as_vector(sample).data[:0], shape)
     sizes = distinct_lengths(results)
     is_atomic = type(results[0]) in SCALAR_KINDS or isinstance(results[0], Atomic)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, generic, method
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import class_of, dim_of, inherits, is_numeric, mode_of, names_of
 from rlite.runtime.build import boxed, named_list, strings
 from rlite.runtime.coerce import as_complexes, as_doubles, as_strings, as_vector
@@ -65,8 +66,10 @@ def _name_differences(r: Evaluator, target: Value, current: Value) -> list[str]:
     if ours is None or theirs is None:
         has, lacks = ("current", "target") if ours is None else ("target", "current")
         return [f"names for {has} but not for {lacks}"]
-    shared = (strings(names[: min(len(ours), len(theirs))]) for names in (ours, theirs))
-    return [f"Names: {text}" for text in _differences(r, next(shared), next(shared), Dots([]))]
+    texts = _differences(r, strings(ours), strings(theirs), Dots([]))
+    if mode_of(target) == mode_of(current) and not _class_difference(target, current):
+        texts = [text for text in texts if not text.startswith("Lengths")]  # said of the values
+    return [f"Names: {text}" for text in texts]
 
 
 def _attribute_differences(r: Evaluator, target: Value, current: Value, dots: Dots) -> list[str]:
@@ -75,7 +78,8 @@ def _attribute_differences(r: Evaluator, target: Value, current: Value, dots: Do
     messages = []
     if mode_of(target) != mode_of(current):
         messages.append(f"Modes: {mode_of(target)}, {mode_of(current)}")
-    if length(target) != length(current) and _class_difference(target, current):
+    by_element = isinstance(target, RList) and isinstance(boxed(current), Atomic)
+    if length(target) != length(current) and _class_difference(target, current) and not by_element:
         messages.append(f"Lengths: {length(target)}, {length(current)}")
     if dots.get("check.names", True) is not False:
         messages += _name_differences(r, target, current)
@@ -193,10 +197,15 @@ def all_equal_factor(r: Evaluator, target: Value, current: Value, dots: Dots) ->
     """Compare the levels and the labels of two factors."""
     if not inherits(current, "factor"):
         return "'current' is not a factor"
-    ours, theirs = (r.call("as.character", x) for x in (target, current))
-    sizes = length(target), length(current)
-    messages = [f"Lengths: {sizes[0]}, {sizes[1]}"] if sizes[0] != sizes[1] else []
-    messages += _attribute_differences(r, target, current, dots)
+    ours, theirs = (as_vector(r.call("as.character", x)) for x in (target, current))
+    messages = _attribute_differences(r, target, current, dots)
+    if len(ours) != len(theirs) and not _class_difference(target, current):
+        messages.insert(0, f"Lengths: {len(ours)}, {len(theirs)}")
+    count = max(len(ours), len(theirs)) if len(ours) and len(theirs) else 0
+    gaps = [recycle(x.na_mask(), count) for x in (ours, theirs)]
+    if wrong := np.count_nonzero(gaps[0] != gaps[1]):
+        return _verdict([*messages, "1, NA mismatch" if wrong == 1 else f"{wrong} NA mismatches"])
+    ours, theirs = (Character(x.data[~x.na_mask()]) for x in (ours, theirs))
     return _verdict(messages + _differences(r, ours, theirs, dots))
 
 

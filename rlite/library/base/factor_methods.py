@@ -23,12 +23,14 @@ from rlite.runtime.arithmetic import compare
 from rlite.runtime.attributes import (
     attr,
     inherits,
+    is_object,
     label_strings,
     names_of,
 )
-from rlite.runtime.build import boxed, shape_of, string_array
+from rlite.runtime.build import boxed, from_array, shape_of, string_array
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.combine import combine
+from rlite.runtime.evaluator import current
 from rlite.runtime.factors import factor_of, is_factor, levels_of, looked_up, make_factor
 from rlite.runtime.frames import is_bare
 from rlite.runtime.ordering import match_items
@@ -38,6 +40,7 @@ from rlite.runtime.values import (
     NA,
     NA_INTEGER,
     Character,
+    Double,
     Integer,
     Logical,
     RList,
@@ -149,6 +152,8 @@ def combine_factors(dots: Dots, recursive: bool) -> Value:
     """Join factors into one that has all their levels."""
     joined = combine(dots.values, dots.names, recursive)
     items = [item for item in dots if item is not None]
+    if recursive and any(isinstance(item, RList) for item in items):
+        return current().call("unlist", current().call("list", dots))
     if not all(map(is_factor, items)):
         return joined
     own = [levels_of(item).tolist() for item in items]
@@ -209,6 +214,8 @@ def _meaningless(operator: str, kind: str, e1: Value, e2: Value) -> Logical:
 
 
 def _comparable_labels(x: Value) -> Value:
+    if isinstance(x, (float, Double)) and not is_object(x):
+        return assign_subset(x, (from_array(boxed(x).na_mask()),), NA)  # NaN is no label
     if not (isinstance(x, Integer) and is_factor(x)):
         return x
     levels = [" NA " if text is None else text for text in levels_of(x)]  # a level like any other

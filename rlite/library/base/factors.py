@@ -30,7 +30,7 @@ from rlite.runtime.attributes import (
     set_attr,
 )
 from rlite.runtime.build import boxed, shape_of, string_array, strings
-from rlite.runtime.coerce import as_strings, as_vector
+from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import (
     factor_of,
@@ -48,9 +48,11 @@ from rlite.runtime.values import (
     Atomic,
     Character,
     Integer,
+    Logical,
     RList,
     Vector,
     length,
+    type_of,
 )
 
 
@@ -106,12 +108,24 @@ def _is_plain_number(x: Value) -> bool:
     return is_number_like(x) and not is_object(x)
 
 
+def excluded_labels(x: Value, exclude: Value) -> set[str | None]:
+    """The labels that `exclude` stands for; to integers and logicals, 1 and TRUE are the same."""
+    labels = set(label_strings(exclude).tolist())
+    if exclude is not NA and _is_plain_number(exclude) and not is_object(x):
+        if type_of(x) == "logical":
+            labels |= {str(n == 1).upper() for n in as_doubles(exclude).tolist() if n in (0, 1)}
+        elif type_of(x) == "integer":
+            labels |= {f"{n:.0f}" for n in as_doubles(exclude).tolist() if n.is_integer()}
+    return labels
+
+
 def make_levels(x: Value, levels: Value, exclude: Value, ordered: bool = False) -> Integer:
     """`factor(x, levels, exclude = exclude)`; `levels` may be MISSING."""
     if type(x) is type(levels) is Character and exclude is NA and not x.attrs:
         texts = string_array([text for text in levels.data.tolist() if text is not None])
         return make_factor(match(x, Character(texts)), texts, ordered)
-    if _is_plain_number(x) and _is_plain_number(levels):
+    by_label = isinstance(levels, (bool, Logical)) and type_of(x) == "double"
+    if _is_plain_number(x) and _is_plain_number(levels) and not by_label:
         numbers = boxed(levels)
         if exclude is not NA or numbers.has_na():
             numbers = take(numbers, np.flatnonzero(match(levels, exclude) < 0))
@@ -126,7 +140,7 @@ def make_levels(x: Value, levels: Value, exclude: Value, ordered: bool = False) 
         return found
     else:
         wanted = levels_of(found).tolist() + [None] * found.has_na()
-    excluded = set(label_strings(exclude).tolist())
+    excluded = excluded_labels(x, exclude)
     return with_levels(found, string_array([v for v in wanted if v not in excluded]), ordered)
 
 

@@ -23,6 +23,7 @@ from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import (
     attr,
     dim_of,
+    inherits,
     is_number_like,
     is_object,
     most_attrs,
@@ -188,6 +189,8 @@ def as_matrix(x: Value) -> Vector:
 @method("as.array.default(x, ...)")
 def as_array_default(x: Vector) -> Value:
     """An array as it is; a vector as an array of one dimension."""
+    if inherits(x, "data.frame"):
+        raise RError("invalid 'dimnames' given for data frame")
     if x.dim is not None:
         return x
     return x.with_attrs({"names": None, **shape_attrs((len(x),), (x.names,))})

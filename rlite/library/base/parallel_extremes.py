@@ -8,8 +8,8 @@ import numpy as np
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, warn
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import attr, inherits, is_object, most_attrs
-from rlite.runtime.coerce import as_vector, data_as
+from rlite.runtime.attributes import inherits, is_object
+from rlite.runtime.coerce import as_logicals, as_vector, data_as
 from rlite.runtime.ordering import sort_key
 from rlite.runtime.values import (
     Atomic,
@@ -49,15 +49,16 @@ def _of_two_reals(a: Any, b: Any, is_max: bool) -> Value:
 
 
 def _of_factors(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
-    """Ordered factors are compared by level, with each other or with labels."""
-    model = next(x for x in values if inherits(x, "factor"))
-    if not inherits(model, "ordered"):
-        warn(f"‘{'<' if name == 'pmax' else '>'}’ not meaningful for factors")
-        return values[0]
-    levels = model.attr("levels")
-    codes = r.call(name, *[r.call("match", x, levels) for x in values], na_rm=na_rm)
-    names = attr(values[0], "names") if length(values[0]) == length(codes) else None
-    return as_vector(codes).with_attrs({"names": names, **most_attrs(model)})
+    """Factors are compared by their methods, so only ordered ones can win."""
+    count = max(map(length, values)) if all(map(length, values)) else 0
+    result, *others = (
+        x if length(x) == count else r.call("rep_len", r.call("unname", x), count) for x in values
+    )
+    for other in others:
+        wins = as_logicals(r.call("<" if name == "pmax" else ">", result, other)) == 1
+        wins |= as_logicals(r.call("is.na", result if na_rm else other)) == 1
+        result = r.call("[<-", result, wins, value=r.call("[", other, wins))
+    return result
 
 
 def _parallel(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:

@@ -86,7 +86,9 @@ def _number(x: Value, name: str) -> Any:
 
 def _steps(start: float, by: float, count: int) -> Vector:
     """`start + (0:(count - 1)) * by`, as integers if both are."""
-    if type(start) is type(by) is int and abs(start + by * (count - 1)) <= MAX_INTEGER and by:
+    if type(start) is type(by) is int and abs(start + by * (count - 1)) <= MAX_INTEGER:
+        if not by:
+            return filled(Integer, count, start)
         return integer_range(range(start, start + by * count, by))
     return Double(np.arange(count, dtype=np.float64) * by + start)
 
@@ -112,7 +114,7 @@ def _stepped(start: float, end: float, by: float) -> Value:
 
 def _divided(start: float, end: float, count: int, is_whole: bool) -> Vector:
     by = (end - start) / max(count - 1, 1)
-    is_whole = is_whole and type(end) is int and by.is_integer()
+    is_whole = (is_whole or not by) and type(end) is int and by.is_integer()
     result = _steps(start, int(by) if is_whole else by, count)
     if type(result) is Double and count > 1:
         result.data[-1] = end

@@ -24,7 +24,7 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.base.factors import add_na, as_factor
+from rlite.library.base.factors import add_na, as_factor, excluded_labels
 from rlite.library.base.groups import cell_codes
 from rlite.printing.cells import cells, default_style
 from rlite.printing.text import pad_all
@@ -126,10 +126,12 @@ def table(
         titles = None if dnn is None else [*as_strings(dnn), *[None] * len(items)][: len(items)]
     if not items:
         raise RError("nothing to tabulate")
-    excluded = None if exclude is MISSING else set(label_strings(exclude).tolist())
     if isinstance(usena, Missing):
-        usena = "no" if excluded is None or None in excluded else "ifany"
-    groups = [table_factor(item, excluded, usena) for item in items]
+        usena = "no" if exclude is MISSING or None in label_strings(exclude).tolist() else "ifany"
+    groups = [
+        table_factor(item, None if exclude is MISSING else excluded_labels(item, exclude), usena)
+        for item in items
+    ]
     if len(set(map(len, groups))) > 1:
         raise RError("all arguments must have the same length")
     return count_cells(groups, titles)
@@ -207,6 +209,8 @@ def print_table(
         r.out.line(f"< table of extent {' x '.join(map(str, x.dim or ()))} >")
         return x
     plain = x.replace_attrs(shape_of(x))
+    if len(x.dim or ()) > 1:
+        plain = plain.with_attrs({"names": None})
     if not isinstance(x, Atomic):
         r.out.show(plain)
         return x

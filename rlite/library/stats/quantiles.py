@@ -21,7 +21,7 @@ from rlite.library.api import (
     option,
 )
 from rlite.printing.cells import number_cells
-from rlite.runtime.attributes import inherits, is_number_like, is_object, most_attrs, names_of
+from rlite.runtime.attributes import attr, inherits, is_number_like, is_object, most_attrs, names_of
 from rlite.runtime.build import boxed, doubles, filled, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals
 from rlite.runtime.factors import is_factor
@@ -114,7 +114,7 @@ def quantile(
     attrs = {}
     if names and shares:
         attrs["names"] = _percent_names(tuple(shares), digits, option("OutDec", "."))
-    if is_object(x) and (is_factor(x) or not _TIME_CLASSES.isdisjoint(boxed(x).classes)):
+    if is_factor(x) or _is_time(x):
         return result.replace_attrs(attrs | most_attrs(x))
     return result.replace_attrs(dict(attrs) or None)
 
@@ -159,8 +159,14 @@ def interquartile_range(x: Doubles, na_rm: bool, type: QuantileType) -> float:
 
 @builtin("mad(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE)")
 def median_absolute_deviation(
-    x: Value, center: float | Missing, constant: float, na_rm: bool, low: bool, high: bool
-) -> float:
+    r: Evaluator,
+    x: Value,
+    center: float | Missing,
+    constant: float,
+    na_rm: bool,
+    low: bool,
+    high: bool,
+) -> Value:
     """The median distance from the median, scaled to estimate a normal standard deviation."""
     if low and high:
         raise RError("'low' and 'high' cannot be both TRUE")
@@ -171,7 +177,14 @@ def median_absolute_deviation(
         return NA_REAL
     if (low or high) and len(data) % 2 == 0:
         middle = np.sort(distances).item(len(data) // 2 - low)
+    if _is_time(x):
+        units = attr(x, "units") or ("days" if inherits(x, "Date") else "secs")
+        return r.call("as.difftime", constant * middle, units=units)
     return constant * middle
+
+
+def _is_time(x: Value) -> bool:
+    return is_object(x) and not _TIME_CLASSES.isdisjoint(boxed(x).classes)
 
 
 def _numbers(x: Value) -> Array:
@@ -192,4 +205,4 @@ def five_numbers(x: Value, na_rm: bool) -> Value:
         depths = descriptive.five_numbers(np.arange(len(values), dtype=np.float64))
         names = names[np.argsort(data, kind="stable")[depths.astype(np.intp)]]
     summary = doubles(descriptive.five_numbers(values), names)
-    return summary.with_attrs(most_attrs(x)) if inherits(x, "difftime") else summary
+    return summary.with_attrs(most_attrs(x)) if _is_time(x) else summary

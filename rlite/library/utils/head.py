@@ -11,7 +11,7 @@ from rlite.library.base.frame_indexing import class_last
 from rlite.printing.display import function_lines
 from rlite.printing.text import pad_all
 from rlite.runtime.attributes import dim_of, is_object, names_of, set_attr
-from rlite.runtime.build import Labels, dimnames_list, matrix, string_array
+from rlite.runtime.build import Labels, labels, matrix, name_attrs, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.frames import is_frame, row_count, take_rows
 from rlite.runtime.values import Array, Function, RList, Vector, integer_range, length
@@ -84,6 +84,6 @@ def tail(r: Evaluator, x: Value, n: Value, keepnums: bool) -> Value:
     for axis, span in enumerate(spans[: len(counts)]):
         if dimnames[axis] is None and not np.isnan(counts[axis]):
             pattern = ("[{},]", "[,{}]", "{}")[min(axis, 2)]
-            dimnames[axis] = pad_all([pattern.format(number) for number in span])
+            dimnames[axis] = pad_all([pattern.format(number) for number in span]) or None
     titles = names_of(result.attr("dimnames"))
-    return result.with_attrs({"dimnames": dimnames_list(dimnames, titles)})
+    return result.with_attrs({"dimnames": RList(list(map(labels, dimnames)), name_attrs(titles))})
