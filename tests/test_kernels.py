@@ -5,6 +5,7 @@ import math
 import os
 import subprocess
 import sys
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 
 from rlite.estimation import distributions
 from rlite.estimation.kernels import Kernel
-from rlite.estimation.native import compiling, linking
+from rlite.estimation.native import compiling, linking, llvm
 from rlite.estimation.native.operands import KernelError
 from rlite.estimation.random import continuous, counts
 from rlite.estimation.random.stream import RandomStream
@@ -185,3 +186,26 @@ def test_work_that_is_known_to_follow_brings_compiling_forward():
     assert once.each(calls) == often.each(calls, rounds=10**6) == [(2, True)]
     assert often.entries
     assert not once.entries
+
+
+def total(values) -> float:
+    result = 0.0
+    for value in values:
+        result += value
+    return result
+
+
+def test_busy_code_is_optimised_meanwhile(compilations):
+    summed, values = Kernel(total, lambda values: 50_000), np.ones(200_000)
+    assert {summed(values) for _ in range(300)} == {200_000}
+    for thread in threading.enumerate():
+        if thread.name == "rlite-optimiser":
+            thread.join()
+    assert [effort for _, effort in compilations] == [compiling.HASTY, compiling.THOROUGH]
+    assert summed(values) == 200_000
+    assert summed.final is not None
+
+
+def test_faulty_assembly_is_refused():
+    with pytest.raises(llvm.LLVMError):
+        linking.machine_code("define i64 @entry() { ret double 0.0 }")

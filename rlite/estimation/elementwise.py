@@ -31,14 +31,15 @@ def _apply_along(function: Any, column: Floats, rest: tuple[Any, ...], result: F
     return failures
 
 
-def _apply_across(function: Any, columns: Any, flags: tuple[bool, ...], result: Floats) -> int:
+def apply_across(function: Any, before: Any, columns: Any, after: Any, result: Floats) -> int:
+    """Call a function on each row of `columns`, between two tuples of other arguments."""
     failures = 0
     for place in range(len(result)):
         numbers = [column[min(place, len(column) - 1)] for column in columns]
         if any([number != number for number in numbers]):  # noqa: C419
             result[place] = sum(numbers)  # which keeps NA apart from NaN
         else:
-            result[place] = function(*numbers, *flags)
+            result[place] = function(*before, *numbers, *after)
             failures += result[place] != result[place]
     return failures
 
@@ -59,7 +60,7 @@ class Elementwise:
         self.arity = sum(function.__annotations__[name] == "float" for name in self.names)
         self._single = Kernel(function, lambda *args: cost)
         self._along = Kernel(_apply_along, lambda f, x, rest, result: len(result) * (cost + 2))
-        self._across = Kernel(_apply_across, lambda f, x, flags, result: len(result) * (cost + 5))
+        self._across = Kernel(apply_across, lambda *args: len(args[-1]) * (cost + 5))
         at = self._in_python if cost <= _CHEAP else self._in_kernel
         # It takes every argument, as floats that are not NaN and then bools.
         self.at: Callable[..., float] = lru_cache(256)(at) if cost >= _DEAR else at
@@ -101,7 +102,8 @@ class Elementwise:
         self, columns: list[Floats], flags: tuple[bool, ...], count: int
     ) -> tuple[Floats, int]:
         """As `along`, for flat arrays of doubles that are each of length one or `count`."""
-        args = self.function, tuple(map(np.ascontiguousarray, columns)), flags, np.empty(count)
+        packed = tuple(map(np.ascontiguousarray, columns))
+        args = self.function, (), packed, flags, np.empty(count)
         try:
             return args[-1], self._across(*args)
         except _IEEE_ERRORS:

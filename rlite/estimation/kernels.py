@@ -1,8 +1,8 @@
 """Numerical loops, written once in plain Python and turned into machine code when that pays.
 
-A kernel runs as Python until it has taken about as long as compiling it would, or as taking it
-from the cache would. Both ways give the same bits, so a kernel keeps to what
-`rlite.estimation.native` translates:
+A kernel runs as Python until compiling it, or taking it from the cache, is expected to pay. Code
+that stays busy is then optimised on another core. All ways give the same bits, so a kernel keeps
+to what `rlite.estimation.native` translates:
 
 - floats, 64-bit ints and bools; tuples, named or not; numeric constants and tuples of its module;
 - C-contiguous arrays of float64, int64, int32 or bool, made by the caller, with `len`, `.shape`,
@@ -20,7 +20,6 @@ import math
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache
 from time import perf_counter
 from types import FunctionType
 from typing import Any, TypeVar
@@ -29,22 +28,39 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats as Floats
 from rlite.estimation.arrays import Indices
-from rlite.estimation.threads import in_threads
+from rlite.estimation.threads import CORES, in_threads
 
 Ints = Indices
 F = TypeVar("F", bound=Callable[..., Any])
 
 # A kernel's cost is in steps: turns of a short Python loop. The rest are seconds.
 _STEP, _HASTY_STEP = 2.5e-7, 2.5e-9
-_LOADING, _RECALLING = 0.018, 0.001  # LLVM, and then a kernel from the cache
-_COMPILING, _COMPILING_A_BYTE = 0.007, 3.5e-6  # in haste; and more for each byte of Python's code
-_OPTIMISING_A_BYTE = 2.5e-6  # of hasty code
-_LONG_CALL = 0.008  # in hasty code, which is then not worth making
+LOADING = 0.012  # LLVM
+_RECALLING = 0.0005  # a kernel from the cache
+_COMPILING, _COMPILING_A_BYTE = 0.0022, 2e-6  # in haste; and more for each byte of Python's code
+_OPTIMISING = 4  # times as long
+_FORESIGHT = 3  # work that has been repeated is expected to go on this many times as long
 _THREADED_STEPS = 300_000  # outlasts the start of a thread
 _SHARED_STEPS = 30_000  # in one call, to outlast handing Python's lock to another thread
 _CALLING_STEPS = 3  # to get to machine code and back
 _HASTY, _THOROUGH = range(2)  # efforts of compiling
 _ONE_AT_A_TIME = threading.Lock()
+_forgone = 0.0  # what kernels would have saved while LLVM was not loaded; it only affects speed
+
+
+def _repays_loading(saving: float) -> bool:
+    return _forgone + saving > LOADING or "llvmlite" in sys.modules
+
+
+def _forgo(saving: float) -> None:
+    global _forgone
+    _forgone += saving
+
+
+def repays_kernel(nanoseconds: float) -> bool:
+    """Whether to leave numpy for a kernel that gives the same result this much sooner."""
+    _forgo(nanoseconds * 1e-9 / 2)  # as much again goes on compiling
+    return _repays_loading(0.0)
 
 
 def _viewed(value: Any) -> Any:
@@ -56,7 +72,6 @@ def _viewed(value: Any) -> Any:
     return getattr(value, "_make", tuple)(map(_viewed, value))
 
 
-@cache
 def _compiling_time(*functions: FunctionType) -> float:
     """From the size of these functions and all that they call."""
     found = list(functions)
@@ -70,19 +85,18 @@ class Kernel:
     """Runs a function as Python, then as hasty machine code, then as optimised machine code."""
 
     __slots__ = (
-        "cost", "effort", "entries", "final", "function", "instead", "is_sought", "patience",
-        "spent",
+        "cost", "effort", "entries", "final", "function", "instead", "is_sought", "price", "spent",
     )  # fmt: skip
 
     def __init__(self, function: Any, cost: Callable[..., float], instead: Any = None) -> None:
         """`instead` is numpy code to run until the kernel is compiled; `cost` is then its cost."""
         self.function, self.cost, self.instead = function, cost, instead
-        self.effort = _HASTY if instead is None else _THOROUGH
-        self.spent = 0.0  # as Python, and then as hasty code
-        self.patience = _LONG_CALL  # how long hasty code may run
+        self.effort = _HASTY if instead is None else _THOROUGH  # the least that gains anything
+        self.spent = 0.0  # as Python
+        self.price = 0.0  # of hasty code, once that is of interest
         self.is_sought = False  # in the cache
         self.entries: list[Any] = []  # for each form of arguments met so far
-        self.final: Any = None  # the latest optimised entry, whose work need not be timed
+        self.final: Any = None  # the latest optimised code, whose work need not be timed
 
     def __call__(self, *args: Any) -> Any:
         if self.final is not None and (result := self.final(args)) is not NotImplemented:
@@ -91,15 +105,12 @@ class Kernel:
         if steps < _CALLING_STEPS or getattr(args[0], "box_muller", False):
             return self._interpreted(args)
         if self.entries or self._is_hot(steps, args):
-            self._expect(steps)
-            started = perf_counter()
-            if self.entries and (result := self.entries[-1](args)) is not NotImplemented:
-                self.spent += perf_counter() - started
-                return result
+            self._expect(steps, args)
             return self.compiled(args)
         started = perf_counter()
         result = self._interpreted(args)
-        self.spent += perf_counter() - started
+        self.spent += (seconds := perf_counter() - started)
+        _forgo(seconds)
         return result
 
     def each(self, calls: Sequence[tuple[Any, ...]], rounds: int = 1) -> list[Any]:
@@ -109,62 +120,79 @@ class Kernel:
         """
         steps = sum([self.cost(*args) for args in calls])
         is_long = steps >= max(_THREADED_STEPS, _SHARED_STEPS * len(calls))
-        if not is_long and (
-            self.entries or not calls or not self._is_hot(steps * rounds, calls[0])
-        ):
+        if not (is_long or self.entries or (calls and self._is_hot(steps * rounds, calls[0]))):
             return [self(*args) for args in calls]
-        self._expect(steps * rounds)
-        was_ready, started = bool(self.entries), perf_counter()
-        results = list((in_threads if is_long else map)(self.compiled, calls))
-        self.spent += (perf_counter() - started) * was_ready
-        return results
+        if calls:
+            self._expect(steps * rounds, calls[0])
+        return list((in_threads if is_long else map)(self.compiled, calls))
 
     def _interpreted(self, args: tuple[Any, ...]) -> Any:
         return self.function(*map(_viewed, args)) if self.instead is None else self.instead(*args)
 
-    def _is_hot(self, steps: float, args: tuple[Any, ...]) -> bool:
-        """Whether, with this call, Python would have taken as long as getting machine code."""
-        if (seconds := self.spent + steps * _STEP) < _RECALLING:
-            return False
-        is_loaded = "llvmlite" in sys.modules
-        if (seconds := seconds - _LOADING * (not is_loaded)) > _COMPILING:
+    def _price(self, args: tuple[Any, ...]) -> float:
+        if not self.price:
             passed = [each for each in args if type(each) is FunctionType]
-            if seconds > _compiling_time(self.function, *passed) * (1 + self.effort):
-                return True
-        if is_loaded and not self.is_sought:
-            from rlite.estimation.native import linking
+            self.price = _compiling_time(self.function, *passed)
+        return self.price
 
-            self.is_sought, entry = True, linking.recalled(self.function, args)
-            if entry is not None and entry.code.effort >= self.effort:
-                self._add(entry)
+    def _is_hot(self, steps: float, args: tuple[Any, ...]) -> bool:
+        """Whether Python is expected to take longer than getting machine code would."""
+        now = steps * _STEP
+        if (seconds := _FORESIGHT * self.spent + now) < _RECALLING:
+            return False
+        price = self._price(args) * _OPTIMISING**self.effort
+        if seconds > price and _repays_loading(now - price):
+            return True
+        if not self.is_sought and "llvmlite" in sys.modules:
+            self.is_sought = True
+            if (entry := _new_entry(self.function, args)).recall(self.effort):
+                self.entries.append(entry)
         return bool(self.entries)
 
-    def _expect(self, steps: float) -> None:
-        """Give up hasty code if, with this much more work, optimising it would have paid."""
-        if self.spent * bool(self.entries) + steps * _HASTY_STEP > self.patience:
-            self.effort, self.entries, self.patience = _THOROUGH, [], math.inf
+    def _expect(self, steps: float, args: tuple[Any, ...]) -> None:
+        """Optimise first, if hasty code would take longer over this work than that does."""
+        if steps * _HASTY_STEP > _OPTIMISING * self._price(args):
+            self._entry(args, _THOROUGH)
 
-    def _add(self, entry: Any) -> None:
-        self.entries.append(entry.run)
-        if entry.code.effort == _THOROUGH:
-            self.final, self.patience = entry.run, math.inf
-        else:
-            self.spent, self.patience = 0.0, len(entry.code.data) * _OPTIMISING_A_BYTE
+    def _entry(self, args: tuple[Any, ...], effort: int) -> Any:
+        with _ONE_AT_A_TIME:
+            known = [entry for entry in self.entries if entry.suits(args)]
+            entry = known[0] if known else _new_entry(self.function, args)
+            entry.compile(args, effort)
+            if not known:
+                self.entries.append(entry)
+        return entry
+
+    def _run(self, entry: Any, args: tuple[Any, ...]) -> Any:
+        started = perf_counter()
+        if (result := entry.run(args)) is NotImplemented:
+            return result
+        if entry.effort == _THOROUGH:
+            self.final = entry.run
+            return result
+        entry.seconds += perf_counter() - started
+        if entry.seconds > self._price(args) * (1 if CORES > 1 else _OPTIMISING):
+            entry.seconds = -math.inf
+            in_background(entry.compile, args, _THOROUGH)
+        return result
 
     def compiled(self, args: tuple[Any, ...]) -> Any:
         """Run as machine code, which is made now if none suits these arguments."""
-        while True:
-            tried = self.entries.copy()
-            for entry in tried:
-                if (result := entry(args)) is not NotImplemented:
-                    return result
-            with _ONE_AT_A_TIME:
-                if self.entries == tried:  # else another thread has just added to them
-                    from rlite.estimation.native import linking  # LLVM is slow to load
+        for entry in self.entries:
+            if (result := self._run(entry, args)) is not NotImplemented:
+                return result
+        return self._run(self._entry(args, self.effort), args)
 
-                    self._add(entry := linking.specialised(self.function, args, self.effort))
-                    break
-        return entry.run(args)
+
+def _new_entry(function: FunctionType, args: tuple[Any, ...]) -> Any:
+    from rlite.estimation.native import linking  # LLVM is slow to load
+
+    return linking.Entry(function, args)
+
+
+def in_background(work: Callable[..., Any], *args: Any) -> None:
+    """Start optimising some code on another core. The process waits for that before it ends."""
+    threading.Thread(target=work, args=args, name="rlite-optimiser", daemon=False).start()
 
 
 def kernel(cost: Callable[..., float]) -> Callable[[F], F]:

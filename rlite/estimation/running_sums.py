@@ -7,8 +7,7 @@ import math
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.kernel_budget import repays_kernel
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import kernel, repays_kernel
 
 
 @kernel(cost=lambda x, out: 2 * len(x))

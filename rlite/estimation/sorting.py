@@ -7,8 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.kernel_budget import repays_kernel
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import kernel, repays_kernel
 from rlite.estimation.threads import CORES, LONG, gathered, in_blocks, in_threads, tally
 
 SHORT = 1024  # up to this length, numpy's own stable sort is as quick
@@ -40,18 +39,11 @@ def sorted_copy(data: Floats) -> Floats:
 
 
 @kernel(cost=lambda keys, *rest: len(keys))
-def _deal_places(keys: Indices, low: int, free: Indices, out: Indices) -> None:
+def _deal(keys: Indices, low: int, free: Indices, values: Floats, out: Floats) -> None:
+    """Put each value, or its position if none are given, in the next free place for its key."""
     for place in range(len(keys)):
         key = keys[place] - low
-        out[free[key]] = place
-        free[key] += 1
-
-
-@kernel(cost=lambda keys, *rest: len(keys))
-def _deal_values(keys: Indices, low: int, free: Indices, values: Floats, out: Floats) -> None:
-    for place in range(len(keys)):
-        key = keys[place] - low
-        out[free[key]] = values[place]
+        out[free[key]] = values[place] if len(values) else place
         free[key] += 1
 
 
@@ -71,7 +63,7 @@ def suits_dealing(values: Floats, sizes: Indices) -> bool:
 def sorted_by_key(values: Floats, keys: Indices, low: int, sizes: Indices) -> Floats:
     """`values[stable_order(keys)]`, given how often each key from `low` up occurs."""
     out, (keys, values) = np.empty_like(values), map(np.ascontiguousarray, (keys, values))
-    _deal_values(keys, low, _first_places(sizes), values, out)
+    _deal(keys, low, _first_places(sizes), values, out)
     return out
 
 
@@ -126,7 +118,7 @@ def stable_order(key: Floats) -> Indices:
     low, high = _as_integers(np.array([key.min(), key.max()])).tolist()
     if key.dtype in (np.int32, np.int64) and _suits_counting(count, high - low + 1):
         places, free = np.empty(count, np.int64), _first_places(tally(key, low, high - low + 1))
-        _deal_places(np.ascontiguousarray(key), low, free, places)
+        _deal(np.ascontiguousarray(key), low, free, places[:0], places)
         return places
     place_bits = (count - 1).bit_length()
     width = (high - low).bit_length() + place_bits

@@ -14,8 +14,6 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-import platformdirs
-
 _HEADER = struct.Struct("<IB")  # a checksum of the key and the rest, then the effort
 
 
@@ -52,7 +50,10 @@ def source_version(folder: str) -> str:
 
 
 def _path(key: Key) -> str:
-    folder = os.environ.get("RLITE_CACHE") or platformdirs.user_cache_dir("rlite")
+    if not (folder := os.environ.get("RLITE_CACHE")):
+        import platformdirs
+
+        folder = platformdirs.user_cache_dir("rlite")
     return os.path.join(folder, "kernels", f"{zlib.crc32(os.fsencode(key.subject)):08x}.bin")
 
 

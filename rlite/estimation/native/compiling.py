@@ -2,68 +2,121 @@
 
 from __future__ import annotations
 
+import ctypes
+import os
 import threading
+import weakref
 from collections.abc import Mapping
 from functools import cache
+from platform import machine
 from typing import Any
 
-import llvmlite
-import llvmlite.binding as llvm
+from rlite.estimation.native import llvm
 
-HASTY, THOROUGH = range(2)  # hasty code is ready in a third of the time, and 2 to 5 times slower
-_IN_USE = threading.Lock()
+HASTY, THOROUGH = range(2)  # hasty code is ready in a fifth of the time, and 2 to 5 times slower
+# LLVM's standard pipelines take five times as long, and gain little more. Hasty code keeps values
+# in registers only within a block, so it is quicker if its variables simply stay in memory.
+_PASSES = {
+    HASTY: ("AlwaysInliner",),
+    THOROUGH: (
+        "SimplifyCFG", "SROA",
+        "DeadArgumentElimination",  # a tuple is passed whole, and seldom all used
+        "InstCombine", "SimplifyCFG", "AlwaysInliner", "SimplifyCFG",
+    ),
+}  # fmt: skip
+_LINKING = threading.RLock()  # the garbage collector may unload code at any time
 
-
-@cache
-def _processor() -> tuple[str, str]:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-
-
-def platform() -> str:
-    """All that object code depends on, apart from its assembly."""
-    return " ".join((llvmlite.__version__, llvm.get_default_triple(), *_processor()))
-
-
-def _target(effort: int) -> Any:
-    name, features = _processor()
-    return llvm.Target.from_default_triple().create_target_machine(
-        name, features, opt=effort, jit=True
-    )
+llvm.call("InitializeNativeTarget")
+llvm.call("InitializeNativeAsmPrinter")
+_TRIPLE, _PROCESSOR = llvm.text("GetDefaultTargetTriple"), llvm.text("GetHostCPUName")
+_FEATURES = b",".join(sorted(llvm.text("GetHostCPUFeatures").split(b",")))
+# All that object code depends on, apart from its assembly.
+PLATFORM = " ".join((llvm.VERSION, *map(bytes.decode, (_TRIPLE, _PROCESSOR, _FEATURES))))
 
 
-def _optimise(module: Any, target: Any, effort: int) -> None:
-    """LLVM's standard pipelines take five times as long as these passes, and gain little more."""
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_simplify_cfg_pass()
-    passes.add_sroa_pass()
-    passes.add_dead_arg_elimination_pass()  # a tuple is passed whole, and seldom all used
-    passes.add_instruction_combine_pass()
-    passes.add_simplify_cfg_pass()
-    passes.add_always_inliner_pass()
-    if effort == HASTY:  # which keeps values in registers only within a block
-        passes.add_loop_rotate_pass()
-    passes.add_simplify_cfg_pass()
-    passes.run(module, llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options()))
+def _target_machine(effort: int, processor: bytes = b"", features: bytes = b"") -> Any:
+    triple = _TRIPLE + b"-elf" * (os.name == "nt")  # the only format that can be loaded there
+    target = llvm.checked("GetTargetFromTriple", _TRIPLE)
+    settings = effort, b"default", b"jitdefault", False, True, b""
+    return llvm.call("CreateTargetMachine", target, triple, processor, features, *settings)
+
+
+class _Compiler:
+    """Each effort has its own, so that optimising in one thread never holds up hasty code."""
+
+    def __init__(self, effort: int) -> None:
+        self.in_use, self.passes = threading.Lock(), _PASSES[effort]
+        self.context = llvm.call("ContextCreate")
+        self.tuning = llvm.call("CreatePipelineTuningOptions")
+        self.target = _target_machine(effort, _PROCESSOR, _FEATURES)
+        self.triple = llvm.text("GetTargetMachineTriple", self.target)
+        layout = llvm.call("CreateTargetMachineData", self.target)
+        self.layout = llvm.text("CopyStringRepOfTargetData", layout)
+
+    def _optimise(self, module: Any) -> None:
+        passes = llvm.call("CreateNewModulePassManager")
+        builder = llvm.call("CreatePassBuilder", self.target, self.tuning)
+        for name in self.passes:
+            llvm.call(f"module_Add{name}Pass", passes)
+        llvm.call("RunNewModulePassManager", passes, module, builder)
+        llvm.call("DisposePassBuilder", builder)
+        llvm.call("DisposeNewModulePassManger", passes)  # as llvmlite spells it
+
+    def _emitted(self, module: Any) -> bytes:
+        buffer = llvm.checked("TargetMachineEmitToMemory", self.target, module, True)
+        start, size = llvm.call("GetBufferStart", buffer), llvm.call("GetBufferSize", buffer)
+        code = ctypes.string_at(start, size)
+        llvm.call("DisposeMemoryBuffer", buffer)
+        return code
+
+    def object_code(self, assembly: str) -> bytes:
+        with self.in_use:
+            module = llvm.checked("ParseAssembly", self.context, assembly.encode())
+            try:
+                llvm.call("SetTarget", module, self.triple)
+                llvm.call("SetDataLayout", module, self.layout)
+                llvm.checked("VerifyModule", module)
+                self._optimise(module)
+                return self._emitted(module)
+            finally:
+                llvm.call("DisposeModule", module)
+
+
+_compiler = cache(_Compiler)
 
 
 def object_code(assembly: str, effort: int) -> bytes:
-    with _IN_USE:
-        target, module = _target(effort), llvm.parse_assembly(assembly)
-        module.triple, module.data_layout = target.triple, str(target.target_data)
-        module.verify()
-        _optimise(module, target, effort)
-        return bytes(target.emit_object(module))
+    return _compiler(effort).object_code(assembly)
 
 
-def loaded(code: bytes, addresses: Mapping[str, int]) -> Any:
-    """An execution engine that holds the code, linked to the addresses of its external names."""
-    with _IN_USE:
-        target = _target(HASTY)
-        for name, address in addresses.items():
-            llvm.add_symbol(name, address)
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target)
-        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        engine.finalize_object()
-    return engine
+@cache
+def _linking_context() -> Any:
+    return llvm.call("ContextCreate")
+
+
+def _unload(engine: Any) -> None:
+    with _LINKING:
+        llvm.call("DisposeExecutionEngine", engine)
+
+
+class Engine:
+    """Holds object code, linked to the addresses of its external names, for as long as it lives."""
+
+    def __init__(self, code: bytes, addresses: Mapping[str, int]) -> None:
+        keeps_sections_near = machine().lower() in ("arm64", "aarch64")
+        with _LINKING:
+            for name, address in addresses.items():
+                llvm.call("AddSymbol", name.encode(), address)
+            empty, target = (
+                llvm.checked("ParseAssembly", _linking_context(), b""),
+                _target_machine(0),
+            )
+            self._engine = llvm.checked("CreateMCJITCompiler", empty, target, keeps_sections_near)
+            file = llvm.call("CreateObjectFile", code, len(code))
+            llvm.call("MCJITAddObjectFile", self._engine, file)
+            llvm.call("DisposeObjectFile", file)
+            llvm.call("FinalizeObject", self._engine)
+        weakref.finalize(self, _unload, self._engine).atexit = False
+
+    def get_function_address(self, name: str) -> int:
+        return llvm.call("GetFunctionAddress", self._engine, name.encode()) or 0

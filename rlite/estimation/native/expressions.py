@@ -34,6 +34,31 @@ _LIBRARY = frozenset(
 _CONVERSIONS: dict[Any, str] = {float: FLOAT, int: INT, bool: BOOL}
 _FOLDS: dict[Any, tuple[type, Any]] = {sum: (ast.Add, 0), any: (ast.BitOr, False)}
 
+# A stream's cursor is the next number's address, the block's end, and a function that renews both.
+_UNIFORM = """
+define internal double @uniform(ptr %cursor) {
+entry:
+  %next = load ptr, ptr %cursor
+  %end.at = getelementptr ptr, ptr %cursor, i64 1
+  %end = load ptr, ptr %end.at
+  %spent = icmp eq ptr %next, %end
+  br i1 %spent, label %refill, label %draw
+refill:
+  %last = getelementptr double, ptr %next, i64 -1
+  store ptr %last, ptr %cursor
+  %refill.at = getelementptr ptr, ptr %cursor, i64 2
+  %function = load ptr, ptr %refill.at
+  call void %function() cold
+  br label %draw
+draw:
+  %at = load ptr, ptr %cursor
+  %number = load double, ptr %at
+  %after = getelementptr double, ptr %at, i64 1
+  store ptr %after, ptr %cursor
+  ret double %number
+}
+"""
+
 
 class Variable(NamedTuple):
     type: str
@@ -54,7 +79,7 @@ class ExpressionWriter(Emitter):
     def __init__(self, linker: Linker, function: FunctionType) -> None:
         super().__init__(linker.declarations)
         self.linker = linker
-        self.globals = vars(builtins) | function.__globals__
+        self.globals = function.__globals__
         self.locals: dict[str, Any] = {}
 
     def value(self, node: ast.expr) -> Any:
@@ -89,7 +114,8 @@ class ExpressionWriter(Emitter):
 
     def _name(self, node: ast.Name) -> Any:
         if node.id not in self.locals:
-            return self._known(self.globals[node.id])
+            is_global = node.id in self.globals
+            return self._known(self.globals[node.id] if is_global else getattr(builtins, node.id))
         local = self.locals[node.id]
         return self.load(*local) if isinstance(local, Variable) else local
 
@@ -102,6 +128,7 @@ class ExpressionWriter(Emitter):
         if isinstance(owner, Buffer) and node.attr == "shape":
             return owner.parts[1:]
         if isinstance(owner, Draws) and node.attr == "uniform":
+            self.declarations.add(_UNIFORM)
             return partial(self.emit, FLOAT, f"call double @uniform({owner.parts[0]})")
         if isinstance(owner, Draws) and node.attr == "normal":
             return partial(self.linker.call, self, normal_by_inversion, [owner], {})

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ctypes
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -31,16 +32,9 @@ class _MethodDefinition(ctypes.Structure):
     )  # fmt: skip
 
 
-class Entry(NamedTuple):
-    """`run` takes a tuple of arguments, and gives `NotImplemented` unless they suit the code."""
-
-    run: Callable[[tuple[Any, ...]], Any]
-    code: ObjectCode
-
-
 def machine_code(assembly: str, effort: int = compiling.THOROUGH) -> Any:
     """An execution engine that holds the compiled form of a module of LLVM assembly."""
-    return compiling.loaded(compiling.object_code(assembly, effort), {})
+    return compiling.Engine(compiling.object_code(assembly, effort), {})
 
 
 def _traits(value: Any) -> Iterator[Any]:
@@ -59,7 +53,7 @@ def _traits(value: Any) -> Iterator[Any]:
 def _key(entry: str, traits: list[Any]) -> Key:
     paths = sorted({each.__code__.co_filename for each in traits if type(each) is FunctionType})
     return Key(
-        " ".join((entry, sys.version, compiling.platform(), *paths, *map(symbol, traits))),
+        " ".join((entry, sys.version, compiling.PLATFORM, *paths, *map(symbol, traits))),
         " ".join((np.__version__, source_version(_ESTIMATION), *map(stamp, paths))),
     )
 
@@ -86,7 +80,7 @@ def _plain(function: FunctionType, kinds: tuple[type | str, ...], effort: int) -
 
         return plain_entry(function, kinds)
 
-    return compiling.loaded(_code(_key("plain", [function, *kinds]), effort, translate).data, {})
+    return compiling.Engine(_code(_key("plain", [function, *kinds]), effort, translate).data, {})
 
 
 def address(
@@ -100,26 +94,44 @@ def address(
     return int(_plain(function, kinds, effort).get_function_address("entry"))
 
 
-def _entry(code: ObjectCode, traits: list[Any]) -> Entry:
-    addresses = {symbol(each): id(each) for each in (NotImplemented, *traits)}
-    run = _builtin(compiling.loaded(code.data, addresses | PYTHON_FUNCTIONS))
-    return Entry(drawing(run) if RandomStream in traits else run, code)
+class Entry:
+    """A kernel's machine code for one form of arguments.
 
+    `run` takes a tuple of them, and gives `NotImplemented` unless they have that form.
+    """
 
-def specialised(function: FunctionType, args: tuple[Any, ...], effort: int) -> Entry:
-    """The code for arguments like these, compiled with at least this effort."""
+    run: Callable[[tuple[Any, ...]], Any]
 
-    def translate() -> str:
+    def __init__(self, function: FunctionType, args: tuple[Any, ...]) -> None:
+        self.function, self.traits = function, [function, *_traits(args)]
+        self.key = _key("boxed", self.traits)
+        self.effort, self.assembly = -1, ""  # until there is code
+        self.seconds = 0.0  # that hasty code has run
+        self.in_progress = threading.Lock()
+
+    def suits(self, args: tuple[Any, ...]) -> bool:
+        return self.traits[1:] == list(_traits(args))
+
+    def _link(self, code: ObjectCode) -> None:
+        addresses = {symbol(each): id(each) for each in (NotImplemented, *self.traits)}
+        run = _builtin(compiling.Engine(code.data, addresses | PYTHON_FUNCTIONS))
+        self.run = drawing(run) if RandomStream in self.traits else run
+        self.effort = code.effort
+
+    def recall(self, effort: int) -> bool:
+        """Take code that was compiled with at least this effort from the cache, if it is there."""
+        if (code := recall(self.key)) is not None and code.effort >= effort:
+            self._link(code)
+        return self.effort >= effort
+
+    def _translated(self, args: tuple[Any, ...]) -> str:
         from rlite.estimation.native.boxing import boxed_entry
 
-        return boxed_entry(function, args)
+        self.assembly = self.assembly or boxed_entry(self.function, args)
+        return self.assembly
 
-    traits = [function, *_traits(args)]
-    return _entry(_code(_key("boxed", traits), effort, translate), traits)
-
-
-def recalled(function: FunctionType, args: tuple[Any, ...]) -> Entry | None:
-    """The code for arguments like these, if the cache holds it."""
-    traits = [function, *_traits(args)]
-    code = recall(_key("boxed", traits))
-    return None if code is None else _entry(code, traits)
+    def compile(self, args: tuple[Any, ...], effort: int) -> None:
+        """Get code of at least this effort. Other threads may use the present code meanwhile."""
+        with self.in_progress:
+            if self.effort < effort:
+                self._link(_code(self.key, effort, partial(self._translated, args)))

@@ -6,7 +6,6 @@ import ast
 import itertools
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 FLOAT, INT, BOOL, POINTER = "double", "i64", "i1", "ptr"
@@ -17,28 +16,32 @@ class KernelError(TypeError):
     """A kernel uses Python that cannot be compiled."""
 
 
-@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one is slow to make
 class Scalar:
-    type: str
-    text: str
+    __slots__ = ("text", "type")
+
+    def __init__(self, type: str, text: str) -> None:
+        self.type, self.text = type, text
 
     def __str__(self) -> str:
         return f"{self.type} {self.text}"
 
 
-@dataclass(frozen=True)
 class Buffer:
-    """A C-contiguous array whose items have the LLVM type `item`."""
+    """A C-contiguous array: the LLVM type of its items; and its address, then its shape."""
 
-    item: str
-    parts: tuple[Scalar, ...]  # the address, then the shape
+    __slots__ = ("item", "parts")
+
+    def __init__(self, item: str, parts: tuple[Scalar, ...]) -> None:
+        self.item, self.parts = item, parts
 
 
-@dataclass(frozen=True)
 class Draws:
-    """A random stream."""
+    """A random stream, whose one part is the address of its cursor."""
 
-    parts: tuple[Scalar, ...]  # the address of its cursor
+    __slots__ = ("parts",)
+
+    def __init__(self, parts: tuple[Scalar, ...]) -> None:
+        self.parts = parts
 
 
 def constant(number: float) -> Scalar:
@@ -74,8 +77,21 @@ def rebuild(model: Any, scalars: Iterator[Scalar]) -> Any:
     return model
 
 
-def common_type(*scalars: Scalar) -> str:
-    return max([scalar.type for scalar in scalars], key=_WIDENING.index)
+def form_of(value: Any) -> Any:
+    """Equal for operands that the same code suits."""
+    if isinstance(value, Scalar):
+        return value.type
+    if isinstance(value, tuple):
+        return type(value), *map(form_of, value)
+    if isinstance(value, Buffer):
+        return value.item, len(value.parts)
+    return Draws if isinstance(value, Draws) else value
+
+
+def common_type(first: Scalar, second: Scalar) -> str:
+    if first.type == second.type:
+        return first.type
+    return max(first.type, second.type, key=_WIDENING.index)
 
 
 class _Opcodes(NamedTuple):

@@ -26,6 +26,7 @@ from rlite.estimation.native.operands import (
     common_type,
     constant,
     flatten,
+    form_of,
     rebuild,
 )
 from rlite.estimation.random.stream import RandomStream
@@ -41,31 +42,6 @@ _FORMS: dict[type | str, Any] = {
     "floats": Buffer(FLOAT, (_ADDRESS, _WHOLE)),
     "ints": Buffer(INT, (_ADDRESS, _WHOLE)),
 }
-
-# A stream's cursor is the next number's address, the block's end, and a function that renews both.
-_UNIFORM = """
-define internal double @uniform(ptr %cursor) {
-entry:
-  %next = load ptr, ptr %cursor
-  %end.at = getelementptr ptr, ptr %cursor, i64 1
-  %end = load ptr, ptr %end.at
-  %spent = icmp eq ptr %next, %end
-  br i1 %spent, label %refill, label %draw
-refill:
-  %last = getelementptr double, ptr %next, i64 -1
-  store ptr %last, ptr %cursor
-  %refill.at = getelementptr ptr, ptr %cursor, i64 2
-  %function = load ptr, ptr %refill.at
-  call void %function() cold
-  br label %draw
-draw:
-  %at = load ptr, ptr %cursor
-  %number = load double, ptr %at
-  %after = getelementptr double, ptr %at, i64 1
-  store ptr %after, ptr %cursor
-  ret double %number
-}
-"""
 
 
 @cache
@@ -249,7 +225,7 @@ class Module:
     """Each function is translated once for each form of its arguments."""
 
     def __init__(self) -> None:
-        self.declarations = {_UNIFORM}
+        self.declarations: set[str] = set()
         self.functions: list[str] = []
         self.names: dict[Any, str] = {}
         self.inlined_sizes: dict[str, int] = {}  # of the functions that are short enough
@@ -257,13 +233,13 @@ class Module:
     def table(self, numbers: tuple[float, ...]) -> Buffer:
         item = INT if all(isinstance(number, int) for number in numbers) else FLOAT
         items = [constant(number if item == INT else float(number)) for number in numbers]
-        name = self.names.setdefault(tuple(items), f"@table{len(self.names)}")
         listed = ", ".join(map(str, items))
+        name = self.names.setdefault(listed, f"@table{len(self.names)}")
         self.declarations.add(f"{name} = internal constant [{len(items)} x {item}] [{listed}]")
         return Buffer(item, (Scalar(POINTER, name), constant(len(items))))
 
     def _specialised(self, function: FunctionType, args: tuple[Any, ...]) -> str:
-        key = function, rebuild(args, (Scalar(scalar.type, "") for scalar in flatten(args)))
+        key = function, form_of(args)
         if key not in self.names:
             name = self.names[key] = f"@{function.__name__}.{len(self.names)}"
             types: dict[str, str] = {}

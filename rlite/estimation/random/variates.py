@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.arrays import Indices
+from rlite.estimation.elementwise import apply_across
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import Floats, Ints, Kernel, kernel
 from rlite.estimation.random import continuous, counts
@@ -27,16 +28,8 @@ def _repeat(stream: RandomStream, sampler: Any, parameters: Any, result: Floats)
     return failures
 
 
-def _vary(stream: RandomStream, sampler: Any, columns: Any, result: Floats) -> int:
-    failures = 0
-    for place in range(len(result)):
-        numbers = [column[min(place, len(column) - 1)] for column in columns]
-        if any([number != number for number in numbers]):  # noqa: C419
-            result[place] = nan
-        else:
-            result[place] = sampler(stream, *numbers)
-        failures += result[place] != result[place]
-    return failures
+def _vary(stream: RandomStream, sampler: Any, columns: Any, result: Floats) -> None:
+    apply_across(sampler, (stream,), columns, (), result)
 
 
 @cache
@@ -110,7 +103,10 @@ def varied(
             is_rarer = stream.uniforms(count) >= np.maximum(prob, 1 - prob)
             return (is_rarer != (prob > 0.5)).astype(np.float64), 0
     result, packed = np.empty(count), tuple(map(np.ascontiguousarray, columns))
-    return result, _loop(_vary, sampler)(stream, sampler, packed, result)
+    _loop(_vary, sampler)(stream, sampler, packed, result)
+    if failures := np.count_nonzero(has_failed := np.isnan(result)):
+        result[has_failed] = nan  # even where a parameter is NA
+    return result, int(failures)
 
 
 @kernel(lambda stream, size, chances, result: 8 * result.size)
