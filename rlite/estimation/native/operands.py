@@ -56,8 +56,9 @@ def flatten(value: Any) -> list[Scalar]:
     """The machine values in an operand. A function has none: it is known when compiling."""
     if isinstance(value, Scalar):
         return [value]
-    parts = value if isinstance(value, tuple) else getattr(value, "parts", ())
-    return [scalar for part in parts for scalar in flatten(part)]
+    if isinstance(value, tuple):
+        return [scalar for part in value for scalar in flatten(part)]
+    return list(getattr(value, "parts", ()))
 
 
 def tuple_like(model: Any, parts: list[Any]) -> Any:
@@ -136,7 +137,8 @@ class Emitter:
         return f"n{self.count}"
 
     def emit(self, kind: str, instruction: str) -> Scalar:
-        name = "%" + self.label()
+        self.count += 1
+        name = f"%n{self.count}"
         self.lines.append(f"{name} = {instruction}")
         return Scalar(kind, name)
 
@@ -167,6 +169,8 @@ class Emitter:
             return value
         if kind == BOOL:
             return self.operate(ast.NotEq, value, constant(0))
+        if (value.type, kind) == (INT, FLOAT) and value.text.isdigit():
+            return constant(float(value.text))
         if (value.type, kind) == (FLOAT, INT):
             self.declarations.add("declare i64 @llvm.fptosi.sat.i64.f64(double)")
             return self.emit(INT, f"call i64 @llvm.fptosi.sat.i64.f64({value})")
