@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,17 @@ class Rows(NamedTuple):
     frame: Known
     numbers: Items
     classes: tuple[str, ...] = _FRAME
+
+
+class Outcome(NamedTuple):
+    """A builtin's result that has a class or other attributes, so that it cannot be kept whole.
+
+    Each part is written when it is asked for; None stands for one that machine code lacks.
+    """
+
+    parts: Mapping[str, Callable[[], Any] | None]
+    classes: tuple[str, ...] = ()
+    elements: Items | None = None  # of a vector, which has no parts
 
 
 # Views: each is worked out from a value whenever a program starts.
@@ -75,6 +87,8 @@ def view(w: Expressions, owner: Known, function: Any, op: str) -> Place:
 
 def unwrapped(w: Expressions, x: Any, op: str) -> Any:
     """The elements of a series or an array; any other value as it is."""
+    if isinstance(x, Known) and isinstance(x.value, Outcome):
+        return x.value.elements or x
     is_wrapped = isinstance(x, Known) and isinstance(x.value, Atomic)
     return w.read(view(w, x, elements, op)) if is_wrapped else x
 
@@ -118,8 +132,21 @@ def _cell_number(w: Expressions, owner: Known, exprs: tuple[Any, ...]) -> Scalar
     return w.integer(offset)
 
 
+def _outcome_part(w: Expressions, x: Outcome, key: Any, op: str) -> Any:
+    for each in x.classes:
+        w.shared.require_unbound(f"{op}.{each}")
+    if op == "$" and key not in x.parts:
+        candidates = [name for name in x.parts if name.startswith(key)]
+        key = candidates[0] if len(candidates) == 1 else key
+    if op not in ("$", "[[") or (write := x.parts.get(key)) is None:
+        raise UnsupportedError
+    return write()
+
+
 def _named(w: Expressions, owner: Known, key: Any, op: str) -> Any:
     x = owner.value
+    if isinstance(x, Outcome):
+        return _outcome_part(w, x, key, op)
     if not isinstance(x, (Record, Rows)):
         return w.member(owner, key, op)
     if op.endswith("<-"):
@@ -148,6 +175,10 @@ def part(
 ) -> tuple[Any, tuple[Any, ...]]:
     """The place or the value that `x$a` or `x[i, "a"]` is of, and the subscripts left."""
     op, exprs = f"{call.head}{'<-' * is_replaced}", call.args[1:]
+    if isinstance(owner.value, Outcome) and owner.value.elements:
+        if call.head == "$" or is_replaced or len(exprs) != 1 or exprs[0] is MISSING:
+            raise UnsupportedError
+        return owner.value.elements, exprs
     if isinstance(owner.value, Atomic):
         if call.head == "$" or MISSING in exprs:
             raise UnsupportedError

@@ -2,6 +2,7 @@
 
 from rlite.interpreter.native.builtins import (  # noqa: F401
     arranging,
+    hypotheses,
     mapping,
     maths,
     matrices,
