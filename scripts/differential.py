@@ -30,7 +30,7 @@ BATCH_SIZE = 2000
 BATCH_SECONDS = 120
 KINDS = (
     "wrong output", "wrong type", "crash", "internal error", "not supported", "needless error",
-    "missing error",
+    "missing error", "round-off",
 )  # fmt: skip
 _HOLE = re.compile(r"<([a-z_]+)>")
 _ADDRESS = re.compile(r"<environment: 0x\w+>")
@@ -136,7 +136,8 @@ def difference(expected: str | None, found: str | None) -> str | None:
         return "missing error"
     want, got = (text.rpartition("\n@type") for text in (expected, found))
     if want[0] != got[0]:
-        is_noise = _ROUND_OFF.search(want[0] + got[0])
+        changed = set(want[0].split("\n")) ^ set(got[0].split("\n"))
+        is_noise = any(map(_ROUND_OFF.search, changed))
         return "round-off" if is_noise else "wrong output"
     return "wrong type" if want[2] != got[2] else None
 

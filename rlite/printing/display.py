@@ -6,7 +6,7 @@ from typing import Any
 
 from rlite.printing.cells import Style, scalar_cell
 from rlite.printing.layout import array_lines, matrix_lines, vector_lines
-from rlite.runtime.attributes import dim_of, inherits, is_object
+from rlite.runtime.attributes import dim_of, inherits, is_object, only_names
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.values import (
@@ -22,9 +22,10 @@ from rlite.runtime.values import (
     Value,
     Vector,
 )
-from rlite.syntax.deparse import deparse
+from rlite.syntax.deparse import DEFAULT, deparse
 from rlite.syntax.literals import quote_name
 
+SHOWN = DEFAULT._replace(show_attributes=False)  # how code is printed
 # R lists these only among the arguments of the default methods.
 _OF_METHODS = (("c", "recursive"), ("c", "use.names"), ("range", "finite"))
 _NEVER_SHOWN = frozenset(("names", "dim", "dimnames", "comment", "srcref"))
@@ -51,7 +52,7 @@ def function_lines(r: Evaluator, function: Function, use_source: bool = True) ->
             return [f"function ({arguments}) ", f'UseMethod("{name}")', home]
         return [f"function ({arguments})  {deparse(function)[0]}"]
     source = function.definition.source if use_source else None
-    lines = deparse(function.replace_attrs(None)) if source is None else [source]
+    lines = deparse(function.replace_attrs(None), options=SHOWN) if source is None else [source]
     return lines if function.env is r.global_env else [*lines, environment_text(function.env)]
 
 
@@ -107,9 +108,7 @@ def print_value(r: Evaluator, value: Value, style: Style, prefix: str = "") -> N
     x: Any = value
     dimensions = len(x.dim or ()) if isinstance(x, Vector) else 0
     if isinstance(x, Expression):
-        r.out.lines(
-            deparse(x.replace_attrs({"names": x.attr("names")} if x.attr("names") else None))
-        )
+        r.out.lines(deparse(only_names(x), options=SHOWN))
     elif dimensions > 1:
         r.out.lines((matrix_lines if dimensions == 2 else array_lines)(x, style))
     elif isinstance(x, Atomic):
@@ -121,7 +120,7 @@ def print_value(r: Evaluator, value: Value, style: Style, prefix: str = "") -> N
     elif isinstance(x, Environment):
         r.out.line(environment_text(x))
     elif x is None or isinstance(x, (Symbol, Call)):
-        r.out.lines(deparse(x.replace_attrs(None) if isinstance(x, Call) else x))
+        r.out.lines(deparse(x.replace_attrs(None) if isinstance(x, Call) else x, options=SHOWN))
     else:
         r.out.line("<S4 Type Object>")
     if x is not None and x.attrs:

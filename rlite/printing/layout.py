@@ -12,7 +12,7 @@ from rlite.printing.cells import Style, cells, label_cells
 from rlite.printing.text import display_width, pad_all, widest
 from rlite.runtime.attributes import names_of
 from rlite.runtime.number_text import layout_deciders
-from rlite.runtime.values import Array, Character, Double, Integer, RList, Vector
+from rlite.runtime.values import Array, Character, Double, Integer, Logical, RList, Vector
 
 _OMITTED = " [ reached 'max' / getOption(\"max.print\") -- omitted {} ]"
 
@@ -94,9 +94,14 @@ def _grid_lines(
     columns = []
     for j in range(count):
         column = x.data[j * rows : (j + 1) * rows]
-        if shown_rows < rows and isinstance(x, (Double, Integer)):
+        if shown_rows < rows and isinstance(x, (Double, Integer, Logical)):
             # The rows that are left out still count towards the layout.
-            column = np.concatenate((column[:shown_rows], layout_deciders(column, style.digits)))
+            rest = (
+                np.unique(column)
+                if isinstance(x, Logical)
+                else layout_deciders(column, style.digits)
+            )
+            column = np.concatenate((column[:shown_rows], rest))
         elif shown_rows < rows:
             column = column[:shown_rows]
         texts = cells(x.like(column), style) if len(x) else []

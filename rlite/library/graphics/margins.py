@@ -23,7 +23,8 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.arguments import coordinates, given_or, number
 from rlite.library.graphics.painter import LINE_LOOKS, Painter
-from rlite.runtime.attributes import class_of, is_object
+from rlite.runtime.attributes import class_of, is_object, names_of
+from rlite.runtime.build import doubles
 from rlite.runtime.values import NA, Array
 
 _MAX_GRID_CELLS = 10**4
@@ -55,14 +56,15 @@ def axis(
     padj: Value,
     gap_axis: Value,
     dots: Dots,
-) -> Array:
+) -> Value:
     """Add an axis on a side (below, left, above, right), and give the places of its ticks."""
     where = {"line": line, "pos": pos, "outer": outer, "hadj": hadj, "padj": padj}
     strokes = {"lty": lty, "lwd": lwd, "lwd_ticks": lwd_ticks, "col": col, "col_ticks": col_ticks}
     painter = Painter(r, dots)
-    return painter.axis(
+    places = painter.axis(
         side, at, labels, tick=tick, font=font, gap_axis=gap_axis, **where, **strokes
     )
+    return doubles(places, names_of(at)) if len(places) else None
 
 
 @builtin("Axis(x = NULL, at = NULL, ..., side, labels = NULL)", visible=False)

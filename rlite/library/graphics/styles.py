@@ -40,6 +40,11 @@ def _full_name(name: str) -> str:
     return matches[0] if len(matches) == 1 else name
 
 
+def is_graphical(name: str) -> bool:
+    """Whether a name is that of a graphical parameter, or of a usual argument of `plot`."""
+    return name in _TOLERATED
+
+
 def graphical_only(dots: Dots) -> Dots:
     """Without the arguments that drawing would only warn of."""
     return dots.without(*(name for name in dots.names or () if name and name not in _TOLERATED))

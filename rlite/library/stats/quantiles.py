@@ -24,6 +24,7 @@ from rlite.printing.cells import number_cells
 from rlite.runtime.attributes import attr, inherits, is_number_like, is_object, most_attrs, names_of
 from rlite.runtime.build import boxed, doubles, filled, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals
+from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
 from rlite.runtime.values import (
@@ -31,6 +32,7 @@ from rlite.runtime.values import (
     Array,
     Atomic,
     Character,
+    Closure,
     Double,
     Integer,
     Logical,
@@ -114,7 +116,7 @@ def quantile(
     attrs = {}
     if names and shares:
         attrs["names"] = _percent_names(tuple(shares), digits, option("OutDec", "."))
-    if is_factor(x) or _is_time(x):
+    if is_factor(x) or _keeps_class(x):
         return result.replace_attrs(attrs | most_attrs(x))
     return result.replace_attrs(dict(attrs) or None)
 
@@ -187,6 +189,13 @@ def _is_time(x: Value) -> bool:
     return is_object(x) and not _TIME_CLASSES.isdisjoint(boxed(x).classes)
 
 
+def _keeps_class(x: Value) -> bool:
+    """Whether order statistics are of the sample's class, as its elements are."""
+    if not is_object(x):
+        return False
+    return _is_time(x) or isinstance(current().find_method("[", boxed(x).classes), Closure)
+
+
 def _numbers(x: Value) -> Array:
     if x is not None and not is_number_like(x):
         raise RError("need numeric data")
@@ -205,4 +214,4 @@ def five_numbers(x: Value, na_rm: bool) -> Value:
         depths = descriptive.five_numbers(np.arange(len(values), dtype=np.float64))
         names = names[np.argsort(data, kind="stable")[depths.astype(np.intp)]]
     summary = doubles(descriptive.five_numbers(values), names)
-    return summary.with_attrs(most_attrs(x)) if _is_time(x) else summary
+    return summary.with_attrs(most_attrs(x)) if _keeps_class(x) else summary

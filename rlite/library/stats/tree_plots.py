@@ -33,8 +33,9 @@ _LINE_STYLES = ("col", "lty", "lwd")
 
 def _text_depth(r: Evaluator, names: Any, dots: Dots) -> float:
     """The share of the plot's height that upright labels need."""
-    inches = as_doubles(r.call("strwidth", strings(names), "inches", cex=dots.get("cex")))
-    return float(min(0.6, inches.max() / as_doubles(r.call("par", "pin"))[1] + 0.02))
+    inches = as_doubles(r.call("strwidth", strings([*names, "m"]), "inches", cex=dots.get("cex")))
+    depth = inches[:-1].max() + inches[-1]  # with a gap of one letter
+    return float(min(0.6, depth / as_doubles(r.call("par", "pin"))[1]))
 
 
 @method(
@@ -75,7 +76,7 @@ def plot_hclust(
     share = _text_depth(r, names, dots)
     limits = [up.min() - np.ptp(up) * share / (1 - share), up.max()]
     parameters = Painter(r, graphical_only(dots)).parameters()
-    r.call("plot.window", [1, count + 1], limits, parameters)
+    r.call("plot.window", [1, count], limits, parameters)
     style = {name: dots.get(name) for name in _LINE_STYLES if name in dots}
     r.call("segments", across[ends], up[ends], across[ends], np.tile(heights, 2), **style)
     r.call("segments", across[ends[:, 0]], heights, across[ends[:, 1]], heights, **style)

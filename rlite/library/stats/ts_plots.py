@@ -27,7 +27,7 @@ from rlite.library.api import (
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.graphics.scatter import written
-from rlite.library.graphics.styles import graphical_only
+from rlite.library.graphics.styles import graphical_only, is_graphical
 from rlite.library.stats.ts_binding import bind_series
 from rlite.library.stats.ts_printing import MONTHS
 from rlite.library.stats.ts_support import Timing, as_series, column_names, named_dots
@@ -178,11 +178,7 @@ def lines_ts(r: Evaluator, x: Value, dots: LazyDots) -> None:
 @builtin("ts.plot(..., gpars = list())", visible=False)
 def ts_plot(r: Evaluator, dots: LazyDots, gpars: RList) -> None:
     """Plot several series, which may cover different times, on one pair of axes."""
-    settings = [
-        name
-        for name in ("xlab", "ylab", "xlim", "ylim", "main", "sub", "log", *_LINE_LOOKS)
-        if name in dots
-    ]
+    settings = [name for name in dots.names or () if name and is_graphical(name)]
     given = dots.without(*settings)
     if not len(given):
         raise RError("no time series supplied")

@@ -27,6 +27,7 @@ from rlite.printing.wrapping import trim_to_width, wrap
 from rlite.runtime.attributes import attr, inherits, is_object
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor, levels_of
 from rlite.runtime.formal import is_formal, slots_of
 from rlite.runtime.frames import is_frame, row_count
@@ -41,6 +42,7 @@ from rlite.runtime.values import (
     Expression,
     Function,
     Integer,
+    Logical,
     Pairlist,
     RList,
     RObject,
@@ -54,7 +56,7 @@ _KINDS = {
     "logical": "logi", "integer": "int", "double": "num", "character": "chr", "complex": "cplx",
     "raw": "raw",
 }  # fmt: skip
-_SHOWN_PER_VEC_LEN = {"logical": 1.5, "integer": 2.5, "double": 1.25, "complex": 0.75}
+_SHOWN_PER_VEC_LEN = {"integer": 2.5, "double": 1.25, "complex": 0.75}
 _USUAL: dict[str, Any] = {"strict.width": "no", "digits.d": 3, "vec.len": 4, "list.len": 99}
 _LEVELS_WIDTH = 13
 _TRUNCATED = "| __truncated__"
@@ -130,8 +132,23 @@ def _string_count(texts: Any, layout: Layout, head: str) -> int:
 def _values(x: Atomic, layout: Layout, head: str) -> str:
     if isinstance(x, Character):
         return _listed(_quoted(x.data[: _string_count(x.data, layout, head)], layout), len(x))
+    if all(isinstance(current().find_method(name, x.classes), Closure) for name in ("[", "format")):
+        return _formatted_values(x, layout)
+    return _plain_values(x, layout)
+
+
+def _formatted_values(x: Atomic, layout: Layout) -> str:
+    """As many as of a plain vector, but by the methods of a script's own class."""
+    count = len(_plain_values(x, layout).removesuffix(" ...").split())
+    first = current().call("[", x, np.arange(1, count + 1))
+    return _listed(as_strings(current().call("format", first, trim=True)).tolist(), len(x))
+
+
+def _plain_values(x: Atomic, layout: Layout) -> str:
     is_duration = inherits(x, "difftime")
     count = layout.count(1 if is_duration else _SHOWN_PER_VEC_LEN.get(x.kind, 1))
+    if isinstance(x, Logical):
+        count = max(int(1.5 * layout.count()), 1)
     if isinstance(x, Double) and not is_duration:
         many = layout.count(_SHOWN_PER_VEC_LEN["integer"])
         if _looks_whole(x.data[:many], layout.digits):
@@ -193,7 +210,7 @@ def _time_lines(r: Evaluator, x: Vector, layout: Layout) -> list[str]:
     first = r.call("[", x, np.arange(1, min(total, 1000) + 1))
     texts = as_strings(r.call("format", first))
     head = f" {x.classes[0]}{f'[1:{total}]' * (layout.give_length is not False)}, format: "
-    count = _string_count(texts, layout, "") if not layout.level else layout.count(0.5)
+    count = _string_count(texts, layout, "") if not layout.level else min(layout.count(), 2)
     if (names := x.names if isinstance(x, Atomic) else None) is None:
         return [head + _listed(_quoted(texts[:count], layout), total)]
     count = min(count, layout.count())

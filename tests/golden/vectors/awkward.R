@@ -34,3 +34,19 @@ mad(as.Date("2020-01-01") + 1:5)
 mad(as.difftime(c(1, 5, 6), units = "mins"))
 typeof(seq(2L, 2L, length.out = 3))
 c(factor(3:4), list(factor(5)))
+
+# A script's own class
+money <- function(x) structure(x, class = "money")
+format.money <- function(x, ...) paste0("$", unclass(x))
+print.money <- function(x, ...) print(format(x), quote = FALSE)
+`[.money` <- function(x, i) money(unclass(x)[i])
+prices <- money(c(1234.5, 2, 7, 8, 9, 10.25, 11))
+str(prices)
+quantile(prices)
+fivenum(prices)
+
+# Showing
+call("f", factor("a"), c(a = 1))
+str(c(TRUE, NA, FALSE), vec.len = 1)
+str(list(day = as.Date("2020-01-01") + 1:9), vec.len = 1)
+print(matrix(c(TRUE, FALSE, NA, TRUE), 2), max = 3)
