@@ -1,4 +1,4 @@
-"""Applying a function to each group: `tapply` and `by`."""
+"""Applying a function to each group: `tapply`, `by` and `rowsum`."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from rlite.interpreter.parameters import to_strings
 from rlite.library.api import (
     Dots,
     Evaluator,
@@ -19,8 +20,10 @@ from rlite.library.api import (
     generic,
     method,
     option,
+    warn,
 )
 from rlite.library.base.factors import as_factor
+from rlite.library.base.frame_indexing import class_last
 from rlite.library.base.groups import (
     EACH_ITEM,
     Groups,
@@ -29,30 +32,36 @@ from rlite.library.base.groups import (
     formula_variables,
     group_results,
 )
-from rlite.runtime.attributes import dim_of, inherits, names_of
+from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
 from rlite.runtime.build import (
     class_attr,
     make_call,
     name_attrs,
     shape_attrs,
 )
-from rlite.runtime.coerce import as_vector
+from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.combine import combine, distinct_lengths
 from rlite.runtime.factors import (
     make_factor,
 )
-from rlite.runtime.frames import is_frame
-from rlite.runtime.ordering import one_based
+from rlite.runtime.frames import is_frame, make_frame, row_count, take_column_rows
+from rlite.runtime.ordering import group_codes, one_based, order
 from rlite.runtime.subassign import assign_subset
-from rlite.runtime.subset import take
+from rlite.runtime.subset import gather, take
 from rlite.runtime.values import (
+    MAX_INTEGER,
     MISSING,
     NA,
+    NA_INTEGER,
+    Array,
+    Atomic,
+    Double,
     Function,
     Integer,
     RList,
     Symbol,
     Vector,
+    type_of,
 )
 from rlite.syntax.deparse import deparse
 
@@ -60,6 +69,7 @@ from rlite.syntax.deparse import deparse
 _PART_OF_VECTOR = make_call("[", Symbol("dd"), Symbol("x"), MISSING)
 _ROWS_OF_DATA = make_call("[", Symbol("data"), Symbol("x"), MISSING, drop=False)
 
+generic(__name__, "rowsum(x, group, reorder = TRUE, ...)")
 generic(__name__, "by(data, INDICES, FUN, ..., simplify = TRUE)")
 
 
@@ -154,3 +164,49 @@ def print_by(r: Evaluator, x: Vector, dots: Dots, vsep: str | None) -> Value:
             r.out.line(f"{'' if titles is None else titles[axis]}: {level}")
         r.out.show(x.element(place), dots)
     return x
+
+
+def _rowsum_groups(group: Value, count: int, reorder: bool) -> tuple[Array, Array]:
+    """Each row's group, from 0, and the groups' labels."""
+    keys = as_vector(group)
+    if len(keys) != count:
+        raise RError("incorrect length for 'group'")
+    if isinstance(keys, Atomic) and keys.has_na():
+        warn("missing values for 'group'")
+    codes, first = group_codes(keys)
+    if reorder:
+        places = order([keys.like(gather(keys, first))])
+        codes, first = places.argsort().take(codes), first.take(places)
+    return codes, to_strings(take_column_rows(keys, first))
+
+
+def _group_sums(x: Value, codes: Array, count: int, na_rm: bool) -> Atomic:
+    """The sums of each column, one column after another."""
+    if not is_numeric(x):
+        raise RError("'x' must be numeric")
+    cells = as_doubles(x).reshape(-1, len(codes) or 1)
+    cells = np.where(np.isnan(cells), 0, cells) if na_rm else cells
+    sums = np.array([np.bincount(codes, column, count) for column in cells], np.float64).ravel()
+    if type_of(x) == "double":
+        return Double(sums)
+    return Integer(np.where(np.abs(sums) <= MAX_INTEGER, sums, NA_INTEGER).astype(np.int32))
+
+
+@method("rowsum.default(x, group, reorder = TRUE, na.rm = FALSE, ...)")
+def rowsum(x: Vector, group: Value, reorder: bool, na_rm: bool) -> Value:
+    """The sums of the rows in each group."""
+    rows, columns = x.dim if x.dim and len(x.dim) == 2 else (len(x), 1)
+    codes, labels = _rowsum_groups(group, rows, reorder)
+    titles = (x.dimnames or [None])[1:2] or [None]
+    attrs = shape_attrs((len(labels), columns), [labels, *titles])
+    return _group_sums(x, codes, len(labels), na_rm).replace_attrs(attrs)
+
+
+@method("rowsum.data.frame(x, group, reorder = TRUE, na.rm = FALSE, ...)")
+def rowsum_frame(x: RList, group: Value, reorder: bool, na_rm: bool) -> Value:
+    """The sums of a data frame's rows in each group."""
+    codes, labels = _rowsum_groups(group, row_count(x), reorder)
+    if not all(map(is_numeric, x.data)):
+        raise RError("non-numeric data frame in rowsum")
+    sums = [(name, _group_sums(column, codes, len(labels), na_rm)) for name, column in x.items()]
+    return class_last(make_frame(sums, labels))

@@ -14,9 +14,6 @@ from rlite.library.api import (
     RError,
     Value,
     builtin,
-    generic,
-    method,
-    warn,
 )
 from rlite.library.base.matrices import (
     as_matrix,
@@ -26,7 +23,6 @@ from rlite.runtime.attributes import is_number_like
 from rlite.runtime.build import boxed, from_array, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.frames import is_frame
-from rlite.runtime.ordering import group_codes
 from rlite.runtime.summation import HAS_EXTENDED, LONG, MEDIUM, in_two_parts
 from rlite.runtime.values import (
     NA_INTEGER,
@@ -35,7 +31,6 @@ from rlite.runtime.values import (
     Complex,
     Double,
     Vector,
-    length,
 )
 
 
@@ -98,37 +93,6 @@ _declare_totals("rowSums", "The sum of each row.", by_row=True, is_mean=False)
 _declare_totals("colSums", "The sum of each column.", by_row=False, is_mean=False)
 _declare_totals("rowMeans", "The mean of each row.", by_row=True, is_mean=True)
 _declare_totals("colMeans", "The mean of each column.", by_row=False, is_mean=True)
-
-
-generic(__name__, "rowsum(x, group, reorder = TRUE, ...)")
-
-
-@method(
-    "rowsum.default(x, group, reorder = TRUE, na.rm = FALSE, ...)", aliases=("rowsum.data.frame",)
-)
-def rowsum(r: Evaluator, x: Value, group: Value, reorder: bool, na_rm: bool) -> Value:
-    """The sums of the rows in each group."""
-    array = as_matrix(x)
-    if not is_number_like(array):
-        raise RError("'x' must be numeric")
-    rows, columns = array.dim or ()
-    if length(group) != rows:
-        raise RError("incorrect length for 'group'")
-    if r.call("anyNA", group):
-        warn("missing values for 'group'")
-    codes, first = group_codes(as_vector(group))
-    groups = r.call("[", group, first + 1)
-    cells = as_doubles(array).reshape(columns, rows)
-    cells = np.where(np.isnan(cells), 0, cells) if na_rm else cells
-    totals = np.array([np.bincount(codes, column, len(first)) for column in cells]).T
-    if reorder:
-        places = as_vector(r.call("order", groups))
-        groups, totals = r.call("[", groups, places), totals[places.data - 1]
-    labels = (as_vector(r.call("as.character", groups)).data, (array.dimnames or [None] * 2)[1])
-    result = from_array(totals, shape_attrs(totals.shape, labels))
-    if not isinstance(array, Double):
-        result = r.call("storage.mode<-", result, "integer")
-    return r.call("as.data.frame", result) if is_frame(x) else result
 
 
 def _random_best(r: Evaluator, columns: Array, is_whole: Array) -> Array:

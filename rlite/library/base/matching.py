@@ -69,15 +69,27 @@ def _scalar_keys(x: Value, table: Value) -> list[Any] | None:
     return _short_keys(table) if type(x) in _NUMBERS and type(table) is not Character else None
 
 
+def _has_own_text(x: Vector) -> bool:
+    """Whether its class says how it is written. That of a factor is left to `ordering.match`."""
+    classes = x.classes
+    return "factor" not in classes and current().find_method("as.character", classes) is not None
+
+
 def _comparable(x: Value, other: Value) -> Value:
-    if isinstance(x, Vector) and not x.attrs:
+    """An object is compared as text, but for times among non-text and dates among dates."""
+    if not isinstance(x, Vector):
+        if x is not None and not isinstance(boxed(x), Vector):
+            raise RError("'match' requires vector arguments")
         return x
-    if isinstance(boxed(x), Vector) or x is None:
-        is_dated = inherits(x, "Date") or inherits(x, "POSIXt")
-        if is_dated and isinstance(boxed(other), Character):
-            return current().call("as.character", x)
-        return current().call("as.POSIXct", x) if inherits(x, "POSIXlt") else x
-    raise RError("'match' requires vector arguments")
+    if not is_object(x):
+        return x
+    if inherits(x, "POSIXt") and not isinstance(boxed(other), Character):
+        return current().call("as.POSIXct", x)
+    if inherits(x, "Date") and inherits(other, "Date"):
+        return x
+    if _has_own_text(x) or (type(boxed(other)) is Logical and not inherits(x, "factor")):
+        return current().call("as.character", x)
+    return x
 
 
 def matched_places(x: Value, table: Value) -> Array:
@@ -193,7 +205,7 @@ def _repeated_slices(x: Vector, axes: list[int], from_last: bool) -> Array:
     dim = x.dim or (len(x),)
     count, inner = math.prod(dim[a] for a in axes), [a for a in range(len(dim)) if a not in axes]
     if not len(x):
-        return np.arange(count) > 0
+        return np.ones(count, bool)
     codes = permuted_data(from_array(ordering.group_codes(x)[0]), dim, inner + axes)
     packed = codes.view(f"V{codes.nbytes // count}")  # each slice as one string of bytes
     return _repeats(Character(packed.astype(object)), from_last)
@@ -217,7 +229,7 @@ def duplicated_matrix(x: Vector, margin: Value, fromlast: bool) -> Value:
     """Which rows, or slices along another margin, repeat an earlier one."""
     axes = axis_numbers(x, margin, "MARGIN")
     repeated = _repeated_slices(x, axes, fromlast)
-    if len(repeated) == len(x):
+    if len(x) and len(repeated) == len(x):
         return from_array(repeated, shape_of(x))
     return from_array(repeated, margin_attrs(x, axes, as_array=True))
 

@@ -257,6 +257,8 @@ def rev_default(r: Evaluator, x: Value) -> Value:
     """The elements in reverse order."""
     if isinstance(x, Vector) and not x.attrs:
         return x.like(x.data[::-1].copy())
+    if isinstance(x, Vector) and not len(x):
+        return x
     if isinstance(x, Vector) and x.attrs and x.attrs.keys() == {"names"}:
         return take(x, np.arange(len(x) - 1, -1, -1))
     if is_object(x):

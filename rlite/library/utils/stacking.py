@@ -68,6 +68,7 @@ def unstack(r: Evaluator, x: RList, form: Value | Missing) -> Value:
     if not isinstance(formula, Call) or len(formula.args) != 2:
         raise RError("'form' must be a two-sided formula")
     scope = as_environment(x, attr(formula, ".Environment"))
-    parts = r.call("split", *(r.eval(side, scope) for side in formula.args), drop=True)
+    parts = r.call("split", *(r.eval(side, scope) for side in formula.args))
+    parts = parts.like([part if length(part) else None for part in parts], parts.attrs)
     is_even = len(parts) > 1 and len(set(map(length, parts.data))) == 1
     return r.call("as.data.frame", parts) if is_even else parts
