@@ -160,6 +160,12 @@ def _gram(
 
 def _solved(grams: Floats, targets: Floats) -> Floats:
     """NaN where there are too few data near a grid point."""
+    if grams.shape[1] == 2:  # a local line, for which LAPACK is slow to call
+        (mass, first), (_, second) = grams.transpose(1, 2, 0)
+        centre = first / mass
+        spread = second - centre * first
+        slope = (targets[:, 1] - centre * targets[:, 0]) / np.where(spread == 0, np.nan, spread)
+        return np.array((targets[:, 0] / mass - centre * slope, slope)).T
     with suppress(np.linalg.LinAlgError):
         return np.linalg.solve(grams, targets[..., None])[..., 0]
     is_singular = np.linalg.slogdet(grams)[0] == 0

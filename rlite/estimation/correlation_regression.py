@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from rlite.estimation.errors import EstimationError
 SINGULAR = 1e-12  # a tolerance this small is rounding error
 
 
-@dataclass(frozen=True, slots=True)
-class Moments:
+class Moments(NamedTuple):
     """The predictors, and last the response. Without an intercept nothing is centred."""
 
     count: int
@@ -68,8 +67,7 @@ def tolerances(data: Moments, penalty: float = 0) -> Floats:
     return 1 / inverse(data.damped(penalty)[:-1, :-1]).diagonal()
 
 
-@dataclass(frozen=True, slots=True)
-class Ridge:
+class Ridge(NamedTuple):
     coefficients: Floats  # the intercept first, if there is one
     covariance: Floats
     tolerance: Floats

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ _FEWEST_STEPS = 5
 _LEAST_PROBABILITY = 1e-9
 
 
-@dataclass(frozen=True, slots=True)
-class Options:
+class Options(NamedTuple):
     family: str
     alpha: float
     penalties: Floats | None  # decreasing; None to choose `steps` of them down to `least_ratio`
@@ -38,8 +37,7 @@ class Options:
     most_explained: float = 0.999
 
 
-@dataclass(frozen=True, slots=True)
-class Path:
+class Path(NamedTuple):
     penalties: Floats
     coefficients: Floats  # (classes, 1 + predictors, penalties), the intercept first
     explained: Floats

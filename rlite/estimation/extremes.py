@@ -1,5 +1,7 @@
 """The least and greatest of an array, which `argmin` finds sooner than `min` when it is short."""
 
+import numpy as np
+
 from rlite.estimation.arrays import Floats
 
 
@@ -16,3 +18,7 @@ def has_nan(values: Floats) -> bool:
     """Of a flat array of doubles."""
     squares = values.dot(values)  # one quick pass, which only NaN can spoil
     return bool(squares != squares)
+
+
+def all_finite(values: Floats) -> bool:
+    return np.count_nonzero(np.isfinite(values)) == values.size

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ MODELS = ("lm", "logistic", "forest", "knn", "svm")
 _LOGISTIC_STOP = Stopping(limit=1000, relative=1e-12)
 
 
-@dataclass(frozen=True, slots=True)
-class Response:
+class Response(NamedTuple):
     values: Floats  # or class numbers from 0
     is_class: bool
 
@@ -35,8 +34,7 @@ def _standardised(x: Floats, train: Indices) -> Floats:
     return (x - x[train].mean(axis=0)) / np.where(spread > 0, spread, 1)
 
 
-@dataclass(frozen=True, slots=True)
-class Race:
+class Race(NamedTuple):
     x: Floats
     train: Indices
     test: Indices

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,8 +52,7 @@ def yeo_johnson(x: Floats, power: float, is_normalised: bool = False) -> Floats:
 FAMILIES = {"bcPower": box_cox, "yjPower": yeo_johnson}
 
 
-@dataclass(frozen=True, slots=True)
-class Likelihood:
+class Likelihood(NamedTuple):
     """Of the powers for (n, p) responses, in a normal linear model."""
 
     y: Floats

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,14 +14,12 @@ from rlite.estimation.distributions import pf
 _NO_COLUMNS = np.empty(0, dtype=np.intp)
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
+class Term(NamedTuple):
     columns: Indices
     requires: frozenset[int]  # the terms that must be in the model with it, as a and b for a:b
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     enters: bool
     term: int
     f: float

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -23,8 +22,7 @@ def _logistic(z: Floats) -> Floats:
     return np.rint(values, out=values, where=np.abs(z) > _SATURATED)
 
 
-@dataclass(frozen=True, slots=True)
-class Network:
+class Network(NamedTuple):
     """The weights lie unit by unit: a bias, then hidden units, then inputs."""
 
     inputs: int

@@ -18,6 +18,8 @@ from typing import Any
 
 # Parents come first. With each are the functions that compiled modules import from it.
 _PUT_OFF = {
+    "scipy": (),
+    "scipy._lib": (),
     "scipy.linalg": (),
     "scipy.sparse": ("issparse", "csr_array", "csr_matrix"),
     "scipy.special": (),

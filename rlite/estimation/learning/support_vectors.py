@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,7 @@ _BLOCK_CELLS = 1 << 20
 _CACHE_MEGABYTES = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(NamedTuple):
     type: int
     kernel: int = 2
     cost: float = 1.0
@@ -40,10 +39,9 @@ class Settings:
     weights: dict[int, float] | None = None  # of the classes
 
 
-@dataclass(frozen=True, slots=True)
-class Machine:
+class Machine(NamedTuple):
     vectors: Floats
-    index: Indices
+    rows: Indices  # of the vectors among the cases
     coefficients: Floats  # (vectors, classes - 1)
     rho: Floats  # for each pair of classes
     counts: Indices  # of vectors in each class

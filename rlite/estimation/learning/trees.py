@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,11 +39,10 @@ class Split(NamedTuple):
     adjusted: float
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(NamedTuple):
     """A tree's tables in a form that is easy to walk."""
 
-    count: int
+    cases: int
     weight: float
     risk: float
     value: float

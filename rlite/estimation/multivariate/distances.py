@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.extremes import all_finite
 from rlite.estimation.kernels import Kernel
 
 METRICS = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
@@ -88,6 +89,15 @@ def fill_by_blocks(
         place += len(later)
 
 
+def _fill_complete(x: Floats, first: int, end: int, out: Floats) -> None:
+    """As `_fill`, for Euclidean distances between finite rows."""
+    place = _start_of(first, x.shape[0])
+    for i in range(first, end):
+        for j in range(i + 1, x.shape[0]):
+            out[place] = math.sqrt(row_square(x, i, x, j))
+            place += 1
+
+
 def _euclidean(these: Floats, those: Floats) -> Floats:
     gaps = these - those
     return np.sqrt(np.add.reduce(np.square(gaps, out=gaps), axis=0))
@@ -98,12 +108,10 @@ def _cells(x: Floats, first: int, end: int, *rest: object) -> int:
 
 
 _FILL = Kernel(_fill, lambda *args: 2 * _cells(*args))
-_FILL_EUCLIDEAN = Kernel(
-    _fill,
+_FILL_COMPLETE = Kernel(
+    _fill_complete,
     lambda *args: 80 + _cells(*args) / 200,
-    instead=lambda x, first, end, metric, power, out: fill_by_blocks(
-        x, first, end, _euclidean, out
-    ),
+    instead=lambda x, first, end, out: fill_by_blocks(x, first, end, _euclidean, out),
 )
 
 
@@ -111,12 +119,12 @@ def pairwise(x: Floats, metric: str = "euclidean", power: float = 2.0) -> Floats
     """The condensed distances; NaN for a pair with no column in common."""
     size, x = len(x), np.ascontiguousarray(x)
     out, code = np.empty(size * (size - 1) // 2), METRICS.index(metric)
-    fill = _FILL_EUCLIDEAN if code == _EUCLIDEAN and x.size and np.isfinite(x).all() else _FILL
+    is_plain = code == _EUCLIDEAN and x.size and all_finite(x)
+    fill, rest = (_FILL_COMPLETE, (out,)) if is_plain else (_FILL, (code, power, out))
     if size <= _TASK_ROWS:
-        fill(x, 0, size, code, power, out)
+        fill(x, 0, size, *rest)
     else:
-        starts = range(0, size, _TASK_ROWS)
-        fill.each([(x, at, min(at + _TASK_ROWS, size), code, power, out) for at in starts])
+        fill.each([(x, at, min(at + _TASK_ROWS, size), *rest) for at in range(0, size, _TASK_ROWS)])
     return out
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from rlite.estimation.optimize.problem import Stopping
 _UNIT = 0.01  # the search measures uniquenesses in these
 
 
-@dataclass(frozen=True, slots=True)
-class FactorFit:
+class FactorFit(NamedTuple):
     loadings: Floats
     uniquenesses: Floats
     criteria: tuple[float, int, int]  # the discrepancy, and the evaluations of it and its gradient

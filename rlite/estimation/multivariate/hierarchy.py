@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import kernel
 
 LINKAGES = ("ward.D", "single", "complete", "average", "mcquitty", "median", "centroid", "ward.D2")
@@ -138,24 +139,32 @@ def agglomerate(
     return tree
 
 
-@kernel(cost=lambda merge, *rest: 4 * len(merge))
-def _label(merge: Indices, steps: int, roots: Indices, numbers: Indices, out: Indices) -> None:
-    """`roots` and `numbers` have a place for each node: the leaves backwards, then the steps."""
+@kernel(cost=lambda merge, *rest: 5 * len(merge))
+def _label(merge: Indices, steps: int, roots: Indices, numbers: Indices, out: Indices) -> bool:
+    """Says whether `merge` is a tree. `roots` and `numbers` have a place for each node: the
+    leaves backwards, then the steps. A root is counted from 1, as 0 marks a node not yet met."""
     n, count = len(out), 0
-    for step in range(steps, 0, -1):
-        roots[n + merge[step - 1, 0]] = roots[n + merge[step - 1, 1]] = roots[n + step]
+    for step in range(n - 1, 0, -1):
+        for side in range(2):
+            child = merge[step - 1, side]
+            if not -n <= child < step or child == 0 or roots[n + child] or not roots[n + step]:
+                return False
+            roots[n + child] = n + child + 1 if step > steps else roots[n + step]
     for i in range(n):
-        root = roots[n - 1 - i]
+        root = roots[n - 1 - i] - 1
         if not numbers[root]:
             numbers[root] = count = count + 1
         out[i] = numbers[root]
+    return True
 
 
 def cut(merge: Indices, count: int) -> Indices:
     """Each observation's cluster when there are `count`, numbered from 1 as they first appear."""
     n = len(merge) + 1
-    out, steps = np.empty(n, np.int32), np.ascontiguousarray(merge)
-    _label(steps, n - count, np.arange(2 * n), np.zeros(2 * n, np.int64), out)
+    out, (roots, numbers) = np.empty(n, np.int32), np.zeros((2, 2 * n), np.int64)
+    roots[-1] = 2 * n
+    if not _label(np.ascontiguousarray(merge), n - count, roots, numbers, out):
+        raise EstimationError("invalid 'tree' ('merge' component)")
     return out
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from rlite.estimation.multivariate.distances import row_square
 _EMPTY_CLUSTER, OUT_OF_ITERATIONS, OUT_OF_TRANSFERS = 1, 2, 4
 TRANSFERS_PER_POINT = 50
 _BATCH_CELLS = 1 << 20
-_HARTIGAN_WONG, _LLOYD, _MACQUEEN = range(3)
-_METHODS = {"Hartigan-Wong": _HARTIGAN_WONG, "MacQueen": _MACQUEEN}
 # The rows of the table that Hartigan and Wong's method keeps for the clusters.
 _SIZE, _CHANGED_AT, _LIVE_UNTIL, _IS_FRESH = range(4)
 
@@ -111,6 +109,10 @@ def _hartigan_wong(
     x: Floats, centres: Floats, table: Indices, first: Indices, second: Indices, limit: int
 ) -> tuple[int, int]:
     idle = 0
+    for c in range(centres.shape[0]):
+        if table[_SIZE, c] == 0:
+            return 0, _EMPTY_CLUSTER
+        table[_IS_FRESH, c] = 1
     for iteration in range(1, limit + 1):
         idle = _optimal_transfers(x, centres, table, first, second, idle)
         if idle == len(first):
@@ -137,8 +139,8 @@ def _nearest_two(x: Floats, i: int, centres: Floats) -> tuple[int, int]:
     return best, second
 
 
-def _find_means(x: Floats, centres: Floats, table: Indices, cluster: Indices) -> int:
-    """Gives the size of the smallest cluster; the centre of an empty one is NaN."""
+def _find_means(x: Floats, centres: Floats, table: Indices, cluster: Indices) -> None:
+    """The centre of an empty one is NaN."""
     for c in range(centres.shape[0]):
         table[_SIZE, c] = 0
         for k in range(x.shape[1]):
@@ -147,31 +149,43 @@ def _find_means(x: Floats, centres: Floats, table: Indices, cluster: Indices) ->
         table[_SIZE, cluster[i]] += 1
         for k in range(x.shape[1]):
             centres[cluster[i], k] += x[i, k]
-    smallest = len(cluster)
     for c in range(centres.shape[0]):
-        smallest = min(smallest, table[_SIZE, c])
         for k in range(x.shape[1]):
             centres[c, k] = centres[c, k] / table[_SIZE, c] if table[_SIZE, c] else math.nan
-    return smallest
 
 
 def _reassign(
-    x: Floats, centres: Floats, table: Indices, cluster: Indices, method: int, limit: int
-) -> int:
-    """Move points to the nearest centre, which follows at once (MacQueen) or after each pass."""
-    for iteration in range(1 + (method == _LLOYD), limit + 1):
+    x: Floats, centres: Floats, table: Indices, cluster: Indices, at_once: bool, limit: int
+) -> tuple[int, int]:
+    """Move points to the nearest centre, which follows at once or after each pass."""
+    for iteration in range(2 - at_once, limit + 1):
         has_moved = False
         for i in range(len(cluster)):
             best = _nearest_two(x, i, centres)[0]
-            if best != cluster[i] and (method == _LLOYD or table[_SIZE, cluster[i]] > 1):
-                if method == _MACQUEEN:
+            if best != cluster[i] and (not at_once or table[_SIZE, cluster[i]] > 1):
+                if at_once:
                     _transfer(x, i, centres, table, cluster[i], best)
                 cluster[i], has_moved = best, True
         if not has_moved:
-            return iteration
-        if method == _LLOYD:
+            return iteration, 0
+        if not at_once:
             _find_means(x, centres, table, cluster)
-    return limit + 1
+    return limit + 1, OUT_OF_ITERATIONS
+
+
+def _lloyd(
+    x: Floats, centres: Floats, table: Indices, first: Indices, second: Indices, limit: int
+) -> tuple[int, int]:
+    return _reassign(x, centres, table, first, False, limit)
+
+
+def _macqueen(
+    x: Floats, centres: Floats, table: Indices, first: Indices, second: Indices, limit: int
+) -> tuple[int, int]:
+    return _reassign(x, centres, table, first, True, limit)
+
+
+_METHODS = {"Hartigan-Wong": _hartigan_wong, "MacQueen": _macqueen}
 
 
 def _improve(
@@ -180,22 +194,14 @@ def _improve(
     table: Indices,
     nearest: tuple[Indices, Indices],
     within: Floats,
-    method: int,
+    method: Any,
     limit: int,
 ) -> tuple[int, int]:
     first, second = nearest
-    for c in range(centres.shape[0]):
-        table[_IS_FRESH, c] = 1
     for i in range(len(first)):
         first[i], second[i] = _nearest_two(x, i, centres)
-    smallest = _find_means(x, centres, table, first)
-    if method != _HARTIGAN_WONG:
-        iterations = _reassign(x, centres, table, first, method, limit)
-        fault = OUT_OF_ITERATIONS * (iterations > limit)
-    elif smallest == 0:
-        return 0, _EMPTY_CLUSTER
-    else:
-        iterations, fault = _hartigan_wong(x, centres, table, first, second, limit)
+    _find_means(x, centres, table, first)
+    iterations, fault = method(x, centres, table, first, second, limit)
     _find_means(x, centres, table, first)
     for k in range(x.shape[1]):
         for i in range(len(first)):
@@ -211,7 +217,7 @@ _IMPROVE = Kernel(_improve, lambda x, centres, *rest: len(x) ** 1.5 * (centres.s
 def k_means(x: Floats, starts: Floats, algorithm: str, limit: int) -> Iterator[Partition]:
     """Improve the partition around each set of centres, for at most `limit` iterations."""
     x, step = np.ascontiguousarray(x), max(_BATCH_CELLS // len(x), 4)
-    method = _METHODS.get(algorithm, _LLOYD) if starts.shape[1] > 1 else _MACQUEEN
+    method = _METHODS.get(algorithm, _lloyd) if starts.shape[1] > 1 else _macqueen
     for first in range(0, len(starts), step):
         centres = np.array(starts[first : first + step], order="C")
         runs, count, _ = centres.shape

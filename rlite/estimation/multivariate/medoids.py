@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ _STAYING, _LEFT, _HAS_LEFT = range(3)
 _BLOCK_CELLS = 1 << 15
 
 
-@dataclass(frozen=True, slots=True)
-class Medoids:
+class Medoids(NamedTuple):
     medoids: Indices  # in the order in which their clusters first appear
     cluster: Indices
     objective: tuple[float, float]  # the mean distance to the medoid, before and after swapping

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from rlite.estimation.errors import EstimationError
 from rlite.estimation.householder import decompose
 
 
-@dataclass(frozen=True, slots=True)
-class Groups:
+class Groups(NamedTuple):
     """Cases in groups, none of them empty."""
 
     x: Floats  # (n, p)

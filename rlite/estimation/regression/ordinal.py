@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,8 +47,7 @@ def cut_jacobian(free: Floats) -> Floats:
     return (places[:, None] >= places) * slopes
 
 
-@dataclass(frozen=True, slots=True)
-class OrdinalModel:
+class OrdinalModel(NamedTuple):
     """Its parameters are the coefficients, then the free parameters of the cut points."""
 
     x: Floats

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -61,8 +61,7 @@ def rescaler(kind: str, x: Floats, counts: Floats | None, k: float) -> Rescaler:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class MEstimate:
+class MEstimate(NamedTuple):
     residuals: Floats
     weights: Floats
     scale: float
@@ -130,8 +129,7 @@ def _trimmed(residuals: Floats, count: int, by_sum: bool, adjust: bool) -> tuple
     return losses[best], shifts[best]
 
 
-@dataclass(frozen=True, slots=True)
-class Resistant:
+class Resistant(NamedTuple):
     coefficients: Floats
     criterion: float
     sample: Indices

@@ -7,7 +7,7 @@ determinant takes the concentration steps of Rousseeuw and van Driessen (1999).
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,8 +52,7 @@ def _cores(x: Floats, samples: Indices, count: int, by_volume: bool) -> tuple[In
     return cores, np.where(is_usable, criteria, np.inf)
 
 
-@dataclass(frozen=True, slots=True)
-class Core:
+class Core(NamedTuple):
     """The most concentrated part of a sample."""
 
     cases: Indices

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -57,8 +57,7 @@ def _regressor(form: str, t: Floats) -> Floats:
     return np.log(t) if form in ("power", "logarithmic") else 1 / t if form == "hyperbolic" else t
 
 
-@dataclass(frozen=True, slots=True)
-class Curve:
+class Curve(NamedTuple):
     form: str
     polynomial: Polynomial
 

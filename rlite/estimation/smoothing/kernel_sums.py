@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,8 +17,7 @@ _GAUSSIAN_TERMS = 24
 _WEAK = 1e-2  # a smaller sum from an expansion has lost digits, and is worked out directly
 
 
-@dataclass(frozen=True, slots=True)
-class Window:
+class Window(NamedTuple):
     """The kernel height * (1 - |u|^inner)^outer within |u| <= 1; `inner` 0 is the normal curve."""
 
     inner: int

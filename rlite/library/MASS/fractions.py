@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.continued_fractions import refine_fractions
 from rlite.formula.matrices import like
 from rlite.library.api import (
     MISSING,
@@ -26,17 +27,11 @@ from rlite.runtime.values import Array, Character, Double, Vector, length
 
 
 def _convergents(x: Array, cycles: int, max_denominator: float) -> tuple[Array, Array]:
-    """Numerators and denominators, from the continued fractions of `x`."""
-    latest, older = np.ones((2, len(x))), np.zeros((2, len(x)))
-    latest[0], older[0] = np.floor(x), 1
-    rest = x - latest[0]
-    for _ in range(cycles):
-        if not (goes_on := rest > 1 / max_denominator).any():
-            break
-        whole = np.floor(inverse := 1 / rest)
-        latest, older = np.where(goes_on, whole * latest + older, latest), latest
-        rest = np.where(goes_on, inverse - whole, 0)
-    return latest[0], latest[1]
+    tops, bottoms = np.floor(x), np.ones(len(x))
+    refine_fractions(
+        x - tops, cycles, 1 / max_denominator if max_denominator else np.inf, tops, bottoms
+    )
+    return tops, bottoms
 
 
 def _plain(x: Value) -> Any:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from rlite.estimation.extremes import all_finite
 from rlite.estimation.householder import decompose
 from rlite.estimation.linear_algebra import symmetric_eigen
 from rlite.formula.matrices import as_columns, axis_names
@@ -25,7 +26,7 @@ _MANY_COLUMNS = 30
 def _finite_matrix(x: Value, name: str) -> Array:
     if not is_numeric(x) or len(dim_of(x) or ()) > 2:
         raise RError(f"'{name}' must be a numeric or complex matrix")
-    if not np.isfinite(values := as_columns(x)).all():
+    if not all_finite(values := as_columns(x)):
         raise RError("infinite or missing values in 'x'")
     return values
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -322,7 +321,7 @@ def profile_polr(
 
     def refit(place: int, value: float, is_first: bool) -> tuple[float, Array]:
         offset = model.offset + model.x[:, place] * value
-        reduced = replace(model, x=np.delete(model.x, place, axis=1), offset=offset)
+        reduced = model._replace(x=np.delete(model.x, place, axis=1), offset=offset)
         best = _minimum(reduced, np.delete(estimates, place), as_doubles(fitted["zeta"]))
         return 2 * best.value - number(fitted["deviance"]), np.insert(
             best.x[: len(names) - 1], place, value

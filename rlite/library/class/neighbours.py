@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import all_finite
 from rlite.estimation.learning.neighbours import neighbour_totals, winners
 from rlite.estimation.random.sampling import sample_positions
 from rlite.library.api import Evaluator, RError, Value, builtin, warn
@@ -13,7 +14,7 @@ from rlite.library.base.shapes import extents
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.build import doubles
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.factors import as_factor, factor_codes, levels_of, make_factor
+from rlite.runtime.factors import as_factor, levels_of, make_factor
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import Array
 
@@ -31,7 +32,7 @@ def _classify(
     classes = as_factor(cl)
     if len(classes) != len(train):
         raise RError("'train' and 'class' have different lengths")
-    if classes.has_na() or any(not np.isfinite(x).all() for x in (train, test) if x is not None):
+    if classes.has_na() or not all_finite(train) or not (test is None or all_finite(test)):
         raise RError("no missing values are allowed")
     if k > (most := len(train) - (test is None)):
         warn(f"k = {k} exceeds number {most} of patterns")
@@ -43,15 +44,15 @@ def _classify(
     levels = levels_of(classes)
     # Without ties the first rows win, so a shuffle makes that choice a random one.
     order: Any = slice(None) if ties else sample_positions(random_stream(r), len(train))
-    ballots = np.eye(len(levels))[factor_codes(classes)[order]]
+    ballots = np.eye(len(levels) + 1, len(levels), -1).take(classes.data[order], axis=0)
     votes = neighbour_totals(train[order], ballots, test, k, ties)
     votes = votes[np.argsort(order)] if test is None and not ties else votes
-    voters = votes.sum(axis=1)
-    floors = (least - 1 + voters - k) * (least > 0)
+    floors = least - 1 - k + votes.sum(axis=1) if least > 0 else np.zeros(len(votes))
     result = make_factor(winners(votes, floors, least, random_stream(r)), levels)
     if not prob:
         return result
-    return result.with_attrs({"prob": doubles(np.maximum(votes.max(axis=1), floors) / voters)})
+    shares = np.maximum(votes.max(axis=1), floors) / votes.sum(axis=1)
+    return result.with_attrs({"prob": doubles(shares)})
 
 
 @builtin("knn(train, test, cl, k = 1, l = 0, prob = FALSE, use.all = TRUE)")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
+from rlite.interpreter.dispatch import strict_entry
 from rlite.library.api import (
     MISSING,
     Caller,
@@ -22,7 +23,7 @@ from rlite.library.api import (
 )
 from rlite.runtime.build import class_attr, make_call
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import Call, Closure, Definition, RList, Symbol
+from rlite.runtime.values import DOTS, Call, Closure, Definition, RList, Symbol
 
 DOT = Symbol(".")
 DOT.shadow()  # it may stand for a function
@@ -44,7 +45,7 @@ _ALIASES = {
 }  # fmt: skip
 
 
-def _step(pipe: str, rhs: Value) -> Value:
+def _step(pipe: str, rhs: Value) -> Call:
     """The right side of a pipe as an expression in `.`."""
     if pipe == "%$%":
         return make_call(make_call("::", Symbol("base"), Symbol("with")), DOT, rhs)
@@ -59,17 +60,55 @@ def _step(pipe: str, rhs: Value) -> Value:
     return make_call("{", call, DOT) if pipe == "%T>%" else call
 
 
-@lru_cache(maxsize=128, typed=True)
-def _unrolled(pipe: str, lhs: Any, rhs: Value) -> tuple[Any, str, list[Value]]:
+def _is_strict(step: Any) -> bool:
+    """Whether a step gives `.`, and plain operands, to a standard function that needs them all."""
+    function, args = step.function.builtin, step.args
+    if function is None or args.count(DOT) != 1 or (function.body is None and args[0] is not DOT):
+        return False
+    if any(isinstance(arg, Call) or arg is MISSING or arg is DOTS for arg in args):
+        return False
+    return strict_entry(function, args, step.names)[0] is not None
+
+
+class _Pipeline:
     """The start of a pipeline, its first pipe, and its steps, which keep their compiled code."""
-    steps = [_step(pipe, rhs)]
-    while isinstance(lhs, Call) and lhs.head in _PIPES and len(lhs.args) == 2:
-        pipe, (lhs, rhs) = lhs.head, lhs.args
-        steps.append(_step(pipe, rhs))
-    return lhs, pipe, steps[::-1]
+
+    def __init__(self, pipe: str, lhs: Any, rhs: Value) -> None:
+        steps = [_step(pipe, rhs)]
+        while isinstance(lhs, Call) and lhs.head in _PIPES and len(lhs.args) == 2:
+            pipe, (lhs, rhs) = lhs.head, lhs.args
+            steps.append(_step(pipe, rhs))
+        self.start, self.first_pipe, self.steps = lhs, pipe, steps[::-1]
+        self.heads = [step.function for step in steps]
+        self.block: Call | None = None  # all the steps at once, where laziness cannot show
+        self.runs = 0
+
+    def _join(self) -> None:
+        """To be tried after a run, which has shown what the functions' names stand for."""
+        if all(type(head) is Symbol for head in self.heads) and all(map(_is_strict, self.steps)):
+            *earlier, last = self.steps
+            self.block = make_call("{", *(make_call("<-", DOT, step) for step in earlier), last)
+
+    def value(self, r: Evaluator, caller: Environment, is_eager: bool) -> Any:
+        if self.block is not None and all([head.builtin for head in self.heads]):  # noqa: C419
+            return r.eval(self.block, Environment(caller, {".": r.eval(self.start, caller)}))
+        result = Promise(self.start, caller)
+        for step in self.steps:
+            if is_eager:
+                result.force()
+            scope = Environment(caller)
+            scope.vars["."] = result
+            result = Promise(step, scope)
+        value, self.runs = result.force(), self.runs + 1
+        if self.runs == 2:
+            self._join()
+        return value
 
 
-def _sequence(steps: list[Value], env: Environment) -> Closure:
+_pipeline = lru_cache(maxsize=128, typed=True)(_Pipeline)
+
+
+def _sequence(steps: list[Call], env: Environment) -> Closure:
     """The function that a pipeline stands for when it starts with a dot."""
     parts = RList([Closure(Definition({".": MISSING}, step), env) for step in steps])
     scope = Environment(env, {"_function_list": parts})
@@ -84,20 +123,13 @@ def _declare(pipe: str, summary: str) -> None:
     is_eager = pipe == "%!>%"
 
     def run(r: Evaluator, caller: Caller, lhs: Quoted, rhs: Quoted) -> Any:
-        start, first_pipe, steps = _unrolled(pipe, lhs, rhs)
-        if start is DOT:
+        line = _pipeline(pipe, lhs, rhs)
+        if line.start is DOT:
             r.visible = True
-            return _sequence(steps, caller)
-        result = Promise(start, caller)
-        for step in steps:
-            if is_eager:
-                result.force()
-            scope = Environment(caller)
-            scope.vars["."] = result
-            result = Promise(step, scope)
-        value = result.force()
-        if first_pipe == "%<>%":
-            r.eval(make_call("<-", start, make_call("quote", value)), caller)
+            return _sequence(line.steps, caller)
+        value = line.value(r, caller, is_eager)
+        if line.first_pipe == "%<>%":
+            r.eval(make_call("<-", line.start, make_call("quote", value)), caller)
         return value
 
     run.__doc__ = summary

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -80,8 +79,7 @@ def moving_average(r: Evaluator, x: Value, width: float | Missing, data: Value) 
     return Double(with_na(means), series.attrs)
 
 
-@dataclass(frozen=True)
-class Seasons:
+class Seasons(NamedTuple):
     """How a seasonal figure combines with a trend."""
 
     kind: str

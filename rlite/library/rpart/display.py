@@ -108,7 +108,7 @@ def print_rpart(
     for number, node, risk, value in zip(numbers, nodes, risks, values, strict=True):
         mark = " " if node.children else "*"
         start = " " * spaces * (number.bit_length() - 1) + str(number).rjust(len(str(max(numbers))))
-        out.line(f"{start}) {conditions[number]} {node.count} {risk} {value} {mark}")
+        out.line(f"{start}) {conditions[number]} {node.cases} {risk} {value} {mark}")
     return x
 
 
@@ -121,8 +121,8 @@ def printcp(r: Evaluator, out: Console, x: RList, digits: int) -> Value:
     used = {names[node.splits[0].variable] for _, node in root.walk() if node.children}
     out.line("\nVariables actually used in tree construction:")
     out.show(r.call("sort", strings(list(used))), quote=False)
-    risk, rate = (format_number(value, digits) for value in (root.risk, root.risk / root.count))
-    out.line(f"\nRoot node error: {risk}/{root.count} = {rate}\n\n{_case_count(r, x)}\n")
+    risk, rate = (format_number(value, digits) for value in (root.risk, root.risk / root.cases))
+    out.line(f"\nRoot node error: {risk}/{root.cases} = {rate}\n\n{_case_count(r, x)}\n")
     out.show(x["cptable"], digits=digits)
     return x["cptable"]
 
@@ -162,13 +162,13 @@ def _split_lines(
 def _fork_lines(
     number: int, node: Node, names: list[str], digits: int, width: int
 ) -> Iterator[str]:
-    left, right = (child.count for child in node.children)
-    lost = node.count - left - right
+    left, right = (child.cases for child in node.children)
+    lost = node.cases - left - right
     remark = f", {lost} observation{'s remain' if lost > 1 else ' remains'}" * (lost > 0)
     yield f"  left son={2 * number} ({left} obs) right son={2 * number + 1} ({right} obs){remark}"
     yield "  Primary splits:"
     gains = zip(_rounded([s.merit for s in node.splits], digits), node.splits, strict=True)
-    notes = [f"improve={gain}, ({node.count - split.cases} missing)" for gain, split in gains]
+    notes = [f"improve={gain}, ({node.cases - split.cases} missing)" for gain, split in gains]
     yield from _split_lines(node.splits, names, notes, digits, width)
     if surrogates := node.surrogates:
         yield "  Surrogate splits:"
@@ -223,7 +223,7 @@ def summary_rpart(r: Evaluator, out: Console, object: RList, cp: float, digits: 
         remark = (
             f",    complexity param={format_number(node.complexity, digits)}" if is_open else ""
         )
-        out.lines(["", f"Node number {number}: {node.count} observations{remark}", text])
+        out.lines(["", f"Node number {number}: {node.cases} observations{remark}", text])
         out.lines(_fork_lines(number, node, names, digits, width) if is_open else ())
     out.line()
     return object

@@ -182,7 +182,7 @@ def _node_table(root: Node, names: list[str], counts: Array, scales: Array) -> R
     numbers, nodes = zip(*root.walk(), strict=True)
     columns: dict[str, Any] = {
         "var": [names[node.splits[0].variable] if node.children else LEAF for node in nodes],
-        "n": [node.count for node in nodes],
+        "n": [node.cases for node in nodes],
         "wt": [node.weight for node in nodes],
         "dev": [node.risk for node in nodes],
         "yval": doubles([node.value + bool(len(scales)) for node in nodes]),

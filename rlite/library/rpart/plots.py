@@ -112,7 +112,7 @@ def text_rpart(
     )
     tests, outcomes, classes = [], [], x.attr("ylevels")
     for place, (number, node) in enumerate(root.walk()):
-        value, size = f"{node.value:.{digits}g}", f"n={node.count}"
+        value, size = f"{node.value:.{digits}g}", f"n={node.cases}"
         if classes is not None:
             levels = as_strings(classes)
             counts = real_matrix(x["frame"]["yval2"])[place, 1 : 1 + len(levels)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.multivariate import distances, hierarchy
 from rlite.library.api import (
     Console,
@@ -37,7 +38,7 @@ def hclust(
     size, values = dist_size(d), as_doubles(d)
     if size < 2:
         raise RError("must have n >= 2 objects to cluster")
-    largest = max(values.max(), -values.min())
+    largest = max(greatest(values), -least(values))
     if not largest < np.inf:
         raise RError("NA/NaN/Inf in foreign function call (arg 10)")
     if members is not None and (len(members) != size or not np.all(members > 0)):
@@ -73,15 +74,16 @@ def as_hclust_default(x: Value) -> Value:
     return x
 
 
-def merge_steps(tree: RList) -> Array:
-    """The `merge` matrix, checked to describe a tree."""
-    dim = dim_of(tree["merge"])
+def _merge_matrix(tree: RList) -> Array:
+    dim = dim_of(merge := tree["merge"])
     if dim is None or len(dim) != 2 or dim[1] != 2 or not dim[0]:
         raise RError("invalid 'tree' ('merge' component)")
-    merge, count = as_integers(tree["merge"]).reshape(dim, order="F"), dim[0]
-    nodes = [*range(-count - 1, 0), *range(1, count)]
-    if sorted(merge.ravel("F").tolist()) != nodes or (np.arange(count) < merge.T).any():
-        raise RError("invalid 'tree' ('merge' component)")
+    return as_integers(merge).reshape(dim, order="F")
+
+
+def merge_steps(tree: RList) -> Array:
+    """The `merge` matrix, checked to describe a tree."""
+    hierarchy.cut(merge := _merge_matrix(tree), 1)
     return merge
 
 
@@ -92,7 +94,7 @@ def tree_labels(tree: RList) -> Array | None:
 @builtin("cutree(tree, k = NULL, h = NULL)")
 def cutree(tree: RList, k: Integers | None, h: Doubles | None) -> Value:
     """The cluster of each object, when a tree is cut into `k` groups or at height `h`."""
-    merge = merge_steps(tree)
+    merge = _merge_matrix(tree)
     size, counts = len(merge) + 1, k
     if counts is None:
         if h is None:

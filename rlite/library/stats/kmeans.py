@@ -33,7 +33,7 @@ from rlite.runtime.values import Array, RList, length
 
 
 def _distinct_rows(cells: Array) -> Array:
-    if len(set(cells.sum(axis=1).tolist())) == len(cells):
+    if len(set(np.add.reduce(cells, 1).tolist())) == len(cells):
         return cells
     return real_matrix(unique_matrix(matrix(cells), 1, False))
 
@@ -83,7 +83,7 @@ def k_means(
 ) -> Value:
     """Split the rows into clusters with the least sum of squares about their means."""
     array = as_matrix(x)
-    cells = np.ascontiguousarray(finite_matrix(array))
+    cells = np.ascontiguousarray(columns := finite_matrix(array))
     if iter_max < 1:
         raise RError("'iter.max' must be positive")
     if length(centers) == 1 and not is_frame(centers):
@@ -96,7 +96,7 @@ def k_means(
     best = min(runs, key=lambda run: summation.total(run.within))  # the first, whatever its labels
     within = total = summation.total(best.within)
     if len(best.sizes) > 1:
-        total = summation.total(np.square(cells - cells.sum(axis=0) / len(cells)).ravel())
+        total = summation.total(np.square(columns - columns.sum(axis=0) / len(cells)).ravel("F"))
     has_fault = best.fault or (algorithm == "Hartigan-Wong" and len(best.sizes) > 1)
     parts = {
         "cluster": integers(best.cluster + 1, axis_names(array, 0)),

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
-
+from rlite.estimation.extremes import all_finite
 from rlite.formula.matrices import as_columns
 from rlite.library.api import (
     RError,
@@ -19,7 +18,7 @@ def real_matrix(x: Value) -> Array:
 
 
 def finite_matrix(x: Value) -> Array:
-    if not np.isfinite(cells := real_matrix(x)).all():
+    if not all_finite(cells := real_matrix(x)):
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
     return cells
 
