@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlite.estimation import distributions
-from rlite.estimation.kernels import Kernel
+from rlite.estimation.kernels import Callback, Kernel
 from rlite.estimation.native import compiling, linking, llvm
 from rlite.estimation.native.operands import KernelError
 from rlite.estimation.random import continuous, counts
@@ -73,6 +73,26 @@ def test_loops_and_arrays_are_pythons(values, width, dtype):
     window, tables = Window(np.array(values), width), np.zeros((2, 3, 2), dtype)
     assert CONTROL_FLOW.compiled((window, tables[0])) == control_flow(window, tables[1])
     assert (tables[0] == tables[1]).all()
+
+
+def twice(f, x: float) -> float:
+    return f(f(x))
+
+
+def iterate(f, note, x: float) -> float:
+    for turn in range(3):
+        x = twice(f, x)
+        note(turn, x)
+    return x
+
+
+def test_a_kernel_calls_back_and_stops_at_an_exception():
+    notes, compiled = [], kernel_of(iterate).compiled
+    note = Callback(lambda *numbers: notes.append(numbers))
+    assert compiled((Callback(lambda x: 2 * x), note, 1.0)) == 64
+    with pytest.raises(ValueError, match="math"):
+        compiled((Callback(math.log), note, 100.0))
+    assert [turn for turn, _ in notes] == [0, 1, 2, 0, 1]
 
 
 def test_what_cannot_be_compiled_is_refused():

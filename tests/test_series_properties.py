@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rlite.estimation.kernels import CallingKernel
 from rlite.estimation.optimize.bounded import bounded_bfgs
 from rlite.estimation.optimize.newton import Tuning, projected_minimum
 from rlite.estimation.optimize.problem import Stopping
 from rlite.estimation.optimize.quadrature import Outcome, integrate
+from rlite.estimation.optimize.surface import surface_of
 from rlite.estimation.series import arima, arima_likelihood, state_space, structural
 from rlite.estimation.series.autoregression import autocovariances, psi_weights
 from rlite.estimation.smoothing.interpolation import cubic_spline, hyman_spline
@@ -34,10 +36,28 @@ def test_bounded_minimisers_agree_on_a_convex_quadratic(rng):
         return 2 * (root @ x - target) @ root
 
     limited = bounded_bfgs(squares, slopes, start, bounds, Stopping(relative=1e-15))
-    tuning = Tuning([1.0] * 5, shortest_step=1e-12)
-    projected, _ = projected_minimum(squares, None, None, start, bounds, tuning)
+    tuning = Tuning(np.ones(5), shortest_step=1e-12)
+    projected, _ = projected_minimum(
+        surface_of(squares, None, 5, bounds=bounds), None, start, tuning
+    )
     assert limited.x == pytest.approx(projected.x, abs=1e-5)
     assert np.clip(limited.x - slopes(limited.x), *bounds) == pytest.approx(limited.x, abs=1e-5)
+
+
+MINIMISERS = """f <- function(x) sum(100 * (x[-1] - x[-3]^2)^2 + (1 - x[-3])^2); s <- c(-1, 1, 0.3)
+    invisible(dput(list(
+        lapply(c("Nelder-Mead", "BFGS", "CG"), function(m) optim(s, f, method = m, hessian = TRUE)),
+        optim(s, f, method = "L-BFGS-B", upper = 0.7), nlm(f, s), nlminb(s, f, upper = 0.7),
+        optimize(function(v) cos(v), c(0, 6)), uniroot(function(v) cos(v), c(0, 3))
+    ), control = "digits17"))"""
+
+
+def test_minimisers_take_the_same_steps_in_machine_code(r, monkeypatch):
+    monkeypatch.setattr(CallingKernel, "__call__", lambda self, *args: self._interpreted(args))
+    expected = r(MINIMISERS)
+    monkeypatch.setattr(CallingKernel, "__call__", lambda self, *args: self.compiled(args))
+    assert r(MINIMISERS) == expected
+    assert "boom" in r.error("optim(1:2, function(p) if (p[1] < 0.5) stop('boom') else sum(p^2))")
 
 
 def test_an_integral_is_within_its_error_bound(rng):

@@ -9,7 +9,9 @@ to what `rlite.estimation.native` translates:
   `a[i]` and `a[i, j]`. Subscripts are not checked, and only a literal one may be negative;
 - `if`, `while`, `for` over a range or an array, `abs`, `min`, `max` and most of `math`;
 - calls to other top-level functions of the same sort, which may also be passed as arguments;
-- `stream.uniform()` and `stream.normal()` of a `RandomStream`.
+- `stream.uniform()` and `stream.normal()` of a `RandomStream`;
+- calls of a `Callback` with floats, which give a float unless they are statements. If one raises
+  an exception, so does the kernel.
 
 Where Python raises on a division by zero, an overflow or `log(0)`, machine code gives Inf or NaN.
 """
@@ -20,6 +22,7 @@ import math
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from time import perf_counter
 from types import FunctionType
 from typing import Any, TypeVar
@@ -81,6 +84,12 @@ def _compiling_time(*functions: FunctionType) -> float:
     return _COMPILING + _COMPILING_A_BYTE * sum([len(each.__code__.co_code) for each in found])
 
 
+class Callback(partial[Any]):
+    """Any Python function, as an argument that a kernel may call."""
+
+    __slots__ = ()
+
+
 class Kernel:
     """Runs a function as Python, then as hasty machine code, then as optimised machine code."""
 
@@ -109,7 +118,7 @@ class Kernel:
             return self.compiled(args)
         started = perf_counter()
         result = self._interpreted(args)
-        self.spent += (seconds := perf_counter() - started)
+        self.spent += (seconds := self._seconds(started, args, _STEP))
         _forgo(seconds)
         return result
 
@@ -128,6 +137,9 @@ class Kernel:
 
     def _interpreted(self, args: tuple[Any, ...]) -> Any:
         return self.function(*map(_viewed, args)) if self.instead is None else self.instead(*args)
+
+    def _seconds(self, started: float, args: tuple[Any, ...], pace: float) -> float:
+        return perf_counter() - started
 
     def _price(self, args: tuple[Any, ...]) -> float:
         if not self.price:
@@ -170,7 +182,7 @@ class Kernel:
         if entry.effort == _THOROUGH:
             self.final = entry.run
             return result
-        entry.seconds += perf_counter() - started
+        entry.seconds += self._seconds(started, args, _HASTY_STEP)
         if entry.seconds > self._price(args) * (1 if CORES > 1 else _OPTIMISING):
             entry.seconds = -math.inf
             in_background(entry.compile, args, _THOROUGH)
@@ -184,6 +196,15 @@ class Kernel:
         return self._run(self._entry(args, self.effort), args)
 
 
+class CallingKernel(Kernel):
+    """One that takes callbacks. Their time is not its own, so its cost stands in for the clock."""
+
+    __slots__ = ()
+
+    def _seconds(self, started: float, args: tuple[Any, ...], pace: float) -> float:
+        return self.cost(*args) * pace
+
+
 def _new_entry(function: FunctionType, args: tuple[Any, ...]) -> Any:
     from rlite.estimation.native import linking  # LLVM is slow to load
 
@@ -195,13 +216,13 @@ def in_background(work: Callable[..., Any], *args: Any) -> None:
     threading.Thread(target=work, args=args, name="rlite-optimiser", daemon=False).start()
 
 
-def kernel(cost: Callable[..., float]) -> Callable[[F], F]:
+def kernel(cost: Callable[..., float], calls_back: bool = False) -> Callable[[F], F]:
     """Declare a kernel. `cost` takes the same arguments and estimates the steps of a call.
 
     The functions that it calls need no decorator. A random stream must be its first argument.
     """
 
     def declare(function: Any) -> Any:
-        return Kernel(function, cost)
+        return (CallingKernel if calls_back else Kernel)(function, cost)
 
     return declare

@@ -1,7 +1,7 @@
 """An entry point that unpacks a tuple of Python's values itself, so that a call costs very little.
 
 It first checks that they have the types that the code was compiled for, and gives
-`NotImplemented` if they do not. Other threads run meanwhile, unless the kernel draws at random.
+`NotImplemented` if they do not. Other threads run meanwhile, unless the kernel runs Python.
 """
 
 from __future__ import annotations
@@ -12,16 +12,20 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.kernels import Callback
 from rlite.estimation.native.operands import (
     BOOL,
     FLOAT,
     INT,
     POINTER,
+    RAISED,
     Buffer,
+    Callee,
     Draws,
     Emitter,
     KernelError,
     Scalar,
+    calls_back,
     constant,
     flatten,
     tuple_like,
@@ -66,16 +70,6 @@ array:
 
 
 class _Unpacker(Emitter):
-    def python(self, kind: str, name: str, *args: Any) -> Scalar:
-        """Call a function of Python's C interface."""
-        types = "ptr, ..." if name == "Py_BuildValue" else ", ".join([arg.type for arg in args])
-        self.declarations.add(f"declare {kind} @{name}({types}) nounwind")
-        call = f"call {kind} ({types}) @{name}({', '.join(map(str, args))})"
-        if kind != "void":
-            return self.emit(kind, call)
-        self.lines.append(call)
-        return Scalar(kind, "")
-
     def known(self, item: Any) -> Scalar:
         """The address of an object, which is filled in when the code is loaded."""
         name = f'@"{symbol(item)}"'
@@ -116,6 +110,8 @@ class _Unpacker(Emitter):
             return self.emit(BOOL, f"icmp ne {self.python('i32', 'PyObject_IsTrue', box)}, 0")
         if isinstance(example, (int, np.integer)):
             return self.python(INT, "PyLong_AsLongLong", box)
+        if isinstance(example, Callback):
+            return Callee((box,))
         if isinstance(example, RandomStream):
             address = self.python(INT, "PyLong_AsLongLong", self.argument(1))
             return Draws((self.emit(POINTER, f"inttoptr {address} to ptr"),))
@@ -135,9 +131,8 @@ class _Unpacker(Emitter):
         return self.python(POINTER, "PyBool_FromLong", self.cast(value, INT))
 
     def give(self, codes: str, *values: Any) -> None:
-        name = "@" + self.label()
-        self.declarations.add(f'{name} = private constant [{len(codes) + 1} x i8] c"{codes}\\00"')
-        self.lines.append(f"ret {self.python(POINTER, 'Py_BuildValue', f'ptr {name}', *values)}")
+        built = self.python(POINTER, "Py_BuildValue", self.c_string(codes), *values)
+        self.lines.append(f"ret {built}")
 
 
 def boxed_entry(function: FunctionType, args: tuple[Any, ...]) -> str:
@@ -148,7 +143,9 @@ def boxed_entry(function: FunctionType, args: tuple[Any, ...]) -> str:
     module = Module()
     entry = _Unpacker(module.declarations)
     operands = list(entry.unpack(entry.argument(0), args))
-    if isinstance(operands[0], Draws):  # renewing the stream runs Python
+    if isinstance(operands[0], Draws) or calls_back(
+        tuple(operands)
+    ):  # renewing the stream runs Python
         result = module.call(entry, function, operands, {})
     else:
         thread = entry.python(POINTER, "PyEval_SaveThread")
@@ -157,6 +154,8 @@ def boxed_entry(function: FunctionType, args: tuple[Any, ...]) -> str:
     values = flatten(result)
     boxes = [entry.truth(value) if value.type == BOOL else value for value in values]
     entry.give("".join(_BUILDING_CODES[value.type] for value in values), *boxes)
+    entry.start(RAISED)
+    entry.lines.append("ret ptr null")
     entry.start(_MISMATCH)
     entry.give("O", entry.known(NotImplemented))
     return module.assembly("ptr @entry(ptr %self, ptr %arguments, i64 %count)", entry)

@@ -15,6 +15,7 @@ from rlite.estimation.native.operands import (
     FLOAT,
     INT,
     Buffer,
+    Callee,
     Draws,
     Emitter,
     KernelError,
@@ -233,8 +234,10 @@ class ExpressionWriter(Emitter):
             return self.library(function.__name__, *args)
         raise KernelError(f"cannot call `{function.__name__}`")
 
-    def _call(self, node: ast.Call) -> Any:
+    def _call(self, node: ast.Call, is_wanted: bool = True) -> Any:
         function, args = self.value(node.func), self.values(node.args)
+        if isinstance(function, Callee):
+            return self.call_back(function, args, is_wanted)
         if isinstance(function, partial):
             return function()
         if not isinstance(function, FunctionType):

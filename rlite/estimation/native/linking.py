@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.kernels import Callback
 from rlite.estimation.native import compiling
 from rlite.estimation.native.cache import Key, ObjectCode, keep, recall, source_version, stamp
 from rlite.estimation.native.cursor import drawing
@@ -46,7 +47,7 @@ def _traits(value: Any) -> Iterator[Any]:
         yield len(value)
         for part in value:
             yield from _traits(part)
-    elif not isinstance(value, (int, float, np.generic, RandomStream)):
+    elif not isinstance(value, (int, float, np.generic, RandomStream, Callback)):
         yield value
 
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 FLOAT, INT, BOOL, POINTER = "double", "i64", "i1", "ptr"
+RAISED = "raised"  # the label to go to when a callback has failed
+_VARIADIC = {"Py_BuildValue": "ptr, ...", "PyObject_CallFunction": "ptr, ptr, ..."}
 _WIDENING = (BOOL, INT, FLOAT, POINTER)
 
 
@@ -44,6 +46,20 @@ class Draws:
         self.parts = parts
 
 
+class Callee:
+    """A `Callback`, whose one part is its address."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self, parts: tuple[Scalar, ...]) -> None:
+        self.parts = parts
+
+
+def calls_back(value: Any) -> bool:
+    """Whether an operand is a callback, or holds one."""
+    return isinstance(value, Callee) or (isinstance(value, tuple) and any(map(calls_back, value)))
+
+
 def constant(number: float) -> Scalar:
     if isinstance(number, bool):
         return Scalar(BOOL, str(int(number)))
@@ -72,9 +88,9 @@ def rebuild(model: Any, scalars: Iterator[Scalar]) -> Any:
         return next(scalars)
     if isinstance(model, tuple):
         return tuple_like(model, [rebuild(part, scalars) for part in model])
-    if isinstance(model, (Buffer, Draws)):
+    if isinstance(model, (Buffer, Draws, Callee)):
         parts = tuple(itertools.islice(scalars, len(model.parts)))
-        return Buffer(model.item, parts) if isinstance(model, Buffer) else Draws(parts)
+        return Buffer(model.item, parts) if isinstance(model, Buffer) else type(model)(parts)
     return model
 
 
@@ -86,7 +102,7 @@ def form_of(value: Any) -> Any:
         return type(value), *map(form_of, value)
     if isinstance(value, Buffer):
         return value.item, len(value.parts)
-    return Draws if isinstance(value, Draws) else value
+    return type(value) if isinstance(value, (Draws, Callee)) else value
 
 
 def common_type(first: Scalar, second: Scalar) -> str:
@@ -183,6 +199,36 @@ class Emitter:
         self.declarations.add(f"declare double @{name}({types}) nobuiltin nounwind readnone")
         values = ", ".join([str(self.cast(arg, FLOAT)) for arg in args])
         return self.emit(FLOAT, f"call double @{name}({values})")
+
+    def python(self, kind: str, name: str, *args: Any) -> Scalar:
+        """Call a function of Python's C interface."""
+        types = _VARIADIC.get(name) or ", ".join([arg.type for arg in args])
+        self.declarations.add(f"declare {kind} @{name}({types}) nounwind")
+        call = f"call {kind} ({types}) @{name}({', '.join(map(str, args))})"
+        if kind != "void":
+            return self.emit(kind, call)
+        self.lines.append(call)
+        return Scalar(kind, "")
+
+    def c_string(self, text: str) -> str:
+        name = f'@"text.{text}"'
+        self.declarations.add(f'{name} = private constant [{len(text) + 1} x i8] c"{text}\\00"')
+        return f"ptr {name}"
+
+    def leave_if_raised(self) -> None:
+        """Go to `RAISED`, where a function returns at once, if Python has an exception."""
+        raised = self.python(POINTER, "PyErr_Occurred")
+        self.branch(self.emit(BOOL, f"icmp eq {raised}, null"), RAISED)
+
+    def call_back(self, callee: Callee, args: list[Any], is_wanted: bool) -> Scalar | None:
+        numbers = [self.cast(arg, FLOAT) for arg in args]
+        codes = self.c_string("d" * len(args))
+        result = self.python(POINTER, "PyObject_CallFunction", *callee.parts, codes, *numbers)
+        self.branch(self.emit(BOOL, f"icmp ne {result}, null"), RAISED)
+        number = self.python(FLOAT, "PyFloat_AsDouble", result) if is_wanted else None
+        self.python("void", "Py_DecRef", result)
+        self.leave_if_raised()
+        return number
 
     def select(self, test: Scalar, yes: Scalar, no: Scalar) -> Scalar:
         kind = common_type(yes, no)

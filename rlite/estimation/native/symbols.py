@@ -10,7 +10,7 @@ PYTHON_FUNCTIONS = {
     for name in (
         "Py_BuildValue", "PyBool_FromLong", "PyEval_RestoreThread", "PyEval_SaveThread",
         "PyFloat_AsDouble", "PyLong_AsLongLong", "PyObject_IsTrue", "PyTuple_GetItem",
-        "PyTuple_Size",
+        "PyTuple_Size", "PyErr_Occurred", "PyObject_CallFunction", "Py_DecRef",
     )
 }  # fmt: skip
 

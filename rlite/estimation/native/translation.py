@@ -18,11 +18,13 @@ from rlite.estimation.native.operands import (
     FLOAT,
     INT,
     POINTER,
+    RAISED,
     Buffer,
     Draws,
     Emitter,
     KernelError,
     Scalar,
+    calls_back,
     common_type,
     constant,
     flatten,
@@ -95,6 +97,11 @@ class _FunctionWriter(ExpressionWriter):
             self.bind(formal.arg, value)
         self.run(self.definition.body)
         self.lines.append("ret void" if self.result is None else "unreachable")
+        if calls_back(args):
+            self.start(RAISED)
+            self.lines.append(
+                f"ret {_llvm_type(self.result)}" + " undef" * (self.result is not None)
+            )
         head = f"define internal {_llvm_type(self.result)} {name}"
         size = len(self.lines) + sum(self.sizes.get(callee, 0) for callee in self.callees)
         if size < _INLINED_LINES:
@@ -141,6 +148,8 @@ class _FunctionWriter(ExpressionWriter):
         match node:
             case ast.Pass() | ast.Expr(value=ast.Constant()):
                 pass
+            case ast.Expr(value=ast.Call() as call):
+                self._call(call, is_wanted=False)
             case ast.Expr():
                 self.value(node.value)
             case ast.Assign():
@@ -266,9 +275,11 @@ class Module:
         caller.callees.append(name)
         listed = ", ".join(map(str, flatten(tuple(values))))
         instruction = f"call {_llvm_type(form)} {name}({listed})"
-        if form is None:
-            return caller.lines.append(instruction)
-        result = caller.emit(_llvm_type(form), instruction)
+        result = caller.emit(_llvm_type(form), instruction) if form else None
+        if result is None:
+            caller.lines.append(instruction)
+        if calls_back(tuple(values)):
+            caller.leave_if_raised()
         if not isinstance(form, tuple):
             return result
         return tuple(

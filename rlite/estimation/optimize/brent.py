@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
+from rlite.estimation.kernels import Callback, kernel
+
 EPSILON = sys.float_info.epsilon
 DEFAULT_TOLERANCE = EPSILON**0.25
 _GOLDEN = (3 - math.sqrt(5)) / 2
@@ -34,19 +36,10 @@ def _interpolated_step(
     return (p, -q) if p > 0 else (-p, q)
 
 
-def find_root(
-    f: Curve,
-    lower: float,
-    upper: float,
-    tolerance: float = DEFAULT_TOLERANCE,
-    limit: int = 1000,
-    ends: tuple[float, float] | None = None,
-) -> Root:
-    """A zero of `f`, which changes sign in the interval; `ends` are its values there, if known."""
-    a, b = lower, upper
-    fa, fb = ends or (f(a), f(b))
-    if fa == 0 or fb == 0:
-        return Root(a if fa == 0 else b, 0, 0.0)
+@kernel(lambda *args: 60, calls_back=True)
+def _close_in(
+    f: Callback, a: float, b: float, fa: float, fb: float, tolerance: float, limit: int
+) -> tuple[float, int, float, bool]:
     c, fc = a, fa
     for iteration in range(limit + 1):
         last_step = b - a
@@ -55,7 +48,7 @@ def find_root(
         least = 2 * EPSILON * abs(b) + tolerance / 2
         step = (c - b) / 2
         if abs(step) <= least or fb == 0:
-            return Root(b, iteration, abs(c - b))
+            return b, iteration, abs(c - b), True
         if abs(last_step) >= least and abs(fa) > abs(fb):
             p, q = _interpolated_step(a, b, c, fa, fb, fc)
             if p < 0.75 * (c - b) * q - abs(least * q) / 2 and p < abs(last_step * q / 2):
@@ -67,19 +60,29 @@ def find_root(
         fb = f(b)
         if (fb > 0 and fc > 0) or (fb < 0 and fc < 0):
             c, fc = a, fa
-    return Root(b, limit, abs(c - b), converged=False)
+    return b, limit, abs(c - b), False
 
 
-def find_minimum(
+def find_root(
     f: Curve,
     lower: float,
     upper: float,
     tolerance: float = DEFAULT_TOLERANCE,
-    relative: float = math.sqrt(EPSILON),
-    limit: int = sys.maxsize,
+    limit: int = 1000,
+    ends: tuple[float, float] | None = None,
+) -> Root:
+    """A zero of `f`, which changes sign in the interval; `ends` are its values there, if known."""
+    at_lower, at_upper = map(float, ends or (f(lower), f(upper)))
+    if at_lower == 0 or at_upper == 0:
+        return Root(lower if at_lower == 0 else upper, 0, 0.0)
+    bracket = float(lower), float(upper), at_lower, at_upper
+    return Root(*_close_in(Callback(f), *bracket, float(tolerance), limit))
+
+
+@kernel(lambda *args: 80, calls_back=True)
+def _narrow(
+    f: Callback, a: float, b: float, tolerance: float, relative: float, limit: int
 ) -> float:
-    """Where `f` is least in an interval, by golden sections and parabolic steps."""
-    a, b = lower, upper
     x = w = v = a + _GOLDEN * (b - a)  # the best point, the second best, and the one before
     fx = fw = fv = f(x)
     step = earlier = 0.0
@@ -110,6 +113,18 @@ def find_minimum(
         a, b = (u, b) if u < x else (a, u)
         if fu <= fw or w == x:
             v, w, fv, fw = w, u, fw, fu
-        elif fu <= fv or v in (x, w):
+        elif fu <= fv or v == x or v == w:  # noqa: SIM109
             v, fv = u, fu
     return x
+
+
+def find_minimum(
+    f: Curve,
+    lower: float,
+    upper: float,
+    tolerance: float = DEFAULT_TOLERANCE,
+    relative: float = math.sqrt(EPSILON),
+    limit: int = sys.maxsize,
+) -> float:
+    """Where `f` is least in an interval, by golden sections and parabolic steps."""
+    return _narrow(Callback(f), float(lower), float(upper), float(tolerance), relative, limit)

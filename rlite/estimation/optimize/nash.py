@@ -1,5 +1,5 @@
-"""Nelder-Mead, variable metric and conjugate gradients: algorithms 19, 21 and 22 of Nash (1990),
-Compact Numerical Methods for Computers; and simulated annealing after Belisle (1992)."""
+"""Variable metric and conjugate gradients: algorithms 21 and 22 of Nash (1990), Compact Numerical
+Methods for Computers; and simulated annealing after Belisle (1992)."""
 
 from __future__ import annotations
 
@@ -10,130 +10,26 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.kernels import kernel
-from rlite.estimation.optimize.problem import (
-    Gradient,
-    Minimum,
-    Objective,
-    Point,
-    Stopping,
-    inner,
+from rlite.estimation.kernels import Callback, kernel
+from rlite.estimation.optimize.problem import Gradient, Limits, Minimum, Objective, Stopping
+from rlite.estimation.optimize.simplex import BIG
+from rlite.estimation.optimize.surface import (
+    Surface,
+    assign,
+    dot,
+    fill_slopes,
+    first_value,
+    reporter,
+    surface_of,
+    value_at,
 )
 
-_BIG = 1e35  # stands for a value that cannot be computed
 _STEP_REDUCTION = 0.2
 _ACCEPTANCE = 1e-4
 _OFFSET = 10.0  # a move that vanishes when added to this is no move
+_Work = tuple[Floats, Floats, Floats, Floats]
 
 
-class _Counted:
-    """An objective that counts its calls."""
-
-    def __init__(self, f: Objective) -> None:
-        self.f = f
-        self.count = 0
-
-    def __call__(self, x: Floats) -> float:
-        self.count += 1
-        return self.f(x)
-
-    def finite(self, x: Floats | Point) -> float:
-        self.count += 1
-        value = self.f(np.asarray(x))
-        return value if math.isfinite(value) else _BIG
-
-    def first(self, x: Floats, complaint: str) -> float:
-        if not math.isfinite(value := self(x)):
-            raise EstimationError(complaint)
-        return value
-
-
-_BAD_START = "function cannot be evaluated at initial parameters"
-
-
-def _centroid(points: list[Point], without: Point) -> Point:
-    count, centroid = len(without), []
-    for i, own in enumerate(without):
-        total = -own
-        for point in points:
-            total += point[i]
-        centroid.append(total / count)
-    return centroid
-
-
-def _blend(a: float, x: Point, b: float, y: Point) -> Point:
-    point = x.copy()  # a loop, as a comprehension costs as much as its few turns
-    for i, other in enumerate(y):
-        point[i] = a * point[i] + b * other
-    return point
-
-
-def nelder_mead(
-    objective: Objective,
-    start: Floats,
-    stop: Stopping,
-    reflection: float = 1.0,
-    contraction: float = 0.5,
-    expansion: float = 2.0,
-) -> Minimum:
-    """The downhill simplex method; `stop.limit` bounds the number of evaluations."""
-    f, n, trace = _Counted(objective), len(start), stop.trace
-    if stop.limit <= 0:
-        return Minimum(start, objective(start), 0, None)
-    values = [f.first(start, _BAD_START)] * (n + 1)
-    spread = stop.relative * (abs(values[0]) + stop.relative)
-    points = [start.tolist() for _ in values]
-    step = 0.1 * max(map(abs, points[0]), default=0) or 0.1
-    for i in range(n):
-        points[i + 1][i] += step
-    size, low, action, code = n * step, 0, "BUILD", 0
-    if trace:
-        trace("  Nelder-Mead direct search function minimizer")
-        trace(f"function value for initial parameters = {values[0]:f}")
-        trace(f"  Scaled convergence tolerance is {spread:g}\nStepsize computed as {step:f}")
-    while True:
-        if action in ("BUILD", "SHRINK"):
-            values = [values[j] if j == low else f.finite(points[j]) for j in range(n + 1)]
-        high = low
-        if (least := min(values)) < values[low]:
-            low = values.index(least)
-        if (most := max(values)) > values[high]:
-            high = values.index(most)
-        if most <= least + spread or least <= stop.absolute:
-            break
-        if trace:
-            trace(f"{action:16}{f.count:4d} {most:f} {least:f}")
-        centroid = _centroid(points, points[high])
-        mirrored = _blend(1 + reflection, centroid, -reflection, points[high])
-        mirrored_value = f.finite(mirrored)
-        if mirrored_value < least:
-            further = _blend(expansion, mirrored, 1 - expansion, centroid)
-            value, action = f.finite(further), "EXTENSION"
-            better = (further, value) if value < mirrored_value else (mirrored, mirrored_value)
-            points[high], values[high] = better
-        else:
-            action = "HI-REDUCTION"
-            if mirrored_value < most:
-                points[high], values[high], action = mirrored, mirrored_value, "LO-REDUCTION"
-            nearer = _blend(1 - contraction, points[high], contraction, centroid)
-            if (value := f.finite(nearer)) < values[high]:
-                points[high], values[high] = nearer, value
-            elif mirrored_value >= most:
-                best, action = np.array(points[low]), "SHRINK"
-                points = (contraction * (points - best) + best).tolist()
-                size, earlier_size = float(np.abs(np.array(points) - best).sum()), size
-                if size >= earlier_size:
-                    code = 10
-                    break
-        if f.count > stop.limit:
-            break
-    if trace:
-        trace(f"Exiting from Nelder Mead minimizer\n    {f.count} function evaluations used")
-    code = 1 if f.count > stop.limit else code
-    return Minimum(np.array(points[low]), values[low], f.count, None, code)
-
-
-@kernel(cost=lambda x, *rest: 10 + len(x))
 def _advance(x: Floats, step: float, direction: Floats, point: Floats) -> bool:
     """Fill in the point that is a step along a line; False if that is no move."""
     has_moved = False
@@ -144,33 +40,36 @@ def _advance(x: Floats, step: float, direction: Floats, point: Floats) -> bool:
 
 
 def _backtrack(
-    f: _Counted, x: Floats, value: float, direction: Floats, slope: float, step: float = 1.0
-) -> tuple[Floats, float | None, float]:
-    """The first acceptable point along a line, its value (None if it is `x` again) and the step."""
-    objective, n = f.f, len(x)
-    while _advance(x, step, direction, point := np.empty(n)):
-        f.count += 1
-        if -math.inf < (trial := objective(point)) <= value + slope * step * _ACCEPTANCE:
-            return point, trial, step
-        if not (step := step * _STEP_REDUCTION):
-            return x, None, step
-    return point, None, step
+    surface: Surface, origin: Floats, value: float, direction: Floats, slope: float, step: float,
+    x: Floats,
+) -> tuple[float, float, int]:  # fmt: skip
+    """Fill in the first acceptable point along a line.
+
+    Gives its value (NaN if it is the origin again), the step, and the count of evaluations.
+    """
+    count = 0
+    while _advance(origin, step, direction, x):
+        trial = value_at(surface, x)
+        count += 1
+        if -math.inf < trial <= value + slope * step * _ACCEPTANCE:
+            return trial, step, count
+        step *= _STEP_REDUCTION
+        if step == 0:
+            assign(x, origin)
+            break
+    return math.nan, step, count
 
 
-@kernel(cost=lambda inverse, *rest: 10 + inverse.size // 2)
 def _downhill(inverse: Floats, slopes: Floats, direction: Floats) -> float:
     """Fill in the quasi-Newton direction, and give the slope along it."""
-    slope = 0.0
     for i in range(len(slopes)):
         total = 0.0
         for j in range(len(slopes)):
             total -= inverse[i, j] * slopes[j]
         direction[i] = total
-        slope += total * slopes[i]
-    return slope
+    return dot(direction, slopes)
 
 
-@kernel(cost=lambda inverse, *rest: 10 + inverse.size)
 def _update_inverse(
     inverse: Floats, step: float, move: Floats, change: Floats, image: Floats
 ) -> bool:
@@ -197,93 +96,144 @@ def _update_inverse(
     return True
 
 
-def variable_metric(
-    objective: Objective, gradient: Gradient, start: Floats, stop: Stopping
-) -> Minimum:
-    """The BFGS quasi-Newton method, with a backtracking search and periodic restarts."""
-    f, n, trace = _Counted(objective), len(start), stop.trace
-    if stop.limit == 0:
-        return Minimum(start, objective(start), 1, 1)
-    x = np.ascontiguousarray(start, dtype=np.float64)
-    value = f.first(x, "initial value in 'vmmin' is not finite")
-    if trace:
-        trace(f"initial  value {value:f} ")
-    slopes, identity = np.ascontiguousarray(gradient(x)), np.eye(n)
-    direction, spare = np.empty(n), np.empty(n)
-    iteration = restarted = 1
+@kernel(lambda surface, x, *rest: 30 * len(x) * (20 + 4 * len(x)), calls_back=True)
+def _follow_metric(
+    surface: Surface, x: Floats, value: float, inverse: Floats, work: _Work, stop: Limits,
+    report: Callback,
+) -> tuple[float, int, int]:  # fmt: skip
+    """Move `x` to the minimum; give the value there, and the counts of evaluations and slopes."""
+    slopes, change, direction, origin = work
+    fill_slopes(surface, x, slopes)
+    count = iteration = restarted = 1
     while True:
-        if is_fresh := restarted == iteration:
-            inverse = identity.copy()
-        has_progress = False
-        if (slope := _downhill(inverse, slopes, direction)) < 0:
-            x, trial, step = _backtrack(f, x, value, direction, slope)
-            if trial is not None:
+        is_fresh, has_progress, step = restarted == iteration, False, 1.0
+        for i in range(len(x) if is_fresh else 0):
+            for j in range(len(x)):
+                inverse[i, j] = float(i == j)
+        slope = _downhill(inverse, slopes, direction)
+        if slope < 0:
+            assign(origin, x)
+            trial, step, used = _backtrack(surface, origin, value, direction, slope, step, x)
+            count += used
+            if trial == trial:
                 least_gain = stop.relative * (abs(value) + stop.relative)
                 has_progress = trial > stop.absolute and abs(trial - value) > least_gain
                 value = trial
+        is_curved = False
         if has_progress:
-            earlier, slopes = slopes, np.ascontiguousarray(gradient(x))
+            assign(change, slopes)
+            fill_slopes(surface, x, slopes)
+            for i in range(len(x)):
+                change[i] = slopes[i] - change[i]
             iteration += 1
-            is_curved = _update_inverse(inverse, step, direction, slopes - earlier, spare)
-            if not is_curved or iteration - restarted > 2 * n:
-                restarted = iteration
-        else:
+            is_curved = _update_inverse(inverse, step, direction, change, origin)
+        if not is_curved or iteration - restarted > 2 * len(x):
             restarted = iteration
-        if trace and iteration % stop.report == 0:
-            trace(f"iter{iteration:4d} value {value:f}")
+        if stop.report and iteration % stop.report == 0:
+            report(iteration, value)
         if iteration >= stop.limit or (is_fresh and not has_progress):
-            break
+            return value, count, iteration
+
+
+def metric_minimum(surface: Surface, start: Floats, stop: Stopping) -> Minimum:
+    """The BFGS quasi-Newton method, with a backtracking search and periodic restarts."""
+    x, n, trace = np.array(start, dtype=np.float64), len(start), stop.trace
+    value = first_value(surface, x)
+    if stop.limit == 0:
+        return Minimum(x, value, 1, 1)
+    if not math.isfinite(value):
+        raise EstimationError("initial value in 'vmmin' is not finite")
+    if trace:
+        trace(f"initial  value {value:f} ")
+    report, work = reporter(trace, "iter{:4.0f} value {:f}".format), _work(n)
+    value, count, iteration = _follow_metric(
+        surface, x, value, np.empty((n, n)), work, stop.limits, report
+    )
     is_converged = iteration < stop.limit
     if trace:
         trace(f"final  value {value:f} ")
         trace("converged" if is_converged else f"stopped after {iteration} iterations")
-    return Minimum(x, value, f.count, iteration, int(not is_converged))
+    return Minimum(x, value, count, iteration, int(not is_converged))
 
 
-def _conjugacy(formula: int, slopes: Floats, earlier: Floats, direction: Floats) -> list[float]:
+def variable_metric(
+    objective: Objective, gradient: Gradient, start: Floats, stop: Stopping
+) -> Minimum:
+    """`metric_minimum` of a function and its gradient."""
+    return metric_minimum(surface_of(objective, gradient, len(start)), start, stop)
+
+
+def _work(n: int) -> _Work:
+    return np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+
+
+def _conjugacy(
+    formula: int, slopes: Floats, earlier: Floats, direction: Floats
+) -> tuple[float, float]:
     """Numerator and denominator of Fletcher-Reeves (1), Polak-Ribiere (2) or Beale-Sorenson (3)."""
-    change = slopes - earlier
-    return [
-        inner(slopes, slopes if formula == 1 else change),
-        inner(direction, change) if formula == 3 else inner(earlier, earlier),
-    ]
+    top = bottom = 0.0
+    for i in range(len(slopes)):
+        change = slopes[i] - earlier[i]
+        top += slopes[i] * (slopes[i] if formula == 1 else change)
+        bottom += direction[i] * change if formula == 3 else earlier[i] * earlier[i]
+    return top, bottom
+
+
+@kernel(lambda surface, x, *rest: 1500 * len(x), calls_back=True)
+def _follow_conjugates(
+    surface: Surface, origin: Floats, value: float, work: _Work, stop: Limits, formula: int
+) -> tuple[float, int, int]:
+    """As `_follow_metric`; `origin` ends as the last point at which slopes were taken."""
+    slopes, earlier, direction, x = work
+    n, count, gradients = len(x), 1, 0
+    tolerance = stop.relative * n * math.sqrt(abs(stop.relative))
+    assign(x, origin)
+    while True:
+        for i in range(n):
+            direction[i] = earlier[i] = 0.0
+        cycle, step, trial = 0, 1.0, 0.0
+        while cycle < n and trial == trial:
+            cycle, gradients, trial = cycle + 1, gradients + 1, math.nan
+            if gradients > stop.limit:
+                return value, count, gradients
+            assign(origin, x)
+            fill_slopes(surface, origin, slopes)
+            progress, scale = _conjugacy(formula, slopes, earlier, direction)
+            assign(earlier, slopes)
+            if not progress > tolerance:
+                break
+            for i in range(n):
+                direction[i] = direction[i] * (progress / scale if scale > 0 else 1) - slopes[i]
+            slope = dot(direction, slopes)
+            trial, step, used = _backtrack(surface, origin, value, direction, slope, step, x)
+            count += used
+            value = trial if trial == trial else value
+            if trial == trial and slope < 0:
+                _advance(origin, step / 2, direction, slopes)
+                halfway, count = value_at(surface, slopes), count + 1
+                if halfway < value:
+                    value = halfway
+                    assign(x, slopes)
+            step = min(1.7 * step, 1.0)
+        if cycle == 1 and (trial != trial or value <= stop.absolute):
+            return value, count, gradients
 
 
 def conjugate_gradients(
-    objective: Objective, gradient: Gradient, start: Floats, stop: Stopping, formula: int = 1
+    surface: Surface, start: Floats, stop: Stopping, formula: int = 1
 ) -> Minimum:
     """Nonlinear conjugate gradients, restarted after as many steps as there are variables."""
-    f, n = _Counted(objective), len(start)
-    if stop.limit <= 0 or not n:
-        return Minimum(start, objective(start), 1, 1)
-    tolerance = stop.relative * n * math.sqrt(stop.relative)
-    x = origin = start
-    value = f.first(start, "Function cannot be evaluated at initial parameters")
-    gradients = 0
-    while True:
-        direction, earlier, step = np.zeros(n), np.zeros(n), 1.0
-        for cycle in range(1, n + 1):  # noqa: B007
-            if (gradients := gradients + 1) > stop.limit:
-                return Minimum(origin, value, f.count, gradients, 1)
-            origin, slopes = x, gradient(x)
-            progress, scale = _conjugacy(formula, slopes, earlier, direction)
-            earlier, trial = slopes, None
-            if progress > tolerance:
-                direction = direction * (progress / scale if scale > 0 else 1) - slopes
-                slope = inner(direction, slopes)
-                x, trial, step = _backtrack(f, origin, value, direction, slope, step)
-            if trial is None:
-                break
-            value, halfway = trial, origin + step / 2 * direction
-            if slope < 0 and (refined := f(halfway)) < value:
-                x, value = halfway, refined
-            step = min(1.7 * step, 1.0)
-        if cycle == 1 and (trial is None or value <= stop.absolute):
-            return Minimum(origin, value, f.count, gradients)
+    x, value = start.copy(), first_value(surface, start)
+    if stop.limit <= 0 or not len(x):
+        return Minimum(x, value, 1, 1)
+    if not math.isfinite(value):
+        raise EstimationError("Function cannot be evaluated at initial parameters")
+    found = _follow_conjugates(surface, x, value, _work(len(x)), stop.limits, formula)
+    return Minimum(x, *found, int(found[2] > stop.limit))
 
 
 def anneal(
-    objective: Objective,
+    surface: Surface,
     start: Floats,
     stop: Stopping,
     propose: Callable[[Floats, float], Floats],
@@ -292,13 +242,16 @@ def anneal(
     steps_per_level: int = 10,
 ) -> Minimum:
     """Simulated annealing; `propose` takes the current point and the relative temperature."""
-    f = _Counted(objective)
-    x, value = best = start, f.finite(start)
+
+    def finite_value(x: Floats) -> float:
+        return value if math.isfinite(value := first_value(surface, x)) else BIG
+
+    x, value = best = start, finite_value(start)
     if stop.trace:
         stop.trace(f"sann objective function values\ninitial       value {value:f}")
     for step in range(stop.limit - 1):
         temperature = heat / math.log(1 + step - step % steps_per_level + 1.7182818)
-        trial = f.finite(point := propose(x, temperature / heat))
+        trial = finite_value(point := propose(x, temperature / heat))
         if trial <= value or uniform() < math.exp((value - trial) / temperature):
             x, value = point, trial
             if value <= best[1]:

@@ -1,251 +1,327 @@
-"""Newton and secant minimisers with a backtracking search, after Dennis and Schnabel (1983).
-
-Points and slopes are lists, which are quicker than arrays for the usual handful of variables.
-"""
+"""Newton and secant minimisers with a backtracking search, after Dennis and Schnabel (1983)."""
 
 from __future__ import annotations
 
 import math
 import sys
 from collections.abc import Callable
-from operator import mul, sub, truediv
 from typing import NamedTuple
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.kernels import Callback, kernel
 from rlite.estimation.optimize.brent import EPSILON
-from rlite.estimation.optimize.curvature import descent, secant_update
-from rlite.estimation.optimize.problem import (
-    Bounds,
-    Gradient,
-    Objective,
-    Point,
-    central_gradient,
+from rlite.estimation.optimize.curvature import fill_descent, fill_safe_descent, secant_update
+from rlite.estimation.optimize.problem import Gradient, Objective
+from rlite.estimation.optimize.surface import (
+    Surface,
+    assign,
     dot,
-    moved,
+    fill_differences,
+    fill_slopes,
+    ratio,
+    value_at,
+    value_beside,
 )
+
+_HUGE = sys.float_info.max
+_CENTRAL_SHARE = EPSILON ** (1 / 3)
 
 
 class Iterate(NamedTuple):
-    x: Point
+    x: Floats
     value: float
-    slopes: Point
-    sizes: Point  # of the variables: their own, or the typical ones if those are greater
+    slopes: Floats
     number: int
 
 
 class Tuning(NamedTuple):
-    typical: Point  # the usual size of each variable
+    typical: Floats  # the usual size of each variable
     typical_value: float = 1.0
-    digits: int = 12  # that the objective gets right
+    noise: float = 1e-12  # relative, of the objective
     flat: float = 1e-6
     longest_step: float = math.inf
     shortest_step: float = 1e-6
     limit: int = 100
 
-    def sizes(self, x: Point) -> Point:
-        return list(map(max, map(abs, x), self.typical))
 
-    @property
-    def noise(self) -> float:
-        return max(10.0**-self.digits, EPSILON)
+class _Walk(NamedTuple):
+    x: Floats
+    slopes: Floats
+    earlier_x: Floats
+    earlier_slopes: Floats
+    direction: Floats
+    free: Floats  # 1 for a variable that no bound holds, else 0
+    model: Floats
+    factors: Floats
+    has_hessian: bool
+    fill_hessian: Callback  # into `model`
+    fill_safe_descent: Callback
 
 
-def _largest_ratio(values: Point, sizes: Point) -> float:
-    return max(map(abs, map(truediv, values, sizes)))
+def _walk_from(start: Floats, hessian: Gradient | None) -> _Walk:
+    n = len(start)
+    x, slopes, _, _, direction, free = rows = [start.copy(), *np.ones((5, n))]
+    model = np.empty((n, n))
+
+    def fill_hessian() -> None:
+        model[:] = hessian(x.copy()) if hessian else math.nan
+
+    mend = Callback(fill_safe_descent, model, slopes, free, direction)
+    return _Walk._make(
+        (*rows, model, np.empty((n, n)), bool(hessian), Callback(fill_hessian), mend)
+    )
 
 
-def _change(old: Point, new: Point) -> Point:
-    return list(map(sub, new, old))
+def _cost(surface: Surface, walk: _Walk, *rest: object) -> float:
+    return 500 * len(walk.x) + 10 * len(walk.x) ** 3
 
 
-def _shorter(step: float, rise: float, slope: float, earlier: tuple[float, float] | None) -> float:
-    """The minimum of the quadratic, or cubic, through the values met along a line."""
-    if earlier is None:
-        return -step * slope / ((rise / step - slope) * 2)
-    last, last_rise = earlier
-    near, far = (rise - step * slope) / (step * step), (last_rise - last * slope) / (last * last)
-    a, b = 3 * (near - far) / (step - last), (far * step - near * last) / (step - last)
-    if not a or (discriminant := b * b - a * slope) < 0:
+def _aim(walk: _Walk) -> None:
+    if not fill_descent(walk.model, walk.slopes, walk.free, walk.factors, walk.direction):
+        walk.fill_safe_descent()
+
+
+def _start_model(model: Floats, size: float, typical: Floats) -> None:
+    for i in range(len(typical)):
+        for j in range(len(typical)):
+            model[i, j] = ratio(size, typical[i] * typical[i]) if i == j else 0.0
+
+
+def _learn(walk: _Walk, noise: float, rescale: bool) -> bool:
+    moves = (walk.earlier_x, walk.x), (walk.earlier_slopes, walk.slopes)
+    return secant_update(walk.model, *moves, walk.direction, noise, rescale)
+
+
+def _shorter(step: float, rise: float, slope: float, last: float, last_rise: float) -> float:
+    """The minimum of the quadratic, or with a `last` step the cubic, through the values met."""
+    if last == 0:
+        return ratio(-step * slope, (ratio(rise, step) - slope) * 2)
+    near, far = (
+        ratio(rise - step * slope, step * step),
+        ratio(last_rise - last * slope, last * last),
+    )
+    a, b = ratio(3 * (near - far), step - last), ratio(far * step - near * last, step - last)
+    discriminant = b * b - a * slope
+    if a == 0 or discriminant < 0:
         return step / 2
     root = math.copysign(math.sqrt(discriminant), a)
     return min((-b + (root if discriminant > b * b else -root)) / a, step / 2)
 
 
-def _backtrack(
-    f: Objective, at: Iterate, direction: Point, tuning: Tuning, box: list[Point] | None = None
-) -> tuple[Point, float, float] | None:
-    """The first point along a line that is lower by enough, its value and the step to it."""
-    slope, step, earlier = dot(at.slopes, direction), 1.0, None
-    while slope <= 0:
-        point = [x + step * way for x, way in zip(at.x, direction, strict=True)]
-        if box:
-            point = list(map(min, map(max, point, box[0]), box[1]))
-        value = f(np.array(point))
-        if value <= at.value + 1e-4 * dot(at.slopes, _change(at.x, point)):
-            return point, value, step
-        if not step * _largest_ratio(direction, at.sizes) >= tuning.shortest_step:
+def _backtrack(surface: Surface, walk: _Walk, value: float, tuning: Tuning) -> tuple[float, float]:
+    """Go to the first point along the line that is lower by enough; give its value and the step.
+
+    If there is none, stay, and give a step of zero.
+    """
+    x, origin, direction = walk.x, walk.earlier_x, walk.direction
+    assign(origin, x)
+    slope, step, last, last_rise, reach = dot(walk.slopes, direction), 1.0, 0.0, 0.0, 0.0
+    for i in range(len(x)):
+        reach = max(reach, abs(direction[i]) / max(abs(x[i]), tuning.typical[i]))
+    while slope <= 0 and step > 0:
+        expected = 0.0
+        for i in range(len(x)):
+            x[i] = min(max(origin[i] + step * direction[i], surface.lower[i]), surface.upper[i])
+            expected += walk.slopes[i] * (x[i] - origin[i])
+        trial = value_at(surface, x)
+        if trial <= value + 1e-4 * expected:
+            return trial, step
+        if not step * reach >= tuning.shortest_step:
             break
-        if value < sys.float_info.max and value - at.value > step * slope:
-            shorter = _shorter(step, value - at.value, slope, earlier)
-            step, earlier = max(step / 10, shorter), (step, value - at.value)
+        if trial < _HUGE and trial - value > step * slope:
+            shorter = _shorter(step, trial - value, slope, last, last_rise)
+            step, last, last_rise = max(step / 10, shorter), step, trial - value
         else:
-            step, earlier = step / 10, None
-    return None
+            step, last = step / 10, 0.0
+    assign(x, origin)
+    return value, 0.0
 
 
-def _learn(model: Floats, old: Iterate, new: Iterate, noise: float, rescale: bool) -> bool:
-    work = np.array([old.x, new.x, old.slopes, new.slopes, new.x])
-    return secant_update(model, work, noise, rescale)
+def fill_forward_slopes(
+    surface: Surface, x: Floats, value: float, tuning: Tuning, slopes: Floats
+) -> None:
+    for i in range(len(x)):
+        step = math.sqrt(tuning.noise) * max(abs(x[i]), tuning.typical[i])
+        slopes[i] = ratio(value_beside(surface, x, i, x[i] + step) - value, step)
 
 
-def forward_gradient(f: Objective, x: Point, value: float, sizes: Point, noise: float) -> Point:
-    """Slopes by forward differences, for values with this relative noise."""
-    centre, share, slopes = np.array(x), math.sqrt(noise), []
-    for i, size in enumerate(sizes):
-        slopes.append((f(moved(centre, i, x[i] + share * size)) - value) / (share * size))
-    return slopes
-
-
-def forward_hessian(f: Objective, at: Iterate, tuning: Tuning) -> Floats:
+def forward_hessian(f: Objective, at: Iterate, typical: Floats, digits: int) -> Floats:
     """Second derivatives from values alone."""
-    x, n = np.array(at.x), len(at.x)
-    steps = x + np.maximum(x, tuning.typical) * 10 ** (-tuning.digits / 3) - x
+    x, n = at.x, len(at.x)
+    steps = x + np.maximum(x, typical) * 10 ** (-digits / 3) - x
     moves, hessian = np.diag(steps), np.empty((n, n))
     once = [f(x + move) for move in moves]
-    for i, j in zip(*np.triu_indices(n), strict=True):
-        twice = f(x + (moves[i] + moves[j]))
-        hessian[i, j] = hessian[j, i] = at.value - once[i] + (twice - once[j])
-    return hessian / np.outer(steps, steps)
+    for i in range(n):
+        for j in range(i, n):
+            twice = f(x + (moves[i] + moves[j]))
+            hessian[i, j] = hessian[j, i] = at.value - once[i] + (twice - once[j])
+    return hessian / (steps[:, None] * steps)
 
 
-def _verdict(old: Iterate | None, new: Iterate, tuning: Tuning, long_steps: int) -> int:
-    least = tuning.flat * max(abs(new.value), tuning.typical_value)
-    if max(map(abs, map(mul, new.slopes, new.sizes))) <= least:
-        return 1
-    if old is None:
-        return 0
-    if _largest_ratio(_change(old.x, new.x), new.sizes) <= tuning.shortest_step:
-        return 2
-    return 4 if new.number >= tuning.limit else 5 if long_steps >= 5 else 0
+def _visit(surface: Surface, walk: _Walk, value: float, tuning: Tuning, is_careful: bool) -> None:
+    """Fill in the slopes: the given ones, or by forward differences, or carefully by central."""
+    if surface.has_slopes:
+        fill_slopes(surface, walk.x, walk.slopes)
+    elif is_careful:
+        for i in range(len(walk.x)):
+            surface.steps[i] = tuning.noise ** (1 / 3) * max(abs(walk.x[i]), tuning.typical[i])
+        fill_differences(surface, walk.x, walk.slopes)
+    else:
+        fill_forward_slopes(surface, walk.x, value, tuning, walk.slopes)
+
+
+def _verdict(walk: _Walk, value: float, tuning: Tuning, number: int, long_steps: int) -> int:
+    is_flat, is_still = True, number > 0
+    for i in range(len(walk.x)):
+        size, least = max(abs(walk.x[i]), tuning.typical[i]), max(abs(value), tuning.typical_value)
+        is_flat = is_flat and abs(walk.slopes[i] * size) <= tuning.flat * least
+        is_still = is_still and abs(walk.x[i] - walk.earlier_x[i]) / size <= tuning.shortest_step
+    if is_flat or is_still:
+        return 1 if is_flat else 2
+    return 4 if number >= max(tuning.limit, 1) else 5 if long_steps >= 5 else 0
+
+
+def _shortened(direction: Floats, tuning: Tuning) -> float:
+    """Cut a step back to the longest that is allowed, and give the length that it had."""
+    size = 0.0
+    for i in range(len(direction)):
+        size += direction[i] / tuning.typical[i] * (direction[i] / tuning.typical[i])
+    size = math.sqrt(size)
+    for i in range(len(direction) if size > tuning.longest_step else 0):
+        direction[i] *= ratio(tuning.longest_step, size)
+    return size
+
+
+@kernel(_cost, calls_back=True)
+def _follow_newton(
+    surface: Surface, walk: _Walk, value: float, tuning: Tuning, is_traced: bool, report: Callback
+) -> tuple[float, int, int]:
+    number, long_steps, is_careful = 0, 0, False
+    assign(walk.earlier_x, walk.x)
+    _start_model(walk.model, 1.0, tuning.typical)
+    while True:
+        _visit(surface, walk, value, tuning, is_careful)
+        code = _verdict(walk, value, tuning, number, long_steps)
+        if code:
+            return value, number, code
+        if is_traced:
+            report(value, number)
+        if walk.has_hessian:
+            walk.fill_hessian()
+        elif number:
+            _learn(
+                walk, tuning.noise if surface.has_slopes else math.sqrt(tuning.noise), number == 1
+            )
+        number += 1
+        while True:
+            _aim(walk)
+            size = _shortened(walk.direction, tuning)
+            value, step = _backtrack(surface, walk, value, tuning)
+            if step > 0:
+                break
+            if is_careful or surface.has_slopes:
+                return value, number, 3
+            is_careful = True
+            _visit(surface, walk, value, tuning, is_careful)
+        long_steps = long_steps + 1 if step == 1 and size > 0.99 * tuning.longest_step else 0
+        assign(walk.earlier_slopes, walk.slopes)
 
 
 def newton_minimum(
-    f: Objective,
-    gradient: Gradient | None,
+    surface: Surface,
     hessian: Gradient | None,
     start: Floats,
+    value: float,
     tuning: Tuning,
-    report: Callable[[Iterate, Point], None] | None = None,
+    report: Callable[[Iterate, Floats], None] | None = None,
 ) -> tuple[Iterate, int]:
     """The last iterate, and why it is the last: 1 flat, 2 still, 3 stuck, 4 limit, 5 unbounded."""
-    slopes_of, noise = gradient, tuning.noise
+    walk = _walk_from(start, hessian)
 
-    def visit(x: Point, value: float, number: int) -> Iterate:
-        sizes = tuning.sizes(x)
-        if slopes_of:
-            return Iterate(x, value, slopes_of(np.array(x)).tolist(), sizes, number)
-        return Iterate(x, value, forward_gradient(f, x, value, sizes, noise), sizes, number)
-
-    def careful_gradient(x: Floats) -> Floats:
-        return central_gradient(f, noise ** (1 / 3) * np.maximum(abs(x), tuning.typical))(x)
-
-    at, old, long_steps = visit(start.tolist(), f(start), 0), None, 0
-    model = np.diag(1 / np.square(tuning.typical))
-    while not (code := _verdict(old, at, tuning, long_steps)):
+    def trace(value: float, number: float) -> None:
         if report:
-            report(at, _change((old or at).x, at.x))
-        if hessian:
-            model = hessian(np.array(at.x))
-        elif old:
-            _learn(model, old, at, noise if gradient else math.sqrt(noise), at.number == 1)
-        while True:
-            direction = descent(model, at.slopes)
-            size = math.hypot(*map(truediv, direction, tuning.typical))
-            if size > tuning.longest_step:
-                direction = [way * (tuning.longest_step / size) for way in direction]
-            if (found := _backtrack(f, at, direction, tuning)) or slopes_of:
-                break
-            slopes_of = careful_gradient
-            at = visit(at.x, at.value, at.number)
-        if found is None:
-            return at._replace(number=at.number + 1), 3
-        long_steps = long_steps + 1 if found[2] == 1 and size > 0.99 * tuning.longest_step else 0
-        old, at = at, visit(found[0], found[1], at.number + 1)
-    return at, code
+            report(Iterate(walk.x, value, walk.slopes, int(number)), walk.x - walk.earlier_x)
+
+    value, number, code = _follow_newton(
+        surface, walk, value, tuning, bool(report), Callback(trace)
+    )
+    return Iterate(walk.x, value, walk.slopes, number), code
 
 
-def _safe_gradient(f: Objective, x: Point, value: float, box: list[Point], typical: Point) -> Point:
+def _fill_safe_slopes(surface: Surface, walk: _Walk, value: float, typical: Floats) -> None:
     """Central differences, which become one-sided at a bound or beside an infinite value."""
-    centre, slopes = np.array(x), []
-    for i, at in enumerate(x):
-        step = EPSILON ** (1 / 3) * max(abs(at), typical[i] / 100)
-        low, high = max(at - step, box[0][i]), min(at + step, box[1][i])
-        if not math.isfinite(below := f(moved(centre, i, low))):
-            low, below = at, value
-        if not math.isfinite(above := f(moved(centre, i, high))):
-            high, above = at, value
-        slopes.append((above - below) / (high - low) if high > low else 0.0)
-    return slopes
+    x = walk.x
+    if surface.has_slopes:
+        fill_slopes(surface, x, walk.slopes)
+        return
+    for i in range(len(x)):
+        step = _CENTRAL_SHARE * max(abs(x[i]), typical[i] / 100)
+        low, high = max(x[i] - step, surface.lower[i]), min(x[i] + step, surface.upper[i])
+        below, above = value_beside(surface, x, i, low), value_beside(surface, x, i, high)
+        if not math.isfinite(below):
+            low, below = x[i], value
+        if not math.isfinite(above):
+            high, above = x[i], value
+        walk.slopes[i] = (above - below) / (high - low) if high > low else 0.0
 
 
-def _free_descent(model: Floats, slopes: Point, free: list[int]) -> Point:
-    """The Newton step that moves only the free variables."""
-    if len(free) == len(slopes):
-        return descent(model, slopes)
-    direction = np.zeros(len(slopes))
-    direction[free] = descent(model[free][:, free], [slopes[i] for i in free])
-    return list(direction.tolist())
+def _steepness(surface: Surface, walk: _Walk, typical: Floats) -> float:
+    """Mark the variables that are free to go downhill, and give the length of their slopes."""
+    squares = 0.0
+    for i in range(len(typical)):
+        at, slope = walk.x[i], walk.slopes[i] * typical[i]
+        walk.free[i] = float(at > surface.lower[i] if slope > 0 else at < surface.upper[i])
+        squares += slope * slope if walk.free[i] else 0.0
+    return math.sqrt(squares)
+
+
+def _is_still(old: Floats, new: Floats, tolerance: float) -> bool:
+    is_still = True
+    for i in range(len(old)):
+        is_still = is_still and abs(new[i] - old[i]) <= tolerance * abs(old[i])
+    return is_still
+
+
+@kernel(_cost, calls_back=True)
+def _follow_projected(surface: Surface, walk: _Walk, tuning: Tuning) -> tuple[float, int, int]:
+    value, number, is_fresh = value_at(surface, walk.x), 0, True
+    _fill_safe_slopes(surface, walk, value, tuning.typical)
+    while number < tuning.limit:
+        steepness = _steepness(surface, walk, tuning.typical)
+        if not math.isfinite(value) or steepness == 0:
+            return value, number, 2 if math.isfinite(value) else 3
+        if walk.has_hessian:
+            walk.fill_hessian()
+        elif is_fresh:
+            _start_model(walk.model, steepness, tuning.typical)
+        _aim(walk)
+        gain = -dot(walk.slopes, walk.direction) / 2
+        if gain <= 10 * EPSILON * abs(value):
+            return value, number, 1
+        lower, _ = _backtrack(surface, walk, value, tuning)
+        if _is_still(walk.earlier_x, walk.x, tuning.shortest_step):
+            assign(walk.x, walk.earlier_x)
+            if is_fresh or gain <= tuning.flat * abs(value):
+                return value, number, 1 if gain <= tuning.flat * abs(value) else 2
+            is_fresh = True
+            continue
+        value, number = lower, number + 1
+        assign(walk.earlier_slopes, walk.slopes)
+        _fill_safe_slopes(surface, walk, value, tuning.typical)
+        if not walk.has_hessian:
+            for i in range(0 if _learn(walk, 0.0, is_fresh) else len(walk.x)):
+                for j in range(len(walk.x)):
+                    walk.model[i, j] /= 4
+            is_fresh = False
+    return value, number, 4
 
 
 def projected_minimum(
-    f: Objective,
-    gradient: Gradient | None,
-    hessian: Gradient | None,
-    start: Floats,
-    bounds: Bounds,
-    tuning: Tuning,
+    surface: Surface, hessian: Gradient | None, start: Floats, tuning: Tuning
 ) -> tuple[Iterate, int]:
     """Bertsekas's (1982) projected Newton method, run until rounding stops it; codes as above."""
-    lower, upper = box = [limits.tolist() for limits in bounds]
-    is_bounded, typical = any(map(math.isfinite, lower + upper)), tuning.typical
-
-    def visit(x: Point, value: float, number: int) -> Iterate:
-        if gradient:
-            return Iterate(x, value, gradient(np.array(x)).tolist(), tuning.sizes(x), number)
-        return Iterate(x, value, _safe_gradient(f, x, value, box, typical), tuning.sizes(x), number)
-
-    start = np.minimum(np.maximum(start, bounds[0]), bounds[1])
-    at, is_fresh = visit(start.tolist(), f(start), 0), True
-    while at.number < tuning.limit:
-        x, slopes = at.x, at.slopes
-        free = [i for i in range(len(x)) if (x[i] > lower[i] if slopes[i] > 0 else x[i] < upper[i])]
-        if not math.isfinite(at.value):
-            return at, 3
-        if not (steepness := math.hypot(*[slopes[i] * typical[i] for i in free])):
-            return at, 2
-        if hessian:
-            model = hessian(np.array(x))
-        elif is_fresh:
-            model = np.diag(steepness / np.square(typical))
-        direction = _free_descent(model, slopes, free)
-        gain = -dot(slopes, direction) / 2
-        if gain <= 10 * EPSILON * abs(at.value):
-            return at, 1
-        found = _backtrack(f, at, direction, tuning, box if is_bounded else None)
-        if found is None or _is_still(x, found[0], tuning.shortest_step):
-            if is_fresh or gain <= tuning.flat * abs(at.value):
-                return at, 1 if gain <= tuning.flat * abs(at.value) else 2
-            is_fresh = True
-            continue
-        old, at = at, visit(found[0], found[1], at.number + 1)
-        if not hessian:
-            if not _learn(model, old, at, 0.0, is_fresh):
-                model /= 4
-            is_fresh = False
-    return at, 4
-
-
-def _is_still(old: Point, new: Point, tolerance: float) -> bool:
-    return all(abs(b - a) <= tolerance * abs(a) for a, b in zip(old, new, strict=True))
+    walk = _walk_from(np.minimum(np.maximum(start, surface.lower), surface.upper), hessian)
+    value, number, code = _follow_projected(surface, walk, tuning)
+    return Iterate(walk.x, value, walk.slopes, number), code

@@ -1,22 +1,28 @@
-"""What the minimisers of several variables share: settings, results and finite differences."""
+"""What the minimisers of several variables share: their settings and results."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from operator import mul
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.brent import EPSILON
 
 Objective: TypeAlias = Callable[[Floats], float]
 Gradient: TypeAlias = Callable[[Floats], Floats]
 Bounds: TypeAlias = tuple[Floats, Floats]
-Point: TypeAlias = list[float]
+
+
+class Limits(NamedTuple):
+    """The numbers of a `Stopping`, for a kernel."""
+
+    limit: int
+    relative: float
+    absolute: float
+    report: int  # 0 for never
 
 
 class Stopping(NamedTuple):
@@ -28,6 +34,11 @@ class Stopping(NamedTuple):
     trace: Callable[[str], None] | None = None
     report: int = 10
 
+    @property
+    def limits(self) -> Limits:
+        report = int(self.report) if self.trace else 0
+        return Limits(int(self.limit), float(self.relative), float(self.absolute), report)
+
 
 class Minimum(NamedTuple):
     x: Floats
@@ -38,51 +49,10 @@ class Minimum(NamedTuple):
     message: str | None = None
 
 
-def inner(a: Floats, b: Floats) -> float:
-    """A dot product that rounds alike on every machine, as BLAS's fused products do not."""
-    return float(np.add.reduce(a * b))
-
-
-def dot(a: Point, b: Point) -> float:
-    """`inner` for lists. Python's own `sum` rounds differently from version to version."""
-    total = 0.0
-    for term in map(mul, a, b):
-        total += term
-    return total
-
-
 def moved(x: Floats, position: int, value: float) -> Floats:
     point = x.copy()
     point[position] = value
     return point
-
-
-def _unbounded(count: int) -> tuple[Point, Point]:
-    return [-math.inf] * count, [math.inf] * count
-
-
-def central_gradient(f: Objective, steps: Floats, bounds: Bounds | None = None) -> Gradient:
-    """The gradient of `f` by central differences that stay within the bounds."""
-    sizes = steps.tolist()
-    lower, upper = [each.tolist() for each in bounds] if bounds else _unbounded(len(sizes))
-
-    def gradient(x: Floats) -> Floats:
-        slopes = np.empty(len(sizes))
-        for i, at in enumerate(x.tolist()):
-            step = sizes[i]
-            above, below, width = at + step, at - step, 2 * step
-            if above > upper[i] or below < lower[i]:
-                above, below = min(above, upper[i]), max(below, lower[i])
-                width = above - below
-            ahead, behind = x.copy(), x.copy()
-            ahead[i], behind[i] = above, below
-            rise = f(ahead) - f(behind)
-            if not width or not math.isfinite(slope := rise / width):
-                raise EstimationError(f"non-finite finite-difference value [{i + 1}]")
-            slopes[i] = slope
-        return slopes
-
-    return gradient
 
 
 def central_hessian(gradient: Gradient, x: Floats, steps: Floats | float = 1e-3) -> Floats:
@@ -92,3 +62,12 @@ def central_hessian(gradient: Gradient, x: Floats, steps: Floats | float = 1e-3)
         change = gradient(moved(x, i, x[i] + step)) - gradient(moved(x, i, x[i] - step))
         hessian[i] = change / (2 * step)
     return (hessian + hessian.T) / 2
+
+
+def central_gradient(f: Objective, steps: Floats) -> Gradient:
+    return lambda x: np.array(
+        [
+            (f(moved(x, i, x[i] + h)) - f(moved(x, i, x[i] - h))) / (2 * h)
+            for i, h in enumerate(steps)
+        ]
+    )

@@ -63,8 +63,6 @@ def on_parameters(
     is_scalar = attrs is None and length(par) == 1
 
     def evaluate(x: Array) -> Any:
-        if not math.isfinite(sum(x.tolist())) and not are_finite(x):
-            raise RError("non-finite value supplied by optim")
         value = function(x.item() if is_scalar else Double(x, attrs))
         return value if type(value) is float else otherwise(value)
 

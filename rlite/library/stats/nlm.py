@@ -9,8 +9,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from rlite.estimation.optimize import newton
+from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.newton import Iterate, Tuning
-from rlite.estimation.optimize.problem import Point
+from rlite.estimation.optimize.surface import Scaling, Surface, surface_of
 from rlite.library.api import (
     Between,
     Count,
@@ -48,6 +49,7 @@ _NLM_ENDINGS = (
     "Maximum step size exceeded 5 consecutive times.\nEither the function is unbounded below,\n"
     "becomes asymptotic to a finite value\nfrom above in some direction,\nor stepmx is too small.",
 )
+_NLM_SCALING = Scaling(complaint="non-finite value supplied by 'nlm'")
 _NLMINB_CONTROL = {
     "eval.max": 200, "iter.max": 150, "maxiter": None, "trace": 0, "abs.tol": 0, "rel.tol": 1e-10,
     "x.tol": 1.5e-8, "xf.tol": 2.2e-14, "step.min": 1, "step.max": 1, "sing.tol": None,
@@ -69,8 +71,6 @@ class _Remembered:
 
     def at(self, x: Array) -> Any:
         if (key := x.tobytes()) != self.key:
-            if not are_finite(x):
-                raise RError("non-finite value supplied by 'nlm'")
             self.key, self.result = key, self.function(Double(x))
         return self.result
 
@@ -91,22 +91,20 @@ class _Remembered:
         return lambda x: as_doubles(attr(self.at(x), name)).reshape(shape)
 
 
-def _report(r: Evaluator, at: Iterate, step: Point | None) -> None:
+def _report(r: Evaluator, at: Iterate, step: Array | None) -> None:
     r.out.line(f"iteration = {at.number}")
     parts = {"Step:": step, "Parameter:": at.x, "Function Value": at.value, "Gradient:": at.slopes}
     for title, value in parts.items():
         if value is not None:
             r.out.line(title)
-            r.out.show(doubles(np.atleast_1d(value)))
+            r.out.show(doubles(np.array(value, ndmin=1)))
     r.out.line()
 
 
-def _check_gradient(f: _Remembered, gradient: Any, x: Array, tuning: Tuning) -> None:
-    value, slopes = f.value(x), gradient(x)
-    sizes = tuning.sizes(x.tolist())
-    usual = max(abs(value), tuning.typical_value) / np.array(sizes)
-    gaps = np.abs(slopes - newton.forward_gradient(f.value, x.tolist(), value, sizes, tuning.noise))
-    if (gaps > 0.1 * np.maximum(np.abs(slopes), usual)).any():
+def _check_gradient(surface: Surface, at: Iterate, tuning: Tuning) -> None:
+    newton.fill_forward_slopes(surface, at.x, at.value, tuning, rough := np.empty(len(at.x)))
+    usual = max(abs(at.value), tuning.typical_value) / np.maximum(abs(at.x), tuning.typical)
+    if (abs(at.slopes - rough) > 0.1 * np.maximum(abs(at.slopes), usual)).any():
         raise RError("probable coding error in analytic gradient")
 
 
@@ -132,19 +130,21 @@ def nlm(
         raise RError("conflicting parameter lengths in 'nlm' optimizer")
     if isinstance(stepmax, Missing):
         stepmax = 1000 * max(math.hypot(*(p / typical).tolist()), 1)
-    tuning = Tuning(typical.tolist(), abs(fscale) or 1, ndigit, gradtol, stepmax, steptol, iterlim)
+    noise = max(10.0**-ndigit, EPSILON)
+    tuning = Tuning(typical, abs(fscale) or 1.0, noise, gradtol, stepmax, steptol, iterlim)
     function = _Remembered(bound(r, f, dots))
     gradient = function.derivative("gradient", p, (n,))
     curvature = gradient and function.derivative("hessian", p, (n, n))
+    surface, value = surface_of(function.value, gradient, n, _NLM_SCALING), function.value(p)
     if gradient and check_analyticals:
-        _check_gradient(function, gradient, p, tuning)
+        _check_gradient(surface, Iterate(p.copy(), value, gradient(p), 0), tuning)
 
-    def report(at: Iterate, step: Point) -> None:
+    def report(at: Iterate, step: Array) -> None:
         if print_level == 2 or not at.number:
             _report(r, at, step)
 
     tracer = report if print_level else None
-    at, code = newton.newton_minimum(function.value, gradient, curvature, p, tuning, tracer)
+    at, code = newton.newton_minimum(surface, curvature, p, value, tuning, tracer)
     if print_level:
         _report(r, at, None)
         r.out.line(_NLM_ENDINGS[code - 1] + "\n")
@@ -154,7 +154,7 @@ def nlm(
         "gradient": doubles(at.slopes),
     }
     if hessian:
-        parts["hessian"] = newton.forward_hessian(function.value, at, tuning)
+        parts["hessian"] = newton.forward_hessian(function.value, at, typical, ndigit)
     return named_list({**parts, "code": code, "iterations": at.number})
 
 
@@ -198,13 +198,13 @@ def nlminb(
         raise RError("'scale' must be positive and finite")
     limit = int(number(options["maxiter"] or options["iter.max"]))
     typical, flat = 1 / per_parameter(scale, n), number(options["rel.tol"])
+    slopes = gradient and (lambda x: derivative("gradient", slopes_at, x, (n,)))
+    bounds = np.fmax(per_parameter(lower, n), -np.inf), np.fmin(per_parameter(upper, n), np.inf)
     at, code = newton.projected_minimum(
-        f,
-        None if gradient is None else lambda x: derivative("gradient", slopes_at, x, (n,)),
+        surface_of(f, slopes, n, bounds=bounds),
         None if hessian is None else lambda x: derivative("hessian", curvature_at, x, (n, n)),
         as_doubles(start),
-        (np.fmax(per_parameter(lower, n), -np.inf), np.fmin(per_parameter(upper, n), np.inf)),
-        Tuning(typical.tolist(), flat=flat, shortest_step=1e-12, limit=limit),
+        Tuning(typical, flat=flat, shortest_step=1e-12, limit=limit),
     )
     if gradient is None:
         counts = [counts[0] - 2 * n * (at.number + 1), 2 * n * (at.number + 1)]

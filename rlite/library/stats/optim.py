@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.optimize import nash
-from rlite.estimation.optimize.bounded import bounded_bfgs
+from rlite.estimation.optimize.bounded import bounded_minimum
 from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.problem import (
     Bounds,
@@ -16,9 +16,9 @@ from rlite.estimation.optimize.problem import (
     Minimum,
     Objective,
     Stopping,
-    central_gradient,
-    central_hessian,
 )
+from rlite.estimation.optimize.simplex import nelder_mead
+from rlite.estimation.optimize.surface import Scaling, Surface, hessian_at, surface_of
 from rlite.library.api import (
     Choice,
     Dots,
@@ -58,7 +58,7 @@ _LIMITS = {"Nelder-Mead": 500, "SANN": 10000}
 class _RandomWalk:
     """The random side of annealing: Gaussian steps, or those of the user's generator."""
 
-    def __init__(self, r: Evaluator, generator: Gradient | None, scales: Array) -> None:
+    def __init__(self, r: Evaluator, generator: Gradient | None, scales: Array | float) -> None:
         self.stream, self.generator, self.scales = random_stream(r), generator, scales
         self.has_tested = False
 
@@ -95,37 +95,28 @@ class Problem:
         self.r, self.f, self.slopes = r, f, slopes
         self.control = settings(control, {**_CONTROL, **defaults})
         self.unit = number(self.control["fnscale"])
-        self.scales = self._per_parameter("parscale", size, 1.0)
-        self.steps = self._per_parameter("ndeps", size, 1e-3)
-        self.is_plain = self.unit == 1 and self.control["parscale"] is None
+        self.size, self.scales = size, self._per_parameter("parscale", size, 1.0)
+        self.scaling = Scaling(self.scales, self.unit, self._per_parameter("ndeps", size, 1e-3))
 
-    def _per_parameter(self, name: str, size: int, default: float) -> Array:
+    def _per_parameter(self, name: str, size: int, default: float) -> Array | float:
         given = self.control[name]
         if given is not None and length(given) != size:
             raise RError(f"'{name}' is of the wrong length")
-        return np.array([default] * size) if given is None else as_doubles(given)
+        return default if given is None else as_doubles(given)
 
     def __getitem__(self, name: str) -> float:
-        return number(self.control[name])
+        return value if type(value := self.control[name]) is float else number(value)
 
     def _whole(self, name: str) -> int:
         if not abs(value := self[name]) < 2**31:
             raise RError(f"'{name}' is not an integer")
         return int(value)
 
-    def objective(self) -> Objective:
-        return self.f if self.is_plain else lambda x: self.f(x * self.scales) / self.unit
-
-    def gradient(self, bounds: Bounds | None = None) -> Gradient:
-        if (slopes := self.slopes) is None:
-            return central_gradient(self.objective(), self.steps, bounds)
-        if self.is_plain:
-            return slopes
-        return lambda x: slopes(x * self.scales) * self.scales / self.unit
+    def _surface(self, bounds: Bounds | None = None) -> Surface:
+        return surface_of(self.f, self.slopes, self.size, self.scaling, bounds)
 
     def hessian(self, par: Array) -> Array:
-        scaled = central_hessian(self.gradient(), par / self.scales, self.steps / self.scales)
-        return scaled * self.unit / np.outer(self.scales, self.scales)
+        return hessian_at(self._surface(), par)
 
     def _stopping(self, method: str) -> Stopping:
         limit = _LIMITS.get(method, 100) if self.control["maxit"] is None else self._whole("maxit")
@@ -136,7 +127,7 @@ class Problem:
         report = number(self.control["REPORT"] or (100 if method == "SANN" else 10))
         return Stopping(limit, relative, self["abstol"], trace, max(int(report), 1))
 
-    def _annealed(self, f: Objective, x: Array, stop: Stopping) -> Minimum:
+    def _annealed(self, f: Surface, x: Array, stop: Stopping) -> Minimum:
         if self["tmax"] < 1:
             raise RError("'tmax' is not a positive integer")
         walk = _RandomWalk(self.r, self.slopes, self.scales)
@@ -146,23 +137,24 @@ class Problem:
 
     def _scaled_bounds(self, bounds: Bounds | None) -> Bounds:
         given = bounds or (np.array([-np.inf]), np.array([np.inf]))
-        lower, upper = (per_parameter(limits, len(self.scales)) / self.scales for limits in given)
+        lower, upper = (per_parameter(limits, self.size) / self.scales for limits in given)
         return np.fmax(lower, -np.inf), np.fmin(upper, np.inf)  # NA is no bound
 
     def _scaled_minimum(self, x: Array, method: str, bounds: Bounds | None) -> Minimum:
-        f, stop = self.objective(), self._stopping(method)
+        stop = self._stopping(method)
+        if method == "L-BFGS-B":
+            surface, memory = self._surface(self._scaled_bounds(bounds)), max(self._whole("lmm"), 1)
+            return bounded_minimum(surface, x, stop, memory, self["pgtol"])
+        surface = self._surface()
         if method == "Nelder-Mead":
-            return nash.nelder_mead(f, x, stop, self["alpha"], self["beta"], self["gamma"])
+            return nelder_mead(surface, x, stop, (self["alpha"], self["beta"], self["gamma"]))
         if method == "BFGS":
-            return nash.variable_metric(f, self.gradient(), x, stop)
-        if method == "CG":
-            if self["type"] not in (1, 2, 3):
-                raise RError("unknown 'type' in \"CG\" method")
-            return nash.conjugate_gradients(f, self.gradient(), x, stop, self._whole("type"))
+            return nash.metric_minimum(surface, x, stop)
         if method == "SANN":
-            return self._annealed(f, x, stop)
-        memory, bounds = max(self._whole("lmm"), 1), self._scaled_bounds(bounds)
-        return bounded_bfgs(f, self.gradient(bounds), x, bounds, stop, memory, self["pgtol"])
+            return self._annealed(surface, x, stop)
+        if self["type"] not in (1, 2, 3):
+            raise RError("unknown 'type' in \"CG\" method")
+        return nash.conjugate_gradients(surface, x, stop, self._whole("type"))
 
     def minimum(self, start: Array, method: str, bounds: Bounds | None = None) -> Minimum:
         """The minimum, in the caller's units."""
@@ -206,7 +198,7 @@ def result_parts(par: Value, found: Minimum) -> dict[str, Any]:
 
 
 def _brent(problem: Problem, lower: Array, upper: Array) -> dict[str, Any]:
-    if len(problem.scales) != 1:
+    if problem.size != 1:
         raise RError('method = "Brent" is only available for one-dimensional optimization')
     if not np.isfinite([*lower, *upper]).all():
         raise RError("'lower' and 'upper' must be finite values")
