@@ -46,21 +46,6 @@ def moments(x: Floats) -> Moments:
     return Moments(count, mean + drift, float(centred @ centred) - count * drift * drift)
 
 
-def welch_df(first: float, first_size: float, second: float, second_size: float) -> float:
-    """Satterthwaite's degrees of freedom, from the variances of two means."""
-    share = first / (first + second) if first + second else math.nan
-    return 1 / (share * share / (first_size - 1) + (1 - share) * (1 - share) / (second_size - 1))
-
-
-def difference_error(x: Moments, y: Moments, is_pooled: bool) -> tuple[float, float]:
-    """The standard error of a difference of means, and its degrees of freedom."""
-    if is_pooled:
-        df = x.size + y.size - 2.0
-        return math.sqrt((x.squares + y.squares) / df * (1 / x.size + 1 / y.size)), df
-    first, second = x.variance / x.size, y.variance / y.size
-    return math.sqrt(first + second), welch_df(first, x.size, second, y.size)
-
-
 def one_way(samples: Sequence[Floats], is_pooled: bool) -> Outcome:
     """The F test of equal means; unless the variances are pooled, Welch's (1951)."""
     sizes, means, squares = np.array([moments(sample) for sample in samples]).T

@@ -6,7 +6,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rlite.estimation.distributions import pchisq, pf, pnorm, pt
+from rlite.estimation.distributions import pchisq, pf, pnorm
+from rlite.estimation.hypothesis.pivots import SIDES, by_side, left_out, t_chance
 
 Interval = tuple[float, float]
 WHOLE_LINE = (-math.inf, math.inf)
@@ -31,25 +32,17 @@ def f_outcome(statistic: float, df1: float, df2: float) -> Outcome:
 
 def sided(alternative: str, below: float, above: float) -> float:
     """The p-value from the chances of a statistic at most, and at least, the one seen."""
-    if alternative == "two.sided":
-        return min(2 * min(below, above), 1.0)
-    return below if alternative == "less" else above
-
-
-def _oriented(statistic: float, alternative: str) -> tuple[float, int]:
-    if alternative == "two.sided":
-        return -abs(statistic), 2
-    return statistic if alternative == "less" else -statistic, 1
+    return by_side(SIDES[alternative], below, above)
 
 
 def normal_p_value(z: float, alternative: str) -> float:
-    at, tails = _oriented(z, alternative)
-    return tails * pnorm.of(float(at), 0.0, 1.0, True, False)
+    side = SIDES[alternative]
+    chance = pnorm.of(float(-side * z if side else -abs(z)), 0.0, 1.0, True, False)
+    return chance if side else 2 * chance
 
 
 def t_p_value(t: float, df: float, alternative: str) -> float:
-    at, tails = _oriented(t, alternative)
-    return tails * pt.of(float(at), float(df), True, False)
+    return t_chance.of(float(t), float(df), SIDES[alternative])
 
 
 def interval(
@@ -59,7 +52,7 @@ def interval(
     limits: Interval = WHOLE_LINE,
 ) -> Interval:
     """`bound(alpha, is_upper)` is the confidence limit that leaves out `alpha` on its side."""
-    alpha = (1 - level) / (2 if alternative == "two.sided" else 1)
+    alpha = left_out(level, SIDES[alternative], alternative == "less")
     return (
         limits[0] if alternative == "less" else bound(alpha, False),
         limits[1] if alternative == "greater" else bound(alpha, True),

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import Any
 
-import numpy as np
-
 from rlite.estimation.arrays import distinct
-from rlite.estimation.distributions import qnorm
-from rlite.estimation.hypothesis import correlation, serial
-from rlite.estimation.hypothesis.outcome import interval, normal_p_value, sided, t_p_value
+from rlite.estimation.hypothesis import correlation, pivots, serial
+from rlite.estimation.hypothesis.outcome import normal_p_value, sided, t_p_value
 from rlite.library.api import Choice, Count, Evaluator, Lazy, RError, Value, builtin, method, warn
 from rlite.library.stats import samples
 from rlite.library.stats.data_names import data_name
@@ -39,17 +37,14 @@ samples.formula_test(__name__, "cor.test", samples.by_columns)
 
 
 def _pearson(estimate: float, n: int, alternative: str) -> dict[str, Any]:
-    t = float(math.sqrt(n - 2) * estimate / np.sqrt(1 - estimate * estimate))
+    t = pivots.correlation_t(estimate, n - 2)
     p_value = t_p_value(t, n - 2, alternative)
     return {"statistic": named("t", t), "parameter": named("df", n - 2), "p_value": p_value}
 
 
 def _fisher_interval(estimate: float, n: int, alternative: str, level: float) -> Value:
-    def bound(alpha: float, is_upper: bool) -> float:
-        z = np.arctanh(estimate) + qnorm(alpha, lower=not is_upper) / math.sqrt(n - 3)
-        return float(np.tanh(z)) if estimate == estimate else estimate
-
-    return confidence(lambda: interval(alternative, level, bound, (-1.0, 1.0)), level)
+    limit = partial(pivots.correlation_limit, estimate, n - 2, level, pivots.SIDES[alternative])
+    return confidence(lambda: (limit(False), limit(True)), level)
 
 
 def _by_ranks(

@@ -198,7 +198,7 @@ def nlminb(
         raise RError("'scale' must be positive and finite")
     limit = int(number(options["maxiter"] or options["iter.max"]))
     typical, flat = 1 / per_parameter(scale, n), number(options["rel.tol"])
-    slopes = gradient and (lambda x: derivative("gradient", slopes_at, x, (n,)))
+    slopes = None if gradient is None else lambda x: derivative("gradient", slopes_at, x, (n,))
     bounds = np.fmax(per_parameter(lower, n), -np.inf), np.fmin(per_parameter(upper, n), np.inf)
     at, code = newton.projected_minimum(
         surface_of(f, slopes, n, bounds=bounds),

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.distributions import pf, qf, qt
 from rlite.estimation.extremes import greatest, least
-from rlite.estimation.hypothesis import normal_theory
+from rlite.estimation.hypothesis import normal_theory, pivots
 from rlite.estimation.hypothesis.normal_theory import Moments, moments
-from rlite.estimation.hypothesis.outcome import POSITIVE, Outcome, interval, sided, t_p_value
+from rlite.estimation.hypothesis.outcome import Interval, Outcome
 from rlite.estimation.probability.tails import EPSILON
 from rlite.formula.fits import LinearFit
 from rlite.library.api import (
@@ -72,13 +71,12 @@ def pair(r: Evaluator, x: Value, y: Value) -> Any:
     return r.call("cbind", x=x, y=y).with_attrs({"class": class_attr("Pair")})
 
 
-def _two_sample_error(x: Moments, y: Moments, is_pooled: bool) -> tuple[float, float]:
+def _check_sizes(x: Moments, y: Moments, is_pooled: bool) -> None:
     for name, sample in (("x", x), ("y", y)):
         if sample.size < (1 if is_pooled else 2):
             raise RError(f"not enough '{name}' observations")
     if x.size + y.size < 3:
         raise RError("not enough observations")
-    return normal_theory.difference_error(x, y, is_pooled)
 
 
 @method(
@@ -110,29 +108,33 @@ def t_test(
     if paired or others is None:
         if first.size < 2:
             raise RError("not enough 'x' observations")
-        error, df = math.sqrt(first.variance / first.size), first.size - 1.0
+        spreads = first.size, first.squares, 0, 0.0, False
         centre, size = first.mean, abs(first.mean)
         estimate = named("mean difference" if paired else "mean of x", centre)
         quantity, title = ("mean difference", "Paired") if paired else ("mean", "One Sample")
     else:
         second = moments(present(numbers(others, "y")))
-        error, df = _two_sample_error(first, second, var_equal)
+        _check_sizes(first, second, var_equal)
+        spreads = first.size, first.squares, second.size, second.squares, var_equal
         centre, size = first.mean - second.mean, max(abs(first.mean), abs(second.mean))
         estimate = all_named(("mean of x", "mean of y"), (first.mean, second.mean))
         quantity, title = "difference in means", " Two Sample" if var_equal else "Welch Two Sample"
+    error, df = pivots.mean_error(*spreads), float(pivots.mean_df(*spreads))
     if error < 10 * EPSILON * size:
         raise RError("data are essentially constant")
     t = (centre - null) / error if error else (centre - null) * math.inf
+    side = pivots.SIDES[alternative]
 
-    def bound(alpha: float, is_upper: bool) -> float:
-        return float(null + (t + qt(alpha, df, not is_upper, False)) * error)
+    def ends() -> Interval:
+        upper = pivots.t_margin.of(df, level, side, True)
+        lower = pivots.t_margin.of(df, level, side, False) if side else -upper
+        return null + (t + lower) * error, null + (t + upper) * error
 
-    line = (-math.inf * error, math.inf * error)  # NaN if the data have no spread
     return htest(
         statistic=named("t", t),
         parameter=named("df", df),
-        p_value=t_p_value(t, df, alternative),
-        conf_int=confidence(lambda: interval(alternative, level, bound, line), level),
+        p_value=pivots.t_chance.of(t, df, side),
+        conf_int=confidence(ends, level),
         estimate=estimate,
         null_value=named(quantity, null),
         stderr=error,
@@ -162,15 +164,16 @@ def var_test(x: Lazy, y: Lazy, ratio: Value, alternative: Choice, conf_level: Va
     level = confidence_level(conf_level, is_open=True)
     (df1, top), (df2, bottom) = _spread(x.force(), "x"), _spread(y.force(), "y")
     estimate = top / bottom if bottom else float(np.divide(top, bottom))
-    at = estimate / null, float(df1), float(df2)
-    p_value = sided(alternative, pf.of(*at, True, False), pf.of(*at, False, False))
+    df, side = (float(df1), float(df2)), pivots.SIDES[alternative]
+    p_value = pivots.f_chance.of(estimate / null, *df, side)
 
-    def bound(alpha: float, is_upper: bool) -> float:
-        return float(estimate / qf(alpha, df1, df2, is_upper))
+    def ends() -> Interval:
+        low, high = (pivots.f_margin.of(*df, level, side, is_upper) for is_upper in (False, True))
+        return estimate / low if low < math.inf else 0.0, estimate / high if high else math.inf
 
     return htest(
         **outcome_parts(Outcome(estimate / null, (df1, df2), p_value), "F"),
-        conf_int=confidence(lambda: interval(alternative, level, bound, POSITIVE), level),
+        conf_int=confidence(ends, level),
         estimate=named("ratio of variances", estimate),
         null_value=named("ratio of variances", null),
         alternative=alternative,

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from rlite.estimation.hypothesis import normal_theory
-from rlite.interpreter.native import calls
-from rlite.interpreter.native.calls import Lambda, writes
+from rlite.estimation.hypothesis import pivots
+from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.containers import Outcome, literal_key
+from rlite.interpreter.native.emitter import literal
+from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
     INTEGER,
@@ -18,88 +18,70 @@ from rlite.interpreter.native.operands import (
     Scalar,
     UnsupportedError,
     bare,
+    call_of,
 )
-from rlite.interpreter.native.operations import real
-from rlite.interpreter.native.scopes import LIBRARY
-from rlite.interpreter.native.statements import Statements
+from rlite.interpreter.native.operations import ONE, ZERO, count, real
 from rlite.runtime.values import MISSING
-from rlite.syntax.parser import parse_one
 
-_SIDES = ("two.sided", "less", "greater")
 _UNHELD = dict.fromkeys(("alternative", "method", "data.name"))
-_parsed = cache(parse_one)
 
 
-class _Test:
-    """The named operands of one test, and R code in terms of them."""
-
-    def __init__(self, w: Statements, alternative: Any, conf_level: Any, **numbers: Any) -> None:
-        self.w, self.known = w, dict[str, Any]()
-        with w.shared.without_effects():
-            given = literal_key(w, w.value(alternative))
-            for name, expr in (numbers | {"level": conf_level}).items():
-                self.known[name] = w.narrowed(w.scalar(expr), DOUBLE)
-                w.require_size(self.known[name].number, 1e300)
-        if len(sides := [side for side in _SIDES if given and side.startswith(str(given))]) != 1:
-            raise UnsupportedError
-        self.side = sides[0]
-        self.let(alpha="stopifnot(level > 0, level < 1); 1 - level")
-
-    def value(self, code: str) -> Any:
-        function = Lambda(dict.fromkeys(self.known, MISSING), _parsed(f"{{ {code} }}"))
-        return calls.inlined(self.w, Known(function, scope=LIBRARY), self.known)
-
-    def let(self, **codes: str) -> None:
-        for name, code in codes.items():
-            self.known[name] = calls.settled(self.w, self.value(code))
-
-    def describe(self, name: str) -> None:
-        """Add a sample's size, mean and sum of squares, as `nx`, `mx` and `sx` for `x`."""
-        self.let(**{f"n{name}": f"length({name}) + 0", f"m{name}": f"mean({name})"})
-        self.let(**{f"s{name}": f"stopifnot(n{name} > 1); sum(({name} - m{name})^2)"})
-        self.w.require_size(self.known[f"s{name}"].number, 1e300)
-
-    def named(self, codes: dict[str, str]) -> Callable[[], Any]:
-        def write() -> Any:
-            x = self.value(f"c({', '.join(codes.values())})")
-            return x._replace(axes=(tuple(codes),))
-
-        return write
-
-    def p_value(self, below: str, above: str, smaller: str | None = None) -> Callable[[], Any]:
-        both = f"min(2 * {smaller or f'min({below}, {above})'}, 1)"
-        return partial(self.value, dict(zip(_SIDES, (both, below, above), strict=True))[self.side])
-
-    def t_parts(self) -> dict[str, Any]:
-        return {
-            "statistic": self.named({"t": "t"}),
-            "parameter": self.named({"df": "df"}),
-            "p.value": self.p_value("pt(t, df)", "pt(-t, df)", "pt(-abs(t), df)"),
-        }
-
-    def interval(self, lower: str, upper: str, limits: tuple[str, str]) -> Callable[[], Any]:
-        """`lower` and `upper` are the limits that each leave out a chance of `tail`."""
-        ends = {"less": (limits[0], upper), "greater": (lower, limits[1])}
-        share = 2 if self.side == "two.sided" else 1
-        code = "tail <- alpha / {}; c({}, {})".format(share, *ends.get(self.side, (lower, upper)))
-        return lambda: Known(Outcome({}, elements=self.w.lent(self.value(code))))
+def _apply(w: Expressions, name: str, *args: Any) -> Any:
+    """An operator or a builtin, whatever the program means by its name."""
+    if name.isalpha():
+        return w.data(call_of(Known(name), *args))
+    return w.each(partial(w.binary, name), *[w.data(arg) for arg in args])
 
 
-def _sample(w: Statements, expr: Any) -> Items:
+def _run(w: Expressions, method: Any, *args: Scalar | bool) -> Scalar:
+    """One of the estimation layer's functions of numbers and then flags."""
+    given = [count(str(int(x))) if isinstance(x, bool) else real(x.number) for x in args]
+    return Scalar(w.require_number(w.routine(method, "double", *given)), DOUBLE)
+
+
+def _named(w: Expressions, values: dict[str, Scalar]) -> Any:
+    return lambda: _apply(w, "c", *values.values())._replace(axes=(tuple(values),))
+
+
+def _interval(w: Expressions, limit: Any) -> Known:
+    return Known(Outcome({}, elements=w.lent(_apply(w, "c", limit(False), limit(True)))))
+
+
+def _sample(w: Expressions, expr: Any) -> Items:
     return w.lent(w.copied(bare(w.as_items(w.data(expr, INTEGER, DOUBLE)))))
+
+
+def _moments(w: Expressions, x: Items) -> tuple[Scalar, Scalar, Scalar]:
+    """The mean, the size and the sum of squares."""
+    w.check("sgt", x.size, "1")
+    mean = _apply(w, "mean", x)
+    squares = _apply(w, "sum", w.each(lambda d: w.binary("*", d, d), _apply(w, "-", x, mean)))
+    w.require_size(squares.number, 1e300)
+    return mean, w.integer(x.size), squares
+
+
+def _settings(w: Expressions, alternative: Any, level: Any, null: Any = 0.0) -> list[Scalar]:
+    """The side, the confidence level and the value under the null hypothesis."""
+    with w.shared.without_effects():
+        given = str(literal_key(w, w.value(alternative)) or "?")
+        level, null = (w.narrowed(w.scalar(expr), DOUBLE) for expr in (level, null))
+    if len(sides := [side for name, side in pivots.SIDES.items() if name.startswith(given)]) != 1:
+        raise UnsupportedError
+    w.require(w.both(w.test("ogt", level.number, ZERO), w.test("olt", level.number, ONE)))
+    w.require_size(null.number, 1e300)
+    return [w.constant(sides[0]), level, null]
+
+
+def _t_parts(w: Expressions, t: Scalar, df: Scalar, side: Scalar) -> dict[str, Any]:
+    return {
+        "statistic": _named(w, {"t": t}),
+        "parameter": _named(w, {"df": df}),
+        "p.value": partial(_run, w, pivots.t_chance, t, df, side),
+    }
 
 
 def _result(parts: dict[str, Any]) -> Known:
     return Known(Outcome(parts | _UNHELD, ("htest",)))
-
-
-def _two_sample_error(test: _Test, is_pooled: bool) -> None:
-    if is_pooled:
-        test.let(df="nx + ny - 2", error="sqrt((sx + sy) / df * (1 / nx + 1 / ny))")
-        return
-    test.let(vx="sx / (nx - 1) / nx", vy="sy / (ny - 1) / ny", error="sqrt(vx + vy)")
-    numbers = [real(test.known[name].number) for name in ("vx", "nx", "vy", "ny")]
-    test.known["df"] = Scalar(test.w.routine(normal_theory.welch_df, "double", *numbers), DOUBLE)
 
 
 @writes(
@@ -107,73 +89,76 @@ def _two_sample_error(test: _Test, is_pooled: bool) -> None:
     'x, y = NULL, alternative = "two.sided", mu = 0, paired = FALSE, var.equal = FALSE,'
     " conf.level = 0.95",
 )
-def _t_test(w: Statements, name: str, x: Any, y: Any, *options: Any) -> Known:
-    alternative, mu, paired, is_pooled, level = options
-    if type(paired) is not bool or type(is_pooled) is not bool or (paired and y is None):
+def _t_test(w: Expressions, name: str, x: Any, y: Any, *options: Any) -> Known:
+    alternative, mu, paired, pools, level = options
+    if type(paired) is not bool or type(pools) is not bool or (paired and y is None):
         raise UnsupportedError
-    samples = {"x": _sample(w, x)} | ({} if y is None else {"y": _sample(w, y)})
-    test = _Test(w, alternative, level, mu=mu)
-    test.known |= samples
-    if paired:
-        test.let(x="stopifnot(length(x) == length(y)); (x + 0) - y")
-    test.describe("x")
-    if paired or y is None:
-        test.let(df="nx - 1", error="sqrt(sx / df / nx)", centre="mx", size="abs(mx)")
-        quantity = "mean difference" if paired else "mean"
-        estimates = {"mean difference" if paired else "mean of x": "mx"}
-    else:
-        test.describe("y")
-        _two_sample_error(test, is_pooled)
-        test.let(centre="mx - my", size="max(abs(mx), abs(my))")
-        quantity, estimates = "difference in means", {"mean of x": "mx", "mean of y": "my"}
-    test.let(t="stopifnot(error > 1e-14 * size); (centre - mu) / error")
-    bounds = [f"mu + (t + qt(tail, df, lower.tail = {low})) * error" for low in ("TRUE", "FALSE")]
+    first, second = _sample(w, x), None if y is None else _sample(w, y)
+    side, level, mu = _settings(w, alternative, level, mu)
+    if paired and second:
+        w.check("eq", first.size, second.size)
+        first, second = _sample(w, _apply(w, "-", first._replace(tag=DOUBLE), second)), None
+    mean, *spread = _moments(w, first)
+    other, *other_spread = _moments(w, second) if second else [w.constant(0.0)] * 3
+    error, df = (
+        _run(w, f, *spread, *other_spread, pools) for f in (pivots.mean_error, pivots.mean_df)
+    )
+    for each in (mean, other):  # else the data are essentially constant
+        least = w.real("fmul", w.math("fabs", each.number), literal(1e-14))
+        w.require(w.test("ogt", error.number, least))
+    t = w.binary("/", w.binary("-", w.binary("-", mean, other), mu), error)
+
+    def limit(is_upper: bool) -> Scalar:
+        margin = _run(w, pivots.t_margin, df, level, side, is_upper)
+        return w.binary("+", mu, w.binary("*", w.binary("+", t, margin), error))
+
+    quantity = "difference in means" if second else "mean difference" if paired else "mean"
+    means = {quantity if paired else "mean of x": mean} | ({"mean of y": other} if second else {})
     return _result({
-        **test.t_parts(),
-        "conf.int": test.interval(bounds[0], bounds[1], ("-Inf", "Inf")),
-        "estimate": test.named(estimates),
-        "null.value": test.named({quantity: "mu"}),
-        "stderr": partial(test.value, "error"),
+        **_t_parts(w, t, df, side),
+        "conf.int": partial(_interval, w, limit),
+        "estimate": _named(w, means),
+        "null.value": _named(w, {quantity: mu}),
+        "stderr": lambda: error,
     })  # fmt: skip
 
 
 @writes("var.test", 'x, y, ratio = 1, alternative = "two.sided", conf.level = 0.95')
-def _variance_test(w: Statements, name: str, x: Any, y: Any, *options: Any) -> Known:
-    samples = {"x": _sample(w, x), "y": _sample(w, y)}
-    test = _Test(w, *options[1:], null=options[0])
-    test.known |= samples
-    test.describe("x")
-    test.describe("y")
-    test.let(ratio="stopifnot(null > 0, sy > 0); sx / (nx - 1) / (sy / (ny - 1))")
-    test.let(f="ratio / null", top="length(x) - 1L", bottom="length(y) - 1L")
-    bounds = [f"ratio / qf(tail, top, bottom, lower.tail = {low})" for low in ("FALSE", "TRUE")]
+def _variance_test(w: Expressions, name: str, x: Any, y: Any, *options: Any) -> Known:
+    samples = _sample(w, x), _sample(w, y)
+    side, level, null = _settings(w, *options[1:], options[0])
+    estimate = w.binary("/", *[_apply(w, "var", each) for each in samples])
+    f = w.binary("/", estimate, null)
+    w.require(w.test("ogt", w.require_size(f.number, 1e300), ZERO))
+    df1, df2 = (w.integer(w.count_by("sub", each.size, "1")) for each in samples)
+
+    def limit(is_upper: bool) -> Scalar:
+        return w.binary("/", estimate, _run(w, pivots.f_margin, df1, df2, level, side, is_upper))
+
     return _result({
-        "statistic": test.named({"F": "f"}),
-        "parameter": test.named({"num df": "top", "denom df": "bottom"}),
-        "p.value": test.p_value("pf(f, top, bottom)", "pf(f, top, bottom, lower.tail = FALSE)"),
-        "conf.int": test.interval(bounds[0], bounds[1], ("0", "Inf")),
-        "estimate": test.named({"ratio of variances": "ratio"}),
-        "null.value": test.named({"ratio of variances": "null"}),
+        "statistic": _named(w, {"F": f}),
+        "parameter": _named(w, {"num df": df1, "denom df": df2}),
+        "p.value": partial(_run, w, pivots.f_chance, f, df1, df2, side),
+        "conf.int": partial(_interval, w, limit),
+        "estimate": _named(w, {"ratio of variances": estimate}),
+        "null.value": _named(w, {"ratio of variances": null}),
     })  # fmt: skip
 
 
 @writes("cor.test", 'x, y, alternative = "two.sided", method = "pearson", exact, conf.level = 0.95')
-def _correlation_test(w: Statements, name: str, x: Any, y: Any, *options: Any) -> Known:
+def _correlation_test(w: Expressions, name: str, x: Any, y: Any, *options: Any) -> Known:
     alternative, method, exact, level = options
     if method != "pearson" or exact is not MISSING:
         raise UnsupportedError
-    samples = {"x": _sample(w, x), "y": _sample(w, y)}
-    test = _Test(w, alternative, level)
-    test.known |= samples
-    test.let(df="length(x) - 2L", r="stopifnot(df > 1); cor(x, y)")
-    # Nearer to one, the last bit of `r` would show in the statistic.
-    test.let(t="stopifnot(abs(r) < 0.9999); sqrt(df) * r / sqrt(1 - r * r)")
-    bounds = [
-        f"tanh((log1p(r) - log1p(-r)) / 2 {sign} qnorm(tail) / sqrt(df - 1))" for sign in "+-"
-    ]
+    first, second = _sample(w, x), _sample(w, y)
+    side, level, null = _settings(w, alternative, level)
+    w.check("sgt", first.size, "3")
+    r, df = w.scalar(_apply(w, "cor", first, second)), w.integer(w.count_by("sub", first.size, "2"))
+    w.require_size(r.number, 0.9999)  # nearer to one, its last bit would show in the statistic
+    limit = partial(_run, w, pivots.correlation_limit, r, df, level, side)
     return _result({
-        **test.t_parts(),
-        "estimate": test.named({"cor": "r"}),
-        "null.value": test.named({"correlation": "0"}),
-        "conf.int": test.interval(bounds[0], bounds[1], ("-1", "1")),
+        **_t_parts(w, _run(w, pivots.correlation_t, r, df), df, side),
+        "estimate": _named(w, {"cor": r}),
+        "null.value": _named(w, {"correlation": null}),
+        "conf.int": partial(_interval, w, limit),
     })  # fmt: skip
