@@ -10,7 +10,8 @@ from rlite.estimation.arrays import Floats
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.bounded import bounded_bfgs
 from rlite.estimation.optimize.brent import EPSILON, find_minimum
-from rlite.estimation.optimize.problem import Minimum, Stopping, central_gradient, central_hessian
+from rlite.estimation.optimize.problem import Minimum, Stopping
+from rlite.estimation.optimize.surface import hessian_at, surface_of
 
 _AS_ZERO = 1e-6
 _PLAIN_POWERS = (1, 0, -1, 0.5, 0.33, -0.5, -0.33, 2, -2)  # the most welcome first
@@ -74,15 +75,9 @@ class Likelihood(NamedTuple):
     def maximise(self) -> tuple[Floats, Minimum, Floats]:
         """The best power for each response alone, the best for all, and the Hessian there."""
         count = self.y.shape[1]
-        start, free = (
-            np.array([self._alone(column) for column in range(count)]),
-            np.full(count, np.inf),
-        )
-        gradient = central_gradient(self.lack, np.full(count, 1e-3))
-        best = bounded_bfgs(
-            self.lack, gradient, start, (-free, free), Stopping(relative=1e7 * EPSILON)
-        )
-        return start, best, central_hessian(gradient, best.x)
+        start, free = np.array([self._alone(each) for each in range(count)]), np.full(count, np.inf)
+        best = bounded_bfgs(self.lack, None, start, (-free, free), Stopping(relative=1e7 * EPSILON))
+        return start, best, hessian_at(surface_of(self.lack, None, count), best.x)
 
 
 def plain_power(power: float, error: float) -> float:
