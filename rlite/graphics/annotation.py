@@ -15,9 +15,11 @@ from rlite.graphics.labels import (
     Label,
     Lettering,
     Maths,
+    are_simple,
     label_size,
     lettering,
     place_label,
+    place_simple_labels,
 )
 from rlite.graphics.shapes import recycled, strung
 from rlite.runtime.values import Array
@@ -29,6 +31,7 @@ _BESIDE = {
     3: (1j, (0.5, 0.0)),
     4: (1, (0.0, LOWER_CASE_MIDDLE)),
 }
+_MANY_LABELS = 100
 _BOX_CORNERS = {"l": (3, 0, 1), "7": (1, 2, 3), "c": (2, 3, 0, 1), "[": (2, 3, 0, 1)}
 _BOX_CORNERS |= {"]": (0, 1, 2, 3), "u": (3, 0, 1, 2)}
 
@@ -49,9 +52,15 @@ def draw_text(
     letters: Sequence[Lettering],
     style: Style,
 ) -> None:
-    places = (canvas.to_points(x, 0) + 1j * canvas.to_points(y, 1)).tolist()
+    points = canvas.to_points(x, 0) + 1j * canvas.to_points(y, 1)
     gap = placing.offset * style["cex"] * canvas.character_height
-    items: list[Item] = []
+    are_alike = len(letters) == len(placing.pos) == 1 and not style["srt"]
+    if len(points) == len(labels) >= _MANY_LABELS and are_alike and are_simple(labels):
+        direction, adj = _BESIDE.get(placing.pos[0], (0, placing.adj))
+        items = place_simple_labels(labels, points + direction * gap, adj, letters[0])
+        canvas.add(items, style["xpd"])
+        return
+    places, items = points.tolist(), []
     count = max(len(places), len(labels)) if places else 0
     for at, label, pos, look in recycled(count, places, labels, placing.pos, letters):
         direction, adj = _BESIDE.get(pos, (0, placing.adj))

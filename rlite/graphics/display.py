@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -95,6 +96,20 @@ class Shape(NamedTuple):
     even_odd: bool = False
 
 
+class Polygons(NamedTuple):
+    """A row of finite corners for each; `kinds` picks its fill and border from `looks`."""
+
+    x: Array
+    y: Array
+    looks: list[tuple[Colour, Pen | None]]
+    kinds: Array
+    snaps: bool = True  # whether level and upright borders may move to whole pixels
+
+    def shapes(self) -> Iterator[Shape]:
+        for x, y, kind in zip(self.x, self.y, self.kinds.tolist(), strict=True):
+            yield Shape(x, y, *self.looks[kind])
+
+
 class Tiles(NamedTuple):
     """A grid with edges `x` and `y`, and a colour for each cell: one row for each step in x."""
 
@@ -112,6 +127,20 @@ class Text(NamedTuple):
     font: Font
     colour: Colour
     angle: float = 0.0
+
+
+class Labels(NamedTuple):
+    """Many upright lines of ASCII text that look alike, each starting at a finite point."""
+
+    x: Array
+    y: Array
+    texts: list[str]
+    font: Font
+    colour: Colour
+
+    def each(self) -> Iterator[Text]:
+        for x, y, text in zip(self.x.tolist(), self.y.tolist(), self.texts, strict=True):
+            yield Text(x, y, text, self.font, self.colour)
 
 
 Marker: TypeAlias = tuple[Lines | Shape | Text, ...]  # drawn about the origin
@@ -135,7 +164,7 @@ class Picture(NamedTuple):
     smooth: bool
 
 
-Item: TypeAlias = Box | Lines | Shape | Tiles | Text | Marks | Picture
+Item: TypeAlias = Box | Lines | Shape | Polygons | Tiles | Text | Labels | Marks | Picture
 
 
 class Page:

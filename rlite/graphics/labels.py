@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import cmath
 import math
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from itertools import compress
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
+
+import numpy as np
 
 from rlite.graphics.canvas import Style
-from rlite.graphics.display import LARGEST_SIZE, Colour, Font, Item, Lines, Pen, Text
-from rlite.graphics.metrics import capital_height, font_family, text_extent
-from rlite.runtime.values import Value
+from rlite.graphics.display import LARGEST_SIZE, Colour, Font, Item, Labels, Lines, Pen, Text
+from rlite.graphics.metrics import capital_height, font_family, letter_places, text_extent
+from rlite.runtime.values import Array, Value
 
 LOWER_CASE_MIDDLE = 1 / 3  # of the height of capitals
 
@@ -69,6 +73,30 @@ def place_label(
     x, y = at.real, at.imag
     starts = _line_starts(label, across, None if math.isnan(up) else up, angle, font, leading)
     return [Text(x + dx, y + dy, line, font, colour, angle) for dx, dy, line in starts]
+
+
+def are_simple(labels: Sequence[Label]) -> TypeGuard[list[str]]:
+    """Whether each is one line of ASCII text."""
+    texts: Any = labels
+    if set(map(type, texts)) != {str} or not all(texts):
+        return False
+    return (joined := "".join(texts)).isascii() and joined.isprintable()
+
+
+def place_simple_labels(
+    texts: list[str], at: Array, adj: tuple[float, float], letters: Lettering
+) -> list[Item]:
+    """As `place_label` for each, with no angle."""
+    font, colour, _ = letters
+    widths, ascents, descents = letter_places(texts, font).extents
+    x = at.real - (0.5 if math.isnan(adj[0]) else adj[0]) * widths
+    y = at.imag - (
+        (ascents - descents) / 2 if math.isnan(adj[1]) else adj[1] * capital_height(font)
+    )
+    shown = np.isfinite(x + y)
+    if not font.size or not colour & 0xFF or not shown.any():
+        return []
+    return [Labels(x[shown], y[shown], list(compress(texts, shown.tolist())), font, colour)]
 
 
 @lru_cache(maxsize=4096)

@@ -4,11 +4,22 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
+from typing import TypeGuard
 
 import numpy as np
 
 from rlite.graphics.colours import TRANSPARENT
-from rlite.graphics.display import LARGEST_SIZE, Colour, Font, Lines, Marker, Pen, Shape, Text
+from rlite.graphics.display import (
+    LARGEST_SIZE,
+    Colour,
+    Font,
+    Lines,
+    Marker,
+    Pen,
+    Polygons,
+    Shape,
+    Text,
+)
 from rlite.graphics.metrics import text_extent
 from rlite.runtime.values import Array
 
@@ -71,6 +82,22 @@ def _sized_parts(pch: int, size: float) -> list[list[tuple[Array, Array]]]:
     return [[(part[0] * scale, part[1] * scale) for part in parts] for parts in _PARTS[pch]]
 
 
+def _look(pch: int, pen: Pen, background: Colour) -> tuple[Colour, Pen | None]:
+    """The fill and the border."""
+    fill = TRANSPARENT if pch < 15 else pen.colour if pch < 21 else background
+    return fill, None if 15 <= pch <= 18 or not 0 <= pen.lwd <= LARGEST_SIZE else pen
+
+
+def _is_solid_disc(pch: int, pen: Pen) -> bool:
+    """Its border only makes it larger, and filling is far quicker than stroking."""
+    return pch in (19, 20) and pen.colour & 0xFF == 0xFF
+
+
+def _rim(pch: int, pen: Pen) -> float:
+    """What such a border adds to the scale of the outline."""
+    return pen.width / 2 / _PARTS[pch][0][0].item(0)
+
+
 @lru_cache(maxsize=1024)
 def marker(pch: int | None, font: Font, pen: Pen, background: Colour) -> Marker:
     """Symbols 0 to 25 are shapes; any other number is the character of that code."""
@@ -84,7 +111,32 @@ def marker(pch: int | None, font: Font, pen: Pen, background: Colour) -> Marker:
         width, ascent, descent = text_extent(character, font)
         return (Text(-width / 2, (descent - ascent) / 2, character, font, pen.colour),)
     outlines, strokes = _sized_parts(pch, font.size)
-    fill = TRANSPARENT if pch < 15 else pen.colour if pch < 21 else background
-    border = None if 15 <= pch <= 18 or not 0 <= pen.lwd <= LARGEST_SIZE else pen
+    fill, border = _look(pch, pen, background)
+    if border and _is_solid_disc(pch, pen):
+        x, y = _PARTS[pch][0][0] * (RADIUS * font.size + _rim(pch, pen))
+        return (Shape(x, y, fill, None),)
     shapes = [Shape(x, y, fill, border) for x, y in outlines]
     return (*shapes, *[Lines(x, y, pen) for x, y in strokes if border])
+
+
+def is_polygon(pch: int | None) -> TypeGuard[int]:
+    """Whether a symbol is just one closed outline."""
+    return pch in _PARTS and len(_PARTS[pch][0]) == 1 and not _PARTS[pch][1]
+
+
+def marker_polygons(
+    pch: int, x: Array, y: Array, sizes: Array, pens: list[tuple[Pen, Colour]], kinds: Array
+) -> Polygons:
+    """As `marker` at each point, for a symbol that `is_polygon`; `kinds` picks from `pens`."""
+    looks, rims = [], []
+    for pen, background in pens:
+        fill, border = _look(pch, pen, background)
+        is_solid = border and _is_solid_disc(pch, pen)
+        looks.append((fill, None if is_solid else border))
+        rims.append(_rim(pch, pen) if is_solid else 0.0)
+    shown = np.isfinite(x + y) & (sizes > 0) & (sizes <= LARGEST_SIZE)
+    scales = (RADIUS * sizes + np.take(rims, kinds))[shown, None]
+    across, up = _PARTS[pch][0][0]
+    return Polygons(
+        x[shown, None] + scales * across, y[shown, None] + scales * up, looks, kinds[shown], False
+    )

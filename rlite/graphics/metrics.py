@@ -10,8 +10,11 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from rlite.graphics.display import Font
 from rlite.graphics.engines import font_path
+from rlite.runtime.values import Array
 
 _CORE_FONTS = {
     "sans": ("Helvetica", "Helvetica-Bold", "Helvetica-Oblique", "Helvetica-BoldOblique"),
@@ -115,6 +118,35 @@ def text_extent(text: str, font: Font) -> Extent:
     widths, ascents, descents = zip(*[_character_extent(c, name) for c in text], strict=True)
     width = sum(widths) + sum(kerning(text, font))
     return Extent(width * scale, max(ascents) * scale, max(descents) * scale)
+
+
+class Letters(NamedTuple):
+    """The letters of many texts, end to end. Lengths are in points."""
+
+    codes: Array
+    owners: Array  # the text of each
+    offsets: Array  # from the start of its text
+    extents: Array  # of the texts: three rows, as in `Extent`
+    is_kerned: bool
+
+
+def letter_places(texts: list[str], font: Font) -> Letters:
+    """As `text_extent`, for ASCII texts of which none is empty."""
+    name, sizes = core_font_name(font), np.fromiter(map(len, texts), np.intp, len(texts))
+    codes, firsts = np.frombuffer("".join(texts).encode(), np.uint8), sizes.cumsum() - sizes
+    table = np.zeros((3, 128))
+    for code in np.bincount(codes).nonzero()[0].tolist():
+        table[:, code] = _character_extent(chr(code), name)
+    widths, *heights = table.take(codes, 1)
+    pairs, kerns = codes[:-1].astype(np.intp) * 128 + codes[1:], np.zeros(128 * 128)
+    pairs[firsts[1:] - 1] = 0
+    for pair in np.bincount(pairs).nonzero()[0].tolist():
+        kerns[pair] = sum(kerning(chr(pair // 128) + chr(pair % 128), font)) if pair else 0
+    widths[:-1] += kerns[pairs]
+    owners, starts = np.arange(len(texts)).repeat(sizes), widths.cumsum() - widths
+    extents = [np.add.reduceat(widths, firsts), *np.maximum.reduceat(heights, firsts, axis=1)]
+    offsets, scale = starts - starts[firsts][owners], font.size / 1000
+    return Letters(codes, owners, offsets * scale, np.multiply(extents, scale), bool(kerns.any()))
 
 
 def capital_height(font: Font) -> float:

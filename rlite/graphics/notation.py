@@ -3,17 +3,76 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
 from rlite.graphics.colours import is_visible
-from rlite.graphics.display import Colour, Marks, Tiles
+from rlite.graphics.display import Colour, Marks, Polygons, Tiles
 from rlite.runtime.values import Array
 
 _FAR = 1e7  # points; readers mishandle larger numbers
 _SHORT_PATH = 40
+_NUMBER = "%.2f"
+_MANY_NUMBERS = 1500  # from here on, tables of digits are quicker than `%`
+
+
+def _bytes_of(texts: Sequence[str], width: int | None = None) -> Array:
+    """A row for each text, filled up with zero bytes."""
+    return np.array(texts, f"S{width or ''}").view(np.uint8).reshape(len(texts), -1)
+
+
+@cache
+def _digit_groups() -> list[Array]:
+    """Four bytes for each group of three digits: signed thousands, tens, and the rest."""
+    leading = ["", *map(str, range(1, 1000))]
+    full = [str(number)[1:] for number in range(1000, 2000)]
+    tables = (
+        leading + ["-" + digits for digits in leading],
+        leading + full,
+        [f"{digits[0]}.{digits[1:]}" for digits in full],
+    )
+    return [_bytes_of(table, 4).view(np.uint32).ravel() for table in tables]
+
+
+def _digits(numbers: Array) -> Array:
+    """Numbers to two decimals: one more dimension, for the bytes, of which some are zero."""
+    hundredths = np.rint(np.minimum(np.abs(numbers), _FAR - 1) * 100).astype(np.uint32)
+    tens = hundredths // 1000
+    places = [tens, hundredths - tens * 1000]
+    if tens.max() >= 1000 or numbers.min() < 0:
+        top = tens // 1000
+        places[:1] = top + 1000 * (numbers < 0), tens - top * 1000 + 1000 * (top > 0)
+    tables = _digit_groups()[-len(places) :]
+    return np.stack(list(map(np.take, tables, places)), axis=-1).view(np.uint8)
+
+
+def filled(templates: Sequence[str], kinds: Array | None, numbers: Array) -> str:
+    """Each row of numbers in the template of its kind. Templates differ only at their ends."""
+    if numbers.size < _MANY_NUMBERS:
+        chosen = (
+            templates[:1] * len(numbers)
+            if kinds is None
+            else [templates[k] for k in kinds.tolist()]
+        )
+        return "".join(chosen) % tuple(numbers.ravel().tolist())
+    heads = _bytes_of([template.partition(_NUMBER)[0] for template in templates])
+    tails = _bytes_of([template.rpartition(_NUMBER)[2] for template in templates])
+    between = _bytes_of([*templates[0].split(_NUMBER)[1:-1], ""])
+    digits = _digits(numbers)
+    words = np.concatenate((digits, np.broadcast_to(between, (len(numbers), *between.shape))), 2)
+    kinds = np.zeros(len(numbers), np.intp) if kinds is None else kinds
+    rows = np.hstack((heads.take(kinds, 0), words.reshape(len(numbers), -1), tails.take(kinds, 0)))
+    return rows.tobytes().translate(None, b"\0").decode("ascii")
+
+
+def _corners(x: Array, y: Array) -> Array:
+    """For each row, x and y in turn."""
+    points = np.empty((*x.shape, 2))
+    points[..., 0], points[..., 1] = x, y
+    return np.minimum(np.maximum(points, -_FAR, out=points), _FAR, out=points).reshape(len(x), -1)
 
 
 class Notation:
@@ -44,13 +103,23 @@ class Notation:
                 return "".join(words) + (close if step is self.line else "")
         known = np.isfinite(x + y)
         starts = (known & ~np.append(False, known[:-1]))[known]
-        steps = np.array([self.line, close + self.move], dtype=object)[starts.astype(int)]
-        points = np.clip(np.column_stack([x[known], y[known]]), -_FAR, _FAR)
-        text = "".join(steps.tolist()) % tuple(points.ravel().tolist())
-        return text.removeprefix(close) + close if text else ""
+        if not len(starts):
+            return ""
+        text = filled(
+            [self.line, close + self.move], starts.view(np.int8), _corners(x[known], y[known])
+        )
+        return text.removeprefix(close) + close
 
     def rings(self, x: Array, y: Array) -> str:
         return self.lines(x, y, self.close)
+
+    def polygons(self, polygons: Polygons, painting: Callable[..., tuple[str, str]]) -> str:
+        """`painting` gives what stands before and after an outline of some fill and pen."""
+        if not len(polygons.x):
+            return ""
+        outline = self.move + self.line * (polygons.x.shape[1] - 1) + self.close
+        templates = [outline.join(painting(*look)) for look in polygons.looks]
+        return filled(templates, polygons.kinds, _corners(polygons.x, polygons.y))
 
     @staticmethod
     def marks(marks: Marks, templates: Sequence[str]) -> str:
@@ -59,12 +128,10 @@ class Notation:
             x, y = marks.x.item(), marks.y.item()
             return templates[0] % (x, y) if abs(x) + abs(y) < _FAR else ""
         shown = np.abs(marks.x) + np.abs(marks.y) < _FAR
-        points = np.column_stack([marks.x, marks.y])[shown]
-        if marks.kinds is None:
-            template = templates[0] * len(points)
-        else:
-            template = "".join([templates[kind] for kind in marks.kinds[shown].tolist()])
-        return template % tuple(points.ravel().tolist())
+        if not np.count_nonzero(shown):
+            return ""
+        kinds = None if marks.kinds is None else marks.kinds[shown]
+        return filled(templates, kinds, _corners(marks.x[shown], marks.y[shown]))
 
     @staticmethod
     def cells(tiles: Tiles, template: str) -> Iterator[tuple[Colour, str]]:

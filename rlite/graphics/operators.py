@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,18 +15,20 @@ from rlite.graphics.display import (
     Colour,
     Font,
     Item,
+    Labels,
     Lines,
     Marker,
     Marks,
     Page,
     Pen,
     Picture,
+    Polygons,
     Shape,
     Text,
     Tiles,
 )
-from rlite.graphics.metrics import core_font_name, kerning
-from rlite.graphics.notation import Notation
+from rlite.graphics.metrics import core_font_name, kerning, letter_places
+from rlite.graphics.notation import Notation, filled
 
 _PATHS = Notation("%.2f %.2f m\n", "%.2f %.2f l\n", "h\n")
 _ENDS = {"butt": 0, "round": 1, "square": 2}
@@ -85,7 +87,7 @@ class Document:
         self.title, self.paper, self.is_grey = title, paper, is_grey
         self.fonts: dict[str, None] = {}  # those in use
         self._colour, self._pen = cache(self.colour), cache(self._set_pen)
-        self._lettering = cache(self._set_lettering)
+        self._lettering, self._paint = cache(self._set_lettering), cache(self._set_paint)
         self._stored: dict[int, tuple[Marker, str]] = {}  # by identity, which the marker keeps
 
     def add_page(self, page: Page) -> None:
@@ -118,15 +120,34 @@ class Document:
         self.fonts[name := core_font_name(font)] = None
         return f"{self._colour(colour, False)}BT /{name} {font.size:g} Tf {_turn(angle)}"
 
+    def _set_paint(self, fill: Colour, pen: Pen | None, even_odd: bool = False) -> tuple[str, str]:
+        """What stands before an outline, and after it."""
+        stroke = self._pen(pen) if pen else ""
+        if not is_visible(fill):
+            return stroke, "S\n" if pen else "n\n"
+        return self._colour(fill, False) + stroke, f"{'B' if pen else 'f'}{'*' * even_odd}\n"
+
     def _shape(self, shape: Shape) -> str:
         x, y, fill, pen, even_odd = shape
-        path, filled = _PATHS.rings(x, y), is_visible(fill)
-        if not path or not (filled or pen):
-            return ""
-        if not filled:
-            return f"{self._pen(pen)}{path}S\n"
-        paint = ("B" if pen else "f") + "*" * even_odd
-        return f"{self._colour(fill, False)}{self._pen(pen) if pen else ''}{path}{paint}\n"
+        path = _PATHS.rings(x, y)
+        return path and path.join(self._paint(fill, pen, even_odd))
+
+    def _lines(self, lines: Lines) -> str:
+        path = _PATHS.lines(lines.x, lines.y)
+        return path and f"{self._pen(lines.pen)}{path}S\n"
+
+    def _polygons(self, polygons: Polygons) -> str:
+        return _PATHS.polygons(polygons, self._paint)
+
+    def _labels(self, labels: Labels) -> str:
+        start = self._lettering(labels.font, labels.colour, 0.0)
+        places = np.clip(np.column_stack(labels[:2]), -1e7, 1e7)
+        template = filled([f"{start} %.2f %.2f Tm @ TJ ET\n"], None, places).replace("@", "%s")
+        if letter_places(labels.texts, labels.font).is_kerned:
+            return template % tuple(
+                _shown_text(each, labels.font, "ascii") for each in labels.texts
+            )
+        return template % tuple([f"[<{each.encode().hex()}>]" for each in labels.texts])
 
     def _text(self, text: Text) -> str:
         x, y, letters, font, colour, angle = text
@@ -166,25 +187,19 @@ class Document:
         size = f"{box.width:.2f} 0 0 {box.height:.2f} 0 0 cm"
         return f"q {self._colour(0xFF, False)}{place} {size} {self.image(picture)} Q\n"
 
+    def _clip(self, box: Box) -> str:
+        return "Q q %.2f %.2f %.2f %.2f re W n\n" % (box.left, box.bottom, box.width, box.height)
+
     def drawing(self, items: Iterable[Item]) -> str:
-        parts = []
-        for item in items:
-            if isinstance(item, Text):
-                parts.append(self._text(item))
-            elif isinstance(item, Lines):
-                path = _PATHS.lines(item.x, item.y)
-                parts.append(f"{self._pen(item.pen)}{path}S\n" if path else "")
-            elif isinstance(item, Shape):
-                parts.append(self._shape(item))
-            elif isinstance(item, Marks):
-                parts.append(self._marks(item))
-            elif isinstance(item, Box):
-                area = item.left, item.bottom, item.width, item.height
-                parts.append("Q q %.2f %.2f %.2f %.2f re W n\n" % area)
-            else:
-                parts.append(self._tiles(item) if isinstance(item, Tiles) else self._picture(item))
-        return "".join(parts)
+        return "".join([_WRITERS[type(item)](self, item) for item in items])
 
     def page_drawing(self, page: Page) -> str:
         paper = f"{self._colour(page.background, False)}0 0 {page.width:g} {page.height:g} re f\n"
         return f"q\n{paper * is_visible(page.background)}{self.drawing(page.items)}Q\n"
+
+
+_WRITERS: dict[type, Callable[[Document, Any], str]] = {
+    Box: Document._clip, Labels: Document._labels, Lines: Document._lines, Marks: Document._marks,
+    Picture: Document._picture, Polygons: Document._polygons, Shape: Document._shape,
+    Text: Document._text, Tiles: Document._tiles,
+}  # fmt: skip

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
-from typing import Any, TypeGuard
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -15,17 +16,21 @@ from rlite.graphics.display import (
     Box,
     Colour,
     Font,
+    Labels,
     Lines,
+    Marker,
     Marks,
     Page,
     Pen,
     Picture,
+    Polygons,
     Shape,
     Text,
     Tiles,
     unbroken_runs,
 )
 from rlite.graphics.engines import compiled_module
+from rlite.graphics.metrics import letter_places
 from rlite.graphics.outlines import CLOSE, LINE, MOVE, line_outline
 from rlite.runtime.values import Array
 
@@ -37,7 +42,9 @@ _LONG_PATH = 128  # from here on, Agg leaves out corners that would not show
 _PLACINGS = 4  # along each side of a pixel, for a symbol that is drawn once and stamped
 _STAMPS_FROM = 4 * _PLACINGS**2  # points for each symbol
 _BATCHES = 20
-_UNIT = np.eye(3)
+_FEW_MARKS = 8
+_UNIT, _NO_TRANSFORMS = np.eye(3), np.empty((0, 3, 3))
+_Look: TypeAlias = tuple[Colour, Pen | None]  # a fill and a border
 
 
 class _Path:
@@ -143,6 +150,12 @@ def _cells_under(edges: Array, pixels: int) -> tuple[int, Array]:
     return int(is_within.argmax()), found[is_within] + cells[0]
 
 
+def _look(part: Lines | Shape | Text) -> _Look:
+    if isinstance(part, Text):
+        return part.colour, None
+    return part.fill if isinstance(part, Shape) else 0, part.pen
+
+
 class _Surface:
     def __init__(self, page: Page, dpi: float, smooth: bool) -> None:
         self.zoom, self.smooth = dpi / POINTS_PER_INCH, smooth
@@ -151,6 +164,7 @@ class _Surface:
         self.scale = np.diag([self.zoom, self.zoom, 1.0])
         self.clip: Array | None = None
         self.contexts: dict[tuple[Pen | None, bool], _Context] = {}
+        self.markers: dict[int, tuple[Marker, list[Any]]] = {}  # by identity, which each keeps
 
     def fill(self, colour: Colour) -> None:
         np.asarray(self.agg).view(np.uint32).fill(np.frombuffer(colour.to_bytes(4), np.uint32)[0])
@@ -183,7 +197,7 @@ class _Surface:
     def box(self, box: Box) -> None:
         corners = np.array([[box.left, box.bottom], [box.right, box.top]])
         # Half a pixel more keeps a border that is snapped to just past the edge.
-        self.clip, self.contexts = corners * self.zoom + [[-0.5], [0.5]], {}
+        self.clip, self.contexts, self.markers = corners * self.zoom + [[-0.5], [0.5]], {}, {}
 
     def lacks_mitres(self, pen: Pen | None) -> TypeGuard[Pen]:
         """Agg takes no mitre limit, so wherever it would show the tips are drawn apart."""
@@ -226,14 +240,63 @@ class _Surface:
             for context, path, fill in parts:
                 self.agg.draw_markers(context, path, shift, where, _UNIT, fill)
 
+    def collection(
+        self,
+        context: _Context,
+        paths: list[_Path],
+        places: Array,
+        looks: Sequence[_Look],
+        kinds: Array,
+    ) -> None:
+        """Many paths in one call, each moved to its place. Ends and joins are the context's."""
+        fills = rgba_bytes(np.array([fill for fill, _ in looks])).take(kinds, 0) / 255
+        pens = [pen or _NO_PEN for _, pen in looks]
+        inks = rgba_bytes(np.array([pen.colour for pen in pens])).take(kinds, 0) / 255
+        widths = np.array([pen.colour and max(pen.width, 0.01) for pen in pens]).take(kinds)
+        if not fills[:, 3].any():
+            fills = fills[:0]
+        self.agg.draw_path_collection(
+            context, self.scale, paths, _NO_TRANSFORMS, places, self.scale, fills, inks, widths,
+            [], [self.smooth], None, None,
+        )  # fmt: skip
+
+    def polygons(self, polygons: Polygons) -> None:
+        pens = [pen for _, pen in polygons.looks if pen]
+        if len({pen._replace(colour=0) for pen in pens}) > 1 or any(map(self.lacks_mitres, pens)):
+            for shape in polygons.shapes():
+                self.shape(shape)
+            return
+        count, corners = polygons.x.shape
+        vertices, codes = np.zeros((count, corners + 1, 2)), _ring_codes(corners)
+        vertices[:, :-1, 0], vertices[:, :-1, 1] = polygons.x, polygons.y
+        paths = [_Path(ring, codes) for ring in vertices]
+        context = self.context(pens[0] if pens else None, polygons.snaps)
+        if count:
+            self.collection(context, paths, np.zeros((1, 2)), polygons.looks, polygons.kinds)
+
+    def _parts(self, marker: Marker) -> list[tuple[_Context, _Path, Any]]:
+        if id(marker) not in self.markers:
+            self.markers[id(marker)] = marker, [self.prepared(part, False) for part in marker]
+        return self.markers[id(marker)][1]
+
     def marks(self, marks: Marks) -> None:
-        markers = [[self.prepared(part, False) for part in marker] for marker in marks.markers]
+        markers = list(map(self._parts, marks.markers))
         x, y, kinds = marks.x, marks.y, marks.kinds
-        if len(x) < _STAMPS_FROM * len(markers):
+        if len(x) < _FEW_MARKS or (
+            len(x) < _STAMPS_FROM * len(markers) and set(map(len, markers)) != {1}
+        ):
             numbers = [0] * len(x) if kinds is None else kinds.tolist()
             for across, up, kind in zip(x.tolist(), y.tolist(), numbers, strict=True):
                 for context, path, fill in markers[kind] if math.isfinite(across + up) else ():
                     self.agg.draw_path(context, path, self.placing(across, up), fill)
+        elif len(x) < _STAMPS_FROM * len(markers):
+            shown = np.isfinite(x + y)
+            kinds = (np.zeros(len(x), np.intp) if kinds is None else kinds)[shown]
+            paths = [markers[kind][0][1] for kind in kinds.tolist()]
+            looks = [_look(part) for (part,) in marks.markers]
+            context = self.context(next(filter(None, (pen for _, pen in looks)), None), False)
+            if paths:
+                self.collection(context, paths, _vertices(x[shown], y[shown]), looks, kinds)
         elif kinds is None:
             self._stamp(markers[0], _vertices(x, y))
         else:
@@ -243,6 +306,14 @@ class _Surface:
             for places, numbers in zip(*batches, strict=True):
                 for kind, parts in enumerate(markers):
                     self._stamp(parts, places[numbers == kind])
+
+    def labels(self, labels: Labels) -> None:
+        """Each letter is a symbol."""
+        codes, owners, offsets, *_ = letter_places(labels.texts, labels.font)
+        x, y = labels.x[owners] + offsets, labels.y[owners]
+        for code in np.bincount(codes).nonzero()[0].tolist():
+            letter, at = Text(0.0, 0.0, chr(code), labels.font, labels.colour), codes == code
+            self.marks(Marks(x[at], y[at], [(letter,)], None))
 
     def tiles(self, tiles: Tiles) -> None:
         left, across = _cells_under(tiles.x * self.zoom, self.size[0])
@@ -268,7 +339,8 @@ class _Surface:
 
 _DRAW: dict[type, Any] = {
     Box: _Surface.box, Lines: _Surface.lines, Marks: _Surface.marks, Picture: _Surface.picture,
-    Shape: _Surface.shape, Text: _Surface.text, Tiles: _Surface.tiles,
+    Shape: _Surface.shape, Text: _Surface.text, Tiles: _Surface.tiles, Labels: _Surface.labels,
+    Polygons: _Surface.polygons,
 }  # fmt: skip
 
 

@@ -25,11 +25,12 @@ from rlite.graphics.display import (
     Marks,
     Pen,
     Picture,
+    Polygons,
     Shape,
     Tiles,
     unbroken_runs,
 )
-from rlite.graphics.markers import marker
+from rlite.graphics.markers import is_polygon, marker, marker_polygons
 from rlite.graphics.metrics import font_family
 from rlite.runtime.values import Array
 
@@ -40,8 +41,7 @@ _DASHES = {
 }  # fmt: skip
 LINE_TYPES = ("blank", *_DASHES)
 _MAX_HATCH_LINES = 5000
-_MANY_BARS = 16
-_BARS_AT_ONCE = 200  # Agg puts only short paths on whole pixels
+_USES_OF_A_MARKER = 16  # on average; with fewer, each symbol is drawn as a polygon of its own
 _MANY_SIZES = 100
 _SIZE_STEP = 0.04  # points; symbols closer in size differ by under 0.01 in radius, and are shared
 
@@ -172,31 +172,43 @@ def draw_arrows(
     return int(is_short.sum()) if heads.code and heads.inches else 0
 
 
-@recorded
-def draw_points(canvas: Canvas, x: Array, y: Array, symbols: Symbols, style: Style) -> None:
+def numbered_rows(count: int, *settings: Sequence[Any]) -> tuple[list[Any], Array]:
+    """The distinct rows of recycled settings, and which of them each of `count` things has."""
+    numbers: dict[tuple[Any, ...], int] = {}
+    period = min(count, math.lcm(*map(len, settings)))
+    kinds = [numbers.setdefault(row, len(numbers)) for row in recycled(period, *settings)]
+    return list(numbers), np.array(kinds * -(-count // (period or 1)), np.intp)[:count]
+
+
+def _symbol_pen(colour: Colour, lwd: float, style: Style) -> Pen:
+    return Pen(colour, lwd, "", style["lend"], style["ljoin"], style["lmitre"])
+
+
+def _symbol_item(x: Array, y: Array, symbols: Symbols, style: Style) -> Item:
     size, family = style["cex"] * style["ps"], font_family(style["family"])
-    kinds = None
-    looks: list[Any]
-    if max(map(len, symbols)) == 1:
-        looks = [tuple(setting[0] for setting in symbols)]
-    else:
+    looks, kinds = [next(zip(*symbols, strict=True))], None
+    if max(map(len, symbols)) > 1:
         if len(symbols.cex) > _MANY_SIZES and size:
             steps = np.round(np.multiply(symbols.cex, size / _SIZE_STEP))
             symbols = symbols._replace(cex=(steps * (_SIZE_STEP / size)).tolist())
-        numbers: dict[tuple[Any, ...], int] = {}
-        kinds = np.array([numbers.setdefault(s, len(numbers)) for s in recycled(len(x), *symbols)])
-        looks = list(numbers)
+        looks, kinds = numbered_rows(len(x), *symbols)
+    is_varied = len(looks) > max(_MANY_SIZES, len(x) / _USES_OF_A_MARKER)
+    if is_varied and len(symbols.pch) == 1 and is_polygon(symbols.pch[0]):
+        looks, kinds = numbered_rows(len(x), symbols.col, symbols.lwd, symbols.bg)
+        pens = [(_symbol_pen(col, lwd, style), bg) for col, lwd, bg in looks]
+        sizes = size * np.resize(symbols.cex, len(x))
+        return marker_polygons(symbols.pch[0], x, y, sizes, pens, kinds)
     markers = [
-        marker(
-            pch,
-            Font(size * cex, style["font"], family),
-            Pen(col, lwd, "", style["lend"], style["ljoin"], style["lmitre"]),
-            bg,
-        )
+        marker(pch, Font(size * cex, style["font"], family), _symbol_pen(col, lwd, style), bg)
         for pch, cex, col, bg, lwd in looks
     ]
-    marks = Marks(canvas.to_points(x, 0), canvas.to_points(y, 1), markers, kinds)
-    canvas.add([marks] if len(x) else [], style["xpd"])
+    return Marks(x, y, markers, kinds)
+
+
+@recorded
+def draw_points(canvas: Canvas, x: Array, y: Array, symbols: Symbols, style: Style) -> None:
+    x, y = canvas.to_points(x, 0), canvas.to_points(y, 1)
+    canvas.add([_symbol_item(x, y, symbols, style)] if len(x) else [], style["xpd"])
 
 
 def _hatching(x: Array, y: Array, paint: Paint, clip: Box) -> list[Item]:
@@ -244,30 +256,30 @@ def draw_path(
     canvas.add([Shape(x, y, paint.fill, paint.pen, even_odd)], style["xpd"])
 
 
-def _are_in_a_row(x0: Array, y0: Array, x1: Array, y1: Array) -> bool:
-    """Whether there are many rectangles and none covers another, so that one shape will do."""
-    if len(x0) < _MANY_BARS or not np.isfinite(x0 + x1 + y0 + y1).all():
-        return False
-    return any(np.diff(np.ravel(ends, order="F")).min() > -1e-6 for ends in ((x0, x1), (y0, y1)))
-
-
 @recorded
+def draw_polygon_rows(
+    canvas: Canvas, x: Array, y: Array, paints: Sequence[Paint], kinds: Array, style: Style
+) -> None:
+    """A row of corners for each polygon, and its number among `paints`."""
+    x, y = canvas.to_points(x, 0), canvas.to_points(y, 1)
+    if np.count_nonzero(known := np.isfinite(x + y)) < x.size:
+        x, y, kinds = (rows[known.all(axis=1)] for rows in (x, y, kinds))
+    items: list[Item] = []
+    if any(paint.density >= 0 for paint in paints):
+        for across, up, kind in zip(x, y, kinds.tolist(), strict=True):
+            items += _painted(canvas, across, up, paints[kind], False)
+    elif len(x):
+        items.append(Polygons(x, y, [(paint.fill, paint.pen) for paint in paints], kinds))
+    canvas.add(items, style["xpd"])
+
+
 def draw_rectangles(
     canvas: Canvas, corners: Sequence[Array], paints: Sequence[Paint], style: Style
 ) -> None:
     """`corners` are left, bottom, right and top."""
-    x0, y0, x1, y1 = (canvas.to_points(edge, place % 2) for place, edge in enumerate(corners))
-    if len(paints) == 1 and not paints[0].density >= 0 and _are_in_a_row(x0, y0, x1, y1):
-        x, y, (fill, pen, *_) = strung(x0, x1, x1, x0), strung(y0, y0, y1, y1), paints[0]
-        parts = (slice(at, at + 5 * _BARS_AT_ONCE) for at in range(0, len(x), 5 * _BARS_AT_ONCE))
-        canvas.add([Shape(x[part], y[part], fill, pen) for part in parts], style["xpd"])
-        return
-    xs, ys = np.array([x0, x1, x1, x0]).T, np.array([y0, y0, y1, y1]).T
-    shown = np.isfinite(x0 + x1 + y0 + y1).tolist()
-    items: list[Item] = []
-    for x, y, is_shown, paint in zip(xs, ys, shown, cycle(paints), strict=False):
-        items += _painted(canvas, x, y, paint, False) if is_shown else ()
-    canvas.add(items, style["xpd"])
+    x0, y0, x1, y1 = corners
+    x, y = np.array([x0, x1, x1, x0]).T, np.array([y0, y0, y1, y1]).T
+    draw_polygon_rows(canvas, x, y, paints, np.arange(len(x)) % len(paints), style)
 
 
 @recorded

@@ -16,11 +16,13 @@ from rlite.graphics.display import (
     Colour,
     Font,
     Item,
+    Labels,
     Lines,
     Marks,
     Page,
     Pen,
     Picture,
+    Polygons,
     Shape,
     Text,
     Tiles,
@@ -89,6 +91,10 @@ class _Drawing:
             f' style="{self.text_style(text.font, text.colour)}">{content}</text>\n'
         )
 
+    def painting(self, fill: Colour, pen: Pen | None, even_odd: bool = False) -> tuple[str, str]:
+        """What stands before an outline, and after it."""
+        return f'<path style="{self.style(fill, pen, even_odd)}" d="', '"/>\n'
+
     def marks(self, marks: Marks) -> str:
         drawings = ("".join(map(self.element, m)).replace("\n", "") for m in marks.markers)
         names = (self.define("g", drawing) for drawing in drawings)
@@ -116,11 +122,13 @@ class _Drawing:
 
     def element(self, item: Item) -> str:
         if isinstance(item, Lines):
-            style = self.style(0, item.pen, False)
-            return f'<path style="{style}" d="{_PATHS.lines(item.x, item.y)}"/>\n'
+            return _PATHS.lines(item.x, item.y).join(self.painting(0, item.pen))
         if isinstance(item, Shape):
-            style = self.style(item.fill, item.pen, item.even_odd)
-            return f'<path style="{style}" d="{_PATHS.rings(item.x, item.y)}"/>\n'
+            return _PATHS.rings(item.x, item.y).join(self.painting(*item[2:]))
+        if isinstance(item, Polygons):
+            return _PATHS.polygons(item, self.painting)
+        if isinstance(item, Labels):
+            return "".join(map(self.text, item.each()))
         if isinstance(item, Text):
             return self.text(item)
         if isinstance(item, Marks):

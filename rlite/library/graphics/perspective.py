@@ -83,12 +83,11 @@ def _draw_facets(
             channels[:, :3] * np.nan_to_num(perspective.brightness(corners, view, *light))[:, None]
         )
     pens = painter.pens(len(corners), border, painter.given.get("lty"), painter.given.get("lwd"))
-    paints = [shapes.Paint(int(fills[at]), pens[at % len(pens)]) for at in order.tolist()]
-    outlines = (
-        shapes.strung(*view.seen(corners[order]).real.T),
-        shapes.strung(*view.seen(corners[order]).imag.T),
+    looks, kinds = shapes.numbered_rows(len(corners), fills.tolist(), pens)
+    paints, seen = [shapes.Paint(*look) for look in looks], view.seen(corners[order])
+    shapes.draw_polygon_rows(
+        painter.canvas, seen.real, seen.imag, paints, kinds[order], painter.style
     )
-    shapes.draw_polygons(painter.canvas, *outlines, paints, False, painter.style)
 
 
 @method(

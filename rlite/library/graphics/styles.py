@@ -51,10 +51,10 @@ def graphical_only(dots: Dots) -> Dots:
 
 
 def _combined(count: int, *settings: Sequence[Any]) -> Any:
-    """Settings recycled against each other; a single row if none of them varies."""
+    """Settings recycled against each other; only until the rows begin to repeat."""
     if max(map(len, settings)) == 1:
         return [next(zip(*settings, strict=True))]
-    return recycled(max(count, 1), *settings)
+    return recycled(min(max(count, 1), math.lcm(*map(len, settings))), *settings)
 
 
 class Styles:
