@@ -1,10 +1,13 @@
 """Long vectors of strings are worked on all at once, and must give what short ones do."""
 
+import time
+
 import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from rlite.library.base.regex_syntax import Pattern
 from rlite.runtime.repeats import distinct_rows
 
 SETUP = r"""
@@ -12,6 +15,7 @@ set.seed(1)
 made <- function(n, letters) vapply(1:n, function(i) paste(sample(letters, sample(0:12, 1), TRUE), collapse = ""), "")
 plain <- c(made(1200, c("a", "b", "A", "1", "2", " ", "-", ".", "\n", "]")), NA, "")
 texts <- list(plain, c(plain, made(50, c("a", "é", "ß", "Σ", " ", "\xff"))), c(plain, "a\1b"), rep(plain[1190:1202], 200))
+starts_and_lengths <- function(m) paste(m, attr(m, "match.length"))
 agrees <- function(f) all(vapply(texts, function(x) {
   short <- lapply(split(x, ceiling(seq_along(x) / 400)), f)
   identical(f(x), do.call(c, unname(short)))
@@ -25,7 +29,7 @@ PIECE = st.tuples(st.sampled_from(ATOMS), st.sampled_from(["", "", "*", "+", "?"
 BRANCH = st.tuples(
     st.sampled_from(["", "", "^", r"\b"]),
     st.lists(PIECE, max_size=3).map("".join),
-    st.sampled_from(["", "", "$", ".*"]),
+    st.sampled_from(["", "", "$", ".*", r"\b"]),
 ).map("".join)
 
 
@@ -47,6 +51,32 @@ def test_patterns(agrees, pattern, options, replacement):
     assert agrees(f'sub({pattern}, r"({replacement})", x{options})')
     assert agrees(f'gsub({pattern}, r"({replacement})", x{options})')
     assert agrees(f"strsplit(x, {pattern})")
+    assert agrees(f"lapply(gregexpr({pattern}, x{options}), starts_and_lengths)")
+    assert agrees(f"starts_and_lengths(regexpr({pattern}, x{options}))")
+    assert agrees(f"regmatches(x, gregexpr({pattern}, x{options}))")
+
+
+@given(st.lists(BRANCH, min_size=1, max_size=2).map("|".join), st.text("ab1 -.\n", max_size=30))
+def test_the_guard_for_long_strings_changes_no_match(source, text):
+    for perl in (False, True):
+        plain, guarded = (Pattern(source, perl, is_guarded=each).compiled for each in (False, True))
+        for start in range(len(text) + 1):
+            found = [
+                match and match.regs
+                for match in (plain.search(text, start), guarded.search(text, start))
+            ]
+            assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("pattern", [" +$", ".*z", r"^\\s+|\\s+$", "( *)z"])
+def test_a_failing_search_of_a_long_string_is_quick(r, pattern):
+    code = f'x <- paste0("a", strrep(" ", 3e5), "b"); p <- "{pattern}"'
+    started = time.process_time()
+    assert (
+        r(f"{code}; c(grepl(p, x), gsub(p, '', x) != x, gregexpr(p, x)[[1]] > 0)")
+        == "[1] FALSE FALSE FALSE\n"
+    )
+    assert time.process_time() - started < 5
 
 
 @pytest.mark.parametrize(

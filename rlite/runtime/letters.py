@@ -6,6 +6,7 @@ R's strings hold no nul, so in a joined text a nul stands before each of them an
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import repeat
 from typing import Any
 
@@ -15,7 +16,7 @@ from rlite.runtime.repeats import distinct_rows
 from rlite.runtime.values import Array
 
 NUL, MARK = "\0", "\1"  # a joined text is refused if it holds a mark of its own
-BLOCK = 2**15  # strings that are joined at a time
+BLOCK = 2**14  # strings that are joined at a time
 _LONGEST = 500  # letters, on average
 _WORD = 8  # bytes
 _MOST_WORDS = 4  # longer pieces seldom repeat
@@ -32,22 +33,6 @@ def encoded(text: str) -> bytes:
 def decoded(data: bytes) -> str:
     """The string of some bytes, which keeps those that are not UTF-8."""
     return data.decode("utf-8", "surrogateescape")
-
-
-def joined(texts: list[str]) -> str | None:
-    """The joined text, if the strings are short enough to gain and can be told apart again."""
-    sample = texts[::13]
-    if len(texts) > 1 and sum(map(len, sample)) > _LONGEST * len(sample):
-        return None
-    text = f"{NUL}{NUL.join(texts)}{NUL}"
-    return text if MARK not in text and text.count(NUL) == len(texts) + 1 else None
-
-
-def separated(text: str, count: int) -> Array:
-    """The first `count` strings of a joined text."""
-    texts = iter(text.split(NUL))
-    next(texts)
-    return np.fromiter(texts, object, count)
 
 
 def interleaved(columns: Sequence[str | Sequence[str]], count: int) -> str:
@@ -74,17 +59,24 @@ class Letters:
     def __init__(self, text: str | bytes) -> None:
         self.text = text
         is_narrow = isinstance(text, bytes) or text.isascii()
-        codec = "ascii" if is_narrow else "utf-32-le"
-        data = text if isinstance(text, bytes) else text.encode(codec, "surrogatepass")
+        self.codec = "ascii" if is_narrow else "utf-32-le"
+        data = text if isinstance(text, bytes) else text.encode(self.codec, "surrogatepass")
         data += bytes((_MOST_WORDS + 1) * _WORD)
         self.codes = np.frombuffer(data, np.uint8 if is_narrow else "<u4", len(text))
         # The eight bytes from each position on.
         self.words: Array = np.ndarray(len(data) - _WORD, "<u8", data, strides=(1,))
 
+    @cached_property
+    def nuls(self) -> Array:
+        return np.flatnonzero(self.codes == 0)
+
+    @property
     def bounds(self) -> tuple[Array, Array]:
         """Where each string of a joined text begins, and where it ends."""
-        nuls = np.flatnonzero(self.codes == 0)
-        return nuls[:-1] + 1, nuls[1:]
+        return self.nuls[:-1] + 1, self.nuls[1:]
+
+    def decoded(self, codes: Array) -> str:
+        return codes.tobytes().decode(self.codec, "surrogatepass")
 
     def words_of(self, begins: Array, ends: Array) -> list[Array]:
         """The bytes of each piece, as a few columns of integers; none if some piece is long."""
@@ -120,6 +112,32 @@ class Letters:
         return texts if numbers is None else texts.take(numbers)
 
 
+class JoinedText(Letters):
+    """`count` strings, with their nuls."""
+
+    text: str
+
+    def __init__(self, text: str, count: int) -> None:
+        super().__init__(text)
+        self.count = count
+
+
+def joined(texts: list[str]) -> JoinedText | None:
+    """The joined text, if the strings are short enough to gain and can be told apart again."""
+    sample = texts[::61]
+    if len(texts) > 1 and sum(map(len, sample)) > _LONGEST * len(sample):
+        return None
+    text = JoinedText(f"{NUL}{NUL.join(texts)}{NUL}", len(texts))
+    return text if np.count_nonzero(text.codes <= ord(MARK)) == len(texts) + 1 else None
+
+
+def separated(text: str, count: int) -> Array:
+    """The first `count` strings of a joined text."""
+    texts = iter(text.split(NUL))
+    next(texts)
+    return np.fromiter(texts, object, count)
+
+
 def short_hashes(texts: Array) -> Array | None:
     """A hash of each string or NA, quicker than Python's; None if some string is long."""
     hashes = np.zeros(len(texts), np.uint64)
@@ -130,7 +148,7 @@ def short_hashes(texts: Array) -> Array | None:
         except TypeError:
             text = NUL.join([MARK if item is None else item for item in items])
         letters = Letters(f"{NUL}{text}{NUL}".encode(errors="surrogatepass"))
-        words = letters.words_of(*letters.bounds())
+        words = letters.words_of(*letters.bounds)
         if not words or len(words[0]) != len(items):
             return None
         for place, word in enumerate(words):  # a word of zeros adds nothing

@@ -5,19 +5,33 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.library.base.regex_syntax import Pattern, compiled_source, translated
-from rlite.runtime.letters import MARK, NUL, interleaved
+from rlite.library.base.regex_syntax import (
+    Pattern,
+    compiled_source,
+    leading_repeat,
+    tokens_of,
+    translated,
+)
+from rlite.library.base.simple_patterns import (
+    Spans,
+    first_of_each,
+    possible_spans,
+    simple_spans,
+    with_marks,
+)
+from rlite.runtime.letters import MARK, NUL, JoinedText, interleaved
 from rlite.runtime.values import Array
 
 # A replacement: each part is text or the number of a group, with its change of case.
 Template = Sequence[tuple[str | int, Callable[[str], str]]]
 
-_TOKEN = r"(?s)\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]])*\]|\(\?(?:[:=!]|<[=!])?|."
-_START, _END = r"(?<=\x00)", r"(?=\x00)"
+_START, _END, _ANY = r"(?<=\x00)", r"(?=\x00)", r"[^\x00]"
 _CONFINED = {
     "^": _START, r"\A": _START, r"\Z": _END, "$": r"(?=\n?\x00)",
     r"\D": r"[^\x00\d]", r"\S": r"[^\x00\s]", r"\W": r"[^\x00\w]",
@@ -39,13 +53,14 @@ class _Confined(NamedTuple):
     first: Any
     is_anchored: bool
     every: Any
+    is_only_at_start: bool
     takes_rest: bool  # of a string, so that there is no second match
 
 
 def _confined_token(token: str, flags: str, is_ascii: bool) -> str:
     """A token that never matches a nul; an error if there is none for this one."""
     if token == ".":
-        return r"[^\x00]" if "s" in flags else r"[^\x00\n]"
+        return _ANY if "s" in flags else r"[^\x00\n]"
     if token in _CONFINED:
         return _CONFINED[token]
     if token[0] == "[":
@@ -64,7 +79,7 @@ def _confined_token(token: str, flags: str, is_ascii: bool) -> str:
 
 def _takes_rest(tokens: list[str]) -> bool:
     """Whether a pattern ends with one letter and then `.*`."""
-    if len(tokens) < 3 or tokens[-2:] != [r"[^\x00]", "*"] or "|" in tokens:
+    if len(tokens) < 3 or tokens[-2:] != [_ANY, "*"] or "|" in tokens:
         return False
     return tokens[-3][-1] not in "*+?})" and not tokens[-3][1:].isalnum()
 
@@ -76,9 +91,20 @@ def _unrolled(tokens: list[str]) -> list[str]:
     first, *rest = tokens
     if rest[0] == "+":
         return [first, first, "*", *rest[1:]]
-    if count := re.fullmatch(r"\{([1-9])\}[^?+*{]?", "".join([token[0] for token in rest[:4]])):
-        return [first] * int(count[1]) + rest[3:]
+    if re.fullmatch(r"\{[1-9]\}", rest[0]) and "".join(rest[1:2])[:1] not in tuple("?+*{"):
+        return [first] * int(rest[0][1]) + rest[1:]
     return tokens
+
+
+def _from_first_start(tokens: list[str]) -> list[str]:
+    """A pattern with the same first match in each string, which tries fewer starts."""
+    if "|" in tokens or (letter := leading_repeat(tokens)) is None:
+        return _unrolled(tokens)
+    if letter == _ANY:
+        return [_START, *tokens]
+    if tokens[1] == "+":
+        return [letter, f"(?<!{letter}{letter})", letter, "*", *tokens[2:]]
+    return [f"(?<!{letter})", *tokens]
 
 
 def _is_ascii(text: str) -> bool:
@@ -92,47 +118,76 @@ def _confined(pattern: Pattern, is_ascii: bool, needs_extent: bool) -> _Confined
     is_longest &= needs_extent
     flags += "a" * (is_ascii and source.isascii() and "a" not in flags)  # whose classes are quicker
     try:
-        tokens = [_confined_token(token, flags, is_ascii) for token in re.findall(_TOKEN, source)]
-        tokens = _unrolled(tokens)
-        whole, rest = "".join(tokens), "".join(tokens[1:])
-        is_anchored = tokens[:1] == [_START] and "|" not in tokens
-        first = rf"\x00(?:{rest})" if is_anchored else rf"(?:{whole})([^\x00]*+\x00)"
+        tokens = [_confined_token(token, flags, is_ascii) for token in tokens_of(source)]
+        once = _from_first_start(tokens)
+        is_anchored = once[:1] == [_START] and "|" not in once
+        first = rf"(?:{''.join(once)})([^\x00]*+\x00)"
+        first = rf"\x00(?:{''.join(once[1:])})" if is_anchored else first
         return _Confined(
             None if is_longest else compiled_source(first, flags),
             is_anchored,
-            compiled_source(whole, flags, is_longest),
-            _takes_rest(tokens),
+            compiled_source("".join(_unrolled(tokens)), flags, is_longest),
+            tokens[:1] == [_START] and "|" not in tokens,
+            _takes_rest(tokens) and not leading_repeat(tokens),
         )
     except re.error:
         return None
 
 
-def found_in(pattern: Pattern, text: str, count: int) -> Array | None:
-    """Whether each of the `count` strings has a match; None if they must be tried one by one."""
-    if (confined := _confined(pattern, _is_ascii(text), False)) is None:
+def found_in(pattern: Pattern, text: JoinedText) -> Array | None:
+    """Whether each string has a match; None if they must be tried one by one."""
+    if (spans := possible_spans(pattern, text)) is not None:
+        return first_of_each(spans[0], text)[0]
+    if (confined := _confined(pattern, _is_ascii(text.text), False)) is None:
         return None
-    marked = confined.first.sub(MARK, text).encode(errors="replace").translate(None, _OTHER_BYTES)
-    return np.frombuffer(marked, bool, count, not confined.is_anchored)
+    marked = confined.first.sub(MARK, text.text).encode(errors="replace")
+    return np.frombuffer(
+        marked.translate(None, _OTHER_BYTES), bool, text.count, not confined.is_anchored
+    )
+
+
+def spans_in(pattern: Pattern, text: JoinedText) -> Spans | None:
+    """Every match of a pattern that cannot match nothing; None as above."""
+    if (spans := simple_spans(pattern, text)) is not None:
+        return spans
+    if (confined := _confined(pattern, _is_ascii(text.text), True)) is None:
+        return None
+    pairs = map(methodcaller("span"), confined.every.finditer(text.text))
+    edges = np.fromiter(chain.from_iterable(pairs), np.intp)
+    return (edges[::2], edges[1::2]) if (edges[::2] < edges[1::2]).all() else None
+
+
+def _replaced_simply(pattern: Pattern, new: str, every: bool, text: JoinedText) -> str | None:
+    if every and pattern.is_literal:
+        return text.text.replace(pattern.text, new)
+    if (spans := simple_spans(pattern, text)) is None:
+        return None
+    if not every:
+        firsts = first_of_each(spans[0], text)[1]
+        spans = spans[0].take(firsts), spans[1].take(firsts)
+    if len(new) <= 1 and new.isascii():
+        return with_marks(text, spans, new)
+    return with_marks(text, spans, MARK).replace(MARK, new)
 
 
 def _constant(template: Template) -> str:
     return "".join(str(part) for part, _ in template)
 
 
-def replaced_in(pattern: Pattern, template: Template, every: bool, text: str) -> str | None:
+def replaced_in(pattern: Pattern, template: Template, every: bool, whole: JoinedText) -> str | None:
     """The text with each string's first match replaced, or `every` one; None as above."""
-    is_constant = all(isinstance(part, str) for part, _ in template)
-    if every and is_constant and pattern.is_literal:
-        return text.replace(pattern.text, _constant(template))
+    is_constant, text = all(isinstance(part, str) for part, _ in template), whole.text
+    if is_constant and (done := _replaced_simply(pattern, _constant(template), every, whole)):
+        return done
     if (confined := _confined(pattern, _is_ascii(text), True)) is None:
         return None
     every = every or confined.takes_rest
-    is_once = confined.is_anchored or not every
+    is_once = confined.is_only_at_start or not every
     if (compiled := confined.first if is_once else confined.every) is None:
         return None
     if is_once:
         template = [(NUL, str), *template] if confined.is_anchored else [*template, (-1, str)]
-    if is_constant and (confined.is_anchored or every):
+    if is_constant and (confined.is_anchored or not is_once):
         return compiled.sub(_constant(template).replace("\\", "\\\\"), text)
     pieces, step = compiled.split(text), compiled.groups + 1
     last = pieces.pop()

@@ -4,22 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from rlite.library.api import Value, builtin
+from rlite.library.base.joined_patterns import spans_in
 from rlite.library.base.patterns import MATCH_FORMALS, read_pattern
 from rlite.library.base.regex_syntax import Pattern
-from rlite.library.base.text_values import as_bytes, character_of, map_texts
+from rlite.library.base.simple_patterns import first_of_each, simple_spans
+from rlite.library.base.text_values import (
+    as_bytes,
+    character_of,
+    in_joined_blocks,
+    map_texts,
+    without_na,
+)
 from rlite.runtime.build import matrix, strings
+from rlite.runtime.letters import JoinedText, joined
+from rlite.runtime.repeats import LONG
+from rlite.runtime.runs import Runs
 from rlite.runtime.values import (
     NA_INT,
     NA_INTEGER,
     Array,
     Attrs,
-    Character,
     Integer,
     RList,
 )
@@ -28,7 +38,7 @@ Span = tuple[int, int]  # a start and an end, as Python counts them
 Locator = Callable[[Pattern, Array, Attrs], Value]
 _NO_MATCH = (-2, -3)  # which gives R's start and length of -1
 _NA_POSITION = NA_INT.with_attrs({"match.length": NA_INT})
-_BLOCK = 2**12  # matches that are kept at a time
+_BLOCK = 2**13  # matches that are kept at a time
 
 
 def _start_and_size(match: Any, group: int) -> tuple[int, int]:
@@ -83,16 +93,17 @@ def _all_matches(pattern: Pattern, text: str) -> list[Any]:
     return matches
 
 
-def _first_spans(pattern: Pattern, texts: list[Any]) -> tuple[Array, Array]:
+def _first_spans(pattern: Pattern, texts: list[str]) -> tuple[Array, Array]:
     """Where the first match in each text starts, from 1, and its length."""
-    if not all(texts):
-        texts = [text or "" for text in texts]
-    if pattern.is_literal:
-        found = np.fromiter(map(str.find, texts, repeat(pattern.text)), np.int32, len(texts))
-        is_found = found >= 0
-        return found + is_found, np.where(is_found, len(pattern.text), found)
-    spans = _spans(map(pattern.compiled.search, texts))
-    flat = np.fromiter(chain.from_iterable(spans), np.int32, 2 * len(spans))
+    text = joined(texts) if len(texts) >= LONG else None
+    if text is not None and (spans := simple_spans(pattern, text)) is not None:
+        is_found, firsts = first_of_each(spans[0], text)
+        starts, sizes = np.full((2, len(texts)), -1)
+        starts[is_found] = (begins := spans[0].take(firsts)) - text.nuls[:-1].compress(is_found)
+        sizes[is_found] = spans[1].take(firsts) - begins
+        return starts, sizes
+    edges = chain.from_iterable(_spans(map(pattern.compiled.search, texts)))
+    flat = np.fromiter(edges, np.int32, 2 * len(texts))
     return flat[::2] + 1, flat[1::2] - flat[::2]
 
 
@@ -103,10 +114,10 @@ def _first_matches(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
     if len(texts) == 1 and texts[0] is not None:
         return _positions(_spans([compiled.search(texts[0])]), attrs)
     starts, sizes = np.empty((2, len(texts)), np.int32)
+    texts, is_na = without_na(texts)
     for start in range(0, len(texts), _BLOCK):
         block = slice(start, start + _BLOCK)
         starts[block], sizes[block] = _first_spans(pattern, texts[block].tolist())
-    is_na = Character(texts).na_mask()
     starts[is_na] = sizes[is_na] = NA_INTEGER
     return Integer(starts, {"match.length": Integer(sizes), **attrs})
 
@@ -114,6 +125,44 @@ def _first_matches(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
 def _every_match(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     matches = _all_matches(pattern, text) or [None]
     return _positions(_spans(matches), attrs | _capture_attrs(pattern, matches))
+
+
+class Matches(Runs):
+    """What `gregexpr` found in many strings. One with no match has a start and length of -1."""
+
+    are_plain = False
+
+    def __init__(self, starts: Array, lengths: Array, counts: Array, attrs: Attrs) -> None:
+        super().__init__(Integer(starts), counts)
+        self.lengths, self.attrs = lengths, attrs
+
+    def parts(self, start: int, stop: int) -> Iterable[Value]:
+        both = (self.stretches(data, start, stop) for data in (self.joined.data, self.lengths))
+        for starts, lengths in zip(*both, strict=True):
+            if starts.item(0) == NA_INTEGER:
+                yield _NA_POSITION
+            else:
+                yield Integer(starts, {"match.length": Integer(lengths), **self.attrs})
+
+
+def _joined_matches(pattern: Pattern, text: JoinedText) -> tuple[Array, Array, Array] | None:
+    if (spans := spans_in(pattern, text)) is None:
+        return None
+    counts = np.diff(firsts := spans[0].searchsorted(text.nuls))
+    found = spans[0] - text.nuls[:-1].repeat(counts), spans[1] - spans[0]
+    starts, lengths = (np.insert(a.astype(np.int32), firsts[:-1][counts == 0], -1) for a in found)
+    return starts, lengths, np.maximum(counts, 1)
+
+
+def _matches_in_each(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
+    is_long = len(texts) >= LONG or (len(texts) == 1 and len(texts[0] or "") > _BLOCK)
+    if is_long and not pattern.may_be_empty and not (pattern.perl and pattern.compiled.groups):
+        present, is_na = without_na(texts)
+        if (found := in_joined_blocks(partial(_joined_matches, pattern), present)) is not None:
+            starts, lengths, counts = found
+            starts[(counts.cumsum() - 1)[is_na]] = NA_INTEGER
+            return Matches(starts, lengths, counts, attrs).as_list()
+    return _for_each(_every_match)(pattern, texts, attrs)
 
 
 def _group_labels(compiled: Any) -> list[str] | None:
@@ -155,7 +204,8 @@ def _declare(name: str, locate: Locator, description: str) -> None:
     ) -> Value:
         if usebytes:
             pattern, text = as_bytes(pattern), as_bytes(text)
-        wanted, texts = read_pattern(pattern, ignore_case, perl, fixed), character_of(text).data
+        wanted = read_pattern(pattern, text, ignore_case, perl, fixed)
+        texts = character_of(text).data
         if wanted is None:
             wanted, texts = Pattern(""), np.full(len(texts), None)
         return locate(wanted, texts, _index_attrs(wanted, texts, usebytes))
@@ -165,6 +215,6 @@ def _declare(name: str, locate: Locator, description: str) -> None:
 
 
 _declare("regexpr", _first_matches, "Where the first match in each string starts, or -1.")
-_declare("gregexpr", _for_each(_every_match), "Where all the matches in each string start.")
+_declare("gregexpr", _matches_in_each, "Where all the matches in each string start.")
 _declare("regexec", _for_each(_first_groups), "Where the first match and its groups start.")
 _declare("gregexec", _for_each(_every_group), "Where all the matches and their groups start.")

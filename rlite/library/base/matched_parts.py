@@ -5,11 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.library.api import RError, Value, builtin
-from rlite.library.base.substrings import substrings
+from rlite.library.base.match_positions import Matches
+from rlite.library.base.substrings import repeated_substrings, substrings
 from rlite.library.base.text_values import as_bytes, character_of, from_bytes, recycled
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import name_attrs, shape_of, simplest, string_array, strings
 from rlite.runtime.coerce import as_integers, as_items, as_logicals, as_strings, as_vector
+from rlite.runtime.runs import Runs, runs_of
 from rlite.runtime.values import (
     NA_LOGICAL,
     Character,
@@ -65,7 +67,21 @@ def _first_matched(x: Character, m: Value) -> Character:
     return strings(found, None if names is None else names[kept])
 
 
+def _all_matched(x: Character, matches: Matches) -> RList:
+    """The text of each match that `gregexpr` found."""
+    _check_lengths(x, len(matches.sizes))
+    starts = matches.joined.data
+    is_kept = (starts > 0) & ~x.na_mask().repeat(matches.sizes)
+    counts = np.add.reduceat(is_kept, matches.bounds[:-1], dtype=np.intp)
+    firsts = starts.compress(is_kept)
+    lasts = firsts + matches.lengths.compress(is_kept) - 1
+    parts = repeated_substrings(x.data, counts, firsts, lasts)
+    return Runs(Character(parts), counts).as_list(name_attrs(x.names))
+
+
 def _counts_bytes(m: Value) -> bool:
+    if isinstance(matches := runs_of(m), Matches):
+        return matches.attrs.get("index.type") == "bytes"
     positions = m.data if isinstance(m, RList) else [m]
     kinds = (attr(each, "index.type") for each in positions)
     return simplest(next(filter(None, kinds), None)) == "bytes"
@@ -87,6 +103,8 @@ def _parts(vector: Character, m: Value, inverted: int) -> Character | RList:
     names = vector.names
     if not inverted and not isinstance(m, RList):
         return _first_matched(vector, m)
+    if not inverted and isinstance(matches := runs_of(m), Matches):
+        return _all_matched(vector, matches)
     if not inverted:
         _check_lengths(vector, len(each := as_items(m)))
         return RList(list(map(_matched, vector.data.tolist(), each)), name_attrs(names))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from itertools import repeat
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from rlite.library.api import (
 from rlite.library.base.text_values import character_of, map_texts
 from rlite.runtime.build import boxed, class_attr, shape_of, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
-from rlite.runtime.letters import NUL
+from rlite.runtime.letters import JoinedText
 from rlite.runtime.subset import subset
 from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, Array, Atomic, Character, Integer, Raw
 
@@ -105,14 +104,19 @@ def read_integer(text: str, base: int) -> int:
     return number if abs(number) <= MAX_INTEGER else NA_INTEGER
 
 
-def _read_digits(base: int, text: str, count: int) -> Array | None:
-    """The integers of a joined text, if it holds only digits and each of them fits."""
-    if not base or not text.isascii() or not text.replace(NUL, "").isdigit():
+def _read_digits(base: int, text: JoinedText) -> Array | None:
+    """The integers of a joined text, if each is a few digits that suit the base."""
+    (begins, ends), digits = text.bounds, text.codes - text.codes.dtype.type(ord("0"))
+    longest = int((sizes := ends - begins).max())
+    if not base or base**longest > MAX_INTEGER or not sizes.all():
         return None
-    try:
-        return np.fromiter(map(int, text.split(NUL)[1:], repeat(base)), np.int32, count)
-    except (ValueError, OverflowError):
+    if np.count_nonzero(digits < min(base, 10)) != sizes.sum():
         return None
+    numbers = np.zeros(text.count, np.int32)
+    for place in range(longest, 0, -1):
+        numbers *= base
+        numbers += digits.take(ends - place, mode="clip") * (place <= sizes)
+    return numbers
 
 
 @builtin("strtoi(x, base = 0L)")

@@ -31,14 +31,19 @@ MATCH_FORMALS = "ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FA
 _CASE_CHANGES: dict[str, Callable[[str], str]] = {"U": str.upper, "L": str.lower, "E": str}
 
 
-def read_pattern(pattern: Value, ignore_case: bool, perl: bool, fixed: bool) -> Pattern | None:
-    """The pattern that the arguments describe; None if it is NA."""
+def read_pattern(
+    pattern: Value, x: Value, ignore_case: bool, perl: bool, fixed: bool
+) -> Pattern | None:
+    """The pattern that the arguments describe, for a search of `x`; None if it is NA."""
     if fixed and ignore_case:
         warn("argument 'ignore.case = TRUE' will be ignored")
     if fixed and perl:
         warn("argument 'perl = TRUE' will be ignored")
     text = pattern if type(pattern) is str else first_of(pattern, "pattern")
-    return None if text is None else known_pattern(text, perl and not fixed, fixed, ignore_case)
+    if text is None:
+        return None
+    known = known_pattern(text, perl and not fixed, fixed, ignore_case)
+    return known.suited_to(x) if known.may_be_slow else known
 
 
 def _found(pattern: Pattern, data: Array) -> Array:
@@ -61,7 +66,7 @@ def grepl(
     """Whether each string contains a match of a regular expression."""
     if usebytes:
         pattern, x = as_bytes(pattern), as_bytes(x)
-    wanted = read_pattern(pattern, ignore_case, perl, fixed)
+    wanted = read_pattern(pattern, x, ignore_case, perl, fixed)
     if wanted is not None and type(x) is str:
         return wanted.text in x if wanted.is_literal else wanted.compiled.search(x) is not None
     texts = character_of(x).data
@@ -80,8 +85,9 @@ def _declare_grep(name: str, gives_values: str) -> None:
         usebytes: bool, invert: bool,
     ) -> Any:  # fmt: skip
         """The positions of the strings that match a regular expression, or those strings."""
-        wanted = read_pattern(as_bytes(pattern) if usebytes else pattern, ignore_case, perl, fixed)
         texts = character_of(as_bytes(x) if usebytes else x)
+        pattern = as_bytes(pattern) if usebytes else pattern
+        wanted = read_pattern(pattern, texts, ignore_case, perl, fixed)
         if wanted is None:
             kind = Character if value else Integer
             return filled(kind, len(texts), kind.na)
@@ -163,7 +169,7 @@ def _declare_substitution(name: str, every: bool, summary: str) -> None:
         if usebytes:
             pattern, replacement, x = map(as_bytes, (pattern, replacement, x))
             return from_bytes(substitute(pattern, replacement, x, ignore_case, perl, fixed, False))
-        wanted = read_pattern(pattern, ignore_case, perl, fixed)
+        wanted = read_pattern(pattern, x, ignore_case, perl, fixed)
         new = first_of(replacement, "replacement")
         if wanted is None:
             return changed(x, lambda text: None)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import cycle, pairwise
+from itertools import cycle
 from operator import methodcaller
 from typing import Any
 
@@ -16,9 +16,11 @@ from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, builtin
 from rlite.library.base.joined_patterns import replaced_in
 from rlite.library.base.regex_syntax import Pattern, compiled_source, known_pattern, translated
-from rlite.library.base.text_values import as_bytes, from_bytes, map_texts
+from rlite.library.base.text_values import as_bytes, from_bytes, in_joined_blocks, without_na
 from rlite.runtime.build import boxed, name_attrs
-from rlite.runtime.letters import MARK, Letters
+from rlite.runtime.letters import MARK, NUL, JoinedText, Letters
+from rlite.runtime.repeats import LONG
+from rlite.runtime.runs import Runs
 from rlite.runtime.values import NA_STRING, Array, Character, RList
 
 Splitter = Callable[[str], list[str]]
@@ -87,37 +89,40 @@ def _vector(splitter: Splitter, text: str) -> Character:
     return Character(np.fromiter(pieces, object, len(pieces)))
 
 
-def _vectors(pieces: Array, ends: Array) -> Array:
-    """Runs of pieces as vectors, which share its memory."""
-    if ends[0] and (np.diff(ends) == ends[0]).all():
-        runs: Any = pieces.reshape(len(ends), -1)
-    else:
-        runs = [pieces[start:end] for start, end in pairwise([0, *ends.tolist()])]
-    return np.fromiter(map(Character, runs), object, len(ends))
-
-
-def _split_joined(pattern: Pattern, text: str, count: int) -> Array | None:
+def _split_joined(pattern: Pattern, text: JoinedText) -> tuple[Array, Array] | None:
+    """The pieces of all the strings, and how many each has."""
     if not pattern.text:
-        ends = Letters(text).bounds()[1] - np.arange(1, count + 1)
-        return _vectors(np.fromiter(text.replace("\0", ""), object, ends[-1]), ends)
+        letters = text.text.replace(NUL, "")
+        return np.fromiter(letters, object, len(letters)), np.diff(text.nuls) - 1
     if (marked := replaced_in(pattern, [(MARK, str)], True, text)) is None:
         return None
-    letters = Letters(marked)
-    cuts = np.flatnonzero(letters.codes <= ord(MARK))
+    pieces = Letters(marked)
+    cuts = np.flatnonzero(pieces.codes <= ord(MARK))
     begins, ends = cuts[:-1] + 1, cuts[1:]
-    is_last = letters.codes[ends] == 0
+    is_last = pieces.codes[ends] == 0
     is_kept = ~is_last | (begins < ends)
-    return _vectors(letters.pieces(begins[is_kept], ends[is_kept]), np.cumsum(is_kept)[is_last])
+    sizes = np.diff(np.cumsum(is_kept)[is_last], prepend=0)
+    return pieces.pieces(begins[is_kept], ends[is_kept]), sizes
 
 
-def _split_all(texts: Array, splits: list[Any], perl: bool, fixed: bool) -> list[Character]:
-    splitters = [_splitter(split, perl, fixed) for split in splits]
-    if len(splits) > 1 or splits[0] is None:
-        pairs = zip(texts.tolist(), cycle(splitters))
-        return [NA_STRING if text is None else _vector(each, text) for text, each in pairs]
-    pattern = known_pattern(splits[0], perl, fixed)
-    together = partial(_split_joined, pattern) if _is_plain(pattern) else None
-    return map_texts(partial(_vector, splitters[0]), texts, NA_STRING, object, together).tolist()
+def _split_together(pattern: Pattern, texts: Array) -> Runs | None:
+    texts, is_na = without_na(texts)
+    if (blocks := in_joined_blocks(partial(_split_joined, pattern), texts)) is None:
+        return None
+    pieces, sizes = blocks
+    if is_na.any():
+        pieces, sizes = np.insert(pieces, sizes.cumsum()[is_na], None), sizes + is_na
+    return Runs(Character(pieces), sizes)
+
+
+def _split_all(x: Character, splits: list[Any], perl: bool, fixed: bool) -> RList:
+    texts, attrs = x.data, name_attrs(x.names)
+    if len(texts) >= LONG and len(splits) == 1 and splits[0] is not None:
+        pattern = known_pattern(splits[0], perl, fixed)
+        if _is_plain(pattern) and (runs := _split_together(pattern, texts)) is not None:
+            return runs.as_list(attrs)
+    pairs = zip(texts.tolist(), cycle([_splitter(split, perl, fixed) for split in splits]))
+    return RList([NA_STRING if t is None else _vector(each, t) for t, each in pairs], attrs)
 
 
 @builtin("strsplit(x, split, fixed = FALSE, perl = FALSE, useBytes = FALSE)")
@@ -131,4 +136,4 @@ def strsplit(x: Value, split: Value, fixed: bool, perl: bool, usebytes: bool) ->
         parts = strsplit(as_bytes(x), as_bytes(split), fixed, perl, False)
         return RList(list(map(from_bytes, parts)), parts.attrs)
     splits = [split] if type(split) is str else to_strings(split).tolist() or [""]
-    return RList(_split_all(vector.data, splits, perl, fixed), name_attrs(vector.names))
+    return _split_all(vector, splits, perl, fixed)

@@ -26,7 +26,7 @@ from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, logicals, shape_of, string_array
 from rlite.runtime.coerce import as_integers, as_strings
-from rlite.runtime.letters import Letters, encoded
+from rlite.runtime.letters import JoinedText, encoded
 from rlite.runtime.repeats import LONG
 from rlite.runtime.values import (
     NA_INTEGER,
@@ -170,14 +170,13 @@ def trimws(x: Value, which: Choice, whitespace: str) -> Value:
     return changed(x, lambda text: pattern.sub("", text))
 
 
-def _have_affix(affix: str, at_end: bool, text: str, count: int) -> Array:
+def _have_affix(affix: str, at_end: bool, text: JoinedText) -> Array:
     """Whether each string of a joined text starts or ends so; its nuls keep a short one out."""
-    letters = Letters(text)
-    begins, ends = letters.bounds()
+    begins, ends = text.bounds
     places = ends - len(affix) if at_end else begins
-    found = np.ones(count, bool)
+    found = np.ones(text.count, bool)
     for offset, letter in enumerate(affix):
-        found &= letters.codes.take(places + offset, mode="clip") == ord(letter)
+        found &= text.codes.take(places + offset, mode="clip") == ord(letter)
     return found
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, builtin
-from rlite.library.base.text_values import changed, character_of, cycled, recycled
+from rlite.library.base.text_values import changed, character_of, cycled, recycled, without_na
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_integers
-from rlite.runtime.letters import BLOCK, Letters, joined
+from rlite.runtime.letters import BLOCK, JoinedText, joined
 from rlite.runtime.repeats import LONG
 from rlite.runtime.values import NA_INTEGER, Array, Character, length
 
@@ -37,12 +37,28 @@ def _cut_each(texts: list[Any], firsts: Array, lasts: Array) -> Array:
     return np.fromiter(parts, object, len(parts))
 
 
-def _cut_joined(firsts: Any, lasts: Any, text: str, count: int) -> Array:
-    """From each string of a joined text, or `count` times from its only one."""
-    letters = Letters(text)
-    begins, ends = letters.bounds()
+def _cut_joined(firsts: Any, lasts: Any, text: JoinedText, counts: Array | None = None) -> Array:
+    """A part of each string of a joined text, or as many as `counts` says."""
+    begins, ends = (each if counts is None else each.repeat(counts) for each in text.bounds)
     starts = np.minimum(begins + np.maximum(firsts, 1) - 1, ends)
-    return letters.pieces(starts, np.clip(begins + lasts, starts, ends))
+    return text.pieces(starts, np.clip(begins + lasts, starts, ends))
+
+
+def repeated_substrings(texts: Array, counts: Array, firsts: Array, lasts: Array) -> Array:
+    """`counts` parts of each string, whose positions follow each other in `firsts` and `lasts`."""
+    bounds, (present, is_na) = np.append(0, counts.cumsum()), without_na(texts)
+    parts = np.empty(bounds[-1], object)
+    for start in range(0, len(texts), BLOCK):
+        block = slice(start, start + BLOCK)
+        own = slice(bounds[start], bounds[min(start + BLOCK, len(texts))])
+        if (text := joined(present[block].tolist())) is None:
+            parts[own] = _cut_each(
+                texts[block].repeat(counts[block]).tolist(), firsts[own], lasts[own]
+            )
+        else:
+            parts[own] = _cut_joined(firsts[own], lasts[own], text, counts[block])
+    parts[is_na.repeat(counts) | (firsts == NA_INTEGER) | (lasts == NA_INTEGER)] = None
+    return parts
 
 
 def substrings(texts: Array, firsts: Array, lasts: Array, count: int | None = None) -> Array:
@@ -50,20 +66,9 @@ def substrings(texts: Array, firsts: Array, lasts: Array, count: int | None = No
     count = len(texts) if count is None else count
     if count < LONG or not (len(firsts) and len(lasts)):
         return _cut_each(list(recycled(texts.tolist(), count)), firsts, lasts)
-    firsts, lasts = (cycled(each, count) for each in (firsts, lasts))
-    if len(texts) == 1:
-        return _cut_block(texts, firsts, lasts)
-    texts, blocks = cycled(texts, count), [slice(a, a + BLOCK) for a in range(0, count, BLOCK)]
-    return np.concatenate([_cut_block(texts[at], firsts[at], lasts[at]) for at in blocks])
-
-
-def _cut_block(texts: Array, firsts: Array, lasts: Array) -> Array:
-    is_na = Character(texts).na_mask()
-    if (text := joined((np.where(is_na, "", texts) if is_na.any() else texts).tolist())) is None:
-        return _cut_each(list(recycled(texts.tolist(), len(firsts))), firsts, lasts)
-    parts = _cut_joined(firsts, lasts, text, len(firsts))
-    parts[is_na | (firsts == NA_INTEGER) | (lasts == NA_INTEGER)] = None
-    return parts
+    texts = texts if len(texts) == 1 else cycled(texts, count)
+    counts = np.full(len(texts), count // len(texts))
+    return repeated_substrings(texts, counts, cycled(firsts, count), cycled(lasts, count))
 
 
 @builtin("substr(x, start, stop)")

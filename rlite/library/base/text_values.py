@@ -13,7 +13,7 @@ from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, warn
 from rlite.runtime.build import boxed, shape_of, string_array
 from rlite.runtime.coerce import as_integers
-from rlite.runtime.letters import BLOCK, decoded, encoded, joined, separated
+from rlite.runtime.letters import BLOCK, JoinedText, decoded, encoded, joined, separated
 from rlite.runtime.repeats import LONG, interned, without_repeats
 from rlite.runtime.values import (
     NA_INTEGER,
@@ -26,8 +26,8 @@ from rlite.runtime.values import (
     length,
 )
 
-# The results for all strings of a joined text, given their count; None if it cannot tell.
-Together = Callable[[str, int], Array | None]
+# The results for all strings of a joined text; None if it cannot tell.
+Together = Callable[[JoinedText], Array | None]
 
 _BY_ROWS = (Logical, Integer, Double, Character)
 
@@ -88,7 +88,7 @@ def _map_long(
             found[is_na], present = np.fromiter([na], dtype), ~is_na
         texts, part = block[present].tolist(), None
         if together and len(texts) >= LONG and (text := joined(texts)):
-            part = together(text, len(texts))
+            part = together(text)
         found[present] = np.fromiter(map(function, texts), dtype) if part is None else part
     return results
 
@@ -106,13 +106,35 @@ def changed(
     if type(x) is str and (result := function(x)) is not None:
         return result
     vector = character_of(x)
-    together = rewriting(function) if is_letterwise else together
+    together = rewriting(lambda whole: function(whole.text)) if is_letterwise else together
     return Character(map_texts(function, vector.data, None, object, together), vector.attrs)
 
 
-def rewriting(rewrite: Callable[[str], str | None]) -> Together:
+def rewriting(rewrite: Callable[[JoinedText], str | None]) -> Together:
     """For a function from one joined text to another."""
-    return lambda text, count: None if (new := rewrite(text)) is None else separated(new, count)
+    return lambda text: None if (new := rewrite(text)) is None else separated(new, text.count)
+
+
+def in_joined_blocks(
+    work: Callable[[JoinedText], Sequence[Array] | None], texts: Array
+) -> list[Array] | None:
+    """The arrays that `work` gives for each block of some strings, put end to end.
+
+    None if it gives none for some block, or that cannot be joined. No string may be NA.
+    """
+    results = []
+    for start in range(0, len(texts), BLOCK):
+        text = joined(texts[start : start + BLOCK].tolist())
+        if text is None or (result := work(text)) is None:
+            return None
+        results.append(result)
+    return [np.concatenate(parts) for parts in zip(*results, strict=True)]
+
+
+def without_na(texts: Array) -> tuple[Array, Array]:
+    """Strings with "" in the place of NA, and where those places are."""
+    is_na = Character(texts).na_mask()
+    return np.where(is_na, "", texts) if is_na.any() else texts, is_na
 
 
 def first_of(x: Value, name: str) -> str | None:

@@ -1,0 +1,163 @@
+"""The commonest patterns, matched in a joined text by numpy alone.
+
+A simple pattern has branches such as `^[0-9]{4}-` or `\\s+$`: a fixed number of letters, or one run
+of them, between optional anchors.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.library.base.regex_syntax import (
+    Pattern,
+    branches_of,
+    compiled_source,
+    is_one_letter,
+    tokens_of,
+    translated,
+)
+from rlite.runtime.letters import JoinedText
+from rlite.runtime.values import Array
+
+Spans = tuple[Array, Array]  # where matches begin in a joined text, and where they end
+
+_STARTS, _ENDS, _BOUNDARY = ("^", r"\A"), ("$", r"\Z"), r"\b"
+_WIDEST, _MOST_BRANCHES = 40, 6
+_SAMPLE = 2000  # letters
+
+
+class _Members:
+    """The letters that one token of a pattern matches; never the nul."""
+
+    def __init__(self, compiled: Any) -> None:
+        self.matches = compiled.match
+        self.narrow = bytes(
+            [0 < code < 128 and bool(self.matches(chr(code))) for code in range(256)]
+        )
+
+    def among(self, codes: Array) -> Array:
+        if codes.itemsize > 1:
+            table = np.bincount(codes, minlength=1).astype(bool)
+            table[table] = [code and bool(self.matches(chr(code))) for code in table.nonzero()[0]]
+            return table.take(codes)
+        if self.narrow.count(1) == 1:
+            return codes == self.narrow.index(1)
+        return np.frombuffer(codes.tobytes().translate(self.narrow), bool)
+
+
+class _Branch(NamedTuple):
+    before: str  # an anchor, or nothing
+    letters: list[_Members]
+    is_run: bool
+    after: str
+    word: _Members
+
+
+@lru_cache(maxsize=256)
+def _members(token: str, flags: str, needs_regex: bool) -> _Members:
+    return _Members(compiled_source(token, flags, needs_regex))
+
+
+def _branch(tokens: list[str], flags: str, needs_regex: bool) -> _Branch | None:
+    before = tokens.pop(0) if tokens and tokens[0] in (*_STARTS, _BOUNDARY) else ""
+    after = tokens.pop() if tokens and tokens[-1] in (*_ENDS, _BOUNDARY) else ""
+    is_run = tokens[1:] == ["+"] and _BOUNDARY not in (before, after)
+    singles: list[str] = []
+    for previous, token in zip(["", *tokens], tokens[:1] if is_run else tokens, strict=False):
+        if is_one_letter(token):
+            singles.append(token)
+        elif is_one_letter(previous) and re.fullmatch(r"\{[1-9]\d?\}", token):
+            singles += [previous] * (int(token[1:-1]) - 1)
+        else:
+            return None
+    if not 0 < len(singles) <= _WIDEST:
+        return None
+    word, *letters = (_members(token, flags, needs_regex) for token in (r"\w", *singles))
+    return _Branch(before, letters, is_run, after, word)
+
+
+@lru_cache(maxsize=64)
+def _branches(pattern: Pattern) -> list[Any]:
+    """None at all unless the pattern is simple."""
+    source, flags, _ = translated(pattern)
+    needs_regex = not isinstance(pattern.compiled, re.Pattern)  # whose classes differ a little
+    if len(parts := branches_of(tokens_of(source))) > _MOST_BRANCHES:
+        return []
+    branches = [_branch(tokens, flags, needs_regex) for tokens in parts]
+    return branches if all(branches) else []
+
+
+def _fixed_spans(branch: _Branch, text: JoinedText) -> Spans:
+    codes, width = text.codes, len(branch.letters)
+    untried = dict(enumerate(branch.letters))
+    if branch.before in _STARTS:
+        begins = text.bounds[0]
+    elif branch.after in _ENDS:
+        begins = text.bounds[1] - width
+    else:
+        rarest = min(untried, key=lambda at: np.count_nonzero(untried[at].among(codes[:_SAMPLE])))
+        begins = untried.pop(rarest).among(codes).nonzero()[0] - rarest
+    for offset, members in untried.items():
+        begins = begins.compress(members.among(codes.take(begins + offset, mode="clip")))
+    return begins, begins + width
+
+
+def _spans(branch: _Branch, text: JoinedText) -> Spans:
+    codes = text.codes
+    if branch.is_run:
+        is_member = branch.letters[0].among(codes)
+        edges = (is_member[1:] != is_member[:-1]).nonzero()[0] + 1
+        spans = edges[::2], edges[1::2]
+    else:
+        spans = _fixed_spans(branch, text)
+    for side, anchor in enumerate((branch.before, branch.after)):
+        if anchor:
+            around = codes.take(spans[side] - 1), codes.take(spans[side])
+            holds = around[side] == 0
+            if anchor == _BOUNDARY:
+                holds = np.not_equal(*map(branch.word.among, around))
+            spans = spans[0].compress(holds), spans[1].compress(holds)
+    return spans
+
+
+def possible_spans(pattern: Pattern, text: JoinedText) -> Spans | None:
+    """The matches in order, with any that overlap; None unless the pattern is simple."""
+    branches = _branches(pattern)
+    if not branches or (any(each.after == "$" for each in branches) and "\n\0" in text.text):
+        return None  # Perl's `$` also matches before a last newline
+    if len(branches) == 1:
+        return _spans(branches[0], text)
+    begins, ends = map(np.concatenate, zip(*[_spans(each, text) for each in branches], strict=True))
+    places = begins.argsort(kind="stable")
+    return begins.take(places), ends.take(places)
+
+
+def simple_spans(pattern: Pattern, text: JoinedText) -> Spans | None:
+    """Every match, if the pattern is simple and there is no choosing between overlapping ones."""
+    spans = possible_spans(pattern, text)
+    return None if spans is None or (spans[0][1:] < spans[1][:-1]).any() else spans
+
+
+def first_of_each(begins: Array, text: JoinedText) -> tuple[Array, Array]:
+    """Whether each string has a match, and which of the matches are the first in theirs."""
+    firsts = begins.searchsorted(text.nuls)
+    is_found = firsts[:-1] < firsts[1:]
+    return is_found, firsts[:-1].compress(is_found)
+
+
+def with_marks(text: JoinedText, spans: Spans, mark: str) -> str:
+    """The text with one ASCII letter, or none, in the place of each of some matches."""
+    codes, (begins, ends) = text.codes.copy(), spans
+    if mark:
+        codes[begins], begins = ord(mark), begins + 1
+    sizes, is_kept = ends - begins, np.ones(len(codes), bool)
+    if sizes.max(initial=0) <= 1:
+        is_kept[begins.compress(sizes)] = False
+    else:
+        stretches = np.diff(np.stack((begins, ends), 1).ravel(), prepend=0, append=len(codes))
+        is_kept = np.tile([True, False], len(begins) + 1)[:-1].repeat(stretches)
+    return text.decoded(codes.compress(is_kept) if sizes.any() else codes)

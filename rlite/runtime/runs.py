@@ -1,0 +1,42 @@
+"""A list of many short vectors, kept as one long vector until something needs its elements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from rlite.runtime.values import Array, Atomic, Attrs, RList, Value, deferred
+
+
+class Runs:
+    """Stretches of `sizes` elements that follow each other in a vector with no attributes."""
+
+    are_plain = True  # whether the parts have no attributes either
+
+    def __init__(self, joined: Atomic, sizes: Array) -> None:
+        self.joined, self.sizes = joined, sizes
+        self.bounds = np.append(0, sizes.cumsum())
+
+    def stretches(self, data: Array, start: int, stop: int) -> Iterable[Array]:
+        bounds, sizes = self.bounds[start : stop + 1], self.sizes[start:stop]
+        if len(sizes) and sizes[0] and (sizes == sizes[0]).all():
+            return data[bounds[0] : bounds[-1]].reshape(len(sizes), -1)
+        return (data[begin:end] for begin, end in pairwise(bounds.tolist()))
+
+    def parts(self, start: int, stop: int) -> Iterable[Value]:
+        """Some of the vectors, which share the memory of the long one."""
+        return map(self.joined.plain, self.stretches(self.joined.data, start, stop))
+
+    def __call__(self) -> list[Value]:
+        return list(self.parts(0, len(self.sizes)))
+
+    def as_list(self, attrs: Attrs | None = None) -> RList:
+        return deferred(RList, len(self.sizes), self, attrs)
+
+
+def runs_of(x: Value) -> Runs | None:
+    """The runs behind a list from `Runs.as_list`, unless its elements have been made."""
+    pending = getattr(x, "pending", None)
+    return pending[1] if type(pending) is tuple and isinstance(pending[1], Runs) else None
