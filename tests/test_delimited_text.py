@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlite.files import table
+from rlite.files import large_table, table
 from rlite.files.rows import RowFormat, row_blocks
 from rlite.runtime.build import doubles, integers, strings
 from rlite.runtime.coerce import as_strings
@@ -82,7 +82,7 @@ def test_a_doubtful_file_gets_its_cause(r, content, succeeds, cause):
 
 
 FIELDS = ["1", "-2", "+3", "4 ", "1.0", "2.5e3", "NA", "", "T", "x", "0x1F", "3000000000", "Inf",
-          '"a,b"', '"7"', '"say ""hi"""', 'a"b"', "é", "NaN", "1e", "2024-01-31"]  # fmt: skip
+          '"a,b"', '"7"', '"say ""hi"""', 'a"b"', "é", "NaN", "1e", "2024-01-31", '"a\nb"', '"a"b', "1e+05"]  # fmt: skip
 
 
 @given(st.lists(st.lists(st.sampled_from(FIELDS), min_size=2, max_size=2), max_size=4))
@@ -95,6 +95,8 @@ def test_every_way_of_reading_agrees(shared_r, rows):
     for limit in ("MEDIUM_TEXT", "LARGE_TEXT"):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(table, limit, 0)
+            patch.setattr(large_table, "STRETCH", 0)
+            patch.setattr(large_table, "_STRETCH_OF_COLUMN", 40)
             assert shared_r(code) == general
 
 

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
-from itertools import islice
+from functools import cached_property, partial, reduce
+from itertools import islice, pairwise, starmap
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from rlite.estimation.threads import in_blocks
+from rlite.estimation.threads import gathered, in_threads
 from rlite.files.columns import Conversion, converter, guess_column
 from rlite.files.lines import lines_of
 from rlite.files.table import SKIPPED, Layout, Shape
+from rlite.runtime.build import filled
+from rlite.runtime.coerce import data_as
+from rlite.runtime.letters import BLOCK, NUL, decoded
 from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, NA_REAL, Atomic, Double, Integer
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 5000
+STRETCH = 2**21  # characters that are parsed at a time, or more for a wide table
+_STRETCH_OF_COLUMN = 2**13
+_POOL = pa.system_memory_pool()  # Arrow's own keeps what it has freed
 _WORDS = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -32,16 +38,17 @@ class _Bytes:
         self.data = text.encode()
         self._found: dict[str, bool] = {}
 
+    @cached_property
+    def has_plus_sign(self) -> bool:
+        """Other than in an exponent."""
+        return self.has("+") and self.count("+") > self.count("e+") + self.count("E+")
+
     def count(self, piece: str) -> int:
         wanted, codes = piece.encode(), np.frombuffer(self.data, np.uint8)
 
-        def count_from(starts: slice) -> int:
-            block = codes[starts.start : starts.stop + len(wanted) - 1]
-            size = max(len(block) - len(wanted) + 1, 0)
-            fits = (block[at : at + size] == byte for at, byte in enumerate(wanted))
-            return int(np.count_nonzero(reduce(np.logical_and, fits)))
-
-        return sum(in_blocks(count_from, len(codes), 2**18))
+        size = max(len(codes) - len(wanted) + 1, 0)
+        fits = (codes[at : at + size] == byte for at, byte in enumerate(wanted))
+        return int(np.count_nonzero(reduce(np.logical_and, fits)))
 
     def has(self, *pieces: str) -> bool:
         for piece in set(pieces) - self._found.keys():
@@ -50,10 +57,20 @@ class _Bytes:
         return any(map(self._found.get, pieces))
 
 
+def _quotes_whole_fields(body: _Bytes, quote: str, sep: str) -> bool:
+    """In R a quote may also open or close in the middle of a field."""
+    codes = np.frombuffer(body.data, np.uint8)
+    places = np.flatnonzero(codes == ord(quote))
+    beside = np.concatenate((places[::2] - 1, places[1::2] + 1))
+    return not codes.take(beside, mode="clip").tobytes().translate(None, f"{quote}{sep}\n".encode())
+
+
 def _is_regular(body: _Bytes, layout: Layout) -> bool:
-    if layout.strip or layout.escapes or (layout.quotes and body.count(layout.quotes[0]) % 2):
+    if layout.strip or layout.escapes or layout.sep == "\n" or not layout.quotes.isascii():
         return False
-    if layout.sep == "\n" or body.has(*layout.comment, *layout.quotes[1:]):
+    if body.has(*layout.comment, *layout.quotes[1:]):
+        return False
+    if layout.quotes and not _quotes_whole_fields(body, layout.quotes[0], layout.sep or " "):
         return False
     if layout.sep:
         return True
@@ -71,93 +88,162 @@ def _values(column: Any, dtype: Any, na: Any) -> Any:
     return values
 
 
-def _number_column(column: Any, cls: Any, body: _Bytes, layout: Layout) -> Atomic:
-    if column.type == pa.float64():
+def _numbers(column: Any, cls: Any, body: _Bytes, layout: Layout) -> Atomic | None:
+    """None if R may read the fields otherwise."""
+    if column.type == pa.null():
+        return filled(Integer, len(column), NA_INTEGER)
+    if column.type == pa.float64() and cls is not Integer:
         values = _values(column, np.float64, NA_REAL)
         # Arrow takes +1 for a double, where R takes it for an integer.
-        if cls is Integer or (body.has("+") and not np.any(np.abs(values % 1) > 0)):
-            raise _IrregularError
-        return Double(values)
+        return None if body.has_plus_sign and not np.any(values % 1 > 0) else Double(values)
+    if column.type != pa.int64() or body.has(
+        "0x", "0X", " \n", "\t\n", f" {layout.sep or chr(10)}"
+    ):
+        return None
     values = _values(column, np.int64, 0)
-    if body.has("0x", "0X", " \n", "\t\n", f" {layout.sep or chr(10)}"):
-        raise _IrregularError
-    if cls is not Double and np.abs(values).max(initial=0) <= MAX_INTEGER:
+    if values.min(initial=0) >= -MAX_INTEGER and values.max(initial=0) <= MAX_INTEGER:
         return Integer(_values(column, np.int64, NA_INTEGER).astype(np.int32))
-    if cls is Integer:
-        raise _IrregularError
     is_missing = _values(column, np.int64, 1) != values
-    return Double(np.where(is_missing, NA_REAL, values.astype(np.float64)))
+    return None if cls is Integer else Double(np.where(is_missing, NA_REAL, values))
 
 
-def _word_column(column: Any, cls: Any, layout: Layout, conversion: Conversion) -> Atomic:
-    """Each distinct field is converted once."""
-    words = column.dictionary.to_pylist()
-    if layout.quotes and layout.quotes[0] in "".join(words):
-        raise _IrregularError  # in R a quote may open in the middle of a field
-    distinct = converter(cls, conversion)(words)
-    return distinct.like(distinct.data[_values(column.indices, np.int32, 0)])
+def _number_column(parts: list[Atomic], cls: Any) -> Atomic:
+    kind = Double if cls is Double or Double in map(type, parts) else Integer
+    return kind(np.concatenate([data_as(part, kind) for part in parts]))
+
+
+def _texts(words: Any) -> list[str]:
+    """The strings of an Arrow array."""
+    _, offsets, data = words.buffers()
+    edges = np.frombuffer(offsets, np.int32, len(words) + 1)
+    letters, texts = np.frombuffer(data or b"", np.uint8), list[str]()
+    for start in range(0, len(words), BLOCK):
+        own = edges[start : start + BLOCK + 1]
+        texts += decoded(
+            np.insert(letters[own[0] : own[-1]], own[1:-1] - own[0], 0).tobytes()
+        ).split(NUL)
+    return texts
+
+
+def _unified(parts: list[Any]) -> Any:
+    return pa.chunked_array(parts).combine_chunks(_POOL)
+
+
+def _word_column(parts: list[Any], cls: Any, conversion: Conversion) -> Atomic | None:
+    """Each distinct field is converted once, unless hardly any repeat."""
+    if cls is SKIPPED:
+        return None
+    if len((start := _unified(parts[:2])).dictionary) < 0.98 * len(start):
+        parts[:] = [_unified(parts)]
+    texts, places = list[str](), []
+    while parts:
+        words = parts.pop(0)
+        places.append(_values(words.indices, np.int32, 0) + len(texts))
+        texts += _texts(words.dictionary)
+    distinct = converter(cls, conversion)(texts)
+    return distinct.like(gathered(distinct.data, np.concatenate(places)))
 
 
 def _numeric_places(body: str, shape: Shape, layout: Layout, conversion: Conversion) -> set[int]:
     records = layout.splitter().records(lines_of(body))
-    rows = list(islice(filter(None, records), _SAMPLE_ROWS))
+    rows = list(islice(filter(None, records), min(_SAMPLE_ROWS, _SAMPLE_CELLS // shape.width + 5)))
     if set(map(len, rows)) != {shape.width}:
         raise _IrregularError
     sample = (guess_column(texts, conversion) for texts in zip(*rows, strict=True))
     return {place for place, column in enumerate(sample) if isinstance(column, (Integer, Double))}
 
 
-def _read(
-    text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
-) -> list[Atomic | None]:
-    sep = layout.sep or " "
-    if conversion.numerals != "allow.loss" or shape.width == 1:
-        raise _IrregularError
-    if not _is_regular(body := _Bytes(text), layout):
-        raise _IrregularError
-    numeric = _numeric_places(text, shape, layout, conversion)
-    names = [str(place) for place in range(shape.width)]
-    as_words = [
-        name
-        for place, (name, cls) in enumerate(zip(names, classes, strict=True))
-        if place not in numeric or cls not in (None, Integer, Double)
-    ]
-    table = csv.read_csv(
-        pa.BufferReader(body.data),
-        csv.ReadOptions(column_names=names, block_size=2**20),
-        csv.ParseOptions(
-            delimiter=sep, quote_char=layout.quotes[:1] or False, newlines_in_values=True
-        ),
-        csv.ConvertOptions(
-            check_utf8=False,
-            column_types=dict.fromkeys(as_words, _WORDS),
-            null_values=["", *filter(None, conversion.na_strings)],
-            true_values=[],
-            false_values=[],
-            decimal_point=conversion.dec,
-        ),
-        pa.system_memory_pool(),  # Arrow's own keeps what it has freed
-    )
-    columns: list[Atomic | None] = []
-    for chunks, cls in zip(table.columns, classes, strict=True):
-        column = (
-            chunks.dictionary_encode() if chunks.type == pa.string() else chunks
-        ).combine_chunks(pa.system_memory_pool())
-        if column.type == _WORDS:
-            words = _word_column(column, None if cls is SKIPPED else cls, layout, conversion)
-            columns.append(None if cls is SKIPPED else words)
-        elif column.type in (pa.int64(), pa.float64()):
-            columns.append(_number_column(column, cls, body, layout))
-        else:
+def _stretches(text: str, start: int, size: int, quote: str) -> list[slice]:
+    """Runs of whole rows, of which each has its quotes in pairs."""
+    edges = [start]
+    while edges[-1] < len(text):
+        end = text.find("\n", edges[-1] + size) + 1 or len(text)
+        is_open = quote and _Bytes(text[edges[-1] : end]).count(quote) % 2
+        while is_open and end < len(text):
+            begin, end = end, text.find("\n", end) + 1 or len(text)
+            is_open = not text.count(quote, begin, end) % 2
+        if is_open:
             raise _IrregularError
-    return columns
+        edges.append(end)
+    return list(starmap(slice, pairwise(edges)))
+
+
+class _Reader:
+    def __init__(
+        self, text: str, layout: Layout, classes: Sequence[Any], conversion: Conversion
+    ) -> None:
+        self.text, self.layout, self.classes, self.conversion = text, layout, classes, conversion
+        self.names = list(map(str, range(len(classes))))
+
+    def parts(self, wanted: Sequence[int], numeric: set[int], stretch: slice) -> list[Any]:
+        """Some columns of a stretch: `_numbers` for the `numeric` ones, else Arrow's words."""
+        layout = self.layout
+        if not _is_regular(body := _Bytes(self.text[stretch]), layout):
+            raise _IrregularError
+        table = csv.read_csv(
+            pa.BufferReader(body.data),
+            csv.ReadOptions(
+                use_threads=False, block_size=len(body.data) + 1, column_names=self.names
+            ),
+            csv.ParseOptions(
+                delimiter=layout.sep or " ",
+                quote_char=layout.quotes[:1] or False,
+                newlines_in_values=True,
+            ),
+            csv.ConvertOptions(
+                check_utf8=False,
+                include_columns=list(map(str, wanted)),
+                column_types={str(place): _WORDS for place in wanted if place not in numeric},
+                null_values=["", *filter(None, self.conversion.na_strings)],
+                true_values=[],
+                false_values=[],
+                decimal_point=self.conversion.dec,
+            ),
+            _POOL,
+        )
+        columns = (chunks.combine_chunks(_POOL) for chunks in table.columns)
+        return [
+            _numbers(column, self.classes[place], body, layout) if place in numeric else column
+            for place, column in zip(wanted, columns, strict=True)
+        ]
+
+    def columns(
+        self, wanted: Sequence[int], numeric: set[int], stretches: list[slice]
+    ) -> dict[int, Atomic | None]:
+        """Those that turn out not to be plain numbers after all are read again, as words."""
+        read = partial(self.parts, wanted, numeric)
+        found = list(map(list, zip(*in_threads(read, stretches), strict=True)))
+        columns: dict[int, Atomic | None] = {}
+        for place, parts in zip(wanted, found, strict=True):
+            cls = self.classes[place]
+            if place not in numeric:
+                columns[place] = _word_column(parts, cls, self.conversion)
+            elif all(parts):
+                columns[place] = _number_column(parts, cls)
+            parts.clear()
+        doubtful = [place for place in wanted if place not in columns]
+        return columns | self.columns(doubtful, set(), stretches) if doubtful else columns
 
 
 def read_regular_table(
-    body: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
+    text: str,
+    start: int,
+    shape: Shape,
+    layout: Layout,
+    classes: Sequence[Any],
+    conversion: Conversion,
 ) -> list[Atomic | None] | None:
-    """The columns, as `read_columns` gives them; None if the text is not regular enough."""
+    """The columns of the rows from `start` on; None if the text is not regular enough."""
+    if conversion.numerals != "allow.loss" or shape.width == 1 or start >= len(text):
+        return None
+    places = range(shape.width)
+    size = max(STRETCH, _STRETCH_OF_COLUMN * shape.width)
     try:
-        return _read(body, shape, layout, classes, conversion)
+        stretches = _stretches(text, start, size, layout.quotes[:1])
+        numeric = _numeric_places(text[stretches[0]], shape, layout, conversion)
+        numeric -= {place for place in places if classes[place] not in (None, Integer, Double)}
+        columns = _Reader(text, layout, classes, conversion).columns(places, numeric, stretches)
     except (_IrregularError, pa.ArrowException, UnicodeError):
         return None
+    _POOL.release_unused()
+    return [columns[place] for place in places]

@@ -13,7 +13,7 @@ from rlite.files.fields import Splitter, line_count
 from rlite.files.lines import lines_of
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
-from rlite.runtime.values import Atomic
+from rlite.runtime.values import Atomic, Double, Integer
 
 LINES_FOR_WIDTH = 5  # R settles the number of columns on this many lines
 SKIPPED = "skipped"  # in place of a column's class
@@ -166,10 +166,19 @@ def _without_bare_rows(rows: list[list[str]], layout: Layout) -> list[list[str]]
     return kept
 
 
-def has_bare_row(body: str, sep: str) -> bool:
-    """Whether some line holds nothing but separators, blanks and quotes."""
+def has_bare_row(text: str, sep: str, start: int = 0) -> bool:
+    """Whether some line from `start` on holds nothing but separators, blanks and quotes."""
     bare = f'[{re.escape(sep)} \t"]++(?![^\n])'
-    return bool(re.match(bare, body) or re.search("\n" + bare, body))
+    return bool(re.compile(bare).match(text, start) or re.compile("\n" + bare).search(text, start))
+
+
+def _must_drop_rows(text: str, start: int, layout: Layout) -> bool:
+    return layout.is_careful and has_bare_row(text, layout.sep, start)
+
+
+def _is_full(column: Atomic | None) -> bool:
+    """Whether it has a number in every row, so that none is bare."""
+    return isinstance(column, (Integer, Double)) and not column.has_na()
 
 
 def _cells(body: str, shape: Shape, layout: Layout) -> list[str]:
@@ -186,18 +195,19 @@ def read_columns(
     text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
 ) -> list[Atomic | None]:
     """A vector of each of the `classes`: None asks for a guess, and SKIPPED for nothing."""
-    body = text[sum(len(line) + 1 for line in islice(lines_of(text), shape.lines_before_rows)) :]
-    splitter, cells = layout.splitter(), None
-    converters = [None if cls is SKIPPED else converter(cls, conversion) for cls in classes]
+    start = sum(len(line) + 1 for line in islice(lines_of(text), shape.lines_before_rows))
     rows = layout.max_rows if layout.max_rows > 0 else None
-    if layout.skip_blank and not (layout.is_careful and has_bare_row(body, layout.sep)):
-        if len(body) > LARGE_TEXT and rows is None:
-            from rlite.files.large_table import read_regular_table
+    if layout.skip_blank and len(text) - start > LARGE_TEXT and rows is None:
+        from rlite.files.large_table import read_regular_table
 
-            if columns := read_regular_table(body, shape, layout, classes, conversion):
-                return columns
-        if len(body) <= MEDIUM_TEXT:
-            cells = None if rows else splitter.even_fields(body, shape.width)
-        elif table := even_table(body, splitter, shape.width):
-            return table.columns(converters, rows)
+        columns = read_regular_table(text, start, shape, layout, classes, conversion)
+        if columns and (any(map(_is_full, columns)) or not _must_drop_rows(text, start, layout)):
+            return columns
+    may_be_even = layout.skip_blank and not _must_drop_rows(text, start, layout)
+    body, splitter, cells = text[start:], layout.splitter(), None
+    converters = [None if cls is SKIPPED else converter(cls, conversion) for cls in classes]
+    if may_be_even and len(body) <= MEDIUM_TEXT:
+        cells = None if rows else splitter.even_fields(body, shape.width)
+    elif may_be_even and (table := even_table(body, splitter, shape.width)):
+        return table.columns(converters, rows)
     return dealt_columns(cells or _cells(body, shape, layout), converters)
