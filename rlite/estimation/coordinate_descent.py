@@ -1,7 +1,8 @@
 """Elastic-net least squares, one coefficient at a time (Friedman, Hastie and Tibshirani, 2010).
 
-A pass over all candidates alternates with passes over those that have ever been nonzero. The order
-of the updates shows in the last printed digits, since descent stops well short of the optimum.
+A pass over all candidates alternates with passes over those that have ever been nonzero. A warm
+start begins with the latter. The order of the updates shows in the last printed digits, since
+descent stops well short of the optimum.
 """
 
 from __future__ import annotations
@@ -32,13 +33,24 @@ def _activate(active: Indices, k: int) -> None:
     active[-1] = count + 1
 
 
+def _move(gram: Floats, gradient: Floats, k: int, step: float) -> float:
+    """Follow a change in one coefficient. Gives the gain in R²."""
+    gain = step * (2.0 * gradient[k] - step * gram[k, k])
+    for j in range(len(gradient)):
+        gradient[j] -= gram[k, j] * step
+    return gain
+
+
 @kernel(lambda gram, *_: 40 * gram.size)
 def descend_by_covariances(
     gram: Floats, gradient: Floats, beta: Floats, settings: Floats, candidates: Indices,
     active: Indices, l1: float, l2: float, threshold: float, most: int, is_warm: bool,
-) -> tuple[int, float, bool]:  # fmt: skip
-    """Update `beta` and its gradient. Gives the passes made, the gain in R², and `is_warm`."""
-    passes, gain, is_full = 0, 0.0, not is_warm
+) -> tuple[int, float, float]:  # fmt: skip
+    """Update `beta` and its gradient, which has one more element if there is an intercept.
+
+    Gives the passes made, the gain in R², and the change in the intercept.
+    """
+    passes, gain, shift, is_full = 0, 0.0, 0.0, not is_warm
     while passes < most:
         passes += 1
         largest = 0.0
@@ -50,14 +62,16 @@ def descend_by_covariances(
             if beta[k] == 0.0:
                 _activate(active, k)
             step, beta[k] = new - beta[k], new
-            gain += step * (2.0 * gradient[k] - step * settings[CURVATURE, k])
-            largest = max(largest, settings[CURVATURE, k] * step * step)
-            for j in range(len(beta)):
-                gradient[j] -= gram[k, j] * step
+            gain += _move(gram, gradient, k, step)
+            largest = max(largest, gram[k, k] * step * step)
+        for k in range(len(beta), len(gradient)):
+            step = gradient[k] / gram[k, k]
+            gain += _move(gram, gradient, k, step)
+            shift, largest = shift + step, max(largest, gram[k, k] * step * step)
         if is_full and largest < threshold:
             break
-        is_full, is_warm = largest < threshold, True
-    return passes, gain, is_warm
+        is_full = largest < threshold
+    return passes, gain, shift
 
 
 def _dot(x: Floats, k: int, y: Floats) -> float:
@@ -95,13 +109,13 @@ def _total(values: Floats) -> float:
 def _descend_by_residuals(
     x: Floats, weights: Floats, residuals: Floats, beta: Floats, settings: Floats,
     candidates: Indices, active: Indices, l1: float, l2: float, threshold: float, most: int,
-    total_weight: float,
+    is_warm: bool, total_weight: float,
 ) -> tuple[int, float]:  # fmt: skip
     """Update `beta` and the weighted residuals, for (predictors, cases) `x`.
 
     Gives the passes made and the change in the intercept; there is none if `total_weight` is 0.
     """
-    passes, shift, is_full = 0, 0.0, True
+    passes, shift, is_full = 0, 0.0, not is_warm
     while passes < most:
         passes += 1
         largest = 0.0
@@ -132,7 +146,7 @@ def _descend_by_residuals(
 def newton_step(
     x: Floats, weights: Floats, residuals: Floats, link: Floats, beta: Floats, before: Floats,
     settings: Floats, candidates: Indices, active: Indices, l1: float, l2: float,
-    threshold: float, most: int, total_weight: float,
+    threshold: float, most: int, is_warm: bool, total_weight: float,
 ) -> tuple[int, float, float]:  # fmt: skip
     """Solve one weighted problem from `before`, a copy of `beta`, and update the linear predictor.
 
@@ -142,7 +156,7 @@ def newton_step(
         settings[CURVATURE, k] = _weighted_square(x, k, weights)
     passes, shift = _descend_by_residuals(
         x, weights, residuals, beta, settings, candidates, active, l1, l2, threshold, most,
-        total_weight,
+        is_warm, total_weight,
     )  # fmt: skip
     largest = total_weight * shift * shift
     for k in candidates:

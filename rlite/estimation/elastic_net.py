@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation import coordinate_descent as descent
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.coordinate_descent import CURVATURE, FACTOR
 from rlite.estimation.errors import EstimationError
 
@@ -16,6 +16,9 @@ _HUGE = 9.9e35  # a penalty that keeps every penalised coefficient at zero
 _TINY = 1e-300
 _FEWEST_STEPS = 5
 _LEAST_PROBABILITY = 1e-9
+_TALL_CELLS, _BLOCK_CELLS = 8000, 1 << 16
+# The two penalties, the threshold, the most passes, and whether the start is warm.
+_Rules = tuple[float, float, float, int, bool]
 
 
 class Options(NamedTuple):
@@ -59,8 +62,8 @@ class Path(NamedTuple):
 def mean_response(family: str, link: Floats) -> Floats:
     """The inverse link; the first axis runs over a multinomial's classes."""
     if family == "multinomial":
-        odds = np.exp(link - link.max(axis=0))
-        return odds / odds.sum(axis=0)
+        odds = np.exp(link - np.maximum.reduce(link))
+        return odds / np.add.reduce(odds)
     if family == "binomial":
         return 1 / (1 + np.exp(-link))
     return np.exp(np.minimum(link, 700)) if family == "poisson" else link
@@ -117,6 +120,7 @@ class _Problem:
         self.beta, self.intercepts = np.zeros((len(y), len(ratio))), np.zeros(len(y))
         self.active = np.zeros(len(ratio) + 1, dtype=np.int64)
         self.passes, self.explained, self.null_deviance = 0, 0.0, 1.0
+        self.is_warm = False  # once a least-squares problem has needed passes over the active set
         self.gradient: Floats = np.zeros(len(ratio))
         self.prepare()
 
@@ -161,17 +165,35 @@ class _ByCovariances(_Problem):
         self.x *= roots
         self.gram, self.gradient = self.x @ self.x.T, self.x @ (roots * self.y[0])
         self.settings[CURVATURE] = self.gram.diagonal()
-        self.candidates, self.is_warm = np.flatnonzero(self.usable), False
+        self.candidates = np.flatnonzero(self.usable)
 
     def solve(self, penalty: float, previous: float) -> None:
         alpha = self.options.alpha
-        passes, gain, self.is_warm = descent.descend_by_covariances(
+        passes, gain, _ = descent.descend_by_covariances(
             self.gram, self.gradient, self.beta[0], self.settings, self.candidates, self.active,
             penalty * alpha, penalty * (1 - alpha), self.options.threshold, self.passes_left,
             self.is_warm,
         )  # fmt: skip
         self.passes += passes
+        self.is_warm |= passes > 1
         self.explained += gain
+
+
+def _weighted_products(
+    x: Floats, used: Indices, weights: Floats, residuals: Floats, has_intercept: bool
+) -> tuple[Floats, Floats]:
+    """Of the `used` rows of `x` and any last row of ones: with each other, and with `residuals`."""
+    places = np.append(used, len(x)) if has_intercept else used
+    products, roots, size = 0.0, np.sqrt(weights), _BLOCK_CELLS // (len(used) + 1) + 1
+    for start in range(0, len(roots), size):
+        part = roots[start : start + size]
+        block = np.empty((len(places), len(part)))
+        np.multiply(x[used, start : start + size], part, out=block[: len(used)])
+        block[len(used) :] = part
+        products += block @ block.T
+    gram = np.zeros((len(x) + has_intercept,) * 2)
+    gram[places[:, None], places] = products
+    return gram, np.append(x @ residuals, residuals.sum())[: len(gram)]
 
 
 class _ByResiduals(_Problem):
@@ -182,6 +204,8 @@ class _ByResiduals(_Problem):
         self.family, self.link = options.family, self.offset.copy()
         self.mean = mean_response(self.family, self.link)
         self.strong = np.zeros(len(self.x), dtype=bool)
+        self.is_tall = self.x.size > _TALL_CELLS and 8 * len(self.x) < self.x.shape[1]
+        self.usual_passes = 0.0  # of the latest steps
         self.is_binary = self.family == "binomial" and not (self.y % 1).any()
         self.least_loss = float(self.weights @ _loss(self.family, self.y, self.y, _TINY))
         if options.intercept and self.family != "gaussian":
@@ -221,31 +245,52 @@ class _ByResiduals(_Problem):
         return float(self.weights @ losses) - self.least_loss
 
     def _update_gradient(self) -> None:
-        self.gradient = abs(self.x @ (self.weights * (self.y - self.mean)).T).max(axis=1)
+        self.gradient = np.maximum.reduce(abs((self.weights * (self.y - self.mean)) @ self.x.T))
 
-    def _newton_step(self, k: int, l1: float, l2: float) -> float:
+    def _descend(
+        self, k: int, variance: Floats, residuals: Floats, total: float, rules: _Rules
+    ) -> tuple[int, float, float]:
+        """Solve one weighted problem and update the link, as `descent.newton_step` does."""
+        x, beta, strong = self.x, self.beta[k], self.strong.nonzero()[0]
+        before, total = beta.copy(), total * self.options.intercept
+        # With many cases, BLAS finds all the inner products in the time of a few passes.
+        if not self.is_tall or self.usual_passes < 3 + len(strong) / 30:
+            return descent.newton_step(
+                x, variance, residuals, self.link[k], beta, before, self.settings, strong,
+                self.active, *rules, total,
+            )  # fmt: skip
+        gram, gradient = _weighted_products(x, strong, variance, residuals, total > 0)
+        self.settings[CURVATURE] = curvatures = gram.diagonal()[: len(x)]
+        passes, _, shift = descent.descend_by_covariances(
+            gram, gradient, beta, self.settings, strong, self.active, *rules
+        )
+        steps = beta - before
+        self.link[k] += steps @ x + shift
+        return passes, shift, max(total * shift * shift, float((curvatures * steps * steps).max()))
+
+    def _newton_step(self, k: int, l1: float, l2: float, is_warm: bool) -> float:
         """Improve one class's coefficients; gives the largest weighted squared change."""
-        variance, beta = self._variance(k), self.beta[k]
-        if (total := float(variance.sum())) < _LEAST_PROBABILITY:
+        variance, rules = self._variance(k), (l1, l2, self.threshold, self.passes_left, is_warm)
+        if (total := float(np.add.reduce(variance))) < _LEAST_PROBABILITY:
             return 0.0
-        passes, shift, change = descent.newton_step(
-            self.x, variance, self.weights * (self.y[k] - self.mean[k]), self.link[k], beta,
-            beta.copy(), self.settings, self.strong.nonzero()[0], self.active, l1, l2,
-            self.threshold, self.passes_left, total * self.options.intercept,
-        )  # fmt: skip
+        residuals = self.weights * (self.y[k] - self.mean[k])
+        passes, shift, change = self._descend(k, variance, residuals, total, rules)
         self.passes += passes
+        self.usual_passes += (passes - self.usual_passes) / 6
         self.intercepts[k] += shift
         self.mean = mean_response(self.family, self.link)
-        return 0.0 if self.family == "gaussian" else change
+        if self.family != "gaussian":
+            return change
+        self.is_warm |= passes > 1
+        return 0.0
 
     def solve(self, penalty: float, previous: float) -> None:
         alpha, factors = self.options.alpha, self.settings[FACTOR]
         self.strong |= self.usable & (self.gradient > alpha * (2 * penalty - previous) * factors)
+        l1, l2, is_warm = penalty * alpha, penalty * (1 - alpha), self.is_warm
         while self.passes_left > 0:
-            changes = [
-                self._newton_step(k, penalty * alpha, penalty * (1 - alpha))
-                for k in range(len(self.y))
-            ]
+            changes = [self._newton_step(k, l1, l2, is_warm) for k in range(len(self.y))]
+            is_warm = False
             if max(changes) < self.threshold:
                 if self.strong.all():
                     break
@@ -290,10 +335,8 @@ def _has_levelled_off(options: Options, explained: list[float], beta: Floats) ->
 
 def fit_path(x: Floats, y: Floats, weights: Floats, offset: Floats, options: Options) -> Path:
     """`y` and `offset` are (classes, cases); only a multinomial has more than one row."""
-    kind = (
-        _ByCovariances if options.family == "gaussian" and options.by_covariances else _ByResiduals
-    )
-    problem = kind(x, y, weights, offset, options)
+    is_direct = options.family == "gaussian" and options.by_covariances
+    problem = (_ByCovariances if is_direct else _ByResiduals)(x, y, weights, offset, options)
     penalties, explained, intercepts, betas = [], [], [], []
     for penalty, previous in _penalty_steps(problem):
         problem.solve(penalty, previous)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.kernels import Kernel
+from rlite.estimation.kernels import Kernel, kernel
 from rlite.estimation.learning.forest import LEFT, PREDICTION, SPLIT, VARIABLE
 from rlite.estimation.random.stream import RandomStream
 
@@ -23,25 +23,38 @@ def _joined(trees: Sequence[Floats], rows: int) -> Iterator[tuple[slice, Floats,
         yield slice(start, start + step), np.concatenate(part), roots
 
 
+def _child(nodes: Floats, node: int, x: Floats, row: int) -> int:
+    """Where a row goes next, counted from the root."""
+    return int(nodes[node, LEFT + (x[row, int(nodes[node, VARIABLE])] > nodes[node, SPLIT])])
+
+
 def _leaf(nodes: Floats, root: int, node: int, x: Floats, row: int, swap: tuple[int, int]) -> int:
     """Where a row ends from a node, when one variable has its value from another row."""
     variable, donor = swap
     while nodes[node, LEFT] >= 0:
-        used = int(nodes[node, VARIABLE])
-        goes_right = x[donor if used == variable else row, used] > nodes[node, SPLIT]
-        node = root + int(nodes[node, LEFT + goes_right])
+        node = root + _child(nodes, node, x, donor if nodes[node, VARIABLE] == variable else row)
     return node
 
 
 def _descend(
-    nodes: Floats, roots: Indices, x: Floats, skipped: Indices, leaves: Indices, values: Floats
-) -> None:
+    nodes: Floats, roots: Indices, x: Floats, skipped: Indices, moving: Indices,
+    leaves: Indices, values: Floats,
+) -> None:  # fmt: skip
+    """All rows take a step in turn, with no branch: the processor then works on several at once."""
     for tree in range(len(roots)):
-        root = roots[tree]
+        root, count = roots[tree], 0
+        for row in range(x.shape[0]):
+            moving[count] = row
+            count += skipped[tree, row] == 0
+        while count and nodes[root, LEFT] >= 0:
+            before, count = count, 0
+            for place in range(before):
+                row = moving[count] = moving[place]
+                leaves[tree, row] = child = _child(nodes, root + leaves[tree, row], x, row)
+                count += nodes[root + child, LEFT] >= 0
         for row in range(x.shape[0]):
             if not skipped[tree, row]:
-                leaf = _leaf(nodes, root, root, x, row, (-1, row))
-                leaves[tree, row], values[tree, row] = leaf - root, nodes[leaf, PREDICTION]
+                values[tree, row] = nodes[root + leaves[tree, row], PREDICTION]
 
 
 _DESCEND = Kernel(_descend, lambda nodes, roots, x, *rest: 12 * len(roots) * len(x))
@@ -55,10 +68,35 @@ def descend(
     leaves, values = np.zeros(shape, np.int32), np.full(shape, np.nan)
     skips = np.tile(np.isnan(x).any(axis=1), (len(trees), 1)) if skipped is None else skipped
     _DESCEND.each([
-        (nodes, roots, x, skips[part], leaves[part], values[part])
+        (nodes, roots, x, skips[part], np.empty(len(x), np.int32), leaves[part], values[part])
         for part, nodes, roots in _joined(trees, len(x))
     ])  # fmt: skip
     return leaves, values
+
+
+@kernel(cost=lambda leaves, *rest: leaves.size * 8)
+def _count_pairs(
+    leaves: Indices, skipped: Indices, latest: Indices, earlier: Indices, together: Floats
+) -> None:
+    """A leaf's rows are chained: `latest` has its last one, and `earlier` the one before each."""
+    for tree in range(leaves.shape[0]):
+        for leaf in range(len(latest)):
+            latest[leaf] = -1
+        for row in range(leaves.shape[1]):
+            if not skipped[tree, row]:
+                earlier[row], latest[leaves[tree, row]] = latest[leaves[tree, row]], row
+                other = earlier[row]
+                while other >= 0:
+                    together[row, other] += 1
+                    other = earlier[other]
+
+
+def shared_leaves(trees: Sequence[Floats], x: Floats, skipped: Indices) -> Floats:
+    """For each two different rows, how many of the trees that skip neither put them in one leaf."""
+    together, latest = np.zeros((len(x), len(x))), np.empty(max(map(len, trees)), np.int64)
+    leaves = descend(trees, x, skipped)[0]
+    _count_pairs(leaves, skipped, latest, np.empty(len(x), np.int64), together)
+    return together + together.T
 
 
 def _loss(predicted: float, truth: float, classes: int) -> float:
@@ -88,7 +126,7 @@ def _add_shuffled_losses(
                 met[used] = place + 1
                 leaf = _leaf(nodes, root, node, x, row, (used, donors[place]))
                 out[tree, used, group] += _loss(nodes[leaf, PREDICTION], y[row], classes) - usual
-            node = root + int(nodes[node, LEFT + (x[row, used] > nodes[node, SPLIT])])
+            node = root + _child(nodes, node, x, row)
 
 
 _ADD_SHUFFLED_LOSSES = Kernel(

@@ -247,15 +247,14 @@ def _interval_lines(tables: dict[str, Array]) -> list[str]:
     levels = 100 * next(iter(tables.values()))[:, 0]
     largest = np.abs(ends[np.isfinite(ends)]).max(initial=1.0)
     places = max(4 - math.ceil(math.log10(largest)), 0)
-    texts = np.array(
-        format_numbers(np.append(np.round(ends, places), levels))[: ends.size]
-    ).reshape(ends.shape)
     kinds, lines = list(tables), list[str]()
     split = len(kinds) if len(kinds) <= 3 else len(kinds) - 2
     for part in filter(None, (range(split), range(split, len(kinds)))):
         lines += [""] * bool(lines) + [" ".join(["Level", *(_KINDS[kinds[k]][1] for k in part)])]
+        shown = np.round(ends[part.start : part.stop], places)
+        texts = np.reshape(format_numbers(np.append(shown, levels))[: shown.size], shown.shape)
         for row, level in enumerate(levels.tolist()):
-            cells = "".join(f" ({texts[k, row, 0]}, {texts[k, row, 1]} )  " for k in part)
+            cells = "".join(f" ({low}, {high} )  " for low, high in texts[:, row])
             lines.append(f"{number_text(level)}%  {cells}{' ' * (row < len(levels) - 1)}")
     return lines
 

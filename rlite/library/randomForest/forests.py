@@ -157,13 +157,10 @@ def _importance(
 
 def _proximity(trees: list[Array], in_bag: Array, x: Array, names: Labels) -> Value:
     """How often two rows share a leaf, among the trees for which both were out of the bag."""
-    together, is_held = np.zeros((len(x), len(x))), (in_bag == 0) * 1.0
-    chances = is_held.T @ is_held
-    for counts, leaves in zip(in_bag, voting.descend(trees, x)[0], strict=True):
-        held = (counts == 0).nonzero()[0]
-        first, second = np.equal.outer(leaves[held], leaves[held]).nonzero()
-        together[held[first], held[second]] += 1
-    return matrix(np.maximum(together / np.maximum(chances, 1), np.eye(len(x))), names, names)
+    is_held = (in_bag == 0) * 1.0
+    together = voting.shared_leaves(trees, x, in_bag > 0)
+    shares = together / np.maximum(is_held.T @ is_held, 1)
+    return matrix(np.maximum(shares, np.eye(len(x))), names, names)
 
 
 def _target(y: Value, rows: int) -> tuple[Array, Array | None]:
