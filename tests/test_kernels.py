@@ -111,7 +111,7 @@ def test_machine_code_leaves_the_stream_where_python_does(sampler, parameters):
     fill(streams[0], sampler, parameters, results[0])
     kernel_of(fill).compiled((streams[1], sampler, parameters, results[1]))
     np.testing.assert_allclose(*results, rtol=1e-15)  # numpy's logarithm may differ in a last bit
-    assert streams[0].state() == streams[1].state()
+    assert streams[0].state().tolist() == streams[1].state().tolist()
 
 
 def test_a_long_vector_gets_the_values_that_its_elements_do():

@@ -63,7 +63,7 @@ def test_the_size_of_each_request_does_not_change_the_stream(seed, sizes):
     pieces, whole = RandomStream(seed=seed), RandomStream(seed=seed)
     drawn = [pieces.normals(size) for size in sizes]
     assert np.array_equal(np.concatenate([[], *drawn]), whole.normals(sum(sizes)))
-    assert pieces.state() == whole.state()
+    assert np.array_equal(pieces.state(), whole.state())
 
 
 @given(seeds, st.integers(1, 2**40))

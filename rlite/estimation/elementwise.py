@@ -10,13 +10,17 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import Kernel
+from rlite.estimation.threads import gathered
 
 _IEEE_ERRORS = (ArithmeticError, ValueError)
 # Costs, in steps.
 _CHEAP = 4  # up to here, one value takes less time in Python than a call to machine code does
 _DEAR = 100  # a simulation asks again and again for the same few quantiles
 _DEAREST = 1000  # beside these, a loop in Python costs nothing
+_BLOCK_STEPS = 1 << 18  # of long work, which is shared out and may be optimised as it goes
+_MANY = 2000  # values, among which it pays to look for repeats
 _FEW = 8  # values, which are not worth compiling a loop for
 
 
@@ -44,6 +48,32 @@ def apply_across(function: Any, before: Any, columns: Any, after: Any, result: F
     return failures
 
 
+def stretches(
+    columns: tuple[Floats, ...], result: Floats, size: int
+) -> list[tuple[tuple[Floats, ...], Floats]]:
+    """Matching parts of a result, and of columns that have one number for all or one for each."""
+    if len(result) <= size:
+        return [(columns, result)]
+    parts = [slice(start, start + size) for start in range(0, len(result), size)]
+    return [
+        (tuple([x if len(x) == 1 else x[part] for x in columns]), result[part]) for part in parts
+    ]
+
+
+def _failures(loop: Kernel, *calls: tuple[Any, ...]) -> int:
+    try:
+        return loop(*calls[0]) if len(calls) == 1 else sum(loop.each(calls))
+    except _IEEE_ERRORS:
+        return sum(map(loop.compiled, calls))
+
+
+def _counts_span(x: Floats) -> int:
+    """One more than the greatest value, if all are counts that must often repeat; else 0."""
+    if x.item(0) % 1 != 0 or x.item(-1) % 1 != 0 or not 0 <= least(x) <= greatest(x) < len(x) / 4:
+        return 0
+    return int(greatest(x)) + 1 if np.array_equal(x, np.rint(x)) else 0
+
+
 class Elementwise:
     """A function of floats and then bools, applied to floats or to arrays that broadcast.
 
@@ -61,6 +91,7 @@ class Elementwise:
         self._single = Kernel(function, lambda *args: cost)
         self._along = Kernel(_apply_along, lambda f, x, rest, result: len(result) * (cost + 2))
         self._across = Kernel(apply_across, lambda *args: len(args[-1]) * (cost + 5))
+        self._block = int(_BLOCK_STEPS // (cost + 2)) + 1
         at = self._in_python if cost <= _CHEAP else self._in_kernel
         # It takes every argument, as floats that are not NaN and then bools.
         self.at: Callable[..., float] = lru_cache(256)(at) if cost >= _DEAR else at
@@ -92,22 +123,28 @@ class Elementwise:
             values = [self.at(number, *rest) for number in column.tolist() if number == number]
             if len(values) == len(column):
                 return np.array(values), sum(map(math.isnan, values))
-        args = self.function, np.ascontiguousarray(column), rest, np.empty(len(column))
-        try:
-            return args[-1], self._along(*args)
-        except _IEEE_ERRORS:
-            return args[-1], self._along.compiled(args)
+        if len(column) >= _MANY and self.cost > _CHEAP and (span := _counts_span(column)):
+            table, failures = self.along(np.arange(span, dtype=np.float64), rest)
+            result = gathered(table, column)
+            return result, failures and int(np.count_nonzero(np.isnan(result)))
+        x, result = np.ascontiguousarray(column), np.empty(len(column))
+        if len(x) <= self._block:
+            return result, _failures(self._along, (self.function, x, rest, result))
+        calls = [
+            (self.function, *own, rest, part) for own, part in stretches((x,), result, self._block)
+        ]
+        return result, _failures(self._along, *calls)
 
     def across(
         self, columns: list[Floats], flags: tuple[bool, ...], count: int
     ) -> tuple[Floats, int]:
         """As `along`, for flat arrays of doubles that are each of length one or `count`."""
-        packed = tuple(map(np.ascontiguousarray, columns))
-        args = self.function, (), packed, flags, np.empty(count)
-        try:
-            return args[-1], self._across(*args)
-        except _IEEE_ERRORS:
-            return args[-1], self._across.compiled(args)
+        packed, result = tuple(map(np.ascontiguousarray, columns)), np.empty(count)
+        calls = [
+            (self.function, (), own, flags, part)
+            for own, part in stretches(packed, result, self._block)
+        ]
+        return result, _failures(self._across, *calls)
 
     def __call__(self, *args: Any, **named: Any) -> Any:
         if len(args) < len(self.names):

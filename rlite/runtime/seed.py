@@ -37,7 +37,7 @@ class LiveSeed(Binding):
         stream = self.stream
         code = KINDS.index(stream.kind) + (200 if stream.box_muller else 400)
         code += 0 if stream.rounding else 10000
-        return Integer(np.array([code, *stream.state()], dtype=np.uint32).view(np.int32))
+        return Integer(np.concatenate(([code], stream.state()), dtype=np.int32))
 
 
 def check_kinds(kind: str | None, normal_kind: str | None) -> None:
@@ -65,7 +65,7 @@ def restore(r: Evaluator, stream: RandomStream, value: Value) -> None:
     if stream.kind != KINDS[kind] or len(seed) == 1:
         stream.use_engine(KINDS[kind], None)
     if len(seed) > 1:
-        stream.restore(seed.data[1 : words + 1].view(np.uint32).tolist())
+        stream.restore(seed.data[1 : words + 1].copy())
     stream.box_muller, stream.rounding = NORMAL_KINDS[normal_kind] == "Box-Muller", code < 10000
 
 

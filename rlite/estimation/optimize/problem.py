@@ -62,12 +62,3 @@ def central_hessian(gradient: Gradient, x: Floats, steps: Floats | float = 1e-3)
         change = gradient(moved(x, i, x[i] + step)) - gradient(moved(x, i, x[i] - step))
         hessian[i] = change / (2 * step)
     return (hessian + hessian.T) / 2
-
-
-def central_gradient(f: Objective, steps: Floats) -> Gradient:
-    return lambda x: np.array(
-        [
-            (f(moved(x, i, x[i] + h)) - f(moved(x, i, x[i] - h))) / (2 * h)
-            for i, h in enumerate(steps)
-        ]
-    )

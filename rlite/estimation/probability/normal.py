@@ -6,8 +6,8 @@ from math import erfc, exp, floor, inf, log, nan, sqrt
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rlite.estimation.arrays import Floats
 from rlite.estimation.probability.tails import (
     LOG_2PI,
     LOG_ROOT_2PI,
@@ -20,7 +20,7 @@ from rlite.estimation.probability.tails import (
     zero,
 )
 
-Numbers = TypeVar("Numbers", float, NDArray[np.float64])
+Numbers = TypeVar("Numbers", float, Floats)
 
 PEAK = 0.3989422804014327  # 1 / sqrt(2 pi)
 _ROOT_HALF = 0.7071067811865476
@@ -105,13 +105,15 @@ def standard_quantile(p: float) -> float:
     return -_upper_quantile(log(p)) if offset < 0 else _upper_quantile(log(1 - p))
 
 
-def standard_quantiles(p: NDArray[np.float64]) -> NDArray[np.float64]:
+def standard_quantiles(p: Floats) -> Floats:
     """`standard_quantile` of a whole array, for drawing variates by inversion."""
     offset = p - 0.5
-    result: NDArray[np.float64] = _central(offset)
+    result: Floats = _central(offset)
     outer = (np.abs(offset) > _CENTRE).nonzero()[0]
     beyond = p.take(outer)
-    root = np.sqrt(-np.log(np.minimum(beyond, 1 - beyond)))
+    # numpy's own logarithm may differ in the last bit.
+    logs = np.fromiter(map(log, np.minimum(beyond, 1 - beyond).tolist()), np.float64, len(outer))
+    root = np.sqrt(-logs)
     result[outer] = np.copysign(_near(root), beyond - 0.5)
     for place in outer[root > 5]:
         result[place] = qnorm(p.item(place))

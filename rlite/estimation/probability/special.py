@@ -32,6 +32,16 @@ _STIRLING_HALVES = (
     0.006665247032707682, 0.006408994188004207, 0.006171712263039458, 0.0059513701127588475,
     0.0057462165130101155, 0.005554733551962801,
 )  # fmt: skip
+# n times the error, as a ratio of polynomials fitted from 1 to 10; it is right to 15 digits.
+_STIRLING_TOP = (
+    0.08333333333336228, 0.48605313312561765, 1.484950317371336, 2.6013580907139318,
+    2.7735106804916856, 1.6870153596124537, 0.5069228829494108, 0.03972654975897424,
+    0.00018550603155273123,
+)  # fmt: skip
+_STIRLING_BOTTOM = (
+    1.0, 5.832637597535472, 17.85273714074133, 31.41071836588451, 33.86769521338854,
+    21.23566375048873, 7.0490756439825715, 0.927351675299667, 0.030646665145669008,
+)  # fmt: skip
 _EULER = 0.5772156649015329
 # (-1)^k zeta(k) / k for k from 9 down to 2: the series of log(gamma(1 + x)).
 _ZETA_SERIES = (
@@ -44,13 +54,14 @@ _HUGE_SHAPE = 1e8  # above this, the saddle-point approximation is as exact as t
 
 def stirling_error(n: float) -> float:
     """log(n!) less the logarithm of Stirling's formula."""
-    if n <= 15 and 2 * n % 1 == 0:
+    if n <= 15 and 2 * n == int(2 * n):
         return _STIRLING_HALVES[int(2 * n) - 1]
-    total = 0.0
-    while n < 10:
-        total += (n + 0.5) * (log1p(1 / n) if n > 1 else log1p(n) - log(n)) - 1
-        n += 1
-    return total + polynomial(_STIRLING_SERIES, 1 / (n * n)) / n
+    if not n < 10:
+        return polynomial(_STIRLING_SERIES, 1 / (n * n)) / n
+    step = 0.0
+    if n < 1:
+        step, n = (n + 0.5) * (log1p(n) - log(n)) - 1, n + 1
+    return step + polynomial(_STIRLING_TOP, n) / (polynomial(_STIRLING_BOTTOM, n) * n)
 
 
 def log_gamma(x: float) -> float:

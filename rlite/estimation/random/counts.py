@@ -12,7 +12,7 @@ from rlite.estimation.random.stream import RandomStream
 
 LARGE_POISSON, LARGE_BINOMIAL = 10, 30  # means below these are drawn by searching from zero
 POISSON_TERMS, BINOMIAL_TERMS = 36, 112  # and a search this long starts again
-_LARGEST_INTEGER = 2147483647  # from here on, counts are drawn by inversion
+LARGEST_INTEGER = 2147483647  # from here on, counts are drawn by inversion
 _FACTORIALS = tuple(float(factorial(k)) for k in range(10))
 _POISSON_LOGARITHM = (
     0.125006, -0.1384794, 0.1421878, -0.1661269, 0.2000118, -0.2500068, 0.3333333, -0.5
@@ -123,9 +123,9 @@ def _is_under_binomial(v: float, count: float, mode: float, size: float, p: floa
     q, distance = 1 - p, abs(count - mode)
     variance = size * p * q
     if distance <= 20 or distance >= variance / 2 - 1:
-        ratio = 1.0
+        ratio, odds = 1.0, p / q
         for step in range(int(min(count, mode)) + 1, int(max(count, mode)) + 1):
-            ratio *= p / q * ((size + 1) / step - 1)
+            ratio *= odds * ((size + 1) / step - 1)
         return v <= ratio if count >= mode else v * ratio <= 1
     margin = distance / variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / variance + 0.5)
     excess = log(v) + distance * distance / (2 * variance)
@@ -138,8 +138,11 @@ def _is_under_binomial(v: float, count: float, mode: float, size: float, p: floa
     return log(v) <= bound + errors
 
 
-def _large_binomial(stream: RandomStream, size: float, p: float) -> float:
-    """Algorithm BTPE of Kachitvichyanukul and Schmeiser (1988): a triangle, strips and tails."""
+def binomial_hat(
+    size: float, prob: float
+) -> tuple[float, float, float, float, float, float, float]:
+    """The parameters of `large_binomial` that follow from the first two."""
+    p = min(prob, 1 - prob)
     q, peak = 1 - p, size * p + p
     mode = float(floor(peak))
     triangle = floor(2.195 * sqrt(size * p * q) - 4.6 * q) + 0.5
@@ -149,12 +152,22 @@ def _large_binomial(stream: RandomStream, size: float, p: float) -> float:
     left_rate, right_rate = (peak - left) / (peak - left * p), (right - peak) / (right * q)
     left_rate *= 1 + 0.5 * left_rate
     right_rate *= 1 + 0.5 * right_rate
-    strips = triangle * (1 + height + height)
-    left_tail = strips + height / left_rate
+    left_tail = triangle * (1 + height + height) + height / left_rate
+    return mode, triangle, height, left_rate, right_rate, left_tail, left_tail + height / right_rate
+
+
+def large_binomial(
+    stream: RandomStream, size: float, prob: float, mode: float, triangle: float, height: float,
+    left_rate: float, right_rate: float, left_tail: float, area: float,
+) -> float:  # fmt: skip
+    """Algorithm BTPE of Kachitvichyanukul and Schmeiser (1988): a triangle, strips and tails."""
+    p, middle, strips = min(prob, 1 - prob), mode + 0.5, triangle * (1 + height + height)
+    left, right = middle - triangle, middle + triangle
     while True:
-        u, v = stream.uniform() * (left_tail + height / right_rate), stream.uniform()
+        u, v = stream.uniform() * area, stream.uniform()
         if u <= triangle:
-            return floor(middle - triangle * v + u)
+            count = float(floor(middle - triangle * v + u))
+            break
         if u <= strips:
             x = left + (u - triangle) / height
             v = v * height + 1 - abs(middle - x) / triangle
@@ -164,20 +177,26 @@ def _large_binomial(stream: RandomStream, size: float, p: float) -> float:
             x, v = left + log(v) / left_rate, v * (u - strips) * left_rate
         count = float(int(x))
         if 0 < v <= 1 and 0 <= count <= size and _is_under_binomial(v, count, mode, size, p):
-            return count
+            break
+    return size - count if prob > 0.5 else count
 
 
 def binomial(stream: RandomStream, size: float, prob: float) -> float:
-    if not (0 <= size < inf and size == floor(size) and 0 <= prob <= 1):
+    if not (0 <= size < LARGEST_INTEGER and size == floor(size) and 0 <= prob <= 1):
         return nan
     if size == 0 or prob == 0 or prob == 1:
         return size * prob
-    if size >= _LARGEST_INTEGER:
-        return qbinom(stream.uniform(), size, prob, False, False)
-    p = min(prob, 1 - prob)
-    is_small = size * p < LARGE_BINOMIAL
-    count = _small_binomial(stream, size, p) if is_small else _large_binomial(stream, size, p)
+    if size * min(prob, 1 - prob) >= LARGE_BINOMIAL:
+        return large_binomial(stream, size, prob, *binomial_hat(size, prob))
+    count = _small_binomial(stream, size, min(prob, 1 - prob))
     return size - count if prob > 0.5 else count
+
+
+def binomial_of_any_size(stream: RandomStream, size: float, prob: float) -> float:
+    """Apart from `binomial`, as the quantile function takes three times as long to compile."""
+    if not (LARGEST_INTEGER <= size < inf and size == floor(size) and 0 <= prob <= 1):
+        return binomial(stream, size, prob)
+    return qbinom(stream.uniform(), size, prob, False, False) if 0 < prob < 1 else size * prob
 
 
 def _small_urn(stream: RandomStream, white: float, black: float, drawn: float) -> float:
@@ -234,7 +253,7 @@ def hypergeometric(stream: RandomStream, white: float, black: float, drawn: floa
     total = white + black
     if not (white >= 0 and black >= 0 and 0 <= drawn <= total < inf):
         return nan
-    if max(white, black, drawn) >= _LARGEST_INTEGER:
+    if max(white, black, drawn) >= LARGEST_INTEGER:
         if drawn == 1:
             return binomial(stream, 1.0, white / total)
         return qhyper(stream.uniform(), white, black, drawn, False, False)

@@ -1,41 +1,50 @@
-"""Uniform generators, seeded as R seeds them. A state is the tail of `.Random.seed`, unsigned."""
+"""Uniform generators, seeded as R seeds them. A state is the tail of `.Random.seed`."""
 
 from __future__ import annotations
 
 import random
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.kernels import Kernel
 
 _WORD = 2**32
 _UNIT = 2.328306437080797e-10  # 1 / (2^32 - 1)
-_MANY_WORDS, _LONG_RUN = 2**20, 2**15  # repay importing the generator of numpy, and setting it
 _SCRAMBLE_STEPS = 50
-_POWERS = np.cumprod(np.full(_SCRAMBLE_STEPS + 625, 69069, dtype=np.uint32), dtype=np.uint32)
-_OFFSETS = np.cumsum(_POWERS, dtype=np.uint32) - _POWERS + np.uint32(1)
+_LAG, _ORDER = 397, 624  # of the Mersenne Twister
+_SKIPPED_AT_ONCE = 2**16
+_POWERS = np.cumprod(np.full(_SCRAMBLE_STEPS + 625, 69069, dtype=np.int32), dtype=np.int32)
+_OFFSETS = (np.cumsum(_POWERS, dtype=np.int32) - _POWERS + 1)[_SCRAMBLE_STEPS:]
+_POWERS = _POWERS[_SCRAMBLE_STEPS:]
 
 
 def _scrambled(seed: int) -> Indices:
-    """The sequence x <- 69069 x + 1 from `seed`, without its first terms."""
-    return (_POWERS * np.uint32(seed % _WORD) + _OFFSETS)[_SCRAMBLE_STEPS:]
+    """The sequence x <- 69069 x + 1 from `seed`, without its first terms, as signed words."""
+    words = _POWERS * ((seed + _WORD // 2) % _WORD - _WORD // 2)
+    words += _OFFSETS
+    return words
 
 
 class Engine:
-    """A generator small enough to run in Python, one number at a time."""
+    """A generator small enough to run in Python, one number at a time, on unsigned words."""
 
     words: ClassVar[int]
 
-    def seeded(self, seed: int) -> list[int]:
+    def seeded(self, seed: int) -> Indices:
         """The state that `set.seed` gives."""
-        return _scrambled(seed)[: self.words].tolist()
+        return _scrambled(seed)[: self.words]
 
-    def restore(self, state: list[int]) -> None:
-        self._state = list(state)
+    def restore(self, state: Indices) -> None:
+        self._state = self.usable(state.view(np.uint32).tolist())
 
-    def state(self) -> list[int]:
-        return list(self._state)
+    def usable(self, state: list[int]) -> list[int]:
+        """Without words that the generator would never get away from."""
+        return state
+
+    def state(self) -> Indices:
+        return np.array(self._state, dtype=np.uint32).view(np.int32)
 
     def step(self, state: list[int]) -> float:
         raise NotImplementedError
@@ -45,8 +54,45 @@ class Engine:
         return np.clip(numbers, _UNIT / 2, 1 - _UNIT / 2, out=numbers)
 
     def skip(self, count: int) -> None:
-        for _ in range(count):
-            self.step(self._state)
+        for start in range(0, count, _SKIPPED_AT_ONCE):
+            self.generate(min(count - start, _SKIPPED_AT_ONCE))
+
+
+def _twisted(first: int, second: int, lagged: int) -> int:
+    joined = (first & 0x80000000) | (second & 0x7FFFFFFF)
+    return lagged ^ (joined >> 1) ^ (-(joined & 1) & 0x9908B0DF)
+
+
+def _fill_by_twister(state: Indices, numbers: Floats) -> None:
+    done = 0
+    while done < len(numbers):
+        if state[0] == _ORDER:
+            for i in range(1, _ORDER):
+                lagged = i + _LAG if i + _LAG <= _ORDER else i + _LAG - _ORDER
+                state[i] = _twisted(state[i], state[i + 1], state[lagged])
+            state[_ORDER], state[0] = _twisted(state[_ORDER], state[1], state[_LAG]), 0
+        first, count = state[0] + 1, min(_ORDER - state[0], len(numbers) - done)
+        for i in range(count):
+            word = state[first + i] & 0xFFFFFFFF
+            word ^= word >> 11
+            word ^= (word << 7) & 0x9D2C5680
+            word ^= (word << 15) & 0xEFC60000
+            numbers[done + i] = max((word ^ (word >> 18)) / _WORD, _UNIT / 2)
+        state[0], done = first - 1 + count, done + count
+
+
+def _fill_by_python(state: Indices, numbers: Floats) -> None:
+    """Python's own generator is the same one."""
+    generator, (position, *key) = random.Random(0), state.view(np.uint32).tolist()
+    generator.setstate((3, (*key, position), None))
+    numbers[:] = np.frombuffer(generator.randbytes(4 * len(numbers)), "<u4")
+    numbers *= 1 / _WORD
+    np.maximum(numbers, _UNIT / 2, out=numbers)
+    *key, position = generator.getstate()[1]
+    state.view(np.uint32)[:] = position, *key
+
+
+_twist = Kernel(_fill_by_twister, lambda state, numbers: 200 + len(numbers) / 30, _fill_by_python)
 
 
 class MersenneTwister(Engine):
@@ -54,48 +100,22 @@ class MersenneTwister(Engine):
 
     words = 625
 
-    def __init__(self) -> None:
-        self._python = random.Random(0)
-        self._numpy: Any = None  # the same generator: three times as fast, but slow to set
-        self._made = self._made_before = 0  # words in all, and before the state was last set
-
-    def seeded(self, seed: int) -> list[int]:
-        state = super().seeded(seed)
-        state[0] = 624
+    def seeded(self, seed: int) -> Indices:
+        state = _scrambled(seed)
+        state[0] = _ORDER
         return state
 
-    def restore(self, state: list[int]) -> None:
-        position = state[0] if 0 < state[0] <= 624 else 624
-        self._python.setstate((3, (*state[1:], position), None))
-        self._numpy, self._made_before = None, self._made
+    def restore(self, state: Indices) -> None:
+        self._key = state.copy()
+        if not 0 < state.item(0) <= _ORDER:
+            self._key[0] = _ORDER
 
-    def state(self) -> list[int]:
-        if self._numpy is None:
-            *key, position = self._python.getstate()[1]
-            return [position, *key]
-        state = self._numpy.state["state"]
-        return [state["pos"], *state["key"].tolist()]
-
-    def _words(self, count: int) -> Indices:
-        self._made += count
-        is_long = self._made > _MANY_WORDS and self._made - self._made_before > _LONG_RUN
-        if self._numpy is None and is_long:
-            (position, *key), self._numpy = self.state(), np.random.MT19937(0)
-            self._numpy.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": position}}
-        if self._numpy is None:
-            return np.frombuffer(self._python.randbytes(4 * count), "<u4")
-        return self._numpy.random_raw(count).view(np.int64)
+    def state(self) -> Indices:
+        return self._key.copy()
 
     def generate(self, count: int) -> Floats:
-        numbers = self._words(count).astype(np.float64)
-        numbers *= 1 / _WORD
-        if count and not numbers.item(numbers.argmin()):
-            numbers[numbers == 0] = _UNIT / 2
+        _twist(self._key, numbers := np.empty(count))
         return numbers
-
-    def skip(self, count: int) -> None:
-        for start in range(0, count, _MANY_WORDS):
-            self._words(min(count - start, _MANY_WORDS))
 
 
 class WichmannHill(Engine):
@@ -104,8 +124,8 @@ class WichmannHill(Engine):
     words = 3
     _MODULI = (30269, 30307, 30323)
 
-    def restore(self, state: list[int]) -> None:
-        super().restore([word % m or 1 for word, m in zip(state, self._MODULI, strict=True)])
+    def usable(self, state: list[int]) -> list[int]:
+        return [word % m or 1 for word, m in zip(state, self._MODULI, strict=True)]
 
     def step(self, state: list[int]) -> float:
         total = 0.0
@@ -120,8 +140,8 @@ class Multicarry(Engine):
 
     words = 2
 
-    def restore(self, state: list[int]) -> None:
-        super().restore([word or 1 for word in state])
+    def usable(self, state: list[int]) -> list[int]:
+        return [word or 1 for word in state]
 
     def step(self, state: list[int]) -> float:
         for place, multiplier in enumerate((36969, 18000)):
@@ -134,8 +154,8 @@ class SuperDuper(Engine):
 
     words = 2
 
-    def restore(self, state: list[int]) -> None:
-        super().restore([state[0] or 1, state[1] | 1])
+    def usable(self, state: list[int]) -> list[int]:
+        return [state[0] or 1, state[1] | 1]
 
     def step(self, state: list[int]) -> float:
         state[0] ^= state[0] >> 15
@@ -150,9 +170,9 @@ class CombinedRecursive(Engine):
     words = 6
     _FIRST, _SECOND = 4294967087, 4294944443
 
-    def seeded(self, seed: int) -> list[int]:
+    def seeded(self, seed: int) -> Indices:
         words = _scrambled(seed)
-        return list(words[words < self._SECOND][: self.words].tolist())
+        return words[words.view(np.uint32) < self._SECOND][: self.words]
 
     def step(self, state: list[int]) -> float:
         first = (1403580 * state[1] - 810728 * state[0]) % self._FIRST

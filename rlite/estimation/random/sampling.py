@@ -7,12 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from rlite.estimation.kernels import Floats, Ints, kernel
+from rlite.estimation.kernels import Floats, Ints, Kernel, kernel
 from rlite.estimation.random.stream import BLOCK, RandomStream
 
 _PIECE = 65536  # a uniform gives 16 bits of an index
 _ALIAS_FROM = 200  # likely values, past which weighted sampling takes Walker's method
 _LARGEST_INTEGER = 2**31 - 1
+_GUIDES = 256
 _LARGE_SAMPLE = 2000
 _SPARSE_FROM = 10_000_000
 
@@ -104,7 +105,12 @@ def without_repeats(stream: RandomStream, n: int, size: int) -> Ints:
 
 def without_replacement(stream: RandomStream, n: int, size: int) -> Ints:
     result = np.empty(size, dtype=np.int64)
-    deal(stream, np.arange(n, dtype=np.int64), result, stream.rounding)
+    deal(
+        stream,
+        np.arange(n, dtype=np.int32 if n <= _LARGEST_INTEGER else np.int64),
+        result,
+        stream.rounding,
+    )
     return result
 
 
@@ -189,6 +195,37 @@ def _by_aliases(stream: RandomStream, weights: Floats, size: int) -> Ints:
     return np.where(spots < shares[cells] + cells, cells, alias[cells])
 
 
+def _fill_ranks(totals: Floats, uniforms: Floats, guide: Ints, ranks: Ints) -> None:
+    """The guide table of Chen and Asau (1974) says where to start each search."""
+    rank = 0
+    for cell in range(len(guide)):
+        while rank < len(totals) and totals[rank] < cell / len(guide):
+            rank += 1
+        guide[cell] = rank
+    for place in range(len(uniforms)):
+        rank = guide[int(uniforms[place] * len(guide))]
+        while rank < len(totals) and totals[rank] < uniforms[place]:
+            rank += 1
+        ranks[place] = rank
+
+
+def _fill_by_bisection(totals: Floats, uniforms: Floats, guide: Ints, ranks: Ints) -> None:
+    ranks[:] = totals.searchsorted(uniforms)
+
+
+_rank = Kernel(_fill_ranks, lambda totals, uniforms, *rest: len(uniforms) / 12, _fill_by_bisection)
+
+
+def inverted(totals: Floats, uniforms: Floats) -> Ints:
+    """How many of some rising totals are below each uniform."""
+    if len(totals) == 1:
+        return (uniforms > totals[0]).view(np.int8)
+    if len(uniforms) < 2 * _GUIDES:
+        return totals.searchsorted(uniforms)
+    _rank(totals, uniforms, np.empty(_GUIDES, np.int32), ranks := np.empty(len(uniforms), np.int32))
+    return ranks
+
+
 class Weights:
     """Chances in proportion to weights that are finite and not negative, ready to sample by."""
 
@@ -215,7 +252,7 @@ class Weights:
             return _by_aliases(stream, self.shares, size)
         shares, order, totals = self._descending
         if replace:
-            return order.take(totals.searchsorted(stream.uniforms(size)))
+            return order.take(inverted(totals, stream.uniforms(size)))
         result = np.empty(size, dtype=np.int64)
         deal_weighted(stream, shares.copy(), order.copy(), result)
         return result

@@ -8,27 +8,47 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.kernels import Kernel
 from rlite.estimation.probability.normal import standard_quantile, standard_quantiles
 from rlite.estimation.random.engines import ENGINES
 
-_FIRST_BLOCK = 256  # small, as some scripts set the seed before every few draws
-_FEW = 20  # normal variates, which so soon after a seed are quicker one by one
+_FIRST_BLOCK = 512  # small, as some scripts set the seed before every few draws
+_FEW = 30  # normal variates, which are quicker one by one than by numpy
 BLOCK = 16384  # fits the processor's cache
 _TWO_27 = 134217728.0  # inversion joins two uniforms, for more than 32 bits in the tails
 _NOTHING = np.empty(0)
 
 
-def _inverted(coarse: Floats, fine: Floats) -> Floats:
-    joined = np.floor(coarse * _TWO_27)
-    joined += fine
-    joined *= 1 / _TWO_27
-    return standard_quantiles(joined)
+def _normal_of(coarse: float, fine: float) -> float:
+    return standard_quantile((math.floor(_TWO_27 * coarse) + fine) / _TWO_27)
 
 
 def normal_by_inversion(stream: RandomStream) -> float:
-    coarse = math.floor(_TWO_27 * stream.uniform())
-    return standard_quantile((coarse + stream.uniform()) / _TWO_27)
+    return _normal_of(stream.uniform(), stream.uniform())
+
+
+def _fill_normals(uniforms: Floats, stride: int, normals: Floats) -> None:
+    """From the pairs of uniforms that start `stride` apart."""
+    for i in range(len(normals)):
+        normals[i] = _normal_of(uniforms[stride * i], uniforms[stride * i + 1])
+
+
+def _fill_normals_at_once(uniforms: Floats, stride: int, normals: Floats) -> None:
+    if len(normals) <= _FEW:
+        return _fill_normals(uniforms.tolist(), stride, normals)
+    joined = np.floor(uniforms[:-1:stride] * _TWO_27)
+    joined += uniforms[1::stride]
+    joined *= 1 / _TWO_27
+    normals[:] = standard_quantiles(joined)
+
+
+_invert = Kernel(_fill_normals, lambda *args: 40 + len(args[2]) / 10, _fill_normals_at_once)
+
+
+def _inverted(uniforms: Floats, stride: int) -> Floats:
+    _invert(uniforms, stride, normals := np.empty((len(uniforms) - 2) // stride + 1))
+    return normals
 
 
 class RandomStream:
@@ -50,7 +70,7 @@ class RandomStream:
         self.spare_normal: float | None = None
         self.restore(self._engine.seeded(int.from_bytes(os.urandom(4)) if seed is None else seed))
 
-    def restore(self, state: list[int]) -> None:
+    def restore(self, state: Indices) -> None:
         self._engine.restore(state)
         self._known_state = state
         self._generated = 0  # since the known state
@@ -66,7 +86,7 @@ class RandomStream:
         self._engine.skip(used)
         self.restore(self._engine.state())
 
-    def state(self) -> list[int]:
+    def state(self) -> Indices:
         """The state after the last number used."""
         self.seek(self.tell())
         return self._known_state
@@ -125,7 +145,7 @@ class RandomStream:
 
     def _prepare_normals(self, count: int) -> None:
         self.reserve(2 * count)
-        self._normals = _inverted(self.block[:-1], self.block[1:])
+        self._normals = _inverted(self.block, 1)
 
     def normal(self) -> float:
         """One standard normal variate."""
@@ -142,17 +162,21 @@ class RandomStream:
         """A new array of standard normal variates."""
         if self.box_muller:
             return np.array([self._box_muller() for _ in range(count)])
-        if count <= _FIRST_BLOCK:
-            if self.position + 2 * count > len(self._normals) + 1:
-                if count <= _FEW and self._generated <= _FIRST_BLOCK:
-                    return np.array([normal_by_inversion(self) for _ in range(count)])
-                self._prepare_normals(count)
-            self.position += 2 * count
-            return self._normals[self.position - 2 * count : self.position : 2].copy()
+        if self.position + 2 * count > len(self._normals) + 1:
+            # Until the kernel is compiled, many short calls share one pass over the block.
+            if count > _FIRST_BLOCK or _invert.entries or self._generated <= _FIRST_BLOCK:
+                return self._fresh_normals(count)
+            self._prepare_normals(count)
+        self.position += 2 * count
+        return self._normals[self.position - 2 * count : self.position : 2].copy()
+
+    def _fresh_normals(self, count: int) -> Floats:
+        if count <= BLOCK:
+            return _inverted(self._take(2 * count), 2)
         numbers = np.empty(count)
         for start in range(0, count, BLOCK):
-            pairs = self._take(2 * min(BLOCK, count - start))
-            numbers[start : start + BLOCK] = _inverted(pairs[::2], pairs[1::2])
+            part = numbers[start : start + BLOCK]
+            _invert(self._take(2 * len(part)), 2, part)
         return numbers
 
     def _box_muller(self) -> float:

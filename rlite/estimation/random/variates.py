@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.arrays import Indices
-from rlite.estimation.elementwise import apply_across
+from rlite.estimation.compensated import halves
+from rlite.estimation.elementwise import apply_across, stretches
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import Floats, Ints, Kernel, kernel
 from rlite.estimation.random import continuous, counts
-from rlite.estimation.random.stream import RandomStream
+from rlite.estimation.random.sampling import inverted
+from rlite.estimation.random.stream import BLOCK, RandomStream
 
 _BATCH_CELLS = 1 << 18
 _MANY = 50  # variates, for which whole arrays beat a loop that has yet to be compiled
@@ -35,7 +37,7 @@ def _vary(stream: RandomStream, sampler: Any, columns: Any, result: Floats) -> N
 @cache
 def _loop(loop: Any, sampler: Any) -> Kernel:
     """A kernel for each sampler, so that only those in heavy use are compiled."""
-    return Kernel(loop, lambda stream, sampler, parameters, result: 5 * len(result))
+    return Kernel(loop, lambda stream, sampler, parameters, result: 8 * len(result))
 
 
 @lru_cache(maxsize=32)
@@ -53,26 +55,43 @@ def _inversion_table(sampler: Any, *parameters: float) -> Floats | None:
     return np.nextafter(totals, 0)  # here a uniform that equals a total is past it
 
 
-def _by_table(stream: RandomStream, totals: Floats, count: int) -> Floats:
+def _by_table(stream: RandomStream, totals: Floats, count: int) -> Indices:
     """Inversion of many uniforms at once; one that is past the table is drawn again."""
-    uniforms = stream.uniforms(count)
-    if greatest(uniforms) > totals[-1]:
-        kept = uniforms[uniforms <= totals[-1]]
-        return np.append(totals.searchsorted(kept), _by_table(stream, totals, count - len(kept)))
-    drawn = uniforms > totals[0] if len(totals) == 2 else totals.searchsorted(uniforms)
-    return drawn.astype(np.float64)
+    drawn, done = np.empty(count, np.int32), 0
+    while done < count:
+        uniforms = stream.uniforms(min(count - done, BLOCK))
+        if greatest(uniforms) > totals.item(-1):
+            uniforms = uniforms[uniforms <= totals[-1]]
+        drawn[done : done + len(uniforms)] = inverted(totals[:-1], uniforms)
+        done += len(uniforms)
+    return drawn
 
 
 def repeated(stream: RandomStream, sampler: Any, count: int, parameters: Any) -> tuple[Floats, int]:
-    """`count` variates for one tuple of floats that are not NaN, and how many failed."""
+    """`count` variates for one tuple of floats that are not NaN, and how many failed.
+
+    Counts may come as integers.
+    """
     if sampler is continuous.normal and 0 < parameters[1] < inf > abs(parameters[0]):
         return stretched(stream.normals(count), *parameters), 0
     if count >= _MANY and (totals := _inversion_table(sampler, *parameters)) is not None:
         drawn = _by_table(stream, totals, count)
         is_mirrored = sampler is counts.binomial and parameters[1] > 0.5
-        return parameters[0] - drawn if is_mirrored else drawn, 0
-    result = np.empty(count)
-    return result, _loop(_repeat, sampler)(stream, sampler, parameters, result)
+        return int(parameters[0]) - drawn if is_mirrored else drawn, 0
+    if sampler is counts.binomial and count > BLOCK:
+        size, prob = parameters
+        if size % 1 == 0 and 0 < prob < 1 and size * min(prob, 1 - prob) >= counts.LARGE_BINOMIAL:
+            sampler, parameters = (
+                counts.large_binomial,
+                (size, prob, *counts.binomial_hat(size, prob)),
+            )
+    result, run = np.empty(count), _loop(_repeat, sampler)
+    if count <= BLOCK:
+        return result, run(stream, sampler, parameters, result)
+    # In blocks, so that the code can be optimised on the way.
+    return result, sum(
+        [run(stream, sampler, parameters, part) for _, part in stretches((), result, BLOCK)]
+    )
 
 
 def stretched(standard: Floats, shift: Any, scale: Any) -> Floats:
@@ -101,37 +120,52 @@ def varied(
         prob = columns[1]
         if _lies_within(prob, 0.0, 1.0):
             is_rarer = stream.uniforms(count) >= np.maximum(prob, 1 - prob)
-            return (is_rarer != (prob > 0.5)).astype(np.float64), 0
+            return (is_rarer != (prob > 0.5)).astype(np.int32), 0
     result, packed = np.empty(count), tuple(map(np.ascontiguousarray, columns))
-    _loop(_vary, sampler)(stream, sampler, packed, result)
+    for own, part in stretches(packed, result, BLOCK):
+        _loop(_vary, sampler)(stream, sampler, own, part)
     if failures := np.count_nonzero(has_failed := np.isnan(result)):
         result[has_failed] = nan  # even where a parameter is NA
     return result, int(failures)
 
 
-@kernel(lambda stream, size, chances, result: 8 * result.size)
-def _multinomial(stream: RandomStream, size: int, chances: Floats, result: Indices) -> None:
-    for sample in range(len(result)):
-        left = size
+def _share(part: float, high: float, low: float) -> float:
+    """`part / (high + low)`, rounded once: whether it is above a half decides what is drawn."""
+    rough = part / high
+    (a, b), (c, d), product = halves(rough), halves(high), rough * high
+    lost = b * d - (((product - a * c) - b * c) - a * d)
+    return min(rough + ((part - product) - lost - rough * low) / high, 1.0)
+
+
+@kernel(lambda weights: 20 * len(weights))
+def make_successive(weights: Floats) -> bool:
+    """Turn weights into the chance of each cell given that those before it were missed.
+
+    False unless they are finite, not negative, and not all zero.
+    """
+    total = high = low = 0.0
+    for weight in weights:
+        total += weight if weight >= 0 else nan
+    if not 0 < total < inf:
+        return False
+    for cell in range(len(weights) - 1, -1, -1):
+        share = weights[cell] / total
+        larger, smaller = max(high, share), min(high, share)
+        high = larger + smaller
+        low += smaller - (high - larger)
+        weights[cell] = _share(share, high, low) if share > 0 else 0.0
+    weights[len(weights) - 1] = 1.0
+    return True
+
+
+@kernel(lambda stream, size, chances, result: 12 * len(result))
+def fill_multinomial(stream: RandomStream, size: int, chances: Floats, result: Floats) -> None:
+    """Sample after sample. Each cell is binomial, by the chances that `make_successive` gives."""
+    for start in range(0, len(result), len(chances)):
+        left = float(size)
         for cell in range(len(chances)):
-            result[sample, cell] = int(counts.binomial(stream, left, chances[cell]))
-            left -= result[sample, cell]
-
-
-def successive_chances(weights: Floats) -> Floats:
-    """The chance of each cell, given that those before it were missed."""
-    shares = (weights / weights.sum()).astype(np.longdouble)
-    remaining = shares.sum() - (shares.cumsum() - shares)
-    chances = np.where(shares > 0, np.clip(shares / remaining, 0, 1), 0).astype(np.float64)
-    chances[-1] = 1
-    return chances
-
-
-def multinomial(stream: RandomStream, count: int, size: int, chances: Floats) -> Indices:
-    """A row for each sample. Each cell is binomial, by its `successive_chances`."""
-    result = np.empty((count, len(chances)), dtype=np.int32)
-    _multinomial(stream, size, chances, result)
-    return result
+            result[start + cell] = counts.binomial(stream, left, chances[cell])
+            left -= result[start + cell]
 
 
 def wishart(stream: RandomStream, df: float, root: Floats) -> Floats:

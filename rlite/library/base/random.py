@@ -67,11 +67,12 @@ def set_seed(
     r: Evaluator, seed: Value, kind: str | None, normal_kind: str | None, sample_kind: str | None
 ) -> None:
     """Start the random numbers from a point that the whole number `seed` fixes."""
-    number = as_doubles(seed)[0] if length(seed) else math.nan
+    number = seed if type(seed) is int else as_doubles(seed).item(0) if length(seed) else math.nan
     if seed is not None and not abs(number) < MAX_INTEGER + 1:
         raise RError("supplied seed is not a valid integer")
     stream = random_stream(r)
-    _set_kinds(stream, kind, normal_kind, sample_kind)
+    if not kind is normal_kind is sample_kind is None:
+        _set_kinds(stream, kind, normal_kind, sample_kind)
     stream.seed(None if seed is None else int(number))
 
 
@@ -157,7 +158,9 @@ def _positions(r: Evaluator, n: int, size: int, replace: bool, prob: Value) -> A
 def _numbered(positions: Array, n: float) -> Atomic:
     if n > MAX_INTEGER:
         return Double(positions + 1.0)
-    return Integer(positions.astype(np.int32) + _ONE)
+    numbers = positions.astype(np.int32)
+    numbers += _ONE
+    return Integer(numbers)
 
 
 @builtin("sample.int(n, size = n, replace = FALSE, prob = NULL, useHash = NULL)")

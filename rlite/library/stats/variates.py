@@ -77,16 +77,18 @@ def _draw_recycled(r: Evaluator, sampler: Any, count: int, parameters: tuple[Any
     return _checked(*variates.varied(random_stream(r), sampler, count, columns))
 
 
-def _checked(result: Array, failures: int) -> Double:
+def _checked(result: Array, failures: int) -> Double | Integer:
     if failures:
         warn("NAs produced")
-    return Double(result)
+    return Integer(result) if result.itemsize == 4 else Double(result)
 
 
 def _whole(drawn: Any) -> Value:
     """Counts as integers, unless one is too large."""
     if type(drawn) is float and drawn <= MAX_INTEGER:
         return int(drawn)
+    if type(drawn) is Integer:
+        return drawn
     numbers = as_doubles(drawn)
     if len(numbers) and numbers.item(numbers.argmax()) <= MAX_INTEGER:
         return Integer(numbers.astype(np.int32))
@@ -193,7 +195,12 @@ def rweibull(r: Evaluator, n: Value, shape: Value, scale: Value) -> Any:
 @builtin("rbinom(n, size, prob)")
 def rbinom(r: Evaluator, n: Value, size: Value, prob: Value) -> Value:
     """`n` random counts of the successes in `size` trials."""
-    return _whole(_draw(r, counts.binomial, n, size, prob))
+    if type(size) is float or type(size) is int:
+        is_huge = size >= counts.LARGEST_INTEGER
+    else:
+        is_huge = is_number_like(size) and bool((as_doubles(size) >= counts.LARGEST_INTEGER).any())
+    sampler = counts.binomial_of_any_size if is_huge else counts.binomial
+    return _whole(_draw(r, sampler, n, size, prob))
 
 
 @builtin("rpois(n, lambda)")
@@ -247,12 +254,12 @@ def rwilcox(r: Evaluator, nn: Value, m: Value, n: Value) -> Value:
 @lru_cache(maxsize=16)
 def _cell_chances(raw: bytes) -> Array:
     """A simulation draws by the same weights again and again."""
-    weights = np.frombuffer(raw)
+    weights = np.frombuffer(raw).copy()
     if not np.isfinite(weights).all():
         raise RError("NA in probability vector")
-    if (weights < 0).any() or not weights.any():
+    if not variates.make_successive(weights):
         raise RError("negative probability" if weights.any() else "no positive probabilities")
-    return variates.successive_chances(weights)
+    return weights
 
 
 @builtin("rmultinom(n, size, prob)")
@@ -260,15 +267,14 @@ def rmultinom(r: Evaluator, n: float, size: float, prob: Value) -> Value:
     """`n` random ways of putting `size` objects in boxes, one to a column."""
     if not 0 <= n <= MAX_INTEGER:
         raise RError("invalid first argument 'n'")
-    if not 0 <= size <= MAX_INTEGER:
+    if not 0 <= size < MAX_INTEGER:
         raise RError("invalid second argument 'size'")
     chances = _cell_chances(as_doubles(prob).tobytes())
-    check_length(n * len(chances))
-    drawn = variates.multinomial(random_stream(r), int(n), int(size), chances)
+    drawn = np.empty(check_length(int(n) * len(chances)))
+    variates.fill_multinomial(random_stream(r), int(size), chances, drawn)
     names = names_of(prob)
-    return Integer(
-        drawn.ravel(), shape_attrs(drawn.shape[::-1], () if names is None else (names, None))
-    )
+    attrs = shape_attrs((len(chances), int(n)), () if names is None else (names, None))
+    return Integer(drawn.astype(np.int32), attrs)
 
 
 @builtin("rWishart(n, df, Sigma)")
