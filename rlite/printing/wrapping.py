@@ -23,8 +23,10 @@ def trim_to_width(text: str, width: int) -> str:
     return text
 
 
-def _paragraph_lines(paragraph: str, width: float, indent: int, exdent: int) -> Iterator[str]:
-    line, used, gap = " " * indent, indent, ""
+def _paragraph_lines(
+    paragraph: str, width: float, indent: int, exdent: int, taken: int
+) -> Iterator[str]:
+    line, used, gap = " " * indent, indent + taken, ""
     for word, after in _WORD.findall(paragraph):
         size = display_width(word)
         if gap and used + len(gap) + size >= width:
@@ -36,10 +38,13 @@ def _paragraph_lines(paragraph: str, width: float, indent: int, exdent: int) -> 
     yield line if gap else ""
 
 
-def wrap(text: str, width: float, indent: int = 0, exdent: int = 0) -> list[str]:
-    """`strwrap`: lines narrower than `width`, with an empty one between paragraphs."""
+def wrap(text: str, width: float, indent: int = 0, exdent: int = 0, taken: int = 0) -> list[str]:
+    """`strwrap`: lines narrower than `width`, with an empty one between paragraphs.
+
+    The first line has `taken` columns less room.
+    """
     lines: list[str] = []
     for paragraph in _PARAGRAPH_BREAK.split(text.rstrip(" \t\n")):
         lines += [""] * bool(lines)
-        lines += _paragraph_lines(paragraph, width, indent, exdent)
+        lines += _paragraph_lines(paragraph, width, indent, exdent, 0 if lines else taken)
     return lines

@@ -5,10 +5,22 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
+from string import ascii_lowercase
 from typing import Any, Literal
 
 from rlite.interpreter.parameters import to_strings
-from rlite.library.api import Choice, Count, Dots, Missing, RError, Strings, Value, builtin, option
+from rlite.library.api import (
+    Choice,
+    Count,
+    Dots,
+    Missing,
+    RError,
+    Strings,
+    Value,
+    builtin,
+    option,
+    warn,
+)
 from rlite.library.base.text_values import character_of, integer_or_na, texts_or_na
 from rlite.printing.text import display_width, pad, widest
 from rlite.printing.wrapping import wrap
@@ -90,9 +102,10 @@ def strwrap(
 ) -> Value:  # fmt: skip
     """Break paragraphs into lines narrower than `width`."""
     first = initial if isinstance(initial, str) else prefix
-    wrapped = []
+    wrapped, room = [], line_width(width) - display_width(prefix)
     for text in texts_or_na(x):
-        lines = wrap(text, line_width(width), indent, exdent) if text else []
+        taken = display_width(first) - display_width(prefix)
+        lines = wrap(text, room, indent, exdent, taken) if text else []
         marked = [(prefix if place else first) + line for place, line in enumerate(lines)]
         wrapped.append(marked or [""])
         first = prefix if lines else first
@@ -140,8 +153,8 @@ def _is_vowel(letter: str) -> bool:
 _DROPS: tuple[tuple[Callable[[str], bool], bool], ...] = (
     (_is_vowel, True),
     (_is_vowel, False),
-    (str.islower, True),
-    (str.islower, False),
+    (ascii_lowercase.__contains__, True),
+    (ascii_lowercase.__contains__, False),
     (lambda letter: not letter.isspace(), False),
 )
 
@@ -182,6 +195,8 @@ def abbreviate(
     texts = [text and text.strip() for text in names_arg.tolist()]
     if minlength <= 0:
         return strings([""] * len(texts), texts if named else None)
+    if not all(map(str.isascii, filter(None, texts))):
+        warn("abbreviate used with non-ASCII chars")
     short = {text: text for text in texts if text is not None}
     clashing, size = list(short), minlength
     while clashing:
