@@ -10,6 +10,7 @@ import numpy as np
 from rlite.runtime import digits
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import option
+from rlite.runtime.letters import encoded
 from rlite.runtime.repeats import distinct_rows
 from rlite.runtime.values import Array, Atomic, Character, Double
 
@@ -51,15 +52,45 @@ def _block(column: Atomic, form: RowFormat) -> Array | None:
     return block
 
 
+def _run_block(columns: list[Atomic], form: RowFormat) -> Array | None:
+    """One block for some columns of the same type, with the separators between them."""
+    if len(columns) == 1:
+        return _block(columns[0], form)
+    cells = np.stack([column.data for column in columns], axis=1)
+    if (block := _block(columns[0].like(cells.ravel()), form)) is None:
+        return None
+    gap = np.frombuffer(encoded(form.sep), np.uint8)
+    block = np.hstack([np.broadcast_to(gap, (len(block), len(gap))), block])
+    return block.reshape(len(cells), -1)[:, len(gap) :]
+
+
+def _runs(columns: Sequence[Atomic], form: RowFormat) -> list[list[Atomic]]:
+    """Short columns of numbers go with like neighbours, so that a wide table costs few calls."""
+    runs = [[columns[0]]]
+    for column in columns[1:]:
+        is_alike = type(column) is type(runs[-1][0]) and not isinstance(column, Character)
+        has_room = len(column) * len(runs[-1]) < digits.BLOCK_ROWS
+        if is_alike and has_room and (len(runs) > 1 or not form.is_numbered):
+            runs[-1].append(column)
+        else:
+            runs.append([column])
+    return runs
+
+
+def _gaps(count: int, form: RowFormat) -> list[str]:
+    """What stands before the first of `count` parts of a line, and after each."""
+    quote, (first, *later) = '"' * form.is_numbered, [form.sep] * (count - 1) + [form.eol]
+    return [quote, quote + first, *later]
+
+
 def _lines(columns: Sequence[Atomic], form: RowFormat) -> str:
-    quote = '"' * form.is_numbered
-    gaps = [form.sep] * (len(columns) - 1) + [form.eol]
-    gaps[0] = quote + gaps[0]
-    if (count := len(columns[0])) >= digits.MANY:
-        blocks = [block for column in columns if (block := _block(column, form)) is not None]
-        if len(blocks) == len(columns):
-            return digits.side_by_side([np.empty((count, 0), np.uint8), *blocks], [quote, *gaps])
-    template = quote + "".join("%s" + gap.replace("%", "%%") for gap in gaps)
+    runs, count = _runs(columns, form), len(columns[0])
+    if count * len(columns) >= digits.MANY * len(runs):
+        blocks = [block for run in runs if (block := _run_block(run, form)) is not None]
+        if len(blocks) == len(runs):
+            blocks.insert(0, np.empty((count, 0), np.uint8))
+            return digits.side_by_side(blocks, _gaps(len(runs), form))
+    template = "%s".join(gap.replace("%", "%%") for gap in _gaps(len(columns), form))
     rows = zip(*[_cells(column, form) for column in columns], strict=True)
     return "".join(map(template.__mod__, rows))
 

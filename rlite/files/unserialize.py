@@ -46,6 +46,12 @@ from rlite.runtime.values import (
 
 _CODES = {code.value: code for code in Code}
 _NUMBERS = {Code.INTEGER.value: Integer, Code.DOUBLE.value: Double, Code.RAW.value: Raw}
+_PLAIN_STRINGS, _SYMBOL = Code.CHARACTER.value, Code.SYMBOL.value
+_CONSTANTS = {Code.NULL: None, Code.MISSING: MISSING, Code.UNBOUND: MISSING}
+_ENVIRONMENTS = {
+    Code.EMPTY: "empty_env", Code.BASE: "base_env", Code.BASE_NAMESPACE: "base_env",
+    Code.GLOBAL: "global_env",
+}  # fmt: skip
 _CELLS = (Code.PAIRLIST, Code.CALL, Code.DOTS)
 _CODE_CELLS = (Code.PAIRLIST, Code.CALL, Code.PAIRLIST_WITH_ATTRIBUTES, Code.CALL_WITH_ATTRIBUTES)
 _SOURCE_REFERENCES = ("srcref", "srcfile", "wholeSrcref")
@@ -97,10 +103,6 @@ class _Reader:
         self.r, self.source, self.integer = r, source, source.integer
         self.references: list[Any] = []
         self.codec = "utf-8"
-        self.constants = {
-            Code.NULL: None, Code.MISSING: MISSING, Code.UNBOUND: MISSING, Code.EMPTY: r.empty_env,
-            Code.BASE: r.base_env, Code.BASE_NAMESPACE: r.base_env, Code.GLOBAL: r.global_env,
-        }  # fmt: skip
 
     def header(self) -> None:
         version = self.integer()
@@ -143,11 +145,15 @@ class _Reader:
         flags = self.integer() if flags is None else flags
         if flags in _NUMBERS:
             return self.plain_numbers(_NUMBERS[flags])
-        if flags == Code.CHARACTER:
+        if flags == _PLAIN_STRINGS:
             return self.plain_strings()
+        if flags == _SYMBOL:
+            return self.kept(Symbol(self.source.string(self.decode) or "NA"))
         code = _CODES[flags & 0xFF]
-        if code in self.constants:
-            return self.constants[code]
+        if code in _CONSTANTS:
+            return _CONSTANTS[code]
+        if code in _ENVIRONMENTS:
+            return getattr(self.r, _ENVIRONMENTS[code])
         if code in _CELLS:
             return self.cells(flags)
         if code in (Code.CLOSURE, Code.PROMISE):
@@ -177,7 +183,7 @@ class _Reader:
             case Code.REFERENCE:
                 return self.references[((flags >> 8) or self.integer()) - 1]
             case Code.SYMBOL:
-                return self.kept(Symbol(self.source.string(self.decode) or "NA"))
+                return self.item(_SYMBOL)
             case Code.ENVIRONMENT:
                 return self.environment()
             case Code.ALTREP:

@@ -22,6 +22,7 @@ from rlite.runtime.values import NA_INTEGER, Array, Character
 IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
 LATIN1, UTF8, IS_S4, ASCII = (1 << (12 + bit) for bit in (2, 3, 4, 6))
 Decoder = Callable[[bytes, int], str]  # takes the bytes of a string, and its flags
+_PIECE = 2**26  # bytes
 _FEW = 200  # strings, which are quicker one by one
 
 
@@ -60,7 +61,7 @@ class BinaryInput:
 
     def text(self, size: int) -> bytes:
         # In pieces, so that a damaged length cannot ask for all the memory there is.
-        data = self.read(size if size < 2**26 else 2**26)
+        data = self.read(size if size < _PIECE else _PIECE)
         while len(data) < size and (more := self.read(min(size - len(data), len(data)))):
             data += more
         if len(data) != size:
@@ -69,7 +70,7 @@ class BinaryInput:
 
     def strings(self, count: int, decode: Decoder) -> Array:
         if count <= _FEW:
-            return np.fromiter([self.string(decode) for _ in range(count)], object, count)
+            return np.fromiter(self._each_string(count, decode), object, count)
         texts, done = np.empty(0, object), 0
         runs = [texts]
         is_plain = self.byte_order == ">" and hasattr(self.stream, "peek")
@@ -82,9 +83,21 @@ class BinaryInput:
             done += len(runs[-1])
         return np.concatenate(runs)
 
+    def _each_string(self, count: int, decode: Decoder) -> list[str | None]:
+        read, unpack = self.read, self._unpack_two
+        texts: list[str | None] = []
+        for _ in range(count):
+            flags, size = unpack(read(8))
+            if flags & ASCII and 0 <= size < _PIECE:
+                if len(data := read(size)) < size:
+                    raise damaged()
+                texts.append(data.decode())
+            else:
+                texts.append(None if size < 0 else decode(self.text(size), flags))
+        return texts
+
     def string(self, decode: Decoder) -> str | None:
-        flags, size = self._unpack_two(self.read(8))
-        return None if size < 0 else decode(self.text(size), flags)
+        return self._each_string(1, decode)[0]
 
     def _buffered_strings(self, most: int) -> Array:
         """The run of ASCII, UTF-8 or NA strings that the stream has in its buffer.

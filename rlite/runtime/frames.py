@@ -33,6 +33,12 @@ from rlite.runtime.values import (
 
 FRAME_CLASS = class_attr("data.frame")
 _SHORT = 200
+_KEPT_BY_ROWS = {
+    ("factor",): {"class", "levels"},
+    ("ordered", "factor"): {"class", "levels"},
+    ("Date",): {"class"},
+    ("POSIXct", "POSIXt"): {"class", "tzone"},
+}
 
 
 def is_frame(x: Value) -> bool:
@@ -114,13 +120,14 @@ def make_unique(names: Sequence[str], sep: str = ".") -> list[str]:
 def is_bare(column: Vector) -> bool:
     """Whether any rows of a column have just its attributes."""
     attrs = column.attrs
-    return not attrs or (len(attrs) == 2 and "levels" in attrs and column.classes == ("factor",))
+    return not attrs or _KEPT_BY_ROWS.get(column.classes) == attrs.keys()
 
 
 def take_column_rows(column: Value, at: Array, has_na: bool = False) -> Any:
     """The zero-based rows `at` of a column, which may be a matrix or have a class of its own."""
-    if isinstance(column, Atomic) and not has_na and is_bare(column):
-        return column.plain(column.data.take(at), column.attrs)
+    if isinstance(column, Atomic) and (not column.attrs or is_bare(column)):
+        data = gather(column, at, True) if has_na else column.data.take(at)
+        return column.plain(data, column.attrs)
     vector = boxed(column)
     if not vector.attrs or (vector.dim is None and vector.classes in ((), ("factor",))):
         return take(vector, at, has_na)
@@ -182,4 +189,8 @@ def frame_of_rows(frame: RList, columns: list[Any], at: Array, has_na: bool = Fa
 
 def as_environment(items: RList, parent: Environment | None) -> Environment:
     """An environment of a list's named elements, for evaluating code among a frame's columns."""
-    return Environment(parent, {name: item for name, item in reversed(items.items()) if name})
+    names = items.names
+    pairs = zip(() if names is None else names.tolist()[::-1], items.data[::-1])  # noqa: B905
+    variables = dict(pairs)
+    variables.pop("", None), variables.pop(None, None)
+    return Environment(parent, variables)

@@ -20,6 +20,7 @@ from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.letters import short_hashes
 from rlite.runtime.values import (
+    MAX_INTEGER,
     SCALAR_KINDS,
     Array,
     Atomic,
@@ -27,6 +28,7 @@ from rlite.runtime.values import (
     Complex,
     Double,
     Integer,
+    Logical,
     RList,
     Value,
     Vector,
@@ -322,15 +324,53 @@ def _order_apart(key: Array, missing: Array, na_last: bool | None) -> Array:
     return np.concatenate((places, absent) if na_last else (absent, places))
 
 
+def _whole_span(x: Vector) -> range | None:
+    """From the least element to the greatest, if all are whole numbers that an integer can hold."""
+    if not isinstance(x, (Logical, Integer, Double)) or x.has_na():
+        return None
+    data = x.data
+    if isinstance(x, Double) and not all(
+        (part == part.round()).all() for part in (data[:64], data)
+    ):
+        return None
+    low, high = data.min().item(), data.max().item()
+    return range(int(low), int(high) + 1) if max(-low, high) <= MAX_INTEGER else None
+
+
+def _merged_keys(keys: Sequence[Any], flags: Sequence[bool]) -> tuple[list[Any], list[bool]]:
+    """Fewer keys that give the same order: neighbours of few whole values become one."""
+    merged: list[Any] = []
+    directions: list[bool] = []
+    room = 0  # how many values the last one can still be multiplied by
+    for key, is_down in zip(keys, flags, strict=True):
+        if isinstance(key, Character) and not key.has_na():
+            key = Integer(sort_key(key))
+        if (span := _whole_span(key)) is None or len(span) > MAX_INTEGER:
+            room = 0
+        else:
+            data = key.data.astype(np.int32)
+            key, is_down = Integer(span[-1] - data if is_down else data - span[0]), False
+            if len(span) <= room:
+                key.data += merged.pop().data * np.int32(len(span))
+                directions.pop()
+            room = (room if len(span) <= room else MAX_INTEGER) // len(span)
+        merged.append(key)
+        directions.append(is_down)
+    return merged, directions
+
+
 def order(
     keys: Sequence[Any], decreasing: bool | Sequence[bool] = False, na_last: bool | None = True
 ) -> Array:
     """The zero-based stable ordering by several vectors; with `na_last` None, NAs are left out."""
     places: Array | None = None
+    flags = [decreasing] * len(keys) if isinstance(decreasing, bool) else decreasing
+    if len(keys) > 1 and len(keys[0]) >= LONG:
+        keys, flags = _merged_keys(keys, flags)
     for number in range(len(keys) - 1, -1, -1):
         vector = keys[number]
         key = sort_key(vector)
-        if decreasing if isinstance(decreasing, bool) else decreasing[number]:
+        if flags[number]:
             key = -key if key.dtype.kind == "f" else ~key
         if places is not None:
             key = key.take(places)

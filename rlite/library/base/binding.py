@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +27,6 @@ from rlite.runtime.build import labels as labels_of
 from rlite.runtime.coerce import as_strings, data_as
 from rlite.runtime.errors import check_length
 from rlite.runtime.values import (
-    Array,
     Atomic,
     Call,
     Character,
@@ -38,15 +38,27 @@ from rlite.runtime.values import (
     RList,
     Symbol,
     Vector,
-    length,
     type_of,
 )
 
 _EXTENT_NAMES = ("columns", "rows")  # of the extent that the parts must share, for each axis
 _FEW_PARTS = 8
-_ATTRS, _DATA, _EXPR = map(attrgetter, ("attrs", "data", "expr"))
+_NOTHING = Raw(np.empty(0, Raw.dtype))  # stands for NULL, as the lowest type
+_ATTRS, _DATA, _EXPR, _RANK = map(attrgetter, ("attrs", "data", "expr", "rank"))
 _WIDENED = (float, int, bool)  # scalars that numpy turns into wider numbers as R does
-Dim = tuple[int, ...] | None  # of a part that is a matrix
+_SCALAR_SHAPES = {scalar: (cls, 1) for scalar, cls in SCALAR_CLASSES.items()}
+Shape = tuple[Any, Any]  # a part's type, and its length or the dimensions of a matrix
+
+
+class _Layout(NamedTuple):
+    """Where the parts go in the result. It depends on their shapes alone, so loops reuse it."""
+
+    cls: Any
+    extent: int  # that the parts share
+    width: int  # the rows or columns that they add up to
+    targets: list[slice | None]  # for each part, among the cells; for `rbind` of a matrix, the rows
+    misfit: int  # the first part, from 1, that is not recycled a whole number of times
+    dim: Value
 
 
 def _label(r: Evaluator, name: str | None, expr: Value, deparse_level: int) -> str:
@@ -62,28 +74,59 @@ def _label(r: Evaluator, name: str | None, expr: Value, deparse_level: int) -> s
 
 def _as_part(value: Value) -> Vector:
     if value is None:
-        return Raw(np.empty(0, Raw.dtype))  # the lowest type
+        return _NOTHING
     if not isinstance(value, (Symbol, Call)):
         raise RError(f"cannot create a matrix from type '{type_of(value)}'")
     return RList([value])
 
 
+def _extent(shapes: Sequence[Shape], axis: int) -> int:
+    shared = None
+    for place, (_, size) in enumerate(shapes, start=1):
+        if type(size) is tuple:
+            if shared not in (None, size[1 - axis]):
+                what = _EXTENT_NAMES[axis]
+                raise RError(f"number of {what} of matrices must match (see arg {place})")
+            shared = size[1 - axis]
+    return max([size for _, size in shapes]) if shared is None else shared
+
+
+@lru_cache(maxsize=64)
+def _layout(shapes: tuple[Shape, ...], axis: int) -> _Layout:
+    extent, misfit = _extent(shapes, axis), 0
+    widths = [size[axis] if type(size) is tuple else bool(size or not extent) for _, size in shapes]
+    count, at, targets = sum(widths), 0, list[slice | None]()
+    check_length(extent * count)
+    for place, ((_, size), width) in enumerate(zip(shapes, widths, strict=True), start=1):
+        if type(size) is not tuple and size and (extent % size or size > extent):
+            misfit = misfit or place
+        if not width * extent:
+            targets.append(None)
+        elif axis:
+            targets.append(slice(at * extent, (at + width) * extent))
+        else:
+            targets.append(slice(at, at + width) if type(size) is tuple else slice(at, None, count))
+        at += width
+    cls = max([cls for cls, _ in shapes], key=_RANK)
+    dim = shape_attrs((extent, count) if axis else (count, extent))["dim"]
+    return _Layout(RList if cls is Pairlist else cls, extent, count, targets, misfit, dim)
+
+
 def _dimnames(
-    parts: list[Any], dims: list[Dim], labels: Sequence[str], axis: int, extent: int
+    parts: list[Any], shapes: list[Shape], labels: Sequence[str], axis: int, extent: int
 ) -> RList | None:
     """Along the binding, each part's own labels; across it, the first that fit."""
     own: list[str | None] = []
     shared, is_labelled = None, False
-    for part, dim, label in zip(parts, dims, labels, strict=True):
-        if dim is None:
-            size = 1 if type(part) in SCALAR_CLASSES else len(part.data)
+    for part, (_, size), label in zip(parts, shapes, labels):  # noqa: B905
+        if type(size) is not tuple:
             if size or not extent:
                 own.append(label)
                 is_labelled = is_labelled or bool(label)
             if shared is None and size == extent and getattr(part, "attrs", None):
                 shared = labels_of(part.names)
         elif (given := part.attrs.get("dimnames")) is None or given.data[axis] is None:
-            own += [""] * dim[axis]
+            own += [""] * size[axis]
             shared = shared or (given and given.data[1 - axis])
         else:
             own += as_strings(given.data[axis]).tolist()
@@ -95,79 +138,59 @@ def _dimnames(
     return RList([shared, named] if axis else [named, shared])
 
 
-def _cells(part: Any, cls: Any) -> Array:
+def _cells(part: Any, cls: Any) -> Any:
+    """The part in a form that numpy can store among cells of that type."""
+    if type(part) in _WIDENED and (cls is Double or cls is Integer):
+        return part
     cells = data_as(boxed(part), cls)
     return np.fromiter(cells, object, len(cells)) if cls.rank >= RList.rank else cells
 
 
-def _filled(
-    parts: list[Any], dims: list[Dim], cls: Any, axis: int, extent: int, count: int
-) -> Array:
-    """The data of the matrix with `count` rows or columns: each part converted and recycled."""
+def _filled(parts: list[Any], shapes: list[Shape], layout: _Layout, axis: int) -> Any:
+    """The data of the result, with each part converted and recycled."""
+    cls, extent, count, targets, _, _ = layout
     is_list = cls.rank >= RList.rank
-    data = np.empty(check_length(extent * count), object if is_list else cls.dtype)
-    lines = data.reshape(count, extent) if axis else data.reshape(extent, count).T
-    is_number, at = cls is Double or cls is Integer, 0
-    for part, dim in zip(parts, dims, strict=True):
-        if is_number and type(part) in _WIDENED:
-            lines[at] = part
-            at += 1
+    data = np.empty(extent * count, object if is_list else cls.dtype)
+    for part, (_, size), target in zip(parts, shapes, targets):  # noqa: B905
+        if target is None:
             continue
         cells = part.data if type(part) is cls and not is_list else _cells(part, cls)
-        if dim is not None:
-            block = cells.reshape(dim[1], extent) if axis else cells.reshape(extent, dim[0]).T
-            lines[at : at + dim[axis]] = block
-            at += dim[axis]
-        elif size := len(cells):
-            lines[at] = cells if size in (extent, 1) else recycle(cells, extent)
-            at += 1
-    return data
-
-
-def _warn_of_misfit(parts: list[Any], dims: list[Dim], axis: int, extent: int) -> None:
-    for place, (part, dim) in enumerate(zip(parts, dims, strict=True), start=1):
-        if dim is None and (size := length(part)) and (extent % size or size > extent):
-            what = _EXTENT_NAMES[axis]
-            warn(f"number of {what} of result is not a multiple of vector length (arg {place})")
-            return
-
-
-def _bind(parts: list[Any], labels: Sequence[str] | None, axis: int) -> Vector:
-    """Join vectors and matrices into a matrix: as rows along axis 0, as columns along axis 1."""
-    dims: list[Dim] = []
-    cls: Any = Raw
-    sizes: list[int] = []  # of the vectors
-    shared, count, is_labelled = -1, 0, labels is not None
-    for place, part in enumerate(parts):
-        dim, size = None, 1
-        if (kind := SCALAR_CLASSES.get(type(part))) is None:
-            if not isinstance(part, Vector):
-                parts[place] = part = _as_part(part)
-            kind, size = part.plain, len(part.data)
-            if attrs := part.attrs:
-                is_labelled = is_labelled or "dimnames" in attrs or "names" in attrs
-                dim = dim if "dim" in attrs and len(dim := part.dim) == 2 else None
-        if kind.rank > cls.rank:
-            cls = RList if kind is Pairlist else kind
-        dims.append(dim)
-        if dim is None:
-            sizes.append(size)
-        elif shared in (-1, dim[1 - axis]):
-            shared, count = dim[1 - axis], count + dim[axis]
+        if type(size) is not tuple:
+            data[target] = cells if size in (extent, 1) else recycle(cells, extent)
+        elif axis:
+            data[target] = cells
         else:
-            what = _EXTENT_NAMES[axis]
-            raise RError(f"number of {what} of matrices must match (see arg {place + 1})")
-    extent = max(sizes) if shared < 0 else shared
-    if not {extent, min(extent, 1)}.issuperset(sizes):
-        _warn_of_misfit(parts, dims, axis, extent)
-    count += len(sizes) - (sizes.count(0) if extent else 0)
-    data = _filled(parts, dims, cls, axis, extent, count) if extent else _cells(None, cls)
-    attrs = shape_attrs((extent, count) if axis else (count, extent))
-    if (is_labelled or not extent) and (
-        dimnames := _dimnames(parts, dims, labels or [""] * len(parts), axis, extent)
+            data.reshape(extent, count)[:, target] = cells.reshape(extent, -1)
+    return data.tolist() if is_list else data
+
+
+def _bind(r: Evaluator, dots: Dots, parts: list[Any], level: int, axis: int) -> Vector:
+    """Join vectors and matrices into a matrix: as rows along axis 0, as columns along axis 1."""
+    shapes: list[Shape] = []
+    has_labels = has_vector = False
+    for part in parts:
+        if (shape := _SCALAR_SHAPES.get(type(part))) is None:
+            if not isinstance(part, Vector):
+                parts[len(shapes)] = part = _as_part(part)
+            if attrs := part.attrs:
+                has_labels = has_labels or "dimnames" in attrs or "names" in attrs
+                if "dim" in attrs and len(dim := part.dim) == 2:
+                    shapes.append((part.plain, dim))
+                    continue
+            shape = part.plain, len(part.data)
+        shapes.append(shape)
+        has_vector = True
+    layout = (_layout if len(parts) <= _FEW_PARTS else _layout.__wrapped__)(tuple(shapes), axis)
+    if layout.misfit:
+        what = _EXTENT_NAMES[axis]
+        warn(f"number of {what} of result is not a multiple of vector length (arg {layout.misfit})")
+    attrs = {"dim": layout.dim}
+    labels = _labels(r, dots, level) if has_vector else None
+    if (labels or has_labels or not layout.extent) and (
+        dimnames := _dimnames(parts, shapes, labels or [""] * len(parts), axis, layout.extent)
     ) is not None:
         attrs["dimnames"] = dimnames
-    return cls(data.tolist() if cls.rank >= RList.rank else data, attrs)
+    return layout.cls(_filled(parts, shapes, layout, axis), attrs)
 
 
 def _bind_alike(parts: list[Any], labels: Sequence[str] | None, axis: int) -> Vector | None:
@@ -215,7 +238,7 @@ def _bind_call(r: Evaluator, env: Environment, dots: Dots, level: int, axis: int
         return r.apply(method, dots.values, dots.names, env=env)
     if not values or (values[0] is None and values.count(None) == len(values)):
         return None
-    return _bind(values, _labels(r, dots, level), axis)
+    return _bind(r, dots, values, level, axis)
 
 
 @builtin("cbind(..., deparse.level = 1)")

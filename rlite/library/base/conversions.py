@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method
 from rlite.runtime.attributes import inherits, mode_of, only_names
 from rlite.runtime.build import boxed, name_attrs
@@ -35,6 +37,18 @@ from rlite.runtime.values import (
 _SCALAR_TYPES = {Logical: bool, Integer: int, Double: float, Character: str}
 
 
+def _as_digits(x: Character, cls: Any) -> Value:
+    """A few strings of digits alone, as a loop gets from `strsplit`; None for any others."""
+    if len(x.data) > 20 or not all(texts := x.data.tolist()):
+        return None
+    if (
+        not ((digits := "".join(texts)).isascii() and digits.isdigit())
+        or len(digits) > len(texts) + 8
+    ):
+        return None
+    return cls(np.array(list(map(int, texts)), cls.dtype))
+
+
 def _as_whole_number(x: Value) -> Value:
     number = _as_real_number(x)
     return int(number) if number is not None and abs(number) <= MAX_INTEGER else None
@@ -58,6 +72,8 @@ def _declare_conversion(
         if type(x) is scalar:
             return x
         if of_scalar and not isinstance(x, Vector) and (result := of_scalar(x)) is not None:
+            return result
+        if type(x) is Character and cls in (Integer, Double) and (result := _as_digits(x, cls)):
             return result
         return cls(data_as(x, cls))
 

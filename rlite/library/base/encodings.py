@@ -73,7 +73,7 @@ def int_to_utf8(x: Any, multiple: bool) -> Value:
     if type(x) in (int, float) and 1 <= x < 0xD800:
         return chr(int(x))
     codes = as_integers(x)
-    if not multiple and len(codes) and codes.all():
+    if not multiple and 0 < len(codes) == np.count_nonzero(codes):
         with suppress(UnicodeError):
             return codes.astype("<i4", copy=False).tobytes().decode("utf-32-le")
     letters: list[Any] = [

@@ -12,7 +12,7 @@ from rlite.library.base.factor_methods import codes_for, split_value
 from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import attr, dim_of, is_object, label_strings
-from rlite.runtime.build import SCALAR_CLASSES, boxed, integers, simplest, strings
+from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, integers, simplest, strings
 from rlite.runtime.coerce import as_strings, as_vector, data_as
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
@@ -51,6 +51,8 @@ def _fitted_column(value: Value, count: int) -> Any:
     """A whole new column, repeated to fill the rows."""
     if isinstance(value, Atomic) and not value.attrs and len(value) == count:
         return value
+    if type(value) in SCALAR_CLASSES and count:
+        return filled(SCALAR_CLASSES[type(value)], count, value)
     column, size = boxed(value), row_count(value)
     if not isinstance(column, Vector):
         raise RError(f"a {column.kind} cannot be a column of a data frame")
@@ -200,7 +202,7 @@ def _pieces(value: Value, count: int, width: int) -> list[Any]:
 
 
 def _replaced_rows(r: Evaluator, column: Value, rows: Array, piece: Any) -> Value:
-    if isinstance(column, Atomic) and is_bare(column):
+    if isinstance(column, Atomic) and (not column.attrs or (is_bare(column) and is_factor(column))):
         piece = codes_for(column, piece) if column.attrs else piece
         cells: Any = piece.data if type(piece) is column.plain and len(piece) == len(rows) else None
         if cells is not None or SCALAR_CLASSES.get(type(piece)) is column.plain:
@@ -235,9 +237,9 @@ def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> R
         if columns[place] is None:
             columns[place] = take_column_rows(piece, np.full(count, -1), True)
         columns[place] = _replaced_rows(r, columns[place], rows, piece)
-    kept = [place for place, column in enumerate(columns) if column is not None]
-    if len(kept) == len(columns) == len(x):
+    if len(columns) == len(x) and all(columns[place] is not None for place in at):
         return class_last(RList(columns, x.attrs))
+    kept = [place for place, column in enumerate(columns) if column is not None]
     attrs = {**(x.attrs or {}), "names": strings([names[place] for place in kept])}
     return class_last(RList([columns[place] for place in kept], attrs))
 

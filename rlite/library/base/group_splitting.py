@@ -50,6 +50,7 @@ from rlite.runtime.frames import (
     take_column_rows,
 )
 from rlite.runtime.ordering import one_based
+from rlite.runtime.runs import Runs
 from rlite.runtime.subassign import assign_subset
 from rlite.runtime.values import (
     Atomic,
@@ -58,6 +59,8 @@ from rlite.runtime.values import (
     Vector,
     length,
 )
+
+_MANY_GROUPS = 64
 
 
 def interact(items: Sequence[Value], drop: bool, sep: str, lex_order: bool) -> Integer:
@@ -117,6 +120,9 @@ def split(r: Evaluator, x: Value, f: Value, drop: bool, sep: str, lex_order: boo
     """A list with the elements or rows of `x` for each level of a factor."""
     group = _split_factor(f, drop, sep, lex_order)
     rows = _split_rows(group, length(x) if is_frame(x) else case_count(x))
+    if isinstance(x, Atomic) and not x.attrs and len(rows.sizes) >= _MANY_GROUPS:
+        runs = Runs(x.plain(rows.lined_up(x.data)), rows.sizes)
+        return runs.as_list(name_attrs(levels_of(group)))
     parts = [r.call("[", x, at + 1) for at in rows.rows()] if is_frame(x) else pieces(r, x, rows)
     return RList(parts, name_attrs(levels_of(group)))
 

@@ -13,7 +13,7 @@ from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, warn
 from rlite.runtime.build import boxed, shape_of, string_array
 from rlite.runtime.coerce import as_integers
-from rlite.runtime.letters import BLOCK, JoinedText, decoded, encoded, joined, separated
+from rlite.runtime.letters import BLOCK, NUL, JoinedText, decoded, encoded, joined, separated
 from rlite.runtime.repeats import LONG, interned, without_repeats
 from rlite.runtime.values import (
     NA_INTEGER,
@@ -29,6 +29,7 @@ from rlite.runtime.values import (
 # The results for all strings of a joined text; None if it cannot tell.
 Together = Callable[[JoinedText], Array | None]
 
+_FEW = 4  # strings, which are quicker one by one
 _BY_ROWS = (Logical, Integer, Double, Character)
 
 
@@ -106,6 +107,10 @@ def changed(
     if type(x) is str and (result := function(x)) is not None:
         return result
     vector = character_of(x)
+    if is_letterwise and _FEW < len(vector.data) < LONG and not vector.has_na():
+        texts = (function(NUL.join(vector.data.tolist())) or "").split(NUL)
+        if len(texts) == len(vector.data):
+            return Character(np.fromiter(texts, object, len(texts)), vector.attrs)
     together = rewriting(lambda whole: function(whole.text)) if is_letterwise else together
     return Character(map_texts(function, vector.data, None, object, together), vector.attrs)
 

@@ -32,7 +32,7 @@ from rlite.library.base.time_values import (
     zone_named,
 )
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import strings
+from rlite.runtime.build import string_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.repeats import without_repeats
@@ -193,4 +193,5 @@ def months(r: Evaluator, x: Value, abbreviate: bool) -> Value:
 @method("quarters.Date(x, ...)", aliases=("quarters.POSIXt",))
 def quarters(x: Value, dots: Dots) -> Character:
     """Each date's quarter of the year, "Q1" to "Q4"."""
-    return strings([f"Q{m // 3 + 1:.0f}" if m == m else "QNA" for m in fields_of(x).mon.tolist()])
+    places = np.nan_to_num(fields_of(x).mon // 3, nan=4).astype(np.intp)
+    return Character(string_array(["Q1", "Q2", "Q3", "Q4", "QNA"]).take(places))

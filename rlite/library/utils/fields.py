@@ -27,6 +27,7 @@ from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import integers, shape_of, strings
 from rlite.runtime.coerce import as_integers, as_items, as_vector
 from rlite.runtime.factors import as_factor
+from rlite.runtime.repeats import distinct_rows
 from rlite.runtime.values import (
     NA_INTEGER,
     Character,
@@ -118,7 +119,10 @@ def type_convert(
     if as_is is MISSING:
         warn("'as.is' should be specified by the caller; using TRUE")
     conversion = Conversion(frozenset(na_strings.tolist()), dec, numerals, trylogical)
-    column = guess_column(to_strings(x).tolist(), conversion)
+    texts = to_strings(x)
+    places, numbers = distinct_rows(texts) or (slice(None), None)
+    column = guess_column(texts[places].tolist(), conversion)
+    column = column if numbers is None else column.like(column.data.take(numbers))
     if as_is is False and isinstance(column, Character):
         return as_factor(column)
     return column.replace_attrs(shape_of(as_vector(x))) if dim_of(x) else column
