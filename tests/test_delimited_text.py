@@ -73,6 +73,8 @@ def test_one_column_of_decimal_commas(r):
         ("a;b\tc\nx;y\tz\n", False, "line 1 could be split at"),
         ("a\tb\nx\t1,234\n", True, "decimals or thousands"),
         (CLEAN + "Di,24,n/a\n", True, "'score' is text because of \"n/a\" in row 4"),
+        (CLEAN.replace("\n", ",\n"), True, "a separator that ends each line"),
+        (CLEAN + "Di ,24,1\n", True, "keeps its blanks"),
         (CLEAN + "Zo\udceb,24,1\n", True, "fileEncoding"),
     ],
 )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from rlite.runtime.number_text import parse_number
-from rlite.runtime.values import Atomic, Character
+from rlite.runtime.values import Atomic, Character, Logical
 
 _SAMPLE_CELLS = 20
 _AMOUNT = r"(?:\d{1,3}(?:[,.\s']\d{3})+|\d+)(?:[.,]\d*)?|[.,]\d+"
@@ -27,9 +27,16 @@ def _numbers_as_text(column: Character, sample: list[str], name: str, dec: str) 
     return None
 
 
+def _is_empty(column: Logical) -> bool:
+    return len(column) > 0 and bool(column.na_mask().all())
+
+
 def first_doubt(columns: Mapping[str, Atomic | None], dec: str) -> str | None:
     """Why numbers were left as text, or what else may spoil a result without an error."""
     for place, (name, column) in enumerate(columns.items()):
+        is_last = place == len(columns) - 1 > 0
+        if is_last and name in ("X", "") and isinstance(column, Logical) and _is_empty(column):
+            return f"column '{name}' is empty: it comes from a separator that ends each line"
         if not isinstance(column, Character):
             continue
         if not (sample := [cell for cell in column.data[:_SAMPLE_CELLS].tolist() if cell]):
@@ -38,6 +45,8 @@ def first_doubt(columns: Mapping[str, Atomic | None], dec: str) -> str | None:
             return cause
         if all(cell[0] == " " for cell in sample):
             return f"the values of column '{name}' start with blanks: strip.white = TRUE drops them"
+        if padded := next((cell for cell in sample if cell.strip() not in (cell, "")), None):
+            return f"\"{padded[:30]}\" in column '{name}' keeps its blanks: trimws() drops them"
         last = column.data[-1] or ""
         is_total = last.strip().lower().removeprefix("grand ").removesuffix(":") in _TOTALS
         if not place and is_total and last not in column.data[:-1]:
