@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from rlite.estimation import bare_lapack
-from rlite.estimation.blocks import upper_inverse
-from rlite.estimation.householder import column_norms, decompose
+from rlite.estimation.blocks import Dense, upper_inverse
+from rlite.estimation.householder import column_norms, decompose, decompose_in_order, rebuilt
 
 
 @pytest.mark.parametrize("shape", [(300, 70), (70, 70), (70, 90)])
@@ -45,3 +45,14 @@ def test_public_functions_can_stand_in_for_the_bare_routines(monkeypatch):
     bare["reduce_in_place"](second)
     assert np.allclose(first, second)
     assert np.allclose(np.triu(first).T @ np.triu(first), x.T @ x)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_reflections_rebuilt_from_the_triangle_are_those_made_one_by_one(seed):
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(0, 3, 30_000)[:, None] == np.arange(3)
+    x = np.column_stack((groups, rng.normal(5, 2, (len(groups), 3))))
+    factor = np.linalg.qr(x, "r") * rng.choice((-1, 1), (6, 1))
+    quick, plain = rebuilt(Dense(x), None, factor), decompose_in_order(x, np.arange(6), 6)
+    np.testing.assert_allclose(quick.qr, plain.qr, rtol=1e-11, atol=1e-13)
+    np.testing.assert_allclose(quick.qraux, plain.qraux, rtol=1e-13)

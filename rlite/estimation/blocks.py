@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, reduce
 from operator import iadd
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -17,10 +17,15 @@ from rlite.estimation.threads import in_threads
 
 _BLOCK_CELLS = 2**17  # a megabyte, to stay in the processor's cache
 _HELD_CELLS = 2**21
+_STRETCH = 6  # blocks that a thread takes at a time
+_FEW_CELLS = 2**15  # for which reflections are as quick as cross-products
 _PANEL = 32  # rows of a factor that are found together
 _ONE_PASS_CONDITION = 100.0
 _LEAST_SHARE = 1e-12  # of a column's sum of squares that cross-products can tell from zero
 _ROUNDING_SHARE = 1e-23  # and that is left of a column which the others make exactly
+
+T = TypeVar("T")
+Blocks = Iterator[tuple[slice, Floats]]
 
 
 class Rows(Protocol):
@@ -107,16 +112,31 @@ def _filled(block: Floats, x: Rows, rows: slice, y: Floats | None, scale: Floats
 
 
 def blocks(
-    x: Rows, y: Floats | None = None, scale: Floats | None = None, size: int | None = None
-) -> Iterator[tuple[slice, Floats]]:
+    x: Rows,
+    y: Floats | None = None,
+    scale: Floats | None = None,
+    size: int | None = None,
+    starts: range | None = None,
+) -> Blocks:
     """Transposed blocks of `[x y]`, each row times `scale`. A block is reused for the next."""
     count, width = x.shape
     size = max(min(size or block_rows(x), count), 1)
     buffer = np.empty((width if y is None else width + y.shape[1], size))
-    for start in range(0, count, size):
+    for start in starts or range(0, count, size):
         rows = slice(start, start + size)
         block = buffer if rows.stop <= count else np.empty((len(buffer), count - start))
         yield rows, _filled(block, x, rows, y, scale)
+
+
+def _shared_out(
+    work: Callable[[Blocks], T], x: Rows, y: Floats | None = None, scale: Floats | None = None
+) -> list[T]:
+    """The results for fixed stretches of the blocks, which all cores may work on."""
+    starts = range(0, x.shape[0], block_rows(x))
+    if len(starts) < 2 * _STRETCH:
+        return [work(blocks(x, y, scale))]
+    stretches = [starts[first : first + _STRETCH] for first in range(0, len(starts), _STRETCH)]
+    return in_threads(lambda own: work(blocks(x, y, scale, starts=own)), stretches)
 
 
 def times(x: Rows, b: Floats) -> Floats:
@@ -126,17 +146,35 @@ def times(x: Rows, b: Floats) -> Floats:
     if is_one_block(x):
         return whole(x).dot(b)
     result = np.empty((x.shape[0], *b.shape[1:]), order="F")
-    for rows, block in blocks(x):
-        result[rows] = block.T @ b
+
+    def fill(own: Blocks) -> None:
+        for rows, block in own:
+            result[rows] = block.T @ b
+
+    _shared_out(fill, x)
     return result
+
+
+def fill_products(mixture: Floats, x: Rows, scale: Floats | None, out: Floats) -> None:
+    """Make each column of `out` the product of `mixture` and that row of `x` times `scale`."""
+
+    def fill(own: Blocks) -> None:
+        for rows, block in own:
+            np.matmul(mixture, block, out=out[:, rows])
+
+    _shared_out(fill, x, scale=scale)
 
 
 def squared_lengths(mixture: Floats, x: Rows, scale: Floats | None = None) -> Floats:
     """That of `mixture @ row`, for each row of `x` times `scale`."""
     result = np.empty(x.shape[0])
-    for rows, block in blocks(x, scale=scale):
-        mixed = mixture @ block
-        result[rows] = np.einsum("ij,ij->j", mixed, mixed)
+
+    def fill(own: Blocks) -> None:
+        for rows, block in own:
+            mixed = mixture @ block
+            result[rows] = np.einsum("ij,ij->j", mixed, mixed)
+
+    _shared_out(fill, x, scale=scale)
     return result
 
 
@@ -172,8 +210,13 @@ def upper_inverse(triangle: Floats) -> Floats:
 
 def _products(x: Rows, y: Floats, scale: Floats | None) -> Floats:
     """The cross-products of `[x y]`, each row times `scale`."""
-    multiply = blas.for_work(min(x.shape[0], block_rows(x)) * x.shape[1] ** 2, np.matmul)
-    return reduce(iadd, (multiply(block, block.T) for _, block in blocks(x, y, scale)))
+    is_alone = x.shape[0] <= (2 * _STRETCH - 1) * block_rows(x)
+    multiply = blas.for_work(is_alone * min(x.shape[0], block_rows(x)) * x.shape[1] ** 2, np.matmul)
+
+    def total(own: Blocks) -> Floats:
+        return reduce(iadd, (multiply(block, block.T) for _, block in own))
+
+    return reduce(iadd, _shared_out(total, x, y, scale))
 
 
 def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -202,15 +245,22 @@ def _cholesky(products: Floats) -> tuple[Floats, Floats]:
     return factor, factor.diagonal() == 0
 
 
-def _products_after(data: Iterator[tuple[slice, Floats]], mixture: Floats, again: Floats) -> Floats:
-    """The cross-products of `data @ mixture`, whose columns outside `again` are orthonormal."""
+def _products_after(
+    x: Rows, y: Floats, scale: Floats | None, mixture: Floats, again: Floats
+) -> Floats:
+    """The cross-products of `[x y] @ mixture`, whose columns outside `again` are orthonormal."""
     turn = mixture.T[again]
-    own, across = np.zeros((len(turn),) * 2), np.zeros(turn.shape)
-    for _, block in data:
-        piece = turn @ block
-        own += piece @ piece.T
-        if len(turn) < len(mixture):
-            across += piece @ block.T
+
+    def totals(data: Blocks) -> tuple[Floats, Floats]:
+        own, across = np.zeros((len(turn),) * 2), np.zeros(turn.shape)
+        for _, block in data:
+            piece = turn @ block
+            own += piece @ piece.T
+            if len(turn) < len(mixture):
+                across += piece @ block.T
+        return own, across
+
+    own, across = [sum(each) for each in zip(*_shared_out(totals, x, y, scale), strict=True)]
     products = np.eye(len(mixture))
     products[again] = products.T[again] = across @ mixture
     products[np.ix_(again, again)] = own
@@ -243,15 +293,14 @@ def _factor_by_products(x: Rows, y: Floats, scale: Floats | None) -> Floats | No
             first[swamped, swamped] = 0
             return first
     again = swamped if is_mild else np.ones(len(first), dtype=bool)
-    second, _ = _cholesky(_products_after(blocks(x, y, scale), inverse, again))
+    second, _ = _cholesky(_products_after(x, y, scale, inverse, again))
     return second @ first if (abs(second.diagonal()[~swamped] - 1) < 0.5).all() else None
 
 
 def triangular_factor(x: Rows, y: Floats, scale: Floats | None = None) -> Floats:
     """The R of the QR decomposition of `[x y]`, up to the signs of its rows."""
     count, width = x.shape
-    is_small = is_one_block(x) and (width <= 100 or count <= 2 * width)
-    if is_small:
+    if count * width <= _FEW_CELLS or count <= 2 * width:
         return _reduced(_filled(np.empty((width + y.shape[1], count)), x, slice(None), y, scale).T)
     if (factor := _factor_by_products(x, y, scale)) is not None:
         return factor

@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.blocks import Dense, Rows, fill_products, triangular_factor, upper_inverse
 
 _FEW_CELLS = 4096
 _FEW_STEPS = 12
+_TALL_CELLS, _TALL_SHAPE = 2**17, 4  # from which reflections are rebuilt from R
+_MILD_CONDITION = 300.0
 _PANEL = 32  # reflections that are applied together
 
 
@@ -138,9 +141,41 @@ def decompose_in_order(x: Floats, pivot: Indices, rank: int) -> Householder:
     return Householder(qr, qraux, pivot, rank)
 
 
+def rebuilt(x: Rows, scale: Floats | None, factor: Floats) -> Householder | None:
+    """The decomposition of a tall matrix from its R, in one pass, after Ballard and others (2014).
+
+    The reflections are the lower factor of Q less some signs. None if Q would lose digits.
+    """
+    (count, width), signs = x.shape, np.empty(len(factor))
+    if not _is_tall(x) or factor.shape != (width, width) or not factor.diagonal().all():
+        return None
+    inverse = upper_inverse(factor)
+    if not (column_norms(factor) * column_norms(inverse.T)).max() < _MILD_CONDITION:
+        return None
+    x.fill(slice(width), top := np.empty((width, width)))
+    top = (top if scale is None else top * scale[:width]).T @ inverse
+    for i in range(width):
+        signs[i] = 1.0 if top[i, i] < -1e-15 else -1.0  # a pivot that should be zero is positive
+        top[i, i] -= signs[i]
+        top[i + 1 :, i] /= top[i, i]
+        top[i + 1 :, i + 1 :] -= top[i + 1 :, i, None] * top[i, i + 1 :]
+    heads, compact = abs(top.diagonal()), np.empty((width, count))
+    fill_products((inverse @ upper_inverse(np.triu(top)) * heads).T, x, scale, compact)
+    compact.T[:width] = np.tril(top, -1) * heads + signs[:, None] * factor
+    return Householder(compact.T, heads, np.arange(width), width)
+
+
+def _is_tall(x: Rows) -> bool:
+    return x.shape[0] * x.shape[1] >= _TALL_CELLS and x.shape[0] >= _TALL_SHAPE * x.shape[1]
+
+
 def decompose(x: Floats, tol: float = 1e-7) -> Householder:
     """The QR decomposition of a finite (n, p) matrix."""
     order = np.arange(x.shape[1])
+    if _is_tall(rows := Dense(x)) and tol * _MILD_CONDITION < 1:
+        factor = triangular_factor(rows, np.empty((len(x), 0)))
+        if (quick := rebuilt(rows, None, factor)) is not None:
+            return quick
     plain = decompose_in_order(x, order, min(x.shape))
     if not x.size:
         return plain

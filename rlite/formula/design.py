@@ -41,7 +41,7 @@ from rlite.runtime.values import (
 )
 
 INTERCEPT = "(Intercept)"
-_FEW_LEVELS = 100
+_FEW_LEVELS, _FEW_ROWS = 100, 500
 
 
 class _Part(NamedTuple):
@@ -50,13 +50,25 @@ class _Part(NamedTuple):
     names: list[str]
     values: Array  # (columns, rows); for a factor (columns, 1 + levels), with NA first
     codes: Array | None
+    are_dummies: bool = False
 
     def block(self, rows: slice | Array, out: Array | None = None) -> Array:
         if self.codes is not None:
-            return self.values.take(self.codes[rows], 1, out, "clip")  # NA clips to zero
+            codes = self.codes[rows]
+            if self.are_dummies and len(codes) > _FEW_ROWS and codes.item(codes.argmin()) > 0:
+                return self._indicators(codes, out)
+            return self.values.take(codes, 1, out, "clip")  # NA clips to zero
         if out is None:
             return self.values[:, rows]
         out[:] = self.values[:, rows]
+        return out
+
+    def _indicators(self, codes: Array, out: Array | None) -> Array:
+        count, beyond = self.values.shape
+        levels = np.arange(beyond - count, beyond, dtype=codes.dtype)[:, None]
+        if out is None:
+            return (codes == levels).astype(np.float64)
+        out[:] = codes == levels
         return out
 
 
@@ -93,7 +105,7 @@ def _factor_part(label: str, factor: Integer, all_dummies: bool) -> _Part:
     count = length(levels := factor.attr("levels"))
     if all_dummies or contrast_choice(factor) == "contr.treatment":
         make = _usual_dummies if count <= _FEW_LEVELS else _dummies
-        return _Part(*make(label, levels, int(not all_dummies)), factor.data)
+        return _Part(*make(label, levels, int(not all_dummies)), factor.data, True)
     contrasts = boxed(contrast_matrix(factor))
     if (dim_of(contrasts) or (0,))[0] != count:
         raise RError("wrong number of contrast matrix rows")

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.blocks import Rows, blocks, squared_lengths, whole
-from rlite.estimation.householder import Householder, decompose_in_order
+from rlite.estimation.householder import Householder, decompose_in_order, rebuilt
 from rlite.estimation.least_squares import Solution
 from rlite.formula.design import Design
 from rlite.formula.matrices import as_columns, axis_names, optional_doubles
@@ -72,7 +72,10 @@ class Problem:
     @cached_property
     def householder(self) -> Householder:
         solution = self.solution
-        return decompose_in_order(self._scaled(whole(self.x)), solution.pivot, solution.rank)
+        quick = rebuilt(self.x, self.scale, solution.factor)
+        return quick or decompose_in_order(
+            self._scaled(whole(self.x)), solution.pivot, solution.rank
+        )
 
     @cached_property
     def leverages(self) -> Array:

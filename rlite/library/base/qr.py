@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.estimation import linear_algebra
 from rlite.estimation.householder import Householder, decompose
+from rlite.formula.matrices import axis_labels, axis_names
 from rlite.formula.qr import qr_list, qr_of
 from rlite.library.api import (
     Choice,
@@ -22,9 +23,11 @@ from rlite.library.api import (
     method,
     not_supported,
 )
-from rlite.library.base.linear_algebra import axis_names, norm, numeric_cells, rcond
+from rlite.library.base.linear_algebra import norm, numeric_cells, rcond
+from rlite.library.base.matrices import as_matrix
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, from_array, matrix, name_attrs
+from rlite.runtime.subset import take
 from rlite.runtime.values import NA_REAL, Array, RList
 
 generic(__name__, "qr(x, ...)", strict=True)
@@ -58,10 +61,10 @@ def _decomposition(x: Value) -> Householder:
 @method("qr.default(x, tol = 1e-07, LAPACK = FALSE, ...)")
 def qr_default(x: Value, tol: float, lapack: bool) -> RList:
     """The QR decomposition, with the rank; columns that depend on earlier ones move to the end."""
-    cells = _real_cells(x)
+    cells = _real_cells(x := as_matrix(x))
     qr = _with_largest_first(cells) if lapack else decompose(cells, tol)
     names = axis_names(x, 1)
-    result = qr_list(qr, (axis_names(x, 0), None if names is None else names[qr.pivot]))
+    result = qr_list(qr, (axis_labels(x, 0), None if names is None else names[qr.pivot]))
     return result.with_attrs({"useLAPACK": True}) if lapack else result
 
 
@@ -89,9 +92,9 @@ def qr_coef(qr: RList, y: Value) -> Value:
     parts = _decomposition(qr)
     solution = parts.coefficients(_right_side(parts, y), NA_REAL)
     names = _original_names(qr, parts.pivot)
-    if dim_of(y) is None:
+    if dim_of(y) is None and not inherits(y, "data.frame"):
         return from_array(solution, name_attrs(names))
-    return matrix(solution, names, axis_names(y, 1))
+    return matrix(solution, names, axis_names(as_matrix(y), 1))
 
 
 def _declare_transform(name: str, doc: str, apply: Callable[[Householder, Array], Array]) -> None:
@@ -123,8 +126,8 @@ def qr_r(qr: RList, complete: bool) -> Value:
     """The upper triangular factor."""
     compact = qr_of(qr).qr
     count = len(compact) if complete else min(compact.shape)
-    rows = axis_names(qr["qr"], 0)
-    kept = None if rows is None else rows[:count]
+    rows = axis_labels(qr["qr"], 0)
+    kept = None if rows is None else take(rows, np.arange(count))
     return matrix(np.triu(compact[:count]), kept, axis_names(qr["qr"], 1))
 
 
@@ -133,7 +136,7 @@ def qr_x(qr: RList) -> Value:
     """The matrix that was decomposed."""
     parts = _decomposition(qr)
     restored = parts.qy(np.triu(parts.qr))[:, np.argsort(parts.pivot)]
-    return matrix(restored, axis_names(qr["qr"], 0), _original_names(qr, parts.pivot))
+    return matrix(restored, axis_labels(qr["qr"], 0), _original_names(qr, parts.pivot))
 
 
 @builtin("qr.solve(a, b, tol = 1e-07)", aliases=("solve.qr",))
@@ -147,7 +150,7 @@ def qr_solve(r: Evaluator, a: Value, b: Value | Missing, tol: float) -> Value:
     if isinstance(b, Missing):
         if rows != columns:
             raise RError("only square matrices can be inverted")
-        b = matrix(np.eye(rows), None, axis_names(qr["qr"], 0))
+        b = matrix(np.eye(rows), None, axis_labels(qr["qr"], 0))
     solution = boxed(qr_coef(qr, b))
     return from_array(np.where(np.isnan(solution.data), 0, solution.data), solution.attrs)
 
