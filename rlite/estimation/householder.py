@@ -149,7 +149,7 @@ def rebuilt(x: Rows, scale: Floats | None, factor: Floats) -> Householder | None
     (count, width), signs = x.shape, np.empty(len(factor))
     if not _is_tall(x) or factor.shape != (width, width) or not factor.diagonal().all():
         return None
-    inverse = upper_inverse(factor)
+    inverse = upper_inverse(factor := factor * np.sign(factor.diagonal())[:, None])
     if not (column_norms(factor) * column_norms(inverse.T)).max() < _MILD_CONDITION:
         return None
     x.fill(slice(width), top := np.empty((width, width)))
