@@ -10,7 +10,8 @@ from rlite.interpreter.conditions import TOO_DEEP, TOO_DEEP_CLASSES, signalled
 from rlite.interpreter.matching import match_arguments
 from rlite.runtime.environment import Default, Dots, Environment, Frame
 from rlite.runtime.errors import LoopJump, RError, Return
-from rlite.runtime.values import MISSING, ArgNames, Call, Closure, Definition, RList, Symbol, Value
+from rlite.runtime.language import mentions
+from rlite.runtime.values import MISSING, ArgNames, Call, Closure, Definition, Symbol, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
@@ -48,17 +49,11 @@ def _binder(definition: Definition, args: Sequence[Any], names: ArgNames) -> Any
     return binder
 
 
-def _mentions(expr: Value, name: Symbol) -> bool:
-    if not isinstance(expr, Call):
-        return expr is name or (isinstance(expr, RList) and any(_mentions(e, name) for e in expr))
-    return _mentions(expr.function, name) or any(_mentions(arg, name) for arg in expr.args)
-
-
 def reads_promises(definition: Definition) -> bool:
     """Whether a function asks how its arguments were written. If not, values may stand for them."""
     if definition.reads_promises is None:
         parts = (definition.body, *definition.formals.values())
-        definition.reads_promises = any(_mentions(part, Symbol("substitute")) for part in parts)
+        definition.reads_promises = any(mentions(part, Symbol("substitute")) for part in parts)
     return definition.reads_promises
 
 

@@ -50,15 +50,20 @@ def round_decimals(x: Array, digits: Any) -> Array:
     return np.where(np.isnan(digits), digits, result)
 
 
-def round_number(x: float, digits: int) -> float:
-    """`round_decimals` for one number."""
-    if not 0 <= digits <= _DOUBLE_DIGITS or not abs(x) * (scale := 10.0**digits) < 1e14:
-        return float(round_decimals(np.array([x]), digits)[0])
-    size = abs(x)
+def usual_decimals(x: float, digits: int) -> float:
+    """`round_decimals` for one number; NaN if it is an unusual case. Machine code calls it too."""
+    size, scale = abs(x), 10.0 ** min(max(digits, 0), _DOUBLE_DIGITS)
+    if not 0 <= digits <= _DOUBLE_DIGITS or not size * scale < 1e14:
+        return math.nan
     below = math.floor(size * scale)
     down, up = below / scale, math.ceil(size * scale) / scale
     excess = (size - down) - (up - size)
     return math.copysign(down if excess < 0 or (excess == 0 and below % 2 == 0) else up, x)
+
+
+def round_number(x: float, digits: int) -> float:
+    usual = usual_decimals(x, digits)
+    return usual if usual == usual else float(round_decimals(np.array([x]), digits)[0])
 
 
 def round_significant(x: Array, digits: Any) -> Array:
@@ -74,11 +79,17 @@ def round_significant(x: Array, digits: Any) -> Array:
     return np.where(np.isnan(digits), digits, result)
 
 
-def significant_number(x: float, digits: int) -> float:
-    """`round_significant` for one number."""
-    is_usual = 1e-7 < abs(x) < 1e22 and 1 <= digits <= _DOUBLE_DIGITS  # the scale is then exact
-    if not is_usual:
-        return float(round_significant(np.array([x]), digits)[0])
+def usual_significant(x: float, digits: int) -> float:
+    """The same for `round_significant`."""
+    if not (1e-7 < abs(x) < 1e22 and 1 <= digits <= _DOUBLE_DIGITS):  # the scale is then exact
+        return math.nan
     shift = digits - 1 - math.floor(math.log10(abs(x)))
     scale = 10.0 ** abs(shift)
-    return round(x * scale) / scale if shift > 0 else round(x / scale) * scale
+    whole = math.floor((scaled := x * scale if shift > 0 else x / scale) + 0.5)
+    whole -= whole - scaled == 0.5 and whole % 2 == 1
+    return whole / scale if shift > 0 else whole * scale
+
+
+def significant_number(x: float, digits: int) -> float:
+    usual = usual_significant(x, digits)
+    return usual if usual == usual else float(round_significant(np.array([x]), digits)[0])

@@ -13,7 +13,7 @@ flags <- c(TRUE, FALSE, TRUE, TRUE); gaps <- c(2, NA, 5, NaN); holes <- c(1L, NA
 named <- c(a = 1, b = 2.5, c = -1, d = 0); words <- c("a", "b", "d", "a"); m <- matrix(c(4, 1, 2, 3), 2)
 tall <- matrix(1:8, 4); titled <- matrix(c(2, 1, 1, 3), 2, dimnames = list(c("a", "b"), c("x", "y")))
 d <- data.frame(u = 1:4 / 2, g = c("a", "b", "a", "c")); p <- list(k = 2L, w = c(1, 2, 4, 8))
-e <- new.env(); e$n <- 0; count <- 0; seen <- numeric(4); out <- NULL; before <- list(v, n, m, d, p, seen)
+e <- new.env(); e$n <- 0; count <- 0; seen <- numeric(4); out <- w <- s <- NULL; before <- list(v, n, m, d, p, seen)
 twice <- function(x, by = 2) x * by
 bump <- function(by = 1) { count <<- count + by; if (count %% 7 == 0) NA > 1 else count }
 mark <- function(at) { seen[at] <<- seen[at] + 1; e$n <- e$n + 1; sqrt(3 - seen[at] %% 5) }
@@ -35,8 +35,18 @@ asks <- function(x, y, how = c("a", "b")) { if (missing(y)) y <- 2; how <- match
 tally <- function(x) { k <- 0; up <- function(by) k <<- k + by; for (z in x) up(z); up(k) + k }
 adder <- function(total) function(x) total <<- total + x; add <- adder(0)
 area <- function(x) UseMethod("area"); area.box <- function(x) x$side^2; box <- structure(list(side = 3), class = "box")
+people <- lapply(1:4, function(j) list(age = j / 2, id = j, name = letters[j], marks = c(j, 2))); person <- people[[2]]
+grids <- list(m, m * 2, matrix(1:6 / 2, 2), t(m)); cz <- 0.5 + 1i; point <- list(x = 1, at = list(row = 1L, column = 2))
+late <- function(x, y) { u <- runif(1); if (u < 0.5) y + u else c(x, u)[1] - y }; passed <- function(x) c(m = twice(sum(x)), late(x, x[1]))
+lazy <- function(x, size = length(x), u = runif(1)) { x <- c(x, 1); for (j in 1:2) if (j > x[1]) x <- x * u; size + sum(x) }
+older <- function(who, by) { who$age <- who$age + by; who$marks[2] <- by; if (by > 2) who$id <- 0L; who }
+report <- function(x) { res <- list(); res$total <- sum(x); res[["rest"]] <- x; res$rest[1] <- 0L; class(res) <- "report"; res }
+area.report <- function(x) x$total; `first<-` <- function(x, value) { x[1] <- value; x }
+stacked <- function(size, row) { all <- NULL; for (j in seq_len(size)) all <- rbind(all, row * j); all }
+shaped <- function(x) { for (j in 1:2) { y <- x * j; if (j == x[1]) next; dim(y) <- c(2, length(y) / 2); colnames(y) <- c("p", "q"); x <- c(y) }; names(x) <- letters[1:4]; x }
+perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
-STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, before, add(0), runif(1))"
+STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, before, add(0), runif(1))"
 
 # Each hole is filled from the list of its name; where that ends the nesting, from its first line.
 FORMS = {
@@ -55,7 +65,21 @@ FORMS = {
         asks(<num>); asks(<num>, <num>, <word>); tally(<vec>); <num> %% <num>; <num> %/% -2; identical(<num>, <any>); isFALSE(<num>)
         bitwShiftL(i, <num>); bitwShiftR(<num>, 1L); <num> | <num>; <num> && <num>; holes[at]; gaps[at]; holes[at] * k; exp(<num>)
         bitwAnd(i, 6L); isTRUE(<num>); weighted.mean(<vec>, p$w); xor(<num>, <num>); is.finite(<num>); nrow(d); log1p(<num>)
-        anyNA(<any>); is.nan(<num>); is.unsorted(<vec>); setequal(<vec>, <vec>); is.element(<num>, <vec>); sum(tcrossprod(<mat>, <mat>))""",
+        anyNA(<any>); is.nan(<num>); is.unsorted(<vec>); setequal(<vec>, <vec>); is.element(<num>, <vec>); sum(tcrossprod(<mat>, <mat>))
+        late(<num>, <num>); late(<vec>, runif(1)); lazy(<vec>); lazy(<vec>, <num>); people[[<at>]]$age; <person>$id; area(report(<vec>)); point$at$row
+        gamma(<num>); beta(<num>, <num>); lchoose(i, <num>); lbeta(<num>, 2); signif(<num> / 7, <at>); round(<num> / 8, 2); asinh(<num>); det(<mat>)
+        is.vector(<any>); is.list(<any>); is.matrix(<any>); is.numeric(<any>); is.integer(<any>); is.atomic(<any>); is.function(twice); NCOL(<any>)
+        inherits(<any>, "report"); inherits(<words>, "factor"); identical(<vec>, <vec>); Mod(<complex>); Re(<complex>); Im(<complex>); abs(<complex>)
+        max(<table>); length(<table>); sum(<table> == 1); <table>[[<at>]]; median(<table>); sd(<table>); max(rle(<vec>)$lengths); grids[[<at>]][2, <at>]
+        findInterval(<num>, <vec>); do.call(twice, list(by = <num>, <num>)); do.call("sum", <list>); Reduce(`+`, <vec>); Reduce(max, numbers, <num>)
+        with(d, sum(u[g == <word>]) + <num>); with(p, k * <num>); sd(<vec>, na.rm = TRUE); median(<vec>, TRUE); var(<vec>, na.rm = TRUE); which.min(<vec>)""",
+    "table": """table(n); table(words); table(d$f); tapply(v, flags, mean)
+        table(<vec>); table(<words>); table(<test>); tapply(<vec>, <words>, sum); tapply(<vec>, n, function(x) x[1] * a); sort(<table>); <table> * <vec>
+        <table> + <table>; prop.table(<table>); rev(<table>); <table>[<index>]; cumsum(<table>); diff(<table>); unname(<table>); unique(<table>)""",
+    "complex": """cz; 2i; complex(real = a, imaginary = i)
+        <complex> + <complex>; <complex> * <complex>; <num> - <complex>; <complex> / <complex>; <complex>^2; <complex>^3; -<complex>; Conj(<complex>)""",
+    "person": """person; people[[at]]
+        older(<person>, <num>); people[[<at>]]; list(age = <num>, id = k, name = <word>, marks = <vec>); if (<num> > 1) <person> else <person>""",
     "vec": """v; v; n; n; flags; named; p$w; d$u; 1:4; runif(4); gaps; holes; empty; m[, 1]; tall[, 2]; titled[1, ]; seen
         <vec> + <vec>; <vec> * <num>; <num> - <vec>; -<vec>; <vec> %/% 2L; abs(<vec>); c(<vec>, <num>); c(<num>, <num>)
         c(x = <num>, y = <num>); c(none, <vec>); <vec>[<index>]; rev(<vec>); sort(<vec>); sort(<vec>, TRUE); order(<vec>)
@@ -70,7 +94,11 @@ FORMS = {
         seq(k, 9L, by = <num>); seq(<num>, i, by = 2L); seq(1L, <num>, length.out = 3); sqrt(<vec>)
         is.nan(<vec> / 0); is.infinite(1 / <vec>); intersect(<vec>, <vec>); rep_len(<vec>, at); rep.int(<vec>, at); <vec>[c(-1, -at)]
         runs[[<at>]]; series[<index>]; sample(series); union(<vec>, <vec>); d[<index>, ]$u; choose(<vec>, 2)
-        <mat>[<at>, ]; solve(m, <vec>); drop(m %*% <vec>); unname(<vec>); if (i %% 2) <vec> else <num>; dim(<mat>)""",
+        <mat>[<at>, ]; solve(m, <vec>); drop(m %*% <vec>); unname(<vec>); if (i %% 2) <vec> else <num>; dim(<mat>)
+        passed(<vec>); shaped(<vec>); setNames(<vec>, names(named)); setNames(<vec>, paste0("x", 1:4)); setNames(<vec>, <words>); named[c("d", "a")]; named[<words>]
+        as.vector(<table>); as.numeric(<table>); rle(<vec>)$values; findInterval(<vec>, 1:3); <mat>[cbind(<vec>, 1)]; <mat>[<mat>]; <mat>[upper.tri(m)]; cube[<at>, , 2]; cube[<index>]
+        unlist(lapply(<vec>, function(z) seq_len(z))); unlist(<list>); mapply(function(x, y) x * y, <vec>, <vec>); sapply(people, function(x) x$age); sapply(runs, length)
+        seq(<num>, by = <num>, length.out = at); seq(<at>); diff(<vec>, <at>); replace(<vec>, <index>, <num>); rowSums(<mat>, na.rm = TRUE); backsolve(<mat>, <vec>); <person>$marks""",
     "test": """flags; v > 1; is.na(gaps); words == word
         <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
     "index": """n; -1; -at; 2:3; flags; -n; c(1, 1, 2); empty; 0:2
@@ -80,13 +108,17 @@ FORMS = {
         <mat> + <mat>; <mat> * <num>; <mat> - <vec>; t(<mat>); t(<vec>); <mat> %*% <mat>; <mat> %*% <vec>; <vec> %*% <mat>
         crossprod(<mat>); solve(m + diag(2) * i); chol(crossprod(m)); matrix(<vec>, 2); matrix(<num>, 2, 2); diag(<vec>)
         matrix(<vec>, ncol = 2, byrow = TRUE); cbind(<vec>, v); rbind(n, <num>); <mat>[<index>, ]; <mat>[, 2:1]; <mat>[<at>, , drop = FALSE]; sqrt(<mat>)
-        sapply(<vec>, function(z) c(z, 1)); replicate(2, <vec>); apply(<mat>, 2, rev); ifelse(<mat> > 2, 1L, <num>)""",
+        sapply(<vec>, function(z) c(z, 1)); replicate(2, <vec>); apply(<mat>, 2, rev); ifelse(<mat> > 2, 1L, <num>)
+        rbind(<mat>, <vec>); cbind(<num>, <mat>); rbind(<mat>, <mat>); cbind(<mat>, <mat>, v); rbind(x = <vec>, y = named); stacked(at - 1, <vec>); perms(n[1:at])
+        outer(<vec>, <vec>); <vec> %o% named; outer(<vec>, n, "-"); outer(<vec>, <vec>, function(x, y) x > y); diag(<num>, 2); diag(<vec>, <at>); as.matrix(<vec>)
+        matrix(<vec>, 2, <at>); matrix(<vec>, 2, dimnames = list(NULL, c("x", "y"))); sweep(<mat>, 2, <vec>); sweep(<mat>, 1, 1:2, "/"); row(<mat>); lower.tri(<mat>, TRUE)
+        chol2inv(<mat>); forwardsolve(m, <mat>); tcrossprod(<mat>); grids[[<at>]]; cube[, <at>, ]; cube[<index>, , 1]; Reduce(`%*%`, grids[1:2]); prop.table(<mat>)""",
     "word": """word; d$f[at]; "a"; words[at]; d$g[at]
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
     "words": """words; group; d$f; other; as.character(d$f); d$g; names(named); rownames(titled)
         c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>)""",
     "list": "both(v); moved(pair)\nboth(<vec>); list(mid = <num>, rest = <vec>); moved(<list>); list(<word>, mid = <any>)",
-    "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]",
+    "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]; <table>; <complex>; <person>; report(<vec>); <list>[[<at>]]; point; is.null(names(<table>))",
     "step": """out <- <any>
         out <- <any>; out <- <vec>; out <- <num>; out <- <mat>; a <- <num>; v <- <vec>; word <- <word>; out <- c(out, <num>)
         out[i] <- <num>; n[2 * i] <- <num>; out[2 * i] <- <word>; v[<at>] <- <num>; v[<index>] <- <num>; n[<index>] <- <vec>; flags[at] <- <num>; named[<word>] <- <num>
@@ -94,6 +126,11 @@ FORMS = {
         d[at, "u"] <- <num>; p$k <- <num>; p$w[<at>] <- <num>; e$n <- <num>; for (z in <vec>) { a <- z; <step> }; k <- <num>
         pair <- <list>; pair$mid <- <num>; listed[[i]] <- <any>; listed[[length(listed) + 1]] <- <any>; listed[[at]] <- <num>
         cube[2, <at>, 1] <- <num>; series[<at>] <- <num>; numbers[[at]] <- <num>; numbers[[2]] <- <num>; series <- <vec>
+        people[[<at>]]$age <- <num>; people[[at]]$name <- <word>; people[[at]]$marks[<at>] <- <num>; people[[<at>]] <- <person>; person <- <person>; person$age <- <any>
+        grids[[<at>]][1, <at>] <- <num>; grids[[at]] <- <mat>; runs[[at]][<index>] <- k; numbers[[at]] <- numbers[[1]] * <num>; cz <- <complex>; out <- <complex>
+        point$at$row <- <num>; point <- list(x = <num>, at = list(row = k, column = <vec>)); d$u <- <vec>; d$g <- <words>; p$w <- <vec>; p$w[2 * i] <- <num>; d$u[i] <- <num>
+        first(v) <- <num>; diag(m) <- <num>; names(named) <- <words>; { w <- <vec>; <step>; dim(w) <- c(2, 2); <step>; a <- w[1, 2]; rownames(w) <- c("a", "b"); out <- w }
+        { s <- NULL; for (j in seq_len(at - 1)) s <- rbind(s, <vec> * j); out <- s }; cube[<at>, , 1] <- <vec>; m[cbind(<vec>, 1)] <- <num>; for (who in people) a <- a + who$age
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {

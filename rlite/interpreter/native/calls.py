@@ -32,7 +32,8 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.native.operations import ZERO
-from rlite.interpreter.native.scopes import Scope
+from rlite.interpreter.native.promises import Postponed
+from rlite.interpreter.native.scopes import LIBRARY, Scope
 from rlite.interpreter.native.subscripts import measured
 from rlite.interpreter.strictness import leading_arguments, syntax_of
 from rlite.runtime.errors import RError
@@ -49,6 +50,7 @@ _LAZY_IN_ORDER = ("ifelse", "stopifnot", "cbind", "rbind")
 _OF_ELEMENTS = "length seq_along sample sum mean sd median min max as.double as.numeric".split()
 _MOST_CLOSURES = 50
 _MOST_INLINED = 200
+_MOST_NESTED = 2  # calls of one closure; more would be a recursion
 _NUMBER_CLASSES = (
     "default",
     "numeric",
@@ -121,7 +123,7 @@ def builtin_name(w: Any, call: Call) -> str | None:
     return _name_of(callee(w, call.function).value)
 
 
-def _spliced(w: Statements, call: Call) -> Call:
+def spliced(w: Statements, call: Call) -> Call:
     items: list[tuple[str | None, Any]] = []
     for name, expr in call.items():
         dots = w.resolve("...") if expr is DOTS else None
@@ -132,7 +134,7 @@ def _spliced(w: Statements, call: Call) -> Call:
 
 
 def call(w: Any, expr: Call) -> Any:
-    function, expr = callee(w, expr.function), _spliced(w, expr)
+    function, expr = callee(w, expr.function), spliced(w, expr)
     if isinstance(function.value, (Closure, Lambda)):
         return _closure_call(w, _method(w, function, expr), expr)
     name = _name_of(function.value)
@@ -209,15 +211,32 @@ def _arguments(w: Statements, function: Known, expr: Call) -> dict[str, Any]:
         *code, given, getattr(function.value, "env", None), changing.__contains__
     )
     args = {name: settled(w, given[name]) for name in leading}
-    with w.shared.without_effects():
-        args |= {name: settled(w, arg) for name, arg in given.items() if name not in args}
+    for name, arg in given.items():
+        if name not in args:
+            args[name] = _early_or_postponed(w, arg)
     return {name: args[name] for name in code.formals if name in args}
+
+
+def _early_or_postponed(w: Statements, expr: Any) -> Any:
+    values = []
+
+    def write() -> None:
+        with w.shared.without_effects(), w.region_apart():
+            values.append(settled(w, expr))
+
+    if w.attempt(write):
+        return values[0]
+    if isinstance(expr, Call) and expr.function is None:
+        raise UnsupportedError
+    return Postponed(w, expr, w.scope)
 
 
 def _shape(x: Any) -> Any:
     """What the code for a closure depends on, of one argument."""
     if isinstance(x, Items) and x.store is not None and x.store.form.item != "double":
         return x.store.form._replace(axes=x.axes)
+    if isinstance(x, Postponed):
+        return x.expr
     if isinstance(x, Call):
         return (x.names, *map(_shape, x.args))
     return x.place if isinstance(x, Known) else form_of(x)
@@ -230,12 +249,13 @@ def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) ->
     scope.function = function
 
     def receive(name: str, x: Any) -> None:
-        if name not in scope.assigned:
-            scope.variables[name] = x
-        elif isinstance(x, Known):
-            raise UnsupportedError
+        if isinstance(x, Postponed):
+            x.region = w.region
+        is_changed = name in scope.assigned or name in scope.assigned.lists
+        if is_changed and not isinstance(x, Postponed):
+            w.bind(name, w.as_record(x))
         else:
-            w.bind(name, x)
+            scope.variables[name] = x
 
     with w.within(scope):
         left_out = [name for name in code.formals if name not in args]
@@ -244,10 +264,9 @@ def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) ->
             receive(name, x)
         for name in left_out:
             if (default := code.formals[name]) is not MISSING:
-                if any(each in scope.assigned for each in symbols_in(default)):
-                    raise UnsupportedError  # its value depends on when it is needed
-                with w.shared.without_effects():
-                    x = settled(w, default)
+                changing = (*scope.assigned.wholes, *scope.assigned.lists)
+                is_late = any(each in changing for each in symbols_in(default))
+                x = Postponed(w, default, scope) if is_late else _early_or_postponed(w, default)
                 receive(name, x)
         scope.left_out = {
             name: name in left_out or getattr(args[name], "value", None) is MISSING
@@ -262,11 +281,26 @@ def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) ->
 
 def inlined(w: Statements, function: Known, args: dict[str, Any]) -> Any:
     w.shared.inlined += 1
-    if w.shared.inlined > _MOST_INLINED:
-        raise UnsupportedError  # as recursion leads to
     code = _as_lambda(function)
+    if w.shared.inlined > _MOST_INLINED or w.shared.inlining.count(code.body) > _MOST_NESTED:
+        raise UnsupportedError
     key = (code.body, *zip(args, map(_shape, args.values()), strict=True))
-    return evaluated(w, key, function, args)
+    w.shared.inlining.append(code.body)
+    try:
+        return evaluated(w, key, function, args)
+    finally:
+        w.shared.inlining.pop()
+
+
+@cache
+def _parsed(code: str) -> Value:
+    return parse_one(f"{{ {code} }}")
+
+
+def written_as(w: Statements, code: str, formals: str = "", /, **args: Any) -> Any:
+    """The value of R code, in which names mean builtins or else these operands."""
+    function = Lambda(formals_of(formals or ", ".join(args)), _parsed(code))
+    return inlined(w, Known(function, scope=LIBRARY), args)
 
 
 def _closure_call(w: Statements, function: Known, expr: Call) -> Any:
@@ -274,7 +308,7 @@ def _closure_call(w: Statements, function: Known, expr: Call) -> Any:
     is_tied = any(
         x.place is None if isinstance(x, Known) else isinstance(x, Call) and x.args
         for x in args.values()
-    )
+    ) or any(isinstance(x, Postponed) for x in args.values())
     if function.scope or is_tied or _as_lambda(function).body in w.shared.facts.inlined:
         return inlined(w, function, args)
     compiled, operands = _compiled(w, function, args), ""
@@ -332,7 +366,7 @@ def _compiled(caller: Statements, function: Known, args: dict[str, Any]) -> Comp
         _give(w, compiled, key, x)
     except UnsupportedError:
         del shared.closures[key]
-        shared.assembly.append(Emitter().text(header, ending))  # others may already call it
+        shared.assembly.append(Emitter({}).text(header, ending))  # others may already call it
         raise
     compiled.has_effects, compiled.is_finished = shared.effects != effects, True
     if compiled.has_effects and compiled.is_recursive and not facts.recursion_has_effects:

@@ -5,25 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
-from rlite.interpreter.native.emitter import constant
+from rlite.interpreter.native.lists import extents, list_element
 from rlite.interpreter.native.operands import (
-    DOUBLE,
-    INTEGER,
-    TEXT,
     Items,
     Known,
     Record,
-    Scalar,
     UnsupportedError,
     call_of,
 )
 from rlite.interpreter.native.places import Place
-from rlite.runtime.build import SCALAR_CLASSES
-from rlite.runtime.combine import combine
-from rlite.runtime.environment import UNBOUND
-from rlite.runtime.values import MISSING, Atomic, Call, Double, RList, Value, length
+from rlite.interpreter.native.selections import array_cells, literal_key
+from rlite.runtime.values import MISSING, Atomic, Call, Complex, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
@@ -57,29 +49,6 @@ def elements(x: Atomic) -> Value:
     return x.like(x.data)
 
 
-def _extents(x: Atomic) -> Value:
-    return x.attr("dim")
-
-
-def _joined(x: RList) -> Any:
-    """The elements of a list of plain vectors of one type."""
-    kinds = {
-        SCALAR_CLASSES.get(kind) or getattr(kind, "plain", None) for kind in set(map(type, x.data))
-    }
-    if len(kinds) != 1 or kinds.isdisjoint(SCALAR_CLASSES.values()):
-        return UNBOUND
-    return UNBOUND if any([getattr(item, "attrs", None) for item in x.data]) else combine(x.data)  # noqa: C419
-
-
-def _scalars(x: RList) -> Any:
-    kinds = set(map(type, x.data))
-    return combine(x.data) if len(kinds) == 1 and kinds <= SCALAR_CLASSES.keys() else UNBOUND
-
-
-def _starts(x: RList) -> Value:
-    return Double(np.cumsum([0.0, *map(length, x.data)]))
-
-
 def view(w: Expressions, owner: Known, function: Any, op: str) -> Place:
     """The place of a view, which stands for what `op` does."""
     return w.member(owner, function, op, "view")
@@ -91,45 +60,6 @@ def unwrapped(w: Expressions, x: Any, op: str) -> Any:
         return x.value.elements or x
     is_wrapped = isinstance(x, Known) and isinstance(x.value, Atomic)
     return w.read(view(w, x, elements, op)) if is_wrapped else x
-
-
-def literal_key(w: Expressions, x: Any) -> str | int | None:
-    """The string or the positive number that a subscript is known to be."""
-    number = constant(x.number) if isinstance(x, Scalar) else None
-    if number is None or number != number:
-        return None
-    if x.tag == TEXT:
-        return list(w.shared.texts)[int(number)]
-    return int(number) if x.tag in (INTEGER, DOUBLE) and 1 <= number < 2**31 else None
-
-
-def _list_element(w: Expressions, owner: Known, index: Any) -> Any:
-    if type(owner.value) is not RList:
-        raise UnsupportedError
-    index = w.scalar(index)
-    if w.shared.finder[scalars := view(w, owner, _scalars, "[[")].value is not UNBOUND:
-        return w.value(call_of("[[", w.read(scalars), index))
-    joined = w.as_items(w.read(view(w, owner, _joined, "[[")))
-    starts = w.as_items(w.read(view(w, owner, _starts, "[[")))
-    position = w.position(index, w.count_by("sub", starts.size, "1"))
-    start, end = (w.whole(starts.at(w.count_by("add", position, step))) for step in "01")
-    size = w.count_by("sub", end, start)
-    return Items(
-        size, lambda at: joined.at(w.count_by("add", start, at)), joined.tag, is_checked=True
-    )
-
-
-def _cell_number(w: Expressions, owner: Known, exprs: tuple[Any, ...]) -> Scalar:
-    extents, offset, stride = w.read(view(w, owner, _extents, "[")), "1", "1"
-    if len(exprs) != len(owner.value.dim):
-        raise UnsupportedError
-    for axis, expr in enumerate(exprs):
-        extent, index = w.whole(extents.at(str(axis))), w.numbers(expr)
-        if not isinstance(index, Scalar):
-            raise UnsupportedError
-        offset = w.count_by("add", offset, w.count_by("mul", w.position(index, extent), stride))
-        stride = w.count_by("mul", stride, extent)
-    return w.integer(offset)
 
 
 def _outcome_part(w: Expressions, x: Outcome, key: Any, op: str) -> Any:
@@ -149,7 +79,7 @@ def _named(w: Expressions, owner: Known, key: Any, op: str) -> Any:
         return _outcome_part(w, x, key, op)
     if not isinstance(x, (Record, Rows)):
         return w.member(owner, key, op)
-    if op.endswith("<-"):
+    if op.endswith("<-") or getattr(x, "is_complex", False):
         raise UnsupportedError
     if isinstance(x, Rows):
         column = w.data(w.read(w.member(x.frame, key, op)))
@@ -180,10 +110,14 @@ def part(
             raise UnsupportedError
         return owner.value.elements, exprs
     if isinstance(owner.value, Atomic):
-        if call.head == "$" or MISSING in exprs:
+        if call.head == "$" or type(owner.value) is Complex:
             raise UnsupportedError
         if owner.value.dim is not None:
-            exprs = (_cell_number(w, owner, exprs),)
+            sizes = w.read(view(w, owner, extents, "["))
+            dims = [w.whole(sizes.at(str(axis))) for axis in range(len(owner.value.dim))]
+            exprs = (array_cells(w, dims, (None,) * len(dims), exprs),)
+        elif MISSING in exprs:
+            raise UnsupportedError
         return view(w, owner, elements, op), exprs
     if call.head == "$":
         return _named(w, owner, getattr(exprs[0], "name", exprs[0]), op), ()
@@ -197,4 +131,4 @@ def part(
         return _named(w, owner, key, op), exprs[:-1] * (exprs[0] is not MISSING)
     if is_cell or is_replaced:
         raise UnsupportedError
-    return _list_element(w, owner, index), ()
+    return list_element(w, owner, w.scalar(index)), ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,16 +21,27 @@ from rlite.interpreter.native.operands import (
     Axes,
     Form,
     Names,
+    Record,
 )
-from rlite.runtime.build import boxed, name_attrs, shape_attrs, simplest, string_array
+from rlite.runtime.build import (
+    argument_labels,
+    boxed,
+    name_attrs,
+    shape_attrs,
+    simplest,
+    string_array,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.environment import Environment
+from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
     Array,
     Atomic,
     Attrs,
     Character,
     Closure,
+    Complex,
     Double,
     Function,
     Integer,
@@ -47,6 +58,7 @@ _VECTOR_FORMS: dict[Any, Form] = {
     Character: Form(True, NO_NAMES, "double", TEXT),
 }
 _MOST_NAMES = 64
+LIST_OPERATIONS = ("$", "[[", "$<-", "[[<-", "length")  # a `Record` has no method for these
 
 
 def identity(value: Any) -> Any:
@@ -57,10 +69,41 @@ def identity(value: Any) -> Any:
         names = _names(value.names) if type(value) is RList else False
         return names, value.classes, frozenset(value.attrs or ())
     keys = frozenset(getattr(value, "attrs", None) or ())
+    if type(value) is Complex and len(value) == 1 and not keys:
+        return Complex
     is_series = keys == {"tsp", "class"} and value.classes == ("ts",)
     if isinstance(value, Atomic) and (is_series or (keys == {"dim"} and len(value.dim or ()) > 2)):
         return keys, len(value.dim or ())
     return None
+
+
+class ComplexPart(NamedTuple):
+    """A view of a complex number."""
+
+    name: str
+
+    def __call__(self, z: Complex) -> float:
+        return float(getattr(z.data, self.name)[0])
+
+    def restored(self, z: Complex, part: float) -> Complex:
+        setattr(data := z.data.copy(), self.name, as_doubles(part))
+        return Complex(data)
+
+
+def record_shape(value: Any) -> Record | None:
+    """For a complex number, or a list with distinct names: the keys of its parts."""
+    if identity(value) is Complex:
+        return Record(None, (ComplexPart("real"), ComplexPart("imag")), is_complex=True)
+    if type(value) is not RList or not (value.attrs or {}).keys() <= {"names", "class"}:
+        return None
+    names = _names(value.names)
+    is_keyed = names and all(names) and len(set(names)) == len(names)
+    return Record(names, names, value.classes) if names and is_keyed else None
+
+
+def record_attrs(record: Record) -> Attrs | None:
+    labels = {"names": record.names, "class": record.classes}
+    return {key: argument_labels(each) for key, each in labels.items() if each} or None
 
 
 def _names(labels: Array | None) -> Names:
@@ -94,6 +137,7 @@ class Coding:
     def __init__(self, codes: dict[str, int]) -> None:
         self.codes = codes  # of strings; more are added as they are met
         self.factor: Attrs | None = None
+        self._ranks = np.empty(0)
 
     def code(self, text: str) -> int:
         return self.codes.setdefault(text, len(self.codes))
@@ -118,6 +162,16 @@ class Coding:
             return self._text_numbers([None, *as_strings(levels)]).take(x.data, mode="clip")
         return x.data.copy() if isinstance(x, Double) else as_doubles(x)
 
+    def level_numbers(self) -> Array:
+        return self._text_numbers(as_strings((self.factor or {}).get("levels")).tolist())
+
+    def ranks(self) -> Array:
+        """Of the strings, when sorted. "NaN" has none, as a table leaves it out."""
+        if len(self._ranks) != len(self.codes):
+            self._ranks = as_doubles(current().call("rank", strings(self.codes))).copy()
+            self._ranks[[code for text, code in self.codes.items() if text == "NaN"]] = math.nan
+        return self._ranks
+
     def vector_of(self, numbers: Array, code: int) -> Atomic:
         """A new vector, of the type that a tag's code stands for."""
         if code == DOUBLE.least:
@@ -128,7 +182,7 @@ class Coding:
         places = np.where(np.isnan(numbers), -1, numbers).astype(np.intp)
         if code == TEXT.least:
             return Character(string_array([*self.codes, None]).take(places))
-        levels = self._text_numbers(as_strings((self.factor or {})["levels"]).tolist())
+        levels = self.level_numbers()
         table = np.full(len(self.codes) + 1, Integer.na, Integer.dtype)
         table[levels.astype(np.intp)] = np.arange(1, len(levels) + 1)
         return Integer(table.take(places), self.factor)

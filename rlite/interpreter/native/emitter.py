@@ -27,11 +27,13 @@ def constant(number: str) -> float | None:
 
 
 class Emitter:
-    def __init__(self) -> None:
+    def __init__(self, declared: dict[str, None]) -> None:
+        self.declared = declared  # the program's declarations
         self.entry: list[str] = []
         self.lines: list[str] = []
         self.count = 0
         self.give_up = "give_up"  # the label to go to when a check fails
+        self.region = 0  # within one, earlier code has run whenever later code does
         self._addresses: dict[tuple[str, int], str] = {}
 
     def name(self, prefix: str = "%t") -> str:
@@ -77,8 +79,13 @@ class Emitter:
         return self.emit(f"{operation} double {x}, {y}")
 
     def math(self, function: str, *numbers: str) -> str:
-        listed = ", ".join(f"double {number}" for number in numbers)
-        return self.emit(f"call double @llvm.{function}.f64({listed})")
+        """A function that LLVM knows."""
+        return self.library(f"llvm.{function}.f64", *numbers)
+
+    def library(self, function: str, *numbers: str) -> str:
+        """A function of the C library."""
+        self.declared[f"declare double @{function}({', '.join(['double'] * len(numbers))})"] = None
+        return self.emit(f"call double @{function}({', '.join(f'double {x}' for x in numbers)})")
 
     def test(self, comparison: str, x: str, y: str) -> str:
         """A comparison of doubles."""
@@ -89,8 +96,12 @@ class Emitter:
         if operation in _ON_INTEGERS and "%" not in x + y:
             return str(_ON_INTEGERS[operation](int(x), int(y)))
         if operation in ("smax", "smin"):
+            self.declared[f"declare i64 @llvm.{operation}.i64(i64, i64)"] = None
             return x if x == y else self.emit(f"call i64 @llvm.{operation}.i64(i64 {x}, i64 {y})")
         return self.emit(f"{operation} i64 {x}, {y}")
+
+    def row_and_column(self, position: str, height: str) -> tuple[str, str]:
+        return self.count_by("urem", position, height), self.count_by("udiv", position, height)
 
     def holds(self, comparison: str, x: str, y: str) -> str:
         """A comparison of 64-bit integers."""
@@ -141,9 +152,18 @@ class Emitter:
         self.require(self.holds(comparison, x, y))
 
     @contextmanager
+    def region_apart(self) -> Iterator[None]:
+        outer, self.region = self.region, int(self.name(""))
+        try:
+            yield
+        finally:
+            self.region = outer
+
+    @contextmanager
     def when(self, test: str) -> Iterator[None]:
         self.unless(test, after := self.label())
-        yield
+        with self.region_apart():
+            yield
         self.start(after)
 
     @contextmanager
@@ -153,7 +173,8 @@ class Emitter:
         self.start(top)
         position = self.load("i64", cell)
         self.unless(self.holds("slt", position, count), end)
-        yield position
+        with self.region_apart():
+            yield position
         self.store("i64", self.count_by("add", position, "1"), cell)
         self.jump(top)
         self.resume(end)

@@ -17,7 +17,6 @@ from rlite.interpreter.native.keeping import kept_values
 from rlite.interpreter.native.layout import Layout, Variable
 from rlite.interpreter.native.operands import (
     ADDRESS,
-    CHANGED,
     COLUMNS,
     DOUBLE,
     FACTOR,
@@ -52,7 +51,9 @@ class Exchange:
         self.coding = Coding(dict(shared.texts))
         self.held: dict[int, Any] = {}  # what must stay alive while its address is in use
         self._coded: dict[int, tuple[bytes, Array, Array]] = {}
-        self.written = [(p, v) for p, v in shared.variables.items() if v.is_written]
+        self.written = [
+            (p, v) for p, v in (*shared.retired, *shared.variables.items()) if v.is_written
+        ]
         self.lists = {place: kept for place, kept in shared.kept.items() if place is not None}
         self.has_changes = bool(self.written or self.lists)
         self._changed = [*dict(self.written), *self.lists]
@@ -81,7 +82,9 @@ class Exchange:
                 return False
         for place in self._changed:
             holder = finder[place].holder
-            scope = holder.holder if type(holder) is Found else holder
+            scope = holder
+            while type(scope) is Found:
+                scope = scope.holder
             is_own = scope is finder.env or (scope is holder and place not in self.lists)
             if scope is None or not is_own or scope.locks is not None:
                 return False
@@ -97,6 +100,9 @@ class Exchange:
         for place, variable in self.shared.variables.items():
             if not self.put(variable, finder[place].value) and variable.is_needed:
                 return False
+        for table, start in self.shared.tables.items():
+            data = self.held[start] = table(self.coding)
+            self._point(start, data, len(data))
         for place, variable in self.written:
             if variable.form.is_vector and not variable.is_copied:
                 box = self.held[variable.start] = _owner(finder[place])
@@ -200,15 +206,13 @@ class Exchange:
     def save(self, finder: Finder) -> None:
         for place, variable in self.written:
             start, found = variable.start, finder[place]
-            if not self.words[start + CHANGED]:
+            if self.words[variable.latest] != variable.version:
                 continue
             if variable.form.is_vector and not variable.is_copied:
                 if (box := self.held[start]).buffer is not None:
                     box.value.data = box.buffer[: self.words[start + LENGTH]]
-            elif isinstance(found.holder, Environment):
-                found.holder.vars[found.name] = self.value(start, variable.form)
             else:
-                replace_child(_owner(found.holder), found.name, self.value(start, variable.form))
+                _assign(found, self.value(start, variable.form))
         for place, kept in self.lists.items():
             positions = self.elements(kept.positions).astype(np.intp).tolist()
             if positions:
@@ -229,6 +233,14 @@ def _owner(found: Found) -> Owned:
     if isinstance(found.holder, Environment):
         return own_variable(found.holder, found.name)
     box = _owner(found.holder)
-    return (
-        own_child(box, found.name) if type(found.name) is int else box
-    )  # else a view of all of it
+    # A view that is changed where it lies is one of all the elements.
+    return own_child(box, found.name) if type(found.name) is int else box
+
+
+def _assign(found: Found, value: Value) -> None:
+    if isinstance(found.holder, Environment):
+        found.holder.vars[found.name] = value
+    elif type(found.name) is int:
+        replace_child(_owner(found.holder), found.name, value)
+    else:
+        _assign(found.holder, found.name.restored(_owner(found.holder).share(), value))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from rlite.interpreter.native import calls, subscripts
-from rlite.interpreter.native.conversion import SCALAR_TAGS, Coding, vector_form
+from rlite.interpreter.native import calls, complex_numbers, subscripts
+from rlite.interpreter.native.conversion import SCALAR_TAGS, Coding, identity, vector_form
 from rlite.interpreter.native.emitter import FALSE, TRUE, literal
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -30,9 +30,26 @@ from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.variables import Variables
 from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.strictness import syntax_of
-from rlite.runtime.values import MISSING, Atomic, Call, RList, Symbol, Value
+from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, Value
 
 NOTHING = Scalar(ZERO, NULL)
+
+
+def _taken_apart(x: Any) -> tuple[Record | None, list[Operand]]:
+    """The shape of a list, with None for each vector in it, and those vectors."""
+    if not isinstance(x, Known):
+        return None, [x]
+    if not isinstance(x.value, Record):
+        raise UnsupportedError
+    parts = [_taken_apart(field) for field in x.value.fields]
+    shape = x.value._replace(fields=tuple(shape for shape, _ in parts))
+    return shape, [vector for _, vectors in parts for vector in vectors]
+
+
+def _put_together(shape: Record | None, vectors: Iterator[Operand]) -> Any:
+    if shape is None:
+        return next(vectors)
+    return Known(shape._replace(fields=tuple(_put_together(f, vectors) for f in shape.fields)))
 
 
 class Expressions(Variables):
@@ -48,6 +65,11 @@ class Expressions(Variables):
         if isinstance(x := self.unchecked(expr), Known):
             raise UnsupportedError
         return self.narrowed(x, least, most)
+
+    def maybe_null(self, expr: Any) -> Operand:
+        """As `data`, where a variable in the form of a matrix may be NULL."""
+        is_variable = type(expr) is Symbol and not expr.name.startswith("..")
+        return self.data(self.read(self.resolve(expr.name), True, True) if is_variable else expr)
 
     def numbers(self, expr: Any) -> Operand:
         return self.data(expr, LOGICAL, DOUBLE)
@@ -67,10 +89,14 @@ class Expressions(Variables):
         self.check("sge", whole, "0")
         return whole
 
-    def constant(self, x: Any) -> Scalar:
+    def constant(self, x: Any) -> Any:
         if type(x) in SCALAR_TAGS:
             number = self.shared.text_code(x) if type(x) is str else x or 0
             return Scalar(literal(x if type(x) is float else number), SCALAR_TAGS[type(x)])
+        if identity(x) is Complex:
+            return complex_numbers.made(
+                *map(self.constant, (x.data.real.item(), x.data.imag.item()))
+            )
         if not isinstance(x, Atomic) or len(x) != 1 or x.attrs or not (form := vector_form(x)):
             raise UnsupportedError
         return Scalar(literal(Coding(self.shared.texts).numbers_of(x).item()), form.tag)
@@ -95,19 +121,10 @@ class Expressions(Variables):
         if len(results) == 1:
             self.resume(results[0][0])
             return results[0][1]
-        records = [
-            x.value for _, x in results if isinstance(x, Known) and isinstance(x.value, Record)
-        ]
-        rows = [record.fields for record in records] or [(x,) for _, x in results]
-        if (
-            not results
-            or len(rows) < len(results)
-            or any(isinstance(row[0], Known) for row in rows)
-        ):
+        if not results:
             raise UnsupportedError
-        if any(
-            (each.names, len(each.fields)) != (records[0].names, len(rows[0])) for each in records
-        ):
+        shapes, rows = zip(*[_taken_apart(x) for _, x in results], strict=True)
+        if any(shape != shapes[0] for shape in shapes):
             raise UnsupportedError
         stores, end = [self._store_for(column) for column in zip(*rows, strict=True)], self.label()
         for (label, _), row in zip(results, rows, strict=True):
@@ -117,17 +134,16 @@ class Expressions(Variables):
             self.jump(end)
         self.resume(end)
         values = [self.contents(store) for store in stores]
-        return self.record(records[0].names, values) if records else values[0]
+        return _put_together(shapes[0], map(self.lasting, values)) if shapes[0] else values[0]
 
     def _store_for(self, values: Sequence[Operand]) -> Store:
         bounds = Tag(min(x.tag.least for x in values), max(x.tag.most for x in values))
         form = reduce(Form.joined, map(form_of, values))
         return self.new_store(form._replace(tag=bounds), is_spare=True)
 
-    def record(self, names: Any, values: Sequence[Operand]) -> Known:
-        """A list of these values, which later assignments do not change."""
-        fields = [self.lent(self.copied(x)) if isinstance(x, Items) else x for x in values]
-        return Known(Record(names, tuple(fields)))
+    def lasting(self, x: Any) -> Any:
+        """A value for several uses, which later assignments do not change."""
+        return self.lent(self.copied(x)) if isinstance(x, Items) else x
 
     def attempt(self, write: Callable[[], Any]) -> bool:
         """Write some code, or else nothing; say which."""
@@ -213,7 +229,10 @@ class Expressions(Variables):
             return self.each(partial(self.binary, op), x, y)
         if op in KERNELS or op == "!":
             operation = self.unary if len(args) == 1 else self.binary
-            return self.each(partial(operation, op), *[self.numbers(arg) for arg in args])
+            values = [self.unchecked(arg) for arg in args]
+            if any(isinstance(x, Known) for x in values):
+                return complex_numbers.arithmetic(self, op, values)
+            return self.each(partial(operation, op), *map(self.numbers, values))
         raise UnsupportedError
 
     def colon(self, left: Any, right: Any) -> tuple[str, str, str]:

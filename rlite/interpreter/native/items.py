@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from rlite.interpreter.native.emitter import TRUE
+from rlite.interpreter.native.emitter import FALSE, TRUE
 from rlite.interpreter.native.layout import LONGEST, LONGEST_SPARE
 from rlite.interpreter.native.operands import (
     ADDRESS,
@@ -225,6 +225,11 @@ class ItemWriter(Operations):
 
     def _shape(self, operands: Sequence[Operand], size: str) -> tuple[Axes, Any]:
         """The names and dimensions that arithmetic gives its result."""
+        if self.shared.facts.has_tables:  # which R does not recycle, nor combine with a matrix
+            for x in operands:
+                if isinstance(x, Items) and x.axes == (UNTRACKED,):
+                    self.check("eq", x.size, size)
+                    self.require(FALSE if any(len(y.axes) > 1 for y in operands) else TRUE)
         if matrices := [x for x in operands if isinstance(x, Items) and x.dims]:
             dims: Any = matrices[0].dims
             for matrix in matrices:

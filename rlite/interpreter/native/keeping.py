@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from rlite.interpreter.native.conversion import record_attrs
 from rlite.interpreter.native.operands import (
     LOGICAL,
     NO_NAMES,
@@ -20,8 +21,7 @@ from rlite.interpreter.native.operands import (
     Store,
     UnsupportedError,
 )
-from rlite.runtime.build import argument_labels
-from rlite.runtime.values import RList, Value
+from rlite.runtime.values import Complex, RList, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.exchange import Exchange
@@ -49,6 +49,7 @@ def _add(w: Expressions, start: int, whole: str) -> None:
 
 
 def keep(w: Expressions, x: Any) -> Kept:
+    x = w.as_record(x)
     record = x.value if isinstance(x, Known) and isinstance(x.value, Record) else None
     parts = [w.checked(w.as_items(w.data(part))) for part in (record.fields if record else (x,))]
     if not parts or any(UNTRACKED in part.axes for part in parts):
@@ -60,7 +61,7 @@ def keep(w: Expressions, x: Any) -> Kept:
         for whole in (w.code(part.tag), *(part.dims or (part.size,))):
             _add(w, column.kinds, whole)
         columns.append(column)
-    return Kept(columns, record and Record(record.names, ()))
+    return Kept(columns, record and record._replace(fields=()))
 
 
 def keep_element(w: Expressions, owner: Known, index: Any, x: Any) -> None:
@@ -106,6 +107,7 @@ def kept_values(exchange: Exchange, kept: Kept) -> list[Value]:
     columns = [_column_values(exchange, column) for column in kept.columns]
     if kept.record is None:
         return columns[0]
-    names = kept.record.names
-    attrs: Any = names and {"names": argument_labels(names)}
+    if kept.record.is_complex:
+        return [Complex(np.array([complex(*parts)])) for parts in zip(*columns, strict=False)]
+    attrs = record_attrs(kept.record)
     return [RList(list(fields), attrs) for fields in zip(*columns, strict=False)]

@@ -9,6 +9,7 @@ from typing import Any
 
 from rlite.interpreter.native.operands import (
     ADDRESS,
+    CHANGED,
     ROOM,
     STORE_WORDS,
     Form,
@@ -90,7 +91,9 @@ class Facts:
         self.forms: dict[Any, Form] = {}  # of variables and results that take several
         self.outer_names: set[Any] = set()  # assigned from within a function
         self.inlined: set[Any] = set()  # the bodies of closures that give lists
+        self.read_lists: set[Any] = set()  # the places of lists whose elements are read by number
         self.recursion_has_effects = False
+        self.has_tables = False  # which pass for vectors whose names are not tracked
 
     def widen(self, key: Any, form: Form) -> None:
         self.forms[key] = form
@@ -105,7 +108,10 @@ class Variable:
     form: Form
     is_copied: bool  # to and from a store of the program's own; else a vector is used where it is
     is_needed: bool  # whether it may be read before it is assigned
+    latest: int  # a word with the `version` that was last assigned, or 0
+    version: int = 1  # among those of one variable, each of which has its own form
     is_written: bool = False
+    is_shared: bool = False  # with a closure, whose code would not notice another version
     journal: int | None = None  # a store with what a function's assignments overwrote
 
 
@@ -125,19 +131,24 @@ class Layout:
         self.finder, self.facts = finder, facts
         self.size = FIXED_WORDS
         self.variables: dict[Place, Variable] = {}
+        self.retired: list[tuple[Place, Variable]] = []  # their earlier versions
         self.known: dict[Place, Any] = {}  # with each one's `identity`
         self.aliases: dict[Place, Place] = {}  # for each route, the first that led to its variable
         self._first_routes: dict[Any, Place] = {}
         self.unbound: set[Symbol] = set()  # names that R code must not have given a function
         self.routines: dict[tuple[Any, ...], int] = {}  # the word for each one's address
         self.texts: dict[str, int] = {}
+        self.tables: dict[Any, int] = {}  # the store for each method of `Coding` that is used
         self.kept: dict[Place | None, Any] = {}  # for a list, or for what is being mapped
         self.draws = False
+        self.is_visibility_known = True
         self.effects = 0  # counts the steps written whose order or repetition would show
         self.effectful: list[Any] = []  # the calls that have had some, in their order
         self.closures: dict[tuple[Any, ...], Compiled] = {}
         self.frame_words: list[int] = []
         self.inlined = 0
+        self.inlining: list[Any] = []  # the bodies that are being written in line
+        self.declared: dict[str, None] = {}
         self.assembly: list[str] = []
 
     def forget_values(self) -> None:
@@ -158,8 +169,14 @@ class Layout:
         return value
 
     def add_variable(self, place: Place, form: Form, is_copied: bool, is_needed: bool) -> Variable:
-        self.variables[place] = Variable(self.words(STORE_WORDS), form, is_copied, is_needed)
-        return self.variables[place]
+        start, earlier = self.words(STORE_WORDS), [v for p, v in self.retired if p == place]
+        latest = earlier[0].latest if earlier else start + CHANGED
+        variable = Variable(start, form, is_copied, is_needed, latest, len(earlier) + 1)
+        self.variables[place] = variable
+        return variable
+
+    def retire(self, place: Place) -> None:
+        self.retired.append((place, self.variables.pop(place)))
 
     def require_unbound(self, name: str) -> None:
         if Symbol(name).shadowed:

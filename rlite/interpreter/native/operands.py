@@ -88,10 +88,12 @@ class Items(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A list that the code makes. It is never stored: its elements are operands."""
+    """A list, or a complex number, whose shape is fixed. Its parts are operands, or `Known`."""
 
     names: tuple[str | None, ...] | None
     fields: tuple[Any, ...]
+    classes: tuple[str, ...] = ()
+    is_complex: bool = False
 
 
 class Known(NamedTuple):

@@ -9,7 +9,7 @@ from rlite.estimation.random.stream import RandomStream
 from rlite.interpreter.native import layout
 from rlite.interpreter.native.emitter import FALSE, TRUE, Emitter, constant, literal
 from rlite.interpreter.native.operands import DOUBLE, INTEGER, LOGICAL, NULL, Items, Scalar, Tag
-from rlite.runtime.values import MAX_INTEGER, NA_REAL
+from rlite.runtime.values import MAX_INTEGER, NA_REAL, NA_REAL_LOW_WORD
 
 ZERO, ONE, NA = literal(0), literal(1), literal(NA_REAL)
 X = TypeVar("X", Scalar, Items, Scalar | Items)
@@ -28,7 +28,7 @@ def count(whole: str) -> Argument:
 
 class Operations(Emitter):
     def __init__(self, shared: layout.Layout) -> None:
-        super().__init__()
+        super().__init__(shared.declared)
         self.shared = shared
         self._wholes: dict[str, str] = {}  # the integer that a double was made from
         self._truths: dict[str, tuple[str, str]] = {}  # whether a logical is not NA, and is TRUE
@@ -161,6 +161,14 @@ class Operations(Emitter):
 
     def is_finite(self, number: str) -> str:
         return self.test("olt", self.math("fabs", number), literal(float("inf")))
+
+    def is_na_proper(self, number: str) -> str:
+        """Whether a number is NA, as against any other NaN."""
+        bits = self.emit(f"bitcast double {number} to i64")
+        is_marked = self.holds(
+            "eq", self.count_by("and", bits, str(2**32 - 1)), str(NA_REAL_LOW_WORD)
+        )
+        return self.both(self.test("uno", number, ZERO), is_marked)
 
     def binary(self, op: str, left: Scalar, right: Scalar) -> Scalar:
         x, y = left.number, right.number

@@ -13,6 +13,7 @@ from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.expressions import NOTHING
 from rlite.interpreter.native.keeping import keep
 from rlite.interpreter.native.layout import Layout
+from rlite.interpreter.native.lists import overlap, stepper
 from rlite.interpreter.native.operands import (
     LENGTH,
     NUMBER,
@@ -49,7 +50,7 @@ class Outermost(Statements):
     def write_loop(self, call: Call, is_range: bool) -> int:
         """The rounds of a loop, from the counters at the words that this gives."""
         state, cells, _ = self.loop_state(call)
-        sequence = None if is_range else self.as_items(self.data(self.read(SEQUENCE)))
+        sequence = None if is_range else stepper(self, self.read(SEQUENCE))[0]
         self.rounds(state, cells, sequence, ())
         return state.counters
 
@@ -57,7 +58,7 @@ class Outermost(Statements):
         """An expression, whose value goes to the store at the words that this gives."""
         with self.atomic(expr, ()):
             x = self.data(expr)
-            if UNTRACKED in x.axes:
+            if UNTRACKED in x.axes or not self.shared.is_visibility_known:
                 raise UnsupportedError
             start, form = self.shared.words(STORE_WORDS), Form(isinstance(x, Items), x.axes)
             self.put(Store(self.word(start), form), x)
@@ -105,25 +106,28 @@ class Outermost(Statements):
                 )
         return w.text("define internal void @checkpoint(ptr %words) alwaysinline", "ret void")
 
+    def _require_no_stale_copies(self) -> None:
+        """Changes to a list are not in place until the end, so other routes would miss them."""
+        shared = self.shared
+        versions = [*shared.retired, *shared.variables.items()]
+        if any(each.is_shared and place in dict(shared.retired) for place, each in versions):
+            raise UnsupportedError
+        routes = [p for p in (*shared.variables, *shared.known) if p.route in ("member", "view")]
+        if any(place.owner in shared.kept and place.name is not len for place in routes):
+            raise UnsupportedError
+        for changed in (place for place, each in versions if each.is_written):
+            while changed.owner is not None and changed.route in ("member", "view"):
+                if any(p.owner == changed.owner and overlap(changed, p) for p in routes):
+                    raise UnsupportedError
+                changed = changed.owner
+
     def assembly(self) -> str:
-        variables = self.shared.variables
-        changed = {
-            place.owner
-            for place in variables
-            if variables[place].is_written and place.route == "member"
-        }
-        for place in (*variables, *self.shared.known):
-            # Changes to a list are not in place until the end.
-            is_stale = place.owner in self.shared.kept or (
-                place.route == "view" and place.owner in changed
-            )
-            if is_stale and place.route in ("member", "view") and place.name is not len:
-                raise UnsupportedError
+        self._require_no_stale_copies()
         exits = [f"give_up{n}:\nret i64 {n}" for n in range(1, len(self.exits) + 1)]
         entry = self.text(
             "define i64 @entry(ptr %words)", "\n".join([f"ret i64 {FINISHED}", *exits])
         )
-        return "\n".join([*self.shared.assembly, self._checkpoint(), entry])
+        return "\n".join([*self.shared.declared, *self.shared.assembly, self._checkpoint(), entry])
 
 
 @writes(KEEP.name, "x")

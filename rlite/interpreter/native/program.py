@@ -16,7 +16,6 @@ import numpy as np
 
 from rlite.estimation.native.cursor import lent
 from rlite.interpreter.native import layout
-from rlite.interpreter.native.builtins.maths import INTRINSICS, LIBRARY_FUNCTIONS
 from rlite.interpreter.native.exchange import Exchange
 from rlite.interpreter.native.layout import Facts, Layout, RestartError
 from rlite.interpreter.native.operands import UnsupportedError
@@ -37,18 +36,6 @@ _MOST_RESTARTS = 40
 _MOST_LINES = 20_000
 _OPTIMISING = 4  # how many times as long as compiling in haste it takes
 _DEEPEST_FRAMES = 10_000  # of calls that keep vectors
-_DECLARATIONS = [
-    *(
-        f"declare double @llvm.{name}.f64(double)"
-        for name in (*INTRINSICS.values(), "fabs", "roundeven")
-    ),
-    *(f"declare double @{name}(double)" for name in LIBRARY_FUNCTIONS),
-    "declare double @llvm.fma.f64(double, double, double)",
-    "declare double @atan2(double, double)",
-    "declare double @llvm.copysign.f64(double, double)",
-    "declare double @llvm.pow.f64(double, double)",
-    *(f"declare i64 @llvm.{name}.i64(i64, i64)" for name in ("smax", "smin")),
-]
 
 
 @lru_cache(maxsize=32)
@@ -57,7 +44,7 @@ def _compiled(assembly: str, is_thorough: bool) -> tuple[Any, Any, Any]:
     from rlite.estimation.native import linking  # LLVM is slow to load
 
     memory = [layout.MEMORY] if "@grow" in assembly else []
-    engine = linking.machine_code("\n".join([*_DECLARATIONS, *memory, assembly]), int(is_thorough))
+    engine = linking.machine_code("\n".join([*memory, assembly]), int(is_thorough))
     # `CFUNCTYPE` lets the main thread run, and so notice Ctrl-C.
     entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(engine.get_function_address("entry"))
     address = engine.get_function_address("release") if memory else 0

@@ -6,7 +6,7 @@ They only ever run as machine code. Where R would do something unusual, the resu
 from __future__ import annotations
 
 from itertools import accumulate
-from math import floor, isfinite, log, nan, sqrt
+from math import floor, isfinite, isnan, log, nan, sqrt
 from operator import mul
 
 from rlite.estimation.kernels import Floats, Ints
@@ -69,6 +69,25 @@ def has_nan(x: Floats) -> bool:
     for number in x:
         found += number != number
     return found > 0
+
+
+def is_sorted(x: Floats) -> bool:
+    falls = 0
+    for place in range(1, len(x)):
+        falls += x[place] < x[place - 1]
+    return falls == 0 and not has_nan(x)
+
+
+def count_up_to(ends: Floats, number: float) -> int:
+    """By bisection of sorted ends."""
+    low, high = 0, len(ends)
+    while low < high:
+        middle = (low + high) >> 1
+        if ends[middle] <= number:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 def _merge_runs(keys: Floats, source: Floats, target: Floats, width: int) -> None:
@@ -180,9 +199,9 @@ def _eliminate(target: Floats, first: int, a: Floats, size: int, step: int, pivo
             target[start + row] -= lead * a[step * size + row]
 
 
-def solve(a: Floats, b: Floats, size: int) -> bool:
-    """Overwrite `b` with the solution of `a x = b`, and `a` with its factors."""
-    largest = 0.0
+def factorise(a: Floats, b: Floats, size: int) -> float:
+    """Gauss's elimination on `a`, with the same steps on `b`. Gives the determinant, or NaN."""
+    largest, determinant = 0.0, 1.0
     for number in a:
         largest = max(largest, abs(number))
     for step in range(size):
@@ -191,13 +210,21 @@ def solve(a: Floats, b: Floats, size: int) -> bool:
             pivot = row if abs(a[start + row]) > abs(a[start + pivot]) else pivot
         lead = a[start + pivot]
         if not abs(lead) > _SMALLEST_PIVOT * largest:
-            return False
+            return nan
+        determinant *= lead if pivot == step else -lead
         a[start + pivot] = a[start + step]
         a[start + step] = lead
         for row in range(step + 1, size):
             a[start + row] *= 1 / lead
         _eliminate(a, step + 1, a, size, step, pivot)
         _eliminate(b, 0, a, size, step, pivot)
+    return determinant
+
+
+def solve(a: Floats, b: Floats, size: int) -> bool:
+    """Overwrite `b` with the solution of `a x = b`, and `a` with its factors."""
+    if isnan(factorise(a, b, size)):
+        return False
     for start in range(0, len(b), size):
         for step in range(size - 1, -1, -1):
             b[start + step] /= a[step * size + step]

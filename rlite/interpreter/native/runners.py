@@ -201,6 +201,8 @@ class CallProgram(Program[tuple[int, Form]]):
         """Hand over new arguments, if nothing else has changed since the last call."""
         if self.finder is None or self.finder.env.vars[FUNCTION.name] is not frame.function:
             return False
+        if self.shared.tables:  # new arguments may bring new strings
+            return False
         for name, variable, value in zip(self.names, self.inputs, values, strict=True):
             if variable is None:
                 if value is not self.finder.env.vars[name]:

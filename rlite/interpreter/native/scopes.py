@@ -2,35 +2,69 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
-from rlite.interpreter.native.operands import (
-    Known,
-)
+from rlite.interpreter.native.operands import Known
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.values import Call, Symbol, Value
 
 
+def field_name(owner: str, key: Any) -> str:
+    """The variable that stands for an element of a list. No name in R code has this form."""
+    return f"{owner}\0{key}"
+
+
+def member_key(expr: Any) -> str | None:
+    """The `name` of `x$name` or `x[["name"]]`."""
+    op = syntax_of(expr)
+    if op not in ("$", "[[") or len(expr.args) != 2 or expr.names:
+        return None
+    key = getattr(expr.args[1], "name", expr.args[1]) if op == "$" else expr.args[1]
+    return key if type(key) is str and key else None
+
+
+def _variable_of(expr: Any) -> str | None:
+    if (key := member_key(expr)) is not None:
+        return (owner := _variable_of(expr.args[0])) and field_name(owner, key)
+    return expr.name if type(expr) is Symbol else None
+
+
 class Assigned:
-    """The variables that some code assigns: whole, and by subscript."""
+    """The variables that some code assigns: whole, by subscript, and as lists by element."""
 
     def __init__(self, expr: Value) -> None:
         self.wholes: list[str] = []
         self.parts: list[str] = []
+        self.lists: set[str] = set()
+        self.stacks: set[str] = set()  # as by `x <- rbind(x, row)`, which may start from NULL
         self._search(expr)
 
     def _search(self, expr: Any) -> None:
         if not isinstance(expr, Call) or expr.head in ("function", "replicate"):
             return
-        if expr.head in (*ASSIGNMENTS, "for") and expr.args:
-            target = expr.args[0]
-            if isinstance(target, Symbol):
-                self.wholes.append(target.name)
-            elif syntax_of(target) in ("[", "[[") and isinstance(target.args[0], Symbol):
-                self.parts.append(target.args[0].name)
+        if expr.head in (*ASSIGNMENTS, "for") and len(expr.args) > 1:
+            self._note(*expr.args[:2])
         for arg in expr.args:
             self._search(arg)
+
+    def _note(self, target: Any, value: Any) -> None:
+        if type(target) is Symbol:
+            self.wholes.append(target.name)
+            if getattr(value, "head", None) in ("rbind", "cbind") and target in value.args:
+                self.stacks.add(target.name)
+        elif isinstance(target, Call) and target.args:
+            inner = target.args[0]
+            if syntax_of(target) not in ("$", "[", "[["):
+                return self._note(inner, None)
+            if syntax_of(target) != "$" and (name := _variable_of(inner)):
+                self.parts.append(name)
+            if name := _variable_of(target):
+                self.wholes.append(name)
+            while isinstance(inner, Call) and inner.args:
+                inner = inner.args[0]
+            self.lists.add(getattr(inner, "name", ""))
 
     def __contains__(self, name: object) -> bool:
         return name in self.wholes or name in self.parts
@@ -54,6 +88,18 @@ class Scope:
         self.loops: list[tuple[str, str]] = []  # the labels for `next` and `break`
         self.branches = 0  # the `if`s around the statement
         self.opening = 0  # the line at which its variables are cleared
+        # A variable may start afresh, in another form, in the block that first assigned it. It
+        # is then `fleeting`: what form it has after that block is not known.
+        self.blocks: list[set[str]] = [set()]
+        self.fleeting: set[str] = set()
+        self.versions: Counter[str] = Counter()
+
+    def renew(self, name: str) -> bool:
+        """Let a variable start afresh, if it may."""
+        if may := len(self.blocks) == 1 or name in self.blocks[-1]:
+            self.versions[name] += 1
+            self.fleeting.add(name)
+        return may
 
 
 LIBRARY = Scope(None, None)  # around the code that stands in for a builtin

@@ -8,20 +8,26 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rlite.interpreter.native import calls, layout, subscripts
+from rlite.interpreter.native.closure_variables import Fields
 from rlite.interpreter.native.emitter import FALSE, TRUE
 from rlite.interpreter.native.expressions import NOTHING, Expressions
+from rlite.interpreter.native.lists import stepper
 from rlite.interpreter.native.operands import (
-    CHANGED,
+    FACTOR,
+    LOGICAL,
     NO_NAMES,
     TAG,
     Form,
     Items,
+    Known,
     Scalar,
     Store,
     UnsupportedError,
     bare,
+    call_of,
 )
 from rlite.interpreter.native.places import Place
+from rlite.interpreter.native.scopes import field_name, member_key
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
 
@@ -71,6 +77,19 @@ def _pushed_in(assignment: Call) -> Value:
     raise UnsupportedError
 
 
+def _by_replacement(target: Call, value: Any) -> tuple[Value, Call]:
+    """The two sides of the plain assignment that `f(x) <- value` stands for."""
+    if type(target.function) is not Symbol or not target.args or _has_calls(target.args[0]):
+        raise UnsupportedError
+    names = (*(target.names or [None] * len(target.args)), "value")
+    return target.args[0], call_of(f"{target.head}<-", *target.args, value, names=names)
+
+
+def _has_calls(target: Any) -> bool:
+    """Whether it would matter that a target is evaluated twice."""
+    return _has_calls(target.args[0]) if member_key(target) else isinstance(target, Call)
+
+
 class Statements(Expressions):
     """`rest` is what follows a statement, for the evaluator to go on with."""
 
@@ -108,15 +127,20 @@ class Statements(Expressions):
         self.append(x.store, self.copied(more) if isinstance(more, Items) else self.as_items(more))
         self.set_field(x.store, TAG, self.code(tag))
         if isinstance(place := self.resolve(name), Place):
-            self.set_field(self.store_of(self.written(place)), CHANGED, "1")
+            self.note_change(self.written(place))
         return True
 
     def assign(self, call: Call) -> Any:
         """Gives an expression for the value, where that costs nothing."""
         target, expr = call.args
         is_outer = call.head == "<<-"
+        if not is_outer and member_key(target) and (owner := self.fields_of(target.args[0])):
+            return self._assign_field(owner, call)
         if type(target) is Symbol and not is_outer and self._lengthened(target.name, expr):
             return target
+        if isinstance(target, Call) and not syntax_of(target) and not is_outer:
+            with self.shared.without_effects():  # the value would come before the arguments
+                return self.assign(Call(call.function, _by_replacement(target, expr))) and call
         x = self.value(expr)
         if isinstance(target, Call):
             subscripts.replace(self, target, x, is_outer)
@@ -128,6 +152,23 @@ class Statements(Expressions):
             self.assign_name(target.name, x)
             return target
         return x if isinstance(x, Scalar) else call
+
+    def _assign_field(self, owner: Fields, call: Call) -> Any:
+        """`x$name <- value`, for a list of the closure's own."""
+        key, x = member_key(call.args[0]), self.as_record(self.value(call.args[1]))
+        x = x if isinstance(x, Known) else self.narrowed(x, LOGICAL, FACTOR)  # NULL would remove it
+        if owner.scope is not self.scope or owner.shape.is_complex:
+            raise UnsupportedError
+        for op in ("$<-", "[[<-"):
+            self.shared.require_unbound(op)
+        self.require_set(owner)
+        if key not in (keys := owner.shape.fields):
+            if keys != (owner.shape.names or ()) or not self.scope.renew(owner.name):
+                raise UnsupportedError
+            shape = owner.shape._replace(names=(*keys, key), fields=(*keys, key))
+            self.scope.variables[owner.name] = owner._replace(shape=shape)
+        self.bind(name := field_name(owner.name, key), x)
+        return Symbol(name)
 
     def _branches(self, call: Call, rest: Resumption, write: Callable[[Any], None]) -> None:
         """An `if` or a `switch`. The code gives up in a branch that it cannot have."""
@@ -200,6 +241,8 @@ class Statements(Expressions):
         else:
             x = self.value(expr)
             name = "" if head or not isinstance(expr, Call) else calls.builtin_name(self, expr)
+            if name in ("do.call", "identity", "force", "with"):  # which pass visibility on
+                self.shared.is_visibility_known = False
             is_hidden = expr is NOTHING or name in ("invisible", "stopifnot")
             self._give(x, None if name is None else not is_hidden)
 
@@ -222,26 +265,34 @@ class Statements(Expressions):
 
     def loop(self, call: Call, rest: Resumption) -> None:
         state, cells, store = self.loop_state(call)
-        sequence = None
+        sequence, is_of_lists = None, False
         if call.head == "for":
             with self.atomic(call, rest):
                 if (numbers := self._integer_range(call.args[1])) is None:
-                    x = bare(self.as_items(self.data(call.args[1])))
-                    self.put(store, x)
-                    sequence, numbers = self.held(store, x.size, x.tag), ("0", "1", x.size)
+                    x = self.value(call.args[1])
+                    if not isinstance(x, Known) or self.scope is self.outermost:
+                        self.put(store, x := bare(self.as_items(self.data(x))))
+                        x = self.held(store, x.size, x.tag)
+                    sequence, size = stepper(self, x)
+                    numbers, is_of_lists = ("0", "1", size), isinstance(x, Known)
                 if (is_empty := self.holds("eq", numbers[2], "0")) != FALSE:
                     with self.when(is_empty):
-                        self._empty_loop(call.args[0])
+                        self._empty_loop(call.args[0], is_of_lists)
             for cell, initial in zip(cells, ("0", numbers[2], *numbers[:2]), strict=True):
                 self.store("i64", initial, cell)
-        self.rounds(state if sequence else state._replace(sequence=None), cells, sequence, rest)
+        with self.region_apart():
+            self.rounds(state if sequence else state._replace(sequence=None), cells, sequence, rest)
 
-    def _empty_loop(self, variable: Any) -> None:
-        if not self.attempt(lambda: self.assign_name(variable.name, NOTHING)):
+    def _empty_loop(self, variable: Any, is_of_lists: bool) -> None:
+        if is_of_lists or not self.attempt(lambda: self.assign_name(variable.name, NOTHING)):
             self.jump(self.give_up)
 
     def rounds(
-        self, state: LoopState, cells: list[str], sequence: Items | None, rest: Resumption
+        self,
+        state: LoopState,
+        cells: list[str],
+        sequence: Callable[[str], Any] | None,
+        rest: Resumption,
     ) -> None:
         call, top, end = state.call, self.label(), self.label()
         self.start(top)
@@ -257,8 +308,8 @@ class Statements(Expressions):
             if call.head == "while":
                 self.unless(self.condition(call.args[0]), end)
             elif call.head == "for":
-                items = sequence or self.steps(start, step, count)
-                self.assign_name(call.args[0].name, Scalar(items.at(position), items.tag))
+                item = sequence or stepper(self, self.steps(start, step, count))[0]
+                self.assign_name(call.args[0].name, item(position))
             self.store("i64", following, cells[POSITION])
         self.scope.loops.append((top, end))
         with self.block():

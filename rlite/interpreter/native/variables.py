@@ -1,26 +1,27 @@
-"""What the names in machine code stand for."""
+"""What the names in machine code stand for: a closure's own variables, or the evaluator's."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from rlite.interpreter.mapping import KEEP
-from rlite.interpreter.native.conversion import identity, vector_form
-from rlite.interpreter.native.items import ItemWriter
-from rlite.interpreter.native.layout import Layout, RestartError, Variable
+from rlite.interpreter.native.closure_variables import GONE, ClosureVariables, Fields
+from rlite.interpreter.native.conversion import (
+    LIST_OPERATIONS,
+    Coding,
+    identity,
+    record_shape,
+    vector_form,
+)
+from rlite.interpreter.native.layout import RestartError, Variable
 from rlite.interpreter.native.operands import (
-    CHANGED,
     DOUBLE,
     FACTOR,
+    LENGTH,
     LOGICAL,
     NO_NAMES,
     NULL,
     STORE_WORDS,
-    TAG,
-    TEXT,
-    UNSET,
     UNTRACKED,
     Form,
     Items,
@@ -33,53 +34,28 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.native.places import Found, Place
-from rlite.interpreter.native.scopes import LIBRARY, Scope
-from rlite.runtime.build import name_attrs
+from rlite.interpreter.native.promises import Postponed
+from rlite.interpreter.native.scopes import LIBRARY, Scope, field_name
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import MISSING, Atomic, Function, RList, Symbol, length
+from rlite.runtime.values import Atomic, Function, Symbol, length
+
+_MOST_FIELDS = 32
 
 
-class Variables(ItemWriter):
-    def __init__(self, shared: Layout, outermost: Scope) -> None:
-        super().__init__(shared)
-        self.scope = self.outermost = outermost
+def _paths(place: Place) -> list[str]:
+    """The names in `Assigned` of an element of a list, and of the lists that it is within."""
+    if place.owner is None or place.route != "member":
+        return [place.name]
+    outer = _paths(place.owner)
+    return [*outer, field_name(outer[-1], place.name)]
 
-    @contextmanager
-    def within(self, scope: Scope) -> Iterator[None]:
-        outer, self.scope, scope.opening = self.scope, scope, len(self.lines)
-        self.do("")
-        try:
-            yield
-        finally:
-            self.scope = outer
 
-    @contextmanager
-    def block(self) -> Iterator[None]:
-        """Around code that may not run, so that a list which it binds cannot be used after it."""
-        variables = self.scope.variables
-        before = set(variables)
-        try:
-            yield
-        finally:
-            for name in variables.keys() - before:
-                if isinstance(variables[name], Known):
-                    variables[name] = Known(MISSING)
-
-    def _home(self, name: str, scope: Scope) -> Any:
-        """The scope that binds a name, or else the name's place."""
-        while scope is not self.outermost and name not in scope.variables:
-            if name in scope.assigned:
-                break
-            if scope.parent is None:
-                return Place(scope.owner, name)
-            scope = scope.parent
-        return Place(None, name) if scope is self.outermost else scope
-
+class Variables(ClosureVariables):
     def resolve(self, name: str) -> Any:
         """A variable of a closure's own, or the place of any other."""
-        home = self._home(name, self.scope)
+        home = self.home(name, self.scope)
         if isinstance(home, Scope):
             self.shared.effects += name in self.shared.facts.outer_names
             return home.variables.get(name) or self.local(home, name, Form(False))
@@ -91,7 +67,7 @@ class Variables(ItemWriter):
         if scope is self.outermost:
             home = Place(None, name, "above")
         else:
-            home = self._home(name, scope.parent) if scope.parent else Place(scope.owner, name)
+            home = self.home(name, scope.parent) if scope.parent else Place(scope.owner, name)
         if isinstance(home, Place):
             self.shared.value_at(home)
             return self.shared.first_route(home)
@@ -109,16 +85,6 @@ class Variables(ItemWriter):
             raise RestartError
         self.shared.effects += 1
 
-    def local(self, scope: Scope, name: str, form: Form) -> Store:
-        is_subscripted = name in scope.assigned.parts
-        form = self.shared.facts.forms.get((scope.key, name), form)
-        store = self.new_store(form._replace(is_vector=form.is_vector or is_subscripted))
-        self.lines[scope.opening] += (
-            f"\nstore i64 {UNSET.least}, ptr {self.word(TAG, store.fields)}"
-        )
-        scope.variables[name] = store
-        return store
-
     def known(self, place: Place) -> Known:
         if place in self.shared.variables:
             raise UnsupportedError
@@ -130,6 +96,7 @@ class Variables(ItemWriter):
         scope: Any = self.scope
         while True:
             bound = scope.variables.get(name)
+            bound = bound.forced() if isinstance(bound, Postponed) else bound
             if isinstance(bound, Known) and (bound.scope or isinstance(bound.value, Function)):
                 return bound
             if name == "Recall" and scope.function is not None:
@@ -151,11 +118,30 @@ class Variables(ItemWriter):
         if not isinstance(owner.value, Atomic) and owner.value.attr("dim") is not None:
             raise UnsupportedError
         classes = owner.value.classes
+        self.require_no_method(op, classes, classes in (("data.frame",), ("ts",)))
+        return self.shared.first_route(Place(owner.place, name, route))
+
+    def require_no_method(self, op: str, classes: tuple[str, ...], but_ours: bool = False) -> None:
         for each in classes:
             self.shared.require_unbound(f"{op}.{each}")
-        if classes not in (("data.frame",), ("ts",)) and current().find_method(op, classes):
+        if classes and not but_ours and current().find_method(op, classes):
             raise UnsupportedError
-        return self.shared.first_route(Place(owner.place, name, route))
+
+    def part_places(self, x: Known) -> tuple[Record, list[Place]]:
+        """The shape of the evaluator's list or complex number, and where its parts are."""
+        if (shape := record_shape(x.value)) is None or len(shape.fields) > _MOST_FIELDS:
+            raise UnsupportedError
+        for op in LIST_OPERATIONS:
+            self.require_no_method(op, shape.classes)
+        route = "view" if shape.is_complex else "member"
+        return shape, [self.member(x, key, "$", route) for key in shape.fields]
+
+    def as_record(self, x: Any) -> Any:
+        """A copy of the evaluator's list, if `x` is one; else `x`."""
+        if not isinstance(x, Known) or x.place is None or record_shape(x.value) is None:
+            return x
+        shape, places = self.part_places(x)
+        return Known(shape._replace(fields=tuple(self.as_record(self.read(p)) for p in places)))
 
     def _variable(self, place: Place, first: Form | None = None) -> Variable:
         """With `first`, the form of a value that is assigned before the variable is read."""
@@ -164,118 +150,167 @@ class Variables(ItemWriter):
             return shared.variables[place]
         if place in shared.known:
             raise UnsupportedError
-        found, assigned = shared.finder[place], self.outermost.assigned
-        is_own = found.holder is shared.finder.env
-        is_replaced = is_own and found.name in assigned.wholes
-        if place.route == "member" and type(whole := found.holder) is Found:
-            is_replaced = whole.holder is shared.finder.env and whole.name in assigned.wholes
-        is_subscripted = is_own and found.name in assigned.parts
-        form = shared.facts.forms.get(place, first)
+        root = shared.finder[place]
+        while type(root.holder) is Found:
+            root = root.holder
+        assigned, is_own = self.outermost.assigned, root.holder is shared.finder.env
+        is_replaced = is_own and any(path in assigned.wholes for path in _paths(place))
+        if place.route == "view":
+            is_replaced = hasattr(place.name, "restored")
+        is_subscripted = is_own and _paths(place)[-1] in assigned.parts
+        form = shared.facts.forms.get(self._key(place), first)
         if form is None:
             if (form := vector_form(value := shared.value_at(place))) is None:
                 raise UnsupportedError
-            if value is None or (length(value) == 1 and len(form.axes) == 1):
-                form = form if is_subscripted else Form(False, form.axes)
+            is_short = value is None or (length(value) == 1 and len(form.axes) == 1)
+            if is_short and not is_subscripted and not getattr(place.name, "is_long", False):
+                form = Form(False, form.axes)
         is_copied = is_replaced or (is_subscripted and not LOGICAL <= form.tag <= DOUBLE)
         if is_copied:
-            form = Form(form.is_vector or is_subscripted, form.axes)
-        return shared.add_variable(place, form, is_copied, is_needed=first is None)
+            form = self.first_form(_paths(place)[-1], self.outermost, Form(*form[:2]))
+        return shared.add_variable(place, form, is_copied, not first)
+
+    def _key(self, place: Place) -> Any:
+        return place, self.outermost.versions[place.name] if place.owner is None else 0
+
+    def note_change(self, variable: Variable) -> None:
+        self.store("i64", str(variable.version), self.word(variable.latest))
+
+    def _coded(self, table: Any) -> Items:
+        """A vector that the exchange works out once it has numbered all the strings."""
+        if table not in self.shared.tables:
+            self.shared.tables[table] = self.shared.words(STORE_WORDS)
+        return self.contents(Store(self.word(self.shared.tables[table]), Form(True, tag=DOUBLE)))
+
+    def collation(self) -> Items:
+        """For each string's number, its rank in sorted order."""
+        return self._coded(Coding.ranks)
+
+    def levels(self) -> Items:
+        """The numbers of the strings that are the levels of every factor."""
+        return self._coded(Coding.level_numbers)
 
     def store_of(self, variable: Variable) -> Store:
         return Store(self.word(variable.start), variable.form)
 
-    def read(self, binding: Any, is_lasting: bool = True) -> Any:
+    def read(self, binding: Any, is_lasting: bool = True, may_be_null: bool = False) -> Any:
         """The value of what `resolve` gave. Unless it `is_lasting`, it is used before any call."""
+        if isinstance(binding, Postponed):
+            return binding.forced()
+        if isinstance(binding, Fields):
+            self.require_set(binding)
+            names = [field_name(binding.name, key) for key in binding.shape.fields]
+            fields = [self.read(binding.scope.variables[name]) for name in names]
+            return Known(binding.shape._replace(fields=tuple(fields)))
         if not isinstance(binding, Place):
-            return self.contents(binding) if isinstance(binding, Store) else binding
+            return self._contents(binding, may_be_null) if isinstance(binding, Store) else binding
         if binding not in self.shared.variables and identity(self.shared.value_at(binding)):
             return self.known(binding)
-        x = self.contents(self.store_of(self._variable(binding)))
+        if self._is_gone(binding):
+            raise UnsupportedError
+        variable = self._variable(binding)
+        variable.is_shared |= self.frame_words is not None
+        x = self._contents(self.store_of(variable), may_be_null)
         if binding.name not in self.shared.facts.outer_names:
             return x
         self.shared.effects += 1
         return self.copied(x) if is_lasting and isinstance(x, Items) else x
 
-    def _fitting(self, key: Any, store: Store, x: Operand) -> Store:
-        joined = store.form.joined(form_of(x))
-        if joined[:2] != store.form[:2]:
-            self.shared.facts.widen(key, joined)
-        return store
+    def _contents(self, store: Store, may_be_null: bool) -> Any:
+        """A variable in the form of a matrix may be NULL, which few builtins would take for one."""
+        x = self.contents(store)
+        return x if may_be_null or len(x.axes) == 1 else self.narrowed(x, LOGICAL, FACTOR)
 
-    def bind(self, name: str, x: Any) -> None:
-        """Give a closure's variable a value, which later statements may change."""
-        scope = self.scope
-        scope.left_out.pop(name, None)
-        if isinstance(x, Known):
-            is_list = x.place is None and x.scope is None
-            is_once = (
-                name not in (*scope.variables, *scope.assigned.parts)
-                and scope.assigned.wholes.count(name) < 2
-            )
-            if not is_once or (not is_list and (scope.branches or scope.loops)):
-                raise UnsupportedError
-            scope.variables[name] = x
-            return
-        store = scope.variables.get(name) or self.local(scope, name, form_of(x))
-        if not isinstance(store, Store):
-            raise UnsupportedError
-        self.put(self._fitting((scope.key, name), store, x), x)
+    def is_column(self, binding: Any) -> bool:
+        """Whether a variable is part of a data frame, and so must keep its length."""
+        holder = self.shared.finder[binding].holder if isinstance(binding, Place) else None
+        return type(holder) is Found and is_frame(holder.value)
+
+    def _is_gone(self, place: Place) -> bool:
+        is_own = place == self.shared.aliases.get(Place(None, place.name))
+        return is_own and self.outermost.variables.get(place.name) is GONE
 
     def written(self, place: Place, first: Form | None = None) -> Variable:
         """A variable of the evaluator's that is about to be changed."""
-        shared, found = self.shared, self.shared.finder[place]
-        if not isinstance(holder := found.holder, Environment):
+        shared, holder = self.shared, self.shared.finder[place].holder
+        if not isinstance(holder, Environment):
             # Part of a list: only the loop may change it, since a function may hold the list.
-            is_loops = holder is not None and holder.holder is shared.finder.env
-            if not is_loops or self.scope is not self.outermost or place.owner is None:
+            while type(holder) is Found:
+                holder = holder.holder
+            if holder is not shared.finder.env or self.scope is not self.outermost:
                 raise UnsupportedError
         variable = self._variable(place, first)
-        if variable.is_copied and UNTRACKED in variable.form.axes:
+        if self._is_gone(place) or (variable.is_copied and UNTRACKED in variable.form.axes):
             raise UnsupportedError
         if self.scope is not self.outermost:
             self._note_outer(place.name)
             variable.journal = variable.journal or shared.words(STORE_WORDS)
+            variable.is_shared = True
         variable.is_written = True
         return variable
 
-    def _assign_record(self, place: Place, record: Record) -> None:
-        """A list takes the place of one with the same names, so only the elements change."""
-        old = self.known(place)
-        names = record.names and tuple(name or "" for name in record.names)
-        if type(old.value) is not RList or not names or len(set(names)) < len(names):
+    def _record_parts(self, old: Known, record: Record) -> list[tuple[Place, Operand]]:
+        """A list takes the place of one of the same shape, so only the elements change."""
+        shape, places = self.part_places(old)
+        if shape._replace(fields=len(places)) != record._replace(fields=len(record.fields)):
             raise UnsupportedError
-        if identity(old.value) != identity(RList([], name_attrs(names))) or place.owner is not None:
-            raise UnsupportedError
-        stores = []
-        for name, x in zip(names, record.fields, strict=True):
-            store = self.store_of(variable := self.written(part := self.member(old, name, "$")))
-            if not variable.is_copied or store.form.axes != x.axes:
+        parts: list[tuple[Place, Operand]] = []
+        for place, x in zip(places, record.fields, strict=True):
+            if not isinstance(x, Known):
+                variable = self.written(place)
+                if not variable.is_copied or variable.form.axes != x.axes:
+                    raise UnsupportedError
+                x = self.fitted(
+                    self._key(place), self.store_of(variable), self.narrowed(x, NULL, FACTOR)
+                )
+                parts.append((place, self.copied(x) if isinstance(x, Items) else x))
+            elif isinstance(x.value, Record):
+                parts += self._record_parts(self.known(place), x.value)
+            elif x.place != place:
                 raise UnsupportedError
-            stores.append(
-                (self._fitting(part, store, x), self.copied(x) if isinstance(x, Items) else x)
-            )
-        for store, x in stores:
-            self.put(store, x)
-            self.set_field(store, CHANGED, "1")
+        return parts
+
+    def _begin(self, place: Place, x: Operand) -> None:
+        """Before a plain assignment: the variable starts afresh if its form has to change."""
+        scope, name, old = self.outermost, place.name, self.shared.variables.get(place)
+        is_gone = self._is_gone(place)
+        if old is None or is_gone:
+            scope.blocks[-1].add(name)
+            scope.variables.pop(name, None)
+        if old and (is_gone or not self.suits(name, old.form, x)) and scope.renew(name):
+            self.shared.retire(place)
 
     def assign_place(self, place: Place, x: Any) -> None:
-        if isinstance(x, Known) and isinstance(x.value, Record):
-            return self._assign_record(place, x.value)
+        if isinstance(x := self.as_record(x), Known) and isinstance(x.value, Record):
+            if self.scope is not self.outermost or place.route == "above":
+                raise UnsupportedError
+            for part, field in self._record_parts(self.known(place), x.value):
+                self.put(self.store_of(self.shared.variables[part]), field)
+                self.note_change(self.shared.variables[part])
+            return
         if isinstance(x, Known) or UNTRACKED in x.axes:
             raise UnsupportedError
-        is_plain = self.scope is self.outermost and place == Place(None, place.name)
+        if is_plain := self.scope is self.outermost and place == Place(None, place.name):
+            self._begin(place, x)
         variable = self.written(place, form_of(x) if is_plain else None)
-        store = self.store_of(variable)
-        if is_plain and variable.is_copied and store.form.axes == x.axes:
-            self._fitting(place, store, x)
+        store, holder = self.store_of(variable), self.shared.finder[place].holder
+        is_whole = variable.is_copied and (is_plain or type(holder) is Found)
+        if is_whole and self.suits(place.name, store.form, x):
+            x = self.fitted(self._key(place), store, x)
         elif store.form.is_vector or store.form.axes != x.axes or isinstance(x, Items):
             raise UnsupportedError
-        elif not isinstance(holder := self.shared.finder[place].holder, Environment):
-            if is_frame(holder.value):
-                raise UnsupportedError
-            x = self.narrowed(x, LOGICAL, TEXT)  # NULL would remove it
+        if type(holder) is Found:
+            if self.is_column(place):
+                x = self._as_column(x, store)
+            x = self.narrowed(x, LOGICAL, FACTOR)  # NULL would remove it
         self.put(store, x)
-        self.set_field(store, CHANGED, "1")
+        self.note_change(variable)
+
+    def _as_column(self, x: Operand, store: Store) -> Items:
+        if not store.form.is_vector or x.axes != NO_NAMES:
+            raise UnsupportedError
+        size = self.field(store, LENGTH)
+        return Items(size, self.recycled(x, size), x.tag)
 
     def assign_outer(self, name: str, x: Any) -> None:
         if isinstance(variable := self.outer_variable(name), Place):
@@ -286,6 +321,7 @@ class Variables(ItemWriter):
 
     def assign_name(self, name: str, x: Scalar | Items | Known) -> None:
         if self.scope is self.outermost:
-            self.assign_place(self.resolve(name), x)
-        else:
-            self.bind(name, x)
+            return self.assign_place(self.resolve(name), x)
+        assigned = self.scope.assigned
+        may_change = name in assigned.lists or assigned.wholes.count(name) > 1
+        self.bind(name, self.as_record(x) if may_change or name in self.scope.left_out else x)

@@ -2,11 +2,14 @@
 
 from rlite.interpreter.native.builtins import (  # noqa: F401
     arranging,
+    attributes,
+    grouping,
     hypotheses,
     mapping,
     maths,
     matrices,
     probability,
+    special,
     stand_ins,
     summaries,
 )

@@ -23,23 +23,26 @@ from rlite.interpreter.native.operands import (
     Items,
     Known,
     Operand,
+    Record,
     Scalar,
     UnsupportedError,
     bare,
     call_of,
     rearranged,
 )
-from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.operations import ZERO, real
 from rlite.interpreter.native.subscripts import measured
 from rlite.runtime.values import MISSING, Call, RList
 
 _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}
 
 
-@writes("length nrow ncol NROW", "x")
+@writes("length nrow ncol NROW NCOL", "x")
 def _extent(w: Expressions, name: str, x: Any) -> Operand:
-    value = measured(w, x)
+    value = measured(w, x, may_be_null=name == "length")
     if isinstance(value, Known):
+        if name == "length" and isinstance(value.value, Record):
+            return w.constant(1 if value.value.is_complex else len(value.value.fields))
         if name == "length" and type(value.value) is RList and not value.value.classes:
             return w.read(view(w, value, len, name))
         if name not in ("nrow", "NROW") or getattr(value.value, "classes", None) != ("data.frame",):
@@ -48,9 +51,12 @@ def _extent(w: Expressions, name: str, x: Any) -> Operand:
     items = w.checked(w.as_items(w.data(value, NULL, FACTOR)))
     if name == "length" or (name == "NROW" and not items.dims):
         return w.integer(items.size)
+    if name == "NCOL" and not items.dims:
+        w.narrowed(items, LOGICAL, FACTOR)
+        return w.constant(1)
     if not items.dims:
         raise UnsupportedError
-    return w.integer(items.dims[name == "ncol"])
+    return w.integer(items.dims[name.lower() == "ncol"])
 
 
 @writes("seq_len", "length.out")
@@ -63,8 +69,26 @@ def _along(w: Expressions, name: str, along_with: Any) -> Operand:
     return _one_to(w, name, _extent(w, "length", along_with))
 
 
+def _open_ended(w: Expressions, first: Any, by: Any, length: Any) -> Operand:
+    if by is MISSING:
+        raise UnsupportedError
+    start, step = (
+        w.require_size(w.narrowed(w.scalar(e), DOUBLE).number, 1e150) for e in (first, by)
+    )
+
+    def at(position: str) -> str:
+        return w.real("fadd", start, w.real("fmul", w.integer(position).number, step))
+
+    w.check("sgt", size := w.count_of(length), "0")
+    return Items(size, at, DOUBLE, is_checked=True)
+
+
 @writes("seq", "from, to, by, length.out")
 def _stepping(w: Expressions, name: str, first: Any, last: Any, by: Any, length: Any) -> Operand:
+    if last is by is length is MISSING:
+        return w.steps(*w.colon(1, first))
+    if last is MISSING:
+        return _open_ended(w, first, by, length)
     if first is MISSING or last is MISSING or (by is not MISSING and length is not MISSING):
         raise UnsupportedError
     if by is MISSING and length is MISSING:
@@ -141,9 +165,7 @@ def _joined(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
 
 @writes("list", "...")
 def _list(w: Expressions, name: str, dots: Call) -> Known:
-    if not dots.args:
-        raise UnsupportedError
-    return w.record(dots.names, [w.data(expr) for expr in dots.args])
+    return Known(Record(dots.names, tuple(w.lasting(w.as_record(w.value(x))) for x in dots.args)))
 
 
 @writes("rep", "x, times = 1, length.out, each = 1")
@@ -211,6 +233,19 @@ def _match(w: Expressions, name: str, x: Any, table: Any) -> Operand:
     return w.as_scalar(found) if isinstance(wanted, Scalar) else found
 
 
+@writes("findInterval", "x, vec")
+def _interval(w: Expressions, name: str, x: Any, vec: Any) -> Operand:
+    ends = w.array(w.lent(w.items(vec)))
+    w.succeed(routines.is_sorted, ends)
+
+    def one(x: Scalar) -> Scalar:
+        return w.integer(
+            w.routine(routines.count_up_to, "i64", ends, real(w.require_number(x.number)))
+        )
+
+    return w.each(one, bare(w.numbers(x)))
+
+
 @writes("which", "x")
 def _which(w: Expressions, name: str, x: Any) -> Operand:
     flags = w.as_items(w.data(x, LOGICAL, LOGICAL))
@@ -222,21 +257,6 @@ def _which(w: Expressions, name: str, x: Any) -> Operand:
     return w.held(store, w.load("i64", size), INTEGER)._replace(axes=rearranged(flags))
 
 
-@writes("names rownames colnames", "x")
-def _labels(w: Expressions, name: str, x: Any) -> Operand:
-    items = w.checked(w.as_items(w.data(measured(w, x))))
-    is_of_matrix = len(items.axes) > 1
-    names = items.axes[name == "colnames"] if is_of_matrix == (name != "names") else None
-    if names == UNTRACKED or None in (names or ()):
-        raise UnsupportedError
-    return _joined(w, "c", Call(None, names or ()), MISSING, MISSING)
-
-
 @writes("as.character", "x")
 def _labels_of(w: Expressions, name: str, x: Any) -> Operand:
     return w.each(lambda each: Scalar(each.number, TEXT), bare(w.data(x, TEXT, FACTOR)))
-
-
-@writes("as.vector", "x")
-def _plain(w: Expressions, name: str, x: Any) -> Operand:
-    return bare(w.data(x))

@@ -7,7 +7,7 @@ from typing import Any
 
 from rlite.estimation.hypothesis import pivots
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.containers import Outcome, literal_key
+from rlite.interpreter.native.containers import Outcome
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
@@ -21,6 +21,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.operations import ONE, ZERO, count, real
+from rlite.interpreter.native.selections import literal_key
 from rlite.runtime.values import MISSING
 
 _UNHELD = dict.fromkeys(("alternative", "method", "data.name"))

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from rlite.interpreter.native import calls
-from rlite.interpreter.native.calls import Lambda, writes
+from rlite.interpreter.native.calls import Lambda, writes, written_as
+from rlite.interpreter.native.conversion import identity
+from rlite.interpreter.native.lists import stepper
 from rlite.interpreter.native.operands import (
     DOUBLE,
     LENGTH,
@@ -18,6 +20,7 @@ from rlite.interpreter.native.operands import (
     Known,
     Names,
     Operand,
+    Record,
     Scalar,
     UnsupportedError,
     call_of,
@@ -26,8 +29,10 @@ from rlite.interpreter.native.statements import Statements
 from rlite.runtime.values import MISSING, Call
 
 
-def _gathered(w: Statements, size: str, result: Callable[[str], Any], names: Names) -> Items:
-    """The results for each position, as a vector, or as the columns of a matrix."""
+def gathered(
+    w: Statements, size: str, result: Callable[[str], Any], names: Names, joins: bool = False
+) -> Items:
+    """The results for each position, as a vector, or unless it `joins` as a matrix's columns."""
     w.check("sgt", size, "0")
     w.set_field(store := w.spare(size), LENGTH, "0")
     code, height = w.cell("i64", w.code(LOGICAL)), w.cell("i64", "0")
@@ -39,63 +44,121 @@ def _gathered(w: Statements, size: str, result: Callable[[str], Any], names: Nam
         so_far = x.tag._replace(registers=frozenset((w.load("i64", code),)))
         with w.when(w.holds("ne", position, "0")):
             w.common(so_far, x.tag)
-            if isinstance(x, Items):
+            if isinstance(x, Items) and not joins:
                 w.check("eq", w.load("i64", height), x.size)
         w.store("i64", w.as_items(x).size, height)
         w.store("i64", w.code(so_far | x.tag), code)
         w.append(store, w.as_items(x))
     tag = x.tag._replace(registers=frozenset((w.load("i64", code),))) | LOGICAL
     results = w.held(store, w.field(store, LENGTH), tag)
+    if joins:
+        return results._replace(axes=NO_NAMES if (names, *x.axes) == (None, None) else (UNTRACKED,))
     if isinstance(x, Scalar):
         return results._replace(axes=(names if x.axes == NO_NAMES else UNTRACKED,))
     w.check("sgt", rows := w.load("i64", height), "1")
     return results._replace(axes=(x.axes[0], names), dims=(rows, size))
 
 
-def _caller(w: Statements, fun: Any, dots: Call, *options: Any) -> Callable[[Operand], Call]:
-    """Makes the call of `fun` on an operand."""
+def caller(w: Statements, fun: Any, dots: Call, *options: Any) -> Callable[..., Call]:
+    """Makes the call of `fun` on some operands."""
     if any(option is not MISSING for option in options):
         raise UnsupportedError
     function = calls.callee(w, fun)
     with w.shared.without_effects():
         extra = calls.settled(w, dots)
-    return lambda x: call_of(function, x, *extra.args, names=extra.names and (None, *extra.names))
+
+    def call(*operands: Any) -> Call:
+        names = extra.names and (*[None] * len(operands), *extra.names)
+        return call_of(function, *operands, *extra.args, names=names)
+
+    return call
 
 
-def _sequence(w: Statements, expr: Any) -> tuple[Items, Names]:
-    """What is stepped through, and the names that it gives the results."""
-    x = w.checked(w.as_items(w.data(expr, LOGICAL)))
-    if x.tag.least == TEXT.least:
-        return x, UNTRACKED
-    return w.narrowed(x, LOGICAL, DOUBLE), None if x.dims else x.axes[0]
+def _sequence(
+    w: Statements, expr: Any, uses_texts: bool = True
+) -> tuple[Callable[[str], Any], str, Names]:
+    """What is stepped through, how many they are, and the names that they give the results."""
+    if isinstance(x := w.value(expr), Known):
+        return *stepper(w, x), identity(x.value)[0]
+    x = w.checked(w.as_items(w.data(x, LOGICAL)))
+    if x.tag.least == TEXT.least and uses_texts:
+        return *stepper(w, x), UNTRACKED
+    x = w.narrowed(x, LOGICAL, DOUBLE) if uses_texts else x
+    return *stepper(w, x), None if x.dims else x.axes[0]
 
 
 @writes("sapply", "X, FUN, ..., simplify, USE.NAMES")
 def _sapply(w: Statements, name: str, x: Any, fun: Any, dots: Call, *options: Any) -> Operand:
-    items, names = _sequence(w, x)
-    call = _caller(w, fun, dots, *options)
-    return _gathered(w, items.size, lambda at: call(Scalar(items.at(at), items.tag)), names)
+    item, size, names = _sequence(w, x)
+    call = caller(w, fun, dots, *options)
+    return gathered(w, size, lambda at: call(item(at)), names)
+
+
+@writes("mapply", "FUN, ..., MoreArgs, SIMPLIFY, USE.NAMES")
+def _mapply(w: Statements, name: str, fun: Any, dots: Call, *options: Any) -> Operand:
+    call, sources = caller(w, fun, Call(None), *options), [_sequence(w, x) for x in dots.args]
+    if not sources or dots.names:
+        raise UnsupportedError
+    _, size, names = sources[0]
+    for _, other, _ in sources:
+        w.check("eq", other, size)
+    return gathered(w, size, lambda at: call(*[item(at) for item, _, _ in sources]), names)
+
+
+@writes("unlist", "x")
+def _unlisted(w: Statements, name: str, x: Any) -> Operand:
+    """Of a vector, of a list that the code has made, or of a call of `lapply`."""
+    if getattr(x, "head", None) == "lapply" and calls.builtin_name(w, x) == "lapply":
+        given = calls.matched(calls.formals_of("X, FUN, ..."), calls.spliced(w, x))
+        item, size, names = _sequence(w, given.get("X", MISSING), uses_texts=False)
+        call = caller(w, given.get("FUN", MISSING), given["..."])
+        return gathered(w, size, lambda at: call(item(at)), names, joins=True)
+    if not isinstance(value := w.as_record(w.value(x)), Known):
+        return w.data(value)
+    if not isinstance(record := value.value, Record) or record.is_complex or record.classes:
+        raise UnsupportedError
+    return w.data(call_of(Known("c"), *record.fields, names=record.names))
+
+
+@writes("do.call", "what, args")
+def _call_with_list(w: Statements, name: str, what: Any, args: Any) -> Any:
+    function, record = calls.callee(w, what), getattr(w.as_record(w.value(args)), "value", None)
+    if not isinstance(record, Record) or record.is_complex:
+        raise UnsupportedError
+    return w.value(call_of(function, *record.fields, names=record.names))
+
+
+@writes("Reduce", "f, x, init, right = FALSE, accumulate = FALSE")
+def _reduce(w: Statements, name: str, f: Any, x: Any, init: Any, right: Any, keeps: Any) -> Any:
+    if right is not False or keeps is not False:
+        raise UnsupportedError
+    known = {"f": calls.callee(w, f), "x": calls.settled(w, x)}
+    if init is MISSING:
+        code = "y <- x[[1]]; for (i in seq_len(length(x) - 1)) y <- f(y, x[[i + 1]]); y"
+        return written_as(w, code, **known)
+    code = "for (i in seq_along(x)) total <- f(total, x[[i]]); total"
+    return written_as(w, code, **known, total=calls.settled(w, init))
 
 
 @writes("vapply", "X, FUN, FUN.VALUE, ..., USE.NAMES")
 def _vapply(
     w: Statements, name: str, x: Any, fun: Any, fun_value: Any, dots: Call, use_names: Any
 ) -> Operand:
-    (items, names), model = _sequence(w, x), w.scalar(fun_value)
-    call = _caller(w, fun, dots, use_names)
+    (item, size, names), model = _sequence(w, x), w.scalar(fun_value)
+    call = caller(w, fun, dots, use_names)
 
     def result(at: str) -> Operand:
-        value = w.numbers(call(Scalar(items.at(at), items.tag)))
+        value = w.numbers(call(item(at)))
         w.check("sle", w.code(value.tag), w.code(model.tag))
         return Scalar(w.as_scalar(value).number, DOUBLE)
 
-    return _gathered(w, items.size, result, names)._replace(tag=model.tag)
+    return gathered(w, size, result, names)._replace(tag=model.tag)
 
 
 @writes("replicate", "n, expr")
 def _replicate(w: Statements, name: str, n: Any, expr: Any) -> Operand:
     function = Known(Lambda({}, expr), scope=w.scope)
-    return _gathered(w, w.count_of(n), lambda _: calls.inlined(w, function, {}), None)
+    return gathered(w, w.count_of(n), lambda _: calls.inlined(w, function, {}), None)
 
 
 @writes("apply", "X, MARGIN, FUN, ..., simplify")
@@ -105,11 +168,11 @@ def _apply(
     matrix = w.lent(w.items(x))
     if type(margin) not in (int, float) or margin not in (1, 2) or matrix.dims is None:
         raise UnsupportedError
-    call, axis = _caller(w, fun, dots, simplify), int(margin) - 1
+    call, axis = caller(w, fun, dots, simplify), int(margin) - 1
 
     def result(at: str) -> Any:
         subscripts = (w.integer(w.count_by("add", at, "1")), MISSING)[:: -1 if axis else 1]
         value = w.data(call(w.value(call_of("[", matrix, *subscripts))))
         return w.as_scalar(value) if isinstance(value, Scalar) else value
 
-    return _gathered(w, matrix.dims[axis], result, matrix.axes[axis])
+    return gathered(w, matrix.dims[axis], result, matrix.axes[axis])

@@ -5,8 +5,6 @@ from __future__ import annotations
 from functools import partial, reduce
 from typing import Any
 
-from rlite.estimation.probability.special import log_gamma
-from rlite.interpreter.native import routines
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING, Expressions
@@ -15,7 +13,6 @@ from rlite.interpreter.native.operands import (
     INTEGER,
     LOGICAL,
     NO_NAMES,
-    NULL,
     TEXT,
     Items,
     Known,
@@ -26,23 +23,22 @@ from rlite.interpreter.native.operands import (
     bare,
     call_of,
 )
-from rlite.interpreter.native.operations import ZERO, count, real
-from rlite.runtime.values import MISSING, NA_REAL_LOW_WORD, Call, Symbol
+from rlite.interpreter.native.operations import ZERO
+from rlite.runtime.values import MISSING, Call, Symbol
 
 # The name in LLVM, or in the C library, of each.
-INTRINSICS = {name: name for name in "sqrt exp log log2 log10 sin cos tan tanh floor trunc".split()}
-INTRINSICS |= {name: name for name in "asin acos atan sinh cosh".split()} | {"ceiling": "ceil"}
-LIBRARY_FUNCTIONS = ("log1p", "expm1")
+_INTRINSICS = {
+    name: name for name in "sqrt exp log log2 log10 sin cos tan tanh floor trunc".split()
+}
+_INTRINSICS |= {name: name for name in "asin acos atan sinh cosh".split()} | {"ceiling": "ceil"}
+_OF_C = ("log1p", "expm1", "asinh", "acosh", "atanh")
 _BITS = {"bitwAnd": "and", "bitwOr": "or", "bitwXor": "xor"}
 
 
-@writes(" ".join((*INTRINSICS, *LIBRARY_FUNCTIONS)), "x")
+@writes(" ".join((*_INTRINSICS, *_OF_C)), "x")
 def _of_each(w: Expressions, name: str, x: Any) -> Operand:
     def one(x: Scalar) -> Scalar:
-        if name in LIBRARY_FUNCTIONS:
-            number = w.emit(f"call double @{name}(double {x.number})")
-        else:
-            number = w.math(INTRINSICS[name], x.number)
+        number = w.library(name, x.number) if name in _OF_C else w.math(_INTRINSICS[name], x.number)
         is_missing = w.test("uno", x.number, ZERO)
         w.require(w.either(is_missing, w.test("ord", number, ZERO)))
         return Scalar(w.select(is_missing, "double", x.number, number), DOUBLE)
@@ -65,55 +61,16 @@ def _logarithm(w: Expressions, name: str, x: Any, base: Any) -> Operand:
 @writes("atan2", "y, x")
 def _angle(w: Expressions, name: str, y: Any, x: Any) -> Operand:
     def one(y: Scalar, x: Scalar) -> Scalar:
-        return Scalar(
-            w.require_number(w.emit(f"call double @atan2(double {y.number}, double {x.number})")),
-            DOUBLE,
-        )
+        return Scalar(w.require_number(w.library("atan2", y.number, x.number)), DOUBLE)
 
     return with_first_attributes(first := w.numbers(y), w.each(one, first, w.numbers(x)))
 
 
-@writes("factorial choose", "x, k")
-def _ways(w: Expressions, name: str, x: Any, k: Any) -> Operand:
-    def one(*numbers: Scalar) -> Scalar:
-        wholes = [count(w.exact(number.number)) for number in numbers]
-        return Scalar(
-            w.require_number(w.routine(getattr(routines, name), "double", *wholes)), DOUBLE
-        )
-
-    operands = [w.numbers(expr) for expr in ((x, k) if name == "choose" else (x,))]
-    return with_first_attributes(operands[0], w.each(one, *operands))
-
-
-@writes("lgamma", "x")
-def _log_gamma(w: Expressions, name: str, x: Any) -> Operand:
-    def one(x: Scalar) -> Scalar:
-        w.require(w.test("ogt", w.require_size(x.number, 1e300), ZERO))
-        return Scalar(w.routine(log_gamma, "double", real(x.number)), DOUBLE)
-
-    return w.each(one, w.numbers(x))
-
-
 @writes("abs", "x")
 def _size(w: Expressions, name: str, x: Any) -> Operand:
-    return w.each(lambda x: Scalar(w.math("fabs", x.number), x.tag | INTEGER), w.numbers(x))
-
-
-@writes("round", "x, digits = 0")
-def _rounded(w: Expressions, name: str, x: Any, digits: Any) -> Operand:
-    numbers, places = w.numbers(x), w.count_of(digits)
-    w.check("sle", places, "14")
-    scale = None if places == "0" else w.math("pow", literal(10), w.integer(places).number)
-
-    def one(x: Scalar) -> Scalar:
-        if scale is None:
-            return Scalar(w.math("roundeven", x.number), DOUBLE)
-        scaled = w.require_size(w.real("fmul", x.number, scale), 1e7)
-        whole = w.math("roundeven", scaled)
-        w.require_size(w.real("fsub", scaled, whole), 0.499999)  # a tie takes more care
-        return Scalar(w.real("fdiv", whole, scale), DOUBLE)
-
-    return w.each(one, numbers)
+    if isinstance(value := w.unchecked(x), Known):
+        return w.data(call_of(Known("Mod"), value))
+    return w.each(lambda x: Scalar(w.math("fabs", x.number), x.tag | INTEGER), w.numbers(value))
 
 
 @writes("is.na is.finite", "x")
@@ -126,9 +83,8 @@ def _is_usual(w: Expressions, name: str, x: Any) -> Operand:
 @writes("is.nan", "x")
 def _is_other_nan(w: Expressions, name: str, x: Any) -> Operand:
     def one(x: Scalar) -> Scalar:
-        low_word = w.count_by("and", w.emit(f"bitcast double {x.number} to i64"), str(2**32 - 1))
-        is_not_na = w.holds("ne", low_word, str(NA_REAL_LOW_WORD))
-        return w.logical(w.both(w.test("uno", x.number, ZERO), is_not_na))
+        is_missing = w.test("uno", x.number, ZERO)
+        return w.logical(w.both(is_missing, w.negated(w.is_na_proper(x.number))))
 
     return w.each(one, w.numbers(x))
 
@@ -219,21 +175,6 @@ def _ifelse(w: Expressions, name: str, test: Any, *branches: Any) -> Operand:
     return w.held(store, truths.size, tag)._replace(axes=truths.axes, dims=truths.dims)
 
 
-@writes("is.null", "x")
-def _is_null(w: Expressions, name: str, x: Any) -> Operand:
-    if not isinstance(value := w.value(x), Known):
-        return w.logical(w.is_within(w.checked(w.as_items(value)).tag, NULL))
-    if value.value is MISSING:
-        raise UnsupportedError
-    return w.constant(False)
-
-
-@writes("is.numeric is.character", "x")
-def _is_of_type(w: Expressions, name: str, x: Any) -> Operand:
-    kinds = (INTEGER, DOUBLE) if name == "is.numeric" else (TEXT,)
-    return w.logical(w.is_within(w.checked(w.as_items(w.data(x))).tag, *kinds))
-
-
 @writes("isTRUE isFALSE", "x")
 def _is_truth(w: Expressions, name: str, x: Any) -> Operand:
     value = w.as_scalar(w.data(x, LOGICAL))
@@ -243,24 +184,21 @@ def _is_truth(w: Expressions, name: str, x: Any) -> Operand:
 
 @writes("identical", "x, y")
 def _identical(w: Expressions, name: str, x: Any, y: Any) -> Operand:
-    a, b = (w.data(expr, LOGICAL) for expr in (x, y))
+    a, b = (w.checked(w.as_items(w.data(expr, LOGICAL))) for expr in (x, y))
     if a.axes != NO_NAMES or b.axes != NO_NAMES:
         raise UnsupportedError
-    first, second = (w.require_number(w.as_scalar(each).number) for each in (a, b))
-    return w.logical(
-        w.both(w.holds("eq", w.code(a.tag), w.code(b.tag)), w.test("oeq", first, second))
-    )
+    are_alike = w.both(w.holds("eq", w.code(a.tag), w.code(b.tag)), w.holds("eq", a.size, b.size))
+    cell = w.cell("i1", are_alike)
+    with w.when(are_alike), w.positions(a.size) as at:
+        is_same = w.test("oeq", w.require_number(a.at(at)), w.require_number(b.at(at)))
+        w.store("i1", w.both(w.load("i1", cell), is_same), cell)
+    return w.logical(w.load("i1", cell))
 
 
 @writes("invisible", "x = NULL")
+@writes("identity force", "x")
 def _itself(w: Expressions, name: str, x: Any) -> Any:
     return w.value(x)
-
-
-@writes("unname", "obj")
-def _unnamed(w: Expressions, name: str, obj: Any) -> Operand:
-    x = w.data(obj)
-    return x._replace(axes=NO_NAMES * len(x.axes))
 
 
 def _is_left_out(w: Expressions, formal: Any) -> bool:

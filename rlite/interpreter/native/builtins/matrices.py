@@ -6,20 +6,29 @@ from functools import partial, reduce
 from typing import Any
 
 from rlite.interpreter.native import routines
+from rlite.interpreter.native.builtins.attributes import labelled, not_table
+from rlite.interpreter.native.builtins.mapping import caller
 from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
+    INTEGER,
     LOGICAL,
     NO_NAMES,
+    NULL,
     UNTRACKED,
     Items,
+    Names,
     Operand,
     Scalar,
     UnsupportedError,
     bare,
+    rearranged,
 )
 from rlite.interpreter.native.operations import ONE, ZERO, count
+from rlite.interpreter.native.statements import Statements
+from rlite.interpreter.native.subscripts import measured
 from rlite.runtime.values import MAX_INTEGER, MISSING, Call
 
 _NO_DIMNAMES = (None, None)
@@ -45,7 +54,7 @@ def _transposed(w: Expressions, x: Items) -> Items:
         return x._replace(axes=x.axes[::-1], dims=(columns, rows))
 
     def at(position: str) -> str:
-        row, column = (w.count_by(operation, position, columns) for operation in ("udiv", "urem"))
+        column, row = w.row_and_column(position, columns)
         return x.at(w.count_by("add", row, w.count_by("mul", column, rows)))
 
     return Items(x.size, at, x.tag, x.axes[::-1], (columns, rows), x.is_checked)
@@ -56,8 +65,15 @@ def _t(w: Expressions, name: str, x: Any) -> Operand:
     return _transposed(w, w.as_items(w.data(x, LOGICAL)))
 
 
-@writes("matrix", "data = NA, nrow, ncol, byrow = FALSE")
-def _matrix(w: Expressions, name: str, data: Any, nrow: Any, ncol: Any, byrow: Any) -> Operand:
+@writes("as.matrix", "x")
+def _column(w: Expressions, name: str, x: Any) -> Operand:
+    return _as_matrix(w.as_items(w.data(x, LOGICAL)))[0]
+
+
+@writes("matrix", "data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL")
+def _matrix(
+    w: Expressions, name: str, data: Any, nrow: Any, ncol: Any, byrow: Any, dimnames: Any
+) -> Operand:
     x = w.as_items(w.data(data, LOGICAL))
     if type(byrow) is not bool:
         raise UnsupportedError
@@ -66,29 +82,109 @@ def _matrix(w: Expressions, name: str, data: Any, nrow: Any, ncol: Any, byrow: A
     w.check("sgt", known := given[0] or given[1] or "", "0")
     rows, columns = (extent or w.count_by("udiv", x.size, known) for extent in given)
     _require_count(w, size := w.count_by("mul", rows, columns), MAX_INTEGER)
-    w.require(w.either(w.holds("eq", x.size, "1"), w.holds("eq", x.size, size)))
+    x = x if x.size in ("1", size) else w.checked(x)
     dims = (columns, rows) if byrow else (rows, columns)
     filled = Items(size, w.recycled(x, size), x.tag, _NO_DIMNAMES, dims, x.is_checked)
-    return _transposed(w, filled) if byrow else filled
+    return labelled(w, _transposed(w, filled) if byrow else filled, dimnames)
+
+
+def _shared_names(w: Expressions, parts: list[Items], axis: int, extent: str) -> Names:
+    """The names along the axis that all the parts of `cbind` or `rbind` have in common."""
+    named = [(x, names) for x in parts if (names := x.axes[axis if x.dims else 0]) is not None]
+    if len({names for _, names in named}) != 1:
+        return UNTRACKED if named else None
+    have = [w.holds("eq", x.dims[axis] if x.dims else x.size, extent) for x, _ in named]
+    w.require(reduce(w.either, have))
+    return named[0][1]
+
+
+def _stacked_names(dots: Call, parts: list[Items], axis: int) -> Names:
+    """And those along the other."""
+    labels: list[str] = []
+    for (label, expr), x in zip(dots.items(), parts, strict=True):
+        if isinstance(expr, (Scalar, Items)):  # from `...`, so that its label is not known
+            return UNTRACKED
+        if x.dims is None:
+            labels.append(label or getattr(expr, "name", ""))
+        elif x.axes[axis] is not None:
+            return UNTRACKED
+    if not any(labels):
+        return None
+    return tuple(labels) if len(labels) == len(parts) else UNTRACKED
 
 
 @writes("cbind rbind", "..., deparse.level")
 def _bound(w: Expressions, name: str, dots: Call, deparse_level: Any) -> Operand:
-    values = [w.data(expr, LOGICAL) for expr in dots.args]
-    if not values or deparse_level is not MISSING or any(len(x.axes) > 1 for x in values):
+    if not dots.args or deparse_level is not MISSING:
         raise UnsupportedError
-    size = reduce(partial(w.count_by, "smax"), [w.as_items(x).size for x in values], "1")
-    parts = [Items(size, w.recycled(x, size), x.tag) for x in values]
-    tag, store = w.common(*[x.tag for x in values]), w.spare("0")
-    labels = tuple(label or getattr(expr, "name", "") for label, expr in dots.items())
-    is_spliced = any(isinstance(expr, (Scalar, Items)) for expr in dots.args)
-    axes = (
-        UNTRACKED if any(x.axes != NO_NAMES for x in values) else None,
-        UNTRACKED if is_spliced else labels if any(labels) else None,
+    along, values = int(name == "cbind"), [w.maybe_null(expr) for expr in dots.args]
+    parts = [w.as_items(w.data(x, NULL if len(x.axes) > 1 else LOGICAL)) for x in values]
+    longest = partial(reduce, partial(w.count_by, "smax"))
+    extent = longest([x.dims[1 - along] for x in parts if x.dims], "0")
+    extent = w.select(
+        w.holds("eq", extent, "0"),
+        "i64",
+        longest([x.size for x in parts if not x.dims], "0"),
+        extent,
     )
-    columns = w.held(store, w.append(store, *parts, start="0"), tag)
-    columns = columns._replace(axes=axes, dims=(size, str(len(parts))))
-    return columns if name == "cbind" else _transposed(w, columns)
+    w.check("ne", extent, "0")
+    counts = [x.dims[along] if x.dims else "1" for x in parts]
+    total = reduce(partial(w.count_by, "add"), counts)
+    store, start = w.spare(size := w.count_by("mul", total, extent)), "0"
+    for x, lines in zip(parts, counts, strict=True):
+        if x.dims:
+            w.require(w.either(w.is_within(x.tag, NULL), w.holds("eq", x.dims[1 - along], extent)))
+        read = x.at if x.dims else w.recycled(x, extent)
+        if along:
+            block = Items(w.count_by("mul", lines, extent), read, x.tag)
+            w.write_items(store, block, w.count_by("mul", start, extent))
+        else:
+            with w.positions(extent) as column:
+                first = w.count_by("mul", column, lines)
+                piece = Items(lines, lambda at: read(w.count_by("add", first, at)), x.tag)  # noqa: B023
+                w.write_items(
+                    store, piece, w.count_by("add", start, w.count_by("mul", column, total))
+                )
+        start = w.count_by("add", start, lines)
+    axes = _shared_names(w, parts, 1 - along, extent), _stacked_names(dots, parts, along)
+    order = 1 if along else -1
+    result = w.held(store, size, w.common(*[x.tag for x in parts]))
+    return result._replace(axes=axes[::order], dims=(extent, total)[::order])
+
+
+@writes("outer", 'X, Y, FUN = "*", ...')
+@writes("%o%", "X, Y")
+def _outer(w: Statements, name: str, x: Any, y: Any, fun: Any = "*", dots: Any = None) -> Operand:
+    sides = [w.checked(w.as_items(not_table(w, w.data(expr, LOGICAL)))) for expr in (x, y)]
+    if any(side.dims for side in sides):
+        raise UnsupportedError
+    dims = sides[0].size, sides[1].size
+    _require_count(w, size := w.count_by("mul", *dims), MAX_INTEGER)
+
+    def spread(axis: int) -> Items:
+        def at(position: str) -> str:
+            return sides[axis].at(w.row_and_column(position, dims[0])[axis])
+
+        return Items(size, at, sides[axis].tag, rearranged(sides[axis]), is_checked=True)
+
+    call = caller(w, fun, dots or Call(None))(spread(0), spread(1))
+    values = w.as_items(w.data(call, LOGICAL))
+    w.check("eq", values.size, size)
+    values = values._replace(tag=DOUBLE) if fun == "*" else values
+    return values._replace(axes=(*sides[0].axes, *sides[1].axes), dims=dims)
+
+
+@writes("row col", "x")
+def _places(w: Expressions, name: str, x: Any) -> Operand:
+    matrix = w.checked(w.as_items(w.data(measured(w, x))))
+    if (dims := matrix.dims) is None:
+        raise UnsupportedError
+
+    def at(position: str) -> str:
+        place = w.row_and_column(position, dims[0])[name == "col"]
+        return w.integer(w.count_by("add", place, "1")).number
+
+    return Items(matrix.size, at, INTEGER, _NO_DIMNAMES, dims, is_checked=True)
 
 
 def _diagonal_matrix(w: Expressions, entries: Items) -> Items:
@@ -96,16 +192,21 @@ def _diagonal_matrix(w: Expressions, entries: Items) -> Items:
     _require_count(w, order, 10_000)
 
     def at(position: str) -> str:
-        row, column = (w.count_by(operation, position, order) for operation in ("urem", "udiv"))
+        row, column = w.row_and_column(position, order)
         return w.select(w.holds("eq", row, column), "double", entries.at(row), ZERO)
 
     size = w.count_by("mul", order, order)
     return Items(size, at, entries.tag, _NO_DIMNAMES, (order, order), is_checked=True)
 
 
-@writes("diag", "x")
-def _diagonal(w: Expressions, name: str, x: Any) -> Operand:
+@writes("diag", "x = 1, nrow")
+def _diagonal(w: Expressions, name: str, x: Any, nrow: Any) -> Operand:
     value = w.numbers(x)
+    if nrow is not MISSING:
+        if value.axes != NO_NAMES:
+            raise UnsupportedError
+        entries, order = w.checked(w.as_items(value)), w.count_of(nrow)
+        return _diagonal_matrix(w, Items(order, w.recycled(entries, order), entries.tag))
     if isinstance(value, Scalar):
         return _diagonal_matrix(w, Items(w.count_of(value), lambda _: ONE, DOUBLE))
     items = w.checked(value)
@@ -153,6 +254,19 @@ def _solve(w: Expressions, name: str, a: Any, b: Any) -> Operand:
     result = w.copied(known)
     w.succeed(routines.solve, w.array(factors), w.array(result), count(order))
     return result._replace(tag=DOUBLE, axes=(factors.axes[1], *known.axes[1:]))
+
+
+@writes("det", "x")
+def _determinant(w: Expressions, name: str, x: Any) -> Operand:
+    factors, order = _square(w, x)
+    product = w.routine(
+        routines.factorise, "double", w.array(factors), w.array(w.blank("0")), count(order)
+    )
+    # R takes the logarithm, and so has no overflow on the way, and seldom gives a whole number.
+    w.require(
+        w.test("ogt", size := w.math("fabs", w.require_size(product, 1e200)), literal(1e-200))
+    )
+    return Scalar(w.math("copysign", w.math("exp", w.math("log", size)), product), DOUBLE)
 
 
 @writes("chol", "x")

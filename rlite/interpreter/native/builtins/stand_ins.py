@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Any
 
 from rlite.interpreter.native import calls
-from rlite.interpreter.native.calls import Lambda, formals_of, writes
+from rlite.interpreter.native.calls import formals_of, writes
+from rlite.interpreter.native.conversion import identity
 from rlite.interpreter.native.operands import (
     NO_NAMES,
     UNTRACKED,
@@ -15,18 +15,17 @@ from rlite.interpreter.native.operands import (
     UnsupportedError,
     call_of,
 )
-from rlite.interpreter.native.scopes import LIBRARY
 from rlite.interpreter.native.statements import Statements
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import MISSING, Call, Symbol
-from rlite.syntax.parser import parse_one
+from rlite.runtime.language import mentions, symbols_in
+from rlite.runtime.values import MISSING, Call, RList, Symbol
 
 # These mean something else for a matrix.
 _OF_VECTORS = {
-    "var(x, y = NULL)": "if (is.null(y)) .covariance(x) else .covariance(x, y)",
     "cov(x, y)": ".covariance(x, y)",
     "cor(x, y)": """
         r <- .covariance(x, y) / (sqrt(.covariance(x)) * sqrt(.covariance(y)))
+        stopifnot(!is.na(r))
         max(-1, min(r, 1))""",
     "anyDuplicated(x)": "c(unname(which(duplicated(x))), 0L)[1]",
     "union(x, y)": "unique(c(x, y))",
@@ -40,19 +39,24 @@ _OF_VECTORS = {
     "rank(x)": """
         sorted <- sort(unname(x))
         (.match(x, sorted) + length(x) + 1 - .match(x, rev(sorted))) / 2 + 0 * (x > 0)""",
-    "diff(x)": "x[-1] - x[-length(x)]",
+    "diff(x, lag = 1)": """
+        stopifnot(lag >= 1, lag == round(lag), length(x) > lag)
+        x[(lag + 1):length(x)] - x[1:(length(x) - lag)]""",
     "head(x, n = 6)": "x[seq_len(if (n < 0) length(x) + n else min(n, length(x)))]",
     "tail(x, n = 6)": """
         kept <- if (n < 0) length(x) + n else min(n, length(x))
         x[length(x) - kept + seq_len(kept)]""",
     "append(x, values)": "c(x, values)",
+    "var(x, y = NULL, na.rm = FALSE)": """
+        if (is.null(y)) .covariance(if (na.rm) x[!is.na(x)] else x) else .covariance(x, y)""",
     "duplicated(x)": ".match(x, x) != seq_along(x)",
     "unique(x)": "unname(x)[!duplicated(x)]",
     "setdiff(x, y)": "unique(x[.match(x, y) == 0])",
 }
 _OF_ANY = {
-    "sd(x)": "sqrt(.covariance(x))",
-    "median(x)": """
+    "sd(x, na.rm = FALSE)": "sqrt(.covariance(if (na.rm) x[!is.na(x)] else x))",
+    "median(x, na.rm = FALSE)": ".median(if (na.rm) x[!is.na(x)] else x)",
+    ".median(x)": """
         stopifnot(is.numeric(x))
         n <- length(x)
         if (n %% 2 == 1) .smallest(x, (n + 1) / 2) else mean(.smallest(x, n / 2 + 0:1))""",
@@ -83,18 +87,34 @@ _OF_ANY = {
     "is.element(el, table)": ".match(el, table) > 0",
     "anyNA(x)": "any(is.na(x))",
     "is.infinite(x)": "!is.finite(x) & !is.na(x)",
-    "tcrossprod(x, y)": "stopifnot(ncol(x) == ncol(y)); x %*% t(y)",
+    "tcrossprod(x, y = x)": "stopifnot(ncol(x) == ncol(y)); x %*% t(y)",
     "match(x, table)": "found <- .match(x, table); stopifnot(found > 0); found",
     "sign(x)": "(x > 0) - (x < 0) + 0",
     "xor(x, y)": "(x | y) & !(x & y)",
     "lfactorial(x)": "lgamma(x + 1)",
     "dim(x)": "c(nrow(x), ncol(x))",
-    "rowSums(x)": "apply(x, 1, sum) + 0",
-    "colSums(x)": "apply(x, 2, sum) + 0",
-    "rowMeans(x)": "apply(x, 1, mean)",
-    "colMeans(x)": "apply(x, 2, mean)",
+    "rowSums(x, na.rm = FALSE)": "apply(x, 1, function(v) sum(if (na.rm) v[!is.na(v)] else v)) + 0",
+    "colSums(x, na.rm = FALSE)": "apply(x, 2, function(v) sum(if (na.rm) v[!is.na(v)] else v)) + 0",
+    "rowMeans(x, na.rm = FALSE)": "apply(x, 1, function(v) mean(if (na.rm) v[!is.na(v)] else v))",
+    "colMeans(x, na.rm = FALSE)": "apply(x, 2, function(v) mean(if (na.rm) v[!is.na(v)] else v))",
+    "upper.tri(x, diag = FALSE)": "if (diag) row(x) <= col(x) else row(x) < col(x)",
+    "lower.tri(x, diag = FALSE)": "if (diag) row(x) >= col(x) else row(x) > col(x)",
+    "diag<-(x, value)": """
+        steps <- seq_len(min(nrow(x), ncol(x)))
+        stopifnot(length(value) == 1 || length(value) == length(steps))
+        x[(steps - 1) * nrow(x) + steps] <- value
+        x""",
+    "replace(x, list, values)": "x[list] <- values; x",
+    "chol2inv(x)": "tcrossprod(backsolve(x, diag(nrow(x))))",
+    "backsolve(r, x)": "unname(solve(r * upper.tri(r, TRUE), x))",
+    "forwardsolve(l, x)": "unname(solve(l * lower.tri(l, TRUE), x))",
+    "beta(a, b)": "gamma(a) / gamma(a + b) * gamma(b)",
+    "lchoose(n, k)": """
+        stopifnot(k == round(k), k >= 0, k <= n)
+        ifelse(k == 0 | k == n, 0, -log1p(n) - lbeta(n - k + 1, k + 1))""",
+    "prop.table(x)": "x / sum(x)",
+    "proportions(x)": "x / sum(x)",
 }
-_parsed = cache(parse_one)
 
 
 def _declare(signature: str, body: str, takes_matrices: bool) -> None:
@@ -102,13 +122,13 @@ def _declare(signature: str, body: str, takes_matrices: bool) -> None:
 
     @writes(name, ", ".join(formal.partition(" =")[0] for formal in formals.split(", ")))
     def rule(w: Statements, name: str, *exprs: Any) -> Any:
-        code = Lambda(formals_of(formals), _parsed(f"{{ {body} }}"))
-        given = [pair for pair in zip(code.formals, exprs, strict=True) if pair[1] is not MISSING]
+        pairs = zip(formals_of(formals), exprs, strict=True)
+        given = [pair for pair in pairs if pair[1] is not MISSING]
         given = given[:: -1 if name in ("cor", "cov") else 1]  # as R evaluates them
         args = {formal: calls.settled(w, w.data(expr)) for formal, expr in given}
         if not takes_matrices and any(len(x.axes) > 1 for x in args.values()):
             raise UnsupportedError
-        return calls.inlined(w, Known(code, scope=LIBRARY), args)
+        return calls.written_as(w, body, formals, **args)
 
 
 for _signature, _body in (_OF_VECTORS | _OF_ANY).items():
@@ -130,3 +150,31 @@ def _quantile(w: Statements, name: str, x: Any, probs: Any, na_rm: Any, names: A
         return found._replace(axes=(UNTRACKED,) if names else NO_NAMES)
     r = current()
     return found._replace(axes=(tuple(r.call("quantile", 0.0, r.eval(probs, r.base_env)).names),))
+
+
+@writes("sweep", 'x, MARGIN, STATS, FUN = "-"')
+def _sweep(w: Statements, name: str, x: Any, margin: Any, stats: Any, fun: Any) -> Any:
+    if type(margin) not in (int, float) or margin not in (1, 2):
+        raise UnsupportedError
+    known = {"f": calls.callee(w, fun), "x": calls.settled(w, x), "s": calls.settled(w, stats)}
+    code = "stopifnot(length(s) == {}(x)); f(x, matrix(s, nrow(x), ncol(x), {}))"
+    return calls.written_as(
+        w, code.format(*(("nrow", "FALSE") if margin == 1 else ("ncol", "TRUE"))), **known
+    )
+
+
+@writes("with", "data, expr")
+def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
+    if not isinstance(x := w.value(data), Known) or type(x.value) is not RList:
+        raise UnsupportedError
+    w.require_no_method(name, (*x.value.classes, "list"))
+    if not (names := identity(x.value)[0]):
+        raise UnsupportedError
+    used = {*symbols_in(expr)}.intersection(names)
+    columns = {each: w.read(w.member(x, each, "$")) for each in sorted(used)}
+    function = calls.Lambda(dict.fromkeys(columns, MISSING), expr)
+    if mentions(expr, Symbol("return")) or any(
+        isinstance(column, Known) for column in columns.values()
+    ):
+        raise UnsupportedError
+    return calls.inlined(w, Known(function, scope=w.scope), columns)

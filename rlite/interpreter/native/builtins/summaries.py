@@ -7,7 +7,7 @@ from typing import Any
 
 from rlite.interpreter.native import routines
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.emitter import literal
+from rlite.interpreter.native.emitter import FALSE, literal
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -106,19 +106,39 @@ def _total(w: Expressions, name: str, dots: Call, na_rm: Any) -> Operand:
     return w.typed(total.value(), DOUBLE if name == "prod" else tag)
 
 
+class ExtremeOrNaN(Extreme):
+    """Once it has met NaN, that is the result, unless it meets NA."""
+
+    def take(self, number: str) -> None:
+        w, so_far = self.w, self.value()
+        with w.when(w.test("u" + self.beats[1:], number, so_far)):
+            is_taken = w.either(w.test("ord", so_far, ZERO), w.is_na_proper(number))
+            w.store("double", w.select(is_taken, "double", number, so_far), self.best)
+
+
 @writes("min max", "..., na.rm = FALSE")
 def _extreme(w: Expressions, name: str, dots: Call, na_rm: Any) -> Operand:
     parts = [_summarised(w, expr, na_rm) for expr in dots.args]
     w.check("sgt", reduce(partial(w.count_by, "add"), [x.size for x in parts], "0"), "0")
-    tag = _folded(w, best := Extreme(w, name == "min"), parts)
+    tag = _folded(w, best := ExtremeOrNaN(w, name == "min"), parts)
     return Scalar(best.value(), tag)
 
 
 @writes("any all", "..., na.rm = FALSE")
 def _any_or_all(w: Expressions, name: str, dots: Call, na_rm: Any) -> Operand:
     parts = [_summarised(w, expr, na_rm, LOGICAL) for expr in dots.args]
-    _folded(w, best := Extreme(w, name == "all"), parts)
-    return w.logical(w.test("ogt", best.value(), ZERO))
+    decisive, missing = w.cell("i1", FALSE), w.cell("i1", FALSE)
+
+    def take(number: str) -> None:
+        for cell, comparison in ((decisive, "one" if name == "any" else "oeq"), (missing, "uno")):
+            w.store("i1", w.either(w.load("i1", cell), w.test(comparison, number, ZERO)), cell)
+
+    for x in parts:
+        w.for_each(x, take)
+    is_decided = w.load("i1", decisive)
+    is_known = w.either(is_decided, w.negated(w.load("i1", missing)))
+    is_true = is_decided if name == "any" else w.both(is_known, w.negated(is_decided))
+    return w.logical(is_true, is_known)
 
 
 def _shared_out(w: Expressions, x: Any, divisor: str) -> Scalar:

@@ -1,0 +1,198 @@
+"""Names, dimensions and classes: reading them, setting them, and asking what a value is."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.conversion import LIST_OPERATIONS
+from rlite.interpreter.native.expressions import NOTHING, Expressions
+from rlite.interpreter.native.fixed import fixed_texts, required_texts
+from rlite.interpreter.native.operands import (
+    DOUBLE,
+    FACTOR,
+    INTEGER,
+    LOGICAL,
+    NO_NAMES,
+    NULL,
+    TEXT,
+    UNTRACKED,
+    Items,
+    Known,
+    Names,
+    Operand,
+    Record,
+    Scalar,
+    UnsupportedError,
+    bare,
+    call_of,
+)
+from rlite.interpreter.native.subscripts import measured
+from rlite.runtime.environment import Environment
+from rlite.runtime.values import MISSING, Complex, RList
+
+_TYPES = {
+    "is.null": (NULL,), "is.logical": (LOGICAL,), "is.double": (DOUBLE,), "is.character": (TEXT,),
+    "is.factor": (FACTOR,), "is.numeric": (INTEGER, DOUBLE), "is.atomic": (LOGICAL, FACTOR),
+    "is.vector": (LOGICAL, TEXT), "is.integer": (INTEGER,),
+}  # fmt: skip
+_KINDS = ("is.list", "is.function", "is.environment", "is.complex", "is.data.frame")
+_IMPLICIT_CLASSES = frozenset(
+    "NULL logical integer numeric character factor matrix array list function complex table"
+    " environment".split()
+)
+
+
+def not_table(w: Expressions, x: Operand) -> Any:
+    if w.shared.facts.has_tables and UNTRACKED in x.axes:
+        raise UnsupportedError
+    return x
+
+
+def _questions_met_by(x: Any) -> tuple[str, ...]:
+    """For a value that machine code does not hold whole."""
+    if isinstance(x, Complex) or getattr(x, "is_complex", False):
+        return "is.complex", "is.atomic", "is.vector"
+    if isinstance(x, Environment):
+        return ("is.environment",)
+    if hasattr(x, "formals"):
+        return ("is.function",)
+    if type(x) is RList and x.classes == ("data.frame",):
+        return "is.list", "is.data.frame"
+    keys = set(getattr(x, "attrs", None) or ())
+    if type(x) not in (RList, Record) or keys - {"names", "class"} or "data.frame" in x.classes:
+        raise UnsupportedError
+    return ("is.list",) if x.classes else ("is.list", "is.vector")
+
+
+@writes(" ".join((*_TYPES, *_KINDS, "is.matrix")), "x")
+def _is_of_kind(w: Expressions, name: str, expr: Any) -> Operand:
+    if isinstance(x := measured(w, expr, may_be_null=name == "is.null"), Known):
+        if x.value is MISSING:
+            raise UnsupportedError
+        if name == "is.null":
+            return w.constant(False)
+        if name in ("is.numeric", "is.matrix"):
+            w.require_no_method(name, getattr(x.value, "classes", ()))
+        return w.constant(name in _questions_met_by(x.value))
+    x = w.checked(w.as_items(w.value(x)))
+    if name == "is.vector" and len(not_table(w, x).axes) == 1:
+        return w.logical(w.is_within(x.tag, *_TYPES[name]))
+    if name in (*_KINDS, "is.matrix", "is.vector"):
+        return w.constant(name == "is.matrix" and x.dims is not None)
+    return w.logical(w.is_within(x.tag, *_TYPES[name]))
+
+
+@writes("inherits", "x, what")
+def _inherits(w: Expressions, name: str, x: Any, what: Any) -> Operand:
+    wanted = set(required_texts(w, what))
+    if isinstance(value := measured(w, x), Known):
+        if value.value is MISSING or hasattr(value.value, "formals"):
+            raise UnsupportedError
+        classes = value.value.classes
+    else:
+        classes, items = (), w.checked(w.as_items(w.value(value)))
+        if wanted == {"factor"}:
+            return w.logical(w.is_within(items.tag, FACTOR))
+    if not classes and wanted & _IMPLICIT_CLASSES:
+        raise UnsupportedError
+    return w.constant(not wanted.isdisjoint(classes))
+
+
+@writes("class<-", "x, value")
+@writes("structure", ".Data, class")
+def _with_class(w: Expressions, name: str, x: Any, value: Any) -> Known:
+    record, classes = getattr(w.as_record(w.value(x)), "value", None), required_texts(w, value)
+    if not isinstance(record, Record) or record.is_complex or _IMPLICIT_CLASSES & set(classes):
+        raise UnsupportedError
+    for op in (*LIST_OPERATIONS, "names<-"):
+        w.require_no_method(op, classes)
+    return Known(record._replace(classes=classes))
+
+
+def _labels_for(w: Expressions, expr: Any, size: str) -> Names:
+    if expr is None:
+        return None
+    if not (texts := fixed_texts(w, expr)):
+        given = w.checked(w.as_items(w.data(expr, LOGICAL)))
+        w.check("eq", given.size, size)
+        w.check("ne", size, "0")
+        return texts or UNTRACKED
+    w.check("eq", size, str(len(texts)))
+    return texts
+
+
+@writes("names<-", "x, value")
+@writes("setNames", "object, nm")
+def _with_names(w: Expressions, name: str, x: Any, value: Any) -> Any:
+    if isinstance(named := w.as_record(w.value(x)), Known):
+        record, texts = named.value, required_texts(w, value)
+        is_plain = isinstance(record, Record) and not record.is_complex and not record.classes
+        if not is_plain or len(record.fields) != len(texts):
+            raise UnsupportedError
+        return Known(record._replace(names=texts))
+    if len((named := not_table(w, w.data(named, LOGICAL))).axes) > 1:
+        raise UnsupportedError
+    return named._replace(axes=(_labels_for(w, value, w.as_items(named).size),))
+
+
+def labelled(w: Expressions, x: Operand, dimnames: Any) -> Items:
+    """A matrix with the names that `list(rows, columns)` gives."""
+    if not isinstance(x, Items) or x.dims is None:
+        raise UnsupportedError
+    if dimnames is None:
+        return x._replace(axes=(None, None))
+    if getattr(dimnames, "head", None) != "list" or dimnames.names or len(dimnames.args) != 2:
+        raise UnsupportedError
+    w.shared.require_unbound("list")
+    axes = tuple(_labels_for(w, *each) for each in zip(dimnames.args, x.dims, strict=True))
+    return x._replace(axes=_some_names(axes))
+
+
+def _some_names(axes: tuple[Names, ...]) -> tuple[Names, ...]:
+    return (UNTRACKED, UNTRACKED) if axes == (None, None) else axes  # R may keep the empty list
+
+
+@writes("dimnames<- rownames<- colnames<-", "x, value")
+def _with_dimnames(w: Expressions, name: str, x: Any, value: Any) -> Operand:
+    matrix = w.as_items(w.data(x, LOGICAL))
+    if name == "dimnames<-" or matrix.dims is None:
+        return labelled(w, matrix, value)
+    axes, axis = list(matrix.axes), int(name == "colnames<-")
+    axes[axis] = _labels_for(w, value, matrix.dims[axis])
+    return matrix._replace(axes=_some_names(tuple(axes)))
+
+
+@writes("dim<-", "x, value")
+def _with_extents(w: Expressions, name: str, x: Any, value: Any) -> Operand:
+    items = bare(w.as_items(not_table(w, w.data(x, LOGICAL))))
+    if value is None:
+        return items
+    w.check("eq", (extents := w.checked(w.items(value))).size, "2")
+    if extents.axes != NO_NAMES:
+        raise UnsupportedError
+    rows, columns = (w.count_of(Scalar(extents.at(axis), extents.tag)) for axis in "01")
+    w.check("eq", w.count_by("mul", rows, columns), items.size)
+    w.check("ne", items.size, "0")
+    return items._replace(axes=(None, None), dims=(rows, columns))
+
+
+@writes("names rownames colnames", "x")
+def _labels(w: Expressions, name: str, x: Any) -> Operand:
+    items = w.checked(w.as_items(w.data(measured(w, x))))
+    is_of_matrix = len(items.axes) > 1
+    names = items.axes[name == "colnames"] if is_of_matrix == (name != "names") else None
+    if names == UNTRACKED or None in (names or ()) or (names is None and UNTRACKED in items.axes):
+        raise UnsupportedError
+    return w.data(call_of(Known("c"), *names)) if names else NOTHING
+
+
+@writes("unname", "obj")
+def _unnamed(w: Expressions, name: str, obj: Any) -> Operand:
+    x = not_table(w, w.data(obj))
+    return x._replace(axes=NO_NAMES * len(x.axes))
+
+
+@writes("as.vector", "x")
+def _plain(w: Expressions, name: str, x: Any) -> Operand:
+    return bare(w.data(x))

@@ -1,0 +1,95 @@
+"""Gamma functions, counts of choices, rounding to digits, and the parts of complex numbers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.estimation.probability import special
+from rlite.interpreter.native import complex_numbers, routines
+from rlite.interpreter.native.builtins.maths import with_first_attributes
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.emitter import literal
+from rlite.interpreter.native.expressions import Expressions
+from rlite.interpreter.native.operands import DOUBLE, Known, Operand, Scalar, UnsupportedError
+from rlite.interpreter.native.operations import count, real
+from rlite.runtime import rounding
+from rlite.runtime.values import MISSING
+
+_OF_POSITIVE = {"lgamma": special.log_gamma, "lbeta": special.log_beta}
+
+
+@writes("factorial choose", "x, k")
+def _ways(w: Expressions, name: str, x: Any, k: Any) -> Operand:
+    def one(*numbers: Scalar) -> Scalar:
+        wholes = [count(w.exact(number.number)) for number in numbers]
+        return Scalar(
+            w.require_number(w.routine(getattr(routines, name), "double", *wholes)), DOUBLE
+        )
+
+    operands = [w.numbers(expr) for expr in ((x, k) if name == "choose" else (x,))]
+    return with_first_attributes(operands[0], w.each(one, *operands))
+
+
+def _positive(w: Expressions, x: Scalar, most: float) -> str:
+    w.require(w.test("ogt", w.require_size(x.number, most), literal(1e-300)))
+    return x.number
+
+
+@writes("lgamma", "x")
+@writes("lbeta", "a, b")
+def _logarithm(w: Expressions, name: str, *exprs: Any) -> Operand:
+    def one(*numbers: Scalar) -> Scalar:
+        args = [real(_positive(w, x, 1e300)) for x in numbers]
+        return Scalar(w.routine(_OF_POSITIVE[name], "double", *args), DOUBLE)
+
+    operands = [w.numbers(expr) for expr in exprs]
+    return with_first_attributes(operands[0], w.each(one, *operands))
+
+
+@writes("gamma", "x")
+def _gamma(w: Expressions, name: str, x: Any) -> Operand:
+    def one(x: Scalar) -> Scalar:
+        cell = w.cell("double", w.library("tgamma", _positive(w, x, 171)))
+        with w.when(w.test("oeq", w.math("floor", x.number), x.number)):
+            before = count(w.count_by("sub", w.whole(x.number), "1"))
+            w.store("double", w.routine(routines.factorial, "double", before), cell)
+        return Scalar(w.load("double", cell), DOUBLE)
+
+    return w.each(one, w.numbers(x))
+
+
+@writes("round", "x, digits = 0")
+@writes("signif", "x, digits = 6")
+def _rounded(w: Expressions, name: str, x: Any, digits: Any) -> Operand:
+    numbers, places = w.numbers(x), w.count_of(digits)
+    method = rounding.usual_decimals if name == "round" else rounding.usual_significant
+
+    def one(x: Scalar) -> Scalar:
+        if places == "0" and name == "round":
+            return Scalar(w.math("roundeven", x.number), DOUBLE)
+        return Scalar(
+            w.require_number(w.routine(method, "double", real(x.number), count(places))), DOUBLE
+        )
+
+    return w.each(one, numbers)
+
+
+@writes("complex", "length.out, real = 0, imaginary = 0")
+def _complex(w: Expressions, name: str, length_out: Any, *parts: Any) -> Known:
+    if length_out is not MISSING:
+        raise UnsupportedError
+    return complex_numbers.made(
+        *[Scalar(w.require_number(w.scalar(x).number), DOUBLE) for x in parts]
+    )
+
+
+@writes("Re Im Mod Arg Conj", "z")
+def _complex_part(w: Expressions, name: str, z: Any) -> Any:
+    if not isinstance(value := w.value(z), Known):
+        raise UnsupportedError
+    x, y = complex_numbers.parts_of(w, value)
+    if name == "Conj":
+        return complex_numbers.made(Scalar(x, DOUBLE), Scalar(w.emit(f"fneg double {y}"), DOUBLE))
+    if name in ("Re", "Im"):
+        return Scalar(x if name == "Re" else y, DOUBLE)
+    return Scalar(w.library("hypot", x, y) if name == "Mod" else w.library("atan2", y, x), DOUBLE)

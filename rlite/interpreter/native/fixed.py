@@ -1,0 +1,76 @@
+"""Strings that are known while machine code is written, so that they can serve as names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from rlite.interpreter.native.conversion import identity
+from rlite.interpreter.native.operands import UNTRACKED, Known, Names, UnsupportedError
+from rlite.interpreter.native.places import Place
+from rlite.interpreter.strictness import syntax_of
+from rlite.runtime.build import boxed
+from rlite.runtime.environment import UNBOUND
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import MISSING, Call, Character, RList, Symbol, Value
+
+if TYPE_CHECKING:
+    from rlite.interpreter.native.expressions import Expressions
+
+_AXES = {"names": (1, 0), "rownames": (2, 0), "colnames": (2, 1)}  # the rank, and which
+_MAKERS = ("c", "paste", "paste0")
+_LARGEST = 64
+
+
+def _as_names(x: Value) -> Any:
+    """A view: a list that is named by some strings, so that its `identity` holds them."""
+    is_plain = type(x := boxed(x)) is Character and not x.attrs and not x.has_na()
+    return RList([None] * len(x), {"names": x}) if is_plain else UNBOUND
+
+
+def _variable_texts(w: Expressions, name: str) -> Names:
+    place, assigned = w.resolve(name), w.outermost.assigned
+    if not isinstance(place, Place) or name in assigned or name in w.shared.facts.outer_names:
+        return UNTRACKED
+    view = w.shared.first_route(Place(place, _as_names, "view"))
+    return UNTRACKED if w.shared.finder[view].value is UNBOUND else identity(w.known(view).value)[0]
+
+
+def _constant(w: Expressions, expr: Any) -> Any:
+    """The value of a few kinds of expression that can neither fail nor change; else MISSING."""
+    if type(expr) is str or (type(expr) in (int, float) and 1 <= expr <= _LARGEST):
+        return expr
+    if type(expr) is Symbol:
+        texts = _variable_texts(w, expr.name)
+        return current().call("c", *texts) if texts else MISSING
+    if not isinstance(expr, Call) or (expr.names and set(expr.names) - {None, "sep"}):
+        return MISSING
+    if syntax_of(expr) is None and expr.head in _MAKERS:
+        w.shared.require_unbound(expr.head)
+    elif syntax_of(expr) not in (":", "[") or len(expr.args) != 2:
+        return MISSING
+    args = [_constant(w, arg) for arg in expr.args]
+    are_numbers = [type(boxed(arg)) is not Character for arg in args]
+    is_safe = {":": [True, True], "[": [False, True]}.get(str(expr.head), are_numbers)
+    if MISSING in args or are_numbers != is_safe or (expr.names and are_numbers[-1]):
+        return MISSING
+    if expr.head == ":" and any(isinstance(arg, Call) for arg in expr.args):
+        return MISSING
+    return current().eval(Call(expr.function, args, expr.names), current().base_env)
+
+
+def fixed_texts(w: Expressions, expr: Any) -> Names:
+    """The strings that an expression is sure to give; else UNTRACKED."""
+    if getattr(expr, "head", None) in _AXES and len(expr.args) == 1 and not expr.names:
+        w.shared.require_unbound(expr.head)
+        if type(expr.args[0]) is not Symbol or isinstance(x := w.value(expr.args[0]), Known):
+            return UNTRACKED
+        rank, axis = _AXES[expr.head]
+        return x.axes[axis] if len(x.axes) == rank else UNTRACKED
+    named = _as_names(_constant(w, expr))
+    return UNTRACKED if named is UNBOUND else identity(named)[0]
+
+
+def required_texts(w: Expressions, expr: Any) -> tuple[str, ...]:
+    if not (texts := fixed_texts(w, expr)):
+        raise UnsupportedError
+    return texts

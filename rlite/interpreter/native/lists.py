@@ -1,0 +1,287 @@
+"""The evaluator's long lists of like elements, which machine code holds as a few vectors.
+
+Each vector is a view: it is worked out when a program starts, and put back by `restored`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from rlite.interpreter.native.conversion import ComplexPart, identity, record_shape
+from rlite.interpreter.native.layout import RestartError
+from rlite.interpreter.native.operands import (
+    LOGICAL,
+    NO_NAMES,
+    TEXT,
+    Items,
+    Known,
+    Operand,
+    Record,
+    Scalar,
+    UnsupportedError,
+)
+from rlite.interpreter.native.places import Place
+from rlite.interpreter.native.scopes import member_key
+from rlite.interpreter.native.selections import Selection, cells, only, settled
+from rlite.interpreter.strictness import syntax_of
+from rlite.runtime.build import SCALAR_CLASSES, boxed, simplest
+from rlite.runtime.combine import combine
+from rlite.runtime.environment import UNBOUND
+from rlite.runtime.values import (
+    MISSING,
+    Atomic,
+    Call,
+    Double,
+    Integer,
+    RList,
+    Symbol,
+    Value,
+    length,
+)
+
+if TYPE_CHECKING:
+    from rlite.interpreter.native.expressions import Expressions
+
+
+def _items(x: RList, key: str | None) -> list[Any]:
+    if key is None or not x.data:
+        return x.data
+    place = x.data[0].position(key)
+    return [item.data[place] for item in x.data]
+
+
+class Joined(NamedTuple):
+    """The elements of all the vectors in a list, or with `key` of all those in its records."""
+
+    key: str | None = None
+    is_long = True
+
+    def __call__(self, x: RList) -> Any:
+        if self.key is not None and _first_record(x) is UNBOUND:
+            return UNBOUND
+        items = _items(x, self.key)
+        kinds = {SCALAR_CLASSES.get(k) or getattr(k, "plain", None) for k in set(map(type, items))}
+        if len(kinds) != 1 or kinds.isdisjoint(SCALAR_CLASSES.values()):
+            return UNBOUND
+        keys = {key for item in items for key in getattr(item, "attrs", None) or ()}
+        return combine(items) if keys <= {"dim"} else UNBOUND
+
+    def restored(self, x: RList, joined: Value) -> RList:
+        old, whole = _items(x, self.key), boxed(joined)
+        ends = np.cumsum([*map(length, old)]).tolist()
+        if len(whole) == len(old) and all(type(item) in SCALAR_CLASSES for item in old):
+            new = whole.elements()
+        else:
+            new = [
+                simplest(whole.plain(whole.data[start:end].copy(), getattr(item, "attrs", None)))
+                for item, start, end in zip(old, [0, *ends], ends, strict=False)
+            ]
+        if self.key is not None:
+            place, records = x.data[0].position(self.key), x.data
+            new = [
+                RList([*record.data[:place], item, *record.data[place + 1 :]], record.attrs)
+                for record, item in zip(records, new, strict=True)
+            ]
+        return RList(new, x.attrs)
+
+
+class Extents(NamedTuple):
+    """Where those vectors start, and then the end. For matrices, also the rows of each."""
+
+    key: str | None
+    rank: int  # that all must have; 0 for one element, and then there is nothing to give
+    is_long = True
+
+    def __call__(self, x: RList) -> Any:
+        if self.key is not None and _first_record(x) is UNBOUND:
+            return UNBOUND
+        items = _items(x, self.key)
+        if _rank(items) not in (self.rank, 0 if self.rank == 1 else self.rank):
+            return UNBOUND
+        if not self.rank:
+            return Integer(np.empty(0, np.int32))
+        rows = [item.dim[0] for item in items] if self.rank == 2 else []
+        return Double(np.append(np.cumsum([0.0, *map(length, items)]), rows))
+
+
+def _rank(items: list[Any]) -> int | None:
+    if set(map(type, items)) <= SCALAR_CLASSES.keys():
+        return 0
+    ranks = {len(item.dim or "1") if isinstance(item, Atomic) else 1 for item in items}
+    if ranks == {1} and not any(getattr(item, "attrs", None) for item in items):
+        return int(any(length(item) != 1 for item in items))
+    return 2 if ranks == {2} and all(map(len, items)) else None
+
+
+def _first_record(x: RList) -> Any:
+    """The first element, if all are lists with its names and class."""
+    if not x.data or set(map(type, x.data)) != {RList} or record_shape(x.data[0]) is None:
+        return UNBOUND
+    # Lists made by one call share their attributes' values.
+    kinds = {tuple(map(id, (item.attrs or {}).values())): item for item in x.data}
+    return x.data[0] if len(set(map(identity, kinds.values()))) == 1 else UNBOUND
+
+
+def extents(x: Atomic) -> Value:
+    return x.attr("dim")
+
+
+def overlap(changed: Place, other: Place) -> bool:
+    """Whether two parts or views of one value may hold the same element."""
+    if changed == other or changed.route == other.route == "member":
+        return False
+    if type(changed.name) in (Joined, ComplexPart) and type(other.name) is type(changed.name):
+        return getattr(changed.name, "key", "") is None or getattr(other.name, "key", "") is None
+    is_of_shape = isinstance(other.name, Extents) or other.name in (_first_record, extents)
+    return other.name is not len and not (changed.route == "view" and is_of_shape)
+
+
+class _Element(NamedTuple):
+    """One vector in a list: where all are held, and which of their elements are its own."""
+
+    place: Place
+    start: str
+    size: str | None  # None for a scalar
+    dims: tuple[str, str] | None
+
+    def of(self, w: Expressions, joined: Items) -> Operand:
+        if self.size is None:
+            return Scalar(joined.at(self.start), joined.tag)
+        axes = (None, None) if self.dims else NO_NAMES
+
+        def at(position: str) -> str:
+            return joined.at(w.count_by("add", self.start, position))
+
+        return Items(self.size, at, joined.tag, axes, self.dims, is_checked=True)
+
+
+def _view(w: Expressions, owner: Known, function: Any) -> Place:
+    return w.member(owner, function, "[[", "view")
+
+
+def _count(w: Expressions, owner: Known) -> str:
+    if type(owner.value) is not RList or owner.value.classes:
+        raise UnsupportedError
+    return w.whole(w.read(_view(w, owner, len)).number)
+
+
+def _shape(w: Expressions, owner: Known) -> Record | None:
+    """That of the elements, if they are lists."""
+    if not owner.value.data or type(owner.value.data[0]) is not RList:
+        return None
+    return w.part_places(w.known(_view(w, owner, _first_record)))[0]
+
+
+def _element(w: Expressions, owner: Known, key: str | None, position: str) -> _Element:
+    if (rank := _rank(_items(owner.value, key))) is None:
+        raise UnsupportedError
+    place, starts = _view(w, owner, Joined(key)), w.read(_view(w, owner, Extents(key, rank)))
+    if not rank:
+        return _Element(place, position, None, None)
+    start, end = (w.whole(starts.at(w.count_by("add", position, step))) for step in "01")
+    size = w.count_by("sub", end, start)
+    if rank == 1:
+        return _Element(place, start, size, None)
+    after = w.count_by("add", _count(w, owner), "1")
+    rows = w.whole(starts.at(w.count_by("add", after, position)))
+    return _Element(place, start, size, (rows, w.count_by("udiv", size, rows)))
+
+
+def _at(w: Expressions, owner: Known, position: str) -> Any:
+    facts = w.shared.facts
+    if owner.place not in facts.read_lists:
+        facts.read_lists.add(owner.place)
+        if owner.place in w.shared.kept:
+            raise RestartError
+
+    def vector(key: str | None) -> Operand:
+        element = _element(w, owner, key, position)
+        return element.of(w, w.narrowed(w.read(element.place), LOGICAL, TEXT))
+
+    if (shape := _shape(w, owner)) is None:
+        return vector(None)
+    return Known(shape._replace(fields=tuple(map(vector, shape.fields))))
+
+
+def list_element(w: Expressions, owner: Known, index: Scalar) -> Any:
+    """`owner[[index]]`."""
+    if isinstance(record := owner.value, Record) and not record.is_complex and record.fields:
+        position = w.position(index, str(len(record.fields)))
+        tests = [w.holds("eq", position, str(place)) for place in range(len(record.fields))]
+        return w.choice(
+            *[(t, lambda x=x: w.value(x)) for t, x in zip(tests, record.fields, strict=True)]
+        )
+    return _at(w, owner, w.position(index, _count(w, owner)))
+
+
+def stepper(w: Expressions, x: Any) -> tuple[Callable[[str], Any], str]:
+    """What a loop over a vector or a list gets at each position, and their number."""
+    if isinstance(x, Known):
+        return lambda position: _at(w, x, position), _count(w, x)
+    items = w.checked(w.as_items(w.data(x)))
+    return lambda position: Scalar(items.at(position), items.tag), items.size
+
+
+def _writer(w: Expressions, element: _Element, exprs: Any, value: Any) -> Callable[[], None]:
+    """Makes all the checks for changing an element, or with subscripts part of one."""
+    variable = w.written(element.place)
+    store = w.store_of(variable)
+    joined = w.narrowed(w.contents(store), LOGICAL, TEXT)
+    old, new = w.as_items(element.of(w, joined)), w.lasting(w.data(value, LOGICAL))
+    if exprs:
+        w.check("eq", w.code(w.common(old.tag, new.tag)), w.code(old.tag))
+        chosen = settled(w, cells(w, old, exprs))
+    else:  # it must stay like the others
+        if new.axes != old.axes:
+            raise UnsupportedError
+        like = w.as_items(new)
+        ours, theirs = ([w.code(x.tag), x.size, *(x.dims or ())] for x in (old, like))
+        for pair in zip(ours, theirs, strict=True):
+            w.check("eq", *pair)
+        chosen = only("0") if element.size is None else Selection(old.size, lambda at: at)
+    item = w.recycled(new if chosen.size else w.as_scalar(new), chosen.size or "1")
+
+    def write() -> None:
+        with w.positions(chosen.size or "1") as at:
+            w.write_item(store, w.count_by("add", element.start, chosen.at(at)), item(at))
+        w.note_change(variable)
+
+    return write
+
+
+def assign_in_list(w: Expressions, target: Call, value: Any) -> bool:
+    """`x[[i]]$key[...] <- value`, or that without the key or the subscripts; False for others."""
+    exprs: tuple[Any, ...] = ()
+    inner: Any = target
+    if syntax_of(inner) == "[" and not inner.names and len(inner.args) > 1:
+        inner, exprs = inner.args[0], inner.args[1:]
+    if (key := member_key(inner)) is not None:
+        inner = inner.args[0]
+    if syntax_of(inner) != "[[" or len(inner.args) != 2 or inner.names or member_key(inner):
+        return False
+    name, index = inner.args
+    if type(name) is not Symbol or index is MISSING or not isinstance(index, (Call, Symbol)):
+        return False
+    owner = w.read(w.resolve(name.name), is_lasting=False)
+    if not isinstance(owner, Known) or type(owner.value) is not RList:
+        return False
+    if inner is target and owner.place not in w.shared.facts.read_lists:
+        return False  # `keep_element` can add elements, and take any
+    for op in ("[<-", "[[<-", "$<-"):
+        w.shared.require_unbound(op)
+    with w.shared.without_effects():  # R evaluates it twice
+        position = w.position(w.scalar(index), _count(w, owner))
+    shape, new = _shape(w, owner), {key: w.as_record(value)}
+    if shape is not None and inner is target:
+        record = getattr(new[key], "value", None)
+        if not isinstance(record, Record) or record._replace(fields=record.names) != shape:
+            raise UnsupportedError
+        new = dict(zip(shape.fields, record.fields, strict=True))
+    elif key not in (shape.fields if shape else (None,)):
+        raise UnsupportedError
+    for write in [_writer(w, _element(w, owner, k, position), exprs, x) for k, x in new.items()]:
+        write()
+    return True
