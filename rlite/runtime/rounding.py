@@ -85,7 +85,8 @@ def usual_significant(x: float, digits: int) -> float:
         return math.nan
     shift = digits - 1 - math.floor(math.log10(abs(x)))
     scale = 10.0 ** abs(shift)
-    whole = math.floor((scaled := x * scale if shift > 0 else x / scale) + 0.5)
+    scaled = x * scale if shift > 0 else x / scale
+    whole = math.floor(scaled + 0.5)
     whole -= whole - scaled == 0.5 and whole % 2 == 1
     return whole / scale if shift > 0 else whole * scale
 

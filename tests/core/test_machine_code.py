@@ -139,12 +139,16 @@ _CHOICES = {
 }
 
 
+def filled(rng, form, depth):
+    return re.sub(r"<([a-z]+)>", lambda hole: generated(rng, hole[1], depth), form)
+
+
 def generated(rng, kind, depth):
     lines = _CHOICES[kind]
     forms = (
         lines[0] if depth <= 0 or rng.random() < 0.25 else [f for line in lines[1:] for f in line]
     )
-    text = re.sub(r"<([a-z]+)>", lambda hole: generated(rng, hole[1], depth - 1), rng.choice(forms))
+    text = filled(rng, rng.choice(forms), depth - 1)
     is_atom = kind == "step" or re.fullmatch(r"-?\w+", text.strip())
     return text.strip() if is_atom else f"({text.strip()})"
 
@@ -163,6 +167,13 @@ def program(seed):
         f"f <- function(i, v, n, m, at = i %% 4 + 1) {{ for (j in 1:2) {{ {steps} }}; {value} }}"
         "; out <- lapply(as.list(1:70), f, v, n, m)",
     ))  # fmt: skip
+
+
+def small_program(rng, kind, form):
+    """One form in a loop, with simple things in its holes."""
+    text = filled(rng, form, rng.choice((0, 0, 1)))
+    uses = {"table": "out <- as.vector({})", "index": "out <- v[{}]", "step": "{}"}
+    return f"for (i in 1:20) {{ at <- i %% 4 + 1; {uses.get(kind, 'out <- {}').format(text)} }}"
 
 
 def disagreement(r, code, monkeypatch):
@@ -187,6 +198,15 @@ def disagreement(r, code, monkeypatch):
 def test_generated_programs_agree(shared_r, machine_runs, monkeypatch, batch):
     for seed in range(20 * batch, 20 * batch + 20):
         assert not disagreement(shared_r, program(seed), monkeypatch), program(seed)
+    assert 0 in machine_runs
+
+
+@pytest.mark.parametrize("kind", FORMS)
+def test_each_form_agrees(shared_r, machine_runs, monkeypatch, kind):
+    rng = random.Random(1)
+    for form in (form for line in _CHOICES[kind][1:] for form in line):
+        code = small_program(rng, kind, form)
+        assert not disagreement(shared_r, code, monkeypatch), code
     assert 0 in machine_runs
 
 

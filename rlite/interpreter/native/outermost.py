@@ -50,7 +50,8 @@ class Outermost(Statements):
     def write_loop(self, call: Call, is_range: bool) -> int:
         """The rounds of a loop, from the counters at the words that this gives."""
         state, cells, _ = self.loop_state(call)
-        sequence = None if is_range else stepper(self, self.read(SEQUENCE))[0]
+        with self.atomic(state, ()):
+            sequence = None if is_range else stepper(self, self.read(SEQUENCE))[0]
         self.rounds(state, cells, sequence, ())
         return state.counters
 
