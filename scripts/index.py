@@ -1,5 +1,5 @@
 """Rewrite the generated files: the index by which library modules load, the list of functions in
-the docs, and the parser's table.
+the docs, the parser's table, and the list of builtins that machine code knows.
 
 python scripts/index.py                              all of them
 python scripts/index.py rlite/library/base/sort.py   just the index, for these modules
@@ -12,6 +12,8 @@ import sys
 from pathlib import Path
 
 from rlite.interpreter.builtin import DEFINITIONS, Builtin
+from rlite.interpreter.native import calls
+from rlite.interpreter.prospects import KNOWN_FILE
 from rlite.library.loader import INDEX_FILE, LIBRARY
 from rlite.syntax.table import TABLE_FILE, build_table
 
@@ -99,6 +101,11 @@ def listing() -> str:
     return "\n".join(lines) + "\n"
 
 
+def known_builtins() -> str:
+    importlib.import_module("rlite.interpreter.native.outermost")  # and so all the rules
+    return "".join(f"{name}\n" for name in sorted({*calls.RULES, *calls.WITHIN_OTHERS}))
+
+
 def main(arguments: list[str]) -> int:
     paths = [Path(argument).resolve() for argument in arguments]
     problems = []
@@ -108,6 +115,7 @@ def main(arguments: list[str]) -> int:
             problems += update(package, chosen or modules_of(package))
     if not paths:
         LISTING.write_text(listing(), encoding="utf-8", newline="\n")
+        KNOWN_FILE.write_text(known_builtins(), encoding="utf-8", newline="\n")
         TABLE_FILE.write_bytes(json.dumps(build_table(), separators=(",", ":")).encode() + b"\n")
     sys.stderr.writelines(problem + "\n" for problem in problems)
     return int(bool(problems))

@@ -23,6 +23,8 @@ def power(x: Any, y: Any) -> Any:
     if are_scalars and (x > 0 or (x < 0 and y % 1 == 0)) and abs(y * math.log(abs(x))) < 700:
         return x**y  # the C library's, which numpy's vectorised power can differ from by a bit
     result = np.power(x, y)
+    if type(y) is float and math.isinf(y):
+        return np.where(np.isnan(x), x, np.where(x < 0, np.nan, result))
     if _has_nan(result):
         # The vectorised power may drop NA's payload; a sum keeps it.
         result = np.where(np.isnan(result) & (np.isnan(x) | np.isnan(y)), x + y, result)

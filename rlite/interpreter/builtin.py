@@ -6,12 +6,21 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Self, TypeVar
 
 from rlite.runtime.values import Attrs, Function, Value
+from rlite.syntax.deparse import BASIC_FUNCTIONS
 from rlite.syntax.parser import parse_one
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # What each library module defines, by module and then by R name.
 DEFINITIONS: dict[str, dict[str, Any]] = {}
+
+
+# R has these as primitives; every other builtin stands for a closure.
+_SPECIALS = frozenset(
+    "if for while repeat break next return function quote switch substitute missing on.exit call"
+    " expression <- = <<- { && || [ [[ $ @ [<- [[<- $<- ~ rep log round signif UseMethod".split()
+)
+_BUILTINS = BASIC_FUNCTIONS.union("+ - * / ^ %% %/% == != < > <= >= & | ! : ( %*%".split())
 
 
 class Invisible(NamedTuple):
@@ -33,7 +42,6 @@ class Builtin(Function):
         "body", "dispatch", "entries", "ignored", "name", "parsed", "signature", "strict",
         "visible",
     )  # fmt: skip
-    kind = "builtin"
 
     def __init__(
         self,
@@ -58,6 +66,11 @@ class Builtin(Function):
 
     def __repr__(self) -> str:
         return f"<builtin {self.name}>"
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        is_builtin = self.name in _BUILTINS
+        return "special" if self.name in _SPECIALS else "builtin" if is_builtin else "closure"
 
     @property
     def formals(self) -> dict[str, Value]:

@@ -416,6 +416,8 @@ def body_entry(function: Builtin, args: Sequence[Any], names: ArgNames, strict: 
     key = (names or len(args), strict)
     if (entry := function.entries.get(key)) is None:
         formals = tuple(function.formals)
+        if len(args) != 1 and function.signature == "(x)" and function.kind == "builtin":
+            raise RError(f"{len(args)} arguments passed to '{function.name}' which requires 1")
         plan = match_arguments(formals, args, names)
         bindings = _bindings(function.body, formals)
         taken = [

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
 WARM_UP = 0.001  # spent in some code before compiling it is considered
-COMPILING = 0.006  # what that is expected to cost
-LOADING = 0.03  # and loading LLVM
+COMPILING = 0.005  # what that is expected to cost
+LOADING = 0.022  # and loading the compiler and LLVM
 ENTERING = 2e-5  # handing a loop's variables over
 CALLING = 2.5e-6  # handing a function's arguments over
 GAIN = 1.1  # how much faster machine code must be, to be used again
@@ -32,6 +32,7 @@ _SHORT = 4  # rounds
 _LONGEST_STRETCH = 4096
 _MOST_PROGRAMS = 6
 _MOST_FAILURES = 3
+_WHILE_IMPROVING = 0.001  # a run is kept short, so that the next may have the better code
 _SAMPLE = 32  # calls
 
 
@@ -66,8 +67,16 @@ class Hotspot:
         r.compiling_seconds += perf_counter() - started
         return True
 
+    def _subject(self, *args: Any) -> tuple[Value, Environment]:
+        """The code or the closure that `pace` is the time of, and where it runs."""
+        raise NotImplementedError
+
     def _new_program(self, runner: str, args: tuple[Any, ...]) -> Any:
-        from rlite.interpreter.native import operands, runners  # they import the compiler
+        from rlite.interpreter.prospects import is_promising  # it imports the compiler
+
+        if not is_promising(*self._subject(*args), self.pace if GAIN > 0 else 0):
+            return None
+        from rlite.interpreter.native import operands, runners
 
         try:
             program = getattr(runners, runner)(*args)
@@ -104,6 +113,9 @@ class Loop(Hotspot):
         if self.is_hopeless or len(sequence) < _SHORT or 0 < len(sequence) * self.pace < ENTERING:
             return sequence if isinstance(sequence, range) else loop_items(sequence)
         return self._timed(r, env, sequence)
+
+    def _subject(self, *args: Any) -> tuple[Value, Environment]:
+        return self.call.args[-1], args[1]
 
     def _timed(self, r: Machine, env: Environment, sequence: Any) -> Iterable[Value]:
         stretches = self.stretches(r, env, sequence)
@@ -145,7 +157,9 @@ class Loop(Hotspot):
                 # Where entering is dear, the next run must be long enough to be worth it.
                 growth = max(growth, 8 * (_clock(r) - started) / (spent or 1))
                 if is_gain and is_cut_short and sequence is not _ENDLESS:
-                    program.improve(r, spent * (len(sequence) - stop) / (stop - position))
+                    program.improve(spent * (len(sequence) - stop) / (stop - position))
+                if program.is_improving and spent > _WHILE_IMPROVING:
+                    growth = max(1, 8 * (_clock(r) - started - spent) / spent)
                 break
         self.reach = int(min(growth * (stop - position), 2**40)) if is_gain else 1
         self.patience = max(self.patience // 2, 1) if is_gain else min(2 * self.patience, 2**16)
@@ -164,6 +178,7 @@ class Calls(Hotspot):
         self.count = 0
         self.is_recursive = False
         self.trials: list[float] = []
+        self.latest: Any = None  # the program that last gave a result
 
     def run(self, r: Machine, frame: Frame) -> Any:
         self.wait -= 1
@@ -180,6 +195,9 @@ class Calls(Hotspot):
             return self.code(r, frame)
         finally:
             self.seconds, self.entered = self.seconds + _clock(r) - self.entered, 0.0
+
+    def _subject(self, *args: Any) -> tuple[Value, Environment]:
+        return args[0].function, args[0]
 
     def _review(self, r: Machine, frame: Frame) -> None:
         if self.entered:
@@ -204,7 +222,7 @@ class Calls(Hotspot):
                 self._judge(_clock(r) - started)
             elif self.entered:
                 self.entered += _clock(r) - started  # which is not the evaluator's time
-            self.patience = 1
+            self.patience, self.latest = 1, program
             return result
         self.wait = self.patience = 2 * self.patience
         return MISSING

@@ -64,3 +64,21 @@ def repeated_caller(
     # Spelt out in full, so that a method that wants promises can be given them.
     full = Call(_FUN, (*shown, *(getattr(arg, "expr", arg) for arg in extra)), all_names)
     return lambda *values: entry(r, full, env, None, (*values, *forced))
+
+
+def objective(r: Any, function: Value, call: Call, dots: Dots) -> Callable[[Value], Any]:
+    """`function(x) f(x, ...)` for an optimiser; errors show `call`. Machine code gets no frame."""
+    rest, names, env = dots.values, dots.names and (None, *dots.names), r.global_env
+    if type(function) is not Closure:
+        return lambda x: apply(r, call, env, function, (x, *rest), names)
+    definition, program, args = function.definition, None, ()
+
+    def evaluate(x: Value) -> Any:
+        nonlocal program, args
+        if program is not None and (value := program.again(r, args, x)) is not MISSING:
+            return value
+        value = call_closure(r, call, env, function, args := (x, *rest), names)
+        program = getattr(getattr(definition.code, "__self__", None), "latest", None)
+        return value
+
+    return evaluate

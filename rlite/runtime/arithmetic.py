@@ -205,6 +205,10 @@ def arithmetic(op: str, left: Any, right: Any) -> Any:
 def _general_arithmetic(op: str, left: Value, right: Value) -> Value:
     x, y = _number_operand(left), _number_operand(right)
     attrs = result_attrs(x, y, keep_all=True)
+    for array, other, kinds in ((x, y, "array-vector"), (y, x, "vector-array")):
+        if array.attrs and len(array) == 1 < len(other) and array.dim and not other.dim:
+            advice = "Use c() or as.vector() instead."
+            warn(f"Recycling array of length 1 in {kinds} arithmetic is deprecated.\n  {advice}")
     rank = max(x.rank, y.rank)
     if rank == Complex.rank:
         if op not in _COMPLEX_ARITHMETIC:
@@ -281,6 +285,8 @@ def compare(op: str, left: Any, right: Any) -> Any:
         if a is not None and b is not None and (type(a) is np.ndarray or type(b) is np.ndarray):
             return Logical(kernel(a, b).view(np.int8), attrs)
     x, y = _comparison_operand(op, left), _comparison_operand(op, right)
+    if inherits(x, "factor") and inherits(y, "factor"):  # whose methods were not compatible
+        raise RError("comparison of these types is not implemented")
     attrs = result_attrs(x, y, keep_all=False)
     common = x.plain if x.rank >= y.rank else y.plain
     a, b = _aligned(data_as(x, common), data_as(y, common))

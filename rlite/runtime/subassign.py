@@ -92,7 +92,7 @@ def _store(x: Vector, found: Positions, value: Vector, box: Owned | None) -> Vec
             raise RError("NAs are not allowed in subscripted assignments")
         at = at[at >= 0]
     if box is None or box.pins or cls is not x.plain:
-        becomes_list = x.rank < RList.rank <= cls.rank and x.dim is not None
+        becomes_list = x.rank < RList.rank <= cls.rank
         attrs = name_attrs(x.names) if becomes_list else x.attrs
         x, box = cls(data_as(x, cls).copy(), attrs), None
     if found.end > len(x.data):

@@ -125,7 +125,7 @@ def array_attrs(shape: Sequence[int], dimnames: RList | None, drop: bool) -> Att
         return None if dimnames is None else name_attrs(dimnames.data[0])
     attrs = shape_attrs(shape)
     if dimnames is not None and (
-        dimnames.data.count(None) < len(shape) or (dimnames.attrs and not drop)
+        dimnames.data.count(None) < len(shape) or (dimnames.attrs and not drop) or 0 in shape
     ):
         attrs["dimnames"] = dimnames
     return attrs

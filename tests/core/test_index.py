@@ -31,7 +31,10 @@ def test_each_builtin_has_help_and_parameters_that_fit_its_formals(r, package):
         for name, value in DEFINITIONS[f"rlite.library.{package.name}.{module}"].items():
             if isinstance(value, Builtin) and value.body is not None:
                 assert value.body.__doc__, name
-                r.session.perform(lambda value=value: body_entry(value, (), None, False))
+                args = (None,) * (value.kind == "builtin" and value.signature == "(x)")
+                r.session.perform(
+                    lambda value=value, args=args: body_entry(value, args, None, False)
+                )
 
 
 def test_the_list_of_functions_is_fresh():
@@ -40,3 +43,8 @@ def test_the_list_of_functions_is_fresh():
     assert INDEX["LISTING"].read_text(encoding="utf-8") == INDEX["listing"](), (
         "run scripts/index.py"
     )
+
+
+def test_the_list_of_builtins_that_machine_code_knows_is_fresh():
+    listed = INDEX["KNOWN_FILE"].read_text(encoding="utf-8")
+    assert listed == INDEX["known_builtins"](), "run scripts/index.py"

@@ -71,6 +71,7 @@ class Lambda(NamedTuple):
 # How each builtin is written: the formals that machine code takes, and a function of the writer,
 # the builtin's name and an expression for each formal.
 RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
+WITHIN_OTHERS = ("lapply", "paste", "paste0", "UseMethod", "Recall")  # have no rule of their own
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -136,7 +137,7 @@ def spliced(w: Statements, call: Call) -> Call:
 def call(w: Any, expr: Call) -> Any:
     function, expr = callee(w, expr.function), spliced(w, expr)
     if isinstance(function.value, (Closure, Lambda)):
-        return _closure_call(w, _method(w, function, expr), expr)
+        return _closure_call(w, *_method(w, function, expr))
     name = _name_of(function.value)
     if name in FORMS and syntax_of(form := Call(Symbol(name), expr.args, expr.names)):
         return w.value(form)
@@ -171,19 +172,24 @@ def _is_in_order(function: Builtin, expr: Call, places: list[int]) -> bool:
     return places == [place for place in order if place in places]
 
 
-def _method(w: Statements, function: Known, expr: Call) -> Known:
-    """For a generic that only calls `UseMethod` on a list, its method; else the function itself."""
+def _method(w: Statements, function: Known, expr: Call) -> tuple[Known, Call]:
+    """For a generic that only calls `UseMethod` on a list, its method and the call to give that."""
     body = _as_lambda(function).body
     while syntax_of(body) == "{" and len(body.args) == 1:
         body = body.args[0]
     if getattr(body, "head", None) != "UseMethod":
-        return function
+        return function, expr
     w.shared.require_unbound("UseMethod")
-    is_plain = len(body.args) == 1 and expr.args and type(expr.args[0]) is Symbol and not expr.names
+    first = expr.names and expr.names[0]
+    formal = next(iter(_as_lambda(function).formals), "")
+    is_first = first == formal or not (
+        first or any(formal.startswith(n) for n in expr.names or () if n)
+    )
+    is_plain = len(body.args) == 1 and expr.args and is_first
     x = w.value(expr.args[0]) if is_plain and type(body.args[0]) is str else None
     for each in getattr(x.value, "classes", ()) if isinstance(x, Known) else ():
         if Symbol(name := f"{body.args[0]}.{each}").shadowed or current().package_function(name):
-            return w.function_named(name)
+            return w.function_named(name), Call(expr.function, (x, *expr.args[1:]), expr.names)
         w.shared.require_unbound(name)
     raise UnsupportedError
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
+from rlite.estimation.kernels import in_background
 from rlite.estimation.native.cursor import lent
 from rlite.interpreter.native import layout
 from rlite.interpreter.native.exchange import Exchange
@@ -101,7 +102,7 @@ class Program(Generic[T]):
         # The steps that would optimise it, each after as much running time as it would take.
         steps = (self._link_code, self._link_routines)
         self._upgrades = [(_OPTIMISING * step(is_thorough=False), step) for step in steps]
-        self._credit = self._upgrades[0][0]
+        self._credit, self.is_improving = self._upgrades[0][0], False
         self._frame_words, self._deepest = sum(shared.frame_words), 2**31
         if self._frame_words and any(each.is_recursive for each in shared.closures.values()):
             self._frame_words = max(shared.frame_words) * (_DEEPEST_FRAMES + 1)
@@ -124,11 +125,17 @@ class Program(Generic[T]):
             self.words[word] = self._blank[word] = linking.address(function, kinds, is_thorough)
         return perf_counter() - started
 
-    def improve(self, r: Machine, ahead: float) -> None:
-        """Optimise the code, as far as the time that it has taken and will take makes that pay."""
-        while self._credit < ahead:
-            r.compiling_seconds += self._upgrades.pop(0)[1](is_thorough=True)
+    def improve(self, ahead: float) -> None:
+        """Have the code optimised, if the time that it has taken and will take makes that pay."""
+        if self._credit < ahead and not self.is_improving:
+            self.is_improving, step = True, self._upgrades.pop(0)[1]
             self._credit += self._upgrades[0][0] if self._upgrades else math.inf
+            in_background(self._upgrade, step)
+
+    def _upgrade(self, step: Callable[..., float]) -> None:
+        self._earlier_code = self._code  # which may be running
+        step(is_thorough=True)
+        self.is_improving = False
 
     def load(self, r: Machine, env: Environment, sequence: Value = None) -> bool:
         """Start afresh with the variables of `env`; say whether the code suits them."""
@@ -167,7 +174,7 @@ class Program(Generic[T]):
             self.words[layout.CURSOR_ADDRESS] = lent(stream).address
         self.words[layout.DEPTH_LIMIT] = min(r.max_depth - len(r.frames), self._deepest)
         if self._credit < 0:
-            self.improve(r, 0.0)
+            self.improve(0.0)
         r.interrupted.value, outcome, started = 0, None, perf_counter()
         try:
             outcome = self._code[1](self._address)

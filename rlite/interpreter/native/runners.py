@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.hotspots import ENDED
 from rlite.interpreter.mapping import FUNCTION, RESULTS
+from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.native import layout, statements
 from rlite.interpreter.native.calls import Lambda
 from rlite.interpreter.native.keeping import kept_values
@@ -174,6 +175,10 @@ class CallProgram(Program[tuple[int, Form]]):
 
         super().__init__(self._environment(frame, values), call, write)
         self.inputs = [self.shared.variables.get(Place(None, name)) for name in self.names]
+        supplied = match_arguments(tuple(function.formals), frame.args, frame.arg_names).supplied
+        firsts = [v for name, v in zip(self.names, self.inputs, strict=True) if not supplied[name]]
+        self.first = firsts[0] if firsts and not self.shared.tables else None
+        self.args: Any = None  # of the last call
 
     def arguments(self, frame: Frame) -> list[Value] | None:
         """Their values, if the call has this shape and nobody can tell when they are taken."""
@@ -216,7 +221,17 @@ class CallProgram(Program[tuple[int, Form]]):
         is_loaded = self._is_reloaded(frame, values) or self.load(
             r, self._environment(frame, values)
         )
-        if not is_loaded or self.run(r) != FINISHED:
+        self.args = frame.args
+        return self._result(r) if is_loaded else MISSING
+
+    def again(self, r: Machine, args: Any, first: Value) -> Any:
+        """The same with another first argument, if the last call had `args`. It needs no frame."""
+        if args is self.args and self.first and self.is_loaded():
+            return self._result(r) if self.exchange.put(self.first, first) else MISSING
+        return MISSING
+
+    def _result(self, r: Machine) -> Any:
+        if self.run(r) != FINISHED:
             return MISSING
         r.visible = bool(self.words[layout.VISIBLE])
         result = self.exchange.value(*self.outline)

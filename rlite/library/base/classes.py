@@ -43,7 +43,6 @@ from rlite.runtime.values import (
     length,
     type_of,
 )
-from rlite.syntax.deparse import BASIC_FUNCTIONS
 
 _OLD_SPELLINGS = {
     ".Names": "names",
@@ -53,25 +52,16 @@ _OLD_SPELLINGS = {
     ".Label": "levels",
 }
 _BASIC_CLASSES = frozenset(("numeric", "matrix", "array", "function", *VECTOR_TYPES))
-# R has these as primitives; every other builtin stands for a closure.
-_SPECIALS = frozenset(
-    "if for while repeat break next return function quote switch substitute missing on.exit call"
-    " expression <- = <<- { && || [ [[ $ @ [<- [[<- $<- ~ rep log round signif UseMethod".split()
-)
-_BUILTINS = BASIC_FUNCTIONS.union("+ - * / ^ %% %/% == != < > <= >= & | ! : ( %*%".split())
 
 
 def is_primitive(x: Value) -> bool:
-    return type_of(x) == "builtin" and getattr(x, "name", "") in _SPECIALS | _BUILTINS
+    return type_of(x) in ("builtin", "special")
 
 
 @builtin("typeof(x)")
 def typeof(x: Value) -> str:
     """The type in which a value is stored."""
-    if type_of(x) != "builtin":
-        return type_of(x)
-    name = getattr(x, "name", "")
-    return "special" if name in _SPECIALS else "builtin" if name in _BUILTINS else "closure"
+    return type_of(x)
 
 
 @builtin("is.primitive(x)")

@@ -7,6 +7,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import argument_labels, filled
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.combine import combine
+from rlite.runtime.runs import runs_of
 from rlite.runtime.values import VECTOR_TYPES, Expression, Integer, Pairlist, RList, length
 
 
@@ -52,6 +53,8 @@ def unlist(r: Evaluator, x: Value, recursive: bool, use_names: bool) -> Value:
     """Join the elements of a list into one vector."""
     if not isinstance(x, RList) or isinstance(x, Expression):
         return x
+    if (runs := runs_of(x)) and len(runs.joined) and (not use_names or x.names is None):
+        return runs.joined
     joined = combine(x.data, x.names, recursive, use_names)
     if isinstance(joined, Integer) and (factors := _factor_leaves(x, recursive)):
         merged = r.call("c.factor", *factors)

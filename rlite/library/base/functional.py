@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -36,6 +37,7 @@ from rlite.runtime.coerce import as_condition, as_vector, data_as
 from rlite.runtime.combine import combine, distinct_lengths, plain_type
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor
+from rlite.runtime.runs import runs_of
 from rlite.runtime.values import (
     MAX_INTEGER,
     SCALAR_KINDS,
@@ -66,26 +68,28 @@ def as_sequence(r: Evaluator, x: Value) -> Vector:
     return RList([]) if x is None else as_vector(r.call("as.list", x))
 
 
-def _as_runs(items: list[Any]) -> tuple[Vector, Array] | None:
-    """Short plain vectors of one type as one vector, with their sizes; else None."""
-    if (cls := plain_type(items)) is None:
+def _as_runs(x: Vector) -> tuple[Vector, Array, Callable[[int, int], Iterable[Value]]] | None:
+    """A list of short plain vectors of one type as one vector, their sizes, and a range of them."""
+    if (runs := runs_of(x)) is not None and runs.are_plain and runs.sizes.all():
+        return runs.joined, runs.sizes, runs.parts
+    if not isinstance(x, RList) or (cls := plain_type(x.data)) is None:
         return None
-    arrays = [item.data for item in items]
+    arrays = [item.data for item in x.data]
     sizes = np.fromiter(map(len, arrays), np.intp, len(arrays))
     is_fit = sizes.all() and sizes.sum() <= min(LARGE * len(sizes), MAX_INTEGER)
-    return (cls(np.concatenate(arrays)), sizes) if is_fit else None
+    return (cls(np.concatenate(arrays)), sizes, lambda a, b: x.data[a:b]) if is_fit else None
 
 
 def results_of(fun: Function, items: Vector, dots: Dots) -> list[Value]:
     if not (count := len(items)):
         return []
     run = repeated_caller(fun, EACH, dots)
-    if count < _MANY or not isinstance(items, RList) or (runs := _as_runs(items.data)) is None:
+    if (runs := _as_runs(items) if count >= _MANY else None) is None:
         return mapped(fun, run, [items], dots)
-    joined, sizes = runs
+    joined, sizes, parts = runs
     if (done := statistic_of_runs(fun, joined, sizes, dots)) is not None:
         return done.elements()
-    return mapped_over_runs(fun, run, joined, dots, sizes, lambda a, b: items.data[a:b])
+    return mapped_over_runs(fun, run, joined, dots, sizes, parts)
 
 
 def _result_names(items: Vector, x: Value) -> Array | None:
@@ -100,12 +104,21 @@ def lapply(r: Evaluator, x: Value, fun: Function, dots: LazyDots) -> RList:
     return RList(results_of(fun, items, dots), name_attrs(items.names))
 
 
-def _stacked(data: Vector, first: Value, count: int, names: Array | None, higher: bool) -> Vector:
+def _stacked(
+    data: Vector,
+    first: Value,
+    count: int,
+    names: Array | None,
+    higher: bool,
+    has_titles: bool = True,
+) -> Vector:
     """Equally long results as the columns of a matrix, or the slices of an array."""
     dim = dim_of(first)
     if higher and dim is not None:
         inner = as_vector(first).dimnames or [None] * len(dim)
-        return data.replace_attrs(shape_attrs((*dim, count), (*inner, names)))
+        titles = names_of(as_vector(first).attr("dimnames")) if has_titles else None
+        titles = None if titles is None else [*titles, ""]
+        return data.replace_attrs(shape_attrs((*dim, count), (*inner, names), titles))
     return data.replace_attrs(shape_attrs((length(first), count), (names_of(first), names)))
 
 
@@ -178,7 +191,7 @@ def vapply(
     model = fun_value if use_names else fun_value.with_attrs({"names": None, "dimnames": None})
     if use_names and results and fun_value.dim is None and fun_value.names is None:
         model = model.replace_attrs(name_attrs(names_of(results[0])))
-    return _stacked(data, model, len(results), names, True)
+    return _stacked(data, model, len(results), names, True, has_titles=False)
 
 
 def argument_names(args: RList) -> ArgNames:

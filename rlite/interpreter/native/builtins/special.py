@@ -7,14 +7,21 @@ from typing import Any
 from rlite.estimation.probability import special
 from rlite.interpreter.native import complex_numbers, routines
 from rlite.interpreter.native.builtins.maths import with_first_attributes
-from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.calls import settled, writes, written_as
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import DOUBLE, Known, Operand, Scalar, UnsupportedError
 from rlite.interpreter.native.operations import count, real
+from rlite.interpreter.native.statements import Statements
 from rlite.runtime import rounding
 from rlite.runtime.values import MISSING
 
+_BY_WAY_OF_GAMMA = {
+    "beta": "gamma(a) / gamma(a + b) * gamma(b)",
+    "lchoose": """
+        stopifnot(b == round(b), b >= 0, b <= a)
+        ifelse(b == 0 | b == a, 0, -log1p(a) - lbeta(a - b + 1, b + 1))""",
+}
 _OF_POSITIVE = {"lgamma": special.log_gamma, "lbeta": special.log_beta}
 
 
@@ -56,6 +63,13 @@ def _gamma(w: Expressions, name: str, x: Any) -> Operand:
         return Scalar(w.load("double", cell), DOUBLE)
 
     return w.each(one, w.numbers(x))
+
+
+@writes("beta", "a, b")
+@writes("lchoose", "n, k")
+def _by_way_of_gamma(w: Statements, name: str, *exprs: Any) -> Operand:
+    a, b = (settled(w, w.numbers(expr)) for expr in exprs)
+    return with_first_attributes(a, written_as(w, _BY_WAY_OF_GAMMA[name], a=a, b=b))
 
 
 @writes("round", "x, digits = 0")

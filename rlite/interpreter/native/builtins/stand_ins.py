@@ -108,10 +108,6 @@ _OF_ANY = {
     "chol2inv(x)": "tcrossprod(backsolve(x, diag(nrow(x))))",
     "backsolve(r, x)": "unname(solve(r * upper.tri(r, TRUE), x))",
     "forwardsolve(l, x)": "unname(solve(l * lower.tri(l, TRUE), x))",
-    "beta(a, b)": "gamma(a) / gamma(a + b) * gamma(b)",
-    "lchoose(n, k)": """
-        stopifnot(k == round(k), k >= 0, k <= n)
-        ifelse(k == 0 | k == n, 0, -log1p(n) - lbeta(n - k + 1, k + 1))""",
     "prop.table(x)": "x / sum(x)",
     "proportions(x)": "x / sum(x)",
 }

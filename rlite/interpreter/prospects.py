@@ -1,0 +1,82 @@
+"""A quick look at some code, to tell whether machine code has a chance.
+
+Importing the compiler and trying takes 15 ms, which is as long as many whole loops.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.mapping import KEEP
+from rlite.interpreter.sites import known_function
+from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
+from rlite.runtime.environment import Environment
+from rlite.runtime.values import Call, Closure, Symbol
+
+KNOWN_FILE = Path(__file__).parent / "native" / "builtins.txt"  # scripts/index.py writes it
+_PER_CALL = 6e-5  # seconds; a call that takes longer spends them in numpy, which is as quick
+_REPEATING = frozenset(
+    "for while repeat sapply vapply lapply mapply apply tapply replicate Reduce Recall".split()
+)
+_DECIDING = ("if", "switch", "&&", "||", "ifelse")  # only their first argument is sure to run
+
+
+@cache
+def _known() -> frozenset[str]:
+    return frozenset(KNOWN_FILE.read_text(encoding="utf-8").split())
+
+
+class _Survey:
+    def __init__(self) -> None:
+        self.calls, self.repeats, self.is_blocked = 0, False, False
+        self.open: list[Closure] = []
+        self.seen: set[Any] = set()
+
+    def visit(self, expr: Any, env: Environment, own: set[str], is_sure: bool) -> bool:
+        """Says whether what follows the expression is as sure to run as it is."""
+        if not isinstance(expr, Call):
+            if type(expr) is Symbol and expr.name not in own:
+                scope = env.where(expr.name)
+                self.enter(scope and scope.vars[expr.name], False)
+            return True
+        self.calls += 1
+        head, args = expr.head, expr.args
+        self.repeats |= head in _REPEATING
+        if head in ASSIGNMENTS and type(args[0]) is Symbol:
+            own.add(args[0].name)
+        if head in (*ASSIGNMENTS, "<<-", "function"):
+            return self.visit(args[1], env, own, is_sure and head != "function")
+        if syntax_of(expr) is None and expr.function is not KEEP:
+            function = None if head is None or head in own else known_function(env, expr.function)
+            self.repeats |= function is None
+            self.enter(function, is_sure)
+            is_sure &= type(function) is Builtin
+            self.is_blocked |= is_sure and function.name not in _known()
+        goes_on = head not in ("return", "break", "next")
+        for place, arg in enumerate(args):
+            is_reached = is_sure and (goes_on or head != "{") and not (place and head in _DECIDING)
+            goes_on &= self.visit(arg, env, own, is_reached)
+        return goes_on
+
+    def enter(self, function: Any, is_sure: bool) -> None:
+        if type(function) is not Closure:
+            return
+        self.repeats |= function in self.open
+        if function.definition not in self.seen:
+            self.seen.add(function.definition)
+            self.open.append(function)
+            self.visit(function.definition.body, function.env, set(function.formals), is_sure)
+            self.open.pop()
+
+
+def is_promising(code: Any, env: Environment, seconds: float) -> bool:
+    """Whether to try with some code or a closure, which takes the evaluator so long to run."""
+    survey = _Survey()
+    if type(code) is Closure:
+        survey.enter(code, True)
+    else:
+        survey.visit(code, env, set(), True)
+    return not survey.is_blocked and (survey.repeats or seconds < _PER_CALL * (survey.calls + 3))
