@@ -5,10 +5,12 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from rlite.collecting import with_few_collections
 from rlite.interpreter import conditions
 from rlite.interpreter.machine import Machine
 from rlite.interpreter.stack import EvaluationThread
@@ -136,7 +138,7 @@ class Session:
             finally:
                 self._report_warnings("")
 
-        return self._thread.run(converted)
+        return with_few_collections(lambda: self._thread.run(converted))
 
     def interrupt(self) -> None:
         """Stop the running computation, from another thread."""
@@ -160,7 +162,8 @@ class Session:
         if origin is not None and not self.machine.interactive:
             out.read_line = script.read_line
         try:
-            return self._thread.run(lambda: self._run(script, origin, echo, keep_going))
+            job = partial(self._run, script, origin, echo, keep_going)
+            return with_few_collections(lambda: self._thread.run(job))
         finally:
             out.read_line = usual
 

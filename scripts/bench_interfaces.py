@@ -2,14 +2,20 @@
 
     python scripts/bench_interfaces.py
     python scripts/bench_interfaces.py console kernel --repeat 5
+    python scripts/bench_interfaces.py --files scripts/bench/*.R --repeat 1
 
 The command line and reports start a process each time, as does GNU R's Rscript, which RSCRIPT
 names. The others run in a session that is already open. A figure is the best of the repeats. The
 console needs a Unix terminal, and the `test` extra brings the packages.
+
+With `--files`, each interface runs files of workloads, as `bench.py` does. A figure is then the
+geometric mean of their times over the command's, and any that takes twice as long is named.
 """
 
 import argparse
+import contextlib
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,10 +25,12 @@ from functools import partial
 from pathlib import Path
 
 Action = Callable[[], object]
+Work = dict[str, str]
 Timings = Iterator[tuple[str, Action]]
 
 RLITE = [sys.executable, "-m", "rlite"]
 ROWS, VARIABLES = 10**6, 20_000
+NOISE_SECONDS = 0.02
 WORK = {
     "one line": "1 + 1",
     "a regression": "summary(lm(dist ~ speed, cars))",
@@ -32,31 +40,32 @@ WORK = {
     "2,000 lines of code": "\n".join(f"v{i} <- mean(c({i}, 2, 3))" for i in range(2000)),
     "a small plot": "plot(cars)",
     "20 plots": "for (i in 1:20) hist(precip * i)",
+    "20 plots to PNG files": "png(); for (i in 1:20) hist(precip * i); invisible(dev.off())",
     "a plot of 1e5 points": "plot(sin(1:1e5), cos(1:1e5 * 1.1))",
 }
 FILL_WORKSPACE = f'for (i in 1:{VARIABLES}) assign(paste0("w", i), i); last_one <- 1'
 
 
-def _in_processes(command: list[str], suffix: str, wrap: str = "{}\n") -> Timings:
-    for name, code in {"start": "", **WORK}.items():
+def _in_processes(work: Work, command: list[str], suffix: str, wrap: str = "{}\n") -> Timings:
+    for name, code in {"start": "", **work}.items():
         Path(f"work{suffix}").write_text(wrap.replace("{}", code), encoding="utf-8")
         yield name, partial(subprocess.run, [*command, f"work{suffix}"], capture_output=True)
 
 
-def rscript() -> Timings:
-    return _in_processes([os.environ.get("RSCRIPT", "Rscript")], ".R")
+def rscript(work: Work) -> Timings:
+    return _in_processes(work, [os.environ.get("RSCRIPT", "Rscript")], ".R")
 
 
-def command() -> Timings:
-    return _in_processes(RLITE, ".R")
+def command(work: Work) -> Timings:
+    return _in_processes(work, RLITE, ".R")
 
 
-def report() -> Timings:
+def report(work: Work) -> Timings:
     document = "---\ntitle: Work\n---\n\nSome *text*.\n\n```{r, error = TRUE}\n{}\n```\n"
-    return _in_processes([*RLITE, "render"], ".Rmd", document)
+    return _in_processes(work, [*RLITE, "render"], ".Rmd", document)
 
 
-def python() -> Timings:
+def python(work: Work) -> Timings:
     import numpy as np
     import pandas as pd
 
@@ -68,7 +77,7 @@ def python() -> Timings:
     frame = pd.DataFrame({"x": numbers, "n": np.arange(ROWS), "id": texts})
     frame["group"] = frame["id"].astype("category")
     with rlite.Session(write=len, write_error=len) as r:
-        for name, code in WORK.items():
+        for name, code in work.items():
             yield name, partial(r.run, code)
         mean = r["mean"]
         yield "1,000 calls of an R function", lambda: [mean([1.0, 2.0]) for _ in range(1000)]
@@ -79,7 +88,7 @@ def python() -> Timings:
         yield "a frame of 1e6 rows out", partial(r.__getitem__, "d")
 
 
-def console() -> Timings:
+def console(work: Work) -> Timings:
     import pexpect
 
     settings = {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", "RLITE_PLOTS": "iterm"}
@@ -107,7 +116,7 @@ def console() -> Timings:
         enter("")
 
     yield "start", start
-    for name, code in WORK.items():
+    for name, code in work.items():
         yield name, partial(enter, code)
     enter(FILL_WORKSPACE)
     yield f"completion among {VARIABLES:,} names", complete
@@ -115,7 +124,7 @@ def console() -> Timings:
         process.close(force=True)
 
 
-def kernel() -> Timings:
+def kernel(work: Work) -> Timings:
     from jupyter_client.manager import start_new_kernel
 
     subprocess.run([*RLITE, "kernel", "install", "--prefix", "."], capture_output=True, check=True)
@@ -129,7 +138,7 @@ def kernel() -> Timings:
         "start",
         lambda: opened.append(start_new_kernel(kernel_name="rlite", stderr=subprocess.DEVNULL)),
     )
-    for name, code in WORK.items():
+    for name, code in work.items():
         yield name, partial(run, code)
     run(FILL_WORKSPACE)
     complete = partial(opened[-1][1].complete, "last_o", reply=True)
@@ -148,24 +157,58 @@ def milliseconds(action: Action) -> float:
     return 1000 * (time.perf_counter() - started)
 
 
+def standard_rows(interface: str, repeat: int) -> dict[str, str]:
+    rows = {}
+    for name, action in INTERFACES[interface](WORK):
+        best = min(milliseconds(action) for _ in range(repeat))
+        rows[name] = f"{best:.{int(best < 10)}f}"
+    return rows
+
+
+def workload_times(interface: str, script: Path, repeat: int) -> dict[str, float]:
+    """The seconds that a file reports for its workloads, each time in a new session."""
+    code, best = f'sink("times"); source("{script.as_posix()}"); sink()', dict[str, float]()
+    for _ in range(repeat):
+        Path("times").unlink(missing_ok=True)
+        for name, action in INTERFACES[interface]({"file": code}):
+            if name in ("start", "file"):
+                action()
+        for name, seconds, _ in map(str.split, Path("times").read_text().splitlines()):
+            best[name] = min(max(float(seconds), 1e-3), best.get(name, 1e9))
+    return best
+
+
+def file_cells(script: Path, chosen: list[str], repeat: int) -> dict[str, str]:
+    usual, cells = workload_times("command", script, repeat), {}
+    for interface in chosen:
+        times = usual if interface == "command" else workload_times(interface, script, repeat)
+        cells[interface] = f"{statistics.geometric_mean(times[n] / usual[n] for n in usual):.2f}"
+        for name in usual if interface != "rscript" else ():
+            if times[name] > 2 * usual[name] + NOISE_SECONDS:
+                print(
+                    f"{script.stem}: {name}, {interface} {times[name]} s, command {usual[name]} s"
+                )
+    return cells
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("interfaces", nargs="*", help=f"of {', '.join(INTERFACES)}")
+    parser.add_argument("--files", nargs="+", type=lambda name: Path(name).resolve(), default=[])
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
     if unknown := set(options.interfaces) - set(INTERFACES):
         parser.error(f"no such interface: {', '.join(sorted(unknown))}")
-    chosen, home = options.interfaces or list(INTERFACES), os.getcwd()
+    chosen = options.interfaces or list(INTERFACES)
     table: dict[str, dict[str, str]] = {}
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        for interface in chosen:
-            for name, action in INTERFACES[interface]():
-                best = min(milliseconds(action) for _ in range(options.repeat))
-                table.setdefault(name, {})[interface] = f"{best:.{int(best < 10)}f}"
-        os.chdir(home)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for script in options.files:
+            table[script.name] = file_cells(script, chosen, options.repeat)
+        for interface in () if options.files else chosen:
+            for name, cell in standard_rows(interface, options.repeat).items():
+                table.setdefault(name, {})[interface] = cell
     print(f"{'':32}", *(f"{interface:>8}" for interface in chosen))
     for name, cells in table.items():
         print(f"{name:32}", *(f"{cells.get(interface, ''):>8}" for interface in chosen))

@@ -17,7 +17,8 @@ from PIL import Image
 
 from rlite.graphics import ticks
 from rlite.graphics.devices import Devices, Output, PngFolder
-from rlite.graphics.display import Box, Lines, Marks, Shape, Text
+from rlite.graphics.display import Box, Labels, Lines, Marks, Polygons, Shape, Text
+from rlite.graphics.notation import Notation
 from rlite.graphics.raster import pixels
 from rlite.graphics.render import on_white, render
 
@@ -423,3 +424,35 @@ def test_a_plot_sits_on_its_paper(r, tmp_path, settings, sheet):
     path = tmp_path / "sheet.pdf"
     r(f"pdf('{path.as_posix()}'{settings}); plot(1); dev.off()")
     assert f"/MediaBox [{sheet}]".encode() in path.read_bytes()
+
+
+@pytest.mark.parametrize("count", [5, 2000])
+def test_few_and_many_coordinates_are_written_alike(count):
+    x, y = np.random.default_rng(1).normal(size=(2, count)) * [[300], [3e4]]
+    x[[2, -1]] = np.nan
+    steps = [f"{a:.2f} {b:.2f} {'ml'[k not in (0, 3)]}\n" for k, (a, b) in enumerate(np.c_[x, y])]
+    wanted = "".join([*steps[:2], "h\n", *steps[3:-1], "h\n"])
+    assert Notation("%.2f %.2f m\n", "%.2f %.2f l\n", "h\n").rings(x, y) == wanted
+
+
+@pytest.mark.parametrize("where", ["", ", pos = 2", ", adj = c(0, 1)"])
+def test_many_labels_stand_where_single_ones_do(draw, where):
+    start = f'{BARE} at <- 1:120 / 121; names <- paste0(c("AV", "To", "g-"), 1:120);'
+    together = draw(f"{start} text(at, at, names{where})")
+    singly = draw(f"{start} for (i in 1:120) text(at[i], at[i], names[i]{where})")
+    (labels,) = items(together, Labels)
+    assert labels.texts == texts(singly)
+    assert np.transpose(labels[:2]) == pytest.approx(np.array([t[:2] for t in items(singly, Text)]))
+    assert render(together, "pdf") == render(singly, "pdf")
+    drawn, wanted = (int(pixels(page)[..., 3].sum()) for page in (together, singly))
+    assert drawn == pytest.approx(wanted, rel=0.03)
+
+
+@pytest.mark.parametrize("pch", [1, 17, 19, 22])
+def test_varied_symbols_look_as_single_ones_do(draw, pch):
+    start = f"{BARE} at <- c(NA, 1:150 / 151); tint <- rainbow(151);"
+    call = f"points(at[i], at[i], pch = {pch}, col = tint[i], bg = 3, cex = i / 50)"
+    together = on_white(draw(f"{start} i <- 1:151; {call}"))
+    singly = on_white(draw(f"{start} for (i in 1:151) {call}"))
+    assert len(items(together, Polygons)[0].x) == 150
+    assert np.abs(pixels(together).astype(int) - pixels(singly)).max() < 8

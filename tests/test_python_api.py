@@ -1,4 +1,5 @@
 import datetime
+import gc
 
 import numpy as np
 import pandas as pd
@@ -101,3 +102,16 @@ def test_sessions_are_independent(session):
         first = other.eval("set.seed(1); runif(1)")
         assert session.eval("runif(1)") == first
         assert "x" not in other and "%>%" not in other and other.eval('getOption("digits")') == 7
+
+
+def test_the_collector_is_slowed_only_while_r_code_runs():
+    usual, seen = gc.get_threshold(), []
+    gc.set_threshold(700, 10, 10)
+    try:
+        with rlite.Session(write=lambda text: seen.append(gc.get_threshold()[0])) as session:
+            session.run("1")
+            with pytest.raises(rlite.RError):
+                session.eval("stop('no')")
+        assert seen[0] > 700 and gc.get_threshold() == (700, 10, 10)
+    finally:
+        gc.set_threshold(*usual)

@@ -224,3 +224,18 @@ def test_subscripts_select_as_they_do_singly(shared_r, index):
           identical(unname(x)[i], singly(unname(x))),
           identical(unname(x[i]), unname(singly(x))),
           !any(kept > 0) || identical(x[-kept], x[!seq_along(x) %in% kept]))""")
+
+
+@pytest.mark.parametrize("breaks", ["-300:300 / 100", "c(-Inf, sort(round(rnorm(200), 2)), Inf)"])
+@pytest.mark.parametrize("is_open", ["TRUE", "FALSE"])
+def test_long_vectors_fall_into_the_intervals_that_short_ones_do(r, breaks, is_open):
+    r(f"set.seed(1); x <- c(round(rnorm(999), 2), NA, Inf, -Inf); breaks <- {breaks}")
+    r(f"found <- function(v) findInterval(v, breaks, left.open = {is_open})")
+    assert r("identical(found(rep(x, 300)), rep(found(x), 300))") == "[1] TRUE\n"
+
+
+@pytest.mark.parametrize("form", ["%.0f", "%.5f", "%12.1f", "%g"])
+def test_many_numbers_get_the_marks_that_each_gets(r, form):
+    r(f"texts <- sprintf('{form}', c(10^(1:25 %% 9) * c(-1.5, 1, 7, 3, 2), NA))")
+    r("marked <- function(v) prettyNum(v, big.mark = ',', preserve.width = 'none')")
+    assert r("identical(marked(texts), unname(sapply(texts, marked)))") == "[1] TRUE\n"

@@ -15,11 +15,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
+from rlite.collecting import GC_THRESHOLDS
 from rlite.estimation import blas
 
 # All that these do is give docstrings to numpy's C functions, for Python's `help`.
 _NUMPY_HELP = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 _LARGEST_REUSED = 16 << 20  # bytes; keeping larger blocks would raise the peak
 
 
@@ -28,11 +29,12 @@ def _reuse_freed_memory() -> None:
     mallopt = getattr(ctypes.CDLL(None), "mallopt", None) if sys.platform == "linux" else None
     if mallopt is not None and mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED):
         mallopt(_M_TRIM_THRESHOLD, 2 * _LARGEST_REUSED)
+        mallopt(_M_ARENA_MAX, 1)  # or each thread keeps a heap of its own
 
 
 def tune() -> None:
     """To be called before numpy is imported."""
-    gc.set_threshold(20_000, 20, 50)  # R code makes many short-lived objects and few cycles
+    gc.set_threshold(*GC_THRESHOLDS)
     # An idle BLAS thread spins for 2^n cycles. The usual n costs more processor time than a lab.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     blas.start_on_one_thread()

@@ -64,7 +64,7 @@ def _kernel(parser: ArgumentParser, arguments: list[str]) -> bool:
     if importlib.util.find_spec("ipykernel") is None:
         print("Error: the kernel needs ipykernel: run `pip install ipykernel`", file=sys.stderr)
         return False
-    from rlite.frontends.kernel import install
+    from rlite.frontends.kernel.installing import install
 
     try:
         print(f"Installed the kernel 'R (rlite)' in {install(options.prefix)}")

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +23,7 @@ from rlite.graphics.labels import (
     place_label,
     place_simple_labels,
 )
-from rlite.graphics.shapes import recycled, strung
+from rlite.graphics.shapes import recycled
 from rlite.runtime.values import Array
 
 # For `pos` 1 to 4: the direction from the point, and the label's point nearest to it.
@@ -85,25 +87,20 @@ def _is_perpendicular(side: int, las: int) -> bool:
     return las == 2 or las == (1 if _along(side) else 3)
 
 
-def _margin_label(
-    canvas: Canvas,
-    label: Label,
-    side: int,
-    place: tuple[float, float],
-    adj: tuple[float, float],
-    letters: Lettering,
-    style: Style,
-) -> list[Item]:
-    """`place` is along the side, and then across it where the margin line begins."""
-    along, across = place
-    perpendicular = _is_perpendicular(side, style["las"])
-    if not perpendicular:
-        bias = style["ylbias"]
-        lines = 1 - bias if side in (1, 4) else bias
-        across += _outward(side) * lines * canvas.line / canvas.par["mex"]
-    at = complex(across, along) if _along(side) else complex(along, across)
-    up = adj[1] if not math.isnan(adj[1]) else 0.5 if perpendicular else 0.0
-    return place_label(label, at, (adj[0], up), 90 * (perpendicular != _along(side)), letters)
+def _margin_setter(
+    canvas: Canvas, side: int, letters: Lettering, style: Style
+) -> Callable[[Label, float, float, float, float], list[Item]]:
+    """A function that sets a label along the side, and across it where its margin line begins."""
+    is_upright, perpendicular = _along(side), _is_perpendicular(side, style["las"])
+    angle, usual_height = 90 * (perpendicular != is_upright), 0.5 if perpendicular else 0.0
+    lines = 0 if perpendicular else 1 - style["ylbias"] if side in (1, 4) else style["ylbias"]
+    shift = _outward(side) * lines * canvas.line / canvas.par["mex"]
+
+    def place(label: Label, along: float, across: float, adj: float, padj: float) -> list[Item]:
+        at = complex(across + shift, along) if is_upright else complex(along, across + shift)
+        return place_label(label, at, (adj, padj if padj == padj else usual_height), angle, letters)
+
+    return place
 
 
 class MarginText(NamedTuple):
@@ -130,8 +127,9 @@ def draw_margin_text(canvas: Canvas, text: MarginText, style: Style) -> None:
     else:
         along = start + text.at * (end - start)
         along = along if text.outer else canvas.to_points(text.at, _along(side))
-    place = along, _edge(region, side) + _outward(side) * text.line * canvas.line
-    items = _margin_label(canvas, text.label, side, place, (adj, text.padj), text.letters, style)
+    across = _edge(region, side) + _outward(side) * text.line * canvas.line
+    place = _margin_setter(canvas, side, text.letters, style)
+    items = place(text.label, along, across, adj, text.padj)
     canvas.add(items, None if text.outer or style["xpd"] is None else True)
 
 
@@ -152,13 +150,13 @@ def draw_title(
         items = place_label(label, complex(along, region.top + height), (adj[0], up), 0, letters)
     else:
         rows: Sequence[Label] = label.split("\n") if isinstance(label, str) else [label]
-        last, parallel, items = len(rows) - 1, style | {"las": 0}, []
+        last, items = len(rows) - 1, []
+        place = _margin_setter(canvas, side, letters, style | {"las": 0} if style["las"] else style)
         if math.isnan(line):
             line = style["mgp"][0] + (kind == "sub") - (last if side == 1 else 0)
         for number, row in enumerate(rows):
             lines = line + (number if side == 1 else last - number)
-            place = along, _edge(region, side) - lines * canvas.line
-            items += _margin_label(canvas, row, side, place, adj, letters, parallel)
+            items += place(row, along, _edge(region, side) - lines * canvas.line, *adj)
     canvas.add(items, None if outer or style["xpd"] is None else True)
 
 
@@ -198,15 +196,16 @@ def _tick_labels(
     gap = axis.gap if not math.isnan(axis.gap) else 0.25 if perpendicular else 1.0
     gap *= label_size("M" if perpendicular else "m", letters)[perpendicular]
     hadj = axis.hadj if not math.isnan(axis.hadj) else float(side < 3) if perpendicular else 0.5
-    labelled = recycled(len(axis.labels), places, axis.labels, axis.padj)
+    labelled = zip(places, axis.labels, cycle(axis.padj), strict=False)
+    place = _margin_setter(canvas, side, letters, style)
     items: list[Item] = []
     reached = -math.inf
-    shown = (row for row in labelled if not math.isnan(row[0]))
-    for along, label, padj in sorted(shown, key=lambda row: row[0]):
+    for along, label, padj in sorted(
+        [row for row in labelled if row[0] == row[0]], key=itemgetter(0)
+    ):
         half = label_size(label, letters)[perpendicular] / 2
         if label is not None and (isinstance(label, Maths) or along - half - reached >= gap):
-            place = along, across
-            items += _margin_label(canvas, label, side, place, (hadj, padj), letters, style)
+            items += place(label, along, across, hadj, padj)
             reached = along + half
     return items
 
@@ -233,8 +232,8 @@ def draw_axis(canvas: Canvas, axis: Axis, style: Style) -> None:
         strokes.append((np.array(ends), np.array([base, base]), axis.pen))
     if axis.tick_pen:
         tip = base - _outward(side) * _tick_length(canvas, side, style)
-        reach, marks = np.array([base, tip, math.nan] * len(places)), np.array(places)
-        strokes.append((strung(marks, marks), reach, axis.tick_pen))
+        marks = np.array([end for at in places if at == at for end in (at, at, math.nan)])
+        strokes.append((marks, np.array([base, tip, math.nan] * (len(marks) // 3)), axis.tick_pen))
     items: list[Item] = [Lines(b, a, pen) if along else Lines(a, b, pen) for a, b, pen in strokes]
     canvas.add(items + _tick_labels(canvas, axis, places, origin + mgp[1] * step, style), None)
 

@@ -67,11 +67,11 @@ def place_label(
     font, colour, leading = letters
     if not label or not font.size or not colour & 0xFF or not cmath.isfinite(at):
         return []
-    across, up = 0.5 if math.isnan(adj[0]) else adj[0], adj[1]
+    across, up = adj[0] if adj[0] == adj[0] else 0.5, adj[1]
     if isinstance(label, Maths):
         return _place_maths(label, at, (across, 0.5 if math.isnan(up) else up), angle, letters)
     x, y = at.real, at.imag
-    starts = _line_starts(label, across, None if math.isnan(up) else up, angle, font, leading)
+    starts = _line_starts(label, across, up if up == up else None, angle, font, leading)
     return [Text(x + dx, y + dy, line, font, colour, angle) for dx, dy, line in starts]
 
 

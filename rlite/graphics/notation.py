@@ -4,49 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from rlite.graphics.colours import is_visible
 from rlite.graphics.display import Colour, Marks, Polygons, Tiles
+from rlite.runtime.digits import BLOCK_ROWS, fixed_block, side_by_side
 from rlite.runtime.values import Array
 
 _FAR = 1e7  # points; readers mishandle larger numbers
-_SHORT_PATH = 40
 _NUMBER = "%.2f"
 _MANY_NUMBERS = 1500  # from here on, tables of digits are quicker than `%`
 
 
-def _bytes_of(texts: Sequence[str], width: int | None = None) -> Array:
+def _bytes_of(texts: Sequence[str]) -> Array:
     """A row for each text, filled up with zero bytes."""
-    return np.array(texts, f"S{width or ''}").view(np.uint8).reshape(len(texts), -1)
-
-
-@cache
-def _digit_groups() -> list[Array]:
-    """Four bytes for each group of three digits: signed thousands, tens, and the rest."""
-    leading = ["", *map(str, range(1, 1000))]
-    full = [str(number)[1:] for number in range(1000, 2000)]
-    tables = (
-        leading + ["-" + digits for digits in leading],
-        leading + full,
-        [f"{digits[0]}.{digits[1:]}" for digits in full],
-    )
-    return [_bytes_of(table, 4).view(np.uint32).ravel() for table in tables]
-
-
-def _digits(numbers: Array) -> Array:
-    """Numbers to two decimals: one more dimension, for the bytes, of which some are zero."""
-    hundredths = np.rint(np.minimum(np.abs(numbers), _FAR - 1) * 100).astype(np.uint32)
-    tens = hundredths // 1000
-    places = [tens, hundredths - tens * 1000]
-    if tens.max() >= 1000 or numbers.min() < 0:
-        top = tens // 1000
-        places[:1] = top + 1000 * (numbers < 0), tens - top * 1000 + 1000 * (top > 0)
-    tables = _digit_groups()[-len(places) :]
-    return np.stack(list(map(np.take, tables, places)), axis=-1).view(np.uint8)
+    return np.array(texts, "S").view(np.uint8).reshape(len(texts), -1)
 
 
 def filled(templates: Sequence[str], kinds: Array | None, numbers: Array) -> str:
@@ -61,11 +36,15 @@ def filled(templates: Sequence[str], kinds: Array | None, numbers: Array) -> str
     heads = _bytes_of([template.partition(_NUMBER)[0] for template in templates])
     tails = _bytes_of([template.rpartition(_NUMBER)[2] for template in templates])
     between = _bytes_of([*templates[0].split(_NUMBER)[1:-1], ""])
-    digits = _digits(numbers)
-    words = np.concatenate((digits, np.broadcast_to(between, (len(numbers), *between.shape))), 2)
-    kinds = np.zeros(len(numbers), np.intp) if kinds is None else kinds
-    rows = np.hstack((heads.take(kinds, 0), words.reshape(len(numbers), -1), tails.take(kinds, 0)))
-    return rows.tobytes().translate(None, b"\0").decode("ascii")
+    kinds, parts = np.zeros(len(numbers), np.intp) if kinds is None else kinds, []
+    step = BLOCK_ROWS // len(between) + 1
+    for start in range(0, len(numbers), step):
+        block, chosen = numbers[start : start + step], kinds[start : start + step]
+        digits = fixed_block(block.ravel(), 2)[0].reshape(*block.shape, -1)
+        gaps = np.broadcast_to(between, (len(block), *between.shape))
+        words = np.concatenate((digits, gaps), 2).reshape(len(block), -1)
+        parts.append(side_by_side([heads.take(chosen, 0), words, tails.take(chosen, 0)], [""] * 3))
+    return "".join(parts)
 
 
 def _corners(x: Array, y: Array) -> Array:
@@ -80,35 +59,31 @@ class Notation:
 
     def __init__(self, move: str, line: str, close: str) -> None:
         self.move, self.line, self.close = move, line, close
+        self._template = lru_cache(maxsize=64)(self._steps)
 
     def lines(self, x: Array, y: Array, close: str = "") -> str:
         """The stretches between missing values, with `close` after each."""
-        if len(x) <= _SHORT_PATH:
+        if 2 * len(x) < _MANY_NUMBERS:
             xs, ys = x.tolist(), y.tolist()
-            if xs and math.hypot(*xs, *ys) < _FAR:  # so none is missing
-                numbers = xs + ys
-                numbers[::2], numbers[1::2] = xs, ys
+            numbers = xs + ys
+            numbers[::2], numbers[1::2] = xs, ys
+            if xs and math.hypot(*numbers) < _FAR:  # so none is missing
                 return (self.move + self.line * (len(xs) - 1) + close) % tuple(numbers)
-            words, step = [], self.move
-            for across, up in zip(xs, ys, strict=True):
-                if -_FAR < across < _FAR and -_FAR < up < _FAR:
-                    words.append(step % (across, up))
-                    step = self.line
-                elif math.isfinite(across + up):
-                    break
-                elif step is self.line:
-                    words.append(close)
-                    step = self.move
-            else:
-                return "".join(words) + (close if step is self.line else "")
+            kept = list(filter(math.isfinite, numbers))
+            template = self._template(np.isfinite(x + y).tobytes(), close)
+            if template.count("%") == len(kept) and math.hypot(*kept) < _FAR:
+                return template % tuple(kept)
         known = np.isfinite(x + y)
         starts = (known & ~np.append(False, known[:-1]))[known]
         if not len(starts):
             return ""
-        text = filled(
-            [self.line, close + self.move], starts.view(np.int8), _corners(x[known], y[known])
-        )
-        return text.removeprefix(close) + close
+        steps, points = [self.line, close + self.move], _corners(x[known], y[known])
+        return filled(steps, starts.view(np.int8), points).removeprefix(close) + close
+
+    def _steps(self, known: bytes, close: str) -> str:
+        """The template for points of which those with a zero byte are missing."""
+        runs = filter(None, known.split(b"\0"))
+        return "".join([self.move + self.line * (len(run) - 1) + close for run in runs])
 
     def rings(self, x: Array, y: Array) -> str:
         return self.lines(x, y, self.close)

@@ -26,12 +26,13 @@ def png_file(pixels: Array, dpi: float, is_opaque: bool = False) -> bytes:
         rows[:, 1 + channel :: depth] = pixels[..., channel]
     header = struct.pack(">IIBBxxx", width, height, 8, _RGB if is_opaque else _RGBA)
     density = min(round(dpi * _INCHES_PER_METRE), 2**31 - 1)
+    packer = zlib.compressobj(3, memLevel=4)  # a small table suits long runs of one colour
     return b"".join(
         [
             b"\x89PNG\r\n\x1a\n",
             _chunk(b"IHDR", header),
             _chunk(b"pHYs", struct.pack(">IIB", density, density, 1)),
-            _chunk(b"IDAT", zlib.compress(rows.data, 3)),
+            _chunk(b"IDAT", packer.compress(rows.data) + packer.flush()),
             _chunk(b"IEND", b""),
         ]
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -31,35 +33,31 @@ class Layout(NamedTuple):
 
     @property
     def figures(self) -> int:
-        return int(self.cells.max())
+        return self.cells.item(self.cells.argmax())
 
     def figure(self, number: int, width: float, height: float) -> Box:
         """Where a figure lies, as fractions of a region of this size."""
         if self.cells.size == 1 and not self.respect and min(self.widths[0], self.heights[0]) > 0:
             return WHOLE
-        units = [_relative_unit(self.widths, width), _relative_unit(self.heights, height)]
+        widths, heights = self.widths.tolist(), self.heights.tolist()
+        units = [_relative_unit(widths, width), _relative_unit(heights, height)]
         if self.respect:
             units = [min(units)] * 2
-        across = _edges(self.widths, units[0], width)
-        down = _edges(self.heights, units[1], height)
-        rows, columns = np.nonzero(self.cells == number)
-        return Box(
-            across[columns.min()],
-            across[columns.max() + 1],
-            1 - down[rows.max() + 1],
-            1 - down[rows.min()],
-        )
+        across, down = _edges(widths, units[0], width), _edges(heights, units[1], height)
+        rows, columns = (places.tolist() for places in (self.cells == number).nonzero())
+        left, right = across[min(columns)], across[max(columns) + 1]
+        return Box(left, right, 1 - down[max(rows) + 1], 1 - down[min(rows)])
 
 
-def _relative_unit(sizes: Array, room: float) -> float:
-    shares = sizes[sizes > 0].sum()
-    return float((room + sizes[sizes < 0].sum()) / shares) if shares else np.inf
+def _relative_unit(sizes: list[float], room: float) -> float:
+    shares = sum(size for size in sizes if size > 0)
+    return (room + sum(size for size in sizes if size < 0)) / shares if shares else math.inf
 
 
-def _edges(sizes: Array, unit: float, room: float) -> list[float]:
+def _edges(sizes: list[float], unit: float, room: float) -> list[float]:
     """The lines of the grid, centred, as fractions of the room."""
-    edges = np.cumsum([0.0, *(size * unit if size > 0 else -size for size in sizes)]) / room
-    return list(np.round(edges + (1 - edges[-1]) / 2, 15).tolist())
+    edges = list(accumulate((size * unit if size > 0 else -size for size in sizes), initial=0.0))
+    return [round(edge / room + (1 - edges[-1] / room) / 2, 15) for edge in edges]
 
 
 def inside_margins(margins: tuple[float, ...], width: float, height: float) -> Box:

@@ -76,7 +76,12 @@ def even_ticks(first: float, last: float, intervals: int) -> Array:
     step = (last - first) / intervals
     ticks = np.arange(intervals + 1.0) * step + first
     ticks[-1] = last
-    ticks[np.abs(ticks) < 1e-14 * abs(step)] = 0
+    if (
+        0 < abs(step) < math.inf
+        and 0 <= (zero := round(-first / step)) <= intervals
+        and abs(ticks[zero] / step) < 1e-14
+    ):
+        ticks[zero] = 0
     return ticks
 
 

@@ -34,6 +34,18 @@ class Marks(NamedTuple):
         placed = (" " * start + zero).ljust(len(text))
         return placed if self.replace_zero else placed[: len(text)]
 
+    def apply_to_all(self, texts: list[str]) -> list[str]:
+        """Where only thousands are marked in plain numbers, one search serves for all."""
+        joined = "\n".join(texts)
+        is_usual = len(texts) > 20 and self._replace(big="").is_plain and self.big.isprintable()
+        end = r"\." if "." in joined else "$"
+        if is_usual and re.fullmatch(rf"(?m)(?: *-?(?:\d+{end}\d*|NA)\n)*+", joined + "\n"):
+            places = rf"(?m)(?<=\d)(?=(?:\d{{{self.big_interval}}})+{end})"
+            marked = re.sub(places, self.big.replace("\\", "\\\\"), joined).split("\n")
+            if len(marked) == len(texts):
+                return marked
+        return list(map(self.apply, texts))
+
     def apply(self, text: str) -> str:
         if self.zero is not None and re.fullmatch(r"\s*[-+]?0+(?:\.0*)?(?:[eE][-+]0+)?\s*", text):
             return self._zero_text(text, self.zero)

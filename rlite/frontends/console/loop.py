@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from rlite import __version__
 from rlite.frontends.console.editor import Editor
 from rlite.frontends.console.terminal import Terminal
+from rlite.frontends.process import lasting_objects
 
 if TYPE_CHECKING:
     from rlite.session import Session
@@ -32,7 +33,8 @@ class Repl:
 
     def _load(self) -> None:
         try:
-            session = self._new_session()
+            with lasting_objects():
+                session = self._new_session()
         except Exception as failure:
             self.loading.set_exception(failure)
         else:

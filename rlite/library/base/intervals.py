@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,9 +18,31 @@ from rlite.runtime.errors import check_length
 from rlite.runtime.factors import make_factor
 from rlite.runtime.values import NA_INTEGER, Array, Double, Integer, length
 
+_CROWDED = 4  # breaks in one cell
 _FEW_BREAKS = 120
 
 generic(__name__, "cut(x, ...)")
+
+
+def _guided_search(breaks: Array, strictly: bool) -> Callable[[Array], Array] | None:
+    """A search that starts from a table of equal cells; None if some cell holds many breaks."""
+    finite, count = breaks[np.isfinite(breaks)], 4 * len(breaks)
+    if len(finite) < 2 or not 0 < (scale := count / (finite[-1] - finite[0])) < np.inf:
+        return None
+
+    def cells(x: Array) -> Array:
+        return np.clip((x - finite[0]) * scale, 0, count).astype(np.intp)
+
+    sizes = np.bincount(cells(breaks), minlength=count + 1)
+    before, edges, most = sizes.cumsum() - sizes, np.append(breaks, np.nan), sizes.max()
+
+    def search(x: Array) -> Array:
+        passed = before.take(cells(x), mode="clip")
+        for _ in range(most):
+            passed += x > edges.take(passed) if strictly else x >= edges.take(passed)
+        return passed
+
+    return search if most <= _CROWDED else None
 
 
 def _breaks_passed(x: Array, breaks: Array, strictly: bool) -> Array:
@@ -27,7 +51,9 @@ def _breaks_passed(x: Array, breaks: Array, strictly: bool) -> Array:
         side: Any = "left" if strictly else "right"
         if len(x) < LONG:
             return breaks.searchsorted(x, side)
-        return np.concatenate(in_blocks(lambda part: breaks.searchsorted(x[part], side), len(x)))
+        guided = _guided_search(breaks, strictly) if len(breaks) < len(x) / 16 else None
+        search = guided or partial(breaks.searchsorted, side=side)
+        return np.concatenate(in_blocks(lambda part: search(x[part]), len(x)))
 
     def compared(part: slice) -> Array:  # far faster than searching
         passed = np.zeros(len(numbers := x[part]), dtype=np.int8)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import sub
 from typing import Annotated
 
 from rlite.interpreter.parameters import to_bool, to_str
@@ -48,12 +49,14 @@ def with_marks(texts: list[str], marks: Marks, preserve_width: str) -> list[str]
     """Texts with marks put in; each keeps its width if it can, or all get a common one."""
     if marks.is_plain:
         return texts
-    marked = list(map(marks.apply, texts))
-    growth = [len(new) - len(old) for new, old in zip(marked, texts, strict=True)]
+    marked = marks.apply_to_all(texts)
+    growth = list(map(sub, map(len, marked), map(len, texts)))
     if preserve_width == "none" or max(growth, default=0) <= 0:
         return marked
     if preserve_width == "common":
         return pad_all(marked)
+    if " " not in "".join(texts):
+        return marked
     return [
         text[min(max(extra, 0), len(text) - len(text.lstrip(" "))) :]
         for text, extra in zip(marked, growth, strict=True)

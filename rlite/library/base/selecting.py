@@ -88,7 +88,10 @@ def _first_extreme(x: Value, find: Any) -> Value:
     data = x.data if isinstance(x, Integer) and not x.has_na() else as_doubles(x)
     if len(data) and not math.isnan(data.item(place := find(data))):
         names = names_of(x) if getattr(x, "attrs", None) else None
-        return int(place) + 1 if names is None else _positions(np.array([place]), names)
+        if names is None:
+            return int(place) + 1
+        label = Character(names[place : place + 1].copy())
+        return Integer(np.array([place + 1], np.int32), {"names": label})
     present = np.flatnonzero(~np.isnan(data))
     at = present[find(data[present], keepdims=True)] if len(present) else present
     return _positions(at, names_of(x))
@@ -167,6 +170,9 @@ def append(r: Evaluator, x: Value, values: Value, after: int | Missing) -> Value
     """Insert values after a position; by default, at the end."""
     if isinstance(after, Missing) or after >= (count := length_of(x)):
         return r.call("c", x, values) if is_object(x) else combine([x, values])
+    if isinstance(x, Atomic) and not x.attrs and not is_object(values):
+        at = max(after, 0)
+        return combine([x.like(x.data[:at]), values, x.like(x.data[at:])])
     if after <= 0:
         return r.call("c", values, x)
     parts = (range(1, after + 1), range(after + 1, count + 1))

@@ -286,4 +286,6 @@ def rep_len(x: Value, length_out: float) -> Value:
     """Repeat a vector up to this length, without its names."""
     if not 0 <= length_out < math.inf:
         raise RError("invalid 'length.out' value")
+    if isinstance(x, Atomic) and not x.attrs and len(x):
+        return x.like(recycle(x.data, check_length(length_out)))
     return rep(_without_names(x), 1, length_out, MISSING)

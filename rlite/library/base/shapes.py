@@ -21,8 +21,11 @@ from rlite.runtime.errors import check_length
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame, make_unique, row_count
 from rlite.runtime.listing import listed_names
+from rlite.runtime.runs import runs_of
 from rlite.runtime.subset import take
-from rlite.runtime.values import Character, Integer, RList, RObject, Vector, length
+from rlite.runtime.values import Array, Character, Integer, RList, RObject, Vector, length
+
+_SCALARS = frozenset((bool, int, float, str))
 
 
 def length_of(x: Value) -> int:
@@ -74,8 +77,12 @@ def lengths(x: Value, use_names: bool) -> Value:
     """The length of each element of a list."""
     vector = as_vector(x)
     if not isinstance(vector, RList):
-        counts = [1] * len(vector)
-    elif len(vector) and plain_type(vector.data):
+        counts: Array | list[int] = np.ones(len(vector))
+    elif runs := runs_of(vector):
+        counts = runs.sizes
+    elif _SCALARS.issuperset(map(type, vector.data)):
+        counts = np.ones(len(vector))
+    elif plain_type(vector.data):
         counts = [len(item.data) for item in vector.data]
     else:
         counts = list(map(length_of, vector.data))

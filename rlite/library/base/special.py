@@ -29,8 +29,10 @@ def _is_pole(x: Array) -> Array:
 
 
 def _gamma(x: Array) -> Array:
-    values = np.where(_is_pole(x), np.nan, special("gamma")(x))
     small = (x == np.floor(x)) & (x >= 1) & (x <= len(_FACTORIALS))
+    if np.count_nonzero(small) == len(x):
+        return _FACTORIALS.take(x.astype(np.intp) - 1)
+    values = np.where(_is_pole(x), np.nan, special("gamma")(x))
     values[small] = _FACTORIALS[x[small].astype(np.intp) - 1]
     return values
 
@@ -119,12 +121,16 @@ def lbeta(a: Value, b: Value) -> Value:
 
 def _whole(k: Array) -> Array:
     rounded: Array = np.rint(k)
+    if not np.count_nonzero(rounded != k):
+        return rounded
     for place in np.flatnonzero(np.abs(k - rounded) > 1e-7)[:50]:
         warn(f"'k' ({k[place]:.2f}) must be integer, rounded to {rounded[place]:.0f}")
     return rounded
 
 
 def _choose_one(n: float, k: float) -> float:
+    if 0 <= k <= n < _MAX_EXACT_CHOICE and n.is_integer():
+        return float(math.comb(int(n), int(k)))
     if not math.isfinite(k) or n != n:
         return math.nan
     if k < 0:

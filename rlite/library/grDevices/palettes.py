@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rlite.estimation.smoothing.interpolation import cubic_spline
 from rlite.graphics import colour_spaces
 from rlite.graphics.colours import DEFAULT_PALETTE, colour_name, table_rows
 from rlite.graphics.devices import Devices
@@ -231,6 +230,8 @@ def ramp_values(
     if space == "Lab":
         table = np.column_stack([colour_spaces.to_lab(table[:, :3]), table[:, 3:]])
     if interpolate == "spline":
+        from rlite.estimation.smoothing.interpolation import cubic_spline
+
         mixed = np.column_stack([cubic_spline(knots, channel, "fmm")(x) for channel in table.T])
     else:
         mixed = np.column_stack(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from rlite.runtime.coerce import as_doubles, as_logicals, as_strings
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
+    NA,
     NA_LOGICAL,
     Array,
     Atomic,
@@ -47,6 +47,8 @@ def coordinates(value: Any) -> Array:
         return np.array([value], dtype=np.float64)
     if type(value) is Double:
         return value.data
+    if isinstance(value, Atomic):
+        return as_doubles(value)
     if isinstance(value, (np.ndarray, list, tuple, float)):
         return np.asarray(value, dtype=np.float64).ravel(order="F")
     if isinstance(value, RList) and "POSIXlt" in value.classes:
@@ -57,12 +59,14 @@ def coordinates(value: Any) -> Array:
 def numbers(value: Any, default: float = math.nan) -> list[float]:
     if value is None:
         return [default]
-    return [value] if type(value) is float else coordinates(value).tolist() or [default]
+    if type(value) is float or type(value) is int:
+        return [float(value)]
+    return [math.nan] if value is NA else coordinates(value).tolist() or [default]
 
 
 def number(value: Any, default: float = math.nan) -> float:
     """The first element; `default` for NULL or NA."""
-    if value is None:
+    if value is None or value is NA:
         return default
     first = numbers(value)[0]
     return default if math.isnan(first) else first
@@ -170,9 +174,7 @@ def labels_of(value: Any) -> list[Label]:
 
 def limits(value: Any, name: str) -> tuple[float, float]:
     """`xlim` or `ylim`."""
-    if isinstance(value, Sequence) and not isinstance(value, str):
-        value = np.array(value, dtype=np.float64)
-    ends = numbers(value)
+    ends = list(map(float, value)) if isinstance(value, (list, tuple)) else numbers(value)
     if len(ends) != 2 or isinstance(value, Character):
         raise RError(f"invalid '{name}' value")
     if not all(map(math.isfinite, ends)):
@@ -181,6 +183,10 @@ def limits(value: Any, name: str) -> tuple[float, float]:
 
 
 def finite_range(values: Array) -> tuple[float, float]:
+    if len(values):
+        low, high = float(values.item(values.argmin())), float(values.item(values.argmax()))
+        if math.isfinite(low) and math.isfinite(high):
+            return low, high
     finite = values[np.isfinite(values)]
     return (float(finite.min()), float(finite.max())) if len(finite) else (math.inf, -math.inf)
 

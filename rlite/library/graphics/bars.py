@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.formula.frame import model_frame
+from rlite.graphics.colours import colour_name
 from rlite.graphics.display import POINTS_PER_INCH
 from rlite.library.api import (
     MISSING,
@@ -35,10 +36,12 @@ from rlite.library.graphics.arguments import (
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.grDevices.coordinates import matrix_of
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, is_numeric, names_of
 from rlite.runtime.build import boxed
-from rlite.runtime.coerce import as_strings
+from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.factors import is_factor
+from rlite.runtime.subset import take
 from rlite.runtime.values import Array, Atomic, Character, Logical, RList, length
 
 generic(__name__, "barplot(height, ...)")
@@ -61,11 +64,11 @@ def _arrange(
     count = table.size if beside else columns
     gaps = space * width.mean()
     if beside and len(gaps) == 2:
-        gaps = np.append(gaps[1], np.full(rows - 1, gaps[0]))
+        gaps = gaps[::-1].repeat((1, rows - 1))
     widths, offsets = (
-        np.resize(np.resize(each, rows if beside else columns), count) for each in (width, offset)
+        recycle(recycle(each, rows if beside else columns), count) for each in (width, offset)
     )
-    end = np.cumsum(np.resize(gaps, count) + widths)
+    end = (recycle(gaps, count) + widths).cumsum()
     if beside:
         return _Bars(end - widths, end, base + offsets, table.ravel(order="F") + offsets)
     levels = np.vstack([np.full(columns, base), table.cumsum(axis=0)]) + offsets
@@ -74,7 +77,7 @@ def _arrange(
 
 def _value_range(bars: _Bars, offset: Array, is_log: bool) -> tuple[float, float]:
     """With a sliver of room on the far side of the base line."""
-    shift = np.resize(offset, bars.tip.shape[-1])
+    shift = recycle(offset, bars.tip.shape[-1])
     heights = bars.tip - shift
     beyond = shift + heights * (0.9 if is_log else -0.01)
     stacked_base = bars.base[:1].ravel() if bars.tip.ndim == 2 else ()
@@ -91,10 +94,9 @@ def _bar_legend(
         "density": looks["density"],
         "angle": looks["angle"],
     }
-    keys = {
-        name: r.call("rep_len", value, count) for name, value in keys.items() if value is not None
-    }
-    keys = {name: r.call("rev", value) if flip else value for name, value in keys.items()}
+    places = np.arange(count)[:: -1 if flip else 1]
+    vectors = {name: as_vector(value) for name, value in keys.items() if length(value)}
+    keys = {name: take(vector, places % len(vector)) for name, vector in vectors.items()}
     inset = 0.1 * POINTS_PER_INCH
     x = canvas.from_points(canvas.plot.right - inset, 0)
     y = canvas.from_points(canvas.plot.top - inset, 1)
@@ -157,8 +159,9 @@ def barplot_default(
         up = given_or(up, _value_range(bars, offset, is_log))
         tight = {"xaxs" if horiz else "yaxs": painter.given.get("xaxs" if horiz else "yaxs", "i")}
         painter.using(**tight).start(*((up, across) if horiz else (across, up)), log)
-    col = given_or(col, r.call("gray.colors", len(table)) if is_matrix else "grey")
-    looks = {"col": col, "border": given_or(border, r.call("par", "fg"))}
+    if col is None:
+        col = r.call("gray.colors", len(table)) if is_matrix else "grey"
+    looks = {"col": col, "border": given_or(border, colour_name(painter.canvas.par["fg"]))}
     looks |= {"density": density, "angle": angle}
     stacks = (
         [bars]

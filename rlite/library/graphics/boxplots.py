@@ -30,20 +30,26 @@ from rlite.library.graphics.passing import with_defaults
 from rlite.library.graphics.styles import graphical_only
 from rlite.library.grDevices.coordinates import matrix_of
 from rlite.library.grDevices.summaries import boxplot_stats
-from rlite.runtime.attributes import attr, inherits
-from rlite.runtime.build import matrix, named_list
+from rlite.runtime.attributes import attr, inherits, is_object
+from rlite.runtime.build import boxed, doubles, matrix, named_list
+from rlite.runtime.combine import combine
 from rlite.runtime.environment import expression_of, force
+from rlite.runtime.subset import take
 from rlite.runtime.values import Array, RList, length
 
 generic(__name__, "boxplot(x, ...)")
 
 
+def _bare(sample: Value) -> Value:
+    return boxed(sample).with_attrs({"class": None}) if is_object(sample) else sample
+
+
 def _box_numbers(r: Evaluator, groups: RList, reach: float, names: Any) -> RList:
     if not len(groups):
         raise RError("invalid first argument")
-    boxes = [boxplot_stats(r, r.call("unclass", group), reach, True, True) for group in groups]
+    boxes = [boxplot_stats(r, _bare(group), reach, True, True) for group in groups]
     stats = matrix(np.column_stack([box["stats"].data for box in boxes]))
-    out = r.call("c", np.empty(0), *(box["out"] for box in boxes))
+    out = combine([doubles([]), *(box["out"] for box in boxes)])
     if all(inherits(group, "Date") or inherits(group, "POSIXct") for group in groups):
         stats = stats.with_attrs({"class": attr(groups.data[0], "class")})
     counts = [length(box["out"]) for box in boxes]
@@ -143,9 +149,8 @@ class _Boxes:
 
     def picked(self, looks: dict[str, Any], boxes: Array) -> dict[str, Any]:
         """The elements, for these boxes, of settings that are recycled along all of them."""
-        call = self.painter.r.call
         return {
-            name: call("[", value, boxes % length(value) + 1) if length(value) > 1 else value
+            name: take(value, boxes % length(value)) if length(value) > 1 else value
             for name, value in looks.items()
         }
 

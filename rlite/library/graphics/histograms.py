@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.descriptive import median
 from rlite.graphics.ticks import Taste, pretty
 from rlite.interpreter.matching import match_choice
 from rlite.library.api import (
@@ -27,9 +28,11 @@ from rlite.library.base.plotting import whole_if_possible
 from rlite.library.graphics.arguments import coordinates, finite_range, flag, given_or
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.scatter import written
+from rlite.library.grDevices.summaries import nclass_sturges
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import boxed, named_list
-from rlite.runtime.values import Array, Character, Function, Logical, RList, length
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.values import Array, Character, Double, Function, Logical, RList, length
 
 generic(__name__, "hist(x, ...)")
 _CLASS_RULES = {"sturges": "Sturges", "scott": "scott", "fd": "FD", "freedman-diaconis": "FD"}
@@ -40,7 +43,8 @@ def _break_points(r: Evaluator, x: Array, breaks: Any) -> Any:
     """From the points themselves, a suggested number of classes, or a rule for either."""
     if isinstance(boxed(breaks), Character):
         rule = match_choice(str(boxed(breaks).data[0]).lower(), tuple(_CLASS_RULES))
-        breaks = r.find_function(f"nclass.{_CLASS_RULES[rule]}")
+        name = f"nclass.{_CLASS_RULES[rule]}"
+        breaks = nclass_sturges(Double(x)) if rule == "sturges" else r.find_function(name)
     if isinstance(breaks, Function):
         breaks = r.call(breaks, x)
     if length(breaks) > 1:
@@ -50,26 +54,26 @@ def _break_points(r: Evaluator, x: Array, breaks: Any) -> Any:
         raise RError("invalid number of 'breaks'")
     if count > _MAX_CLASSES:
         warn(f"'breaks = {count:g}' is too large and set to 1e6")
-    return whole_if_possible(pretty(x.min(), x.max(), int(min(count, _MAX_CLASSES)), Taste(1)))
+    return whole_if_possible(pretty(*finite_range(x), int(min(count, _MAX_CLASSES)), Taste(1)))
 
 
 def _counts(x: Array, edges: Array, right: bool, include_lowest: bool, fuzz: float) -> Array:
     """The edges give way a little, so that a value that rounding put just outside still counts."""
-    widths = np.diff(edges)
+    widths = edges[1:] - edges[:-1]
     if len(edges) > 5:
-        typical = np.sort(widths)[[(len(widths) - 1) // 2, len(widths) // 2]].mean()  # the median
+        typical = median(widths)
     else:
         typical = np.ptp(x) if len(edges) <= 3 else widths[widths > 0].min()
     shifts = np.full(len(edges), fuzz * typical if right else -fuzz * typical)
     shifts[0 if right else -1] *= -1 if include_lowest else 1
     ordered, edges = np.sort(x), edges + shifts
-    below = np.searchsorted(ordered, edges, "right" if right else "left")
+    below = ordered.searchsorted(edges, "right" if right else "left")
     if include_lowest:
         end = 0 if right else -1
-        below[end] = np.searchsorted(ordered, edges[end], "left" if right else "right")
+        below[end] = ordered.searchsorted(edges[end], "left" if right else "right")
     if below[-1] - below[0] < len(x):
         raise RError("some 'x' not counted; maybe 'breaks' do not span range of 'x'")
-    return np.diff(below)
+    return below[1:] - below[:-1]
 
 
 @method(
@@ -93,9 +97,9 @@ def hist_default(
     breaks = given_or(nclass, "Sturges") if breaks is MISSING else breaks
     points = _break_points(r, values, breaks)
     edges = coordinates(points)
-    widths = np.diff(edges)
+    widths = edges[1:] - edges[:-1]
     counts = _counts(values, edges, right, include_lowest or length(breaks) <= 1, fuzz)
-    is_even = bool(np.ptp(widths) < 1e-7 * np.ptp(edges))
+    is_even = bool(widths.max() - widths.min() < 1e-7 * (edges[-1] - edges[0]))
     parts = {"breaks": points, "counts": counts, "density": counts / (len(values) * widths)}
     parts |= {"mids": 0.5 * (edges[1:] + edges[:-1]), "xname": written(x), "equidist": is_even}
     histogram = named_list(parts, "histogram")
@@ -119,8 +123,9 @@ def hist_default(
 )
 def plot_histogram(
     r: Evaluator, x: RList, freq: bool | Missing, density: Value, angle: Value, col: Value,
-    border: Value, lty: Value, main: Value, sub: Value, xlab: Value, ylab: Value | Missing,
-    xlim: Value, ylim: Value, axes: bool, labels: Value, add: bool, ann: bool, log: str, dots: Dots,
+    border: Value, lty: Value, main: Value | Missing, sub: Value, xlab: Value | Missing,
+    ylab: Value | Missing, xlim: Value | Missing, ylim: Value, axes: bool, labels: Value, add: bool,
+    ann: bool, log: str, dots: Dots,
 ) -> None:  # fmt: skip
     """Draw a histogram that `hist` has worked out."""
     painter, edges, is_even = Painter(r, dots), coordinates(x["breaks"]), flag(x["equidist"], True)
@@ -130,10 +135,11 @@ def plot_histogram(
     heights = coordinates(x["counts" if counted else "density"])
     base = 0.9 * heights[heights > 0].min() if "y" in log else 0.0
     if not add:
-        painter.start(
-            xlim, given_or(ylim, finite_range(np.append(heights[heights > 0], base))), log
-        )
+        ylim = given_or(ylim, (base, max(base, finite_range(heights)[1])))
+        painter.start(finite_range(edges) if xlim is MISSING else xlim, ylim, log)
         if ann:
+            xlab = x["xname"] if xlab is MISSING else xlab
+            main = " ".join(["Histogram of", *as_strings(x["xname"])]) if main is MISSING else main
             ylab = ("Frequency" if counted else "Density") if ylab is MISSING else ylab
             painter.title(main=main, sub=sub, xlab=xlab, ylab=ylab)
         if axes:

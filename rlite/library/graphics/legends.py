@@ -21,6 +21,7 @@ from rlite.library.graphics.arguments import (
 )
 from rlite.library.graphics.painter import Painter
 from rlite.library.grDevices.coordinates import read_points
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.values import Array, Character, length
 
@@ -47,7 +48,7 @@ def _arranged(
     column, row = np.divmod(np.arange(len(steps)), rows)
     body = widths.sum() + 0.5 * character[0]
     width = max(body, title[0] + 0.5 * character[0])
-    x = character[0] + (width - body) / 2 + np.append(0, widths.cumsum())[column]
+    x = character[0] + (width - body) / 2 + (widths.cumsum() - widths)[column]
     above = title[1] + np.append(0, steps[:rows].cumsum())
     y = above[:-1] + (tall + steps[:rows]) / 2
     return _Table(width, above[-1] + character[1], x, -y[row])
@@ -60,7 +61,7 @@ def _top_left(
     if isinstance(boxed(x), Character):
         shares = np.array(_CORNERS[match_choice(str(boxed(x).data[0]), tuple(_CORNERS))])
         room = np.array([plot.width, plot.height])
-        inward = np.resize(numbers(inset, 0), 2) * room * (1 - 2 * shares)
+        inward = (numbers(inset, 0) * 2)[:2] * room * (1 - 2 * shares)
         left, bottom = shares * (room - table[:2]) + inward
         return plot.left + left, plot.bottom + bottom + table.height, table
     points = read_points(painter.r, x, y)
@@ -107,12 +108,13 @@ def _column_widths(text: Array, given: Value, rows: int, per_point: float) -> Ar
 def legend(
     r: Evaluator, x: Value, y: Value, legend: Value | Missing, fill: Value, col: Value,
     border: Value, lty: Value | Missing, lwd: Value | Missing, pch: Value | Missing, angle: Value,
-    density: Value, bty: str, bg: Value, box_lwd: Value, box_lty: Value, box_col: Value,
-    pt_bg: Value, cex: Value, pt_cex: Value, pt_lwd: Value | Missing, xjust: float, yjust: float,
-    x_intersp: float, y_intersp: Value, adj: Value, text_width: Value, text_col: Value,
-    text_font: Value, merge: bool | Missing, plot: bool, ncol: int, horiz: bool, title: Value,
-    inset: Value, xpd: Value | Missing, title_col: Value, title_adj: Value, title_cex: Value,
-    title_font: Value, seg_len: float,
+    density: Value, bty: str, bg: Value | Missing, box_lwd: Value, box_lty: Value, box_col: Value,
+    pt_bg: Value, cex: Value, pt_cex: Value | Missing, pt_lwd: Value | Missing, xjust: float,
+    yjust: float, x_intersp: float, y_intersp: Value, adj: Value, text_width: Value,
+    text_col: Value, text_font: Value, merge: bool | Missing, plot: bool, ncol: int, horiz: bool,
+    title: Value,
+    inset: Value, xpd: Value | Missing, title_col: Value | Missing, title_adj: Value,
+    title_cex: Value | Missing, title_font: Value | Missing, seg_len: float,
 ) -> dict[str, Any]:  # fmt: skip
     """Add a key to the plot's symbols, lines or fills, at a point or a place such as "topleft"."""
     if legend is MISSING:
@@ -125,6 +127,10 @@ def legend(
     if not count:
         raise RError("'legend' is of length 0")
     lty, lwd, pch = (None if each is MISSING else each for each in (lty, lwd, pch))
+    bg = colour_name(canvas.par["bg"]) if bg is MISSING else bg
+    pt_cex, title_cex = (cex if each is MISSING else each for each in (pt_cex, title_cex))
+    title_col = text_col if title_col is MISSING else title_col
+    title_font = text_font if title_font is MISSING else title_font
     if isinstance(boxed(pch), Character) and length(pch) == 1 and boxed(pch).data[0]:
         pch = strings(boxed(pch).data[0])
     has_fill = fill is not None or density is not None
@@ -135,7 +141,7 @@ def legend(
     em, rows = character[0], 1 if horiz else math.ceil(count / max(ncol, 1))
     text_widths, text_heights = painter.text_sizes(legend, cex, text_font)
     tall = max(text_heights.max(), character[1])
-    steps = tall + character[1] * (np.resize(numbers(y_intersp), count) - 1)
+    steps = tall + character[1] * (recycle(np.array(numbers(y_intersp)), count) - 1)
     line_room = (seg_len - _LINE_LEAD * is_merged) * has_lines
     key_room = em * (_FILL_WIDTH * has_fill + line_room + x_intersp)
     widths = _column_widths(text_widths, text_width, rows, canvas.units_per_point(0))

@@ -29,6 +29,7 @@ from rlite.library.graphics.arguments import (
 )
 from rlite.library.graphics.styles import TITLES, Styles
 from rlite.printing.cells import number_cells
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.build import boxed, to_value
 from rlite.runtime.values import Array, Expression, Logical, RList
 
@@ -44,7 +45,7 @@ def _same_length(*values: Any) -> list[Array]:
         return arrays
     if 0 in sizes:
         raise RError("cannot mix zero-length and non-zero-length coordinates")
-    return [array.take(np.arange(max(sizes)) % len(array)) for array in arrays]
+    return [recycle(array, max(sizes)) for array in arrays]
 
 
 class Painter(Styles):
@@ -195,6 +196,8 @@ class Painter(Styles):
         outer = flag(given_or(outer, self.given.get("outer")))
         for kind in TITLES:
             value, style = titles.get(kind, self.given.get(kind)), self.style
+            if value is None:
+                continue
             if isinstance(value, RList) and not isinstance(value, Expression):
                 items, group = dict(value.items()), kind.lstrip("xy")
                 chosen = {
@@ -217,8 +220,8 @@ class Painter(Styles):
         style = self.style
         places = self.ticks(side) if at is None else coordinates(at)
         texts = _tick_texts(places, labels, at is not None)
-        order = np.argsort(places, kind="stable")
-        if len(places) and not np.isfinite(places).any():
+        order = places.argsort(kind="stable")
+        if len(places) and not any(map(math.isfinite, places.tolist())):
             raise RError("no locations are finite")
         if style["xaxt" if side % 2 else "yaxt"] == "n" or not len(order):
             return places[order]

@@ -10,11 +10,11 @@ from rlite.runtime.build import r_name, to_value
 
 def with_defaults(dots: Dots, **defaults: Any) -> Dots:
     """`dots`, and those of `defaults` that it does not name, in full or by a beginning."""
-    given = [name for name in dots.names or () if name]
+    given = tuple(name for name in dots.names or () if name)
     kept = [
-        (r_name(keyword), value if isinstance(value, Promise) else to_value(value))
-        for keyword, value in defaults.items()
-        if not any(r_name(keyword).startswith(name) for name in given)
+        (name, value if isinstance(value, Promise) else to_value(value))
+        for name, value in zip(map(r_name, defaults), defaults.values(), strict=True)
+        if not name.startswith(given)
     ]
     items = dots.items() + kept
     return Dots([value for _, value in items], tuple(name for name, _ in items) or None)

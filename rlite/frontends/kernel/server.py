@@ -1,20 +1,15 @@
-"""The Jupyter kernel. `rlite kernel install` registers it, and Jupyter runs this module."""
+"""The kernel's answers to Jupyter's requests."""
 
 from __future__ import annotations
 
 import base64
 import contextvars
-import json
 import re
 import sys
-import tempfile
-from pathlib import Path
 from typing import Any, ClassVar
 
 from ipykernel.iostream import OutStream
-from ipykernel.kernelapp import IPKernelApp
 from ipykernel.kernelbase import Kernel
-from jupyter_client.kernelspec import KernelSpecManager
 
 from rlite import __version__
 from rlite.frontends.completion import complete, signature_at
@@ -177,22 +172,3 @@ class RKernel(Kernel):
     async def do_shutdown(self, restart: bool) -> dict[str, Any]:
         self.r.close()
         return {"status": "ok", "restart": restart}
-
-
-def install(prefix: str | None) -> str:
-    """Register the kernel for this user, or under a prefix; give the folder of its description."""
-    description = {
-        "argv": [sys.executable, "-m", __name__, "-f", "{connection_file}"],
-        "display_name": "R (rlite)",
-        "language": "R",
-    }
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "rlite")
-        folder.mkdir()
-        (folder / "kernel.json").write_text(json.dumps(description, indent=1), encoding="utf-8")
-        manager = KernelSpecManager()
-        return manager.install_kernel_spec(str(folder), "rlite", user=prefix is None, prefix=prefix)
-
-
-if __name__ == "__main__":
-    IPKernelApp.launch_instance(kernel_class=RKernel)

@@ -1,0 +1,1 @@
+"""The Jupyter kernel. `rlite kernel install` registers it, and Jupyter runs this package."""
