@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.householder import decompose
+from rlite.estimation.searching import count_up_to
 
 _CHUNK = 4096  # points at a time, to stay in the processor's cache
 
@@ -18,7 +19,7 @@ def local_basis(
     """The first of the B-splines that reach each of `x`, and their (order, n) values."""
     if span is None:
         last = knots.searchsorted(knots[-order]) - 1
-        span = np.maximum(np.minimum(knots.searchsorted(x, "right") - 1, last), order - 1)
+        span = np.maximum(np.minimum(count_up_to(knots, x) - 1, last), order - 1)
     near = knots.take(span + np.arange(2 - order, order)[:, None])  # the knots about each span
     values, gaps = np.ones((1, len(x))), near - x
     has_no_width = order > 1 and np.count_nonzero(near[order - 1] <= near[order - 2])

@@ -12,6 +12,7 @@ from rlite.estimation.arrays import Floats
 from rlite.estimation.descriptive import quantiles
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.brent import find_minimum, find_root
+from rlite.estimation.threads import in_blocks
 
 ROOT_PI, ROOT_2_PI = math.sqrt(math.pi), math.sqrt(2 * math.pi)
 
@@ -42,15 +43,21 @@ KERNELS = {
 }
 
 
-def linear_bins(x: Floats, weights: Floats, low: float, high: float, count: int) -> Floats:
-    """Each weight shared between the two nearest of `count` grid points."""
-    place = (x - low) / ((high - low) / (count - 1))
-    near = (place >= -1) & (place < count)
-    place, weights = place[near], weights[near]
-    left = np.floor(place).astype(np.intp)
-    share = place - left
-    mass = np.bincount(left + 1, weights * (1 - share), count + 2)
-    return (mass + np.bincount(left + 2, weights * share, count + 2))[1:-1]
+def linear_bins(x: Floats, weights: Floats | None, low: float, high: float, count: int) -> Floats:
+    """Each weight, or equal ones of sum 1, shared between the two nearest of some grid points."""
+    step = (high - low) / (count - 1)
+
+    def masses(part: slice) -> Floats:
+        # What is beyond the grid gathers in cells that are cut off.
+        place = np.minimum(np.maximum((x[part] - low) / step, -1.0), count)
+        place -= (left := np.floor(place))
+        cells = left.astype(np.intp) + 1
+        own = None if weights is None else weights[part]
+        above = np.bincount(cells, place if own is None else place * own, count + 2)
+        return (np.bincount(cells, own, count + 2) - above)[1:-1] + above[:-2]
+
+    total = sum(in_blocks(masses, len(x)), np.zeros(count))
+    return total / max(len(x), 1) if weights is None else total
 
 
 def binned_density(mass: Floats, step: float, kernel: Kernel, bandwidth: float) -> Floats:

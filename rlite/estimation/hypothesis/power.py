@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+from math import nan, sqrt
+
 import numpy as np
 
-from rlite.estimation.distributions import pnf, pnorm, pnt, qf, qnorm, qt
+from rlite.estimation.distributions import pnf, pnorm, qf, qnorm
+from rlite.estimation.elementwise import Elementwise
+from rlite.estimation.probability import beta, noncentral
 
 
-def t_power(
-    n: float, delta: float, sd: float, alpha: float, samples: int, tails: int, is_strict: bool
+def _t_power(
+    n: float, delta: float, sd: float, alpha: float, samples: float, tails: float, is_strict: bool
 ) -> float:
     """`is_strict` also counts a rejection in the wrong direction."""
-    df = np.maximum(n - 1, 1e-7) * samples
-    edge, ncp = qt(alpha / tails, df, False, False), np.sqrt(n / samples) * delta / sd
-    power = pnt(edge, df, ncp, False, False)
-    return power + pnt(-edge, df, ncp) if is_strict and tails == 2 else power
+    df = max(n - 1, 1e-7) * samples
+    edge, ncp = beta.qt(alpha / tails, df, False), sqrt(n / samples) * delta / sd
+    if edge != edge or ncp != ncp:
+        return nan
+    power = noncentral.pnt(edge, df, ncp, False)
+    return power + noncentral.pnt(-edge, df, ncp) if is_strict and tails == 2 else power
+
+
+t_power = Elementwise(_t_power, 900)
 
 
 def proportion_power(

@@ -35,9 +35,12 @@ def one_sample_distance(chances: Floats, alternative: str) -> float:
 
 def two_sample_distance(x: Floats, y: Floats, alternative: str) -> float:
     x, y = np.sort(x), np.sort(y)
-    pooled = np.concatenate((x, y))
-    gaps = len(y) * x.searchsorted(pooled, "right") - len(x) * y.searchsorted(pooled, "right")
-    return float(_extreme(greatest(gaps), -least(gaps), alternative)) / (len(x) * len(y))
+    # The gap is greatest at the last of some equal x, and least just before the first of them.
+    counts, above = np.arange(len(x)) * len(y), y.searchsorted(x, "right")
+    is_tied = np.count_nonzero(y.take(above - 1) == x)
+    most = greatest(counts - len(x) * above) + len(y)
+    fewest = least(counts - len(x) * (y.searchsorted(x, "left") if is_tied else above))
+    return float(_extreme(most, -fewest, alternative)) / (len(x) * len(y))
 
 
 def limiting_tail(z: float, is_two_sided: bool, lower: bool = False) -> float:

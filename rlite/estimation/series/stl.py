@@ -38,7 +38,7 @@ class _Smoother:
         radius = neighbour_radius(x, at, min(width, n)) + max(width - n, 0) // 2
         self.lines = LocalLines(x, at, radius)
         wanted = np.arange(-extends, n + extends)
-        self.left = np.minimum(np.searchsorted(at, wanted, "right"), len(at) - 1) - 1
+        self.left = np.append(np.arange(len(at) - 1).repeat(np.diff(at).astype(int)), len(at) - 2)
         self.share = (wanted - at[self.left]) / (at[self.left + 1] - at[self.left])
 
     def __call__(self, y: Floats, weights: Floats | None = None) -> Floats:

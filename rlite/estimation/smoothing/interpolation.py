@@ -3,34 +3,47 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import kernel
+from rlite.estimation.searching import count_up_to
+from rlite.estimation.threads import mapped
 
 
 def interpolate(
     x: Floats, y: Floats, at: Floats, outside: tuple[float, float], step_mix: float | None = None
 ) -> Floats:
     """Linear interpolation, or steps that take `step_mix` of the value to the right."""
-    left = np.maximum(np.searchsorted(x, at, "right") - 1, 0)
-    right = np.minimum(left + 1, len(x) - 1)
-    if step_mix is None:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            between = y[left] + (y[right] - y[left]) * ((at - x[left]) / (x[right] - x[left]))
-    elif step_mix in (0, 1):
-        between = y[right if step_mix else left]
-    else:
-        between = y[left] * (1 - step_mix) + y[right] * step_mix
-    values = np.where(at == x[left], y[left], between)
-    values[at < x[0]], values[at > x[-1]] = outside
-    return np.where(np.isnan(at), at, values)
+
+    def values_at(at: Floats) -> Floats:
+        right = count_up_to(x, at)
+        x0, y0 = x.take(left := right - 1, mode="clip"), y.take(left, mode="clip")
+        y1 = y.take(right, mode="clip")
+        if step_mix is None:
+            values = y0 + (y1 - y0) * ((at - x0) / (x.take(right, mode="clip") - x0))
+        else:
+            values = (
+                y0
+                if step_mix == 0
+                else y1
+                if step_mix == 1
+                else y0 * (1 - step_mix) + y1 * step_mix
+            )
+        np.putmask(values, at == x0, y0)
+        if len(at) and not x.item(0) <= least(at) <= greatest(at) <= x.item(-1):
+            values[at < x[0]], values[at > x[-1]] = outside
+            np.putmask(values, np.isnan(at), at)
+        return values
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return mapped(values_at, at)
 
 
-@dataclass(frozen=True, slots=True)
-class Cubics:
+class Cubics(NamedTuple):
     """`y + b t + c t^2 + d t^3` at a distance `t` past each knot; the last extends the curve."""
 
     x: Floats
@@ -40,7 +53,10 @@ class Cubics:
     d: Floats
 
     def __call__(self, at: Floats, derivative: int = 0, straight_start: bool = False) -> Floats:
-        i = np.maximum(np.searchsorted(self.x, at, "right") - 1, 0)
+        return mapped(lambda part: self._values(part, derivative, straight_start), at)
+
+    def _values(self, at: Floats, derivative: int, straight_start: bool) -> Floats:
+        i = np.maximum(count_up_to(self.x, at) - 1, 0)
         t, b, c, d = at - self.x[i], self.b[i], self.c[i], self.d[i]
         if straight_start:
             c, d = np.where(t < 0, 0.0, c), np.where(t < 0, 0.0, d)

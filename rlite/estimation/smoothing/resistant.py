@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.kernels import kernel
+
+_FEW_CELLS = 1 << 22  # in all the windows, which are sorted sooner than scipy is imported
 
 
 def _middle(a: Floats, b: Floats, c: Floats) -> Floats:
@@ -32,6 +35,8 @@ def running_median(x: Floats, width: int) -> Floats:
     half, smooth = width // 2, x.copy()
     if width == 3:
         smooth[1:-1] = _middle(x[:-2], x[1:-1], x[2:])
+    elif half and len(x) * width <= _FEW_CELLS:
+        smooth[half:-half] = np.sort(sliding_window_view(x, width))[:, half]
     elif half:
         from scipy.ndimage import median_filter
 

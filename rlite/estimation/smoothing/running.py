@@ -55,10 +55,12 @@ class _RunningLines:
     def _sums(self, values: Floats) -> Floats:
         """The total of unrolled values in each point's window, which stops moving near the ends."""
         n, half = len(self.weights), self.half
-        width, running = min(2 * half + 1, n), np.concatenate(([0.0], values.cumsum()))
+        width, running = min(2 * half + 1, n), np.zeros(len(values) + 1)
+        values.cumsum(out=running[1:])
         sums = running[width:] - running[:-width]
-        first = n - half if self.is_periodic else -half
-        return sums.take(np.arange(first, first + n), mode="clip")
+        if self.is_periodic:
+            return sums[n - half :][:n] if half <= n else sums[:n]
+        return np.pad(sums, (before := min(half, n - len(sums)), n - len(sums) - before), "edge")
 
     def _untied(self, y: Floats) -> Floats:
         level = y.mean()

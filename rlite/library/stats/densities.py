@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from rlite.estimation import density
+from rlite.estimation.extremes import has_nan
 from rlite.interpreter.matching import match_choice
 from rlite.library.api import (
     MISSING,
@@ -28,6 +29,7 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.arguments import given_or, number
 from rlite.library.graphics.painter import Painter
+from rlite.library.stats import samples
 from rlite.library.stats.data_names import data_name
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list
@@ -123,11 +125,11 @@ def _bandwidth(r: Evaluator, x: Array, bw: Value) -> float:
     return number(r.call(f"bw.{_RULES[bw.lower()]}", x, **plug_in))
 
 
-def _weights(x: Array, weights: Array | None, subdensity: bool) -> Array:
+def _weights(x: Array, weights: Array | None, subdensity: bool) -> Array | None:
     """The weights of the values that are not missing."""
-    known = ~np.isnan(x)
     if weights is None:
-        return np.full(known.sum(), 1 / max(known.sum(), 1))
+        return None
+    known = ~np.isnan(x)
     if len(weights) != len(x):
         raise RError("'x' and 'weights' have unequal length")
     if not np.isfinite(weights).all() or (weights < 0).any():
@@ -160,10 +162,10 @@ def density_default(
     if isinstance(x, Missing) or not is_numeric(x.force()):
         raise RError("argument 'x' must be numeric")
     values = as_doubles(x.force())
-    if np.isnan(values).any() and not na_rm:
+    if not na_rm and has_nan(values):
         raise RError("'x' contains missing values")
-    mass, values = _weights(values, weights, subdensity), values[~np.isnan(values)]
-    finite = values[np.isfinite(values)]
+    mass, finite = _weights(values, weights, subdensity), samples.finite(values)
+    values = samples.present(values)
     if bw is MISSING and width is not MISSING:
         bw = (
             width

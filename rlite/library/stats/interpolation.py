@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import has_nan
 from rlite.estimation.smoothing import interpolation
 from rlite.estimation.smoothing.interpolation import Cubics
+from rlite.estimation.sorting import stable_order
 from rlite.interpreter.matching import match_choice
 from rlite.interpreter.parameters import to_function
 from rlite.library.api import (
@@ -48,15 +50,16 @@ def _distinct_points(
     x, y = xy_pair(r, x_, y_)
     if not na_rm and np.isnan(x).any():
         raise RError("'x' must not contain NA when 'na.rm' is false")
-    if na_rm and (is_missing := np.isnan(x) | np.isnan(y)).any():
+    if na_rm and (has_nan(x) or has_nan(y)):
+        is_missing = np.isnan(x) | np.isnan(y)
         x, y = x[~is_missing], y[~is_missing]
     if (isinstance(ties, str) and ties == "ordered") or (x[1:] > x[:-1]).all():
         return x, y
-    order = np.argsort(x, kind="stable")
+    order = stable_order(x)
     x, y = x[order], y[order]
-    starts = np.concatenate(([True], x[1:] != x[:-1])).nonzero()[0]
-    if len(starts) == len(x):
+    if np.count_nonzero(is_new := x[1:] != x[:-1]) == len(is_new):
         return x, y
+    starts = np.append(True, is_new).nonzero()[0]
     if ties is MISSING:
         warn("collapsing to unique 'x' values")
         return x[starts], np.add.reduceat(y, starts) / np.diff(starts, append=len(x))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from rlite.estimation.extremes import all_finite, has_nan
 from rlite.estimation.smoothing import lowess, running
+from rlite.estimation.sorting import lexical_order, stable_order
 from rlite.library.api import Choice, Doubles, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.library.stats.interpolation import xy_pair
 from rlite.library.stats.scalars import number
@@ -24,13 +26,15 @@ def lowess_curve(
         raise RError("'f' must be finite and > 0")
     if iter < 0:
         raise RError("'iter' must be finite and >= 0")
-    order = np.argsort(xs, kind="stable")
-    xs, ys = xs[order], ys[order]
+    if not all_finite(xs):
+        raise RError("'delta' must be finite and > 0")
+    order = stable_order(xs)
+    xs, ys = xs.take(order), ys.take(order)
     if isinstance(delta, Missing):
         delta = 0.01 * (xs[-1] - xs[0])
-    if not 0 <= delta < np.inf or not np.isfinite(xs).all():
+    if not 0 <= delta < np.inf:
         raise RError("'delta' must be finite and > 0")
-    if np.isnan(ys).any():
+    if has_nan(ys):
         return named_list({"x": xs, "y": np.full(len(xs), NA_REAL)})
     return named_list({"x": xs, "y": lowess.lowess(xs, ys, f, iter, delta)})
 
@@ -86,7 +90,8 @@ def supsmu(
         raise RError("no finite observations")
     if dropped := len(x) - len(kept):
         warn(f"{dropped} observation{'s' * (dropped > 1)} with NAs, NaNs and/or Infs deleted")
-    order = kept[np.lexsort((y[kept], x[kept]))]
-    smooth = running.super_smooth(x[order], y[order], weights[order], fraction, bass, periodic)
-    distinct, first = np.unique(x[order], return_index=True)
-    return named_list({"x": distinct, "y": smooth[first]})
+    ordered = x.take(order := kept.take(stable_order(x.take(kept))))
+    if not (is_first := np.append(True, ordered[1:] != ordered[:-1])).all():
+        order = kept.take(lexical_order((x.take(kept), y.take(kept))))
+    smooth = running.super_smooth(ordered, y[order], weights[order], fraction, bass, periodic)
+    return named_list({"x": ordered[is_first], "y": smooth[is_first]})

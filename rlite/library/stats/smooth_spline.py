@@ -13,6 +13,7 @@ from rlite.estimation.smoothing.smoothing_spline import (
     default_knot_count,
     spline_values,
 )
+from rlite.estimation.sorting import stable_order
 from rlite.library.api import (
     MISSING,
     Choice,
@@ -53,7 +54,10 @@ class _Merged(NamedTuple):
 def _merged(x: Array, y: Array, w: Array, tolerance: float) -> _Merged:
     if not 0 < tolerance < math.inf:
         raise RError("'tol' must be strictly positive and finite")
-    _, first, groups = np.unique(np.rint((x - np.add.reduce(x) / len(x)) / tolerance), True, True)
+    order = stable_order(cells := np.rint((x - np.add.reduce(x) / len(x)) / tolerance))
+    cells, is_new, groups = cells.take(order), np.ones(len(x), bool), np.empty(len(x), np.intp)
+    np.not_equal(cells[1:], cells[:-1], is_new[1:])
+    first, groups[order] = order[is_new], is_new.cumsum() - 1
     if len(first) <= 3:
         raise RError("need at least four unique 'x' values")
     weights = np.bincount(groups, w)
