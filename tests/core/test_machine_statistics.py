@@ -53,3 +53,9 @@ def test_parts_agree(shared_r, machine_runs, monkeypatch, test):
 def test_unusual_cases_are_left_to_the_evaluator(shared_r, machine_runs, monkeypatch, body):
     shared_r("found <- expected <- 0")
     compare(shared_r, monkeypatch, body)
+
+
+@pytest.mark.parametrize("prob", ["rep(1 / 6, 6)", "c(a = 1, b = 0, c = 2)", "y"])
+def test_multinomial_draws_agree(shared_r, machine_runs, monkeypatch, prob):
+    compare(shared_r, monkeypatch, f"rmultinom(2, 20 * i, {prob})")
+    assert 0 in machine_runs

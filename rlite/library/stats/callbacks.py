@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.interpreter.closures import call_closure
-from rlite.interpreter.dispatch import apply
+from rlite.interpreter.repeated import objective
 from rlite.library.api import Dots, Evaluator, RError, Value, warn
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_numeric, names_of
@@ -21,7 +20,6 @@ from rlite.runtime.values import (
     DOTS,
     Array,
     Call,
-    Closure,
     Double,
     RList,
     Symbol,
@@ -39,12 +37,7 @@ def bound(
     r: Evaluator, f: Value, dots: Dots, name: str = "f", argument: str = "x"
 ) -> Callable[[Value], Any]:
     """`function(x) f(x, ...)`; the names are those that error messages show."""
-    call, rest = _shown_call(name, argument), dots.values
-    names, env = dots.names and (None, *dots.names), r.global_env
-    run: Any = call_closure if isinstance(f, Closure) else apply
-    if not rest:
-        return lambda x: run(r, call, env, f, (x,), None)
-    return lambda x: run(r, call, env, f, (x, *rest), names)
+    return objective(r, f, _shown_call(name, argument), dots)
 
 
 def are_finite(x: Array) -> bool:
