@@ -169,3 +169,28 @@ assert scipy.special._ufuncs.gamma(4) == 6
 
 def test_fits_import_little_and_leave_scikit_learn_whole_for_the_host():
     subprocess.run([sys.executable, "-W", "error", "-c", EMBEDDING], check=True)
+
+
+def test_proximity_counts_the_held_out_pairs_that_share_a_leaf():
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(30, 2)).astype(np.float32).astype(float)
+    in_bag = rng.poisson(1, (20, 30))
+    trees = forest.grow(x, x[:, 0], None, in_bag, forest.Settings(0, 1, 5), 1).trees
+    leaves, is_held = voting.descend(trees, x)[0], in_bag == 0
+    pairs = (leaves[:, None] == leaves[..., None]) & is_held[:, None] & is_held[..., None]
+    expected = pairs.sum(axis=0) * (1 - np.eye(30))
+    assert np.array_equal(voting.shared_leaves(trees, x, ~is_held), expected)
+
+
+def test_imputation_fills_only_the_gaps_and_beats_the_median(r):
+    r("""
+        library(randomForest); set.seed(1); pdf(NULL)
+        gaps <- iris; lost <- c(1:3, 101:103); gaps$Petal.Length[lost] <- NA
+        filled <- rfImpute(Species ~ ., gaps, iter = 2, ntree = 50)
+        miss <- function(d) mean(abs(d$Petal.Length - iris$Petal.Length)[lost])
+        stopifnot(all.equal(filled[-lost, names(iris)], iris[-lost, ]),
+          miss(filled) < miss(na.roughfix(gaps)) / 3)
+        fit <- randomForest(Species ~ ., iris, ntree = 50, proximity = TRUE)
+        stopifnot(identical(dim(MDSplot(fit, iris$Species)$points), c(150L, 2L)),
+          mean(margin(fit) > 0) > 0.9)
+    """)

@@ -17,6 +17,14 @@ windows <- list(
 """
 
 CLAIMS = {
+    "a summary of Beta and B as a table": """
+        table <- as.data.frame(summary(std.coef(fit)))
+        stopifnot(near(table$B, coef(fit)), near(table[["B 97.5 %"]], confint(fit)[, 2]))
+    """,
+    "importance is the same whether or not the forest raced": """
+        shares <- function(model) importance(compare.models(mpg ~ wt + hp, mtcars, model, seed = 1))
+        stopifnot(near(shares("forest"), shares("lm"), 0.01))
+    """,
     "Hald's cement, by each direction": """
         forward <- stepwise(y ~ ., cement, direction = "forward")
         both <- stepwise(y ~ ., cement)
@@ -149,6 +157,10 @@ def test_agrees_with_its_definition(r, claim):
         ("stepwise(y ~ ., cement[1:4, ], direction = 'backward')", 'direction = "forward"'),
         ("stepwise(Species ~ ., iris)", "one numeric variable"),
         ("stepwise(y ~ ., transform(cement, y = 1))", "response is constant"),
+        ("stepwise(fit)", "not a fit"),
+        ("plot(casewise(lm(y ~ x1, cement[1:2, ])))", "the fit is exact"),
+        ("kernreg(cars$speed, cars$dist)", "takes a formula"),
+        ("parzen(numeric())", "no values"),
         ("ridge(y ~ ., cement, lambda = -1)", "0 or more"),
         ("ridge(y ~ x1 + I(2 * x1), cement, lambda = 0)", "collinear"),
         ("anova(ridge(y ~ ., cement))", "no analysis of variance"),

@@ -15,7 +15,7 @@ SINGULAR = 1e-12  # a tolerance this small is rounding error
 class Moments(NamedTuple):
     """The predictors, and last the response. Without an intercept nothing is centred."""
 
-    count: int
+    cases: int
     intercept: bool
     total_weight: float
     means: Floats
@@ -27,7 +27,7 @@ class Moments(NamedTuple):
         return (self.correlation + np.diag(penalty * (self.lengths > 0))) / (1 + penalty)
 
     def residual_df(self, width: int) -> int:
-        return self.count - width - self.intercept
+        return self.cases - width - self.intercept
 
 
 def moments(x: Floats, y: Floats, weights: Floats | None, intercept: bool) -> Moments:

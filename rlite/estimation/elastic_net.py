@@ -184,7 +184,8 @@ def _weighted_products(
 ) -> tuple[Floats, Floats]:
     """Of the `used` rows of `x` and any last row of ones: with each other, and with `residuals`."""
     places = np.append(used, len(x)) if has_intercept else used
-    products, roots, size = 0.0, np.sqrt(weights), _BLOCK_CELLS // (len(used) + 1) + 1
+    products = np.zeros((len(places), len(places)))
+    roots, size = np.sqrt(weights), _BLOCK_CELLS // (len(used) + 1) + 1
     for start in range(0, len(roots), size):
         part = roots[start : start + size]
         block = np.empty((len(places), len(part)))

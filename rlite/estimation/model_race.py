@@ -42,6 +42,7 @@ class Race(NamedTuple):
     trees: int
     cost: float
     seed: int
+    purities: dict[int, Floats]  # of the regression forests grown so far, by `id` of the response
 
     def _forest(self, known: Floats, target: Floats, classes: int) -> forest.Forest:
         stream, (count, width) = RandomStream(seed=self.seed), known.shape
@@ -49,8 +50,10 @@ class Race(NamedTuple):
         settings = forest.Settings(classes, math.isqrt(width) if classes else width, 1)
         return forest.grow(known, target, None, bags, settings, self.seed)
 
-    def _by_forest(self, known: Floats, unknown: Floats, target: Floats, classes: int) -> Floats:
-        trees = self._forest(known, target, classes).trees
+    def _by_forest(self, known: Floats, unknown: Floats, y: Response, classes: int) -> Floats:
+        trees, purity = self._forest(known, y.values[self.train], classes)
+        if not classes:
+            self.purities[id(y)] = purity
         rounded = unknown.astype(np.float32).astype(float)  # as the training cases were
         return voting.Tally(trees, rounded, None, np.ones(classes)).predicted()
 
@@ -66,9 +69,7 @@ class Race(NamedTuple):
         x = _standardised(self.x, self.train)
         known, unknown, columns = x[self.train], x[self.test], y.columns()[self.train]
         if model == "forest":
-            return self._by_forest(
-                known, unknown, y.values[self.train], columns.shape[1] * y.is_class
-            )
+            return self._by_forest(known, unknown, y, columns.shape[1] * y.is_class)
         if model == "svm":
             return self._by_svm(known, unknown, y.values[self.train], y.is_class)
         if model == "knn":
@@ -97,8 +98,10 @@ class Race(NamedTuple):
 
     def importance(self, responses: list[Response]) -> Floats:
         """Each column's share of what one forest explains of the responses, which count equally."""
-        targets = [y.columns()[self.train] for y in responses]
-        scaled = np.hstack([(t - t.mean(axis=0)) / np.sqrt(t.var(axis=0).sum()) for t in targets])
-        x = _standardised(self.x, self.train)[self.train]
-        removed = self._forest(x, scaled, 0).purity
+        removed = self.purities.get(id(responses[0])) if len(responses) == 1 else None
+        if removed is None:
+            targets = [y.columns()[self.train] for y in responses]
+            scaled = [(t - t.mean(axis=0)) / np.sqrt(t.var(axis=0).sum()) for t in targets]
+            x = _standardised(self.x, self.train)[self.train]
+            removed = self._forest(x, np.hstack(scaled), 0).purity
         return np.asarray(removed / (removed.sum() or 1))

@@ -70,6 +70,8 @@ timed("cv.glmnet-small", signif(replicate(10, cv.glmnet(road, mtcars$mpg, alpha 
 timed("cv.glmnet-large", signif(cv.glmnet(wide, wide[, 1] + d$y, foldid = folds)$cvm, 4))
 timed("glmnet-wide", glmnet(matrix(wide, 200), wide[1:200] + d$y[1:200])$lambda)
 timed("glmnet-logit", signif(cv.glmnet(x, d$b, family = "binomial", foldid = folds)$cvm, 4))
+timed("glmnet-classes", cv.glmnet(flowers, iris$Species, family = "multinomial", foldid = folds[1:150])$index)
+timed("glmnet-counts", glmnet(wide[1:5000, ], rpois(5000, exp(wide[1:5000, 1] / 2)), "poisson")$df)
 
 timed("naiveBayes-first", {quietly("e1071"); predict(naiveBayes(Species ~ ., iris), iris) == "setosa"})
 timed("naiveBayes-small", replicate(20, predict(naiveBayes(Species ~ ., iris), iris) == "setosa"))
@@ -85,3 +87,6 @@ timed("forest-first", {quietly("randomForest"); randomForest(Species ~ ., iris)$
 timed("forest-small", replicate(5, randomForest(Species ~ ., iris, importance = TRUE)$err.rate[500, 1] < 0.08))
 timed("forest-medium", round(randomForest(medv ~ ., MASS::Boston, importance = TRUE)$rsq[500], 1))
 timed("forest-large", abs(randomForest(y ~ . - b, d[1:4000, ], ntree = 100)$rsq[100] - 0.5) < 0.05)
+roads <- randomForest(medv ~ ., MASS::Boston)
+timed("forest-predict", round(replicate(20, cor(predict(roads, MASS::Boston), MASS::Boston$medv)), 1))
+timed("forest-partial", partialPlot(roads, MASS::Boston, lstat, plot = FALSE)$x)

@@ -53,6 +53,20 @@ at <- seq(-2, 2, length.out = 100)
 timed("kernreg-small", replicate(100, predict(kernreg(dist ~ speed, cars, 4), cars)),
       replicate(100, by_means(cars$speed, cars$dist, cars$speed, 4)))
 timed("kernreg-large", predict(kernreg(y ~ X3, d, 0.2), data.frame(X3 = at)), by_means(d$X3, d$y, at, 0.2))
+# Two searches for the bandwidth end near each other, so only the rough error can agree.
+by_search <- function(x, y) {
+  gaps <- outer(x, x, "-")
+  error <- function(h) {
+    w <- window_of(gaps, 0, h) - diag(0.75 / h, length(x))
+    mean((y - ifelse(rowSums(w) > 1e-9, w %*% y / rowSums(w), mean(y)))^2)
+  }
+  widths <- diff(range(x)) * 2^seq(-7, 0, 0.5)
+  optimize(error, widths[which.min(sapply(widths, error))] * c(0.7, 1.4))$objective
+}
+choosing <- function(x, y) kernreg(y ~ x)$cv
+timed("bandwidth-small", replicate(20, signif(choosing(cars$speed, cars$dist), 1)),
+      replicate(20, signif(by_search(cars$speed, cars$dist), 1)))
+timed("bandwidth-large", signif(choosing(d$X3[1:1000], d$y[1:1000]), 1), signif(by_search(d$X3[1:1000], d$y[1:1000]), 1))
 timed("parzen-small", replicate(100, predict(parzen(precip, 8), 35 + 10 * at)),
       replicate(100, sapply(35 + 10 * at, function(a) mean(window_of(precip, a, 8)))))
 timed("parzen-large", predict(parzen(d$X1, 0.2), at), sapply(at, function(a) mean(window_of(d$X1, a, 0.2))))
@@ -76,3 +90,11 @@ racing <- function(f, data) compare.models(f, data, c("lm", "forest", "svm"))[[1
 timed("race-first", racing(medv ~ ., MASS::Boston) > 0.5, by_packages(medv ~ ., MASS::Boston) > 0.5)
 timed("race-small", replicate(3, racing(medv ~ ., MASS::Boston) > 0.5), replicate(3, by_packages(medv ~ ., MASS::Boston) > 0.5))
 timed("race-large", racing(y ~ ., some) > 0.4, by_packages(y ~ ., some) > 0.4)
+# The shares agree only in which predictor has the largest.
+by_forest <- function(f, data) {
+  fit <- randomForest::randomForest(f, data[sample(nrow(data), 0.7 * nrow(data)), ], ntree = 200, mtry = ncol(data) - 1, nodesize = 1)
+  which.max(fit$importance)
+}
+ranking <- function(f, data) which.max(importance(compare.models(f, data, "forest")))
+timed("importance-small", replicate(5, ranking(Volume ~ ., trees)), replicate(5, by_forest(Volume ~ ., trees)))
+timed("importance-large", ranking(y ~ ., some[1:1500, ]), by_forest(y ~ ., some[1:1500, ]))

@@ -99,7 +99,7 @@ def _find_primaries(
         else:
             gain = best_cut(data, work, tree, split, start, known, rules.minbucket)
         if gain > _NEGLIGIBLE * scale:
-            tree.splits[split, MERIT] = gain / scale
+            tree.splits[split, MERIT] = gain / scale / data.costs[variable]
             _promote(tree, first, split)
             found = min(found, rules.maxcompete) + 1
     return found

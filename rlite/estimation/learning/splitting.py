@@ -27,6 +27,7 @@ class Data(NamedTuple):
     weights: Floats
     criterion: int
     loss: Floats  # by true and predicted class, times the true one's weight; empty for regression
+    costs: Floats  # of each variable, which divide its merits as a primary split
 
 
 class Tree(NamedTuple):

@@ -134,7 +134,7 @@ class Grower:
 
         `folds` is how many more are to be grown, which may be a reason to compile at once.
         """
-        _, _, y, weights, criterion, loss = self.data
+        _, _, y, weights, criterion, loss, _ = self.data
         if criterion == SQUARES:
             risk = np.square(y - y @ weights / weights.sum()) @ weights
         else:
@@ -143,10 +143,13 @@ class Grower:
         plan = self.control._replace(cp=threshold), self.orders.copy()
         return next(self._grown([plan], 1 + folds))
 
+    def _guesses(self, tree: Tree, rows: Indices, levels: Floats) -> Floats:
+        ends = _ends(tree, self.data.x, rows, levels, self.control.usesurrogate)
+        return np.asarray(tree.nodes[:, VALUE][ends])
+
     def _losses(self, tree: Tree, rows: Indices, levels: Floats) -> Floats:
         """For each row, the cost of its prediction when the tree is pruned at each level."""
-        data = self.data
-        guesses = tree.nodes[:, VALUE][_ends(tree, data.x, rows, levels, self.control.usesurrogate)]
+        data, guesses = self.data, self._guesses(tree, rows, levels)
         if data.criterion == SQUARES:
             return np.square(data.y[rows, None] - guesses)
         return data.loss[data.y[rows, None].astype(np.intp), guesses.astype(np.intp)]
@@ -166,6 +169,13 @@ class Grower:
                 kept = self.orders.compress(sorted_groups != group).reshape(len(data.x), -1)
                 plans.append((rules._replace(cp=float(control.cp * risk * shares[-1])), kept))
             yield from zip(self._grown(plans), helds, shares, strict=True)
+
+    def held_out_values(self, tree: Tree, levels: Floats, groups: Indices) -> Floats:
+        """Each row's prediction by a tree grown without its group, pruned at each level."""
+        values = np.empty((len(groups), len(levels)))
+        for part, held, share in self._folds(tree, groups):
+            values[held] = self._guesses(part, held, levels * share)
+        return values
 
     def cross_validate(self, tree: Tree, levels: Floats, groups: Indices) -> tuple[Floats, Floats]:
         """The held-out risk of each subtree in the pruning sequence, and its standard error."""

@@ -19,7 +19,12 @@ _PATH = os.path.join(llvmlite.__path__[0], "binding", get_library_name())
 # Other threads run only during the long calls, as getting Python's lock back can take 5 ms.
 _LONG_CALLS = ("RunNewModulePassManager", "TargetMachineEmitToMemory")
 _RELEASING, _HOLDING = ctypes.CDLL(_PATH), ctypes.PyDLL(_PATH)
-_TYPES = {"p": ctypes.c_void_p, "s": ctypes.c_char_p, "i": ctypes.c_int, "n": ctypes.c_size_t}
+_TYPES: dict[str, Any] = {
+    "p": ctypes.c_void_p,
+    "s": ctypes.c_char_p,
+    "i": ctypes.c_int,
+    "n": ctypes.c_size_t,
+}
 # The types of the parameters. A function that is not listed takes only pointers.
 _PARAMETERS = {
     "AddSymbol": "sp",

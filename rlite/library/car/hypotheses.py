@@ -18,6 +18,8 @@ from rlite.library.api import (
     Doubles,
     Environment,
     Evaluator,
+    Lazy,
+    Missing,
     RError,
     Value,
     builtin,
@@ -254,12 +256,21 @@ def print_delta_method(r: Evaluator, x: RList, dots: Dots) -> Value:
     return x
 
 
-@builtin("Confint(object, estimate = TRUE, level = 0.95, ...)")
+@builtin("Confint(object, estimate = TRUE, level = 0.95, vcov., ...)")
 def confint_with_estimates(
-    r: Evaluator, object: Value, estimate: bool, level: float, dots: Dots
+    r: Evaluator, object: Value, estimate: bool, level: float, vcov: Lazy | Missing, dots: Dots
 ) -> Any:
     """Confidence intervals for a model's coefficients, beside the estimates."""
-    if (vcov := dots.get("vcov.", dots.get("vcov"))) is None:
+    if isinstance(vcov, Missing):
+        return confidence_limits(r, object, estimate, level, None, dots)
+    r.out.line(f"Standard errors computed by {vcov.text} ")
+    return confidence_limits(r, object, estimate, level, vcov.force(), dots)
+
+
+def confidence_limits(
+    r: Evaluator, object: Value, estimate: bool, level: float, vcov: Value, dots: Dots
+) -> Any:
+    if vcov is None:
         limits = r.call("confint", object, dots, level=level)
     else:
         limits = coefci(r, object, dots.get("parm"), level, vcov, None, Dots([]))
@@ -304,9 +315,8 @@ def compare_coefs(
     if print:
         r.out.line("Calls:")
         for place, fit in enumerate(dots, 1):
-            r.out.lines(
-                wrap(f"{place}: {r.deparse(r.call('getCall', fit))}", option("width", 80), exdent=2)
-            )
+            text = f"{place}: {r.deparse(r.call('getCall', fit))}"
+            r.out.line(" \n".join(wrap(text, option("width", 80) - 2, exdent=2)))
         cells = _comparison_cells(table, extra, digits).reshape(len(rows), -1)
         r.out.line()
         r.out.show(matrix(cells, rows, columns), quote=False, right=True)

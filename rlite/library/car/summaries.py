@@ -8,15 +8,17 @@ from rlite.estimation.distributions import pf
 from rlite.estimation.hypothesis.regression import wald
 from rlite.formula.inference import estimates_of, single_fit
 from rlite.library.api import Dots, Evaluator, Lazy, Missing, Value, builtin, method, not_supported
-from rlite.library.base.formatting import format_number
+from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.car.drawing import exported
-from rlite.library.car.hypotheses import confint_with_estimates
+from rlite.library.car.hypotheses import confidence_limits
 from rlite.library.stats.htest import joined
+from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.evaluator import option
+from rlite.runtime.rounding import round_significant
 from rlite.runtime.values import RList
-from rlite.syntax.deparse import deparse
 
 
 def _number(r: Evaluator, function: str, fit: Value) -> float:
@@ -60,7 +62,7 @@ def short_summary(r: Evaluator, object: RList, brief: bool, vcov: Lazy | Missing
 
 def _show_linear_fit(r: Evaluator, fit: RList, covariance: Value, digits: int) -> None:
     summary, df = r.call("summary", fit), int(as_doubles(fit["df.residual"])[0])
-    sigma = format_number(as_doubles(summary["sigma"])[0], digits)
+    sigma = format_number(round_significant(as_doubles(summary["sigma"]), digits)[0])
     r.out.line(f"\nResidual standard deviation: {sigma} on {df} degrees of freedom")
     if message := joined(r.call("naprint", fit["na.action"])):
         r.out.line(f"  ({message})")
@@ -93,13 +95,9 @@ def _show_generalized_fit(r: Evaluator, fit: RList, digits: int) -> None:
     if message := joined(r.call("naprint", fit["na.action"])):
         r.out.line(f"  ({message})")
     likelihood = r.call("logLik", fit)
-    cells = [
-        format_number(round(value, 2))
-        for value in (
-            *as_doubles(likelihood), *as_doubles(likelihood.attr("df")),
-            _number(r, "AIC", fit), _number(r, "BIC", fit),
-        )
-    ]  # fmt: skip
+    scores = [*as_doubles(likelihood), _number(r, "AIC", fit), _number(r, "BIC", fit)]
+    cells = format_numbers(np.round(scores, 2))
+    cells.insert(1, joined(likelihood.attr("df")))
     r.out.line()
     r.out.show(r.call("setNames", cells, ["logLik", "df", "AIC", "BIC"]), quote=False)
     r.out.line(f"\nNumber of Fisher Scoring iterations: {joined(fit['iter'])}")
@@ -110,7 +108,9 @@ def print_short_summary(r: Evaluator, x: RList, digits: int) -> Value:
     """Show a fit's coefficients and measures of fit."""
     fit = x["fit"]
     if not x["brief"]:
-        r.out.line("Call: " + "\n".join(deparse(fit["call"])))
+        indent = (text := r.deparse(fit["call"])).find("(") + 1
+        lines = wrap(text, option("width", 80) - indent)
+        r.out.line("Call: " + f"\n{' ' * (indent + 6)}".join(lines))
         if x["vcov."] is not None:
             r.out.line(f"Standard errors computed by {joined(x['vcov.'])} ")
         r.out.line()
@@ -123,9 +123,7 @@ def print_short_summary(r: Evaluator, x: RList, digits: int) -> Value:
     r.out.line()
     if _has_odds(fit) and not x["brief"]:
         r.out.line("Exponentiated Coefficients and Confidence Bounds")
-        bounds = confint_with_estimates(
-            r, fit, True, 0.95, Dots([]) if x["vcov"] is None else Dots([x["vcov"]], ("vcov.",))
-        )
+        bounds = confidence_limits(r, fit, True, 0.95, x["vcov"], Dots([]))
         r.out.show(r.call("exp", bounds))
         r.out.line()
     return x

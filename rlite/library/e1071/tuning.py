@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Annotated
+
 import numpy as np
 
 from rlite.estimation.arrays import distinct
 from rlite.estimation.random.sampling import sample_positions
 from rlite.formula.frame import model_frame, model_response
 from rlite.library.api import (
+    Between,
     Choice,
     Console,
     Count,
@@ -16,7 +19,6 @@ from rlite.library.api import (
     Lazy,
     LazyDots,
     MatchedCall,
-    Promise,
     RError,
     ThisCall,
     Value,
@@ -27,14 +29,13 @@ from rlite.library.base.shapes import extents
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.fit_lists import called, with_parts
 from rlite.runtime.attributes import inherits, is_numeric, label_strings, set_attr
-from rlite.runtime.build import integers, named_list
+from rlite.runtime.build import boxed, integers, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame, row_count
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Call, Function, RList, Symbol, length
+from rlite.runtime.values import NA_REAL, Array, Call, Function, RList, length
 
 _KEPT_FOLDS = 10
-_SVM_SETTINGS = ("degree", "gamma", "coef0", "cost", "nu", "class.weights", "epsilon")
 
 
 @builtin(
@@ -44,6 +45,8 @@ _SVM_SETTINGS = ("degree", "gamma", "coef0", "cost", "nu", "class.weights", "eps
     " best.model = TRUE, performances = TRUE, error.fun = NULL)"
 )
 def tune_control(
+    nrepeat: Annotated[int, Between(1)],
+    repeat_aggregate: Function,
     sampling: Choice,
     sampling_aggregate: Function,
     sampling_dispersion: Function,
@@ -57,6 +60,7 @@ def tune_control(
 ) -> Value:
     """How `tune` splits the data and scores a model."""
     parts = {
+        "nrepeat": nrepeat, "repeat.aggregate": repeat_aggregate,
         "sampling": sampling, "sampling.aggregate": sampling_aggregate,
         "sampling.dispersion": sampling_dispersion, "cross": cross, "fix": fix, "nboot": nboot,
         "boot.size": boot_size, "best.model": best_model, "performances": performances,
@@ -92,9 +96,11 @@ def _error(r: Evaluator, truth: Value, predicted: Value, control: RList) -> floa
         return float(as_doubles(r.call(control["error.fun"], truth, predicted))[0])
     if length(truth) != length(predicted):
         raise RError("all arguments must have the same length")
+    if not (known := ~boxed(truth).na_mask()).any():
+        return NA_REAL
     if is_numeric(truth) and is_numeric(predicted):
-        return float(np.mean((as_doubles(predicted) - as_doubles(truth)) ** 2))
-    return 1 - float(np.mean(label_strings(truth) == label_strings(predicted)))
+        return float(np.mean((as_doubles(predicted) - as_doubles(truth))[known] ** 2))
+    return 1 - float(np.mean((label_strings(truth) == label_strings(predicted))[known]))
 
 
 @builtin(
@@ -134,8 +140,12 @@ def tune(
         return training_data(rows), _rows(r, inputs, held), _rows(r, y, held)
 
     def error(options: Dots, given: Dots, held_x: Value, held_y: Value) -> float:
-        model = r.call(method.force(), given, options, dots)
-        return _error(r, held_y, r.call(predict_func, model, held_x), tunecontrol)
+        repeats = range(tunecontrol["nrepeat"] or 1)
+        models = (r.call(method.force(), given, options, dots) for _ in repeats)
+        found = [_error(r, held_y, r.call(predict_func, m, held_x), tunecontrol) for m in models]
+        if len(found) == 1:
+            return found[0]
+        return float(as_doubles(r.call(tunecontrol["repeat.aggregate"], found))[0])
 
     # The folds are cut once, unless there are so many that they would fill the memory.
     folds = list(map(fold, splits)) if len(splits) <= _KEPT_FOLDS else None
@@ -145,6 +155,8 @@ def tune(
         np.concatenate([as_doubles(r.call(tunecontrol[name], each)) for each in scores])
         for name in ("sampling.aggregate", "sampling.dispersion")
     )
+    if np.isnan(errors).all():
+        raise RError("no setting has an error to compare: the data may have missing values")
     best = int(np.nanargmin(errors))
     model = None
     if tunecontrol["best.model"]:
@@ -158,69 +170,19 @@ def tune(
         "train.ind": RList([integers(rows + 1) for rows in splits]),
         "sampling": sampling,
         "performances": table if tunecontrol["performances"] else None,
-        "best.model": _with_call(model, called(call, "best.tune")),
+        "best.model": with_call(model, called(call, "best.tune")),
     }
     return named_list(parts, "tune")
 
 
-def _with_call(model: Value, call: Call) -> Value:
+def with_call(model: Value, call: Call) -> Value:
     return with_parts(model, {"call": call}) if isinstance(model, RList) else model
-
-
-@builtin("tune.svm(x, y = NULL, data = NULL, ...)")
-def tune_svm(r: Evaluator, call: MatchedCall, x: Value, y: Value, data: Value, dots: Dots) -> Value:
-    """`tune` for `svm`, over the values given for its cost and its kernel's parameters."""
-    ranges = named_list({name: dots.get(name) for name in _SVM_SETTINGS if name in dots})
-    svm = Promise.of(r.find_function("e1071::svm"), Symbol("svm"))
-    result = r.call("e1071::tune", svm, x, y, data, dots.without(*_SVM_SETTINGS), ranges=ranges)
-    return with_parts(
-        result, {"best.model": _with_call(result["best.model"], called(call, "best.svm"))}
-    )
 
 
 @builtin("best.tune(...)")
 def best_tune(r: Evaluator, call: ThisCall, dots: LazyDots) -> Value:
     """The best model that `tune` finds."""
-    return _with_call(r.call("e1071::tune", dots)["best.model"], call)
-
-
-@builtin("best.svm(x, tunecontrol = tune.control(), ...)")
-def best_svm(r: Evaluator, call: MatchedCall, x: Value, tunecontrol: Value, dots: Dots) -> Value:
-    """The best model that `tune.svm` finds."""
-    return _with_call(
-        r.call("e1071::tune.svm", x, dots, tunecontrol=tunecontrol)["best.model"], call
-    )
-
-
-@builtin("knn.wrapper(x, y, k = 1, l = 0, ...)")
-def knn_wrapper(x: Value, y: Value, k: Value, l_: Value, dots: Dots) -> Value:
-    """The arguments of `knn`, kept as a model that `tune` can fit."""
-    return named_list(
-        {
-            "train": x,
-            "cl": y,
-            "k": k,
-            "l": l_,
-            **{name or "": value for name, value in dots.items()},
-        }
-    )
-
-
-@builtin("predict.knn.wrapper(object, newdata)")
-def predict_knn(r: Evaluator, object: RList, newdata: Value) -> Value:
-    """Classify new rows with the arguments that `knn.wrapper` kept."""
-    return r.call(
-        "class::knn", Dots(object.data, tuple(name for name, _ in object.items())), test=newdata
-    )
-
-
-@builtin("tune.knn(x, y, k = NULL, l = NULL, ...)")
-def tune_knn(r: Evaluator, x: Value, y: Value, k: Value, l_: Value, dots: Dots) -> Value:
-    """`tune` for `knn`, over the values given for `k` and `l`."""
-    ranges = {name: values for name, values in (("k", k), ("l", l_)) if values is not None}
-    fit = Promise.of(r.find_function("e1071::knn.wrapper"), "knn.wrapper")
-    predict = r.find_function("e1071::predict.knn.wrapper")
-    return r.call("e1071::tune", fit, x, y, dots, ranges=ranges, predict_func=predict)
+    return with_call(r.call("e1071::tune", dots)["best.model"], call)
 
 
 @method("print.tune(x, ...)", visible=False)

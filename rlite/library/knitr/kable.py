@@ -94,9 +94,9 @@ def _simple(table: _Table, dots: Dots) -> list[str]:
 
 
 def _rst(table: _Table, dots: Dots) -> list[str]:
+    if table.header and not table.header[0].strip():  # a blank first cell would continue a row
+        table = table._replace(header=["\\", *table.header[1:]])
     header, rule, body = _ruled(table, 0, "=")
-    if header and header[0].startswith(" "):
-        header = ["\\" + header[0][1:]]  # in this format a blank first cell continues a row
     return [rule, *header, *[rule] * len(header), *body, rule]
 
 
@@ -213,7 +213,7 @@ def _with_row_names(table: _Table, names: Any, wanted: int, count: int) -> _Tabl
     labels = numbers if names is None else [str(name).strip() for name in names]
     if wanted == 1 or (wanted and labels != numbers):
         header = table.header
-        header = header if header is None or len(header) > len(table.columns) else ["", *header]
+        header = header if header is None or len(header) > len(table.columns) else [" ", *header]
         table = _Table(header, [labels, *table.columns], ["l", *table.sides], table.caption)
     if table.header is not None and len(table.header) != len(table.columns):
         raise RError("length of 'dimnames' [2] not equal to array extent")

@@ -79,7 +79,7 @@ class _Pipeline:
             pipe, (lhs, rhs) = lhs.head, lhs.args
             steps.append(_step(pipe, rhs))
         self.start, self.first_pipe, self.steps = lhs, pipe, steps[::-1]
-        self.heads = [step.function for step in steps]
+        self.heads: list[Any] = [step.function for step in steps]
         self.block: Call | None = None  # all the steps at once, where laziness cannot show
         self.runs = 0
 

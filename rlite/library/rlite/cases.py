@@ -100,7 +100,7 @@ def _rounded(column: Value, digits: int) -> Value:
 
 def _plot_by_case(r: Evaluator, x: RList, dots: Dots) -> None:
     values, limit = as_doubles(x["standardized"]), as_doubles(x.attr("sigmas") or 3.0)[0]
-    top = 1.1 * max(limit, np.nanmax(abs(values)))
+    top = 1.1 * np.fmax.reduce(abs(values), initial=limit)
     labels = {"xlab": "Case", "ylab": "Standardized residual", "main": "Residuals by case"}
     numbers = np.arange(len(values)) + 1
     r.call("plot", numbers, values, with_defaults(dots, ylim=[-top, top], **labels))
@@ -133,6 +133,8 @@ def plot_casewise(r: Evaluator, x: RList, which: Integers, distance: Choice, dot
         name for name in ("residual", "standardized", "deleted", distance) if name not in x
     ]:
         raise RError(f"the table of cases has lost its column '{lacking[0]}'")
+    if not np.isfinite(as_doubles(x["standardized"])).any():
+        raise RError("the fit is exact, so it has no residuals to plot")
     with panels(r, len(which)):
         for number in which.tolist():
             if number == 2:

@@ -104,6 +104,12 @@ def summarise_betas(r: Evaluator, object: Value, level: Annotated[float, Between
     return named_list(parts, "summary.std.coef")
 
 
+@method("as.data.frame.summary.std.coef(x, ...)")
+def summary_as_frame(r: Evaluator, x: RList, dots: Dots) -> Value:
+    """The table of Beta and B, with their intervals."""
+    return r.call("as.data.frame", r.call("cbind", x["coefficients"], x["conf.int"]), dots)
+
+
 def _print_columns(r: Evaluator, table: Vector, digits: int) -> None:
     rows, heads = table.dimnames or (None, None)
     columns = as_doubles(table).reshape(table.dim or -1, order="F").T
@@ -123,7 +129,10 @@ def print_fit(r: Evaluator, x: RList, digits: int) -> None:
         f"  Adjusted R-squared: {shown(adjusted, digits)}"
     )
     test = ""
-    if x["fstatistic"] is not None and (values := as_doubles(x["fstatistic"]).tolist())[1]:
+    if (
+        x["fstatistic"] is not None
+        and min((values := as_doubles(x["fstatistic"]).tolist())[1:]) > 0
+    ):
         p = r.call("format.pval", pf(*values, lower=False), digits=digits)
         test = f"F({values[1]:.0f}, {values[2]:.0f}): {shown(values[0], digits)},  p: {p},  "
     r.out.line(f"{test}Standard error of estimate: {shown(sigma, digits)}\n")

@@ -34,6 +34,7 @@ from rlite.library.rlite.regression_data import with_na
 from rlite.runtime.attributes import attr, dim_of, is_numeric
 from rlite.runtime.build import class_attr, integers, shape_attrs, strings
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.evaluator import warn
 from rlite.runtime.factors import factor_codes
 from rlite.runtime.frames import make_frame, make_unique, row_names
 from rlite.runtime.seed import random_stream
@@ -128,7 +129,9 @@ def compare_models(
     if seed is not None:
         r.call("set.seed", seed)
     train, held_out = _split(r, len(x), test)
-    race = Race(x, train, held_out, k, ntree, cost, int(random_stream(r).uniform() * 2**31))
+    if k > len(train) and "knn" in names:
+        warn(f"k = {k} exceeds the {len(train)} training cases, so all are neighbours")
+    race = Race(x, train, held_out, k, ntree, cost, int(random_stream(r).uniform() * 2**31), {})
     scores = {
         label: with_na(np.array([race.score(name, y) for name in names]))
         for label, y in responses.items()

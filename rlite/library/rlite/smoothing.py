@@ -87,6 +87,8 @@ def kernel_regression(
     `bandwidth` is the half-width of the window for each predictor (for the gaussian kernel, its
     standard deviation). Left out, it is chosen by leave-one-out cross-validation.
     """
+    if is_number_like(formula):
+        raise RError("kernreg takes a formula, as in kernreg(y ~ x)")
     frame = frames.model_frame(r, formula, data, subset, na_action)
     names, y = _predictor_names(frame.attr("terms")), numeric_response(frame)
     x, window = _predictors(frame, names), WINDOWS[kernel]
@@ -192,6 +194,12 @@ def _curve(fit: _Fit) -> tuple[Array, Array]:
     return grid, fit.at(grid[:, None])
 
 
+@method("summary.kernreg(object, ...)", aliases=("summary.parzen", "summary.trend"))
+def summarise_curve(object: RList) -> RList:
+    """The fit itself, which prints as its summary."""
+    return object
+
+
 @method("lines.kernreg(x, ...)", visible=False)
 def add_kernreg_curve(r: Evaluator, x: RList, dots: Dots) -> None:
     """Add the fitted curve of one predictor to a plot."""
@@ -252,8 +260,11 @@ def parzen(
         raise RError("'x' must be numeric")
     sample, window = as_doubles(value), WINDOWS[kernel]
     sample = sample[~np.isnan(sample)] if na_rm else sample
-    if not len(sample) or not np.isfinite(sample).all():
-        raise RError("'x' must have finite values only: na.rm = TRUE drops the missing ones")
+    if not len(sample):
+        raise RError("'x' has no values")
+    if not np.isfinite(sample).all():
+        advice = ": na.rm = TRUE drops the missing ones" * bool(np.isnan(sample).any())
+        raise RError(f"'x' must have finite values only{advice}")
     if bandwidth is None and not np.ptp(sample):
         raise RError("'x' has only one value, so give a 'bandwidth'")
     width = (

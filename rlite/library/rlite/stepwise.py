@@ -40,6 +40,7 @@ from rlite.library.rlite.regression_data import RegressionData
 from rlite.library.rlite.ridge import check_penalties, ridge_parts
 from rlite.library.stats.coefficient_tables import shown
 from rlite.library.stats.lm import fit_frame, fit_list
+from rlite.runtime.attributes import inherits
 from rlite.runtime.build import doubles, integers, make_call, strings
 from rlite.runtime.frames import make_frame, row_count
 from rlite.runtime.values import Call, RList, Symbol, length
@@ -98,7 +99,7 @@ def _start_backward(search: Search, data: RegressionData, labels: Sequence[str])
     if search.data.residual_df(len(data.names)) < 1:
         raise RError(
             f"backward selection starts from all {len(data.names)} predictors, and"
-            f' {search.data.count} cases are too few for that: use direction = "forward"'
+            f' {search.data.cases} cases are too few for that: use direction = "forward"'
         )
     search.admit_all()
     if left_out := [label for term, label in enumerate(labels) if term not in search.chosen]:
@@ -144,6 +145,10 @@ def stepwise(
     0 every step is a ridge regression. The result is an `lm` whose `$steps` lists what happened.
     """
     check_penalties(np.array([lambda_]))
+    if inherits(formula, "lm"):
+        raise RError(
+            "stepwise takes a formula and its data, not a fit: stepwise(formula(fit), data)"
+        )
     if isinstance(f_remove, Missing):
         f_remove = 0.975 * f_enter
     elif direction == "both" and f_remove >= f_enter:

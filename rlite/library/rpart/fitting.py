@@ -17,6 +17,7 @@ from rlite.library.api import (
     MISSING,
     Count,
     Dots,
+    Doubles,
     Evaluator,
     Integers,
     MatchedCall,
@@ -111,7 +112,7 @@ def predictor_matrix(columns: dict[str, Value]) -> Array:
     ])  # fmt: skip
 
 
-def _usable_rows(frame: RList) -> RList:
+def usable_rows(frame: RList) -> RList:
     """Rows with a response and at least one predictor."""
     if model_response(frame) is None or not frame_terms(frame).labels:
         raise RError("a tree needs a response and at least one predictor")
@@ -151,8 +152,16 @@ def _class_settings(y: Array, weights: Array, count: int, parms: RList) -> tuple
     return splitting.GINI if rule == "gini" else splitting.INFORMATION, loss, scales, shown
 
 
-def _cases(
-    frame: RList, columns: dict[str, Value], method: str, parms: RList
+def _variable_costs(cost: Array | None, count: int) -> Array:
+    if cost is not None and len(cost) != count:
+        raise RError("Cost vector is the wrong length")
+    if cost is not None and not np.all(cost > 0):
+        raise RError("Cost vector must be positive")
+    return np.ones(count) if cost is None else cost.copy()
+
+
+def read_cases(
+    frame: RList, columns: dict[str, Value], method: str, parms: RList, cost: Array | None
 ) -> tuple[Data, Array, Any]:
     """The data to grow on, what turns each class's frequency into its prior, and the `parms`."""
     response, given, x = model_response(frame), model_weights(frame), predictor_matrix(columns)
@@ -164,18 +173,16 @@ def _cases(
     counts = np.array(
         [0 if inherits(v, "ordered") else len(levels_of(v)) for v in columns.values()]
     )
+    costs = _variable_costs(cost, len(columns))
     if method == "anova":
         if not np.isfinite(y := as_doubles(response)).all():
             raise RError("the response must be finite")
-        return (
-            Data(x, counts, y.copy(), weights, splitting.SQUARES, np.empty((0, 0))),
-            np.empty(0),
-            None,
-        )
+        cases = Data(x, counts, y.copy(), weights, splitting.SQUARES, np.empty((0, 0)), costs)
+        return cases, np.empty(0), None
     y = as_doubles(classes := as_factor(response)) - 1
     criterion, loss, scales, shown = _class_settings(y, weights, len(levels_of(classes)), parms)
-    costs = np.ascontiguousarray(loss * scales[:, None])
-    return Data(x, counts, y, weights, criterion, costs), scales, shown
+    losses = np.ascontiguousarray(loss * scales[:, None])
+    return Data(x, counts, y, weights, criterion, losses, costs), scales, shown
 
 
 def _node_table(root: Node, names: list[str], counts: Array, scales: Array) -> RList:
@@ -232,16 +239,22 @@ def importance_of(root: Node, names: list[str], is_regression: bool) -> Value:
     return doubles([totals[name] for name in ranked], ranked) if totals else None
 
 
-def _complexity_table(r: Evaluator, grower: Grower, tree: Tree, xval: Array) -> Value:
-    table, rows = trees.pruning_sequence(tree, grower.control.cp), len(grower.data.y)
+def fold_numbers(r: Evaluator, xval: Array, rows: int) -> Array:
+    """The group of each row, drawn at random if `xval` is a number of groups."""
     if len(xval) not in (1, rows):
         raise RError("Wrong length for 'xval'")
     if len(xval) == 1 and xval[0] > 1:
-        xval = sample_positions(random_stream(r), rows) % xval[0]
-    if len(xval) > 1:
-        if xval.min() == xval.max():
-            raise RError("'xval' must give at least two groups")
-        table = np.column_stack((table, *grower.cross_validate(tree, table[:, 0], xval)))
+        return np.asarray(sample_positions(random_stream(r), rows) % xval[0])
+    if xval.min() == xval.max():
+        raise RError("'xval' must give at least two groups")
+    return xval
+
+
+def _complexity_table(r: Evaluator, grower: Grower, tree: Tree, xval: Array) -> Value:
+    table = trees.pruning_sequence(tree, grower.control.cp)
+    if len(xval) != 1 or xval[0] > 1:
+        groups = fold_numbers(r, xval, len(grower.data.y))
+        table = np.column_stack((table, *grower.cross_validate(tree, table[:, 0], groups)))
     table[:, np.arange(table.shape[1]) != 1] /= table[0, 2]
     titles = ("CP", "nsplit", "rel error", "xerror", "xstd")
     return matrix(table, numbered(len(table)), titles[: table.shape[1]])
@@ -260,24 +273,27 @@ def rpart(
     weights: Quoted | None,
     subset: Quoted | None,
     na_action: Value | Missing,
-    method: Literal["anova", "class"] | None,
+    method: Literal["anova", "class", "poisson", "exp"] | None,
     model: bool,
     x: bool,
     parms: RList,
     control: RList,
+    cost: Doubles | None,
     dots: Dots,
 ) -> Value:
     """A classification or regression tree, with the cross-validated error of each subtree."""
+    if method in ("poisson", "exp"):
+        raise not_supported(f'method = "{method}"')
     action = None if na_action is MISSING else na_action
-    frame = _usable_rows(model_frame(r, formula, data, subset, action, {"weights": weights}))
+    frame = usable_rows(model_frame(r, formula, data, subset, action, {"weights": weights}))
     response, columns, rows = model_response(frame), predictors(frame), row_names(frame)
     method = method or (
         "class" if is_factor(response) or isinstance(response, Character) else "anova"
     )
     classes = as_factor(response).attr("levels") if method == "class" else None
     settings = named_list(dict(r.call("rpart::rpart.control", dots).items() + control.items()))
-    rules, (cases, scales, shown) = read_control(settings), _cases(frame, columns, method, parms)
-    grower = Grower(cases, rules)
+    cases, scales, shown = read_cases(frame, columns, method, parms, cost)
+    grower = Grower(cases, rules := read_control(settings))
     folds = as_integers(settings["xval"])
     root = trees.linked(tree := grower.tree(int(folds.max(initial=0))), cases.levels)
     parts = {
