@@ -84,14 +84,24 @@ def test_a_doubtful_file_gets_its_cause(r, content, succeeds, cause):
 
 
 FIELDS = ["1", "-2", "+3", "4 ", "1.0", "2.5e3", "NA", "", "T", "x", "0x1F", "3000000000", "Inf",
-          '"a,b"', '"7"', '"say ""hi"""', 'a"b"', "é", "NaN", "1e", "2024-01-31", '"a\nb"', '"a"b', "1e+05"]  # fmt: skip
+          '"a,b"', '"7"', '"say ""hi"""', 'a"b"', "é", "NaN", "1e", "2024-01-31", '"a\nb"', '"a"b', "1e+05",
+          " 5", " NA", "\ty ", '" z"']  # fmt: skip
+READINGS = [
+    "read.csv(text = lines)",
+    "read.csv(text = lines, strip.white = TRUE)",
+    'scan(text = lines, what = list("", ""), sep = ",", quiet = TRUE)',
+    'scan(text = lines, what = list(0, NULL), sep = ",", skip = 1, quiet = TRUE)',
+]
 
 
-@given(st.lists(st.lists(st.sampled_from(FIELDS), min_size=2, max_size=2), max_size=4))
-def test_every_way_of_reading_agrees(shared_r, rows):
+@given(
+    st.lists(st.lists(st.sampled_from(FIELDS), min_size=2, max_size=2), max_size=4),
+    st.sampled_from(READINGS),
+)
+def test_every_way_of_reading_agrees(shared_r, rows, reading):
     lines = ["a,b", *["1,2"] * 201, *map(",".join, rows)]
     shared_r.session.machine.global_env.set("lines", strings(lines))
-    code = "d <- read.csv(text = lines); dput(d[-(1:200), ])"
+    code = f"d <- try({reading}, silent = TRUE); dput(if (is.list(d)) lapply(d, tail, 6))"
     general = shared_r(code.replace("lines", "lines, allowEscapes = TRUE"))
     assert shared_r(code) == general
     for limit in ("MEDIUM_TEXT", "LARGE_TEXT"):

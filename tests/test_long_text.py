@@ -104,3 +104,14 @@ def test_distinct_rows_are_found_exactly(seed, most):
     places, numbers = distinct_rows(left, right)
     assert len(places) == len(set(zip(left, right, strict=True)))
     assert (left[places][numbers] == left).all() and (right[places][numbers] == right).all()
+
+
+@pytest.mark.parametrize("template", ["%Y-%m", "%a %I %p", "%d %H:%M", "%U %j", "%H %Z", "%T"])
+@pytest.mark.parametrize("zone", ["UTC", "Australia/Lord_Howe"])
+def test_many_times_are_written_as_a_few_are(shared_r, template, zone):
+    code = f"""
+        set.seed(1)
+        x <- .POSIXct(c(NA, Inf, -0.5, rep(1617400000 + runif(300, 0, 2e5), 20)), "{zone}")
+        f <- function(v) format(v, "{template}")
+        cat(identical(f(x), unlist(lapply(split(x, seq_along(x) %/% 900), f), use.names = FALSE)))"""
+    assert shared_r(code) == "TRUE"

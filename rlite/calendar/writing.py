@@ -33,6 +33,15 @@ def expanded(template: str, shorthands: dict[str, str]) -> str:
     return _CODE.sub(lambda code: shorthands.get(code[3], code[0]), template)
 
 
+def resolution(template: str) -> int | None:
+    """For how many seconds a format gives one text; None if it shows seconds or the zone."""
+    codes = _CODE.findall(expanded(template, SHORTHANDS | _LOCAL_SHORTHANDS))
+    letters = {"S" if name.startswith("OS") else name[-1] for *_, name in codes}
+    if letters & set("SszZ"):
+        return None
+    return 60 if "M" in letters else 3600 if letters & set("HIklpP") else DAY
+
+
 def _iso_thursday(f: Fields) -> Fields:
     """The Thursday of the same week, which decides its ISO year and number."""
     return broken_down((f.days + 3 - (f.wday + 6) % 7) * DAY, Zone("UTC"))

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rlite.estimation.hashing import key_codes
+
 DAY = 86400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIRST, _LAST = -62e9, 253e9  # within the years 1 to 9999, which `datetime` can hold
@@ -31,6 +33,13 @@ def _as_rules(found: list[Rule]) -> Rules:
     return Rules(offset.astype(float), is_summer.astype(float), name)
 
 
+def _distinct_days(instants: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The starts of some days, and on which of them each instant falls."""
+    days = np.floor(instants / DAY).astype(np.intp)
+    places, first = key_codes(days)
+    return days.take(first) * float(DAY), places
+
+
 class Zone(NamedTuple):
     """A zone; `rule_at` is None if its clocks always show UTC."""
 
@@ -45,7 +54,7 @@ class Zone(NamedTuple):
         instants = np.fmin(np.fmax(instants, _FIRST), _LAST)
         if len(instants) < _FEW:
             return _as_rules([self.rule_at(instant) for instant in instants.tolist()])
-        days, places = np.unique(instants // DAY * DAY, return_inverse=True)
+        days, places = _distinct_days(instants)
         starts, ends = ([self.rule_at(day + shift) for day in days.tolist()] for shift in (0, DAY))
         changes = np.array([a != b for a, b in zip(starts, ends, strict=True)], bool)[places]
         places[changes] = len(starts) + np.arange(np.count_nonzero(changes))

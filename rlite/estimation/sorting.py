@@ -141,19 +141,31 @@ def lexical_order(keys: Sequence[Floats]) -> Indices:
     return places
 
 
-def _words(letters: Indices) -> list[Indices]:
-    return list(letters.view(">u4").T.astype(np.uint32))
+def _mixed_radix_keys(letters: Indices) -> list[Indices]:
+    """A few integers for each row of bytes, which sort as the rows do."""
+    most = 1 << 64 - len(letters).bit_length()  # to leave `stable_order` room for the positions
+    keys, size = [np.zeros(len(letters), np.int64)], 1
+    for column in np.ascontiguousarray(letters.T):
+        low = column.min()
+        if (radix := int(column.max() - low) + 1) == 1:
+            continue
+        if (size := size * radix) > most:
+            keys.append(np.zeros(len(letters), np.int64))
+            size = radix
+        keys[-1] *= radix
+        keys[-1] += column - low
+    return keys
 
 
-def ascii_order(texts: Sequence[str], width: int, weights: Sequence[bytes]) -> Indices:
-    """The order of distinct ASCII strings of at most `width` letters.
+def ascii_order(letters: Indices, weights: Sequence[bytes]) -> Indices:
+    """The order of distinct strings of bytes.
 
     Each of `weights` translates the letters; a later one breaks the ties that are left.
     """
-    data = np.array(texts, dtype=f"S{-(-max(width, 1) // 4) * 4}").tobytes()
-    keys: list[Indices] = []
+    data, keys = letters.tobytes(), list[Indices]()
     for table in weights:
-        keys += _words(np.frombuffer(data.translate(table), np.uint8).reshape(len(texts), -1))
+        translated = np.frombuffer(data.translate(table), np.uint8)
+        keys += _mixed_radix_keys(translated.reshape(len(letters), -1))
         places = lexical_order(keys)
         if table is weights[-1] or not _has_ties(keys, places):
             break

@@ -66,7 +66,7 @@ def _quotes_whole_fields(body: _Bytes, quote: str, sep: str) -> bool:
 
 
 def _is_regular(body: _Bytes, layout: Layout) -> bool:
-    if layout.strip or layout.escapes or layout.sep == "\n" or not layout.quotes.isascii():
+    if layout.escapes or layout.sep == "\n" or not layout.quotes.isascii():
         return False
     if body.has(*layout.comment, *layout.quotes[1:]):
         return False
@@ -76,6 +76,12 @@ def _is_regular(body: _Bytes, layout: Layout) -> bool:
         return True
     odd_spacing = ("\t", "  ", " \n", "\n ", "\\", *(quote * 2 for quote in layout.quotes))
     return b" " not in (body.data[:1], body.data[-1:]) and not body.has(*odd_spacing)
+
+
+def _has_padding(body: _Bytes, sep: str) -> bool:
+    pairs = [blank + mark for blank in " \t" for mark in (sep, "\n") if blank != sep]
+    ends = body.data[:1] + body.data[-1:]
+    return bool(set(ends) & set(b" \t")) or body.has(*pairs, *(pair[::-1] for pair in pairs))
 
 
 def _values(column: Any, dtype: Any, na: Any) -> Any:
@@ -129,7 +135,7 @@ def _unified(parts: list[Any]) -> Any:
     return pa.chunked_array(parts).combine_chunks(_POOL)
 
 
-def _word_column(parts: list[Any], cls: Any, conversion: Conversion) -> Atomic | None:
+def _word_column(parts: list[Any], cls: Any, strips: bool, conversion: Conversion) -> Atomic | None:
     """Each distinct field is converted once, unless hardly any repeat."""
     if cls is SKIPPED:
         return None
@@ -140,6 +146,7 @@ def _word_column(parts: list[Any], cls: Any, conversion: Conversion) -> Atomic |
         words = parts.pop(0)
         places.append(_values(words.indices, np.int32, 0) + len(texts))
         texts += _texts(words.dictionary)
+    texts = [text.strip(" \t") for text in texts] if strips else texts
     distinct = converter(cls, conversion)(texts)
     return distinct.like(gathered(distinct.data, np.concatenate(places)))
 
@@ -173,12 +180,16 @@ class _Reader:
         self, text: str, layout: Layout, classes: Sequence[Any], conversion: Conversion
     ) -> None:
         self.text, self.layout, self.classes, self.conversion = text, layout, classes, conversion
+        # Arrow does not tell which fields were in quotes, and those keep their blanks.
+        self.strips = layout.strip and not any(map(text.__contains__, layout.quotes))
         self.names = list(map(str, range(len(classes))))
 
     def parts(self, wanted: Sequence[int], numeric: set[int], stretch: slice) -> list[Any]:
         """Some columns of a stretch: `_numbers` for the `numeric` ones, else Arrow's words."""
         layout = self.layout
         if not _is_regular(body := _Bytes(self.text[stretch]), layout):
+            raise _IrregularError
+        if layout.strip and not self.strips and _has_padding(body, layout.sep or " "):
             raise _IrregularError
         table = csv.read_csv(
             pa.BufferReader(body.data),
@@ -217,7 +228,7 @@ class _Reader:
         for place, parts in zip(wanted, found, strict=True):
             cls = self.classes[place]
             if place not in numeric:
-                columns[place] = _word_column(parts, cls, self.conversion)
+                columns[place] = _word_column(parts, cls, self.strips, self.conversion)
             elif all(parts):
                 columns[place] = _number_column(parts, cls)
             parts.clear()

@@ -191,16 +191,30 @@ def _cells(body: str, shape: Shape, layout: Layout) -> list[str]:
     return list(chain.from_iterable(rows))
 
 
+def large_columns(
+    text: str,
+    start: int,
+    shape: Shape,
+    layout: Layout,
+    classes: Sequence[Any],
+    conversion: Conversion,
+) -> list[Atomic | None] | None:
+    """The columns of the rows from `start` on, if they are many and regular; else None."""
+    if len(text) - start <= LARGE_TEXT:
+        return None
+    from rlite.files.large_table import read_regular_table  # pyarrow is slow to load
+
+    return read_regular_table(text, start, shape, layout, classes, conversion)
+
+
 def read_columns(
     text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
 ) -> list[Atomic | None]:
     """A vector of each of the `classes`: None asks for a guess, and SKIPPED for nothing."""
     start = sum(len(line) + 1 for line in islice(lines_of(text), shape.lines_before_rows))
     rows = layout.max_rows if layout.max_rows > 0 else None
-    if layout.skip_blank and len(text) - start > LARGE_TEXT and rows is None:
-        from rlite.files.large_table import read_regular_table
-
-        columns = read_regular_table(text, start, shape, layout, classes, conversion)
+    if layout.skip_blank and rows is None:
+        columns = large_columns(text, start, shape, layout, classes, conversion)
         if columns and (any(map(_is_full, columns)) or not _must_drop_rows(text, start, layout)):
             return columns
     may_be_even = layout.skip_blank and not _must_drop_rows(text, start, layout)

@@ -163,7 +163,10 @@ def _taken_row_names(names: Vector, at: Array, has_na: bool) -> Vector:
     return deferred(Character, len(at), unique) if has_na or not _are_distinct(at) else picked()
 
 
-def _take_long_rows(columns: list[Any], at: Array) -> list[Any]:
+def take_all_rows(columns: list[Any], at: Array, has_na: bool = False) -> list[Any]:
+    """`take_column_rows` of each column."""
+    if len(at) < LONG or has_na:
+        return [take_column_rows(column, at, has_na) for column in columns]
     bare = [k for k, column in enumerate(columns) if isinstance(column, Atomic) and is_bare(column)]
     parts = in_threads(lambda data: data.take(at), [columns[k].data for k in bare])
     taken = {
@@ -174,11 +177,7 @@ def _take_long_rows(columns: list[Any], at: Array) -> list[Any]:
 
 def take_rows(frame: RList, at: Array, has_na: bool = False) -> RList:
     """`frame[at + 1, , drop = FALSE]`; with `has_na`, -1 gives a row of NA."""
-    if len(at) >= LONG and not has_na:
-        columns = _take_long_rows(frame.data, at)
-    else:
-        columns = [take_column_rows(column, at, has_na) for column in frame.data]
-    return frame_of_rows(frame, columns, at, has_na)
+    return frame_of_rows(frame, take_all_rows(frame.data, at, has_na), at, has_na)
 
 
 def frame_of_rows(frame: RList, columns: list[Any], at: Array, has_na: bool = False) -> RList:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.runtime.digits import (
+    BLOCK_ROWS,
     MANY,
     integer_block,
     real_texts,
@@ -205,13 +206,17 @@ def plain_numbers(texts: Sequence[Any]) -> Array | None:
         return None
 
 
+def _ascii_float(text: str) -> float:
+    """Python's `float`, without the other digits and the underscores that R does not read."""
+    return float(text if text.isascii() and "_" not in text else "")
+
+
 def parse_number(text: str) -> float | None:
     """The number that `as.numeric` reads from text; None if it is not one."""
-    if text.isascii() and "_" not in text:
-        try:
-            return float(text)
-        except ValueError:
-            pass
+    try:
+        return _ascii_float(text)
+    except ValueError:
+        pass
     text = text.strip()
     if text in ("NA", ""):
         return NA_REAL
@@ -225,17 +230,32 @@ def parse_number(text: str) -> float | None:
         return None
 
 
+def _read_each(texts: list[Any], failures: list[str]) -> list[float]:
+    """`parse_number` of each, or NA; it is called only where Python's `float` will not do."""
+    try:
+        joined = "".join(texts)
+    except TypeError:
+        joined = "".join(texts := [text or "" for text in texts])
+    reading = map(float if joined.isascii() and "_" not in joined else _ascii_float, texts)
+    numbers: list[float] = []
+    while len(numbers) < len(texts):
+        try:
+            numbers += reading  # which keeps what came before an error
+        except ValueError:
+            if (number := parse_number(text := texts[len(numbers)])) is None:
+                failures[:] = [text]
+            numbers.append(NA_REAL if number is None else number)
+    return numbers
+
+
 def _parse_distinct(data: Array) -> Array:
-    if (plain := plain_numbers(texts := data.tolist())) is not None:
-        return plain
-    if len(texts) > 20 and not all(texts):
-        numbers, is_present = np.full(len(texts), NA_REAL), data.astype(bool)
-        numbers[is_present] = _parse_distinct(data[is_present])
-        return numbers
-    parsed = [NA_REAL if text is None else parse_number(text) for text in texts]
-    if None in parsed:
+    numbers, failures = np.empty(len(data)), list[str]()
+    for start in range(0, len(data), BLOCK_ROWS):
+        block = slice(start, start + BLOCK_ROWS)
+        numbers[block] = _read_each(data[block].tolist(), failures)
+    if failures:
         warn(NA_BY_COERCION)
-    return np.array([NA_REAL if number is None else number for number in parsed], np.float64)
+    return numbers
 
 
 def parse_numbers(data: Array) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import repeat, takewhile
 from typing import Any
@@ -284,12 +285,13 @@ def match_items(items: Sequence[Any], table: Sequence[Any]) -> Array:
     return np.fromiter(map(_first_by_item(table).get, items, repeat(-1)), np.intp, len(items))
 
 
-def _text_order(texts: list[str], by_code_point: bool) -> Any:
+def _text_order(texts: Array, by_code_point: bool) -> Any:
     """The order of distinct strings."""
-    is_many = len(texts) > SHORT and "".join(texts).isascii()
-    if is_many and (width := max(map(len, texts))) <= _WIDE:
-        return ascii_order(texts, width, (_BYTES,) if by_code_point else _BY_LETTER)
-    keys: list[Any] = texts if by_code_point else list(map(collation_key, texts))
+    if len(texts) > SHORT and (width := max(map(len, texts.flat))) <= _WIDE:
+        with suppress(UnicodeEncodeError):
+            letters = texts.astype(f"S{width}")
+            return ascii_order(letters, (_BYTES,) if by_code_point else _BY_LETTER)
+    keys = texts.tolist() if by_code_point else list(map(collation_key, texts.flat))
     return sorted(range(len(keys)), key=keys.__getitem__)
 
 
@@ -299,10 +301,11 @@ def _text_ranks(x: Character, by_code_point: bool) -> Array:
         texts = [text or "" for text in x.data.tolist()]
         return match_items(texts, sorted(set(texts), key=None if by_code_point else collation_key))
     codes, first = group_codes(x)
-    distinct = Character(x.data.take(first))
-    distinct.data[distinct.na_mask()] = ""
+    distinct = x.data if len(first) == len(codes) else x.data.take(first)
+    if (is_na := Character(distinct).na_mask()).any():
+        distinct = np.where(is_na, "", distinct)
     ranks = np.empty(len(first), dtype=np.int32)
-    ranks[_text_order(distinct.data.tolist(), by_code_point)] = np.arange(len(first))
+    ranks[_text_order(distinct, by_code_point)] = np.arange(len(first))
     return ranks.take(codes)
 
 

@@ -225,7 +225,8 @@ def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> R
         x, rows = _target_rows(x, i, value)
     count = row_count(x)
     size = count if rows is None else len(rows)
-    if not at or (not size and len(names) == len(x) and value is not None):
+    is_removal = value is None and rows is None
+    if not at or (not size and len(names) == len(x) and not is_removal):
         return x
     columns = x.data + [None] * (len(names) - len(x))
     for place, piece in zip(at, _pieces(value, size, len(at)), strict=True):

@@ -11,6 +11,7 @@ import numpy as np
 
 from rlite.estimation.sorting import sorted_by_key, stable_order, suits_dealing
 from rlite.estimation.threads import LONG, gathered, tally
+from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.mapping import mapped_over_runs
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
@@ -162,6 +163,8 @@ def group_results(
     if not isinstance(x, Atomic) or x.attrs:
         run = repeated_caller(fun, (shown,), dots)
         return RList([run(piece) for piece in pieces(r, x, groups)])
+    if type(fun) is Builtin and fun.name == "length" and not dots.values:
+        return Integer(groups.sizes.astype(np.int32))
     lined_up = x.plain(data := groups.lined_up(x.data))
     if (done := statistic_of_runs(fun, lined_up, groups.sizes, dots)) is not None:
         return done

@@ -21,6 +21,7 @@ from rlite.library.base.regex_syntax import (
 from rlite.library.base.simple_patterns import (
     Spans,
     first_of_each,
+    first_spans,
     possible_spans,
     simple_spans,
     with_marks,
@@ -160,11 +161,9 @@ def spans_in(pattern: Pattern, text: JoinedText) -> Spans | None:
 def _replaced_simply(pattern: Pattern, new: str, every: bool, text: JoinedText) -> str | None:
     if every and pattern.is_literal:
         return text.text.replace(pattern.text, new)
-    if (spans := simple_spans(pattern, text)) is None:
+    first = None if every else first_spans(pattern, text)
+    if (spans := simple_spans(pattern, text) if every else first and first[1]) is None:
         return None
-    if not every:
-        firsts = first_of_each(spans[0], text)[1]
-        spans = spans[0].take(firsts), spans[1].take(firsts)
     if len(new) <= 1 and new.isascii():
         return with_marks(text, spans, new)
     return with_marks(text, spans, MARK).replace(MARK, new)

@@ -13,7 +13,7 @@ from rlite.library.api import Value, builtin
 from rlite.library.base.joined_patterns import spans_in
 from rlite.library.base.patterns import MATCH_FORMALS, read_pattern
 from rlite.library.base.regex_syntax import Pattern
-from rlite.library.base.simple_patterns import first_of_each, simple_spans
+from rlite.library.base.simple_patterns import first_spans
 from rlite.library.base.text_values import (
     as_bytes,
     character_of,
@@ -96,11 +96,9 @@ def _all_matches(pattern: Pattern, text: str) -> list[Any]:
 def _first_spans(pattern: Pattern, texts: list[str]) -> tuple[Array, Array]:
     """Where the first match in each text starts, from 1, and its length."""
     text = joined(texts) if len(texts) >= LONG else None
-    if text is not None and (spans := simple_spans(pattern, text)) is not None:
-        is_found, firsts = first_of_each(spans[0], text)
-        starts, sizes = np.full((2, len(texts)), -1)
-        starts[is_found] = (begins := spans[0].take(firsts)) - text.nuls[:-1].compress(is_found)
-        sizes[is_found] = spans[1].take(firsts) - begins
+    if text is not None and (found := first_spans(pattern, text)) is not None:
+        (is_found, (begins, ends)), (starts, sizes) = found, np.full((2, len(texts)), -1)
+        starts[is_found], sizes[is_found] = begins - text.nuls[:-1][is_found], ends - begins
         return starts, sizes
     edges = chain.from_iterable(_spans(map(pattern.compiled.search, texts)))
     flat = np.fromiter(edges, np.int32, 2 * len(texts))

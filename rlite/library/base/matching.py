@@ -23,7 +23,6 @@ from rlite.runtime import ordering
 from rlite.runtime.attributes import (
     inherits,
     is_object,
-    most_attrs,
 )
 from rlite.runtime.build import boxed, from_array, shape_of
 from rlite.runtime.coerce import as_vector
@@ -42,6 +41,7 @@ from rlite.runtime.values import (
 )
 
 KEPT_CLASSES = ("factor", "Date", "POSIXct", "difftime")  # by `unique`
+_KEPT_ATTRS = ("class", "levels", "tzone", "units")
 _KEYED = (Double, Integer, Character)
 _NUMBERS = (float, int)
 _SHORT = 100  # up to this length, Python's sets are quicker than numpy
@@ -180,8 +180,10 @@ def unique_default(x: Value, incomparables: Value, fromlast: bool) -> Value:
         return vector.plain(np.fromiter(distinct, vector.data.dtype, len(distinct)))
     else:
         kept = ordering.first_places(vector)
-    keeps_class = vector.attrs and any(name in KEPT_CLASSES for name in vector.classes)
-    return vector.like(gather(vector, kept), most_attrs(vector) if keeps_class else None)
+    if not vector.attrs or not any(name in KEPT_CLASSES for name in vector.classes):
+        return vector.like(gather(vector, kept))
+    attrs = {name: value for name, value in vector.attrs.items() if name in _KEPT_ATTRS}
+    return vector.like(gather(vector, kept), attrs)
 
 
 @method(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.threads import BLOCK, LONG, gathered, in_threads
 from rlite.library.api import (
     MISSING,
     DataFrame,
@@ -29,7 +30,7 @@ from rlite.runtime.coerce import as_integers, as_logicals, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
-from rlite.runtime.frames import is_frame, make_frame, row_count, row_names, take_column_rows
+from rlite.runtime.frames import is_frame, make_frame, row_count, row_names, take_all_rows
 from rlite.runtime.ordering import match, match_items, order, row_codes
 from rlite.runtime.values import Array, Character, Integer, Logical, RList, Symbol, Vector
 
@@ -71,6 +72,14 @@ def _joint_key(r: Evaluator, left: Value, right: Value) -> Vector:
     return as_vector(combine(plain, use_names=False))
 
 
+def _sort_columns(tables: list[Array]) -> None:
+    """Sort each column of the first table in place, and move the others' cells likewise."""
+    moves = np.ascontiguousarray(tables[0].T).argsort(kind="stable")
+    moves += np.arange(len(moves))[:, None] * len(tables[0])
+    for table in tables:
+        table.T[...] = table.T.take(moves)
+
+
 def _shell_order(codes: Array) -> Array:
     """The order that Shell's sort with Knuth's gaps leaves. It decides how R's result lists ties.
 
@@ -80,18 +89,15 @@ def _shell_order(codes: Array) -> Array:
     while gap <= count // 9:
         gap = 3 * gap + 1
     top = int(codes.max(initial=0)) + 1
-    keys = np.concatenate((codes, np.full(gap, top))).astype(np.min_scalar_type(top))
-    places = np.arange(count + gap, dtype=np.int32)
+    keys = np.full(count + gap, top, np.min_scalar_type(top))
+    keys[:count], places = codes, np.arange(count + gap, dtype=np.int32)
     while gap:
-        size = -(-count // gap) * gap
-        table = np.ascontiguousarray(keys[:size].reshape(-1, gap).T)
-        moves = np.argsort(table, axis=1, kind="stable")
-        moves *= gap
-        moves += np.arange(gap)[:, None]
-        moves = moves.T.ravel()
-        keys[:size], places[:size] = keys.take(moves), places.take(moves)
+        tables = [each[: -(-count // gap) * gap].reshape(-1, gap) for each in (keys, places)]
+        step = max(BLOCK // max(len(tables[0]), 1), 1)  # columns, which stay in the cache
+        parts = [[table[:, at : at + step] for table in tables] for at in range(0, gap, step)]
+        list((in_threads if count >= LONG else map)(_sort_columns, parts))
         gap //= 3
-    return places[:count].astype(np.intp)
+    return places[:count]
 
 
 def _matching_rows(codes: Array, split: int, usable: Array) -> tuple[Array, Array, Array, Array]:
@@ -99,10 +105,12 @@ def _matching_rows(codes: Array, split: int, usable: Array) -> tuple[Array, Arra
     sides = codes[:split], codes[split:]
     counts = [np.bincount(side, minlength=len(usable)) for side in sides]
     shared = usable & (counts[0] > 0) & (counts[1] > 0)
-    ranks = np.cumsum(shared) * shared
-    left, right = (_shell_order(ranks[side]) for side in sides)
+    ranks = (np.cumsum(shared) * shared).astype(np.min_scalar_type(len(shared)))
+    left, right = (_shell_order(ranks.take(side)) for side in sides)
     x_sizes, y_sizes = (count[shared] for count in counts)
     x_alone, y_alone = len(left) - x_sizes.sum(), len(right) - y_sizes.sum()
+    if (y_sizes == 1).all():
+        return left[x_alone:], right[y_alone:].repeat(x_sizes), left[:x_alone], right[:y_alone]
     runs = np.repeat(y_sizes, x_sizes)  # for each row of x, how many rows of y it meets
     total = check_length(runs.sum())
     starts = np.repeat(np.cumsum(y_sizes) - y_sizes, x_sizes) - (np.cumsum(runs) - runs)
@@ -125,18 +133,38 @@ def _suffixed(
     return names
 
 
-def _pair_order(r: Evaluator, keys: list[Vector], codes: Array, first: Array, rows: Array) -> Array:
+def _pair_order(r: Evaluator, distinct: list[Vector], codes: Array, rows: Array) -> Array:
     """Matched pairs sort by their key; several keys sort as one string."""
-    distinct = [key.like(key.data[first]) for key in keys]
-    text = distinct[0] if len(keys) == 1 else as_vector(r.call("paste", *distinct, sep="\r"))
-    ranks = np.empty(len(first), dtype=np.int32)
-    ranks[order([text])] = np.arange(len(first))
-    return order([Integer(ranks[codes[rows]])])
+    text = distinct[0] if len(distinct) == 1 else as_vector(r.call("paste", *distinct, sep="\r"))
+    ranks = np.empty(len(text), dtype=np.int32)
+    ranks[order([text])] = np.arange(len(text))
+    return order([Integer(gathered(ranks.take(codes), rows))])
 
 
 def _taken(columns: Columns, rows: Array) -> list[Any]:
     has_na = bool(len(rows) and rows.min() < 0)
-    return [take_column_rows(column, rows, has_na) for _, column in columns]
+    return take_all_rows(
+        [column for _, column in columns], rows.astype(np.intp, copy=False), has_na
+    )
+
+
+def _paired_rows(
+    r: Evaluator,
+    keys: list[Vector],
+    split: int,
+    incomparables: Value,
+    kept: tuple[bool, bool],
+    sort: bool,
+) -> list[Array]:
+    """`_matching_rows`, with the lone ones of the `kept` sides; without any, pairs are sorted."""
+    codes, first = row_codes(keys)
+    codes, keys[:] = codes.astype(np.int32), [key.like(key.data[first]) for key in keys]
+    x_rows, y_rows, *alone = _matching_rows(codes, split, match(keys[0], incomparables) < 0)
+    alone = [rows[: len(rows) * is_kept] for rows, is_kept in zip(alone, kept, strict=True)]
+    if sort and not any(map(len, alone)):
+        places = _pair_order(r, keys, codes, x_rows)
+        x_rows, y_rows = x_rows.take(places), y_rows.take(places)
+    return [x_rows, y_rows, *alone]
 
 
 def _as_frame(r: Evaluator, table: Value, name: str) -> Any:
@@ -182,23 +210,18 @@ def merge_frames(
     if incomparables is not None and len(x_keys) > 1:
         raise RError("'incomparables' is supported only for merging on a single column")
     keys = [_joint_key(r, a, b) for (_, a), (_, b) in zip(x_keys, y_keys, strict=True)]
-    codes, first = row_codes(keys)
-    usable = match(keys[0].like(keys[0].data[first]), incomparables) < 0
-    x_rows, y_rows, x_alone, y_alone = _matching_rows(codes, row_count(x), usable)
-    x_alone, y_alone = x_alone[: len(x_alone) * all_x], y_alone[: len(y_alone) * all_y]
-    is_outer = len(x_alone) + len(y_alone) > 0
-    if sort and not is_outer:
-        places = _pair_order(r, keys, codes, first, x_rows)
-        x_rows, y_rows = x_rows[places], y_rows[places]
+    pairs = _paired_rows(r, keys, row_count(x), incomparables, (all_x, all_y), sort)
+    x_rows, y_rows, x_alone, y_alone = pairs
     key_columns = _taken(x_keys, np.concatenate((x_rows, x_alone)))
     if len(y_alone):
         key_columns = _with_keys_of_y(r, key_columns, _taken(y_keys, y_alone))
-    x_rows = np.concatenate((x_rows, x_alone, np.full(len(y_alone), -1)))
-    y_rows = np.concatenate((y_rows, np.full(len(x_alone), -1), y_alone))
-    if sort and is_outer:
-        places = as_integers(r.call("order", *key_columns)) - 1
-        x_rows, y_rows = x_rows[places], y_rows[places]
-        key_columns = [take_column_rows(column, places) for column in key_columns]
+    if len(x_alone) or len(y_alone):
+        x_rows = np.concatenate((x_rows, x_alone, np.full(len(y_alone), -1)))
+        y_rows = np.concatenate((y_rows, np.full(len(x_alone), -1), y_alone))
+        if sort:
+            places = as_integers(r.call("order", *key_columns)) - 1
+            x_rows, y_rows = x_rows[places], y_rows[places]
+            key_columns = take_all_rows(key_columns, places)
     columns = key_columns + _taken(x_rest, x_rows) + _taken(y_rest, y_rows)
     return class_last(make_frame(zip(names, columns, strict=True)))
 

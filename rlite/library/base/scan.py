@@ -13,7 +13,7 @@ from rlite.files.connection import Connection, Terminal
 from rlite.files.even_table import even_table
 from rlite.files.fields import Splitter
 from rlite.files.lines import blocks_of, lines_of
-from rlite.files.table import MEDIUM_TEXT
+from rlite.files.table import MEDIUM_TEXT, SKIPPED, Layout, Shape, large_columns
 from rlite.library.api import Count, Evaluator, Missing, RError, Strings, Value, builtin, warn
 from rlite.library.utils.read_table import input_of
 from rlite.runtime.attributes import only_names
@@ -73,21 +73,34 @@ def _template_class(template: Value) -> Any:
     return vector.plain
 
 
-def _converters(what: Value, conversion: Conversion) -> Converters:
+def _classes(what: Value) -> list[Any]:
     if not isinstance(what, RList):
-        return [converter(_template_class(what), conversion)]
-    return [None if x is None else converter(_template_class(x), conversion) for x in what]
+        return [_template_class(what)]
+    return [SKIPPED if x is None else _template_class(x) for x in what]
 
 
-def _columns_at_once(
-    text: str, splitter: Splitter, converters: Converters, by_record: bool
+def _converters(what: Value, conversion: Conversion) -> Converters:
+    return [None if cls is SKIPPED else converter(cls, conversion) for cls in _classes(what)]
+
+
+def _table_at_once(
+    text: str, splitter: Splitter, what: Value, conversion: Conversion
 ) -> list[Atomic | None] | None:
-    """None unless the text is of plain words, or an even table."""
-    if by_record:
-        is_worth_it = len(text) > MEDIUM_TEXT and "\0" not in text
-        table = even_table(text, splitter, len(converters)) if is_worth_it else None
-        return table.columns(converters) if table else None
-    if not text or (convert := converters[0]) is None or not splitter.is_of_plain_words(text):
+    """None unless the text is an even table."""
+    if len(text) <= MEDIUM_TEXT or "\0" in text:
+        return None
+    classes, quotes = _classes(what), "".join(sorted(splitter.quotes))  # the double one first
+    layout = Layout(splitter.sep, quotes, splitter.comment, splitter.strip, splitter.escapes)
+    shape = Shape(None, len(classes), False, 0)
+    if columns := large_columns(text, 0, shape, layout, classes, conversion):
+        return columns
+    table = even_table(text, splitter, len(classes))
+    return table.columns(_converters(what, conversion)) if table else None
+
+
+def _words_at_once(text: str, splitter: Splitter, convert: Any) -> list[Atomic | None] | None:
+    """None unless the text is of plain words."""
+    if not text or not splitter.is_of_plain_words(text):
         return None
     parts = [convert(block.split()) for block in blocks_of(text, _BLOCK)]
     return [parts[0].like(np.concatenate([part.data for part in parts]))]
@@ -145,7 +158,7 @@ def scan(
     limit = (n // width if n > 0 else nmax) * width
     quotes = "'\"" * (sep != "\n") if isinstance(quote, Missing) else "".join(quote)
     splitter = Splitter(sep or "", quotes, comment_char, strip_white, allowescapes)
-    converters = _converters(what, Conversion(frozenset(na_strings.tolist()), dec))
+    converters = _converters(what, conversion := Conversion(frozenset(na_strings.tolist()), dec))
     items: list[str] = []
     columns, by_record = None, isinstance(what, RList) or flush
     with input_of(r, file, text, fileencoding, encoding) as source:
@@ -156,7 +169,10 @@ def scan(
         else:
             source.read_lines(skip)
             lines = lines_of(content := source.read_text())
-            columns = _columns_at_once(content, splitter, converters, by_record)
+            if by_record:
+                columns = _table_at_once(content, splitter, what, conversion)
+            else:
+                columns = _words_at_once(content, splitter, converters[0])
         if columns is None:
             records = splitter.records((s.replace("\0", "") for s in lines) if skipnul else lines)
             if not blank_lines_skip:

@@ -1,13 +1,14 @@
 """The commonest patterns, matched in a joined text by numpy alone.
 
-A simple pattern has branches such as `^[0-9]{4}-` or `\\s+$`: a fixed number of letters, or one run
-of them, between optional anchors.
+A simple pattern has branches such as `^[0-9]{4}-` or `\\s+$`: a fixed number of letters and then
+perhaps a run of them, between optional anchors.
 """
 
 from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ class _Members:
 class _Branch(NamedTuple):
     before: str  # an anchor, or nothing
     letters: list[_Members]
-    is_run: bool
+    run: _Members | None
     after: str
     word: _Members
 
@@ -65,9 +66,14 @@ def _members(token: str, flags: str, needs_regex: bool) -> _Members:
 def _branch(tokens: list[str], flags: str, needs_regex: bool) -> _Branch | None:
     before = tokens.pop(0) if tokens and tokens[0] in (*_STARTS, _BOUNDARY) else ""
     after = tokens.pop() if tokens and tokens[-1] in (*_ENDS, _BOUNDARY) else ""
-    is_run = tokens[1:] == ["+"] and _BOUNDARY not in (before, after)
+    run = None
+    if len(tokens) > 1 and tokens[-1] in ("*", "+") and is_one_letter(tokens[-2]):
+        if after == _BOUNDARY:
+            return None
+        run = _members(tokens[-2], flags, needs_regex)
+        tokens = tokens[: -2 if tokens[-1] == "*" else -1]
     singles: list[str] = []
-    for previous, token in zip(["", *tokens], tokens[:1] if is_run else tokens, strict=False):
+    for previous, token in pairwise(["", *tokens]):
         if is_one_letter(token):
             singles.append(token)
         elif is_one_letter(previous) and re.fullmatch(r"\{[1-9]\d?\}", token):
@@ -77,7 +83,7 @@ def _branch(tokens: list[str], flags: str, needs_regex: bool) -> _Branch | None:
     if not 0 < len(singles) <= _WIDEST:
         return None
     word, *letters = (_members(token, flags, needs_regex) for token in (r"\w", *singles))
-    return _Branch(before, letters, is_run, after, word)
+    return _Branch(before, letters, run, after, word)
 
 
 @lru_cache(maxsize=64)
@@ -96,7 +102,7 @@ def _fixed_spans(branch: _Branch, text: JoinedText) -> Spans:
     untried = dict(enumerate(branch.letters))
     if branch.before in _STARTS:
         begins = text.bounds[0]
-    elif branch.after in _ENDS:
+    elif branch.after in _ENDS and branch.run is None:
         begins = text.bounds[1] - width
     else:
         rarest = min(untried, key=lambda at: np.count_nonzero(untried[at].among(codes[:_SAMPLE])))
@@ -108,12 +114,17 @@ def _fixed_spans(branch: _Branch, text: JoinedText) -> Spans:
 
 def _spans(branch: _Branch, text: JoinedText) -> Spans:
     codes = text.codes
-    if branch.is_run:
-        is_member = branch.letters[0].among(codes)
+    if branch.run is None:
+        spans = _fixed_spans(branch, text)
+    else:
+        is_member = branch.run.among(codes)
         edges = (is_member[1:] != is_member[:-1]).nonzero()[0] + 1
         spans = edges[::2], edges[1::2]
-    else:
-        spans = _fixed_spans(branch, text)
+        if branch.letters != [branch.run] or branch.before == _BOUNDARY:
+            begins, ends = _fixed_spans(branch, text)
+            goes_on = is_member.take(ends).nonzero()[0]
+            ends[goes_on] = spans[1].take(spans[1].searchsorted(ends.take(goes_on), "right"))
+            spans = begins, ends
     for side, anchor in enumerate((branch.before, branch.after)):
         if anchor:
             around = codes.take(spans[side] - 1), codes.take(spans[side])
@@ -140,6 +151,15 @@ def simple_spans(pattern: Pattern, text: JoinedText) -> Spans | None:
     """Every match, if the pattern is simple and there is no choosing between overlapping ones."""
     spans = possible_spans(pattern, text)
     return None if spans is None or (spans[0][1:] < spans[1][:-1]).any() else spans
+
+
+def first_spans(pattern: Pattern, text: JoinedText) -> tuple[Array, Spans] | None:
+    """Whether each string has a match, and the first in those that do; None as above."""
+    is_single = len(_branches(pattern)) == 1
+    if (spans := (possible_spans if is_single else simple_spans)(pattern, text)) is None:
+        return None
+    is_found, firsts = first_of_each(spans[0], text)
+    return is_found, (spans[0].take(firsts), spans[1].take(firsts))
 
 
 def first_of_each(begins: Array, text: JoinedText) -> tuple[Array, Array]:

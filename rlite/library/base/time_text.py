@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.calendar.fields import Fields
-from rlite.calendar.writing import written, written_once
-from rlite.calendar.zones import DAY
+from rlite.calendar.fields import Fields, broken_down
+from rlite.calendar.writing import resolution, written, written_once
+from rlite.calendar.zones import DAY, Zone
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import (
     Count,
@@ -35,7 +35,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import string_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
-from rlite.runtime.repeats import without_repeats
+from rlite.runtime.repeats import LONG, without_repeats
 from rlite.runtime.values import Array, Character, Double, Vector
 
 _DATE = "%Y-%m-%d"
@@ -91,6 +91,15 @@ def _plain_format(fields: Fields, digits: int) -> str:
     return f"{_DATE} %H:%M:%OS{next(enough, digits)}"
 
 
+def _coarse_texts(instants: Array, zone: Zone, template: str) -> Array | None:
+    """Times in a format with no seconds, written once for each day, hour or minute; else None."""
+    if (step := resolution(template)) is None:
+        return None
+    clock = instants if zone.rule_at is None else instants + zone.rules(instants).offset
+    starts = np.floor(np.floor(clock) / step) * step
+    return without_repeats(lambda some: written(broken_down(some, UTC), template), starts)
+
+
 def _format_times(
     x: Value, formats: Array, tz: str | None, usetz: bool, digits: int | None
 ) -> Value:
@@ -105,9 +114,15 @@ def _format_times(
         )
     ):
         return text
+    is_long = isinstance(x, Double) and len(x) >= LONG and inherits(x, "POSIXct")
+    if is_long and len(formats) == 1 and formats[0] and not usetz:
+        zone = zone_named(zone_name(x) if tz is None else tz)
+        if (texts := _coarse_texts(as_doubles(x), zone, formats[0])) is not None:
+            return _named_like(x, texts)
     fields = fields_of(x, tz)
     digits = min(int(option("digits.secs", 0)) if digits is None else digits, _MAX_DECIMALS)
-    formats = np.where(formats == "", _plain_format(fields, digits), formats)
+    if "" in formats:
+        formats = np.where(formats == "", _plain_format(fields, digits), formats)
     if usetz:
         formats = np.array([template and template + " %Z" for template in formats], dtype=object)
     return _named_like(x, _texts(fields, formats, digits))

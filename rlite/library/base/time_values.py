@@ -10,11 +10,11 @@ from rlite.calendar.fields import Fields, broken_down, fields_at
 from rlite.calendar.zones import DAY, Zone, abbreviations, find_zone
 from rlite.library.api import RError, Value, warn
 from rlite.runtime.attributes import attr, inherits, names_of
-from rlite.runtime.build import Labels, boxed, class_attr, from_array, name_attrs, shape_of, strings
+from rlite.runtime.build import Labels, class_attr, from_array, name_attrs, shape_of, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
 from rlite.runtime.digits import BLOCK_ROWS
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, RList, Vector
+from rlite.runtime.values import NA_REAL, Array, Attrs, Double, RList, Vector
 
 UTC = Zone("UTC")
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
@@ -174,10 +174,9 @@ def restored(model: Value, x: Value) -> Any:
 
 
 def converted_for(model: Value, x: Value) -> Vector:
-    """`x` as plain numbers on the scale of `model`; text is read as a date or a time."""
+    """`x` as plain numbers on the scale of `model`; text is read as a date, or a local time."""
     if inherits(model, "difftime"):
         return in_units(x, units_of(model)) if inherits(x, "difftime") else bare(x)
     if inherits(model, "Date"):
         return bare(x if inherits(x, "Date") else current().call("as.Date", x))
-    is_text = isinstance(boxed(x), Character)
-    return bare(current().call("as.POSIXct", x, tz=zone_name(model) if is_text else None))
+    return bare(current().call("as.POSIXct", x))
