@@ -10,7 +10,7 @@ PACKAGES = [package for package in included_packages() if catalogue(package)]
 @pytest.mark.parametrize("package", PACKAGES)
 def test_every_set_is_credited_and_loads(shared_r, package):
     entries = catalogue(package).values()
-    stored = {path.name.lower() for path in (folder_of(package) / "sets").glob("*.xz")}
+    stored = {path.name.lower() for path in (folder_of(package) / "sets").glob("*.bin")}
     assert len(stored) == len(entries)
     for entry in entries:
         assert entry.title and entry.source

@@ -1,14 +1,16 @@
 """The data sets of packages.
 
 A package keeps them in its `sets` folder: `catalogue.tsv` gives each set's name, title and source,
-and `scripts/export_data.py` writes its value as compressed JSON. A node is
-`{"type": ..., "data": ..., "attributes": {...}}`, with `null` for NA.
+and `scripts/export_data.py` writes its value as JSON, a zero byte and binary arrays, all compressed
+by zlib. A node is `{"type": ..., "data": ..., "attributes": {...}}`, with `null` for NA. A long
+vector's data are its distinct values, and `"codes"` picks from them. Long numeric data are a span
+of the arrays: `{"dtype": ..., "count": ..., "offset": ...}`.
 """
 
 from __future__ import annotations
 
 import json
-import lzma
+import zlib
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,17 +35,19 @@ class DataSet(NamedTuple):
     def path(self) -> Path:
         # Many file systems cannot tell CO2 from co2.
         stem = f"{self.name}.upper" if self.name.isupper() else self.name
-        return folder_of(self.package) / "sets" / f"{stem}.json.xz"
+        return folder_of(self.package) / "sets" / f"{stem}.bin"
 
     def load(self) -> Value:
-        return _decode(json.loads(lzma.decompress(self.path.read_bytes())))
+        text, _, arrays = zlib.decompress(self.path.read_bytes()).partition(b"\0")
+        return _decode(json.loads(text), arrays)
 
 
-def _decode(node: dict[str, Any] | None) -> Value:
+def _decode(node: dict[str, Any] | None, arrays: bytes) -> Value:
     if node is None:
         return None
     kind, data = node["type"], node["data"]
-    attrs = {name: _decode(item) for name, item in node.get("attributes", {}).items()} or None
+    attributes = node.get("attributes", {})
+    attrs = {name: _decode(item, arrays) for name, item in attributes.items()} or None
     if kind == "row numbers":
         return RowNumbers(data)
     if kind == "environment":
@@ -51,10 +55,15 @@ def _decode(node: dict[str, Any] | None) -> Value:
     if kind == "language":
         return parse_one(data).replace_attrs(attrs)
     if kind == "list":
-        return RList([_decode(item) for item in data], attrs)
+        return RList([_decode(item, arrays) for item in data], attrs)
     cls = VECTOR_TYPES[kind]
-    items = [cls.na if item is None else item for item in data]
-    return cls(np.array(items, dtype=cls.dtype), attrs)
+    if isinstance(data, dict):
+        values = np.frombuffer(arrays, **data).astype(cls.dtype)
+    else:
+        values = np.array([cls.na if item is None else item for item in data], cls.dtype)
+    if "codes" in node:
+        values = values.take(np.frombuffer(arrays, **node["codes"]))
+    return cls(values, attrs)
 
 
 @cache
