@@ -1,6 +1,6 @@
 dput(cbind(NULL, numeric(0)))
 dput(rbind(matrix(0, 0, 2), numeric(0)))
-cbind(a = NULL, integer(0))
+dput(cbind(a = NULL, integer(0)))
 dput(cbind(TRUE, 2L, NA))
 dput(cbind(NULL, as.raw(1)))
 do.call(rbind, lapply(setNames(1:10, letters[1:10]), function(i) c(n = i, square = i^2)))
