@@ -1,5 +1,6 @@
 """The array types that numerical code is annotated with, and their plainest helpers."""
 
+import math
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -19,3 +20,8 @@ def distinct(values: Floats) -> Floats:
     is_new = np.ones(len(ordered), dtype=bool)
     is_new[1:] = ordered[1:] != ordered[:-1]
     return ordered[is_new]
+
+
+def ratio(top: float, bottom: float) -> float:
+    """Division as machine code does it, which Python refuses for zero."""
+    return top / bottom if bottom != 0 else top * math.copysign(math.inf, bottom)

@@ -167,6 +167,8 @@ def fill_products(mixture: Floats, x: Rows, scale: Floats | None, out: Floats) -
 
 def squared_lengths(mixture: Floats, x: Rows, scale: Floats | None = None) -> Floats:
     """That of `mixture @ row`, for each row of `x` times `scale`."""
+    if isinstance(x, Dense) and x.array.size <= _FEW_CELLS and scale is None:
+        return np.add.reduce(np.square(mixture.dot(x.array.T)))
     result = np.empty(x.shape[0])
 
     def fill(own: Blocks) -> None:

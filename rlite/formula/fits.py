@@ -7,7 +7,7 @@ then, what its methods need comes from the small triangular factor that the solv
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from rlite.estimation.blocks import Rows, blocks, squared_lengths, whole
 from rlite.estimation.householder import Householder, decompose_in_order, rebuilt
 from rlite.estimation.least_squares import Solution
 from rlite.formula.design import Design
-from rlite.formula.matrices import as_columns, axis_names, optional_doubles
+from rlite.formula.matrices import as_columns, axis_labels, optional_doubles
 from rlite.formula.qr import qr_of
 from rlite.formula.terms import Terms, read_terms, terms_of
 from rlite.runtime.attributes import inherits
@@ -33,7 +33,7 @@ from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count
-from rlite.runtime.values import Array, Attrs, Character, Double, RList, Value, deferred
+from rlite.runtime.values import Array, Attrs, Call, Character, Double, RList, Value, deferred
 
 _LM_QR = ("qr", "qraux", "pivot", "tol", "rank")
 _GLM_QR = ("qr", "rank", "qraux", "pivot", "tol")
@@ -42,6 +42,10 @@ _QR_ATTRS: dict[tuple[str, ...], Attrs] = {
 }
 
 
+shared_labels = lru_cache(maxsize=32)(strings)  # a simulation names one fit's parts many times
+
+
+@lru_cache(maxsize=16)
 def _square_attrs(names: Character) -> Attrs:
     """Those of a matrix whose rows and columns have the same names."""
     attrs = shape_attrs((len(names),) * 2)
@@ -49,6 +53,8 @@ def _square_attrs(names: Character) -> Attrs:
 
 
 def _spread(inverse: Array, pivot: Array) -> Array:
+    if len(inverse) == len(pivot):
+        return inverse.T
     spread = np.zeros((len(inverse), len(pivot)))
     spread[:, pivot[: len(inverse)]] = inverse.T
     return spread
@@ -120,7 +126,7 @@ class Problem:
     def triangle(self, names: Sequence[str]) -> Double:
         """The `R` component of a generalized linear fit."""
         width = len(names)
-        pivoted = strings([names[place] for place in self.solution.pivot.tolist()])
+        pivoted = shared_labels(tuple([names[place] for place in self.solution.pivot.tolist()]))
 
         def make() -> Array:
             square, top = np.eye(width), np.triu(self.householder.qr[:width])
@@ -145,6 +151,10 @@ def _unmade(component: Value) -> Problem | None:
     return pending[1].problem if pending and isinstance(pending[1], _Later) else None
 
 
+def _count(value: Value) -> int:
+    return value if type(value) is int else int(as_integers(value)[0])
+
+
 class LinearFit:
     """The numbers in an `lm` or `glm` list."""
 
@@ -152,18 +162,19 @@ class LinearFit:
         if not isinstance(fit, RList):
             raise RError("$ operator is invalid for atomic vectors")
         self.object = fit
-        self.parts: dict[str, Any] = dict(fit.items())
+        names = boxed(fit.attr("names"))
+        self.parts: dict[str, Any] = (
+            dict(zip(names.listed(), fit.data, strict=True)) if names else {}
+        )
         if "rank" not in self.parts or "residuals" not in self.parts:
             raise RError("invalid 'lm' object: no 'rank' or 'residuals' component")
-        self.rank = self._count("rank")
+        self.rank = _count(self.parts["rank"])
         self.problem = _unmade(self.parts.get("qr"))
+        if self.problem:
+            self.inverse = self.problem.solution.inverse
 
     def __getitem__(self, name: str) -> Any:
         return self.parts.get(name)
-
-    def _count(self, name: str) -> int:
-        count = self[name]
-        return count if type(count) is int else int(as_integers(count)[0])
 
     @property
     def is_glm(self) -> bool:
@@ -171,34 +182,44 @@ class LinearFit:
 
     @property
     def coefficients(self) -> Array:
-        return as_doubles(self["coefficients"])
+        return as_doubles(self.parts.get("coefficients"))
 
-    @cached_property
+    @property
+    def labels(self) -> Character:
+        """The names of the coefficients."""
+        coefficients = self["coefficients"]
+        return axis_labels(coefficients, 0) or strings([""] * row_count(coefficients))
+
+    @property
     def names(self) -> Array:
-        """Of the coefficients."""
-        names = axis_names(self["coefficients"], 0)
-        return strings([""] * row_count(self["coefficients"])).data if names is None else names
+        return self.labels.data
+
+    @property
+    def kept_labels(self) -> Character:
+        """The names of the coefficients that are not aliased."""
+        labels = self.labels
+        return labels if self.rank == len(labels.data) else Character(labels.data[self.kept])
 
     @property
     def residuals(self) -> Array:
-        return as_doubles(self["residuals"])
+        return as_doubles(self.parts.get("residuals"))
 
     @property
     def fitted(self) -> Array:
-        return as_doubles(self["fitted.values"])
+        return as_doubles(self.parts.get("fitted.values"))
 
     @property
     def weights(self) -> Array | None:
-        return optional_doubles(self["weights"])
+        return optional_doubles(self.parts.get("weights"))
 
     @property
     def offset(self) -> Array | None:
-        return optional_doubles(self["offset"])
+        return optional_doubles(self.parts.get("offset"))
 
     @property
     def df(self) -> int:
         """The residual degrees of freedom; `NA_INTEGER` for a fit that has none to give."""
-        return self._count("df.residual")
+        return _count(self.parts.get("df.residual"))
 
     @property
     def rss(self) -> float:
@@ -208,9 +229,11 @@ class LinearFit:
         weights = self.weights
         return float(values.dot(values if weights is None else weights * values))
 
-    @cached_property
+    @property
     def terms(self) -> Terms:
-        return read_terms(terms_of(self.object))
+        return read_terms(
+            terms if isinstance(terms := self["terms"], Call) else terms_of(self.object)
+        )
 
     @property
     def frame(self) -> RList:
@@ -262,13 +285,11 @@ class LinearFit:
     @cached_property
     def inverse(self) -> Array:
         """The inverse of the independent columns' R."""
-        if self.problem:
-            return self.problem.solution.inverse
         return np.linalg.inv(self.factor[:, : self.rank])
 
     @property
     def unscaled_covariance(self) -> Array:
-        return self.inverse.dot(self.inverse.T)
+        return (inverse := self.inverse).dot(inverse.T)
 
     @property
     def leading_effects(self) -> Array:
@@ -308,4 +329,4 @@ class LinearFit:
 
     def square(self, array: Array) -> Any:
         """An R matrix with a row and a column for each coefficient that is not aliased."""
-        return Double(array.ravel(order="F"), _square_attrs(Character(self.names[self.kept])))
+        return Double(array.ravel(order="F"), _square_attrs(self.kept_labels))

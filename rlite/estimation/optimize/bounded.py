@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, ratio
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import Callback, kernel
 from rlite.estimation.optimize.limited_memory import Model, empty_model, fill_target, remember, room
@@ -17,7 +17,6 @@ from rlite.estimation.optimize.surface import (
     assign,
     dot,
     fill_slopes,
-    ratio,
     reporter,
     surface_of,
     value_at,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from rlite.estimation.arrays import Floats
-from rlite.estimation.optimize.surface import Surface, dot, fill_slopes, ratio, value_at
+from rlite.estimation.arrays import Floats, ratio
+from rlite.estimation.optimize.surface import Surface, dot, fill_slopes, value_at
 
 _DECREASE, _CURVATURE, _WIDTH = 1e-3, 0.9, 0.1
 _MAX_TRIALS = 20

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, ratio
 from rlite.estimation.kernels import Callback, kernel
 from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.curvature import fill_descent, fill_safe_descent, secant_update
@@ -20,7 +20,6 @@ from rlite.estimation.optimize.surface import (
     dot,
     fill_differences,
     fill_slopes,
-    ratio,
     value_at,
     value_beside,
 )

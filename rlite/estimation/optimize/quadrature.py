@@ -274,11 +274,13 @@ def integrate(
         return max(absolute, relative * abs(area))
 
     whole = rule.apply(f, lower, upper)
-    parts = _Partition(f, rule, whole)
+    error, allowed = whole.error, bound(whole.area)
     if limit == 1:
-        return parts.total(Outcome.LIMIT)
-    if bound(whole.area) < whole.error <= 100 * EPSILON * whole.absolute:
-        return parts.total(Outcome.ROUNDOFF)
-    if not whole.error or (whole.error <= bound(whole.area) and whole.error != whole.variation):
-        return parts.total(Outcome.OK)
-    return _refine(parts, bound, limit)
+        outcome = Outcome.LIMIT
+    elif allowed < error <= 100 * EPSILON * whole.absolute:
+        outcome = Outcome.ROUNDOFF
+    elif not error or allowed >= error != whole.variation:
+        outcome = Outcome.OK
+    else:
+        return _refine(_Partition(f, rule, whole), bound, limit)
+    return Integral(whole.area, error, 1, outcome)

@@ -56,7 +56,7 @@ def _shrink(points: Floats, low: int, factor: float) -> float:
 
 @kernel(lambda surface, x, *rest: 100 * len(x) ** 2 * (5 + len(x)), calls_back=True)
 def _descend(
-    surface: Surface, x: Floats, points: Floats, values: Floats, size: float,
+    surface: Surface, x: Floats, points: Floats, values: Floats, step: float,
     factors: tuple[float, float, float], stop: Limits, report: Callback,
 ) -> tuple[int, int, int]:  # fmt: skip
     """The lowest vertex, the count of evaluations, and the code. Three spare rows follow them."""
@@ -64,7 +64,10 @@ def _descend(
     n = len(x)
     centroid, mirrored, trial = n + 1, n + 2, n + 3
     spread = stop.relative * (abs(values[0]) + stop.relative)
-    low, count, action = 0, 1, _BUILD
+    low, count, action, size = 0, 1, _BUILD, n * step
+    for j in range(n + 1):
+        for i in range(n):
+            points[j, i] = x[i] + step if j == i + 1 else x[i]
     while count <= stop.limit:
         for j in range(n + 1 if action <= _SHRINK else 0):
             if j != low:
@@ -115,21 +118,19 @@ def nelder_mead(
     """`stop.limit` bounds the evaluations; `factors` reflect, contract and expand the simplex."""
     n, trace, first = len(start), stop.trace, first_value(surface, start)
     if stop.limit <= 0:
-        return Minimum(start, first, 0, None)
+        return Minimum(start.copy(), first, 0, None)
     if not math.isfinite(first):
         raise EstimationError("function cannot be evaluated at initial parameters")
     points, values = np.empty((n + 4, n)), np.empty(n + 4)
     step = 0.1 * max(map(abs, start.tolist()), default=0) or 0.1
-    points[:], values[:] = start, first
-    for i in range(n):
-        points[i + 1, i] += step
+    values[0] = first
     if trace:
         spread = stop.relative * (abs(first) + stop.relative)
         trace("  Nelder-Mead direct search function minimizer")
         trace(f"function value for initial parameters = {first:f}")
         trace(f"  Scaled convergence tolerance is {spread:g}\nStepsize computed as {step:f}")
-    settings = n * step, factors, stop.limits, reporter(trace, _progress)
-    low, count, code = _descend(surface, np.empty(n), points, values, *settings)
+    settings = step, factors, stop.limits, reporter(trace, _progress)
+    low, count, code = _descend(surface, start.copy(), points, values, *settings)
     if trace:
         trace(f"Exiting from Nelder Mead minimizer\n    {count} function evaluations used")
     return Minimum(points[low].copy(), values.item(low), count, None, code)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, ratio
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import Callback, kernel
 from rlite.estimation.optimize.problem import Bounds, Gradient, Objective
@@ -21,6 +21,10 @@ class Scaling(NamedTuple):
     unit: float = 1.0
     steps: Floats | float = 1e-3  # for finite differences, in the scaled parameters
     complaint: str = "non-finite value supplied by optim"
+
+
+_UNSCALED = Scaling()
+_BLANK = np.array([0, 0, _UNSCALED.scales, _UNSCALED.steps, -math.inf, math.inf])[:, None]
 
 
 class Surface(NamedTuple):
@@ -37,6 +41,9 @@ class Surface(NamedTuple):
     upper: Floats
 
 
+_SILENT = Callback(float)
+
+
 def _fail(complaint: str, place: float) -> None:
     raise EstimationError(
         f"non-finite finite-difference value [{place:.0f}]" if place else complaint
@@ -47,25 +54,23 @@ def surface_of(
     objective: Objective,
     gradient: Gradient | None,
     size: int,
-    scaling: Scaling = Scaling(),  # noqa: B008 - a constant
+    scaling: Scaling = _UNSCALED,
     bounds: Bounds | None = None,
 ) -> Surface:
     """Without a gradient, slopes are central differences that stay within the bounds."""
-    point, slopes, scales, steps, lower, upper = rows = np.empty((6, size))
-    scales[:], steps[:] = scaling.scales, scaling.steps
-    lower[:], upper[:] = bounds or (-math.inf, math.inf)
+    point, slopes, scales, steps, lower, upper = _BLANK.repeat(size, axis=1)
+    if scaling is not _UNSCALED:
+        scales[:], steps[:] = scaling.scales, scaling.steps
+    if bounds:
+        lower[:], upper[:] = bounds
 
     def fill_slopes() -> None:
         slopes[:] = gradient(point.copy()) if gradient else math.nan
 
     callbacks = Callback(lambda: float(objective(point.copy()))), Callback(fill_slopes)
     fail = Callback(_fail, scaling.complaint)
-    return Surface(*callbacks, fail, gradient is not None, float(scaling.unit), *rows)
-
-
-def ratio(top: float, bottom: float) -> float:
-    """Division as machine code does it, which Python refuses for zero."""
-    return top / bottom if bottom != 0 else top * math.copysign(math.inf, bottom)
+    arrays = point, slopes, scales, steps, lower, upper
+    return Surface(*callbacks, fail, gradient is not None, float(scaling.unit), *arrays)
 
 
 def dot(a: Floats, b: Floats) -> float:
@@ -154,4 +159,4 @@ def hessian_at(surface: Surface, par: Floats) -> Floats:
 
 def reporter(trace: Callable[[str], None] | None, line: Callable[..., str]) -> Callback:
     """A callback that traces the `line` for some numbers."""
-    return Callback(lambda *numbers: trace and trace(line(*numbers)))
+    return Callback(lambda *numbers: trace(line(*numbers))) if trace else _SILENT

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import accumulate
 from math import copysign, exp, expm1, factorial, inf, log, nan, pi, sqrt, tan
 
+from rlite.estimation.arrays import ratio
 from rlite.estimation.probability.normal import polynomial
 from rlite.estimation.probability.tails import HUGE, LOG_2
 from rlite.estimation.random.stream import RandomStream
@@ -154,18 +155,14 @@ def _mean_square(stream: RandomStream, df: float) -> float:
     return 1.0 if df == inf else chi_squared(stream, df) / df
 
 
-def _ratio(top: float, bottom: float) -> float:
-    return top / bottom if bottom else top * inf
-
-
 def student(stream: RandomStream, df: float) -> float:
-    return _ratio(stream.normal(), sqrt(_mean_square(stream, df))) if df > 0 else nan
+    return ratio(stream.normal(), sqrt(_mean_square(stream, df))) if df > 0 else nan
 
 
 def fisher(stream: RandomStream, df1: float, df2: float) -> float:
     if df1 <= 0 or df2 <= 0:
         return nan
-    return _ratio(_mean_square(stream, df1), _mean_square(stream, df2))
+    return ratio(_mean_square(stream, df1), _mean_square(stream, df2))
 
 
 def _log_logistic(u: float, spread: float, shape: float) -> tuple[float, float]:

@@ -64,6 +64,8 @@ def on_parameters(
 
 def per_parameter(given: Array, count: int) -> Array:
     """Bounds or scales, recycled; NA if there are none."""
+    if len(given) == 1:
+        return given.repeat(count)
     return recycle(given, count) if len(given) else np.full(count, np.nan)
 
 
@@ -83,10 +85,10 @@ def finite_number(value: Value, method: str, keeps_sign: bool = False) -> float:
     return sys.float_info.max
 
 
-def settings(control: Value, defaults: Mapping[str, Any]) -> dict[str, Any]:
+def settings(control: Value, defaults: Mapping[str, Any]) -> Mapping[str, Any]:
     """The defaults, with the named elements of a control list in their place."""
-    if not length(control):
-        return dict(defaults)
+    if control is None or not length(control):
+        return defaults
     given = dict(_named_elements(control))
     if unknown := [name for name in given if name not in defaults]:
         warn(f"unknown names in control: {', '.join(unknown)}")

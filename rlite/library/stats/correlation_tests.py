@@ -20,10 +20,10 @@ from rlite.library.stats.htest import (
     named,
     outcome_parts,
 )
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import dim_of
-from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import NA_REAL, Array, RList, length
+from rlite.runtime.values import NA_REAL, Array, Double, RList, length
 
 # The names of the estimate, of its true value, and of the test.
 _TITLES = {
@@ -97,7 +97,8 @@ def cor_test(
     n, extra = len(first), {}
     if n < (3 if method == "pearson" else 2):
         raise RError("not enough finite observations")
-    estimate = as_doubles(r.call("cor", first, second, method=method)).item(0)
+    options = {} if method == "pearson" else {"method": method}
+    estimate = number(r.call("cor", Double(first), Double(second), **options))
     if method != "pearson":
         parts = _by_ranks(first, second, estimate, method, alternative, exact, continuity)
     else:

@@ -14,7 +14,7 @@ from rlite.estimation.families import is_whole
 from rlite.estimation.irls import Control, Estimate, Response, irls
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
-from rlite.formula.fits import LinearFit, Problem
+from rlite.formula.fits import LinearFit, Problem, shared_labels
 from rlite.formula.matrices import axis_labels, axis_names, optional_doubles
 from rlite.library.api import (
     MISSING,
@@ -176,7 +176,7 @@ def estimate_parts(
         linear["qr"] = problem.qr(cases.attrs, for_glm=True)
     count = int(np.count_nonzero(response.weights))
     return {
-        "coefficients": doubles(coefficients, x.names or None),
+        "coefficients": doubles(coefficients, shared_labels(tuple(x.names)) if x.names else None),
         "residuals": Double((response.y - point.mu) / slope, attrs),
         "fitted.values": Double(point.mu, attrs),
         **linear,

@@ -13,8 +13,10 @@ from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, print_named, shown
 from rlite.library.stats.families import family_name
 from rlite.library.stats.glm_parts import fixed_dispersion, glm_residuals
+from rlite.library.stats.lm import parts_list
 from rlite.library.stats.lm_summary import (
     SUMMARY_OPTIONS,
+    aliased_flags,
     correlation_parts,
     full_covariance,
     missingness_note,
@@ -25,9 +27,9 @@ from rlite.library.stats.lm_summary import (
 )
 from rlite.library.stats.model_generics import padded
 from rlite.library.stats.scalars import number
-from rlite.runtime.build import boxed, integers, logicals, named_list
+from rlite.runtime.build import boxed, integers
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import Character, Double, RList, deferred, length
+from rlite.runtime.values import Double, RList, deferred, length
 
 _KEPT = (
     "call", "terms", "family", "deviance", "aic", "contrasts", "df.residual", "null.deviance",
@@ -73,19 +75,18 @@ def summary_glm(
     scale = _pearson_dispersion(fit) if known is None else known
     unscaled, kept = fit.unscaled_covariance, fit.kept
     estimates, errors = fit.coefficients[kept], np.sqrt(unscaled.diagonal() * scale)
-    names = fit.names[kept]
     residuals = deferred(
         Double,
         length(fit["residuals"]),
         lambda: as_doubles(glm_residuals(fit, "deviance")),
         boxed(fit["residuals"]).attrs,
     )
-    parts = {name: fit[name] for name in _KEPT} | {
+    parts = dict(zip(_KEPT, map(fit.parts.get, _KEPT), strict=True)) | {
         "deviance.resid": padded(object, residuals),
         "coefficients": t_table(
-            estimates, errors, fit.df if known is None else None, Character(names)
+            estimates, errors, fit.df if known is None else None, fit.kept_labels
         ),
-        "aliased": logicals(np.isnan(fit.coefficients), fit.names),
+        "aliased": aliased_flags(fit),
         "dispersion": scale,
         "df": integers((fit.rank, fit.df, len(fit.names))),
         "cov.unscaled": fit.square(unscaled),
@@ -93,9 +94,9 @@ def summary_glm(
     }
     if correlation and fit.rank:
         parts |= correlation_parts(fit, symbolic_cor, 1.0)
-    return named_list(
+    return parts_list(
         {name: part for name, part in parts.items() if part is not None or name == "contrasts"},
-        "summary.glm",
+        ("summary.glm",),
     )
 
 

@@ -19,6 +19,7 @@ from rlite.runtime.values import Atomic, Attrs, Double, Integer, RList, deferred
 
 ALTERNATIVE = 'alternative = c("two.sided", "less", "greater")'
 _HTEST = class_attr("htest")
+_READY = frozenset((float, str, Double, Integer))
 _RELATIONS = {"less": "less than", "greater": "greater than", "two.sided": "not equal to"}
 
 
@@ -62,7 +63,8 @@ def _list_attrs(keywords: tuple[str, ...]) -> Attrs:
 
 def htest(**parts: Any) -> RList:
     """A list of class `htest`, with `_` in a keyword standing for `.`."""
-    return RList(list(map(to_value, parts.values())), _list_attrs(tuple(parts)))
+    values = [part if type(part) in _READY else to_value(part) for part in parts.values()]
+    return RList(values, _list_attrs(tuple(parts)))
 
 
 def outcome_parts(outcome: Outcome, statistic: str, *df: str) -> dict[str, Any]:

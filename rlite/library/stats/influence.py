@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.estimation.blocks import Columns, blocks
 from rlite.estimation.distributions import qf
+from rlite.estimation.extremes import greatest
 from rlite.estimation.householder import column_norms
 from rlite.estimation.least_squares import EPSILON, solve
 from rlite.formula.fits import LinearFit
@@ -65,7 +66,10 @@ class Influence:
         if self.fit["na.action"] is not None:
             complete = r.call("[[<-", complete, "na.action", None)
         self.complete = complete
-        self.weighted = boxed(weighted_residuals(r, complete, True))
+        is_plain = complete.classes == ("lm",) and self.fit["weights"] is None
+        self.weighted = boxed(
+            self.fit["residuals"] if is_plain else weighted_residuals(r, complete, True)
+        )
         self.residuals = as_columns(self.weighted)  # (cases, responses), as are the others
 
     @cached_property
@@ -74,8 +78,9 @@ class Influence:
         hat = fit.leverages if fit.rank else np.zeros(len(self.residuals))
         if len(hat) != len(self.residuals):
             raise RError("non-NA residual length does not match cases used in fitting")
-        condition = column_norms(fit.factor[:, : fit.rank]) @ column_norms(fit.inverse.T)
-        hat[hat > 1 - 10 * EPSILON * min(max(float(condition), 1), 1e6)] = 1
+        if len(hat) and greatest(hat) > 1 - 1e7 * EPSILON:
+            condition = column_norms(fit.factor[:, : fit.rank]) @ column_norms(fit.inverse.T)
+            hat[hat > 1 - 10 * EPSILON * min(max(float(condition), 1), 1e6)] = 1
         return hat[:, None]
 
     @cached_property
@@ -85,7 +90,7 @@ class Influence:
 
     @cached_property
     def sigma(self) -> Array:
-        squares = (self.residuals**2).sum(axis=0) - self.residuals * self.deleted
+        squares = np.add.reduce(np.square(self.residuals)) - self.residuals * self.deleted
         return np.sqrt(squares / (len(squares) - self.fit.rank - 1))
 
     @property

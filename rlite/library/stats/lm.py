@@ -12,7 +12,7 @@ from rlite.estimation.householder import Householder
 from rlite.estimation.least_squares import least_squares
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
-from rlite.formula.fits import Problem
+from rlite.formula.fits import Problem, shared_labels
 from rlite.formula.matrices import as_columns, axis_labels, axis_names
 from rlite.library.api import (
     Dots,
@@ -85,8 +85,10 @@ class Predictors:
             raise RError("'x' must be a matrix")
         vector = as_vector(x)
         given = axis_names(x, 1)
-        names = [f"x{i + 1}" for i in range(dim[1])] if given is None else list(given)
-        return cls(Dense(as_columns(x)), names, lambda: dict(vector.attrs or {}))
+        names = [f"x{i + 1}" for i in range(dim[1])] if given is None else given.tolist()
+        return cls(
+            Dense(as_doubles(x).reshape(dim[1], dim[0]).T), names, lambda: dict(vector.attrs or {})
+        )
 
     def cases(self, chosen: Array) -> Predictors:
         """Only the rows where `chosen` is true."""
@@ -163,12 +165,12 @@ def fit_linear(
         estimates = estimates.copy()
         estimates[solution.pivot[solution.rank :]] = NA_REAL
     is_matrix = response.shape[1] > 1
-    responses = axis_labels(y, 1)
+    responses = axis_labels(y, 1) if is_matrix else None
     attrs = _response_attrs(y, is_matrix)
     later = Problem(cases.rows, fitted_y, fitted_weights, solution, tol)
     parts = {
         "coefficients": matrix(estimates, x.names, responses) if is_matrix
-        else doubles(estimates, x.names),
+        else Double(estimates.ravel(), {"names": shared_labels(tuple(x.names))}),
         "residuals": Double(residuals.ravel(order="F"), attrs),
         "effects": later.effects(x.names, responses),
         "rank": solution.rank,
@@ -288,7 +290,7 @@ def lm_fit(x: Value, y: Vector, offset: Doubles | None, tol: float, singular_ok:
 
 
 @builtin(".lm.fit(x, y, tol = 1e-07)")
-def bare_lm_fit(x: Value, y: Vector, tol: float) -> Parts:
+def bare_lm_fit(x: Value, y: Vector, tol: float) -> RList:
     """Least squares on a design matrix, with no names and the coefficients in pivoted order."""
     rows, response = Predictors.of_matrix(x).rows, as_columns(y)
     if len(response) != rows.shape[0]:
@@ -300,9 +302,9 @@ def bare_lm_fit(x: Value, y: Vector, tol: float) -> Parts:
     def on_demand(size: int, part: Callable[[Householder], Array], attrs: Attrs | None) -> Double:
         return deferred(Double, size, lambda: part(later.householder).ravel(order="F"), attrs)
 
-    return {
+    return parts_list({
         "qr": on_demand(length(x), lambda qr: qr.qr, as_vector(x).attrs),
-        "coefficients": estimates if response.shape[1] > 1 else estimates[:, 0],
+        "coefficients": matrix(estimates) if response.shape[1] > 1 else Double(estimates.ravel()),
         "residuals": Double(residuals.ravel(order="F"), y.attrs),
         "effects": on_demand(len(y), lambda qr: qr.qty(response), y.attrs),
         "rank": solution.rank,
@@ -310,4 +312,4 @@ def bare_lm_fit(x: Value, y: Vector, tol: float) -> Parts:
         "qraux": on_demand(len(pivot), lambda qr: qr.qraux, None),
         "tol": tol,
         "pivoted": pivot.tolist() != list(range(len(pivot))),
-    }
+    })  # fmt: skip

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from rlite.estimation.arrays import distinct
+from rlite.estimation.arrays import distinct, ratio
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import as_columns, axis_labels, axis_names, like
@@ -23,10 +23,11 @@ from rlite.library.api import (
 )
 from rlite.library.stats.model_frames import refitted_frame
 from rlite.library.stats.model_generics import log_likelihood, padded, wald_limits
+from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import doubles, integers, strings
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.subset import subset
+from rlite.runtime.subset import dollar, subset
 from rlite.runtime.values import (
     MISSING,
     Array,
@@ -91,12 +92,11 @@ def loglik_lm(object: RList, reml: bool) -> Value:
     """The normal log-likelihood of a linear model, or its restricted form."""
     if inherits(object, "mlm"):
         raise RError("'logLik.lm' does not support multiple responses")
-    fit, cases = LinearFit(object), nobs_lm(object)
-    weights, count = fit.weights, cases - fit.rank * reml
+    weights = (fit := LinearFit(object)).weights
+    cases = len(fit.residuals) if weights is None else nobs_lm(object)
+    count = cases - fit.rank * reml
     of_weights = 0.0 if weights is None else np.log(weights[weights > 0]).sum()
-    value = 0.5 * (
-        of_weights - count * (math.log(2 * math.pi) + 1 + np.log(fit.rss) - np.log(count))
-    )
+    value = 0.5 * (of_weights - count * (math.log(2 * math.pi) + 1 + np.log(ratio(fit.rss, count))))
     if reml:
         value -= np.log(abs(fit.factor.diagonal())).sum()
     return log_likelihood(value, nall=cases, nobs=count, df=fit.rank + 1.0)
@@ -105,7 +105,7 @@ def loglik_lm(object: RList, reml: bool) -> Value:
 @method("confint.lm(object, parm, level = 0.95, ...)")
 def confint_lm(r: Evaluator, object: Value, parm: Value | Missing, level: float) -> Value:
     """Confidence intervals for the coefficients of a linear model, from the t distribution."""
-    return wald_limits(r, object, parm, level, float(LinearFit(object).df))
+    return wald_limits(r, object, parm, level, number(dollar(object, "df.residual")))
 
 
 @method("formula.lm(x, ...)")

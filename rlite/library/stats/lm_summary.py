@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import ratio
 from rlite.estimation.distributions import pf, pnorm, pt
 from rlite.estimation.least_squares import EPSILON
 from rlite.formula.algebra import is_call_to
@@ -35,6 +37,7 @@ from rlite.runtime.build import (
     integers,
     logicals,
     matrix,
+    name_attrs,
     named_list,
     shape_attrs,
     strings,
@@ -46,9 +49,11 @@ from rlite.runtime.values import (
     MISSING,
     NA_REAL,
     Array,
+    Attrs,
     Call,
     Character,
     Double,
+    Logical,
     RList,
     Symbol,
     deferred,
@@ -57,7 +62,7 @@ from rlite.runtime.values import (
 
 T_COLUMNS = strings(("Estimate", "Std. Error", "t value", "Pr(>|t|)"))
 _Z_COLUMNS = strings(("Estimate", "Std. Error", "z value", "Pr(>|z|)"))
-_F_NAMES = strings(("value", "numdf", "dendf"))
+_F_ATTRS = name_attrs(("value", "numdf", "dendf"))
 SUMMARY_OPTIONS = f"{SUMMARY_DIGITS}, symbolic.cor = x$symbolic.cor, {SHOW_STARS}"
 
 
@@ -72,6 +77,11 @@ def print_lm(r: Evaluator, x: RList, digits: int) -> Value:
         r.out.line("No coefficients")
     r.out.line()
     return x
+
+
+@lru_cache(maxsize=16)
+def _table_attrs(names: Character, is_normal: bool) -> Attrs:
+    return shape_attrs((len(names), 4), (names, _Z_COLUMNS if is_normal else T_COLUMNS))
 
 
 def t_table(estimates: Array, errors: Array, df: float | None, names: Any) -> Any:
@@ -90,7 +100,10 @@ def t_table(estimates: Array, errors: Array, df: float | None, names: Any) -> An
             tails = np.full(len(ratios), np.nan)
         return np.concatenate((estimates, errors, ratios, 2 * tails))
 
-    attrs = shape_attrs((len(errors), 4), (names, _Z_COLUMNS if df is None else T_COLUMNS))
+    if isinstance(names, Character):
+        attrs = _table_attrs(names, df is None)
+    else:
+        attrs = shape_attrs((len(errors), 4), (names, _Z_COLUMNS if df is None else T_COLUMNS))
     return deferred(Double, 4 * len(errors), make, attrs)
 
 
@@ -103,10 +116,15 @@ def correlation_parts(fit: LinearFit, symbolic: bool, scale: float) -> dict[str,
     }
 
 
+def aliased_flags(fit: LinearFit) -> Logical:
+    flags = np.isnan(fit.coefficients).view(np.int8)
+    return Logical(flags, {"names": fit.labels} if len(flags) else None)
+
+
 def residual_variance(fit: LinearFit, rss: float) -> float:
     """The estimate of the error variance, with a warning if it is nothing but rounding."""
-    variance, fitted = (rss / fit.df if fit.df else math.nan), fit.fitted
-    if fit.rank and variance < fitted @ fitted / len(fitted) * 1e-30:
+    variance, fitted = rss / df if (df := fit.df) else math.nan, fit.fitted
+    if fit.rank and variance < float(fitted.dot(fitted)) / len(fitted) * 1e-30:
         warn("essentially perfect fit: summary may be unreliable")
     return variance
 
@@ -119,14 +137,18 @@ def _explained(fit: LinearFit, rss: float, variance: float) -> dict[str, Value]:
     if offset is not None:
         fitted = fitted - offset
     if has_intercept:
-        centre = fitted.sum() / len(fitted) if weights is None else weights @ fitted / weights.sum()
+        centre = (
+            np.add.reduce(fitted) / len(fitted)
+            if weights is None
+            else weights @ fitted / weights.sum()
+        )
         fitted = fitted - centre
-    explained, terms = np.float64(fit.sum_of_squares(fitted)), fit.rank - has_intercept
-    share = explained / (explained + rss)
+    explained, terms, df = fit.sum_of_squares(fitted), fit.rank - has_intercept, fit.df
+    share = ratio(explained, explained + rss)
     return {
-        "r.squared": float(share),
-        "adj.r.squared": float(1 - (1 - share) * (fit.df + terms) / np.float64(fit.df)),
-        "fstatistic": doubles((explained / terms / variance, terms, fit.df), _F_NAMES),
+        "r.squared": share,
+        "adj.r.squared": 1 - ratio((1 - share) * (df + terms), df),
+        "fstatistic": Double(np.array((ratio(explained / terms, variance), terms, df)), _F_ATTRS),
     }
 
 
@@ -141,16 +163,16 @@ def summary_lm(object: Value, correlation: bool, symbolic_cor: bool) -> RList:
     residuals = fit["residuals"]
     if weights is not None:
         residuals = like(residuals, fit.residuals * np.sqrt(weights))
-    errors, names = np.sqrt(covariance.diagonal() * variance), fit.names
+    errors, df = np.sqrt(covariance.diagonal() * variance), fit.df
     parts = {
         "call": fit["call"],
         "terms": fit["terms"],
         "weights": fit["weights"],
         "residuals": residuals,
-        "coefficients": t_table(estimates[kept], errors, fit.df, Character(names[kept])),
-        "aliased": logicals(np.isnan(estimates), Character(names) if len(names) else None),
+        "coefficients": t_table(estimates[kept], errors, df, fit.kept_labels),
+        "aliased": aliased_flags(fit),
         "sigma": math.sqrt(variance),
-        "df": integers((fit.rank, fit.df, len(estimates))),
+        "df": integers((fit.rank, df, len(estimates))),
         **_explained(fit, rss, variance),
         "cov.unscaled": fit.square(covariance),
     }
@@ -267,8 +289,9 @@ def vcov_lm(object: Value, complete: bool) -> Value:
     """The covariance matrix of the coefficients."""
     fit = LinearFit(object)
     covariance = fit.unscaled_covariance * residual_variance(fit, fit.rss)
-    aliased = logicals(np.isnan(fit.coefficients), fit.names)
-    return full_covariance(covariance, aliased, complete and not inherits(object, "aov"))
+    if fit.rank == len(fit.coefficients):
+        return fit.square(covariance)
+    return full_covariance(covariance, aliased_flags(fit), complete and not inherits(object, "aov"))
 
 
 def response_names(fit: RList) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.estimation.blocks import Chosen, Columns, Rows
 from rlite.estimation.distributions import pf, pt
-from rlite.formula.matrices import as_columns, axis_names
+from rlite.formula.matrices import as_columns, axis_names, like
 from rlite.formula.qr import qr_of
 from rlite.library.api import Doubles, Evaluator, RError, Strings, Value, builtin, warn
 from rlite.library.base.formatting import format_number
@@ -17,13 +17,14 @@ from rlite.library.stats.lm import Predictors, fit_linear
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import class_attr, matrix, shape_attrs, strings
 from rlite.runtime.coerce import as_condition, as_doubles
-from rlite.runtime.values import NA_REAL, Array, Attrs, RList, deferred
+from rlite.runtime.values import NA_REAL, Array, Attrs, Double, RList, deferred
 
 _QR_PARTS = ("qt", "qr", "qraux", "rank", "pivot", "tol")
+_QR_ATTRS: Attrs = {"names": strings(_QR_PARTS), "class": class_attr("qr")}
 
 
 def _named_columns(r: Evaluator, x: Value, letter: str) -> tuple[Array, list[str]]:
-    given = r.call("as.matrix", x)
+    given = r.call("as.matrix", x) if is_object(x) else x
     values, names = as_columns(given), axis_names(given, 1)
     count = values.shape[1]
     numbered = [letter] if count == 1 else [f"{letter}{i + 1}" for i in range(count)]
@@ -48,7 +49,8 @@ def lsfit(
             f"'X' matrix has {len(columns)} cases (rows), 'Y' has {len(responses)} cases (rows)"
         )
     names = ["Intercept"] * intercept + names
-    complete = ~np.isnan(columns.sum(axis=1) + responses.sum(axis=1) + (0 if wt is None else wt))
+    totals = np.add.reduce(columns, 1) + np.add.reduce(responses, 1)
+    complete = ~np.isnan(totals if wt is None else totals + wt)
     if gone := len(complete) - (count := int(np.count_nonzero(complete))):
         warn(f"{gone} missing value{'s' * (gone > 1)} deleted")
     if count < len(names):
@@ -60,16 +62,18 @@ def lsfit(
         design = Chosen(design, complete)
     predictors = Predictors(design, names, lambda: shape_attrs(design.shape, (cases, names)))
     weights = None if wt is None else wt[complete]
-    fit = fit_linear(predictors, matrix(responses[complete], None, titles), weights, tol=tolerance)
+    known = responses[complete] if gone else responses
+    kept = matrix(known, None, titles) if len(titles) > 1 else Double(known.ravel())
+    fit = fit_linear(predictors, kept, weights, tol=tolerance)
     if fit["rank"] < len(names):
         warn("'X' matrix was collinear")
-    residuals = np.full(responses.shape, NA_REAL)
-    residuals[complete] = as_columns(fit["residuals"])
-    estimates = fit["coefficients"]
+        fit["coefficients"] = like(fit["coefficients"], np.nan_to_num(fit["coefficients"].data))
+    residuals, estimates = as_columns(fit["residuals"]), fit["coefficients"]
+    if gone:
+        residuals, of_complete = np.full(responses.shape, NA_REAL), residuals
+        residuals[complete] = of_complete
     parts = {
-        "coefficients": estimates.like(
-            np.where(np.isnan(estimates.data), 0.0, estimates.data), estimates.attrs
-        ),
+        "coefficients": estimates,
         "residuals": matrix(residuals, None, titles) if len(titles) > 1 else residuals[:, 0],
         **({} if wt is None else {"wt": wt}),
         "intercept": intercept,
@@ -78,8 +82,7 @@ def lsfit(
     def decomposition() -> list[Value]:
         return [fit["effects"].with_attrs({"names": None}), *(fit["qr"][n] for n in _QR_PARTS[1:])]
 
-    attrs: Attrs = {"names": strings(_QR_PARTS), "class": class_attr("qr")}
-    return {**parts, "qr": deferred(RList, len(_QR_PARTS), decomposition, attrs)}
+    return {**parts, "qr": deferred(RList, len(_QR_PARTS), decomposition, _QR_ATTRS)}
 
 
 class _Fit:

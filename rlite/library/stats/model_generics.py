@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from rlite.estimation.extremes import has_nan
+from rlite.formula.matrices import axis_names
 from rlite.formula.terms import as_formula, updated_formula
 from rlite.library.api import (
     MISSING,
@@ -224,23 +226,32 @@ def chosen_coefficients(names: Array | None, parm: Value) -> tuple[Array, Array 
     return np.array(places, dtype=np.intp), wanted
 
 
+def _quantile_pair(r: Evaluator, level: float, df: float | None) -> Array:
+    """As a column."""
+    from rlite.estimation.distributions import qt  # slow to import, and a plain fit needs none
+
+    if 0 < level < 1 and (df is None or df > 0):
+        upper = qt.at((1 + level) / 2, df or math.inf, True, False)
+        return np.array([[-upper], [upper]])
+    tails = np.array([1 - level, 1 + level]) / 2
+    return as_doubles(r.call("qnorm", tails) if df is None else r.call("qt", tails, df))[:, None]
+
+
 def wald_limits(r: Evaluator, fit: Value, parm: Value, level: float, df: float | None) -> Value:
     """Estimates plus and minus a multiple of their standard errors; normal if `df` is None."""
     estimates, covariance = r.call("coef", fit), boxed(r.call("vcov", fit))
-    names = covariance.dimnames[0] if covariance.dimnames else names_of(estimates)
-    values = as_doubles(estimates)
-    own_names = names_of(estimates)
+    own_names, values = names_of(estimates), as_doubles(estimates)
+    names = axis_names(covariance, 0) if covariance.attr("dimnames") else own_names
     if own_names is not None and len(own_names) < covariance.dim[0]:
         names = own_names  # the covariance also covers parameters that are not coefficients
     errors = np.sqrt(covariance.shaped().diagonal())
-    places, chosen = chosen_coefficients(names, parm)
-    tails = np.array([1 - level, 1 + level]) / 2
-    quantiles = as_doubles(r.call("qnorm", tails) if df is None else r.call("qt", tails, df))
-    centre, spread = (np.concatenate((each, [NA_REAL])).take(places) for each in (values, errors))
-    limits = centre[:, None] + spread[:, None] * quantiles
-    if has_nan(centre):
-        limits[np.isnan(centre)] = NA_REAL
-    return matrix(limits, chosen, percent_labels(level))
+    if parm is not MISSING or names is None or not len(names) == len(values) == len(errors):
+        places, names = chosen_coefficients(names, parm)
+        values, errors = (np.append(each, NA_REAL).take(places) for each in (values, errors))
+    limits = (_quantile_pair(r, level, df) * errors + values).T
+    if has_nan(values):
+        limits[np.isnan(values)] = NA_REAL
+    return matrix(limits, names, percent_labels(level))
 
 
 @method("confint.default(object, parm, level = 0.95, ...)")

@@ -20,10 +20,12 @@ from rlite.estimation.optimize.problem import (
 from rlite.estimation.optimize.simplex import nelder_mead
 from rlite.estimation.optimize.surface import Scaling, Surface, hessian_at, surface_of
 from rlite.library.api import (
+    MISSING,
     Choice,
     Dots,
     Doubles,
     Evaluator,
+    Missing,
     RError,
     Value,
     builtin,
@@ -40,7 +42,7 @@ from rlite.library.stats.callbacks import (
 from rlite.library.stats.scalars import number
 from rlite.library.stats.univariate_solvers import least_point
 from rlite.runtime.attributes import names_of
-from rlite.runtime.build import integers, logicals, matrix, named_list
+from rlite.runtime.build import integers, logicals, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import NA_INTEGER, Array, Double, Function, length
@@ -52,6 +54,8 @@ _CONTROL = {
     "REPORT": None, "warn.1d.NelderMead": True, "type": 1, "lmm": 5, "factr": 1e7, "pgtol": 0.0,
     "tmax": 10, "temp": 10.0,
 }  # fmt: skip
+_UNBOUNDED = np.array([-np.inf]), np.array([np.inf])
+_COUNT_NAMES = strings(("function", "gradient"))
 _LIMITS = {"Nelder-Mead": 500, "SANN": 10000}
 
 
@@ -93,7 +97,7 @@ class Problem:
         **defaults: Any,
     ) -> None:
         self.r, self.f, self.slopes = r, f, slopes
-        self.control = settings(control, {**_CONTROL, **defaults})
+        self.control = settings(control, _CONTROL | defaults if defaults else _CONTROL)
         self.unit = number(self.control["fnscale"])
         self.size, self.scales = size, self._per_parameter("parscale", size, 1.0)
         self.scaling = Scaling(self.scales, self.unit, self._per_parameter("ndeps", size, 1e-3))
@@ -136,8 +140,9 @@ class Problem:
         )
 
     def _scaled_bounds(self, bounds: Bounds | None) -> Bounds:
-        given = bounds or (np.array([-np.inf]), np.array([np.inf]))
-        lower, upper = (per_parameter(limits, self.size) / self.scales for limits in given)
+        lower, upper = (per_parameter(limits, self.size) for limits in bounds or _UNBOUNDED)
+        if type(self.scales) is not float:
+            lower, upper = lower / self.scales, upper / self.scales
         return np.fmax(lower, -np.inf), np.fmin(upper, np.inf)  # NA is no bound
 
     def _scaled_minimum(self, x: Array, method: str, bounds: Bounds | None) -> Minimum:
@@ -158,6 +163,8 @@ class Problem:
 
     def minimum(self, start: Array, method: str, bounds: Bounds | None = None) -> Minimum:
         """The minimum, in the caller's units."""
+        if type(self.scales) is float and self.unit == 1:
+            return self._scaled_minimum(start, method, bounds)
         found = self._scaled_minimum(start / self.scales, method, bounds)
         counts = found.evaluations, found.gradients
         value = found.value * self.unit
@@ -191,7 +198,7 @@ def result_parts(par: Value, found: Minimum) -> dict[str, Any]:
     return {
         "par": Double(found.x, as_vector(par).attrs),
         "value": found.value,
-        "counts": integers(counts, ("function", "gradient")),
+        "counts": integers(counts, _COUNT_NAMES),
         "convergence": found.code,
         "message": found.message,
     }
@@ -207,7 +214,7 @@ def _brent(problem: Problem, lower: Array, upper: Array) -> dict[str, Any]:
         return finite_number(problem.f(np.array([x])) / problem.unit, "optimize")
 
     best = least_point(objective, float(lower[0]), float(upper[0]), problem["reltol"])
-    counts = logicals([0, 0], ("function", "gradient"), np.ones(2, dtype=bool))
+    counts = logicals([0, 0], _COUNT_NAMES, np.ones(2, dtype=bool))
     value = problem.f(np.array([best]))
     return {"par": best, "value": value, "counts": counts, "convergence": 0, "message": None}
 
@@ -223,13 +230,18 @@ def optim(
     gr: Function | None,
     dots: Dots,
     method: Choice,
-    lower: Doubles,
-    upper: Doubles,
-    control: Value,
+    lower: Doubles | Missing,
+    upper: Doubles | Missing,
+    control: Value | Missing,
     hessian: bool,
 ) -> Value:
     """Minimise a function of several parameters, with or without its gradient and bounds."""
-    has_bounds = np.count_nonzero(lower > -np.inf) or np.count_nonzero(upper < np.inf)
+    control = None if control is MISSING else control
+    lower = _UNBOUNDED[0] if isinstance(lower, Missing) else lower
+    upper = _UNBOUNDED[1] if isinstance(upper, Missing) else upper
+    has_bounds = any(x > -math.inf for x in lower.tolist()) or any(
+        x < math.inf for x in upper.tolist()
+    )
     if has_bounds and method not in ("L-BFGS-B", "Brent"):
         warn("bounds can only be used with method L-BFGS-B (or Brent)")
         method = "L-BFGS-B"

@@ -9,8 +9,8 @@ from rlite.runtime.values import Value, length
 
 def number(x: Value) -> float:
     """The first element, as a number."""
-    if type(x) is float:
-        return x
+    if type(x) is float or type(x) is int:
+        return float(x)
     if not length(x):
         raise RError("argument is of length zero")
     return float(as_doubles(x)[0])

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import ratio
 from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import axis_labels
 from rlite.library.api import (
@@ -15,7 +16,10 @@ from rlite.library.api import (
     Value,
     method,
 )
+from rlite.library.stats.scalars import number
+from rlite.library.stats.variates import rnorm
 from rlite.runtime.attributes import inherits, is_numeric
+from rlite.runtime.build import to_value
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import RList
@@ -31,9 +35,9 @@ def _draws(r: Evaluator, fit: RList, count: int) -> list[Any]:
             return drawn.data
         return list(drawn.data.reshape(count, -1) if is_numeric(drawn) else drawn)
     linear = LinearFit(fit)
-    variance = as_doubles(r.call("deviance", fit)) / linear.df
+    variance = ratio(number(r.call("deviance", fit)), linear.df)
     spread = np.sqrt(variance if linear.weights is None else variance / linear.weights)
-    noise = as_doubles(r.call("rnorm", len(linear.fitted) * count, sd=spread))
+    noise = as_doubles(rnorm(r, len(linear.fitted) * count, 0.0, to_value(spread)))
     return list(noise.reshape(count, -1) + linear.fitted)
 
 
@@ -54,7 +58,6 @@ def simulate_lm(r: Evaluator, object: RList, nsim: Count, seed: Value) -> Value:
             r.global_env.set(".Random.seed", before)
     rows = axis_labels(object["fitted.values"], 0)
     table = make_frame({f"sim_{i + 1}": column for i, column in enumerate(columns)}, rows)
-    kind = r.call("as.list", r.call("RNGkind"))
-    return table.with_attrs(
-        {"seed": before if seed is None else r.call("structure", seed, kind=kind)}
-    )
+    if seed is not None:
+        before = r.call("structure", seed, kind=r.call("as.list", r.call("RNGkind")))
+    return table.with_attrs({"seed": before})
