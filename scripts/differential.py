@@ -4,8 +4,9 @@
     python scripts/differential.py --only 'sort|order' --examples 5
 
 The cases are made from the patterns in `differential.txt`. Each runs in both; what it prints, its
-type and the names of its attributes must agree, or both must fail. Differences are grouped by kind
-and pattern, with the shortest cases of each group. RSCRIPT names the Rscript of GNU R 4.5.
+type, its visibility and the names of its attributes must agree, or both must fail. Differences are
+grouped by kind and pattern, with the shortest cases of each group. RSCRIPT names the Rscript of
+GNU R 4.5.
 """
 
 import argparse
@@ -41,10 +42,10 @@ pdf(NULL)
   cat("\n@case\n")
   set.seed(1)
   tryCatch(suppressMessages(suppressWarnings({
-    value <- eval(str2expression(code), new.env(parent = globalenv()))
-    print(value)
+    result <- withVisible(eval(str2expression(code), new.env(parent = globalenv())))
+    print(value <- result$value)
     kept <- sort(as.character(names(attributes(value))))
-    cat("\n@type", typeof(value), oldClass(value), "|", kept)
+    cat("\n@type", typeof(value), oldClass(value), "|", kept, if (!result$visible) "invisible")
   })), error = function(e) cat("\n@error", conditionMessage(e)))
   cat("\n@end\n")
   flush(stdout())

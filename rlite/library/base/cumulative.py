@@ -13,6 +13,7 @@ from rlite.runtime.arithmetic import arithmetic
 from rlite.runtime.attributes import inherits, is_object, set_attr
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.coerce import as_doubles, as_integers, as_vector
+from rlite.runtime.evaluator import current
 from rlite.runtime.subset import subset
 from rlite.runtime.summation import HAS_EXTENDED
 from rlite.runtime.values import (
@@ -109,7 +110,7 @@ def diff_default(x: Vector | None, lag: int, differences: int) -> Value:
     is_matrix = len(x.dim or ()) == 2
     count = x.dim[0] if x.dim else len(x)
     if lag * differences >= count:
-        return subset(x, [0])
+        return current().call("[", x, 0)
     result = x.with_attrs({"class": None}) if is_object(x) else x
     for _ in range(differences):
         later = _rows(result, lag + 1, count, is_matrix)

@@ -10,7 +10,9 @@ from rlite.library import loader
 from rlite.library.api import (
     Count,
     Environment,
+    Invisible,
     Lazy,
+    Missing,
     Promise,
     Quoted,
     RError,
@@ -196,10 +198,11 @@ def packages(r: Machine, all_available: bool) -> Value:
     return strings(loader.included_packages() if all_available else _attached(r))
 
 
-@builtin(".libPaths(new, include.site = TRUE)", ignore=("new", "include.site"))
-def library_paths() -> str:
+@builtin(".libPaths(new, include.site = TRUE)", ignore=("include.site",))
+def library_paths(new: Value | Missing) -> str | Invisible:
     """The folder that holds the packages. It is part of rlite, and cannot be changed."""
-    return loader.LIBRARY.as_posix()
+    folder = loader.LIBRARY.as_posix()
+    return folder if isinstance(new, Missing) else Invisible(folder)
 
 
 @builtin("attach(what, pos = 2L, name, warn.conflicts = TRUE)", visible=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, warn
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import inherits, is_object
+from rlite.runtime.attributes import inherits, is_object, most_attrs
 from rlite.runtime.coerce import as_logicals, as_vector, data_as
 from rlite.runtime.ordering import sort_key
 from rlite.runtime.values import (
@@ -64,10 +64,10 @@ def _of_factors(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Valu
 def _parallel(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
     if not values:
         raise RError("no arguments")
-    done = values[0] if len(values) > 1 else None
+    done = values[0]
     for value in values[1:]:
         done = _of_two_reals(done, value, name == "pmax")
-    if done is not None:
+    if done is not None or len(values) == 1:
         return done
     first = as_vector(values[0])
     if is_object(first) and not isinstance(first, Atomic):  # a data frame
@@ -86,7 +86,11 @@ def _parallel(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
     result = parts[0]
     for part in parts[1:]:
         result = _parallel_pair(result, part, np.greater if name == "pmax" else np.less, na_rm)
-    return result.replace_attrs(first.attrs) if len(first) == count else result
+    if len(first) == count:
+        return result.replace_attrs(first.attrs)
+    return result.replace_attrs(
+        None if first.dim or first.attr("tsp") else most_attrs(first) or None
+    )
 
 
 @builtin("pmax(..., na.rm = FALSE)", aliases=("pmax.int",))

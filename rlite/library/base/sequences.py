@@ -278,7 +278,7 @@ def _without_names(x: Value) -> Value:
 @builtin("rep.int(x, times)")
 def rep_int(x: Value, times: Value) -> Value:
     """Repeat a vector, without its names."""
-    return _repeat(_without_names(x), times, 1, None)
+    return rep(_without_names(x), times, MISSING, MISSING)
 
 
 @builtin("rep_len(x, length.out)")

@@ -91,7 +91,7 @@ def summary_default(
         result = _logical_summary(x)
     elif is_numeric(x):
         result = _numeric_summary(r, as_doubles(x), digits, quantile_type)
-    elif isinstance(x, RList) and len(x):
+    elif isinstance(x, RList) and x.kind != "expression" and len(x):
         result = _list_summary(r, x)
     else:
         result = strings([str(length(x)), class_of(x)[0], mode_of(x)], ["Length", "Class", "Mode"])

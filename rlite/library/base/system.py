@@ -167,7 +167,7 @@ def collect_garbage(r: Evaluator) -> Value:
     return matrix(np.where(np.isnan(table), NA_REAL, table), ("Ncells", "Vcells"), columns)
 
 
-@builtin("gcinfo(verbose)", visible=False, ignore=("verbose",))
+@builtin("gcinfo(verbose)", ignore=("verbose",))
 def gcinfo() -> bool:
     """Accepted for old scripts: rlite never reports on collecting garbage."""
     return False

@@ -184,13 +184,13 @@ def dev_size(r: Evaluator, units: Choice) -> list[float]:
     return [device.canvas.whole.width * scale, device.canvas.whole.height * scale]
 
 
-@builtin("dev.hold(level = 1L)", visible=False, ignore=("level",))
+@builtin("dev.hold(level = 1L)", ignore=("level",))
 def dev_hold() -> int:
     """Hold back drawing until `dev.flush()`; rlite shows a page only between commands anyway."""
     return 0
 
 
-@builtin("dev.flush(level = 1L)", visible=False, ignore=("level",))
+@builtin("dev.flush(level = 1L)", ignore=("level",))
 def dev_flush(r: Evaluator) -> int:
     """Show what has been drawn so far."""
     r.state(Devices).flush()

@@ -51,9 +51,16 @@ def _steps(first: float, last: float, count: int) -> Array:
 
 @builtin("rainbow(n, s = 1, v = 1, start = 0, end = max(1, n - 1) / n, alpha, rev = FALSE)")
 def rainbow(
-    n: Size, s: Value, v: Value, start: float, end: float, alpha: Value | Missing, rev: bool
+    n: Size,
+    s: Value,
+    v: Value,
+    start: float,
+    end: float | Missing,
+    alpha: Value | Missing,
+    rev: bool,
 ) -> Character:
     """Hues round the colour circle, from red."""
+    end = max(1, n - 1) / max(n, 1) if isinstance(end, Missing) else end
     if n > 0 and (start == end or not (0 <= start <= 1 and 0 <= end <= 1)):
         raise RError("'start' and 'end' must be distinct and in [0, 1].")
     return _series(rev, hsv_codes(_steps(start, end + (start > end), n) % 1, s, v, alpha))

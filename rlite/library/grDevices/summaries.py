@@ -11,6 +11,7 @@ from rlite.graphics.ticks import axis_marks, tick_places
 from rlite.library.api import Doubles, Evaluator, RError, Value, builtin
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.frames import is_frame
 from rlite.runtime.subset import take
 from rlite.runtime.values import Array, Character, Double, length
 
@@ -24,7 +25,7 @@ def boxplot_stats(
     """The whiskers, hinges and median of a box plot, its notch, and the points beyond."""
     if coef < 0:
         raise RError("'coef' must not be negative")
-    vector = as_vector(x)
+    vector = as_vector(r.call("as.matrix", x) if is_frame(x) else x)
     if isinstance(vector, Character):
         raise RError("non-numeric argument to binary operator")
     values, five = as_doubles(vector), boxed(r.call("fivenum", vector))

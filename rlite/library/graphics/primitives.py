@@ -277,6 +277,6 @@ def identify_default(pos: bool) -> Any:
     return {"ind": nothing, "pos": nothing} if pos else nothing
 
 
-@builtin('locator(n = 512, type = "n", ...)', ignore=("n", "type"))
+@builtin('locator(n = 512, type = "n", ...)', visible=False, ignore=("n", "type"))
 def locator() -> None:
     """The places that the user clicks on: none, as rlite's devices take no clicks."""

@@ -21,6 +21,7 @@ from rlite.library.api import (
     option,
 )
 from rlite.printing.cells import number_cells
+from rlite.runtime.arithmetic import arithmetic
 from rlite.runtime.attributes import attr, inherits, is_number_like, is_object, most_attrs, names_of
 from rlite.runtime.build import boxed, doubles, filled, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals
@@ -163,7 +164,7 @@ def interquartile_range(x: Doubles, na_rm: bool, type: QuantileType) -> float:
 def median_absolute_deviation(
     r: Evaluator,
     x: Value,
-    center: float | Missing,
+    center: Doubles | Missing,
     constant: float,
     na_rm: bool,
     low: bool,
@@ -173,12 +174,15 @@ def median_absolute_deviation(
     if low and high:
         raise RError("'low' and 'high' cannot be both TRUE")
     data = present(_numbers(x)) if na_rm else _numbers(x)
-    distances = np.abs(data - (descriptive.median(data) if isinstance(center, Missing) else center))
+    if isinstance(center, Missing):
+        distances = np.abs(data - descriptive.median(data))
+    else:
+        distances = np.abs(as_doubles(arithmetic("-", Double(data), Double(center))))
     middle = descriptive.median(distances)
     if middle != middle:
-        return NA_REAL
-    if (low or high) and len(data) % 2 == 0:
-        middle = np.sort(distances).item(len(data) // 2 - low)
+        middle = NA_REAL
+    elif (low or high) and len(distances) % 2 == 0:
+        middle = np.sort(distances).item(len(distances) // 2 - low)
     if _is_time(x):
         units = attr(x, "units") or ("days" if inherits(x, "Date") else "secs")
         return r.call("as.difftime", constant * middle, units=units)
@@ -205,6 +209,7 @@ def _numbers(x: Value) -> Array:
 @builtin("fivenum(x, na.rm = TRUE)")
 def five_numbers(x: Value, na_rm: bool) -> Value:
     """Tukey's summary: minimum, lower hinge, median, upper hinge and maximum."""
+    x = current().call("as.matrix", x) if is_frame(x) else x
     data = _numbers(x)
     values = present(data)
     if not len(values) or (not na_rm and values is not data):

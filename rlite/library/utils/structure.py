@@ -209,7 +209,8 @@ def _time_lines(r: Evaluator, x: Vector, layout: Layout) -> list[str]:
     total = row_count(x)
     first = r.call("[", x, np.arange(1, min(total, 1000) + 1))
     texts = as_strings(r.call("format", first))
-    head = f" {x.classes[0]}{f'[1:{total}]' * (layout.give_length is not False)}, format: "
+    extent = f"[1:{total}]" * (layout.give_head and layout.give_length is not False)
+    head = f" {x.classes[0]}{extent}, format: "
     count = _string_count(texts, layout, "") if not layout.level else min(layout.count(), 2)
     if (names := x.names if isinstance(x, Atomic) else None) is None:
         return [head + _listed(_quoted(texts[:count], layout), total)]

@@ -50,3 +50,12 @@ call("f", factor("a"), c(a = 1))
 str(c(TRUE, NA, FALSE), vec.len = 1)
 str(list(day = as.Date("2020-01-01") + 1:9), vec.len = 1)
 print(matrix(c(TRUE, FALSE, NA, TRUE), 2), max = 3)
+
+# Vectors and data frames where one number or vector is usual
+pmax(as.Date("2020-01-15"), as.Date("2020-01-14") + 0:2)
+rep.int(as.Date("2020-01-15"), 2)
+mad(c(1, 4, 2, 8), center = 1:2)
+rainbow(c(3, 7))
+diff(cars[1:2, "dist", drop = FALSE])
+pmin(c(TRUE, NA))
+fivenum(airquality["Ozone"])
