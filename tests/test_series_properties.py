@@ -15,6 +15,7 @@ from rlite.estimation.optimize.surface import surface_of
 from rlite.estimation.series import arima, arima_likelihood, state_space, structural
 from rlite.estimation.series.autoregression import autocovariances, psi_weights
 from rlite.estimation.smoothing.interpolation import cubic_spline, hyman_spline
+from rlite.estimation.smoothing.local_lines import LocalLines, neighbour_radius
 from rlite.estimation.smoothing.loess import LocalModel, fit_loess, grow_tree
 from rlite.estimation.smoothing.lowess import lowess
 from rlite.estimation.smoothing.smoothing_spline import SplineProblem
@@ -157,3 +158,12 @@ def test_one_forecast_suits_the_compiled_filter(rng):
     system = structural.structural_system(2, 1, rng.uniform(size=3), 0.0, 1.0)
     by_column = replace(system, disturbance=np.asfortranarray(system.disturbance))
     assert structural.run_filter(np.full(1, np.nan), by_column, 0).priors.flags.c_contiguous
+
+
+def test_nodes_stand_in_for_the_points_of_a_long_window(rng):
+    x, y = np.sort(rng.standard_t(3, 40_000).round(3)), rng.normal(size=40_000)
+    at, weights = x[::400].copy(), rng.uniform(size=len(x))
+    lines = LocalLines(x, at, neighbour_radius(x, at, 20_000))
+    assert lines.condensed
+    condensed, lines.condensed = lines.fit(y, weights), None
+    assert condensed == pytest.approx(lines.fit(y, weights), abs=1e-11)

@@ -6,7 +6,9 @@ takes a scale, not a rate. A name with `n` after its first letter is non-central
 
 from typing import Any
 
+from rlite.estimation.arrays import Floats
 from rlite.estimation.elementwise import Elementwise
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.probability import (
     beta,
     discrete,
@@ -25,7 +27,18 @@ def _family(costs: tuple[int, ...], *functions: Any) -> list[Elementwise]:
     return [Elementwise(*pair) for pair in zip(functions, costs, strict=True)]
 
 
-dnorm, pnorm, qnorm = _family(_CLOSED_FORM, normal.dnorm, normal.pnorm, normal.qnorm)
+class _NormalQuantiles(Elementwise):
+    """Normal scores are often wanted just once, and numpy gives the same bits with no compiling."""
+
+    def along(self, column: Floats, rest: tuple[Any, ...]) -> tuple[Floats, int]:
+        is_plain = rest == (0, 1, True, False) and 50 < len(column) < 500_000
+        if is_plain and 0 < least(column) <= greatest(column) < 1:
+            return normal.standard_quantiles(column), 0
+        return super().along(column, rest)
+
+
+dnorm, pnorm = _family(_CLOSED_FORM[:2], normal.dnorm, normal.pnorm)
+qnorm = _NormalQuantiles(normal.qnorm, _CLOSED_FORM[2])
 dlnorm, plnorm, qlnorm = _family(_CLOSED_FORM, normal.dlnorm, normal.plnorm, normal.qlnorm)
 dunif, punif, qunif = _family(_CLOSED_FORM, elementary.dunif, elementary.punif, elementary.qunif)
 dexp, pexp, qexp = _family(_CLOSED_FORM, elementary.dexp, elementary.pexp, elementary.qexp)

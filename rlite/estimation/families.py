@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,8 +45,7 @@ def _proportions(values: Floats) -> bool:
     return _lie_below(values, 1)
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     name: str
     linkfun: Transform
     linkinv: Transform  # kept off the boundary of the means
@@ -64,8 +62,7 @@ class Link:
         return mu, mu if self.mu_eta is self.linkinv else self.mu_eta(eta)
 
 
-@dataclass(frozen=True, slots=True)
-class Errors:
+class Errors(NamedTuple):
     variance: Transform
     dev_resids: Callable[[Floats, Floats, Floats], Floats]  # of y, mu and the weights
     validmu: Check = _anything
@@ -74,8 +71,7 @@ class Errors:
     aic: Callable[[Floats, Floats, Floats, Floats, float], float] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Family:
+class Family(NamedTuple):
     name: str
     link: Link
     errors: Errors
@@ -123,11 +119,7 @@ def _quantile_link(
 
 
 def _normal_quantiles(mu: Floats) -> Floats:
-    if len(mu) <= _MANY or not _proportions(mu):
-        return _laws().qnorm(mu)
-    from rlite.estimation.probability.normal import standard_quantiles
-
-    return mapped(standard_quantiles, mu)
+    return mapped(_laws().qnorm, mu)
 
 
 def _normal_chances(eta: Floats) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import Kernel
+from rlite.estimation.smoothing.condensing import NODES, RUN, Condensed
 
 _BLOCK_CELLS = 1 << 16
 _LEAST_RADIUS = 5e-324  # in place of none, so that only what is at the centre has weight
@@ -34,7 +35,7 @@ def _powers(x: Floats) -> Floats:
 
 
 def _fill_sums(
-    x: Floats, y: Floats, weights: Floats, at: Floats, radius: Floats,
+    x: Floats, weights: Floats, weighted_y: Floats, at: Floats, radius: Floats,
     starts: Indices, ends: Indices, sums: Floats,
 ) -> None:  # fmt: skip
     """The five sums of a weighted line about each of `at`, with weights as `tapered` gives."""
@@ -45,11 +46,10 @@ def _fill_sums(
             gap = x[i] - at[point]
             ratio = abs(gap) * scale
             taper = 1 - ratio * ratio * ratio
-            weight = weights[i] * (
-                0.0 if ratio > 0.999 else 1.0 if ratio <= 0.001 else taper * taper * taper
-            )
-            mass, level, centre = mass + weight, level + weight * y[i], centre + weight * gap
-            cross, square = cross + weight * gap * y[i], square + weight * gap * gap
+            taper = 0.0 if ratio > 0.999 else 1.0 if ratio <= 0.001 else taper * taper * taper
+            weight, term = weights[i] * taper, weighted_y[i] * taper
+            mass, level, centre = mass + weight, level + term, centre + weight * gap
+            cross, square = cross + term * gap, square + weight * gap * gap
         sums[point, 0], sums[point, 1], sums[point, 2] = mass, level, centre
         sums[point, 3], sums[point, 4] = cross, square
 
@@ -76,6 +76,8 @@ class LocalLines:
         self.kept = list(self._blocks()) if cells <= _KEPT_CELLS else None
         if self.kept is None:
             self.offsets = np.zeros(len(at))
+        is_long = self.kept is None and self.width > 20 * RUN and len(at) * self.width > 15 * len(x)
+        self.condensed = Condensed(self.x) if is_long else None
         self.powers = _powers(x - middle) if self.is_wide and self.kept else None
 
     def _blocks(self) -> Iterator[tuple[slice, slice, Floats, Floats | None]]:
@@ -88,17 +90,39 @@ class LocalLines:
             powers = None if self.is_wide else _powers(self.x[reach] - self.at[first])
             yield rows, reach, tapers, powers
 
+    def _stretches(self) -> tuple[list[Indices], list[Indices]]:
+        """Where in each window, in turn, points, nodes, points, nodes and points start and end.
+
+        Nodes stand in where the weight is one polynomial.
+        """
+        edges = [self.starts]
+        for near, far in ((-0.998, -0.002), (0.002, 0.998)):
+            first, last = (self.x.searchsorted(self.at + way * self.radius) for way in (near, far))
+            first, last = -(-first // RUN) * RUN, last // RUN * RUN
+            edges += [np.where(first < last, each, edges[-1]) for each in (first, last)]
+        return [*edges, self.ends], [edge // RUN * NODES for edge in edges[1:]]
+
     def _looped_sums(self, y: Floats, weights: Floats | None) -> Floats:
-        sums, shares = np.empty((len(y), len(self.at), 5)), np.ones(y.shape)
-        shares *= 1.0 if weights is None else weights
-        middle = len(self.at) // 2
-        _window_sums.each([
-            (self.x, row, own, self.at[half], self.radius[half], self.starts[half], self.ends[half],
-             out[half])
-            for row, own, out in zip(y, shares, sums, strict=True)
-            for half in (slice(middle), slice(middle, None))
-        ])  # fmt: skip
-        return sums.transpose(2, 0, 1)
+        shares = (
+            np.ones(y.shape) if weights is None else np.ascontiguousarray(weights).reshape(y.shape)
+        )
+        points, nodes = self._stretches() if self.condensed else ([self.starts, self.ends], [])
+        sums, calls = np.empty((len(y), (len(points) + len(nodes)) // 2, len(self.at), 5)), []
+        halves = slice(len(self.at) // 2), slice(len(self.at) // 2, None)
+        for own, row, out in zip(shares, y if weights is None else shares * y, sums, strict=True):
+            sources = [(self.x, own, row)] * (len(points) // 2)
+            if self.condensed:
+                sources += [(self.condensed.nodes, *self.condensed.weights(own, row))] * 2
+            edges = points + nodes
+            calls += [
+                (*source, self.at[half], self.radius[half], starts[half], ends[half], part[half])
+                for source, starts, ends, part in zip(
+                    sources, edges[::2], edges[1::2], out, strict=True
+                )
+                for half in halves
+            ]
+        _window_sums.each(calls)
+        return sums.sum(axis=1).transpose(2, 0, 1)
 
     def _sums(self, y: Floats, weights: Floats | None, degree: int) -> Floats:
         """The (sums, rows of `y`, points) array from which the fits follow."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -45,9 +44,9 @@ _POISSON_LINKS = ("log", "identity", "sqrt")
 _FAMILIES = {
     "gaussian": (families.GAUSSIAN, ("identity", "inverse", "log")),
     "binomial": (families.BINOMIAL, _BINOMIAL_LINKS),
-    "quasibinomial": (replace(families.BINOMIAL, aic=None), _BINOMIAL_LINKS),
+    "quasibinomial": (families.BINOMIAL._replace(aic=None), _BINOMIAL_LINKS),
     "poisson": (families.POISSON, _POISSON_LINKS),
-    "quasipoisson": (replace(families.POISSON, aic=None), _POISSON_LINKS),
+    "quasipoisson": (families.POISSON._replace(aic=None), _POISSON_LINKS),
     "Gamma": (families.GAMMA, ("inverse", "log", "identity")),
     "inverse.gaussian": (families.INVERSE_GAUSSIAN, ("1/mu^2", "inverse", "log", "identity")),
 }
@@ -324,7 +323,7 @@ def quasi(link: Lazy, variance: Lazy) -> RList:
             ' "mu(1-mu)", "mu", "mu^2", "mu^3" and "constant"'
         )
     errors, chosen = (
-        replace(_QUASI_VARIANCES[name], aic=None),
+        _QUASI_VARIANCES[name]._replace(aic=None),
         chosen_link(link, "quasi", tuple(LINKS)),
     )
     return family_object("quasi", chosen, errors, name, varfun=name, dispersion=NA_REAL)
