@@ -219,3 +219,12 @@ def test_a_matrix_subscript_names_cells_however_it_is_written(
         for (i in 1:20) a <- a + sum(x[{index}])
         for (i in 1:20) {{ x[{index}] <- i; a <- a + sum(x) }}"""
     assert not disagreement(shared_r, code, monkeypatch)
+
+
+def test_a_long_chain_of_lists_is_left_to_the_evaluator(r, machine_runs):
+    assert (
+        r("""chain <- NULL; for (i in 1:5000) chain <- list(value = i, rest = chain)
+        total <- 0; while (!is.null(chain)) { total <- total + chain$value; chain <- chain$rest }
+        cat(total == sum(1:5000))""")
+        == "TRUE"
+    )

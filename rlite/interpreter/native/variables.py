@@ -42,6 +42,7 @@ from rlite.runtime.frames import is_frame
 from rlite.runtime.values import Atomic, Function, Symbol, length
 
 _MOST_FIELDS = 32
+_DEEPEST_FIELD = 3
 
 
 def _paths(place: Place) -> list[str]:
@@ -130,6 +131,8 @@ class Variables(ClosureVariables):
     def part_places(self, x: Known) -> tuple[Record, list[Place]]:
         """The shape of the evaluator's list or complex number, and where its parts are."""
         if (shape := record_shape(x.value)) is None or len(shape.fields) > _MOST_FIELDS:
+            raise UnsupportedError
+        if len(_paths(x.place)) > _DEEPEST_FIELD:  # as in a linked list
             raise UnsupportedError
         for op in LIST_OPERATIONS:
             self.require_no_method(op, shape.classes)
