@@ -108,10 +108,8 @@ class Grower:
         """The arguments that grow a tree on the cases of `orders`, with tables of its own."""
         data, count = self.data, orders.shape[1]
         classes, most, rows = len(data.loss), self.most_levels, len(data.y)
-        sums, (counts, ranked) = (
-            np.empty((most + 2, 1 + max(classes, 1))),
-            np.empty((2, most + 2), np.int64),
-        )
+        sums = np.empty((most + 2, 1 + max(classes, 1)))
+        counts, ranked = np.empty((2, most + 2), np.int64)
         spare, sides = np.empty(rows + 1, np.int32), np.empty(rows, np.int8)
         work = Work(orders, spare, sides, self.priors, sums, counts, ranked)
         leaves = count // control.minbucket + 1

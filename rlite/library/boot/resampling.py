@@ -27,10 +27,9 @@ from rlite.library.api import (
     builtin,
     not_supported,
 )
-from rlite.library.stats.htest import joined
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.build import from_array, matrix, named_list, shape_attrs
-from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import factor_codes
 from rlite.runtime.frames import row_count
@@ -185,9 +184,9 @@ def has_weights(x: RList) -> bool:
 def plan_of(r: Evaluator, x: RList) -> Array:
     """The zero-based cases of each resample, drawn again from the seed that was kept."""
     if x["strata"] is None:
-        raise RError(f"array cannot be found for {joined(x['sim'])} bootstrap")
+        raise RError(f"array cannot be found for {as_strings(x['sim'])[0]} bootstrap")
     restore(r, stream := RandomStream(), x["seed"])
-    strata, count, sim = strata_codes(x["strata"]), len(as_columns(x["t"])), joined(x["sim"])
+    strata, count, sim = strata_codes(x["strata"]), len(as_columns(x["t"])), as_strings(x["sim"])[0]
     weights = as_doubles(x["weights"]) if has_weights(x) else None
     if dict(x["call"].items()).get("simple") in (True, Symbol("T")):
         return np.vstack(

@@ -118,9 +118,7 @@ def partial_plot(
         means.append(np.nanmean(shares[:, chosen]))
     page = with_defaults(dots, xlab=name, ylab="", main=f"Partial Dependence on {name}")
     if plot and is_number:
-        r.call("lines", values, means, dots) if add else r.call(
-            "plot", values, means, page, type="l"
-        )
+        r.call("lines" if add else "plot", values, means, dots if add else page, type="l")
         if rug:
             r.call("rug", r.call("quantile", column, np.arange(1, 10) / 10, na_rm=True))
     elif plot:

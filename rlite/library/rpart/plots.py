@@ -156,9 +156,8 @@ def plotcp(
 @builtin("rsq.rpart(x)", visible=False)
 def rsq_rpart(r: Evaluator, x: RList) -> None:
     """Show the table of subtrees; plot R squared, and then the error, against their splits."""
-    if (table := real_matrix(printcp(r, r.out, x, int(as_doubles(option("digits"))[0]) - 2))).shape[
-        1
-    ] < 5:
+    table = real_matrix(printcp(r, r.out, x, int(as_doubles(option("digits"))[0]) - 2))
+    if table.shape[1] < 5:
         raise RError("'cptable' does not contain cross-validation results")
     _, splits, apparent, errors, spreads = table.T
     page = {"xlab": "Number of Splits", "type": "o"}
