@@ -435,7 +435,7 @@ def test_few_and_many_coordinates_are_written_alike(count):
     assert Notation("%.2f %.2f m\n", "%.2f %.2f l\n", "h\n").rings(x, y) == wanted
 
 
-@pytest.mark.parametrize("where", ["", ", pos = 2", ", adj = c(0, 1)"])
+@pytest.mark.parametrize("where", ["", ", pos = 2", ", adj = c(0, 1), srt = 30"])
 def test_many_labels_stand_where_single_ones_do(draw, where):
     start = f'{BARE} at <- 1:120 / 121; names <- paste0(c("AV", "To", "g-"), 1:120);'
     together = draw(f"{start} text(at, at, names{where})")
@@ -456,3 +456,23 @@ def test_varied_symbols_look_as_single_ones_do(draw, pch):
     singly = on_white(draw(f"{start} for (i in 1:151) {call}"))
     assert len(items(together, Polygons)[0].x) == 150
     assert np.abs(pixels(together).astype(int) - pixels(singly)).max() < 8
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "segments(at[i], 0.1, at[i], at[i], col = i %% 3, lwd = 3)",
+        "rect(at[i], 0.1, at[i] + 0.03, at[i], col = i %% 3, border = i %% 2 + 3)",
+        "symbols(at[i], at[i], squares = at[i] / 30, inches = FALSE, bg = i, add = TRUE)",
+    ],
+)
+def test_many_shapes_look_as_single_ones_do(draw, call):
+    together = draw(f"{BARE} at <- 1:20 / 21; i <- 1:20; {call}")
+    singly = draw(f"{BARE} for (i in 1:20) {call}")
+    assert items(together, Polygons) and not items(singly, Polygons)
+    assert (pixels(on_white(together)) == pixels(on_white(singly))).all()
+
+
+def test_each_stack_of_bars_takes_the_colours_afresh(draw):
+    (bars,) = items(draw('barplot(matrix(1, 3, 4), col = c("red", "blue"))'), Polygons)
+    assert [bar.fill >> 8 for bar in bars.each()] == [0xFF0000, 0x0000FF, 0xFF0000] * 4

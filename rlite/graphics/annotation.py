@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import cycle
+from itertools import compress, cycle
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from rlite.graphics.labels import (
     place_label,
     place_simple_labels,
 )
-from rlite.graphics.shapes import recycled
+from rlite.graphics.shapes import numbered_rows, recycled
 from rlite.runtime.values import Array
 
 # For `pos` 1 to 4: the direction from the point, and the label's point nearest to it.
@@ -33,7 +33,7 @@ _BESIDE = {
     3: (1j, (0.5, 0.0)),
     4: (1, (0.0, LOWER_CASE_MIDDLE)),
 }
-_MANY_LABELS = 100
+_MANY_LABELS = 100  # of one look, which are then drawn together
 _BOX_CORNERS = {"l": (3, 0, 1), "7": (1, 2, 3), "c": (2, 3, 0, 1), "[": (2, 3, 0, 1)}
 _BOX_CORNERS |= {"]": (0, 1, 2, 3), "u": (3, 0, 1, 2)}
 
@@ -56,13 +56,17 @@ def draw_text(
 ) -> None:
     points = canvas.to_points(x, 0) + 1j * canvas.to_points(y, 1)
     gap = placing.offset * style["cex"] * canvas.character_height
-    are_alike = len(letters) == len(placing.pos) == 1 and not style["srt"]
-    if len(points) == len(labels) >= _MANY_LABELS and are_alike and are_simple(labels):
-        direction, adj = _BESIDE.get(placing.pos[0], (0, placing.adj))
-        items = place_simple_labels(labels, points + direction * gap, adj, letters[0])
-        canvas.add(items, style["xpd"])
-        return
-    places, items = points.tolist(), []
+    items: list[Item] = []
+    if len(points) == len(labels) >= _MANY_LABELS and are_simple(labels):
+        looks, kinds = numbered_rows(len(labels), placing.pos, letters)
+        if len(looks) * _MANY_LABELS <= len(labels):
+            for kind, (pos, look) in enumerate(looks):
+                direction, adj = _BESIDE.get(pos, (0, placing.adj))
+                texts, at = list(compress(labels, (kinds == kind).tolist())), points[kinds == kind]
+                items += place_simple_labels(texts, at + direction * gap, adj, style["srt"], look)
+            canvas.add(items, style["xpd"])
+            return
+    places = points.tolist()
     count = max(len(places), len(labels)) if places else 0
     for at, label, pos, look in recycled(count, places, labels, placing.pos, letters):
         direction, adj = _BESIDE.get(pos, (0, placing.adj))

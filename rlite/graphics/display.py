@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
@@ -104,10 +105,12 @@ class Polygons(NamedTuple):
     looks: list[tuple[Colour, Pen | None]]
     kinds: Array
     snaps: bool = True  # whether level and upright borders may move to whole pixels
+    is_closed: bool = True  # or else they are lines, and have no fill
 
-    def shapes(self) -> Iterator[Shape]:
+    def each(self) -> Iterator[Lines | Shape]:
         for x, y, kind in zip(self.x, self.y, self.kinds.tolist(), strict=True):
-            yield Shape(x, y, *self.looks[kind])
+            fill, pen = self.looks[kind]
+            yield Lines(x, y, pen) if pen and not self.is_closed else Shape(x, y, fill, pen)
 
 
 class Tiles(NamedTuple):
@@ -130,17 +133,18 @@ class Text(NamedTuple):
 
 
 class Labels(NamedTuple):
-    """Many upright lines of ASCII text that look alike, each starting at a finite point."""
+    """Many lines of ASCII text that look alike, each starting at a finite point."""
 
     x: Array
     y: Array
     texts: list[str]
     font: Font
     colour: Colour
+    angle: float
 
     def each(self) -> Iterator[Text]:
         for x, y, text in zip(self.x.tolist(), self.y.tolist(), self.texts, strict=True):
-            yield Text(x, y, text, self.font, self.colour)
+            yield Text(x, y, text, self.font, self.colour, self.angle)
 
 
 Marker: TypeAlias = tuple[Lines | Shape | Text, ...]  # drawn about the origin
@@ -176,5 +180,7 @@ class Page:
 
 def unbroken_runs(x: Array, y: Array) -> list[slice]:
     """The stretches in which both coordinates are finite."""
+    if len(x) and math.isfinite(x.dot(y)):
+        return [slice(0, len(x))]
     gaps = np.flatnonzero(~np.isfinite(x + y)).tolist()
     return [slice(a + 1, b) for a, b in pairwise([-1, *gaps, len(x)]) if b > a + 1]

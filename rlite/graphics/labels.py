@@ -84,19 +84,19 @@ def are_simple(labels: Sequence[Label]) -> TypeGuard[list[str]]:
 
 
 def place_simple_labels(
-    texts: list[str], at: Array, adj: tuple[float, float], letters: Lettering
+    texts: list[str], at: Array, adj: tuple[float, float], angle: float, letters: Lettering
 ) -> list[Item]:
-    """As `place_label` for each, with no angle."""
+    """As `place_label` for each."""
     font, colour, _ = letters
     widths, ascents, descents = letter_places(texts, font).extents
-    x = at.real - (0.5 if math.isnan(adj[0]) else adj[0]) * widths
-    y = at.imag - (
-        (ascents - descents) / 2 if math.isnan(adj[1]) else adj[1] * capital_height(font)
-    )
-    shown = np.isfinite(x + y)
+    across = (0.5 if math.isnan(adj[0]) else adj[0]) * widths
+    up = (ascents - descents) / 2 if math.isnan(adj[1]) else adj[1] * capital_height(font)
+    starts = at - cmath.rect(1, math.radians(angle)) * (across + 1j * up)
+    shown = np.isfinite(starts)
     if not font.size or not colour & 0xFF or not shown.any():
         return []
-    return [Labels(x[shown], y[shown], list(compress(texts, shown.tolist())), font, colour)]
+    texts, starts = list(compress(texts, shown.tolist())), starts[shown]
+    return [Labels(starts.real, starts.imag, texts, font, colour, angle)]
 
 
 @lru_cache(maxsize=4096)

@@ -92,7 +92,9 @@ class Notation:
         """`painting` gives what stands before and after an outline of some fill and pen."""
         if not len(polygons.x):
             return ""
-        outline = self.move + self.line * (polygons.x.shape[1] - 1) + self.close
+        outline = (
+            self.move + self.line * (polygons.x.shape[1] - 1) + self.close * polygons.is_closed
+        )
         templates = [outline.join(painting(*look)) for look in polygons.looks]
         return filled(templates, polygons.kinds, _corners(polygons.x, polygons.y))
 

@@ -140,7 +140,7 @@ class Document:
         return _PATHS.polygons(polygons, self._paint)
 
     def _labels(self, labels: Labels) -> str:
-        start = self._lettering(labels.font, labels.colour, 0.0)
+        start = self._lettering(labels.font, labels.colour, labels.angle)
         places = np.clip(np.column_stack(labels[:2]), -1e7, 1e7)
         template = filled([f"{start} %.2f %.2f Tm @ TJ ET\n"], None, places).replace("@", "%s")
         if letter_places(labels.texts, labels.font).is_kerned:

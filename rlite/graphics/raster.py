@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Sequence
 from functools import lru_cache
@@ -31,7 +32,7 @@ from rlite.graphics.display import (
 )
 from rlite.graphics.engines import compiled_module
 from rlite.graphics.metrics import letter_places
-from rlite.graphics.outlines import CLOSE, LINE, MOVE, line_outline
+from rlite.graphics.outlines import CLOSE, LINE, MOVE, line_outline, text_outline
 from rlite.runtime.values import Array
 
 _ENDS = {"round": "round", "butt": "butt", "square": "projecting"}
@@ -263,13 +264,16 @@ class _Surface:
     def polygons(self, polygons: Polygons) -> None:
         pens = [pen for _, pen in polygons.looks if pen]
         if len({pen._replace(colour=0) for pen in pens}) > 1 or any(map(self.lacks_mitres, pens)):
-            for shape in polygons.shapes():
-                self.shape(shape)
+            for item in polygons.each():
+                _DRAW[type(item)](self, item)
             return
         count, corners = polygons.x.shape
         vertices, codes = np.zeros((count, corners + 1, 2)), _ring_codes(corners)
         vertices[:, :-1, 0], vertices[:, :-1, 1] = polygons.x, polygons.y
-        paths = [_Path(ring, codes) for ring in vertices]
+        if polygons.is_closed:
+            paths = [_Path(ring, codes) for ring in vertices]
+        else:
+            paths = list(map(_Path, vertices[:, :-1].copy()))
         context = self.context(pens[0] if pens else None, polygons.snaps)
         if count:
             self.collection(context, paths, np.zeros((1, 2)), polygons.looks, polygons.kinds)
@@ -310,10 +314,12 @@ class _Surface:
     def labels(self, labels: Labels) -> None:
         """Each letter is a symbol."""
         codes, owners, offsets, *_ = letter_places(labels.texts, labels.font)
-        x, y = labels.x[owners] + offsets, labels.y[owners]
+        turn = cmath.rect(1, math.radians(labels.angle))
+        places = (labels.x + 1j * labels.y)[owners] + turn * offsets
         for code in np.bincount(codes).nonzero()[0].tolist():
-            letter, at = Text(0.0, 0.0, chr(code), labels.font, labels.colour), codes == code
-            self.marks(Marks(x[at], y[at], [(letter,)], None))
+            letter = text_outline(Text(0.0, 0.0, chr(code), *labels[3:]))
+            at = places[codes == code]
+            self.marks(Marks(at.real, at.imag, [(letter,)], None))
 
     def tiles(self, tiles: Tiles) -> None:
         left, across = _cells_under(tiles.x * self.zoom, self.size[0])

@@ -42,6 +42,7 @@ _DASHES = {
 LINE_TYPES = ("blank", *_DASHES)
 _MAX_HATCH_LINES = 5000
 _USES_OF_A_MARKER = 16  # on average; with fewer, each symbol is drawn as a polygon of its own
+_MANY_ROWS = 8  # of polygons, which are then one item
 _MANY_SIZES = 100
 _SIZE_STEP = 0.04  # points; symbols closer in size differ by under 0.01 in radius, and are shared
 
@@ -87,11 +88,13 @@ def strung(*columns: Array) -> Array:
 
 def _with_pens(xs: Sequence[Array], ys: Sequence[Array], pens: Sequence[Pen | None]) -> list[Item]:
     """One short line for each row of the columns `xs` and `ys`."""
-    x, y = strung(*xs), strung(*ys)
     if len(pens) == 1:
-        return [Lines(x, y, pens[0])] if pens[0] else []
-    rows = zip(x.reshape(-1, len(xs) + 1), y.reshape(-1, len(xs) + 1), cycle(pens), strict=False)
-    return [Lines(row_x, row_y, pen) for row_x, row_y, pen in rows if pen]
+        return [Lines(strung(*xs), strung(*ys), pens[0])] if pens[0] else []
+    x, y = np.transpose(xs), np.transpose(ys)
+    if len(x) < _MANY_ROWS or not np.isfinite(x + y).all():
+        return [Lines(*row) for row in zip(x, y, cycle(pens), strict=False) if row[2]]
+    looks, kinds = numbered_rows(len(x), [TRANSPARENT], pens)
+    return [Polygons(x, y, looks, kinds, is_closed=False)]
 
 
 @recorded
@@ -235,15 +238,38 @@ def _painted(canvas: Canvas, x: Array, y: Array, paint: Paint, even_odd: bool) -
     return [*lines, Shape(x, y, TRANSPARENT, paint.pen)]
 
 
+def _numbered_paints(count: int, paints: Sequence[Paint]) -> tuple[Sequence[Paint], Array]:
+    if len(paints) < _MANY_ROWS:
+        return paints, np.arange(count) % len(paints)
+    looks, kinds = numbered_rows(count, paints)
+    return [paint for (paint,) in looks], kinds
+
+
+def _painted_rows(
+    canvas: Canvas, x: Array, y: Array, paints: Sequence[Paint], kinds: Array
+) -> list[Item]:
+    if len(x) >= _MANY_ROWS and not any(paint.density >= 0 for paint in paints):
+        return [Polygons(x, y, [(paint.fill, paint.pen) for paint in paints], kinds)]
+    items: list[Item] = []
+    for row, kind in enumerate(kinds.tolist()):
+        items += _painted(canvas, x[row], y[row], paints[kind], False)
+    return items
+
+
 @recorded
 def draw_polygons(
     canvas: Canvas, x: Array, y: Array, paints: Sequence[Paint], even_odd: bool, style: Style
 ) -> None:
     """Each stretch between missing values is a polygon."""
     x, y = canvas.to_points(x, 0), canvas.to_points(y, 1)
+    runs = unbroken_runs(x, y)
     items: list[Item] = []
-    for run, paint in zip(unbroken_runs(x, y), cycle(paints), strict=False):
-        items += _painted(canvas, x[run], y[run], paint, even_odd)
+    if len(runs) >= _MANY_ROWS and not even_odd and len({r.stop - r.start for r in runs}) == 1:
+        x, y = (each[np.isfinite(x + y)].reshape(len(runs), -1) for each in (x, y))
+        items = _painted_rows(canvas, x, y, *_numbered_paints(len(runs), paints))
+    else:
+        for run, paint in zip(runs, cycle(paints), strict=False):
+            items += _painted(canvas, x[run], y[run], paint, even_odd)
     canvas.add(items, style["xpd"])
 
 
@@ -264,13 +290,7 @@ def draw_polygon_rows(
     x, y = canvas.to_points(x, 0), canvas.to_points(y, 1)
     if np.count_nonzero(known := np.isfinite(x + y)) < x.size:
         x, y, kinds = (rows[known.all(axis=1)] for rows in (x, y, kinds))
-    items: list[Item] = []
-    if any(paint.density >= 0 for paint in paints):
-        for across, up, kind in zip(x, y, kinds.tolist(), strict=True):
-            items += _painted(canvas, across, up, paints[kind], False)
-    elif len(x):
-        items.append(Polygons(x, y, [(paint.fill, paint.pen) for paint in paints], kinds))
-    canvas.add(items, style["xpd"])
+    canvas.add(_painted_rows(canvas, x, y, paints, kinds), style["xpd"])
 
 
 def draw_rectangles(
@@ -279,7 +299,7 @@ def draw_rectangles(
     """`corners` are left, bottom, right and top."""
     x0, y0, x1, y1 = corners
     x, y = np.array([x0, x1, x1, x0]).T, np.array([y0, y0, y1, y1]).T
-    draw_polygon_rows(canvas, x, y, paints, np.arange(len(x)) % len(paints), style)
+    draw_polygon_rows(canvas, x, y, *_numbered_paints(len(x), paints), style)
 
 
 @recorded

@@ -68,3 +68,18 @@ on_each("line-loop", {
     abline(x[i], y[i])
   }
 })
+k <- 1:5000
+on_each("arrows-5000", {
+  plot(x[k], y[k], type = "n")
+  arrows(x[k], y[k], x[k] + 0.1, y[k] + 0.1, 0.03, col = g[k])
+})
+on_each("coloured-labels", {
+  plot(x[k], y[k], type = "n")
+  text(x[k], y[k], g[k], col = as.integer(g[k]), srt = 45)
+})
+on_each("stacked-bars", barplot(matrix(abs(x[k]), 10)))
+on_each("bubbles", symbols(x[k], y[k], circles = abs(x[k]), inches = 0.1, bg = g[k]))
+on_each("label-loop", {
+  plot(0, xlim = c(-4, 4), ylim = c(-4, 4))
+  for (i in 1:2000) text(x[i], y[i], i)
+})

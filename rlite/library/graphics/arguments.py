@@ -162,6 +162,8 @@ def labels_of(value: Any) -> list[Label]:
     """Text, or formulas for an expression, a call or a name."""
     if type(value) is str:
         return [value]
+    if type(value) is int:
+        return [str(value)]
     value = to_value(value)
     if isinstance(value, Expression):
         return [_formula_label(expr) for expr in value.data]

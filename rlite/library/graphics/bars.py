@@ -84,6 +84,12 @@ def _value_range(bars: _Bars, offset: Array, is_log: bool) -> tuple[float, float
     return known_range(np.concatenate([bars.tip.ravel(), beyond.ravel(), stacked_base]))
 
 
+def _recycled_along(value: Value, count: int, backward: bool = False) -> Value:
+    if not length(value):
+        return value
+    return take(as_vector(value), np.arange(count)[:: -1 if backward else 1] % length(value))
+
+
 def _bar_legend(
     painter: Painter, texts: Value, looks: dict[str, Any], flip: bool, more: RList
 ) -> None:
@@ -94,9 +100,7 @@ def _bar_legend(
         "density": looks["density"],
         "angle": looks["angle"],
     }
-    places = np.arange(count)[:: -1 if flip else 1]
-    vectors = {name: as_vector(value) for name, value in keys.items() if length(value)}
-    keys = {name: take(vector, places % len(vector)) for name, vector in vectors.items()}
+    keys = {name: _recycled_along(each, count, flip) for name, each in keys.items() if length(each)}
     inset = 0.1 * POINTS_PER_INCH
     x = canvas.from_points(canvas.plot.right - inset, 0)
     y = canvas.from_points(canvas.plot.top - inset, 1)
@@ -163,13 +167,18 @@ def barplot_default(
         col = r.call("gray.colors", len(table)) if is_matrix else "grey"
     looks = {"col": col, "border": given_or(border, colour_name(painter.canvas.par["fg"]))}
     looks |= {"density": density, "angle": angle}
-    stacks = (
-        [bars]
-        if beside
-        else [_Bars(*each) for each in zip(*bars[:2], bars.base.T, bars.tip.T, strict=True)]
+    start, end, low, high = bars
+    if not beside:  # each stack takes the looks afresh
+        start, end, low, high = start.repeat(len(table)), end.repeat(len(table)), low.T, high.T
+    each = (
+        {name: _recycled_along(value, len(table)) for name, value in looks.items()}
+        if not beside
+        else looks
     )
-    for start, end, low, high in stacks:
-        painter.rect(*((low, start, high, end) if horiz else (start, low, end, high)), **looks)
+    edges = [
+        np.ravel(edge) for edge in ((low, start, high, end) if horiz else (start, low, end, high))
+    ]
+    painter.rect(*edges, **each)
     names = given_or(names_arg, r.call("colnames", height) if is_matrix else names_of(height))
     if axisnames and names is not None:
         count = len(labels_of(names))

@@ -57,7 +57,8 @@ def _draw_symbols(
     """`unit` is the length in points of a size of 1, across and up."""
     lines, width = painter.looks(("lty", "lwd")), sizes[:, 0] * unit[0]
     if kind in ("circles", "stars"):
-        rays = np.repeat(sizes, 72, axis=1) if kind == "circles" else np.nan_to_num(sizes)
+        corners = int(np.clip(12 * np.sqrt(max(finite_range(width)[1], 0)), 16, 120))
+        rays = np.repeat(sizes, corners, axis=1) if kind == "circles" else np.nan_to_num(sizes)
         offsets = rays * unit[0] * np.exp(2j * np.pi * np.arange(rays.shape[1]) / rays.shape[1])
         painter.polygon(*_on_plot(painter, at, offsets), col=bg, border=fg, **lines)
         return

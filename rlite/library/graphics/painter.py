@@ -12,7 +12,8 @@ import numpy as np
 from rlite.graphics import annotation, shapes
 from rlite.graphics.colours import TRANSPARENT
 from rlite.graphics.display import unbroken_runs
-from rlite.graphics.labels import Label, label_size, lettering
+from rlite.graphics.labels import Label, are_simple, label_size, lettering
+from rlite.graphics.metrics import capital_height, letter_places
 from rlite.graphics.shapes import recycled
 from rlite.library.api import RError, option, warn
 from rlite.library.graphics.arguments import (
@@ -34,6 +35,7 @@ from rlite.runtime.build import boxed, to_value
 from rlite.runtime.values import Array, Expression, Logical, RList
 
 LINE_LOOKS = ("col", "lty", "lwd")
+_MANY = 100
 _PLAIN_NUMBERS = frozenset((int, float))
 _NUMBER_OPTIONS = ("scipen", "OutDec")
 
@@ -167,6 +169,9 @@ class Painter(Styles):
         """Two rows: the widths and the heights, in points."""
         texts = labels_of(labels)
         letters = self.letterings(len(texts), cex, None, font, self.style["cex"])
+        if len(texts) > _MANY and len(letters) == 1 and are_simple(texts):
+            widths = letter_places(texts, letters[0].font).extents[0]
+            return np.array([widths, np.full(len(texts), capital_height(letters[0].font))])
         sizes = [label_size(*pair) for pair in recycled(len(texts), texts, letters)]
         return np.array(sizes).reshape(-1, 2).T
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import starmap
+from typing import Any, Self, TypeVar
 
 from rlite.graphics.canvas import Canvas, Style
 from rlite.graphics.colours import is_visible
 from rlite.graphics.devices import Devices
-from rlite.graphics.display import Pen
+from rlite.graphics.display import Colour, Pen
 from rlite.graphics.labels import Lettering, lettering
 from rlite.graphics.shapes import Paint, make_pen, recycled
 from rlite.library.api import MISSING, Dots, Evaluator, not_supported, warn
@@ -25,6 +27,7 @@ from rlite.runtime.build import boxed, r_name, to_value
 from rlite.runtime.environment import expression_of, force
 from rlite.runtime.values import Logical
 
+T = TypeVar("T")
 SYMBOL_LOOKS = ("pch", "lty", "col", "bg", "cex", "lwd")
 _FACES = ("plain", "bold", "italic", "bold italic")
 TITLES = ("main", "sub", "xlab", "ylab")
@@ -50,11 +53,12 @@ def graphical_only(dots: Dots) -> Dots:
     return dots.without(*(name for name in dots.names or () if name and name not in _TOLERATED))
 
 
-def _combined(count: int, *settings: Sequence[Any]) -> Any:
-    """Settings recycled against each other; only until the rows begin to repeat."""
+def _made(make: Callable[..., T], count: int, *settings: Sequence[Any]) -> list[T]:
+    """A look for each row of settings recycled against each other, until the rows repeat."""
     if max(map(len, settings)) == 1:
-        return [next(zip(*settings, strict=True))]
-    return recycled(min(max(count, 1), math.lcm(*map(len, settings))), *settings)
+        return [make(*[setting[0] for setting in settings])]
+    count = min(max(count, 1), math.lcm(*map(len, settings)))
+    return list(starmap(cache(make) if count > 20 else make, recycled(count, *settings)))
 
 
 class Styles:
@@ -122,8 +126,7 @@ class Styles:
     ) -> list[Pen | None]:
         style = self.style
         settings = colours(col, style[default]), line_types(lty, style["lty"])
-        rows = _combined(count, *settings, numbers(lwd, style["lwd"]))
-        return [make_pen(style, *row) for row in rows]
+        return _made(partial(make_pen, style), count, *settings, numbers(lwd, style["lwd"]))
 
     def pen(
         self, col: Any = None, lty: Any = None, lwd: Any = None, default: str = "col"
@@ -143,18 +146,26 @@ class Styles:
         angle: Any = None,
     ) -> list[Paint]:
         style, fills, densities = self.style, colours(col), numbers(density)
-        inks = [fill if is_visible(fill) else style["fg"] for fill in fills]
-        is_hatched = any(each >= 0 for each in densities)
         if border is None or (isinstance(boxed(border), Logical) and flag(border)):
-            edges = inks if is_hatched else [style["fg"]]
+            is_hatched = density is not None and any(each >= 0 for each in densities)
+            edges = (
+                [fill if is_visible(fill) else style["fg"] for fill in fills]
+                if is_hatched
+                else [style["fg"]]
+            )
         else:
             edges = colours(border, style["fg"])
-        lines = line_types(lty, style["lty"]), numbers(lwd, style["lwd"])
-        rows = _combined(count, fills, inks, edges, densities, numbers(angle, 45.0), *lines)
-        return [
-            Paint(fill, make_pen(style, edge, *line), each, slope, make_pen(style, ink, *line))
-            for fill, ink, edge, each, slope, *line in rows
-        ]
+        strokes = line_types(lty, style["lty"]), numbers(lwd, style["lwd"])
+
+        def paint(fill: Colour, edge: Colour, lines: float, slope: float, *line: Any) -> Paint:
+            hatch = (
+                make_pen(style, fill if is_visible(fill) else style["fg"], *line)
+                if lines >= 0
+                else None
+            )
+            return Paint(fill, make_pen(style, edge, *line), lines, slope, hatch)
+
+        return _made(paint, count, fills, edges, densities, numbers(angle, 45.0), *strokes)
 
     def letterings(
         self, count: int, cex: Any, col: Any, font: Any, scale: float
@@ -162,5 +173,4 @@ class Styles:
         style = self.style
         sizes = [scale * (size if size > 0 else 1) for size in numbers(cex)]
         faces = [int(face) if 1 <= face < 20 else style["font"] for face in numbers(font)]
-        rows = _combined(count, sizes, colours(col, style["col"]), faces)
-        return [lettering(style, *row) for row in rows]
+        return _made(partial(lettering, style), count, sizes, colours(col, style["col"]), faces)

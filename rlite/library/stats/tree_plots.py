@@ -69,9 +69,12 @@ def plot_hclust(
     ends = np.where(merge < 0, -merge - 1, merge + count - 1)
     across, up = np.zeros(2 * count - 1), np.concatenate((np.zeros(count), heights))
     across[as_integers(x["order"]) - 1] = np.arange(1, count + 1)
-    for step, pair in enumerate(ends):
-        across[count + step] = across[pair].mean()
-        up[pair[pair < count]] = heights[step] - hang * np.ptp(heights) if hang >= 0 else 0
+    places = across.tolist()
+    for node, (left, right) in enumerate(ends.tolist(), start=count):
+        places[node] = (places[left] + places[right]) / 2
+    across, is_leaf = np.array(places), ends < count
+    if hang >= 0:
+        up[ends[is_leaf]] = heights[is_leaf.nonzero()[0]] - hang * np.ptp(heights)
     r.call("plot.new")
     share = _text_depth(r, names, dots)
     limits = [up.min() - np.ptp(up) * share / (1 - share), up.max()]
