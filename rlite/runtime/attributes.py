@@ -75,9 +75,15 @@ def names_of(x: Value) -> Array | None:
     return x.names if isinstance(x, Vector) else None
 
 
+def name_labels(x: Value) -> Character | None:
+    """The names as an R value, to be passed on: any that are deferred stay so."""
+    names = attr(x, "names")
+    return names if isinstance(names, Character) and not names.attrs else labels(names_of(x))
+
+
 def only_names(x: Vector) -> Any:
     """`x` without any attribute but its names."""
-    return x.replace_attrs(name_attrs(x.names)) if x.attrs else x
+    return x.replace_attrs(name_attrs(name_labels(x))) if x.attrs else x
 
 
 def most_attrs(x: Value) -> Attrs:

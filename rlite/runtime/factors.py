@@ -10,7 +10,7 @@ import numpy as np
 
 from rlite.estimation.hashing import dense_span
 from rlite.estimation.threads import gathered, tally
-from rlite.runtime.attributes import attr, inherits, is_object, names_of
+from rlite.runtime.attributes import attr, inherits, is_object, name_labels
 from rlite.runtime.build import Labels, class_attr, labels
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.evaluator import current
@@ -64,7 +64,7 @@ def looked_up(x: Integer, table: Array) -> Array:
 
 def recoded(x: Integer, places: Array, levels: Labels, ordered: bool = False) -> Integer:
     """A factor with other levels; `places` has the zero-based new code of NA and of each level."""
-    return factor_of(looked_up(x, _stored_codes(places)), levels, ordered, x.names)
+    return factor_of(looked_up(x, _stored_codes(places)), levels, ordered, name_labels(x))
 
 
 def level_counts(x: Integer) -> Array:
@@ -109,7 +109,7 @@ def _short_factor(x: Vector) -> Integer | None:
     numbers = dict(zip(values, itertools.count(1)))
     numbers[x.na] = NA_INTEGER
     data = np.fromiter(map(numbers.__getitem__, items), np.int32, len(items))
-    return factor_of(data, Character(np.array(texts, object)), False, x.names)
+    return factor_of(data, Character(np.array(texts, object)), False, name_labels(x))
 
 
 def _counted_factor(x: Atomic) -> Integer | None:
@@ -126,7 +126,7 @@ def _counted_factor(x: Atomic) -> Integer | None:
     numbers = np.empty(len(span), dtype=np.int32)
     numbers[used] = np.arange(1, len(used) + 1)
     levels = as_strings(x.plain((used + span.start).astype(x.dtype)))
-    return factor_of(gathered(numbers, data, span.start), levels, False, x.names)
+    return factor_of(gathered(numbers, data, span.start), levels, False, name_labels(x))
 
 
 def as_factor(x: Value) -> Integer:
@@ -151,7 +151,7 @@ def as_factor(x: Value) -> Integer:
     levels = [text for text in dict.fromkeys(texts) if text is not None]
     renumber = np.empty(len(first), dtype=np.intp)
     renumber[ranking] = np.arange(len(texts)) if levels == texts else match_items(texts, levels)
-    return factor_of(_stored_codes(renumber).take(codes), levels, False, names_of(x))
+    return factor_of(_stored_codes(renumber).take(codes), levels, False, name_labels(x))
 
 
 def drop_unused_levels(x: Integer) -> Integer:

@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation.running_sums import running_sums
 from rlite.library.api import RError, Value, builtin, generic, method, warn
 from rlite.runtime.arithmetic import arithmetic
-from rlite.runtime.attributes import inherits, is_object, set_attr
+from rlite.runtime.attributes import inherits, is_object, name_labels, set_attr
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.coerce import as_doubles, as_integers, as_vector
 from rlite.runtime.evaluator import current
@@ -61,7 +61,7 @@ def _declare_running(name: str, ufunc: Any, what: str) -> None:
 
     def body(x: Value) -> Value:
         vector = as_vector(x)
-        attrs = name_attrs(vector.names) if vector.attrs else None
+        attrs = name_attrs(name_labels(vector)) if vector.attrs else None
         if isinstance(vector, Complex):
             if is_extreme:
                 raise RError(f"'{name}' not defined for complex numbers")

@@ -26,7 +26,7 @@ from rlite.runtime.attributes import (
     is_number_like,
     is_object,
     label_strings,
-    names_of,
+    name_labels,
     set_attr,
 )
 from rlite.runtime.build import boxed, shape_of, string_array, strings
@@ -66,7 +66,7 @@ def relabelled(x: Integer, labels: Array, ordered: bool = False) -> Integer:
     """A factor with a new label for each level; equal labels become one level."""
     places, first = group_codes(Character(labels))
     if len(first) == len(labels):
-        return factor_of(x.data, labels, ordered, x.names)
+        return factor_of(x.data, labels, ordered, name_labels(x))
     return recoded(x, np.append(-1, places), labels[first], ordered)
 
 
@@ -100,7 +100,7 @@ def observed_factor(x: Value) -> Integer:
     used = factors.drop_unused_levels(x)
     levels = levels_of(used)
     if None not in levels.tolist():
-        return factor_of(used.data, levels, inherits(x, "ordered"), used.names)
+        return factor_of(used.data, levels, inherits(x, "ordered"), name_labels(used))
     return with_levels(used, levels[~Character(levels).na_mask()], inherits(x, "ordered"))
 
 
@@ -132,7 +132,7 @@ def make_levels(x: Value, levels: Value, exclude: Value, ordered: bool = False) 
         codes, texts = match(x, numbers), as_strings(numbers)
         if len(inexact := (codes < 0).nonzero()[0]):  # 0.1 + 0.2 is written as 0.3 is
             codes[inexact] = match(take(as_vector(x), inexact), Character(texts))
-        return make_factor(codes, texts, ordered, names_of(x))
+        return make_factor(codes, texts, ordered, name_labels(x))
     found = observed_factor(x)
     if levels is not MISSING:
         wanted = to_strings(levels).tolist()

@@ -22,13 +22,14 @@ from rlite.library.api import (
 )
 from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import compare, recycle
-from rlite.runtime.attributes import is_number_like, is_object, names_of
+from rlite.runtime.attributes import is_number_like, is_object, name_labels, names_of
 from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, from_array, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_logicals, as_vector, coerce, data_as
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import is_factor
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subassign import assign_subset
+from rlite.runtime.subset import take
 from rlite.runtime.values import (
     NA,
     NA_LOGICAL,
@@ -46,10 +47,10 @@ from rlite.runtime.values import (
 _NA_BYTE = NA_LOGICAL % 256
 
 
-def _positions(at: Array, names: Array | None) -> Integer:
+def _positions(at: Array, names: Character | None) -> Integer:
     numbers = one_based(at)
     if names is not None:
-        numbers.attrs = {"names": Character(names.take(at))}
+        numbers.attrs = {"names": take(names, at)}
     return numbers
 
 
@@ -81,20 +82,17 @@ def which(x: Value, arr_ind: bool, usenames: bool) -> Value:
         return at.item() + 1 if len(at) == 1 else one_based(at)
     if arr_ind and vector.dim is not None:
         return array_indices(at + 1, np.array(vector.dim), vector.attr("dimnames"), usenames)
-    return _positions(at, vector.names if usenames else None)
+    return _positions(at, name_labels(vector) if usenames else None)
 
 
 def _first_extreme(x: Value, find: Any) -> Value:
     data = x.data if isinstance(x, Integer) and not x.has_na() else as_doubles(x)
     if len(data) and not math.isnan(data.item(place := find(data))):
-        names = names_of(x) if getattr(x, "attrs", None) else None
-        if names is None:
-            return int(place) + 1
-        label = Character(names[place : place + 1].copy())
-        return Integer(np.array([place + 1], np.int32), {"names": label})
+        names = name_labels(x) if getattr(x, "attrs", None) else None
+        return int(place) + 1 if names is None else _positions(np.array([place]), names)
     present = np.flatnonzero(~np.isnan(data))
     at = present[find(data[present], keepdims=True)] if len(present) else present
-    return _positions(at, names_of(x))
+    return _positions(at, name_labels(x))
 
 
 @builtin("which.max(x)")

@@ -10,6 +10,7 @@ from rlite.runtime.attributes import (
     dim_of,
     is_object,
     label_strings,
+    name_labels,
     names_of,
     set_attr,
 )
@@ -220,7 +221,7 @@ def set_colnames(r: Evaluator, x: Value, value: Value) -> Value:
 @builtin("unname(obj, force = FALSE)")
 def unname(obj: Value, force: bool) -> Value:
     """The object without its names or dimnames."""
-    if names_of(obj) is not None:
+    if name_labels(obj) is not None:
         obj = set_attr(obj, "names", None)
     if is_frame(obj):
         return current().call("row.names<-", obj, None) if force else obj

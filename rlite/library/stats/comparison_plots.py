@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rlite.estimation.distributions import qnorm
+from rlite.estimation.sorting import stable_order
 from rlite.library.api import (
     MISSING,
     Doubles,
@@ -66,11 +67,11 @@ def qqnorm_default(
     if isinstance(y, RList) or isinstance(boxed(y), Character) or is_factor(y):
         raise RError("'y' must be numeric")
     values = as_doubles(y)
-    count = int(np.count_nonzero(~np.isnan(values)))
-    if not count:
+    known = np.flatnonzero(~np.isnan(values))
+    if not len(known):
         raise RError("y is empty or has only NAs")
     scores = np.full(len(values), NA_REAL)
-    scores[np.argsort(values, kind="stable")[:count]] = qnorm(plotting_positions(count))
+    scores[known[stable_order(values[known])]] = qnorm(plotting_positions(len(known)))
     flip = -1 if datax else 1
     if plot_it:
         texts = dict(zip(("xlab", "ylab"), (xlab, ylab)[::flip], strict=True))

@@ -11,6 +11,7 @@ import numpy as np
 
 from rlite.estimation.descriptive import quantiles
 from rlite.estimation.distributions import qnorm
+from rlite.estimation.sorting import stable_order
 from rlite.formula.frame import data_class
 from rlite.library.api import (
     MISSING,
@@ -30,9 +31,19 @@ from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.influence import Influence
 from rlite.library.stats.model_generics import list_arguments
 from rlite.runtime.attributes import inherits
-from rlite.runtime.coerce import as_doubles, as_items, as_strings
+from rlite.runtime.coerce import as_doubles, as_items, as_vector
 from rlite.runtime.factors import as_factor, factor_codes, levels_of
-from rlite.runtime.values import Array, Call, Expression, Function, RList
+from rlite.runtime.subset import take
+from rlite.runtime.values import (
+    Array,
+    Call,
+    Expression,
+    Function,
+    RList,
+    Vector,
+    integer_range,
+    length,
+)
 from rlite.syntax.deparse import deparse
 from rlite.syntax.parser import parse_one
 
@@ -71,7 +82,7 @@ class Panels:
     cases: Influence
     dots: Dots
     draw: Callable[[Array, Array], object]  # the points of a scatter, and any smooth
-    labels: Array
+    labels: Vector
     label_count: int
     label_options: tuple[float, Array]  # size, and sides for the left and right halves
     cook_levels: Array
@@ -117,13 +128,14 @@ class Panels:
         self.r.call("abline", lty=3, col="gray", **where)
 
     def _name_largest(self, x: Array, y: Array, sizes: Array, above: bool = False) -> None:
-        chosen = np.argsort(-np.nan_to_num(sizes, nan=-1), kind="stable")[: self.label_count]
+        chosen = stable_order(-np.fmax(sizes, -1))[: self.label_count]
         if len(chosen):
             size, sides = self.label_options
             middle = as_doubles(self.r.call("par", "usr"))[:2].mean()
             pos = 3 if above else np.resize(sides, 2)[(x[chosen] > middle).astype(int)]
+            labels = take(self.labels, chosen % len(self.labels))
             options = {"cex": size, "xpd": True, "pos": pos, "offset": 0.25}
-            self.r.call("text", x[chosen], y[chosen], self.labels[chosen], **options)
+            self.r.call("text", x[chosen], y[chosen], labels, **options)
 
     def residuals_against_fit(self) -> None:
         fit, x = self.cases.fit, self.predicted
@@ -143,7 +155,7 @@ class Panels:
         known = np.flatnonzero(~np.isnan(y))
         shares = np.append(as_doubles(self.r.call("ppoints", len(known))), (0.25, 0.75))
         scores, x = qnorm((1 + shares) / 2 if is_half else shares), np.full(len(y), np.nan)
-        x[known[y[known].argsort(kind="stable")]] = scores[:-2]
+        x[known[stable_order(y[known])]] = scores[:-2]
         low, high = _finite_range(y)
         titles = {"xlab": "Theoretical Quantiles"}
         titles["ylab"] = self._wording("Standardized residuals", "|Std. Deviance resid.|")
@@ -319,7 +331,7 @@ def plot_lm(
         return r.call(panel or "points", across, up, looks)
 
     names = cases.case_names if labels_id is MISSING else labels_id
-    labels = np.resize(as_strings(r.call("as.character", names or np.arange(1, count + 1))), count)
+    labels = as_vector(names if length(names) else integer_range(range(1, count + 1)))
     marks = (labels, id_n or 0, (cex_id, label_pos))
     contours = (cook_levels, {"col": cook_col, "lty": cook_lty})
     widen = extend_ylim_f * bool(id_n)
