@@ -154,7 +154,7 @@ def _tolerable_error(x: Rows) -> float:
     The larger the fit, the more that is felt.
     """
     size = x.shape[0] * x.shape[1] / 200
-    return 1e-13 if size < 1 else min(1e-13 * size * size, 1e-8)
+    return 1e-13 if size < 1 else min(1e-13 * size * size, 1e-8 if size < 2000 else 1e-6)
 
 
 def _is_small(x: Rows) -> bool:

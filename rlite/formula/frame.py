@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.extremes import has_nan
+from rlite.formula.matrices import axis_labels
 from rlite.formula.terms import Terms, as_formula, environment_of, make_terms, read_terms
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.parameters import to_function
 from rlite.runtime import factors
 from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric, is_object, most_attrs
-from rlite.runtime.build import boxed, class_attr, labels, named_list, strings
+from rlite.runtime.build import boxed, class_attr, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.errors import RError
@@ -129,7 +130,7 @@ def _check_columns(names: list[str], columns: list[Any]) -> int:
 def _row_names(data: Value, response: Value, count: int) -> Value:
     names = attr(data, "row.names")
     if names is None and isinstance(response, Vector) and response.attrs:
-        names = labels((response.dimnames or [response.names])[0])
+        names = axis_labels(response, 0)
     if names is not None and length(names) == count and not isinstance(names, RowNumbers):
         return names
     return integer_range(range(1, count + 1))  # a model frame's row names are never automatic
@@ -283,10 +284,9 @@ def named_response(frame: RList) -> Any:
     dim = response.dim
     if dim is None or len(dim) == 1 or dim[1] == 1:
         return response.with_attrs({"dim": None, "dimnames": None, "names": row_names(frame)})
-    rows, columns = response.dimnames or (None, None)
-    if rows is not None:
+    if axis_labels(response, 0) is not None:
         return response
-    return response.with_attrs({"dimnames": RList([row_names(frame), labels(columns)])})
+    return response.with_attrs({"dimnames": RList([row_names(frame), axis_labels(response, 1)])})
 
 
 def model_weights(frame: RList) -> Array | None:

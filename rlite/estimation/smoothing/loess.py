@@ -14,6 +14,7 @@ from rlite.estimation.errors import EstimationError
 from rlite.estimation.smoothing.kd_surface import Tree, choose_cuts
 from rlite.estimation.smoothing.local_lines import tapered
 from rlite.estimation.smoothing.loess_statistics import approximate_deltas, approximate_trace
+from rlite.estimation.threads import in_blocks
 
 _BLOCK_CELLS = 1 << 17
 _ILL_CONDITIONED = 1e-7  # the least eigenvalue of a scaled cross-product that is inverted
@@ -134,6 +135,12 @@ class Smoother:
 def blended(blend: tuple[Indices, Floats], table: Floats) -> Floats:
     places, weights = blend
     return (table[places] * weights).sum(axis=0)
+
+
+def interpolated(tree: Tree, table: Floats, at: Floats) -> Floats:
+    """The surface at any number of points, from the values and slopes at the vertices."""
+    parts = in_blocks(lambda part: blended(tree.blend(at[part]), table), len(at), 8192)
+    return np.concatenate([np.empty(0), *parts])
 
 
 def grow_tree(model: LocalModel, cell: float) -> Tree:

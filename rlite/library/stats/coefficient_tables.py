@@ -111,8 +111,8 @@ def print_legend(r: Evaluator) -> None:
     legend = "0 " + " ".join(f"{quote.format(mark)} {limit}" for limit, mark in limits)
     width = int(option("width"))
     if width < len(legend):
-        legend = "\n" + "\n".join("  " + line for line in wrap(legend, width - 2))
-    elif width < len(legend) + 17:
+        legend = "\n" + "\n".join("  " + line for line in wrap(legend, width - 4))
+    elif width < len(legend) + 16:
         legend = "\n" + legend
     r.out.line(f"---\nSignif. codes:  {legend}")
 

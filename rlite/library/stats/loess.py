@@ -9,7 +9,13 @@ import numpy as np
 
 from rlite.estimation.distributions import pf
 from rlite.estimation.smoothing.kd_surface import Tree
-from rlite.estimation.smoothing.loess import LocalModel, Smoother, blended, fit_loess, grow_tree
+from rlite.estimation.smoothing.loess import (
+    LocalModel,
+    Smoother,
+    fit_loess,
+    grow_tree,
+    interpolated,
+)
 from rlite.formula.frame import model_frame, model_weights, named_response
 from rlite.formula.matrices import axis_labels
 from rlite.formula.terms import delete_response, read_terms
@@ -210,7 +216,7 @@ def _surface(fit: RList, x: Array, with_errors: bool) -> list[Array]:
     if tree is None:
         results[0, is_inside] = Smoother(model, None).values(as_doubles(fit["y"]), at)
     else:
-        results[0, is_inside] = blended(tree.blend(at), as_doubles(fit["kd"]["vval"]))
+        results[0, is_inside] = interpolated(tree, as_doubles(fit["kd"]["vval"]), at)
     if with_errors:
         variances = Smoother(model, tree).variances(at, weights)
         results[1, is_inside] = number(fit["s"]) * np.sqrt(variances)
