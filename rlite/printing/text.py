@@ -5,25 +5,37 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from itertools import repeat
 
 
+@cache
 def _character_width(character: str) -> int:
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
         return 0
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
+def is_narrow(text: str) -> bool:
+    """Whether each character takes one column, as Latin, Greek and Cyrillic letters do."""
+    return text.isascii() or not _unusual().search(text)
+
+
+@cache
+def _unusual() -> re.Pattern[str]:
+    return re.compile(r"[^\x00-\xac\xae-\u02ff\u0370-\u0482\u048a-\u052f]")
+
+
 def display_width(text: str) -> int:
     if text.isascii():
         return len(text)
-    unusual = re.findall(r"[^\x00-\xac\xae-\u02ff]", text)  # Latin letters take one column
-    return len(text) - len(unusual) + sum(map(_character_width, unusual))
+    unusual = _unusual().findall(text)
+    return len(text) - len(unusual) + sum(map(_character_width, unusual)) if unusual else len(text)
 
 
 def widest(texts: Iterable[str]) -> int:
     texts = list(texts)
-    return max(map(len if "".join(texts).isascii() else display_width, texts), default=0)
+    return max(map(len if is_narrow("".join(texts)) else display_width, texts), default=0)
 
 
 def pad(text: str, width: int, justify: str = "right") -> str:
@@ -35,7 +47,7 @@ def pad(text: str, width: int, justify: str = "right") -> str:
 
 def pad_all(texts: list[str], width: int = 0, justify: str = "right") -> list[str]:
     """Texts padded to the widest of them, or to `width`."""
-    if texts and justify != "centre" and "".join(texts).isascii():
+    if texts and justify != "centre" and is_narrow("".join(texts)):
         width = max(width, max(map(len, texts)))
         return list(map(str.ljust if justify == "left" else str.rjust, texts, repeat(width)))
     width = max(width, widest(texts))

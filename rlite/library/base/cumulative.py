@@ -60,6 +60,8 @@ def _declare_running(name: str, ufunc: Any, what: str) -> None:
     is_extreme = ufunc.identity is None
 
     def body(x: Value) -> Value:
+        if type(x) is Double and not x.attrs and not is_extreme:
+            return Double(_running_extended(ufunc, x.data))
         vector = as_vector(x)
         attrs = name_attrs(name_labels(vector)) if vector.attrs else None
         if isinstance(vector, Complex):

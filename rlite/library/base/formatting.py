@@ -28,7 +28,7 @@ from rlite.library.base.sprintf import Spec, integer_fields
 from rlite.library.base.text_values import text_like, texts_or_na
 from rlite.printing.cells import complex_cells, number_cells
 from rlite.printing.display import environment_text
-from rlite.printing.text import display_width, pad, pad_all, widest
+from rlite.printing.text import display_width, is_narrow, pad, pad_all, widest
 from rlite.runtime.attributes import inherits, is_object, label_strings, set_attr
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
@@ -103,7 +103,7 @@ def _padded(data: Array, width: int, justify: str, na_encode: bool) -> list[str 
     if justify == "none":
         return texts
     joined = "".join(filter(None, texts))
-    if joined.isascii() and joined.isprintable() and "\\" not in joined and justify != "centre":
+    if is_narrow(joined) and joined.isprintable() and "\\" not in joined and justify != "centre":
         width = max(width, max(map(len, filter(None, texts)), default=0))
         fill = str.ljust if justify == "left" else str.rjust
         return [text if text is None else fill(text, width) for text in texts]

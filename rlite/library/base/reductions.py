@@ -118,6 +118,10 @@ def _extreme_of_all(values: list[Any], name: str, na_rm: bool) -> Value:
     """Plain numbers, and the extremes of real vectors, are compared without joining them."""
     if len(values) == 1 and type(x := values[0]) in _NUMBERS and not na_rm:
         return _extreme(x, name)
+    if len(values) == 1 and type(x) is Double and len(x.data) > _SHORT:
+        best = float((np.fmax if name == "max" else np.fmin).reduce(x.data))
+        if best == best:
+            return best
     numbers, is_real = [], False
     for value in values:
         kind = type(value)
