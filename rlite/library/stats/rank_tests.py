@@ -61,13 +61,16 @@ def _shift_parts(
         shift = test.exact_shift(alternative, level)
     else:
         shift = test.normal_shift(alternative, level, correct, tol)
+    name = "(pseudo)median" if test.y is None else "difference in location"
+    if not len(test.x):
+        return {"conf_int": confidence(shift.interval, 0.0), "estimate": math.nan}
     if shift.alpha > 1.5 * (1 - level) or shift.alpha == 1:
         if math.isnan(sum(map(abs, shift.interval))):
             warn("cannot compute confidence interval when all observations are zero or tied")
+            name = "midrange" if test.y is None else name
         else:
             warn("requested conf.level not achievable")
         level = 1 - (float(f"{shift.alpha:.2g}") if is_exact and test.y is None else shift.alpha)
-    name = "(pseudo)median" if test.y is None else "difference in location"
     return {"conf_int": confidence(shift.interval, level), "estimate": named(name, shift.estimate)}
 
 
