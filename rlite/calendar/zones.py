@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from bisect import bisect_left
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
@@ -12,11 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlite.estimation.hashing import key_codes
+from rlite.estimation.hashing import key_firsts
 
 DAY = 86400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIRST, _LAST = -62e9, 253e9  # within the years 1 to 9999, which `datetime` can hold
+_PROBE = 3 * DAY  # no zone has left a rule and come back to it in less
+_PERIOD = 64 * _PROBE
 _FEW = 10  # instants, for which the rules are looked up one by one
 
 Rule = tuple[int, int, str]  # seconds east of UTC, whether it is summer time, the abbreviation
@@ -33,11 +36,17 @@ def _as_rules(found: list[Rule]) -> Rules:
     return Rules(offset.astype(float), is_summer.astype(float), name)
 
 
-def _distinct_days(instants: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    """The starts of some days, and on which of them each instant falls."""
-    days = np.floor(instants / DAY).astype(np.intp)
-    places, first = key_codes(days)
-    return days.take(first) * float(DAY), places
+@lru_cache(maxsize=4096)
+def _changes(rule_at: Callable[[float], Rule], period: int) -> list[tuple[int, Rule]]:
+    """The rule at the start of a period and each later one, with the second when it begins."""
+    start = period * _PERIOD
+    changes = [(start, rule_at(start))]
+    for probe in range(start + _PROBE, start + _PERIOD + 1, _PROBE):
+        while rule_at(probe) != (last := changes[-1][1]):
+            seconds = range(max(probe - _PROBE, changes[-1][0]), probe + 1)
+            second = seconds[bisect_left(seconds, True, key=lambda at: rule_at(at) != last)]
+            changes.append((second, rule_at(second)))
+    return changes
 
 
 class Zone(NamedTuple):
@@ -47,19 +56,20 @@ class Zone(NamedTuple):
     rule_at: Callable[[float], Rule] | None = None
 
     def rules(self, instants: NDArray[np.float64]) -> Rules:
-        """The rule at each instant. It is looked up once a day, but for days when it changes."""
+        """The rule at each instant."""
         if self.rule_at is None:
             zeros = np.zeros(len(instants))
             return Rules(zeros, zeros, np.array([self.name], object).repeat(len(instants)))
         instants = np.fmin(np.fmax(instants, _FIRST), _LAST)
         if len(instants) < _FEW:
             return _as_rules([self.rule_at(instant) for instant in instants.tolist()])
-        days, places = _distinct_days(instants)
-        starts, ends = ([self.rule_at(day + shift) for day in days.tolist()] for shift in (0, DAY))
-        changes = np.array([a != b for a, b in zip(starts, ends, strict=True)], bool)[places]
-        places[changes] = len(starts) + np.arange(np.count_nonzero(changes))
-        found = starts + [self.rule_at(instant) for instant in instants[changes].tolist()]
-        return Rules(*(part.take(places) for part in _as_rules(found)))
+        periods = np.floor(instants / _PERIOD).astype(np.intp)
+        periods = np.sort(periods.take(key_firsts(periods))).tolist()
+        starts, found = zip(
+            *[each for at in periods for each in _changes(self.rule_at, at)], strict=True
+        )
+        places = np.array(starts, np.float64).searchsorted(instants, "right") - 1
+        return Rules(*(part.take(places) for part in _as_rules(list(found))))
 
     def instants(self, clock: NDArray[np.float64], is_summer: Any = -1) -> NDArray[np.float64]:
         """The instants when the clocks showed these seconds since 1970.
@@ -100,7 +110,7 @@ def _named_zone(name: str) -> Zone | None:
     except (LookupError, ValueError, OSError):
         return None
 
-    @lru_cache(maxsize=2**15)
+    @lru_cache(maxsize=256)
     def rule_at(instant: float) -> Rule:
         local = (_EPOCH + timedelta(seconds=instant)).astimezone(info)
         offset = local.utcoffset() or timedelta()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from rlite.printing.text import display_width
+from rlite.printing.text import display_width, is_narrow
 
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t\n]*\n")
 _WORD = re.compile(r"([^ \t\n]+)([ \t\n]*)")
@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(r"[.?!][)\"']?$")
 
 def trim_to_width(text: str, width: int) -> str:
     """The longest start of `text` that is no wider than `width`."""
-    if text.isascii():
+    if is_narrow(text):
         return text[:width]
     for end, character in enumerate(text):
         width -= display_width(character)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ from rlite.runtime.values import (
     deferred,
     integer_range,
     length,
+    picker,
 )
 
 FRAME_CLASS = class_attr("data.frame")
@@ -75,13 +77,20 @@ def row_names(frame: Value) -> Character:
     names = boxed(attr(frame, "row.names"))
     if isinstance(names, Character):
         return names
+    return deferred(
+        Character, length(names), lambda: as_strings(names), pick=partial(_written_rows, names)
+    )
 
-    def pick(at: Array) -> Array:
-        return as_strings(
-            one_based(at) if isinstance(names, RowNumbers) else names.like(names.data[at])
-        )
 
-    return deferred(Character, length(names), lambda: as_strings(names), pick=pick)
+def _written_rows(numbers: Vector, at: Array) -> Array:
+    return as_strings(
+        one_based(at) if isinstance(numbers, RowNumbers) else numbers.like(numbers.data[at])
+    )
+
+
+def are_unwritten_rows(names: Value) -> bool:
+    """Whether `row_names` has yet to write these from numbers, so they are distinct and not NA."""
+    return isinstance(names, Character) and getattr(picker(names), "func", None) is _written_rows
 
 
 def make_frame(columns: Mapping[str, Any] | Iterable[tuple[str, Any]], rows: Any = None) -> RList:

@@ -5,13 +5,15 @@ R's strings hold no nul, so in a joined text a nul stands before each of them an
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
+from rlite.estimation.hashing import row_hashes
 from rlite.runtime.repeats import distinct_rows
 from rlite.runtime.values import Array
 
@@ -21,7 +23,6 @@ _LONGEST = 500  # letters, on average
 _WORD = 8  # bytes
 _MOST_WORDS = 4  # longer pieces seldom repeat
 _HASHED = 2**13  # strings at a time
-_MIXERS = (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93)
 _LOW_BYTES = np.array([256**size - 1 for size in range(_WORD + 1)], np.uint64)
 
 
@@ -33,6 +34,17 @@ def encoded(text: str) -> bytes:
 def decoded(data: bytes) -> str:
     """The string of some bytes, which keeps those that are not UTF-8."""
     return data.decode("utf-8", "surrogateescape")
+
+
+class Translation(dict[int, str]):
+    """A table for `str.translate` that asks a function about each letter when it first meets it."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self.function = function
+
+    def __missing__(self, code: int) -> str:
+        self[code] = text = self.function(chr(code))
+        return text
 
 
 def interleaved(columns: Sequence[str | Sequence[str]], count: int) -> str:
@@ -138,21 +150,19 @@ def separated(text: str, count: int) -> Array:
     return np.fromiter(texts, object, count)
 
 
-def short_hashes(texts: Array) -> Array | None:
-    """A hash of each string or NA, quicker than Python's; None if some string is long."""
-    hashes = np.zeros(len(texts), np.uint64)
+def string_hashes(*arrays: Array) -> list[Array]:
+    """For each string or NA, an integer that is equal for equal ones and hardly ever for others."""
+    sample = [text or "" for texts in arrays for text in texts[:: len(texts) // 500 + 1].tolist()]
+    if (longest := max(map(len, sample), default=0)) < _MOST_WORDS * _WORD:
+        with suppress(UnicodeEncodeError):
+            return [_hashes_of_starts(texts, longest // _WORD + 1) for texts in arrays]
+    return [np.fromiter(map(hash, texts.flat), np.int64, len(texts)) for texts in arrays]
+
+
+def _hashes_of_starts(texts: Array, words: int) -> Array:
+    """From the first bytes of ASCII strings, which numpy copies faster than Python hashes."""
+    hashes = np.empty(len(texts), np.uint64)
     for at in range(0, len(texts), _HASHED):
-        items = texts[at : at + _HASHED].tolist()
-        try:
-            text = NUL.join(items)
-        except TypeError:
-            text = NUL.join([MARK if item is None else item for item in items])
-        letters = Letters(f"{NUL}{text}{NUL}".encode(errors="surrogatepass"))
-        words = letters.words_of(*letters.bounds)
-        if not words or len(words[0]) != len(items):
-            return None
-        for place, word in enumerate(words):  # a word of zeros adds nothing
-            word *= _MIXERS[place]
-            word ^= word >> 32
-            hashes[at : at + _HASHED] += word * _MIXERS[place]
+        starts = texts[at : at + _HASHED].astype(f"S{words * _WORD}")
+        hashes[at : at + _HASHED] = row_hashes(list(starts.view(np.uint64).reshape(-1, words).T))
     return hashes.view(np.int64)

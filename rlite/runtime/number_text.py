@@ -98,36 +98,39 @@ def layout_deciders(data: Array, digits: int) -> Array:
     return np.concatenate((chosen[chosen != 0], numbers[~is_clear], data[data == 0][:1]))
 
 
+def _whole_width(number: float, digits: int) -> int:
+    """How much stands before the point in fixed notation."""
+    exponent = significant(number, digits)[0]
+    # Rounding to `digits` can reach a power of ten that fixed notation stays below.
+    is_below = digits <= exponent < 23 and abs(number) < 10.0**exponent - 0.5
+    return max(exponent, 0) + 1 - is_below + (number < 0)
+
+
 def common_format(
     numbers: Iterable[float], digits: int, nsmall: int = 0, scipen: int | None = None
 ) -> NumberFormat:
     """The narrowest layout that shows each number to `digits` significant digits."""
-    left = decimals = most_digits = negative = 0
-    exponent_width = 4
-    digits = digits or 1
-    for number in set(numbers):
-        if not math.isfinite(number):
-            continue
-        exponent, needed = significant(number, digits)
-        whole = exponent + 1 if exponent > 0 else 1
-        # Rounding to `digits` can reach a power of ten that fixed notation stays below.
-        if digits <= exponent < 23 and abs(number) < 10.0**exponent - 0.5:
-            whole -= 1
-        if number < 0:
-            whole += 1
-            negative = 1
-        if whole > left:
-            left = whole
+    digits, finite = digits or 1, list(filter(math.isfinite, numbers))
+    if not finite:
+        return NumberFormat(0, 0, False)
+    low, high = min(finite), max(finite)
+    left = _whole_width(high, digits)
+    if low < min(high, 0):
+        left = max(left, _whole_width(low, digits))
+    decimals, most_digits, is_extreme = 0, 1, False
+    sizes = sorted(set(map(abs, finite)))
+    for size in sizes:
+        exponent, needed = significant(size, digits)
         if needed > most_digits:
             most_digits = needed
         if needed - exponent - 1 > decimals:
             decimals = needed - exponent - 1
-        if not -100 < exponent < 100:
-            exponent_width = 5
-    if not most_digits:
-        return NumberFormat(0, 0, False)
+        is_extreme |= exponent <= -100
+        if needed == digits and size:  # no larger number needs more
+            break
+    is_extreme |= sizes[-1] > 9e99 and significant(sizes[-1], digits)[0] >= 100
     fixed_width = left + (decimals + 1 if decimals else 0)
-    scientific_width = negative + most_digits + (most_digits > 1) + exponent_width
+    scientific_width = (low < 0) + most_digits + (most_digits > 1) + 4 + is_extreme
     if fixed_width > scientific_width + (option("scipen", 0) if scipen is None else scipen):
         return NumberFormat(scientific_width, most_digits - 1, True)
     decimals = max(decimals, nsmall)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import repeat, takewhile
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,11 @@ from rlite.estimation.hashing import LONG, key_codes, key_firsts, key_places
 from rlite.estimation.sorting import SHORT, ascii_order, stable_order
 from rlite.estimation.threads import gathered
 from rlite.runtime.attributes import inherits, label_strings
-from rlite.runtime.build import boxed
+from rlite.runtime.build import SCALAR_CLASSES, boxed, string_array
 from rlite.runtime.coerce import as_vector, coerce
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
-from rlite.runtime.letters import short_hashes
+from rlite.runtime.letters import NUL, Translation, string_hashes
 from rlite.runtime.values import (
     MAX_INTEGER,
     SCALAR_KINDS,
@@ -58,24 +59,30 @@ _WIDE = 48  # longer strings are not sorted as rows of bytes
 _FEW = 100  # up to this many numbers, Python's dict is quicker than numpy
 
 
-def _anchored(character: str) -> str:
-    """A symbol from outside ASCII goes after the ASCII one of its kind."""
-    if character.isascii():
-        return character
-    return (
-        _ANCHORS.get(character) or _ANCHORS.get(unicodedata.category(character), "")
-    ) + character
+def _primary_weights(character: str) -> str:
+    """A letter counts without its accent, and a symbol goes after the ASCII one of its kind."""
+    parts = [each for each in _decomposed(character) if not unicodedata.combining(each)]
+    return "".join(
+        each
+        if each.isascii()
+        else (_ANCHORS.get(each) or _ANCHORS.get(unicodedata.category(each), "")) + each
+        for each in parts
+    ).translate(_PRIMARY)
+
+
+def _decomposed(text: str) -> str:
+    return unicodedata.normalize("NFD", text.casefold().translate(_UNDECOMPOSED))
+
+
+_WEIGHTS = Translation(_primary_weights)
 
 
 @lru_cache(maxsize=1 << 16)
 def collation_key(text: str) -> tuple[str, str, str]:
     """Sorts as en_US does: by letters, then by accents, then lower case first."""
-    if text.isascii():
-        return text.lower().translate(_PRIMARY), "", text.swapcase()
-    accented = unicodedata.normalize("NFD", text.casefold().translate(_UNDECOMPOSED))
-    letters = "".join([c for c in accented if not unicodedata.combining(c)])
-    primary = "".join(map(_anchored, letters)).translate(_PRIMARY)
-    return primary, accented if accented != letters else "", text.swapcase()
+    accented = "" if text.isascii() else _decomposed(text)
+    has_accent = any(map(unicodedata.combining, accented))
+    return text.translate(_WEIGHTS), accented if has_accent else "", text.swapcase()
 
 
 class Collation:
@@ -118,6 +125,14 @@ def _hashable(x: Vector) -> list[Any]:
         items[is_real_na(x.data)] = None
         return items.tolist()
     return x.data.tolist()
+
+
+def _unlisted(x: Vector) -> Vector:
+    """A long list of scalars of one type as an atomic vector, whose elements compare alike."""
+    if isinstance(x, RList) and len(x) > _FEW and len(kinds := set(map(type, x.data))) == 1:
+        cls = SCALAR_CLASSES.get(kinds.pop())
+        return x if cls is None else cls(np.array(x.data, cls.dtype))
+    return x
 
 
 def _number_keys(x: Vector) -> Array:
@@ -177,28 +192,20 @@ def _text_codes(data: Array) -> tuple[Array, Array]:
     return _codes_by_content(data) if _are_apart(data) else _codes_by_address(data)
 
 
-def _hashes(*arrays: Array) -> list[Array]:
-    """Integers that are equal for equal strings, and hardly ever for others."""
-    quick: list[Any] = list(takewhile(lambda found: found is not None, map(short_hashes, arrays)))
-    if len(quick) == len(arrays):
-        return quick
-    return [np.fromiter(map(hash, data.flat), np.int64, len(data)) for data in arrays]
-
-
 def _text_places(x: Array, table: Array) -> Array:
     """`match` for strings. Python's dicts are slow once they outgrow the cache."""
     if min(len(x), len(table)) >= LONG:
-        places = key_places(*_hashes(x, table))
+        places = key_places(*string_hashes(x, table))
         copies = ((places >= 0) & (_addresses(x) != _addresses(table).take(places))).nonzero()[0]
         if (x.take(copies) == table.take(places.take(copies))).all():  # no two share a hash
             return places
-    return match_items(x.tolist(), table.tolist())
+    return match_items(x, table)
 
 
 def _codes_by_content(data: Array) -> tuple[Array, Array]:
     sample = data[:: len(data) // 2048].tolist() if len(data) >= LONG else []
     if len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
-        codes, first = key_codes(*_hashes(data))
+        codes, first = key_codes(*string_hashes(data))
         if len(first) == len(data):
             return codes, first
         leaders = first.take(codes)
@@ -213,15 +220,14 @@ def group_codes(x: Vector) -> tuple[Array, Array]:
 
     Gives each element's number, and the position where each value first appears.
     """
-    if _is_keyed(x, len(x)):
+    if _is_keyed(x := _unlisted(x), len(x)):
         return key_codes(_number_keys(x))
     return _text_codes(x.data) if _is_many_strings(x) else _item_codes(_hashable(x))
 
 
 def first_places(x: Vector) -> Array:
     """The second result of `group_codes`."""
-    count = len(x)
-    if _is_keyed(x, count):
+    if _is_keyed(x := _unlisted(x), len(x)):
         return key_firsts(_number_keys(x))
     if _is_many_strings(x):
         if _are_apart(x.data):
@@ -265,6 +271,8 @@ def match(x: Value, table: Value) -> Array:
     if _is_keyed(left, count):
         return key_places(_number_keys(left), _number_keys(right))
     if not _is_many_strings(left):
+        if _is_many_strings(right):
+            return match_items(left.data, right.data)
         return match_items(_hashable(left), _hashable(right))
     if _are_apart(left.data):
         return _text_places(left.data, right.data)
@@ -276,13 +284,24 @@ def _first_by_item(items: Sequence[Any]) -> dict[Any, int]:
     return dict(zip(reversed(items), range(len(items) - 1, -1, -1)))  # noqa: B905
 
 
-def match_items(items: Sequence[Any], table: Sequence[Any]) -> Array:
-    """`match` for hashable Python items."""
-    if len(items) == 1:  # a search is quicker than making a dict
+def _first_place(item: Any, table: Array) -> int:
+    for start in range(0, len(table), LONG):
+        if (is_equal := np.equal(table[start : start + LONG], np.array([item], object))).any():
+            return start + int(is_equal.argmax())
+    return -1
+
+
+def match_items(items: Any, table: Any) -> Array:
+    """`match` for lists or object arrays of hashable Python items."""
+    if len(items) == 1 and type(table) is not np.ndarray:  # a search is quicker than making a dict
         return np.array([table.index(items[0]) if items[0] in table else -1])
+    if len(items) == 1:
+        return np.array([_first_place(items[0], table)])
     if len(table) > 4 * len(items) + SHORT:  # the smaller dict is the quicker
         return key_places(match_items(items, items), match_items(table, items))
-    return np.fromiter(map(_first_by_item(table).get, items, repeat(-1)), np.intp, len(items))
+    places = _first_by_item(table.tolist() if type(table) is np.ndarray else table)
+    each = items.flat if type(items) is np.ndarray else items
+    return np.fromiter(map(places.get, each, repeat(-1)), np.intp, len(items))
 
 
 def _text_order(texts: Array, by_code_point: bool) -> Any:
@@ -291,8 +310,30 @@ def _text_order(texts: Array, by_code_point: bool) -> Any:
         with suppress(UnicodeEncodeError):
             letters = texts.astype(f"S{width}")
             return ascii_order(letters, (_BYTES,) if by_code_point else _BY_LETTER)
-    keys = texts.tolist() if by_code_point else list(map(collation_key, texts.flat))
+    keys: list[Any] = texts.tolist()
+    if not by_code_point:
+        keys = [text.translate(_WEIGHTS) for text in keys]
+        if len(counts := Counter(keys)) < len(keys):  # only ties need the rest of their keys
+            pairs = zip(keys, texts.flat, strict=True)
+            keys = [key if counts[key] == 1 else NUL.join(collation_key(t)) for key, t in pairs]
     return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def against_text(texts: Array, text: str) -> Array:
+    """-1, 0 or 1 as each string sorts before, with or after one; arbitrary for NA."""
+    signs = np.zeros(len(texts), np.int8)
+    if (key := text_key()) is not None and text.isascii():
+        with suppress(UnicodeEncodeError):
+            kind = f"S{len(text) + 1}"
+            starts = np.frombuffer(texts.astype(kind).tobytes().translate(_BY_LETTER[0]), kind)
+            wanted = text.encode().translate(_BY_LETTER[0])
+            signs = (starts > wanted).view(np.int8) - (starts < wanted).view(np.int8)
+    undecided = (signs == 0).nonzero()[0]
+    ranks = _text_ranks(
+        Character(np.append(texts.take(undecided), string_array([text]))), key is None
+    )
+    signs[undecided] = np.sign(ranks[:-1] - ranks[-1])
+    return signs
 
 
 def _text_ranks(x: Character, by_code_point: bool) -> Array:

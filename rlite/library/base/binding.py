@@ -22,7 +22,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.build import SCALAR_CLASSES, boxed, matrix, shape_attrs
+from rlite.runtime.build import SCALAR_CLASSES, boxed, shape_attrs
 from rlite.runtime.build import labels as labels_of
 from rlite.runtime.coerce import as_strings, data_as
 from rlite.runtime.errors import check_length
@@ -124,7 +124,7 @@ def _dimnames(
                 own.append(label)
                 is_labelled = is_labelled or bool(label)
             if shared is None and size == extent and getattr(part, "attrs", None):
-                shared = labels_of(part.names)
+                shared = part.attrs.get("names") or labels_of(part.names)
         elif (given := part.attrs.get("dimnames")) is None or given.data[axis] is None:
             own += [""] * size[axis]
             shared = shared or (given and given.data[1 - axis])
@@ -174,7 +174,7 @@ def _bind(r: Evaluator, dots: Dots, parts: list[Any], level: int, axis: int) -> 
                 parts[len(shapes)] = part = _as_part(part)
             if attrs := part.attrs:
                 has_labels = has_labels or "dimnames" in attrs or "names" in attrs
-                if "dim" in attrs and len(dim := part.dim) == 2:
+                if "dim" in attrs and len(dim := part.dim or ()) == 2:
                     shapes.append((part.plain, dim))
                     continue
             shape = part.plain, len(part.data)
@@ -194,16 +194,20 @@ def _bind(r: Evaluator, dots: Dots, parts: list[Any], level: int, axis: int) -> 
 
 
 def _bind_alike(parts: list[Any], labels: Sequence[str] | None, axis: int) -> Vector | None:
-    """`_bind` for many atomic vectors of one type and length, as `do.call` gives; else None."""
+    """`_bind` for many vectors or lists of one type and length, as `do.call` gives; else None."""
     first = parts[0]
-    if not isinstance(first, Atomic) or len(set(map(type, parts))) > 1 or not len(first):
+    if not (isinstance(first, Atomic) or type(first) is RList) or len(set(map(type, parts))) > 1:
         return None
     blocks, attrs = list(map(_DATA, parts)), list(filter(None, map(_ATTRS, parts)))
-    if len(set(map(len, blocks))) > 1 or set(chain.from_iterable(attrs)) - {"names"}:
+    if set(map(len, blocks)) != {len(first) or None} or set(chain.from_iterable(attrs)) - {"names"}:
         return None
-    data = np.concatenate(blocks).reshape(len(blocks), -1)
-    names = attrs[0]["names"] if attrs else None
-    return matrix(data.T, names, labels) if axis else matrix(data, labels, names)
+    is_list = type(first) is RList
+    data = np.fromiter(chain.from_iterable(blocks), object) if is_list else np.concatenate(blocks)
+    data = data if axis else data.reshape(len(blocks), -1).ravel("F")
+    order = slice(None, None, -1 if axis else 1)
+    dimnames = [labels, attrs[0]["names"] if attrs else None][order]
+    shape = shape_attrs([len(blocks), len(first)][order], dimnames)
+    return first.plain(data.tolist() if is_list else data, shape)
 
 
 def _method(r: Evaluator, name: str, values: list[Any], env: Environment) -> Function | None:

@@ -19,8 +19,8 @@ from rlite.library.base.text_values import (
 )
 from rlite.runtime.build import boxed, string_array, strings
 from rlite.runtime.coerce import as_integers, as_strings
-from rlite.runtime.letters import decoded, encoded
-from rlite.runtime.values import NA_INT, NA_STRING, Character, Integer, Raw, RList
+from rlite.runtime.letters import NUL, JoinedText, Translation, decoded, encoded
+from rlite.runtime.values import NA_INT, NA_STRING, Array, Character, Integer, Raw, RList
 
 _LOOKALIKES = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "−": "-", "ß": "ss", "æ": "ae"}
@@ -113,10 +113,14 @@ def raw_shift(x: Value, n: Annotated[int, Between(-8, 8)]) -> Raw:
     return Raw(((x.data.astype(np.int32) << (8 + n)) >> 8).astype(np.uint8), x.attrs)
 
 
+def _all_valid(text: JoinedText) -> Array | None:
+    return np.ones(text.count, bool) if is_valid(text.text) else None
+
+
 @builtin("validUTF8(x)", aliases=("validEnc",))
 def valid_utf8(x: Value) -> Any:
     """Whether each string is made of valid characters."""
-    return map_texts(is_valid, _characters(x).data, True, bool)
+    return map_texts(is_valid, _characters(x).data, True, bool, _all_valid)
 
 
 @builtin("Encoding(x)")
@@ -178,16 +182,18 @@ def iconv(x: Value, from_: str, to: str, sub: Value, toraw: bool) -> Value:
         raise RError(f"unsupported conversion from '{from_}' to '{to}'") from None
     substitute = as_strings(sub)[0]
 
+    def written(letter: str) -> str:
+        kept = letter if letter.encode(target, "ignore") else _stand_in(letter, to, substitute)
+        return NUL if kept is None else kept
+
+    table = Translation(written)
+
     def convert(text: str) -> str | None:
         try:
-            text = _read_as(text, source)
+            text = _read_as(text, source).translate(table)
         except UnicodeError:
             return None
-        letters: list[Any] = [
-            letter if letter.encode(target, "ignore") else _stand_in(letter, to, substitute)
-            for letter in text
-        ]
-        return None if None in letters else "".join(letters)
+        return None if NUL in text else text
 
     converted = character_of(changed(x, convert))
     if toraw:

@@ -27,11 +27,12 @@ from rlite.runtime.attributes import (
     label_strings,
     set_attr,
 )
-from rlite.runtime.build import boxed, class_attr, strings
-from rlite.runtime.coerce import as_integers, as_vector
+from rlite.runtime.build import boxed, class_attr, labels, strings
+from rlite.runtime.coerce import as_integers, as_strings, as_vector
 from rlite.runtime.environment import expression_of, force
 from rlite.runtime.factors import as_factor
 from rlite.runtime.frames import (
+    are_unwritten_rows,
     is_frame,
     make_frame,
     make_unique,
@@ -68,13 +69,17 @@ def is_distinct(names: Array) -> bool:
 
 
 def vector_block(x: Vector, as_factors: bool = False) -> Block:
-    names = x.names if x.attrs else None
+    names = (x.attr("names") or labels(x.names)) if x.attrs else None
     if as_factors and isinstance(x, Character):
         x = as_factor(x)
     if names is None:
         return Block([x], None, len(x))
-    rows = Character(names) if is_distinct(names) else None
+    rows = boxed(names) if are_unwritten_rows(names) or is_distinct(as_strings(names)) else None
     return Block([x.with_attrs({"names": None})], None, len(x), rows)
+
+
+def _says_something(rows: Vector) -> bool:
+    return isinstance(rows, Integer) or are_unwritten_rows(rows) or any(rows.data)
 
 
 def _block(r: Evaluator, value: Value, as_factors: bool) -> Block:
@@ -128,15 +133,13 @@ def _recycled(block: Block, count: int, blocks: Sequence[Block]) -> list[Any]:
 
 def _inherited_rows(blocks: Sequence[Block], count: int, check_rows: bool) -> Vector | int:
     named = [
-        block.rows
-        for block in blocks
-        if block.rows is not None and (isinstance(block.rows, Integer) or any(block.rows.data))
+        block.rows for block in blocks if block.rows is not None and _says_something(block.rows)
     ]
     if check_rows and len({tuple(label_strings(rows).tolist()) for rows in named}) > 1:
         raise RError("mismatch of row names in arguments of 'data.frame'")
     for rows in named:
         if len(rows) == count:
-            if isinstance(rows, Character) and rows.has_na():
+            if isinstance(rows, Character) and not are_unwritten_rows(rows) and rows.has_na():
                 raise RError("row names contain missing values")
             return rows
         warn("row names were found from a short variable and have been discarded")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 from bisect import bisect_left
 
+import numpy as np
+
 from rlite.interpreter.parameters import to_bool
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Subscripts, Value, method, warn
 from rlite.runtime.attributes import dim_of
@@ -23,6 +25,7 @@ from rlite.runtime.subset import subset2
 from rlite.runtime.values import (
     Character,
     RList,
+    label_position,
 )
 
 _FEW = 20
@@ -85,7 +88,10 @@ def _row_positions(x: RList, i: Value) -> Positions:
     count = row_count(x)
     if not isinstance(i, (str, Character)):
         return positions(i, count).within(count)
-    names, wanted = row_names(x), as_strings(i)
+    names = row_names(x)
+    if type(i) is str and type(names) is Character and (place := label_position(names, i)) >= 0:
+        return Positions(np.array([place]), False, count)
+    wanted = as_strings(i)
     at = match(Character(wanted), names)
     if len(absent := (at < 0).nonzero()[0]):
         ordered = sorted(filter(None, names.data.tolist()))

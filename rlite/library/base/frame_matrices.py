@@ -86,7 +86,9 @@ def as_matrix_default(x: Value) -> Value:
     if len(vector.dim or ()) == 2:
         return x
     data = Character(label_strings(x)) if is_factor(x) else vector
-    return data.replace_attrs(shape_attrs((len(vector), 1), (vector.names, None)))
+    return data.replace_attrs(
+        shape_attrs((len(vector), 1), (vector.attr("names") or vector.names, None))
+    )
 
 
 @method("as.matrix.data.frame(x, rownames.force = NA, ...)")

@@ -60,7 +60,9 @@ def _fitted_column(value: Value, count: int) -> Any:
         if size > count or not size or count % size or len(column.dim or ()) > 1:
             raise RError(f"replacement has {_counted(size, 'row')}, data has {count}")
         column = take_column_rows(column, recycle(np.arange(size), count))
-    if isinstance(column, Atomic) and column.names is not None:
+    if isinstance(column, Atomic) and (
+        column.attr("names") is not None or column.names is not None
+    ):
         is_one_way = len(column.dim or ()) == 1  # as from `tapply` or `table`
         return column.with_attrs({"dimnames" if is_one_way else "names": None})
     return column

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.hashing import LONG
 from rlite.library.api import (
     Integers,
     RError,
@@ -65,7 +66,7 @@ def _are_alike(x: Vector, y: Value) -> bool:
 def _scalar_keys(x: Value, table: Value) -> list[Any] | None:
     """The elements of `table`, if `x` is a scalar that Python may look for among them."""
     if type(x) is str:
-        return table.data.tolist() if type(table) is Character else None
+        return table.data.tolist() if type(table) is Character and len(table) < LONG else None
     return _short_keys(table) if type(x) in _NUMBERS and type(table) is not Character else None
 
 

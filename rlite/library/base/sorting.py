@@ -22,7 +22,7 @@ from rlite.library.base.shapes import length_of
 from rlite.runtime import ordering
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import attr, inherits, is_numeric, is_object, only_names
-from rlite.runtime.build import boxed, from_array, name_attrs, named_list
+from rlite.runtime.build import boxed, from_array, labels, name_attrs, named_list
 from rlite.runtime.coerce import as_logicals, as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count
@@ -231,7 +231,7 @@ def rank(r: Evaluator, x: Value, na_last: Value, ties_method: Choice) -> Value:
     """Each element's place in sorted order; ties share their mean place by default."""
     if isinstance(x, RList) and inherits(x, "data.frame") and row_count(x) == 1:
         x = r.call("unlist", x)
-    key, names = _key(x), as_vector(x).names
+    key, names = _key(x), labels(attr(x, "names") or as_vector(x).names)
     if not isinstance(key, Atomic):
         raise RError(f"unimplemented type '{key.kind}' in 'greater'")
     if not key.has_na():
@@ -240,7 +240,7 @@ def rank(r: Evaluator, x: Value, na_last: Value, ties_method: Choice) -> Value:
     ranks = from_array(_tied_ranks(r, key.like(key.data[~missing]), ties_method))
     keeps = na_last == "keep"
     if not keeps and _na_placement(na_last) is None:
-        return ranks.replace_attrs(None if names is None else name_attrs(names[~missing]))
+        return ranks.replace_attrs(None if names is None else name_attrs(names.data[~missing]))
     result, absent = np.full(len(key), ranks.na, dtype=ranks.dtype), np.count_nonzero(missing)
     goes_first = not keeps and not _na_placement(na_last)
     result[~missing] = ranks.data + absent * goes_first

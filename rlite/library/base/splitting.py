@@ -111,7 +111,7 @@ def _split_together(pattern: Pattern, texts: Array) -> Runs | None:
         return None
     pieces, sizes = blocks
     if is_na.any():
-        pieces, sizes = np.insert(pieces, sizes.cumsum()[is_na], None), sizes + is_na
+        pieces, sizes = np.insert(pieces, sizes.cumsum()[is_na], NA_STRING.data), sizes + is_na
     return Runs(Character(pieces), sizes)
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import starmap
 from operator import methodcaller
 from typing import Any, Literal
 
@@ -61,6 +62,9 @@ def _measure_if_valid(measure: Callable[[str], int], text: str) -> int:
 
 
 def _sizes(measure: Callable[[str], int], data: Array) -> Array:
+    if len(data) >= LONG and measure is _MEASURES["bytes"]:
+        with suppress(UnicodeError):
+            return np.fromiter(map(len, map(str.encode, data.flat)), np.int32, len(data))
     if len(data) >= LONG:
         with suppress(ValueError):  # most strings are short, and bytes are the quickest to gather
             return np.frombuffer(bytearray(map(measure, data.flat)), np.uint8).astype(np.int32)
@@ -191,6 +195,8 @@ def _test_pairs(x: Value, y: Value, test: Callable[[str, str], bool]) -> Value:
         return Logical(map_texts(lambda t: test(t, y), left.data, NA_LOGICAL, np.int8, together))
     count = max(len(left), len(right)) if len(left) and len(right) else 0
     pairs = zip(*(recycled(side.data.tolist(), count) for side in (left, right)), strict=True)
+    if not (left.has_na() or right.has_na()):
+        return Logical(np.frombuffer(bytearray(starmap(test, pairs)), np.int8))
     return logicals([NA_LOGICAL if a is None or b is None else test(a, b) for a, b in pairs])
 
 

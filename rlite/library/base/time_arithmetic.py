@@ -138,14 +138,18 @@ def _subtract(kind: str, e1: Value, e2: Value) -> Vector:
 
 
 def _on_single_values(op: str, e1: Any, e2: Any) -> Value:
-    """The quick way, for loops: one date plus or minus a number, or compared with another."""
+    """The quick way, for loops: one date plus or minus a number, or with another."""
     if (left := single_number(e1)) is None:
         return None
     if type(e2) in (float, int):
         if op not in ("+", "-") or e2 != e2:
             return None
         return Double(np.array([left + e2 if op == "+" else left - e2]), e1.attrs)
-    if op not in _COMPARISONS or (right := single_number(e2)) is None:
+    if (right := single_number(e2)) is None:
+        return None
+    if op == "-" and _kind(e1) == _kind(e2) == "Date":
+        return make_duration(left - right, "days")
+    if op not in _COMPARISONS:
         return None
     return _COMPARISONS[op](left, right) if left == left and right == right else NA
 
@@ -231,7 +235,12 @@ def duration_maths(r: Evaluator, dispatch: Dispatch, x: Value, dots: Dots) -> Ve
 )
 def extremes(r: Evaluator, dispatch: Dispatch, dots: Dots, na_rm: bool) -> Value:
     """The least or greatest of dates, times or durations, or the sum of durations."""
-    name, values = dispatch.generic, dots.without("finite").values
+    name, x = dispatch.generic, dots.values[0]
+    is_plain = len(dots.values) == 1 and type(x) is Double and len(x.data) and not x.has_na()
+    if is_plain and name in ("min", "max"):  # the quick way, for groups
+        place = x.data.argmin() if name == "min" else x.data.argmax()
+        return like(x, Double(x.data[place : place + 1].copy()))
+    values = dots.without("finite").values
     first = values[0]
     if name not in ("min", "max", "range") and (name, _kind(first)) != ("sum", "difftime"):
         raise _undefined(name, _kind(first))

@@ -82,6 +82,8 @@ def make_duration(amount: Value, units: str) -> Vector:
 def like(model: Value, values: Value) -> Vector:
     """`values` with the class, time zone and units of `model`."""
     vector, attrs = as_vector(values), getattr(model, "attrs", None) or {}
+    if not vector.attrs and attrs and len(attrs) == 1 and "class" in attrs:
+        return vector.replace_attrs(attrs)
     kept = {name: attrs[name] for name in TIME_ATTRIBUTES if name in attrs}
     return vector.replace_attrs({**(vector.attrs or {}), **kept})
 
