@@ -194,3 +194,17 @@ def test_imputation_fills_only_the_gaps_and_beats_the_median(r):
         stopifnot(identical(dim(MDSplot(fit, iris$Species)$points), c(150L, 2L)),
           mean(margin(fit) > 0) > 0.9)
     """)
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_totals_are_those_of_the_single_trees(classes):
+    rng = np.random.default_rng(2)
+    x, new = rng.normal(size=(60, 2)).astype(np.float32).astype(float), rng.normal(size=(1500, 2))
+    y, new[7, 1] = np.digitize(x[:, 0], (-0.5, 0.5)) * 1.0 if classes else x[:, 0], np.nan
+    trees = forest.grow(
+        x, y, None, rng.poisson(1, (9, 60)), forest.Settings(classes, 1, 1), 1
+    ).trees
+    tally, values = voting.Tally(trees, new, None, np.ones(classes)), voting.descend(trees, new)[1]
+    each = values[..., None] == np.arange(classes) if classes else np.nan_to_num(values)[..., None]
+    assert np.allclose(tally.totals, each.sum(axis=0))
+    assert tally.times.tolist() == (values == values).sum(axis=0).tolist()

@@ -7,11 +7,31 @@ descent stops well short of the optimum.
 
 from __future__ import annotations
 
+import math
+from typing import NamedTuple
+
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import Kernel, kernel
 
 # The rows of `settings`, which has a column for each predictor.
 FACTOR, LOWER, UPPER, CURVATURE = 0, 1, 2, 3
+FAMILIES = ("gaussian", "binomial", "poisson", "multinomial")
+_GAUSSIAN, _BINOMIAL, _POISSON, _MULTINOMIAL = range(4)
+LEAST_PROBABILITY = 1e-9
+MOST_LINK = 700.0  # whose exponential is finite
+
+
+class Cases(NamedTuple):
+    """The response and the fit so far. Only a multinomial has more than one class."""
+
+    family: int
+    weights: Floats
+    y: Floats  # (classes, cases), as are the next three
+    link: Floats
+    mean: Floats
+    odds: Floats  # for a multinomial, the exponentials of the links
+    variances: Floats  # times the weights, for the class in hand
+    residuals: Floats  # likewise
 
 
 def _updated(settings: Floats, k: int, gradient: float, old: float, l1: float, l2: float) -> float:
@@ -142,29 +162,68 @@ def _descend_by_residuals(
     return passes, shift
 
 
+def _weigh(cases: Cases, k: int) -> float:
+    """Fill in the variances and residuals for one class. Gives the sum of the variances."""
+    for i in range(len(cases.weights)):
+        weight, mean = cases.weights[i], cases.mean[k, i]
+        variance = mean if cases.family == _POISSON else mean * (1 - mean)
+        cases.variances[i] = weight if cases.family == _GAUSSIAN else weight * variance
+        cases.residuals[i] = weight * (cases.y[k, i] - mean)
+    return _total(cases.variances)
+
+
+weigh = Kernel(_weigh, lambda cases, k: 4 * len(cases.weights))
+
+
+def _follow_link(cases: Cases, own: int) -> None:
+    """Renew the means, after a change in one class's link."""
+    family, link, mean, odds = cases.family, cases.link, cases.mean, cases.odds
+    for i in range(link.shape[1]):
+        if family == _GAUSSIAN:
+            mean[0, i] = link[0, i]
+        elif family == _BINOMIAL:
+            mean[0, i] = 1 / (1 + math.exp(min(-link[0, i], MOST_LINK)))
+        elif family == _POISSON:
+            mean[0, i] = math.exp(min(link[0, i], MOST_LINK))
+        else:
+            odds[own, i], total = math.exp(max(-MOST_LINK, min(link[own, i], MOST_LINK))), 0.0
+            for k in range(len(link)):
+                total += odds[k, i]
+            share = 1 / total
+            for k in range(len(link)):
+                mean[k, i] = odds[k, i] * share
+
+
+follow_link = Kernel(_follow_link, lambda cases, own: 3 * cases.link.size)
+
+
 @kernel(lambda x, *_: 40 * x.size)
 def newton_step(
-    x: Floats, weights: Floats, residuals: Floats, link: Floats, beta: Floats, before: Floats,
-    settings: Floats, candidates: Indices, active: Indices, l1: float, l2: float,
-    threshold: float, most: int, is_warm: bool, total_weight: float,
+    x: Floats, cases: Cases, own: int, beta: Floats, before: Floats, settings: Floats,
+    candidates: Indices, active: Indices, l1: float, l2: float, threshold: float, most: int,
+    is_warm: bool, has_intercept: bool,
 ) -> tuple[int, float, float]:  # fmt: skip
-    """Solve one weighted problem from `before`, a copy of `beta`, and update the linear predictor.
+    """Solve one class's weighted problem from `before`, a copy of `beta`, and update the fit.
 
     Gives the passes made, the change in the intercept, and the largest weighted squared change.
     """
+    total, link = _weigh(cases, own), cases.link
+    if total < LEAST_PROBABILITY:
+        return 0, 0.0, 0.0
     for k in candidates:
-        settings[CURVATURE, k] = _weighted_square(x, k, weights)
+        settings[CURVATURE, k] = _weighted_square(x, k, cases.variances)
     passes, shift = _descend_by_residuals(
-        x, weights, residuals, beta, settings, candidates, active, l1, l2, threshold, most,
-        is_warm, total_weight,
+        x, cases.variances, cases.residuals, beta, settings, candidates, active, l1, l2,
+        threshold, most, is_warm, total * has_intercept,
     )  # fmt: skip
-    largest = total_weight * shift * shift
+    largest = total * shift * shift
     for k in candidates:
         step = beta[k] - before[k]
         if step != 0.0:
             largest = max(largest, settings[CURVATURE, k] * step * step)
-            for i in range(len(link)):
-                link[i] += step * x[k, i]
-    for i in range(len(link)):
-        link[i] += shift
+            for i in range(link.shape[1]):
+                link[own, i] += step * x[k, i]
+    for i in range(link.shape[1]):
+        link[own, i] += shift
+    _follow_link(cases, own)
     return passes, shift, largest

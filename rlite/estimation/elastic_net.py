@@ -9,13 +9,12 @@ import numpy as np
 
 from rlite.estimation import coordinate_descent as descent
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.coordinate_descent import CURVATURE, FACTOR
+from rlite.estimation.coordinate_descent import CURVATURE, FACTOR, LEAST_PROBABILITY, MOST_LINK
 from rlite.estimation.errors import EstimationError
 
 _HUGE = 9.9e35  # a penalty that keeps every penalised coefficient at zero
 _TINY = 1e-300
 _FEWEST_STEPS = 5
-_LEAST_PROBABILITY = 1e-9
 _TALL_CELLS, _BLOCK_CELLS = 8000, 1 << 16
 # The two penalties, the threshold, the most passes, and whether the start is warm.
 _Rules = tuple[float, float, float, int, bool]
@@ -66,7 +65,7 @@ def mean_response(family: str, link: Floats) -> Floats:
         return odds / np.add.reduce(odds)
     if family == "binomial":
         return 1 / (1 + np.exp(-link))
-    return np.exp(np.minimum(link, 700)) if family == "poisson" else link
+    return np.exp(np.minimum(link, MOST_LINK)) if family == "poisson" else link
 
 
 def _loss(family: str, y: Floats, mean: Floats, least: float) -> Floats:
@@ -202,7 +201,8 @@ class _ByResiduals(_Problem):
 
     def prepare(self) -> None:
         options = self.options
-        self.family, self.link = options.family, self.offset.copy()
+        self.family, self.y = options.family, np.ascontiguousarray(self.y, float)
+        self.link = self.offset.astype(float, "C")
         self.mean = mean_response(self.family, self.link)
         self.strong = np.zeros(len(self.x), dtype=bool)
         self.is_tall = self.x.size > _TALL_CELLS and 8 * len(self.x) < self.x.shape[1]
@@ -211,17 +211,16 @@ class _ByResiduals(_Problem):
         self.least_loss = float(self.weights @ _loss(self.family, self.y, self.y, _TINY))
         if options.intercept and self.family != "gaussian":
             self._fit_intercepts()
+        self.mean, odds = self.mean.copy(), np.exp(self.link.clip(-MOST_LINK, MOST_LINK))
+        self.cases = descent.Cases(
+            descent.FAMILIES.index(self.family), self.weights, self.y, self.link, self.mean, odds,
+            *np.empty((2, len(self.weights))),
+        )  # fmt: skip
         self.null_deviance = self._deviance()
         self.threshold = options.threshold * (
             1 if self.family == "gaussian" else self.null_deviance / 2
         )
         self._update_gradient()
-
-    def _variance(self, k: int) -> Floats:
-        mean = self.mean[k]
-        if self.family == "gaussian":
-            return self.weights
-        return self.weights * (mean if self.family == "poisson" else mean * (1 - mean))
 
     def _fit_intercepts(self) -> None:
         """Match each class's fitted total to its observed one, on the scale of the link."""
@@ -240,46 +239,46 @@ class _ByResiduals(_Problem):
     def _deviance(self) -> float:
         if self.is_binary:  # one logarithm for each case is then enough
             chances = np.abs(self.mean[0] + (self.y[0] - 1))
-            losses = -2 * np.log(chances.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY))
+            np.minimum(chances, 1 - LEAST_PROBABILITY, out=chances)
+            losses = -2 * np.log(np.maximum(chances, LEAST_PROBABILITY))
         else:
-            losses = _loss(self.family, self.y, self.mean, _LEAST_PROBABILITY)
+            losses = _loss(self.family, self.y, self.mean, LEAST_PROBABILITY)
         return float(self.weights @ losses) - self.least_loss
 
     def _update_gradient(self) -> None:
         self.gradient = np.maximum.reduce(abs((self.weights * (self.y - self.mean)) @ self.x.T))
 
-    def _descend(
-        self, k: int, variance: Floats, residuals: Floats, total: float, rules: _Rules
-    ) -> tuple[int, float, float]:
-        """Solve one weighted problem and update the link, as `descent.newton_step` does."""
-        x, beta, strong = self.x, self.beta[k], self.strong.nonzero()[0]
-        before, total = beta.copy(), total * self.options.intercept
-        # With many cases, BLAS finds all the inner products in the time of a few passes.
-        if not self.is_tall or self.usual_passes < 3 + len(strong) / 30:
-            return descent.newton_step(
-                x, variance, residuals, self.link[k], beta, before, self.settings, strong,
-                self.active, *rules, total,
-            )  # fmt: skip
-        gram, gradient = _weighted_products(x, strong, variance, residuals, total > 0)
+    def _step_by_products(self, k: int, strong: Indices, rules: _Rules) -> tuple[int, float, float]:
+        """As `descent.newton_step`. BLAS finds all inner products in the time of a few passes."""
+        if (total := descent.weigh(self.cases, k)) < LEAST_PROBABILITY:
+            return 0, 0.0, 0.0
+        x, beta, before, cases = self.x, self.beta[k], self.beta[k].copy(), self.cases
+        gram, gradient = _weighted_products(
+            x, strong, cases.variances, cases.residuals, self.options.intercept
+        )
         self.settings[CURVATURE] = curvatures = gram.diagonal()[: len(x)]
         passes, _, shift = descent.descend_by_covariances(
             gram, gradient, beta, self.settings, strong, self.active, *rules
         )
         steps = beta - before
         self.link[k] += steps @ x + shift
+        descent.follow_link(cases, k)
         return passes, shift, max(total * shift * shift, float((curvatures * steps * steps).max()))
 
     def _newton_step(self, k: int, l1: float, l2: float, is_warm: bool) -> float:
         """Improve one class's coefficients; gives the largest weighted squared change."""
-        variance, rules = self._variance(k), (l1, l2, self.threshold, self.passes_left, is_warm)
-        if (total := float(np.add.reduce(variance))) < _LEAST_PROBABILITY:
-            return 0.0
-        residuals = self.weights * (self.y[k] - self.mean[k])
-        passes, shift, change = self._descend(k, variance, residuals, total, rules)
+        strong, beta = self.strong.nonzero()[0], self.beta[k]
+        rules = l1, l2, self.threshold, self.passes_left, is_warm
+        if self.is_tall and self.usual_passes >= 3 + len(strong) / 30:
+            passes, shift, change = self._step_by_products(k, strong, rules)
+        else:
+            passes, shift, change = descent.newton_step(
+                self.x, self.cases, k, beta, beta.copy(), self.settings, strong, self.active,
+                *rules, self.options.intercept,
+            )  # fmt: skip
         self.passes += passes
         self.usual_passes += (passes - self.usual_passes) / 6
         self.intercepts[k] += shift
-        self.mean = mean_response(self.family, self.link)
         if self.family != "gaussian":
             return change
         self.is_warm |= passes > 1

@@ -21,7 +21,7 @@ TYPES = (
 )
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
 ONE_CLASS = 2  # the types before it classify, and those after it regress
-_BLOCK_CELLS = 1 << 20
+_BLOCK_CELLS = 1 << 17
 _CACHE_MEGABYTES = 200
 
 
@@ -99,10 +99,12 @@ def train(x: Floats, y: Floats, settings: Settings) -> Machine:
 
 
 def _kernel_values(x: Floats, vectors: Floats, s: Settings) -> Floats:
+    if s.kernel == KERNELS.index("radial"):  # one product gives minus gamma times the squares
+        own, others = (np.einsum("ij,ij->i", rows, rows) for rows in (x, vectors))
+        left = np.column_stack((x, own, np.ones(len(x))))
+        right = -s.gamma * np.vstack((-2 * vectors.T, np.ones(len(others)), others))
+        return np.asarray(np.exp(powers := left @ right, out=powers))
     products = x @ vectors.T
-    if s.kernel == KERNELS.index("radial"):
-        squares = np.add.outer(np.sum(x**2, axis=1), np.sum(vectors**2, axis=1)) - 2 * products
-        return np.asarray(np.exp(-s.gamma * squares))
     if s.kernel == KERNELS.index("linear"):
         return np.asarray(products)
     shifted = s.gamma * products + s.coef0
@@ -124,7 +126,7 @@ def decision_values(machine: Machine, x: Floats, settings: Settings) -> Floats:
             (owner == i) * weights[:, j - 1] + (owner == j) * weights[:, i]
             for i, j in class_pairs(len(machine.counts))
         ])  # fmt: skip
-    blocks = np.array_split(x, len(x) * len(weights) // _BLOCK_CELLS + 1)
+    blocks = np.array_split(x, len(x) // max(_BLOCK_CELLS // len(weights), 256) + 1)
     values = [_kernel_values(block, machine.vectors, settings) @ weights for block in blocks]
     return np.asarray(np.concatenate(values) - machine.rho)
 

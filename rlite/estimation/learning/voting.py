@@ -12,11 +12,14 @@ from rlite.estimation.learning.forest import LEFT, PREDICTION, SPLIT, VARIABLE
 from rlite.estimation.random.stream import RandomStream
 
 _BLOCK_CELLS, _TASK_CELLS = 1 << 18, 1 << 15  # of trees by rows
+_FEWEST_ROWS, _MOST_ROWS = 128, 1024  # that one task sends down many trees
 
 
-def _joined(trees: Sequence[Floats], rows: int) -> Iterator[tuple[slice, Floats, Indices]]:
+def _joined(
+    trees: Sequence[Floats], rows: int, cells: int = _TASK_CELLS
+) -> Iterator[tuple[slice, Floats, Indices]]:
     """Some trees at a time: which they are, their nodes in one table, and where each starts."""
-    step = _TASK_CELLS // max(rows, len(trees[0])) + 1
+    step = cells // max(rows, len(trees[0])) + 1
     for start in range(0, len(trees), step):
         part = trees[start : start + step]
         roots = np.cumsum([0, *map(len, part[:-1])])
@@ -36,28 +39,50 @@ def _leaf(nodes: Floats, root: int, node: int, x: Floats, row: int, swap: tuple[
     return node
 
 
+def _send_down(
+    nodes: Floats, root: int, x: Floats, moving: Indices, count: int, ends: Indices
+) -> None:
+    """All rows take a step in turn, with no branch: the processor then works on several at once."""
+    for row in range(len(ends)):
+        ends[row] = root
+    while count and nodes[root, LEFT] >= 0:
+        before, count = count, 0
+        for place in range(before):
+            row = moving[count] = moving[place]
+            ends[row] = node = root + _child(nodes, ends[row], x, row)
+            count += nodes[node, LEFT] >= 0
+
+
 def _descend(
-    nodes: Floats, roots: Indices, x: Floats, skipped: Indices, moving: Indices,
+    nodes: Floats, roots: Indices, x: Floats, skipped: Indices, work: tuple[Indices, Indices],
     leaves: Indices, values: Floats,
 ) -> None:  # fmt: skip
-    """All rows take a step in turn, with no branch: the processor then works on several at once."""
+    """With no `leaves`, `skipped` has one row for all trees, and `values` gets each row's totals:
+    of the votes for each class, or of the predictions."""
+    moving, ends = work
     for tree in range(len(roots)):
-        root, count = roots[tree], 0
-        for row in range(x.shape[0]):
+        own, count = min(tree, len(skipped) - 1), 0
+        for row in range(len(x)):
             moving[count] = row
-            count += skipped[tree, row] == 0
-        while count and nodes[root, LEFT] >= 0:
-            before, count = count, 0
-            for place in range(before):
-                row = moving[count] = moving[place]
-                leaves[tree, row] = child = _child(nodes, root + leaves[tree, row], x, row)
-                count += nodes[root + child, LEFT] >= 0
-        for row in range(x.shape[0]):
-            if not skipped[tree, row]:
-                values[tree, row] = nodes[root + leaves[tree, row], PREDICTION]
+            count += skipped[own, row] == 0
+        _send_down(nodes, roots[tree], x, moving, count, ends)
+        for row in range(len(x)):
+            value = nodes[ends[row], PREDICTION]
+            if skipped[own, row]:
+                continue
+            if len(leaves):
+                leaves[tree, row], values[tree, row] = ends[row] - roots[tree], value
+            elif values.shape[1] > 1:
+                values[row, int(value)] += 1
+            else:
+                values[row, 0] += value
 
 
 _DESCEND = Kernel(_descend, lambda nodes, roots, x, *rest: 12 * len(roots) * len(x))
+
+
+def _room(rows: int) -> tuple[Indices, Indices]:
+    return np.empty(rows, np.int64), np.empty(rows, np.int64)
 
 
 def descend(
@@ -68,10 +93,27 @@ def descend(
     leaves, values = np.zeros(shape, np.int32), np.full(shape, np.nan)
     skips = np.tile(np.isnan(x).any(axis=1), (len(trees), 1)) if skipped is None else skipped
     _DESCEND.each([
-        (nodes, roots, x, skips[part], np.empty(len(x), np.int32), leaves[part], values[part])
+        (nodes, roots, x, skips[part], _room(len(x)), leaves[part], values[part])
         for part, nodes, roots in _joined(trees, len(x))
     ])  # fmt: skip
     return leaves, values
+
+
+def _totals(trees: Sequence[Floats], x: Floats, gaps: Indices, columns: int) -> Floats:
+    """The votes, or the sums of the predictions, of all trees on each row that has no gap."""
+    x, totals, none = (
+        np.ascontiguousarray(x),
+        np.zeros((len(x), columns)),
+        np.empty((0, 0), np.int32),
+    )
+    size = min(max(len(x) // 2 + 1, _FEWEST_ROWS), _MOST_ROWS)
+    parts = [slice(start, start + size) for start in range(0, len(x), size)]
+    for _, nodes, roots in _joined(trees, 1, _BLOCK_CELLS):
+        _DESCEND.each([
+            (nodes, roots, x[part], gaps[None, part], _room(len(x[part])), none, totals[part])
+            for part in parts
+        ])  # fmt: skip
+    return totals
 
 
 @kernel(cost=lambda leaves, *rest: leaves.size * 8)
@@ -168,6 +210,10 @@ class Tally:
         self.y, self.classes, self.cutoff = y, len(cutoff), cutoff
         self.totals, self.times = np.zeros((len(x), self.classes or 1)), np.zeros(len(x), int)
         self.errors: list[Floats] = []
+        if y is None and in_bag is None:
+            gaps = np.isnan(x).any(axis=1)
+            self.totals, self.times = _totals(trees, x, gaps, self.classes or 1), len(trees) * ~gaps
+            return
         step = _BLOCK_CELLS // max(len(x), 1) + 2
         for start in range(0, len(trees), step):
             skipped = None if in_bag is None else in_bag[start : start + step] > 0

@@ -171,9 +171,10 @@ def cut(merge: Indices, count: int) -> Indices:
 def cophenetic(merge: Indices, height: Floats) -> Floats:
     """The matrix of the heights at which observations first share a cluster."""
     n = len(merge) + 1
-    result, members = np.zeros((n, n)), {-i - 1: [i] for i in range(n)}
+    result, places = np.zeros((n, n)), np.argsort(leaf_order(merge)).tolist()
+    spans = {-i - 1: (place, place + 1) for i, place in enumerate(places)}  # among sorted leaves
     for step, (a, b) in enumerate(merge.tolist()):
-        left, right = members.pop(a), members.pop(b)
-        result[np.ix_(left, right)] = result[np.ix_(right, left)] = height[step]
-        members[step + 1] = left + right
-    return result
+        (start, middle), (_, end) = spans.pop(a), spans.pop(b)
+        result[start:middle, middle:end] = result[middle:end, start:middle] = height[step]
+        spans[step + 1] = start, end
+    return result.take(places, 0).take(places, 1)
