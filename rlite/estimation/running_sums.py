@@ -23,10 +23,13 @@ def _accumulate(x: Floats, out: Floats) -> None:
 
 def _accumulated_by_arrays(x: Floats) -> Floats:
     """The same bits as `_accumulate` gives."""
-    after = x.cumsum()
-    before = np.concatenate(([0.0], after[:-1]))
-    added = after - before
-    errors = ((before - (after - added)) + (x - added)).cumsum()
+    after = np.add.accumulate(x)
+    before, errors = after[:-1], np.zeros(len(x))
+    added = after[1:] - before
+    np.add(before - (after[1:] - added), x[1:] - added, errors[1:])
+    np.add.accumulate(errors, 0, None, errors)
+    if len(x) and math.isfinite(errors.item(-1)):
+        return np.add(after, errors, after)
     return np.where(np.isfinite(errors), after + errors, after)
 
 
