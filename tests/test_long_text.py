@@ -1,6 +1,7 @@
 """Long vectors of strings are worked on all at once, and must give what short ones do."""
 
 import time
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rlite.library.base.regex_syntax import Pattern
-from rlite.runtime.repeats import distinct_rows
+from rlite.runtime.ordering import against_text, collation_key
+from rlite.runtime.repeats import distinct_rows, equal_to_text
 
 SETUP = r"""
 set.seed(1)
@@ -115,3 +117,21 @@ def test_many_times_are_written_as_a_few_are(shared_r, template, zone):
         f <- function(v) format(v, "{template}")
         cat(identical(f(x), unlist(lapply(split(x, seq_along(x) %/% 900), f), use.names = FALSE)))"""
     assert shared_r(code) == "TRUE"
+
+
+@pytest.mark.parametrize("count", [3, 300, 50_000])
+def test_strings_equal_one_by_their_text_not_their_address(count):
+    words = np.array([None, *(f"w{number}" for number in range(count))], object)
+    texts = np.random.default_rng(count).choice(words, 70_000)
+    texts[1] = "".join(["w", "1"])
+    assert equal_to_text(texts, "w1").tolist() == [text == "w1" for text in texts]
+
+
+@given(st.text("aAbB _1é", max_size=3))
+def test_strings_compare_with_one_as_they_sort(shared_r, text):
+    texts = np.array(
+        ["".join(each) for n in range(4) for each in product("aAb _1", repeat=n)], object
+    )
+    signs = shared_r.session.perform(lambda: against_text(texts, text))
+    keys, key = map(collation_key, texts), collation_key(text)
+    assert signs.tolist() == [(each > key) - (each < key) for each in keys]

@@ -71,7 +71,9 @@ def _primary_weights(character: str) -> str:
 
 
 def _decomposed(text: str) -> str:
-    return unicodedata.normalize("NFD", text.casefold().translate(_UNDECOMPOSED))
+    return unicodedata.normalize(
+        "NFD", text.replace("ß", "s\u036fs").casefold().translate(_UNDECOMPOSED)
+    )
 
 
 _WEIGHTS = Translation(_primary_weights)

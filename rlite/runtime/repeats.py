@@ -8,9 +8,11 @@ from collections.abc import Callable
 import numpy as np
 
 from rlite.estimation.hashing import hashed_codes, row_hashes
+from rlite.estimation.threads import BLOCK
 from rlite.runtime.values import Array
 
 LONG = 1000  # fewer rows than this are not worth a look
+_SLOTS = 2**16  # of a table of addresses
 
 
 def _keys(column: Array) -> Array:
@@ -49,6 +51,24 @@ def without_repeats(work: Callable[..., Array], *columns: Array) -> Array:
         return work(*columns)
     places, numbers = distinct
     return work(*[column.take(places) for column in columns]).take(numbers)
+
+
+def equal_to_text(texts: Array, text: str) -> Array:
+    """`texts == text`. The objects met in a sample are known by their addresses, unread."""
+    if len(texts) < BLOCK or len(set(_keys(sample := _sample(texts)).tolist())) > len(sample) / 4:
+        return texts == text
+    known, result = np.zeros(_SLOTS, np.uintp), np.zeros(len(texts), bool)
+    known[_keys(sample) >> 4 & _SLOTS - 1] = _keys(sample)
+    matches = set(_keys(sample[sample == text]).tolist())
+    for start in range(0, len(texts), BLOCK):
+        block, found = texts[start : start + BLOCK], result[start : start + BLOCK]
+        slots = (addresses := _keys(block)).view(np.intp) >> 4
+        slots &= _SLOTS - 1
+        for address in matches:
+            found |= addresses == address
+        others = (known.take(slots) != addresses).nonzero()[0]
+        found[others] = block.take(others) == text
+    return result
 
 
 def interned(texts: Array) -> Array:
