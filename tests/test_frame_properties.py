@@ -60,6 +60,13 @@ def test_every_way_of_counting_agrees(shared_r, keys):
     assert numbers(found) == counts * 6
 
 
+@given(st.integers(1, 1000), st.sampled_from(["cumsum", "seq_along"]))
+def test_running_values_of_all_groups_are_those_of_each(shared_r, seed, name):
+    shared_r(f"""
+        set.seed({seed}); x <- rnorm(60); k <- sample(c(NA, 1:20), 60, TRUE)
+        stopifnot(identical(ave(x, k, FUN = {name}), ave(x, k, FUN = function(v) {name}(v))))""")
+
+
 @given(KEYS)
 def test_splitting_and_binding_keep_every_row(shared_r, keys):
     shared_r(f"""

@@ -7,11 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.kernels import kernel, repays_kernel
-from rlite.estimation.threads import CORES, LONG, gathered, in_blocks, in_threads, tally
+from rlite.estimation.threads import CORES, LONG, gathered, in_blocks, in_threads
 
 SHORT = 1024  # up to this length, numpy's own stable sort is as quick
-_MOST_BINS = 1 << 16  # for a counting sort, whose writes should stay in the cache
 _PLACE_BYTES = np.dtype(np.intp).itemsize
 
 
@@ -36,35 +34,6 @@ def sorted_copy(data: Floats) -> Floats:
     elif not is_sorted(data):
         sort_in_place(result)
     return result
-
-
-@kernel(cost=lambda keys, *rest: len(keys))
-def _deal(keys: Indices, low: int, free: Indices, values: Floats, out: Floats) -> None:
-    """Put each value, or its position if none are given, in the next free place for its key."""
-    for place in range(len(keys)):
-        key = keys[place] - low
-        out[free[key]] = values[place] if len(values) else place
-        free[key] += 1
-
-
-def _suits_counting(count: int, bins: int) -> bool:
-    return bins <= min(count, _MOST_BINS) and repays_kernel(5 * count)
-
-
-def _first_places(sizes: Indices) -> Indices:
-    return (sizes.cumsum() - sizes).astype(np.int64)
-
-
-def suits_dealing(values: Floats, sizes: Indices) -> bool:
-    """Whether `sorted_by_key` takes these values, and is quicker than ordering and gathering."""
-    return values.dtype in (np.float64, np.int32) and _suits_counting(len(values), len(sizes))
-
-
-def sorted_by_key(values: Floats, keys: Indices, low: int, sizes: Indices) -> Floats:
-    """`values[stable_order(keys)]`, given how often each key from `low` up occurs."""
-    out, (keys, values) = np.empty_like(values), map(np.ascontiguousarray, (keys, values))
-    _deal(keys, low, _first_places(sizes), values, out)
-    return out
 
 
 def _as_integers(key: Floats) -> Indices:
@@ -116,10 +85,6 @@ def stable_order(key: Floats) -> Indices:
     if is_sorted(key):
         return np.arange(count)
     low, high = _as_integers(np.array([key.min(), key.max()])).tolist()
-    if key.dtype in (np.int32, np.int64) and _suits_counting(count, high - low + 1):
-        places, free = np.empty(count, np.int64), _first_places(tally(key, low, high - low + 1))
-        _deal(np.ascontiguousarray(key), low, free, places[:0], places)
-        return places
     place_bits = (count - 1).bit_length()
     width = (high - low).bit_length() + place_bits
     sort_in_place(packed := _packed(key, low, width, place_bits))

@@ -31,6 +31,7 @@ from rlite.runtime.values import (
 )
 
 LARGE = 512  # for groups larger than this on average, a call each costs little
+_LONGEST_RUNNING = 200
 
 
 class _Runs:
@@ -124,6 +125,29 @@ def _element_of_runs(name: str, x: Vector, sizes: Array, dots: Dots) -> Atomic |
 def _statistic(name: str, data: Array, sizes: Array) -> Atomic | None:
     result = _STATISTICS[name](_Runs(data, sizes))
     return None if result is None else from_array(np.ascontiguousarray(result))
+
+
+def _running_sums(data: Array, sizes: Array) -> Array:
+    """The second element of each run is added at once, then the third, and so on."""
+    sums, places = data.astype(np.longdouble), sizes.cumsum() - sizes
+    for done in range(1, sizes.max()):
+        goes_on = sizes > done
+        places, sizes = places[goes_on] + 1, sizes[goes_on]
+        sums[places] += sums[places - 1]
+    return sums.astype(np.float64)
+
+
+def running_in_runs(
+    function: Function, x: Vector, sizes: Array, line_up: Callable[[Array], Array]
+) -> Atomic | None:
+    """`cumsum` or `seq_along` of each group, one after another; None for anything else."""
+    name = function.name if type(function) is Builtin and not x.attrs and len(sizes) else ""
+    if name == "seq_along":
+        return from_array(np.arange(1, sizes.sum() + 1) - (sizes.cumsum() - sizes).repeat(sizes))
+    if name == "cumsum" and type(x) is Double and HAS_EXTENDED and not x.has_na():
+        is_worth_it = sizes.max() <= min(len(sizes), _LONGEST_RUNNING)
+        return Double(_running_sums(line_up(x.data), sizes)) if is_worth_it else None
+    return None
 
 
 def _despite_na(name: str, x: Atomic, sizes: Array, na_rm: bool) -> Atomic | None:

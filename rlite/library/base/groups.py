@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.sorting import sorted_by_key, stable_order, suits_dealing
-from rlite.estimation.threads import LONG, gathered, tally
+from rlite.estimation.sorting import stable_order
+from rlite.estimation.threads import gathered, tally
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.mapping import mapped_over_runs
 from rlite.interpreter.repeated import repeated_caller
@@ -96,13 +96,7 @@ class Groups:
 
     def lined_up(self, data: Array) -> Array:
         """`data[places]`."""
-        if (
-            len(data) < LONG
-            or len(data) != len(self._codes)
-            or not suits_dealing(data, self._counts)
-        ):
-            return data.take(self.places)
-        return sorted_by_key(data, self._codes, -1, self._counts)[self._counts.item(0) :]
+        return data.take(self.places)
 
     def bounds(self) -> list[int]:
         """Where each group starts among `places`, and where the last ends."""

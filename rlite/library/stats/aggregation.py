@@ -30,6 +30,7 @@ from rlite.library.api import (
 from rlite.library.base.factors import as_factor
 from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.library.base.frame_matrices import flat_columns
+from rlite.library.base.group_statistics import running_in_runs
 from rlite.library.base.groups import (
     Groups,
     cell_codes,
@@ -197,6 +198,8 @@ def _averaged(r: Evaluator, x: Vector, items: list[Any], fun: Function) -> Value
     if len(x) and not all(map(length, items)):
         raise RError("group length is 0 but data length > 0")
     rows = _occupied_groups(list(map(as_factor, items)), len(x))
+    if (running := running_in_runs(fun, x, rows.sizes, rows.lined_up)) is not None:
+        return r.call("[<-", x, one_based(rows.places), value=running)
     results = group_results(r, fun, x, rows, Dots([]))
     if not len(results):
         return x
