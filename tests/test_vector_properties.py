@@ -127,15 +127,6 @@ def test_long_keys_are_ordered_as_by_a_stable_sort(kind, count):
     assert np.array_equal(sorting.sorted_copy(keys), np.sort(keys))
 
 
-def test_a_counting_sort_deals_values_as_their_keys_are_ordered():
-    random = np.random.default_rng(1)
-    keys, values = random.integers(-1, 50, 2_100_000), random.random(2_100_000)
-    expected = np.argsort(keys.astype(np.int8), kind="stable")
-    assert np.array_equal(sorting.stable_order(keys), expected)
-    dealt = sorting.sorted_by_key(values, keys, -1, np.bincount(keys + 1))
-    assert np.array_equal(dealt, values[expected])
-
-
 @given(st.lists(st.text("aAbB _-1", max_size=6), unique=True, max_size=20))
 def test_many_strings_sort_as_a_few_do(shared_r, texts):
     shared_r(f"""

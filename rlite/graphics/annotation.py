@@ -57,21 +57,33 @@ def draw_text(
     points = canvas.to_points(x, 0) + 1j * canvas.to_points(y, 1)
     gap = placing.offset * style["cex"] * canvas.character_height
     items: list[Item] = []
-    if len(points) == len(labels) >= _MANY_LABELS and are_simple(labels):
-        looks, kinds = numbered_rows(len(labels), placing.pos, letters)
-        if len(looks) * _MANY_LABELS <= len(labels):
-            for kind, (pos, look) in enumerate(looks):
-                direction, adj = _BESIDE.get(pos, (0, placing.adj))
-                texts, at = list(compress(labels, (kinds == kind).tolist())), points[kinds == kind]
-                items += place_simple_labels(texts, at + direction * gap, adj, style["srt"], look)
-            canvas.add(items, style["xpd"])
-            return
-    places = points.tolist()
-    count = max(len(places), len(labels)) if places else 0
-    for at, label, pos, look in recycled(count, places, labels, placing.pos, letters):
-        direction, adj = _BESIDE.get(pos, (0, placing.adj))
-        items += place_label(label, at + direction * gap, adj, style["srt"], look)
+    if groups := _alike_labels(labels, len(points), placing.pos, letters):
+        for pos, look, texts, chosen in groups:
+            direction, adj = _BESIDE.get(pos, (0, placing.adj))
+            starts = points[chosen] + direction * gap
+            items += place_simple_labels(texts, starts, adj, style["srt"], look)
+    elif places := points.tolist():
+        count = max(len(places), len(labels))
+        for at, label, pos, look in recycled(count, places, labels, placing.pos, letters):
+            direction, adj = _BESIDE.get(pos, (0, placing.adj))
+            items += place_label(label, at + direction * gap, adj, style["srt"], look)
     canvas.add(items, style["xpd"])
+
+
+def _alike_labels(
+    labels: Sequence[Label], count: int, sides: Sequence[int], letters: Sequence[Lettering]
+) -> list[tuple[int, Lettering, list[str], Array]]:
+    """For each look, its labels and which they are; nothing unless they can be set together."""
+    if count != len(labels) or count < _MANY_LABELS or not are_simple(labels):
+        return []
+    looks, kinds = numbered_rows(count, sides, letters)
+    if len(looks) * _MANY_LABELS > count:
+        return []
+    masks = [kinds == kind for kind in range(len(looks))]
+    return [
+        (pos, look, list(compress(labels, mask.tolist())), mask)
+        for (pos, look), mask in zip(looks, masks, strict=True)
+    ]
 
 
 def _along(side: int) -> int:

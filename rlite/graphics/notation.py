@@ -28,7 +28,7 @@ def filled(templates: Sequence[str], kinds: Array | None, numbers: Array) -> str
     """Each row of numbers in the template of its kind. Templates differ only at their ends."""
     if numbers.size < _MANY_NUMBERS:
         chosen = (
-            templates[:1] * len(numbers)
+            [templates[0]] * len(numbers)
             if kinds is None
             else [templates[k] for k in kinds.tolist()]
         )
@@ -39,11 +39,11 @@ def filled(templates: Sequence[str], kinds: Array | None, numbers: Array) -> str
     kinds, parts = np.zeros(len(numbers), np.intp) if kinds is None else kinds, []
     step = BLOCK_ROWS // len(between) + 1
     for start in range(0, len(numbers), step):
-        block, chosen = numbers[start : start + step], kinds[start : start + step]
+        block, rows = numbers[start : start + step], kinds[start : start + step]
         digits = fixed_block(block.ravel(), 2)[0].reshape(*block.shape, -1)
         gaps = np.broadcast_to(between, (len(block), *between.shape))
         words = np.concatenate((digits, gaps), 2).reshape(len(block), -1)
-        parts.append(side_by_side([heads.take(chosen, 0), words, tails.take(chosen, 0)], [""] * 3))
+        parts.append(side_by_side([heads.take(rows, 0), words, tails.take(rows, 0)], [""] * 3))
     return "".join(parts)
 
 

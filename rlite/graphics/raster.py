@@ -5,18 +5,27 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import product
 from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 
+from rlite.graphics.agg_paths import (
+    NO_PEN,
+    Context,
+    Path,
+    as_vertices,
+    closed_path,
+    mitres,
+    ring_codes,
+    text_path,
+    with_holes,
+)
 from rlite.graphics.colours import channels, is_visible, rgba_bytes
 from rlite.graphics.display import (
     POINTS_PER_INCH,
     Box,
     Colour,
-    Font,
     Labels,
     Lines,
     Marker,
@@ -32,111 +41,16 @@ from rlite.graphics.display import (
 )
 from rlite.graphics.engines import compiled_module
 from rlite.graphics.metrics import letter_places
-from rlite.graphics.outlines import CLOSE, LINE, MOVE, line_outline, text_outline
+from rlite.graphics.outlines import text_outline
 from rlite.runtime.values import Array
 
-_ENDS = {"round": "round", "butt": "butt", "square": "projecting"}
-_JOINS = {"round": "round", "mitre": "miter", "bevel": "bevel"}
-_NO_PEN = Pen(0, 0.0)
 _LONGEST_PATH = 5000  # Agg slows down, and then fails, on long lines that cross themselves
-_LONG_PATH = 128  # from here on, Agg leaves out corners that would not show
 _PLACINGS = 4  # along each side of a pixel, for a symbol that is drawn once and stamped
 _STAMPS_FROM = 4 * _PLACINGS**2  # points for each symbol
 _BATCHES = 20
 _FEW_MARKS = 8
 _UNIT, _NO_TRANSFORMS = np.eye(3), np.empty((0, 3, 3))
 _Look: TypeAlias = tuple[Colour, Pen | None]  # a fill and a border
-
-
-class _Path:
-    """What Agg reads of a matplotlib `Path`."""
-
-    __slots__ = ("codes", "should_simplify", "vertices")
-    simplify_threshold = 1 / 9  # pixels
-
-    def __init__(self, vertices: Array, codes: Array | None = None) -> None:
-        self.vertices, self.codes = vertices, codes
-        self.should_simplify = codes is None and len(vertices) >= _LONG_PATH
-
-
-class _Context:
-    """What Agg reads of a matplotlib graphics context."""
-
-    _alpha, _forced_alpha = 1.0, False
-
-    def __init__(self, pen: Pen | None, clip: Array | None, snaps: bool, smooth: bool) -> None:
-        self._antialiased = smooth
-        self._linewidth, self._cliprect = max(pen.width, 0.01) if pen else 0.0, clip
-        # Level and upright lines are sharp on whole pixels; symbols would be distorted.
-        snap, pen = None if snaps and pen else False, pen or _NO_PEN
-        self._rgb = channels(pen.colour)
-        self._capstyle, self._joinstyle = _ENDS[pen.end], _JOINS[pen.join]
-        dashes = 0, pen.dash_lengths() or None
-        self.get_snap, self.get_dashes = lambda: snap, lambda: dashes
-
-    get_clip_path = staticmethod(lambda: (None, None))
-    get_hatch_path = get_sketch_params = staticmethod(lambda: None)
-    get_hatch_color = staticmethod(lambda: (0.0, 0.0, 0.0, 0.0))
-    get_hatch_linewidth = staticmethod(lambda: 0.0)
-
-
-def _vertices(x: Array, y: Array, spare: int = 0) -> Array:
-    vertices = np.zeros((len(x) + spare, 2))
-    vertices[: len(x), 0], vertices[: len(x), 1] = x, y
-    return vertices
-
-
-@lru_cache(maxsize=64)
-def _ring_codes(corners: int) -> Array:
-    return np.repeat(np.array([MOVE, LINE, CLOSE], np.uint8), [1, max(corners - 1, 0), 1])
-
-
-def _closed_path(x: Array, y: Array) -> _Path:
-    vertices = _vertices(x, y, 1)
-    if len(x) and math.isfinite(x.dot(y)):
-        return _Path(vertices, _ring_codes(len(x)))
-    known = np.zeros(len(x) + 2, dtype=bool)
-    known[1:-1] = np.isfinite(x + y)
-    is_corner, follows = known[1:], known[:-1]
-    codes = np.where(is_corner, MOVE + follows.view(np.uint8), np.uint8(CLOSE))
-    vertices[~is_corner] = 0
-    kept = is_corner | follows
-    return _Path(vertices.compress(kept, axis=0), codes[kept])
-
-
-@lru_cache(maxsize=4096)
-def _text_path(text: str, font: Font) -> _Path:
-    points = line_outline(text, font)
-    return _closed_path(points.real, points.imag)
-
-
-def _encloses(ring: Array, point: complex) -> bool:
-    return bool(abs(np.angle((np.roll(ring, -1) - point) / (ring - point)).sum()) > math.pi)
-
-
-def _with_holes(x: Array, y: Array) -> tuple[Array, Array]:
-    """Agg fills by winding number, so a ring inside an odd number of others runs the other way."""
-    points = x + 1j * y
-    rings = [points[run] for run in unbroken_runs(x, y)]
-    for ring in rings:
-        depth = sum(_encloses(other, ring[0]) for other in rings if other is not ring)
-        is_anticlockwise = np.vdot(ring, np.roll(ring, -1)).imag > 0
-        ring[:] = ring[:: 1 if is_anticlockwise == (depth % 2 == 0) else -1]
-    return points.real, points.imag
-
-
-def _mitres(points: Array, pen: Pen) -> Shape:
-    """The tips that turn the bevelled corners of a line into mitres, within the pen's limit."""
-    points = points[np.append(True, np.diff(points) != 0)]
-    with np.errstate(all="ignore"):
-        steps = np.diff(points)
-        into, out = steps[:-1] / abs(steps[:-1]), steps[1:] / abs(steps[1:])
-        is_kept = 2 / abs(into + out) <= pen.mitre_limit
-        outward = np.sign((out / into).imag) * -0.5j * pen.width
-        tip = outward * 2 * (into + out) / abs(into + out) ** 2
-        offsets = [0 * tip, outward * into, tip, outward * out, tip * math.nan]
-    outline = (points[1:-1] + offsets).T[is_kept].ravel()
-    return Shape(outline.real, outline.imag, pen.colour, None)
 
 
 def _cells_under(edges: Array, pixels: int) -> tuple[int, Array]:
@@ -164,15 +78,15 @@ class _Surface:
         self.agg = compiled_module("backends", "_backend_agg").RendererAgg(*self.size, dpi)
         self.scale = np.diag([self.zoom, self.zoom, 1.0])
         self.clip: Array | None = None
-        self.contexts: dict[tuple[Pen | None, bool], _Context] = {}
+        self.contexts: dict[tuple[Pen | None, bool], Context] = {}
         self.markers: dict[int, tuple[Marker, list[Any]]] = {}  # by identity, which each keeps
 
     def fill(self, colour: Colour) -> None:
         np.asarray(self.agg).view(np.uint32).fill(np.frombuffer(colour.to_bytes(4), np.uint32)[0])
 
-    def context(self, pen: Pen | None, snaps: bool = True) -> _Context:
+    def context(self, pen: Pen | None, snaps: bool = True) -> Context:
         if (context := self.contexts.get((pen, snaps))) is None:
-            context = self.contexts[pen, snaps] = _Context(pen, self.clip, snaps, self.smooth)
+            context = self.contexts[pen, snaps] = Context(pen, self.clip, snaps, self.smooth)
         return context
 
     def placing(self, x: float, y: float, angle: float = 0.0) -> Array:
@@ -183,15 +97,15 @@ class _Surface:
             matrix[:2, :2] = (cos, -sin), (sin, cos)
         return matrix
 
-    def prepared(self, item: Lines | Shape | Text, snaps: bool) -> tuple[_Context, _Path, Any]:
+    def prepared(self, item: Lines | Shape | Text, snaps: bool) -> tuple[Context, Path, Any]:
         """Agg's arguments: the context, the path and the fill. Text must not be turned."""
         if isinstance(item, Lines):
-            return self.context(item.pen, snaps), _Path(_vertices(item.x, item.y)), None
+            return self.context(item.pen, snaps), Path(as_vertices(item.x, item.y)), None
         if isinstance(item, Text):
-            path = _text_path(item.text, item.font)
-            moved = _Path(path.vertices + (item.x, item.y), path.codes)
+            path = text_path(item.text, item.font)
+            moved = Path(path.vertices + (item.x, item.y), path.codes)
             return self.context(None), moved, channels(item.colour)
-        path = _closed_path(*(_with_holes(item.x, item.y) if item.even_odd else item[:2]))
+        path = closed_path(*(with_holes(item.x, item.y) if item.even_odd else item[:2]))
         fill = channels(item.fill) if is_visible(item.fill) else None
         return self.context(item.pen, snaps), path, fill
 
@@ -208,7 +122,7 @@ class _Surface:
         pen, tips = shape.pen, []
         if self.lacks_mitres(pen):
             rings = [shape.x[run] + 1j * shape.y[run] for run in unbroken_runs(shape.x, shape.y)]
-            tips = [_mitres(np.append(ring, ring[:2]), pen) for ring in rings]
+            tips = [mitres(np.append(ring, ring[:2]), pen) for ring in rings]
             shape = shape._replace(pen=pen._replace(join="bevel"))
         context, path, fill = self.prepared(shape, not tips)
         self.agg.draw_path(context, path, self.scale, fill)
@@ -216,16 +130,16 @@ class _Surface:
             self.shape(tip)
 
     def text(self, text: Text) -> None:
-        path, place = _text_path(text.text, text.font), self.placing(text.x, text.y, text.angle)
+        path, place = text_path(text.text, text.font), self.placing(text.x, text.y, text.angle)
         self.agg.draw_path(self.context(None), path, place, channels(text.colour))
 
     def lines(self, lines: Lines) -> None:
-        context, vertices = self.context(lines.pen), _vertices(lines.x, lines.y)
+        context, vertices = self.context(lines.pen), as_vertices(lines.x, lines.y)
         if self.lacks_mitres(lines.pen):
             context = self.context(lines.pen._replace(join="bevel"), snaps=False)
-            self.shape(_mitres(lines.x + 1j * lines.y, lines.pen))
+            self.shape(mitres(lines.x + 1j * lines.y, lines.pen))
         for start in range(0, len(vertices) - 1, _LONGEST_PATH):
-            path = _Path(vertices[start : start + _LONGEST_PATH + 1])
+            path = Path(vertices[start : start + _LONGEST_PATH + 1])
             self.agg.draw_path(context, path, self.scale, None)
 
     def _stamp(self, parts: list[Any], places: Array) -> None:
@@ -234,7 +148,7 @@ class _Surface:
         pixels = np.floor(steps / _PLACINGS)
         within = (steps - pixels * _PLACINGS).dot((_PLACINGS, 1))
         for number, offsets in enumerate(product(range(_PLACINGS), repeat=2)):
-            where = _Path(pixels.compress(within == number, axis=0))
+            where = Path(pixels.compress(within == number, axis=0))
             where.should_simplify = False
             shift = self.placing(*((step + 0.5) / _PLACINGS / self.zoom for step in offsets))
             shift[:2, 2] += -0.5, 0.5  # Agg moves a stamp to the middle of its pixel
@@ -243,15 +157,15 @@ class _Surface:
 
     def collection(
         self,
-        context: _Context,
-        paths: list[_Path],
+        context: Context,
+        paths: list[Path],
         places: Array,
         looks: Sequence[_Look],
         kinds: Array,
     ) -> None:
         """Many paths in one call, each moved to its place. Ends and joins are the context's."""
         fills = rgba_bytes(np.array([fill for fill, _ in looks])).take(kinds, 0) / 255
-        pens = [pen or _NO_PEN for _, pen in looks]
+        pens = [pen or NO_PEN for _, pen in looks]
         inks = rgba_bytes(np.array([pen.colour for pen in pens])).take(kinds, 0) / 255
         widths = np.array([pen.colour and max(pen.width, 0.01) for pen in pens]).take(kinds)
         if not fills[:, 3].any():
@@ -268,48 +182,55 @@ class _Surface:
                 _DRAW[type(item)](self, item)
             return
         count, corners = polygons.x.shape
-        vertices, codes = np.zeros((count, corners + 1, 2)), _ring_codes(corners)
+        vertices, codes = np.zeros((count, corners + 1, 2)), ring_codes(corners)
         vertices[:, :-1, 0], vertices[:, :-1, 1] = polygons.x, polygons.y
         if polygons.is_closed:
-            paths = [_Path(ring, codes) for ring in vertices]
+            paths = [Path(ring, codes) for ring in vertices]
         else:
-            paths = list(map(_Path, vertices[:, :-1].copy()))
+            paths = list(map(Path, vertices[:, :-1].copy()))
         context = self.context(pens[0] if pens else None, polygons.snaps)
         if count:
             self.collection(context, paths, np.zeros((1, 2)), polygons.looks, polygons.kinds)
 
-    def _parts(self, marker: Marker) -> list[tuple[_Context, _Path, Any]]:
+    def _parts(self, marker: Marker) -> list[tuple[Context, Path, Any]]:
         if id(marker) not in self.markers:
             self.markers[id(marker)] = marker, [self.prepared(part, False) for part in marker]
         return self.markers[id(marker)][1]
 
+    def _collected_marks(self, marks: Marks) -> None:
+        """For markers of one part each."""
+        shown = np.isfinite(marks.x + marks.y)
+        kinds = (np.zeros(len(shown), np.intp) if marks.kinds is None else marks.kinds)[shown]
+        outlines = [self._parts(marker)[0][1] for marker in marks.markers]
+        looks = [_look(part) for (part,) in marks.markers]
+        context = self.context(next((pen for _, pen in looks if pen), None), False)
+        if paths := [outlines[kind] for kind in kinds.tolist()]:
+            self.collection(context, paths, as_vertices(marks.x, marks.y)[shown], looks, kinds)
+
+    def _stamped_marks(self, marks: Marks) -> None:
+        markers, places = list(map(self._parts, marks.markers)), as_vertices(marks.x, marks.y)
+        if marks.kinds is None:
+            self._stamp(markers[0], places)
+            return
+        # In batches, so that no one colour ends up covering the others.
+        count = min(len(places) // (_STAMPS_FROM * len(markers)), _BATCHES)
+        batches = (np.array_split(values, count) for values in (places, marks.kinds))
+        for some, kinds in zip(*batches, strict=True):
+            for kind, parts in enumerate(markers):
+                self._stamp(parts, some[kinds == kind])
+
     def marks(self, marks: Marks) -> None:
-        markers = list(map(self._parts, marks.markers))
-        x, y, kinds = marks.x, marks.y, marks.kinds
-        if len(x) < _FEW_MARKS or (
-            len(x) < _STAMPS_FROM * len(markers) and set(map(len, markers)) != {1}
-        ):
+        x, y, markers, kinds = marks
+        if len(x) >= _STAMPS_FROM * len(markers):
+            self._stamped_marks(marks)
+        elif len(x) >= _FEW_MARKS and set(map(len, markers)) == {1}:
+            self._collected_marks(marks)
+        else:
             numbers = [0] * len(x) if kinds is None else kinds.tolist()
             for across, up, kind in zip(x.tolist(), y.tolist(), numbers, strict=True):
-                for context, path, fill in markers[kind] if math.isfinite(across + up) else ():
+                parts = self._parts(markers[kind]) if math.isfinite(across + up) else []
+                for context, path, fill in parts:
                     self.agg.draw_path(context, path, self.placing(across, up), fill)
-        elif len(x) < _STAMPS_FROM * len(markers):
-            shown = np.isfinite(x + y)
-            kinds = (np.zeros(len(x), np.intp) if kinds is None else kinds)[shown]
-            paths = [markers[kind][0][1] for kind in kinds.tolist()]
-            looks = [_look(part) for (part,) in marks.markers]
-            context = self.context(next(filter(None, (pen for _, pen in looks)), None), False)
-            if paths:
-                self.collection(context, paths, _vertices(x[shown], y[shown]), looks, kinds)
-        elif kinds is None:
-            self._stamp(markers[0], _vertices(x, y))
-        else:
-            # In batches, so that no one colour ends up covering the others.
-            count = min(len(x) // (_STAMPS_FROM * len(markers)), _BATCHES)
-            batches = (np.array_split(values, count) for values in (_vertices(x, y), kinds))
-            for places, numbers in zip(*batches, strict=True):
-                for kind, parts in enumerate(markers):
-                    self._stamp(parts, places[numbers == kind])
 
     def labels(self, labels: Labels) -> None:
         """Each letter is a symbol."""

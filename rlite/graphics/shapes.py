@@ -92,7 +92,7 @@ def _with_pens(xs: Sequence[Array], ys: Sequence[Array], pens: Sequence[Pen | No
         return [Lines(strung(*xs), strung(*ys), pens[0])] if pens[0] else []
     x, y = np.transpose(xs), np.transpose(ys)
     if len(x) < _MANY_ROWS or not np.isfinite(x + y).all():
-        return [Lines(*row) for row in zip(x, y, cycle(pens), strict=False) if row[2]]
+        return [Lines(a, b, pen) for a, b, pen in zip(x, y, cycle(pens), strict=False) if pen]
     looks, kinds = numbered_rows(len(x), [TRANSPARENT], pens)
     return [Polygons(x, y, looks, kinds, is_closed=False)]
 
@@ -197,8 +197,8 @@ def _symbol_item(x: Array, y: Array, symbols: Symbols, style: Style) -> Item:
         looks, kinds = numbered_rows(len(x), *symbols)
     is_varied = len(looks) > max(_MANY_SIZES, len(x) / _USES_OF_A_MARKER)
     if is_varied and len(symbols.pch) == 1 and is_polygon(symbols.pch[0]):
-        looks, kinds = numbered_rows(len(x), symbols.col, symbols.lwd, symbols.bg)
-        pens = [(_symbol_pen(col, lwd, style), bg) for col, lwd, bg in looks]
+        inks, kinds = numbered_rows(len(x), symbols.col, symbols.lwd, symbols.bg)
+        pens = [(_symbol_pen(col, lwd, style), bg) for col, lwd, bg in inks]
         sizes = size * np.resize(symbols.cex, len(x))
         return marker_polygons(symbols.pch[0], x, y, sizes, pens, kinds)
     markers = [

@@ -8,7 +8,15 @@ import numpy as np
 
 from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, generic, method
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import class_of, dim_of, inherits, is_numeric, mode_of, names_of
+from rlite.runtime.attributes import (
+    class_of,
+    dim_of,
+    inherits,
+    is_numeric,
+    label_strings,
+    mode_of,
+    names_of,
+)
 from rlite.runtime.build import boxed, named_list, strings
 from rlite.runtime.coerce import as_complexes, as_doubles, as_strings, as_vector
 from rlite.runtime.environment import Environment
@@ -197,7 +205,7 @@ def all_equal_factor(r: Evaluator, target: Value, current: Value, dots: Dots) ->
     """Compare the levels and the labels of two factors."""
     if not inherits(current, "factor"):
         return "'current' is not a factor"
-    ours, theirs = (as_vector(r.call("as.character", x)) for x in (target, current))
+    ours, theirs = (Character(label_strings(x)) for x in (target, current))
     messages = _attribute_differences(r, target, current, dots)
     if len(ours) != len(theirs) and not _class_difference(target, current):
         messages.insert(0, f"Lengths: {len(ours)}, {len(theirs)}")

@@ -30,14 +30,20 @@ from rlite.library.grDevices.coordinates import matrix_of, read_points
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, strings, to_value
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import Array, Call, Character, RList, Symbol, length
+from rlite.runtime.values import Array, Atomic, Call, Character, RList, Symbol, length
+from rlite.syntax.deparse import deparse_line
 
+_LONGEST_LABEL, _LONGEST_VALUE = 500, 50  # characters, and elements
 _COLUMN_SYMBOLS = "1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 def written(argument: Promise) -> str:
-    """An argument's text, for a label. A long value that `do.call` put in its place is cut."""
-    return argument.text[:500]
+    """An argument's text, for a label. Of a long value that `do.call` put there, the start."""
+    expr = argument.expr
+    if isinstance(expr, Atomic) and len(expr) > _LONGEST_VALUE:
+        start = deparse_line(expr.like(expr.data[:_LONGEST_VALUE]))[:_LONGEST_LABEL]
+        return start.removesuffix(")") + ", ..."
+    return argument.text[:_LONGEST_LABEL]
 
 
 @method(

@@ -63,7 +63,9 @@ def _summed_cells(
     sums = Double(np.concatenate([np.bincount(codes + 1, c, size)[1:] for c in values.T]))
     if len(response.dim or ()) == 2:
         shape, titles = [*shape, values.shape[1]], [*titles, ""]
-        levels.append((response.dimnames or [None, None])[1])
+        given = (response.dimnames or [None, None])[1]
+        names = [""] * values.shape[1] if given is None else given.tolist()
+        levels.append([name or f"V{place}" for place, name in enumerate(names, start=1)])
     result = sums if isinstance(response, Double) else Integer(as_integers(sums))
     return result.replace_attrs(shape_attrs(shape, levels, titles))
 
