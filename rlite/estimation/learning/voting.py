@@ -211,7 +211,7 @@ class Tally:
         self.totals, self.times = np.zeros((len(x), self.classes or 1)), np.zeros(len(x), int)
         self.errors: list[Floats] = []
         if y is None and in_bag is None:
-            gaps = np.isnan(x).any(axis=1)
+            gaps: Indices = np.asarray(np.isnan(x).any(axis=1))
             self.totals, self.times = _totals(trees, x, gaps, self.classes or 1), len(trees) * ~gaps
             return
         step = _BLOCK_CELLS // max(len(x), 1) + 2
