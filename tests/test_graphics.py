@@ -361,6 +361,7 @@ def test_an_old_file_stays_until_the_new_one_is_ready(r):
         ("plot(1:2, 1:3)", "'x' and 'y' lengths differ"),
         ("barplot(c(1, Inf))", "need finite 'ylim' values"),
         ("stripchart(c(1, Inf))", "need finite 'xlim' values"),
+        ("stripchart(gl(2, 2))", "invalid first argument"),
         ("pie(0)", "positive, finite sum"),
         ("plot(NA, NA)", "need finite 'xlim' values"),
         ('plot(1, col = "reddish")', "invalid color name 'reddish'"),

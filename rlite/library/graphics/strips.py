@@ -34,7 +34,7 @@ from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
 from rlite.library.graphics.scatter import recycled_element
 from rlite.runtime.attributes import dim_of, is_numeric, is_object, names_of
-from rlite.runtime.factors import as_factor, factor_codes, levels_of
+from rlite.runtime.factors import as_factor, factor_codes, is_factor, levels_of
 from rlite.runtime.values import Array, RList, length
 
 generic(__name__, "stripchart(x, ...)")
@@ -60,6 +60,8 @@ def stripchart_default(
     col: Value, cex: Value, axes: bool, frame_plot: bool, dots: Dots,
 ) -> None:  # fmt: skip
     """Draw each sample as points along a line; ties may be jittered or stacked."""
+    if is_factor(x):
+        raise RError("invalid first argument")
     groups, painter = x if isinstance(x, RList) else RList([x]), Painter(r, dots)
     samples, count = [coordinates(group) for group in groups], len(groups)
     places = np.arange(1.0, count + 1) if at is None else coordinates(at)
