@@ -25,6 +25,7 @@ COMPILING = 0.005  # what that is expected to cost
 LOADING = 0.022  # and loading the compiler and LLVM
 ENTERING = 2e-5  # handing a loop's variables over
 CALLING = 2.5e-6  # handing a function's arguments over
+CONVERTING = 5e-7  # handing over a string, or an element of a list
 GAIN = 1.1  # how much faster machine code must be, to be used again
 ENDED = -1  # in place of a loop's next round
 _ENDLESS = range(2**62)
@@ -57,8 +58,8 @@ class Hotspot:
         cost = COMPILING + LOADING * ("llvmlite" not in sys.modules)
         if self.seconds < WARM_UP * 8**self.failures or self.seconds + ahead < cost:
             return False
-        started, self.seconds = perf_counter(), 0.0
-        if (program := self._new_program(runner, args)) is None:
+        started, budget, self.seconds = perf_counter(), self.seconds + ahead, 0.0
+        if (program := self._new_program(runner, args, budget)) is None:
             self.failures += 1
             self.is_hopeless = self.failures >= _MOST_FAILURES and not self.programs
         else:
@@ -71,7 +72,7 @@ class Hotspot:
         """The code or the closure that `pace` is the time of, and where it runs."""
         raise NotImplementedError
 
-    def _new_program(self, runner: str, args: tuple[Any, ...]) -> Any:
+    def _new_program(self, runner: str, args: tuple[Any, ...], budget: float) -> Any:
         from rlite.interpreter.prospects import is_promising  # it imports the compiler
 
         if not is_promising(*self._subject(*args), self.pace if GAIN > 0 else 0):
@@ -81,6 +82,8 @@ class Hotspot:
         try:
             program = getattr(runners, runner)(*args)
             if any(program.signature == old.signature for old in self.programs):
+                return None
+            if program.shared.converted * CONVERTING > budget:
                 return None
             program.compile()
         except (operands.UnsupportedError, RecursionError):
@@ -205,7 +208,7 @@ class Calls(Hotspot):
             self.entered = now
         self.pace = self.seconds / self.count
         is_quick = self.pace < CALLING and not self.is_recursive and not self.programs
-        if is_quick or self.is_hopeless:
+        if (is_quick and not self.definition.is_objective) or self.is_hopeless:
             self.definition.code = self.code
         elif self.consider(r, self.seconds, "CallProgram", frame):
             self.count = 0
@@ -214,7 +217,11 @@ class Calls(Hotspot):
         for program in self.programs:
             if (values := program.arguments(frame)) is None:
                 continue
-            is_on_trial = len(self.trials) < _SAMPLE and not self.is_recursive
+            is_on_trial = (
+                len(self.trials) < _SAMPLE
+                and not self.is_recursive
+                and not self.definition.is_objective
+            )
             started = _clock(r) if is_on_trial or self.entered else 0.0
             if (result := program.call(r, frame, values)) is MISSING:
                 continue

@@ -34,21 +34,27 @@ def _source(place: int) -> Symbol:
     return Symbol(f"*{place}*")
 
 
+class _BuiltinLoops(dict[Any, dict[Any, Loop]]):
+    """What a closure keeps in its definition."""
+
+
 class _Rounds:
     """Hands out the rounds that machine code leaves. `body` makes the R code for one round."""
 
     def __init__(self, function: Any, sources: Sequence[Vector], extra: Sequence[Any] = ()) -> None:
         self.function, self.values = function, [*sources, *extra]
-        self.is_eligible = type(function) is Closure
         self.results: list[Value] = []
         self.env = Environment(None)
 
     def stretches(
         self, count: int, body: Callable[..., Value], *shape: Any
     ) -> Iterable[tuple[int, int]]:
-        if count < _FEW or not self.is_eligible:
+        if count < _FEW:
             return [(0, count)]
-        loops = self.function.definition.loops
+        if type(self.function) is Closure:
+            loops = self.function.definition.loops
+        else:
+            loops = current().state(_BuiltinLoops).setdefault(self.function, {})
         if (loop := loops.get((body, shape))) is None:
             loop = Loop(make_call("for", _ROUND, None, body(*shape)), "MapProgram")
             loops[body, shape] = loop

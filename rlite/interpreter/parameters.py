@@ -58,6 +58,8 @@ def to_float(x: Value, name: str) -> float:
     """The first element, which may be NA."""
     if type(x) is float or type(x) is int:
         return float(x)
+    if length(x) > 1:
+        current().warn(f"only the first element of '{name}' is used")
     return float(coerce.as_doubles(_first(x, name))[0])
 
 
@@ -191,6 +193,8 @@ class Parameter(NamedTuple):
 
 def choice_converter(choices: tuple[str, ...]) -> Converter:
     def convert(x: Value, name: str) -> str:
+        if type(x) is str and x in choices:
+            return x
         if x is None or (length(x) > 1 and tuple(coerce.as_strings(x)) == choices):
             return choices[0]
         if not isinstance(boxed(x), Character):

@@ -17,7 +17,7 @@ from rlite.runtime.environment import Environment
 from rlite.runtime.values import Call, Closure, Symbol
 
 KNOWN_FILE = Path(__file__).parent / "native" / "builtins.txt"  # scripts/index.py writes it
-_PER_CALL = 6e-5  # seconds; a call that takes longer spends them in numpy, which is as quick
+_PER_CALL = 1.5e-5  # seconds; a call that takes longer spends them in numpy, which is as quick
 _REPEATING = frozenset(
     "for while repeat sapply vapply lapply mapply apply tapply replicate Reduce Recall".split()
 )

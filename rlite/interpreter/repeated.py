@@ -66,19 +66,32 @@ def repeated_caller(
     return lambda *values: entry(r, full, env, None, (*values, *forced))
 
 
-def objective(r: Any, function: Value, call: Call, dots: Dots) -> Callable[[Value], Any]:
-    """`function(x) f(x, ...)` for an optimiser; errors show `call`. Machine code gets no frame."""
-    rest, names, env = dots.values, dots.names and (None, *dots.names), r.global_env
-    if type(function) is not Closure:
-        return lambda x: apply(r, call, env, function, (x, *rest), names)
-    definition, program, args = function.definition, None, ()
+def objective(
+    r: Any, function: Value, call: Call, dots: Dots, as_value: Callable[[Any], Value] | None = None
+) -> Callable[[Any], Any]:
+    """`function(x) f(x, ...)` for an optimiser; errors show `call`. Machine code gets no frame.
 
-    def evaluate(x: Value) -> Any:
-        nonlocal program, args
-        if program is not None and (value := program.again(r, args, x)) is not MISSING:
+    With `as_value`, `x` is a float or a borrowed array, of which that makes R's value. The caller
+    must then run no other R code between calls.
+    """
+    rest, names, env = dots.values, dots.names and (None, *dots.names), r.global_env
+    convert = as_value or (lambda x: x)
+    if type(function) is not Closure:
+        return lambda x: apply(r, call, env, function, (convert(x), *rest), names)
+    definition = function.definition
+    definition.is_objective = True
+    program = direct = args = None
+
+    def evaluate(x: Any) -> Any:
+        nonlocal program, direct, args
+        if direct is not None and (value := direct(x)) == value:
+            return value
+        x = convert(x)
+        if program and not direct and (value := program.again(r, args, x)) is not MISSING:
             return value
         value = call_closure(r, call, env, function, args := (x, *rest), names)
         program = getattr(getattr(definition.code, "__self__", None), "latest", None)
+        direct = program.direct(args) if program and as_value else None
         return value
 
     return evaluate

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -50,6 +51,8 @@ from rlite.runtime.values import (
 Kernel = Callable[..., Any]
 _DOUBLES = (float, Double)
 _NUMBERS = frozenset((float, int, bool, Double, Integer, IntegerRange, Logical))
+_SCALARS = frozenset((float, int, bool))
+_OF_SCALARS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _TEXTS = frozenset((str, Character))
 
 
@@ -181,6 +184,10 @@ def arithmetic(op: str, left: Any, right: Any) -> Any:
     elif first is float and second is Double and right.attrs is None:
         b = right.data
         return Double(kernel(left, b) if len(b) < LONG else combined(kernel, left, b))
+    elif first in _SCALARS and second in _SCALARS and op in _OF_SCALARS:
+        result = _OF_SCALARS[op](left, right)
+        if type(result) is float or abs(result) <= MAX_INTEGER:
+            return result
     if (
         first in _NUMBERS
         and second in _NUMBERS
@@ -282,8 +289,9 @@ def compare(op: str, left: Any, right: Any) -> Any:
         and (attrs := simple_attrs(left, right)) is not False
     ):
         a, b = _without_na(left), _without_na(right)
-        if a is not None and b is not None and (type(a) is np.ndarray or type(b) is np.ndarray):
-            return Logical(kernel(a, b).view(np.int8), attrs)
+        if a is not None and b is not None:
+            are_scalars = type(a) is not np.ndarray and type(b) is not np.ndarray
+            return bool(kernel(a, b)) if are_scalars else Logical(kernel(a, b).view(np.int8), attrs)
     x, y = _comparison_operand(op, left), _comparison_operand(op, right)
     if inherits(x, "factor") and inherits(y, "factor"):  # whose methods were not compatible
         raise RError("comparison of these types is not implemented")

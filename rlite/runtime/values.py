@@ -532,13 +532,17 @@ class Function(RObject):
 class Definition:
     """What all closures made by one `function` expression share."""
 
-    __slots__ = ("body", "code", "formals", "leading", "loops", "plans", "reads_promises", "source")
+    __slots__ = (
+        "body", "code", "formals", "is_objective", "leading", "loops", "plans", "reads_promises",
+        "source",
+    )  # fmt: skip
 
     def __init__(self, formals: dict[str, Value], body: Value, source: str | None = None) -> None:
         self.formals = formals
         self.body = body
         self.source = source
         self.code: Any = None
+        self.is_objective = False  # whether an optimiser has been given it
         self.loops: dict[Any, Any] = {}  # that `sapply` and its kin have run it in
         self.plans: dict[Any, Any] = {}
         self.reads_promises: bool | None = None

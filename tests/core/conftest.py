@@ -10,7 +10,7 @@ def machine_runs(monkeypatch):
     runs = []
     run = program.Program.run
     monkeypatch.setattr(program.Program, "run", lambda *args: runs.append(run(*args)) or runs[-1])
-    for name in ("WARM_UP", "COMPILING", "LOADING", "ENTERING", "CALLING"):
+    for name in ("WARM_UP", "COMPILING", "LOADING", "ENTERING", "CALLING", "CONVERTING"):
         monkeypatch.setattr(hotspots, name, 0)
     monkeypatch.setattr(hotspots, "GAIN", -1)
     monkeypatch.setenv("RLITE_DEBUG", "1")  # so that a fault in compiling is an error

@@ -44,9 +44,15 @@ report <- function(x) { res <- list(); res$total <- sum(x); res[["rest"]] <- x; 
 area.report <- function(x) x$total; `first<-` <- function(x, value) { x[1] <- value; x }
 stacked <- function(size, row) { all <- NULL; for (j in seq_len(size)) all <- rbind(all, row * j); all }
 shaped <- function(x) { for (j in 1:2) { y <- x * j; if (j == x[1]) next; dim(y) <- c(2, length(y) / 2); colnames(y) <- c("p", "q"); x <- c(y) }; names(x) <- letters[1:4]; x }
+history <- c(); memo <- NULL; record <- function(x, by) { history <<- c(history, x); history[1] <<- by; if (by > 2) history <<- rev(history)[-1]; sqrt(by - length(history) %% 3) }
+recalled <- function(j, x) { if (is.na(memo[j] + 0)[1]) memo[j] <<- x; log(memo[j] - 1) }; centred <- scale(tall)
+fitted_by <- function(x, rounds) { b <- c(1, 2); for (j in seq_len(rounds)) { b <- m %*% b / 4; if (b[1] > x) break }; b }
+search <- function(x, j) { if (j > 3) return(NULL); if (x[j] > 2) return(x); found <- search(x, j + 1); if (!is.null(found)) return(found); NULL }
+deep <- function(f, j, ...) if (j < 1) f(...) else deep(f, j - 1, ...) + 1; until <- function(x) { for (j in 1:3) if (j > x) return(j); warning("late"); 0 }
+`+.report` <- function(x, y) report(x$rest + y$rest); `%>%` <- magrittr::`%>%`
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
-STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, before, add(0), runif(1))"
+STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, before, add(0), runif(1))"
 
 # Each hole is filled from the list of its name; where that ends the nesting, from its first line.
 FORMS = {
@@ -72,10 +78,14 @@ FORMS = {
         inherits(<any>, "report"); inherits(<words>, "factor"); identical(<vec>, <vec>); Mod(<complex>); Re(<complex>); Im(<complex>); abs(<complex>)
         max(<table>); length(<table>); sum(<table> == 1); <table>[[<at>]]; median(<table>); sd(<table>); max(rle(<vec>)$lengths); grids[[<at>]][2, <at>]
         findInterval(<num>, <vec>); do.call(twice, list(by = <num>, <num>)); do.call("sum", <list>); Reduce(`+`, <vec>); Reduce(max, numbers, <num>)
-        with(d, sum(u[g == <word>]) + <num>); with(p, k * <num>); sd(<vec>, na.rm = TRUE); median(<vec>, TRUE); var(<vec>, na.rm = TRUE); which.min(<vec>)""",
+        with(d, sum(u[g == <word>]) + <num>); with(p, k * <num>); sd(<vec>, na.rm = TRUE); median(<vec>, TRUE); var(<vec>, na.rm = TRUE); which.min(<vec>)
+        record(<num>, <num>); record(<vec>, at); recalled(i %% 7 + 1, <num>); deep(max, at, <vec>, <num>); deep(twice, 2, by = <num>, a); until(<num>); <vec>[i]; <words>[i]; sum(<table2>)
+        (report(<vec>) + report(v))$total; <vec> %>% sum; <num> %>% twice(2, by = .); runs[[k]][1]; people[[k - 1]]$age; centred[<at>, 2]; nrow(centred); is.null(search(<mat>, 1)); nrow(search(<mat>, at))""",
+    "table2": """table(n, flags)
+        table(<vec>, <words>); <table2> / <num>; <table2> * <mat>; t(<table2>); <table2> - outer(rowSums(<table2>), <vec>); <table2>[<at>, ]; <table2> + <table>""",
     "table": """table(n); table(words); table(d$f); tapply(v, flags, mean)
         table(<vec>); table(<words>); table(<test>); tapply(<vec>, <words>, sum); tapply(<vec>, n, function(x) x[1] * a); sort(<table>); <table> * <vec>
-        <table> + <table>; prop.table(<table>); rev(<table>); <table>[<index>]; cumsum(<table>); diff(<table>); unname(<table>); unique(<table>)""",
+        <table> + <table>; prop.table(<table>); rev(<table>); <table>[<index>]; cumsum(<table>); diff(<table>); unname(<table>); unique(<table>); table(factor(<vec>, 1:4)); table(factor(<words>, levels = c('d', 'a', 'b'))); table(factor(<vec>)); sapply(split(<vec>, <words>), max)""",
     "complex": """cz; 2i; complex(real = a, imaginary = i)
         <complex> + <complex>; <complex> * <complex>; <num> - <complex>; <complex> / <complex>; <complex>^2; <complex>^3; -<complex>; Conj(<complex>)""",
     "person": """person; people[[at]]
@@ -98,7 +108,8 @@ FORMS = {
         passed(<vec>); shaped(<vec>); setNames(<vec>, names(named)); setNames(<vec>, paste0("x", 1:4)); setNames(<vec>, <words>); named[c("d", "a")]; named[<words>]
         as.vector(<table>); as.numeric(<table>); rle(<vec>)$values; findInterval(<vec>, 1:3); <mat>[cbind(<vec>, 1)]; <mat>[<mat>]; <mat>[upper.tri(m)]; cube[<at>, , 2]; cube[<index>]
         unlist(lapply(<vec>, function(z) seq_len(z))); unlist(<list>); mapply(function(x, y) x * y, <vec>, <vec>); sapply(people, function(x) x$age); sapply(runs, length)
-        seq(<num>, by = <num>, length.out = at); seq(<at>); diff(<vec>, <at>); replace(<vec>, <index>, <num>); rowSums(<mat>, na.rm = TRUE); backsolve(<mat>, <vec>); <person>$marks""",
+        seq(<num>, by = <num>, length.out = at); seq(<at>); diff(<vec>, <at>); replace(<vec>, <index>, <num>); rowSums(<mat>, na.rm = TRUE); backsolve(<mat>, <vec>); <person>$marks
+        ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
     "test": """flags; v > 1; is.na(gaps); words == word
         <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
     "index": """n; -1; -at; 2:3; flags; -n; c(1, 1, 2); empty; 0:2
@@ -112,11 +123,12 @@ FORMS = {
         rbind(<mat>, <vec>); cbind(<num>, <mat>); rbind(<mat>, <mat>); cbind(<mat>, <mat>, v); rbind(x = <vec>, y = named); stacked(at - 1, <vec>); perms(n[1:at])
         outer(<vec>, <vec>); <vec> %o% named; outer(<vec>, n, "-"); outer(<vec>, <vec>, function(x, y) x > y); diag(<num>, 2); diag(<vec>, <at>); as.matrix(<vec>)
         matrix(<vec>, 2, <at>); matrix(<vec>, 2, dimnames = list(NULL, c("x", "y"))); sweep(<mat>, 2, <vec>); sweep(<mat>, 1, 1:2, "/"); row(<mat>); lower.tri(<mat>, TRUE)
-        chol2inv(<mat>); forwardsolve(m, <mat>); tcrossprod(<mat>); grids[[<at>]]; cube[, <at>, ]; cube[<index>, , 1]; Reduce(`%*%`, grids[1:2]); prop.table(<mat>)""",
+        chol2inv(<mat>); forwardsolve(m, <mat>); tcrossprod(<mat>); grids[[<at>]]; cube[, <at>, ]; cube[<index>, , 1]; Reduce(`%*%`, grids[1:2]); prop.table(<mat>)
+        fitted_by(<num>, at - 1); search(<mat>, at); which(<mat> > <num>, arr.ind = TRUE); t(centred) %*% <vec>; centred %*% <mat>; centred[<index>, ]; centred * 2""",
     "word": """word; d$f[at]; "a"; words[at]; d$g[at]
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
     "words": """words; group; d$f; other; as.character(d$f); d$g; names(named); rownames(titled)
-        c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>)""",
+        c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>); head(<words>, 2)""",
     "list": "both(v); moved(pair)\nboth(<vec>); list(mid = <num>, rest = <vec>); moved(<list>); list(<word>, mid = <any>)",
     "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]; <table>; <complex>; <person>; report(<vec>); <list>[[<at>]]; point; is.null(names(<table>))",
     "step": """out <- <any>
@@ -131,6 +143,7 @@ FORMS = {
         point$at$row <- <num>; point <- list(x = <num>, at = list(row = k, column = <vec>)); d$u <- <vec>; d$g <- <words>; p$w <- <vec>; p$w[2 * i] <- <num>; d$u[i] <- <num>
         first(v) <- <num>; diag(m) <- <num>; names(named) <- <words>; { w <- <vec>; <step>; dim(w) <- c(2, 2); <step>; a <- w[1, 2]; rownames(w) <- c("a", "b"); out <- w }
         { s <- NULL; for (j in seq_len(at - 1)) s <- rbind(s, <vec> * j); out <- s }; cube[<at>, , 1] <- <vec>; m[cbind(<vec>, 1)] <- <num>; for (who in people) a <- a + who$age
+        runs[[k]][<at>] <- <num>; grids[[k + 1]][<at>, 1] <- grids[[k]][1]; people[[k]]$age <- people[[2]]$age + <num>; numbers[[k]] <- <any>; { k <- 3 - k; runs[[k]][1] <- i }
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {
@@ -140,7 +153,7 @@ _CHOICES = {
 
 
 def filled(rng, form, depth):
-    return re.sub(r"<([a-z]+)>", lambda hole: generated(rng, hole[1], depth), form)
+    return re.sub(r"<([a-z]+2?)>", lambda hole: generated(rng, hole[1], depth), form)
 
 
 def generated(rng, kind, depth):
@@ -172,7 +185,12 @@ def program(seed):
 def small_program(rng, kind, form):
     """One form in a loop, with simple things in its holes."""
     text = filled(rng, form, rng.choice((0, 0, 1)))
-    uses = {"table": "out <- as.vector({})", "index": "out <- v[{}]", "step": "{}"}
+    uses = {
+        "table": "out <- as.vector({})",
+        "table2": "out <- c(sum({}))",
+        "index": "out <- v[{}]",
+        "step": "{}",
+    }
     return f"for (i in 1:20) {{ at <- i %% 4 + 1; {uses.get(kind, 'out <- {}').format(text)} }}"
 
 

@@ -47,7 +47,8 @@ if TYPE_CHECKING:
 
 _RESULT = "{double, i64}"  # a scalar and its tag, which is UNSET on giving up
 _LAZY_IN_ORDER = ("ifelse", "stopifnot", "cbind", "rbind")
-_OF_ELEMENTS = "length seq_along sample sum mean sd median min max as.double as.numeric".split()
+_OF_ELEMENTS = """length seq_along sample sum mean sd median min max as.double as.numeric nrow ncol
+    apply rowSums colSums rowMeans colMeans""".split()
 _MOST_CLOSURES = 50
 _MOST_INLINED = 200
 _MOST_NESTED = 2  # calls of one closure; more would be a recursion
@@ -71,7 +72,15 @@ class Lambda(NamedTuple):
 # How each builtin is written: the formals that machine code takes, and a function of the writer,
 # the builtin's name and an expression for each formal.
 RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
-WITHIN_OTHERS = ("lapply", "paste", "paste0", "UseMethod", "Recall")  # have no rule of their own
+WITHIN_OTHERS = (
+    "lapply",
+    "paste",
+    "paste0",
+    "factor",
+    "split",
+    "UseMethod",
+    "Recall",
+)  # have no rule of their own
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -194,6 +203,13 @@ def _method(w: Statements, function: Known, expr: Call) -> tuple[Known, Call]:
     raise UnsupportedError
 
 
+def operator_method(w: Statements, op: str, values: list[Any]) -> Known | None:
+    """The closure for an operator, if all the operands that are lists have the same classes."""
+    classes = {getattr(x.value, "classes", ()) for x in values if isinstance(x, Known)}
+    first = classes.pop()[:1] if len(classes) == 1 else ()
+    return w.function_named(name) if first and Symbol(name := f"{op}.{first[0]}").shadowed else None
+
+
 def _as_lambda(function: Known) -> Lambda:
     value = function.value
     if type(value) is Closure:
@@ -309,16 +325,18 @@ def written_as(w: Statements, code: str, formals: str = "", /, **args: Any) -> A
     return inlined(w, Known(function, scope=LIBRARY), args)
 
 
+def _flattened(args: dict[str, Any]) -> list[Any]:
+    return [each for x in args.values() for each in (x.args if isinstance(x, Call) else (x,))]
+
+
 def _closure_call(w: Statements, function: Known, expr: Call) -> Any:
     args = _arguments(w, function, expr)
-    is_tied = any(
-        x.place is None if isinstance(x, Known) else isinstance(x, Call) and x.args
-        for x in args.values()
-    ) or any(isinstance(x, Postponed) for x in args.values())
+    values = _flattened(args)
+    is_tied = any(x.place is None if isinstance(x, Known) else type(x) is Postponed for x in values)
     if function.scope or is_tied or _as_lambda(function).body in w.shared.facts.inlined:
         return inlined(w, function, args)
     compiled, operands = _compiled(w, function, args), ""
-    for x in args.values():
+    for x in values:
         if isinstance(x, Scalar):
             operands += f", double {x.number}, i64 {w.code(x.tag)}"
         elif isinstance(x, Items) and x.store is not None:
@@ -389,16 +407,23 @@ def _received(w: Statements, args: dict[str, Any]) -> tuple[str, dict[str, Any]]
     w.frame_words, w.depth = 0, w.count_by("add", "%depth", "1")
     w.check("slt", "%depth", w.load("i64", w.word(layout.DEPTH_LIMIT)))
     w.check_interrupt()
-    parameters, values = "", dict(args)
-    for place, (name, x) in enumerate(args.items()):
+    parameters: list[str] = []
+
+    def received(x: Any) -> Any:
+        place = len(parameters)
+        if isinstance(x, Call):
+            return Call(None, [*map(received, x.args)], x.names)
         if isinstance(x, Scalar):
-            parameters += f", double %number{place}, i64 %tag{place}"
+            parameters.append(f", double %number{place}, i64 %tag{place}")
             tag = Tag(NULL.least, ANY.most, frozenset((f"%tag{place}",)))
-            values[name] = Scalar(f"%number{place}", tag, x.axes)
-        elif isinstance(x, Items):
-            parameters += f", ptr %vector{place}"
-            values[name] = w.contents(Store(f"%vector{place}", _shape(x)))
-    return parameters, values
+            return Scalar(f"%number{place}", tag, x.axes)
+        if isinstance(x, Items):
+            parameters.append(f", ptr %vector{place}")
+            return w.contents(Store(f"%vector{place}", _shape(x)))
+        return x
+
+    values = {name: received(x) for name, x in args.items()}
+    return "".join(parameters), values
 
 
 def _give(w: Statements, compiled: Compiled, key: Any, x: Any) -> None:

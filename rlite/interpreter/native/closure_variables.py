@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from rlite.interpreter.native.items import ItemWriter
-from rlite.interpreter.native.layout import Layout
+from rlite.interpreter.native.layout import Layout, RestartError
 from rlite.interpreter.native.operands import (
     NULL,
     TAG,
@@ -16,7 +16,6 @@ from rlite.interpreter.native.operands import (
     Known,
     Operand,
     Record,
-    Scalar,
     Store,
     UnsupportedError,
     form_of,
@@ -125,17 +124,27 @@ class ClosureVariables(ItemWriter):
 
     def suits(self, name: str, form: Form, x: Operand) -> bool:
         """Whether a variable can take a value with no more than being made a vector."""
-        return form.axes == x.axes or name in self.scope.assigned.stacks
+        return (
+            form.axes == x.axes
+            or name in self.scope.assigned.stacks
+            or (x.tag == NULL and len(form.axes) > 1)
+        )
 
     def fitted(self, key: Any, store: Store, x: Operand) -> Operand:
         """`x`, once the store's form is wide enough for it."""
-        if len(store.form.axes) > 1 and isinstance(x, Scalar):
-            return self.as_items(self.narrowed(x, NULL))._replace(dims=("0", "0"))
         is_guess = store.form == _STACK and key not in self.shared.facts.forms
+        if x.tag == NULL and len(store.form.axes) > 1:
+            return x
         joined = form_of(x) if is_guess and len(x.axes) > 1 else store.form.joined(form_of(x))
         if joined[:2] != store.form[:2]:
             self.shared.facts.widen(key, joined)
         return x
+
+    def _peel_loop(self) -> None:
+        """Start again with the first round of a loop written apart, if that may help."""
+        if (loop := self.scope.peelable.get(len(self.scope.blocks) - 1)) is not None:
+            self.shared.facts.peeled.add(loop)
+            raise RestartError
 
     def bind(self, name: str, x: Any) -> None:
         """Give a closure's variable a value, which later statements may change."""
@@ -150,8 +159,10 @@ class ClosureVariables(ItemWriter):
         if old is not GONE and not (is_kept and (record or self.suits(name, old.form, x))):
             if scope.renew(name):
                 old, is_kept = GONE, False
-            elif not is_kept:
-                raise UnsupportedError
+            else:
+                self._peel_loop()
+                if not is_kept:
+                    raise UnsupportedError
         if old is GONE:
             scope.blocks[-1].add(name)
         if record is not None:

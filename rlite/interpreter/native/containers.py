@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rlite.interpreter.native.lists import extents, list_element
+from rlite.interpreter.native.conversion import has_extras
+from rlite.interpreter.native.lists import extents, fixed_element, list_element
 from rlite.interpreter.native.operands import (
     Items,
     Known,
@@ -15,6 +16,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.selections import array_cells, literal_key
+from rlite.runtime.build import shape_of
 from rlite.runtime.values import MISSING, Atomic, Call, Complex, Value
 
 if TYPE_CHECKING:
@@ -46,7 +48,7 @@ class Outcome(NamedTuple):
 
 
 def elements(x: Atomic) -> Value:
-    return x.like(x.data)
+    return x.like(x.data, shape_of(x) if has_extras(x) else None)
 
 
 def view(w: Expressions, owner: Known, function: Any, op: str) -> Place:
@@ -112,7 +114,10 @@ def part(
     if isinstance(owner.value, Atomic):
         if call.head == "$" or type(owner.value) is Complex:
             raise UnsupportedError
-        if owner.value.dim is not None:
+        if has_extras(owner.value):
+            if is_replaced:
+                raise UnsupportedError
+        elif owner.value.dim is not None:
             sizes = w.read(view(w, owner, extents, "["))
             dims = [w.whole(sizes.at(str(axis))) for axis in range(len(owner.value.dim))]
             exprs = (array_cells(w, dims, (None,) * len(dims), exprs),)
@@ -126,6 +131,8 @@ def part(
         raise UnsupportedError
     if exprs[-1] is MISSING and is_cell and not is_replaced:
         return _rows(w, owner, exprs[0]), ()
+    if not is_cell and (counted := fixed_element(w, owner, exprs[0])) is not None:
+        return w.member(owner, counted, op), ()
     effects, index = w.shared.effects, w.value(exprs[-1])
     if (key := literal_key(w, index)) is not None and w.shared.effects == effects:
         return _named(w, owner, key, op), exprs[:-1] * (exprs[0] is not MISSING)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -61,6 +61,14 @@ _MOST_NAMES = 64
 LIST_OPERATIONS = ("$", "[[", "$<-", "[[<-", "length")  # a `Record` has no method for these
 
 
+def has_extras(x: Any) -> bool:
+    """Whether a vector or matrix has attributes that subscripts drop, such as `scale` gives."""
+    if not isinstance(x, Atomic) or not x.attrs or (x.dim is not None and len(x.dim) != 2):
+        return False
+    extras = x.attrs.keys() - {"names", "dim", "dimnames"}
+    return bool(extras) and extras.isdisjoint(("class", "levels", "tsp"))
+
+
 def identity(value: Any) -> Any:
     """What code relies on of a value that it does not hold whole; None for other values."""
     if isinstance(value, Function):
@@ -72,7 +80,8 @@ def identity(value: Any) -> Any:
     if type(value) is Complex and len(value) == 1 and not keys:
         return Complex
     is_series = keys == {"tsp", "class"} and value.classes == ("ts",)
-    if isinstance(value, Atomic) and (is_series or (keys == {"dim"} and len(value.dim or ()) > 2)):
+    is_array = keys == {"dim"} and len(getattr(value, "dim", None) or ()) > 2
+    if isinstance(value, Atomic) and (is_series or is_array or has_extras(value)):
         return keys, len(value.dim or ())
     return None
 
@@ -104,6 +113,16 @@ def record_shape(value: Any) -> Record | None:
 def record_attrs(record: Record) -> Attrs | None:
     labels = {"names": record.names, "class": record.classes}
     return {key: argument_labels(each) for key, each in labels.items() if each} or None
+
+
+def record_value(shape: Record | None, vectors: Iterator[Any]) -> Value:
+    """The list or complex number of a shape in which None stands for each of the vectors."""
+    if shape is None:
+        return next(vectors)
+    parts: list[Any] = [record_value(field, vectors) for field in shape.fields]
+    if shape.is_complex:
+        return Complex(np.array([complex(*parts)]))
+    return RList(parts, record_attrs(shape))
 
 
 def _names(labels: Array | None) -> Names:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.interpreter.native import journals
 from rlite.interpreter.native.conversion import (
     SCALAR_TAGS,
     Coding,
@@ -29,7 +30,7 @@ from rlite.interpreter.native.operands import (
     TEXT,
     Form,
 )
-from rlite.interpreter.native.places import Finder, Found
+from rlite.interpreter.native.places import Counted, Finder, Found, Place
 from rlite.interpreter.replacement import own_child, own_variable, replace_child
 from rlite.runtime.build import boxed
 from rlite.runtime.environment import Environment, Owned
@@ -57,12 +58,13 @@ class Exchange:
         self.lists = {place: kept for place, kept in shared.kept.items() if place is not None}
         self.has_changes = bool(self.written or self.lists)
         self._changed = [*dict(self.written), *self.lists]
-        # Routes to one variable end in one name, so only such pairs can turn out to be the same.
+        # Only routes that end in one name, or in a count, can turn out to lead to one variable.
         self._rivals = [
             (place, other)
-            for place in self._changed
+            for changed in self._changed
+            for place in _with_owners(changed)
             for other in set(shared.aliases.values())
-            if other.name == place.name and other != place
+            if other != place and (other.name == place.name or _may_be_one_element(place, other))
         ]
         self._aliases = [pair for pair in shared.aliases.items() if pair[0] != pair[1]]
 
@@ -190,18 +192,8 @@ class Exchange:
     def undo(self) -> None:
         """Take back what functions have assigned since the last checkpoint."""
         for _, variable in self.written:
-            if (journal := variable.journal) is None:
-                continue
-            if not variable.form.is_vector:
-                for field in (NUMBER, TAG):
-                    self.words[variable.start + field] = self.words[journal + field]
-                continue
-            x, pairs = self.held[variable.start].value, self.elements(journal).reshape(-1, 2)
-            places, firsts = np.unique(pairs[:, 0], return_index=True)
-            old = pairs[firsts, 1]
-            x.data[places.astype(np.intp)] = (
-                old if type(x) is Double else np.nan_to_num(old, nan=x.na)
-            )
+            if variable.journal:
+                journals.undo(self, variable)
 
     def save(self, finder: Finder) -> None:
         for place, variable in self.written:
@@ -226,6 +218,15 @@ class Exchange:
 
 _PLAIN_DOUBLES = Form(True, tag=DOUBLE)
 _SCALAR_TYPES = {tag.least: kind for kind, tag in SCALAR_TAGS.items() if kind in (bool, int, float)}
+
+
+def _with_owners(place: Place) -> list[Place]:
+    is_part = place.owner is not None and place.route in ("member", "view")
+    return [place, *(_with_owners(place.owner) if is_part and place.owner else ())]
+
+
+def _may_be_one_element(place: Place, other: Place) -> bool:
+    return place.owner == other.owner and Counted in (type(place.name), type(other.name))
 
 
 def _owner(found: Found) -> Owned:

@@ -24,6 +24,7 @@ from rlite.interpreter.native.operands import (
     Store,
     Tag,
     UnsupportedError,
+    call_of,
     form_of,
 )
 from rlite.interpreter.native.operations import ZERO
@@ -35,13 +36,13 @@ from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, 
 NOTHING = Scalar(ZERO, NULL)
 
 
-def _taken_apart(x: Any) -> tuple[Record | None, list[Operand]]:
+def taken_apart(x: Any) -> tuple[Record | None, list[Operand]]:
     """The shape of a list, with None for each vector in it, and those vectors."""
     if not isinstance(x, Known):
         return None, [x]
     if not isinstance(x.value, Record):
         raise UnsupportedError
-    parts = [_taken_apart(field) for field in x.value.fields]
+    parts = [taken_apart(field) for field in x.value.fields]
     shape = x.value._replace(fields=tuple(shape for shape, _ in parts))
     return shape, [vector for _, vectors in parts for vector in vectors]
 
@@ -64,12 +65,8 @@ class Expressions(Variables):
         """A vector or NULL."""
         if isinstance(x := self.unchecked(expr), Known):
             raise UnsupportedError
-        return self.narrowed(x, least, most)
-
-    def maybe_null(self, expr: Any) -> Operand:
-        """As `data`, where a variable in the form of a matrix may be NULL."""
-        is_variable = type(expr) is Symbol and not expr.name.startswith("..")
-        return self.data(self.read(self.resolve(expr.name), True, True) if is_variable else expr)
+        # In the form of a matrix NULL would pass for one with no rows.
+        return self.narrowed(x, max(least, LOGICAL) if len(x.axes) > 1 else least, most)
 
     def numbers(self, expr: Any) -> Operand:
         return self.data(expr, LOGICAL, DOUBLE)
@@ -123,7 +120,7 @@ class Expressions(Variables):
             return results[0][1]
         if not results:
             raise UnsupportedError
-        shapes, rows = zip(*[_taken_apart(x) for _, x in results], strict=True)
+        shapes, rows = zip(*[taken_apart(x) for _, x in results], strict=True)
         if any(shape != shapes[0] for shape in shapes):
             raise UnsupportedError
         stores, end = [self._store_for(column) for column in zip(*rows, strict=True)], self.label()
@@ -230,6 +227,8 @@ class Expressions(Variables):
         if op in KERNELS or op == "!":
             operation = self.unary if len(args) == 1 else self.binary
             values = [self.unchecked(arg) for arg in args]
+            if (method := calls.operator_method(self, op, values)) is not None:
+                return self.value(call_of(method, *values))
             if any(isinstance(x, Known) for x in values):
                 return complex_numbers.arithmetic(self, op, values)
             return self.each(partial(operation, op), *map(self.numbers, values))

@@ -119,12 +119,17 @@ class ItemWriter(Operations):
         if isinstance(x, Scalar) and not store.form.is_vector:
             self.set_field(store, NUMBER, x.number, "double")
             return self.set_field(store, TAG, self.code(x.tag))
+        if isinstance(x, Scalar) and len(store.form.axes) > 1:
+            x = self.as_items(self.narrowed(x, NULL))._replace(dims=("0", "0"))
         x = self.copied(self.as_items(x))
-        for field in (ADDRESS, ROOM):
-            old, new = self.field(store, field), self.field(x.store or store, field)
-            self.set_field(store, field, new)
-            self.set_field(x.store or store, field, old)
+        self.swap_memory(store, x.store or store)
         self.describe(store, x)
+
+    def swap_memory(self, first: Store, second: Store) -> None:
+        for field in (ADDRESS, ROOM):
+            words = self.field(first, field), self.field(second, field)
+            self.set_field(first, field, words[1])
+            self.set_field(second, field, words[0])
 
     def write_items(self, store: Store, x: Items, start: str = "0") -> None:
         if x.size == "1":

@@ -92,6 +92,8 @@ class Facts:
         self.outer_names: set[Any] = set()  # assigned from within a function
         self.inlined: set[Any] = set()  # the bodies of closures that give lists
         self.read_lists: set[Any] = set()  # the places of lists whose elements are read by number
+        self.replaced: set[Place] = set()  # vectors that a closure replaces whole
+        self.peeled: set[Any] = set()  # loops whose first round changes the form of a variable
         self.recursion_has_effects = False
         self.has_tables = False  # which pass for vectors whose names are not tracked
 
@@ -112,7 +114,7 @@ class Variable:
     version: int = 1  # among those of one variable, each of which has its own form
     is_written: bool = False
     is_shared: bool = False  # with a closure, whose code would not notice another version
-    journal: int | None = None  # a store with what a function's assignments overwrote
+    journal: int = 0  # its words, if closures assign the variable
 
 
 @dataclass
@@ -140,6 +142,7 @@ class Layout:
         self.texts: dict[str, int] = {}
         self.tables: dict[Any, int] = {}  # the store for each method of `Coding` that is used
         self.kept: dict[Place | None, Any] = {}  # for a list, or for what is being mapped
+        self.converted = 0  # strings and elements of lists, each of which takes time to hand over
         self.draws = False
         self.is_visibility_known = True
         self.effects = 0  # counts the steps written whose order or repetition would show

@@ -23,7 +23,7 @@ from rlite.interpreter.native.operands import (
     Scalar,
     UnsupportedError,
 )
-from rlite.interpreter.native.places import Place
+from rlite.interpreter.native.places import Counted, Place
 from rlite.interpreter.native.scopes import member_key
 from rlite.interpreter.native.selections import Selection, cells, only, settled
 from rlite.interpreter.strictness import syntax_of
@@ -159,6 +159,7 @@ class _Element(NamedTuple):
 
 
 def _view(w: Expressions, owner: Known, function: Any) -> Place:
+    w.shared.converted = max(w.shared.converted, len(owner.value) * (function is not len))
     return w.member(owner, function, "[[", "view")
 
 
@@ -204,6 +205,20 @@ def _at(w: Expressions, owner: Known, position: str) -> Any:
     if (shape := _shape(w, owner)) is None:
         return vector(None)
     return Known(shape._replace(fields=tuple(map(vector, shape.fields))))
+
+
+def fixed_element(w: Expressions, owner: Known, index: Any) -> Counted | None:
+    """For a subscript such as `i - 1` of the evaluator's list, where the loop leaves `i` alone."""
+    more = 0
+    if syntax_of(index) in ("+", "-") and len(index.args) == 2 and index.args[1] in range(100):
+        index, more = index.args[0], int(index.args[1]) * (1 if index.head == "+" else -1)
+    if type(owner.value) is not RList or type(index) is not Symbol or w.scope is not w.outermost:
+        return None
+    name = index.name
+    if name in w.outermost.assigned or name in w.shared.facts.outer_names or name[0] == "*":
+        return None
+    is_number = type(w.shared.finder[Place(None, name)].value) in (int, float)
+    return Counted(name, more) if is_number else None
 
 
 def list_element(w: Expressions, owner: Known, index: Scalar) -> Any:
@@ -267,6 +282,8 @@ def assign_in_list(w: Expressions, target: Call, value: Any) -> bool:
         return False
     owner = w.read(w.resolve(name.name), is_lasting=False)
     if not isinstance(owner, Known) or type(owner.value) is not RList:
+        return False
+    if fixed_element(w, owner, index) is not None:
         return False
     if inner is target and owner.place not in w.shared.facts.read_lists:
         return False  # `keep_element` can add elements, and take any

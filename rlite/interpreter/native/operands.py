@@ -47,7 +47,10 @@ class Form(NamedTuple):
     tag: Tag = ANY
 
     def joined(self, other: Form) -> Form:
-        """A form that the values of both fit."""
+        """A form that the values of both fit. Of scalars, only NULL fits a matrix."""
+        for scalar, matrix in ((self, other), (other, self)):
+            if scalar[:2] == (False, NO_NAMES) and len(matrix.axes) > 1:
+                return Form(True, matrix.axes)
         if len(self.axes) != len(other.axes):
             raise UnsupportedError
         axes = tuple(a if a == b else UNTRACKED for a, b in zip(self.axes, other.axes, strict=True))

@@ -10,21 +10,20 @@ from rlite.estimation.native.cursor import MARK
 from rlite.interpreter.mapping import KEEP
 from rlite.interpreter.native import builtins, layout  # noqa: F401 - it declares the rules
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.expressions import NOTHING
+from rlite.interpreter.native.expressions import NOTHING, taken_apart
+from rlite.interpreter.native.journals import write_checkpoint
 from rlite.interpreter.native.keeping import keep
 from rlite.interpreter.native.layout import Layout
 from rlite.interpreter.native.lists import overlap, stepper
 from rlite.interpreter.native.operands import (
-    LENGTH,
-    NUMBER,
     STORE_WORDS,
-    TAG,
     UNTRACKED,
     Form,
-    Items,
     Operand,
+    Record,
     Store,
     UnsupportedError,
+    form_of,
 )
 from rlite.interpreter.native.places import SEQUENCE
 from rlite.interpreter.native.scopes import Scope
@@ -32,6 +31,8 @@ from rlite.interpreter.native.statements import LOOP_WORDS, LoopState, Resumptio
 from rlite.runtime.values import Call, Value
 
 FINISHED = 0  # any other result of a program numbers the statement at which it gave up
+
+Result = tuple[Record | None, list[tuple[int, Form]]]
 
 
 class Exit(NamedTuple):
@@ -55,15 +56,17 @@ class Outermost(Statements):
         self.rounds(state, cells, sequence, ())
         return state.counters
 
-    def write_value(self, expr: Value) -> tuple[int, Form]:
-        """An expression, whose value goes to the store at the words that this gives."""
+    def write_value(self, expr: Value) -> Result:
+        """An expression, whose vectors go to stores at the words that this gives."""
+        stores = []
         with self.atomic(expr, ()):
-            x = self.data(expr)
-            if UNTRACKED in x.axes or not self.shared.is_visibility_known:
-                raise UnsupportedError
-            start, form = self.shared.words(STORE_WORDS), Form(isinstance(x, Items), x.axes)
-            self.put(Store(self.word(start), form), x)
-        return start, form
+            shape, vectors = taken_apart(self.as_record(self.value(expr)))
+            for x in vectors:
+                if UNTRACKED in x.axes or not self.shared.is_visibility_known:
+                    raise UnsupportedError
+                stores.append((start := self.shared.words(STORE_WORDS), form := form_of(x)))
+                self.put(Store(self.word(start), form), x)
+        return shape, stores
 
     @contextmanager
     def atomic(self, expr: Any, rest: Resumption) -> Iterator[None]:
@@ -94,17 +97,8 @@ class Outermost(Statements):
             mark = w.emit(f"getelementptr ptr, ptr {cursor}, i64 {MARK}")
             w.store("ptr", w.load("ptr", cursor), mark)
         for variable in self.shared.variables.values():
-            if variable.journal is None:
-                continue
-            if variable.form.is_vector:
-                w.store("i64", "0", w.word(variable.journal + LENGTH))
-                continue
-            for field in (NUMBER, TAG):
-                w.store(
-                    "i64",
-                    w.load("i64", w.word(variable.start + field)),
-                    w.word(variable.journal + field),
-                )
+            if variable.journal:
+                write_checkpoint(w, variable)
         return w.text("define internal void @checkpoint(ptr %words) alwaysinline", "ret void")
 
     def _require_no_stale_copies(self) -> None:

@@ -22,6 +22,13 @@ class Place(NamedTuple):
     route: Literal["variable", "function", "above", "member", "view"] = "variable"
 
 
+class Counted(NamedTuple):
+    """The name of a list's element, as in `x[[i - 1]]`: a variable's value, with some more."""
+
+    variable: str
+    more: int
+
+
 SEQUENCE = Place(None, "*sequence*")  # what the outermost `for` steps through, if not a range
 
 
@@ -70,6 +77,10 @@ class Finder:
 
     def _member(self, owner: Found, name: Any) -> Found:
         x = owner.value
+        if type(name) is Counted:
+            number = self[Place(None, name.variable)].value
+            is_whole = type(number) in (int, float) and number % 1 == 0
+            name = int(number) + name.more if is_whole else 0
         if isinstance(x, Environment) and type(name) is str:
             return Found(x, name, self._value(x, name))
         if type(x) is RList:

@@ -8,7 +8,7 @@ import math
 import weakref
 from array import array
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -107,7 +107,7 @@ class Program(Generic[T]):
         if self._frame_words and any(each.is_recursive for each in shared.closures.values()):
             self._frame_words = max(shared.frame_words) * (_DEEPEST_FRAMES + 1)
             self._deepest = _DEEPEST_FRAMES
-        weakref.finalize(self, _free, self._code, self.words)
+        weakref.finalize(self, _free, self._code, self.words)  # it also keeps the first code alive
 
     def _link_code(self, is_thorough: bool) -> float:
         """Gives the seconds that compiling took."""
@@ -132,8 +132,16 @@ class Program(Generic[T]):
             self._credit += self._upgrades[0][0] if self._upgrades else math.inf
             in_background(self._upgrade, step)
 
+    def count_time(self, seconds: float) -> None:
+        self._credit -= seconds
+        if self._credit < 0:
+            self.improve(0.0)
+
+    def entry(self) -> Callable[[], int]:
+        """The bare machine code, for a program that draws nothing and changes nothing."""
+        return partial(self._code[1], self._address)
+
     def _upgrade(self, step: Callable[..., float]) -> None:
-        self._earlier_code = self._code  # which may be running
         step(is_thorough=True)
         self.is_improving = False
 
@@ -173,14 +181,12 @@ class Program(Generic[T]):
                 return None
             self.words[layout.CURSOR_ADDRESS] = lent(stream).address
         self.words[layout.DEPTH_LIMIT] = min(r.max_depth - len(r.frames), self._deepest)
-        if self._credit < 0:
-            self.improve(0.0)
         r.interrupted.value, outcome, started = 0, None, perf_counter()
         try:
             outcome = self._code[1](self._address)
         finally:
             self.seconds = perf_counter() - started
-            self._credit -= self.seconds
+            self.count_time(self.seconds)
             is_undone = outcome and self.exits[outcome - 1].has_effects
             if self.exchange.has_changes and self.finder is not None:
                 if is_undone:

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from rlite.interpreter.hotspots import ENDED
 from rlite.interpreter.mapping import FUNCTION, RESULTS
 from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.native import layout, statements
 from rlite.interpreter.native.calls import Lambda
+from rlite.interpreter.native.conversion import record_value
 from rlite.interpreter.native.keeping import kept_values
-from rlite.interpreter.native.operands import Form, UnsupportedError
-from rlite.interpreter.native.outermost import FINISHED, Outermost
+from rlite.interpreter.native.layout import Variable
+from rlite.interpreter.native.operands import DOUBLE, LENGTH, NUMBER, TAG, Form, UnsupportedError
+from rlite.interpreter.native.outermost import FINISHED, Outermost, Result
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.program import Program
 from rlite.interpreter.native.statements import LoopState, Resumption
@@ -20,8 +25,6 @@ from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.strictness import leading_arguments, syntax_of
 from rlite.runtime.environment import (
     INDIRECT,
-    Default,
-    Dots,
     Environment,
     Frame,
     Owned,
@@ -29,12 +32,14 @@ from rlite.runtime.environment import (
     force,
 )
 from rlite.runtime.errors import LoopJump
-from rlite.runtime.values import MISSING, Call, Symbol, Value, Vector, integer_range
+from rlite.runtime.values import MISSING, Call, Double, Symbol, Value, Vector, integer_range
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
 _NUMBERS = (float, int, bool)
+_SHORT_CALL = 3e-5  # seconds, against which the cost of handing over shows
+_USUAL_CALLS = 30  # that an optimiser makes
 
 
 class LoopProgram(Program[int]):
@@ -146,51 +151,39 @@ def _indexed(expr: Value) -> set[str]:
     return set().union([expr.args[0].name] if is_indexed else [], *map(_indexed, expr.args))
 
 
-def _supplied(frame: Frame) -> list[str]:
-    return [
-        name
-        for name in frame.function.formals
-        if (bound := frame.vars[name]) is not MISSING
-        and type(bound) is not Default
-        and (type(bound) is not Dots or bound.values)
-    ]
-
-
-class CallProgram(Program[tuple[int, Form]]):
+class CallProgram(Program[Result]):
     """A call of a closure, for which the evaluator has just made the frame."""
 
     def __init__(self, frame: Frame) -> None:
         function = frame.function
         self.shape = frame.arg_names or len(frame.args)
-        self.names = _supplied(frame)
+        supplied = match_arguments(tuple(function.formals), frame.args, frame.arg_names).supplied
         code = Lambda(function.formals, function.definition.body)
-        self.leading = leading_arguments(*code, self.names, function.env)
-        if "..." in self.names or (values := self.arguments(frame)) is None:
+        self.leading = [supplied[name] for name in leading_arguments(*code, supplied, function.env)]
+        if (values := self.arguments(frame)) is None:
             raise UnsupportedError
-        call = Call(FUNCTION, [Symbol(name) for name in self.names], tuple(self.names))
+        self.names = [f"*{place}*" for place in range(len(values))]
+        call = Call(FUNCTION, [Symbol(name) for name in self.names], frame.arg_names)
+        indexed = [self.names[supplied[name]] for name in _indexed(code.body) if name in supplied]
 
-        def write(w: Outermost) -> tuple[int, Form]:
-            w.outermost.assigned.parts.extend(_indexed(code.body))  # even if one element long now
+        def write(w: Outermost) -> Result:
+            w.outermost.assigned.parts.extend(indexed)  # even if one element long now
             return w.write_value(call)
 
         super().__init__(self._environment(frame, values), call, write)
         self.inputs = [self.shared.variables.get(Place(None, name)) for name in self.names]
-        supplied = match_arguments(tuple(function.formals), frame.args, frame.arg_names).supplied
-        firsts = [v for name, v in zip(self.names, self.inputs, strict=True) if not supplied[name]]
-        self.first = firsts[0] if firsts and not self.shared.tables else None
         self.args: Any = None  # of the last call
 
     def arguments(self, frame: Frame) -> list[Value] | None:
         """Their values, if the call has this shape and nobody can tell when they are taken."""
-        if (frame.arg_names or len(frame.args)) != self.shape or MISSING in frame.args:
+        args = frame.args
+        if (frame.arg_names or len(args)) != self.shape or MISSING in args:
             return None
-        bound = frame.vars
-        for name in self.leading:
-            force(bound[name])
+        for place in self.leading:
+            force(args[place])
         values = []
-        for name in self.names:
-            value = bound[name]
-            if type(value) is Promise:
+        for value in args:
+            if isinstance(value, Promise):
                 if value.env is not None and _known(value.expr, value.env) is MISSING:
                     return None
                 value = value.force()
@@ -224,17 +217,52 @@ class CallProgram(Program[tuple[int, Form]]):
         self.args = frame.args
         return self._result(r) if is_loaded else MISSING
 
-    def again(self, r: Machine, args: Any, first: Value) -> Any:
-        """The same with another first argument, if the last call had `args`. It needs no frame."""
-        if args is self.args and self.first and self.is_loaded():
-            return self._result(r) if self.exchange.put(self.first, first) else MISSING
-        return MISSING
-
     def _result(self, r: Machine) -> Any:
         if self.run(r) != FINISHED:
             return MISSING
         r.visible = bool(self.words[layout.VISIBLE])
-        result = self.exchange.value(*self.outline)
+        shape, stores = self.outline
+        if shape is None:
+            result = self.exchange.value(*stores[0])
+        else:
+            result = record_value(shape, (self.exchange.value(*store) for store in stores))
         if self.words[layout.ALLOCATED] > layout.KEPT_BYTES:
             self.unload()
         return result
+
+    def _first_input(self, args: Any) -> Variable | None:
+        """The first argument's variable, if the last call had `args` and can be made again."""
+        is_ready = args is self.args and not self.shared.tables and self.is_loaded()
+        return self.inputs[0] if is_ready else None
+
+    def again(self, r: Machine, args: Any, first: Value) -> Any:
+        """The last call with another first argument, which needs no frame; or MISSING."""
+        variable = self._first_input(args)
+        return self._result(r) if variable and self.exchange.put(variable, first) else MISSING
+
+    def direct(self, args: Any) -> Callable[[Any], float] | None:
+        """The same as a function of numbers, which gives NaN where the evaluator is needed.
+
+        No R code may run between its calls.
+        """
+        first, (shape, stores), words = self._first_input(args), self.outline, self.words
+        if first is None or first.is_copied or shape is not None or stores[0][1] != Form(False):
+            return None
+        if self.shared.draws or self.exchange.has_changes or self.seconds > _SHORT_CALL:
+            return None
+        if words[first.start + TAG] != DOUBLE.least:
+            return None
+        self.count_time(_USUAL_CALLS * self.seconds)
+        numbers, entry, start = self.exchange.numbers, self.entry(), stores[0][0]
+        place: Any = first.start + NUMBER
+        point: Any = numbers
+        if first.form.is_vector:
+            place, point = slice(None), np.empty(words[first.start + LENGTH])
+            self.exchange.put(first, Double(point, getattr(args[0], "attrs", None)))
+
+        def run(x: Any) -> float:
+            point[place] = x
+            is_done = entry() == FINISHED and words[start + TAG] == DOUBLE.least
+            return numbers[start + NUMBER] if is_done else math.nan
+
+        return run

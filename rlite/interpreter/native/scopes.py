@@ -91,6 +91,7 @@ class Scope:
         # A variable may start afresh, in another form, in the block that first assigned it. It
         # is then `fleeting`: what form it has after that block is not known.
         self.blocks: list[set[str]] = [set()]
+        self.peelable: dict[int, Call] = {}  # the loop that each of them is in the middle of
         self.fleeting: set[str] = set()
         self.versions: Counter[str] = Counter()
 

@@ -33,6 +33,7 @@ from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
 
 POSITION, COUNT, START, STEP, LOOP_WORDS = range(5)
 _LOOPS = ("for", "while", "repeat")
+_SIGNALS = ("stop", "warning", "message", "cat", "print")  # which are rare after a `return`
 _STATEMENTS = (*_LOOPS, *ASSIGNMENTS, "<<-", "return", "break", "next")
 
 
@@ -185,7 +186,8 @@ class Statements(Expressions):
                 self.scope.branches -= test != TRUE
 
     def _or_give_up(self, write: Callable[[], None], expr: Any, rest: Resumption) -> None:
-        if not self.scope.branches:
+        is_rare = self.scope.results and getattr(expr, "head", None) in _SIGNALS
+        if not self.scope.branches and not is_rare:
             write()  # giving up every time would gain nothing
         elif not self.attempt(write):
             with self.atomic(expr, rest):
@@ -241,7 +243,7 @@ class Statements(Expressions):
         else:
             x = self.value(expr)
             name = "" if head or not isinstance(expr, Call) else calls.builtin_name(self, expr)
-            if name in ("do.call", "identity", "force", "with"):  # which pass visibility on
+            if name in ("do.call", "identity", "force", "with", "%>%"):  # which pass visibility on
                 self.shared.is_visibility_known = False
             is_hidden = expr is NOTHING or name in ("invisible", "stopifnot")
             self._give(x, None if name is None else not is_hidden)
@@ -280,12 +282,46 @@ class Statements(Expressions):
                         self._empty_loop(call.args[0], is_of_lists)
             for cell, initial in zip(cells, ("0", numbers[2], *numbers[:2]), strict=True):
                 self.store("i64", initial, cell)
+        state, scope = state if sequence else state._replace(sequence=None), self.scope
         with self.region_apart():
-            self.rounds(state if sequence else state._replace(sequence=None), cells, sequence, rest)
+            if call in self.shared.facts.peeled:
+                self._first_round(state, cells, sequence)
+            elif scope is not self.outermost:
+                scope.peelable[len(scope.blocks)] = call
+            try:
+                self.rounds(state, cells, sequence, rest)
+            finally:
+                scope.peelable.pop(len(scope.blocks), None)
+
+    def _first_round(self, state: LoopState, cells: list[str], sequence: Any) -> None:
+        """A round that is sure to run to its end, so that variables can start afresh in it."""
+        self._open_round(state, cells, sequence, self.give_up)
+        self.scope.loops.append((self.give_up, self.give_up))
+        self.statement(state.call.args[-1])
+        self.scope.loops.pop()
 
     def _empty_loop(self, variable: Any, is_of_lists: bool) -> None:
         if is_of_lists or not self.attempt(lambda: self.assign_name(variable.name, NOTHING)):
             self.jump(self.give_up)
+
+    def _open_round(
+        self, state: LoopState, cells: list[str], sequence: Any, end: str, is_limited: bool = False
+    ) -> None:
+        """Go to `end` if the loop is over; else step on."""
+        call = state.call
+        self.check_interrupt()
+        position, count, start, step = (self.load("i64", cell) for cell in cells)
+        following = self.count_by("add", position, "1")
+        if call.head == "for" or is_limited:
+            with self.when(self.holds("sge", position, count)):
+                self.store("i64", following, cells[POSITION])
+                self.jump(end)
+        if call.head == "while":
+            self.unless(self.condition(call.args[0]), end)
+        elif call.head == "for":
+            item = sequence or stepper(self, self.steps(start, step, count))[0]
+            self.assign_name(call.args[0].name, item(position))
+        self.store("i64", following, cells[POSITION])
 
     def rounds(
         self,
@@ -294,26 +330,14 @@ class Statements(Expressions):
         sequence: Callable[[str], Any] | None,
         rest: Resumption,
     ) -> None:
-        call, top, end = state.call, self.label(), self.label()
+        top, end = self.label(), self.label()
         self.start(top)
         with self.atomic(state, rest):
-            self.check_interrupt()
-            position, count, start, step = (self.load("i64", cell) for cell in cells)
-            following = self.count_by("add", position, "1")
             # The outermost loop, of any kind, runs so many rounds at a time.
-            if call.head == "for" or (not rest and self.scope is self.outermost):
-                with self.when(self.holds("sge", position, count)):
-                    self.store("i64", following, cells[POSITION])
-                    self.jump(end)
-            if call.head == "while":
-                self.unless(self.condition(call.args[0]), end)
-            elif call.head == "for":
-                item = sequence or stepper(self, self.steps(start, step, count))[0]
-                self.assign_name(call.args[0].name, item(position))
-            self.store("i64", following, cells[POSITION])
+            self._open_round(state, cells, sequence, end, not rest and self.scope is self.outermost)
         self.scope.loops.append((top, end))
         with self.block():
-            self.statement(call.args[-1], (state, *rest))
+            self.statement(state.call.args[-1], (state, *rest))
         self.scope.loops.pop()
         self.jump(top)
         self.resume(end)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.native.containers import part
+from rlite.interpreter.native.journals import note_old_items
 from rlite.interpreter.native.keeping import keep_element
 from rlite.interpreter.native.layout import LONGEST
-from rlite.interpreter.native.lists import assign_in_list
+from rlite.interpreter.native.lists import assign_in_list, fixed_element
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
+    INTEGER,
     LENGTH,
     LOGICAL,
     NO_NAMES,
@@ -18,7 +20,6 @@ from rlite.interpreter.native.operands import (
     ROOM,
     TAG,
     TEXT,
-    Form,
     Items,
     Known,
     Operand,
@@ -31,12 +32,13 @@ from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.scopes import member_key
 from rlite.interpreter.native.selections import Selection, cells, is_negated, only, settled
 from rlite.interpreter.strictness import syntax_of
-from rlite.runtime.values import MISSING, Call, RList, Symbol
+from rlite.runtime.values import MISSING, Atomic, Call, RList, Symbol
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
 
-_LONGEST_JOURNAL = 2**23
+
+_IN_PLACE = (LOGICAL, INTEGER, DOUBLE)  # the types of vector that can be changed where they lie
 
 
 def _has_call(expr: Any) -> bool:
@@ -54,9 +56,24 @@ def _binding(w: Expressions, expr: Any) -> Any:
     return w.value(expr)
 
 
-def measured(w: Expressions, expr: Any, may_be_null: bool = False) -> Any:
+def measured(w: Expressions, expr: Any) -> Any:
     """A value of which only the type or the extents are wanted."""
-    return w.read(_binding(w, expr), False, may_be_null)
+    return w.read(_binding(w, expr), is_lasting=False)
+
+
+def _may_be_one(index: Any) -> bool:
+    return index is not MISSING and not isinstance(index, Selection) and not is_negated(index)
+
+
+def _element_or_na(w: Expressions, x: Items, index: Scalar) -> Scalar:
+    position = w.count_by("sub", w.whole(w.narrowed(index, INTEGER, DOUBLE).number), "1")
+    cell, end = w.cell("double", NA), w.label()
+    with w.when(w.holds("ult", position, x.size)):
+        w.store("double", x.at(position), cell)
+        w.jump(end)
+    w.check("sge", position, "0")
+    w.start(end)
+    return Scalar(w.load("double", cell), x.tag)
 
 
 def subset(w: Expressions, call: Call) -> Any:
@@ -73,9 +90,14 @@ def subset(w: Expressions, call: Call) -> Any:
         binding, exprs = part(w, x, call)
         if not exprs:
             return w.read(binding)
-        if isinstance(x := w.read(binding, is_lasting), Known) or len(x.axes) > 1:
+        is_column = not isinstance(x.value, Atomic)
+        if isinstance(x := w.read(binding, is_lasting), Known) or (is_column and len(x.axes) > 1):
             raise UnsupportedError
-    whole = w.checked(w.as_items(w.narrowed(x, NULL, FACTOR)))
+    whole = w.checked(w.as_items(w.data(x, NULL, FACTOR)))
+    if op == "[" and whole.axes == NO_NAMES and len(exprs) == 1 and _may_be_one(exprs[0]):
+        exprs = (w.data(exprs[0], LOGICAL),)
+        if isinstance(exprs[0], Scalar):
+            return _element_or_na(w, whole, exprs[0])
     chosen = cells(w, whole, exprs, keeps_dims)
     if chosen.size is None:
         return Scalar(whole.at(chosen.at("0")), whole.tag, chosen.axes if op == "[" else NO_NAMES)
@@ -95,8 +117,10 @@ def _target(w: Expressions, call: Any, is_outer: bool) -> tuple[Any, tuple[Any, 
         inner = w.as_variable(inner) if owner.scope is w.scope else None
     if type(inner) is Symbol:
         binding = w.outer_variable(inner.name) if is_outer else w.resolve(inner.name)
-    elif syntax_of(inner) == "$" and not is_outer:
-        binding, _ = _target(w, inner, is_outer)
+    elif syntax_of(inner) in ("$", "[[") and not is_outer:
+        binding, left = _target(w, inner, is_outer)
+        if left:
+            raise UnsupportedError
         _binding(w, inner)  # which must have no method either
     else:
         raise UnsupportedError
@@ -119,14 +143,6 @@ def _extended(w: Expressions, store: Store, x: Items, index: Scalar, is_own: boo
     return only(position)
 
 
-def _note_old_items(w: Expressions, journal: Store, x: Items, chosen: Selection) -> None:
-    w.check("slt", w.field(journal, LENGTH), str(_LONGEST_JOURNAL))
-    with w.positions(chosen.size or "1") as at:
-        position = chosen.at(at)
-        pair = w.integer(position), Scalar(x.at(position), DOUBLE)
-        w.append(journal, *map(w.as_items, pair))
-
-
 def _is_list_element(w: Expressions, target: Call) -> bool:
     """Whether a target is `x[[i]]` for a list, and a subscript that is not a constant."""
     if (
@@ -138,11 +154,8 @@ def _is_list_element(w: Expressions, target: Call) -> bool:
         return False
     owner, index = target.args
     is_varying = type(owner) is Symbol and isinstance(index, (Call, Symbol))
-    return is_varying and type(getattr(measured(w, owner), "value", None)) is RList
-
-
-def _may_be_one(index: Any) -> bool:
-    return not isinstance(index, Selection) and not is_negated(index)
+    x = measured(w, owner) if is_varying else None
+    return type(getattr(x, "value", None)) is RList and fixed_element(w, x, index) is None
 
 
 def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
@@ -160,19 +173,21 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
         w.scope.left_out.pop(getattr(target.args[0], "name", ""), None)
     may_grow = not w.is_column(store)
     variable = w.written(store) if isinstance(store, Place) else None
+    if variable is not None:
+        form = variable.form
+        if not form.is_vector or not (variable.is_copied or form.tag in _IN_PLACE):
+            w.require_copy(store, is_vector=True)
     store = store if variable is None else w.store_of(variable)
     if not isinstance(store, Store) or not store.form.is_vector:
         raise UnsupportedError
     is_own = variable is None or variable.is_copied
     is_noted = variable is not None and w.scope is not w.outermost
-    if is_noted and is_own:
-        raise UnsupportedError
     x = w.narrowed(w.contents(store), NULL, TEXT)
     new: Operand = w.data(value, LOGICAL, TEXT if is_own else min(x.tag, DOUBLE))
     tag = w.common(x.tag, new.tag)
-    if len(exprs) == 1 and exprs[0] is not MISSING and _may_be_one(exprs[0]) and not x.dims:
+    if len(exprs) == 1 and _may_be_one(exprs[0]) and not x.dims:
         exprs = (w.data(exprs[0], LOGICAL),)
-    may_grow = may_grow and x.axes == NO_NAMES and not is_noted
+    may_grow = may_grow and x.axes == NO_NAMES
     if len(exprs) == 1 and isinstance(exprs[0], Scalar) and may_grow:
         new = w.as_scalar(new)
         chosen = _extended(w, store, x, exprs[0], is_own)
@@ -184,7 +199,7 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
         new = w.as_scalar(new)
     item = w.recycled(new, chosen.size or "1")
     if is_noted and variable is not None:
-        _note_old_items(w, Store(w.word(variable.journal or 0), Form(True)), x, chosen)
+        note_old_items(w, variable, x, chosen)
     if chosen.size is None:
         w.write_item(store, chosen.at("0"), item("0"))
     else:

@@ -13,6 +13,7 @@ from rlite.interpreter.native.conversion import (
     record_shape,
     vector_form,
 )
+from rlite.interpreter.native.journals import JOURNAL_WORDS, note_old_vector
 from rlite.interpreter.native.layout import RestartError, Variable
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -22,6 +23,7 @@ from rlite.interpreter.native.operands import (
     NO_NAMES,
     NULL,
     STORE_WORDS,
+    TEXT,
     UNTRACKED,
     Form,
     Items,
@@ -158,6 +160,7 @@ class Variables(ClosureVariables):
             root = root.holder
         assigned, is_own = self.outermost.assigned, root.holder is shared.finder.env
         is_replaced = is_own and any(path in assigned.wholes for path in _paths(place))
+        is_replaced |= place in shared.facts.replaced
         if place.route == "view":
             is_replaced = hasattr(place.name, "restored")
         is_subscripted = is_own and _paths(place)[-1] in assigned.parts
@@ -165,6 +168,7 @@ class Variables(ClosureVariables):
         if form is None:
             if (form := vector_form(value := shared.value_at(place))) is None:
                 raise UnsupportedError
+            shared.converted += length(value) * (form.tag == TEXT)
             is_short = value is None or (length(value) == 1 and len(form.axes) == 1)
             if is_short and not is_subscripted and not getattr(place.name, "is_long", False):
                 form = Form(False, form.axes)
@@ -196,7 +200,7 @@ class Variables(ClosureVariables):
     def store_of(self, variable: Variable) -> Store:
         return Store(self.word(variable.start), variable.form)
 
-    def read(self, binding: Any, is_lasting: bool = True, may_be_null: bool = False) -> Any:
+    def read(self, binding: Any, is_lasting: bool = True) -> Any:
         """The value of what `resolve` gave. Unless it `is_lasting`, it is used before any call."""
         if isinstance(binding, Postponed):
             return binding.forced()
@@ -206,23 +210,18 @@ class Variables(ClosureVariables):
             fields = [self.read(binding.scope.variables[name]) for name in names]
             return Known(binding.shape._replace(fields=tuple(fields)))
         if not isinstance(binding, Place):
-            return self._contents(binding, may_be_null) if isinstance(binding, Store) else binding
+            return self.contents(binding) if isinstance(binding, Store) else binding
         if binding not in self.shared.variables and identity(self.shared.value_at(binding)):
             return self.known(binding)
         if self._is_gone(binding):
             raise UnsupportedError
         variable = self._variable(binding)
         variable.is_shared |= self.frame_words is not None
-        x = self._contents(self.store_of(variable), may_be_null)
+        x = self.contents(self.store_of(variable))
         if binding.name not in self.shared.facts.outer_names:
             return x
         self.shared.effects += 1
         return self.copied(x) if is_lasting and isinstance(x, Items) else x
-
-    def _contents(self, store: Store, may_be_null: bool) -> Any:
-        """A variable in the form of a matrix may be NULL, which few builtins would take for one."""
-        x = self.contents(store)
-        return x if may_be_null or len(x.axes) == 1 else self.narrowed(x, LOGICAL, FACTOR)
 
     def is_column(self, binding: Any) -> bool:
         """Whether a variable is part of a data frame, and so must keep its length."""
@@ -247,7 +246,7 @@ class Variables(ClosureVariables):
             raise UnsupportedError
         if self.scope is not self.outermost:
             self._note_outer(place.name)
-            variable.journal = variable.journal or shared.words(STORE_WORDS)
+            variable.journal = variable.journal or shared.words(JOURNAL_WORDS)
             variable.is_shared = True
         variable.is_written = True
         return variable
@@ -297,8 +296,9 @@ class Variables(ClosureVariables):
             self._begin(place, x)
         variable = self.written(place, form_of(x) if is_plain else None)
         store, holder = self.store_of(variable), self.shared.finder[place].holder
-        is_whole = variable.is_copied and (is_plain or type(holder) is Found)
-        if is_whole and self.suits(place.name, store.form, x):
+        if not variable.is_copied and (store.form.is_vector or isinstance(x, Items)):
+            self.require_copy(place)
+        if variable.is_copied and self.suits(place.name, store.form, x):
             x = self.fitted(self._key(place), store, x)
         elif store.form.is_vector or store.form.axes != x.axes or isinstance(x, Items):
             raise UnsupportedError
@@ -306,8 +306,19 @@ class Variables(ClosureVariables):
             if self.is_column(place):
                 x = self._as_column(x, store)
             x = self.narrowed(x, LOGICAL, FACTOR)  # NULL would remove it
+        if store.form.is_vector and self.scope is not self.outermost:
+            x = self.copied(x) if isinstance(x, Items) else x
+            note_old_vector(self, variable)
         self.put(store, x)
         self.note_change(variable)
+
+    def require_copy(self, place: Place, is_vector: bool = False) -> None:
+        """Start again, with a variable that the program holds in a store of its own."""
+        facts, form = self.shared.facts, self.shared.variables[place].form
+        if place.route == "view" or (place in facts.replaced and form.is_vector >= is_vector):
+            raise UnsupportedError
+        facts.replaced.add(place)
+        facts.widen(self._key(place), Form(form.is_vector or is_vector, form.axes))
 
     def _as_column(self, x: Operand, store: Store) -> Items:
         if not store.form.is_vector or x.axes != NO_NAMES:

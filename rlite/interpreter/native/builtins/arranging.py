@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.interpreter.native import routines
-from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.calls import writes, written_as
 from rlite.interpreter.native.containers import view
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING, Expressions
@@ -25,12 +25,14 @@ from rlite.interpreter.native.operands import (
     Operand,
     Record,
     Scalar,
+    Tag,
     UnsupportedError,
     bare,
     call_of,
     rearranged,
 )
 from rlite.interpreter.native.operations import ZERO, real
+from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
 from rlite.runtime.values import MISSING, Call, RList
 
@@ -39,7 +41,7 @@ _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "chara
 
 @writes("length nrow ncol NROW NCOL", "x")
 def _extent(w: Expressions, name: str, x: Any) -> Operand:
-    value = measured(w, x, may_be_null=name == "length")
+    value = measured(w, x)
     if isinstance(value, Known):
         if name == "length" and isinstance(value.value, Record):
             return w.constant(1 if value.value.is_complex else len(value.value.fields))
@@ -48,7 +50,9 @@ def _extent(w: Expressions, name: str, x: Any) -> Operand:
         if name not in ("nrow", "NROW") or getattr(value.value, "classes", None) != ("data.frame",):
             raise UnsupportedError
         return _extent(w, "NROW", call_of("[[", value, 1))
-    items = w.checked(w.as_items(w.data(value, NULL, FACTOR)))
+    items = w.checked(
+        w.as_items(w.value(value) if name == "length" else w.data(value, NULL, FACTOR))
+    )
     if name == "length" or (name == "NROW" and not items.dims):
         return w.integer(items.size)
     if name == "NCOL" and not items.dims:
@@ -222,10 +226,20 @@ def _order(
     return ranks
 
 
+def _as_labels(w: Expressions, expr: Any) -> Operand:
+    """A factor as strings; any other vector as it is."""
+    x = w.data(expr, NULL, FACTOR)
+    if x.tag.most < FACTOR.most:
+        return x
+    code = w.count_by("smin", w.code(x.tag), str(TEXT.least))
+    tag = Tag(min(x.tag.least, TEXT.least), TEXT.most, frozenset((code,)))
+    return x._replace(tag=TEXT if x.tag.least >= TEXT.least else tag)
+
+
 @writes(".match", "x, table")
 def _match(w: Expressions, name: str, x: Any, table: Any) -> Operand:
     """As `match`, with 0 for what is not found."""
-    wanted, known = w.data(x), w.as_items(w.data(table))
+    wanted, known = _as_labels(w, x), w.as_items(_as_labels(w, table))
     w.common(wanted.tag, known.tag)
     found = w.blank((items := w.as_items(wanted)).size, INTEGER)
     slots = w.array(w.blank(w.count_by("mul", known.size, "3")), "ints")
@@ -246,9 +260,17 @@ def _interval(w: Expressions, name: str, x: Any, vec: Any) -> Operand:
     return w.each(one, bare(w.numbers(x)))
 
 
-@writes("which", "x")
-def _which(w: Expressions, name: str, x: Any) -> Operand:
+@writes("which", "x, arr.ind = FALSE")
+def _which(w: Statements, name: str, x: Any, arr_ind: Any) -> Operand:
     flags = w.as_items(w.data(x, LOGICAL, LOGICAL))
+    if arr_ind is not False:
+        if arr_ind is not True or flags.axes != (None, None):
+            raise UnsupportedError
+        code = """
+            at <- which(x) - 1L
+            if (length(at)) cbind(row = at %% nrow(x) + 1L, col = at %/% nrow(x) + 1L) else none"""
+        none = Items("0", lambda _: ZERO, INTEGER, (None, ("row", "col")), ("0", "2"), True)
+        return written_as(w, code, x=w.lent(flags), none=w.lent(none))
     store, size = w.spare(flags.size), w.cell("i64", "0")
     with w.positions(flags.size) as position:
         is_true, used = w.test("one", flags.at(position), ZERO), w.load("i64", size)

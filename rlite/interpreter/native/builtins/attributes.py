@@ -67,7 +67,7 @@ def _questions_met_by(x: Any) -> tuple[str, ...]:
 
 @writes(" ".join((*_TYPES, *_KINDS, "is.matrix")), "x")
 def _is_of_kind(w: Expressions, name: str, expr: Any) -> Operand:
-    if isinstance(x := measured(w, expr, may_be_null=name == "is.null"), Known):
+    if isinstance(x := measured(w, expr), Known):
         if x.value is MISSING:
             raise UnsupportedError
         if name == "is.null":
@@ -75,7 +75,7 @@ def _is_of_kind(w: Expressions, name: str, expr: Any) -> Operand:
         if name in ("is.numeric", "is.matrix"):
             w.require_no_method(name, getattr(x.value, "classes", ()))
         return w.constant(name in _questions_met_by(x.value))
-    x = w.checked(w.as_items(w.value(x)))
+    x = w.checked(w.as_items(w.value(x) if name == "is.null" else w.data(x, NULL, FACTOR)))
     if name == "is.vector" and len(not_table(w, x).axes) == 1:
         return w.logical(w.is_within(x.tag, *_TYPES[name]))
     if name in (*_KINDS, "is.matrix", "is.vector"):
@@ -189,7 +189,7 @@ def _labels(w: Expressions, name: str, x: Any) -> Operand:
 
 @writes("unname", "obj")
 def _unnamed(w: Expressions, name: str, obj: Any) -> Operand:
-    x = not_table(w, w.data(obj))
+    x = not_table(w, w.data(obj, NULL, FACTOR))
     return x._replace(axes=NO_NAMES * len(x.axes))
 
 

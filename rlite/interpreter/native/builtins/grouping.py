@@ -6,8 +6,10 @@ but not kept, and `Facts.has_tables` turns off the few rules that would tell the
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import Any
 
+from rlite.interpreter.native import calls
 from rlite.interpreter.native.builtins.mapping import caller, gathered
 from rlite.interpreter.native.calls import writes, written_as
 from rlite.interpreter.native.containers import Outcome
@@ -15,6 +17,7 @@ from rlite.interpreter.native.layout import RestartError
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
+    INTEGER,
     LOGICAL,
     TEXT,
     UNTRACKED,
@@ -26,28 +29,39 @@ from rlite.interpreter.native.operands import (
     bare,
 )
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.values import MISSING, Call, Symbol
 
 _MOST_GROUPS = 30  # each costs a pass over all the values
 _TABLE_GENERICS = "Ops Math Summary [ [[ length c sort rev mean median quantile as.vector".split()
 
 
-def _passing_for_vector(w: Statements, x: Operand) -> Items:
+def _untracked(w: Statements, x: Operand, dims: tuple[str, str] | None = None) -> Items:
     if not w.shared.facts.has_tables:
         w.shared.facts.has_tables = True
         raise RestartError
     for generic in _TABLE_GENERICS:
         w.shared.require_unbound(f"{generic}.table")
     w.check("ne", (items := w.as_items(x)).size, "0")
-    return items._replace(axes=(UNTRACKED,))
+    return items._replace(axes=(UNTRACKED,) * (2 if dims else 1), dims=dims)
 
 
 def _groups(w: Statements, expr: Any) -> tuple[Items, Items]:
     """Each element as a number, and the numbers of the groups in their order."""
-    x = w.as_items(w.data(expr, LOGICAL, FACTOR))
+    given: dict[str, Any] = {}
+    if getattr(expr, "head", None) == "factor" and calls.builtin_name(w, expr) == "factor":
+        given = calls.matched(calls.formals_of("x, levels"), calls.spliced(w, expr))
+    x = w.as_items(w.data(given.get("x", expr), LOGICAL, TEXT if given else FACTOR))
     if len(x.axes) > 1:
         raise UnsupportedError
     codes = w.lent(w.copied(bare(x))._replace(tag=DOUBLE))
+    if "levels" in given:
+        with w.shared.without_effects():
+            levels = w.lasting(bare(w.as_items(w.data(given["levels"], LOGICAL))))
+        are_alike = [w.is_within(each.tag, INTEGER, DOUBLE) for each in (x, levels)]
+        w.require(w.either(w.both(*are_alike), w.holds("eq", w.code(x.tag), w.code(levels.tag))))
+        # 1e5 and 100000L have different labels.
+        code = "stopifnot(!duplicated(x), x == round(x), abs(x) < 1e5, .match(codes, x) > 0); x"
+        return codes, w.lent(written_as(w, code, x=levels._replace(tag=DOUBLE), codes=codes))
 
     def of_numbers() -> Any:
         # Labels have 15 digits, so other numbers could share one.
@@ -68,21 +82,26 @@ def _groups(w: Statements, expr: Any) -> tuple[Items, Items]:
 
 @writes("table", "..., exclude, useNA, dnn, deparse.level")
 def _table(w: Statements, name: str, dots: Call, *options: Any) -> Operand:
-    if len(dots.args) != 1 or any(option is not MISSING for option in options):
+    if len(dots.args) not in (1, 2) or any(option is not MISSING for option in options):
         raise UnsupportedError
-    codes, levels = _groups(w, dots.args[0])
-    code = "tabulate(.match(codes, levels), length(levels))"
-    return _passing_for_vector(w, written_as(w, code, codes=codes, levels=levels))
+    groups = [_groups(w, expr) for expr in dots.args]
+    known = dict(zip(("x", "rows", "y", "columns"), [*chain(*groups)], strict=False))
+    if len(groups) == 1:
+        return _untracked(w, written_as(w, "tabulate(.match(x, rows), length(rows))", **known))
+    code = """
+        i <- .match(x, rows); j <- .match(y, columns)
+        stopifnot(length(x) == length(y))
+        tabulate(i + length(rows) * (j - 1), length(rows) * length(columns))"""
+    return _untracked(w, written_as(w, code, **known), (known["rows"].size, known["columns"].size))
 
 
-@writes("tapply", "X, INDEX, FUN, ..., default, simplify")
-def _tapply(
-    w: Statements, name: str, x: Any, index: Any, fun: Any, dots: Call, *options: Any
-) -> Operand:
-    call, (codes, levels) = caller(w, fun, dots, *options), _groups(w, index)
-    values = w.lent(w.as_items(w.data(x, LOGICAL)))
+def _by_group(w: Statements, values: Items, groups: tuple[Items, Items], call: Any) -> Items:
+    """One value for each group."""
+    codes, levels = groups
     w.check("eq", values.size, codes.size)
     w.check("sle", levels.size, str(_MOST_GROUPS))
+    if values.dims:
+        raise UnsupportedError
 
     def result(at: str) -> Operand:
         level = Scalar(levels.at(at), DOUBLE)
@@ -90,9 +109,37 @@ def _tapply(
         w.check("ne", group.size, "0")
         return w.as_scalar(w.data(call(group), LOGICAL))
 
-    if values.dims:
+    return gathered(w, levels.size, result, None)
+
+
+@writes("tapply", "X, INDEX, FUN, ..., default, simplify")
+def _tapply(
+    w: Statements, name: str, x: Any, index: Any, fun: Any, dots: Call, *options: Any
+) -> Operand:
+    call, groups = caller(w, fun, dots, *options), _groups(w, index)
+    return _untracked(w, _by_group(w, w.lent(w.as_items(w.data(x, LOGICAL))), groups, call))
+
+
+@writes("ave", "x, ..., FUN = mean")
+def _group_values(w: Statements, name: str, x: Any, dots: Call, fun: Any) -> Operand:
+    if len(dots.args) != 1 or fun is not Symbol("mean"):
         raise UnsupportedError
-    return _passing_for_vector(w, gathered(w, levels.size, result, None))
+    w.shared.require_unbound("mean")
+    values, (codes, levels) = w.lent(w.items(x)), _groups(w, dots.args[0])
+    means = w.lent(_by_group(w, values, (codes, levels), caller(w, fun, Call(None))))
+    spread = written_as(w, "means[.match(codes, levels)]", means=means, codes=codes, levels=levels)
+    return spread._replace(axes=values.axes)
+
+
+@writes(".sapply.split", "split, call")
+def _over_split(w: Statements, name: str, split: Call, call: Any) -> Operand:
+    """`sapply(split(x, f), ...)`, where each result is one value."""
+    given = calls.matched(calls.formals_of("x, f"), calls.spliced(w, split))
+    with w.shared.without_effects():
+        values = w.lent(w.as_items(w.data(given.get("x", MISSING), LOGICAL)))
+    w.shared.require_unbound("split.default")
+    results = _by_group(w, values, _groups(w, given.get("f", MISSING)), call)
+    return results._replace(axes=(UNTRACKED,))
 
 
 @writes("rle", "x")

@@ -89,6 +89,8 @@ def _sequence(
 
 @writes("sapply", "X, FUN, ..., simplify, USE.NAMES")
 def _sapply(w: Statements, name: str, x: Any, fun: Any, dots: Call, *options: Any) -> Operand:
+    if getattr(x, "head", None) == "split" and calls.builtin_name(w, x) == "split":
+        return w.data(call_of(Known(".sapply.split"), x, caller(w, fun, dots, *options)))
     item, size, names = _sequence(w, x)
     call = caller(w, fun, dots, *options)
     return gathered(w, size, lambda at: call(item(at)), names)

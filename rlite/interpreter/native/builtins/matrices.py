@@ -6,9 +6,11 @@ from functools import partial, reduce
 from typing import Any
 
 from rlite.interpreter.native import routines
-from rlite.interpreter.native.builtins.attributes import labelled, not_table
+from rlite.interpreter.native.builtins.attributes import labelled
 from rlite.interpreter.native.builtins.mapping import caller
-from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.calls import builtin_name, writes
+from rlite.interpreter.native.containers import unwrapped
+from rlite.interpreter.native.conversion import has_extras
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
@@ -17,8 +19,10 @@ from rlite.interpreter.native.operands import (
     LOGICAL,
     NO_NAMES,
     NULL,
+    TEXT,
     UNTRACKED,
     Items,
+    Known,
     Names,
     Operand,
     Scalar,
@@ -29,7 +33,7 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import ONE, ZERO, count
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
-from rlite.runtime.values import MAX_INTEGER, MISSING, Call
+from rlite.runtime.values import MAX_INTEGER, MISSING, Call, Symbol
 
 _NO_DIMNAMES = (None, None)
 _MOST_PRODUCTS = 200_000
@@ -117,8 +121,10 @@ def _stacked_names(dots: Call, parts: list[Items], axis: int) -> Names:
 def _bound(w: Expressions, name: str, dots: Call, deparse_level: Any) -> Operand:
     if not dots.args or deparse_level is not MISSING:
         raise UnsupportedError
-    along, values = int(name == "cbind"), [w.maybe_null(expr) for expr in dots.args]
-    parts = [w.as_items(w.data(x, NULL if len(x.axes) > 1 else LOGICAL)) for x in values]
+    along, values = int(name == "cbind"), [w.value(expr) for expr in dots.args]
+    if any(isinstance(x, Known) for x in values):
+        raise UnsupportedError
+    parts = [w.as_items(w.narrowed(x, NULL if len(x.axes) > 1 else LOGICAL, TEXT)) for x in values]
     longest = partial(reduce, partial(w.count_by, "smax"))
     extent = longest([x.dims[1 - along] for x in parts if x.dims], "0")
     extent = w.select(
@@ -155,7 +161,7 @@ def _bound(w: Expressions, name: str, dots: Call, deparse_level: Any) -> Operand
 @writes("outer", 'X, Y, FUN = "*", ...')
 @writes("%o%", "X, Y")
 def _outer(w: Statements, name: str, x: Any, y: Any, fun: Any = "*", dots: Any = None) -> Operand:
-    sides = [w.checked(w.as_items(not_table(w, w.data(expr, LOGICAL)))) for expr in (x, y)]
+    sides = [w.checked(w.as_items(w.data(expr, LOGICAL))) for expr in (x, y)]
     if any(side.dims for side in sides):
         raise UnsupportedError
     dims = sides[0].size, sides[1].size
@@ -218,10 +224,19 @@ def _diagonal(w: Expressions, name: str, x: Any, nrow: Any) -> Operand:
     return Items(size, lambda at: items.at(w.count_by("mul", at, stride)), items.tag, axes)
 
 
+def _factor(w: Expressions, expr: Any) -> Items:
+    """One side of a product, for which other attributes than the shape do not matter."""
+    if getattr(expr, "head", None) == "t" and len(expr.args) == 1 and builtin_name(w, expr) == "t":
+        inner = expr.args[0]
+        if type(inner) is Symbol and has_extras(getattr(x := measured(w, inner), "value", None)):
+            expr = Call(expr.function, (unwrapped(w, x, "t"),), expr.names)
+    return w.items(unwrapped(w, w.value(expr), "%*%"))
+
+
 @writes("%*% crossprod", "x, y")
 def _product(w: Expressions, name: str, x: Any, y: Any) -> Operand:
-    left = w.lent(w.items(x))
-    right = left if y is MISSING else w.items(y)
+    left = w.lent(_factor(w, x))
+    right = left if y is MISSING else _factor(w, y)
     left, right = (side if side.dims else bare(side) for side in (left, right))
     a, (rows, inner) = _as_matrix(_transposed(w, left) if name == "crossprod" else left, True)
     b, (shared, columns) = _as_matrix(right)

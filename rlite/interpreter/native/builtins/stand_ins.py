@@ -8,7 +8,10 @@ from rlite.interpreter.native import calls
 from rlite.interpreter.native.calls import formals_of, writes
 from rlite.interpreter.native.conversion import identity
 from rlite.interpreter.native.operands import (
+    FACTOR,
     NO_NAMES,
+    NULL,
+    TEXT,
     UNTRACKED,
     Known,
     Operand,
@@ -16,9 +19,10 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.statements import Statements
+from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import mentions, symbols_in
-from rlite.runtime.values import MISSING, Call, RList, Symbol
+from rlite.runtime.values import DOTS, MISSING, Call, RList, Symbol
 
 # These mean something else for a matrix.
 _OF_VECTORS = {
@@ -88,7 +92,7 @@ _OF_ANY = {
     "anyNA(x)": "any(is.na(x))",
     "is.infinite(x)": "!is.finite(x) & !is.na(x)",
     "tcrossprod(x, y = x)": "stopifnot(ncol(x) == ncol(y)); x %*% t(y)",
-    "match(x, table)": "found <- .match(x, table); stopifnot(found > 0); found",
+    "match(x, table)": "found <- .match(x, table); ifelse(found > 0, found, NA_integer_) + 0L",
     "sign(x)": "(x > 0) - (x < 0) + 0",
     "xor(x, y)": "(x | y) & !(x & y)",
     "lfactorial(x)": "lgamma(x + 1)",
@@ -111,17 +115,20 @@ _OF_ANY = {
     "prop.table(x)": "x / sum(x)",
     "proportions(x)": "x / sum(x)",
 }
+_DOT = Symbol(".")
+_OF_FACTORS_TOO = ("unique", "duplicated", "%in%", "is.element", "match", "head", "tail")
 
 
 def _declare(signature: str, body: str, takes_matrices: bool) -> None:
     name, _, formals = signature[:-1].partition("(")
+    most = FACTOR if name in _OF_FACTORS_TOO else TEXT
 
     @writes(name, ", ".join(formal.partition(" =")[0] for formal in formals.split(", ")))
     def rule(w: Statements, name: str, *exprs: Any) -> Any:
         pairs = zip(formals_of(formals), exprs, strict=True)
         given = [pair for pair in pairs if pair[1] is not MISSING]
         given = given[:: -1 if name in ("cor", "cov") else 1]  # as R evaluates them
-        args = {formal: calls.settled(w, w.data(expr)) for formal, expr in given}
+        args = {formal: calls.settled(w, w.data(expr, NULL, most)) for formal, expr in given}
         if not takes_matrices and any(len(x.axes) > 1 for x in args.values()):
             raise UnsupportedError
         return calls.written_as(w, body, formals, **args)
@@ -174,3 +181,22 @@ def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
     ):
         raise UnsupportedError
     return calls.inlined(w, Known(function, scope=w.scope), columns)
+
+
+@writes("%>%", "lhs, rhs")
+def _piped(w: Statements, name: str, lhs: Any, rhs: Any) -> Any:
+    step = Call(rhs) if type(rhs) is Symbol else rhs
+    if lhs is _DOT or getattr(step, "head", None) is None or syntax_of(step) or DOTS in step.args:
+        raise UnsupportedError
+    others = [arg for arg in step.args if arg is not _DOT]
+    is_labelled = step.head in ("cbind", "rbind")  # by the dot
+    if (
+        is_labelled
+        or len(step.args) - len(others) > 1
+        or mentions(Call(step.function, others), _DOT)
+    ):
+        raise UnsupportedError
+    x = call_of("(", lhs)
+    if _DOT in step.args:
+        return w.value(Call(step.function, [x if a is _DOT else a for a in step.args], step.names))
+    return w.value(Call(step.function, (x, *step.args), step.names and (None, *step.names)))
