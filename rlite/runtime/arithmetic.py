@@ -24,7 +24,8 @@ from rlite.runtime.coerce import (
 from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import current, warn
 from rlite.runtime.operand_attributes import SHAPES_AND_CLASS, result_attrs, simple_attrs
-from rlite.runtime.ordering import sort_key
+from rlite.runtime.ordering import against_text, sort_key
+from rlite.runtime.repeats import equal_to_text
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA,
@@ -53,6 +54,7 @@ _DOUBLES = (float, Double)
 _NUMBERS = frozenset((float, int, bool, Double, Integer, IntegerRange, Logical))
 _SCALARS = frozenset((float, int, bool))
 _OF_SCALARS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_KEPT = ("names", "dim", "class", "tsp")  # the attributes that matter to a comparison
 _TEXTS = frozenset((str, Character))
 
 
@@ -277,6 +279,13 @@ def _without_na(x: Any) -> Any:
     return np.array(x, object) if type(x) is str else x if x == x else None
 
 
+def _compared_attrs(left: Any, right: Any) -> Any:
+    attrs = simple_attrs(left, right)
+    if attrs is False and not isinstance(right, Vector) and left.attrs.keys().isdisjoint(_KEPT):
+        return None
+    return attrs
+
+
 def compare(op: str, left: Any, right: Any) -> Any:
     """`left op right` for `== != < > <= >=`."""
     kernel = COMPARISON[op]
@@ -286,9 +295,12 @@ def compare(op: str, left: Any, right: Any) -> Any:
     if (
         type(left) in kinds
         and type(right) in kinds
-        and (attrs := simple_attrs(left, right)) is not False
+        and (attrs := _compared_attrs(left, right)) is not False
     ):
         a, b = _without_na(left), _without_na(right)
+        if type(b) is str and type(a) is np.ndarray:
+            are_equal = equal_to_text(a, b)
+            return Logical((are_equal if op == "==" else ~are_equal).view(np.int8), attrs)
         if a is not None and b is not None:
             are_scalars = type(a) is not np.ndarray and type(b) is not np.ndarray
             return bool(kernel(a, b)) if are_scalars else Logical(kernel(a, b).view(np.int8), attrs)
@@ -302,7 +314,9 @@ def compare(op: str, left: Any, right: Any) -> Any:
     if op not in ("==", "!="):
         if common is Complex:
             raise RError("invalid comparison with complex values")
-        if common is Character:
+        if common is Character and len(b) == 1 < len(a) and b[0] is not None:
+            a, b = against_text(a, b[0]), np.zeros(1, np.int8)
+        elif common is Character:
             ranks = sort_key(Character(np.concatenate((a, b))))
             a, b = ranks[: len(a)], ranks[len(a) :]
     result = kernel(a, b).view(np.int8)

@@ -210,6 +210,10 @@ def _loosely_typed(item: Value) -> Value:
 
 
 def _element_text(item: Value) -> str | None:
+    if type(item) is str or type(item) is int:
+        return str(item)
+    if type(item) is float and item == item:
+        return number_text(item)
     vector = boxed(item)
     if isinstance(vector, Character) and len(vector) == 1:
         return vector.data[0]

@@ -45,7 +45,7 @@ area.report <- function(x) x$total; `first<-` <- function(x, value) { x[1] <- va
 stacked <- function(size, row) { all <- NULL; for (j in seq_len(size)) all <- rbind(all, row * j); all }
 shaped <- function(x) { for (j in 1:2) { y <- x * j; if (j == x[1]) next; dim(y) <- c(2, length(y) / 2); colnames(y) <- c("p", "q"); x <- c(y) }; names(x) <- letters[1:4]; x }
 history <- c(); memo <- NULL; record <- function(x, by) { history <<- c(history, x); history[1] <<- by; if (by > 2) history <<- rev(history)[-1]; sqrt(by - length(history) %% 3) }
-recalled <- function(j, x) { if (is.na(memo[j] + 0)[1]) memo[j] <<- x; log(memo[j] - 1) }; centred <- scale(tall)
+recalled <- function(j, x) { if (is.null(memo) || is.na(memo[j])) memo[j] <<- x; log(memo[j] - 1) }; centred <- scale(tall)
 fitted_by <- function(x, rounds) { b <- c(1, 2); for (j in seq_len(rounds)) { b <- m %*% b / 4; if (b[1] > x) break }; b }
 search <- function(x, j) { if (j > 3) return(NULL); if (x[j] > 2) return(x); found <- search(x, j + 1); if (!is.null(found)) return(found); NULL }
 deep <- function(f, j, ...) if (j < 1) f(...) else deep(f, j - 1, ...) + 1; until <- function(x) { for (j in 1:3) if (j > x) return(j); warning("late"); 0 }

@@ -79,13 +79,13 @@ _OF_ANY = {
     "mad(x)": "1.4826 * median(abs(x - median(x)))",
     "weighted.mean(x, w)": "stopifnot(length(x) == length(w)); sum(x * w) / sum(w)",
     "range(x)": "c(min(x), max(x))",
-    "which.max(x)": "which(x == max(x))[1]",
-    "which.min(x)": "which(x == min(x))[1]",
+    "which.max(x)": "best <- max(x); stopifnot(!is.na(best)); which(x == best)[1]",
+    "which.min(x)": "best <- min(x); stopifnot(!is.na(best)); which(x == best)[1]",
     "sort(x, decreasing = FALSE)": "x[order(x, decreasing = decreasing)]",
     "tabulate(bin, nbins = max(bin))": """
         stopifnot(is.numeric(bin))
         counts <- integer(nbins)
-        for (each in bin) counts[each] <- counts[each] + 1L
+        for (each in bin) counts[each] <- counts[[each]] + 1L
         counts""",
     "%in%(x, table)": ".match(x, table) > 0",
     "is.element(el, table)": ".match(el, table) > 0",
