@@ -14,6 +14,7 @@ from rlite.estimation.probability import (
     discrete,
     elementary,
     gamma,
+    likelihoods,
     noncentral,
     normal,
     tukey,
@@ -24,7 +25,8 @@ _CLOSED_FORM, _SERIES, _MIXTURE = (1, 2, 4), (8, 30, 200), (500, 2000, 15000)
 
 
 def _family(costs: tuple[int, ...], *functions: Any) -> list[Elementwise]:
-    return [Elementwise(*pair) for pair in zip(functions, costs, strict=True)]
+    pairs = zip(functions, costs, strict=True)
+    return [Elementwise(each, cost, likelihoods.FORMULAS.get(each)) for each, cost in pairs]
 
 
 class _NormalQuantiles(Elementwise):

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.extremes import greatest, least
+from rlite.estimation.extremes import all_finite, greatest, least
 from rlite.estimation.kernels import Kernel
-from rlite.estimation.threads import gathered
+from rlite.estimation.threads import BLOCK, LONG, gathered, in_threads
 
 _IEEE_ERRORS = (ArithmeticError, ValueError)
 # Costs, in steps.
@@ -20,7 +20,7 @@ _CHEAP = 4  # up to here, one value takes less time in Python than a call to mac
 _DEAR = 100  # a simulation asks again and again for the same few quantiles
 _DEAREST = 1000  # beside these, a loop in Python costs nothing
 _BLOCK_STEPS = 1 << 18  # of long work, which is shared out and may be optimised as it goes
-_MANY = 2000  # values, among which it pays to look for repeats
+_MANY = 2000  # values, among which it pays to look for repeats, or to try a formula
 _FEW = 8  # values, which are not worth compiling a loop for
 
 
@@ -79,10 +79,11 @@ class Elementwise:
 
     NaN in gives NaN out. `cost` is the steps that one value takes. The function must have no side
     effects, as a call that raises an arithmetic error is run again as machine code.
+    `formula` is the same for long arrays, but may give up with a result that is not finite.
     """
 
-    def __init__(self, function: Any, cost: float = 12) -> None:
-        self.function, self.cost = function, cost
+    def __init__(self, function: Any, cost: float = 12, formula: Any = None) -> None:
+        self.function, self.cost, self.formula = function, cost, formula
         self.names = function.__code__.co_varnames[: function.__code__.co_argcount]
         self.defaults = dict(
             zip(self.names[::-1], (function.__defaults__ or ())[::-1], strict=False)
@@ -115,6 +116,17 @@ class Elementwise:
                 return number
         return self.at(x, *rest)
 
+    def _by_formula(self, columns: Sequence[Floats], flags: Sequence[bool], result: Floats) -> bool:
+        def fill(stretch: tuple[tuple[Floats, ...], Floats]) -> bool:
+            with np.errstate(all="ignore"):
+                if is_sound := all_finite(values := self.formula(*stretch[0], *flags)):
+                    stretch[1][:] = values
+            return is_sound
+
+        first, *others = stretches(tuple(columns), result, BLOCK // 2)
+        is_long = len(result) >= LONG
+        return fill(first) and all(in_threads(fill, others) if is_long else map(fill, others))
+
     def along(self, column: Floats, rest: tuple[Any, ...]) -> tuple[Floats, int]:
         """The values at a flat array of doubles, for floats that are not NaN and then the flags;
         and how many are NaN for a reason of their own."""
@@ -128,6 +140,10 @@ class Elementwise:
             result = gathered(table, column)
             return result, failures and int(np.count_nonzero(np.isnan(result)))
         x, result = np.ascontiguousarray(column), np.empty(len(column))
+        if len(x) >= _MANY and self.formula:
+            numbers = np.array(rest[: self.arity - 1])[:, None]
+            if self._by_formula([x, *numbers], rest[self.arity - 1 :], result):
+                return result, 0
         if len(x) <= self._block:
             return result, _failures(self._along, (self.function, x, rest, result))
         calls = [
@@ -140,6 +156,8 @@ class Elementwise:
     ) -> tuple[Floats, int]:
         """As `along`, for flat arrays of doubles that are each of length one or `count`."""
         packed, result = tuple(map(np.ascontiguousarray, columns)), np.empty(count)
+        if count >= _MANY and self.formula and self._by_formula(packed, flags, result):
+            return result, 0
         calls = [
             (self.function, (), own, flags, part)
             for own, part in stretches(packed, result, self._block)
