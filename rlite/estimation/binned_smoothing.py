@@ -206,19 +206,16 @@ def regression_bandwidth(
     squares = np.array([fit[0] for fit in fits])
     best = int(np.argmin((n - 5 * most_blocks) * squares / squares[-1] + 10 * sizes))  # Mallows
     variance = squares[best] / (n - 5 * sizes[best])
-    product = (
-        sum(
-            q.derivative(2)(part).sum() * q.derivative(4).coefficients[0]
-            for part, q in fits[best][1]
-        )
-        / n
-    )
+    seconds = ((q.derivative(2), part) for part, q in fits[best][1])
+    product = sum(q(part).sum() * 2 * q.coefficients[2] / q.unit**2 for q, part in seconds) / n
     constant = 3 / (8 * ROOT_PI) if product < 0 else 15 / (16 * ROOT_PI)
     pilot = (constant * variance * span / (abs(product) * n)) ** (1 / 7)
     counts, totals = grid.binned_pairs(x, y)
-    inner = slice(math.floor(margin * grid.size), grid.size - math.floor(margin * grid.size))
-    bends = local_polynomial(counts, totals, grid, pilot, 3, 2)
-    roughness = bends[inner] ** 2 @ counts[inner] / n
+    skipped = math.floor(margin * grid.size)
+    used = counts[skipped : grid.size - skipped].nonzero()[0] + skipped
+    targets = _moments(totals, grid, pilot, 4)[used]
+    bends = 2 * _solved(_gram(counts, grid, pilot, 3)[used], targets)[:, 2]
+    roughness = bends**2 @ counts[used] / n
 
     scale = (4 * (0.5 + 2 * math.sqrt(2) - 4 / 3 * math.sqrt(3)) / ROOT_2_PI) ** (1 / 9)
     width = scale * (variance**2 * span / (roughness * n) ** 2) ** (1 / 9)

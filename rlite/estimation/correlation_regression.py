@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.bare_lapack import inverse_of
 from rlite.estimation.errors import EstimationError
 
 SINGULAR = 1e-12  # a tolerance this small is rounding error
@@ -39,12 +40,12 @@ def moments(x: Floats, y: Floats, weights: Floats | None, intercept: bool) -> Mo
     count = len(data) if weights is None else int(np.count_nonzero(weights))
     if count < 2:
         raise EstimationError("at least 2 complete cases are needed")
-    means = np.average(data, 0, weights) * intercept
+    total = float(count if weights is None else weights.sum())
+    means = (np.add.reduce(data) if weights is None else weights @ data) / total * intercept
     data -= means
     if weights is not None:
         data *= np.sqrt(weights)[:, None]
     products = data.T @ data
-    total = float(count if weights is None else weights.sum())
     lengths = np.sqrt(products.diagonal())
     lengths[lengths <= 1e-13 * np.sqrt(total) * np.abs(means)] = 0
     scales = np.where(lengths > 0, lengths, np.inf)
@@ -53,11 +54,8 @@ def moments(x: Floats, y: Floats, weights: Floats | None, intercept: bool) -> Mo
 
 def inverse(correlation: Floats) -> Floats:
     """The inverse of the predictors' correlation matrix."""
-    try:
-        result = np.linalg.inv(correlation)
-    except np.linalg.LinAlgError:
-        result = np.zeros_like(correlation)
-    if not ((result.diagonal() > 0) & (result.diagonal() < 1 / SINGULAR)).all():
+    result = inverse_of(correlation)
+    if not all(0 < inflation < 1 / SINGULAR for inflation in result.diagonal().tolist()):
         raise EstimationError("the predictors are collinear: drop one, or give 'lambda' above 0")
     return result
 

@@ -45,7 +45,7 @@ def coeftest(r: Evaluator, x: Value, vcov: Value, df: float | None, dots: Dots, 
     p_values = 2 * pt(-np.abs(ratios), df if letter == "t" else math.inf)
     columns = ("Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)")
     table = matrix(
-        np.column_stack((estimates.values, errors, ratios, p_values)), estimates.names, columns
+        np.array((estimates.values, errors, ratios, p_values)).T, estimates.names, columns
     )
     return table.with_attrs(
         {

@@ -51,7 +51,7 @@ def tolerance(fit: RList) -> Value:
     data = data_of(fit)
     if inherits(fit, "ridge"):
         return fit["tolerance"]
-    kept = np.flatnonzero(~np.isnan(as_doubles(fit["coefficients"])[data.start :]))
+    kept = (~np.isnan(as_doubles(fit["coefficients"])[data.start :])).nonzero()[0]
     values = np.full(len(data.names), NA_REAL)
     values[kept] = tolerances(data.moments(kept))
     return doubles(values, data.names)
