@@ -202,6 +202,8 @@ def main() -> None:
     if unknown := set(options.interfaces) - set(INTERFACES):
         parser.error(f"no such interface: {', '.join(sorted(unknown))}")
     chosen = options.interfaces or list(INTERFACES)
+    if options.files:  # or the first interface would compile kernels for the others
+        os.environ["RLITE_CACHE"] = os.devnull
     table: dict[str, dict[str, str]] = {}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for script in options.files:

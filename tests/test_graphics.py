@@ -462,7 +462,7 @@ def test_varied_symbols_look_as_single_ones_do(draw, pch):
 @pytest.mark.parametrize(
     "call",
     [
-        "segments(at[i], 0.1, at[i], at[i], col = i %% 3, lwd = 3)",
+        "segments(at[i], 0.1, at[i], at[i], col = i %% 3, lwd = 3, lty = 2)",
         "rect(at[i], 0.1, at[i] + 0.03, at[i], col = i %% 3, border = i %% 2 + 3)",
         "symbols(at[i], at[i], squares = at[i] / 30, inches = FALSE, bg = i, add = TRUE)",
     ],

@@ -37,6 +37,8 @@ def tune() -> None:
     gc.set_threshold(*GC_THRESHOLDS)
     # An idle BLAS thread spins for 2^n cycles. The usual n costs more processor time than a lab.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    # A virtual machine gives free huge pages back to its host, so touching one is slow there.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     blas.start_on_one_thread()
     for name in _NUMPY_HELP:
         sys.modules.setdefault(name, ModuleType(name))

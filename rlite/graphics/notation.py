@@ -26,13 +26,14 @@ def _bytes_of(texts: Sequence[str]) -> Array:
 
 def filled(templates: Sequence[str], kinds: Array | None, numbers: Array) -> str:
     """Each row of numbers in the template of its kind. Templates differ only at their ends."""
-    if numbers.size < _MANY_NUMBERS:
-        chosen = (
-            [templates[0]] * len(numbers)
-            if kinds is None
-            else [templates[k] for k in kinds.tolist()]
-        )
-        return "".join(chosen) % tuple(numbers.ravel().tolist())
+    if numbers.size >= _MANY_NUMBERS:
+        return _filled_in_blocks(templates, kinds, numbers)
+    if kinds is None:
+        return templates[0] * len(numbers) % tuple(numbers.ravel().tolist())
+    return "".join([templates[kind] for kind in kinds.tolist()]) % tuple(numbers.ravel().tolist())
+
+
+def _filled_in_blocks(templates: Sequence[str], kinds: Array | None, numbers: Array) -> str:
     heads = _bytes_of([template.partition(_NUMBER)[0] for template in templates])
     tails = _bytes_of([template.rpartition(_NUMBER)[2] for template in templates])
     between = _bytes_of([*templates[0].split(_NUMBER)[1:-1], ""])

@@ -88,9 +88,8 @@ def _parallel(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
         result = _parallel_pair(result, part, np.greater if name == "pmax" else np.less, na_rm)
     if len(first) == count:
         return result.replace_attrs(first.attrs)
-    return result.replace_attrs(
-        None if first.dim or first.attr("tsp") else most_attrs(first) or None
-    )
+    has_shape = first.dim or first.attr("tsp")
+    return result if has_shape else result.with_attrs(most_attrs(first))
 
 
 @builtin("pmax(..., na.rm = FALSE)", aliases=("pmax.int",))

@@ -90,6 +90,14 @@ def _recycled_along(value: Value, count: int, backward: bool = False) -> Value:
     return take(as_vector(value), np.arange(count)[:: -1 if backward else 1] % length(value))
 
 
+def _draw_bars(painter: Painter, bars: _Bars, looks: dict[str, Any], horiz: bool) -> None:
+    start, end, low, high = bars
+    if high.ndim == 2:  # stacks, of which each takes the looks afresh
+        looks = {name: _recycled_along(value, len(high)) for name, value in looks.items()}
+        start, end = start.repeat(len(high)), end.repeat(len(high))
+    painter.rect(*((low, start, high, end) if horiz else (start, low, end, high)), **looks)
+
+
 def _bar_legend(
     painter: Painter, texts: Value, looks: dict[str, Any], flip: bool, more: RList
 ) -> None:
@@ -167,18 +175,7 @@ def barplot_default(
         col = r.call("gray.colors", len(table)) if is_matrix else "grey"
     looks = {"col": col, "border": given_or(border, colour_name(painter.canvas.par["fg"]))}
     looks |= {"density": density, "angle": angle}
-    start, end, low, high = bars
-    if not beside:  # each stack takes the looks afresh
-        start, end, low, high = start.repeat(len(table)), end.repeat(len(table)), low.T, high.T
-    each = (
-        {name: _recycled_along(value, len(table)) for name, value in looks.items()}
-        if not beside
-        else looks
-    )
-    edges = [
-        np.ravel(edge) for edge in ((low, start, high, end) if horiz else (start, low, end, high))
-    ]
-    painter.rect(*edges, **each)
+    _draw_bars(painter, bars, looks, horiz)
     names = given_or(names_arg, r.call("colnames", height) if is_matrix else names_of(height))
     if axisnames and names is not None:
         count = len(labels_of(names))

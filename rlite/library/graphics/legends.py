@@ -112,8 +112,7 @@ def legend(
     pt_bg: Value, cex: Value, pt_cex: Value | Missing, pt_lwd: Value | Missing, xjust: float,
     yjust: float, x_intersp: float, y_intersp: Value, adj: Value, text_width: Value,
     text_col: Value, text_font: Value, merge: bool | Missing, plot: bool, ncol: int, horiz: bool,
-    title: Value,
-    inset: Value, xpd: Value | Missing, title_col: Value | Missing, title_adj: Value,
+    title: Value, inset: Value, xpd: Value | Missing, title_col: Value | Missing, title_adj: Value,
     title_cex: Value | Missing, title_font: Value | Missing, seg_len: float,
 ) -> dict[str, Any]:  # fmt: skip
     """Add a key to the plot's symbols, lines or fills, at a point or a place such as "topleft"."""

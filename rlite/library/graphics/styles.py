@@ -146,25 +146,20 @@ class Styles:
         angle: Any = None,
     ) -> list[Paint]:
         style, fills, densities = self.style, colours(col), numbers(density)
-        if border is None or (isinstance(boxed(border), Logical) and flag(border)):
-            is_hatched = density is not None and any(each >= 0 for each in densities)
-            edges = (
-                [fill if is_visible(fill) else style["fg"] for fill in fills]
-                if is_hatched
-                else [style["fg"]]
-            )
-        else:
-            edges = colours(border, style["fg"])
         strokes = line_types(lty, style["lty"]), numbers(lwd, style["lwd"])
 
+        def ink(fill: Colour) -> Colour:
+            return fill if is_visible(fill) else style["fg"]
+
         def paint(fill: Colour, edge: Colour, lines: float, slope: float, *line: Any) -> Paint:
-            hatch = (
-                make_pen(style, fill if is_visible(fill) else style["fg"], *line)
-                if lines >= 0
-                else None
-            )
+            hatch = make_pen(style, ink(fill), *line) if lines >= 0 else None
             return Paint(fill, make_pen(style, edge, *line), lines, slope, hatch)
 
+        if border is None or (isinstance(boxed(border), Logical) and flag(border)):
+            is_hatched = density is not None and any(each >= 0 for each in densities)
+            edges = list(map(ink, fills)) if is_hatched else [style["fg"]]
+        else:
+            edges = colours(border, style["fg"])
         return _made(paint, count, fills, edges, densities, numbers(angle, 45.0), *strokes)
 
     def letterings(

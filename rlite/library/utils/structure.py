@@ -129,30 +129,25 @@ def _string_count(texts: Any, layout: Layout, head: str) -> int:
     return max(1, int(np.count_nonzero(np.cumsum(sizes) < room)))
 
 
+def _number_count(x: Atomic, layout: Layout) -> int:
+    if isinstance(x, Logical):
+        return max(int(1.5 * layout.count()), 1)
+    if inherits(x, "difftime"):
+        return layout.count()
+    many = layout.count(_SHOWN_PER_VEC_LEN["integer"])
+    if isinstance(x, Double) and _looks_whole(x.data[:many], layout.digits):
+        return many
+    return layout.count(_SHOWN_PER_VEC_LEN.get(x.kind, 1))
+
+
 def _values(x: Atomic, layout: Layout, head: str) -> str:
     if isinstance(x, Character):
         return _listed(_quoted(x.data[: _string_count(x.data, layout, head)], layout), len(x))
+    count = _number_count(x, layout)
     if all(isinstance(current().find_method(name, x.classes), Closure) for name in ("[", "format")):
-        return _formatted_values(x, layout)
-    return _plain_values(x, layout)
-
-
-def _formatted_values(x: Atomic, layout: Layout) -> str:
-    """As many as of a plain vector, but by the methods of a script's own class."""
-    count = len(_plain_values(x, layout).removesuffix(" ...").split())
-    first = current().call("[", x, np.arange(1, count + 1))
-    return _listed(as_strings(current().call("format", first, trim=True)).tolist(), len(x))
-
-
-def _plain_values(x: Atomic, layout: Layout) -> str:
-    is_duration = inherits(x, "difftime")
-    count = layout.count(1 if is_duration else _SHOWN_PER_VEC_LEN.get(x.kind, 1))
-    if isinstance(x, Logical):
-        count = max(int(1.5 * layout.count()), 1)
-    if isinstance(x, Double) and not is_duration:
-        many = layout.count(_SHOWN_PER_VEC_LEN["integer"])
-        if _looks_whole(x.data[:many], layout.digits):
-            count = many
+        first = current().call("[", x, np.arange(1, min(count, len(x)) + 1))
+        return _listed(as_strings(current().call("format", first, trim=True)).tolist(), len(x))
+    if isinstance(x, Double) and not inherits(x, "difftime"):
         tidy = Marks(drop_trailing=True).apply
         texts = list(map(tidy, number_cells(x.data[:count], layout.digits)))
     elif isinstance(x, Complex):
