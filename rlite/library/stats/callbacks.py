@@ -27,6 +27,8 @@ from rlite.runtime.values import (
     length,
 )
 
+Shown = tuple[str, str]  # the function and its argument, as error messages name them
+
 
 @cache
 def _shown_call(name: str, argument: str) -> Call:
@@ -34,10 +36,10 @@ def _shown_call(name: str, argument: str) -> Call:
 
 
 def bound(
-    r: Evaluator, f: Value, dots: Dots, name: str = "f", argument: str = "x"
-) -> Callable[[Value], Any]:
-    """`function(x) f(x, ...)`; the names are those that error messages show."""
-    return objective(r, f, _shown_call(name, argument), dots)
+    r: Evaluator, f: Value, dots: Dots, shown: Shown = ("f", "x"), as_value: Any = None
+) -> Callable[[Any], Any]:
+    """`function(x) f(x, ...)`. With `as_value`, see `objective`, no other R code may run."""
+    return objective(r, f, _shown_call(*shown), dots, as_value)
 
 
 def are_finite(x: Array) -> bool:
@@ -46,20 +48,21 @@ def are_finite(x: Array) -> bool:
 
 
 def on_parameters(
-    function: Callable[[Value], Any], par: Value, otherwise: Callable[[Any], Any] = lambda x: x
+    r: Evaluator, f: Value, dots: Dots, shown: Shown, par: Value, is_alone: bool = False
 ) -> Callable[[Array], Any]:
-    """A bound R function as one of a plain array, which it sees with the names of `par`.
+    """An R function as one of a plain array, which it sees with the names of `par`.
 
-    A result that is not a float goes through `otherwise`.
+    It `is_alone` if no other R code runs between its calls.
     """
     attrs = name_attrs(names_of(par))
-    is_scalar = attrs is None and length(par) == 1
-
-    def evaluate(x: Array) -> Any:
-        value = function(x.item() if is_scalar else Double(x, attrs))
-        return value if type(value) is float else otherwise(value)
-
-    return evaluate
+    if length(par) == 1:
+        as_value: Any = float if attrs is None else lambda x: Double(np.array([x]), attrs)
+        function = bound(r, f, dots, shown, as_value if is_alone else None)
+        return lambda x: function(x.item() if is_alone else as_value(x.item()))
+    if is_alone:
+        return bound(r, f, dots, shown, lambda x: Double(x, attrs))
+    function = bound(r, f, dots, shown)
+    return lambda x: function(Double(x, attrs))
 
 
 def per_parameter(given: Array, count: int) -> Array:

@@ -27,7 +27,6 @@ from rlite.library.api import (
 )
 from rlite.library.stats.callbacks import (
     are_finite,
-    bound,
     finite_number,
     on_parameters,
     per_parameter,
@@ -66,12 +65,12 @@ _NLMINB_ENDINGS = {
 class _Remembered:
     """A function whose latest value is kept, since its derivatives come as attributes of that."""
 
-    def __init__(self, function: Callable[[Value], Any]) -> None:
+    def __init__(self, function: Callable[[Array], Any]) -> None:
         self.function, self.key, self.result = function, b"", None
 
     def at(self, x: Array) -> Any:
         if (key := x.tobytes()) != self.key:
-            self.key, self.result = key, self.function(Double(x))
+            self.key, self.result = key, self.function(x)
         return self.result
 
     def value(self, x: Array) -> float:
@@ -129,10 +128,10 @@ def nlm(
     if len(typical) != n:
         raise RError("conflicting parameter lengths in 'nlm' optimizer")
     if isinstance(stepmax, Missing):
-        stepmax = 1000 * max(math.hypot(*(p / typical).tolist()), 1)
+        stepmax = 1000 * max(math.hypot(*(p / typical).tolist()), 1.0)
     noise = max(10.0**-ndigit, EPSILON)
     tuning = Tuning(typical, abs(fscale) or 1.0, noise, gradtol, stepmax, steptol, iterlim)
-    function = _Remembered(bound(r, f, dots))
+    function = _Remembered(on_parameters(r, f, dots, ("f", "x"), Double(p), is_alone=True))
     gradient = function.derivative("gradient", p, (n,))
     curvature = gradient and function.derivative("hessian", p, (n, n))
     surface, value = surface_of(function.value, gradient, n, _NLM_SCALING), function.value(p)
@@ -173,15 +172,16 @@ def nlminb(
         raise not_supported("'trace' in nlminb")
     if not n:
         raise RError("'d' must be a nonempty numeric (double) vector")
-    value_at = on_parameters(bound(r, objective, dots, "objective", ".par"), start, number)
+    is_alone = gradient is None and hessian is None
+    value_at = on_parameters(r, objective, dots, ("objective", ".par"), start, is_alone)
     slopes_at, curvature_at = (
-        function and on_parameters(bound(r, function, dots, name, ".par"), start)
+        function and on_parameters(r, function, dots, (name, ".par"), start)
         for name, function in (("gradient", gradient), ("hessian", hessian))
     )
 
     def f(x: Array) -> float:
         counts[0] += 1
-        if not math.isnan(value := value_at(x)):
+        if not math.isnan(value := number(value_at(x))):
             return value
         warn("NA/NaN function evaluation")
         return math.inf

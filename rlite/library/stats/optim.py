@@ -33,7 +33,6 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.stats.callbacks import (
-    bound,
     finite_number,
     on_parameters,
     per_parameter,
@@ -180,10 +179,14 @@ def _single_value(value: Value) -> float:
 def callbacks(
     r: Evaluator, par: Value, fn: Value, gr: Value, dots: Dots
 ) -> tuple[Objective, Gradient | None]:
-    objective = on_parameters(bound(r, fn, dots, "fn", "par"), par, _single_value)
+    value_at = on_parameters(r, fn, dots, ("fn", "par"), par, is_alone=gr is None)
+
+    def objective(x: Array) -> float:
+        return value if type(value := value_at(x)) is float else _single_value(value)
+
     if gr is None:
         return objective, None
-    slopes_at = on_parameters(bound(r, gr, dots, "gr", "par"), par)
+    slopes_at = on_parameters(r, gr, dots, ("gr", "par"), par)
 
     def gradient(x: Array) -> Array:
         if len(slopes := as_doubles(slopes_at(x))) != len(x):

@@ -138,7 +138,7 @@ def uniroot(
         raise RError("lower < upper  is not fulfilled")
     if not (tol := _or_default(tol)) > 0 or maxiter <= 0:
         raise RError("invalid 'tol' value" if maxiter > 0 else "'maxiter' must be positive")
-    curve, ends = bound(r, f, dots), []
+    curve, ends = bound(r, f, dots, as_value=float), []
     for name, limit, known in (("lower", low, f_lower), ("upper", high, f_upper)):
         value = curve(limit) if known is MISSING else known
         if length(value) > 1:
@@ -202,12 +202,13 @@ def optimize(
     tol: float | Missing,
 ) -> Value:
     """Where in an interval a function is least or greatest, by Brent's method."""
-    curve = bound(r, f, dots, argument="arg")
+    curve = bound(r, f, dots, ("f", "arg"), float)
 
     def objective(x: float) -> float:
-        value = curve(x)
+        if type(value := curve(x)) is float and value - value == 0:
+            return -value if maximum else value
         if maximum:
-            value = -value if type(value) is float else r.call("-", value)
+            value = r.call("-", value)
         return finite_number(value, "optimize")
 
     best = least_point(objective, *_limits(interval, lower, upper), _or_default(tol))
