@@ -477,3 +477,9 @@ def test_many_shapes_look_as_single_ones_do(draw, call):
 def test_each_stack_of_bars_takes_the_colours_afresh(draw):
     (bars,) = items(draw('barplot(matrix(1, 3, 4), col = c("red", "blue"))'), Polygons)
     assert [bar.fill >> 8 for bar in bars.each()] == [0xFF0000, 0x0000FF, 0xFF0000] * 4
+
+
+def test_a_later_point_of_a_loop_covers_the_earlier_ones(draw):
+    inks = 'c("red", rep("blue", 998), "red")'
+    page = draw(f"{BARE} for (ink in {inks}) points(0.5, 0.5, pch = 15, cex = 3, col = ink)")
+    assert colour_at(page, 0.5, 0.5) == RED

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from itertools import count, groupby, pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -176,6 +176,23 @@ class Page:
 
     def __init__(self, width: float, height: float, background: Colour, items: list[Item]) -> None:
         self.width, self.height, self.background, self.items = width, height, background, items
+
+
+def _joined_marks(run: list[Marks]) -> Marks:
+    markers = {id(marks.markers[0]): marks.markers[0] for marks in run}
+    numbers = dict(zip(markers, count()))
+    kinds = [numbers[id(marks.markers[0])] for marks in run]
+    x, y = (np.concatenate([marks[axis] for marks in run]) for axis in (0, 1))
+    return Marks(x, y, list(markers.values()), np.array(kinds))
+
+
+def with_points_joined(items: list[Item], most: int) -> Iterator[Item]:
+    """The items, with points that were added one at a time joined, up to `most` together."""
+    for is_point, group in groupby(items, lambda item: type(item) is Marks and len(item.x) == 1):
+        run: list[Any] = list(group)
+        if is_point and len(run) > 1:
+            run = [_joined_marks(run[at : at + most]) for at in range(0, len(run), most)]
+        yield from run
 
 
 def unbroken_runs(x: Array, y: Array) -> list[slice]:

@@ -38,6 +38,7 @@ from rlite.graphics.display import (
     Text,
     Tiles,
     unbroken_runs,
+    with_points_joined,
 )
 from rlite.graphics.engines import compiled_module
 from rlite.graphics.metrics import letter_places
@@ -275,6 +276,6 @@ def pixels(page: Page, dpi: float = POINTS_PER_INCH, smooth: bool = True) -> Arr
     """Rows of RGBA bytes, top first."""
     surface = _Surface(page, dpi, smooth)
     surface.fill(page.background)
-    for item in page.items:
+    for item in with_points_joined(page.items, _STAMPS_FROM - 1):  # stamps would reorder them
         _DRAW[type(item)](surface, item)
     return np.asarray(surface.agg)
