@@ -67,6 +67,16 @@ def test_running_values_of_all_groups_are_those_of_each(shared_r, seed, name):
         stopifnot(identical(ave(x, k, FUN = {name}), ave(x, k, FUN = function(v) {name}(v))))""")
 
 
+@pytest.mark.parametrize("name", ["sum", "mean", "sd", "median", "max"])
+@pytest.mark.parametrize("values", ["1:9 / 4", "1:9", "c(TRUE, FALSE)"])
+@pytest.mark.parametrize("na_rm", ["TRUE", "FALSE"])
+def test_a_statistic_of_all_groups_is_that_of_each(shared_r, name, values, na_rm):
+    shared_r(f"""
+        set.seed(1); x <- sample(c(NA, {values}), 90, TRUE); k <- sample(40, 90, TRUE); x[k == k[1]] <- NA
+        each <- suppressWarnings(sapply(sort(unique(k)), function(j) {name}(x[k == j], na.rm = {na_rm})))
+        stopifnot(identical(as.vector(suppressWarnings(tapply(x, k, {name}, na.rm = {na_rm}))), each))""")
+
+
 @given(KEYS)
 def test_splitting_and_binding_keep_every_row(shared_r, keys):
     shared_r(f"""

@@ -10,7 +10,6 @@ from itertools import islice
 from typing import IO, Any
 
 from rlite.files import streams
-from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, class_attr, integers, string_array
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
@@ -326,7 +325,7 @@ def file_connection(description: str, encoding: str = "") -> Connection:
 
 def connection_for(r: Evaluator, file: Value, console: int, encoding: str = "") -> Connection:
     """The connection that an argument names; an empty string is that stream of the console."""
-    if type(file) is not str and inherits(file, "connection"):
+    if isinstance(file, Integer) and "connection" in file.classes:
         return r.state(Connections)[file]
     names = boxed(file)
     if not isinstance(names, Character):

@@ -55,14 +55,15 @@ def interleaved(columns: Sequence[str | Sequence[str]], count: int) -> str:
     return "".join(cells)
 
 
-def concatenated(columns: Sequence[str | Sequence[str]], count: int) -> Array:
+def concatenated(columns: Sequence[str | Sequence[str]], count: int, sep: str = "") -> Array:
     """The string that each of `count` rows makes; a single string fills a column."""
     if count > 20:
-        filled = [column for column in columns if column != ""]
+        parts = [part for column in columns for part in (sep, column)][1:]
+        filled = [part for part in parts if part != ""]
         if len(texts := interleaved([*filled, NUL], count).split(NUL)) == count + 1:
             return np.fromiter(texts, object, count)
     cells: list[Iterable[str]] = [repeat(c) if type(c) is str else c for c in columns]
-    return np.fromiter(map("".join, zip(*cells, strict=False)), object, count)
+    return np.fromiter(map(sep.join, zip(*cells)), object, count)  # noqa: B905
 
 
 class Letters:

@@ -361,7 +361,19 @@ def sort_key(x: Vector, by_code_point: bool = False) -> Array:
     return np.unique(x.data, return_inverse=True)[1] if isinstance(x, Complex) else x.data
 
 
+def _beyond(key: Array, missing: Array, is_last: bool) -> Any:
+    """A key just past all the others at one end, or None if there is no room for one."""
+    if key.dtype.kind == "f":
+        end = np.inf if is_last else -np.inf
+        return None if (key == end).any() else end
+    present = key.compress(~missing)
+    end = int(present.max(initial=0)) + 1 if is_last else int(present.min(initial=0)) - 1
+    return end if abs(end) <= np.iinfo(key.dtype).max else None
+
+
 def _order_apart(key: Array, missing: Array, na_last: bool | None) -> Array:
+    if na_last is not None and len(key) >= LONG and (end := _beyond(key, missing, na_last)):
+        return stable_order(np.where(missing, key.dtype.type(end), key))
     present = (~missing).nonzero()[0]
     places = present.take(stable_order(key.take(present)))
     if na_last is None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rlite.estimation.hashing import hashed_codes, row_hashes
+from rlite.estimation.hashing import hashed_codes, key_codes, row_hashes
 from rlite.estimation.threads import BLOCK
 from rlite.runtime.values import Array
 
@@ -41,7 +41,8 @@ def distinct_rows(*columns: Array) -> tuple[Array, Array] | None:
     count = len(columns[0])
     if count < LONG or not _are_few(row_hashes([_keys(_sample(each)) for each in columns]), count):
         return None
-    numbers, places = hashed_codes([_keys(column) for column in columns])
+    keys = [_keys(column).view(f"i{column.itemsize}") for column in columns]
+    numbers, places = hashed_codes(keys) if len(keys) > 1 else key_codes(keys[0])
     return places, numbers
 
 

@@ -20,7 +20,7 @@ from rlite.library.base.frame_indexing import column_names
 from rlite.library.base.frame_matrices import flat_columns, frame_as_matrix
 from rlite.library.base.predicates import is_na
 from rlite.runtime.arithmetic import ARITHMETIC, recycle
-from rlite.runtime.attributes import inherits, is_number_like, is_object
+from rlite.runtime.attributes import dim_of, inherits, is_number_like, is_object
 from rlite.runtime.build import boxed, logicals
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.frames import (
@@ -98,7 +98,11 @@ def frame_summary(r: Evaluator, dispatch: Dispatch, dots: Dots, na_rm: bool) -> 
 def frame_is_na(r: Evaluator, x: RList) -> Value:
     """A logical matrix that marks the missing cells."""
     marks = [r.call("is.na", column) if is_object(column) else is_na(column) for column in x.data]
-    return frame_as_matrix(r, RList(marks, x.attrs))
+    cells = frame_as_matrix(r, RList(marks, x.attrs))
+    if not any(len(dim_of(mark) or ()) == 2 for mark in marks):
+        return cells
+    heads = r.call("colnames", r.call("cbind", Dots(marks, tuple(column_names(x)))))
+    return r.call("colnames<-", cells, heads)
 
 
 def _repeated_rows(x: RList, from_last: bool) -> Array:

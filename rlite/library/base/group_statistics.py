@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.sorting import lexical_order
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.dispatch import choose_method
 from rlite.runtime.attributes import dispatch_classes
@@ -31,6 +32,7 @@ from rlite.runtime.values import (
 )
 
 LARGE = 512  # for groups larger than this on average, a call each costs little
+_SHORT_RUN = 100  # longer ones on average are quicker to sort one by one
 _LONGEST_RUNNING = 200
 
 
@@ -74,11 +76,17 @@ def _first_extremes(ufunc: np.ufunc, runs: _Runs) -> Array:
 
 
 def _medians(runs: _Runs) -> Array | None:
-    size = runs.sizes.item(0)
-    if not runs.is_real or np.count_nonzero(runs.sizes != size):
+    if not runs.is_real:
         return None
-    rows = np.sort(runs.data.reshape(-1, size))
-    return rows[:, size // 2] if size % 2 else rows[:, size // 2 - 1] / 2 + rows[:, size // 2] / 2
+    sizes, size = runs.sizes, runs.sizes.item(0)
+    if np.count_nonzero(sizes != size):
+        if len(runs.data) > _SHORT_RUN * len(sizes):
+            return None
+        ordered = runs.data.take(lexical_order([np.arange(len(sizes)).repeat(sizes), runs.data]))
+    else:
+        ordered = np.sort(runs.data.reshape(-1, size)).ravel()
+    low, high = (ordered.take(runs.starts + middle) for middle in ((sizes - 1) // 2, sizes // 2))
+    return np.where(sizes % 2, low, low / 2 + high / 2)
 
 
 def _truths(ufunc: np.ufunc, runs: _Runs) -> Array | None:
@@ -100,6 +108,7 @@ _STATISTICS: dict[str, Callable[[_Runs], Array | None]] = {
 }
 _WITHOUT_NA_RM = ("which.max", "which.min")
 _EXTENDED = ("sum", "mean", "var", "sd")
+_OF_NOTHING = {"sum": 0, "mean": np.nan, "var": NA_REAL, "sd": NA_REAL, "median": NA_REAL}
 _SPOILT_BY_NA = (*_EXTENDED, "median", "max", "min")
 
 
@@ -150,16 +159,30 @@ def running_in_runs(
     return None
 
 
+def _without_na(name: str, x: Atomic, missing: Array, left: Array) -> Atomic | None:
+    """The statistic of what is `left` in each run, which may be nothing."""
+    if (is_filled := left > 0).all():
+        return _statistic(name, x.data.compress(~missing), left)
+    if name not in _OF_NOTHING or not is_filled.any():
+        return None
+    if (found := _statistic(name, x.data.compress(~missing), left[is_filled])) is None:
+        return None
+    result = np.full(len(left), _OF_NOTHING[name], found.dtype)
+    result[is_filled] = found.data
+    return found.like(result)
+
+
 def _despite_na(name: str, x: Atomic, sizes: Array, na_rm: bool) -> Atomic | None:
     missing = x.na_mask()
     lost = np.add.reduceat(missing, sizes.cumsum() - sizes, dtype=np.intp)
     if na_rm:
-        left = sizes - lost
-        return _statistic(name, x.data.compress(~missing), left) if left.all() else None
-    if name in _SPOILT_BY_NA and isinstance(x, Double) and is_real_na(x.data[missing]).all():
-        result = _statistic(name, np.where(missing, 0, x.data), sizes)
-        return result and Double(np.where(lost > 0, NA_REAL, result.data))
-    return None
+        return _without_na(name, x, missing, sizes - lost)
+    if name not in _SPOILT_BY_NA or (
+        isinstance(x, Double) and not is_real_na(x.data[missing]).all()
+    ):
+        return None
+    result = _statistic(name, np.where(missing, 0, x.data), sizes)
+    return result and result.like(np.where(lost > 0, result.na, result.data))
 
 
 def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -> Atomic | None:

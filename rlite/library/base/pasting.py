@@ -14,9 +14,10 @@ from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import is_object
 from rlite.runtime.letters import concatenated
 from rlite.runtime.number_text import number_text, number_texts
-from rlite.runtime.values import Character, Double, Integer
+from rlite.runtime.values import NA_INTEGER, Character, Double, Integer
 
 _AS_THEY_ARE = (Character, Double, Integer)
+_FEW = 100
 
 
 def _piece(x: Any) -> Any:
@@ -30,7 +31,11 @@ def _piece(x: Any) -> Any:
         return number_text(x).replace(".", option("OutDec", "."))
     if kind is bool:
         return "TRUE" if x else "FALSE"
-    return x if isinstance(x, _AS_THEY_ARE) and not is_object(x) else Character(to_strings(x))
+    return (
+        x
+        if isinstance(x, _AS_THEY_ARE) and not (x.attrs and is_object(x))
+        else Character(to_strings(x))
+    )
 
 
 def _texts(piece: Any) -> list[str]:
@@ -38,7 +43,9 @@ def _texts(piece: Any) -> list[str]:
         return [piece]
     if isinstance(piece, Character):
         return texts_or_na(piece.data)
-    texts, mark = texts_or_na(number_texts(piece.data)), option("OutDec", ".")
+    if len(data := piece.data) < _FEW and data.dtype.kind == "i":
+        return ["NA" if number == NA_INTEGER else f"{number}" for number in data.tolist()]
+    texts, mark = texts_or_na(number_texts(data)), option("OutDec", ".")
     return texts if mark == "." else [text.replace(".", mark) for text in texts]
 
 
@@ -47,8 +54,8 @@ def _pasted(sep: str, pieces: Sequence[Any], count: int) -> Any:
     for column in pieces:
         if type(column) is not str and len(column := _texts(column)) != count:
             column = list(recycled(column or [""], count))
-        columns += (sep, column) if sep and columns else (column,)
-    return concatenated(columns, count)
+        columns.append(column)
+    return concatenated(columns, count, sep)
 
 
 @builtin('paste(..., sep = " ", collapse = NULL, recycle0 = FALSE)')
@@ -65,7 +72,12 @@ def paste(dots: Dots, sep: str, collapse: str | None, recycle0: bool) -> Value:
     if len(pieces) == 1 and collapse is not None:
         return collapse.join(_texts(pieces[0]))
     count = 0 if recycle0 and not all(sizes) else max([len(sizes) < len(pieces), *sizes])
-    rows = by_rows(partial(_pasted, sep), pieces, int(count))
+    count = int(count)
+    rows = (
+        _pasted(sep, pieces, count)
+        if count < _FEW
+        else by_rows(partial(_pasted, sep), pieces, count)
+    )
     return Character(rows) if collapse is None else collapse.join(rows.tolist())
 
 

@@ -58,9 +58,12 @@ def _conformed(a: Array, b: Array) -> tuple[Array, Array]:
     return a, b
 
 
-def _axis_labels(x: Value, axis: int) -> tuple[Any, str | None]:
+def _axis_labels(x: Value, axis: int, extent: int) -> tuple[Any, str | None]:
+    """The labels and the title; those of a one-way table serve whichever way it lies."""
     dimnames = attr(x, "dimnames")
-    if dimnames is None or len(dimnames) != 2:
+    if dimnames is not None and len(dimnames) == 1 and length(x) == extent:
+        axis = 0
+    elif dimnames is None or len(dimnames) != 2:
         return None, None
     return dimnames.data[axis], None if dimnames.names is None else dimnames.names[axis]
 
@@ -77,9 +80,10 @@ def _product(a: Array, b: Array, x: Value, x_axis: int, y: Value, y_axis: int) -
         cells = blas.for_work(a.size * shape[1], b.T.dot)(a.T).ravel()
     attrs = shape_attrs(shape)
     if attr(x, "dimnames") is not None or attr(y, "dimnames") is not None:
-        (rows, row_title), (columns, title) = _axis_labels(x, x_axis), _axis_labels(y, y_axis)
+        rows, row_title = _axis_labels(x, x_axis, shape[0])
+        columns, title = _axis_labels(y, y_axis, shape[1])
         titles = None if row_title is None and title is None else [row_title or "", title or ""]
-        if titles or rows is not None or columns is not None:
+        if rows is not None or columns is not None:
             attrs["dimnames"] = RList([rows, columns], name_attrs(titles))
     return (Complex if cells.dtype.kind == "c" else Double)(cells, attrs)
 

@@ -218,7 +218,10 @@ def _column(part: str | Spec, args: list[Any], count: int) -> str | list[str]:
 
 
 def _apply_format(fmt: str, args: list[Any], count: int) -> Array:
-    return concatenated([_column(part, args, count) for part in _parse(fmt) or ("",)], count)
+    columns = [_column(part, args, count) for part in _parse(fmt) or ("",)]
+    if len(columns) == 1 and type(columns[0]) is list:
+        return np.fromiter(columns[0], object, count)
+    return concatenated(columns, count)
 
 
 @lru_cache(maxsize=512)

@@ -25,3 +25,8 @@ time
 Sys.unsetenv("TZ")
 
 strwrap(c("aaa bbb ccc ddd eee fff", "a b c d e f g h i"), 16, prefix = ">>>> ", initial = "")
+
+counts <- table(g = c(1, 1, 2))
+counts %*% matrix(1:4, 2, dimnames = list(r = 1:2, c = 3:4))
+t(counts) %*% tapply(1:2, 1:2, sum)
+is.na(aggregate(iris[1], iris[5], function(v) c(m = mean(v), s = sd(v))))

@@ -26,3 +26,6 @@ digest(regexpr("[a-z][0-9]*", x))
 digest(nchar(gsub("^_|[0-9]{2}$", "<>", x)))
 digest(suppressWarnings(as.numeric(substring(x, 3))))
 digest(sapply(split(k, day), sum))
+for (v in list(pick(c(NA, 1:5)), pick(c(NA, NaN, -1, 2)), pick(c(NA, Inf, -Inf, 0)), pick(c(NA, TRUE, FALSE)), pick(c(NA, 2147483647L, -2147483647L)))) {
+  cat(digest(order(v)), digest(order(v, na.last = FALSE)), digest(order(v, k, decreasing = TRUE)), "\n")
+}
