@@ -25,7 +25,13 @@ def _bare(name: str, checked: Callable[[Floats], Any]) -> Callable[[Floats], Any
     return getattr(getattr(np.linalg, "_umath_linalg", None), name, stand_in)
 
 
+def _reduce(matrix: Floats) -> Floats:
+    transposed, scales = np.linalg.qr(matrix, mode="raw")
+    matrix[:] = transposed.T
+    return scales
+
+
 inverse_of = _bare("inv", np.linalg.inv)
 upper_cholesky = _bare("cholesky_up", lambda matrix: np.linalg.cholesky(matrix).T)
-# Overwrites a matrix with its compact QR decomposition.
-reduce_in_place = _bare("qr_r_raw", lambda x: np.copyto(x, np.linalg.qr(x, mode="raw")[0].T))
+# Overwrites a matrix with its compact QR decomposition, and gives the scales of the reflections.
+reduce_in_place = _bare("qr_r_raw", _reduce)

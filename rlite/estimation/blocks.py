@@ -187,11 +187,14 @@ def _on_or_above(size: int) -> Floats:
 
 def _reduced(x: Floats) -> Floats:
     """`upper_triangle` of a matrix that may be overwritten."""
-    count, width = x.shape
-    if count and width:
+    if x.size:
         reduce_in_place(x)
-    top = x[:width]
-    return np.where(_on_or_above(width)[:count], top, 0.0)
+    return upper_part(x)
+
+
+def upper_part(x: Floats) -> Floats:
+    """`np.triu`, less the rows that it leaves empty."""
+    return np.where(_on_or_above(width := x.shape[1])[: len(x)], x[:width], 0.0)
 
 
 def upper_triangle(x: Floats) -> Floats:

@@ -7,7 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.blocks import Dense, Rows, fill_products, triangular_factor, upper_inverse
+from rlite.estimation.bare_lapack import reduce_in_place
+from rlite.estimation.blocks import (
+    Dense,
+    Rows,
+    fill_products,
+    triangular_factor,
+    upper_inverse,
+    upper_part,
+)
 
 _FEW_CELLS = 4096
 _FEW_STEPS = 12
@@ -27,7 +35,7 @@ class Householder(NamedTuple):
     @property
     def triangle(self) -> Floats:
         """The (rank, rank) factor of the independent columns."""
-        return np.triu(self.qr[: self.rank, : self.rank])
+        return upper_part(self.qr[:, : self.rank])
 
     def _reflect(self, y: Floats, transpose: bool) -> Floats:
         result = np.array(y, dtype=np.float64, order="F")
@@ -36,10 +44,11 @@ class Householder(NamedTuple):
         if is_slow_singly or result.size > max(2 * len(result), _FEW_CELLS):
             return self._reflect_at_once(result, len(steps), transpose)
         for step in steps if transpose else reversed(steps):
-            if head := self.qraux[step]:
-                normal = self.qr[step:, step].copy()
+            if head := self.qraux.item(step):
+                normal, rest = self.qr[step:, step].copy(), result[step:]
                 normal[0] = head
-                result[step:] -= np.multiply.outer(normal @ result[step:] / head, normal).T
+                shares = normal @ rest / head
+                rest -= normal * shares if rest.ndim == 1 else (shares[:, None] * normal).T
         return result
 
     def _reflect_at_once(self, y: Floats, count: int, transpose: bool) -> Floats:
@@ -127,15 +136,14 @@ def decompose_in_order(x: Floats, pivot: Indices, rank: int) -> Householder:
     rows, count = x.shape
     if not x.size:
         return Householder(np.array(x, order="F"), np.zeros(count), pivot, 0)
-    transposed, scales = np.linalg.qr(x if (pivot[1:] > pivot[:-1]).all() else x[:, pivot], "raw")
-    qr, qraux = np.asfortranarray(transposed.T), np.zeros(count)
-    for step in range(min(rows - 1, count)):
-        scale = scales[step]
+    qr, qraux = x.T.take(pivot, axis=0).astype(np.float64, copy=False).T, np.zeros(count)
+    for step, scale in enumerate(reduce_in_place(qr).tolist()[: rows - 1]):
         if scale == 0 and qr[step, step]:  # LINPACK reflects a column that LAPACK leaves alone
-            scale = 2.0
             qr[step, step:] *= -1
-        qr[step + 1 :, step] *= scale
-        qraux[step] = scale
+            qraux[step] = 2.0
+        else:
+            qr[step + 1 :, step] *= scale
+            qraux[step] = scale
     if rows <= count:
         qraux[rows - 1 :] = abs(qr[rows - 1, rows - 1 :])
     return Householder(qr, qraux, pivot, rank)
@@ -179,7 +187,7 @@ def decompose(x: Floats, tol: float = 1e-7) -> Householder:
     plain = decompose_in_order(x, order, min(x.shape))
     if not x.size:
         return plain
-    pivot, rank = independent_columns(np.triu(plain.qr[: len(order)]), tol)
-    if np.array_equal(pivot, order):
+    pivot, rank = independent_columns(upper_part(plain.qr), tol)
+    if pivot.tolist() == order.tolist():
         return Householder(plain.qr, plain.qraux, pivot, rank)
     return decompose_in_order(x, pivot, rank)

@@ -86,15 +86,18 @@ def _original_names(qr: RList, pivot: Array) -> Array | None:
     return None if names is None else names[np.argsort(pivot)]
 
 
-@builtin("qr.coef(qr, y)")
-def qr_coef(qr: RList, y: Value) -> Value:
-    """The least-squares coefficients; NA for a column that depends on others."""
-    parts = _decomposition(qr)
-    solution = parts.coefficients(_right_side(parts, y), NA_REAL)
+def _coefficients(qr: RList, parts: Householder, y: Value, aliased: float) -> Value:
+    solution = parts.coefficients(_right_side(parts, y), aliased)
     names = _original_names(qr, parts.pivot)
     if dim_of(y) is None and not inherits(y, "data.frame"):
         return from_array(solution, name_attrs(names))
     return matrix(solution, names, axis_names(as_matrix(y), 1))
+
+
+@builtin("qr.coef(qr, y)")
+def qr_coef(qr: RList, y: Value) -> Value:
+    """The least-squares coefficients; NA for a column that depends on others."""
+    return _coefficients(qr, _decomposition(qr), y, NA_REAL)
 
 
 def _declare_transform(name: str, doc: str, apply: Callable[[Householder, Array], Array]) -> None:
@@ -143,7 +146,7 @@ def qr_x(qr: RList) -> Value:
 def qr_solve(r: Evaluator, a: Value, b: Value | Missing, tol: float) -> Value:
     """Solve a system, by least squares if it has more equations than unknowns."""
     qr = a if isinstance(a, RList) and is_qr(a) else qr_default(a, tol, False)
-    parts = qr_of(qr)
+    parts = _decomposition(qr)
     rows, columns = parts.qr.shape
     if parts.rank != min(rows, columns):
         raise RError("singular matrix 'a' in solve")
@@ -151,8 +154,7 @@ def qr_solve(r: Evaluator, a: Value, b: Value | Missing, tol: float) -> Value:
         if rows != columns:
             raise RError("only square matrices can be inverted")
         b = matrix(np.eye(rows), None, axis_labels(qr["qr"], 0))
-    solution = boxed(qr_coef(qr, b))
-    return from_array(np.where(np.isnan(solution.data), 0, solution.data), solution.attrs)
+    return _coefficients(qr, parts, b, 0.0)
 
 
 generic(__name__, "kappa(z, ...)")
