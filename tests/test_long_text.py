@@ -9,7 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rlite.library.base.regex_syntax import Pattern
-from rlite.runtime.ordering import against_text, collation_key
+from rlite.runtime.collation import collation_key
+from rlite.runtime.ordering import against_text
 from rlite.runtime.repeats import distinct_rows, equal_to_text
 
 SETUP = r"""

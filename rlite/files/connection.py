@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import io
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from rlite.files import streams
 from rlite.runtime.build import boxed, class_attr, integers, string_array
@@ -16,8 +17,18 @@ from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import Evaluator, current
 from rlite.runtime.values import Character, Integer, Value, deferred
 
+if TYPE_CHECKING:
+    from rlite.files.fields import Splitter
+
 COMPRESSORS = {"gzfile": "gzip", "bzfile": "bz2", "xzfile": "lzma"}
 _BLOCK = 2**16  # characters
+
+
+class SpareFields(NamedTuple):
+    """What is left of a line. It becomes text again only if something else reads it."""
+
+    fields: deque[str]
+    splitter: Splitter
 
 
 class Connection:
@@ -30,7 +41,16 @@ class Connection:
         self.mode = "r"
         self.stream: Any = None  # of bytes, while open
         self.reader: Any = None  # of text, made by the first read
-        self.pushed: list[str] = []  # lines to read first, last one first
+        self._pushed: list[str] = []
+        self.spare: SpareFields | None = None  # of the line that `scan` stopped in
+
+    @property
+    def pushed(self) -> list[str]:
+        """Lines to read first, last one first."""
+        if self.spare is not None:
+            self._pushed.append(self.spare.splitter.line(list(self.spare.fields)))
+            self.spare = None
+        return self._pushed
 
     def open_stream(self, mode: str) -> IO[bytes]:
         raise RError("cannot open the connection")
@@ -42,7 +62,8 @@ class Connection:
         self.mode = mode
 
     def close(self) -> None:
-        stream, self.stream, self.reader, self.pushed = self.stream, None, None, []
+        stream, self.stream, self.reader = self.stream, None, None
+        self._pushed, self.spare = [], None
         if stream is not None:
             stream.close()
 
@@ -91,7 +112,7 @@ class Connection:
 
     def read_text(self) -> str:
         """All the text that is left."""
-        pushed, self.pushed = self.pushed, []
+        pushed, self._pushed = self.pushed, []
         return "".join(reversed(pushed)) + self._decoded(io.TextIOWrapper.read)
 
     def lines(self) -> Iterator[str]:

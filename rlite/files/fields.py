@@ -45,6 +45,7 @@ class Splitter:
             raise RError("invalid 'comment.char' argument")
         self.sep, self.quotes, self.comment = sep, quotes, comment
         self.strip, self.escapes = strip, escapes
+        self.rules = sep, quotes, comment, strip, escapes
         self.ended_in_quote = False
         self.other_marks = quotes.replace('"', "") + comment
         special = re.escape(quotes + comment)

@@ -355,7 +355,7 @@ def push_back(r: Evaluator, data: Strings, connection: Value, newline: bool) -> 
     text = "".join(f"{line}\n" if newline else str(line) for line in data.tolist())
     if not text.endswith("\n"):
         text += target.read_line()
-    target.pushed += reversed(list(io.StringIO(text, newline="\n")))
+    target.pushed.extend(reversed(list(io.StringIO(text, newline="\n"))))
 
 
 @builtin("pushBackLength(connection)")

@@ -27,11 +27,11 @@ from rlite.library.loader import search_path
 from rlite.runtime.attributes import attr, mode_of
 from rlite.runtime.build import boxed, name_attrs, strings
 from rlite.runtime.coerce import as_doubles, as_items, as_strings
+from rlite.runtime.collation import text_key
 from rlite.runtime.environment import ActiveBinding
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import as_environment
 from rlite.runtime.listing import Unhashed, listed_names
-from rlite.runtime.ordering import text_key
 from rlite.runtime.values import Character, Closure, Function, RList, Symbol, type_of
 
 define(__name__, ".GlobalEnv", LazyValue(lambda: current().global_env))

@@ -17,7 +17,7 @@ from rlite.library.base.paths import forward_slashes
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, integers, logicals, strings
 from rlite.runtime.coerce import as_integers, as_logicals, as_strings
-from rlite.runtime.ordering import collation_key
+from rlite.runtime.collation import collation_key
 from rlite.runtime.values import Character, Logical
 
 

@@ -45,7 +45,7 @@ def read_lines(
         line = source.read_line()  # the quick way, for a loop over an open file
         if line[-1:] == "\n" and "\0" not in line:
             return line[:-1]
-        source.pushed += [line] * bool(line)
+        source.pushed.extend([line] * bool(line))
     with reading(r, con, "latin1" if encoding == "latin1" else "") as source:
         blocks = iter(source.read_block, "") if n < 0 else [source.read_lines(n)]
         lines = _checked_lines(blocks, source.description, warn_, skipnul)

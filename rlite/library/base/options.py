@@ -9,7 +9,7 @@ from rlite.interpreter.parameters import to_bool, to_int, to_str
 from rlite.library.api import Dots, Evaluator, Invisible, Lazy, RError, Value, builtin
 from rlite.runtime.build import named_list, simplest
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.ordering import collation_key
+from rlite.runtime.collation import collation_key
 from rlite.runtime.values import RList
 
 _RANGES = {

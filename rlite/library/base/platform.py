@@ -21,7 +21,7 @@ from rlite.library.api import (
 )
 from rlite.runtime.build import logicals, matrix, named_list, string_array, strings
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.ordering import Collation
+from rlite.runtime.collation import Collation
 from rlite.runtime.values import RList
 
 _MAJOR, _MINOR, _DATE = "4", "5.3", "2026-03-11"  # the release of R that rlite follows

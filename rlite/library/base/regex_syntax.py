@@ -22,7 +22,7 @@ _BEYOND_RE = re.compile(r"\[[:\[]|--|&&|~~|\|\||\)[+*{]")
 _PYTHON_TOKEN = (
     r"(?s)\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]])*\]|\(\?(?:[:=!]|<[=!])?|\{[0-9,]+\}|."
 )
-_LONG_STRING = 1000  # letters, from which a search that starts over at each one is felt
+LONG_STRING = 1000  # letters, from which a search that starts over at each one is felt
 _HEX_ESCAPE = r"\\x\{([0-9a-fA-F]+)\}"
 _EXTENDED_ESCAPES = {r"\<": r"\m", r"\>": r"\M", r"\e": r"\x1b", "$": r"\Z"}
 _VERTICAL = r"\n-\r\x85\u2028\u2029"
@@ -169,6 +169,14 @@ def _translated(pattern: Pattern) -> tuple[str, str, bool]:
     return source, flags + "s", "|" in source and not re.search(r"[*+?}]\?", source)
 
 
+def has_long_string(x: Value) -> bool:
+    """Of many strings, only a sample is looked at."""
+    if not isinstance(x, (str, Character)):
+        return False
+    sample = [x] if isinstance(x, str) else x.data[:: len(x) // 1000 + 1].tolist()
+    return max(map(len, filter(None, sample)), default=0) >= LONG_STRING
+
+
 class Pattern:
     """A pattern with the choice of how to read it."""
 
@@ -205,10 +213,7 @@ class Pattern:
 
     def suited_to(self, x: Value) -> Pattern:
         """The same pattern, in a form that is slower on short strings but safe on long ones."""
-        if not self.may_be_slow or not isinstance(x, (str, Character)):
-            return self
-        sample = [x] if isinstance(x, str) else x.data[:: len(x) // 1000 + 1].tolist()
-        if max(map(len, filter(None, sample)), default=0) < _LONG_STRING:
+        if not (self.may_be_slow and has_long_string(x)):
             return self
         return known_pattern(self.text, self.perl, self.fixed, self.ignore_case, True)
 

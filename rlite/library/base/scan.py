@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import count, islice, takewhile
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.files.columns import Conversion, Converters, converter, dealt_columns
-from rlite.files.connection import Connection, Terminal
+from rlite.files.connection import Connection, SpareFields, Terminal
 from rlite.files.even_table import even_table
 from rlite.files.fields import Splitter
 from rlite.files.lines import blocks_of, lines_of
@@ -43,9 +44,17 @@ def _gather_items(
         items += fields
         if 0 < limit <= len(items):
             if len(items) > limit:
-                source.pushed.append(splitter.line(items[limit:]))
+                source.spare = SpareFields(deque(items[limit:]), splitter)
             del items[limit:]
             return
+
+
+def _spare_items(source: Connection, splitter: Splitter, limit: int) -> list[str]:
+    """The next fields, if the last call left more than enough, which were split in the same way."""
+    spare = source.spare
+    if spare is None or not 0 < limit < len(spare.fields) or spare.splitter.rules != splitter.rules:
+        return []
+    return [spare.fields.popleft() for _ in range(limit)]
 
 
 def _whole_records(
@@ -163,7 +172,9 @@ def scan(
     columns, by_record = None, isinstance(what, RList) or flush
     with input_of(r, file, text, fileencoding, encoding) as source:
         is_console = isinstance(source, Terminal)
-        if is_console or max(limit, nlines) > 0 or skipnul or not blank_lines_skip:
+        if not (by_record or skip) and (items := _spare_items(source, splitter, limit)):
+            columns = _columns_of(items, splitter, converters)
+        elif is_console or max(limit, nlines) > 0 or skipnul or not blank_lines_skip:
             lines = _typed_lines(source, items, width) if is_console else source.lines()
             lines = islice(lines, skip, skip + nlines if nlines > 0 else None)
         else:

@@ -15,7 +15,14 @@ import numpy as np
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, builtin
 from rlite.library.base.joined_patterns import replaced_in
-from rlite.library.base.regex_syntax import Pattern, compiled_source, known_pattern, translated
+from rlite.library.base.regex_syntax import (
+    LONG_STRING,
+    Pattern,
+    compiled_source,
+    has_long_string,
+    known_pattern,
+    translated,
+)
 from rlite.library.base.text_values import as_bytes, from_bytes, in_joined_blocks, without_na
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.letters import MARK, NUL, JoinedText, Letters
@@ -67,12 +74,12 @@ def _split_by_search(pattern: Pattern, text: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _splitter(split: str | None, perl: bool, fixed: bool) -> Splitter:
+def _splitter(split: str | None, perl: bool, fixed: bool, is_guarded: bool = False) -> Splitter:
     if split is None:
         return lambda text: [text]
     if not split:
         return list
-    pattern = known_pattern(split, perl, fixed)
+    pattern = known_pattern(split, perl, fixed, False, is_guarded)
     if not _is_plain(pattern):
         return partial(_split_by_search, pattern)
     split_all = methodcaller("split", split) if pattern.is_literal else pattern.compiled.split
@@ -121,7 +128,8 @@ def _split_all(x: Character, splits: list[Any], perl: bool, fixed: bool) -> RLis
         pattern = known_pattern(splits[0], perl, fixed)
         if _is_plain(pattern) and (runs := _split_together(pattern, texts)) is not None:
             return runs.as_list(attrs)
-    pairs = zip(texts.tolist(), cycle([_splitter(split, perl, fixed) for split in splits]))
+    splitters = [_splitter(split, perl, fixed, has_long_string(x)) for split in splits]
+    pairs = zip(texts.tolist(), cycle(splitters))
     return RList([NA_STRING if t is None else _vector(each, t) for t, each in pairs], attrs)
 
 
@@ -129,7 +137,7 @@ def _split_all(x: Character, splits: list[Any], perl: bool, fixed: bool) -> RLis
 def strsplit(x: Value, split: Value, fixed: bool, perl: bool, usebytes: bool) -> RList:
     """A list with the pieces of each string; an empty `split` gives single characters."""
     if type(x) is str and (split is None or type(split) is str) and not usebytes:
-        return RList([_vector(_splitter(split or "", perl, fixed), x)])
+        return RList([_vector(_splitter(split or "", perl, fixed, len(x) >= LONG_STRING), x)])
     if not isinstance(vector := boxed(x), Character):
         raise RError("non-character argument")
     if usebytes:

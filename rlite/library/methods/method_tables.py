@@ -8,7 +8,7 @@ from rlite.library.methods.generics import generic_name, read_signature
 from rlite.library.methods.registry import ANY, HOME, Classes, formal_name
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.ordering import collation_key
+from rlite.runtime.collation import collation_key
 from rlite.runtime.values import Attrs, Function
 
 

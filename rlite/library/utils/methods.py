@@ -14,7 +14,7 @@ from rlite.printing.cells import default_style
 from rlite.printing.layout import vector_lines
 from rlite.runtime.build import boxed, class_attr, logicals, strings
 from rlite.runtime.coerce import as_logicals, as_strings
-from rlite.runtime.ordering import collation_key
+from rlite.runtime.collation import collation_key
 from rlite.runtime.values import Atomic, Closure, Function, Symbol
 
 _GROUPS = ("Ops", "Math", "Summary")

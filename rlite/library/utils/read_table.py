@@ -111,7 +111,7 @@ def _table_text(source: Connection, layout: Layout, is_borrowed: bool) -> str:
         text = source.read_lines(layout.skip + wanted)
         if layout.splitter().has_a_record_a_line(text):
             return text
-        source.pushed += reversed(re.findall(r".*\n|.+", text))
+        source.pushed.extend(reversed(re.findall(r".*\n|.+", text)))
     taken: list[str] = []
 
     def lines() -> Iterator[str]:

@@ -29,3 +29,11 @@ digest(sapply(split(k, day), sum))
 for (v in list(pick(c(NA, 1:5)), pick(c(NA, NaN, -1, 2)), pick(c(NA, Inf, -Inf, 0)), pick(c(NA, TRUE, FALSE)), pick(c(NA, 2147483647L, -2147483647L)))) {
   cat(digest(order(v)), digest(order(v, na.last = FALSE)), digest(order(v, k, decreasing = TRUE)), "\n")
 }
+
+con <- textConnection(c(paste(1:3000, collapse = " "), "a 'b c' d e"))
+digest(replicate(2999, scan(con, n = 1, quiet = TRUE)))
+scan(con, "", n = 2, quiet = TRUE)
+scan(con, "", n = 1, quiet = TRUE)
+scan(con, "", quiet = TRUE)
+close(con)
+nchar(strsplit(paste0("a", strrep(" ", 2000), "b ,c  ,d"), " *,")[[1]])
