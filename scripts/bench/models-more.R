@@ -84,3 +84,10 @@ timed("all-subsets", combn(names(wide)[2:15], 3, function(v) AIC(lm(reformulate(
 timed("spline-folds", sapply(1:300, function(i) {
   predict(lm(mag ~ ns(depth, 4) + poly(stations, 2), quakes[-i, ]), quakes[i, ])
 }))
+timed("qr", { fit <- lm(y ~ V1 + V2 + V3 + V4 + g * h, d); abs(c(diag(qr.R(fit$qr)), effects(fit)[1:5])) })
+timed("by-group", sapply(split(d, d$site), function(p) coef(lm(y ~ V1 + V2 + g, p))))
+timed("poisson-mle", with(part, optim(c(0, 0), function(p) -sum(dpois(count, exp(p[1] + p[2] * V2), log = TRUE)))$value))
+timed("probit-mle", with(part, optim(c(0, 0), function(p) -sum(pnorm((2 * b - 1) * (p[1] + p[2] * V1), log.p = TRUE)))$value))
+timed("loess-predict", predict(loess(y ~ V1, d[1:5000, ]), data.frame(V1 = seq(-2, 2, length.out = 1e6))))
+timed("supsmu", supsmu(d$V1, d$y)$y)
+timed("runmed", runmed(d$y, 101))
