@@ -153,7 +153,8 @@ class Kernel:
         if (seconds := _FORESIGHT * self.spent + now) < _RECALLING:
             return False
         price = self._price(args) * _OPTIMISING**self.effort
-        if seconds > price and _repays_loading(now - price):
+        # It need not repay both prices at once, as later runs take the code from the cache.
+        if seconds > price and _repays_loading(now):
             return True
         if not self.is_sought and "llvmlite" in sys.modules:
             self.is_sought = True
