@@ -13,8 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlite.estimation.hashing import key_firsts
-
 DAY = 86400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIRST, _LAST = -62e9, 253e9  # within the years 1 to 9999, which `datetime` can hold
@@ -64,7 +62,7 @@ class Zone(NamedTuple):
         if len(instants) < _FEW:
             return _as_rules([self.rule_at(instant) for instant in instants.tolist()])
         periods = np.floor(instants / _PERIOD).astype(np.intp)
-        periods = np.sort(periods.take(key_firsts(periods))).tolist()
+        periods = (np.bincount(periods - periods.min()).nonzero()[0] + periods.min()).tolist()
         starts, found = zip(
             *[each for at in periods for each in _changes(self.rule_at, at)], strict=True
         )
