@@ -85,7 +85,7 @@ def test_a_doubtful_file_gets_its_cause(r, content, succeeds, cause):
 
 FIELDS = ["1", "-2", "+3", "4 ", "1.0", "2.5e3", "NA", "", "T", "x", "0x1F", "3000000000", "Inf",
           '"a,b"', '"7"', '"say ""hi"""', 'a"b"', "é", "NaN", "1e", "2024-01-31", '"a\nb"', '"a"b', "1e+05",
-          " 5", " NA", "\ty ", '" z"']  # fmt: skip
+          " 5", " NA", "-nan(ind)", "\ty ", '" z"']  # fmt: skip
 READINGS = [
     "read.csv(text = lines)",
     "read.csv(text = lines, strip.white = TRUE)",

@@ -100,8 +100,10 @@ def _numbers(column: Any, cls: Any, body: _Bytes, layout: Layout) -> Atomic | No
         return filled(Integer, len(column), NA_INTEGER)
     if column.type == pa.float64() and cls is not Integer:
         values = _values(column, np.float64, NA_REAL)
-        # Arrow takes +1 for a double, where R takes it for an integer.
-        return None if body.has_plus_sign and not np.any(values % 1 > 0) else Double(values)
+        # Arrow takes +1 for a double, where R takes it for an integer; and it reads nan(ind).
+        is_whole = body.has_plus_sign and not np.any(values % 1 > 0)
+        has_nan = np.count_nonzero(np.isnan(values)) > column.null_count
+        return None if is_whole or (has_nan and body.has("(")) else Double(values)
     if column.type != pa.int64() or body.has(
         "0x", "0X", " \n", "\t\n", f" {layout.sep or chr(10)}"
     ):
