@@ -36,7 +36,7 @@ def of_pair(x: Floats, y: Floats, scaled: bool) -> float:
     covariance = float(a.dot(b) / (count - 1))
     if not scaled:
         return covariance
-    scale = math.sqrt(a.dot(a) / (count - 1)) * math.sqrt(b.dot(b) / (count - 1))
+    scale = float(np.sqrt(a.dot(a) / (count - 1))) * float(np.sqrt(b.dot(b) / (count - 1)))
     return max(min(covariance / scale, 1.0), -1.0) if 0 < scale < math.inf else math.nan
 
 
@@ -79,18 +79,16 @@ def pearson(x: Rows, y: Rows | None, scaled: bool = False) -> tuple[Floats, bool
     if y is None:
         total = reduce(np.add, map(_cross_products, _deviations(x, size)))
         products = np.asarray(total / degrees, dtype=np.float64)
-        across = down = products.diagonal()
+        across = down = np.sqrt(products.diagonal())
     else:
         parts = [
             (a.dot(b.T), np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b))
             for a, b in zip(_deviations(x, size), _deviations(y, size), strict=True)
         ]
-        products, down, across = (
-            np.asarray(sum(each) / degrees, dtype=np.float64) for each in zip(*parts, strict=True)
-        )
-    return (
-        _to_correlation(products, np.sqrt(down), np.sqrt(across)) if scaled else (products, False)
-    )
+        total, *variances = (sum(each) / degrees for each in zip(*parts, strict=True))
+        products = np.asarray(total, dtype=np.float64)
+        down, across = np.sqrt(variances[0]).astype(float), np.sqrt(variances[1]).astype(float)
+    return _to_correlation(products, down, across) if scaled else (products, False)
 
 
 def _to_correlation(products: Floats, rows: Floats, columns: Floats) -> tuple[Floats, bool]:

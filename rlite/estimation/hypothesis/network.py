@@ -6,6 +6,8 @@ placed. Bounds on the rest of a path settle most tables without listing them.
 
 from __future__ import annotations
 
+import math
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ from rlite.estimation.random.variates import log_factorials_to
 
 _TIE = 1e-7  # log chances this close count as equal
 _MOST_ITEMS = 12_000_000  # edges or unsettled paths in one stage
+_FEW_TABLES = 20_000  # which are sooner listed
 
 
 class _Stage(NamedTuple):
@@ -103,17 +106,31 @@ def _advance(
     return settled, _merged(*map(np.concatenate, zip(*pieces, strict=True))) if pieces else None
 
 
+def _of_two_rows(top: int, columns: list[int], factorials: Floats, limit: float) -> float:
+    """The mass at or below the limit, from a list of all first rows that add up to `top`."""
+    *ways, last = [factorials[n] - factorials[: n + 1] - factorials[n::-1] for n in columns]
+    logs = reduce(np.add.outer, ways).ravel()
+    left = top - reduce(np.add.outer, [np.arange(len(each)) for each in ways]).ravel()
+    is_possible = (left >= 0) & (left < len(last))
+    logs = logs[is_possible] + last[left[is_possible]]
+    logs += factorials[top] + factorials[-1 - top] - factorials[-1]
+    return min(float(np.add.reduce(np.exp(logs[logs <= limit]))), 1.0)
+
+
 def fisher_p_value(table: Indices) -> float:
     """The chance of the tables with these margins that are no more likely than this one."""
-    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    if np.count_nonzero(table) < table.size:
+        table = table[table.any(axis=1)][:, table.any(axis=0)]
     if min(table.shape) < 2:
         return 1.0
-    _check_size(int(table.sum()))
+    _check_size(count := int(table.sum()))
     table = table.T if table.shape[0] > table.shape[1] else table
     rows, columns = np.sort(table.sum(axis=1)), np.sort(table.sum(axis=0))
-    factorials = log_factorials_to(int(table.sum()))
+    factorials = log_factorials_to(count)
     seen = factorials[rows].sum() + factorials[columns].sum() - factorials[-1]
     seen -= factorials[table].sum()
+    if len(rows) == 2 and math.prod((columns[:-1] + 1).tolist()) <= _FEW_TABLES:
+        return _of_two_rows(rows.item(0), columns.tolist(), factorials, seen + _TIE)
     stages, nodes = [], rows[None]
     for column in columns[:-1].tolist():  # the last column is what is left
         stage, nodes = _place_column(nodes, column, factorials)

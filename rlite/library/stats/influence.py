@@ -20,6 +20,7 @@ from rlite.library.api import (
     Dots,
     Doubles,
     Evaluator,
+    Invisible,
     Missing,
     RError,
     Value,
@@ -353,8 +354,8 @@ def print_infl(r: Evaluator, x: RList, digits: int, dots: Dots) -> Value:
     return x
 
 
-@method('summary.infl(object, digits = max(2L, getOption("digits") - 5L), ...)', visible=False)
-def summary_infl(r: Evaluator, object: RList, digits: int) -> Value:
+@method('summary.infl(object, digits = max(2L, getOption("digits") - 5L), ...)')
+def summary_infl(r: Evaluator, object: RList, digits: int) -> Value | Invisible:
     """Show the cases that have a large measure of influence."""
     r.out.line(_heading("Potentially influential observations of", object["call"]))
     is_large = object["is.inf"].shaped() == 1
@@ -367,4 +368,4 @@ def summary_infl(r: Evaluator, object: RList, digits: int) -> Value:
     cells += np.where(is_large[chosen], "_*", "").astype("O")
     r.out.line()
     r.out.show(matrix(cells, rows[chosen], names), quote=False)
-    return matrix(values, rows[chosen], names)
+    return Invisible(matrix(values, rows[chosen], names))

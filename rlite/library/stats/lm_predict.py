@@ -164,7 +164,8 @@ def predict_lm(
     names, needs_errors = row_names(design.frame), se_fit or interval != "none"
     if type == "terms":
         centre, leverages, labels, constant = _term_effects(fit, design, terms, needs_errors)
-        values: Any = matrix(centre, names, labels).with_attrs({"constant": constant})
+        dimnames = (names, labels) if len(labels) else ()
+        values: Any = matrix(centre, *dimnames).with_attrs({"constant": constant})
     else:
         centre = _linear_predictor(fit, design)[:, 0]
         leverages = squared_lengths(fit.spread, design) if needs_errors else centre
