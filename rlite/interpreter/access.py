@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rlite.runtime.attributes import is_object
 from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise, is_missing
 from rlite.runtime.values import (
     MISSING,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 def peek(env: Environment, name: str) -> Any:

@@ -332,7 +332,7 @@ class _EntryWriter(FunctionWriter):
             )
         if parameter.base is Function and type(expr) is str:
             return f"to_function({self.constant(expr)}, r.base_env)"
-        if not _is_closed(expr) or parameter.base is Function:
+        if not _is_closed(expr) or (parameter.base is Function and expr is not None):
             return self.converted(parameter, formal, f"{scope}.get({self.constant(formal)})")
         value = current().eval(expr, current().base_env)
         is_choice = "choice" in parameter.marks or hasattr(parameter.base, "__args__")

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from rlite.interpreter.access import borrowed, shared
 from rlite.interpreter.conditions import signalled
 from rlite.interpreter.dispatch import (
@@ -80,6 +82,8 @@ def index_one(r: Machine, call: Call, env: Environment, op: str, target: Any, i:
         place = element_position(x, i)
         if place < 0:
             if op == "[" and kind is not RList:
+                if x.attrs is None and type(i) in _NUMBERS and len(x.data) + 1 <= i < 2**31:
+                    return kind(np.array([x.na], x.dtype)).element(0)
                 return _subset(r, call, x, (i,))
         elif kind is RList:
             if op == "[[":

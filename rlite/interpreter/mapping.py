@@ -61,10 +61,9 @@ class _Rounds:
         variables = self.env.vars
         variables |= {_source(place).name: value for place, value in enumerate(self.values)}
         variables |= {FUNCTION.name: self.function, RESULTS: RList(self.results)}
+        r: Any = current()
         return (
-            [(0, count)]
-            if loop.is_hopeless
-            else loop.stretches(current(), self.env, range(1, count + 1))
+            [(0, count)] if loop.is_hopeless else loop.stretches(r, self.env, range(1, count + 1))
         )
 
 

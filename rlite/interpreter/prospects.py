@@ -50,7 +50,7 @@ class _Survey:
         if head in (*ASSIGNMENTS, "<<-", "function"):
             return self.visit(args[1], env, own, is_sure and head != "function")
         if syntax_of(expr) is None and expr.function is not KEEP:
-            function = None if head is None or head in own else known_function(env, expr.function)
+            function: Any = None if not head or head in own else known_function(env, Symbol(head))
             self.repeats |= function is None
             self.enter(function, is_sure)
             is_sure &= type(function) is Builtin

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rlite.interpreter.indexing import (
     cell_offset,
@@ -22,9 +22,6 @@ from rlite.runtime.values import (
     RList,
     Value,
 )
-
-if TYPE_CHECKING:
-    pass
 
 _OWNABLE = frozenset((Double, Integer, Logical, Character, RList))
 _SHORT = 1000  # elements, which it is no loss to copy in vain
@@ -90,6 +87,11 @@ def set_member(box: Any, name: str, value: Value) -> bool:
     return is_plain
 
 
+def _fits_line(x: Atomic, value: Any, size: int) -> bool:
+    are_whole = type(x) is Double and isinstance(value, Integer) and not value.has_na()
+    return (are_whole or type(value) is type(x)) and len(value.data) == size
+
+
 def set_cell(box: Any, i: Any, j: Any, value: Any) -> bool:
     """The same for `x[i, j] <- value`, where one subscript may be empty."""
     if type(box) is not Owned or box.pins or not isinstance(x := box.value, Atomic):
@@ -102,8 +104,9 @@ def set_cell(box: Any, i: Any, j: Any, value: Any) -> bool:
     dim, axis = x.dim, int(i is MISSING)
     if dim is None or len(dim) != 2 or is_object(x):
         return False
-    if not fits and (type(value) is not type(x) or len(value := value.data) != dim[1 - axis]):
+    if not fits and not _fits_line(x, value, dim[1 - axis]):
         return False
+    value = value if fits else value.data
     if (place := line_position(x, axis, dim[axis], j if axis else i)) < 0:
         return False
     x.data[slice(place * dim[0], (place + 1) * dim[0]) if axis else slice(place, None, dim[0])] = (

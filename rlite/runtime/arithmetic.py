@@ -24,7 +24,7 @@ from rlite.runtime.coerce import (
 from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import current, warn
 from rlite.runtime.operand_attributes import SHAPES_AND_CLASS, result_attrs, simple_attrs
-from rlite.runtime.ordering import against_text, sort_key
+from rlite.runtime.ordering import against_text, sort_key, text_key
 from rlite.runtime.repeats import equal_to_text
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -119,7 +119,10 @@ def _is_safe(op: str, x: Any, y: Any) -> bool:
     """Whether arithmetic on integers can give neither NA nor overflow."""
     if op in ("%%", "%/%"):
         return type(y) is int and y > 0 and len(x) > 0 and x.item(x.argmin()) != NA_INTEGER
-    a, b = _magnitude(x), _magnitude(y)
+    return _fits(op, _magnitude(x), _magnitude(y))
+
+
+def _fits(op: str, a: int, b: int) -> bool:
     return max(a, b, a * b if op == "*" else a + b) <= MAX_INTEGER
 
 
@@ -130,6 +133,8 @@ def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
     if op in ("%%", "%/%"):
         missing = missing | (y == 0)
         result = ARITHMETIC[op](x, y)
+    elif len(x) and len(y) and _fits(op, *[max(int(np.abs(v).max()), 0) for v in (x, y)]):
+        result = ARITHMETIC[op](x, y)  # the size of NA is negative
     else:
         wide = ARITHMETIC[op](x.astype(np.int64), y)
         overflow = np.abs(wide) > MAX_INTEGER
@@ -137,7 +142,7 @@ def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
             warn("NAs produced by integer overflow")
             missing = missing | overflow
         result = wide.astype(np.int32)
-    result[missing] = NA_INTEGER
+    np.copyto(result, NA_INTEGER, where=missing)
     return result
 
 
@@ -289,8 +294,12 @@ def _compared_attrs(left: Any, right: Any) -> Any:
 def compare(op: str, left: Any, right: Any) -> Any:
     """`left op right` for `== != < > <= >=`."""
     kernel = COMPARISON[op]
-    if type(left) is str and type(right) is str and op in ("==", "!="):
-        return (left == right) == (op == "==")
+    if type(left) is str and type(right) is str:
+        if op in ("==", "!="):
+            return (left == right) == (op == "==")
+        key = text_key() or str
+        first, second = key(left), key(right)
+        return bool(kernel((first > second) - (first < second), 0))
     kinds = _NUMBERS if type(left) in _NUMBERS or op not in ("==", "!=") else _TEXTS
     if (
         type(left) in kinds
@@ -378,10 +387,11 @@ def _range_end(x: Value) -> float:
 
 def colon(left: Any, right: Any) -> Value:
     """`left:right`."""
-    if type(left) in (int, float) and type(right) in (int, float) and 0 <= left < right < 1e9:
+    if type(left) in (int, float) and type(right) in (int, float) and abs(left) + abs(right) < 1e9:
         first, last = int(left), int(right)
         if first == left and last == right:
-            return integer_range(range(first, last + 1))
+            step = 1 if last > first else -1
+            return first if first == last else integer_range(range(first, last + step, step))
     start, end = _range_end(left), _range_end(right)
     span = abs(end - start) + 1e-10
     if not span < 2**52:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.runtime.build import boxed
 from rlite.runtime.errors import RError
-from rlite.runtime.ordering import match
+from rlite.runtime.ordering import group_codes, match
 from rlite.runtime.values import (
     MISSING,
     NA_INTEGER,
@@ -103,12 +103,14 @@ def _name_positions(wanted: Character, extent: int, names: Array | None) -> Posi
     at = match(Character(wanted.data), known)
     if not all(known.data.tolist()):
         at[~wanted.data.astype(bool)] = NO_POSITION  # "" and NA match nothing
-    added: dict[Any, int] = {}
     absent = (at < 0).nonzero()[0]
-    for place, name in zip(absent.tolist(), wanted.data[absent].tolist(), strict=True):
-        at[place] = added.setdefault(name or place, extent + len(added))
-    new_names = tuple(wanted.data[key] if type(key) is int else key for key in added)
-    return Positions(at, False, extent + len(added), new_names)
+    texts = wanted.data.take(absent)
+    codes, firsts = group_codes(Character(texts))
+    if not all(texts.take(firsts).tolist()):  # each "" and NA is a new element
+        keys = np.where(texts.astype(bool), codes, -1 - np.arange(len(texts)))
+        codes, firsts = group_codes(Double(keys.astype(np.float64)))
+    at[absent] = extent + codes
+    return Positions(at, False, extent + len(firsts), tuple(texts.take(firsts).tolist()))
 
 
 def positions(index: Any, extent: int, names: Array | Vector | None = None) -> Positions:

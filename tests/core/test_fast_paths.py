@@ -1,10 +1,13 @@
 """Cold code, guarded code and machine code must agree on values, warnings and the random stream."""
 
 import random
+from pathlib import Path
 
 import pytest
 
 from rlite.interpreter import compiler, hotspots
+
+GOLDEN = Path(__file__).parents[1] / "golden" / "language"
 
 SETUP = """
 set.seed(7); a <- 1.5; b <- 2L; k <- TRUE; z <- 0
@@ -181,3 +184,9 @@ def test_machine_code_runs_and_is_right(r, machine_runs, code, check):
 
 def test_a_function_prints_the_same_once_it_is_hot(r):
     assert r("f <- function() print(c(1, 2))\n" + "f()\n" * 40) == "[1] 1 2\n" * 40
+
+
+@pytest.mark.parametrize("script", sorted(GOLDEN.glob("*.R")), ids=lambda path: path.stem)
+def test_machine_code_prints_what_gnu_r_prints(r, machine_runs, script):
+    expected = script.with_suffix(".out").read_text(encoding="utf-8", errors="surrogateescape")
+    assert r(script.read_text(encoding="utf-8")) == expected

@@ -109,6 +109,7 @@ FORMS = {
         as.vector(<table>); as.numeric(<table>); rle(<vec>)$values; findInterval(<vec>, 1:3); <mat>[cbind(<vec>, 1)]; <mat>[<mat>]; <mat>[upper.tri(m)]; cube[<at>, , 2]; cube[<index>]
         unlist(lapply(<vec>, function(z) seq_len(z))); unlist(<list>); mapply(function(x, y) x * y, <vec>, <vec>); sapply(people, function(x) x$age); sapply(runs, length)
         seq(<num>, by = <num>, length.out = at); seq(<at>); diff(<vec>, <at>); replace(<vec>, <index>, <num>); rowSums(<mat>, na.rm = TRUE); backsolve(<mat>, <vec>); <person>$marks
+        nchar(<words>); nchar(<vec>); nzchar(<words>); utf8ToInt(<word>); as.integer(strsplit(as.character(i * 7), "")[[1]]); as.numeric(<word>); as.numeric(paste0(i, at))
         ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
     "test": """flags; v > 1; is.na(gaps); words == word
         <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
@@ -126,9 +127,12 @@ FORMS = {
         chol2inv(<mat>); forwardsolve(m, <mat>); tcrossprod(<mat>); grids[[<at>]]; cube[, <at>, ]; cube[<index>, , 1]; Reduce(`%*%`, grids[1:2]); prop.table(<mat>)
         fitted_by(<num>, at - 1); search(<mat>, at); which(<mat> > <num>, arr.ind = TRUE); t(centred) %*% <vec>; centred %*% <mat>; centred[<index>, ]; centred * 2""",
     "word": """word; d$f[at]; "a"; words[at]; d$g[at]
+        paste(<word>, <num>); paste0(<word>, i, <word>); paste(<words>, collapse = <word>); paste(<vec>, <words>, sep = "-", collapse = ""); as.character(i * 25000); as.character(<num>)
+        substr(<word>, <num>, at); toupper(<word>); tolower("Éa"); intToUtf8(<vec> + 96); substring(paste0(<word>, "ñb"), at); as.character(-i)
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
     "words": """words; group; d$f; other; as.character(d$f); d$g; names(named); rownames(titled)
-        c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>); head(<words>, 2)""",
+        c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>); head(<words>, 2)
+        paste(<words>, <vec>); as.character(<vec>); strsplit(<word>, "")[[1]]; unlist(strsplit(paste0(i, <word>), NULL)); substring(<word>, 1:2, <at>); substr(<words>, n, 2); toupper(<words>)""",
     "list": "both(v); moved(pair)\nboth(<vec>); list(mid = <num>, rest = <vec>); moved(<list>); list(<word>, mid = <any>)",
     "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]; <table>; <complex>; <person>; report(<vec>); <list>[[<at>]]; point; is.null(names(<table>))",
     "step": """out <- <any>
@@ -246,3 +250,11 @@ def test_a_long_chain_of_lists_is_left_to_the_evaluator(r, machine_runs):
         cat(total == sum(1:5000))""")
         == "TRUE"
     )
+
+
+def test_more_strings_than_the_first_pool_holds(shared_r, machine_runs, monkeypatch):
+    code = """out <- character(); word <- ""
+        for (i in 1:6000) { out[i] <- paste("row", i %% 5000); if (i %% 4 == 0) word <- paste0(word, "x") }
+        for (i in 1:6000) k <- k + (out[i] == paste0("row ", i))"""
+    assert not disagreement(shared_r, code, monkeypatch)
+    assert 0 in machine_runs

@@ -43,6 +43,7 @@ from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol, Value
 from rlite.syntax.parser import parse_one
 
 if TYPE_CHECKING:
+    from rlite.interpreter.native.expressions import Expressions
     from rlite.interpreter.native.statements import Statements
 
 _RESULT = "{double, i64}"  # a scalar and its tag, which is UNSET on giving up
@@ -74,8 +75,6 @@ class Lambda(NamedTuple):
 RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
 WITHIN_OTHERS = (
     "lapply",
-    "paste",
-    "paste0",
     "factor",
     "split",
     "UseMethod",
@@ -203,7 +202,7 @@ def _method(w: Statements, function: Known, expr: Call) -> tuple[Known, Call]:
     raise UnsupportedError
 
 
-def operator_method(w: Statements, op: str, values: list[Any]) -> Known | None:
+def operator_method(w: Expressions, op: str, values: list[Any]) -> Known | None:
     """The closure for an operator, if all the operands that are lists have the same classes."""
     classes = {getattr(x.value, "classes", ()) for x in values if isinstance(x, Known)}
     first = classes.pop()[:1] if len(classes) == 1 else ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from rlite.interpreter.native.operands import (
     Names,
     Record,
 )
+from rlite.interpreter.native.spelling import Pool
 from rlite.runtime.build import (
     argument_labels,
     boxed,
@@ -153,17 +154,19 @@ def vector_form(value: Any) -> Form | None:
 class Coding:
     """Turns elements into doubles and back. All factors in one run must have the same levels."""
 
-    def __init__(self, codes: dict[str, int]) -> None:
+    def __init__(self, codes: dict[str, int], pool: Pool | None = None) -> None:
         self.codes = codes  # of strings; more are added as they are met
         self.factor: Attrs | None = None
         self._ranks = np.empty(0)
+        self._listed = string_array([None])
+        self.pool = pool  # for a program that spells strings
 
     def code(self, text: str) -> int:
         return self.codes.setdefault(text, len(self.codes))
 
     def _text_numbers(self, texts: list[Any]) -> Array:
-        for text in set(texts).difference(self.codes, (None,)):
-            self.code(text)
+        new = set(texts).difference(self.codes, (None,))
+        self.codes.update(zip(new, count(len(self.codes)), strict=False))
         return np.fromiter(map(self.codes.get, texts, repeat(math.nan)), np.float64, len(texts))
 
     def takes(self, x: Atomic) -> bool:
@@ -191,6 +194,17 @@ class Coding:
             self._ranks[[code for text, code in self.codes.items() if text == "NaN"]] = math.nan
         return self._ranks
 
+    def _texts(self, codes: Array) -> Array:
+        """-1 stands for NA. Numbers past those known are of strings that the program has made."""
+        if len(self._listed) != len(self.codes) + 1:
+            self._listed = string_array([*self.codes, None])
+        if self.pool is None or not len(new := (codes >= len(self.codes)).nonzero()[0]):
+            return self._listed.take(codes)
+        texts = self._listed.take(np.minimum(codes, len(self.codes)))
+        made, places = np.unique(codes[new], return_inverse=True)
+        texts[new] = string_array(self.pool.texts(made)).take(places)
+        return texts
+
     def vector_of(self, numbers: Array, code: int) -> Atomic:
         """A new vector, of the type that a tag's code stands for."""
         if code == DOUBLE.least:
@@ -200,7 +214,7 @@ class Coding:
             return cls(np.where(np.isnan(numbers), cls.na, numbers).astype(cls.dtype))
         places = np.where(np.isnan(numbers), -1, numbers).astype(np.intp)
         if code == TEXT.least:
-            return Character(string_array([*self.codes, None]).take(places))
+            return Character(self._texts(places))
         levels = self.level_numbers()
         table = np.full(len(self.codes) + 1, Integer.na, Integer.dtype)
         table[levels.astype(np.intp)] = np.arange(1, len(levels) + 1)

@@ -31,9 +31,11 @@ from rlite.interpreter.native.operands import (
     Form,
 )
 from rlite.interpreter.native.places import Counted, Finder, Found, Place
+from rlite.interpreter.native.spelling import Pool
 from rlite.interpreter.replacement import own_child, own_variable, replace_child
 from rlite.runtime.build import boxed
 from rlite.runtime.environment import Environment, Owned
+from rlite.runtime.number_text import number_text
 from rlite.runtime.values import Array, Double, Value
 
 _MOST_TEXTS = 100_000  # that are remembered from one run to the next
@@ -49,7 +51,7 @@ class Exchange:
         self.buffer = (ctypes.c_int64 * shared.size)()
         self.words = memoryview(self.buffer).cast("B").cast("q")
         self.numbers = memoryview(self.buffer).cast("B").cast("d")
-        self.coding = Coding(dict(shared.texts))
+        self.coding = Coding(dict(shared.texts), Pool() if shared.letters else None)
         self.held: dict[int, Any] = {}  # what must stay alive while its address is in use
         self._coded: dict[int, tuple[bytes, Array, Array]] = {}
         self.written = [
@@ -96,8 +98,8 @@ class Exchange:
         """Fill in the variables; say whether the program suits them."""
         if not self._suits(finder):
             return False
-        if len(self.coding.codes) > _MOST_TEXTS:
-            self.coding, self._coded = Coding(dict(self.shared.texts)), {}
+        if (pool := self.coding.pool) or len(self.coding.codes) > _MOST_TEXTS:
+            self.coding, self._coded = Coding(dict(self.shared.texts), pool), {}
         self.coding.factor = None
         for place, variable in self.shared.variables.items():
             if not self.put(variable, finder[place].value) and variable.is_needed:
@@ -105,6 +107,11 @@ class Exchange:
         for table, start in self.shared.tables.items():
             data = self.held[start] = table(self.coding)
             self._point(start, data, len(data))
+        if pool is not None:
+            self._point(self.shared.letters, pool.numbers, len(pool.numbers))
+            # A negative `scipen` would change how whole numbers are written.
+            if number_text(10000.0) != "10000" or not pool.fill(self.coding.codes):
+                return False
         for place, variable in self.written:
             if variable.form.is_vector and not variable.is_copied:
                 box = self.held[variable.start] = _owner(finder[place])

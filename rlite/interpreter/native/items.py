@@ -178,6 +178,13 @@ class ItemWriter(Operations):
         store: Any = (x if x.store and x.store.form.item == "double" else self.copied(x)).store
         return kind, f"ptr {self.field(store, ADDRESS, 'ptr')}, i64 {x.size}"
 
+    def letters(self) -> Argument:
+        """The pool of letters, as the argument of a routine."""
+        self.shared.letters = self.shared.letters or self.shared.words(STORE_WORDS)
+        return self.array(
+            self.contents(Store(self.word(self.shared.letters), Form(True, tag=DOUBLE))), "ints"
+        )
+
     def blank(self, size: str, tag: Tag = DOUBLE) -> Items:
         """Room for a routine to fill."""
         return self.held(self.spare(size), size, tag)

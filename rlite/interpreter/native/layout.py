@@ -143,6 +143,7 @@ class Layout:
         self.tables: dict[Any, int] = {}  # the store for each method of `Coding` that is used
         self.kept: dict[Place | None, Any] = {}  # for a list, or for what is being mapped
         self.converted = 0  # strings and elements of lists, each of which takes time to hand over
+        self.letters = 0  # the store for the `Pool`, if strings are spelt
         self.draws = False
         self.is_visibility_known = True
         self.effects = 0  # counts the steps written whose order or repetition would show

@@ -23,7 +23,7 @@ from rlite.interpreter.native.operands import (
     Scalar,
     UnsupportedError,
 )
-from rlite.interpreter.native.places import Counted, Place
+from rlite.interpreter.native.places import Counted, LongView, Place
 from rlite.interpreter.native.scopes import member_key
 from rlite.interpreter.native.selections import Selection, cells, only, settled
 from rlite.interpreter.strictness import syntax_of
@@ -53,11 +53,11 @@ def _items(x: RList, key: str | None) -> list[Any]:
     return [item.data[place] for item in x.data]
 
 
-class Joined(NamedTuple):
+class Joined(LongView):
     """The elements of all the vectors in a list, or with `key` of all those in its records."""
 
-    key: str | None = None
-    is_long = True
+    def __init__(self, key: str | None) -> None:
+        self.key = key
 
     def __call__(self, x: RList) -> Any:
         if self.key is not None and _first_record(x) is UNBOUND:
@@ -88,12 +88,12 @@ class Joined(NamedTuple):
         return RList(new, x.attrs)
 
 
-class Extents(NamedTuple):
+class Extents(LongView):
     """Where those vectors start, and then the end. For matrices, also the rows of each."""
 
-    key: str | None
-    rank: int  # that all must have; 0 for one element, and then there is nothing to give
-    is_long = True
+    def __init__(self, key: str | None, rank: int) -> None:
+        """All must have that `rank`. It is 0 for scalars, and then there is nothing to give."""
+        self.key, self.rank = key, rank
 
     def __call__(self, x: RList) -> Any:
         if self.key is not None and _first_record(x) is UNBOUND:
@@ -294,7 +294,7 @@ def assign_in_list(w: Expressions, target: Call, value: Any) -> bool:
     shape, new = _shape(w, owner), {key: w.as_record(value)}
     if shape is not None and inner is target:
         record = getattr(new[key], "value", None)
-        if not isinstance(record, Record) or record._replace(fields=record.names) != shape:
+        if not isinstance(record, Record) or record._replace(fields=shape.fields) != shape:
             raise UnsupportedError
         new = dict(zip(shape.fields, record.fields, strict=True))
     elif key not in (shape.fields if shape else (None,)):

@@ -29,6 +29,16 @@ class Counted(NamedTuple):
     more: int
 
 
+class LongView:
+    """A view that is held as a vector even when it has one element. Its settings identify it."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((type(self), *vars(self).values()))
+
+
 SEQUENCE = Place(None, "*sequence*")  # what the outermost `for` steps through, if not a range
 
 

@@ -30,6 +30,7 @@ from rlite.runtime.environment import (
     Owned,
     Promise,
     force,
+    is_missing,
 )
 from rlite.runtime.errors import LoopJump
 from rlite.runtime.values import MISSING, Call, Double, Symbol, Value, Vector, integer_range
@@ -180,6 +181,8 @@ class CallProgram(Program[Result]):
         if (frame.arg_names or len(args)) != self.shape or MISSING in args:
             return None
         for place in self.leading:
+            if is_missing(args[place]):  # which a subscript would take for an empty one
+                return None
             force(args[place])
         values = []
         for value in args:
@@ -199,7 +202,7 @@ class CallProgram(Program[Result]):
         """Hand over new arguments, if nothing else has changed since the last call."""
         if self.finder is None or self.finder.env.vars[FUNCTION.name] is not frame.function:
             return False
-        if self.shared.tables:  # new arguments may bring new strings
+        if self.shared.tables or self.shared.letters:  # new arguments may bring new strings
             return False
         for name, variable, value in zip(self.names, self.inputs, values, strict=True):
             if variable is None:
@@ -232,7 +235,11 @@ class CallProgram(Program[Result]):
 
     def _first_input(self, args: Any) -> Variable | None:
         """The first argument's variable, if the last call had `args` and can be made again."""
-        is_ready = args is self.args and not self.shared.tables and self.is_loaded()
+        is_ready = (
+            args is self.args
+            and not (self.shared.tables or self.shared.letters)
+            and self.is_loaded()
+        )
         return self.inputs[0] if is_ready else None
 
     def again(self, r: Machine, args: Any, first: Value) -> Any:
@@ -248,7 +255,12 @@ class CallProgram(Program[Result]):
         first, (shape, stores), words = self._first_input(args), self.outline, self.words
         if first is None or first.is_copied or shape is not None or stores[0][1] != Form(False):
             return None
-        if self.shared.draws or self.exchange.has_changes or self.seconds > _SHORT_CALL:
+        if (
+            self.shared.draws
+            or self.shared.letters
+            or self.exchange.has_changes
+            or self.seconds > _SHORT_CALL
+        ):
             return None
         if words[first.start + TAG] != DOUBLE.least:
             return None

@@ -110,7 +110,8 @@ def subset(w: Expressions, call: Call) -> Any:
 
 def _target(w: Expressions, call: Any, is_outer: bool) -> tuple[Any, tuple[Any, ...]]:
     """The variable that an assignment changes, and the subscripts; with none, it is replaced."""
-    op, inner = syntax_of(call), call.args[0] if call.args else None
+    op = syntax_of(call)
+    inner: Any = call.args[0] if call.args else None
     if op not in ("[", "[[", "$") or call.names or Symbol(f"{op}<-").shadowed:
         raise UnsupportedError
     if not is_outer and (owner := w.fields_of(inner.args[0]) if member_key(inner) else None):
@@ -154,7 +155,7 @@ def _is_list_element(w: Expressions, target: Call) -> bool:
         return False
     owner, index = target.args
     is_varying = type(owner) is Symbol and isinstance(index, (Call, Symbol))
-    x = measured(w, owner) if is_varying else None
+    x: Any = measured(w, owner) if is_varying else None
     return type(getattr(x, "value", None)) is RList and fixed_element(w, x, index) is None
 
 

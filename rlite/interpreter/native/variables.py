@@ -35,7 +35,7 @@ from rlite.interpreter.native.operands import (
     UnsupportedError,
     form_of,
 )
-from rlite.interpreter.native.places import Found, Place
+from rlite.interpreter.native.places import Found, LongView, Place
 from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.scopes import LIBRARY, Scope, field_name
 from rlite.runtime.environment import Environment
@@ -170,7 +170,7 @@ class Variables(ClosureVariables):
                 raise UnsupportedError
             shared.converted += length(value) * (form.tag == TEXT)
             is_short = value is None or (length(value) == 1 and len(form.axes) == 1)
-            if is_short and not is_subscripted and not getattr(place.name, "is_long", False):
+            if is_short and not is_subscripted and not isinstance(place.name, LongView):
                 form = Form(False, form.axes)
         is_copied = is_replaced or (is_subscripted and not LOGICAL <= form.tag <= DOUBLE)
         if is_copied:
@@ -254,7 +254,7 @@ class Variables(ClosureVariables):
     def _record_parts(self, old: Known, record: Record) -> list[tuple[Place, Operand]]:
         """A list takes the place of one of the same shape, so only the elements change."""
         shape, places = self.part_places(old)
-        if shape._replace(fields=len(places)) != record._replace(fields=len(record.fields)):
+        if len(places) != len(record.fields) or shape != record._replace(fields=shape.fields):
             raise UnsupportedError
         parts: list[tuple[Place, Operand]] = []
         for place, x in zip(places, record.fields, strict=True):

@@ -13,4 +13,5 @@ from rlite.interpreter.native.builtins import (  # noqa: F401
     special,
     stand_ins,
     summaries,
+    text,
 )

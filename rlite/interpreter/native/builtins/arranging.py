@@ -277,8 +277,3 @@ def _which(w: Statements, name: str, x: Any, arr_ind: Any) -> Operand:
         w.write_item(store, used, w.integer(w.count_by("add", position, "1")).number)
         w.store("i64", w.count_by("add", used, w.flag(is_true)), size)
     return w.held(store, w.load("i64", size), INTEGER)._replace(axes=rearranged(flags))
-
-
-@writes("as.character", "x")
-def _labels_of(w: Expressions, name: str, x: Any) -> Operand:
-    return w.each(lambda each: Scalar(each.number, TEXT), bare(w.data(x, TEXT, FACTOR)))

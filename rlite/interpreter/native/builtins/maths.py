@@ -89,16 +89,6 @@ def _is_other_nan(w: Expressions, name: str, x: Any) -> Operand:
     return w.each(one, w.numbers(x))
 
 
-@writes("as.double as.numeric as.integer as.logical", "x")
-def _converted(w: Expressions, name: str, x: Any) -> Operand:
-    numbers = bare(w.numbers(x))
-    if name == "as.integer":
-        return w.each(lambda x: w.integer(w.whole(x.number)), numbers)
-    if name == "as.logical":
-        return w.each(lambda x: w.logical(w.truth(x)), numbers)
-    return w.each(lambda x: Scalar(x.number, DOUBLE), numbers)
-
-
 @writes(" ".join(_BITS), "a, b")
 def _bits(w: Expressions, name: str, a: Any, b: Any) -> Operand:
     def one(x: Scalar, y: Scalar) -> Scalar:

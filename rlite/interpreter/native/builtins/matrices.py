@@ -153,9 +153,10 @@ def _bound(w: Expressions, name: str, dots: Call, deparse_level: Any) -> Operand
                 )
         start = w.count_by("add", start, lines)
     axes = _shared_names(w, parts, 1 - along, extent), _stacked_names(dots, parts, along)
-    order = 1 if along else -1
     result = w.held(store, size, w.common(*[x.tag for x in parts]))
-    return result._replace(axes=axes[::order], dims=(extent, total)[::order])
+    return result._replace(
+        axes=axes if along else axes[::-1], dims=(extent, total) if along else (total, extent)
+    )
 
 
 @writes("outer", 'X, Y, FUN = "*", ...')
