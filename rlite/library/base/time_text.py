@@ -148,14 +148,23 @@ def strftime(r: Evaluator, x: Value, format: Value, tz: str, usetz: bool, dots: 
     return r.call("format", r.call("as.POSIXlt", x, tz=tz), format, usetz, dots)
 
 
-@method("as.character.Date(x, format = NULL, ...)", aliases=("as.character.POSIXt",))
-def time_strings(r: Evaluator, x: Value, format: Strings | None, dots: Dots) -> Character:
+@method("as.character.Date(x, format = NULL, digits = 6, ...)", aliases=("as.character.POSIXt",))
+def time_strings(
+    r: Evaluator, x: Value, format: Strings | None, digits: Count, dots: Dots
+) -> Character:
     """Dates or times as text, each with no more detail than it needs."""
     if format is not None or inherits(x, "Date"):
         formats = _DATE if format is None else format
         return strings(as_strings(r.call("format", x, formats, dots)))
-    texts = written(fields_of(x), f"{_DATE} %H:%M:%OS{_MAX_DECIMALS}")
-    return strings([t and t.rstrip("0").rstrip(".").removesuffix(" 00:00:00") for t in texts])
+    fields, digits = fields_of(x), min(digits, _MAX_DECIMALS)
+    seconds = fields.sec.round(digits)
+    texts = written(fields._replace(sec=seconds), f"{_DATE} %H:%M:%S")
+    if len(parted := (seconds % 1 > 0).nonzero()[0]):
+        fractions = (seconds[parted] % 1).tolist()
+        texts[parted] += string_array([f"{each:.{digits}f}"[1:].rstrip("0") for each in fractions])
+    midnights = (fields.sec + fields.min + fields.hour == 0).nonzero()[0]
+    texts[midnights] = string_array([text.removesuffix(" 00:00:00") for text in texts[midnights]])
+    return Character(texts)
 
 
 def _print_times(r: Evaluator, x: Value, texts: Value, most: int | None, dots: Dots) -> Value:

@@ -30,3 +30,7 @@ counts <- table(g = c(1, 1, 2))
 counts %*% matrix(1:4, 2, dimnames = list(r = 1:2, c = 3:4))
 t(counts) %*% tapply(1:2, 1:2, sum)
 is.na(aggregate(iris[1], iris[5], function(v) c(m = mean(v), s = sd(v))))
+
+times <- .POSIXct(c(0, 1e9 + 0.1, 1620622916.9891036, -0.25, 1e-7, NA), "UTC")
+as.character(times)
+as.character(times, digits = 2)
