@@ -67,8 +67,8 @@ def five_numbers(data: Floats) -> Floats:
     """Tukey's extremes, hinges and median; `data` is not empty."""
     ordered, count = sorted_copy(data), len(data)
     hinge = (count + 3) // 2 / 2
-    depths = np.array([1, hinge, (count + 1) / 2, count + 1 - hinge, count]) - 1
-    return 0.5 * (ordered[np.floor(depths).astype(int)] + ordered[np.ceil(depths).astype(int)])
+    depths, at = (1, hinge, (count + 1) / 2, count + 1 - hinge, count), ordered.item
+    return np.array([0.5 * (at(math.floor(d) - 1) + at(math.ceil(d) - 1)) for d in depths])
 
 
 def _sums_of_powers(data: Floats) -> tuple[float, float]:

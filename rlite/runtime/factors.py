@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,10 @@ from rlite.estimation.threads import gathered, tally
 from rlite.runtime.attributes import attr, inherits, is_object, name_labels
 from rlite.runtime.build import Labels, class_attr, labels
 from rlite.runtime.coerce import as_strings, as_vector
+from rlite.runtime.collation import text_key
 from rlite.runtime.evaluator import current
 from rlite.runtime.number_text import number_text
-from rlite.runtime.ordering import group_codes, match_items, one_based, order, text_key
+from rlite.runtime.ordering import group_codes, match_items, one_based, order
 from rlite.runtime.subset import gather
 from rlite.runtime.values import (
     NA_INTEGER,
@@ -94,22 +95,33 @@ def factor_codes(x: Integer) -> Array:
     return np.maximum(codes, -1, out=codes) if x.has_na() else codes
 
 
-def _short_factor(x: Vector) -> Integer | None:
+def is_short(x: Vector) -> bool:
     """For a few elements, Python's sets are quicker than any number of array operations."""
-    items = x.data.tolist()
+    return len(x) <= _SHORT.get(x.plain, -1)
+
+
+def few_levels(x: Vector, distinct: Set[Any]) -> tuple[list[Any], Character] | None:
+    """A short vector's distinct elements in order, and their labels; None for awkward numbers."""
     if isinstance(x, Character):
-        texts = values = sorted(set(items) - {None}, key=text_key())
-    elif isinstance(x, Double) and x.has_na():
+        values = sorted(distinct - {None}, key=text_key())
+        return values, Character(np.array(values, object))
+    if isinstance(x, Double) and x.has_na():
         return None
-    else:
-        values = sorted(set(items) - {x.na})
-        texts = list(map(_TEXT_OF[x.plain], values))
-        if len(set(texts)) < len(texts):
-            return None
-    numbers = dict(zip(values, itertools.count(1)))
+    values = sorted(distinct - {x.na})
+    texts = list(map(_TEXT_OF[x.plain], values))
+    if isinstance(x, Double) and len(set(texts)) < len(texts):
+        return None
+    return values, Character(np.array(texts, object))
+
+
+def _short_factor(x: Vector) -> Integer | None:
+    items = x.data.tolist()
+    if (found := few_levels(x, set(items))) is None:
+        return None
+    numbers = dict(zip(found[0], itertools.count(1)))
     numbers[x.na] = NA_INTEGER
     data = np.fromiter(map(numbers.__getitem__, items), np.int32, len(items))
-    return factor_of(data, Character(np.array(texts, object)), False, name_labels(x))
+    return factor_of(data, found[1], False, name_labels(x) if x.attrs else None)
 
 
 def _counted_factor(x: Atomic) -> Integer | None:
@@ -135,7 +147,7 @@ def as_factor(x: Value) -> Integer:
         return x
     vector = as_vector(x)
     if not is_object(x):
-        if len(vector) <= _SHORT.get(vector.plain, -1) and (done := _short_factor(vector)):
+        if is_short(vector) and (done := _short_factor(vector)):
             return done
         if isinstance(vector, (Integer, Logical, Double)) and (done := _counted_factor(vector)):
             return done

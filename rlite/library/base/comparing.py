@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, generic, method
+from rlite.printing.cells import default_style, scalar_cell
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import (
     class_of,
@@ -81,7 +82,7 @@ def _name_differences(r: Evaluator, target: Value, current: Value) -> list[str]:
 
 
 def _attribute_differences(r: Evaluator, target: Value, current: Value, dots: Dots) -> list[str]:
-    if dots.get("check.attributes", True) is False:
+    if type(target) is type(current) is float or dots.get("check.attributes", True) is False:
         return []
     messages = []
     if mode_of(target) != mode_of(current):
@@ -99,7 +100,7 @@ def _attribute_differences(r: Evaluator, target: Value, current: Value, dots: Do
 
 def _missing_difference(target: Atomic, current: Atomic) -> list[str]:
     ours, theirs = target.na_mask(), current.na_mask()
-    if np.array_equal(ours, theirs):
+    if not np.count_nonzero(ours != theirs):
         return []
     return [f"'is.NA' value mismatch: {theirs.sum()} in current {ours.sum()} in target"]
 
@@ -108,16 +109,16 @@ def _mean_difference(
     target: Array, current: Array, tolerance: float, scale: Array | None, counts_equal: bool
 ) -> tuple[str, float]:
     """The kind of difference and its size."""
-    differs = ~np.isnan(target) & (target != current)
-    if not differs.any():
+    differs = (target == target) & (target != current)
+    if not np.count_nonzero(differs):
         return "", 0.0
     count = len(target) if counts_equal else np.count_nonzero(differs)
     gaps = np.abs(target[differs] - current[differs])
     if scale is not None:
         kind = "absolute" if np.all(np.abs(scale - 1) < 1e-7) else "scaled"
         return kind, (gaps / np.resize(scale, len(target))[differs]).sum() / count
-    size = np.nansum(np.abs(target[differs | counts_equal])) / count
-    if np.isfinite(size) and size > tolerance:
+    size = np.abs(target[target == target if counts_equal else differs]).sum() / count
+    if tolerance < size < np.inf:
         return "relative", gaps.sum() / count / size
     return "absolute", gaps.sum() / count
 
@@ -153,7 +154,8 @@ def all_equal_numeric(
     limit = as_doubles(tolerance)[0]
     kind, size = _mean_difference(ours, theirs, limit, scale, counteq)
     if not size <= limit:
-        messages.append(f"Mean {kind}{' Mod' * is_complex} difference: {r.call('format', size)}")
+        shown = scalar_cell(float(size), default_style())
+        messages.append(f"Mean {kind}{' Mod' * is_complex} difference: {shown}")
     return _verdict(messages)
 
 

@@ -70,13 +70,14 @@ def _matrix_shape(x: Value) -> tuple[int, ...]:
 def lower_tri(x: Value, diag: bool) -> Array:
     """A logical matrix that is TRUE below the diagonal."""
     rows, columns = _matrix_shape(x)
-    return np.tri(rows, columns, k=0 if diag else -1, dtype=bool)
+    return (np.arange(columns)[:, None] < np.arange(diag, rows + diag)).T
 
 
 @builtin("upper.tri(x, diag = FALSE)")
 def upper_tri(x: Value, diag: bool) -> Array:
     """A logical matrix that is TRUE above the diagonal."""
-    return ~lower_tri(x, not diag)
+    rows, columns = _matrix_shape(x)
+    return (np.arange(diag, columns + diag)[:, None] > np.arange(rows)).T
 
 
 def _diagonal_places(rows: int, columns: int) -> Array:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from rlite.estimation.threads import LONG, in_blocks
 from rlite.library.api import Count, Doubles, Lazy, RError, Value, builtin, generic, method, option
 from rlite.library.base.factors import relabelled
 from rlite.runtime.attributes import is_numeric, label_strings
+from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import make_factor
-from rlite.runtime.values import NA_INTEGER, Array, Double, Integer, length
+from rlite.runtime.values import NA_INTEGER, Array, Character, Double, Integer, length
 
 _CROWDED = 4  # breaks in one cell
 _FEW_BREAKS = 120
@@ -88,25 +90,28 @@ def _even_breaks(x: Array, count: float) -> Array:
     return breaks
 
 
-def _break_text(edge: float, digits: int) -> str:
-    if np.isinf(edge):
+def _break_text(edge: float, digits: int, point: str) -> str:
+    if math.isinf(edge):
         return " Inf" if edge > 0 else "-Inf"
-    return f"{edge + 0:.{digits}g}".replace(".", option("OutDec", "."))
+    return f"{edge + 0:.{digits}g}".replace(".", point)
 
 
-def _interval_labels(breaks: Array, right: bool, include_lowest: bool, digits: int) -> list[str]:
+@lru_cache(maxsize=8)
+def _interval_labels(
+    breaks: tuple[float, ...], right: bool, include_lowest: bool, digits: int, point: str
+) -> Character:
     for shown in range(digits, max(digits, 12) + 1):
-        texts = [_break_text(edge, shown) for edge in breaks.tolist()]
+        texts = [_break_text(edge, shown, point) for edge in breaks]
         if len(set(texts)) == len(texts):
             break
     else:
-        return [f"Range_{number}" for number in range(1, len(breaks))]
+        return strings([f"Range_{number}" for number in range(1, len(breaks))])
     pattern = "({},{}]" if right else "[{},{})"
     labels = [pattern.format(*pair) for pair in itertools.pairwise(texts)]
     if include_lowest:
         end = 0 if right else -1
         labels[end] = f"[{labels[end][1:-1]}]"
-    return labels
+    return strings(labels)
 
 
 @method(
@@ -126,18 +131,19 @@ def cut(
     if not is_numeric(x):
         raise RError("'x' must be numeric")
     data = as_doubles(x)
-    edges = (
-        _even_breaks(data, breaks[0]) if len(breaks) == 1 else np.sort(breaks[~np.isnan(breaks)])
-    )
+    edges = _even_breaks(data, breaks[0]) if len(breaks) == 1 else breaks
+    if is_disordered := np.count_nonzero(edges[1:] > edges[:-1]) < len(edges) - 1:
+        edges = np.sort(edges[~np.isnan(edges)])
     if len(edges) < 2:
         raise RError("invalid number of intervals")
-    if (edges[1:] == edges[:-1]).any():
+    if is_disordered and (edges[1:] == edges[:-1]).any():
         raise RError("'breaks' are not unique")
     codes = bin_codes(data, edges, right, include_lowest)
     if labels is False:
         return Integer(make_factor(codes, None).data)
     if labels is None:
-        texts = _interval_labels(edges, right, include_lowest, dig_lab)
+        point = option("OutDec", ".")
+        texts = _interval_labels(tuple(edges.tolist()), right, include_lowest, dig_lab, point)
         return make_factor(codes, texts, ordered_result)
     if length(labels) != len(edges) - 1:
         raise RError("number of intervals and length of 'labels' differ")

@@ -89,7 +89,12 @@ def _first_extreme(x: Value, find: Any) -> Value:
     data = x.data if isinstance(x, Integer) and not x.has_na() else as_doubles(x)
     if len(data) and not math.isnan(data.item(place := find(data))):
         names = name_labels(x) if getattr(x, "attrs", None) else None
-        return int(place) + 1 if names is None else _positions(np.array([place]), names)
+        if names is None:
+            return int(place) + 1
+        if type(names) is Character:  # not deferred
+            label = Character(names.data[place : place + 1].copy())
+            return Integer(np.array([place + 1], np.int32), {"names": label})
+        return _positions(np.array([place]), names)
     present = np.flatnonzero(~np.isnan(data))
     at = present[find(data[present], keepdims=True)] if len(present) else present
     return _positions(at, name_labels(x))

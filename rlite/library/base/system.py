@@ -12,8 +12,8 @@ import numpy as np
 from rlite.library.api import Dots, Evaluator, Logicals, RError, Strings, Value, builtin, method
 from rlite.runtime.build import class_attr, logicals, matrix, strings
 from rlite.runtime.coerce import as_strings
+from rlite.runtime.collation import collation_key
 from rlite.runtime.errors import Quit
-from rlite.runtime.ordering import collation_key
 from rlite.runtime.values import NA_REAL, Character, Function, Logical, RList, length
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,13 +34,15 @@ from rlite.runtime.build import (
     Labels,
     boxed,
     class_attr,
+    labels,
+    name_attrs,
     shape_attrs,
     shape_of,
     string_array,
 )
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.environment import force
-from rlite.runtime.factors import level_counts, levels_of, recoded
+from rlite.runtime.factors import few_levels, is_short, level_counts, levels_of, recoded
 from rlite.runtime.frames import make_unique
 from rlite.runtime.ordering import match_items
 from rlite.runtime.subset import subset
@@ -84,18 +87,38 @@ def table_factor(x: Value, excluded: set[str | None] | None, use_na: str) -> Int
     return recoded(group, places, kept)
 
 
+def _one_way(counts: Array, levels: Value, titles: Labels) -> Integer:
+    dimnames = RList([levels if len(counts) else None], name_attrs(titles))
+    attrs = shape_attrs((len(counts),))
+    attrs["dimnames"], attrs["class"] = dimnames, _TABLE_CLASS
+    return Integer(counts, attrs)
+
+
+def _short_table(x: Value, titles: Labels) -> Integer | None:
+    """The table of a few plain values, without a factor on the way; else None."""
+    if not isinstance(x, Atomic) or x.attrs or not is_short(x):
+        return None
+    counts = Counter(x.data.tolist())
+    if (found := few_levels(x, counts.keys())) is None:
+        return None
+    return _one_way(np.array([counts[value] for value in found[0]], np.int32), found[1], titles)
+
+
 def count_cells(groups: Sequence[Integer], titles: Labels) -> Integer:
     """The table of how often each combination of levels occurs."""
-    if len(groups) == 1:
-        shape = [len(counts := level_counts(groups[0])[1:])]
-    else:
-        codes, shape = cell_codes(groups)
-        counts = tally(codes, -1, math.prod(shape) + 1)[1:]
+    if len(groups) == 1 and titles is not None:
+        counts = level_counts(groups[0])[1:].astype(np.int32)
+        return _one_way(counts, labels(groups[0].attr("levels")), titles)
+    codes, shape = cell_codes(groups)
+    counts = tally(codes, -1, math.prod(shape) + 1)[1:]
     attrs = shape_attrs(shape, [group.attr("levels") for group in groups], titles)
     return Integer(counts.astype(np.int32), {**attrs, "class": _TABLE_CLASS})
 
 
 def _argument_titles(r: Evaluator, dots: Dots, deparse_level: int) -> list[str]:
+    if deparse_level == 1 and not dots.names:
+        return [each.expr.name if isinstance(each.expr, Symbol) else "" for each in dots.values]
+
     def title(expr: Value) -> str:
         if deparse_level == 1:
             return expr.name if isinstance(expr, Symbol) else ""
@@ -119,6 +142,9 @@ def table(
     """Count the cases at each combination of the levels of one or more factors."""
     items = list(map(force, dots.values))
     titles: Any = _argument_titles(r, dots, deparse_level)
+    is_usual = len(items) == 1 and exclude is usena is dnn is MISSING
+    if is_usual and (done := _short_table(items[0], titles)):
+        return done
     if len(items) == 1 and isinstance(items[0], RList) and not inherits(items[0], "POSIXlt"):
         names, items = items[0].names, items[0].data
         titles = [f"{titles[0]}.{k + 1}" for k in range(len(items))] if names is None else names
@@ -171,9 +197,22 @@ def as_table(x: Value) -> Value:
     return array.with_attrs({**shape, "class": class_attr(["table", *array.classes])})
 
 
+def _named_cell(x: Vector, index: Value) -> Vector | None:
+    """One cell of a one-way table, by its place or its name; else None."""
+    if type(index) not in (int, float, str) or len(x.dim or ()) != 1 or (names := x.names) is None:
+        return None
+    place = x.position(index) + 1 if type(index) is str else index
+    if not (index and isinstance(place, (int, float)) and 1 <= place <= len(names)):
+        return None
+    at = slice(int(place) - 1, int(place))
+    return x.like(x.data[at].copy(), {"names": Character(names[at].copy())})
+
+
 @method("`[.table`(x, ..., drop = TRUE)")
 def subset_table(x: Vector, dots: Subscripts, drop: bool) -> Value:
     """Part of a table, which is again a table unless it has lost its dimensions."""
+    if len(dots.values) == 1 and drop and (cell := _named_cell(x, dots.values[0])):
+        return cell
     part = subset(x, dots.values, drop)
     return (
         as_vector(part).with_attrs({"class": _TABLE_CLASS}) if dim_of(part) or not x.dim else part

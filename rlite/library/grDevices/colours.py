@@ -37,9 +37,9 @@ def colour_codes(rgb: Array, alpha: Any = None) -> Character:
     columns = list(_checked(rgb, "color intensity").T)
     if alpha is not None and alpha is not MISSING:
         columns.append(_checked(coordinates(alpha), "alpha level"))
-    digits = (np.column_stack(_recycled(*columns)) * 255 + 0.5).astype(np.uint8).tobytes().hex()
-    size = 2 * len(columns)
-    return strings([f"#{digits[at : at + size].upper()}" for at in range(0, len(digits), size)])
+    levels = (np.column_stack(_recycled(*columns)) * 255 + 0.5).astype(np.uint8)
+    digits = levels.tobytes().hex(" ", len(columns)).upper()
+    return strings(f"#{digits}".replace(" ", " #").split() if digits else [])
 
 
 def channel_table(r: Evaluator, col: Value) -> Array:

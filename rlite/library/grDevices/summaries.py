@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.graphics.ticks import axis_marks, tick_places
 from rlite.library.api import Doubles, Evaluator, RError, Value, builtin
+from rlite.library.stats.quantiles import five_numbers, present
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.frames import is_frame
@@ -28,19 +29,23 @@ def boxplot_stats(
     vector = as_vector(r.call("as.matrix", x) if is_frame(x) else x)
     if isinstance(vector, Character):
         raise RError("non-numeric argument to binary operator")
-    values, five = as_doubles(vector), boxed(r.call("fivenum", vector))
-    stats, count = as_doubles(five).copy(), int(np.count_nonzero(~np.isnan(values)))
-    spread = stats[3] - stats[1]
-    is_out = (values < stats[1] - coef * spread) | (values > stats[3] + coef * spread)
-    is_out = (np.isinf(values) if np.isnan(spread) else is_out) & bool(coef)
-    if is_out.any() and len(rest := values[~is_out & ~np.isnan(values)]):
-        stats[[0, 4]] = rest.min(), rest.max()
-    notch = stats[2] + np.array([-_NOTCH, _NOTCH]) * spread / math.sqrt(count or math.nan)
+    values, five = as_doubles(vector), boxed(five_numbers(vector, True))
+    stats, count = as_doubles(five).copy(), len(present(values))
+    _, lower, middle, upper, _ = stats.tolist()
+    spread = upper - lower
+    if math.isnan(spread):
+        is_out = np.isinf(values)
+    else:
+        is_out = (values < lower - coef * spread) | (values > upper + coef * spread)
+    outliers = is_out.nonzero()[0] if coef else np.empty(0, np.intp)
+    if len(outliers) and len(rest := present(values[~is_out])):
+        stats[0], stats[4] = rest.item(rest.argmin()), rest.item(rest.argmax())
+    reach = _NOTCH * spread / math.sqrt(count or math.nan)
     return {
         "stats": Double(stats, five.attrs),
         "n": count,
-        "conf": notch if do_conf else None,
-        "out": take(vector, np.flatnonzero(is_out)) if do_out and coef else Double(np.empty(0)),
+        "conf": np.array([middle - reach, middle + reach]) if do_conf else None,
+        "out": take(vector, outliers) if do_out and coef else Double(np.empty(0)),
     }
 
 
