@@ -15,6 +15,7 @@ from rlite.estimation.blocks import (
     triangular_factor,
     upper_inverse,
     upper_part,
+    upper_triangle,
 )
 
 _FEW_CELLS = 4096
@@ -55,8 +56,8 @@ class Householder(NamedTuple):
         """Overwrite a matrix, by the reflections' product in the form of Puglisi (1992)."""
         for start in range(0, count, _PANEL)[:: 1 if transpose else -1]:
             heads = self.qraux[start : min(start + _PANEL, count)]
-            normals = np.tril(self.qr[start:, start : start + len(heads)], -1) * (heads != 0)
-            np.fill_diagonal(normals, heads)
+            normals = self.qr[start:, start : start + len(heads)] * (heads != 0)
+            normals[: len(heads)] = np.tril(normals[: len(heads)], -1) + np.diag(heads)
             inner = np.triu(normals.T @ normals, 1) + np.diag(heads + (heads == 0))
             shares = np.linalg.solve(inner.T if transpose else inner, normals.T @ y[start:])
             y[start:] -= (shares.T @ normals.T).T
@@ -149,12 +150,17 @@ def decompose_in_order(x: Floats, pivot: Indices, rank: int) -> Householder:
     return Householder(qr, qraux, pivot, rank)
 
 
-def rebuilt(x: Rows, scale: Floats | None, factor: Floats) -> Householder | None:
-    """The decomposition of a tall matrix from its R, in one pass, after Ballard and others (2014).
+class _Top(NamedTuple):
+    """What the first rows of a tall matrix tell of its reflections."""
 
-    The reflections are the lower factor of Q less some signs. None if Q would lose digits.
-    """
-    (count, width), signs = x.shape, np.empty(len(factor))
+    triangle: Floats  # R, with the signs that reflections would give it
+    inverse: Floats  # of R with a positive diagonal
+    factors: Floats  # the LU factors of the top of Q less those signs
+
+
+def _top_of(x: Rows, scale: Floats | None, factor: Floats) -> _Top | None:
+    """None if Q, as `x` over any triangular `factor` of it, would lose digits."""
+    width, signs = x.shape[1], np.empty(len(factor))
     if not _is_tall(x) or factor.shape != (width, width) or not factor.diagonal().all():
         return None
     inverse = upper_inverse(factor := factor * np.sign(factor.diagonal())[:, None])
@@ -167,10 +173,27 @@ def rebuilt(x: Rows, scale: Floats | None, factor: Floats) -> Householder | None
         top[i, i] -= signs[i]
         top[i + 1 :, i] /= top[i, i]
         top[i + 1 :, i + 1 :] -= top[i + 1 :, i, None] * top[i, i + 1 :]
-    heads, compact = abs(top.diagonal()), np.empty((width, count))
-    fill_products((inverse @ upper_inverse(np.triu(top)) * heads).T, x, scale, compact)
-    compact.T[:width] = np.tril(top, -1) * heads + signs[:, None] * factor
+    return _Top(signs[:, None] * factor, inverse, top)
+
+
+def rebuilt(x: Rows, scale: Floats | None, factor: Floats) -> Householder | None:
+    """The decomposition of a tall matrix from its R, in one pass, after Ballard and others (2014).
+
+    The reflections are the lower factor of Q less some signs. None if Q would lose digits.
+    """
+    if (top := _top_of(x, scale, factor)) is None:
+        return None
+    width, heads, compact = x.shape[1], abs(top.factors.diagonal()), np.empty(x.shape[::-1])
+    fill_products((top.inverse @ upper_inverse(np.triu(top.factors)) * heads).T, x, scale, compact)
+    compact.T[:width] = np.tril(top.factors, -1) * heads + top.triangle
     return Householder(compact.T, heads, np.arange(width), width)
+
+
+def reflected_triangle(x: Floats) -> Floats:
+    """The R that LAPACK would give, signs and all, sooner if the matrix is tall."""
+    is_tall = _is_tall(rows := Dense(x))
+    top = is_tall and _top_of(rows, None, triangular_factor(rows, np.empty((len(x), 0))))
+    return top.triangle if top else upper_triangle(x)
 
 
 def _is_tall(x: Rows) -> bool:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.estimation import blas, linear_algebra
+from rlite.estimation.householder import reflected_triangle
 from rlite.formula.design import Design
 from rlite.formula.frame import frame_terms, model_frame, readings
+from rlite.formula.matrices import axis_labels
 from rlite.library.api import (
     MISSING,
     Console,
@@ -84,7 +86,7 @@ def prcomp(
     if not cells.size:
         raise RError("a dimension is zero")
     # LAPACK starts a very tall matrix with this step too, so the signs are the same.
-    core = np.linalg.qr(cells, mode="r") if len(cells) > 4 * cells.shape[1] + 1000 else cells
+    core = reflected_triangle(cells) if len(cells) > 4 * cells.shape[1] + 1000 else cells
     _, singular, vt = blas.for_matrix(core, np.linalg.svd)(core, full_matrices=False)
     count = len(singular) if tol is None else np.count_nonzero(singular > singular[0] * tol)
     rotation = vt[: min(count, rank or count)].T
@@ -96,7 +98,7 @@ def prcomp(
         "scale": scales or False,
     }
     if retx:
-        parts["x"] = matrix(cells @ rotation, axis_names(scaled, 0), titles)
+        parts["x"] = matrix((rotation.T @ cells.T).T, axis_labels(scaled, 0), titles)
     return named_list(parts, "prcomp")
 
 
@@ -241,8 +243,8 @@ def princomp(
         vectors = vectors * np.where(vectors[0] < 0, -1, 1)
     titles, projected = numbered(len(values), "Comp."), None
     if scores and data is not None and centre is not None:
-        cells = (real_matrix(data) - as_doubles(centre)) / scales @ vectors
-        projected = matrix(cells, axis_names(data, 0), titles)
+        cells = vectors.T / scales @ (real_matrix(data) - as_doubles(centre)).T
+        projected = matrix(cells.T, axis_labels(data, 0), titles)
     parts = {
         "sdev": doubles(np.sqrt(np.maximum(values, 0)), titles),
         "loadings": set_attr(matrix(vectors, names, titles), "class", "loadings"),

@@ -13,7 +13,7 @@ from rlite.estimation.distributions import pf, pnorm, pt
 from rlite.estimation.least_squares import EPSILON
 from rlite.formula.algebra import is_call_to
 from rlite.formula.fits import LinearFit
-from rlite.formula.matrices import as_columns, axis_names, like
+from rlite.formula.matrices import as_columns, axis_labels, axis_names, like
 from rlite.formula.terms import terms_of
 from rlite.library.api import Dots, Evaluator, RError, Value, method, warn
 from rlite.library.base.formatting import format_p_values
@@ -30,7 +30,7 @@ from rlite.library.stats.lm import fit_list
 from rlite.library.stats.model_frames import with_arguments
 from rlite.library.stats.model_generics import naprint_default
 from rlite.library.stats.scalars import number
-from rlite.runtime.attributes import inherits, names_of
+from rlite.runtime.attributes import dim_of, inherits, names_of
 from rlite.runtime.build import (
     boxed,
     doubles,
@@ -44,9 +44,7 @@ from rlite.runtime.build import (
 )
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.subset import subset
 from rlite.runtime.values import (
-    MISSING,
     NA_REAL,
     Array,
     Attrs,
@@ -304,12 +302,17 @@ def response_names(fit: RList) -> list[str]:
     return [name or f"Y{i + 1}" for i, name in enumerate([""] * count if names is None else names)]
 
 
+def _column_later(x: Value, column: int) -> Double:
+    """One column of a matrix, taken only if it is used, since effects are dear to work out."""
+    count, attrs = (dim_of(x) or ())[0], name_attrs(axis_labels(x, 0))
+    return deferred(Double, count, lambda: as_columns(x)[:, column].copy(), attrs)
+
+
 def single_response(fit: RList, column: int, name: str) -> RList:
     """The `lm` of one of a fit's responses."""
     single = fit.with_attrs({"class": "lm"})
     for part in ("coefficients", "residuals", "fitted.values", "effects"):
-        taken = subset(fit[part], (MISSING, column + 1), drop=False)
-        single = assign_dollar(single, part, doubles(taken.data, axis_names(taken, 0)))
+        single = assign_dollar(single, part, _column_later(fit[part], column))
     call = fit["call"]
     if isinstance(formula := dict(call.items()).get("formula"), Call) and len(formula.args) == 2:
         renamed = Call(formula.function, (Symbol(name), formula.args[1]))
