@@ -110,7 +110,7 @@ class LocalLines:
         sums, calls = np.empty((len(y), (len(points) + len(nodes)) // 2, len(self.at), 5)), []
         halves = slice(len(self.at) // 2), slice(len(self.at) // 2, None)
         for own, row, out in zip(shares, y if weights is None else shares * y, sums, strict=True):
-            sources = [(self.x, own, row)] * (len(points) // 2)
+            sources: list[tuple[Floats, ...]] = [(self.x, own, row)] * (len(points) // 2)
             if self.condensed:
                 sources += [(self.condensed.nodes, *self.condensed.weights(own, row))] * 2
             edges = points + nodes

@@ -127,7 +127,7 @@ def _t_test(w: Expressions, name: str, x: Any, y: Any, *options: Any) -> Known:
 @writes("var.test", 'x, y, ratio = 1, alternative = "two.sided", conf.level = 0.95')
 def _variance_test(w: Expressions, name: str, x: Any, y: Any, *options: Any) -> Known:
     samples = _sample(w, x), _sample(w, y)
-    side, level, null = _settings(w, *options[1:], options[0])
+    side, level, null = _settings(w, options[1], options[2], null=options[0])
     estimate = w.binary("/", *[_apply(w, "var", each) for each in samples])
     f = w.binary("/", estimate, null)
     w.require(w.test("ogt", w.require_size(f.number, 1e300), ZERO))
