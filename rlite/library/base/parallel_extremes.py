@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.threads import combined
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, warn
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import inherits, is_object, most_attrs
@@ -21,6 +22,10 @@ from rlite.runtime.values import (
 )
 
 _REALS = (float, Double)
+_CHOOSERS = {
+    (True, False): np.maximum, (True, True): np.fmax,
+    (False, False): np.minimum, (False, True): np.fmin,
+}  # fmt: skip
 
 
 def _parallel_pair(a: Atomic, b: Atomic, beats: Any, na_rm: bool) -> Atomic:
@@ -35,17 +40,21 @@ def _parallel_pair(a: Atomic, b: Atomic, beats: Any, na_rm: bool) -> Atomic:
     return a.like(np.where(takes_b, b.data, a.data))
 
 
-def _of_two_reals(a: Any, b: Any, is_max: bool) -> Value:
-    """The commonest case: real numbers, or vectors of one length, with no NA; else None."""
+def _of_two_reals(a: Any, b: Any, is_max: bool, na_rm: bool) -> Value:
+    """The commonest case: real numbers, or vectors of one length; else None."""
     if type(a) not in _REALS or type(b) not in _REALS:
         return None
     if type(a) is type(b) is float:
         return (max(a, b) if is_max else min(a, b)) if a == a and b == b else None
     if type(a) is type(b) and len(a) != len(b):
         return None
-    data = (np.maximum if is_max else np.minimum)(getattr(a, "data", a), getattr(b, "data", b))
-    result = Double(data, getattr(a, "attrs", None))
-    return None if result.has_na() else result
+    left, right = getattr(a, "data", a), getattr(b, "data", b)
+    result = Double(combined(_CHOOSERS[is_max, na_rm], left, right), getattr(a, "attrs", None))
+    if result.has_na():  # which numpy may have turned into another NaN
+        at = np.isnan(result.data).nonzero()[0]
+        left, right = (side if type(side) is float else side[at] for side in (left, right))
+        result.data[at] = np.where(np.isnan(right), right, left)
+    return result
 
 
 def _of_factors(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
@@ -66,7 +75,7 @@ def _parallel(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
         raise RError("no arguments")
     done = values[0]
     for value in values[1:]:
-        done = _of_two_reals(done, value, name == "pmax")
+        done = _of_two_reals(done, value, name == "pmax", na_rm)
     if done is not None or len(values) == 1:
         return done
     first = as_vector(values[0])
