@@ -57,7 +57,10 @@ def surface_of(
     scaling: Scaling = _UNSCALED,
     bounds: Bounds | None = None,
 ) -> Surface:
-    """Without a gradient, slopes are central differences that stay within the bounds."""
+    """Without a gradient, slopes are central differences that stay within the bounds.
+
+    An objective that is a `Callback` must give a float, and neither keep nor change its argument.
+    """
     point, slopes, scales, steps, lower, upper = _BLANK.repeat(size, axis=1)
     if scaling is not _UNSCALED:
         scales[:], steps[:] = scaling.scales, scaling.steps
@@ -67,7 +70,9 @@ def surface_of(
     def fill_slopes() -> None:
         slopes[:] = gradient(point.copy()) if gradient else math.nan
 
-    callbacks = Callback(lambda: float(objective(point.copy()))), Callback(fill_slopes)
+    is_direct = type(objective) is Callback
+    value = Callback(objective if is_direct else lambda x: float(objective(x.copy())), point)
+    callbacks = value, Callback(fill_slopes)
     fail = Callback(_fail, scaling.complaint)
     arrays = point, slopes, scales, steps, lower, upper
     return Surface(*callbacks, fail, gradient is not None, float(scaling.unit), *arrays)

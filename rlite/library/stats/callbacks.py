@@ -60,9 +60,9 @@ def on_parameters(
         function = bound(r, f, dots, shown, as_value if is_alone else None)
         return lambda x: function(x.item() if is_alone else as_value(x.item()))
     if is_alone:
-        return bound(r, f, dots, shown, lambda x: Double(x, attrs))
+        return bound(r, f, dots, shown, lambda x: Double(x.copy(), attrs))
     function = bound(r, f, dots, shown)
-    return lambda x: function(Double(x, attrs))
+    return lambda x: function(Double(x.copy(), attrs))
 
 
 def per_parameter(given: Array, count: int) -> Array:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rlite.estimation.kernels import Callback
 from rlite.estimation.optimize import newton
 from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.newton import Iterate, Tuning
@@ -134,7 +135,8 @@ def nlm(
     function = _Remembered(on_parameters(r, f, dots, ("f", "x"), Double(p), is_alone=True))
     gradient = function.derivative("gradient", p, (n,))
     curvature = gradient and function.derivative("hessian", p, (n, n))
-    surface, value = surface_of(function.value, gradient, n, _NLM_SCALING), function.value(p)
+    surface = surface_of(Callback(function.value), gradient, n, _NLM_SCALING)
+    value = function.value(p)
     if gradient and check_analyticals:
         _check_gradient(surface, Iterate(p.copy(), value, gradient(p), 0), tuning)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.kernels import Callback
 from rlite.estimation.optimize import nash
 from rlite.estimation.optimize.bounded import bounded_minimum
 from rlite.estimation.optimize.brent import EPSILON
@@ -185,7 +186,7 @@ def callbacks(
         return value if type(value := value_at(x)) is float else _single_value(value)
 
     if gr is None:
-        return objective, None
+        return Callback(objective), None
     slopes_at = on_parameters(r, gr, dots, ("gr", "par"), par)
 
     def gradient(x: Array) -> Array:
@@ -193,7 +194,7 @@ def callbacks(
             raise RError(f"gradient in optim evaluated to length {len(slopes)} not {len(x)}")
         return slopes
 
-    return objective, gradient
+    return Callback(objective), gradient
 
 
 def result_parts(par: Value, found: Minimum) -> dict[str, Any]:
