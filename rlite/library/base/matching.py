@@ -39,6 +39,7 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     Vector,
+    label_position,
 )
 
 KEPT_CLASSES = ("factor", "Date", "POSIXct", "difftime")  # by `unique`
@@ -63,11 +64,12 @@ def _are_alike(x: Vector, y: Value) -> bool:
     return isinstance(x, Character) == isinstance(y, Character) and not is_object(x)
 
 
-def _scalar_keys(x: Value, table: Value) -> list[Any] | None:
-    """The elements of `table`, if `x` is a scalar that Python may look for among them."""
+def _scalar_place(x: Value, table: Value) -> int | None:
+    """Where a scalar is in `table`, or -1, if Python may look for it there; else None."""
     if type(x) is str:
-        return table.data.tolist() if type(table) is Character and len(table) < LONG else None
-    return _short_keys(table) if type(x) in _NUMBERS and type(table) is not Character else None
+        return label_position(table, x) if type(table) is Character and len(table) < LONG else None
+    keys = _short_keys(table) if type(x) in _NUMBERS and type(table) is not Character else None
+    return None if keys is None else keys.index(x) if x in keys else -1
 
 
 def _has_own_text(x: Vector) -> bool:
@@ -100,8 +102,8 @@ def matched_places(x: Value, table: Value) -> Array:
 @builtin("match(x, table, nomatch = NA_integer_, incomparables = NULL)")
 def match(x: Value, table: Value, nomatch: Integers, incomparables: Value) -> Value:
     """For each element of `x`, the position of its first match in `table`."""
-    if incomparables is None and (keys := _scalar_keys(x, table)) is not None and x in keys:
-        return keys.index(x) + 1
+    if incomparables is None and (place := _scalar_place(x, table)) is not None and place >= 0:
+        return place + 1
     places = matched_places(x, table)
     if incomparables is not None and incomparables is not False:
         places[matched_places(x, incomparables) >= 0] = -1
@@ -114,8 +116,8 @@ def match(x: Value, table: Value, nomatch: Integers, incomparables: Value) -> Va
 @builtin("`%in%`(x, table)")
 def is_in(x: Value, table: Value) -> Value:
     """For each element of `x`, whether `table` holds it."""
-    if (keys := _scalar_keys(x, table)) is not None:
-        return x in keys
+    if (place := _scalar_place(x, table)) is not None:
+        return place >= 0
     wanted = _short_keys(table)
     if wanted is not None and isinstance(x, _KEYED) and _are_alike(x, table):
         if len(x.data) <= _SHORT and NA_INTEGER not in wanted:

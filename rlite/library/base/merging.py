@@ -22,7 +22,6 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.frame_binding import bind_rows
-from rlite.library.base.frame_building import as_is
 from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import boxed, strings
@@ -61,7 +60,7 @@ def _key_places(frame: RList, by: Value) -> list[int]:
 
 def _keys_and_rest(frame: RList, by: Value) -> tuple[Columns, Columns]:
     places, items = _key_places(frame, by), frame.items()
-    keys = [items[p] if p >= 0 else ("Row.names", as_is(row_names(frame))) for p in places]
+    keys = [items[p] if p >= 0 else ("Row.names", row_names(frame)) for p in places]
     return keys, [item for place, item in enumerate(items) if place not in places]
 
 
