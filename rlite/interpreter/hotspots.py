@@ -33,6 +33,7 @@ _SHORT = 4  # rounds
 _LONGEST_STRETCH = 4096
 _MOST_PROGRAMS = 6
 _MOST_FAILURES = 3
+_THRIFT = 20  # how many times as long as a failed attempt the evaluator runs before another
 _WHILE_IMPROVING = 0.001  # a run is kept short, so that the next may have the better code
 _SAMPLE = 32  # calls
 
@@ -49,6 +50,7 @@ class Hotspot:
         self.seconds = 0.0  # in the evaluator, since the last attempt at a program
         self.pace = 0.0  # the evaluator's time for a round or a call
         self.failures = 0
+        self.wasted = 0.0  # on the last of them
         self.is_hopeless = False
         self.patience = 1  # rounds or calls to run after machine code has gained nothing
         self.wait = 0  # until it is tried again
@@ -56,11 +58,12 @@ class Hotspot:
     def consider(self, r: Machine, ahead: float, runner: str, *args: Any) -> bool:
         """Try to make a program, if the time spent and the time `ahead` call for one."""
         cost = COMPILING + LOADING * ("llvmlite" not in sys.modules)
-        if self.seconds < WARM_UP * 8**self.failures or self.seconds + ahead < cost:
+        wait = max(WARM_UP * 8**self.failures, _THRIFT * self.wasted if WARM_UP else 0)
+        if self.seconds < wait or self.seconds + ahead < cost:
             return False
         started, budget, self.seconds = perf_counter(), self.seconds + ahead, 0.0
         if (program := self._new_program(runner, args, budget)) is None:
-            self.failures += 1
+            self.failures, self.wasted = self.failures + 1, perf_counter() - started
             self.is_hopeless = self.failures >= _MOST_FAILURES and not self.programs
         else:
             self.programs = [program, *self.programs[: _MOST_PROGRAMS - 1]]

@@ -79,7 +79,7 @@ def objective(
     if type(function) is not Closure:
         return lambda x: apply(r, call, env, function, (convert(x), *rest), names)
     definition = function.definition
-    definition.is_objective = True
+    definition.is_objective |= as_value is not None
     program = direct = args = None
 
     def evaluate(x: Any) -> Any:

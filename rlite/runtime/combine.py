@@ -34,6 +34,7 @@ _PLAIN = frozenset(SCALAR_CLASSES.values())
 _SCALARS = frozenset(SCALAR_CLASSES)
 _FLAT = _PLAIN | _SCALARS
 _ATTRS, _DATA, _RANK = map(attrgetter, ("attrs", "data", "rank"))
+_LISTS = frozenset((RList,))
 _MANY = 32  # items
 
 
@@ -209,6 +210,8 @@ def combine(
             return grown
     leaves, kinds = items, frozenset(map(type, items))
     are_scalars = _SCALARS.issuperset(kinds)
+    if kinds == _LISTS and tags is None and not recursive and not any(map(_ATTRS, items)):
+        return RList([element for item in items for element in item.data])
     if recursive and not are_scalars and any(issubclass(kind, RList) for kind in kinds):
         kinds = frozenset(map(type, leaves := _leaves(items, [])))
     if len(leaves) > _MANY and type(None) in kinds:

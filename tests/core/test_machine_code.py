@@ -50,9 +50,11 @@ fitted_by <- function(x, rounds) { b <- c(1, 2); for (j in seq_len(rounds)) { b 
 search <- function(x, j) { if (j > 3) return(NULL); if (x[j] > 2) return(x); found <- search(x, j + 1); if (!is.null(found)) return(found); NULL }
 deep <- function(f, j, ...) if (j < 1) f(...) else deep(f, j - 1, ...) + 1; until <- function(x) { for (j in 1:3) if (j > x) return(j); warning("late"); 0 }
 `+.report` <- function(x, y) report(x$rest + y$rest); `%>%` <- magrittr::`%>%`
+labelled <- array(1:12 / 2, c(2, 3, 2), list(NULL, size = c("a", "b", "d"), c("x", "y"))); wide <- data.frame(a = 1:4 / 2, b = 4:1, d = flags); even <- data.frame(a = v, b = 1)
+fit <- lm(u ~ v, d); rules <- list(mid = median, top = function(x) max(x) + 1L); jump <- function() v <<- rev(v) + 1
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
-STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, before, add(0), runif(1))"
+STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, labelled, even, wide, before, add(0), runif(1))"
 
 # Each hole is filled from the list of its name; where that ends the nesting, from its first line.
 FORMS = {
@@ -110,6 +112,7 @@ FORMS = {
         unlist(lapply(<vec>, function(z) seq_len(z))); unlist(<list>); mapply(function(x, y) x * y, <vec>, <vec>); sapply(people, function(x) x$age); sapply(runs, length)
         seq(<num>, by = <num>, length.out = at); seq(<at>); diff(<vec>, <at>); replace(<vec>, <index>, <num>); rowSums(<mat>, na.rm = TRUE); backsolve(<mat>, <vec>); <person>$marks
         nchar(<words>); nchar(<vec>); nzchar(<words>); utf8ToInt(<word>); as.integer(strsplit(as.character(i * 7), "")[[1]]); as.numeric(<word>); as.numeric(paste0(i, at))
+        labelled[<at>, , "y"]; labelled[1, <word>, <at>]; wide[[<at>]]; wide[, <word>]; wide[<index>, <at>]; sapply(wide, max); sapply(rules, function(f) f(<vec>)); jump(); fitted(fit) + <vec>; coef(fit); mahalanobis(tall^2, 1:2, <mat>)
         ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
     "test": """flags; v > 1; is.na(gaps); words == word
         <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
@@ -125,7 +128,7 @@ FORMS = {
         outer(<vec>, <vec>); <vec> %o% named; outer(<vec>, n, "-"); outer(<vec>, <vec>, function(x, y) x > y); diag(<num>, 2); diag(<vec>, <at>); as.matrix(<vec>)
         matrix(<vec>, 2, <at>); matrix(<vec>, 2, dimnames = list(NULL, c("x", "y"))); sweep(<mat>, 2, <vec>); sweep(<mat>, 1, 1:2, "/"); row(<mat>); lower.tri(<mat>, TRUE)
         chol2inv(<mat>); forwardsolve(m, <mat>); tcrossprod(<mat>); grids[[<at>]]; cube[, <at>, ]; cube[<index>, , 1]; Reduce(`%*%`, grids[1:2]); prop.table(<mat>)
-        fitted_by(<num>, at - 1); search(<mat>, at); which(<mat> > <num>, arr.ind = TRUE); t(centred) %*% <vec>; centred %*% <mat>; centred[<index>, ]; centred * 2""",
+        fitted_by(<num>, at - 1); search(<mat>, at); which(<mat> > <num>, arr.ind = TRUE); t(centred) %*% <vec>; centred %*% <mat>; centred[<index>, ]; centred * 2; cov(<mat>); cor(<mat>); var(tall * <vec>); labelled[, , <at>] + 1""",
     "word": """word; d$f[at]; "a"; words[at]; d$g[at]
         paste(<word>, <num>); paste0(<word>, i, <word>); paste(<words>, collapse = <word>); paste(<vec>, <words>, sep = "-", collapse = ""); as.character(i * 25000); as.character(<num>)
         substr(<word>, <num>, at); toupper(<word>); tolower("Éa"); intToUtf8(<vec> + 96); substring(paste0(<word>, "ñb"), at); as.character(-i)
@@ -148,6 +151,7 @@ FORMS = {
         first(v) <- <num>; diag(m) <- <num>; names(named) <- <words>; { w <- <vec>; <step>; dim(w) <- c(2, 2); <step>; a <- w[1, 2]; rownames(w) <- c("a", "b"); out <- w }
         { s <- NULL; for (j in seq_len(at - 1)) s <- rbind(s, <vec> * j); out <- s }; cube[<at>, , 1] <- <vec>; m[cbind(<vec>, 1)] <- <num>; for (who in people) a <- a + who$age
         runs[[k]][<at>] <- <num>; grids[[k + 1]][<at>, 1] <- grids[[k]][1]; people[[k]]$age <- people[[2]]$age + <num>; numbers[[k]] <- <any>; { k <- 3 - k; runs[[k]][1] <- i }
+        even[<at>, <at>] <- <num>; even[[<word>]][2] <- <num>; wide[1, at] <- <num>; labelled[<at>, <word>, "x"] <- <num>; if (named[<word>] > <vec>) a <- i; a <- ncol(wide) + length(d)
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rlite.interpreter.native.conversion import has_extras
+from rlite.interpreter.native.conversion import array_axes, has_extras
 from rlite.interpreter.native.lists import extents, fixed_element, list_element
 from rlite.interpreter.native.operands import (
+    UNTRACKED,
     Items,
     Known,
     Record,
@@ -120,7 +121,10 @@ def part(
         elif owner.value.dim is not None:
             sizes = w.read(view(w, owner, extents, "["))
             dims = [w.whole(sizes.at(str(axis))) for axis in range(len(owner.value.dim))]
-            exprs = (array_cells(w, dims, (None,) * len(dims), exprs),)
+            chosen = array_cells(w, dims, array_axes(owner.value), exprs)
+            if chosen.dims and owner.value.dimnames:  # whose titles would stay
+                chosen = chosen._replace(axes=(UNTRACKED, UNTRACKED))
+            exprs = (chosen,)
         elif MISSING in exprs:
             raise UnsupportedError
         return view(w, owner, elements, op), exprs
@@ -136,6 +140,6 @@ def part(
     effects, index = w.shared.effects, w.value(exprs[-1])
     if (key := literal_key(w, index)) is not None and w.shared.effects == effects:
         return _named(w, owner, key, op), exprs[:-1] * (exprs[0] is not MISSING)
-    if is_cell or is_replaced:
+    if is_replaced:
         raise UnsupportedError
-    return list_element(w, owner, w.scalar(index)), ()
+    return list_element(w, owner, index, op), exprs[:-1] * (exprs[0] is not MISSING)

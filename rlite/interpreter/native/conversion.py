@@ -70,6 +70,10 @@ def has_extras(x: Any) -> bool:
     return bool(extras) and extras.isdisjoint(("class", "levels", "tsp"))
 
 
+def array_axes(x: Atomic) -> Axes:
+    return tuple(map(_names, x.dimnames or [None] * len(x.dim or ())))
+
+
 def identity(value: Any) -> Any:
     """What code relies on of a value that it does not hold whole; None for other values."""
     if isinstance(value, Function):
@@ -81,9 +85,9 @@ def identity(value: Any) -> Any:
     if type(value) is Complex and len(value) == 1 and not keys:
         return Complex
     is_series = keys == {"tsp", "class"} and value.classes == ("ts",)
-    is_array = keys == {"dim"} and len(getattr(value, "dim", None) or ()) > 2
+    is_array = keys - {"dimnames"} == {"dim"} and len(getattr(value, "dim", None) or ()) > 2
     if isinstance(value, Atomic) and (is_series or is_array or has_extras(value)):
-        return keys, len(value.dim or ())
+        return keys, len(value.dim or ()), array_axes(value) if is_array else None
     return None
 
 

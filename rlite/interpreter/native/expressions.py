@@ -31,6 +31,7 @@ from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.variables import Variables
 from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.strictness import syntax_of
+from rlite.runtime.arithmetic import COMPARISON
 from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, Value
 
 NOTHING = Scalar(ZERO, NULL)
@@ -78,7 +79,11 @@ class Expressions(Variables):
         return self.as_scalar(self.numbers(expr))
 
     def condition(self, expr: Any) -> str:
-        return self.truth(self.scalar(expr))
+        if (op := syntax_of(expr)) not in COMPARISON:
+            return self.truth(self.scalar(expr))
+        values = [self.unchecked(arg) for arg in expr.args]  # whose names do not matter
+        values = [x if isinstance(x, Known) else self.as_scalar(self.value(x)) for x in values]
+        return self.truth(self.scalar(call_of(op, *values)))
 
     def count_of(self, expr: Any) -> str:
         """A number of elements."""

@@ -237,11 +237,11 @@ class ItemWriter(Operations):
 
     def _shape(self, operands: Sequence[Operand], size: str) -> tuple[Axes, Any]:
         """The names and dimensions that arithmetic gives its result."""
-        if self.shared.facts.has_tables:  # which R does not recycle, nor combine with a matrix
-            for x in operands:
-                if isinstance(x, Items) and x.axes == (UNTRACKED,):
-                    self.check("eq", x.size, size)
-                    self.require(FALSE if any(len(y.axes) > 1 for y in operands) else TRUE)
+        for x in operands:
+            # R does not recycle a table, nor combine it with a matrix.
+            if isinstance(x, Items) and not x.dims and self.shared.may_be_table(x.axes):
+                self.check("eq", x.size, size)
+                self.require(FALSE if any(len(y.axes) > 1 for y in operands) else TRUE)
         if matrices := [x for x in operands if isinstance(x, Items) and x.dims]:
             dims: Any = matrices[0].dims
             for matrix in matrices:

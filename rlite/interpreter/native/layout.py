@@ -12,6 +12,8 @@ from rlite.interpreter.native.operands import (
     CHANGED,
     ROOM,
     STORE_WORDS,
+    UNTRACKED,
+    Axes,
     Form,
     UnsupportedError,
 )
@@ -144,6 +146,7 @@ class Layout:
         self.kept: dict[Place | None, Any] = {}  # for a list, or for what is being mapped
         self.converted = 0  # strings and elements of lists, each of which takes time to hand over
         self.letters = 0  # the store for the `Pool`, if strings are spelt
+        self.assumes_no_tables = False
         self.draws = False
         self.is_visibility_known = True
         self.effects = 0  # counts the steps written whose order or repetition would show
@@ -186,6 +189,11 @@ class Layout:
         if Symbol(name).shadowed:
             raise UnsupportedError
         self.unbound.add(Symbol(name))
+
+    def may_be_table(self, axes: Axes) -> bool:
+        is_untracked = UNTRACKED in axes
+        self.assumes_no_tables |= is_untracked and not self.facts.has_tables
+        return is_untracked and self.facts.has_tables
 
     def text_code(self, text: str) -> int:
         return self.texts.setdefault(text, len(self.texts))

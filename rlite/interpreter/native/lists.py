@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rlite.interpreter.native.conversion import ComplexPart, identity, record_shape
+from rlite.interpreter.native.conversion import ComplexPart, identity, record_shape, vector_form
 from rlite.interpreter.native.layout import RestartError
 from rlite.interpreter.native.operands import (
+    DOUBLE,
+    INTEGER,
     LOGICAL,
     NO_NAMES,
     TEXT,
@@ -21,21 +23,25 @@ from rlite.interpreter.native.operands import (
     Operand,
     Record,
     Scalar,
+    Tag,
     UnsupportedError,
+    call_of,
 )
 from rlite.interpreter.native.places import Counted, LongView, Place
 from rlite.interpreter.native.scopes import member_key
-from rlite.interpreter.native.selections import Selection, cells, only, settled
+from rlite.interpreter.native.selections import Selection, cells, one_position, only, settled
 from rlite.interpreter.strictness import syntax_of
-from rlite.runtime.build import SCALAR_CLASSES, boxed, simplest
+from rlite.runtime.build import SCALAR_CLASSES, boxed, doubles, simplest
 from rlite.runtime.combine import combine
 from rlite.runtime.environment import UNBOUND
+from rlite.runtime.frames import is_frame
 from rlite.runtime.values import (
     MISSING,
     Atomic,
     Call,
     Double,
     Integer,
+    Logical,
     RList,
     Symbol,
     Value,
@@ -44,6 +50,8 @@ from rlite.runtime.values import (
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
+
+_NUMBERS = {Logical, Integer, Double}
 
 
 def _items(x: RList, key: str | None) -> list[Any]:
@@ -56,15 +64,17 @@ def _items(x: RList, key: str | None) -> list[Any]:
 class Joined(LongView):
     """The elements of all the vectors in a list, or with `key` of all those in its records."""
 
-    def __init__(self, key: str | None) -> None:
-        self.key = key
+    def __init__(self, key: str | None, is_mixed: bool = False) -> None:
+        """If it `is_mixed`, numbers of several types are taken, and `Types` tells them apart."""
+        self.key, self.is_mixed = key, is_mixed
 
     def __call__(self, x: RList) -> Any:
         if self.key is not None and _first_record(x) is UNBOUND:
             return UNBOUND
         items = _items(x, self.key)
-        kinds = {SCALAR_CLASSES.get(k) or getattr(k, "plain", None) for k in set(map(type, items))}
-        if len(kinds) != 1 or kinds.isdisjoint(SCALAR_CLASSES.values()):
+        kinds = _kinds(items)
+        is_fit = len(kinds) == 1 or (self.is_mixed and kinds <= _NUMBERS)
+        if not is_fit or kinds.isdisjoint(SCALAR_CLASSES.values()):
             return UNBOUND
         keys = {key for item in items for key in getattr(item, "attrs", None) or ()}
         return combine(items) if keys <= {"dim"} else UNBOUND
@@ -107,6 +117,23 @@ class Extents(LongView):
         return Double(np.append(np.cumsum([0.0, *map(length, items)]), rows))
 
 
+class Types(LongView):
+    """The code of each vector's tag."""
+
+    def __init__(self, key: str | None) -> None:
+        self.key = key
+
+    def __call__(self, x: RList) -> Any:
+        if self.key is not None and _first_record(x) is UNBOUND:
+            return UNBOUND
+        forms = [*map(vector_form, _items(x, self.key))]
+        return doubles([form.tag.least if form else 0 for form in forms])
+
+
+def _kinds(items: list[Any]) -> set[Any]:
+    return {SCALAR_CLASSES.get(k) or getattr(k, "plain", None) for k in set(map(type, items))}
+
+
 def _rank(items: list[Any]) -> int | None:
     if set(map(type, items)) <= SCALAR_CLASSES.keys():
         return 0
@@ -135,7 +162,7 @@ def overlap(changed: Place, other: Place) -> bool:
         return False
     if type(changed.name) in (Joined, ComplexPart) and type(other.name) is type(changed.name):
         return getattr(changed.name, "key", "") is None or getattr(other.name, "key", "") is None
-    is_of_shape = isinstance(other.name, Extents) or other.name in (_first_record, extents)
+    is_of_shape = isinstance(other.name, (Extents, Types)) or other.name in (_first_record, extents)
     return other.name is not len and not (changed.route == "view" and is_of_shape)
 
 
@@ -146,8 +173,10 @@ class _Element(NamedTuple):
     start: str
     size: str | None  # None for a scalar
     dims: tuple[str, str] | None
+    tag: Tag | None  # if it is not that of them all
 
     def of(self, w: Expressions, joined: Items) -> Operand:
+        joined = joined._replace(tag=self.tag or joined.tag)
         if self.size is None:
             return Scalar(joined.at(self.start), joined.tag)
         axes = (None, None) if self.dims else NO_NAMES
@@ -164,8 +193,9 @@ def _view(w: Expressions, owner: Known, function: Any) -> Place:
 
 
 def _count(w: Expressions, owner: Known) -> str:
-    if type(owner.value) is not RList or owner.value.classes:
+    if type(owner.value) is not RList or owner.value.classes not in ((), ("data.frame",)):
         raise UnsupportedError
+    w.require_no_method("as.list", owner.value.classes, but_ours=True)
     return w.whole(w.read(_view(w, owner, len)).number)
 
 
@@ -179,16 +209,22 @@ def _shape(w: Expressions, owner: Known) -> Record | None:
 def _element(w: Expressions, owner: Known, key: str | None, position: str) -> _Element:
     if (rank := _rank(_items(owner.value, key))) is None:
         raise UnsupportedError
-    place, starts = _view(w, owner, Joined(key)), w.read(_view(w, owner, Extents(key, rank)))
+    tag = None
+    if len(_kinds(_items(owner.value, key))) > 1:
+        code = w.whole(w.read(_view(w, owner, Types(key))).at(position))
+        tag = Tag(LOGICAL.least, DOUBLE.most, frozenset((code,))) | LOGICAL
+    place = _view(w, owner, Joined(key, tag is not None))
+    starts = w.read(_view(w, owner, Extents(key, rank)))
     if not rank:
-        return _Element(place, position, None, None)
+        return _Element(place, position, None, None, tag)
+    w.shared.converted += sum(map(length, _items(owner.value, key))) // 100
     start, end = (w.whole(starts.at(w.count_by("add", position, step))) for step in "01")
     size = w.count_by("sub", end, start)
     if rank == 1:
-        return _Element(place, start, size, None)
+        return _Element(place, start, size, None, tag)
     after = w.count_by("add", _count(w, owner), "1")
     rows = w.whole(starts.at(w.count_by("add", after, position)))
-    return _Element(place, start, size, (rows, w.count_by("udiv", size, rows)))
+    return _Element(place, start, size, (rows, w.count_by("udiv", size, rows)), tag)
 
 
 def _at(w: Expressions, owner: Known, position: str) -> Any:
@@ -212,7 +248,8 @@ def fixed_element(w: Expressions, owner: Known, index: Any) -> Counted | None:
     more = 0
     if syntax_of(index) in ("+", "-") and len(index.args) == 2 and index.args[1] in range(100):
         index, more = index.args[0], int(index.args[1]) * (1 if index.head == "+" else -1)
-    if type(owner.value) is not RList or type(index) is not Symbol or w.scope is not w.outermost:
+    is_plain = type(owner.value) is RList and not owner.value.classes
+    if not is_plain or type(index) is not Symbol or w.scope is not w.outermost:
         return None
     name = index.name
     if name in w.outermost.assigned or name in w.shared.facts.outer_names or name[0] == "*":
@@ -221,15 +258,22 @@ def fixed_element(w: Expressions, owner: Known, index: Any) -> Counted | None:
     return Counted(name, more) if is_number else None
 
 
-def list_element(w: Expressions, owner: Known, index: Scalar) -> Any:
-    """`owner[[index]]`."""
+def _position(w: Expressions, owner: Known, index: Any) -> str:
+    size, x = _count(w, owner), w.as_scalar(w.data(index, INTEGER))
+    return one_position(w, x, size, identity(owner.value)[0]).at("0")
+
+
+def list_element(w: Expressions, owner: Known, index: Any, op: str) -> Any:
+    """`owner[[index]]`, or the same column of a data frame by `[`."""
     if isinstance(record := owner.value, Record) and not record.is_complex and record.fields:
-        position = w.position(index, str(len(record.fields)))
+        position = w.position(w.scalar(index), str(len(record.fields)))
         tests = [w.holds("eq", position, str(place)) for place in range(len(record.fields))]
         return w.choice(
             *[(t, lambda x=x: w.value(x)) for t, x in zip(tests, record.fields, strict=True)]
         )
-    return _at(w, owner, w.position(index, _count(w, owner)))
+    position = _position(w, owner, index)
+    w.require_no_method(op, owner.value.classes, but_ours=True)
+    return _at(w, owner, position)
 
 
 def stepper(w: Expressions, x: Any) -> tuple[Callable[[str], Any], str]:
@@ -242,6 +286,8 @@ def stepper(w: Expressions, x: Any) -> tuple[Callable[[str], Any], str]:
 
 def _writer(w: Expressions, element: _Element, exprs: Any, value: Any) -> Callable[[], None]:
     """Makes all the checks for changing an element, or with subscripts part of one."""
+    if element.tag is not None:
+        raise UnsupportedError
     variable = w.written(element.place)
     store = w.store_of(variable)
     joined = w.narrowed(w.contents(store), LOGICAL, TEXT)
@@ -267,12 +313,24 @@ def _writer(w: Expressions, element: _Element, exprs: Any, value: Any) -> Callab
     return write
 
 
+def _is_frame(w: Expressions, name: Symbol) -> bool:
+    x = w.read(w.resolve(name.name), is_lasting=False)
+    return isinstance(x, Known) and is_frame(x.value)
+
+
 def assign_in_list(w: Expressions, target: Call, value: Any) -> bool:
     """`x[[i]]$key[...] <- value`, or that without the key or the subscripts; False for others."""
     exprs: tuple[Any, ...] = ()
     inner: Any = target
     if syntax_of(inner) == "[" and not inner.names and len(inner.args) > 1:
         inner, exprs = inner.args[0], inner.args[1:]
+    if (
+        len(exprs) == 2
+        and type(inner) is Symbol
+        and _is_frame(w, inner)
+        and not isinstance(exprs[1], str | int | float)
+    ):
+        inner, exprs = call_of("[[", inner, exprs[1]), exprs[:1]
     if (key := member_key(inner)) is not None:
         inner = inner.args[0]
     if syntax_of(inner) != "[[" or len(inner.args) != 2 or inner.names or member_key(inner):
@@ -285,12 +343,14 @@ def assign_in_list(w: Expressions, target: Call, value: Any) -> bool:
         return False
     if fixed_element(w, owner, index) is not None:
         return False
+    for op in ("[<-", "[[<-"):
+        w.require_no_method(op, owner.value.classes, but_ours=True)
     if inner is target and owner.place not in w.shared.facts.read_lists:
         return False  # `keep_element` can add elements, and take any
     for op in ("[<-", "[[<-", "$<-"):
         w.shared.require_unbound(op)
     with w.shared.without_effects():  # R evaluates it twice
-        position = w.position(w.scalar(index), _count(w, owner))
+        position = _position(w, owner, index)
     shape, new = _shape(w, owner), {key: w.as_record(value)}
     if shape is not None and inner is target:
         record = getattr(new[key], "value", None)

@@ -33,12 +33,22 @@ from rlite.runtime.environment import (
     is_missing,
 )
 from rlite.runtime.errors import LoopJump
-from rlite.runtime.values import MISSING, Call, Double, Symbol, Value, Vector, integer_range
+from rlite.runtime.values import (
+    MISSING,
+    Call,
+    Double,
+    Integer,
+    Symbol,
+    Value,
+    Vector,
+    integer_range,
+)
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
 
 _NUMBERS = (float, int, bool)
+_SOME_VECTOR = Double(np.empty(0))
 _SHORT_CALL = 3e-5  # seconds, against which the cost of handing over shows
 _USUAL_CALLS = 30  # that an optimiser makes
 
@@ -126,11 +136,17 @@ class MapProgram(LoopProgram):
 
 
 def _known(expr: Any, env: Environment) -> Any:
-    """A constant's or a variable's value, or a number for arithmetic on numbers; else MISSING."""
+    """A constant's or a variable's value; something like it for what cannot fail; else MISSING."""
+    if syntax_of(expr) == "[" and len(expr.args) == 2 and not expr.names:
+        x, index = (_known(arg, env) for arg in expr.args)
+        x = x.value if type(x) is Owned else x
+        is_plain = type(x) in _NUMBERS or (type(x) in (Double, Integer) and not x.attrs)
+        return _SOME_VECTOR if is_plain and type(index) in _NUMBERS else MISSING
     if isinstance(expr, Call):
         is_operator = syntax_of(expr) in (*KERNELS, "(")
-        is_number = is_operator and all(type(_known(arg, env)) in _NUMBERS for arg in expr.args)
-        return 0.0 if is_number else MISSING
+        values = [_known(arg, env) for arg in expr.args] if is_operator else [MISSING]
+        others = [x for x in values if type(x) not in _NUMBERS]
+        return 0.0 if not others else _SOME_VECTOR if others == [_SOME_VECTOR] else MISSING
     if not isinstance(expr, Symbol):
         return expr
     scope = env.where(expr.name)

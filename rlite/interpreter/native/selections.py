@@ -65,7 +65,7 @@ def _place_of(w: Expressions, text: Scalar, names: tuple[str, ...]) -> str:
     return found
 
 
-def _one(w: Expressions, x: Scalar, extent: str, names: Names) -> Selection:
+def one_position(w: Expressions, x: Scalar, extent: str, names: Names) -> Selection:
     key = literal_key(w, x)
     if isinstance(key, str):
         if not key or key not in (names or ()):
@@ -116,7 +116,7 @@ def _selection(
     x, axes = w.data(expr, LOGICAL), (names and UNTRACKED,)
     is_negative = is_negated(expr)
     if isinstance(x, Scalar) and not is_negative:
-        return _one(w, x, extent, names)
+        return one_position(w, x, extent, names)
     if isinstance(x, Scalar):
         gap = w.position(w.unary("-", x), extent)
 

@@ -20,7 +20,6 @@ from rlite.interpreter.native.operands import (
     Form,
     Items,
     Known,
-    Scalar,
     Store,
     UnsupportedError,
     bare,
@@ -131,8 +130,8 @@ class Statements(Expressions):
             self.note_change(self.written(place))
         return True
 
-    def assign(self, call: Call) -> Any:
-        """Gives an expression for the value, where that costs nothing."""
+    def assign(self, call: Call, is_wanted: bool = False) -> Any:
+        """Gives an expression for the value, if that `is_wanted` or costs nothing."""
         target, expr = call.args
         is_outer = call.head == "<<-"
         if not is_outer and member_key(target) and (owner := self.fields_of(target.args[0])):
@@ -143,6 +142,7 @@ class Statements(Expressions):
             with self.shared.without_effects():  # the value would come before the arguments
                 return self.assign(Call(call.function, _by_replacement(target, expr))) and call
         x = self.value(expr)
+        x = self.lasting(x) if is_wanted and (is_outer or type(target) is not Symbol) else x
         if isinstance(target, Call):
             subscripts.replace(self, target, x, is_outer)
         elif type(target) is not Symbol:
@@ -152,7 +152,7 @@ class Statements(Expressions):
         else:
             self.assign_name(target.name, x)
             return target
-        return x if isinstance(x, Scalar) else call
+        return call if isinstance(x, Known) or (isinstance(x, Items) and not is_wanted) else x
 
     def _assign_field(self, owner: Fields, call: Call) -> Any:
         """`x$name <- value`, for a list of the closure's own."""
@@ -239,7 +239,7 @@ class Statements(Expressions):
         elif head in (*ASSIGNMENTS, "<<-"):
             if _has_statements(expr.args[1]):
                 return self.tail(_pushed_in(expr))
-            self._give(self.value(self.assign(expr)), is_visible=False)
+            self._give(self.value(self.assign(expr, is_wanted=True)), is_visible=False)
         else:
             x = self.value(expr)
             name = "" if head or not isinstance(expr, Call) else calls.builtin_name(self, expr)

@@ -100,7 +100,9 @@ class Variables(ClosureVariables):
         while True:
             bound = scope.variables.get(name)
             bound = bound.forced() if isinstance(bound, Postponed) else bound
-            if isinstance(bound, Known) and (bound.scope or isinstance(bound.value, Function)):
+            if isinstance(bound, Known) and (
+                bound.scope or isinstance(bound.value, Function | str)
+            ):
                 return bound
             if name == "Recall" and scope.function is not None:
                 self.shared.require_unbound(name)

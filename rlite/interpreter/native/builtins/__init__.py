@@ -4,6 +4,7 @@ from rlite.interpreter.native.builtins import (  # noqa: F401
     arranging,
     attributes,
     draws,
+    fits,
     grouping,
     hypotheses,
     mapping,

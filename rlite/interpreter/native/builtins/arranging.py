@@ -36,6 +36,7 @@ from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
 from rlite.runtime.values import MISSING, Call, RList
 
+_FRAME = ("data.frame",)
 _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}
 
 
@@ -45,9 +46,11 @@ def _extent(w: Expressions, name: str, x: Any) -> Operand:
     if isinstance(value, Known):
         if name == "length" and isinstance(value.value, Record):
             return w.constant(1 if value.value.is_complex else len(value.value.fields))
-        if name == "length" and type(value.value) is RList and not value.value.classes:
+        classes = value.value.classes if type(value.value) is RList else None
+        if (name, classes) in (("length", ()), ("length", _FRAME), ("ncol", _FRAME)):
+            w.require_no_method("dim", classes or (), but_ours=True)
             return w.read(view(w, value, len, name))
-        if name not in ("nrow", "NROW") or getattr(value.value, "classes", None) != ("data.frame",):
+        if name not in ("nrow", "NROW") or classes != _FRAME:
             raise UnsupportedError
         return _extent(w, "NROW", call_of("[[", value, 1))
     items = w.checked(

@@ -44,7 +44,7 @@ _IMPLICIT_CLASSES = frozenset(
 
 
 def not_table(w: Expressions, x: Operand) -> Any:
-    if w.shared.facts.has_tables and UNTRACKED in x.axes:
+    if w.shared.may_be_table(x.axes):
         raise UnsupportedError
     return x
 

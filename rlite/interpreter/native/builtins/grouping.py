@@ -38,7 +38,8 @@ _TABLE_GENERICS = "Ops Math Summary [ [[ length c sort rev mean median quantile 
 def _untracked(w: Statements, x: Operand, dims: tuple[str, str] | None = None) -> Items:
     if not w.shared.facts.has_tables:
         w.shared.facts.has_tables = True
-        raise RestartError
+        if w.shared.assumes_no_tables:
+            raise RestartError
     for generic in _TABLE_GENERICS:
         w.shared.require_unbound(f"{generic}.table")
     w.check("ne", (items := w.as_items(x)).size, "0")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rlite.interpreter.native import calls
@@ -26,7 +27,9 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.values import MISSING, Call, Function, RList
+
+_MOST_FUNCTIONS = 8
 
 
 def gathered(
@@ -87,12 +90,26 @@ def _sequence(
     return *stepper(w, x), None if x.dims else x.axes[0]
 
 
+def _is_of_few_functions(x: Any) -> bool:
+    """The names fix their number."""
+    is_short = type(x) is RList and x.names is not None and len(x) <= _MOST_FUNCTIONS
+    return is_short and all(isinstance(each, Function) for each in x.data)
+
+
 @writes("sapply", "X, FUN, ..., simplify, USE.NAMES")
 def _sapply(w: Statements, name: str, x: Any, fun: Any, dots: Call, *options: Any) -> Operand:
     if getattr(x, "head", None) == "split" and calls.builtin_name(w, x) == "split":
         return w.data(call_of(Known(".sapply.split"), x, caller(w, fun, dots, *options)))
+    x, call = w.value(x), caller(w, fun, dots, *options)
+    if isinstance(x, Known) and _is_of_few_functions(x.value):
+
+        def result(at: str) -> Any:
+            tests = [w.holds("eq", at, str(place)) for place in range(len(x.value))]
+            parts = [call(call_of("[[", x, place + 1)) for place in range(len(x.value))]
+            return w.choice(*[(t, partial(w.data, p)) for t, p in zip(tests, parts, strict=True)])
+
+        return gathered(w, stepper(w, x)[1], result, identity(x.value)[0])
     item, size, names = _sequence(w, x)
-    call = caller(w, fun, dots, *options)
     return gathered(w, size, lambda at: call(item(at)), names)
 
 

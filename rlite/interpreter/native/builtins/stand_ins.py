@@ -112,8 +112,16 @@ _OF_ANY = {
     "chol2inv(x)": "tcrossprod(backsolve(x, diag(nrow(x))))",
     "backsolve(r, x)": "unname(solve(r * upper.tri(r, TRUE), x))",
     "forwardsolve(l, x)": "unname(solve(l * lower.tri(l, TRUE), x))",
+    "mahalanobis(x, center, cov)": "x <- sweep(x, 2, center); rowSums((x %*% solve(cov)) * x)",
     "prop.table(x)": "x / sum(x)",
     "proportions(x)": "x / sum(x)",
+}
+# What some of the first mean for one matrix.
+_COVARIANCES = "stopifnot(nrow(x) > 1); s <- crossprod(sweep(x, 2, colMeans(x))) / (nrow(x) - 1)"
+_OF_MATRICES = dict.fromkeys(("var", "cov"), f"{_COVARIANCES}; s") | {
+    "cor": f"""{_COVARIANCES}
+        spread <- sqrt(unname(diag(s))); stopifnot(spread > 0)
+        s <- pmax(pmin(s / outer(spread, spread), 1), -1); diag(s) <- 1; s""",
 }
 _DOT = Symbol(".")
 _OF_FACTORS_TOO = ("unique", "duplicated", "%in%", "is.element", "match", "head", "tail")
@@ -129,9 +137,11 @@ def _declare(signature: str, body: str, takes_matrices: bool) -> None:
         given = [pair for pair in pairs if pair[1] is not MISSING]
         given = given[:: -1 if name in ("cor", "cov") else 1]  # as R evaluates them
         args = {formal: calls.settled(w, w.data(expr, NULL, most)) for formal, expr in given}
-        if not takes_matrices and any(len(x.axes) > 1 for x in args.values()):
+        if takes_matrices or all(len(x.axes) == 1 for x in args.values()):
+            return calls.written_as(w, body, formals, **args)
+        if name not in _OF_MATRICES or args.keys() != {"x"}:
             raise UnsupportedError
-        return calls.written_as(w, body, formals, **args)
+        return calls.written_as(w, _OF_MATRICES[name], **args)
 
 
 for _signature, _body in (_OF_VECTORS | _OF_ANY).items():

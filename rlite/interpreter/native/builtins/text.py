@@ -98,8 +98,12 @@ def _pasted(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
                 _add(w, sep)
             _add(w, part)
 
+    def joined(*parts: Scalar) -> Scalar:
+        add(*parts)
+        return _finished(w)
+
     if options[-1] is None:
-        return w.each(lambda *parts: add(*parts) or _finished(w), *values)
+        return w.each(joined, *values)
     size = reduce(partial(w.count_by, "smax"), [w.as_items(x).size for x in values])
     readers = [(w.recycled(x, size), x.tag) for x in values]
     with w.positions(size) as at:

@@ -1,0 +1,37 @@
+"""Parts of a linear model that was fitted before the loop, as a residual bootstrap needs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.containers import view
+from rlite.interpreter.native.expressions import Expressions
+from rlite.interpreter.native.operands import Known, UnsupportedError
+from rlite.interpreter.native.places import LongView
+from rlite.runtime.environment import UNBOUND
+from rlite.runtime.evaluator import current
+from rlite.runtime.values import RList
+
+_GENERICS = {"resid": "residuals", "coefficients": "coef"}
+
+
+class _Part(LongView):
+    """The evaluator works it out when the program starts."""
+
+    def __init__(self, generic: str) -> None:
+        self.generic = generic
+
+    def __call__(self, fit: RList) -> Any:
+        is_whole = all(fit[name] is not None for name in ("residuals", "fitted.values"))
+        return current().call(self.generic, fit) if is_whole else UNBOUND
+
+
+@writes("fitted residuals resid coef coefficients", "object")
+def _part_of_fit(w: Expressions, name: str, x: Any) -> Any:
+    fit, generic = w.value(x), _GENERICS.get(name, name)
+    if not isinstance(fit, Known) or type(fit.value) is not RList or fit.value.classes != ("lm",):
+        raise UnsupportedError
+    for each in ("lm", "default"):
+        w.shared.require_unbound(f"{generic}.{each}")
+    return w.read(view(w, fit, _Part(generic), "$"))
