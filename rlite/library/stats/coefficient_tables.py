@@ -85,7 +85,7 @@ def _reveal_small(cells: Array, values: Array, columns: list[int], digits: int) 
         cells[hidden] = format_numbers(values[hidden], max(1, digits - 1))
 
 
-def _number_cells(
+def number_cells(
     values: Array, estimates: list[int], tests: list[int], before_p: int, digits: int, decimals: int
 ) -> Array:
     """The estimates share one layout and the tests another; other columns each have their own."""
@@ -178,7 +178,7 @@ def print_coefmat(
     values = values.astype(np.float64)
     for column in _places(zap_ind, count):
         values[:, column] = zapped(values[:, column], digits)
-    cells = _number_cells(values, estimates, tests, count - p_values, digits, dig_tst)
+    cells = number_cells(values, estimates, tests, count - p_values, digits, dig_tst)
     cells[is_real_na(values.ravel()).reshape(values.shape)] = na_print
     if not isinstance(signif_stars, bool):
         warn('option "show.signif.stars" is invalid: assuming TRUE')
