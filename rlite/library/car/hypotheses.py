@@ -30,7 +30,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_numbers, format_p_values
 from rlite.library.car.drawing import exported
 from rlite.library.lmtest.coefficients import coefci
-from rlite.library.stats.coefficient_tables import anova_table
+from rlite.library.stats.coefficient_tables import anova_table, number_cells, rounded
 from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_generics import percent_labels
 from rlite.printing.wrapping import wrap
@@ -315,7 +315,7 @@ def compare_coefs(
     if print:
         r.out.line("Calls:")
         for place, fit in enumerate(dots, 1):
-            text = f"{place}: {r.deparse(r.call('getCall', fit))}"
+            text = f"{place}: " * (len(fits) > 1) + r.deparse(r.call("getCall", fit))
             r.out.line(" \n".join(wrap(text, option("width", 80) - 2, exdent=2)))
         cells = _comparison_cells(table, extra, digits).reshape(len(rows), -1)
         r.out.line()
@@ -326,11 +326,13 @@ def compare_coefs(
 def _comparison_cells(table: Array, extra: list[str], digits: int) -> Array:
     """For (coefficients, figures, models). A coefficient's estimates and errors share a format."""
     cells, shared = np.full(table.shape, "", dtype=object), 1 + ("SE" in extra)
+    decimals = max(1, min(5, digits - 1))
     for texts, block in zip(cells, table[:, :shared], strict=True):
-        texts[:shared].flat[:] = format_numbers(block.ravel(), digits, trim=True)
+        texts[:shared] = number_cells(block.T, [*range(shared)], [], shared, digits, decimals).T
     for row, name in enumerate(extra, 1):
+        figures = table[:, row].ravel()
         if name == "z":
-            cells[:, row].flat[:] = [f"{z:.2f}" for z in table[:, row].ravel()]
+            cells[:, row].flat[:] = format_numbers(rounded(figures, decimals), digits, trim=True)
         elif name == "Pr(>|z|)":
-            cells[:, row].flat[:] = format_p_values(table[:, row].ravel(), max(digits - 1, 1))
+            cells[:, row].flat[:] = format_p_values(figures, decimals)
     return np.where(np.isnan(table), "", cells)

@@ -22,7 +22,7 @@ from rlite.syntax.literals import quote_name, quote_string
 _KINDS = {
     "numeric": "dbl", "integer": "int", "logical": "lgl", "character": "chr", "complex": "cpl",
     "factor": "fct", "ordered": "ord", "Date": "date", "POSIXct": "dttm", "difftime": "drtn",
-    "function": "fn", "tbl_df": "tibble", "data.frame": "df",
+    "function": "fn", "tbl_df": "tibble", "data.frame": "df", "vctrs_unspecified": "???",
 }  # fmt: skip
 _WIDEST_DECIMAL, _SHORTEST_TITLE, _MOST_ROWS, _FEWER_ROWS = 13, 20, 20, 10
 
@@ -120,6 +120,8 @@ def _column(r: Evaluator, name: str, values: Any) -> _Column:
     title, kind = quote_name(name), f"<{_kind(values)}>"
     if isinstance(values, (Double, Integer)) and not values.classes and not values.dim:
         return _Column(title, kind, _number_cells(as_doubles(values).tolist()), "right", False)
+    if kind == "<???>":
+        return _Column(title, kind, ["."] * length(values), "right", False)
     if isinstance(values, Character) or kind in ("<fct>", "<ord>"):
         return _Column(title, kind, _text_cells(to_strings(values).tolist()), "left", True)
     if isinstance(values, RList) and not values.classes:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from rlite.library.api import DataFrame, Dots, Evaluator, RError, Value, builtin
+from rlite.library.api import DataFrame, Dots, Evaluator, RError, Subscripts, Value, builtin, method
 from rlite.library.tibble.tibbles import make_tibble
 from rlite.runtime.attributes import inherits, names_of
-from rlite.runtime.build import boxed, integers, strings
+from rlite.runtime.build import boxed, class_attr, integers, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import row_count, row_names
-from rlite.runtime.values import Character, RList, length
+from rlite.runtime.values import Character, RList, Vector, length
 
 
 @builtin("tribble(...)")
@@ -26,7 +26,21 @@ def tribble(r: Evaluator, dots: Dots) -> RList:
         own = cells[place :: len(names)]
         is_flat = all(length(cell) == 1 and not isinstance(cell, RList) for cell in own)
         columns.append((name, r.call("unname", r.call("c", *own)) if is_flat else RList(own)))
-    return make_tibble(columns if cells else [(name, r.call("logical")) for name in names])
+    untyped = r.call("logical").with_attrs({"class": class_attr("vctrs_unspecified")})
+    return make_tibble(columns if cells else [(name, untyped) for name in names])
+
+
+@method("print.vctrs_unspecified(x, ...)", visible=False)
+def print_unspecified(r: Evaluator, x: Value, dots: Dots) -> Value:
+    """Show the length of a column that has no type yet, as in a `tribble` with no rows."""
+    r.out.line(f"<unspecified> [{length(x)}]")
+    return x
+
+
+@method("`[.vctrs_unspecified`(x, ...)")
+def subset_unspecified(r: Evaluator, x: Vector, dots: Subscripts) -> Value:
+    """Elements of a column that has no type yet, which have none either."""
+    return boxed(r.call("[", r.call("unclass", x), dots)).with_attrs({"class": x.attr("class")})
 
 
 def _with_first(table: RList, name: str, column: Value) -> RList:

@@ -11,3 +11,11 @@ rowid_to_column(people)
 enframe(c(a = 1, b = NA))
 enframe(c("x", "y"), value = "letter")
 deframe(people[1:2])
+empty <- tribble(~a, ~b)
+empty
+str(empty)
+glimpse(empty)
+empty$a
+empty[1, ]
+rbind(empty, tibble(a = 1, b = "x"))
+tribble()
