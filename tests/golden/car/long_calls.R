@@ -12,5 +12,4 @@ for (digits in 2:5) {
   some <- transform(mtcars[sample(32, 25), ], mpg = 1000 * mpg)
   compareCoefs(lm(mpg ~ wt, some), lm(mpg ~ wt + hp + qsec, some), zvals = TRUE, pvals = digits > 3, digits = digits)
 }
-# An estimate of 1234.46 is rounded to 1234.5 first, and 1235.46 to 1235.5.
-for (level in c(1234.46, 1235.46)) compareCoefs(lm(y ~ 1, list(y = level + c(-200, 200))))
+compareCoefs(lm(y ~ x, list(x = c(-1, -1, 1, 1), y = 1233.46 + c(-500, -100, 100, 500))))
