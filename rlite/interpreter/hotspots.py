@@ -35,6 +35,8 @@ _MOST_PROGRAMS = 6
 _MOST_FAILURES = 3
 _THRIFT = 20  # how many times as long as a failed attempt the evaluator runs before another
 _WHILE_IMPROVING = 0.001  # a run is kept short, so that the next may have the better code
+_MOST_PATIENCE = 2**13  # calls
+_SPEED_UP = 30  # of machine code, roughly
 _SAMPLE = 32  # calls
 
 
@@ -183,7 +185,7 @@ class Calls(Hotspot):
         self.entered = 0.0  # when the clock was last read within the outermost call in progress
         self.count = 0
         self.is_recursive = False
-        self.trials: list[float] = []
+        self.trials: list[float] = []  # the seconds that each gained
         self.latest: Any = None  # the program that last gave a result
 
     def run(self, r: Machine, frame: Frame) -> Any:
@@ -217,27 +219,28 @@ class Calls(Hotspot):
             self.count = 0
 
     def _natively(self, r: Machine, frame: Frame) -> Any:
+        is_on_trial = len(self.trials) < _SAMPLE and not self.definition.is_objective
         for program in self.programs:
             if (values := program.arguments(frame)) is None:
                 continue
-            is_on_trial = (
-                len(self.trials) < _SAMPLE
-                and not self.is_recursive
-                and not self.definition.is_objective
-            )
             started = _clock(r) if is_on_trial or self.entered else 0.0
             if (result := program.call(r, frame, values)) is MISSING:
                 continue
             if is_on_trial:
-                self._judge(_clock(r) - started)
-            elif self.entered:
+                inner_calls = _SPEED_UP * max(program.seconds - CALLING, 0) * self.is_recursive
+                self._judge(self.pace + inner_calls - GAIN * (_clock(r) - started))
+            if self.entered:
                 self.entered += _clock(r) - started  # which is not the evaluator's time
             self.patience, self.latest = 1, program
             return result
         self.wait = self.patience = 2 * self.patience
+        if self.patience > _MOST_PATIENCE:
+            self.definition.code = self.code
         return MISSING
 
-    def _judge(self, seconds: float) -> None:
-        self.trials.append(seconds)
-        if len(self.trials) == _SAMPLE and sorted(self.trials)[_SAMPLE // 2] * GAIN > self.pace > 0:
-            self.definition.code = self.code
+    def _judge(self, gain: float) -> None:
+        self.trials.append(gain)
+        if len(self.trials) == _SAMPLE and self.pace > 0:
+            is_usually_lost = sorted(self.trials)[_SAMPLE // 2] < 0
+            if is_usually_lost and (not self.is_recursive or sum(self.trials) < 0):
+                self.definition.code = self.code

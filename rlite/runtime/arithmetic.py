@@ -243,6 +243,8 @@ def unary(op: str, operand: Value) -> Any:
     """`-x`, `+x` and `!x`."""
     if op == "-" and type(operand) is Double:
         return Double(-operand.data, operand.attrs)
+    if op == "-" and type(operand) is IntegerRange and type(run := operand.pending) is range:
+        return integer_range(range(-run.start, -run.stop, -run.step))
     if op == "!" and type(operand) is Logical and not operand.has_na():
         return Logical((~operand.data.view(np.bool_)).view(np.int8), operand.attrs)
     x = boxed(operand)
@@ -306,10 +308,13 @@ def compare(op: str, left: Any, right: Any) -> Any:
         and type(right) in kinds
         and (attrs := _compared_attrs(left, right)) is not False
     ):
+        if type(right) is str and type(left) is Character:
+            are_equal = equal_to_text(left.data, right)
+            result = (are_equal if op == "==" else ~are_equal).view(np.int8)
+            if left.has_na():
+                result[left.na_mask()] = NA_LOGICAL
+            return Logical(result, attrs)
         a, b = _without_na(left), _without_na(right)
-        if type(b) is str and type(a) is np.ndarray:
-            are_equal = equal_to_text(a, b)
-            return Logical((are_equal if op == "==" else ~are_equal).view(np.int8), attrs)
         if a is not None and b is not None:
             are_scalars = type(a) is not np.ndarray and type(b) is not np.ndarray
             return bool(kernel(a, b)) if are_scalars else Logical(kernel(a, b).view(np.int8), attrs)

@@ -64,7 +64,7 @@ def _logical_positions(data: Array, extent: int) -> Positions:
     return Positions(np.where(data[at] == NA_LOGICAL, NO_POSITION, at), True, len(data))
 
 
-def _all_but(dropped: Array | int, extent: int) -> Positions:
+def _all_but(dropped: Array | int | slice, extent: int) -> Positions:
     keep = np.empty(extent, bool)
     keep.fill(True)
     keep[dropped] = False
@@ -133,6 +133,8 @@ def positions(index: Any, extent: int, names: Array | Vector | None = None) -> P
         return Positions(np.array([extent]), False, extent + 1, (index,))
     if kind is IntegerRange and type(run := index.pending) is range and run.step == 1 <= run.start:
         return Positions(np.arange(run.start - 1, run.stop - 1), False, run.stop - 1)
+    if kind is IntegerRange and type(run) is range and run.step == -1 >= run.start >= -extent:
+        return _all_but(slice(-run.start - 1, -run.stop - 1), extent)
     vector = boxed(index.name if isinstance(index, Symbol) else index)
     if isinstance(vector, (Integer, Double)):
         return number_positions(vector.data, extent)

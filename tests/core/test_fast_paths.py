@@ -187,6 +187,6 @@ def test_a_function_prints_the_same_once_it_is_hot(r):
 
 
 @pytest.mark.parametrize("script", sorted(GOLDEN.glob("*.R")), ids=lambda path: path.stem)
-def test_machine_code_prints_what_gnu_r_prints(r, machine_runs, script):
+def test_machine_code_prints_what_gnu_r_prints(r, machine_runs, script, names_restored):
     expected = script.with_suffix(".out").read_text(encoding="utf-8", errors="surrogateescape")
     assert r(script.read_text(encoding="utf-8")) == expected

@@ -2,6 +2,7 @@
 
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -52,6 +53,7 @@ deep <- function(f, j, ...) if (j < 1) f(...) else deep(f, j - 1, ...) + 1; unti
 `+.report` <- function(x, y) report(x$rest + y$rest); `%>%` <- magrittr::`%>%`
 labelled <- array(1:12 / 2, c(2, 3, 2), list(NULL, size = c("a", "b", "d"), c("x", "y"))); wide <- data.frame(a = 1:4 / 2, b = 4:1, d = flags); even <- data.frame(a = v, b = 1)
 fit <- lm(u ~ v, d); rules <- list(mid = median, top = function(x) max(x) + 1L); jump <- function() v <<- rev(v) + 1
+spread <- function(s, centre) { if (k > 9) return(0); rnorm(sd = s, mean = centre, 1) }; swapped <- function(x, y) { if (k > 9) return(0); cor(x, y) + sum(y[1], x) }
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
 STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, labelled, even, wide, before, add(0), runif(1))"
@@ -74,7 +76,7 @@ FORMS = {
         bitwShiftL(i, <num>); bitwShiftR(<num>, 1L); <num> | <num>; <num> && <num>; holes[at]; gaps[at]; holes[at] * k; exp(<num>)
         bitwAnd(i, 6L); isTRUE(<num>); weighted.mean(<vec>, p$w); xor(<num>, <num>); is.finite(<num>); nrow(d); log1p(<num>)
         anyNA(<any>); is.nan(<num>); is.unsorted(<vec>); setequal(<vec>, <vec>); is.element(<num>, <vec>); sum(tcrossprod(<mat>, <mat>))
-        late(<num>, <num>); late(<vec>, runif(1)); lazy(<vec>); lazy(<vec>, <num>); people[[<at>]]$age; <person>$id; area(report(<vec>)); point$at$row
+        spread(runif(1), runif(1)); swapped(runif(4), rnorm(4)); late(<num>, <num>); late(<vec>, runif(1)); lazy(<vec>); lazy(<vec>, <num>); people[[<at>]]$age; <person>$id; area(report(<vec>)); point$at$row
         gamma(<num>); beta(<num>, <num>); lchoose(i, <num>); lbeta(<num>, 2); signif(<num> / 7, <at>); round(<num> / 8, 2); asinh(<num>); det(<mat>)
         is.vector(<any>); is.list(<any>); is.matrix(<any>); is.numeric(<any>); is.integer(<any>); is.atomic(<any>); is.function(twice); NCOL(<any>)
         inherits(<any>, "report"); inherits(<words>, "factor"); identical(<vec>, <vec>); Mod(<complex>); Re(<complex>); Im(<complex>); abs(<complex>)
@@ -135,7 +137,7 @@ FORMS = {
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
     "words": """words; group; d$f; other; as.character(d$f); d$g; names(named); rownames(titled)
         c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>); head(<words>, 2)
-        paste(<words>, <vec>); as.character(<vec>); strsplit(<word>, "")[[1]]; unlist(strsplit(paste0(i, <word>), NULL)); substring(<word>, 1:2, <at>); substr(<words>, n, 2); toupper(<words>)""",
+        paste(word, n[<test>]); paste0(<vec> %/% 1, "x"); substring(word, which(<test>)); toupper(c(x = word)); paste(<words>, <vec>); as.character(<vec>); strsplit(<word>, "")[[1]]; unlist(strsplit(paste0(i, <word>), NULL)); substring(<word>, 1:2, <at>); substr(<words>, n, 2); toupper(<words>)""",
     "list": "both(v); moved(pair)\nboth(<vec>); list(mid = <num>, rest = <vec>); moved(<list>); list(<word>, mid = <any>)",
     "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]; <table>; <complex>; <person>; report(<vec>); <list>[[<at>]]; point; is.null(names(<table>))",
     "step": """out <- <any>
@@ -261,4 +263,20 @@ def test_more_strings_than_the_first_pool_holds(shared_r, machine_runs, monkeypa
         for (i in 1:6000) { out[i] <- paste("row", i %% 5000); if (i %% 4 == 0) word <- paste0(word, "x") }
         for (i in 1:6000) k <- k + (out[i] == paste0("row ", i))"""
     assert not disagreement(shared_r, code, monkeypatch)
+    assert 0 in machine_runs
+
+
+def test_growth_by_a_closure_is_undone_on_giving_up(shared_r, machine_runs, monkeypatch):
+    code = """put <- function(j) { v[j] <<- j; v[j - 1] <<- v[j - 1] + 1; if (j %% 11 == 0) log(-1) else 0 }
+        for (i in 5:90) a <- a + is.na(put(i))"""
+    assert not disagreement(shared_r, code, monkeypatch)
+    assert any(machine_runs)
+
+
+def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
+    lines = Path(__file__).with_name("corner_cases.R").read_text(encoding="utf-8").splitlines()
+    for line in lines[1:]:
+        assert not disagreement(
+            shared_r, f"out <- lapply(1:20, function(i) {line})", monkeypatch
+        ), line
     assert 0 in machine_runs

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
@@ -19,15 +19,17 @@ from rlite.interpreter.native.operands import (
     Items,
     Known,
     Operand,
-    Record,
     Scalar,
     Store,
     Tag,
     UnsupportedError,
     call_of,
     form_of,
+    put_together,
+    taken_apart,
 )
 from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.variables import Variables
 from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.strictness import syntax_of
@@ -35,23 +37,6 @@ from rlite.runtime.arithmetic import COMPARISON
 from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, Value
 
 NOTHING = Scalar(ZERO, NULL)
-
-
-def taken_apart(x: Any) -> tuple[Record | None, list[Operand]]:
-    """The shape of a list, with None for each vector in it, and those vectors."""
-    if not isinstance(x, Known):
-        return None, [x]
-    if not isinstance(x.value, Record):
-        raise UnsupportedError
-    parts = [taken_apart(field) for field in x.value.fields]
-    shape = x.value._replace(fields=tuple(shape for shape, _ in parts))
-    return shape, [vector for _, vectors in parts for vector in vectors]
-
-
-def _put_together(shape: Record | None, vectors: Iterator[Operand]) -> Any:
-    if shape is None:
-        return next(vectors)
-    return Known(shape._replace(fields=tuple(_put_together(f, vectors) for f in shape.fields)))
 
 
 class Expressions(Variables):
@@ -107,13 +92,15 @@ class Expressions(Variables):
         """A value that may be that of a variable which has none yet."""
         if isinstance(expr, (Scalar, Items, Known)):
             return expr
-        if type(expr) is Symbol and not expr.name.startswith(".."):
-            return self.read(self.resolve(expr.name))
-        if not isinstance(expr, Call):
-            return self.constant(expr)
-        op = syntax_of(expr)
         effects = self.shared.effects
-        x = calls.call(self, expr) if op is None else self.form(op, expr)
+        if type(expr) is Symbol and not expr.name.startswith(".."):
+            x = self.read(binding := self.resolve(expr.name))
+            if not isinstance(binding, Postponed):
+                return x
+        elif isinstance(expr, Call):
+            x = self.form(op, expr) if (op := syntax_of(expr)) else calls.call(self, expr)
+        else:
+            return self.constant(expr)
         if self.shared.effects != effects:
             self.shared.effectful.append(expr)
         return x
@@ -136,7 +123,7 @@ class Expressions(Variables):
             self.jump(end)
         self.resume(end)
         values = [self.contents(store) for store in stores]
-        return _put_together(shapes[0], map(self.lasting, values)) if shapes[0] else values[0]
+        return put_together(shapes[0], map(self.lasting, values)) if shapes[0] else values[0]
 
     def _store_for(self, values: Sequence[Operand]) -> Store:
         bounds = Tag(min(x.tag.least for x in values), max(x.tag.most for x in values))

@@ -45,7 +45,7 @@ def _constant(w: Expressions, expr: Any) -> Any:
     if not isinstance(expr, Call) or (expr.names and set(expr.names) - {None, "sep"}):
         return MISSING
     if syntax_of(expr) is None and expr.head in _MAKERS:
-        w.shared.require_unbound(expr.head)
+        w.require_builtin(expr.head)
     elif syntax_of(expr) not in (":", "[") or len(expr.args) != 2:
         return MISSING
     args = [_constant(w, arg) for arg in expr.args]
@@ -61,7 +61,7 @@ def _constant(w: Expressions, expr: Any) -> Any:
 def fixed_texts(w: Expressions, expr: Any) -> Names:
     """The strings that an expression is sure to give; else UNTRACKED."""
     if getattr(expr, "head", None) in _AXES and len(expr.args) == 1 and not expr.names:
-        w.shared.require_unbound(expr.head)
+        w.require_builtin(expr.head)
         if type(expr.args[0]) is not Symbol or isinstance(x := w.value(expr.args[0]), Known):
             return UNTRACKED
         rank, axis = _AXES[expr.head]

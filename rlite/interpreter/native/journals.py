@@ -92,5 +92,6 @@ def undo(exchange: Exchange, variable: Variable) -> None:
     if variable.is_copied:
         exchange.elements(start)[places] = old
     else:
-        x = exchange.held[start].value
-        x.data[places] = old if type(x) is Double else np.nan_to_num(old, nan=x.na)
+        x, room = exchange.held[start].value, exchange.held[start].buffer  # it may have grown
+        data = x.data if room is None else room
+        data[places] = old if type(x) is Double else np.nan_to_num(old, nan=x.na)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rlite.interpreter.native.conversion import record_attrs
+from rlite.interpreter.native.conversion import record_attrs, record_value
 from rlite.interpreter.native.operands import (
     LOGICAL,
     NO_NAMES,
@@ -20,8 +20,9 @@ from rlite.interpreter.native.operands import (
     Record,
     Store,
     UnsupportedError,
+    taken_apart,
 )
-from rlite.runtime.values import Complex, RList, Value
+from rlite.runtime.values import RList, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.exchange import Exchange
@@ -37,10 +38,10 @@ class Column(NamedTuple):
 
 
 class Kept(NamedTuple):
-    """A column of vectors, or with `record` one for each part of a list."""
+    """A column of vectors, or with a `shape` one for each vector in a list."""
 
     columns: list[Column]
-    record: Record | None
+    shape: Record | None
     positions: int | None = None  # the words of a store of where they go, if not at the end
 
 
@@ -49,9 +50,8 @@ def _add(w: Expressions, start: int, whole: str) -> None:
 
 
 def keep(w: Expressions, x: Any) -> Kept:
-    x = w.as_record(x)
-    record = x.value if isinstance(x, Known) and isinstance(x.value, Record) else None
-    parts = [w.checked(w.as_items(w.data(part))) for part in (record.fields if record else (x,))]
+    shape, vectors = taken_apart(w.as_record(x))
+    parts = [w.checked(w.as_items(w.data(part))) for part in vectors]
     if not parts or any(UNTRACKED in part.axes for part in parts):
         raise UnsupportedError
     columns = []
@@ -61,7 +61,7 @@ def keep(w: Expressions, x: Any) -> Kept:
         for whole in (w.code(part.tag), *(part.dims or (part.size,))):
             _add(w, column.kinds, whole)
         columns.append(column)
-    return Kept(columns, record and record._replace(fields=()))
+    return Kept(columns, shape)
 
 
 def keep_element(w: Expressions, owner: Known, index: Any, x: Any) -> None:
@@ -105,9 +105,9 @@ def _column_values(exchange: Exchange, column: Column) -> list[Value]:
 
 def kept_values(exchange: Exchange, kept: Kept) -> list[Value]:
     columns = [_column_values(exchange, column) for column in kept.columns]
-    if kept.record is None:
+    if (shape := kept.shape) is None:
         return columns[0]
-    if kept.record.is_complex:
-        return [Complex(np.array([complex(*parts)])) for parts in zip(*columns, strict=False)]
-    attrs = record_attrs(kept.record)
+    if shape.is_complex or any(shape.fields):
+        return [record_value(shape, iter(parts)) for parts in zip(*columns, strict=False)]
+    attrs = record_attrs(shape)
     return [RList(list(fields), attrs) for fields in zip(*columns, strict=False)]

@@ -5,7 +5,7 @@ Every element is a double: NA of any type is NaN, and a string is its number in 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from rlite.runtime.values import Call, Symbol
@@ -127,3 +127,20 @@ def bare(x: Operand) -> Any:
 def rearranged(x: Operand) -> Axes:
     """The names of a vector made from some of the elements of `x`."""
     return (UNTRACKED,) if len(x.axes) == 1 and x.axes != NO_NAMES else NO_NAMES
+
+
+def taken_apart(x: Any) -> tuple[Record | None, list[Operand]]:
+    """The shape of a list, with None for each vector in it, and those vectors."""
+    if not isinstance(x, Known):
+        return None, [x]
+    if not isinstance(x.value, Record):
+        raise UnsupportedError
+    parts = [taken_apart(field) for field in x.value.fields]
+    shape = x.value._replace(fields=tuple(shape for shape, _ in parts))
+    return shape, [vector for _, vectors in parts for vector in vectors]
+
+
+def put_together(shape: Record | None, vectors: Iterator[Operand]) -> Any:
+    if shape is None:
+        return next(vectors)
+    return Known(shape._replace(fields=tuple(put_together(f, vectors) for f in shape.fields)))

@@ -10,7 +10,7 @@ from rlite.estimation.native.cursor import MARK
 from rlite.interpreter.mapping import KEEP
 from rlite.interpreter.native import builtins, layout  # noqa: F401 - it declares the rules
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.expressions import NOTHING, taken_apart
+from rlite.interpreter.native.expressions import NOTHING
 from rlite.interpreter.native.journals import write_checkpoint
 from rlite.interpreter.native.keeping import keep
 from rlite.interpreter.native.layout import Layout
@@ -24,6 +24,7 @@ from rlite.interpreter.native.operands import (
     Store,
     UnsupportedError,
     form_of,
+    taken_apart,
 )
 from rlite.interpreter.native.places import SEQUENCE
 from rlite.interpreter.native.scopes import Scope

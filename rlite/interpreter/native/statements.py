@@ -284,7 +284,7 @@ class Statements(Expressions):
                 self.store("i64", initial, cell)
         state, scope = state if sequence else state._replace(sequence=None), self.scope
         with self.region_apart():
-            if call in self.shared.facts.peeled:
+            if scope is not self.outermost and call in self.shared.facts.peeled:
                 self._first_round(state, cells, sequence)
             elif scope is not self.outermost:
                 scope.peelable[len(scope.blocks)] = call

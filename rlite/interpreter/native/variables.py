@@ -116,6 +116,11 @@ class Variables(ClosureVariables):
                 return self.known(self.shared.first_route(Place(scope.owner, name, "function")))
             scope = scope.parent
 
+    def require_builtin(self, name: str) -> None:
+        function = self.function_named(name).value
+        if function != name and function is not current().package_function(name):
+            raise UnsupportedError
+
     def member(self, owner: Known, name: Any, op: str, route: Any = "member") -> Place:
         """The place of part of a value, for which `op` must have no method that matters."""
         if owner.place is None or isinstance(owner.value, Function):

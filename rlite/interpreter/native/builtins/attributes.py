@@ -144,7 +144,7 @@ def labelled(w: Expressions, x: Operand, dimnames: Any) -> Items:
         return x._replace(axes=(None, None))
     if getattr(dimnames, "head", None) != "list" or dimnames.names or len(dimnames.args) != 2:
         raise UnsupportedError
-    w.shared.require_unbound("list")
+    w.require_builtin("list")
     axes = tuple(_labels_for(w, *each) for each in zip(dimnames.args, x.dims, strict=True))
     return x._replace(axes=_some_names(axes))
 

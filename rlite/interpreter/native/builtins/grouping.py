@@ -125,7 +125,7 @@ def _tapply(
 def _group_values(w: Statements, name: str, x: Any, dots: Call, fun: Any) -> Operand:
     if len(dots.args) != 1 or fun is not Symbol("mean"):
         raise UnsupportedError
-    w.shared.require_unbound("mean")
+    w.require_builtin("mean")
     values, (codes, levels) = w.lent(w.items(x)), _groups(w, dots.args[0])
     means = w.lent(_by_group(w, values, (codes, levels), caller(w, fun, Call(None))))
     spread = written_as(w, "means[.match(codes, levels)]", means=means, codes=codes, levels=levels)

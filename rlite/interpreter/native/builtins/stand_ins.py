@@ -21,7 +21,7 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.evaluator import current
-from rlite.runtime.language import mentions, symbols_in
+from rlite.runtime.language import mentions
 from rlite.runtime.values import DOTS, MISSING, Call, RList, Symbol
 
 # These mean something else for a matrix.
@@ -148,9 +148,10 @@ for _signature, _body in (_OF_VECTORS | _OF_ANY).items():
     _declare(_signature, _body, _signature in _OF_ANY)
 
 
-def _is_constant(expr: Any) -> bool:
+def _is_constant(w: Statements, expr: Any) -> bool:
     if isinstance(expr, Call):
-        return expr.head == "c" and not Symbol("c").shadowed and all(map(_is_constant, expr.args))
+        is_joined = expr.head == "c" and calls.builtin_name(w, expr) == "c"
+        return is_joined and all(_is_constant(w, arg) for arg in expr.args)
     return type(expr) is float and 0 <= expr <= 1
 
 
@@ -159,7 +160,7 @@ def _quantile(w: Statements, name: str, x: Any, probs: Any, na_rm: Any, names: A
     if type(na_rm) is not bool or type(names) is not bool:
         raise UnsupportedError
     found = w.data(call_of(Known(".quantiles"), x, probs))
-    if not names or not _is_constant(probs):
+    if not names or not _is_constant(w, probs):
         return found._replace(axes=(UNTRACKED,) if names else NO_NAMES)
     r = current()
     return found._replace(axes=(tuple(r.call("quantile", 0.0, r.eval(probs, r.base_env)).names),))
@@ -183,7 +184,7 @@ def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
     w.require_no_method(name, (*x.value.classes, "list"))
     if not (names := identity(x.value)[0]):
         raise UnsupportedError
-    used = {*symbols_in(expr)}.intersection(names)
+    used = {each for each in names if each and mentions(expr, Symbol(each))}
     columns = {each: w.read(w.member(x, each, "$")) for each in sorted(used)}
     function = calls.Lambda(dict.fromkeys(columns, MISSING), expr)
     if mentions(expr, Symbol("return")) or any(

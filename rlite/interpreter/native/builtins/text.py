@@ -64,6 +64,12 @@ def _ready(w: Expressions, expr: Any, most: Any = FACTOR) -> Operand:
     return w.lent(x) if isinstance(x, Items) else x
 
 
+def _filled(w: Expressions, x: Operand) -> Operand:
+    """An empty vector is not recycled as in arithmetic."""
+    w.check("ne", w.as_items(x).size, "0")
+    return x
+
+
 def _as_text(w: Expressions, x: Scalar) -> Scalar:
     if x.tag.least >= TEXT.least:
         return Scalar(x.number, TEXT)
@@ -86,7 +92,7 @@ def _texts(w: Expressions, name: str, x: Any) -> Operand:
 def _pasted(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
     if not dots.args or dots.names:
         raise UnsupportedError
-    values = [bare(_ready(w, expr)) for expr in dots.args]
+    values = [bare(_filled(w, _ready(w, expr))) for expr in dots.args]
     sep, collapse = (
         None if expr is None or expr == "" else w.as_scalar(w.data(expr, TEXT))
         for expr in (None, *options)[-2:]
@@ -131,7 +137,9 @@ def _part(w: Expressions, name: str, x: Any, first: Any, last: Any) -> Operand:
         return _finished(w)
 
     texts = w.data(x, TEXT)
-    result = w.each(one, texts, *[bare(w.data(expr, INTEGER, DOUBLE)) for expr in (first, last)])
+    result = w.each(
+        one, texts, *[bare(_filled(w, w.data(expr, INTEGER, DOUBLE))) for expr in (first, last)]
+    )
     if name == "substr" or texts.axes != NO_NAMES:
         w.check("eq", w.as_items(result).size, w.as_items(texts).size)
     return with_first_attributes(texts, result)
