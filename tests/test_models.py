@@ -223,3 +223,14 @@ def test_many_dependent_columns_leave_the_fit_to_the_others():
     solution, kept = least_squares(Dense(x), y)[0], np.delete(np.arange(150), [40, 70, 149])
     assert solution.pivot.tolist() == [*kept, 40, 70, 149]
     assert np.allclose(solution.coefficients[kept], np.linalg.lstsq(x[:, kept], y)[0])
+
+
+@pytest.mark.parametrize("weights", ["NULL", "rep_len(1:3, n)"])
+def test_a_long_ill_conditioned_fit_keeps_its_digits(r, weights):
+    # The errors are orthogonal to every quadratic, so each coefficient is exactly one.
+    error = r(f"""
+        n <- 240000; x <- rep_len(2001:2012, n); w <- {weights}
+        e <- rep_len(c(6, -18, 18, -6), n) / if (is.null(w)) 1 else w
+        max(abs(coef(lm(1 + x + x^2 + e / 64 ~ x + I(x^2), weights = w)) - 1))
+    """)
+    assert float(error.split()[1]) < 1e-13

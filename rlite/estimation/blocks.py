@@ -128,15 +128,16 @@ def blocks(
         yield rows, _filled(block, x, rows, y, scale)
 
 
-def _shared_out(
-    work: Callable[[Blocks], T], x: Rows, y: Floats | None = None, scale: Floats | None = None
-) -> list[T]:
+def shared_out(
+    work: Callable[[Blocks], T], x: Rows, y: Floats | None = None, scale: Floats | None = None,
+    size: int | None = None,
+) -> list[T]:  # fmt: skip
     """The results for fixed stretches of the blocks, which all cores may work on."""
-    starts = range(0, x.shape[0], block_rows(x))
+    starts = range(0, x.shape[0], size or block_rows(x))
     if len(starts) < 2 * _STRETCH:
-        return [work(blocks(x, y, scale))]
+        return [work(blocks(x, y, scale, size))]
     stretches = [starts[first : first + _STRETCH] for first in range(0, len(starts), _STRETCH)]
-    return in_threads(lambda own: work(blocks(x, y, scale, starts=own)), stretches)
+    return in_threads(lambda own: work(blocks(x, y, scale, size, own)), stretches)
 
 
 def times(x: Rows, b: Floats) -> Floats:
@@ -151,7 +152,7 @@ def times(x: Rows, b: Floats) -> Floats:
         for rows, block in own:
             result[rows] = block.T @ b
 
-    _shared_out(fill, x)
+    shared_out(fill, x)
     return result
 
 
@@ -162,7 +163,7 @@ def fill_products(mixture: Floats, x: Rows, scale: Floats | None, out: Floats) -
         for rows, block in own:
             np.matmul(mixture, block, out=out[:, rows])
 
-    _shared_out(fill, x, scale=scale)
+    shared_out(fill, x, scale=scale)
 
 
 def squared_lengths(mixture: Floats, x: Rows, scale: Floats | None = None) -> Floats:
@@ -176,7 +177,7 @@ def squared_lengths(mixture: Floats, x: Rows, scale: Floats | None = None) -> Fl
             mixed = mixture @ block
             result[rows] = np.einsum("ij,ij->j", mixed, mixed)
 
-    _shared_out(fill, x, scale=scale)
+    shared_out(fill, x, scale=scale)
     return result
 
 
@@ -221,7 +222,7 @@ def _products(x: Rows, y: Floats, scale: Floats | None) -> Floats:
     def total(own: Blocks) -> Floats:
         return reduce(iadd, (multiply(block, block.T) for _, block in own))
 
-    return reduce(iadd, _shared_out(total, x, y, scale))
+    return reduce(iadd, shared_out(total, x, y, scale))
 
 
 def cross_products(x: Rows, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -265,7 +266,7 @@ def _products_after(
                 across += piece @ block.T
         return own, across
 
-    own, across = [sum(each) for each in zip(*_shared_out(totals, x, y, scale), strict=True)]
+    own, across = [sum(each) for each in zip(*shared_out(totals, x, y, scale), strict=True)]
     products = np.eye(len(mixture))
     products[again] = products.T[again] = across @ mixture
     products[np.ix_(again, again)] = own

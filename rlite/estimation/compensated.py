@@ -1,6 +1,7 @@
 """Sums of products in about twice the working precision, on any hardware.
 
 The products are split exactly as by Dekker (1971), and summed as by Rump, Ogita and Oishi (2008).
+Large matrices are sliced as by Ozaki, Ogita, Oishi and Rump (2012), so that BLAS does the work.
 """
 
 from __future__ import annotations
@@ -12,6 +13,8 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 
 _SPLITTER = 2.0**27 + 1
+_SLICE_BITS = 20
+MOST_TERMS = 2 ** (53 - 2 * _SLICE_BITS)  # products of slices that add up without error
 
 
 def halves(x: Any) -> tuple[Any, Any]:
@@ -32,3 +35,50 @@ def precise_dot(a: Floats, b: Floats, axis: int) -> tuple[Floats, Floats]:
     exact, rest = coarse.sum(axis=axis), (products - coarse + lost).sum(axis=axis)
     total = exact + rest
     return total, rest - (total - exact)
+
+
+def _power_above(x: Any) -> Any:
+    return np.ldexp(1.0, np.frexp(x)[1])
+
+
+def _slices(x: Floats, bound: Any, out: Floats) -> Floats:
+    """Three parts that add up to `x`: two of a few bits each below a power of two, and the rest."""
+    rest = x
+    for place in range(2):
+        shift = bound * 1.5 * 2.0 ** (52 - (place + 1) * _SLICE_BITS)
+        part = np.add(rest, shift, out=out[place])
+        part -= shift
+        rest = np.subtract(rest, part, out=out[2])
+    return out
+
+
+def _two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    total = a + b
+    part = total - a
+    return total, (a - (total - part)) + (b - part)
+
+
+class Sliced:
+    """A matrix with at most `MOST_TERMS` rows and columns, for products with 40 bits to spare."""
+
+    def __init__(self, matrix: Floats, room: Floats) -> None:
+        """`room` is a flat array of three times the size or more."""
+        self.sizes = np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
+        self.bounds, out = _power_above(self.sizes), room[: 3 * matrix.size]
+        _slices(matrix, self.bounds[:, None], out.reshape(3, *matrix.shape))
+        self.slices = out.reshape(-1, matrix.shape[1])
+
+    def combination(self, v: Floats) -> tuple[Floats, Floats]:
+        """`v @ matrix`, as rounded values and what rounding lost."""
+        bounds = 2 * _power_above((self.sizes * abs(v)).max()) / self.bounds
+        (first, second, rest), zero = _slices(v, bounds, np.empty((3, len(v)))), np.zeros(len(v))
+        mixture = np.array([[first, zero, zero], [second, first, zero], [rest, v - first, v]])
+        coarse, fine, finest = mixture.reshape(3, -1) @ self.slices
+        total, lost = _two_sum(coarse, fine)
+        return _two_sum(total, lost + finest)
+
+    def product_terms(self, high: Floats, low: Floats) -> Floats:
+        """Nine vectors whose exact sum is `matrix @ (high + low)`."""
+        parts = _slices(high, _power_above(abs(high).max()), np.empty((3, len(high))))
+        parts[2] += low
+        return (parts @ self.slices.T).reshape(9, -1)

@@ -11,15 +11,18 @@ import numpy as np
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.bare_lapack import inverse_of, upper_cholesky
 from rlite.estimation.blocks import (
+    Blocks,
     Rows,
+    block_rows,
     blocks,
+    shared_out,
     times,
     triangular_factor,
     upper_inverse,
     upper_triangle,
     whole,
 )
-from rlite.estimation.compensated import precise_dot
+from rlite.estimation.compensated import MOST_TERMS, Sliced, precise_dot
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.extremes import greatest
 from rlite.estimation.householder import column_norms, independent_columns
@@ -154,7 +157,7 @@ def _tolerable_error(x: Rows) -> float:
     The larger the fit, the more that is felt.
     """
     size = x.shape[0] * x.shape[1] / 200
-    return 1e-13 if size < 1 else min(1e-13 * size * size, 1e-8 if size < 2000 else 1e-6)
+    return 1e-13 if size < 1 else min(1e-13 * size * size, 1e-8)
 
 
 def _is_small(x: Rows) -> bool:
@@ -165,15 +168,21 @@ def _precise_pass(
     x: Rows, y: Floats, weights: Floats | None, coefficients: Floats
 ) -> tuple[Floats, Floats]:
     """The residuals, and their weighted products with the columns, both to full precision."""
-    residuals, parts = np.empty(len(y)), []
-    combination = np.append(-coefficients, 1.0)[:, None]
-    for rows, block in blocks(x, y[:, None]):
-        high, low = precise_dot(block, combination, axis=0)
-        residuals[rows] = high
-        if weights is not None:
-            high, low = high * weights[rows], low * weights[rows]
-        parts += [*precise_dot(block[:-1], high, axis=1), block[:-1] @ low]
-    return residuals, np.array([math.fsum(each) for each in np.array(parts).T.tolist()])
+    residuals, combination = np.empty(len(y)), np.append(-coefficients, 1.0)
+    size = min(block_rows(x) // 2, MOST_TERMS, len(y))
+
+    def terms(own: Blocks) -> Floats:
+        found, room = [], np.empty(3 * size * len(combination))
+        for rows, block in own:
+            high, low = (sliced := Sliced(block, room)).combination(combination)
+            residuals[rows] = high
+            if weights is not None:
+                high, low = high * weights[rows], low * weights[rows]
+            found.append(sliced.product_terms(high, low))
+        return np.concatenate(found)
+
+    every = np.concatenate(shared_out(terms, x, y[:, None], size=size))
+    return residuals, np.array([math.fsum(each) for each in every.T[:-1].tolist()])
 
 
 def _refine(
@@ -223,20 +232,20 @@ def least_squares(
 ) -> tuple[Solution, Floats]:
     """The solution and the (n, k) residuals. The weights must be positive."""
     solution = solve(x, y, None if weights is None else np.sqrt(weights), tol)
-    residuals = y - times(x, solution.coefficients)
-    if not solution.rank:
-        return solution, residuals
-    tolerable, is_refined = _tolerable_error(x), False
+    tolerable, refined = _tolerable_error(x), {}
     is_mean = x.shape[1] == 1 and len(y) <= _FEW_CASES  # perhaps; it should print as `mean` does
-    for column in range(y.shape[1]):
+    for column in range(y.shape[1] if solution.rank else 0):
         moved, worst = _error_bounds(solution, column, len(y))
         if worst > (0 if is_mean else tolerable) and _is_of_moderate_size(solution):
             bounds = moved * column_norms(solution.inverse.T)
-            refined = _refine(x, y[:, column], weights, solution, column, bounds)
-            residuals[:, column], is_refined = refined, True
-    if is_refined and _is_small(x) and EPSILON * _condition(solution) > tolerable:
+            refined[column] = _refine(x, y[:, column], weights, solution, column, bounds)
+    is_done = len(refined) == y.shape[1]
+    residuals = np.empty(y.shape, order="F") if is_done else y - times(x, solution.coefficients)
+    for column, own in refined.items():
+        residuals[:, column] = own
+    if refined and _is_small(x) and EPSILON * _condition(solution) > tolerable:
         solution = _with_refined_factor(x, weights, solution)
-    if solution.rank == len(y):
+    if solution.rank == len(y) > 0:
         residuals[:] = 0
     return solution, residuals
 
