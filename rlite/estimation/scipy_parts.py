@@ -11,6 +11,10 @@ from importlib.machinery import PathFinder
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
+from rlite.estimation.arrays import Floats
+
 
 @cache
 def _extension(package: str, name: str) -> ModuleType | None:
@@ -38,3 +42,13 @@ def special(name: str) -> Any:
     """A function of `scipy.special`."""
     found = getattr(_extension("special", "_special_ufuncs"), name, None)
     return found or getattr(importlib.import_module("scipy.special"), name)
+
+
+def median_filter(x: Floats, width: int) -> Floats:
+    """That of `scipy.ndimage`, for a window that is no longer than `x`."""
+    medians = np.empty(len(x))
+    with contextlib.suppress(AttributeError, TypeError):
+        routines: Any = _extension("ndimage", "_rank_filter_1d")
+        routines.rank_filter(np.ascontiguousarray(x), width // 2, width, medians, 0, 0.0, 0)
+        return medians
+    return importlib.import_module("scipy.ndimage").median_filter(x, width, output=medians)

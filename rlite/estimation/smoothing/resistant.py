@@ -9,8 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.kernels import kernel
+from rlite.estimation.scipy_parts import median_filter
 
-_FEW_CELLS = 1 << 22  # in all the windows, which are sorted sooner than scipy is imported
+_FEW_CELLS = 1 << 18  # in all the windows, which are sorted sooner than scipy's filter is loaded
 
 
 def _middle(a: Floats, b: Floats, c: Floats) -> Floats:
@@ -38,8 +39,6 @@ def running_median(x: Floats, width: int) -> Floats:
     elif half and len(x) * width <= _FEW_CELLS:
         smooth[half:-half] = np.sort(sliding_window_view(x, width))[:, half]
     elif half:
-        from scipy.ndimage import median_filter
-
         smooth[half:-half] = median_filter(x, width)[half:-half]
     return smooth
 

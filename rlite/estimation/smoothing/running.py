@@ -31,62 +31,92 @@ def kernel_average(x: Floats, y: Floats, at: Floats, bandwidth: float, is_normal
     return averages
 
 
-class _RunningLines:
-    """Least-squares lines through the neighbours, within a span, of each of the sorted `x`."""
+class _Points:
+    """Sorted `x` and their weights, with the running totals that every span needs."""
 
-    def __init__(self, x: Floats, weights: Floats, span: float, is_periodic: bool) -> None:
-        self.half, self.is_periodic = max(int(0.5 * span * len(x) + 0.5), 2), is_periodic
-        self.weights, is_new = weights, x[1:] > x[:-1]
+    def __init__(self, x: Floats, weights: Floats, is_periodic: bool) -> None:
+        self.weights, self.is_periodic, is_new = weights, is_periodic, x[1:] > x[:-1]
+        self.is_weighted = bool((weights != 1).any())
         self.ties = None if is_new.all() else np.append(0, is_new.cumsum())
-        least_spread, x = (1e-3 * _quartile_range(x)) ** 2, x - x.mean()
-        self.x = np.concatenate((x - 1, x, x + 1)) if is_periodic else x
-        w = self._unrolled(weights)
-        total, sx, sxx = self._sums(w), self._sums(w * self.x), self._sums(w * self.x * self.x)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            self.share = np.where(total > 0, 1 / total, 0)
-            self.centre = sx * self.share
-            spread, offset = sxx - sx * self.centre, x - self.centre
-            self.reach = np.where(spread > least_spread, offset / spread, 0)
-        self.room = 1 - weights * (self.share + offset * self.reach)
+        self.least_spread, self.x = (1e-3 * _quartile_range(x)) ** 2, x - x.mean()
+        self.unrolled = np.concatenate((self.x - 1, self.x, self.x + 1)) if is_periodic else self.x
+        self.mass = self.running(1.0).real if self.is_weighted else None
+        self.moments = self.running(self.unrolled)
 
-    def _unrolled(self, values: Floats) -> Floats:
-        return np.tile(values, 3) if self.is_periodic else values
+    def running(self, values: Floats | float) -> Floats:
+        """Running weighted totals of unrolled values, and of their products with `x`.
 
-    def _sums(self, values: Floats) -> Floats:
-        """The total of unrolled values in each point's window, which stops moving near the ends."""
-        n, half = len(self.weights), self.half
-        width, running = min(2 * half + 1, n), np.zeros(len(values) + 1)
-        values.cumsum(out=running[1:])
-        sums = running[width:] - running[:-width]
-        if self.is_periodic:
-            return sums[n - half :][:n] if half <= n else sums[:n]
-        return np.pad(sums, (before := min(half, n - len(sums)), n - len(sums) - before), "edge")
+        They are the two parts of complex numbers, which take no longer to add than one part does.
+        """
+        totals = np.empty(len(self.unrolled) + 1, np.complex128)
+        if self.is_weighted:
+            values = values * np.resize(self.weights, len(self.unrolled))
+        totals[0], totals.real[1:] = 0, values
+        np.multiply(values, self.unrolled, out=totals.imag[1:])
+        return totals.cumsum(out=totals)
 
-    def _untied(self, y: Floats) -> Floats:
-        level = y.mean()
-        weighted = self._unrolled(self.weights * (y - level))
-        sy, sxy = self._sums(weighted), self._sums(weighted * self.x)
-        return sy * self.share + (sxy - self.centre * sy) * self.reach + level
+    def response(self, y: Floats) -> tuple[Floats, float]:
+        """The running totals of `y` about its mean, and that mean."""
+        centred = y - (level := float(y.mean()))
+        return self.running(np.tile(centred, 3) if self.is_periodic else centred), level
 
-    def _tied(self, smooth: Floats, level: float) -> Floats:
+    def tied(self, smooth: Floats, level: float) -> Floats:
         """The weighted mean within each tie; `level` where there is no weight."""
         w = self.weights
         if self.ties is None:
-            return smooth if w.all() else np.where(w > 0, smooth, level)
+            return np.where(w > 0, smooth, level) if self.is_weighted else smooth
         with np.errstate(divide="ignore", invalid="ignore"):
             means = np.bincount(self.ties, w * smooth) / np.bincount(self.ties, w)
         return np.nan_to_num(means, nan=level)[self.ties]
 
-    def __call__(self, y: Floats) -> Floats:
-        return self._tied(self._untied(y), y.mean())
 
-    def validated(self, y: Floats) -> tuple[Floats, Floats]:
+class _RunningLines:
+    """Least-squares lines through the neighbours, within a span, of each point."""
+
+    def __init__(self, points: _Points, span: float) -> None:
+        self.points, self.half = points, max(int(0.5 * span * len(points.x) + 0.5), 2)
+        self.width = min(2 * self.half + 1, len(points.x))
+        total = self.width if points.mass is None else self._sums(points.mass)
+        sx, spread = self._sums(points.moments.real), self._sums(points.moments.imag)
+        self.share = 1 / np.where(total > 0, total, np.inf)
+        self.centre = sx * self.share
+        spread -= np.multiply(sx, self.centre, out=sx)
+        np.putmask(spread, ~(spread > points.least_spread), np.inf)
+        self.offset = np.subtract(points.x, self.centre, out=sx)
+        self.reach = np.divide(self.offset, spread, out=spread)
+
+    def _sums(self, running: Floats) -> Floats:
+        """The total in each point's window, which stops moving near the ends."""
+        n, half, width = len(self.points.x), self.half, self.width
+        if self.points.is_periodic:
+            first = n - half if half <= n else 0
+            return running[first + width :][:n] - running[first:][:n]
+        sums, first = np.empty(n), min(half, width - 1)
+        moving = np.subtract(running[width:], running[:-width], out=sums[first:][: n + 1 - width])
+        sums[:first], sums[first + len(moving) :] = moving[0], moving[-1]
+        return sums
+
+    def _untied(self, running: Floats, level: float) -> Floats:
+        sy, rise = self._sums(running.real), self._sums(running.imag)
+        rise -= self.centre * sy
+        rise *= self.reach
+        sy *= self.share
+        sy += rise
+        return np.add(sy, level, out=sy)
+
+    def __call__(self, y: Floats) -> Floats:
+        running, level = self.points.response(y)
+        return self.points.tied(self._untied(running, level), level)
+
+    def validated(self, y: Floats, running: Floats, level: float) -> tuple[Floats, Floats]:
         """The smooth, and the absolute residuals of leaving each point out."""
-        smooth, is_usable = self._untied(y), self.room > 1e-10
-        errors = np.abs(y - smooth) / np.where(is_usable, self.room, np.inf)
+        room = 1 - self.points.weights * (self.share + self.offset * self.reach)
+        smooth, is_usable = self._untied(running, level), room > 1e-10
+        np.putmask(room, ~is_usable, np.inf)
+        errors = np.abs(np.divide(y - smooth, room, out=room), out=room)
         if not is_usable.all():
             errors = errors[np.maximum.accumulate(np.where(is_usable, np.arange(len(y)), 0))]
-        return self._tied(smooth, y.mean()), errors
+        return self.points.tied(smooth, level), errors
 
 
 def _quartile_range(x: Floats) -> float:
@@ -103,17 +133,20 @@ def super_smooth(
     """The smooth at each of the sorted `x`; a span of 0 is chosen locally by cross-validation."""
     if x[-1] <= x[0]:
         return np.full(len(x), weights @ y / weights.sum() if weights.sum() > 0 else 0.0)
+    points = _Points(x, weights, is_periodic)
     if span > 0:
-        return _RunningLines(x, weights, span, is_periodic)(y)
-    narrow, middle, wide = (_RunningLines(x, weights, each, is_periodic) for each in _SPANS)
-    smooths, errors = zip(*(lines.validated(y) for lines in (narrow, middle, wide)), strict=True)
-    scores = np.array([middle(error) for error in errors])
-    best, least = np.array(_SPANS)[scores.argmin(axis=0)], scores.min(axis=0)
+        return _RunningLines(points, span)(y)
+    narrow, middle, _ = spans = [_RunningLines(points, each) for each in _SPANS]
+    response = points.response(y)
+    smooths, errors = zip(*(lines.validated(y, *response) for lines in spans), strict=True)
+    scores = [middle(error) for error in errors]
+    best, least = np.where(scores[1] < scores[0], _MIDRANGE, _TWEETER), np.minimum(*scores[:2])
+    np.putmask(best, scores[2] < least, _WOOFER)
     if 0 < bass <= 10:
         is_pulled = (least < scores[2]) & (least > 0)
-        pull = np.maximum(1e-7, least[is_pulled] / scores[2, is_pulled]) ** (10 - bass)
+        pull = np.maximum(1e-7, least[is_pulled] / scores[2][is_pulled]) ** (10 - bass)
         best[is_pulled] += (_WOOFER - best[is_pulled]) * pull
     excess = np.clip(middle(best), _TWEETER, _WOOFER) - _MIDRANGE
-    mix = np.where(excess >= 0, excess / (_WOOFER - _MIDRANGE), excess / (_TWEETER - _MIDRANGE))
-    mixed = (1 - mix) * smooths[1] + mix * np.where(excess >= 0, smooths[2], smooths[0])
-    return narrow(mixed)
+    is_wide = excess >= 0
+    mix = excess / np.where(is_wide, _WOOFER - _MIDRANGE, _TWEETER - _MIDRANGE)
+    return narrow((1 - mix) * smooths[1] + mix * np.where(is_wide, smooths[2], smooths[0]))
