@@ -119,11 +119,11 @@ def test_what_is_out_of_reach_is_refused(r, code, complaint):
 @pytest.mark.parametrize("odd", [1.0, 0.0, -1.0, 0.5, 1e9, math.inf, math.nan])
 def test_long_likelihoods_agree_with_single_values(odd):
     x = np.random.default_rng(1).uniform(0.01, 0.99, 2500)
-    counts, mean = np.floor(x * 150), x[::-1] * 170
+    counts, mean = np.floor(x * 90), x[::-1] * 100
     cases = [
         (d.dnorm, x, x[::-1], 0.3), (d.dlnorm, x, 1.0, mean), (d.dweibull, x, 2.5, mean),
-        (d.dgamma, mean, 150.5, x), (d.dbeta, x, 0.2, 180.0), (d.dt, mean, 2.5),
-        (d.dpois, counts, mean), (d.dbinom, counts, 150.0, x[::-1]),
+        (d.dgamma, mean, 90.5, x), (d.dbeta, x, 0.2, 80.0), (d.dt, mean, 2.5),
+        (d.dpois, counts, mean), (d.dbinom, counts, 90.0, x[::-1]), (d.dbeta, x, 9.0, 2.5),
         (d.dnbinom_mean, counts, 0.01, mean), (d.plogis, mean, 90.0, 3.0, False),
     ]  # fmt: skip
     for (function, *usual), logged in itertools.product(cases, (False, True)):
@@ -132,4 +132,4 @@ def test_long_likelihoods_agree_with_single_values(odd):
             args[place] = np.append(odd, usual[place][1:]) if np.ndim(usual[place]) else odd
             rows = [[a[i].item() if np.ndim(a) else a for a in args] for i in range(40)]
             singly = [function(*row) for row in rows]
-            assert function(*args)[:40] == pytest.approx(singly, rel=1e-12, nan_ok=True)
+            assert function(*args)[:40] == pytest.approx(singly, rel=1e-14, abs=1e-15, nan_ok=True)

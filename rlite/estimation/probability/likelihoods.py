@@ -1,12 +1,14 @@
 """The terms of common likelihoods, for long arrays, on which numpy's `log` and `exp` are fastest.
 
-Each takes the arguments of its namesake, with arrays of length one or n for floats. These are the
-textbook formulas, so each gives NaN where its terms would cancel or its arguments are unusual.
+Each takes the arguments of its namesake, with arrays of length one or n for floats. A density is
+its peak less a deviance, as in `special`, since the terms of the textbook formulas cancel.
+Each gives NaN where its arguments are unusual.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,9 +16,10 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.probability import beta, discrete, elementary, gamma, normal
+from rlite.estimation.probability.special import log_beta, log_gamma
 from rlite.estimation.probability.tails import LOG_ROOT_2PI
 
-_MOST = 200  # of a count or a shape; beyond it, more than three digits would cancel
+_MOST = 100  # of a count or a shape; beyond it, a deviance would need its series
 _DECLINED = np.array([np.nan])
 
 
@@ -24,20 +27,39 @@ def _is_moderate(shape: Floats) -> bool:
     return len(shape) == 1 and 0 < shape.item() <= _MOST
 
 
-def _at_counts(mass: Callable[..., float], x: Floats, *parameters: float) -> Floats:
-    """The log masses of small counts, from a table."""
+@lru_cache(maxsize=8)
+def _table(best: Callable[..., float], count: int, *parameters: float) -> Floats:
+    return np.array([best(float(each), *parameters) for each in range(count)])
+
+
+def _at_counts(best: Callable[..., float], x: Floats, *parameters: float) -> Floats:
+    """A function of small counts, from a table."""
     if not 0 <= least(x) <= greatest(x) <= _MOST or not ((counts := x.astype(np.intp)) == x).all():
         return _DECLINED
-    table = [mass(float(count), *parameters, True) for count in range(int(greatest(x)) + 1)]
-    return np.array(table).take(counts)
+    return _table(best, int(greatest(x)) + 1, *parameters).take(counts)
+
+
+def _deviance(x: Floats, mean: Floats) -> Floats:
+    """x log(x / mean) + mean - x. Its rounding is that of their difference, not that of x."""
+    gap = x - mean
+    terms = np.abs(gap)
+    terms /= np.minimum(x + (x == 0), mean) if least(mean) > 0 else _DECLINED
+    np.copysign(np.log1p(terms, out=terms), gap, out=terms)
+    terms *= x
+    terms -= gap
+    return terms
 
 
 def _dnorm(x: Floats, mean: Floats, sd: Floats, logged: bool) -> Floats:
     z = (x - mean) / sd
-    z *= 0.5 * z
+    half_square = 0.5 * z * z
     if logged:
-        return -(LOG_ROOT_2PI + z + np.log(sd))
-    return normal.PEAK * np.exp(-z) / sd if greatest(z) < 100 and least(sd) > 0 else _DECLINED
+        return -(LOG_ROOT_2PI + half_square + np.log(sd))
+    if not least(sd) > 0 or len(far := np.flatnonzero(half_square >= 12.5)) > len(z) / 100:
+        return _DECLINED
+    densities = normal.PEAK * np.exp(-half_square)
+    densities[far] = [normal.dnorm(each) for each in z[far].tolist()]
+    return densities / sd if not len(far) or least(densities) > 1e-300 else _DECLINED
 
 
 def _plogis(q: Floats, location: Floats, scale: Floats, lower: bool, logged: bool) -> Floats:
@@ -54,22 +76,27 @@ def _log_lnorm(x: Floats, meanlog: Floats, sdlog: Floats) -> Floats:
 def _log_weibull(x: Floats, shape: Floats, scale: Floats) -> Floats:
     if not least(scale) > 0:
         return _DECLINED
-    logs = np.log(x / scale)
-    return np.log(shape / scale) + (shape - 1) * logs - np.exp(shape * logs)
+    ratio = x / scale
+    return np.log(shape / scale) + (shape - 1) * np.log(ratio) - ratio**shape
 
 
 def _log_gamma(x: Floats, shape: Floats, scale: Floats) -> Floats:
     if not _is_moderate(shape):
         return _DECLINED
-    z, at_one = x / scale, gamma.dgamma(1.0, shape.item(), 1.0, True)
-    return at_one + (shape - 1) * np.log(z) + (1 - z) - np.log(scale)
+    z, mode = x / scale, shape - 1
+    if shape.item() < 2:
+        return mode * np.log(z) - z - log_gamma(shape.item()) - np.log(scale)
+    return gamma.dgamma(mode.item(), shape.item(), 1.0, True) - _deviance(mode, z) - np.log(scale)
 
 
 def _log_beta(x: Floats, a: Floats, b: Floats) -> Floats:
     if not (_is_moderate(a) and _is_moderate(b)):
         return _DECLINED
-    at_half = beta.dbeta(0.5, a.item(), b.item(), True)
-    return at_half + (a - 1) * np.log(2 * x) + (b - 1) * np.log(2 - 2 * x)
+    if min(a.item(), b.item()) <= 1:
+        return (a - 1) * np.log(x) + (b - 1) * np.log1p(-x) - log_beta(a.item(), b.item())
+    total = a + b - 2
+    peak = beta.dbeta(((a - 1) / total).item(), a.item(), b.item(), True)
+    return peak - _deviance(a - 1, total * x) - _deviance(b - 1, total * (1 - x))
 
 
 def _log_t(x: Floats, df: Floats) -> Floats:
@@ -78,23 +105,36 @@ def _log_t(x: Floats, df: Floats) -> Floats:
     return beta.dt(0.0, df.item(), True) - (df + 1) / 2 * np.log1p(x * x / df)
 
 
+def _best_poisson(count: float) -> float:
+    return discrete.dpois(count, count, True)
+
+
 def _log_poisson(x: Floats, mean: Floats) -> Floats:
-    return (_at_counts(discrete.dpois, x, 1.0) + 1) + x * np.log(mean) - mean
+    return _at_counts(_best_poisson, x) - _deviance(x, mean)
+
+
+def _best_binomial(count: float, size: float) -> float:
+    return discrete.dbinom(count, size, count / size, True)
 
 
 def _log_binomial(x: Floats, size: Floats, prob: Floats) -> Floats:
     if not _is_moderate(size):
         return _DECLINED
-    ways = _at_counts(discrete.dbinom, x, size.item(), 0.5)
-    ways = ways - discrete.dbinom(0.0, size.item(), 0.5, True)
-    return ways + x * np.log(prob) + (size - x) * np.log1p(-prob)
+    best = _at_counts(_best_binomial, x, size.item())
+    if size.item() == 1:
+        return best + x * np.log(prob) + (1 - x) * np.log1p(-prob)
+    return best - _deviance(x, size * prob) - _deviance(size - x, size * (1 - prob))
+
+
+def _best_negative_binomial(count: float, size: float) -> float:
+    return discrete.dnbinom_mean(count, size, count, True)
 
 
 def _log_negative_binomial(x: Floats, size: Floats, mean: Floats) -> Floats:
     if not _is_moderate(size):
         return _DECLINED
-    at_one = _at_counts(discrete.dnbinom_mean, x, size.item(), 1.0)
-    return at_one + x * np.log(mean) - (x + size) * np.log((size + mean) / (size + 1))
+    best, share = _at_counts(_best_negative_binomial, x, size.item()), (x + size) / (mean + size)
+    return best - _deviance(x, share * mean) - _deviance(size, share * size)
 
 
 def _if_logged(formula: Callable[..., Floats]) -> Callable[..., Floats]:
