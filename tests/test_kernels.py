@@ -13,7 +13,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlite.estimation import distributions
+from rlite.estimation import distributions, kernels
+from rlite.estimation.abreast import abreast, sum_abreast
 from rlite.estimation.kernels import Callback, Kernel
 from rlite.estimation.native import compiling, linking, llvm
 from rlite.estimation.native.operands import KernelError
@@ -224,6 +225,37 @@ def test_busy_code_is_optimised_meanwhile(compilations):
     assert [effort for _, effort in compilations] == [compiling.HASTY, compiling.THOROUGH]
     assert summed(values) == 200_000
     assert summed.final is not None
+
+
+def test_short_calls_go_on_while_another_core_compiles(compilations, monkeypatch):
+    waiting, summed = [], Kernel(total, lambda values: 100)
+    monkeypatch.setattr(kernels, "CORES", 2)
+    monkeypatch.setattr(kernels, "in_background", lambda *work: waiting.append(work))
+    while not waiting:
+        assert summed(np.ones(100)) == 100
+    assert not compilations
+    while not summed.entries:  # the other core never starts, so patience runs out
+        assert summed(np.ones(100)) == 100
+    work, *args = waiting[0]
+    work(*args)
+    assert len(compilations) == len(summed.entries) == 1
+
+
+def rescale(table, weights, step: float) -> float:
+    for i in abreast(len(weights)):
+        table[1, i] -= step * weights[i] / 3
+    return sum_abreast(table[1, i] * table[0, i] + 1 for i in range(len(weights)))
+
+
+@pytest.mark.parametrize("effort", [compiling.HASTY, compiling.THOROUGH])
+def test_turns_taken_abreast_give_pythons_bits(effort):
+    rescaled, generator = kernel_of(rescale), np.random.default_rng(1)
+    rescaled.effort = effort
+    for count in range(30):
+        ours, weights = generator.normal(size=(3, count)), generator.normal(size=count)
+        theirs = ours.copy()
+        assert rescaled.compiled((ours, weights, 0.7)) == rescale(theirs, weights, 0.7)
+        assert (ours == theirs).all()
 
 
 def test_faulty_assembly_is_refused():

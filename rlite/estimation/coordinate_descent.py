@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from rlite.estimation.abreast import abreast, sum_abreast
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.kernels import Kernel, kernel
 
@@ -56,7 +57,7 @@ def _activate(active: Indices, k: int) -> None:
 def _move(gram: Floats, gradient: Floats, k: int, step: float) -> float:
     """Follow a change in one coefficient. Gives the gain in R²."""
     gain = step * (2.0 * gradient[k] - step * gram[k, k])
-    for j in range(len(gradient)):
+    for j in abreast(len(gradient)):
         gradient[j] -= gram[k, j] * step
     return gain
 
@@ -94,36 +95,8 @@ def descend_by_covariances(
     return passes, gain, shift
 
 
-def _dot(x: Floats, k: int, y: Floats) -> float:
-    """Four running sums, which the processor can work on at once."""
-    count = len(y)
-    a, b, c, d = 0.0, 0.0, 0.0, 0.0
-    for i in range(0, count - 3, 4):
-        a += x[k, i] * y[i]
-        b += x[k, i + 1] * y[i + 1]
-        c += x[k, i + 2] * y[i + 2]
-        d += x[k, i + 3] * y[i + 3]
-    for i in range(count - count % 4, count):
-        a += x[k, i] * y[i]
-    return (a + b) + (c + d)
-
-
-def _weighted_square(x: Floats, k: int, weights: Floats) -> float:
-    count = len(weights)
-    even = odd = 0.0
-    for i in range(0, count - 1, 2):
-        even += weights[i] * x[k, i] * x[k, i]
-        odd += weights[i + 1] * x[k, i + 1] * x[k, i + 1]
-    return even + odd + count % 2 * weights[count - 1] * x[k, count - 1] * x[k, count - 1]
-
-
 def _total(values: Floats) -> float:
-    count = len(values)
-    even = odd = 0.0
-    for i in range(0, count - 1, 2):
-        even += values[i]
-        odd += values[i + 1]
-    return even + odd + count % 2 * values[count - 1]
+    return sum_abreast(values[i] for i in range(len(values)))
 
 
 def _descend_by_residuals(
@@ -141,20 +114,21 @@ def _descend_by_residuals(
         largest = 0.0
         for place in range(len(candidates) if is_full else active[-1]):
             k = candidates[place] if is_full else active[place]
-            new = _updated(settings, k, _dot(x, k, residuals), beta[k], l1, l2)
+            gradient = sum_abreast(x[k, i] * residuals[i] for i in range(len(residuals)))
+            new = _updated(settings, k, gradient, beta[k], l1, l2)
             if new == beta[k]:
                 continue
             if beta[k] == 0.0:
                 _activate(active, k)
             step, beta[k] = new - beta[k], new
             largest = max(largest, settings[CURVATURE, k] * step * step)
-            for i in range(len(residuals)):
+            for i in abreast(len(residuals)):
                 residuals[i] -= step * weights[i] * x[k, i]
         if total_weight > 0.0:
             step = _total(residuals) / total_weight
             shift += step
             largest = max(largest, total_weight * step * step)
-            for i in range(len(residuals)):
+            for i in abreast(len(residuals)):
                 residuals[i] -= step * weights[i]
         if is_full and largest < threshold:
             break
@@ -197,7 +171,7 @@ def _follow_link(cases: Cases, own: int) -> None:
 follow_link = Kernel(_follow_link, lambda cases, own: 3 * cases.link.size)
 
 
-@kernel(lambda x, *_: 40 * x.size)
+@kernel(lambda x, *rest: x.size + 20 * x.shape[1] * (1 + len(rest[5])))
 def newton_step(
     x: Floats, cases: Cases, own: int, beta: Floats, before: Floats, settings: Floats,
     candidates: Indices, active: Indices, l1: float, l2: float, threshold: float, most: int,
@@ -207,13 +181,13 @@ def newton_step(
 
     Gives the passes made, the change in the intercept, and the largest weighted squared change.
     """
-    total, link = _weigh(cases, own), cases.link
+    total, link, variances, count = _weigh(cases, own), cases.link, cases.variances, x.shape[1]
     if total < LEAST_PROBABILITY:
         return 0, 0.0, 0.0
     for k in candidates:
-        settings[CURVATURE, k] = _weighted_square(x, k, cases.variances)
+        settings[CURVATURE, k] = sum_abreast(variances[i] * x[k, i] * x[k, i] for i in range(count))
     passes, shift = _descend_by_residuals(
-        x, cases.variances, cases.residuals, beta, settings, candidates, active, l1, l2,
+        x, variances, cases.residuals, beta, settings, candidates, active, l1, l2,
         threshold, most, is_warm, total * has_intercept,
     )  # fmt: skip
     largest = total * shift * shift
@@ -221,9 +195,9 @@ def newton_step(
         step = beta[k] - before[k]
         if step != 0.0:
             largest = max(largest, settings[CURVATURE, k] * step * step)
-            for i in range(link.shape[1]):
+            for i in abreast(count):
                 link[own, i] += step * x[k, i]
-    for i in range(link.shape[1]):
+    for i in abreast(count):
         link[own, i] += shift
     _follow_link(cases, own)
     return passes, shift, largest

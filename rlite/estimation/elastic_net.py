@@ -269,7 +269,7 @@ class _ByResiduals(_Problem):
         """Improve one class's coefficients; gives the largest weighted squared change."""
         strong, beta = self.strong.nonzero()[0], self.beta[k]
         rules = l1, l2, self.threshold, self.passes_left, is_warm
-        if self.is_tall and self.usual_passes >= 3 + len(strong) / 30:
+        if self.is_tall and self.usual_passes >= 5 + len(strong) / 12:
             passes, shift, change = self._step_by_products(k, strong, rules)
         else:
             passes, shift, change = descent.newton_step(

@@ -1,13 +1,14 @@
 """Numerical loops, written once in plain Python and turned into machine code when that pays.
 
-A kernel runs as Python until compiling it, or taking it from the cache, is expected to pay. Code
-that stays busy is then optimised on another core. All ways give the same bits, so a kernel keeps
-to what `rlite.estimation.native` translates:
+A kernel runs as Python until compiling it, or taking it from the cache, is expected to pay; short
+calls go on as Python while another core compiles. Code that stays busy is then optimised there
+too. All ways give the same bits, so a kernel keeps to what `rlite.estimation.native` translates:
 
 - floats, 64-bit ints and bools; tuples, named or not; numeric constants and tuples of its module;
 - C-contiguous arrays of float64, int64, int32 or bool, made by the caller, with `len`, `.shape`,
   `a[i]` and `a[i, j]`. Subscripts are not checked, and only a literal one may be negative;
 - `if`, `while`, `for` over a range or an array, `abs`, `min`, `max` and most of `math`;
+- the loops and sums of `rlite.estimation.abreast`;
 - calls to other top-level functions of the same sort, which may also be passed as arguments;
 - `stream.uniform()` and `stream.normal()` of a `RandomStream`;
 - calls of a `Callback` with floats, which give a float unless they are statements. If one raises
@@ -43,6 +44,7 @@ _RECALLING = 0.0005  # a kernel from the cache
 _COMPILING, _COMPILING_A_BYTE = 0.0022, 2e-6  # in haste; and more for each byte of Python's code
 _OPTIMISING = 4  # times as long
 _FORESIGHT = 1.5  # work that has been repeated is expected to go on this many times as long
+_PATIENCE = 0.5  # of the price of code: how long Python may run while another core makes it
 _THREADED_STEPS = 300_000  # outlasts the start of a thread
 _SHARED_STEPS = 30_000  # in one call, to outlast handing Python's lock to another thread
 _CALLING_STEPS = 3  # to get to machine code and back
@@ -94,7 +96,8 @@ class Kernel:
     """Runs a function as Python, then as hasty machine code, then as optimised machine code."""
 
     __slots__ = (
-        "cost", "effort", "entries", "final", "function", "instead", "is_sought", "price", "spent",
+        "cost", "effort", "entries", "final", "forms", "function", "instead", "is_sought",
+        "patience", "price", "spent",
     )  # fmt: skip
 
     def __init__(self, function: Any, cost: Callable[..., float], instead: Any = None) -> None:
@@ -104,7 +107,9 @@ class Kernel:
         self.spent = 0.0  # as Python
         self.price = 0.0  # of hasty code, once that is of interest
         self.is_sought = False  # in the cache
-        self.entries: list[Any] = []  # for each form of arguments met so far
+        self.patience = 0.0  # while another core compiles: up to what `spent` Python goes on
+        self.forms: list[Any] = []  # an entry for each form of arguments met so far
+        self.entries: list[Any] = []  # those that have code
         self.final: Any = None  # the latest optimised code, whose work need not be timed
 
     def __call__(self, *args: Any) -> Any:
@@ -113,7 +118,7 @@ class Kernel:
         steps = self.cost(*args)
         if steps < _CALLING_STEPS or getattr(args[0], "box_muller", False):
             return self._interpreted(args)
-        if self.entries or self._is_hot(steps, args):
+        if self.entries or self._needs_code(steps, args):
             self._expect(steps, args)
             return self.compiled(args)
         started = perf_counter()
@@ -127,6 +132,8 @@ class Kernel:
 
         The caller may know that there will be several `rounds` of as much work.
         """
+        if len(calls) == rounds == 1:
+            return [self(*calls[0])]
         steps = sum([self.cost(*args) for args in calls])
         is_long = steps >= max(_THREADED_STEPS, _SHARED_STEPS * len(calls))
         if not (is_long or self.entries or (calls and self._is_hot(steps * rounds, calls[0]))):
@@ -158,23 +165,39 @@ class Kernel:
             return True
         if not self.is_sought and "llvmlite" in sys.modules:
             self.is_sought = True
-            if (entry := _new_entry(self.function, args)).recall(self.effort):
-                self.entries.append(entry)
+            self._entry(args).recall(self.effort)
         return bool(self.entries)
+
+    def _needs_code(self, steps: float, args: tuple[Any, ...]) -> bool:
+        """Whether this call is to wait for machine code. A short one may only start compiling."""
+        if self.patience:
+            return self.spent + steps * _STEP > self.patience
+        if not self._is_hot(steps, args):
+            return False
+        allowed = _PATIENCE * self.price * _OPTIMISING**self.effort
+        if self.entries or CORES == 1 or steps * _STEP > allowed:
+            return True
+        if (entry := self._entry(args)).recall(self.effort):
+            return True
+        entry.translate(args)  # here, since that needs Python's lock
+        self.patience = self.spent + allowed
+        in_background(entry.compile, args, self.effort)
+        return False
 
     def _expect(self, steps: float, args: tuple[Any, ...]) -> None:
         """Optimise first, if hasty code would take longer over this work than that does."""
         if steps * _HASTY_STEP > _OPTIMISING * self._price(args):
-            self._entry(args, _THOROUGH)
+            self._entry(args).compile(args, _THOROUGH)
 
-    def _entry(self, args: tuple[Any, ...], effort: int) -> Any:
+    def _entry(self, args: tuple[Any, ...]) -> Any:
+        """The one for this form of arguments. It joins `entries` when it has code."""
         with _ONE_AT_A_TIME:
-            known = [entry for entry in self.entries if entry.suits(args)]
-            entry = known[0] if known else _new_entry(self.function, args)
-            entry.compile(args, effort)
-            if not known:
-                self.entries.append(entry)
-        return entry
+            if not (known := [entry for entry in self.forms if entry.suits(args)]):
+                from rlite.estimation.native import linking  # LLVM is slow to load
+
+                known = [linking.Entry(self.function, args, self.entries.append)]
+                self.forms += known
+        return known[0]
 
     def _run(self, entry: Any, args: tuple[Any, ...]) -> Any:
         started = perf_counter()
@@ -194,7 +217,8 @@ class Kernel:
         for entry in self.entries:
             if (result := self._run(entry, args)) is not NotImplemented:
                 return result
-        return self._run(self._entry(args, self.effort), args)
+        (entry := self._entry(args)).compile(args, self.effort)
+        return self._run(entry, args)
 
 
 class CallingKernel(Kernel):
@@ -206,14 +230,8 @@ class CallingKernel(Kernel):
         return self.cost(*args) * pace
 
 
-def _new_entry(function: FunctionType, args: tuple[Any, ...]) -> Any:
-    from rlite.estimation.native import linking  # LLVM is slow to load
-
-    return linking.Entry(function, args)
-
-
 def in_background(work: Callable[..., Any], *args: Any) -> None:
-    """Start optimising some code on another core. The process waits for that before it ends."""
+    """Start compiling some code on another core. The process waits for that before it ends."""
     threading.Thread(target=work, args=args, name="rlite-optimiser", daemon=False).start()
 
 

@@ -5,20 +5,23 @@ from __future__ import annotations
 import ast
 import builtins
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, Protocol
 
+from rlite.estimation.abreast import LANES, sum_abreast
 from rlite.estimation.native.operands import (
     BOOL,
     FLOAT,
     INT,
+    VECTOR,
     Buffer,
     Callee,
     Draws,
     Emitter,
     KernelError,
+    Lanes,
     Scalar,
     common_type,
     constant,
@@ -101,9 +104,44 @@ class ExpressionWriter(Emitter):
             items += self.value(node.value) if isinstance(node, ast.Starred) else [self.value(node)]
         return items
 
-    def place(self, array: Buffer, subscript: ast.expr) -> str:
+    def place(self, array: Buffer, subscript: ast.expr) -> tuple[str, str]:
+        """The type and the address of an element, or of several abreast."""
         subscripts = self.value(subscript)
-        return self.address(array, subscripts if isinstance(subscripts, tuple) else (subscripts,))
+        *leading, last = subscripts if isinstance(subscripts, tuple) else (subscripts,)
+        if not isinstance(last, Lanes):
+            return array.item, self.address(array, (*leading, last))
+        if array.item != FLOAT:
+            raise KernelError("only floats can be taken abreast")
+        return VECTOR, self.address(array, (*leading, last.first))
+
+    def abreast(self, name: str, count: ast.expr) -> Iterator[str]:
+        """The caller writes a turn twice: for vectors, then for the floats that are left over."""
+        outer, stop, counter = self.locals, self.cast(self.value(count), INT), self.slot(INT)
+        self.store(INT, counter, constant(0))
+        for kind, width in ((VECTOR, LANES), (FLOAT, 1)):
+            head, end = self.label(), self.label()
+            self.jump(head)
+            after = self.operate(ast.Add, at := self.load(INT, counter), constant(width))
+            self.branch(self.operate(ast.LtE, after, stop), end)
+            self.locals = outer | {name: Lanes(at) if kind == VECTOR else at}
+            yield kind
+            self.store(INT, counter, after)
+            self.jump(head, then=end)
+        self.locals = outer
+
+    def _sum_abreast(self, terms: Any) -> Scalar:
+        (loop,) = terms.generators
+        if loop.ifs or len(loop.iter.args) != 1:
+            raise KernelError("a sum abreast must be over all of a range from 0")
+        slots = {kind: self.slot(kind) for kind in (VECTOR, FLOAT)}
+        self.store(VECTOR, slots[VECTOR], Scalar(VECTOR, "zeroinitializer"))
+        self.store(FLOAT, slots[FLOAT], constant(0.0))
+        for kind in self.abreast(loop.target.id, loop.iter.args[0]):
+            total = self.operate(ast.Add, self.load(kind, slots[kind]), self.value(terms.elt))
+            self.store(kind, slots[kind], total)
+        rest, lanes = self.load(FLOAT, slots[FLOAT]), self.load(VECTOR, slots[VECTOR])
+        parts = [self.emit(FLOAT, f"extractelement {lanes}, i32 {lane}") for lane in range(LANES)]
+        return reduce(partial(self.operate, ast.Add), parts, rest)
 
     def _known(self, item: Any) -> Any:
         if isinstance(item, (int, float)):
@@ -153,7 +191,7 @@ class ExpressionWriter(Emitter):
     def _subscript(self, node: ast.Subscript) -> Any:
         owner = self.value(node.value)
         if isinstance(owner, Buffer):
-            return self.load(owner.item, self.place(owner, node.slice))
+            return self.load(*self.place(owner, node.slice))
         return owner[ast.literal_eval(node.slice)]
 
     def _binop(self, node: ast.BinOp) -> Scalar:
@@ -235,7 +273,9 @@ class ExpressionWriter(Emitter):
         raise KernelError(f"cannot call `{function.__name__}`")
 
     def _call(self, node: ast.Call, is_wanted: bool = True) -> Any:
-        function, args = self.value(node.func), self.values(node.args)
+        if (function := self.value(node.func)) is sum_abreast:
+            return self._sum_abreast(*node.args)
+        args = self.values(node.args)
         if isinstance(function, Callee):
             return self.call_back(function, args, is_wanted)
         if isinstance(function, partial):

@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -59,13 +59,6 @@ def _key(entry: str, traits: list[Any]) -> Key:
     )
 
 
-def _code(key: Key, effort: int, translate: Callable[[], str]) -> ObjectCode:
-    code = recall(key)
-    if code is None or code.effort < effort:
-        keep(key, code := ObjectCode(compiling.object_code(translate(), effort), effort))
-    return code
-
-
 def _builtin(engine: Any) -> Any:
     """An engine's `entry` as a Python builtin, which is far cheaper to call than through ctypes."""
     method = _MethodDefinition(b"kernel", engine.get_function_address("entry"), _METH_FASTCALL)
@@ -76,12 +69,13 @@ def _builtin(engine: Any) -> Any:
 
 @cache
 def _plain(function: FunctionType, kinds: tuple[type | str, ...], effort: int) -> Any:
-    def translate() -> str:
+    key = _key("plain", [function, *kinds])
+    if (code := recall(key)) is None or code.effort < effort:
         from rlite.estimation.native.translation import plain_entry
 
-        return plain_entry(function, kinds)
-
-    return compiling.Engine(_code(_key("plain", [function, *kinds]), effort, translate).data, {})
+        assembly = plain_entry(function, kinds)
+        keep(key, code := ObjectCode(compiling.object_code(assembly, effort), effort))
+    return compiling.Engine(code.data, {})
 
 
 def address(
@@ -103,8 +97,11 @@ class Entry:
 
     run: Callable[[tuple[Any, ...]], Any]
 
-    def __init__(self, function: FunctionType, args: tuple[Any, ...]) -> None:
-        self.function, self.traits = function, [function, *_traits(args)]
+    def __init__(
+        self, function: FunctionType, args: tuple[Any, ...], announce: Callable[[Entry], None]
+    ) -> None:
+        """`announce` is called when there first is code to run."""
+        self.function, self.traits, self.announce = function, [function, *_traits(args)], announce
         self.key = _key("boxed", self.traits)
         self.effort, self.assembly = -1, ""  # until there is code
         self.seconds = 0.0  # that hasty code has run
@@ -117,7 +114,9 @@ class Entry:
         addresses = {symbol(each): id(each) for each in (NotImplemented, *self.traits)}
         run = _builtin(compiling.Engine(code.data, addresses | PYTHON_FUNCTIONS))
         self.run = drawing(run) if RandomStream in self.traits else run
-        self.effort = code.effort
+        had_code, self.effort = self.effort >= 0, code.effort
+        if not had_code:
+            self.announce(self)
 
     def recall(self, effort: int) -> bool:
         """Take code that was compiled with at least this effort from the cache, if it is there."""
@@ -125,7 +124,7 @@ class Entry:
             self._link(code)
         return self.effort >= effort
 
-    def _translated(self, args: tuple[Any, ...]) -> str:
+    def translate(self, args: tuple[Any, ...]) -> str:
         from rlite.estimation.native.boxing import boxed_entry
 
         self.assembly = self.assembly or boxed_entry(self.function, args)
@@ -134,5 +133,9 @@ class Entry:
     def compile(self, args: tuple[Any, ...], effort: int) -> None:
         """Get code of at least this effort. Other threads may use the present code meanwhile."""
         with self.in_progress:
-            if self.effort < effort:
-                self._link(_code(self.key, effort, partial(self._translated, args)))
+            # Once there is assembly, the cache has been tried.
+            if self.effort >= effort or (not self.assembly and self.recall(effort)):
+                return
+            code = ObjectCode(compiling.object_code(self.translate(args), effort), effort)
+            self._link(code)
+        keep(self.key, code)  # last, since each call of the system gives up Python's lock

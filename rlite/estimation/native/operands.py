@@ -8,10 +8,13 @@ import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from rlite.estimation.abreast import LANES
+
 FLOAT, INT, BOOL, POINTER = "double", "i64", "i1", "ptr"
+VECTOR = f"<{LANES} x double>"
 RAISED = "raised"  # the label to go to when a callback has failed
 _VARIADIC = {"Py_BuildValue": "ptr, ...", "PyObject_CallFunction": "ptr, ptr, ..."}
-_WIDENING = (BOOL, INT, FLOAT, POINTER)
+_WIDENING = (BOOL, INT, FLOAT, VECTOR, POINTER)
 
 
 class KernelError(TypeError):
@@ -53,6 +56,15 @@ class Callee:
 
     def __init__(self, parts: tuple[Scalar, ...]) -> None:
         self.parts = parts
+
+
+class Lanes:
+    """The subscripts of the turns that a loop takes abreast."""
+
+    __slots__ = ("first",)
+
+    def __init__(self, first: Scalar) -> None:
+        self.first = first
 
 
 def calls_back(value: Any) -> bool:
@@ -134,6 +146,7 @@ _ARITHMETIC: dict[type, _Opcodes] = {
     ast.GtE: _Opcodes("icmp sge", "fcmp oge"),
 }
 _CASTS = {(INT, FLOAT): "sitofp", (BOOL, FLOAT): "uitofp", (BOOL, INT): "zext"}
+_ALIGNMENTS = {VECTOR: ", align 8"}  # LLVM would assume that of the whole vector
 _INTRINSICS = frozenset(("sqrt", "fabs", "floor", "ceil", "trunc", "copysign"))
 
 
@@ -185,6 +198,9 @@ class Emitter:
             return value
         if kind == BOOL:
             return self.operate(ast.NotEq, value, constant(0))
+        if kind == VECTOR:
+            one = self.emit(kind, f"insertelement {kind} poison, {self.cast(value, FLOAT)}, i32 0")
+            return self.emit(kind, f"shufflevector {one}, {one}, <{LANES} x i32> zeroinitializer")
         if (value.type, kind) == (INT, FLOAT) and value.text.isdigit():
             return constant(float(value.text))
         if (value.type, kind) == (FLOAT, INT):
@@ -264,8 +280,9 @@ class Emitter:
         if operator not in _ARITHMETIC:
             raise KernelError(f"no operator {operator.__name__}")
         whole, real = _ARITHMETIC[operator]
-        is_real = whole is None or (real is not None and common_type(left, right) == FLOAT)
-        kind = FLOAT if is_real else INT
+        kind = common_type(left, right)
+        is_real = whole is None or (real is not None and kind in (FLOAT, VECTOR))
+        kind = kind if kind == VECTOR else FLOAT if is_real else INT
         operands = f"{self.cast(left, kind)}, {self.cast(right, kind).text}"
         result = BOOL if issubclass(operator, ast.cmpop) else kind
         return self.emit(result, f"{real if is_real else whole} {operands}")
@@ -284,10 +301,12 @@ class Emitter:
         return self.emit(POINTER, f"getelementptr {array.item}, {start}, {offset}").text
 
     def load(self, item: str, address: str) -> Scalar:
-        value = self.emit(item, f"load {item}, ptr {address}")
+        value = self.emit(item, f"load {item}, ptr {address}{_ALIGNMENTS.get(item, '')}")
         return self.emit(INT, f"sext {value} to i64") if item in ("i8", "i32") else value
 
     def store(self, item: str, address: str, value: Scalar) -> None:
         if item in ("i8", "i32"):
             value = self.emit(item, f"trunc {self.cast(value, INT)} to {item}")
-        self.lines.append(f"store {self.cast(value, item)}, ptr {address}")
+        self.lines.append(
+            f"store {self.cast(value, item)}, ptr {address}{_ALIGNMENTS.get(item, '')}"
+        )

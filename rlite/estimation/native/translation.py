@@ -131,8 +131,7 @@ class _FunctionWriter(ExpressionWriter):
             for part, item in zip(target.elts, value, strict=True):
                 self.assign(part, item)
         elif isinstance(target, ast.Subscript):
-            array = self.value(target.value)
-            self.store(array.item, self.place(array, target.slice), value)
+            self.store(*self.place(self.value(target.value), target.slice), value)
         else:
             raise KernelError(f"cannot assign to `{ast.unparse(target)}`")
 
@@ -165,6 +164,9 @@ class _FunctionWriter(ExpressionWriter):
             case ast.While(orelse=[]):
                 with self.loop(node.body) as end:
                     self.branch(self.test(node.test), end)
+            case ast.For(ast.Name(name), ast.Call(ast.Name("abreast"), [count]), orelse=[]):
+                for _ in self.abreast(name, count):
+                    self.run(node.body)
             case ast.For(orelse=[]):
                 self.count_through(node)
             case ast.Continue() | ast.Break():
