@@ -22,12 +22,13 @@ if TYPE_CHECKING:
 
 WARM_UP = 0.001  # spent in some code before compiling it is considered
 COMPILING = 0.005  # what that is expected to cost
-LOADING = 0.022  # and loading the compiler and LLVM
+LOADING = 0.011  # each of the writer of programs and LLVM
 ENTERING = 2e-5  # handing a loop's variables over
 CALLING = 2.5e-6  # handing a function's arguments over
 CONVERTING = 5e-7  # handing over a string, or an element of a list
 GAIN = 1.1  # how much faster machine code must be, to be used again
 ENDED = -1  # in place of a loop's next round
+_LOADED = ("rlite.interpreter.native.runners", "llvmlite")
 _ENDLESS = range(2**62)
 _SHORT = 4  # rounds
 _LONGEST_STRETCH = 4096
@@ -59,7 +60,7 @@ class Hotspot:
 
     def consider(self, r: Machine, ahead: float, runner: str, *args: Any) -> bool:
         """Try to make a program, if the time spent and the time `ahead` call for one."""
-        cost = COMPILING + LOADING * ("llvmlite" not in sys.modules)
+        cost = COMPILING + LOADING * sum(name not in sys.modules for name in _LOADED)
         wait = max(WARM_UP * 8**self.failures, _THRIFT * self.wasted if WARM_UP else 0)
         if self.seconds < wait or self.seconds + ahead < cost:
             return False

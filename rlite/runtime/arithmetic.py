@@ -239,11 +239,12 @@ def _general_arithmetic(op: str, left: Value, right: Value) -> Value:
     )
 
 
-def unary(op: str, operand: Value) -> Any:
+def unary(op: str, operand: Any) -> Any:
     """`-x`, `+x` and `!x`."""
     if op == "-" and type(operand) is Double:
         return Double(-operand.data, operand.attrs)
-    if op == "-" and type(operand) is IntegerRange and type(run := operand.pending) is range:
+    is_range = type(operand) is IntegerRange and not operand.attrs
+    if op == "-" and is_range and type(run := operand.pending) is range:
         return integer_range(range(-run.start, -run.stop, -run.step))
     if op == "!" and type(operand) is Logical and not operand.has_na():
         return Logical((~operand.data.view(np.bool_)).view(np.int8), operand.attrs)

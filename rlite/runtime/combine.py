@@ -199,7 +199,7 @@ def _names(items: Sequence[Value], tags: Any, recursive: bool, count: int) -> Ch
 
 
 def combine(
-    items: Sequence[Value], tags: Any = None, recursive: bool = False, use_names: bool = True
+    items: Sequence[Any], tags: Any = None, recursive: bool = False, use_names: bool = True
 ) -> Any:
     """`c(...)` of values, without dispatch. `tags` are the arguments' or a list's names."""
     if tags is None and len(items) == 2:

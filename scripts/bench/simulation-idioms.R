@@ -104,3 +104,6 @@ timed("percolate", replicate(30, { n <- 30; g <- matrix(runif(n^2) < .6, n); see
 timed("genetic", { pop <- replicate(50, sample(0:1, 30, TRUE), simplify = FALSE); for (g in 1:300) { fit <- sapply(pop, sum); pop <- lapply(1:50, function(i) { p <- pop[sample(50, 2, prob = fit)]; k <- sample(29, 1); ch <- c(p[[1]][1:k], p[[2]][(k + 1):30]); m <- runif(30) < .01; ch[m] <- 1 - ch[m]; ch }) }; sapply(pop, sum) })
 timed("progress-bar", { pb <- txtProgressBar(0, 1e5, file = file(tempfile(), "w")); s <- 0; for (i in 1:1e5) { s <- s + rnorm(1); setTxtProgressBar(pb, i) }; close(pb); s })
 timed("outer-sapply", sapply(c(a = 10, b = 100, c = 1000), function(n) sapply(c(norm = rnorm, exp = rexp), function(r) var(replicate(2000, mean(r(n)))))))
+timed("boot-rows", { r <- numeric(1e4); for (b in 1:1e4) { s <- mtcars[sample(32, replace = TRUE), ]; r[b] <- cor(s$mpg, s$wt) }; r })
+timed("loop-t", { p <- numeric(1e4); for (b in 1:1e4) { x <- rnorm(20); y <- rnorm(20); tt <- t.test(x, y); p[b] <- tt$p.value }; p })
+timed("loop-table", { m <- numeric(1e4); for (b in 1:1e4) { tab <- table(sample(6, 10, TRUE)); m[b] <- max(tab) }; m })

@@ -82,7 +82,7 @@ FORMS = {
         inherits(<any>, "report"); inherits(<words>, "factor"); identical(<vec>, <vec>); Mod(<complex>); Re(<complex>); Im(<complex>); abs(<complex>)
         max(<table>); length(<table>); sum(<table> == 1); <table>[[<at>]]; median(<table>); sd(<table>); max(rle(<vec>)$lengths); grids[[<at>]][2, <at>]
         findInterval(<num>, <vec>); do.call(twice, list(by = <num>, <num>)); do.call("sum", <list>); Reduce(`+`, <vec>); Reduce(max, numbers, <num>)
-        with(d, sum(u[g == <word>]) + <num>); with(p, k * <num>); sd(<vec>, na.rm = TRUE); median(<vec>, TRUE); var(<vec>, na.rm = TRUE); which.min(<vec>)
+        with(d, sum(u[g == <word>]) + <num>); with(p, k * <num>); with(d[<index>, ], sum(u)); sd(<vec>, na.rm = TRUE); median(<vec>, TRUE); var(<vec>, na.rm = TRUE); which.min(<vec>)
         record(<num>, <num>); record(<vec>, at); recalled(i %% 7 + 1, <num>); deep(max, at, <vec>, <num>); deep(twice, 2, by = <num>, a); until(<num>); <vec>[i]; <words>[i]; sum(<table2>)
         (report(<vec>) + report(v))$total; <vec> %>% sum; <num> %>% twice(2, by = .); runs[[k]][1]; people[[k - 1]]$age; centred[<at>, 2]; nrow(centred); is.null(search(<mat>, 1)); nrow(search(<mat>, at))""",
     "table2": """table(n, flags)
@@ -154,6 +154,9 @@ FORMS = {
         { s <- NULL; for (j in seq_len(at - 1)) s <- rbind(s, <vec> * j); out <- s }; cube[<at>, , 1] <- <vec>; m[cbind(<vec>, 1)] <- <num>; for (who in people) a <- a + who$age
         runs[[k]][<at>] <- <num>; grids[[k + 1]][<at>, 1] <- grids[[k]][1]; people[[k]]$age <- people[[2]]$age + <num>; numbers[[k]] <- <any>; { k <- 3 - k; runs[[k]][1] <- i }
         even[<at>, <at>] <- <num>; even[[<word>]][2] <- <num>; wide[1, at] <- <num>; labelled[<at>, <word>, "x"] <- <num>; if (named[<word>] > <vec>) a <- i; a <- ncol(wide) + length(d)
+        { w <- <table>; <step>; a <- max(w) }; { w <- d[<index>, ]; a <- sum(w$u) + nrow(w); <step> }; { w <- wide[sample(4, 3, TRUE), ]; s <- w$b; a <- with(w, sum(a)) }
+        { w <- table(<vec>); <step>; s <- w / <num>; a <- s[[1]] }; { w <- t.test(<vec>, rnorm(3)); <step>; a <- w$p.value }; if (i %% 3 == 0) { w <- rle(<vec>); k <- length(w$values) }
+        { w <- cor.test(v, runif(4)); s <- w$conf.int; a <- s[1] }; { w <- tapply(<vec>, <words>, mean); v <- v + 1; if (i == 17) log(-1); a <- w[[1]] }; { w <- <table2>; a <- sum(w) }
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {
@@ -279,4 +282,33 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         assert not disagreement(
             shared_r, f"out <- lapply(1:20, function(i) {line})", monkeypatch
         ), line
+    assert 0 in machine_runs
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "a <- a + drawn(d, sample(4))",
+        "w <- d[sample(4), ]; a <- w$u[1] + nrow(w)",
+        "w <- t.test(rnorm(5), v); a <- w$p.value",
+        "w <- table(sample(3, 9, TRUE)); a <- max(w)",
+        "out <- passed(runif(3))",
+        "person <- older(person, i)",
+        "people[[i %% 4 + 1]]$age <- i / 2",
+        "out <- perms(1:3)",
+        "out <- fitted_by(9, 3)",
+        "a <- record(i, 2)",
+        "cz <- cz^2 / 4 + 1i",
+        "word <- paste(rev(strsplit(paste0('a', i), '')[[1]]), collapse = '')",
+    ],
+)
+def test_common_idioms_stay_in_machine_code(shared_r, machine_runs, monkeypatch, step):
+    monkeypatch.setattr(hotspots.Calls, "consider", lambda *args: False)
+    assert not disagreement(shared_r, f"for (i in 1:200) {{ {step} }}", monkeypatch)
+    assert machine_runs[-1] == 0
+
+
+def test_a_vector_grows_within_a_list(shared_r, machine_runs, monkeypatch):
+    code = "for (i in 1:300) { p$w[i] <- i / 2; if (i == 150) s <- p; a <- a + length(p$w) }"
+    assert not disagreement(shared_r, code, monkeypatch)
     assert 0 in machine_runs

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.interpreter.native import journals
+from rlite.interpreter.native import journals, recipes
 from rlite.interpreter.native.conversion import (
     SCALAR_TAGS,
     Coding,
@@ -58,8 +58,8 @@ class Exchange:
             (p, v) for p, v in (*shared.retired, *shared.variables.items()) if v.is_written
         ]
         self.lists = {place: kept for place, kept in shared.kept.items() if place is not None}
-        self.has_changes = bool(self.written or self.lists)
-        self._changed = [*dict(self.written), *self.lists]
+        self.has_changes = bool(self.written or self.lists or shared.recipes)
+        self._changed = [*dict(self.written), *self.lists, *shared.recipes]
         # Only routes that end in one name, or in a count, can turn out to lead to one variable.
         self._rivals = [
             (place, other)
@@ -116,9 +116,7 @@ class Exchange:
             if variable.form.is_vector and not variable.is_copied:
                 box = self.held[variable.start] = _owner(finder[place])
                 x, room = box.value, box.buffer
-                may_grow = (
-                    room is not None and not x.attrs and type(finder[place].holder) is not Found
-                )
+                may_grow = room is not None and not x.attrs
                 self._point(variable.start, x.data, len(room if may_grow else x.data))
         return True
 
@@ -220,6 +218,9 @@ class Exchange:
                 items += [None] * (max(positions) + 1 - len(items))
                 for position, value in zip(positions, kept_values(self, kept), strict=False):
                     items[position] = value
+        for place, recipe in self.shared.recipes.items():
+            if self.words[recipe.is_made]:
+                finder.env.vars[place.name] = recipes.follow(self, recipe, finder.env)
         self.held.clear()
 
 

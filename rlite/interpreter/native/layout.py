@@ -95,6 +95,7 @@ class Facts:
         self.inlined: set[Any] = set()  # the bodies of closures that give lists
         self.read_lists: set[Any] = set()  # the places of lists whose elements are read by number
         self.replaced: set[Place] = set()  # vectors that a closure replaces whole
+        self.held_back: set[str] = set()  # the variables that need a recipe
         self.peeled: set[Any] = set()  # loops whose first round changes the form of a variable
         self.recursion_has_effects = False
         self.has_tables = False  # which pass for vectors whose names are not tracked
@@ -136,6 +137,7 @@ class Layout:
         self.size = FIXED_WORDS
         self.variables: dict[Place, Variable] = {}
         self.retired: list[tuple[Place, Variable]] = []  # their earlier versions
+        self.recipes: dict[Place, Any] = {}
         self.known: dict[Place, Any] = {}  # with each one's `identity`
         self.aliases: dict[Place, Place] = {}  # for each route, the first that led to its variable
         self._first_routes: dict[Any, Place] = {}

@@ -26,6 +26,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.places import Place
+from rlite.interpreter.native.recipes import assign_by_recipe
 from rlite.interpreter.native.scopes import field_name, member_key
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
@@ -136,7 +137,11 @@ class Statements(Expressions):
         is_outer = call.head == "<<-"
         if not is_outer and member_key(target) and (owner := self.fields_of(target.args[0])):
             return self._assign_field(owner, call)
-        if type(target) is Symbol and not is_outer and self._lengthened(target.name, expr):
+        is_own = type(target) is Symbol and not is_outer
+        if is_own and self.scope is self.outermost and target.name in self.shared.facts.held_back:
+            assign_by_recipe(self, target.name, expr)
+            return target
+        if is_own and self._lengthened(target.name, expr):
             return target
         if isinstance(target, Call) and not syntax_of(target) and not is_outer:
             with self.shared.without_effects():  # the value would come before the arguments

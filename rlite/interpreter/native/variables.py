@@ -62,7 +62,11 @@ class Variables(ClosureVariables):
         if isinstance(home, Scope):
             self.shared.effects += name in self.shared.facts.outer_names
             return home.variables.get(name) or self.local(home, name, Form(False))
-        return self.shared.first_route(home)
+        if (place := self.shared.first_route(home)) not in self.shared.recipes:
+            return place
+        if self.frame_words is not None:  # a function of its own cannot see these registers
+            raise UnsupportedError
+        return self.outermost.variables[name]
 
     def outer_variable(self, name: str) -> Any:
         """What `name <<- value` assigns: a place, or the store of an enclosing closure's scalar."""
@@ -242,6 +246,8 @@ class Variables(ClosureVariables):
     def written(self, place: Place, first: Form | None = None) -> Variable:
         """A variable of the evaluator's that is about to be changed."""
         shared, holder = self.shared, self.shared.finder[place].holder
+        if place in shared.recipes:
+            raise UnsupportedError
         if not isinstance(holder, Environment):
             # Part of a list: only the loop may change it, since a function may hold the list.
             while type(holder) is Found:
@@ -298,6 +304,11 @@ class Variables(ClosureVariables):
                 self.note_change(self.shared.variables[part])
             return
         if isinstance(x, Known) or UNTRACKED in x.axes:
+            held_back = self.shared.facts.held_back
+            is_own = self.scope is self.outermost and place == Place(None, place.name)
+            if is_own and place.name not in held_back:
+                held_back.add(place.name)
+                raise RestartError
             raise UnsupportedError
         if is_plain := self.scope is self.outermost and place == Place(None, place.name):
             self._begin(place, x)

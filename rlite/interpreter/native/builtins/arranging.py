@@ -46,8 +46,9 @@ def _extent(w: Expressions, name: str, x: Any) -> Operand:
     if isinstance(value, Known):
         if name == "length" and isinstance(value.value, Record):
             return w.constant(1 if value.value.is_complex else len(value.value.fields))
-        classes = value.value.classes if type(value.value) is RList else None
-        if (name, classes) in (("length", ()), ("length", _FRAME), ("ncol", _FRAME)):
+        classes = getattr(value.value, "classes", None)
+        is_counted = (name, classes) in (("length", ()), ("length", _FRAME), ("ncol", _FRAME))
+        if is_counted and type(value.value) is RList:
             w.require_no_method("dim", classes or (), but_ours=True)
             return w.read(view(w, value, len, name))
         if name not in ("nrow", "NROW") or classes != _FRAME:

@@ -6,6 +6,7 @@ from typing import Any
 
 from rlite.interpreter.native import calls
 from rlite.interpreter.native.calls import formals_of, writes
+from rlite.interpreter.native.containers import Rows
 from rlite.interpreter.native.conversion import identity
 from rlite.interpreter.native.operands import (
     FACTOR,
@@ -179,13 +180,13 @@ def _sweep(w: Statements, name: str, x: Any, margin: Any, stats: Any, fun: Any) 
 
 @writes("with", "data, expr")
 def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
-    if not isinstance(x := w.value(data), Known) or type(x.value) is not RList:
+    if not isinstance(x := w.value(data), Known) or type(x.value) not in (RList, Rows):
         raise UnsupportedError
     w.require_no_method(name, (*x.value.classes, "list"))
-    if not (names := identity(x.value)[0]):
+    if not (names := identity(getattr(x.value, "frame", x).value)[0]):
         raise UnsupportedError
     used = {each for each in names if each and mentions(expr, Symbol(each))}
-    columns = {each: w.read(w.member(x, each, "$")) for each in sorted(used)}
+    columns = {each: calls.settled(w, call_of("[[", x, each)) for each in sorted(used)}
     function = calls.Lambda(dict.fromkeys(columns, MISSING), expr)
     if mentions(expr, Symbol("return")) or any(
         isinstance(column, Known) for column in columns.values()

@@ -1,0 +1,127 @@
+"""Variables of the loop's own that hold what machine code can use but not hand back.
+
+Examples are `rows <- d[i, ]` and `counts <- table(x)`. The program keeps copies of the arguments,
+and when it ends the evaluator makes the last such call again. These builtins draw nothing.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rlite.interpreter.native import calls
+from rlite.interpreter.native.closure_variables import GONE
+from rlite.interpreter.native.operands import (
+    STORE_WORDS,
+    UNTRACKED,
+    Form,
+    Items,
+    Known,
+    Operand,
+    Store,
+    UnsupportedError,
+    form_of,
+)
+from rlite.interpreter.native.places import Place
+from rlite.interpreter.operators import KERNELS
+from rlite.interpreter.strictness import syntax_of
+from rlite.runtime.environment import Environment, Promise
+from rlite.runtime.evaluator import current
+from rlite.runtime.frames import is_frame
+from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
+
+if TYPE_CHECKING:
+    from rlite.interpreter.native.exchange import Exchange
+    from rlite.interpreter.native.statements import Statements
+
+_SOURCES = ("table", "tapply", "rle", "t.test", "var.test", "cor.test", "factor")
+_STEPS = ("sort", "rev", "prop.table", "proportions", "cumsum", "abs", "sqrt", "diff")
+_SUMMARIES = ("mean", "sum", "median", "var", "sd", "min", "max", "length")
+_IN_ORDER = ("table", "t.test", "var.test")  # they evaluate their samples as these are written
+
+
+class _Argument(NamedTuple):
+    expr: Value
+    operand: Any
+    start: int = 0  # of the store with its copy
+    form: Form = Form(False)
+
+
+class Recipe(NamedTuple):
+    call: Any  # with an `_Argument` for each value that goes into it
+    is_made: int  # a word that says whether the statement has run
+
+
+def _is_held_back(w: Statements, expr: Any) -> bool:
+    if type(expr) is Symbol:
+        return Place(None, expr.name) in w.shared.recipes
+    if not isinstance(expr, Call) or DOTS in expr.args:
+        return False
+    if (op := syntax_of(expr)) == "[" and type(expr.args[0]) is Symbol and MISSING in expr.args:
+        return is_frame(getattr(w.value(expr.args[0]), "value", None))
+    name = op or (calls.builtin_name(w, expr) if expr.head else None)
+    is_step = name in (*_STEPS, *KERNELS, "(", "[", "$")
+    return name in _SOURCES or (is_step and any(_is_held_back(w, arg) for arg in expr.args))
+
+
+def _prepared(w: Statements, expr: Any) -> Any:
+    """The expression with its arguments evaluated."""
+    if not isinstance(expr, (Call, Symbol)) or expr is MISSING:
+        return expr
+    if type(expr) is Symbol and _is_held_back(w, expr):
+        if w.value(expr) is GONE:
+            raise UnsupportedError
+        return w.shared.recipes[Place(None, expr.name)].call
+    if isinstance(expr, Call) and _is_held_back(w, expr):
+        before, count = len(w.shared.effectful), 1 if expr.head == "$" else len(expr.args)
+        args = [*[_prepared(w, arg) for arg in expr.args[:count]], *expr.args[count:]]
+        drawn = [name for name, arg in expr.items() if arg in w.shared.effectful[before:]]
+        if len(drawn) > 1 and (any(drawn) or expr.head not in _IN_ORDER):
+            raise UnsupportedError
+        return Call(expr.function, args, expr.names)
+    if not isinstance(x := w.value(expr), Known):
+        if UNTRACKED in x.axes:
+            raise UnsupportedError
+        return _Argument(expr, w.lasting(x))
+    name, assigned = getattr(expr, "name", None), w.outermost.assigned
+    is_pure = is_frame(x.value) or getattr(x.value, "name", "") in _SUMMARIES
+    if not is_pure or name is None or name in assigned or name in assigned.lists:
+        raise UnsupportedError
+    return expr
+
+
+def _mapped(expr: Any, change: Any) -> Any:
+    if isinstance(expr, Call):
+        return Call(expr.function, [_mapped(arg, change) for arg in expr.args], expr.names)
+    return change(expr) if isinstance(expr, _Argument) else expr
+
+
+def assign_by_recipe(w: Statements, name: str, expr: Any) -> None:
+    shared, place, assigned = w.shared, w.shared.first_route(Place(None, name)), w.scope.assigned
+    is_alone = assigned.wholes.count(name) == 1 and name not in assigned.lists
+    if not is_alone or place in shared.variables or place in shared.known:
+        raise UnsupportedError
+    if place != Place(None, name) or not _is_held_back(w, expr):
+        raise UnsupportedError
+    call, copies = _prepared(w, expr), list[tuple[Store, Operand]]()
+    value = w.lasting(w.value(_mapped(call, lambda each: each.operand)))
+
+    def copied(each: _Argument) -> _Argument:
+        start, form = shared.words(STORE_WORDS), form_of(each.operand)
+        x = w.copied(each.operand) if isinstance(each.operand, Items) else each.operand
+        copies.append((Store(w.word(start), form), x))
+        return each._replace(start=start, form=form)
+
+    shared.recipes[place] = recipe = Recipe(_mapped(call, copied), shared.words(1))
+    for store, x in copies:
+        w.put(store, x)
+    w.store("i64", "1", w.word(recipe.is_made))
+    w.scope.blocks[-1].add(name)
+    w.scope.fleeting.add(name)
+    w.scope.variables[name] = value
+
+
+def follow(exchange: Exchange, recipe: Recipe, env: Environment) -> Value:
+    def argument(each: _Argument) -> Promise:
+        return Promise.of(exchange.value(each.start, each.form), each.expr)
+
+    return current().eval(_mapped(recipe.call, argument), env)
