@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, Protocol
@@ -92,11 +92,27 @@ class ExpressionWriter(Emitter):
             raise KernelError(f"cannot compile `{ast.unparse(node)}`")
         return translate(node)
 
-    def test(self, node: ast.expr) -> Scalar:
-        if isinstance(node, ast.BoolOp):
-            steps = [partial(self.test, part) for part in node.values]
-            return self._short_circuit(steps, isinstance(node.op, ast.Or))
-        return self.cast(self.value(node), BOOL)
+    def require(self, node: ast.expr, otherwise: str) -> None:
+        """Go on writing in a block that runs only if a condition holds."""
+        match node:
+            case ast.BoolOp(ast.And(), parts):
+                for part in parts:
+                    self.require(part, otherwise)
+            case ast.BoolOp(ast.Or(), [*parts, last]):
+                holds = self.label()
+                for part in parts:
+                    self.require(part, fails := self.label())
+                    self.jump(holds, then=fails)
+                self.require(last, otherwise)
+                self.jump(holds)
+            case ast.UnaryOp(ast.Not(), operand):
+                self.require(operand, fails := self.label())
+                self.jump(otherwise, then=fails)
+            case ast.Compare():
+                for truth in self._comparisons(node):
+                    self.branch(truth, otherwise)
+            case _:
+                self.branch(self.value(node), otherwise)
 
     def values(self, nodes: Sequence[ast.expr]) -> list[Any]:
         items: list[Any] = []
@@ -156,7 +172,11 @@ class ExpressionWriter(Emitter):
             is_global = node.id in self.globals
             return self._known(self.globals[node.id] if is_global else getattr(builtins, node.id))
         local = self.locals[node.id]
-        return self.load(*local) if isinstance(local, Variable) else local
+        if not isinstance(local, Variable):
+            return local
+        if local.slot not in self.held:
+            self.held[local.slot] = self.load(*local)
+        return self.held[local.slot]
 
     def _attribute(self, node: ast.Attribute) -> Any:
         owner = self.value(node.value)
@@ -199,40 +219,45 @@ class ExpressionWriter(Emitter):
 
     def _unaryop(self, node: ast.UnaryOp) -> Scalar:
         if isinstance(node.op, ast.Not):
-            return self.operate(ast.Eq, self.test(node.operand), constant(False))
+            return self._truth(node)
         if not isinstance(node.op, ast.USub):
             raise KernelError(f"cannot compile `{ast.unparse(node)}`")
         if isinstance(node.operand, ast.Constant):
             return constant(ast.literal_eval(node))
         return self.negate(self.value(node.operand))
 
-    def _short_circuit(self, steps: Sequence[Callable[[], Scalar]], stop_at: bool) -> Scalar:
+    def _truth(self, condition: ast.expr) -> Scalar:
         slot, end = self.slot(BOOL), self.label()
-        for step in steps:
-            if (truth := step()).type != BOOL:
-                raise KernelError("outside a condition, `and` and `or` need truth values")
-            self.store(BOOL, slot, truth)
-            self.branch(self.operate(ast.NotEq, truth, constant(stop_at)), end)
+        self.store(BOOL, slot, constant(False))
+        self.require(condition, end)
+        self.store(BOOL, slot, constant(True))
         self.jump(end)
         return self.load(BOOL, slot)
 
     def _boolop(self, node: ast.BoolOp) -> Scalar:
-        steps = [partial(self.value, part) for part in node.values]
-        return self._short_circuit(steps, isinstance(node.op, ast.Or))
+        slot, end, goes_on = self.slot(BOOL), self.label(), isinstance(node.op, ast.And)
+        for part in node.values:
+            if (truth := self.value(part)).type != BOOL:
+                raise KernelError("outside a condition, `and` and `or` need truth values")
+            self.store(BOOL, slot, truth)
+            if part is not node.values[-1]:
+                self.branch(truth if goes_on else self.emit(BOOL, f"xor {truth}, 1"), end)
+        self.jump(end)
+        return self.load(BOOL, slot)
+
+    def _comparisons(self, node: ast.Compare) -> Iterator[Scalar]:
+        """Each link of a chain, written only when it is asked for."""
+        right = self.value(node.left)
+        for operator, operand in zip(node.ops, node.comparators, strict=True):
+            left, right = right, self.value(operand)
+            yield self.operate(type(operator), left, right)
 
     def _compare(self, node: ast.Compare) -> Scalar:
-        operands = [self.value(node.left)]
-
-        def link(operator: ast.cmpop, right: ast.expr) -> Scalar:
-            operands.append(self.value(right))
-            return self.operate(type(operator), *operands[-2:])
-
-        steps = [partial(link, *pair) for pair in zip(node.ops, node.comparators, strict=True)]
-        return steps[0]() if len(steps) == 1 else self._short_circuit(steps, False)
+        return next(self._comparisons(node)) if len(node.ops) == 1 else self._truth(node)
 
     def _ifexp(self, node: ast.IfExp) -> Any:
         otherwise, finish_first, end = self.label(), self.label(), self.label()
-        self.branch(self.test(node.test), otherwise)
+        self.require(node.test, otherwise)
         first = self.value(node.body)
         self.jump(finish_first, then=otherwise)
         arms = flatten(self.value(node.orelse)), flatten(first)

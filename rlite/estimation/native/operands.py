@@ -159,7 +159,7 @@ class Emitter:
         self.slots: list[str] = []
         self.callees: list[str] = []
         self.count = 0
-        self.block = "entry"
+        self.held: dict[str, Scalar] = {}  # what this block knows to be in variables' slots
 
     def label(self) -> str:
         self.count += 1
@@ -178,7 +178,7 @@ class Emitter:
 
     def start(self, label: str) -> None:
         self.lines.append(label + ":")
-        self.block = label
+        self.held = {}
 
     def jump(self, label: str, then: str | None = None) -> None:
         """Leave this block for `label`, and go on writing in the block `then`."""

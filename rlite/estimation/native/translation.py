@@ -62,6 +62,19 @@ def _definition(function: FunctionType) -> Any:
     ).body[0]
 
 
+def _assigned(statements: list[Any]) -> Iterator[str]:
+    """The names that some code assigns. Only statements are searched, as that is much quicker."""
+    for node in statements:
+        if isinstance(node, ast.Name):
+            yield node.id
+        elif isinstance(node, ast.Tuple):
+            yield from _assigned(node.elts)
+        elif isinstance(node, ast.stmt):
+            for field in ("target", "targets", "body", "orelse"):
+                part = getattr(node, field, [])
+                yield from _assigned(part if isinstance(part, list) else [part])
+
+
 def _result_form(annotation: ast.expr | None) -> Any:
     """An operand of the form that a function returns; a float unless it says otherwise."""
     if isinstance(annotation, ast.Subscript) and isinstance(annotation.slice, ast.Tuple):
@@ -91,10 +104,14 @@ class _FunctionWriter(ExpressionWriter):
 
     def write(self, name: str, args: tuple[Any, ...]) -> str:
         parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(args))]
+        changed = set(_assigned(self.definition.body))  # the rest need no place in memory
         for formal, value in zip(
             self.definition.args.args, rebuild(args, iter(parameters)), strict=True
         ):
-            self.bind(formal.arg, value)
+            if formal.arg in changed:
+                self.bind(formal.arg, value)
+            else:
+                self.locals[formal.arg] = value
         self.run(self.definition.body)
         self.lines.append("ret void" if self.result is None else "unreachable")
         if calls_back(args):
@@ -122,7 +139,9 @@ class _FunctionWriter(ExpressionWriter):
             raise _Widened
         if name not in self.locals:
             self.locals[name] = Variable(kind, self.slot(kind))
-        self.store(kind, self.locals[name].slot, value)
+        slot = self.locals[name].slot
+        self.held[slot] = self.cast(value, kind)
+        self.store(kind, slot, self.held[slot])
 
     def assign(self, target: ast.expr, value: Any) -> None:
         if isinstance(target, ast.Name):
@@ -163,7 +182,7 @@ class _FunctionWriter(ExpressionWriter):
                 self.choose(node)
             case ast.While(orelse=[]):
                 with self.loop(node.body) as end:
-                    self.branch(self.test(node.test), end)
+                    self.require(node.test, end)
             case ast.For(ast.Name(name), ast.Call(ast.Name("abreast"), [count]), orelse=[]):
                 for _ in self.abreast(name, count):
                     self.run(node.body)
@@ -178,10 +197,11 @@ class _FunctionWriter(ExpressionWriter):
 
     def choose(self, node: ast.If) -> None:
         otherwise, end = self.label(), self.label()
-        self.branch(self.test(node.test), otherwise)
+        self.require(node.test, otherwise if node.orelse else end)
         self.run(node.body)
-        self.jump(end, then=otherwise)
-        self.run(node.orelse)
+        if node.orelse:
+            self.jump(end, then=otherwise)
+            self.run(node.orelse)
         self.jump(end)
 
     @contextmanager
@@ -211,7 +231,9 @@ class _FunctionWriter(ExpressionWriter):
         with self.loop(node.body) as end:
             at = self.load(INT, counter)
             is_ahead = self.operate(ast.Lt, at, stop)
-            if not step.text.isdigit():
+            if step.text.startswith("-"):
+                is_ahead = self.operate(ast.Gt, at, stop)
+            elif not step.text.isdigit():
                 is_rising = self.operate(ast.Gt, step, constant(0))
                 is_ahead = self.select(is_rising, is_ahead, self.operate(ast.Gt, at, stop))
             self.branch(is_ahead, end)
