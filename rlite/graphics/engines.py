@@ -34,6 +34,10 @@ def compiled_module(*parts: str) -> Any:
         return sys.modules[name]
     spec = PathFinder.find_spec(name, [os.path.join(_package_folder(), *parts[:-1])])
     assert spec is not None and spec.loader is not None
-    module = importlib.util.module_from_spec(spec)
+    # `module_from_spec` asks for attributes, which in matplotlib 3.10 imports the whole package.
+    module = spec.loader.create_module(spec)
+    assert module is not None
+    module.__spec__ = spec
     spec.loader.exec_module(module)
+    sys.modules.pop(name, None)  # so that a later import binds it in its package
     return module
