@@ -19,11 +19,12 @@ from rlite.library.api import (
     LazyDots,
     Missing,
     RError,
+    Strings,
     Value,
     builtin,
 )
 from rlite.library.grDevices.opening import UNITS_PER_INCH
-from rlite.runtime.build import class_attr, integers
+from rlite.runtime.build import class_attr, integers, strings
 from rlite.runtime.values import Function, Integer
 
 
@@ -204,6 +205,24 @@ def dev_interactive(r: Evaluator, ornone: bool) -> bool:
     if not r.interactive or devices.screen is None:
         return False
     return devices.current.output is devices.screen if devices.open else ornone
+
+
+@builtin("dev.capabilities(what = NULL)")
+def dev_capabilities(r: Evaluator, what: Strings | None) -> dict[str, Any]:
+    """What the current device can draw; or just the features whose names start as `what` does."""
+    name = r.state(Devices).current.name
+    is_opaque = name in ("jpeg", "bmp")
+    features = {
+        "semiTransparency": name != "postscript",
+        "transparentBackground": "no" if is_opaque else "fully" if name == "postscript" else "semi",
+        "rasterImage": "yes",
+        "capture": False,
+        "locator": False,
+        "events": strings([]),
+    }
+    lacking = ("patterns", "clippingPaths", "masks", "compositing", "transformations", "paths")
+    features |= dict.fromkeys((*lacking, "glyphs"), False)
+    return {k: v for k, v in features.items() if what is None or k.startswith(tuple(what))}
 
 
 @builtin("devAskNewPage(ask = NULL)", visible=None)

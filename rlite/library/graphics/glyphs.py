@@ -25,7 +25,7 @@ from rlite.library.graphics.parameters import temporary_parameters
 from rlite.library.graphics.scatter import recycled_element, written
 from rlite.library.graphics.styles import graphical_only
 from rlite.library.grDevices.coordinates import matrix_of, read_points, xy_table
-from rlite.library.grDevices.grids import raster_rows
+from rlite.library.grDevices.rasters import raster_rows
 from rlite.runtime.build import strings, to_value
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import make_frame
