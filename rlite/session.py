@@ -14,7 +14,7 @@ from rlite.collecting import with_few_collections
 from rlite.interpreter import conditions
 from rlite.interpreter.machine import Machine
 from rlite.interpreter.stack import EvaluationThread
-from rlite.library.defaults import default_options
+from rlite.library.defaults import GlobalHandlers, default_options
 from rlite.library.loader import attach_standard_packages
 from rlite.printing.cells import default_style
 from rlite.printing.display import print_value
@@ -81,6 +81,8 @@ class Session:
         def guarded() -> T:
             r = self.machine
             depth, handlers, restarts = len(r.frames), r.handlers, r.restarts
+            if not handlers and (outermost := r.state(GlobalHandlers)):
+                r.handlers = (outermost,)
             try:
                 return action()
             except (Return, LoopJump) as jump:

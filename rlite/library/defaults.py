@@ -1,9 +1,14 @@
-"""The options that a session starts with."""
+"""The options and handlers that each command of a session starts with."""
 
 from __future__ import annotations
 
+from rlite.interpreter.conditions import Handler
 from rlite.runtime.build import strings
 from rlite.runtime.values import Value
+
+
+class GlobalHandlers(list[Handler]):
+    """The calling handlers that surround every top-level command."""
 
 
 def default_options(interactive: bool) -> dict[str, Value]:

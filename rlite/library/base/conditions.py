@@ -12,18 +12,15 @@ from rlite.interpreter.machine import Machine
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import (
     MISSING,
-    Caller,
     Console,
     Dots,
     Evaluator,
     Invisible,
     Lazy,
-    LazyDots,
     Missing,
     Promise,
     RError,
     Strings,
-    Subscripts,
     ThisCall,
     Value,
     builtin,
@@ -31,12 +28,13 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.combining import dots_list
+from rlite.library.defaults import GlobalHandlers
 from rlite.runtime.attributes import class_of, inherits
-from rlite.runtime.build import boxed, class_attr, make_call, named_list, strings
+from rlite.runtime.build import class_attr, make_call, name_attrs, named_list, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.errors import Unwind
-from rlite.runtime.subset import dollar, subset
-from rlite.runtime.values import Call, Function, Logical, RList, Symbol
+from rlite.runtime.subset import dollar
+from rlite.runtime.values import Call, Function, RList, Symbol
 from rlite.syntax.deparse import deparse
 
 # The call that R reports for a condition raised directly inside `tryCatch`.
@@ -137,6 +135,28 @@ def with_calling_handlers(r: Machine, expr: Lazy, dots: Dots) -> Any:
     r.visible = True
     with conditions.handling(r, [Handler(name or "", handler) for name, handler in dots.items()]):
         return expr.force()
+
+
+@builtin("globalCallingHandlers(...)", visible=None)
+def global_calling_handlers(r: Machine, dots: Dots) -> Any:
+    """Add handlers that last for the session; list them; or with NULL, remove them all."""
+    registered = r.state(GlobalHandlers)
+    names = [handler.condition_class for handler in registered]
+    listed = RList([handler.function for handler in registered], name_attrs(names or None))
+    r.visible = not len(dots)
+    if len(dots) == 1 and dots.values[0] is None:
+        registered.clear()
+    elif len(dots):
+        given = dots.values[0].items() if isinstance(dots.values[0], RList) else dots.items()
+        if not all(name and isinstance(function, Function) for name, function in given):
+            raise RError("condition handlers must be functions, named by a condition class")
+        if any(level is not registered for level in r.handlers):
+            raise RError("should not be called with handlers on the stack")
+        added = [Handler(name or "", function) for name, function in given]
+        registered[:] = added + [handler for handler in registered if handler not in added]
+        r.handlers = (registered,)
+        return None
+    return listed
 
 
 @builtin("try(expr, silent = FALSE, outFile = stderr())", visible=None)
@@ -294,52 +314,3 @@ def print_condition(r: Evaluator, x: Value) -> Value:
 def condition_as_character(r: Evaluator, x: Value) -> str:
     """A condition's class, call and message as one string."""
     return _described(r, x, "Error" if inherits(x, "error") else class_of(x)[0]) + "\n"
-
-
-@builtin("warnings(...)")
-def warnings(r: Machine) -> Value:
-    """The warnings of the last command that had any."""
-    if not r.last_warnings:
-        return RList([], {"class": class_attr("warnings")})
-    messages, calls = zip(*r.last_warnings, strict=True)
-    return RList(list(calls), {"names": strings(messages), "class": class_attr("warnings")})
-
-
-@method("print.warnings(x, ...)", visible=False)
-def print_warnings(out: Console, x: RList) -> Value:
-    """Show warnings with their calls."""
-    out.write(conditions.warnings_text(x.items()) if len(x) else "")
-    return x
-
-
-@method("`[.warnings`(x, ...)")
-def subset_warnings(x: RList, dots: Subscripts) -> Any:
-    """Some of the warnings."""
-    return subset(x, dots.values).with_attrs({"class": x.attr("class")})
-
-
-def _failure_text(expr: Value, value: Value) -> str:
-    lines = deparse(expr)
-    text = lines[0] + " ..." * (len(lines) > 1)
-    if isinstance(expr, Call) and expr.head == "all.equal" and len(expr.args) >= 2:
-        left, right = (deparse(arg, max_lines=1)[0] for arg in expr.args[:2])
-        return f"{left} and {right} are not equal:\n  " + "\n  ".join(as_strings(value)[:3])
-    is_many = isinstance(value, Logical) and len(value) > 1
-    return f"{text} {'are not all' if is_many else 'is not'} TRUE"
-
-
-@builtin("stopifnot(..., exprs, exprObject, local = TRUE)", visible=False)
-def stopifnot(caller: Caller, this: ThisCall, dots: LazyDots, exprs: Lazy | None) -> None:
-    """Raise an error unless every condition is TRUE. A condition's name is its message."""
-    checks = dots.items()
-    if exprs is not None:
-        is_block = isinstance(exprs.expr, Call) and exprs.expr.head == "{"
-        checks += (
-            [(None, Promise(e, caller)) for e in exprs.expr.args] if is_block else [(None, exprs)]
-        )
-    for name, check in checks:
-        value = check.force()
-        if value is not True and not (
-            isinstance(truths := boxed(value), Logical) and (truths.data == 1).all()
-        ):
-            raise RError(name or _failure_text(check.expr, value), running_call(this))

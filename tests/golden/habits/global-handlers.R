@@ -1,0 +1,26 @@
+globalCallingHandlers()
+globalCallingHandlers(warning = function(w) {
+  cat("noted:", conditionMessage(w), "\n")
+  invokeRestart("muffleWarning")
+})
+as.integer("a")
+suppressWarnings(log(-1))
+globalCallingHandlers(custom = function(cond) cat("custom\n"))
+signalCondition(structure(class = c("custom", "condition"), list()))
+names(globalCallingHandlers())
+length(globalCallingHandlers(NULL))
+globalCallingHandlers()
+
+tryCatch(stopifnot(positive = -1 > 0), error = print)
+check <- function(x) tryCatch(stopifnot(x > 0), error = print)
+check(-1)
+
+seen <- structure(list(a = quote(f(1)), b = NULL, a = quote(f(1))), class = "warnings")
+summary(seen)
+names(unique(seen))
+summary(seen[c(1, 3)])
+
+bar <- txtProgressBar(0, 4, width = 8)
+bar$up(2)
+close(bar)
+bar$getVal()
