@@ -57,7 +57,8 @@ class Marks(NamedTuple):
                 tail = ""
             elif not tail.startswith("e"):
                 fraction = fraction.rstrip("0")
-            point = point if fraction else ""
+        if not fraction and (self.drop_trailing or not tail):
+            point = ""
         if self.big:
             whole = _grouped(whole[::-1], self.big[::-1], self.big_interval)[::-1]
         if self.small:

@@ -112,6 +112,12 @@ def join_versions(dots: Dots) -> RList:
     return RList(versions, {"class": attr(next(iter(dots), None), "class")})
 
 
+@method("unique.numeric_version(x, ...)")
+def distinct_versions(r: Evaluator, x: RList) -> Any:
+    """Each version once."""
+    return r.call("[", x, r.call("!", r.call("duplicated", version_ranks(x))))
+
+
 @method("xtfrm.numeric_version(x)")
 def version_ranks(x: RList) -> Value:
     """Numbers in the order of the versions."""

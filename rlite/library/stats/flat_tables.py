@@ -35,30 +35,35 @@ from rlite.runtime.build import (
     matrix,
     name_attrs,
     shape_attrs,
+    strings,
 )
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import force
-from rlite.runtime.values import Atomic, Call, Character, RList, Symbol, Vector, length
+from rlite.runtime.values import Atomic, Call, RList, Symbol, Vector, length
 
 Variables = list[tuple[str, list[str]]]  # each with its levels
 
 generic(__name__, "ftable(x, ...)")
 
 
-def _flatten(x: Atomic, rows: list[int], columns: list[int]) -> Vector:
-    dim, dimnames, titles = x.dim or (), filled_dimnames(x), titles_of(x)
-    kept = rows + columns
-    values = x.shaped().sum(
-        tuple(k for k in range(len(dim)) if k not in kept), x.dtype, keepdims=True
-    )
-    shape = [math.prod(dim[axis] for axis in side) for side in (rows, columns)]
-    flat = np.moveaxis(values, kept, range(len(kept))).reshape(shape).ravel(order="F")
+def make_flat(cells: Atomic, rows: Variables, columns: Variables) -> Atomic:
+    """A flat table from its cells, column by column."""
+    shape = [math.prod(len(levels) for _, levels in side) for side in (rows, columns)]
     row_vars, col_vars = (
-        RList([Character(dimnames[k]) for k in side], name_attrs([titles[k] for k in side]))
+        RList([strings(levels) for _, levels in side], name_attrs([name for name, _ in side]))
         for side in (rows, columns)
     )
     attrs = {"class": class_attr("ftable"), "row.vars": row_vars, "col.vars": col_vars}
-    return x.like(flat, {**shape_attrs(shape), **attrs})
+    return cells.replace_attrs({**shape_attrs(shape), **attrs})
+
+
+def _flatten(x: Atomic, rows: list[int], columns: list[int]) -> Vector:
+    dimnames, titles, kept = filled_dimnames(x), titles_of(x), rows + columns
+    others = tuple(k for k in range(len(dimnames)) if k not in kept)
+    values = np.moveaxis(x.shaped().sum(others, x.dtype, keepdims=True), kept, range(len(kept)))
+    shape = [math.prod(len(dimnames[k]) for k in side) for side in (rows, columns)]
+    down, across = ([(titles[k], list(dimnames[k])) for k in side] for side in (rows, columns))
+    return make_flat(x.like(values.reshape(shape).ravel(order="F")), down, across)
 
 
 def _variables(x: Vector, side: str) -> Variables:

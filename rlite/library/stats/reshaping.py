@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +13,6 @@ from rlite.library.api import (
     Evaluator,
     Missing,
     RError,
-    Strings,
     Value,
     builtin,
     warn,
@@ -25,7 +23,7 @@ from rlite.library.base.frame_replacing import set_column
 from rlite.library.base.frame_shape import set_row_names
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, from_array, name_attrs, named_list, strings
-from rlite.runtime.coerce import as_strings, as_vector
+from rlite.runtime.coerce import as_integers, as_strings, as_vector
 from rlite.runtime.frames import take_column_rows, take_rows
 from rlite.runtime.ordering import row_codes
 from rlite.runtime.subscripts import positions
@@ -51,16 +49,22 @@ def _column(data: RList, name: str) -> Any:
     return data[name]
 
 
-def _split_name(name: str, sep: str) -> Names:
-    if sep:
-        return name.split(sep)
-    found = re.search(r"[A-Za-z](?=[0-9])", name)
-    return [name[: found.end()], name[found.end() :]] if found else [name]
+def _split_names(r: Evaluator, names: Names, sep: str, split: RList | None) -> list[Names]:
+    """Each name's stem and time; `include` cuts after the first letter of the match."""
+    if split is None:
+        split = named_list(
+            {"regexp": sep or "[A-Za-z][0-9]", "include": not sep, "fixed": bool(sep)}
+        )
+    pattern, fixed = split["regexp"], split["fixed"] is True
+    if split["include"] is not True:
+        pieces = r.call("strsplit", strings(names), pattern, fixed=fixed)
+        return [as_strings(parts).tolist() for parts in pieces]
+    ends = as_integers(r.call("regexpr", pattern, strings(names), fixed=fixed))
+    return [[n[:end], n[end:]] if end > 0 else [n] for n, end in zip(names, ends, strict=True)]
 
 
-def _guessed(r: Evaluator, names: Names, sep: str) -> tuple[list[Names], Names, Value]:
+def _guessed(r: Evaluator, names: Names, parts: list[Names]) -> tuple[list[Names], Names, Value]:
     """The sets of columns, their stems and the times, from names such as `x.1`."""
-    parts = [_split_name(name, sep) for name in names]
     if any(len(pair) != 2 for pair in parts):
         raise RError("failed to guess time-varying variables from their names")
     stems = list(dict.fromkeys(stem for stem, _ in parts))
@@ -143,46 +147,44 @@ def reshape(
     data: RList,
     varying: Value,
     v_names: Value,
-    timevar: str,
-    idvar: Strings,
+    timevar: Value | Missing,
+    idvar: Value | Missing,
     ids: Value,
     times: Value | Missing,
     drop: Value,
     direction: Literal["wide", "long"] | None,
     new_row_names: Value,
     sep: str,
+    split: RList | None,
 ) -> Value:
     """Turn repeated measurements from a column for each time to a row for each, or back."""
-    undo = data.attr("reshapeLong" if direction == "wide" else "reshapeWide")
-    undo = undo or (data.attr("reshapeLong") if direction is None else None)
-    if (
-        undo is not None
-        and varying is None
-        and v_names is None
-        and (timevar, *idvar) == ("time", "id")
-    ):
+    kinds = {"wide": ["reshapeLong"], "long": ["reshapeWide"], None: ["reshapeWide", "reshapeLong"]}
+    undo = next(filter(None, map(data.attr, kinds[direction])), None)
+    if undo is not None and (varying, v_names, timevar, idvar) == (None, None, MISSING, MISSING):
         direction = "long" if "times" in undo else "wide"
         recorded = Dots(undo.data, tuple(undo.names))
         return r.call("reshape", data, recorded, direction=direction, new_row_names=new_row_names)
+    moment = "time" if timevar is MISSING else as_strings(timevar)[0]
+    subject = ["id"] if idvar is MISSING else as_strings(idvar).tolist()
     if direction is None:
         raise RError('argument "direction" is missing, with no default')
     stems = None if v_names is None else _names(data, v_names)
     sets = None if varying is None else _varying_sets(data, varying, len(stems or "x"))
     data = data if drop is None else _without(data, _names(data, drop))
-    record: dict[str, Any] = {"v.names": v_names, "timevar": timevar, "idvar": idvar}
+    record: dict[str, Any] = {"v.names": v_names, "timevar": moment, "idvar": subject}
     if direction == "wide":
-        result, times, sets = _widen(data, sets, stems, timevar, idvar.tolist(), sep)
+        result, times, sets = _widen(data, sets, stems, moment, subject, sep)
         record |= {"times": times, "varying": np.array(sets, dtype=object)}
     else:
         if sets is None:
             raise RError("no 'reshapeWide' attribute, must specify 'varying'")
         if stems is None and not isinstance(varying, RList) and not dim_of(varying):
-            sets, stems, guessed_times = _guessed(r, sets[0], sep)
+            sets, stems, guessed_times = _guessed(r, sets[0], _split_names(r, sets[0], sep, split))
             times = guessed_times if times is MISSING else times
         times = integer_range(range(1, len(sets[0]) + 1)) if times is MISSING else times
-        result = _lengthen(r, data, sets, stems, as_vector(times), timevar, idvar.tolist(), ids)
+        result = _lengthen(r, data, sets, stems, as_vector(times), moment, subject, ids)
         listed = RList(list(map(strings, sets)), name_attrs(stems if v_names is None else None))
-        record = {"varying": listed, "v.names": stems, "idvar": idvar, "timevar": timevar}
+        record = {"varying": listed, "v.names": stems, "idvar": subject, "timevar": moment}
     if new_row_names is not None:
         result = set_row_names(result, new_row_names)
     return result.with_attrs({f"reshape{direction.title()}": named_list(record)})

@@ -32,15 +32,6 @@ def package_description(r: Evaluator, pkg: str, fields: Strings | None, drop: bo
     return next(iter(chosen.values())) if drop and len(chosen) == 1 else chosen
 
 
-@builtin('citation(package = "base", ...)', visible=False)
-def citation(r: Evaluator, package: str) -> None:
-    """Say how to cite the software that ran an analysis."""
-    package_version(r, package)
-    r.out.line(f"To cite the software that you used: rlite {__version__}, an implementation of R.")
-    if package not in STANDARD:
-        r.out.line(f"Its functions for ‘{package}’ follow the R package of that name.")
-
-
 @builtin("sessionInfo(package = NULL)")
 def session_info(r: Evaluator) -> RList:
     """The version, platform and locale of the session, and its attached packages."""
