@@ -71,7 +71,10 @@ def _outcome_part(w: Expressions, x: Outcome, key: Any, op: str) -> Any:
     if op == "$" and key not in x.parts:
         candidates = [name for name in x.parts if name.startswith(key)]
         key = candidates[0] if len(candidates) == 1 else key
-    if op not in ("$", "[[") or (write := x.parts.get(key)) is None:
+    if (
+        op not in ("$", "[[", *["["] * (x.classes[-1:] == _FRAME))
+        or (write := x.parts.get(key)) is None
+    ):
         raise UnsupportedError
     return write()
 
@@ -130,10 +133,12 @@ def part(
         return view(w, owner, elements, op), exprs
     if call.head == "$":
         return _named(w, owner, getattr(exprs[0], "name", exprs[0]), op), ()
-    is_cell = call.head == "[" and getattr(owner.value, "classes", None) == _FRAME
+    classes = getattr(owner.value, "classes", ())
+    is_table = (classes[-1:] if isinstance(owner.value, Outcome) else classes) == _FRAME
+    is_cell = call.head == "[" and is_table
     if len(exprs) != 1 + is_cell or (call.head == "[" and not is_cell):
         raise UnsupportedError
-    if exprs[-1] is MISSING and is_cell and not is_replaced:
+    if exprs[-1] is MISSING and classes == _FRAME and is_cell and not is_replaced:
         return _rows(w, owner, exprs[0]), ()
     if not is_cell and (counted := fixed_element(w, owner, exprs[0])) is not None:
         return w.member(owner, counted, op), ()
