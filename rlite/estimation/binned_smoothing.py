@@ -12,7 +12,7 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.density import ROOT_2_PI, ROOT_PI
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.regression.curves import Polynomial, fit_polynomial
+from rlite.estimation.regression.curves import Polynomial, polynomial_and_residuals
 
 # The power p of a kernel that is proportional to (1 - u^2)^p, and its canonical bandwidth.
 KERNELS: dict[str, tuple[int | None, float]] = {
@@ -23,6 +23,7 @@ KERNELS: dict[str, tuple[int | None, float]] = {
     "triweight": (3, (9450 / 143) ** 0.2),
 }
 _NORMAL_REACH = 4  # bandwidths, past which the normal kernel counts as zero
+_RUN, _BLOCK_CELLS = 8, 1 << 16
 
 
 class Grid(NamedTuple):
@@ -75,6 +76,24 @@ def _smoothed(counts: Floats, weights: Floats) -> Floats:
     if len(weights) <= len(counts):
         return np.correlate(counts, weights, "same")
     return np.correlate(counts, weights, "full")[half : half + len(counts)]
+
+
+def _windows(values: Floats, count: int, width: int, step: int) -> Floats:
+    """So many stretches of a contiguous array, as the rows of a view."""
+    return np.ndarray((count, width), float, values, 0, (8 * step, 8))
+
+
+def _smoothed_by_each(counts: Floats, weights: Floats) -> Floats:
+    """`_smoothed` for each column of weights. A row of the product serves a run of grid points."""
+    (lags, columns), runs = weights.shape, -(-len(counts) // _RUN)
+    reach = lags + _RUN - 1
+    padded, shifted = np.zeros(runs * _RUN + lags), np.zeros((reach + _RUN, columns))
+    padded[lags // 2 : lags // 2 + len(counts)] = counts
+    shifted[_RUN - 1 : reach] = weights
+    left, step = _windows(padded, runs, reach, _RUN), _BLOCK_CELLS // reach + _RUN
+    right = _windows(shifted, reach, _RUN * columns, columns).copy()
+    sums = np.concatenate([left[at : at + step].copy().dot(right) for at in range(0, runs, step)])
+    return sums.reshape(runs, _RUN, columns)[:, ::-1].reshape(-1, columns)[: len(counts)]
 
 
 def _hermite(u: Any, order: int) -> Any:
@@ -134,28 +153,27 @@ def staged_functional(counts: Floats, grid: Grid, n: int, order: int, stages: in
     return float(estimate)
 
 
-def _moments(
-    counts: Floats, grid: Grid, bandwidth: float, powers: int, squared: bool = False
-) -> Floats:
+def _moment_weights(grid: Grid, bandwidth: float, degree: int) -> Floats:
+    """At each lag, the kernel times each power of the lag that a local polynomial needs."""
     if not bandwidth * _NORMAL_REACH >= grid.step:
         raise EstimationError(
             "Binning grid too coarse for current (small) bandwidth: consider increasing 'gridsize'"
         )
     lags = grid.lags(_NORMAL_REACH * bandwidth)
-    kernel = np.exp(-(1.0 if squared else 0.5) * (lags / bandwidth) ** 2)
-    moments = np.empty((len(counts), powers))
-    for power in range(powers):
-        moments[:, power] = _smoothed(counts, kernel)
-        kernel *= lags
-    return moments
+    weights = np.empty((2 * degree + 1, len(lags)))
+    weights[0] = np.exp(-0.5 * (lags / bandwidth) ** 2)
+    for lower, higher in pairwise(weights):
+        np.multiply(lower, lags, higher)
+    return weights.T
 
 
-def _gram(
-    counts: Floats, grid: Grid, bandwidth: float, degree: int, squared: bool = False
-) -> Floats:
-    """X'WX at each grid point."""
-    powers = np.arange(degree + 1)
-    return _moments(counts, grid, bandwidth, 2 * degree + 1, squared)[:, powers[:, None] + powers]
+def _gram(counts: Floats, weights: Floats) -> Floats:
+    """X'WX at each grid point, as a view of the moments."""
+    moments, size = (
+        np.ascontiguousarray(_smoothed_by_each(counts, weights)),
+        len(weights.T) // 2 + 1,
+    )
+    return np.ndarray((len(moments), size, size), float, moments, 0, (8 * len(moments.T), 8, 8))
 
 
 def _solved(grams: Floats, targets: Floats) -> Floats:
@@ -177,8 +195,9 @@ def local_polynomial(
     counts: Floats, totals: Floats, grid: Grid, bandwidth: float, degree: int, derivative: int
 ) -> Floats:
     """`totals` are the binned responses."""
-    targets = _moments(totals, grid, bandwidth, degree + 1)
-    coefficients = _solved(_gram(counts, grid, bandwidth, degree), targets)
+    weights = _moment_weights(grid, bandwidth, degree)
+    targets = _smoothed_by_each(totals, weights[:, : degree + 1])
+    coefficients = _solved(_gram(counts, weights), targets)
     return math.factorial(derivative) * coefficients[:, derivative]
 
 
@@ -189,11 +208,17 @@ def _blocked_quartics(
     squares, fits = 0.0, []
     edges = [*range(0, len(x) // blocks * blocks, len(x) // blocks), len(x)]
     for start, end in pairwise(edges):
-        quartic = fit_polynomial(part := x[start:end], y[start:end], 4)
-        residuals = y[start:end] - quartic(part)
+        quartic, residuals = polynomial_and_residuals(part := x[start:end], y[start:end], 4)
         squares += residuals.dot(residuals)
         fits.append((part, quartic))
     return squares, fits
+
+
+def _derivative_products(x: Floats, quartic: Polynomial) -> float:
+    """The sum over `x` of the second derivative times the fourth."""
+    u, (second, third, fourth) = (x - quartic.centre) / quartic.unit, quartic.coefficients[2:]
+    bends = 2 * second * len(u) + 6 * third * u.sum() + 12 * fourth * u.dot(u)
+    return float(bends * 24 * fourth / np.power(quartic.unit, 6))
 
 
 def regression_bandwidth(
@@ -206,22 +231,23 @@ def regression_bandwidth(
     squares = np.array([fit[0] for fit in fits])
     best = int(np.argmin((n - 5 * most_blocks) * squares / squares[-1] + 10 * sizes))  # Mallows
     variance = squares[best] / (n - 5 * sizes[best])
-    seconds = ((q.derivative(2), part) for part, q in fits[best][1])
-    product = sum(q(part).sum() * 2 * q.coefficients[2] / q.unit**2 for q, part in seconds) / n
+    product = sum(_derivative_products(*fit) for fit in fits[best][1]) / n
     constant = 3 / (8 * ROOT_PI) if product < 0 else 15 / (16 * ROOT_PI)
     pilot = (constant * variance * span / (abs(product) * n)) ** (1 / 7)
     counts, totals = grid.binned_pairs(x, y)
     skipped = math.floor(margin * grid.size)
     used = counts[skipped : grid.size - skipped].nonzero()[0] + skipped
-    targets = _moments(totals, grid, pilot, 4)[used]
-    bends = 2 * _solved(_gram(counts, grid, pilot, 3)[used], targets)[:, 2]
+    weights = _moment_weights(grid, pilot, 3)
+    targets = _smoothed_by_each(totals, weights[:, :4])[used]
+    bends = 2 * _solved(_gram(counts, weights)[used], targets)[:, 2]
     roughness = bends**2 @ counts[used] / n
 
     scale = (4 * (0.5 + 2 * math.sqrt(2) - 4 / 3 * math.sqrt(3)) / ROOT_2_PI) ** (1 / 9)
     width = scale * (variance**2 * span / (roughness * n) ** 2) ** (1 / 9)
-    first = _solved(_gram(counts, grid, width, 1), np.array([[1.0, 0.0]]))  # row of each inverse
-    fitted = np.einsum("gi,gi->g", first, _moments(totals, grid, width, 2))
-    spread = np.einsum("gi,gij,gj->g", first, _gram(counts, grid, width, 1, squared=True), first)
+    weights = _moment_weights(grid, width, 1)
+    first = _solved(_gram(counts, weights), np.array([[1.0, 0.0]]))  # row of each inverse
+    fitted = np.einsum("gi,gi->g", first, _smoothed_by_each(totals, weights[:, :2]))
+    spread = np.einsum("gi,gij,gj->g", first, _gram(counts, weights * weights[:, :1]), first)
     freedom = n - 2 * first[:, 0] @ counts + spread @ counts
     variance = (y @ y - 2 * fitted @ totals + fitted**2 @ counts) / freedom
     return float((variance * span / (2 * ROOT_PI * roughness * n)) ** 0.2)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -26,12 +27,6 @@ class Polynomial(NamedTuple):
             values += coefficient
         return values
 
-    def derivative(self, order: int) -> Polynomial:
-        coefficients = self.coefficients
-        for _ in range(order):
-            coefficients = coefficients[1:] * np.arange(1, len(coefficients)) / self.unit
-        return Polynomial(self.centre, self.unit, coefficients)
-
     def unscaled(self) -> Floats:
         """The coefficients of the powers of x itself."""
         result = self.coefficients[-1:].copy()
@@ -42,17 +37,22 @@ class Polynomial(NamedTuple):
 
 
 def fit_polynomial(x: Floats, y: Floats, degree: int) -> Polynomial:
+    return polynomial_and_residuals(x, y, degree)[0]
+
+
+def polynomial_and_residuals(x: Floats, y: Floats, degree: int) -> tuple[Polynomial, Floats]:
     low, high = x.item(x.argmin()), x.item(x.argmax())
     centre, unit = (low + high) / 2, (high - low) / 2 or 1.0
     powers = np.empty((degree + 1, len(x)))
     powers[0], powers[1:] = 1, (x - centre) / unit
-    for power in range(2, degree + 1):
-        powers[power] *= powers[power - 1]
+    for lower, higher in pairwise(powers[1:]):
+        higher *= lower
     level = y.item(0)  # taken out, so that a large one costs no digits
     target, coefficients = y - level, None
     if degree <= _LOW_DEGREE:
         coefficients = normal_solution(powers.dot(powers.T), powers.dot(target))
     if coefficients is None:
         coefficients = np.linalg.lstsq(powers.T, target)[0]
+    target -= coefficients.dot(powers)
     coefficients[0] += level
-    return Polynomial(centre, unit, coefficients)
+    return Polynomial(centre, unit, coefficients), target
