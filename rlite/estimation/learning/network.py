@@ -13,13 +13,43 @@ from rlite.estimation.optimize.memory import latest_result
 Output = Literal["logistic", "linear", "entropy", "softmax"]
 _SATURATED = 15  # beyond this input a logistic unit gives exactly 0 or 1
 _LEAST = 1e-80  # the smallest probability whose logarithm is taken
+_ONE = np.array(1.0)  # quicker to add than a Python float
+_Criterion = tuple[Callable[[Floats], float], Callable[[Floats], Floats]]
 
 
 def _logistic(z: Floats) -> Floats:
-    values = np.exp(-z)
-    values += 1
-    np.reciprocal(values, out=values)
-    return np.rint(values, out=values, where=np.abs(z) > _SATURATED)
+    """In place."""
+    is_saturated = np.abs(z) > _SATURATED
+    np.exp(np.negative(z, z), z)
+    z += _ONE
+    np.reciprocal(z, z)
+    if np.count_nonzero(is_saturated):
+        np.putmask(z, is_saturated, np.rint(z))
+    return z
+
+
+def _criterion(output: Output, y: Floats, masses: Floats) -> _Criterion:
+    """Functions of the outputs: the weighted loss, and its slopes in the sums at their units."""
+    weighted, totals, doubled = y * masses, y.sum(axis=0) * masses, 2 * masses
+
+    def squares(fitted: Floats) -> float:
+        return float(np.vdot(gaps := fitted - y, gaps * masses))
+
+    def surprise(fitted: Floats) -> float:
+        return -float(np.vdot(weighted, np.log(np.maximum(fitted, _LEAST))))
+
+    def entropy(fitted: Floats) -> float:
+        sides = ((y, fitted), (1 - y, 1 - fitted))
+        terms = (t * np.log(np.maximum(t, _LEAST) / np.maximum(p, _LEAST)) for t, p in sides)
+        return float(np.add(*terms).dot(masses).sum())
+
+    criteria: dict[Output, _Criterion] = {
+        "softmax": (surprise, lambda fitted: fitted * totals - weighted),
+        "entropy": (entropy, lambda fitted: (fitted - y) * masses),
+        "linear": (squares, lambda fitted: (fitted - y) * doubled),
+        "logistic": (squares, lambda fitted: (fitted - y) * fitted * (_ONE - fitted) * doubled),
+    }
+    return criteria[output]
 
 
 class Network(NamedTuple):
@@ -38,64 +68,51 @@ class Network(NamedTuple):
 
     def layers(self, weights: Floats) -> tuple[Floats, Floats]:
         first = (self.inputs + 1) * self.hidden
-        return weights[:first].reshape(self.hidden, self.inputs + 1), weights[first:].reshape(
-            self.outputs, -1
-        )
+        second = weights[first:].reshape(self.outputs, -1)
+        return weights[:first].reshape(self.hidden, self.inputs + 1), second
 
     def _feed(self, x: Floats) -> tuple[Floats, Floats]:
         """What feeds each layer, with a column for each case; the hidden units are to be filled."""
-        inputs = np.vstack((np.ones(len(x)), x.T))
-        return inputs, np.vstack(
-            (np.ones((1 + self.hidden, len(x))), inputs[1 : 1 + self.inputs * self.skip])
-        )
+        inputs = np.ascontiguousarray(np.vstack((np.ones(len(x)), x.T)))
+        feed = np.ones((1 + self.hidden + self.inputs * self.skip, len(x)))
+        feed[1 + self.hidden :] = inputs[1 : 1 + self.inputs * self.skip]
+        return inputs, feed
 
-    def _forward(self, weights: Floats, inputs: Floats, feed: Floats) -> Floats:
+    def _forward(self, first: Floats, second: Floats, inputs: Floats, feed: Floats) -> Floats:
         """Fill in the hidden units' rows of `feed`, and give the outputs' rows."""
-        first, second = self.layers(weights)
-        feed[1 : 1 + self.hidden] = _logistic(first.dot(inputs))
+        _logistic(first.dot(inputs, feed[1 : 1 + self.hidden]))
         sums = second.dot(feed)
-        if self.output == "softmax":
-            sizes = np.exp(sums - np.maximum.reduce(sums))
-            return sizes / np.add.reduce(sizes)
-        return sums if self.output == "linear" else _logistic(sums)
+        if self.output != "softmax":
+            return sums if self.output == "linear" else _logistic(sums)
+        sums -= np.maximum.reduce(sums)
+        np.exp(sums, sums)
+        sums /= np.add.reduce(sums)
+        return sums
 
     def predict(self, weights: Floats, x: Floats) -> Floats:
-        return self._forward(weights, *self._feed(x)).T
-
-    def _losses(self, y: Floats, fitted: Floats) -> Floats:
-        if self.output == "softmax":
-            return -y * np.log(np.maximum(fitted, _LEAST))
-        if self.output != "entropy":
-            return (fitted - y) ** 2
-        sides = ((y, fitted), (1 - y, 1 - fitted))
-        return np.add(
-            *(t * np.log(np.maximum(t, _LEAST) / np.maximum(p, _LEAST)) for t, p in sides)
-        )
-
-    def _slopes(self, y: Floats, fitted: Floats) -> Floats:
-        """Of the losses, with respect to the sums at the output units."""
-        if self.output == "softmax":
-            return fitted * np.add.reduce(y) - y
-        if self.output == "logistic":
-            return 2 * (fitted - y) * fitted * (1 - fitted)
-        return (fitted - y) * (2 if self.output == "linear" else 1)
+        return self._forward(*self.layers(weights), *self._feed(x)).T
 
     def objective(
         self, x: Floats, y: Floats, masses: Floats, decay: float
     ) -> tuple[Callable[[Floats], float], Callable[[Floats], Floats]]:
         """The loss plus `decay` times the sum of the squared weights, and its gradient."""
-        (inputs, feed), targets = self._feed(x), np.ascontiguousarray(y.T)
-        forward = latest_result(lambda weights: self._forward(weights, inputs, feed))
-        units = slice(1, 1 + self.hidden)
+        misfit, output_slopes = _criterion(self.output, np.ascontiguousarray(y.T), masses)
+        (inputs, feed), (latest, slopes) = self._feed(x), np.empty((2, self.size))
+        (first, second), (first_slopes, second_slopes) = self.layers(latest), self.layers(slopes)
+        hidden, backward = feed[1 : 1 + self.hidden], second[:, 1 : 1 + self.hidden].T
+
+        @latest_result
+        def forward(weights: Floats) -> Floats:
+            latest[:] = weights
+            return self._forward(first, second, inputs, feed)
 
         def loss(weights: Floats) -> float:
-            losses = self._losses(targets, forward(weights)).dot(masses)
-            return float(sum(losses.tolist()) + decay * weights.dot(weights))
+            return misfit(forward(weights)) + decay * float(weights.dot(weights))
 
         def gradient(weights: Floats) -> Floats:
-            outer, hidden = self._slopes(targets, forward(weights)) * masses, feed[units]
-            inner = self.layers(weights)[1][:, units].T.dot(outer) * hidden * (1 - hidden)
-            slopes = np.concatenate((inner.dot(inputs.T), outer.dot(feed.T)), axis=None)
+            outer = output_slopes(forward(weights))
+            (backward.dot(outer) * hidden * (_ONE - hidden)).dot(inputs.T, first_slopes)
+            outer.dot(feed.T, second_slopes)
             return slopes + 2 * decay * weights
 
         return loss, gradient

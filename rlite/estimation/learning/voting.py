@@ -12,6 +12,7 @@ from rlite.estimation.learning.forest import LEFT, PREDICTION, SPLIT, VARIABLE
 from rlite.estimation.random.stream import RandomStream
 
 _BLOCK_CELLS, _TASK_CELLS = 1 << 18, 1 << 15  # of trees by rows
+_TALLY_CELLS, _FEWEST_TREES = 1 << 14, 16  # at a time, so that the running totals stay in the cache
 _FEWEST_ROWS, _MOST_ROWS = 128, 1024  # that one task sends down many trees
 
 
@@ -214,7 +215,7 @@ class Tally:
             gaps: Indices = np.asarray(np.isnan(x).any(axis=1))
             self.totals, self.times = _totals(trees, x, gaps, self.classes or 1), len(trees) * ~gaps
             return
-        step = _BLOCK_CELLS // max(len(x), 1) + 2
+        step = max(_TALLY_CELLS // max(len(x), 1), _FEWEST_TREES)
         for start in range(0, len(trees), step):
             skipped = None if in_bag is None else in_bag[start : start + step] > 0
             self._add(descend(trees[start : start + step], x, skipped)[1])
@@ -226,7 +227,7 @@ class Tally:
         else:
             shares = np.where(has_say, values, 0)[None]
         if self.y is not None:
-            totals = self.totals.T[:, None] + shares.cumsum(axis=1)
+            totals = self.totals.T[:, None] + shares.cumsum(axis=1, dtype=float)
             self.errors.extend(self._errors(self.y, totals, self.times + has_say.cumsum(axis=0)))
         self.totals += shares.sum(axis=1).T
         self.times += has_say.sum(axis=0)
@@ -234,7 +235,12 @@ class Tally:
     def _predicted(self, totals: Floats, times: Indices) -> Floats:
         if not self.classes:
             return np.asarray(totals[0] / times)
-        return np.where(times > 0, (totals.T / self.cutoff).argmax(axis=-1).T, np.nan)
+        best, most = np.where(times > 0, 0.0, np.nan), totals[0] / self.cutoff[0]
+        for code in range(1, self.classes):  # `argmax` is slow along a short axis
+            scores = totals[code] / self.cutoff[code]
+            np.putmask(best, scores > most, code)
+            np.maximum(most, scores, out=most)
+        return best
 
     def predicted(self) -> Floats:
         """NaN for a row that no tree has seen."""
