@@ -30,8 +30,6 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.graphics.passing import with_defaults
-from rlite.library.stats.coefficient_tables import call_lines, rounded
 from rlite.library.stats.lm import Parts, fit_list
 from rlite.library.stats.model_frames import refitted_frame
 from rlite.runtime.build import doubles, from_array, integers, matrix, shape_attrs, strings
@@ -220,7 +218,7 @@ _declare_formula_method("lda")
 _declare_formula_method("qda")
 
 
-def _training_argument(r: Evaluator, fit: RList, name: str, env: Any) -> Any:
+def training_argument(r: Evaluator, fit: RList, name: str, env: Any) -> Any:
     """The `x` or `grouping` of a fit that was made without a formula."""
     written = dict(fit["call"].items())
     value = r.eval(written[name], env)
@@ -230,7 +228,7 @@ def _training_argument(r: Evaluator, fit: RList, name: str, env: Any) -> Any:
     return r.call("[", value, *rows[: 1 + (name == "x")], drop=False)
 
 
-def _cases(r: Evaluator, fit: RList, newdata: Value, env: Any) -> tuple[Array, Any]:
+def new_cases(r: Evaluator, fit: RList, newdata: Value, env: Any) -> tuple[Array, Any]:
     """The variables of new cases, or else of those that were fitted; and the cases' names."""
     if fit["terms"] is not None:
         terms = delete_response(fit["terms"])
@@ -240,7 +238,7 @@ def _cases(r: Evaluator, fit: RList, newdata: Value, env: Any) -> tuple[Array, A
         )  # fmt: skip
         given: Any = Design(terms, frame, fit["contrasts"]).without_intercept()
     else:
-        given = _training_argument(r, fit, "x", env) if newdata is None else newdata
+        given = training_argument(r, fit, "x", env) if newdata is None else newdata
         is_row = r.call("dim", given) is None and newdata is not None
         given = matrix(as_doubles(given)[None]) if is_row else r.call("as.matrix", given)
     if given.dim[1] != fit["means"].dim[1]:
@@ -271,7 +269,7 @@ def predict_lda(
     dimen: int | None,
 ) -> Parts:
     """Each case's most probable group, its probability of each, and its discriminant scores."""
-    (x, cases), shares = _cases(r, object, newdata, caller), _prior(object, prior)
+    (x, cases), shares = new_cases(r, object, newdata, caller), _prior(object, prior)
     means, scaling = object["means"].shaped(), object["scaling"].shaped()[:, :dimen]
     scores, centres = ((scaling.T @ (each - shares @ means).T).T for each in (x, means))
     log_scores = (centres @ scores.T).T
@@ -295,7 +293,7 @@ def predict_qda(
     method: Choice,
 ) -> Parts:
     """Each case's most probable group, and its probability of each."""
-    (x, cases), levels = _cases(r, object, newdata, caller), as_strings(object["lev"])
+    (x, cases), levels = new_cases(r, object, newdata, caller), as_strings(object["lev"])
     spheres = object["scaling"].shaped().transpose(2, 0, 1)
     distances = discriminants.squared_distances(x, object["means"].shaped(), spheres)
     if method == "predictive":
@@ -305,61 +303,7 @@ def predict_qda(
     return _classified(r, log_scores, cases, levels, levels)
 
 
-@method("print.lda(x, ...)", visible=False, aliases=("print.qda",))
-def print_discriminants(r: Evaluator, x: RList, dots: Dots) -> Value:
-    """Show the priors and means of the groups, and any linear discriminants."""
-    call = x["call"]
-    names = call.names and (None, *call.names[1:])
-    r.out.line(f"Call:\n{call_lines(Call(call.function, call.args, names))}")
-    r.out.line("\nPrior probabilities of groups:")
-    r.out.show(x["prior"], dots)
-    r.out.line("\nGroup means:")
-    r.out.show(x["means"], dots)
-    if x["svd"] is not None:
-        r.out.line("\nCoefficients of linear discriminants:")
-        r.out.show(x["scaling"], dots)
-        if len(squares := as_doubles(x["svd"]) ** 2) > 1:
-            r.out.line("\nProportion of trace:")
-            r.out.show(doubles(rounded(squares / squares.sum(), 4), x["scaling"].dimnames[1]), dots)
-    return x
-
-
 @method("coef.lda(object, ...)")
 def coef_lda(object: RList) -> Value:
     """The coefficients of the linear discriminants."""
     return object["scaling"]
-
-
-@method(
-    'plot.lda(x, panel, ..., cex = 0.7, dimen, abbrev = FALSE, xlab = "LD1", ylab = "LD2")',
-    aliases=("pairs.lda",),
-    visible=False,
-)
-def plot_lda(
-    r: Evaluator,
-    caller: Caller,
-    x: RList,
-    dots: LazyDots,
-    cex: Value,
-    dimen: int | None,
-    abbrev: int,
-    xlab: Value,
-    ylab: Value,
-) -> None:
-    """Draw the cases on their discriminants, each marked with its group."""
-    if x["terms"] is None:
-        grouping = _training_argument(r, x, "grouping", caller)
-    else:
-        grouping = frames.model_response(refitted_frame(r, x, Dots([])))
-    values, scaling = _cases(r, x, None, caller)[0], x["scaling"].shaped()[:, :dimen]
-    scores = (values - x["means"].shaped().mean(axis=0)) @ scaling
-    marks = r.call("as.character", grouping)
-    marks = r.call("abbreviate", marks, abbrev) if abbrev else marks
-    if scores.shape[1] == 1:
-        r.call("ldahist", scores[:, 0], grouping, dots, xlab=xlab)
-    elif scores.shape[1] == 2:
-        r.call("eqscplot", *scores.T, with_defaults(dots, xlab=xlab, ylab=ylab, type="n"))
-        r.call("text", *scores.T, marks, dots.without("xlim", "ylim", "main"), cex=cex)
-    else:
-        named = matrix(scores, None, x["scaling"].dimnames[1][:dimen])
-        r.call("pairs", named, with_defaults(dots, pch=r.call("substr", marks, 1, 1), cex=cex))
