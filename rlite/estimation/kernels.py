@@ -45,6 +45,7 @@ _COMPILING, _COMPILING_A_BYTE = 0.0022, 2e-6  # in haste; and more for each byte
 _OPTIMISING = 4  # times as long
 _FORESIGHT = 1.5  # work that has been repeated is expected to go on this many times as long
 _PATIENCE = 0.5  # of the price of code: how long Python may run while another core makes it
+_BRIEF_STEPS = 1000  # so few in a call that its caller is likely to take longer
 _THREADED_STEPS = 300_000  # outlasts the start of a thread
 _SHARED_STEPS = 30_000  # in one call, to outlast handing Python's lock to another thread
 _CALLING_STEPS = 3  # to get to machine code and back
@@ -174,13 +175,12 @@ class Kernel:
             return self.spent + steps * _STEP > self.patience
         if not self._is_hot(steps, args):
             return False
-        allowed = _PATIENCE * self.price * _OPTIMISING**self.effort
-        if self.entries or CORES == 1 or steps * _STEP > allowed:
+        if self.entries or CORES == 1 or steps > _BRIEF_STEPS:
             return True
         if (entry := self._entry(args)).recall(self.effort):
             return True
         entry.translate(args)  # here, since that needs Python's lock
-        self.patience = self.spent + allowed
+        self.patience = self.spent + _PATIENCE * self.price * _OPTIMISING**self.effort
         in_background(entry.compile, args, self.effort)
         return False
 
