@@ -98,6 +98,22 @@ def _in_string(r: Machine, typed: str, brackets: list[OpenBracket]) -> list[Choi
     return _paths(typed)
 
 
+def _arguments(r: Machine, call: OpenBracket, word: str) -> list[Choice]:
+    function = _function_of(r, call)
+    formals = [name for name in (function.formals if function else ()) if name != "..."]
+    return _matching(word, formals, "argument", " = ")
+
+
+def _variables(r: Machine, word: str) -> list[Choice]:
+    """The workspace's names; once a letter is typed, also the packages' and the reserved words."""
+    own = sorted(r.global_env.names())
+    if not word:
+        return _matching(word, own)
+    others = sorted(filter(is_valid_name, visible_names(r.global_env)))
+    reserved = [Choice(name, len(word)) for name in sorted(RESERVED) if name.startswith(word)]
+    return _matching(word, [*own, *others]) + reserved
+
+
 def _choices(r: Machine, code: str, cursor: int) -> list[Choice]:
     before = code[:cursor]
     token, brackets = last_token(before), open_brackets(before)
@@ -121,14 +137,9 @@ def _choices(r: Machine, code: str, cursor: int) -> list[Choice]:
         return _matching(word, sets, "data set")
     choices = []
     if brackets and before.removesuffix(word).rstrip()[-1:] in ("(", ","):
-        function = _function_of(r, brackets[-1])
-        formals = [name for name in (function.formals if function else ()) if name != "..."]
-        choices += _matching(word, formals, "argument", " = ")
+        choices += _arguments(r, brackets[-1], word)
     choices += _columns(r, code, cursor, word) if brackets or "~" in code else []
-    own = r.global_env.names()
-    others = sorted(filter(is_valid_name, visible_names(r.global_env))) if word else []
-    choices += _matching(word, [*sorted(own), *others])
-    return choices + [Choice(k, len(word)) for k in sorted(RESERVED) if word and k.startswith(word)]
+    return choices + _variables(r, word)
 
 
 def complete(session: Session, code: str, cursor: int) -> list[Choice]:

@@ -73,6 +73,24 @@ def _in_utc(moment: Any) -> Any:
     return moment.astimezone(datetime.UTC).replace(tzinfo=None)
 
 
+def _numbers(items: list[Any], present: list[Any], gaps: Array) -> Value:
+    """The narrowest kind of vector that holds the items; a NaN among them makes it double."""
+    has_floats = any(type(item) is float or abs(item or 0) > MAX_INTEGER for item in items)
+    is_complex = any(type(item) is complex for item in present)
+    dtype = complex if is_complex else float if has_floats else None if present else bool
+    values = from_array(np.array(present, dtype))
+    data = np.full(len(items), values.na, values.dtype)
+    data[~gaps] = values.data
+    return values.like(data)
+
+
+def _dates(present: list[Any], gaps: Array) -> Value:
+    unit = "us" if any(isinstance(item, datetime.datetime) for item in present) else "D"
+    moments = np.full(len(gaps), "NaT", f"datetime64[{unit}]")
+    moments[~gaps] = [*map(_in_utc, present)]
+    return _moments(moments)
+
+
 def _from_items(items: list[Any]) -> Value:
     """A vector if the items are scalars of one kind, with None or NaN for NA; else a list."""
     kinds = set(map(type, items))
@@ -91,19 +109,10 @@ def _from_items(items: list[Any]) -> Value:
     if present and all(isinstance(item, str) for item in present):
         return strings([None if gap else str(item) for item, gap in zip(items, gaps, strict=True)])
     if present and all(isinstance(item, datetime.date) for item in present):
-        unit = "us" if any(isinstance(item, datetime.datetime) for item in present) else "D"
-        moments = np.full(len(items), "NaT", f"datetime64[{unit}]")
-        moments[~gaps] = [*map(_in_utc, present)]
-        return _moments(moments)
-    if not all(isinstance(item, (int, float, complex)) for item in present):
-        return RList([*map(to_r, items)])
-    has_floats = any(type(item) is float or abs(item or 0) > MAX_INTEGER for item in items)
-    is_complex = any(type(item) is complex for item in present)
-    dtype = complex if is_complex else float if has_floats else None if present else bool
-    values = from_array(np.array(present, dtype))
-    data = np.full(len(items), values.na, values.dtype)
-    data[~gaps] = values.data
-    return values.like(data)
+        return _dates(present, gaps)
+    if all(isinstance(item, (int, float, complex)) for item in present):
+        return _numbers(items, present, gaps)
+    return RList([*map(to_r, items)])
 
 
 def _from_array(array: Array) -> Value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -76,6 +77,25 @@ def _row_labels(names: Array | None, count: int, shown: int, title: str | None) 
     return pad_all([title or "", *labels], width, "left")
 
 
+def _shortened_column(x: Vector, column: Any, shown: int, style: Style) -> Any:
+    """The first rows, and after them those of the rest that count towards a layout of numbers."""
+    if not isinstance(x, (Double, Integer, Logical)):
+        return column[:shown]
+    rest = np.unique(column) if isinstance(x, Logical) else layout_deciders(column, style.digits)
+    return np.concatenate((column[:shown], rest))
+
+
+def _bands(widths: list[int], room: int) -> Iterator[tuple[int, int]]:
+    """Where each run of columns starts and ends; no columns make one empty run."""
+    start = used = 0
+    for column, width in enumerate(widths):
+        if column > start and used + width >= room:
+            yield start, column
+            start, used = column, 0
+        used += width
+    yield start, len(widths)
+
+
 def _grid_lines(
     x: Vector,
     shape: Sequence[int],
@@ -94,38 +114,23 @@ def _grid_lines(
     columns = []
     for j in range(count):
         column = x.data[j * rows : (j + 1) * rows]
-        if shown_rows < rows and isinstance(x, (Double, Integer, Logical)):
-            # The rows that are left out still count towards the layout.
-            rest = (
-                np.unique(column)
-                if isinstance(x, Logical)
-                else layout_deciders(column, style.digits)
-            )
-            column = np.concatenate((column[:shown_rows], rest))
-        elif shown_rows < rows:
-            column = column[:shown_rows]
+        if shown_rows < rows:
+            column = _shortened_column(x, column, shown_rows, style)
         texts = cells(x.like(column), style) if len(x) else []
         padded = pad_all([heads[j], *texts], 0, "left" if left else "right")[: shown_rows + 1]
         if names is None and isinstance(x, Character):  # `right` leaves such a head on the left
             padded[0] = heads[j].ljust(len(padded[0]))
         columns.append(padded)
-    start, gap, margin_width = 0, " " * style.gap, display_width(margin[0])
+    gap, margin_width = " " * style.gap, display_width(margin[0])
     if titles is not None and titles[0] and not titles[0].isascii():  # R pads it by its bytes
         margin[0] = titles[0] + " " * (margin_width - len(titles[0].encode("utf-8", "replace")))
-    while True:
-        used, end = margin_width, start
-        while end < count:
-            used += display_width(columns[end][0]) + style.gap
-            if end > start and used >= style.width:
-                break
-            end += 1
+    widths = [display_width(column[0]) + style.gap for column in columns]
+    for start, end in _bands(widths, style.width - margin_width):
         if titles is not None:
             yield f"{' ' * margin_width}{titles[1]}"
         yield from map(gap.join, zip(margin, *columns[start:end], strict=False))
         if start < end and not len(x):
             yield from margin[1:]  # an array with no slices has rows but no cells
-        if (start := end) >= count:
-            return
 
 
 def matrix_lines(x: Vector, style: Style) -> Iterator[str]:

@@ -39,6 +39,16 @@ class Use(NamedTuple):
     is_guarded: bool = False  # by `try` or `tryCatch`
 
 
+def _names_defined_by(call: Call) -> Iterator[str]:
+    """A loop's variable, what `assign` and its like set, and functions given as named arguments."""
+    if call.args and (call.head == "for" or call.head in _DEFINERS):
+        first = call.args[0]
+        yield first.name if isinstance(first, Symbol) else str(first)
+    for name, argument in call.items():
+        if name and isinstance(argument, Call) and argument.head == "function":
+            yield name
+
+
 @dataclass
 class Facts:
     uses: list[Use] = field(default_factory=list)
@@ -84,11 +94,7 @@ class Facts:
             return [*(default for _, default in formals), args[1]]
         if head in _ASSIGNMENTS and len(args) == 2:
             return [args[1], *self._assign(args[0], args[1], line, guarded)]
-        if head == "for" or (head in _DEFINERS and args):
-            self.defined.add(args[0].name if isinstance(args[0], Symbol) else str(args[0]))
-        self.defined.update(
-            n for n, a in call.items() if n and isinstance(a, Call) and a.head == "function"
-        )
+        self.defined.update(_names_defined_by(call))
         if head in ("::", ":::") and len(args) == 2:
             self.uses.append(Use(line, _name(args[1]), Call(call), _name(args[0]), guarded))
             return []

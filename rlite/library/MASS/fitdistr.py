@@ -117,6 +117,22 @@ def _result(estimates: Estimates, covariance: Array, **rest: Any) -> RList:
     return named_list({**parts, "vcov": matrix(covariance, names, names), **rest}, "fitdistr")
 
 
+def _density(densfun: Value) -> Any:
+    """The function that was given, or the name of the one for a distribution."""
+    if isinstance(densfun, Function):
+        return densfun
+    if (name := _DENSITIES.get(str(as_strings(densfun)[0]).lower())) is None:
+        raise RError("unsupported distribution")
+    return name
+
+
+def _search_options(dots: Dots, parameters: int) -> dict[str, Any]:
+    options = {name: dots.get(name) for name in _OPTIMIZER_ARGUMENTS if name in dots}
+    if "lower" in options or "upper" in options:
+        return {"method": "L-BFGS-B", **options}
+    return {"method": "BFGS" if parameters > 1 else "Nelder-Mead", **options}
+
+
 @builtin("fitdistr(x, densfun, start = NULL, ...)")
 def fitdistr(r: Evaluator, x: Value, densfun: Value, start: RList, dots: Dots) -> RList:
     """Estimate the parameters of a distribution, given by name or as a density function."""
@@ -124,13 +140,7 @@ def fitdistr(r: Evaluator, x: Value, densfun: Value, start: RList, dots: Dots) -
         raise RError("'x' must be a non-empty numeric vector")
     if not np.isfinite(sample).all():
         raise RError("'x' contains missing or infinite values")
-    density: Any = (
-        densfun
-        if isinstance(densfun, Function)
-        else _DENSITIES.get(str(as_strings(densfun)[0]).lower())
-    )
-    if density is None:
-        raise RError("unsupported distribution")
+    density = _density(densfun)
     if isinstance(density, str) and (known := _closed_form(density, sample)):
         if len(start):
             raise RError(
@@ -140,15 +150,10 @@ def fitdistr(r: Evaluator, x: Value, densfun: Value, start: RList, dots: Dots) -
         value = _log_likelihood(r, density, sample, list(estimates))(*estimates.values())
         return _result(estimates, np.diag(known[1]) / len(sample), n=len(sample), loglik=value)
     fixed = {name or "": value for name, value in dots.without(*_OPTIMIZER_ARGUMENTS).items()}
-    first = {name: number(value) for name, value in start.items()} or _starting_values(
-        density, sample
-    )
-    first = {name: float(value) for name, value in first.items() if name not in fixed}
-    options = {name: dots.get(name) for name in _OPTIMIZER_ARGUMENTS if name in dots}
-    is_bounded = "lower" in options or "upper" in options
-    options.setdefault(
-        "method", "L-BFGS-B" if is_bounded else "BFGS" if len(first) > 1 else "Nelder-Mead"
-    )
+    given = {name: number(value) for name, value in start.items()}
+    guesses = given or _starting_values(density, sample)
+    first = {name: float(value) for name, value in guesses.items() if name not in fixed}
+    options = _search_options(dots, len(first))
     if density == "dgamma" and not len(start) and len(first) == 2:
         options.setdefault("control", {"parscale": [1.0, first["rate"]]})
 

@@ -125,6 +125,27 @@ def _format_list(r: Evaluator, x: RList, options: dict[str, Any]) -> Character:
     return Character(string_array(texts), shape_of(x))
 
 
+def _unmarked_texts(
+    x: Atomic, digits: int | None, nsmall: int, scientific: Value, trim: bool, width: int
+) -> list[str]:
+    """Numbers, logical values or bytes, padded to one width unless `trim`."""
+    if digits is None:
+        digits = int(option("digits", 7))
+    elif not 0 < digits <= 22:
+        raise RError(f"invalid value {digits} for 'digits' argument")
+    if isinstance(x, Double):
+        texts = double_texts(x.data, digits, nsmall, _scipen(scientific), trim)
+    elif isinstance(x, Complex):
+        texts = complex_cells(x.data, digits)
+    elif isinstance(x, Integer) and len(x) >= MANY and not trim:
+        texts = without_repeats(_aligned_integers, x.data).tolist()
+    else:
+        texts = texts_or_na(as_strings(x))
+    widths = set(map(len, texts)) or {0}
+    width = width if trim else max(width, *widths)
+    return [text.rjust(width) for text in texts] if width > min(widths) else texts
+
+
 @method(
     "format.default(x, trim = FALSE, digits = NULL, nsmall = 0L,"
     ' justify = c("left", "right", "centre", "none"), width = NULL, na.encode = TRUE,'
@@ -167,21 +188,7 @@ def format_default(
         return environment_text(x).partition("\n")[0]
     if not isinstance(vector, Atomic):
         return strings(deparse(x))
-    if digits is None:
-        digits = int(option("digits", 7))
-    elif not 0 < digits <= 22:
-        raise RError(f"invalid value {digits} for 'digits' argument")
-    if isinstance(vector, Double):
-        texts = double_texts(vector.data, digits, nsmall, _scipen(scientific), trim is True)
-    elif isinstance(vector, Complex):
-        texts = complex_cells(vector.data, digits)
-    elif isinstance(vector, Integer) and len(vector) >= MANY and trim is not True:
-        texts = without_repeats(_aligned_integers, vector.data).tolist()
-    else:
-        texts = texts_or_na(as_strings(vector))
-    widths = set(map(len, texts)) or {0}
-    if (width := max(width or 0, 0 if trim is True else max(widths))) > min(widths):
-        texts = [text.rjust(width) for text in texts]
+    texts = _unmarked_texts(vector, digits, nsmall, scientific, trim is True, width or 0)
     marks = read_marks(
         big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, False,
         drop0trailing,

@@ -1,4 +1,4 @@
-"""The parts of a function, and what a running function can learn about its call."""
+"""What a running function can learn about its call."""
 
 from __future__ import annotations
 
@@ -23,21 +23,17 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.base.classes import is_primitive
 from rlite.library.base.combining import dots_list
 from rlite.library.base.language import ExitCode
-from rlite.runtime.build import integers, name_attrs, strings
+from rlite.runtime.build import integers, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Frame, expression_of, force, is_missing
 from rlite.runtime.values import (
     DOTS,
     Call,
-    Closure,
-    Definition,
     Expression,
     Function,
     Pairlist,
-    RList,
     Symbol,
 )
 
@@ -242,76 +238,6 @@ def match_arg(
     wanted = as_strings(value).tolist()
     valid = [w for w in wanted if w in known or sum(k.startswith(w) for k in known) == 1]
     return strings([match_choice(word, known) for word in valid or wanted])
-
-
-def _formals_list(formals: dict[str, Value]) -> Value:
-    return Pairlist(list(formals.values()), name_attrs(list(formals))) if formals else None
-
-
-def _function_or_own(r: Evaluator, caller: Environment, fun: Value) -> Value:
-    if fun is MISSING:
-        return sys_function(r, caller, 0)
-    return r.find_function(fun, caller) if isinstance(fun, str) else fun
-
-
-@builtin("formals(fun, envir = parent.frame())")
-def formals(r: Evaluator, fun: Value | Missing, envir: Environment) -> Value:
-    """A function's arguments with their defaults, as a list."""
-    function = _function_or_own(r, envir, fun)
-    is_known = isinstance(function, Function) and not is_primitive(function)
-    return _formals_list(function.formals) if is_known else None  # type: ignore[union-attr]
-
-
-@builtin("body(fun)")
-def body(r: Evaluator, caller: Caller, fun: Value | Missing) -> Value:
-    """The code of a function that is written in R."""
-    function = _function_or_own(r, caller, fun)
-    return function.definition.body if isinstance(function, Closure) else None
-
-
-@builtin("args(name)")
-def args(r: Evaluator, caller: Caller, name: Value) -> Value:
-    """A function with the same arguments and an empty body, which prints as a summary of them."""
-    function = _function_or_own(r, caller, name)
-    if not isinstance(function, Function):
-        return None
-    return Closure(Definition(dict(function.formals), None), r.global_env)
-
-
-def _named_formals(items: list[tuple[str, Value]]) -> dict[str, Value]:
-    if not all(name for name, _ in items):
-        raise RError('invalid formal argument list for "as.function"')
-    return dict(items)
-
-
-def _closure(fun: Value) -> Closure:
-    if not isinstance(fun, Closure):
-        raise RError("only a function that is written in R can be changed")
-    return fun
-
-
-@builtin("`formals<-`(fun, envir, value)")
-def set_formals(fun: Value, envir: Environment | None, value: RList) -> Value:
-    """Replace a function's arguments."""
-    old = _closure(fun)
-    return Closure(Definition(_named_formals(value.items()), old.definition.body), envir or old.env)
-
-
-@builtin("`body<-`(fun, envir, value)")
-def set_body(fun: Value, envir: Environment | None, value: Value) -> Value:
-    """Replace a function's code."""
-    old, code = _closure(fun), value.data[0] if isinstance(value, Expression) else value
-    return Closure(Definition(old.formals, code), envir or old.env)
-
-
-@builtin("as.function(x, envir = parent.frame(), ...)", dispatch=True)
-def as_function(x: Value, envir: Environment) -> Value:
-    """A function, from a list of its arguments followed by its body."""
-    if isinstance(x, Function):
-        return x
-    if not isinstance(x, RList) or not len(x):
-        raise RError("list argument expected")
-    return Closure(Definition(_named_formals(x.items()[:-1]), x.data[-1]), envir)
 
 
 @builtin("dynGet(x, ifnotfound, minframe = 1L, inherits = FALSE)")

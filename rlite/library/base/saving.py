@@ -25,8 +25,8 @@ from rlite.library.api import (
     builtin,
     warn,
 )
+from rlite.library.base.code_text import deparse_options
 from rlite.library.base.connections import raw_vector
-from rlite.library.base.language import deparse_options
 from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, name_attrs, strings

@@ -190,10 +190,11 @@ def boot_ci(
         if len(index) > 1:
             var_t0 = originals.item(index[1] - 1) if var_t0 is None else var_t0
             var_t = table[:, index[1] - 1] if var_t is None else var_t
-    if not len(finite := t[np.isfinite(t)]) or np.ptp(finite) <= 1e-8 * abs(finite).max():
+    finite = t[np.isfinite(t)]
+    if not len(finite) or np.ptp(finite) <= 1e-8 * abs(finite).max():
+        value = number_text(finite.mean())
         r.out.show(
-            f"All values of t are equal to  {number_text(finite.mean())} \n"
-            " Cannot calculate confidence intervals"
+            f"All values of t are equal to  {value} \n Cannot calculate confidence intervals"
         )
         return None
     if hdot is not MISSING:

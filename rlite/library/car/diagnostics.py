@@ -1,4 +1,4 @@
-"""Tests for collinearity, unequal variances, outliers and autocorrelation."""
+"""Tests for unequal variances, outliers and autocorrelation."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from rlite.estimation.random.variates import batch_sizes
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
 from rlite.formula.frame import model_frame
-from rlite.formula.inference import Estimates, estimates_of, frame_beside, single_fit
-from rlite.formula.terms import Terms, make_formula, read_terms, terms_of
+from rlite.formula.inference import frame_beside, single_fit
+from rlite.formula.terms import make_formula, read_terms
 from rlite.library.api import (
     Caller,
     Choice,
@@ -38,76 +38,15 @@ from rlite.library.stats.htest import joined
 from rlite.library.stats.samples import numbers, present, split_by
 from rlite.runtime.attributes import attr, inherits, is_numeric, names_of
 from rlite.runtime.build import doubles, matrix, named_list, to_value
-from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import as_factor, is_factor
 from rlite.runtime.frames import make_frame
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import NA_REAL, Array, RList, Symbol
 
-_GVIF = ("GVIF", "Df", "GVIF^(1/(2*Df))")
 _SIGNS = {"two.sided": " != ", "positive": " > ", "negative": " < "}
-
-generic(__name__, "vif(mod, ...)")
 generic(__name__, "leveneTest(y, ...)")
 generic(__name__, "durbinWatsonTest(model, ...)", aliases=("dwt",))
-
-
-def _inflation_row(estimates: Estimates, chosen: Array, others: Array) -> list[float]:
-    factor, df = (
-        regression.variance_inflation(estimates.covariance, chosen, others),
-        int(chosen.sum()),
-    )
-    return [factor, df, factor ** (1 / (2 * df))]
-
-
-def _by_predictor(terms: Terms, estimates: Estimates, assign: Array) -> RList:
-    """Each predictor together with those that it interacts with."""
-    members = [set(terms.members(term)) for term in range(len(terms.labels))]
-    predictors = [name for name in terms.variable_labels if any(name in each for each in members)]
-    rows, partners, strangers = [], [], []
-    for name in predictors:
-        circle = set().union(*(each for each in members if name in each))
-        chosen = np.isin(assign, [term + 1 for term, each in enumerate(members) if each <= circle])
-        rows.append(_inflation_row(estimates, chosen, (assign > 0) & ~chosen))
-        partners.append(", ".join(p for p in predictors if p in circle - {name}) or "--  ")
-        strangers.append(", ".join(p for p in predictors if p not in circle) or "--  ")
-    columns = dict(zip(_GVIF, np.array(rows).T, strict=True))
-    return make_frame(
-        columns | {"Interacts With": partners, "Other Predictors": strangers}, predictors
-    )
-
-
-@method('vif.default(mod, type = c("terms", "predictor"), ...)')
-def vif(r: Evaluator, mod: Value, type: Choice) -> Value:
-    """How many times collinearity inflates the variance of each term's coefficients."""
-    estimates, terms = estimates_of(r, mod), read_terms(terms_of(mod))
-    if np.isnan(estimates.values).any():
-        raise RError("there are aliased coefficients in the model")
-    assign = (
-        LinearFit(mod).assign
-        if inherits(mod, "lm")
-        else as_integers(attr(r.call("model.matrix", mod), "assign"))
-    )
-    assign = assign[len(assign) - len(estimates.values) :]  # an ordinal model has no intercept
-    if not terms.intercept:
-        warn("No intercept: vifs may not be sensible.")
-    if len(terms.labels) < 2:
-        raise RError("model contains fewer than 2 terms")
-    if type == "predictor":
-        r.message("GVIFs computed for predictors")
-        return _by_predictor(terms, estimates, assign)
-    if max(map(len, terms.codings)) > 1:
-        r.message(
-            "there are higher-order terms (interactions) in this model\n"
-            "consider setting type = 'predictor'; see ?vif"
-        )
-    masks = [assign == term + 1 for term in range(len(terms.labels))]
-    rows = np.array([_inflation_row(estimates, mask, (assign > 0) & ~mask) for mask in masks])
-    return (
-        doubles(rows[:, 0], terms.labels)
-        if rows[:, 1].max() == 1
-        else matrix(rows, terms.labels, _GVIF)
-    )
 
 
 @method("leveneTest.default(y, group, center = median, ...)")

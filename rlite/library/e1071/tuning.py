@@ -103,6 +103,17 @@ def _error(r: Evaluator, truth: Value, predicted: Value, control: RList) -> floa
     return 1 - float(np.mean((label_strings(truth) == label_strings(predicted))[known]))
 
 
+def _summarised(r: Evaluator, scores: list[list[float]], control: RList) -> tuple[Array, Array]:
+    """Each setting's error over the folds, and how much it varies between them."""
+    errors, spreads = (
+        np.concatenate([as_doubles(r.call(control[name], each)) for each in scores])
+        for name in ("sampling.aggregate", "sampling.dispersion")
+    )
+    if np.isnan(errors).all():
+        raise RError("no setting has an error to compare: the data may have missing values")
+    return errors, spreads
+
+
 @builtin(
     "tune(METHOD, train.x, train.y = NULL, data = list(), validation.x = NULL, validation.y = NULL,"
     " ranges = NULL, predict.func = predict, tunecontrol = tune.control(), ...)"
@@ -151,12 +162,7 @@ def tune(
     folds = list(map(fold, splits)) if len(splits) <= _KEPT_FOLDS else None
     settings = list(map(settings_at, range(row_count(grid))))
     scores = [[error(each, *part) for part in folds or map(fold, splits)] for each in settings]
-    errors, spreads = (
-        np.concatenate([as_doubles(r.call(tunecontrol[name], each)) for each in scores])
-        for name in ("sampling.aggregate", "sampling.dispersion")
-    )
-    if np.isnan(errors).all():
-        raise RError("no setting has an error to compare: the data may have missing values")
+    errors, spreads = _summarised(r, scores, tunecontrol)
     best = int(np.nanargmin(errors))
     model = None
     if tunecontrol["best.model"]:

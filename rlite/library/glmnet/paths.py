@@ -88,6 +88,12 @@ def _predictions(fit: RList, link: Array, kind: str, rows: Array | None, heads: 
     )
 
 
+def _nonzero_slopes(coefficients: Array, heads: Array | None) -> RList:
+    """At each penalty, the numbers of the predictors that are in the model."""
+    places = [np.flatnonzero(column) + 1 for column in coefficients[1:].T]
+    return RList([integers(at) if len(at) else None for at in places], name_attrs(heads))
+
+
 @method(
     'predict.glmnet(object, newx, s = NULL, type = c("link", "response", "coefficients", "nonzero",'
     ' "class"), exact = FALSE, newoffset = NULL, ...)'
@@ -113,18 +119,10 @@ def predict_path(
     if s is not None and (heads := names_of(s)) is None:
         heads = as_strings(r.call("paste0", "s=", r.call("format", s)))
     if type == "coefficients":
-        return _by_class(
-            object, [sparse_matrix(c, ["(Intercept)", *names], heads) for c in coefficients]
-        )
+        rows = ["(Intercept)", *names]
+        return _by_class(object, [sparse_matrix(each, rows, heads) for each in coefficients])
     if type == "nonzero":
-        places = [[np.flatnonzero(column) + 1 for column in c[1:].T] for c in coefficients]
-        return _by_class(
-            object,
-            [
-                RList([integers(at) if len(at) else None for at in each], name_attrs(heads))
-                for each in places
-            ],
-        )
+        return _by_class(object, [_nonzero_slopes(each, heads) for each in coefficients])
     if isinstance(newx, Missing):
         raise RError("You need to supply a value for 'newx'")
     if object["offset"] is True and newoffset is None:

@@ -1,8 +1,7 @@
-"""Bar plots and pie charts."""
+"""Bar plots."""
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,12 +20,10 @@ from rlite.library.api import (
     Quoted,
     RError,
     Value,
-    builtin,
     generic,
     method,
 )
 from rlite.library.graphics.arguments import (
-    Size,
     coordinates,
     flag,
     given_or,
@@ -37,7 +34,7 @@ from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.grDevices.coordinates import matrix_of
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import dim_of, is_numeric, names_of
+from rlite.runtime.attributes import dim_of, names_of
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.factors import is_factor
@@ -45,7 +42,6 @@ from rlite.runtime.subset import take
 from rlite.runtime.values import Array, Atomic, Character, Logical, RList, length
 
 generic(__name__, "barplot(height, ...)")
-_PIE_COLOURS = ("white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk")
 
 
 class _Bars(NamedTuple):
@@ -133,6 +129,26 @@ def _heights(r: Evaluator, height: Value) -> Array:
     return matrix_of(r, vector)
 
 
+def _log_base(table: Array, offset: Array, limits: Value) -> float:
+    """Where bars start on a logarithmic axis."""
+    if np.nanmin(table + offset.min()) <= 0:
+        raise RError("log scale error: at least one 'height + offset' value <= 0")
+    return float(0.9 * np.nanmin(table) if limits is None else coordinates(limits)[0])
+
+
+def _start(painter: Painter, across: Any, up: Any, horiz: bool, log: str) -> None:
+    """A new plot whose axis of values is not widened, unless that was asked for."""
+    style, limits = ("xaxs", (up, across)) if horiz else ("yaxs", (across, up))
+    painter.using(**{style: painter.given.get(style, "i")}).start(*limits, log)
+
+
+def _name_places(middles: Array, count: int, groups: int) -> Array:
+    """A place for the name of each bar, or of each group."""
+    if count not in (len(middles), groups):
+        raise RError("incorrect number of names")
+    return middles.reshape(count, -1).mean(axis=1)
+
+
 @method(
     "barplot.default(height, width = 1, space = NULL, names.arg = NULL, legend.text = NULL,"
     " beside = FALSE, horiz = FALSE, density = NULL, angle = 45, col = NULL, border = NULL,"
@@ -157,9 +173,7 @@ def barplot_default(
     space = given_or(space, np.array([0.0, 1.0] if is_matrix and beside else [0.2]))
     beside, is_log = beside or not is_matrix, ("x" if horiz else "y") in log
     across, up = (ylim, xlim) if horiz else (xlim, ylim)
-    if is_log and np.nanmin(table + offset.min()) <= 0:
-        raise RError("log scale error: at least one 'height + offset' value <= 0")
-    base = (0.9 * np.nanmin(table) if up is None else coordinates(up)[0]) if is_log else 0.0
+    base = _log_base(table, offset, up) if is_log else 0.0
     bars = _arrange(table, width, space, offset, base, beside)
     middles = bars.end - (bars.end - bars.start) / 2
     result = middles.reshape(table.shape, order="F") if beside else middles
@@ -168,9 +182,7 @@ def barplot_default(
     painter = Painter(r, dots).using(xpd=xpd)
     if not add:
         across = given_or(across, (bars.start.min(), bars.end.max()))
-        up = given_or(up, _value_range(bars, offset, is_log))
-        tight = {"xaxs" if horiz else "yaxs": painter.given.get("xaxs" if horiz else "yaxs", "i")}
-        painter.using(**tight).start(*((up, across) if horiz else (across, up)), log)
+        _start(painter, across, given_or(up, _value_range(bars, offset, is_log)), horiz, log)
     if col is None:
         col = r.call("gray.colors", len(table)) if is_matrix else "grey"
     looks = {"col": col, "border": given_or(border, colour_name(painter.canvas.par["fg"]))}
@@ -178,10 +190,7 @@ def barplot_default(
     _draw_bars(painter, bars, looks, horiz)
     names = given_or(names_arg, r.call("colnames", height) if is_matrix else names_of(height))
     if axisnames and names is not None:
-        count = len(labels_of(names))
-        if count not in (len(middles), table.shape[1]):
-            raise RError("incorrect number of names")
-        places = middles.reshape(count, -1).mean(axis=1)
+        places = _name_places(middles, len(labels_of(names)), table.shape[1])
         strokes = painter.looks(("lwd",)) | {"lty": axis_lty}
         painter.using(cex_axis=cex_names).axis(1 + horiz, places, names, **strokes)
     if isinstance(boxed(legend_text), Logical):
@@ -218,42 +227,3 @@ def barplot_formula(
     titles = [names[-1], None if is_wide else names[0]][:: -1 if horiz else 1]
     texts = {"xlab": given_or(xlab, titles[0]), "ylab": given_or(ylab, titles[1])}
     return r.call("barplot.default", height, dots, horiz=horiz, **texts)
-
-
-@builtin(
-    "pie(x, labels = names(x), edges = 200, radius = 0.8, clockwise = FALSE,"
-    " init.angle = if (clockwise) 90 else 0, density = NULL, angle = 45, col = NULL,"
-    " border = NULL, lty = NULL, main = NULL, ...)",
-    visible=False,
-)
-def pie(
-    r: Evaluator, x: Value, labels: Value, edges: Size, radius: float, clockwise: bool,
-    init_angle: float, density: Value, angle: Value, col: Value, border: Value, lty: Value,
-    main: Value, dots: Dots,
-) -> None:  # fmt: skip
-    """Draw a pie chart."""
-    if not is_numeric(x) or not ((sizes := coordinates(x)) >= 0).all():
-        raise RError("'x' values must be positive.")
-    if not 0 < sizes.sum() < np.inf:
-        raise RError("'x' values must have a positive, finite sum")
-    painter = Painter(r, dots)
-    painter.start((-1, 1), (-1, 1), asp=1.0)
-    shares = np.append(0, sizes.cumsum() / sizes.sum())
-    turns = shares * (-2 if clockwise else 2) * np.pi + np.radians(init_angle)
-    arcs = [
-        np.linspace(start, end, max(int(edges * share), 2))
-        for (start, end), share in zip(pairwise(turns), np.diff(shares), strict=True)
-    ]
-    outline = np.array([point for arc in arcs for point in (*radius * np.exp(1j * arc), 0, np.nan)])
-    col = given_or(col, _PIE_COLOURS if density is None else None)
-    looks = {"col": col, "border": border, "lty": lty, "density": density, "angle": angle}
-    painter.polygon(outline.real, outline.imag, **looks)
-    labels = given_or(labels, r.call("seq_along", x))
-    texts, outside = labels_of(labels), painter.using(xpd=True)
-    for at, point in enumerate(radius * np.exp(0.5j * (turns[1:] + turns[:-1]))):
-        if at < len(texts) and texts[at]:
-            painter.segments(point.real, point.imag, 1.05 * point.real, 1.05 * point.imag)
-            text = labels if length(labels) != len(texts) else r.call("[", labels, at + 1)
-            looks = painter.looks(("cex", "font"))
-            outside.text(1.1 * point.real, 1.1 * point.imag, text, float(point.real < 0), **looks)
-    painter.title(main=main)

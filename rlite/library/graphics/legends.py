@@ -41,6 +41,36 @@ class _Table(NamedTuple):
     y: Array
 
 
+class _Key(NamedTuple):
+    """What stands before each label: a filled box, then a line and a symbol. All is in points."""
+
+    character: Array  # the width and height of one
+    has_fill: bool
+    has_lines: bool
+    is_merged: bool  # whether the symbol is on the middle of the line
+    line_length: float  # in characters
+
+    @property
+    def width(self) -> float:
+        line = (self.line_length - _LINE_LEAD * self.is_merged) * self.has_lines
+        return float(self.character[0] * (_FILL_WIDTH * self.has_fill + line))
+
+    def boxes(self, x: Array, y: Array) -> tuple[Array, ...]:
+        half = self.character[1] * _FILL_HEIGHT / 2
+        return x, y - half, x + _FILL_WIDTH * self.character[0], y + half
+
+    def lines(self, x: Array, y: Array) -> tuple[Array, ...]:
+        return x + self.width - self.line_length * self.character[0], y, x + self.width, y
+
+    def symbols(self, x: Array, y: Array) -> tuple[Array, ...]:
+        return x + self.width - self.is_merged * self.line_length * self.character[0] / 2, y
+
+
+def _user(canvas: Canvas, *points: Any) -> list[Any]:
+    """User coordinates for positions that are horizontal and vertical in turn."""
+    return [canvas.from_points(each, place % 2) for place, each in enumerate(points)]
+
+
 def _arranged(
     widths: Array, rows: int, tall: float, steps: Array, character: Array, title: Array
 ) -> _Table:
@@ -132,51 +162,47 @@ def legend(
     title_font = text_font if title_font is MISSING else title_font
     if isinstance(boxed(pch), Character) and length(pch) == 1 and boxed(pch).data[0]:
         pch = strings(boxed(pch).data[0])
-    has_fill = fill is not None or density is not None
     has_lines = lwd is not None or (lty is not None and set(line_types(lty)) != {"blank"})
     is_merged = has_lines and (pch is not None if merge is MISSING else flag(merge))
-
     character = np.array([0.75, 1]) * canvas.character_height * canvas.par["cex"] * numbers(cex)[0]
-    em, rows = character[0], 1 if horiz else math.ceil(count / max(ncol, 1))
+    key = _Key(character, fill is not None or density is not None, has_lines, is_merged, seg_len)
+
+    rows = 1 if horiz else math.ceil(count / max(ncol, 1))
     text_widths, text_heights = painter.text_sizes(legend, cex, text_font)
     tall = max(text_heights.max(), character[1])
     steps = tall + character[1] * (recycle(np.array(numbers(y_intersp)), count) - 1)
-    line_room = (seg_len - _LINE_LEAD * is_merged) * has_lines
-    key_room = em * (_FILL_WIDTH * has_fill + line_room + x_intersp)
+    key_room = key.width + character[0] * x_intersp
     widths = _column_widths(text_widths, text_width, rows, canvas.units_per_point(0))
     heading = np.zeros(2)
     if title is not None:
         heading = painter.text_sizes(title, title_cex, title_font).max(axis=1)
         heading[1] = max(heading[1], character[1] * numbers(title_cex)[0] / numbers(cex)[0])
         heading[1] += steps[0] - tall
-    table = _arranged(widths + key_room + em, rows, tall, steps, character, heading)
+    table = _arranged(widths + key_room + character[0], rows, tall, steps, character, heading)
     left, top, table = _top_left(painter, x, y, table, inset, (xjust, yjust))
     starts, levels = left + table.x, top + table.y
+    measured = _measurements(canvas, table, (left, top), (starts + key_room, levels))
+    if not plot:
+        return measured
 
-    def user(*points: Any) -> list[Any]:
-        return [canvas.from_points(each, place % 2) for place, each in enumerate(points)]
-
-    if plot and bty != "n":
-        frame = user(left, top, left + table.width, top - table.height)
+    if bty != "n":
+        frame = _user(canvas, left, top, left + table.width, top - table.height)
         painter.rect(*frame, col=bg, border=box_col, lty=box_lty, lwd=box_lwd)
-    if plot and has_fill:
-        half = character[1] * _FILL_HEIGHT / 2
-        boxes = user(starts, levels - half, starts + _FILL_WIDTH * em, levels + half)
+    if key.has_fill:
+        boxes = _user(canvas, *key.boxes(starts, levels))
         painter.rect(*boxes, col=fill, border=border, density=density, angle=angle)
-    ends = starts + em * (_FILL_WIDTH * has_fill + line_room)
-    if plot and has_lines:
+    if has_lines:
         ink = given_or(col, colour_name(canvas.par["col"]))
-        strokes = user(ends - seg_len * em, levels, ends, levels)
+        strokes = _user(canvas, *key.lines(starts, levels))
         painter.segments(*strokes, col=ink, lty=given_or(lty, 1), lwd=lwd)
-    if plot and pch is not None:
+    if pch is not None:
         weights = np.nan_to_num(numbers(lwd if pt_lwd is MISSING else pt_lwd), nan=1.0)
         looks: dict[str, Any] = {"cex": pt_cex, "bg": pt_bg, "lwd": weights}
-        painter.xy(*user(ends - is_merged * seg_len * em / 2, levels), pch=pch, col=col, **looks)
-    if plot and title is not None:
-        share = numbers(title_adj)[0]
-        across, up = user(left + table.width * share, top - heading[1] + (steps[0] - tall) / 2)
+        painter.xy(*_user(canvas, *key.symbols(starts, levels)), pch=pch, col=col, **looks)
+    if title is not None:
+        share, base = numbers(title_adj)[0], top - heading[1] + (steps[0] - tall) / 2
+        across, up = _user(canvas, left + table.width * share, base)
         painter.text(across, up, title, (share, 0.0), cex=title_cex, col=title_col, font=title_font)
-    if plot:
-        across, up = user(starts + key_room, levels)
-        painter.text(across, up, legend, adj, cex=cex, col=text_col, font=text_font)
-    return _measurements(canvas, table, (left, top), (starts + key_room, levels))
+    across, up = _user(canvas, starts + key_room, levels)
+    painter.text(across, up, legend, adj, cex=cex, col=text_col, font=text_font)
+    return measured

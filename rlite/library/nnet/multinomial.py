@@ -102,10 +102,8 @@ def multinom(
         raise RError("need two or more classes to fit a multinom model")
     x, given, totals = design.array(), model_weights(frame), counts.sum(axis=1, keepdims=True)
     masses = totals if given is None else totals * given[:, None]
-    is_binary, free = (
-        len(classes) == 2 and dim_of(response) is None,
-        x.shape[1] * (len(classes) - 1),
-    )
+    is_binary = len(classes) == 2 and dim_of(response) is None
+    free = x.shape[1] * (len(classes) - 1)
     if trace:
         r.out.line(f"# weights:  {(x.shape[1] + 1) * (len(classes) - is_binary)} ({free} variable)")
     stop = Stopping(maxit, reltol, abstol, r.out.line if trace else None)

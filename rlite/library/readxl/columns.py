@@ -52,6 +52,19 @@ def _seconds(cell: Any) -> float:
     return round((days + (days < 1) - _DAYS_TO_1970) * _DAY, 3)
 
 
+def _converted(cell: Any, kind: str) -> Any:
+    """A cell in a "logical", "numeric" or "date" column; None if it cannot be one."""
+    if type(cell) is str:
+        if kind == "logical":
+            return TRUTH.get(cell)
+        return parse_number(cell) if kind == "numeric" else None
+    if kind == "logical":
+        return None if _cell_type(cell) == "date" else bool(cell)
+    if kind == "numeric":
+        return _serial(cell)
+    return None if type(cell) is bool else _seconds(cell)
+
+
 def _vector(cells: Sequence[Any], kind: str, name: str) -> Any:
     """A column of cells, with None for the missing ones, as a vector of one type."""
     if kind == "text":
@@ -61,23 +74,10 @@ def _vector(cells: Sequence[Any], kind: str, name: str) -> Any:
     if kind == "list":
         return RList([NA if c is None else _vector([c], _cell_type(c), name) for c in cells])
 
-    def converted(cell: Any) -> Any:
-        if kind == "logical":
-            return (
-                TRUTH.get(cell)
-                if type(cell) is str
-                else None
-                if _cell_type(cell) == "date"
-                else bool(cell)
-            )
-        if type(cell) is str:
-            return parse_number(cell) if kind == "numeric" else None
-        return (
-            _serial(cell) if kind == "numeric" else None if type(cell) is bool else _seconds(cell)
-        )
-
     is_direct = kind == "numeric" and set(map(type, cells)) <= {float, int, type(None)}
-    values = cells if is_direct else [None if cell is None else converted(cell) for cell in cells]
+    values = (
+        cells if is_direct else [None if cell is None else _converted(cell, kind) for cell in cells]
+    )
     for row, (cell, value) in enumerate(zip(cells, values, strict=True), start=1):
         if value is None and cell is not None:
             warn(f"Expecting {kind} in row {row} of column '{name}': got '{cell_text(cell)}'")

@@ -1,4 +1,4 @@
-"""Kernel regression and kernel density, with the bandwidth as the window's half-width."""
+"""Kernel regression, with the bandwidth as the window's half-width."""
 
 from __future__ import annotations
 
@@ -17,7 +17,6 @@ from rlite.library.api import (
     Count,
     Dots,
     Evaluator,
-    Lazy,
     MatchedCall,
     Missing,
     Quoted,
@@ -32,13 +31,13 @@ from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, s
 from rlite.library.stats.lm import fit_list
 from rlite.library.stats.model_generics import padded
 from rlite.runtime.attributes import dim_of, inherits, is_number_like, names_of
-from rlite.runtime.build import doubles, matrix, name_attrs, named_list
+from rlite.runtime.build import doubles, matrix, name_attrs
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import row_names
 from rlite.runtime.values import Array, Double, RList, deferred
 
-_KERNELS = "kernel = c({})".format(", ".join(f'"{name}"' for name in WINDOWS))
+KERNELS = "kernel = c({})".format(", ".join(f'"{name}"' for name in WINDOWS))
 _CURVE_POINTS = 401
 _CONTOUR_POINTS = 60
 
@@ -59,7 +58,7 @@ def _predictors(frame: RList, names: Sequence[str]) -> Array:
     return np.column_stack([as_doubles(frame[name]) for name in names])
 
 
-def _checked_widths(bandwidth: Value, names: Sequence[str]) -> Array:
+def checked_widths(bandwidth: Value, names: Sequence[str]) -> Array:
     widths, given = as_doubles(bandwidth), names_of(bandwidth)
     if len(widths) not in (1, len(names)) or not (np.isfinite(widths) & (widths > 0)).all():
         each = f", or one for each of {', '.join(names)}" * (len(names) > 1)
@@ -71,7 +70,7 @@ def _checked_widths(bandwidth: Value, names: Sequence[str]) -> Array:
     return np.resize(widths, len(names))
 
 
-@builtin(f"kernreg(formula, data, bandwidth = NULL, {_KERNELS}, subset, na.action)")
+@builtin(f"kernreg(formula, data, bandwidth = NULL, {KERNELS}, subset, na.action)")
 def kernel_regression(
     r: Evaluator,
     call: MatchedCall,
@@ -97,7 +96,7 @@ def kernel_regression(
     validation = nadaraya_watson.CrossValidation(x, y, window)
     if bandwidth is None and not (spans := np.ptp(x, axis=0)).all():
         raise RError(f"'{names[int(spans.argmin())]}' is constant, so no bandwidth suits it")
-    widths = validation.best_widths() if bandwidth is None else _checked_widths(bandwidth, names)
+    widths = validation.best_widths() if bandwidth is None else checked_widths(bandwidth, names)
     fitted = cache(lambda: nadaraya_watson.smooth(x, y, window, widths, x))
     labels = name_attrs(row_names(frame))
     parts = {
@@ -123,8 +122,8 @@ class _Fit:
         self.terms, self.frame = fit["terms"], fit["model"]
         self.names = _predictor_names(self.terms)
         self.x, self.y = _predictors(self.frame, self.names), numeric_response(self.frame)
-        self.window = _window_of(fit)
-        self.widths = _checked_widths(fit["bandwidth"], self.names)
+        self.window = window_of(fit)
+        self.widths = checked_widths(fit["bandwidth"], self.names)
 
     def at(self, points: Array) -> Array:
         return with_na(nadaraya_watson.smooth(self.x, self.y, self.window, self.widths, points))
@@ -142,7 +141,7 @@ class _Fit:
         return values.reshape(dim, order="F")
 
 
-def _window_of(fit: RList) -> Window:
+def window_of(fit: RList) -> Window:
     return WINDOWS[as_strings(fit["kernel"])[0]]
 
 
@@ -228,99 +227,3 @@ def plot_kernreg(r: Evaluator, x: RList, dots: Dots) -> None:
     else:
         r.call("plot", x["fitted.values"], fit.y, with_defaults(dots, xlab="Fitted", ylab=response))
         r.call("abline", 0, 1, lty=2)
-
-
-@builtin(f"parzen(x, bandwidth = NULL, {_KERNELS}, n = 512, from, to, na.rm = FALSE, data = NULL)")
-def parzen(
-    r: Evaluator,
-    call: MatchedCall,
-    x: Lazy,
-    bandwidth: Value,
-    kernel: Choice,
-    n: Count,
-    from_: float | None,
-    to: float | None,
-    na_rm: bool,
-    data: Value,
-) -> RList:
-    """The Rosenblatt-Parzen estimate of a density, of a vector or of `~ variable`.
-
-    `bandwidth` is the half-width of the window, as in `kernreg`; left out, it follows Silverman's
-    rule of thumb.
-    """
-    value, label = x.force(), x.text
-    if inherits(value, "formula"):
-        if isinstance(bandwidth, RList):  # parzen(~ x, data), as other formula functions are called
-            data, bandwidth = bandwidth, None
-        frame = frames.model_frame(r, value, data)
-        if len(frame) != 1:
-            raise RError("the formula must name one variable, as in ~ x")
-        label, value = frame.items()[0]
-    if not is_number_like(value):
-        raise RError("'x' must be numeric")
-    sample, window = as_doubles(value), WINDOWS[kernel]
-    sample = sample[~np.isnan(sample)] if na_rm else sample
-    if not len(sample):
-        raise RError("'x' has no values")
-    if not np.isfinite(sample).all():
-        advice = ": na.rm = TRUE drops the missing ones" * bool(np.isnan(sample).any())
-        raise RError(f"'x' must have finite values only{advice}")
-    if bandwidth is None and not np.ptp(sample):
-        raise RError("'x' has only one value, so give a 'bandwidth'")
-    width = (
-        nadaraya_watson.reference_width(sample, window)
-        if bandwidth is None
-        else float(_checked_widths(bandwidth, [label])[0])
-    )
-    margin = width * min(window.reach, 4)
-    ends = (
-        sample.min() - margin if from_ is None else from_,
-        sample.max() + margin if to is None else to,
-    )
-    grid = np.linspace(*ends, check_length(n))
-    parts = {
-        "x": grid,
-        "y": nadaraya_watson.density(sample, window, width, grid),
-        "bandwidth": width,
-        "kernel": kernel,
-        "n": len(sample),
-        "data": sample,
-        "data.name": label,
-        "call": call,
-    }
-    return named_list(parts, "parzen")
-
-
-@method("predict.parzen(object, newdata = object$data, ...)")
-def predict_parzen(object: RList, newdata: Value) -> Array:
-    """The estimated density at given values."""
-    if isinstance(newdata, RList):
-        name = as_strings(object["data.name"])[0]
-        if name not in newdata and len(newdata) != 1:
-            raise RError(f"'newdata' has no column '{name}'")
-        newdata = newdata[name] if name in newdata else newdata.data[0]
-    width = float(as_doubles(object["bandwidth"])[0])
-    return nadaraya_watson.density(
-        as_doubles(object["data"]), _window_of(object), width, as_doubles(newdata)
-    )
-
-
-@method(f"print.parzen(x, {SUMMARY_DIGITS}, ...)", visible=False)
-def print_parzen(r: Evaluator, x: RList, digits: Count) -> Value:
-    """Show the kernel, the bandwidth and the mode of a density estimate."""
-    name, kernel = (as_strings(x[part])[0] for part in ("data.name", "kernel"))
-    r.out.line(f"\nRosenblatt-Parzen density of {name}: {x['n']} cases, {kernel} kernel")
-    r.out.line(f"Bandwidth: {shown(as_doubles(x['bandwidth'])[0], digits)}")
-    if len(heights := as_doubles(x["y"])):
-        mode = as_doubles(x["x"])[heights.argmax()]
-        r.out.line(f"Highest density: {shown(heights.max(), digits)} at {shown(mode, digits)}\n")
-    return x
-
-
-@method("plot.parzen(x, ...)", visible=False)
-def plot_parzen(r: Evaluator, x: RList, dots: Dots) -> None:
-    """Draw a density estimate."""
-    title = f"Rosenblatt-Parzen density, bandwidth {shown(as_doubles(x['bandwidth'])[0], 3)}"
-    labels = with_defaults(dots, type="l", xlab=x["data.name"], ylab="Density", main=title)
-    r.call("plot", x["x"], x["y"], labels)
-    r.call("abline", h=0, col="grey")

@@ -80,6 +80,14 @@ def _draw_curve(r: Evaluator, x: Any, y: Array, **look: Any) -> None:
         r.call("lines", as_doubles(x)[ranking], y[ranking], **look)
 
 
+def _variables(model: RList, labels: list[str]) -> list[Value]:
+    """The one variable of each term."""
+    known = read_terms(terms_of(model))
+    if any(label not in known.variable_labels for label in labels):
+        raise RError("'model' appears to involve interactions: see the help page")
+    return [known.variables[known.variable_labels.index(label)] for label in labels]
+
+
 @builtin(
     "termplot(model, data = NULL, envir, partial.resid = FALSE, rug = FALSE, terms = NULL,"
     " se = FALSE, xlabs = NULL, ylabs = NULL, main = NULL, col.term = 2, lwd.term = 1.5,"
@@ -120,11 +128,8 @@ def termplot(
     """Draw each term's effect against its variable, perhaps with errors and partial residuals."""
     complete = r.call("[[<-", model, "na.action", None)
     predicted = r.call("predict", complete, type="terms", se_fit=True, terms=terms)
-    labels, known = predicted["fit"].dimnames[1].tolist(), read_terms(terms_of(model))
-    if any(label not in known.variable_labels for label in labels):
-        raise RError("'model' appears to involve interactions: see the help page")
-    exprs = [known.variables[known.variable_labels.index(label)] for label in labels]
-    carriers = [_carrier(r, model, expr, data, transform_x) for expr in exprs]
+    labels = predicted["fit"].dimnames[1].tolist()
+    carriers = [_carrier(r, model, expr, data, transform_x) for expr in _variables(model, labels)]
     effects, errors = predicted["fit"].shaped().T, predicted["se.fit"].shaped().T
     if not plot:
         tables = {
@@ -135,6 +140,8 @@ def termplot(
     partial = effects + as_doubles(model["residuals"])
     bands = [effects + side * 2.1 * errors for side in (-1, 1)] * se
     reach = np.array([effects, *bands, *[partial] * partial_resid])
+    look = {"cex": cex, "pch": pch, "col": col_res}
+    smoothing = {"lty": lty_smth, "col_smooth": col_smth, "span": span_smth}
     for i, (name, x) in enumerate(carriers):
         shown = reach if ylim == "common" else reach[:, i] if ylim == "free" else as_doubles(ylim)
         across, has_levels = as_doubles(x), is_factor(x) and use_factor_levels
@@ -152,17 +159,8 @@ def termplot(
         _draw_curve(r, x, effects[i], col=col_term, lwd=lwd_term)
         for side in (-2, 2) * se:
             _draw_curve(r, x, effects[i] + side * errors[i], col=col_se, lty=lty_se, lwd=lwd_se)
-        look = {"cex": cex, "pch": pch, "col": col_res}
         if partial_resid and smooth is not None and not is_factor(x):
-            r.call(
-                smooth,
-                across,
-                partial[i],
-                lty=lty_smth,
-                col_smooth=col_smth,
-                span=span_smth,
-                **look,
-            )
+            r.call(smooth, across, partial[i], **smoothing, **look)
         elif partial_resid:
             r.call("points", across, partial[i], **look)
         if rug:

@@ -55,6 +55,27 @@ def _effects(fitted: Array, terms: list[Axes], titles: list[str], labels: Any) -
     return named_list(effects)
 
 
+def _margin_axes(margin: Value, titles: list[str]) -> list[tuple[int, ...]]:
+    """The zero-based dimensions of each margin, which are given by name or number."""
+    margins = [
+        tuple(as_integers(each) - 1) if is_numeric(each)
+        else tuple(titles.index(name) if name in titles else -1 for name in as_strings(each))
+        for each in as_items(margin)
+    ]  # fmt: skip
+    if not all(0 <= axis < len(titles) for kept in margins for axis in kept):
+        raise RError("'margin' must contain names or numbers corresponding to 'table'")
+    return margins
+
+
+def _implied_terms(margins: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """Every subset of a margin, the intercept first."""
+    terms: set[tuple[int, ...]] = {()}
+    for kept in margins:
+        for size in range(len(kept)):
+            terms.update(combinations(sorted(kept), size + 1))
+    return sorted(terms, key=lambda term: (len(term), term[::-1]))
+
+
 @builtin(
     "loglin(table, margin, start = rep(1, length(table)), fit = FALSE, eps = 0.1, iter = 20L,"
     " param = FALSE, print = TRUE)"
@@ -74,20 +95,12 @@ def loglin(
     vector = boxed(table)
     if vector.dim is None or len(start) != len(vector):
         raise RError("'start' and 'table' must be same length")
-    counts, given = (
-        as_doubles(vector).reshape(vector.dim, order="F"),
-        names_of(vector.attr("dimnames")),
-    )
+    counts = as_doubles(vector).reshape(vector.dim, order="F")
+    given = names_of(vector.attr("dimnames"))
     if not (counts >= 0).all():
         raise RError("the counts must be non-negative and not missing")
     titles = [str(axis + 1) for axis in range(counts.ndim)] if given is None else given.tolist()
-    margins = [
-        tuple(as_integers(each) - 1) if is_numeric(each)
-        else tuple(titles.index(name) if name in titles else -1 for name in as_strings(each))
-        for each in as_items(margin)
-    ]  # fmt: skip
-    if not all(0 <= axis < counts.ndim for kept in margins for axis in kept):
-        raise RError("'margin' must contain names or numbers corresponding to 'table'")
+    margins = _margin_axes(margin, titles)
     fitted, cycles, gap = _fit_margins(
         counts, start.reshape(counts.shape, order="F"), margins or [()], eps, iter
     )
@@ -95,23 +108,16 @@ def loglin(
         warn("algorithm did not converge")
     if print:
         r.out.line(f"{cycles} iterations: deviation {format_number(gap)} ")
-    within = {
-        t
-        for kept in margins
-        for size in range(len(kept))
-        for t in combinations(sorted(kept), size + 1)
-    }
-    terms = sorted({(), *within}, key=lambda term: (len(term), term[::-1]))
+    terms = _implied_terms(margins)
     both = counts * fitted > 0
+    parameters = sum(math.prod(counts.shape[axis] - 1 for axis in term) for term in terms)
+    if given is not None:
+        margin = RList([strings(given[list(kept)]) for kept in margins])
     parts = {
         "lrt": 2 * counts[both] @ np.log(counts[both] / fitted[both]),
         "pearson": ((counts - fitted) ** 2 / fitted).sum(),
-        "df": float(
-            counts.size - sum(math.prod(counts.shape[a] - 1 for a in term) for term in terms)
-        ),
-        "margin": margin
-        if given is None
-        else RList([strings(given[list(kept)]) for kept in margins]),
+        "df": float(counts.size - parameters),
+        "margin": margin,
     }
     if fit:
         parts["fit"] = like(vector, fitted)

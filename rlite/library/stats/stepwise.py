@@ -27,16 +27,15 @@ from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_frames import with_arguments
 from rlite.library.stats.model_generics import updated_call
 from rlite.library.stats.scalars import number
-from rlite.library.stats.term_tests import (
-    ROWS_CHANGED,
+from rlite.library.stats.term_scopes import (
     TermSets,
     addable,
-    case_count,
     changed_formula,
     droppable,
     scope_terms,
     term_sets,
 )
+from rlite.library.stats.term_tests import ROWS_CHANGED, case_count
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import make_frame, row_names

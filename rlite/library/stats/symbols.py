@@ -27,6 +27,16 @@ def _legend(cuts: Array, symbols: Array, na: str | None) -> str:
     return " ".join([*steps, number_text(cuts[-1], 7)]) + (f" \t    ## NA: ‘{na}’" if na else "")
 
 
+def _short_dimnames(r: Evaluator, x: Atomic, least: Value) -> Value:
+    """Column names abbreviated to `least` letters: FALSE keeps them, and NULL drops them."""
+    rows, columns = x.dimnames or (None, None)
+    if columns is None or least is None:
+        columns = np.full(x.shaped().shape[1], "", dtype=object)
+    elif least is not False:
+        columns = as_strings(r.call("abbreviate", columns, minlength=least))
+    return dimnames_list((rows, columns))
+
+
 @builtin(
     'symnum(x, cutpoints, symbols, legend, na = "?", eps = 1e-05, numeric.x, corr, show.max,'
     " show.min = NULL, abbr.colnames = TRUE, lower.triangular, diag.lower.tri)"
@@ -67,12 +77,7 @@ def symnum(
         if corr if lower_triangular is None else lower_triangular:
             has_diagonal = show_max is not None if diag_lower_tri is None else diag_lower_tri
             texts[~np.tril(np.ones(x.shaped().shape, bool), has_diagonal - 1).ravel("F")] = ""
-        rows, columns = x.dimnames or (None, None)
-        if columns is None or abbr_colnames is None:
-            columns = np.full(x.shaped().shape[1], "", dtype=object)
-        elif abbr_colnames is not False:
-            columns = as_strings(r.call("abbreviate", columns, minlength=abbr_colnames))
-        attrs["dimnames"] = dimnames_list((rows, columns))
+        attrs["dimnames"] = _short_dimnames(r, x, abbr_colnames)
     if len(symbols) >= 3 if legend is None else legend:
         attrs["legend"] = _legend(cuts, symbols, na_text if x.has_na() else None)
     return strings(texts).with_attrs({**attrs, "class": class_attr("noquote")})

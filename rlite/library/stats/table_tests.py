@@ -1,4 +1,4 @@
-"""Tests of contingency tables."""
+"""Tests of one-way and two-way tables."""
 
 from __future__ import annotations
 
@@ -12,9 +12,8 @@ import numpy as np
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.hypothesis import contingency
 from rlite.estimation.hypothesis.network import fisher_p_value
-from rlite.estimation.hypothesis.outcome import Outcome, chi_squared_outcome, normal_p_value
+from rlite.estimation.hypothesis.outcome import chi_squared_outcome
 from rlite.library.api import (
-    Choice,
     Count,
     Doubles,
     Evaluator,
@@ -30,13 +29,11 @@ from rlite.library.api import (
 from rlite.library.base.tables import count_cells
 from rlite.library.stats.data_names import data_name
 from rlite.library.stats.htest import (
-    ALTERNATIVE,
     confidence,
     confidence_level,
     htest,
     named,
     outcome_parts,
-    with_parts,
 )
 from rlite.library.stats.proportion_tests import ROUGH
 from rlite.library.stats.samples import used_factor
@@ -69,7 +66,7 @@ def _as_table(r: Evaluator, x: Promise) -> Any:
     return r.call("as.matrix", table) if is_frame(table := x.force()) else table
 
 
-def _counts(x: Value) -> Array:
+def checked_counts(x: Value) -> Array:
     """The entries of a table, in its shape."""
     counts = as_doubles(x) if is_number_like(x) or x is None else np.array([math.nan])
     if len(counts) and not 0 <= least(counts) <= greatest(counts) < math.inf:
@@ -77,7 +74,7 @@ def _counts(x: Value) -> Array:
     return counts.reshape(dim_of(x) or -1, order="F")
 
 
-def _cross_table(*variables: Promise, keeps_levels: bool = False) -> Integer:
+def cross_table(*variables: Promise, keeps_levels: bool = False) -> Integer:
     """The table of the cases that are complete, each variable titled as it was written."""
     *firsts, last = (f"'{name}'" for name in "xyz"[: len(variables)])
     listed = ", ".join(firsts) + ("," if len(firsts) > 1 else "") + f" and {last}"
@@ -168,7 +165,7 @@ def _chisq_table(r: Evaluator, x: Promise, y: Promise) -> tuple[Vector, Value]:
     if len(dim := dim_of(table) or ()) == 2 and min(dim) == 1:
         table, dim = boxed(table).replace_attrs(None), ()
     if len(dim) != 2 and y.force() is not None:
-        return _cross_table(Promise.of(table, x.expr), y), _name_in_lines(x.expr, y.expr)
+        return cross_table(Promise.of(table, x.expr), y), _name_in_lines(x.expr, y.expr)
     if len(dim) > 2:
         raise RError("invalid 'x'")
     return as_vector(table), _code_lines(x.expr) if isinstance(x.expr, Call) else data_name(x)
@@ -193,7 +190,7 @@ def chisq_test(
     A vector of counts is compared with the chances `p`, which are equal by default.
     """
     observed, name = _chisq_table(r, x, y)
-    counts, simulated = _counts(observed), None
+    counts, simulated = checked_counts(observed), None
     if not np.count_nonzero(counts):
         raise RError("at least one entry of 'x' must be positive")
     if counts.ndim == 2:
@@ -228,13 +225,13 @@ def chisq_test(
 
 def _two_way(r: Evaluator, x: Promise, y: Promise, keeps_levels: bool) -> tuple[Array, Value]:
     if len(dim_of(table := _as_table(r, x)) or ()) == 2:
-        return _counts(table), data_name(x)
+        return checked_counts(table), data_name(x)
     if y.force() is None:
         raise RError("if 'x' is not a matrix, 'y' must be given")
-    return _counts(_cross_table(x, y, keeps_levels=keeps_levels)), data_name(x, y)
+    return checked_counts(cross_table(x, y, keeps_levels=keeps_levels)), data_name(x, y)
 
 
-def _odds_parts(
+def odds_parts(
     tables: Array, name: str, null: float, side: str, level: float | None
 ) -> dict[str, Any]:
     ratio = contingency.OddsRatio(tables)
@@ -277,7 +274,7 @@ def fisher_test(
         if not or_ >= 0:
             raise RError("'or' must be a single number between 0 and Inf")
         level = confidence_level(conf_level, is_open=True) if conf_int else None
-        parts = _odds_parts(table[None], "odds ratio", or_, alternative, level)
+        parts = odds_parts(table[None], "odds ratio", or_, alternative, level)
     elif simulate_p_value:
         table = table[table.any(axis=1)][:, table.any(axis=0)]
         if min(table.shape) < 2:
@@ -305,65 +302,5 @@ def mcnemar_test(r: Evaluator, x: Lazy, y: Lazy, correct: bool) -> RList:
     return htest(
         **outcome_parts(outcome, "McNemar's chi-squared"),
         method="McNemar's Chi-squared test" + " with continuity correction" * is_corrected,
-        data_name=name,
-    )
-
-
-def _strata(x: Promise, y: Promise, z: Promise) -> tuple[Array, str]:
-    """The tables of the strata, along the first axis, and what to call the data."""
-    if (dim := dim_of(x.force())) is not None:
-        if len(dim) != 3:
-            raise RError("'x' must be a 3-dimensional array")
-        if min(dim) < 2:
-            raise RError("each dimension in table must be >= 2")
-        counts, name = _counts(x.force()), x.text
-    elif y.force() is None or z.force() is None:
-        raise RError(f"if 'x' is not an array, '{'y' if y.force() is None else 'z'}' must be given")
-    else:
-        counts, name = _counts(_cross_table(x, y, z)), f"{x.text} and {y.text} and {z.text}"
-    if counts.sum(axis=(0, 1)).min() < 2:
-        raise RError("sample size in each stratum must be > 1")
-    return np.moveaxis(counts, 2, 0), name
-
-
-def _mantel_haenszel(tables: Array, side: str, level: float, correct: bool) -> RList:
-    excess, variance = (part.ravel()[0] for part in contingency.strata_departure(tables))
-    correction = 0.5 if correct and abs(excess) >= 0.5 else 0.0
-    z = np.sign(excess) * (abs(excess) - correction) / np.sqrt(variance)
-    use = "with" if correction else "without"
-    estimate, ends = contingency.mantel_haenszel_ratio(tables, side, level)
-    return htest(
-        **outcome_parts(
-            Outcome(z * z, (1.0,), normal_p_value(z, side)), "Mantel-Haenszel X-squared"
-        ),
-        conf_int=confidence(ends, level),
-        estimate=named("common odds ratio", estimate),
-        null_value=named("common odds ratio", 1.0),
-        alternative=side,
-        method=f"Mantel-Haenszel chi-squared test {use} continuity correction",
-    )
-
-
-@builtin(
-    f"mantelhaen.test(x, y = NULL, z = NULL, {ALTERNATIVE}, correct = TRUE, exact = FALSE,"
-    " conf.level = 0.95)"
-)
-def mantelhaen_test(
-    x: Lazy, y: Lazy, z: Lazy, alternative: Choice, correct: bool, exact: bool, conf_level: Value
-) -> RList:
-    """The Cochran-Mantel-Haenszel test that two variables are independent within each stratum."""
-    (tables, name), level = _strata(x, y, z), confidence_level(conf_level)
-    if tables.shape[1:] != (2, 2):
-        parts = outcome_parts(
-            contingency.general_association(tables), "Cochran-Mantel-Haenszel M^2"
-        )
-        return htest(**parts, method="Cochran-Mantel-Haenszel test", data_name=name)
-    if not exact:
-        return with_parts(_mantel_haenszel(tables, alternative, level, correct), data_name=name)
-    return htest(
-        statistic=named("S", tables[:, 0, 0].sum()),
-        **_odds_parts(tables, "common odds ratio", 1.0, alternative, level),
-        alternative=alternative,
-        method="Exact conditional test of independence in 2 x 2 x k tables",
         data_name=name,
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,8 +15,6 @@ from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import as_columns
 from rlite.formula.terms import (
-    Terms,
-    as_formula,
     environment_of,
     make_formula,
     make_terms,
@@ -33,7 +31,6 @@ from rlite.library.api import (
     Missing,
     RError,
     Value,
-    builtin,
     generic,
     method,
     warn,
@@ -47,72 +44,27 @@ from rlite.library.stats.lm_anova import Columns, after_na, chisq_p_values, f_p_
 from rlite.library.stats.model_frames import refitted_frame
 from rlite.library.stats.model_generics import updated_call
 from rlite.library.stats.scalars import number
+from rlite.library.stats.term_scopes import (
+    addable,
+    changed_formula,
+    droppable,
+    scope_terms,
+    term_sets,
+)
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import boxed, strings
+from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import NA_REAL, Array, Call, Character, RList
+from rlite.runtime.values import NA_REAL, Array, Character, RList
 from rlite.syntax.deparse import deparse
 
 generic(__name__, "add1(object, scope, ...)")
 generic(__name__, "drop1(object, scope, ...)")
-
-TermSets = dict[frozenset[str], str]  # the variables of each term, and its label
 _LM_OPTIONS = 'scale = 0, test = c("none", "Chisq", "F"), k = 2, ...'
 _GLM_OPTIONS = 'scale = 0, test = c("none", "Rao", "LRT", "Chisq", "F"), k = 2, ...'
 _DEFAULT_OPTIONS = 'scale = 0, test = c("none", "Chisq"), k = 2, trace = FALSE, ...'
 ROWS_CHANGED = "number of rows in use has changed: remove missing values?"
-
-
-def term_sets(model: Terms) -> TermSets:
-    return {frozenset(model.members(term)): label for term, label in enumerate(model.labels)}
-
-
-def _check_within(inner: TermSets, outer: TermSets, message: str) -> None:
-    if absent := [f"‘{label}’" for term, label in inner.items() if term not in outer]:
-        raise RError(message.format(f"term{'s' * (len(absent) > 1)} {', '.join(absent)}"))
-
-
-def droppable(model: TermSets, lower: TermSets) -> list[str]:
-    """The terms outside `lower` that no other such term contains."""
-    _check_within(lower, model, "lower scope has {} not included in model")
-    free = {term: label for term, label in model.items() if term not in lower}
-    return [label for term, label in free.items() if not any(term < other for other in free)]
-
-
-def addable(model: TermSets, upper: TermSets) -> list[str]:
-    """The terms of `upper` whose margins there are all in the model."""
-    _check_within(model, upper, "upper scope has {} not included in model")
-    absent = {term: label for term, label in upper.items() if term not in model}
-    return [label for term, label in absent.items() if not any(other < term for other in absent)]
-
-
-def _sets_of(r: Evaluator, model: Value) -> TermSets:
-    return term_sets(read_terms(r.call("terms", model)))
-
-
-@builtin("add.scope(terms1, terms2)")
-def add_scope(r: Evaluator, terms1: Value, terms2: Value) -> Value:
-    """The terms of a larger model that can join a model without breaking its hierarchy."""
-    return strings(addable(_sets_of(r, terms1), _sets_of(r, terms2)))
-
-
-@builtin("drop.scope(terms1, terms2 = NULL)")
-def drop_scope(r: Evaluator, terms1: Value, terms2: Value) -> Value:
-    """The terms that can leave a model without breaking its hierarchy."""
-    return strings(droppable(_sets_of(r, terms1), {} if terms2 is None else _sets_of(r, terms2)))
-
-
-def scope_terms(r: Evaluator, fit: Value, scope: Value) -> TermSets:
-    """The terms of a formula in which `.` stands for those of the fit."""
-    formula = updated_formula(as_formula(r.call("formula", fit)), as_formula(scope))
-    return term_sets(read_terms(make_terms(formula)))
-
-
-def changed_formula(sign: str, labels: Sequence[str]) -> Call:
-    """`~ . + a + b`, or `~ . - a`."""
-    return make_formula(None, sum_of([f". {sign} {' + '.join(labels)}"]), None)
 
 
 def _variables_in(label: str) -> set[str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from rlite.library.api import (
     Console,
     Dots,
@@ -18,15 +16,11 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.loader import included_packages, search_path
+from rlite.library.loader import included_packages
 from rlite.library.package_data import DataSet, catalogue
 from rlite.runtime.build import matrix, named_list, string_array, strings
+from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import RList, Symbol
-
-
-def _attached_packages(r: Any) -> list[str]:
-    labels = (env.label or "" for env in search_path(r))
-    return [label.removeprefix("package:") for label in labels if label.startswith("package:")]
 
 
 def _find(name: str, packages: list[str]) -> list[DataSet]:
@@ -65,7 +59,7 @@ def data(
     overwrite: bool,
 ) -> Value | Invisible:
     """Copy data sets of packages into the workspace. With no names, list the sets."""
-    packages = _attached_packages(r) if package is None else package.tolist()
+    packages = (as_strings(r.call(".packages")) if package is None else package).tolist()
     for unknown in () if package is None else set(packages) - set(included_packages()):
         raise RError(f"there is no package called ‘{unknown}’", classes=("packageNotFoundError",))
     written = [argument.expr for argument in dots]
