@@ -221,9 +221,10 @@ class Site:
             value = current().eval(Call(function, args, self.names), env)
             return (partial(_constant, value), *[STRICT] * len(args))
         if entry and function.body is not None:
-            # Calls among the arguments may draw random numbers, so their order shows.
+            # Calls, and a function's promises, may draw random numbers, so their order shows.
+            kinds = (Call, Symbol) if isinstance(env, Frame) else Call
             order = body_entry(function, args, self.names, True).order
-            if (calls := [at for at in order if isinstance(args[at], Call)]) != sorted(calls):
+            if (calls := [at for at in order if isinstance(args[at], kinds)]) != sorted(calls):
                 return None
         if sees_missing and isinstance(env, Frame) and isinstance(env.function, Closure):
             # A formal that is passed on may be missing in some later call.

@@ -37,6 +37,7 @@ from rlite.runtime.coerce import as_condition, as_vector, data_as
 from rlite.runtime.combine import combine, distinct_lengths, plain_type
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor
+from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.runs import runs_of
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -140,6 +141,10 @@ def simplify(results: RList, higher: bool = False) -> Value:
     data = as_vector(combine(parts, use_names=False))
     if len(data) != len(items) * length(items[0]):
         return results
+    if higher and all(is_frame(item) and row_count(item) == 1 for item in items):
+        inner = as_vector(current().call("dimnames", items[0])).data
+        shape = (1, length(items[0]), len(items))
+        return data.replace_attrs(shape_attrs(shape, (*inner, results.names)))
     is_regular = higher and len({dim_of(item) for item in items}) == 1
     return _stacked(data, items[0], len(items), results.names, is_regular)
 

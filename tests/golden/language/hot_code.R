@@ -67,3 +67,8 @@ shown(function() sapply(c("a", "b", "c", "", "z"), function(s) switch(s, a = , b
 set.seed(1)
 shown(function() c(rnorm(1, sd = runif(1), mean = runif(1)), cor(runif(3), rnorm(3))))
 print(mean(replicate(2e4, cor(runif(3), rnorm(3)) + rnorm(1, sd = runif(1), mean = runif(1)))))
+
+## A builtin forces promises in the order of its formals, however the call lists them.
+spread <- function(s, centre) { if (is.null(pi)) return(0); rnorm(sd = s, mean = centre, 1) }
+set.seed(1)
+tail(sapply(1:40, function(i) paste(round(spread(runif(1), runif(1)), 5), i / 3)), 2)

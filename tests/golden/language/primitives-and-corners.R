@@ -17,3 +17,6 @@ sapply(1:2, function(i) table(g = 1:2, h = 1:2), simplify = "array")
 words <- strsplit(rep(c("a b", "c d e"), 40), " ")
 table(unlist(words))
 table(sapply(words, function(w) w[2]))
+attributes(replicate(2, data.frame(a = 1, b = 2)))
+attributes(replicate(2, data.frame(a = 1:2, b = 2)))
+replicate(2, data.frame(a = 1, b = 2))[, "b", ]
