@@ -12,9 +12,19 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats
 
+EPSILON = 2.0**-52
 _SPLITTER = 2.0**27 + 1
 _SLICE_BITS = 20
 MOST_TERMS = 2 ** (53 - 2 * _SLICE_BITS)  # products of slices that add up without error
+
+
+def tolerable_error(cells: int) -> float:
+    """The relative error that calls for refinement, which takes several times as long as the fit.
+
+    The larger the fit, the more that is felt.
+    """
+    size = cells / 200
+    return 1e-13 if size < 1 else min(1e-13 * size * size, 1e-8)
 
 
 def halves(x: Any) -> tuple[Any, Any]:
@@ -24,11 +34,29 @@ def halves(x: Any) -> tuple[Any, Any]:
     return high, x - high
 
 
+def _two_product(a: Any, b: Any) -> tuple[Any, Any]:
+    a_high, a_low = halves(a)
+    b_high, b_low = halves(b)
+    product = a * b
+    return product, a_low * b_low - (product - a_high * b_high - a_low * b_high - a_high * b_low)
+
+
+def _two_sum(a: Any, b: Any) -> tuple[Any, Any]:
+    total = a + b
+    part = total - a
+    return total, (a - (total - part)) + (b - part)
+
+
+def add_product(high: float, low: float, a: float, b: float) -> tuple[float, float]:
+    """`high + low + a * b`, as a rounded sum and what rounding has lost."""
+    product, lost = _two_product(a, b)
+    total, more = _two_sum(high, product)
+    return total, low + (lost + more)
+
+
 def precise_dot(a: Floats, b: Floats, axis: int) -> tuple[Floats, Floats]:
     """The sums of `a * b` along an axis, each as a rounded value and what rounding lost."""
-    (a_high, a_low), (b_high, b_low) = halves(a), halves(b)
-    products = a * b
-    lost = a_low * b_low - (((products - a_high * b_high) - a_low * b_high) - a_high * b_low)
+    products, lost = _two_product(a, b)
     _, exponents = np.frexp(abs(products).max(axis=axis, keepdims=True))
     grid = np.ldexp(2.0, exponents + products.shape[axis].bit_length())
     coarse = (products + grid) - grid  # on a grid that is coarse enough to add without error
@@ -50,12 +78,6 @@ def _slices(x: Floats, bound: Any, out: Floats) -> Floats:
         part -= shift
         rest = np.subtract(rest, part, out=out[2])
     return out
-
-
-def _two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
-    total = a + b
-    part = total - a
-    return total, (a - (total - part)) + (b - part)
 
 
 class Sliced:

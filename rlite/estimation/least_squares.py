@@ -22,13 +22,16 @@ from rlite.estimation.blocks import (
     upper_triangle,
     whole,
 )
-from rlite.estimation.compensated import MOST_TERMS, Sliced, precise_dot
+from rlite.estimation.compensated import EPSILON as EPSILON
+from rlite.estimation.compensated import MOST_TERMS, Sliced, precise_dot, tolerable_error
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.extremes import greatest
+from rlite.estimation.gram_schmidt import fit_few
 from rlite.estimation.householder import column_norms, independent_columns
+from rlite.estimation.kernels import Kernel
 
-EPSILON = 2.0**-52
 _SMALL_FIT_CELLS = 2**15
+_TINY_FIT_CELLS = 128  # which a loop fits in a moment, even as Python
 _FEW_CASES = 2000
 _MAX_REFINEMENTS = 4
 _MAX_INFLATION = 1e6  # of a variance; the normal equations lose as many digits as it has
@@ -151,15 +154,6 @@ def _condition(solution: Solution) -> float:
     return greatest(np.multiply(solution.norms, column_norms(solution.inverse.T)))
 
 
-def _tolerable_error(x: Rows) -> float:
-    """The relative error that calls for refinement, which takes several times as long as the fit.
-
-    The larger the fit, the more that is felt.
-    """
-    size = x.shape[0] * x.shape[1] / 200
-    return 1e-13 if size < 1 else min(1e-13 * size * size, 1e-8)
-
-
 def _is_small(x: Rows) -> bool:
     return math.prod(x.shape) <= _SMALL_FIT_CELLS
 
@@ -227,12 +221,31 @@ def _with_refined_factor(x: Rows, weights: Floats | None, solution: Solution) ->
     )
 
 
+_fit_few = Kernel(fit_few, lambda data, *rest: 12 * len(data))
+
+
+def _tiny_fit(x: Rows, y: Floats) -> tuple[Solution, Floats] | None:
+    (count, width), size = x.shape, x.shape[1] + 1
+    data, work, factor, inverse = *np.empty((2, size, count)), *np.empty((2, size, size))
+    x.fill(slice(None), data[:width])
+    data[width], coefficients = y[:, 0], np.empty(width)
+    flat = data.ravel(), work.ravel(), factor.ravel(), inverse.ravel()
+    if not _fit_few(*flat, np.empty(width * width), coefficients):
+        return None
+    triangle, norms = factor[:width, :width].T, np.hypot.reduce(factor[:width], 1).tolist()
+    parts = triangle, inverse[:width, :width].T, factor[width, :width, None], factor[width, width:]
+    return Solution(np.arange(width), width, *parts, coefficients[:, None], norms), work[width:].T
+
+
 def least_squares(
     x: Rows, y: Floats, weights: Floats | None = None, tol: float = 1e-7
 ) -> tuple[Solution, Floats]:
     """The solution and the (n, k) residuals. The weights must be positive."""
+    is_plain = weights is None and y.shape[1] == 1 and tol <= 1e-7
+    if is_plain and 0 < len(y) * x.shape[1] <= _TINY_FIT_CELLS and (found := _tiny_fit(x, y)):
+        return found
     solution = solve(x, y, None if weights is None else np.sqrt(weights), tol)
-    tolerable, refined = _tolerable_error(x), {}
+    tolerable, refined = tolerable_error(x.shape[0] * x.shape[1]), {}
     is_mean = x.shape[1] == 1 and len(y) <= _FEW_CASES  # perhaps; it should print as `mean` does
     for column in range(y.shape[1] if solution.rank else 0):
         moved, worst = _error_bounds(solution, column, len(y))

@@ -1,5 +1,7 @@
 """Tests and draws give in machine code what they give in the evaluator."""
 
+import random
+
 import pytest
 
 from rlite.interpreter import hotspots
@@ -48,6 +50,13 @@ def test_parts_agree(shared_r, machine_runs, monkeypatch, test):
         "if (i == 15) y <- 1:3; t.test(x, y, paired = TRUE)$p.value",
         "if (i == 15) y[] <- 0; cor.test(x, y)$p.value",
         "t.test(x)$p",
+        "chisq.test(c(i, 3))$p.value",
+        "chisq.test(c(9, 30), p = c(0.5, if (i == 15) 0.6 else 0.5))$parameter",
+        "chisq.test(matrix(11:14, if (i == 15) 1 else 2))$parameter",
+        "uniroot(function(v) v - i, c(2, 18))",
+        "optimize(function(v) if (i == 15 && v > 0) NA else v^2, c(-1, 2))",
+        "optimize(function(v) c(a = v^2), c(-1, 2))",
+        "k <- 0; optimize(function(v) { k <<- k + 1; v^2 + runif(1) }, c(-1, 2)); k",
     ],
 )
 def test_unusual_cases_are_left_to_the_evaluator(shared_r, machine_runs, monkeypatch, body):
@@ -58,4 +67,116 @@ def test_unusual_cases_are_left_to_the_evaluator(shared_r, machine_runs, monkeyp
 @pytest.mark.parametrize("prob", ["rep(1 / 6, 6)", "c(a = 1, b = 0, c = 2)", "y"])
 def test_multinomial_draws_agree(shared_r, machine_runs, monkeypatch, prob):
     compare(shared_r, monkeypatch, f"rmultinom(2, 20 * i, {prob})")
+    assert 0 in machine_runs
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "chisq.test(tabulate(sample(6, 60, TRUE), 6))",
+        "chisq.test(rpois(3, 40), p = c(0.2, 0.3, 0.5))",
+        "chisq.test(matrix(rpois(4, 20), 2))",
+        "chisq.test(matrix(rpois(4, 30), 2), correct = FALSE)",
+        "chisq.test(table(sample(3, 200, TRUE), sample(2, 200, TRUE)))",
+    ],
+)
+def test_tests_of_counts_agree(shared_r, machine_runs, monkeypatch, test):
+    compare(shared_r, monkeypatch, f"k <- {test}; list(k$statistic, k$p.value)")
+    assert 0 in machine_runs
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "optimize(function(m) sum(abs(x - m)^1.5), c(3, -3))",
+        "optimise(dnorm, lower = -9, upper = 9, mean = x[1], maximum = TRUE, tol = 1e-8)",
+        "uniroot(function(v) v^3 - 2 * v - i, c(0, 50))",
+        "uniroot(function(v, to) exp(v) - to, c(-9, 1), to = y[1], tol = 1e-10)$root",
+    ],
+)
+def test_searches_agree(shared_r, machine_runs, monkeypatch, body):
+    compare(shared_r, monkeypatch, body)
+    assert 0 in machine_runs
+
+
+FRAME = "d <- data.frame(y, x, k = rpois(12, 4))"
+CARS = "mtcars[sample(32, replace = TRUE), ]"
+GROUPS = "weight + rnorm(30) ~ group, PlantGrowth"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"coef(lm(mpg ~ wt * hp + I(wt^2) + log(disp), {CARS}))",
+        "coef(lm(mpg ~ 0 + wt, data = mtcars, subset = sample(32, 20)))",
+        "f <- lm(y ~ x); list(f$coef, vcov(f), deviance(f), f$df, sum(resid(f)^2 * fitted(f)))",
+        "s <- summary(lm(y ~ x + I(x^2))); list(coef(s), s$sigma, s$r.sq, s$adj.r, s$fstat)",
+        "s <- summary(lm(y ~ x - 1)); list(s$coefficients['x', 4], s$r.squared, s$cov.unscaled)",
+        "f <- lm(y ~ x); list(confint(f), confint(f, 'x', 0.9), confint(f, 1)[2])",
+        f"{FRAME}; coef(lm(y ~ ., d))",
+        "f <- lm(dist ~ log(speed), cars[-i, ]); sum(predict(f, cars[i + 0:1, ]), predict(f)^2)",
+        "unname(predict(lm(y ~ x), data.frame(x = 1:3)))",
+        f"a <- anova(lm({GROUPS})); list(a$Df, a[[2]], a$Mean, a$F, a[['Pr(>F)']])",
+        "anova(lm(y ~ x + exp(x)))[2, 'Pr(>F)']",
+        f"a <- summary(aov({GROUPS}))[[1]]; list(a$Df, a[['Pr(>F)']][1])",
+    ],
+)
+def test_fits_agree(shared_r, machine_runs, monkeypatch, body):
+    compare(shared_r, monkeypatch, body)
+    assert 0 in machine_runs
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "lm(y ~ x)$residuals",
+        "coef(lm(y ~ x, weights = y))",
+        "coef(lm(y ~ x + offset(x)))",
+        "coef(lm(y ~ (x > 0)))",
+        f"coef(lm({GROUPS}))",
+        "f <- lm(y ~ x); x[1] <- 100; y[2] <- 7; sum(fitted(f)^2, predict(f)^2)",
+        "if (i == 15) x[2] <- NA; coef(lm(y ~ x))",
+        "if (i == 15) x[] <- 1; coef(lm(y ~ x))",
+        "if (i == 15) y <- 2 * x; summary(lm(y ~ x))$r.squared",
+        "if (i == 15) y <- 1:3; coef(lm(y ~ x))",
+        "if (i == 15) x <- x + 1e6; vcov(lm(y ~ x))",
+        "anova(lm(weight ~ group, PlantGrowth[1:(10 + i), ]))$Df",
+        "anova(lm(y ~ x))['x', 'F value']",
+        "summary(lm(y ~ x))$r",
+    ],
+)
+def test_unusual_fits_are_left_to_the_evaluator(shared_r, machine_runs, monkeypatch, body):
+    shared_r("found <- expected <- 0")
+    compare(shared_r, monkeypatch, body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "fit <- lm(y ~ x); x[1] <- 9; s <- summary(fit); out[i] <- s$r.squared",
+        "k <- sample(50, 9); fit <- lm(dist ~ speed, cars[k, ]); out[i] <- s <- coef(fit)[2]",
+        "d <- data.frame(x, z = y); fit <- lm(z ~ x, d); s <- anova(fit); out[i] <- s$F[1]",
+        "if (i == 15) x[2] <- NA; fit <- lm(y ~ x); s <- coef(fit); out[i] <- s[2]",
+        "fit <- lm(rnorm(12) ~ x); s <- coef(fit); out[i] <- s[2]",
+        "k <- rpois(3, 30); fit <- chisq.test(k); s <- k <- 0; out[i] <- fit$p.value",
+    ],
+)
+def test_a_loop_leaves_its_last_fit(shared_r, machine_runs, monkeypatch, body):
+    code = f"""set.seed(1); out <- numeric(20)
+        for (i in 1:20) {{ x <- rnorm(12); y <- runif(12); {body} }}
+        out; x; fit; s; fit$model; environment(fit$terms); runif(1)"""
+    with monkeypatch.context() as patch:
+        patch.setattr(hotspots, "WARM_UP", float("inf"))
+        expected = shared_r(code)
+    assert shared_r(code) == expected
+    assert 0 in machine_runs or "rnorm" in body
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_generated_formulas_agree(shared_r, machine_runs, monkeypatch, seed):
+    pick = random.Random(seed)
+    terms = pick.sample(["wt", "log(hp)", "I(drat^2)", "am", "wt:vs", "qsec * carb"], 3)
+    formula = f"{pick.choice(['mpg', 'sqrt(disp)'])} ~ {' + '.join(terms)}{pick.choice(['', '-1'])}"
+    parts = "list(coef(s), s$adj.r.squared, anova(f)$F, unname(predict(f, mtcars[i + 0:1, ])))"
+    compare(shared_r, monkeypatch, f"f <- lm({formula}, {CARS}); s <- summary(f); {parts}")
     assert 0 in machine_runs

@@ -18,11 +18,26 @@ from rlite.estimation.hypothesis.outcome import (
     chi_squared_outcome,
     interval,
 )
+from rlite.estimation.kernels import Kernel
 from rlite.estimation.optimize.brent import find_root
 from rlite.estimation.probability.tails import EPSILON
 from rlite.estimation.random.sampling import weighted
 from rlite.estimation.random.stream import RandomStream
 from rlite.estimation.random.variates import batch_sizes, log_factorials_to, table_batches
+
+
+def pearson(counts: Floats, expected: Floats, corrects: bool) -> float:
+    """The chi-squared statistic of flat arrays; a 2 by 2 table may have Yates's correction."""
+    correction, total = 0.5 if corrects else 0.0, 0.0
+    for i in range(len(counts) if corrects else 0):
+        correction = min(correction, abs(counts[i] - expected[i]))
+    for i in range(len(counts)):
+        gap = abs(counts[i] - expected[i]) - correction
+        total += gap * gap / expected[i] if expected[i] else gap * math.inf
+    return total
+
+
+pearson_statistic = Kernel(pearson, lambda counts, *rest: len(counts))
 
 
 def _simulated_p_value(seen: float, batches: Iterable[Floats], count: int) -> float:

@@ -27,14 +27,17 @@ from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
+from rlite.runtime.language import symbols_in
 from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.exchange import Exchange
     from rlite.interpreter.native.statements import Statements
 
-_SOURCES = ("table", "tapply", "rle", "t.test", "var.test", "cor.test", "factor")
-_STEPS = ("sort", "rev", "prop.table", "proportions", "cumsum", "abs", "sqrt", "diff")
+_SOURCES = ("table", "tapply", "rle", "t.test", "var.test", "cor.test", "factor", "data.frame")
+_BY_NAME = ("lm", "aov", "chisq.test")  # what they give shows the call as it was written
+_STEPS = "sort rev prop.table proportions cumsum abs sqrt diff summary anova".split()
+_NOT_PLAIN = ("<-", "=", "for", "sapply", "vapply", "mapply", "apply", "Reduce", "do.call")
 _SUMMARIES = ("mean", "sum", "median", "var", "sd", "min", "max", "length")
 _IN_ORDER = ("table", "t.test", "var.test")  # they evaluate their samples as these are written
 
@@ -44,6 +47,13 @@ class _Argument(NamedTuple):
     operand: Any
     start: int = 0  # of the store with its copy
     form: Form = Form(False)
+
+
+class _AsWritten(NamedTuple):
+    """A call that is made with some variables as they were, since a formula looks them up."""
+
+    call: Call
+    variables: dict[str, Any]
 
 
 class Recipe(NamedTuple):
@@ -60,7 +70,25 @@ def _is_held_back(w: Statements, expr: Any) -> bool:
         return is_frame(getattr(w.value(expr.args[0]), "value", None))
     name = op or (calls.builtin_name(w, expr) if expr.head else None)
     is_step = name in (*_STEPS, *KERNELS, "(", "[", "$")
-    return name in _SOURCES or (is_step and any(_is_held_back(w, arg) for arg in expr.args))
+    return name in (*_SOURCES, *_BY_NAME) or (
+        is_step and any(_is_held_back(w, arg) for arg in expr.args)
+    )
+
+
+def _calls_only_builtins(w: Statements, expr: Any) -> bool:
+    if not isinstance(expr, Call):
+        return True
+    is_builtin = syntax_of(expr) or (expr.head and calls.builtin_name(w, expr))
+    is_plain = expr.head not in _NOT_PLAIN
+    return bool(is_builtin and is_plain) and all(_calls_only_builtins(w, x) for x in expr.args)
+
+
+def _as_written(w: Statements, call: Call) -> _AsWritten:
+    names, assigned = sorted(set(symbols_in(call))), w.outermost.assigned
+    if not _calls_only_builtins(w, call) or w.shared.facts.outer_names:
+        raise UnsupportedError
+    changing = [name for name in names if name in assigned or name in assigned.lists]
+    return _AsWritten(call, {name: _prepared(w, Symbol(name)) for name in changing})
 
 
 def _prepared(w: Statements, expr: Any) -> Any:
@@ -71,9 +99,14 @@ def _prepared(w: Statements, expr: Any) -> Any:
         if w.value(expr) is GONE:
             raise UnsupportedError
         return w.shared.recipes[Place(None, expr.name)].call
+    if isinstance(expr, Call) and expr.head in _BY_NAME and _is_held_back(w, expr):
+        return _as_written(w, expr)
     if isinstance(expr, Call) and _is_held_back(w, expr):
         before, count = len(w.shared.effectful), 1 if expr.head == "$" else len(expr.args)
         args = [*[_prepared(w, arg) for arg in expr.args[:count]], *expr.args[count:]]
+        if expr.head == "data.frame":  # which takes its columns in order, and names them
+            labels = tuple(label or getattr(arg, "name", None) for label, arg in expr.items())
+            return Call(expr.function, args, labels)
         drawn = [name for name, arg in expr.items() if arg in w.shared.effectful[before:]]
         if len(drawn) > 1 and (any(drawn) or expr.head not in _IN_ORDER):
             raise UnsupportedError
@@ -89,9 +122,12 @@ def _prepared(w: Statements, expr: Any) -> Any:
     return expr
 
 
-def _mapped(expr: Any, change: Any) -> Any:
+def _mapped(expr: Any, change: Any, make: Any = _AsWritten) -> Any:
+    """With `change` applied to each argument, and `make` to the parts of each `_AsWritten`."""
+    if isinstance(expr, _AsWritten):
+        return make(expr.call, {k: _mapped(x, change, make) for k, x in expr.variables.items()})
     if isinstance(expr, Call):
-        return Call(expr.function, [_mapped(arg, change) for arg in expr.args], expr.names)
+        return Call(expr.function, [_mapped(arg, change, make) for arg in expr.args], expr.names)
     return change(expr) if isinstance(expr, _Argument) else expr
 
 
@@ -103,7 +139,13 @@ def assign_by_recipe(w: Statements, name: str, expr: Any) -> None:
     if place != Place(None, name) or not _is_held_back(w, expr):
         raise UnsupportedError
     call, copies = _prepared(w, expr), list[tuple[Store, Operand]]()
-    value = w.lasting(w.value(_mapped(call, lambda each: each.operand)))
+
+    def written(inner: Call, variables: dict[str, Any]) -> Any:
+        function = Known(calls.Lambda(dict.fromkeys(variables, MISSING), inner), scope=w.scope)
+        with shared.without_effects():
+            return calls.inlined(w, function, {k: w.value(x) for k, x in variables.items()})
+
+    value = w.lasting(w.value(_mapped(call, lambda each: each.operand, written)))
 
     def copied(each: _Argument) -> _Argument:
         start, form = shared.words(STORE_WORDS), form_of(each.operand)
@@ -124,4 +166,15 @@ def follow(exchange: Exchange, recipe: Recipe, env: Environment) -> Value:
     def argument(each: _Argument) -> Promise:
         return Promise.of(exchange.value(each.start, each.form), each.expr)
 
-    return current().eval(_mapped(recipe.call, argument), env)
+    def made(call: Call, variables: dict[str, Any]) -> Promise:
+        values = {name: current().eval(x, env) for name, x in variables.items()}
+        now = {name: env.vars[name] for name in values if name in env.vars}
+        env.vars.update(values)
+        try:
+            return Promise.of(current().eval(call, env), call)
+        finally:
+            for name in values.keys() - now.keys():
+                del env.vars[name]
+            env.vars.update(now)
+
+    return current().eval(_mapped(recipe.call, argument, made), env)

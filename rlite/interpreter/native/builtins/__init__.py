@@ -3,6 +3,7 @@
 from rlite.interpreter.native.builtins import (  # noqa: F401
     arranging,
     attributes,
+    designs,
     draws,
     fits,
     grouping,
@@ -11,6 +12,8 @@ from rlite.interpreter.native.builtins import (  # noqa: F401
     maths,
     matrices,
     probability,
+    regression,
+    searches,
     special,
     stand_ins,
     summaries,

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from rlite.interpreter.native.builtins.regression import extracted
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.containers import view
-from rlite.interpreter.native.expressions import Expressions
+from rlite.interpreter.native.containers import Outcome, view
 from rlite.interpreter.native.operands import Known, UnsupportedError
 from rlite.interpreter.native.places import LongView
+from rlite.interpreter.native.statements import Statements
 from rlite.runtime.environment import UNBOUND
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import RList
@@ -28,8 +29,10 @@ class _Part(LongView):
 
 
 @writes("fitted residuals resid coef coefficients", "object")
-def _part_of_fit(w: Expressions, name: str, x: Any) -> Any:
+def _part_of_fit(w: Statements, name: str, x: Any) -> Any:
     fit, generic = w.value(x), _GENERICS.get(name, name)
+    if isinstance(fit, Known) and isinstance(fit.value, Outcome):
+        return extracted(w, generic, fit)
     if not isinstance(fit, Known) or type(fit.value) is not RList or fit.value.classes != ("lm",):
         raise UnsupportedError
     for each in ("lm", "default"):

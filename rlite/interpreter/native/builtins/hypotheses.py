@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from rlite.estimation.hypothesis import pivots
-from rlite.interpreter.native.calls import writes
+from rlite.estimation.hypothesis import contingency, pivots
+from rlite.interpreter.native.calls import writes, written_as
 from rlite.interpreter.native.containers import Outcome
-from rlite.interpreter.native.emitter import literal
+from rlite.interpreter.native.emitter import FALSE, literal
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -22,6 +22,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.operations import ONE, ZERO, count, real
 from rlite.interpreter.native.selections import literal_key
+from rlite.interpreter.native.statements import Statements
 from rlite.runtime.values import MISSING
 
 _UNHELD = dict.fromkeys(("alternative", "method", "data.name"))
@@ -163,3 +164,37 @@ def _correlation_test(w: Expressions, name: str, x: Any, y: Any, *options: Any) 
         "null.value": _named(w, {"correlation": null}),
         "conf.int": partial(_interval, w, limit),
     })  # fmt: skip
+
+
+_UNHELD_CELLS = dict.fromkeys(("observed", "expected", "residuals", "stdres"))
+
+
+@writes("chisq.test", "x, y, correct = TRUE, p")
+def _chi_squared_test(w: Statements, name: str, x: Any, y: Any, correct: Any, p: Any) -> Known:
+    cells = w.lent(w.as_items(w.data(x, INTEGER, DOUBLE)))
+    if y is not MISSING or type(correct) is not bool or (cells.dims and p is not MISSING):
+        raise UnsupportedError
+    counts, corrects = bare(cells)._replace(tag=DOUBLE), FALSE
+    if cells.dims:
+        df = w.integer(w.count_by("mul", *[w.count_by("sub", size, "1") for size in cells.dims]))
+        table = counts._replace(axes=(None, None), dims=cells.dims)
+        expected = written_as(w, "c(outer(rowSums(x), colSums(x))) / sum(x)", x=table)
+        corrects = w.holds("eq", cells.size, "4") if correct else FALSE
+    else:
+        df = w.binary("-", w.integer(cells.size), w.constant(1.0))
+        code = "stopifnot(length(p) == length(x), abs(sum(p) - 1) < 1e-9); sum(x) * p"
+        if p is MISSING:
+            expected = written_as(w, "rep(sum(x) * (1 / length(x)), length(x))", x=counts)
+        else:
+            expected = written_as(w, code, x=counts, p=_sample(w, p))
+    w.require(w.test("ogt", df.number, ZERO))
+    expected = w.lent(expected)
+    written_as(w, "stopifnot(x >= 0, expected >= 5); 0", x=counts, expected=expected)
+    given = w.array(counts), w.array(expected), count(w.flag(corrects))
+    statistic = Scalar(w.require_number(w.routine(contingency.pearson, "double", *given)), DOUBLE)
+    parts = {
+        "statistic": _named(w, {"X-squared": statistic}),
+        "parameter": _named(w, {"df": df}),
+        "p.value": partial(written_as, w, "pchisq(x, df, lower.tail = FALSE)", x=statistic, df=df),
+    }
+    return _result(parts | _UNHELD_CELLS)
