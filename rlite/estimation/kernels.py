@@ -45,7 +45,7 @@ _COMPILING, _COMPILING_A_BYTE = 0.0022, 2e-6  # in haste; and more for each byte
 _OPTIMISING = 4  # times as long
 _FORESIGHT = 1.5  # work that has been repeated is expected to go on this many times as long
 _PATIENCE = 0.5  # of the price of code: how long Python may run while another core makes it
-_BRIEF_STEPS = 1000  # so few in a call that its caller is likely to take longer
+_BRIEF_STEPS = 5000  # so few in a call that its caller may well take as long
 _THREADED_STEPS = 300_000  # outlasts the start of a thread
 _SHARED_STEPS = 30_000  # in one call, to outlast handing Python's lock to another thread
 _CALLING_STEPS = 3  # to get to machine code and back
@@ -142,6 +142,17 @@ class Kernel:
         if calls:
             self._expect(steps * rounds, calls[0])
         return list((in_threads if is_long else map)(self.compiled, calls))
+
+    def prepare(self, args: tuple[Any, ...], rounds: int) -> None:
+        """Get machine code now, if it pays over so many calls like this."""
+        if not self.entries and self._is_hot(self.cost(*args) * rounds, args):
+            self._entry(args).compile(args, self.effort)
+
+    def repays(self, nanoseconds: float) -> bool:
+        """Whether to leave numpy for this kernel, which gives the same result this much sooner."""
+        self.spent += nanoseconds * 1e-9
+        is_due = _FORESIGHT * self.spent > self._price(()) and repays_kernel(nanoseconds)
+        return is_due or bool(self.entries)
 
     def _interpreted(self, args: tuple[Any, ...]) -> Any:
         return self.function(*map(_viewed, args)) if self.instead is None else self.instead(*args)
