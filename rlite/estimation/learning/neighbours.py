@@ -6,27 +6,36 @@ import math
 
 import numpy as np
 
+from rlite.estimation.abreast import abreast
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.kernels import Kernel, kernel
-from rlite.estimation.multivariate.distances import row_square
 from rlite.estimation.random.stream import RandomStream
 from rlite.estimation.threads import in_threads
 
 _TIE = 1 + 1e-4  # squared distances within this ratio of the k-th count as equal to it
 _ROUND_OFF = 1e-14
+_FEW, _PAIR_SAVING = 24, 4.0  # columns and neighbours, for which the kernel saves these nanoseconds
 _FEW_CELLS, _BLOCK_CELLS, _TASK_CELLS = 1 << 15, 1 << 17, 1 << 24
 
 
-def _nearest(
-    train: Floats, test: Floats, row: int, skip: int, k: int, squares: Floats, rows: Indices
-) -> int:
+def _fill_squares(columns: Floats, test: Floats, row: int, gaps: Floats) -> None:
+    """The squared distances from a test row to all training rows, which come by column."""
+    for i in abreast(len(gaps)):
+        gaps[i] = 0.0
+    for column in range(len(columns)):
+        own = test[row, column]
+        for i in abreast(len(gaps)):
+            gaps[i] += (own - columns[column, i]) * (own - columns[column, i])
+
+
+def _nearest(gaps: Floats, skip: int, k: int, squares: Floats, rows: Indices) -> int:
     """Sort the nearest rows into a list that grows whenever its last place ties with the k-th."""
-    size = k
+    size, limit = k, math.inf
     for place in range(k + 1):
         squares[place] = math.inf
-    for candidate in range(train.shape[0]):
-        square = row_square(test, row, train, candidate)
-        if square <= squares[k - 1] * _TIE and candidate != skip:
+    for candidate in range(len(gaps)):
+        square = gaps[candidate]
+        if square <= limit and candidate != skip:
             place = size
             while place > 0 and square < squares[place - 1]:
                 squares[place], rows[place] = squares[place - 1], rows[place - 1]
@@ -34,22 +43,23 @@ def _nearest(
             squares[place], rows[place] = square, candidate
             if squares[size] <= squares[k - 1]:
                 size += 1
-            squares[size] = math.inf
+            squares[size], limit = math.inf, squares[k - 1] * _TIE
     return size
 
 
 def _add_neighbours(
-    train: Floats,
+    columns: Floats,
     test: Floats,
     values: Floats,
     asked: Indices,
     options: tuple[int, bool, bool],
-    work: tuple[Floats, Indices],
+    work: tuple[Floats, Floats, Indices],
     totals: Floats,
 ) -> None:
-    (k, leaves_out, with_ties), (squares, rows) = options, work
+    (k, leaves_out, with_ties), (gaps, squares, rows) = options, work
     for row in asked:
-        size = _nearest(train, test, row, row if leaves_out else -1, k, squares, rows)
+        _fill_squares(columns, test, row, gaps)
+        size = _nearest(gaps, row if leaves_out else -1, k, squares, rows)
         for place in range(size if with_ties else k):
             if squares[place] <= squares[k - 1] * _TIE and squares[place] < math.inf:
                 for column in range(values.shape[1]):
@@ -58,7 +68,7 @@ def _add_neighbours(
 
 _ADD_NEIGHBOURS = Kernel(
     _add_neighbours,
-    lambda train, test, values, asked, *rest: len(asked) * (train.size + 2 * len(train)),
+    lambda columns, test, values, asked, *rest: len(asked) * (columns.size + len(values)) // 2,
 )
 
 
@@ -95,17 +105,21 @@ def neighbour_totals(
 
     With no test rows, each training row is left out in turn. `k` is at most the rows available.
     """
-    train, values = np.ascontiguousarray(train, float), np.ascontiguousarray(values, float)
-    leaves_out = test is None
-    test = train if test is None else np.ascontiguousarray(test, float)
+    leaves_out, are_counts = test is None, values.dtype.kind == "b"
+    columns, values = np.ascontiguousarray(train.T, float), np.ascontiguousarray(values, float)
+    test = np.ascontiguousarray(train if test is None else test, float)
     totals, asked = np.zeros((len(test), values.shape[1])), np.arange(len(test))
-    if len(test) * train.size > _FEW_CELLS:
-        asked = _add_clear_neighbours(train, test, values, k, leaves_out, totals)
+    # Only counts have the same totals in any order, so only for them may the clock pick the way.
+    is_narrow = are_counts and max(len(columns), k) <= _FEW
+    if len(test) * train.size > _FEW_CELLS and not (
+        is_narrow and _ADD_NEIGHBOURS.repays(_PAIR_SAVING * len(test) * len(train))
+    ):
+        asked = _add_clear_neighbours(columns.T, test, values, k, leaves_out, totals)
     room, step = len(train) + k + 1, _TASK_CELLS // max(train.size, 1) + 1
     options, calls = (k, leaves_out, with_ties), []
     for start in range(0, len(asked), step):
-        work = np.empty(room), np.zeros(room, np.int64)
-        calls.append((train, test, values, asked[start : start + step], options, work, totals))
+        work = np.empty(len(train)), np.empty(room), np.zeros(room, np.int64)
+        calls.append((columns, test, values, asked[start : start + step], options, work, totals))
     _ADD_NEIGHBOURS.each(calls)
     return totals
 

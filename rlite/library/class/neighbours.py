@@ -44,7 +44,7 @@ def _classify(
     levels = levels_of(classes)
     # Without ties the first rows win, so a shuffle makes that choice a random one.
     order: Any = slice(None) if ties else sample_positions(random_stream(r), len(train))
-    ballots = np.eye(len(levels) + 1, len(levels), -1).take(classes.data[order], axis=0)
+    ballots = np.eye(len(levels) + 1, len(levels), -1, bool).take(classes.data[order], axis=0)
     votes = neighbour_totals(train[order], ballots, test, k, ties)
     votes = votes[np.argsort(order)] if test is None and not ties else votes
     floors = least - 1 - k + votes.sum(axis=1) if least > 0 else np.zeros(len(votes))
