@@ -178,7 +178,10 @@ def _gram(counts: Floats, weights: Floats) -> Floats:
 
 def _solved(grams: Floats, targets: Floats) -> Floats:
     """NaN where there are too few data near a grid point."""
-    if grams.shape[1] == 2:  # a local line, for which LAPACK is slow to call
+    # For a local mean or line, LAPACK is slow to call.
+    if grams.shape[1] == 1:
+        return targets / np.where(grams[:, 0] == 0, np.nan, grams[:, 0])
+    if grams.shape[1] == 2:
         (mass, first), (_, second) = grams.transpose(1, 2, 0)
         centre = first / mass
         spread = second - centre * first

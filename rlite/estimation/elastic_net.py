@@ -205,9 +205,11 @@ class _ByResiduals(_Problem):
         self.link = self.offset.astype(float, "C")
         self.mean = mean_response(self.family, self.link)
         self.strong = np.zeros(len(self.x), dtype=bool)
+        self.candidates, self.usable_count = self.strong.nonzero()[0], int(self.usable.sum())
         self.is_tall = self.x.size > _TALL_CELLS and 8 * len(self.x) < self.x.shape[1]
         self.usual_passes = 0.0  # of the latest steps
         self.is_binary = self.family == "binomial" and not (self.y % 1).any()
+        self.failures = 1 - self.y[0]
         self.least_loss = float(self.weights @ _loss(self.family, self.y, self.y, _TINY))
         if options.intercept and self.family != "gaussian":
             self._fit_intercepts()
@@ -238,12 +240,12 @@ class _ByResiduals(_Problem):
 
     def _deviance(self) -> float:
         if self.is_binary:  # one logarithm for each case is then enough
-            chances = np.abs(self.mean[0] + (self.y[0] - 1))
+            chances = np.abs(self.mean[0] - self.failures)
             np.minimum(chances, 1 - LEAST_PROBABILITY, out=chances)
-            losses = -2 * np.log(np.maximum(chances, LEAST_PROBABILITY))
-        else:
-            losses = _loss(self.family, self.y, self.mean, LEAST_PROBABILITY)
-        return float(self.weights @ losses) - self.least_loss
+            np.log(np.maximum(chances, LEAST_PROBABILITY, out=chances), chances)
+            return -2 * float(self.weights.dot(chances)) - self.least_loss
+        losses = _loss(self.family, self.y, self.mean, LEAST_PROBABILITY)
+        return float(self.weights.dot(losses)) - self.least_loss
 
     def _update_gradient(self) -> None:
         self.gradient = np.maximum.reduce(abs((self.weights * (self.y - self.mean)) @ self.x.T))
@@ -267,7 +269,7 @@ class _ByResiduals(_Problem):
 
     def _newton_step(self, k: int, l1: float, l2: float, is_warm: bool) -> float:
         """Improve one class's coefficients; gives the largest weighted squared change."""
-        strong, beta = self.strong.nonzero()[0], self.beta[k]
+        strong, beta = self.candidates, self.beta[k]
         rules = l1, l2, self.threshold, self.passes_left, is_warm
         if self.is_tall and self.usual_passes >= 5 + len(strong) / 12:
             passes, shift, change = self._step_by_products(k, strong, rules)
@@ -284,21 +286,26 @@ class _ByResiduals(_Problem):
         self.is_warm |= passes > 1
         return 0.0
 
+    def _admit(self, bound: float) -> bool:
+        """Add the predictors whose gradients exceed a penalty. Says whether any is new."""
+        if (count := len(self.candidates)) < self.usable_count:
+            self.strong |= self.usable & (self.gradient > bound * self.settings[FACTOR])
+            self.candidates = self.strong.nonzero()[0]
+        return len(self.candidates) > count
+
     def solve(self, penalty: float, previous: float) -> None:
-        alpha, factors = self.options.alpha, self.settings[FACTOR]
-        self.strong |= self.usable & (self.gradient > alpha * (2 * penalty - previous) * factors)
+        alpha = self.options.alpha
+        self._admit(alpha * (2 * penalty - previous))
         l1, l2, is_warm = penalty * alpha, penalty * (1 - alpha), self.is_warm
         while self.passes_left > 0:
             changes = [self._newton_step(k, l1, l2, is_warm) for k in range(len(self.y))]
             is_warm = False
             if max(changes) < self.threshold:
-                if self.strong.all():
+                if len(self.candidates) == len(self.strong):
                     break
                 self._update_gradient()
-                missed = self.usable & ~self.strong & (self.gradient > alpha * penalty * factors)
-                if not missed.any():
+                if not self._admit(l1):
                     break
-                self.strong |= missed
         self.explained = 1 - self._deviance() / self.null_deviance
 
 

@@ -22,7 +22,7 @@ from rlite.estimation.learning.growing import (
     WEIGHT,
     Control,
 )
-from rlite.estimation.learning.splitting import ADJUSTED, SQUARES, Data, Tree, Work
+from rlite.estimation.learning.splitting import ADJUSTED, MERIT, SQUARES, VARIABLE, Data, Tree, Work
 from rlite.estimation.sorting import stable_order
 
 _MAX_SUBSET_LEVELS = 30  # every subset of the levels is tried when there are over two classes
@@ -76,6 +76,20 @@ def linked(tree: Tree, levels: Indices) -> Node:
         )
 
     return node(0)
+
+
+def importances(tree: Tree, is_regression: bool) -> dict[int, float]:
+    """For each variable in use: what its splits gain, and its shares as a surrogate."""
+    totals: dict[int, float] = {}
+    splits = tree.splits.tolist()
+    for node in tree.nodes.tolist():
+        first, primaries, surrogates = map(int, node[FIRST_SPLIT:RIGHT_CHILD])
+        if primaries:
+            gain = splits[first][MERIT] * (node[RISK] if is_regression else 1)
+            for split in (first, *range(first + primaries, first + primaries + surrogates)):
+                variable, share = int(splits[split][VARIABLE]), splits[split][ADJUSTED]
+                totals[variable] = totals.get(variable, 0) + gain * (1 if split == first else share)
+    return totals
 
 
 def _order(values: Floats) -> Indices:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -128,11 +129,22 @@ def pairwise(x: Floats, metric: str = "euclidean", power: float = 2.0) -> Floats
     return out
 
 
-def square_form(condensed: Floats, size: int) -> Floats:
-    """The symmetric matrix, with zeros on its diagonal."""
-    full, upper = np.zeros((size, size)), _above_diagonal(size, size)
+def _spread_out(condensed: Floats, size: int) -> Floats:
+    full, upper = np.zeros((size, size), condensed.dtype), _above_diagonal(size, size)
     full[upper] = full.T[upper] = condensed
     return full
+
+
+@lru_cache(maxsize=2)
+def _pair_numbers(size: int) -> Floats:
+    return _spread_out(np.arange(1, _start_of(size, size) + 1), size)
+
+
+def square_form(condensed: Floats, size: int) -> Floats:
+    """The symmetric matrix, with zeros on its diagonal."""
+    if size > _TASK_ROWS:
+        return _spread_out(condensed.astype(float, copy=False), size)
+    return np.concatenate(((0.0,), condensed)).take(_pair_numbers(size))
 
 
 def condensed_form(full: Floats) -> Floats:

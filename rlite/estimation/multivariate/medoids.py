@@ -72,10 +72,10 @@ def silhouettes(d: Floats, cluster: Indices) -> tuple[Indices, Floats]:
     sums, sizes = d @ members, members.sum(axis=0)
     own, others = sums[rows, cluster] / (sizes[cluster] - 1), sums / sizes
     others[rows, cluster] = np.inf
-    nearest = others.min(axis=1)
+    nearest = others[rows, neighbours := others.argmin(axis=1)]
     widths = (nearest - own) / np.maximum(own, nearest)
     widths[np.isnan(widths)] = 0
-    return others.argmin(axis=1), widths
+    return neighbours, widths
 
 
 def _mark_splinter(d: Floats, order: Indices, start: int, end: int, pulls: Floats) -> float:

@@ -169,9 +169,8 @@ def locpoly(
         raise not_supported("a bandwidth that varies")
     if degree < drv or (y is not None and len(y) != len(x)):
         raise RError("'degree' must be at least 'drv', and 'y' as long as 'x'")
-    grid = _grid(
-        _checked(x, bandwidth), range_x, gridsize, truncate, 0.05 * np.ptp(x) * (y is None)
-    )
+    _checked(x, bandwidth)
+    grid = _grid(x, range_x, gridsize, truncate, 0.05 * np.ptp(x) if y is None else 0.0)
     if y is None:
         counts, totals = np.ones(gridsize), grid.binned(x) / (len(x) * grid.step)
     else:

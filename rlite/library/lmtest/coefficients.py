@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pt, qt
-from rlite.formula.inference import estimates_of, residual_df
+from rlite.formula.inference import Estimates, estimates_of, residual_df
 from rlite.formula.matrices import as_columns, axis_names
 from rlite.library.api import Dots, Evaluator, Value, generic, method
 from rlite.library.stats.htest import joined
 from rlite.library.stats.model_generics import chosen_coefficients, percent_labels
 from rlite.runtime.attributes import attr, dispatch_classes, inherits
-from rlite.runtime.build import class_attr, doubles, matrix
+from rlite.runtime.build import class_attr, doubles, matrix, strings
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import MISSING, NA_REAL, Vector
+from rlite.runtime.values import MISSING, NA_REAL, Array, Vector
 
 generic(__name__, "coeftest(x, vcov. = NULL, df = NULL, ...)")
 generic(__name__, "coefci(x, parm = NULL, level = 0.95, vcov. = NULL, df = NULL, ...)")
@@ -33,13 +33,20 @@ def _coefficients(r: Evaluator, fit: Value) -> Value:
     return doubles(as_doubles(r.call("t", r.call("coef", fit))), axis_names(r.call("vcov", fit), 0))
 
 
+def _estimates(
+    r: Evaluator, fit: Value, vcov: Value, df: float | None, dots: Dots
+) -> tuple[Estimates, float]:
+    """With the degrees of freedom; 0 or infinity stands for the normal distribution."""
+    estimates = estimates_of(r, fit, vcov, dots, _coefficients(r, fit))
+    if df is None:
+        df = math.inf if inherits(fit, "glm") else residual_df(r, fit) or 0.0
+    return estimates if vcov is None and not inherits(fit, "aov") else estimates.defined(), df
+
+
 @method("coeftest.default(x, vcov. = NULL, df = NULL, ..., save = FALSE)")
 def coeftest(r: Evaluator, x: Value, vcov: Value, df: float | None, dots: Dots, save: bool) -> Any:
     """A t or z test of each coefficient. `vcov.` is a covariance matrix, or a function for one."""
-    estimates = estimates_of(r, x, vcov, dots, _coefficients(r, x))
-    estimates = estimates if vcov is None and not inherits(x, "aov") else estimates.defined()
-    if df is None:
-        df = math.inf if inherits(x, "glm") else residual_df(r, x) or 0.0
+    estimates, df = _estimates(r, x, vcov, df, dots)
     letter, errors = "t" if 0 < df < math.inf else "z", np.sqrt(estimates.covariance.diagonal())
     ratios = estimates.values / errors
     p_values = 2 * pt(-np.abs(ratios), df if letter == "t" else math.inf)
@@ -92,13 +99,19 @@ def loglik_coeftest(object: Value) -> Any:
     return attr(object, "logLik")
 
 
+def _intervals(table: Array, known: Any, df: float, parm: Value, level: float) -> Value:
+    """From a column of estimates and one of standard errors."""
+    places, names = chosen_coefficients(known, MISSING if parm is None else parm)
+    rows = np.concatenate((table, [[NA_REAL] * 2]))[places]
+    reach = qt(np.array([1 - level, 1 + level]) / 2, df or math.inf)
+    return matrix(rows[:, :1] + rows[:, 1:] * reach, names, percent_labels(level))
+
+
 @method("confint.coeftest(object, parm = NULL, level = 0.95, ...)")
 def confint_coeftest(object: Vector, parm: Value, level: float) -> Value:
     """Wald intervals from a table of tests."""
-    places, names = chosen_coefficients(axis_names(object, 0), MISSING if parm is None else parm)
-    rows = np.vstack((as_columns(object)[:, :2], [NA_REAL] * 2))[places]
-    reach = qt(np.array([1 - level, 1 + level]) / 2, as_doubles(attr(object, "df"))[0] or math.inf)
-    return matrix(rows[:, :1] + rows[:, 1:] * reach, names, percent_labels(level))
+    df = as_doubles(attr(object, "df"))[0]
+    return _intervals(as_columns(object)[:, :2], axis_names(object, 0), df, parm, level)
 
 
 @method("coefci.default(x, parm = NULL, level = 0.95, vcov. = NULL, df = NULL, ...)")
@@ -106,4 +119,6 @@ def coefci(
     r: Evaluator, x: Value, parm: Value, level: float, vcov: Value, df: float | None, dots: Dots
 ) -> Value:
     """Wald intervals for coefficients. `vcov.` is a covariance matrix, or a function for one."""
-    return confint_coeftest(coeftest(r, x, vcov, df, dots, False), parm, level)
+    (values, covariance, names), df = _estimates(r, x, vcov, df, dots)
+    table = np.array((values, np.sqrt(covariance.diagonal()))).T
+    return _intervals(table, strings(names).data, df, parm, level)

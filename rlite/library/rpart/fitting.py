@@ -228,13 +228,11 @@ def _split_tables(root: Node, columns: dict[str, Value]) -> dict[str, Value]:
     return tables
 
 
-def importance_of(root: Node, names: list[str], is_regression: bool) -> Value:
+def importance_of(tree: Tree, names: list[str], is_regression: bool) -> Value:
     """Each variable's improvements, with a share of those that it is a surrogate for."""
-    totals: dict[str, float] = {}
-    for node in (node for _, node in root.walk() if node.children):
-        gain = node.splits[0].merit * (node.risk if is_regression else 1)
-        for split, share in ((node.splits[0], 1), *((s, s.adjusted) for s in node.surrogates)):
-            totals[names[split.variable]] = totals.get(names[split.variable], 0) + gain * share
+    totals = {
+        names[place]: total for place, total in trees.importances(tree, is_regression).items()
+    }
     ranked = sorted(sorted(totals), key=lambda name: -totals[name])
     return doubles([totals[name] for name in ranked], ranked) if totals else None
 
@@ -307,7 +305,7 @@ def rpart(
         "control": settings,
         "numresp": 1 if classes is None else length(classes) + 2,
         **_split_tables(root, columns),
-        "variable.importance": importance_of(root, list(columns), classes is None),
+        "variable.importance": importance_of(tree, list(columns), classes is None),
         "model": frame if model else None,
         "x": matrix(cases.x.T + (cases.levels > 0), rows, list(columns)) if x else None,
         "y": doubles(cases.y, rows) if classes is None else integers(cases.y + 1),

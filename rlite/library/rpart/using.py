@@ -151,11 +151,11 @@ def prune_rpart(r: Evaluator, tree: RList, cp: float) -> Value:
         return tree
     steps = real_matrix(tree["cptable"]).copy()
     count = min(int(np.sum(steps[:, 0] > cp)) + 1, len(steps))
-    steps[count - 1, 0] = cp
-    shorter = r.call("head", from_array(steps, tree["cptable"].attrs), count)
+    steps[count - 1, 0], rows = cp, np.arange(len(steps)) < count
+    shorter = r.call("[", from_array(steps, tree["cptable"].attrs), rows, True, drop=False)
     pruned = with_parts(_with_forks(r, tree, stays), {"cptable": shorter})
     importance = importance_of(
-        read_tree(pruned), variable_names(tree), tree.attr("ylevels") is None
+        _stored_tree(pruned), variable_names(tree), tree.attr("ylevels") is None
     )
     return with_parts(pruned, {"variable.importance": importance})
 
