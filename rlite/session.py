@@ -16,14 +16,11 @@ from rlite.interpreter.machine import Machine
 from rlite.interpreter.stack import EvaluationThread
 from rlite.library.defaults import GlobalHandlers, default_options
 from rlite.library.loader import attach_standard_packages
-from rlite.printing.cells import default_style
-from rlite.printing.display import print_value
-from rlite.runtime.attributes import is_object
+from rlite.printing.display import auto_print
 from rlite.runtime.console import Console, Writer
-from rlite.runtime.environment import Promise
 from rlite.runtime.errors import Jump, LoopJump, Quit, RError, Return
 from rlite.runtime.evaluator import ACTIVE
-from rlite.runtime.values import Call, Function, Symbol, Value
+from rlite.runtime.values import Call, Function, Value
 from rlite.syntax.errors import ParseError
 from rlite.syntax.parser import Statement, parse
 from rlite.syntax.script import Script
@@ -213,14 +210,7 @@ class Session:
 
     def show(self, value: Value) -> None:
         """Print a value as the top level does."""
-        r = self.machine
-        if is_object(value) or isinstance(value, Function):
-            x = Symbol("x")
-            r.apply(
-                r.find_function("print"), [Promise.of(value, x)], None, Call(Symbol("print"), (x,))
-            )
-        else:
-            print_value(r, value, default_style())
+        auto_print(self.machine, value)
 
     def _run_error_option(self) -> None:
         r = self.machine

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.printing.cells import Style, scalar_cell
+from rlite.printing.cells import Style, default_style, scalar_cell
 from rlite.printing.layout import array_lines, matrix_lines, vector_lines
 from rlite.runtime.attributes import dim_of, inherits, is_object, only_names
-from rlite.runtime.environment import Environment
+from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.evaluator import Evaluator
+from rlite.runtime.formal import is_formal
 from rlite.runtime.values import (
     MISSING,
     Atomic,
@@ -56,8 +57,19 @@ def function_lines(r: Evaluator, function: Function, use_source: bool = True) ->
     return lines if function.env is r.global_env else [*lines, environment_text(function.env)]
 
 
+def auto_print(r: Evaluator, value: Value) -> None:
+    """Print a value as the top level does: a formal instance by `show`, never an S3 method."""
+    if is_object(value) or isinstance(value, Function):
+        name, x = "show" if is_formal(value) else "print", Symbol("x")
+        r.apply(r.find_function(name), [Promise.of(value, x)], None, Call(Symbol(name), (x,)))
+    else:
+        print_value(r, value, default_style())
+
+
 def _print_part(r: Evaluator, x: Value, style: Style, prefix: str) -> None:
-    if is_object(x):
+    if is_formal(x):
+        r.call("show", x)
+    elif is_object(x):
         r.call("print", x, *([] if style.arguments is None else [style.arguments]))
     else:
         print_value(r, x, style, prefix)

@@ -17,29 +17,18 @@ from rlite.library.api import (
     Evaluator,
     Lazy,
     Missing,
-    Promise,
     RError,
     Value,
     builtin,
 )
-from rlite.printing.cells import default_style
-from rlite.printing.display import print_value
-from rlite.runtime.attributes import is_object
+from rlite.printing.display import auto_print
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_condition, as_items
-from rlite.runtime.values import Call, Expression, Function, RList, Symbol
+from rlite.runtime.values import Call, Expression, RList, Symbol
 from rlite.syntax.deparse import Options, deparse
 from rlite.syntax.parser import Statement, statements
 
 _AS_TYPED = Options(keep_integer=False, keep_na=False)
-
-
-def auto_print(r: Evaluator, value: Value) -> None:
-    """Print a value as the top level does."""
-    if is_object(value) or isinstance(value, Function):
-        r.call("print", Promise.of(value, Symbol("x")))
-    else:
-        print_value(r, value, default_style())
 
 
 def _deparsed_echo(expr: Value, prompts: tuple[str, str], width: int) -> str:

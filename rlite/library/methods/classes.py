@@ -24,11 +24,12 @@ from rlite.library.methods.registry import (
     FormalClass,
     class_name,
     formal_name,
+    is_old_class,
     make_generator,
 )
 from rlite.library.methods.slots import data_part, with_slots
 from rlite.runtime.attributes import class_of, names_of
-from rlite.runtime.build import boxed, make_call, strings
+from rlite.runtime.build import boxed, make_call, named_list, strings
 from rlite.runtime.coerce import as_items
 from rlite.runtime.formal import is_formal, slots_of
 from rlite.runtime.values import Attrs, Character, Function, RList, S4Object, Symbol
@@ -62,22 +63,27 @@ def empty_instance(r: Evaluator, name: str) -> Value:
     if definition is None or definition.is_virtual or type(definition) is not FormalClass:
         members = () if definition is None else definition.members
         return empty_instance(r, members[0]) if members and "NULL" not in members else None
+    return _prototype(definition)
+
+
+def _prototype(definition: FormalClass) -> Value:
     slots = dict(definition.prototype)
-    body = boxed(slots.pop(DATA)) if DATA in slots else S4Object(None)
-    return with_slots(body, {**slots, "class": formal_name(name)})
+    data = slots.pop(DATA, S4Object(None))
+    body = RList([]) if data is None else boxed(data)  # an S3 class has no empty instance
+    return with_slots(body, {**slots, "class": formal_name(definition.name)})
 
 
 def _inherit(r: Evaluator, definition: FormalClass) -> None:
     classes = r.state(Classes)
     for parent in definition.contains:
-        if parent in classes.defined:
-            inherited = classes.defined[parent]
+        inherited = classes.defined.get(parent)
+        if parent in BASIC or (is_old_class(r, parent) and not (inherited and inherited.slots)):
+            definition.slots = {DATA: parent, **definition.slots}
+        elif inherited is not None:
             definition.slots |= {
                 k: v for k, v in inherited.slots.items() if k not in definition.slots
             }
             definition.prototype = inherited.prototype | definition.prototype
-        elif parent in BASIC:
-            definition.slots = {DATA: parent, **definition.slots}
         elif not classes.is_known(parent):
             raise RError(
                 f"no definition was found for superclass “{parent}” "
@@ -92,6 +98,13 @@ def _fill_prototype(r: Evaluator, definition: FormalClass, given: Value) -> None
         raise RError(
             f"named elements of prototype do not correspond to slot name: {', '.join(strays)}"
         )
+    for name, value in items:
+        kind = definition.slots[name or DATA]
+        if r.state(Classes).is_known(kind) and not r.state(Classes).accepts(kind, value):
+            raise RError(
+                f"in making the prototype for class “{definition.name}” elements of the prototype "
+                f'failed to match the corresponding slot class: {name or DATA} (class "{kind}" )'
+            )
     definition.prototype = {
         slot: values[slot] if slot in values else empty_instance(r, kind)
         for slot, kind in definition.slots.items()
@@ -178,7 +191,25 @@ def get_class(r: Evaluator, class_: Value) -> S4Object:
     definition = r.state(Classes).find(class_name(class_))
     slots = RList(list(definition.slots.values()), {"names": strings(list(definition.slots))})
     attrs: Attrs = {"className": definition.name, "slots": slots, "virtual": definition.is_virtual}
+    classes, name = r.state(Classes), definition.name
+    attrs["prototype"] = _prototype(definition)
+    attrs["contains"] = _extensions(
+        {k: (name, k, v[0]) for k, v in classes.superclasses(name).items()}
+    )
+    attrs["subclasses"] = _extensions(
+        {k: (k, name, v[0]) for k, v in classes.subclasses(name).items()}
+    )
     return S4Object(attrs | {"class": formal_name("classRepresentation", "methods")})
+
+
+def _extensions(links: dict[str, tuple[str, str, int]]) -> RList:
+    """For each relative of a class: which extends which, and in how many steps."""
+    kind = formal_name("SClassExtension", "methods")
+    parts = {
+        name: S4Object({"subClass": low, "superClass": high, "distance": float(far), "class": kind})
+        for name, (low, high, far) in links.items()
+    }
+    return named_list(parts)
 
 
 @builtin("setValidity(Class, method, where)", ignore=("where",))

@@ -23,6 +23,7 @@ from rlite.library.api import (
     builtin,
 )
 from rlite.library.methods.registry import ANY, Classes
+from rlite.runtime.attributes import class_of
 from rlite.runtime.environment import Frame, force, is_missing
 from rlite.runtime.values import ArgNames, Call, Function, Symbol
 
@@ -30,10 +31,11 @@ Signature = tuple[str, ...]
 
 _FAR = 1000  # the distance from any class to ANY
 GROUPS = {
-    "Arith": ("+", "-", "*", "/", "^", "%%", "%/%"),
-    "Compare": ("==", "!=", "<", ">", "<=", ">="),
+    "Arith": ("+", "-", "*", "^", "%%", "%/%", "/"),
+    "Compare": ("==", ">", "<", "!=", "<=", ">="),
     "Logic": ("&", "|"),
     "Math2": ("round", "signif"),
+    "Complex": ("Arg", "Conj", "Im", "Mod", "Re"),
 }
 GROUPS["Ops"] = (*GROUPS["Arith"], *GROUPS["Compare"], *GROUPS["Logic"])
 _GROUPS_OF = {
@@ -51,6 +53,8 @@ class Generic:
     arguments: tuple[str, ...]  # those that methods may be chosen by
     default: Function | None = None
     is_internal: bool = False
+    defaults: dict[str, Value] = field(default_factory=dict)  # for methods that give none
+    value_classes: tuple[str, ...] = ()
     methods: dict[Signature, Function] = field(default_factory=dict)
     width: int = 1  # how many of the arguments some method looks at
     inherited: dict[Signature, Signature] = field(default_factory=dict)  # for classes met so far
@@ -73,6 +77,8 @@ class Generic:
 
     def lineages(self, classes: Classes, args: Sequence[Any], names: ArgNames) -> list[Any]:
         """All the classes of each argument that some method looks at."""
+        if self.arguments == ("...",):
+            return [self._shared_lineage(classes, args, names)]
         if (places := self._places.get(names or len(args))) is None:
             supplied = match_arguments(self.formals, args, names).supplied
             places = [supplied.get(name) for name in self.arguments[: self.width]]
@@ -85,6 +91,13 @@ class Generic:
                 classes.paths("missing") if is_absent else classes.paths_of(force(given))
             )
         return lineages
+
+    def _shared_lineage(self, classes: Classes, args: Sequence[Any], names: ArgNames) -> Any:
+        """The classes that every argument in `...` is of."""
+        named = match_arguments(self.formals, args, names).supplied.values()
+        each = [classes.paths_of(force(arg)) for at, arg in enumerate(args) if at not in named]
+        first = each[0] if each else classes.paths("missing")
+        return classes.paths(*[k for k in first if all(k in other for other in each)] or [ANY])
 
     def applicable(self, lineages: list[Any]) -> list[Function]:
         """The methods that fit, best first."""
@@ -136,6 +149,16 @@ def _run(r: Machine, call: Value, chain: Chain, args: Sequence[Any], names: ArgN
     return apply(r, call, env, owner.default, args, names)
 
 
+def _checked(r: Machine, generic: Generic, value: Value) -> Value:
+    if not any(r.state(Classes).is_a(value, name) for name in generic.value_classes):
+        wanted = " or ".join(f"“{name}”" for name in generic.value_classes)
+        raise RError(
+            f"invalid value from generic function ‘{generic.name}’, "
+            f"class “{class_of(value)[0]}”, expected {wanted}"
+        )
+    return value
+
+
 @builtin("standardGeneric(f, fdef)", visible=None, ignore=("fdef",))
 def standard_generic(r: Machine, caller: Caller, f: str) -> Any:
     """Call the method of generic `f` that best fits the arguments of the calling function."""
@@ -147,7 +170,8 @@ def standard_generic(r: Machine, caller: Caller, f: str) -> Any:
     methods = generic.applicable(lineages)
     if methods:
         chain = Chain(f, caller.caller, generic, methods[1:])
-        return apply(r, caller.call, caller.caller, methods[0], args, names, chain)
+        value = apply(r, caller.call, caller.caller, methods[0], args, names, chain)
+        return _checked(r, generic, value) if generic.value_classes else value
     if generic.default is None:
         found = zip(generic.arguments, lineages, strict=False)
         shown = ", ".join(f'{name} = "{next(iter(lineage))}"' for name, lineage in found)

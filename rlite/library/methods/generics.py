@@ -9,7 +9,17 @@ from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.machine import Machine
 from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.parameters import to_str
-from rlite.library.api import Caller, Dots, Environment, RError, Strings, Value, builtin
+from rlite.library.api import (
+    MISSING,
+    Caller,
+    Dots,
+    Environment,
+    RError,
+    Strings,
+    Value,
+    builtin,
+    not_supported,
+)
 from rlite.library.methods.classes import named_items
 from rlite.library.methods.dispatching import DISPATCHER, GROUPS, Generic, Generics, Signature
 from rlite.library.methods.registry import ANY, Classes, class_name, formal_name
@@ -22,6 +32,7 @@ _FORMALS = {
     **dict.fromkeys((*GROUPS["Ops"], "Arith", "Compare", "Logic", "Ops"), ("e1", "e2")),
     **dict.fromkeys(("Math", "Summary", "c"), ("x", "...")),
     "Math2": ("x", "digits"),
+    "Complex": ("z",),
     "[": ("x", "i", "j", "...", "drop"),
     "[[": ("x", "i", "j", "..."),
     "[<-": ("x", "i", "j", "...", "value"),
@@ -32,7 +43,8 @@ _FORMALS = {
 
 
 def _arguments_of(formals: Sequence[str]) -> tuple[str, ...]:
-    return tuple(formal for formal in formals if formal != "...")
+    """Those that methods are chosen by: `...` only if there is no other."""
+    return tuple(formal for formal in formals if formal != "...") or tuple(formals)
 
 
 def _existing(r: Machine, name: str, env: Environment) -> Function | None:
@@ -58,11 +70,11 @@ def _calls_standard_generic(code: Value) -> bool:
 @builtin(
     "setGeneric(name, def = NULL, group = list(), valueClass = character(), where, package,"
     " signature = NULL, useAsDefault = TRUE)",
-    ignore=("where", "package", "valueClass"),
+    ignore=("where", "package"),
 )
 def set_generic(
     r: Machine, caller: Caller, name: str, def_: Function | None, signature: Strings | None,
-    useasdefault: Value,
+    useasdefault: Value, valueclass: Strings,
 ) -> str:  # fmt: skip
     """Create a generic function; an existing function of that name becomes its default method."""
     generics, existing = r.state(Generics), _existing(r, name, caller)
@@ -86,8 +98,11 @@ def set_generic(
         default = useasdefault if isinstance(useasdefault, Function) else None
     formals = tuple(model.formals)
     arguments = _arguments_of(formals) if signature is None else tuple(signature)
-    generics[name] = Generic(name, formals, arguments, default)
-    attrs: dict[str, Any] = {"generic": name, "class": formal_name("standardGeneric", "methods")}
+    generics[name] = Generic(
+        name, formals, arguments, default, defaults=model.formals, value_classes=tuple(valueclass)
+    )
+    attrs: dict[str, Any] = {"generic": name, "signature": strings(arguments)}
+    attrs["class"] = formal_name("standardGeneric", "methods")
     r.global_env.set(name, model.replace_attrs(attrs))
     return name
 
@@ -97,7 +112,8 @@ def _can_be_default(existing: Function, model: Function) -> bool:
 
 
 def generic_name(f: Value) -> str:
-    return f.name if isinstance(f, Builtin) else to_str(attr(f, "generic") or f, "f")
+    name = f.name if isinstance(f, Builtin) else to_str(attr(f, "generic") or f, "f")
+    return "as.double" if name == "as.numeric" else name
 
 
 def read_signature(generic: Generic, signature: Value) -> Signature:
@@ -114,6 +130,8 @@ def read_signature(generic: Generic, signature: Value) -> Signature:
             f"more elements in the method signature ({len(items)}) than in the generic signature "
             f"({len(generic.arguments)}) for function ‘{generic.name}’"
         )
+    if generic.arguments == ("...",) and items:
+        return (class_name(items[0][1]),)
     places = match_arguments(generic.arguments, [kind for _, kind in items], names).supplied
     classes = [class_name(items[places[a]][1]) if a in places else ANY for a in generic.arguments]
     while len(classes) > 1 and classes[-1] == ANY:
@@ -139,6 +157,23 @@ def _check_method(r: Machine, generic: Generic, signature: Signature, method: Fu
                 f'{opening}: formal arguments ({argument} = "{kind}") omitted in the method '
                 "definition cannot be in the signature"
             )
+    is_closed = not generic.is_internal and "..." not in generic.formals
+    if is_closed and set(generic.formals) < set(method.formals) - {"..."}:
+        raise RError(
+            f"methods can add arguments to the generic ‘{generic.name}’ only if '...' is an "
+            "argument to the generic"
+        )
+
+
+def _with_defaults(generic: Generic, method: Function) -> Function:
+    """An argument to which a method gives no default has the generic's."""
+    own = method.formals
+    added = {
+        k: v for k, v in generic.defaults.items() if v is not MISSING and own.get(k) is MISSING
+    }
+    if not added or not isinstance(method, Closure):
+        return method
+    return Closure(Definition(own | added, method.definition.body), method.env, method.attrs)
 
 
 @builtin(
@@ -152,16 +187,26 @@ def set_method(r: Machine, caller: Caller, f: Value, signature: Value, definitio
     if name not in generics:
         if name not in _FORMALS and _existing(r, name, caller) is None:
             raise RError(f"no existing definition for function ‘{name}’")
-        set_generic(r, caller, name, None, None, True)
+        set_generic(r, caller, name, None, None, True, strings([]).data)
     generic = generics[name]
     classes = read_signature(generic, signature)
     _check_method(r, generic, classes, definition)
-    generic.change(classes, definition)
+    generic.change(classes, _with_defaults(generic, definition))
     if generic.is_internal:
         for member in GROUPS.get(name, (name,)):
             for kind in {FORMAL, *classes[:2]} & {FORMAL, *r.state(Classes).defined}:
                 r.register_method(member, kind, DISPATCHER)
     return name
+
+
+@builtin("getGroupMembers(group, recursive = FALSE)")
+def group_members(group: str, recursive: bool) -> list[str]:
+    """The functions that a method for a group, such as "Arith" or "Compare", serves."""
+    if group not in GROUPS:
+        raise not_supported(f"the group ‘{group}’")
+    if group == "Ops":
+        return ["Arith", "Compare", "Logic", *GROUPS[group] * recursive]
+    return list(GROUPS[group])
 
 
 @builtin("setReplaceMethod(f, ...)", visible=False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from rlite.interpreter.builtin import Builtin
@@ -18,7 +18,7 @@ from rlite.library.api import (
     Value,
     builtin,
     method,
-    not_supported,
+    warn,
 )
 from rlite.library.methods.classes import VIRTUAL, declared_types, named_items
 from rlite.library.methods.reference_objects import (
@@ -33,11 +33,34 @@ from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import make_call, strings
 from rlite.runtime.coerce import as_items, as_strings
+from rlite.runtime.evaluator import current
 from rlite.runtime.values import DOTS, Call, Closure, Definition, RList, Symbol
 
 
 def _definition(generator: Value) -> ReferenceClass:
     return reference_class(class_name(generator))
+
+
+def _local_assignments(code: Value) -> Iterator[Call]:
+    """Each `name <- value` in a function's body, outside the functions that it defines."""
+    if isinstance(code, Call) and code.head != "function":
+        if code.head in ("<-", "=") and isinstance(code.args[0], Symbol):
+            yield code
+        for argument in code.args:
+            yield from _local_assignments(argument)
+
+
+def _check_assignments(definition: ReferenceClass, name: str, function: Closure) -> None:
+    slips = [
+        current().deparse(call)
+        for call in _local_assignments(function.definition.body)
+        if call.args[0].name in definition.fields
+    ]
+    if slips:
+        warn(
+            f"local assignment to field name will not change the field:\n    {'; '.join(slips)}\n"
+            f' Did you mean to use "<<-"? ( in method "{name}" for class "{definition.name}")'
+        )
 
 
 def _add_methods(definition: ReferenceClass, methods: list[tuple[Any, Any]]) -> None:
@@ -46,6 +69,7 @@ def _add_methods(definition: ReferenceClass, methods: list[tuple[Any, Any]]) -> 
             _add_methods(definition, function.items())
         elif name and isinstance(function, Closure):
             definition.methods[name] = function
+            _check_assignments(definition, name, function)
         else:
             raise RError("the methods of a reference class must be named functions")
 
@@ -61,9 +85,7 @@ def set_ref_class(
     """Define a class whose instances are changed in place, by methods called as `x$method()`."""
     parents = [class_name(each) for each in as_items(contains)]
     bases = [name for name in parents if name not in (VIRTUAL, ROOT)]
-    if len(bases) > 1:
-        raise not_supported("a reference class with more than one superclass")
-    parent = _definition(bases[0]) if bases else None
+    above = tuple(map(_definition, bases))
     own = {
         name: kind
         if isinstance(kind, Closure) and not attr(kind, "className")
@@ -74,9 +96,9 @@ def set_ref_class(
         class_,
         contains=(*bases,) or (ROOT,),
         is_virtual=VIRTUAL in parents,
-        fields=(parent.fields if parent else {}) | own,
-        locked=set(parent.locked if parent else ()),
-        parent=parent,
+        fields={name: kind for each in above for name, kind in each.fields.items()} | own,
+        locked={name for each in above for name in each.locked},
+        parents=above,
         home=caller,
         generator=make_generator(r, class_, "refObjectGenerator"),
     )

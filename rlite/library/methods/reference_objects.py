@@ -35,14 +35,15 @@ class ReferenceClass(FormalClass):
     fields: dict[str, Any] = field(default_factory=dict)
     methods: dict[str, Closure] = field(default_factory=dict)
     locked: set[str] = field(default_factory=set)
-    parent: ReferenceClass | None = None
+    parents: tuple[ReferenceClass, ...] = ()
     home: Environment | None = None  # where the methods look for other variables
     generator: Value = None
 
     @property
     def ancestry(self) -> list[ReferenceClass]:
-        """From the most distant superclass to this class."""
-        return [*(self.parent.ancestry if self.parent else ()), self]
+        """From the most distant superclass to this class; the first named overrides the others."""
+        above = (each for parent in reversed(self.parents) for each in parent.ancestry)
+        return [*{each.name: each for each in above}.values(), self]
 
     def instantiate(self, r: Evaluator, arguments: Dots) -> Value:
         instance = Instance(r, self)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from rlite.library.api import Dots, Evaluator, RError, Value
-from rlite.runtime.attributes import attr, class_of, dim_of, dispatch_classes, is_object
+from rlite.runtime.attributes import attr, class_of, dispatch_classes, is_object
 from rlite.runtime.build import make_call, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.formal import FORMAL, Lineages, is_formal
@@ -46,6 +46,8 @@ _OWN_PARENTS = {
         ("MethodDefinition", "standardGeneric", "classGeneratorFunction"), ("function",)
     ),
     **dict.fromkeys(("formula", "lm", "table", "POSIXt", "difftime"), ("oldClass",)),
+    "glm": ("lm",),
+    "ordered": ("factor",),
     "ts": ("structure", "oldClass", "vector"),
     "envRefClass": (".environment", "refClass", "environment", "refObject"),
 }
@@ -117,13 +119,22 @@ class Classes:
             self._paths[names] = found
         return self._paths[names]
 
+    def superclasses(self, name: str) -> dict[str, tuple[int, str]]:
+        return {each: path for each, path in self.paths(name).items() if each != name}
+
+    def subclasses(self, name: str) -> dict[str, tuple[int, str]]:
+        """The classes that extend one, nearest first."""
+        others = [each for each in (*self.defined[name].members, *self.defined) if each != name]
+        below = {each: self.paths(each)[name] for each in others if name in self.paths(each)}
+        return dict(sorted(below.items(), key=lambda item: item[1][0]))
+
     def paths_of(self, x: Value) -> dict[str, tuple[int, str]]:
         """Every class that a value is of."""
         if type(x) is S4Object:
             return self._paths.get(names := x.classes) or self.paths(*names)
         if names := _SCALAR_CLASSES.get(type(x), ()):
             return self._paths.get(names) or self.paths(*names)
-        if is_formal(x) or not (is_object(x) or dim_of(x)):
+        if is_formal(x) or not is_object(x):
             return self.paths(class_of(x)[0])
         return self.paths(*(each for each in dispatch_classes(x) if each != FORMAL))
 
@@ -150,6 +161,11 @@ def class_name(x: Value) -> str:
     if not len(names) or not names[0]:
         raise RError("a class name must be a non-empty string")
     return str(names[0])
+
+
+def is_old_class(r: Evaluator, name: str) -> bool:
+    """Whether the instances of a class are S3 objects."""
+    return "oldClass" in r.state(Classes).paths(name)
 
 
 def make_generator(r: Evaluator, name: str, kind: str = "classGeneratorFunction") -> Closure:

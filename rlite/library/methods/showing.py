@@ -9,9 +9,9 @@ import numpy as np
 from rlite.library.api import Dots, Evaluator, Value, builtin, method
 from rlite.library.methods.dispatching import Generics
 from rlite.library.methods.registry import DATA, HOME, Classes, FormalClass, class_name
-from rlite.library.methods.slots import data_part, slot
+from rlite.library.methods.slots import slot
 from rlite.printing.text import pad_all
-from rlite.runtime.attributes import attr, class_of
+from rlite.runtime.attributes import attr, class_of, is_object
 from rlite.runtime.build import matrix
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.formal import is_formal, slots_of
@@ -32,9 +32,10 @@ def show_default(r: Evaluator, object: Value) -> None:
     name = class_of(object)[0]
     definition = r.state(Classes).defined.get(name)
     slots = list(slots_of(object) if definition is None else definition.slots)
-    r.out.line(f'An object of class "{name}"')
+    part = slot(r, object, DATA) if DATA in slots else None
+    r.out.line(f'{"Object" if is_object(part) else "An object"} of class "{name}"')
     if DATA in slots:
-        r.out.show(data_part(r, object))
+        r.out.show(part)
     for each in slots:
         if each != DATA:
             r.out.line(f'Slot "{each}":')
@@ -87,12 +88,8 @@ def _show_definition(r: Evaluator, definition: FormalClass) -> None:
     else:
         kind = "NULL" if "NULL" in definition.members else "S4"
         r.out.line(f'No Slots, prototype of class "{kind}"')
-    above = {each: path for each, path in classes.paths(name).items() if each != name}
-    _show_relatives(r, "Extends", above, definition.slots.get(DATA))
-    others = [each for each in (*definition.members, *classes.defined) if each != name]
-    below = {each: classes.paths(each)[name] for each in others if name in classes.paths(each)}
-    nearest_first = dict(sorted(below.items(), key=lambda item: item[1][0]))
-    _show_relatives(r, "Known Subclasses", nearest_first, None)
+    _show_relatives(r, "Extends", classes.superclasses(name), definition.slots.get(DATA))
+    _show_relatives(r, "Known Subclasses", classes.subclasses(name), None)
 
 
 @builtin("showClass(Class)", visible=False, aliases=("show.classRepresentation",))

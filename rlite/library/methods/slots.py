@@ -6,8 +6,16 @@ from typing import Any
 
 from rlite.interpreter.parameters import to_str
 from rlite.library.api import Evaluator, Quoted, RError, Value, builtin
-from rlite.library.methods.registry import ANY, BASIC, DATA, Classes, class_name, formal_name
-from rlite.runtime.attributes import attr, class_of, is_object, set_attr
+from rlite.library.methods.registry import (
+    ANY,
+    BASIC,
+    DATA,
+    Classes,
+    class_name,
+    formal_name,
+    is_old_class,
+)
+from rlite.runtime.attributes import attr, class_of, is_object, names_of, set_attr
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.formal import NULL_SLOT, is_formal, slots_of
 from rlite.runtime.values import Character, Function, RObject, S4Object, Symbol
@@ -30,8 +38,9 @@ def with_slots(x: RObject, values: dict[str, Any]) -> Any:
 def data_part(r: Evaluator, x: Any) -> Any:
     """The vector or function that an instance of a class that contains one is made of."""
     slots = r.state(Classes).find(class_of(x)[0]).slots
-    old_class = slots[DATA] if slots.get(DATA) in ("data.frame", "factor", "Date") else None
-    return x.with_attrs({**dict.fromkeys(slots), "class": old_class and strings([old_class])})
+    lineage = list(r.state(Classes).paths(slots.get(DATA, ANY)))
+    old = [name for name in lineage if name != "oldClass" and is_old_class(r, name)]
+    return x.with_attrs({**dict.fromkeys(slots), "class": strings(old) if old else None})
 
 
 @builtin("getDataPart(object)")
@@ -51,7 +60,8 @@ def slot(r: Evaluator, object: Value, name: str) -> Any:
     """The slot that a string names."""
     value = attr(object, name)
     if name == DATA and not isinstance(object, S4Object):
-        return data_part(r, object) if is_formal(object) else object
+        part = data_part(r, object) if is_formal(object) else object
+        return part if is_object(part) or names_of(part) is None else set_attr(part, "names", None)
     if value is None:
         raise RError(f'no slot of name "{name}" for this object of class "{class_of(object)[0]}"')
     return None if value is NULL_SLOT else value
@@ -124,9 +134,7 @@ def is_a(r: Evaluator, object: Value, class2: Value) -> Any:
     """Whether a value is of a class or one that extends it; with no class, all that it is of."""
     classes = r.state(Classes)
     if class2 is None:
-        return list(
-            classes.paths_of(object) if is_object(object) else classes.paths(class_of(object)[0])
-        )
+        return list(classes.paths_of(object))
     return classes.is_a(object, class_name(class2))
 
 

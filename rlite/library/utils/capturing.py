@@ -13,7 +13,7 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.base.sourcing import auto_print
+from rlite.printing.display import auto_print
 from rlite.runtime.build import strings
 
 
