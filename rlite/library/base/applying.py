@@ -29,7 +29,7 @@ from rlite.library.base.matrices import (
 )
 from rlite.library.base.shapes import extents
 from rlite.runtime.attributes import is_object, label_strings, names_of
-from rlite.runtime.build import make_call, shape_attrs
+from rlite.runtime.build import make_call, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.combine import combine, distinct_lengths
 from rlite.runtime.factors import is_factor
@@ -96,7 +96,7 @@ def _common_names(results: list[Value]) -> Array | None:
 def _stacked(x: Vector, axes: list[int], results: list[Value], size: int) -> Value:
     """Results that all have `size` elements, as the first dimension of an array."""
     if is_factor(results[0]):
-        results = [Character(label_strings(result)) for result in results]
+        results = [Character(label_strings(each), name_attrs(names_of(each))) for each in results]
     if not size:
         return combine(results, None, False, False)
     cells = as_vector(combine(results, None, False, False))

@@ -212,9 +212,10 @@ def levels_default(x: Value) -> Value:
 
 
 @builtin("nlevels(x)")
-def nlevels(x: Value) -> int:
+def nlevels(r: Evaluator, x: Value) -> int:
     """The number of categories of a factor."""
-    return length(attr(x, "levels"))
+    is_own = is_object(x) and not is_factor(x)
+    return length(r.call("levels", x) if is_own else attr(x, "levels"))
 
 
 @builtin("`levels<-`(x, value)", dispatch=True)

@@ -8,9 +8,12 @@ import numpy as np
 
 from rlite.estimation.threads import combined
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, warn
+from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import inherits, is_object, most_attrs
+from rlite.runtime.attributes import is_object, most_attrs
+from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_logicals, as_vector, data_as
+from rlite.runtime.frames import is_frame
 from rlite.runtime.ordering import sort_key
 from rlite.runtime.values import (
     Atomic,
@@ -18,10 +21,13 @@ from rlite.runtime.values import (
     Double,
     Integer,
     Logical,
-    length,
 )
 
 _REALS = (float, Double)
+_COMPARED_AS_STORED = {
+    ("Date",), ("POSIXct", "POSIXt"), ("table",), ("xtabs", "table"), ("ts",), ("AsIs",),
+    ("mts", "ts", "matrix", "array"), ("data.frame",),
+}  # fmt: skip
 _CHOOSERS = {
     (True, False): np.maximum, (True, True): np.fmax,
     (False, False): np.minimum, (False, True): np.fmin,
@@ -57,11 +63,19 @@ def _of_two_reals(a: Any, b: Any, is_max: bool, na_rm: bool) -> Value:
     return result
 
 
-def _of_factors(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
-    """Factors are compared by their methods, so only ordered ones can win."""
-    count = max(map(length, values)) if all(map(length, values)) else 0
+def _needs_methods(values: list[Any]) -> bool:
+    """Whether the stored elements alone cannot say which is larger, as with mixed units of time."""
+    classes = {boxed(x).classes for x in values if is_object(x)}
+    has_text = any(isinstance(x, (str, Character)) for x in values)
+    return bool(classes) and (has_text or not _COMPARED_AS_STORED.issuperset(classes))
+
+
+def _by_methods(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
+    sizes = list(map(length_of, values))
+    count = max(sizes) if all(sizes) else 0
     result, *others = (
-        x if length(x) == count else r.call("rep_len", r.call("unname", x), count) for x in values
+        x if size == count else r.call("rep_len", x, count)
+        for x, size in zip(values, sizes, strict=True)
     )
     for other in others:
         wins = as_logicals(r.call("<" if name == "pmax" else ">", result, other)) == 1
@@ -79,11 +93,11 @@ def _parallel(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:
     if done is not None or len(values) == 1:
         return done
     first = as_vector(values[0])
-    if is_object(first) and not isinstance(first, Atomic):  # a data frame
+    if is_frame(first):
         cells = [r.call("as.matrix", x) if is_object(x) else x for x in values]
         return r.call("[<-", first, value=_parallel(r, name, cells, na_rm))
-    if any(inherits(x, "factor") for x in values):
-        return _of_factors(r, name, values, na_rm)
+    if _needs_methods(values):
+        return _by_methods(r, name, values, na_rm)
     vectors = list(map(as_vector, values))
     if not all(isinstance(x, (Double, Integer, Logical, Character)) for x in vectors):
         raise RError("invalid input type")

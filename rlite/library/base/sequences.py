@@ -10,6 +10,7 @@ import numpy as np
 from rlite.library.api import (
     MISSING,
     Dots,
+    Evaluator,
     Integers,
     Missing,
     RError,
@@ -34,6 +35,7 @@ from rlite.runtime.values import (
     Double,
     Integer,
     Logical,
+    RList,
     Vector,
     integer_range,
     length,
@@ -282,10 +284,12 @@ def rep_int(x: Value, times: Value) -> Value:
 
 
 @builtin("rep_len(x, length.out)")
-def rep_len(x: Value, length_out: float) -> Value:
+def rep_len(r: Evaluator, x: Value, length_out: float) -> Value:
     """Repeat a vector up to this length, without its names."""
     if not 0 <= length_out < math.inf:
         raise RError("invalid 'length.out' value")
     if isinstance(x, Atomic) and not x.attrs and len(x):
         return x.like(recycle(x.data, check_length(length_out)))
+    if isinstance(x, RList) and r.find_method("rep", x.classes):  # such as a `POSIXlt`
+        return r.call("rep", x, length_out=length_out)
     return rep(_without_names(x), 1, length_out, MISSING)

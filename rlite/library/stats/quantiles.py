@@ -20,6 +20,7 @@ from rlite.library.api import (
     method,
     option,
 )
+from rlite.library.base.shapes import length_of
 from rlite.printing.cells import number_cells
 from rlite.runtime.arithmetic import arithmetic
 from rlite.runtime.attributes import attr, inherits, is_number_like, is_object, most_attrs, names_of
@@ -38,7 +39,6 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     RList,
-    length,
 )
 
 QuantileType = Annotated[int, Between(1, 9)]
@@ -123,11 +123,11 @@ def quantile(
 
 
 def _median_by_methods(r: Evaluator, x: Value, na_rm: bool) -> Value:
-    x = r.call("unname", x)
+    x = x if r.call("names", x) is None else r.call("names<-", x, None)
     if not na_rm and as_logicals(r.call("is.na", x)).any():
         return r.call("[", x, Integer(np.array([Integer.na], dtype=np.int32)))
     ordered = r.call("sort", x)
-    count = length(ordered)
+    count = length_of(ordered)
     if count % 2 or not count:
         return r.call("[", ordered, count // 2 + 1)
     return r.call("mean", r.call("[", ordered, [count // 2, count // 2 + 1]))
