@@ -81,10 +81,11 @@ def _slices(x: Floats, bound: Any, out: Floats) -> Floats:
 
 
 class Sliced:
-    """A matrix with at most `MOST_TERMS` rows and columns, for products with 40 bits to spare."""
+    """A matrix, for products with 40 bits to spare. Each sums at most `MOST_TERMS` terms."""
 
-    def __init__(self, matrix: Floats, room: Floats) -> None:
+    def __init__(self, matrix: Floats, room: Floats | None = None) -> None:
         """`room` is a flat array of three times the size or more."""
+        room = np.empty(3 * matrix.size) if room is None else room
         self.sizes = np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
         self.bounds, out = _power_above(self.sizes), room[: 3 * matrix.size]
         _slices(matrix, self.bounds[:, None], out.reshape(3, *matrix.shape))
@@ -92,10 +93,12 @@ class Sliced:
 
     def combination(self, v: Floats) -> tuple[Floats, Floats]:
         """`v @ matrix`, as rounded values and what rounding lost."""
-        bounds = 2 * _power_above((self.sizes * abs(v)).max()) / self.bounds
-        (first, second, rest), zero = _slices(v, bounds, np.empty((3, len(v)))), np.zeros(len(v))
-        mixture = np.array([[first, zero, zero], [second, first, zero], [rest, v - first, v]])
-        coarse, fine, finest = mixture.reshape(3, -1) @ self.slices
+        bounds = 2 * _power_above((self.sizes * abs(v)).max(axis=-1, keepdims=True)) / self.bounds
+        mixture = np.zeros((3, *v.shape[:-1], 3, len(self.sizes)))
+        first = _slices(v, bounds, mixture[..., 0, :])[0]
+        mixture[1, ..., 1, :], mixture[2, ..., 1, :], mixture[2, ..., 2, :] = first, v - first, v
+        products = mixture.reshape(-1, len(self.slices)) @ self.slices
+        coarse, fine, finest = products.reshape(3, *v.shape[:-1], -1)
         total, lost = _two_sum(coarse, fine)
         return _two_sum(total, lost + finest)
 

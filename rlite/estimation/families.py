@@ -19,6 +19,7 @@ Transform = Callable[[Floats], Floats]
 Check = Callable[[Floats], bool]
 _LOGIT_LIMIT = 30.0
 _SMALL_COUNT = 256
+_FEW = 50
 _MANY = 2000  # cases, for which whole arrays beat a kernel that has yet to be compiled
 
 
@@ -111,14 +112,17 @@ def _logistic_density(eta: Floats) -> Floats:
 def _quantile_link(
     name: str, quantile: Transform, probability: Transform, density: Transform
 ) -> Link:
+    limit = cache(lambda: -quantile(np.array([EPSILON])).item())
+
     def inverse(eta: Floats) -> Floats:
-        limit = -quantile(np.array([EPSILON]))[0]
-        return probability(np.clip(eta, -limit, limit))
+        return probability(np.minimum(np.maximum(eta, -limit()), limit()))
 
     return Link(name, quantile, inverse, lambda eta: np.maximum(density(eta), EPSILON))
 
 
 def _normal_quantiles(mu: Floats) -> Floats:
+    if len(mu) > _FEW and ((is_low := mu == 0.25) | (mu == 0.75)).all():  # where binary fits start
+        return np.where(is_low, *_laws().qnorm(np.array([0.25, 0.75])))
     return mapped(_laws().qnorm, mu)
 
 

@@ -23,7 +23,7 @@ from rlite.estimation.blocks import (
     whole,
 )
 from rlite.estimation.compensated import EPSILON as EPSILON
-from rlite.estimation.compensated import MOST_TERMS, Sliced, precise_dot, tolerable_error
+from rlite.estimation.compensated import MOST_TERMS, Sliced, tolerable_error
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.extremes import greatest
 from rlite.estimation.gram_schmidt import fit_few
@@ -208,7 +208,7 @@ def _with_refined_factor(x: Rows, weights: Floats | None, solution: Solution) ->
     `x` times the inverse is found precisely; what that lacks of being orthonormal is factored out.
     """
     columns = whole(x)[:, solution.pivot[: solution.rank]]
-    basis = np.array([precise_dot(columns, column, axis=1)[0] for column in solution.inverse.T])
+    basis = Sliced(columns.T).combination(solution.inverse.T)[0]
     basis *= 1.0 if weights is None else np.sqrt(weights)
     products = basis @ basis.T
     if not abs(products - np.eye(len(products))).sum() < 0.5:

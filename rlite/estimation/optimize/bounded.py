@@ -57,7 +57,7 @@ def _steps(line: Line, bounds: Bounds, is_first: bool) -> tuple[float, float]:
     return min(ratio(1.0, math.sqrt(dot(direction, direction))), longest), longest
 
 
-@kernel(lambda surface, model, *rest: 1000 + 250 * model.w.size, calls_back=True)
+@kernel(lambda surface, model, *rest: 300 + 100 * model.w.size, calls_back=True)
 def _descend(
     surface: Surface, model: Model, x: Floats, slopes: Floats, earlier_slopes: Floats, line: Line,
     stop: Limits, flat: float, report: Callback,

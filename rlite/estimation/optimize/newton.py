@@ -61,7 +61,8 @@ class _Walk(NamedTuple):
 
 def _walk_from(start: Floats, hessian: Gradient | None) -> _Walk:
     n = len(start)
-    x, slopes, _, _, direction, free = rows = [start.copy(), *np.ones((5, n))]
+    (block := np.empty((5, n))).fill(1.0)
+    x, slopes, _, _, direction, free = rows = [start.copy(), *block]
     model = np.empty((n, n))
 
     def fill_hessian() -> None:

@@ -62,7 +62,7 @@ def surface_of(
     An objective that is a `Callback` must give a float, and neither keep nor change its argument.
     """
     point, slopes, scales, steps, lower, upper = _BLANK.repeat(size, axis=1)
-    if scaling is not _UNSCALED:
+    if scaling.scales is not _UNSCALED.scales or scaling.steps is not _UNSCALED.steps:
         scales[:], steps[:] = scaling.scales, scaling.steps
     if bounds:
         lower[:], upper[:] = bounds

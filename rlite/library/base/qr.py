@@ -8,7 +8,9 @@ from typing import Literal
 import numpy as np
 
 from rlite.estimation import linear_algebra
+from rlite.estimation.blocks import Dense
 from rlite.estimation.householder import Householder, decompose
+from rlite.estimation.least_squares import least_squares
 from rlite.formula.matrices import axis_labels, axis_names
 from rlite.formula.qr import qr_list, qr_of
 from rlite.library.api import (
@@ -28,7 +30,7 @@ from rlite.library.base.matrices import as_matrix
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, from_array, matrix, name_attrs
 from rlite.runtime.subset import take
-from rlite.runtime.values import NA_REAL, Array, RList
+from rlite.runtime.values import NA_REAL, Array, Double, RList
 
 generic(__name__, "qr(x, ...)", strict=True)
 
@@ -142,9 +144,20 @@ def qr_x(qr: RList) -> Value:
     return matrix(restored, axis_labels(qr["qr"], 0), _original_names(qr, parts.pivot))
 
 
+def _regression(a: Value, b: Double, tol: float) -> Value:
+    """As a linear model is fitted, which is quicker and keeps more digits."""
+    solution = least_squares(Dense(_real_cells(a)), _real_cells(b), None, tol)[0]
+    if solution.rank < len(solution.pivot):
+        raise RError("singular matrix 'a' in solve")
+    return Double(solution.coefficients.ravel(), name_attrs(axis_names(a, 1)))
+
+
 @builtin("qr.solve(a, b, tol = 1e-07)", aliases=("solve.qr",))
 def qr_solve(r: Evaluator, a: Value, b: Value | Missing, tol: float) -> Value:
     """Solve a system, by least squares if it has more equations than unknowns."""
+    is_tall = isinstance(a, Double) and len(dim := a.dim or ()) == 2 and dim[0] > dim[1] > 0
+    if is_tall and isinstance(b, Double) and b.dim is None and len(b) == dim[0]:
+        return _regression(a, b, tol)
     qr = a if isinstance(a, RList) and is_qr(a) else qr_default(a, tol, False)
     parts = _decomposition(qr)
     rows, columns = parts.qr.shape

@@ -25,6 +25,8 @@ from rlite.library.stats.ts_support import (
     make_series,
 )
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.errors import check_length
+from rlite.runtime.seed import random_stream
 from rlite.runtime.values import Array, Function, RList, length
 
 
@@ -45,13 +47,20 @@ def _simulated_orders(model: RList) -> tuple[Array, Array, int]:
     return phi, theta, int(d)
 
 
+def _innovations(r: Evaluator, draw: Function | Missing, count: int, dots: LazyDots) -> Array:
+    if isinstance(draw, Missing) and not len(dots):
+        check_length(count)
+        return random_stream(r).normals(count)
+    return as_doubles(r.call("rnorm" if isinstance(draw, Missing) else draw, count, dots))
+
+
 @builtin(
     "arima.sim(model, n, rand.gen = rnorm, innov = rand.gen(n, ...), n.start = NA,"
     " start.innov = rand.gen(n.start, ...), ...)"
 )
 def arima_sim(
-    r: Evaluator, model: Value, n: int, rand_gen: Function, innov: Lazy | Missing, n_start: float,
-    start_innov: Lazy | Missing, dots: LazyDots,
+    r: Evaluator, model: Value, n: int, rand_gen: Function | Missing, innov: Lazy | Missing,
+    n_start: float, start_innov: Lazy | Missing, dots: LazyDots,
 ) -> Value:  # fmt: skip
     """Simulate an ARIMA process, given as a list of `ar`, `ma` and `order`."""
     if not isinstance(model, RList):
@@ -66,9 +75,10 @@ def arima_sim(
     if burn_in < least:
         raise RError("burn-in 'n.start' must be as long as 'ar + ma'")
     early, late = (
-        as_doubles(r.call(rand_gen, count, dots) if isinstance(given, Missing) else given.force())
+        _innovations(r, rand_gen, count, dots) if isinstance(given, Missing)
+        else as_doubles(given.force())
         for given, count in ((start_innov, burn_in), (innov, n))
-    )
+    )  # fmt: skip
     if len(early) < burn_in:
         raise RError(f"'start.innov' is too short: need {burn_in} point{'s' * (burn_in > 1)}")
     x = np.concatenate((early[:burn_in], late[:n], [np.nan] * (n - len(late))))

@@ -36,6 +36,7 @@ from rlite.runtime.values import Array, RList, is_real_na
 from rlite.syntax.deparse import deparse
 
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."), (1.0, " "))
+_NOT_ZERO = re.compile("[^e1-9]*[1-9]")
 SHOW_STARS = 'signif.stars = getOption("show.signif.stars")'
 SUMMARY_DIGITS = 'digits = max(3L, getOption("digits") - 3L)'
 
@@ -78,8 +79,7 @@ def _reveal_small(cells: Array, values: Array, columns: list[int], digits: int) 
     """Show in full the numbers that are not zero but were rounded to it."""
     hidden = np.zeros(values.shape, dtype=bool)
     for column in columns:
-        looks_zero = [not re.search("[1-9]", cell.partition("e")[0]) for cell in cells[:, column]]
-        hidden[:, column] = looks_zero
+        hidden[:, column] = [not _NOT_ZERO.match(cell) for cell in cells[:, column].tolist()]
     hidden &= np.isfinite(values) & (values != 0)
     if hidden.any():
         cells[hidden] = format_numbers(values[hidden], max(1, digits - 1))
@@ -90,7 +90,7 @@ def number_cells(
 ) -> Array:
     """The estimates share one layout and the tests another; other columns each have their own."""
     cells = np.full(values.shape, "", dtype="O")
-    for column in range(values.shape[1]):
+    for column in set(range(values.shape[1])).difference(estimates, tests):
         cells[:, column] = format_numbers(values[:, column], digits)
     cells[:, estimates] = _estimate_cells(values[:, estimates], digits)
     cells[:, tests] = _cells(rounded(values[:, tests], decimals), digits)

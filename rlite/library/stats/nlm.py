@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from operator import truediv
 from typing import Annotated, Any
 
 import numpy as np
@@ -49,6 +50,7 @@ _NLM_ENDINGS = (
     "Maximum step size exceeded 5 consecutive times.\nEither the function is unbounded below,\n"
     "becomes asymptotic to a finite value\nfrom above in some direction,\nor stepmx is too small.",
 )
+_ONE = np.ones(1)
 _NLM_SCALING = Scaling(complaint="non-finite value supplied by 'nlm'")
 _NLMINB_CONTROL = {
     "eval.max": 200, "iter.max": 150, "maxiter": None, "trace": 0, "abs.tol": 0, "rel.tol": 1e-10,
@@ -75,7 +77,9 @@ class _Remembered:
         return self.result
 
     def value(self, x: Array) -> float:
-        if type(result := self.at(x)) is float and math.isfinite(result):
+        if (key := x.tobytes()) != self.key:  # `at`, without the cost of a call
+            self.key, self.result = key, self.function(x)
+        if type(result := self.result) is float and result - result == 0:
             return result
         if length(result) != 1:
             raise RError("invalid function value in 'nlm' optimizer")
@@ -123,13 +127,13 @@ def nlm(
         raise RError("invalid parameter length in 'nlm' optimizer")
     if not are_finite(p):
         raise RError("missing value in parameter")
-    typical = np.ones(n) if isinstance(typsize, Missing) else np.abs(typsize) + (typsize == 0)
-    if not are_finite(typical):
+    typical = _ONE.repeat(n) if isinstance(typsize, Missing) else np.abs(typsize) + (typsize == 0)
+    if not isinstance(typsize, Missing) and not are_finite(typical):
         raise RError("missing value in parameter")
     if len(typical) != n:
         raise RError("conflicting parameter lengths in 'nlm' optimizer")
     if isinstance(stepmax, Missing):
-        stepmax = 1000 * max(math.hypot(*(p / typical).tolist()), 1.0)
+        stepmax = 1000 * max(math.hypot(*map(truediv, p.tolist(), typical.tolist())), 1.0)
     noise = max(10.0**-ndigit, EPSILON)
     tuning = Tuning(typical, abs(fscale) or 1.0, noise, gradtol, stepmax, steptol, iterlim)
     function = _Remembered(on_parameters(r, f, dots, ("f", "x"), Double(p), is_alone=True))
@@ -151,8 +155,8 @@ def nlm(
         r.out.line(_NLM_ENDINGS[code - 1] + "\n")
     parts: dict[str, Any] = {
         "minimum": at.value,
-        "estimate": doubles(at.x),
-        "gradient": doubles(at.slopes),
+        "estimate": Double(at.x),
+        "gradient": Double(at.slopes),
     }
     if hessian:
         parts["hessian"] = newton.forward_hessian(function.value, at, typical, ndigit)

@@ -206,12 +206,11 @@ def chisq_test(
         expected, variances = _given_chances(counts, chances)
         if simulate_p_value:
             simulated = contingency.simulated_fit(random_stream(r), counts, chances, b)
-    flat = expected.ravel(order="F")
-    gaps = np.abs(counts.ravel(order="F") - flat)
-    if correct and counts.shape == (2, 2) and simulated is None:
-        gaps -= (correction := min(0.5, least(gaps)))
-        title += " with Yates' continuity correction" * bool(correction)
-    statistic = gaps.dot(gaps / flat)
+    cells, flat = counts.ravel(order="F"), expected.ravel(order="F")
+    corrects = correct and counts.shape == (2, 2) and simulated is None
+    if corrects and least(abs(cells - flat)):
+        title += " with Yates' continuity correction"
+    statistic = contingency.pearson_statistic(cells, flat, corrects)
     parts = outcome_parts(chi_squared_outcome(statistic, df), "X-squared")
     if simulated is not None:
         parts |= {"parameter": logicals([0], ["df"], np.array([True])), "p_value": simulated}
