@@ -18,6 +18,7 @@ from rlite.estimation.least_squares import normal_solution, solve
 Weigher = Callable[[Floats], Floats]
 Rescaler = Callable[[Floats, float], float]  # takes the residuals and the present scale
 NORMAL_MAD = 0.6745
+_LEAST_SCALE = 1e-150  # whose square is not zero
 
 
 def weighted_fit(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -97,20 +98,33 @@ def bisquare_weights(u: Floats, c: float) -> Floats:
 
 
 def _bisquare_loss(u: Floats, c: float) -> Floats:
-    return 1 - (1 - np.minimum(1, (u / c) ** 2)) ** 3
+    rest = 1 - np.minimum(1, np.square(u / c))
+    return 1 - rest * rest * rest
 
 
-def _s_scales(residuals: Floats, df: int, k0: float) -> Floats:
-    """For each row, the scale at which the mean loss is half its greatest."""
-    scales = np.median(abs(residuals), axis=1, keepdims=True) / NORMAL_MAD + 1e-300
+def _s_scale(residuals: Floats, scale: float, df: int, k0: float) -> float:
+    """The scale at which the mean loss is half its greatest, from a first guess."""
+    squares = np.square(residuals / k0)
     for _ in range(30):
-        ratios = np.sqrt(
-            _bisquare_loss(residuals / scales, k0).sum(axis=1, keepdims=True) / (df / 2)
-        )
-        scales = scales * ratios
-        if not (abs(ratios - 1) >= 1e-4).any():
+        rest = np.maximum(1 - squares / (scale * scale), 0)
+        excess = (len(rest) - float(rest.dot(rest * rest))) / (df / 2)
+        scale = max(scale * math.sqrt(excess), _LEAST_SCALE)
+        if abs(excess - 1) < 1e-4:
             break
-    return scales[:, 0]
+    return scale
+
+
+def _record_scales(residuals: Floats, best: float, df: int, k0: float) -> Floats:
+    """The scale of each row that beats `best` and all rows before it; infinity for the rest."""
+    scales, rivals = np.full(len(residuals), np.inf), np.arange(len(residuals))
+    if best == math.inf:
+        guess = max(float(np.median(abs(residuals[0]))) / NORMAL_MAD, _LEAST_SCALE)
+        scales[0] = best = _s_scale(residuals[0], guess, df, k0)
+        rivals = rivals[1:]
+    while len(rivals := rivals[_bisquare_loss(residuals[rivals], k0 * best).sum(axis=1) <= df / 2]):
+        scales[rivals[0]] = best = _s_scale(residuals[rivals[0]], best, df, k0)
+        rivals = rivals[1:]
+    return scales
 
 
 def _trimmed(residuals: Floats, count: int, by_sum: bool, adjust: bool) -> tuple[Floats, Floats]:
@@ -162,7 +176,8 @@ def resistant_fit(
         rows = slice(start, start + step)
         residuals = y - fits[rows] @ x.T
         if method == "S":
-            criteria[rows] = _s_scales(residuals, len(y) - x.shape[1], k0)
+            least = float(criteria[:start].min(initial=math.inf))
+            criteria[rows] = _record_scales(residuals, least, len(y) - x.shape[1], k0)
         else:
             criteria[rows], shifts = _trimmed(residuals, count, method == "lts", adjust)
             fits[rows, 0] += shifts
@@ -180,7 +195,7 @@ def refined_s(x: Floats, y: Floats, start: Resistant, k0: float) -> tuple[Floats
     """The S-estimate and its scale, by reweighting from a rough one."""
     coefficients, scale = start.coefficients, start.criterion
     residuals = y - x @ coefficients
-    for _ in range(30 if scale > 1e-200 else 0):
+    for _ in range(30 if scale > _LEAST_SCALE else 0):
         coefficients, residuals = weighted_fit(x, y, bisquare_weights(residuals / scale, k0))
         ratio = math.sqrt(_bisquare_loss(residuals / scale, k0).sum() / ((len(y) - x.shape[1]) / 2))
         if abs(ratio - 1) < 1e-5 or not ratio:
