@@ -98,9 +98,11 @@ def regression_influence(plan: Indices, replicates: Floats, strata: Indices) -> 
 def normal_quantiles(replicates: Floats, chances: Floats) -> tuple[Floats, Floats]:
     """The ranks that quantiles fall at, and their values interpolated on the normal scale."""
     ordered = np.sort(replicates[np.isfinite(replicates)])
-    count = len(ordered)
-    scores = qnorm(np.arange(1, count + 1) / (count + 1))
-    return (count + 1) * chances, np.interp(qnorm(chances), scores, ordered)
+    count, ranks = len(ordered), (len(ordered) + 1) * chances
+    below = [1, *ranks[(ranks >= 1) & (ranks < count)].tolist()]
+    places = {count, *(min(int(rank) + up, count) for rank in below for up in (0, 1))}
+    knots = np.array(sorted(places))  # only those that are needed, as normal scores are dear
+    return ranks, np.interp(qnorm(chances), qnorm(knots / (count + 1)), ordered[knots - 1])
 
 
 def adjusted_chances(

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, Indices
-
-
-def distances(points: Floats) -> Floats:
-    """The square matrix of Euclidean distances."""
-    return np.sqrt(sum(np.subtract.outer(column, column) ** 2 for column in points.T))
+from rlite.estimation.arrays import Floats, Indices, ratio
+from rlite.estimation.kernels import kernel
+from rlite.estimation.multivariate.distances import row_square
 
 
 class Kruskal:
@@ -49,38 +47,47 @@ class Kruskal:
         return np.concatenate(sums) * 100 * np.sqrt(misfit / total)
 
 
-def _sammon_stress(wanted: Floats, points: Floats) -> float:
-    return float(np.nansum((wanted - distances(points)) ** 2 / wanted) / np.nansum(wanted))
+@kernel(lambda wanted, points, sums: wanted.size * (2 + 2 * points.shape[1]))
+def _sammon_pass(wanted: Floats, points: Floats, sums: Floats) -> float:
+    """Gives the stress, and adds up its (2, points, axes) slopes and curvatures."""
+    misfit = total = 0.0
+    for i in range(len(points)):
+        for j in range(i):
+            aim, actual = wanted[i, j], math.sqrt(row_square(points, i, points, j))
+            if not aim > 0:
+                continue
+            shortfall, product = aim - actual, aim * actual
+            misfit, total = misfit + shortfall * shortfall / aim, total + aim
+            for k in range(points.shape[1] if product > 0 else 0):
+                gap = points[i, k] - points[j, k]
+                slope = gap * shortfall / product
+                bend = (shortfall - gap * gap * (1 + shortfall / actual) / actual) / product
+                sums[0, i, k], sums[0, j, k] = sums[0, i, k] + slope, sums[0, j, k] - slope
+                sums[1, i, k], sums[1, j, k] = sums[1, i, k] + bend, sums[1, j, k] + bend
+    return ratio(misfit, total)
 
 
-def _sammon_step(wanted: Floats, points: Floats) -> Floats:
-    """A Newton step in each coordinate separately."""
-    actual, steps = distances(points), []
-    shortfall, product = wanted - actual, wanted * actual
-    for column in points.T:
-        gaps = np.subtract.outer(column, column)
-        curvatures = (shortfall - gaps**2 * (1 + shortfall / actual) / actual) / product
-        steps.append(
-            np.nansum(gaps * shortfall / product, axis=1) / abs(np.nansum(curvatures, axis=1))
-        )
-    return np.array(steps).T
+def _sammon_state(wanted: Floats, points: Floats) -> tuple[float, Floats]:
+    """The stress, and a Newton step in each coordinate separately."""
+    sums = np.zeros((2, *points.shape))
+    return _sammon_pass(wanted, np.ascontiguousarray(points), sums), sums[0] / abs(sums[1])
 
 
 def sammon(
     wanted: Floats, points: Floats, limit: int, magic: float, tol: float, say: Callable[[str], None]
 ) -> tuple[Floats, float]:
     """The configuration and its stress; `magic` is the share of a step that is taken."""
-    wanted = np.where(np.eye(len(wanted)) == 1, np.nan, wanted)
-    stress = earlier = _sammon_stress(wanted, points)
+    wanted = np.ascontiguousarray(wanted)
+    stress, step = _sammon_state(wanted, points)
+    earlier = stress
     say(f"Initial stress        : {stress:7.5f}")
     for iteration in range(1, limit + 1):
-        step = _sammon_step(wanted, points)
-        while not (trial := _sammon_stress(wanted, points + magic * step)) <= stress:
+        while not (trial := _sammon_state(wanted, moved := points + magic * step))[0] <= stress:
             if (magic := magic * 0.2) <= 1e-3:
                 say(f"stress after {iteration - 1:3d} iters: {stress:7.5f}")
                 return points, stress
-        points = points + magic * step
-        points, stress, magic = points - points.mean(axis=0), trial, min(magic * 1.5, 0.5)
+        points, (stress, step) = moved - moved.sum(axis=0) / len(moved), trial
+        magic = min(magic * 1.5, 0.5)
         if iteration % 10 == 0:
             say(f"stress after {iteration:3d} iters: {stress:7.5f}, magic = {magic:5.3f}")
             if stress > earlier - tol:

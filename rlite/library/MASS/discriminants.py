@@ -106,7 +106,7 @@ class _Training:
 def _classified(r: Evaluator, log_scores: Array, cases: Any, groups: Array, levels: Array) -> Parts:
     posterior = matrix(discriminants.posterior(log_scores), cases, groups)
     best = as_integers(r.call("max.col", posterior))  # which breaks ties at random
-    codes = np.append(-1, np.flatnonzero(np.isin(levels, groups)))[np.maximum(best, 0)]
+    codes = np.array([-1, *map(levels.tolist().index, groups.tolist())]).take(best, mode="clip")
     return {"class": make_factor(codes, levels), "posterior": posterior}
 
 

@@ -59,9 +59,8 @@ def rnegbin(r: Evaluator, n: Doubles, mu: Doubles, theta: Doubles) -> Value:
     """Negative binomial counts, as Poisson counts whose means are drawn from a gamma law."""
     count = len(n) if len(n) > 1 else number(doubles(n))
     gammas = as_doubles(r.call("rgamma", count, theta))
-    return r.call(
-        "rpois", count, np.resize(mu, len(gammas)) * gammas / np.resize(theta, len(gammas))
-    )
+    means, shapes = (x if len(x) == 1 else np.resize(x, len(gammas)) for x in (mu, theta))
+    return r.call("rpois", count, means * gammas / shapes)
 
 
 def _family(theta: float, link: RList) -> RList:

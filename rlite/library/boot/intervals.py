@@ -125,7 +125,7 @@ def _limits(
     if kind == "normal":
         finite = t[np.isfinite(t)]
         error = np.sqrt(finite.var(ddof=1) if variances[0] is None else variances[0])
-        return None, 2 * t0 - finite.mean() + error * qnorm(chances)
+        return None, 2 * t0 - finite.mean() + error * qnorm(chances.ravel()).reshape(-1, 2)
     if kind == "percent":
         return _read_off(t, chances)
     if kind == "bca":
@@ -136,7 +136,8 @@ def _limits(
 
 
 def _wanted(types: Array, boot_out: RList, has_variances: bool) -> list[str]:
-    kinds = [kind for kind, (name, _, _) in _KINDS.items() if name in types or "all" in types]
+    asked = types.tolist()
+    kinds = [kind for kind, (name, _, _) in _KINDS.items() if name in asked or "all" in asked]
     if "student" in kinds and not has_variances:
         warn("bootstrap variances needed for studentized intervals")
         kinds.remove("student")

@@ -17,10 +17,10 @@ from rlite.runtime.values import Array, RList
 _COLUMNS = ("left daughter", "right daughter", "split var", "split point", "status", "prediction")
 
 
-def _trees(fit: RList) -> list[Array]:
+def _trees(fit: RList, part: slice = slice(None)) -> list[Array]:
     if fit["forest"] is None:
         raise RError("No forest component in the object")
-    return list(each_tree(fit["forest"]))
+    return each_tree(fit["forest"], part)
 
 
 def _by_depth(tree: Array) -> Array:
@@ -44,9 +44,9 @@ def _split_point(forest: RList, variable: int, cut: float) -> float:
 @builtin("getTree(rfobj, k = 1, labelVar = FALSE)")
 def get_tree(rfobj: RList, k: int, labelvar: bool) -> Value:
     """One tree as a table of nodes. Cases at or below a split point go left."""
-    if not 1 <= k <= len(trees := _trees(rfobj)):
+    if not (trees := _trees(rfobj, slice(k - 1, k))) or k < 1:
         raise RError(f"There are fewer than {k} trees in the forest")
-    tree, forest, classes = _by_depth(trees[k - 1]), rfobj["forest"], rfobj["classes"]
+    tree, forest, classes = _by_depth(trees[0]), rfobj["forest"], rfobj["classes"]
     is_fork, points = tree[:, LEFT] > 0, np.zeros(len(tree))
     variables = np.where(is_fork, tree[:, VARIABLE] + 1, 0).astype(int)
     for node in np.flatnonzero(is_fork):

@@ -65,8 +65,9 @@ def vote_matrix(tally: voting.Tally, levels: Array, names: Labels, as_shares: bo
     return set_attr(matrix(votes, names, levels), "class", strings(["matrix", "array", "votes"]))
 
 
-def each_tree(forest: RList) -> list[Array]:
-    return [as_doubles(tree).reshape(-1, engine.PREDICTION + 1) for tree in forest["trees"]]
+def each_tree(forest: RList, part: slice = slice(None)) -> list[Array]:
+    trees = forest["trees"].data[part]
+    return [as_doubles(tree).reshape(-1, engine.PREDICTION + 1) for tree in trees]
 
 
 def forest_tally(forest: RList, inputs: Array, truth: Array | None = None) -> voting.Tally:

@@ -168,11 +168,13 @@ def _projected(r: Evaluator, fit: RList, axes: Vector, newdata: Value) -> Value:
     if len(dim := extents(newdata) or ()) != 2:
         raise RError("'newdata' must be a matrix or data frame")
     if names is not None:
-        if not set(names) <= set(as_strings(r.call("colnames", newdata))):
+        given = as_strings(r.call("colnames", newdata)).tolist()
+        if not set(wanted := names.tolist()) <= set(given):
             raise RError(
                 "'newdata' does not have named columns matching one or more of the original columns"
             )
-        newdata = r.call("[", newdata, True, strings(names), drop=False)
+        if given != wanted or len(set(given)) < len(given):
+            newdata = r.call("[", newdata, True, strings(names), drop=False)
     elif dim[1] != len(real_matrix(axes)):
         raise RError("'newdata' does not have the correct number of columns")
     return r.call("%*%", scale_default(newdata, fit["center"], fit["scale"]), axes)
