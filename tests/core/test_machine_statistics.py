@@ -114,6 +114,7 @@ GROUPS = "weight + rnorm(30) ~ group, PlantGrowth"
         "s <- summary(lm(y ~ x - 1)); list(s$coefficients['x', 4], s$r.squared, s$cov.unscaled)",
         "f <- lm(y ~ x); list(confint(f), confint(f, 'x', 0.9), confint(f, 1)[2])",
         f"{FRAME}; coef(lm(y ~ ., d))",
+        "list(lm.fit(cbind(one = 1, x), y)$coefficients, .lm.fit(cbind(1, x, x^2), y)$coef)",
         "f <- lm(dist ~ log(speed), cars[-i, ]); sum(predict(f, cars[i + 0:1, ]), predict(f)^2)",
         "unname(predict(lm(y ~ x), data.frame(x = 1:3)))",
         f"a <- anova(lm({GROUPS})); list(a$Df, a[[2]], a$Mean, a$F, a[['Pr(>F)']])",
@@ -130,6 +131,9 @@ def test_fits_agree(shared_r, machine_runs, monkeypatch, body):
     "body",
     [
         "lm(y ~ x)$residuals",
+        "lm.fit(matrix(x, 6), y[1:6])$coefficients",
+        "d <- data.frame(x); d$z <- y; d$x <- d$x^2; coef(lm(z ~ x, d))",
+        "d <- data.frame(x); if (i > 9) d$x <- y; d$z <- i; c(d$x, d$z)",
         "coef(lm(y ~ x, weights = y))",
         "coef(lm(y ~ x + offset(x)))",
         "coef(lm(y ~ (x > 0)))",

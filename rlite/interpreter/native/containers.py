@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rlite.interpreter.native.conversion import array_axes, has_extras
 from rlite.interpreter.native.lists import extents, fixed_element, list_element
 from rlite.interpreter.native.operands import (
+    FACTOR,
+    LOGICAL,
+    NO_NAMES,
     UNTRACKED,
     Items,
     Known,
@@ -16,6 +19,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.places import Place
+from rlite.interpreter.native.scopes import member_key
 from rlite.interpreter.native.selections import array_cells, literal_key
 from rlite.runtime.build import shape_of
 from rlite.runtime.values import MISSING, Atomic, Call, Complex, Value
@@ -104,6 +108,21 @@ def _rows(w: Expressions, frame: Known, index: Any) -> Known:
         raise UnsupportedError
     numbers = w.steps("1", "1", w.as_items(w.data(call_of("[[", frame, 1))).size)
     return Known(Rows(frame, w.lent(w.items(call_of("[", numbers, index)))))
+
+
+def set_column(w: Expressions, target: Call, value: Any) -> bool:
+    """`d$name <- value`, for a data frame that this closure has made; False for any other."""
+    name, key = getattr(target.args[0], "name", None), member_key(target)
+    frame = getattr(w.scope.variables.get(name or ""), "value", None)
+    if not (name and key and isinstance(frame, Outcome) and frame.classes == _FRAME):
+        return False
+    w.require_no_method(f"{target.head}<-", _FRAME, but_ours=True)
+    column = w.lasting(w.as_items(w.data(value, LOGICAL, FACTOR)))
+    if column.axes != NO_NAMES or w.scope is w.outermost or not frame.parts:
+        raise UnsupportedError
+    w.check("eq", column.size, _outcome_part(w, frame, next(iter(frame.parts)), "$").size)
+    w.bind(name, Known(frame._replace(parts={**frame.parts, key: lambda: column})))
+    return True
 
 
 def part(

@@ -24,6 +24,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.operations import ONE
+from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.statements import Statements
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_integers, as_strings
@@ -138,6 +139,11 @@ def _dummies(w: Statements, x: Items) -> Items:
     return Items(w.count_by("mul", x.size, w.count_by("sub", levels.size, "1")), at, DOUBLE)
 
 
+def _joined(w: Statements, *parts: Items) -> Items:
+    w.set_field(store := w.spare("0"), LENGTH, "0")
+    return w.lent(w.held(store, w.append(store, *parts), DOUBLE))
+
+
 def _assembled(w: Statements, model: Model, values: list[Any]) -> Design:
     """The first value is the response, or None."""
     rows = values[1].size
@@ -158,10 +164,8 @@ def _assembled(w: Statements, model: Model, values: list[Any]) -> Design:
         else:
             raise UnsupportedError
         ends.append(w.count_by("add", ends[-1], width))
-    w.set_field(store := w.spare("0"), LENGTH, "0")
-    size = w.append(store, *parts, *filter(None, values[:1]))
     has_factor = any(x.tag == FACTOR for x in values[1:])
-    return Design(w.lent(w.held(store, size, DOUBLE)), rows, ends, has_factor)
+    return Design(_joined(w, *parts, *filter(None, values[:1])), rows, ends, has_factor)
 
 
 def fitted_design(w: Statements, formula: Any, data: Any, subset: Any) -> tuple[Model, Design]:
@@ -180,6 +184,29 @@ def fitted_design(w: Statements, formula: Any, data: Any, subset: Any) -> tuple[
             w.check("eq", x.size, values[0].size)
         values = [w.lent(w.as_items(w.value(call_of("[", x, chosen)))) for x in values]
     return model, _assembled(w, model, values)
+
+
+def _column_names(w: Statements, expr: Any, x: Items) -> list[str]:
+    """Those that `lm.fit` gives its coefficients; none if they are not known yet."""
+    if (names := x.axes[1]) is not None:
+        return list(names)
+    place = w.resolve(expr.name) if type(expr) is Symbol else None
+    dim = getattr(w.shared.finder[place].value, "dim", None) if isinstance(place, Place) else None
+    return [f"x{column + 1}" for column in range(dim[1] if dim and len(dim) == 2 else 0)]
+
+
+def given_design(w: Statements, expr: Any, response: Any) -> tuple[Model, Design]:
+    """Of a matrix and a response."""
+    x = w.lent(w.items(expr))
+    y = _vector(w, response, INTEGER, DOUBLE)
+    if x.dims is None:
+        raise UnsupportedError
+    labels, (rows, width) = _column_names(w, expr, x), x.dims
+    w.check("eq", y.size, rows)
+    w.check("sgt", width, "0")
+    if labels:
+        w.check("eq", width, str(len(labels)))
+    return Model((), [], labels, False, None), Design(_joined(w, x, y), rows, ["0", width], False)
 
 
 def new_design(w: Statements, model: Model, data: Any) -> Design:

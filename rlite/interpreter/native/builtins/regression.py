@@ -11,7 +11,13 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from rlite.estimation.gram_schmidt import fit_few
-from rlite.interpreter.native.builtins.designs import Design, Model, fitted_design, new_design
+from rlite.interpreter.native.builtins.designs import (
+    Design,
+    Model,
+    fitted_design,
+    given_design,
+    new_design,
+)
 from rlite.interpreter.native.calls import writes, written_as
 from rlite.interpreter.native.containers import Outcome
 from rlite.interpreter.native.operands import (
@@ -48,7 +54,7 @@ class Fit(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        if self.design.has_factor:  # whose coding is an option
+        if self.design.has_factor or not self.model.labels:  # a factor's coding is an option
             raise UnsupportedError
         return (*["(Intercept)"] * self.model.has_intercept, *self.model.labels)
 
@@ -125,15 +131,27 @@ class Parts(dict[Any, Any]):
         return super().get(key, default)
 
 
-@writes("lm aov", "formula, data, subset")
-def _lm(w: Statements, name: str, formula: Any, data: Any, subset: Any) -> Known:
-    model, design = fitted_design(w, formula, data, subset)
+def _fitted(w: Statements, model: Model, design: Design) -> Fit:
     width, size = design.ends[-1], w.count_by("add", design.ends[-1], "1")
     squares = [w.count_by("mul", side, side) for side in (size, size, width)]
     arrays = [w.lent(w.blank(room)) for room in (design.cells.size, *squares, width)]
     w.succeed(fit_few, *map(w.array, (design.cells, *arrays)))
     work, factor, _, unscaled, estimates = arrays
-    fit = Fit(w, model, design, work, factor, unscaled, estimates)
+    return Fit(w, model, design, work, factor, unscaled, estimates)
+
+
+@writes("lm.fit .lm.fit", "x, y")
+def _matrix_fit(w: Statements, name: str, x: Any, y: Any) -> Known:
+    fit = _fitted(w, *given_design(w, x, y))
+    own = fit.coefficients if name == "lm.fit" else lambda: fit.estimates
+    unheld = "effects rank assign qr df.residual fitted.values pivot qraux tol pivoted"
+    parts = {"coefficients": own, "residuals": fit.residuals} | dict.fromkeys(unheld.split())
+    return Known(Outcome(parts))
+
+
+@writes("lm aov", "formula, data, subset")
+def _lm(w: Statements, name: str, formula: Any, data: Any, subset: Any) -> Known:
+    fit = _fitted(w, *fitted_design(w, formula, data, subset))
     parts = {
         "coefficients": fit.coefficients, "residuals": fit.residuals, "fitted.values": fit.fitted,
         "df.residual": fit.df,
