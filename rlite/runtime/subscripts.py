@@ -133,7 +133,8 @@ def positions(index: Any, extent: int, names: Array | Vector | None = None) -> P
         return Positions(np.array([extent]), False, extent + 1, (index,))
     if kind is IntegerRange and type(run := index.pending) is range and run.step == 1 <= run.start:
         return Positions(np.arange(run.start - 1, run.stop - 1), False, run.stop - 1)
-    if kind is IntegerRange and type(run) is range and run.step == -1 >= run.start >= -extent:
+    is_run = kind is IntegerRange and type(run) is range and len(run) > 0
+    if is_run and run.step == -1 >= run.start >= -extent:
         return _all_but(slice(-run.start - 1, -run.stop - 1), extent)
     vector = boxed(index.name if isinstance(index, Symbol) else index)
     if isinstance(vector, (Integer, Double)):
