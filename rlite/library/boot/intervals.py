@@ -92,7 +92,9 @@ def empinf(
         raise RError("neither 'data' and 'statistic' nor bootstrap object specified")
     codes = np.zeros(row_count(data), dtype=np.intp) if strata is MISSING else strata_codes(strata)
     stype = stype or "w"
-    kind = type or ("inf" if stype == "w" and t is None else "jack" if boot_out is None else "reg")
+    # A regression needs as many replicates as there are cases.
+    has_enough = boot_out is not None and (t is not None or row_count(boot_out["t"]) >= len(codes))
+    kind = type or ("inf" if stype == "w" and t is None else "reg" if has_enough else "jack")
     if kind == "reg":
         if boot_out is None:
             raise RError('bootstrap object needed for type="reg"')

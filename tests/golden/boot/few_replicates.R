@@ -1,0 +1,5 @@
+library(boot)
+set.seed(1)
+means <- boot(precip, function(x, i) mean(x[i]), 39)
+head(empinf(means), 3)
+suppressWarnings(boot.ci(means, conf = c(0.5, 0.9, 0.999), type = c("norm", "basic", "perc", "bca")))
