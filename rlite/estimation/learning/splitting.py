@@ -36,7 +36,16 @@ class Tree(NamedTuple):
     subsets: Indices  # for each split on a factor, the side of each level
 
 
+class Shares(NamedTuple):
+    """What each row adds to `Work.sums`."""
+
+    masses: Floats  # to the first column
+    columns: Indices  # the other one, which gets `(value - mean) * weight`
+    values: Floats  # 1 for a class, whose mean is taken as 0
+
+
 class Work(NamedTuple):
+    shares: Shares
     orders: Indices
     spare: Indices
     sides: Indices  # of each row, at the node being split
@@ -77,9 +86,11 @@ def _impurity(work: Work, criterion: int) -> float:
         if sums[_BEFORE, 0] > 0 and sums[_AFTER, 0] > 0:
             total -= before * before / sums[_BEFORE, 0] + after * after / sums[_AFTER, 0]
         return total
+    before, after = sums[_BEFORE, 0], sums[_AFTER, 0]
     for k in range(len(work.priors)):
-        total += _class_impurity(work.priors[k] * sums[_BEFORE, 1 + k], sums[_BEFORE, 0], criterion)
-        total += _class_impurity(work.priors[k] * sums[_AFTER, 1 + k], sums[_AFTER, 0], criterion)
+        prior = work.priors[k]
+        total += _class_impurity(prior * sums[_BEFORE, 1 + k], before, criterion)
+        total += _class_impurity(prior * sums[_AFTER, 1 + k], after, criterion)
     return total
 
 
@@ -102,36 +113,31 @@ def _clear(work: Work, levels: int) -> None:
         work.counts[group] = 0
 
 
-def _share(data: Data, work: Work, row: int, mean: float) -> tuple[float, int, float]:
-    """What a case counts for, the other column of the sums that it adds to, and how much."""
-    weight = data.weights[row]
-    if data.criterion == SQUARES:
-        return weight, 1, (data.y[row] - mean) * weight
-    return work.priors[int(data.y[row])] * weight, 1 + int(data.y[row]), weight
-
-
 def _add_up(data: Data, work: Work, variable: int, start: int, end: int) -> float:
     """Put all the cases on the far side of a split, and sum them by level if there are levels.
 
     Gives the mean of a numeric response, from which residuals are measured so that they sum to 0.
     """
-    sums, levels, weight, total = work.sums, data.levels[variable], 0.0, 0.0
+    sums, orders, weights = work.sums, work.orders, data.weights
+    masses, columns, values = work.shares
+    levels, weight, total = data.levels[variable], 0.0, 0.0
     _clear(work, levels)
+    is_numeric = data.criterion == SQUARES
     for place in range(start, end):
-        mass, column, amount = _share(data, work, work.orders[variable, place], 0.0)
-        weight += mass
-        total += amount
-        if data.criterion != SQUARES:
-            sums[_AFTER, column] += amount
+        row = orders[variable, place]
+        weight += masses[row]
+        if is_numeric:
+            total += values[row] * weights[row]
+        else:
+            sums[_AFTER, columns[row]] += weights[row]
     sums[_AFTER, 0], work.counts[_AFTER] = weight, end - start
     mean = total / weight if weight > 0 else 0.0
     for place in range(start, end if levels else start):
-        row = work.orders[variable, place]
+        row = orders[variable, place]
         group = _LEVEL + int(data.x[variable, row])
-        mass, column, amount = _share(data, work, row, mean)
         work.counts[group] += 1
-        sums[group, 0] += mass
-        sums[group, column] += amount
+        sums[group, 0] += masses[row]
+        sums[group, columns[row]] += (values[row] - mean) * weights[row]
     return mean
 
 
@@ -142,15 +148,18 @@ def best_cut(
     variable, sums, criterion = int(tree.splits[split, VARIABLE]), work.sums, data.criterion
     mean = _add_up(data, work, variable, start, end)
     whole = best = _impurity(work, criterion)
-    following = data.x[variable, work.orders[variable, start]]
-    for place in range(start, end - least):
-        value, following = following, data.x[variable, work.orders[variable, place + 1]]
-        mass, column, amount = _share(data, work, work.orders[variable, place], mean)
-        sums[_BEFORE, 0] += mass
-        sums[_AFTER, 0] -= mass
+    x, weights, orders, (masses, columns, values) = data.x, data.weights, work.orders, work.shares
+    before, after, next_row = 0.0, sums[_AFTER, 0], orders[variable, start]
+    following = x[variable, next_row]
+    for place in range(start + 1, end - least + 1):
+        row, next_row = next_row, orders[variable, place]
+        value, following = following, x[variable, next_row]
+        before, after = before + masses[row], after - masses[row]
+        column, amount = columns[row], (values[row] - mean) * weights[row]
         sums[_BEFORE, column] += amount
         sums[_AFTER, column] -= amount
-        if value < following and place + 1 - start >= least:
+        if value < following and place - start >= least:
+            sums[_BEFORE, 0], sums[_AFTER, 0] = before, after
             impurity = _impurity(work, criterion)
             if impurity < best:
                 best, tree.splits[split, CUT] = impurity, (value + following) / 2

@@ -22,7 +22,16 @@ from rlite.estimation.learning.growing import (
     WEIGHT,
     Control,
 )
-from rlite.estimation.learning.splitting import ADJUSTED, MERIT, SQUARES, VARIABLE, Data, Tree, Work
+from rlite.estimation.learning.splitting import (
+    ADJUSTED,
+    MERIT,
+    SQUARES,
+    VARIABLE,
+    Data,
+    Shares,
+    Tree,
+    Work,
+)
 from rlite.estimation.sorting import stable_order
 
 _MAX_SUBSET_LEVELS = 30  # every subset of the levels is tried when there are over two classes
@@ -117,6 +126,11 @@ class Grower:
             )
         self.orders = np.array(list(map(_order, data.x)), np.int32)
         self.priors = _altered_priors(data) if classes else np.empty(0)
+        if classes:
+            codes = data.y.astype(np.int32)
+            self.shares = Shares(self.priors[codes] * data.weights, codes + 1, np.ones(len(codes)))
+        else:
+            self.shares = Shares(data.weights, np.ones(len(data.y), np.int32), data.y)
 
     def _room(self, control: Control, orders: Indices) -> tuple[Any, ...]:
         """The arguments that grow a tree on the cases of `orders`, with tables of its own."""
@@ -125,7 +139,7 @@ class Grower:
         sums = np.empty((most + 2, 1 + max(classes, 1)))
         counts, ranked = np.empty((2, most + 2), np.int64)
         spare, sides = np.empty(rows + 1, np.int32), np.empty(rows, np.int8)
-        work = Work(orders, spare, sides, self.priors, sums, counts, ranked)
+        work = Work(self.shares, orders, spare, sides, self.priors, sums, counts, ranked)
         leaves = count // control.minbucket + 1
         splits = leaves * min(control.maxcompete + control.maxsurrogate + 1, 2 * len(data.x))
         tables = Tree(
