@@ -237,7 +237,9 @@ def _grow_whole(data: Data, rules: Control, work: Work, tree: Tree, count: int) 
 
 
 # With more cases a tree is deeper, and each step misses the cache more often.
-GROW = Kernel(_grow_whole, lambda data, *rest: data.x.size * len(data.y).bit_length() ** 3 / 30)
+GROW = Kernel(
+    _grow_whole, lambda data, *rest: len(data.x) * (n := rest[-1]) * n.bit_length() ** 3 / 32
+)
 
 
 @kernel(cost=lambda tree, x, rows, levels, *rest: len(rows) * (25 + len(levels)))
