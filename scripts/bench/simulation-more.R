@@ -40,3 +40,6 @@ timed("nlm", replicate(3e3, { z <- rcauchy(30); nlm(function(m) sum(log(1 + (z -
 timed("optimize", replicate(1e4, { z <- rexp(30); optimize(function(l) l * sum(z) - 30 * log(l), c(0.01, 10))$minimum }))
 timed("qr.solve", replicate(4e3, qr.solve(design, sample(cars$dist))))
 timed("fisher", replicate(2e3, fisher.test(matrix(rpois(6, 5) + 1, 2))$p.value))
+timed("slope-test", { p <- numeric(1e3); for (i in 1:1e3) { x <- rnorm(40); y <- x / 3 + rnorm(40); fit <- lm(y ~ x); p[i] <- summary(fit)$coefficients[2, 4] }; p })
+timed("longley", replicate(300, coef(summary(lm(Employed ~ ., longley)))[2, 2]))
+timed("nls", replicate(100, { u <- 1:200 / 20; v <- 3 * exp(-u / 2) + rnorm(200, 0, 0.1); coef(nls(v ~ a * exp(-k * u), start = list(a = 2, k = 0.3)))[1] }))

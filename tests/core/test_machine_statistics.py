@@ -53,6 +53,9 @@ def test_parts_agree(shared_r, machine_runs, monkeypatch, test):
         "chisq.test(c(i, 3))$p.value",
         "chisq.test(c(9, 30), p = c(0.5, if (i == 15) 0.6 else 0.5))$parameter",
         "chisq.test(matrix(11:14, if (i == 15) 1 else 2))$parameter",
+        "integrate(function(t) t^(i / 4), 0, 1)$value",
+        "integrate(function(t) if (i == 15) 1 else t, 0, 1)$value",
+        "integrate(dnorm, if (i == 15) -Inf else 0, 1)$value",
         "uniroot(function(v) v - i, c(2, 18))",
         "optimize(function(v) if (i == 15 && v > 0) NA else v^2, c(-1, 2))",
         "optimize(function(v) c(a = v^2), c(-1, 2))",
@@ -90,6 +93,8 @@ def test_tests_of_counts_agree(shared_r, machine_runs, monkeypatch, test):
     [
         "optimize(function(m) sum(abs(x - m)^1.5), c(3, -3))",
         "optimise(dnorm, lower = -9, upper = 9, mean = x[1], maximum = TRUE, tol = 1e-8)",
+        "integrate(function(t) t^2 * exp(-t), 0, i / 4)$value",
+        "k <- integrate(dnorm, 1, -1, mean = x[1]); c(k$value, k$abs.error)",
         "uniroot(function(v) v^3 - 2 * v - i, c(0, 50))",
         "uniroot(function(v, to) exp(v) - to, c(-9, 1), to = y[1], tol = 1e-10)$root",
     ],

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.kernels import kernel
+from rlite.estimation.kernels import Kernel
 from rlite.estimation.optimize.brent import EPSILON
 
 Integrand = Callable[[Floats], Floats]
@@ -44,11 +44,10 @@ class _Piece(NamedTuple):
     variation: float  # the integral of |f - its mean|
 
 
-@kernel(cost=lambda values, *rest: len(values))
-def _weighted_sums(
-    values: Floats, kronrod: Floats, gauss: Floats
+def _estimate(
+    values: Floats, kronrod: Floats, gauss: Floats, half: float
 ) -> tuple[float, float, float, float]:
-    """Both rules' sums of the values, and Kronrod's of their sizes and of their deviations."""
+    """All of a `_Piece` but its ends, from the values at a rule's nodes."""
     pairs = len(kronrod) - 1
     fine, coarse = kronrod[pairs] * values[0], gauss[pairs] * values[0]
     absolute = abs(fine)
@@ -61,7 +60,28 @@ def _weighted_sums(
     variation = kronrod[pairs] * abs(values[0] - mean)
     for k in range(pairs):
         variation += kronrod[k] * (abs(values[2 * k + 1] - mean) + abs(values[2 * k + 2] - mean))
-    return fine, coarse, absolute, variation
+    absolute, variation = absolute * abs(half), variation * abs(half)
+    error = abs((fine - coarse) * half)
+    if variation and error:
+        error = variation * min(1.0, 200 * error / variation) ** 1.5
+    if absolute > _TINY / (50 * EPSILON):
+        error = max(50 * EPSILON * absolute, error)
+    return error, fine * half, absolute, variation
+
+
+_estimated = Kernel(_estimate, lambda values, *rest: len(values))
+
+
+def _is_settled(error: float, variation: float, allowed: float) -> bool:
+    return error == 0 or (allowed >= error and error != variation)
+
+
+def single_piece(
+    values: Floats, kronrod: Floats, gauss: Floats, half: float, tolerance: float, found: Floats
+) -> bool:
+    """For compiled R code: fill in the area and its error, and say if `integrate` stops there."""
+    found[1], found[0], _, variation = _estimate(values, kronrod, gauss, half)
+    return _is_settled(found[1], variation, tolerance * max(1.0, abs(found[0])))
 
 
 class _Rule:
@@ -74,18 +94,12 @@ class _Rule:
     def apply(self, f: Integrand, start: float, end: float) -> _Piece:
         half = (end - start) / 2
         values = np.ascontiguousarray(f((start + end) / 2 + half * self.nodes))
-        fine, coarse, absolute, variation = _weighted_sums(values, self.kronrod, self.gauss)
-        absolute, variation = absolute * abs(half), variation * abs(half)
-        error = abs((fine - coarse) * half)
-        if variation and error:
-            error = variation * min(1.0, 200 * error / variation) ** 1.5
-        if absolute > _TINY / (50 * EPSILON):
-            error = max(50 * EPSILON * absolute, error)
-        return _Piece(error, start, end, fine * half, absolute, variation)
+        error, *sums = _estimated(values, self.kronrod, self.gauss, half)
+        return _Piece(error, start, end, *sums)
 
 
 # fmt: off
-_RULE_21 = _Rule(
+RULE_21 = _Rule(
     [0.973906528517171720, 0.865063366688984511, 0.679409568299024406, 0.433395394129247191,
      0.148874338981631211, 0.995657163025808081, 0.930157491355708226, 0.780817726586416897,
      0.562757134668604683, 0.294392862701460198],
@@ -262,7 +276,7 @@ def integrate(
     f: Integrand, lower: float, upper: float, relative: float, absolute: float, limit: int = 100
 ) -> Integral:
     """The integral of `f` between limits that may be infinite."""
-    rule = _RULE_21
+    rule = RULE_21
     if not (math.isfinite(lower) and math.isfinite(upper)):
         if lower == upper:
             return Integral(0.0, 0.0, 1, Outcome.OK)
@@ -279,7 +293,7 @@ def integrate(
         outcome = Outcome.LIMIT
     elif allowed < error <= 100 * EPSILON * whole.absolute:
         outcome = Outcome.ROUNDOFF
-    elif not error or allowed >= error != whole.variation:
+    elif _is_settled(error, whole.variation, allowed):
         outcome = Outcome.OK
     else:
         return _refine(_Partition(f, rule, whole), bound, limit)

@@ -66,8 +66,10 @@ def ksmooth(
         if len(range_x) < 2 or not np.isfinite(range_x).all():
             raise RError("'from' must be a finite number")
         x_points = np.linspace(range_x[0], range_x[1], max(n_points, 0))
-    at, order = np.sort(x_points[~np.isnan(x_points)]), np.argsort(x, kind="stable")
-    averages = running.kernel_average(x[order], y[order], at, bandwidth, kernel == "normal")
+    at, order = np.sort(x_points[~np.isnan(x_points)]), stable_order(np.fmin(x, np.inf))
+    averages = running.kernel_average(
+        x.take(order), y.take(order), at, bandwidth, kernel == "normal"
+    )
     return named_list({"x": at, "y": with_na(averages)})
 
 
