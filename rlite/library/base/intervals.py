@@ -13,6 +13,7 @@ import numpy as np
 from rlite.estimation.threads import LONG, in_blocks
 from rlite.library.api import Count, Doubles, Lazy, RError, Value, builtin, generic, method, option
 from rlite.library.base.factors import relabelled
+from rlite.library.base.time_values import compact
 from rlite.runtime.attributes import is_numeric, label_strings
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_doubles
@@ -164,17 +165,18 @@ def bincode(x: Doubles, breaks: Doubles, right: bool, include_lowest: bool) -> I
     ignore=("checkSorted", "checkNA"),
 )
 def find_interval(
-    x: Lazy, vec: Doubles, rightmost_closed: bool, all_inside: bool, left_open: bool
+    x: Lazy, vec: Value, rightmost_closed: bool, all_inside: bool, left_open: bool
 ) -> Value:
     """For each value, how many of the sorted breakpoints it has reached."""
-    if Double(vec).has_na() or np.count_nonzero(vec[1:] < vec[:-1]):
+    breaks = as_doubles(compact(vec))
+    if Double(breaks).has_na() or np.count_nonzero(breaks[1:] < breaks[:-1]):
         raise RError("'vec' must be sorted non-decreasingly and not contain NAs")
-    numbers = as_doubles(x.force())  # R evaluates `vec` first
-    found = _breaks_passed(numbers, vec, left_open).astype(np.int32)
-    if rightmost_closed and len(vec):
-        found[numbers == vec[0 if left_open else -1]] = 1 if left_open else len(vec) - 1
+    numbers = as_doubles(compact(x.force()))  # R evaluates `vec` first
+    found = _breaks_passed(numbers, breaks, left_open).astype(np.int32)
+    if rightmost_closed and len(breaks):
+        found[numbers == breaks[0 if left_open else -1]] = 1 if left_open else len(breaks) - 1
     if all_inside:
-        found = np.clip(found, 1, len(vec) - 1)
+        found = np.clip(found, 1, len(breaks) - 1)
     if Double(numbers).has_na():
         found[np.isnan(numbers)] = NA_INTEGER
     return Integer(found)

@@ -150,7 +150,7 @@ def minimum(dots: Dots, na_rm: bool) -> Value:
     return _extreme_of_all(dots.values, "min", na_rm)
 
 
-@builtin("range(..., na.rm = FALSE)", dispatch="Summary")
+@builtin("range(..., na.rm = FALSE)", dispatch="Summary", aliases=("range.default",))
 def value_range(dots: Dots, na_rm: bool) -> Value:
     """The smallest and the largest of all the elements; `finite = TRUE` leaves out infinities."""
     values, finite = dots.values, False

@@ -112,6 +112,12 @@ def join_versions(dots: Dots) -> RList:
     return RList(versions, {"class": attr(next(iter(dots), None), "class")})
 
 
+@method("as.list.numeric_version(x, ...)")
+def list_versions(x: RList) -> RList:
+    """A list with one version in each element."""
+    return RList([RList([parts], {"class": x.attr("class")}) for parts in x.data])
+
+
 @method("unique.numeric_version(x, ...)")
 def distinct_versions(r: Evaluator, x: RList) -> Any:
     """Each version once."""

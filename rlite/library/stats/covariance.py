@@ -22,7 +22,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.stats.quantiles import present
-from rlite.runtime.attributes import dim_of, is_number_like
+from rlite.runtime.attributes import dim_of, is_number_like, is_object
 from rlite.runtime.build import boxed, doubles, matrix, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_logicals, as_vector
 from rlite.runtime.factors import is_factor
@@ -218,10 +218,11 @@ def variance(r: Evaluator, x: Value, y: Value, na_rm: bool, use: str | None) -> 
 
 
 @builtin("sd(x, na.rm = FALSE)")
-def standard_deviation(x: Value, na_rm: bool) -> float:
+def standard_deviation(r: Evaluator, x: Value, na_rm: bool) -> float:
     """The sample standard deviation."""
     if type(x) is not Double:
         _refuse_factor(x)
+        x = r.call("as.double", x) if is_object(x) and not is_frame(x) else x
     spread = _sample_variance(as_doubles(x), na_rm)
     return math.sqrt(spread) if spread == spread else spread
 

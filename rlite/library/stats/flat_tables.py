@@ -39,7 +39,7 @@ from rlite.runtime.build import (
 )
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import force
-from rlite.runtime.values import Atomic, Call, RList, Symbol, Vector, length
+from rlite.runtime.values import Array, Atomic, Call, RList, Symbol, Vector, length
 
 Variables = list[tuple[str, list[str]]]  # each with its levels
 
@@ -167,7 +167,9 @@ def format_flat(
         ]
         for side in (_variables(x, "row.vars"), _variables(x, "col.vars"))
     )
-    count, width = x.dim or (0, 0)
+    count, width = (math.prod(len(levels) for _, levels in side) for side in (rows, columns))
+    if x.dim != (count, width):
+        raise RError("the labels of this flat table do not fit its cells")
     left = _label_grid(rows, columns, count, method, lsep)
     texts = pad_all(cells(x, default_style(digits=digits)))
     if (zero := dots.get("zero.print")) is not None:
@@ -213,8 +215,18 @@ def print_flat(r: Evaluator, x: Value, digits: Count, dots: Dots) -> Value:
 def flat_head(r: Evaluator, x: Atomic, n: int) -> Value:
     """The labels and the first rows of a flat table, as text."""
     grid = r.call("format.ftable", x).shaped()
-    shown = grid[: n if n < 0 else len(grid) - x.shaped().shape[0] + n]
-    return r.call("noquote", matrix(shown, [""] * len(shown), [""] * shown.shape[1]))
+    return _as_text(r, grid[: n if n < 0 else len(grid) - x.shaped().shape[0] + n])
+
+
+@method("tail.ftable(x, n = 6L, ...)")
+def flat_tail(r: Evaluator, x: Atomic, n: int) -> Value:
+    """The last lines of a flat table, as text."""
+    grid = r.call("format.ftable", x).shaped()
+    return _as_text(r, grid[-n if n < 0 else max(len(grid) - n, 0) :])
+
+
+def _as_text(r: Evaluator, lines: Array) -> Value:
+    return r.call("noquote", matrix(lines, [""] * len(lines), [""] * lines.shape[1]))
 
 
 @method('as.matrix.ftable(x, sep = "_", ...)')

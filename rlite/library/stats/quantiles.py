@@ -21,6 +21,7 @@ from rlite.library.api import (
     option,
 )
 from rlite.library.base.shapes import length_of
+from rlite.library.base.time_values import compact
 from rlite.printing.cells import number_cells
 from rlite.runtime.arithmetic import arithmetic
 from rlite.runtime.attributes import attr, inherits, is_number_like, is_object, most_attrs, names_of
@@ -154,9 +155,9 @@ def median(r: Evaluator, x: Value, na_rm: bool) -> Value:
 
 
 @builtin("IQR(x, na.rm = FALSE, type = 7)")
-def interquartile_range(x: Doubles, na_rm: bool, type: QuantileType) -> float:
+def interquartile_range(x: Value, na_rm: bool, type: QuantileType) -> float:
     """The distance between the lower and the upper quartile."""
-    lower, upper = _sample_quantiles(x, [0.25, 0.75], na_rm, type)
+    lower, upper = _sample_quantiles(as_doubles(compact(x)), [0.25, 0.75], na_rm, type)
     return upper - lower
 
 
@@ -173,6 +174,7 @@ def median_absolute_deviation(
     """The median distance from the median, scaled to estimate a normal standard deviation."""
     if low and high:
         raise RError("'low' and 'high' cannot be both TRUE")
+    x = compact(x)
     data = present(_numbers(x)) if na_rm else _numbers(x)
     if isinstance(center, Missing):
         distances = np.abs(data - descriptive.median(data))
@@ -185,7 +187,11 @@ def median_absolute_deviation(
         middle = np.sort(distances).item(len(distances) // 2 - low)
     if _is_time(x):
         units = attr(x, "units") or ("days" if inherits(x, "Date") else "secs")
-        return r.call("as.difftime", constant * middle, units=units)
+        spread = r.call("as.difftime", constant * middle, units=units)
+        if not inherits(x, "POSIXct"):
+            return spread
+        gaps = r.call("-", x, r.call("median", x, na_rm=True))  # whose sizes choose the unit
+        return r.call("units<-", spread, attr(gaps, "units"))
     return constant * middle
 
 

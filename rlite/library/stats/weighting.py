@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from rlite.library.api import Dots, Evaluator, Missing, RError, Value, generic, method
+from rlite.library.base.time_values import compact
 from rlite.runtime.attributes import is_number_like, most_attrs
 from rlite.runtime.build import doubles
 from rlite.runtime.coerce import as_doubles
@@ -36,9 +37,11 @@ def weighted_mean(r: Evaluator, x: Value, w: Value | Missing, na_rm: bool) -> fl
 
 
 @method(
-    "weighted.mean.Date(x, w, ...)", aliases=("weighted.mean.POSIXct", "weighted.mean.difftime")
+    "weighted.mean.Date(x, w, ...)",
+    aliases=("weighted.mean.POSIXct", "weighted.mean.POSIXlt", "weighted.mean.difftime"),
 )
 def weighted_mean_time(r: Evaluator, x: Vector, w: Value | Missing, dots: Dots) -> Value:
     """The weighted mean of dates, times or durations."""
+    x = compact(x)
     mean = weighted_mean(r, doubles(x.data), w, dots.get("na.rm") is True)
     return doubles(mean).with_attrs(most_attrs(x))

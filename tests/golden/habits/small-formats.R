@@ -43,3 +43,5 @@ long
 reshape(long)
 reshape(long, direction = "wide")
 reshape(long, direction = "wide", idvar = "id", timevar = "time")
+tail(ftable(Titanic), 2)
+tail(ftable(UCBAdmissions), -4)

@@ -21,3 +21,11 @@ median(x)
 nlevels(x)
 
 apply(matrix(1:4, 2, dimnames = list(c("a", "b"), NULL)), 2, factor)
+
+c(sd(times), IQR(times))
+mad(times)
+weighted.mean(times, c(3, 1))
+findInterval(times, sort(times))
+expand.grid(when = times, k = 1)
+sapply(numeric_version(c("1.10", "1.2")), format)
+range.default(3:1)
