@@ -122,11 +122,7 @@ class Kernel:
         if self.entries or self._needs_code(steps, args):
             self._expect(steps, args)
             return self.compiled(args)
-        started = perf_counter()
-        result = self._interpreted(args)
-        self.spent += (seconds := self._seconds(started, args, _STEP))
-        _forgo(seconds)
-        return result
+        return self._timed(args)
 
     def each(self, calls: Sequence[tuple[Any, ...]], rounds: int = 1) -> list[Any]:
         """The results of calls that are independent and draw nothing, on all cores if that pays.
@@ -138,7 +134,7 @@ class Kernel:
         steps = sum([self.cost(*args) for args in calls])
         is_long = steps >= max(_THREADED_STEPS, _SHARED_STEPS * len(calls))
         if not (is_long or self.entries or (calls and self._is_hot(steps * rounds, calls[0]))):
-            return [self(*args) for args in calls]
+            return list(map(self._timed, calls))  # to the end, as ever less would repay compiling
         if calls:
             self._expect(steps * rounds, calls[0])
         return list((in_threads if is_long else map)(self.compiled, calls))
@@ -156,6 +152,13 @@ class Kernel:
 
     def _interpreted(self, args: tuple[Any, ...]) -> Any:
         return self.function(*map(_viewed, args)) if self.instead is None else self.instead(*args)
+
+    def _timed(self, args: tuple[Any, ...]) -> Any:
+        started = perf_counter()
+        result = self._interpreted(args)
+        self.spent += (seconds := self._seconds(started, args, _STEP))
+        _forgo(seconds)
+        return result
 
     def _seconds(self, started: float, args: tuple[Any, ...], pace: float) -> float:
         return perf_counter() - started

@@ -77,21 +77,21 @@ class _Grower:
             return self.trees.DepthFirstTreeBuilder(splitter, *least, _ANY_DEPTH, 0.0)
         return self.trees.BestFirstTreeBuilder(splitter, *least, _ANY_DEPTH, leaves, 0.0)
 
-    def _tree(self, builder: Any, counts: Indices) -> Any:
+    def _tree(self, builder: Any, counts: Floats) -> Any:
         tree = self.trees.Tree(self.x.shape[1], self.classes, len(self.classes))
         if self.weights is None:
-            builder.build(tree, self.x, self.target, counts.astype(float))
+            builder.build(tree, self.x, self.target, counts)
         elif self.settings.node_size == 1:
             builder.build(tree, self.x, self.target, counts * self.weights)
         else:  # a node's size cannot be told from its weight, so rows are repeated
-            rows = np.repeat(np.arange(len(counts)), counts)
+            rows = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
             builder.build(tree, self.x[rows], self.target[rows], self.weights[rows])
         return tree
 
     def batch(self, in_bag: Indices, seed: int) -> tuple[Floats, list[int], Floats]:
         """The nodes of all trees, how many each has, and the sum of their purities."""
         builder = self._builder(seed)
-        trees = [self._tree(builder, counts) for counts in in_bag]
+        trees = [self._tree(builder, counts) for counts in in_bag.astype(float)]
         states = [tree.__getstate__() for tree in trees]
         joined = b"".join([state["nodes"].tobytes() for state in states])  # numpy is slow at this
         records = np.frombuffer(joined, states[0]["nodes"].dtype)
