@@ -160,11 +160,12 @@ def global_calling_handlers(r: Machine, dots: Dots) -> Any:
 
 
 @builtin("try(expr, silent = FALSE, outFile = stderr())", visible=None)
-def try_(r: Machine, expr: Lazy, silent: bool, outfile: Value | Missing) -> Any:
+def try_(r: Machine, this: ThisCall, expr: Lazy, silent: bool, outfile: Value | Missing) -> Any:
     """The value of an expression, or if it fails the message, as a "try-error"."""
 
     def report(condition: Value) -> Invisible:
         message, call = _message_of(r, condition), r.call("conditionCall", condition)
+        call = this if call is _INSIDE_TRY_CATCH else call
         text = conditions.error_text(message, call, "Error : ")
         r.last_error = RError(message, call)
         if not silent and r.options.get("show.error.messages") is not False:
@@ -173,7 +174,9 @@ def try_(r: Machine, expr: Lazy, silent: bool, outfile: Value | Missing) -> Any:
         return Invisible(strings([text]).replace_attrs(attrs))
 
     r.visible = True
-    return conditions.try_catch(r, expr.force, [("error", report)])
+    return conditions.try_catch(
+        r, partial(_in_try_catch, r, _INSIDE_TRY_CATCH, expr), [("error", report)]
+    )
 
 
 @builtin("geterrmessage()")
