@@ -18,7 +18,7 @@ from rlite.estimation.threads import BLOCK, in_threads
 LEFT, RIGHT, VARIABLE, SPLIT, PREDICTION = range(5)  # the columns of a tree; a leaf has left -1
 _FIELDS = ("left_child", "right_child", "feature", "threshold")  # scikit-learn's names for them
 _BATCH = 25
-_LARGE = 200  # rows times tries; below it Python takes much of a tree's time
+_LARGE = 350  # rows times tries; below it threads mostly wait for each other at Python's lock
 _ANY_DEPTH = 2**31 - 1
 
 
