@@ -133,6 +133,24 @@ def _frame_panel(painter: Painter, place: int, grid: tuple[int, int], count: int
     painter.box()
 
 
+def _variables(r: Evaluator, formula: Value, data: Value) -> tuple[list[str], list[Value]]:
+    """The names and values of y, x and the given variables."""
+    terms = _terms(formula)
+    values = [r.eval(term, data_scope(data, formula)) for term in terms]
+    if len(set(map(length, values))) > 1:
+        raise RError("incompatible variable lengths")
+    return [r.deparse(term) for term in terms], values
+
+
+def _missing_rows(r: Evaluator, totals: Array) -> Array | None:
+    """The numbers of the rows with an NA, which are also printed."""
+    rows = np.flatnonzero(np.isnan(totals)) + 1
+    if not len(rows):
+        return None
+    r.out.line(f"\n Missing rows: {', '.join(map(str, rows))} ")
+    return rows
+
+
 @builtin(
     "coplot(formula, data = NULL, given.values = NULL, panel = points, rows = NULL, columns = NULL,"
     ' show.given = TRUE, col = par("fg"), pch = par("pch"), bar.bg = c(gray(0.8), gray(0.95)),'
@@ -147,11 +165,7 @@ def coplot(
     xlim: Value, ylim: Value, dots: LazyDots,
 ) -> Any:  # fmt: skip
     """Plot `y ~ x | a` in a panel for each range or level of `a`, or of `a * b`."""
-    terms = _terms(formula)
-    names = [r.deparse(term) for term in terms]
-    y, x, *others = (r.eval(term, data_scope(data, formula)) for term in terms)
-    if len({length(each) for each in (y, x, *others)}) > 1:
-        raise RError("incompatible variable lengths")
+    names, (y, x, *others) = _variables(r, formula, data)
     chosen = given_values.data if isinstance(given_values, RList) else [given_values]
     givens = [
         _given(r, value, chosen[at % len(chosen)], numbers(number)[-at], numbers(overlap)[-at])
@@ -182,7 +196,4 @@ def coplot(
             if axis < len(givens) and show_given:
                 r.call("par", mar=[mar, 3.5, mar, 0] if axis else [4, mar, 0, mar])
                 _draw_given(painter, givens[axis], bool(axis), as_strings(bar_bg))
-    incomplete = np.flatnonzero(np.isnan(across + up + sum(given.values for given in givens))) + 1
-    if len(incomplete):
-        r.out.line(f"\n Missing rows: {', '.join(map(str, incomplete))} ")
-    return incomplete if len(incomplete) else None
+    return _missing_rows(r, across + up + sum(given.values for given in givens))

@@ -124,6 +124,25 @@ def _shading(painter: Painter, residuals: Array, cuts: Array) -> dict[str, Any]:
     return {"col": fills[chosen], "lty": lines[chosen]}
 
 
+def _splits(
+    shape: tuple[int, ...], ways: Array | None, off: Array | None, sort: Value
+) -> tuple[list[bool], Array]:
+    """For each variable, whether its tiles lie side by side, and the share that their gaps take."""
+    across = np.resize(given_or(ways, ["v", "h"]), len(shape)) == "v"
+    usual = 2 * (np.array(shape) - 1) if len(shape) == 2 else 10
+    gaps = np.minimum(np.resize(given_or(off, usual), len(shape)), 50) / 100
+    order = np.arange(len(shape)) if sort is None else coordinates(sort).astype(int) - 1
+    return across[order].tolist(), gaps[order]
+
+
+def _plain_looks(r: Evaluator, color: Value, counts: Array) -> dict[str, Any]:
+    """A colour for each level of the last variable, and dashes for an empty cell."""
+    if isinstance(boxed(color), Logical):
+        color = r.call("gray.colors", counts.shape[-1]) if flag(color) else None
+    fills = r.call("rep_len", given_or(color, "grey"), counts.shape[-1])
+    return {"col": fills, "lty": np.where(counts.ravel() > 0, 1, 2)}
+
+
 @method(
     "mosaicplot.default(x, main = deparse1(substitute(x)), sub = NULL, xlab = NULL, ylab = NULL,"
     " sort = NULL, off = NULL, dir = NULL, color = NULL, shade = FALSE, margin = NULL,"
@@ -146,34 +165,23 @@ def mosaicplot_default(
         np.arange(1, n + 1) if each is None else each
         for each, n in zip(labels, counts.shape, strict=True)
     ]
-    across = (np.resize(given_or(dir, ["v", "h"]), counts.ndim) == "v").tolist()
-    gaps = np.resize(
-        given_or(off, 2 * (np.array(counts.shape) - 1) if counts.ndim == 2 else 10), counts.ndim
-    )
-    if sort is not None:  # each variable keeps its direction and its gaps
-        order = coordinates(sort).astype(int) - 1
-        across, gaps = [across[place] for place in order.tolist()], gaps[order]
+    across, gaps = _splits(counts.shape, dir, off, sort)
     painter = Painter(r).using(las=las, mgp=[1, 1, 0], xaxs="i", yaxs="i", xpd=True)
     painter.start((0, 1), (0, 1))
-    cuts = (
-        np.array([2.0, 4.0] * flag(shade))
-        if isinstance(boxed(shade), Logical)
-        else np.sort(coordinates(shade))
-    )
+    if isinstance(boxed(shade), Logical):
+        cuts = np.array([2.0, 4.0] * flag(shade))
+    else:
+        cuts = np.sort(coordinates(shade))
     area = Box(0.05, 0.85 if len(cuts) else 0.95, 0.005, 0.95)
-    tiles = dict(_tiles(counts, area, list(zip(across, np.minimum(gaps, 50) / 100, strict=True))))
+    tiles = dict(_tiles(counts, area, list(zip(across, gaps, strict=True))))
     if len(cuts):
         margins = range(1, counts.ndim + 1) if margin is None else r.call("as.list", margin)
         indices = [coordinates(each).astype(int) - 1 for each in margins]
         looks = _shading(painter, _residuals(counts, indices, type), cuts)
     else:
-        if isinstance(boxed(color), Logical):
-            color = r.call("gray.colors", counts.shape[-1]) if flag(color) else None
-        looks = {"col": r.call("rep_len", given_or(color, "grey"), counts.shape[-1])}
-        looks["lty"] = np.where(counts.ravel() > 0, 1, 2)
-    left, right, bottom, top = np.array(
-        [box for cell, box in tiles.items() if len(cell) == counts.ndim]
-    ).T
+        looks = _plain_looks(r, color, counts)
+    innermost = [box for cell, box in tiles.items() if len(cell) == counts.ndim]
+    left, right, bottom, top = np.array(innermost).T
     painter.rect(left, bottom, right, top, border=border, **looks)
     _label_tiles(painter, tiles, names, across, cex_axis)
     first = dict(reversed(list(zip(across, dimension_titles(table), strict=False))))

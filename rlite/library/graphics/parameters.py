@@ -158,26 +158,32 @@ def temporary_parameters(canvas: Canvas, **settings: Any) -> Iterator[None]:
         canvas.update({name: before[name] for name in kept if name in before})
 
 
+def _names_asked(items: list[tuple[Any, Value]]) -> list[Any]:
+    """The parameters that arguments set, or that strings among them ask for."""
+    asked: list[Any] = []
+    for name, value in items:
+        if name:
+            asked.append(name)
+        elif isinstance(boxed(value), Character):
+            asked += as_strings(value).tolist()
+            for unknown in set(as_strings(value)) - set(_ALL):
+                warn(f'"{unknown}" is not a graphical parameter')
+        else:
+            asked.append("")
+            warn(f"argument {len(asked)} does not name a graphical parameter")
+    return asked
+
+
 @builtin("par(..., no.readonly = FALSE)")
 def par(r: Evaluator, dots: Dots, no_readonly: bool) -> Any:
     """Read graphical parameters by name, or set them and get their old values back."""
     canvas, items = r.state(Devices).current.canvas, dots.items()
     if not items:
         return _query(r, [name for name in _ALL if not (no_readonly and name in _READ_ONLY)])
-    if (
-        len(items) == 1
-        and not items[0][0]
-        and (dots.values[0] is None or isinstance(dots.values[0], RList))
-    ):
-        items = list(dots.values[0].items()) if dots.values[0] else []
-    asked: list[Any] = []
-    for name, value in items:
-        is_query = not name and isinstance(boxed(value), Character)
-        asked += as_strings(value).tolist() if is_query else [name or ""]
-        if not name and not is_query:
-            warn(f"argument {len(asked)} does not name a graphical parameter")
-        for unknown in set(as_strings(value)) - set(_ALL) if is_query else ():
-            warn(f'"{unknown}" is not a graphical parameter')
+    first_name, first = items[0]
+    if len(items) == 1 and not first_name and (first is None or isinstance(first, RList)):
+        items = list(first.items()) if first else []
+    asked = _names_asked(items)
     old = _query(r, asked)
     settings = [(name, value) for name, value in items if name]
     for name, value in settings:

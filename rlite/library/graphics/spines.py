@@ -87,37 +87,26 @@ def spineplot_default(
     counts = matrix_of(r, table)[:, order]
     gap = 0.0 if edges is not None else given_or(off, 2) / 100
     starts = np.append(0, (counts.sum(axis=1) / counts.sum() + gap).cumsum())
-    tops = np.column_stack(
-        [np.zeros(len(counts)), counts.cumsum(axis=1) / counts.sum(axis=1)[:, None]]
-    )
+    ends, shares = starts[1:] - gap, counts.cumsum(axis=1) / counts.sum(axis=1)[:, None]
+    tops = np.column_stack([np.zeros(len(counts)), shares])
     painter = Painter(r, dots, ("border",)).using(xaxs="i", yaxs="i")
     painter.start(given_or(xlim, (0, starts[-1] - gap)), ylim)
     fills = r.call("rep_len", given_or(col, r.call("gray.colors", len(order))), len(order))
-    left, right = starts[:-1].repeat(len(order)), (starts[1:] - gap).repeat(len(order))
-    painter.rect(
-        left,
-        tops[:, :-1].ravel(),
-        right,
-        tops[:, 1:].ravel(),
-        col=fills,
-        **painter.looks(("border", "lty", "lwd")),
-    )
+    left, right = starts[:-1].repeat(len(order)), ends.repeat(len(order))
+    looks = painter.looks(("border", "lty", "lwd"))
+    painter.rect(left, tops[:, :-1].ravel(), right, shares.ravel(), col=fills, **looks)
     if axes and edges is None:
-        painter.axis(
-            1, (starts[1:] + starts[:-1] - gap) / 2, given_or(xaxlabels, groups), tick=False
-        )
+        painter.axis(1, (starts[:-1] + ends) / 2, given_or(xaxlabels, groups), tick=False)
     elif axes:
         painter.axis(1, starts, given_or(xaxlabels, edges))
     if axes:
         _share_axes(painter, tops[0], given_or(yaxlabels, levels[order]), tol_ylab)
     painter.frame(False, edges is not None)
     painter.title(main=main, xlab=xlab, ylab=ylab)
+    if y.force() is None:
+        return table
     names = r.call("as.character", RList([each or "" for each in (xlab, ylab)]))
-    return (
-        table.with_attrs({"dimnames": table.attr("dimnames").with_attrs({"names": names})})
-        if y.force()
-        else table
-    )
+    return table.with_attrs({"dimnames": table.attr("dimnames").with_attrs({"names": names})})
 
 
 @method(

@@ -164,6 +164,17 @@ def _cells(r: Evaluator, column: Value, digits: float, format_args: RList) -> li
     return [option("knitr.kable.NA", "NA") if text is None else text.strip() for text in texts]
 
 
+def _style(given: str | None, dots: Dots) -> str:
+    style = given or option("knitr.table.format", "pipe")
+    style = {"markdown": "pipe", "pandoc": "simple"}.get(style, style)
+    if style not in _WRITERS:
+        raise RError(f"table format '{style}' is not implemented yet!")
+    for name in {"padding", "longtable"} & set(dots.names or ()):
+        if name == "padding" or style == "latex":
+            raise not_supported(f"argument '{name}'")
+    return style
+
+
 @builtin(
     'kable(x, format, digits = getOption("digits"), row.names = NA, col.names = NA, align,'
     " caption = NULL, label = NULL, format.args = list(), escape = TRUE, ...)",
@@ -183,13 +194,7 @@ def kable(
     dots: Dots,
 ) -> Value:
     """A data frame or matrix as a report's table: "pipe", "simple", "rst", "html" or "latex"."""
-    style = format_ or option("knitr.table.format", "pipe")
-    style = {"markdown": "pipe", "pandoc": "simple"}.get(style, style)
-    if style not in _WRITERS:
-        raise RError(f"table format '{style}' is not implemented yet!")
-    for name in {"padding", "longtable"} & set(dots.names or ()):
-        if name == "padding" or style == "latex":
-            raise not_supported(f"argument '{name}'")
+    style = _style(format_, dots)
     lines: list[str] = []
     for item in x.data if isinstance(x, RList) and not x.classes and not x.dim else [x]:
         rows, header, columns = _parts(r, item)

@@ -67,6 +67,17 @@ def _repaired(r: Evaluator, names: list[str], repair: Value) -> list[str]:
     return names if how == "minimal" else unique_names(r, names, quiet=how.endswith("_quiet"))
 
 
+def _kept_columns(col_types: Strings | None, width: int) -> list[tuple[int, str]]:
+    """The place and type of each column that is not skipped."""
+    types = ["guess"] if col_types is None else col_types.tolist()
+    if unknown := set(types) - set(COLUMN_TYPES):
+        raise RError(f"Illegal column type: '{unknown.pop()}'")
+    if width and len(types) not in (1, width):
+        raise RError(f"Sheet has {width} columns, but `col_types` has length {len(types)}.")
+    kinds = types * width if len(types) == 1 else types[:width]
+    return [(place, kind) for place, kind in enumerate(kinds) if kind != "skip"]
+
+
 @builtin(
     'read_excel(path, sheet = NULL, range = NULL, col_names = TRUE, col_types = NULL, na = "",'
     " trim_ws = TRUE, skip = 0, n_max = Inf, guess_max = min(1000, n_max), progress = FALSE,"
@@ -95,12 +106,7 @@ def read_excel(
     most = n_max + has_header if range_ is None else float("inf")
     rows = cropped(_sheet_rows(path, area.sheet or sheet), area, skip * (range_ is None), most)
     width = len(rows[0]) if rows else 0
-    types = ["guess"] if col_types is None else col_types.tolist()
-    if unknown := set(types) - set(COLUMN_TYPES):
-        raise RError(f"Illegal column type: '{unknown.pop()}'")
-    if len(types) not in (1, width) and rows:
-        raise RError(f"Sheet has {width} columns, but `col_types` has length {len(types)}.")
-    kept = [(p, types[p % len(types)]) for p in range(width) if types[p % len(types)] != "skip"]
+    kept = _kept_columns(col_types, width)
     if isinstance(boxed(col_names), Character):
         names = as_strings(col_names).tolist()
         if len(names) not in (width, len(kept)) and rows:

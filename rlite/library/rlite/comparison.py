@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Annotated
 
 import numpy as np
@@ -38,7 +39,7 @@ from rlite.runtime.evaluator import warn
 from rlite.runtime.factors import factor_codes
 from rlite.runtime.frames import make_frame, make_unique, row_names
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Call, Double, RList, deferred
+from rlite.runtime.values import Array, Attrs, Call, Double, RList, deferred
 
 Positive = Annotated[int, Between(1)]
 _SCORE_LABELS = {"r.squared": "Test R-squared", "accuracy": "Test accuracy"}
@@ -86,6 +87,17 @@ def _shares(race: Race, responses: dict[str, Response], terms: list[str], assign
     return deferred(Double, len(terms) * len(groups), grow, attrs)
 
 
+def _predictors(frame: RList, responses: Iterable[Response]) -> tuple[Array, Array]:
+    """The design without its intercept, and the zero-based term of each column."""
+    design = Design(frame.attr("terms"), frame)
+    x = design.array()[:, design.intercept :]
+    if not x.shape[1]:
+        raise RError("the formula needs at least one predictor")
+    if not all(np.isfinite(values).all() for values in (x, *(y.values for y in responses))):
+        raise RError("the data have infinite values")
+    return x, np.array(design.assign[design.intercept :]) - 1
+
+
 @builtin(
     'compare.models(formula, data, models = c("lm", "logistic", "forest", "knn", "svm"),'
     " test = 0.3, seed = NULL, k = 5, ntree = 200, cost = 1, subset)"
@@ -111,17 +123,7 @@ def compare_models(
     expressions, terms = _response_expressions(r, whole), delete_response(make_terms(whole, data))
     frame = frames.model_frame(r, terms, data, subset, "na.omit", expressions, True)
     responses = {name: _response(name, frame[f"({name})"]) for name in expressions}
-    design = Design(frame.attr("terms"), frame)
-    x, assign = (
-        design.array()[:, design.intercept :],
-        np.array(design.assign[design.intercept :]) - 1,
-    )
-    if not x.shape[1]:
-        raise RError("the formula needs at least one predictor")
-    if not all(
-        np.isfinite(values).all() for values in (x, *(y.values for y in responses.values()))
-    ):
-        raise RError("the data have infinite values")
+    x, assign = _predictors(frame, responses.values())
     any_class = any(y.is_class for y in responses.values())
     names = [name for name in MODELS if any_class or name != "logistic"]
     if not isinstance(models, Missing):
@@ -136,18 +138,15 @@ def compare_models(
         label: with_na(np.array([race.score(name, y) for name in names]))
         for label, y in responses.items()
     }
-    return make_frame(scores, strings(names)).with_attrs(
-        {
-            "class": class_attr(("compare.models", "data.frame")),
-            "score": strings(
-                ["accuracy" if y.is_class else "r.squared" for y in responses.values()],
-                list(responses),
-            ),
-            "train": integers(train + 1),
-            "test": integers(held_out + 1),
-            "importance": _shares(race, responses, read_terms(terms).labels, assign),
-        }
-    )
+    kinds = ["accuracy" if y.is_class else "r.squared" for y in responses.values()]
+    attrs: Attrs = {
+        "class": class_attr(("compare.models", "data.frame")),
+        "score": strings(kinds, list(responses)),
+        "train": integers(train + 1),
+        "test": integers(held_out + 1),
+        "importance": _shares(race, responses, read_terms(terms).labels, assign),
+    }
+    return make_frame(scores, strings(names)).with_attrs(attrs)
 
 
 def _score_labels(x: RList) -> list[str]:

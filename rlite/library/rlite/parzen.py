@@ -29,6 +29,19 @@ from rlite.runtime.errors import check_length
 from rlite.runtime.values import Array, RList
 
 
+def _finite_sample(x: Value, na_rm: bool) -> Array:
+    if not is_number_like(x):
+        raise RError("'x' must be numeric")
+    sample = as_doubles(x)
+    sample = sample[~np.isnan(sample)] if na_rm else sample
+    if not len(sample):
+        raise RError("'x' has no values")
+    if not np.isfinite(sample).all():
+        advice = ": na.rm = TRUE drops the missing ones" * bool(np.isnan(sample).any())
+        raise RError(f"'x' must have finite values only{advice}")
+    return sample
+
+
 @builtin(f"parzen(x, bandwidth = NULL, {KERNELS}, n = 512, from, to, na.rm = FALSE, data = NULL)")
 def parzen(
     r: Evaluator,
@@ -55,28 +68,17 @@ def parzen(
         if len(frame) != 1:
             raise RError("the formula must name one variable, as in ~ x")
         label, value = frame.items()[0]
-    if not is_number_like(value):
-        raise RError("'x' must be numeric")
-    sample, window = as_doubles(value), WINDOWS[kernel]
-    sample = sample[~np.isnan(sample)] if na_rm else sample
-    if not len(sample):
-        raise RError("'x' has no values")
-    if not np.isfinite(sample).all():
-        advice = ": na.rm = TRUE drops the missing ones" * bool(np.isnan(sample).any())
-        raise RError(f"'x' must have finite values only{advice}")
-    if bandwidth is None and not np.ptp(sample):
+    sample, window = _finite_sample(value, na_rm), WINDOWS[kernel]
+    if bandwidth is not None:
+        width = float(checked_widths(bandwidth, [label])[0])
+    elif np.ptp(sample):
+        width = nadaraya_watson.reference_width(sample, window)
+    else:
         raise RError("'x' has only one value, so give a 'bandwidth'")
-    width = (
-        nadaraya_watson.reference_width(sample, window)
-        if bandwidth is None
-        else float(checked_widths(bandwidth, [label])[0])
-    )
     margin = width * min(window.reach, 4)
-    ends = (
-        sample.min() - margin if from_ is None else from_,
-        sample.max() + margin if to is None else to,
-    )
-    grid = np.linspace(*ends, check_length(n))
+    low = sample.min() - margin if from_ is None else from_
+    high = sample.max() + margin if to is None else to
+    grid = np.linspace(low, high, check_length(n))
     parts = {
         "x": grid,
         "y": nadaraya_watson.density(sample, window, width, grid),

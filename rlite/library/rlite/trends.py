@@ -160,6 +160,12 @@ def _checked_values(series: Value, frame: RList | None) -> tuple[Array, Array]:
     return y, t
 
 
+def _candidates(form: Array) -> list[int]:
+    """The places among `FORMS` of those that were asked for."""
+    wanted = [match_choice(str(name), ("best", *FORMS)) for name in form]
+    return list(map(FORMS.index, FORMS if "best" in wanted or not wanted else wanted))
+
+
 @builtin(
     'trend(x, data = NULL, form = "best", seasonal = c("additive", "multiplicative", "none"),'
     ' degree = 2, criterion = c("adj.r.squared", "r.squared"), frequency)'
@@ -191,26 +197,23 @@ def trend(
     if isinstance(seasonal, Missing):
         seasonal = "additive" if period > 1 else "none"
     seasons = _seasons(series, t, seasonal, period)
-    wanted = [match_choice(str(name), ("best", *FORMS)) for name in form]
-    rows = range(len(FORMS)) if "best" in wanted or not wanted else [*map(FORMS.index, wanted)]
+    rows = _candidates(form)
     scores = _compared(y, t, seasons, degree)
     merits = np.nan_to_num(scores[:, int(criterion == "adj.r.squared")].round(12), nan=-np.inf)
     best = max(rows, key=lambda row: merits[row])
     curve = _curve(FORMS[best], t, seasons.removed(y), degree)
     fitted, coefficients = seasons.added(curve(t), np.arange(len(y))), curve.coefficients
+    plain, adjusted = scores.T
+    figure = None if seasonal == "none" else doubles(seasons.figure, map(str, range(1, period + 1)))
+    table = {"r.squared": with_na(plain), "adj.r.squared": with_na(adjusted)}
     parts = {
         "form": curve.form,
         "coefficients": doubles(coefficients, list("abcdefghijklm"[: len(coefficients)])),
         "seasonal": seasonal,
-        "figure": None
-        if seasonal == "none"
-        else doubles(seasons.figure, map(str, range(1, period + 1))),
-        "r.squared": float(scores[best, 0]),
-        "adj.r.squared": float(scores[best, 1]),
-        "forms": make_frame(
-            {"r.squared": with_na(scores[:, 0]), "adj.r.squared": with_na(scores[:, 1])},
-            strings(FORMS),
-        ),
+        "figure": figure,
+        "r.squared": float(plain[best]),
+        "adj.r.squared": float(adjusted[best]),
+        "forms": make_frame(table, strings(FORMS)),
         "criterion": criterion if len(rows) > 1 else None,
         "trend": Double(curve(t), series.attrs),
         "fitted.values": Double(fitted, series.attrs),

@@ -190,6 +190,15 @@ def _band(values: Array, margin: float, is_moving_average: bool) -> Array:
     return np.array([margin])
 
 
+def _share_page(r: Evaluator, count: int, given: dict[str, Value]) -> Value:
+    """Make a panel for each pair of series, and give the parameters as they were."""
+    if count == 1:
+        return RList([])
+    tight = {"mar": [3, 2, 2, 0.8], "oma": [1, 1.2, 1, 1], "mgp": [1.5, 0.6, 0]}
+    chosen = {name: value for name, value in given.items() if value}
+    return r.call("par", mfrow=[count, count], **(tight | chosen if count > 2 else chosen))
+
+
 @method(
     'plot.acf(x, ci = 0.95, type = "h", xlab = "Lag", ylab = NULL, ylim = NULL, main = NULL,'
     ' ci.col = "blue", ci.type = c("white", "ma"), max.mfrow = 6, ask = FALSE, mar = NULL,'
@@ -205,19 +214,13 @@ def plot_acf(
     values = _cube(x, "acf")
     lags = _cube(x, "lag")
     names = _series_names(x)
-    before = RList([])
     k, has_band = lags.shape[1], ci > 0 and x["type"] != "covariance"
     margin = qnorm((1 + ci) / 2) / math.sqrt(number(x["n.used"])) if has_band else math.nan
     can_widen = ci_type == "ma" and x["type"] == "correlation" and lags[0, 0, 0] == 0
     bands = [_band(values[:, i, i], margin, can_widen) for i in range(k)]
     if ylim is None:
         ylim = r.call("range", values, *bands, *(-band for band in bands), na_rm=True)
-    if k > 1:
-        tight = (
-            {"mar": [3, 2, 2, 0.8], "oma": [1, 1.2, 1, 1], "mgp": [1.5, 0.6, 0]} if k > 2 else {}
-        )
-        given = {name: value for name, value in (("mar", mar), ("oma", oma), ("mgp", mgp)) if value}
-        before = r.call("par", mfrow=[k, k], **{**tight, **given})
+    before = _share_page(r, k, {"mar": mar, "oma": oma, "mgp": mgp})
     for i, j in itertools.product(range(k), repeat=2):
         title = names[i] if i == j else f"{names[i]} & {names[j]}"
         title = f"Series  {as_strings(x['series'])[0]}" if x["snames"] is None and k == 1 else title

@@ -141,6 +141,15 @@ def _trace_legend(
     r.call("legend", x, top, names, **looks)
 
 
+def _level_places(r: Evaluator, factor: Value, levels: Array) -> Array:
+    """Evenly spaced, unless the factor is ordered and its levels spell numbers."""
+    if inherits(factor, "ordered"):
+        numbers = r.call("type.convert", levels, as_is=True)
+        if not isinstance(boxed(numbers), Character):
+            return coordinates(numbers)
+    return np.arange(1.0, len(levels) + 1)
+
+
 @builtin(
     'interaction.plot(x.factor, trace.factor, response, fun = mean, type = "l", legend = TRUE,'
     " trace.label = deparse1(substitute(trace.factor)), fixed = FALSE,"
@@ -162,18 +171,14 @@ def interaction_plot(
     if not length(table):
         raise RError("need finite 'xlim' values")
     cells, (levels, traces) = matrix_of(r, table), table.dimnames
-    x = np.arange(1.0, len(cells) + 1)
-    if inherits(x_factor.force(), "ordered"):
-        numbers = r.call("type.convert", levels, as_is=True)
-        x = x if isinstance(boxed(numbers), Character) else coordinates(numbers)
+    x = _level_places(r, x_factor.force(), levels)
     looks: dict[str, Any] = {
         "lty": np.arange(len(traces), 0, -1) if lty is MISSING else lty,
         "col": col,
+        "pch": list(_TRACE_SYMBOLS) if pch is MISSING else pch,
     }
-    looks["pch"] = list(_TRACE_SYMBOLS) if pch is MISSING else pch
-    xlim = x.min() + np.ptp(x) * np.array(
-        [-0.2 / len(x), 1 + (0.2 + 0.02 * max(map(len, traces)) if legend else 0.2 / len(x))]
-    )
+    right_room = 0.2 + 0.02 * max(map(len, traces)) if legend else 0.2 / len(x)
+    xlim = x.min() + np.ptp(x) * np.array([-0.2 / len(x), 1 + right_room])
     frame = {
         "xlab": written(x_factor) if xlab is MISSING else xlab,
         "ylab": f"{written(fun)} of  {written(response)}" if ylab is MISSING else ylab,
@@ -188,17 +193,12 @@ def interaction_plot(
         painter.axis(1, x, levels, tick=xtick)
     if legend:
         order = np.arange(len(traces)) if fixed else np.argsort(-cells[-1], kind="stable")
-        looks = {
+        keys = {
             name: r.call("[", r.call("rep_len", value, len(traces)), order + 1)
             for name, value in looks.items()
+            if (name, type) not in _UNSEEN
         }
-        looks = {name: value for name, value in looks.items() if (name, type) not in _UNSEEN}
+        keys |= {"bty": leg_bty, "bg": leg_bg, "xpd": given_or(xpd, True)}
         title = written(trace_factor) if trace_label is MISSING else trace_label
-        more = {"bty": leg_bty, "bg": leg_bg, "xpd": given_or(xpd, True)}
-        _trace_legend(
-            painter.using(xpd=more["xpd"]),
-            title,
-            traces[order],
-            x.max() + 0.05 * np.ptp(x),
-            looks | more,
-        )
+        left = x.max() + 0.05 * np.ptp(x)
+        _trace_legend(painter.using(xpd=keys["xpd"]), title, traces[order], left, keys)

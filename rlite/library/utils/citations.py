@@ -35,7 +35,7 @@ def _bibtex(lines: list[str], names: list[str] | None = None) -> Value:
 
 @method("toBibtex.citation(object, ...)")
 def citation_as_bibtex(object: RList) -> Value:
-    """A citation as the lines of a BibTeX entry, or people as its list of authors."""
+    """A citation as the lines of a BibTeX entry."""
     fields = {name: f"  {name} = {{{as_strings(text)[0]}}}," for name, text in object.items()}
     return _bibtex(["@Manual{,", *fields.values(), "}"], ["", *fields, ""])
 
