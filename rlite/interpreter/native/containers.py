@@ -118,9 +118,11 @@ def set_column(w: Expressions, target: Call, value: Any) -> bool:
         return False
     w.require_no_method(f"{target.head}<-", _FRAME, but_ours=True)
     column = w.lasting(w.as_items(w.data(value, LOGICAL, FACTOR)))
-    if column.axes != NO_NAMES or w.scope is w.outermost or not frame.parts:
+    first = next(iter(frame.parts), None)
+    if column.axes != NO_NAMES or w.scope is w.outermost or first is None:
         raise UnsupportedError
-    w.check("eq", column.size, _outcome_part(w, frame, next(iter(frame.parts)), "$").size)
+    other = w.data(_outcome_part(w, frame, first, "$"), LOGICAL, FACTOR)
+    w.check("eq", column.size, w.as_items(other).size)
     w.bind(name, Known(frame._replace(parts={**frame.parts, key: lambda: column})))
     return True
 

@@ -16,6 +16,7 @@ from rlite.interpreter.native.operands import (
     LENGTH,
     LOGICAL,
     NO_NAMES,
+    TEXT,
     Items,
     Known,
     Tag,
@@ -35,6 +36,7 @@ from rlite.runtime.values import MISSING, Call, RList, Symbol, length
 from rlite.syntax.literals import is_valid_name
 
 _FRAME = ("data.frame",)
+_FRAME_OPTIONS = ("row.names", "check.rows", "check.names", "fix.empty.names", "stringsAsFactors")
 _MOST_TERMS = 12
 
 
@@ -43,6 +45,7 @@ class Model(NamedTuple):
     terms: list[list[int]]  # the places of each one's variables
     labels: list[str]
     has_intercept: bool
+    is_marginal: bool  # whether the model has the intercept and all that its interactions contain
     scope: Any  # in which the formula was written
 
 
@@ -59,21 +62,60 @@ def _vector(w: Statements, x: Any, least: Tag, most: Tag) -> Items:
     return w.as_items(bare(found))
 
 
+class _Groups(dict[str, Any]):
+    """A factor that the code has made. It has no parts, and serves only in a formula."""
+
+    def __init__(self, codes: Items) -> None:
+        self.codes = codes._replace(tag=FACTOR)
+
+
+def _variable(w: Statements, expr: Any, least: Tag) -> Items:
+    """Numbers; or, with the tag of a factor, a number for each element's group."""
+    if isinstance(x := w.value(expr), Known):
+        if not isinstance(groups := getattr(x.value, "parts", None), _Groups):
+            raise UnsupportedError
+        return groups.codes
+    found = w.lent(_vector(w, x, least, FACTOR))
+    return found._replace(tag=FACTOR) if found.tag == TEXT else found
+
+
+def _factor_of(w: Statements, codes: Any) -> Known:
+    return Known(Outcome(_Groups(w.lasting(w.as_items(codes))), ("factor",)))
+
+
+@writes("factor as.factor", "x")
+def _factor(w: Statements, name: str, x: Any) -> Known:
+    codes = _variable(w, x, LOGICAL)._replace(tag=DOUBLE)
+    # Labels have 15 digits, so other numbers could share one.
+    return _factor_of(w, calls.written_as(w, "stopifnot(x == round(x), abs(x) < 1e15); x", x=codes))
+
+
+@writes("gl", "n, k, length")
+def _regular_factor(w: Statements, name: str, n: Any, k: Any, size: Any) -> Known:
+    known = {"n": w.integer(w.count_of(n)), "k": w.integer(w.count_of(k))}
+    count = w.binary("*", *known.values()) if size is MISSING else w.integer(w.count_of(size))
+    code = "stopifnot(n > 0, k > 0); (seq_len(count) - 1) %/% k %% n"
+    return _factor_of(w, calls.written_as(w, code, **known, count=count))
+
+
 @writes("data.frame", "...")
 def _data_frame(w: Statements, name: str, dots: Call) -> Known:
-    """Of numbers. Only its columns can be had."""
+    """Only its columns can be had."""
     columns: dict[str, Any] = {}
-    for label, expr in dots.items():
-        label = label or (expr.name if type(expr) is Symbol else "")
-        x = w.as_items(w.data(expr, LOGICAL, FACTOR))
-        is_option = label in ("row.names", "check.rows", "check.names", "fix.empty.names")
-        is_plain = is_valid_name(label) and label != "stringsAsFactors" and not is_option
-        if not is_plain or label in columns or x.axes != NO_NAMES:
+    sizes = []
+    for given, expr in dots.items():
+        label = given or (expr.name if type(expr) is Symbol else "")
+        if not is_valid_name(label) or label in columns or label in _FRAME_OPTIONS:
             raise UnsupportedError
-        w.check("sgt", x.size, "0")
-        w.check("eq", x.size, next(iter(columns.values()), x).size)
-        columns[label] = w.lasting(x)
-    return Known(Outcome({label: partial(w.lent, x) for label, x in columns.items()}, _FRAME))
+        if not isinstance(x := w.value(expr), Known):
+            if x.axes != NO_NAMES:
+                raise UnsupportedError
+            x = w.lasting(w.as_items(x))
+        columns[label] = partial(w.value, x)
+        sizes.append(_variable(w, x, LOGICAL).size)
+        w.check("sgt", sizes[-1], "0")
+        w.check("eq", sizes[-1], sizes[0])
+    return Known(Outcome(columns, _FRAME))
 
 
 def data_of(w: Statements, expr: Any) -> tuple[Any, tuple[str, ...]]:
@@ -108,7 +150,8 @@ def model_of(w: Statements, formula: Any, columns: tuple[str, ...]) -> Model:
     if not 0 < len(labels) <= _MOST_TERMS or length(terms.attr("offset")) or codes[:, 0].any():
         raise UnsupportedError
     members = [row.nonzero()[0].tolist() for row in codes]
-    return Model(variables, members, labels, bool(as_integers(terms.attr("intercept"))[0]), w.scope)
+    intercept = bool(as_integers(terms.attr("intercept"))[0])
+    return Model(variables, members, labels, intercept, intercept and codes.max() == 1, w.scope)
 
 
 def _among_columns(w: Statements, expr: Any, data: Any, columns: tuple[str, ...]) -> Any:
@@ -127,16 +170,33 @@ def _among_columns(w: Statements, expr: Any, data: Any, columns: tuple[str, ...]
     return calls.inlined(w, function, {name: calls.settled(w, x) for name, x in known.items()})
 
 
-def _dummies(w: Statements, x: Items) -> Items:
-    levels = w.levels()
-    w.check("sgt", levels.size, "1")
+def _columns(w: Statements, x: Items) -> tuple[Items, str]:
+    """Those of one variable, and how many they are. Any coding of a factor gives the same fit."""
+    if x.tag != FACTOR:
+        return w.narrowed(x, INTEGER, DOUBLE)._replace(tag=DOUBLE), "1"
+    code = "stopifnot(!is.na(x)); unique(x)[-1]"
+    levels = w.lent(w.as_items(calls.written_as(w, code, x=x._replace(tag=DOUBLE))))
+    w.check("sgt", levels.size, "0")
 
     def at(position: str) -> str:
         row, column = w.row_and_column(position, x.size)
-        level = levels.at(w.count_by("add", column, "1"))
-        return w.logical(w.test("oeq", w.require_number(x.at(row)), level)).number
+        return w.logical(w.test("oeq", x.at(row), levels.at(column))).number
 
-    return Items(w.count_by("mul", x.size, w.count_by("sub", levels.size, "1")), at, DOUBLE)
+    return Items(w.count_by("mul", x.size, levels.size), at, DOUBLE), levels.size
+
+
+def _crossed(
+    w: Statements, rows: str, first: tuple[Items, str], second: tuple[Items, str]
+) -> tuple[Items, str]:
+    """The products of each column of one block with each of another."""
+
+    def at(position: str) -> str:
+        within, column = w.row_and_column(position, first[0].size)
+        place = w.count_by("add", w.count_by("urem", within, rows), w.count_by("mul", column, rows))
+        return w.real("fmul", first[0].at(within), second[0].at(place))
+
+    size = w.count_by("mul", first[0].size, second[1])
+    return Items(size, at, DOUBLE), w.count_by("mul", first[1], second[1])
 
 
 def _joined(w: Statements, *parts: Items) -> Items:
@@ -150,21 +210,16 @@ def _assembled(w: Statements, model: Model, values: list[Any]) -> Design:
     w.check("sgt", rows, "0")
     for x in filter(None, values):
         w.check("eq", x.size, rows)
-    values = [x and x._replace(size=rows) for x in values]
-    parts, ends = [Items(rows, lambda _: ONE, DOUBLE)] * model.has_intercept, []
-    ends.append(str(len(parts)))
-    for term in model.terms:
-        members, width = [values[place] for place in term], "1"
-        if all(x.tag != FACTOR for x in members):
-            numbers = [w.narrowed(x, INTEGER, DOUBLE)._replace(tag=DOUBLE) for x in members]
-            parts.append(reduce(partial(w.each, partial(w.binary, "*")), numbers))
-        elif len(members) == 1 and model.has_intercept:
-            parts.append(_dummies(w, members[0]))
-            width = w.count_by("sub", w.levels().size, "1")
-        else:
-            raise UnsupportedError
-        ends.append(w.count_by("add", ends[-1], width))
+    blocks = [_columns(w, x._replace(size=rows)) for x in values[1:]]
     has_factor = any(x.tag == FACTOR for x in values[1:])
+    if has_factor and not model.is_marginal:
+        raise UnsupportedError
+    parts = [Items(rows, lambda _: ONE, DOUBLE)] * model.has_intercept
+    ends = [str(len(parts))]
+    for term in model.terms:
+        cells, width = reduce(partial(_crossed, w, rows), [blocks[place - 1] for place in term])
+        parts.append(cells)
+        ends.append(w.count_by("add", ends[-1], width))
     return Design(_joined(w, *parts, *filter(None, values[:1])), rows, ends, has_factor)
 
 
@@ -173,11 +228,11 @@ def fitted_design(w: Statements, formula: Any, data: Any, subset: Any) -> tuple[
     model = model_of(w, formula, columns)
     if {place for term in model.terms for place in term} != set(range(1, len(model.variables))):
         raise UnsupportedError
-    values = []
+    values: list[Items] = []
     for expr in model.variables:
         x = _among_columns(w, expr, frame, columns)
-        bounds = (INTEGER, FACTOR) if values else (LOGICAL, DOUBLE)
-        values.append(w.lent(_vector(w, x, *bounds)))
+        x = _variable(w, x, INTEGER) if values else _vector(w, x, LOGICAL, DOUBLE)
+        values.append(w.lent(x))
     if subset is not MISSING:
         chosen = w.lent(_vector(w, _among_columns(w, subset, frame, columns), LOGICAL, DOUBLE))
         for x in values:
@@ -206,7 +261,8 @@ def given_design(w: Statements, expr: Any, response: Any) -> tuple[Model, Design
     w.check("sgt", width, "0")
     if labels:
         w.check("eq", width, str(len(labels)))
-    return Model((), [], labels, False, None), Design(_joined(w, x, y), rows, ["0", width], False)
+    model = Model((), [], labels, False, False, None)
+    return model, Design(_joined(w, x, y), rows, ["0", width], False)
 
 
 def new_design(w: Statements, model: Model, data: Any) -> Design:

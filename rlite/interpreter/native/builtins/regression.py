@@ -151,6 +151,9 @@ def _matrix_fit(w: Statements, name: str, x: Any, y: Any) -> Known:
 
 @writes("lm aov", "formula, data, subset")
 def _lm(w: Statements, name: str, formula: Any, data: Any, subset: Any) -> Known:
+    if name == "aov" and data is not MISSING:
+        with w.shared.without_effects():  # R evaluates it more than once
+            data = w.value(data)
     fit = _fitted(w, *fitted_design(w, formula, data, subset))
     parts = {
         "coefficients": fit.coefficients, "residuals": fit.residuals, "fitted.values": fit.fitted,
@@ -199,7 +202,8 @@ def _variance_table(fit: Fit, are_counts_whole: bool) -> Known:
 @writes("anova", "object")
 def _anova(w: Statements, name: str, x: Any) -> Known:
     fit = fit_of(w, name, w.value(x), "lm", "aov")
-    w.require(w.test("ogt", fit.overall("rss / mss").number, "1.0e-9"))  # else there is a warning
+    sums = {"rss": fit.deviance(), "mss": fit.explained("0", fit.design.ends[-1])}
+    fit.value("stopifnot(rss > 1e-9 * mss); 0", **sums)  # else there is a warning
     return _variance_table(fit, True)
 
 
