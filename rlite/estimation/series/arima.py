@@ -12,6 +12,7 @@ from rlite.estimation.arrays import Floats
 from rlite.estimation.blocks import Dense
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.householder import column_norms
+from rlite.estimation.kernels import Callback
 from rlite.estimation.least_squares import solve
 from rlite.estimation.optimize.problem import Minimum, Objective, moved
 from rlite.estimation.series.arima_likelihood import (
@@ -157,7 +158,7 @@ class _Fitter:
 
     def search(self, deviance: Objective) -> Search:
         if self.free.all():
-            return self.searcher(deviance, self.scales)
+            return self.searcher(Callback(deviance), self.scales)
         return self.searcher(lambda free: deviance(self.full(free)), self.scales[self.free])
 
     def minimum(self, deviance: Objective, start: Floats) -> tuple[Floats, int]:

@@ -101,11 +101,16 @@ class Tree(NamedTuple):
 
         Gives places in the flat (vertices, 1 + d) table of those, and weights; a column a point.
         """
+        places, weights = zip(*self.terms(z), strict=True)
+        return np.array(places), np.array(weights)
+
+    def terms(self, z: Floats) -> list[tuple[Indices, Floats]]:
+        """The rows of `blend`."""
         d, cells = z.shape[1], self.leaves(z)
-        level, slope = _hermite(z.T, *self.bounds[cells].transpose(1, 2, 0))
+        level, slope = _hermite(z.T, *self.bounds.transpose(1, 2, 0).take(cells, axis=2))
         terms = []
         for corner in itertools.product((0, 1), repeat=d):
-            first = self.corners[(cells, *corner)] * (d + 1)
+            first = (self.corners.T[corner[::-1]] * (d + 1)).take(cells)
             for part in range(d + 1):
                 factors = [(slope if part == i + 1 else level)[corner[i], i] for i in range(d)]
                 terms.append((first + part, reduce(mul, factors)))
@@ -114,7 +119,7 @@ class Tree(NamedTuple):
             for across, side in itertools.product((0, 1), repeat=2):
                 across_weights = level[side, across], slope[side, across]
                 terms += self._edge_terms(z, cells, across, side, *across_weights)
-        return np.array([term[0] for term in terms]), np.array([term[1] for term in terms])
+        return terms
 
     def _edge_terms(
         self, z: Floats, cells: Indices, across: int, side: int, level: Floats, slope: Floats

@@ -139,8 +139,14 @@ def blended(blend: tuple[Indices, Floats], table: Floats) -> Floats:
 
 def interpolated(tree: Tree, table: Floats, at: Floats) -> Floats:
     """The surface at any number of points, from the values and slopes at the vertices."""
-    parts = in_blocks(lambda part: blended(tree.blend(at[part]), table), len(at), 8192)
-    return np.concatenate([np.empty(0), *parts])
+    surface = np.zeros(len(at))
+
+    def fill(part: slice) -> None:
+        for places, weights in tree.terms(at[part]):
+            surface[part] += weights * table.take(places)
+
+    in_blocks(fill, len(at), 16384)
+    return surface
 
 
 def grow_tree(model: LocalModel, cell: float) -> Tree:

@@ -204,12 +204,11 @@ def _tree(kd: Any) -> Tree | None:
 def _surface(fit: RList, x: Array, with_errors: bool) -> list[Array]:
     """The fit and perhaps its standard errors; NA outside the box of an interpolated surface."""
     divisor, tree = as_doubles(fit["divisor"]), _tree(fit["kd"])
-    data, results = columns_of(fit["x"]), np.full((2, len(x)), NA_REAL)
+    data, results = columns_of(fit["x"]), np.full((1 + with_errors, len(x)), NA_REAL)
     if x.shape[1] != data.shape[1]:
         raise RError("'newdata' does not have a column for each predictor")
-    is_inside = np.isfinite(x).all(axis=1)
-    if tree is not None:
-        is_inside = ((x >= data.min(axis=0)) & (x <= data.max(axis=0))).all(axis=1)
+    fits = np.isfinite(x) if tree is None else (x >= data.min(axis=0)) & (x <= data.max(axis=0))
+    is_inside = slice(None) if fits.all() else fits.all(axis=1)
     at, weights = x[is_inside] / divisor, as_doubles(fit["weights"])
     robustness = as_doubles(fit["robust"]) if tree is None else 1
     model = _local_model(data / divisor, weights * robustness, fit["pars"])
@@ -220,7 +219,7 @@ def _surface(fit: RList, x: Array, with_errors: bool) -> list[Array]:
     if with_errors:
         variances = Smoother(model, tree).variances(at, weights)
         results[1, is_inside] = number(fit["s"]) * np.sqrt(variances)
-    return list(results[: 1 + with_errors])
+    return list(results)
 
 
 @method("predict.loess(object, newdata = NULL, se = FALSE, na.action = na.pass, ...)")
