@@ -243,14 +243,21 @@ def simplified(terms: Call) -> Call:
     return Call(TILDE, (*terms.args[:-1], sum_of(labels, model.intercept)), None, terms.attrs)
 
 
-def updated_formula(old: Call, new: Call) -> Call:
-    """`update(old, new)`: a `.` in `new` stands for the same side of `old`."""
+def _updated_sides(old: Call, new: Call) -> tuple[Value, Value]:
     response = response_of(old)
     if len(new.args) == 2:
         response = new.args[0] if response is None else replace_dot(new.args[0], response)
     predictors = replace_dot(new.args[-1], old.args[-1])
-    formula = make_formula(response, predictors, environment_of(old))
-    return plain_formula(simplified(make_terms(formula)))
+    formula = simplified(make_terms(make_formula(response, predictors, None)))
+    return response_of(formula), formula.args[-1]
+
+
+def updated_formula(old: Call, new: Call) -> Call:
+    """`update(old, new)`: a `.` in `new` stands for the same side of `old`."""
+    sides = (*old.args, *new.args)
+    detail = ("update", len(old.args), *map(id, sides))
+    found = remembered(new.args[-1], detail, lambda: (_updated_sides(old, new), sides))
+    return make_formula(*found[0], environment_of(old))  # holding the sides keeps their ids
 
 
 def _without_first(listed: Call | None) -> Call | None:
