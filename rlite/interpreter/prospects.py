@@ -18,6 +18,7 @@ from rlite.runtime.values import Call, Closure, Symbol
 
 KNOWN_FILE = Path(__file__).parent / "native" / "builtins.txt"  # scripts/index.py writes it
 _PER_CALL = 1.5e-5  # seconds; a call that takes longer spends them in numpy, which is as quick
+_FITS, _CALLS_IN_A_FIT = ("lm", "aov", "lm.fit", ".lm.fit"), 40
 _REPEATING = frozenset(
     "for while repeat sapply vapply lapply mapply apply tapply replicate Reduce Recall".split()
 )
@@ -42,8 +43,8 @@ class _Survey:
                 scope = env.where(expr.name)
                 self.enter(scope and scope.vars[expr.name], False)
             return True
-        self.calls += 1
         head, args = expr.head, expr.args
+        self.calls += _CALLS_IN_A_FIT if head in _FITS else 1
         self.repeats |= head in _REPEATING
         if head in ASSIGNMENTS and type(args[0]) is Symbol:
             own.add(args[0].name)

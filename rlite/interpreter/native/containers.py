@@ -112,7 +112,8 @@ def _rows(w: Expressions, frame: Known, index: Any) -> Known:
 
 def set_column(w: Expressions, target: Call, value: Any) -> bool:
     """`d$name <- value`, for a data frame that this closure has made; False for any other."""
-    name, key = getattr(target.args[0], "name", None), member_key(target)
+    key = member_key(target)
+    name = key and getattr(target.args[0], "name", None)
     frame = getattr(w.scope.variables.get(name or ""), "value", None)
     if not (name and key and isinstance(frame, Outcome) and frame.classes == _FRAME):
         return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from rlite.interpreter.native.containers import part
+from rlite.interpreter.native.containers import part, set_column
 from rlite.interpreter.native.journals import note_old_items
 from rlite.interpreter.native.keeping import keep_element
 from rlite.interpreter.native.layout import LONGEST
@@ -163,7 +163,7 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
     """`target <- value`. Nothing changes until all checks have passed."""
     if isinstance(value, Items):
         value = w.copied(value)
-    if not is_outer and assign_in_list(w, target, value):
+    if not is_outer and (assign_in_list(w, target, value) or set_column(w, target, value)):
         return None
     if _is_list_element(w, target) and not is_outer:
         return keep_element(w, w.value(target.args[0]), target.args[1], value)

@@ -58,7 +58,8 @@ def unlist(r: Evaluator, x: Value, recursive: bool, use_names: bool) -> Value:
     joined = combine(x.data, x.names, recursive, use_names)
     if isinstance(joined, Integer) and (factors := _factor_leaves(x, recursive)):
         merged = r.call("c.factor", *factors)
-        return merged.with_attrs({"names": getattr(joined, "attrs", None) and joined.attr("names")})
+        names = getattr(joined, "attrs", None) and joined.attr("names")
+        return merged.with_attrs({"names": names, "class": "factor"})
     return joined
 
 

@@ -23,3 +23,5 @@ replicate(2, data.frame(a = 1, b = 2))[, "b", ]
 x <- 1:5
 for (k in 0:2) { print(x[-seq_len(k)]); x[-seq_len(k)] <- k }
 x[-1:-2]; x[-(4:7)]; x[-(3:2)]; x[-(0:1)]; x[-(6:7)]
+unlist(list(a = ordered(1:2), ordered(1:2)))
+sapply(ordered(1:2), max)
