@@ -29,8 +29,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number
 from rlite.library.stats.data_names import data_name
 from rlite.library.stats.optim import METHODS, Problem
-from rlite.library.stats.scalars import number
-from rlite.library.stats.scatter_smoothers import with_na
+from rlite.library.stats.scalars import number, with_na
 from rlite.library.stats.state_space import arima_model, kalman_forecast
 from rlite.library.stats.ts_support import (
     Timing,

@@ -18,7 +18,7 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.stats.scatter_smoothers import with_na
+from rlite.library.stats.scalars import with_na
 from rlite.library.stats.ts_filters import integrated
 from rlite.library.stats.ts_support import (
     Timing,

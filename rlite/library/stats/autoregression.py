@@ -33,8 +33,7 @@ from rlite.library.stats.acf import centred
 from rlite.library.stats.arima import optim_searcher
 from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.data_names import data_name
-from rlite.library.stats.scalars import number
-from rlite.library.stats.scatter_smoothers import with_na
+from rlite.library.stats.scalars import number, with_na
 from rlite.library.stats.ts_support import Timing, column_names, columns_of, make_series, screened
 from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_strings

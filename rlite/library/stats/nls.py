@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from rlite.estimation.optimize.gauss_newton import (
     gauss_newton,
 )
 from rlite.formula.frame import data_class, data_scope, model_frame, model_weights, readings
-from rlite.formula.terms import as_formula, environment_of, make_formula, sum_of
+from rlite.formula.terms import as_formula, environment_of, make_formula, remembered, sum_of
 from rlite.library.api import (
     MISSING,
     Caller,
@@ -68,6 +69,15 @@ def self_starter(r: Evaluator, expr: Value, env: Environment) -> Any:
     return None
 
 
+def _variables(r: Evaluator, *sides: Value) -> list[str]:
+    """`all.vars` of some sides of a formula."""
+
+    def of(side: Value) -> list[str]:
+        return remembered(side, "all.vars", lambda: as_strings(r.call("all.vars", side)).tolist())
+
+    return list(dict.fromkeys(chain(*map(of, sides))))
+
+
 def _is_variable(scope: Environment, name: str) -> bool:
     return scope.where(name) is not None and not isinstance(scope.lookup(name), Function)
 
@@ -80,7 +90,7 @@ def _parameter_names(r: Evaluator, formula: Call, scope: Environment, start: Val
     if (starter := self_starter(r, formula.args[1], scope)) is not None:
         arguments = dict(r.call("match.call", starter, formula.args[1]).items())
         return [r.deparse(arguments.get(name)) for name in as_strings(starter.attr("pnames"))]
-    names = [name for name in as_strings(r.call("all.vars", formula)) if scope.where(name) is None]
+    names = [name for name in _variables(r, *formula.args) if scope.where(name) is None]
     if not names:
         raise RError("no starting values supplied")
     listed = ", ".join(f"‘{name}’" for name in names)
@@ -95,7 +105,7 @@ def _observed_variables(
     r: Evaluator, formula: Call, scope: Environment, known: list[str]
 ) -> tuple[list[str], list[str]]:
     """The variables that have an element for each observation, and the others."""
-    names = [name for name in as_strings(r.call("all.vars", formula)) if name not in known]
+    names = [name for name in _variables(r, *formula.args) if name not in known]
     if absent := [name for name in names if not _is_variable(scope, name)]:
         raise RError(f"parameters without starting value in 'data': {', '.join(absent)}")
     sizes = [row_count(scope.lookup(name)) for name in names]
@@ -233,6 +243,6 @@ def nls(
 
 def _classes(r: Evaluator, frame: RList, formula: Call) -> Value:
     """The kinds of the predictors, to check new data against."""
-    used = set(as_strings(r.call("all.vars", formula.args[1])))
+    used = set(_variables(r, formula.args[1]))
     kinds = {name: data_class(column) for name, column in frame.items() if name in used}
     return strings(list(kinds.values()), list(kinds))

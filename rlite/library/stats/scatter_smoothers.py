@@ -9,9 +9,9 @@ from rlite.estimation.smoothing import lowess, running
 from rlite.estimation.sorting import lexical_order, stable_order
 from rlite.library.api import Choice, Doubles, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.library.stats.interpolation import xy_pair
-from rlite.library.stats.scalars import number
+from rlite.library.stats.scalars import number, with_na
 from rlite.runtime.build import named_list
-from rlite.runtime.values import NA_REAL, Array
+from rlite.runtime.values import NA_REAL
 
 
 @builtin("lowess(x, y = NULL, f = 2/3, iter = 3L, delta = 0.01 * diff(range(x)))")
@@ -37,11 +37,6 @@ def lowess_curve(
     if has_nan(ys):
         return named_list({"x": xs, "y": np.full(len(xs), NA_REAL)})
     return named_list({"x": xs, "y": lowess.lowess(xs, ys, f, iter, delta)})
-
-
-def with_na(values: Array) -> Array:
-    """NA in place of each NaN."""
-    return np.where(np.isnan(values), NA_REAL, values)
 
 
 @builtin(

@@ -28,8 +28,7 @@ from rlite.library.api import (
 )
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS
 from rlite.library.stats.optim import Problem
-from rlite.library.stats.scalars import number
-from rlite.library.stats.scatter_smoothers import with_na
+from rlite.library.stats.scalars import number, with_na
 from rlite.library.stats.ts_support import Timing, as_series, columns_of, make_series
 from rlite.runtime.build import doubles, named_list
 from rlite.runtime.coerce import as_doubles

@@ -17,7 +17,7 @@ from rlite.library.api import (
     generic,
     method,
 )
-from rlite.library.stats.scatter_smoothers import with_na
+from rlite.library.stats.scalars import with_na
 from rlite.library.stats.ts_support import (
     Timing,
     as_series,
