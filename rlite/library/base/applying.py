@@ -22,7 +22,6 @@ from rlite.library.base.margins import (
     margin_attrs,
 )
 from rlite.library.base.matrices import (
-    as_matrix,
     axis_numbers,
     permuted_data,
     permuted_dimnames,
@@ -32,6 +31,7 @@ from rlite.runtime.attributes import is_object, label_strings, names_of
 from rlite.runtime.build import make_call, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.combine import combine, distinct_lengths
+from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor
 from rlite.runtime.values import (
     MISSING,
@@ -57,7 +57,7 @@ def _as_array(x: Value) -> Vector:
     dim = extents(x)
     if dim is None:
         raise RError("dim(X) must have a positive length")
-    return as_matrix(x) if len(dim) == 2 and is_object(x) else as_vector(x)
+    return as_vector(current().call("as.matrix", x) if len(dim) == 2 and is_object(x) else x)
 
 
 def _lined_up(x: Vector, axes: list[int]) -> tuple[Vector, list[int], int, int]:

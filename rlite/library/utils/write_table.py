@@ -84,6 +84,10 @@ def _own_row_names(x: Vector) -> Value:
     return RowNumbers(row_count(x)) if names is None else Character(names)
 
 
+def _has_marks(column: Vector, marks: tuple[str, ...]) -> bool:
+    return any(mark in text for text in texts_or_na(column.data) for mark in marks)
+
+
 def _quoted_places(quote: Value, columns: list[Vector]) -> set[int] | None:
     """The zero-based places of the columns to quote; None if not even the names are."""
     if isinstance(boxed(quote), Logical):
@@ -118,6 +122,9 @@ def write_table(
 ) -> None:
     """Write a data frame or matrix as delimited text. A write that fails changes no file."""
     table: Any = x if is_frame(x) or len(dim_of(x) or ()) == 2 else _as_frame(r, x)
+    is_list_matrix = isinstance(table, RList) and not is_frame(table)
+    if is_list_matrix:
+        table = Character(as_strings(table), table.attrs)
     named = list(_columns(table))
     names, columns = strings([name for name, _ in named]), [column for _, column in named]
     inner_quote = '\\"' if qmethod == "escape" else '""'
@@ -126,6 +133,8 @@ def write_table(
         return '"' + text.replace('"', inner_quote) + '"'
 
     places = _quoted_places(quote, columns)
+    if is_list_matrix and places:  # R quotes none of it, and so breaks a row at a separator
+        places = {at for at in places if _has_marks(columns[at], (sep, '"', "\n"))}
     label = str if places is None else quoted
     rows = _labels(row_names, _own_row_names(table), row_count(table), "row.names")
     heads = _labels(col_names, names, len(columns), "col.names")
