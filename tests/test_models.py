@@ -234,3 +234,15 @@ def test_a_long_ill_conditioned_fit_keeps_its_digits(r, weights):
         max(abs(coef(lm(1 + x + x^2 + e / 64 ~ x + I(x^2), weights = w)) - 1))
     """)
     assert float(error.split()[1]) < 1e-13
+
+
+@given(seeds, st.integers(4, 40), st.sampled_from([0, 5, 100]))
+def test_a_tiny_line_is_right_to_the_last_bit(seed, count, shift):
+    rng = np.random.default_rng(seed)
+    x, y = rng.normal(shift, size=(2, count))
+    xs, ys = list(map(Fraction, x)), list(map(Fraction, y))
+    centred = [each - sum(xs) / count for each in xs]
+    slope = np.dot(centred, ys) / np.dot(centred, centred)
+    exact = [float((sum(ys) - slope * sum(xs)) / count), float(slope)]
+    solution, _ = least_squares(Dense(np.column_stack((np.ones(count), x))), y[:, None])
+    np.testing.assert_array_max_ulp(solution.coefficients[:, 0], np.array(exact), 1)
