@@ -18,12 +18,12 @@ from rlite.library.api import (
 from rlite.library.base.factors import factor_in_given_order
 from rlite.library.base.frame_building import data_frame
 from rlite.library.base.frame_indexing import column_names
+from rlite.library.base.shapes import without_fields
 from rlite.library.base.tables import (
     as_table,
     filled_dimnames,
     titles_of,
 )
-from rlite.library.base.time_values import compact
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import (
@@ -62,10 +62,10 @@ def _grid_columns(items: Sequence[Value]) -> list[Any]:
 @builtin("expand.grid(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE)")
 def expand_grid(r: Evaluator, dots: Dots, keep_out_attrs: bool, stringsasfactors: bool) -> RList:
     """A data frame of all combinations of the values of several vectors."""
-    is_list = len(dots) == 1 and isinstance(compact(dots.values[0]), RList)
+    is_list = len(dots) == 1 and isinstance(without_fields(dots.values[0]), RList)
     pairs = dots.values[0].items() if is_list else dots.items()
     names = [name or f"Var{place + 1}" for place, (name, _) in enumerate(pairs)]
-    items = [boxed(compact(item)) for _, item in pairs]
+    items = [boxed(without_fields(item)) for _, item in pairs]
     coded = [
         factor_in_given_order(item.data)
         if stringsasfactors and isinstance(item, Character)

@@ -13,7 +13,7 @@ import numpy as np
 from rlite.estimation.threads import LONG, in_blocks
 from rlite.library.api import Count, Doubles, Lazy, RError, Value, builtin, generic, method, option
 from rlite.library.base.factors import relabelled
-from rlite.library.base.time_values import compact
+from rlite.library.base.shapes import without_fields
 from rlite.runtime.attributes import is_numeric, label_strings
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_doubles
@@ -168,10 +168,10 @@ def find_interval(
     x: Lazy, vec: Value, rightmost_closed: bool, all_inside: bool, left_open: bool
 ) -> Value:
     """For each value, how many of the sorted breakpoints it has reached."""
-    breaks = as_doubles(compact(vec))
+    breaks = as_doubles(without_fields(vec))
     if Double(breaks).has_na() or np.count_nonzero(breaks[1:] < breaks[:-1]):
         raise RError("'vec' must be sorted non-decreasingly and not contain NAs")
-    numbers = as_doubles(compact(x.force()))  # R evaluates `vec` first
+    numbers = as_doubles(without_fields(x.force()))  # R evaluates `vec` first
     found = _breaks_passed(numbers, breaks, left_open).astype(np.int32)
     if rightmost_closed and len(breaks):
         found[numbers == breaks[0 if left_open else -1]] = 1 if left_open else len(breaks) - 1

@@ -101,6 +101,14 @@ def declare_math(
     return body
 
 
+def _floor(x: float) -> float:
+    return math.copysign(math.floor(x), x)  # an int would lose the sign of zero
+
+
+def _ceiling(x: float) -> float:
+    return math.copysign(math.ceil(x), x)
+
+
 def _sin_pi(x: Array) -> Array:
     turn = np.mod(x, 2)
     return np.where(turn % 1 == 0, 0.0, np.sin(np.pi * np.where(turn > 1, turn - 2, turn)))
@@ -123,8 +131,8 @@ declare_math("expm1", "exp(x) - 1, accurate near zero.", np.expm1, math.expm1, F
 declare_math("log1p", "log(1 + x), accurate near zero.", np.log1p, math.log1p, False)
 _log2 = declare_math("log2", "The logarithm to base 2.", np.log2, math.log2)
 _log10 = declare_math("log10", "The logarithm to base 10.", np.log10, math.log10)
-declare_math("floor", "Round down to a whole number.", np.floor, math.floor, False)
-declare_math("ceiling", "Round up to a whole number.", np.ceil, math.ceil, False)
+declare_math("floor", "Round down to a whole number.", np.floor, _floor, False)
+declare_math("ceiling", "Round up to a whole number.", np.ceil, _ceiling, False)
 declare_math("sinpi", "sin(pi * x), exact at multiples of a half.", _sin_pi, None, False)
 declare_math("cospi", "cos(pi * x), exact at multiples of a half.", _cos_pi, None, False)
 declare_math("tanpi", "tan(pi * x), exact at multiples of a quarter.", _tan_pi, None, False)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.library.api import Evaluator, RError, Value, builtin, generic, method
 from rlite.runtime.attributes import (
     attr,
     dim_of,
+    inherits,
     is_object,
     label_strings,
     name_labels,
@@ -35,6 +38,11 @@ def length_of(x: Value) -> int:
         return length(x)
     count = current().call("length", x)
     return count if type(count) is int else int(as_doubles(count)[0])
+
+
+def without_fields(x: Value) -> Any:
+    """A `POSIXlt` as a `POSIXct`; by dispatch, so that only then is the calendar loaded."""
+    return current().call("as.POSIXct", x) if inherits(x, "POSIXlt") else x
 
 
 def extents(x: Value) -> tuple[int, ...] | None:

@@ -36,8 +36,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.data_names import data_name
-from rlite.library.stats.scalars import number
-from rlite.library.stats.scatter_smoothers import with_na
+from rlite.library.stats.scalars import number, with_na
 from rlite.library.stats.ts_support import (
     Timing,
     as_series,

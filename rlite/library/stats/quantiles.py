@@ -20,8 +20,7 @@ from rlite.library.api import (
     method,
     option,
 )
-from rlite.library.base.shapes import length_of
-from rlite.library.base.time_values import compact
+from rlite.library.base.shapes import length_of, without_fields
 from rlite.printing.cells import number_cells
 from rlite.runtime.arithmetic import arithmetic
 from rlite.runtime.attributes import attr, inherits, is_number_like, is_object, most_attrs, names_of
@@ -157,7 +156,7 @@ def median(r: Evaluator, x: Value, na_rm: bool) -> Value:
 @builtin("IQR(x, na.rm = FALSE, type = 7)")
 def interquartile_range(x: Value, na_rm: bool, type: QuantileType) -> float:
     """The distance between the lower and the upper quartile."""
-    lower, upper = _sample_quantiles(as_doubles(compact(x)), [0.25, 0.75], na_rm, type)
+    lower, upper = _sample_quantiles(as_doubles(without_fields(x)), [0.25, 0.75], na_rm, type)
     return upper - lower
 
 
@@ -174,7 +173,7 @@ def median_absolute_deviation(
     """The median distance from the median, scaled to estimate a normal standard deviation."""
     if low and high:
         raise RError("'low' and 'high' cannot be both TRUE")
-    x = compact(x)
+    x = without_fields(x)
     data = present(_numbers(x)) if na_rm else _numbers(x)
     if isinstance(center, Missing):
         distances = np.abs(data - descriptive.median(data))

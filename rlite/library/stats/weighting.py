@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from rlite.library.api import Dots, Evaluator, Missing, RError, Value, generic, method
-from rlite.library.base.time_values import compact
+from rlite.library.base.shapes import without_fields
 from rlite.runtime.attributes import is_number_like, most_attrs
 from rlite.runtime.build import doubles
 from rlite.runtime.coerce import as_doubles
@@ -42,6 +42,6 @@ def weighted_mean(r: Evaluator, x: Value, w: Value | Missing, na_rm: bool) -> fl
 )
 def weighted_mean_time(r: Evaluator, x: Vector, w: Value | Missing, dots: Dots) -> Value:
     """The weighted mean of dates, times or durations."""
-    x = compact(x)
+    x = without_fields(x)
     mean = weighted_mean(r, doubles(x.data), w, dots.get("na.rm") is True)
     return doubles(mean).with_attrs(most_attrs(x))
