@@ -25,6 +25,8 @@ def suggest(word: str, found: str | None, where: str = "") -> str | None:
 
 
 def _in_package(name: str) -> str | None:
+    if name == "view":  # tibble's only calls `View`, which is the likelier meaning
+        return None
     for package in included_packages():
         if name in package_index(package):
             return f"`{name}` is in package {package}. Run library({package}) first."
