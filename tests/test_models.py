@@ -236,7 +236,7 @@ def test_a_long_ill_conditioned_fit_keeps_its_digits(r, weights):
     assert float(error.split()[1]) < 1e-13
 
 
-@given(seeds, st.integers(4, 40), st.sampled_from([0, 5, 100]))
+@given(seeds, st.integers(4, 32), st.sampled_from([0, 5, 100]))
 def test_a_tiny_line_is_right_to_the_last_bit(seed, count, shift):
     rng = np.random.default_rng(seed)
     x, y = rng.normal(shift, size=(2, count))

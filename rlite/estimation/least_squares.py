@@ -31,7 +31,7 @@ from rlite.estimation.householder import column_norms, independent_columns
 from rlite.estimation.kernels import Kernel
 
 _SMALL_FIT_CELLS = 2**15
-_TINY_FIT_CELLS = 128  # which a loop fits in a moment, even as Python
+_TINY_FIT_CELLS = 64  # which a loop fits in a moment, even as Python
 _FEW_CASES = 2000
 _MAX_REFINEMENTS = 4
 _MAX_INFLATION = 1e6  # of a variance; the normal equations lose as many digits as it has
