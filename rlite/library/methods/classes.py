@@ -28,7 +28,7 @@ from rlite.library.methods.registry import (
     make_generator,
 )
 from rlite.library.methods.slots import data_part, with_slots
-from rlite.runtime.attributes import class_of, names_of
+from rlite.runtime.attributes import class_of, dim_of, names_of
 from rlite.runtime.build import boxed, make_call, named_list, strings
 from rlite.runtime.coerce import as_items
 from rlite.runtime.formal import is_formal, slots_of
@@ -91,6 +91,16 @@ def _inherit(r: Evaluator, definition: FormalClass) -> None:
             )
 
 
+def _check_default(r: Evaluator, definition: FormalClass, slot: str, value: Value) -> None:
+    """As in R, a slot of an S3 class, such as "Date", may start as anything."""
+    classes, kind = r.state(Classes), definition.slots[slot]
+    if classes.is_known(kind) and not is_old_class(r, kind) and not classes.accepts(kind, value):
+        raise RError(
+            f"in making the prototype for class “{definition.name}” elements of the prototype "
+            f'failed to match the corresponding slot class: {slot} (class "{kind}" )'
+        )
+
+
 def _fill_prototype(r: Evaluator, definition: FormalClass, given: Value) -> None:
     items = named_items(given) if isinstance(given, RList) or given is None else [("", given)]
     values = definition.prototype | {name or DATA: value for name, value in items}
@@ -99,12 +109,8 @@ def _fill_prototype(r: Evaluator, definition: FormalClass, given: Value) -> None
             f"named elements of prototype do not correspond to slot name: {', '.join(strays)}"
         )
     for name, value in items:
-        kind = definition.slots[name or DATA]
-        if r.state(Classes).is_known(kind) and not r.state(Classes).accepts(kind, value):
-            raise RError(
-                f"in making the prototype for class “{definition.name}” elements of the prototype "
-                f'failed to match the corresponding slot class: {name or DATA} (class "{kind}" )'
-            )
+        if name and value is not None:
+            _check_default(r, definition, name, value)
     definition.prototype = {
         slot: values[slot] if slot in values else empty_instance(r, kind)
         for slot, kind in definition.slots.items()
@@ -279,6 +285,8 @@ def _with_superclass_part(r: Evaluator, x: Any, part: Value) -> Any:
         return with_slots(x, shared | ({DATA: data_part(r, part)} if has_data else {}))
     if DATA in slots and classes.is_a(part, slots[DATA]):
         return with_slots(x, {DATA: part})
+    if DATA in slots and dim_of(part) and classes.is_a(cells := r.call("c", part), slots[DATA]):
+        return with_slots(x, {DATA: cells})
     raise RError(
         f"cannot use object of class “{other}” in new():  class “{name}” does not extend that class"
     )

@@ -34,6 +34,7 @@ from rlite.runtime.attributes import attr
 from rlite.runtime.build import make_call, strings
 from rlite.runtime.coerce import as_items, as_strings
 from rlite.runtime.evaluator import current
+from rlite.runtime.language import symbols_in
 from rlite.runtime.values import DOTS, Call, Closure, Definition, RList, Symbol
 
 
@@ -42,9 +43,9 @@ def _definition(generator: Value) -> ReferenceClass:
 
 
 def _local_assignments(code: Value) -> Iterator[Call]:
-    """Each `name <- value` in a function's body, outside the functions that it defines."""
-    if isinstance(code, Call) and code.head != "function":
-        if code.head in ("<-", "=") and isinstance(code.args[0], Symbol):
+    """Each `target <- value` in some code."""
+    if isinstance(code, Call):
+        if code.head in ("<-", "="):
             yield code
         for argument in code.args:
             yield from _local_assignments(argument)
@@ -54,7 +55,7 @@ def _check_assignments(definition: ReferenceClass, name: str, function: Closure)
     slips = [
         current().deparse(call)
         for call in _local_assignments(function.definition.body)
-        if call.args[0].name in definition.fields
+        if not definition.fields.keys().isdisjoint(symbols_in(call.args[0])[:1])
     ]
     if slips:
         warn(

@@ -20,6 +20,8 @@ from rlite.runtime.build import boxed, strings
 from rlite.runtime.formal import NULL_SLOT, is_formal, slots_of
 from rlite.runtime.values import Character, Function, RObject, S4Object, Symbol
 
+_OF_THE_DATA = ("names", "dim", "row.names", "levels", "tzone")  # attributes that are no slots
+
 
 class Conversions(dict[tuple[str, str], Function]):
     """The functions from `setAs`, by the classes that they convert from and to."""
@@ -29,9 +31,8 @@ def with_slots(x: RObject, values: dict[str, Any]) -> Any:
     """An instance with these slots set, unchecked."""
     slots = {name: NULL_SLOT if value is None else value for name, value in values.items()}
     if DATA in slots:
-        x = boxed(slots.pop(DATA)).with_attrs(
-            {k: v for k, v in (x.attrs or {}).items() if k not in ("names", "dim", "row.names")}
-        )
+        kept = {name: value for name, value in (x.attrs or {}).items() if name not in _OF_THE_DATA}
+        x = boxed(slots.pop(DATA)).with_attrs(kept)
     return x.with_attrs(slots)
 
 

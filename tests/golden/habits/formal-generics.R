@@ -50,3 +50,8 @@ one$older()
 c(one$who(), one$age, is(one, "Aged"))
 tryCatch(setRefClass("Slip", fields = "b", methods = list(set = function() b <- 1)),
          warning = conditionMessage)
+
+failure(setClass("Loose", slots = c(d = "Date", l = "list"), prototype = list(d = NA, l = NULL)))
+new("Tagged", diag(2))
+setClass("Grade", contains = "factor")
+new("Grade", factor(c("a", "b")))
