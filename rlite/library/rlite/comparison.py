@@ -31,7 +31,7 @@ from rlite.library.api import (
 from rlite.library.base.factors import observed_factor
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.rlite.pages import panels
-from rlite.library.rlite.regression_data import with_na
+from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import attr, dim_of, is_numeric
 from rlite.runtime.build import class_attr, integers, shape_attrs, strings
 from rlite.runtime.coerce import as_doubles

@@ -29,9 +29,9 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.passing import with_defaults
-from rlite.library.rlite.regression_data import with_na
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, shown
 from rlite.library.stats.lm import fit_list
+from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric
 from rlite.runtime.build import boxed, doubles, strings
 from rlite.runtime.coerce import as_doubles, as_strings

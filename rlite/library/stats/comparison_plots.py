@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import string
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from rlite.estimation.distributions import qnorm
 from rlite.estimation.sorting import stable_order
 from rlite.library.api import (
     MISSING,
+    Between,
     Doubles,
     Evaluator,
     Lazy,
@@ -21,14 +22,16 @@ from rlite.library.api import (
     builtin,
     generic,
     method,
+    not_supported,
 )
 from rlite.library.graphics.arguments import coordinates, finite_range, given_or
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.scatter import written
 from rlite.library.graphics.styles import graphical_only
 from rlite.library.grDevices.coordinates import matrix_of
+from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import boxed
+from rlite.runtime.build import boxed, doubles
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
@@ -102,9 +105,35 @@ def qqline(
     r.call("abline", up[0] - slope * across[0], slope, dots)
 
 
+def _shift_band(r: Evaluator, count: int, y: Value, level: float, options: RList) -> dict[str, Any]:
+    """At each of `count` ordered cases, the values of `y` that Smirnov's test would not reject.
+
+    This is the band of Doksum and Sievers (1976). It is NA where it has no end.
+    """
+    if options["simulate.p.value"] is True:
+        raise not_supported("a simulated band")
+    size, shares = length(y), np.arange(count + 1) / count
+    exact = given_or(options["exact"], count * size < 10_000)
+    gap = coordinates(r.call("qsmirnov", level, [count, size], exact=exact))[0]
+    # The distance must stay below the critical value, which some ranks reach but for round-off.
+    low, high = ((shares[1:] - gap) * size).round(8), ((shares[:-1] + gap) * size).round(8)
+    ranks = np.floor(low) + 1, np.ceil(high)
+    padded = np.concatenate(([NA_REAL], coordinates(y), [NA_REAL]))
+    lower, upper = (doubles(padded[np.clip(each, 0, size + 1).astype(int)]) for each in ranks)
+    return {"lwr": lower, "upr": upper}
+
+
+def _draw_band(r: Evaluator, curves: dict[str, Any], options: RList) -> None:
+    """Where a band has no end, it reaches past the edge of the plot."""
+    x, lower, upper = (coordinates(curves[name]) for name in ("x", "lwr", "upr"))
+    bottom, top = coordinates(r.call("grconvertY", [-1.0, 2.0], "npc"))
+    outline = np.append(np.nan_to_num(lower, nan=bottom), np.nan_to_num(upper, nan=top)[::-1])
+    r.call("polygon", np.append(x, x[::-1]), outline, col=options["col"], border=options["border"])
+
+
 @builtin(
     "qqplot(x, y, plot.it = TRUE, xlab = deparse1(substitute(x)), ylab = deparse1(substitute(y)),"
-    " ..., conf.level = NULL, conf.args)",
+    " ..., conf.level = NULL, conf.args = NULL)",
     visible=False,
 )
 def qqplot(
@@ -115,19 +144,25 @@ def qqplot(
     xlab: Value | Missing,
     ylab: Value | Missing,
     dots: LazyDots,
+    conf_level: Annotated[float, Between(0, 1)] | None,
+    conf_args: RList,
 ) -> dict[str, Any]:
-    """Plot the quantiles of two samples against each other."""
-    samples = [r.call("sort", each.force()) for each in (x, y)]
-    sizes = [len(coordinates(sample)) for sample in samples]
-    for place, size in enumerate(sizes):
-        if size > min(sizes):
-            at = np.linspace(0, size - 1, min(sizes))
-            samples[place] = np.interp(at, np.arange(size), coordinates(samples[place]))
+    """Plot the quantiles of two samples against each other, perhaps with a confidence band."""
+    curves = {"x": r.call("sort", x.force()), "y": r.call("sort", y.force())}
+    count = min(map(length, curves.values()))
+    if conf_level is not None:
+        curves |= _shift_band(r, length(curves["x"]), curves["y"], conf_level, conf_args)
+    for name, values in curves.items():
+        if (size := length(values)) > count:
+            at = np.linspace(0, size - 1, count)
+            curves[name] = doubles(with_na(np.interp(at, np.arange(size), coordinates(values))))
     if plot_it:
         xlab = written(x) if xlab is MISSING else xlab
         ylab = written(y) if ylab is MISSING else ylab
-        r.call("plot", *samples, dots, xlab=xlab, ylab=ylab)
-    return dict(zip("xy", samples, strict=True))
+        r.call("plot", curves["x"], curves["y"], dots, xlab=xlab, ylab=ylab)
+    if plot_it and conf_level is not None:
+        _draw_band(r, curves, conf_args)
+    return curves
 
 
 def _trace_legend(

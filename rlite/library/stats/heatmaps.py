@@ -13,6 +13,7 @@ from rlite.library.api import (
     Dots,
     Doubles,
     Evaluator,
+    Lazy,
     Missing,
     RError,
     Value,
@@ -68,7 +69,7 @@ def _arrange_heatmap(
     ' revC = identical(Colv, "Rowv"), scale = c("row", "column", "none"), na.rm = TRUE,'
     " margins = c(5, 5), ColSideColors = NULL, RowSideColors = NULL, cexRow, cexCol,"
     " labRow = NULL, labCol = NULL, main = NULL, xlab = NULL, ylab = NULL,"
-    " keep.dendro = FALSE, ...)",
+    " keep.dendro = FALSE, verbose = FALSE, ...)",
     visible=False,
 )
 def heatmap(
@@ -79,6 +80,7 @@ def heatmap(
     distfun: Function,
     hclustfun: Function,
     reorderfun: Function,
+    add_expr: Lazy | None,
     symm: bool,
     revc: bool,
     scale: Choice | Missing,
@@ -124,6 +126,8 @@ def heatmap(
         )
         _label_cells(r, 1, labcol or to_value(axis_names(x, 1)), columns, cexcol, xlab, bottom)
         _label_cells(r, 4, labrow or to_value(axis_names(x, 0)), upward, cexrow, ylab, right)
+        if add_expr is not None:
+            add_expr.force()
         side_tree = rev_dendrogram(row_tree) if revc else row_tree
         _draw_tree(r, side_tree, [bottom, 0, 0, 0], horiz=True, yaxs="i")
         _draw_tree(r, column_tree, [0, 0, int(main is not None), right], xaxs="i")
