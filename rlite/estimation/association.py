@@ -85,7 +85,7 @@ def pearson(x: Rows, y: Rows | None, scaled: bool = False) -> tuple[Floats, bool
             (a.dot(b.T), np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b))
             for a, b in zip(_deviations(x, size), _deviations(y, size), strict=True)
         ]
-        total, *variances = (sum(each) / degrees for each in zip(*parts, strict=True))
+        total, *variances = (reduce(np.add, each) / degrees for each in zip(*parts, strict=True))
         products = np.asarray(total, dtype=np.float64)
         down, across = np.sqrt(variances[0]).astype(float), np.sqrt(variances[1]).astype(float)
     return _to_correlation(products, down, across) if scaled else (products, False)

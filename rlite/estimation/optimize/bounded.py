@@ -57,7 +57,12 @@ def _steps(line: Line, bounds: Bounds, is_first: bool) -> tuple[float, float]:
     return min(ratio(1.0, math.sqrt(dot(direction, direction))), longest), longest
 
 
-@kernel(lambda surface, model, *rest: 300 + 100 * model.w.size, calls_back=True)
+def _descent_cost(surface: Surface, model: Model, *rest: object) -> float:
+    """More variables take more iterations, as well as longer ones."""
+    return 300 + model.w.size * min(5 * model.w.size, 350)
+
+
+@kernel(_descent_cost, calls_back=True)
 def _descend(
     surface: Surface, model: Model, x: Floats, slopes: Floats, earlier_slopes: Floats, line: Line,
     stop: Limits, flat: float, report: Callback,
