@@ -21,9 +21,10 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.rlite.pages import panels
-from rlite.library.rlite.regression_data import data_of, with_na
+from rlite.library.rlite.regression_data import data_of
 from rlite.library.rlite.ridge import only_penalty
 from rlite.library.stats.coefficient_tables import shown
+from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, logicals
 from rlite.runtime.coerce import as_doubles, as_logicals

@@ -11,9 +11,10 @@ from rlite.estimation.correlation_regression import tolerances
 from rlite.estimation.distributions import pf, pt, qt
 from rlite.library.api import Between, Count, Dots, Evaluator, Value, builtin, method
 from rlite.library.graphics.passing import with_defaults
-from rlite.library.rlite.regression_data import RegressionData, data_of, with_na
+from rlite.library.rlite.regression_data import RegressionData, data_of
 from rlite.library.rlite.ridge import by_penalty
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, shown
+from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import class_attr, doubles, matrix, named_list, shape_of
 from rlite.runtime.coerce import as_doubles, as_strings

@@ -13,7 +13,7 @@ from rlite.formula.fits import LinearFit
 from rlite.library.api import RError, Value
 from rlite.runtime.attributes import dim_of, inherits, is_number_like
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import NA_REAL, Array, RList
+from rlite.runtime.values import Array, RList
 
 
 def numeric_response(frame: RList) -> Array:
@@ -23,11 +23,6 @@ def numeric_response(frame: RList) -> Array:
     if not is_number_like(response) or (dim_of(response) or (0, 1))[1:] not in ((), (1,)):
         raise RError("the response must be one numeric variable")
     return as_doubles(response)
-
-
-def with_na(values: Array) -> Array:
-    """NA in place of NaN, for results that are not available."""
-    return np.where(np.isnan(values), NA_REAL, values)
 
 
 class RegressionData:

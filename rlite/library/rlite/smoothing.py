@@ -26,10 +26,11 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.passing import with_defaults
-from rlite.library.rlite.regression_data import numeric_response, with_na
+from rlite.library.rlite.regression_data import numeric_response
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, shown
 from rlite.library.stats.lm import fit_list
 from rlite.library.stats.model_generics import padded
+from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import dim_of, inherits, is_number_like, names_of
 from rlite.runtime.build import doubles, matrix, name_attrs
 from rlite.runtime.coerce import as_doubles, as_strings
