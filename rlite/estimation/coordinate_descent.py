@@ -138,11 +138,13 @@ def _descend_by_residuals(
 
 def _weigh(cases: Cases, k: int) -> float:
     """Fill in the variances and residuals for one class. Gives the sum of the variances."""
-    for i in range(len(cases.weights)):
-        weight, mean = cases.weights[i], cases.mean[k, i]
-        variance = mean if cases.family == _POISSON else mean * (1 - mean)
-        cases.variances[i] = weight if cases.family == _GAUSSIAN else weight * variance
-        cases.residuals[i] = weight * (cases.y[k, i] - mean)
+    weights, mean = cases.weights, cases.mean
+    # Each family's variance is `level + mean * (rise - bend * mean)`.
+    level = float(cases.family == _GAUSSIAN)
+    rise, bend = 1 - level, float(cases.family != _POISSON) - level
+    for i in abreast(len(weights)):
+        cases.variances[i] = weights[i] * (level + mean[k, i] * (rise - bend * mean[k, i]))
+        cases.residuals[i] = weights[i] * (cases.y[k, i] - mean[k, i])
     return _total(cases.variances)
 
 
@@ -177,7 +179,7 @@ def newton_step(
     candidates: Indices, active: Indices, l1: float, l2: float, threshold: float, most: int,
     is_warm: bool, has_intercept: bool,
 ) -> tuple[int, float, float]:  # fmt: skip
-    """Solve one class's weighted problem from `before`, a copy of `beta`, and update the fit.
+    """Solve one class's weighted problem and update the fit. `before` is room for `beta`.
 
     Gives the passes made, the change in the intercept, and the largest weighted squared change.
     """
@@ -185,6 +187,7 @@ def newton_step(
     if total < LEAST_PROBABILITY:
         return 0, 0.0, 0.0
     for k in candidates:
+        before[k] = beta[k]
         settings[CURVATURE, k] = sum_abreast(variances[i] * x[k, i] * x[k, i] for i in range(count))
     passes, shift = _descend_by_residuals(
         x, variances, cases.residuals, beta, settings, candidates, active, l1, l2,

@@ -15,6 +15,8 @@ from rlite.estimation.errors import EstimationError
 _HUGE = 9.9e35  # a penalty that keeps every penalised coefficient at zero
 _TINY = 1e-300
 _FEWEST_STEPS = 5
+# As arrays, which numpy takes sooner than Python's floats.
+_LEAST_CHANCE, _MOST_CHANCE = np.array(LEAST_PROBABILITY), np.array(1 - LEAST_PROBABILITY)
 _TALL_CELLS, _BLOCK_CELLS = 8000, 1 << 16
 # The two penalties, the threshold, the most passes, and whether the start is warm.
 _Rules = tuple[float, float, float, int, bool]
@@ -196,6 +198,11 @@ def _weighted_products(
     return gram, np.append(x @ residuals, residuals.sum())[: len(gram)]
 
 
+def _bounded_log(chances: Floats) -> Floats:
+    bounded = np.minimum(chances, _MOST_CHANCE)
+    return np.log(np.maximum(bounded, _LEAST_CHANCE, out=bounded), bounded)
+
+
 class _ByResiduals(_Problem):
     """Newton steps around weighted descent, among the predictors that the strong rule admits."""
 
@@ -209,7 +216,8 @@ class _ByResiduals(_Problem):
         self.is_tall = self.x.size > _TALL_CELLS and 8 * len(self.x) < self.x.shape[1]
         self.usual_passes = 0.0  # of the latest steps
         self.is_binary = self.family == "binomial" and not (self.y % 1).any()
-        self.failures = 1 - self.y[0]
+        self.failures, self.masses = 1 - self.y[0], self.y * self.weights
+        self.before = np.empty(len(self.x))
         self.least_loss = float(self.weights @ _loss(self.family, self.y, self.y, _TINY))
         if options.intercept and self.family != "gaussian":
             self._fit_intercepts()
@@ -239,16 +247,21 @@ class _ByResiduals(_Problem):
                 break
 
     def _deviance(self) -> float:
-        if self.is_binary:  # one logarithm for each case is then enough
-            chances = np.abs(self.mean[0] - self.failures)
-            np.minimum(chances, 1 - LEAST_PROBABILITY, out=chances)
-            np.log(np.maximum(chances, LEAST_PROBABILITY, out=chances), chances)
-            return -2 * float(self.weights.dot(chances)) - self.least_loss
-        losses = _loss(self.family, self.y, self.mean, LEAST_PROBABILITY)
-        return float(self.weights.dot(losses)) - self.least_loss
+        """As from `_loss`, with as few passes as each family allows."""
+        if self.family == "poisson":
+            logs = np.maximum(self.link[0], -MOST_LINK)  # an offset may be -Inf
+            half = self.weights.dot(self.mean[0]) - self.masses[0].dot(logs)
+        elif self.family == "multinomial":
+            half = -np.vdot(self.masses, _bounded_log(self.mean))
+        elif self.is_binary:
+            half = -self.weights.dot(_bounded_log(np.abs(self.mean[0] - self.failures)))
+        else:
+            half = self.weights.dot(_loss(self.family, self.y, self.mean, LEAST_PROBABILITY)) / 2
+        return 2 * float(half) - self.least_loss
 
     def _update_gradient(self) -> None:
-        self.gradient = np.maximum.reduce(abs((self.weights * (self.y - self.mean)) @ self.x.T))
+        sizes = np.abs((self.weights * (self.y - self.mean)).dot(self.x.T))
+        self.gradient = sizes[0] if len(sizes) == 1 else np.maximum.reduce(sizes)
 
     def _step_by_products(self, k: int, strong: Indices, rules: _Rules) -> tuple[int, float, float]:
         """As `descent.newton_step`. BLAS finds all inner products in the time of a few passes."""
@@ -275,7 +288,7 @@ class _ByResiduals(_Problem):
             passes, shift, change = self._step_by_products(k, strong, rules)
         else:
             passes, shift, change = descent.newton_step(
-                self.x, self.cases, k, beta, beta.copy(), self.settings, strong, self.active,
+                self.x, self.cases, k, beta, self.before, self.settings, strong, self.active,
                 *rules, self.options.intercept,
             )  # fmt: skip
         self.passes += passes
