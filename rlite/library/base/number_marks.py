@@ -20,8 +20,11 @@ from rlite.library.api import (
 from rlite.library.base.text_values import text_like
 from rlite.printing.marks import Marks
 from rlite.printing.text import pad_all
-from rlite.runtime.build import boxed
-from rlite.runtime.values import Character, Logical, RList, Vector, length
+from rlite.runtime.attributes import is_object
+from rlite.runtime.build import boxed, strings
+from rlite.runtime.coerce import as_strings
+from rlite.runtime.frames import is_frame
+from rlite.runtime.values import Atomic, Character, Logical, RList, Vector, length
 
 Interval = Annotated[int, Between(1)]
 
@@ -89,6 +92,12 @@ def pretty_num(
         big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, replace_zero,
         drop0trailing,
     )  # fmt: skip
+    if is_object(x) and r.find_method("format", x.classes) and not (x.dim or is_frame(x)):
+        labels = [r.call("format", item, dots) for item in r.call("as.list", x)]  # such as dates
+        return strings(
+            with_marks([as_strings(each)[0] for each in labels], marks, "none"),
+            x.names if isinstance(x, Atomic) else None,
+        )
     if isinstance(x, RList) and any(length(item) != 1 for item in x.data):
         raise RError("each element of 'x' must be one number")
     if isinstance(x, Character):

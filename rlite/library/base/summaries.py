@@ -139,7 +139,7 @@ def format_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int =
         # As in R, the count of missing values takes part in deciding what is noise.
         zapped = _zapped(r, as_doubles(x), digits + zdigits)[: len(values)]
         texts = as_strings(r.call("format.default", zapped, digits=digits)).tolist()
-    texts += [str(int(count)) for count in missing]
+    texts += [f"{count:.8g}" if count % 1 else f"{count:.0f}" for count in missing]
     return strings(texts, [*names[: len(values)], *[_NA_COUNT] * len(missing)] if names else None)
 
 

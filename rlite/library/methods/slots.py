@@ -174,7 +174,8 @@ def as_class(r: Evaluator, object: Value, class_: Value, strict: bool) -> Any:
         if (each, target) in r.state(Conversions):
             return r.call(r.state(Conversions)[each, target], object)
     is_concrete = target in BASIC or not (definition is None or definition.is_virtual)
-    if classes.is_a(object, target) and not (strict and is_concrete and attr(object, "class")):
+    is_dressed = attr(object, "class") or (target == "vector" and attr(object, "dim"))
+    if classes.is_a(object, target) and not (strict and is_concrete and is_dressed):
         return object
     if definition is not None and (target in lineage or source in classes.paths(target)):
         return _as_relative(r, object, target)
