@@ -119,6 +119,8 @@ GROUPS = "weight + rnorm(30) ~ group, PlantGrowth"
         "s <- summary(lm(y ~ x - 1)); list(s$coefficients['x', 4], s$r.squared, s$cov.unscaled)",
         "f <- lm(y ~ x); list(confint(f), confint(f, 'x', 0.9), confint(f, 1)[2])",
         f"{FRAME}; coef(lm(y ~ ., d))",
+        "d <- cars; d$dist <- sample(d$dist); list(coef(lm(dist ~ speed, d)), cars$dist)",
+        "d <- cars[i + 1:12, ]; d$z <- y; d[['w']] <- x; coef(lm(z ~ ., d))",
         "d <- data.frame(x); d$z <- y; d$x <- d$x^2; coef(lm(z ~ x, d))",
         "a <- gl(3, 4); b <- factor(rep(c('u', 'v'), 6)); summary(aov(y ~ a * b + x))[[1]]$F",
         "d <- data.frame(g = gl(2, 1, 12), k = 1:12 %% 3); anova(lm(y ~ g * x + factor(k), d))$Sum",

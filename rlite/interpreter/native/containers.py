@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rlite.interpreter.native.conversion import array_axes, has_extras
+from rlite.interpreter.native.conversion import array_axes, has_extras, identity
 from rlite.interpreter.native.lists import extents, fixed_element, list_element
 from rlite.interpreter.native.operands import (
     FACTOR,
@@ -22,7 +23,7 @@ from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.scopes import member_key
 from rlite.interpreter.native.selections import array_cells, literal_key
 from rlite.runtime.build import shape_of
-from rlite.runtime.values import MISSING, Atomic, Call, Complex, Value
+from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
@@ -110,21 +111,32 @@ def _rows(w: Expressions, frame: Known, index: Any) -> Known:
     return Known(Rows(frame, w.lent(w.items(call_of("[", numbers, index)))))
 
 
+def column_names(frame: Any) -> tuple[str, ...]:
+    """Those of a data frame of any sort; none for another value, or if they are not distinct."""
+    if not isinstance(frame, (RList, Rows, Outcome)) or frame.classes != _FRAME:
+        return ()
+    if isinstance(frame, Outcome):
+        return tuple(frame.parts)
+    names = identity(frame.frame.value if isinstance(frame, Rows) else frame)[0] or ()
+    return names if all(names) and len(set(names)) == len(names) else ()
+
+
 def set_column(w: Expressions, target: Call, value: Any) -> bool:
-    """`d$name <- value`, for a data frame that this closure has made; False for any other."""
-    key = member_key(target)
-    name = key and getattr(target.args[0], "name", None)
-    frame = getattr(w.scope.variables.get(name or ""), "value", None)
-    if not (name and key and isinstance(frame, Outcome) and frame.classes == _FRAME):
+    """`d$name <- value`, for a data frame that is a closure's own variable; else False."""
+    name, key = getattr(target.args[0], "name", None), member_key(target)
+    frame = w.scope.variables.get(name or "")
+    if not (name and key and (names := column_names(getattr(frame, "value", None)))):
         return False
     w.require_no_method(f"{target.head}<-", _FRAME, but_ours=True)
     column = w.lasting(w.as_items(w.data(value, LOGICAL, FACTOR)))
-    first = next(iter(frame.parts), None)
-    if column.axes != NO_NAMES or w.scope is w.outermost or first is None:
+    # The other columns are read when they are asked for, so nothing may change them.
+    if column.axes != NO_NAMES or w.scope is w.outermost or w.shared.facts.outer_names:
         raise UnsupportedError
-    other = w.data(_outcome_part(w, frame, first, "$"), LOGICAL, FACTOR)
-    w.check("eq", column.size, w.as_items(other).size)
-    w.bind(name, Known(frame._replace(parts={**frame.parts, key: lambda: column})))
+    parts = {each: partial(w.value, call_of("$", frame, Symbol(each))) for each in names}
+    if len((first := w.data(parts[names[0]](), LOGICAL, FACTOR)).axes) > 1:
+        raise UnsupportedError
+    w.check("eq", column.size, w.as_items(first).size)
+    w.bind(name, Known(Outcome({**parts, key: lambda: column}, _FRAME)))
     return True
 
 

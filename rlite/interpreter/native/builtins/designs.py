@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from rlite.interpreter.native import calls
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.containers import Outcome, Rows
-from rlite.interpreter.native.conversion import identity
+from rlite.interpreter.native.containers import Outcome, column_names
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
@@ -32,7 +31,7 @@ from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import mentions, symbols_in
-from rlite.runtime.values import MISSING, Call, RList, Symbol, length
+from rlite.runtime.values import MISSING, Call, Symbol, length
 from rlite.syntax.literals import is_valid_name
 
 _FRAME = ("data.frame",)
@@ -122,13 +121,7 @@ def data_of(w: Statements, expr: Any) -> tuple[Any, tuple[str, ...]]:
     """A data frame, if one is given, and the names of its columns."""
     if expr is MISSING:
         return None, ()
-    x = getattr(data := w.value(expr), "value", None)
-    if not isinstance(x, (RList, Rows, Outcome)) or x.classes != _FRAME:
-        raise UnsupportedError
-    if isinstance(x, Outcome):
-        return data, tuple(x.parts)
-    names = identity(x.frame.value if isinstance(x, Rows) else x)[0]
-    if not names or not all(names) or len(set(names)) < len(names):
+    if not (names := column_names(getattr(data := w.value(expr), "value", None))):
         raise UnsupportedError
     return data, names
 
