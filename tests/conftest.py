@@ -3,6 +3,7 @@ import time
 import pytest
 from hypothesis import settings
 
+from rlite.runtime.values import Symbol
 from rlite.session import Session
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
@@ -53,3 +54,12 @@ def shared_r():
     transcript = Transcript()
     yield transcript
     transcript.session.close()
+
+
+@pytest.fixture
+def names_restored():
+    """A script that rebinds `+` would keep all later tests out of machine code."""
+    before = {name for name, symbol in Symbol.table.items() if symbol.shadowed}
+    yield
+    for name, symbol in Symbol.table.items():
+        symbol.shadowed = name in before

@@ -14,6 +14,7 @@ from rlite.runtime.build import boxed, class_attr, from_array, strings, to_value
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
+from rlite.runtime.formal import is_formal
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import gather, subset, take
 from rlite.runtime.values import (
@@ -46,7 +47,9 @@ _KEPT_BY_ROWS = {
 def is_frame(x: Value) -> bool:
     if not isinstance(x, RList) or not x.attrs:
         return False
-    return x.attrs.get("class") is FRAME_CLASS or "data.frame" in x.classes
+    if x.attrs.get("class") is FRAME_CLASS or "data.frame" in x.classes:
+        return True
+    return "row.names" in x.attrs and is_formal(x)  # of a class that contains "data.frame"
 
 
 def row_count(x: Value) -> int:

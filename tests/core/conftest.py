@@ -2,7 +2,6 @@ import pytest
 
 from rlite.interpreter import hotspots
 from rlite.interpreter.native import program
-from rlite.runtime.values import Symbol
 
 
 @pytest.fixture
@@ -16,12 +15,3 @@ def machine_runs(monkeypatch):
     monkeypatch.setattr(hotspots, "GAIN", -1)
     monkeypatch.setenv("RLITE_DEBUG", "1")  # so that a fault in compiling is an error
     return runs
-
-
-@pytest.fixture
-def names_restored():
-    """A script that rebinds `+` would keep all later tests out of machine code."""
-    before = {name for name, symbol in Symbol.table.items() if symbol.shadowed}
-    yield
-    for name, symbol in Symbol.table.items():
-        symbol.shadowed = name in before

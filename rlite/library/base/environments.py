@@ -115,7 +115,7 @@ def environment(r: Evaluator, caller: Caller, fun: Value) -> Any:
         return caller
     if isinstance(fun, Closure):
         return fun.env
-    if isinstance(fun, Function):
+    if isinstance(fun, Function) and fun.kind == "closure":
         homes = getattr(r, "namespaces", {}).values()
         return next((home for home in homes if getattr(fun, "name", "") in home), None)
     return attr(fun, ".Environment")

@@ -163,7 +163,8 @@ def unsplit(r: Evaluator, value: RList, f: Value, drop: bool) -> Value:
     group = _split_factor(f, drop)
     if not len(value):
         raise RError("subscript out of bounds")
-    blank = take_column_rows(value.data[0], np.full(len(group), -1), True)
+    first = value.data[0] if is_frame(value.data[0]) else r.call("[", value.data[0], 0)
+    blank = take_column_rows(first, np.full(len(group), -1), True)
     if is_frame(blank):
         names = unsplit(r, RList([attr(part, "row.names") for part in value.data]), f, drop)
         blank = r.call("row.names<-", blank, names)

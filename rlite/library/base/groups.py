@@ -23,6 +23,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.frame_indexing import class_last
 from rlite.library.base.group_statistics import statistic_of_runs
+from rlite.library.base.shapes import length_of
 from rlite.runtime.attributes import attr, is_object
 from rlite.runtime.build import (
     boxed,
@@ -180,4 +181,6 @@ def formula_variables(r: Evaluator, formula: Value, data: Value) -> RList:
 
 
 def case_count(x: Value) -> int:
-    return row_count(x) if isinstance(x, RList) and not x.dim else length(x)
+    if not isinstance(x, RList) or x.dim:
+        return length(x)
+    return row_count(x) if is_frame(x) else length_of(x)

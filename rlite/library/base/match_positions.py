@@ -30,6 +30,7 @@ from rlite.runtime.values import (
     NA_INTEGER,
     Array,
     Attrs,
+    Character,
     Integer,
     RList,
 )
@@ -109,6 +110,8 @@ def _first_matches(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
     compiled = pattern.compiled
     if pattern.perl and compiled.groups:
         attrs = attrs | _capture_attrs(pattern, map_texts(compiled.search, texts).tolist())
+        for name in attrs.keys() & {"capture.start", "capture.length"}:
+            attrs[name].shaped()[Character(texts).na_mask()] = NA_INTEGER
     if len(texts) == 1 and texts[0] is not None:
         return _positions(_spans([compiled.search(texts[0])]), attrs)
     starts, sizes = np.empty((2, len(texts)), np.int32)

@@ -16,6 +16,7 @@ from rlite.runtime.attributes import attr, dim_of, is_number_like, names_of, set
 from rlite.runtime.build import boxed, from_array, name_attrs, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.errors import check_length
+from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
 from rlite.runtime.values import (
     Array,
@@ -115,7 +116,8 @@ def _outer_shape(x: Value) -> tuple[list[int], list[Any], list[str] | None]:
     """An operand's extents, their labels, and the titles of those."""
     dimnames, dim = attr(x, "dimnames"), extents(x)
     if dim is None:
-        return [length_of(x)], [names_of(x)], None
+        names = current().call("names", x) if isinstance(x, RList) and x.classes else names_of(x)
+        return [length_of(x)], [names], None
     labels = [None] * len(dim) if dimnames is None else list(map(boxed, dimnames))
     return list(dim), labels, None if names_of(dimnames) is None else list(dimnames.names)
 

@@ -10,6 +10,7 @@ from rlite.library.api import (
     builtin,
 )
 from rlite.library.base.matching import KEPT_CLASSES, is_in, unique_default
+from rlite.library.base.time_values import compact
 from rlite.runtime.attributes import (
     inherits,
     is_object,
@@ -28,6 +29,7 @@ def _set_operands(r: Evaluator, x: Value, y: Value) -> list[Any]:
     """Two values as plain vectors, unless they are of one class that means something."""
     if not getattr(x, "attrs", None) and not getattr(y, "attrs", None):
         return [x, y]
+    x, y = compact(x), compact(y)
     if any(inherits(x, name) and inherits(y, name) for name in KEPT_CLASSES):
         return [set_attr(part, "names", None) for part in (x, y)]
     return [r.call("as.vector", part) for part in (x, y)]

@@ -231,7 +231,8 @@ def rank(r: Evaluator, x: Value, na_last: Value, ties_method: Choice) -> Value:
     """Each element's place in sorted order; ties share their mean place by default."""
     if isinstance(x, RList) and inherits(x, "data.frame") and row_count(x) == 1:
         x = r.call("unlist", x)
-    key, names = _key(x), labels(attr(x, "names") or as_vector(x).names)
+    names = r.call("names", x) if isinstance(x, RList) and x.classes else attr(x, "names")
+    key, names = _key(x), labels(names or (None if isinstance(x, RList) else as_vector(x).names))
     if not isinstance(key, Atomic):
         raise RError(f"unimplemented type '{key.kind}' in 'greater'")
     if not key.has_na():

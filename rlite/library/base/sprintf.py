@@ -17,6 +17,7 @@ from rlite.printing.text import pad
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.digits import MANY, padded_block, real_texts, texts_in_blocks
+from rlite.runtime.evaluator import current
 from rlite.runtime.letters import concatenated, encoded
 from rlite.runtime.number_text import non_finite_text, number_text
 from rlite.runtime.values import (
@@ -280,6 +281,11 @@ def _format_scalars(fmt: str, args: list[Any]) -> str | None:
     return template % tuple(values)
 
 
+def _as_one_vector(x: Value) -> Value:
+    is_in_fields = isinstance(x, RList) and "POSIXlt" in x.classes
+    return current().call("as.character", x) if is_in_fields else x
+
+
 @builtin("sprintf(fmt, ...)")
 def sprintf(fmt: Value, dots: Dots) -> Value:
     """Put values into a C-style template, such as "%5.2f" or "%d items", element by element."""
@@ -289,7 +295,7 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
     if not isinstance(templates, (str, Character)):
         raise RError("'fmt' is not a character vector")
     formats = [templates] if isinstance(templates, str) else texts_or_na(templates.data)
-    args = dots.values
+    args = [*map(_as_one_vector, dots.values)]
     lengths = [len(formats), *[len(x) if isinstance(x, Vector) else x is not None for x in args]]
     count = max(lengths) if all(lengths) else 0
     if not count:

@@ -218,4 +218,8 @@ def _averaged(r: Evaluator, x: Vector, items: list[Any], fun: Function) -> Value
 @builtin("ave(x, ..., FUN = mean)")
 def average_by_group(r: Evaluator, x: Lazy, dots: Dots, fun: Function) -> Value:
     """Each value replaced by the mean, or another statistic, of its group."""
-    return _averaged(r, as_vector(x.force()), dots.values, fun)  # R evaluates the groups first
+    values = x.force()  # R evaluates the groups first
+    if inherits(values, "POSIXlt"):
+        times = _averaged(r, r.call("as.POSIXct", values), dots.values, fun)
+        return r.call("as.POSIXlt", times)
+    return _averaged(r, as_vector(values), dots.values, fun)
