@@ -117,8 +117,8 @@ def _stacked(
     dim = dim_of(first)
     if higher and dim is not None:
         inner = as_vector(first).dimnames or [None] * len(dim)
-        titles = names_of(as_vector(first).attr("dimnames")) if has_titles else None
-        titles = None if titles is None else [*titles, ""]
+        given = names_of(as_vector(first).attr("dimnames")) if has_titles else None
+        titles = None if given is None else [*given, ""]
         return data.replace_attrs(shape_attrs((*dim, count), (*inner, names), titles))
     return data.replace_attrs(shape_attrs((length(first), count), (names_of(first), names)))
 

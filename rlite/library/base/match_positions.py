@@ -21,7 +21,7 @@ from rlite.library.base.text_values import (
     map_texts,
     without_na,
 )
-from rlite.runtime.build import matrix, strings
+from rlite.runtime.build import boxed, matrix, strings
 from rlite.runtime.letters import JoinedText, joined
 from rlite.runtime.repeats import LONG
 from rlite.runtime.runs import Runs
@@ -111,7 +111,7 @@ def _first_matches(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
     if pattern.perl and compiled.groups:
         attrs = attrs | _capture_attrs(pattern, map_texts(compiled.search, texts).tolist())
         for name in attrs.keys() & {"capture.start", "capture.length"}:
-            attrs[name].shaped()[Character(texts).na_mask()] = NA_INTEGER
+            boxed(attrs[name]).shaped()[Character(texts).na_mask()] = NA_INTEGER
     if len(texts) == 1 and texts[0] is not None:
         return _positions(_spans([compiled.search(texts[0])]), attrs)
     starts, sizes = np.empty((2, len(texts)), np.int32)
