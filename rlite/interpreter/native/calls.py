@@ -1,58 +1,31 @@
-"""Machine code for calls. A closure becomes a function for each choice of its arguments' forms.
-
-It is written in line instead where it refers to the caller's variables. Arguments are evaluated
-ahead of the call, so those with effects must be ones that the body starts by evaluating.
-"""
+"""Machine code for calls: finding the function, its method, or the rule for a builtin."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.compiler import FORMS
 from rlite.interpreter.entries import body_entry
-from rlite.interpreter.matching import match_arguments
-from rlite.interpreter.native import layout
+from rlite.interpreter.native.closures import Lambda, as_lambda, closure_call, formals_of, matched
 from rlite.interpreter.native.containers import unwrapped
-from rlite.interpreter.native.emitter import Emitter
-from rlite.interpreter.native.layout import Compiled, RestartError
 from rlite.interpreter.native.operands import (
-    ANY,
-    NULL,
-    UNSET,
-    Form,
-    Items,
     Known,
-    Scalar,
-    Store,
-    Tag,
     UnsupportedError,
-    form_of,
 )
-from rlite.interpreter.native.operations import ZERO
-from rlite.interpreter.native.promises import Postponed
-from rlite.interpreter.native.scopes import LIBRARY, Scope
 from rlite.interpreter.native.subscripts import measured
-from rlite.interpreter.strictness import leading_arguments, syntax_of
-from rlite.runtime.errors import RError
+from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.evaluator import current
-from rlite.runtime.language import symbols_in
-from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol, Value
-from rlite.syntax.parser import parse_one
+from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
     from rlite.interpreter.native.statements import Statements
 
-_RESULT = "{double, i64}"  # a scalar and its tag, which is UNSET on giving up
 _LAZY_IN_ORDER = ("ifelse", "stopifnot", "cbind", "rbind")
 _OF_ELEMENTS = """length seq_along sample sum mean sd median min max as.double as.numeric nrow ncol
     apply rowSums colSums rowMeans colMeans""".split()
-_MOST_CLOSURES = 50
-_MOST_INLINED = 200
-_MOST_NESTED = 2  # calls of one closure; more would be a recursion
 _NUMBER_CLASSES = (
     "default",
     "numeric",
@@ -63,11 +36,6 @@ _NUMBER_CLASSES = (
     "matrix",
     "array",
 )
-
-
-class Lambda(NamedTuple):
-    formals: dict[str, Value]
-    body: Any
 
 
 # How each builtin is written: the formals that machine code takes, and a function of the writer,
@@ -91,23 +59,6 @@ def writes(names: str, signature: str) -> Callable[[F], F]:
         return rule
 
     return declare
-
-
-@cache
-def formals_of(signature: str) -> dict[str, Value]:
-    return dict(parse_one(f"function({signature}) NULL").args[0].items())
-
-
-def matched(formals: dict[str, Value], call: Call) -> dict[str, Any]:
-    """The expression for each argument that a call supplies; for `...`, a call of those left."""
-    try:
-        plan = match_arguments(tuple(formals), [None] * len(call.args), call.names)
-    except RError:
-        raise UnsupportedError from None
-    given = {formal: call.args[place] for formal, place in plan.supplied.items()}
-    if "..." in formals:
-        given["..."] = Call(None, [call.args[place] for place in plan.dots], plan.dot_names)
-    return given
 
 
 def callee(w: Any, head: Any) -> Known:
@@ -145,7 +96,7 @@ def spliced(w: Statements, call: Call) -> Call:
 def call(w: Any, expr: Call) -> Any:
     function, expr = callee(w, expr.function), spliced(w, expr)
     if isinstance(function.value, (Closure, Lambda)):
-        return _closure_call(w, *_method(w, function, expr))
+        return closure_call(w, *_method(w, function, expr))
     name = _name_of(function.value)
     if name in FORMS and syntax_of(form := Call(Symbol(name), expr.args, expr.names)):
         return w.value(form)
@@ -182,14 +133,14 @@ def _is_in_order(function: Builtin, expr: Call, places: list[int]) -> bool:
 
 def _method(w: Statements, function: Known, expr: Call) -> tuple[Known, Call]:
     """For a generic that only calls `UseMethod` on a list, its method and the call to give that."""
-    body = _as_lambda(function).body
+    body = as_lambda(function).body
     while syntax_of(body) == "{" and len(body.args) == 1:
         body = body.args[0]
     if getattr(body, "head", None) != "UseMethod":
         return function, expr
     w.shared.require_unbound("UseMethod")
     first = expr.names and expr.names[0]
-    formal = next(iter(_as_lambda(function).formals), "")
+    formal = next(iter(as_lambda(function).formals), "")
     is_first = first == formal or not (
         first or any(formal.startswith(n) for n in expr.names or () if n)
     )
@@ -207,236 +158,3 @@ def operator_method(w: Expressions, op: str, values: list[Any]) -> Known | None:
     classes = {getattr(x.value, "classes", ()) for x in values if isinstance(x, Known)}
     first = classes.pop()[:1] if len(classes) == 1 else ()
     return w.function_named(name) if first and Symbol(name := f"{op}.{first[0]}").shadowed else None
-
-
-def _as_lambda(function: Known) -> Lambda:
-    value = function.value
-    if type(value) is Closure:
-        return Lambda(value.formals, value.definition.body)
-    if not isinstance(value, Lambda):
-        raise UnsupportedError
-    return value
-
-
-def settled(w: Statements, expr: Any) -> Any:
-    if isinstance(expr, Call) and expr.function is None:
-        return Call(None, [settled(w, arg) for arg in expr.args], expr.names)
-    x = w.value(expr)
-    return w.lent(x) if isinstance(x, Items) else x
-
-
-def _arguments(w: Statements, function: Known, expr: Call) -> dict[str, Any]:
-    code = _as_lambda(function)
-    given, changing = matched(code.formals, expr), w.shared.facts.outer_names
-    leading = leading_arguments(
-        *code, given, getattr(function.value, "env", None), changing.__contains__
-    )
-    args = {name: settled(w, given[name]) for name in leading}
-    for name, arg in given.items():
-        if name not in args:
-            args[name] = _early_or_postponed(w, arg)
-    return {name: args[name] for name in code.formals if name in args}
-
-
-def _early_or_postponed(w: Statements, expr: Any) -> Any:
-    values = []
-
-    def write() -> None:
-        with w.shared.without_effects(), w.region_apart():
-            values.append(settled(w, expr))
-
-    if w.attempt(write):
-        return values[0]
-    if isinstance(expr, Call) and expr.function is None:
-        raise UnsupportedError
-    return Postponed(w, expr, w.scope)
-
-
-def _shape(x: Any) -> Any:
-    """What the code for a closure depends on, of one argument."""
-    if isinstance(x, Items) and x.store is not None and x.store.form.item != "double":
-        return x.store.form._replace(axes=x.axes)
-    if isinstance(x, Postponed):
-        return x.expr
-    if isinstance(x, Call):
-        return (x.names, *map(_shape, x.args))
-    return x.place if isinstance(x, Known) else form_of(x)
-
-
-def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) -> Any:
-    """Write a closure's body here, and give its value."""
-    code = _as_lambda(function)
-    scope = Scope(key, code.body, function.scope, function.place)
-    scope.function = function
-
-    def receive(name: str, x: Any) -> None:
-        if isinstance(x, Postponed):
-            x.region = w.region
-        is_changed = name in scope.assigned or name in scope.assigned.lists
-        if is_changed and not isinstance(x, Postponed):
-            w.bind(name, w.as_record(x))
-        else:
-            scope.variables[name] = x
-
-    with w.within(scope):
-        left_out = [name for name in code.formals if name not in args]
-        scope.variables |= {name: Known(MISSING) for name in left_out if name not in scope.assigned}
-        for name, x in args.items():
-            receive(name, x)
-        for name in left_out:
-            if (default := code.formals[name]) is not MISSING:
-                changing = (*scope.assigned.wholes, *scope.assigned.lists)
-                is_late = any(each in changing for each in symbols_in(default))
-                x = Postponed(w, default, scope) if is_late else _early_or_postponed(w, default)
-                receive(name, x)
-        scope.left_out = {
-            name: name in left_out or getattr(args[name], "value", None) is MISSING
-            for name in code.formals
-            if name != "..."
-        }
-        w.tail(code.body)
-        if isinstance(result := w.merged(scope.results), Known) and result.scope:
-            raise UnsupportedError  # it could evaluate this call's arguments after they changed
-        return result
-
-
-def inlined(w: Statements, function: Known, args: dict[str, Any]) -> Any:
-    w.shared.inlined += 1
-    code = _as_lambda(function)
-    if w.shared.inlined > _MOST_INLINED or w.shared.inlining.count(code.body) > _MOST_NESTED:
-        raise UnsupportedError
-    key = (code.body, *zip(args, map(_shape, args.values()), strict=True))
-    w.shared.inlining.append(code.body)
-    try:
-        return evaluated(w, key, function, args)
-    finally:
-        w.shared.inlining.pop()
-
-
-@cache
-def _parsed(code: str) -> Value:
-    return parse_one(f"{{ {code} }}")
-
-
-def written_as(w: Statements, code: str, formals: str = "", /, **args: Any) -> Any:
-    """The value of R code, in which names mean builtins or else these operands."""
-    function = Lambda(formals_of(formals or ", ".join(args)), _parsed(code))
-    return inlined(w, Known(function, scope=LIBRARY), args)
-
-
-def _flattened(args: dict[str, Any]) -> list[Any]:
-    return [each for x in args.values() for each in (x.args if isinstance(x, Call) else (x,))]
-
-
-def _closure_call(w: Statements, function: Known, expr: Call) -> Any:
-    args = _arguments(w, function, expr)
-    values = _flattened(args)
-    is_tied = any(x.place is None if isinstance(x, Known) else type(x) is Postponed for x in values)
-    if function.scope or is_tied or _as_lambda(function).body in w.shared.facts.inlined:
-        return inlined(w, function, args)
-    compiled, operands = _compiled(w, function, args), ""
-    for x in values:
-        if isinstance(x, Scalar):
-            operands += f", double {x.number}, i64 {w.code(x.tag)}"
-        elif isinstance(x, Items) and x.store is not None:
-            operands += f", ptr {_described(w, x).fields}"
-    w.shared.effects += compiled.has_effects
-    form = compiled.result._replace(tag=Tag(NULL.least, ANY.most))
-    store = w.new_store(form, is_spare=True) if form.is_vector else Store("null", form)
-    result = w.emit(
-        f"call {_RESULT} {compiled.name}"
-        f"(ptr %words, ptr {w.next_frame}, i64 {w.depth}, ptr {store.fields}{operands})"
-    )
-    number, code = (w.emit(f"extractvalue {_RESULT} {result}, {part}") for part in (0, 1))
-    w.check("ne", code, str(UNSET.least))
-    if form.is_vector:
-        return w.contents(store)
-    return Scalar(number, form.tag._replace(registers=frozenset((code,))), form.axes)
-
-
-def _described(w: Statements, x: Items) -> Store:
-    """A store for the callee to read: the elements of `x`'s own, with the type and shape of `x`."""
-    store: Any = x.store
-    view = Store(w.cell("[8 x i64]"), store.form)
-    w.store("ptr", w.load("ptr", store.fields), view.fields)
-    w.describe(view, x)
-    return view
-
-
-def _compiled(caller: Statements, function: Known, args: dict[str, Any]) -> Compiled:
-    shared, code = caller.shared, _as_lambda(function)
-    key = (code.body, function.place, *zip(args, map(_shape, args.values()), strict=True))
-    if (compiled := shared.closures.get(key)) is not None:
-        compiled.is_recursive |= not compiled.is_finished
-        return compiled
-    if len(shared.closures) >= _MOST_CLOSURES:
-        raise UnsupportedError
-    facts = shared.facts
-    compiled = shared.closures[key] = Compiled(
-        f"@closure{len(shared.frame_words)}",
-        facts.forms.get(key, Form(False)),
-        facts.recursion_has_effects,
-    )
-    shared.frame_words.append(0)
-    place, effects = len(shared.frame_words) - 1, shared.effects
-    w = caller.nested()
-    parameters, values = _received(w, args)
-    header = f"define internal {_RESULT} {compiled.name}"
-    header += f"(ptr %words, ptr %frame, i64 %depth, ptr %result{parameters})"
-    ending = f"br label %give_up\ngive_up:\nret {_RESULT} zeroinitializer"
-    try:
-        x = evaluated(w, key, function, values)
-        _give(w, compiled, key, x)
-    except UnsupportedError:
-        del shared.closures[key]
-        shared.assembly.append(Emitter({}).text(header, ending))  # others may already call it
-        raise
-    compiled.has_effects, compiled.is_finished = shared.effects != effects, True
-    if compiled.has_effects and compiled.is_recursive and not facts.recursion_has_effects:
-        facts.recursion_has_effects = True
-        raise RestartError
-    shared.frame_words[place] = w.frame_words or 0
-    w.entry.append(f"{w.next_frame} = getelementptr i64, ptr %frame, i64 {w.frame_words}")
-    shared.assembly.append(w.text(header, ending))
-    return compiled
-
-
-def _received(w: Statements, args: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """Begin a function. Gives the parameters for these arguments, and their values within it."""
-    w.frame_words, w.depth = 0, w.count_by("add", "%depth", "1")
-    w.check("slt", "%depth", w.load("i64", w.word(layout.DEPTH_LIMIT)))
-    w.check_interrupt()
-    parameters: list[str] = []
-
-    def received(x: Any) -> Any:
-        place = len(parameters)
-        if isinstance(x, Call):
-            return Call(None, [*map(received, x.args)], x.names)
-        if isinstance(x, Scalar):
-            parameters.append(f", double %number{place}, i64 %tag{place}")
-            tag = Tag(NULL.least, ANY.most, frozenset((f"%tag{place}",)))
-            return Scalar(f"%number{place}", tag, x.axes)
-        if isinstance(x, Items):
-            parameters.append(f", ptr %vector{place}")
-            return w.contents(Store(f"%vector{place}", _shape(x)))
-        return x
-
-    values = {name: received(x) for name, x in args.items()}
-    return "".join(parameters), values
-
-
-def _give(w: Statements, compiled: Compiled, key: Any, x: Any) -> None:
-    if isinstance(x, Known):
-        w.shared.facts.inlined.add(key[0])
-        raise RestartError
-    form = form_of(x)
-    if key in w.shared.facts.forms:
-        form = form.joined(compiled.result)
-    if form != compiled.result and compiled.is_recursive:
-        w.shared.facts.widen(key, form)
-    compiled.result = form
-    if form.is_vector:
-        w.put(Store("%result", form), x)
-    number = ZERO if form.is_vector else x.number
-    pair = w.emit(f"insertvalue {_RESULT} undef, double {number}, 0")
-    w.leave(f"ret {_RESULT} {w.emit(f'insertvalue {_RESULT} {pair}, i64 {w.code(x.tag)}, 1')}")

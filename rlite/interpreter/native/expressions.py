@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from rlite.interpreter.native import calls, complex_numbers, subscripts
+from rlite.interpreter.native import calls, closures, complex_numbers, subscripts
 from rlite.interpreter.native.conversion import SCALAR_TAGS, Coding, identity, vector_form
 from rlite.interpreter.native.emitter import FALSE, TRUE, literal
 from rlite.interpreter.native.operands import (
@@ -208,7 +208,7 @@ class Expressions(Variables):
             return self.steps(*self.colon(*args))
         if op == "function":
             formals = dict(args[0].items()) if isinstance(args[0], RList) else {}
-            return Known(calls.Lambda(formals, args[1]), scope=self.scope)
+            return Known(closures.Lambda(formals, args[1]), scope=self.scope)
         if op in ("==", "!="):
             x, y = (self.data(arg, LOGICAL, FACTOR) for arg in args)
             are_numbers = [self.is_within(each.tag, LOGICAL, DOUBLE) for each in (x, y)]

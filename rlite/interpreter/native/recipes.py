@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rlite.interpreter.native import calls
+from rlite.interpreter.native import calls, closures
 from rlite.interpreter.native.closure_variables import GONE
 from rlite.interpreter.native.operands import (
     STORE_WORDS,
@@ -141,9 +141,9 @@ def assign_by_recipe(w: Statements, name: str, expr: Any) -> None:
     call, copies = _prepared(w, expr), list[tuple[Store, Operand]]()
 
     def written(inner: Call, variables: dict[str, Any]) -> Any:
-        function = Known(calls.Lambda(dict.fromkeys(variables, MISSING), inner), scope=w.scope)
+        function = Known(closures.Lambda(dict.fromkeys(variables, MISSING), inner), scope=w.scope)
         with shared.without_effects():
-            return calls.inlined(w, function, {k: w.value(x) for k, x in variables.items()})
+            return closures.inlined(w, function, {k: w.value(x) for k, x in variables.items()})
 
     value = w.lasting(w.value(_mapped(call, lambda each: each.operand, written)))
 

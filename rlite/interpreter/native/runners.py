@@ -12,7 +12,7 @@ from rlite.interpreter.hotspots import ENDED
 from rlite.interpreter.mapping import FUNCTION, RESULTS
 from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.native import layout, statements
-from rlite.interpreter.native.calls import Lambda
+from rlite.interpreter.native.closures import Lambda
 from rlite.interpreter.native.conversion import record_value
 from rlite.interpreter.native.keeping import kept_values
 from rlite.interpreter.native.layout import Variable

@@ -13,6 +13,7 @@ from rlite.interpreter.native.builtins import (  # noqa: F401
     matrices,
     probability,
     regression,
+    rewriting,
     searches,
     special,
     stand_ins,

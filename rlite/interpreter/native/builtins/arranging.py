@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.interpreter.native import routines
-from rlite.interpreter.native.calls import writes, written_as
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.containers import view
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING, Expressions

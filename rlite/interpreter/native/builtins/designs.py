@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from rlite.interpreter.native import calls
+from rlite.interpreter.native import closures
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.containers import Outcome, column_names
 from rlite.interpreter.native.operands import (
@@ -86,7 +86,9 @@ def _factor_of(w: Statements, codes: Any) -> Known:
 def _factor(w: Statements, name: str, x: Any) -> Known:
     codes = _variable(w, x, LOGICAL)._replace(tag=DOUBLE)
     # Labels have 15 digits, so other numbers could share one.
-    return _factor_of(w, calls.written_as(w, "stopifnot(x == round(x), abs(x) < 1e15); x", x=codes))
+    return _factor_of(
+        w, closures.written_as(w, "stopifnot(x == round(x), abs(x) < 1e15); x", x=codes)
+    )
 
 
 @writes("gl", "n, k, length")
@@ -94,7 +96,7 @@ def _regular_factor(w: Statements, name: str, n: Any, k: Any, size: Any) -> Know
     known = {"n": w.integer(w.count_of(n)), "k": w.integer(w.count_of(k))}
     count = w.binary("*", *known.values()) if size is MISSING else w.integer(w.count_of(size))
     code = "stopifnot(n > 0, k > 0); (seq_len(count) - 1) %/% k %% n"
-    return _factor_of(w, calls.written_as(w, code, **known, count=count))
+    return _factor_of(w, closures.written_as(w, code, **known, count=count))
 
 
 @writes("data.frame", "...")
@@ -159,8 +161,10 @@ def _among_columns(w: Statements, expr: Any, data: Any, columns: tuple[str, ...]
         raise UnsupportedError
     if not known:
         return expr
-    function = Known(calls.Lambda(dict.fromkeys(known, MISSING), expr), scope=w.scope)
-    return calls.inlined(w, function, {name: calls.settled(w, x) for name, x in known.items()})
+    function = Known(closures.Lambda(dict.fromkeys(known, MISSING), expr), scope=w.scope)
+    return closures.inlined(
+        w, function, {name: closures.settled(w, x) for name, x in known.items()}
+    )
 
 
 def _columns(w: Statements, x: Items) -> tuple[Items, str]:
@@ -168,7 +172,7 @@ def _columns(w: Statements, x: Items) -> tuple[Items, str]:
     if x.tag != FACTOR:
         return w.narrowed(x, INTEGER, DOUBLE)._replace(tag=DOUBLE), "1"
     code = "stopifnot(!is.na(x)); unique(x)[-1]"
-    levels = w.lent(w.as_items(calls.written_as(w, code, x=x._replace(tag=DOUBLE))))
+    levels = w.lent(w.as_items(closures.written_as(w, code, x=x._replace(tag=DOUBLE))))
     w.check("sgt", levels.size, "0")
 
     def at(position: str) -> str:

@@ -9,9 +9,10 @@ from __future__ import annotations
 from itertools import chain
 from typing import Any
 
-from rlite.interpreter.native import calls
+from rlite.interpreter.native import calls, closures
 from rlite.interpreter.native.builtins.mapping import caller, gathered
-from rlite.interpreter.native.calls import writes, written_as
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.containers import Outcome
 from rlite.interpreter.native.layout import RestartError
 from rlite.interpreter.native.operands import (
@@ -50,7 +51,7 @@ def _groups(w: Statements, expr: Any) -> tuple[Items, Items]:
     """Each element as a number, and the numbers of the groups in their order."""
     given: dict[str, Any] = {}
     if getattr(expr, "head", None) == "factor" and calls.builtin_name(w, expr) == "factor":
-        given = calls.matched(calls.formals_of("x, levels"), calls.spliced(w, expr))
+        given = closures.matched(closures.formals_of("x, levels"), calls.spliced(w, expr))
     x = w.as_items(w.data(given.get("x", expr), LOGICAL, TEXT if given else FACTOR))
     if len(x.axes) > 1:
         raise UnsupportedError
@@ -135,7 +136,7 @@ def _group_values(w: Statements, name: str, x: Any, dots: Call, fun: Any) -> Ope
 @writes(".sapply.split", "split, call")
 def _over_split(w: Statements, name: str, split: Call, call: Any) -> Operand:
     """`sapply(split(x, f), ...)`, where each result is one value."""
-    given = calls.matched(calls.formals_of("x, f"), calls.spliced(w, split))
+    given = closures.matched(closures.formals_of("x, f"), calls.spliced(w, split))
     with w.shared.without_effects():
         values = w.lent(w.as_items(w.data(given.get("x", MISSING), LOGICAL)))
     w.shared.require_unbound("split.default")

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from rlite.estimation.hypothesis import contingency, pivots
-from rlite.interpreter.native.calls import writes, written_as
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.containers import Outcome
 from rlite.interpreter.native.emitter import FALSE, literal
 from rlite.interpreter.native.expressions import Expressions

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from rlite.interpreter.native import calls
-from rlite.interpreter.native.calls import Lambda, writes, written_as
+from rlite.interpreter.native import calls, closures
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.closures import Lambda, written_as
 from rlite.interpreter.native.conversion import identity
 from rlite.interpreter.native.lists import stepper
 from rlite.interpreter.native.operands import (
@@ -68,7 +69,7 @@ def caller(w: Statements, fun: Any, dots: Call, *options: Any) -> Callable[..., 
         raise UnsupportedError
     function = calls.callee(w, fun)
     with w.shared.without_effects():
-        extra = calls.settled(w, dots)
+        extra = closures.settled(w, dots)
 
     def call(*operands: Any) -> Call:
         names = extra.names and (*[None] * len(operands), *extra.names)
@@ -128,7 +129,7 @@ def _mapply(w: Statements, name: str, fun: Any, dots: Call, *options: Any) -> Op
 def _unlisted(w: Statements, name: str, x: Any) -> Operand:
     """Of a vector, of a list that the code has made, or of a call of `lapply`."""
     if getattr(x, "head", None) == "lapply" and calls.builtin_name(w, x) == "lapply":
-        given = calls.matched(calls.formals_of("X, FUN, ..."), calls.spliced(w, x))
+        given = closures.matched(closures.formals_of("X, FUN, ..."), calls.spliced(w, x))
         item, size, names = _sequence(w, given.get("X", MISSING), uses_texts=False)
         call = caller(w, given.get("FUN", MISSING), given["..."])
         return gathered(w, size, lambda at: call(item(at)), names, joins=True)
@@ -151,12 +152,12 @@ def _call_with_list(w: Statements, name: str, what: Any, args: Any) -> Any:
 def _reduce(w: Statements, name: str, f: Any, x: Any, init: Any, right: Any, keeps: Any) -> Any:
     if right is not False or keeps is not False:
         raise UnsupportedError
-    known = {"f": calls.callee(w, f), "x": calls.settled(w, x)}
+    known = {"f": calls.callee(w, f), "x": closures.settled(w, x)}
     if init is MISSING:
         code = "y <- x[[1]]; for (i in seq_len(length(x) - 1)) y <- f(y, x[[i + 1]]); y"
         return written_as(w, code, **known)
     code = "for (i in seq_along(x)) total <- f(total, x[[i]]); total"
-    return written_as(w, code, **known, total=calls.settled(w, init))
+    return written_as(w, code, **known, total=closures.settled(w, init))
 
 
 @writes("vapply", "X, FUN, FUN.VALUE, ..., USE.NAMES")
@@ -177,7 +178,7 @@ def _vapply(
 @writes("replicate", "n, expr")
 def _replicate(w: Statements, name: str, n: Any, expr: Any) -> Operand:
     function = Known(Lambda({}, expr), scope=w.scope)
-    return gathered(w, w.count_of(n), lambda _: calls.inlined(w, function, {}), None)
+    return gathered(w, w.count_of(n), lambda _: closures.inlined(w, function, {}), None)
 
 
 @writes("apply", "X, MARGIN, FUN, ..., simplify")

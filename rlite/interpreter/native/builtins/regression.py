@@ -18,7 +18,8 @@ from rlite.interpreter.native.builtins.designs import (
     given_design,
     new_design,
 )
-from rlite.interpreter.native.calls import writes, written_as
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.containers import Outcome
 from rlite.interpreter.native.operands import (
     DOUBLE,

@@ -8,7 +8,8 @@ from typing import Any
 
 from rlite.estimation.optimize import brent, quadrature
 from rlite.interpreter.native.builtins.mapping import caller, gathered
-from rlite.interpreter.native.calls import writes, written_as
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.containers import Outcome
 from rlite.interpreter.native.emitter import TRUE, literal
 from rlite.interpreter.native.operands import (

@@ -7,7 +7,8 @@ from typing import Any
 from rlite.estimation.probability import special
 from rlite.interpreter.native import complex_numbers, routines
 from rlite.interpreter.native.builtins.maths import with_first_attributes
-from rlite.interpreter.native.calls import settled, writes, written_as
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.closures import settled, written_as
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import DOUBLE, Known, Operand, Scalar, UnsupportedError

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.interpreter.native import calls
-from rlite.interpreter.native.calls import formals_of, writes
-from rlite.interpreter.native.containers import Rows
-from rlite.interpreter.native.conversion import identity
+from rlite.interpreter.native import calls, closures
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.closures import formals_of
 from rlite.interpreter.native.operands import (
     FACTOR,
     NO_NAMES,
@@ -20,10 +19,8 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.statements import Statements
-from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.evaluator import current
-from rlite.runtime.language import mentions
-from rlite.runtime.values import DOTS, MISSING, Call, RList, Symbol
+from rlite.runtime.values import MISSING, Call
 
 # These mean something else for a matrix.
 _OF_VECTORS = {
@@ -124,7 +121,6 @@ _OF_MATRICES = dict.fromkeys(("var", "cov"), f"{_COVARIANCES}; s") | {
         spread <- sqrt(unname(diag(s))); stopifnot(spread > 0)
         s <- pmax(pmin(s / outer(spread, spread), 1), -1); diag(s) <- 1; s""",
 }
-_DOT = Symbol(".")
 _OF_FACTORS_TOO = ("unique", "duplicated", "%in%", "is.element", "match", "head", "tail")
 
 
@@ -137,12 +133,12 @@ def _declare(signature: str, body: str, takes_matrices: bool) -> None:
         pairs = zip(formals_of(formals), exprs, strict=True)
         given = [pair for pair in pairs if pair[1] is not MISSING]
         given = given[:: -1 if name in ("cor", "cov") else 1]  # as R evaluates them
-        args = {formal: calls.settled(w, w.data(expr, NULL, most)) for formal, expr in given}
+        args = {formal: closures.settled(w, w.data(expr, NULL, most)) for formal, expr in given}
         if takes_matrices or all(len(x.axes) == 1 for x in args.values()):
-            return calls.written_as(w, body, formals, **args)
+            return closures.written_as(w, body, formals, **args)
         if name not in _OF_MATRICES or args.keys() != {"x"}:
             raise UnsupportedError
-        return calls.written_as(w, _OF_MATRICES[name], **args)
+        return closures.written_as(w, _OF_MATRICES[name], **args)
 
 
 for _signature, _body in (_OF_VECTORS | _OF_ANY).items():
@@ -171,44 +167,12 @@ def _quantile(w: Statements, name: str, x: Any, probs: Any, na_rm: Any, names: A
 def _sweep(w: Statements, name: str, x: Any, margin: Any, stats: Any, fun: Any) -> Any:
     if type(margin) not in (int, float) or margin not in (1, 2):
         raise UnsupportedError
-    known = {"f": calls.callee(w, fun), "x": calls.settled(w, x), "s": calls.settled(w, stats)}
+    known = {
+        "f": calls.callee(w, fun),
+        "x": closures.settled(w, x),
+        "s": closures.settled(w, stats),
+    }
     code = "stopifnot(length(s) == {}(x)); f(x, matrix(s, nrow(x), ncol(x), {}))"
-    return calls.written_as(
+    return closures.written_as(
         w, code.format(*(("nrow", "FALSE") if margin == 1 else ("ncol", "TRUE"))), **known
     )
-
-
-@writes("with", "data, expr")
-def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
-    if not isinstance(x := w.value(data), Known) or type(x.value) not in (RList, Rows):
-        raise UnsupportedError
-    w.require_no_method(name, (*x.value.classes, "list"))
-    if not (names := identity(getattr(x.value, "frame", x).value)[0]):
-        raise UnsupportedError
-    used = {each for each in names if each and mentions(expr, Symbol(each))}
-    columns = {each: calls.settled(w, call_of("[[", x, each)) for each in sorted(used)}
-    function = calls.Lambda(dict.fromkeys(columns, MISSING), expr)
-    if mentions(expr, Symbol("return")) or any(
-        isinstance(column, Known) for column in columns.values()
-    ):
-        raise UnsupportedError
-    return calls.inlined(w, Known(function, scope=w.scope), columns)
-
-
-@writes("%>%", "lhs, rhs")
-def _piped(w: Statements, name: str, lhs: Any, rhs: Any) -> Any:
-    step = Call(rhs) if type(rhs) is Symbol else rhs
-    if lhs is _DOT or getattr(step, "head", None) is None or syntax_of(step) or DOTS in step.args:
-        raise UnsupportedError
-    others = [arg for arg in step.args if arg is not _DOT]
-    is_labelled = step.head in ("cbind", "rbind")  # by the dot
-    if (
-        is_labelled
-        or len(step.args) - len(others) > 1
-        or mentions(Call(step.function, others), _DOT)
-    ):
-        raise UnsupportedError
-    x = call_of("(", lhs)
-    if _DOT in step.args:
-        return w.value(Call(step.function, [x if a is _DOT else a for a in step.args], step.names))
-    return w.value(Call(step.function, (x, *step.args), step.names and (None, *step.names)))

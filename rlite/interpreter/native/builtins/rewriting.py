@@ -1,0 +1,57 @@
+"""Builtins that take code as an argument: `with`, and magrittr's pipe."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.interpreter.native import closures
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.containers import Rows
+from rlite.interpreter.native.conversion import identity
+from rlite.interpreter.native.operands import (
+    Known,
+    UnsupportedError,
+    call_of,
+)
+from rlite.interpreter.native.statements import Statements
+from rlite.interpreter.strictness import syntax_of
+from rlite.runtime.language import mentions
+from rlite.runtime.values import DOTS, MISSING, Call, RList, Symbol
+
+_DOT = Symbol(".")
+
+
+@writes("with", "data, expr")
+def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
+    if not isinstance(x := w.value(data), Known) or type(x.value) not in (RList, Rows):
+        raise UnsupportedError
+    w.require_no_method(name, (*x.value.classes, "list"))
+    if not (names := identity(getattr(x.value, "frame", x).value)[0]):
+        raise UnsupportedError
+    used = {each for each in names if each and mentions(expr, Symbol(each))}
+    columns = {each: closures.settled(w, call_of("[[", x, each)) for each in sorted(used)}
+    function = closures.Lambda(dict.fromkeys(columns, MISSING), expr)
+    if mentions(expr, Symbol("return")) or any(
+        isinstance(column, Known) for column in columns.values()
+    ):
+        raise UnsupportedError
+    return closures.inlined(w, Known(function, scope=w.scope), columns)
+
+
+@writes("%>%", "lhs, rhs")
+def _piped(w: Statements, name: str, lhs: Any, rhs: Any) -> Any:
+    step = Call(rhs) if type(rhs) is Symbol else rhs
+    if lhs is _DOT or getattr(step, "head", None) is None or syntax_of(step) or DOTS in step.args:
+        raise UnsupportedError
+    others = [arg for arg in step.args if arg is not _DOT]
+    is_labelled = step.head in ("cbind", "rbind")  # by the dot
+    if (
+        is_labelled
+        or len(step.args) - len(others) > 1
+        or mentions(Call(step.function, others), _DOT)
+    ):
+        raise UnsupportedError
+    x = call_of("(", lhs)
+    if _DOT in step.args:
+        return w.value(Call(step.function, [x if a is _DOT else a for a in step.args], step.names))
+    return w.value(Call(step.function, (x, *step.args), step.names and (None, *step.names)))
