@@ -81,23 +81,27 @@ class Hotspot:
     def _new_program(self, runner: str, args: tuple[Any, ...], budget: float) -> Any:
         from rlite.interpreter.prospects import is_promising  # it imports the compiler
 
-        if not is_promising(*self._subject(*args), self.pace if GAIN > 0 else 0):
-            return None
-        from rlite.interpreter.native import operands, runners
-
         try:
-            program = getattr(runners, runner)(*args)
-            if any(program.signature == old.signature for old in self.programs):
-                return None
-            if program.shared.converted * CONVERTING > budget:
-                return None
-            program.compile()
-        except (operands.UnsupportedError, RecursionError):
+            is_worth_trying = is_promising(*self._subject(*args), self.pace if GAIN > 0 else 0)
+            return self._compiled(runner, args, budget) if is_worth_trying else None
+        except RecursionError:
             return None
         except Exception:
             if os.environ.get("RLITE_DEBUG"):
                 raise
             return None  # a fault in an optimisation must not stop a program that is right
+
+    def _compiled(self, runner: str, args: tuple[Any, ...], budget: float) -> Any:
+        from rlite.interpreter.native import operands, runners
+
+        try:
+            program = getattr(runners, runner)(*args)
+        except operands.UnsupportedError:
+            return None
+        is_known = any(program.signature == old.signature for old in self.programs)
+        if is_known or program.shared.converted * CONVERTING > budget:
+            return None
+        program.compile()
         return program
 
 

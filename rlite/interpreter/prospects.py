@@ -46,9 +46,9 @@ class _Survey:
         head, args = expr.head, expr.args
         self.calls += _CALLS_IN_A_FIT if head in _FITS else 1
         self.repeats |= head in _REPEATING
-        if head in ASSIGNMENTS and type(args[0]) is Symbol:
+        if head in ASSIGNMENTS and args and type(args[0]) is Symbol:
             own.add(args[0].name)
-        if head in (*ASSIGNMENTS, "<<-", "function"):
+        if head in (*ASSIGNMENTS, "<<-", "function") and len(args) > 1:
             return self.visit(args[1], env, own, is_sure and head != "function")
         if syntax_of(expr) is None and expr.function is not KEEP:
             function: Any = None if not head or head in own else known_function(env, Symbol(head))

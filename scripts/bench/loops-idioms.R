@@ -58,7 +58,7 @@ timed("poly-op", { P <- function(c) structure(list(c = c), class = "poly"); "+.p
 timed("map-reduce", { s <- 0; for (k in 1:300) s <- s + Reduce(`+`, Map(function(x, y) x * y, 1:500, 500:1)) + length(Filter(function(v) v %% 3 == 0, 1:500)); s })
 timed("nested-sapply", sapply(1:600, function(i) sapply(1:600, function(j) (i * j) %% 7)))
 timed("repeat-sqrt", { s <- 0; i <- 0; repeat { i <- i + 1; if (i > 3e5) break; if (i %% 2 == 0) next; s <- s + nchar(as.character(i)) }; s })
-timed("bigint", { d <- 1; for (k in 2:700) { c <- 0; for (i in seq_along(d)) { v <- d[i] * k + c; d[i] <- v %% 10; c <- v %/% 10 }; while (c > 0) { d[length(d) + 1] <- c %% 10; c <- c %/% 10 } }; d })
+timed("bigint", { d <- 1; for (k in 2:700) { carry <- 0; for (i in seq_along(d)) { v <- d[i] * k + carry; d[i] <- v %% 10; carry <- v %/% 10 }; while (carry > 0) { d[length(d) + 1] <- carry %% 10; carry <- carry %/% 10 } }; d })
 timed("lcg", { x <- numeric(1e6); s <- 1; for (i in 1:1e6) { s <- (1103515245 * s + 12345) %% 2^31; x[i] <- s / 2^31 }; x })
 timed("nbody", { b <- lapply(1:5, function(i) list(p = rnorm(3), v = rnorm(3), m = runif(1))); for (s in 1:3000) { for (i in 1:4) for (j in (i + 1):5) { d <- b[[i]]$p - b[[j]]$p; f <- .001 / (sum(d^2) + .1)^1.5; b[[i]]$v <- b[[i]]$v - d * b[[j]]$m * f; b[[j]]$v <- b[[j]]$v + d * b[[i]]$m * f }; for (i in 1:5) b[[i]]$p <- b[[i]]$p + .001 * b[[i]]$v }; b[[1]]$p })
 timed("cat-loop", { f <- tempfile(); sink(f); for (i in 1:3e4) { x <- sqrt(i); cat("i =", i, "root =", round(x, 3), "\n") }; sink(); file.size(f) })

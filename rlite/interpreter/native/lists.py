@@ -318,21 +318,22 @@ def _is_frame(w: Expressions, name: Symbol) -> bool:
     return isinstance(x, Known) and is_frame(x.value)
 
 
-def assign_in_list(w: Expressions, target: Call, value: Any) -> bool:
-    """`x[[i]]$key[...] <- value`, or that without the key or the subscripts; False for others."""
+def _taken_apart(w: Expressions, target: Call) -> tuple[Any, str | None, tuple[Any, ...]]:
+    """What is left of `inner$key[...]`, the key and the subscripts. `d[i, j]` is `d[[j]][i]`."""
     exprs: tuple[Any, ...] = ()
     inner: Any = target
     if syntax_of(inner) == "[" and not inner.names and len(inner.args) > 1:
         inner, exprs = inner.args[0], inner.args[1:]
-    if (
-        len(exprs) == 2
-        and type(inner) is Symbol
-        and _is_frame(w, inner)
-        and not isinstance(exprs[1], str | int | float)
-    ):
-        inner, exprs = call_of("[[", inner, exprs[1]), exprs[:1]
-    if (key := member_key(inner)) is not None:
-        inner = inner.args[0]
+    is_cell = len(exprs) == 2 and type(inner) is Symbol and isinstance(exprs[1], Call | Symbol)
+    if is_cell and _is_frame(w, inner):
+        return call_of("[[", inner, exprs[1]), None, exprs[:1]
+    key = member_key(inner)
+    return inner if key is None else inner.args[0], key, exprs
+
+
+def assign_in_list(w: Expressions, target: Call, value: Any) -> bool:
+    """`x[[i]]$key[...] <- value`, or that without the key or the subscripts; False for others."""
+    inner, key, exprs = _taken_apart(w, target)
     if syntax_of(inner) != "[[" or len(inner.args) != 2 or inner.names or member_key(inner):
         return False
     name, index = inner.args
