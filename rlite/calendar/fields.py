@@ -83,8 +83,10 @@ def _calendar_parts(days: NDArray[np.int64]) -> list[Numbers]:
         return [part.take(places) for part in _calendar_parts(np.arange(low, high + 1))]
     dates = days.astype("M8[D]")
     months, years = dates.astype("M8[M]"), dates.astype("M8[Y]")
-    parts = (dates - months + 1, months - years, years + 70, (days + 4) % 7, dates - years)
-    return [part.view(np.int64).astype(np.float64) for part in parts]
+    mday, mon, year, yday = (
+        part.view(np.int64) for part in (dates - months, months - years, years, dates - years)
+    )
+    return [part.astype(np.float64) for part in (mday + 1, mon, year + 70, (days + 4) % 7, yday)]
 
 
 def broken_down(instants: Numbers, zone: Zone) -> Fields:

@@ -106,3 +106,10 @@ apply(centred, 2, max)
 wide[i, 2]
 labelled[1, 2, 1]
 labelled[1, , 1]
+nzchar(c(a = "12"))
+nzchar(c(a = "12", b = "3"))
+nzchar(matrix(c("12", "3"), 1))
+nchar(c(a = "12"))
+nchar(c(a = "12", b = "3"))
+toupper(matrix(c("12", "3"), 1))
+substr(matrix(c("12", "3"), 1), 1, 1)

@@ -126,7 +126,8 @@ def _length(w: Expressions, name: str, x: Any) -> Operand:
         size = _size(w, w.whole(_as_text(w, x).number))
         return w.integer(size) if name == "nchar" else w.logical(w.holds("ne", size, "0"))
 
-    return w.each(one, w.data(x, INTEGER))
+    texts = w.data(x, INTEGER)
+    return w.each(one, texts if name == "nchar" else bare(texts))
 
 
 @writes("substr", "x, start, stop")
