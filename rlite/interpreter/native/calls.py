@@ -83,7 +83,7 @@ def builtin_name(w: Any, call: Call) -> str | None:
     return _name_of(callee(w, call.function).value)
 
 
-def spliced(w: Statements, call: Call) -> Call:
+def _spliced(w: Statements, call: Call) -> Call:
     items: list[tuple[str | None, Any]] = []
     for name, expr in call.items():
         dots = w.resolve("...") if expr is DOTS else None
@@ -93,8 +93,17 @@ def spliced(w: Statements, call: Call) -> Call:
     return Call(call.function, [expr for _, expr in items], tuple(name for name, _ in items))
 
 
+def is_call_of(w: Any, expr: Any, name: str) -> bool:
+    """Whether an expression calls this builtin by its own name."""
+    return getattr(expr, "head", None) == name and builtin_name(w, expr) == name
+
+
+def arguments_of(w: Statements, expr: Call, signature: str) -> dict[str, Any]:
+    return matched(formals_of(signature), _spliced(w, expr))
+
+
 def call(w: Any, expr: Call) -> Any:
-    function, expr = callee(w, expr.function), spliced(w, expr)
+    function, expr = callee(w, expr.function), _spliced(w, expr)
     if isinstance(function.value, (Closure, Lambda)):
         return closure_call(w, *_method(w, function, expr))
     name = _name_of(function.value)

@@ -170,6 +170,12 @@ def inlined(w: Statements, function: Known, args: dict[str, Any]) -> Any:
         w.shared.inlining.pop()
 
 
+def among(w: Statements, expr: Any, variables: dict[str, Any]) -> Any:
+    """The value of an expression in a scope of its own that binds these, within the present one."""
+    function = Lambda(dict.fromkeys(variables, MISSING), expr)
+    return inlined(w, Known(function, scope=w.scope), variables)
+
+
 @cache
 def _parsed(code: str) -> Value:
     return parse_one(f"{{ {code} }}")

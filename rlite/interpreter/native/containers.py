@@ -10,6 +10,7 @@ from rlite.interpreter.native.conversion import array_axes, has_extras, identity
 from rlite.interpreter.native.lists import extents, fixed_element, list_element
 from rlite.interpreter.native.operands import (
     FACTOR,
+    FRAME,
     LOGICAL,
     NO_NAMES,
     UNTRACKED,
@@ -28,15 +29,13 @@ from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
 
-_FRAME = ("data.frame",)
-
 
 class Rows(NamedTuple):
     """Some rows of a data frame, whose columns are subscripted when they are asked for."""
 
     frame: Known
     numbers: Items
-    classes: tuple[str, ...] = _FRAME
+    classes: tuple[str, ...] = FRAME
 
 
 class Outcome(NamedTuple):
@@ -71,13 +70,12 @@ def unwrapped(w: Expressions, x: Any, op: str) -> Any:
 
 
 def _outcome_part(w: Expressions, x: Outcome, key: Any, op: str) -> Any:
-    for each in x.classes:
-        w.shared.require_unbound(f"{op}.{each}")
+    w.require_no_method(op, x.classes, but_ours=True)
     if op == "$" and key not in x.parts:
         candidates = [name for name in x.parts if name.startswith(key)]
         key = candidates[0] if len(candidates) == 1 else key
     if (
-        op not in ("$", "[[", *["["] * (x.classes[-1:] == _FRAME))
+        op not in ("$", "[[", *["["] * (x.classes[-1:] == FRAME))
         or (write := x.parts.get(key)) is None
     ):
         raise UnsupportedError
@@ -113,7 +111,7 @@ def _rows(w: Expressions, frame: Known, index: Any) -> Known:
 
 def column_names(frame: Any) -> tuple[str, ...]:
     """Those of a data frame of any sort; none for another value, or if they are not distinct."""
-    if not isinstance(frame, (RList, Rows, Outcome)) or frame.classes != _FRAME:
+    if not isinstance(frame, (RList, Rows, Outcome)) or frame.classes != FRAME:
         return ()
     if isinstance(frame, Outcome):
         return tuple(frame.parts)
@@ -127,7 +125,7 @@ def set_column(w: Expressions, target: Call, value: Any) -> bool:
     frame = w.scope.variables.get(name or "")
     if not (name and key and (names := column_names(getattr(frame, "value", None)))):
         return False
-    w.require_no_method(f"{target.head}<-", _FRAME, but_ours=True)
+    w.require_no_method(f"{target.head}<-", FRAME, but_ours=True)
     column = w.lasting(w.as_items(w.data(value, LOGICAL, FACTOR)))
     # The other columns are read when they are asked for, so nothing may change them.
     if column.axes != NO_NAMES or w.scope is w.outermost or w.shared.facts.outer_names:
@@ -136,7 +134,7 @@ def set_column(w: Expressions, target: Call, value: Any) -> bool:
     if len((first := w.data(parts[names[0]](), LOGICAL, FACTOR)).axes) > 1:
         raise UnsupportedError
     w.check("eq", column.size, w.as_items(first).size)
-    w.bind(name, Known(Outcome({**parts, key: lambda: column}, _FRAME)))
+    w.bind(name, Known(Outcome({**parts, key: lambda: column}, FRAME)))
     return True
 
 
@@ -168,11 +166,11 @@ def part(
     if call.head == "$":
         return _named(w, owner, getattr(exprs[0], "name", exprs[0]), op), ()
     classes = getattr(owner.value, "classes", ())
-    is_table = (classes[-1:] if isinstance(owner.value, Outcome) else classes) == _FRAME
+    is_table = (classes[-1:] if isinstance(owner.value, Outcome) else classes) == FRAME
     is_cell = call.head == "[" and is_table
     if len(exprs) != 1 + is_cell or (call.head == "[" and not is_cell):
         raise UnsupportedError
-    if exprs[-1] is MISSING and classes == _FRAME and is_cell and not is_replaced:
+    if exprs[-1] is MISSING and classes == FRAME and is_cell and not is_replaced:
         return _rows(w, owner, exprs[0]), ()
     if not is_cell and (counted := fixed_element(w, owner, exprs[0])) is not None:
         return w.member(owner, counted, op), ()

@@ -14,6 +14,7 @@ from rlite.interpreter.native.conversion import ComplexPart, identity, record_sh
 from rlite.interpreter.native.layout import RestartError
 from rlite.interpreter.native.operands import (
     DOUBLE,
+    FRAME,
     INTEGER,
     LOGICAL,
     NO_NAMES,
@@ -193,7 +194,7 @@ def _view(w: Expressions, owner: Known, function: Any) -> Place:
 
 
 def _count(w: Expressions, owner: Known) -> str:
-    if type(owner.value) is not RList or owner.value.classes not in ((), ("data.frame",)):
+    if type(owner.value) is not RList or owner.value.classes not in ((), FRAME):
         raise UnsupportedError
     w.require_no_method("as.list", owner.value.classes, but_ours=True)
     return w.whole(w.read(_view(w, owner, len)).number)

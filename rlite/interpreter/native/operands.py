@@ -36,6 +36,7 @@ Names = tuple[str, ...] | None
 UNTRACKED: Names = ()
 Axes = tuple[Names, ...]  # a vector's names, or a matrix's row names and column names
 NO_NAMES: Axes = (None,)
+FRAME = ("data.frame",)  # the classes of a plain data frame
 
 
 class Form(NamedTuple):

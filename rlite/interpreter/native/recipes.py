@@ -141,9 +141,8 @@ def assign_by_recipe(w: Statements, name: str, expr: Any) -> None:
     call, copies = _prepared(w, expr), list[tuple[Store, Operand]]()
 
     def written(inner: Call, variables: dict[str, Any]) -> Any:
-        function = Known(closures.Lambda(dict.fromkeys(variables, MISSING), inner), scope=w.scope)
         with shared.without_effects():
-            return closures.inlined(w, function, {k: w.value(x) for k, x in variables.items()})
+            return closures.among(w, inner, {k: w.value(x) for k, x in variables.items()})
 
     value = w.lasting(w.value(_mapped(call, lambda each: each.operand, written)))
 

@@ -18,6 +18,7 @@ from rlite.interpreter.native.layout import RestartError, Variable
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
+    FRAME,
     LENGTH,
     LOGICAL,
     NO_NAMES,
@@ -132,7 +133,7 @@ class Variables(ClosureVariables):
         if not isinstance(owner.value, Atomic) and owner.value.attr("dim") is not None:
             raise UnsupportedError
         classes = owner.value.classes
-        self.require_no_method(op, classes, classes in (("data.frame",), ("ts",)))
+        self.require_no_method(op, classes, classes in (FRAME, ("ts",)))
         return self.shared.first_route(Place(owner.place, name, route))
 
     def require_no_method(self, op: str, classes: tuple[str, ...], but_ours: bool = False) -> None:

@@ -13,6 +13,7 @@ from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
+    FRAME,
     INTEGER,
     LENGTH,
     LOGICAL,
@@ -37,7 +38,6 @@ from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
 from rlite.runtime.values import MISSING, Call, RList
 
-_FRAME = ("data.frame",)
 _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}
 
 
@@ -48,11 +48,11 @@ def _extent(w: Expressions, name: str, x: Any) -> Operand:
         if name == "length" and isinstance(value.value, Record):
             return w.constant(1 if value.value.is_complex else len(value.value.fields))
         classes = getattr(value.value, "classes", None)
-        is_counted = (name, classes) in (("length", ()), ("length", _FRAME), ("ncol", _FRAME))
+        is_counted = (name, classes) in (("length", ()), ("length", FRAME), ("ncol", FRAME))
         if is_counted and type(value.value) is RList:
             w.require_no_method("dim", classes or (), but_ours=True)
             return w.read(view(w, value, len, name))
-        if name not in ("nrow", "NROW") or classes != _FRAME:
+        if name not in ("nrow", "NROW") or classes != FRAME:
             raise UnsupportedError
         return _extent(w, "NROW", call_of("[[", value, 1))
     items = w.checked(

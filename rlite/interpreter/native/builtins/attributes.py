@@ -11,6 +11,7 @@ from rlite.interpreter.native.fixed import fixed_texts, required_texts
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
+    FRAME,
     INTEGER,
     LOGICAL,
     NO_NAMES,
@@ -57,7 +58,7 @@ def _questions_met_by(x: Any) -> tuple[str, ...]:
         return ("is.environment",)
     if hasattr(x, "formals"):
         return ("is.function",)
-    if type(x) is RList and x.classes == ("data.frame",):
+    if type(x) is RList and x.classes == FRAME:
         return "is.list", "is.data.frame"
     keys = set(getattr(x, "attrs", None) or ())
     if type(x) not in (RList, Record) or keys - {"names", "class"} or "data.frame" in x.classes:

@@ -11,6 +11,7 @@ from rlite.interpreter.native.containers import Outcome, column_names
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
+    FRAME,
     INTEGER,
     LENGTH,
     LOGICAL,
@@ -34,7 +35,6 @@ from rlite.runtime.language import mentions, symbols_in
 from rlite.runtime.values import MISSING, Call, Symbol, length
 from rlite.syntax.literals import is_valid_name
 
-_FRAME = ("data.frame",)
 _FRAME_OPTIONS = ("row.names", "check.rows", "check.names", "fix.empty.names", "stringsAsFactors")
 _MOST_TERMS = 12
 
@@ -116,7 +116,7 @@ def _data_frame(w: Statements, name: str, dots: Call) -> Known:
         sizes.append(_variable(w, x, LOGICAL).size)
         w.check("sgt", sizes[-1], "0")
         w.check("eq", sizes[-1], sizes[0])
-    return Known(Outcome(columns, _FRAME))
+    return Known(Outcome(columns, FRAME))
 
 
 def data_of(w: Statements, expr: Any) -> tuple[Any, tuple[str, ...]]:
@@ -161,10 +161,7 @@ def _among_columns(w: Statements, expr: Any, data: Any, columns: tuple[str, ...]
         raise UnsupportedError
     if not known:
         return expr
-    function = Known(closures.Lambda(dict.fromkeys(known, MISSING), expr), scope=w.scope)
-    return closures.inlined(
-        w, function, {name: closures.settled(w, x) for name, x in known.items()}
-    )
+    return closures.among(w, expr, {name: closures.settled(w, x) for name, x in known.items()})
 
 
 def _columns(w: Statements, x: Items) -> tuple[Items, str]:

@@ -35,6 +35,5 @@ def _part_of_fit(w: Statements, name: str, x: Any) -> Any:
         return extracted(w, generic, fit)
     if not isinstance(fit, Known) or type(fit.value) is not RList or fit.value.classes != ("lm",):
         raise UnsupportedError
-    for each in ("lm", "default"):
-        w.shared.require_unbound(f"{generic}.{each}")
+    w.require_no_method(generic, ("lm", "default"), but_ours=True)
     return w.read(view(w, fit, _Part(generic), "$"))

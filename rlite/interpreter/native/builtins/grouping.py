@@ -9,7 +9,7 @@ from __future__ import annotations
 from itertools import chain
 from typing import Any
 
-from rlite.interpreter.native import calls, closures
+from rlite.interpreter.native import calls
 from rlite.interpreter.native.builtins.mapping import caller, gathered
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.closures import written_as
@@ -50,8 +50,8 @@ def _untracked(w: Statements, x: Operand, dims: tuple[str, str] | None = None) -
 def _groups(w: Statements, expr: Any) -> tuple[Items, Items]:
     """Each element as a number, and the numbers of the groups in their order."""
     given: dict[str, Any] = {}
-    if getattr(expr, "head", None) == "factor" and calls.builtin_name(w, expr) == "factor":
-        given = closures.matched(closures.formals_of("x, levels"), calls.spliced(w, expr))
+    if calls.is_call_of(w, expr, "factor"):
+        given = calls.arguments_of(w, expr, "x, levels")
     x = w.as_items(w.data(given.get("x", expr), LOGICAL, TEXT if given else FACTOR))
     if len(x.axes) > 1:
         raise UnsupportedError
@@ -136,7 +136,7 @@ def _group_values(w: Statements, name: str, x: Any, dots: Call, fun: Any) -> Ope
 @writes(".sapply.split", "split, call")
 def _over_split(w: Statements, name: str, split: Call, call: Any) -> Operand:
     """`sapply(split(x, f), ...)`, where each result is one value."""
-    given = closures.matched(closures.formals_of("x, f"), calls.spliced(w, split))
+    given = calls.arguments_of(w, split, "x, f")
     with w.shared.without_effects():
         values = w.lent(w.as_items(w.data(given.get("x", MISSING), LOGICAL)))
     w.shared.require_unbound("split.default")

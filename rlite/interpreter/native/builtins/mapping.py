@@ -8,7 +8,7 @@ from typing import Any
 
 from rlite.interpreter.native import calls, closures
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.closures import Lambda, written_as
+from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.conversion import identity
 from rlite.interpreter.native.lists import stepper
 from rlite.interpreter.native.operands import (
@@ -99,7 +99,7 @@ def _is_of_few_functions(x: Any) -> bool:
 
 @writes("sapply", "X, FUN, ..., simplify, USE.NAMES")
 def _sapply(w: Statements, name: str, x: Any, fun: Any, dots: Call, *options: Any) -> Operand:
-    if getattr(x, "head", None) == "split" and calls.builtin_name(w, x) == "split":
+    if calls.is_call_of(w, x, "split"):
         return w.data(call_of(Known(".sapply.split"), x, caller(w, fun, dots, *options)))
     x, call = w.value(x), caller(w, fun, dots, *options)
     if isinstance(x, Known) and _is_of_few_functions(x.value):
@@ -128,8 +128,8 @@ def _mapply(w: Statements, name: str, fun: Any, dots: Call, *options: Any) -> Op
 @writes("unlist", "x")
 def _unlisted(w: Statements, name: str, x: Any) -> Operand:
     """Of a vector, of a list that the code has made, or of a call of `lapply`."""
-    if getattr(x, "head", None) == "lapply" and calls.builtin_name(w, x) == "lapply":
-        given = closures.matched(closures.formals_of("X, FUN, ..."), calls.spliced(w, x))
+    if calls.is_call_of(w, x, "lapply"):
+        given = calls.arguments_of(w, x, "X, FUN, ...")
         item, size, names = _sequence(w, given.get("X", MISSING), uses_texts=False)
         call = caller(w, given.get("FUN", MISSING), given["..."])
         return gathered(w, size, lambda at: call(item(at)), names, joins=True)
@@ -177,8 +177,7 @@ def _vapply(
 
 @writes("replicate", "n, expr")
 def _replicate(w: Statements, name: str, n: Any, expr: Any) -> Operand:
-    function = Known(Lambda({}, expr), scope=w.scope)
-    return gathered(w, w.count_of(n), lambda _: closures.inlined(w, function, {}), None)
+    return gathered(w, w.count_of(n), lambda _: closures.among(w, expr, {}), None)
 
 
 @writes("apply", "X, MARGIN, FUN, ..., simplify")

@@ -8,7 +8,7 @@ from typing import Any
 from rlite.interpreter.native import routines
 from rlite.interpreter.native.builtins.attributes import labelled
 from rlite.interpreter.native.builtins.mapping import caller
-from rlite.interpreter.native.calls import builtin_name, writes
+from rlite.interpreter.native.calls import is_call_of, writes
 from rlite.interpreter.native.containers import unwrapped
 from rlite.interpreter.native.conversion import has_extras
 from rlite.interpreter.native.emitter import literal
@@ -227,7 +227,7 @@ def _diagonal(w: Expressions, name: str, x: Any, nrow: Any) -> Operand:
 
 def _factor(w: Expressions, expr: Any) -> Items:
     """One side of a product, for which other attributes than the shape do not matter."""
-    if getattr(expr, "head", None) == "t" and len(expr.args) == 1 and builtin_name(w, expr) == "t":
+    if is_call_of(w, expr, "t") and len(expr.args) == 1:
         inner = expr.args[0]
         if type(inner) is Symbol and has_extras(getattr(x := measured(w, inner), "value", None)):
             expr = Call(expr.function, (unwrapped(w, x, "t"),), expr.names)

@@ -176,8 +176,7 @@ def fit_of(w: Statements, generic: str, x: Any, *classes: str) -> Fit:
         raise UnsupportedError
     if outcome.classes[0] not in classes or outcome.parts.fit.w is not w:
         raise UnsupportedError
-    for each in (*outcome.classes, "default"):
-        w.shared.require_unbound(f"{generic}.{each}")
+    w.require_no_method(generic, (*outcome.classes, "default"), but_ours=True)
     return outcome.parts.fit
 
 

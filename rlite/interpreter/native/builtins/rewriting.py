@@ -16,7 +16,7 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.language import mentions
-from rlite.runtime.values import DOTS, MISSING, Call, RList, Symbol
+from rlite.runtime.values import DOTS, Call, RList, Symbol
 
 _DOT = Symbol(".")
 
@@ -30,12 +30,11 @@ def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
         raise UnsupportedError
     used = {each for each in names if each and mentions(expr, Symbol(each))}
     columns = {each: closures.settled(w, call_of("[[", x, each)) for each in sorted(used)}
-    function = closures.Lambda(dict.fromkeys(columns, MISSING), expr)
     if mentions(expr, Symbol("return")) or any(
         isinstance(column, Known) for column in columns.values()
     ):
         raise UnsupportedError
-    return closures.inlined(w, Known(function, scope=w.scope), columns)
+    return closures.among(w, expr, columns)
 
 
 @writes("%>%", "lhs, rhs")

@@ -147,8 +147,7 @@ for _signature, _body in (_OF_VECTORS | _OF_ANY).items():
 
 def _is_constant(w: Statements, expr: Any) -> bool:
     if isinstance(expr, Call):
-        is_joined = expr.head == "c" and calls.builtin_name(w, expr) == "c"
-        return is_joined and all(_is_constant(w, arg) for arg in expr.args)
+        return calls.is_call_of(w, expr, "c") and all(_is_constant(w, arg) for arg in expr.args)
     return type(expr) is float and 0 <= expr <= 1
 
 
