@@ -30,6 +30,20 @@ def test_a_usual_lab_loads_no_slow_module(tmp_path, lab):
     assert not loaded & SLOW
 
 
+def test_postponed_modules_work_once_they_are_wanted():
+    code = """
+from rlite.frontends.process import fewer_imports
+import io, sys
+with fewer_imports():
+    import inspect, numpy
+assert "platform" not in sys.modules and "numpy._typing" not in sys.modules
+import numpy.typing
+assert numpy.typing.NDArray is not list and inspect.getsource(inspect.getsource)
+numpy.save(io.BytesIO(), numpy.array([None]))
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_leaving_quickly_loses_nothing(tmp_path):
     code = "out <- file('a.txt', 'w'); cat('kept', file = out); plot(1); pdf(tempfile()); cat(tempdir()); q(status = 3)"
     done = rlite(tmp_path, code)

@@ -67,7 +67,7 @@ def _run(options: argparse.Namespace) -> int:
     script = None if options.code else options.file
     extra = [options.file] * bool(options.code and options.file) + options.args
     text = "\n".join(options.code) if options.code else read_script(script, options.encoding)
-    with process.lasting_objects():
+    with process.lasting_objects(), process.fewer_imports():
         from rlite.session import Session
 
         session = Session()

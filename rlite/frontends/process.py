@@ -9,17 +9,22 @@ from __future__ import annotations
 import atexit
 import ctypes
 import gc
+import importlib.util
 import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
+from typing import Any
 
 from rlite.collecting import GC_THRESHOLDS
 from rlite.estimation import blas
 
 # All that these do is give docstrings to numpy's C functions, for Python's `help`.
 _NUMPY_HELP = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars")
+# numpy and the standard library import these for work that few labs ask of them.
+_SELDOM_USED = ("ast", "ipaddress", "linecache", "pickle", "platform", "textwrap", "tokenize")
+_NUMPY_TYPES = "numpy._typing"
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 _LARGEST_REUSED = 16 << 20  # bytes; keeping larger blocks would raise the peak
 
@@ -43,6 +48,35 @@ def tune() -> None:
     for name in _NUMPY_HELP:
         sys.modules.setdefault(name, ModuleType(name))
     _reuse_freed_memory()
+
+
+class _Postponed(ModuleType):
+    """Stands for a module, which is imported when something in it is first wanted."""
+
+    def withdraw(self) -> None:
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
+
+    def __getattr__(self, name: str) -> Any:
+        self.withdraw()
+        return getattr(importlib.import_module(self.__name__), name)
+
+
+@contextmanager
+def fewer_imports() -> Iterator[None]:
+    """Modules that are imported meanwhile get stand-ins for those that are seldom used."""
+    stand_ins = {name: _Postponed(name) for name in (*_SELDOM_USED, _NUMPY_TYPES)}
+    # numpy itself wants only this name, to annotate the results of `linalg`.
+    folders = getattr(importlib.util.find_spec("numpy"), "submodule_search_locations", ())
+    folders = [os.path.join(folder, "_typing") for folder in folders]
+    vars(stand_ins[_NUMPY_TYPES]).update(NDArray=list, __path__=folders)
+    for name, module in stand_ins.items():
+        sys.modules.setdefault(name, module)
+    try:
+        yield
+    finally:
+        for module in stand_ins.values():
+            module.withdraw()
 
 
 @contextmanager

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import io
+import os
 import sys
-from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 DOCUMENT_SUFFIXES = (".rmd", ".qmd")
 
@@ -15,13 +19,17 @@ class UnreadableError(Exception):
 
 def is_document(path: str | Path) -> bool:
     """Whether a file is text with chunks of code."""
-    return Path(path).suffix.lower() in DOCUMENT_SUFFIXES
+    return os.path.splitext(path)[1].lower() in DOCUMENT_SUFFIXES
 
 
 def read_script(path: str | Path | None, encoding: str = "utf-8") -> str:
     """The text of a file; of standard input for None or "-"."""
     try:
-        data = sys.stdin.buffer.read() if path in (None, "-") else Path(str(path)).read_bytes()
+        if path is None or path == "-":
+            data = sys.stdin.buffer.read()
+        else:
+            with open(path, "rb") as file:
+                data = file.read()
         stream = io.TextIOWrapper(io.BytesIO(data), encoding, errors="surrogateescape")
         return stream.read().removeprefix("\ufeff")
     except OSError as error:
