@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress, cycle
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlite.graphics.canvas import Canvas, Style, recorded
-from rlite.graphics.display import Box, Colour, Item, Lines, Pen, Shape
+from rlite.graphics.display import MANY_LABELS, Box, Colour, Item, Lines, Pen, Shape
 from rlite.graphics.labels import (
     LOWER_CASE_MIDDLE,
     Label,
@@ -33,7 +33,6 @@ _BESIDE = {
     3: (1j, (0.5, 0.0)),
     4: (1, (0.0, LOWER_CASE_MIDDLE)),
 }
-_MANY_LABELS = 100  # of one look, which are then drawn together
 _BOX_CORNERS = {"l": (3, 0, 1), "7": (1, 2, 3), "c": (2, 3, 0, 1), "[": (2, 3, 0, 1)}
 _BOX_CORNERS |= {"]": (0, 1, 2, 3), "u": (3, 0, 1, 2)}
 
@@ -54,34 +53,38 @@ def draw_text(
     letters: Sequence[Lettering],
     style: Style,
 ) -> None:
-    points = canvas.to_points(x, 0) + 1j * canvas.to_points(y, 1)
     gap = placing.offset * style["cex"] * canvas.character_height
+    rows: Iterable[tuple[Any, ...]]
+    place: Callable[..., list[Item]] = place_label
+    if len(x) == len(labels) == 1:  # as loops draw them
+        at = complex(canvas.to_points(x.item(), 0), canvas.to_points(y.item(), 1))
+        rows = [(labels[0], at, placing.pos[0], letters[0])]
+    else:
+        points = canvas.to_points(x, 0) + 1j * canvas.to_points(y, 1)
+        if rows := _alike_labels(labels, points, placing.pos, letters):
+            place = place_simple_labels
+        else:
+            rows = recycled(max(len(x), len(labels)), labels, points.tolist(), placing.pos, letters)
     items: list[Item] = []
-    if groups := _alike_labels(labels, len(points), placing.pos, letters):
-        for pos, look, texts, chosen in groups:
-            direction, adj = _BESIDE.get(pos, (0, placing.adj))
-            starts = points[chosen] + direction * gap
-            items += place_simple_labels(texts, starts, adj, style["srt"], look)
-    elif places := points.tolist():
-        count = max(len(places), len(labels))
-        for at, label, pos, look in recycled(count, places, labels, placing.pos, letters):
-            direction, adj = _BESIDE.get(pos, (0, placing.adj))
-            items += place_label(label, at + direction * gap, adj, style["srt"], look)
+    for label, at, pos, look in rows:
+        direction, adj = _BESIDE.get(pos, (0, placing.adj))
+        items += place(label, at + direction * gap, adj, style["srt"], look)
     canvas.add(items, style["xpd"])
 
 
 def _alike_labels(
-    labels: Sequence[Label], count: int, sides: Sequence[int], letters: Sequence[Lettering]
-) -> list[tuple[int, Lettering, list[str], Array]]:
-    """For each look, its labels and which they are; nothing unless they can be set together."""
-    if count != len(labels) or count < _MANY_LABELS or not are_simple(labels):
+    labels: Sequence[Label], points: Array, sides: Sequence[int], letters: Sequence[Lettering]
+) -> list[tuple[list[str], Array, int, Lettering]]:
+    """For each look, its labels and their points; nothing unless they can be set together."""
+    count = len(points)
+    if count != len(labels) or count < MANY_LABELS or not are_simple(labels):
         return []
     looks, kinds = numbered_rows(count, sides, letters)
-    if len(looks) * _MANY_LABELS > count:
+    if len(looks) * MANY_LABELS > count:
         return []
     masks = [kinds == kind for kind in range(len(looks))]
     return [
-        (pos, look, list(compress(labels, mask.tolist())), mask)
+        (list(compress(labels, mask.tolist())), points[mask], pos, look)
         for (pos, look), mask in zip(looks, masks, strict=True)
     ]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count, groupby, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,6 +14,7 @@ from rlite.runtime.values import Array
 POINTS_PER_INCH = 72.0
 POINTS_PER_LWD = 0.75  # `lwd = 1` is 1/96 inch
 LARGEST_SIZE = 1e5  # of a font or a line width; anything larger is not drawn
+MANY_LABELS = 100  # of one look, which are then drawn together
 Colour: TypeAlias = int  # 0xRRGGBBAA
 
 
@@ -178,7 +179,7 @@ class Page:
         self.width, self.height, self.background, self.items = width, height, background, items
 
 
-def _joined_marks(run: list[Marks]) -> Marks:
+def _joined_marks(run: Sequence[Marks]) -> Marks:
     markers = {id(marks.markers[0]): marks.markers[0] for marks in run}
     numbers = dict(zip(markers, count()))
     kinds = [numbers[id(marks.markers[0])] for marks in run]
@@ -186,12 +187,22 @@ def _joined_marks(run: list[Marks]) -> Marks:
     return Marks(x, y, list(markers.values()), np.array(kinds))
 
 
-def with_points_joined(items: list[Item], most: int) -> Iterator[Item]:
-    """The items, with points that were added one at a time joined, up to `most` together."""
-    for is_point, group in groupby(items, lambda item: type(item) is Marks and len(item.x) == 1):
+def _joining_key(item: Item) -> Any:
+    """The same for neighbours that can be one item."""
+    if type(item) is Text:
+        return item[3:] if item.text.isascii() and item.text.isprintable() else None
+    return type(item) is Marks and len(item.x) == 1
+
+
+def joined(items: list[Item], most: int) -> Iterator[Item]:
+    """The items, with labels that were added one at a time joined, and points up to `most`."""
+    for key, group in groupby(items, _joining_key):
         run: list[Any] = list(group)
-        if is_point and len(run) > 1:
+        if key is True and len(run) > 1:
             run = [_joined_marks(run[at : at + most]) for at in range(0, len(run), most)]
+        elif key and len(run) >= MANY_LABELS:
+            x, y, texts, *_ = zip(*run, strict=True)
+            run = [Labels(np.array(x), np.array(y), list(texts), *key)]
         yield from run
 
 

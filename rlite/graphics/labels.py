@@ -36,9 +36,17 @@ class Lettering(NamedTuple):
 
 def lettering(style: Style, cex: float, colour: Colour = 0, face: int = 1) -> Lettering:
     """`cex` is absolute: the caller multiplies by `par("cex")` where R does."""
-    size = cex * style["ps"] if 0 < cex * style["ps"] <= LARGEST_SIZE else 0.0
-    font = Font(math.floor(size + 0.5), face, font_family(style["family"]), style["kerning"])
-    return Lettering(font, colour, 1.2 * size * style["lheight"])
+    size = cex * style["ps"]
+    return _lettering(size, colour, face, style["family"], style["kerning"], style["lheight"])
+
+
+@lru_cache(maxsize=256)
+def _lettering(
+    size: float, colour: Colour, face: int, family: str, is_kerned: bool, line_height: float
+) -> Lettering:
+    size = size if 0 < size <= LARGEST_SIZE else 0.0
+    font = Font(math.floor(size + 0.5), face, font_family(family), is_kerned)
+    return Lettering(font, colour, 1.2 * size * line_height)
 
 
 @lru_cache(maxsize=4096)
@@ -71,8 +79,10 @@ def place_label(
     if isinstance(label, Maths):
         return _place_maths(label, at, (across, 0.5 if math.isnan(up) else up), angle, letters)
     x, y = at.real, at.imag
-    starts = _line_starts(label, across, up if up == up else None, angle, font, leading)
-    return [Text(x + dx, y + dy, line, font, colour, angle) for dx, dy, line in starts]
+    items: list[Item] = []
+    for dx, dy, line in _line_starts(label, across, up if up == up else None, angle, font, leading):
+        items.append(Text(x + dx, y + dy, line, font, colour, angle))
+    return items
 
 
 def are_simple(labels: Sequence[Label]) -> TypeGuard[list[str]]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -115,7 +116,7 @@ def text_extent(text: str, font: Font) -> Extent:
     if not text:
         return Extent(0.0, 0.0, 0.0)
     name, scale = core_font_name(font), font.size / 1000
-    widths, ascents, descents = zip(*[_character_extent(c, name) for c in text], strict=True)
+    widths, ascents, descents = zip(*map(_character_extent, text, repeat(name)), strict=True)
     width = sum(widths) + sum(kerning(text, font))
     return Extent(width * scale, max(ascents) * scale, max(descents) * scale)
 

@@ -37,8 +37,8 @@ from rlite.graphics.display import (
     Shape,
     Text,
     Tiles,
+    joined,
     unbroken_runs,
-    with_points_joined,
 )
 from rlite.graphics.engines import compiled_module
 from rlite.graphics.metrics import letter_places
@@ -276,6 +276,6 @@ def pixels(page: Page, dpi: float = POINTS_PER_INCH, smooth: bool = True) -> Arr
     """Rows of RGBA bytes, top first."""
     surface = _Surface(page, dpi, smooth)
     surface.fill(page.background)
-    for item in with_points_joined(page.items, _STAMPS_FROM - 1):  # stamps would reorder them
+    for item in joined(page.items, _STAMPS_FROM - 1):  # stamps would reorder them
         _DRAW[type(item)](surface, item)
     return np.asarray(surface.agg)

@@ -43,10 +43,13 @@ def _flat(value: Any) -> Any:
 
 def coordinates(value: Any) -> Array:
     """Doubles for a value that stands for positions: numbers, a factor, dates."""
-    if type(value) is float or type(value) is int:
-        return np.array([value], dtype=np.float64)
-    if type(value) is Double:
+    kind = type(value)
+    if kind is float or kind is int:
+        return np.array((float(value),))
+    if kind is Double:
         return value.data
+    if kind is np.ndarray and value.ndim == 1:
+        return value.astype(np.float64, copy=False)
     if isinstance(value, Atomic):
         return as_doubles(value)
     if isinstance(value, (np.ndarray, list, tuple, float)):

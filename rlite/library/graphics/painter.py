@@ -41,13 +41,20 @@ _NUMBER_OPTIONS = ("scipen", "OutDec")
 
 
 def _same_length(*values: Any) -> list[Array]:
-    arrays = [coordinates(value) for value in values]
+    arrays = list(map(coordinates, values))
     sizes = set(map(len, arrays))
     if len(sizes) == 1:
         return arrays
     if 0 in sizes:
         raise RError("cannot mix zero-length and non-zero-length coordinates")
     return [recycle(array, max(sizes)) for array in arrays]
+
+
+def _sides(pos: Any) -> list[int]:
+    sides = numbers(pos, 1)
+    if not all(1 <= side < 5 for side in sides):
+        raise RError("invalid 'pos' value")
+    return list(map(int, sides))
 
 
 class Painter(Styles):
@@ -149,19 +156,17 @@ class Painter(Styles):
         adj: Any = None,
         pos: Any = None,
         offset: float = 0.5,
-        **looks: Any,
+        cex: Any = None,
+        col: Any = None,
+        font: Any = None,
     ) -> None:
-        """`looks` are cex, col and font."""
         style, texts = self.style, labels_of(labels)
         if not texts:
             raise RError("zero-length 'labels' specified")
         across, up = (*numbers(adj, style["adj"]), math.nan)[:2]
-        sides = [0] if pos is None else [int(side) if side >= 1 else -1 for side in numbers(pos, 1)]
-        if min(sides) < 0 or max(sides) > 4:
-            raise RError("invalid 'pos' value")
+        sides = [0] if pos is None else _sides(pos)
         x, y = _same_length(x, y)
-        settings = looks.get("cex"), looks.get("col"), looks.get("font")
-        letters = self.letterings(max(len(x), len(texts)), *settings, style["cex"])
+        letters = self.letterings(max(len(x), len(texts)), cex, col, font, style["cex"])
         placing = annotation.Placing((across, up), sides, offset)
         annotation.draw_text(self.canvas, x, y, texts, placing, letters, style)
 

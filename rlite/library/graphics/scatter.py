@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from rlite.library.api import (
     Value,
     builtin,
     method,
+    option,
     warn,
 )
 from rlite.library.graphics.arguments import Size, finite_range, flag, given_or, limits
@@ -43,7 +45,13 @@ def written(argument: Promise) -> str:
     if isinstance(expr, Atomic) and len(expr) > _LONGEST_VALUE:
         start = deparse_line(expr.like(expr.data[:_LONGEST_VALUE]))[:_LONGEST_LABEL]
         return start.removesuffix(")") + ", ..."
-    return argument.text[:_LONGEST_LABEL]
+    text = _call_text(expr, option("scipen")) if type(expr) is Call else argument.text
+    return text[:_LONGEST_LABEL]
+
+
+@lru_cache(maxsize=64)
+def _call_text(call: Call, scipen: Value) -> str:
+    return deparse_line(call)
 
 
 @method(

@@ -30,6 +30,7 @@ from rlite.runtime.values import Logical
 T = TypeVar("T")
 SYMBOL_LOOKS = ("pch", "lty", "col", "bg", "cex", "lwd")
 _FACES = ("plain", "bold", "italic", "bold italic")
+_SCALARS = frozenset((type(None), str, int, float))
 TITLES = ("main", "sub", "xlab", "ylab")
 _TOLERATED = {*READERS, *TITLES, "asp", "axes", "line", "log", "outer", "plot", "xlim", "ylim"}
 _TOLERATED |= {"type", "frame.plot", "xgap.axis", "ygap.axis", "gap.axis"}
@@ -166,6 +167,8 @@ class Styles:
         self, count: int, cex: Any, col: Any, font: Any, scale: float
     ) -> list[Lettering]:
         style = self.style
+        if font is None and type(cex) is float and cex > 0 and type(col) in _SCALARS:
+            return [lettering(style, scale * cex, colours(col, style["col"])[0], style["font"])]
         sizes = [scale * (size if size > 0 else 1) for size in numbers(cex)]
         faces = [int(face) if 1 <= face < 20 else style["font"] for face in numbers(font)]
         return _made(partial(lettering, style), count, sizes, colours(col, style["col"]), faces)

@@ -28,6 +28,10 @@ TextUnits = Literal["user", "figure", "inches"]
 generic(__name__, "text(x, ...)")
 
 
+def _is_place(y: Value) -> bool:
+    return is_numeric(y) or (is_object(y) and not isinstance(boxed(y), Character))
+
+
 @method(
     "text.default(x, y = NULL, labels = seq_along(x$x), adj = NULL, pos = NULL, offset = 0.5,"
     " vfont = NULL, cex = 1, col = NULL, font = NULL, ...)",
@@ -48,14 +52,13 @@ def text_default(
     dots: Dots,
 ) -> None:
     """Write labels at points, or beside them (`pos`: below, left, above, right)."""
-    is_place = is_numeric(y) or (is_object(y) and not isinstance(boxed(y), Character))
-    if labels is MISSING and y is not None and not is_place:
+    if labels is MISSING and y is not None and not _is_place(y):
         labels, y = y, None
     points = read_points(r, x, y, recycle=True)
     texts = np.arange(1, len(points.x) + 1) if labels is MISSING else labels
     if labels is not None and (length(labels) or len(points.x)):
         painter, font = Painter(r, dots).in_vector_font(vfont), font if vfont is None else None
-        painter.text(*points[:2], texts, adj, pos, offset, cex=cex, col=col, font=font)
+        painter.text(points.x, points.y, texts, adj, pos, offset, cex, col, font)
 
 
 def _text_size(painter: Painter, s: Value, units: str, cex: Value, font: Value, axis: int) -> Array:
