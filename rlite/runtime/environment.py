@@ -12,6 +12,7 @@ from rlite.runtime.values import (
     ArgNames,
     Attrs,
     Call,
+    Character,
     Function,
     Missing,
     RObject,
@@ -145,6 +146,8 @@ class Owned(Binding):
         self.pins = 0  # readers that hold the value; with any, a replacement must copy
         self.children: dict[int, Owned] = {}
         self.buffer: Any = None
+        if isinstance(value, Character):
+            value.forms = None
 
     def share(self) -> Any:
         self.pins += 1

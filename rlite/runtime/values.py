@@ -287,8 +287,9 @@ class Complex(Atomic):
 
 
 class Character(Atomic):
-    __slots__ = ()
+    __slots__ = ("forms",)
     kind, rank, na, dtype = "character", 5, None, object
+    forms: Any  # unset, or the `Texts` of a long one; None if it may change in place
 
     def na_mask(self) -> Array:
         # Comparing the addresses that the array holds is far faster than asking each object.
