@@ -43,7 +43,7 @@ _TYPE, _DATA, _RANK, _SHAPE, _DTYPE, _FLAGS = (_HEADER + at for at in (-8, 0, 8,
 # Whether an object is a C-contiguous array of some dtype and rank. Written out for each array,
 # these tests would take as long to compile as a small kernel.
 _IS_ARRAY = f"""
-define internal i1 @is_array(ptr %box, ptr %ndarray, ptr %dtype, i32 %rank) noinline nounwind {{
+define internal zeroext i1 @is_array(ptr %box, ptr %ndarray, ptr %dtype, i32 %rank) nounwind {{
   %type.at = getelementptr i8, ptr %box, i64 {_TYPE}
   %type = load ptr, ptr %type.at
   %is.array = icmp eq ptr %type, %ndarray
@@ -93,7 +93,7 @@ class _Unpacker(Emitter):
             raise KernelError("a kernel's arrays must be numeric and C-contiguous")
         self.declarations.add(_IS_ARRAY)
         kinds = f"{self.known(type(example))}, {self.known(type(example.dtype))}"
-        suits = self.emit(BOOL, f"call i1 @is_array({box}, {kinds}, i32 {example.ndim})")
+        suits = self.emit(BOOL, f"call zeroext i1 @is_array({box}, {kinds}, i32 {example.ndim})")
         self.branch(suits, _MISMATCH)
         shape = self.field(POINTER, box, _SHAPE)
         extents = [self.field(INT, shape, 8 * axis) for axis in range(example.ndim)]

@@ -17,13 +17,19 @@ HASTY, THOROUGH = range(2)  # hasty code is ready in a fifth of the time, and 2 
 # LLVM's standard pipelines take five times as long, and gain little more. Hasty code keeps values
 # in registers only within a block, so it is quicker if its variables simply stay in memory.
 _PASSES = {
-    HASTY: ("AlwaysInliner",),
+    HASTY: ("DeadArgumentElimination", "AlwaysInliner"),  # a tuple is seldom all used
     THOROUGH: (
-        "SimplifyCFG", "SROA",
-        "DeadArgumentElimination",  # a tuple is passed whole, and seldom all used
-        "InstCombine", "SimplifyCFG", "AlwaysInliner", "SimplifyCFG",
+        "SimplifyCFG", "SROA", "DeadArgumentElimination", "InstCombine", "SimplifyCFG",
+        "AlwaysInliner", "SimplifyCFG",
     ),
 }  # fmt: skip
+# In the large model, which is usual for code made at run time, every call and constant takes an
+# address of 64 bits, and LLVM's quick choice of instructions gives up at each call.
+_MODEL = (
+    (b"pic", b"small") if machine().lower() in ("x86_64", "amd64") else (b"default", b"jitdefault")
+)
+# The linker adds a table of external addresses, but reserves a page for it only along with data.
+_WRITABLE = "\n@writable = global i8 0"
 _LINKING = threading.RLock()  # the garbage collector may unload code at any time
 
 llvm.call("InitializeNativeTarget")
@@ -37,7 +43,7 @@ PLATFORM = " ".join((llvm.VERSION, *map(bytes.decode, (_TRIPLE, _PROCESSOR, _FEA
 def _target_machine(effort: int, processor: bytes = b"", features: bytes = b"") -> Any:
     triple = _TRIPLE + b"-elf" * (os.name == "nt")  # the only format that can be loaded there
     target = llvm.checked("GetTargetFromTriple", _TRIPLE)
-    settings = effort, b"default", b"jitdefault", False, True, b""
+    settings = effort, *_MODEL, False, True, b""
     return llvm.call("CreateTargetMachine", target, triple, processor, features, *settings)
 
 
@@ -71,7 +77,7 @@ class _Compiler:
 
     def object_code(self, assembly: str) -> bytes:
         with self.in_use:
-            module = llvm.checked("ParseAssembly", self.context, assembly.encode())
+            module = llvm.checked("ParseAssembly", self.context, (assembly + _WRITABLE).encode())
             try:
                 llvm.call("SetTarget", module, self.triple)
                 llvm.call("SetDataLayout", module, self.layout)
@@ -86,6 +92,9 @@ _compiler = cache(_Compiler)
 
 
 def object_code(assembly: str, effort: int) -> bytes:
+    """A function marked `inlinehint` is inlined only in thorough code."""
+    if effort == THOROUGH:
+        assembly = assembly.replace(" inlinehint ", " alwaysinline ")
     return _compiler(effort).object_code(assembly)
 
 
@@ -103,7 +112,7 @@ class Engine:
     """Holds object code, linked to the addresses of its external names, for as long as it lives."""
 
     def __init__(self, code: bytes, addresses: Mapping[str, int]) -> None:
-        keeps_sections_near = machine().lower() in ("arm64", "aarch64")
+        keeps_sections_near = True
         with _LINKING:
             for name, address in addresses.items():
                 llvm.call("AddSymbol", name.encode(), address)

@@ -11,6 +11,7 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, Protocol
 
 from rlite.estimation.abreast import LANES, sum_abreast
+from rlite.estimation.arrays import ratio
 from rlite.estimation.native.operands import (
     BOOL,
     FLOAT,
@@ -87,10 +88,9 @@ class ExpressionWriter(Emitter):
         self.locals: dict[str, Any] = {}
 
     def value(self, node: ast.expr) -> Any:
-        translate = getattr(self, "_" + type(node).__name__.lower(), None)
-        if translate is None:
+        if (translate := _TRANSLATORS.get(type(node))) is None:
             raise KernelError(f"cannot compile `{ast.unparse(node)}`")
-        return translate(node)
+        return translate(self, node)
 
     def require(self, node: ast.expr, otherwise: str) -> None:
         """Go on writing in a block that runs only if a condition holds."""
@@ -303,9 +303,17 @@ class ExpressionWriter(Emitter):
         args = self.values(node.args)
         if isinstance(function, Callee):
             return self.call_back(function, args, is_wanted)
+        if function is ratio:
+            return self.operate(ast.Div, *args)
         if isinstance(function, partial):
             return function()
         if not isinstance(function, FunctionType):
             return self._builtin(function, args)
         named = {str(keyword.arg): self.value(keyword.value) for keyword in node.keywords}
         return self.linker.call(self, function, args, named)
+
+
+_TRANSLATORS = {
+    kind: getattr(ExpressionWriter, f"_{kind.__name__.lower()}", None)
+    for kind in ast.expr.__subclasses__()
+}

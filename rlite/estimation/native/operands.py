@@ -14,7 +14,7 @@ FLOAT, INT, BOOL, POINTER = "double", "i64", "i1", "ptr"
 VECTOR = f"<{LANES} x double>"
 RAISED = "raised"  # the label to go to when a callback has failed
 _VARIADIC = {"Py_BuildValue": "ptr, ...", "PyObject_CallFunction": "ptr, ptr, ..."}
-_WIDENING = (BOOL, INT, FLOAT, VECTOR, POINTER)
+_WIDTHS = {BOOL: 0, INT: 1, FLOAT: 2, VECTOR: 3, POINTER: 4}
 
 
 class KernelError(TypeError):
@@ -69,7 +69,7 @@ class Lanes:
 
 def calls_back(value: Any) -> bool:
     """Whether an operand is a callback, or holds one."""
-    return isinstance(value, Callee) or (isinstance(value, tuple) and any(map(calls_back, value)))
+    return type(value) is Callee or (isinstance(value, tuple) and any(map(calls_back, value)))
 
 
 def constant(number: float) -> Scalar:
@@ -84,9 +84,12 @@ def flatten(value: Any) -> list[Scalar]:
     """The machine values in an operand. A function has none: it is known when compiling."""
     if isinstance(value, Scalar):
         return [value]
-    if isinstance(value, tuple):
-        return [scalar for part in value for scalar in flatten(part)]
-    return list(getattr(value, "parts", ()))
+    if not isinstance(value, tuple):
+        return list(getattr(value, "parts", ()))
+    scalars: list[Scalar] = []
+    for part in value:
+        scalars += (part,) if type(part) is Scalar else flatten(part)
+    return scalars
 
 
 def tuple_like(model: Any, parts: list[Any]) -> Any:
@@ -120,7 +123,7 @@ def form_of(value: Any) -> Any:
 def common_type(first: Scalar, second: Scalar) -> str:
     if first.type == second.type:
         return first.type
-    return max(first.type, second.type, key=_WIDENING.index)
+    return first.type if _WIDTHS[first.type] > _WIDTHS[second.type] else second.type
 
 
 class _Opcodes(NamedTuple):
@@ -147,7 +150,8 @@ _ARITHMETIC: dict[type, _Opcodes] = {
 }
 _CASTS = {(INT, FLOAT): "sitofp", (BOOL, FLOAT): "uitofp", (BOOL, INT): "zext"}
 _ALIGNMENTS = {VECTOR: ", align 8"}  # LLVM would assume that of the whole vector
-_INTRINSICS = frozenset(("sqrt", "fabs", "floor", "ceil", "trunc", "copysign"))
+_UNSIGNED = 2**63 - 1  # a float's bits, but for its sign
+_INTRINSICS = frozenset(("sqrt", "floor", "ceil", "trunc", "copysign"))
 
 
 class Emitter:
@@ -158,7 +162,7 @@ class Emitter:
         self.lines: list[str] = []
         self.slots: list[str] = []
         self.callees: list[str] = []
-        self.count = 0
+        self.count, self.may_raise = 0, False
         self.held: dict[str, Scalar] = {}  # what this block knows to be in variables' slots
 
     def label(self) -> str:
@@ -167,7 +171,7 @@ class Emitter:
 
     def emit(self, kind: str, instruction: str) -> Scalar:
         self.count += 1
-        name = f"%n{self.count}"
+        name = f"%{self.count}"  # LLVM keeps no table of names that are numbers
         self.lines.append(f"{name} = {instruction}")
         return Scalar(kind, name)
 
@@ -188,7 +192,7 @@ class Emitter:
     def branch(self, test: Scalar, otherwise: str) -> None:
         """Go on writing in a block that runs only if the test holds."""
         then = self.label()
-        self.lines.append(f"br {self.cast(test, BOOL)}, label %{then}, label %{otherwise}")
+        self.lines.append(f"br i1 {self.cast(test, BOOL).text}, label %{then}, label %{otherwise}")
         self.start(then)
 
     def cast(self, value: Any, kind: str) -> Scalar:
@@ -210,6 +214,11 @@ class Emitter:
 
     def library(self, name: str, *args: Scalar) -> Scalar:
         """Call a function of the C mathematics library."""
+        if name == "fabs":  # hasty code is slow to choose instructions for the intrinsic
+            bits = self.emit(INT, f"bitcast {self.cast(args[0], FLOAT)} to i64")
+            return self.emit(
+                FLOAT, f"bitcast {self.emit(INT, f'and {bits}, {_UNSIGNED}')} to double"
+            )
         name = f"llvm.{name}.f64" if name in _INTRINSICS else name
         types = ", ".join([FLOAT] * len(args))
         self.declarations.add(f"declare double @{name}({types}) nobuiltin nounwind readnone")
@@ -233,6 +242,7 @@ class Emitter:
 
     def leave_if_raised(self) -> None:
         """Go to `RAISED`, where a function returns at once, if Python has an exception."""
+        self.may_raise = True
         raised = self.python(POINTER, "PyErr_Occurred")
         self.branch(self.emit(BOOL, f"icmp eq {raised}, null"), RAISED)
 
@@ -280,12 +290,12 @@ class Emitter:
         if operator not in _ARITHMETIC:
             raise KernelError(f"no operator {operator.__name__}")
         whole, real = _ARITHMETIC[operator]
-        kind = common_type(left, right)
-        is_real = whole is None or (real is not None and kind in (FLOAT, VECTOR))
-        kind = kind if kind == VECTOR else FLOAT if is_real else INT
-        operands = f"{self.cast(left, kind)}, {self.cast(right, kind).text}"
+        given = left.type, right.type
+        is_real = whole is None or (real is not None and (FLOAT in given or VECTOR in given))
+        kind = VECTOR if VECTOR in given else FLOAT if is_real else INT
+        operands = f"{self.cast(left, kind).text}, {self.cast(right, kind).text}"
         result = BOOL if issubclass(operator, ast.cmpop) else kind
-        return self.emit(result, f"{real if is_real else whole} {operands}")
+        return self.emit(result, f"{real if is_real else whole} {kind} {operands}")
 
     def address(self, array: Buffer, subscripts: tuple[Scalar, ...]) -> str:
         start, *shape = array.parts
@@ -298,7 +308,7 @@ class Emitter:
             before = offset and self.operate(ast.Mult, offset, extent)
             offset = self.cast(subscript, INT)
             offset = self.operate(ast.Add, before, offset) if before else offset
-        return self.emit(POINTER, f"getelementptr {array.item}, {start}, {offset}").text
+        return self.emit(POINTER, f"getelementptr {array.item}, ptr {start.text}, {offset}").text
 
     def load(self, item: str, address: str) -> Scalar:
         value = self.emit(item, f"load {item}, ptr {address}{_ALIGNMENTS.get(item, '')}")
@@ -308,5 +318,5 @@ class Emitter:
         if item in ("i8", "i32"):
             value = self.emit(item, f"trunc {self.cast(value, INT)} to {item}")
         self.lines.append(
-            f"store {self.cast(value, item)}, ptr {address}{_ALIGNMENTS.get(item, '')}"
+            f"store {item} {self.cast(value, item).text}, ptr {address}{_ALIGNMENTS.get(item, '')}"
         )

@@ -35,7 +35,12 @@ from rlite.estimation.random.stream import RandomStream
 
 _ANNOTATIONS = {"float": FLOAT, "int": INT, "bool": BOOL}
 _NEXT_STATEMENT = re.compile(r"\n[^\s)]")
-_INLINED_LINES = 150
+_HASTILY_INLINED_LINES, _INLINED_LINES = 40, 150
+_ASSIGNING: dict[type, tuple[str, ...]] = {
+    ast.Assign: ("targets",), ast.AnnAssign: ("target",), ast.AugAssign: ("target",),
+    ast.For: ("target", "body"), ast.If: ("body", "orelse"), ast.Tuple: ("elts",),
+    ast.While: ("body",),
+}  # fmt: skip
 _ADDRESS, _WHOLE = Scalar(POINTER, ""), Scalar(INT, "")
 _FORMS: dict[type | str, Any] = {
     float: Scalar(FLOAT, ""),
@@ -57,22 +62,18 @@ def _definition(function: FunctionType) -> Any:
     source = _source(function.__code__.co_filename)
     start = source.index(f"\ndef {function.__name__}(")
     end = _NEXT_STATEMENT.search(source, start + 1)
-    return ast.parse(
-        "\n" * source.count("\n", 0, start) + source[start : end and end.start()]
-    ).body[0]
+    return ast.parse(source[start + 1 : end and end.start()]).body[0]
 
 
-def _assigned(statements: list[Any]) -> Iterator[str]:
+def _assigned(statements: list[Any]) -> set[str]:
     """The names that some code assigns. Only statements are searched, as that is much quicker."""
-    for node in statements:
-        if isinstance(node, ast.Name):
-            yield node.id
-        elif isinstance(node, ast.Tuple):
-            yield from _assigned(node.elts)
-        elif isinstance(node, ast.stmt):
-            for field in ("target", "targets", "body", "orelse"):
-                part = getattr(node, field, [])
-                yield from _assigned(part if isinstance(part, list) else [part])
+    names, nodes = set(), list(statements)
+    for node in nodes:
+        if type(node) is ast.Name:
+            names.add(node.id)
+        for field in _ASSIGNING.get(type(node), ()):
+            nodes += part if type(part := getattr(node, field)) is list else [part]
+    return names
 
 
 def _result_form(annotation: ast.expr | None) -> Any:
@@ -104,7 +105,7 @@ class _FunctionWriter(ExpressionWriter):
 
     def write(self, name: str, args: tuple[Any, ...]) -> str:
         parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(args))]
-        changed = set(_assigned(self.definition.body))  # the rest need no place in memory
+        changed = _assigned(self.definition.body)  # the rest need no place in memory
         for formal, value in zip(
             self.definition.args.args, rebuild(args, iter(parameters)), strict=True
         ):
@@ -114,7 +115,7 @@ class _FunctionWriter(ExpressionWriter):
                 self.locals[formal.arg] = value
         self.run(self.definition.body)
         self.lines.append("ret void" if self.result is None else "unreachable")
-        if calls_back(args):
+        if self.may_raise:
             self.start(RAISED)
             self.lines.append(
                 f"ret {_llvm_type(self.result)}" + " undef" * (self.result is not None)
@@ -123,8 +124,8 @@ class _FunctionWriter(ExpressionWriter):
         size = len(self.lines) + sum(self.sizes.get(callee, 0) for callee in self.callees)
         if size < _INLINED_LINES:
             self.sizes[name] = size
-        traits = "alwaysinline nounwind" if name in self.sizes else "nounwind"
-        head += f"({', '.join(map(str, parameters))}) {traits} {{"
+        inlining = "alwaysinline" if size < _HASTILY_INLINED_LINES else "inlinehint"
+        head += f"({', '.join(map(str, parameters))}) {inlining * (name in self.sizes)} nounwind {{"
         return "\n".join((head, "entry:", *self.slots, *self.lines, "}"))
 
     def bind(self, name: str, value: Any) -> None:
@@ -134,7 +135,7 @@ class _FunctionWriter(ExpressionWriter):
             self.locals[name] = value
             return
         kind = self.types.setdefault(name, value.type)
-        if (wider := common_type(Scalar(kind, ""), value)) != kind:
+        if kind != value.type and (wider := common_type(Scalar(kind, ""), value)) != kind:
             self.types[name] = wider
             raise _Widened
         if name not in self.locals:
@@ -159,7 +160,7 @@ class _FunctionWriter(ExpressionWriter):
             try:
                 self.statement(statement)
             except KernelError as error:
-                error.add_note(f"in {self.definition.name}, line {statement.lineno}")
+                error.add_note(f"in line {statement.lineno} of {self.definition.name}")
                 raise
 
     def statement(self, node: ast.stmt) -> None:
@@ -312,7 +313,7 @@ class Module:
         )
 
     def assembly(self, head: str, entry: Emitter) -> str:
-        lines = (f"define {head} {{", *entry.lines, "}")
+        lines = (f"define {head} nounwind {{", "entry:", *entry.lines, "}")
         return "\n".join((*sorted(self.declarations), *self.functions, *lines))
 
 
