@@ -67,6 +67,25 @@ def test_unusual_cases_are_left_to_the_evaluator(shared_r, machine_runs, monkeyp
     compare(shared_r, monkeypatch, body)
 
 
+LAWS = {
+    "nbinom": ("3, 0.4", "size = i / 2, mu = 2"),
+    "t": ("i, ncp = 1",),
+    "chisq": ("3, i",),
+    "f": ("2, 9, y",),
+    "beta": ("2, i, 1",),
+    "signrank": ("i %/% 4 + 1",),
+    "wilcox": ("i %/% 4 + 1, 5",),
+}
+
+
+@pytest.mark.parametrize(("law", "given"), [(law, x) for law in LAWS for x in LAWS[law]])
+def test_distributions_agree(shared_r, machine_runs, monkeypatch, law, given):
+    body = f"""k <- r{law}(12, {given})
+        list(k, d{law}(k, {given}), p{law}(k, {given}, lower.tail = FALSE), q{law}(y, {given}))"""
+    compare(shared_r, monkeypatch, body)
+    assert 0 in machine_runs
+
+
 @pytest.mark.parametrize("prob", ["rep(1 / 6, 6)", "c(a = 1, b = 0, c = 2)", "y"])
 def test_multinomial_draws_agree(shared_r, machine_runs, monkeypatch, prob):
     compare(shared_r, monkeypatch, f"rmultinom(2, 20 * i, {prob})")
@@ -93,6 +112,7 @@ def test_tests_of_counts_agree(shared_r, machine_runs, monkeypatch, test):
     [
         "optimize(function(m) sum(abs(x - m)^1.5), c(3, -3))",
         "optimise(dnorm, lower = -9, upper = 9, mean = x[1], maximum = TRUE, tol = 1e-8)",
+        "ptukey(qtukey(y[1], 3, i + 1), 4, 10)",
         "integrate(function(t) t^2 * exp(-t), 0, i / 4)$value",
         "k <- integrate(dnorm, 1, -1, mean = x[1]); c(k$value, k$abs.error)",
         "uniroot(function(v) v^3 - 2 * v - i, c(0, 50))",

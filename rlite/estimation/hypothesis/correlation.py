@@ -10,20 +10,20 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.distributions import pnorm, pt
 from rlite.estimation.hypothesis.ranks import midranks
-from rlite.estimation.probability.ranks import Tabulated, check_work
+from rlite.estimation.probability.ranks import Table, check_work, distribution, table_of
 
 _ENUMERATED_UP_TO = 9
 _EDGEWORTH_UP_TO = 1290
 
 
 @lru_cache(maxsize=8)
-def concordant_pairs(n: int) -> Tabulated:
+def concordant_pairs(n: int) -> Table:
     """The distribution of Kendall's count, without ties."""
     check_work(n**4 / 8)
     chances = np.ones(1)
     for k in range(2, n + 1):
         chances = np.convolve(chances, np.full(k, 1 / k))
-    return Tabulated(chances)
+    return table_of(chances)
 
 
 def kendall_z(x: Floats, y: Floats, tau: float, is_corrected: bool) -> float:
@@ -39,7 +39,7 @@ def kendall_z(x: Floats, y: Floats, tau: float, is_corrected: bool) -> float:
 
 
 @lru_cache(maxsize=_ENUMERATED_UP_TO)
-def _squared_differences(n: int) -> Tabulated:
+def _squared_differences(n: int) -> Table:
     """The distribution of Spearman's S, built up over the sets of ranks already used."""
     size = (n**3 - n) // 3 + 1
     ways = np.zeros((2**n, size))
@@ -49,7 +49,7 @@ def _squared_differences(n: int) -> Tabulated:
             if used >> rank & 1:
                 square = (used.bit_count() - 1 - rank) ** 2
                 ways[used, square:] += ways[used ^ 1 << rank, : size - square]
-    return Tabulated(ways[-1] / math.factorial(n))
+    return table_of(ways[-1])
 
 
 def _edgeworth_above(s: float, n: int, lower: bool) -> float:
@@ -69,6 +69,6 @@ def spearman_tail(s: float, n: int, lower: bool, is_exact: bool, is_corrected: b
         rho = np.float64(1 - s / ((n**3 - n) / 6 + is_corrected))
         return float(pt(rho / np.sqrt((1 - rho * rho) / (n - 2)), n - 2, lower=not lower))
     if n <= _ENUMERATED_UP_TO:
-        return _squared_differences(n).distribution(round(s) - (not lower), lower)
+        return distribution(round(s) - (not lower), _squared_differences(n), lower)
     edge = round(s) + 2 * lower
     return _edgeworth_above(edge, n, lower) if 0 < edge <= (n**3 - n) / 3 else 1.0

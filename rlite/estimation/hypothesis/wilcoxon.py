@@ -10,10 +10,17 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.descriptive import median
 from rlite.estimation.distributions import qnorm
-from rlite.estimation.hypothesis.outcome import Interval, interval, normal_p_value, sided
+from rlite.estimation.hypothesis.outcome import Interval, interval, normal_p_value
+from rlite.estimation.hypothesis.pivots import SIDES, by_side
 from rlite.estimation.hypothesis.ranks import midranks, tie_sum
 from rlite.estimation.optimize.brent import find_root
 from rlite.estimation.probability import ranks
+
+
+def exact_p_value(statistic: float, null: ranks.Table, side: float) -> float:
+    """For a statistic of whole numbers."""
+    above = ranks.distribution(statistic - 1, null, False, False)
+    return by_side(side, ranks.distribution(statistic, null, True, False), above)
 
 
 class RankSum(NamedTuple):
@@ -59,7 +66,7 @@ class Wilcoxon:
         statistic = float(scores[:m].sum()) - m * (m + 1) / 2
         return RankSum(statistic, m * n / 2, variance**0.5, len(ties) < m + n)
 
-    def _null(self) -> ranks.Tabulated:
+    def _null(self) -> ranks.Table:
         if self.y is None:
             return ranks.signed_rank(len(self.x))
         return ranks.rank_sum(len(self.x), len(self.y))
@@ -67,8 +74,7 @@ class Wilcoxon:
     def p_value(self, seen: RankSum, alternative: str, is_exact: bool, is_corrected: bool) -> float:
         if not is_exact:
             return normal_p_value(seen.z(alternative, is_corrected), alternative)
-        tail = self._null().distribution
-        return sided(alternative, tail(seen.statistic), tail(seen.statistic - 1, False))
+        return exact_p_value(seen.statistic, self._null(), SIDES[alternative])
 
     def exact_shift(self, alternative: str, level: float) -> Shift:
         """From the ordered differences, or Walsh averages, after Bauer (1972)."""
@@ -78,9 +84,9 @@ class Wilcoxon:
             shifts = np.subtract.outer(self.x, self.y).ravel()
         shifts.sort()
         tails, null = 2 if alternative == "two.sided" else 1, self._null()
-        depth = max(int(null.quantile((1 - level) / tails)), 1)
+        depth = max(int(ranks.quantile((1 - level) / tails, null)), 1)
         ends = interval(alternative, level, lambda _, upper: shifts[-depth if upper else depth - 1])
-        return Shift(median(shifts), ends, tails * null.distribution(depth - 1))
+        return Shift(median(shifts), ends, tails * ranks.distribution(depth - 1, null))
 
     def _limits(self) -> Interval:
         x = self.x[np.isfinite(self.x)]

@@ -81,8 +81,7 @@ def with_replacement(stream: RandomStream, n: int, size: int) -> Ints:
     return result
 
 
-@kernel(lambda stream, pool, result, rounding: 2 * len(result))
-def deal(stream: RandomStream, pool: Ints, result: Ints, rounding: bool) -> None:
+def _deal(stream: RandomStream, pool: Ints, result: Ints, rounding: bool) -> None:
     """Draw from the pool, filling each gap with its last member."""
     left = len(pool)
     mask = mask_for(left)
@@ -93,6 +92,21 @@ def deal(stream: RandomStream, pool: Ints, result: Ints, rounding: bool) -> None
         left -= 1
         result[place] = pool[chosen]
         pool[chosen] = pool[left]
+
+
+deal = kernel(lambda stream, pool, result, rounding: 2 * len(result))(_deal)
+
+
+@kernel(lambda stream, pool, dealt, rounding: 2 * len(pool))
+def random_rank_sum(stream: RandomStream, pool: Ints, dealt: Ints, rounding: bool) -> float:
+    """Wilcoxon's statistic for `len(dealt)` of `len(pool)` ranks; both are only room."""
+    for place in range(len(pool)):
+        pool[place] = place
+    _deal(stream, pool, dealt, rounding)
+    total = 0.0
+    for place in range(len(dealt)):
+        total += dealt[place] - place
+    return total
 
 
 def without_repeats(stream: RandomStream, n: int, size: int) -> Ints:

@@ -9,6 +9,8 @@ from typing import Any
 from rlite.estimation.arrays import distinct
 from rlite.estimation.hypothesis import correlation, pivots, serial
 from rlite.estimation.hypothesis.outcome import normal_p_value, sided, t_p_value
+from rlite.estimation.hypothesis.pivots import SIDES
+from rlite.estimation.hypothesis.wilcoxon import exact_p_value
 from rlite.library.api import Choice, Count, Evaluator, Lazy, RError, Value, builtin, method, warn
 from rlite.library.stats import samples
 from rlite.library.stats.data_names import data_name
@@ -65,8 +67,7 @@ def _by_ranks(
         p_value = sided(side, *tails)
     elif exact:
         statistic = float(round((estimate + 1) * n * (n - 1) / 4))
-        tail = correlation.concordant_pairs(n).distribution
-        p_value = sided(side, tail(statistic), tail(statistic - 1, False))
+        p_value = exact_p_value(statistic, correlation.concordant_pairs(n), SIDES[side])
     else:
         name, statistic = "z", correlation.kendall_z(x, y, estimate, corrects)
         p_value = normal_p_value(statistic, side)

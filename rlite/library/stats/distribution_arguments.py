@@ -75,7 +75,7 @@ def evaluate(function: Elementwise, args: tuple[Any, ...], *flags: bool) -> Valu
 
 
 def evaluate_table(
-    table: Callable[..., ranks.Tabulated],
+    table: Callable[..., ranks.Table],
     method: Callable[..., float],
     args: tuple[Any, ...],
     *flags: bool,
@@ -86,7 +86,7 @@ def evaluate_table(
         if any(map(math.isnan, (x, *sizes))):
             return x + sum(sizes)
         distribution = ranks.tabulated(table, *sizes)
-        return math.nan if distribution is None else method(distribution, x, *flags)
+        return math.nan if distribution is None else method(x, distribution, *flags)
 
     def compute(columns: list[Array], flags: Any, count: int) -> tuple[Array, int]:
         columns = [recycle(column, count) for column in columns]

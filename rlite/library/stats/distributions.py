@@ -92,12 +92,8 @@ def _of_counts(make: Maker) -> Maker:
     return lambda letter: checked if letter == "d" else make(letter)
 
 
-def _tabulated(table: Callable[..., ranks.Tabulated], tail: Callable[..., float]) -> Maker:
-    methods: dict[str, Any] = {
-        "d": ranks.Tabulated.density,
-        "p": tail,
-        "q": ranks.Tabulated.quantile,
-    }
+def _tabulated(table: Callable[..., ranks.Table], tail: Callable[..., float]) -> Maker:
+    methods: dict[str, Any] = {"d": ranks.density, "p": tail, "q": ranks.quantile}
     return lambda letter: partial(evaluate_table, table, methods[letter])
 
 
@@ -155,13 +151,13 @@ _declare(
     "signrank",
     "n",
     "distribution of Wilcoxon's signed rank statistic",
-    _tabulated(ranks.signed_rank, ranks.Tabulated.rounded_distribution),
+    _tabulated(ranks.signed_rank, ranks.rounded_distribution),
 )
 _declare(
     "wilcox",
     "m, n",
     "distribution of Wilcoxon's rank sum statistic",
-    _tabulated(ranks.rank_sum, ranks.Tabulated.distribution),
+    _tabulated(ranks.rank_sum, ranks.distribution),
 )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from rlite.estimation.probability.discrete import nearest
 from rlite.estimation.random import continuous, counts, variates
-from rlite.estimation.random.sampling import without_replacement
+from rlite.estimation.random.sampling import random_rank_sum
 from rlite.library.api import MISSING, Doubles, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.library.stats.distribution_arguments import gamma_scale, is_by_mean, reciprocal
 from rlite.runtime.arithmetic import arithmetic, recycle
@@ -243,8 +243,9 @@ def rwilcox(r: Evaluator, nn: Value, m: Value, n: Value) -> Value:
     def one(first: float, second: float) -> float:
         if not (0 <= first < math.inf and 0 <= second < math.inf):
             return math.nan
-        ranks = without_replacement(stream, check_length(first + second), int(second * (first > 0)))
-        return float(ranks.sum() - len(ranks) * (len(ranks) - 1) / 2)
+        sizes = check_length(first + second), int(second * (first > 0))
+        pool, dealt = (np.empty(size, np.int64) for size in sizes)
+        return random_rank_sum(stream, pool, dealt, stream.rounding)
 
     sizes = [map(nearest, np.broadcast_to(_parameter(size, count), count)) for size in (m, n)]
     drawn = np.fromiter(map(one, *sizes), np.float64, count)

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from rlite.estimation import distributions
-from rlite.estimation.random import continuous, counts, sampling
-from rlite.interpreter.native import routines
+from rlite.estimation.probability import ranks
+from rlite.estimation.random import continuous, counts
 from rlite.interpreter.native.builtins.maths import with_first_attributes
 from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.closures import settled, written_as
 from rlite.interpreter.native.emitter import FALSE, TRUE, constant, literal
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
-    FACTOR,
     INTEGER,
     LOGICAL,
-    TEXT,
+    STORE_WORDS,
+    Form,
     Items,
     Operand,
     Scalar,
+    Store,
     UnsupportedError,
-    rearranged,
 )
 from rlite.interpreter.native.operations import ONE, Argument, count, real
+from rlite.interpreter.native.statements import Statements
 from rlite.runtime.values import MISSING
 
 # Each distribution's sampler, and its parameters. The methods take a scale in place of a rate.
@@ -46,59 +48,79 @@ _LAWS: dict[str, tuple[Any, str]] = {
     "pois": (counts.poisson, "lambda"),
     "geom": (counts.geometric, "prob"),
     "hyper": (counts.hypergeometric, "m, n, k"),
+    "nbinom": (counts.negative_binomial, "size, prob, mu"),
+    "signrank": (counts.signed_rank, "n"),
+    "tukey": (None, "nmeans, df, nranges = 1"),
 }
 _TAILS = "lower.tail = TRUE, log.p = FALSE"
-_MOST_WEIGHTS = 200  # more may be sampled by Walker's method
-_LARGEST_POOL = 10_000_000
+_MOST_RANKS = 1000
+# Draws with `ncp` that are made of others, each for the whole sample in turn.
+_NONCENTRAL = {
+    "t": "rnorm(n, ncp) / sqrt(rchisq(n, a) / a)",
+    "f": "(rchisq(n, a, ncp) / a) / (rchisq(n, b) / b)",
+    "beta": "x <- rchisq(n, 2 * a, ncp); x / (x + rchisq(n, 2 * b))",
+}
+# The samplers for the other forms of a distribution.
+_SAMPLERS = {law: sampler for law, (sampler, _) in _LAWS.items()} | {
+    "nchisq": counts.noncentral_chi_squared,
+    "nbinom_mean": counts.negative_binomial_by_mean,
+}
+_OF_COUNTS = ("binom", "pois", "geom", "hyper", "nbinom", "signrank")
 
 
-def _is_of_counts(law: str) -> bool:
-    return bool(_LAWS[law][0].__module__ == counts.__name__)
-
-
-def _parameters(w: Expressions, law: str, exprs: Any) -> list[Operand]:
+def _parameters(w: Expressions, law: str, exprs: Any) -> tuple[str, list[Operand]]:
+    """The estimation layer's name for a distribution, and the parameters that it takes."""
     takes_rate = law == "exp"
-    if law == "gamma":
-        shape, rate, scale = exprs
-        if not (takes_rate := scale is MISSING) and rate is not MISSING:
+    if law in ("gamma", "nbinom"):
+        first, usual, other = exprs
+        if other is not MISSING and usual is not MISSING:
             raise UnsupportedError
-        exprs = (shape, (1.0 if rate is MISSING else rate) if takes_rate else scale)
-    elif _LAWS[law][1].endswith("ncp") and exprs[-1] is MISSING:
-        exprs = exprs[:-1]
+        takes_rate = law == "gamma" and other is MISSING
+        usual = 1.0 if takes_rate and usual is MISSING else usual
+        exprs = (first, usual if other is MISSING else other)
+        law += "_mean" * (law == "nbinom" and other is not MISSING)
     elif _LAWS[law][1].endswith("ncp"):
-        raise UnsupportedError
+        law, exprs = (law, exprs[:-1]) if exprs[-1] is MISSING else ("n" + law, exprs)
     values = [w.numbers(expr) for expr in exprs]
     if takes_rate:
         values[-1] = w.each(partial(w.binary, "/", Scalar(ONE, DOUBLE)), values[-1])
-    return values
+    return law, values
 
 
 def _finite(w: Expressions, number: str) -> Argument:
     return real(w.require_size(number, sys.float_info.max))
 
 
-def _variates(w: Expressions, name: str, n: Any, *exprs: Any) -> Operand:
-    law, size = name[1:], w.count_of(n)
-    readers = [w.recycled(x, size) for x in _parameters(w, law, exprs)]
-    tag = INTEGER if _is_of_counts(law) else DOUBLE
+def _variates(w: Statements, name: str, n: Any, *exprs: Any) -> Operand:
+    size = w.count_of(n)
+    law, values = _parameters(w, name[1:], exprs)
+    if law not in _SAMPLERS:
+        *shapes, ncp = (settled(w, x) for x in values)
+        known = dict(zip("ab", shapes, strict=False))
+        return written_as(w, _NONCENTRAL[name[1:]], n=w.integer(size), **known, ncp=ncp)
+    readers, tag = [w.recycled(x, size) for x in values], INTEGER if law in _OF_COUNTS else DOUBLE
 
     def drawn(at: str) -> str:
         parameters = [_finite(w, read(at)) for read in readers]
-        number = w.require_number(w.routine(_LAWS[law][0], "double", w.stream(), *parameters))
+        number = w.require_number(w.routine(_SAMPLERS[law], "double", w.stream(), *parameters))
         return w.typed(number, tag).number
 
     return Scalar(drawn("0"), tag) if size == "1" else w.copied(Items(size, drawn, tag))
 
 
+def _truths(w: Expressions, exprs: Any) -> list[str]:
+    return [w.condition(w.data(expr, LOGICAL, LOGICAL)) for expr in exprs]
+
+
 def _law(w: Expressions, name: str, point: Any, *exprs: Any) -> Operand:
     """A density, distribution or quantile function."""
-    law, first_flag = name[1:], -1 if name[0] == "d" else -2
-    x, values = w.numbers(point), _parameters(w, law, exprs[:first_flag])
-    truths = [w.condition(w.data(expr, LOGICAL, LOGICAL)) for expr in exprs[first_flag:]]
-    method, flags = getattr(distributions, name), [count(w.flag(truth)) for truth in truths]
+    first_flag, x = -1 if name[0] == "d" else -2, w.numbers(point)
+    law, values = _parameters(w, name[1:], exprs[:first_flag])
+    method, truths = getattr(distributions, name[0] + law), _truths(w, exprs[first_flag:])
+    flags = [count(w.flag(truth)) for truth in truths]
 
     def one(x: Scalar, *parameters: Scalar) -> Scalar:
-        if name[0] == "d" and _is_of_counts(law):
+        if name[0] == "d" and name[1:] in _OF_COUNTS:
             w.exact(x.number)  # else there is a warning
         known = [constant(each.number) for each in (x, *parameters)]
         if None not in known and {TRUE, FALSE}.issuperset(truths):  # which saves compiling it
@@ -111,74 +133,62 @@ def _law(w: Expressions, name: str, point: Any, *exprs: Any) -> Operand:
     return with_first_attributes(x, w.each(one, x, *values))
 
 
-for _name, (_, _formals) in _LAWS.items():
-    _size = "nn" if _name == "hyper" else "n"
-    writes(f"r{_name}", f"{_size}, {_formals}")(_variates)
-    writes(f"d{_name}", f"x, {_formals}, log = FALSE")(_law)
-    writes(f"p{_name}", f"q, {_formals}, {_TAILS}")(_law)
-    writes(f"q{_name}", f"p, {_formals}, {_TAILS}")(_law)
+def kept_table(w: Expressions, fill: Any, length: str, *sizes: str) -> Argument:
+    """What a routine fills in for some sizes above zero. It is kept until they change."""
+    store = Store(w.word(w.shared.words(STORE_WORDS)), Form(True))
+    table, keys = w.held(store, length, DOUBLE), [w.word(w.shared.words(1)) for _ in sizes]
+    changes = [w.holds("ne", w.load("i64", key), n) for key, n in zip(keys, sizes, strict=True)]
+    with w.when(reduce(w.either, changes)):
+        w.reserve(store, length)
+        w.routine(fill, "i64", w.array(table), *map(count, sizes))
+        for key, size in zip(keys, sizes, strict=True):
+            w.store("i64", size, key)
+    return w.array(table)
 
 
-def _numbered(w: Expressions, size: str) -> Argument:
-    """An array of the positions below `size`."""
-    store = w.spare(size)
-    with w.positions(size) as position:
-        w.store("i64", position, w.item_address(store, position, "i64"))
-    return w.array(w.held(store, size, INTEGER), "ints")
-
-
-def _draw_weighted(w: Expressions, prob: Items, size: str, repeats: str, result: Argument) -> None:
-    shares = w.array(w.copied(prob))
-    positive, origins = w.routine(routines.normalise, "i64", shares), _numbered(w, prob.size)
-    w.check("sge", positive, w.select(repeats, "i64", "1", w.count_by("smax", size, "1")))
-    w.require(w.either(w.negated(repeats), w.holds("sle", prob.size, str(_MOST_WEIGHTS))))
-    w.routine(sampling.sort_descending, "i64", shares, origins)
-    methods = {repeats: routines.draw_weighted, w.negated(repeats): sampling.deal_weighted}
-    for test, method in methods.items():
-        if test != FALSE:
-            with w.when(test):
-                w.routine(method, "i64", w.stream(), shares, origins, result)
-
-
-def _draw(w: Expressions, extent: str, size: str, repeats: str, result: Argument) -> None:
-    if repeats != FALSE:
-        with w.when(repeats):
-            w.routine(sampling.draw_indices, "i64", w.stream(), count(extent), result)
-    if repeats != TRUE:
-        with w.when(w.negated(repeats)):
-            w.check("sle", size, extent)
-            w.check("sle", extent, str(_LARGEST_POOL))
-            w.routine(sampling.deal, "i64", w.stream(), _numbered(w, extent), result, count("0"))
-
-
-@writes("sample", "x, size, replace = FALSE, prob = NULL")
-@writes("sample.int", "n, size, replace = FALSE, prob = NULL")
-def _sample(w: Expressions, name: str, x: Any, size: Any, replace: Any, prob: Any) -> Operand:
-    source = w.data(x, LOGICAL, FACTOR)
-    if isinstance(source, Scalar) or name == "sample.int":
-        top = w.narrowed(w.as_scalar(source), INTEGER, DOUBLE)
-        source = w.steps("1", "1", w.exact(top.number))
-        w.check("sgt", source.size, "0")
-    else:  # one number would stand for those up to it
-        is_text = w.both(w.is_within(source.tag, TEXT), w.holds("eq", source.size, "1"))
-        w.require(w.either(is_text, w.holds("sgt", source.size, "1")))
-    population = w.checked(source)
-    wanted = population.size if size is MISSING else w.count_of(size)
-    repeats, axes = w.condition(replace), rearranged(population)
-    if wanted == "1" and prob is None:
-        position = w.routine(routines.index, "i64", w.stream(), count(population.size))
-        return Scalar(population.at(position), population.tag, axes)
-    places = w.spare(wanted)
-    result = w.array(w.held(places, wanted, INTEGER), "ints")
-    if prob is None:
-        _draw(w, population.size, wanted, repeats, result)
+def rank_table(w: Expressions, *sizes: str) -> Argument:
+    """The distribution of the signed rank statistic; with two sizes, of the rank sum."""
+    for size in sizes:
+        w.check("ult", w.count_by("sub", size, "1"), str(_MOST_RANKS))
+    if len(sizes) == 1:
+        fill, twice = (
+            ranks.fill_signed_rank,
+            w.count_by("mul", *sizes, w.count_by("add", *sizes, "1")),
+        )
     else:
-        w.check("eq", (weights := w.items(prob)).size, population.size)
-        _draw_weighted(w, weights, wanted, repeats, result)
+        fill, twice = ranks.fill_rank_sum, w.count_by("mul", w.count_by("mul", *sizes), "2")
+        w.check("sle", twice, str(2 * ranks.MOST_PAIRS))
+    return kept_table(w, fill, w.count_by("add", twice, "2"), *sizes)
 
-    def at(position: str) -> str:
-        return population.at(w.load("i64", w.item_address(places, position, "i64")))
 
-    if wanted == "1":
-        return Scalar(at("0"), population.tag, axes)
-    return Items(wanted, at, population.tag, axes, is_checked=True)
+def _rank_law(w: Expressions, name: str, point: Any, *exprs: Any) -> Operand:
+    first_flag, x = -1 if name[0] == "d" else -2, w.numbers(point)
+    sizes = [w.count_of(expr) for expr in exprs[:first_flag]]
+    flags = [count(w.flag(truth)) for truth in _truths(w, exprs[first_flag:])]
+    tail = ranks.rounded_distribution if len(sizes) == 1 else ranks.distribution
+    method, table = (
+        {"d": ranks.density, "p": tail, "q": ranks.quantile}[name[0]],
+        rank_table(w, *sizes),
+    )
+
+    def one(x: Scalar) -> Scalar:
+        result = w.routine(method, "double", real(w.require_number(x.number)), table, *flags)
+        return Scalar(w.require_number(result), DOUBLE)
+
+    return with_first_attributes(x, w.each(one, x))
+
+
+def _declare(law: str, formals: str, rule: Any, letters: str = "dpq") -> None:
+    for letter in letters:
+        first = {"d": "x", "p": "q", "q": "p"}[letter]
+        writes(letter + law, f"{first}, {formals}, {'log = FALSE' if letter == 'd' else _TAILS}")(
+            rule
+        )
+
+
+for _name, (_sampler, _formals) in _LAWS.items():
+    _declare(_name, _formals, _rank_law if _name == "signrank" else _law, "dpq"[_sampler is None :])
+    if _sampler is not None:
+        _size = "nn" if _name in ("hyper", "signrank") else "n"
+        writes(f"r{_name}", f"{_size}, {_formals}")(_variates)
+_declare("wilcox", "m, n", _rank_law)
