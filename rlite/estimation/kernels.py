@@ -19,7 +19,6 @@ Where Python raises on a division by zero, an overflow or `log(0)`, machine code
 
 from __future__ import annotations
 
-import math
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -32,6 +31,7 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats as Floats
 from rlite.estimation.arrays import Indices
+from rlite.estimation.foresight import Usage
 from rlite.estimation.threads import CORES, in_threads
 
 Ints = Indices
@@ -41,9 +41,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 _STEP, _HASTY_STEP = 2.5e-7, 2.5e-9
 LOADING = 0.012  # LLVM
 _RECALLING = 0.0005  # a kernel from the cache
-_COMPILING, _COMPILING_A_BYTE = 0.0022, 2e-6  # in haste; and more for each byte of Python's code
+_COMPILING, _COMPILING_A_BYTE = 0.002, 1.8e-6  # in haste; and more for each byte of Python's code
 _OPTIMISING = 4  # times as long
-_FORESIGHT = 1.5  # work that has been repeated is expected to go on this many times as long
+_OPTIMISING_ASIDE = 2.5 if CORES > 1 else _OPTIMISING  # what that costs on a thread of its own
 _PATIENCE = 0.5  # of the price of code: how long Python may run while another core makes it
 _BRIEF_STEPS = 5000  # so few in a call that its caller may well take as long
 _THREADED_STEPS = 300_000  # outlasts the start of a thread
@@ -98,17 +98,17 @@ class Kernel:
 
     __slots__ = (
         "cost", "effort", "entries", "final", "forms", "function", "instead", "is_sought",
-        "patience", "price", "spent",
+        "patience", "price", "python",
     )  # fmt: skip
 
     def __init__(self, function: Any, cost: Callable[..., float], instead: Any = None) -> None:
         """`instead` is numpy code to run until the kernel is compiled; `cost` is then its cost."""
         self.function, self.cost, self.instead = function, cost, instead
         self.effort = _HASTY if instead is None else _THOROUGH  # the least that gains anything
-        self.spent = 0.0  # as Python
+        self.python = Usage()
         self.price = 0.0  # of hasty code, once that is of interest
         self.is_sought = False  # in the cache
-        self.patience = 0.0  # while another core compiles: up to what `spent` Python goes on
+        self.patience = 0.0  # while another core compiles: up to what time Python goes on
         self.forms: list[Any] = []  # an entry for each form of arguments met so far
         self.entries: list[Any] = []  # those that have code
         self.final: Any = None  # the latest optimised code, whose work need not be timed
@@ -146,8 +146,8 @@ class Kernel:
 
     def repays(self, nanoseconds: float) -> bool:
         """Whether to leave numpy for this kernel, which gives the same result this much sooner."""
-        self.spent += nanoseconds * 1e-9
-        is_due = _FORESIGHT * self.spent > self._price(()) and repays_kernel(nanoseconds)
+        self.python.spent += nanoseconds * 1e-9
+        is_due = self.python.expected() > self._price(()) and repays_kernel(nanoseconds)
         return is_due or bool(self.entries)
 
     def _interpreted(self, args: tuple[Any, ...]) -> Any:
@@ -156,7 +156,7 @@ class Kernel:
     def _timed(self, args: tuple[Any, ...]) -> Any:
         started = perf_counter()
         result = self._interpreted(args)
-        self.spent += (seconds := self._seconds(started, args, _STEP))
+        self.python.spent += (seconds := self._seconds(started, args, _STEP))
         _forgo(seconds)
         return result
 
@@ -172,11 +172,11 @@ class Kernel:
     def _is_hot(self, steps: float, args: tuple[Any, ...]) -> bool:
         """Whether Python is expected to take longer than getting machine code would."""
         now = steps * _STEP
-        if (seconds := _FORESIGHT * self.spent + now) < _RECALLING:
+        if (seconds := now + self.python.expected()) < _RECALLING:
             return False
         price = self._price(args) * _OPTIMISING**self.effort
         # It need not repay both prices at once, as later runs take the code from the cache.
-        if seconds > price and _repays_loading(now):
+        if seconds > price and _repays_loading(seconds - self.python.spent):
             return True
         if not self.is_sought and "llvmlite" in sys.modules:
             self.is_sought = True
@@ -186,7 +186,7 @@ class Kernel:
     def _needs_code(self, steps: float, args: tuple[Any, ...]) -> bool:
         """Whether this call is to wait for machine code. A short one may only start compiling."""
         if self.patience:
-            return self.spent + steps * _STEP > self.patience
+            return self.python.spent + steps * _STEP > self.patience
         if not self._is_hot(steps, args):
             return False
         if self.entries or CORES == 1 or steps > _BRIEF_STEPS:
@@ -194,7 +194,7 @@ class Kernel:
         if (entry := self._entry(args)).recall(self.effort):
             return True
         entry.translate(args)  # here, since that needs Python's lock
-        self.patience = self.spent + _PATIENCE * self.price * _OPTIMISING**self.effort
+        self.patience = self.python.spent + _PATIENCE * self.price * _OPTIMISING**self.effort
         in_background(entry.compile, args, self.effort)
         return False
 
@@ -209,6 +209,7 @@ class Kernel:
             if not (known := [entry for entry in self.forms if entry.suits(args)]):
                 from rlite.estimation.native import linking  # LLVM is slow to load
 
+                self._price(args)
                 known = [linking.Entry(self.function, args, self.entries.append)]
                 self.forms += known
         return known[0]
@@ -220,9 +221,9 @@ class Kernel:
         if entry.effort == _THOROUGH:
             self.final = entry.run
             return result
-        entry.seconds += self._seconds(started, args, _HASTY_STEP)
-        if entry.seconds > self._price(args) * (1 if CORES > 1 else _OPTIMISING):
-            entry.seconds = -math.inf
+        entry.hasty.spent += self._seconds(started, args, _HASTY_STEP)
+        if not entry.is_improving and entry.hasty.expected() > _OPTIMISING_ASIDE * self.price:
+            entry.is_improving = True
             in_background(entry.compile, args, _THOROUGH)
         return result
 

@@ -23,6 +23,7 @@ from rlite.estimation.native.operands import (
     Emitter,
     KernelError,
     Lanes,
+    Routine,
     Scalar,
     common_type,
     constant,
@@ -301,6 +302,8 @@ class ExpressionWriter(Emitter):
         if (function := self.value(node.func)) is sum_abreast:
             return self._sum_abreast(*node.args)
         args = self.values(node.args)
+        if isinstance(function, Routine):
+            return self.emit(FLOAT, f"call double {function.parts[0].text}({function.parts[1]})")
         if isinstance(function, Callee):
             return self.call_back(function, args, is_wanted)
         if function is ratio:

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.foresight import Usage
 from rlite.estimation.kernels import Callback
 from rlite.estimation.native import compiling
 from rlite.estimation.native.cache import Key, ObjectCode, keep, recall, source_version, stamp
@@ -84,7 +85,9 @@ def address(
     """Where a C function is that gives a double or a 64-bit int, which is 0 in place of `None`.
 
     A kind is `float`, `int`, `RandomStream` for the address of a cursor, or "floats" or "ints" for
-    a flat array of 64-bit items, passed as its address and its length.
+    a flat array of 64-bit items, passed as its address and its length. A "matrix" has two extents;
+    a "routine" stands for a callback; and a tuple of kinds is passed part by part. A kernel that
+    gives a tuple gives a structure.
     """
     return int(_plain(function, kinds, effort).get_function_address("entry"))
 
@@ -104,7 +107,7 @@ class Entry:
         self.function, self.traits, self.announce = function, [function, *_traits(args)], announce
         self.key = _key("boxed", self.traits)
         self.effort, self.assembly = -1, ""  # until there is code
-        self.seconds = 0.0  # that hasty code has run
+        self.hasty, self.is_improving = Usage(), False
         self.in_progress = threading.Lock()
 
     def suits(self, args: tuple[Any, ...]) -> bool:

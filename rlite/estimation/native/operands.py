@@ -58,6 +58,15 @@ class Callee:
         self.parts = parts
 
 
+class Routine:
+    """Machine code in place of a `Callback`: its address, and the one pointer that it is given."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self, parts: tuple[Scalar, ...]) -> None:
+        self.parts = parts
+
+
 class Lanes:
     """The subscripts of the turns that a loop takes abreast."""
 
@@ -103,7 +112,7 @@ def rebuild(model: Any, scalars: Iterator[Scalar]) -> Any:
         return next(scalars)
     if isinstance(model, tuple):
         return tuple_like(model, [rebuild(part, scalars) for part in model])
-    if isinstance(model, (Buffer, Draws, Callee)):
+    if isinstance(model, (Buffer, Draws, Callee, Routine)):
         parts = tuple(itertools.islice(scalars, len(model.parts)))
         return Buffer(model.item, parts) if isinstance(model, Buffer) else type(model)(parts)
     return model
@@ -117,7 +126,7 @@ def form_of(value: Any) -> Any:
         return type(value), *map(form_of, value)
     if isinstance(value, Buffer):
         return value.item, len(value.parts)
-    return type(value) if isinstance(value, (Draws, Callee)) else value
+    return type(value) if isinstance(value, (Draws, Callee, Routine)) else value
 
 
 def common_type(first: Scalar, second: Scalar) -> str:

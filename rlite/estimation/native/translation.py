@@ -23,6 +23,7 @@ from rlite.estimation.native.operands import (
     Draws,
     Emitter,
     KernelError,
+    Routine,
     Scalar,
     calls_back,
     common_type,
@@ -30,6 +31,7 @@ from rlite.estimation.native.operands import (
     flatten,
     form_of,
     rebuild,
+    tuple_like,
 )
 from rlite.estimation.random.stream import RandomStream
 
@@ -48,6 +50,8 @@ _FORMS: dict[type | str, Any] = {
     RandomStream: Draws((_ADDRESS,)),
     "floats": Buffer(FLOAT, (_ADDRESS, _WHOLE)),
     "ints": Buffer(INT, (_ADDRESS, _WHOLE)),
+    "matrix": Buffer(FLOAT, (_ADDRESS, _WHOLE, _WHOLE)),
+    "routine": Routine((_ADDRESS, _ADDRESS)),
 }
 
 
@@ -89,6 +93,15 @@ def _llvm_type(form: Any) -> str:
     if isinstance(form, tuple):
         return "{" + ", ".join(scalar.type for scalar in flatten(form)) + "}"
     return "void" if form is None else str(form.type)
+
+
+def _packed(writer: Emitter, form: Any, values: Any) -> Scalar:
+    """A tuple of numbers as one value."""
+    packed = Scalar(_llvm_type(form), "undef")
+    for place, (model, part) in enumerate(zip(form, values, strict=True)):
+        number = writer.cast(part, model.type)
+        packed = writer.emit(packed.type, f"insertvalue {packed}, {number}, {place}")
+    return packed
 
 
 class _Widened(Exception):
@@ -245,12 +258,7 @@ class _FunctionWriter(ExpressionWriter):
     def give(self, value: Any) -> None:
         kind = _llvm_type(self.result)
         if isinstance(self.result, tuple):
-            packed = Scalar(kind, "undef")
-            for place, (form, part) in enumerate(zip(self.result, value, strict=True)):
-                packed = self.emit(
-                    kind, f"insertvalue {packed}, {self.cast(part, form.type)}, {place}"
-                )
-            value = packed
+            value = _packed(self, self.result, value)
         self.lines.append("ret void" if value is None else f"ret {self.cast(value, kind)}")
         self.start(self.label())
 
@@ -317,13 +325,18 @@ class Module:
         return "\n".join((*sorted(self.declarations), *self.functions, *lines))
 
 
+def _form(kind: Any) -> Any:
+    return tuple_like(kind, list(map(_form, kind))) if isinstance(kind, tuple) else _FORMS[kind]
+
+
 def plain_entry(function: FunctionType, kinds: tuple[type | str, ...]) -> str:
-    """A module whose `entry` takes machine values of these kinds, and gives one number."""
-    forms = tuple(_FORMS[kind] for kind in kinds)
+    """A module whose `entry` takes machine values of these kinds, and gives some numbers."""
+    forms = _form(kinds)
     module = Module()
     entry = Emitter(module.declarations)
     parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(forms))]
     result = module.call(entry, function, list(rebuild(forms, iter(parameters))), {}) or constant(0)
-    kind = common_type(result, constant(0))
+    kind = _llvm_type(result) if isinstance(result, tuple) else common_type(result, constant(0))
+    result = _packed(entry, result, result) if isinstance(result, tuple) else result
     entry.lines.append(f"ret {entry.cast(result, kind)}")
     return module.assembly(f"{kind} @entry({', '.join(map(str, parameters))})", entry)
