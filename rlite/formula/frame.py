@@ -21,7 +21,7 @@ from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import Evaluator, current, warn
 from rlite.runtime.frames import as_environment, is_frame, row_count, row_names
 from rlite.runtime.ordering import match
-from rlite.runtime.seed import SEED, LiveSeed
+from rlite.runtime.seed import draws_made
 from rlite.runtime.values import (
     MISSING,
     Array,
@@ -77,11 +77,6 @@ def _usable_data(r: Evaluator, data: Value) -> Value:
     return data
 
 
-def _draws_made(r: Evaluator) -> tuple[int, int] | None:
-    seed = r.global_env.vars.get(SEED)
-    return seed.stream.progress if type(seed) is LiveSeed else None
-
-
 def readings(r: Evaluator, data: Promise | Missing, count: int = 2) -> list[Any]:
     """The values of a `data` argument that R evaluates `count` times.
 
@@ -89,9 +84,9 @@ def readings(r: Evaluator, data: Promise | Missing, count: int = 2) -> list[Any]
     """
     if isinstance(data, Missing):
         return [data] * count
-    env, before = data.env, _draws_made(r)
+    env, before = data.env, draws_made(r)
     first = data.force()
-    if env is None or _draws_made(r) == before:
+    if env is None or draws_made(r) == before:
         return [first] * count
     return [first, *(r.eval(data.expr, env) for _ in range(count - 1))]
 

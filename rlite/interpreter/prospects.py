@@ -14,10 +14,13 @@ from rlite.interpreter.mapping import KEEP
 from rlite.interpreter.sites import known_function
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.environment import Environment
+from rlite.runtime.evaluator import current
 from rlite.runtime.values import Call, Closure, Symbol
 
 KNOWN_FILE = Path(__file__).parent / "native" / "builtins.txt"  # scripts/index.py writes it
 _PER_CALL = 1.5e-5  # seconds; a call that takes longer spends them in numpy, which is as quick
+# An errand takes the evaluator as long as ever, and handing it over costs as much as some calls.
+_PER_SHORT_CALL, _CALLS_IN_AN_ERRAND = 8e-6, 4
 _FITS, _CALLS_IN_A_FIT = ("lm", "aov", "lm.fit", ".lm.fit"), 40
 _REPEATING = frozenset(
     "for while repeat sapply vapply lapply mapply apply tapply replicate Reduce Recall".split()
@@ -32,7 +35,7 @@ def _known() -> frozenset[str]:
 
 class _Survey:
     def __init__(self) -> None:
-        self.calls, self.repeats, self.is_blocked = 0, False, False
+        self.calls, self.errands, self.repeats, self.is_blocked = 0, 0, False, False
         self.open: list[Closure] = []
         self.seen: set[Any] = set()
 
@@ -52,10 +55,13 @@ class _Survey:
             return self.visit(args[1], env, own, is_sure and head != "function")
         if syntax_of(expr) is None and expr.function is not KEEP:
             function: Any = None if not head or head in own else known_function(env, Symbol(head))
+            function = function or (expr.sample and expr.sample.function)
             self.repeats |= function is None
             self.enter(function, is_sure)
             is_sure &= type(function) is Builtin
-            self.is_blocked |= is_sure and function.name not in _known()
+            if is_sure and function.name not in _known():
+                self.errands += 1
+                self.is_blocked |= not (expr.sample and expr.sample.is_repeatable(current()))
         goes_on = head not in ("return", "break", "next")
         for place, arg in enumerate(args):
             is_reached = is_sure and (goes_on or head != "{") and not (place and head in _DECIDING)
@@ -80,4 +86,8 @@ def is_promising(code: Any, env: Environment, seconds: float) -> bool:
         survey.enter(code, True)
     else:
         survey.visit(code, env, set(), True)
-    return not survey.is_blocked and (survey.repeats or seconds < _PER_CALL * (survey.calls + 3))
+    if survey.is_blocked or survey.repeats:
+        return not survey.is_blocked
+    if survey.errands:
+        return seconds < _PER_SHORT_CALL * (survey.calls - _CALLS_IN_AN_ERRAND * survey.errands)
+    return seconds < _PER_CALL * (survey.calls + 3)

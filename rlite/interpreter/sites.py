@@ -9,6 +9,7 @@ from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.closures import call_closure, reads_promises
 from rlite.interpreter.dispatch import apply, call_builtin, strict_entry
 from rlite.interpreter.entries import body_entry
+from rlite.interpreter.samples import sampled
 from rlite.runtime.build import SCALAR_CLASSES
 from rlite.runtime.environment import (
     INDIRECT,
@@ -69,6 +70,13 @@ def known_function(env: Environment, symbol: Symbol) -> Any:
             break
         scope = scope.parent
     return symbol.builtin or lookup_function(env, symbol)
+
+
+def exported_function(head: Call) -> Builtin | None:
+    """What `package::name` stands for, if that is a builtin of a loaded package."""
+    names = [getattr(arg, "name", None) for arg in head.args]
+    home = current().namespaces.get(names[0]) if len(names) == 2 else None
+    return function if home and type(function := home.get(names[1])) is Builtin else None
 
 
 def find_function(env: Environment, symbol: Symbol, call: Value = MISSING) -> Any:
@@ -169,14 +177,18 @@ class Site:
                 args.append(Promise(expr, env) if is_lazy else expr)
         if type(function) is Closure:
             return call_closure(r, self.call, env, function, args, names)
-        return (call_builtin if type(function) is Builtin else apply)(
-            r, self.call, env, function, args, names
-        )
+        if type(function) is not Builtin:
+            return apply(r, self.call, env, function, args, names)
+        if self.call.sample is None:
+            run = partial(call_builtin, r, self.call, env, function, args, names)
+            return sampled(r, self.call, function, run)
+        return call_builtin(r, self.call, env, function, args, names)
 
     def adapt(self, r: Machine, env: Environment, function: Any) -> tuple[Any, ...] | None:
         """The plan for a function; None if the call is to be left to `invoke`."""
         key = function.definition if type(function) is Closure else function
-        if not isinstance(function, Function):
+        is_new = type(function) is Builtin and self.call.sample is None
+        if is_new or not isinstance(function, Function):
             return None
         if key not in self.plans:
             if len(self.plans) > _MOST_PLANS:

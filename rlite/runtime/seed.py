@@ -69,6 +69,12 @@ def restore(r: Evaluator, stream: RandomStream, value: Value) -> None:
     stream.box_muller, stream.rounding = NORMAL_KINDS[normal_kind] == "Box-Muller", code < 10000
 
 
+def draws_made(r: Evaluator) -> tuple[int, int] | None:
+    """Something that changes with each random number used."""
+    seed = r.global_env.vars.get(SEED)
+    return seed.stream.progress if type(seed) is LiveSeed else None
+
+
 def random_stream(r: Evaluator) -> RandomStream:
     """The session's stream, after any assignment to `.Random.seed` or removal of it."""
     variables = r.global_env.vars

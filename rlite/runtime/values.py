@@ -484,9 +484,9 @@ DOTS = Symbol("...")
 
 
 class Call(RObject):
-    """An unevaluated call. `code` caches its compiled form; `line` is where the parser met it."""
+    """An unevaluated call. `code` and `sample` are the evaluator's; `line` is the parser's."""
 
-    __slots__ = ("args", "code", "function", "line", "names", "source")
+    __slots__ = ("args", "code", "function", "line", "names", "sample", "source")
     kind = "language"
 
     def __init__(
@@ -501,6 +501,7 @@ class Call(RObject):
         self.names = names if names and any(names) else None
         self.attrs = attrs
         self.code: Any = None
+        self.sample: Any = None
         self.line = 0
         self.source: str | None = None  # of a `function`, as it was typed
 

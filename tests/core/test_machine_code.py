@@ -54,6 +54,7 @@ deep <- function(f, j, ...) if (j < 1) f(...) else deep(f, j - 1, ...) + 1; unti
 labelled <- array(1:12 / 2, c(2, 3, 2), list(NULL, size = c("a", "b", "d"), c("x", "y"))); wide <- data.frame(a = 1:4 / 2, b = 4:1, d = flags); even <- data.frame(a = v, b = 1)
 fit <- lm(u ~ v, d); rules <- list(mid = median, top = function(x) max(x) + 1L); jump <- function() v <<- rev(v) + 1
 spread <- function(s, centre) { if (k > 9) return(0); rnorm(sd = s, mean = centre, 1) }; swapped <- function(x, y) { if (k > 9) return(0); cor(x, y) + sum(y[1], x) }
+reseeded <- function(seed) { u <- runif(1); set.seed(seed * 7); sqrt(rnorm(2) + 2 * u) }
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
 STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, labelled, even, wide, before, add(0), runif(1))"
@@ -85,6 +86,11 @@ FORMS = {
         with(d, sum(u[g == <word>]) + <num>); with(p, k * <num>); with(d[<index>, ], sum(u)); sd(<vec>, na.rm = TRUE); median(<vec>, TRUE); var(<vec>, na.rm = TRUE); which.min(<vec>)
         record(<num>, <num>); record(<vec>, at); recalled(i %% 7 + 1, <num>); deep(max, at, <vec>, <num>); deep(twice, 2, by = <num>, a); until(<num>); <vec>[i]; <words>[i]; sum(<table2>)
         (report(<vec>) + report(v))$total; <vec> %>% sum; <num> %>% twice(2, by = .); runs[[k]][1]; people[[k - 1]]$age; centred[<at>, 2]; nrow(centred); is.null(search(<mat>, 1)); nrow(search(<mat>, at))""",
+    "errand": """besselI(a, 0); fivenum(v)
+        digamma(<num>); norm(<mat>, "F"); fivenum(<vec>); max.col(<mat>); eigen(crossprod(<mat>))$values; svd(<mat>)$d; rank(<vec>, ties.method = "random"); stats::sd(<vec>)
+        approx(1:4, <vec>, <num>)$y; MASS::mvrnorm(<at>, c(0, <num>), m); cor(<vec>, runif(4), method = "spearman"); jitter(<vec>); kronecker(<mat>, m); combn(<vec>, 2, sum)
+        wilcox.test(<vec>, rnorm(3))$p.value; quantile(<vec>, 0.3, type = 6); cut(<vec>, 3, labels = FALSE); reseeded(<num>); grepl(<word>, <words>); append(<vec>, <num>, <at>)
+        outer(<vec>, 1:2, "twice"); order(<words>, <vec>); cospi(<vec>); rsignrank(<at>, 5); qr.solve(m, <vec>); ave(<vec>, n, FUN = "bump"); rowsum(<vec>, n); ecdf(<vec>)(1)""",
     "table2": """table(n, flags)
         table(<vec>, <words>); <table2> / <num>; <table2> * <mat>; t(<table2>); <table2> - outer(rowSums(<table2>), <vec>); <table2>[<at>, ]; <table2> + <table>""",
     "table": """table(n); table(words); table(d$f); tapply(v, flags, mean)
@@ -115,7 +121,7 @@ FORMS = {
         seq(<num>, by = <num>, length.out = at); seq(<at>); diff(<vec>, <at>); replace(<vec>, <index>, <num>); rowSums(<mat>, na.rm = TRUE); backsolve(<mat>, <vec>); <person>$marks
         nchar(<words>); nchar(<vec>); nzchar(<words>); utf8ToInt(<word>); as.integer(strsplit(as.character(i * 7), "")[[1]]); as.numeric(<word>); as.numeric(paste0(i, at))
         labelled[<at>, , "y"]; labelled[1, <word>, <at>]; wide[[<at>]]; wide[, <word>]; wide[<index>, <at>]; sapply(wide, max); sapply(rules, function(f) f(<vec>)); jump(); fitted(fit) + <vec>; coef(fit); mahalanobis(tall^2, 1:2, <mat>)
-        ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
+        <errand>; <errand>; ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
     "test": """flags; v > 1; is.na(gaps); words == word
         <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
     "index": """n; -1; -at; 2:3; flags; -n; c(1, 1, 2); empty; 0:2
@@ -139,7 +145,7 @@ FORMS = {
         c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>); head(<words>, 2)
         paste(word, n[<test>]); paste0(<vec> %/% 1, "x"); substring(word, which(<test>)); toupper(c(x = word)); paste(<words>, <vec>); as.character(<vec>); strsplit(<word>, "")[[1]]; unlist(strsplit(paste0(i, <word>), NULL)); substring(<word>, 1:2, <at>); substr(<words>, n, 2); toupper(<words>)""",
     "list": "both(v); moved(pair)\nboth(<vec>); list(mid = <num>, rest = <vec>); moved(<list>); list(<word>, mid = <any>)",
-    "any": "v; none; words; m\n<vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]; <table>; <complex>; <person>; report(<vec>); <list>[[<at>]]; point; is.null(names(<table>))",
+    "any": "v; none; words; m\n<errand>; <vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]; <table>; <complex>; <person>; report(<vec>); <list>[[<at>]]; point; is.null(names(<table>))",
     "step": """out <- <any>
         out <- <any>; out <- <vec>; out <- <num>; out <- <mat>; a <- <num>; v <- <vec>; word <- <word>; out <- c(out, <num>)
         out[i] <- <num>; n[2 * i] <- <num>; out[2 * i] <- <word>; v[<at>] <- <num>; v[<index>] <- <num>; n[<index>] <- <vec>; flags[at] <- <num>; named[<word>] <- <num>
@@ -157,6 +163,7 @@ FORMS = {
         { w <- <table>; <step>; a <- max(w) }; { w <- d[<index>, ]; a <- sum(w$u) + nrow(w); <step> }; { w <- wide[sample(4, 3, TRUE), ]; s <- w$b; a <- with(w, sum(a)) }
         { w <- table(<vec>); <step>; s <- w / <num>; a <- s[[1]] }; { w <- t.test(<vec>, rnorm(3)); <step>; a <- w$p.value }; if (i %% 3 == 0) { w <- rle(<vec>); k <- length(w$values) }
         { w <- cor.test(v, runif(4)); s <- w$conf.int; a <- s[1] }; { w <- tapply(<vec>, <words>, mean); v <- v + 1; if (i == 17) log(-1); a <- w[[1]] }; { w <- <table2>; a <- sum(w) }
+        { w <- eigen(crossprod(<mat>)); <step>; a <- w$values[1] }; { set.seed(<num>); <step> }; { w <- approx(1:4, <vec>, n = at + 1); s <- w$y; <step> }
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {
@@ -299,6 +306,8 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "out <- fitted_by(9, 3)",
         "a <- record(i, 2)",
         "cz <- cz^2 / 4 + 1i",
+        "set.seed(i); v <- v / 2 + MASS::mvrnorm(1, c(0, 0), m)",
+        "w <- eigen(m * i); a <- a + w$values[1]",
         "word <- paste(rev(strsplit(paste0('a', i), '')[[1]]), collapse = '')",
     ],
 )

@@ -19,7 +19,7 @@ class Cursor:
 
     def __init__(self, stream: RandomStream) -> None:
         self.stream, self.block, self.start = stream, None, 0
-        self.marked = 0  # as `tell` counts, once the mark's block has gone
+        self.marked: Any = None  # the stream's bookmark, once the mark's block has gone
         self.interruption: BaseException | None = None
         next(refills := self._refills())
         self.callback = _Refill(refills.__next__)
@@ -41,14 +41,27 @@ class Cursor:
         while True:
             try:
                 yield
-                if mark := self.fields[MARK]:
-                    stream.position = (mark - self.start) >> 3
-                    self.marked = stream.tell()
+                self._note_mark()
                 stream.position = len(stream.block)
                 stream.reserve(1)
                 self.lend()
             except (KeyboardInterrupt, MemoryError) as interruption:
                 self.interruption = interruption  # it cannot cross the machine code
+
+    def _note_mark(self) -> None:
+        if mark := self.fields[MARK]:
+            self.stream.position = (mark - self.start) >> 3
+            self.marked = self.stream.bookmark()
+
+    def pause(self) -> tuple[Any, ...]:
+        """Let Python use the stream, until `resume` is called with what this gives."""
+        self._note_mark()
+        self.stream.position = (self.fields[NEXT] - self.start) >> 3
+        return self.block, self.fields[MARK], self.marked
+
+    def resume(self, block: Any, mark: int, marked: Any) -> None:
+        self.lend()
+        self.fields[MARK], self.marked = mark if self.block is block else 0, marked
 
     def take_back(self, to_mark: bool = False) -> None:
         """Move the stream past the numbers that were used, or only those before the mark."""
@@ -58,7 +71,7 @@ class Cursor:
         if address := self.fields[MARK if to_mark else NEXT]:
             self.stream.position = (address - self.start) >> 3
         else:
-            self.stream.seek(self.marked)
+            self.stream.return_to(*self.marked)
 
 
 def lent(stream: RandomStream) -> Cursor:

@@ -80,15 +80,18 @@ class RandomStream:
         """How many numbers have been used since the state was last set."""
         return self._generated - len(self.block) + self.position
 
-    def seek(self, used: int) -> None:
-        """Go back to what `tell` once said, by replaying the engine."""
-        self._engine.restore(self._known_state)
+    def bookmark(self) -> tuple[Indices, int]:
+        return self._known_state, self.tell()
+
+    def return_to(self, state: Indices, used: int) -> None:
+        """Go back to a bookmark, by replaying the engine."""
+        self._engine.restore(state)
         self._engine.skip(used)
         self.restore(self._engine.state())
 
     def state(self) -> Indices:
         """The state after the last number used."""
-        self.seek(self.tell())
+        self.return_to(*self.bookmark())
         return self._known_state
 
     @property

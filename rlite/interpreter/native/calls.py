@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.compiler import FORMS
 from rlite.interpreter.entries import body_entry
+from rlite.interpreter.native import errands
 from rlite.interpreter.native.closures import Lambda, as_lambda, closure_call, formals_of, matched
 from rlite.interpreter.native.containers import unwrapped
+from rlite.interpreter.native.layout import RestartError
 from rlite.interpreter.native.operands import (
     Known,
     UnsupportedError,
 )
 from rlite.interpreter.native.subscripts import measured
+from rlite.interpreter.sites import exported_function
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol
@@ -65,6 +68,8 @@ def callee(w: Any, head: Any) -> Known:
     """The function that a call's head, or an argument such as `FUN`, stands for."""
     if type(head) in (Symbol, str):
         return w.function_named(getattr(head, "name", head))
+    if is_call_of(w, head, "::") and (function := exported_function(head)):
+        return Known(function)
     if isinstance(head, Call) and not syntax_of(head):
         raise UnsupportedError
     if not isinstance(function := w.value(head), Known):
@@ -102,34 +107,45 @@ def arguments_of(w: Statements, expr: Call, signature: str) -> dict[str, Any]:
     return matched(formals_of(signature), _spliced(w, expr))
 
 
-def call(w: Any, expr: Call) -> Any:
-    function, expr = callee(w, expr.function), _spliced(w, expr)
+def call(w: Any, written: Call) -> Any:
+    function, expr = callee(w, written.function), _spliced(w, written)
     if isinstance(function.value, (Closure, Lambda)):
         return closure_call(w, *_method(w, function, expr))
     name = _name_of(function.value)
     if name in FORMS and syntax_of(form := Call(Symbol(name), expr.args, expr.names)):
         return w.value(form)
-    if name not in RULES:
-        raise UnsupportedError
     if type(function.value) is Builtin and function.value.body is None:
         for each in _NUMBER_CLASSES:
             w.shared.require_unbound(f"{name}.{each}")
+    first, sent = len(w.shared.effectful), w.shared.facts.errands
+    may_send = errands.is_possible(written, function.value)
+    if may_send and (name not in RULES or written in sent):
+        result = errands.send(w, written, expr)
+    else:
+        try:
+            result = _by_rule(w, name, expr)
+        except UnsupportedError as error:
+            if not may_send or any(id(arg) in map(id, error.within) for arg in expr.args):
+                raise
+            sent.add(written)
+            raise RestartError from None
+    places = {id(arg): place for place, arg in enumerate(expr.args)}
+    order = [places[id(each)] for each in w.shared.effectful[first:] if id(each) in places]
+    is_builtin = type(function.value) is Builtin
+    if len(order) > 1 and is_builtin and not _is_in_order(function.value, expr, order):
+        raise UnsupportedError
+    return result
+
+
+def _by_rule(w: Any, name: str | None, expr: Call) -> Any:
+    if name not in RULES:
+        raise UnsupportedError
     is_of_variable = name in _OF_ELEMENTS and expr.args and type(expr.args[0]) is Symbol
     if is_of_variable and isinstance(x := measured(w, expr.args[0]), Known):
         expr = Call(expr.function, (unwrapped(w, x, name), *expr.args[1:]), expr.names)
-    formals = formals_of(RULES[name][0])
-    given = matched(formals, expr)
-    first = len(w.shared.effectful)
-    result = RULES[name][1](w, name, *[given.get(*formal) for formal in formals.items()])
-    places = {id(arg): place for place, arg in enumerate(expr.args)}
-    order = [places[id(each)] for each in w.shared.effectful[first:] if id(each) in places]
-    if (
-        len(order) > 1
-        and type(function.value) is Builtin
-        and not _is_in_order(function.value, expr, order)
-    ):
-        raise UnsupportedError
-    return result
+    signature, rule = RULES[name]
+    given = matched(formals := formals_of(signature), expr)
+    return rule(w, name, *[given.get(*formal) for formal in formals.items()])
 
 
 def _is_in_order(function: Builtin, expr: Call, places: list[int]) -> bool:

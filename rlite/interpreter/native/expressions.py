@@ -92,6 +92,13 @@ class Expressions(Variables):
         """A value that may be that of a variable which has none yet."""
         if isinstance(expr, (Scalar, Items, Known)):
             return expr
+        try:
+            return self._evaluated(expr)
+        except UnsupportedError as error:
+            error.within += (expr,)
+            raise
+
+    def _evaluated(self, expr: Any) -> Any:
         effects = self.shared.effects
         if type(expr) is Symbol and not expr.name.startswith(".."):
             x = self.read(binding := self.resolve(expr.name))

@@ -24,8 +24,8 @@ from rlite.runtime.values import Symbol
 # The words that every program has. Vectors live in a chain of blocks, which are freed together.
 (
     DEPTH_LIMIT, INTERRUPT_ADDRESS, CURSOR_ADDRESS, FRAMES_ADDRESS, VISIBLE, LAST_BLOCK, ALLOCATED,
-    FIXED_WORDS,
-) = range(8)  # fmt: skip
+    ERRANDS_ADDRESS, FIXED_WORDS,
+) = range(9)  # fmt: skip
 KEPT_BYTES = 2**20  # of vectors' memory, from one call to the next
 LONGEST = 2**27  # elements in a variable of the program's own
 LONGEST_SPARE = 2**16  # and in the value of an expression: numpy does better on more
@@ -96,6 +96,7 @@ class Facts:
         self.read_lists: set[Any] = set()  # the places of lists whose elements are read by number
         self.replaced: set[Place] = set()  # vectors that a closure replaces whole
         self.held_back: set[str] = set()  # the variables that need a recipe
+        self.errands: set[Any] = set()  # calls for which the builtin's rule has failed
         self.peeled: set[Any] = set()  # loops whose first round changes the form of a variable
         self.recursion_has_effects = False
         self.has_tables = False  # which pass for vectors whose names are not tracked
@@ -143,6 +144,7 @@ class Layout:
         self._first_routes: dict[Any, Place] = {}
         self.unbound: set[Symbol] = set()  # names that R code must not have given a function
         self.routines: dict[tuple[Any, ...], int] = {}  # the word for each one's address
+        self.errands: list[Any] = []
         self.texts: dict[str, int] = {}
         self.tables: dict[Any, int] = {}  # the store for each method of `Coding` that is used
         self.kept: dict[Place | None, Any] = {}  # for a list, or for what is being mapped

@@ -14,6 +14,8 @@ from rlite.runtime.values import Call, Symbol
 class UnsupportedError(Exception):
     """The code is outside what machine code does."""
 
+    within: tuple[Any, ...] = ()  # the expressions that were being written
+
 
 class Tag(NamedTuple):
     """An R type, as its place in the order of coercion: the largest of `least` and `registers`."""

@@ -108,6 +108,9 @@ class Outermost(Statements):
         versions = [*shared.retired, *shared.variables.items()]
         if any(each.is_shared and place in dict(shared.retired) for place, each in versions):
             raise UnsupportedError
+        is_recursive = any(each.is_recursive for each in shared.closures.values())
+        if is_recursive and any(each.outputs.keys() - {None} for each in shared.errands):
+            raise UnsupportedError  # an inner call would overwrite the parts of its result
         routes = [p for p in (*shared.variables, *shared.known) if p.route in ("member", "view")]
         if any(place.owner in shared.kept and place.name is not len for place in routes):
             raise UnsupportedError

@@ -17,6 +17,7 @@ import numpy as np
 from rlite.estimation.kernels import in_background
 from rlite.estimation.native.cursor import lent
 from rlite.interpreter.native import layout
+from rlite.interpreter.native.errands import Messenger
 from rlite.interpreter.native.exchange import Exchange
 from rlite.interpreter.native.layout import Facts, Layout, RestartError
 from rlite.interpreter.native.operands import UnsupportedError
@@ -87,6 +88,7 @@ class Program(Generic[T]):
             self.assembly,
             self.shared.texts,
             self.shared.routines,
+            [(each.written, each.function) for each in self.shared.errands],
             self.shared.known,
             self.shared.variables,
             self.generation,
@@ -98,6 +100,8 @@ class Program(Generic[T]):
         self.exchange = Exchange(shared)
         self.words = self.exchange.words
         self._address = ctypes.addressof(self.exchange.buffer)
+        self._messenger = Messenger(shared.errands, self.exchange) if shared.errands else None
+        self.words[layout.ERRANDS_ADDRESS] = self._messenger.address if self._messenger else 0
         self._blank = array("q", self.words)
         # The steps that would optimise it, each after as much running time as it would take.
         steps = (self._link_code, self._link_routines)
@@ -138,7 +142,7 @@ class Program(Generic[T]):
             self.improve(0.0)
 
     def entry(self) -> Callable[[], int]:
-        """The bare machine code, for a program that draws nothing and changes nothing."""
+        """The bare machine code, which neither lends the stream nor hands variables back."""
         return partial(self._code[1], self._address)
 
     def _upgrade(self, step: Callable[..., float]) -> None:
@@ -183,7 +187,10 @@ class Program(Generic[T]):
         self.words[layout.DEPTH_LIMIT] = min(r.max_depth - len(r.frames), self._deepest)
         r.interrupted.value, outcome, started = 0, None, perf_counter()
         try:
-            outcome = self._code[1](self._address)
+            if self._messenger is None:
+                outcome = self._code[1](self._address)
+            else:
+                outcome = self._messenger.during(r, stream and stream.cursor, self.entry())
         finally:
             self.seconds = perf_counter() - started
             self.count_time(self.seconds)

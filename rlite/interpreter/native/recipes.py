@@ -28,7 +28,7 @@ from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
+from rlite.runtime.values import DOTS, MISSING, Call, RList, Symbol, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.exchange import Exchange
@@ -69,6 +69,8 @@ def _is_held_back(w: Statements, expr: Any) -> bool:
     if (op := syntax_of(expr)) == "[" and type(expr.args[0]) is Symbol and MISSING in expr.args:
         return is_frame(getattr(w.value(expr.args[0]), "value", None))
     name = op or (calls.builtin_name(w, expr) if expr.head else None)
+    if name and not op and name not in calls.RULES and expr.sample:
+        return type(expr.sample.value) is RList and not expr.sample.draws  # an errand
     is_step = name in (*_STEPS, *KERNELS, "(", "[", "$")
     return name in (*_SOURCES, *_BY_NAME) or (
         is_step and any(_is_held_back(w, arg) for arg in expr.args)
@@ -91,6 +93,12 @@ def _as_written(w: Statements, call: Call) -> _AsWritten:
     return _AsWritten(call, {name: _prepared(w, Symbol(name)) for name in changing})
 
 
+def _with_args(call: Call, args: list[Any]) -> Call:
+    changed = Call(call.function, args, call.names)
+    changed.sample = call.sample
+    return changed
+
+
 def _prepared(w: Statements, expr: Any) -> Any:
     """The expression with its arguments evaluated."""
     if not isinstance(expr, (Call, Symbol)) or expr is MISSING:
@@ -110,7 +118,7 @@ def _prepared(w: Statements, expr: Any) -> Any:
         drawn = [name for name, arg in expr.items() if arg in w.shared.effectful[before:]]
         if len(drawn) > 1 and (any(drawn) or expr.head not in _IN_ORDER):
             raise UnsupportedError
-        return Call(expr.function, args, expr.names)
+        return _with_args(expr, args)
     if not isinstance(x := w.value(expr), Known):
         if UNTRACKED in x.axes:
             raise UnsupportedError
@@ -127,7 +135,7 @@ def _mapped(expr: Any, change: Any, make: Any = _AsWritten) -> Any:
     if isinstance(expr, _AsWritten):
         return make(expr.call, {k: _mapped(x, change, make) for k, x in expr.variables.items()})
     if isinstance(expr, Call):
-        return Call(expr.function, [_mapped(arg, change, make) for arg in expr.args], expr.names)
+        return _with_args(expr, [_mapped(arg, change, make) for arg in expr.args])
     return change(expr) if isinstance(expr, _Argument) else expr
 
 
@@ -144,7 +152,8 @@ def assign_by_recipe(w: Statements, name: str, expr: Any) -> None:
         with shared.without_effects():
             return closures.among(w, inner, {k: w.value(x) for k, x in variables.items()})
 
-    value = w.lasting(w.value(_mapped(call, lambda each: each.operand, written)))
+    with shared.without_effects():
+        value = w.lasting(w.value(_mapped(call, lambda each: each.operand, written)))
 
     def copied(each: _Argument) -> _Argument:
         start, form = shared.words(STORE_WORDS), form_of(each.operand)

@@ -48,7 +48,11 @@ _OF_VECTORS = {
     "tail(x, n = 6)": """
         kept <- if (n < 0) length(x) + n else min(n, length(x))
         x[length(x) - kept + seq_len(kept)]""",
-    "append(x, values)": "c(x, values)",
+    "append(x, values, after)": """
+        if (missing(after)) return(c(x, values))
+        stopifnot(after >= 0, after == round(after))
+        if (after >= length(x)) c(x, values)
+        else c(x[seq_len(after)], values, x[(after + 1):length(x)])""",
     "var(x, y = NULL, na.rm = FALSE)": """
         if (is.null(y)) .covariance(if (na.rm) x[!is.na(x)] else x) else .covariance(x, y)""",
     "duplicated(x)": ".match(x, x) != seq_along(x)",

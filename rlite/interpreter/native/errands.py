@@ -1,0 +1,231 @@
+"""Calls of builtins that have no rule, which a running program hands to the evaluator.
+
+The program may give up later in the same statement, which is then run again. So an errand must
+leave no trace: one that prints, signals anything or calls a closure makes the program give up.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Generator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from rlite.interpreter.builtin import Builtin
+from rlite.interpreter.conditions import Handler
+from rlite.interpreter.dispatch import call_builtin, strict_entry
+from rlite.interpreter.native import layout
+from rlite.interpreter.native.containers import Outcome
+from rlite.interpreter.native.conversion import vector_form
+from rlite.interpreter.native.layout import Variable
+from rlite.interpreter.native.operands import (
+    DOUBLE,
+    FRAME,
+    LOGICAL,
+    NO_NAMES,
+    NULL,
+    STORE_WORDS,
+    UNTRACKED,
+    Form,
+    Items,
+    Known,
+    Scalar,
+    Store,
+    UnsupportedError,
+    form_of,
+)
+from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.samples import shortened
+from rlite.runtime.environment import UNBOUND, Binding, Environment, Promise
+from rlite.runtime.errors import Unwind
+from rlite.runtime.evaluator import current
+from rlite.runtime.seed import SEED
+from rlite.runtime.values import DOTS, Call, RList, Symbol, Value, length
+
+if TYPE_CHECKING:
+    from rlite.interpreter.machine import Machine
+    from rlite.interpreter.native.exchange import Exchange
+    from rlite.interpreter.native.expressions import Expressions
+
+_Callback = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+_FUNCTIONS_PASSED = frozenset("sum mean median sd var min max prod length + - * /".split())
+
+
+def is_possible(call: Call, function: Any) -> bool:
+    sample = call.sample
+    if sample is None or sample.function is not function or not sample.is_repeatable(current()):
+        return False
+    # Giving up could not take back a change of generator.
+    return function.name != "set.seed" or (len(call.args) == 1 and DOTS not in call.args)
+
+
+class Errand:
+    """One call, with the stores for its arguments and for the parts of its result that are used."""
+
+    def __init__(self, written: Call, call: Call) -> None:
+        """`call` is the one that was `written`, with its dots spelt out."""
+        self.written, self.call = written, call
+        self.function, self.model, _, draws = written.sample
+        self.draws = draws or self.function.name == "set.seed"
+        self.constants: list[Value] = list(call.args)
+        self.inputs: list[tuple[int, int, Form]] = []  # each argument's place, store and form
+        self.outputs: dict[int | None, Variable] = {}  # by its place, if the result is a list
+        is_strict = self.function.body or self.function.strict
+        self.entry = strict_entry(self.function, call.args, call.names)[0] if is_strict else None
+
+    def result(self, r: Machine, env: Environment, exchange: Exchange) -> Value:
+        args, call = self.constants.copy(), self.call
+        for place, start, form in self.inputs:
+            args[place] = exchange.value(start, form)
+        if self.entry is not None:
+            return self.entry(r, call, env, None, args)
+        shown = [expr if isinstance(expr, (Call, Symbol)) else None for expr in call.args]
+        return call_builtin(
+            r, call, env, self.function, [*map(Promise.of, args, shown)], call.names
+        )
+
+    def learn(self, **changes: Any) -> None:
+        """Correct the sample, for the next program."""
+        self.written.sample = self.written.sample._replace(**changes)
+
+    def deliver(self, result: Any, exchange: Exchange) -> bool:
+        """Say whether the result is like the sample."""
+        if type(model := self.model) is RList:
+            if type(result) is not RList or result.classes != model.classes:
+                return False
+            if result.names is None or result.names.tolist() != model.names.tolist():
+                return False
+        for place, variable in self.outputs.items():
+            x = result if place is None else result.data[place]
+            is_number = type(x) is float or variable.form.is_vector or _form(x)
+            if not is_number or not exchange.put(variable, x):
+                if place is None and _form(x) and length(x) != 1:
+                    self.learn(value=shortened(x))
+                return False
+        return True
+
+
+class _Forbidden(Binding):
+    """Stands for the random stream while an errand runs that is not expected to draw."""
+
+    def read(self, env: Environment, name: str) -> Any:
+        raise Unwind(SEED, None)
+
+
+def _refuse(*_: object) -> None:
+    raise Unwind(None, None)
+
+
+_FORBIDDEN, _HANDLERS = _Forbidden(), ([Handler("condition", _refuse)],)
+
+
+class Messenger:
+    """The evaluator's side of a program's errands."""
+
+    def __init__(self, errands: list[Errand], exchange: Exchange) -> None:
+        self.errands, self.exchange = errands, exchange
+        self.env = Environment(None)  # in which an argument that is taken as code can only fail
+        self.session: Any = None  # the evaluator, the cursor and the seed, while the program runs
+        next(rounds := self._rounds())
+        self.callback = _Callback(rounds.send)
+        self.address = ctypes.cast(self.callback, ctypes.c_void_p).value or 0
+
+    def _rounds(self) -> Generator[bool, int, None]:
+        """A generator, as Ctrl-C would strike a function on entry, before any `try`."""
+        is_done = False
+        while True:
+            try:
+                number = yield is_done
+                is_done = self.session is not None and self._run(self.errands[number])
+            except (Exception, Unwind) as refusal:
+                is_done = False
+                if getattr(refusal, "target", None) == SEED:
+                    self.errands[number].learn(draws=True)
+            except KeyboardInterrupt:
+                is_done, self.session[0].interrupted.value = False, 1
+
+    def _run(self, errand: Errand) -> bool:
+        r, cursor, seed = self.session
+        if not errand.draws:
+            return errand.deliver(errand.result(r, self.env, self.exchange), self.exchange)
+        paused, r.global_env.vars[SEED] = cursor.pause(), seed
+        try:
+            return errand.deliver(errand.result(r, self.env, self.exchange), self.exchange)
+        finally:
+            r.global_env.vars[SEED] = _FORBIDDEN
+            cursor.resume(*paused)
+
+    def during(self, r: Machine, cursor: Any, run: Callable[[], int]) -> int:
+        """Run the program, with the session closed to all that an errand must not do."""
+        variables, out = r.global_env.vars, r.out
+        seed = variables.get(SEED, UNBOUND)
+        usual = r.handlers, r.max_depth, out.sinks, out.error_sinks
+        try:
+            self.session, variables[SEED] = (r, cursor, seed), _FORBIDDEN
+            r.handlers, r.max_depth, out.sinks, out.error_sinks = _HANDLERS, 0, [_refuse], [_refuse]
+            return run()
+        finally:
+            r.handlers, r.max_depth, out.sinks, out.error_sinks = usual
+            self.session, variables[SEED] = None, seed
+            if seed is UNBOUND:
+                del variables[SEED]
+
+
+def _form(x: Value) -> Form | None:
+    """Strings are left out, as the program has tables of those that it started with."""
+    form = vector_form(x)
+    if form is None or not LOGICAL <= form.tag <= DOUBLE or UNTRACKED in form.axes:
+        return None
+    return form
+
+
+def _output(w: Expressions, errand: Errand, place: int | None) -> Any:
+    if place not in errand.outputs:
+        model = errand.model if place is None else errand.model.data[place]
+        if (form := _form(model)) is None:
+            raise UnsupportedError
+        if length(model) == 1 and len(form.axes) == 1:
+            form = Form(False, form.axes)
+        errand.outputs[place] = Variable(w.shared.words(STORE_WORDS), form, False, True, 0)
+    x = w.narrowed(w.contents(w.store_of(errand.outputs[place])), LOGICAL, DOUBLE)
+    return w.copied(x) if isinstance(x, Items) else x
+
+
+def _hand_over(w: Expressions, errand: Errand, values: dict[int, Any]) -> None:
+    for place, x in values.items():
+        if isinstance(x, Known):
+            if type(x.value) is not Builtin or x.value.name not in _FUNCTIONS_PASSED:
+                raise UnsupportedError
+            errand.constants[place] = x.value
+            continue
+        if UNTRACKED in x.axes:
+            raise UnsupportedError
+        start = w.shared.words(STORE_WORDS)
+        w.put(Store(w.word(start), form_of(x)), x)
+        errand.inputs.append((place, start, form_of(x)))
+
+
+def send(w: Expressions, written: Call, call: Call) -> Any:
+    """Write the code for a call that `is_possible`."""
+    errand, shared, values = Errand(written, call), w.shared, dict[int, Any]()
+    for place, expr in enumerate(call.args):
+        if isinstance(expr, (Call, Symbol, Promise, Scalar, Items, Known)):
+            effects = shared.effects
+            values[place] = w.lasting(w.value(expr))
+            if errand.entry is None and shared.effects != effects and place:
+                raise UnsupportedError  # the builtin may never evaluate it
+    _hand_over(w, errand, values)
+    if errand.draws:
+        w.stream()
+    shared.errands.append(errand)
+    callback = w.load("ptr", w.word(layout.ERRANDS_ADDRESS))
+    w.check("ne", w.emit(f"call i64 {callback}(i64 {len(shared.errands) - 1})"), "0")
+    if errand.model is None:
+        return Scalar(ZERO, NULL, NO_NAMES)
+    if type(errand.model) is not RList:
+        return _output(w, errand, None)
+    names = errand.model.names.tolist()
+    if errand.model.classes[-1:] == FRAME or not all(names) or len(set(names)) < len(names):
+        raise UnsupportedError
+    parts = {name: partial(_output, w, errand, place) for place, name in enumerate(names)}
+    return Known(Outcome(parts, errand.model.classes))
