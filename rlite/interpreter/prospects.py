@@ -14,7 +14,6 @@ from rlite.interpreter.mapping import KEEP
 from rlite.interpreter.sites import known_function
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.environment import Environment
-from rlite.runtime.evaluator import current
 from rlite.runtime.values import Call, Closure, Symbol
 
 KNOWN_FILE = Path(__file__).parent / "native" / "builtins.txt"  # scripts/index.py writes it
@@ -61,7 +60,7 @@ class _Survey:
             is_sure &= type(function) is Builtin
             if is_sure and function.name not in _known():
                 self.errands += 1
-                self.is_blocked |= not (expr.sample and expr.sample.is_repeatable(current()))
+                self.is_blocked |= not (expr.sample and expr.sample.is_repeatable())
         goes_on = head not in ("return", "break", "next")
         for place, arg in enumerate(args):
             is_reached = is_sure and (goes_on or head != "{") and not (place and head in _DECIDING)
@@ -89,5 +88,6 @@ def is_promising(code: Any, env: Environment, seconds: float) -> bool:
     if survey.is_blocked or survey.repeats:
         return not survey.is_blocked
     if survey.errands:
-        return seconds < _PER_SHORT_CALL * (survey.calls - _CALLS_IN_AN_ERRAND * survey.errands)
+        others = max(survey.calls - _CALLS_IN_AN_ERRAND * survey.errands, 0)
+        return seconds <= _PER_SHORT_CALL * others
     return seconds < _PER_CALL * (survey.calls + 3)

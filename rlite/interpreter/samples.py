@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlite.interpreter.builtin import Builtin
+from rlite.runtime.evaluator import current
 from rlite.runtime.seed import draws_made
 from rlite.runtime.values import SCALAR_KINDS, Atomic, RList, Value
 
@@ -30,12 +31,15 @@ class Sample(NamedTuple):
     is_visible: bool
     draws: bool
 
-    def is_repeatable(self, r: Machine) -> bool:
+    def is_repeatable(self) -> bool:
         """Whether such a call changes nothing but the random stream, and gives something of use."""
         function = self.function
         if function.name == "set.seed":
             return True
-        body = function.body or getattr(r.package_function(f"{function.name}.default"), "body", 0)
+        method = (
+            function if function.body else current().package_function(f"{function.name}.default")
+        )
+        body = getattr(method, "body", None)
         is_computing = body and body.__module__.startswith(_COMPUTING)
         return bool(is_computing) and self.is_visible and self.value is not None
 

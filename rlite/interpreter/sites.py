@@ -72,11 +72,13 @@ def known_function(env: Environment, symbol: Symbol) -> Any:
     return symbol.builtin or lookup_function(env, symbol)
 
 
-def exported_function(head: Call) -> Builtin | None:
+def exported_function(head: Call) -> Any:
     """What `package::name` stands for, if that is a builtin of a loaded package."""
     names = [getattr(arg, "name", None) for arg in head.args]
-    home = current().namespaces.get(names[0]) if len(names) == 2 else None
-    return function if home and type(function := home.get(names[1])) is Builtin else None
+    r: Any = current()
+    home = r.namespaces.get(names[0]) if len(names) == 2 else None
+    found = home and home.get(names[1])
+    return found if type(found) is Builtin else None
 
 
 def find_function(env: Environment, symbol: Symbol, call: Value = MISSING) -> Any:

@@ -38,7 +38,6 @@ from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.samples import shortened
 from rlite.runtime.environment import UNBOUND, Binding, Environment, Promise
 from rlite.runtime.errors import Unwind
-from rlite.runtime.evaluator import current
 from rlite.runtime.seed import SEED
 from rlite.runtime.values import DOTS, Call, RList, Symbol, Value, length
 
@@ -53,10 +52,14 @@ _FUNCTIONS_PASSED = frozenset("sum mean median sd var min max prod length + - * 
 
 def is_possible(call: Call, function: Any) -> bool:
     sample = call.sample
-    if sample is None or sample.function is not function or not sample.is_repeatable(current()):
+    if sample is None or sample.function is not function or not sample.is_repeatable():
         return False
     # Giving up could not take back a change of generator.
     return function.name != "set.seed" or (len(call.args) == 1 and DOTS not in call.args)
+
+
+def _labels(x: RList) -> tuple[list[str], tuple[str, ...]]:
+    return [] if (names := x.names) is None else names.tolist(), x.classes
 
 
 class Errand:
@@ -91,9 +94,7 @@ class Errand:
     def deliver(self, result: Any, exchange: Exchange) -> bool:
         """Say whether the result is like the sample."""
         if type(model := self.model) is RList:
-            if type(result) is not RList or result.classes != model.classes:
-                return False
-            if result.names is None or result.names.tolist() != model.names.tolist():
+            if type(result) is not RList or _labels(result) != _labels(model):
                 return False
         for place, variable in self.outputs.items():
             x = result if place is None else result.data[place]
@@ -224,8 +225,8 @@ def send(w: Expressions, written: Call, call: Call) -> Any:
         return Scalar(ZERO, NULL, NO_NAMES)
     if type(errand.model) is not RList:
         return _output(w, errand, None)
-    names = errand.model.names.tolist()
-    if errand.model.classes[-1:] == FRAME or not all(names) or len(set(names)) < len(names):
+    names, classes = _labels(errand.model)
+    if classes[-1:] == FRAME or not all(names) or len(set(names)) < len(names):
         raise UnsupportedError
     parts = {name: partial(_output, w, errand, place) for place, name in enumerate(names)}
-    return Known(Outcome(parts, errand.model.classes))
+    return Known(Outcome(parts, classes))
