@@ -18,7 +18,8 @@ from rlite.estimation.threads import BLOCK, in_threads
 LEFT, RIGHT, VARIABLE, SPLIT, PREDICTION = range(5)  # the columns of a tree; a leaf has left -1
 _FIELDS = ("left_child", "right_child", "feature", "threshold")  # scikit-learn's names for them
 _BATCH = 25
-_LARGE = 350  # rows times tries; below it threads mostly wait for each other at Python's lock
+_LARGE = 250  # rows times tries; below it threads mostly wait for each other at Python's lock
+_SHARED_NODES = 256
 _ANY_DEPTH = 2**31 - 1
 
 
@@ -77,29 +78,46 @@ class _Grower:
             return self.trees.DepthFirstTreeBuilder(splitter, *least, _ANY_DEPTH, 0.0)
         return self.trees.BestFirstTreeBuilder(splitter, *least, _ANY_DEPTH, leaves, 0.0)
 
-    def _tree(self, builder: Any, counts: Floats) -> Any:
-        tree = self.trees.Tree(self.x.shape[1], self.classes, len(self.classes))
+    def _build(self, builder: Any, table: Any, counts: Floats) -> None:
         if self.weights is None:
-            builder.build(tree, self.x, self.target, counts)
+            builder.build(table, self.x, self.target, counts)
         elif self.settings.node_size == 1:
-            builder.build(tree, self.x, self.target, counts * self.weights)
+            builder.build(table, self.x, self.target, counts * self.weights)
         else:  # a node's size cannot be told from its weight, so rows are repeated
             rows = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
-            builder.build(tree, self.x[rows], self.target[rows], self.weights[rows])
-        return tree
+            builder.build(table, self.x[rows], self.target[rows], self.weights[rows])
+
+    def _tables(self, in_bag: Indices, seed: int) -> tuple[list[Any], list[int], list[int]]:
+        """Objects that hold the trees; where each tree starts in its own; and its count of nodes.
+
+        Small trees share one, as it costs a fifth as much to make and read as a tree does to grow.
+        """
+        builder, tables, roots, sizes, used = self._builder(seed), [], [], [], _SHARED_NODES
+        can_share = self.weights is None and self.settings.leaves is None
+        for counts in in_bag.astype(float):
+            if used >= _SHARED_NODES or not can_share:
+                tables.append(self.trees.Tree(self.x.shape[1], self.classes, len(self.classes)))
+                used = 0
+            # The builder first cuts the table to as many nodes as this depth can hold.
+            tables[-1].max_depth = used.bit_length()
+            self._build(builder, tables[-1], counts)
+            roots.append(used)
+            sizes.append(tables[-1].node_count - used)
+            used += sizes[-1]
+        return tables, roots, sizes
 
     def batch(self, in_bag: Indices, seed: int) -> tuple[Floats, list[int], Floats]:
         """The nodes of all trees, how many each has, and the sum of their purities."""
-        builder = self._builder(seed)
-        trees = [self._tree(builder, counts) for counts in in_bag.astype(float)]
-        states = [tree.__getstate__() for tree in trees]
+        tables, roots, sizes = self._tables(in_bag, seed)
+        states = [table.__getstate__() for table in tables]
         joined = b"".join([state["nodes"].tobytes() for state in states])  # numpy is slow at this
         records = np.frombuffer(joined, states[0]["nodes"].dtype)
         values = np.concatenate([state["values"] for state in states])[:, 0]
         predictions = values.argmax(axis=1) if self.settings.classes else values[:, 0]
         nodes = np.column_stack([*(records[field] for field in _FIELDS), predictions])
-        purity = in_bag.sum(axis=1) @ [tree.compute_feature_importances(False) for tree in trees]
-        return nodes, [tree.node_count for tree in trees], purity
+        nodes[:, :VARIABLE] -= (np.repeat(roots, sizes) * (nodes[:, LEFT] >= 0))[:, None]
+        purity = in_bag[0].sum() * sum(table.compute_feature_importances(False) for table in tables)
+        return nodes, sizes, purity
 
 
 def grow(
