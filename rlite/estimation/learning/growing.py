@@ -46,6 +46,17 @@ class Control(NamedTuple):
     maxdepth: int
 
 
+class Folds(NamedTuple):
+    """Groups of cases, each held out from one tree and then sent down it."""
+
+    orders: Indices  # of all cases, as in `Work`
+    groups: Indices  # of each case, from 0
+    shares: Floats  # of the weight that is left without each group
+    levels: Floats  # the decreasing complexities at which a tree is pruned
+    losses: Floats  # for each group and level, the weighted sums of the losses and their squares
+    values: Floats  # each case's prediction at each level; with no rows if they are not wanted
+
+
 def _describe(data: Data, work: Work, nodes: Floats, node: int, start: int, end: int) -> None:
     """Fill in a node as a leaf."""
     for column in range(nodes.shape[1]):
@@ -190,17 +201,17 @@ def _link_strength(
 
 def _grow(
     data: Data, rules: Control, work: Work, tree: Tree,
-    free: tuple[int, int], cases: tuple[int, int], depth: int, bound: float,
+    free: tuple[int, int], cases: tuple[int, int], depth: int, cp: float, bound: float,
 ) -> tuple[int, int, int, float]:  # fmt: skip
     """Grow a subtree into the `free` rows of nodes and splits. `bound` limits its complexity.
 
-    Gives the rows that are then free, and the subtree's splits and risk. `rules.cp` is absolute.
+    Gives the rows that are then free, and the subtree's splits and risk.
     """
     (node, first), (start, end), nodes = free, cases, tree.nodes
     _describe(data, work, nodes, node, start, end)
-    risk, nodes[node, COMPLEXITY], nodes[node, FIRST_SPLIT] = nodes[node, RISK], rules.cp, first
+    risk, nodes[node, COMPLEXITY], nodes[node, FIRST_SPLIT] = nodes[node, RISK], cp, first
     reach = min(risk, bound)
-    if end - start >= rules.minsplit and reach > rules.cp and depth < rules.maxdepth:
+    if end - start >= rules.minsplit and reach > cp and depth < rules.maxdepth:
         nodes[node, PRIMARIES] = _find_primaries(data, rules, work, tree, node, start, end)
         nodes[node, COMPLEXITY] = 0
     if nodes[node, PRIMARIES] == 0:
@@ -210,50 +221,83 @@ def _grow(
     )
     middle, end = _divide(data, rules.usesurrogate, work, tree, node, start, end)
     after = node + 1, first + int(nodes[node, PRIMARIES] + nodes[node, SURROGATES])
-    left = _grow(data, rules, work, tree, after, (start, middle), depth + 1, reach - rules.cp)
+    left = _grow(data, rules, work, tree, after, (start, middle), depth + 1, cp, reach - cp)
     nodes[node, RIGHT_CHILD] = left[0]
     reach = min(max((risk - left[3]) / (left[2] + 1), risk - nodes[node + 1, RISK]), bound)
     right = _grow(
-        data, rules, work, tree, (left[0], left[1]), (middle, end), depth + 1, reach - rules.cp
+        data, rules, work, tree, (left[0], left[1]), (middle, end), depth + 1, cp, reach - cp
     )
     splits, rest = _link_strength(nodes, node, (left[2], left[3]), (right[2], right[3]))
     nodes[node, COMPLEXITY] = (risk - rest) / splits
-    if nodes[node, COMPLEXITY] <= rules.cp:
+    if nodes[node, COMPLEXITY] <= cp:
         nodes[node, PRIMARIES] = nodes[node, SURROGATES] = 0
         return node + 1, first, 0, risk
     return right[0], right[1], splits, rest
 
 
-def _grow_whole(data: Data, rules: Control, work: Work, tree: Tree, count: int) -> tuple[int, int]:
-    """Grow a tree on the first `count` of `work.orders`. Gives its numbers of nodes and splits."""
-    size, splits, _, _ = _grow(data, rules, work, tree, (0, 0), (0, count), 0, math.inf)
+def _pruned_end(tree: Tree, node: int, x: Floats, row: int, level: float, policy: int) -> int:
+    """Where a row ends from a node, when the tree is pruned at some complexity."""
     nodes = tree.nodes
-    for node in range(size):
-        if nodes[node, PRIMARIES]:
-            limit, right = nodes[node, COMPLEXITY], int(nodes[node, RIGHT_CHILD])
-            nodes[node + 1, COMPLEXITY] = min(nodes[node + 1, COMPLEXITY], limit)
-            nodes[right, COMPLEXITY] = min(nodes[right, COMPLEXITY], limit)
+    while nodes[node, PRIMARIES] and level < nodes[node, COMPLEXITY]:
+        side = _send(tree, node, x, row, policy)[0]
+        if side == UNKNOWN:
+            break
+        node = node + 1 if side == LEFT else int(nodes[node, RIGHT_CHILD])
+    return node
+
+
+def _test(data: Data, policy: int, tree: Tree, folds: Folds, group: int) -> None:
+    for row in range(len(data.y)):
+        if folds.groups[row] != group:
+            continue
+        node, y, weight = 0, data.y[row], data.weights[row]
+        for step in range(len(folds.levels)):
+            level = folds.levels[step] * folds.shares[group]
+            node = _pruned_end(tree, node, data.x, row, level, policy)
+            value = tree.nodes[node, VALUE]
+            loss = data.loss[int(y), int(value)] if len(data.loss) else (y - value) * (y - value)
+            folds.losses[group, 0, step] += weight * loss
+            folds.losses[group, 1, step] += weight * (loss * loss)
+            if len(folds.values):
+                folds.values[row, step] = value
+
+
+def _grow_without(
+    data: Data, rules: Control, work: Work, tree: Tree, folds: Folds, first: int, end: int
+) -> tuple[int, int]:
+    """Grow and test a tree for each of some groups. Gives the last's numbers of nodes and splits.
+
+    `rules.cp` is absolute.
+    """
+    size = splits = count = 0
+    nodes, orders, groups = tree.nodes, folds.orders, folds.groups
+    for group in range(first, end):
+        for variable in range(len(orders)):
+            count = 0
+            for place in range(orders.shape[1]):
+                work.orders[variable, count] = row = orders[variable, place]
+                count += groups[row] != group
+        cp = rules.cp * folds.shares[group]
+        size, splits, _, _ = _grow(data, rules, work, tree, (0, 0), (0, count), 0, cp, math.inf)
+        for node in range(size):
+            if nodes[node, PRIMARIES]:
+                limit, right = nodes[node, COMPLEXITY], int(nodes[node, RIGHT_CHILD])
+                nodes[node + 1, COMPLEXITY] = min(nodes[node + 1, COMPLEXITY], limit)
+                nodes[right, COMPLEXITY] = min(nodes[right, COMPLEXITY], limit)
+        _test(data, rules.usesurrogate, tree, folds, group)
     return size, splits
 
 
-# With more cases a tree is deeper, and each step misses the cache more often.
-GROW = Kernel(
-    _grow_whole, lambda data, *rest: len(data.x) * (n := rest[-1]) * n.bit_length() ** 3 / 32
-)
+def tree_cost(data: Data) -> float:
+    """With more cases a tree is deeper, and each step misses the cache more often."""
+    return data.x.size * len(data.y).bit_length() ** 3 / 32
 
 
-@kernel(cost=lambda tree, x, rows, levels, *rest: len(rows) * (25 + len(levels)))
-def descend(
-    tree: Tree, x: Floats, rows: Indices, levels: Floats, policy: int, ends: Indices
-) -> None:
-    """The node where each row ends, when the tree is pruned at each of decreasing complexities."""
-    nodes = tree.nodes
-    for place in range(len(rows)):
-        node = 0
-        for step in range(len(levels)):
-            while nodes[node, PRIMARIES] and levels[step] < nodes[node, COMPLEXITY]:
-                side = _send(tree, node, x, rows[place], policy)[0]
-                if side == UNKNOWN:
-                    break
-                node = node + 1 if side == LEFT else int(nodes[node, RIGHT_CHILD])
-            ends[place, step] = node
+GROW = Kernel(_grow_without, lambda data, *rest: tree_cost(data) * (rest[-1] - rest[-2]))
+
+
+@kernel(cost=lambda tree, x, *rest: 25 * x.shape[1])
+def descend(tree: Tree, x: Floats, policy: int, ends: Indices) -> None:
+    """The node where each case ends."""
+    for row in range(len(ends)):
+        ends[row] = _pruned_end(tree, 0, x, row, -math.inf, policy)

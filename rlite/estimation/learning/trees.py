@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,9 @@ from rlite.estimation.learning.growing import (
     RIGHT_CHILD,
     RISK,
     USUAL,
-    VALUE,
     WEIGHT,
     Control,
+    Folds,
 )
 from rlite.estimation.learning.splitting import (
     ADJUSTED,
@@ -35,7 +35,8 @@ from rlite.estimation.learning.splitting import (
 from rlite.estimation.sorting import stable_order
 
 _MAX_SUBSET_LEVELS = 30  # every subset of the levels is tried when there are over two classes
-_BLOCK_CELLS, _BATCH_CELLS = 1 << 18, 1 << 22
+_TASK_STEPS, _BATCH_CELLS = 300_000, 1 << 22
+_NO_VALUES = np.empty((0, 0))
 
 
 class Split(NamedTuple):
@@ -132,28 +133,27 @@ class Grower:
         else:
             self.shares = Shares(data.weights, np.ones(len(data.y), np.int32), data.y)
 
-    def _room(self, control: Control, orders: Indices) -> tuple[Any, ...]:
-        """The arguments that grow a tree on the cases of `orders`, with tables of its own."""
-        data, count = self.data, orders.shape[1]
+    def _room(self, control: Control) -> tuple[Data, Control, Work, Tree]:
+        """The arguments that grow a tree, with tables of its own."""
+        data = self.data
         classes, most, rows = len(data.loss), self.most_levels, len(data.y)
         sums = np.empty((most + 2, 1 + max(classes, 1)))
         counts, ranked = np.empty((2, most + 2), np.int64)
         spare, sides = np.empty(rows + 1, np.int32), np.empty(rows, np.int8)
+        orders = np.empty_like(self.orders)
         work = Work(self.shares, orders, spare, sides, self.priors, sums, counts, ranked)
-        leaves = count // control.minbucket + 1
+        leaves = rows // control.minbucket + 1
         splits = leaves * min(control.maxcompete + control.maxsurrogate + 1, 2 * len(data.x))
         tables = Tree(
             np.empty((2 * leaves, FREQUENCIES + classes)),
             np.empty((splits + 1, ADJUSTED + 1)),
             np.empty((splits + 1, most), np.int8),
         )
-        return data, control, work, tables, count
+        return data, control, work, tables
 
-    def _grown(self, plans: list[tuple[Control, Indices]], rounds: int = 1) -> Iterator[Tree]:
-        calls = [self._room(*plan) for plan in plans]
-        for call, (size, used) in zip(calls, growing.GROW.each(calls, rounds), strict=True):
-            nodes, splits, subsets = call[3]
-            yield Tree(nodes[:size].copy(), splits[:used].copy(), subsets[:used].copy())
+    def _folds(self, groups: Indices, shares: Floats, levels: Floats, values: Floats) -> Folds:
+        losses = np.zeros((len(shares), 2, len(levels)))
+        return Folds(self.orders, groups, shares, levels, losses, values)
 
     def tree(self, folds: int = 0) -> Tree:
         """The tree, pruned of splits that remove less than `control.cp` of the root's risk.
@@ -165,55 +165,40 @@ class Grower:
             risk = np.square(y - y @ weights / weights.sum()) @ weights
         else:
             risk = (np.bincount(y.astype(np.intp), weights, len(loss)) @ loss).min()
-        threshold = self.control.cp * float(risk)
-        plan = self.control._replace(cp=threshold), self.orders.copy()
-        return next(self._grown([plan], 1 + folds))
+        room = self._room(self.control._replace(cp=self.control.cp * float(risk)))
+        none_held = self._folds(np.ones(len(y), np.int32), np.ones(1), np.empty(0), _NO_VALUES)
+        ((size, used),) = growing.GROW.each([(*room, none_held, 0, 1)], 1 + folds)
+        nodes, splits, subsets = room[-1]
+        return Tree(nodes[:size].copy(), splits[:used].copy(), subsets[:used].copy())
 
-    def _guesses(self, tree: Tree, rows: Indices, levels: Floats) -> Floats:
-        ends = _ends(tree, self.data.x, rows, levels, self.control.usesurrogate)
-        return np.asarray(tree.nodes[:, VALUE][ends])
-
-    def _losses(self, tree: Tree, rows: Indices, levels: Floats) -> Floats:
-        """For each row, the cost of its prediction when the tree is pruned at each level."""
-        data, guesses = self.data, self._guesses(tree, rows, levels)
-        if data.criterion == SQUARES:
-            return np.square(data.y[rows, None] - guesses)
-        return data.loss[data.y[rows, None].astype(np.intp), guesses.astype(np.intp)]
-
-    def _folds(self, tree: Tree, groups: Indices) -> Iterator[tuple[Tree, Indices, float]]:
-        """For each group: a tree grown without it, its rows, and the share of weight left."""
-        data, control, (risk, weight) = self.data, self.control, tree.nodes[0, [RISK, WEIGHT]]
-        needs_surrogates = bool(data.levels.any() or np.isnan(data.x).any())
-        rules = control._replace(maxcompete=0, maxsurrogate=control.maxsurrogate * needs_surrogates)
-        numbers, sorted_groups = distinct(groups).tolist(), groups[self.orders].ravel()
-        at_once = max(_BATCH_CELLS // data.x.size, 2)
-        for first in range(0, len(numbers), at_once):
-            plans, helds, shares = [], [], []
-            for group in numbers[first : first + at_once]:
-                helds.append((groups == group).nonzero()[0])
-                shares.append(1 - data.weights[helds[-1]].sum() / weight)
-                kept = self.orders.compress(sorted_groups != group).reshape(len(data.x), -1)
-                plans.append((rules._replace(cp=float(control.cp * risk * shares[-1])), kept))
-            yield from zip(self._grown(plans), helds, shares, strict=True)
+    def _held_out(self, tree: Tree, levels: Floats, groups: Indices, values: Floats) -> Floats:
+        """Fill in any `values`, and give the sums of the losses and of their squares."""
+        data, control, root = self.data, self.control, tree.nodes[0].tolist()
+        rules = control._replace(
+            cp=control.cp * root[RISK],
+            maxcompete=0,
+            maxsurrogate=control.maxsurrogate * bool(self.most_levels or np.isnan(data.x).any()),
+        )
+        codes = distinct(groups).searchsorted(groups).astype(np.int32)
+        shares = 1 - np.bincount(codes, data.weights) / root[WEIGHT]
+        folds = self._folds(codes, shares, levels, values)
+        step, at_once = int(_TASK_STEPS // growing.tree_cost(data)) + 1, _BATCH_CELLS // data.x.size
+        tasks = [(at, min(at + step, len(shares))) for at in range(0, len(shares), step)]
+        while tasks:
+            batch, tasks = tasks[: max(at_once, 2)], tasks[max(at_once, 2) :]
+            growing.GROW.each([(*self._room(rules), folds, *task) for task in batch])
+        return folds.losses.sum(axis=0)
 
     def held_out_values(self, tree: Tree, levels: Floats, groups: Indices) -> Floats:
         """Each row's prediction by a tree grown without its group, pruned at each level."""
-        values = np.empty((len(groups), len(levels)))
-        for part, held, share in self._folds(tree, groups):
-            values[held] = self._guesses(part, held, levels * share)
+        self._held_out(tree, levels, groups, values := np.empty((len(groups), len(levels))))
         return values
 
     def cross_validate(self, tree: Tree, levels: Floats, groups: Indices) -> tuple[Floats, Floats]:
         """The held-out risk of each subtree in the pruning sequence, and its standard error."""
-        weights, (risk, weight) = self.data.weights, tree.nodes[0, [RISK, WEIGHT]]
-        typical = np.append(10 * risk, np.sqrt(levels[:-1] * levels[1:]))
-        (sums, squares), step = np.zeros((2, len(levels))), _BLOCK_CELLS // len(levels) + 1
-        for part, held, share in self._folds(tree, groups):
-            for start in range(0, len(held), step):
-                losses = self._losses(part, rows := held[start : start + step], typical * share)
-                sums += weights[rows] @ losses
-                squares += weights[rows] @ np.square(losses)
-        return sums, np.sqrt(np.maximum(squares - sums**2 / weight, 0))
+        typical = np.concatenate(([10 * tree.nodes[0, RISK]], np.sqrt(levels[:-1] * levels[1:])))
+        sums, squares = self._held_out(tree, typical, groups, _NO_VALUES)
+        return sums, np.sqrt(np.maximum(squares - sums**2 / tree.nodes[0, WEIGHT], 0))
 
 
 def pruning_sequence(tree: Tree, cp: float) -> Floats:
@@ -227,12 +212,7 @@ def pruning_sequence(tree: Tree, cp: float) -> Floats:
     return np.column_stack((levels, kept, risks[0] - saved[kept]))
 
 
-def _ends(tree: Tree, x: Floats, rows: Indices, levels: Floats, policy: int) -> Indices:
-    ends = np.empty((len(rows), len(levels)), dtype=np.int64)
-    growing.descend(tree, x, rows, levels, policy, ends)
-    return ends
-
-
 def final_nodes(tree: Tree, x: Floats, policy: int) -> Indices:
     """For each case, the row of `tree.nodes` where it ends."""
-    return _ends(tree, x, np.arange(x.shape[1]), np.array([-np.inf]), policy).ravel()
+    growing.descend(tree, x, policy, ends := np.empty(x.shape[1], np.int64))
+    return ends

@@ -104,12 +104,16 @@ def predictors(frame: RList) -> dict[str, Value]:
     return columns
 
 
+def _free_levels(column: Value) -> int:
+    """How many levels a factor has, unless they are ordered."""
+    return len(levels_of(column)) if is_factor(column) and not inherits(column, "ordered") else 0
+
+
 def predictor_matrix(columns: dict[str, Value]) -> Array:
     """A row for each variable; the codes of an unordered factor count from 0."""
-    return np.array([
-        as_doubles(column) - (is_factor(column) and not inherits(column, "ordered"))
-        for column in columns.values()
-    ])  # fmt: skip
+    return np.array(
+        [as_doubles(v) - 1 if _free_levels(v) else as_doubles(v) for v in columns.values()]
+    )
 
 
 def usable_rows(frame: RList) -> RList:
@@ -166,13 +170,11 @@ def read_cases(
     """The data to grow on, what turns each class's frequency into its prior, and the `parms`."""
     response, given, x = model_response(frame), model_weights(frame), predictor_matrix(columns)
     weights = np.ones(row_count(frame)) if given is None else np.ascontiguousarray(given)
-    if weights.min() < 0:
+    if given is not None and given.min() < 0:
         raise RError("negative weights not allowed")
-    if not np.all(weights > 0):
+    if given is not None and not np.all(given > 0):
         raise not_supported("a weight that is zero or missing")
-    counts = np.array(
-        [0 if inherits(v, "ordered") else len(levels_of(v)) for v in columns.values()]
-    )
+    counts = np.array(list(map(_free_levels, columns.values())))
     costs = _variable_costs(cost, len(columns))
     if method == "anova":
         if not np.isfinite(y := as_doubles(response)).all():
@@ -188,14 +190,16 @@ def read_cases(
 def _node_table(root: Node, names: list[str], counts: Array, scales: Array) -> RList:
     numbers, nodes = zip(*root.walk(), strict=True)
     columns: dict[str, Any] = {
-        "var": [names[node.splits[0].variable] if node.children else LEAF for node in nodes],
-        "n": [node.cases for node in nodes],
-        "wt": [node.weight for node in nodes],
-        "dev": [node.risk for node in nodes],
+        "var": strings(
+            [names[node.splits[0].variable] if node.children else LEAF for node in nodes]
+        ),
+        "n": integers([node.cases for node in nodes]),
+        "wt": doubles([node.weight for node in nodes]),
+        "dev": doubles([node.risk for node in nodes]),
         "yval": doubles([node.value + bool(len(scales)) for node in nodes]),
-        "complexity": [node.complexity / (root.risk or 1) for node in nodes],
-        "ncompete": [max(len(node.splits) - 1, 0) for node in nodes],
-        "nsurrogate": [len(node.surrogates) for node in nodes],
+        "complexity": doubles([node.complexity / (root.risk or 1) for node in nodes]),
+        "ncompete": integers([max(len(node.splits) - 1, 0) for node in nodes]),
+        "nsurrogate": integers([len(node.surrogates) for node in nodes]),
     }
     if len(scales):
         masses = counts * scales / root.weight
