@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,10 @@ def folder_of(package: str) -> Path:
 
 @cache
 def included_packages() -> tuple[str, ...]:
-    return tuple(sorted(p.parent.name.replace("_", ".") for p in LIBRARY.glob(f"*/{INDEX_FILE}")))
+    folders = [
+        name for name in os.listdir(LIBRARY) if os.path.exists(f"{LIBRARY}/{name}/{INDEX_FILE}")
+    ]
+    return tuple(sorted(name.replace("_", ".") for name in folders))
 
 
 @cache
@@ -83,10 +87,11 @@ def attach_environment(r: Machine, env: Environment, position: int = 2) -> None:
     path = search_path(r)
     above = path[min(max(position, 2), len(path)) - 2]
     if not getattr(env, "is_standard", False):
-        for name in env.names():
-            symbol = Symbol(name)
-            if symbol.builtin is not None or any(name in package_index(p) for p in STANDARD):
-                symbol.shadow()
+        names = set(env.names())
+        standard = set().union(*[package_index(package).keys() & names for package in STANDARD])
+        for name in names:
+            if name in standard or (name in Symbol.table and Symbol(name).builtin is not None):
+                Symbol(name).shadow()
     env.parent, above.parent = above.parent, env
 
 

@@ -73,10 +73,9 @@ def _added_variable(
 ) -> Value:
     if name not in fit.names[fit.kept]:
         raise RError(f"{name} is not a column of the model matrix.")
-    x, place = fit.design.array(), fit.names.tolist().index(name)
-    used = weighted_cases(fit)
-    weights = None if fit.weights is None else fit.weights[used]
-    alone = regress(np.delete(x, place, axis=1)[used], x[used, place], weights)[1]
+    place, used = fit.names.tolist().index(name), weighted_cases(fit)
+    own = fit.inverse[fit.kept.tolist().index(place)]
+    alone = fit.design.array()[used] @ fit.spread.T @ (own / own.dot(own))
     partial, names = fit.residuals[used] + fit.coefficients[place] * alone, case_names(fit)[used]
     response = response_label(fit.object)
     scatter(

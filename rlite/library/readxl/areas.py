@@ -71,17 +71,18 @@ def cropped(rows: list[list[Any]], area: Area, skip: int, most: float) -> list[l
     rows = rows[(area.top or skip + 1) - 1 : area.bottom]
     if area.left or area.right:
         rows = [row[(area.left or 1) - 1 : area.right] for row in rows]
-    filled = [number for number, row in enumerate(rows) if any(row) or row.count("") < len(row)]
-    if not filled:
+    filled = (number for number, row in enumerate(rows) if row.count("") < len(row))
+    if (first := next(filled, None)) is None:
         return []
-    start = 0 if area.top else filled[0]
-    rows = rows[start : int(min(filled[-1] + 1, start + most))]
+    start, end = 0 if area.top else first, len(rows)
+    while rows[end - 1].count("") == len(rows[end - 1]):
+        end -= 1
+    rows = rows[start : int(min(end, start + most))]
     places = range(len(rows[0]) if rows else 0)
     used = [place for place in places if any(row[place] != "" for row in rows)] or [0]
     left = 0 if area.left else used[0]
     width = area.right - (area.left or 1) + 1 - left if area.right else used[-1] + 1 - left
     rows += [[]] * (area.bottom - (area.top or 1) + 1 - start - len(rows) if area.bottom else 0)
-    return [
-        row if not left and len(row) == width else (row[left:] + [""] * width)[:width]
-        for row in rows
-    ]
+    if not left and set(map(len, rows)) == {width}:
+        return rows
+    return [(row[left:] + [""] * width)[:width] for row in rows]

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import datetime
+import struct
 from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from rlite.library.api import warn
 from rlite.runtime.build import class_attr, doubles, logicals, strings
 from rlite.runtime.coerce import TRUTH
 from rlite.runtime.number_text import parse_number
-from rlite.runtime.values import NA, NA_LOGICAL, NA_REAL, Attrs, RList
+from rlite.runtime.values import NA, NA_LOGICAL, NA_REAL, Array, Attrs, RList
 
 COLUMN_TYPES = (
     "skip",
@@ -94,13 +97,27 @@ def cleaned(cells: Sequence[Any], na: Any, trim: bool) -> list[Any]:
     return [None if cell in gaps and type(cell) is not bool else cell for cell in cells]
 
 
+def _numbers(cells: Sequence[Any]) -> Array | None:
+    """Unless some cell is not a number."""
+    try:
+        struct.pack_into(f"{len(cells)}d", (numbers := np.empty(len(cells))).data, 0, *cells)
+    except struct.error:
+        return None
+    could_be_logical = ((numbers == 0) | (numbers == 1)).any()
+    return None if could_be_logical and bool in set(map(type, cells)) else numbers
+
+
 def column_vector(
     cells: Sequence[Any], kind: str, name: str, na: Any, trim: bool, guessed: float
 ) -> Any:
     """The type of a column that is to be guessed comes from its first cells."""
     is_plain = kind in ("guess", "numeric") and guessed >= 1 and not any(na)
-    if is_plain and cells and set(map(type, cells)) <= {float, int}:
-        return doubles(cells)
+    if is_plain and cells and (numbers := _numbers(cells)) is not None:
+        return doubles(numbers)
+    if kind in ("guess", "text") and guessed >= 1 and set(map(type, cells)) == {str}:
+        texts = dict(zip(found := list(set(cells)), cleaned(found, na, trim), strict=True))
+        if kind == "text" or texts[cells[0]] is not None:
+            return strings(list(map(texts.get, cells)))
     cells = cleaned(cells, na, trim)
     if kind == "guess":
         sample = cells[: int(min(guessed, len(cells)))]
