@@ -10,7 +10,7 @@ from rlite.estimation.kernels import CallingKernel
 from rlite.estimation.optimize.bounded import bounded_bfgs
 from rlite.estimation.optimize.newton import Tuning, projected_minimum
 from rlite.estimation.optimize.problem import Stopping
-from rlite.estimation.optimize.quadrature import Outcome, integrate
+from rlite.estimation.optimize.quadrature import OK, integrate
 from rlite.estimation.optimize.surface import surface_of
 from rlite.estimation.series import arima, arima_likelihood, state_space, structural
 from rlite.estimation.series.autoregression import autocovariances, psi_weights
@@ -64,7 +64,7 @@ def test_minimisers_take_the_same_steps_in_machine_code(r, monkeypatch):
 def test_an_integral_is_within_its_error_bound(rng):
     shape = rng.uniform(0.2, 6)
     found = integrate(lambda x: x ** (shape - 1) * np.exp(-x), 0, math.inf, 1e-6, 0)
-    assert found.outcome is Outcome.OK
+    assert found.outcome == OK
     assert abs(found.value - math.gamma(shape)) <= found.error
 
 

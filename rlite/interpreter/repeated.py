@@ -66,32 +66,45 @@ def repeated_caller(
     return lambda *values: entry(r, full, env, None, (*values, *forced))
 
 
-def objective(
-    r: Any, function: Value, call: Call, dots: Dots, as_value: Callable[[Any], Value] | None = None
-) -> Callable[[Any], Any]:
-    """`function(x) f(x, ...)` for an optimiser; errors show `call`. Machine code gets no frame.
+class Objectives:
+    """The functions of one search. Between their calls no other R code may run.
 
-    With `as_value`, `x` is a float or a borrowed array, of which that makes R's value. The caller
-    must then run no other R code between calls.
+    So once machine code has served one, it is called again without any checks.
     """
-    rest, names, env = dots.values, dots.names and (None, *dots.names), r.global_env
-    convert = as_value or (lambda x: x)
-    if type(function) is not Closure:
-        return lambda x: apply(r, call, env, function, (convert(x), *rest), names)
-    definition = function.definition
-    definition.is_objective |= as_value is not None
-    program = direct = args = None
 
-    def evaluate(x: Any) -> Any:
-        nonlocal program, direct, args
-        if direct is not None and (value := direct(x)) == value:
-            return value
-        x = convert(x)
-        if program and not direct and (value := program.again(r, args, x)) is not MISSING:
-            return value
-        value = call_closure(r, call, env, function, args := (x, *rest), names)
-        program = getattr(getattr(definition.code, "__self__", None), "latest", None)
-        direct = program.direct(args) if program and as_value else None
-        return value
+    def __init__(self, r: Any, dots: Dots) -> None:
+        self.r, self.rest, self.names = r, dots.values, dots.names and (None, *dots.names)
+        self._directs: dict[Any, Callable[[Any], Any]] = {}
 
-    return evaluate
+    def add(
+        self, function: Value, call: Call, as_value: Callable[[Any], Value],
+        checked: Callable[[Any], Any], is_vector: bool = False,
+    ) -> Callable[[Any], Any]:  # fmt: skip
+        """`function(x) f(x, ...)`, for an `x` that is a float or a borrowed array.
+
+        Errors show `call`. A finite float, or if the result `is_vector` an array of as many finite
+        doubles as `x` has, may be given as it is; any other value is `checked`.
+        """
+        r, rest, names, directs = self.r, self.rest, self.names, self._directs
+        definition = function.definition if type(function) is Closure else None
+        if definition is not None:
+            definition.is_objective = True
+        program = args = None
+
+        def evaluate(x: Any) -> Any:
+            nonlocal program, args
+            direct = directs.get(call)
+            if direct is None and program and (direct := program.direct(args, x, is_vector)):
+                directs[call] = direct
+            if direct and (value := direct(x)) is not None:
+                return value
+            directs.clear()
+            first = as_value(x)
+            if not program or direct or (value := program.again(r, args, first)) is MISSING:
+                value = apply(r, call, r.global_env, function, args := (first, *rest), names)
+                program = definition and getattr(
+                    getattr(definition.code, "__self__", None), "latest", None
+                )
+            return checked(value)
+
+        return evaluate

@@ -23,12 +23,14 @@ from rlite.estimation.optimize.surface import (
 )
 
 _LONGEST_STEP = 1e10
-_FLAT, _STILL, _STUCK, _OUT_OF_TURNS, _NOT_FINITE = range(5)
-_ENDINGS = (
+MEMORY, FACTOR = 5, 1e7  # moves that are kept; and the tolerance, in units of round-off
+_FLAT, _STILL, _STUCK, _OUT_OF_TURNS, _INFEASIBLE, _NOT_FINITE = range(6)
+ENDINGS = (
     (0, "CONVERGENCE: NORM OF PROJECTED GRADIENT <= PGTOL"),
     (0, "CONVERGENCE: REL_REDUCTION_OF_F <= FACTR*EPSMCH"),
     (52, "ERROR: ABNORMAL_TERMINATION_IN_LNSRCH"),
     (1, "NEW_X"),
+    (52, "ERROR: NO FEASIBLE SOLUTION"),
 )
 
 
@@ -63,12 +65,17 @@ def _descent_cost(surface: Surface, model: Model, *rest: object) -> float:
 
 
 @kernel(_descent_cost, calls_back=True)
-def _descend(
+def follow_bounded(
     surface: Surface, model: Model, x: Floats, slopes: Floats, earlier_slopes: Floats, line: Line,
     stop: Limits, flat: float, report: Callback,
 ) -> tuple[int, float, int, int]:  # fmt: skip
     """Move `x` to the minimum. Gives the ending, the value, and the evaluations and iterations."""
     bounds, origin = (surface.lower, surface.upper), line[0]
+    for i in range(len(x)):
+        if surface.lower[i] > surface.upper[i]:
+            return _INFEASIBLE, 0.0, 0, 0
+    for i in range(len(x)):
+        x[i] = min(max(x[i], surface.lower[i]), surface.upper[i])
     value, earlier_value = value_at(surface, x), math.inf
     evaluations, iteration, count = 1, 0, 0
     if not math.isfinite(value):
@@ -103,20 +110,20 @@ def _descend(
 
 
 def bounded_minimum(
-    surface: Surface, start: Floats, stop: Stopping, memory: int = 5, flat: float = 0.0
+    surface: Surface, start: Floats, stop: Stopping, memory: int = MEMORY, flat: float = 0.0
 ) -> Minimum:
     """L-BFGS-B. It also stops once no projected slope is above `flat`."""
-    if np.count_nonzero(surface.lower > surface.upper):
-        return Minimum(start, 0.0, 0, 0, 52, "ERROR: NO FEASIBLE SOLUTION")
-    x, n = np.minimum(np.maximum(start, surface.lower), surface.upper), len(start)
+    x, n = np.array(start, dtype=np.float64), len(start)
     model = empty_model(min(memory, max(stop.limit, 0) + 1), n)
     work = np.empty(n), np.empty(n), (np.empty(n), np.empty(n), np.empty(n))
     report = reporter(stop.trace, "iter {:4.0f} value {:f}".format)
-    ending, value, count, iterations = _descend(surface, model, x, *work, stop.limits, flat, report)
+    ending, value, count, iterations = follow_bounded(
+        surface, model, x, *work, stop.limits, flat, report
+    )
     if ending == _NOT_FINITE:
         raise EstimationError("L-BFGS-B needs finite values of 'fn'")
-    code, message = _ENDINGS[ending]
-    if stop.trace:
+    code, message = ENDINGS[ending]
+    if stop.trace and count:
         stop.trace(f"final  value {value:f} ")
         stop.trace(f"stopped after {iterations} iterations" if code else "converged")
     return Minimum(x, value, count, count, code, message)

@@ -11,7 +11,14 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import Callback, kernel
-from rlite.estimation.optimize.problem import Gradient, Limits, Minimum, Objective, Stopping
+from rlite.estimation.optimize.problem import (
+    BAD_START,
+    Gradient,
+    Limits,
+    Minimum,
+    Objective,
+    Stopping,
+)
 from rlite.estimation.optimize.simplex import BIG
 from rlite.estimation.optimize.surface import (
     Surface,
@@ -97,12 +104,16 @@ def _update_inverse(
 
 
 @kernel(lambda surface, x, *rest: 30 * len(x) * (20 + 4 * len(x)), calls_back=True)
-def _follow_metric(
-    surface: Surface, x: Floats, value: float, inverse: Floats, work: _Work, stop: Limits,
-    report: Callback,
-) -> tuple[float, int, int]:  # fmt: skip
-    """Move `x` to the minimum; give the value there, and the counts of evaluations and slopes."""
+def follow_metric(
+    surface: Surface, x: Floats, inverse: Floats, work: _Work, stop: Limits, report: Callback
+) -> tuple[float, int, int, int]:
+    """Move `x` to the minimum; give the value, the evaluations, the gradients, and the code."""
     slopes, change, direction, origin = work
+    value = value_at(surface, x)
+    if stop.limit == 0 or not math.isfinite(value):
+        return value, 1, 1, 0 if stop.limit == 0 else BAD_START
+    if stop.report:
+        report(0, value)
     fill_slopes(surface, x, slopes)
     count = iteration = restarted = 1
     while True:
@@ -132,28 +143,24 @@ def _follow_metric(
         if stop.report and iteration % stop.report == 0:
             report(iteration, value)
         if iteration >= stop.limit or (is_fresh and not has_progress):
-            return value, count, iteration
+            return value, count, iteration, int(iteration >= stop.limit)
+
+
+def _progress(iteration: float, value: float) -> str:
+    return f"iter{iteration:4.0f} value {value:f}" if iteration else f"initial  value {value:f} "
 
 
 def metric_minimum(surface: Surface, start: Floats, stop: Stopping) -> Minimum:
     """The BFGS quasi-Newton method, with a backtracking search and periodic restarts."""
     x, n, trace = np.array(start, dtype=np.float64), len(start), stop.trace
-    value = first_value(surface, x)
-    if stop.limit == 0:
-        return Minimum(x, value, 1, 1)
-    if not math.isfinite(value):
+    settings = np.empty((n, n)), _work(n), stop.limits, reporter(trace, _progress)
+    value, count, iteration, code = follow_metric(surface, x, *settings)
+    if code == BAD_START:
         raise EstimationError("initial value in 'vmmin' is not finite")
-    if trace:
-        trace(f"initial  value {value:f} ")
-    report, work = reporter(trace, "iter{:4.0f} value {:f}".format), _work(n)
-    value, count, iteration = _follow_metric(
-        surface, x, value, np.empty((n, n)), work, stop.limits, report
-    )
-    is_converged = iteration < stop.limit
-    if trace:
+    if trace and stop.limit:
         trace(f"final  value {value:f} ")
-        trace("converged" if is_converged else f"stopped after {iteration} iterations")
-    return Minimum(x, value, count, iteration, int(not is_converged))
+        trace(f"stopped after {iteration} iterations" if code else "converged")
+    return Minimum(x, value, count, iteration, code)
 
 
 def variable_metric(
@@ -183,7 +190,7 @@ def _conjugacy(
 def _follow_conjugates(
     surface: Surface, origin: Floats, value: float, work: _Work, stop: Limits, formula: int
 ) -> tuple[float, int, int]:
-    """As `_follow_metric`; `origin` ends as the last point at which slopes were taken."""
+    """The value and the counts; `origin` ends as the last point at which slopes were taken."""
     slopes, earlier, direction, x = work
     n, count, gradients = len(x), 1, 0
     tolerance = stop.relative * n * math.sqrt(abs(stop.relative))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from rlite.estimation.arrays import Floats, ratio
 from rlite.estimation.kernels import Callback, kernel
 from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.curvature import fill_descent, fill_safe_descent, secant_update
-from rlite.estimation.optimize.problem import Gradient, Objective
+from rlite.estimation.optimize.problem import Gradient
 from rlite.estimation.optimize.surface import (
     Surface,
     assign,
@@ -45,7 +45,7 @@ class Tuning(NamedTuple):
     limit: int = 100
 
 
-class _Walk(NamedTuple):
+class Walk(NamedTuple):
     x: Floats
     slopes: Floats
     earlier_x: Floats
@@ -59,7 +59,7 @@ class _Walk(NamedTuple):
     fill_safe_descent: Callback
 
 
-def _walk_from(start: Floats, hessian: Gradient | None) -> _Walk:
+def _walk_from(start: Floats, hessian: Gradient | None) -> Walk:
     n = len(start)
     (block := np.empty((5, n))).fill(1.0)
     x, slopes, _, _, direction, free = rows = [start.copy(), *block]
@@ -69,16 +69,14 @@ def _walk_from(start: Floats, hessian: Gradient | None) -> _Walk:
         model[:] = hessian(x.copy()) if hessian else math.nan
 
     mend = Callback(fill_safe_descent, model, slopes, free, direction)
-    return _Walk._make(
-        (*rows, model, np.empty((n, n)), bool(hessian), Callback(fill_hessian), mend)
-    )
+    return Walk._make((*rows, model, np.empty((n, n)), bool(hessian), Callback(fill_hessian), mend))
 
 
-def _cost(surface: Surface, walk: _Walk, *rest: object) -> float:
+def _cost(surface: Surface, walk: Walk, *rest: object) -> float:
     return 500 * len(walk.x) + 10 * len(walk.x) ** 3
 
 
-def _aim(walk: _Walk) -> None:
+def _aim(walk: Walk) -> None:
     if not fill_descent(walk.model, walk.slopes, walk.free, walk.factors, walk.direction):
         walk.fill_safe_descent()
 
@@ -89,7 +87,7 @@ def _start_model(model: Floats, size: float, typical: Floats) -> None:
             model[i, j] = ratio(size, typical[i] * typical[i]) if i == j else 0.0
 
 
-def _learn(walk: _Walk, noise: float, rescale: bool) -> bool:
+def _learn(walk: Walk, noise: float, rescale: bool) -> bool:
     moves = (walk.earlier_x, walk.x), (walk.earlier_slopes, walk.slopes)
     return secant_update(walk.model, *moves, walk.direction, noise, rescale)
 
@@ -110,7 +108,7 @@ def _shorter(step: float, rise: float, slope: float, last: float, last_rise: flo
     return min((-b + (root if discriminant > b * b else -root)) / a, step / 2)
 
 
-def _backtrack(surface: Surface, walk: _Walk, value: float, tuning: Tuning) -> tuple[float, float]:
+def _backtrack(surface: Surface, walk: Walk, value: float, tuning: Tuning) -> tuple[float, float]:
     """Go to the first point along the line that is lower by enough; give its value and the step.
 
     If there is none, stay, and give a step of zero.
@@ -147,20 +145,36 @@ def fill_forward_slopes(
         slopes[i] = ratio(value_beside(surface, x, i, x[i] + step) - value, step)
 
 
-def forward_hessian(f: Objective, at: Iterate, typical: Floats, digits: int) -> Floats:
-    """Second derivatives from values alone."""
-    x, n = at.x, len(at.x)
-    steps = x + np.maximum(x, typical) * 10 ** (-digits / 3) - x
-    moves, hessian = np.diag(steps), np.empty((n, n))
-    once = [f(x + move) for move in moves]
-    for i in range(n):
-        for j in range(i, n):
-            twice = f(x + (moves[i] + moves[j]))
-            hessian[i, j] = hessian[j, i] = at.value - once[i] + (twice - once[j])
-    return hessian / (steps[:, None] * steps)
+@kernel(lambda surface, x, *rest: 10 * len(x) ** 2 + 2 * len(x) ** 3, calls_back=True)
+def fill_forward_hessian(
+    surface: Surface, x: Floats, value: float, typical: Floats, share: float, once: Floats,
+    hessian: Floats,
+) -> None:  # fmt: skip
+    """Second derivatives from values alone, at steps that are a `share` of each variable."""
+    steps = surface.steps
+    for i in range(len(x)):
+        steps[i] = x[i] + max(x[i], typical[i]) * share - x[i]
+        once[i] = value_beside(surface, x, i, x[i] + steps[i])
+    for i in range(len(x)):
+        at = x[i]
+        for j in range(i, len(x)):
+            x[i] = at + steps[i]
+            twice = value_beside(surface, x, j, at + 2 * steps[i] if i == j else x[j] + steps[j])
+            rise = value - once[i] + (twice - once[j])
+            hessian[i, j] = hessian[j, i] = ratio(rise, steps[i] * steps[j])
+        x[i] = at
 
 
-def _visit(surface: Surface, walk: _Walk, value: float, tuning: Tuning, is_careful: bool) -> None:
+def noise_of(digits: int) -> float:
+    return max(10.0**-digits, EPSILON)
+
+
+def hessian_share(digits: int) -> float:
+    """For an objective that has so many good digits."""
+    return float(10 ** (-digits / 3))
+
+
+def _visit(surface: Surface, walk: Walk, value: float, tuning: Tuning, is_careful: bool) -> None:
     """Fill in the slopes: the given ones, or by forward differences, or carefully by central."""
     if surface.has_slopes:
         fill_slopes(surface, walk.x, walk.slopes)
@@ -172,7 +186,15 @@ def _visit(surface: Surface, walk: _Walk, value: float, tuning: Tuning, is_caref
         fill_forward_slopes(surface, walk.x, value, tuning, walk.slopes)
 
 
-def _verdict(walk: _Walk, value: float, tuning: Tuning, number: int, long_steps: int) -> int:
+def usual_reach(x: Any, typical: Any) -> float:
+    """The longest step from a start, unless one is given."""
+    squares = 0.0
+    for i in range(len(x)):
+        squares += x[i] / typical[i] * (x[i] / typical[i])
+    return 1000 * max(math.sqrt(squares), 1.0)
+
+
+def _verdict(walk: Walk, value: float, tuning: Tuning, number: int, long_steps: int) -> int:
     is_flat, is_still = True, number > 0
     for i in range(len(walk.x)):
         size, least = max(abs(walk.x[i]), tuning.typical[i]), max(abs(value), tuning.typical_value)
@@ -195,8 +217,8 @@ def _shortened(direction: Floats, tuning: Tuning) -> float:
 
 
 @kernel(_cost, calls_back=True)
-def _follow_newton(
-    surface: Surface, walk: _Walk, value: float, tuning: Tuning, is_traced: bool, report: Callback
+def follow_newton(
+    surface: Surface, walk: Walk, value: float, tuning: Tuning, is_traced: bool, report: Callback
 ) -> tuple[float, int, int]:
     number, long_steps, is_careful = 0, 0, False
     assign(walk.earlier_x, walk.x)
@@ -244,13 +266,11 @@ def newton_minimum(
         if report:
             report(Iterate(walk.x, value, walk.slopes, int(number)), walk.x - walk.earlier_x)
 
-    value, number, code = _follow_newton(
-        surface, walk, value, tuning, bool(report), Callback(trace)
-    )
+    value, number, code = follow_newton(surface, walk, value, tuning, bool(report), Callback(trace))
     return Iterate(walk.x, value, walk.slopes, number), code
 
 
-def _fill_safe_slopes(surface: Surface, walk: _Walk, value: float, typical: Floats) -> None:
+def _fill_safe_slopes(surface: Surface, walk: Walk, value: float, typical: Floats) -> None:
     """Central differences, which become one-sided at a bound or beside an infinite value."""
     x = walk.x
     if surface.has_slopes:
@@ -267,7 +287,7 @@ def _fill_safe_slopes(surface: Surface, walk: _Walk, value: float, typical: Floa
         walk.slopes[i] = (above - below) / (high - low) if high > low else 0.0
 
 
-def _steepness(surface: Surface, walk: _Walk, typical: Floats) -> float:
+def _steepness(surface: Surface, walk: Walk, typical: Floats) -> float:
     """Mark the variables that are free to go downhill, and give the length of their slopes."""
     squares = 0.0
     for i in range(len(typical)):
@@ -285,7 +305,7 @@ def _is_still(old: Floats, new: Floats, tolerance: float) -> bool:
 
 
 @kernel(_cost, calls_back=True)
-def _follow_projected(surface: Surface, walk: _Walk, tuning: Tuning) -> tuple[float, int, int]:
+def _follow_projected(surface: Surface, walk: Walk, tuning: Tuning) -> tuple[float, int, int]:
     value, number, is_fresh = value_at(surface, walk.x), 0, True
     _fill_safe_slopes(surface, walk, value, tuning.typical)
     while number < tuning.limit:

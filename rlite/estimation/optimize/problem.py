@@ -15,6 +15,9 @@ Objective: TypeAlias = Callable[[Floats], float]
 Gradient: TypeAlias = Callable[[Floats], Floats]
 Bounds: TypeAlias = tuple[Floats, Floats]
 
+ITERATIONS, TOLERANCE = 100, math.sqrt(EPSILON)
+BAD_START = -1  # the code for an objective that is not finite there
+
 
 class Limits(NamedTuple):
     """The numbers of a `Stopping`, for a kernel."""
@@ -28,8 +31,8 @@ class Limits(NamedTuple):
 class Stopping(NamedTuple):
     """When to stop. `trace` takes lines of progress, every `report` iterations."""
 
-    limit: int = 100
-    relative: float = math.sqrt(EPSILON)
+    limit: int = ITERATIONS
+    relative: float = TOLERANCE
     absolute: float = -math.inf
     trace: Callable[[str], None] | None = None
     report: int = 10

@@ -4,51 +4,121 @@ Piessens, de Doncker-Kapenga, Uberhuber and Kahaner (1983), for integrands that 
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Callable
-from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
-from rlite.estimation.kernels import Kernel
+from rlite.estimation.arrays import Floats, ratio
+from rlite.estimation.kernels import Callback, kernel
 from rlite.estimation.optimize.brent import EPSILON
+from rlite.estimation.optimize.extrapolation import TABLE_SIZE, TERMS, extrapolate, start_table
+from rlite.estimation.probability.tails import HUGE, TINY
 
-Integrand = Callable[[Floats], Floats]
-_HUGE, _TINY = sys.float_info.max, sys.float_info.min
+OK, _LIMIT, _ROUNDOFF, _BAD_INTEGRAND, _TABLE_ROUNDOFF, _DIVERGENT = range(6)
+MESSAGES = (
+    "OK",
+    "maximum number of subdivisions reached",
+    "roundoff error was detected",
+    "extremely bad integrand behaviour",
+    "roundoff error is detected in the extrapolation table",
+    "the integral is probably divergent",
+)
+BOUNDED_POINTS, UNBOUNDED_POINTS = 21, 15
+_ERROR, _START, _END, _AREA, PIECE_SIZE = range(5)
+# Bisections that gained nothing, before and while extrapolating, are signs of round-off.
+_ERRORS, _AREAS, _COUNT, _STALLS, _LATE_STALLS, _SETBACKS, TOTALS_SIZE = range(7)
+_MOST_PIECES = 2**20
 
-
-class Outcome(Enum):
-    OK = "OK"
-    LIMIT = "maximum number of subdivisions reached"
-    ROUNDOFF = "roundoff error was detected"
-    BAD_INTEGRAND = "extremely bad integrand behaviour"
-    TABLE_ROUNDOFF = "roundoff error is detected in the extrapolation table"
-    DIVERGENT = "the integral is probably divergent"
+# Symmetric rules: their nodes in (0, 1), and their weights with the centre's last.
+_NODES_21 = (
+    0.973906528517171720, 0.865063366688984511, 0.679409568299024406, 0.433395394129247191,
+    0.148874338981631211, 0.995657163025808081, 0.930157491355708226, 0.780817726586416897,
+    0.562757134668604683, 0.294392862701460198,
+)  # fmt: skip
+_KRONROD_21 = (
+    0.032558162307964727479, 0.075039674810919952767, 0.109387158802297641899,
+    0.134709217311473325928, 0.147739104901338491375, 0.011694638867371874278,
+    0.054755896574351996031, 0.093125454583697605535, 0.123491976262065851078,
+    0.142775938577060080797, 0.149445554002916905665,
+)  # fmt: skip
+_GAUSS_21 = (
+    0.066671344308688137594, 0.149451349150580593146, 0.219086362515982043996,
+    0.269266719309996355091, 0.295524224714752870174, 0, 0, 0, 0, 0, 0,
+)  # fmt: skip
+_NODES_15 = (
+    0.991455371120812639, 0.949107912342758525, 0.864864423359769073, 0.741531185599394440,
+    0.586087235467691130, 0.405845151377397167, 0.207784955007898468,
+)  # fmt: skip
+_KRONROD_15 = (
+    0.022935322010529224964, 0.063092092629978553291, 0.104790010322250183840,
+    0.140653259715525918745, 0.169004726639267902827, 0.190350578064785409913,
+    0.204432940075298892414, 0.209482141084727828013,
+)  # fmt: skip
+_GAUSS_15 = (
+    0, 0.129484966168869693271, 0, 0.279705391489276667901, 0, 0.381830050505118944950,
+    0, 0.417959183673469387755,
+)  # fmt: skip
 
 
 class Integral(NamedTuple):
     value: float
     error: float
     subdivisions: int
-    outcome: Outcome
+    outcome: int  # its place among `MESSAGES`
 
 
-class _Piece(NamedTuple):
-    error: float
-    start: float
-    end: float
-    area: float
-    absolute: float  # the integral of |f|
-    variation: float  # the integral of |f - its mean|
+class Integrand(NamedTuple):
+    """An unbounded range is mapped to (0, 1], where the function has the `heights`."""
+
+    fill: Callback  # the `values` at the `points`
+    points: Floats
+    values: Floats
+    heights: Floats
+    lower: float
+    upper: float
 
 
-def _estimate(
-    values: Floats, kronrod: Floats, gauss: Floats, half: float
-) -> tuple[float, float, float, float]:
-    """All of a `_Piece` but its ends, from the values at a rule's nodes."""
-    pairs = len(kronrod) - 1
+class Partition(NamedTuple):
+    pieces: Floats  # the worst first; there are as many rows as are allowed
+    totals: Floats
+    table: Floats
+    relative: float
+    absolute: float
+
+
+def _node(f: Integrand, start: float, end: float, place: int) -> float:
+    nodes = _NODES_21 if len(f.points) == BOUNDED_POINTS else _NODES_15
+    offset = nodes[(place - 1) >> 1] if place else 0.0
+    return (start + end) / 2 + (end - start) / 2 * (-offset if place & 1 else offset)
+
+
+def _fill_heights(f: Integrand, start: float, end: float) -> None:
+    is_bounded, low, high = (
+        len(f.points) == BOUNDED_POINTS,
+        min(f.lower, f.upper),
+        max(f.lower, f.upper),
+    )
+    origin = low if low > -math.inf else high if high < math.inf else 0.0
+    way, turns = -1.0 if origin == high else 1.0, 2 if low == -high and not is_bounded else 1
+    for turn in range(turns):
+        for i in range(len(f.points)):
+            t = _node(f, start, end, i)
+            f.points[i] = t if is_bounded else origin + (-way if turn else way) * ratio(1 - t, t)
+        f.fill()
+        for i in range(len(f.points)):
+            f.heights[i] = f.heights[i] + f.values[i] if turn else f.values[i]
+    for i in range(0 if is_bounded else len(f.points)):
+        t = _node(f, start, end, i)
+        f.heights[i] = ratio(ratio(f.heights[i], t), t if f.lower < f.upper else -t)
+
+
+def _estimate(f: Integrand, start: float, end: float) -> tuple[float, float, float, float]:
+    """The error and the area of a piece, and the integrals of |f| and of |f - its mean|."""
+    _fill_heights(f, start, end)
+    values, half, pairs = f.heights, (end - start) / 2, len(f.points) >> 1
+    kronrod = _KRONROD_21 if len(values) == BOUNDED_POINTS else _KRONROD_15
+    gauss = _GAUSS_21 if len(values) == BOUNDED_POINTS else _GAUSS_15
     fine, coarse = kronrod[pairs] * values[0], gauss[pairs] * values[0]
     absolute = abs(fine)
     for k in range(pairs):
@@ -64,237 +134,174 @@ def _estimate(
     error = abs((fine - coarse) * half)
     if variation and error:
         error = variation * min(1.0, 200 * error / variation) ** 1.5
-    if absolute > _TINY / (50 * EPSILON):
+    if absolute > TINY / (50 * EPSILON):
         error = max(50 * EPSILON * absolute, error)
     return error, fine * half, absolute, variation
 
 
-_estimated = Kernel(_estimate, lambda values, *rest: len(values))
+def _allowed(parts: Partition, area: float) -> float:
+    return max(parts.absolute, parts.relative * abs(area))
 
 
-def _is_settled(error: float, variation: float, allowed: float) -> bool:
-    return error == 0 or (allowed >= error and error != variation)
+def _width(parts: Partition, place: int) -> float:
+    return abs(parts.pieces[place, _END] - parts.pieces[place, _START])
 
 
-def single_piece(
-    values: Floats, kronrod: Floats, gauss: Floats, half: float, tolerance: float, found: Floats
-) -> bool:
-    """For compiled R code: fill in the area and its error, and say if `integrate` stops there."""
-    found[1], found[0], _, variation = _estimate(values, kronrod, gauss, half)
-    return _is_settled(found[1], variation, tolerance * max(1.0, abs(found[0])))
+def _move(pieces: Floats, target: int, source: int) -> None:
+    for field in range(PIECE_SIZE):
+        pieces[target, field] = pieces[source, field]
 
 
-class _Rule:
-    """A symmetric rule from its nodes in (0, 1) and its weights, the centre's last."""
-
-    def __init__(self, nodes: list[float], kronrod: list[float], gauss: list[float]) -> None:
-        self.nodes = np.array([0.0, *(sign * node for node in nodes for sign in (-1, 1))])
-        self.kronrod, self.gauss = np.array(kronrod), np.array(gauss)
-
-    def apply(self, f: Integrand, start: float, end: float) -> _Piece:
-        half = (end - start) / 2
-        values = np.ascontiguousarray(f((start + end) / 2 + half * self.nodes))
-        error, *sums = _estimated(values, self.kronrod, self.gauss, half)
-        return _Piece(error, start, end, *sums)
+def _insert(parts: Partition, error: float, start: float, end: float, area: float) -> None:
+    pieces, place = parts.pieces, int(parts.totals[_COUNT])
+    parts.totals[_COUNT] += 1
+    while place and pieces[place - 1, _ERROR] <= error:
+        _move(pieces, place, place - 1)
+        place -= 1
+    pieces[place, _ERROR], pieces[place, _AREA] = error, area
+    pieces[place, _START], pieces[place, _END] = start, end
 
 
-# fmt: off
-RULE_21 = _Rule(
-    [0.973906528517171720, 0.865063366688984511, 0.679409568299024406, 0.433395394129247191,
-     0.148874338981631211, 0.995657163025808081, 0.930157491355708226, 0.780817726586416897,
-     0.562757134668604683, 0.294392862701460198],
-    [0.032558162307964727479, 0.075039674810919952767, 0.109387158802297641899,
-     0.134709217311473325928, 0.147739104901338491375, 0.011694638867371874278,
-     0.054755896574351996031, 0.093125454583697605535, 0.123491976262065851078,
-     0.142775938577060080797, 0.149445554002916905665],
-    [0.066671344308688137594, 0.149451349150580593146, 0.219086362515982043996,
-     0.269266719309996355091, 0.295524224714752870174, 0, 0, 0, 0, 0, 0],
-)
-_RULE_15 = _Rule(
-    [0.991455371120812639, 0.949107912342758525, 0.864864423359769073, 0.741531185599394440,
-     0.586087235467691130, 0.405845151377397167, 0.207784955007898468],
-    [0.022935322010529224964, 0.063092092629978553291, 0.104790010322250183840,
-     0.140653259715525918745, 0.169004726639267902827, 0.190350578064785409913,
-     0.204432940075298892414, 0.209482141084727828013],
-    [0, 0.129484966168869693271, 0, 0.279705391489276667901, 0, 0.381830050505118944950,
-     0, 0.417959183673469387755],
-)
-# fmt: on
+def _bisect(f: Integrand, parts: Partition, place: int, is_late: bool) -> tuple[float, int]:
+    """Replace a piece by its halves. Gives the sum of their errors, and any trouble."""
+    pieces, totals = parts.pieces, parts.totals
+    old_error, old_area = pieces[place, _ERROR], pieces[place, _AREA]
+    start, end, count = pieces[place, _START], pieces[place, _END], int(totals[_COUNT])
+    middle = (start + end) / 2
+    left_error, left_area, _, left_variation = _estimate(f, start, middle)
+    right_error, right_area, _, right_variation = _estimate(f, middle, end)
+    area, error = left_area + right_area, left_error + right_error
+    totals[_AREAS] = totals[_AREAS] + area - old_area
+    totals[_ERRORS] = totals[_ERRORS] + error - old_error
+    if left_variation != left_error and right_variation != right_error:
+        if abs(old_area - area) <= 1e-5 * abs(area) and error >= 0.99 * old_error:
+            totals[_LATE_STALLS if is_late else _STALLS] += 1
+        totals[_SETBACKS] += count >= 10 and error > old_error
+    for later in range(place + 1, count):
+        _move(pieces, later - 1, later)
+    totals[_COUNT] -= 1
+    _insert(parts, right_error, middle, end, right_area)
+    _insert(parts, left_error, start, middle, left_area)
+    if max(abs(start), abs(end)) <= (1 + 100 * EPSILON) * (abs(middle) + 1000 * TINY):
+        return error, _BAD_INTEGRAND
+    if count + 1 == len(pieces):
+        return error, _LIMIT
+    is_stalled = totals[_STALLS] + totals[_LATE_STALLS] >= 10 or totals[_SETBACKS] >= 20
+    return error, _ROUNDOFF if is_stalled else OK
 
 
-class _EpsilonTable:
-    """The lower diagonal of Wynn's table for a sequence of partial results."""
+def _refine(f: Integrand, parts: Partition) -> tuple[float, float, float, int]:
+    """Bisect the worst piece, extrapolating each time the smallest pieces have been halved.
 
-    def __init__(self) -> None:
-        self.entries: list[float] = []
-        self.recent: list[float] = []
-
-    def extrapolate(self, term: float) -> tuple[float, float]:
-        """The limit of the sequence with one more term, and an estimate of its error."""
-        count = len(self.entries) + 1
-        table, kept = [*self.entries, _HUGE, 0.0, term], min(count, 49)
-        result, error = term, _HUGE
-        for at in range(count - 1, 1, -2):
-            e0, e1, e3, e2 = table[at - 2], table[at - 1], table[at], table[at + 2]
-            ahead, behind, across = (
-                abs(e1 - e) <= max(abs(e1), abs(e)) * EPSILON for e in (e2, e0, e3)
-            )
-            if ahead and behind:
-                self.entries = table[:count]
-                return e2, max(abs(e2 - e1) + abs(e1 - e0), 5 * EPSILON * abs(e2))
-            table[at] = e1
-            is_flat = ahead or behind or across
-            total = 0.0 if is_flat else 1 / (e1 - e3) + 1 / (e2 - e1) - 1 / (e1 - e0)
-            if abs(total * e1) <= 1e-4:
-                kept = count - at
-                break
-            table[at] = e1 + 1 / total
-            if (change := abs(e2 - e1) + abs(table[at] - e2) + abs(e1 - e0)) <= error:
-                result, error = table[at], change
-        first = 1 - count % 2
-        table[first:count:2] = table[first + 2 :: 2]
-        self.entries = table[count - kept : count]
-        error = sum(abs(result - old) for old in self.recent) if len(self.recent) == 3 else _HUGE
-        self.recent = [result, *self.recent[:2]]
-        return result, max(error, 5 * EPSILON * abs(result))
-
-
-class _Partition:
-    """The pieces of the interval, with running totals and signs of round-off."""
-
-    def __init__(self, f: Integrand, rule: _Rule, whole: _Piece) -> None:
-        self.f, self.rule, self.pieces = f, rule, [whole]
-        self.area, self.error = whole.area, whole.error
-        self.stalls = [0, 0]  # bisections that gained nothing: before and while extrapolating
-        self.setbacks = 0
-
-    def bisect(self, piece: _Piece, is_extrapolating: bool) -> tuple[_Piece, _Piece]:
-        middle = (piece.start + piece.end) / 2
-        left = self.rule.apply(self.f, piece.start, middle)
-        right = self.rule.apply(self.f, middle, piece.end)
-        area, error = left.area + right.area, left.error + right.error
-        self.area, self.error = self.area + area - piece.area, self.error + error - piece.error
-        if left.variation != left.error and right.variation != right.error:
-            if abs(piece.area - area) <= 1e-5 * abs(area) and error >= 0.99 * piece.error:
-                self.stalls[is_extrapolating] += 1
-            self.setbacks += len(self.pieces) >= 10 and error > piece.error
-        self.pieces.remove(piece)
-        self.pieces = sorted([left, right, *self.pieces], key=lambda each: -each.error)
-        return left, right
-
-    def trouble(self, piece: _Piece, limit: int) -> Outcome:
-        middle = abs(piece.start + piece.end) / 2
-        if max(abs(piece.start), abs(piece.end)) <= (1 + 100 * EPSILON) * (middle + 1000 * _TINY):
-            return Outcome.BAD_INTEGRAND
-        if len(self.pieces) == limit:
-            return Outcome.LIMIT
-        return Outcome.ROUNDOFF if sum(self.stalls) >= 10 or self.setbacks >= 20 else Outcome.OK
-
-    def total(self, outcome: Outcome) -> Integral:
-        area = math.fsum(piece.area for piece in self.pieces)
-        return Integral(area, self.error, len(self.pieces), outcome)
-
-
-def _conclusion(parts: _Partition, whole: _Piece, limit: Integral, correction: float) -> Integral:
-    """The extrapolated limit or the plain sum, whichever is the more trustworthy."""
-    value, error, outcome = limit.value, limit.error, limit.outcome
-    if error == _HUGE:
-        return parts.total(outcome)
-    if parts.stalls[1] >= 5:
-        error += correction
-        outcome = Outcome.ROUNDOFF if outcome is Outcome.OK else outcome
-    if outcome is not Outcome.OK:
-        scales = (abs(value), abs(parts.area)) if value and parts.area else (1.0, 1.0)
-        if error / scales[0] > parts.error / scales[1]:
-            return parts.total(outcome)
-    changes_sign = abs(whole.area) < (1 - 50 * EPSILON) * whole.absolute
-    is_negligible = changes_sign and max(abs(value), abs(parts.area)) <= 0.01 * whole.absolute
-    if parts.area and not is_negligible:
-        is_close = 0.01 <= value / parts.area <= 100 and parts.error <= abs(parts.area)
-        outcome = outcome if is_close else Outcome.DIVERGENT
-    return Integral(value, error, len(parts.pieces), outcome)
-
-
-def _refine(parts: _Partition, bound: Callable[[float], float], limit: int) -> Integral:
-    """Bisect the worst piece, extrapolating each time the smallest pieces have been halved."""
-    whole = piece = parts.pieces[0]
-    table, small = _EpsilonTable(), abs(whole.end - whole.start) * 0.375
-    value, error, correction, failures = whole.area, _HUGE, 0.0, 0
-    is_extrapolating, can_extrapolate = False, True
+    Gives the limit; its error, `HUGE` if it is of no use; that of the large pieces; the outcome.
+    """
+    totals, value, small = parts.totals, parts.totals[_AREAS], _width(parts, 0) * 0.375
+    error, correction, large_error, target = HUGE, 0.0, 0.0, 0.0
+    place, failures, is_extrapolating = 0, 0, False
     while True:
-        halves = parts.bisect(piece, is_extrapolating)
-        if parts.error <= bound(parts.area):
-            return parts.total(Outcome.OK)
-        if (outcome := parts.trouble(piece, limit)) is not Outcome.OK:
-            break
-        replaced, piece = piece, parts.pieces[0]
-        if len(parts.pieces) == 2:
-            large_error, target = parts.error, bound(parts.area)
-            table.entries = [whole.area, parts.area]
-        if len(parts.pieces) == 2 or not can_extrapolate:
+        replaced, half = parts.pieces[place, _ERROR], _width(parts, place) / 2
+        added, outcome = _bisect(f, parts, place, is_extrapolating)
+        if totals[_ERRORS] <= _allowed(parts, totals[_AREAS]):
+            return value, HUGE, correction, OK
+        if outcome != OK:
+            return value, error, correction, outcome
+        place = 0
+        if totals[_COUNT] == 2:
+            large_error, target = totals[_ERRORS], _allowed(parts, totals[_AREAS])
+            start_table(parts.table, value, totals[_AREAS])
+        if totals[_COUNT] == 2 or parts.table[TERMS] < 2:
             continue
-        large_error -= replaced.error
-        if abs(halves[0].end - halves[0].start) > small:
-            large_error += halves[0].error + halves[1].error
-        if not is_extrapolating and abs(piece.end - piece.start) > small:
+        large_error = large_error - replaced + (added if half > small else 0.0)
+        if not is_extrapolating and _width(parts, 0) > small:
             continue
         is_extrapolating = True
-        large = next((each for each in parts.pieces if abs(each.end - each.start) > small), None)
-        if large and parts.stalls[1] < 5 and large_error > target:
-            piece = large
+        while place < totals[_COUNT] and not _width(parts, place) > small:
+            place += 1
+        if place < totals[_COUNT] and totals[_LATE_STALLS] < 5 and large_error > target:
             continue
-        estimate, uncertainty = table.extrapolate(parts.area)
+        estimate, uncertainty = extrapolate(parts.table, totals[_AREAS])
         failures += 1
-        if failures > 5 and error < 1e-3 * parts.error:
-            outcome = Outcome.TABLE_ROUNDOFF
+        outcome = _TABLE_ROUNDOFF if failures > 5 and error < 1e-3 * totals[_ERRORS] else OK
         if uncertainty < error:
             value, error, correction, failures = estimate, uncertainty, large_error, 0
-            if error <= (target := bound(value)):
-                break
-        if outcome is not Outcome.OK:
-            break
-        can_extrapolate = len(table.entries) > 1
-        is_extrapolating, small, large_error = False, small / 2, parts.error
-    return _conclusion(parts, whole, Integral(value, error, 0, outcome), correction)
+            target = _allowed(parts, value)
+        if outcome != OK or (failures == 0 and error <= target):
+            return value, error, correction, outcome
+        place, is_extrapolating, small, large_error = 0, False, small / 2, totals[_ERRORS]
 
 
-def _on_unit_interval(f: Integrand, lower: float, upper: float) -> Integrand:
-    """An integrand on (0, 1] with the same integral as `f` has over an unbounded range."""
+def _plain_sum(parts: Partition) -> float:
+    total = lost = 0.0
+    for place in range(int(parts.totals[_COUNT])):
+        area = parts.pieces[place, _AREA]
+        before, total = total, total + area
+        lost += (before - total) + area if abs(before) > abs(area) else (area - total) + before
+    return total + lost
 
-    def mapped(t: Floats) -> Floats:
-        distance = (1 - t) / t
-        if math.isfinite(lower):
-            return f(lower + distance) / t / t
-        if math.isfinite(upper):
-            return f(upper - distance) / t / t
-        return (f(distance) + f(-distance)) / t / t
 
-    return mapped
+def _refined(f: Integrand, parts: Partition, absolute: float) -> tuple[float, float, int]:
+    """The extrapolated limit or the plain sum, whichever is the more trustworthy."""
+    changes_sign = abs(parts.totals[_AREAS]) < (1 - 50 * EPSILON) * absolute
+    value, error, correction, outcome = _refine(f, parts)
+    area, plain_error, is_useless = parts.totals[_AREAS], parts.totals[_ERRORS], error == HUGE
+    if parts.totals[_LATE_STALLS] >= 5 and not is_useless:
+        error, outcome = error + correction, _ROUNDOFF if outcome == OK else outcome
+    if outcome != OK and not is_useless:
+        is_useless = (
+            error / abs(value) > plain_error / abs(area) if value and area else error > plain_error
+        )
+    if is_useless:
+        return _plain_sum(parts), plain_error, outcome
+    if area and not (changes_sign and max(abs(value), abs(area)) <= 0.01 * absolute):
+        is_close = 0.01 <= value / area <= 100 and plain_error <= abs(area)
+        outcome = outcome if is_close else _DIVERGENT
+    return value, error, outcome
+
+
+@kernel(lambda f, parts: 100 if len(f.points) == BOUNDED_POINTS else 600, calls_back=True)
+def area_under(f: Integrand, parts: Partition) -> tuple[float, float, int, int]:
+    """The fields of an `Integral`."""
+    is_bounded = len(f.points) == BOUNDED_POINTS
+    if f.lower == f.upper and not is_bounded:
+        return 0.0, 0.0, 1, OK
+    start, end = (f.lower, f.upper) if is_bounded else (0.0, 1.0)
+    error, area, absolute, variation = _estimate(f, start, end)
+    allowed = _allowed(parts, area)
+    if len(parts.pieces) == 1:
+        return area, error, 1, _LIMIT
+    if allowed < error <= 100 * EPSILON * absolute:
+        return area, error, 1, _ROUNDOFF
+    if error == 0 or (allowed >= error and error != variation):
+        return area, error, 1, OK
+    for place in range(TOTALS_SIZE):
+        parts.totals[place] = area if place == _AREAS else error if place == _ERRORS else 0.0
+    _insert(parts, error, start, end, area)
+    area, error, outcome = _refined(f, parts, absolute)
+    return area, error, int(parts.totals[_COUNT]), outcome
+
+
+def point_count(lower: float, upper: float) -> int:
+    """How many the integrand is given at a time."""
+    return BOUNDED_POINTS if math.isfinite(lower) and math.isfinite(upper) else UNBOUNDED_POINTS
 
 
 def integrate(
-    f: Integrand, lower: float, upper: float, relative: float, absolute: float, limit: int = 100
-) -> Integral:
-    """The integral of `f` between limits that may be infinite."""
-    rule = RULE_21
-    if not (math.isfinite(lower) and math.isfinite(upper)):
-        if lower == upper:
-            return Integral(0.0, 0.0, 1, Outcome.OK)
-        if lower > upper:
-            return integrate(lambda x: -f(x), upper, lower, relative, absolute, limit)
-        f, rule, lower, upper = _on_unit_interval(f, lower, upper), _RULE_15, 0.0, 1.0
+    f: Callable[[Floats], Floats], lower: float, upper: float, relative: float, absolute: float,
+    limit: int = 100,
+) -> Integral:  # fmt: skip
+    """The integral between limits that may be infinite. `f` must not keep its argument."""
+    count = point_count(lower, upper)
+    points, values = np.empty(count), np.empty(count)
 
-    def bound(area: float) -> float:
-        return max(absolute, relative * abs(area))
+    def fill() -> None:
+        values[:] = f(points)
 
-    whole = rule.apply(f, lower, upper)
-    error, allowed = whole.error, bound(whole.area)
-    if limit == 1:
-        outcome = Outcome.LIMIT
-    elif allowed < error <= 100 * EPSILON * whole.absolute:
-        outcome = Outcome.ROUNDOFF
-    elif _is_settled(error, whole.variation, allowed):
-        outcome = Outcome.OK
-    else:
-        return _refine(_Partition(f, rule, whole), bound, limit)
-    return Integral(whole.area, error, 1, outcome)
+    integrand = Integrand(
+        Callback(fill), points, values, np.empty(count), float(lower), float(upper)
+    )
+    room = (
+        np.empty((min(limit, _MOST_PIECES), PIECE_SIZE)),
+        np.empty(TOTALS_SIZE),
+        np.empty(TABLE_SIZE),
+    )
+    return Integral(*area_under(integrand, Partition(*room, float(relative), float(absolute))))

@@ -9,12 +9,14 @@ import numpy as np
 from rlite.estimation.arrays import Floats
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import Callback, kernel
-from rlite.estimation.optimize.problem import Limits, Minimum, Stopping
-from rlite.estimation.optimize.surface import Surface, first_value, reporter, value_at
+from rlite.estimation.optimize.problem import BAD_START, Limits, Minimum, Stopping
+from rlite.estimation.optimize.surface import Surface, reporter, value_at
 
 BIG = 1e35  # stands for a value that cannot be computed
+FACTORS = (1.0, 0.5, 2.0)  # that reflect, contract and expand the simplex
+EVALUATIONS, SPARE_ROWS = 500, 3
 _ACTIONS = ("BUILD", "SHRINK", "EXTENSION", "HI-REDUCTION", "LO-REDUCTION")
-_BUILD, _SHRINK, _EXTENSION, _HIGH_REDUCTION, _LOW_REDUCTION = range(5)
+_BUILD, _SHRINK, _EXTENSION, _HIGH_REDUCTION, _LOW_REDUCTION, _START = range(6)
 
 
 def _blend(points: Floats, target: int, a: float, first: int, b: float, second: int) -> None:
@@ -54,16 +56,21 @@ def _shrink(points: Floats, low: int, factor: float) -> float:
     return size
 
 
-@kernel(lambda surface, x, *rest: 100 * len(x) ** 2 * (5 + len(x)), calls_back=True)
 def _descend(
-    surface: Surface, x: Floats, points: Floats, values: Floats, step: float,
+    surface: Surface, x: Floats, points: Floats, values: Floats,
     factors: tuple[float, float, float], stop: Limits, report: Callback,
 ) -> tuple[int, int, int]:  # fmt: skip
-    """The lowest vertex, the count of evaluations, and the code. Three spare rows follow them."""
+    """The lowest vertex, the count of evaluations, and the code. The spare rows follow them."""
     reflection, contraction, expansion = factors
     n = len(x)
     centroid, mirrored, trial = n + 1, n + 2, n + 3
     spread = stop.relative * (abs(values[0]) + stop.relative)
+    step = 0.0
+    for at in x:
+        step = max(step, 0.1 * abs(at))
+    step = step if step > 0 else 0.1
+    if stop.report:
+        report(_START, values[0], spread, step)
     low, count, action, size = 0, 1, _BUILD, n * step
     for j in range(n + 1):
         for i in range(n):
@@ -105,32 +112,40 @@ def _descend(
     return low, count, int(count > stop.limit)
 
 
-def _progress(action: float, count: float, most: float, least: float) -> str:
-    return f"{_ACTIONS[int(action)]:16}{count:4.0f} {most:f} {least:f}"
+@kernel(lambda surface, x, *rest: 100 * len(x) ** 2 * (5 + len(x)), calls_back=True)
+def follow_simplex(
+    surface: Surface, x: Floats, points: Floats, values: Floats,
+    factors: tuple[float, float, float], stop: Limits, report: Callback,
+) -> tuple[float, int, int, int]:  # fmt: skip
+    """Move `x` to the minimum; give the value, the evaluations, no gradients, and the code."""
+    values[0] = value_at(surface, x)
+    if stop.limit <= 0 or not math.isfinite(values[0]):
+        return values[0], 0, 0, 0 if stop.limit <= 0 else BAD_START
+    low, count, code = _descend(surface, x, points, values, factors, stop, report)
+    for i in range(len(x)):
+        x[i] = points[low, i]
+    return values[low], count, 0, code
+
+
+def _progress(action: float, *numbers: float) -> str:
+    if action != _START:
+        return "{:16}{:4.0f} {:f} {:f}".format(_ACTIONS[int(action)], *numbers)
+    return (
+        "  Nelder-Mead direct search function minimizer\n"
+        "function value for initial parameters = {:f}\n"
+        "  Scaled convergence tolerance is {:g}\nStepsize computed as {:f}"
+    ).format(*numbers)
 
 
 def nelder_mead(
-    surface: Surface,
-    start: Floats,
-    stop: Stopping,
-    factors: tuple[float, float, float] = (1.0, 0.5, 2.0),
+    surface: Surface, start: Floats, stop: Stopping, factors: tuple[float, float, float] = FACTORS
 ) -> Minimum:
-    """`stop.limit` bounds the evaluations; `factors` reflect, contract and expand the simplex."""
-    n, trace, first = len(start), stop.trace, first_value(surface, start)
-    if stop.limit <= 0:
-        return Minimum(start.copy(), first, 0, None)
-    if not math.isfinite(first):
+    """`stop.limit` bounds the evaluations."""
+    x, rows, report = start.copy(), len(start) + 1 + SPARE_ROWS, reporter(stop.trace, _progress)
+    room = np.empty((rows, len(x))), np.empty(rows)
+    value, count, _, code = follow_simplex(surface, x, *room, factors, stop.limits, report)
+    if code == BAD_START:
         raise EstimationError("function cannot be evaluated at initial parameters")
-    points, values = np.empty((n + 4, n)), np.empty(n + 4)
-    step = 0.1 * max(map(abs, start.tolist()), default=0) or 0.1
-    values[0] = first
-    if trace:
-        spread = stop.relative * (abs(first) + stop.relative)
-        trace("  Nelder-Mead direct search function minimizer")
-        trace(f"function value for initial parameters = {first:f}")
-        trace(f"  Scaled convergence tolerance is {spread:g}\nStepsize computed as {step:f}")
-    settings = step, factors, stop.limits, reporter(trace, _progress)
-    low, count, code = _descend(surface, start.copy(), points, values, *settings)
-    if trace:
-        trace(f"Exiting from Nelder Mead minimizer\n    {count} function evaluations used")
-    return Minimum(points[low].copy(), values.item(low), count, None, code)
+    if stop.trace and count:
+        stop.trace(f"Exiting from Nelder Mead minimizer\n    {count} function evaluations used")
+    return Minimum(x, value, count, None, code)

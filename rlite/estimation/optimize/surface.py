@@ -13,13 +13,15 @@ from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import Callback, kernel
 from rlite.estimation.optimize.problem import Bounds, Gradient, Objective
 
+STEP = 1e-3
+
 
 class Scaling(NamedTuple):
     """The methods see the parameters divided by `scales`, and the objective by `unit`."""
 
     scales: Floats | float = 1.0
     unit: float = 1.0
-    steps: Floats | float = 1e-3  # for finite differences, in the scaled parameters
+    steps: Floats | float = STEP  # for finite differences, in the scaled parameters
     complaint: str = "non-finite value supplied by optim"
 
 
@@ -59,7 +61,7 @@ def surface_of(
 ) -> Surface:
     """Without a gradient, slopes are central differences that stay within the bounds.
 
-    An objective that is a `Callback` must give a float, and neither keep nor change its argument.
+    A function that is a `Callback` neither keeps nor changes its argument, and gives floats.
     """
     point, slopes, scales, steps, lower, upper = _BLANK.repeat(size, axis=1)
     if scaling.scales is not _UNSCALED.scales or scaling.steps is not _UNSCALED.steps:
@@ -68,7 +70,11 @@ def surface_of(
         lower[:], upper[:] = bounds
 
     def fill_slopes() -> None:
-        slopes[:] = gradient(point.copy()) if gradient else math.nan
+        slopes[:] = (
+            gradient(point if type(gradient) is Callback else point.copy())
+            if gradient
+            else math.nan
+        )
 
     is_direct = type(objective) is Callback
     value = Callback(objective if is_direct else lambda x: float(objective(x.copy())), point)
@@ -140,9 +146,10 @@ def fill_slopes(surface: Surface, x: Floats, slopes: Floats) -> None:
 
 
 @kernel(lambda surface, x, *rest: 20 * len(x) ** 2 + 4 * len(x) ** 3, calls_back=True)
-def _fill_hessian(
+def fill_hessian(
     surface: Surface, x: Floats, ahead: Floats, behind: Floats, hessian: Floats
 ) -> None:
+    """In the caller's units, by central differences of the slopes."""
     for i in range(len(x)):
         at, step = x[i], ratio(surface.steps[i], surface.scales[i])
         x[i] = at + step
@@ -153,13 +160,14 @@ def _fill_hessian(
         for j in range(len(x)):
             hessian[i, j] = ratio(ahead[j] - behind[j], 2 * step) * surface.unit
             hessian[i, j] = ratio(hessian[i, j], surface.scales[i] * surface.scales[j])
+        for j in range(i):
+            hessian[i, j] = hessian[j, i] = (hessian[i, j] + hessian[j, i]) / 2
 
 
 def hessian_at(surface: Surface, par: Floats) -> Floats:
-    """Second derivatives in the caller's units, by central differences of the slopes."""
     hessian = np.empty((len(par),) * 2)
-    _fill_hessian(surface, par / surface.scales, np.empty(len(par)), np.empty(len(par)), hessian)
-    return (hessian + hessian.T) / 2
+    fill_hessian(surface, par / surface.scales, np.empty(len(par)), np.empty(len(par)), hessian)
+    return hessian
 
 
 def reporter(trace: Callable[[str], None] | None, line: Callable[..., str]) -> Callback:

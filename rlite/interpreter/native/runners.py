@@ -16,7 +16,15 @@ from rlite.interpreter.native.closures import Lambda
 from rlite.interpreter.native.conversion import record_value
 from rlite.interpreter.native.keeping import kept_values
 from rlite.interpreter.native.layout import Variable
-from rlite.interpreter.native.operands import DOUBLE, LENGTH, NUMBER, TAG, Form, UnsupportedError
+from rlite.interpreter.native.operands import (
+    ADDRESS,
+    DOUBLE,
+    LENGTH,
+    NUMBER,
+    TAG,
+    Form,
+    UnsupportedError,
+)
 from rlite.interpreter.native.outermost import FINISHED, Outermost, Result
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.program import Program
@@ -263,34 +271,48 @@ class CallProgram(Program[Result]):
         variable = self._first_input(args)
         return self._result(r) if variable and self.exchange.put(variable, first) else MISSING
 
-    def direct(self, args: Any) -> Callable[[Any], float] | None:
-        """The same as a function of numbers, which gives NaN where the evaluator is needed.
+    def direct(self, args: Any, x: Any, is_vector: bool) -> Callable[[Any], Any] | None:
+        """The same as a function of numbers like `x`, which gives None unless all are finite.
 
-        No R code may run between its calls.
+        No R code may run between its calls. An array that it gives lasts only until the next.
         """
         first, (shape, stores), words = self._first_input(args), self.outline, self.words
-        if first is None or first.is_copied or shape is not None or stores[0][1] != Form(False):
+        if first is None or first.is_copied or shape is not None or self.seconds > _SHORT_CALL:
             return None
-        if (
-            self.shared.draws
-            or self.shared.letters
-            or self.exchange.has_changes
-            or self.seconds > _SHORT_CALL
-        ):
+        (start, form), size = stores[0], len(x) if is_vector else 1
+        if self.shared.draws or self.shared.errands or self.exchange.has_changes:
             return None
-        if words[first.start + TAG] != DOUBLE.least:
+        if words[first.start + TAG] != DOUBLE.least or form.is_vector < is_vector:
+            return None
+        if type(x) is float and form != Form(False):  # its names may be wanted
             return None
         self.count_time(_USUAL_CALLS * self.seconds)
-        numbers, entry, start = self.exchange.numbers, self.entry(), stores[0][0]
+        numbers, entry = self.exchange.numbers, self.entry()
+        tag = start + TAG
         place: Any = first.start + NUMBER
         point: Any = numbers
         if first.form.is_vector:
             place, point = slice(None), np.empty(words[first.start + LENGTH])
             self.exchange.put(first, Double(point, getattr(args[0], "attrs", None)))
+        elif type(x) is np.ndarray:
+            place, point = slice(None), np.frombuffer(numbers[place : place + 1])
+        address, result = 0, point
 
-        def run(x: Any) -> float:
+        def number(x: Any) -> float | None:
             point[place] = x
-            is_done = entry() == FINISHED and words[start + TAG] == DOUBLE.least
-            return numbers[start + NUMBER] if is_done else math.nan
+            if entry() == FINISHED and words[tag] == DOUBLE.least:
+                return value if (value := numbers[start + NUMBER]) - value == 0 else None
+            return None
 
-        return run
+        def vector(x: Any) -> Any:
+            nonlocal address, result
+            point[place] = x
+            if entry() != FINISHED or words[tag] != DOUBLE.least or words[start + LENGTH] != size:
+                return None
+            if address != words[start + ADDRESS]:
+                address, result = words[start + ADDRESS], self.exchange.elements(start)
+            if not math.isfinite(result.dot(result)):
+                return None
+            return result if is_vector else result.item(0)
+
+        return vector if form.is_vector else number

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.interpreter.repeated import objective
+from rlite.interpreter.repeated import Objectives
 from rlite.library.api import Dots, Evaluator, RError, Value, warn
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_numeric, names_of
@@ -35,11 +35,9 @@ def _shown_call(name: str, argument: str) -> Call:
     return make_call(name, Symbol(argument), DOTS)
 
 
-def bound(
-    r: Evaluator, f: Value, dots: Dots, shown: Shown = ("f", "x"), as_value: Any = None
-) -> Callable[[Any], Any]:
-    """`function(x) f(x, ...)`. With `as_value`, see `objective`, no other R code may run."""
-    return objective(r, f, _shown_call(*shown), dots, as_value)
+def on_number(r: Evaluator, f: Value, dots: Dots, shown: Shown) -> Callable[[float], Any]:
+    """`function(x) f(x, ...)`. While it gives finite floats, no other R code may run."""
+    return Objectives(r, dots).add(f, _shown_call(*shown), float, lambda value: value)
 
 
 def are_finite(x: Array) -> bool:
@@ -48,21 +46,14 @@ def are_finite(x: Array) -> bool:
 
 
 def on_parameters(
-    r: Evaluator, f: Value, dots: Dots, shown: Shown, par: Value, is_alone: bool = False
-) -> Callable[[Array], Any]:
-    """An R function as one of a plain array, which it sees with the names of `par`.
-
-    It `is_alone` if no other R code runs between its calls.
-    """
+    group: Objectives, f: Value, shown: Shown, par: Value, checked: Callable[[Value], Any],
+    is_vector: bool = False,
+) -> Callable[[Array], Any]:  # fmt: skip
+    """An R function as one of a plain array, which it sees with the names of `par`."""
     attrs = name_attrs(names_of(par))
-    if length(par) == 1:
-        as_value: Any = float if attrs is None else lambda x: Double(np.array([x]), attrs)
-        function = bound(r, f, dots, shown, as_value if is_alone else None)
-        return lambda x: function(x.item() if is_alone else as_value(x.item()))
-    if is_alone:
-        return bound(r, f, dots, shown, lambda x: Double(x.copy(), attrs))
-    function = bound(r, f, dots, shown)
-    return lambda x: function(Double(x.copy(), attrs))
+    is_scalar = attrs is None and length(par) == 1
+    as_value: Any = np.ndarray.item if is_scalar else lambda x: Double(x.copy(), attrs)
+    return group.add(f, _shown_call(*shown), as_value, checked, is_vector)
 
 
 def per_parameter(given: Array, count: int) -> Array:

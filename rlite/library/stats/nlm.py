@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from operator import truediv
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 
 from rlite.estimation.kernels import Callback
 from rlite.estimation.optimize import newton
-from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.newton import Iterate, Tuning
 from rlite.estimation.optimize.surface import Scaling, Surface, surface_of
+from rlite.interpreter.repeated import Objectives
 from rlite.library.api import (
     Between,
     Count,
@@ -68,22 +67,25 @@ _NLMINB_ENDINGS = {
 class _Remembered:
     """A function whose latest value is kept, since its derivatives come as attributes of that."""
 
-    def __init__(self, function: Callable[[Array], Any]) -> None:
-        self.function, self.key, self.result = function, b"", None
+    def __init__(self, r: Evaluator, f: Function, dots: Dots, start: Array) -> None:
+        self.number = on_parameters(Objectives(r, dots), f, ("f", "x"), Double(start), self._kept)
+        self.result: Value = None
+        self.key, self.latest = b"", math.nan
 
-    def at(self, x: Array) -> Any:
-        if (key := x.tobytes()) != self.key:
-            self.key, self.result = key, self.function(x)
-        return self.result
-
-    def value(self, x: Array) -> float:
-        if (key := x.tobytes()) != self.key:  # `at`, without the cost of a call
-            self.key, self.result = key, self.function(x)
-        if type(result := self.result) is float and result - result == 0:
-            return result
+    def _kept(self, result: Value) -> float:
         if length(result) != 1:
             raise RError("invalid function value in 'nlm' optimizer")
+        self.result = result
         return finite_number(result, "nlm")
+
+    def value(self, x: Array) -> float:
+        if (key := x.tobytes()) != self.key:
+            self.key, self.latest = key, self.number(x)
+        return self.latest
+
+    def at(self, x: Array) -> Value:
+        self.value(x)
+        return self.result
 
     def derivative(self, name: str, x: Array, shape: tuple[int, ...]) -> Any:
         """The function that gives this attribute, or None if the value at `x` lacks it."""
@@ -133,13 +135,15 @@ def nlm(
     if len(typical) != n:
         raise RError("conflicting parameter lengths in 'nlm' optimizer")
     if isinstance(stepmax, Missing):
-        stepmax = 1000 * max(math.hypot(*map(truediv, p.tolist(), typical.tolist())), 1.0)
-    noise = max(10.0**-ndigit, EPSILON)
+        stepmax = newton.usual_reach(p.tolist(), typical.tolist())
+    noise = newton.noise_of(ndigit)
     tuning = Tuning(typical, abs(fscale) or 1.0, noise, gradtol, stepmax, steptol, iterlim)
-    function = _Remembered(on_parameters(r, f, dots, ("f", "x"), Double(p), is_alone=True))
+    function = _Remembered(r, f, dots, p)
     gradient = function.derivative("gradient", p, (n,))
     curvature = gradient and function.derivative("hessian", p, (n, n))
-    surface = surface_of(Callback(function.value), gradient, n, _NLM_SCALING)
+    surface = surface_of(
+        Callback(function.value if gradient else function.number), gradient, n, _NLM_SCALING
+    )
     value = function.value(p)
     if gradient and check_analyticals:
         _check_gradient(surface, Iterate(p.copy(), value, gradient(p), 0), tuning)
@@ -159,8 +163,25 @@ def nlm(
         "gradient": Double(at.slopes),
     }
     if hessian:
-        parts["hessian"] = newton.forward_hessian(function.value, at, typical, ndigit)
+        room = np.empty(n), parts.setdefault("hessian", np.empty((n, n)))
+        share = newton.hessian_share(ndigit)
+        newton.fill_forward_hessian(surface, at.x, at.value, typical, share, *room)
     return named_list({**parts, "code": code, "iterations": at.number})
+
+
+def _number_or_infinity(result: Value) -> float:
+    if not math.isnan(value := number(result)):
+        return value
+    warn("NA/NaN function evaluation")
+    return math.inf
+
+
+def _derivatives(name: str, size: int, result: Value) -> Array:
+    if len(values := as_doubles(result)) != size:
+        raise RError(f"{name} function must return {size} numbers")
+    if np.isnan(values).any():
+        raise RError(f"NA/NaN {name} evaluation")
+    return values
 
 
 @builtin(
@@ -178,37 +199,31 @@ def nlminb(
         raise not_supported("'trace' in nlminb")
     if not n:
         raise RError("'d' must be a nonempty numeric (double) vector")
-    is_alone = gradient is None and hessian is None
-    value_at = on_parameters(r, objective, dots, ("objective", ".par"), start, is_alone)
+    group = Objectives(r, dots)
+    value_at = on_parameters(group, objective, ("objective", ".par"), start, _number_or_infinity)
     slopes_at, curvature_at = (
-        function and on_parameters(r, function, dots, (name, ".par"), start)
-        for name, function in (("gradient", gradient), ("hessian", hessian))
+        on_parameters(
+            group, function, (name, ".par"), start, partial(_derivatives, name, size), size == n
+        )
+        for name, function, size in (("gradient", gradient, n), ("hessian", hessian, n * n))
     )
 
     def f(x: Array) -> float:
         counts[0] += 1
-        if not math.isnan(value := number(value_at(x))):
-            return value
-        warn("NA/NaN function evaluation")
-        return math.inf
+        return value_at(x)
 
-    def derivative(name: str, function: Any, x: Array, shape: tuple[int, ...]) -> Array:
-        counts[1] += name == "gradient"
-        if (values := as_doubles(function(x))).size != math.prod(shape):
-            raise RError(f"{name} function must return {math.prod(shape)} numbers")
-        if np.isnan(values).any():
-            raise RError(f"NA/NaN {name} evaluation")
-        return values.reshape(shape)
+    def slopes(x: Array) -> Array:
+        counts[1] += 1
+        return slopes_at(x)
 
     if not all(0 < each < math.inf for each in scale.tolist()):
         raise RError("'scale' must be positive and finite")
     limit = int(number(options["maxiter"] or options["iter.max"]))
     typical, flat = 1 / per_parameter(scale, n), number(options["rel.tol"])
-    slopes = None if gradient is None else lambda x: derivative("gradient", slopes_at, x, (n,))
     bounds = np.fmax(per_parameter(lower, n), -np.inf), np.fmin(per_parameter(upper, n), np.inf)
     at, code = newton.projected_minimum(
-        surface_of(f, slopes, n, bounds=bounds),
-        None if hessian is None else lambda x: derivative("hessian", curvature_at, x, (n, n)),
+        surface_of(Callback(f), gradient and Callback(slopes), n, bounds=bounds),
+        hessian and (lambda x: curvature_at(x).reshape(n, n)),
         as_doubles(start),
         Tuning(typical, flat=flat, shortest_step=1e-12, limit=limit),
     )

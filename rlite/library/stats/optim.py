@@ -8,18 +8,19 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.kernels import Callback
-from rlite.estimation.optimize import nash
-from rlite.estimation.optimize.bounded import bounded_minimum
+from rlite.estimation.optimize import bounded, nash, simplex
 from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.problem import (
+    ITERATIONS,
+    TOLERANCE,
     Bounds,
     Gradient,
     Minimum,
     Objective,
     Stopping,
 )
-from rlite.estimation.optimize.simplex import nelder_mead
-from rlite.estimation.optimize.surface import Scaling, Surface, hessian_at, surface_of
+from rlite.estimation.optimize.surface import STEP, Scaling, Surface, hessian_at, surface_of
+from rlite.interpreter.repeated import Objectives
 from rlite.library.api import (
     MISSING,
     Choice,
@@ -50,13 +51,14 @@ from rlite.runtime.values import NA_INTEGER, Array, Double, Function, length
 METHODS = ("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent")
 _CONTROL = {
     "trace": 0, "fnscale": 1.0, "parscale": None, "ndeps": None, "maxit": None,
-    "abstol": -math.inf, "reltol": math.sqrt(EPSILON), "alpha": 1.0, "beta": 0.5, "gamma": 2.0,
-    "REPORT": None, "warn.1d.NelderMead": True, "type": 1, "lmm": 5, "factr": 1e7, "pgtol": 0.0,
-    "tmax": 10, "temp": 10.0,
+    "abstol": -math.inf, "reltol": TOLERANCE,
+    **dict(zip(("alpha", "beta", "gamma"), simplex.FACTORS, strict=True)),
+    "REPORT": None, "warn.1d.NelderMead": True, "type": 1, "lmm": bounded.MEMORY,
+    "factr": bounded.FACTOR, "pgtol": 0.0, "tmax": 10, "temp": 10.0,
 }  # fmt: skip
 _UNBOUNDED = np.array([-np.inf]), np.array([np.inf])
 _COUNT_NAMES = strings(("function", "gradient"))
-_LIMITS = {"Nelder-Mead": 500, "SANN": 10000}
+_LIMITS = {"Nelder-Mead": simplex.EVALUATIONS, "SANN": 10000}
 
 
 class _RandomWalk:
@@ -100,7 +102,7 @@ class Problem:
         self.control = settings(control, _CONTROL | defaults if defaults else _CONTROL)
         self.unit = number(self.control["fnscale"])
         self.size, self.scales = size, self._per_parameter("parscale", size, 1.0)
-        self.scaling = Scaling(self.scales, self.unit, self._per_parameter("ndeps", size, 1e-3))
+        self.scaling = Scaling(self.scales, self.unit, self._per_parameter("ndeps", size, STEP))
 
     def _per_parameter(self, name: str, size: int, default: float) -> Array | float:
         given = self.control[name]
@@ -123,7 +125,11 @@ class Problem:
         return hessian_at(self._surface(), par)
 
     def _stopping(self, method: str) -> Stopping:
-        limit = _LIMITS.get(method, 100) if self.control["maxit"] is None else self._whole("maxit")
+        limit = (
+            _LIMITS.get(method, ITERATIONS)
+            if self.control["maxit"] is None
+            else self._whole("maxit")
+        )
         relative = self["factr"] * EPSILON if method == "L-BFGS-B" else self["reltol"]
         trace = self.r.out.line if self["trace"] > 0 else None
         if trace and method == "CG":
@@ -149,10 +155,12 @@ class Problem:
         stop = self._stopping(method)
         if method == "L-BFGS-B":
             surface, memory = self._surface(self._scaled_bounds(bounds)), max(self._whole("lmm"), 1)
-            return bounded_minimum(surface, x, stop, memory, self["pgtol"])
+            return bounded.bounded_minimum(surface, x, stop, memory, self["pgtol"])
         surface = self._surface()
         if method == "Nelder-Mead":
-            return nelder_mead(surface, x, stop, (self["alpha"], self["beta"], self["gamma"]))
+            return simplex.nelder_mead(
+                surface, x, stop, (self["alpha"], self["beta"], self["gamma"])
+            )
         if method == "BFGS":
             return nash.metric_minimum(surface, x, stop)
         if method == "SANN":
@@ -178,23 +186,17 @@ def _single_value(value: Value) -> float:
 
 
 def callbacks(
-    r: Evaluator, par: Value, fn: Value, gr: Value, dots: Dots
+    r: Evaluator, par: Value, fn: Value, gr: Function | None, dots: Dots
 ) -> tuple[Objective, Gradient | None]:
-    value_at = on_parameters(r, fn, dots, ("fn", "par"), par, is_alone=gr is None)
+    group, size = Objectives(r, dots), length(par)
+    objective = Callback(on_parameters(group, fn, ("fn", "par"), par, _single_value))
 
-    def objective(x: Array) -> float:
-        return value if type(value := value_at(x)) is float else _single_value(value)
-
-    if gr is None:
-        return Callback(objective), None
-    slopes_at = on_parameters(r, gr, dots, ("gr", "par"), par)
-
-    def gradient(x: Array) -> Array:
-        if len(slopes := as_doubles(slopes_at(x))) != len(x):
-            raise RError(f"gradient in optim evaluated to length {len(slopes)} not {len(x)}")
+    def checked(value: Value) -> Array:
+        if len(slopes := as_doubles(value)) != size:
+            raise RError(f"gradient in optim evaluated to length {len(slopes)} not {size}")
         return slopes
 
-    return Callback(objective), gradient
+    return objective, gr and Callback(on_parameters(group, gr, ("gr", "par"), par, checked, True))
 
 
 def result_parts(par: Value, found: Minimum) -> dict[str, Any]:
@@ -223,6 +225,38 @@ def _brent(problem: Problem, lower: Array, upper: Array) -> dict[str, Any]:
     return {"par": best, "value": value, "counts": counts, "convergence": 0, "message": None}
 
 
+def minimise(
+    r: Evaluator, par: Value, objective: Objective, gradient: Gradient | None, method: str,
+    bounds: Bounds = _UNBOUNDED, control: Value = None, hessian: bool = False,
+) -> dict[str, Any]:  # fmt: skip
+    """The parts of what `optim` gives, for functions of plain arrays."""
+    lower, upper = bounds
+    has_bounds = any(x > -math.inf for x in lower.tolist()) or any(
+        x < math.inf for x in upper.tolist()
+    )
+    if has_bounds and method not in ("L-BFGS-B", "Brent"):
+        warn("bounds can only be used with method L-BFGS-B (or Brent)")
+        method = "L-BFGS-B"
+    start = as_doubles(par)
+    problem = Problem(r, objective, gradient, len(start), control)
+    given = names_of(control)
+    if method == "L-BFGS-B" and given is not None and {"reltol", "abstol"} & set(given):
+        warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
+    if len(start) == 1 and method == "Nelder-Mead" and problem["warn.1d.NelderMead"]:
+        warn(
+            "one-dimensional optimization by Nelder-Mead is unreliable:\n"
+            'use "Brent" or optimize() directly'
+        )
+    if method == "Brent":
+        result = _brent(problem, lower, upper)
+    else:
+        result = result_parts(par, problem.minimum(start, method, bounds))
+    if hessian:
+        names = names_of(par)
+        result["hessian"] = matrix(problem.hessian(as_doubles(result["par"])), names, names)
+    return result
+
+
 @builtin(
     'optim(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN",'
     ' "Brent"), lower = -Inf, upper = Inf, control = list(), hessian = FALSE)'
@@ -243,30 +277,8 @@ def optim(
     control = None if control is MISSING else control
     lower = _UNBOUNDED[0] if isinstance(lower, Missing) else lower
     upper = _UNBOUNDED[1] if isinstance(upper, Missing) else upper
-    has_bounds = any(x > -math.inf for x in lower.tolist()) or any(
-        x < math.inf for x in upper.tolist()
-    )
-    if has_bounds and method not in ("L-BFGS-B", "Brent"):
-        warn("bounds can only be used with method L-BFGS-B (or Brent)")
-        method = "L-BFGS-B"
-    start = as_doubles(par)
-    problem = Problem(r, *callbacks(r, par, fn, gr, dots), len(start), control)
-    given = names_of(control)
-    if method == "L-BFGS-B" and given is not None and {"reltol", "abstol"} & set(given):
-        warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
-    if len(start) == 1 and method == "Nelder-Mead" and problem["warn.1d.NelderMead"]:
-        warn(
-            "one-dimensional optimization by Nelder-Mead is unreliable:\n"
-            'use "Brent" or optimize() directly'
-        )
-    if method == "Brent":
-        result = _brent(problem, lower, upper)
-    else:
-        result = result_parts(par, problem.minimum(start, method, (lower, upper)))
-    if hessian:
-        names = names_of(par)
-        result["hessian"] = matrix(problem.hessian(as_doubles(result["par"])), names, names)
-    return named_list(result)
+    functions = callbacks(r, par, fn, gr, dots)
+    return named_list(minimise(r, par, *functions, method, (lower, upper), control, hessian))
 
 
 @builtin("optimHess(par, fn, gr = NULL, ..., control = list())")

@@ -11,6 +11,7 @@ import numpy as np
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.optimize import quadrature
 from rlite.estimation.optimize.brent import DEFAULT_TOLERANCE, EPSILON, find_minimum, find_root
+from rlite.interpreter.repeated import Objectives
 from rlite.library.api import (
     MISSING,
     Choice,
@@ -25,7 +26,7 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.stats.callbacks import are_finite, bound, finite_number
+from rlite.library.stats.callbacks import are_finite, finite_number, on_number, on_parameters
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list
@@ -138,7 +139,7 @@ def uniroot(
         raise RError("lower < upper  is not fulfilled")
     if not (tol := _or_default(tol)) > 0 or maxiter <= 0:
         raise RError("invalid 'tol' value" if maxiter > 0 else "'maxiter' must be positive")
-    curve, ends = bound(r, f, dots, as_value=float), []
+    curve, ends = on_number(r, f, dots, ("f", "x")), []
     for name, limit, known in (("lower", low, f_lower), ("upper", high, f_upper)):
         value = curve(limit) if known is MISSING else known
         if length(value) > 1:
@@ -160,6 +161,7 @@ def uniroot(
     root = find_root(
         lambda x: finite_number(curve(x), "zeroin", True), low, high, tol, maxiter, (f_low, f_high)
     )
+    f_root = curve(root.x)
     if not root.converged:
         message = f"_NOT_ converged in {maxiter} iteration{'s' * (maxiter > 1)}"
         if check_conv:
@@ -168,7 +170,7 @@ def uniroot(
     return named_list(
         {
             "root": root.x,
-            "f.root": curve(root.x),
+            "f.root": f_root,
             "iter": root.iterations + widenings,
             "init.it": widenings or NA_INT,
             "estim.prec": root.precision,
@@ -202,7 +204,7 @@ def optimize(
     tol: float | Missing,
 ) -> Value:
     """Where in an interval a function is least or greatest, by Brent's method."""
-    curve = bound(r, f, dots, ("f", "arg"), float)
+    curve = on_number(r, f, dots, ("f", "arg"))
 
     def objective(x: float) -> float:
         if type(value := curve(x)) is float and value - value == 0:
@@ -243,11 +245,10 @@ def integrate(
     low, high = number(lower), number(upper)
     if math.isnan(low) or math.isnan(high):
         raise RError("a limit is NA or NaN")
-    curve = bound(r, f, dots)
+    count = quadrature.point_count(low, high)
 
-    def integrand(x: Array) -> Array:
-        value = curve(Double(x))
-        if length(value) != len(x):
+    def checked(value: Value) -> Array:
+        if length(value) != count:
             raise RError("evaluation of function gave a result of wrong length")
         if type(value) is not Double and not is_numeric(value):
             raise RError("evaluation of function gives a result of incorrect type")
@@ -255,11 +256,14 @@ def integrate(
             raise RError("non-finite function value")
         return values
 
+    integrand = on_parameters(Objectives(r, dots), f, ("f", "x"), None, checked, True)
     found = quadrature.integrate(integrand, low, high, rel_tol, abs_tol, subdivisions)
-    if stop_on_error and found.outcome is not quadrature.Outcome.OK:
-        raise RError(found.outcome.value)
+    if stop_on_error and found.outcome != quadrature.OK:
+        raise RError(quadrature.MESSAGES[found.outcome])
     parts = {"value": found.value, "abs.error": found.error, "subdivisions": found.subdivisions}
-    return named_list({**parts, "message": found.outcome.value, "call": call}, "integrate")
+    return named_list(
+        {**parts, "message": quadrature.MESSAGES[found.outcome], "call": call}, "integrate"
+    )
 
 
 @method('print.integrate(x, digits = getOption("digits"), ...)', visible=False)

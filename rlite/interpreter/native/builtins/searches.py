@@ -1,4 +1,4 @@
-"""Roots, extremes and integrals of a function of one variable, which is itself machine code."""
+"""Roots and extremes of a function of one variable, which is itself machine code."""
 
 from __future__ import annotations
 
@@ -6,11 +6,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from rlite.estimation.optimize import brent, quadrature
+from rlite.estimation.optimize import brent
 from rlite.interpreter.native.builtins.mapping import caller, gathered
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.closures import written_as
-from rlite.interpreter.native.containers import Outcome
 from rlite.interpreter.native.emitter import TRUE, literal
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -21,14 +19,12 @@ from rlite.interpreter.native.operands import (
     Record,
     Scalar,
     UnsupportedError,
-    call_of,
 )
 from rlite.interpreter.native.operations import NA, ZERO, real
 from rlite.interpreter.native.statements import Statements
 from rlite.runtime.values import MISSING, Call
 
 _MOST_TURNS = "1000"
-_INTEGRATE_OPTIONS = "subdivisions, rel.tol, abs.tol, stop.on.error, keep.xy, aux"
 Curve = Callable[[str], Scalar]
 
 
@@ -123,30 +119,3 @@ def _uniroot(w: Statements, name: str, f: Any, interval: Any, dots: Call, *optio
         "root": Scalar(root, DOUBLE), "f.root": value, "iter": Scalar(turns, INTEGER),
         "init.it": Scalar(NA, INTEGER), "estim.prec": Scalar(width, DOUBLE),
     })  # fmt: skip
-
-
-@writes("integrate", "f, lower, upper, ..., " + _INTEGRATE_OPTIONS)
-def _integrate(w: Statements, name: str, f: Any, lower: Any, upper: Any, *rest: Any) -> Known:
-    """Only where the interval need not be divided."""
-    dots, *options = rest
-    with w.shared.without_effects():
-        low, high = (w.scalar(w.data(end, INTEGER, DOUBLE)).number for end in (lower, upper))
-    call, rule = caller(w, f, dots, *options), quadrature.RULE_21
-    half = w.real("fmul", w.real("fsub", w.require_size(high, 1e300), low), literal(0.5))
-    middle = w.real("fmul", w.real("fadd", w.require_size(low, 1e300), high), literal(0.5))
-    nodes, *weights = (
-        w.items(call_of(Known("c"), *each.tolist()))
-        for each in (rule.nodes, rule.kronrod, rule.gauss)
-    )
-    known = {"middle": Scalar(middle, DOUBLE), "half": Scalar(half, DOUBLE), "nodes": w.lent(nodes)}
-    points = w.lent(written_as(w, "middle + half * nodes", **known))
-    values = w.lent(w.as_items(w.data(call(points), INTEGER, DOUBLE)))
-    w.check("eq", values.size, points.size)
-    written_as(w, "stopifnot(abs(x) < 1e300); 0", x=values)
-    found, settings = w.lent(w.blank("2")), map(real, (half, literal(brent.DEFAULT_TOLERANCE)))
-    w.succeed(quadrature.single_piece, *map(w.array, (values, *weights)), *settings, w.array(found))
-    area, error = Scalar(found.at("0"), DOUBLE), Scalar(found.at("1"), DOUBLE)
-    parts = {"value": lambda: area, "abs.error": lambda: error}
-    return Known(
-        Outcome(parts | dict.fromkeys(("subdivisions", "message", "call")), ("integrate",))
-    )
