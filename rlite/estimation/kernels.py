@@ -23,6 +23,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import cycle
 from time import perf_counter
 from types import FunctionType
 from typing import Any, TypeVar
@@ -48,6 +49,7 @@ _PATIENCE = 0.5  # of the price of code: how long Python may run while another c
 _BRIEF_STEPS = 5000  # so few in a call that its caller may well take as long
 _THREADED_STEPS = 300_000  # outlasts the start of a thread
 _SHARED_STEPS = 30_000  # in one call, to outlast handing Python's lock to another thread
+_UNTIMED_STEPS, _SAMPLE = 20_000, 8  # of hasty calls that are shorter, one in so many is timed
 _CALLING_STEPS = 3  # to get to machine code and back
 _HASTY, _THOROUGH = range(2)  # efforts of compiling
 _ONE_AT_A_TIME = threading.Lock()
@@ -98,7 +100,7 @@ class Kernel:
 
     __slots__ = (
         "cost", "effort", "entries", "final", "forms", "function", "instead", "is_sought",
-        "patience", "price", "python",
+        "patience", "price", "python", "turns",
     )  # fmt: skip
 
     def __init__(self, function: Any, cost: Callable[..., float], instead: Any = None) -> None:
@@ -111,6 +113,7 @@ class Kernel:
         self.patience = 0.0  # while another core compiles: up to what time Python goes on
         self.forms: list[Any] = []  # an entry for each form of arguments met so far
         self.entries: list[Any] = []  # those that have code
+        self.turns = cycle(range(_SAMPLE))
         self.final: Any = None  # the latest optimised code, whose work need not be timed
 
     def __call__(self, *args: Any) -> Any:
@@ -119,6 +122,11 @@ class Kernel:
         steps = self.cost(*args)
         if steps < _CALLING_STEPS or getattr(args[0], "box_muller", False):
             return self._interpreted(args)
+        if self.entries and steps < _UNTIMED_STEPS:
+            entry = self.entries[-1]
+            result = entry.run(args) if next(self.turns) else self._run(entry, args, _SAMPLE)
+            if result is not NotImplemented:
+                return result
         if self.entries or self._needs_code(steps, args):
             self._expect(steps, args)
             return self.compiled(args)
@@ -214,14 +222,15 @@ class Kernel:
                 self.forms += known
         return known[0]
 
-    def _run(self, entry: Any, args: tuple[Any, ...]) -> Any:
+    def _run(self, entry: Any, args: tuple[Any, ...], calls: int = 1) -> Any:
+        """Run and time one call, which stands for so many."""
         started = perf_counter()
         if (result := entry.run(args)) is NotImplemented:
             return result
         if entry.effort == _THOROUGH:
             self.final = entry.run
             return result
-        entry.hasty.spent += self._seconds(started, args, _HASTY_STEP)
+        entry.hasty.spent += calls * self._seconds(started, args, _HASTY_STEP)
         if not entry.is_improving and entry.hasty.expected() > _OPTIMISING_ASIDE * self.price:
             entry.is_improving = True
             in_background(entry.compile, args, _THOROUGH)

@@ -8,7 +8,6 @@ import threading
 import weakref
 from collections.abc import Mapping
 from functools import cache
-from platform import machine
 from typing import Any
 
 from rlite.estimation.native import llvm
@@ -23,11 +22,6 @@ _PASSES = {
         "AlwaysInliner", "SimplifyCFG",
     ),
 }  # fmt: skip
-# In the large model, which is usual for code made at run time, every call and constant takes an
-# address of 64 bits, and LLVM's quick choice of instructions gives up at each call.
-_MODEL = (
-    (b"pic", b"small") if machine().lower() in ("x86_64", "amd64") else (b"default", b"jitdefault")
-)
 # The linker adds a table of external addresses, but reserves a page for it only along with data.
 _WRITABLE = "\n@writable = global i8 0"
 _LINKING = threading.RLock()  # the garbage collector may unload code at any time
@@ -36,6 +30,9 @@ llvm.call("InitializeNativeTarget")
 llvm.call("InitializeNativeAsmPrinter")
 _TRIPLE, _PROCESSOR = llvm.text("GetDefaultTargetTriple"), llvm.text("GetHostCPUName")
 _FEATURES = b",".join(sorted(llvm.text("GetHostCPUFeatures").split(b",")))
+# In the large model, which is usual for code made at run time, every call and constant takes an
+# address of 64 bits, and LLVM's quick choice of instructions gives up at each call.
+_MODEL = (b"pic", b"small") if _TRIPLE.startswith(b"x86_64") else (b"default", b"jitdefault")
 # All that object code depends on, apart from its assembly.
 PLATFORM = " ".join((llvm.VERSION, *map(bytes.decode, (_TRIPLE, _PROCESSOR, _FEATURES))))
 
