@@ -11,8 +11,7 @@ import numpy as np
 from rlite.estimation.abreast import abreast, sum_abreast
 from rlite.estimation.arrays import Floats
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.kernels import Kernel
-from rlite.estimation.optimize.memory import latest_result
+from rlite.estimation.kernels import Callback, Kernel
 
 Output = Literal["logistic", "linear", "entropy", "softmax"]
 _OUTPUTS = get_args(Output)
@@ -181,18 +180,19 @@ class Network(NamedTuple):
     def objective(
         self, x: Floats, y: Floats, masses: Floats, decay: float
     ) -> tuple[Callable[[Floats], float], Callable[[Floats], Floats]]:
-        """The loss plus `decay` times the sum of the squared weights, and its gradient."""
+        """The loss plus `decay` times the sum of the squared weights, and its gradient.
+
+        The gradient is that of the weights whose loss was found last.
+        """
         signals, errors = self._signals(x, y, masses), np.empty((self.outputs + 1, len(x)))
         _PROPAGATE.prepare((signals, np.empty(self.size), errors, _NO_VALUES), _USUAL_PASSES)
 
-        @latest_result
         def loss(weights: Floats) -> float:
             misfit = _PROPAGATE(signals, weights, errors, _NO_VALUES)
-            return float(misfit + decay * weights.dot(weights))
+            return float(misfit + decay * weights.dot(weights)) if decay else float(misfit)
 
         def gradient(weights: Floats) -> Floats:
-            loss(weights)
-            _PROPAGATE(signals, weights, errors, slopes := 2 * decay * weights)
+            _PROPAGATE(signals, weights, errors, slopes := weights * (2 * decay))
             return slopes
 
-        return loss, gradient
+        return Callback(loss), gradient

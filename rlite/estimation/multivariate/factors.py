@@ -51,11 +51,11 @@ def best_fit(correlation: Floats, count: int, starts: Floats, lower: float) -> F
 
     def discrepancy(point: Floats) -> float:
         rest = eigen_at(point)[0][count:]
-        return float((rest - np.log(rest) - 1).sum())
+        return float(np.add.reduce(rest - np.log(rest) - 1))
 
     def gradient(point: Floats) -> Floats:
         psi = point * _UNIT
-        explained = np.square(_best_loadings(eigen_at(point), psi, count)).sum(axis=1)
+        explained = np.add.reduce(np.square(_best_loadings(eigen_at(point), psi, count)), 1)
         return np.asarray((explained + psi - correlation.diagonal()) / psi**2 * _UNIT)
 
     bounds = np.full(len(correlation), lower / _UNIT), np.full(len(correlation), 1 / _UNIT)
@@ -77,7 +77,8 @@ def varimax(loadings: Floats, normalize: bool = True, tolerance: float = 1e-5) -
     rotation, criterion = np.eye(x.shape[1]), 0.0
     for _ in range(1000):
         z = x @ rotation
-        u, singular, vt = np.linalg.svd(x.T @ (z**3 - z * np.mean(z**2, axis=0)))
+        squares = z * z
+        u, singular, vt = np.linalg.svd(x.T @ (z * (squares - squares.sum(axis=0) / len(z))))
         rotation, previous, criterion = u @ vt, criterion, singular.sum()
         if criterion < previous * (1 + tolerance):
             break

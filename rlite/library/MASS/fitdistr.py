@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from rlite.estimation.descriptive import quantiles
+from rlite.estimation.distributions import dgamma
+from rlite.estimation.kernels import Callback
 from rlite.formula.matrices import as_columns
-from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.repeated import repeated_caller
-from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, builtin, method
+from rlite.library.api import Dots, Evaluator, RError, Value, builtin, method
 from rlite.library.base.formatting import format_numbers
+from rlite.library.stats.matrix_arguments import partial_choice
 from rlite.library.stats.model_generics import log_likelihood
+from rlite.library.stats.optim import minimise
 from rlite.library.stats.scalars import number
 from rlite.runtime import summation
 from rlite.runtime.attributes import is_numeric
@@ -29,6 +33,7 @@ _DENSITIES = {
     "logistic": "dlogis", "negative binomial": "dnbinom", "normal": "dnorm", "poisson": "dpois",
     "t": "dt", "weibull": "dweibull",
 }  # fmt: skip
+_METHODS = ("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent")
 _OPTIMIZER_ARGUMENTS = ("lower", "upper", "method", "control")
 
 
@@ -52,7 +57,8 @@ def _closed_form(density: str, x: Array) -> tuple[Estimates, list[float]] | None
 
 
 def _starting_values(density: str, x: Array) -> Estimates:
-    mean, variance = x.mean(), x.var(ddof=1)
+    mean = x.sum() / len(x)
+    variance = np.square(x - mean).sum() / (len(x) - 1)
     if density == "dweibull":
         if (x <= 0).any():
             raise RError("Weibull values must be > 0")
@@ -72,14 +78,17 @@ def _starting_values(density: str, x: Array) -> Estimates:
     raise RError("'start' must be a named list")
 
 
-def _gamma_likelihood(log_density: Callable[..., Value], x: Array, shape: int) -> Likelihood:
+def _gamma_likelihood(x: Array, otherwise: Likelihood) -> Likelihood:
     """The sample counts only through its mean, and how far its logs fall short of the mean's."""
     mean = float(x.mean())
     shortfall = float(np.log(mean / x).mean())
-    return lambda *values: (
-        len(x)
-        * (number(log_density(mean, *values, True)) - (number(values[shape]) - 1) * shortfall)
-    )
+
+    def likelihood(shape: float, rate: float) -> float:
+        if not (shape > 0 and rate > 0):
+            return otherwise(shape, rate)  # which warns as R does
+        return len(x) * (dgamma.at(mean, shape, 1 / rate, True) - (shape - 1) * shortfall)
+
+    return likelihood
 
 
 def _shifted_t_likelihood(r: Evaluator, x: Array, names: Sequence[str]) -> Likelihood:
@@ -103,8 +112,6 @@ def _log_likelihood(r: Evaluator, density: Any, x: Array, names: Sequence[str]) 
     at = repeated_caller(function, shown, names=(None, *passed))
     if not gives_logs:
         return lambda *values: float(np.log(as_doubles(at(sample, *values))).sum())
-    if density == "dgamma" and "shape" in names and x.min() > 0:
-        return _gamma_likelihood(at, x, names.index("shape"))
     return lambda *values: summation.total(as_doubles(at(sample, *values, True)))
 
 
@@ -126,11 +133,17 @@ def _density(densfun: Value) -> Any:
     return name
 
 
-def _search_options(dots: Dots, parameters: int) -> dict[str, Any]:
-    options = {name: dots.get(name) for name in _OPTIMIZER_ARGUMENTS if name in dots}
-    if "lower" in options or "upper" in options:
-        return {"method": "L-BFGS-B", **options}
-    return {"method": "BFGS" if parameters > 1 else "Nelder-Mead", **options}
+def _search(r: Evaluator, loss: Callback, first: Estimates, dots: Dots, control: Value) -> Any:
+    lower = as_doubles(dots.get("lower") if "lower" in dots else -math.inf)
+    upper = as_doubles(dots.get("upper") if "upper" in dots else math.inf)
+    method = "BFGS" if len(first) > 1 else "Nelder-Mead"
+    if "method" in dots:
+        method = partial_choice(as_strings(dots.get("method"))[0], _METHODS, "'method'")
+    elif "lower" in dots or "upper" in dots:
+        method = "L-BFGS-B"
+    return minimise(
+        r, doubles(list(first.values())), loss, None, method, (lower, upper), control, True
+    )
 
 
 @builtin("fitdistr(x, densfun, start = NULL, ...)")
@@ -153,16 +166,13 @@ def fitdistr(r: Evaluator, x: Value, densfun: Value, start: RList, dots: Dots) -
     given = {name: number(value) for name, value in start.items()}
     guesses = given or _starting_values(density, sample)
     first = {name: float(value) for name, value in guesses.items() if name not in fixed}
-    options = _search_options(dots, len(first))
-    if density == "dgamma" and not len(start) and len(first) == 2:
-        options.setdefault("control", {"parscale": [1.0, first["rate"]]})
-
-    likelihood = _log_likelihood(r, density, sample, [*first, *fixed])
-
-    def loss(par: Doubles) -> float:
-        return -likelihood(*par.tolist(), *fixed.values())
-
-    best = r.call("optim", list(first.values()), Builtin("fn(par)", loss), hessian=True, **options)
+    likelihood, control = _log_likelihood(r, density, sample, [*first, *fixed]), dots.get("control")
+    if density == "dgamma" and list(first) == ["shape", "rate"] and not fixed:
+        likelihood = _gamma_likelihood(sample, likelihood) if sample.min() > 0 else likelihood
+        if control is None and not len(start):
+            control = named_list({"parscale": doubles([1.0, first["rate"]])})
+    loss = Callback(lambda par: -likelihood(*par.tolist(), *fixed.values()))
+    best = _search(r, loss, first, dots, control)
     if number(best["convergence"]):
         raise RError("optimization failed")
     estimates = dict(zip(first, as_doubles(best["par"]).tolist(), strict=True))

@@ -48,7 +48,8 @@ def rational(x: Value, cycles: Count, max_denominator: float) -> Value:
 def fractions(x: Value, cycles: Count = 10, max_denominator: float = 2000) -> Value:
     """Numbers that print as nearby simple fractions."""
     above, below = _convergents(as_doubles(x), cycles, max_denominator)
-    tops, bottoms = (as_strings(Double(part)).tolist() for part in (above, below))
+    numbers = as_strings(Double(np.concatenate((above, below)))).tolist()
+    tops, bottoms = numbers[: len(above)], numbers[len(above) :]
     texts = [
         (top or "NA") if bottom == "1" else f"{top}/{bottom}"
         for top, bottom in zip(tops, bottoms, strict=True)

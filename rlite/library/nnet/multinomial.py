@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.blocks import upper_triangle
 from rlite.estimation.distributions import pchisq, qnorm
+from rlite.estimation.householder import independent_columns
 from rlite.estimation.learning import softmax
 from rlite.estimation.optimize.problem import Stopping
 from rlite.formula.design import Design
@@ -50,7 +52,7 @@ from rlite.runtime.factors import (
     make_factor,
 )
 from rlite.runtime.frames import make_frame, row_names
-from rlite.runtime.values import NA_REAL, Array, RList
+from rlite.runtime.values import NA_REAL, Array, Double, RList, deferred
 
 
 def _counts(response: Value) -> tuple[Array, Any]:
@@ -108,7 +110,10 @@ def multinom(
         r.out.line(f"# weights:  {(x.shape[1] + 1) * (len(classes) - is_binary)} ({free} variable)")
     stop = Stopping(maxit, reltol, abstol, r.out.line if trace else None)
     best = softmax.fit(x, counts / totals * masses, decay, stop)
-    coefficients, rank = best.x.reshape(-1, x.shape[1]), int(np.linalg.matrix_rank(x))
+    coefficients, rank = (
+        best.x.reshape(-1, x.shape[1]),
+        independent_columns(upper_triangle(x), 1e-7)[1],
+    )
     chances, shown = softmax.probabilities(x, coefficients), slice(int(is_binary), None)
     rows, titles = row_names(frame), None if is_binary else classes
     names = (
@@ -135,7 +140,12 @@ def multinom(
         "xlevels": predictor_levels(terms, frame),
         "edf": edf,
         "AIC": 2 * best.value + 2 * edf,
-        "Hessian": matrix(softmax.information(x, chances, masses[:, 0]), names, names),
+        "Hessian": deferred(
+            Double,
+            free * free,
+            lambda: softmax.information(x, chances, masses[:, 0]).ravel("F"),
+            shape_attrs((free, free), (names, names)),
+        ),
         "model": frame if model else None,
         "na.action": frame.attr("na.action"),
     }

@@ -126,7 +126,9 @@ def nnet(
         "fitted.values": matrix(fitted, *labels),
         "residuals": matrix(targets - fitted, *labels),
     }
-    curvature = {"Hessian": central_hessian(gradient, best.x, 1e-5)} if hess else {}
+    curvature = {}
+    if hess:
+        curvature["Hessian"] = central_hessian(lambda at: (loss(at), gradient(at))[1], best.x, 1e-5)
     return named_list({**shape, **parts, **tables, "call": call, **curvature}, "nnet")
 
 

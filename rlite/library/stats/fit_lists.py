@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from rlite.library.api import (
-    Value,
-)
+from rlite.library.api import Value
+from rlite.runtime.build import argument_labels
 from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.values import Call, RList, Symbol
 
@@ -16,9 +15,15 @@ def called(call: Call, name: str) -> Call:
 
 def with_parts(x: RList, parts: dict[str, Value]) -> RList:
     """A list with these elements set; NULL removes one."""
-    for name, part in parts.items():
-        x = assign_dollar(x, name, part)
-    return x
+    known = dict(x.items())
+    if len(known) < len(x) or "" in known or None in known or x.attr("dim") is not None:
+        for name, part in parts.items():
+            x = assign_dollar(x, name, part)
+        return x
+    merged = {k: v for k, v in (known | parts).items() if v is not None or k not in parts}
+    return RList(
+        list(merged.values()), {**(x.attrs or {}), "names": argument_labels(tuple(merged))}
+    )
 
 
 def numbered(count: int, prefix: str = "") -> list[str]:
