@@ -1,5 +1,6 @@
 """Long vectors of strings are worked on all at once, and must give what short ones do."""
 
+import re
 import time
 from itertools import product
 
@@ -10,14 +11,18 @@ from hypothesis import strategies as st
 
 from rlite.library.base.regex_syntax import Pattern
 from rlite.runtime.collation import collation_key
+from rlite.runtime.letters import joined
+from rlite.runtime.number_reading import decimals
 from rlite.runtime.ordering import against_text
-from rlite.runtime.repeats import distinct_rows, equal_to_text
+from rlite.runtime.repeats import distinct_rows
+from rlite.runtime.texts import Texts, first_by_item, item_codes
 
 SETUP = r"""
 set.seed(1)
 made <- function(n, letters) vapply(1:n, function(i) paste(sample(letters, sample(0:12, 1), TRUE), collapse = ""), "")
 plain <- c(made(1200, c("a", "b", "A", "1", "2", " ", "-", ".", "\n", "]")), NA, "")
 texts <- list(plain, c(plain, made(50, c("a", "é", "ß", "Σ", " ", "\xff"))), c(plain, "a\1b"), rep(plain[1190:1202], 200))
+texts <- c(texts, list(toupper(plain), paste0(texts[[4]], "a")))  # which start out in other forms
 starts_and_lengths <- function(m) paste(m, attr(m, "match.length"))
 agrees <- function(f) all(vapply(texts, function(x) {
   short <- lapply(split(x, ceiling(seq_along(x) / 400)), f)
@@ -93,11 +98,56 @@ def test_a_failing_search_of_a_long_string_is_quick(r, pattern):
         'paste(x, nchar(x), nchar(x) / 3, c("u", "v"), character(), TRUE)', "paste0(factor(x), NA)",
         'sprintf("%-4s|%03d|%5d|%.1f", x, nchar(x) - 2L, nchar(x) * 1000L, nchar(x) / 3)',
         'strtoi(gsub("[^0-9]", "", x), 3)', 'strtoi(paste0("1", gsub("[^0-9]", "", substr(x, 1, 8))), 10)',
+        'trimws(x)', 'trimws(x, "left")', 'trimws(x, "right")', 'nchar(x, "bytes")', 'x == "A"', 'x != ""',
+        'substr(x, 1, 1) == "a"', 'match(x, plain)', 'match(toupper(x), c("A", NA, ""))', 'x %in% paste0(plain, "a")',
+        'gsub("a", "\\1", x)', 'iconv(x, "UTF-8", "ASCII")', 'iconv(x, "UTF-8", "ASCII", sub = "")',
         'suppressWarnings(as.numeric(gsub("[^-0-9. ]", "", x)))',
     ],
 )  # fmt: skip
 def test_functions(agrees, code):
     assert agrees(code)
+
+
+@pytest.mark.parametrize("most", [40, 9000, 10**9])
+@pytest.mark.parametrize("start", ["", "é", "a long start that no few words can hold"])
+def test_long_strings_are_numbered_and_found_as_by_a_dict(most, start):
+    random = np.random.default_rng(most)
+    x, table = (
+        np.array([None, "", *(f"{start}{k}" for k in random.integers(0, most, 30_000))], object)
+        for _ in range(2)
+    )
+    table[5::7] = x[5::7]
+    codes, firsts = item_codes(x.tolist())
+    assert (Texts(x).codes() == codes).all() and (Texts(x).firsts() == firsts).all()
+    places, forms = first_by_item(table.tolist()), Texts(table)
+    for part in [x, x[:9], *np.split(x[:20], 20), x]:
+        assert forms.places_of(Texts(part)).tolist() == [places.get(text, -1) for text in part]
+
+
+def test_a_vector_that_changes_in_place_is_read_anew(r):
+    code = """
+        x <- paste0("a", 1:5000)
+        for (i in 1:3) { x[i] <- "bb"; cat(sum(x == "bb"), sum(nchar(x)), length(unique(x)), "") }"""
+    assert r(code) == "1 23893 5000 2 23893 4999 3 23893 4998 "
+
+
+@given(st.lists(st.from_regex(r"-?[0-9]{0,12}\.?[0-9]{0,12}[-.e ]?", fullmatch=True), min_size=1))
+def test_decimals_are_read_as_python_reads_them(texts):
+    text = joined(["a start of 24 letters or so", *texts])
+    values, is_odd, has_point = decimals(text, *text.bounds)
+    for place, each in enumerate(texts, start=1):
+        if not is_odd[place]:
+            assert (repr(values.item(place)), has_point[place]) == (repr(float(each)), "." in each)
+        else:
+            assert len(each) > 15 or not re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", each)
+
+
+def test_many_numbers_are_written_as_a_few_are(r):
+    code = """
+        x <- c(NA, NaN, -Inf, 1e5, 0, rnorm(2e4) * 10^(-9:10)); k <- c(NA, -5:2e4)
+        few <- function(v) unlist(lapply(split(v, seq_along(v) %/% 200), as.character), use.names = FALSE)
+        for (v in list(x, k, rep(x[1:9], 3000))) cat(identical(as.character(v), few(v)), "")"""
+    assert r(code) == "TRUE TRUE TRUE "
 
 
 @given(st.integers(0, 1000), st.integers(1, 40))
@@ -125,7 +175,9 @@ def test_strings_equal_one_by_their_text_not_their_address(count):
     words = np.array([None, *(f"w{number}" for number in range(count))], object)
     texts = np.random.default_rng(count).choice(words, 70_000)
     texts[1] = "".join(["w", "1"])
-    assert equal_to_text(texts, "w1").tolist() == [text == "w1" for text in texts]
+    forms = Texts(texts)
+    for _ in range(3):  # later searches use what earlier ones learnt
+        assert forms.equal_to("w1").tolist() == [text == "w1" for text in texts]
 
 
 @given(st.text("aAbB _1é", max_size=3))

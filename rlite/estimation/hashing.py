@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from rlite.estimation.arrays import Indices
-from rlite.estimation.threads import BLOCK, gathered, offsets
+from rlite.estimation.threads import BLOCK, gathered, in_blocks, offsets
+
+Columns = Sequence[Indices] | Indices  # of a table of integers
 
 _GOLDEN_RATIO = 0x61C8864680B583EB  # Knuth's multiplier, which spreads runs of keys evenly
 LONG = 20_000  # from this length, a sample of the keys costs little
@@ -16,7 +19,7 @@ _FEW_KEYS = 100
 _STRETCH = 1 << 14  # keys whose hashes stay in the cache
 
 
-def row_hashes(columns: Sequence[Indices], salt: int = 0) -> Indices:
+def row_hashes(columns: Columns, salt: int = 0) -> Indices:
     """An unsigned hash of each row of integers; its high bits are the well mixed ones."""
     hashes: Any = np.uint64(salt)
     for column in columns:
@@ -27,33 +30,78 @@ def row_hashes(columns: Sequence[Indices], salt: int = 0) -> Indices:
     return hashes
 
 
-def first_equal_rows(columns: Sequence[Indices], salt: int = 0) -> Indices:
+def _slots(columns: Columns, part: slice, salt: int, bits: int) -> Indices:
+    return (row_hashes([column[part] for column in columns], salt) >> 64 - bits).view(np.int64)
+
+
+def _stretches(count: int) -> list[slice]:
+    return [slice(at, at + _STRETCH) for at in range(0, count, _STRETCH)]
+
+
+def _differ(keys: Columns, part: slice, table: Columns, at: Indices) -> Indices:
+    pairs = zip(keys, table, strict=True)
+    return reduce(np.logical_or, [own[at] != key[part] for key, own in pairs])
+
+
+def _hash_table(columns: Columns, salt: int) -> tuple[Indices, Indices, Indices]:
+    """Slots that hold the first row to reach them; that row for each; and those that it is not."""
+    count = len(columns[0])
+    bits, leaders = max(count.bit_length(), 12), np.arange(count, dtype=np.int32)
+    table, is_lost = np.full(1 << bits, -1, np.int32), np.zeros(count, bool)
+    for part in _stretches(count):
+        slots = _slots(columns, part, salt, bits)
+        np.minimum.at(table.view(np.uint32), slots, leaders[part].view(np.uint32))
+        leaders[part] = table.take(slots)
+        is_lost[part] = _differ(columns, part, columns, leaders[part].astype(np.intp))
+    return table, leaders, is_lost.nonzero()[0]
+
+
+def first_equal_rows(columns: Columns, salt: int = 0) -> Indices:
     """For each row of integers, the position of the first that equals it.
 
-    The first row to reach a slot of a hash table keeps it. Those that find another row there try
-    again among themselves, with another hash.
+    Those that find another row in their slot try again among themselves, with another hash.
     """
-    count = len(columns[0])
-    bits, leaders = count.bit_length(), np.arange(count, dtype=np.int32)
-    table, is_lost = np.full(1 << bits, count, np.int32), np.zeros(count, bool)
-    for at in range(0, count, _STRETCH):
-        part = slice(at, at + _STRETCH)
-        slots = (row_hashes([column[part] for column in columns], salt) >> 64 - bits).view(np.int64)
-        np.minimum.at(table, slots, leaders[part])
-        leaders[part] = table.take(slots)
-        for column in columns:
-            is_lost[part] |= column.take(leaders[part]) != column[part]
-    del table
-    if len(lost := is_lost.nonzero()[0]):
-        leaders[lost] = lost.take(first_equal_rows([each.take(lost) for each in columns], salt + 1))
+    leaders, lost = _hash_table(columns, salt)[1:]
+    if len(lost):
+        leaders[lost] = lost.take(first_equal_rows([each[lost] for each in columns], salt + 1))
     return leaders
+
+
+def row_places(keys: Columns, table: Columns, salt: int = 0) -> Indices:
+    """Where each row of integers first appears in a table of them, or -1."""
+    if not len(table[0]):
+        return np.full(len(keys[0]), -1)
+    slots, lost = _hash_table(table, salt)[::2]
+    places, is_open = np.empty(len(keys[0]), np.intp), np.empty(len(keys[0]), bool)
+
+    def look_up(part: slice) -> None:
+        places[part] = at = slots.take(_slots(keys, part, salt, len(slots).bit_length() - 1))
+        is_open[part] = _differ(keys, part, table, places[part]) & (at >= 0)
+
+    in_blocks(look_up, len(places), _STRETCH)
+    if len(rest := is_open.nonzero()[0]):
+        found = row_places([key[rest] for key in keys], [each[lost] for each in table], salt + 1)
+        places[rest] = np.append(lost, -1).take(found)
+    return places
+
+
+def are_distinct(columns: Columns) -> bool:
+    """True only if no two rows of integers are equal, and nearly always then."""
+    for step in (len(columns[0]) // _STRETCH * 4, 1):
+        if step:
+            rows = [column[::step] for column in columns]
+            parts = [[row[part] for row in rows] for part in _stretches(len(rows[0]))]
+            (hashes := np.concatenate(list(map(row_hashes, parts)))).sort()
+            if (hashes[1:] == hashes[:-1]).any():
+                return False
+    return True
 
 
 def _own_places(leaders: Indices) -> Indices:
     return (leaders == np.arange(len(leaders), dtype=np.int32)).nonzero()[0]
 
 
-def hashed_codes(columns: Sequence[Indices]) -> tuple[Indices, Indices]:
+def hashed_codes(columns: Columns) -> tuple[Indices, Indices]:
     """`key_codes` for rows of integers."""
     leaders = first_equal_rows(columns)
     first, numbers = _own_places(leaders), np.empty(len(leaders), np.intp)
@@ -124,9 +172,7 @@ def key_places(keys: Indices, table: Indices) -> Indices:
     """Where each key first appears in `table`, or -1."""
     span = dense_span(table, len(keys) + len(table))
     if span is None:
-        places = first_equal_rows([np.concatenate((table, keys))])[len(table) :].astype(np.intp)
-        places[places >= len(table)] = -1
-        return places
+        return row_places([keys], [table])
     first = _first_table(table, span.start - 1, len(span) + 2)
     first[first == len(table)] = -1
     return gathered(first, keys, span.start - 1)  # both ends say "absent"

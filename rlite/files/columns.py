@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlite.runtime.build import string_array, strings
-from rlite.runtime.coerce import TRUTH, as_complexes
+from rlite.runtime.coerce import TRUTH, as_complexes, data_as
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
-from rlite.runtime.number_text import parse_number, plain_numbers
+from rlite.runtime.letters import Letters
+from rlite.runtime.number_reading import decimals, plain_numbers
+from rlite.runtime.number_text import parse_number
 from rlite.runtime.values import (
     MAX_INTEGER,
+    Array,
     Atomic,
     Character,
     Complex,
@@ -25,9 +28,7 @@ from rlite.runtime.values import (
     Raw,
 )
 
-Converter = Callable[[Sequence[str]], Atomic]
-Converters = Sequence[Converter | None]
-
+_SAMPLE = 20  # fields
 _STRICT_TRUTH = {"T": 1, "TRUE": 1, "F": 0, "FALSE": 0}
 _REAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _COMPLEX = rf"(?a)\s*[-+]?{_REAL}(?:i|[-+]{_REAL}i)?\s*"
@@ -193,11 +194,50 @@ def _fits(cls: Any, text: str, dec: str) -> bool:
     return True
 
 
-def converter(cls: Any, conversion: Conversion) -> Converter:
-    """For a column of this class, or with None of the one that suits it."""
-    if cls is None:
-        return lambda texts: guess_column(texts, conversion)
-    return lambda texts: column_as(cls, texts, conversion)
+class Converter(NamedTuple):
+    """Makes a column of this class, or with None of the one that suits it."""
+
+    cls: Any
+    conversion: Conversion
+
+    def __call__(self, texts: Sequence[str]) -> Atomic:
+        if self.cls is None:
+            return guess_column(texts, self.conversion)
+        return column_as(self.cls, texts, self.conversion)
+
+    def _may_be_decimals(self, sample: list[str]) -> bool:
+        na_strings, dec, numerals, _ = self.conversion
+        if self.cls not in (None, Integer, Double) or numerals != "allow.loss" or dec not in ".,":
+            return False
+        if any(re.fullmatch(r"[-\d.,]*\d[.,]?", text or "") for text in na_strings):
+            return False
+        return (
+            sum(text[-1:].isdigit() and text[0] in "-0123456789" for text in sample)
+            > len(sample) / 2
+        )
+
+    def of_decimals(self, letters: Letters, begins: Array, ends: Array) -> Atomic | None:
+        """The column of some pieces of a text, if most are plain numbers and none is text."""
+        if not self._may_be_decimals(letters.cut_apart(begins[:_SAMPLE], ends[:_SAMPLE])):
+            return None
+        values, is_odd, has_point = decimals(letters, begins, ends, self.conversion.dec)
+        odd = is_odd.nonzero()[0]
+        values[odd] = has_point[odd] = 0
+        is_whole = not has_point.any() and np.abs(values).max() <= MAX_INTEGER
+        if len(odd) > len(values) / 2 or (self.cls is Integer and not is_whole):
+            return None
+        texts, places = letters.distinct_pieces(begins[odd], ends[odd])
+        rest = self(["0", *texts])  # the zero keeps them from being read as logical values
+        if not isinstance(rest, (Integer, Double)):
+            return None
+        column = rest.like(values.astype(rest.dtype)) if is_whole else Double(values)
+        column.data[odd] = data_as(rest, column.plain)[1:][
+            slice(None) if places is None else places
+        ]
+        return column
+
+
+Converters = Sequence[Converter | None]
 
 
 def dealt_columns(cells: list[str], converters: Converters) -> list[Atomic | None]:

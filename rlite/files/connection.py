@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rlite.files.fields import Splitter
 
 COMPRESSORS = {"gzfile": "gzip", "bzfile": "bz2", "xzfile": "lzma"}
-_BLOCK = 2**16  # characters
+_BLOCK = 2**18  # characters
 
 
 class SpareFields(NamedTuple):
@@ -131,7 +131,8 @@ class Connection:
             raise RError(f"cannot write '{character}' in encoding '{self.encoding}'") from None
 
     def write(self, text: str) -> None:
-        self.write_bytes(self.encoded(text))
+        is_plain = text.isascii() and not self.encoding
+        self.write_bytes(text.encode() if is_plain else self.encoded(text))
 
     def write_whole(self, pieces: Iterable[bytes], append: bool) -> None:
         """Open, write and close."""
@@ -305,6 +306,7 @@ class Connections:
         names = ("stdin", "stdout", "stderr")
         self.table: dict[int, Connection] = dict(enumerate(map(Terminal, names)))
         self.count = len(self.table)
+        self.handles: dict[int, tuple[Connection, Value]] = {}  # those that `add` gave, by `id`
 
     def add(self, connection: Connection, mode: str = "") -> Value:
         """Open the connection if a mode is given, and give the R object that stands for it."""
@@ -313,7 +315,16 @@ class Connections:
         # A number is never used twice, so a stale object cannot reach another file.
         number, self.count = self.count, self.count + 1
         self.table[number] = connection
-        return self.handle(number)
+        handle = self.handle(number)
+        self.handles[id(handle)] = connection, handle
+        return handle
+
+    def remove(self, number: int) -> Connection:
+        connection = self.table.pop(number)
+        self.handles = {
+            key: pair for key, pair in self.handles.items() if pair[0] is not connection
+        }
+        return connection
 
     def handle(self, number: int) -> Value:
         classes = class_attr((self.table[number].kind, "connection"))
@@ -331,7 +342,7 @@ class Connections:
 
     def close(self) -> None:
         for number in [number for number in self.table if number > 2]:
-            self.table.pop(number).close()
+            self.remove(number).close()
 
 
 def file_connection(description: str, encoding: str = "") -> Connection:
@@ -346,8 +357,11 @@ def file_connection(description: str, encoding: str = "") -> Connection:
 
 def connection_for(r: Evaluator, file: Value, console: int, encoding: str = "") -> Connection:
     """The connection that an argument names; an empty string is that stream of the console."""
+    connections = r.state(Connections)
+    if type(file) is Integer and (known := connections.handles.get(id(file))) is not None:
+        return known[0]
     if isinstance(file, Integer) and "connection" in file.classes:
-        return r.state(Connections)[file]
+        return connections[file]
     names = boxed(file)
     if not isinstance(names, Character):
         raise RError("'file' must be a character string or connection")
@@ -355,7 +369,7 @@ def connection_for(r: Evaluator, file: Value, console: int, encoding: str = "") 
         raise RError("invalid 'description' argument")
     description = names.data[0]
     if not description:
-        return r.state(Connections).table[console]
+        return connections.table[console]
     return file_connection(description, encoding)
 
 
@@ -386,13 +400,16 @@ def write_text(
 ) -> None:
     """Write to a path or connection; an empty string is the console. The text may be in pieces."""
     connection = connection_for(r, file, 1, encoding)
-    if not isinstance(text, str) and (connection.is_open or connection.encoding):
-        text = "".join(text)  # an encoding may begin each piece with a mark
-    if isinstance(text, str) and connection.is_open:
-        _writable(connection).write(text)
-    else:
-        pieces = [text] if isinstance(text, str) else text
-        connection.write_whole(map(connection.encoded, filter(None, pieces)), append)
+    if connection.stream is not None:
+        if connection.mode[0] == "r":
+            _writable(connection)
+        connection.write(text if isinstance(text, str) else "".join(text))
+        return
+    if isinstance(text, str) or connection.encoding:
+        text = [
+            "".join([text] if isinstance(text, str) else text)
+        ]  # an encoding may mark each piece
+    connection.write_whole(map(connection.encoded, filter(None, text)), append)
 
 
 def write_bytes(r: Evaluator, file: Value, data: bytes) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from rlite.files.columns import Converter, Converters
 from rlite.files.fields import Splitter
 from rlite.runtime.letters import Letters, encoded
+from rlite.runtime.repeats import LONG
 from rlite.runtime.values import Array, Atomic
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
@@ -58,9 +59,21 @@ class EvenTable:
 
     def _column(self, convert: Converter, begins: Array, ends: Array) -> Atomic:
         """Fields that repeat are converted once."""
+        if self.mend is None and (column := convert.of_decimals(self.letters, begins, ends)):
+            return column
         texts, numbers = self.letters.distinct_pieces(begins, ends)
         vector = convert(texts if self.mend is None else list(map(self.mend.field, texts)))
         return vector if numbers is None else vector.like(vector.data.take(numbers))
+
+
+def word_column(text: str, convert: Converter) -> Atomic:
+    """The column of all the words of an ASCII text."""
+    letters = Letters(text)
+    edges = np.flatnonzero(np.diff(letters.codes <= ord(" "), prepend=True, append=True))
+    is_many = len(edges) > 2 * LONG and not ((letters.codes < 9) | (letters.codes - 14 < 14)).any()
+    return (is_many and convert.of_decimals(letters, edges[::2], edges[1::2])) or convert(
+        text.split()
+    )
 
 
 def even_table(text: str, splitter: Splitter, width: int) -> EvenTable | None:

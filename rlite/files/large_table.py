@@ -11,14 +11,24 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from rlite.estimation.hashing import key_firsts
 from rlite.estimation.threads import gathered, in_threads
-from rlite.files.columns import Conversion, converter, guess_column
+from rlite.files.columns import Conversion, Converter, guess_column
 from rlite.files.lines import lines_of
 from rlite.files.table import SKIPPED, Layout, Shape
 from rlite.runtime.build import filled
 from rlite.runtime.coerce import data_as
 from rlite.runtime.letters import BLOCK, NUL, decoded
-from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, NA_REAL, Atomic, Double, Integer
+from rlite.runtime.texts import RepeatedTexts, Texts
+from rlite.runtime.values import (
+    MAX_INTEGER,
+    NA_INTEGER,
+    NA_REAL,
+    Atomic,
+    Character,
+    Double,
+    Integer,
+)
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 200, 5000
 STRETCH = 2**21  # characters that are parsed at a time, or more for a wide table
@@ -149,8 +159,11 @@ def _word_column(parts: list[Any], cls: Any, strips: bool, conversion: Conversio
         places.append(_values(words.indices, np.int32, 0) + len(texts))
         texts += _texts(words.dictionary)
     texts = [text.strip(" \t") for text in texts] if strips else texts
-    distinct = converter(cls, conversion)(texts)
-    return distinct.like(gathered(distinct.data, np.concatenate(places)))
+    distinct = Converter(cls, conversion)(texts)
+    numbers = np.concatenate(places)
+    if isinstance(distinct, Character) and len(distinct) < len(numbers) / 3:
+        return RepeatedTexts(Texts(distinct.data), numbers, key_firsts(numbers)).made().vector()
+    return distinct.like(gathered(distinct.data, numbers))
 
 
 def _numeric_places(body: str, shape: Shape, layout: Layout, conversion: Conversion) -> set[int]:

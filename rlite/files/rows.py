@@ -33,23 +33,21 @@ def _cells(column: Atomic, form: RowFormat) -> list[str]:
     return [form.na if text in (None, "NaN") else text.replace(".", form.dec) for text in texts]
 
 
+def _is_simple(form: RowFormat) -> bool:
+    return len(form.dec.encode()) == 1 and len(form.na) < _WIDEST_CELL
+
+
 def _block(column: Atomic, form: RowFormat) -> Array | None:
     if isinstance(column, Character) and (distinct := distinct_rows(column.data)) is not None:
         block = digits.text_block(column.data.take(distinct[0]).tolist(), _WIDEST_CELL)
         return None if block is None else block.take(distinct[1], axis=0)
-    if isinstance(column, Character) or option("scipen", 0) < 0 or len(form.dec.encode()) != 1:
+    if isinstance(column, Character) or option("scipen", 0) < 0 or not _is_simple(form):
         return digits.text_block(_cells(column, form), _WIDEST_CELL)
     if isinstance(column, Double):
         block, is_odd = digits.shortest_block(column.data, form.dec)
     else:
         block, is_odd = digits.integer_block(column.data)
-    if is_odd.any():
-        odd = digits.text_block(_cells(column.like(column.data[is_odd]), form), _WIDEST_CELL)
-        if odd is None:
-            return None
-        block = np.pad(block, ((0, 0), (0, max(odd.shape[1] - block.shape[1], 0))))
-        block[is_odd] = np.pad(odd, ((0, 0), (0, block.shape[1] - odd.shape[1])))
-    return block
+    return digits.with_texts(block, is_odd, _cells(column.like(column.data[is_odd]), form))
 
 
 def _run_block(columns: list[Atomic], form: RowFormat) -> Array | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from rlite.files.columns import Conversion, converter, dealt_columns
+from rlite.files.columns import Conversion, Converter, dealt_columns
 from rlite.files.even_table import even_table
 from rlite.files.fields import Splitter, line_count
 from rlite.files.lines import lines_of
@@ -219,7 +219,7 @@ def read_columns(
             return columns
     may_be_even = layout.skip_blank and not _must_drop_rows(text, start, layout)
     body, splitter, cells = text[start:], layout.splitter(), None
-    converters = [None if cls is SKIPPED else converter(cls, conversion) for cls in classes]
+    converters = [None if cls is SKIPPED else Converter(cls, conversion) for cls in classes]
     if may_be_even and len(body) <= MEDIUM_TEXT:
         cells = None if rows else splitter.even_fields(body, shape.width)
     elif may_be_even and (table := even_table(body, splitter, shape.width)):

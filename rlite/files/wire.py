@@ -109,7 +109,7 @@ class BinaryInput:
         starts = np.flatnonzero((data[:-7] == 0) & (data[3:-4] == Code.STRING))
         # The last byte of a size can look like a code, and then a true start is just before it.
         starts = starts[np.diff(starts, prepend=-8) >= 8][:most]
-        headers = letters.words[starts].view(">i4")
+        headers = letters.rows(starts, 8).view(">i4").ravel()
         flags, sizes = headers[::2], headers[1::2].astype(np.intp)
         ends = starts + 8 + np.maximum(sizes, 0)
         is_sound = (starts == np.append(0, ends[:-1])) & (ends <= len(data))

@@ -25,7 +25,7 @@ from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import current, warn
 from rlite.runtime.operand_attributes import SHAPES_AND_CLASS, result_attrs, simple_attrs
 from rlite.runtime.ordering import against_text, sort_key, text_key
-from rlite.runtime.repeats import equal_to_text
+from rlite.runtime.texts import compared_with_text
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA,
@@ -303,18 +303,15 @@ def compare(op: str, left: Any, right: Any) -> Any:
         key = text_key() or str
         first, second = key(left), key(right)
         return bool(kernel((first > second) - (first < second), 0))
+    is_search = type(right) is str and isinstance(left, Character) and op in ("==", "!=")
+    if is_search and (attrs := _compared_attrs(left, right)) is not False:
+        return Logical(compared_with_text(left, right, op == "=="), attrs)
     kinds = _NUMBERS if type(left) in _NUMBERS or op not in ("==", "!=") else _TEXTS
     if (
         type(left) in kinds
         and type(right) in kinds
         and (attrs := _compared_attrs(left, right)) is not False
     ):
-        if type(right) is str and type(left) is Character:
-            are_equal = equal_to_text(left.data, right)
-            result = (are_equal if op == "==" else ~are_equal).view(np.int8)
-            if left.has_na():
-                result[left.na_mask()] = NA_LOGICAL
-            return Logical(result, attrs)
         a, b = _without_na(left), _without_na(right)
         if a is not None and b is not None:
             are_scalars = type(a) is not np.ndarray and type(b) is not np.ndarray

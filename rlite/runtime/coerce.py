@@ -10,13 +10,13 @@ import numpy as np
 from rlite.runtime.build import SCALAR_CLASSES, boxed, name_attrs, string_array
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current, warn
+from rlite.runtime.number_reading import parse_numbers
 from rlite.runtime.number_text import (
     NA_BY_COERCION,
     complex_text,
     number_text,
     number_texts,
     parse_number,
-    parse_numbers,
 )
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -121,7 +121,7 @@ def as_doubles(x: Value) -> Array:
     if isinstance(x, Double):
         return x.data
     if isinstance(x, Character):
-        return parse_numbers(x.data)
+        return parse_numbers(x)
     if isinstance(x, Complex):
         if np.any(x.data.imag[~x.na_mask()] != 0):
             warn("imaginary parts discarded in coercion")

@@ -6,6 +6,7 @@ one also says which rows are odd: those that must be written one by one instead.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -153,6 +154,17 @@ def text_block(texts: Sequence[str], widest: int) -> Array | None:
         return None
     block = np.zeros((len(texts), width), np.uint8)
     block[np.arange(width) < sizes[:, None]] = data
+    return block
+
+
+def with_texts(block: Array, rows: Array, texts: Sequence[str]) -> Array:
+    """A block with some strings in the place of the `rows` that are true."""
+    if not texts:
+        return block
+    other = text_block(texts, sys.maxsize)
+    assert other is not None
+    block = np.pad(block, ((0, 0), (0, max(other.shape[1] - block.shape[1], 0))))
+    block[rows] = np.pad(other, ((0, 0), (0, block.shape[1] - other.shape[1])))
     return block
 
 

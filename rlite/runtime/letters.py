@@ -6,14 +6,12 @@ R's strings hold no nul, so in a joined text a nul stands before each of them an
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from functools import cached_property
+from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from rlite.estimation.hashing import row_hashes
 from rlite.runtime.repeats import distinct_rows
 from rlite.runtime.values import Array
 
@@ -22,8 +20,8 @@ BLOCK = 2**14  # strings that are joined at a time
 _LONGEST = 500  # letters, on average
 _WORD = 8  # bytes
 _MOST_WORDS = 4  # longer pieces seldom repeat
-_HASHED = 2**13  # strings at a time
-_LOW_BYTES = np.array([256**size - 1 for size in range(_WORD + 1)], np.uint64)
+_SAMPLE = 200  # strings
+_PADDING = 256  # bytes, the most of a piece that numpy copies
 
 
 def encoded(text: str) -> bytes:
@@ -55,15 +53,26 @@ def interleaved(columns: Sequence[str | Sequence[str]], count: int) -> str:
     return "".join(cells)
 
 
+def joined_rows(columns: Sequence[str | Sequence[str]], count: int, sep: str = "") -> str:
+    """The strings that `count` rows make, as a joined text; a single string fills a column."""
+    parts = [part for column in columns for part in (sep, column)][1:]
+    return NUL + interleaved([*[part for part in parts if part != ""], NUL], count)
+
+
 def concatenated(columns: Sequence[str | Sequence[str]], count: int, sep: str = "") -> Array:
-    """The string that each of `count` rows makes; a single string fills a column."""
-    if count > 20:
-        parts = [part for column in columns for part in (sep, column)][1:]
-        filled = [part for part in parts if part != ""]
-        if len(texts := interleaved([*filled, NUL], count).split(NUL)) == count + 1:
-            return np.fromiter(texts, object, count)
+    """The strings of `joined_rows`."""
+    if len(columns) == 1 and type(columns[0]) is list:
+        return np.fromiter(columns[0], object, count)
+    if count > 20 and len(texts := joined_rows(columns, count, sep).split(NUL)) == count + 2:
+        return np.fromiter(texts[1:], object, count)
     cells: list[Iterable[str]] = [repeat(c) if type(c) is str else c for c in columns]
     return np.fromiter(map(sep.join, zip(*cells)), object, count)  # noqa: B905
+
+
+@lru_cache(maxsize=64)
+def low_masks(width: int, dtype: Any) -> Array:
+    """For each size up to `width`, a row whose first so many items have all bits set."""
+    return ((np.arange(width) < np.arange(width + 1)[:, None]) * np.iinfo(dtype).max).astype(dtype)
 
 
 class Letters:
@@ -74,49 +83,53 @@ class Letters:
         is_narrow = isinstance(text, bytes) or text.isascii()
         self.codec = "ascii" if is_narrow else "utf-32-le"
         data = text if isinstance(text, bytes) else text.encode(self.codec, "surrogatepass")
-        data += bytes((_MOST_WORDS + 1) * _WORD)
-        self.codes = np.frombuffer(data, np.uint8 if is_narrow else "<u4", len(text))
-        # The eight bytes from each position on.
-        self.words: Array = np.ndarray(len(data) - _WORD, "<u8", data, strides=(1,))
-
-    @cached_property
-    def nuls(self) -> Array:
-        return np.flatnonzero(self.codes == 0)
-
-    @property
-    def bounds(self) -> tuple[Array, Array]:
-        """Where each string of a joined text begins, and where it ends."""
-        return self.nuls[:-1] + 1, self.nuls[1:]
+        self._data = data + bytes(_PADDING)
+        self.codes = np.frombuffer(self._data, np.uint8 if is_narrow else "<u4", len(text))
 
     def decoded(self, codes: Array) -> str:
+        if isinstance(self.text, bytes):
+            return decoded(codes.tobytes())
         return codes.tobytes().decode(self.codec, "surrogatepass")
 
-    def words_of(self, begins: Array, ends: Array) -> list[Array]:
-        """The bytes of each piece, as a few columns of integers; none if some piece is long."""
-        starts, sizes = begins * self.codes.itemsize, (ends - begins) * self.codes.itemsize
-        if (longest := sizes.max(initial=0)) > _MOST_WORDS * _WORD:
-            return []
-        return [
-            self.words[starts + at] & _LOW_BYTES.take(sizes - at, mode="clip")
-            for at in range(0, longest or 1, _WORD)
-        ]
+    def rows(self, begins: Array, width: int, sizes: Array | None = None) -> Array:
+        """A matrix of the `width` letters from each position; zeros beyond the `sizes`."""
+        step = self.codes.itemsize
+        windows: Array = np.ndarray(len(self.codes) + 1, f"V{width * step}", self._data, 0, (step,))
+        rows = windows[begins].view(self.codes.dtype).reshape(-1, width)
+        if sizes is not None:
+            rows &= low_masks(width, self.codes.dtype).take(sizes, axis=0)
+        return rows
+
+    def words_of(self, begins: Array, ends: Array) -> Array | None:
+        """The bytes of each piece, as a row of a few integers; None if some piece is long."""
+        sizes, step = ends - begins, self.codes.itemsize
+        if (count := -(-sizes.max(initial=1) * step // _WORD)) > _MOST_WORDS:
+            return None
+        return self.rows(begins, count * _WORD // step, sizes).view(np.uint64)
+
+    def cut(self, begins: Array, ends: Array) -> str:
+        """The joined text of the pieces between pairs of positions, which must enclose no nul."""
+        sizes = ends - begins
+        width, total = int(sizes.max(initial=0)) + 1, int(sizes.sum()) + len(sizes)
+        if width * self.codes.itemsize > _PADDING or width * len(sizes) > 8 * total:
+            text, bounds = self.text, zip(begins.tolist(), ends.tolist(), strict=True)
+            parts: list[Any] = [text[:0], *[text[begin:end] for begin, end in bounds], text[:0]]
+            return NUL.join(parts) if isinstance(text, str) else decoded(b"\0".join(parts))
+        if total == width * len(sizes):
+            (rows := self.rows(begins, width))[:, -1] = 0
+        else:
+            is_kept = low_masks(width, np.uint8).take(sizes + 1, axis=0) != 0
+            rows = self.rows(begins, width, sizes)[is_kept]
+        return NUL + self.decoded(rows)
+
+    def cut_apart(self, begins: Array, ends: Array) -> list[str]:
+        return self.cut(begins, ends).split(NUL)[1:-1]
 
     def distinct_pieces(self, begins: Array, ends: Array) -> tuple[list[str], Array | None]:
-        """The strings between pairs of positions, which must enclose no nul.
-
-        If many are the same, each comes once, with the place among them for each pair.
-        """
+        """`cut_apart`. If many are the same, each comes once, with a place for each pair."""
         words = self.words_of(begins, ends)
-        places, numbers = (words and distinct_rows(*words)) or (slice(None), None)
-        if words and self.codes.itemsize == 1:
-            columns = [column[places] for column in words]
-            rows = np.stack([*columns, np.full_like(columns[0], ord(MARK))], axis=1)
-            texts = decoded(rows.tobytes().translate(None, b"\0")).split(MARK)[:-1]
-            if len(texts) == len(rows):
-                return texts, numbers
-        text, bounds = self.text, (begins[places].tolist(), ends[places].tolist())
-        parts: list[Any] = [text[begin:end] for begin, end in zip(*bounds, strict=True)]
-        return parts if isinstance(text, str) else list(map(decoded, parts)), numbers
+        places, numbers = (words is not None and distinct_rows(*words.T)) or (slice(None), None)
+        return self.cut_apart(begins[places], ends[places]), numbers
 
     def pieces(self, begins: Array, ends: Array) -> Array:
         """`distinct_pieces`, with a string for each pair."""
@@ -130,9 +143,56 @@ class JoinedText(Letters):
 
     text: str
 
-    def __init__(self, text: str, count: int) -> None:
+    def __init__(self, text: str, nuls: Array | None = None) -> None:
         super().__init__(text)
-        self.count = count
+        self.nuls = (self.codes <= ord(MARK)).nonzero()[0] if nuls is None else nuls.astype(np.intp)
+        self.count = len(self.nuls) - 1
+
+    @property
+    def bounds(self) -> tuple[Array, Array]:
+        """Where each string begins, and where it ends."""
+        return self.nuls[:-1] + 1, self.nuls[1:]
+
+    @property
+    def sizes(self) -> Array:
+        return self.nuls[1:] - self.nuls[:-1] - 1
+
+    def strings(self) -> Array:
+        """If the first few have many repeats, equal strings are one object."""
+        start = self.text[1 : self.nuls[min(self.count, _SAMPLE)]].split(NUL)
+        if len(set(start)) < 0.98 * len(start):
+            return self.pieces(*self.bounds)
+        return separated(self.text, self.count)
+
+    def words(self) -> Array | None:
+        """`words_of` each string in UTF-8."""
+        if self.codes.itemsize == 1:
+            return self.words_of(*self.bounds)
+        letters = Letters(self.text.encode("utf-8", "surrogatepass"))
+        nuls = (letters.codes == 0).nonzero()[0]
+        return letters.words_of(nuls[:-1] + 1, nuls[1:])
+
+    def have(self, piece: str, places: Array) -> Array:
+        """Whether a piece starts at each position. The nuls keep it within a string."""
+        found = np.ones(len(places), bool)
+        for offset, letter in enumerate(piece):
+            if offset and np.count_nonzero(found) < len(found) // 8:
+                some = found.nonzero()[0]
+                found[some] = (
+                    self.have(piece[offset:], places.take(some) + offset) if len(some) else False
+                )
+                break
+            found &= self.codes.take(places + offset, mode="clip") == ord(letter)
+        return found
+
+    def are(self, text: str) -> Array:
+        """Whether each string is this one."""
+        return self.have(text + NUL, self.nuls[:-1] + 1)
+
+
+def checked(text: str | None, count: int) -> JoinedText | None:
+    """A joined text, unless a nul or a mark in one of its `count` strings spoils it."""
+    return whole if text is not None and (whole := JoinedText(text)).count == count else None
 
 
 def joined(texts: list[str]) -> JoinedText | None:
@@ -140,8 +200,7 @@ def joined(texts: list[str]) -> JoinedText | None:
     sample = texts[::61]
     if len(texts) > 1 and sum(map(len, sample)) > _LONGEST * len(sample):
         return None
-    text = JoinedText(f"{NUL}{NUL.join(texts)}{NUL}", len(texts))
-    return text if np.count_nonzero(text.codes <= ord(MARK)) == len(texts) + 1 else None
+    return checked(f"{NUL}{NUL.join(texts)}{NUL}", len(texts))
 
 
 def separated(text: str, count: int) -> Array:
@@ -149,21 +208,3 @@ def separated(text: str, count: int) -> Array:
     texts = iter(text.split(NUL))
     next(texts)
     return np.fromiter(texts, object, count)
-
-
-def string_hashes(*arrays: Array) -> list[Array]:
-    """For each string or NA, an integer that is equal for equal ones and hardly ever for others."""
-    sample = [text or "" for texts in arrays for text in texts[:: len(texts) // 500 + 1].tolist()]
-    if (longest := max(map(len, sample), default=0)) < _MOST_WORDS * _WORD:
-        with suppress(UnicodeEncodeError):
-            return [_hashes_of_starts(texts, longest // _WORD + 1) for texts in arrays]
-    return [np.fromiter(map(hash, texts.flat), np.int64, len(texts)) for texts in arrays]
-
-
-def _hashes_of_starts(texts: Array, words: int) -> Array:
-    """From the first bytes of ASCII strings, which numpy copies faster than Python hashes."""
-    hashes = np.empty(len(texts), np.uint64)
-    for at in range(0, len(texts), _HASHED):
-        starts = texts[at : at + _HASHED].astype(f"S{words * _WORD}")
-        hashes[at : at + _HASHED] = row_hashes(list(starts.view(np.uint64).reshape(-1, words).T))
-    return hashes.view(np.int64)

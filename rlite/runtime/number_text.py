@@ -1,10 +1,10 @@
-"""Numbers as text, and text as numbers."""
+"""Numbers as text, and one text as a number."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,11 +16,15 @@ from rlite.runtime.digits import (
     integer_block,
     real_texts,
     shortest_block,
+    side_by_side,
     texts_in_blocks,
+    with_texts,
 )
-from rlite.runtime.evaluator import option, warn
-from rlite.runtime.repeats import without_repeats
-from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, is_scalar_na
+from rlite.runtime.evaluator import option
+from rlite.runtime.letters import BLOCK, MARK, NUL, JoinedText
+from rlite.runtime.repeats import distinct_rows, without_repeats
+from rlite.runtime.texts import JoinedTexts, RepeatedTexts, texts_of
+from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, Character, is_real_na, is_scalar_na
 
 NA_BY_COERCION = "NAs introduced by coercion"
 _HEXADECIMAL = r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?"
@@ -193,6 +197,25 @@ def number_texts(data: Array) -> Array:
     return _few_texts(data) if len(data) < MANY else without_repeats(_many_texts, data)
 
 
+def number_vector(data: Array) -> Character:
+    """`number_texts` as a vector. As in R, many strings are made only when they are read."""
+    if len(data) < BLOCK_ROWS or option("scipen", 0) < 0:
+        return Character(number_texts(data))
+    if (distinct := distinct_rows(data)) is not None:
+        entries = texts_of(number_vector(data.take(distinct[0])))
+        return RepeatedTexts(entries, *distinct[::-1]).vector()
+    make_block = shortest_block if data.dtype.kind == "f" else integer_block
+
+    def joined(part: Array) -> JoinedText:
+        block, is_odd = make_block(part)
+        block = with_texts(block, is_odd, [text or "" for text in _few_texts(part[is_odd]).flat])
+        return JoinedText(NUL + side_by_side([block], MARK).replace(MARK, NUL))
+
+    blocks = (joined(data[at : at + BLOCK]) for at in range(0, len(data), BLOCK))
+    is_na = is_real_na(data) if data.dtype.kind == "f" else data == NA_INTEGER
+    return JoinedTexts(blocks, is_na.nonzero()[0]).vector()
+
+
 def complex_text(number: complex, digits: int = 15) -> str:
     if is_scalar_na(number.real) or is_scalar_na(number.imag):
         return "NA"
@@ -200,16 +223,7 @@ def complex_text(number: complex, digits: int = 15) -> str:
     return f"{number_text(number.real, digits)}{sign}{number_text(abs(number.imag), digits)}i"
 
 
-def plain_numbers(texts: Sequence[Any]) -> Array | None:
-    """The numbers of texts, if none is NA and each is one that Python reads as R does."""
-    try:
-        joined = "".join(texts)
-        return np.array(texts, np.float64) if joined.isascii() and "_" not in joined else None
-    except (ValueError, TypeError):
-        return None
-
-
-def _ascii_float(text: str) -> float:
+def ascii_float(text: str) -> float:
     """Python's `float`, without the other digits and the underscores that R does not read."""
     return float(text if text.isascii() and "_" not in text else "")
 
@@ -217,7 +231,7 @@ def _ascii_float(text: str) -> float:
 def parse_number(text: str) -> float | None:
     """The number that `as.numeric` reads from text; None if it is not one."""
     try:
-        return _ascii_float(text)
+        return ascii_float(text)
     except ValueError:
         pass
     text = text.strip()
@@ -231,36 +245,3 @@ def parse_number(text: str) -> float | None:
         return -math.inf if text[0] == "-" else math.inf
     except ValueError:
         return None
-
-
-def _read_each(texts: list[Any], failures: list[str]) -> list[float]:
-    """`parse_number` of each, or NA; it is called only where Python's `float` will not do."""
-    try:
-        joined = "".join(texts)
-    except TypeError:
-        joined = "".join(texts := [text or "" for text in texts])
-    reading = map(float if joined.isascii() and "_" not in joined else _ascii_float, texts)
-    numbers: list[float] = []
-    while len(numbers) < len(texts):
-        try:
-            numbers += reading  # which keeps what came before an error
-        except ValueError:
-            if (number := parse_number(text := texts[len(numbers)])) is None:
-                failures[:] = [text]
-            numbers.append(NA_REAL if number is None else number)
-    return numbers
-
-
-def _parse_distinct(data: Array) -> Array:
-    numbers, failures = np.empty(len(data)), list[str]()
-    for start in range(0, len(data), BLOCK_ROWS):
-        block = slice(start, start + BLOCK_ROWS)
-        numbers[block] = _read_each(data[block].tolist(), failures)
-    if failures:
-        warn(NA_BY_COERCION)
-    return numbers
-
-
-def parse_numbers(data: Array) -> Array:
-    """`as.numeric` of strings, with its warning if some are not numbers."""
-    return _parse_distinct(data) if len(data) < MANY else without_repeats(_parse_distinct, data)

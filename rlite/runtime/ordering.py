@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import repeat
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from rlite.estimation.hashing import LONG, key_codes, key_firsts, key_places
-from rlite.estimation.sorting import SHORT, stable_order
+from rlite.estimation.sorting import stable_order
 from rlite.estimation.threads import gathered
 from rlite.runtime.attributes import inherits, label_strings
 from rlite.runtime.build import SCALAR_CLASSES, boxed, string_array
@@ -17,7 +16,8 @@ from rlite.runtime.coerce import as_vector, coerce
 from rlite.runtime.collation import collation_key, rough_signs, text_key, text_order
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
-from rlite.runtime.letters import string_hashes
+from rlite.runtime.texts import first_by_item, item_codes, texts_of
+from rlite.runtime.texts import match_items as match_items
 from rlite.runtime.values import (
     MAX_INTEGER,
     SCALAR_KINDS,
@@ -97,65 +97,8 @@ def _is_keyed(x: Vector, count: int) -> bool:
     return count > _FEW and not isinstance(x, (Character, Complex, RList))
 
 
-def _item_codes(items: list[Any]) -> tuple[Array, Array]:
-    seen: dict[Any, int] = {}
-    leaders = np.fromiter(map(seen.setdefault, items, range(len(items))), np.intp, len(items))
-    first, numbers = np.fromiter(seen.values(), np.intp, len(seen)), np.empty(len(items), np.intp)
-    numbers[first] = np.arange(len(first))
-    return numbers.take(leaders), first
-
-
-def _addresses(data: Array) -> Array:
-    return np.frombuffer(np.ascontiguousarray(data), dtype=np.intp)
-
-
-def _codes_by_address(data: Array) -> tuple[Array, Array]:
-    """`group_codes` of strings. Repeats are often one object, which is read just once."""
-    objects, places = key_codes(_addresses(data))
-    contents, first = _codes_by_content(data.take(places))
-    if len(first) == len(places):
-        return objects, places
-    return gathered(contents, objects), places.take(first)
-
-
-def _is_many_strings(x: Vector) -> bool:
-    """Whether it is quicker to compare addresses first."""
+def _is_many_strings(x: Vector) -> TypeGuard[Character]:
     return isinstance(x, Character) and len(x) > 30 * _FEW
-
-
-def _are_apart(data: Array) -> bool:
-    """Whether nearly all of many strings are objects of their own, to judge by a sample."""
-    if len(data) < LONG:
-        return False
-    sample = data[:: len(data) // 2048].tolist()
-    return len(set(map(id, sample))) > 0.995 * len(sample)
-
-
-def _text_codes(data: Array) -> tuple[Array, Array]:
-    return _codes_by_content(data) if _are_apart(data) else _codes_by_address(data)
-
-
-def _text_places(x: Array, table: Array) -> Array:
-    """`match` for strings. Python's dicts are slow once they outgrow the cache."""
-    if min(len(x), len(table)) >= LONG:
-        places = key_places(*string_hashes(x, table))
-        copies = ((places >= 0) & (_addresses(x) != _addresses(table).take(places))).nonzero()[0]
-        if (x.take(copies) == table.take(places.take(copies))).all():  # no two share a hash
-            return places
-    return match_items(x, table)
-
-
-def _codes_by_content(data: Array) -> tuple[Array, Array]:
-    sample = data[:: len(data) // 2048].tolist() if len(data) >= LONG else []
-    if len(set(sample)) > 0.9 * len(sample):  # a dict would outgrow the cache
-        codes, first = key_codes(*string_hashes(data))
-        if len(first) == len(data):
-            return codes, first
-        leaders = first.take(codes)
-        copies = (leaders != np.arange(len(data))).nonzero()[0]
-        if (data.take(copies) == data.take(leaders.take(copies))).all():  # no two share a hash
-            return codes, first
-    return _item_codes(data.tolist())
 
 
 def group_codes(x: Vector) -> tuple[Array, Array]:
@@ -165,7 +108,9 @@ def group_codes(x: Vector) -> tuple[Array, Array]:
     """
     if _is_keyed(x := _unlisted(x), len(x)):
         return key_codes(_number_keys(x))
-    return _text_codes(x.data) if _is_many_strings(x) else _item_codes(_hashable(x))
+    if _is_many_strings(x):
+        return (texts := texts_of(x)).codes(), texts.firsts()
+    return item_codes(_hashable(x))
 
 
 def first_places(x: Vector) -> Array:
@@ -173,11 +118,8 @@ def first_places(x: Vector) -> Array:
     if _is_keyed(x := _unlisted(x), len(x)):
         return key_firsts(_number_keys(x))
     if _is_many_strings(x):
-        if _are_apart(x.data):
-            return _codes_by_content(x.data)[1]
-        objects = key_firsts(_addresses(x.data))
-        return objects.take(_codes_by_content(x.data.take(objects))[1])
-    places = _first_by_item(_hashable(x))
+        return texts_of(x).firsts()
+    places = first_by_item(_hashable(x))
     first = np.fromiter(places.values(), np.intp, len(places))
     first.sort()
     return first
@@ -210,41 +152,15 @@ def match(x: Value, table: Value) -> Array:
         common = (left if left.rank > right.rank else right).plain
         common = Character if issubclass(common, RList) else common
         left, right = coerce(left, common), coerce(right, common)
-    count = len(left.data) + len(right.data)
-    if _is_keyed(left, count):
+    if _is_keyed(left, len(left) + len(right)):
         return key_places(_number_keys(left), _number_keys(right))
-    if not _is_many_strings(left):
-        if _is_many_strings(right):
-            return match_items(left.data, right.data)
-        return match_items(_hashable(left), _hashable(right))
-    if _are_apart(left.data):
-        return _text_places(left.data, right.data)
-    codes, first = key_codes(_addresses(left.data))
-    return _text_places(left.data.take(first), right.data).take(codes)
-
-
-def _first_by_item(items: Sequence[Any]) -> dict[Any, int]:
-    return dict(zip(reversed(items), range(len(items) - 1, -1, -1)))  # noqa: B905
-
-
-def _first_place(item: Any, table: Array) -> int:
-    for start in range(0, len(table), LONG):
-        if (is_equal := np.equal(table[start : start + LONG], np.array([item], object))).any():
-            return start + int(is_equal.argmax())
-    return -1
-
-
-def match_items(items: Any, table: Any) -> Array:
-    """`match` for lists or object arrays of hashable Python items."""
-    if len(items) == 1 and type(table) is not np.ndarray:  # a search is quicker than making a dict
-        return np.array([table.index(items[0]) if items[0] in table else -1])
-    if len(items) == 1:
-        return np.array([_first_place(items[0], table)])
-    if len(table) > 4 * len(items) + SHORT:  # the smaller dict is the quicker
-        return key_places(match_items(items, items), match_items(table, items))
-    places = _first_by_item(table.tolist() if type(table) is np.ndarray else table)
-    each = items.flat if type(items) is np.ndarray else items
-    return np.fromiter(map(places.get, each, repeat(-1)), np.intp, len(items))
+    if (
+        isinstance(left, Character)
+        and isinstance(right, Character)
+        and len(right) + len(left) > 5 * _FEW
+    ):
+        return texts_of(right).places_of(texts_of(left))
+    return match_items(_hashable(left), _hashable(right))
 
 
 def against_text(texts: Array, text: str) -> Array:

@@ -15,22 +15,38 @@ LONG = 1000  # fewer rows than this are not worth a look
 _SLOTS = 2**16  # of a table of addresses
 
 
+def addresses(texts: Array) -> Array:
+    """Where the objects of an array are, which tells repeats of one without reading it."""
+    return np.frombuffer(np.ascontiguousarray(texts), np.intp)
+
+
 def _keys(column: Array) -> Array:
     """Integers that are equal only for equal elements: their bits, or their addresses."""
-    if column.dtype == object:
-        return np.frombuffer(np.ascontiguousarray(column), np.uintp)
-    return column.view(f"u{column.itemsize}")
+    return addresses(column) if column.dtype == object else column.view(f"i{column.itemsize}")
 
 
 def _sample(column: Array) -> Array:
     return column[:: math.isqrt(len(column)) // 3]
 
 
-def _are_few(hashes: Array, count: int) -> bool:
-    """Whether most of `count` values are repeats, by Chao's estimate from a sample of them."""
+def _variety(hashes: Array) -> float:
+    """How many distinct values there are, by Chao's estimate from a sample of them."""
     sizes = np.unique(hashes, return_counts=True)[1]
     once, twice = (np.count_nonzero(sizes == size) for size in (1, 2))
-    return bool(len(sizes) + once * once / (2 * twice + 1) < count / 3)
+    return float(len(sizes) + once * once / (2 * twice + 1))
+
+
+def mostly_repeat(texts: Array, most: float) -> bool:
+    """Whether many strings seem to have fewer than `most` distinct texts."""
+    if len(texts) < LONG:
+        return False
+    sample = _sample(texts)
+    return _variety(np.fromiter(map(hash, sample.flat), np.int64, len(sample))) < most
+
+
+def are_few_objects(texts: Array) -> bool:
+    """Whether most of many strings seem to be repeats of the same objects."""
+    return len(texts) >= LONG and _variety(addresses(_sample(texts))) < len(texts) / 3
 
 
 def distinct_rows(*columns: Array) -> tuple[Array, Array] | None:
@@ -39,9 +55,9 @@ def distinct_rows(*columns: Array) -> tuple[Array, Array] | None:
     Strings count as the same only if they are one object.
     """
     count = len(columns[0])
-    if count < LONG or not _are_few(row_hashes([_keys(_sample(each)) for each in columns]), count):
+    if count < LONG or _variety(row_hashes([_keys(_sample(each)) for each in columns])) > count / 3:
         return None
-    keys = [_keys(column).view(f"i{column.itemsize}") for column in columns]
+    keys = list(map(_keys, columns))
     numbers, places = hashed_codes(keys) if len(keys) > 1 else key_codes(keys[0])
     return places, numbers
 
@@ -54,30 +70,19 @@ def without_repeats(work: Callable[..., Array], *columns: Array) -> Array:
     return work(*[column.take(places) for column in columns]).take(numbers)
 
 
-def equal_to_text(texts: Array, text: str) -> Array:
-    """`texts == text`. The objects met in a sample are known by their addresses, unread."""
-    if len(texts) < BLOCK or len(set(_keys(sample := _sample(texts)).tolist())) > len(sample) / 4:
-        return texts == text
-    known, result = np.zeros(_SLOTS, np.uintp), np.zeros(len(texts), bool)
-    known[_keys(sample) >> 4 & _SLOTS - 1] = _keys(sample)
-    matches = set(_keys(sample[sample == text]).tolist())
+def equal_by_address(texts: Array, text: str) -> Array | None:
+    """`texts == text`, where most are a few objects. Those met in a sample are not read again."""
+    if len(texts) < BLOCK or len(set(map(id, sample := _sample(texts)))) > len(sample) / 4:
+        return None
+    known, result = np.zeros(_SLOTS, np.intp), np.zeros(len(texts), bool)
+    known[addresses(sample) >> 4 & _SLOTS - 1] = addresses(sample)
+    matches = set(map(id, sample[sample == text]))
     for start in range(0, len(texts), BLOCK):
         block, found = texts[start : start + BLOCK], result[start : start + BLOCK]
-        slots = (addresses := _keys(block)).view(np.intp) >> 4
+        slots = (own := addresses(block)) >> 4
         slots &= _SLOTS - 1
         for address in matches:
-            found |= addresses == address
-        others = (known.take(slots) != addresses).nonzero()[0]
+            found |= own == address
+        others = (known.take(slots) != own).nonzero()[0]
         found[others] = block.take(others) == text
     return result
-
-
-def interned(texts: Array) -> Array:
-    """The same strings; if most are repeats, the equal ones are one object."""
-    if len(texts) < LONG:
-        return texts
-    sample = _sample(texts)
-    hashes = np.fromiter(map(hash, sample.flat), np.int64, len(sample))
-    if not _are_few(hashes, len(texts)) or _are_few(_keys(sample), len(texts)):
-        return texts
-    return np.fromiter(map({}.setdefault, texts.flat, texts.flat), object, len(texts))

@@ -98,7 +98,7 @@ _declare_compressed("xzfile", "xz")
 def gzcon(r: Evaluator, con: Value, level: int) -> Value:
     """A connection that compresses what goes to another, or expands what comes from it."""
     connections = r.state(Connections)
-    inner = connections.table.pop(connections.number_of(con))
+    inner = connections.remove(connections.number_of(con))
 
     def source() -> IO[bytes]:
         if not inner.is_open:
@@ -239,7 +239,7 @@ def close_connection(r: Evaluator, con: Value, dots: Dots) -> None:
     for kind, sinks in (("output", r.out.sinks), ("message", r.out.error_sinks)):
         if connections.table[number].write in sinks:
             raise RError(f"cannot close '{kind}' sink connection")
-    connections.table.pop(number).close()
+    connections.remove(number).close()
 
 
 @builtin("closeAllConnections()", visible=False)

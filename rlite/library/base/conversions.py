@@ -12,7 +12,7 @@ from rlite.runtime.attributes import inherits, mode_of, only_names
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.coerce import as_items, as_strings, as_vector, coerce, data_as
 from rlite.runtime.environment import Environment
-from rlite.runtime.number_text import number_text, parse_number
+from rlite.runtime.number_text import number_text, number_vector, parse_number
 from rlite.runtime.values import (
     MAX_INTEGER,
     VECTOR_TYPES,
@@ -75,6 +75,10 @@ def _declare_conversion(
             return result
         if type(x) is Character and cls in (Integer, Double) and (result := _as_digits(x, cls)):
             return result
+        if cls is Character and isinstance(x, (Double, Integer)):
+            return number_vector(x.data)
+        if cls is Character and isinstance(x, Character) and not x.attrs:
+            return x
         return cls(data_as(x, cls))
 
     body.__doc__ = f"The elements as {what}, without names or other attributes."

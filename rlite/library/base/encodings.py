@@ -120,7 +120,7 @@ def _all_valid(text: JoinedText) -> Array | None:
 @builtin("validUTF8(x)", aliases=("validEnc",))
 def valid_utf8(x: Value) -> Any:
     """Whether each string is made of valid characters."""
-    return map_texts(is_valid, _characters(x).data, True, bool, _all_valid)
+    return map_texts(is_valid, _characters(x), True, bool, _all_valid)
 
 
 @builtin("Encoding(x)")
@@ -130,7 +130,7 @@ def encoding(x: Value) -> Character:
     def mark(text: str) -> str:
         return "unknown" if text.isascii() or not is_valid(text) else "UTF-8"
 
-    return strings(map_texts(mark, _characters(x).data, "unknown"))
+    return strings(map_texts(mark, _characters(x), "unknown"))
 
 
 @builtin("`Encoding<-`(x, value)")

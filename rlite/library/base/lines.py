@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -10,27 +11,50 @@ import numpy as np
 from rlite.files.connection import Connections, reading, write_text
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.library.base.text_values import texts_or_na
+from rlite.runtime.letters import NUL, JoinedText
+from rlite.runtime.repeats import LONG
+from rlite.runtime.texts import JoinedTexts, texts_of
 from rlite.runtime.values import Character, Integer
 
+_SHORT_LINE = 200  # letters, on average
 
-def _checked_lines(
+
+def _checked_blocks(
     blocks: Iterable[str], description: str, warns: bool, skips_nul: bool
-) -> Iterator[list[str]]:
-    """The lines of each block, which end at a nul unless nuls are skipped."""
+) -> Iterator[str]:
+    """Blocks of whole lines. A line ends at a nul, unless nuls are skipped."""
     count, nul_line = 0, 0
-    for text in blocks:
-        lines = (text.replace("\0", "") if skips_nul else text).split("\n")
-        if not lines[-1]:
-            lines.pop()
-        elif warns:
-            warn(f"incomplete final line found on '{description}'")
+    for text in filter(None, blocks):
         if "\0" in text and not skips_nul:
             nul_line = nul_line or count + text.count("\n", 0, text.index("\0")) + 1
-            lines = [line.partition("\0")[0] for line in lines]
-        count += len(lines)
+        lines = re.sub("\0" if skips_nul else "\0.*", "", text) if "\0" in text else text
+        if not text.endswith("\n") and (lines or not skips_nul):
+            lines += "\n"
+            if warns:
+                warn(f"incomplete final line found on '{description}'")
+        count += lines.count("\n")
         yield lines
     if nul_line and warns:
         warn(f"line {nul_line} appears to contain an embedded nul")
+
+
+def _vector_of_lines(blocks: list[str]) -> Character:
+    """Many short lines stay joined, as most are then searched or split."""
+    count = sum([block.count("\n") for block in blocks])
+    if count >= LONG and sum(map(len, blocks)) < _SHORT_LINE * count:
+        texts = (NUL + block.replace("\n", NUL) for block in blocks if block)
+        if (joined := JoinedTexts(map(JoinedText, texts))).count == count:
+            return joined.vector()
+    lines = chain.from_iterable(block.split("\n")[:-1] for block in blocks)
+    return Character(np.fromiter(lines, object, count))
+
+
+def _written_lines(x: Character, sep: str) -> Iterator[str]:
+    texts = texts_of(x)
+    if not texts.is_joined or len(texts.missing):
+        yield sep.join([*texts_or_na(x.data), ""])
+    else:
+        yield from (text.text[1:].replace(NUL, sep) for _, text in texts.blocks() if text)
 
 
 @builtin(
@@ -48,11 +72,10 @@ def read_lines(
         source.pushed.extend([line] * bool(line))
     with reading(r, con, "latin1" if encoding == "latin1" else "") as source:
         blocks = iter(source.read_block, "") if n < 0 else [source.read_lines(n)]
-        lines = _checked_lines(blocks, source.description, warn_, skipnul)
-        found = np.fromiter(chain.from_iterable(lines), object)
+        found = _vector_of_lines([*_checked_blocks(blocks, source.description, warn_, skipnul)])
     if len(found) < n and not ok:
         raise RError("too few lines read in readLines")
-    return Character(found)
+    return found
 
 
 @builtin(
@@ -64,11 +87,10 @@ def write_lines(r: Evaluator, text: Value, con: Value | Missing, sep: str) -> No
     """Write strings to the console, a file or a connection, each followed by `sep`."""
     if not isinstance(text, (str, Character)):
         raise RError("can only write character objects")
-    lines = text + sep if isinstance(text, str) else sep.join([*texts_or_na(text.data), ""])
     if con is MISSING:
-        r.out.write(lines)
+        r.out.write(text + sep if isinstance(text, str) else "".join(_written_lines(text, sep)))
     else:
-        write_text(r, con, lines)
+        write_text(r, con, text + sep if isinstance(text, str) else _written_lines(text, sep))
 
 
 @builtin(

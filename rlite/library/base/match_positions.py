@@ -19,12 +19,12 @@ from rlite.library.base.text_values import (
     character_of,
     in_joined_blocks,
     map_texts,
-    without_na,
 )
-from rlite.runtime.build import boxed, matrix, strings
-from rlite.runtime.letters import JoinedText, joined
+from rlite.runtime.build import boxed, filled, matrix, strings
+from rlite.runtime.letters import JoinedText
 from rlite.runtime.repeats import LONG
 from rlite.runtime.runs import Runs
+from rlite.runtime.texts import Texts, texts_of
 from rlite.runtime.values import (
     NA_INT,
     NA_INTEGER,
@@ -36,10 +36,10 @@ from rlite.runtime.values import (
 )
 
 Span = tuple[int, int]  # a start and an end, as Python counts them
-Locator = Callable[[Pattern, Array, Attrs], Value]
+Locator = Callable[[Pattern, Character, Attrs], Value]
 _NO_MATCH = (-2, -3)  # which gives R's start and length of -1
 _NA_POSITION = NA_INT.with_attrs({"match.length": NA_INT})
-_BLOCK = 2**13  # matches that are kept at a time
+_LONG_TEXT = 2**13  # letters
 
 
 def _start_and_size(match: Any, group: int) -> tuple[int, int]:
@@ -57,8 +57,14 @@ def _positions(spans: list[Span], attrs: Attrs) -> Integer:
     return Integer(starts, {"match.length": Integer(sizes), **attrs})
 
 
-def _index_attrs(pattern: Pattern, texts: Array, by_bytes: bool) -> Attrs:
-    is_ascii = pattern.text.isascii() and all(map(str.isascii, filter(None, texts.tolist())))
+def _is_ascii(x: Character) -> bool:
+    if len(x) < LONG:
+        return all(map(str.isascii, filter(None, x.data.tolist())))
+    return bool(map_texts(str.isascii, x, True, bool, lambda t: np.array(t.text.isascii())).all())
+
+
+def _index_attrs(pattern: Pattern, x: Character, by_bytes: bool) -> Attrs:
+    is_ascii = pattern.text.isascii() and _is_ascii(x)
     if not (is_ascii or by_bytes):
         return {}
     return {"index.type": "chars" if is_ascii else "bytes", "useBytes": True}
@@ -94,32 +100,29 @@ def _all_matches(pattern: Pattern, text: str) -> list[Any]:
     return matches
 
 
-def _first_spans(pattern: Pattern, texts: list[str]) -> tuple[Array, Array]:
-    """Where the first match in each text starts, from 1, and its length."""
-    text = joined(texts) if len(texts) >= LONG else None
+def _first_spans(pattern: Pattern, texts: Texts, part: slice, text: JoinedText | None) -> Any:
+    """Where the first match in each string of a block starts, from 1, and its length."""
     if text is not None and (found := first_spans(pattern, text)) is not None:
-        (is_found, (begins, ends)), (starts, sizes) = found, np.full((2, len(texts)), -1)
+        (is_found, (begins, ends)), (starts, sizes) = found, np.full((2, text.count), -1)
         starts[is_found], sizes[is_found] = begins - text.nuls[:-1][is_found], ends - begins
         return starts, sizes
-    edges = chain.from_iterable(_spans(map(pattern.compiled.search, texts)))
-    flat = np.fromiter(edges, np.int32, 2 * len(texts))
+    edges = chain.from_iterable(_spans(map(pattern.compiled.search, texts.present(part))))
+    flat = np.fromiter(edges, np.int32)
     return flat[::2] + 1, flat[1::2] - flat[::2]
 
 
-def _first_matches(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
+def _first_matches(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
     compiled = pattern.compiled
     if pattern.perl and compiled.groups:
-        attrs = attrs | _capture_attrs(pattern, map_texts(compiled.search, texts).tolist())
+        attrs = attrs | _capture_attrs(pattern, map_texts(compiled.search, x).tolist())
         for name in attrs.keys() & {"capture.start", "capture.length"}:
-            boxed(attrs[name]).shaped()[Character(texts).na_mask()] = NA_INTEGER
-    if len(texts) == 1 and texts[0] is not None:
-        return _positions(_spans([compiled.search(texts[0])]), attrs)
-    starts, sizes = np.empty((2, len(texts)), np.int32)
-    texts, is_na = without_na(texts)
-    for start in range(0, len(texts), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        starts[block], sizes[block] = _first_spans(pattern, texts[block].tolist())
-    starts[is_na] = sizes[is_na] = NA_INTEGER
+            boxed(attrs[name]).shaped()[x.na_mask()] = NA_INTEGER
+    if len(x) == 1 and x.data[0] is not None:
+        return _positions(_spans([compiled.search(x.data[0])]), attrs)
+    (starts, sizes), texts = np.empty((2, len(x)), np.int32), texts_of(x)
+    for part, text in texts.blocks() if len(x) >= LONG else [(slice(None), None)]:
+        starts[part], sizes[part] = _first_spans(pattern, texts, part, text)
+    starts[texts.missing] = sizes[texts.missing] = NA_INTEGER
     return Integer(starts, {"match.length": Integer(sizes), **attrs})
 
 
@@ -155,15 +158,15 @@ def _joined_matches(pattern: Pattern, text: JoinedText) -> tuple[Array, Array, A
     return starts, lengths, np.maximum(counts, 1)
 
 
-def _matches_in_each(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
-    is_long = len(texts) >= LONG or (len(texts) == 1 and len(texts[0] or "") > _BLOCK)
+def _matches_in_each(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
+    is_long = len(x) >= LONG or (len(x) == 1 and len(x.data[0] or "") > _LONG_TEXT)
     if is_long and not pattern.may_be_empty and not (pattern.perl and pattern.compiled.groups):
-        present, is_na = without_na(texts)
-        if (found := in_joined_blocks(partial(_joined_matches, pattern), present)) is not None:
+        texts = texts_of(x)
+        if (found := in_joined_blocks(partial(_joined_matches, pattern), texts)) is not None:
             starts, lengths, counts = found
-            starts[(counts.cumsum() - 1)[is_na]] = NA_INTEGER
+            starts[(counts.cumsum() - 1)[texts.missing]] = NA_INTEGER
             return Matches(starts, lengths, counts, attrs).as_list()
-    return _for_each(_every_match)(pattern, texts, attrs)
+    return _for_each(_every_match)(pattern, x, attrs)
 
 
 def _group_labels(compiled: Any) -> list[str] | None:
@@ -193,8 +196,8 @@ def _every_group(pattern: Pattern, attrs: Attrs, text: str) -> Value:
 
 
 def _for_each(locate: Callable[[Pattern, Attrs, str], Value]) -> Locator:
-    def locate_all(pattern: Pattern, texts: Array, attrs: Attrs) -> Value:
-        return RList(map_texts(partial(locate, pattern, attrs), texts, _NA_POSITION).tolist())
+    def locate_all(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
+        return RList(map_texts(partial(locate, pattern, attrs), x, _NA_POSITION).tolist())
 
     return locate_all
 
@@ -206,9 +209,9 @@ def _declare(name: str, locate: Locator, description: str) -> None:
         if usebytes:
             pattern, text = as_bytes(pattern), as_bytes(text)
         wanted = read_pattern(pattern, text, ignore_case, perl, fixed)
-        texts = character_of(text).data
+        texts = character_of(text)
         if wanted is None:
-            wanted, texts = Pattern(""), np.full(len(texts), None)
+            wanted, texts = Pattern(""), filled(Character, len(texts), None)
         return locate(wanted, texts, _index_attrs(wanted, texts, usebytes))
 
     body.__doc__ = description

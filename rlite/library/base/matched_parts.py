@@ -11,7 +11,9 @@ from rlite.library.base.text_values import as_bytes, character_of, from_bytes, r
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import name_attrs, shape_of, simplest, string_array, strings
 from rlite.runtime.coerce import as_integers, as_items, as_logicals, as_strings, as_vector
+from rlite.runtime.repeats import LONG
 from rlite.runtime.runs import Runs, runs_of
+from rlite.runtime.texts import texts_of
 from rlite.runtime.values import (
     NA_LOGICAL,
     Character,
@@ -62,7 +64,11 @@ def _first_matched(x: Character, m: Value) -> Character:
     starts, sizes = as_integers(m), as_integers(attr(m, "match.length"))
     _check_lengths(x, len(starts), len(sizes))
     kept = (starts > 0) & ~x.na_mask()
-    found = substrings(x.data[kept], starts[kept], starts[kept] + sizes[kept] - 1)
+    firsts, lasts = starts[kept], starts[kept] + sizes[kept] - 1
+    if len(x) < LONG:
+        found = substrings(Character(x.data[kept]), firsts, lasts)
+    else:
+        found = repeated_substrings(texts_of(x), kept.astype(np.intp), firsts, lasts)
     names = x.names
     return strings(found, None if names is None else names[kept])
 
@@ -75,7 +81,7 @@ def _all_matched(x: Character, matches: Matches) -> RList:
     counts = np.add.reduceat(is_kept, matches.bounds[:-1], dtype=np.intp)
     firsts = starts.compress(is_kept)
     lasts = firsts + matches.lengths.compress(is_kept) - 1
-    parts = repeated_substrings(x.data, counts, firsts, lasts)
+    parts = repeated_substrings(texts_of(x), counts, firsts, lasts)
     return Runs(Character(parts), counts).as_list(name_attrs(x.names))
 
 

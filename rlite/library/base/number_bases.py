@@ -127,7 +127,7 @@ def strtoi(x: Value, base: int) -> Value:
     if type(x) is str and (number := read_integer(x, base)) != NA_INTEGER:
         return number
     read, together = partial(read_integer, base=base), partial(_read_digits, base)
-    return Integer(map_texts(read, character_of(x).data, NA_INTEGER, np.int32, together))
+    return Integer(map_texts(read, character_of(x), NA_INTEGER, np.int32, together))
 
 
 @builtin("numToBits(x)")

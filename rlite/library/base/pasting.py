@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from rlite.interpreter.parameters import to_strings
@@ -12,7 +11,6 @@ from rlite.library.base.text_values import by_rows, recycled, texts_or_na
 from rlite.printing.text import display_width
 from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import is_object
-from rlite.runtime.letters import concatenated
 from rlite.runtime.number_text import number_text, number_texts
 from rlite.runtime.values import NA_INTEGER, Character, Double, Integer
 
@@ -49,13 +47,13 @@ def _texts(piece: Any) -> list[str]:
     return texts if mark == "." else [text.replace(".", mark) for text in texts]
 
 
-def _pasted(sep: str, pieces: Sequence[Any], count: int) -> Any:
+def _columns(pieces: Sequence[Any], count: int) -> list[Any]:
     columns: list[Any] = []
     for column in pieces:
         if type(column) is not str and len(column := _texts(column)) != count:
             column = list(recycled(column or [""], count))
         columns.append(column)
-    return concatenated(columns, count, sep)
+    return columns
 
 
 @builtin('paste(..., sep = " ", collapse = NULL, recycle0 = FALSE)')
@@ -72,13 +70,8 @@ def paste(dots: Dots, sep: str, collapse: str | None, recycle0: bool) -> Value:
     if len(pieces) == 1 and collapse is not None:
         return collapse.join(_texts(pieces[0]))
     count = 0 if recycle0 and not all(sizes) else max([len(sizes) < len(pieces), *sizes])
-    count = int(count)
-    rows = (
-        _pasted(sep, pieces, count)
-        if count < _FEW
-        else by_rows(partial(_pasted, sep), pieces, count)
-    )
-    return Character(rows) if collapse is None else collapse.join(rows.tolist())
+    rows = by_rows(_columns, pieces, int(count), sep)
+    return rows if collapse is None else collapse.join(rows.data.tolist())
 
 
 @builtin("paste0(..., collapse = NULL, recycle0 = FALSE)")

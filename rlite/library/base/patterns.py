@@ -14,14 +14,13 @@ from rlite.library.api import RError, Value, builtin, warn
 from rlite.library.base.joined_patterns import Template, found_in, replaced_in
 from rlite.library.base.regex_syntax import Pattern, known_pattern
 from rlite.library.base.text_values import (
-    Together,
+    Rewrite,
     as_bytes,
     changed,
     character_of,
     first_of,
     from_bytes,
     map_texts,
-    rewriting,
 )
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import filled, strings
@@ -46,9 +45,9 @@ def read_pattern(
     return known.suited_to(x) if known.may_be_slow else known
 
 
-def _found(pattern: Pattern, data: Array) -> Array:
+def _found(pattern: Pattern, x: Character) -> Array:
     """Whether each string has a match."""
-    return map_texts(pattern.compiled.search, data, False, bool, partial(found_in, pattern))
+    return map_texts(pattern.compiled.search, x, False, bool, partial(found_in, pattern))
 
 
 def chosen(x: Value, found: Array, value: bool) -> Any:
@@ -69,7 +68,7 @@ def grepl(
     wanted = read_pattern(pattern, x, ignore_case, perl, fixed)
     if wanted is not None and type(x) is str:
         return wanted.text in x if wanted.is_literal else wanted.compiled.search(x) is not None
-    texts = character_of(x).data
+    texts = character_of(x)
     if wanted is None:
         return filled(Logical, len(texts), Logical.na)
     return Logical(_found(wanted, texts).view(np.int8))
@@ -91,7 +90,7 @@ def _declare_grep(name: str, gives_values: str) -> None:
         if wanted is None:
             kind = Character if value else Integer
             return filled(kind, len(texts), kind.na)
-        found = _found(wanted, texts.data)
+        found = _found(wanted, texts)
         return chosen(x, ~found if invert else found, value)
 
 
@@ -143,14 +142,14 @@ def _replace_all(compiled: Any, new: str | Callable[[Any], str], text: str) -> s
 @lru_cache(maxsize=256)
 def _replacers(
     pattern: Pattern, replacement: str, every: bool
-) -> tuple[Callable[[str], str], Together | None]:
+) -> tuple[Callable[[str], str], Rewrite | None]:
     """What does the work for one string, and for many."""
     if pattern.fixed and not pattern.text:
         raise RError("zero-length pattern")
     if pattern.is_literal and (pattern.fixed or "\\" not in replacement):
         old, count = pattern.text, -1 if every else 1
-        together = rewriting(partial(replaced_in, pattern, [(replacement, str)], every))
-        return lambda text: text.replace(old, replacement, count), together if every else None
+        together = partial(replaced_in, pattern, [(replacement, str)], every)
+        return lambda text: text.replace(old, replacement, count), together
     compiled = pattern.compiled
     template = _template(replacement, pattern.perl, compiled.groups)
     new = _expander(template)
@@ -158,7 +157,7 @@ def _replacers(
         return partial(_replace_all, compiled, new), None
     new = new.replace("\\", "\\\\") if isinstance(new, str) else new
     replace = partial(compiled.sub, new) if every else lambda text: compiled.sub(new, text, 1)
-    return replace, rewriting(partial(replaced_in, pattern, template, every))
+    return replace, partial(replaced_in, pattern, template, every)
 
 
 def _declare_substitution(name: str, every: bool, summary: str) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
+from rlite.runtime.texts import texts_of
 from rlite.runtime.values import Character, Value
 
 _SPECIAL = re.compile(r"[\\|()\[{^$*+?.]")
@@ -170,11 +171,9 @@ def _translated(pattern: Pattern) -> tuple[str, str, bool]:
 
 
 def has_long_string(x: Value) -> bool:
-    """Of many strings, only a sample is looked at."""
-    if not isinstance(x, (str, Character)):
-        return False
-    sample = [x] if isinstance(x, str) else x.data[:: len(x) // 1000 + 1].tolist()
-    return max(map(len, filter(None, sample)), default=0) >= LONG_STRING
+    if isinstance(x, Character):
+        return texts_of(x).longest() >= LONG_STRING
+    return isinstance(x, str) and len(x) >= LONG_STRING
 
 
 class Pattern:

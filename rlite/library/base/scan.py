@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.files.columns import Conversion, Converters, converter, dealt_columns
+from rlite.files.columns import Conversion, Converter, Converters, dealt_columns
 from rlite.files.connection import Connection, SpareFields, Terminal
-from rlite.files.even_table import even_table
+from rlite.files.even_table import even_table, word_column
 from rlite.files.fields import Splitter
 from rlite.files.lines import blocks_of, lines_of
 from rlite.files.table import MEDIUM_TEXT, SKIPPED, Layout, Shape, large_columns
@@ -89,7 +89,7 @@ def _classes(what: Value) -> list[Any]:
 
 
 def _converters(what: Value, conversion: Conversion) -> Converters:
-    return [None if cls is SKIPPED else converter(cls, conversion) for cls in _classes(what)]
+    return [None if cls is SKIPPED else Converter(cls, conversion) for cls in _classes(what)]
 
 
 def _table_at_once(
@@ -111,7 +111,7 @@ def _words_at_once(text: str, splitter: Splitter, convert: Any) -> list[Atomic |
     """None unless the text is of plain words."""
     if not text or not splitter.is_of_plain_words(text):
         return None
-    parts = [convert(block.split()) for block in blocks_of(text, _BLOCK)]
+    parts = [word_column(block, convert) for block in blocks_of(text, _BLOCK)]
     return [parts[0].like(np.concatenate([part.data for part in parts]))]
 
 

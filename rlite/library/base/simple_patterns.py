@@ -63,6 +63,10 @@ def _members(token: str, flags: str, needs_regex: bool) -> _Members:
     return _Members(compiled_source(token, flags, needs_regex))
 
 
+def letter_set(letters: str) -> _Members:
+    return _members(f"[{re.escape(letters)}]", "", False)
+
+
 def _branch(tokens: list[str], flags: str, needs_regex: bool) -> _Branch | None:
     before = tokens.pop(0) if tokens and tokens[0] in (*_STARTS, _BOUNDARY) else ""
     after = tokens.pop() if tokens and tokens[-1] in (*_ENDS, _BOUNDARY) else ""

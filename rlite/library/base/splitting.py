@@ -23,11 +23,12 @@ from rlite.library.base.regex_syntax import (
     known_pattern,
     translated,
 )
-from rlite.library.base.text_values import as_bytes, from_bytes, in_joined_blocks, without_na
+from rlite.library.base.text_values import as_bytes, from_bytes, in_joined_blocks
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.letters import MARK, NUL, JoinedText, Letters
 from rlite.runtime.repeats import LONG
 from rlite.runtime.runs import Runs
+from rlite.runtime.texts import Texts, texts_of
 from rlite.runtime.values import NA_STRING, Array, Character, RList
 
 Splitter = Callable[[str], list[str]]
@@ -100,7 +101,7 @@ def _split_joined(pattern: Pattern, text: JoinedText) -> tuple[Array, Array] | N
     """The pieces of all the strings, and how many each has."""
     if not pattern.text:
         letters = text.text.replace(NUL, "")
-        return np.fromiter(letters, object, len(letters)), np.diff(text.nuls) - 1
+        return np.fromiter(letters, object, len(letters)), text.sizes
     if (marked := replaced_in(pattern, [(MARK, str)], True, text)) is None:
         return None
     pieces = Letters(marked)
@@ -112,24 +113,23 @@ def _split_joined(pattern: Pattern, text: JoinedText) -> tuple[Array, Array] | N
     return pieces.pieces(begins[is_kept], ends[is_kept]), sizes
 
 
-def _split_together(pattern: Pattern, texts: Array) -> Runs | None:
-    texts, is_na = without_na(texts)
+def _split_together(pattern: Pattern, texts: Texts) -> Runs | None:
     if (blocks := in_joined_blocks(partial(_split_joined, pattern), texts)) is None:
         return None
     pieces, sizes = blocks
-    if is_na.any():
+    if (is_na := texts.na_mask()).any():
         pieces, sizes = np.insert(pieces, sizes.cumsum()[is_na], NA_STRING.data), sizes + is_na
     return Runs(Character(pieces), sizes)
 
 
 def _split_all(x: Character, splits: list[Any], perl: bool, fixed: bool) -> RList:
-    texts, attrs = x.data, name_attrs(x.names)
-    if len(texts) >= LONG and len(splits) == 1 and splits[0] is not None:
+    attrs = name_attrs(x.names)
+    if len(x) >= LONG and len(splits) == 1 and splits[0] is not None:
         pattern = known_pattern(splits[0], perl, fixed)
-        if _is_plain(pattern) and (runs := _split_together(pattern, texts)) is not None:
+        if _is_plain(pattern) and (runs := _split_together(pattern, texts_of(x))) is not None:
             return runs.as_list(attrs)
     splitters = [_splitter(split, perl, fixed, has_long_string(x)) for split in splits]
-    pairs = zip(texts.tolist(), cycle(splitters))
+    pairs = zip(x.data.tolist(), cycle(splitters))
     return RList([NA_STRING if t is None else _vector(each, t) for t, each in pairs], attrs)
 
 

@@ -218,11 +218,8 @@ def _column(part: str | Spec, args: list[Any], count: int) -> str | list[str]:
     return [by_size[size][row % len(by_size[size])] for row, size in enumerate(sizes)]
 
 
-def _apply_format(fmt: str, args: list[Any], count: int) -> Array:
-    columns = [_column(part, args, count) for part in _parse(fmt) or ("",)]
-    if len(columns) == 1 and type(columns[0]) is list:
-        return np.fromiter(columns[0], object, count)
-    return concatenated(columns, count)
+def _columns(fmt: str, args: list[Any], count: int) -> list[str | list[str]]:
+    return [_column(part, args, count) for part in _parse(fmt) or ("",)]
 
 
 @lru_cache(maxsize=512)
@@ -303,17 +300,18 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
     if any(count % each for each in lengths):
         raise RError("arguments cannot be recycled to the same length")
     if len(formats) == 1:
-        texts = by_rows(partial(_apply_format, formats[0]), args, count)
+        texts = by_rows(partial(_columns, formats[0]), args, count)
     else:
-        texts = np.empty(count, dtype=object)
+        texts = Character(np.empty(count, dtype=object))
         groups: dict[str, list[int]] = {}
         for row, each in enumerate(recycled(formats, count)):
             groups.setdefault(each, []).append(row)
         for each, rows in groups.items():
-            texts[rows] = _apply_format(each, [_rows_of(x, rows) for x in args], len(rows))
+            columns = _columns(each, [_rows_of(x, rows) for x in args], len(rows))
+            texts.data[rows] = concatenated(columns, len(rows))
     if len(_used_arguments(formats[0])) < len(args):
         _warn_of_unused(formats, len(args))
-    return Character(texts)
+    return texts
 
 
 @builtin("gettextf(fmt, ..., domain = NULL, trim = TRUE)", ignore=("domain", "trim"))

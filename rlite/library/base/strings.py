@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import starmap
 from operator import methodcaller
@@ -14,6 +14,7 @@ import numpy as np
 
 from rlite.library.api import Choice, Integers, RError, Value, builtin
 from rlite.library.base.regex_syntax import known_pattern
+from rlite.library.base.simple_patterns import letter_set
 from rlite.library.base.text_values import (
     changed,
     character_of,
@@ -28,8 +29,8 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, logicals, shape_of, string_array
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.letters import JoinedText, encoded
-from rlite.runtime.repeats import LONG
 from rlite.runtime.values import (
+    NA,
     NA_INTEGER,
     NA_LOGICAL,
     Array,
@@ -40,6 +41,7 @@ from rlite.runtime.values import (
 )
 
 _MAX_STRING = 2**31 - 1
+_BLANKS, _MOST_BLANKS = " \t\r\n", 100
 
 
 _MEASURES: dict[str, Callable[[str], int]] = {
@@ -49,26 +51,26 @@ _MEASURES: dict[str, Callable[[str], int]] = {
 }
 
 
-def _unlabelled_strings(x: Value, asker: str) -> Array:
-    if type(x) is Character:
-        return x.data
+def _unlabelled_strings(x: Value, asker: str) -> Character:
+    if isinstance(x, Character):
+        return x
     if inherits(x, "factor"):
         raise RError(f"'{asker}()' requires a character vector")
-    return as_strings(x)
+    return Character(as_strings(x))
 
 
 def _measure_if_valid(measure: Callable[[str], int], text: str) -> int:
     return measure(text) if is_valid(text) else NA_INTEGER
 
 
-def _sizes(measure: Callable[[str], int], data: Array) -> Array:
-    if len(data) >= LONG and measure is _MEASURES["bytes"]:
-        with suppress(UnicodeError):
-            return np.fromiter(map(len, map(str.encode, data.flat)), np.int32, len(data))
-    if len(data) >= LONG:
-        with suppress(ValueError):  # most strings are short, and bytes are the quickest to gather
-            return np.frombuffer(bytearray(map(measure, data.flat)), np.uint8).astype(np.int32)
-    return np.fromiter(map(measure, data.flat), np.int32, len(data))
+def _sizes(type: str, text: JoinedText) -> Array | None:
+    if type == "width":
+        return None
+    return text.sizes if type == "chars" or text.text.isascii() else np.diff(_byte_nuls(text)) - 1
+
+
+def _byte_nuls(text: JoinedText) -> Array:
+    return (np.frombuffer(encoded(text.text), np.uint8) == 0).nonzero()[0]
 
 
 @builtin('nchar(x, type = "chars", allowNA = FALSE, keepNA = NA)')
@@ -83,13 +85,10 @@ def nchar(
         return measure(x)
     if x.__class__ is int:
         return len(str(x))
-    data = _unlabelled_strings(x, "nchar")
-    try:
-        sizes = _sizes(measure, data)
-    except (TypeError, AttributeError):  # an NA
-        keep = integer_or_na(keepna)
-        is_kept = type != "width" if keep == NA_INTEGER else keep
-        sizes = map_texts(measure, data, NA_INTEGER if is_kept else 2, np.int32)
+    keep = integer_or_na(keepna) if keepna is not NA else NA_INTEGER
+    of_na = NA_INTEGER if (type != "width" if keep == NA_INTEGER else keep) else 2
+    together = None if allowna else partial(_sizes, type)
+    sizes = map_texts(measure, _unlabelled_strings(x, "nchar"), of_na, np.int32, together)
     return Integer(sizes, shape_of(x) if isinstance(x, Vector) else None)
 
 
@@ -98,10 +97,8 @@ def nzchar(x: Value, keepna: Value) -> Value:
     """Whether each string has any characters."""
     if type(x) is str:
         return x != ""
-    data = _unlabelled_strings(x, "nzchar")
-    truths = data.astype(bool).view(np.int8)
-    truths[Character(data).na_mask()] = NA_LOGICAL if integer_or_na(keepna) == 1 else 1
-    return Logical(truths)
+    texts, of_na = _unlabelled_strings(x, "nzchar"), NA_LOGICAL if integer_or_na(keepna) == 1 else 1
+    return Logical(map_texts(bool, texts, of_na, np.int8, lambda text: text.sizes > 0))
 
 
 def _one_for_one(convert: Callable[[str], str]) -> Callable[[str], str]:
@@ -162,12 +159,29 @@ def chartr(old: str, new: str, x: Value) -> Value:
     return changed(x, _translator(old, new), is_letterwise=True)
 
 
+def _trimmed(which: str, text: JoinedText) -> str | None:
+    """A few blanks are taken off the ends of all strings at a time."""
+    (begins, ends), blanks = text.bounds, letter_set(_BLANKS)
+    ends, is_changed = ends.copy(), False
+    for edges, step in ((begins, 1), (ends, -1)):
+        at = np.arange(text.count * (which != ("right" if step > 0 else "left")))
+        for rounds in itertools.count():
+            at = at.compress(blanks.among(text.codes.take(edges.take(at) - (step < 0))))
+            if not len(at):
+                break
+            if rounds > _MOST_BLANKS:
+                return None
+            edges[at] += step
+            is_changed = True
+    return text.cut(begins, np.maximum(begins, ends)) if is_changed else text.text
+
+
 @builtin('trimws(x, which = c("both", "left", "right"), whitespace = "[ \\t\\r\\n]")')
 def trimws(x: Value, which: Choice, whitespace: str) -> Value:
     """Strings without the white space at their ends."""
     if whitespace == "[ \t\r\n]":
         strip = {"both": str.strip, "left": str.lstrip, "right": str.rstrip}[which]
-        return changed(x, lambda text: strip(text, " \t\r\n"))
+        return changed(x, lambda text: strip(text, _BLANKS), partial(_trimmed, which))
     left, right = f"^{whitespace}+", f"{whitespace}+$"
     ends = {"both": f"{left}|{right}", "left": left, "right": right}[which]
     pattern = known_pattern(ends, True).compiled
@@ -175,13 +189,7 @@ def trimws(x: Value, which: Choice, whitespace: str) -> Value:
 
 
 def _have_affix(affix: str, at_end: bool, text: JoinedText) -> Array:
-    """Whether each string of a joined text starts or ends so; its nuls keep a short one out."""
-    begins, ends = text.bounds
-    places = ends - len(affix) if at_end else begins
-    found = np.ones(text.count, bool)
-    for offset, letter in enumerate(affix):
-        found &= text.codes.take(places + offset, mode="clip") == ord(letter)
-    return found
+    return text.have(affix, text.nuls[1:] - len(affix) if at_end else text.nuls[:-1] + 1)
 
 
 def _test_pairs(x: Value, y: Value, test: Callable[[str, str], bool]) -> Value:
@@ -191,8 +199,8 @@ def _test_pairs(x: Value, y: Value, test: Callable[[str, str], bool]) -> Value:
     if not (isinstance(left, Character) and isinstance(right, Character)):
         raise RError("non-character object(s)")
     if type(y) is str:
-        together = partial(_have_affix, y, test is str.endswith) if len(y) < 20 else None
-        return Logical(map_texts(lambda t: test(t, y), left.data, NA_LOGICAL, np.int8, together))
+        together = partial(_have_affix, y, test is str.endswith)
+        return Logical(map_texts(lambda t: test(t, y), left, NA_LOGICAL, np.int8, together))
     count = max(len(left), len(right)) if len(left) and len(right) else 0
     pairs = zip(*(recycled(side.data.tolist(), count) for side in (left, right)), strict=True)
     if not (left.has_na() or right.has_na()):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -10,11 +9,12 @@ import numpy as np
 
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, builtin
-from rlite.library.base.text_values import changed, character_of, cycled, recycled, without_na
+from rlite.library.base.text_values import changed, character_of, cycled, recycled
 from rlite.runtime.build import boxed, string_array
 from rlite.runtime.coerce import as_integers
-from rlite.runtime.letters import BLOCK, JoinedText, joined
+from rlite.runtime.letters import JoinedText
 from rlite.runtime.repeats import LONG
+from rlite.runtime.texts import Texts, texts_of
 from rlite.runtime.values import NA_INTEGER, Array, Character, length
 
 _NUMBERS = (float, int)
@@ -37,37 +37,37 @@ def _cut_each(texts: list[Any], firsts: Array, lasts: Array) -> Array:
     return np.fromiter(parts, object, len(parts))
 
 
-def _cut_joined(firsts: Any, lasts: Any, text: JoinedText, counts: Array | None = None) -> Array:
-    """A part of each string of a joined text, or as many as `counts` says."""
-    begins, ends = (each if counts is None else each.repeat(counts) for each in text.bounds)
-    starts = np.minimum(begins + np.maximum(firsts, 1) - 1, ends)
-    return text.pieces(starts, np.clip(begins + lasts, starts, ends))
+def _bounds(firsts: Any, lasts: Any, text: JoinedText, counts: Array | None = None) -> Any:
+    """Of a part of each string of a joined text, or of as many as `counts` says."""
+    nuls, ends = text.nuls[:-1], text.nuls[1:]
+    if counts is not None:
+        nuls, ends = nuls.repeat(counts), ends.repeat(counts)
+    starts = np.minimum(nuls + np.maximum(firsts, 1), ends)
+    return starts, np.maximum(np.minimum(nuls + 1 + lasts, ends), starts)
 
 
-def repeated_substrings(texts: Array, counts: Array, firsts: Array, lasts: Array) -> Array:
+def repeated_substrings(texts: Texts, counts: Array, firsts: Array, lasts: Array) -> Array:
     """`counts` parts of each string, whose positions follow each other in `firsts` and `lasts`."""
-    bounds, (present, is_na) = np.append(0, counts.cumsum()), without_na(texts)
+    bounds = np.append(0, counts.cumsum())
     parts = np.empty(bounds[-1], object)
-    for start in range(0, len(texts), BLOCK):
-        block = slice(start, start + BLOCK)
-        own = slice(bounds[start], bounds[min(start + BLOCK, len(texts))])
-        if (text := joined(present[block].tolist())) is None:
-            parts[own] = _cut_each(
-                texts[block].repeat(counts[block]).tolist(), firsts[own], lasts[own]
-            )
+    for block, text in texts.blocks():
+        own = slice(bounds[block.start], bounds[block.stop])
+        if text is None:
+            each = texts.strings[block].repeat(counts[block]).tolist()
+            parts[own] = _cut_each(each, firsts[own], lasts[own])
         else:
-            parts[own] = _cut_joined(firsts[own], lasts[own], text, counts[block])
-    parts[is_na.repeat(counts) | (firsts == NA_INTEGER) | (lasts == NA_INTEGER)] = None
+            parts[own] = text.pieces(*_bounds(firsts[own], lasts[own], text, counts[block]))
+    parts[texts.na_mask().repeat(counts) | (firsts == NA_INTEGER) | (lasts == NA_INTEGER)] = None
     return parts
 
 
-def substrings(texts: Array, firsts: Array, lasts: Array, count: int | None = None) -> Array:
-    """`count` parts, by default one of each string; all three arrays are recycled."""
-    count = len(texts) if count is None else count
+def substrings(x: Character, firsts: Array, lasts: Array, count: int | None = None) -> Array:
+    """`count` parts, by default one of each string; the strings and positions are recycled."""
+    count = len(x) if count is None else count
     if count < LONG or not (len(firsts) and len(lasts)):
-        return _cut_each(list(recycled(texts.tolist(), count)), firsts, lasts)
-    texts = texts if len(texts) == 1 else cycled(texts, count)
-    counts = np.full(len(texts), count // len(texts))
+        return _cut_each(list(recycled(x.data.tolist(), count)), firsts, lasts)
+    texts = texts_of(x) if len(x) in (1, count) else Texts(cycled(x.data, count))
+    counts = np.full(texts.count, count // texts.count)
     return repeated_substrings(texts, counts, cycled(firsts, count), cycled(lasts, count))
 
 
@@ -78,9 +78,10 @@ def substr(x: Value, start: Any, stop: Any) -> Value:
         first, last = int(start), int(stop)
         if type(x) is str:
             return x[first - 1 : last]
-        return changed(x, itemgetter(slice(first - 1, last)), partial(_cut_joined, first, last))
+        cut = itemgetter(slice(first - 1, last))
+        return changed(x, cut, lambda text: text.cut(*_bounds(first, last, text)))
     vector = character_of(x)
-    return Character(substrings(vector.data, as_integers(start), as_integers(stop)), vector.attrs)
+    return Character(substrings(vector, as_integers(start), as_integers(stop)), vector.attrs)
 
 
 @builtin("substring(text, first, last = 1000000L)")
@@ -90,7 +91,7 @@ def substring(text: Value, first: Value, last: Value) -> Value:
         return substr(text, first, last)
     vector, count = character_of(text), max(length(first), length(last))
     if 0 < len(vector) < count:
-        return Character(substrings(vector.data, as_integers(first), as_integers(last), count))
+        return Character(substrings(vector, as_integers(first), as_integers(last), count))
     return substr(vector, first, last)
 
 

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import cycle, islice, repeat
 from typing import Any
 
 import numpy as np
 
+from rlite.estimation.threads import gathered
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import RError, Value, warn
 from rlite.runtime.build import boxed, shape_of, string_array
 from rlite.runtime.coerce import as_integers
-from rlite.runtime.letters import BLOCK, NUL, JoinedText, decoded, encoded, joined, separated
-from rlite.runtime.repeats import LONG, interned, without_repeats
+from rlite.runtime.letters import (
+    BLOCK,
+    NUL,
+    JoinedText,
+    checked,
+    concatenated,
+    decoded,
+    encoded,
+    joined_rows,
+)
+from rlite.runtime.repeats import LONG, distinct_rows
+from rlite.runtime.texts import JoinedTexts, RepeatedTexts, Texts, texts_of
 from rlite.runtime.values import (
     NA_INTEGER,
     Array,
@@ -28,6 +38,8 @@ from rlite.runtime.values import (
 
 # The results for all strings of a joined text; None if it cannot tell.
 Together = Callable[[JoinedText], Array | None]
+Rewrite = Callable[[JoinedText], str | None]  # the same, if the results are strings: joined
+Columns = Callable[[list[Any], int], Sequence[str | Sequence[str]]]
 
 _FEW = 4  # strings, which are quicker one by one
 _BY_ROWS = (Logical, Integer, Double, Character)
@@ -64,82 +76,88 @@ def character_of(x: Value) -> Character:
 
 def map_texts(
     function: Callable[[str], Any],
-    data: Array,
+    x: Character | Array,
     na: Any = None,
     dtype: Any = object,
     together: Together | None = None,
 ) -> Array:
-    """`function` of each string, and `na` for NA. Long data may go to `together` instead."""
-    if len(data) >= LONG:
-        return without_repeats(partial(_map_long, function, na, dtype, together), interned(data))
-    texts = data.tolist()
+    """`function` of each string, and `na` for NA. Many strings may go to `together` instead."""
+    if len(x) >= LONG:
+        forms = texts_of(x) if isinstance(x, Character) else Texts(x)
+        return _map_long(function, forms, na, dtype, together)
+    texts = (x.data if isinstance(x, Character) else x).tolist()
     if None in texts:
         return np.fromiter((na if t is None else function(t) for t in texts), dtype, len(texts))
     return np.fromiter(map(function, texts), dtype, len(texts))
 
 
 def _map_long(
-    function: Callable[[str], Any], na: Any, dtype: Any, together: Together | None, data: Array
+    function: Callable[[str], Any], texts: Texts, na: Any, dtype: Any, together: Together | None
 ) -> Array:
-    results = np.empty(len(data), dtype)
-    for start in range(0, len(data), BLOCK):
-        block, found = data[start : start + BLOCK], results[start : start + BLOCK]
-        present: Any = slice(None)
-        if (is_na := Character(block).na_mask()).any():
-            found[is_na], present = np.fromiter([na], dtype), ~is_na
-        texts, part = block[present].tolist(), None
-        if together and len(texts) >= LONG and (text := joined(texts)):
-            part = together(text)
-        found[present] = np.fromiter(map(function, texts), dtype) if part is None else part
+    if texts.repeats is not None:
+        entries, numbers, _ = texts.repeats
+        return gathered(map_texts(function, entries.vector(), na, dtype, together), numbers)
+    results = np.empty(texts.count, dtype)
+    for part, text in texts.blocks() if together else [(slice(None), None)]:
+        found = together(text) if together and text else None
+        if found is None:
+            each = (block := texts.strings[part]).flat
+            own = map(function, each)
+            if len(texts.missing):
+                own = (na if t is None else function(t) for t in each)  # type: ignore[assignment]
+            found = np.fromiter(own, dtype, len(block))
+        results[part] = found
+    results[texts.missing] = np.fromiter([na], dtype)
     return results
+
+
+def _rewritten(texts: Texts, function: Callable[[str], Any], rewrite: Rewrite | None) -> Texts:
+    if texts.repeats is not None:
+        entries, numbers, firsts = texts.repeats
+        return RepeatedTexts(_rewritten(entries, function, rewrite), numbers, firsts)
+    if rewrite and texts.count >= LONG:
+        blocks = (text and checked(rewrite(text), text.count) for _, text in texts.blocks())
+        if (done := JoinedTexts(blocks, texts.missing)).count == texts.count:
+            return texts if done.has_letters_of(texts) else done
+    return Texts(map_texts(function, texts.vector()))
 
 
 def changed(
     x: Value,
     function: Callable[[str], str | None],
-    together: Together | None = None,
+    rewrite: Rewrite | None = None,
     is_letterwise: bool = False,
 ) -> Value:
     """Each string changed by `function`, with the attributes kept and NA left alone.
 
-    A function that changes each letter by itself can be given a joined text.
+    Many may go to `rewrite` instead. A function that changes each letter by itself serves as that.
     """
     if type(x) is str and (result := function(x)) is not None:
         return result
     vector = character_of(x)
-    if is_letterwise and _FEW < len(vector.data) < LONG and not vector.has_na():
+    if len(vector) >= LONG:
+        rewrite = (lambda whole: function(whole.text)) if is_letterwise else rewrite
+        return _rewritten(texts_of(vector), function, rewrite).vector(vector.attrs)
+    if is_letterwise and len(vector) > _FEW and not vector.has_na():
         texts = (function(NUL.join(vector.data.tolist())) or "").split(NUL)
-        if len(texts) == len(vector.data):
+        if len(texts) == len(vector):
             return Character(np.fromiter(texts, object, len(texts)), vector.attrs)
-    together = rewriting(lambda whole: function(whole.text)) if is_letterwise else together
-    return Character(map_texts(function, vector.data, None, object, together), vector.attrs)
-
-
-def rewriting(rewrite: Callable[[JoinedText], str | None]) -> Together:
-    """For a function from one joined text to another."""
-    return lambda text: None if (new := rewrite(text)) is None else separated(new, text.count)
+    return Character(map_texts(function, vector.data), vector.attrs)
 
 
 def in_joined_blocks(
-    work: Callable[[JoinedText], Sequence[Array] | None], texts: Array
+    work: Callable[[JoinedText], Sequence[Array] | None], texts: Texts
 ) -> list[Array] | None:
     """The arrays that `work` gives for each block of some strings, put end to end.
 
-    None if it gives none for some block, or that cannot be joined. No string may be NA.
+    None if it gives none for some block, or that cannot be joined. NA is taken for "".
     """
     results = []
-    for start in range(0, len(texts), BLOCK):
-        text = joined(texts[start : start + BLOCK].tolist())
+    for _, text in texts.blocks():
         if text is None or (result := work(text)) is None:
             return None
         results.append(result)
     return [np.concatenate(parts) for parts in zip(*results, strict=True)]
-
-
-def without_na(texts: Array) -> tuple[Array, Array]:
-    """Strings with "" in the place of NA, and where those places are."""
-    is_na = Character(texts).na_mask()
-    return np.where(is_na, "", texts) if is_na.any() else texts, is_na
 
 
 def first_of(x: Value, name: str) -> str | None:
@@ -173,27 +191,31 @@ def recycled(items: Sequence[Any], count: int) -> Iterable[Any]:
     return repeat(items[0], count) if len(items) == 1 else islice(cycle(items), count)
 
 
-def by_rows(make: Callable[[list[Any], int], Array], args: list[Any], count: int) -> Array:
-    """The `count` strings that `make` builds from recycled arguments, given with a count.
+def by_rows(make: Columns, args: list[Any], count: int, sep: str = "") -> Character:
+    """`count` strings, from the columns that `make` gives for recycled arguments and a count.
 
     It gets a block of rows at a time, and only one of those that are the same.
     """
     if count < LONG:
-        return make(args, count)
+        return Character(concatenated(make(args, count), count, sep))
     places = [place for place, x in enumerate(args) if isinstance(x, Vector) and len(x) > 1]
     if any(args[at].classes or args[at].plain not in _BY_ROWS for at in places):
-        return make(args, count)
+        return Character(concatenated(make(args, count), count, sep))
+    columns = [cycled(args[place].data, count) for place in places]
+    if (distinct := distinct_rows(*columns)) is not None:
+        columns = [column.take(distinct[0]) for column in columns]
 
-    def make_all(*columns: Array) -> Array:
-        texts, parts = np.empty(len(columns[0]), object), list(args)
-        for start in range(0, len(texts), BLOCK):
-            block = texts[start : start + BLOCK]
+    def blocks() -> Iterator[tuple[Sequence[Any], int]]:
+        for start in range(0, len(columns[0]), BLOCK):
+            parts = list(args)
             for place, column in zip(places, columns, strict=True):
                 parts[place] = args[place].like(column[start : start + BLOCK])
-            block[:] = make(parts, len(block))
-        return texts
+            yield make(parts, size := len(parts[places[0]])), size
 
-    return without_repeats(make_all, *[cycled(args[place].data, count) for place in places])
+    texts: Texts = JoinedTexts(checked(joined_rows(*block, sep), block[1]) for block in blocks())
+    if texts.count < len(columns[0]):
+        texts = Texts(np.concatenate([concatenated(*block, sep) for block in blocks()]))
+    return (texts if distinct is None else RepeatedTexts(texts, *distinct[::-1])).made().vector()
 
 
 def text_like(x: Vector, texts: Any) -> Character:

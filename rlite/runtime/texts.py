@@ -1,0 +1,314 @@
+"""A long vector of strings, in the forms that work on it needs.
+
+Reaching a Python string costs more than R's simpler functions do in all. So a vector keeps its
+strings joined in blocks, and numbered by their text, once something has needed them so. A result
+may start out in one of those forms, and its strings are then made only if they are read.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import repeat, takewhile
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.estimation.hashing import are_distinct, hashed_codes, key_codes, key_places, row_places
+from rlite.estimation.sorting import SHORT
+from rlite.estimation.threads import gathered
+from rlite.runtime.letters import BLOCK, MARK, JoinedText, joined
+from rlite.runtime.repeats import addresses, are_few_objects, equal_by_address, mostly_repeat
+from rlite.runtime.values import NA_LOGICAL, Array, Attrs, Character, deferred
+
+Groups = tuple[Array, Array]  # each item's number from 0, and where each number first appears
+_Kept = tuple[str, Array]  # a joined text and its nuls
+
+_LONGEST_KEPT = 64  # letters, on average; longer strings are joined anew for each use
+_CACHED = 4096  # strings, whose dict stays in the processor's cache
+_FEW_SEARCHES = 8
+
+
+def item_codes(items: list[Any]) -> Groups:
+    """Number hashable Python items in order of appearance."""
+    seen: dict[Any, int] = {}
+    leaders = np.fromiter(map(seen.setdefault, items, range(len(items))), np.intp, len(items))
+    first, numbers = np.fromiter(seen.values(), np.intp, len(seen)), np.empty(len(items), np.intp)
+    numbers[first] = np.arange(len(first))
+    return numbers.take(leaders), first
+
+
+def first_by_item(items: Sequence[Any]) -> dict[Any, int]:
+    return dict(zip(reversed(items), range(len(items) - 1, -1, -1)))  # noqa: B905
+
+
+def _looked_up(items: Any, places: dict[Any, int]) -> Array:
+    each = items.flat if type(items) is np.ndarray else items
+    return np.fromiter(map(places.get, each, repeat(-1)), np.intp, len(items))
+
+
+def match_items(items: Any, table: Any) -> Array:
+    """Where each of some hashable Python items first is among others, or -1."""
+    if len(table) > 4 * len(items) + SHORT and len(items) > 1:  # the smaller dict is the quicker
+        return key_places(match_items(items, items), match_items(table, items))
+    table = table.tolist() if type(table) is np.ndarray else table
+    if len(items) == 1:  # a search is quicker than making a dict
+        return np.array([table.index(items[0]) if items[0] in table else -1])
+    return _looked_up(items, first_by_item(table))
+
+
+def _kept(text: JoinedText) -> _Kept:
+    return text.text, _narrow(text.nuls, len(text.text))
+
+
+def _widened(words: Array, width: int) -> Array:
+    return words if words.shape[1] == width else np.pad(words, ((0, 0), (0, width - len(words.T))))
+
+
+def _narrow(numbers: Array, count: int) -> Array:
+    return numbers.astype(np.min_scalar_type(-count), copy=False)
+
+
+class Repeats(NamedTuple):
+    """Strings as places among fewer ones. Those are in order of appearance, and may be equal."""
+
+    entries: Texts
+    numbers: Array
+    firsts: Array  # where each entry first appears
+
+    def groups(self) -> Groups:
+        if (own := self.entries.groups) is None or len(own[1]) == len(self.firsts):
+            return self.numbers, self.firsts
+        return gathered(own[0], self.numbers), self.firsts.take(own[1])
+
+
+class Texts:
+    """Strings that start out as Python's. None of the arrays that it gives may be changed."""
+
+    _joined: list[_Kept] | None = None
+    _places: dict[str | None, int] | None = None
+    _searches = 0
+
+    def __init__(self, strings: Array) -> None:
+        self.count, self.strings = len(strings), strings
+
+    def vector(self, attrs: Attrs | None = None) -> Character:
+        """An R vector of them; its strings are made when something reads them."""
+        if "strings" in vars(self):
+            vector = Character(self.strings, attrs)
+        else:
+            vector = deferred(Character, self.count, lambda: self.strings, attrs)
+        vector.forms = self
+        return vector
+
+    def made(self) -> Texts:
+        """With the strings made now, so that their cost does not fall on some cheap function."""
+        self.strings  # noqa: B018
+        return self
+
+    @cached_property
+    def missing(self) -> Array:
+        """The positions of NA."""
+        return Character(self.strings).na_mask().nonzero()[0]
+
+    def na_mask(self) -> Array:
+        is_na = np.zeros(self.count, bool)
+        is_na[self.missing] = True
+        return is_na
+
+    def present(self, part: slice) -> list[str]:
+        """Some of the strings, with "" for NA."""
+        texts = self.strings[part].tolist()
+        return [text or "" for text in texts] if len(self.missing) else texts
+
+    @property
+    def is_joined(self) -> bool:
+        return self._joined is not None
+
+    def blocks(self) -> Iterator[tuple[slice, JoinedText | None]]:
+        """Stretches of the strings, each as a joined text if it can be one; NA is "" there."""
+        start = 0
+        for kept in self._joined or ():
+            whole = JoinedText(*kept)
+            yield slice(start, start := start + whole.count), whole
+        made: list[_Kept] | None = []
+        for at in range(start, self.count, BLOCK):
+            text = joined(self.present(part := slice(at, min(at + BLOCK, self.count))))
+            is_short = text is not None and len(text.text) <= _LONGEST_KEPT * text.count
+            made = [*made, _kept(text)] if made is not None and text and is_short else None
+            yield part, text
+        self._joined = self._joined or made or None
+
+    def longest(self) -> int:
+        """The most letters in a string; of many that are not joined, in a sample."""
+        if self._joined is not None:
+            return max(int(np.diff(nuls).max()) - 1 for _, nuls in self._joined)
+        sample = self.strings[:: self.count // SHORT + 1].tolist()
+        return max(map(len, filter(None, sample)), default=0)
+
+    def _words(self) -> Array | None:
+        """A row of integers for each string, equal just for equal ones; None if some are long."""
+        parts = []
+        for _, text in self.blocks():
+            if text is None or (words := text.words()) is None:
+                return None
+            parts.append(words)
+        width = max(words.shape[1] for words in parts)
+        rows = np.concatenate([_widened(words, width) for words in parts])
+        rows[self.missing, 0] = ord(MARK)
+        return rows
+
+    def _groups_by_text(self) -> Groups | None:
+        if self.count > _CACHED and (self.is_joined or not mostly_repeat(self.strings, _CACHED)):
+            if (words := self._words()) is not None:
+                return None if are_distinct(words.T) else hashed_codes(words.T)
+            hashes = np.fromiter(map(hash, self.strings.flat), np.int64, self.count)
+            if are_distinct([hashes]):
+                return None
+        return item_codes(self.strings.tolist())
+
+    def _found_groups(self) -> Groups | None:
+        if self.is_joined or not are_few_objects(self.strings):
+            return self._groups_by_text()
+        objects, firsts = key_codes(addresses(self.strings))  # each is then read just once
+        return Repeats(Texts(self.strings.take(firsts)), objects, firsts).groups()
+
+    @cached_property
+    def groups(self) -> Groups | None:
+        """None if no two are equal."""
+        groups = self._found_groups()
+        return groups and (_narrow(groups[0], len(groups[1])), _narrow(groups[1], self.count))
+
+    def codes(self) -> Array:
+        """The number of each string, from 0 in order of appearance; NA is a value."""
+        return np.arange(self.count) if self.groups is None else self.groups[0].astype(np.intp)
+
+    def firsts(self) -> Array:
+        """Where each of the `codes` first appears."""
+        return np.arange(self.count) if self.groups is None else self.groups[1].astype(np.intp)
+
+    @cached_property
+    def repeats(self) -> Repeats | None:
+        """None unless most are repeats."""
+        if not mostly_repeat(self.strings, self.count / 3) or self.groups is None:
+            return None
+        distinct = Texts(self.strings.take(self.groups[1]))
+        distinct.repeats = distinct.groups = None
+        return Repeats(distinct, *self.groups)
+
+    def equal_to(self, text: str) -> Array:
+        """Whether each is this string."""
+        is_few = "repeats" not in vars(self) and not self.is_joined
+        if is_few and (found := equal_by_address(self.strings, text)) is not None:
+            return found
+        if self.repeats is not None:
+            return gathered(self.repeats.entries.equal_to(text), self.repeats.numbers)
+        self._searches += 1
+        if not text or self.count < SHORT or not (self.is_joined or self._searches > 1):
+            return self.strings == text
+        return np.concatenate(
+            [whole.are(text) if whole else self.strings[at] == text for at, whole in self.blocks()]
+        )
+
+    def _places_of_few(self, texts: Array) -> Array | None:
+        """`places_of`, for a loop that searches again and again."""
+        self._searches += 1
+        if self._places is None and self._searches > _FEW_SEARCHES + self.count // BLOCK:
+            self._places = first_by_item(self.strings.tolist())
+        if self._places is not None:
+            return _looked_up(texts, self._places)
+        if len(texts) > 1 or texts[0] is None:
+            return None
+        found = self.equal_to(texts[0])
+        return np.array([place if found[place := found.argmax()] else -1])
+
+    def places_of(self, x: Texts) -> Array:
+        """Where each of some strings first is among these, or -1."""
+        if not (x.count and self.count):
+            return np.full(x.count, -1)
+        if x.count < SHORT and (places := self._places_of_few(x.strings)) is not None:
+            return places
+        if x.repeats is not None:
+            return gathered(self.places_of(x.repeats.entries), x.repeats.numbers)
+        if self.repeats is not None:
+            return np.append(self.repeats.firsts, [-1]).take(self.repeats.entries.places_of(x))
+        is_long = (
+            min(x.count, self.count) > _CACHED or (x if x.count > self.count else self).is_joined
+        )
+        if is_long and (keys := x._words()) is not None and (table := self._words()) is not None:
+            width = max(keys.shape[1], table.shape[1])
+            return row_places(_widened(keys, width).T, _widened(table, width).T)
+        return match_items(x.strings, self.strings)
+
+
+class JoinedTexts(Texts):
+    """Strings that start out joined."""
+
+    def __init__(self, blocks: Iterator[JoinedText | None], missing: Array | None = None) -> None:
+        """They end early at a block that is None, which `count` then shows."""
+        self._joined = kept = [_kept(text) for text in takewhile(bool, blocks) if text]
+        self.count = sum(len(nuls) - 1 for _, nuls in kept)
+        self.missing = np.empty(0, np.intp) if missing is None else missing
+        self.repeats = None
+
+    @cached_property
+    def strings(self) -> Array:  # type: ignore[override]
+        strings = np.empty(self.count, object)
+        for part, text in self.blocks():
+            assert text is not None
+            strings[part] = text.strings()
+        strings[self.missing] = None
+        del self.repeats  # which is cheap to judge now
+        if sum(len(text) for text, _ in self._joined or ()) > _LONGEST_KEPT * self.count:
+            self._joined = None
+        return strings
+
+    def has_letters_of(self, other: Texts) -> bool:
+        pairs = zip(self._joined or (), other._joined or (), strict=False)
+        return other.is_joined and all(a[0] == b[0] for a, b in pairs)
+
+
+class RepeatedTexts(Texts):
+    """Strings that start out as places among fewer ones."""
+
+    repeats: Repeats
+
+    def __init__(self, entries: Texts, numbers: Array, firsts: Array) -> None:
+        self.count = len(numbers)
+        self.repeats = Repeats(
+            entries, _narrow(numbers, entries.count), _narrow(firsts, self.count)
+        )
+
+    @cached_property
+    def strings(self) -> Array:  # type: ignore[override]
+        return gathered(self.repeats.entries.strings, self.repeats.numbers)
+
+    @cached_property
+    def missing(self) -> Array:
+        is_na = self.repeats.entries.na_mask()
+        return (gathered(is_na, self.repeats.numbers) if is_na.any() else is_na).nonzero()[0]
+
+    def longest(self) -> int:
+        return self.repeats.entries.longest()
+
+    def _found_groups(self) -> Groups | None:
+        return self.repeats.groups()
+
+
+def texts_of(x: Character) -> Texts:
+    """The forms of a vector, which stay with it unless it may change in place."""
+    if not hasattr(x, "forms"):
+        x.forms = Texts(x.data)
+    return x.forms or Texts(x.data)
+
+
+def compared_with_text(x: Character, text: str, wants_equal: bool) -> Array:
+    """The data of `x == text`, or of `x != text`."""
+    if len(x) < SHORT:
+        are_equal, missing = x.data == text, x.na_mask() if x.has_na() else None
+    else:
+        are_equal, missing = (texts := texts_of(x)).equal_to(text), texts.missing
+    result = (are_equal if wants_equal else ~are_equal).view(np.int8)
+    if missing is not None:
+        result[missing] = NA_LOGICAL
+    return result
