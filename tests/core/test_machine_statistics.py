@@ -75,6 +75,14 @@ def test_unusual_cases_are_left_to_the_evaluator(shared_r, machine_runs, monkeyp
     compare(shared_r, monkeypatch, body)
 
 
+@pytest.mark.parametrize("count", [0, 3, 227, 228, 2000])
+@pytest.mark.parametrize("failure", ["", "if (i %% 7 == 0) z <- z + sqrt(-1);"])
+def test_seeds_agree(shared_r, machine_runs, monkeypatch, count, failure):
+    draws = f"set.seed(-i); z <- runif({count}); set.seed(i * 2.5); z <- c(z, runif({count}))"
+    compare(shared_r, monkeypatch, f"{draws}; {failure} c(x, z)")
+    assert 0 in machine_runs
+
+
 LAWS = {
     "nbinom": ("3, 0.4", "size = i / 2, mu = 2"),
     "t": ("i, ncp = 1",),
@@ -133,6 +141,7 @@ def test_tests_of_counts_agree(shared_r, machine_runs, monkeypatch, test):
         "k <- integrate(function(t) t^2 * dnorm(t, x[1]), -Inf, Inf); list(k$value, k$subdivisions)",
         "integrate(function(t) dexp(t, i) / sqrt(t), 0, Inf, rel.tol = 1e-6)$value",
         "integrate(function(s) sapply(s, function(u) integrate(dexp, 0, u, i)$value), 0, 1)$value",
+        "c(digamma(9 * y), trigamma(i * y))",
         "ptukey(qtukey(y[1], 3, i + 1), 4, 10)",
         "integrate(function(t) t^2 * exp(-t), 0, i / 4)$value",
         "k <- integrate(dnorm, 1, -1, mean = x[1]); c(k$value, k$abs.error)",

@@ -42,6 +42,10 @@ _STIRLING_BOTTOM = (
     1.0, 5.832637597535472, 17.85273714074133, 31.41071836588451, 33.86769521338854,
     21.23566375048873, 7.0490756439825715, 0.927351675299667, 0.030646665145669008,
 )  # fmt: skip
+_DIGAMMA_SERIES = tuple(term * (15 - 2 * k) for k, term in enumerate(_STIRLING_SERIES))
+_TRIGAMMA_SERIES = tuple(term * (16 - 2 * k) for k, term in enumerate(_DIGAMMA_SERIES))
+_SHIFT = 12  # from here on, those two give every digit
+_ROOT, _ROOT_REST = 1.4616321449683622, 9.549995429965697e-17  # of digamma
 _EULER = 0.5772156649015329
 # (-1)^k zeta(k) / k for k from 9 down to 2: the series of log(gamma(1 + x)).
 _ZETA_SERIES = (
@@ -73,6 +77,31 @@ def log_factorial(n: float) -> float:
     if n < _SMALL_SHAPE:
         return n * (n * polynomial(_ZETA_SERIES, n) - _EULER)
     return log_gamma(n + 1)
+
+
+def digamma(x: float) -> float:
+    """For x > 0, as the rise from its root, so that it keeps its digits near there."""
+    if x >= _SHIFT:
+        return log(x) - 0.5 / x - polynomial(_DIGAMMA_SERIES, 1 / (x * x)) / (x * x)
+    gap, a, b = x - _ROOT - _ROOT_REST, x + _SHIFT, _ROOT + _SHIFT
+    at_root = slope = 0.0
+    for k in range(len(_DIGAMMA_SERIES)):  # Horner's rule for a divided difference
+        at_root = at_root / (b * b) + _DIGAMMA_SERIES[k]
+        slope = slope / (a * a) + at_root
+    slope = (0.5 + slope * (a + b) / (a * b)) / (a * b)
+    for k in range(_SHIFT - 1, 0, -1):
+        slope += 1 / ((x + k) * (_ROOT + k))
+    return log1p(gap / b) + gap * slope + gap / _ROOT / x
+
+
+def trigamma(x: float) -> float:
+    """For x > 0."""
+    steps = _SHIFT if x < _SHIFT else 0
+    far = x + steps
+    total = (1 + (0.5 + polynomial(_TRIGAMMA_SERIES, 1 / (far * far)) / far) / far) / far
+    for k in range(steps - 1, -1, -1):
+        total += 1 / (x + k) / (x + k)
+    return total
 
 
 def log_beta(a: float, b: float) -> float:

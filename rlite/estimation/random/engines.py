@@ -12,12 +12,14 @@ from rlite.estimation.kernels import Kernel
 
 _WORD = 2**32
 _UNIT = 2.328306437080797e-10  # 1 / (2^32 - 1)
-_SCRAMBLE_STEPS = 50
+_MULTIPLIER, _SCRAMBLE_STEPS = 69069, 50
 _LAG, _ORDER = 397, 624  # of the Mersenne Twister
+TWISTER, OPENING = "Mersenne-Twister", _ORDER - _LAG
 _SKIPPED_AT_ONCE = 2**16
-_POWERS = np.cumprod(np.full(_SCRAMBLE_STEPS + 625, 69069, dtype=np.int32), dtype=np.int32)
+_POWERS = np.cumprod(np.full(_SCRAMBLE_STEPS + 625, _MULTIPLIER, dtype=np.int32), dtype=np.int32)
 _OFFSETS = (np.cumsum(_POWERS, dtype=np.int32) - _POWERS + 1)[_SCRAMBLE_STEPS:]
 _POWERS = _POWERS[_SCRAMBLE_STEPS:]
+_FIRST_WORD, _LAGGED_WORD = ((_POWERS.item(at), _OFFSETS.item(at)) for at in (1, 1 + _LAG))
 
 
 def _scrambled(seed: int) -> Indices:
@@ -63,6 +65,23 @@ def _twisted(first: int, second: int, lagged: int) -> int:
     return lagged ^ (joined >> 1) ^ (-(joined & 1) & 0x9908B0DF)
 
 
+def _tempered(word: int) -> float:
+    word ^= word >> 11
+    word ^= (word << 7) & 0x9D2C5680
+    word ^= (word << 15) & 0xEFC60000
+    return max((word ^ (word >> 18)) / _WORD, _UNIT / 2)
+
+
+def fill_opening(seed: int, numbers: Floats) -> None:
+    """The twister's first numbers after a seed. Up to `OPENING`, they need no state to be kept."""
+    word = (seed * _FIRST_WORD[0] + _FIRST_WORD[1]) & 0xFFFFFFFF
+    lagged = (seed * _LAGGED_WORD[0] + _LAGGED_WORD[1]) & 0xFFFFFFFF
+    for i in range(len(numbers)):
+        following = (_MULTIPLIER * word + 1) & 0xFFFFFFFF
+        numbers[i] = _tempered(_twisted(word, following, lagged))
+        word, lagged = following, (_MULTIPLIER * lagged + 1) & 0xFFFFFFFF
+
+
 def _fill_by_twister(state: Indices, numbers: Floats) -> None:
     done = 0
     while done < len(numbers):
@@ -73,11 +92,7 @@ def _fill_by_twister(state: Indices, numbers: Floats) -> None:
             state[_ORDER], state[0] = _twisted(state[_ORDER], state[1], state[_LAG]), 0
         first, count = state[0] + 1, min(_ORDER - state[0], len(numbers) - done)
         for i in range(count):
-            word = state[first + i] & 0xFFFFFFFF
-            word ^= word >> 11
-            word ^= (word << 7) & 0x9D2C5680
-            word ^= (word << 15) & 0xEFC60000
-            numbers[done + i] = max((word ^ (word >> 18)) / _WORD, _UNIT / 2)
+            numbers[done + i] = _tempered(state[first + i] & 0xFFFFFFFF)
         state[0], done = first - 1 + count, done + count
 
 
@@ -185,6 +200,6 @@ ENGINES: dict[str, type[Engine]] = {
     "Wichmann-Hill": WichmannHill,
     "Marsaglia-Multicarry": Multicarry,
     "Super-Duper": SuperDuper,
-    "Mersenne-Twister": MersenneTwister,
+    TWISTER: MersenneTwister,
     "L'Ecuyer-CMRG": CombinedRecursive,
 }

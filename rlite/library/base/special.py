@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.elementwise import Elementwise
+from rlite.estimation.probability.special import trigamma
 from rlite.estimation.scipy_parts import special
 from rlite.library.api import Choice, Evaluator, Integers, RError, Value, builtin, warn
 from rlite.library.base.maths import declare_math, map_real
@@ -21,11 +23,19 @@ from rlite.runtime.values import MAX_INTEGER, NA_INTEGER, Array, Double, Integer
 
 _FACTORIALS = np.array([float(math.factorial(n)) for n in range(171)])
 _SHORT = 100
+_positive_trigamma = Elementwise(trigamma, 8)
 _MAX_EXACT_CHOICE = 1030  # beyond it, choose(2k, k) overflows
 
 
 def _is_pole(x: Array) -> Array:
     return np.logical_and(x <= 0, x == np.floor(x))
+
+
+def _positive(x: float) -> float:
+    """For a short cut."""
+    if not x > 0:
+        raise ValueError("it may be a pole")
+    return float(x)
 
 
 def _gamma(x: Array) -> Array:
@@ -40,9 +50,7 @@ def _gamma(x: Array) -> Array:
 def _gamma_of_number(x: float) -> float:
     if x % 1 == 0 and 1 <= x <= len(_FACTORIALS):
         return _FACTORIALS.item(int(x) - 1)
-    if not x > 0:
-        raise ValueError("it may be a pole")
-    return special("gamma")(x)
+    return special("gamma")(_positive(x))
 
 
 def _log_gamma(x: Array) -> Array:
@@ -56,8 +64,11 @@ def _polygamma(x: Array, order: Any) -> Array:
 
 
 def _trigamma(x: Array) -> Array:
-    reflected = (np.pi / np.sin(np.pi * x)) ** 2 - _polygamma(1 - x, 1)
-    return np.where((x < 0) & ~_is_pole(x), reflected, _polygamma(x, 1))
+    values = _positive_trigamma(np.where(x > 0, x, 1 - x))
+    if (x > 0).all():
+        return values
+    reflected = np.where(_is_pole(x), np.inf, (np.pi / np.sin(np.pi * x)) ** 2 - values)
+    return np.where(x > 0, values, reflected)
 
 
 _declare = partial(declare_math, takes_complex=False, module=__name__)
@@ -68,8 +79,18 @@ _log_gamma_of = _declare(
     _log_gamma,
     lambda x: abs(x) if math.isinf(x) else special("gammaln")(x),
 )
-_declare("digamma", "The derivative of lgamma.", lambda x: _polygamma(x, 0))
-_declare("trigamma", "The second derivative of lgamma.", _trigamma)
+_declare(
+    "digamma",
+    "The derivative of lgamma.",
+    lambda x: _polygamma(x, 0),
+    lambda x: special("psi")(_positive(x)),
+)
+_declare(
+    "trigamma",
+    "The second derivative of lgamma.",
+    _trigamma,
+    lambda x: _positive_trigamma.at(_positive(x)),
+)
 
 
 @builtin("psigamma(x, deriv = 0L)")

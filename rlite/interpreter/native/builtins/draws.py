@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.estimation.random import counts, sampling, variates
+from rlite.estimation.native import cursor
+from rlite.estimation.random import counts, engines, sampling, variates
 from rlite.interpreter.native import routines
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.emitter import FALSE, TRUE
-from rlite.interpreter.native.expressions import Expressions
+from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
@@ -91,6 +92,26 @@ def _sample(w: Expressions, name: str, x: Any, size: Any, replace: Any, prob: An
     if wanted == "1":
         return Scalar(at("0"), population.tag, axes)
     return Items(wanted, at, population.tag, axes, is_checked=True)
+
+
+@writes("set.seed", "seed")
+def _set_seed(w: Expressions, name: str, seed: Any) -> Operand:
+    number = w.whole(w.scalar(w.data(seed, INTEGER, DOUBLE)).number)
+    words = w.stream()[1].removeprefix("ptr ")
+
+    def field(place: int) -> str:
+        return w.emit(f"getelementptr i64, ptr {words}, i64 {place}")
+
+    first, size = w.load("i64", field(cursor.OPENINGS)), str(8 * cursor.OPENING_WORDS)
+    w.check("ne", first, "0")  # else there is another generator
+    is_marked = w.holds("ult", w.count_by("sub", w.load("i64", field(cursor.MARK)), first), size)
+    opening = w.count_by("add", first, w.select(is_marked, "i64", size, "0"))
+    w.store("double", w.integer(number).number, w.emit(f"inttoptr i64 {opening} to ptr"))
+    w.store("i64", start := w.count_by("add", opening, "8"), field(cursor.NEXT))
+    w.store("i64", w.count_by("add", start, str(8 * engines.OPENING)), field(cursor.END))
+    numbers = "floats", f"ptr {w.emit(f'inttoptr i64 {start} to ptr')}, i64 {engines.OPENING}"
+    w.routine(engines.fill_opening, "i64", count(number), numbers)
+    return NOTHING
 
 
 @writes("rwilcox", "nn, m, n")

@@ -23,7 +23,12 @@ _BY_WAY_OF_GAMMA = {
         stopifnot(b == round(b), b >= 0, b <= a)
         ifelse(b == 0 | b == a, 0, -log1p(a) - lbeta(a - b + 1, b + 1))""",
 }
-_OF_POSITIVE = {"lgamma": special.log_gamma, "lbeta": special.log_beta}
+_OF_POSITIVE = {
+    "lgamma": special.log_gamma,
+    "lbeta": special.log_beta,
+    "digamma": special.digamma,
+    "trigamma": special.trigamma,
+}
 
 
 @writes("factorial choose", "x, k")
@@ -43,9 +48,9 @@ def _positive(w: Expressions, x: Scalar, most: float) -> str:
     return x.number
 
 
-@writes("lgamma", "x")
+@writes("lgamma digamma trigamma", "x")
 @writes("lbeta", "a, b")
-def _logarithm(w: Expressions, name: str, *exprs: Any) -> Operand:
+def _of_positive(w: Expressions, name: str, *exprs: Any) -> Operand:
     def one(*numbers: Scalar) -> Scalar:
         args = [real(_positive(w, x, 1e300)) for x in numbers]
         return Scalar(w.routine(_OF_POSITIVE[name], "double", *args), DOUBLE)
