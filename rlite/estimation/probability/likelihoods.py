@@ -20,6 +20,7 @@ from rlite.estimation.probability.special import log_beta, log_gamma
 from rlite.estimation.probability.tails import LOG_ROOT_2PI
 
 _MOST = 100  # of a count or a shape; beyond it, a deviance would need its series
+_REACH, _FINENESS = 8, 128  # of the grid of normal chances: its end, and its nodes in each unit
 _DECLINED = np.array([np.nan])
 
 
@@ -60,6 +61,45 @@ def _dnorm(x: Floats, mean: Floats, sd: Floats, logged: bool) -> Floats:
     densities = normal.PEAK * np.exp(-half_square)
     densities[far] = [normal.dnorm(each) for each in z[far].tolist()]
     return densities / sd if not len(far) or least(densities) > 1e-300 else _DECLINED
+
+
+@lru_cache(maxsize=2)
+def _normal_grid(logged: bool) -> Floats:
+    nodes = np.arange(-_REACH * _FINENESS, _REACH * _FINENESS + 1) / _FINENESS
+    return np.array([normal.pnorm(node, 0.0, 1.0, True, logged) for node in nodes.tolist()])
+
+
+def _pnorm(q: Floats, mean: Floats, sd: Floats, lower: bool, logged: bool) -> Floats:
+    """The chance up to the nearest node, and that of the rest by a series about its middle."""
+    z = q - mean if lower else mean - q
+    z = z if len(sd) == 1 == sd.item(0) else z / sd
+    far = (
+        np.empty(0, np.intp)
+        if -_REACH <= least(z) <= greatest(z) <= _REACH
+        else (~(abs(z) <= _REACH)).nonzero()[0]
+    )
+    if not least(sd) > 0 or len(far) > len(z) / 100:
+        return _DECLINED
+    outside, z[far] = [normal.pnorm(each, 0.0, 1.0, True, logged) for each in z[far].tolist()], 0
+    nodes = np.rint(z * _FINENESS)
+    chances = _normal_grid(logged).take((nodes + _REACH * _FINENESS).astype(np.intp))
+    nodes *= 1 / _FINENESS
+    width = z - nodes
+    z += nodes
+    z *= z  # four times the square of the middle
+    square = np.multiply(width, width, out=nodes)
+    series = normal.polynomial((1 / 30720, -1 / 1280, 1 / 640), z)
+    series *= square
+    series += normal.polynomial((1 / 96, -1 / 24), z)
+    series *= square
+    series += 1
+    series *= width
+    z *= -0.125
+    z -= chances + LOG_ROOT_2PI if logged else LOG_ROOT_2PI
+    series *= np.exp(z, out=z)
+    chances += np.log1p(series, out=series) if logged else series
+    chances[far] = outside
+    return chances
 
 
 def _plogis(q: Floats, location: Floats, scale: Floats, lower: bool, logged: bool) -> Floats:
@@ -143,6 +183,7 @@ def _if_logged(formula: Callable[..., Floats]) -> Callable[..., Floats]:
 
 FORMULAS: dict[Any, Callable[..., Floats]] = {
     normal.dnorm: _dnorm,
+    normal.pnorm: _pnorm,
     elementary.plogis: _plogis,
     normal.dlnorm: _if_logged(_log_lnorm),
     elementary.dweibull: _if_logged(_log_weibull),

@@ -65,7 +65,7 @@ class Model:
         self.is_complete = ~np.isnan(y + regressors.sum(axis=1))
         self.count = int(np.count_nonzero(self.is_complete)) - len(self.delta)
         par = np.empty(self.blocks[3].stop + regressors.shape[1])
-        packed = np.ascontiguousarray(y), np.ascontiguousarray(regressors)
+        packed = np.ascontiguousarray(y), np.ascontiguousarray(regressors.T)
         self.series = Series(*packed, orders, par, np.empty(len(y)))
         self.lengths = [orders[i] + orders.period * orders[i + 2] for i in range(2)]
         phi, theta = map(np.zeros, self.lengths)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlite.estimation.abreast import abreast
 from rlite.estimation.arrays import Floats
 from rlite.estimation.kernels import kernel
 from rlite.estimation.series.state_space import Workspace, filter_series, filtering_cost
@@ -42,7 +43,7 @@ class Series(NamedTuple):
     """The data, and room for the parameters and for what the regressors leave."""
 
     y: Floats
-    regressors: Floats
+    regressors: Floats  # a row for each
     orders: Orders
     par: Floats
     noise: Floats
@@ -84,12 +85,12 @@ def _prepare(given: Floats, is_unbounded: bool, series: Series, space: Workspace
         bound_parameters(par, orders)
     _multiply(par, orders, 0, space.phi)
     _multiply(par, orders, 1, space.theta)
-    for t in range(len(y)):
+    for t in abreast(len(y)):
         noise[t] = y[t]
-    for j in range(regressors.shape[1]):
-        slope = par[len(par) - regressors.shape[1] + j]
-        for t in range(len(y)):
-            noise[t] -= regressors[t, j] * slope
+    for j in range(len(regressors)):
+        slope = par[len(par) - len(regressors) + j]
+        for t in abreast(len(y)):
+            noise[t] -= regressors[j, t] * slope
 
 
 @kernel(lambda par, flag, series, space: series.regressors.size + filtering_cost(series.y, space))

@@ -10,8 +10,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.kernels import kernel
 from rlite.estimation.scipy_parts import median_filter
+from rlite.estimation.threads import in_threads
 
 _FEW_CELLS = 1 << 18  # in all the windows, which are sorted sooner than scipy's filter is loaded
+_WIDEST_TILED, _STRETCH = 200, 1 << 15
 
 
 def _middle(a: Floats, b: Floats, c: Floats) -> Floats:
@@ -31,21 +33,54 @@ def _with_ends(y: Floats) -> Floats:
     return y
 
 
+def _tiled_medians(x: Floats, width: int, tile: int) -> Floats:
+    """Of each whole window. Those of a tile share most values, whose middle ones are candidates.
+
+    Half a tile shares more values, and each one that joins rules a candidate out.
+    """
+    count = len(x) - width + 1
+    x = np.append(x, np.zeros(-count % tile))
+    windows = sliding_window_view(x, width + tile - 1)[::tile]
+    first = width // 2 + 1 - tile
+    pending = [(0, np.sort(windows[:, tile - 1 : width])[:, first : first + tile].T.copy())]
+    before, after = windows[:, : tile - 1].T.copy(), windows[:, width:].T.copy()
+    medians = np.empty((tile, len(windows)))
+    while pending:
+        start, candidates = pending.pop()
+        if not (half := len(candidates) // 2):
+            medians[start] = candidates[0]
+            continue
+        for place, joining in ((start, before[start + half - 1 :]), (start + half, after[start:])):
+            kept = candidates
+            for value in joining[:half]:
+                lowered = np.minimum(kept[1:], value)
+                kept = np.maximum(kept[:-1], lowered, out=lowered)
+            pending.append((place, kept))
+    return medians.T.ravel()[:count]
+
+
 def running_median(x: Floats, width: int) -> Floats:
     """Medians of an odd number of neighbours; the values too near the ends are kept."""
     half, smooth = width // 2, x.copy()
+    inner, is_long = smooth[half : len(x) - half], len(x) * width > _FEW_CELLS
+
+    def fill(part: slice) -> None:
+        tile = min(1 << (half + 1).bit_length() - 1, 16) if is_long else 1
+        inner[part] = _tiled_medians(x[part.start : part.stop + width - 1], width, tile)
+
     if width == 3:
-        smooth[1:-1] = _middle(x[:-2], x[1:-1], x[2:])
-    elif half and len(x) * width <= _FEW_CELLS:
-        smooth[half:-half] = np.sort(sliding_window_view(x, width))[:, half]
-    elif half:
-        smooth[half:-half] = median_filter(x, width)[half:-half]
+        inner[:] = _middle(x[:-2], x[1:-1], x[2:])
+    elif is_long and width > _WIDEST_TILED:
+        inner[:] = median_filter(x, width)[half:-half]
+    else:
+        in_threads(fill, [slice(at, at + _STRETCH) for at in range(0, len(inner), _STRETCH)])
     return smooth
 
 
 def _known_median(values: Floats) -> float:
     """Without NaN. As in R, an even count left of more than three gives the lower middle one."""
-    known = np.sort(values[~np.isnan(values)])
+    if (known := np.sort(values)).item(-1) != known.item(-1):
+        known = known[~np.isnan(known)]
     if not len(known):
         return math.nan
     return float(

@@ -48,14 +48,16 @@ def runmed(x: Doubles, k: int, endrule: Choice, na_action: Choice) -> Value:
         warn(f"'k' must be odd!  Changing 'k' to {(k := k + 1)}")
     if k > len(x) > 0:
         warn(f"'k' is bigger than 'n'!  Changing 'k' to {(k := (len(x) - 1) | 1)}")
-    is_na, smooth = np.isnan(x), x.copy()
-    if na_action == "fail" and is_na.any():
+    if not (is_na := np.isnan(x)).any():
+        smooth = _running_medians(x, k, endrule) if len(x) else x
+    elif na_action == "fail":
         raise RError('runmed(x, .., na.action="na.fail"): have NAs in x')
-    if na_action == "na.omit":
+    elif na_action == "na.omit":
+        smooth = x.copy()
         width = min(k, max(int((~is_na).sum()) - 1, 0) | 1)
         smooth[~is_na] = _running_medians(x[~is_na], width, endrule)
-    elif len(x):
-        big = _BIG if na_action[0] == "+" else -_BIG
+    else:
+        smooth, big = x.copy(), _BIG if na_action[0] == "+" else -_BIG
         smooth[is_na] = np.resize([big, -big], is_na.sum())
         smooth = _running_medians(smooth, k, endrule)
         smooth = np.where(is_na & (np.abs(smooth) == _BIG), x, smooth)
