@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from rlite.estimation.foresight import foresee
 from rlite.interpreter.operators import loop_items, loop_sequence
 from rlite.runtime.environment import Environment, Frame
 from rlite.runtime.values import MISSING, Call, Definition, Value
@@ -154,8 +155,8 @@ class Loop(Hotspot):
             steady = min(self.pace, spent / size)  # one stretch may have paid for an import
             self.seconds, self.pace = self.seconds + steady * size, spent / size
             position, self.rounds, self.wait = position + size, self.rounds + size, self.wait - size
+            foresee(ahead := steady * (self.rounds if sequence is _ENDLESS else left - size), spent)
             if steady and not self.is_hopeless:
-                ahead = steady * (self.rounds if sequence is _ENDLESS else left - size)
                 self.consider(r, ahead, self.runner, self.call, env, sequence)
 
     def _advance(self, r: Machine, env: Environment, sequence: Any, position: int) -> int:

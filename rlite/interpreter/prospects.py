@@ -20,7 +20,10 @@ KNOWN_FILE = Path(__file__).parent / "native" / "builtins.txt"  # scripts/index.
 _PER_CALL = 1.5e-5  # seconds; a call that takes longer spends them in numpy, which is as quick
 # An errand takes the evaluator as long as ever, and handing it over costs as much as some calls.
 _PER_SHORT_CALL, _CALLS_IN_AN_ERRAND = 8e-6, 4
-_FITS, _CALLS_IN_A_FIT = ("lm", "aov", "lm.fit", ".lm.fit"), 40
+# Builtins for which machine code saves as much as on so many short calls.
+_WEIGHTS = dict.fromkeys(("lm", "aov", "lm.fit", ".lm.fit"), 40) | dict.fromkeys(
+    "optim nlm nlminb optimize optimise uniroot integrate".split(), 300
+)
 _REPEATING = frozenset(
     "for while repeat sapply vapply lapply mapply apply tapply replicate Reduce Recall".split()
 )
@@ -46,7 +49,7 @@ class _Survey:
                 self.enter(scope and scope.vars[expr.name], False)
             return True
         head, args = expr.head, expr.args
-        self.calls += _CALLS_IN_A_FIT if head in _FITS else 1
+        self.calls += _WEIGHTS.get(str(head), 1)
         self.repeats |= head in _REPEATING
         if head in ASSIGNMENTS and args and type(args[0]) is Symbol:
             own.add(args[0].name)

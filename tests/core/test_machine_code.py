@@ -55,9 +55,16 @@ labelled <- array(1:12 / 2, c(2, 3, 2), list(NULL, size = c("a", "b", "d"), c("x
 fit <- lm(u ~ v, d); rules <- list(mid = median, top = function(x) max(x) + 1L); jump <- function() v <<- rev(v) + 1
 spread <- function(s, centre) { if (k > 9) return(0); rnorm(sd = s, mean = centre, 1) }; swapped <- function(x, y) { if (k > 9) return(0); cor(x, y) + sum(y[1], x) }
 reseeded <- function(seed) { u <- runif(1); set.seed(seed * 7); sqrt(rnorm(2) + 2 * u) }
+store <- list2env(list(a = 1, b = "b", d = v, c = NULL)); same <- store; put <- function(key, x) { store[[key]] <- x; sqrt(3 - length(x) - i %% 3) }
+steps <- function(x) { key <- as.character(x); if (exists(key, store)) return(get(key, envir = store)); y <- if (x < 2) 0L else 1L + steps(x %/% 2); assign(key, y, store); y }
+plus <- function(by) function(x) x + by; sure <- function(by, times = 2) { force(by); function(x) times * x + by }; chain <- function(f, g) function(x) g(f(x))
+later <- function(make, x) { f <- make(x); x <- x * 2; f(1) + f(x) }; kept <- function(make, x) { y <- x; f <- make(y); y[1] <- 0; f(y) }; held <- function(x) { o <- boxed(x); x <- 0; o$get() }
+boxed <- function(own) list(get = function() own, add = function(by) own <<- own + by); used <- function(x, by) { o <- boxed(x); p <- boxed(1); o$add(by); p$add(o$get()); o$get() + o$add(1) * p$get() }
+walked <- function(x, by) { been <- logical(4); total <- 0; step <- function(j) x[j] * by; go <- function(j) { if (j > 4 || been[j]) return(0); been[j] <<- TRUE; total <<- total + step(j); x[j] <<- j; sum(x * been) + go(j + 1) + sum(x) }; c(go(2), go(1), total, x) }
+trail <- function(x, twice) { path <- 0; go <- function(j) { if (j < 1) return(path); path <<- c(path, twice(x)); path + sum(go(j - 1)) }; go(2) }
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
-STATE = "list(a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, labelled, even, wide, before, add(0), runif(1))"
+STATE = "list(as.list(store), a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, labelled, even, wide, before, add(0), runif(1))"
 
 # Each hole is filled from the list of its name; where that ends the nesting, from its first line.
 FORMS = {
@@ -91,6 +98,12 @@ FORMS = {
         approx(1:4, <vec>, <num>)$y; MASS::mvrnorm(<at>, c(0, <num>), m); cor(<vec>, runif(4), method = "spearman"); jitter(<vec>); kronecker(<mat>, m); combn(<vec>, 2, sum)
         wilcox.test(<vec>, rnorm(3))$p.value; quantile(<vec>, 0.3, type = 6); cut(<vec>, 3, labels = FALSE); reseeded(<num>); grepl(<word>, <words>); append(<vec>, <num>, <at>)
         outer(<vec>, 1:2, "twice"); order(<words>, <vec>); cospi(<vec>); rsignrank(<at>, 5); qr.solve(m, <vec>); ave(<vec>, n, FUN = "bump"); rowsum(<vec>, n); ecdf(<vec>)(1)""",
+    "keyed": """store[[word]]; steps(i)
+        store[[<word>]]; is.null(store[[paste0(i %% 5)]]); exists(<word>, envir = store); exists(<word>, store, inherits = FALSE); get(<word>, store); put(<word>, <num>)
+        put(paste(at), <any>); steps(<num>); assign(<word>, <num>, envir = store); same[[<word>]]; store$a; length(store); exists("out", store); c(put(word, i), store[[word]])""",
+    "made": """plus(a)(1); later(sure, a)
+        plus(<num>)(<vec>); sure(<vec>, <num>)(1); later(plus, <num>); later(sure, <vec>); kept(plus, <vec>); kept(sure, <vec>); chain(plus(<num>), sqrt)(<num>); held(<num>)
+        used(<num>, <num>); used(<vec>, <vec>); walked(<vec>, <num>); walked(v, runif(1)); trail(<num>, sqrt); trail(<vec>, function(z) -z); trail(<vec>, twice); sapply(<vec>, plus(<num>))""",
     "table2": """table(n, flags)
         table(<vec>, <words>); <table2> / <num>; <table2> * <mat>; t(<table2>); <table2> - outer(rowSums(<table2>), <vec>); <table2>[<at>, ]; <table2> + <table>""",
     "table": """table(n); table(words); table(d$f); tapply(v, flags, mean)
@@ -121,7 +134,7 @@ FORMS = {
         seq(<num>, by = <num>, length.out = at); seq(<at>); diff(<vec>, <at>); replace(<vec>, <index>, <num>); rowSums(<mat>, na.rm = TRUE); backsolve(<mat>, <vec>); <person>$marks
         nchar(<words>); nchar(<vec>); nzchar(<words>); utf8ToInt(<word>); as.integer(strsplit(as.character(i * 7), "")[[1]]); as.numeric(<word>); as.numeric(paste0(i, at))
         labelled[<at>, , "y"]; labelled[1, <word>, <at>]; wide[[<at>]]; wide[, <word>]; wide[<index>, <at>]; sapply(wide, max); sapply(rules, function(f) f(<vec>)); jump(); fitted(fit) + <vec>; coef(fit); mahalanobis(tall^2, 1:2, <mat>)
-        <errand>; <errand>; ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
+        <errand>; <errand>; <made>; <made>; <keyed>; <keyed>; ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
     "test": """flags; v > 1; is.na(gaps); words == word
         <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
     "index": """n; -1; -at; 2:3; flags; -n; c(1, 1, 2); empty; 0:2
@@ -164,6 +177,7 @@ FORMS = {
         { w <- table(<vec>); <step>; s <- w / <num>; a <- s[[1]] }; { w <- t.test(<vec>, rnorm(3)); <step>; a <- w$p.value }; if (i %% 3 == 0) { w <- rle(<vec>); k <- length(w$values) }
         { w <- cor.test(v, runif(4)); s <- w$conf.int; a <- s[1] }; { w <- tapply(<vec>, <words>, mean); v <- v + 1; if (i == 17) log(-1); a <- w[[1]] }; { w <- <table2>; a <- sum(w) }
         { w <- eigen(crossprod(<mat>)); <step>; a <- w$values[1] }; { set.seed(<num>); <step> }; { w <- approx(1:4, <vec>, n = at + 1); s <- w$y; <step> }
+        store[[<word>]] <- <any>; store[[paste(i %% 7)]] <- <num>; store[[word]] <<- <num>; { store[[<word>]] <- <num>; out <- <keyed> }; a <- put(<word>, <num>) + <keyed>
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {
@@ -306,6 +320,9 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "out <- fitted_by(9, 3)",
         "a <- record(i, 2)",
         "cz <- cz^2 / 4 + 1i",
+        "a <- a + steps(i + 1)",
+        "out <- walked(v, i)",
+        "a <- sure(i)(a) / 3 + used(1, i)",
         "set.seed(i); v <- v / 2 + MASS::mvrnorm(1, c(0, 0), m)",
         "w <- eigen(m * i); a <- a + w$values[1]",
         "word <- paste(rev(strsplit(paste0('a', i), '')[[1]]), collapse = '')",

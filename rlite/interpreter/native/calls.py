@@ -70,9 +70,9 @@ def callee(w: Any, head: Any) -> Known:
         return w.function_named(getattr(head, "name", head))
     if is_call_of(w, head, "::") and (function := exported_function(head)):
         return Known(function)
-    if isinstance(head, Call) and not syntax_of(head):
-        raise UnsupportedError
-    if not isinstance(function := w.value(head), Known):
+    with w.shared.without_effects():  # it may be asked for more than once
+        function = w.value(head)
+    if not isinstance(function, Known):
         raise UnsupportedError
     return function
 

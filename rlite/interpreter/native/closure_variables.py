@@ -21,7 +21,8 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.native.places import Place
-from rlite.interpreter.native.scopes import Scope, field_name, member_key
+from rlite.interpreter.native.scopes import Scope, field_name, made_within, member_key
+from rlite.runtime.environment import Environment
 from rlite.runtime.values import MISSING, Function, Symbol
 
 GONE = Known(MISSING)  # a variable whose form is not known here
@@ -77,13 +78,16 @@ class ClosureVariables(ItemWriter):
 
     def home(self, name: str, scope: Scope) -> Any:
         """The scope that binds a name, or else the name's place."""
-        while scope is not self.outermost and name not in scope.variables:
-            if name in scope.assigned:
-                break
-            if scope.parent is None:
-                return Place(scope.owner, name)
-            scope = scope.parent
-        return Place(None, name) if scope is self.outermost else scope
+        if scope is self.outermost:
+            return Place(None, name)
+        if name in scope.variables or name in scope.assigned.wholes:
+            return scope
+        outer = self.home(name, scope.parent) if scope.parent else Place(scope.owner, name)
+        if name not in scope.assigned.parts:
+            return outer
+        # `x[[key]] <- value` makes a variable here, but an environment is not copied.
+        x = self.shared.finder[outer] if isinstance(outer, Place) else outer.variables.get(name)
+        return outer if isinstance(getattr(x, "value", None), Environment) else scope
 
     def fields_of(self, expr: Any) -> Fields | None:
         """The closure's list that a variable is, or an element of one."""
@@ -172,6 +176,8 @@ class ClosureVariables(ItemWriter):
         elif isinstance(x, Known):
             # Earlier in a loop, or after a branch, a call of this name would find another function.
             if (x.scope or isinstance(x.value, Function)) and len(scope.blocks) > 1:
+                raise UnsupportedError
+            if any(each.is_fragile for each in made_within(x)):
                 raise UnsupportedError
             scope.variables[name] = x
         else:

@@ -1,7 +1,8 @@
 """Machine code for closures: a function for each choice of the arguments' forms.
 
 A closure is written in line instead where it refers to the caller's variables, gives a list, or has
-an argument that must not be evaluated ahead of the call.
+an argument that must not be evaluated ahead of the call. A local function that calls itself cannot
+be, so it is handed the variables that it refers to (`captures.py`).
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlite.interpreter.matching import match_arguments
-from rlite.interpreter.native import layout
+from rlite.interpreter.native import captures, layout
 from rlite.interpreter.native.emitter import Emitter
 from rlite.interpreter.native.layout import Compiled, RestartError
 from rlite.interpreter.native.operands import (
@@ -28,11 +29,11 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.promises import Postponed
-from rlite.interpreter.native.scopes import LIBRARY, Scope
+from rlite.interpreter.native.scopes import LIBRARY, Scope, made_within
 from rlite.interpreter.strictness import leading_arguments
 from rlite.runtime.errors import RError
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import MISSING, Call, Closure, Value
+from rlite.runtime.values import MISSING, Call, Closure, Symbol, Value
 from rlite.syntax.parser import parse_one
 
 if TYPE_CHECKING:
@@ -82,7 +83,8 @@ def settled(w: Statements, expr: Any) -> Any:
     return w.lent(x) if isinstance(x, Items) else x
 
 
-def _arguments(w: Statements, function: Known, expr: Call) -> dict[str, Any]:
+def _arguments(w: Statements, function: Known, expr: Call) -> tuple[dict[str, Any], bool]:
+    """Also says whether they would be the same if they were evaluated after the call."""
     code = as_lambda(function)
     given, changing = matched(code.formals, expr), w.shared.facts.outer_names
     leading = leading_arguments(
@@ -92,7 +94,11 @@ def _arguments(w: Statements, function: Known, expr: Call) -> dict[str, Any]:
     for name, arg in given.items():
         if name not in args:
             args[name] = _early_or_postponed(w, arg)
-    return {name: args[name] for name in code.formals if name in args}
+    are_steady = all(
+        (name in leading and isinstance(args[name], Scalar)) or captures.is_steady(w, arg)
+        for name, arg in given.items()
+    )
+    return {name: args[name] for name in code.formals if name in args}, are_steady
 
 
 def _early_or_postponed(w: Statements, expr: Any) -> Any:
@@ -115,21 +121,28 @@ def _shape(x: Any) -> Any:
         return x.store.form._replace(axes=x.axes)
     if isinstance(x, Postponed):
         return x.expr
+    if isinstance(x, Store):
+        return Store, x.form
+    if isinstance(x, captures.Local):
+        return x.code.body, x.depth
     if isinstance(x, Call):
         return (x.names, *map(_shape, x.args))
     return x.place if isinstance(x, Known) else form_of(x)
 
 
-def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) -> Any:
+def evaluated(
+    w: Statements, key: Any, function: Known, args: dict[str, Any], are_steady: bool = False
+) -> Any:
     """Write a closure's body here, and give its value."""
     code = as_lambda(function)
     scope = Scope(key, code.body, function.scope, function.place)
-    scope.function = function
+    scope.function, scope.formals = function, code.formals
 
     def receive(name: str, x: Any) -> None:
         if isinstance(x, Postponed):
             x.region = w.region
         is_changed = name in scope.assigned or name in scope.assigned.lists
+        is_changed |= name in w.shared.facts.outer_names and isinstance(x, (Scalar, Items))
         if is_changed and not isinstance(x, Postponed):
             w.bind(name, w.as_record(x))
         else:
@@ -140,8 +153,9 @@ def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) ->
         scope.variables |= {name: Known(MISSING) for name in left_out if name not in scope.assigned}
         for name, x in args.items():
             receive(name, x)
-        for name in left_out:
-            if (default := code.formals[name]) is not MISSING:
+        defaults = [code.formals[name] for name in left_out]
+        for name, default in zip(left_out, defaults, strict=True):
+            if default is not MISSING:
                 changing = (*scope.assigned.wholes, *scope.assigned.lists)
                 is_late = any(each in changing for each in symbols_in(default))
                 x = Postponed(w, default, scope) if is_late else _early_or_postponed(w, default)
@@ -152,12 +166,21 @@ def evaluated(w: Statements, key: Any, function: Known, args: dict[str, Any]) ->
             if name != "..."
         }
         w.tail(code.body)
-        if isinstance(result := w.merged(scope.results), Known) and result.scope:
-            raise UnsupportedError  # it could evaluate this call's arguments after they changed
-        return result
+        result = w.merged(scope.results)
+    if scope in made_within(result):
+        bound = scope.variables.values()
+        if any(isinstance(x, Postponed) for x in bound):
+            raise UnsupportedError
+        is_tied = any(each.is_fragile for x in bound for each in made_within(x))
+        scope.is_fragile = is_tied or not are_steady or any(map(_is_code, defaults))
+    return result
 
 
-def inlined(w: Statements, function: Known, args: dict[str, Any]) -> Any:
+def _is_code(expr: Any) -> bool:
+    return isinstance(expr, (Call, Symbol)) and expr is not MISSING
+
+
+def inlined(w: Statements, function: Known, args: dict[str, Any], are_steady: bool = False) -> Any:
     w.shared.inlined += 1
     code = as_lambda(function)
     if w.shared.inlined > _MOST_INLINED or w.shared.inlining.count(code.body) > _MOST_NESTED:
@@ -165,7 +188,7 @@ def inlined(w: Statements, function: Known, args: dict[str, Any]) -> Any:
     key = (code.body, *zip(args, map(_shape, args.values()), strict=True))
     w.shared.inlining.append(code.body)
     try:
-        return evaluated(w, key, function, args)
+        return evaluated(w, key, function, args, are_steady)
     finally:
         w.shared.inlining.pop()
 
@@ -187,22 +210,30 @@ def written_as(w: Statements, code: str, formals: str = "", /, **args: Any) -> A
     return inlined(w, Known(function, scope=LIBRARY), args)
 
 
-def _flattened(args: dict[str, Any]) -> list[Any]:
+def _flattened(args: dict[Any, Any]) -> list[Any]:
     return [each for x in args.values() for each in (x.args if isinstance(x, Call) else (x,))]
 
 
 def closure_call(w: Statements, function: Known, expr: Call) -> Any:
-    args = _arguments(w, function, expr)
-    values = _flattened(args)
+    (args, are_steady), facts = _arguments(w, function, expr), w.shared.facts
+    values, body = _flattened(args), as_lambda(function).body
     is_tied = any(x.place is None if isinstance(x, Known) else type(x) is Postponed for x in values)
-    if function.scope or is_tied or as_lambda(function).body in w.shared.facts.inlined:
-        return inlined(w, function, args)
-    compiled, operands = _compiled(w, function, args), ""
-    for x in values:
+    if is_tied or body in facts.inlined:
+        return inlined(w, function, args, are_steady)
+    if function.scope and body not in facts.lifted:
+        if function.scope is w.outermost or body not in w.shared.inlining:
+            return inlined(w, function, args, are_steady)
+        facts.lifted.add(body)
+        raise RestartError
+    every: dict[Any, Any] = {**args, **captures.captured(w, function)} if function.scope else args
+    compiled, operands = _compiled(w, function, every), ""
+    for x in _flattened(every):
         if isinstance(x, Scalar):
             operands += f", double {x.number}, i64 {w.code(x.tag)}"
         elif isinstance(x, Items) and x.store is not None:
             operands += f", ptr {_described(w, x).fields}"
+        elif isinstance(x, Store):
+            operands += f", ptr {x.fields}"
     w.shared.effects += compiled.has_effects
     form = compiled.result._replace(tag=Tag(NULL.least, ANY.most))
     store = w.new_store(form, is_spare=True) if form.is_vector else Store("null", form)
@@ -226,9 +257,10 @@ def _described(w: Statements, x: Items) -> Store:
     return view
 
 
-def _compiled(caller: Statements, function: Known, args: dict[str, Any]) -> Compiled:
+def _compiled(caller: Statements, function: Known, args: dict[Any, Any]) -> Compiled:
     shared, code = caller.shared, as_lambda(function)
-    key = (code.body, function.place, *zip(args, map(_shape, args.values()), strict=True))
+    owner = made_within(function)[-1].owner if function.scope else function.place
+    key = (code.body, owner, *zip(args, map(_shape, args.values()), strict=True))
     if (compiled := shared.closures.get(key)) is not None:
         compiled.is_recursive |= not compiled.is_finished
         return compiled
@@ -244,6 +276,9 @@ def _compiled(caller: Statements, function: Known, args: dict[str, Any]) -> Comp
     place, effects = len(shared.frame_words) - 1, shared.effects
     w = caller.nested()
     parameters, values = _received(w, args)
+    if function.scope:
+        hidden = {name: values.pop(name) for name in args if type(name) is not str}
+        function = captures.rehomed(w, function, hidden)
     header = f"define internal {_RESULT} {compiled.name}"
     header += f"(ptr %words, ptr %frame, i64 %depth, ptr %result{parameters})"
     ending = f"br label %give_up\ngive_up:\nret {_RESULT} zeroinitializer"
@@ -264,7 +299,7 @@ def _compiled(caller: Statements, function: Known, args: dict[str, Any]) -> Comp
     return compiled
 
 
-def _received(w: Statements, args: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+def _received(w: Statements, args: dict[Any, Any]) -> tuple[str, dict[Any, Any]]:
     """Begin a function. Gives the parameters for these arguments, and their values within it."""
     w.frame_words, w.depth = 0, w.count_by("add", "%depth", "1")
     w.check("slt", "%depth", w.load("i64", w.word(layout.DEPTH_LIMIT)))
@@ -282,6 +317,9 @@ def _received(w: Statements, args: dict[str, Any]) -> tuple[str, dict[str, Any]]
         if isinstance(x, Items):
             parameters.append(f", ptr %vector{place}")
             return w.contents(Store(f"%vector{place}", _shape(x)))
+        if isinstance(x, Store):
+            parameters.append(f", ptr %store{place}")
+            return Store(f"%store{place}", x.form)
         return x
 
     values = {name: received(x) for name, x in args.items()}

@@ -93,9 +93,9 @@ class Errand:
 
     def deliver(self, result: Any, exchange: Exchange) -> bool:
         """Say whether the result is like the sample."""
-        if type(model := self.model) is RList:
-            if type(result) is not RList or _labels(result) != _labels(model):
-                return False
+        is_list = type(self.model) is RList
+        if is_list and (type(result) is not RList or _labels(result) != _labels(self.model)):
+            return False
         for place, variable in self.outputs.items():
             x = result if place is None else result.data[place]
             is_number = type(x) is float or variable.form.is_vector or _form(x)

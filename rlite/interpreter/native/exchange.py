@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.interpreter.native import journals, recipes
+from rlite.interpreter.native import dictionaries, journals, recipes
 from rlite.interpreter.native.conversion import (
     SCALAR_TAGS,
     Coding,
@@ -58,7 +58,7 @@ class Exchange:
             (p, v) for p, v in (*shared.retired, *shared.variables.items()) if v.is_written
         ]
         self.lists = {place: kept for place, kept in shared.kept.items() if place is not None}
-        self.has_changes = bool(self.written or self.lists or shared.recipes)
+        self.has_changes = bool(self.written or self.lists or shared.recipes or shared.dictionaries)
         self._changed = [*dict(self.written), *self.lists, *shared.recipes]
         # Only routes that end in one name, or in a count, can turn out to lead to one variable.
         self._rivals = [
@@ -104,6 +104,11 @@ class Exchange:
         for place, variable in self.shared.variables.items():
             if not self.put(variable, finder[place].value) and variable.is_needed:
                 return False
+        if (places := self.shared.dictionaries) and not dictionaries.stand_apart(finder, places):
+            return False
+        for place, (start, *_) in places.items():
+            data = self.held[start] = dictionaries.table_of(self, finder, place)
+            self._point(start, data, len(data))
         for table, start in self.shared.tables.items():
             data = self.held[start] = table(self.coding)
             self._point(start, data, len(data))
@@ -199,6 +204,8 @@ class Exchange:
         for _, variable in self.written:
             if variable.journal:
                 journals.undo(self, variable)
+        for each in self.shared.dictionaries.values():
+            self.words[each.log + LENGTH] = self.words[each.checkpoint]
 
     def save(self, finder: Finder) -> None:
         for place, variable in self.written:
@@ -218,6 +225,8 @@ class Exchange:
                 items += [None] * (max(positions) + 1 - len(items))
                 for position, value in zip(positions, kept_values(self, kept), strict=False):
                     items[position] = value
+        for place, dictionary in self.shared.dictionaries.items():
+            dictionaries.play_back(self, dictionary, finder[place].value)
         for place, recipe in self.shared.recipes.items():
             if self.words[recipe.is_made]:
                 finder.env.vars[place.name] = recipes.follow(self, recipe, finder.env)

@@ -93,6 +93,7 @@ class Facts:
         self.forms: dict[Any, Form] = {}  # of variables and results that take several
         self.outer_names: set[Any] = set()  # assigned from within a function
         self.inlined: set[Any] = set()  # the bodies of closures that give lists
+        self.lifted: set[Any] = set()  # those of local functions that call themselves
         self.read_lists: set[Any] = set()  # the places of lists whose elements are read by number
         self.replaced: set[Place] = set()  # vectors that a closure replaces whole
         self.held_back: set[str] = set()  # the variables that need a recipe
@@ -145,6 +146,8 @@ class Layout:
         self.unbound: set[Symbol] = set()  # names that R code must not have given a function
         self.routines: dict[tuple[Any, ...], int] = {}  # the word for each one's address
         self.errands: list[Any] = []
+        self.dictionaries: dict[Place, Any] = {}
+        self.inheriting: set[Place] = set()  # those of them whose enclosures are searched too
         self.texts: dict[str, int] = {}
         self.tables: dict[Any, int] = {}  # the store for each method of `Coding` that is used
         self.kept: dict[Place | None, Any] = {}  # for a list, or for what is being mapped

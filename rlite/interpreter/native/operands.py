@@ -71,6 +71,7 @@ class Store(NamedTuple):
     fields: str  # the address of its words
     form: Form
     is_spare: bool = False  # whether one expression alone refers to it
+    is_changing: bool = False  # whether a call may assign to it
 
 
 class Scalar(NamedTuple):

@@ -16,6 +16,7 @@ from rlite.interpreter.native.keeping import keep
 from rlite.interpreter.native.layout import Layout
 from rlite.interpreter.native.lists import overlap, stepper
 from rlite.interpreter.native.operands import (
+    LENGTH,
     STORE_WORDS,
     UNTRACKED,
     Form,
@@ -100,6 +101,8 @@ class Outermost(Statements):
         for variable in self.shared.variables.values():
             if variable.journal:
                 write_checkpoint(w, variable)
+        for each in self.shared.dictionaries.values():
+            w.store("i64", w.load("i64", w.word(each.log + LENGTH)), w.word(each.checkpoint))
         return w.text("define internal void @checkpoint(ptr %words) alwaysinline", "ret void")
 
     def _require_no_stale_copies(self) -> None:

@@ -196,6 +196,8 @@ class CallProgram(Program[Result]):
             return w.write_value(call)
 
         super().__init__(self._environment(frame, values), call, write)
+        if self.shared.dictionaries:  # each call would hand over the whole of a growing table
+            raise UnsupportedError
         self.inputs = [self.shared.variables.get(Place(None, name)) for name in self.names]
         self.args: Any = None  # of the last call
 

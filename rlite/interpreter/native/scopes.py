@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 from typing import Any
 
-from rlite.interpreter.native.operands import Known
+from rlite.interpreter.native.operands import Known, Record
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.values import Call, Symbol, Value
@@ -66,6 +67,10 @@ class Assigned:
                 inner = inner.args[0]
             self.lists.add(getattr(inner, "name", ""))
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.wholes, *self.parts]
+
     def __contains__(self, name: object) -> bool:
         return name in self.wholes or name in self.parts
 
@@ -83,6 +88,8 @@ class Scope:
         self.assigned = Assigned(body)
         self.function: Known | None = None  # of which this is a call
         self.variables: dict[str, Any] = {}  # stores, operands, `Known`, and for `...` a call
+        self.formals: Container[str] = ()
+        self.is_fragile = False  # whether it has ended, with arguments that may yet change
         self.left_out: dict[str, bool] = {}  # for each formal that has not been assigned to
         self.results: list[tuple[str, Any]] = []  # each with the label that the code has gone to
         self.loops: list[tuple[str, str]] = []  # the labels for `next` and `break`
@@ -101,6 +108,18 @@ class Scope:
             self.versions[name] += 1
             self.fleeting.add(name)
         return may
+
+
+def made_within(x: Any) -> list[Scope]:
+    """The scopes that a value keeps alive: those around its functions."""
+    if not isinstance(x, Known):
+        return []
+    if isinstance(x.value, Record):
+        return [scope for field in x.value.fields for scope in made_within(field)]
+    scopes, scope = list[Scope](), x.scope
+    while scope is not None:
+        scopes, scope = [*scopes, scope], scope.parent
+    return scopes
 
 
 LIBRARY = Scope(None, None)  # around the code that stands in for a builtin

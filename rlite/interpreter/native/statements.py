@@ -250,7 +250,7 @@ class Statements(Expressions):
             name = "" if head or not isinstance(expr, Call) else calls.builtin_name(self, expr)
             if name in ("do.call", "identity", "force", "with", "%>%"):  # which pass visibility on
                 self.shared.is_visibility_known = False
-            is_hidden = expr is NOTHING or name in ("invisible", "stopifnot", "set.seed")
+            is_hidden = expr is NOTHING or name in ("invisible", "stopifnot", "set.seed", "assign")
             self._give(x, None if name is None else not is_hidden)
 
     def _give(self, x: Any, is_visible: bool | None) -> None:

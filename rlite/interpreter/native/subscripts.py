@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.native.containers import part, set_column
+from rlite.interpreter.native.dictionaries import Entry, is_dictionary
 from rlite.interpreter.native.journals import note_old_items
 from rlite.interpreter.native.keeping import keep_element
 from rlite.interpreter.native.layout import LONGEST
@@ -76,6 +77,12 @@ def _element_or_na(w: Expressions, x: Items, index: Scalar) -> Scalar:
     return Scalar(w.load("double", cell), x.tag)
 
 
+def _is_keyed(x: Any, call: Call) -> bool:
+    """Whether a call is `x[[key]]`, for an environment and a key that is worked out."""
+    is_varying = len(call.args) == 2 and isinstance(call.args[1], (Call, Symbol)) and not call.names
+    return is_varying and syntax_of(call) == "[[" and is_dictionary(getattr(x, "value", None))
+
+
 def subset(w: Expressions, call: Call) -> Any:
     if type(variable := w.as_variable(call)) is Symbol:
         return w.unchecked(variable)
@@ -86,6 +93,8 @@ def subset(w: Expressions, call: Call) -> Any:
     x = w.read(binding := _binding(w, call.args[0]), is_lasting)
     if call.names if isinstance(x, Known) else op == "$" or (call.names and not keeps_dims):
         raise UnsupportedError
+    if _is_keyed(x, call):
+        return Entry(w, x, exprs[0]).value()
     if isinstance(x, Known):
         binding, exprs = part(w, x, call)
         if not exprs:
@@ -104,8 +113,7 @@ def subset(w: Expressions, call: Call) -> Any:
     taken = Items(chosen.size, lambda at: whole.at(chosen.at(at)), whole.tag, *chosen[2:])
     if op == "[[":
         return w.as_scalar(taken)
-    is_changing = isinstance(binding, Place) and binding.name in w.shared.facts.outer_names
-    return w.copied(taken) if is_changing else taken
+    return w.copied(taken) if w.is_changing(binding) else taken
 
 
 def _target(w: Expressions, call: Any, is_outer: bool) -> tuple[Any, tuple[Any, ...]]:
@@ -159,10 +167,25 @@ def _is_list_element(w: Expressions, target: Call) -> bool:
     return type(getattr(x, "value", None)) is RList and fixed_element(w, x, index) is None
 
 
+def _keyed_target(w: Expressions, target: Call, is_outer: bool) -> Known | None:
+    """The environment, if a target is `x[[key]]` of one."""
+    if target.head != "[[" or type(name := target.args[0]) is not Symbol:
+        return None
+    home = w.outer_home(name.name) if is_outer else w.home(name.name, w.scope)
+    is_place = isinstance(home, Place)
+    x: Any = w.shared.finder[home] if is_place else home.variables.get(name.name)
+    if not _is_keyed(x, target):
+        return None
+    w.shared.require_unbound("[[<-")
+    return w.known(w.shared.first_route(home)) if is_place else x
+
+
 def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
     """`target <- value`. Nothing changes until all checks have passed."""
     if isinstance(value, Items):
         value = w.copied(value)
+    if (table := _keyed_target(w, target, is_outer)) is not None:
+        return Entry(w, table, target.args[1]).assign(value)
     if not is_outer and (assign_in_list(w, target, value) or set_column(w, target, value)):
         return None
     if _is_list_element(w, target) and not is_outer:

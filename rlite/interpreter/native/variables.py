@@ -61,31 +61,40 @@ class Variables(ClosureVariables):
         """A variable of a closure's own, or the place of any other."""
         home = self.home(name, self.scope)
         if isinstance(home, Scope):
-            self.shared.effects += name in self.shared.facts.outer_names
-            return home.variables.get(name) or self.local(home, name, Form(False))
+            bound = home.variables.get(name) or self.local(home, name, Form(False))
+            if name not in self.shared.facts.outer_names:
+                return bound
+            self.shared.effects += 1
+            return bound._replace(is_changing=True) if isinstance(bound, Store) else bound
         if (place := self.shared.first_route(home)) not in self.shared.recipes:
             return place
         if self.frame_words is not None:  # a function of its own cannot see these registers
             raise UnsupportedError
         return self.outermost.variables[name]
 
+    def outer_home(self, name: str) -> Any:
+        """The scope or the place that `name <<- value` assigns to."""
+        if (scope := self.scope) is self.outermost:
+            return Place(None, name, "above")
+        return self.home(name, scope.parent) if scope.parent else Place(scope.owner, name)
+
     def outer_variable(self, name: str) -> Any:
-        """What `name <<- value` assigns: a place, or the store of an enclosing closure's scalar."""
-        scope = self.scope
-        if scope is self.outermost:
-            home = Place(None, name, "above")
-        else:
-            home = self.home(name, scope.parent) if scope.parent else Place(scope.owner, name)
-        if isinstance(home, Place):
+        """What `name <<- value` assigns: a place, or a store of an enclosing closure's."""
+        if isinstance(home := self.outer_home(name), Place):
             self.shared.value_at(home)
             return self.shared.first_route(home)
-        store = home.variables.get(name)
-        if not isinstance(store, Store) or store.form != Form(False):
-            raise UnsupportedError
         self._note_outer(name)
+        if not isinstance(store := home.variables.get(name), Store):
+            raise UnsupportedError
         self.narrowed(self.contents(store), NULL, FACTOR)  # if it is unset, R looks further out
         home.left_out.pop(name, None)
         return store
+
+    def is_changing(self, binding: Any) -> bool:
+        """Whether a call may assign to what `resolve` gave."""
+        if isinstance(binding, Place):
+            return binding.name in self.shared.facts.outer_names
+        return isinstance(binding, Store) and binding.is_changing
 
     def _note_outer(self, name: Any) -> None:
         if name not in self.shared.facts.outer_names:
@@ -221,19 +230,22 @@ class Variables(ClosureVariables):
             names = [field_name(binding.name, key) for key in binding.shape.fields]
             fields = [self.read(binding.scope.variables[name]) for name in names]
             return Known(binding.shape._replace(fields=tuple(fields)))
+        if isinstance(binding, Store):
+            return self._contents_now(binding, binding.is_changing and is_lasting)
         if not isinstance(binding, Place):
-            return self.contents(binding) if isinstance(binding, Store) else binding
+            return binding
         if binding not in self.shared.variables and identity(self.shared.value_at(binding)):
             return self.known(binding)
         if self._is_gone(binding):
             raise UnsupportedError
         variable = self._variable(binding)
         variable.is_shared |= self.frame_words is not None
-        x = self.contents(self.store_of(variable))
-        if binding.name not in self.shared.facts.outer_names:
-            return x
-        self.shared.effects += 1
-        return self.copied(x) if is_lasting and isinstance(x, Items) else x
+        self.shared.effects += (is_changing := self.is_changing(binding))
+        return self._contents_now(self.store_of(variable), is_changing and is_lasting)
+
+    def _contents_now(self, store: Store, is_copied: bool) -> Operand:
+        x = self.contents(store)
+        return self.copied(x) if is_copied and isinstance(x, Items) else x
 
     def is_column(self, binding: Any) -> bool:
         """Whether a variable is part of a data frame, and so must keep its length."""
@@ -348,9 +360,10 @@ class Variables(ClosureVariables):
     def assign_outer(self, name: str, x: Any) -> None:
         if isinstance(variable := self.outer_variable(name), Place):
             return self.assign_place(variable, x)
-        if not isinstance(x, Scalar) or x.axes != NO_NAMES:
+        if isinstance(x, Known) or x.axes != variable.form.axes:
             raise UnsupportedError
-        self.put(variable, x)
+        home = self.outer_home(name)
+        self.put(variable, self.fitted((home.key, name, home.versions[name]), variable, x))
 
     def assign_name(self, name: str, x: Scalar | Items | Known) -> None:
         if self.scope is self.outermost:

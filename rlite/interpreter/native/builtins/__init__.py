@@ -9,6 +9,7 @@ from rlite.interpreter.native.builtins import (  # noqa: F401
     grouping,
     hypotheses,
     integrals,
+    keys,
     mapping,
     maths,
     matrices,
