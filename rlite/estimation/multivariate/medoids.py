@@ -34,9 +34,10 @@ def build_medoids(d: Floats, count: int) -> list[int]:
     return chosen
 
 
-def _best_swap(d: Floats, medoids: list[int]) -> tuple[float, int, int]:
+def _best_swap(d: Floats, medoids: list[int], is_thorough: bool) -> tuple[float, int, int]:
     """The change in total distance, the object that comes in, and the medoid that goes."""
     first, second = np.sort(reaches := d[medoids], axis=0)[:2]
+    second = second if is_thorough else np.full(len(d), np.inf)
     owners = (reaches.argmin(axis=0) == np.arange(len(medoids))[:, None]).astype(float)
     changes, step = np.full(owners.shape, -first.sum()), _BLOCK_CELLS // len(d) + 1
     for start in range(0, len(d), step):
@@ -49,13 +50,18 @@ def _best_swap(d: Floats, medoids: list[int]) -> tuple[float, int, int]:
     return changes[leaving, entering], entering, medoids[leaving]
 
 
-def partition_around_medoids(d: Floats, start: list[int], swaps: bool) -> Medoids:
-    """Swap medoids for other objects while that lowers the total distance."""
+def partition_around_medoids(
+    d: Floats, start: list[int], swaps: bool, is_thorough: bool = True
+) -> Medoids:
+    """Swap medoids for other objects while that lowers the total distance.
+
+    Unless `is_thorough`, a swap is judged as if the old medoid's objects all went to the new one.
+    """
     medoids, built = sorted(start), d[start].min(axis=0).mean()
     if swaps and len(medoids) == 1:
         medoids = build_medoids(d, 1)
     while swaps and len(medoids) > 1:
-        change, entering, leaving = _best_swap(d, medoids)
+        change, entering, leaving = _best_swap(d, medoids, is_thorough)
         if change >= -16 * EPSILON * built * len(d):
             break
         medoids = sorted({*medoids, entering} - {leaving})

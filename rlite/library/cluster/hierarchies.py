@@ -19,7 +19,8 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.cluster.partitions import Objects, read_objects, show_components
+from rlite.library.cluster.partitions import Objects, read_objects, show_components, show_parts
+from rlite.library.stats.clustering import merge_steps
 from rlite.runtime.attributes import attr, set_attr
 from rlite.runtime.build import named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
@@ -106,25 +107,42 @@ def print_summary_agnes(r: Evaluator, out: Console, x: RList, dots: Dots) -> Val
     out.line(f"Object of class 'agnes' from call:\n {r.deparse(x['call'])} ")
     out.line(f"Agglomerative coefficient:  {format_number(as_doubles(x['ac'])[0])} ")
     order = x["order.lab"] or x["order"]
-    _show_parts(out, {"Order of objects": order, "Merge": x["merge"], "Height": x["height"]}, dots)
-    if x["diss"] is not None:
-        out.line()
-        out.show(r.call("summary", x["diss"]), dots)
-    return show_components(out, x)
+    show_parts(out, {"Order of objects": order, "Merge": x["merge"], "Height": x["height"]}, dots)
+    return show_components(out, x, x["diss"] and r.call("summary", x["diss"]))
 
 
-def _show_parts(out: Console, parts: dict[str, Value], dots: Dots) -> None:
-    for title, part in parts.items():
-        out.line(f"{title}:")
-        out.show(part, dots, quote=False)
+def _show_splits(out: Console, x: RList, dots: Dots) -> None:
+    show_parts(out, {"Merge": x["merge"], "Order of objects": x["order.lab"] or x["order"]}, dots)
+    show_parts(out, {"Height": x["height"], "Divisive coefficient": x["dc"]}, dots)
 
 
 @method("print.diana(x, ...)", visible=False)
 def print_diana(out: Console, x: RList, dots: Dots) -> Value:
     """Show the splits, the order of the objects, the heights and the coefficient."""
-    _show_parts(out, {"Merge": x["merge"], "Order of objects": x["order.lab"] or x["order"]}, dots)
-    _show_parts(out, {"Height": x["height"], "Divisive coefficient": x["dc"]}, dots)
+    _show_splits(out, x, dots)
     return show_components(out, x)
+
+
+@method("summary.diana(object, ...)")
+def summary_diana(object: RList) -> Value:
+    """Mark a tree to print in more detail."""
+    return set_attr(object, "class", "summary.diana")
+
+
+@method("print.summary.diana(x, ...)", visible=False)
+def print_summary_diana(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
+    """Also show a summary of the dissimilarities."""
+    _show_splits(out, x, dots)
+    return show_components(out, x, x["diss"] and r.call("summary", x["diss"]))
+
+
+@method("coef.hclust(object, ...)", aliases=("coefHier",))
+def coef_hclust(r: Evaluator, object: RList) -> float:
+    """The mean over objects of how early they join a tree, against its last join."""
+    tree = r.call("as.hclust", object)
+    return medoids.banner_coefficient(
+        medoids.banner_of(merge_steps(tree), as_doubles(tree["height"]))[1]
+    )
 
 
 @method("coef.twins(object, ...)")

@@ -56,18 +56,28 @@ class Objects(NamedTuple):
         return self.given if self.data is not None and len(self.full) < _KEPT_BELOW else None
 
 
+def read_cells(r: Evaluator, x: Value, stand: bool) -> Vector:
+    data = data_matrix(r, x, NA) if is_frame(x) else as_matrix(x)
+    cells = standardised(real_matrix(data)) if stand else real_matrix(data)
+    return matrix(cells, axis_names(data, 0), axis_names(data, 1))
+
+
+def objects_of(data: Vector, metric: str) -> Objects:
+    cells, names = real_matrix(data), axis_names(data, 0)
+    check_length(len(cells) ** 2)
+    if metric == "SqEuclidean":
+        values = np.square(distances.pairwise(cells))
+    else:
+        values = distances.pairwise(cells, metric)
+    kept = dissimilarity(values, len(cells), names, {"Metric": metric})
+    return Objects(distances.square_form(values, len(cells)), names, data, kept)
+
+
 def read_objects(r: Evaluator, x: Value, diss: bool | Missing, metric: str, stand: bool) -> Objects:
     if inherits(x, "dist") if diss is MISSING else diss:
         objects = Objects(*square_distances(x), None, x)
     else:
-        data = data_matrix(r, x, NA) if is_frame(x) else as_matrix(x)
-        cells, names = real_matrix(data), axis_names(data, 0)
-        cells = standardised(cells) if stand else cells
-        check_length(len(cells) ** 2)
-        values = distances.pairwise(cells, metric)
-        kept = dissimilarity(values, len(cells), names, {"Metric": metric})
-        shown = matrix(cells, names, axis_names(data, 1))
-        objects = Objects(distances.square_form(values, len(cells)), names, shown, kept)
+        objects = objects_of(read_cells(r, x, stand), metric)
     if not np.isfinite(objects.full).all():
         raise RError("NA values in the dissimilarity matrix not allowed.")
     if len(objects.full) < 2:
@@ -90,7 +100,7 @@ def _cluster_shapes(d: Array, fit: medoids.Medoids) -> tuple[Array, Array]:
     return np.array(rows), np.array(isolation)
 
 
-def _silhouette_info(objects: Objects, cluster: Array) -> dict[str, Any]:
+def silhouette_info(objects: Objects, cluster: Array) -> dict[str, Any]:
     neighbours, widths = medoids.silhouettes(objects.full, cluster)
     order = np.lexsort((-widths, cluster))
     names = as_strings(integers(order + 1)) if objects.names is None else objects.names[order]
@@ -151,7 +161,7 @@ def pam(
         "objective": doubles(fit.objective, ("build", "swap")),
         "isolation": make_factor(isolation, ("no", "L", "L*"), names=numbered(k)),
         "clusinfo": matrix(shapes, None, ("size", "max_diss", "av_diss", "diameter", "separation")),
-        "silinfo": _silhouette_info(objects, fit.cluster) if k > 1 else None,
+        "silinfo": silhouette_info(objects, fit.cluster) if k > 1 else None,
         "diss": objects.kept if keep_diss is None else objects.given if keep_diss else None,
         "call": call,
         **({} if objects.data is None else {"data": objects.data}),
@@ -162,12 +172,30 @@ def pam(
 def _show_partition(r: Evaluator, x: RList, dots: Dots) -> None:
     r.out.line("Medoids:")
     r.out.show(r.call("cbind", Dots([x["id.med"], x["medoids"]], ("ID", None))), dots)
-    for title, name in (("Clustering vector:", "clustering"), ("Objective function:", "objective")):
-        r.out.line(title)
-        r.out.show(x[name], dots)
+    parts = {"Clustering vector": x["clustering"], "Objective function": x["objective"]}
+    show_parts(r.out, parts, dots)
 
 
-def show_components(out: Console, x: RList) -> RList:
+def show_parts(out: Console, parts: dict[str, Value], dots: Dots) -> None:
+    for title, part in parts.items():
+        out.line(f"{title}:")
+        out.show(part, dots, quote=False)
+
+
+def show_silhouettes(out: Console, x: RList, dots: Dots) -> None:
+    titles = (
+        "\nSilhouette plot information",
+        "Average silhouette width per cluster",
+        "Average silhouette width of total data set",
+    )
+    show_parts(out, dict(zip(titles, x["silinfo"] or (), strict=False)), dots)
+
+
+def show_components(out: Console, x: RList, summary: Value = None) -> RList:
+    """The end of every display, after any summary of the dissimilarities."""
+    if summary is not None:
+        out.line()
+        out.show(summary)
     out.line("\nAvailable components:")
     out.show(x.attr("names"))
     return x
@@ -196,15 +224,5 @@ def print_summary_pam(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value
     for code, kind in ((2, "L"), (3, "L*")):
         out.write(f" {kind}-clusters: ")
         out.show(strings(x["isolation"].names[as_integers(x["isolation"]) == code]), quote=False)
-    titles = (
-        "\nSilhouette plot information",
-        "Average silhouette width per cluster",
-        "Average silhouette width of total data set",
-    )
-    for title, part in zip(titles, x["silinfo"] or (), strict=False):
-        out.line(f"{title}:")
-        out.show(part, dots)
-    if x["diss"] is not None:
-        out.line()
-        out.show(r.call("summary", x["diss"]), dots)
-    return show_components(out, x)
+    show_silhouettes(out, x, dots)
+    return show_components(out, x, x["diss"] and r.call("summary", x["diss"]))

@@ -5,7 +5,18 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.estimation.multivariate import medoids
-from rlite.library.api import Console, Dots, Evaluator, MatchedCall, RError, Value, generic, method
+from rlite.library.api import (
+    Console,
+    Dots,
+    Evaluator,
+    MatchedCall,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.base.linear_algebra import axis_names
 from rlite.library.cluster.partitions import SILHOUETTE_COLUMNS
 from rlite.library.stats.distances import square_distances
 from rlite.library.stats.fit_lists import numbered
@@ -45,6 +56,16 @@ def silhouette(call: MatchedCall, x: Value, dist: Value, dmatrix: Value) -> Valu
         np.column_stack((numbers[cluster], numbers[neighbours], widths)), None, SILHOUETTE_COLUMNS
     )
     return table.with_attrs({"Ordered": False, "call": call, "class": "silhouette"})
+
+
+@builtin("sortSilhouette(object, ...)")
+def sort_silhouette(object: Value) -> Value:
+    """Silhouettes in order of cluster, and within each from the widest down."""
+    cells, names = real_matrix(object), axis_names(object, 0)
+    order = np.lexsort((-cells[:, 2], cells[:, 0]))
+    rows = as_strings(integers(order + 1)) if names is None else names[order]
+    about = {"call": attr(object, "call"), "class": "silhouette", "iOrd": integers(order + 1)}
+    return matrix(cells[order], rows, SILHOUETTE_COLUMNS).with_attrs({**about, "Ordered": True})
 
 
 @method("summary.silhouette(object, FUN = mean, ...)")
