@@ -9,6 +9,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from rlite.estimation.hashing import key_codes
 from rlite.library.base.regex_syntax import Pattern
 from rlite.runtime.collation import collation_key
 from rlite.runtime.letters import joined
@@ -21,7 +22,7 @@ SETUP = r"""
 set.seed(1)
 made <- function(n, letters) vapply(1:n, function(i) paste(sample(letters, sample(0:12, 1), TRUE), collapse = ""), "")
 plain <- c(made(1200, c("a", "b", "A", "1", "2", " ", "-", ".", "\n", "]")), NA, "")
-texts <- list(plain, c(plain, made(50, c("a", "é", "ß", "Σ", " ", "\xff"))), c(plain, "a\1b"), rep(plain[1190:1202], 200))
+texts <- list(plain, c(plain, made(50, c("a", "é", "ß", "Σ", " ", "\xff"))), c(plain, "a\1b"), rep(plain[1190:1202], 80))
 texts <- c(texts, list(toupper(plain), paste0(texts[[4]], "a")))  # which start out in other forms
 starts_and_lengths <- function(m) paste(m, attr(m, "match.length"))
 agrees <- function(f) all(vapply(texts, function(x) {
@@ -65,6 +66,9 @@ def test_patterns(agrees, pattern, options, replacement):
 
 
 @given(st.lists(BRANCH, min_size=1, max_size=2).map("|".join), st.text("ab1 -.\n", max_size=30))
+@example(".*a.*b.*1", "b1ab\nab1")
+@example("a(.*?)b.*1", "aab\nab1a")
+@example("ab[ab]*1|b", "abab ab1")
 def test_the_guard_for_long_strings_changes_no_match(source, text):
     for perl in (False, True):
         plain, guarded = (Pattern(source, perl, is_guarded=each).compiled for each in (False, True))
@@ -76,7 +80,10 @@ def test_the_guard_for_long_strings_changes_no_match(source, text):
             assert found[0] == found[1]
 
 
-@pytest.mark.parametrize("pattern", [" +$", ".*z", r"^\\s+|\\s+$", "( *)z"])
+@pytest.mark.parametrize(
+    "pattern",
+    [" +$", ".*z", r"^\\s+|\\s+$", "( *)z", " .*z", " (.*?) z", "a.* .* .*z", "x| \\\\s+z"],
+)
 def test_a_failing_search_of_a_long_string_is_quick(r, pattern):
     code = f'x <- paste0("a", strrep(" ", 3e5), "b"); p <- "{pattern}"'
     started = time.process_time()
@@ -98,6 +105,7 @@ def test_a_failing_search_of_a_long_string_is_quick(r, pattern):
         'paste(x, nchar(x), nchar(x) / 3, c("u", "v"), character(), TRUE)', "paste0(factor(x), NA)",
         'sprintf("%-4s|%03d|%5d|%.1f", x, nchar(x) - 2L, nchar(x) * 1000L, nchar(x) / 3)',
         'strtoi(gsub("[^0-9]", "", x), 3)', 'strtoi(paste0("1", gsub("[^0-9]", "", substr(x, 1, 8))), 10)',
+        r'gsub("\\b(\\w)", "\\U\\1", x, perl = TRUE)', r'gsub("([Ab]+)$", "\\L\\1", x, perl = TRUE)',
         'trimws(x)', 'trimws(x, "left")', 'trimws(x, "right")', 'nchar(x, "bytes")', 'x == "A"', 'x != ""',
         'substr(x, 1, 1) == "a"', 'match(x, plain)', 'match(toupper(x), c("A", NA, ""))', 'x %in% paste0(plain, "a")',
         'gsub("a", "\\1", x)', 'iconv(x, "UTF-8", "ASCII")', 'iconv(x, "UTF-8", "ASCII", sub = "")',
@@ -109,11 +117,11 @@ def test_functions(agrees, code):
 
 
 @pytest.mark.parametrize("most", [40, 9000, 10**9])
-@pytest.mark.parametrize("start", ["", "é", "a long start that no few words can hold"])
+@pytest.mark.parametrize("start", ["", "é", "sixsix", "a long start that no few words can hold"])
 def test_long_strings_are_numbered_and_found_as_by_a_dict(most, start):
     random = np.random.default_rng(most)
     x, table = (
-        np.array([None, "", *(f"{start}{k}" for k in random.integers(0, most, 30_000))], object)
+        np.array([None, "", *(f"{start}{k:02}" for k in random.integers(0, most, 40_000))], object)
         for _ in range(2)
     )
     table[5::7] = x[5::7]
@@ -122,6 +130,13 @@ def test_long_strings_are_numbered_and_found_as_by_a_dict(most, start):
     places, forms = first_by_item(table.tolist()), Texts(table)
     for part in [x, x[:9], *np.split(x[:20], 20), x]:
         assert forms.places_of(Texts(part)).tolist() == [places.get(text, -1) for text in part]
+
+
+def test_keys_that_first_appear_late_are_numbered_in_order():
+    keys = np.random.default_rng(1).integers(0, 30, 50_000) * 10**12
+    keys[[40_000, 9000, 45_000]] = 7, 8, 7
+    for found, wanted in zip(key_codes(keys), item_codes(keys.tolist()), strict=True):
+        assert (found == wanted).all()
 
 
 def test_a_vector_that_changes_in_place_is_read_anew(r):

@@ -15,7 +15,7 @@ Columns = Sequence[Indices] | Indices  # of a table of integers
 
 _GOLDEN_RATIO = 0x61C8864680B583EB  # Knuth's multiplier, which spreads runs of keys evenly
 LONG = 20_000  # from this length, a sample of the keys costs little
-_FEW_KEYS = 100
+_FEW_KEYS, _START = 100, 4096
 _STRETCH = 1 << 14  # keys whose hashes stay in the cache
 
 
@@ -38,9 +38,9 @@ def _stretches(count: int) -> list[slice]:
     return [slice(at, at + _STRETCH) for at in range(0, count, _STRETCH)]
 
 
-def _differ(keys: Columns, part: slice, table: Columns, at: Indices) -> Indices:
+def _differ(keys: Columns, part: Any, table: Columns, at: Indices) -> Indices:
     pairs = zip(keys, table, strict=True)
-    return reduce(np.logical_or, [own[at] != key[part] for key, own in pairs])
+    return reduce(np.logical_or, [own.take(at) != key[part] for key, own in pairs])
 
 
 def _hash_table(columns: Columns, salt: int) -> tuple[Indices, Indices, Indices]:
@@ -72,11 +72,15 @@ def row_places(keys: Columns, table: Columns, salt: int = 0) -> Indices:
     if not len(table[0]):
         return np.full(len(keys[0]), -1)
     slots, lost = _hash_table(table, salt)[::2]
-    places, is_open = np.empty(len(keys[0]), np.intp), np.empty(len(keys[0]), bool)
+    places, is_open = np.empty(len(keys[0]), np.intp), np.zeros(len(keys[0]), bool)
 
     def look_up(part: slice) -> None:
         places[part] = at = slots.take(_slots(keys, part, salt, len(slots).bit_length() - 1))
-        is_open[part] = _differ(keys, part, table, places[part]) & (at >= 0)
+        if np.count_nonzero(is_taken := at >= 0) > len(at) // 8:
+            is_open[part] = _differ(keys, part, table, places[part]) & is_taken
+        else:
+            some = is_taken.nonzero()[0] + part.start
+            is_open[some] = _differ(keys, some, table, places.take(some))
 
     in_blocks(look_up, len(places), _STRETCH)
     if len(rest := is_open.nonzero()[0]):
@@ -140,18 +144,31 @@ def _dense_codes(keys: Indices, span: range) -> tuple[Indices, Indices]:
     return gathered(numbers, keys, span.start), first
 
 
+def _short_hashes(keys: Indices) -> Indices:
+    hashes = np.multiply(keys, _GOLDEN_RATIO, dtype=np.int64).view(np.uint64)
+    hashes >>= 48
+    return hashes.view(np.int64)
+
+
 def _codes_of_few(keys: Indices) -> tuple[Indices, Indices] | None:
-    """`key_codes` if there are so few distinct keys that a short hash tells them apart."""
-    if len(keys) < LONG or len(set(keys[:: len(keys) // 1000].tolist())) > _FEW_KEYS:
+    """`key_codes` if most keys are among a few at the start, which a short hash tells apart."""
+    if len(keys) < LONG or len(seen := set(keys[:: len(keys) // 1000].tolist())) > _FEW_KEYS:
         return None
-    parts = [slice(at, at + BLOCK) for at in range(0, len(keys), BLOCK)]
-    hashes = np.empty(len(keys), np.int16)
-    for part in parts:
-        hashes[part] = np.multiply(keys[part], _GOLDEN_RATIO, dtype=np.int64) >> 48
-    codes, first = _dense_codes(hashes, range(-(2**15), 2**15))
-    known = keys.take(first)
-    is_sound = all((known.take(codes[part]) == keys[part]).all() for part in parts)
-    return (codes, first) if is_sound else None
+    known = keys.take(first := _own_places(first_equal_rows([keys[:_START]])))
+    numbers = np.zeros(2**16, np.int16)
+    numbers[slots := _short_hashes(known)] = np.arange(len(known))
+    if len(set(slots.tolist())) < len(slots) or len(seen - set(known.tolist())) > len(seen) // 4:
+        return None
+    codes = np.empty(len(keys), np.intp)
+
+    def number(part: slice) -> Indices:
+        codes[part] = numbers.take(_short_hashes(keys[part]))
+        return (known.take(codes[part]) != keys[part]).nonzero()[0] + part.start
+
+    if len(rest := np.concatenate(in_blocks(number, len(keys)))):
+        later, places = hashed_codes([keys.take(rest)])
+        codes[rest], first = later + len(first), np.append(first, rest.take(places))
+    return codes, first
 
 
 def key_codes(keys: Indices) -> tuple[Indices, Indices]:

@@ -12,7 +12,7 @@ from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.scipy_parts import lapack
 
-_SMALL = 10_000  # cells
+_FEW_CELLS = 10_000
 EPSILON = float(np.finfo(np.float64).eps)
 _SMALL = 90  # up to this order, waking the threads of a triangular solver costs more than it saves
 
@@ -24,15 +24,27 @@ def _routine(name: str, *arrays: Floats) -> Any:
         if array.dtype.kind == "c":
             kind = "z"
     routine, first = lapack(kind + name), arrays[0]
-    return routine if first.size < _SMALL else blas.for_matrix(first, routine, "scipy")
+    return routine if first.size < _FEW_CELLS else blas.for_matrix(first, routine, "scipy")
 
 
 def _one_norm(a: Floats) -> float:
     return float(_routine("lange", a)("1", a))
 
 
+def _clear_inverse(a: Floats, tolerance: float) -> Floats | None:
+    """By numpy, which spares loading scipy's LAPACK; None unless `a` is far from singular."""
+    try:
+        inverse: Floats = blas.for_matrix(a, np.linalg.inv)(a)
+    except np.linalg.LinAlgError:
+        return None
+    condition = np.linalg.norm(a, 1) * np.linalg.norm(inverse, 1)
+    return inverse if 2 * tolerance * condition < 1 else None
+
+
 def solve(a: Floats, b: Floats | None = None, tolerance: float = EPSILON) -> Floats:
     """The solution of `a @ x = b`, or the inverse; refused if `a` is nearly singular."""
+    if b is None and a.size >= _FEW_CELLS and (inverse := _clear_inverse(a, tolerance)) is not None:
+        return inverse
     if b is None:
         b = np.zeros(a.shape)
         b.ravel()[:: len(a) + 1] = 1

@@ -9,6 +9,7 @@ import io
 import os
 import stat
 import struct
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -19,6 +20,7 @@ from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import option, warn
 
 _BUFFER = 2**17  # bytes read at a time
+_SHORT = 2**14  # compressed bytes
 _STRETCH = 2**20  # bytes deflated at a time
 _GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"  # with no name, time or system
 # The first bytes of each compressed format, and the standard module that reads it.
@@ -117,7 +119,6 @@ class _Inflating(io.RawIOBase):
 
     def _read(self, size: int) -> bytes:
         import lzma
-        import zlib
 
         try:
             return bytes(self.content.read(size))
@@ -134,17 +135,46 @@ def buffered(source: Any) -> Any:
     return source if hasattr(source, "peek") else io.BufferedReader(source, _BUFFER)
 
 
+class _Inflated(io.BytesIO):
+    """The content of a compressed stream, which closes with it."""
+
+    source: IO[bytes]
+
+    def peek(self, size: int) -> bytes:
+        return self.getvalue()[self.tell() :]
+
+    def close(self) -> None:
+        self.source.close()
+        super().close()
+
+
+def _short_content(stream: Any, start: bytes) -> _Inflated | None:
+    """All at once, if `start` is the whole of a short gzip file."""
+    if len(start) > _SHORT or not stream.seekable():
+        return None
+    inflater = zlib.decompressobj(16 + zlib.MAX_WBITS)
+    with suppress(zlib.error):
+        content = _Inflated(inflater.decompress(start, _BUFFER))
+        content.source, position = stream, stream.tell()
+        if inflater.eof and not inflater.unused_data and stream.seek(0, 2) == position + len(start):
+            return content
+        content.source = io.BytesIO()
+        stream.seek(position)
+    return None
+
+
 def decompressing(source: Any) -> IO[bytes]:
     """A stream's content, whether or not it is compressed with gzip, bzip2 or xz."""
     stream = buffered(source)
     start = stream.peek(10)
     module = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), None)
+    if module == "gzip" and (content := _short_content(stream, start)) is not None:
+        return content
     return stream if module is None else io.BufferedReader(_Inflating(stream, module), _BUFFER)
 
 
 def _gzipped(data: bytes, level: int) -> bytes:
     """One gzip member (RFC 1952), whose stretches are deflated on several cores."""
-    import zlib
 
     def deflated(start: int) -> bytes:
         deflater, end = zlib.compressobj(level, wbits=-zlib.MAX_WBITS), start + _STRETCH

@@ -142,10 +142,21 @@ class JoinedText(Letters):
     """`count` strings, with their nuls."""
 
     text: str
+    step: int  # from one nul to the next, if all strings are of one size; else 0
 
-    def __init__(self, text: str, nuls: Array | None = None) -> None:
+    def __init__(self, text: str, nuls: Array | range | None = None) -> None:
         super().__init__(text)
-        self.nuls = (self.codes <= ord(MARK)).nonzero()[0] if nuls is None else nuls.astype(np.intp)
+        if isinstance(nuls, range):
+            self.nuls, self.step = np.arange(0, len(text), nuls.step), nuls.step
+        elif nuls is None:
+            self.nuls = (self.codes <= ord(MARK)).nonzero()[0]
+            step = (len(text) - 1) // max(len(self.nuls) - 1, 1)
+            is_even = (
+                step * (len(self.nuls) - 1) + 1 == len(text) > 1 and not self.codes[::step].any()
+            )
+            self.step = step * is_even
+        else:
+            self.nuls, self.step = nuls.astype(np.intp), 0
         self.count = len(self.nuls) - 1
 
     @property
@@ -166,11 +177,23 @@ class JoinedText(Letters):
 
     def words(self) -> Array | None:
         """`words_of` each string in UTF-8."""
+        if self.codes.itemsize == 1 and 0 < self.step <= _MOST_WORDS * _WORD:
+            shape = self.count, -(-max(self.step - 1, 1) // _WORD)
+            words: Array = np.ndarray(shape, np.uint64, self._data, 1, (self.step, _WORD)).copy("F")
+            words[:, -1] &= low_masks(_WORD, np.uint8)[self.step - 1 - _WORD * (shape[1] - 1)].view(
+                np.uint64
+            )
+            return words
         if self.codes.itemsize == 1:
             return self.words_of(*self.bounds)
         letters = Letters(self.text.encode("utf-8", "surrogatepass"))
         nuls = (letters.codes == 0).nonzero()[0]
         return letters.words_of(nuls[:-1] + 1, nuls[1:])
+
+    def owners(self, places: Array) -> Array:
+        """The string that each of some increasing positions is in."""
+        # Unlike `searchsorted`, this looks for each position next to the last.
+        return np.interp(places, self.nuls, np.arange(self.count + 1.0)).astype(np.intp)
 
     def have(self, piece: str, places: Array) -> Array:
         """Whether a piece starts at each position. The nuls keep it within a string."""

@@ -8,11 +8,9 @@ from collections.abc import Callable
 import numpy as np
 
 from rlite.estimation.hashing import hashed_codes, key_codes, row_hashes
-from rlite.estimation.threads import BLOCK
 from rlite.runtime.values import Array
 
 LONG = 1000  # fewer rows than this are not worth a look
-_SLOTS = 2**16  # of a table of addresses
 
 
 def addresses(texts: Array) -> Array:
@@ -68,21 +66,3 @@ def without_repeats(work: Callable[..., Array], *columns: Array) -> Array:
         return work(*columns)
     places, numbers = distinct
     return work(*[column.take(places) for column in columns]).take(numbers)
-
-
-def equal_by_address(texts: Array, text: str) -> Array | None:
-    """`texts == text`, where most are a few objects. Those met in a sample are not read again."""
-    if len(texts) < BLOCK or len(set(map(id, sample := _sample(texts)))) > len(sample) / 4:
-        return None
-    known, result = np.zeros(_SLOTS, np.intp), np.zeros(len(texts), bool)
-    known[addresses(sample) >> 4 & _SLOTS - 1] = addresses(sample)
-    matches = set(map(id, sample[sample == text]))
-    for start in range(0, len(texts), BLOCK):
-        block, found = texts[start : start + BLOCK], result[start : start + BLOCK]
-        slots = (own := addresses(block)) >> 4
-        slots &= _SLOTS - 1
-        for address in matches:
-            found |= own == address
-        others = (known.take(slots) != own).nonzero()[0]
-        found[others] = block.take(others) == text
-    return result

@@ -19,6 +19,10 @@ class Runs:
         self.joined, self.sizes = joined, sizes
         self.bounds = np.append(0, sizes.cumsum())
 
+    def look_plain(self, function: Value) -> bool:
+        """Whether a function that is given each part can see no attribute of it."""
+        return True
+
     def stretches(self, data: Array, start: int, stop: int) -> Iterable[Array]:
         bounds, sizes = self.bounds[start : stop + 1], self.sizes[start:stop]
         if len(sizes) and sizes[0] and (sizes == sizes[0]).all():

@@ -18,11 +18,11 @@ from rlite.estimation.hashing import are_distinct, hashed_codes, key_codes, key_
 from rlite.estimation.sorting import SHORT
 from rlite.estimation.threads import gathered
 from rlite.runtime.letters import BLOCK, MARK, JoinedText, joined
-from rlite.runtime.repeats import addresses, are_few_objects, equal_by_address, mostly_repeat
+from rlite.runtime.repeats import addresses, are_few_objects, mostly_repeat
 from rlite.runtime.values import NA_LOGICAL, Array, Attrs, Character, deferred
 
 Groups = tuple[Array, Array]  # each item's number from 0, and where each number first appears
-_Kept = tuple[str, Array]  # a joined text and its nuls
+_Kept = tuple[str, Array | range]  # a joined text and its nuls
 
 _LONGEST_KEPT = 64  # letters, on average; longer strings are joined anew for each use
 _CACHED = 4096  # strings, whose dict stays in the processor's cache
@@ -58,11 +58,12 @@ def match_items(items: Any, table: Any) -> Array:
 
 
 def _kept(text: JoinedText) -> _Kept:
-    return text.text, _narrow(text.nuls, len(text.text))
+    evenly = text.step and range(0, len(text.text), text.step)
+    return text.text, evenly or _narrow(text.nuls, len(text.text))
 
 
-def _widened(words: Array, width: int) -> Array:
-    return words if words.shape[1] == width else np.pad(words, ((0, 0), (0, width - len(words.T))))
+def _widened(words: list[Array], width: int) -> list[Array]:
+    return words + [np.zeros_like(words[0]) for _ in range(len(words), width)]
 
 
 def _narrow(numbers: Array, count: int) -> Array:
@@ -142,26 +143,28 @@ class Texts:
     def longest(self) -> int:
         """The most letters in a string; of many that are not joined, in a sample."""
         if self._joined is not None:
-            return max(int(np.diff(nuls).max()) - 1 for _, nuls in self._joined)
+            return max(
+                int(np.diff(n[:2] if type(n) is range else n).max()) - 1 for _, n in self._joined
+            )
         sample = self.strings[:: self.count // SHORT + 1].tolist()
         return max(map(len, filter(None, sample)), default=0)
 
-    def _words(self) -> Array | None:
-        """A row of integers for each string, equal just for equal ones; None if some are long."""
-        parts = []
-        for _, text in self.blocks():
+    def _words(self) -> list[Array] | None:
+        """Columns of integers, with equal rows just for equal strings; None if some are long."""
+        columns: list[Array] = []
+        for part, text in self.blocks():
             if text is None or (words := text.words()) is None:
                 return None
-            parts.append(words)
-        width = max(words.shape[1] for words in parts)
-        rows = np.concatenate([_widened(words, width) for words in parts])
-        rows[self.missing, 0] = ord(MARK)
-        return rows
+            columns += [np.zeros(self.count, np.uint64) for _ in words.T[len(columns) :]]
+            for column, own in zip(columns, words.T, strict=False):
+                column[part] = own
+        columns[0][self.missing] = ord(MARK)
+        return columns
 
     def _groups_by_text(self) -> Groups | None:
         if self.count > _CACHED and (self.is_joined or not mostly_repeat(self.strings, _CACHED)):
             if (words := self._words()) is not None:
-                return None if are_distinct(words.T) else hashed_codes(words.T)
+                return None if are_distinct(words) else hashed_codes(words)
             hashes = np.fromiter(map(hash, self.strings.flat), np.int64, self.count)
             if are_distinct([hashes]):
                 return None
@@ -198,11 +201,11 @@ class Texts:
 
     def equal_to(self, text: str) -> Array:
         """Whether each is this string."""
-        is_few = "repeats" not in vars(self) and not self.is_joined
-        if is_few and (found := equal_by_address(self.strings, text)) is not None:
-            return found
         if self.repeats is not None:
-            return gathered(self.repeats.entries.equal_to(text), self.repeats.numbers)
+            entries, numbers, _ = self.repeats
+            if len(found := (are_equal := entries.equal_to(text)).nonzero()[0]) == 1:
+                return numbers == found.item()
+            return gathered(are_equal, numbers)
         self._searches += 1
         if not text or self.count < SHORT or not (self.is_joined or self._searches > 1):
             return self.strings == text
@@ -236,8 +239,7 @@ class Texts:
             min(x.count, self.count) > _CACHED or (x if x.count > self.count else self).is_joined
         )
         if is_long and (keys := x._words()) is not None and (table := self._words()) is not None:
-            width = max(keys.shape[1], table.shape[1])
-            return row_places(_widened(keys, width).T, _widened(table, width).T)
+            return row_places(_widened(keys, len(table)), _widened(table, len(keys)))
         return match_items(x.strings, self.strings)
 
 

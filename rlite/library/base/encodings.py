@@ -22,6 +22,7 @@ from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.letters import NUL, JoinedText, Translation, decoded, encoded
 from rlite.runtime.values import NA_INT, NA_STRING, Array, Character, Integer, Raw, RList
 
+_FEW_LETTERS = 40  # each of which costs a pass
 _LOOKALIKES = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "−": "-", "ß": "ss", "æ": "ae"}
     | {"Æ": "AE", "ø": "o", "Ø": "O", "œ": "oe", "Œ": "OE", "ł": "l", "Ł": "L", "€": "EUR"}
@@ -195,7 +196,17 @@ def iconv(x: Value, from_: str, to: str, sub: Value, toraw: bool) -> Value:
             return None
         return None if NUL in text else text
 
-    converted = character_of(changed(x, convert))
+    def convert_all(text: JoinedText) -> str | None:
+        letters = np.bincount(text.codes).nonzero()[0].tolist()
+        changes = {chr(code): table[code] for code in letters if code and table[code] != chr(code)}
+        if len(changes) > _FEW_LETTERS or changes.keys() & set("".join(changes.values())):
+            return None
+        whole = text.text
+        for old, new in changes.items():
+            whole = whole.replace(old, new)
+        return whole if is_valid(text.text) else None
+
+    converted = character_of(changed(x, convert, convert_all))
     if toraw:
         return RList([None if t is None else _raw(t.encode(target)) for t in converted.data])
     return converted

@@ -39,9 +39,9 @@ def column_names(x: RList) -> list[str]:
 
 def class_last(x: RList) -> RList:
     """Subsetting leaves the attributes in this order, which `dput` shows."""
-    attrs = dict(x.attrs or {})
-    if list(attrs)[-2:] == _LAST:
+    if list(x.attrs or ())[-2:] == _LAST:
         return x
+    attrs = dict(x.attrs or {})
     for name in _LAST:
         if name in attrs:
             attrs[name] = attrs.pop(name)

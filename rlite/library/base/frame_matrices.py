@@ -19,6 +19,7 @@ from rlite.runtime.factors import as_factor, is_factor
 from rlite.runtime.frames import has_automatic_rows, is_frame, row_count
 from rlite.runtime.values import (
     NA,
+    NA_LOGICAL,
     Character,
     Complex,
     Double,
@@ -56,13 +57,19 @@ def flat_columns(x: RList) -> Iterator[tuple[str, Any]]:
             yield (name if len(parts) == 1 else f"{name}.{head}"), part
 
 
-def bound_columns(columns: list[Any], count: int, rows: Labels, names: list[str]) -> Vector:
-    joined = as_vector(combine(columns, use_names=False))
+def bound_columns(columns: list[Any], count: int, rows: Labels, names: Labels) -> Vector:
+    kinds = set(map(type, columns))
+    if kinds == {Double} or (
+        kinds == {Double, Integer} and not any(type(c) is Integer and c.has_na() for c in columns)
+    ):
+        joined: Vector = Double(np.concatenate([column.data for column in columns]))
+    else:
+        joined = as_vector(combine(columns, use_names=False))
     return joined.replace_attrs(shape_attrs((count, len(columns)), (rows, names)))
 
 
 def _matrix_rows(x: RList, force: Value) -> Labels:
-    truth = as_logicals(NA if force is None else force).item(0)
+    truth = NA_LOGICAL if force is None or force is NA else as_logicals(force).item(0)
     return frames.row_names(x) if truth == 1 or (truth and not has_automatic_rows(x)) else None
 
 
@@ -96,7 +103,8 @@ def frame_as_matrix(r: Evaluator, x: RList, rownames_force: Value = NA) -> Vecto
     """The cells of a data frame as a matrix, which is of text unless all columns hold numbers."""
     count = row_count(x)
     if count and x.data and all(type(c) in _NUMBERS and not c.attrs for c in x.data):
-        return bound_columns(x.data, count, _matrix_rows(x, rownames_force), column_names(x))
+        names = x.attr("names") or column_names(x)
+        return bound_columns(x.data, count, _matrix_rows(x, rownames_force), names)
     pairs = list(flat_columns(x))
     columns = [column for _, column in pairs]
     if not count or not columns:

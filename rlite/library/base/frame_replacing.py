@@ -68,11 +68,19 @@ def _fitted_column(value: Value, count: int) -> Any:
     return column
 
 
+def _place(x: RList, j: Value) -> int:
+    """Where the column is that one name or number picks out, or -1."""
+    if type(j) is str:
+        return x.position(j) if j else -1
+    return int(j) - 1 if isinstance(j, (int, float)) and j is not True and 1 <= j <= len(x) else -1
+
+
 def set_column(x: RList, j: Value, value: Value) -> RList:
     """`x[[j]] <- value`."""
     column = None if value is None else _fitted_column(value, row_count(x))
-    if column is not None and type(j) is str and (place := x.position(j)) >= 0:
-        return class_last(RList([*x.data[:place], column, *x.data[place + 1 :]], x.attrs))
+    if column is not None and (place := _place(x, j)) >= 0:
+        (columns := x.data.copy())[place] = column
+        return class_last(RList(columns, x.attrs))
     result: RList = assign_subset2(x, (j,), column)
     if len(result) > len(x) and not column_names(result)[-1]:
         if len(result) > len(x) + 1:
@@ -116,6 +124,20 @@ def _new_row_names(x: RList, end: int, value: Value) -> Value:
     return given
 
 
+def _are_within(rows: Value, count: int) -> bool:
+    """Whether row names are numbers that no later row's own number can repeat."""
+    return isinstance(rows, Integer) and (not count or rows.data.item(rows.data.argmax()) <= count)
+
+
+def _lengthened(column: Value, count: int, end: int) -> Value:
+    """With NA in the rows from `count` to `end`."""
+    if not (isinstance(column, Atomic) and is_bare(column) and len(column) == count):
+        return take_column_rows(column, np.append(np.arange(count), np.full(end - count, -1)), True)
+    data = np.empty(end, column.dtype)
+    data[:count], data[count:] = column.data, column.na
+    return column.plain(data, column.attrs)
+
+
 def _target_rows(x: RList, i: Value, value: Value = None) -> tuple[RList, Array]:
     """The rows to replace, and the data frame with any new ones added."""
     count = row_count(x)
@@ -123,17 +145,20 @@ def _target_rows(x: RList, i: Value, value: Value = None) -> tuple[RList, Array]
     found = positions(i, count, row_names(x).data if is_named else None)
     if found.has_na or None in found.new_names:
         raise RError(_NA_SUBSCRIPT)
-    if found.end <= count or not len(found.at) or found.at.max() < count:
+    if found.end <= count or not len(found.at) or found.at[found.at.argmax()] < count:
         return x, found.at
     if isinstance(i, Logical):
         raise RError("non-existent rows not allowed")
     end = check_length(found.end)
-    at = np.concatenate((np.arange(count), np.full(end - count, -1)))
-    added = strings(found.new_names) if is_named else _new_row_names(x, end, value)
-    rows = as_vector(combine([x.attr("row.names"), added]))
-    if len(first_places(rows)) < end:
-        rows = strings(make_unique(as_strings(rows).tolist()))
-    columns = [take_column_rows(column, at, True) for column in x.data]
+    rows = x.attr("row.names")
+    if is_named or is_frame(value) or not _are_within(rows, count):
+        added = strings(found.new_names) if is_named else _new_row_names(x, end, value)
+        rows = as_vector(combine([rows, added]))
+        if len(first_places(rows)) < end:
+            rows = strings(make_unique(as_strings(rows).tolist()))
+    else:
+        rows = Integer(np.concatenate((rows.data, np.arange(count + 1, end + 1, dtype=np.int32))))
+    columns = [_lengthened(column, count, end) for column in x.data]
     return RList(columns, {**(x.attrs or {}), "row.names": rows}), found.at
 
 
@@ -221,6 +246,14 @@ def _replaced_rows(r: Evaluator, column: Value, rows: Array, piece: Any) -> Valu
 
 
 def _assign_block(r: Evaluator, x: RList, i: Value, j: Value, value: Value) -> RList:
+    if (
+        i is MISSING
+        and isinstance(value, Atomic)
+        and not value.attrs
+        and row_count(x) == len(value)
+        and _place(x, j) >= 0
+    ):
+        return set_column(x, j, value)
     at, names = _target_columns(x, j, value)
     rows = None
     if i is not MISSING and at:

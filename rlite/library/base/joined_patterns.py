@@ -11,19 +11,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.library.base.regex_guards import first_repeat
 from rlite.library.base.regex_syntax import (
     Pattern,
     compiled_source,
-    leading_repeat,
-    tokens_of,
     translated,
 )
+from rlite.library.base.regex_tokens import tokens_of
 from rlite.library.base.simple_patterns import (
     Spans,
     first_of_each,
     first_spans,
     possible_spans,
     simple_spans,
+    with_case,
     with_marks,
 )
 from rlite.runtime.letters import MARK, NUL, JoinedText, interleaved
@@ -97,9 +98,14 @@ def _unrolled(tokens: list[str]) -> list[str]:
     return tokens
 
 
+def _leading_repeat(tokens: list[str]) -> str | None:
+    """The letter of a branch such as `x+z` or `(x*)z`, whose match never starts just after an x."""
+    return repeat.letter if (repeat := first_repeat(tokens)) and not repeat.before else None
+
+
 def _from_first_start(tokens: list[str]) -> list[str]:
     """A pattern with the same first match in each string, which tries fewer starts."""
-    if "|" in tokens or (letter := leading_repeat(tokens)) is None:
+    if "|" in tokens or (letter := _leading_repeat(tokens)) is None:
         return _unrolled(tokens)
     if letter == _ANY:
         return [_START, *tokens]
@@ -129,7 +135,7 @@ def _confined(pattern: Pattern, is_ascii: bool, needs_extent: bool) -> _Confined
             is_anchored,
             compiled_source("".join(_unrolled(tokens)), flags, is_longest),
             tokens[:1] == [_START] and "|" not in tokens,
-            _takes_rest(tokens) and not leading_repeat(tokens),
+            _takes_rest(tokens) and not _leading_repeat(tokens),
         )
     except re.error:
         return None
@@ -178,6 +184,9 @@ def replaced_in(pattern: Pattern, template: Template, every: bool, whole: Joined
     is_constant, text = all(isinstance(part, str) for part, _ in template), whole.text
     if is_constant and (done := _replaced_simply(pattern, _constant(template), every, whole)):
         return done
+    is_recasing = every and len(template) == 1 and template[0][0] == 1
+    if is_recasing and (done := with_case(pattern, whole, template[0][1])):
+        return done
     if (confined := _confined(pattern, _is_ascii(text), True)) is None:
         return None
     every = every or confined.takes_rest
@@ -196,7 +205,7 @@ def replaced_in(pattern: Pattern, template: Template, every: bool, whole: Joined
             return part
         texts = pieces[part % step :: step]
         texts = texts if all(texts) else [text or "" for text in texts]
-        return texts if change is str else list(map(change, texts))
+        return texts if change is str or not texts else change(NUL.join(texts)).split(NUL)
 
     columns = [pieces[::step], *[column(*part) for part in template]]
     return interleaved(columns, len(pieces) // step) + last

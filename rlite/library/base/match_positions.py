@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.interpreter.builtin import Builtin
 from rlite.library.api import Value, builtin
 from rlite.library.base.joined_patterns import spans_in
 from rlite.library.base.patterns import MATCH_FORMALS, read_pattern
@@ -30,15 +31,20 @@ from rlite.runtime.values import (
     NA_INTEGER,
     Array,
     Attrs,
+    Call,
     Character,
+    Closure,
     Integer,
     RList,
+    Symbol,
 )
 
 Span = tuple[int, int]  # a start and an end, as Python counts them
 Locator = Callable[[Pattern, Character, Attrs], Value]
 _NO_MATCH = (-2, -3)  # which gives R's start and length of -1
 _NA_POSITION = NA_INT.with_attrs({"match.length": NA_INT})
+_BLIND = {"length", "sum", "min", "max", "[", "[[", "==", "!=", "<", ">", "<=", ">="}
+_GLUE = {"{", "(", "if", "-", "+", "*", "/", "&&", "||", "!", "any", "all"}
 _LONG_TEXT = 2**13  # letters
 
 
@@ -131,6 +137,15 @@ def _every_match(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     return _positions(_spans(matches), attrs | _capture_attrs(pattern, matches))
 
 
+def _is_blind(code: Value, x: Symbol) -> bool:
+    """Whether code gives a variable only to standard functions that drop its attributes."""
+    if not isinstance(code, Call):
+        return code is not x
+    if code.head not in _BLIND | _GLUE or Symbol(code.head).shadowed:
+        return False
+    return all((arg is x and code.head in _BLIND) or _is_blind(arg, x) for arg in code.args)
+
+
 class Matches(Runs):
     """What `gregexpr` found in many strings. One with no match has a start and length of -1."""
 
@@ -139,6 +154,13 @@ class Matches(Runs):
     def __init__(self, starts: Array, lengths: Array, counts: Array, attrs: Attrs) -> None:
         super().__init__(Integer(starts), counts)
         self.lengths, self.attrs = lengths, attrs
+
+    def look_plain(self, function: Value) -> bool:
+        if isinstance(function, Builtin):
+            return function.name in _BLIND
+        if not isinstance(function, Closure) or len(function.formals) != 1:
+            return False
+        return _is_blind(function.definition.body, Symbol(*function.formals))
 
     def parts(self, start: int, stop: int) -> Iterable[Value]:
         both = (self.stretches(data, start, stop) for data in (self.joined.data, self.lengths))

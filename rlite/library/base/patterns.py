@@ -24,6 +24,7 @@ from rlite.library.base.text_values import (
 )
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import filled, strings
+from rlite.runtime.repeats import LONG
 from rlite.runtime.values import Array, Character, Integer, Logical
 
 MATCH_FORMALS = "ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE"
@@ -47,6 +48,8 @@ def read_pattern(
 
 def _found(pattern: Pattern, x: Character) -> Array:
     """Whether each string has a match."""
+    if pattern.is_literal and len(x) < LONG and None not in (texts := x.data.tolist()):
+        return np.frombuffer(bytearray([pattern.text in text for text in texts]), bool)
     return map_texts(pattern.compiled.search, x, False, bool, partial(found_in, pattern))
 
 

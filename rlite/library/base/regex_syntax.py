@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
+from rlite.library.base.regex_guards import guarded
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 from rlite.runtime.texts import texts_of
@@ -20,9 +21,6 @@ _PERL_TOKEN = rf"{_SINGLE}|(?P<set>\[\^?\]?(?:{_NAMED_CLASS}|\\.|[^\]])*\])|."
 _SET_MEMBER = rf"{_NAMED_CLASS}|[\\\[]"
 # Set syntax that `re` lacks, and repeated groups, on which it can take exponential time.
 _BEYOND_RE = re.compile(r"\[[:\[]|--|&&|~~|\|\||\)[+*{]")
-_PYTHON_TOKEN = (
-    r"(?s)\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]])*\]|\(\?(?:[:=!]|<[=!])?|\{[0-9,]+\}|."
-)
 LONG_STRING = 1000  # letters, from which a search that starts over at each one is felt
 _HEX_ESCAPE = r"\\x\{([0-9a-fA-F]+)\}"
 _EXTENDED_ESCAPES = {r"\<": r"\m", r"\>": r"\M", r"\e": r"\x1b", "$": r"\Z"}
@@ -102,58 +100,10 @@ def compiled_source(
         raise re.error(error.msg) from None
 
 
-def tokens_of(source: str) -> list[str]:
-    """The parts of a pattern in Python's syntax."""
-    return re.findall(_PYTHON_TOKEN, source)
-
-
-def is_one_letter(token: str) -> bool:
-    """Whether a token stands for any one of a set of letters."""
-    if token[:1] == "\\":
-        return not token[1:].isalnum() or token[1] in "dDsSwWnrt"
-    return token[0] == "[" if len(token) > 1 else token not in "^$*+?{}()[|"
-
-
-def branches_of(tokens: list[str]) -> list[list[str]]:
-    """The alternatives that are in no group."""
-    branches: list[list[str]] = [[]]
-    depth = 0
-    for token in tokens:
-        depth += (token[0] == "(") - (token == ")")
-        if token == "|" and not depth:
-            branches.append([])
-        else:
-            branches[-1].append(token)
-    return branches
-
-
-def leading_repeat(branch: list[str]) -> str | None:
-    """The letter of a branch such as `x+z` or `(x*)z`, whose match never starts just after an x.
-
-    Saying so spares a search that fails from trying each x of a run in turn.
-    """
-    is_group = branch[:1] == ["("] and branch[3:4] == [")"]
-    letter, repeat, following, *_ = (branch[1:3] + branch[4:] if is_group else branch) + [""] * 3
-    is_repeat = is_one_letter(letter) and repeat in ("*", "+") and following[:1] not in "*+?{"
-    is_referred_to = any(token == "(?" or re.fullmatch(r"\\[0-9gkGK]", token) for token in branch)
-    return letter if is_repeat and not is_referred_to else None
-
-
-def _guarded(source: str) -> str:
-    if "(?" in (tokens := tokens_of(source)):  # it may change how the rest is read
-        return source
-    return "|".join(
-        rf"(?:\G|(?<!{letter})){''.join(branch)}"
-        if (letter := leading_repeat(branch))
-        else "".join(branch)
-        for branch in branches_of(tokens)
-    )
-
-
 def translated(pattern: Pattern) -> tuple[str, str, bool]:
     """Python's source for a pattern, its flags, and whether it must seek the longest match."""
     source, flags, is_longest = _translated(pattern)
-    return _guarded(source) if pattern.is_guarded else source, flags, is_longest
+    return guarded(source) if pattern.is_guarded else source, flags, is_longest
 
 
 def _translated(pattern: Pattern) -> tuple[str, str, bool]:
@@ -208,7 +158,7 @@ class Pattern:
     @cached_property
     def may_be_slow(self) -> bool:
         """Whether a search can take time that grows with the square of a string's length."""
-        return not self.is_literal and _guarded(source := _translated(self)[0]) != source
+        return not self.is_literal and guarded(source := _translated(self)[0]) != source
 
     def suited_to(self, x: Value) -> Pattern:
         """The same pattern, in a form that is slower on short strings but safe on long ones."""

@@ -7,7 +7,8 @@ perhaps a run of them, between optional anchors.
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,20 +16,20 @@ import numpy as np
 
 from rlite.library.base.regex_syntax import (
     Pattern,
-    branches_of,
     compiled_source,
-    is_one_letter,
-    tokens_of,
+    known_pattern,
     translated,
 )
+from rlite.library.base.regex_tokens import branches_of, is_one_letter, tokens_of
 from rlite.runtime.letters import JoinedText
 from rlite.runtime.values import Array
 
 Spans = tuple[Array, Array]  # where matches begin in a joined text, and where they end
 
 _STARTS, _ENDS, _BOUNDARY = ("^", r"\A"), ("$", r"\Z"), r"\b"
-_WIDEST, _MOST_BRANCHES = 40, 6
+_WIDEST, _MOST_BRANCHES, _FEW_RANGES = 40, 6, 4
 _SAMPLE = 2000  # letters
+_SPARSE = 40  # letters to a candidate, from which it is quicker to test just those
 
 
 class _Members:
@@ -39,14 +40,16 @@ class _Members:
         self.narrow = bytes(
             [0 < code < 128 and bool(self.matches(chr(code))) for code in range(256)]
         )
+        self.ranges = [range(*run.span()) for run in re.finditer(b"\1+", self.narrow)]
 
     def among(self, codes: Array) -> Array:
         if codes.itemsize > 1:
             table = np.bincount(codes, minlength=1).astype(bool)
             table[table] = [code and bool(self.matches(chr(code))) for code in table.nonzero()[0]]
             return table.take(codes)
-        if self.narrow.count(1) == 1:
-            return codes == self.narrow.index(1)
+        if 0 < len(self.ranges) <= _FEW_RANGES:
+            tests = [codes == r[0] if len(r) == 1 else codes - r[0] < len(r) for r in self.ranges]
+            return reduce(np.logical_or, tests)
         return np.frombuffer(codes.tobytes().translate(self.narrow), bool)
 
 
@@ -101,6 +104,24 @@ def _branches(pattern: Pattern) -> list[Any]:
     return branches if all(branches) else []
 
 
+def _likely_begins(untried: dict[int, _Members], codes: Array) -> Array:
+    """Where the rarest letters fit, by their offsets. Those are taken out of `untried`."""
+    room = max(len(codes) - len(untried), 0)
+    sample, fits = np.ones(min(room, _SAMPLE), bool), None
+
+    def left_by(offset: int) -> Array:
+        return sample & untried[offset].among(codes[offset : offset + len(sample)])
+
+    while untried and (fits is None or np.count_nonzero(sample) * _SPARSE > len(sample)):
+        sample = left_by(offset := min(untried, key=lambda at: np.count_nonzero(left_by(at))))
+        members = untried.pop(offset)
+        own = members.among(codes[offset : offset + room])
+        fits = own if fits is None else fits & own
+        if codes.itemsize > 1:
+            break
+    return np.flatnonzero(fits)  # type: ignore[arg-type]
+
+
 def _fixed_spans(branch: _Branch, text: JoinedText) -> Spans:
     codes, width = text.codes, len(branch.letters)
     untried = dict(enumerate(branch.letters))
@@ -109,8 +130,7 @@ def _fixed_spans(branch: _Branch, text: JoinedText) -> Spans:
     elif branch.after in _ENDS and branch.run is None:
         begins = text.bounds[1] - width
     else:
-        rarest = min(untried, key=lambda at: np.count_nonzero(untried[at].among(codes[:_SAMPLE])))
-        begins = untried.pop(rarest).among(codes).nonzero()[0] - rarest
+        begins = _likely_begins(untried, codes)
     for offset, members in untried.items():
         begins = begins.compress(members.among(codes.take(begins + offset, mode="clip")))
     return begins, begins + width
@@ -168,9 +188,14 @@ def first_spans(pattern: Pattern, text: JoinedText) -> tuple[Array, Spans] | Non
 
 def first_of_each(begins: Array, text: JoinedText) -> tuple[Array, Array]:
     """Whether each string has a match, and which of the matches are the first in theirs."""
-    firsts = begins.searchsorted(text.nuls)
-    is_found = firsts[:-1] < firsts[1:]
-    return is_found, firsts[:-1].compress(is_found)
+    owners, is_found = text.owners(begins), np.zeros(text.count, bool)
+    is_found[owners] = True
+    return is_found, (np.diff(owners, prepend=-1) > 0).nonzero()[0]
+
+
+def _is_within(spans: Spans, size: int) -> Array:
+    stretches = np.diff(np.stack(spans, 1).ravel(), prepend=0, append=size)
+    return np.tile([False, True], len(spans[0]) + 1)[:-1].repeat(stretches)
 
 
 def with_marks(text: JoinedText, spans: Spans, mark: str) -> str:
@@ -182,6 +207,20 @@ def with_marks(text: JoinedText, spans: Spans, mark: str) -> str:
     if sizes.max(initial=0) <= 1:
         is_kept[begins.compress(sizes)] = False
     else:
-        stretches = np.diff(np.stack((begins, ends), 1).ravel(), prepend=0, append=len(codes))
-        is_kept = np.tile([True, False], len(begins) + 1)[:-1].repeat(stretches)
+        is_kept = ~_is_within((begins, ends), len(codes))
     return text.decoded(codes.compress(is_kept) if sizes.any() else codes)
+
+
+def with_case(pattern: Pattern, text: JoinedText, change: Callable[[str], str]) -> str | None:
+    """An ASCII text with the case of every match changed, for a pattern that is all one group."""
+    inner = re.fullmatch(r"(\\b|\^|)\(([^()|?]+)\)(\\b|\$|)", pattern.text)
+    if inner is None or text.codes.itemsize > 1:
+        return None
+    bare = known_pattern("".join(inner.groups()), pattern.perl, False, pattern.ignore_case)
+    if (spans := simple_spans(bare, text)) is None:
+        return None
+    codes, at = text.codes.copy(), spans[0]
+    if (spans[1] - at > 1).any():
+        at = _is_within(spans, len(codes))
+    codes[at] = np.frombuffer(change(text.decoded(codes[at])).encode(), np.uint8)
+    return text.decoded(codes)

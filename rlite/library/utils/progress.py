@@ -9,7 +9,6 @@ from typing import Any
 from rlite.files.connection import write_text
 from rlite.interpreter.builtin import Builtin
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, method, option
-from rlite.runtime.attributes import inherits
 from rlite.runtime.build import named_list
 from rlite.runtime.values import RList
 
@@ -43,7 +42,8 @@ class _Bar:
             return
         share = (value - self.low) / (self.high - self.low)
         count, percent = round(self.width * share), round(100 * share)
-        if text := self._redrawing(count, percent):
+        is_same = count == self.drawn and self.style == 1
+        if not is_same and (text := self._redrawing(count, percent)):
             write_text(self.r, self.file, text, append=True)
             sys.stdout.flush()
         self.value, self.drawn, self.percent = value, count, percent
@@ -90,16 +90,19 @@ def txt_progress_bar(
     return named_list(parts, "txtProgressBar")
 
 
-def _part(pb: Any, name: str) -> Any:
-    if not inherits(pb, "txtProgressBar"):
+def _run(r: Evaluator, pb: Value, name: str, *args: float) -> Any:
+    """Call one of a bar's functions."""
+    if not isinstance(pb, RList) or "txtProgressBar" not in pb.classes:
         raise RError("'pb' is not from class “txtProgressBar”")
-    return pb[name]
+    part = pb[name]
+    is_own = type(part) is Builtin and part.name == name and part.body is not None
+    return part.body(*args) if is_own else r.call(part, *args)
 
 
 @builtin("getTxtProgressBar(pb)")
 def get_txt_progress_bar(r: Evaluator, pb: Value) -> Any:
     """The value that a progress bar shows."""
-    return r.call(_part(pb, "getVal"))
+    return _run(r, pb, "getVal")
 
 
 @builtin(
@@ -109,12 +112,12 @@ def get_txt_progress_bar(r: Evaluator, pb: Value) -> Any:
 )
 def set_txt_progress_bar(r: Evaluator, pb: Value, value: float) -> Any:
     """Move a progress bar to a value, and give the one it had."""
-    former = get_txt_progress_bar(r, pb)
-    r.call(_part(pb, "up"), value)
+    former = _run(r, pb, "getVal")
+    _run(r, pb, "up", value)
     return former
 
 
 @method("close.txtProgressBar(con, ...)", visible=False)
 def close_progress_bar(r: Evaluator, con: Value, dots: Dots) -> None:
     """End the line of a progress bar."""
-    r.call(_part(con, "kill"))
+    _run(r, con, "kill")
