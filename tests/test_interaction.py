@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from rlite.session import Session
@@ -88,3 +90,22 @@ def test_help_and_search(converse):
 
 def test_a_script_is_not_held_up(r):
     assert r("?mean; help(lm); ??mean; View(cars); x <- readline('? '); x") == '? \n[1] ""\n'
+
+
+def test_recover_looks_into_a_chosen_call(converse):
+    code = "f <- function(a) g(a + 1); g <- function(b) recover(); f(41)"
+    shown = converse(code, "1", "a", "c", "2", "b", "c", "0")
+    assert "2: g(a + 1)" in shown and "[1] 41" in shown and "[1] 42" in shown
+
+
+def test_rprof_notes_the_running_functions(r):
+    r(
+        "wait <- function() Sys.sleep(0.1); Rprof(interval = 0.005); (function() wait())(); Rprof(NULL)"
+    )
+    assert r("cat(rownames(summaryRprof()$by.self))") == '"wait"'
+
+
+def test_listings_go_to_the_pager_option(r):
+    command = f'"{sys.executable}" -c "print(input().upper())"'.replace("\\", "/")
+    assert r("page(1:2)") == "1:2\n"
+    assert r(f"options(pager = '{command}'); page(quote(abc))").strip() == "ABC"

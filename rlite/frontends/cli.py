@@ -73,6 +73,8 @@ def _run(options: argparse.Namespace) -> int:
         session = Session()
     given = [f"--file={script}"] * (script is not None) + ["--args"] * bool(extra) + extra
     session.machine.arguments = ["rlite", *given]
+    if pager := os.environ.get("PAGER"):
+        session.machine.options["pager"] = pager
     try:
         succeeded = _run_text(session, text, script, options)
     finally:

@@ -21,6 +21,7 @@ from rlite.runtime.attributes import (
 from rlite.runtime.build import boxed, named_list, strings
 from rlite.runtime.coerce import as_complexes, as_doubles, as_strings, as_vector
 from rlite.runtime.environment import Environment
+from rlite.runtime.factors import is_factor
 from rlite.runtime.values import (
     Array,
     Atomic,
@@ -188,7 +189,7 @@ def all_equal_list(
 ) -> Value:
     """Compare two lists, element by element."""
     messages = _attribute_differences(r, target, current, dots)
-    if current is None or not isinstance(boxed(current), (RList, Atomic)):
+    if is_factor(current) or not isinstance(boxed(current), (RList, Atomic)):
         return _verdict([*messages, "current is not list-like"])
     others = as_vector(current).elements()
     if len(target) != len(others):
@@ -241,10 +242,10 @@ def _contents(env: Environment) -> Any:
     return named_list({name: env.get(name) for name in sorted(env.names()) if name != ".self"})
 
 
-def _are_close_numbers(target: Value, current: Value) -> bool:
+def _are_close_numbers(target: Any, current: Any) -> bool:
     """Whether plain numbers are each well within the default tolerance."""
-    if type(target) is float and type(current) is float:
-        return abs(target - current) < _CLOSE * abs(target)
+    if type(target) in (float, int) and type(current) in (float, int):
+        return target == current or abs(target - current) < _CLOSE * abs(target)
     if type(target) is not Double or type(current) is not Double or target.attrs or current.attrs:
         return False
     if len(target) != len(current) or len(target) > 1000:

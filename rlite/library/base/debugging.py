@@ -165,6 +165,20 @@ def browser(r: Machine, caller: Caller, call: ThisCall, expr: bool) -> None:
         r.out.line("To step through a loop, call debug() on its function. Type c to continue.")
 
 
+@builtin("recover()", visible=False)
+def recover(r: Machine) -> None:
+    """Pick one of the calls in progress and take commands in it, as `browser` does.
+
+    As `options(error = recover)` it lists the calls that the error has ended.
+    """
+    if not (r.frames and r.interactive):
+        r.message("\n".join(r.deparse(call) for call in _failed_calls(r.last_error)[::-1]))
+        return
+    calls = strings([r.deparse(frame.call) for frame in r.frames])
+    while number := r.call("menu", calls, title="Enter a frame number, or 0 to exit"):
+        _browse(r, r.frames[number - 1], "c")
+
+
 def _flag(r: Machine, function: Function, once: bool) -> None:
     if not isinstance(function, Closure):
         raise RError("only a function that is written in R can be debugged")

@@ -20,10 +20,12 @@ from rlite.library.base.matrices import (
 from rlite.library.base.shapes import extents
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import (
+    attr,
     dim_of,
+    inherits,
 )
 from rlite.runtime.build import filled, from_array, name_attrs, shape_attrs
-from rlite.runtime.coerce import as_doubles, as_vector, coerce
+from rlite.runtime.coerce import as_doubles, as_integers, as_vector, coerce
 from rlite.runtime.subassign import assign_subset
 from rlite.runtime.subset import gather
 from rlite.runtime.values import (
@@ -62,7 +64,7 @@ def col(r: Evaluator, x: Value, as_factor: bool) -> Value:
 
 
 def _matrix_shape(x: Value) -> tuple[int, ...]:
-    dim = extents(x)
+    dim = (int(as_integers(attr(x, "Size"))[0]),) * 2 if inherits(x, "dist") else extents(x)
     return dim if dim is not None and len(dim) == 2 else (length(x), 1)
 
 

@@ -133,7 +133,8 @@ def make_levels(x: Value, levels: Value, exclude: Value, ordered: bool = False) 
         if len(inexact := (codes < 0).nonzero()[0]):  # 0.1 + 0.2 is written as 0.3 is
             codes[inexact] = match(take(as_vector(x), inexact), Character(texts))
         return make_factor(codes, texts, ordered, name_labels(x))
-    found = observed_factor(x)
+    is_listed = isinstance(x, RList) and levels is not MISSING and not inherits(x, "POSIXlt")
+    found = observed_factor(strings(as_strings(x), as_vector(x).names) if is_listed else x)
     if levels is not MISSING:
         wanted = to_strings(levels).tolist()
     elif exclude is NA and inherits(found, "ordered") == ordered:

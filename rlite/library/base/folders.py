@@ -289,6 +289,12 @@ def sys_readlink(paths: Value) -> Character:
     )
 
 
+@builtin("file.link(from, to)")
+def file_link(from_: Value, to: Value) -> Logical:
+    """Give files further names: hard links."""
+    return logicals([_succeeds(os.link, "cannot link '{}' to '{}'", *p) for p in _pairs(from_, to)])
+
+
 @builtin('Sys.chmod(paths, mode = "0777", use_umask = TRUE)', visible=False)
 def sys_chmod(paths: Value, mode: Value, use_umask: bool) -> Logical:
     """Set the permissions of files."""
@@ -305,8 +311,10 @@ def sys_chmod(paths: Value, mode: Value, use_umask: bool) -> Logical:
     ignore=("header", "title", "pager"),
 )
 def file_show(r: Evaluator, dots: Dots, delete_file: bool) -> None:
-    """Print the text of files."""
+    """Page through the text of files."""
+    from rlite.library.utils.interaction import page_text
+
     for path in expanded_paths(dots):
-        r.call("writeLines", r.call("readLines", path, warn=False))
+        page_text(r, path, as_strings(r.call("readLines", path, warn=False)).tolist())
         if delete_file:
             os.remove(path)

@@ -9,8 +9,9 @@ import numpy as np
 from rlite.library.api import Missing, RError, Value, builtin, warn
 from rlite.library.base.number_marks import MARK_FORMALS, Interval, read_marks, with_marks
 from rlite.library.base.sprintf import MAX_WIDTH, Spec, double_fields, integer_fields
-from rlite.library.base.text_values import text_like, texts_or_na
+from rlite.library.base.text_values import texts_or_na
 from rlite.printing.text import pad_all, widest
+from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.number_text import non_finite_text, significant
 from rlite.runtime.values import NA_REAL, Array, Atomic, Character, Complex, Double, Integer
@@ -105,4 +106,6 @@ def format_c(
         big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, replace_zero,
         drop0trailing,
     )  # fmt: skip
-    return text_like(x, with_marks(texts, marks, preserve_width))
+    return strings(with_marks(texts, marks, preserve_width)).with_attrs(
+        {**(x.attrs or {}), "class": None}
+    )

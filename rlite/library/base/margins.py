@@ -98,6 +98,9 @@ _declare_totals("colMeans", "The mean of each column.", by_row=False, is_mean=Tr
 def _random_best(r: Evaluator, columns: Array, is_whole: Array) -> Array:
     """Reservoir sampling among each row's near-largest values, with draws made row by row."""
     tolerance = 1e-5 * np.where(np.isfinite(columns), np.abs(columns), 0).max(axis=0)
+    leaders = np.maximum.accumulate(columns)[:-1]
+    if (np.abs(columns[1:] - leaders) > 2 * tolerance).all():  # nothing is drawn
+        return columns.argmax(axis=0)
     largest, ties = columns[0], np.ones(len(is_whole))
     rivals = np.ones(columns.shape)  # for a value that may win, how many it is one of
     for place, values in enumerate(columns[1:], start=1):

@@ -15,13 +15,14 @@ from rlite.runtime.arithmetic import arithmetic, recycle
 from rlite.runtime.attributes import is_number_like
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_complexes, as_doubles, as_integers
+from rlite.runtime.frames import is_frame
 from rlite.runtime.rounding import (
     round_decimals,
     round_number,
     round_significant,
     significant_number,
 )
-from rlite.runtime.values import Array, Atomic, Complex, Double, Integer, Logical
+from rlite.runtime.values import Array, Atomic, Complex, Double, Function, Integer, Logical
 
 Kernel = Callable[..., Any]
 _NUMBERS = frozenset((float, int))
@@ -227,14 +228,24 @@ def signif(x: Value, digits: Value) -> Value:
     return _rounded(round_significant, x, digits)
 
 
-@builtin('zapsmall(x, digits = getOption("digits"), mFUN, zero.digits = 0L)')
-def zapsmall(r: Evaluator, x: Value, digits: float, zero_digits: float) -> Value:
+@builtin('zapsmall(x, digits = getOption("digits"), mFUN, min.d = 0L, zero.digits)')
+def zapsmall(
+    r: Evaluator,
+    x: Value,
+    digits: float,
+    mfun: Function | None,
+    min_d: float,
+    zero_digits: float | None,
+) -> Value:
     """Round so that values which are tiny beside the largest become zero."""
-    if not is_number_like(x) and not isinstance(x, Complex):
+    if is_frame(x):
         x = r.call("as.matrix", x)
     sizes = np.abs(as_complexes(math_operand(x)))
-    largest = sizes[~np.isnan(sizes)].max(initial=0)
-    places = max(zero_digits, digits - math.log10(largest)) if largest > 0 else digits
+    if (is_na := np.isnan(sizes)).all():
+        return x
+    largest = as_doubles(r.call(mfun, x, is_na))[0] if mfun else sizes[~is_na].max()
+    fewest = min_d if zero_digits is None else zero_digits
+    places = max(fewest, digits - math.log10(largest)) if largest > 0 else digits
     return r.call("round", x, places)
 
 

@@ -106,4 +106,5 @@ def pretty_num(
     else:
         texts = [r.call("format", item, dots, decimal_mark=".") for item in x.elements()]
         preserve_width = "none"
-    return text_like(x, with_marks(texts, marks, preserve_width))
+    texts = with_marks(texts, marks, preserve_width)
+    return text_like(x, texts) if isinstance(x, Character) else strings(texts, x.names)

@@ -24,6 +24,7 @@ from rlite.library.api import (
 from rlite.library.base.environments import search_name, variable_names
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_strings
+from rlite.runtime.collation import collation_key
 from rlite.runtime.environment import NamedEnvironment
 from rlite.runtime.identity import identical
 from rlite.runtime.values import Character, RList, Symbol
@@ -45,10 +46,10 @@ def _attached(r: Machine) -> list[str]:
 
 def _report_masking(r: Machine, env: Environment, package: str | None = None) -> None:
     path = loader.search_path(r)
-    own = variable_names(env, all_names=False, sort=True)
     notes = []
     for other in path:
-        masked = [name for name in own if name in other and other is not env]
+        shared = () if other is env else env.vars.keys() & other.vars.keys()
+        masked = sorted((name for name in shared if name[0] != "."), key=collation_key)
         if package:
             masked = [name for name in masked if not identical(env.get(name), other.get(name))]
         if masked:
@@ -115,15 +116,27 @@ def library(
     return True if logical_return else strings(_attached(r))
 
 
-@builtin(f"require(package, {_LOADING})", visible=False, ignore=("lib.loc",))
+@builtin(
+    f"require(package, {_LOADING}, mask.ok, exclude = NULL, include.only = NULL)",
+    visible=False,
+    ignore=("lib.loc", "mask.ok"),
+)
 def require(
-    r: Machine, package: Lazy, character_only: bool, warn_conflicts: bool, quietly: bool
+    r: Machine,
+    package: Lazy,
+    character_only: bool,
+    warn_conflicts: bool,
+    quietly: bool,
+    exclude: Strings | None = None,
+    include_only: Strings | None = None,
 ) -> Value:
     """As `library`, but give FALSE and a warning if there is no such package."""
     name = _package_name(package, character_only)
     if name not in _attached(r) and not quietly:
         r.message(f"Loading required package: {name}")
-    return library(r, package, 2, character_only, warn_conflicts, quietly, True)
+    return library(
+        r, package, 2, character_only, warn_conflicts, quietly, True, exclude, include_only
+    )
 
 
 @builtin("loadNamespace(package, ...)", aliases=("asNamespace", "getNamespace"))
@@ -160,6 +173,24 @@ def search_paths(r: Machine) -> Value:
 def loaded_namespaces(r: Machine) -> Value:
     """The names of the loaded packages."""
     return strings(list(r.namespaces))
+
+
+@builtin("isNamespace(ns)")
+def is_namespace(r: Machine, ns: Value) -> bool:
+    """Whether a value is the environment of a package's own functions."""
+    return any(ns is each for each in r.namespaces.values())
+
+
+@builtin("getNamespaceName(ns)")
+def namespace_name(r: Machine, ns: Value) -> Value:
+    """The name of the package whose environment this is."""
+    return strings(as_strings(r.call("environmentName", load_namespace(r, ns))), ["name"])
+
+
+@builtin("builtins(internal = FALSE)")
+def builtins(r: Machine) -> Value:
+    """The names of all that the base package defines."""
+    return strings(variable_names(r.base_env, all_names=True, sort=True)[::-1])
 
 
 @builtin("isNamespaceLoaded(name)")

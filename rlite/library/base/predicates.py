@@ -30,6 +30,7 @@ from rlite.runtime.values import (
     Vector,
     is_real_na,
     is_scalar_na,
+    length,
     type_of,
 )
 
@@ -121,7 +122,7 @@ def is_na(x: Value) -> Value:
     vector = as_vector(x) if x is None else boxed(x)
     if not isinstance(vector, Vector):
         warn(f"is.na() applied to non-(list or vector) of type '{type_of(x)}'")
-        return False
+        return Logical(np.zeros(length(x), np.int8))
     return Logical(_plain_missing_mask(vector).view(np.int8), shape_of(vector))
 
 

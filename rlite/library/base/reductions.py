@@ -11,7 +11,7 @@ from rlite.estimation.sorting import sorted_copy
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method, warn
 from rlite.runtime import summation
 from rlite.runtime.attributes import is_number_like
-from rlite.runtime.build import boxed
+from rlite.runtime.build import boxed, simplest
 from rlite.runtime.coerce import as_condition, as_doubles, as_logicals, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.ordering import sort_key
@@ -213,7 +213,7 @@ def _trimmed_mean(r: Evaluator, x: Atomic, trim: float) -> Any:
 
 
 @method("mean.default(x, trim = 0, na.rm = FALSE, ...)")
-def mean_default(r: Evaluator, x: Value, trim: Value, na_rm: bool) -> Any:
+def mean_default(r: Evaluator, x: Value, trim: Value, na_rm: Value) -> Any:
     """The arithmetic mean, after dropping the fraction `trim` of the values from each end."""
     vector: Any = x
     if not isinstance(x, _SUMMABLE) or x.attrs:
@@ -221,7 +221,7 @@ def mean_default(r: Evaluator, x: Value, trim: Value, na_rm: bool) -> Any:
             warn("argument is not numeric or logical: returning NA")
             return NA_REAL
         vector = boxed(x)
-    if na_rm:
+    if na_rm is not False and simplest(na_rm) is True:  # as in R, 1 and "T" are not enough
         vector = without_na(vector)
     if type(trim) is not float:
         if isinstance(trim, bool) or not is_number_like(trim) or len(as_doubles(trim)) != 1:

@@ -42,6 +42,7 @@ from rlite.runtime.values import (
     Symbol,
     Vector,
     integer_range,
+    length,
 )
 
 _NA_BYTE = NA_LOGICAL % 256
@@ -133,6 +134,8 @@ def ifelse(test: Value, yes: Lazy | None, no: Lazy | None) -> Value:
     if yes is None or no is None:  # which is an error only if that branch is needed
         absent = Environment(None, {"yes": MISSING, "no": MISSING})
         yes, no = yes or Promise(Symbol("yes"), absent), no or Promise(Symbol("no"), absent)
+    if type(test) is int or (type(test) is float and test == test):
+        test = test != 0
     if test is True or test is False:
         if type(given := (yes if test else no).force()) in SCALAR_CLASSES:
             return given
@@ -171,6 +174,8 @@ def replace(r: Evaluator, x: Lazy, list: Lazy, values: Value) -> Value:
 @builtin("append(x, values, after = length(x))")
 def append(r: Evaluator, x: Value, values: Value, after: int | Missing) -> Value:
     """Insert values after a position; by default, at the end."""
+    if is_object(values) and not length(x):
+        return r.call("c", values, x)
     if isinstance(after, Missing) or after >= (count := length_of(x)):
         return r.call("c", x, values) if is_object(x) else combine([x, values])
     if isinstance(x, Atomic) and not x.attrs and not is_object(values):

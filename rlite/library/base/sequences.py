@@ -249,6 +249,9 @@ def _repeat(x: Value, times: Value, each: int, total: int | None) -> Any:
         return filled(vector.plain, total, vector.na) if total else vector
     if isinstance(vector, Atomic) and not vector.attrs:
         return vector.like(_repeated(vector.data, times, each, total))
+    if type(vector) is RList and not vector.attrs:
+        items = np.fromiter(vector.data, object, len(vector))
+        return RList(_repeated(items, times, each, total).tolist())
     if isinstance(vector, Integer) and vector.names is None and inherits(vector, "factor"):
         return Integer(_repeated(vector.data, times, each, total), most_attrs(vector))
     return take(vector, _repeated(np.arange(len(vector)), times, each, total))

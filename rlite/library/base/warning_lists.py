@@ -15,7 +15,8 @@ from rlite.library.api import (
     builtin,
     method,
 )
-from rlite.runtime.build import class_attr, integers, strings
+from rlite.runtime.build import boxed, class_attr, integers, strings
+from rlite.runtime.combine import combine
 from rlite.runtime.subset import subset
 from rlite.runtime.values import RList
 from rlite.syntax.deparse import deparse
@@ -41,6 +42,12 @@ def print_warnings(out: Console, x: RList) -> Value:
 def subset_warnings(x: RList, dots: Subscripts) -> Any:
     """Some of the warnings."""
     return subset(x, dots.values).with_attrs({"class": x.attr("class")})
+
+
+@method("c.warnings(...)")
+def join_warnings(dots: Dots) -> Value:
+    """Several lists of warnings as one."""
+    return boxed(combine(dots.values)).with_attrs({"class": class_attr("warnings")})
 
 
 def _repeats(x: RList) -> tuple[list[int], list[int]]:

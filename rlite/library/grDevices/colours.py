@@ -11,22 +11,27 @@ from rlite.graphics.colours import named_colours
 from rlite.library.api import MISSING, Doubles, Evaluator, Missing, RError, Strings, Value, builtin
 from rlite.library.graphics.arguments import colours, coordinates
 from rlite.library.grDevices.coordinates import matrix_of
+from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import names_of
-from rlite.runtime.build import matrix, strings
+from rlite.runtime.build import matrix, name_attrs, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.factors import is_factor
 from rlite.runtime.values import Array, Atomic, Character, length
 
 _CHANNELS = ("red", "green", "blue", "alpha")
+_LEVELS = 256
 
 
 def _recycled(*columns: Array) -> list[Array]:
     count = max(map(len, columns)) if all(map(len, columns)) else 0
-    return [np.resize(column, count) for column in columns]
+    return [recycle(column, count) for column in columns]
 
 
 def _checked(levels: Array, what: str) -> Array:
-    if (wrong := levels[~((levels >= 0) & (levels <= 1))]).size:
+    if levels.size and not (
+        levels.item(levels.argmin()) >= 0 and levels.item(levels.argmax()) <= 1
+    ):
+        wrong = levels[~((levels >= 0) & (levels <= 1))]
         text = "NA" if np.isnan(wrong[0]) else f"{wrong[0]:g}"
         raise RError(f"{what} {text}, not in [0,1]")
     return levels
@@ -34,11 +39,12 @@ def _checked(levels: Array, what: str) -> Array:
 
 def colour_codes(rgb: Array, alpha: Any = None) -> Character:
     """Codes such as "#FF0000" for rows of channels from 0 to 1, with opacity if there is any."""
-    columns = list(_checked(rgb, "color intensity").T)
+    _checked(rgb, "color intensity")
     if alpha is not None and alpha is not MISSING:
-        columns.append(_checked(coordinates(alpha), "alpha level"))
-    levels = (np.column_stack(_recycled(*columns)) * 255 + 0.5).astype(np.uint8)
-    digits = levels.tobytes().hex(" ", len(columns)).upper()
+        columns = [*rgb.T, _checked(coordinates(alpha), "alpha level")]
+        rgb = np.array(_recycled(*columns)).T
+    levels = (rgb * 255 + 0.5).astype(np.uint8, order="C")
+    digits = levels.tobytes().hex(" ", levels.shape[1]).upper()
     return strings(f"#{digits}".replace(" ", " #").split() if digits else [])
 
 
@@ -64,12 +70,12 @@ def rgb(
         if table.shape[1] < 3:
             raise RError("at least 3 columns needed")
     else:
-        table = np.column_stack(_recycled(*map(coordinates, (red, green, blue))))
+        table = np.array(_recycled(*map(coordinates, (red, green, blue)))).T
     whole: Any = np.trunc if maxcolorvalue == 255 else np.asarray
     opacity = (
         None if alpha is MISSING or alpha is None else whole(coordinates(alpha)) / maxcolorvalue
     )
-    return strings(colour_codes(whole(table) / maxcolorvalue, opacity).data, names)
+    return colour_codes(whole(table) / maxcolorvalue, opacity).replace_attrs(name_attrs(names))
 
 
 def hsv_codes(hue: Any, saturation: Any, value: Any, alpha: Value = None) -> Character:
@@ -103,6 +109,9 @@ def gray(level: Doubles, alpha: Value | Missing) -> Character:
     """Greys, from black at 0 to white at 1."""
     if not ((level >= 0) & (level <= 1)).all():
         raise RError("invalid gray level, must be in [0,1].")
+    if len(level) > _LEVELS and alpha is MISSING:
+        greys = gray(np.arange(_LEVELS) / 255, alpha)
+        return Character(greys.data[(level * 255 + 0.5).astype(np.intp)])
     return colour_codes(np.column_stack([level] * 3), alpha)
 
 

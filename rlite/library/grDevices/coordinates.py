@@ -11,7 +11,7 @@ from rlite.library.graphics.arguments import coordinates
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import NA_REAL, Array, Call, Complex, Function, RList
+from rlite.runtime.values import NA_REAL, Array, Atomic, Call, Complex, Double, Function, RList
 
 
 class Points(NamedTuple):
@@ -115,7 +115,15 @@ def xy_coords(
     " recycle = FALSE, setLab = TRUE)"
 )
 def xyz_coords(
-    r: Evaluator, x: Value, y: Value, z: Value, xlab: Value, ylab: Value, zlab: Value, recycle: bool
+    r: Evaluator,
+    x: Value,
+    y: Value,
+    z: Value,
+    xlab: Value,
+    ylab: Value,
+    zlab: Value,
+    log: str | None,
+    recycle: bool,
 ) -> dict[str, Any]:
     """Three coordinates, from vectors, a formula, or the columns of a matrix, frame or list."""
     titles: Any = (xlab, ylab, zlab)
@@ -137,15 +145,19 @@ def xyz_coords(
     if len(set(map(len, columns))) > 1 and not recycle:
         raise RError("'x', 'y' and 'z' lengths differ")
     values = [np.resize(column, max(map(len, columns))) for column in columns]
+    values = [
+        _positive(v, n) if n in (log or "") else v for v, n in zip(values, "xyz", strict=True)
+    ]
     return dict(zip(("x", "y", "z", "xlab", "ylab", "zlab"), (*values, *titles), strict=True))
 
 
 @builtin("extendrange(x, r = range(x, na.rm = TRUE), f = 0.05)", ignore=("x",))  # read by `r`
-def extendrange(r: Doubles, f: Doubles) -> Array:
+def extendrange(r: Atomic, f: Doubles) -> Double:
     """A range, widened at each end by a fraction of its length."""
     if len(r) != 2:
         raise RError("'r' must be a \"range\", hence of length 2")
-    return r + np.resize(f, 2) * [-1, 1] * (r[1] - r[0])
+    ends = as_doubles(r)
+    return Double(ends + np.resize(f, 2) * [-1, 1] * (ends[1] - ends[0]), r.attrs)
 
 
 @builtin("trans3d(x, y, z, pmat, continuous = FALSE, verbose = TRUE)", ignore=("verbose",))

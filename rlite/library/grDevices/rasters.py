@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.library.api import (
     Dispatch,
+    Dots,
     Evaluator,
     LazyDots,
     RError,
@@ -22,6 +23,7 @@ from rlite.library.grDevices.colours import colour_codes
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import class_attr, matrix, shape_attrs
 from rlite.runtime.coerce import as_strings, as_vector
+from rlite.runtime.evaluator import current
 from rlite.runtime.values import Array, Character
 
 generic(__name__, "as.raster(x, ...)")
@@ -33,11 +35,11 @@ def raster_rows(x: Value) -> Array:
 
 
 @method("as.raster.default(x, max = 1, ...)")
-def as_raster(x: Value, max: float) -> Value:
+def as_raster(x: Value, max: float, dots: Dots | None = None) -> Value:
     """An image from a matrix of colours or grey levels, or an array of red, green and blue."""
     if inherits(x, "raster"):
         return x
-    vector = as_vector(x)
+    vector = as_vector(current().call("matrix", x, dots) if dots and not dim_of(x) else x)
     rows, columns, planes = (*(vector.dim or (len(vector),)), 1, 1)[:3]
     if planes not in (1, 3, 4):
         raise RError("a raster array must have exactly 3 or 4 planes")

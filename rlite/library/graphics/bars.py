@@ -76,7 +76,7 @@ def _value_range(bars: _Bars, offset: Array, is_log: bool) -> tuple[float, float
     shift = recycle(offset, bars.tip.shape[-1])
     heights = bars.tip - shift
     beyond = shift + heights * (0.9 if is_log else -0.01)
-    stacked_base = bars.base[:1].ravel() if bars.tip.ndim == 2 else ()
+    stacked_base = bars.base[:1].ravel() * (0.9 if is_log else 1) if bars.tip.ndim == 2 else ()
     return known_range(np.concatenate([bars.tip.ravel(), beyond.ravel(), stacked_base]))
 
 

@@ -35,7 +35,7 @@ from rlite.runtime.build import boxed, doubles, matrix, named_list
 from rlite.runtime.combine import combine
 from rlite.runtime.environment import expression_of, force
 from rlite.runtime.subset import take
-from rlite.runtime.values import Array, RList, length
+from rlite.runtime.values import NA, Array, RList, length
 
 generic(__name__, "boxplot(x, ...)")
 
@@ -229,7 +229,7 @@ def bxp(
         ]
         values = given_or(settings.get("ylim"), finite_range(np.concatenate(shown)))
         groups = given_or(settings.get("xlim"), (places.min() - 0.5, places.max() + 0.5))
-        painter.start(*((values, groups) if horizontal else (groups, values)), log)
+        painter.start(*((values, groups) if horizontal else (groups, values)), log, asp=NA)
     boxes = _Boxes(painter, settings | {"border": border}, places, horizontal)
     half = _box_widths(z, places, width, varwidth, settings.get("boxwex")) / 2
     _draw_boxes(boxes, z, stats, half, notch_frac if notch else None)

@@ -131,16 +131,17 @@ def hist_date(
     if isinstance(unit := boxed(breaks), Character):
         ends_day_before = right and is_date and unit.data[0].startswith(("m", "q", "y"))
         breaks = Double(_calendar_breaks(r, times, unit, start_on_monday) - ends_day_before)
-    counted = r.call(
-        "hist.default", coordinates(times), coordinates(breaks), plot=False, right=right
-    )
+    counting = {"right": right, "include_lowest": dots.get("include.lowest", True), "plot": False}
+    counted = r.call("hist.default", coordinates(times), coordinates(breaks), **counting)
     histogram = named_list(
         dict(counted.items()) | {"xname": written(x), "equidist": True}, "histogram"
     )
     if not plot:
         return histogram
     xlab = written(x) if xlab is MISSING else xlab
-    r.call("plot", histogram, dots.without("axes"), xlab=xlab, freq=freq, axes=False)
+    r.call(
+        "plot", histogram, dots.without("axes", "include.lowest"), xlab=xlab, freq=freq, axes=False
+    )
     if flag(dots.get("axes"), True):
         painter = Painter(r, graphical_only(dots))
         edges = _like(times, coordinates(counted["breaks"]), is_date)

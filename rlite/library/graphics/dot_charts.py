@@ -22,7 +22,7 @@ from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
 from rlite.runtime.attributes import dim_of, is_numeric, is_object, names_of
 from rlite.runtime.factors import as_factor, factor_codes, levels_of
-from rlite.runtime.values import Array, length
+from rlite.runtime.values import NA, Array, length
 
 
 def _dot_rows(count: int, codes: Array | None) -> Array:
@@ -74,7 +74,7 @@ def dotchart(
         )
         canvas.update({"mai": tuple(margin / POINTS_PER_INCH for margin in margins)})
         top = rows.max() + (1 if factor is None else 2)
-        painter.start(given_or(xlim, finite_range(values)), (0, top), log)
+        painter.start(given_or(xlim, finite_range(values)), (0, top), log, asp=NA)
         margin = painter.using(las=2)
         if labels is not None:
             margin.mtext(labels, 2, reach[0] / canvas.line, at=rows, adj=0, col=color, cex=cex)

@@ -151,7 +151,7 @@ def plot_histogram(
     painter.rect(edges[:-1], base, edges[1:], heights, **looks)
     if isinstance(boxed(labels), Logical):
         labels = r.call("round", heights, 3) if flag(labels) else None
-    if labels is not None:
+    if length(labels):
         painter.text(x["mids"], heights, labels, (0.5, -0.5))
 
 

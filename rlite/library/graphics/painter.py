@@ -183,6 +183,8 @@ class Painter(Styles):
     def mtext(self, text: Any, side: Any = 3, line: Any = 0, **more: Any) -> None:
         """`more` are outer, at, adj, padj, cex, col and font."""
         texts, sides = labels_of(text), numbers(side)
+        if text is None:
+            return
         if not texts:
             raise RError("zero-length 'text' specified")
         if not set(sides) <= {1, 2, 3, 4}:
@@ -290,6 +292,6 @@ def _tick_texts(places: Array, labels: Any, has_places: bool) -> list[Label]:
     texts = labels_of(labels)
     if not has_places:
         raise RError("'labels' is supplied and not 'at'")
-    if len(texts) != len(places):
+    if texts and len(texts) != len(places):
         raise RError(f"'at' and 'labels' lengths differ, {len(places)} != {len(texts)}")
     return texts

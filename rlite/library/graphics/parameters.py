@@ -180,8 +180,8 @@ def par(r: Evaluator, dots: Dots, no_readonly: bool) -> Any:
     canvas, items = r.state(Devices).current.canvas, dots.items()
     if not items:
         return _query(r, [name for name in _ALL if not (no_readonly and name in _READ_ONLY)])
-    first_name, first = items[0]
-    if len(items) == 1 and not first_name and (first is None or isinstance(first, RList)):
+    first = items[0][1]
+    if len(items) == 1 and (first is None or isinstance(first, RList)):
         items = list(first.items()) if first else []
     asked = _names_asked(items)
     old = _query(r, asked)

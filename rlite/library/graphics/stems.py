@@ -46,8 +46,6 @@ def stem(out: Console, x: Value, scale: float, width: Count, atom: float) -> Non
         raise RError(
             "'scale' must be positive" if len(values) else "no finite and non-missing values"
         )
-    if len(values) < 2:
-        return
     power, span = _stem_scale(values, scale, atom)
     if np.ptp(values) * 10.0**-power / span > _MAX_STEM_LINES or not scale < math.inf:
         raise RError("'scale' is too large")

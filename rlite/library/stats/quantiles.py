@@ -23,8 +23,16 @@ from rlite.library.api import (
 from rlite.library.base.shapes import length_of, without_fields
 from rlite.printing.cells import number_cells
 from rlite.runtime.arithmetic import arithmetic
-from rlite.runtime.attributes import attr, inherits, is_number_like, is_object, most_attrs, names_of
-from rlite.runtime.build import boxed, doubles, filled, strings
+from rlite.runtime.attributes import (
+    attr,
+    dim_of,
+    inherits,
+    is_number_like,
+    is_object,
+    most_attrs,
+    names_of,
+)
+from rlite.runtime.build import boxed, class_attr, doubles, filled, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor
@@ -224,4 +232,8 @@ def five_numbers(x: Value, na_rm: bool) -> Value:
         depths = descriptive.five_numbers(np.arange(len(values), dtype=np.float64))
         names = names[np.argsort(data, kind="stable")[depths.astype(np.intp)]]
     summary = doubles(descriptive.five_numbers(values), names)
+    if names is not None and len(dim_of(x) or ()) == 1:
+        dimnames = RList([strings(names)], boxed(x).attr("dimnames").attrs)
+        kept = class_attr("table") if inherits(x, "table") else None
+        return summary.with_attrs({"names": None, "dim": 5, "dimnames": dimnames, "class": kept})
     return summary.with_attrs(most_attrs(x)) if _keeps_class(x) else summary

@@ -8,14 +8,42 @@ import math
 import numpy as np
 
 from rlite.interpreter.repeated import repeated_caller
-from rlite.library.api import Evaluator, LazyDots, RError, Value, builtin
+from rlite.library.api import Dots, Evaluator, LazyDots, RError, Value, builtin, method
+from rlite.library.base.group_statistics import statistic_of_runs
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, most_attrs
-from rlite.runtime.build import make_call, shape_attrs, shape_of
+from rlite.runtime.build import boxed, class_attr, make_call, shape_attrs, shape_of
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.subset import gather, take
-from rlite.runtime.values import Atomic, Function, RList, Symbol, Vector, integer_range, length
+from rlite.runtime.values import (
+    Array,
+    Atomic,
+    Function,
+    RList,
+    Symbol,
+    Vector,
+    integer_range,
+    length,
+)
+
+_MANY_CHOICES = 200
+
+
+def _choices(n: int, m: int) -> Array:
+    """A row for each way of choosing `m` of `range(n)`, in dictionary order."""
+    if math.comb(n, m) < _MANY_CHOICES:
+        return np.array(list(itertools.combinations(range(n), m)), np.int32)
+    rows = np.empty((math.comb(n, m), m), np.int32)
+    last = np.array([-1])  # of each choice so far
+    for column in range(m):
+        room = n - m + column - last
+        last = np.arange(room.sum()) - (room.cumsum() - room - last - 1).repeat(room)
+        endings = np.array(
+            [math.comb(n - 1 - k, m - 1 - column) for k in range(column, n - m + column + 1)]
+        )
+        rows[:, column] = last.repeat(endings[last - column])
+    return rows
 
 
 @builtin("combn(x, m, FUN = NULL, simplify = TRUE, ...)")
@@ -28,11 +56,15 @@ def combn(x: Vector, m: int, fun: Function | None, simplify: bool, dots: LazyDot
     if len(x) < m:
         raise RError("n < m")
     count = math.comb(len(x), m)
-    choices = itertools.chain.from_iterable(itertools.combinations(range(len(x)), m))
-    places = np.fromiter(choices, dtype=np.int32, count=check_length(min(count * m, 10**18)))
+    check_length(min(count * m, 10**18))
+    places = _choices(len(x), m).ravel()
     if fun is None and simplify:
         kept = most_attrs(x) if inherits(x, "factor") else {}
         return x.like(gather(x, places), shape_attrs((m, count)) | kept)
+    if fun is not None and simplify and m and isinstance(x, Atomic) and not x.attrs:
+        found = statistic_of_runs(fun, x.like(x.data[places]), np.full(count, m), dots)
+        if found is not None:
+            return found.replace_attrs(shape_attrs((count,)))
     if isinstance(x, Atomic) and not x.attrs:
         results = list(map(x.plain, x.data[places].reshape(count, m)))
     else:
@@ -62,7 +94,27 @@ def modify_list(r: Evaluator, x: RList, val: RList, keep_null: bool) -> Value:
     return x
 
 
-@builtin("relist(flesh, skeleton)")
+@builtin("as.relistable(x)")
+def as_relistable(x: Vector) -> Vector:
+    """Mark a list so that `unlist` remembers its shape, for `relist`."""
+    if inherits(x, "relistable"):
+        return x
+    return x.with_attrs({"class": class_attr(("relistable", *(x.classes or (x.kind,))))})
+
+
+@builtin("is.relistable(x)")
+def is_relistable(x: Value) -> bool:
+    """Whether `as.relistable` has marked a value."""
+    return inherits(x, "relistable")
+
+
+@method("unlist.relistable(x, ...)")
+def unlist_relistable(r: Evaluator, x: Vector, dots: Dots) -> Value:
+    """The elements of a list, with the list itself as the attribute `skeleton`."""
+    return boxed(r.call("unlist", x.with_attrs({"class": None}), dots)).with_attrs({"skeleton": x})
+
+
+@builtin('relist(flesh, skeleton = attr(flesh, "skeleton"))')
 def relist(flesh: Vector, skeleton: Value) -> Value:
     """Pour the elements of a vector into the shape of a list: the reverse of `unlist`."""
     used = 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from rlite.library.api import (
-    Console,
     Dots,
     Environment,
     Evaluator,
@@ -18,6 +17,7 @@ from rlite.library.api import (
 )
 from rlite.library.loader import included_packages
 from rlite.library.package_data import DataSet, catalogue
+from rlite.library.utils.interaction import page_text
 from rlite.runtime.build import matrix, named_list, string_array, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import RList, Symbol
@@ -81,13 +81,15 @@ def data(
 
 
 @method("print.packageIQR(x, ...)", visible=False)
-def print_listing(out: Console, x: RList, dots: Dots) -> RList:
+def print_listing(r: Evaluator, x: RList, dots: Dots) -> RList:
     """List items with their titles, package by package."""
     rows = x["results"].shaped().tolist()
     if not rows:
-        out.line(f"no {str(x['title']).lower()} found")
+        r.out.line(f"no {str(x['title']).lower()} found")
+        return x
+    lines = []
     for package in dict.fromkeys(row[0] for row in rows):
-        out.line(f"{x['title']} in package ‘{package}’:\n")
-        out.lines(f"{item:<23} {title}" for owner, _, item, title in rows if owner == package)
-        out.line()
+        items = [f"{item:<23} {title}" for owner, _, item, title in rows if owner == package]
+        lines += [f"{x['title']} in package ‘{package}’:", "", *items, ""]
+    page_text(r, x["title"], lines)
     return x

@@ -26,6 +26,13 @@ def get_anywhere(r: Machine, x: Lazy) -> RList:
     return named_list(parts, "getAnywhere")
 
 
+@builtin("argsAnywhere(x)")
+def args_anywhere(r: Machine, x: Lazy) -> Any:
+    """As `args`, for a function on the search path or in any loaded package."""
+    found = get_anywhere(r, x)["objs"].data
+    return r.call("args", found[0]) if found else None
+
+
 @method("print.getAnywhere(x, ...)", visible=False)
 def print_found(r: Evaluator, x: RList) -> Value:
     """Show where a name was found, and its value if it has just one."""

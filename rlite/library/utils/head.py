@@ -70,15 +70,20 @@ def head(r: Evaluator, x: Value, n: Value) -> Value:
 
 
 @method(
-    "tail.default(x, n = 6L, keepnums = TRUE, ...)",
+    "tail.default(x, n = 6L, keepnums = TRUE, addrownums, ...)",
     aliases=("tail.matrix", "tail.data.frame", "tail.array"),
 )
-def tail(r: Evaluator, x: Value, n: Value, keepnums: bool) -> Value:
+def tail(r: Evaluator, x: Value, n: Value, keepnums: bool, addrownums: bool | None) -> Value:
     """The last `n` elements or rows; a negative `n` leaves out the first ones."""
     if part := _plain_part(x, n, True):
         return part
     result, spans = _part(r, x, counts := as_doubles(n), True)
-    if not keepnums or len(spans) < 2 or is_frame(x) or not isinstance(result, Vector):
+    if (
+        not (keepnums if addrownums is None else addrownums)
+        or len(spans) < 2
+        or is_frame(x)
+        or not isinstance(result, Vector)
+    ):
         return result
     dimnames: list[Labels] = list(result.dimnames or [None] * len(spans))
     for axis, span in enumerate(spans[: len(counts)]):

@@ -10,6 +10,8 @@ import numpy as np
 from rlite.library.api import (
     MISSING,
     Between,
+    Choice,
+    Dots,
     Evaluator,
     Lazy,
     RError,
@@ -42,7 +44,11 @@ class FrontEnd:
     """What a front end may do better; it puts its own in the session's `states`."""
 
     def page(self, pages: Pages) -> None:
-        current().out.lines(pages.lines(0, pages.rows))
+        r, lines = current(), pages.lines(0, pages.rows)
+        if isinstance(pager := r.options.get("pager"), str):
+            r.call("system", pager, input=strings(lines))
+        else:
+            r.out.lines(lines)
 
     def history(self) -> list[str]:
         return []
@@ -118,7 +124,35 @@ def view(r: Evaluator, x: Lazy, title: str | None) -> None:
     r.state(FrontEnd).page(Pages(label, row_count(table), lines, has_header=True))
 
 
-@builtin("edit(name = NULL, ...)", aliases=("fix",), visible=False)
+@builtin('page(x, method = c("dput", "print"), ...)', visible=False)
+def page(r: Evaluator, x: Lazy, method: Choice, dots: Dots) -> None:
+    """Page through a value, written as code or as it prints."""
+    value = x.force()
+    with r.out.captured() as pieces:
+        r.call(method, value, dots)
+    page_text(r, x.text, "".join(pieces).splitlines())
+
+
+@builtin("file.edit(...)", visible=False)
+def file_edit(r: Evaluator) -> None:
+    """Say that files are changed with another program: rlite has no editor."""
+    r.message("rlite has no editor; open the file in your own.")
+
+
+@builtin(
+    "browseURL(url, browser = NULL, encodeIfNeeded = FALSE)",
+    visible=False,
+    ignore=("browser", "encodeIfNeeded"),
+)
+def browse_url(r: Evaluator, url: str) -> None:
+    """Open a web page from the console. A script only names it."""
+    import webbrowser
+
+    if not (r.interactive and webbrowser.open(url)):
+        r.message(f"Open {url} in a web browser.")
+
+
+@builtin("edit(name = NULL, ...)", aliases=("fix", "data.entry"), visible=False)
 def edit(r: Evaluator, name: Lazy) -> Value:
     """Show a table or function in the console, and return it unchanged: rlite has no editor."""
     if is_frame(value := name.force()) or dim_of(value):

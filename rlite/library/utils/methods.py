@@ -6,16 +6,26 @@ from typing import Any
 
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.machine import Machine
-from rlite.library.api import MISSING, Console, Lazy, Missing, RError, Value, builtin, method
+from rlite.library.api import (
+    MISSING,
+    Console,
+    Environment,
+    Lazy,
+    Missing,
+    RError,
+    Value,
+    builtin,
+    method,
+)
 from rlite.library.base.environments import search_name
 from rlite.library.loader import search_path
 from rlite.library.methods.dispatching import Generics
 from rlite.printing.cells import default_style
 from rlite.printing.layout import vector_lines
-from rlite.runtime.build import boxed, class_attr, logicals, strings
+from rlite.runtime.build import boxed, class_attr, integers, logicals, strings
 from rlite.runtime.coerce import as_logicals, as_strings
 from rlite.runtime.collation import collation_key
-from rlite.runtime.values import Atomic, Closure, Function, Symbol
+from rlite.runtime.values import Atomic, Call, Closure, Function, Symbol
 
 _GROUPS = ("Ops", "Math", "Summary")
 _NOT_METHODS = (
@@ -126,18 +136,51 @@ def get_s3_method(r: Machine, f: str, class_: str, optional: bool, envir: Value)
     return found
 
 
+def _has(r: Machine, env: Environment, name: str, mode: str) -> bool:
+    return name in env and r.call("exists", name, envir=env, mode=mode, inherits=False) is True
+
+
+def _names_like(
+    r: Machine, env: Environment, pattern: str, mode: str, ignore_case: bool = False
+) -> list[str]:
+    names = r.call("grep", pattern, strings(list(env.names())), ignore_case=ignore_case, value=True)
+    return [name for name in as_strings(names) if _has(r, env, name, mode)]
+
+
+@builtin("isS3stdGeneric(f)")
+def is_standard_generic(f: Function) -> Value:
+    """Whether a function does nothing but call `UseMethod`; if so, named after the generic."""
+    if isinstance(f, Builtin):
+        return f.body is None and logicals([True], [f.name])
+    code: Any = f.definition.body if isinstance(f, Closure) else None
+    while isinstance(code, Call) and code.head == "{" and code.args:
+        code = code.args[0]
+    is_generic = isinstance(code, Call) and code.head == "UseMethod"
+    return is_generic and logicals([True], as_strings(code.args[0]))
+
+
 @builtin('apropos(what, where = FALSE, ignore.case = TRUE, mode = "any")')
-def apropos(r: Machine, what: str, ignore_case: bool) -> Any:
+def apropos(r: Machine, what: str, where: bool, ignore_case: bool, mode: str) -> Value:
     """The names on the search path that match a regular expression."""
-    names = {name for env in search_path(r) for name in env.names()}
-    listed = strings(sorted(names, key=collation_key))
-    return r.call("grep", what, listed, ignore_case=ignore_case, value=True)
+    found = [
+        (name, str(place))
+        for place, env in enumerate(search_path(r), 1)
+        for name in _names_like(r, env, what, mode, ignore_case)
+    ]
+    found.sort(key=lambda pair: collation_key(pair[0]))
+    return strings([name for name, _ in found], [place for _, place in found] if where else None)
 
 
 @builtin('find(what, mode = "any", numeric = FALSE, simple.words = TRUE)')
-def find(r: Machine, what: str) -> Value:
+def find(r: Machine, what: str, mode: str, numeric: bool, simple_words: bool) -> Value:
     """The places on the search path that have a variable of this name."""
-    return strings([search_name(env) for env in search_path(r) if what in env])
+    places = {
+        place: search_name(env)
+        for place, env in enumerate(search_path(r), 1)
+        if (_has(r, env, what, mode) if simple_words else _names_like(r, env, what, mode))
+    }
+    names = list(places.values())
+    return integers(list(places), names) if numeric else strings(names)
 
 
 @builtin("hasName(x, name)")

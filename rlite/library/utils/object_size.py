@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, method
 from rlite.runtime.build import boxed, class_attr, doubles, strings
 from rlite.runtime.coerce import as_doubles
@@ -13,6 +15,7 @@ from rlite.runtime.values import (
     Call,
     Character,
     Closure,
+    Integer,
     Logical,
     Pairlist,
     RList,
@@ -38,6 +41,10 @@ def _linked_bytes(pairs: Iterable[tuple[str | None, Value]]) -> int:
     return sum(_NODE * (1 + bool(name)) + _size(item) for name, item in pairs)
 
 
+def _counts_up(numbers: Integer) -> bool:
+    return np.array_equal(numbers.data, np.arange(1, len(numbers) + 1))
+
+
 def _size(value: Value) -> int:
     x = boxed(value)
     if x is None:
@@ -46,7 +53,10 @@ def _size(value: Value) -> int:
         return _vector_bytes(8 * bool(len(x)))
     if isinstance(x, Pairlist):
         return _linked_bytes(x.items())
-    size = 0 if isinstance(x, Symbol) else _linked_bytes((x.attrs or {}).items())
+    attrs = {} if isinstance(x, Symbol) else dict(x.attrs or {})
+    if isinstance(rows := attrs.get("row.names"), Integer) and _counts_up(rows):
+        attrs["row.names"] = RowNumbers(len(rows))
+    size = _linked_bytes(attrs.items())
     if isinstance(x, RList):
         return size + _vector_bytes(_POINTER * len(x)) + sum(map(_size, x.data))
     if isinstance(x, Character):

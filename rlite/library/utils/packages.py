@@ -23,6 +23,17 @@ def update_packages() -> None:
     """Do nothing: packages are updated with rlite itself."""
 
 
+@builtin("remove.packages(pkgs, lib)", visible=False, ignore=("lib",))
+def remove_packages(pkgs: Strings) -> None:
+    """Warn that packages stay: they are part of rlite."""
+    warn(f"nothing was removed: rlite's packages are part of it ({', '.join(pkgs)})")
+
+
+@builtin("chooseCRANmirror(...)", visible=False, aliases=("setRepositories",))
+def choose_mirror() -> None:
+    """Do nothing: rlite downloads no packages, so it needs no mirror."""
+
+
 @builtin("installed.packages(...)")
 def installed_packages() -> Value:
     """The packages that rlite includes, as a matrix with a row for each."""

@@ -5,7 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from rlite import __version__
-from rlite.library.api import Dots, Evaluator, RError, Strings, builtin, method, warn
+from rlite.library.api import (
+    Dots,
+    Environment,
+    Evaluator,
+    Invisible,
+    RError,
+    Strings,
+    Value,
+    builtin,
+    method,
+    warn,
+)
 from rlite.library.loader import STANDARD, included_packages
 from rlite.runtime.build import named_list, strings
 from rlite.runtime.coerce import as_strings
@@ -29,7 +40,30 @@ def package_description(r: Evaluator, pkg: str, fields: Strings | None, drop: bo
         return NA
     facts = {"Package": pkg, "Version": r.call("format", package_version(r, pkg))}
     chosen = facts if fields is None else {name: facts.get(name, NA) for name in fields}
-    return next(iter(chosen.values())) if drop and len(chosen) == 1 else chosen
+    if drop and len(chosen) == 1:
+        return next(iter(chosen.values()))
+    return named_list(chosen, "packageDescription")
+
+
+@method("print.packageDescription(x, ...)", visible=False)
+def print_description(r: Evaluator, x: RList) -> RList:
+    """Show each fact about a package on a line."""
+    r.out.lines(f"{name}: {as_strings(fact)[0] or 'NA'}" for name, fact in x.items())
+    return x
+
+
+@builtin("packageName(env = parent.frame())")
+def package_name(r: Evaluator, env: Environment) -> Any:
+    """The package that an environment belongs to, if any."""
+    name = as_strings(r.call("environmentName", r.call("topenv", env)))[0]
+    return name if name in included_packages() else Invisible(None)
+
+
+@builtin("getNamespaceVersion(ns)")
+def namespace_version(r: Evaluator, ns: Value) -> Value:
+    """The version of a package, as text."""
+    name = as_strings(r.call("getNamespaceName", ns))[0]
+    return strings(as_strings(r.call("format", package_version(r, name))), ["version"])
 
 
 @builtin("sessionInfo(package = NULL)")

@@ -70,6 +70,10 @@ def _describe_list(r: Evaluator, x: RList, layout: Layout) -> tuple[str, ...]:
         give_length = layout.level > 0 if layout.give_length is None else layout.give_length
         _describe_items(r, x.items(), layout._replace(give_length=give_length))
         return ("names", "row.names", "class")
+    if inherits(x, "numeric_version"):
+        r.out.line(f"{class_label(x)} hidden list of {len(x)}")
+        _describe_items(r, x.items(), layout)
+        return ("names", "class")
     if not len(x):
         r.out.line(" Named list()" if x.names is not None else " list()")
     elif not layout.no_list:

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.library.api import (
     Evaluator,
+    option,
 )
 from rlite.printing.cells import complex_cells, number_cells
 from rlite.printing.marks import Marks
@@ -127,12 +128,14 @@ def _values(x: Atomic, layout: Layout, head: str) -> str:
     if isinstance(x, Character):
         return _listed(_quoted(x.data[: _string_count(x.data, layout, head)], layout), len(x))
     count = _number_count(x, layout)
-    if all(isinstance(current().find_method(name, x.classes), Closure) for name in ("[", "format")):
+    methods = (current().find_method(name, x.classes) for name in ("[", "format"))
+    if inherits(x, "roman") or all(isinstance(method, Closure) for method in methods):
         first = current().call("[", x, np.arange(1, min(count, len(x)) + 1))
         return _listed(as_strings(current().call("format", first, trim=True)).tolist(), len(x))
     if isinstance(x, Double) and not inherits(x, "difftime"):
-        tidy = Marks(drop_trailing=True).apply
-        texts = list(map(tidy, number_cells(x.data[:count], layout.digits)))
+        cells = number_cells(x.data[:count], layout.digits)
+        tidy = Marks(decimal=(point := option("OutDec", ".")), drop_trailing=True).apply
+        texts = [tidy(cell.replace(point, ".")) for cell in cells]
     elif isinstance(x, Complex):
         cells = complex_cells(x.data[:count], layout.digits)
         texts = [
