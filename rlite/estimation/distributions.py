@@ -7,7 +7,7 @@ takes a scale, not a rate. A name with `n` after its first letter is non-central
 from typing import Any
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.elementwise import Elementwise
+from rlite.estimation.elementwise import Elementwise, Split
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.probability import (
     beta,
@@ -22,11 +22,18 @@ from rlite.estimation.probability import (
 
 # The steps that a density, a distribution function and a quantile take; see `kernels`.
 _CLOSED_FORM, _SERIES, _MIXTURE = (1, 2, 4), (8, 30, 200), (500, 2000, 15000)
+_SPLITS = {
+    normal.dnorm: Split(normal.log_spread, normal.normal_density),
+    normal.dlnorm: Split(normal.log_spread, normal.log_normal_density),
+    gamma.dgamma: Split(gamma.gamma_part, gamma.gamma_density),
+    beta.dbeta: Split(beta.beta_part, beta.beta_density),
+    beta.dt: Split(beta.t_peak, beta.t_density),
+}
 
 
 def _family(costs: tuple[int, ...], *functions: Any) -> list[Elementwise]:
     pairs = zip(functions, costs, strict=True)
-    return [Elementwise(each, cost, likelihoods.FORMULAS.get(each)) for each, cost in pairs]
+    return [Elementwise(f, cost, likelihoods.FORMULAS.get(f), _SPLITS.get(f)) for f, cost in pairs]
 
 
 class _NormalQuantiles(Elementwise):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -74,6 +75,13 @@ def _counts_span(x: Floats) -> int:
     return int(greatest(x)) + 1 if np.array_equal(x, np.rint(x)) else 0
 
 
+class Split(NamedTuple):
+    """A function in two parts, so that what its first argument does not affect is done once."""
+
+    shared: Any  # takes the other arguments
+    rest: Any  # takes them all, and then what `shared` gave
+
+
 class Elementwise:
     """A function of floats and then bools, applied to floats or to arrays that broadcast.
 
@@ -82,8 +90,10 @@ class Elementwise:
     `formula` is the same for long arrays, but may give up with a result that is not finite.
     """
 
-    def __init__(self, function: Any, cost: float = 12, formula: Any = None) -> None:
-        self.function, self.cost, self.formula = function, cost, formula
+    def __init__(
+        self, function: Any, cost: float = 12, formula: Any = None, split: Split | None = None
+    ) -> None:
+        self.function, self.cost, self.formula, self.split = function, cost, formula, split
         self.names = function.__code__.co_varnames[: function.__code__.co_argcount]
         self.defaults = dict(
             zip(self.names[::-1], (function.__defaults__ or ())[::-1], strict=False)
@@ -144,11 +154,13 @@ class Elementwise:
             numbers = np.array(rest[: self.arity - 1])[:, None]
             if self._by_formula([x, *numbers], rest[self.arity - 1 :], result):
                 return result, 0
+        function = self.function
+        if self.split is not None:
+            with suppress(*_IEEE_ERRORS):
+                function, rest = self.split.rest, (*rest, self.split.shared(*rest))
         if len(x) <= self._block:
-            return result, _failures(self._along, (self.function, x, rest, result))
-        calls = [
-            (self.function, *own, rest, part) for own, part in stretches((x,), result, self._block)
-        ]
+            return result, _failures(self._along, (function, x, rest, result))
+        calls = [(function, *own, rest, part) for own, part in stretches((x,), result, self._block)]
         return result, _failures(self._along, *calls)
 
     def across(

@@ -8,6 +8,8 @@ from rlite.estimation.probability.gamma import dgamma, pchisq, qchisq
 from rlite.estimation.probability.inversion import positive_quantile
 from rlite.estimation.probability.normal import dnorm, pnorm, qnorm
 from rlite.estimation.probability.special import (
+    binomial_part,
+    binomial_term_with,
     incomplete_beta,
     log_beta,
     log_binomial_term,
@@ -45,7 +47,17 @@ def _log_beta_kernel(x: float, y: float, a: float, b: float) -> float:
     return log_binomial_term(a, b, x, y) + log(a * (b / (a + b)))
 
 
+def beta_part(a: float, b: float, logged: bool) -> float:
+    if not (0 < a < inf and 0 < b < inf):
+        return 0.0
+    return binomial_part(a - 1, b - 1) if a >= 1 and b >= 1 else -log_beta(a, b)
+
+
 def dbeta(x: float, a: float, b: float, logged: bool = False) -> float:
+    return beta_density(x, a, b, logged, beta_part(a, b, logged))
+
+
+def beta_density(x: float, a: float, b: float, logged: bool, part: float) -> float:
     if a < 0 or b < 0:
         return nan
     if x < 0 or x > 1:
@@ -57,9 +69,9 @@ def dbeta(x: float, a: float, b: float, logged: bool = False) -> float:
         near, far = (a, b) if x == 0 else (b, a)
         return inf if near < 1 else scaled(far if near == 1 else 0.0, logged)
     if a >= 1 and b >= 1:
-        term = log_binomial_term(a - 1, b - 1, x, 1 - x)
+        term = binomial_term_with(part, a - 1, b - 1, x, 1 - x)
         return term + log(a + b - 1) if logged else exp(term) * (a + b - 1)
-    return from_log((a - 1) * log(x) + (b - 1) * log1p(-x) - log_beta(a, b), logged)
+    return from_log((a - 1) * log(x) + (b - 1) * log1p(-x) + part, logged)
 
 
 def pbeta(q: float, a: float, b: float, lower: bool = True, logged: bool = False) -> float:
@@ -154,14 +166,30 @@ def _log_t_base(x: float, df: float) -> float:
     return 2 * log(abs(x)) - log(df) if abs(x) > 1e100 else log1p(x / df * x)
 
 
+def t_peak(df: float, logged: bool) -> float:
+    """The log density at zero."""
+    if not 0 < df <= _NORMAL_DF:
+        return -LOG_ROOT_2PI
+    half = df / 2
+    return (
+        half * log1p(1 / df)
+        - 0.5
+        + stirling_error(half + 0.5)
+        - stirling_error(half)
+        - LOG_ROOT_2PI
+    )
+
+
 def dt(x: float, df: float, logged: bool = False) -> float:
+    return t_density(x, df, logged, t_peak(df, logged))
+
+
+def t_density(x: float, df: float, logged: bool, peak: float) -> float:
     if df <= 0:
         return nan
     if df > _NORMAL_DF:
         return dnorm(x, 0.0, 1.0, logged)
-    half = df / 2
-    peak = half * log1p(1 / df) - 0.5 + stirling_error(half + 0.5) - stirling_error(half)
-    return from_log(peak - LOG_ROOT_2PI - (half + 0.5) * _log_t_base(x, df), logged)
+    return from_log(peak - (df / 2 + 0.5) * _log_t_base(x, df), logged)
 
 
 def _folded_t(q: float, df: float, lower: bool, logged: bool) -> float:

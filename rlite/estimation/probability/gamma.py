@@ -6,7 +6,12 @@ from math import exp, inf, log, nan, sqrt
 
 from rlite.estimation.probability.inversion import positive_quantile
 from rlite.estimation.probability.normal import qnorm
-from rlite.estimation.probability.special import incomplete_gamma, log_factorial, log_poisson_term
+from rlite.estimation.probability.special import (
+    incomplete_gamma,
+    log_factorial,
+    poisson_part,
+    poisson_term_with,
+)
 from rlite.estimation.probability.tails import (
     end_quantile,
     from_log,
@@ -17,7 +22,16 @@ from rlite.estimation.probability.tails import (
 )
 
 
+def gamma_part(shape: float, scale: float, logged: bool) -> float:
+    order = shape if shape < 1 else shape - 1
+    return poisson_part(order) if 0 < order < inf else 0.0
+
+
 def dgamma(x: float, shape: float, scale: float = 1.0, logged: bool = False) -> float:
+    return gamma_density(x, shape, scale, logged, gamma_part(shape, scale, logged))
+
+
+def gamma_density(x: float, shape: float, scale: float, logged: bool, part: float) -> float:
     if shape < 0 or scale <= 0:
         return nan
     if x == 0 and shape <= 1:
@@ -25,8 +39,8 @@ def dgamma(x: float, shape: float, scale: float = 1.0, logged: bool = False) -> 
     if x <= 0 or x == inf or shape == 0 or shape == inf:
         return zero(logged)
     if shape < 1:
-        return from_log(log_poisson_term(shape, x / scale) + log(shape) - log(x), logged)
-    term = log_poisson_term(shape - 1, x / scale)
+        return from_log(poisson_term_with(part, shape, x / scale) + log(shape) - log(x), logged)
+    term = poisson_term_with(part, shape - 1, x / scale)
     return term - log(scale) if logged else exp(term) / scale
 
 

@@ -126,12 +126,20 @@ def _gaussian(z: float) -> float:
     return exp(-0.5 * head * head) * exp((-0.5 * (z - head) - head) * (z - head))
 
 
+def log_spread(mean: float, sd: float, logged: bool) -> float:
+    return log(sd) if logged and sd > 0 else 0.0
+
+
 def dnorm(x: float, mean: float = 0.0, sd: float = 1.0, logged: bool = False) -> float:
+    return normal_density(x, mean, sd, logged, log_spread(mean, sd, logged))
+
+
+def normal_density(x: float, mean: float, sd: float, logged: bool, log_sd: float) -> float:
     if not 0 < sd < inf:
         return nan if sd < 0 else inf if sd == 0 and x == mean else zero(logged)
     z = abs(x - mean) / sd
     if logged:
-        return -(LOG_ROOT_2PI + 0.5 * z * z + log(sd))
+        return -(LOG_ROOT_2PI + 0.5 * z * z + log_sd)
     if z < 5:
         return PEAK * exp(-0.5 * z * z) / sd
     return 0.0 if z > 39 else PEAK / sd * _gaussian(z)
@@ -183,12 +191,19 @@ def qnorm(
 
 
 def dlnorm(x: float, meanlog: float, sdlog: float, logged: bool = False) -> float:
+    return log_normal_density(x, meanlog, sdlog, logged, log_spread(meanlog, sdlog, logged))
+
+
+def log_normal_density(
+    x: float, meanlog: float, sdlog: float, logged: bool, log_sd: float
+) -> float:
     if sdlog < 0 or (x == inf and meanlog == inf):
         return nan
     if x <= 0 or sdlog == 0:
         return inf if x > 0 and log(x) == meanlog else zero(logged)
-    density = dnorm(log(x), meanlog, sdlog, logged)
-    return density - log(x) if logged else density / x
+    log_x = log(x)
+    density = normal_density(log_x, meanlog, sdlog, logged, log_sd)
+    return density - log_x if logged else density / x
 
 
 def plnorm(

@@ -129,19 +129,34 @@ def deviance(x: float, mean: float) -> float:
     return x * (log(quotient) if TINY < quotient < inf else log(x) - log(mean)) + mean - x
 
 
-def log_poisson_term(x: float, mean: float) -> float:
-    """log(mean^x exp(-mean) / x!), for any real x >= 0."""
+def poisson_part(x: float) -> float:
+    """What the logarithm of a Poisson term owes to x alone, for 0 < x < inf."""
+    return -log_factorial(x) if x < 1 else -stirling_error(x) - 0.5 * (LOG_2PI + log(x))
+
+
+def poisson_term_with(part: float, x: float, mean: float) -> float:
     if x == 0 or mean == inf:
         return -mean
     if mean == 0:
         return -inf
-    if x < 1:
-        return x * log(mean) - mean - log_factorial(x)
-    return -stirling_error(x) - deviance(x, mean) - 0.5 * (LOG_2PI + log(x))
+    return x * log(mean) - mean + part if x < 1 else part - deviance(x, mean)
 
 
-def log_binomial_term(x: float, y: float, p: float, q: float) -> float:
-    """The log chance of x successes and y failures, which need not be whole; q is 1 - p."""
+def log_poisson_term(x: float, mean: float) -> float:
+    """log(mean^x exp(-mean) / x!), for any real x >= 0."""
+    return poisson_term_with(poisson_part(x) if x > 0 else 0.0, x, mean)
+
+
+def binomial_part(x: float, y: float) -> float:
+    """What the logarithm of a binomial term owes to the counts alone."""
+    if x == 0 or y == 0:
+        return 0.0
+    n = x + y
+    errors = stirling_error(n) - stirling_error(x) - stirling_error(y)
+    return errors - 0.5 * (LOG_2PI + log(x) + (log1p(-x / n) if x < 0.9 * n else log(y / n)))
+
+
+def binomial_term_with(part: float, x: float, y: float, p: float, q: float) -> float:
     if (p == 0 and x > 0) or (q == 0 and y > 0):
         return -inf
     if x == 0 or y == 0:
@@ -149,10 +164,12 @@ def log_binomial_term(x: float, y: float, p: float, q: float) -> float:
             return 0.0
         hit, miss = (p, q) if y == 0 else (q, p)
         return (x + y) * (log1p(-miss) if miss < 0.5 else log(hit))
-    n = x + y
-    errors = stirling_error(n) - stirling_error(x) - stirling_error(y)
-    spread = LOG_2PI + log(x) + (log1p(-x / n) if x < 0.9 * n else log(y / n))
-    return errors - deviance(x, n * p) - deviance(y, n * q) - 0.5 * spread
+    return part - deviance(x, (x + y) * p) - deviance(y, (x + y) * q)
+
+
+def log_binomial_term(x: float, y: float, p: float, q: float) -> float:
+    """The log chance of x successes and y failures, which need not be whole; q is 1 - p."""
+    return binomial_term_with(binomial_part(x, y), x, y, p, q)
 
 
 def _saddle_point(distance: float, score: float, skew: float, lower: bool, logged: bool) -> float:

@@ -117,7 +117,11 @@ def _law(w: Expressions, name: str, point: Any, *exprs: Any) -> Operand:
     first_flag, x = -1 if name[0] == "d" else -2, w.numbers(point)
     law, values = _parameters(w, name[1:], exprs[:first_flag])
     method, truths = getattr(distributions, name[0] + law), _truths(w, exprs[first_flag:])
-    flags = [count(w.flag(truth)) for truth in truths]
+    flags, function = [count(w.flag(truth)) for truth in truths], method
+    if method.split and isinstance(x, Items) and all(isinstance(p, Scalar) for p in values):
+        given = [_finite(w, w.as_scalar(p).number) for p in values]
+        flags.append(real(w.routine(method.split.shared, "double", *given, *flags)))
+        function = method.split.rest
 
     def one(x: Scalar, *parameters: Scalar) -> Scalar:
         if name[0] == "d" and name[1:] in _OF_COUNTS:
@@ -127,7 +131,7 @@ def _law(w: Expressions, name: str, point: Any, *exprs: Any) -> Operand:
             value = method(*known, *[truth == TRUE for truth in truths])
             return Scalar(w.require_number(literal(value)), DOUBLE)
         numbers = [real(w.require_number(x.number)), *[_finite(w, p.number) for p in parameters]]
-        result = w.routine(method, "double", *numbers, *flags)
+        result = w.routine(function, "double", *numbers, *flags)
         return Scalar(w.require_number(result), DOUBLE)
 
     return with_first_attributes(x, w.each(one, x, *values))
