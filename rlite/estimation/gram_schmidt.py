@@ -12,17 +12,18 @@ from rlite.estimation.arrays import Floats
 from rlite.estimation.compensated import EPSILON, add_product, tolerable_error
 
 _LEAST_LEFT = 1e-12  # of a column's sum of squares, once the earlier ones are taken out
-_WORST_CONDITION = 1e4
+_WORST_CONDITION = 1e5
 
 
 def _orthogonalise(work: Floats, width: int, factor: Floats, inverse: Floats) -> bool:
-    """Turn `[x y]` into Q and the residuals. After R's inverse come minus the coefficients."""
+    """Turn `[x y]` into Q and the residuals. After R's inverse come minus the coefficients.
+
+    `work` starts as the data times `inverse`, and `factor` as what undoes that.
+    """
     size = width + 1
     rows = len(work) // size
     for j in range(size):
         own, taken, left = j * rows, 0.0, 0.0
-        for i in range(size):
-            factor[j * size + i], inverse[j * size + i] = 0.0, 1.0 if i == j else 0.0
         for k in range(j):
             other, share = k * rows, 0.0
             for i in range(rows):
@@ -31,12 +32,16 @@ def _orthogonalise(work: Floats, width: int, factor: Floats, inverse: Floats) ->
                 work[own + i] -= share * work[other + i]
             for i in range(k + 1):
                 inverse[j * size + i] -= share * inverse[k * size + i]
-            factor[j * size + k], taken = share, taken + share * share
+            for i in range(j, size):
+                factor[i * size + k] += share * factor[i * size + j]
+            taken += share * share
         for i in range(rows):
             left += work[own + i] * work[own + i]
         if not 1e-150 < _LEAST_LEFT * (taken + left) < min(left, 1e150):
             return False
-        factor[j * size + j] = norm = sqrt(left)
+        norm = sqrt(left)
+        for i in range(j, size):
+            factor[i * size + j] *= norm
         for i in range(rows if j < width else 0):
             work[own + i] /= norm
         for i in range(size if j < width else 0):
@@ -59,6 +64,17 @@ def _fill_covariance(factor: Floats, inverse: Floats, width: int, covariance: Fl
     return worst
 
 
+def _combination(
+    data: Floats, inverse: Floats, size: int, row: int, column: int
+) -> tuple[float, float]:
+    """An element of the data times `inverse`, as the sum of two numbers."""
+    rows = len(data) // size
+    high = low = 0.0
+    for j in range(column, -1, -1):
+        high, low = add_product(high, low, data[j * rows + row], inverse[column * size + j])
+    return high, low
+
+
 def _refine(
     data: Floats, work: Floats, inverse: Floats, covariance: Floats, coefficients: Floats
 ) -> None:
@@ -67,10 +83,7 @@ def _refine(
     rows, first = len(data) // (width + 1), width * (width + 1)
     last, squares = rows * width, 0.0
     for i in range(rows):
-        high, low = data[last + i], 0.0
-        for j in range(width):
-            high, low = add_product(high, low, data[j * rows + i], inverse[first + j])
-        work[last + i], work[i] = high, low
+        work[last + i], work[i] = _combination(data, inverse, width + 1, i, width)
         squares += data[last + i] * data[last + i]
     for j in range(width):
         high = low = 0.0
@@ -99,13 +112,23 @@ def fit_few(
 
     False for what the general method should see: NaN, a perfect fit, or ill conditioning.
     """
-    width = len(coefficients)
+    width, size = len(coefficients), len(coefficients) + 1
+    rows = len(data) // size
     for i in range(len(data)):
         work[i] = data[i]
+    for i in range(size * size):
+        factor[i] = inverse[i] = float(i % (size + 1) == 0)
     if not _orthogonalise(work, width, factor, inverse):
         return False
-    limit = min(tolerable_error(len(data) // (width + 1) * width) / EPSILON, _WORST_CONDITION)
-    if not _fill_covariance(factor, inverse, width, covariance) < limit * limit:
+    condition = sqrt(_fill_covariance(factor, inverse, width, covariance))
+    if not condition < _WORST_CONDITION:
         return False
+    if condition * EPSILON > tolerable_error(rows * width):
+        for i in range(len(data)):  # what Q lacks of being orthonormal is factored out
+            work[i] = _combination(data, inverse, size, i % rows, i // rows)[0]
+        factor[len(factor) - 1] = 1.0
+        if not _orthogonalise(work, width, factor, inverse):
+            return False
+        _fill_covariance(factor, inverse, width, covariance)
     _refine(data, work, inverse, covariance, coefficients)
     return True

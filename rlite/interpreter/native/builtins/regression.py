@@ -150,6 +150,12 @@ def _matrix_fit(w: Statements, name: str, x: Any, y: Any) -> Known:
     return Known(Outcome(parts))
 
 
+@writes("qr.solve", "a, b")
+def _solution(w: Statements, name: str, a: Any, b: Any) -> Items:
+    x = w.lent(w.items(a))
+    return _fitted(w, *given_design(w, x, b)).estimates._replace(axes=x.axes[1:])
+
+
 @writes("lm aov", "formula, data, subset")
 def _lm(w: Statements, name: str, formula: Any, data: Any, subset: Any) -> Known:
     if name == "aov" and data is not MISSING:
