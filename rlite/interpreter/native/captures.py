@@ -6,7 +6,7 @@ from copy import copy
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rlite.interpreter.native.closure_variables import GONE
+from rlite.interpreter.native.closure_variables import GONE, Fields
 from rlite.interpreter.native.operands import Items, Known, Scalar, Store, UnsupportedError
 from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.scopes import Scope, made_within
@@ -42,12 +42,16 @@ def captured(w: Statements, function: Known) -> Captured:
     while pending:
         parts = [pending[-1].body, *pending.pop().formals.values()]
         for depth, name, x in every:
-            if (depth, name) in found or not any(mentions(part, Symbol(name)) for part in parts):
+            symbol = Symbol(name.partition("\0")[0])  # of the list, if it is a `field_name`
+            if (depth, name) in found or not any(mentions(part, symbol) for part in parts):
                 continue
+            x = x.operand if isinstance(x, Postponed) and x.operand is not None else x
             if isinstance(x, Known) and x.scope in scopes:
                 pending.append(x.value)
                 found[depth, name] = Local(x.value, scopes.index(x.scope))
-            elif isinstance(x, (Store, Scalar, Items)) or (isinstance(x, Known) and x.place):
+            elif isinstance(x, (Store, Scalar, Items, Fields)) or (
+                isinstance(x, Known) and x.place
+            ):
                 found[depth, name] = w.lent(x) if isinstance(x, Items) else x
             elif isinstance(x, Postponed) or (isinstance(x, Known) and x.value is not MISSING):
                 raise UnsupportedError  # it may be a function, which a call must not pass over
@@ -62,8 +66,11 @@ def rehomed(w: Statements, function: Known, variables: Captured) -> Known:
     for scope in scopes:
         scope.variables = dict.fromkeys((*scope.variables, *scope.assigned.names), GONE)
     for (depth, name), x in variables.items():
-        is_local = isinstance(x, Local)
-        scopes[depth].variables[name] = Known(x.code, scope=scopes[x.depth]) if is_local else x
+        if isinstance(x, Local):
+            x = Known(x.code, scope=scopes[x.depth])
+        scopes[depth].variables[name] = (
+            x._replace(scope=scopes[depth]) if isinstance(x, Fields) else x
+        )
     return function._replace(scope=scopes[0])
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.native import captures, layout
+from rlite.interpreter.native.closure_variables import Fields
 from rlite.interpreter.native.emitter import Emitter
 from rlite.interpreter.native.layout import Compiled, RestartError
 from rlite.interpreter.native.operands import (
@@ -123,6 +124,8 @@ def _shape(x: Any) -> Any:
         return x.expr
     if isinstance(x, Store):
         return Store, x.form
+    if isinstance(x, Fields):
+        return x.shape
     if isinstance(x, captures.Local):
         return x.code.body, x.depth
     if isinstance(x, Call):

@@ -10,8 +10,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from rlite.interpreter.native import calls
-from rlite.interpreter.native.closure_variables import GONE
+from rlite.interpreter.native import calls, captures
 from rlite.interpreter.native.closures import Lambda, settled
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.operands import (
@@ -21,24 +20,15 @@ from rlite.interpreter.native.operands import (
     Known,
     Record,
     Scalar,
+    Store,
     UnsupportedError,
     call_of,
 )
 from rlite.interpreter.native.operations import ZERO, Argument
-from rlite.interpreter.native.scopes import Assigned, Scope
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import Call, RList, Symbol
+from rlite.runtime.values import Call
 
 _FAILURE = literal(math.nan)
-
-
-def _names_in(expr: Any) -> set[str]:
-    if isinstance(expr, RList):
-        return set().union(*map(_names_in, expr.data))
-    if isinstance(expr, Call):
-        args = expr.args[:1] if expr.head == "$" else expr.args
-        return set().union(*map(_names_in, (expr.function, *args)))
-    return {expr.name} if type(expr) is Symbol else set()
 
 
 class _Outline:
@@ -46,7 +36,6 @@ class _Outline:
 
     def __init__(self, caller: Statements) -> None:
         self.caller, self.w, self.context, self.size = caller, caller.nested(), caller.name(), 0
-        self.lifted: dict[Any, Known] = {}
         self.w.frame_words = 0
         for name, value in (("%words", "%words"), ("%frame", caller.next_frame)):
             self.w.entry.append(f"{name} = bitcast ptr {self.register('ptr', value)} to ptr")
@@ -62,15 +51,16 @@ class _Outline:
     def carried(self, x: Any) -> Any:
         if isinstance(x, Call):
             return Call(None, [*map(self.carried, x.args)], x.names)
-        if isinstance(x, Known):
-            return self._known(x)
+        if isinstance(x, Store):
+            return x._replace(fields=self.register("ptr", x.fields))
+        if not isinstance(x, (Scalar, Items)):
+            return self._known(x) if isinstance(x, Known) else x
         tag = x.tag._replace(
             registers=frozenset(self.register("i64", r) for r in sorted(x.tag.registers))
         )
         if isinstance(x, Scalar):
             return Scalar(self.register("double", x.number), tag, x.axes)
-        store: Any = self.caller.lent(x).store
-        store = store._replace(fields=self.register("ptr", store.fields))
+        store = self.carried(self.caller.lent(x).store)
         dims = x.dims and (self.register("i64", x.dims[0]), self.register("i64", x.dims[1]))
         return self.w.held(store, self.register("i64", x.size), tag)._replace(
             axes=x.axes, dims=dims
@@ -80,29 +70,11 @@ class _Outline:
         if isinstance(x.value, Record):
             return Known(x.value._replace(fields=tuple(map(self.carried, x.value.fields))))
         if isinstance(x.value, Lambda):
-            return self._lifted(x)
+            variables = captures.captured(self.caller, x).items()
+            return captures.rehomed(self.caller, x, {key: self.carried(y) for key, y in variables})
         if x.place is None and isinstance(x.value, tuple):  # its parts are written on demand
             raise UnsupportedError
         return x
-
-    def _lifted(self, function: Known) -> Known:
-        """With a scope around it that holds the caller's variables that it mentions."""
-        (formals, body), caller = function.value, self.caller
-        if (key := (body, function.scope)) in self.lifted:
-            return self.lifted[key]
-        scope = Scope(None, None, function.scope)
-        self.lifted[key] = function._replace(scope=scope)
-        own = Assigned(body)
-        for name in sorted(_names_in(RList([body, *formals.values()])) - formals.keys()):
-            if isinstance(home := caller.home(name, function.scope), Scope):
-                is_had = name in home.variables and (name not in own or name in own.lists)
-                scope.variables[name] = self._variable(name, home) if is_had else GONE
-        return self.lifted[key]
-
-    def _variable(self, name: str, home: Scope) -> Any:
-        with self.caller.seen_from(home):
-            x = home.variables[name]
-            return self.carried(x if isinstance(x, Call) else self.caller.value(Symbol(name)))
 
     def finish(self, result: str, failed: str) -> Argument:
         w, shared = self.w, self.w.shared
