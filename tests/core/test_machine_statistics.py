@@ -50,6 +50,10 @@ def test_parts_agree(shared_r, machine_runs, monkeypatch, test):
         "if (i == 15) y <- 1:3; t.test(x, y, paired = TRUE)$p.value",
         "if (i == 15) y[] <- 0; cor.test(x, y)$p.value",
         "t.test(x)$p",
+        "wilcox.test(round(x * i), y)$p.value",
+        "if (i == 15) x[1] <- 0; wilcox.test(x)$p.value",
+        "if (i == 15) x[] <- 1; shapiro.test(x)$p.value",
+        "if (i == 15) x[1] <- x[2]; ks.test(x, pnorm)$p.value",
         "chisq.test(c(i, 3))$p.value",
         "chisq.test(c(9, 30), p = c(0.5, if (i == 15) 0.6 else 0.5))$parameter",
         "chisq.test(matrix(11:14, if (i == 15) 1 else 2))$parameter",
@@ -116,9 +120,16 @@ def test_multinomial_draws_agree(shared_r, machine_runs, monkeypatch, prob):
         "chisq.test(matrix(rpois(4, 20), 2))",
         "chisq.test(matrix(rpois(4, 30), 2), correct = FALSE)",
         "chisq.test(table(sample(3, 200, TRUE), sample(2, 200, TRUE)))",
+        "wilcox.test(x, y[1:7], 'less')",
+        "wilcox.test(x, y, paired = TRUE, mu = 0.2)",
+        "wilcox.test(rnorm(3 * i), y)",
+        "wilcox.test(round(x), exact = FALSE, correct = FALSE)",
+        "wilcox.test(rpois(60, 3), rpois(9, 3), alternative = 'g')",
+        "shapiro.test(rexp(i + 2))",
+        "ks.test(rnorm(6 * i, i / 20), 'pnorm', sd = 2)",
     ],
 )
-def test_tests_of_counts_agree(shared_r, machine_runs, monkeypatch, test):
+def test_statistics_and_p_values_agree(shared_r, machine_runs, monkeypatch, test):
     compare(shared_r, monkeypatch, f"k <- {test}; list(k$statistic, k$p.value)")
     assert 0 in machine_runs
 
@@ -142,6 +153,8 @@ def test_tests_of_counts_agree(shared_r, machine_runs, monkeypatch, test):
         "integrate(function(t) dexp(t, i) / sqrt(t), 0, Inf, rel.tol = 1e-6)$value",
         "integrate(function(s) sapply(s, function(u) integrate(dexp, 0, u, i)$value), 0, 1)$value",
         "c(digamma(9 * y), trigamma(i * y))",
+        "qr.solve(cbind(a = 1, b = x), y)",
+        "coef(summary(lm(Employed + x[1] * Year ~ ., longley)))",
         "ptukey(qtukey(y[1], 3, i + 1), 4, 10)",
         "integrate(function(t) t^2 * exp(-t), 0, i / 4)$value",
         "k <- integrate(dnorm, 1, -1, mean = x[1]); c(k$value, k$abs.error)",

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.distributions import pnorm
 from rlite.estimation.hypothesis.outcome import Outcome, chi_squared_outcome, f_outcome
-from rlite.estimation.probability.normal import polynomial, standard_quantiles
+from rlite.estimation.kernels import kernel
+from rlite.estimation.probability.normal import pnorm, polynomial, standard_quantile
+from rlite.estimation.probability.tails import safe_log
 
 _SHORT = 100  # Python's own sums are quicker than numpy's on so few values
 # Royston's (1995) algorithm AS R94, highest power first.
@@ -65,37 +66,62 @@ def bartlett(df: Floats, variances: Floats) -> Outcome:
     return chi_squared_outcome(spread / (1 + ((1 / df).sum() - 1 / total) / (3 * (k - 1))), k - 1.0)
 
 
+@kernel(lambda weights, n: 5 * n)
+def fill_shapiro_weights(weights: Floats, n: int) -> None:
+    ends, inner, outer = 0 if n == 3 else 1 if n <= 5 else 2, 0.0, 0.0
+    weights[n // 2] = 0.0
+    for i in range(n // 2 - 1, -1, -1):
+        weights[i] = standard_quantile((i + 0.625) / (n + 0.25))
+        inner += 2 * weights[i] * weights[i] * (i >= ends)
+        outer += 2 * weights[i] * weights[i] * (i < ends)
+    left = 1.0
+    for i in range(ends):
+        shift = polynomial(_NEXT_WEIGHT if i else _LAST_WEIGHT, 1 / math.sqrt(n))
+        weights[i] = weights[i] / math.sqrt(inner + outer) - shift
+        left -= 2 * weights[i] * weights[i]
+    for i in range(n // 2):
+        weights[i] *= math.sqrt(left / inner) if i >= ends else 1.0
+        weights[n - 1 - i] = -weights[i]
+
+
 @lru_cache(maxsize=8)
 def _shapiro_weights(n: int) -> Floats:
-    scores = standard_quantiles((np.arange(1, n + 1) - 0.375) / (n + 0.25))
-    weights = scores / np.linalg.norm(scores)
-    if n > 3:
-        ends = 2 if n > 5 else 1
-        for place, series in enumerate((_LAST_WEIGHT, _NEXT_WEIGHT)[:ends]):
-            weights[-1 - place] += polynomial(series, 1 / math.sqrt(n))
-            weights[place] = -weights[-1 - place]
-        inner = weights[ends:-ends]
-        inner *= math.sqrt((1 - 2 * weights[:ends] @ weights[:ends]) / (inner @ inner))
+    fill_shapiro_weights(weights := np.empty(n), n)
     return weights
+
+
+@kernel(lambda x, weights: 3 * len(x))
+def shapiro_lack(x: Floats, weights: Floats) -> float:
+    """One minus W, of sorted values, which it rescales."""
+    middle, spread, mean = x[len(x) // 2], x[len(x) - 1] - x[0], 0.0
+    for i in range(len(x)):
+        x[i] = (x[i] - middle) / spread
+        mean += x[i] / len(x)
+    slope = squares = misfit = 0.0
+    for i in range(len(x)):
+        x[i] -= mean
+        slope, squares = slope + weights[i] * x[i], squares + x[i] * x[i]
+    for i in range(len(x)):
+        misfit += (x[i] - slope * weights[i]) * (x[i] - slope * weights[i])
+    return misfit / squares
+
+
+def shapiro_chance(lack: float, n: float) -> float:
+    if n == 3:
+        return max(1 - 6 / math.pi * math.asin(math.sqrt(lack)), 0.0)
+    if n > 11:
+        mean, log_sd = polynomial(_LARGE_MEAN, math.log(n)), polynomial(_LARGE_LOG_SD, math.log(n))
+        return pnorm(safe_log(lack), mean, math.exp(log_sd), False, False)
+    y = -safe_log(0.459 * n - 2.273 - safe_log(lack))
+    return pnorm(
+        y, polynomial(_SMALL_MEAN, n), math.exp(polynomial(_SMALL_LOG_SD, n)), False, False
+    )
 
 
 def shapiro_wilk(x: Floats) -> Outcome:
     """For 3 to 5000 values that are not all the same."""
-    n, weights, centred = len(x), _shapiro_weights(len(x)), np.sort(x)
-    centred -= centred[n // 2]
-    centred /= centred[-1] - centred[0]
-    centred -= np.add.reduce(centred) / n
-    misfit = centred - weights.dot(centred) * weights
-    lack = float(misfit.dot(misfit) / centred.dot(centred))  # 1 - W
-    if n == 3:
-        return Outcome(1 - lack, (), max(1 - 6 / math.pi * math.asin(math.sqrt(lack)), 0.0))
-    y = np.log(lack)
-    if n <= 11:
-        y = -np.log(max(0.459 * n - 2.273 - y, 0.0))
-        mean, log_sd = polynomial(_SMALL_MEAN, float(n)), polynomial(_SMALL_LOG_SD, float(n))
-    else:
-        mean, log_sd = polynomial(_LARGE_MEAN, math.log(n)), polynomial(_LARGE_LOG_SD, math.log(n))
-    return Outcome(1 - lack, (), pnorm.of(float(y), mean, math.exp(log_sd), False, False))
+    lack = shapiro_lack(np.sort(x), _shapiro_weights(len(x)))
+    return Outcome(1 - lack, (), shapiro_chance(lack, float(len(x))) if lack == lack else lack)
 
 
 def mauchly(scatter: Floats, df: float, variables: int) -> Outcome:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
-from rlite.estimation.distributions import dbinom
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import kernel
 from rlite.estimation.probability.ranks import check_work
-from rlite.estimation.probability.special import stirling_error
+from rlite.estimation.probability.special import log_binomial_term, stirling_error
 from rlite.estimation.random.stream import RandomStream
 from rlite.estimation.random.variates import table_batches
 
+EXACT_BELOW = 100  # values in one sample
+_CHANCES, _EDGE, WORK_ROWS = range(2, 5)  # after two for the chances before and after a step
+_MOST_ARRIVALS = 30  # in a step; the chance of more is lost in rounding
 _FAR_TAIL = 1e-6  # below this, crossing both boundaries is too rare to count
 
 
@@ -53,60 +54,68 @@ def limiting_tail(z: float, is_two_sided: bool, lower: bool = False) -> float:
         below = math.sqrt(math.tau) / z * math.exp(-(math.pi**2) / (8 * z * z))
         return below if lower else 1 - below
     else:
-        above = 2 * sum((-1) ** (k - 1) * math.exp(-2 * k * k * z * z) for k in range(1, 6))
+        above = 0.0
+        for k in range(1, 6):
+            above += (2 if k % 2 else -2) * math.exp(-2 * k * k * z * z)
     return 1 - above if lower else above
 
 
 def _one_sided_tail(d: float, n: int) -> float:
     """Birnbaum and Tingey (1951)."""
-    steps = np.arange(math.floor(n * (1 - d)) + 1)
-    reach = np.minimum(d + steps / n, 1)
-    return float(d * (dbinom(steps, n, reach) / reach).sum()) if d > 0 else 1.0
+    total = 0.0
+    for step in range(int(n * (1 - d)) + 1 if d > 0 else 0):
+        reach = min(d + step / n, 1.0)
+        total += math.exp(log_binomial_term(step, n - step, reach, 1 - reach)) / reach
+    return d * total if d > 0 else 1.0
 
 
-@lru_cache(maxsize=16)
-def _arrival_chances(size: int) -> Floats:
-    """The Poisson chance, for a mean of one, of `i - j + 1` in row `i` and column `j`."""
-    orders = np.subtract.outer(np.arange(size), np.arange(size)) + 1
-    chances = np.cumprod(1 / np.maximum(np.arange(size + 1), 1)) / math.e
-    return np.where(orders >= 0, chances[np.maximum(orders, 0)], 0.0)
+def _within_band(d: float, n: int, work: Floats) -> float:
+    """The chance of a two-sided distance below d, by Marsaglia, Tsang and Wang (2003).
+
+    Their matrix has Poisson chances along its diagonals, but for its first column and last row,
+    which mirror each other. So does its power, and half of the steps are enough.
+    """
+    middle = int(n * d)
+    last, h, chance = 2 * middle, middle + 1 - n * d, 1 / math.e
+    for i in range(last + 1):
+        work[_CHANCES, i], work[0, i] = chance, float(i == middle)
+        chance /= i + 1
+        work[_EDGE, i] = chance * (1 - h ** (i + 1.0))
+    work[_EDGE, last] = chance * (1 - 2 * h ** (last + 1.0) + max(2 * h - 1, 0.0) ** (last + 1.0))
+    for step in range((n + 1) // 2):
+        old = step & 1
+        for j in range(last + 1):
+            total = work[old, last] * work[_EDGE, last - j]
+            for i in range(max(j - 1, 0), min(last, j + _MOST_ARRIVALS)):
+                total += work[old, i] * (work[_CHANCES, i - j + 1] if j else work[_EDGE, i])
+            work[1 - old, j] = total
+    total = 0.0
+    for i in range(last + 1):
+        total += work[(n + 1) // 2 & 1, i] * work[n // 2 & 1, last - i]
+    return total * math.exp(stirling_error(n)) * math.sqrt(math.tau * n)
 
 
-def _middle_of_power(matrix: Floats, n: int) -> float:
-    """The central element of a positive power of a matrix, by repeated squaring."""
-    middle = len(matrix) // 2
-    row, left = matrix[middle], n - 1
-    while left:
-        if left & 1:
-            row = row.dot(matrix)
-        if left := left >> 1:
-            matrix = matrix.dot(matrix)
-    return row.item(middle)
+def _exact_cost(d: float, n: int, is_two_sided: bool, work: Floats) -> float:
+    size = 2 * math.sqrt(n) * min(math.sqrt(n) * d, 3)
+    return n * (10 + size * min(size, _MOST_ARRIVALS) / 10 * is_two_sided)
 
 
-def _within_band(d: float, n: int) -> float:
-    """The chance of a two-sided distance below d, by Marsaglia, Tsang and Wang (2003)."""
-    k = int(n * d) + 1
-    size, h = 2 * k - 1, k - n * d
-    check_work(size * size * n / 10)
-    matrix = _arrival_chances(size).copy()
-    spared = 1 - h ** np.arange(1.0, size + 1)
-    corner = matrix.item(-1, 0) * (1 - 2 * h**size + max(2 * h - 1, 0) ** size)
-    matrix[:, 0] *= spared
-    matrix[-1] *= spared[::-1]
-    matrix[-1, 0] = corner
-    return _middle_of_power(matrix, n) * math.exp(stirling_error(n)) * math.sqrt(math.tau * n)
+@kernel(_exact_cost)
+def exact_tail(d: float, n: int, is_two_sided: bool, work: Floats) -> float:
+    """For a distance below one. `work` has `WORK_ROWS` rows of 2 n."""
+    is_near = is_two_sided and n * d * d < 4 and d < 0.9  # surely not in the far tail
+    tail = 1.0 if is_near else _one_sided_tail(d, n)
+    if not is_two_sided:
+        return tail
+    return 2 * tail if tail < _FAR_TAIL else 1 - _within_band(d, n, work)
 
 
 def one_sample_tail(d: float, n: int, is_two_sided: bool) -> float:
     if not d < 1:
         return 0.0 if d == d else d
-    if is_two_sided and n * d * d < 4 and d < 0.9:  # surely not in the far tail
-        return 1 - _within_band(d, n)
-    tail = _one_sided_tail(d, n)
-    if not is_two_sided:
-        return tail
-    return 2 * tail if tail < _FAR_TAIL else 1 - _within_band(d, n)
+    work = np.empty((WORK_ROWS, 2 * n))
+    check_work(_exact_cost(d, n, is_two_sided, work))
+    return exact_tail(d, n, is_two_sided, work)
 
 
 @kernel(lambda limit, m, n, is_two_sided, lower, steps, row: 2 * m * n)

@@ -7,20 +7,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, ratio
 from rlite.estimation.descriptive import median
 from rlite.estimation.distributions import qnorm
-from rlite.estimation.hypothesis.outcome import Interval, interval, normal_p_value
+from rlite.estimation.hypothesis.outcome import Interval, interval
 from rlite.estimation.hypothesis.pivots import SIDES, by_side
 from rlite.estimation.hypothesis.ranks import midranks, tie_sum
 from rlite.estimation.optimize.brent import find_root
 from rlite.estimation.probability import ranks
+from rlite.estimation.probability.normal import pnorm
+
+EXACT_BELOW = 50  # values in each sample
 
 
 def exact_p_value(statistic: float, null: ranks.Table, side: float) -> float:
     """For a statistic of whole numbers."""
     above = ranks.distribution(statistic - 1, null, False, False)
     return by_side(side, ranks.distribution(statistic, null, True, False), above)
+
+
+def _z(gap: float, sd: float, side: float, is_corrected: bool) -> float:
+    way = side if side else float((gap > 0) - (gap < 0))
+    return ratio(gap - way * is_corrected / 2, sd)
+
+
+def rough_p_value(gap: float, sd: float, side: float, is_corrected: bool) -> float:
+    """By the normal approximation, for a statistic this far above its mean."""
+    z = _z(gap, sd, side, is_corrected)
+    return by_side(side, pnorm(z), pnorm(-z)) if z == z else z
 
 
 class RankSum(NamedTuple):
@@ -30,10 +44,7 @@ class RankSum(NamedTuple):
     has_ties: bool
 
     def z(self, alternative: str, is_corrected: bool) -> float:
-        gap = self.statistic - self.mean
-        way = {"less": -1, "greater": 1}.get(alternative, (gap > 0) - (gap < 0))
-        gap -= way * is_corrected / 2
-        return gap / self.sd if self.sd else gap * math.inf
+        return _z(self.statistic - self.mean, self.sd, SIDES[alternative], is_corrected)
 
 
 class Shift(NamedTuple):
@@ -73,7 +84,9 @@ class Wilcoxon:
 
     def p_value(self, seen: RankSum, alternative: str, is_exact: bool, is_corrected: bool) -> float:
         if not is_exact:
-            return normal_p_value(seen.z(alternative, is_corrected), alternative)
+            return rough_p_value(
+                seen.statistic - seen.mean, seen.sd, SIDES[alternative], is_corrected
+            )
         return exact_p_value(seen.statistic, self._null(), SIDES[alternative])
 
     def exact_shift(self, alternative: str, level: float) -> Shift:

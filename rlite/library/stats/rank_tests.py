@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation.arrays import distinct
 from rlite.estimation.hypothesis import ranks
 from rlite.estimation.hypothesis.outcome import normal_p_value, sided
-from rlite.estimation.hypothesis.wilcoxon import Wilcoxon
+from rlite.estimation.hypothesis.wilcoxon import EXACT_BELOW, Wilcoxon
 from rlite.library.api import Choice, Lazy, Promise, RError, Value, method, not_supported, warn
 from rlite.library.stats import samples
 from rlite.library.stats.data_names import data_name
@@ -28,8 +28,6 @@ from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.ordering import sort_key
 from rlite.runtime.values import Array, Character, RList
-
-_EXACT_BELOW = 50
 
 formula_test(__name__, "wilcox.test", samples.by_one_or_two_groups, keeps_na=True)
 formula_test(__name__, "kruskal.test", samples.by_groups)
@@ -102,7 +100,7 @@ def wilcox_test(
     test = Wilcoxon(kept, second, digits_rank)
     seen = test.rank_sum(null)
     if exact is None:
-        exact = max(len(kept), 0 if second is None else len(second)) < _EXACT_BELOW
+        exact = max(len(kept), 0 if second is None else len(second)) < EXACT_BELOW
     obstacles = ["ties"] * seen.has_ties + ["zeroes"] * (len(kept) < len(first))
     is_exact, extra = exact and not obstacles, {}
     if conf_int:
@@ -233,7 +231,7 @@ def ansari_test(x: Lazy, y: Lazy, alternative: Choice, exact: bool | None, conf_
     if not len(first) or not len(second):
         raise RError(f"not enough '{'y' if len(first) else 'x'}' observations")
     statistic, z, has_ties = ranks.ansari_bradley(first, second)
-    exact = max(len(first), len(second)) < _EXACT_BELOW if exact is None else exact
+    exact = max(len(first), len(second)) < EXACT_BELOW if exact is None else exact
     if exact and has_ties:
         warn("cannot compute exact p-value with ties")
     p_value = normal_p_value(-z, alternative)  # a wider sample has lower scores

@@ -38,7 +38,7 @@ from rlite.runtime.values import Array, Attrs, Character, Function, RList
 _STATISTICS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
 _RELATIONS = {"greater": "above", "less": "below"}
 _CLASS: Attrs = {"class": class_attr(("ks.test", "htest"))}
-_EXACT_ONE_BELOW, _EXACT_PAIRS_BELOW = 100, 10000
+_EXACT_PAIRS_BELOW = 10000
 _OPTIONS = f"sizes, z = NULL, {ALTERNATIVE}, exact = TRUE, simulate = FALSE, B = 2000"
 
 
@@ -165,7 +165,7 @@ def _one_sample(
         raise RError("'y' must give one probability for each value")
     if has_ties := np.count_nonzero(x[1:] == x[:-1]) > 0:
         warn("ties should not be present for the one-sample Kolmogorov-Smirnov test")
-    exact = len(x) < _EXACT_ONE_BELOW and not has_ties if exact is None else exact
+    exact = len(x) < smirnov.EXACT_BELOW and not has_ties if exact is None else exact
     distance, is_two_sided = smirnov.one_sample_distance(chances, side), side == "two.sided"
     if exact:
         return distance, smirnov.one_sample_tail(distance, len(x), is_two_sided), exact

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
-from rlite.estimation.hypothesis import contingency, pivots
+from rlite.estimation.hypothesis import contingency, normal_theory, pivots, smirnov, wilcoxon
+from rlite.interpreter.native.builtins.mapping import caller
+from rlite.interpreter.native.builtins.probability import kept_table, rank_table
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.containers import Outcome
 from rlite.interpreter.native.emitter import FALSE, literal
 from rlite.interpreter.native.expressions import Expressions
+from rlite.interpreter.native.objectives import room
 from rlite.interpreter.native.operands import (
     DOUBLE,
     INTEGER,
@@ -24,7 +27,7 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import ONE, ZERO, count, real
 from rlite.interpreter.native.selections import literal_key
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING
+from rlite.runtime.values import MISSING, Call
 
 _UNHELD = dict.fromkeys(("alternative", "method", "data.name"))
 
@@ -165,6 +168,105 @@ def _correlation_test(w: Expressions, name: str, x: Any, y: Any, *options: Any) 
         "null.value": _named(w, {"correlation": null}),
         "conf.int": partial(_interval, w, limit),
     })  # fmt: skip
+
+
+_SIGNED_RANKS = """
+    x <- x[x != 0]; ranks <- rank(abs(x))
+    c(sum(ranks[x > 0]), sum(ranks) / 2, sqrt(sum(ranks^2)) / 2, anyDuplicated(ranks), length(x))"""
+_RANK_SUM = """
+    ranks <- rank(c(x, y)); m <- length(x) + 0; n <- length(y); all <- m + n
+    variance <- m * n * sum((ranks - (all + 1) / 2)^2) / (all * (all - 1))
+    c(sum(ranks[1:m]) - m * (m + 1) / 2, m * n / 2, sqrt(variance), anyDuplicated(ranks), m)"""
+
+
+@writes(
+    "wilcox.test",
+    'x, y = NULL, alternative = "two.sided", mu = 0, paired = FALSE, exact = NULL, correct = TRUE',
+)
+def _wilcoxon_test(w: Statements, name: str, x: Any, y: Any, *options: Any) -> Known:
+    alternative, mu, paired, exact, correct = options
+    if {type(paired), type(correct), type(exact is not None and exact)} != {bool} or (
+        paired and y is None
+    ):
+        raise UnsupportedError
+    samples = [_sample(w, each)._replace(tag=DOUBLE) for each in (x, y) if each is not None]
+    side, _, mu = _settings(w, alternative, 0.5, mu)
+    if paired:
+        w.check("eq", samples[0].size, samples[1].size)
+        samples = [_apply(w, "-", *samples)]
+    samples[0] = _sample(w, _apply(w, "-", samples[0], mu))
+    known, sizes = dict(zip("xy", samples, strict=False)), [each.size for each in samples]
+    for each in samples:
+        written_as(w, "stopifnot(length(x) > 0, is.finite(x)); 0", x=each)
+    found = w.lent(written_as(w, _RANK_SUM if "y" in known else _SIGNED_RANKS, **known))
+    statistic, mean, sd, tie, kept = (Scalar(found.at(str(at)), DOUBLE) for at in range(5))
+    longest = reduce(partial(w.count_by, "smax"), [w.whole(kept.number), *sizes[1:]])
+    is_exact = (
+        w.holds("slt", longest, str(wilcoxon.EXACT_BELOW)) if exact is None else w.condition(exact)
+    )
+
+    def by_table() -> Scalar:
+        w.require(w.test("oeq", tie.number, ZERO))  # else there is a warning, as for a zero
+        w.check("eq", w.whole(kept.number), sizes[0])
+        args = real(statistic.number), rank_table(w, *sizes), real(side.number)
+        return Scalar(w.routine(wilcoxon.exact_p_value, "double", *args), DOUBLE)
+
+    gap = w.binary("-", statistic, mean)
+    p_value = w.choice(
+        (is_exact, by_table),
+        (w.negated(is_exact), partial(_run, w, wilcoxon.rough_p_value, gap, sd, side, correct)),
+    )
+    return _result({
+        "statistic": _named(w, {"W" if "y" in known else "V": statistic}),
+        "p.value": lambda: p_value,
+        **dict.fromkeys(("parameter", "null.value")),
+    })  # fmt: skip
+
+
+@writes("shapiro.test", "x")
+def _normality_test(w: Statements, name: str, x: Any) -> Known:
+    code = "stopifnot(length(x) >= 3, length(x) <= 5000, is.finite(x)); sort(x)"
+    ordered = w.copied(written_as(w, code, x=_sample(w, x)))
+    weights = kept_table(w, normal_theory.fill_shapiro_weights, ordered.size, ordered.size)
+    found = w.routine(normal_theory.shapiro_lack, "double", w.array(ordered), weights)
+    lack = Scalar(w.require_number(found), DOUBLE)
+    return _result({
+        "statistic": _named(w, {"W": w.binary("-", w.constant(1.0), lack)}),
+        "p.value": partial(_run, w, normal_theory.shapiro_chance, lack, w.integer(ordered.size)),
+    })  # fmt: skip
+
+
+_DISTANCE = """
+    stopifnot(length(chances) == n, chances >= 0, chances <= 1)
+    gaps <- chances - (seq_len(n) - 1) / n
+    d <- max(1 / n - min(gaps), max(gaps)); stopifnot(d < 1); d"""
+
+
+@writes("ks.test", "x, y, ..., alternative, exact, simulate.p.value, B")
+def _fit_test(w: Statements, name: str, x: Any, y: Any, dots: Call, *options: Any) -> Known:
+    """Of one sample with no ties, against both alternatives."""
+    code = "stopifnot(length(x) > 1, !is.na(x)); x <- sort(x); stopifnot(diff(x + 0) > 0); x + 0"
+    ordered = w.lent(written_as(w, code, x=_sample(w, x)))
+    size, n = ordered.size, w.integer(ordered.size)
+    chances = _sample(w, caller(w, y, dots, *options)(ordered))
+    d = w.scalar(written_as(w, _DISTANCE, chances=chances, n=n))
+
+    def exact() -> Scalar:
+        work = room(w, str(smirnov.WORK_ROWS), w.count_by("mul", size, "2"))
+        args = real(d.number), count(size), count("1"), work
+        return Scalar(w.routine(smirnov.exact_tail, "double", *args), DOUBLE)
+
+    def p_value() -> Any:
+        z, is_exact = (
+            w.binary("*", _apply(w, "sqrt", n), d),
+            w.holds("slt", size, str(smirnov.EXACT_BELOW)),
+        )
+        rough = partial(_run, w, smirnov.limiting_tail, z, True, False)
+        chance = w.choice((is_exact, exact), (w.negated(is_exact), rough))
+        return written_as(w, "min(max(p, 0), 1)", p=chance)
+
+    parts = {"statistic": _named(w, {"D": d}), "p.value": p_value, "exact": None}
+    return Known(Outcome(parts | _UNHELD, ("ks.test", "htest")))
 
 
 _UNHELD_CELLS = dict.fromkeys(("observed", "expected", "residuals", "stdres"))
