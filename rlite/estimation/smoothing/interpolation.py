@@ -21,26 +21,21 @@ def interpolate(
 
     def values_at(at: Floats) -> Floats:
         right = count_up_to(x, at)
-        x0, y0 = x.take(left := right - 1, mode="clip"), y.take(left, mode="clip")
-        y1 = y.take(right, mode="clip")
-        if step_mix is None:
-            values = y0 + (y1 - y0) * ((at - x0) / (x.take(right, mode="clip") - x0))
-        else:
-            values = (
-                y0
-                if step_mix == 0
-                else y1
-                if step_mix == 1
-                else y0 * (1 - step_mix) + y1 * step_mix
-            )
-        np.putmask(values, at == x0, y0)
+        values = y0 = y.take(left := right - 1, mode="clip")
+        if step_mix != 0:
+            x0, y1 = x.take(left, mode="clip"), y.take(right, mode="clip")
+            with np.errstate(divide="ignore", invalid="ignore"):
+                if step_mix is None:
+                    values = y0 + (y1 - y0) * ((at - x0) / (x.take(right, mode="clip") - x0))
+                else:
+                    values = y1 if step_mix == 1 else y0 * (1 - step_mix) + y1 * step_mix
+            np.putmask(values, at == x0, y0)
         if len(at) and not x.item(0) <= least(at) <= greatest(at) <= x.item(-1):
             values[at < x[0]], values[at > x[-1]] = outside
             np.putmask(values, np.isnan(at), at)
         return values
 
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return mapped(values_at, at)
+    return mapped(values_at, at)
 
 
 class Cubics(NamedTuple):

@@ -117,7 +117,7 @@ def lfactorial(r: Evaluator, x: Value) -> Value:
     return r.call("lgamma", r.call("+", x, 1.0))
 
 
-def _of_positive(function: Callable[..., Any], a: Any, b: Any) -> Value:
+def _of_positive(function: Callable[..., Any], a: Any, b: Any, at_infinity: float) -> Value:
     if (
         type(a) in (int, float)
         and type(b) in (int, float)
@@ -125,19 +125,26 @@ def _of_positive(function: Callable[..., Any], a: Any, b: Any) -> Value:
         and 0 < b < math.inf
     ):
         return float(function(float(a), float(b)))
-    return map_real(lambda p, q: np.where((p < 0) | (q < 0), np.nan, function(p, q)), a, b)
+
+    def values(p: Array, q: Array) -> Array:
+        small, is_endless = np.minimum(p, q), np.maximum(p, q) == np.inf
+        return np.select(
+            [small < 0, is_endless & (small > 0)], [np.nan, at_infinity], function(p, q)
+        )
+
+    return map_real(values, a, b)
 
 
 @builtin("beta(a, b)")
 def beta(a: Value, b: Value) -> Value:
     """The beta function."""
-    return _of_positive(special("beta"), a, b)
+    return _of_positive(special("beta"), a, b, 0.0)
 
 
 @builtin("lbeta(a, b)")
 def lbeta(a: Value, b: Value) -> Value:
     """The logarithm of the beta function."""
-    return _of_positive(special("betaln"), a, b)
+    return _of_positive(special("betaln"), a, b, -math.inf)
 
 
 def _whole(k: Array) -> Array:

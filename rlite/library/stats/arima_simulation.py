@@ -10,6 +10,7 @@ from rlite.estimation.extremes import has_nan
 from rlite.estimation.series.autoregression import is_stationary, least_root
 from rlite.estimation.series.filters import moving_sum, recursive_sum
 from rlite.library.api import (
+    MISSING,
     Evaluator,
     Lazy,
     LazyDots,
@@ -20,14 +21,11 @@ from rlite.library.api import (
 )
 from rlite.library.stats.scalars import with_na
 from rlite.library.stats.ts_filters import integrated
-from rlite.library.stats.ts_support import (
-    Timing,
-    make_series,
-)
+from rlite.library.stats.ts_support import as_series
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Function, RList, length
+from rlite.runtime.values import Array, Double, Function, RList, length
 
 
 def _simulated_orders(model: RList) -> tuple[Array, Array, int]:
@@ -45,13 +43,6 @@ def _simulated_orders(model: RList) -> tuple[Array, Array, int]:
     if not d >= 0 or d != round(d):
         raise RError("number of differences must be a positive integer")
     return phi, theta, int(d)
-
-
-def _innovations(r: Evaluator, draw: Function | Missing, count: int, dots: LazyDots) -> Array:
-    if isinstance(draw, Missing) and not len(dots):
-        check_length(count)
-        return random_stream(r).normals(count)
-    return as_doubles(r.call("rnorm" if isinstance(draw, Missing) else draw, count, dots))
 
 
 @builtin(
@@ -74,17 +65,23 @@ def arima_sim(
     )
     if burn_in < least:
         raise RError("burn-in 'n.start' must be as long as 'ar + ma'")
-    early, late = (
-        _innovations(r, rand_gen, count, dots) if isinstance(given, Missing)
-        else as_doubles(given.force())
-        for given, count in ((start_innov, burn_in), (innov, n))
-    )  # fmt: skip
-    if len(early) < burn_in:
-        raise RError(f"'start.innov' is too short: need {burn_in} point{'s' * (burn_in > 1)}")
-    x = np.concatenate((early[:burn_in], late[:n], [np.nan] * (n - len(late))))
+    if rand_gen is innov is start_innov is MISSING and not len(dots):
+        x = random_stream(r).normals(check_length(burn_in + n))
+    else:
+        early, late = (
+            as_doubles(
+                r.call("rnorm" if rand_gen is MISSING else rand_gen, count, dots)
+                if isinstance(given, Missing)
+                else given.force()
+            )
+            for given, count in ((start_innov, burn_in), (innov, n))
+        )
+        if len(early) < burn_in:
+            raise RError(f"'start.innov' is too short: need {burn_in} point{'s' * (burn_in > 1)}")
+        x = np.concatenate((early[:burn_in], late[:n], [np.nan] * (n - len(late))))
     if len(theta):
         x = moving_sum(x, np.array([1.0, *theta.tolist()]))
         x[: len(theta)] = 0
     x = recursive_sum(x, phi)[burn_in:]
     x = integrated(x, 1, differences, np.zeros(differences)) if differences else x
-    return make_series(with_na(x), Timing.counted(1.0, len(x), 1.0))
+    return as_series(Double(with_na(x) if has_nan(x) else x))

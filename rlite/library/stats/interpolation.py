@@ -29,9 +29,10 @@ from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import NA_REAL, Array, Closure, RList, length
+from rlite.runtime.values import NA_REAL, Array, Closure, Double, RList, length
 from rlite.syntax.parser import parse_one
 
+_JOINING = "function(v) .approxfun(x, y, v, method, yleft, yright, f)"
 _SPLINES = ("periodic", "natural", "fmm", "hyman", "monoH.FC")
 
 
@@ -156,8 +157,21 @@ def approxfun(
     na_rm: bool,
 ) -> Value:
     """The function that joins given points by lines or steps."""
-    parts = _line_parts(_distinct_points(r, x, y, ties, na_rm), method, yleft, yright, rule, f)
-    return _evaluating(r, "function(v) .approxfun(x, y, v, method, yleft, yright, f)", **parts)
+    points = _distinct_points(r, x, y, ties, na_rm)
+    return _evaluating(r, _JOINING, **_line_parts(points, method, yleft, yright, rule, f))
+
+
+def rising_steps(r: Evaluator, x: Array, shares: Array, count: int) -> Closure:
+    """What `approxfun` gives for a distribution function with jumps at increasing `x`."""
+    parts = {
+        "x": Double(x),
+        "y": Double(shares),
+        "method": 2,
+        "yleft": 0.0,
+        "yright": 1.0,
+        "f": 0.0,
+    }
+    return r.eval(_template(_JOINING), Environment(r.global_env.parent, {**parts, "nobs": count}))
 
 
 def _spline_list(cubics: Cubics, method: str) -> RList:

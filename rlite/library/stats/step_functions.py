@@ -25,18 +25,15 @@ from rlite.library.api import (
 from rlite.library.graphics.arguments import coordinates, finite_range, given_or, limits, number
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.passing import with_defaults
+from rlite.library.stats.interpolation import rising_steps
 from rlite.runtime.attributes import attr, inherits, is_numeric
 from rlite.runtime.build import boxed, class_attr
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import Array, Closure
 
+_STEPFUN, _ECDF = class_attr(("stepfun", "function")), class_attr(("ecdf", "stepfun", "function"))
+
 generic(__name__, "knots(Fn, ...)")
-
-
-def _steps(r: Evaluator, x: Array, y: Array, call: Value, kind: str, **shape: Any) -> Any:
-    function = r.call("approxfun", x, y, method="constant", **shape)
-    classes = dict.fromkeys((kind, "stepfun", "function"))
-    return function.with_attrs({"class": class_attr(list(classes)), "call": call})
 
 
 def _part(function: Value, name: str) -> Array:
@@ -55,7 +52,8 @@ def stepfun(
     if not len(x) or len(y) != len(x) + 1:
         raise RError("'y' must be one longer than 'x'" if len(x) else "'x' must have length >= 1")
     shape = {"yleft": y[0], "yright": y[-1], "f": f, "ties": ties}
-    return _steps(r, x, y[:-1] if right else y[1:], call, "stepfun", **shape)
+    function = r.call("approxfun", x, y[:-1] if right else y[1:], method="constant", **shape)
+    return function.with_attrs({"class": _STEPFUN, "call": call})
 
 
 @builtin("ecdf(x)")
@@ -65,10 +63,8 @@ def ecdf(r: Evaluator, call: ThisCall, x: Value) -> Any:
     if not len(values := np.sort(values[values == values])):
         raise RError("'x' must have 1 or more non-missing values")
     ends = np.concatenate((values[1:] != values[:-1], [True])).nonzero()[0]
-    shape = {"yleft": 0.0, "yright": 1.0, "f": 0.0, "ties": "ordered"}
-    function = _steps(r, values[ends], (ends + 1) / len(values), call, "ecdf", **shape)
-    function.env.set("nobs", len(values))
-    return function
+    function = rising_steps(r, values[ends], (ends + 1) / len(values), len(values))
+    return function.replace_attrs({"class": _ECDF, "call": call})
 
 
 @builtin("is.stepfun(x)")

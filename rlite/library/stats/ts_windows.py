@@ -35,7 +35,7 @@ from rlite.runtime.errors import check_length
 from rlite.runtime.frames import row_count
 from rlite.runtime.subassign import assign_subset
 from rlite.runtime.subset import subset
-from rlite.runtime.values import Array, Atomic, Vector, length
+from rlite.runtime.values import Array, Atomic, Double, Vector, length
 
 generic(__name__, "window(x, ...)", strict=True)
 generic(__name__, "`window<-`(x, ..., value)")
@@ -50,6 +50,8 @@ def subset_ts(x: Value, dots: Subscripts, drop: bool) -> Value:
         place = subscripts[0]
         if type(place) in (int, float) and 1 <= place <= len(x):  # as loops over a series do
             return x.element(int(place) - 1)
+        if place is not MISSING and type(x) is Double and not x.dim:
+            return subset(Double(x.data), subscripts, drop)
     if subscripts and subscripts[0] is not MISSING:
         return subset(x, subscripts, drop)
     if len(subscripts) < 2:
