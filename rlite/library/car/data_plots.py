@@ -73,6 +73,7 @@ def _draw_groups(
     pch: Value,
     line: Value,
     smooth: Value,
+    ellipse: Value,
 ) -> None:
     for code in range(codes.max(initial=0) + 1):
         kept = (codes == code) & np.isfinite(x + y)
@@ -91,6 +92,10 @@ def _draw_groups(
             draw_fit(r, x[kept], y[kept], col=colour)
         if smooth is not False:
             draw_smooth(r, x[kept], y[kept], col=colour, lty=2)
+        if ellipse is not False and np.count_nonzero(kept) > 2:
+            levels = isinstance(ellipse, RList) and ellipse["levels"]
+            looks = {"plot_points": False, "add": True, "col": colour}
+            r.call("dataEllipse", x[kept], y[kept], levels=levels or [0.5, 0.95], **looks)
 
 
 def _margin_boxes(r: Evaluator, x: Array, y: Array, sides: str) -> None:
@@ -115,6 +120,7 @@ def scatterplot(
     regline: Value,
     legend: Value,
     id: Value,
+    ellipse: Value,
     grid: bool,
     smooth: Value,
     groups: Value,
@@ -137,7 +143,7 @@ def scatterplot(
     scatter(r, xs, ys, dots, grid, type="n")
     (codes, levels), kept = _group_codes(groups, len(xs)), np.isfinite(xs + ys)
     colours = string_array(PALETTE[1:]) if isinstance(col, Missing) else col
-    _draw_groups(r, xs, ys, codes, colours, pch, regline, smooth)
+    _draw_groups(r, xs, ys, codes, colours, pch, regline, smooth, ellipse)
     if levels and legend is not False:
         symbols = np.arange(1, len(levels) + 1) if pch is None else pch
         r.call("legend", "topright", legend=levels, col=colours, pch=symbols, bg="white")
@@ -146,15 +152,17 @@ def scatterplot(
     names = names_of(y.force())
     logs = "".join(as_strings(dots.get("log")))
     drawn = [np.log(v[kept]) if axis in logs else v[kept] for axis, v in (("x", xs), ("y", ys))]
-    distances = [doubles(leverages(drawn[0], drawn[1]))]
-    picked = label_points(
-        r, xs[kept], ys[kept], None if names is None else names[kept], id, distances
-    )
-    if picked is None:
-        return shown_if_any(None)
-    return r.call(
-        "sort", Integer(kept.nonzero()[0][picked.data - 1].astype(np.int32) + 1, picked.attrs)
-    )
+    picked = []
+    for code in range(codes.max(initial=0) + 1 if id is not False else 0):
+        own, rows = codes[kept] == code, (kept & (codes == code)).nonzero()[0]
+        distances = [doubles(leverages(drawn[0][own], drawn[1][own]))]
+        found = label_points(
+            r, xs[rows], ys[rows], None if names is None else names[rows], id, distances
+        )
+        if found is not None:  # as in R, a place counts within its group
+            places = found.data if levels else rows[found.data - 1].astype(np.int32) + 1
+            picked.append(Integer(places, found.attrs))
+    return shown_if_any(r.call("sort", r.call("c", *picked)))
 
 
 @method("scatterplot.formula(formula, data, subset, ...)")
@@ -192,8 +200,10 @@ def scatterplot_matrix(
     r: Evaluator,
     x: Value,
     smooth: Value,
+    id: Value,
     legend: Value,
     regline: Value,
+    ellipse: Value,
     var_labels: Strings | None,
     diagonal: Value,
     groups: Value,
@@ -222,7 +232,9 @@ def scatterplot_matrix(
                 if is_edge:
                     r.call("axis", side)
             if row != column:
-                _draw_groups(r, columns[column], columns[row], codes, colours, pch, regline, smooth)
+                xs, ys = columns[column], columns[row]
+                _draw_groups(r, xs, ys, codes, colours, pch, regline, smooth, ellipse)
+                label_points(r, xs, ys, axis_names(table, 0), id, ["mahal"])
             else:
                 _diagonal_panel(r, columns[row], labels.item(row), diagonal is not False)
             if levels and legend is not False and row == column == 0:

@@ -69,6 +69,29 @@ def draw_smooth(r: Evaluator, x: Array, y: Array, **looks: Any) -> None:
         r.call("lines", x[order], smooth, **{"col": PALETTE[2], "lwd": 2, **looks})
 
 
+@builtin(
+    'loessLine(x, y, col = "blue", log.x = FALSE, log.y = FALSE, var = FALSE, spread = var,'
+    " smoother.args = NULL, draw = TRUE, offset = 0)",
+    visible=False,
+)
+def loess_line(r: Evaluator, x: Doubles, y: Doubles, col: Value) -> None:
+    """Add a robust local regression to a plot."""
+    known = np.isfinite(x + y)
+    draw_smooth(r, x[known], y[known], col=col)
+
+
+@builtin('regLine(mod, col = "blue", lwd = 2, lty = 1, ...)', visible=False)
+def regression_line(
+    r: Evaluator, mod: RList, col: Value, lwd: Value, lty: Value, dots: Dots
+) -> None:
+    """Add the line of a simple regression to a plot, over the range of its predictor."""
+    x = as_doubles(r.call("model.frame", mod).data[1])
+    ends = [x.argmin(), x.argmax()]
+    r.call(
+        "lines", x[ends], as_doubles(mod["fitted.values"])[ends], dots, col=col, lwd=lwd, lty=lty
+    )
+
+
 def leverages(x: Array, y: Array) -> Array:
     """These rank points as their Mahalanobis distances from the centre do."""
     basis = np.linalg.qr(np.column_stack((np.ones(len(x)), x, y)))[0]

@@ -6,27 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.optimize.brent import find_minimum
-from rlite.estimation.regression.curves import fit_polynomial
-from rlite.formula.matrices import as_columns
 from rlite.formula.terms import as_formula
 from rlite.library.api import (
     Choice,
     Dots,
-    Doubles,
     Evaluator,
     Invisible,
     Lazy,
+    MatchedCall,
     RError,
     Strings,
     Value,
     builtin,
 )
-from rlite.library.car.drawing import LINE, PALETTE, draw_smooth, label_points, panels, scatter
-from rlite.library.car.model_plots import case_names, without_padding
+from rlite.library.car.drawing import LINE, PALETTE, draw_smooth, panels, scatter
+from rlite.library.car.model_plots import without_padding
 from rlite.library.graphics.passing import with_defaults
+from rlite.library.stats.lm_anova import response_label
 from rlite.runtime.attributes import dim_of, inherits, is_numeric
-from rlite.runtime.build import doubles, named_list, strings
+from rlite.runtime.build import named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import Array, Function, RList
@@ -42,50 +40,26 @@ def tapply_by_formula(
 ) -> Any:
     """Apply a function to the response within each group that a formula makes."""
     (_, response), *groups = _variables(r, formula, data, na_action=na_action).items()
-    return r.call("tapply", response, named_list(dict(groups)), fun, dots)
+    index = groups[0][1] if len(groups) == 1 else named_list(dict(groups))
+    return r.call("tapply", response, index, fun, dots)
 
 
-def _powered(r: Evaluator, values: Array, power: float) -> Array:
-    return as_doubles(r.call("bcPower", values, power))
+def _marginal_smooths(r: Evaluator, fit: RList, name: str, x: Array, dots: Dots) -> None:
+    means = as_doubles(r.call("fitted", fit))
+    y = means + as_doubles(r.call("residuals", fit, type="response"))
+    scatter(r, x, y, dots, xlab=name, ylab=response_label(fit))
+    draw_smooth(r, x, y, col=LINE)
+    draw_smooth(r, x, means, col="red", lty=2)
 
 
-@builtin("symbox(x, data = NULL, powers = c(-1, -0.5, 0, 0.5, 1), start = 0, ...)", visible=False)
-def symmetry_boxes(
-    r: Evaluator, x: Lazy, data: Value, powers: Doubles, start: float, dots: Dots
-) -> Any:
-    """Box plots of a variable after each of several powers, to find the most symmetric."""
-    name, values = x.text, x.force()
-    if inherits(values, "formula"):
-        name, values = _variables(r, values, data).items()[0]
-    shifted = as_doubles(values) + start
-    boxes = {
-        f"{power:g}" if power else "log": as_doubles(r.call("scale", _powered(r, shifted, power)))
-        for power in powers.tolist()
-    }
-    return r.call("boxplot", named_list(boxes), with_defaults(dots, xlab="Powers", ylab=name))
-
-
-@builtin("invResPlot(model, lambda = c(-1, 0, 1), ...)", aliases=("inverseResponsePlot",))
-def inverse_response_plot(r: Evaluator, model: Value, lambda_: Doubles, dots: Dots) -> RList:
-    """Fitted values against the response, with the power of the response that fits them best."""
+@builtin("mmp(model, variable, sd = FALSE, ...)", visible=False, aliases=("marginalModelPlot",))
+def marginal_model_plot(r: Evaluator, model: Value, variable: Lazy | None, dots: Dots) -> None:
+    """Against a variable or the fitted values, a smooth of the response and one of the fit."""
     fit = without_padding(model).object
-    fitted = as_doubles(r.call("fitted", fit))
-    y = fitted + as_doubles(r.call("residuals", fit))
-
-    def curve(power: float) -> Array:
-        powered = _powered(r, y, power)
-        return fit_polynomial(powered, fitted, 1)(powered)
-
-    def squares(power: float) -> float:
-        return float(((fitted - curve(power)) ** 2).sum())
-
-    powers = [find_minimum(squares, -10, 10), *lambda_]
-    scatter(r, y, fitted, dots, xlab="Response", ylab="yhat")
-    order, colours = y.argsort(), np.resize(PALETTE[1:], len(powers))
-    for power, colour in zip(powers, colours, strict=True):
-        r.call("lines", y[order], curve(power)[order], col=colour, lwd=2)
-    r.call("legend", "topleft", [f"{power:.2g}" for power in powers], col=colours, lwd=2, bty="n")
-    return make_frame({"lambda": doubles(powers), "RSS": doubles(list(map(squares, powers)))})
+    if variable is None:
+        _marginal_smooths(r, fit, "Fitted values", as_doubles(r.call("predict", fit)), dots)
+    else:
+        _marginal_smooths(r, fit, variable.text, as_doubles(variable.force()), dots)
 
 
 @builtin(
@@ -98,38 +72,12 @@ def marginal_model_plots(
 ) -> None:
     """Against each predictor, a smooth of the response and one of the fit; they should agree."""
     fit = without_padding(model).object
-    means = as_doubles(r.call("fitted", fit))
-    y = means + as_doubles(r.call("residuals", fit, type="response"))
-    (response, _), *columns = r.call("model.frame", fit).items()
+    columns = r.call("model.frame", fit).items()[1:]
     across = {name: as_doubles(x) for name, x in columns if is_numeric(x) and dim_of(x) is None}
     across |= {"Fitted values": as_doubles(r.call("predict", fit))} if fitted else {}
     with panels(r, len(across), layout, main):
         for name, x in across.items():
-            scatter(r, x, y, dots, xlab=name, ylab=response)
-            draw_smooth(r, x, y, col=LINE)
-            draw_smooth(r, x, means, col="red", lty=2)
-
-
-@builtin(
-    'dfbetasPlots(model, intercept = FALSE, layout = NULL, main = "dfbetas Plots",'
-    " id = FALSE, ...)",
-    visible=False,
-)
-def dfbetas_plots(
-    r: Evaluator, model: Value, intercept: bool, layout: Value, main: Value, id: Value, dots: Dots
-) -> None:
-    """How far each case moves each coefficient, in standard errors."""
-    fit = without_padding(model)
-    changes = r.call("dfbetas", fit.object)
-    columns = dict(zip(changes.dimnames[1], as_columns(changes).T, strict=True))
-    if not intercept:
-        columns.pop("(Intercept)", None)
-    with panels(r, len(columns), layout, main):
-        for name, y in columns.items():
-            places = np.arange(1.0, len(y) + 1)
-            scatter(r, places, y, dots, xlab="Index", ylab=name)
-            r.call("abline", h=[-1, 0, 1], lty=2)
-            label_points(r, places, y, case_names(fit), id, ["y"])
+            _marginal_smooths(r, fit, name, x, dots)
 
 
 @builtin(
@@ -177,6 +125,17 @@ def _adaptive_density(r: Evaluator, x: Array, bw: Value, adjust: float) -> dict[
     widths = as_doubles(pilot["bw"]) * np.sqrt(np.exp(np.log(heights).mean()) / heights)
     sums = [(np.exp(-0.5 * ((at - x) / widths) ** 2) / widths).mean() for at in grid.tolist()]
     return {"x": grid, "y": np.array(sums) / np.sqrt(2 * np.pi)}
+
+
+@builtin('adaptiveKernel(x, bw = "nrd0", adjust = 1, n = 500, na.rm = TRUE)')
+def adaptive_kernel(r: Evaluator, call: MatchedCall, x: Lazy, bw: Value, adjust: float) -> Value:
+    """A density estimate whose kernels widen where the data are sparse."""
+    values = as_doubles(r.call("na.omit", x.force()))
+    about = {"n": len(values), "bw": r.call("density", values, bw=bw, adjust=adjust)["bw"]}
+    curve = _adaptive_density(r, values, bw, adjust)
+    return named_list(
+        {**curve, **about, "call": call, "data.name": x.text, "has.na": False}, "density"
+    )
 
 
 @builtin(

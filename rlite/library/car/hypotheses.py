@@ -18,8 +18,6 @@ from rlite.library.api import (
     Doubles,
     Environment,
     Evaluator,
-    Lazy,
-    Missing,
     RError,
     Value,
     builtin,
@@ -29,12 +27,11 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_numbers, format_p_values
 from rlite.library.car.drawing import exported
-from rlite.library.lmtest.coefficients import coefci
 from rlite.library.stats.coefficient_tables import anova_table, number_cells, rounded
 from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_generics import percent_labels
 from rlite.printing.wrapping import wrap
-from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric, names_of
+from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
 from rlite.runtime.build import boxed, class_attr, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
@@ -82,7 +79,7 @@ def _equation(text: str, names: list[str]) -> Array:
     return row
 
 
-def _restrictions(given: Value, rhs: Array | None, names: list[str]) -> tuple[Array, Array, Any]:
+def restrictions(given: Value, rhs: Array | None, names: list[str]) -> tuple[Array, Array, Any]:
     """The hypothesis matrix, its right-hand side, and the names of its rows."""
     labels: Array | None
     if isinstance(boxed(given), Character):
@@ -172,7 +169,7 @@ def linear_hypothesis(
     if np.isnan(estimates.values).any() and not singular_ok:
         raise RError("there are aliased coefficients in the model")
     coefficients, covariance, names = estimates.defined()
-    left, right, labels = _restrictions(hypothesis_matrix, rhs, names)
+    left, right, labels = restrictions(hypothesis_matrix, rhs, names)
     values, spread = left @ coefficients - right, left @ covariance @ left.T
     attrs = {"value": matrix(values[:, None], labels), "vcov": matrix(spread, labels, labels)}
     if verbose:
@@ -254,38 +251,6 @@ def print_delta_method(r: Evaluator, x: RList, dots: Dots) -> Value:
     """Show an estimate with its standard error and interval."""
     r.call("printCoefmat", x, dots)
     return x
-
-
-@builtin("Confint(object, estimate = TRUE, level = 0.95, vcov., ...)")
-def confint_with_estimates(
-    r: Evaluator, object: Value, estimate: bool, level: float, vcov: Lazy | Missing, dots: Dots
-) -> Any:
-    """Confidence intervals for a model's coefficients, beside the estimates."""
-    if isinstance(vcov, Missing):
-        return confidence_limits(r, object, estimate, level, None, dots)
-    r.out.line(f"Standard errors computed by {vcov.text} ")
-    return confidence_limits(r, object, estimate, level, vcov.force(), dots)
-
-
-def confidence_limits(
-    r: Evaluator, object: Value, estimate: bool, level: float, vcov: Value, dots: Dots
-) -> Any:
-    if vcov is None:
-        limits = r.call("confint", object, dots, level=level)
-    else:
-        limits = coefci(r, object, dots.get("parm"), level, vcov, None, Dots([]))
-    if not estimate:
-        return limits
-    if inherits(object, "boot"):
-        estimates = as_doubles(attr(limits, "estimates"))
-        table = np.column_stack((estimates, as_columns(limits)))
-        names = axis_names(limits, 0), ["Estimate", *as_strings(r.call("colnames", limits))]
-        return matrix(table, *names).with_attrs({k: attr(limits, k) for k in ("type", "class")})
-    return r.call(
-        "cbind",
-        r.call("cbind", Estimate=r.call("[", r.call("coef", object), axis_names(limits, 0))),
-        limits,
-    )
 
 
 @builtin(

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pt
+from rlite.formula.frame import model_frame
+from rlite.formula.matrices import as_columns
 from rlite.library.api import (
     Dots,
     Evaluator,
     Invisible,
     Lazy,
+    RError,
     Strings,
     Value,
     builtin,
     method,
-    not_supported,
     warn,
 )
 from rlite.library.car.drawing import (
@@ -29,10 +31,10 @@ from rlite.library.car.drawing import (
 )
 from rlite.library.car.model_plots import case_names, weighted_cases, without_padding
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import integers, named_list
+from rlite.runtime.build import integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import Double, RList
+from rlite.runtime.values import Array, Double, RList
 
 _MEASURES = {
     "Cook": ("cooks.distance", "Cook's distance"),
@@ -92,14 +94,80 @@ def influence_index_plot(
             label_points(r, places, y, case_names(fit)[weighted_cases(fit)], id, [extremeness])
 
 
+def _draw_changes(
+    r: Evaluator, measure: str, model: Value, intercept: bool, id: Value, dots: Dots
+) -> None:
+    fit = without_padding(model)
+    changes = r.call(measure, fit.object)
+    columns = dict(zip(changes.dimnames[1], as_columns(changes).T, strict=True))
+    if not intercept:
+        columns.pop("(Intercept)", None)
+    errors = np.sqrt(as_columns(r.call("vcov", fit.object, complete=False)).diagonal())[::-1]
+    with panels(r, len(columns), dots.get("layout"), dots.get("main") or f"{measure} Plots"):
+        for (name, y), error in zip(columns.items(), errors[: len(columns)][::-1], strict=True):
+            places = np.arange(1.0, len(y) + 1)
+            scatter(r, places, y, dots.without("layout", "main"), xlab="Index", ylab=name)
+            r.call("abline", h=np.array([-1, 0, 1]) * (error if measure == "dfbeta" else 1), lty=2)
+            label_points(r, places, y, case_names(fit), id, ["y"])
+
+
+@builtin("dfbetaPlots(model, intercept = FALSE, id = FALSE, ...)", visible=False)
+def dfbeta_plots(r: Evaluator, model: Value, intercept: bool, id: Value, dots: Dots) -> None:
+    """How far each case moves each coefficient, with lines at one standard error."""
+    _draw_changes(r, "dfbeta", model, intercept, id, dots)
+
+
+@builtin("dfbetasPlots(model, intercept = FALSE, id = FALSE, ...)", visible=False)
+def dfbetas_plots(r: Evaluator, model: Value, intercept: bool, id: Value, dots: Dots) -> None:
+    """How far each case moves each coefficient, in standard errors."""
+    _draw_changes(r, "dfbetas", model, intercept, id, dots)
+
+
+def _spread_of_groups(r: Evaluator, x: Lazy, by: Value, is_robust: bool, dots: Dots) -> RList:
+    """`by` is the groups of a vector, or the data of a formula."""
+    name, values = x.text, x.force()
+    if inherits(values, "formula"):
+        (name, values), *factors = model_frame(r, values, by).items()
+        by = r.call("interaction", *(factor for _, factor in factors)) if factors else None
+    if by is None:
+        raise RError("the values must be divided into groups")
+    if (least := np.nanmin(values := as_doubles(values))) <= 0:
+        start = float(np.ceil(-least + 0.05 * as_doubles(r.call("IQR", values, na_rm=True))[0]))
+        warn(f"Start = {start:g} added to avoid 0 or negative values.")
+        values = values + start
+    groups = r.call("split", values, by, drop=True)
+    hinges = np.array([as_doubles(r.call("fivenum", group))[1:4] for group in groups])
+    order = hinges[:, 1].argsort(kind="stable")
+    table, names = (
+        np.column_stack((hinges, hinges[:, 2] - hinges[:, 0]))[order],
+        groups.names[order],
+    )
+    level, spread = table[:, 1], table[:, 3]
+    titles = {"xlab": "Median", "ylab": "Hinge-Spread", "main": f"Spread-Level Plot for {name}"}
+    scatter(r, level, spread, dots, log="xy", **titles)
+    r.call("text", level, spread, names, pos=np.where(level > np.median(level), 2, 4))
+    power = _draw_power_law(r, level, spread, is_robust)
+    shown = matrix(table, names, ("LowerHinge", "Median", "UpperHinge", "Hinge-Spread"))
+    return named_list({"Statistics": shown, "PowerTransformation": power}, "spreadLevelPlot")
+
+
+def _draw_power_law(r: Evaluator, level: Array, spread: Array, is_robust: bool) -> float:
+    """Gives the power that would make the spread constant."""
+    start, slope = fitted_line(r, np.log(level), np.log(spread), is_robust)
+    r.call("lines", np.sort(level), np.exp(start) * np.sort(level) ** slope, col=LINE, lwd=2, lty=2)
+    return 1 - slope
+
+
 @builtin(
-    'spreadLevelPlot(x, robust.line = TRUE, xlab = "Fitted Values",'
+    'spreadLevelPlot(x, by = NULL, data = NULL, robust.line = TRUE, xlab = "Fitted Values",'
     ' ylab = "Absolute Studentized Residuals", id = FALSE, smooth = TRUE, grid = TRUE, ...)',
     aliases=("slp",),
 )
 def spread_level_plot(
     r: Evaluator,
     x: Lazy,
+    by: Value,
+    data: Value,
     robust_line: bool,
     xlab: Value,
     ylab: Value,
@@ -113,7 +181,7 @@ def spread_level_plot(
     Gives the power of the response that should make the spread constant.
     """
     if not inherits(x.force(), "lm"):
-        raise not_supported("a spread-level plot of anything but a linear model")
+        return _spread_of_groups(r, x, by if data is None else data, robust_line, dots)
     fit = without_padding(x.force())
     spread = np.abs(as_doubles(r.call("rstudent", fit.object)))
     level, names = fit.fitted[weighted_cases(fit)], case_names(fit)[weighted_cases(fit)]
@@ -132,16 +200,17 @@ def spread_level_plot(
         ylab=ylab,
         main=f"Spread-Level Plot for\n {x.text}",
     )
-    start, slope = fitted_line(r, np.log(level), np.log(spread), robust_line)
-    r.call("lines", np.sort(level), np.exp(start) * np.sort(level) ** slope, col=LINE, lwd=2, lty=2)
+    power = _draw_power_law(r, level, spread, robust_line)
     if smooth is not False:
         draw_smooth(r, level, spread)
     label_points(r, level, spread, names[kept], id, ["x", "y"])
-    return named_list({"PowerTransformation": 1 - slope}, "spreadLevelPlot")
+    return named_list({"PowerTransformation": power}, "spreadLevelPlot")
 
 
 @method("print.spreadLevelPlot(x, ...)", visible=False)
 def print_spread_level(r: Evaluator, x: RList) -> Value:
     """Show the power that a spread-level plot suggests."""
+    if x["Statistics"] is not None:
+        r.out.show(x["Statistics"])
     r.call("cat", "\nSuggested power transformation: ", x["PowerTransformation"], "\n")
     return x

@@ -12,7 +12,6 @@ from rlite.estimation.hypothesis.outcome import normal_p_value, t_p_value
 from rlite.estimation.hypothesis.regression import regress
 from rlite.formula.fits import LinearFit
 from rlite.formula.inference import single_fit
-from rlite.formula.matrices import as_columns
 from rlite.formula.terms import as_formula, make_terms, read_terms, updated_formula
 from rlite.library.api import (
     Dots,
@@ -29,6 +28,7 @@ from rlite.library.car.drawing import (
     label_points,
     panels,
     scatter,
+    shown_if_any,
 )
 from rlite.library.stats.glm import model_of
 from rlite.library.stats.lm_anova import response_label
@@ -36,8 +36,7 @@ from rlite.runtime.attributes import attr, dim_of, is_numeric
 from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import as_factor
-from rlite.runtime.frames import make_frame
-from rlite.runtime.values import NA_REAL, Array, Double, RList
+from rlite.runtime.values import NA_REAL, Array, Double
 
 
 def without_padding(model: Value) -> LinearFit:
@@ -59,7 +58,7 @@ def weighted_cases(fit: LinearFit) -> Any:
     return slice(None) if fit.weights is None else fit.weights > 0
 
 
-def _chosen_terms(r: Evaluator, fit: LinearFit, terms: Value) -> list[str]:
+def chosen_terms(r: Evaluator, fit: LinearFit, terms: Value) -> list[str]:
     if terms is None:
         return fit.terms.labels
     if getattr(as_formula(terms).args[-1], "head", None) == "|":
@@ -119,7 +118,7 @@ def av_plots(
 ) -> dict[str, Value]:
     """An added-variable plot for each coefficient, whose slope is that coefficient."""
     fit = single_fit(model)
-    labels, chosen = [intercept, *fit.terms.labels], {True, *_chosen_terms(r, fit, terms)}
+    labels, chosen = [intercept, *fit.terms.labels], {True, *chosen_terms(r, fit, terms)}
     names = [fit.names[place] for place in fit.kept if labels[fit.assign[place]] in chosen]
     with panels(r, len(names), layout, main):
         return {name: _added_variable(r, fit, name, id, grid, dots, "") for name in names}
@@ -143,21 +142,35 @@ def leverage_plots(
 ) -> float:
     """For each term, the residuals without it against the change in the fit that it makes."""
     fit = single_fit(model)
-    x, labels = fit.design.array(), _chosen_terms(r, fit, terms)
+    labels = chosen_terms(r, fit, terms)
     with panels(r, len(labels), layout, main):
         for label in labels:
-            is_in = fit.assign == fit.terms.labels.index(label) + 1
-            part = x[:, is_in] @ np.nan_to_num(fit.coefficients[is_in])
-            change = regress(x[:, ~is_in], part, fit.weights)[1]
-            titles = {"xlab": f"{label} | others", "ylab": f"{response_label(model)} | others"}
-            scatter(r, change, change + fit.residuals, dots, grid, **titles)
-            r.call("abline", 0, 1, col=LINE, lwd=2)
-            methods = [Double(np.abs(fit.residuals)), "x"]
-            label_points(r, change, change + fit.residuals, case_names(fit), id, methods)
+            _leverage(r, fit, label, id, grid, dots)
     return 0.0
 
 
-def _predictor(r: Evaluator, fit: LinearFit, label: str) -> Any:
+def _leverage(r: Evaluator, fit: LinearFit, label: str, id: Value, grid: bool, dots: Dots) -> Value:
+    if label not in fit.terms.labels:
+        raise RError(f"{label} is not a term in the model.")
+    x, is_in = fit.design.array(), fit.assign == fit.terms.labels.index(label) + 1
+    part = x[:, is_in] @ np.nan_to_num(fit.coefficients[is_in])
+    change = regress(x[:, ~is_in], part, fit.weights)[1]
+    titles = {"xlab": f"{label} | others", "ylab": f"{response_label(fit.object)} | others"}
+    scatter(r, change, change + fit.residuals, dots, grid, **titles)
+    r.call("abline", 0, 1, col=LINE, lwd=2)
+    methods = [Double(np.abs(fit.residuals)), "x"]
+    return label_points(r, change, change + fit.residuals, case_names(fit), id, methods)
+
+
+@builtin("leveragePlot(model, term.name, id = TRUE, grid = TRUE, ...)")
+def leverage_plot(
+    r: Evaluator, model: Value, term_name: str, id: Value, grid: bool, dots: Dots
+) -> Any:
+    """The residuals without one term against the change in the fit that it makes."""
+    return shown_if_any(_leverage(r, single_fit(model), term_name, id, grid, dots))
+
+
+def predictor(r: Evaluator, fit: LinearFit, label: str) -> Any:
     """A term's variable; for one of several columns, such as a polynomial, its part of the fit."""
     if (values := fit.frame[label]) is None:
         raise RError(f"{label} is not in the model.")
@@ -166,69 +179,13 @@ def _predictor(r: Evaluator, fit: LinearFit, label: str) -> Any:
     return values
 
 
-def _against(r: Evaluator, values: Value, y: Array, dots: Dots, grid: bool, **titles: Any) -> bool:
+def against(r: Evaluator, values: Value, y: Array, dots: Dots, grid: bool, **titles: Any) -> bool:
     """A scatter plot, or box plots for a factor; says whether it was the first."""
     if is_numeric(values):
         scatter(r, as_doubles(values), y, dots, grid, **titles)
     else:
         r.call("plot", as_factor(values), y, **titles)
     return is_numeric(values)
-
-
-@builtin(
-    'crPlots(model, terms = NULL, layout = NULL, ask, main = "Component + Residual Plots",'
-    " id = FALSE, line = TRUE, smooth = TRUE, grid = TRUE, ...)",
-    visible=False,
-    ignore=("ask",),
-    aliases=("crp",),
-)
-def cr_plots(
-    r: Evaluator,
-    model: Value,
-    terms: Value,
-    layout: Value,
-    main: Value,
-    id: Value,
-    line: bool,
-    smooth: Value,
-    grid: bool,
-    dots: Dots,
-) -> dict[str, RList]:
-    """Each term's partial residuals against its variable, to show where a line does not suit."""
-    fit, plotted = without_padding(model), {}
-    if max(map(len, fit.terms.codings), default=1) > 1:
-        raise RError("C+R plots not available for models with interactions.")
-    partials, labels = (
-        as_columns(r.call("residuals", fit.object, "partial")),
-        _chosen_terms(r, fit, terms),
-    )
-    with panels(r, len(labels), layout, main):
-        for label in labels:
-            values, response = _predictor(r, fit, label), response_label(model)
-            y = partials[:, fit.terms.labels.index(label)]
-            if _against(
-                r, values, y, dots, grid, xlab=label, ylab=f"Component+Residual({response})"
-            ):
-                if line:
-                    draw_fit(r, as_doubles(values), y, lty=2)
-                if smooth is not False:
-                    draw_smooth(r, as_doubles(values), y)
-                label_points(
-                    r,
-                    as_doubles(values),
-                    y,
-                    case_names(fit),
-                    id,
-                    [Double(np.abs(fit.residuals)), "x"],
-                )
-            plotted[label] = make_frame([(label, values), (response, y)], case_names(fit))
-    return plotted
-
-
-@builtin("crPlot(model, variable, ...)", visible=False)
-def cr_plot(r: Evaluator, model: Value, variable: str, dots: Dots) -> Any:
-    """One term's partial residuals against its variable."""
-    return r.call("crPlots", model, r.call("reformulate", variable), dots).data[0]
 
 
 def _curvature(r: Evaluator, fit: LinearFit, values: Array, is_tukey: bool) -> tuple[float, float]:
@@ -266,15 +223,13 @@ def residual_plot(
 ) -> Value:
     """Residuals against a variable or the fitted values, with a test of curvature."""
     fit, is_fitted = without_padding(model), variable == "fitted"
-    values = r.call("predict", fit.object) if is_fitted else _predictor(r, fit, variable)
+    values = r.call("predict", fit.object) if is_fitted else predictor(r, fit, variable)
     is_standardised = type in ("rstudent", "rstandard")
     y = as_doubles(
         r.call(type, fit.object) if is_standardised else r.call("residuals", fit.object, type)
     )
     xlab = ("Linear Predictor" if fit.is_glm else "Fitted values") if is_fitted else variable
-    if plot and _against(
-        r, values, y, dots, grid, xlab=xlab, ylab=f"{type.capitalize()} residuals"
-    ):
+    if plot and against(r, values, y, dots, grid, xlab=xlab, ylab=f"{type.capitalize()} residuals"):
         r.call("abline", h=0, lty=2, lwd=2)
         if fit.is_glm or smooth is not False:
             draw_smooth(r, as_doubles(values), y)
@@ -305,7 +260,7 @@ def residual_plots(
 ) -> Value:
     """Residuals against each predictor and the fitted values, with tests of curvature."""
     fit = single_fit(model)
-    labels = [label for label in _chosen_terms(r, fit, terms) if label in fit.frame] + [
+    labels = [label for label in chosen_terms(r, fit, terms) if label in fit.frame] + [
         "fitted"
     ] * fitted
     with panels(r, len(labels) * plot, layout if plot else None, main):

@@ -33,6 +33,7 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.car.anova import plan_of
+from rlite.library.car.hypotheses import restrictions
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.htest import joined
 from rlite.library.stats.lm_anova import f_p_values
@@ -68,6 +69,11 @@ def _hypotheses(fit: LinearFit, type: Value, with_intercept: bool) -> tuple[str,
         gain = left_by(poorer) - left_by(fuller)
         tests[label] = float(sum(fuller) - sum(poorer)), gain.T @ gain
     return plan.kind, tests
+
+
+def _error_products(fit: LinearFit) -> Array:
+    residuals = as_columns(fit["residuals"])
+    return residuals.T @ (residuals if fit.weights is None else residuals * fit.weights[:, None])
 
 
 def _within(
@@ -106,8 +112,7 @@ def anova_mlm(
 ) -> RList:
     """A multivariate test of each term. `idata` and `idesign` describe repeated measures."""
     fit, responses = LinearFit(mod), axis_names(mod["coefficients"], 1)
-    residuals = as_columns(mod["residuals"])
-    error = residuals.T @ (residuals if fit.weights is None else residuals * fit.weights[:, None])
+    error = _error_products(fit)
     kind, tests = _hypotheses(fit, type, idata is not None)
     parts: dict[str, Any] = {"SSP": {}, "SSPE": matrix(error, responses, responses)}
     if idata is None:
@@ -135,6 +140,50 @@ def anova_mlm(
 def manova(r: Evaluator, mod: Value, dots: Dots) -> Any:
     """`Anova` of a linear model with several responses."""
     return r.call("Anova", mod, dots)
+
+
+@method(
+    "linearHypothesis.mlm(model, hypothesis.matrix, rhs = NULL, SSPE, V, test = NULL, idata,"
+    ' icontrasts, idesign, iterms, P = NULL, title = "", ...)'
+)
+def multivariate_hypothesis(
+    model: RList, hypothesis_matrix: Value, rhs: Value, test: Strings | None, p: Value, title: str
+) -> RList:
+    """Test linear equations in the coefficients of several responses, or of combinations `P`."""
+    fit, coefficients = LinearFit(model), as_columns(model["coefficients"])
+    if fit.rank < len(coefficients):
+        raise RError("there are aliased coefficients in the model")
+    left, right, _ = restrictions(hypothesis_matrix, None, fit.names.tolist())
+    mixture = np.eye(coefficients.shape[1]) if p is None else as_columns(p)
+    if len(mixture) != coefficients.shape[1]:
+        raise RError("'P' must have a row for each response")
+    responses = axis_names(model["coefficients"], 1)
+    names = responses if p is None else axis_names(p, 1)
+    gaps = left @ coefficients @ mixture - as_columns(doubles(right) if rhs is None else rhs)
+    ssp = gaps.T @ np.linalg.solve(left @ fit.unscaled_covariance @ left.T, gaps)
+    parts = {
+        "SSPH": matrix(ssp, names, names),
+        "SSPE": matrix(mixture.T @ _error_products(fit) @ mixture, names, names),
+        "df": len(left),
+        "r": mixture.shape[1],
+        "df.residual": fit.df,
+        "P": None if p is None else matrix(mixture, responses, names),
+        "title": title,
+        "test": [each for each in _TESTS if test is None or each in test],
+        "singular": False,
+    }
+    return named_list(parts, "linearHypothesis.mlm")
+
+
+@method('print.linearHypothesis.mlm(x, digits = getOption("digits"), ...)', visible=False)
+def print_multivariate_hypothesis(r: Evaluator, x: RList, digits: int) -> Value:
+    """Show the sums of squares and products, and the multivariate tests."""
+    _show_products(r, x["P"], x["SSPH"], digits)
+    r.out.line("\nSum of squares and products for error:")
+    r.out.show(x["SSPE"], digits=digits)
+    term = _Term(joined(x["title"]), x["df"], as_columns(x["SSPH"]), as_columns(x["SSPE"]), None)
+    _show_tests(r, term, as_strings(x["test"]).tolist(), x["df.residual"], digits)
+    return x
 
 
 def _terms(x: RList) -> Iterator[_Term]:
@@ -226,16 +275,22 @@ def _print_multivariate(r: Evaluator, x: RList, tests: list[str], digits: int) -
         r.out.show(x["SSPE"], digits=digits)
     for term in _terms(x):
         r.out.line(f"\n{_RULE}\n \nTerm: {term.label} ")
-        if x["repeated"]:
-            r.out.line("\n Response transformation matrix:")
-            r.out.show(x["P"][term.label], digits=digits)
-        r.out.line("\nSum of squares and products for the hypothesis:")
-        r.out.show(x["SSP"][term.label], digits=digits)
-        heading = f"\nMultivariate Tests: {term.label}"
-        r.out.show(
-            _test_table([(term, test) for test in tests], tests, x["error.df"], heading),
-            digits=digits,
-        )
+        _show_products(r, x["P"] and x["P"][term.label], x["SSP"][term.label], digits)
+        _show_tests(r, term, tests, x["error.df"], digits)
+
+
+def _show_products(r: Evaluator, contrasts: Value, products: Value, digits: int) -> None:
+    if contrasts is not None:
+        r.out.line("\n Response transformation matrix:")
+        r.out.show(contrasts, digits=digits)
+    r.out.line("\nSum of squares and products for the hypothesis:")
+    r.out.show(products, digits=digits)
+
+
+def _show_tests(r: Evaluator, term: _Term, tests: list[str], error_df: int, digits: int) -> None:
+    heading = f"\nMultivariate Test{'s' * (len(tests) > 1)}: {term.label}"
+    table = _test_table([(term, test) for test in tests], tests, error_df, heading)
+    r.out.show(table, digits=digits)
 
 
 @method('print.summary.Anova.mlm(x, digits = getOption("digits"), ...)', visible=False)

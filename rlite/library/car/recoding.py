@@ -18,13 +18,14 @@ from rlite.library.api import (
     Evaluator,
     Missing,
     RError,
+    Strings,
     Value,
     builtin,
     warn,
 )
-from rlite.runtime.attributes import dim_of
-from rlite.runtime.build import boxed
-from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.attributes import dim_of, inherits
+from rlite.runtime.build import boxed, integers
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.number_text import parse_number
@@ -125,3 +126,20 @@ def logit(r: Evaluator, p: Value, percents: bool | Missing, adjust: float | Miss
             warn("proportions remapped to (0.025, 0.975)")
     shares = 0.5 + (1 - 2 * adjust) * (shares - 0.5)
     return like(p, np.log(shares / (1 - shares)))
+
+
+@builtin("whichNames(names, object, ...)")
+def which_names(r: Evaluator, names: Strings, object: Value) -> Value:
+    """The places of some names among the row names of a data frame, or in a vector."""
+    known = r.call("rownames", object) if inherits(object, "data.frame") else object
+    places = as_integers(r.call("match", names, known))
+    if absent := names[places < 0].tolist():
+        warn(f"{', '.join(absent)} not matched")
+    return integers(places[places > 0], names[places > 0])
+
+
+@builtin("wcrossprod(x, y, w)")
+def weighted_cross_product(r: Evaluator, x: Value, y: Value | None, w: Value | None) -> Value:
+    """`t(x) %*% diag(w) %*% y`, where `y` is `x` unless it is given."""
+    y = x if y is None else y
+    return r.call("crossprod", x, y if w is None else r.call("*", y, w))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.estimation.distributions import pf
+from rlite.estimation.distributions import pf, pnorm
 from rlite.estimation.hypothesis.regression import wald
 from rlite.formula.inference import estimates_of, single_fit
+from rlite.formula.matrices import as_columns
 from rlite.library.api import Dots, Evaluator, Lazy, Missing, Value, builtin, method, not_supported
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.car.drawing import exported
-from rlite.library.car.hypotheses import confidence_limits
+from rlite.library.car.intervals import confidence_limits
 from rlite.library.stats.htest import joined
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import inherits
@@ -41,6 +42,8 @@ def sigma_hat(r: Evaluator, object: Value) -> Value:
 @builtin("S(object, brief = FALSE, vcov., ...)")
 def short_summary(r: Evaluator, object: RList, brief: bool, vcov: Lazy | Missing) -> Value:
     """A fit's coefficients and measures of fit; `vcov.` gives other standard errors."""
+    if inherits(object, "polr") or inherits(object, "multinom"):
+        return named_list({"fit": object, "brief": brief}, "S.classes")
     if not inherits(object, "lm"):
         return r.call("summary", object)
     single_fit(object)
@@ -94,13 +97,53 @@ def _show_generalized_fit(r: Evaluator, fit: RList, digits: int) -> None:
         r.out.line(f"{kind} deviance: {size}  on {df}  degrees of freedom")
     if message := joined(r.call("naprint", fit["na.action"])):
         r.out.line(f"  ({message})")
+    _show_scores(r, fit)
+    r.out.line(f"\nNumber of Fisher Scoring iterations: {joined(fit['iter'])}")
+
+
+def _show_scores(r: Evaluator, fit: RList) -> None:
     likelihood = r.call("logLik", fit)
     scores = [*as_doubles(likelihood), _number(r, "AIC", fit), _number(r, "BIC", fit)]
     cells = format_numbers(np.round(scores, 2))
     cells.insert(1, joined(likelihood.attr("df")))
     r.out.line()
     r.out.show(r.call("setNames", cells, ["logLik", "df", "AIC", "BIC"]), quote=False)
-    r.out.line(f"\nNumber of Fisher Scoring iterations: {joined(fit['iter'])}")
+
+
+def _show_call(r: Evaluator, fit: RList) -> None:
+    indent = (text := r.deparse(fit["call"])).find("(") + 1
+    lines = wrap(text, option("width", 80) - len("Call: "), exdent=indent)
+    r.out.line("Call: " + "\n      ".join(lines))
+
+
+@method('print.S.classes(x, digits = max(3, getOption("digits") - 3), ...)', visible=False)
+def print_classes_summary(r: Evaluator, x: RList, digits: int) -> Value:
+    """Show the coefficients of an ordinal or multinomial fit, and measures of fit."""
+    fit = x["fit"]
+    if not x["brief"]:
+        _show_call(r, fit)
+    if is_ordinal := inherits(fit, "polr"):
+        groups = {"Coefficients:": fit["coefficients"], "Intercepts (Thresholds):": fit["zeta"]}
+    else:
+        r.out.line("\nCoefficients:")
+        classes, rows = (
+            as_strings(fit["lev"])[1:],
+            as_doubles(fit["wts"]).reshape(len(fit["lev"]) - 1, -1),
+        )
+        groups = {
+            f" {k} ": doubles(row, fit["coefnames"]) for k, row in zip(classes, rows, strict=True)
+        }
+    errors = np.sqrt(as_columns(r.call("vcov", fit)).diagonal())
+    for title, estimates in groups.items():
+        own, errors = np.split(errors, [len(values := as_doubles(estimates))])
+        table = np.column_stack((values, own, values / own, 2 * pnorm(-np.abs(values / own))))
+        titles = ("Estimate", "Std. Error", "z value", "Pr(>|z|)")
+        r.out.line(f"\n {title}")
+        r.call("printCoefmat", matrix(table, estimates.names, titles), digits=digits)
+    deviance = format_number(as_doubles(fit["deviance"])[0], None if is_ordinal else digits)
+    r.out.line(f"\nResidual Deviance: {deviance} ")
+    _show_scores(r, fit)
+    return x
 
 
 @method('print.S.lm(x, digits = max(3, getOption("digits") - 3), ...)', visible=False)
@@ -108,9 +151,7 @@ def print_short_summary(r: Evaluator, x: RList, digits: int) -> Value:
     """Show a fit's coefficients and measures of fit."""
     fit = x["fit"]
     if not x["brief"]:
-        indent = (text := r.deparse(fit["call"])).find("(") + 1
-        lines = wrap(text, option("width", 80) - indent)
-        r.out.line("Call: " + f"\n{' ' * (indent + 6)}".join(lines))
+        _show_call(r, fit)
         if x["vcov."] is not None:
             r.out.line(f"Standard errors computed by {joined(x['vcov.'])} ")
         r.out.line()

@@ -219,7 +219,7 @@ def summary_power_transform(r: Evaluator, object: RList) -> RList:
     powers, family = as_doubles(object["lambda"]), joined(object["family"])
     reach = 1.96 * np.sqrt(as_columns(object["invHess"]).diagonal())
     table = np.column_stack(
-        (powers, as_doubles(object["roundlam"]), powers - reach, powers + reach)
+        (powers, as_doubles(object["roundlam"]).round(2), powers - reach, powers + reach)
     )
     columns = ("Est Power", "Rounded Pwr", "Wald Lwr Bnd", "Wald Upr Bnd")
     aim = "Transformation to Normality" if len(powers) == 1 else "Transformations to Multinormality"
