@@ -139,7 +139,7 @@ def which_names(r: Evaluator, names: Strings, object: Value) -> Value:
 
 
 @builtin("wcrossprod(x, y, w)")
-def weighted_cross_product(r: Evaluator, x: Value, y: Value | None, w: Value | None) -> Value:
+def weighted_cross_product(r: Evaluator, x: Value, y: Value | Missing, w: Value | Missing) -> Value:
     """`t(x) %*% diag(w) %*% y`, where `y` is `x` unless it is given."""
-    y = x if y is None else y
-    return r.call("crossprod", x, y if w is None else r.call("*", y, w))
+    y = x if y is MISSING else y
+    return r.call("crossprod", x, y if w is MISSING else r.call("*", y, w))
