@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
+from operator import call
+from typing import Any
+
 import numpy as np
 
 from rlite.estimation.arrays import Floats
+from rlite.estimation.threads import BLOCK, in_threads
 
 _NORMAL_QUARTILE_SCALE = 0.3706506  # puts the quartiles at a quarter of the bandwidth
 _TWEETER, _MIDRANGE, _WOOFER = _SPANS = (0.05, 0.2, 0.5)
@@ -110,7 +115,11 @@ class _RunningLines:
 
     def validated(self, y: Floats, running: Floats, level: float) -> tuple[Floats, Floats]:
         """The smooth, and the absolute residuals of leaving each point out."""
-        room = 1 - self.points.weights * (self.share + self.offset * self.reach)
+        room = self.offset * self.reach
+        room += self.share
+        room = np.subtract(
+            1, room * self.points.weights if self.points.is_weighted else room, out=room
+        )
         smooth, is_usable = self._untied(running, level), room > 1e-10
         np.putmask(room, ~is_usable, np.inf)
         errors = np.abs(np.divide(y - smooth, room, out=room), out=room)
@@ -136,10 +145,17 @@ def super_smooth(
     points = _Points(x, weights, is_periodic)
     if span > 0:
         return _RunningLines(points, span)(y)
-    narrow, middle, _ = spans = [_RunningLines(points, each) for each in _SPANS]
-    response = points.response(y)
-    smooths, errors = zip(*(lines.validated(y, *response) for lines in spans), strict=True)
-    scores = [middle(error) for error in errors]
+    shared_out: Any = in_threads if len(x) >= BLOCK else lambda *args: list(map(*args))
+    middle, response = shared_out(
+        call, (partial(_RunningLines, points, _MIDRANGE), partial(points.response, y))
+    )
+
+    def trial(span: float) -> tuple[_RunningLines, Floats, Floats]:
+        lines = middle if span == _MIDRANGE else _RunningLines(points, span)
+        smooth, errors = lines.validated(y, *response)
+        return lines, smooth, middle(errors)
+
+    (narrow, _, _), smooths, scores = zip(*shared_out(trial, _SPANS), strict=True)
     best, least = np.where(scores[1] < scores[0], _MIDRANGE, _TWEETER), np.minimum(*scores[:2])
     np.putmask(best, scores[2] < least, _WOOFER)
     if 0 < bass <= 10:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -90,12 +91,18 @@ def contr_poly(n: Value, scores: Doubles | Missing, contrasts: bool) -> Value:
             "orthogonal polynomials cannot be represented accurately enough"
             f" for {count - 1} degrees of freedom"
         )
-    points = np.arange(1.0, count + 1) if isinstance(scores, Missing) else scores
+    points = range(1, count + 1) if isinstance(scores, Missing) else scores.tolist()
     if len(points) != count:
         raise RError("'scores' argument is of the wrong length")
-    if len(set(points.tolist())) != count:
+    if len(set(points)) != count:
         raise RError("'scores' must all be different numbers")
-    basis, _ = orthogonal_polynomials(points, count - 1)
+    return _trends(tuple(points), contrasts)
+
+
+@lru_cache(maxsize=16)  # each fit and prediction with an ordered factor asks again
+def _trends(points: tuple[float, ...], contrasts: bool) -> Value:
+    count = len(points)
+    basis, _ = orthogonal_polynomials(np.array(points, dtype=float), count - 1)
     basis[abs(basis) < 1e-15 * abs(basis).max(axis=0)] = 0
     names = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))][: count - 1]
     if contrasts:

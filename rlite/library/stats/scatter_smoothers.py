@@ -83,12 +83,24 @@ def supsmu(
         raise RError("number of weights must match number of observations.")
     if periodic and ((x < 0) | (x > 1)).any():
         raise RError("'x' must be between 0 and 1 for periodic smooth")
-    if not len(kept := np.flatnonzero(np.isfinite(x + y + weights))):
+    if not all(map(all_finite, (x, y, weights))):
+        is_kept = np.isfinite(x + y + weights)
+        x, y, weights, dropped = (
+            x[is_kept],
+            y[is_kept],
+            weights[is_kept],
+            np.count_nonzero(~is_kept),
+        )
+        if len(x):
+            warn(
+                f"{dropped} observation{'s' * int(dropped > 1)} with NAs, NaNs and/or Infs deleted"
+            )
+    if not len(x):
         raise RError("no finite observations")
-    if dropped := len(x) - len(kept):
-        warn(f"{dropped} observation{'s' * (dropped > 1)} with NAs, NaNs and/or Infs deleted")
-    ordered = x.take(order := kept.take(stable_order(x.take(kept))))
-    if not (is_first := np.append(True, ordered[1:] != ordered[:-1])).all():
-        order = kept.take(lexical_order((x.take(kept), y.take(kept))))
-    smooth = running.super_smooth(ordered, y[order], weights[order], fraction, bass, periodic)
-    return named_list({"x": ordered[is_first], "y": smooth[is_first]})
+    ordered = x.take(order := stable_order(x))
+    if has_ties := not (is_first := np.append(True, ordered[1:] != ordered[:-1])).all():
+        order = lexical_order((x, y))
+    weights = weights if isinstance(wt, Missing) else weights.take(order)
+    smooth = running.super_smooth(ordered, y.take(order), weights, fraction, bass, periodic)
+    kept = is_first if has_ties else slice(None)
+    return named_list({"x": ordered[kept], "y": smooth[kept]})
