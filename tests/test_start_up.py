@@ -7,6 +7,7 @@ import pytest
 
 # Each of these takes from a twentieth of a short lab's time to several times all of it.
 SLOW = {"scipy", "matplotlib", "PIL", "llvmlite", "pyarrow", "numpy.ma", "numpy.random", "lark"}
+SLOW |= {"numpy.typing", "numpy._typing"}
 
 
 def rlite(folder, code, *flags):
@@ -21,6 +22,7 @@ def rlite(folder, code, *flags):
         "fit <- lm(mpg ~ wt, mtcars); summary(fit); anova(fit); plot(fit); confint(fit)",
         "write.csv(iris, 'a.csv'); d <- read.csv('a.csv'); str(d); table(d$Species); boxplot(d[2:5])",
         "TukeyHSD(aov(len ~ factor(dose), ToothGrowth)); prcomp(USArrests); chisq.test(1:3)",
+        "cor(cars); var(1:9); format(as.Date('2020-01-01') + 1); Sys.time()",
     ],
 )
 def test_a_usual_lab_loads_no_slow_module(tmp_path, lab):

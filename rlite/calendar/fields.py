@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import math
 from datetime import date
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rlite.calendar.zones import DAY, Zone
 
-Numbers = NDArray[np.float64]
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Numbers: TypeAlias = NDArray[np.float64]
+else:
+    Numbers = np.ndarray
+
 EPOCH_ORDINAL = date(1970, 1, 1).toordinal()
 _MAX_SECONDS = 6e16  # the year must fit in an integer
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rlite.calendar.fields import Fields, Numbers, broken_down, fields_at
 from rlite.calendar.zones import DAY, Zone
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September",

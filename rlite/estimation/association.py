@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from functools import reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.blocks import Columns, Dense, Rows, block_rows, blocks, whole
@@ -40,7 +39,7 @@ def of_pair(x: Floats, y: Floats, scaled: bool) -> float:
     return max(min(covariance / scale, 1.0), -1.0) if 0 < scale < math.inf else math.nan
 
 
-def _deviations(x: Rows, size: int | None) -> Iterator[NDArray[np.floating]]:
+def _deviations(x: Rows, size: int | None) -> Iterator[Floats]:
     """Transposed blocks whose products add up to those of the centred columns.
 
     Each block is centred on its own means, and a last one holds the spread of those means (Chan,

@@ -106,6 +106,5 @@ def format_c(
         big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, replace_zero,
         drop0trailing,
     )  # fmt: skip
-    return strings(with_marks(texts, marks, preserve_width)).with_attrs(
-        {**(x.attrs or {}), "class": None}
-    )
+    kept = {**x.attrs, "class": None} if x.attrs and len(x) else {}
+    return strings(with_marks(texts, marks, preserve_width)).with_attrs(kept)

@@ -81,7 +81,7 @@ def _by_methods(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Valu
         wins = as_logicals(r.call("<" if name == "pmax" else ">", result, other)) == 1
         wins |= as_logicals(r.call("is.na", result if na_rm else other)) == 1
         result = r.call("[<-", result, wins, value=r.call("[", other, wins))
-    return result
+    return result if sizes[0] == count else r.call("unname", result)
 
 
 def _parallel(r: Evaluator, name: str, values: list[Any], na_rm: bool) -> Value:

@@ -43,7 +43,7 @@ def pie(
     if not 0 < sizes.sum() < np.inf:
         raise RError("'x' values must have a positive, finite sum")
     painter = Painter(r, dots)
-    painter.start((-1, 1), (-1, 1), asp=1.0)
+    painter.using(xaxs="r", yaxs="r").start((-1, 1), (-1, 1), asp=1.0)
     shares = np.append(0, sizes.cumsum() / sizes.sum())
     turns = shares * (-2 if clockwise else 2) * np.pi + np.radians(init_angle)
     arcs = [

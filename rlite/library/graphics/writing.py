@@ -73,15 +73,15 @@ def _text_size(painter: Painter, s: Value, units: str, cex: Value, font: Value, 
 
 @builtin('strwidth(s, units = "user", cex = NULL, font = NULL, vfont = NULL, ...)')
 def strwidth(
-    r: Evaluator, s: Value, units: TextUnits, cex: Value, font: Value, dots: Dots
+    r: Evaluator, s: Value, units: TextUnits, cex: Value, font: Value, vfont: Value, dots: Dots
 ) -> Array:
     """How wide labels would be on the plot."""
-    return _text_size(Painter(r, dots), s, units, cex, font, 0)
+    return _text_size(Painter(r, dots).in_vector_font(vfont), s, units, cex, font, 0)
 
 
 @builtin('strheight(s, units = "user", cex = NULL, font = NULL, vfont = NULL, ...)')
 def strheight(
-    r: Evaluator, s: Value, units: TextUnits, cex: Value, font: Value, dots: Dots
+    r: Evaluator, s: Value, units: TextUnits, cex: Value, font: Value, vfont: Value, dots: Dots
 ) -> Array:
     """How tall labels would be on the plot."""
-    return _text_size(Painter(r, dots), s, units, cex, font, 1)
+    return _text_size(Painter(r, dots).in_vector_font(vfont), s, units, cex, font, 1)
