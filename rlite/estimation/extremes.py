@@ -1,5 +1,7 @@
 """The least and greatest of an array, which `argmin` finds sooner than `min` when it is short."""
 
+import math
+
 import numpy as np
 
 from rlite.estimation.arrays import Floats
@@ -18,6 +20,15 @@ def has_nan(values: Floats) -> bool:
     """Of a flat array of doubles."""
     squares = values.dot(values)  # one quick pass, which only NaN can spoil
     return bool(squares != squares)
+
+
+def present(values: Floats) -> Floats:
+    """Without NaN."""
+    return values[~np.isnan(values)] if has_nan(values) else values
+
+
+def finite(values: Floats) -> Floats:
+    return values if math.isfinite(values.dot(values)) else values[np.isfinite(values)]
 
 
 def all_finite(values: Floats) -> bool:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from rlite.estimation.extremes import present
 from rlite.estimation.hypothesis.normal_theory import moments
 from rlite.formula.matrices import as_columns
 from rlite.library.api import MISSING, Dots, Evaluator, Integers, Missing, RError, Value, method
 from rlite.library.boot.resampling import has_weights, plan_of, strata_codes
 from rlite.library.stats.htest import joined
-from rlite.library.stats.samples import present
 from rlite.runtime.build import matrix
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import Array, RList

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.estimation.bootstrap import resampling_plan
 from rlite.estimation.descriptive import median
+from rlite.estimation.extremes import present
 from rlite.estimation.hypothesis.normal_theory import moments
 from rlite.formula.inference import single_fit
 from rlite.formula.matrices import as_columns, axis_names
@@ -34,7 +35,6 @@ from rlite.library.car.drawing import exported, panels
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.htest import joined
 from rlite.library.stats.model_generics import chosen_coefficients, percent_labels, updated_call
-from rlite.library.stats.samples import present
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import (
     class_attr,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.distributions import pt, qnorm
+from rlite.estimation.extremes import present
 from rlite.estimation.hypothesis import regression
 from rlite.estimation.hypothesis.normal_theory import one_way
 from rlite.estimation.random.sampling import with_replacement
@@ -35,7 +36,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number, format_p_values
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.htest import joined
-from rlite.library.stats.samples import numbers, present, split_by
+from rlite.library.stats.samples import numbers, split_by
 from rlite.runtime.attributes import attr, inherits, is_numeric, names_of
 from rlite.runtime.build import doubles, matrix, named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_strings

@@ -188,7 +188,7 @@ def model_tables(
     if se and isinstance(parts["n"], RList):
         r.message("Design is unbalanced - use se.contrast() for se's")
     elif se and type == "means" and inherits(x, "aovlist"):
-        warn("SEs for type ‘means’ are not yet implemented")
+        warn("SEs for type 'means' are not yet implemented")
     elif se:
         parts["se"] = _standard_errors(
             design, {n: c for n, c in cells.items() if c.is_of_factors}, type

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from rlite.estimation import density
-from rlite.estimation.extremes import has_nan
+from rlite.estimation.extremes import finite, has_nan, present
 from rlite.interpreter.matching import match_choice
 from rlite.library.api import (
     MISSING,
@@ -29,7 +29,6 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.arguments import given_or, number
 from rlite.library.graphics.painter import Painter
-from rlite.library.stats import samples
 from rlite.library.stats.data_names import data_name
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list
@@ -164,8 +163,8 @@ def density_default(
     values = as_doubles(x.force())
     if not na_rm and has_nan(values):
         raise RError("'x' contains missing values")
-    mass, finite = _weights(values, weights, subdensity), samples.finite(values)
-    values = samples.present(values)
+    mass, usable = _weights(values, weights, subdensity), finite(values)
+    values = present(values)
     if bw is MISSING and width is not MISSING:
         bw = (
             width
@@ -175,11 +174,11 @@ def density_default(
     bw = "nrd0" if bw is MISSING else bw
     if isinstance(bw, str) and weights is not None and np.ptp(weights) > 0 and warnwbw:
         warn("Selecting bandwidth *not* using 'weights'")
-    h = adjust * _bandwidth(r, finite, bw)
+    h = adjust * _bandwidth(r, usable, bw)
     if not 0 < h < math.inf:
         raise RError("'bw' is not positive." if h <= 0 else "non-finite 'bw'")
-    from_ = given_or(from_, finite.min(initial=np.inf) - cut * h)
-    to = given_or(to, finite.max(initial=-np.inf) + cut * h)
+    from_ = given_or(from_, usable.min(initial=np.inf) - cut * h)
+    to = given_or(to, usable.max(initial=-np.inf) + cut * h)
     if not math.isfinite(from_ + to):
         raise RError(f"non-finite '{'to' if math.isfinite(from_) else 'from'}'")
     count, low, high = 2 ** max(math.ceil(math.log2(n)), 9), from_ - ext * h, to + ext * h

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.extremes import greatest, least
+from rlite.estimation.extremes import finite, greatest, least, present
 from rlite.estimation.hypothesis import normal_theory, pivots
 from rlite.estimation.hypothesis.normal_theory import Moments, moments
 from rlite.estimation.hypothesis.outcome import Interval, Outcome
@@ -37,7 +37,7 @@ from rlite.library.stats.htest import (
     outcome_parts,
     with_parts,
 )
-from rlite.library.stats.samples import finite, formula_test, numbers, present
+from rlite.library.stats.samples import formula_test, numbers
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr
 from rlite.runtime.coerce import as_doubles

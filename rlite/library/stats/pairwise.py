@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import present
 from rlite.estimation.hypothesis.multiplicity import METHODS, adjusted
 from rlite.estimation.hypothesis.normal_theory import moments
 from rlite.estimation.hypothesis.outcome import t_p_value
@@ -89,7 +90,7 @@ def _groups(x: Value, g: Value) -> tuple[list[Array], list[str]]:
 
 
 def _pooled_comparison(groups: list[Array], alternative: str) -> Callable[[int, int], float]:
-    sizes, means, squares = np.array([moments(samples.present(g)) for g in groups]).reshape(-1, 3).T
+    sizes, means, squares = np.array([moments(present(g)) for g in groups]).reshape(-1, 3).T
     df = float((sizes - 1).sum())
     variance = squares.sum() / df
 

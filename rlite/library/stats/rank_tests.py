@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.arrays import distinct
+from rlite.estimation.extremes import finite, present
 from rlite.estimation.hypothesis import ranks
 from rlite.estimation.hypothesis.outcome import normal_p_value, sided
 from rlite.estimation.hypothesis.wilcoxon import EXACT_BELOW, Wilcoxon
@@ -22,7 +23,7 @@ from rlite.library.stats.htest import (
     named,
     outcome_parts,
 )
-from rlite.library.stats.samples import finite, formula_test, numbers, present, strictly_numbers
+from rlite.library.stats.samples import formula_test, numbers, strictly_numbers
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.factors import factor_codes, levels_of

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.extremes import has_nan
+from rlite.estimation.extremes import present
 from rlite.formula.frame import model_frame, readings
 from rlite.library.api import (
     MISSING,
@@ -66,14 +66,6 @@ def single_number(value: Value, name: str) -> float:
     if value != value:
         raise RError(f"'{name}' must be a single number")
     return value
-
-
-def present(x: Array) -> Array:
-    return x[~np.isnan(x)] if has_nan(x) else x
-
-
-def finite(x: Array) -> Array:
-    return x if math.isfinite(x.dot(x)) else x[np.isfinite(x)]
 
 
 def complete_pairs(x: Array, y: Array) -> tuple[Array, Array]:

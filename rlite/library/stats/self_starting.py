@@ -7,6 +7,7 @@ import numpy as np
 from rlite.formula.terms import environment_of
 from rlite.library.api import (
     MISSING,
+    DataFrame,
     Evaluator,
     Missing,
     RError,
@@ -16,10 +17,11 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.stats.nls import self_starter
-from rlite.runtime.build import class_attr, strings
+from rlite.runtime.build import class_attr, doubles, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import as_environment, make_frame
 from rlite.runtime.values import Array, Call, Function, Symbol
+from rlite.syntax.parser import parse_one
 
 generic(__name__, "getInitial(object, data, ...)")
 generic(__name__, "selfStart(model, initial, parameters, template)")
@@ -79,3 +81,42 @@ def sorted_xy(r: Evaluator, x: Value, y: Value, data: Value | Missing) -> Value:
     ]
     frame = make_frame(zip("xy", averaged_ties(*map(as_doubles, values)), strict=True))
     return frame.with_attrs({"class": class_attr(("sortedXyData", "data.frame"))})
+
+
+def _beyond(xy: DataFrame, end: int) -> float:
+    y = as_doubles(xy["y"])
+    low, high = float(y.min()), float(y.max())
+    return low - (high - low) / 8 if y[end] - low <= high - y[end] else high + (high - low) / 8
+
+
+@builtin("NLSstLfAsymptote(xy)")
+def left_asymptote(xy: DataFrame) -> float:
+    """A first guess at the level that the result of `sortedXyData` tends to on the left."""
+    return _beyond(xy, 0)
+
+
+@builtin("NLSstRtAsymptote(xy)")
+def right_asymptote(xy: DataFrame) -> float:
+    """A first guess at the level that the result of `sortedXyData` tends to on the right."""
+    return _beyond(xy, -1)
+
+
+@builtin("NLSstClosestX(xy, yval)")
+def closest_x(xy: DataFrame, yval: float) -> float:
+    """Where the line between the points nearest above and below `yval` reaches it."""
+    x, gaps = as_doubles(xy["x"]), as_doubles(xy["y"]) - yval
+    if not gaps.min() < 0 < gaps.max() or not gaps.all():
+        return float(x[abs(gaps).argmin()])
+    below, above = (
+        np.where(gaps < 0, gaps, -np.inf).argmax(),
+        np.where(gaps > 0, gaps, np.inf).argmin(),
+    )
+    return float(x[below] - gaps[below] * (x[above] - x[below]) / (gaps[above] - gaps[below]))
+
+
+@builtin("NLSstAsymptotic(xy)")
+def asymptotic_start(r: Evaluator, xy: DataFrame) -> Value:
+    """The least-squares curve `b0 + b1 * (1 - exp(-exp(lrc) * x))`."""
+    formula = r.eval(parse_one("y ~ SSasymp(x, Asym, R0, lrc)"), r.global_env.parent)
+    level, start, rate = as_doubles(r.call("getInitial", formula, xy)).tolist()
+    return doubles([start, level - start, rate], ("b0", "b1", "lrc"))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.arrays import distinct
+from rlite.estimation.extremes import present
 from rlite.estimation.hypothesis import smirnov
 from rlite.interpreter.parameters import to_function
 from rlite.library.api import (
@@ -191,15 +192,13 @@ def ks_test(
     If `y` is a distribution function or its name, such as "pnorm", `...` gives its parameters.
     """
     values, other = x.force(), y.force()
-    first = samples.present(
-        as_doubles(values) if inherits(values, "ordered") else samples.numbers(values)
-    )
+    first = present(as_doubles(values) if inherits(values, "ordered") else samples.numbers(values))
     if not len(first):
         raise RError("not enough 'x' data")
     if is_pair := is_numeric(other) or inherits(other, "ordered"):
         if len(dots):
             warn(f"Parameter(s) {', '.join(name or '' for name, _ in dots.items())} ignored")
-        second = samples.present(as_doubles(other))
+        second = present(as_doubles(other))
         found = _two_samples(r, first, second, alternative, exact, b * simulate_p_value)
     elif isinstance(other, (str, Function, Character)):
         first = np.sort(first)

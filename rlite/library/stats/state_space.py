@@ -127,9 +127,16 @@ def kalman_smooth(y: Doubles, mod: RList, nit: int) -> dict[str, Array]:
 
 
 @builtin("KalmanForecast(n.ahead = 10L, mod, update = FALSE)")
-def kalman_forecast(n_ahead: Count, mod: RList) -> dict[str, Array]:
+def kalman_forecast(n_ahead: Count, mod: RList, update: bool) -> Value:
     """Forecasts and their unscaled variances from the last state of a state-space model."""
-    return dict(zip(("pred", "var"), structural.forecast(_system(mod), n_ahead), strict=True))
+    means, variances = structural.forecast(_system(mod), n_ahead)
+    found = named_list({"pred": means, "var": variances})
+    if not update:
+        return found
+    after: Any = _filtered(np.full(n_ahead, np.nan), mod, -1)[1] if n_ahead else mod
+    return found.with_attrs(
+        {"mod": named_list({**dict(mod.items()), "a": after["a"], "P": after["P"]})}
+    )
 
 
 def _components(states: Array, timing: Timing, last: str) -> Value:

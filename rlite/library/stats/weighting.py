@@ -22,7 +22,7 @@ generic(__name__, "weighted.mean(x, w, ...)", strict=True)
 def weighted_mean(r: Evaluator, x: Value, w: Value | Missing, na_rm: bool) -> float:
     """The mean with each value counted in proportion to its weight."""
     x = r.call("unlist", x) if is_frame(x) else x
-    if not is_number_like(x):
+    if x is not None and not is_number_like(x):
         raise RError("non-numeric argument to binary operator")
     values = as_doubles(x)
     weights = np.ones(len(values)) if isinstance(w, Missing) else as_doubles(w)

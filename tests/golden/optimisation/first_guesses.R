@@ -1,0 +1,10 @@
+xy <- sortedXyData(Puromycin$conc, Puromycin$rate)
+c(NLSstLfAsymptote(xy), NLSstRtAsymptote(xy))
+sapply(c(0, 60.25, 100, 150, 999), NLSstClosestX, xy = xy)
+signif(NLSstAsymptotic(xy), 4)
+falling <- sortedXyData(1:5, c(9, 5, 6, 2, 1.5))
+c(NLSstLfAsymptote(falling), NLSstRtAsymptote(falling), NLSstClosestX(falling, 5.5))
+model <- makeARIMA(0.5, 0.2, numeric())
+model$a <- c(1, 0.3)
+attr(KalmanForecast(2, model, update = TRUE), "mod")[c("a", "P", "Pn")]
+c(weighted.mean(NULL), beta(Inf, 2), lbeta(Inf, Inf), trigamma(c(-1.5, 0, 0.2, 30)))
