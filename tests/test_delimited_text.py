@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlite.files import large_table, table
+from rlite.files import columns, even_table, table
 from rlite.files.rows import RowFormat, row_blocks
+from rlite.library.base import scan
 from rlite.runtime.build import doubles, integers, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import NA_INTEGER, NA_REAL
@@ -83,6 +84,15 @@ def test_a_doubtful_file_gets_its_cause(r, content, succeeds, cause):
     assert succeeded == succeeds and cause in messages
 
 
+def read_in_stretches(patch, size):
+    """Have even a short table read as a long one is."""
+    for module in (table, scan):
+        patch.setattr(module, "LONG_TEXT", 0)
+    patch.setattr(columns, "LONG", 20 if size else 100)
+    patch.setattr(even_table, "STRETCH", size)
+    patch.setattr(even_table, "_STRETCH_OF_COLUMN", 20)
+
+
 FIELDS = ["1", "-2", "+3", "4 ", "1.0", "2.5e3", "NA", "", "T", "x", "0x1F", "3000000000", "Inf",
           '"a,b"', '"7"', '"say ""hi"""', 'a"b"', "é", "NaN", "1e", "2024-01-31", '"a\nb"', '"a"b', "1e+05",
           " 5", " NA", "-nan(ind)", "\ty ", '" z"']  # fmt: skip
@@ -104,11 +114,9 @@ def test_every_way_of_reading_agrees(shared_r, rows, reading):
     code = f"d <- try({reading}, silent = TRUE); dput(if (is.list(d)) lapply(d, tail, 6))"
     general = shared_r(code.replace("lines", "lines, allowEscapes = TRUE"))
     assert shared_r(code) == general
-    for limit in ("MEDIUM_TEXT", "LARGE_TEXT"):
+    for stretch in (10**6, 0):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(table, limit, 0)
-            patch.setattr(large_table, "STRETCH", 0)
-            patch.setattr(large_table, "_STRETCH_OF_COLUMN", 40)
+            read_in_stretches(patch, stretch)
             assert shared_r(code) == general
 
 
@@ -182,10 +190,10 @@ ARGUMENTS = ["header = TRUE", "header = FALSE", 'sep = ";"', 'dec = ","', "skip 
              "skipNul = TRUE", 'fileEncoding = "latin1"', "check.names = FALSE"]  # fmt: skip
 
 
-@pytest.mark.parametrize("limits", [[], ["MEDIUM_TEXT"], ["LARGE_TEXT"]])
-def test_any_text_gives_a_table_or_an_r_error(r, monkeypatch, limits):
-    for limit in limits:
-        monkeypatch.setattr(table, limit, 0)
+@pytest.mark.parametrize("stretch", [None, 10**6, 0])
+def test_any_text_gives_a_table_or_an_r_error(r, monkeypatch, stretch):
+    if stretch is not None:
+        read_in_stretches(monkeypatch, stretch)
     random, tables = Random(1), 0
     for _ in range(600):
         text = random.choice(["", CLEAN]) + "".join(random.choices(PIECES, k=random.randrange(25)))
@@ -216,11 +224,12 @@ def test_an_even_table_is_read_at_once_as_it_is_by_lines(r, monkeypatch):
         '"a\\"',
     ]
 
-    def even_table(*arguments, find=table.even_table):
+    def even_columns(*arguments, find=table.even_columns):
         evens.append(find(*arguments))
         return evens[-1]
 
-    monkeypatch.setattr(table, "even_table", even_table)
+    monkeypatch.setattr(table, "even_columns", even_columns)
+    read_in_stretches(monkeypatch, 0)
     for _ in range(400):
         reader, sep = random.choice(
             [("csv", ","), ("table", " "), ("table", " \t"), ("delim", "\t")]
@@ -232,11 +241,27 @@ def test_an_even_table_is_read_at_once_as_it_is_by_lines(r, monkeypatch):
         code = (
             f'dput(read.{reader}("a.txt", {random.choice(["", "strip.white = TRUE", *ARGUMENTS])}))'
         )
-        monkeypatch.setattr(table, "MEDIUM_TEXT", 10**6)
+        monkeypatch.setattr(table, "LONG_TEXT", 10**6)
         expected = r.attempt(code)
-        monkeypatch.setattr(table, "MEDIUM_TEXT", 0)
+        monkeypatch.setattr(table, "LONG_TEXT", 0)
         assert r.attempt(code) == expected, (text, code)
     assert sum(map(bool, evens)) > 150
+
+
+@pytest.mark.parametrize("arguments", ["", ", nrows = 20001", ', na.strings = c("", "r7", "-9")'])
+def test_a_long_table_is_read_in_stretches_as_it_is_by_lines(r, arguments):
+    code = f"""
+        set.seed(1); n <- 3e4; holed <- function(x) replace(x, sample(n, 50), NA)
+        d <- data.frame(
+          id = holed(paste0("r", 1:n)), k = holed(sample(-9:9, n, TRUE)), x = holed(rnorm(n) * 10^(-7:7)),
+          late = c(2:n, "n/a"), wide = c(2:n, 0.5), ok = holed(runif(n) < 0.5),
+          g = holed(sample(c('say "hi"', "a, b", "é", "two\\nlines", ""), n, TRUE))
+        )
+        write.csv(d, "a.csv", row.names = FALSE)
+        read <- function(...) suppressMessages(read.csv("a.csv"{arguments}, ...))
+        some <- function(d) list(d[c(9, 2, 20000), ], d[n:1, ][-1, ], table(d$g), match(d$id, c(NA, "r9")))
+        cat(identical(some(read()), some(read(allowEscapes = TRUE))))"""
+    assert r(code) == "TRUE"
 
 
 @pytest.mark.parametrize("rows", [1, 7, 2000])

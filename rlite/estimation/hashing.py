@@ -38,9 +38,16 @@ def _stretches(count: int) -> list[slice]:
     return [slice(at, at + _STRETCH) for at in range(0, count, _STRETCH)]
 
 
-def _differ(keys: Columns, part: Any, table: Columns, at: Indices) -> Indices:
-    pairs = zip(keys, table, strict=True)
-    return reduce(np.logical_or, [own.take(at) != key[part] for key, own in pairs])
+def _mark_unequal(
+    marks: Indices, part: slice, is_due: Indices, keys: Columns, table: Columns, at: Indices
+) -> None:
+    """Mark those rows of a stretch that are due a check, and differ from the table's rows `at`."""
+    rows: Any = part
+    if is_few := np.count_nonzero(is_due) < len(at) // 2:
+        at, rows = at.take(rows := is_due.nonzero()[0]), rows + part.start
+    at = at.astype(np.intp)
+    tests = [own.take(at) != key[rows] for key, own in zip(keys, table, strict=True)]
+    marks[rows] = reduce(np.logical_or, tests) & (is_few or is_due)
 
 
 def _hash_table(columns: Columns, salt: int) -> tuple[Indices, Indices, Indices]:
@@ -51,8 +58,9 @@ def _hash_table(columns: Columns, salt: int) -> tuple[Indices, Indices, Indices]
     for part in _stretches(count):
         slots = _slots(columns, part, salt, bits)
         np.minimum.at(table.view(np.uint32), slots, leaders[part].view(np.uint32))
-        leaders[part] = table.take(slots)
-        is_lost[part] = _differ(columns, part, columns, leaders[part].astype(np.intp))
+        is_led = (found := table.take(slots)) != leaders[part]
+        leaders[part] = found
+        _mark_unequal(is_lost, part, is_led, columns, columns, found)
     return table, leaders, is_lost.nonzero()[0]
 
 
@@ -76,11 +84,7 @@ def row_places(keys: Columns, table: Columns, salt: int = 0) -> Indices:
 
     def look_up(part: slice) -> None:
         places[part] = at = slots.take(_slots(keys, part, salt, len(slots).bit_length() - 1))
-        if np.count_nonzero(is_taken := at >= 0) > len(at) // 8:
-            is_open[part] = _differ(keys, part, table, places[part]) & is_taken
-        else:
-            some = is_taken.nonzero()[0] + part.start
-            is_open[some] = _differ(keys, some, table, places.take(some))
+        _mark_unequal(is_open, part, at >= 0, keys, table, at)
 
     in_blocks(look_up, len(places), _STRETCH)
     if len(rest := is_open.nonzero()[0]):

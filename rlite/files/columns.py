@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from functools import reduce
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.estimation.threads import gathered
 from rlite.runtime.build import string_array, strings
 from rlite.runtime.coerce import TRUTH, as_complexes, data_as
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 from rlite.runtime.letters import Letters
-from rlite.runtime.number_reading import decimals, plain_numbers
+from rlite.runtime.number_reading import Decimals, plain_numbers
 from rlite.runtime.number_text import parse_number
+from rlite.runtime.repeats import LONG
+from rlite.runtime.texts import Texts
+from rlite.runtime.unmade_texts import JoinedTexts, RepeatedTexts
 from rlite.runtime.values import (
     MAX_INTEGER,
     Array,
@@ -205,36 +210,58 @@ class Converter(NamedTuple):
             return guess_column(texts, self.conversion)
         return column_as(self.cls, texts, self.conversion)
 
-    def _may_be_decimals(self, sample: list[str]) -> bool:
+    def may_be_decimals(self, sample: list[str]) -> bool:
         na_strings, dec, numerals, _ = self.conversion
         if self.cls not in (None, Integer, Double) or numerals != "allow.loss" or dec not in ".,":
             return False
         if any(re.fullmatch(r"[-\d.,]*\d[.,]?", text or "") for text in na_strings):
             return False
-        return (
-            sum(text[-1:].isdigit() and text[0] in "-0123456789" for text in sample)
-            > len(sample) / 2
-        )
+        present = [text for text in sample if text and text not in na_strings]
+        return all(
+            re.fullmatch(r" *[-+]?\d*[.,]?\d*(?:[eE][-+]?\d+)?", t) for t in present
+        ) and bool(present)
 
-    def of_decimals(self, letters: Letters, begins: Array, ends: Array) -> Atomic | None:
-        """The column of some pieces of a text, if most are plain numbers and none is text."""
-        if not self._may_be_decimals(letters.cut_apart(begins[:_SAMPLE], ends[:_SAMPLE])):
-            return None
-        values, is_odd, has_point = decimals(letters, begins, ends, self.conversion.dec)
-        odd = is_odd.nonzero()[0]
+    def completed(self, found: Decimals, letters: Letters, *bounds: Array) -> Atomic | None:
+        """The column of some `decimals`, whose odd ones are read here; None if one is no number."""
+        values, odd, has_point = found.values, found.is_odd.nonzero()[0], found.has_point
         values[odd] = has_point[odd] = 0
         is_whole = not has_point.any() and np.abs(values).max() <= MAX_INTEGER
-        if len(odd) > len(values) / 2 or (self.cls is Integer and not is_whole):
+        if self.cls is Integer and not is_whole:
             return None
-        texts, places = letters.distinct_pieces(begins[odd], ends[odd])
-        rest = self(["0", *texts])  # the zero keeps them from being read as logical values
+        kind = Integer if is_whole and self.cls is not Double else Double
+        if not len(odd):
+            return kind(values.astype(kind.dtype, copy=False))
+        texts, places = letters.distinct_pieces(*(each[odd] for each in bounds))
+        try:
+            rest = self(["0", *texts])  # the zero keeps them from being read as logical values
+        except RError:
+            return None
         if not isinstance(rest, (Integer, Double)):
             return None
-        column = rest.like(values.astype(rest.dtype)) if is_whole else Double(values)
-        column.data[odd] = data_as(rest, column.plain)[1:][
-            slice(None) if places is None else places
-        ]
+        kind = Double if isinstance(rest, Double) else kind
+        column = kind(values.astype(kind.dtype, copy=False))
+        column.data[odd] = data_as(rest, kind)[1:][slice(None) if places is None else places]
         return column
+
+    def of_joined(self, texts: JoinedTexts) -> Atomic:
+        """Fields that repeat are converted once, and words that do not stay joined."""
+        if texts.count < LONG:
+            return self(texts.strings.tolist())
+        sample = texts.at(np.arange(0, texts.count, texts.count // _SAMPLE))
+        if texts.seem_few() and (repeats := texts.by_groups()) is not None:
+            entries, numbers, firsts = repeats
+            column = self(entries.strings.tolist())
+            if isinstance(column, Character):
+                return RepeatedTexts(Texts(column.data), numbers, firsts).vector()
+            return column.like(gathered(column.data, numbers))
+        na_strings = self.conversion.na_strings
+        if self.cls is not Character and (
+            self.cls or not isinstance(self(sample.tolist()), Character)
+        ):
+            return self(texts.strings.tolist())
+        masks = (texts.equal_to(text) for text in na_strings if text is not None)
+        is_na = reduce(np.logical_or, masks, np.zeros(texts.count, bool))
+        return (texts.without(is_na) if is_na.any() else texts).vector()
 
 
 Converters = Sequence[Converter | None]

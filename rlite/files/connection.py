@@ -31,6 +31,12 @@ class SpareFields(NamedTuple):
     splitter: Splitter
 
 
+def _whole_text(reader: Any) -> str:
+    """What an unused reader's `read` gives. That is slow to look for line ends."""
+    text = reader.buffer.read().decode(reader.encoding, reader.errors)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 class Connection:
     """A source or destination of bytes, which text operations decode and encode."""
 
@@ -113,7 +119,8 @@ class Connection:
     def read_text(self) -> str:
         """All the text that is left."""
         pushed, self._pushed = self.pushed, []
-        return "".join(reversed(pushed)) + self._decoded(io.TextIOWrapper.read)
+        read = _whole_text if self.reader is None else io.TextIOWrapper.read
+        return "".join(reversed(pushed)) + self._decoded(read)
 
     def lines(self) -> Iterator[str]:
         """Lines without their newlines, read only as they are asked for."""

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from rlite.files.columns import Conversion, guess_column
+from rlite.files.doubts import first_cells
 from rlite.files.fields import Splitter, line_count
 from rlite.files.lines import lines_of
 from rlite.files.table import Layout, has_bare_row
@@ -169,7 +170,7 @@ def layout_advice(text: str, layout: Layout, given: Collection[str]) -> str | No
 
 
 def _first_text(column: Character) -> str:
-    return next(filter(None, column.data), "")
+    return next(filter(None, first_cells(column)), None) or next(filter(None, column.data), "")
 
 
 def decimal_comma_columns(

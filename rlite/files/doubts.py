@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+import numpy as np
+
 from rlite.runtime.number_text import parse_number
+from rlite.runtime.subset import gather
 from rlite.runtime.values import Atomic, Character, Logical
 
 _SAMPLE_CELLS = 20
@@ -13,6 +16,10 @@ _AMOUNT = r"(?:\d{1,3}(?:[,.\s']\d{3})+|\d+)(?:[.,]\d*)?|[.,]\d+"
 # A number as people write it: with a currency, a per cent sign, brackets or marks between digits.
 _NUMBER_LIKE = rf"\s*[-+−(]?[$€£]?\s?(?:{_AMOUNT})(?:[eE][-+]?\d+)?\s?[-%$€)]?\s*"
 _TOTALS = ("total", "totals", "sum")
+
+
+def first_cells(column: Character) -> list[str | None]:
+    return gather(column, np.arange(min(len(column), _SAMPLE_CELLS))).tolist()
 
 
 def _numbers_as_text(column: Character, sample: list[str], name: str, dec: str) -> str | None:
@@ -39,7 +46,7 @@ def first_doubt(columns: Mapping[str, Atomic | None], dec: str) -> str | None:
             return f"column '{name}' is empty: it comes from a separator that ends each line"
         if not isinstance(column, Character):
             continue
-        if not (sample := [cell for cell in column.data[:_SAMPLE_CELLS].tolist() if cell]):
+        if not (sample := [cell for cell in first_cells(column) if cell]):
             continue
         if cause := _numbers_as_text(column, sample, name, dec):
             return cause
@@ -47,7 +54,7 @@ def first_doubt(columns: Mapping[str, Atomic | None], dec: str) -> str | None:
             return f"the values of column '{name}' start with blanks: strip.white = TRUE drops them"
         if padded := next((cell for cell in sample if cell.strip() not in (cell, "")), None):
             return f"\"{padded[:30]}\" in column '{name}' keeps its blanks: trimws() drops them"
-        last = column.data[-1] or ""
+        last = gather(column, np.array([len(column) - 1]))[0] or ""
         is_total = last.strip().lower().removeprefix("grand ").removesuffix(":") in _TOTALS
         if not place and is_total and last not in column.data[:-1]:
             return f'the last row, "{last}", is read as data like the others'

@@ -1,103 +1,157 @@
-"""Finding all the fields of a table at once, when each of its rows has the same number."""
+"""Reading a table whose rows all have the same number of fields, a stretch of them at a time."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby, pairwise, starmap
+from typing import Any
+
 import numpy as np
 
+from rlite.estimation.threads import in_threads
 from rlite.files.columns import Converter, Converters
+from rlite.files.field_places import Fields, even_fields
 from rlite.files.fields import Splitter
-from rlite.runtime.letters import Letters, encoded
+from rlite.runtime.coerce import data_as
+from rlite.runtime.letters import MARK, NUL, JoinedText, Letters
+from rlite.runtime.number_reading import Decimals, decimals
 from rlite.runtime.repeats import LONG
-from rlite.runtime.values import Array, Atomic
+from rlite.runtime.unmade_texts import JoinedTexts
+from rlite.runtime.values import Atomic, Double, Integer
 
-_NEWLINE, _QUOTE = ord("\n"), ord('"')
-Bounds = tuple[Array, Array]  # where each field begins, and where it ends
-
-
-def _separated(codes: Array, is_bare: Array, sep: str, width: int) -> Bounds | None:
-    ends = np.flatnonzero(((codes == ord(sep)) | (codes == _NEWLINE)) & is_bare)
-    begins, is_last = np.append(0, ends[:-1] + 1), codes[ends] == _NEWLINE
-    is_blank_line = is_last & (begins == ends) & np.append(True, is_last[:-1])
-    if is_blank_line.any():
-        begins, ends, is_last = (each[~is_blank_line] for each in (begins, ends, is_last))
-    is_even = is_last[width - 1 :: width].all() and np.count_nonzero(is_last) * width == len(ends)
-    return (begins, ends) if is_even else None
+STRETCH = 2**20  # characters that are parsed at a time, or more for a wide table
+_STRETCH_OF_COLUMN = 2**12
+_SAMPLE = 20  # rows
+_Parts = dict[int, Any]  # of columns in one stretch: numbers, a joined text, or None if not numbers
 
 
-def _spaced(codes: Array, is_bare: Array, width: int) -> Bounds | None:
-    is_break = (codes == _NEWLINE) & is_bare
-    is_gap = is_break | (((codes == ord(" ")) | (codes == ord("\t"))) & is_bare)
-    edges = np.flatnonzero(np.diff(is_gap, prepend=True))
-    counts = np.diff(np.searchsorted(edges[::2], np.flatnonzero(is_break)), prepend=0)
-    return (edges[::2], edges[1::2]) if ((counts == width) | (counts == 0)).all() else None
+class _UnevenError(Exception):
+    """The text needs the general reader."""
 
 
-def _stripped(codes: Array, begins: Array, ends: Array) -> Bounds:
-    """The bounds without the blanks at either end of each field."""
-    is_blank = (codes == ord(" ")) | (codes == ord("\t"))
-    edges = np.flatnonzero(np.diff(is_blank, prepend=False))  # of the runs of blanks
-    begins, ends = begins.copy(), ends.copy()
-    at = np.flatnonzero(is_blank[begins])
-    begins[at] = np.minimum(edges[np.searchsorted(edges, begins[at], "right")], ends[at])
-    at = np.flatnonzero(is_blank[ends - 1] & (begins < ends))
-    ends[at] = edges[np.searchsorted(edges, ends[at] - 1, "right") - 1]
-    return begins, ends
+def _stretches(text: str, start: int, size: int, has_quotes: bool) -> list[slice]:
+    """Runs of whole rows, of which each has its quotes in pairs."""
+    edges = [start]
+    while (end := edges[-1]) < len(text):
+        is_open, step = False, size
+        while end < len(text) and (is_open or step):
+            begin, end = end, text.find("\n", end + step) + 1 or len(text)
+            is_open, step = has_quotes and is_open != _has_odd_quotes(text[begin:end]), 0
+        edges.append(end)
+    return list(starmap(slice, pairwise(edges)))
 
 
-class EvenTable:
-    """The fields of a text, by their places in it."""
+def _has_odd_quotes(text: str) -> bool:
+    return bool(np.count_nonzero(Letters(text).codes == ord('"')) % 2)
 
-    def __init__(self, letters: Letters, bounds: Bounds, width: int, mend: Splitter | None) -> None:
-        self.letters = letters
-        self.begins, self.ends = (each.reshape(-1, width).T for each in bounds)
-        self.mend = mend  # for fields that still hold their quotes
 
-    def columns(self, converters: Converters, rows: int | None = None) -> list[Atomic | None]:
-        """The columns that have a converter, or their first `rows`."""
-        bounds = zip(converters, self.begins[:, :rows], self.ends[:, :rows], strict=True)
-        return [each and self._column(each, begins, ends) for each, begins, ends in bounds]
+def _numbers(fields: Fields, converters: dict[int, Converter]) -> _Parts:
+    """Columns of about the same width are read in one go, so that a wide table costs few calls."""
+    letters, parts = fields.letters, {}
+    widths = ((fields.ends - fields.begins).max(axis=1) - 1) // 8
+    for _, group in groupby(sorted(converters, key=widths.item), widths.item):
+        begins, ends = fields.begins[places := list(group)], fields.ends[places]
+        found = decimals(
+            letters, begins.ravel(), ends.ravel(), converters[places[0]].conversion.dec
+        )
+        columns = zip(*(each.reshape(len(places), -1) for each in found), strict=True)
+        for place, own, *bounds in zip(places, columns, begins, ends, strict=True):
+            parts[place] = converters[place].completed(Decimals(*own), letters, *bounds)
+    return parts
 
-    def _column(self, convert: Converter, begins: Array, ends: Array) -> Atomic:
-        """Fields that repeat are converted once."""
-        if self.mend is None and (column := convert.of_decimals(self.letters, begins, ends)):
-            return column
-        texts, numbers = self.letters.distinct_pieces(begins, ends)
-        vector = convert(texts if self.mend is None else list(map(self.mend.field, texts)))
-        return vector if numbers is None else vector.like(vector.data.take(numbers))
+
+def _number_column(parts: list[Atomic]) -> Atomic:
+    kind = Double if Double in map(type, parts) else Integer
+    return kind(np.concatenate([data_as(part, kind) for part in parts]))
+
+
+class _Reader:
+    def __init__(self, text: str, splitter: Splitter, converters: Converters) -> None:
+        self.text, self.splitter, self.width = text, splitter, len(converters)
+        self.converters = {place: each for place, each in enumerate(converters) if each}
+        self.rows: dict[int, int] = {}  # by the start of a stretch: its rows, or those wanted
+
+    def fields(self, stretch: slice) -> Fields:
+        if (found := even_fields(self.text[stretch], self.splitter, self.width)) is None:
+            raise _UnevenError
+        rows = self.rows.setdefault(stretch.start, found.begins.shape[1])
+        return Fields(found.letters, found.begins[:, :rows], found.ends[:, :rows])
+
+    def parts(self, numeric: Sequence[int], others: Sequence[int], fields: Fields) -> _Parts:
+        letters, begins, ends = fields
+        if not begins.size:
+            return {}
+        parts = {place: letters.cut(begins[place], ends[place]) for place in others}
+        wanted = {place: self.converters[place] for place in numeric}
+        return parts | _numbers(fields, wanted) if wanted else parts
+
+    def numeric_places(self, fields: Fields) -> list[int]:
+        rows = min(fields.begins.shape[1], _SAMPLE)
+        sample = fields.letters.cut_apart(*(each[:, :rows].ravel() for each in fields[1:]))
+        return [
+            place
+            for place, convert in self.converters.items()
+            if convert.may_be_decimals(sample[place * rows : (place + 1) * rows])
+        ]
+
+    def read(self, numeric: list[int], others: list[int], stretch: slice) -> _Parts:
+        return self.parts(numeric, others, self.fields(stretch))
+
+    def first_rows(self, stretches: list[slice], count: int) -> list[slice]:
+        for number, stretch in enumerate(stretches, start=1):
+            if (count := count - self.fields(stretch).begins.shape[1]) <= 0:
+                self.rows[stretch.start] += count
+                return stretches[:number]
+        return stretches
+
+    def columns(self, stretches: list[slice]) -> dict[int, Atomic]:
+        """Those that turn out not to be numbers after all are read again, as text."""
+        numeric = self.numeric_places(first := self.fields(stretches[0]))
+        others = sorted(self.converters.keys() - numeric)
+        found = [self.parts(numeric, others, first)]
+        found += in_threads(partial(self.read, numeric, others), stretches[1:])
+        if not any(found):
+            raise _UnevenError
+        if doubtful := [place for place in numeric if not all(p[place] for p in found if p)]:
+            again = in_threads(partial(self.read, [], doubtful), stretches)
+            found = [parts | own for parts, own in zip(found, again, strict=True)]
+        return {
+            place: self.column(place, [p.pop(place) for p in found if p])
+            for place in self.converters
+        }
+
+    def column(self, place: int, parts: list[Any]) -> Atomic:
+        if isinstance(parts[0], Atomic):
+            return _number_column(parts)
+        return self.converters[place].of_joined(JoinedTexts(map(JoinedText, parts)))
+
+
+def even_columns(
+    text: str, start: int, splitter: Splitter, converters: Converters, rows: int | None = None
+) -> list[Atomic | None] | None:
+    """The columns that have a converter, from `start` on; None if lines must be read one by one."""
+    if splitter.escapes or splitter.sep in ("\n", '"') or start >= len(text):
+        return None
+    if not (splitter.sep + splitter.other_marks).isascii() or NUL in text or MARK in text:
+        return None
+    reader, size = _Reader(text, splitter, converters), _STRETCH_OF_COLUMN * len(converters)
+    stretches = _stretches(text, start, max(STRETCH, size), '"' in splitter.quotes and '"' in text)
+    try:
+        columns = reader.columns(stretches if rows is None else reader.first_rows(stretches, rows))
+    except _UnevenError:
+        return None
+    return list(map(columns.get, range(len(converters))))
 
 
 def word_column(text: str, convert: Converter) -> Atomic:
     """The column of all the words of an ASCII text."""
-    letters = Letters(text)
-    edges = np.flatnonzero(np.diff(letters.codes <= ord(" "), prepend=True, append=True))
-    is_many = len(edges) > 2 * LONG and not ((letters.codes < 9) | (letters.codes - 14 < 14)).any()
-    return (is_many and convert.of_decimals(letters, edges[::2], edges[1::2])) or convert(
-        text.split()
-    )
-
-
-def even_table(text: str, splitter: Splitter, width: int) -> EvenTable | None:
-    """The table, unless it needs to be read line by line."""
-    sep, has_quotes = splitter.sep, '"' in splitter.quotes and '"' in text
-    if splitter.escapes or not (sep + splitter.other_marks).isascii():
-        return None
-    if sep in ("\n", '"') or (not sep and '\\"' in text):
-        return None
-    letters = Letters(encoded(text if text.endswith("\n") else text + "\n"))
-    codes, is_quote = letters.codes, letters.codes == _QUOTE
-    is_bare = ~np.logical_xor.accumulate(is_quote) if has_quotes else np.ones(len(codes), bool)
-    marks = [ord(mark) for mark in splitter.other_marks if mark in text]
-    if not is_bare[-1] or any(((codes == mark) & is_bare).any() for mark in marks):
-        return None
-    bounds = _separated(codes, is_bare, sep, width) if sep else _spaced(codes, is_bare, width)
-    if bounds is None or not len(bounds[0]):
-        return None
-    begins, ends = _stripped(codes, *bounds) if sep and splitter.strip else bounds
-    is_plain = True
-    if has_quotes:
-        is_quoted = is_quote[begins] & is_quote[ends - 1] & (ends - begins > 1)
-        if is_plain := 2 * np.count_nonzero(is_quoted) == np.count_nonzero(is_quote):
-            begins, ends = begins + is_quoted, ends - is_quoted
-    if is_plain and not (sep and width == 1 and (begins == ends).any()):
-        return EvenTable(letters, (begins, ends), width, None)
-    return EvenTable(letters, bounds, width, splitter) if sep and width > 1 else None
+    codes = (letters := Letters(text)).codes
+    edges = np.flatnonzero(np.diff(codes <= ord(" "), prepend=True, append=True))
+    begins, ends = edges[::2], edges[1::2]
+    has_controls = ((codes < ord("\t")) | (codes - 14 < 14)).any()  # at which `split` does not
+    is_many = len(begins) > LONG and not has_controls
+    if is_many and convert.may_be_decimals(letters.cut_apart(begins[:_SAMPLE], ends[:_SAMPLE])):
+        found = decimals(letters, begins, ends, convert.conversion.dec)
+        return convert.completed(found, letters, begins, ends) or convert(text.split())
+    return convert(text.split())

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from rlite.files.columns import Conversion, Converter, dealt_columns
-from rlite.files.even_table import even_table
+from rlite.files.even_table import even_columns
 from rlite.files.fields import Splitter, line_count
 from rlite.files.lines import lines_of
 from rlite.runtime.errors import RError
@@ -17,8 +17,7 @@ from rlite.runtime.values import Atomic, Double, Integer
 
 LINES_FOR_WIDTH = 5  # R settles the number of columns on this many lines
 SKIPPED = "skipped"  # in place of a column's class
-# In characters: where numpy begins to repay its calls, and pyarrow the time it takes to load.
-MEDIUM_TEXT, LARGE_TEXT = 20_000, 4_000_000
+LONG_TEXT = 20_000  # characters, from which numpy repays its calls
 
 
 class Layout:
@@ -191,37 +190,18 @@ def _cells(body: str, shape: Shape, layout: Layout) -> list[str]:
     return list(chain.from_iterable(rows))
 
 
-def large_columns(
-    text: str,
-    start: int,
-    shape: Shape,
-    layout: Layout,
-    classes: Sequence[Any],
-    conversion: Conversion,
-) -> list[Atomic | None] | None:
-    """The columns of the rows from `start` on, if they are many and regular; else None."""
-    if len(text) - start <= LARGE_TEXT:
-        return None
-    from rlite.files.large_table import read_regular_table  # pyarrow is slow to load
-
-    return read_regular_table(text, start, shape, layout, classes, conversion)
-
-
 def read_columns(
     text: str, shape: Shape, layout: Layout, classes: Sequence[Any], conversion: Conversion
 ) -> list[Atomic | None]:
     """A vector of each of the `classes`: None asks for a guess, and SKIPPED for nothing."""
     start = sum(len(line) + 1 for line in islice(lines_of(text), shape.lines_before_rows))
     rows = layout.max_rows if layout.max_rows > 0 else None
-    if layout.skip_blank and rows is None:
-        columns = large_columns(text, start, shape, layout, classes, conversion)
+    converters = [None if cls is SKIPPED else Converter(cls, conversion) for cls in classes]
+    splitter, cells, is_long = layout.splitter(), None, len(text) - start > LONG_TEXT
+    if layout.skip_blank and is_long:
+        columns = even_columns(text, start, splitter, converters, rows)
         if columns and (any(map(_is_full, columns)) or not _must_drop_rows(text, start, layout)):
             return columns
-    may_be_even = layout.skip_blank and not _must_drop_rows(text, start, layout)
-    body, splitter, cells = text[start:], layout.splitter(), None
-    converters = [None if cls is SKIPPED else Converter(cls, conversion) for cls in classes]
-    if may_be_even and len(body) <= MEDIUM_TEXT:
-        cells = None if rows else splitter.even_fields(body, shape.width)
-    elif may_be_even and (table := even_table(body, splitter, shape.width)):
-        return table.columns(converters, rows)
-    return dealt_columns(cells or _cells(body, shape, layout), converters)
+    elif layout.skip_blank and not rows and not _must_drop_rows(text, start, layout):
+        cells = splitter.even_fields(text[start:], shape.width)
+    return dealt_columns(cells or _cells(text[start:], shape, layout), converters)

@@ -138,6 +138,8 @@ def is_bare(column: Vector) -> bool:
 def take_column_rows(column: Value, at: Array, has_na: bool = False) -> Any:
     """The zero-based rows `at` of a column, which may be a matrix or have a class of its own."""
     if isinstance(column, Atomic) and (not column.attrs or is_bare(column)):
+        if column.plain is Character and not column.attrs:
+            return take(column, at, has_na)
         data = gather(column, at, True) if has_na else column.data.take(at)
         return column.plain(data, column.attrs)
     vector = boxed(column)
@@ -175,11 +177,15 @@ def _taken_row_names(names: Vector, at: Array, has_na: bool) -> Vector:
     return deferred(Character, len(at), unique) if has_na or not _are_distinct(at) else picked()
 
 
+def _holds_numbers(column: Value) -> bool:
+    return isinstance(column, Atomic) and not isinstance(column, Character) and is_bare(column)
+
+
 def take_all_rows(columns: list[Any], at: Array, has_na: bool = False) -> list[Any]:
     """`take_column_rows` of each column."""
     if len(at) < LONG or has_na:
         return [take_column_rows(column, at, has_na) for column in columns]
-    bare = [k for k, column in enumerate(columns) if isinstance(column, Atomic) and is_bare(column)]
+    bare = [k for k, column in enumerate(columns) if _holds_numbers(column)]
     parts = in_threads(lambda data: data.take(at), [columns[k].data for k in bare])
     taken = {
         k: columns[k].like(data, columns[k].attrs) for k, data in zip(bare, parts, strict=True)

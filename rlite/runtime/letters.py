@@ -19,7 +19,7 @@ NUL, MARK = "\0", "\1"  # a joined text is refused if it holds a mark of its own
 BLOCK = 2**14  # strings that are joined at a time
 _LONGEST = 500  # letters, on average
 _WORD = 8  # bytes
-_MOST_WORDS = 4  # longer pieces seldom repeat
+_MOST_WORDS = 6  # longer pieces seldom repeat
 _SAMPLE = 200  # strings
 _PADDING = 256  # bytes, the most of a piece that numpy copies
 

@@ -65,7 +65,7 @@ def _block_decimals(letters: Letters, begins: Array, ends: Array, point: str) ->
 
 def decimals(letters: Letters, begins: Array, ends: Array, point: str = ".") -> Decimals:
     """The numbers between pairs of positions in a text of bytes, read eight digits at a time."""
-    parts = [slice(at, at + BLOCK) for at in range(0, len(begins), BLOCK)]
+    parts = [slice(at, at + 2 * BLOCK) for at in range(0, len(begins), 2 * BLOCK)]
     found = [_block_decimals(letters, begins[part], ends[part], point) for part in parts]
     return Decimals(*map(np.concatenate, zip(*found, strict=True)))
 

@@ -23,7 +23,8 @@ from rlite.runtime.digits import (
 from rlite.runtime.evaluator import option
 from rlite.runtime.letters import BLOCK, MARK, NUL, JoinedText
 from rlite.runtime.repeats import distinct_rows, without_repeats
-from rlite.runtime.texts import JoinedTexts, RepeatedTexts, texts_of
+from rlite.runtime.texts import texts_of
+from rlite.runtime.unmade_texts import JoinedTexts, RepeatedTexts
 from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, Character, is_real_na, is_scalar_na
 
 NA_BY_COERCION = "NAs introduced by coercion"

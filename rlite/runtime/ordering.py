@@ -257,7 +257,7 @@ def order(
     """The zero-based stable ordering by several vectors; with `na_last` None, NAs are left out."""
     places: Array | None = None
     flags = [decreasing] * len(keys) if isinstance(decreasing, bool) else decreasing
-    if len(keys) > 1 and len(keys[0]) >= LONG:
+    if keys and len(keys[0]) >= LONG and (len(keys) > 1 or isinstance(keys[0], Double)):
         keys, flags = _merged_keys(keys, flags)
     for number in range(len(keys) - 1, -1, -1):
         vector = keys[number]

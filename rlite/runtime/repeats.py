@@ -27,7 +27,7 @@ def _sample(column: Array) -> Array:
     return column[:: math.isqrt(len(column)) // 3]
 
 
-def _variety(hashes: Array) -> float:
+def variety(hashes: Array) -> float:
     """How many distinct values there are, by Chao's estimate from a sample of them."""
     sizes = np.unique(hashes, return_counts=True)[1]
     once, twice = (np.count_nonzero(sizes == size) for size in (1, 2))
@@ -39,12 +39,12 @@ def mostly_repeat(texts: Array, most: float) -> bool:
     if len(texts) < LONG:
         return False
     sample = _sample(texts)
-    return _variety(np.fromiter(map(hash, sample.flat), np.int64, len(sample))) < most
+    return variety(np.fromiter(map(hash, sample.flat), np.int64, len(sample))) < most
 
 
 def are_few_objects(texts: Array) -> bool:
     """Whether most of many strings seem to be repeats of the same objects."""
-    return len(texts) >= LONG and _variety(addresses(_sample(texts))) < len(texts) / 3
+    return len(texts) >= LONG and variety(addresses(_sample(texts))) < len(texts) / 3
 
 
 def distinct_rows(*columns: Array) -> tuple[Array, Array] | None:
@@ -53,7 +53,7 @@ def distinct_rows(*columns: Array) -> tuple[Array, Array] | None:
     Strings count as the same only if they are one object.
     """
     count = len(columns[0])
-    if count < LONG or _variety(row_hashes([_keys(_sample(each)) for each in columns])) > count / 3:
+    if count < LONG or variety(row_hashes([_keys(_sample(each)) for each in columns])) > count / 3:
         return None
     keys = list(map(_keys, columns))
     numbers, places = hashed_codes(keys) if len(keys) > 1 else key_codes(keys[0])

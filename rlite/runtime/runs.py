@@ -13,8 +13,6 @@ from rlite.runtime.values import Array, Atomic, Attrs, RList, Value, deferred
 class Runs:
     """Stretches of `sizes` elements that follow each other in a vector with no attributes."""
 
-    are_plain = True  # whether the parts have no attributes either
-
     def __init__(self, joined: Atomic, sizes: Array) -> None:
         self.joined, self.sizes = joined, sizes
         self.bounds = np.append(0, sizes.cumsum())

@@ -12,6 +12,7 @@ from rlite.runtime.build import SCALAR_CLASSES, boxed, name_attrs, shape_attrs, 
 from rlite.runtime.coerce import call_to_list, list_to_call
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
+from rlite.runtime.letters import BLOCK
 from rlite.runtime.subscripts import (
     axis_positions,
     cell_positions,
@@ -23,6 +24,7 @@ from rlite.runtime.subscripts import (
     positions,
     single_position,
 )
+from rlite.runtime.unmade_texts import picked_texts
 from rlite.runtime.values import (
     MISSING,
     Array,
@@ -74,6 +76,8 @@ def take(x: Vector, at: Array, has_na: bool = False) -> Any:
     """`x[at + 1]`: names follow, and a factor stays one."""
     cls, own = RList if type(x) is Pairlist else x.plain, x.attrs
     if not own:
+        if len(at) > BLOCK and not has_na and (texts := picked_texts(x, at)) is not None:
+            return texts.vector()
         return cls(gather(x, at, has_na))
     attrs: Attrs = {}
     if "names" in own:

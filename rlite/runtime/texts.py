@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import repeat, takewhile
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ from rlite.runtime.values import NA_LOGICAL, Array, Attrs, Character, deferred
 Groups = tuple[Array, Array]  # each item's number from 0, and where each number first appears
 _Kept = tuple[str, Array | range]  # a joined text and its nuls
 
-_LONGEST_KEPT = 64  # letters, on average; longer strings are joined anew for each use
+LONGEST_KEPT = 64  # letters, on average; longer strings are joined anew for each use
 _CACHED = 4096  # strings, whose dict stays in the processor's cache
 _FEW_SEARCHES = 8
 
@@ -57,17 +57,17 @@ def match_items(items: Any, table: Any) -> Array:
     return _looked_up(items, first_by_item(table))
 
 
-def _kept(text: JoinedText) -> _Kept:
+def kept_form(text: JoinedText) -> _Kept:
     evenly = text.step and range(0, len(text.text), text.step)
-    return text.text, evenly or _narrow(text.nuls, len(text.text))
+    return text.text, evenly or narrowed(text.nuls, len(text.text))
 
 
 def _widened(words: list[Array], width: int) -> list[Array]:
     return words + [np.zeros_like(words[0]) for _ in range(len(words), width)]
 
 
-def _narrow(numbers: Array, count: int) -> Array:
-    return numbers.astype(np.min_scalar_type(-count), copy=False)
+def narrowed(numbers: Array, count: int) -> Array:
+    return numbers.astype(np.min_scalar_type(-count))
 
 
 class Repeats(NamedTuple):
@@ -93,24 +93,36 @@ class Texts:
     def __init__(self, strings: Array) -> None:
         self.count, self.strings = len(strings), strings
 
-    def vector(self, attrs: Attrs | None = None) -> Character:
-        """An R vector of them; its strings are made when something reads them."""
-        if "strings" in vars(self):
+    def _make(self) -> Array:
+        raise NotImplementedError
+
+    @cached_property
+    def strings(self) -> Array:
+        return self._make()
+
+    @property
+    def is_made(self) -> bool:
+        return "strings" in vars(self)
+
+    def at(self, places: Array) -> Array:
+        return self.strings.take(places)
+
+    def vector(self, attrs: Attrs | None = None, is_eager: bool = False) -> Character:
+        """An R vector of them. Unless `is_eager`, its strings are made when they are read."""
+        if is_eager or self.is_made:
             vector = Character(self.strings, attrs)
         else:
-            vector = deferred(Character, self.count, lambda: self.strings, attrs)
+            vector = deferred(Character, self.count, lambda: self.strings, attrs, self.at)
         vector.forms = self
         return vector
 
-    def made(self) -> Texts:
-        """With the strings made now, so that their cost does not fall on some cheap function."""
-        self.strings  # noqa: B018
-        return self
+    def _found_missing(self) -> Array:
+        return Character(self.strings).na_mask().nonzero()[0]
 
     @cached_property
     def missing(self) -> Array:
         """The positions of NA."""
-        return Character(self.strings).na_mask().nonzero()[0]
+        return self._found_missing()
 
     def na_mask(self) -> Array:
         is_na = np.zeros(self.count, bool)
@@ -135,8 +147,8 @@ class Texts:
         made: list[_Kept] | None = []
         for at in range(start, self.count, BLOCK):
             text = joined(self.present(part := slice(at, min(at + BLOCK, self.count))))
-            is_short = text is not None and len(text.text) <= _LONGEST_KEPT * text.count
-            made = [*made, _kept(text)] if made is not None and text and is_short else None
+            is_short = text is not None and len(text.text) <= LONGEST_KEPT * text.count
+            made = [*made, kept_form(text)] if made is not None and text and is_short else None
             yield part, text
         self._joined = self._joined or made or None
 
@@ -180,7 +192,7 @@ class Texts:
     def groups(self) -> Groups | None:
         """None if no two are equal."""
         groups = self._found_groups()
-        return groups and (_narrow(groups[0], len(groups[1])), _narrow(groups[1], self.count))
+        return groups and (narrowed(groups[0], len(groups[1])), narrowed(groups[1], self.count))
 
     def codes(self) -> Array:
         """The number of each string, from 0 in order of appearance; NA is a value."""
@@ -193,9 +205,16 @@ class Texts:
     @cached_property
     def repeats(self) -> Repeats | None:
         """None unless most are repeats."""
-        if not mostly_repeat(self.strings, self.count / 3) or self.groups is None:
+        return self._found_repeats()
+
+    def _found_repeats(self) -> Repeats | None:
+        return self.by_groups() if mostly_repeat(self.strings, self.count / 3) else None
+
+    def by_groups(self) -> Repeats | None:
+        """The distinct strings as entries; None if that is all of them."""
+        if self.groups is None:
             return None
-        distinct = Texts(self.strings.take(self.groups[1]))
+        distinct = Texts(self.at(self.groups[1]))
         distinct.repeats = distinct.groups = None
         return Repeats(distinct, *self.groups)
 
@@ -207,11 +226,13 @@ class Texts:
                 return numbers == found.item()
             return gathered(are_equal, numbers)
         self._searches += 1
-        if not text or self.count < SHORT or not (self.is_joined or self._searches > 1):
+        if self.count < SHORT or not (self.is_joined or self._searches > 1):
             return self.strings == text
-        return np.concatenate(
+        are_equal = np.concatenate(
             [whole.are(text) if whole else self.strings[at] == text for at, whole in self.blocks()]
         )
+        are_equal[self.missing] = False
+        return are_equal
 
     def _places_of_few(self, texts: Array) -> Array | None:
         """`places_of`, for a loop that searches again and again."""
@@ -241,60 +262,6 @@ class Texts:
         if is_long and (keys := x._words()) is not None and (table := self._words()) is not None:
             return row_places(_widened(keys, len(table)), _widened(table, len(keys)))
         return match_items(x.strings, self.strings)
-
-
-class JoinedTexts(Texts):
-    """Strings that start out joined."""
-
-    def __init__(self, blocks: Iterator[JoinedText | None], missing: Array | None = None) -> None:
-        """They end early at a block that is None, which `count` then shows."""
-        self._joined = kept = [_kept(text) for text in takewhile(bool, blocks) if text]
-        self.count = sum(len(nuls) - 1 for _, nuls in kept)
-        self.missing = np.empty(0, np.intp) if missing is None else missing
-        self.repeats = None
-
-    @cached_property
-    def strings(self) -> Array:  # type: ignore[override]
-        strings = np.empty(self.count, object)
-        for part, text in self.blocks():
-            assert text is not None
-            strings[part] = text.strings()
-        strings[self.missing] = None
-        del self.repeats  # which is cheap to judge now
-        if sum(len(text) for text, _ in self._joined or ()) > _LONGEST_KEPT * self.count:
-            self._joined = None
-        return strings
-
-    def has_letters_of(self, other: Texts) -> bool:
-        pairs = zip(self._joined or (), other._joined or (), strict=False)
-        return other.is_joined and all(a[0] == b[0] for a, b in pairs)
-
-
-class RepeatedTexts(Texts):
-    """Strings that start out as places among fewer ones."""
-
-    repeats: Repeats
-
-    def __init__(self, entries: Texts, numbers: Array, firsts: Array) -> None:
-        self.count = len(numbers)
-        self.repeats = Repeats(
-            entries, _narrow(numbers, entries.count), _narrow(firsts, self.count)
-        )
-
-    @cached_property
-    def strings(self) -> Array:  # type: ignore[override]
-        return gathered(self.repeats.entries.strings, self.repeats.numbers)
-
-    @cached_property
-    def missing(self) -> Array:
-        is_na = self.repeats.entries.na_mask()
-        return (gathered(is_na, self.repeats.numbers) if is_na.any() else is_na).nonzero()[0]
-
-    def longest(self) -> int:
-        return self.repeats.entries.longest()
-
-    def _found_groups(self) -> Groups | None:
-        return self.repeats.groups()
 
 
 def texts_of(x: Character) -> Texts:

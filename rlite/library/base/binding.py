@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.interpreter.builtin import Builtin
 from rlite.library.api import (
     Caller,
     Dots,
@@ -27,6 +28,7 @@ from rlite.runtime.build import labels as labels_of
 from rlite.runtime.coerce import as_strings, data_as
 from rlite.runtime.errors import check_length
 from rlite.runtime.values import (
+    ArgNames,
     Atomic,
     Call,
     Character,
@@ -42,6 +44,7 @@ from rlite.runtime.values import (
 )
 
 _EXTENT_NAMES = ("columns", "rows")  # of the extent that the parts must share, for each axis
+_AXES = {"rbind": 0, "cbind": 1}
 _FEW_PARTS = 8
 _NOTHING = Raw(np.empty(0, Raw.dtype))  # stands for NULL, as the lowest type
 _ATTRS, _DATA, _EXPR, _RANK = map(attrgetter, ("attrs", "data", "expr", "rank"))
@@ -193,21 +196,24 @@ def _bind(r: Evaluator, dots: Dots, parts: list[Any], level: int, axis: int) -> 
     return layout.cls(_filled(parts, shapes, layout, axis), attrs)
 
 
-def _bind_alike(parts: list[Any], labels: Sequence[str] | None, axis: int) -> Vector | None:
-    """`_bind` for many vectors or lists of one type and length, as `do.call` gives; else None."""
-    first = parts[0]
+def bound_alike(function: Builtin, parts: list[Any], names: ArgNames) -> Vector | None:
+    """`rbind` or `cbind` of many vectors or lists of one type and length; else None."""
+    if function.name not in _AXES or "deparse.level" in (names or ()):
+        return None
+    first, axis = parts[0], _AXES[function.name]
     if not (isinstance(first, Atomic) or type(first) is RList) or len(set(map(type, parts))) > 1:
         return None
     blocks, attrs = list(map(_DATA, parts)), list(filter(None, map(_ATTRS, parts)))
-    if set(map(len, blocks)) != {len(first) or None} or set(chain.from_iterable(attrs)) - {"names"}:
+    if set(map(len, blocks)) != {len(first) or None} or set().union(*attrs) - {"names"}:
         return None
-    is_list = type(first) is RList
-    data = np.fromiter(chain.from_iterable(blocks), object) if is_list else np.concatenate(blocks)
-    data = data if axis else data.reshape(len(blocks), -1).ravel("F")
+    if type(first) is RList:
+        data: Any = list(chain.from_iterable(blocks if axis else zip(*blocks, strict=True)))
+    else:
+        data = np.concatenate(blocks).reshape(len(blocks), -1).ravel("C" if axis else "F")
     order = slice(None, None, -1 if axis else 1)
+    labels = names and [name or "" for name in names]
     dimnames = [labels, attrs[0]["names"] if attrs else None][order]
-    shape = shape_attrs([len(blocks), len(first)][order], dimnames)
-    return first.plain(data.tolist() if is_list else data, shape)
+    return first.plain(data, shape_attrs([len(blocks), len(first)][order], dimnames))
 
 
 def _method(r: Evaluator, name: str, values: list[Any], env: Environment) -> Function | None:
@@ -233,8 +239,6 @@ def _labels(r: Evaluator, dots: Dots, level: int) -> list[str] | None:
 
 def _bind_call(r: Evaluator, env: Environment, dots: Dots, level: int, axis: int) -> Value:
     values = [promise.force() for promise in dots.values]
-    if len(values) > _FEW_PARTS and (alike := _bind_alike(values, _labels(r, dots, level), axis)):
-        return alike
     if method := _method(r, "cbind" if axis else "rbind", values, env):
         if level != 1 and "deparse.level" in method.formals:
             names = (*(name for name, _ in dots.items()), "deparse.level")

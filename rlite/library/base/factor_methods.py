@@ -33,9 +33,12 @@ from rlite.runtime.combine import combine
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import factor_of, is_factor, levels_of, looked_up, make_factor
 from rlite.runtime.frames import is_bare
+from rlite.runtime.letters import BLOCK
 from rlite.runtime.ordering import match_items
 from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subset import subset
+from rlite.runtime.texts import Texts
+from rlite.runtime.unmade_texts import RepeatedTexts
 from rlite.runtime.values import (
     NA,
     NA_INTEGER,
@@ -55,6 +58,9 @@ _ORDER_OPERATORS = ("<", ">", "<=", ">=")
 @method("as.character.factor(x, ...)")
 def factor_as_character(x: Value) -> Character:
     """The label of each element."""
+    if isinstance(x, Integer) and len(x) > BLOCK and is_factor(x):
+        labels = Texts(np.append(np.array([None]), levels_of(x)))
+        return RepeatedTexts(labels, np.maximum(x.data, 0)).vector()
     return Character(label_strings(x))
 
 

@@ -69,9 +69,11 @@ def as_sequence(r: Evaluator, x: Value) -> Vector:
     return RList([]) if x is None else as_vector(r.call("as.list", x))
 
 
-def _as_runs(x: Vector) -> tuple[Vector, Array, Callable[[int, int], Iterable[Value]]] | None:
+def _as_runs(
+    x: Vector, fun: Function
+) -> tuple[Vector, Array, Callable[[int, int], Iterable[Value]]] | None:
     """A list of short plain vectors of one type as one vector, their sizes, and a range of them."""
-    if (runs := runs_of(x)) is not None and runs.are_plain and runs.sizes.all():
+    if (runs := runs_of(x)) is not None and runs.look_plain(fun) and runs.sizes.all():
         return runs.joined, runs.sizes, runs.parts
     if not isinstance(x, RList) or (cls := plain_type(x.data)) is None:
         return None
@@ -85,7 +87,7 @@ def results_of(fun: Function, items: Vector, dots: Dots) -> list[Value]:
     if not (count := len(items)):
         return []
     run = repeated_caller(fun, EACH, dots)
-    if (runs := _as_runs(items) if count >= _MANY else None) is None:
+    if (runs := _as_runs(items, fun) if count >= _MANY else None) is None:
         return mapped(fun, run, [items], dots)
     joined, sizes, parts = runs
     if (done := statistic_of_runs(fun, joined, sizes, dots)) is not None:

@@ -11,8 +11,9 @@ import numpy as np
 from rlite.estimation.sorting import lexical_order
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.dispatch import choose_method
+from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.attributes import dispatch_classes
-from rlite.runtime.build import from_array
+from rlite.runtime.build import SCALAR_CLASSES, from_array
 from rlite.runtime.environment import Dots, force
 from rlite.runtime.evaluator import current
 from rlite.runtime.subset import gather
@@ -22,18 +23,23 @@ from rlite.runtime.values import (
     NA_REAL,
     Array,
     Atomic,
+    Call,
+    Character,
     Closure,
     Double,
     Function,
     Integer,
     Logical,
+    Symbol,
+    Value,
     Vector,
     is_real_na,
 )
 
 LARGE = 512  # for groups larger than this on average, a call each costs little
 _SHORT_RUN = 100  # longer ones on average are quicker to sort one by one
-_LONGEST_RUNNING = 200
+_LONGEST_RUNNING, _FEW_GROUPS = 200, 8
+_GENERIC = ("mean", "median", "head", "tail")
 
 
 class _Runs:
@@ -118,17 +124,51 @@ def _has_users_method(name: str, x: Vector) -> bool:
     return chosen is not None and type(chosen[0]) is Closure
 
 
-def _element_of_runs(name: str, x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
-    """`group[k]` or `group[[k]]`."""
-    if len(dots) != 1 or dots.names or not isinstance(x, Atomic):
+def _element_of_runs(name: str, x: Atomic, sizes: Array, dots: Dots) -> Atomic | None:
+    """`group[k]`, `group[[k]]`, `head(group, 1)` or `tail(group, 1)`."""
+    is_end = name in ("head", "tail")
+    if len(dots) != 1 or (dots.names and not (is_end and "n" in dots)):
         return None
     k = force(dots.values[0])
-    if type(k) not in (int, float) or not 1 <= k <= MAX_INTEGER:
+    if type(k) not in (int, float) or not 1 <= k <= (1 if is_end else MAX_INTEGER):
         return None
-    at, is_short = sizes.cumsum() - sizes + (int(k) - 1), sizes < int(k)
+    at, is_short = sizes.cumsum() - (1 if name == "tail" else sizes - (int(k) - 1)), sizes < int(k)
     if name == "[[" and is_short.any():
         return None
     return x.plain(gather(x, np.where(is_short, -1, at), True))
+
+
+def _pasted_runs(x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
+    """`paste(group, collapse = )`."""
+    collapse = dots.get("collapse") if len(dots) == 1 else None
+    if not isinstance(x, Character) or type(collapse) is not str:
+        return None
+    texts, bounds = texts_or_na(x.data), [0, *sizes.cumsum().tolist()]
+    parts = map(texts.__getitem__, map(slice, bounds, bounds[1:]))
+    return Character(np.fromiter(map(collapse.join, parts), object, len(sizes)))
+
+
+def _inner_call(function: Closure) -> tuple[Function, Dots] | None:
+    """For `function(v) f(v, constants)`, `f` and those constants; `v[length(v)]` is `tail`."""
+    body, formals = function.definition.body, list(function.formals)
+    while isinstance(body, Call) and body.head == "{" and len(body.args) == 1:
+        body = body.args[0]
+    if len(formals) != 1 or not isinstance(body, Call) or not body.head or not body.args:
+        return None
+    name, (first, *rest), names = body.head, body.args, body.names and body.names[1:]
+    if first is not Symbol(formals[0]) or (body.names and body.names[0]):
+        return None
+    if name in ("[", "[[") and len(rest) == 1 and _is_length_of(rest[0], first):
+        name, rest = "tail", [1]
+    is_standard = not any(Symbol(each).shadowed for each in (name, body.head, "{"))
+    if not is_standard or not SCALAR_CLASSES.keys() >= set(map(type, rest)):
+        return None
+    return (inner, Dots(rest, names)) if (inner := current().package_function(name)) else None
+
+
+def _is_length_of(code: Value, x: Value) -> bool:
+    is_call = isinstance(code, Call) and code.head == "length" and code.args == (x,)
+    return is_call and not Symbol("length").shadowed
 
 
 def _statistic(name: str, data: Array, sizes: Array) -> Atomic | None:
@@ -187,18 +227,22 @@ def _despite_na(name: str, x: Atomic, sizes: Array, na_rm: bool) -> Atomic | Non
 
 def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
     """`function(group, ...)` for groups that follow each other in `x`; None if that needs calls."""
+    if type(function) is Closure and not dots.values and len(sizes) > _FEW_GROUPS:
+        function, dots = _inner_call(function) or (function, dots)
     name = function.name if type(function) is Builtin else ""
-    if not name or x.attrs or not 0 < len(x.data) <= LARGE * len(sizes):
+    if not name or x.attrs or not isinstance(x, Atomic) or not 0 < len(x) <= LARGE * len(sizes):
         return None
-    if name in ("[", "[["):
+    if name in _GENERIC and _has_users_method(name, x):
+        return None
+    if name in ("[", "[[", "head", "tail"):
         return _element_of_runs(name, x, sizes, dots)
+    if name in ("paste", "paste0"):
+        return _pasted_runs(x, sizes, dots)
     if name == "length" and not dots.values:
         return Integer(sizes.astype(np.int32))
     if name not in _STATISTICS or not isinstance(x, (Double, Integer, Logical)):
         return None
     if name in _EXTENDED and not HAS_EXTENDED:
-        return None
-    if name in ("mean", "median") and _has_users_method(name, x):
         return None
     na_rm = dots.get("na.rm") if len(dots.values) == 1 and name not in _WITHOUT_NA_RM else None
     if dots.values and type(na_rm) is not bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.mapping import folded
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
@@ -22,6 +23,7 @@ from rlite.library.api import (
     Value,
     builtin,
 )
+from rlite.library.base.binding import bound_alike
 from rlite.library.base.functional import (
     EACH,
     argument_names,
@@ -157,6 +159,9 @@ def do_call(r: Evaluator, what: Value, args: Value, quote: bool, envir: Environm
         head = Symbol(what if type(what) is str else as_strings(what)[0])
         what = r.find_function(head.name, envir)
     values, names = args.data.copy(), argument_names(args)
+    if len(values) > 8 and type(what) is Builtin and (bound := bound_alike(what, values, names)):
+        r.visible = True
+        return bound  # with no promise made for each part
     if not quote and not {Call, Symbol}.isdisjoint(map(type, values)):
         values = [Promise(arg, envir) if type(arg) in (Call, Symbol) else arg for arg in values]
     return r.apply(what, values, names, Call(head, args.data, names), envir)

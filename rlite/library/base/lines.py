@@ -13,7 +13,8 @@ from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builti
 from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.letters import NUL, JoinedText
 from rlite.runtime.repeats import LONG
-from rlite.runtime.texts import JoinedTexts, texts_of
+from rlite.runtime.texts import texts_of
+from rlite.runtime.unmade_texts import JoinedTexts
 from rlite.runtime.values import Character, Integer
 
 _SHORT_LINE = 200  # letters, on average

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
@@ -147,9 +148,7 @@ def _is_blind(code: Value, x: Symbol) -> bool:
 
 
 class Matches(Runs):
-    """What `gregexpr` found in many strings. One with no match has a start and length of -1."""
-
-    are_plain = False
+    """What `gregexpr` or `regexec` found in many strings; a start and length of -1 is no match."""
 
     def __init__(self, starts: Array, lengths: Array, counts: Array, attrs: Attrs) -> None:
         super().__init__(Integer(starts), counts)
@@ -205,6 +204,19 @@ def _first_groups(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     return _positions(spans, attrs | {"names": strings(labels)} if labels else attrs)
 
 
+def _groups_in_each(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
+    compiled = pattern.compiled
+    if len(x) < LONG or compiled.groupindex or pattern.perl or x.has_na():
+        return _for_each(_first_groups)(pattern, x, attrs)
+    edges, counts = array("i"), array("i")
+    for match in map(compiled.search, x.data.flat):
+        edges.extend(chain.from_iterable(match.regs) if match else _NO_MATCH)
+        counts.append(match is not None)
+    begins, ends = np.frombuffer(edges, np.intc).reshape(-1, 2).T
+    sizes = np.frombuffer(counts, np.intc) * compiled.groups + 1
+    return Matches(begins + 1, ends - begins, sizes, attrs).as_list()
+
+
 def _every_group(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     compiled = pattern.compiled
     if not (matches := _all_matches(pattern, text)):
@@ -242,5 +254,5 @@ def _declare(name: str, locate: Locator, description: str) -> None:
 
 _declare("regexpr", _first_matches, "Where the first match in each string starts, or -1.")
 _declare("gregexpr", _matches_in_each, "Where all the matches in each string start.")
-_declare("regexec", _for_each(_first_groups), "Where the first match and its groups start.")
+_declare("regexec", _groups_in_each, "Where the first match and its groups start.")
 _declare("gregexec", _for_each(_every_group), "Where all the matches and their groups start.")

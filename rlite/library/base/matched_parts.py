@@ -77,7 +77,7 @@ def _all_matched(x: Character, matches: Matches) -> RList:
     """The text of each match that `gregexpr` found."""
     _check_lengths(x, len(matches.sizes))
     starts = matches.joined.data
-    is_kept = (starts > 0) & ~x.na_mask().repeat(matches.sizes)
+    is_kept = (starts >= 0) & ~x.na_mask().repeat(matches.sizes)
     counts = np.add.reduceat(is_kept, matches.bounds[:-1], dtype=np.intp)
     firsts = starts.compress(is_kept)
     lasts = firsts + matches.lengths.compress(is_kept) - 1

@@ -11,10 +11,10 @@ import numpy as np
 
 from rlite.files.columns import Conversion, Converter, Converters, dealt_columns
 from rlite.files.connection import Connection, SpareFields, Terminal
-from rlite.files.even_table import even_table, word_column
+from rlite.files.even_table import even_columns, word_column
 from rlite.files.fields import Splitter
 from rlite.files.lines import blocks_of, lines_of
-from rlite.files.table import MEDIUM_TEXT, SKIPPED, Layout, Shape, large_columns
+from rlite.files.table import LONG_TEXT, SKIPPED
 from rlite.library.api import Count, Evaluator, Missing, RError, Strings, Value, builtin, warn
 from rlite.library.utils.read_table import input_of
 from rlite.runtime.attributes import only_names
@@ -92,21 +92,6 @@ def _converters(what: Value, conversion: Conversion) -> Converters:
     return [None if cls is SKIPPED else Converter(cls, conversion) for cls in _classes(what)]
 
 
-def _table_at_once(
-    text: str, splitter: Splitter, what: Value, conversion: Conversion
-) -> list[Atomic | None] | None:
-    """None unless the text is an even table."""
-    if len(text) <= MEDIUM_TEXT or "\0" in text:
-        return None
-    classes, quotes = _classes(what), "".join(sorted(splitter.quotes))  # the double one first
-    layout = Layout(splitter.sep, quotes, splitter.comment, splitter.strip, splitter.escapes)
-    shape = Shape(None, len(classes), False, 0)
-    if columns := large_columns(text, 0, shape, layout, classes, conversion):
-        return columns
-    table = even_table(text, splitter, len(classes))
-    return table.columns(_converters(what, conversion)) if table else None
-
-
 def _words_at_once(text: str, splitter: Splitter, convert: Any) -> list[Atomic | None] | None:
     """None unless the text is of plain words."""
     if not text or not splitter.is_of_plain_words(text):
@@ -167,7 +152,7 @@ def scan(
     limit = (n // width if n > 0 else nmax) * width
     quotes = "'\"" * (sep != "\n") if isinstance(quote, Missing) else "".join(quote)
     splitter = Splitter(sep or "", quotes, comment_char, strip_white, allowescapes)
-    converters = _converters(what, conversion := Conversion(frozenset(na_strings.tolist()), dec))
+    converters = _converters(what, Conversion(frozenset(na_strings.tolist()), dec))
     items: list[str] = []
     columns, by_record = None, isinstance(what, RList) or flush
     with input_of(r, file, text, fileencoding, encoding) as source:
@@ -180,9 +165,9 @@ def scan(
         else:
             source.read_lines(skip)
             lines = lines_of(content := source.read_text())
-            if by_record:
-                columns = _table_at_once(content, splitter, what, conversion)
-            else:
+            if by_record and len(content) > LONG_TEXT:
+                columns = even_columns(content, 0, splitter, converters)
+            elif not by_record:
                 columns = _words_at_once(content, splitter, converters[0])
         if columns is None:
             records = splitter.records((s.replace("\0", "") for s in lines) if skipnul else lines)

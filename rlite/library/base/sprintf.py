@@ -20,6 +20,7 @@ from rlite.runtime.digits import MANY, padded_block, real_texts, texts_in_blocks
 from rlite.runtime.evaluator import current
 from rlite.runtime.letters import concatenated, encoded
 from rlite.runtime.number_text import non_finite_text, number_text
+from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_INTEGER,
@@ -142,7 +143,10 @@ def double_fields(data: Array, spec: Spec) -> list[str]:
     if len(data) < MANY or spec.letter not in ("f", "e") or spec.flags:
         return _each_double(spec, data)
     width, write_odd = int(spec.width or 0), partial(_each_double, spec)
-    return real_texts(data, spec.letter == "e", decimals, width, write_odd).tolist()
+    is_scientific = spec.letter == "e"
+    return without_repeats(
+        lambda x: real_texts(x, is_scientific, decimals, width, write_odd), data
+    ).tolist()
 
 
 def _each_integer(spec: Spec, data: Array) -> list[str]:
@@ -163,7 +167,8 @@ def integer_fields(data: Array, spec: Spec) -> list[str]:
     if len(data) < MANY or not is_plain:
         return _each_integer(spec, data)
     make_block = partial(padded_block, width=int(spec.width or 0), fill=spec.flags or " ")
-    return texts_in_blocks(data, make_block, partial(_each_integer, spec)).tolist()
+    write_odd = partial(_each_integer, spec)
+    return without_repeats(lambda x: texts_in_blocks(x, make_block, write_odd), data).tolist()
 
 
 def _string_fields(x: Value, spec: Spec) -> list[str]:

@@ -24,7 +24,8 @@ from rlite.runtime.letters import (
     joined_rows,
 )
 from rlite.runtime.repeats import LONG, distinct_rows
-from rlite.runtime.texts import JoinedTexts, RepeatedTexts, Texts, texts_of
+from rlite.runtime.texts import Texts, texts_of
+from rlite.runtime.unmade_texts import JoinedTexts, RepeatedTexts
 from rlite.runtime.values import (
     NA_INTEGER,
     Array,
@@ -215,7 +216,9 @@ def by_rows(make: Columns, args: list[Any], count: int, sep: str = "") -> Charac
     texts: Texts = JoinedTexts(checked(joined_rows(*block, sep), block[1]) for block in blocks())
     if texts.count < len(columns[0]):
         texts = Texts(np.concatenate([concatenated(*block, sep) for block in blocks()]))
-    return (texts if distinct is None else RepeatedTexts(texts, *distinct[::-1])).made().vector()
+    return (texts if distinct is None else RepeatedTexts(texts, *distinct[::-1])).vector(
+        is_eager=True
+    )
 
 
 def text_like(x: Vector, texts: Any) -> Character:

@@ -35,6 +35,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import string_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
+from rlite.runtime.letters import BLOCK
 from rlite.runtime.repeats import LONG, without_repeats
 from rlite.runtime.values import Array, Character, Double, Vector
 
@@ -100,6 +101,20 @@ def _coarse_texts(instants: Array, zone: Zone, template: str) -> Array | None:
     return without_repeats(lambda some: written(broken_down(some, UTC), template), starts)
 
 
+def _many_times(instants: Array, zone: Zone, template: str, usetz: bool, digits: int) -> Array:
+    """A block at a time, since the fields of a time take ten times its room."""
+    blocks = np.array_split(instants, len(instants) // BLOCK + 1)
+    if not template:
+        for block in blocks:
+            template = max(template, _plain_format(broken_down(block, zone), digits))
+            if template.endswith(str(digits)):  # there is no fuller one
+                break
+    template += " %Z" * usetz
+    if (texts := _coarse_texts(instants, zone, template)) is not None:
+        return texts
+    return np.concatenate([written(broken_down(each, zone), template, digits) for each in blocks])
+
+
 def _format_times(
     x: Value, formats: Array, tz: str | None, usetz: bool, digits: int | None
 ) -> Value:
@@ -114,13 +129,12 @@ def _format_times(
         )
     ):
         return text
-    is_long = isinstance(x, Double) and len(x) >= LONG and inherits(x, "POSIXct")
-    if is_long and len(formats) == 1 and formats[0] and not usetz:
-        zone = zone_named(zone_name(x) if tz is None else tz)
-        if (texts := _coarse_texts(as_doubles(x), zone, formats[0])) is not None:
-            return _named_like(x, texts)
-    fields = fields_of(x, tz)
     digits = min(int(option("digits.secs", 0)) if digits is None else digits, _MAX_DECIMALS)
+    is_long = isinstance(x, Double) and len(x) >= LONG and inherits(x, "POSIXct")
+    if is_long and len(formats) == 1 and formats[0] is not None:
+        zone = zone_named(zone_name(x) if tz is None else tz)
+        return _named_like(x, _many_times(as_doubles(x), zone, formats[0], usetz, digits))
+    fields = fields_of(x, tz)
     if "" in formats:
         formats = np.where(formats == "", _plain_format(fields, digits), formats)
     if usetz:

@@ -98,7 +98,7 @@ def checked_text(text: str, description: str, skip_nul: bool = False) -> str:
             f"line {line} of '{description}' is not valid text in this encoding, and its bytes are"
             ' kept: name the right one, as in fileEncoding = "latin1"'
         )
-    return text.replace("\0", "")
+    return text.replace("\0", "") if skip_nul else text
 
 
 def _table_text(source: Connection, layout: Layout, is_borrowed: bool) -> str:

@@ -1,0 +1,148 @@
+"""Long vectors of strings that start out in another form. The strings are made if they are read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from itertools import accumulate, takewhile
+
+import numpy as np
+
+from rlite.estimation.hashing import key_codes
+from rlite.estimation.threads import gathered
+from rlite.runtime.letters import NUL, JoinedText
+from rlite.runtime.repeats import variety
+from rlite.runtime.texts import LONGEST_KEPT, Groups, Repeats, Texts, kept_form, narrowed, texts_of
+from rlite.runtime.values import Array, Character, Vector
+
+_PICKING = 16  # strings could be made together in the time that one takes by itself
+
+
+class JoinedTexts(Texts):
+    """Strings that start out joined."""
+
+    _picks = 0
+
+    def __init__(self, blocks: Iterable[JoinedText | None], missing: Array | None = None) -> None:
+        """They end early at a block that is None, which `count` then shows."""
+        self._joined = [kept_form(text) for text in takewhile(bool, blocks) if text]
+        self._starts = [0, *accumulate(len(nuls) - 1 for _, nuls in self._joined)]
+        self.count = self._starts[-1]
+        self.missing = np.empty(0, np.intp) if missing is None else missing
+        self.repeats = None
+
+    def _make(self) -> Array:
+        strings = np.empty(self.count, object)
+        for part, text in self.blocks():
+            strings[part] = text and text.strings()
+        strings[self.missing] = None
+        del self.repeats  # which is cheap to judge now
+        if sum(len(text) for text, _ in self._joined or ()) > LONGEST_KEPT * self.count:
+            self._joined = None
+        return strings
+
+    def at(self, places: Array) -> Array:
+        self._picks += len(places) + _PICKING
+        if self.is_made or self._joined is None or self._picks * _PICKING > self.count:
+            return super().at(places)
+        strings = np.empty(len(places), object)
+        blocks = np.searchsorted(self._starts, places, "right") - 1
+        for k, (block, place) in enumerate(zip(blocks.tolist(), places.tolist(), strict=True)):
+            (text, nuls), place = self._joined[block], place - self._starts[block]
+            strings[k] = text[nuls[place] + 1 : nuls[place + 1]]
+        if len(self.missing):
+            strings[self.missing.take(self.missing.searchsorted(places), mode="clip") == places] = (
+                None
+            )
+        return strings
+
+    def seem_few(self) -> bool:
+        """Whether most seem to be repeats, to judge by the first ones."""
+        text, nuls = (self._joined or [])[0]
+        sample = text[1 : nuls[min(len(nuls) - 1, 3 * math.isqrt(self.count))]].split(NUL)
+        return variety(np.fromiter(map(hash, sample), np.int64, len(sample))) < self.count / 3
+
+    def has_letters_of(self, other: Texts) -> bool:
+        pairs = zip(self._joined or (), other._joined or (), strict=False)
+        return other.is_joined and all(a[0] == b[0] for a, b in pairs)
+
+    def without(self, is_na: Array) -> JoinedTexts:
+        """With NA in the place of some."""
+
+        def emptied(part: slice, text: JoinedText | None) -> JoinedText | None:
+            if text is None or not is_na[part].any():
+                return text
+            begins, ends = text.bounds
+            return JoinedText(text.cut(begins, np.where(is_na[part], begins, ends)))
+
+        blocks = (emptied(*block) for block in self.blocks())
+        return JoinedTexts(blocks, (is_na | self.na_mask()).nonzero()[0])
+
+
+class RepeatedTexts(Texts):
+    """Strings that start out as places among fewer ones."""
+
+    def __init__(self, entries: Texts, numbers: Array, firsts: Array | None = None) -> None:
+        """`firsts` may be given if all the entries are used, in order of appearance."""
+        self.count, self.entries, self.numbers = (
+            len(numbers),
+            entries,
+            narrowed(numbers, entries.count),
+        )
+        if firsts is not None:
+            self.repeats = Repeats(entries, self.numbers, narrowed(firsts, self.count))
+
+    def _make(self) -> Array:
+        return gathered(self.entries.strings, self.numbers)
+
+    def at(self, places: Array) -> Array:
+        return self.entries.at(self.numbers.take(places))
+
+    def _found_missing(self) -> Array:
+        is_na = self.entries.na_mask()
+        return (gathered(is_na, self.numbers) if is_na.any() else is_na).nonzero()[0]
+
+    def longest(self) -> int:
+        return self.entries.longest()
+
+    def _found_repeats(self) -> Repeats:
+        codes, firsts = key_codes(self.numbers)
+        used = Texts(self.entries.at(self.numbers.take(firsts)))
+        return Repeats(used, narrowed(codes, len(firsts)), narrowed(firsts, self.count))
+
+    def _found_groups(self) -> Groups | None:
+        return self.repeats and self.repeats.groups()
+
+
+class PickedTexts(Texts):
+    """Some of the strings of another vector."""
+
+    def __init__(self, source: Texts, places: Array) -> None:
+        self.count, self.source, self.places = len(places), source, narrowed(places, source.count)
+
+    def _make(self) -> Array:
+        strings = self.source.at(self.places)
+        del self.source, self.places
+        return strings
+
+    def at(self, places: Array) -> Array:
+        return super().at(places) if self.is_made else self.source.at(self.places.take(places))
+
+
+def picked_texts(x: Vector, places: Array) -> Texts | None:
+    """Many strings of a vector; None unless it pays to leave them where they are."""
+    if not isinstance(x, Character) or getattr(x, "forms", True) is None:
+        return None
+    texts = texts_of(x)
+    if isinstance(texts, RepeatedTexts):
+        return RepeatedTexts(texts.entries, texts.numbers.take(places))
+    if (repeats := vars(texts).get("repeats")) is not None:
+        return RepeatedTexts(repeats.entries, repeats.numbers.take(places))
+    if texts.count < len(places) / 3:
+        return RepeatedTexts(texts, places)
+    if isinstance(texts, PickedTexts) and not texts.is_made:
+        return PickedTexts(texts.source, texts.places.take(places))
+    # The source is kept alive meanwhile.
+    return (
+        PickedTexts(texts, places) if not texts.is_made or len(places) > texts.count / 4 else None
+    )
