@@ -9,6 +9,7 @@ import numpy as np
 from rlite.estimation import robust_covariance as robust
 from rlite.formula.inference import case_order
 from rlite.formula.matrices import as_columns, axis_names
+from rlite.formula.terms import as_formula
 from rlite.library.api import (
     Choice,
     Count,
@@ -24,10 +25,16 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.sandwich.covariances import scores_of, wrapped
+from rlite.library.sandwich.covariances import (
+    cluster_codes,
+    scores_of,
+    without_negative_part,
+    wrapped,
+)
 from rlite.runtime.attributes import is_numeric
-from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import Array, Function
+from rlite.runtime.build import named_list
+from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.values import Array, Function, RList
 
 _KERNEL = 'kernel = c("Quadratic Spectral", "Truncated", "Bartlett", "Parzen", "Tukey-Hanning")'
 _APPROX = 'approx = c("AR(1)", "ARMA(1,1)")'
@@ -223,3 +230,55 @@ def vcov_hac(
 def kweights(x: Doubles, kernel: Choice) -> Array:
     """The values of a kernel for weighting lags."""
     return robust.kernel_weights(x, kernel)
+
+
+@builtin("meatHAC(x, ...)")
+def meat_hac(r: Evaluator, x: Value, dots: Dots) -> Value:
+    """The middle matrix of `vcovHAC`."""
+    return r.call("sandwich::vcovHAC", x, dots, sandwich=False)
+
+
+@builtin('lrvar(x, type = c("Andrews", "Newey-West"), prewhite = TRUE, adjust = TRUE, ...)')
+def long_run_variance(
+    r: Evaluator, x: Value, type: Choice, prewhite: Value, adjust: bool, dots: Dots
+) -> Value:
+    """The variance of the mean of a series, allowing for its autocorrelation."""
+    fit = r.call("lm", as_formula("x ~ 1"), named_list({"x": r.call("na.omit", x)}))
+    estimator = "sandwich::kernHAC" if type == "Andrews" else "sandwich::NeweyWest"
+    return r.call("drop", r.call(estimator, fit, dots, prewhite=prewhite, adjust=adjust))
+
+
+def _panel_lag(lag: Value, periods: int) -> float:
+    if is_numeric(lag):
+        return as_doubles(lag).item(0)
+    rules = {"NW1987": periods**0.25, "NW1994": 4 * (periods / 100) ** (2 / 9), "max": periods - 1}
+    if (name := as_strings(lag)[0]) not in (*rules, "P2009"):
+        raise RError('\'lag\' must be a number, "NW1987", "NW1994", "max" or "P2009"')
+    return int(rules.get(name, periods - 1))
+
+
+@builtin(
+    'vcovPL(x, cluster = NULL, order.by = NULL, kernel = "Bartlett", sandwich = TRUE, fix = FALSE,'
+    ' lag = "NW1987", bw = NULL, adjust = TRUE, aggregate = TRUE, ...)'
+)
+def vcov_panel(
+    r: Evaluator, x: RList, cluster: Value, order_by: Value, kernel: str, sandwich: bool, fix: bool,
+    lag: Value, bw: float | None, adjust: bool,
+) -> Value:  # fmt: skip
+    """Driscoll and Kraay's covariance for panel data, whose units may be correlated at each time.
+
+    The times are `order.by`, or a second way of clustering, or the order within each cluster.
+    """
+    scores, names = scores_of(r, x)
+    units, *times = cluster_codes(r, x, cluster, len(scores))
+    if order_by is not None:
+        times = cluster_codes(r, x, order_by, len(scores))
+    elif not times and cluster is not None and np.bincount(units).max() > 1:
+        order = units.argsort(kind="stable")
+        times = [(np.arange(len(units)) - units[order].searchsorted(units[order]))[order.argsort()]]
+    sums = robust.cluster_sums(scores, times[0] if times else units)
+    width = _panel_lag(lag, len(sums)) + 1 if bw is None else bw
+    weights = robust.kernel_weights(np.arange(len(sums)) / width, kernel)
+    meat = robust.long_run_products(sums, np.trim_zeros(weights, "b"))
+    result = wrapped(r, x, meat / (len(scores) - adjust * len(meat)), len(scores), names, sandwich)
+    return without_negative_part(result) if fix else result

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
@@ -11,7 +12,7 @@ from rlite.estimation import robust_covariance as robust
 from rlite.estimation.hypothesis.regression import orthonormal_basis
 from rlite.formula.fits import LinearFit
 from rlite.formula.inference import frame_beside, single_fit
-from rlite.formula.matrices import as_columns, axis_names
+from rlite.formula.matrices import as_columns, axis_names, like
 from rlite.library.api import (
     Choice,
     Dots,
@@ -74,6 +75,21 @@ def estfun_lm(x: Value) -> Value:
     fit, design, residuals = _score_parts(x)
     rows = boxed(fit["residuals"]).attr("names")
     return matrix(design * residuals[:, None], rows, fit.names[fit.kept])
+
+
+@method("estfun.nls(x, ...)")
+def estfun_nls(r: Evaluator, x: RList) -> Value:
+    """Each case's contribution to the estimating equations of a nonlinear model."""
+    slopes, residuals = (as_doubles(r.call(x["m"][name])) for name in ("gradient", "resid"))
+    scores = slopes.reshape(-1, len(residuals)).T * residuals[:, None]
+    return matrix(scores, None, r.call("coef", x).names)
+
+
+@method("bread.nls(x, ...)")
+def bread_nls(r: Evaluator, x: RList) -> Value:
+    """The inverse of the mean information of a case, for errors of unit variance."""
+    summary = r.call("summary", x)
+    return r.call("*", summary["cov.unscaled"], r.call("sum", summary["df"]))
 
 
 @method("bread.lm(x, ...)")
@@ -180,7 +196,7 @@ def meat_hc(r: Evaluator, x: Value, type: Choice, omega: Value) -> Value:
     return vcov_hc(r, x, type, omega, False)
 
 
-def _cluster_codes(r: Evaluator, x: RList, cluster: Value, count: int) -> list[Array]:
+def cluster_codes(r: Evaluator, x: RList, cluster: Value, count: int) -> list[Array]:
     cluster = attr(x, "cluster") if cluster is None else cluster
     if cluster is None:
         return [np.arange(count)]
@@ -198,6 +214,22 @@ def _cluster_codes(r: Evaluator, x: RList, cluster: Value, count: int) -> list[A
         raise RError("cannot handle NAs in 'cluster': either refit the model without the NA"
                      " observations in 'cluster' or impute the NAs")  # fmt: skip
     return codes
+
+
+def crossed_clusters(
+    r: Evaluator, x: RList, cluster: Value, count: int
+) -> Iterator[tuple[int, Array]]:
+    """Each crossing of some ways of clustering, with its sign by inclusion and exclusion."""
+    codes = cluster_codes(r, x, cluster, count)
+    for size in range(1, len(codes) + 1):
+        for chosen in combinations(codes, size):
+            cells = np.ravel_multi_index(chosen, [part.max() + 1 for part in chosen])
+            yield -((-1) ** size), np.unique(cells, return_inverse=True)[1]
+
+
+def without_negative_part(covariance: Value) -> Value:
+    values, vectors = np.linalg.eigh(as_columns(covariance))
+    return like(covariance, vectors * np.maximum(values, 0) @ vectors.T)
 
 
 def _cluster_meat(x: Value, scores: Array, clusters: Array, kind: str, cadjust: bool) -> Array:
@@ -233,16 +265,15 @@ def vcov_cl(
         raise RError("'arg' should be one of ‘HC’, ‘HC0’, ‘HC1’, ‘HC2’, ‘HC3’")
     scores, names = scores_of(r, x)
     (n, k), meat = scores.shape, np.zeros((scores.shape[1],) * 2)
-    codes = _cluster_codes(r, x, cluster, n)
-    for size in range(1, len(codes) + 1):  # by inclusion and exclusion
-        for chosen in combinations(codes, size):
-            cells = np.ravel_multi_index(chosen, [part.max() + 1 for part in chosen])
-            clusters = np.unique(cells, return_inverse=True)[1]
-            meat -= (-1) ** size * _cluster_meat(x, scores, clusters, kind, cadjust)
+    for sign, clusters in crossed_clusters(r, x, cluster, n):
+        meat += sign * _cluster_meat(x, scores, clusters, kind, cadjust)
     result = wrapped(
         r, x, meat * (np.divide(n - 1, n - k) if kind == "HC1" else 1), n, names, sandwich
     )
-    if not fix:
-        return result
-    values, vectors = np.linalg.eigh(as_columns(result))
-    return matrix(vectors * np.maximum(values, 0) @ vectors.T, names, names)
+    return without_negative_part(result) if fix else result
+
+
+@builtin("meatCL(x, cluster = NULL, type = NULL, cadjust = TRUE, multi0 = FALSE, ...)")
+def meat_cl(r: Evaluator, x: RList, cluster: Value, type: str | None, cadjust: bool) -> Any:
+    """The middle matrix of `vcovCL`."""
+    return vcov_cl(r, x, cluster, type, False, False, cadjust)
