@@ -30,6 +30,7 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
+from rlite.library.stats.fit_lists import called
 from rlite.library.stats.lm import Parts, fit_list
 from rlite.library.stats.model_frames import refitted_frame
 from rlite.runtime.build import doubles, from_array, integers, matrix, shape_attrs, strings
@@ -41,18 +42,13 @@ from rlite.runtime.factors import (
     levels_of,
     make_factor,
 )
-from rlite.runtime.values import Array, Call, RList, Symbol
+from rlite.runtime.values import Array, RList
 
 generic(__name__, "lda(x, ...)")
 generic(__name__, "qda(x, ...)")
 
 Estimator = Literal["moment", "mle", "mve", "t"]
 _OPTIONS = 'method = c("moment", "mle", "mve", "t"), CV = FALSE, nu = 5, ..., subset, na.action'
-
-
-def named_as(call: Call, generic_name: str) -> Call:
-    """The call of a method, as if it had been made to the generic."""
-    return Call(Symbol(generic_name), call.args, call.names)
 
 
 class _Training:
@@ -148,7 +144,7 @@ def lda_default(
         "lev": strings(data.all_levels),
         "svd": doubles(ratios),
         "N": len(groups.x),
-        "call": named_as(call, "lda"),
+        "call": called(call, "lda"),
     }
     return fit_list(parts, ["lda"])
 
@@ -184,7 +180,7 @@ def qda_default(
         "ldet": doubles(log_dets),
         "lev": strings(data.levels),
     }
-    return fit_list({**parts, "N": len(groups.x), "call": named_as(call, "qda")}, ["qda"])
+    return fit_list({**parts, "N": len(groups.x), "call": called(call, "qda")}, ["qda"])
 
 
 def _declare_formula_method(name: str) -> None:
@@ -207,7 +203,7 @@ def _declare_formula_method(name: str) -> None:
         )
         parts = dict(fit.items()) | {
             "terms": terms,
-            "call": named_as(call, name),
+            "call": called(call, name),
             "contrasts": design.contrasts,
             "xlevels": frames.predictor_levels(terms, frame),
         }

@@ -30,9 +30,9 @@ from rlite.library.api import (
     method,
     warn,
 )
-from rlite.library.MASS.discriminants import named_as
 from rlite.library.MASS.resistant import elemental_samples, with_model_frame
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, rounded, shown
+from rlite.library.stats.fit_lists import called
 from rlite.library.stats.lm import Parts, Predictors, fit_linear, fit_list
 from rlite.library.stats.lm_summary import correlation_parts, missingness_note, print_correlation
 from rlite.library.stats.scalars import number
@@ -198,7 +198,7 @@ def rlm_default(
         "conv": doubles(estimate.changes),
         "converged": estimate.converged,
         "x": given,
-        "call": named_as(call, "rlm"),
+        "call": called(call, "rlm"),
     }
     return fit_list(parts, ("rlm", "lm"))
 
@@ -235,7 +235,7 @@ def rlm_formula(
     }
     fit = with_model_frame(
         r.call("rlm.default", design.matrix(), target, dots, **options),
-        named_as(call, "rlm"),
+        called(call, "rlm"),
         design,
     )
     if offset is not None:
