@@ -91,6 +91,7 @@ def fuzzy_means(
         gaps = np.square(distances_to(x, centres, "euclidean"))
         masses = (shares := _shares_by_nearness(gaps, exponent)) ** exponent * weights
         before, objective = objective, float(np.vdot(masses, gaps))
-        if turn == limit or abs(before - objective) < tolerance * (before + tolerance):
-            return centres, Memberships(shares.T, objective, turn)
+        is_settled = abs(before - objective) < tolerance * (before + tolerance)
+        if is_settled or turn == limit:
+            return centres, Memberships(shares.T, objective, turn - is_settled)
         centres, turn = masses @ x / masses.sum(axis=1, keepdims=True), turn + 1

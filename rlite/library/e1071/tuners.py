@@ -38,11 +38,16 @@ def tune_svm(r: Evaluator, call: MatchedCall, x: Value, y: Value, data: Value, d
     return _tuned(r, call, "svm", x, dots, train_y=y, data=data)
 
 
-@builtin("best.svm(x, tunecontrol = tune.control(), ...)")
-def best_svm(r: Evaluator, call: MatchedCall, x: Value, tunecontrol: Value, dots: Dots) -> Value:
-    """The best model that `tune.svm` finds."""
-    result = r.call("e1071::tune.svm", x, dots, tunecontrol=tunecontrol)
-    return with_call(result["best.model"], call)
+def _declare_best(model: str) -> None:
+    @builtin(f"best.{model}(x, tunecontrol = tune.control(), ...)")
+    def best(r: Evaluator, call: MatchedCall, x: Value, tunecontrol: Value, dots: Dots) -> Value:
+        """The best model that the `tune` function of the same name finds."""
+        result = r.call(f"e1071::tune.{model}", x, dots, tunecontrol=tunecontrol)
+        return with_call(result["best.model"], call)
+
+
+for _model in ("svm", "nnet", "randomForest", "rpart"):
+    _declare_best(_model)
 
 
 @builtin("tune.randomForest(x, y = NULL, data = NULL, ...)")

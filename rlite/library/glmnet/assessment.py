@@ -23,6 +23,7 @@ from rlite.library.glmnet.validation import MEASURES, area_under_curve, case_los
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, doubles, named_list
 from rlite.runtime.coerce import as_strings
+from rlite.runtime.frames import make_frame
 from rlite.runtime.values import RList, Vector
 
 
@@ -81,3 +82,17 @@ def print_confusion(r: Evaluator, x: Vector, digits: int) -> Value:
     share = counts[predicted[:, None] == true].sum() / counts.sum()
     r.call("cat", "\n Percent Correct: ", r.call("format", r.call("round", share, digits)), "\n")
     return x
+
+
+@builtin("roc.glmnet(object, newx = NULL, newy, ...)")
+def roc_curves(r: Evaluator, object: Value, newx: Value, newy: Value, dots: Dots) -> Value:
+    """The rates of false and true positives at each threshold; a list for several penalties."""
+    scores = r.call("predict", object, newx, dots) if isinstance(object, RList) else object
+    truth, curves = response_rows("binomial", newy)[0][0], []
+    if len(as_columns(scores)) != len(truth):
+        raise RError("there must be a prediction for each value of 'newy'")
+    for column in as_columns(scores).T:
+        ranks = np.unique(-column, return_inverse=True)[1]
+        rates = [np.bincount(ranks, hits).cumsum() / hits.sum() for hits in (1 - truth, truth)]
+        curves.append(make_frame(dict(zip(("FPR", "TPR"), rates, strict=True))))
+    return curves[0] if len(curves) == 1 else RList(curves)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.estimation.learning.network import Network, Output
@@ -39,12 +41,12 @@ from rlite.library.base.matrices import as_matrix
 from rlite.library.base.shapes import extents
 from rlite.library.stats.components import frame_columns
 from rlite.library.stats.fit_lists import numbered, with_parts
-from rlite.library.stats.matrix_arguments import real_matrix
+from rlite.library.stats.matrix_arguments import finite_matrix, real_matrix
 from rlite.runtime.attributes import set_attr
-from rlite.runtime.build import doubles, matrix, named_list, strings
+from rlite.runtime.build import doubles, integers, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import as_factor, drop_unused_levels, factor_codes, is_factor, levels_of
-from rlite.runtime.values import RList, Vector
+from rlite.runtime.values import Array, RList, Vector
 
 _OPTIONS = {
     "skip": "skip-layer connections",
@@ -62,6 +64,32 @@ def class_indicators(cl: Value) -> Vector:
     factor = as_factor(cl)
     codes, levels = factor_codes(factor), levels_of(factor)
     return matrix(1.0 * (codes[:, None] == np.arange(len(levels))), factor.names, levels)
+
+
+@builtin("which.is.max(x)")
+def which_is_max(r: Evaluator, x: Doubles) -> Value:
+    """The place of the largest value; a tie is broken at random."""
+    places = integers((x == x.max(initial=-np.inf)).nonzero()[0] + 1)
+    return r.call("sample", places, 1) if len(places) > 1 else places
+
+
+def _hessian(objective: tuple[Any, Any], weights: Array) -> Array:
+    loss, gradient = objective
+    return central_hessian(lambda at: (loss(at), gradient(at))[1], weights, 1e-5)
+
+
+@builtin("nnetHess(net, x, y, weights)")
+def network_hessian(net: RList, x: Value, y: Value, weights: Doubles | None) -> Array:
+    """The second derivatives of a network's criterion with respect to its weights."""
+    inputs, targets, network = finite_matrix(x), finite_matrix(y), _network(net)
+    masses = np.ones(len(inputs)) if weights is None else weights
+    if inputs.shape != (len(masses), network.inputs) or targets.shape != (
+        len(masses),
+        network.outputs,
+    ):
+        raise RError("dims of 'x' and 'y' must match those of the network")
+    objective = network.objective(inputs, targets, masses, as_doubles(net["decay"]).item(0))
+    return _hessian(objective, as_doubles(net["wts"]))
 
 
 def _network(fit: RList) -> Network:
@@ -126,9 +154,7 @@ def nnet(
         "fitted.values": matrix(fitted, *labels),
         "residuals": matrix(targets - fitted, *labels),
     }
-    curvature = {}
-    if hess:
-        curvature["Hessian"] = central_hessian(lambda at: (loss(at), gradient(at))[1], best.x, 1e-5)
+    curvature = {"Hessian": _hessian((loss, gradient), best.x)} if hess else {}
     return named_list({**shape, **parts, **tables, "call": call, **curvature}, "nnet")
 
 

@@ -13,6 +13,7 @@ from rlite.estimation.learning import forest as engine
 from rlite.estimation.learning import voting
 from rlite.estimation.random.stream import RandomStream
 from rlite.formula.frame import model_frame, named_response
+from rlite.formula.matrices import as_columns
 from rlite.formula.terms import read_terms
 from rlite.library.api import (
     Between,
@@ -35,17 +36,19 @@ from rlite.library.randomForest.prediction import (
     encoded,
     forest_inputs,
     forest_tally,
+    kept_trees,
+    proximities,
     vote_matrix,
 )
 from rlite.library.stats.fit_lists import called, with_parts
 from rlite.runtime.attributes import inherits, is_number_like, set_attr
-from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, shape_attrs, strings
+from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.factors import as_factor, factor_codes, is_factor, levels_of
+from rlite.runtime.factors import as_factor, factor_codes, is_factor, levels_of, make_factor
 from rlite.runtime.frames import make_frame, row_count, row_names
 from rlite.runtime.ordering import match
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Character, Double, RList, length
+from rlite.runtime.values import Array, Call, Character, RList, length
 
 generic(__name__, "randomForest(x, ...)")
 
@@ -155,12 +158,17 @@ def _importance(
     }
 
 
-def _proximity(trees: list[Array], in_bag: Array, x: Array, names: Labels) -> Value:
-    """How often two rows share a leaf, among the trees for which both were out of the bag."""
-    is_held = (in_bag == 0) * 1.0
-    together = voting.shared_leaves(trees, x, in_bag > 0)
-    shares = together / np.maximum(is_held.T @ is_held, 1)
-    return matrix(np.maximum(shares, np.eye(len(x))), names, names)
+def _unsupervised(r: Evaluator, call: Call, x: RList, settings: dict[str, Any]) -> RList:
+    """A forest that tells the rows from as many whose columns are drawn independently."""
+    count, names = row_count(x), row_names(x)
+    drawn = [(name, r.call("sample", column, count, True)) for name, column in x.items()]
+    classes = make_factor(np.arange(2).repeat(count), ("1", "2"))
+    both = r.call("rbind", x, make_frame(drawn), make_row_names=False)
+    fit = r.call("randomForest.default", both, classes, proximity=True, **settings)
+    nearness = matrix(as_columns(fit["proximity"])[:count, :count], names, names)
+    blank = dict.fromkeys(("predicted", "err.rate", "confusion", "classes", "forest", "y"))
+    changed = {"call": called(call, "randomForest"), "type": "unsupervised", "proximity": nearness}
+    return named_list({**dict(fit.items()), **blank, **changed}, "randomForest")
 
 
 def _target(y: Value, rows: int) -> tuple[Array, Array | None]:
@@ -187,7 +195,8 @@ def _target(y: Value, rows: int) -> tuple[Array, Array | None]:
 
 
 @method(
-    "randomForest.default(x, y, xtest = NULL, ytest = NULL, ntree = 500, mtry, weights = NULL,"
+    "randomForest.default(x, y = NULL, xtest = NULL, ytest = NULL, ntree = 500, mtry,"
+    " weights = NULL,"
     " replace = TRUE, classwt = NULL, cutoff, strata = NULL, sampsize, nodesize, maxnodes = NULL,"
     " importance = FALSE, localImp = FALSE, nPerm = 1, proximity = FALSE, oob.prox,"
     " norm.votes = TRUE,"
@@ -212,10 +221,20 @@ def random_forest(
     maxnodes: Annotated[int, Between(2)] | None,
     importance: bool,
     proximity: bool,
+    oob_prox: bool | None,
     norm_votes: bool,
     keep_inbag: bool,
 ) -> RList:
-    """Average many trees, each grown on a resample with a random choice of predictors."""
+    """Average many trees, each grown on a resample with a random choice of predictors.
+
+    With no response, the forest serves to measure the proximities of the rows.
+    """
+    if y is None:
+        growth = {"ntree": ntree, "replace": replace, "nodesize": nodesize, "maxnodes": maxnodes}
+        more = {"mtry": mtry, "sampsize": sampsize, "importance": importance, "oob_prox": oob_prox}
+        return _unsupervised(
+            r, call, x, {k: v for k, v in (growth | more).items() if v is not None}
+        )
     target, levels = _target(y, row_count(x))
     classes, stream, names = 0 if levels is None else len(levels), random_stream(r), row_names(x)
     forest = _empty_forest(x, target, classes, cutoff)
@@ -228,9 +247,8 @@ def random_forest(
     losses = None
     if importance:
         losses = voting.permutation_losses(trees, in_bag, inputs, target, classes, stream)
-    # A tree is kept with a column for each node, which is how it lies in memory.
-    kept = [Double(tree.ravel(), shape_attrs(tree.shape[::-1])) for tree in trees]
-    forest = with_parts(forest, {"trees": RList(kept)})
+    forest = with_parts(forest, {"trees": kept_trees(trees)})
+    skipped = (in_bag > 0) & (oob_prox is not False) if proximity else None
     parts = {
         "call": called(call, "randomForest"),
         "type": "classification" if classes else "regression",
@@ -239,7 +257,7 @@ def random_forest(
         **({"classes": levels} if classes else {}),
         **_importance(purity, losses, levels, x.names),
         "localImportance": None,
-        "proximity": _proximity(trees, in_bag, inputs, names) if proximity else None,
+        "proximity": None if skipped is None else proximities(trees, skipped, inputs, names),
         "ntree": float(ntree),
         "mtry": float(tries),
         "forest": forest,

@@ -19,13 +19,14 @@ from rlite.library.api import (
     Value,
     method,
 )
+from rlite.library.stats.fit_lists import numbered
 from rlite.runtime.attributes import set_attr
-from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, strings
+from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, shape_attrs, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, make_factor
 from rlite.runtime.frames import row_count, row_names
 from rlite.runtime.ordering import match
-from rlite.runtime.values import NA_REAL, Array, RList
+from rlite.runtime.values import NA_REAL, Array, Double, RList
 
 
 def encoded(x: RList, codings: RList) -> Array:
@@ -70,6 +71,18 @@ def each_tree(forest: RList, part: slice = slice(None)) -> list[Array]:
     return [as_doubles(tree).reshape(-1, engine.PREDICTION + 1) for tree in trees]
 
 
+def kept_trees(trees: list[Array]) -> RList:
+    """A tree is kept with a column for each node, which is how it lies in memory."""
+    return RList([Double(tree.ravel(), shape_attrs(tree.shape[::-1])) for tree in trees])
+
+
+def proximities(trees: list[Array], skipped: Array, x: Array, names: Labels) -> Value:
+    """How often two rows share a leaf, among the trees that skip neither."""
+    is_used = 1.0 - skipped
+    shares = voting.shared_leaves(trees, x, skipped) / np.maximum(is_used.T @ is_used, 1)
+    return matrix(np.maximum(shares, np.eye(len(x))), names, names)
+
+
 def forest_tally(forest: RList, inputs: Array, truth: Array | None = None) -> voting.Tally:
     """The votes of all trees on the rows that are complete."""
     return voting.Tally(each_tree(forest), inputs, truth, as_doubles(forest["cutoff"]))
@@ -97,6 +110,8 @@ def predict_forest(
     type: Literal["response", "prob", "vote", "class"],
     norm_votes: bool,
     predict_all: bool,
+    proximity: bool,
+    nodes: bool,
     cutoff: Doubles | None,
 ) -> Value:
     """The forest's prediction for new rows; without them, the out-of-bag predictions."""
@@ -108,6 +123,8 @@ def predict_forest(
         return r.call(
             "napredict", object["na.action"], object["votes" if wants_votes else "predicted"]
         )
+    if object["forest"] is None:
+        raise RError("No forest component in the object")
     forest, x = object["forest"], new_predictors(r, object, newdata)
     inputs, names = forest_inputs(forest, x), row_names(x)
     tally = forest_tally(forest, inputs)
@@ -116,11 +133,16 @@ def predict_forest(
         result = vote_matrix(tally, levels, names, norm_votes or type == "prob")
     else:
         result = as_response(tally.predicted(), levels, names)
-    if not predict_all:
+    if not (predict_all or proximity or nodes):
         return result
-    is_complete = ~np.isnan(inputs).any(axis=1)
-    each = voting.descend(each_tree(forest), inputs[is_complete])[1].T
-    individual = matrix(
-        each if levels is None else levels[each.astype(int)], names.data[is_complete]
-    )
-    return named_list({"aggregate": result, "individual": individual})
+    is_complete, trees = ~np.isnan(inputs).any(axis=1), each_tree(forest)
+    inputs, rows = inputs[is_complete], names.data[is_complete]
+    leaves, each = voting.descend(trees, inputs)
+    if predict_all:
+        individual = matrix(each.T if levels is None else levels[each.T.astype(int)], rows)
+        result = named_list({"aggregate": result, "individual": individual})
+    if proximity:
+        nearness = proximities(trees, np.zeros(leaves.shape, bool), inputs, rows)
+        result = named_list({"predicted": result, "proximity": nearness})
+    ends = matrix(leaves.T + 1, rows, numbered(len(trees))) if nodes else None
+    return boxed(result).with_attrs({"nodes": ends})

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 import numpy as np
 
 from rlite.estimation.descriptive import median
 from rlite.formula.matrices import axis_names
-from rlite.library.api import Count, Dots, Evaluator, RError, Value, builtin, generic, method
+from rlite.library.api import (
+    Count,
+    Dots,
+    Evaluator,
+    RError,
+    Value,
+    builtin,
+    generic,
+    method,
+)
+from rlite.library.base.matrices import as_matrix
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.fit_lists import numbered, with_parts
 from rlite.library.stats.matrix_arguments import real_matrix
@@ -95,3 +107,19 @@ def scaling_plot(
     colours = codes + 2 if palette is None else r.call("[", palette, codes + 1)
     r.call("plot" if k <= 2 else "pairs", points, with_defaults(dots, col=colours, pch=pch))
     return with_parts(fit, {"points": points})
+
+
+@builtin("classCenter(x, label, prox, nNbr)")
+def class_centres(r: Evaluator, x: Value, label: Value, prox: Value, nnbr: Count | None) -> Value:
+    """A prototype of each class: the medians of the case with most neighbours in that class."""
+    labels, nearness = as_strings(r.call("as.character", label)), real_matrix(prox)
+    if nearness.shape != (len(labels),) * 2 or len(real_matrix(x)) != len(labels):
+        raise RError("'x', 'label' and 'prox' must have a row for each case")
+    sizes = Counter(labels.tolist())
+    count = min(sizes.values()) - 1 if nnbr is None else nnbr
+    nearest, cells, rows = (-nearness).argsort(kind="stable")[:, :count], real_matrix(x), []
+    for name in sizes:
+        is_own = labels[nearest] == name
+        best = is_own.sum(axis=1).argmax()
+        rows.append(list(map(median, cells[nearest[best][is_own[best]]].T)))
+    return matrix(np.array(rows), list(sizes), axis_names(as_matrix(x), 1))
