@@ -9,7 +9,7 @@ import numpy as np
 from rlite.estimation.abreast import abreast
 from rlite.estimation.arrays import Floats, ratio
 from rlite.estimation.kernels import kernel
-from rlite.estimation.multivariate.large_medoids import distances_to
+from rlite.estimation.multivariate.large_medoids import gap_sums
 
 _SIZE, _SPREAD, _SHARE = range(3)  # the rows of the table that is kept for the clusters
 
@@ -77,9 +77,9 @@ def fuzzy_analysis(
 
 
 def _shares_by_nearness(gaps: Floats, exponent: float) -> Floats:
-    nearness = (gaps.min(axis=0) / gaps) ** (1 / (exponent - 1))
-    nearness[gaps == 0] = 1
-    return np.asarray(nearness / nearness.sum(axis=0))
+    nearness = np.fmin(np.minimum.reduce(gaps) / gaps, 1.0) ** (1 / (exponent - 1))  # 0 / 0 is 1
+    nearness /= np.add.reduce(nearness)
+    return nearness
 
 
 def fuzzy_means(
@@ -88,10 +88,10 @@ def fuzzy_means(
     """Bezdek's (1981) c-means: the centres, and memberships that fall with squared distance."""
     x, objective, turn = np.asfortranarray(x), np.inf, 0
     while True:
-        gaps = np.square(distances_to(x, centres, "euclidean"))
+        gaps = gap_sums(x, centres, np.square)
         masses = (shares := _shares_by_nearness(gaps, exponent)) ** exponent * weights
         before, objective = objective, float(np.vdot(masses, gaps))
         is_settled = abs(before - objective) < tolerance * (before + tolerance)
         if is_settled or turn == limit:
             return centres, Memberships(shares.T, objective, turn - is_settled)
-        centres, turn = masses @ x / masses.sum(axis=1, keepdims=True), turn + 1
+        centres, turn = masses.dot(x) / np.add.reduce(masses, 1)[:, None], turn + 1

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable
+from functools import reduce
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.extremes import least
 from rlite.estimation.multivariate import distances, medoids
+
+_BLOCK_CELLS = 1 << 16
 
 
 class Sampled(NamedTuple):
@@ -19,54 +25,60 @@ class Sampled(NamedTuple):
     reach: Floats  # from each object to its medoid
 
 
-def fixed_uniforms() -> Iterator[float]:
+def fixed_uniforms() -> Callable[[int], Floats]:
     """The book's generator, which always starts from the same place."""
-    state = 0
-    while True:
-        state = (state * 5761 + 999) % 65536
-        yield state / 65536
+    states = accumulate(repeat(999), lambda state, step: (state * 5761 + step) % 65536)
+    return lambda count: np.fromiter(states, float, count) / 65536
 
 
-def _draw(uniform: Callable[[], float], count: int, size: int, kept: list[int]) -> Indices:
+def _draw(uniforms: Callable[[int], Floats], count: int, size: int, kept: list[int]) -> Indices:
     """A sample that holds the `kept` objects. For a large one, those left out are drawn."""
     is_most = count < 2 * size
     drawn = set(kept)
-    while len(drawn) < (count - size + len(kept) if is_most else size):
-        drawn.add(int(count * uniform()))
+    while wanted := (count - size + len(kept) if is_most else size) - len(drawn):
+        drawn.update((count * uniforms(wanted)).astype(np.intp).tolist())
     return np.array(sorted({*range(count)} - drawn | {*kept} if is_most else drawn))
 
 
-def distances_to(x: Floats, centres: Floats, metric: str) -> Floats:
+def gap_sums(x: Floats, centres: Floats, measure: np.ufunc) -> Floats:
     """(centres, objects). Missing values are left out, and the sum scaled up to make good."""
-    columns, sums = np.ascontiguousarray(x.T), np.empty((len(centres), len(x)))
-    for centre, total in zip(centres, sums, strict=True):
-        gaps = columns - centre[:, None]
-        (np.square if metric == "euclidean" else np.abs)(gaps, out=gaps)
-        if np.isnan(np.add.reduce(gaps, out=total)).any():
-            total[:] = np.nansum(gaps, axis=0) * len(gaps) / (gaps == gaps).sum(axis=0)
-    return np.sqrt(sums, out=sums) if metric == "euclidean" else sums
+    sums, step = np.empty((len(centres), len(x))), _BLOCK_CELLS // centres.size + 1
+    for start in range(0, len(x), step):
+        gaps = x.T[:, start : start + step] - centres[:, :, None]
+        part = np.add.reduce(measure(gaps, gaps), 1, None, sums[:, start : start + step])
+        if math.isnan(least(part)):
+            part[:] = np.nansum(gaps, axis=1) * x.shape[1] / (gaps == gaps).sum(axis=1)
+    return sums
+
+
+def distances_to(x: Floats, centres: Floats, metric: str) -> Floats:
+    if metric != "euclidean":
+        return gap_sums(x, centres, np.abs)
+    return np.sqrt(squares := gap_sums(x, centres, np.square), squares)
 
 
 def best_of_samples(
-    x: Floats, count: int, metric: str, shape: tuple[int, int], uniform: Callable[[], float],
+    x: Floats, count: int, metric: str, shape: tuple[int, int], uniforms: Callable[[int], Floats],
     is_thorough: bool,
 ) -> Sampled:  # fmt: skip
     """`shape` is the number of samples and their size. Each holds the best medoids so far."""
-    (samples, size), x, best, least = shape, np.asfortranarray(x), None, np.inf
+    (samples, size), x, lowest = shape, np.asfortranarray(x), np.inf
+    sample, best = np.empty(0, np.intp), dict[int, Floats]()  # the distances to each medoid
     for _ in range(samples if size < len(x) else 1):
-        rows = _draw(uniform, len(x), size, [] if best is None else best[1].tolist())
+        rows = _draw(uniforms, len(x), size, list(best))
         d = distances.square_form(distances.pairwise(x[rows], metric), size)
-        if np.isnan(d).any():
+        if math.isnan(least(d)):
             continue
-        start = medoids.build_medoids(d, count)
-        chosen = rows[medoids.partition_around_medoids(d, start, True, is_thorough).medoids]
-        gaps = distances_to(x, x[chosen], metric)
-        if (total := np.fmin.reduce(gaps).sum()) < least:
-            best, least = (rows, chosen, gaps), total
-    if best is None:
+        chosen = rows[medoids.swapped(d, medoids.build_medoids(d, count), is_thorough)].tolist()
+        if not (new := [row for row in chosen if row not in best]):
+            continue
+        known = best | dict(zip(new, distances_to(x, x[new], metric), strict=True))
+        if (total := reduce(np.fmin, [known[row] for row in chosen]).sum()) < lowest:
+            sample, best, lowest = rows, {row: known[row] for row in chosen}, total
+    if not best:
         raise EstimationError("each sample has objects between which no distance can be computed")
-    rows, chosen, gaps = best
-    nearest = np.nanargmin(gaps, axis=0)
-    nearest[chosen] = np.arange(count)
-    order = np.argsort([np.argmax(nearest == each) for each in range(count)])
-    return Sampled(rows, chosen[order], np.argsort(order)[nearest], np.fmin.reduce(gaps))
+    centres, gaps = np.array(list(best)), np.array(list(best.values()))
+    nearest = (gaps == (reach := np.fmin.reduce(gaps))).argmax(axis=0)
+    nearest[centres] = np.arange(count)
+    order = (nearest == np.arange(count)[:, None]).argmax(axis=1).argsort()
+    return Sampled(sample, centres[order], order.argsort()[nearest], reach)

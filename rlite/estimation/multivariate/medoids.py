@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import kernel
 from rlite.estimation.linear_algebra import EPSILON
 from rlite.estimation.multivariate.distances import fill_by_blocks
@@ -23,53 +24,61 @@ class Medoids(NamedTuple):
 
 def build_medoids(d: Floats, count: int) -> list[int]:
     """Add the object that lowers the total distance most, one at a time."""
-    nearest, savings = np.full(len(d), 1.1 * d.max() + 1), np.empty(d.shape)
+    nearest, savings = np.full((len(d), 1), 1.1 * greatest(d) + 1), np.empty(d.shape)
     chosen: list[int] = []
     for _ in range(count):
-        np.subtract(nearest[:, None], d, out=savings)
-        gains = np.maximum(savings, 0, out=savings).sum(axis=0)
-        gains[chosen] = -1
+        gains = np.add.reduce(np.maximum(np.subtract(nearest, d, savings), 0.0, out=savings))
+        for medoid in chosen:
+            gains[medoid] = -1
         chosen.append(len(d) - 1 - int(gains[::-1].argmax()))
-        nearest = np.minimum(nearest, d[chosen[-1]])
+        nearest = np.minimum(nearest, d[chosen[-1], :, None])
     return chosen
 
 
 def _best_swap(d: Floats, medoids: list[int], is_thorough: bool) -> tuple[float, int, int]:
     """The change in total distance, the object that comes in, and the medoid that goes."""
-    first, second = np.sort(reaches := d[medoids], axis=0)[:2]
-    second = second if is_thorough else np.full(len(d), np.inf)
-    owners = (reaches.argmin(axis=0) == np.arange(len(medoids))[:, None]).astype(float)
-    changes, step = np.full(owners.shape, -first.sum()), _BLOCK_CELLS // len(d) + 1
+    reaches = d.take(medoids, 0)
+    first, second = np.sort(reaches, 0)[:2, :, None]
+    owners = np.eye(len(medoids)).take(reaches.argmin(0), 1)
+    total, step = float(np.add.reduce(first, None)), _BLOCK_CELLS // len(d) + 1
+    changes: Any = -total
     for start in range(0, len(d), step):
-        rows = slice(start, start + step)
-        changes += (1 - owners[:, rows]) @ np.minimum(d[rows], first[rows, None])
-        changes += owners[:, rows] @ np.minimum(d[rows], second[rows, None])
-    changes[:, medoids] = np.inf
-    is_best = changes.min() + 1e-12 * first.sum() >= changes.T
+        block = d[rows := slice(start, start + step)]
+        orphaned = np.minimum(block, second[rows]) if is_thorough else block
+        changes += (1 - owners[:, rows]).dot(np.minimum(block, first[rows]))
+        changes += owners[:, rows].dot(orphaned)
+    for medoid in medoids:
+        changes[:, medoid] = np.inf
+    is_best = least(changes) + 1e-12 * total >= changes.T
     entering, leaving = divmod(int(is_best.argmax()), len(medoids))
-    return changes[leaving, entering], entering, medoids[leaving]
+    return changes.item(leaving, entering), entering, medoids[leaving]
 
 
-def partition_around_medoids(
-    d: Floats, start: list[int], swaps: bool, is_thorough: bool = True
-) -> Medoids:
+def _mean_reach(d: Floats, medoids: list[int]) -> float:
+    return float(np.add.reduce(np.minimum.reduce(d.take(medoids, 0)))) / len(d)
+
+
+def swapped(d: Floats, start: list[int], is_thorough: bool = True) -> list[int]:
     """Swap medoids for other objects while that lowers the total distance.
 
     Unless `is_thorough`, a swap is judged as if the old medoid's objects all went to the new one.
     """
-    medoids, built = sorted(start), d[start].min(axis=0).mean()
-    if swaps and len(medoids) == 1:
-        medoids = build_medoids(d, 1)
-    while swaps and len(medoids) > 1:
-        change, entering, leaving = _best_swap(d, medoids, is_thorough)
-        if change >= -16 * EPSILON * built * len(d):
-            break
-        medoids = sorted({*medoids, entering} - {leaving})
-    nearest = d[medoids].argmin(axis=0)
+    if len(start) == 1:
+        return build_medoids(d, 1)
+    medoids, noise = sorted(start), 16 * EPSILON * _mean_reach(d, start) * len(d)
+    while (swap := _best_swap(d, medoids, is_thorough))[0] < -noise:
+        medoids = sorted({*medoids, swap[1]} - {swap[2]})
+    return medoids
+
+
+def partition_around_medoids(d: Floats, start: list[int], swaps: bool) -> Medoids:
+    built = _mean_reach(d, start)
+    medoids = swapped(d, start) if swaps else sorted(start)
+    nearest = d.take(medoids, 0).argmin(axis=0)
     nearest[medoids] = np.arange(len(medoids))
     appearing = np.array(list(dict.fromkeys(nearest.tolist())))
-    objective = built, d[medoids].min(axis=0).mean()
-    return Medoids(np.array(medoids)[appearing], np.argsort(appearing)[nearest], objective)
+    objective = built, _mean_reach(d, medoids)
+    return Medoids(np.array(medoids)[appearing], appearing.argsort()[nearest], objective)
 
 
 def silhouettes(d: Floats, cluster: Indices) -> tuple[Indices, Floats]:

@@ -281,7 +281,10 @@ def compare_coefs(
         r.out.line("Calls:")
         for place, fit in enumerate(dots, 1):
             text = f"{place}: " * (len(fits) > 1) + r.deparse(r.call("getCall", fit))
-            r.out.line(" \n".join(wrap(text, option("width", 80) - 2, exdent=2)))
+            *lines, last = wrap(text, (room := option("width", 80) - 4) + 1, exdent=2)
+            r.out.line(
+                "".join(line + (" \n" if len(line) < room else "\n ") for line in lines) + last
+            )
         cells = _comparison_cells(table, extra, digits).reshape(len(rows), -1)
         r.out.line()
         r.out.show(matrix(cells, rows, columns), quote=False, right=True)

@@ -72,7 +72,8 @@ def clara(
         raise RError("'x' is a \"dist\" object, but should be a data matrix or frame")
     if metric == "jaccard":
         raise not_supported('metric = "jaccard"')
-    given, data = read_cells(r, x, False), read_cells(r, x, stand)
+    given = read_cells(r, x, False)
+    data = read_cells(r, given, True) if stand else given
     cells, names, titles = real_matrix(data), axis_names(data, 0), axis_names(data, 1)
     if not 1 <= k < len(cells):
         raise RError("The number of cluster should be at least 1 and at most n-1.")
@@ -82,8 +83,8 @@ def clara(
         <= len(cells)
     ):
         raise RError(f"'sampsize' = {size} must exceed 'k', and not the {len(cells)} objects")
-    uniform = random_stream(r).uniform if rngr else large_medoids.fixed_uniforms().__next__
-    fit = large_medoids.best_of_samples(cells, k, metric, (samples, size), uniform, pamlike)
+    uniforms = random_stream(r).uniforms if rngr else large_medoids.fixed_uniforms()
+    fit = large_medoids.best_of_samples(cells, k, metric, (samples, size), uniforms, pamlike)
     if cluster_only:
         return integers(fit.cluster + 1, names)
     labels = as_strings(integers(fit.sample + 1)) if names is None else names[fit.sample]

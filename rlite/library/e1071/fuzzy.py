@@ -36,7 +36,8 @@ def _start(r: Evaluator, cells: Array, centers: Value) -> Array:
             raise RError("initial centers must be distinct, with a column for each of 'x'")
         return start
     count = int(as_integers(centers)[0])
-    for rows in (cells, finite_matrix(r.call("unique", matrix(cells)))):
+    for is_retry in (False, True):
+        rows = finite_matrix(r.call("unique", matrix(cells))) if is_retry else cells
         if not 1 <= count <= len(rows):
             raise RError("More cluster centers than distinct data points.")
         start = rows[sample_positions(random_stream(r), len(rows), count)]

@@ -7,8 +7,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from rlite.estimation.hypothesis.regression import regress
+from rlite.estimation.learning.forest import draw_bags
+from rlite.estimation.least_squares import normal_solution
 from rlite.estimation.random.sampling import sample_positions
+from rlite.estimation.threads import BLOCK
 from rlite.formula.fits import LinearFit
 from rlite.formula.inference import single_fit
 from rlite.library.api import Between, Choice, Dots, Evaluator, RError, Value, builtin
@@ -36,7 +38,17 @@ def _refitter(r: Evaluator, fit: LinearFit) -> Callable[[Array], Array]:
             fit.fitted + fit.residuals - offset,
             1.0 if fit.weights is None else fit.weights,
         )
-        return lambda counts: regress(x, y, counts * weights)[0].coefficients[:, 0]
+        basis, estimates = x @ fit.inverse, fit.coefficients[fit.kept]
+        weighted = basis.T * weights
+
+        def refit(counts: Array) -> Array:
+            # In an orthonormal basis, the normal equations lose no digits unless a column vanishes.
+            left = weighted * counts
+            if (change := normal_solution(left.dot(basis), left.dot(fit.residuals))) is None:
+                return as_doubles(r.call("lm.wfit", x, y, counts * weights)["coefficients"])
+            return estimates + fit.inverse.dot(change)
+
+        return refit
     settings = {name: fit[name] for name in ("offset", "family", "control")}
     prior = as_doubles(fit["prior.weights"])
     return lambda counts: as_doubles(
@@ -66,8 +78,11 @@ def _replicates(
     if kind == "jackknife":
         yield from (refit(1.0 * (clusters != group)) for group in range(groups))
     elif kind == "xy":
-        draws = (sample_positions(random_stream(r), groups, groups, True) for _ in range(count))
-        yield from (refit(1.0 * np.bincount(each, None, groups)[clusters]) for each in draws)
+        for start in range(0, count, step := BLOCK // len(clusters) + 1):
+            shape, every = (min(step, count - start), groups), [(np.arange(groups), groups)]
+            yield from map(
+                refit, 1.0 * draw_bags(random_stream(r), shape, every, True)[:, clusters]
+            )
     elif fit.is_glm or kind not in (*_WILD, "norm", "residual"):
         raise RError(f"invalid 'type' of bootstrap for this model: {kind}")
     else:
