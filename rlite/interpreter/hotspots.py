@@ -5,6 +5,7 @@ Times are in seconds. Both ways give the same results, so the clock decides only
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 import os
@@ -97,6 +98,10 @@ class Hotspot:
 
         try:
             program = getattr(runners, runner)(*args)
+            may_box = isinstance(self, Loop) and "boxes" in program.shared.facts.may_help
+            if self.programs and may_box:  # the lists have not kept the shape that it relies on
+                with contextlib.suppress(operands.UnsupportedError):
+                    program = getattr(runners, runner)(*args, ("boxes",))
         except operands.UnsupportedError:
             return None
         is_known = any(program.signature == old.signature for old in self.programs)
@@ -155,7 +160,9 @@ class Loop(Hotspot):
             steady = min(self.pace, spent / size)  # one stretch may have paid for an import
             self.seconds, self.pace = self.seconds + steady * size, spent / size
             position, self.rounds, self.wait = position + size, self.rounds + size, self.wait - size
-            foresee(ahead := steady * (self.rounds if sequence is _ENDLESS else left - size), spent)
+            ahead = steady * (self.rounds if sequence is _ENDLESS else left - size)
+            if self.failures or self.programs:  # until then, machine code may take the kernels over
+                foresee(ahead, spent)
             if steady and not self.is_hopeless:
                 self.consider(r, ahead, self.runner, self.call, env, sequence)
 

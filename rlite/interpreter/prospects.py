@@ -21,8 +21,10 @@ _PER_CALL = 1.5e-5  # seconds; a call that takes longer spends them in numpy, wh
 # An errand takes the evaluator as long as ever, and handing it over costs as much as some calls.
 _PER_SHORT_CALL, _CALLS_IN_AN_ERRAND = 8e-6, 4
 # Builtins for which machine code saves as much as on so many short calls.
-_WEIGHTS = dict.fromkeys(("lm", "aov", "lm.fit", ".lm.fit"), 40) | dict.fromkeys(
-    "optim nlm nlminb optimize optimise uniroot integrate".split(), 300
+_WEIGHTS = (
+    dict.fromkeys("wilcox.test shapiro.test ks.test qr.solve lm.fit .lm.fit".split(), 40)
+    | dict.fromkeys(("lm", "aov"), 100)
+    | dict.fromkeys("optim nlm optimize optimise uniroot integrate".split(), 300)
 )
 _REPEATING = frozenset(
     "for while repeat sapply vapply lapply mapply apply tapply replicate Reduce Recall".split()

@@ -62,9 +62,15 @@ later <- function(make, x) { f <- make(x); x <- x * 2; f(1) + f(x) }; kept <- fu
 boxed <- function(own) list(get = function() own, add = function(by) own <<- own + by); used <- function(x, by) { o <- boxed(x); p <- boxed(1); o$add(by); p$add(o$get()); o$get() + o$add(1) * p$get() }
 walked <- function(x, by) { been <- logical(4); total <- 0; step <- function(j) x[j] * by; go <- function(j) { if (j > 4 || been[j]) return(0); been[j] <<- TRUE; total <<- total + step(j); x[j] <<- j; sum(x * been) + go(j + 1) + sum(x) }; c(go(2), go(1), total, x) }
 trail <- function(x, twice) { path <- 0; go <- function(j) { if (j < 1) return(path); path <<- c(path, twice(x)); path + sum(go(j - 1)) }; go(2) }
+bag <- list(v, 2L, NULL, "a", n); nest <- list(list(1, 2), list(), list(v, list(3))); root <- NULL; queue <- list(list(at = 1, need = v), list(at = 2L, need = 0))
+insert <- function(node, key) { if (is.null(node)) return(list(key = key, left = NULL, right = NULL)); if (key < node$key) node$left <- insert(node$left, key) else node$right <- insert(node$right, key); node }
+keys <- function(node) if (is.null(node)) NULL else c(keys(node$left), node$key, keys(node$right)); planted <- function(x) { top <- NULL; for (key in x) top <- insert(top, key); top }
+leaves <- function(x) if (is.list(x)) sum(0, unlist(lapply(c(x, list(0)), leaves))) else length(x); rows <- function(size, x) { all <- vector("list", size); all[[1]] <- x; for (j in 2:size) all[[j]] <- c(all[[j - 1]], j); all }
+local_copy <- function(x) { bag[[1]] <- x; bag[[1]][1] <- 0; bag }; push <- function(x) { bag[[length(bag) + 1]] <<- x; sqrt(2 - length(bag) %% 4) }
+guarded <- function(x) { y <- tryCatch({ z <- log(x); if (z[1] > 1) stop("large"); z }, error = function(e) -1, warning = function(w) NA); suppressWarnings(return(y + sqrt(x))) }
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
-STATE = "list(as.list(store), a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, labelled, even, wide, before, add(0), runif(1))"
+STATE = "list(as.list(store), bag, nest, root, queue, a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, labelled, even, wide, before, add(0), runif(1))"
 
 # Each hole is filled from the list of its name; where that ends the nesting, from its first line.
 FORMS = {
@@ -104,6 +110,13 @@ FORMS = {
     "made": """plus(a)(1); later(sure, a)
         plus(<num>)(<vec>); sure(<vec>, <num>)(1); later(plus, <num>); later(sure, <vec>); kept(plus, <vec>); kept(sure, <vec>); chain(plus(<num>), sqrt)(<num>); held(<num>)
         used(<num>, <num>); used(<vec>, <vec>); walked(<vec>, <num>); walked(v, runif(1)); trail(<num>, sqrt); trail(<vec>, function(z) -z); trail(<vec>, twice); sapply(<vec>, plus(<num>))""",
+    "bag": """bag; runs; nest; numbers; list(); queue; grids
+        list(<any>, <item>); c(<bag>, <bag>); c(<bag>, list(<vec>)); c(<bag>, <num>); <bag>[<index>]; <bag>[-1]; rev(<bag>); rep(<bag>, 2); sample(<bag>, 2); vector("list", at); rows(at + 1, <any>)
+        lapply(<bag>, function(x) <any>); lapply(<bag>, rev); lapply(<vec>, seq_len); replicate(2, <any>, simplify = FALSE); planted(<vec>); insert(root, <num>); local_copy(<any>); as.list(named); <item>""",
+    "item": """bag[[at]]; runs[[at]]; nest[[1]]
+        <bag>[[<at>]]; <bag>[[1]][[<at>]]; queue[[<at>]]$need; <bag>$left; unlist(<bag>); lengths(<bag>); length(<bag>); leaves(<bag>); keys(planted(<vec>)); keys(root); push(<any>); is.null(<item>)
+        is.list(<item>); is.numeric(<item>); sapply(<bag>, length); Reduce(`+`, <bag>); names(<bag>); guarded(<num>); try(<vec>, silent = TRUE); with(as.list(c(named, z = <num>)), b * z); c(named, y = <vec>, <vec>)
+        (a <- <num>) + a; a * (a <- a + 1); twice(a, a <- <num>); with(data.frame(y = <vec>, z = <num>), y * z); nrow(data.frame(y = <word>, z = <vec>))""",
     "table2": """table(n, flags)
         table(<vec>, <words>); <table2> / <num>; <table2> * <mat>; t(<table2>); <table2> - outer(rowSums(<table2>), <vec>); <table2>[<at>, ]; <table2> + <table>""",
     "table": """table(n); table(words); table(d$f); tapply(v, flags, mean)
@@ -134,7 +147,7 @@ FORMS = {
         seq(<num>, by = <num>, length.out = at); seq(<at>); diff(<vec>, <at>); replace(<vec>, <index>, <num>); rowSums(<mat>, na.rm = TRUE); backsolve(<mat>, <vec>); <person>$marks
         nchar(<words>); nchar(<vec>); nzchar(<words>); utf8ToInt(<word>); as.integer(strsplit(as.character(i * 7), "")[[1]]); as.numeric(<word>); as.numeric(paste0(i, at))
         labelled[<at>, , "y"]; labelled[1, <word>, <at>]; wide[[<at>]]; wide[, <word>]; wide[<index>, <at>]; sapply(wide, max); sapply(rules, function(f) f(<vec>)); jump(); fitted(fit) + <vec>; coef(fit); mahalanobis(tall^2, 1:2, <mat>)
-        <errand>; <errand>; <made>; <made>; <keyed>; <keyed>; ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
+        <errand>; <errand>; <made>; <item>; <item>; <keyed>; <keyed>; ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
     "test": """flags; v > 1; is.na(gaps); words == word
         <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
     "index": """n; -1; -at; 2:3; flags; -n; c(1, 1, 2); empty; 0:2
@@ -158,7 +171,7 @@ FORMS = {
         c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>); head(<words>, 2)
         paste(word, n[<test>]); paste0(<vec> %/% 1, "x"); substring(word, which(<test>)); toupper(c(x = word)); paste(<words>, <vec>); as.character(<vec>); strsplit(<word>, "")[[1]]; unlist(strsplit(paste0(i, <word>), NULL)); substring(<word>, 1:2, <at>); substr(<words>, n, 2); toupper(<words>)""",
     "list": "both(v); moved(pair)\nboth(<vec>); list(mid = <num>, rest = <vec>); moved(<list>); list(<word>, mid = <any>)",
-    "any": "v; none; words; m\n<errand>; <vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]; <table>; <complex>; <person>; report(<vec>); <list>[[<at>]]; point; is.null(names(<table>))",
+    "any": "v; none; words; m\n<errand>; <bag>; <bag>; <item>; <vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]; <table>; <complex>; <person>; report(<vec>); <list>[[<at>]]; point; is.null(names(<table>))",
     "step": """out <- <any>
         out <- <any>; out <- <vec>; out <- <num>; out <- <mat>; a <- <num>; v <- <vec>; word <- <word>; out <- c(out, <num>)
         out[i] <- <num>; n[2 * i] <- <num>; out[2 * i] <- <word>; v[<at>] <- <num>; v[<index>] <- <num>; n[<index>] <- <vec>; flags[at] <- <num>; named[<word>] <- <num>
@@ -178,6 +191,8 @@ FORMS = {
         { w <- cor.test(v, runif(4)); s <- w$conf.int; a <- s[1] }; { w <- tapply(<vec>, <words>, mean); v <- v + 1; if (i == 17) log(-1); a <- w[[1]] }; { w <- <table2>; a <- sum(w) }
         { w <- eigen(crossprod(<mat>)); <step>; a <- w$values[1] }; { set.seed(<num>); <step> }; { w <- approx(1:4, <vec>, n = at + 1); s <- w$y; <step> }
         store[[<word>]] <- <any>; store[[paste(i %% 7)]] <- <num>; store[[word]] <<- <num>; { store[[<word>]] <- <num>; out <- <keyed> }; a <- put(<word>, <num>) + <keyed>
+        bag <- <bag>; bag[[<at>]] <- <any>; bag[[i]] <- <item>; bag[<index>] <- <bag>; bag[[<at>]] <- NULL; bag[[<at>]][<at>] <- <num>; nest[[1]][[<at>]] <- <any>; root <- insert(root, <num>)
+        { queue[[length(queue) + 1]] <- list(at = i, need = <vec>); if (<num> > 1) queue <- queue[-1]; queue[[1]]$at <- <num> }; for (z in <bag>) { out <- z; <step> }; runs[[at]] <- c(runs[[at]], <num>); v[k <- k %% 4L + 1L] <- <num>
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {
@@ -320,6 +335,10 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "out <- fitted_by(9, 3)",
         "a <- record(i, 2)",
         "cz <- cz^2 / 4 + 1i",
+        "root <- insert(root, runif(1))",
+        "a <- sum(rows(i %% 5 + 2, v)[[2]]) + leaves(nest)",
+        "queue <- c(queue[-1], list(list(at = i, need = queue[[1]]$need + 1)))",
+        "a <- guarded(2) + (k <- k + 1L)",
         "a <- a + steps(i + 1)",
         "out <- walked(v, i)",
         "a <- sure(i)(a) / 3 + used(1, i)",
@@ -332,6 +351,13 @@ def test_common_idioms_stay_in_machine_code(shared_r, machine_runs, monkeypatch,
     monkeypatch.setattr(hotspots.Calls, "consider", lambda *args: False)
     assert not disagreement(shared_r, f"for (i in 1:200) {{ {step} }}", monkeypatch)
     assert machine_runs[-1] == 0
+
+
+def test_a_loop_in_a_function_changes_a_copy_of_a_global_list(shared_r, machine_runs, monkeypatch):
+    code = """f <- function(i) { for (z in vector("list", 5)) p$w[2 * i] <- i; p }
+        for (i in 1:40) out <- eval(call("f", i))"""
+    assert not disagreement(shared_r, code, monkeypatch)
+    assert 0 in machine_runs
 
 
 def test_a_vector_grows_within_a_list(shared_r, machine_runs, monkeypatch):

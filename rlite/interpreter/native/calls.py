@@ -18,7 +18,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.subscripts import measured
 from rlite.interpreter.sites import exported_function
-from rlite.interpreter.strictness import syntax_of
+from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _LAZY_IN_ORDER = ("ifelse", "stopifnot", "cbind", "rbind")
 _OF_ELEMENTS = """length seq_along sample sum mean sd median min max as.double as.numeric nrow ncol
     apply rowSums colSums rowMeans colMeans""".split()
+GUARDS = ("tryCatch", "try", "withCallingHandlers", "suppressWarnings", "suppressMessages")
 _NUMBER_CLASSES = (
     "default",
     "numeric",
@@ -45,7 +46,6 @@ _NUMBER_CLASSES = (
 # the builtin's name and an expression for each formal.
 RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
 WITHIN_OTHERS = (
-    "lapply",
     "factor",
     "split",
     "UseMethod",
@@ -101,6 +101,21 @@ def _spliced(w: Statements, call: Call) -> Call:
 def is_call_of(w: Any, expr: Any, name: str) -> bool:
     """Whether an expression calls this builtin by its own name."""
     return getattr(expr, "head", None) == name and builtin_name(w, expr) == name
+
+
+def unguarded(w: Statements, expr: Any) -> Any:
+    """Without `tryCatch` or its kin around it or its value: the code gives up on any condition."""
+    if syntax_of(expr) in ASSIGNMENTS and (value := unguarded(w, expr.args[1])) is not expr.args[1]:
+        return Call(expr.function, (expr.args[0], value))
+    if (name := getattr(expr, "head", None)) not in GUARDS or not is_call_of(w, expr, name):
+        return expr
+    given = arguments_of(w, expr, "expr, ...")
+    for label, option in given["..."].items():
+        if isinstance(option, (Call, Symbol)) and syntax_of(option) != "function":
+            raise UnsupportedError
+        if label not in ("error", "warning", "message", "silent"):
+            raise UnsupportedError
+    return unguarded(w, given.get("expr", MISSING))
 
 
 def arguments_of(w: Statements, expr: Call, signature: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rlite.interpreter.native.items import ItemWriter
 from rlite.interpreter.native.layout import Layout, RestartError
 from rlite.interpreter.native.operands import (
+    NO_NAMES,
     NULL,
     TAG,
     UNSET,
@@ -131,23 +132,28 @@ class ClosureVariables(ItemWriter):
         return (
             form.axes == x.axes
             or name in self.scope.assigned.stacks
-            or (x.tag == NULL and len(form.axes) > 1)
+            or (x.tag == NULL and form.is_shaped)
+            or (form[:2] == (False, NO_NAMES) and form_of(x).is_list)
         )
 
     def fitted(self, key: Any, store: Store, x: Operand) -> Operand:
         """`x`, once the store's form is wide enough for it."""
         is_guess = store.form == _STACK and key not in self.shared.facts.forms
-        if x.tag == NULL and len(store.form.axes) > 1:
+        if x.tag == NULL and store.form.is_shaped:
             return x
         joined = form_of(x) if is_guess and len(x.axes) > 1 else store.form.joined(form_of(x))
-        if joined[:2] != store.form[:2]:
+        if joined[:2] != store.form[:2] or joined.is_list > store.form.is_list:
             self.shared.facts.widen(key, joined)
         return x
 
-    def _peel_loop(self) -> None:
+    def _peel_loop(self, is_needed: bool) -> None:
         """Start again with the first round of a loop written apart, if that may help."""
-        if (loop := self.scope.peelable.get(len(self.scope.blocks) - 1)) is not None:
-            self.shared.facts.peeled.add(loop)
+        facts = self.shared.facts
+        if (loop := self.scope.peelable.get(len(self.scope.blocks) - 1)) is None:
+            return
+        facts.may_help.add("peels")
+        if is_needed or facts.peels or loop.head != "while":  # which often has no round at all
+            facts.peeled.add(loop)
             raise RestartError
 
     def bind(self, name: str, x: Any) -> None:
@@ -164,7 +170,7 @@ class ClosureVariables(ItemWriter):
             if scope.renew(name):
                 old, is_kept = GONE, False
             else:
-                self._peel_loop()
+                self._peel_loop(not is_kept or len(old.form.axes) != len(x.axes))
                 if not is_kept:
                     raise UnsupportedError
         if old is GONE:

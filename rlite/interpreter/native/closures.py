@@ -16,7 +16,6 @@ from rlite.interpreter.native.closure_variables import Fields
 from rlite.interpreter.native.emitter import Emitter
 from rlite.interpreter.native.layout import Compiled, RestartError
 from rlite.interpreter.native.operands import (
-    ANY,
     NULL,
     UNSET,
     Form,
@@ -238,7 +237,7 @@ def closure_call(w: Statements, function: Known, expr: Call) -> Any:
         elif isinstance(x, Store):
             operands += f", ptr {x.fields}"
     w.shared.effects += compiled.has_effects
-    form = compiled.result._replace(tag=Tag(NULL.least, ANY.most))
+    form = compiled.result._replace(tag=Tag(NULL.least, compiled.result.tag.most))
     store = w.new_store(form, is_spare=True) if form.is_vector else Store("null", form)
     result = w.emit(
         f"call {_RESULT} {compiled.name}"
@@ -315,7 +314,7 @@ def _received(w: Statements, args: dict[Any, Any]) -> tuple[str, dict[Any, Any]]
             return Call(None, [*map(received, x.args)], x.names)
         if isinstance(x, Scalar):
             parameters.append(f", double %number{place}, i64 %tag{place}")
-            tag = Tag(NULL.least, ANY.most, frozenset((f"%tag{place}",)))
+            tag = Tag(NULL.least, form_of(x).tag.most, frozenset((f"%tag{place}",)))
             return Scalar(f"%number{place}", tag, x.axes)
         if isinstance(x, Items):
             parameters.append(f", ptr %vector{place}")

@@ -13,6 +13,7 @@ from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
     INTEGER,
+    LIST,
     LOGICAL,
     NO_NAMES,
     NULL,
@@ -155,6 +156,18 @@ def vector_form(value: Any) -> Form | None:
     return None
 
 
+def held_form(value: Any) -> Form | None:
+    """The form of a value, in a program that boxes lists. Those of functions stay as they are."""
+    if type(value) is not RList:
+        form = vector_form(value)
+        return None if form and form.tag is FACTOR else form
+    if value.attrs and value.attrs.keys() != {"names"}:
+        return None
+    if value.data and isinstance(value.data[0], (Function, Environment)):
+        return None
+    return Form(True, (_names(value.names),), tag=LIST)
+
+
 class Coding:
     """Turns elements into doubles and back. All factors in one run must have the same levels."""
 
@@ -164,6 +177,7 @@ class Coding:
         self._ranks = np.empty(0)
         self._listed = string_array([None])
         self.pool = pool  # for a program that spells strings
+        self.heap: Any = None  # for one that boxes lists
 
     def code(self, text: str) -> int:
         return self.codes.setdefault(text, len(self.codes))
@@ -180,8 +194,10 @@ class Coding:
         is_plain = None not in levels and len(set(levels)) == len(levels)
         return is_plain and levels == as_strings((self.factor or {})["levels"]).tolist()
 
-    def numbers_of(self, x: Atomic) -> Array:
+    def numbers_of(self, x: Any) -> Array:
         """A new array."""
+        if type(x) is RList:
+            return self.heap.handles(x.data)
         if isinstance(x, Character):
             return self._text_numbers(x.data.tolist())
         if (levels := x.attr("levels")) is not None:
@@ -209,8 +225,10 @@ class Coding:
         texts[new] = string_array(self.pool.texts(made)).take(places)
         return texts
 
-    def vector_of(self, numbers: Array, code: int) -> Atomic:
+    def vector_of(self, numbers: Array, code: int) -> Any:
         """A new vector, of the type that a tag's code stands for."""
+        if code == LIST.least:
+            return RList(self.heap.items(numbers))
         if code == DOUBLE.least:
             return Double(numbers.copy())
         if code < DOUBLE.least:

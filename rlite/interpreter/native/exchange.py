@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from rlite.interpreter.native import dictionaries, journals, recipes
 from rlite.interpreter.native.conversion import (
     SCALAR_TAGS,
     Coding,
+    held_form,
     identity,
     vector_form,
 )
+from rlite.interpreter.native.heap import Heap
 from rlite.interpreter.native.keeping import kept_values
 from rlite.interpreter.native.layout import Layout, Variable
 from rlite.interpreter.native.operands import (
@@ -36,7 +39,7 @@ from rlite.interpreter.replacement import own_child, own_variable, replace_child
 from rlite.runtime.build import boxed
 from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.number_text import number_text
-from rlite.runtime.values import Array, Double, Value
+from rlite.runtime.values import Array, Double, RList, Value
 
 _MOST_TEXTS = 100_000  # that are remembered from one run to the next
 _DATA_FIELD = object.__basicsize__  # where an array keeps its address; `.ctypes` takes far longer
@@ -84,6 +87,8 @@ class Exchange:
         for place, other in self._rivals:
             if finder[place].binding == finder[other].binding:
                 return False
+        if any(finder[place].holder is not finder.env for place in self.shared.own):
+            return False
         for place in self._changed:
             holder = finder[place].holder
             scope = holder
@@ -101,9 +106,15 @@ class Exchange:
         if (pool := self.coding.pool) or len(self.coding.codes) > _MOST_TEXTS:
             self.coding, self._coded = Coding(dict(self.shared.texts), pool), {}
         self.coding.factor = None
+        if self.shared.facts.boxes:
+            self.coding.heap = Heap(self.coding, self.shared.shapes, held_form)
+            self.coding.heap.current = partial(self.elements, self.shared.heap)
         for place, variable in self.shared.variables.items():
             if not self.put(variable, finder[place].value) and variable.is_needed:
                 return False
+        if start := self.shared.heap:
+            data = self.held[start] = np.array(self.coding.heap.numbers or [0.0], np.float64)
+            self._point(start, data, len(data))
         if (places := self.shared.dictionaries) and not dictionaries.stand_apart(finder, places):
             return False
         for place, (start, *_) in places.items():
@@ -131,7 +142,8 @@ class Exchange:
         words[start + LENGTH], words[start + ROOM] = len(data), room
 
     def _form(self, value: Any) -> Form | None:
-        form = vector_form(value)
+        is_boxed = type(value) is RList and self.shared.facts.boxes
+        form = held_form(value) if is_boxed else vector_form(value)
         return None if form and form.tag is FACTOR and not self.coding.takes(value) else form
 
     def put(self, variable: Variable, value: Any) -> bool:
@@ -230,7 +242,10 @@ class Exchange:
         for place, recipe in self.shared.recipes.items():
             if self.words[recipe.is_made]:
                 finder.env.vars[place.name] = recipes.follow(self, recipe, finder.env)
+
+    def release(self) -> None:
         self.held.clear()
+        self.coding.heap = None
 
 
 _PLAIN_DOUBLES = Form(True, tag=DOUBLE)

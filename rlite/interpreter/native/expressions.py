@@ -7,11 +7,13 @@ from functools import partial, reduce
 from typing import Any
 
 from rlite.interpreter.native import calls, closures, complex_numbers, subscripts
+from rlite.interpreter.native.boxes import is_list
 from rlite.interpreter.native.conversion import SCALAR_TAGS, Coding, identity, vector_form
 from rlite.interpreter.native.emitter import FALSE, TRUE, literal
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
+    LIST,
     LOGICAL,
     NULL,
     TEXT,
@@ -32,7 +34,7 @@ from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.variables import Variables
 from rlite.interpreter.operators import KERNELS
-from rlite.interpreter.strictness import syntax_of
+from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.arithmetic import COMPARISON
 from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, Value
 
@@ -45,14 +47,19 @@ class Expressions(Variables):
     def value(self, expr: Any) -> Any:
         """Any value."""
         x = self.unchecked(expr)
-        return x if isinstance(x, Known) else self.narrowed(x, NULL, FACTOR)
+        return x if isinstance(x, Known) else self.narrowed(x, NULL, LIST)
 
     def data(self, expr: Any, least: Tag = NULL, most: Tag = TEXT) -> Operand:
         """A vector or NULL."""
         if isinstance(x := self.unchecked(expr), Known):
             raise UnsupportedError
-        # In the form of a matrix NULL would pass for one with no rows.
-        return self.narrowed(x, max(least, LOGICAL) if len(x.axes) > 1 else least, most)
+        # In such a form NULL would pass for a matrix with no rows, or have names.
+        return self.narrowed(x, max(least, LOGICAL) if form_of(x).is_shaped else least, most)
+
+    def sequence(self, expr: Any, least: Tag = NULL) -> Operand:
+        """The same, or a boxed list."""
+        x = self.unchecked(expr)
+        return self.data(x, least, LIST if is_list(x) else TEXT)
 
     def numbers(self, expr: Any) -> Operand:
         return self.data(expr, LOGICAL, DOUBLE)
@@ -209,6 +216,8 @@ class Expressions(Variables):
             return self.choice(*((test, partial(self.value, x)) for test, x in self.cases(call)))
         if op in ("&&", "||"):
             return self._short_circuit(op == "||", *args)
+        if op in ASSIGNMENTS and type(args[0]) is Symbol:
+            return self.assign_within(args[0].name, self.value(args[1]))
         if op in ("[", "[[", "$"):
             return subscripts.subset(self, call)
         if op == ":":

@@ -12,8 +12,10 @@ from rlite.interpreter.native.operands import (
     ADDRESS,
     COLUMNS,
     DOUBLE,
+    FACTOR,
     INTEGER,
     LENGTH,
+    LIST,
     LOGICAL,
     NO_NAMES,
     NULL,
@@ -119,7 +121,7 @@ class ItemWriter(Operations):
         if isinstance(x, Scalar) and not store.form.is_vector:
             self.set_field(store, NUMBER, x.number, "double")
             return self.set_field(store, TAG, self.code(x.tag))
-        if isinstance(x, Scalar) and len(store.form.axes) > 1:
+        if isinstance(x, Scalar) and store.form.is_shaped and x.axes != store.form.axes:
             x = self.as_items(self.narrowed(x, NULL))._replace(dims=("0", "0"))
         x = self.copied(self.as_items(x))
         self.swap_memory(store, x.store or store)
@@ -210,9 +212,14 @@ class ItemWriter(Operations):
         return Items(size, at, INTEGER, is_checked=True)
 
     def common(self, *tags: Tag) -> Tag:
-        """The type of a mixture, in which strings must not meet numbers."""
+        """The type of a mixture, in which strings must not meet numbers, nor lists either."""
         widest = reduce(Tag.__or__, tags)
-        if widest.most == TEXT.most and len(tags) > 1:
+        if widest.most == LIST.most:
+            has_list = self.is_within(widest, LIST)
+            for tag in tags:
+                self.require(self.negated(self.is_within(tag, FACTOR)))
+                self.require(self.negated(self.both(has_list, self.is_within(tag, LOGICAL, TEXT))))
+        if widest.most in (TEXT.most, LIST.most) and len(tags) > 1:
             has_text = self.is_within(widest, TEXT)
             for tag in tags:
                 is_number = self.is_within(tag, LOGICAL, DOUBLE)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.interpreter.native.conversion import record_attrs, record_value
 from rlite.interpreter.native.operands import (
+    LIST,
     LOGICAL,
     NO_NAMES,
     NULL,
@@ -51,7 +52,7 @@ def _add(w: Expressions, start: int, whole: str) -> None:
 
 def keep(w: Expressions, x: Any) -> Kept:
     shape, vectors = taken_apart(w.as_record(x))
-    parts = [w.checked(w.as_items(w.data(part))) for part in vectors]
+    parts = [w.checked(w.as_items(w.sequence(part))) for part in vectors]
     if not parts or any(UNTRACKED in part.axes for part in parts):
         raise UnsupportedError
     columns = []
@@ -90,7 +91,7 @@ def _column_values(exchange: Exchange, column: Column) -> list[Value]:
         return []
     sizes = kinds[:, 1:].prod(axis=1)
     size, (code, *dims) = sizes.item(0), kinds[0].tolist()
-    if code == NULL.least or not size or (kinds != kinds[0]).any():
+    if code in (NULL.least, LIST.least) or not size or (kinds != kinds[0]).any():
         parts = zip(np.cumsum(sizes).tolist(), sizes.tolist(), kinds.tolist(), strict=True)
         return [
             coding.value_of(numbers[end - n : end], kind[0], axes, kind[1:])

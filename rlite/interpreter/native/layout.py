@@ -10,6 +10,7 @@ from typing import Any
 from rlite.interpreter.native.operands import (
     ADDRESS,
     CHANGED,
+    NO_NAMES,
     ROOM,
     STORE_WORDS,
     UNTRACKED,
@@ -89,7 +90,12 @@ class RestartError(Exception):
 class Facts:
     """What one attempt at writing a program hands on to the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, peels: bool = False, boxes: bool = False) -> None:
+        """Two ways of writing that are only tried once the first has failed, if they `may_help`."""
+        self.peels, self.boxes = peels, boxes
+        self.may_help: set[str] = set()
+        self.elements: dict[str | None, Form] = {}  # of lists that are boxed, by name
+        self.rewritten: dict[Any, Any] = {}  # code that must be the same in each attempt
         self.forms: dict[Any, Form] = {}  # of variables and results that take several
         self.outer_names: set[Any] = set()  # assigned from within a function
         self.inlined: set[Any] = set()  # the bodies of closures that give lists
@@ -144,6 +150,7 @@ class Layout:
         self.aliases: dict[Place, Place] = {}  # for each route, the first that led to its variable
         self._first_routes: dict[Any, Place] = {}
         self.unbound: set[Symbol] = set()  # names that R code must not have given a function
+        self.own: set[Place] = set()  # lists that are changed, which must not be from further out
         self.routines: dict[tuple[Any, ...], int] = {}  # the word for each one's address
         self.errands: list[Any] = []
         self.dictionaries: dict[Place, Any] = {}
@@ -153,6 +160,9 @@ class Layout:
         self.kept: dict[Place | None, Any] = {}  # for a list, or for what is being mapped
         self.converted = 0  # strings and elements of lists, each of which takes time to hand over
         self.letters = 0  # the store for the `Pool`, if strings are spelt
+        self.heap = self.words(STORE_WORDS) if facts.boxes else 0  # the store for boxes
+        self.shapes: dict[Axes, int] = {NO_NAMES: 0}  # the number that a box has for its axes
+        self.unboxed: set[str | None] = set()  # the names in `Facts.elements` that code relies on
         self.assumes_no_tables = False
         self.draws = False
         self.is_visibility_known = True
@@ -196,6 +206,11 @@ class Layout:
         if Symbol(name).shadowed:
             raise UnsupportedError
         self.unbound.add(Symbol(name))
+
+    def boxes_lists(self) -> bool:
+        """To be asked on meeting a list."""
+        self.facts.may_help.add("boxes")
+        return self.facts.boxes
 
     def may_be_table(self, axes: Axes) -> bool:
         is_untracked = UNTRACKED in axes

@@ -6,16 +6,19 @@ Each vector is a view: it is worked out when a program starts, and put back by `
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from rlite.interpreter.native import boxes
 from rlite.interpreter.native.conversion import ComplexPart, identity, record_shape, vector_form
 from rlite.interpreter.native.layout import RestartError
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FRAME,
     INTEGER,
+    LIST,
     LOGICAL,
     NO_NAMES,
     TEXT,
@@ -236,8 +239,8 @@ def _at(w: Expressions, owner: Known, position: str) -> Any:
             raise RestartError
 
     def vector(key: str | None) -> Operand:
-        element = _element(w, owner, key, position)
-        return element.of(w, w.narrowed(w.read(element.place), LOGICAL, TEXT))
+        found = _element(w, owner, key, position)
+        return found.of(w, w.narrowed(w.read(found.place), LOGICAL, TEXT))
 
     if (shape := _shape(w, owner)) is None:
         return vector(None)
@@ -281,6 +284,9 @@ def stepper(w: Expressions, x: Any) -> tuple[Callable[[str], Any], str]:
     """What a loop over a vector or a list gets at each position, and their number."""
     if isinstance(x, Known):
         return lambda position: _at(w, x, position), _count(w, x)
+    if boxes.is_list(x):
+        items = w.checked(w.as_items(w.data(x, LIST, LIST)))
+        return partial(boxes.element, w, items), items.size
     items = w.checked(w.as_items(w.data(x)))
     return lambda position: Scalar(items.at(position), items.tag), items.size
 

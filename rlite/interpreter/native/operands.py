@@ -30,8 +30,9 @@ class Tag(NamedTuple):
 
 
 # A factor is held as its labels. It can only be subscripted, sampled, compared and passed on.
-UNSET, NULL, LOGICAL, INTEGER, DOUBLE, TEXT, FACTOR = (Tag(code, code) for code in range(7))
-ANY = Tag(UNSET.least, FACTOR.most)
+# So can a list, which is held as handles (`boxes.py`).
+UNSET, NULL, LOGICAL, INTEGER, DOUBLE, TEXT, FACTOR, LIST = (Tag(code, code) for code in range(8))
+ANY, ANY_OR_LIST = Tag(UNSET.least, FACTOR.most), Tag(UNSET.least, LIST.most)
 
 # Names are known while the code is written. A value whose names are not may be used, but not kept.
 Names = tuple[str, ...] | None
@@ -49,15 +50,29 @@ class Form(NamedTuple):
     item: str = "double"
     tag: Tag = ANY
 
+    @property
+    def is_list(self) -> bool:
+        return self.tag.most == LIST.most
+
+    @property
+    def is_shaped(self) -> bool:
+        """Whether it is a matrix or a list with names. Of scalars, only NULL fits these."""
+        return len(self.axes) > 1 or (self.is_list and self.axes != NO_NAMES)
+
+    def copied(self, is_vector: bool) -> Form:
+        """For a store of the program's own."""
+        return Form(is_vector, self.axes, tag=ANY_OR_LIST if self.is_list else ANY)
+
     def joined(self, other: Form) -> Form:
-        """A form that the values of both fit. Of scalars, only NULL fits a matrix."""
-        for scalar, matrix in ((self, other), (other, self)):
-            if scalar[:2] == (False, NO_NAMES) and len(matrix.axes) > 1:
-                return Form(True, matrix.axes)
+        """A form that the values of both fit."""
+        for scalar, shaped in ((self, other), (other, self)):
+            if scalar[:2] == (False, NO_NAMES) and shaped.is_shaped:
+                return shaped.copied(True)
         if len(self.axes) != len(other.axes):
             raise UnsupportedError
         axes = tuple(a if a == b else UNTRACKED for a, b in zip(self.axes, other.axes, strict=True))
-        return Form(self.is_vector or other.is_vector, axes)
+        wider = self if self.is_list else other
+        return wider._replace(axes=axes).copied(self.is_vector or other.is_vector)
 
 
 # The 64-bit words of a store. A scalar has only the first three, with its number for an address.
@@ -120,7 +135,7 @@ def call_of(function: Any, *args: Any, names: Any = None) -> Call:
 
 
 def form_of(x: Operand) -> Form:
-    return Form(isinstance(x, Items), x.axes)
+    return Form(True, x.axes, tag=x.tag).copied(isinstance(x, Items))
 
 
 def bare(x: Operand) -> Any:

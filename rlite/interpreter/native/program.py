@@ -7,7 +7,7 @@ import ctypes
 import math
 import weakref
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -63,14 +63,32 @@ class Program(Generic[T]):
     """`write` fills in the outermost function, and what it gives is kept as `outline`."""
 
     def __init__(
-        self, env: Environment, code: Value, write: Callable[[Outermost], T], sequence: Value = None
+        self,
+        env: Environment,
+        code: Value,
+        write: Callable[[Outermost], T],
+        sequence: Value = None,
+        ways: Sequence[str] = ("", "peels", "boxes"),
     ) -> None:
-        self.assigned, self.generation = Assigned(code), Generation.latest
-        facts = Facts()
+        """`ways` name the arguments of `Facts` to try in turn."""
+        self.assigned, self.generation, helpful = Assigned(code), Generation.latest, {ways[0]}
+        for way in filter(helpful.__contains__, ways):
+            facts = Facts(way != "", way == "boxes")
+            try:
+                self._write(facts, code, write, partial(Finder, env, self.assigned, sequence))
+                break
+            except UnsupportedError:
+                helpful |= facts.may_help
+                if helpful.isdisjoint(ways[ways.index(way) + 1 :]):
+                    raise
+        self.shared.forget_values()
+        self.finder: Finder | None = None  # while the words hold what it found
+
+    def _write(self, facts: Facts, code: Value, write: Any, finder: Callable[[], Finder]) -> None:
         for _ in range(_MOST_RESTARTS):
             with contextlib.suppress(RestartError):
-                writer = Outermost(Layout(Finder(env, self.assigned, sequence), facts), code)
-                self.outline = write(writer)
+                writer = Outermost(Layout(finder(), facts), code)
+                self.outline: T = write(writer)
                 break
         else:
             raise UnsupportedError
@@ -78,8 +96,6 @@ class Program(Generic[T]):
         self.assembly = writer.assembly()
         if self.assembly.count("\n") > _MOST_LINES:
             raise UnsupportedError
-        self.shared.forget_values()
-        self.finder: Finder | None = None  # while the words hold what it found
 
     @property
     def signature(self) -> Any:
@@ -87,6 +103,7 @@ class Program(Generic[T]):
         return (
             self.assembly,
             self.shared.texts,
+            self.shared.shapes,
             self.shared.routines,
             [(each.written, each.function) for each in self.shared.errands],
             self.shared.known,
@@ -165,7 +182,7 @@ class Program(Generic[T]):
 
     def unload(self) -> None:
         self.finder = None
-        self.exchange.held.clear()
+        self.exchange.release()
         _free(self._code, self.words)
 
     def is_loaded(self) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.native.emitter import FALSE, TRUE
 from rlite.interpreter.native.operands import (
-    FACTOR,
+    LIST,
     NULL,
     Items,
     Store,
@@ -40,7 +40,7 @@ class Postponed:
             x = w.lent(w.copied(x)) if isinstance(x, Items) else x
         else:
             with w.when(w.negated(w.load("i1", self.is_forced))):
-                x = w.data(self._evaluated(), NULL, FACTOR)
+                x = w.data(self._evaluated(), NULL, LIST)
                 self.store = self.store or w.new_store(form_of(x))
                 if self.store.form != form_of(x):
                     raise UnsupportedError

@@ -34,7 +34,8 @@ if TYPE_CHECKING:
     from rlite.interpreter.native.exchange import Exchange
     from rlite.interpreter.native.statements import Statements
 
-_SOURCES = ("table", "tapply", "rle", "t.test", "var.test", "cor.test", "factor", "data.frame")
+_SOURCES = """table tapply rle factor data.frame t.test var.test cor.test wilcox.test
+    shapiro.test""".split()
 _BY_NAME = ("lm", "aov", "chisq.test")  # what they give shows the call as it was written
 _STEPS = "sort rev prop.table proportions cumsum abs sqrt diff summary anova".split()
 _NOT_PLAIN = ("<-", "=", "for", "sapply", "vapply", "mapply", "apply", "Reduce", "do.call")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
 
 _NUMBERS = (float, int, bool)
 _SOME_VECTOR = Double(np.empty(0))
+_UNBOXING = 2e-6  # seconds
 _SHORT_CALL = 3e-5  # seconds, against which the cost of handing over shows
 _USUAL_CALLS = 30  # that an optimiser makes
 
@@ -64,9 +66,10 @@ _USUAL_CALLS = 30  # that an optimiser makes
 class LoopProgram(Program[int]):
     """Rounds of a loop, which steps through a vector, or else a range."""
 
-    def __init__(self, call: Call, env: Environment, sequence: range | Vector) -> None:
+    def __init__(self, call: Call, env: Environment, sequence: range | Vector, *ways: Any) -> None:
         self.is_range = type(sequence) is range
-        super().__init__(env, call, lambda w: w.write_loop(call, self.is_range), _plain(sequence))
+        write = partial(Outermost.write_loop, call=call, is_range=self.is_range)
+        super().__init__(env, call, write, _plain(sequence), *ways)
         self.reached = 0  # the round at which the last run ended
 
     def advance(self, r: Machine, env: Environment, sequence: Any, rounds: range) -> int | None:
@@ -86,6 +89,8 @@ class LoopProgram(Program[int]):
                 position = rounds.stop if position > rounds.stop else ENDED
             resumption = self.exits[outcome - 1].resumption[:-1] if outcome else ()
             finish = self._ending(r, env, position, resumption)
+            # Unlike the rest of the handing over, this grows with the number of rounds.
+            self.seconds += _UNBOXING * getattr(self.exchange.coding.heap, "opened", 0)
         finally:
             self.unload()
         return finish()
@@ -195,8 +200,9 @@ class CallProgram(Program[Result]):
             w.outermost.assigned.parts.extend(indexed)  # even if one element long now
             return w.write_value(call)
 
-        super().__init__(self._environment(frame, values), call, write)
-        if self.shared.dictionaries:  # each call would hand over the whole of a growing table
+        # Neither boxes nor dictionaries: each call would hand over the whole of a growing table.
+        super().__init__(self._environment(frame, values), call, write, ways=("", "peels"))
+        if self.shared.dictionaries:
             raise UnsupportedError
         self.inputs = [self.shared.variables.get(Place(None, name)) for name in self.names]
         self.args: Any = None  # of the last call

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rlite.interpreter.native import calls, layout, subscripts
+from rlite.interpreter.native.boxes import is_list
 from rlite.interpreter.native.closure_variables import Fields
 from rlite.interpreter.native.emitter import FALSE, TRUE
 from rlite.interpreter.native.expressions import NOTHING, Expressions
@@ -116,7 +117,9 @@ class Statements(Expressions):
         is_growth = isinstance(value, Call) and value.args[:1] == (Symbol(name),)
         if not is_growth or calls.builtin_name(self, value) != "c" or value.names:
             return False
-        x = self.data(value.args[0])
+        if is_list(x := self.value(value.args[0])):
+            return False
+        x = self.data(x)
         if not isinstance(x, Items) or x.axes != NO_NAMES or x.store is None or DOTS in value.args:
             return False
         if x.store.is_spare or len(value.args) != 2:
@@ -202,7 +205,8 @@ class Statements(Expressions):
         self._or_give_up(partial(self._statement, expr, rest), expr, rest)
 
     def _statement(self, expr: Any, rest: Resumption) -> None:
-        head, scope = syntax_of(expr), self.scope
+        scope = self.scope
+        head = syntax_of(expr := expr if scope is self.outermost else calls.unguarded(self, expr))
         if head == "{":
             for place, part in enumerate(expr.args, start=1):
                 self.statement(part, (*expr.args[place:], *rest))
@@ -228,7 +232,7 @@ class Statements(Expressions):
         self._or_give_up(partial(self._tail, expr), expr, ())
 
     def _tail(self, expr: Any) -> None:
-        head = syntax_of(expr)
+        head = syntax_of(expr := calls.unguarded(self, expr))
         if head == "{" and expr.args:
             for part in expr.args[:-1]:
                 self.statement(part)
@@ -278,7 +282,8 @@ class Statements(Expressions):
                 if (numbers := self._integer_range(call.args[1])) is None:
                     x = self.value(call.args[1])
                     if not isinstance(x, Known) or self.scope is self.outermost:
-                        self.put(store, x := bare(self.as_items(self.data(x))))
+                        x = self.as_items(self.sequence(x))
+                        self.put(store, bare(x))
                         x = self.held(store, x.size, x.tag)
                     sequence, size = stepper(self, x)
                     numbers, is_of_lists = ("0", "1", size), isinstance(x, Known)

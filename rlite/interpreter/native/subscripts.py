@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from rlite.interpreter.native import closures
+from rlite.interpreter.native.boxes import box, element, is_list, key_of
 from rlite.interpreter.native.containers import part, set_column
 from rlite.interpreter.native.dictionaries import Entry, is_dictionary
 from rlite.interpreter.native.journals import note_old_items
@@ -12,9 +14,9 @@ from rlite.interpreter.native.layout import LONGEST
 from rlite.interpreter.native.lists import assign_in_list, fixed_element
 from rlite.interpreter.native.operands import (
     DOUBLE,
-    FACTOR,
     INTEGER,
     LENGTH,
+    LIST,
     LOGICAL,
     NO_NAMES,
     NULL,
@@ -27,11 +29,19 @@ from rlite.interpreter.native.operands import (
     Scalar,
     Store,
     UnsupportedError,
+    call_of,
 )
 from rlite.interpreter.native.operations import NA
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.scopes import member_key
-from rlite.interpreter.native.selections import Selection, cells, is_negated, only, settled
+from rlite.interpreter.native.selections import (
+    Selection,
+    cells,
+    is_negated,
+    one_position,
+    only,
+    settled,
+)
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.values import MISSING, Atomic, Call, RList, Symbol
 
@@ -39,6 +49,7 @@ if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
 
 
+_PART, _VALUE = Symbol("*part*"), Symbol("*value*")
 _IN_PLACE = (LOGICAL, INTEGER, DOUBLE)  # the types of vector that can be changed where they lie
 
 
@@ -52,9 +63,11 @@ def _binding(w: Expressions, expr: Any) -> Any:
     """What `read` takes: a variable itself, if that is what an expression names."""
     if type(expr := w.as_variable(expr)) is Symbol:
         return w.resolve(expr.name)
-    if syntax_of(expr) == "$" and isinstance(owner := w.value(expr.args[0]), Known):
+    if syntax_of(expr) != "$":
+        return w.value(expr)
+    if isinstance(owner := w.value(expr.args[0]), Known):
         return part(w, owner, expr)[0]
-    return w.value(expr)
+    return w.value(call_of("$", owner, expr.args[1]))
 
 
 def measured(w: Expressions, expr: Any) -> Any:
@@ -83,6 +96,62 @@ def _is_keyed(x: Any, call: Call) -> bool:
     return is_varying and syntax_of(call) == "[[" and is_dictionary(getattr(x, "value", None))
 
 
+def _one_of_list(w: Expressions, x: Items, call: Call) -> Selection:
+    if len(call.args) != 2 or call.args[1] is MISSING:
+        raise UnsupportedError
+    index = call.args[1] if call.head == "[[" else getattr(call.args[1], "name", call.args[1])
+    return one_position(w, w.as_scalar(w.data(index, INTEGER)), x.size, x.axes[0])
+
+
+def _list_element(w: Expressions, x: Operand, call: Call) -> Operand:
+    whole = w.checked(w.as_items(w.data(x, LIST, LIST)))
+    chosen = _one_of_list(w, whole, call)
+    return element(
+        w, whole._replace(axes=chosen.axes if chosen.axes[0] else whole.axes), chosen.at("0")
+    )
+
+
+def _replace_in_list(w: Expressions, target: Call, value: Any, is_outer: bool) -> bool:
+    """Write an assignment to part of a boxed list as one by `[`, if that is what this is."""
+    inner, root = target.args[0], target.args[0]
+    while isinstance(root, Call) and syntax_of(root) in ("$", "[["):
+        root = root.args[0]
+    if not w.shared.facts.boxes or type(root) is not Symbol or not is_list(x := measured(w, root)):
+        return False
+    home = w.home(root.name, w.scope)
+    if w.scope is w.outermost:
+        w.shared.own.add(home)
+        is_meant = not is_outer and w.shared.finder[home].holder is w.shared.finder.env
+    else:
+        is_meant = (home is w.scope) != is_outer
+    if not is_meant or target.names:
+        raise UnsupportedError
+    w.shared.require_unbound(f"{target.head}<-")
+    if inner is not root:
+        step = call_of("<-", Call(target.function, (_PART, *target.args[1:])), _VALUE)
+        code = w.shared.facts.rewritten.setdefault(target, call_of("{", step, _PART))
+        with w.shared.without_effects():  # R evaluates the inner subscripts twice
+            part = w.lasting(w.value(inner))
+        changed = closures.among(w, code, {_PART.name: part, _VALUE.name: w.lasting(value)})
+        replace(w, inner, changed, is_outer)
+        return True
+    if target.head == "[":
+        return False
+    whole = w.as_items(w.data(x, LIST, LIST))
+    if whole.axes == NO_NAMES and target.head == "[[" and len(target.args) == 2:
+        key, index = None, w.as_scalar(w.data(target.args[1], INTEGER, DOUBLE))
+    else:
+        chosen = _one_of_list(w, whole, target)
+        key, index = key_of(chosen.axes), w.integer(w.count_by("add", chosen.at("0"), "1"))
+    if getattr(value, "tag", None) == NULL and whole.axes == NO_NAMES and not is_outer:
+        w.position(index, whole.size)
+        w.assign_name(root.name, w.value(call_of("[", root, call_of("-", index))))
+    else:
+        handle = box(w, w.data(value, LOGICAL, LIST), key)
+        replace(w, call_of("[", root, index), handle, is_outer)
+    return True
+
+
 def subset(w: Expressions, call: Call) -> Any:
     if type(variable := w.as_variable(call)) is Symbol:
         return w.unchecked(variable)
@@ -91,6 +160,11 @@ def subset(w: Expressions, call: Call) -> Any:
     exprs = exprs[:-1] if keeps_dims else exprs
     is_lasting = any(map(_has_call, exprs))
     x = w.read(binding := _binding(w, call.args[0]), is_lasting)
+    if is_list(x) and op != "[" and not call.names:
+        return _list_element(w, x, call)
+    if op == "$" and isinstance(x, Scalar) and w.shared.facts.boxes:  # a list that is yet to come
+        w.require(w.is_within(x.tag, NULL))
+        return x
     if call.names if isinstance(x, Known) else op == "$" or (call.names and not keeps_dims):
         raise UnsupportedError
     if _is_keyed(x, call):
@@ -102,7 +176,7 @@ def subset(w: Expressions, call: Call) -> Any:
         is_column = not isinstance(x.value, Atomic)
         if isinstance(x := w.read(binding, is_lasting), Known) or (is_column and len(x.axes) > 1):
             raise UnsupportedError
-    whole = w.checked(w.as_items(w.data(x, NULL, FACTOR)))
+    whole = w.checked(w.as_items(w.data(x, NULL, LIST)))
     if op == "[" and whole.axes == NO_NAMES and len(exprs) == 1 and _may_be_one(exprs[0]):
         exprs = (w.data(exprs[0], LOGICAL),)
         if isinstance(exprs[0], Scalar):
@@ -184,6 +258,8 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
     """`target <- value`. Nothing changes until all checks have passed."""
     if isinstance(value, Items):
         value = w.copied(value)
+    if _replace_in_list(w, target, value, is_outer):
+        return None
     if (table := _keyed_target(w, target, is_outer)) is not None:
         return Entry(w, table, target.args[1]).assign(value)
     if not is_outer and (assign_in_list(w, target, value) or set_column(w, target, value)):
@@ -206,8 +282,9 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
         raise UnsupportedError
     is_own = variable is None or variable.is_copied
     is_noted = variable is not None and w.scope is not w.outermost
-    x = w.narrowed(w.contents(store), NULL, TEXT)
-    new: Operand = w.data(value, LOGICAL, TEXT if is_own else min(x.tag, DOUBLE))
+    most = LIST if store.form.is_list else TEXT
+    x = w.narrowed(w.contents(store), LOGICAL if store.form.is_list else NULL, most)
+    new: Operand = w.data(value, LOGICAL, most if is_own else min(x.tag, DOUBLE))
     tag = w.common(x.tag, new.tag)
     if len(exprs) == 1 and _may_be_one(exprs[0]) and not x.dims:
         exprs = (w.data(exprs[0], LOGICAL),)
@@ -216,7 +293,7 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
         new = w.as_scalar(new)
         chosen = _extended(w, store, x, exprs[0], is_own)
     else:
-        w.narrowed(x, LOGICAL, TEXT)
+        w.narrowed(x, LOGICAL, most)
         chosen = settled(w, cells(w, x, exprs))
     if chosen.size is None or target.head == "[[":
         w.check("eq", chosen.size or "1", "1")

@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.interpreter.mapping import KEEP
+from rlite.interpreter.native.boxes import note_list
 from rlite.interpreter.native.closure_variables import GONE, ClosureVariables, Fields
 from rlite.interpreter.native.conversion import (
     LIST_OPERATIONS,
     Coding,
+    held_form,
     identity,
     record_shape,
     vector_form,
@@ -20,6 +22,7 @@ from rlite.interpreter.native.operands import (
     FACTOR,
     FRAME,
     LENGTH,
+    LIST,
     LOGICAL,
     NO_NAMES,
     NULL,
@@ -42,7 +45,7 @@ from rlite.interpreter.native.scopes import LIBRARY, Scope, field_name
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Atomic, Function, Symbol, length
+from rlite.runtime.values import Atomic, Function, RList, Symbol, length
 
 _MOST_FIELDS = 32
 _DEEPEST_FIELD = 3
@@ -86,7 +89,7 @@ class Variables(ClosureVariables):
         self._note_outer(name)
         if not isinstance(store := home.variables.get(name), Store):
             raise UnsupportedError
-        self.narrowed(self.contents(store), NULL, FACTOR)  # if it is unset, R looks further out
+        self.narrowed(self.contents(store), NULL, LIST)  # if it is unset, R looks further out
         home.left_out.pop(name, None)
         return store
 
@@ -187,15 +190,23 @@ class Variables(ClosureVariables):
         is_subscripted = is_own and _paths(place)[-1] in assigned.parts
         form = shared.facts.forms.get(self._key(place), first)
         if form is None:
-            if (form := vector_form(value := shared.value_at(place))) is None:
+            is_boxed = type(value := shared.value_at(place)) is RList and shared.boxes_lists()
+            if (form := held_form(value) if is_boxed else vector_form(value)) is None:
                 raise UnsupportedError
+            if is_boxed:
+                note_list(shared, value)
             shared.converted += length(value) * (form.tag == TEXT)
             is_short = value is None or (length(value) == 1 and len(form.axes) == 1)
-            if is_short and not is_subscripted and not isinstance(place.name, LongView):
+            if (
+                is_short
+                and not is_subscripted
+                and not is_boxed
+                and not isinstance(place.name, LongView)
+            ):
                 form = Form(False, form.axes)
         is_copied = is_replaced or (is_subscripted and not LOGICAL <= form.tag <= DOUBLE)
-        if is_copied:
-            form = self.first_form(_paths(place)[-1], self.outermost, Form(*form[:2]))
+        if is_copied := is_copied or form.is_list:
+            form = self.first_form(_paths(place)[-1], self.outermost, form.copied(form.is_vector))
         return shared.add_variable(place, form, is_copied, not first)
 
     def _key(self, place: Place) -> Any:
@@ -234,7 +245,7 @@ class Variables(ClosureVariables):
             return self._contents_now(binding, binding.is_changing and is_lasting)
         if not isinstance(binding, Place):
             return binding
-        if binding not in self.shared.variables and identity(self.shared.value_at(binding)):
+        if binding not in self.shared.variables and self._is_known(self.shared.value_at(binding)):
             return self.known(binding)
         if self._is_gone(binding):
             raise UnsupportedError
@@ -242,6 +253,10 @@ class Variables(ClosureVariables):
         variable.is_shared |= self.frame_words is not None
         self.shared.effects += (is_changing := self.is_changing(binding))
         return self._contents_now(self.store_of(variable), is_changing and is_lasting)
+
+    def _is_known(self, value: Any) -> bool:
+        is_boxed = type(value) is RList and held_form(value) and self.shared.boxes_lists()
+        return bool(identity(value)) and not is_boxed
 
     def _contents_now(self, store: Store, is_copied: bool) -> Operand:
         x = self.contents(store)
@@ -327,7 +342,8 @@ class Variables(ClosureVariables):
             self._begin(place, x)
         variable = self.written(place, form_of(x) if is_plain else None)
         store, holder = self.store_of(variable), self.shared.finder[place].holder
-        if not variable.is_copied and (store.form.is_vector or isinstance(x, Items)):
+        is_vector = isinstance(x, Items) or form_of(x).is_list
+        if not variable.is_copied and (store.form.is_vector or is_vector):
             self.require_copy(place)
         if variable.is_copied and self.suits(place.name, store.form, x):
             x = self.fitted(self._key(place), store, x)
@@ -349,7 +365,7 @@ class Variables(ClosureVariables):
         if place.route == "view" or (place in facts.replaced and form.is_vector >= is_vector):
             raise UnsupportedError
         facts.replaced.add(place)
-        facts.widen(self._key(place), Form(form.is_vector or is_vector, form.axes))
+        facts.widen(self._key(place), form.copied(form.is_vector or is_vector))
 
     def _as_column(self, x: Operand, store: Store) -> Items:
         if not store.form.is_vector or x.axes != NO_NAMES:
@@ -364,6 +380,21 @@ class Variables(ClosureVariables):
             raise UnsupportedError
         home = self.outer_home(name)
         self.put(variable, self.fitted((home.key, name, home.versions[name]), variable, x))
+
+    def assign_within(self, name: str, x: Any) -> Scalar:
+        """An assignment within an expression, which is like one by a function that it calls."""
+        if not isinstance(x, Scalar) or form_of(x) != Form(False):
+            raise UnsupportedError
+        self._note_outer(name)
+        if isinstance(bound := self.resolve(name), Place) and self.scope is self.outermost:
+            with self.seen_from(Scope(None, None, self.outermost)):
+                self.assign_place(bound, x)
+        elif isinstance(bound, Store) and bound.form == Form(False):
+            self.scope.left_out.pop(name, None)
+            self.put(bound, x)
+        else:
+            raise UnsupportedError
+        return x
 
     def assign_name(self, name: str, x: Scalar | Items | Known) -> None:
         if self.scope is self.outermost:

@@ -3,6 +3,7 @@
 from rlite.interpreter.native.builtins import (  # noqa: F401
     arranging,
     attributes,
+    collecting,
     designs,
     draws,
     fits,

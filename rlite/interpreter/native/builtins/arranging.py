@@ -7,7 +7,7 @@ from typing import Any
 from rlite.interpreter.native import routines
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.closures import written_as
-from rlite.interpreter.native.containers import view
+from rlite.interpreter.native.containers import column_names, view
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.operands import (
@@ -16,6 +16,7 @@ from rlite.interpreter.native.operands import (
     FRAME,
     INTEGER,
     LENGTH,
+    LIST,
     LOGICAL,
     NO_NAMES,
     NULL,
@@ -33,7 +34,7 @@ from rlite.interpreter.native.operands import (
     call_of,
     rearranged,
 )
-from rlite.interpreter.native.operations import ZERO, real
+from rlite.interpreter.native.operations import NA, ZERO, real
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
 from rlite.runtime.values import MISSING, Call, RList
@@ -54,7 +55,7 @@ def _extent(w: Expressions, name: str, x: Any) -> Operand:
             return w.read(view(w, value, len, name))
         if name not in ("nrow", "NROW") or classes != FRAME:
             raise UnsupportedError
-        return _extent(w, "NROW", call_of("[[", value, 1))
+        return _extent(w, "NROW", call_of("[[", value, (*column_names(value.value), 1)[0]))
     items = w.checked(
         w.as_items(w.value(value) if name == "length" else w.data(value, NULL, FACTOR))
     )
@@ -141,6 +142,8 @@ def _blank(w: Expressions, name: str, length: Any) -> Operand:
 
 @writes("vector", "mode, length = 0")
 def _blank_of_mode(w: Expressions, name: str, mode: Any, length: Any) -> Operand:
+    if mode == "list" and w.shared.boxes_lists():
+        return Items(w.count_of(length), lambda _: NA, LIST, is_checked=True)
     if type(mode) is not str or mode not in _BLANKS:
         raise UnsupportedError
     return _blank(w, mode, length)
@@ -150,10 +153,13 @@ def _joined_names(tags: Any, values: list[Operand]) -> Axes:
     inner = [x.axes[0] if len(x.axes) == 1 else None for x in values]
     if not tags and all(names is None for names in inner):
         return NO_NAMES
-    if UNTRACKED in inner or any(isinstance(x, Items) for x in values):
-        return (UNTRACKED,)
-    pairs = zip(tags or [None] * len(values), inner, strict=True)
-    return (tuple(".".join(filter(None, (tag, *(names or ())))) for tag, names in pairs),)
+    joined: list[str] = []
+    for tag, names, x in zip(tags or [None] * len(values), inner, values, strict=True):
+        is_numbered = isinstance(x, Items) and (not names or (tag and not all(names)))
+        if names == UNTRACKED or is_numbered or None in (names or ()):
+            return (UNTRACKED,)
+        joined += [".".join(filter(None, (tag, name))) for name in names or ("",)]
+    return (tuple(joined),)
 
 
 @writes("c", "..., recursive, use.names")
@@ -162,9 +168,9 @@ def _joined(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
         raise UnsupportedError
     if not dots.args:
         return NOTHING
-    values = [w.data(expr) for expr in dots.args]
+    values = [w.sequence(expr) for expr in dots.args]
     axes = _joined_names(dots.names, values)
-    values = [w.data(x, LOGICAL if axes[0] else NULL) for x in values]
+    values = [w.sequence(x, LOGICAL if axes[0] else NULL) for x in values]
     if len(values) == 1:
         return bare(values[0])._replace(axes=axes)
     tag, store = w.common(*[x.tag for x in values]), w.spare("0")
@@ -172,14 +178,9 @@ def _joined(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
     return w.held(store, size, tag)._replace(axes=axes)
 
 
-@writes("list", "...")
-def _list(w: Expressions, name: str, dots: Call) -> Known:
-    return Known(Record(dots.names, tuple(w.lasting(w.as_record(w.value(x))) for x in dots.args)))
-
-
 @writes("rep", "x, times = 1, length.out, each = 1")
 def _repeated(w: Expressions, name: str, x: Any, times: Any, length_out: Any, each: Any) -> Operand:
-    items = w.checked(w.as_items(w.data(x, LOGICAL)))
+    items = w.checked(w.as_items(w.sequence(x, LOGICAL)))
     counts, run = w.numbers(times), w.count_of(each)
     if isinstance(counts, Items):
         if length_out is not MISSING or run != "1":
@@ -209,7 +210,7 @@ def _each_repeated(w: Expressions, items: Items, counts: Items) -> Operand:
 
 @writes("rev", "x")
 def _reversed(w: Expressions, name: str, x: Any) -> Operand:
-    items = w.as_items(w.data(x))
+    items = w.as_items(w.sequence(x))
     last = w.count_by("sub", items.size, "1")
     return Items(
         items.size, lambda at: items.at(w.count_by("sub", last, at)), items.tag, rearranged(items)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from rlite.interpreter.native.boxes import is_list
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.conversion import LIST_OPERATIONS
 from rlite.interpreter.native.expressions import NOTHING, Expressions
@@ -13,6 +14,7 @@ from rlite.interpreter.native.operands import (
     FACTOR,
     FRAME,
     INTEGER,
+    LIST,
     LOGICAL,
     NO_NAMES,
     NULL,
@@ -76,6 +78,9 @@ def _is_of_kind(w: Expressions, name: str, expr: Any) -> Operand:
         if name in ("is.numeric", "is.matrix"):
             w.require_no_method(name, getattr(x.value, "classes", ()))
         return w.constant(name in _questions_met_by(x.value))
+    if is_list(x) and name in ("is.list", "is.numeric", "is.atomic"):
+        x = w.checked(w.as_items(w.value(x)))
+        return w.logical(w.is_within(x.tag, *_TYPES.get(name, (LIST,))))
     x = w.checked(w.as_items(w.value(x) if name == "is.null" else w.data(x, NULL, FACTOR)))
     if name == "is.vector" and len(not_table(w, x).axes) == 1:
         return w.logical(w.is_within(x.tag, *_TYPES[name]))

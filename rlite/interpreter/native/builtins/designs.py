@@ -19,6 +19,7 @@ from rlite.interpreter.native.operands import (
     TEXT,
     Items,
     Known,
+    Scalar,
     Tag,
     UnsupportedError,
     bare,
@@ -102,21 +103,23 @@ def _regular_factor(w: Statements, name: str, n: Any, k: Any, size: Any) -> Know
 @writes("data.frame", "...")
 def _data_frame(w: Statements, name: str, dots: Call) -> Known:
     """Only its columns can be had."""
-    columns: dict[str, Any] = {}
-    sizes = []
+    values: dict[str, Any] = {}
     for given, expr in dots.items():
         label = given or (expr.name if type(expr) is Symbol else "")
-        if not is_valid_name(label) or label in columns or label in _FRAME_OPTIONS:
+        if not is_valid_name(label) or label in values or label in _FRAME_OPTIONS:
             raise UnsupportedError
-        if not isinstance(x := w.value(expr), Known):
-            if x.axes != NO_NAMES:
-                raise UnsupportedError
-            x = w.lasting(w.as_items(x))
-        columns[label] = partial(w.value, x)
-        sizes.append(_variable(w, x, LOGICAL).size)
-        w.check("sgt", sizes[-1], "0")
-        w.check("eq", sizes[-1], sizes[0])
-    return Known(Outcome(columns, FRAME))
+        if not isinstance(x := w.value(expr), Known) and x.axes != NO_NAMES:
+            raise UnsupportedError
+        values[label] = w.lasting(x)
+    sizes = [_variable(w, x, LOGICAL).size for x in values.values() if not isinstance(x, Scalar)]
+    w.check("sgt", size := (*sizes, "1")[0], "0")
+    for other in sizes:
+        w.check("eq", other, size)
+    for label, x in values.items():
+        if isinstance(x, Scalar):
+            x = w.data(x, LOGICAL, FACTOR)
+            values[label] = w.lasting(Items(size, w.recycled(x, size), x.tag))
+    return Known(Outcome({label: partial(w.value, x) for label, x in values.items()}, FRAME))
 
 
 def data_of(w: Statements, expr: Any) -> tuple[Any, tuple[str, ...]]:

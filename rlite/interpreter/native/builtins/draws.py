@@ -12,8 +12,8 @@ from rlite.interpreter.native.emitter import FALSE, TRUE
 from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.operands import (
     DOUBLE,
-    FACTOR,
     INTEGER,
+    LIST,
     LOGICAL,
     TEXT,
     Items,
@@ -64,7 +64,7 @@ def _draw(w: Expressions, extent: str, size: str, repeats: str, result: Argument
 @writes("sample", "x, size, replace = FALSE, prob = NULL")
 @writes("sample.int", "n, size, replace = FALSE, prob = NULL")
 def _sample(w: Expressions, name: str, x: Any, size: Any, replace: Any, prob: Any) -> Operand:
-    source = w.data(x, LOGICAL, FACTOR)
+    source = w.data(x, LOGICAL, LIST)
     if isinstance(source, Scalar) or name == "sample.int":
         top = w.narrowed(w.as_scalar(source), INTEGER, DOUBLE)
         source = w.steps("1", "1", w.exact(top.number))

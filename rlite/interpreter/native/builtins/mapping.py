@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from rlite.interpreter.native import calls, closures
+from rlite.interpreter.native.boxes import is_list
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.conversion import identity
@@ -78,12 +79,14 @@ def caller(w: Statements, fun: Any, dots: Call, *options: Any) -> Callable[..., 
     return call
 
 
-def _sequence(
+def sequence(
     w: Statements, expr: Any, uses_texts: bool = True
 ) -> tuple[Callable[[str], Any], str, Names]:
     """What is stepped through, how many they are, and the names that they give the results."""
     if isinstance(x := w.value(expr), Known):
         return *stepper(w, x), identity(x.value)[0]
+    if is_list(x):
+        return *stepper(w, x), x.axes[0]
     x = w.checked(w.as_items(w.data(x, LOGICAL)))
     if x.tag.least == TEXT.least and uses_texts:
         return *stepper(w, x), UNTRACKED
@@ -110,34 +113,19 @@ def _sapply(w: Statements, name: str, x: Any, fun: Any, dots: Call, *options: An
             return w.choice(*[(t, partial(w.data, p)) for t, p in zip(tests, parts, strict=True)])
 
         return gathered(w, stepper(w, x)[1], result, identity(x.value)[0])
-    item, size, names = _sequence(w, x)
+    item, size, names = sequence(w, x)
     return gathered(w, size, lambda at: call(item(at)), names)
 
 
 @writes("mapply", "FUN, ..., MoreArgs, SIMPLIFY, USE.NAMES")
 def _mapply(w: Statements, name: str, fun: Any, dots: Call, *options: Any) -> Operand:
-    call, sources = caller(w, fun, Call(None), *options), [_sequence(w, x) for x in dots.args]
+    call, sources = caller(w, fun, Call(None), *options), [sequence(w, x) for x in dots.args]
     if not sources or dots.names:
         raise UnsupportedError
     _, size, names = sources[0]
     for _, other, _ in sources:
         w.check("eq", other, size)
     return gathered(w, size, lambda at: call(*[item(at) for item, _, _ in sources]), names)
-
-
-@writes("unlist", "x")
-def _unlisted(w: Statements, name: str, x: Any) -> Operand:
-    """Of a vector, of a list that the code has made, or of a call of `lapply`."""
-    if calls.is_call_of(w, x, "lapply"):
-        given = calls.arguments_of(w, x, "X, FUN, ...")
-        item, size, names = _sequence(w, given.get("X", MISSING), uses_texts=False)
-        call = caller(w, given.get("FUN", MISSING), given["..."])
-        return gathered(w, size, lambda at: call(item(at)), names, joins=True)
-    if not isinstance(value := w.as_record(w.value(x)), Known):
-        return w.data(value)
-    if not isinstance(record := value.value, Record) or record.is_complex or record.classes:
-        raise UnsupportedError
-    return w.data(call_of(Known("c"), *record.fields, names=record.names))
 
 
 @writes("do.call", "what, args")
@@ -164,7 +152,7 @@ def _reduce(w: Statements, name: str, f: Any, x: Any, init: Any, right: Any, kee
 def _vapply(
     w: Statements, name: str, x: Any, fun: Any, fun_value: Any, dots: Call, use_names: Any
 ) -> Operand:
-    (item, size, names), model = _sequence(w, x), w.scalar(fun_value)
+    (item, size, names), model = sequence(w, x), w.scalar(fun_value)
     call = caller(w, fun, dots, use_names)
 
     def result(at: str) -> Operand:
@@ -173,11 +161,6 @@ def _vapply(
         return Scalar(w.as_scalar(value).number, DOUBLE)
 
     return gathered(w, size, result, names)._replace(tag=model.tag)
-
-
-@writes("replicate", "n, expr")
-def _replicate(w: Statements, name: str, n: Any, expr: Any) -> Operand:
-    return gathered(w, w.count_of(n), lambda _: closures.among(w, expr, {}), None)
 
 
 @writes("apply", "X, MARGIN, FUN, ..., simplify")

@@ -1,15 +1,16 @@
-"""Builtins that take code as an argument: `with`, and magrittr's pipe."""
+"""Builtins that take code as an argument: `with`, `tryCatch` and its kin, and magrittr's pipe."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from rlite.interpreter.native import closures
+from rlite.interpreter.native import calls, closures
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.containers import Rows
+from rlite.interpreter.native.containers import column_names
 from rlite.interpreter.native.conversion import identity
 from rlite.interpreter.native.operands import (
     Known,
+    Record,
     UnsupportedError,
     call_of,
 )
@@ -23,11 +24,12 @@ _DOT = Symbol(".")
 
 @writes("with", "data, expr")
 def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
-    if not isinstance(x := w.value(data), Known) or type(x.value) not in (RList, Rows):
+    if not isinstance(x := w.value(data), Known):
+        raise UnsupportedError
+    names = identity(x.value)[0] if type(x.value) is RList else column_names(x.value)
+    if not (names := x.value.names if type(x.value) is Record else names):
         raise UnsupportedError
     w.require_no_method(name, (*x.value.classes, "list"))
-    if not (names := identity(getattr(x.value, "frame", x).value)[0]):
-        raise UnsupportedError
     used = {each for each in names if each and mentions(expr, Symbol(each))}
     columns = {each: closures.settled(w, call_of("[[", x, each)) for each in sorted(used)}
     if mentions(expr, Symbol("return")) or any(
@@ -35,6 +37,11 @@ def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
     ):
         raise UnsupportedError
     return closures.among(w, expr, columns)
+
+
+@writes(" ".join(calls.GUARDS), "...")
+def _guarded(w: Statements, name: str, dots: Call) -> Any:
+    return w.value(calls.unguarded(w, call_of(name, *dots.args, names=dots.names)))
 
 
 @writes("%>%", "lhs, rhs")

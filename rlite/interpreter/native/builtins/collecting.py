@@ -1,0 +1,103 @@
+"""Making lists, and joining their elements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from rlite.interpreter.native import calls, closures
+from rlite.interpreter.native.boxes import box, is_list
+from rlite.interpreter.native.builtins.mapping import caller, gathered, sequence
+from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.expressions import Expressions
+from rlite.interpreter.native.operands import (
+    LIST,
+    LOGICAL,
+    Items,
+    Known,
+    Names,
+    Operand,
+    Record,
+    Scalar,
+    UnsupportedError,
+    call_of,
+)
+from rlite.interpreter.native.statements import Statements
+from rlite.runtime.values import MISSING, Call
+
+
+@writes("list", "...")
+def _list(w: Expressions, name: str, dots: Call) -> Any:
+    if not w.shared.boxes_lists():
+        fields = (w.lasting(w.as_record(w.value(x))) for x in dots.args)
+        return Known(Record(dots.names, tuple(fields)))
+    handles = [w.as_items(box(w, expr, key)) for key, expr in dots.items()]
+    size = w.append(store := w.spare("0"), *handles, start="0")
+    names = dots.names and tuple(key or "" for key in dots.names)
+    return w.held(store, size, LIST)._replace(axes=(names,))
+
+
+@writes("as.list", "x")
+def _as_list(w: Expressions, name: str, x: Any) -> Any:
+    """Of a list, or of a vector whose names fix its length."""
+    if is_list(value := w.as_record(w.value(x))):
+        return w.data(value, LIST, LIST)
+    if isinstance(record := getattr(value, "value", None), Record):
+        if record.classes or record.is_complex:
+            raise UnsupportedError
+        return value
+    items = w.checked(w.as_items(w.data(value, LOGICAL)))
+    if items.dims or not (names := items.axes[0]):
+        raise UnsupportedError
+    fields = tuple(Scalar(items.at(str(place)), items.tag) for place in range(len(names)))
+    return Known(Record(names, fields))
+
+
+def _collected(w: Statements, size: str, result: Callable[[str], Any], names: Names) -> Items:
+    if not w.shared.boxes_lists():
+        raise UnsupportedError
+    store = w.spare(size)
+    with w.positions(size) as position:
+        w.check_interrupt()
+        w.write_item(store, position, box(w, result(position)).number)
+    return w.held(store, size, LIST)._replace(axes=(names,))
+
+
+def _each_result(w: Statements, x: Any, fun: Any, dots: Call) -> tuple[Any, ...]:
+    (item, size, names), call = sequence(w, x, uses_texts=False), caller(w, fun, dots)
+    return size, lambda at: call(item(at)), names
+
+
+@writes("lapply", "X, FUN, ...")
+def _lapply(w: Statements, name: str, x: Any, fun: Any, dots: Call) -> Operand:
+    return _collected(w, *_each_result(w, x, fun, dots))
+
+
+@writes("replicate", "n, expr, simplify = TRUE")
+def _replicate(w: Statements, name: str, n: Any, expr: Any, simplify: Any) -> Operand:
+    if type(simplify) is not bool:
+        raise UnsupportedError
+    gather = gathered if simplify else _collected
+    return gather(w, w.count_of(n), lambda _: closures.among(w, expr, {}), None)
+
+
+@writes("unlist", "x")
+def _unlisted(w: Statements, name: str, x: Any) -> Operand:
+    if calls.is_call_of(w, x, "lapply"):
+        given = calls.arguments_of(w, x, "X, FUN, ...")
+        parts = given.get("X", MISSING), given.get("FUN", MISSING), given["..."]
+        return gathered(w, *_each_result(w, *parts), joins=True)
+    if is_list(value := w.as_record(w.value(x))):
+        item, size, names = sequence(w, value)
+        return gathered(w, size, item, names, joins=True)
+    if not isinstance(value, Known):
+        return w.data(value)
+    if not isinstance(record := value.value, Record) or record.is_complex or record.classes:
+        raise UnsupportedError
+    return w.data(call_of(Known("c"), *record.fields, names=record.names))
+
+
+@writes("lengths", "x")
+def _lengths(w: Statements, name: str, x: Any) -> Operand:
+    item, size, names = sequence(w, x, uses_texts=False)
+    return gathered(w, size, lambda at: call_of(Known("length"), item(at)), names)

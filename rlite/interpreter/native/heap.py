@@ -1,0 +1,100 @@
+"""The evaluator's side of the boxes in which a program keeps the elements of lists.
+
+A box is a header and then the elements, and never changes. Its handle is where it starts, and NaN
+stands for NULL. A list is a vector of handles.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rlite.interpreter.native.operands import DOUBLE, LIST, NO_NAMES, UNSET, UNTRACKED, Axes, Form
+from rlite.runtime.build import boxed, name_attrs
+from rlite.runtime.values import Array, Double, RList, Value
+
+if TYPE_CHECKING:
+    from rlite.interpreter.native.conversion import Coding
+
+CODE, SHAPE, SIZE, HEIGHT, HEADER = range(5)  # the tag's code; the number of its axes; its extents
+
+
+class Heap:
+    def __init__(
+        self, coding: Coding, shapes: dict[Axes, int], form_of: Callable[[Value], Form | None]
+    ) -> None:
+        self.coding, self.shapes, self.form_of = coding, dict(shapes), form_of
+        self.numbers: list[float] = []  # until the program starts
+        self.current: Callable[[], Array]  # from then on
+        self.values: dict[float, Any] = {}  # by handle
+        self.opened = 0  # of the boxes that the program made
+        self._handles: dict[int, float] = {}  # by the `id` of each of the evaluator's values
+        self._attrs: dict[float, Any] = {}  # by shape
+
+    def handles(self, items: Iterable[Value]) -> Array:
+        """Box some values, and all within them. It does not recurse, as lists can be deep."""
+        unfilled: list[tuple[int, RList]] = []
+        found = [self._handle(x, unfilled) for x in items]
+        while unfilled:
+            start, x = unfilled.pop()
+            self.numbers[start : start + len(x.data)] = [self._handle(y, unfilled) for y in x.data]
+        return np.array(found, np.float64)
+
+    def _handle(self, x: Any, unfilled: list[tuple[int, RList]]) -> float:
+        if x is None:
+            return math.nan
+        if (handle := self._handles.get(id(x))) is not None:
+            return handle
+        handle = self._handles[id(x)] = len(numbers := self.numbers)
+        self.values[handle] = x
+        if type(x) is float:
+            numbers += DOUBLE.least, 0, 1, 0, x
+        elif type(x) is Double and x.attrs is None:
+            numbers += DOUBLE.least, 0, len(x.data), 0, *x.data.tolist()
+        elif (form := self.form_of(x)) is None or UNTRACKED in form.axes:
+            numbers += UNSET.least, 0, 0, 0  # it can only be passed on
+        else:
+            x, shape = boxed(x), self.shapes.setdefault(form.axes, len(self.shapes))
+            numbers += form.tag.most, shape, len(x), (x.dim or (0,))[0]
+            if form.is_list:
+                unfilled.append((len(numbers), x))
+            numbers += [0] * len(x) if form.is_list else self.coding.numbers_of(x).tolist()
+        return handle
+
+    def items(self, handles: Array) -> list[Value]:
+        """The values in some boxes."""
+        heap, unfilled = self.current(), list[tuple[list[Any], list[float]]]()
+        unfilled.append((found := [], handles.tolist()))
+        while unfilled:
+            items, wanted = unfilled.pop()
+            items += [self._value(heap, each, unfilled) for each in wanted]
+        return found
+
+    def _value(self, heap: Array, handle: float, unfilled: list[Any]) -> Value:
+        if handle != handle:
+            return None
+        if (x := self.values.get(handle)) is not None:
+            return x
+        start = int(handle) + HEADER
+        code, shape, size, height = heap[start - HEADER : start].tolist()
+        numbers = heap[start : start + int(size)]
+        if code == DOUBLE.least and not shape:
+            x = numbers.item(0) if size == 1 else Double(numbers.copy())
+        elif code == LIST.least:
+            x = RList([], self._names(shape))
+            unfilled.append((x.data, numbers.tolist()))
+        else:
+            dims = (int(height), int(size / height)) if height else ()
+            x = self.coding.value_of(numbers, int(code), list(self.shapes)[int(shape)], dims)
+        self.values[handle] = x
+        self.opened += 1
+        return x
+
+    def _names(self, shape: float) -> Any:
+        if shape not in self._attrs:
+            axes = list(self.shapes)[int(shape)]
+            self._attrs[shape] = None if axes == NO_NAMES else name_attrs(axes[0])
+        return self._attrs[shape]
