@@ -20,7 +20,6 @@ from rlite.interpreter.native.operands import (
     NULL,
     TEXT,
     UNTRACKED,
-    Axes,
     Form,
     Items,
     Operand,
@@ -44,11 +43,6 @@ _COST_IN_STRINGS = 10  # of handing over an element
 def is_list(x: Any) -> bool:
     """Whether the code takes an operand to be a list."""
     return isinstance(x, (Scalar, Items)) and x.tag.most == LIST.most
-
-
-def key_of(axes: Axes) -> str | None:
-    """The name under which one element is, if that is known."""
-    return axes[0][0] or None if axes[0] else None
 
 
 def _heap(w: ItemWriter) -> Store:

@@ -66,8 +66,8 @@ class Heap:
 
     def items(self, handles: Array) -> list[Value]:
         """The values in some boxes."""
-        heap, unfilled = self.current(), list[tuple[list[Any], list[float]]]()
-        unfilled.append((found := [], handles.tolist()))
+        heap, found = self.current(), list[Value]()
+        unfilled = [(found, handles.tolist())]
         while unfilled:
             items, wanted = unfilled.pop()
             items += [self._value(heap, each, unfilled) for each in wanted]

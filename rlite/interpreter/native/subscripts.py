@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from rlite.interpreter.native import closures
-from rlite.interpreter.native.boxes import box, element, is_list, key_of
+from rlite.interpreter.native import boxed_parts
+from rlite.interpreter.native.boxes import is_list
 from rlite.interpreter.native.containers import part, set_column
 from rlite.interpreter.native.dictionaries import Entry, is_dictionary
 from rlite.interpreter.native.journals import note_old_items
@@ -38,7 +38,6 @@ from rlite.interpreter.native.selections import (
     Selection,
     cells,
     is_negated,
-    one_position,
     only,
     settled,
 )
@@ -49,7 +48,6 @@ if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
 
 
-_PART, _VALUE = Symbol("*part*"), Symbol("*value*")
 _IN_PLACE = (LOGICAL, INTEGER, DOUBLE)  # the types of vector that can be changed where they lie
 
 
@@ -96,62 +94,6 @@ def _is_keyed(x: Any, call: Call) -> bool:
     return is_varying and syntax_of(call) == "[[" and is_dictionary(getattr(x, "value", None))
 
 
-def _one_of_list(w: Expressions, x: Items, call: Call) -> Selection:
-    if len(call.args) != 2 or call.args[1] is MISSING:
-        raise UnsupportedError
-    index = call.args[1] if call.head == "[[" else getattr(call.args[1], "name", call.args[1])
-    return one_position(w, w.as_scalar(w.data(index, INTEGER)), x.size, x.axes[0])
-
-
-def _list_element(w: Expressions, x: Operand, call: Call) -> Operand:
-    whole = w.checked(w.as_items(w.data(x, LIST, LIST)))
-    chosen = _one_of_list(w, whole, call)
-    return element(
-        w, whole._replace(axes=chosen.axes if chosen.axes[0] else whole.axes), chosen.at("0")
-    )
-
-
-def _replace_in_list(w: Expressions, target: Call, value: Any, is_outer: bool) -> bool:
-    """Write an assignment to part of a boxed list as one by `[`, if that is what this is."""
-    inner, root = target.args[0], target.args[0]
-    while isinstance(root, Call) and syntax_of(root) in ("$", "[["):
-        root = root.args[0]
-    if not w.shared.facts.boxes or type(root) is not Symbol or not is_list(x := measured(w, root)):
-        return False
-    home = w.home(root.name, w.scope)
-    if w.scope is w.outermost:
-        w.shared.own.add(home)
-        is_meant = not is_outer and w.shared.finder[home].holder is w.shared.finder.env
-    else:
-        is_meant = (home is w.scope) != is_outer
-    if not is_meant or target.names:
-        raise UnsupportedError
-    w.shared.require_unbound(f"{target.head}<-")
-    if inner is not root:
-        step = call_of("<-", Call(target.function, (_PART, *target.args[1:])), _VALUE)
-        code = w.shared.facts.rewritten.setdefault(target, call_of("{", step, _PART))
-        with w.shared.without_effects():  # R evaluates the inner subscripts twice
-            part = w.lasting(w.value(inner))
-        changed = closures.among(w, code, {_PART.name: part, _VALUE.name: w.lasting(value)})
-        replace(w, inner, changed, is_outer)
-        return True
-    if target.head == "[":
-        return False
-    whole = w.as_items(w.data(x, LIST, LIST))
-    if whole.axes == NO_NAMES and target.head == "[[" and len(target.args) == 2:
-        key, index = None, w.as_scalar(w.data(target.args[1], INTEGER, DOUBLE))
-    else:
-        chosen = _one_of_list(w, whole, target)
-        key, index = key_of(chosen.axes), w.integer(w.count_by("add", chosen.at("0"), "1"))
-    if getattr(value, "tag", None) == NULL and whole.axes == NO_NAMES and not is_outer:
-        w.position(index, whole.size)
-        w.assign_name(root.name, w.value(call_of("[", root, call_of("-", index))))
-    else:
-        handle = box(w, w.data(value, LOGICAL, LIST), key)
-        replace(w, call_of("[", root, index), handle, is_outer)
-    return True
-
-
 def subset(w: Expressions, call: Call) -> Any:
     if type(variable := w.as_variable(call)) is Symbol:
         return w.unchecked(variable)
@@ -161,7 +103,7 @@ def subset(w: Expressions, call: Call) -> Any:
     is_lasting = any(map(_has_call, exprs))
     x = w.read(binding := _binding(w, call.args[0]), is_lasting)
     if is_list(x) and op != "[" and not call.names:
-        return _list_element(w, x, call)
+        return boxed_parts.taken(w, x, call)
     if op == "$" and isinstance(x, Scalar) and w.shared.facts.boxes:  # a list that is yet to come
         w.require(w.is_within(x.tag, NULL))
         return x
@@ -258,8 +200,11 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
     """`target <- value`. Nothing changes until all checks have passed."""
     if isinstance(value, Items):
         value = w.copied(value)
-    if _replace_in_list(w, target, value, is_outer):
-        return None
+    root = boxed_parts.root_of(target)
+    if w.shared.facts.boxes and type(root) is Symbol and is_list(x := measured(w, root)):
+        if (left := boxed_parts.as_handle(w, x, target, value, is_outer)) is None:
+            return None
+        target, value = left
     if (table := _keyed_target(w, target, is_outer)) is not None:
         return Entry(w, table, target.args[1]).assign(value)
     if not is_outer and (assign_in_list(w, target, value) or set_column(w, target, value)):
@@ -271,6 +216,10 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
         return w.assign_place(store, value)
     if not is_outer:
         w.scope.left_out.pop(getattr(target.args[0], "name", ""), None)
+    _replace_items(w, store, exprs, value, is_single=target.head == "[[")
+
+
+def _replace_items(w: Expressions, store: Any, exprs: Any, value: Any, is_single: bool) -> None:
     may_grow = not w.is_column(store)
     variable = w.written(store) if isinstance(store, Place) else None
     if variable is not None:
@@ -295,7 +244,7 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
     else:
         w.narrowed(x, LOGICAL, most)
         chosen = settled(w, cells(w, x, exprs))
-    if chosen.size is None or target.head == "[[":
+    if chosen.size is None or is_single:
         w.check("eq", chosen.size or "1", "1")
         new = w.as_scalar(new)
     item = w.recycled(new, chosen.size or "1")

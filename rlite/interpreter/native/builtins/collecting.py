@@ -33,7 +33,7 @@ def _list(w: Expressions, name: str, dots: Call) -> Any:
         return Known(Record(dots.names, tuple(fields)))
     handles = [w.as_items(box(w, expr, key)) for key, expr in dots.items()]
     size = w.append(store := w.spare("0"), *handles, start="0")
-    names = dots.names and tuple(key or "" for key in dots.names)
+    names = tuple(key or "" for key in dots.names) if dots.names else None
     return w.held(store, size, LIST)._replace(axes=(names,))
 
 
@@ -63,7 +63,7 @@ def _collected(w: Statements, size: str, result: Callable[[str], Any], names: Na
     return w.held(store, size, LIST)._replace(axes=(names,))
 
 
-def _each_result(w: Statements, x: Any, fun: Any, dots: Call) -> tuple[Any, ...]:
+def _each_result(w: Statements, x: Any, fun: Any, dots: Call) -> tuple[str, Any, Names]:
     (item, size, names), call = sequence(w, x, uses_texts=False), caller(w, fun, dots)
     return size, lambda at: call(item(at)), names
 
