@@ -26,7 +26,7 @@ texts <- list(plain, c(plain, made(50, c("a", "é", "ß", "Σ", " ", "\xff"))), 
 texts <- c(texts, list(toupper(plain), paste0(texts[[4]], "a")))  # which start out in other forms
 starts_and_lengths <- function(m) paste(m, attr(m, "match.length"))
 agrees <- function(f) all(vapply(texts, function(x) {
-  short <- lapply(split(x, ceiling(seq_along(x) / 400)), f)
+  short <- lapply(split(x, ceiling(seq_along(x) / 90)), f)
   identical(f(x), do.call(c, unname(short)))
 }, NA))
 """

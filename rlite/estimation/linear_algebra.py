@@ -121,6 +121,12 @@ def cholesky(a: Floats) -> Floats:
     return factor
 
 
+def cholesky_inverse(factor: Floats) -> Floats:
+    """The inverse of a matrix, from the upper triangle of its factor."""
+    upper = np.triu(_routine("potri", factor)(factor)[0])
+    return upper + np.triu(upper, 1).T
+
+
 def pivoted_cholesky(a: Floats, tolerance: float) -> tuple[Floats, Indices, int]:
     """The upper factor of a semi-definite matrix, its one-based pivots and its rank."""
     factor, pivots, rank, _ = _routine("pstrf", a)(a, tol=tolerance)

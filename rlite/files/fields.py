@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 from rlite.runtime.errors import RError
+from rlite.runtime.letters import NUL
 
 _ESCAPED = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _BLANKS = " \t"
@@ -62,9 +63,9 @@ class Splitter:
         return ([*map(unescape, fields)] for fields in records) if self.escapes else records
 
     def all_records(self, lines: list[str]) -> list[list[str]]:
-        """`records` at once, which is quicker where no quote protects anything."""
-        if self.sep and lines and not self.escapes and (bare := self._unquoted("\n".join(lines))):
-            return [line.split(self.sep) if line else [] for line in bare.split("\n")]
+        """`records` at once, which is quicker where no field spans lines."""
+        if self.sep and lines and not self.escapes and (bare := self._marked("\n".join(lines))):
+            return [line.split(NUL) if line else [] for line in bare.split("\n")]
         return list(self.records(lines))
 
     def has_a_record_a_line(self, text: str) -> bool:
@@ -101,24 +102,27 @@ class Splitter:
         return text.isascii() and not (self.sep or self.escapes or has_marks)
 
     def even_fields(self, text: str, width: int) -> list[str] | None:
-        """The fields of all lines, if each has `width` and no quote protects anything."""
-        if not self.sep or self.escapes or width < 2 or (bare := self._unquoted(text)) is None:
+        """The fields of all lines, if each has `width` and no field spans two."""
+        if not self.sep or self.escapes or width < 2 or (bare := self._marked(text)) is None:
             return None
         text = bare.rstrip("\n")
-        if set(map(str.count, text.split("\n"), repeat(self.sep))) != {width - 1}:
+        if set(map(str.count, text.split("\n"), repeat(NUL))) != {width - 1}:
             return None
-        return text.replace("\n", self.sep).split(self.sep)
+        return text.replace("\n", NUL).split(NUL)
 
-    def _unquoted(self, text: str) -> str | None:
-        """The text without its double quotes, if it can then simply be split at separators."""
-        if self.strip or (self.other_marks and any(map(text.__contains__, self.other_marks))):
+    def _marked(self, text: str) -> str | None:
+        """The lines with nuls for separators and no quotes; None unless that is simply done."""
+        if self.strip or NUL in text or any(map(text.__contains__, self.other_marks)):
             return None
-        if '"' not in self.quotes:
-            return text
+        if '"' not in self.quotes or '"' not in text:
+            return text.replace(self.sep, NUL)
         pieces = text.split('"')
-        quoted = "".join(pieces[1::2])
-        if len(pieces) % 2 == 0 or self.sep in quoted or "\n" in quoted or "" in pieces[2:-1:2]:
+        if len(pieces) % 2 == 0 or "\n" in (quoted := "".join(pieces[1::2])):
             return None
+        if self.sep not in quoted and "" not in pieces[2:-1:2]:
+            return "".join(pieces).replace(self.sep, NUL)
+        pieces[2:-1:2] = [piece or '"' for piece in pieces[2:-1:2]]  # a quote that was doubled
+        pieces[::2] = [piece.replace(self.sep, NUL) for piece in pieces[::2]]
         return "".join(pieces)
 
     def _separated(self, lines: Iterator[str]) -> Iterator[list[str]]:
@@ -128,8 +132,8 @@ class Splitter:
                 fields = line.split(sep)
                 if strip:
                     fields = [field.strip(_BLANKS) for field in fields]
-            elif (bare := self._unquoted(line)) is not None:
-                fields = bare.split(sep)
+            elif (marked := self._marked(line)) is not None:
+                fields = marked.split(NUL)
             else:
                 fields = self._split_separated(line, lines)
             yield fields if fields[0] or len(fields) > 1 else []

@@ -35,7 +35,7 @@ from rlite.runtime.values import (
 
 _FACTOR_CLASS = class_attr("factor")
 _ORDERED_CLASS = class_attr(("ordered", "factor"))
-_SHORT: dict[type, int] = {Character: 400, Integer: 60, Double: 100, Logical: 60}
+_SHORT: dict[type, int] = {Character: 150, Integer: 60, Double: 100, Logical: 60}
 _TEXT_OF: dict[type, Callable[[Any], str]] = {
     Integer: str, Double: number_text, Logical: ("FALSE", "TRUE").__getitem__,
 }  # fmt: skip

@@ -197,15 +197,15 @@ class JoinedText(Letters):
 
     def have(self, piece: str, places: Array) -> Array:
         """Whether a piece starts at each position. The nuls keep it within a string."""
-        found = np.ones(len(places), bool)
-        for offset, letter in enumerate(piece):
-            if offset and np.count_nonzero(found) < len(found) // 8:
-                some = found.nonzero()[0]
-                found[some] = (
-                    self.have(piece[offset:], places.take(some) + offset) if len(some) else False
-                )
-                break
-            found &= self.codes.take(places + offset, mode="clip") == ord(letter)
+        if self.codes.itemsize == 1 and not piece.isascii():
+            return np.zeros(len(places), bool)
+        data, step = piece.encode(self.codec, "surrogatepass"), self.codes.itemsize
+        words: Array = np.ndarray(len(self.codes) + 1, "<u8", self._data, 0, (step,))
+        starts = words[places]
+        starts &= (1 << 8 * len(data[:_WORD])) - 1
+        found = starts == int.from_bytes(data[:_WORD], "little")
+        if len(data) > _WORD and len(some := found.nonzero()[0]):
+            found[some] = self.have(piece[_WORD // step :], places.take(some) + _WORD // step)
         return found
 
     def are(self, text: str) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, Character, is_real_
 
 NA_BY_COERCION = "NAs introduced by coercion"
 _HEXADECIMAL = r"[-+]?0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?"
+_SMALL = 2100  # whole numbers below this, such as years, are written just once
 _EXPONENTS = 660  # more than the powers of ten that doubles span
 
 
@@ -193,8 +194,18 @@ def _many_texts(data: Array) -> Array:
     return texts_in_blocks(data, shortest_block if is_real else integer_block, _few_texts)
 
 
+@cache
+def _small_texts() -> Array:
+    return np.fromiter(map(str, range(_SMALL)), object, _SMALL)
+
+
 def number_texts(data: Array) -> Array:
     """`as.character` of doubles or integers, as an object array."""
+    if len(data) > 30 and data.dtype == np.int32:
+        if (unsigned := data.view(np.uint32)).item(unsigned.argmax()) < _SMALL:
+            return _small_texts().take(data)
+        if len(data) < 4 * MANY:
+            return _few_texts(data)
     return _few_texts(data) if len(data) < MANY else without_repeats(_many_texts, data)
 
 

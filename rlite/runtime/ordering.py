@@ -98,7 +98,7 @@ def _is_keyed(x: Vector, count: int) -> bool:
 
 
 def _is_many_strings(x: Vector) -> TypeGuard[Character]:
-    return isinstance(x, Character) and len(x) > 30 * _FEW
+    return isinstance(x, Character) and len(x) > _FEW
 
 
 def group_codes(x: Vector) -> tuple[Array, Array]:
@@ -157,7 +157,7 @@ def match(x: Value, table: Value) -> Array:
     if (
         isinstance(left, Character)
         and isinstance(right, Character)
-        and len(right) + len(left) > 5 * _FEW
+        and len(right) + len(left) > _FEW
     ):
         return texts_of(right).places_of(texts_of(left))
     return match_items(_hashable(left), _hashable(right))

@@ -11,6 +11,7 @@ from rlite.estimation.hashing import hashed_codes, key_codes, row_hashes
 from rlite.runtime.values import Array
 
 LONG = 1000  # fewer rows than this are not worth a look
+_WORTH_HASHING = 4000
 
 
 def addresses(texts: Array) -> Array:
@@ -29,9 +30,12 @@ def _sample(column: Array) -> Array:
 
 def variety(hashes: Array) -> float:
     """How many distinct values there are, by Chao's estimate from a sample of them."""
-    sizes = np.unique(hashes, return_counts=True)[1]
-    once, twice = (np.count_nonzero(sizes == size) for size in (1, 2))
-    return float(len(sizes) + once * once / (2 * twice + 1))
+    hashes = np.sort(hashes)
+    # How many values are the same as the next, as the one after that, and as the third.
+    pairs, triples, fours = (np.count_nonzero(hashes[k:] == hashes[:-k]) for k in (1, 2, 3))
+    distinct = len(hashes) - pairs
+    once, twice = distinct - (pairs - triples), pairs - 2 * triples + fours
+    return float(distinct + once * once / (2 * twice + 1))
 
 
 def mostly_repeat(texts: Array, most: float) -> bool:
@@ -53,7 +57,10 @@ def distinct_rows(*columns: Array) -> tuple[Array, Array] | None:
     Strings count as the same only if they are one object.
     """
     count = len(columns[0])
-    if count < LONG or variety(row_hashes([_keys(_sample(each)) for each in columns])) > count / 3:
+    if (
+        count < _WORTH_HASHING
+        or variety(row_hashes([_keys(_sample(each)) for each in columns])) > count / 3
+    ):
         return None
     keys = list(map(_keys, columns))
     numbers, places = hashed_codes(keys) if len(keys) > 1 else key_codes(keys[0])

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import count, repeat
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,16 +27,22 @@ _Kept = tuple[str, Array | range]  # a joined text and its nuls
 
 LONGEST_KEPT = 64  # letters, on average; longer strings are joined anew for each use
 _CACHED = 4096  # strings, whose dict stays in the processor's cache
-_FEW_SEARCHES = 8
+_FEW_SEARCHES = 4
+_FEW = 32  # strings
 
 
 def item_codes(items: list[Any]) -> Groups:
     """Number hashable Python items in order of appearance."""
-    seen: dict[Any, int] = {}
-    leaders = np.fromiter(map(seen.setdefault, items, range(len(items))), np.intp, len(items))
-    first, numbers = np.fromiter(seen.values(), np.intp, len(seen)), np.empty(len(items), np.intp)
-    numbers[first] = np.arange(len(first))
-    return numbers.take(leaders), first
+    numbers = dict(zip(dict.fromkeys(items), count()))
+    if len(numbers) == len(items):
+        return np.arange(len(items)), np.arange(len(items))
+    found = itemgetter(*items)(numbers)
+    if len(numbers) <= 256:
+        data = bytes(found)
+        firsts = np.fromiter(map(data.index, range(len(numbers))), np.intp, len(numbers))
+        return np.frombuffer(data, np.uint8).astype(np.intp), firsts
+    codes = np.array(found, np.intp)
+    return codes, np.maximum.accumulate(codes).searchsorted(np.arange(len(numbers)))
 
 
 def first_by_item(items: Sequence[Any]) -> dict[Any, int]:
@@ -87,7 +94,8 @@ class Texts:
     """Strings that start out as Python's. None of the arrays that it gives may be changed."""
 
     _joined: list[_Kept] | None = None
-    _places: dict[str | None, int] | None = None
+    _numbers: dict[Any, int] | None = None
+    _only: JoinedText | None = None  # of a few strings, for which it costs more to make than to use
     _searches = 0
 
     def __init__(self, strings: Array) -> None:
@@ -142,7 +150,8 @@ class Texts:
         """Stretches of the strings, each as a joined text if it can be one; NA is "" there."""
         start = 0
         for kept in self._joined or ():
-            whole = JoinedText(*kept)
+            whole = self._only or JoinedText(*kept)
+            self._only = whole if whole.count == self.count < _CACHED else None
             yield slice(start, start := start + whole.count), whole
         made: list[_Kept] | None = []
         for at in range(start, self.count, BLOCK):
@@ -183,7 +192,7 @@ class Texts:
         return item_codes(self.strings.tolist())
 
     def _found_groups(self) -> Groups | None:
-        if self.is_joined or not are_few_objects(self.strings):
+        if self.is_joined or self.count < _CACHED or not are_few_objects(self.strings):
             return self._groups_by_text()
         objects, firsts = key_codes(addresses(self.strings))  # each is then read just once
         return Repeats(Texts(self.strings.take(firsts)), objects, firsts).groups()
@@ -218,47 +227,62 @@ class Texts:
         distinct.repeats = distinct.groups = None
         return Repeats(distinct, *self.groups)
 
+    def _index(self) -> dict[Any, int] | None:
+        """The number of each distinct string, once they have been searched enough to repay that."""
+        self._searches += 1
+        if self._numbers is None and self._searches > _FEW_SEARCHES + self.count // BLOCK:
+            distinct = self.strings if self.groups is None else self.at(self.groups[1])
+            self._numbers = dict(zip(distinct.tolist(), count()))
+        return self._numbers
+
     def equal_to(self, text: str) -> Array:
         """Whether each is this string."""
+        if (index := self._index()) is not None:
+            if self.groups is not None:
+                return self.groups[0] == index.get(text, -1)
+            (are_equal := np.zeros(self.count, bool))[index.get(text, slice(0))] = True
+            return are_equal
         if self.repeats is not None:
             entries, numbers, _ = self.repeats
             if len(found := (are_equal := entries.equal_to(text)).nonzero()[0]) == 1:
                 return numbers == found.item()
             return gathered(are_equal, numbers)
-        self._searches += 1
-        if self.count < SHORT or not (self.is_joined or self._searches > 1):
+        if len(text) > LONGEST_KEPT or not (
+            self.is_joined or (self._searches > 1 and self.count > BLOCK)
+        ):
             return self.strings == text
-        are_equal = np.concatenate(
-            [whole.are(text) if whole else self.strings[at] == text for at, whole in self.blocks()]
-        )
+        are_equal = np.empty(self.count, bool)
+        for part, whole in self.blocks():
+            are_equal[part] = whole.are(text) if whole else self.strings[part] == text
         are_equal[self.missing] = False
         return are_equal
 
-    def _places_of_few(self, texts: Array) -> Array | None:
-        """`places_of`, for a loop that searches again and again."""
-        self._searches += 1
-        if self._places is None and self._searches > _FEW_SEARCHES + self.count // BLOCK:
-            self._places = first_by_item(self.strings.tolist())
-        if self._places is not None:
-            return _looked_up(texts, self._places)
-        if len(texts) > 1 or texts[0] is None:
-            return None
-        found = self.equal_to(texts[0])
-        return np.array([place if found[place := found.argmax()] else -1])
+    def _places_by_index(self, x: Texts) -> Array | None:
+        """`places_of`, by looking up the fewer strings in the index of the others."""
+        if x.count <= self.count and (index := self._index()) is not None:
+            numbers = _looked_up(x.strings, index)
+            return numbers if self.groups is None else np.append(self.groups[1], [-1]).take(numbers)
+        if x.count > self.count and (index := x._index()) is not None:
+            places = np.full(len(index) + 1, -1)
+            places[_looked_up(self.strings[::-1], index)] = np.arange(self.count - 1, -1, -1)
+            return places[:-1] if x.groups is None else gathered(places, x.groups[0])
+        return None
 
     def places_of(self, x: Texts) -> Array:
         """Where each of some strings first is among these, or -1."""
         if not (x.count and self.count):
             return np.full(x.count, -1)
-        if x.count < SHORT and (places := self._places_of_few(x.strings)) is not None:
+        if min(x.count, self.count) < _CACHED and (places := self._places_by_index(x)) is not None:
             return places
+        if x.count == 1 and x.strings[0] is not None:
+            found = self.equal_to(x.strings[0])
+            return np.array([at if found[at := found.argmax()] else -1])
         if x.repeats is not None:
             return gathered(self.places_of(x.repeats.entries), x.repeats.numbers)
         if self.repeats is not None:
             return np.append(self.repeats.firsts, [-1]).take(self.repeats.entries.places_of(x))
-        is_long = (
-            min(x.count, self.count) > _CACHED or (x if x.count > self.count else self).is_joined
-        )
+        fewer, more = sorted((x, self), key=attrgetter("count"))
+        is_long = fewer.count > _CACHED or (more.is_joined and more.count > _CACHED)
         if is_long and (keys := x._words()) is not None and (table := self._words()) is not None:
             return row_places(_widened(keys, len(table)), _widened(table, len(keys)))
         return match_items(x.strings, self.strings)
@@ -273,11 +297,11 @@ def texts_of(x: Character) -> Texts:
 
 def compared_with_text(x: Character, text: str, wants_equal: bool) -> Array:
     """The data of `x == text`, or of `x != text`."""
-    if len(x) < SHORT:
-        are_equal, missing = x.data == text, x.na_mask() if x.has_na() else None
+    if len(x) < _FEW:
+        are_equal, missing = x.data == text, x.na_mask().nonzero()[0] if x.has_na() else ()
     else:
         are_equal, missing = (texts := texts_of(x)).equal_to(text), texts.missing
     result = (are_equal if wants_equal else ~are_equal).view(np.int8)
-    if missing is not None:
+    if len(missing):
         result[missing] = NA_LOGICAL
     return result

@@ -245,8 +245,7 @@ def _triangle(x: Value, size: int, complaint: str) -> Array:
 def chol2inv(x: Value, size: Count) -> Array:
     """The inverse of a matrix, from its Cholesky factor."""
     factor = _triangle(x, size, "element ({0}, {0}) is zero, so the inverse cannot be computed")
-    inverse = linear_algebra.solve_upper(factor, np.eye(size))
-    return np.dot(inverse, inverse.T)
+    return linear_algebra.cholesky_inverse(factor)
 
 
 @builtin("backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE)")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.hashing import LONG
+from rlite.estimation.hashing import LONG, first_equal_rows
 from rlite.library.api import (
     Integers,
     RError,
@@ -30,6 +30,7 @@ from rlite.runtime.coerce import as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import gather, subset
+from rlite.runtime.texts import item_codes
 from rlite.runtime.values import (
     MISSING,
     NA_INTEGER,
@@ -50,7 +51,7 @@ _SHORT = 100  # up to this length, Python's sets are quicker than numpy
 _FEW = 24  # up to this many values, comparing with each is quicker than looking up
 
 
-def _short_keys(x: Value) -> list[Any] | None:
+def short_keys(x: Value) -> list[Any] | None:
     """The elements of a short vector with no class or NA, which Python compares as R does."""
     if not isinstance(x, _KEYED) or len(x.data) > _SHORT or (x.attrs and "class" in x.attrs):
         return None
@@ -67,8 +68,9 @@ def _are_alike(x: Vector, y: Value) -> bool:
 def _scalar_place(x: Value, table: Value) -> int | None:
     """Where a scalar is in `table`, or -1, if Python may look for it there; else None."""
     if type(x) is str:
-        return label_position(table, x) if type(table) is Character and len(table) < LONG else None
-    keys = _short_keys(table) if type(x) in _NUMBERS and type(table) is not Character else None
+        is_short = type(table) is Character and len(table) < LONG
+        return label_position(table, x) if is_short else None
+    keys = short_keys(table) if type(x) in _NUMBERS and type(table) is not Character else None
     return None if keys is None else keys.index(x) if x in keys else -1
 
 
@@ -118,7 +120,7 @@ def is_in(x: Value, table: Value) -> Value:
     """For each element of `x`, whether `table` holds it."""
     if (place := _scalar_place(x, table)) is not None:
         return place >= 0
-    wanted = _short_keys(table)
+    wanted = short_keys(table)
     if wanted is not None and isinstance(x, _KEYED) and _are_alike(x, table):
         if len(x.data) <= _SHORT and NA_INTEGER not in wanted:
             flags = bytearray(map(set(wanted).__contains__, x.data.tolist()))
@@ -138,7 +140,7 @@ def _repeats(x: Vector, from_last: bool, incomparables: Value = False) -> Array:
     """True for each element that equals an earlier one, or with `from_last` a later one."""
     if from_last:
         repeated = _repeats(x.like(x.data[::-1].copy()), False)[::-1].copy()
-    elif (keys := _short_keys(x)) is not None:
+    elif (keys := short_keys(x)) is not None:
         seen: dict[Any, int] = {}
         places = range(len(keys))
         firsts = map(seen.setdefault, keys, places)
@@ -178,7 +180,7 @@ def unique_default(x: Value, incomparables: Value, fromlast: bool) -> Value:
     vector = _vector_for("unique", x)
     if incomparables is not False or fromlast:
         kept = np.flatnonzero(~_repeats(vector, fromlast, incomparables))
-    elif (keys := _short_keys(vector)) is not None:
+    elif (keys := short_keys(vector)) is not None:
         distinct = dict.fromkeys(keys)
         return vector.plain(np.fromiter(distinct, vector.data.dtype, len(distinct)))
     else:
@@ -201,7 +203,7 @@ def duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> Logica
 @method("anyDuplicated.default(x, incomparables = FALSE, fromLast = FALSE, ...)")
 def any_duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> int:
     """The position of the first element that repeats an earlier one, or 0."""
-    if (keys := _short_keys(x)) is not None and len(set(keys)) == len(keys):
+    if (keys := short_keys(x)) is not None and len(set(keys)) == len(keys):
         return 0
     return _first_repeat(duplicated_default(x, incomparables, fromlast).data, fromlast)
 
@@ -212,8 +214,13 @@ def _repeated_slices(x: Vector, axes: list[int], from_last: bool) -> Array:
     if not len(x):
         return np.ones(count, bool)
     codes = permuted_data(from_array(ordering.group_codes(x)[0]), dim, inner + axes)
-    packed = codes.view(f"V{codes.nbytes // count}")  # each slice as one string of bytes
-    return _repeats(Character(packed.astype(object)), from_last)
+    rows = codes.reshape(count, -1)[:: -1 if from_last else 1]
+    if rows.shape[1] < count // 100:
+        repeated = first_equal_rows(rows.T.copy()) != np.arange(count)
+    else:
+        repeated = np.ones(count, bool)
+        repeated[item_codes(list(map(bytes, np.ascontiguousarray(rows))))[1]] = False
+    return repeated[::-1].copy() if from_last else repeated
 
 
 _SLICE_FORMALS = "(x, incomparables = FALSE, MARGIN = 1, fromLast = FALSE, ...)"

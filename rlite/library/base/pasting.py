@@ -15,7 +15,7 @@ from rlite.runtime.number_text import number_text, number_texts
 from rlite.runtime.values import NA_INTEGER, Character, Double, Integer
 
 _AS_THEY_ARE = (Character, Double, Integer)
-_FEW = 100
+_FEW = 30
 
 
 def _piece(x: Any) -> Any:

@@ -14,6 +14,7 @@ from rlite.library.api import RError, Value, builtin, warn
 from rlite.library.base.joined_patterns import Template, found_in, replaced_in
 from rlite.library.base.regex_syntax import Pattern, known_pattern
 from rlite.library.base.text_values import (
+    MANY_FOR_PATTERNS,
     Rewrite,
     as_bytes,
     changed,
@@ -50,7 +51,9 @@ def _found(pattern: Pattern, x: Character) -> Array:
     """Whether each string has a match."""
     if pattern.is_literal and len(x) < LONG and None not in (texts := x.data.tolist()):
         return np.frombuffer(bytearray([pattern.text in text for text in texts]), bool)
-    return map_texts(pattern.compiled.search, x, False, bool, partial(found_in, pattern))
+    return map_texts(
+        pattern.compiled.search, x, False, bool, partial(found_in, pattern), 3 * MANY_FOR_PATTERNS
+    )
 
 
 def chosen(x: Value, found: Array, value: bool) -> Any:
@@ -179,7 +182,9 @@ def _declare_substitution(name: str, every: bool, summary: str) -> None:
             search = wanted.compiled.search
             return changed(x, lambda text: None if search(text) else text)
         replace, together = _replacers(wanted, new, every)
-        return replace(x) if type(x) is str else changed(x, replace, together)
+        return (
+            replace(x) if type(x) is str else changed(x, replace, together, many=MANY_FOR_PATTERNS)
+        )
 
     substitute.__doc__ = rf'{summary} in each string; "\\1" in the replacement is the first group.'
     builtin(f"{name}(pattern, replacement, x, {MATCH_FORMALS})")(substitute)

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable, Iterable
+from itertools import filterfalse
 from typing import Any
+
+import numpy as np
 
 from rlite.library.api import (
     Evaluator,
     Value,
     builtin,
 )
-from rlite.library.base.matching import KEPT_CLASSES, is_in, unique_default
+from rlite.library.base.matching import KEPT_CLASSES, is_in, short_keys, unique_default
 from rlite.library.base.time_values import compact
 from rlite.runtime.attributes import (
     inherits,
@@ -22,6 +27,7 @@ from rlite.runtime.combine import combine
 from rlite.runtime.subset import gather, subset
 from rlite.runtime.values import (
     Array,
+    Integer,
 )
 
 
@@ -33,6 +39,15 @@ def _set_operands(r: Evaluator, x: Value, y: Value) -> list[Any]:
     if any(inherits(x, name) and inherits(y, name) for name in KEPT_CLASSES):
         return [set_attr(part, "names", None) for part in (x, y)]
     return [r.call("as.vector", part) for part in (x, y)]
+
+
+def _of_few(x: Any, y: Value, choose: Callable[[list[Any], list[Any]], Iterable[Any]]) -> Value:
+    """The distinct items chosen by Python; None unless both are short, plain and of one type."""
+    if type(x) is not type(y) and not (isinstance(x, Integer) and isinstance(y, Integer)):
+        return None
+    if (left := short_keys(x)) is None or (right := short_keys(y)) is None or x.attrs:
+        return None
+    return x.plain(np.fromiter(dict.fromkeys(choose(left, right)), x.dtype))
 
 
 def _holds(x: Value, table: Value) -> Array:
@@ -52,7 +67,9 @@ def _members(x: Value, mask: Array) -> Value:
 @builtin("union(x, y)")
 def union(r: Evaluator, x: Value, y: Value) -> Value:
     """The distinct values that are in either."""
-    return unique_default(_joined(r, *_set_operands(r, x, y)), False, False)
+    return _of_few(x, y, operator.add) or unique_default(
+        _joined(r, *_set_operands(r, x, y)), False, False
+    )
 
 
 @builtin("intersect(x, y)")
@@ -60,6 +77,8 @@ def intersect(r: Evaluator, x: Value, y: Value) -> Value:
     """The distinct values that are in both."""
     if x is None or y is None:
         return None
+    if few := _of_few(x, y, lambda left, right: filter(set(right).__contains__, left)):
+        return few
     x, y = _set_operands(r, x, y)
     return _joined(
         r, _members(x, _holds(x, y)), r.call("[", y, 0) if is_object(y) else subset(y, [0])
@@ -69,6 +88,8 @@ def intersect(r: Evaluator, x: Value, y: Value) -> Value:
 @builtin("setdiff(x, y)")
 def setdiff(r: Evaluator, x: Value, y: Value) -> Value:
     """The distinct values of `x` that are not in `y`."""
+    if few := _of_few(x, y, lambda left, right: filterfalse(set(right).__contains__, left)):
+        return few
     x, y = _set_operands(r, x, y)
     return None if x is None else _members(x, ~_holds(x, y))
 

@@ -23,10 +23,9 @@ from rlite.library.base.regex_syntax import (
     known_pattern,
     translated,
 )
-from rlite.library.base.text_values import as_bytes, from_bytes, in_joined_blocks
+from rlite.library.base.text_values import MANY_FOR_PATTERNS, as_bytes, from_bytes, in_joined_blocks
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.letters import MARK, NUL, JoinedText, Letters
-from rlite.runtime.repeats import LONG
 from rlite.runtime.runs import Runs
 from rlite.runtime.texts import Texts, texts_of
 from rlite.runtime.values import NA_STRING, Array, Character, RList
@@ -124,7 +123,7 @@ def _split_together(pattern: Pattern, texts: Texts) -> Runs | None:
 
 def _split_all(x: Character, splits: list[Any], perl: bool, fixed: bool) -> RList:
     attrs = name_attrs(x.names)
-    if len(x) >= LONG and len(splits) == 1 and splits[0] is not None:
+    if len(x) >= 2 * MANY_FOR_PATTERNS and len(splits) == 1 and splits[0] is not None:
         pattern = known_pattern(splits[0], perl, fixed)
         if _is_plain(pattern) and (runs := _split_together(pattern, texts_of(x))) is not None:
             return runs.as_list(attrs)

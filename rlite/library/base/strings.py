@@ -40,7 +40,7 @@ from rlite.runtime.values import (
     Vector,
 )
 
-_MAX_STRING = 2**31 - 1
+_MAX_STRING, _LONG_AFFIX = 2**31 - 1, 200
 _BLANKS, _MOST_BLANKS = " \t\r\n", 100
 
 
@@ -189,7 +189,9 @@ def trimws(x: Value, which: Choice, whitespace: str) -> Value:
 
 
 def _have_affix(affix: str, at_end: bool, text: JoinedText) -> Array:
-    return text.have(affix, text.nuls[1:] - len(affix) if at_end else text.nuls[:-1] + 1)
+    return text.have(
+        affix, np.maximum(text.nuls[1:] - len(affix), 0) if at_end else text.nuls[:-1] + 1
+    )
 
 
 def _test_pairs(x: Value, y: Value, test: Callable[[str, str], bool]) -> Value:
@@ -199,7 +201,7 @@ def _test_pairs(x: Value, y: Value, test: Callable[[str, str], bool]) -> Value:
     if not (isinstance(left, Character) and isinstance(right, Character)):
         raise RError("non-character object(s)")
     if type(y) is str:
-        together = partial(_have_affix, y, test is str.endswith)
+        together = partial(_have_affix, y, test is str.endswith) if len(y) < _LONG_AFFIX else None
         return Logical(map_texts(lambda t: test(t, y), left, NA_LOGICAL, np.int8, together))
     count = max(len(left), len(right)) if len(left) and len(right) else 0
     pairs = zip(*(recycled(side.data.tolist(), count) for side in (left, right)), strict=True)

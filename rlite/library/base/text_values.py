@@ -42,6 +42,7 @@ Together = Callable[[JoinedText], Array | None]
 Rewrite = Callable[[JoinedText], str | None]  # the same, if the results are strings: joined
 Columns = Callable[[list[Any], int], Sequence[str | Sequence[str]]]
 
+MANY_FOR_PATTERNS = 100  # strings, from which it pays to join them for a search
 _FEW = 4  # strings, which are quicker one by one
 _BY_ROWS = (Logical, Integer, Double, Character)
 
@@ -81,13 +82,15 @@ def map_texts(
     na: Any = None,
     dtype: Any = object,
     together: Together | None = None,
+    many: int = LONG,
 ) -> Array:
-    """`function` of each string, and `na` for NA. Many strings may go to `together` instead."""
-    if len(x) >= LONG:
+    """`function` of each string, and `na` for NA. `many` may go to `together` instead."""
+    if len(x) >= many:
         forms = texts_of(x) if isinstance(x, Character) else Texts(x)
         return _map_long(function, forms, na, dtype, together)
-    texts = (x.data if isinstance(x, Character) else x).tolist()
-    if None in texts:
+    vector = x if isinstance(x, Character) else Character(x)
+    texts = vector.data.tolist()
+    if vector.has_na():
         return np.fromiter((na if t is None else function(t) for t in texts), dtype, len(texts))
     return np.fromiter(map(function, texts), dtype, len(texts))
 
@@ -116,7 +119,7 @@ def _rewritten(texts: Texts, function: Callable[[str], Any], rewrite: Rewrite | 
     if texts.repeats is not None:
         entries, numbers, firsts = texts.repeats
         return RepeatedTexts(_rewritten(entries, function, rewrite), numbers, firsts)
-    if rewrite and texts.count >= LONG:
+    if rewrite and texts.count >= MANY_FOR_PATTERNS:
         blocks = (text and checked(rewrite(text), text.count) for _, text in texts.blocks())
         if (done := JoinedTexts(blocks, texts.missing)).count == texts.count:
             return texts if done.has_letters_of(texts) else done
@@ -128,6 +131,7 @@ def changed(
     function: Callable[[str], str | None],
     rewrite: Rewrite | None = None,
     is_letterwise: bool = False,
+    many: int = LONG,
 ) -> Value:
     """Each string changed by `function`, with the attributes kept and NA left alone.
 
@@ -136,7 +140,7 @@ def changed(
     if type(x) is str and (result := function(x)) is not None:
         return result
     vector = character_of(x)
-    if len(vector) >= LONG:
+    if len(vector) >= many:
         rewrite = (lambda whole: function(whole.text)) if is_letterwise else rewrite
         return _rewritten(texts_of(vector), function, rewrite).vector(vector.attrs)
     if is_letterwise and len(vector) > _FEW and not vector.has_na():

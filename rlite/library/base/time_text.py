@@ -37,9 +37,10 @@ from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.letters import BLOCK
 from rlite.runtime.repeats import LONG, without_repeats
-from rlite.runtime.values import Array, Character, Double, Vector
+from rlite.runtime.values import Array, Character, Double, Vector, length
 
 _DATE = "%Y-%m-%d"
+_FEW_TIMES = 12
 _MAX_DECIMALS = 6
 
 for _name in ("weekdays", "months", "quarters"):
@@ -72,6 +73,9 @@ def format_date(x: Vector, format: Any, dots: Dots) -> Value:
     day = single_number(x) if type(format) is str else None
     if day is not None and (text := written_once(day // 1 * DAY, UTC, format or _DATE)):
         return text
+    is_few = type(format) is str and len(x) < _FEW_TIMES
+    if is_few and (few := _few_times(x, np.floor(as_doubles(x)) * DAY, UTC, format or _DATE)):
+        return few
     formats = to_strings(format)
     formats = np.where(formats == "", _DATE, formats)
 
@@ -101,6 +105,14 @@ def _coarse_texts(instants: Array, zone: Zone, template: str) -> Array | None:
     return without_repeats(lambda some: written(broken_down(some, UTC), template), starts)
 
 
+def _few_times(x: Value, instants: Array, zone: Zone, template: str) -> Value:
+    """One by one; None if some time needs `written`."""
+    texts = [written_once(instant, zone, template) for instant in instants.tolist()]
+    if None in texts or not texts:
+        return None
+    return texts[0] if single_number(x) is not None else _named_like(x, string_array(texts))
+
+
 def _many_times(instants: Array, zone: Zone, template: str, usetz: bool, digits: int) -> Array:
     """A block at a time, since the fields of a time take ten times its room."""
     blocks = np.array_split(instants, len(instants) // BLOCK + 1)
@@ -118,20 +130,13 @@ def _many_times(instants: Array, zone: Zone, template: str, usetz: bool, digits:
 def _format_times(
     x: Value, formats: Array, tz: str | None, usetz: bool, digits: int | None
 ) -> Value:
-    instant = single_number(x) if len(formats) == 1 and formats[0] and not usetz else None
-    if (
-        instant is not None
-        and not inherits(x, "Date")
-        and (
-            text := written_once(
-                instant, zone_named(zone_name(x) if tz is None else tz), formats[0]
-            )
-        )
-    ):
-        return text
+    is_plain = isinstance(x, Double) and len(formats) == 1 and inherits(x, "POSIXct")
+    if is_plain and formats[0] and not usetz and length(x) < _FEW_TIMES:
+        zone = zone_named(zone_name(x) if tz is None else tz)
+        if few := _few_times(x, as_doubles(x), zone, formats[0]):
+            return few
     digits = min(int(option("digits.secs", 0)) if digits is None else digits, _MAX_DECIMALS)
-    is_long = isinstance(x, Double) and len(x) >= LONG and inherits(x, "POSIXct")
-    if is_long and len(formats) == 1 and formats[0] is not None:
+    if is_plain and length(x) >= LONG and formats[0] is not None:
         zone = zone_named(zone_name(x) if tz is None else tz)
         return _named_like(x, _many_times(as_doubles(x), zone, formats[0], usetz, digits))
     fields = fields_of(x, tz)
