@@ -155,6 +155,10 @@ def test_statistics_and_p_values_agree(shared_r, machine_runs, monkeypatch, test
         "c(digamma(9 * y), trigamma(i * y))",
         "qr.solve(cbind(a = 1, b = x), y)",
         "coef(summary(lm(Employed + x[1] * Year ~ ., longley)))",
+        """fit <- function(z) optim(0:1, function(p) -sum(dlogis(z, p[1], exp(p[2]), TRUE)))$par
+            c(fit(rlogis(20)), runif(1))""",
+        "optim(rnorm(2), function(p, z) sum((p - z)^2), z = runif(2))$par",
+        "uniroot(function(v) v - i, c(0, 14.5), extendInt = 'yes')",
         "ptukey(qtukey(y[1], 3, i + 1), 4, 10)",
         "integrate(function(t) t^2 * exp(-t), 0, i / 4)$value",
         "k <- integrate(dnorm, 1, -1, mean = x[1]); c(k$value, k$abs.error)",

@@ -25,8 +25,10 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.operations import ZERO, Argument
+from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import Call
+from rlite.interpreter.strictness import leading_arguments
+from rlite.runtime.values import MISSING, Call
 
 _FAILURE = literal(math.nan)
 
@@ -90,10 +92,20 @@ class _Outline:
 class Objectives:
     """The callbacks for one call of a kernel. None may have effects."""
 
-    def __init__(self, w: Statements, dots: Call) -> None:
-        self.w, self.failed = w, w.cell("i64", "0")
-        with w.shared.without_effects():
-            self.dots = settled(w, dots)
+    def __init__(self, w: Statements, first: Any, dots: Call) -> None:
+        """`first` is the function that the kernel is sure to call before any other."""
+        self.w, self.failed, self.dots = w, w.cell("i64", "0"), settled(w, dots)
+        if (function := calls.callee(w, first)).scope:
+            self._force_leading(function)
+
+    def _force_leading(self, function: Known) -> None:
+        """Evaluate those of its maker's arguments that a local function would evaluate at once."""
+        (formals, body), variables = function.value, function.scope.variables
+        waiting = {k: x for k, x in variables.items() if type(x) is Postponed and k not in formals}
+        every = formals | dict.fromkeys(waiting, MISSING)
+        for name in leading_arguments(every, body, every, None, lambda _: False):
+            if name in waiting:
+                waiting[name].forced()
 
     def _routine(self, write: Callable[[_Outline], str]) -> Argument:
         outline = _Outline(self.w)
@@ -167,14 +179,3 @@ def room(w: Statements, *extents: str) -> Argument:
 
 def as_matrix(w: Statements, cells: Items, rows: str, columns: str) -> Argument:
     return "matrix", f"{w.array(cells._replace(size=rows))[1]}, i64 {columns}"
-
-
-def chosen_text(w: Statements, place: str, texts: Any) -> Any:
-    """The string at a zero-based place."""
-    found = w.constant(texts[0])
-    for at, text in enumerate(texts[1:], start=1):
-        is_here = w.holds("eq", place, str(at))
-        found = found._replace(
-            number=w.select(is_here, "double", w.constant(text).number, found.number)
-        )
-    return found

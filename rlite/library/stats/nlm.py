@@ -222,8 +222,8 @@ def nlminb(
     typical, flat = 1 / per_parameter(scale, n), number(options["rel.tol"])
     bounds = np.fmax(per_parameter(lower, n), -np.inf), np.fmin(per_parameter(upper, n), np.inf)
     at, code = newton.projected_minimum(
-        surface_of(Callback(f), gradient and Callback(slopes), n, bounds=bounds),
-        hessian and (lambda x: curvature_at(x).reshape(n, n)),
+        surface_of(Callback(f), None if gradient is None else Callback(slopes), n, bounds=bounds),
+        None if hessian is None else lambda x: curvature_at(x).reshape(n, n),
         as_doubles(start),
         Tuning(typical, flat=flat, shortest_step=1e-12, limit=limit),
     )

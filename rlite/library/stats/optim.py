@@ -196,7 +196,9 @@ def callbacks(
             raise RError(f"gradient in optim evaluated to length {len(slopes)} not {size}")
         return slopes
 
-    return objective, gr and Callback(on_parameters(group, gr, ("gr", "par"), par, checked, True))
+    if gr is None:
+        return objective, None
+    return objective, Callback(on_parameters(group, gr, ("gr", "par"), par, checked, True))
 
 
 def result_parts(par: Value, found: Minimum) -> dict[str, Any]:

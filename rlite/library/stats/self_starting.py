@@ -117,6 +117,6 @@ def closest_x(xy: DataFrame, yval: float) -> float:
 @builtin("NLSstAsymptotic(xy)")
 def asymptotic_start(r: Evaluator, xy: DataFrame) -> Value:
     """The least-squares curve `b0 + b1 * (1 - exp(-exp(lrc) * x))`."""
-    formula = r.eval(parse_one("y ~ SSasymp(x, Asym, R0, lrc)"), r.global_env.parent)
+    formula = r.eval(parse_one("y ~ SSasymp(x, Asym, R0, lrc)"), r.global_env)
     level, start, rate = as_doubles(r.call("getInitial", formula, xy)).tolist()
     return doubles([start, level - start, rate], ("b0", "b1", "lrc"))

@@ -36,7 +36,7 @@ def _integrate(
     count = w.select(
         is_bounded, "i64", str(quadrature.BOUNDED_POINTS), str(quadrature.UNBOUNDED_POINTS)
     )
-    points, values, group = w.lent(w.blank(count)), w.lent(w.blank(count)), Objectives(w, dots)
+    points, values, group = w.lent(w.blank(count)), w.lent(w.blank(count)), Objectives(w, f, dots)
     integrand = packed(
         quadrature.Integrand, group.filler(f, points, False, values), w.array(points),
         w.array(values), room(w, count), real(low), real(high),

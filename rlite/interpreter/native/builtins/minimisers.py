@@ -12,7 +12,7 @@ from rlite.estimation.optimize.surface import STEP, Surface, fill_hessian
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING
-from rlite.interpreter.native.objectives import Objectives, as_matrix, chosen_text, packed, room
+from rlite.interpreter.native.objectives import Objectives, as_matrix, packed, room
 from rlite.interpreter.native.operands import (
     DOUBLE,
     INTEGER,
@@ -36,7 +36,7 @@ _DIGITS = 12  # that `nlm` takes an objective to have
 class _Search:
     """The point that a kernel moves, and the surface that it moves on."""
 
-    def __init__(self, w: Statements, start: Any, dots: Call, has_names: bool) -> None:
+    def __init__(self, w: Statements, start: Any, f: Any, dots: Call, has_names: bool) -> None:
         first = w.data(start, INTEGER, DOUBLE)
         if len(first.axes) > 1:
             raise UnsupportedError
@@ -46,7 +46,7 @@ class _Search:
         self.n = items.size
         w.check("sgt", self.n, "0")
         self.x = self.filled(lambda at: w.require_size(items.at(at), 1e300))
-        self.group = Objectives(w, dots)
+        self.group = Objectives(w, f, dots)
         self.refusal = self.group.refusal()
 
     def filled(self, at: Any) -> Items:
@@ -91,7 +91,7 @@ def _control(w: Statements, expr: Any, defaults: dict[str, float]) -> dict[str, 
     if not defaults.keys() >= set(names):
         raise UnsupportedError
     chosen = defaults | dict(zip(names, given.fields, strict=True))
-    return {name: w.require_size(w.scalar(x).number, 1e300) for name, x in chosen.items()}
+    return {str(name): w.require_size(w.scalar(x).number, 1e300) for name, x in chosen.items()}
 
 
 def _by_simplex(search: _Search, limits: Argument) -> list[Any]:
@@ -113,6 +113,15 @@ def _by_metric(search: _Search, limits: Argument) -> list[Any]:
     return [*found, NOTHING]
 
 
+def _chosen(w: Statements, place: str, constants: Any) -> Scalar:
+    """The one at a zero-based place."""
+    found, *others = map(w.constant, constants)
+    for at, other in enumerate(others, start=1):
+        is_here = w.holds("eq", place, str(at))
+        found = found._replace(number=w.select(is_here, "double", other.number, found.number))
+    return found
+
+
 def _within_bounds(search: _Search, limits: Argument) -> list[Any]:
     w, n, kept = search.w, search.n, bounded.MEMORY
     rows = [room(w, str(each), n) for each in (kept, kept, 2 * kept)]
@@ -122,9 +131,9 @@ def _within_bounds(search: _Search, limits: Argument) -> list[Any]:
     ending, value, evaluations, _ = search.group.run(
         bounded.follow_bounded, "idii", search.surface, model, w.array(search.x), *work
     )
-    messages = [message for code, message in bounded.ENDINGS if not code]
-    w.check("slt", ending, str(len(messages)))
-    return [value, evaluations, evaluations, "0", chosen_text(w, ending, messages)]
+    w.check("slt", ending, str(len(bounded.ENDINGS)))
+    code, message = (_chosen(w, ending, each) for each in zip(*bounded.ENDINGS, strict=True))
+    return [value, evaluations, evaluations, w.whole(code.number), message]
 
 
 _METHODS = {"Nelder-Mead": _by_simplex, "BFGS": _by_metric, "L-BFGS-B": _within_bounds}
@@ -145,7 +154,7 @@ def _optim(
     w: Statements, name: str, par: Any, fn: Any, gr: Any, dots: Call, *options: Any
 ) -> Known:
     method, *ends, control, wants_hessian = options
-    search = _Search(w, par, dots, has_names=True)
+    search = _Search(w, par, fn, dots, has_names=True)
     with w.shared.without_effects():
         method = literal_key(w, w.value(method))
         is_bounded, most = (
@@ -193,7 +202,7 @@ def _nlm(w: Statements, name: str, f: Any, p: Any, dots: Call, *options: Any) ->
     wants_hessian, flat, still, limit, *others = options
     if type(wants_hessian) is not bool or any(each is not MISSING for each in others):
         raise UnsupportedError
-    search = _Search(w, p, dots, has_names=False)
+    search = _Search(w, p, f, dots, has_names=False)
     group, x, refusal = search.group, w.array(search.x), search.refusal
     search.lay_out(f, None, ONE, _NO_BOUNDS, is_finite=True)
     with w.shared.without_effects():
@@ -214,6 +223,6 @@ def _nlm(w: Statements, name: str, f: Any, p: Any, dots: Call, *options: Any) ->
     if wants_hessian:
         parts["hessian"], cells = search.square()
         share = real(literal(newton.hessian_share(_DIGITS)))
-        args = search.surface, x, real(value), search.ones, share, *search.rooms(1), cells
-        group.run(newton.fill_forward_hessian, "", *args)
+        work = search.ones, share, *search.rooms(1), cells
+        group.run(newton.fill_forward_hessian, "", search.surface, x, real(value), *work)
     return _list({**parts, "code": w.integer(code), "iterations": w.integer(iterations)})

@@ -154,6 +154,7 @@ def rank_table(w: Expressions, *sizes: str) -> Argument:
     """The distribution of the signed rank statistic; with two sizes, of the rank sum."""
     for size in sizes:
         w.check("ult", w.count_by("sub", size, "1"), str(_MOST_RANKS))
+    fill: Any
     if len(sizes) == 1:
         fill, twice = (
             ranks.fill_signed_rank,

@@ -97,7 +97,12 @@ def _optimize(w: Statements, name: str, f: Any, interval: Any, dots: Call, *opti
     "f, interval, ..., lower, upper, tol, f.lower, f.upper, extendInt, check.conv, maxiter, trace",
 )
 def _uniroot(w: Statements, name: str, f: Any, interval: Any, dots: Call, *options: Any) -> Known:
-    if any(option is not MISSING for option in options[3:]):
+    # An interval that needs extending is left to the evaluator.
+    if any(x is not MISSING for x in options[3:5] + options[6:]) or options[5] not in (
+        MISSING,
+        "no",
+        "yes",
+    ):
         raise UnsupportedError
     low, high, tolerance = _settings(w, interval, *options[:3])
     curve, state = _curve(w, f, dots), w.lent(w.blank(str(brent.STATE_SIZE)))
