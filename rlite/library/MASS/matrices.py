@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -60,15 +62,26 @@ def null_space(m: Value) -> Array:
     return qr.qy(np.eye(len(qr.qr)))[:, qr.rank :]
 
 
+def _root(cells: bytes, tol: float) -> Array:
+    """A matrix whose product with its transpose is the covariance matrix that has these cells."""
+    size = math.isqrt(len(values := np.frombuffer(cells)))
+    variances, axes = symmetric_eigen(_finite_matrix(matrix(values.reshape(size, size).T), "Sigma"))
+    if variances[-1] < -tol * abs(variances[0]):
+        raise RError("'Sigma' is not positive definite")
+    return np.asarray(axes * np.sqrt(np.maximum(variances, 0)))
+
+
+_remembered_root = lru_cache(maxsize=8)(_root)  # a simulation draws from one law many times
+
+
 @builtin("mvrnorm(n = 1, mu, Sigma, tol = 1e-06, empirical = FALSE, EISPACK = FALSE)")
 def mvrnorm(r: Evaluator, n: Count, mu: Value, sigma: Value, tol: float, empirical: bool) -> Value:
     """Draws from a multivariate normal law; if `empirical`, with exactly its moments."""
     means, covariance = as_doubles(mu), r.call("as.matrix", sigma) if is_frame(sigma) else sigma
     if as_columns(covariance).shape != (len(means), len(means)) or not len(means):
         raise RError("incompatible arguments")
-    variances, axes = symmetric_eigen(_finite_matrix(covariance, "Sigma"))
-    if variances[-1] < -tol * abs(variances[0]):
-        raise RError("'Sigma' is not positive definite")
+    cells = as_doubles(covariance)
+    root = (_remembered_root if len(means) <= _MANY_COLUMNS else _root)(cells.tobytes(), tol)
     draws = random_stream(r).normals(check_length(n * len(means))).reshape(len(means), n).T
     if empirical:
         if n <= len(means):
@@ -76,7 +89,7 @@ def mvrnorm(r: Evaluator, n: Count, mu: Value, sigma: Value, tol: float, empiric
         draws = draws - draws.mean(axis=0)
         draws = draws @ np.linalg.svd(draws, full_matrices=False)[2].T
         draws /= draws.std(axis=0, ddof=1)
-    values = (axes * np.sqrt(np.maximum(variances, 0))) @ draws.T
+    values = root.dot(draws.T)
     values += means[:, None]
     names = names_of(mu) if names_of(mu) is not None else axis_names(covariance, 0)
     return doubles(values.T, names) if n == 1 else matrix(values.T, None, names)
