@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from rlite.estimation.arrays import Floats
@@ -34,9 +36,13 @@ class CrossValidation:
     """The error of predicting cases from all the others."""
 
     def __init__(self, x: Floats, y: Floats, window: Window) -> None:
-        self.sample = Sample(x, y - y.mean(), window)
+        self.x, self.y, self.window = x, y, window
         count = len(y) if x.shape[1] == 1 and window.inner else min(len(y), MOST_HELD_OUT)
         self.held_out = np.arange(count) * len(y) // count
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.x, self.y - self.y.mean(), self.window)
 
     def error(self, widths: Floats) -> float:
         """The mean squared error. A case with no neighbour is predicted by the others' mean."""

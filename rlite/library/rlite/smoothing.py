@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from rlite.estimation.extremes import all_finite
 from rlite.estimation.smoothing import nadaraya_watson
 from rlite.estimation.smoothing.kernel_sums import WINDOWS, Window
 from rlite.formula import frame as frames
@@ -56,19 +57,19 @@ def _predictors(frame: RList, names: Sequence[str]) -> Array:
     for name in names:
         if not is_number_like(frame[name]) or math.prod((dim_of(frame[name]) or (0,))[1:]) != 1:
             raise RError(f"'{name}' must be a numeric variable")
-    return np.column_stack([as_doubles(frame[name]) for name in names])
+    return np.array([as_doubles(frame[name]) for name in names]).T.copy()
 
 
 def checked_widths(bandwidth: Value, names: Sequence[str]) -> Array:
     widths, given = as_doubles(bandwidth), names_of(bandwidth)
-    if len(widths) not in (1, len(names)) or not (np.isfinite(widths) & (widths > 0)).all():
+    if len(widths) not in (1, len(names)) or not all(0 < h < math.inf for h in widths.tolist()):
         each = f", or one for each of {', '.join(names)}" * (len(names) > 1)
         raise RError(f"'bandwidth' must be a positive number{each}")
     if given is not None and len(widths) > 1:
         if sorted(given) != sorted(names):
             raise RError(f"the names of 'bandwidth' must be {', '.join(names)}")
         widths = widths[[given.tolist().index(name) for name in names]]
-    return np.resize(widths, len(names))
+    return widths if len(widths) == len(names) else widths.repeat(len(names))
 
 
 @builtin(f"kernreg(formula, data, bandwidth = NULL, {KERNELS}, subset, na.action)")
@@ -92,7 +93,7 @@ def kernel_regression(
     frame = frames.model_frame(r, formula, data, subset, na_action)
     names, y = _predictor_names(frame.attr("terms")), numeric_response(frame)
     x, window = _predictors(frame, names), WINDOWS[kernel]
-    if len(y) < 2 or not (np.isfinite(x).all() and np.isfinite(y).all()):
+    if len(y) < 2 or not (all_finite(x) and all_finite(y)):
         raise RError("kernel regression needs at least 2 cases, and only finite values")
     validation = nadaraya_watson.CrossValidation(x, y, window)
     if bandwidth is None and not (spans := np.ptp(x, axis=0)).all():
