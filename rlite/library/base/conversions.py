@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method
-from rlite.runtime.attributes import inherits, mode_of, only_names
+from rlite.runtime.attributes import inherits, mode_of, names_of, only_names
 from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.coerce import as_items, as_strings, as_vector, coerce, data_as
 from rlite.runtime.environment import Environment
+from rlite.runtime.factors import is_factor
 from rlite.runtime.number_text import number_text, number_vector, parse_number
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -130,6 +131,8 @@ def as_plain_vector(x: Value, mode: str) -> Value:
         return as_name(x)
     if (cls := _vector_class(mode)) is None:
         raise RError(f"vector: cannot make a vector of mode '{mode}'.")
+    if cls is RList and (inherits(x, "data.frame") or (isinstance(x, Atomic) and not is_factor(x))):
+        return RList(data_as(x, RList), name_attrs(names_of(x)))
     return _as_generic_vector(x, cls) if issubclass(cls, RList) else cls(data_as(x, cls))
 
 

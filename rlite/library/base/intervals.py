@@ -17,10 +17,10 @@ from rlite.library.base.shapes import without_fields
 from rlite.runtime.attributes import is_numeric, label_strings
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.errors import check_length
 from rlite.runtime.factors import make_factor
 from rlite.runtime.values import NA_INTEGER, Array, Character, Double, Integer, length
 
+_MOST_INTERVALS = 10**7
 _CROWDED = 4  # breaks in one cell
 _FEW_BREAKS = 120
 
@@ -80,13 +80,15 @@ def bin_codes(x: Array, breaks: Array, right: bool, include_lowest: bool) -> Arr
 def _even_breaks(x: Array, count: float) -> Array:
     if not count >= 2:
         raise RError("invalid number of intervals")
+    if count > _MOST_INTERVALS:
+        raise RError(f"'breaks' asks for {count:g} intervals, but the limit is {_MOST_INTERVALS:g}")
     low, high = np.fmin.reduce(x, initial=np.inf), np.fmax.reduce(x, initial=-np.inf)
     if not np.isfinite(high - low):
         raise RError("'from' must be a finite number")
     margin = (high - low or abs(low) or 1) / 1000
     if high == low:
-        return np.linspace(low - margin, high + margin, check_length(count + 1))
-    breaks = np.linspace(low, high, check_length(count + 1))
+        return np.linspace(low - margin, high + margin, int(count + 1))
+    breaks = np.linspace(low, high, int(count + 1))
     breaks[[0, -1]] = low - margin, high + margin
     return breaks
 

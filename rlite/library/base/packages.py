@@ -206,7 +206,7 @@ def exported_value(r: Machine, ns: Value, name: str) -> Any:
     if name in namespace:
         return namespace.get(name)
     # rlite keeps a few of the standard packages' functions in another of those packages.
-    if as_strings(ns)[0] in loader.STANDARD and (function := r.package_function(name)):
+    if as_strings(ns)[0] in (*loader.STANDARD, "stats4") and (function := r.package_function(name)):
         return function
     raise RError(f"'{name}' is not an exported object from '{namespace.label}'", None)
 

@@ -120,7 +120,9 @@ def _zapped(r: Evaluator, values: Array, digits: int) -> Array:
 
 
 @method('format.summaryDefault(x, digits = max(3L, getOption("digits") - 3L), zdigits = 4L, ...)')
-def format_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int = 4) -> Character:
+def format_summary(
+    r: Evaluator, x: Vector, digits: Count | None, zdigits: int = 4, dots: Dots | None = None
+) -> Character:
     """A summary as text, with its numbers in one layout."""
     names = [] if x.names is None else x.names.tolist()
     digits = _shown_digits(digits)
@@ -138,7 +140,9 @@ def format_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int =
     else:
         # As in R, the count of missing values takes part in deciding what is noise.
         zapped = _zapped(r, as_doubles(x), digits + zdigits)[: len(values)]
-        texts = as_strings(r.call("format.default", zapped, digits=digits)).tolist()
+        texts = as_strings(
+            r.call("format.default", zapped, dots or Dots([]), digits=digits)
+        ).tolist()
     texts += [f"{count:.8g}" if count % 1 else f"{count:.0f}" for count in missing]
     return strings(texts, [*names[: len(values)], *[_NA_COUNT] * len(missing)] if names else None)
 
@@ -162,7 +166,7 @@ def print_summary(r: Evaluator, x: Vector, digits: Count | None, zdigits: int, d
         has_count = texts.names is not None and texts.names[-1] == _NA_COUNT
         if not has_count and not inherits(x, "difftime"):
             texts.data[np.isnan(as_doubles(x))] = ""
-        r.call("print.table", texts, dots, right=True)
+        r.call("print.table", texts, dots.without("right"), right=True)
     return x
 
 

@@ -53,6 +53,7 @@ def stem(out: Console, x: Value, scale: float, width: Count, atom: float) -> Non
     sizes = np.floor(np.abs(scaled) + 0.5).astype(np.int64)
     lines = np.where(values < 0, -1 - sizes // span, sizes // span)  # line -1 is that of "-0"
     low, high = (math.floor(end / span) * span for end in (scaled[0], scaled[-1]))
+    low = min(low, int(lines[0]) * span) if low < 0 else low
     digits = max(len(str(-low)) if low < 0 else 0, len(str(high)) - 1 if high > 0 else 0)
     side = "right" if power >= 0 else "left"
     place = f"{abs(power + 1)} digit(s) to the {side} of" if power != -1 else "at"

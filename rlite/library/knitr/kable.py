@@ -23,8 +23,9 @@ from rlite.library.api import (
     not_supported,
     option,
 )
+from rlite.library.base.frame_matrices import flat_columns
 from rlite.printing.text import display_width, pad
-from rlite.runtime.attributes import dim_of, is_numeric
+from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, class_attr, string_array, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import is_frame, row_count, row_names
@@ -147,20 +148,26 @@ def _parts(r: Evaluator, x: Any) -> tuple[Any, Any, list[Any]]:
     if not is_frame(x) and len(dim_of(x) or ()) != 2:
         x = r.call("as.data.frame", Promise.of(x, Symbol("x")))
     if is_frame(x):
-        return row_names(x).data, x.names, list(x.data)
+        pairs = list(flat_columns(x))
+        return row_names(x).data, string_array([n for n, _ in pairs]), [c for _, c in pairs]
     rows, count = x.dim
     columns = [x.like(x.data[place * rows : (place + 1) * rows]) for place in range(count)]
     names = x.dimnames or (None, None)
     return names[0], names[1], columns
 
 
+def _is_number(r: Evaluator, column: Value) -> bool:
+    """Dates and durations are not."""
+    return r.call("is.numeric", column) is True
+
+
 def _cells(r: Evaluator, column: Value, digits: float, format_args: RList) -> list[str]:
-    if is_numeric(column):
+    if _is_number(r, column):
         options = Dots(format_args.data, tuple(name for name, _ in format_args.items()) or None)
         texts = as_strings(r.call("format", r.call("round", column, digits), options, trim=True))
         texts = string_array([None if text == "NA" else text for text in texts])
     else:
-        texts = to_strings(column)
+        texts = to_strings(r.call("format", column) if inherits(column, "difftime") else column)
     return [option("knitr.kable.NA", "NA") if text is None else text.strip() for text in texts]
 
 
@@ -200,7 +207,7 @@ def kable(
         rows, header, columns = _parts(r, item)
         if not isinstance(boxed(col_names), Logical):
             header = None if col_names is None else to_strings(col_names)
-        sides = ["r" if is_numeric(column) else "l" for column in columns]
+        sides = ["r" if _is_number(r, column) else "l" for column in columns]
         if align is not None:
             sides = [side for side, _ in zip(cycle("".join(align)), columns)]
         cells = [_cells(r, *pair, format_args) for pair in zip(columns, cycle(digits.tolist()))]

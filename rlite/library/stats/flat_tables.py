@@ -25,7 +25,6 @@ from rlite.library.api import (
 )
 from rlite.library.base.table_margins import margin_axes
 from rlite.library.base.tables import filled_dimnames, titles_of
-from rlite.printing.cells import cells, default_style
 from rlite.printing.text import pad_all
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import (
@@ -156,7 +155,14 @@ def _label_grid(
     ' "row.compact", "col.compact", "compact"), lsep = " | ", justify = c("left", "right"), ...)'
 )
 def format_flat(
-    x: Atomic, quote: bool, digits: Count, method: Choice, lsep: str, justify: Strings, dots: Dots
+    r: Evaluator,
+    x: Atomic,
+    quote: bool,
+    digits: Count,
+    method: Choice,
+    lsep: str,
+    justify: Strings,
+    dots: Dots,
 ) -> Value:
     """A flat table as a matrix of text, with its labels."""
     mark = '"' * quote
@@ -171,7 +177,10 @@ def format_flat(
     if x.dim != (count, width):
         raise RError("the labels of this flat table do not fit its cells")
     left = _label_grid(rows, columns, count, method, lsep)
-    texts = pad_all(cells(x, default_style(digits=digits)))
+    marks = dots.without("zero.print")
+    texts = as_strings(
+        r.call("format.default", x.replace_attrs(None), marks, digits=digits)
+    ).tolist()
     if (zero := dots.get("zero.print")) is not None:
         texts = [zero if value == 0 else text for value, text in zip(x.data, texts, strict=True)]
     heads, blank = _level_labels(columns), [""] * (len(left[0]) - count - len(columns))

@@ -143,7 +143,13 @@ def termplot(
     look = {"cex": cex, "pch": pch, "col": col_res}
     smoothing = {"lty": lty_smth, "col_smooth": col_smth, "span": span_smth}
     for i, (name, x) in enumerate(carriers):
-        shown = reach if ylim == "common" else reach[:, i] if ylim == "free" else as_doubles(ylim)
+        shown = (
+            reach
+            if ylim == "common"
+            else reach[:, i]
+            if ylim in ("free", None)
+            else as_doubles(ylim)
+        )
         across, has_levels = as_doubles(x), is_factor(x) and use_factor_levels
         layout = {
             "xlab": xlabs[i % len(xlabs)] if len(xlabs) else name,

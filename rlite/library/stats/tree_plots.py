@@ -181,7 +181,7 @@ def plot_dendrogram(
     dleaf: float | None,
     xlab: Value,
     ylab: Value,
-    xaxt: str,
+    xaxt: str | None,
     yaxt: str,
     horiz: bool,
     frame_plot: bool,

@@ -80,7 +80,9 @@ def object_size(x: Value) -> Value:
 
 
 @method('format.object_size(x, units = "b", standard = "auto", digits = 1L, ...)')
-def format_object_size(x: Value, units: str, standard: str, digits: int, dots: Dots) -> Character:
+def format_object_size(
+    x: Value, units: str, standard: str, digits: int | None, dots: Dots
+) -> Character:
     """A size as text, in bytes or in a larger unit; "auto" picks one."""
     if standard == "auto":
         standard = "IEC" if units.endswith("iB") else "SI" if units == "kB" else "legacy"

@@ -29,3 +29,10 @@ par("usr")
 hist(as.Date("2020-01-01") + 1:9, as.Date("2020-01-01") + c(0, 5, 10), include.lowest = FALSE)$counts
 as.raster(c(0, 1), nrow = 1)
 xyz.coords(-1:1, 1:3, 1:3, log = "x")$x
+stem(c(-4.7, -0.4, 13), 2)
+format(summary(c(1000, 25000, 9e5)), big.mark = ",")
+print(summary(1:4), right = TRUE)
+print(ftable(Titanic * 100, row.vars = 1, col.vars = 4), big.mark = ",")
+as.vector(cbind(a = 1:2), "list")
+knitr::kable(data.frame(day = as.Date("2020-01-01"), lag = as.difftime(2, units = "days"), x = 1.5))
+axis.Date(1, at = as.Date("1970-01-02")) |> class()
