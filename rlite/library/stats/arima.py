@@ -232,9 +232,9 @@ def predict_arima(
             warn(f"{name} part of model is not invertible")
     forecasts = kalman_forecast(n_ahead, object["model"])
     timing = Timing.of(object["residuals"])
-    means = as_doubles(r.call("+", forecasts["pred"], future @ slopes))
+    means = as_doubles(r.call("+", as_doubles(forecasts["pred"]), future @ slopes))
     pred = make_series(means, timing.following(len(means)))
-    errors = np.sqrt(forecasts["var"] * number(object["sigma2"]))
+    errors = np.sqrt(as_doubles(forecasts["var"]) * number(object["sigma2"]))
     return (
         named_list({"pred": pred, "se": make_series(errors, timing.following(n_ahead))})
         if se_fit

@@ -127,7 +127,7 @@ def kalman_smooth(y: Doubles, mod: RList, nit: int) -> dict[str, Array]:
 
 
 @builtin("KalmanForecast(n.ahead = 10L, mod, update = FALSE)")
-def kalman_forecast(n_ahead: Count, mod: RList, update: bool) -> Value:
+def kalman_forecast(n_ahead: Count, mod: RList, update: bool = False) -> RList:
     """Forecasts and their unscaled variances from the last state of a state-space model."""
     means, variances = structural.forecast(_system(mod), n_ahead)
     found = named_list({"pred": means, "var": variances})
