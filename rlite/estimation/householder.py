@@ -17,12 +17,20 @@ from rlite.estimation.blocks import (
     upper_part,
     upper_triangle,
 )
+from rlite.estimation.scipy_parts import blas
 
 _FEW_CELLS = 4096
-_FEW_STEPS = 12
+_FEW_REFLECTIONS, _SHORT = 600, 200  # of columns of up to that length, to be made one at a time
 _TALL_CELLS, _TALL_SHAPE = 2**17, 4  # from which reflections are rebuilt from R
 _MILD_CONDITION = 300.0
 _PANEL = 32  # reflections that are applied together
+
+
+def _reflect_singly(normal: Floats, columns: Floats) -> None:
+    """In place, by the vector operations that LINPACK uses, so that it rounds alike."""
+    dot, add_multiple, head = blas("ddot"), blas("daxpy"), normal.item(0)
+    for column in columns.T:
+        column[:] = add_multiple(normal, column, len(normal), -dot(normal, column) / head)
 
 
 class Householder(NamedTuple):
@@ -41,15 +49,13 @@ class Householder(NamedTuple):
     def _reflect(self, y: Floats, transpose: bool) -> Floats:
         result = np.array(y, dtype=np.float64, order="F")
         steps = range(min(self.rank, len(self.qr) - 1))
-        is_slow_singly = len(steps) > _FEW_STEPS and len(result) < _FEW_CELLS
-        if is_slow_singly or result.size > max(2 * len(result), _FEW_CELLS):
+        is_long = len(result) >= _FEW_CELLS and result.size <= 2 * len(result)
+        if not is_long and len(steps) * result.size > _FEW_REFLECTIONS * min(len(result), _SHORT):
             return self._reflect_at_once(result, len(steps), transpose)
         for step in steps if transpose else reversed(steps):
             if head := self.qraux.item(step):
-                normal, rest = self.qr[step:, step].copy(), result[step:]
-                normal[0] = head
-                shares = normal @ rest / head
-                rest -= normal * shares if rest.ndim == 1 else (shares[:, None] * normal).T
+                (normal := self.qr[step:, step].copy())[0] = head
+                _reflect_singly(normal, result.reshape(len(result), -1, order="F")[step:])
         return result
 
     def _reflect_at_once(self, y: Floats, count: int, transpose: bool) -> Floats:
@@ -132,11 +138,37 @@ def independent_columns(triangle: Floats, tol: float) -> tuple[Indices, int]:
     return np.array([*kept, *unseen, *dropped], dtype=np.intp), len(kept)
 
 
+def is_few(rows: int, count: int) -> bool:
+    """Whether a matrix is small enough to be decomposed a column at a time."""
+    return count * count * max(rows, _SHORT) <= 2 * _FEW_REFLECTIONS * _SHORT
+
+
+def decompose_singly(x: Floats, pivot: Indices, rank: int) -> Householder:
+    """`decompose_in_order`, rounding as LINPACK does."""
+    qr, qraux = np.array(x[:, pivot], np.float64, order="F"), np.zeros(x.shape[1])
+    for step in range(min(len(x) - 1, len(qraux))):
+        normal = qr[step:, step]
+        if size := blas("dnrm2")(normal) * (-1 if normal[0] < 0 else 1):
+            normal *= 1 / size
+            normal[0] += 1
+            _reflect_singly(normal, qr[step:, step + 1 :])
+            qraux[step], normal[0] = normal[0], -size
+    qraux[len(x) - 1 :] = abs(qr[-1, len(x) - 1 :])
+    return Householder(qr, qraux, pivot, rank)
+
+
 def decompose_in_order(x: Floats, pivot: Indices, rank: int) -> Householder:
     """The decomposition of `x`, whose pivot and rank are known."""
     rows, count = x.shape
     if not x.size:
         return Householder(np.array(x, order="F"), np.zeros(count), pivot, 0)
+    if (
+        x.item(-1) % 1 == 0
+        and is_few(rows, count)
+        and (x == np.rint(x)).all()
+        and abs(x).max() < 1e9
+    ):
+        return decompose_singly(x, pivot, rank)  # whose results often show their last bit
     qr, qraux = x.T.take(pivot, axis=0).astype(np.float64, copy=False).T, np.zeros(count)
     for step, scale in enumerate(reduce_in_place(qr).tolist()[: rows - 1]):
         if scale == 0 and qr[step, step]:  # LINPACK reflects a column that LAPACK leaves alone

@@ -38,6 +38,13 @@ def lapack(name: str) -> Any:
 
 
 @cache
+def blas(name: str) -> Any:
+    """A routine of `scipy.linalg.blas`."""
+    found = getattr(_extension("linalg", "_fblas"), name, None)
+    return found or getattr(importlib.import_module("scipy.linalg.blas"), name)
+
+
+@cache
 def special(name: str) -> Any:
     """A function of `scipy.special`."""
     found = getattr(_extension("special", "_special_ufuncs"), name, None)

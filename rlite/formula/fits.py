@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.blocks import Rows, blocks, squared_lengths, whole
+from rlite.estimation.experiments import is_experiment
 from rlite.estimation.householder import Householder, decompose_in_order, rebuilt
 from rlite.estimation.least_squares import Solution
 from rlite.formula.design import Design
@@ -33,6 +34,7 @@ from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count
+from rlite.runtime.summation import total
 from rlite.runtime.values import Array, Attrs, Call, Character, Double, RList, Value, deferred
 
 _LM_QR = ("qr", "qraux", "pivot", "tol", "rank")
@@ -50,6 +52,9 @@ def _square_attrs(names: Character) -> Attrs:
     """Those of a matrix whose rows and columns have the same names."""
     attrs = shape_attrs((len(names),) * 2)
     return {**attrs, "dimnames": RList([names, names])} if len(names) else attrs
+
+
+_FEW_CASES = 1000  # whose squares are added exactly
 
 
 def _spread(inverse: Array, pivot: Array) -> Array:
@@ -227,7 +232,10 @@ class LinearFit:
 
     def sum_of_squares(self, values: Array) -> float:
         weights = self.weights
-        return float(values.dot(values if weights is None else weights * values))
+        weighted = values if weights is None else weights * values
+        return (
+            total(values * weighted) if len(values) <= _FEW_CASES else float(values.dot(weighted))
+        )
 
     @property
     def terms(self) -> Terms:
@@ -302,6 +310,13 @@ class LinearFit:
     def spread(self) -> Array:
         """The (rank, columns) matrix that turns a row of the design into that row of Q."""
         return _spread(self.inverse, self.pivot)
+
+    @property
+    def experiment(self) -> Problem | None:
+        """The problem, if it is that of a small designed experiment."""
+        problem = self.problem
+        is_plain = problem and problem.weights is None and self.rank
+        return problem if problem and is_plain and is_experiment(problem.x, problem.y) else None
 
     @property
     def basis_effects(self) -> Array:

@@ -220,6 +220,9 @@ def model_frame(
     weights: Quoted | None, na_action: Value | Missing`, and passes them on.
     """
     data = _usable_data(r, data)
+    is_unchanged = data is None and subset is None and not any((extras or {}).values())
+    if is_unchanged and isinstance(formula, RList) and inherits(formula, "lm") and formula["model"]:
+        return formula["model"]
     if data is None and is_frame(formula):
         data = formula
     terms = make_terms(as_formula(formula), data)

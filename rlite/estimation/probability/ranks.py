@@ -17,11 +17,20 @@ from rlite.estimation.arrays import Floats
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import kernel
 from rlite.estimation.probability.discrete import FUZZ, is_count, nearest
-from rlite.estimation.probability.tails import EPSILON, certain, plain_tail, scaled, tail, zero
+from rlite.estimation.probability.tails import (
+    EPSILON,
+    LOG_2,
+    certain,
+    plain_tail,
+    scaled,
+    tail,
+    zero,
+)
 
 Table: TypeAlias = Floats
 
 _MOST_ADDITIONS = 2e9
+_FEW_RANKS = 9
 MOST_PAIRS = 2500  # up to here, counting rank sums in floats loses only the last digit
 
 
@@ -66,7 +75,7 @@ def quantile(p: float, table: Table, lower: bool = True, logged: bool = False) -
     return float(len(table) // 2 - 1 - _totals_below(table, above + slack, True))
 
 
-def _complete(table: Table) -> None:
+def _complete(table: Any) -> None:
     """From counts in the lower half, fill in the chances and their compensated totals."""
     size = len(table) // 2
     for at in range(size // 2):
@@ -100,6 +109,9 @@ def fill_signed_rank(table: Table, n: int) -> None:
         for at in range(min(rank * (rank + 1) // 2, half - 1), -1, -1):
             table[at] = (table[at] + (table[at - rank] if at >= rank else 0.0)) / 2
     _complete(table)
+    # So few chances can lie halfway between printed values, and this decides those as R does.
+    for at in range(len(table) if n <= _FEW_RANKS else 0):
+        table[at] *= math.exp(-n * LOG_2) * 2.0**n
 
 
 @lru_cache(maxsize=16)

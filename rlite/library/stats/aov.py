@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.experiments import is_experiment
 from rlite.estimation.householder import decompose
 from rlite.formula import frame as frames
 from rlite.formula.algebra import is_call_to, joined
@@ -63,13 +64,17 @@ def _frame(r: Evaluator, formula: Value, data: Value, dots: Dots) -> RList:
     return frames.model_frame(r, formula, data, exprs["subset"], action, extras, True)
 
 
-def _stratum(design: Design, x: Array, y: Array, rows: Array, responses: Any) -> Parts:
+def _stratum(
+    design: Design, x: Array, y: Array, rows: Array, responses: Any, is_small: bool
+) -> Parts:
     used = (x[rows] ** 2).sum(axis=0) > 1e-5
     labels = [str(row + 1) for row in np.flatnonzero(rows)]
     names = [name for name, is_used in zip(design.names, used, strict=True) if is_used]
     columns = Predictors.of_matrix(matrix(x[rows][:, used], labels, names))
     assign = integers(np.array(design.assign)[used])
-    return fit_linear(columns, matrix(y[rows], labels, responses), assign=assign)
+    return fit_linear(
+        columns, matrix(y[rows], labels, responses), assign=assign, is_stratum=is_small
+    )
 
 
 def _stratified(
@@ -100,10 +105,11 @@ def _stratified(
     labels = [INTERCEPT, *(label.strip("`") for label in read_terms(error).labels), "Within"]
     numbers = np.full(design.rows, len(labels) - 1)
     numbers[: qr.rank] = np.array(strata.assign)[qr.pivot[: qr.rank]]
+    is_small = weights is None and is_experiment(design, y)
     x, y = qr.qty(design.array() * scale), qr.qty(y * scale)
     fits = {}
     for stratum in sorted(set(numbers.tolist())):
-        parts = _stratum(design, x, y, numbers == stratum, axis_names(response, 1))
+        parts = _stratum(design, x, y, numbers == stratum, axis_names(response, 1), is_small)
         fits[labels[stratum]] = fit_list({**parts, "terms": fixed}, _classes(parts))
     attrs = {"error.qr": qr_list(qr), "call": call, "weights": frame["(weights)"], "terms": terms}
     attrs |= {"contrasts": design.contrasts, "xlevels": frames.predictor_levels(fixed, frame)}
@@ -124,10 +130,10 @@ def aov(
     dots: LazyDots,
 ) -> RList:
     """Fit a linear model for the analysis of variance; an `Error` term gives it strata."""
-    if data.expr is None and isinstance(formula, RList) and inherits(formula, "lm"):
-        source = formula["model"]
+    values = frames.readings(r, data)[-1]
+    if values is None and inherits(formula, "lm"):
+        source = frames.model_frame(r, formula)
     else:
-        values = frames.readings(r, data)[-1]
         terms = make_terms(as_formula(formula), values)
         if any(is_call_to(variable, "Error") for variable in read_terms(terms).variables):
             return _stratified(r, call, terms, values, contrasts, dots)

@@ -43,8 +43,14 @@ def projections(fit: LinearFit) -> dict[str, Array]:
         return {}
     labels, terms = [INTERCEPT, *fit.terms.labels], fit.assign[fit.kept]
     present = np.flatnonzero(np.bincount(terms))
-    effects = (present[:, None] == terms) * fit.basis_effects[:, 0]
-    shares = np.hstack([block for _, block in fit.basis_blocks(effects)])
+    is_own = present[:, None] == terms
+    if problem := fit.experiment:
+        qr = problem.householder
+        parts = qr.qy(np.eye(len(problem.y), fit.rank) * qr.qty(problem.y[:, 0])[: fit.rank])
+        shares = np.array([parts[:, own].dot(np.ones(own.sum())) for own in is_own])
+    else:
+        effects = is_own * fit.basis_effects[:, 0]
+        shares = np.hstack([block for _, block in fit.basis_blocks(effects)])
     if (weights := fit.weights) is not None:
         shares /= np.sqrt(weights[weights > 0])
     return {labels[term]: share for term, share in zip(present, shares, strict=True)}

@@ -26,7 +26,7 @@ from rlite.library.stats.coefficient_tables import (
     call_lines,
     zapped,
 )
-from rlite.library.stats.lm_anova import term_sums, variance_columns, variance_table
+from rlite.library.stats.lm_anova import squares_in, term_sums, variance_columns, variance_table
 from rlite.library.stats.model_generics import naprint_default
 from rlite.library.stats.scalars import number
 from rlite.printing.text import pad_all
@@ -48,7 +48,7 @@ def _residual_sums(fit: LinearFit) -> Array:
 
 def _sums_table(fit: LinearFit, intercept: bool) -> Value:
     labels, df, effects = term_sums(fit, intercept) if fit.rank else ([], np.empty(0), [])
-    sums = [(each**2).sum(axis=0) for each in effects]
+    sums = [np.array(list(map(squares_in, each.T))) for each in effects]
     if fit.df:
         labels, df, sums = (
             [*labels, "Residuals"],

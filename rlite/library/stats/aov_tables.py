@@ -42,7 +42,10 @@ from rlite.runtime.build import (
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import factor_codes, is_factor, levels_of
 from rlite.runtime.frames import is_frame
+from rlite.runtime.summation import mean
 from rlite.runtime.values import NA_REAL, Array, Character, RList
+
+_FEW_CASES = 500  # whose means are worked out one by one, to the last bit
 
 generic(__name__, "model.tables(x, ...)")
 
@@ -80,6 +83,13 @@ class Cells:
         return from_array(values, shape_attrs(list(map(len, self.levels)), self.levels, self.names))
 
     def means(self, values: Array) -> Array:
+        if len(values) <= _FEW_CASES:
+            return np.array(
+                [
+                    mean(values[self.codes == cell]) if count else NA_REAL
+                    for cell, count in enumerate(self.counts.tolist())
+                ]
+            )
         totals = np.bincount(self.codes, values, len(self.counts))
         return np.where(self.counts > 0, totals / self.counts, NA_REAL)
 
@@ -150,7 +160,8 @@ class Experiment:
         members = [set(model.members(term)) for term in range(len(model.labels))]
         own = members[model.labels.index(label)]
         within = [n for n, each in zip(model.labels, members, strict=True) if each <= own]
-        return np.sum([self.shares[n] for n in (INTERCEPT, *within) if n in self.shares], axis=0)
+        shares = np.array([self.shares[n] for n in (INTERCEPT, *within) if n in self.shares])
+        return shares.T.dot(np.ones(len(shares)))
 
 
 def _standard_errors(design: Experiment, cells: dict[str, Cells], kind: str) -> Value:
@@ -180,7 +191,7 @@ def model_tables(
     cells = design.cells(None if inherits(x, "aovlist") else cterms)
     tables: dict[str, Value] = {}
     if type == "means" and INTERCEPT in design.shares:
-        tables["Grand mean"] = float(design.shares[INTERCEPT].mean())
+        tables["Grand mean"] = mean(design.shares[INTERCEPT])
     for label, each in cells.items():
         values = design.marginal(label) if type == "means" else design.shares[label]
         tables[label] = each.table(each.means(values)).with_attrs({"class": "mtable"})

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.blocks import Chosen, Dense, Rows, is_one_block, times, whole
+from rlite.estimation.experiments import is_experiment, refitted
 from rlite.estimation.householder import Householder
 from rlite.estimation.least_squares import least_squares
 from rlite.formula import frame as frames
@@ -137,8 +138,12 @@ def fit_linear(
     tol: float = 1e-7,
     singular_ok: bool = True,
     assign: Value = None,
+    is_stratum: bool = False,
 ) -> Parts:
-    """The components that `lm.fit` and `lm.wfit` return."""
+    """The components that `lm.fit` and `lm.wfit` return.
+
+    A stratum of a small experiment is fitted as the whole would be.
+    """
     response, count = as_columns(y), x.rows.shape[0]
     if not count:
         raise RError("0 (non-NA) cases")
@@ -155,6 +160,8 @@ def fit_linear(
     if used is not None and weights is not None:
         cases, fitted_y, fitted_weights = x.cases(used), target[used], weights[used]
     solution, residuals = least_squares(cases.rows, fitted_y, fitted_weights, tol)
+    if weights is None and (is_stratum or is_experiment(x.rows, target)):
+        solution, residuals = refitted(x.rows, target, solution, residuals)
     if solution.rank < len(x.names) and not singular_ok:
         raise RError("singular fit encountered")
     if used is not None:

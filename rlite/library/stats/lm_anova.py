@@ -19,6 +19,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, from_array, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import is_frame, make_frame
+from rlite.runtime.summation import total
 from rlite.runtime.values import NA_REAL, Array, Attrs, Call, RList, length
 from rlite.syntax.deparse import deparse
 
@@ -64,10 +65,14 @@ def term_sums(fit: LinearFit, with_intercept: bool = False) -> tuple[list[str], 
     return labels, np.array(list(map(len, groups)), dtype=int), groups
 
 
+def squares_in(values: Array) -> float:
+    return total(np.square(values).ravel())
+
+
 def variance_columns(groups: Sequence[Array], residual_df: int, rss: float) -> Columns:
     """The columns of a table that has a row for each group of effects, and then the residuals."""
     df = np.array([*map(len, groups), residual_df], dtype=np.int32)
-    sums = np.array([*[group.dot(group) for group in groups], rss])
+    sums = np.array([*map(squares_in, groups), rss])
     means = sums / df
     if residual_df < 0:
         means[-1] = NA_REAL

@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rlite.estimation.blocks import Dense, triangular_factor
+from rlite.estimation.blocks import Dense, triangular_factor, whole
+from rlite.estimation.experiments import residual_squares
 from rlite.estimation.least_squares import dropping_losses, submodel
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
@@ -168,6 +169,9 @@ def _linear_table(
     if design is None and fit.rank == len(fit.coefficients):
         ranks = np.array(list(map(len, subsets)), dtype=float)
         rss = fit.rss + dropping_losses(fit.inverse, fit.coefficients, subsets)
+        if (problem := fit.experiment) and fit.rss > 1e-6 * rss.max():
+            x = whole(problem.x)
+            rss = np.array([residual_squares(x[:, kept], problem.y[:, 0]) for kept in subsets])
     else:
         factor = _own_factor(fit) if design is None else design_factor(design)
         ranks, rss = np.array([submodel(factor, columns) for columns in subsets]).T
