@@ -1,5 +1,6 @@
 """Properties of sorting, matching, rounding and linear algebra on generated input."""
 
+import itertools
 import math
 
 import numpy as np
@@ -12,6 +13,7 @@ from rlite.estimation.descriptive import variance
 from rlite.estimation.hashing import _codes_of_few, hashed_codes, key_codes
 from rlite.estimation.roots import polynomial_roots
 from rlite.estimation.running_sums import _accumulate, _accumulated_by_arrays, running_sums
+from rlite.library.utils.combinations import _choices
 from rlite.runtime import summation
 from rlite.runtime.rounding import round_decimals, round_number
 
@@ -230,3 +232,12 @@ def test_many_numbers_get_the_marks_that_each_gets(r, form):
     r(f"texts <- sprintf('{form}', c(10^(1:25 %% 9) * c(-1.5, 1, 7, 3, 2), NA))")
     r("marked <- function(v) prettyNum(v, big.mark = ',', preserve.width = 'none')")
     assert r("identical(marked(texts), unname(sapply(texts, marked)))") == "[1] TRUE\n"
+
+
+def test_cut_refuses_a_vast_number_of_intervals(r):
+    assert "the limit is" in r.error("cut(1:3, 2e9)")
+
+
+@pytest.mark.parametrize(("n", "m"), [(12, 5), (250, 1), (250, 249), (21, 2)])
+def test_choices_are_in_dictionary_order(n, m):
+    assert _choices(n, m).tolist() == list(map(list, itertools.combinations(range(n), m)))

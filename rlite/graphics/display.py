@@ -15,6 +15,7 @@ POINTS_PER_INCH = 72.0
 POINTS_PER_LWD = 0.75  # `lwd = 1` is 1/96 inch
 LARGEST_SIZE = 1e5  # of a font or a line width; anything larger is not drawn
 MANY_LABELS = 100  # of one look, which are then drawn together
+_MANY_SEGMENTS = 50
 Colour: TypeAlias = int  # 0xRRGGBBAA
 
 
@@ -187,22 +188,35 @@ def _joined_marks(run: Sequence[Marks]) -> Marks:
     return Marks(x, y, list(markers.values()), np.array(kinds))
 
 
-def _joining_key(item: Item) -> Any:
-    """The same for neighbours that can be one item."""
-    if type(item) is Text:
-        return item[3:] if item.text.isascii() and item.text.isprintable() else None
-    return type(item) is Marks and len(item.x) == 1
+def _joined_segments(run: Sequence[Lines]) -> Sequence[Item]:
+    xs, ys, pens = zip(*run, strict=True)
+    x, y, numbers = np.array(xs), np.array(ys), dict(zip(dict.fromkeys(pens), count()))
+    if not np.isfinite(x + y).all():
+        return run
+    kinds = np.array([numbers[pen] for pen in pens])
+    return [Polygons(x, y, [(0, pen) for pen in numbers], kinds, is_closed=False)]
+
+
+def _joining_key(item: Item) -> tuple[Any, ...]:
+    """The same for neighbours that can be one item; it starts with their type."""
+    if type(item) is Text and item.text.isascii() and item.text.isprintable():
+        return Text, *item[3:]
+    if type(item) is Lines and len(item.x) == 2:
+        return Lines, *item.pen[1:]
+    return (Marks,) if type(item) is Marks and len(item.x) == 1 else (None,)
 
 
 def joined(items: list[Item], most: int) -> Iterator[Item]:
-    """The items, with labels that were added one at a time joined, and points up to `most`."""
-    for key, group in groupby(items, _joining_key):
-        run: list[Any] = list(group)
-        if key is True and len(run) > 1:
+    """The items, with those that a loop added one at a time joined; points up to `most`."""
+    for (kind, *look), group in groupby(items, _joining_key):
+        run: Sequence[Any] = list(group)
+        if kind is Marks and len(run) > 1:
             run = [_joined_marks(run[at : at + most]) for at in range(0, len(run), most)]
-        elif key and len(run) >= MANY_LABELS:
+        elif kind is Lines and len(run) >= _MANY_SEGMENTS:
+            run = _joined_segments(run)
+        elif kind is Text and len(run) >= MANY_LABELS:
             x, y, texts, *_ = zip(*run, strict=True)
-            run = [Labels(np.array(x), np.array(y), list(texts), *key)]
+            run = [Labels(np.array(x), np.array(y), list(texts), *look)]
         yield from run
 
 

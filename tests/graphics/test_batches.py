@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pages import BARE, RED, colour_at, items, texts
 
-from rlite.graphics.display import Labels, Polygons, Text
+from rlite.graphics.display import Box, Labels, Page, Polygons, Text, joined
 from rlite.graphics.notation import Notation
 from rlite.graphics.raster import pixels
 from rlite.graphics.render import on_white, render
@@ -76,3 +76,15 @@ def test_a_later_point_of_a_loop_covers_the_earlier_ones(draw):
     inks = 'c("red", rep("blue", 998), "red")'
     page = draw(f"{BARE} for (ink in {inks}) points(0.5, 0.5, pch = 15, cex = 3, col = ink)")
     assert colour_at(page, 0.5, 0.5) == RED
+
+
+@pytest.mark.parametrize(
+    "call", ["segments(at, 0.1, at^2, at, col = i %% 3 + 1, lwd = 2)", "text(at, at * 7 %% 1, i)"]
+)
+def test_what_a_loop_adds_looks_the_same_once_it_is_joined(draw, call):
+    page = on_white(draw(f"{BARE} for (i in 1:120) {{ at <- i / 121; {call} }}"))
+    assert len(list(joined(page.items, 1))) < 5
+    clip = next(item for item in page.items if type(item) is Box)
+    apart = [each for item in page.items for each in (item, clip)]
+    singly = pixels(Page(page.width, page.height, page.background, apart))
+    assert np.abs(pixels(page).astype(int) - singly).mean() < 0.2

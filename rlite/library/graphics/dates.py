@@ -83,9 +83,8 @@ def _declare_axis(kind: str, *classes: str) -> None:
             labels = r.call("format", ticks, given_or(format, layout))
         elif length(labels) == len(shown):
             labels = r.call("[", labels, shown)
-        return ticks.like(
-            coordinates(r.call("axis", side, dots, at=ticks.data, labels=labels)), ticks.attrs
-        )
+        places = coordinates(r.call("axis", side, dots, at=ticks.data, labels=labels))
+        return ticks.like(places, ticks.attrs) if len(places) else None
 
     def suited(r: Evaluator, x: Value, at: Value, dots: LazyDots, side: Side, labels: Value) -> Any:
         return r.call(f"axis.{kind}", dots, side=side, x=x, at=at, labels=labels)

@@ -36,6 +36,7 @@ from rlite.runtime.values import Array, Expression, Logical, RList
 
 LINE_LOOKS = ("col", "lty", "lwd")
 _MANY = 100
+_PLOT_TYPES = frozenset("plbcosShn")
 _PLAIN_NUMBERS = frozenset((int, float))
 _NUMBER_OPTIONS = ("scipen", "OutDec")
 
@@ -76,7 +77,7 @@ class Painter(Styles):
     def xy(self, x: Any, y: Any, type: Any = "p", **looks: Any) -> None:
         """Points, lines or both, as `plot.xy` draws them."""
         x, y, canvas, style = coordinates(x), coordinates(y), self.canvas, self.style
-        kind = self._plot_type(type)
+        kind = type if type in _PLOT_TYPES else self._plot_type(type)
         line = looks.get("col"), looks.get("lty"), looks.get("lwd")
         if kind in "lo":
             shapes.draw_lines(canvas, x, y, self.pen(*line), style)
@@ -109,7 +110,7 @@ class Painter(Styles):
             raise RError("invalid plot type")
         if len(text) > 1:
             warn(f"plot type '{text}' will be truncated to first character")
-        if text[0] not in "plbcosShn":
+        if text[0] not in _PLOT_TYPES:
             raise RError(f"invalid plot type '{text[0]}'")
         return text[0]
 
