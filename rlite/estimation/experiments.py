@@ -21,21 +21,20 @@ _PLACES = 1e4
 _LEAST_SPREAD = 1e-3  # of the response's size; with less, its mean would cost digits
 
 
-def is_measured(y: Floats) -> bool:
-    """Whether a response has few digits."""
-    if abs((y.item(0) * _PLACES + 0.5) % 1 - 0.5) > 1e-6:
-        return False
-    scaled = y * _PLACES
-    return bool(
-        (abs(scaled - np.rint(scaled)) < 1e-6).all() and np.ptp(y) > _LEAST_SPREAD * abs(y).max()
-    )
+def _is_coded(cells: Floats) -> bool:
+    return not np.count_nonzero(cells - np.sign(cells))
 
 
 def is_experiment(x: Rows, y: Floats) -> bool:
-    if y.shape[1] > 1 or not is_few(*x.shape) or not is_measured(y):
+    """Whether a fit is small, with codes of -1, 0 and 1 and one response of a few digits."""
+    if abs((y.item(0) * _PLACES + 0.5) % 1 - 0.5) > 1e-6 or y.shape[1] > 1 or not is_few(*x.shape):
         return False
-    cells = whole(x)
-    return bool((cells == np.sign(cells)).all())
+    x.fill(slice(1), first := np.empty((x.shape[1], 1)))
+    if not _is_coded(first) or not _is_coded(whole(x)):
+        return False
+    scaled = y * _PLACES
+    is_short = (abs(scaled - np.rint(scaled)) < 1e-6).all()
+    return bool(is_short and np.ptp(y) > _LEAST_SPREAD * abs(y).max())
 
 
 def refitted(x: Rows, y: Floats, solution: Solution, residuals: Floats) -> tuple[Solution, Floats]:

@@ -181,6 +181,25 @@ def filtering_cost(y: Floats, space: Workspace) -> float:
     return len(y) * (10 + d + r) + min(len(y), 200) * 3 * r * r + 6 * d * (r + d) ** 2
 
 
+def _coast(y: Floats, t: int, space: Workspace, precision: float) -> tuple[int, float]:
+    """Filter from `t` up to any gap, once the gains have settled and nothing is differenced.
+
+    Gives where it stopped, and the sum of the squared errors. Most of a long series is spent here.
+    """
+    phi, state, link, residuals = space.phi, space.state, space.link, space.residuals
+    last, first, scale, squares = len(phi) - 1, state[0, 0], math.sqrt(precision), 0.0
+    while t < len(y) and y[t] == y[t]:
+        expected = phi[0] * first + (state[0, 1] if last else 0.0)
+        error = y[t] - expected
+        for i in range(1, last + 1):
+            later = state[0, i + 1] if i < last else 0.0
+            state[0, i] = phi[i] * first + later + link[i] * precision * error
+        first = expected + link[0] * precision * error
+        residuals[t], squares, t = error * scale, squares + error * error, t + 1
+    state[0, 0] = first
+    return t, squares
+
+
 def filter_series(y: Floats, space: Workspace) -> tuple[float, float, int]:
     """Filter a series, which may have gaps; gives the first three parts of a `Filtered`."""
     phi, theta, delta, kappa, state, prior, posterior, link, work, residuals = space
@@ -193,7 +212,9 @@ def filter_series(y: Floats, space: Workspace) -> tuple[float, float, int]:
     squares, logs, used, run, size = 0.0, 0.0, 0, 0, r + d
     variance, log_variance, change = 1.0, 0.0, 1.0
     precision = scale = 1.0
-    for t in range(len(y)):
+    resumed = 0
+    while resumed < len(y):
+        t, resumed = resumed, resumed + 1
         error = y[t] - _expected(state, phi, delta)
         is_missing = y[t] != y[t]
         if size > r and run > d and not is_missing:
@@ -223,6 +244,10 @@ def filter_series(y: Floats, space: Workspace) -> tuple[float, float, int]:
         run += 1
         if not variance >= DIFFUSE:
             squares, logs, used = squares + error * error * precision, logs + log_variance, used + 1
+            if d == 0 and not change > 1e-16:
+                resumed, more = _coast(y, resumed, space, precision)
+                squares, used = squares + more * precision, used + (resumed - t - 1)
+                logs += (resumed - t - 1) * log_variance
     return squares, logs, used
 
 
