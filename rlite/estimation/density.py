@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation.arrays import Floats
-from rlite.estimation.descriptive import quantiles
+from rlite.estimation.descriptive import quantiles, variance
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.brent import find_minimum, find_root
 from rlite.estimation.threads import in_blocks
@@ -77,7 +77,7 @@ def robust_scale(x: Floats, normal_iqr: float) -> float:
 
 
 def silverman(x: Floats) -> float:
-    scale = robust_scale(x, 1.34) or x.std(ddof=1) or abs(x[0]) or 1.0
+    scale = robust_scale(x, 1.34) or math.sqrt(max(variance(x), 0.0)) or abs(x[0]) or 1.0
     return float(0.9 * scale * len(x) ** -0.2)
 
 

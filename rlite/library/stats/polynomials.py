@@ -94,7 +94,9 @@ def poly(x: Value, dots: Dots, degree: int, coefs: Value, raw: bool, simple: boo
         return _joint_polynomial(list(as_doubles(x).reshape(dim[::-1])), degree, coefs, raw)
     basis, learnt = _polynomial(as_doubles(x), degree, coefs, raw)
     degrees = range(1, degree + 1)
-    result = matrix(basis, names_of(x) if raw else None, [str(each) for each in degrees])
+    result = matrix(
+        basis, names_of(x) if raw or coefs is None else None, [str(each) for each in degrees]
+    )
     return result if simple else _poly_object(result, degrees, learnt, False)
 
 
