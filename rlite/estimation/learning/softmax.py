@@ -35,7 +35,7 @@ def fit(x: Floats, counts: Floats, decay: float, stop: Stopping) -> Minimum:
 
     def loss(point: Floats) -> float:
         _fill_scores(columns, point.reshape(-1, len(columns)), scores)
-        np.add.reduce(np.exp(scores, odds), 0, None, sums)
+        np.add.reduce(np.exp(scores, odds), out=sums)
         value = float(totals.dot(np.log(sums)) - cells[0].dot(cells[1]))
         return value + decay * float(point.dot(point)) if decay else value
 

@@ -45,7 +45,7 @@ def gap_sums(x: Floats, centres: Floats, measure: np.ufunc) -> Floats:
     sums, step = np.empty((len(centres), len(x))), _BLOCK_CELLS // centres.size + 1
     for start in range(0, len(x), step):
         gaps = x.T[:, start : start + step] - centres[:, :, None]
-        part = np.add.reduce(measure(gaps, gaps), 1, None, sums[:, start : start + step])
+        part = np.add.reduce(measure(gaps, gaps), 1, out=sums[:, start : start + step])
         if math.isnan(least(part)):
             part[:] = np.nansum(gaps, axis=1) * x.shape[1] / (gaps == gaps).sum(axis=1)
     return sums

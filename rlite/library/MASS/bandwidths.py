@@ -16,7 +16,7 @@ def _width(
     r: Evaluator, rule: str, x: Array, ends: tuple[Any, Any], unit: float, **more: Any
 ) -> float:
     """The `ends` of the search are in a `unit` of standard deviations."""
-    most = 1.144 * number(r.call("sd", x)) * len(x) ** -0.2
+    most = 1.144 * number(r.call("sd", x)) * max(len(x), 1) ** -0.2
     lower = 0.1 * most if ends[0] is None else ends[0] / unit
     upper = most if ends[1] is None else ends[1] / unit
     return 4 * number(r.call(f"stats::bw.{rule}", x, lower=lower, upper=upper, **more))

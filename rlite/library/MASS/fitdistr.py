@@ -211,7 +211,7 @@ def vcov_fitdistr(object: RList) -> Value:
     return object["vcov"]
 
 
-@method("logLik.fitdistr(object, ...)")
+@method("logLik.fitdistr(object, ..., REML = FALSE)")
 def loglik_fitdistr(object: RList) -> Value:
     """The log-likelihood at the estimates."""
     return log_likelihood(number(object["loglik"]), nobs=object["n"], df=len(object["estimate"]))

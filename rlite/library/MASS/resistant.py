@@ -93,7 +93,7 @@ def _trimmed_scales(
 
 @method(
     'lqs.default(x, y, intercept = TRUE, method = c("lts", "lqs", "lms", "S"), quantile,'
-    ' k0 = 1.548, ..., nsamp = "best", adjust = TRUE)'
+    ' k0 = 1.548, ..., nsamp = "best", adjust = TRUE, control, seed)'
 )
 def lqs_default(
     r: Evaluator,

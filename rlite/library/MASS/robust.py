@@ -151,7 +151,8 @@ def _estimate_parts(
 @method(
     'rlm.default(x, y, weights, ..., w, init = "ls", psi = psi.huber,'
     ' scale.est = c("MAD", "Huber", "proposal 2"), k2 = 1.345, method = c("M", "MM"),'
-    ' wt.method = c("inv.var", "case"), maxit = 20, acc = 1e-04, test.vec = "resid")'
+    ' wt.method = c("inv.var", "case"), maxit = 20, acc = 1e-04, test.vec = "resid",'
+    " lqs.control = NULL)"
 )
 def rlm_default(
     r: Evaluator,

@@ -13,12 +13,19 @@ from rlite.estimation.distributions import qnorm
 from rlite.formula.matrices import as_columns
 from rlite.library.api import Dots, Doubles, Evaluator, Integers, RError, Value, builtin
 from rlite.library.boot.resampling import strata_codes
+from rlite.runtime.attributes import inherits
 from rlite.runtime.build import doubles, matrix
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import row_count
 from rlite.runtime.values import Array, RList
 
 _CHANCES = (0.05, 0.1, 0.16, 0.5, 0.84, 0.9, 0.95)
+
+
+def _replicates(boot_out: RList, index: int) -> Array:
+    if not inherits(boot_out, "boot") or not 1 <= index <= as_columns(boot_out["t"]).shape[1]:
+        raise RError("'boot.out' must come from boot(), and 'index' be one of its statistics")
+    return as_columns(boot_out["t"])[:, index - 1]
 
 
 def _shares(values: Array, strata: Value) -> Array:
@@ -54,6 +61,7 @@ def frequency_array(i_array: Value) -> Array:
 @builtin("linear.approx(boot.out, L = NULL, index = 1, ...)")
 def linear_approximation(r: Evaluator, boot_out: RList, l_: Value, index: int, dots: Dots) -> Array:
     """Each replicate of a statistic, as its influence values predict it."""
+    _replicates(boot_out, index)
     values = as_doubles(r.call("empinf", boot_out, dots, index=index) if l_ is None else l_)
     counts = as_columns(r.call("boot.array", boot_out))
     return as_doubles(boot_out["t0"])[index - 1] + counts @ _shares(values, boot_out["strata"])
@@ -65,7 +73,8 @@ def abc_interval(
     dots: Dots,
 ) -> Value:  # fmt: skip
     """An interval close to the BCa one, with no resampling; `statistic` takes data and weights."""
-    n = row_count(data)
+    if not (n := row_count(data)):
+        raise RError("no data in call to 'abc.ci'")
     step, even = 0.001 / n if eps is None else eps, np.full(n, 1 / n)
 
     def at(change: Array) -> float:
@@ -93,6 +102,8 @@ def envelope(boot_out: RList | None, mat: Value, level: Doubles, index: Integers
     cells, risks = cells if index is None else cells[:, index - 1], np.resize(1 - level, 2)
     if cells.shape[1] < 2:
         raise RError("use 'boot.ci' for scalar parameters")
+    if not ((risks > 0) & (risks < 1)).all():
+        raise RError("'level' must be between 0 and 1")
     count, ranks = len(cells), cells.argsort(axis=0).argsort(axis=0) + 1
     depths = np.minimum(ranks, count + 1 - ranks).min(axis=1)
     overall = np.bincount(depths, minlength=count).cumsum() / (count + 1)  # outside each band
@@ -116,7 +127,8 @@ def jackknife_after_bootstrap(
     alpha: Doubles | None, main: Value, ylab: Value, dots: Dots,
 ) -> None:  # fmt: skip
     """Plot the quantiles of the replicates that lack each case, against that case's influence."""
-    values = as_columns(boot_out["t"])[:, index - 1] if t is None else t
+    replicates = _replicates(boot_out, index)
+    values = replicates if t is None else t
     absent = (as_columns(r.call("boot.array", boot_out)) == 0) & np.isfinite(values)[:, None]
     if not absent.any(axis=0).all():
         raise RError("some case is in every replicate: more replicates are needed")

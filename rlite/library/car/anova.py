@@ -226,7 +226,7 @@ def anova_glm(
 
 @method(
     'Anova.default(mod, type = "II", test.statistic = c("Chisq", "F"), vcov. = NULL,'
-    " singular.ok, ...)"
+    " singular.ok, ..., error.df)"
 )
 def anova_default(
     r: Evaluator,

@@ -82,7 +82,7 @@ def _residual_refits(r: Evaluator, env: Environment, model: RList) -> Callable[[
 
 @builtin(
     'Boot(object, f = coef, labels = NULL, R = 999, method = c("case", "residual"),'
-    " ncores = 1, ...)",
+    " ncores = 1, ..., start = FALSE)",
     ignore=("ncores",),
 )
 def model_bootstrap(
@@ -183,7 +183,7 @@ def hist_boot(
                 r.call("lines", limits, [0.0, 0.0], lwd=4)
 
 
-@method("vcov.boot(object, ...)")
+@method('vcov.boot(object, ..., use = "complete.obs")')
 def vcov_boot(r: Evaluator, object: RList) -> Any:
     """The covariance of the bootstrap replicates."""
     return r.call("cov", object["t"], use="complete.obs")

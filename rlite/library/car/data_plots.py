@@ -110,7 +110,7 @@ def _margin_boxes(r: Evaluator, x: Array, y: Array, sides: str) -> None:
 @method(
     'scatterplot.default(x, y, boxplots = "xy", regLine = TRUE, legend = TRUE, id = FALSE,'
     " ellipse = FALSE, grid = TRUE, smooth = TRUE, groups = NULL, col = carPalette()[-1],"
-    " pch = NULL, ...)"
+    " pch = NULL, ..., by.groups = TRUE)"
 )
 def scatterplot(
     r: Evaluator,
@@ -193,7 +193,7 @@ def _diagonal_panel(r: Evaluator, values: Array, label: str, is_drawn: bool) -> 
 @method(
     "scatterplotMatrix.default(x, smooth = TRUE, id = FALSE, legend = TRUE, regLine = TRUE,"
     " ellipse = FALSE, var.labels = NULL, diagonal = TRUE, groups = NULL, col = carPalette()[-1],"
-    " pch = NULL, main = NULL, ...)",
+    " pch = NULL, main = NULL, ..., by.groups = TRUE)",
     visible=False,
 )
 def scatterplot_matrix(

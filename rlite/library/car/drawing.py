@@ -12,7 +12,16 @@ import numpy as np
 from rlite.estimation.arrays import distinct
 from rlite.estimation.hypothesis.regression import regress
 from rlite.estimation.smoothing.lowess import lowess
-from rlite.library.api import Dots, Doubles, Evaluator, Invisible, Value, builtin, not_supported
+from rlite.library.api import (
+    Dots,
+    Doubles,
+    Evaluator,
+    Invisible,
+    RError,
+    Value,
+    builtin,
+    not_supported,
+)
 from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import from_array, integers, make_call, named_list
@@ -76,6 +85,8 @@ def draw_smooth(r: Evaluator, x: Array, y: Array, **looks: Any) -> None:
 )
 def loess_line(r: Evaluator, x: Doubles, y: Doubles, col: Value) -> None:
     """Add a robust local regression to a plot."""
+    if len(x) != len(y):
+        raise RError("'x' and 'y' lengths differ")
     known = np.isfinite(x + y)
     draw_smooth(r, x[known], y[known], col=col)
 

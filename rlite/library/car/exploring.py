@@ -34,7 +34,7 @@ def _variables(r: Evaluator, formula: Value, data: Value, **settings: Value) -> 
     return r.call("model.frame", as_formula(formula), data=data, **settings)
 
 
-@builtin("Tapply(formula, fun, data = NULL, na.action = na.pass, ...)")
+@builtin("Tapply(formula, fun, data = NULL, na.action = na.pass, ..., targs)")
 def tapply_by_formula(
     r: Evaluator, formula: Value, fun: Function, data: Value, na_action: Value, dots: Dots
 ) -> Any:
@@ -52,7 +52,9 @@ def _marginal_smooths(r: Evaluator, fit: RList, name: str, x: Array, dots: Dots)
     draw_smooth(r, x, means, col="red", lty=2)
 
 
-@builtin("mmp(model, variable, sd = FALSE, ...)", visible=False, aliases=("marginalModelPlot",))
+@builtin(
+    "mmp(model, variable, sd = FALSE, ..., groups)", visible=False, aliases=("marginalModelPlot",)
+)
 def marginal_model_plot(r: Evaluator, model: Value, variable: Lazy | None, dots: Dots) -> None:
     """Against a variable or the fitted values, a smooth of the response and one of the fit."""
     fit = without_padding(model).object
@@ -63,7 +65,7 @@ def marginal_model_plot(r: Evaluator, model: Value, variable: Lazy | None, dots:
 
 
 @builtin(
-    'mmps(model, fitted = TRUE, layout = NULL, main = "Marginal Model Plots", ...)',
+    'mmps(model, fitted = TRUE, layout = NULL, main = "Marginal Model Plots", ..., terms, groups)',
     visible=False,
     aliases=("marginalModelPlots",),
 )
@@ -139,7 +141,9 @@ def adaptive_kernel(r: Evaluator, call: MatchedCall, x: Lazy, bw: Value, adjust:
 
 
 @builtin(
-    'densityPlot(x, g = NULL, data = NULL, bw = "nrd0", adjust = 1, rug = TRUE, ...)', visible=False
+    'densityPlot(x, g = NULL, data = NULL, bw = "nrd0", adjust = 1, rug = TRUE, ...,'
+    ' method = "adaptive", kernel, normalize = FALSE, subset)',
+    visible=False,
 )
 def density_plot(
     r: Evaluator, x: Lazy, g: Value, data: Value, bw: Value, adjust: float, rug: bool, dots: Dots

@@ -146,7 +146,8 @@ def _test_columns(
 
 @method(
     "linearHypothesis.default(model, hypothesis.matrix, rhs = NULL, test = NULL, vcov. = NULL,"
-    " white.adjust = FALSE, singular.ok = FALSE, verbose = FALSE, coef. = NULL, ...)"
+    " white.adjust = FALSE, singular.ok = FALSE, verbose = FALSE, coef. = NULL, ...,"
+    " error.df, suppress.vcov.msg = FALSE)"
 )
 def linear_hypothesis(
     r: Evaluator,
@@ -159,6 +160,8 @@ def linear_hypothesis(
     singular_ok: bool,
     verbose: bool,
     coef: Value,
+    error_df: float | None,
+    suppress_vcov_msg: bool,
 ) -> RList:
     """A Wald test of linear equations in a model's coefficients, such as "x1 = 2*x2".
 
@@ -177,7 +180,9 @@ def linear_hypothesis(
     is_linear = inherits(model, "lm") and not inherits(model, "glm")
     rss = LinearFit(model).rss if is_linear and vcov is None else None
     test = test or ("F" if is_linear else "Chisq")
-    columns = _test_columns(wald(values, spread), len(left), residual_df(r, model), test, rss)
+    columns = _test_columns(
+        wald(values, spread), len(left), error_df or residual_df(r, model), test, rss
+    )
     formula = "\n".join(as_strings(r.call("deparse", r.call("formula", model))))
     heading = [
         "\nLinear hypothesis test:",
@@ -187,12 +192,14 @@ def linear_hypothesis(
         ),
         "",
         f"Model 1: restricted model\nModel 2: {formula}",
-        "" if vcov is None else "\nNote: Coefficient covariance matrix supplied.\n",
+        ""
+        if vcov is None or suppress_vcov_msg
+        else "\nNote: Coefficient covariance matrix supplied.\n",
     ]
     return anova_table(columns, ["1", "2"], heading).with_attrs(dict(attrs))
 
 
-@builtin("matchCoefs(model, pattern, ...)")
+@builtin("matchCoefs(model, pattern, ..., coef.)")
 def match_coefs(r: Evaluator, model: Value, pattern: Value) -> Any:
     """The names of the coefficients that match a regular expression."""
     return r.call("grep", pattern, r.call("names", r.call("coef", model)), value=True)

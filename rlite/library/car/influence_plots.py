@@ -34,7 +34,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import Array, Double, RList
+from rlite.runtime.values import Array, Double, RList, length
 
 _MEASURES = {
     "Cook": ("cooks.distance", "Cook's distance"),
@@ -129,13 +129,14 @@ def _spread_of_groups(r: Evaluator, x: Lazy, by: Value, is_robust: bool, dots: D
     if inherits(values, "formula"):
         (name, values), *factors = model_frame(r, values, by).items()
         by = r.call("interaction", *(factor for _, factor in factors)) if factors else None
-    if by is None:
-        raise RError("the values must be divided into groups")
-    if (least := np.nanmin(values := as_doubles(values))) <= 0:
+    if length(by) != length(values) or np.isnan(as_doubles(values)).all():
+        raise RError("there must be values, and a group for each")
+    numbers = as_doubles(values)
+    if (least := np.nanmin(numbers)) <= 0:
         start = float(np.ceil(-least + 0.05 * as_doubles(r.call("IQR", values, na_rm=True))[0]))
         warn(f"Start = {start:g} added to avoid 0 or negative values.")
-        values = values + start
-    groups = r.call("split", values, by, drop=True)
+        numbers = numbers + start
+    groups = r.call("split", numbers, by, drop=True)
     hinges = np.array([as_doubles(r.call("fivenum", group))[1:4] for group in groups])
     order = hinges[:, 1].argsort(kind="stable")
     table, names = (
@@ -144,7 +145,7 @@ def _spread_of_groups(r: Evaluator, x: Lazy, by: Value, is_robust: bool, dots: D
     )
     level, spread = table[:, 1], table[:, 3]
     titles = {"xlab": "Median", "ylab": "Hinge-Spread", "main": f"Spread-Level Plot for {name}"}
-    scatter(r, level, spread, dots, log="xy", **titles)
+    scatter(r, level, spread, dots, True, log="xy", **titles)
     r.call("text", level, spread, names, pos=np.where(level > np.median(level), 2, 4))
     power = _draw_power_law(r, level, spread, is_robust)
     shown = matrix(table, names, ("LowerHinge", "Median", "UpperHinge", "Hinge-Spread"))
@@ -160,7 +161,8 @@ def _draw_power_law(r: Evaluator, level: Array, spread: Array, is_robust: bool) 
 
 @builtin(
     'spreadLevelPlot(x, by = NULL, data = NULL, robust.line = TRUE, xlab = "Fitted Values",'
-    ' ylab = "Absolute Studentized Residuals", id = FALSE, smooth = TRUE, grid = TRUE, ...)',
+    ' ylab = "Absolute Studentized Residuals", id = FALSE, smooth = TRUE, grid = TRUE, ...,'
+    " start = 0, subset)",
     aliases=("slp",),
 )
 def spread_level_plot(

@@ -30,7 +30,9 @@ from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import RList
 
 
-@builtin("Confint(object, estimate = TRUE, level = 0.95, vcov., exponentiate = FALSE, ...)")
+@builtin(
+    "Confint(object, estimate = TRUE, level = 0.95, vcov., exponentiate = FALSE, ..., dispersion)"
+)
 def confint_with_estimates(
     r: Evaluator, object: Value, estimate: bool, level: float, vcov: Lazy | Missing,
     exponentiate: bool, dots: Dots,
@@ -39,6 +41,8 @@ def confint_with_estimates(
     if not isinstance(vcov, Missing):
         r.out.line(f"Standard errors computed by {vcov.text} ")
     covariance = None if isinstance(vcov, Missing) else vcov.force()
+    if covariance is None and dots.get("type") == "Wald":
+        covariance = r.call("vcov", object)
     limits = confidence_limits(r, object, estimate, level, covariance, dots)
     if exponentiate:
         r.out.line("\nExponentiated Coefficients and Confidence Bounds")

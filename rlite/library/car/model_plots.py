@@ -92,7 +92,10 @@ def _added_variable(
     return matrix(np.column_stack((alone, partial)), names, (name, response))
 
 
-@builtin("avPlot(model, variable, id = TRUE, grid = TRUE, ...)", visible=False)
+@builtin(
+    'avPlot(model, variable, id = TRUE, grid = TRUE, ..., type = "Wang", marginal.scale = FALSE)',
+    visible=False,
+)
 def av_plot(r: Evaluator, model: Value, variable: str, id: Value, grid: bool, dots: Dots) -> Value:
     """The response against one column of the design, both adjusted for the other columns."""
     title = f"Added-Variable Plot: {variable}"
@@ -206,7 +209,7 @@ def _curvature(r: Evaluator, fit: LinearFit, values: Array, is_tukey: bool) -> t
 
 @builtin(
     'residualPlot(model, variable = "fitted", type = "pearson", plot = TRUE, quadratic = TRUE,'
-    " smooth = FALSE, id = FALSE, grid = TRUE, ...)",
+    " smooth = FALSE, id = FALSE, grid = TRUE, ..., groups)",
     visible=False,
 )
 def residual_plot(

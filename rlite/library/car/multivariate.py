@@ -144,7 +144,8 @@ def manova(r: Evaluator, mod: Value, dots: Dots) -> Any:
 
 @method(
     "linearHypothesis.mlm(model, hypothesis.matrix, rhs = NULL, SSPE, V, test = NULL, idata,"
-    ' icontrasts, idesign, iterms, P = NULL, title = "", ...)'
+    ' icontrasts, idesign, iterms, P = NULL, title = "", ...,'
+    " singular.ok = FALSE, verbose = FALSE)"
 )
 def multivariate_hypothesis(
     model: RList, hypothesis_matrix: Value, rhs: Value, test: Strings | None, p: Value, title: str
@@ -159,7 +160,13 @@ def multivariate_hypothesis(
         raise RError("'P' must have a row for each response")
     responses = axis_names(model["coefficients"], 1)
     names = responses if p is None else axis_names(p, 1)
-    gaps = left @ coefficients @ mixture - as_columns(doubles(right) if rhs is None else rhs)
+    gaps, targets = (
+        left @ coefficients @ mixture,
+        as_columns(doubles(right) if rhs is None else rhs),
+    )
+    if targets.shape not in (gaps.shape, (len(gaps), 1), (1, 1)):
+        raise RError("'rhs' must have a row for each equation and a column for each response")
+    gaps -= targets
     ssp = gaps.T @ np.linalg.solve(left @ fit.unscaled_covariance @ left.T, gaps)
     parts = {
         "SSPH": matrix(ssp, names, names),
@@ -175,12 +182,19 @@ def multivariate_hypothesis(
     return named_list(parts, "linearHypothesis.mlm")
 
 
-@method('print.linearHypothesis.mlm(x, digits = getOption("digits"), ...)', visible=False)
-def print_multivariate_hypothesis(r: Evaluator, x: RList, digits: int) -> Value:
+@method(
+    'print.linearHypothesis.mlm(x, digits = getOption("digits"), ..., SSP = TRUE, SSPE = SSP)',
+    visible=False,
+)
+def print_multivariate_hypothesis(
+    r: Evaluator, x: RList, digits: int, ssp: bool, sspe: bool
+) -> Value:
     """Show the sums of squares and products, and the multivariate tests."""
-    _show_products(r, x["P"], x["SSPH"], digits)
-    r.out.line("\nSum of squares and products for error:")
-    r.out.show(x["SSPE"], digits=digits)
+    if ssp:
+        _show_products(r, x["P"], x["SSPH"], digits)
+    if sspe:
+        r.out.line("\nSum of squares and products for error:")
+        r.out.show(x["SSPE"], digits=digits)
     term = _Term(joined(x["title"]), x["df"], as_columns(x["SSPH"]), as_columns(x["SSPE"]), None)
     _show_tests(r, term, as_strings(x["test"]).tolist(), x["df.residual"], digits)
     return x
@@ -254,7 +268,10 @@ def _univariate(x: RList) -> dict[str, Value]:
     }
 
 
-@method("summary.Anova.mlm(object, test.statistic, univariate = TRUE, multivariate = TRUE, ...)")
+@method(
+    "summary.Anova.mlm(object, test.statistic, univariate = TRUE, multivariate = TRUE, ...,"
+    " p.adjust.method)"
+)
 def summary_anova_mlm(
     object: RList, test_statistic: Strings | None, univariate: bool, multivariate: bool
 ) -> RList:
@@ -268,14 +285,17 @@ def summary_anova_mlm(
     )
 
 
-def _print_multivariate(r: Evaluator, x: RList, tests: list[str], digits: int) -> None:
+def _print_multivariate(
+    r: Evaluator, x: RList, tests: list[str], digits: int, ssp: bool, sspe: bool
+) -> None:
     r.out.line(_title(x))
-    if not x["repeated"]:
+    if sspe and not x["repeated"]:
         r.out.line("\nSum of squares and products for error:")
         r.out.show(x["SSPE"], digits=digits)
     for term in _terms(x):
         r.out.line(f"\n{_RULE}\n \nTerm: {term.label} ")
-        _show_products(r, x["P"] and x["P"][term.label], x["SSP"][term.label], digits)
+        if ssp:
+            _show_products(r, x["P"] and x["P"][term.label], x["SSP"][term.label], digits)
         _show_tests(r, term, tests, x["error.df"], digits)
 
 
@@ -293,11 +313,14 @@ def _show_tests(r: Evaluator, term: _Term, tests: list[str], error_df: int, digi
     r.out.show(table, digits=digits)
 
 
-@method('print.summary.Anova.mlm(x, digits = getOption("digits"), ...)', visible=False)
-def print_summary_anova_mlm(r: Evaluator, x: RList, digits: int) -> Value:
+@method(
+    'print.summary.Anova.mlm(x, digits = getOption("digits"), ..., SSP = TRUE, SSPE = SSP)',
+    visible=False,
+)
+def print_summary_anova_mlm(r: Evaluator, x: RList, digits: int, ssp: bool, sspe: bool) -> Value:
     """Show the multivariate and univariate tests of each term."""
     if x["tests"] is not None:
-        _print_multivariate(r, x["anova"], as_strings(x["tests"]).tolist(), digits)
+        _print_multivariate(r, x["anova"], as_strings(x["tests"]).tolist(), digits, ssp, sspe)
     if x["univariate.tests"] is None:
         return x
     r.out.line(

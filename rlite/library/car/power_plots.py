@@ -27,7 +27,10 @@ from rlite.runtime.values import Array, RList
 _REACH = 10  # of the powers that are searched
 
 
-@builtin("symbox(x, data = NULL, powers = c(-1, -0.5, 0, 0.5, 1), start = 0, ...)", visible=False)
+@builtin(
+    "symbox(x, data = NULL, powers = c(-1, -0.5, 0, 0.5, 1), start = 0, ..., trans, subset)",
+    visible=False,
+)
 def symmetry_boxes(
     r: Evaluator, x: Lazy, data: Value, powers: Doubles, start: float, dots: Dots
 ) -> Any:
@@ -88,7 +91,8 @@ def inverse_response_plot(
 
 
 @builtin(
-    'invTranPlot(x, y, lambda = c(-1, 0, 1), robust = FALSE, family = "bcPower", data = NULL, ...)'
+    'invTranPlot(x, y, lambda = c(-1, 0, 1), robust = FALSE, family = "bcPower", data = NULL, ...,'
+    " optimal = TRUE, subset)"
 )
 def predictor_power_plot(
     r: Evaluator, x: Lazy, y: Lazy | None, lambda_: Doubles, family: Family, data: Value, dots: Dots
@@ -126,7 +130,7 @@ def predictor_power(r: Evaluator, x: Doubles, y: Doubles, family: Family, confid
 @builtin("boxCoxVariable(y)")
 def box_cox_variable(y: Value) -> Value:
     """A predictor to add to a model, whose t test is the score test of transforming `y`."""
-    if ((values := as_doubles(y)) <= 0).any():
+    if ((values := as_doubles(y)) <= 0).any() or np.isnan(values).all():
         raise RError("response variable must be positive")
     logs = np.log(values)
     return like(y, values * (logs - np.nanmean(logs) - 1))

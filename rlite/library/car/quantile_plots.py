@@ -61,7 +61,7 @@ def _draw_envelope(r: Evaluator, x: Array, low: Array, high: Array, colour: Valu
 
 @method(
     'qqPlot.default(x, distribution = "norm", envelope = TRUE, col.lines = "blue", lwd = 2,'
-    ' line = c("quartiles", "robust", "none"), id = TRUE, grid = TRUE, ...)'
+    ' line = c("quartiles", "robust", "none"), id = TRUE, grid = TRUE, ..., groups)'
 )
 def qq_plot(
     r: Evaluator,

@@ -134,7 +134,7 @@ def which_names(r: Evaluator, names: Strings, object: Value) -> Value:
     known = r.call("rownames", object) if inherits(object, "data.frame") else object
     places = as_integers(r.call("match", names, known))
     if absent := names[places < 0].tolist():
-        warn(f"{', '.join(absent)} not matched")
+        warn(f"{', '.join(name or 'NA' for name in absent)} not matched")
     return integers(places[places > 0], names[places > 0])
 
 

@@ -39,7 +39,11 @@ def sigma_hat(r: Evaluator, object: Value) -> Value:
     return r.call("sqrt", r.call("summary", object)["dispersion"])
 
 
-@builtin("S(object, brief = FALSE, vcov., ...)")
+@builtin(
+    "S(object, brief = FALSE, vcov., ...,"
+    " correlation = FALSE, header = TRUE, resid.summary = FALSE, adj.r2 = FALSE,"
+    " dispersion, exponentiate)"
+)
 def short_summary(r: Evaluator, object: RList, brief: bool, vcov: Lazy | Missing) -> Value:
     """A fit's coefficients and measures of fit; `vcov.` gives other standard errors."""
     if inherits(object, "polr") or inherits(object, "multinom"):
@@ -170,7 +174,11 @@ def print_short_summary(r: Evaluator, x: RList, digits: int) -> Value:
     return x
 
 
-@builtin("brief(object, digits = 3, vcov. = NULL, ...)", visible=False)
+@builtin(
+    "brief(object, digits = 3, vcov. = NULL, ...,"
+    " terms, intercept = TRUE, pvalues = FALSE, horizontal = TRUE, dispersion, exponentiate)",
+    visible=False,
+)
 def brief(r: Evaluator, object: Value, digits: int, vcov: Value) -> Value:
     """Show a linear or generalized linear fit's coefficients and their errors in a few lines."""
     if not isinstance(object, RList) or not inherits(object, "lm"):

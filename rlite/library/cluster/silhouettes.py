@@ -21,7 +21,7 @@ from rlite.library.cluster.partitions import SILHOUETTE_COLUMNS
 from rlite.library.stats.distances import square_distances
 from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
-from rlite.runtime.attributes import attr
+from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import doubles, integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.values import NA, RList
@@ -61,6 +61,8 @@ def silhouette(call: MatchedCall, x: Value, dist: Value, dmatrix: Value) -> Valu
 @builtin("sortSilhouette(object, ...)")
 def sort_silhouette(object: Value) -> Value:
     """Silhouettes in order of cluster, and within each from the widest down."""
+    if not inherits(object, "silhouette"):
+        raise RError("invalid silhouette object")
     cells, names = real_matrix(object), axis_names(object, 0)
     order = np.lexsort((-cells[:, 2], cells[:, 0]))
     rows = as_strings(integers(order + 1)) if names is None else names[order]

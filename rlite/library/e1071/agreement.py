@@ -49,6 +49,8 @@ def sigmoid(r: Evaluator, x: Value) -> Value:
 def match_classes(r: Evaluator, tab: Value, method: Choice, verbose: bool) -> Value:
     """The column that goes with each row of a table: its largest, or by the best pairing."""
     cells, rows, columns = numeric_cells(tab), axis_names(tab, 0), axis_names(tab, 1)
+    if not cells.size or not np.isfinite(cells).all():
+        raise RError("'tab' must be a table of counts")
     best = cells.argmax(axis=1)
     if method != "rowmax":
         from scipy.optimize import linear_sum_assignment

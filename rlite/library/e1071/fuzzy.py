@@ -30,7 +30,7 @@ from rlite.runtime.values import Array, RList, length
 
 
 def _start(r: Evaluator, cells: Array, centers: Value) -> Array:
-    if is_frame(centers) or length(centers) > 1:
+    if is_frame(centers) or length(centers) != 1:
         start = finite_matrix(centers)
         if start.shape[1] != cells.shape[1] or len(np.unique(start, axis=0)) < len(start):
             raise RError("initial centers must be distinct, with a column for each of 'x'")
@@ -55,7 +55,7 @@ def c_means(
     weights: Doubles, control: RList,
 ) -> Value:  # fmt: skip
     """Like `kmeans`, but each row belongs in part to every cluster; a larger `m` blurs them."""
-    cells, masses = finite_matrix(array := as_matrix(x)), np.resize(weights, as_matrix(x).dim[0])
+    masses = np.resize(weights, len(cells := finite_matrix(array := as_matrix(x))))
     if not m > 1 or not (masses >= 0).all() or not masses.any():
         raise RError("'m' must be greater than 1, and 'weights' not negative")
     start, tolerance = _start(r, cells, centers), as_doubles(control["reltol"] or 2.0**-26)[0]

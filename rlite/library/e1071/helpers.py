@@ -5,7 +5,17 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.formula.matrices import like
-from rlite.library.api import Choice, Dots, Doubles, Evaluator, Lazy, Missing, Value, builtin
+from rlite.library.api import (
+    Choice,
+    Dots,
+    Doubles,
+    Evaluator,
+    Lazy,
+    Missing,
+    RError,
+    Value,
+    builtin,
+)
 from rlite.library.base.formatting import format_numbers
 from rlite.library.base.matrices import as_matrix
 from rlite.library.stats.matrix_arguments import real_matrix
@@ -55,5 +65,7 @@ def probability_plot(
 @builtin("rwiener(end = 1, frequency = 1000)")
 def wiener_path(r: Evaluator, end: float, frequency: float) -> Value:
     """A path of Brownian motion, as a time series."""
+    if not end * frequency >= 1:
+        raise RError("'end' times 'frequency' must be at least 1")
     steps = as_doubles(r.call("rnorm", end * frequency)) / np.sqrt(frequency)
     return r.call("ts", r.call("cumsum", steps), start=1 / frequency, frequency=frequency)

@@ -88,9 +88,10 @@ def print_confusion(r: Evaluator, x: Vector, digits: int) -> Value:
 def roc_curves(r: Evaluator, object: Value, newx: Value, newy: Value, dots: Dots) -> Value:
     """The rates of false and true positives at each threshold; a list for several penalties."""
     scores = r.call("predict", object, newx, dots) if isinstance(object, RList) else object
-    truth, curves = response_rows("binomial", newy)[0][0], []
-    if len(as_columns(scores)) != len(truth):
-        raise RError("there must be a prediction for each value of 'newy'")
+    shares, curves = response_rows("binomial", newy)[0], []
+    if shares.shape != (1, len(as_columns(scores))):
+        raise RError("'newy' must have two classes, and a value for each prediction")
+    truth = shares[0]
     for column in as_columns(scores).T:
         ranks = np.unique(-column, return_inverse=True)[1]
         rates = [np.bincount(ranks, hits).cumsum() / hits.sum() for hits in (1 - truth, truth)]

@@ -25,13 +25,14 @@ from rlite.library.api import (
 )
 from rlite.library.base.factors import as_factor
 from rlite.library.glmnet.sparse import sparse_matrix
+from rlite.library.stats.matrix_arguments import partial_choice
 from rlite.runtime.attributes import dim_of, is_number_like
 from rlite.runtime.build import doubles, integers, matrix, name_attrs, named_list, strings
-from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.frames import is_frame
 from rlite.runtime.subscripts import positions
-from rlite.runtime.values import Array, RList, Vector
+from rlite.runtime.values import Array, Function, RList, Vector
 
 CLASSES = {
     "gaussian": "elnet",
@@ -81,6 +82,15 @@ def response_rows(family: str, y: Value) -> tuple[Array, Array, Array | None]:
     if family == "poisson" and (values < 0).any():
         raise RError("negative responses encountered;  not permitted for Poisson family")
     return values[None, :], np.ones(len(values)), None
+
+
+def _family_name(family: Value) -> str:
+    if isinstance(family, (RList, Function)):
+        raise not_supported("a family object, in place of a family's name,")
+    name = partial_choice(as_strings(family)[0], (*CLASSES, "cox", "mgaussian"), "'family'")
+    if name not in CLASSES:
+        raise not_supported(f'family "{name}"')
+    return name
 
 
 def _check_classes(family: str, y: Array, totals: Array) -> None:
@@ -167,7 +177,7 @@ def glmnet(
     call: MatchedCall,
     x: Value,
     y: Value,
-    family: Choice,
+    family: Value,
     weights: Doubles | None,
     offset: Value,
     alpha: Annotated[float, Between(0, 1)],
@@ -190,8 +200,7 @@ def glmnet(
 
     `alpha = 1` is the lasso, `alpha = 0` ridge regression, and anything between the elastic net.
     """
-    if family not in CLASSES:
-        raise not_supported(f'family "{family}"')
+    family = _family_name(family)
     table, (responses, totals, classes) = predictor_matrix(r, x), response_rows(family, y)
     values = _checked_predictors(table, responses)
     count, width = values.shape

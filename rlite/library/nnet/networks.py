@@ -42,7 +42,7 @@ from rlite.library.base.shapes import extents
 from rlite.library.stats.components import frame_columns
 from rlite.library.stats.fit_lists import numbered, with_parts
 from rlite.library.stats.matrix_arguments import finite_matrix, real_matrix
-from rlite.runtime.attributes import set_attr
+from rlite.runtime.attributes import inherits, set_attr
 from rlite.runtime.build import doubles, integers, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import as_factor, drop_unused_levels, factor_codes, is_factor, levels_of
@@ -81,6 +81,8 @@ def _hessian(objective: tuple[Any, Any], weights: Array) -> Array:
 @builtin("nnetHess(net, x, y, weights)")
 def network_hessian(net: RList, x: Value, y: Value, weights: Doubles | None) -> Array:
     """The second derivatives of a network's criterion with respect to its weights."""
+    if not inherits(net, "nnet"):
+        raise RError("'net' must be a fit of nnet")
     inputs, targets, network = finite_matrix(x), finite_matrix(y), _network(net)
     masses = np.ones(len(inputs)) if weights is None else weights
     if inputs.shape != (len(masses), network.inputs) or targets.shape != (

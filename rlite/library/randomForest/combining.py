@@ -27,7 +27,8 @@ from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, from_array, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.factors import factor_codes, is_factor, levels_of
+from rlite.runtime.factors import is_factor, levels_of
+from rlite.runtime.frames import row_count
 from rlite.runtime.identity import identical
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import Array, Call, RList, length
@@ -102,6 +103,8 @@ def combine(dots: Dots) -> Value:
 @builtin("grow(x, how.many, ...)")
 def grow(r: Evaluator, caller: Caller, x: RList, how_many: Annotated[int, Between(1)]) -> Value:
     """A forest with more trees, which are grown by repeating its call."""
+    if not inherits(x, "randomForest"):
+        raise RError("'x' must be a randomForest object")
     kept = [(name, value) for name, value in x["call"].items() if name != "ntree"]
     names, values = zip(*kept, ("ntree", how_many), strict=True)
     return combine(Dots([x, r.eval(Call(x["call"].function, values, names), caller)]))
@@ -124,7 +127,9 @@ def errors_by_size(
     step: float, mtry: Value | Missing, recursive: bool, dots: Dots,
 ) -> Any:  # fmt: skip
     """The cross-validated error of forests on fewer and fewer of the most important predictors."""
-    y = factor_codes(trainy) if is_factor(trainy) else as_doubles(trainy)
+    if not len(trainx) or not 0 < row_count(trainx) == length(trainy):
+        raise RError("length of response must be the same as predictors")
+    y = as_doubles(trainy) - is_factor(trainy)
     sizes, folds = _sizes(len(trainx), scale, step), np.empty(len(y), np.intp)
     shuffled = sample_positions(random_stream(r), len(y))
     strata = y if is_factor(trainy) else y.argsort().argsort() * 5 // len(y)

@@ -73,7 +73,7 @@ def _case_count(r: Evaluator, fit: RList) -> str:
 
 
 @method(
-    'print.rpart(x, minlength = 0L, spaces = 2L, cp, digits = getOption("digits"), ...)',
+    'print.rpart(x, minlength = 0L, spaces = 2L, cp, digits = getOption("digits"), ..., nsmall)',
     visible=False,
 )
 def print_rpart(

@@ -206,9 +206,9 @@ def cluster_codes(r: Evaluator, x: RList, cluster: Value, count: int) -> list[Ar
         factor_codes(used_factor(part))
         for part in (cluster if isinstance(cluster, RList) else [cluster])
     ]
-    if len(codes[0]) != count and x["na.action"] is not None:
+    if codes and len(codes[0]) != count and x["na.action"] is not None:
         codes = [np.delete(part, as_integers(x["na.action"]) - 1) for part in codes]
-    if any(len(part) != count for part in codes):
+    if not codes or any(len(part) != count for part in codes):
         raise RError("number of observations in 'cluster' and 'estfun()' do not match")
     if min(part.min() for part in codes) < 0:
         raise RError("cannot handle NAs in 'cluster': either refit the model without the NA"

@@ -95,7 +95,7 @@ def _replicates(
 
 @builtin(
     'vcovBS(x, cluster = NULL, R = 250, type = "xy", ..., fix = FALSE,'
-    ' center = c("mean", "estimate"))'
+    ' center = c("mean", "estimate"), use = "pairwise.complete.obs")'
 )
 def bootstrap_covariance(
     r: Evaluator, x: RList, cluster: Value, r_: Annotated[int, Between(2)], type: str, fix: bool,

@@ -28,3 +28,7 @@ whichNames(c("minister", "conductor"), Duncan)
 wcrossprod(cbind(1:3, 2), w = 1:3)
 Tapply(prestige ~ type, mean, Duncan)
 summary(powerTransform(interlocks ~ 1, Ornstein, family = "yjPower"))$result
+print(summary(Anova(flowers)), SSP = FALSE)
+print(linearHypothesis(flowers, "Speciesvirginica"), SSPE = FALSE)
+linearHypothesis(fit, "income", vcov. = hccm, error.df = 10, suppress.vcov.msg = TRUE)
+compareCoefs(fit, update(fit, subset = -c(6, 16)))
