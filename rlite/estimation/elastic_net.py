@@ -149,13 +149,14 @@ class _Problem:
         largest = (abs(self.gradient[penalised]) / factors[penalised]).max(initial=0)
         return float(largest / max(self.options.alpha, 1e-3))
 
-    def unstandardised(self, intercepts: Floats, betas: Floats) -> Floats:
-        """From (penalties, classes) and (penalties, classes, predictors) arrays."""
-        slopes = betas * (self.unit / self.scales)
-        constants = self.level + self.unit * intercepts - slopes @ self.means
+    def unstandardised(self, path: Floats) -> Floats:
+        """In place, from (penalties, classes, intercept and predictors) to the form of `Path`."""
+        constants, slopes = path[..., 0], path[..., 1:]
+        slopes *= self.unit / self.scales
+        constants[:] = self.level + self.unit * constants - slopes @ self.means
         if len(self.y) > 1:
             constants -= constants.mean(axis=1, keepdims=True)
-        return np.concatenate((constants[..., None], slopes), axis=2).transpose(1, 2, 0)
+        return path.transpose(1, 2, 0)
 
 
 class _ByCovariances(_Problem):
@@ -357,23 +358,24 @@ def fit_path(x: Floats, y: Floats, weights: Floats, offset: Floats, options: Opt
     """`y` and `offset` are (classes, cases); only a multinomial has more than one row."""
     is_direct = options.family == "gaussian" and options.by_covariances
     problem = (_ByCovariances if is_direct else _ByResiduals)(x, y, weights, offset, options)
-    penalties, explained, intercepts, betas = [], [], [], []
+    given, penalties, explained = options.penalties, list[float](), list[float]()
+    path = np.empty(
+        (max(options.steps, 1) if given is None else len(given), len(y), 1 + x.shape[1])
+    )
     for penalty, previous in _penalty_steps(problem):
         problem.solve(penalty, previous)
         if problem.passes_left <= 0:
             break
+        path[len(penalties), :, 0], path[len(penalties), :, 1:] = problem.intercepts, problem.beta
         penalties.append(problem.largest_useful_penalty() if penalty == _HUGE else penalty)
         explained.append(problem.explained)
-        intercepts.append(problem.intercepts.copy())
-        betas.append(problem.beta.copy())
         if _has_levelled_off(options, explained, problem.beta):
             break
     if not penalties:
         raise EstimationError("no convergence at the first lambda: raise 'maxit'")
-    given = options.penalties
     return Path(
         penalties=np.array(penalties) * problem.unit if given is None else given[: len(penalties)],
-        coefficients=problem.unstandardised(np.array(intercepts), np.array(betas)),
+        coefficients=problem.unstandardised(path[: len(penalties)]),
         explained=np.array(explained),
         null_deviance=float(problem.null_deviance * problem.unit**2 * weights.sum()),
         passes=problem.passes,
