@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlite.estimation import distributions, kernels
+from rlite.estimation import distributions, foresight, kernels
 from rlite.estimation.abreast import abreast, sum_abreast
 from rlite.estimation.kernels import Callback, Kernel
 from rlite.estimation.native import compiling, linking, llvm
@@ -207,6 +207,20 @@ def test_work_that_is_known_to_follow_brings_compiling_forward():
     assert once.each(calls) == often.each(calls, rounds=10**6) == [(2, True)]
     assert often.entries
     assert not once.entries
+
+
+def test_a_long_loop_brings_compiling_forward(monkeypatch):
+    clock = iter(np.arange(1e9, 1e9 + 1, 0.002))
+    for name in ("_began", "_expires", "_ends"):
+        monkeypatch.setattr(foresight, name, 0.0)
+    monkeypatch.setattr(foresight, "perf_counter", clock.__next__)
+    usage = foresight.Usage()
+    foresight.foresee(ahead=10.0, stretch=0.002)
+    assert usage.expected() == 0
+    usage.spent += 0.001  # half of the time since
+    assert usage.expected() == pytest.approx(5, rel=0.01)
+    next(clock)  # the loop has gone silent, so it is taken to have ended
+    assert usage.expected() == usage.spent
 
 
 def total(values) -> float:
