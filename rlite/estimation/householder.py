@@ -19,18 +19,19 @@ from rlite.estimation.blocks import (
 )
 from rlite.estimation.scipy_parts import blas
 
-_FEW_CELLS = 4096
+_FEW_COLUMNS = 8
 _FEW_REFLECTIONS, _SHORT = 600, 200  # of columns of up to that length, to be made one at a time
 _TALL_CELLS, _TALL_SHAPE = 2**17, 4  # from which reflections are rebuilt from R
 _MILD_CONDITION = 300.0
 _PANEL = 32  # reflections that are applied together
 
 
-def _reflect_singly(normal: Floats, columns: Floats) -> None:
-    """In place, by the vector operations that LINPACK uses, so that it rounds alike."""
-    dot, add_multiple, head = blas("ddot"), blas("daxpy"), normal.item(0)
-    for column in columns.T:
-        column[:] = add_multiple(normal, column, len(normal), -dot(normal, column) / head)
+def _reflect_singly(normals: Floats, at: int, size: int, cells: Floats, starts: range) -> None:
+    """Reflect stretches of flat `cells` in place, by the vector operations that LINPACK uses."""
+    dot, add_multiple, head = blas("ddot"), blas("daxpy"), normals.item(at)
+    for start in starts:
+        share = -dot(normals, cells, size, at, 1, start, 1) / head
+        add_multiple(normals, cells, size, share, at, 1, start, 1)
 
 
 class Householder(NamedTuple):
@@ -49,13 +50,14 @@ class Householder(NamedTuple):
     def _reflect(self, y: Floats, transpose: bool) -> Floats:
         result = np.array(y, dtype=np.float64, order="F")
         steps = range(min(self.rank, len(self.qr) - 1))
-        is_long = len(result) >= _FEW_CELLS and result.size <= 2 * len(result)
+        is_long = len(result) > _SHORT and result.size <= 2 * len(result)
         if not is_long and len(steps) * result.size > _FEW_REFLECTIONS * min(len(result), _SHORT):
             return self._reflect_at_once(result, len(steps), transpose)
+        rows, cells = len(result), result.ravel(order="F")
         for step in steps if transpose else reversed(steps):
             if head := self.qraux.item(step):
                 (normal := self.qr[step:, step].copy())[0] = head
-                _reflect_singly(normal, result.reshape(len(result), -1, order="F")[step:])
+                _reflect_singly(normal, 0, rows - step, cells, range(step, len(cells), rows))
         return result
 
     def _reflect_at_once(self, y: Floats, count: int, transpose: bool) -> Floats:
@@ -145,15 +147,20 @@ def is_few(rows: int, count: int) -> bool:
 
 def decompose_singly(x: Floats, pivot: Indices, rank: int) -> Householder:
     """`decompose_in_order`, rounding as LINPACK does."""
-    qr, qraux = np.array(x[:, pivot], np.float64, order="F"), np.zeros(x.shape[1])
-    for step in range(min(len(x) - 1, len(qraux))):
-        normal = qr[step:, step]
-        if size := blas("dnrm2")(normal) * (-1 if normal[0] < 0 else 1):
-            normal *= 1 / size
-            normal[0] += 1
-            _reflect_singly(normal, qr[step:, step + 1 :])
-            qraux[step], normal[0] = normal[0], -size
-    qraux[len(x) - 1 :] = abs(qr[-1, len(x) - 1 :])
+    qr, qraux = (
+        x.T.take(pivot, axis=0).astype(np.float64, order="C", copy=False).T,
+        np.zeros(len(pivot)),
+    )
+    rows, cells, norm, scale = len(x), qr.ravel(order="F"), blas("dnrm2"), blas("dscal")
+    for step in range(min(rows - 1, len(pivot))):
+        at, left = step * (rows + 1), rows - step
+        if size := norm(cells, left, at) * (-1 if cells.item(at) < 0 else 1):
+            scale(1 / size, cells, left, at)
+            cells[at] = qraux[step] = cells.item(at) + 1
+            _reflect_singly(cells, at, left, cells, range(at + rows, len(cells), rows))
+            cells[at] = -size
+    if rows <= len(pivot):
+        qraux[rows - 1 :] = abs(qr[-1, rows - 1 :])
     return Householder(qr, qraux, pivot, rank)
 
 
@@ -162,13 +169,8 @@ def decompose_in_order(x: Floats, pivot: Indices, rank: int) -> Householder:
     rows, count = x.shape
     if not x.size:
         return Householder(np.array(x, order="F"), np.zeros(count), pivot, 0)
-    if (
-        x.item(-1) % 1 == 0
-        and is_few(rows, count)
-        and (x == np.rint(x)).all()
-        and abs(x).max() < 1e9
-    ):
-        return decompose_singly(x, pivot, rank)  # whose results often show their last bit
+    if is_few(rows, count) and (count <= _FEW_COLUMNS or not (x % 1).any()):
+        return decompose_singly(x, pivot, rank)
     qr, qraux = x.T.take(pivot, axis=0).astype(np.float64, copy=False).T, np.zeros(count)
     for step, scale in enumerate(reduce_in_place(qr).tolist()[: rows - 1]):
         if scale == 0 and qr[step, step]:  # LINPACK reflects a column that LAPACK leaves alone
