@@ -120,6 +120,17 @@ def test_functions(agrees, code):
     assert agrees(code)
 
 
+@pytest.mark.parametrize(
+    "code", ['paste(x, k, c("u", "v"))', 'sprintf("%s:%3d", x, k)', "paste0(k %% 3L, NA)"]
+)
+def test_many_rows_are_joined_as_a_few_are(agrees, shared_r, code):
+    code = f"""
+        f <- function(x, k) {code}; k <- 1:6000; block <- (k - 1) %/% 90
+        agree <- function(x) identical(f(x, k), unlist(Map(f, split(x, block), split(k, block)), use.names = FALSE))
+        cat(all(vapply(lapply(texts, rep_len, 6000), agree, NA)))"""
+    assert shared_r(code) == "TRUE"
+
+
 @pytest.mark.parametrize("most", [40, 9000, 10**9])
 @pytest.mark.parametrize("start", ["", "é", "sixsix", "a long start that no few words can hold"])
 def test_long_strings_are_numbered_and_found_as_by_a_dict(most, start):

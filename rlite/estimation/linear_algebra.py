@@ -31,26 +31,23 @@ def _one_norm(a: Floats) -> float:
     return float(_routine("lange", a)("1", a))
 
 
-def _clear_inverse(a: Floats, tolerance: float) -> Floats | None:
-    """By numpy, which spares loading scipy's LAPACK; None unless `a` is far from singular."""
-    try:
-        inverse: Floats = blas.for_matrix(a, np.linalg.inv)(a)
-    except np.linalg.LinAlgError:
-        return None
-    condition = np.linalg.norm(a, 1) * np.linalg.norm(inverse, 1)
-    return inverse if 2 * tolerance * condition < 1 else None
+def _large_inverse(a: Floats) -> tuple[Floats, Floats, int]:
+    """The factors, the inverse and LAPACK's code, in a quarter less work than solving takes."""
+    lu, pivots, info = _routine("getrf", a)(a)
+    return lu, lu if info else _routine("getri", a)(lu, pivots, lwork=64 * len(a))[0], info
 
 
 def solve(a: Floats, b: Floats | None = None, tolerance: float = EPSILON) -> Floats:
     """The solution of `a @ x = b`, or the inverse; refused if `a` is nearly singular."""
-    if b is None and a.size >= _FEW_CELLS and (inverse := _clear_inverse(a, tolerance)) is not None:
-        return inverse
-    if b is None:
+    if b is None and a.size < _FEW_CELLS:
         b = np.zeros(a.shape)
         b.ravel()[:: len(a) + 1] = 1
-    if not b.size:
+    if b is None:
+        lu, solution, info = _large_inverse(a)
+    elif b.size:
+        lu, _, solution, info = _routine("gesv", a, b)(a, b)
+    else:
         raise EstimationError("no right-hand side in 'b'")
-    lu, _, solution, info = _routine("gesv", a, b)(a, b)
     if info > 0:
         raise EstimationError(
             f"Lapack routine dgesv: system is exactly singular: U[{info},{info}] = 0"
@@ -123,8 +120,19 @@ def cholesky(a: Floats) -> Floats:
 
 def cholesky_inverse(factor: Floats) -> Floats:
     """The inverse of a matrix, from the upper triangle of its factor."""
-    upper = np.triu(_routine("potri", factor)(factor)[0])
-    return upper + np.triu(upper, 1).T
+    upper = _routine("potri", factor)(factor)[0]
+    return np.where(np.tri(len(upper), dtype=bool), upper.T, upper).T
+
+
+def singular_parts(a: Floats, is_full: bool) -> tuple[Floats, Floats, Floats]:
+    """`u`, `d` and `vt`. For a large matrix scipy's routine spares numpy's copies."""
+    if a.size < _FEW_CELLS or a.dtype.kind == "c":
+        return tuple(blas.for_matrix(a, np.linalg.svd)(a, full_matrices=is_full))
+    room = lapack("dgesdd_lwork")(*a.shape, full_matrices=is_full)[0]
+    u, d, vt, info = _routine("gesdd", a)(a, full_matrices=is_full, lwork=int(room))
+    if info:
+        raise EstimationError(f"error code {info} from Lapack routine 'dgesdd'")
+    return u, d, vt
 
 
 def pivoted_cholesky(a: Floats, tolerance: float) -> tuple[Floats, Indices, int]:

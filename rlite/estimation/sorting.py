@@ -10,6 +10,7 @@ from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.threads import CORES, LONG, gathered, in_blocks, in_threads
 
 SHORT = 1024  # up to this length, numpy's own stable sort is as quick
+_FEW, _CACHED = 200, 20_000
 _PLACE_BYTES = np.dtype(np.intp).itemsize
 
 
@@ -80,6 +81,10 @@ def _undecided(packed: Indices, place_bits: int) -> Indices:
 def stable_order(key: Floats) -> Indices:
     """The positions that sort numbers, none of them NaN, with ties in their given order."""
     count = len(key)
+    if _FEW < count < _CACHED and key.dtype.kind == "f" and not key.item(0).is_integer():
+        ordered = key.take(places := key.argsort())
+        if not np.count_nonzero(ordered[1:] == ordered[:-1]):  # so that any sort is stable
+            return places
     if count <= SHORT:
         return key.argsort(kind="stable")
     if is_sorted(key):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import repeat
+from typing import Any
 
 from rlite.runtime.errors import RError
 from rlite.runtime.letters import NUL
@@ -30,6 +32,16 @@ def _words(line: str) -> list[str]:
     return line.split() if line.isascii() else re.findall(r"[^ \t]+", line)
 
 
+@lru_cache(maxsize=64)
+def _searches(sep: str, quotes: str, comment: str) -> tuple[Any, Any, Any]:
+    """For a quote or comment; for one of those or a separator; and for the next word."""
+    special, stop = (
+        f"[{re.escape(s)}]" if s else "(?!)" for s in (quotes + comment, sep + quotes + comment)
+    )
+    word = f"[ \\t]*([^ \\t{re.escape(comment)}]*)"
+    return re.compile(special).search, re.compile(stop).search, re.compile(word).match
+
+
 class Splitter:
     """Splits at `sep`, or at runs of blanks if that is empty.
 
@@ -49,12 +61,7 @@ class Splitter:
         self.rules = sep, quotes, comment, strip, escapes
         self.ended_in_quote = False
         self.other_marks = quotes.replace('"', "") + comment
-        special = re.escape(quotes + comment)
-        self._special = re.compile(f"[{special}]" if special else "(?!)").search
-        if sep:
-            self._stop = re.compile(f"[{re.escape(sep)}{special}]").search
-        else:
-            self._word = re.compile(f"[ \\t]*([^ \\t{re.escape(comment)}]*)").match
+        self._special, self._stop, self._word = _searches(sep, quotes, comment)
 
     def records(self, source: Iterable[str]) -> Iterator[list[str]]:
         """The fields of each line; none for a blank one. A quoted field may span lines."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import unicodedata
 from contextlib import suppress
+from encodings.aliases import aliases
 from typing import Annotated, Any
 
 import numpy as np
@@ -170,6 +171,8 @@ def _stand_in(letter: str, to: str, sub: str | None) -> str | None:
         return "".join(f"<{byte:02x}>" for byte in encoded(letter))
     if sub == "Unicode":
         return f"<U+{ord(letter):04X}>"
+    if sub == "c99":
+        return f"\\u{ord(letter):04x}" if ord(letter) < 2**16 else f"\\U{ord(letter):08x}"
     return None if sub is None else sub * len(encoded(letter))
 
 
@@ -210,3 +213,10 @@ def iconv(x: Value, from_: str, to: str, sub: Value, toraw: bool) -> Value:
     if toraw:
         return RList([None if t is None else _raw(t.encode(target)) for t in converted.data])
     return converted
+
+
+@builtin("iconvlist()")
+def iconvlist() -> Character:
+    """The names of encodings that `iconv` knows."""
+    names = {name.upper().replace("_", "-") for name in aliases.values() if "codec" not in name}
+    return strings(sorted(names - {"MBCS", "ROT-13", "TACTIS"}))

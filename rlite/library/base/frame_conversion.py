@@ -44,6 +44,7 @@ from rlite.runtime.values import (
     RList,
     Symbol,
     Vector,
+    length,
 )
 
 _VECTOR_CLASSES = (
@@ -137,6 +138,7 @@ def matrix_as_frame(x: Vector, row_names: Value, optional: bool, stringsasfactor
         names = [f"V{j + 1}" if name == "" else name for j, name in enumerate(given)]
     if rows is not None and (not is_distinct(rows) or None in rows.tolist()):
         rows = strings(syntactic_names(rows.tolist())).data
+    row_names = row_names if length(row_names) == count else None
     return _finished(
         Block(columns, names, count, None if rows is None else Character(rows)), row_names
     )

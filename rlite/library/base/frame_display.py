@@ -12,6 +12,7 @@ from rlite.library.base.frame_indexing import column_names
 from rlite.library.base.frame_matrices import (
     bound_columns,
     flat_columns,
+    shown_name,
 )
 from rlite.printing.cells import cells, default_style
 from rlite.printing.text import pad_all
@@ -41,7 +42,7 @@ def format_frame(r: Evaluator, x: RList, dots: Dots) -> RList:
     return RList(
         columns,
         {
-            "names": x.attr("names"),
+            "names": strings(map(shown_name, column_names(x), map(boxed, x.data))),
             "row.names": frames.with_fixed_rows(x).attr("row.names"),
             "class": strings(["data.frame"]),
         },
@@ -82,13 +83,13 @@ def print_frame(
         r.out.line(f"data frame with 0 columns and {count} row{'s' * (count != 1)}")
         return x
     if not count:
-        r.out.show(strings(column_names(x)), quote=False)
+        r.out.show(x.attr("names"), quote=False)
         r.out.line("<0 rows> (or 0-length row.names)")
         return x
     limit = int(option("max.print", 99999)) if max is None else max
     shown = min(count, limit // len(x))
     part = x if shown == count else take_rows(x, np.arange(shown))
-    pairs = list(flat_columns(_printed_column(r, part, digits)))
+    pairs = list(flat_columns(_printed_column(r, part, digits), is_shown=True))
     rows: Labels = frames.row_names(part)
     if row_names is not True:
         rows = [""] * shown if row_names is False else as_strings(row_names)[:shown]

@@ -34,15 +34,25 @@ _NUMBERS = (Double, Integer, Logical)
 _TIME_CLASSES = ("Date", "POSIXct", "POSIXlt", "difftime")
 
 
-def flat_columns(x: RList) -> Iterator[tuple[str, Any]]:
-    """The named columns, with those of a matrix or data frame inside it spread out."""
+def shown_name(name: str, column: Vector) -> str:
+    """That of the only column of a matrix or data frame within a data frame, if it has one."""
+    heads = column.names if is_frame(column) else (column.dimnames or [None])[-1]
+    is_single = heads is not None and len(heads) == 1 and len(column.dim or ()) in (0, 2)
+    return (heads[0] or name) if heads is not None and is_single else name
+
+
+def flat_columns(x: RList, is_shown: bool = False) -> Iterator[tuple[str, Any]]:
+    """The named columns, with those of a matrix or data frame inside it spread out.
+
+    If that has just one, it takes the outer name, unless it has its own and `is_shown`.
+    """
     for name, item in x.items():
         column = boxed(item)
         if not column.attrs:
             yield name, column
             continue
         if is_frame(column):
-            parts = list(flat_columns(column))
+            parts = list(flat_columns(column, is_shown))
         elif (dim := column.dim) and len(dim) > 1:
             count, heads = dim[0], (column.dimnames or [None, None])[1]
             width = len(column) // count if count else dim[1]
@@ -53,8 +63,10 @@ def flat_columns(x: RList) -> Iterator[tuple[str, Any]]:
             ]  # fmt: skip
         else:
             parts = [(name, column)]
-        for head, part in parts:
-            yield (name if len(parts) == 1 else f"{name}.{head}"), part
+        if len(parts) == 1:
+            yield shown_name(name, column) if is_shown else name, parts[0][1]
+        else:
+            yield from ((f"{name}.{head}", part) for head, part in parts)
 
 
 def bound_columns(columns: list[Any], count: int, rows: Labels, names: Labels) -> Vector:

@@ -196,10 +196,9 @@ def svd(x: Value, nu: Count | Missing, nv: Count | Missing) -> dict[str, Any]:
         raise RError("a dimension is zero")
     least = min(cells.shape)
     left, right = (least if isinstance(count, Missing) else count for count in (nu, nv))
-    decompose = blas.for_matrix(cells, np.linalg.svd)
     if not left and not right:
-        return {"d": decompose(cells, compute_uv=False)}
-    u, d, vt = decompose(cells, full_matrices=max(left, right) > least)
+        return {"d": blas.for_matrix(cells, np.linalg.svd)(cells, compute_uv=False)}
+    u, d, vt = linear_algebra.singular_parts(cells, max(left, right) > least)
     parts = {"d": d, "u": u[:, :left], "v": vt.conj().T[:, :right]}
     return {name: part for name, part in parts.items() if part.size}
 

@@ -42,23 +42,23 @@ from rlite.runtime.values import (
 
 Span = tuple[int, int]  # a start and an end, as Python counts them
 Locator = Callable[[Pattern, Character, Attrs], Value]
-_NO_MATCH = (-2, -3)  # which gives R's start and length of -1
-_NA_POSITION = NA_INT.with_attrs({"match.length": NA_INT})
+NO_MATCH = (-2, -3)  # which gives R's start and length of -1
+NA_POSITION = NA_INT.with_attrs({"match.length": NA_INT})
 _BLIND = {"length", "sum", "min", "max", "[", "[[", "==", "!=", "<", ">", "<=", ">="}
 _GLUE = {"{", "(", "if", "-", "+", "*", "/", "&&", "||", "!", "any", "all"}
 _LONG_TEXT = 2**13  # letters
 
 
 def _start_and_size(match: Any, group: int) -> tuple[int, int]:
-    start, end = _NO_MATCH if match is None else match.span(group)
+    start, end = NO_MATCH if match is None else match.span(group)
     return start + 1, end - start
 
 
 def _spans(matches: Iterable[Any]) -> list[Span]:
-    return [match.span() if match else _NO_MATCH for match in matches]
+    return [match.span() if match else NO_MATCH for match in matches]
 
 
-def _positions(spans: list[Span], attrs: Attrs) -> Integer:
+def positions_of(spans: list[Span], attrs: Attrs) -> Integer:
     starts = np.array([start + 1 for start, _ in spans], np.int32)
     sizes = np.array([end - start for start, end in spans], np.int32)
     return Integer(starts, {"match.length": Integer(sizes), **attrs})
@@ -125,7 +125,7 @@ def _first_matches(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
         for name in attrs.keys() & {"capture.start", "capture.length"}:
             boxed(attrs[name]).shaped()[x.na_mask()] = NA_INTEGER
     if len(x) == 1 and x.data[0] is not None:
-        return _positions(_spans([compiled.search(x.data[0])]), attrs)
+        return positions_of(_spans([compiled.search(x.data[0])]), attrs)
     (starts, sizes), texts = np.empty((2, len(x)), np.int32), texts_of(x)
     for part, text in texts.blocks() if len(x) >= LONG else [(slice(None), None)]:
         starts[part], sizes[part] = _first_spans(pattern, texts, part, text)
@@ -135,7 +135,7 @@ def _first_matches(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
 
 def _every_match(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     matches = _all_matches(pattern, text) or [None]
-    return _positions(_spans(matches), attrs | _capture_attrs(pattern, matches))
+    return positions_of(_spans(matches), attrs | _capture_attrs(pattern, matches))
 
 
 def _is_blind(code: Value, x: Symbol) -> bool:
@@ -165,7 +165,7 @@ class Matches(Runs):
         both = (self.stretches(data, start, stop) for data in (self.joined.data, self.lengths))
         for starts, lengths in zip(*both, strict=True):
             if starts.item(0) == NA_INTEGER:
-                yield _NA_POSITION
+                yield NA_POSITION
             else:
                 yield Integer(starts, {"match.length": Integer(lengths), **self.attrs})
 
@@ -197,11 +197,11 @@ def _group_labels(compiled: Any) -> list[str] | None:
 def _first_groups(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     compiled = pattern.compiled
     if (match := compiled.search(text)) is None:
-        return _positions([_NO_MATCH], attrs)
+        return positions_of([NO_MATCH], attrs)
     spans = list(match.regs)
     attrs = dict(reversed(attrs.items())) if pattern.perl else attrs
     labels = _group_labels(compiled)
-    return _positions(spans, attrs | {"names": strings(labels)} if labels else attrs)
+    return positions_of(spans, attrs | {"names": strings(labels)} if labels else attrs)
 
 
 def _groups_in_each(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
@@ -210,7 +210,7 @@ def _groups_in_each(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
         return _for_each(_first_groups)(pattern, x, attrs)
     edges, counts = array("i"), array("i")
     for match in map(compiled.search, x.data.flat):
-        edges.extend(chain.from_iterable(match.regs) if match else _NO_MATCH)
+        edges.extend(chain.from_iterable(match.regs) if match else NO_MATCH)
         counts.append(match is not None)
     begins, ends = np.frombuffer(edges, np.intc).reshape(-1, 2).T
     sizes = np.frombuffer(counts, np.intc) * compiled.groups + 1
@@ -220,7 +220,7 @@ def _groups_in_each(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
 def _every_group(pattern: Pattern, attrs: Attrs, text: str) -> Value:
     compiled = pattern.compiled
     if not (matches := _all_matches(pattern, text)):
-        return _positions([_NO_MATCH], attrs)
+        return positions_of([NO_MATCH], attrs)
     spans = [
         [_start_and_size(match, group) for match in matches] for group in range(compiled.groups + 1)
     ]
@@ -231,7 +231,7 @@ def _every_group(pattern: Pattern, attrs: Attrs, text: str) -> Value:
 
 def _for_each(locate: Callable[[Pattern, Attrs, str], Value]) -> Locator:
     def locate_all(pattern: Pattern, x: Character, attrs: Attrs) -> Value:
-        return RList(map_texts(partial(locate, pattern, attrs), x, _NA_POSITION).tolist())
+        return RList(map_texts(partial(locate, pattern, attrs), x, NA_POSITION).tolist())
 
     return locate_all
 

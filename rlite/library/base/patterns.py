@@ -51,9 +51,7 @@ def _found(pattern: Pattern, x: Character) -> Array:
     """Whether each string has a match."""
     if pattern.is_literal and len(x) < LONG and None not in (texts := x.data.tolist()):
         return np.frombuffer(bytearray([pattern.text in text for text in texts]), bool)
-    return map_texts(
-        pattern.compiled.search, x, False, bool, partial(found_in, pattern), 3 * MANY_FOR_PATTERNS
-    )
+    return map_texts(pattern.compiled.search, x, False, bool, partial(found_in, pattern))
 
 
 def chosen(x: Value, found: Array, value: bool) -> Any:

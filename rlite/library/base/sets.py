@@ -27,7 +27,7 @@ from rlite.runtime.combine import combine
 from rlite.runtime.subset import gather, subset
 from rlite.runtime.values import (
     Array,
-    Integer,
+    Atomic,
 )
 
 
@@ -41,9 +41,9 @@ def _set_operands(r: Evaluator, x: Value, y: Value) -> list[Any]:
     return [r.call("as.vector", part) for part in (x, y)]
 
 
-def _of_few(x: Any, y: Value, choose: Callable[[list[Any], list[Any]], Iterable[Any]]) -> Value:
+def _of_few(x: Value, y: Value, choose: Callable[[list[Any], list[Any]], Iterable[Any]]) -> Value:
     """The distinct items chosen by Python; None unless both are short, plain and of one type."""
-    if type(x) is not type(y) and not (isinstance(x, Integer) and isinstance(y, Integer)):
+    if not (isinstance(x, Atomic) and isinstance(y, x.plain)):
         return None
     if (left := short_keys(x)) is None or (right := short_keys(y)) is None or x.attrs:
         return None

@@ -107,6 +107,9 @@ def _branches(pattern: Pattern) -> list[Any]:
 def _likely_begins(untried: dict[int, _Members], codes: Array) -> Array:
     """Where the rarest letters fit, by their offsets. Those are taken out of `untried`."""
     room = max(len(codes) - len(untried), 0)
+    if room < 10 * _SAMPLE and codes.itemsize == 1:
+        tests = [untried.pop(at).among(codes[at : at + room]) for at in range(len(untried))]
+        return reduce(np.logical_and, tests).nonzero()[0]
     sample, fits = np.ones(min(room, _SAMPLE), bool), None
 
     def left_by(offset: int) -> Array:

@@ -82,10 +82,9 @@ def map_texts(
     na: Any = None,
     dtype: Any = object,
     together: Together | None = None,
-    many: int = LONG,
 ) -> Array:
-    """`function` of each string, and `na` for NA. `many` may go to `together` instead."""
-    if len(x) >= many:
+    """`function` of each string, and `na` for NA. Many may go to `together` instead."""
+    if len(x) >= LONG:
         forms = texts_of(x) if isinstance(x, Character) else Texts(x)
         return _map_long(function, forms, na, dtype, together)
     vector = x if isinstance(x, Character) else Character(x)
@@ -201,7 +200,7 @@ def by_rows(make: Columns, args: list[Any], count: int, sep: str = "") -> Charac
 
     It gets a block of rows at a time, and only one of those that are the same.
     """
-    if count < LONG:
+    if count < 4 * LONG:
         return Character(concatenated(make(args, count), count, sep))
     places = [place for place, x in enumerate(args) if isinstance(x, Vector) and len(x) > 1]
     if any(args[at].classes or args[at].plain not in _BY_ROWS for at in places):

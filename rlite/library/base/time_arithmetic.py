@@ -10,6 +10,7 @@ import numpy as np
 from rlite.calendar.zones import DAY
 from rlite.interpreter.parameters import to_str
 from rlite.library.api import (
+    MISSING,
     Choice,
     Dispatch,
     Dots,
@@ -274,12 +275,12 @@ def diff_time(r: Evaluator, x: Value, lag: Value, differences: Value, dots: Dots
 @method(
     "summary.Date(object, digits = 12L, ...)",
     aliases=("summary.POSIXct", "summary.POSIXlt", "summary.difftime"),
-    ignore=("digits",),
 )
-def summarise_times(r: Evaluator, object: Value, dots: Dots) -> Vector:
+def summarise_times(r: Evaluator, object: Value, digits: Value | Missing, dots: Dots) -> Vector:
     """The extremes, quartiles and mean of dates, times or durations."""
     times = compact(object)
-    summary = boxed(r.call("summary.default", Double(as_doubles(times))))
+    rounding = {"digits": digits} if digits is not MISSING and inherits(times, "difftime") else {}
+    summary = boxed(r.call("summary.default", Double(as_doubles(times)), **rounding))
     six = like(times, doubles(summary.data[:6], summary.names[:6]))
     missing = int(summary.data[6]) if len(summary) > 6 else None
     return six.with_attrs({"class": class_attr(("summaryDefault", *six.classes)), "NAs": missing})
@@ -336,5 +337,5 @@ def print_duration(r: Evaluator, x: Vector, digits: Value, dots: Dots) -> Value:
         r.out.line(f"Time difference of {amount} {units_of(x)}")
     else:
         r.out.line(f"Time differences in {units_of(x)}")
-        r.out.show(x.with_attrs({"class": None, "units": None}), digits=digits)
+        r.out.show(x.with_attrs({"class": None, "units": None}), dots, digits=digits)
     return x

@@ -154,14 +154,19 @@ def truncate(x: Value, units: Choice, dots: Dots) -> Vector:
     return _rounded(x, _floor(instants_of(x), units, _zone_of(x)))
 
 
-@method(f"round.POSIXt(x, {_ROUNDING_UNITS})", aliases=("round.Date",))
+@method(f"round.POSIXt(x, {_ROUNDING_UNITS})")
 def round_time(x: Value, units: Choice) -> Vector:
     """The nearest start of a minute, hour, day, month or year."""
-    units = "days" if inherits(x, "Date") and units in SECONDS_IN else units
     instants, zone = instants_of(x), _zone_of(x)
     below = _floor(instants, units, zone)
     above = _floor(below + 1.5 * Step(1, units).least_seconds, units, zone)
     return _rounded(x, np.where(instants - below < above - instants, below, above))
+
+
+@method("round.Date(x, ...)")
+def round_date(r: Evaluator, x: Value, dots: Dots) -> Vector:
+    """The nearest whole day."""
+    return like(x, r.call("round", bare(x), dots))
 
 
 def _period_start(instant: float, unit: str, zone: Zone, on_monday: bool) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from rlite.library.api import Dots, Evaluator, Subscripts, Value, method
 from rlite.library.base.time_arithmetic import common_units
 from rlite.library.base.time_values import (
+    TIME_ATTRIBUTES,
     bare,
     compact,
     converted_for,
@@ -27,6 +28,7 @@ from rlite.runtime.subassign import assign_subset, assign_subset2
 from rlite.runtime.subset import subset, subset2
 from rlite.runtime.values import Array, Double, RList, length
 
+_KEPT = frozenset(TIME_ATTRIBUTES)
 _CLASSES = ("POSIXct", "POSIXlt", "difftime")
 
 
@@ -49,7 +51,7 @@ def _component(x: Value, dots: Dots) -> str | None:
 @method("`[.Date`(x, ..., drop = TRUE)", aliases=_also("["))
 def subset_times(x: Value, dots: Subscripts, drop: bool) -> Any:
     """Some of the dates, times or durations."""
-    if type(x) is Double and x.attrs and len(x.attrs) == 1 and len(dots.values) == 1:
+    if type(x) is Double and _KEPT.issuperset(x.attrs or ()) and len(dots.values) == 1:
         place = dots.values[0]
         if type(place) in (int, float) and 1 <= place <= len(x.data):  # the quick way, for loops
             return Double(np.array([x.data.item(int(place) - 1)]), x.attrs)
@@ -118,7 +120,16 @@ def _declare_on_instants(generic: str) -> None:
         return r.call(generic, bare(compact(x)), dots)
 
 
-for _generic in ("is.na", "is.nan", "is.finite", "is.infinite", "anyNA", "duplicated", "as.double"):
+for _generic in (
+    "is.na",
+    "is.nan",
+    "is.finite",
+    "is.infinite",
+    "anyNA",
+    "duplicated",
+    "anyDuplicated",
+    "as.double",
+):
     _declare_on_instants(_generic)
 
 

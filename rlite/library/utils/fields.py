@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
@@ -16,6 +17,7 @@ from rlite.library.api import (
     Dots,
     Evaluator,
     Missing,
+    RError,
     Strings,
     Value,
     builtin,
@@ -25,7 +27,7 @@ from rlite.library.api import (
 )
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import integers, shape_of, strings
-from rlite.runtime.coerce import as_integers, as_items, as_vector
+from rlite.runtime.coerce import as_integers, as_items, as_strings, as_vector
 from rlite.runtime.factors import as_factor
 from rlite.runtime.repeats import distinct_rows
 from rlite.runtime.values import (
@@ -74,6 +76,30 @@ def read_fwf(
     named = {"row_names": row_names, "col_names": col_names}
     named = {name: value for name, value in named.items() if value is not MISSING}
     return r.call("read.table", dots, text=strings(text), header=header, sep=sep, quote="", **named)
+
+
+def _fortran_fields(code: str) -> list[tuple[str, int, int]]:
+    """The letter, width and decimals of each field that a code such as "2F5.1" stands for."""
+    if (parts := re.fullmatch(r"(\d*)([FDIAX])(\d*)(?:\.(\d+))?", code.strip().upper())) is None:
+        raise RError(f"invalid format '{code}'")
+    if not parts[3] and parts[2] != "X":
+        raise RError("missing lengths for some fields")
+    return [(parts[2], int(parts[3] or 1), int(parts[4] or 0))] * int(parts[1] or 1)
+
+
+@builtin("read.fortran(file, format, ..., as.is = TRUE, colClasses = NA)")
+def read_fortran(r: Evaluator, file: Value, format: Value, dots: Dots, as_is: Value) -> Value:
+    """Read fixed-width fields that Fortran's codes describe, such as "I3", "F5.2", "A4" or "2X"."""
+    lines = [
+        [field for code in as_strings(line) for field in _fortran_fields(code)]
+        for line in (format.data if isinstance(format, RList) else [format])
+    ]
+    widths = RList([integers([-w if kind == "X" else w for kind, w, _ in line]) for line in lines])
+    fields = [field for line in lines for field in line if field[0] != "X"]
+    classes = [{"I": "integer", "A": "character"}.get(kind, "numeric") for kind, _, _ in fields]
+    table = r.call("read.fwf", file, widths, dots, as_is=as_is, colClasses=classes)
+    pairs = zip(table.data, fields, strict=True)
+    return table.like([r.call("/", x, 10.0**n) if n else x for x, (_, _, n) in pairs], table.attrs)
 
 
 @builtin(

@@ -45,7 +45,7 @@ def _read_numeral(text: str) -> int:
     for letters, value in _NUMERALS.items():
         while rest.startswith(letters):
             rest, number = rest.removeprefix(letters), number + value
-    if roman_numeral(number) != text.upper():
+    if text.upper() not in (roman_numeral(number), "I" * min(number, 6)):
         warn(f"invalid roman numeral: {text}")
         return NA_INTEGER
     return number
@@ -78,7 +78,10 @@ def format_roman(r: Evaluator, x: Integers, dots: Dots) -> Any:
 @method("print.roman(x, quote = FALSE, ...)", visible=False)
 def print_roman(r: Evaluator, x: Value, quote: bool, dots: Dots) -> Value:
     """Show Roman numerals."""
-    r.out.show(numerals(as_integers(x), dots), dots, quote=quote)
+    if len(numbers := as_integers(x)):
+        r.out.show(numerals(numbers, dots), dots, quote=quote)
+    else:
+        r.out.line("<0-length roman>")
     return x
 
 

@@ -1,4 +1,4 @@
-"""Helpers for text: edit distances, wild cards, web addresses and lists of items."""
+"""Helpers for text: wild cards, web addresses and lists of items."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from string import ascii_lowercase
 from typing import Literal
 
 from rlite.library.api import Count, DataFrame, Evaluator, Missing, RError, Strings, Value, builtin
-from rlite.library.base.approximate import distances
 from rlite.library.base.regex_syntax import known_pattern
 from rlite.library.base.text_values import (
     as_bytes,
@@ -21,21 +20,11 @@ from rlite.library.base.wording import line_width
 from rlite.library.utils.roman import roman_numeral
 from rlite.printing.text import pad_all
 from rlite.printing.wrapping import wrap
-from rlite.runtime.attributes import class_of, names_of
-from rlite.runtime.build import matrix, strings
+from rlite.runtime.attributes import class_of
+from rlite.runtime.build import boxed, logicals, strings
+from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import Character
-
-
-@builtin(
-    "adist(x, y = NULL, costs = NULL, counts = FALSE, fixed = TRUE, partial = FALSE,"
-    " ignore.case = FALSE, useBytes = FALSE)"
-)
-def adist(x: Value, y: Value, partial: bool, ignore_case: bool, usebytes: bool) -> Value:
-    """A matrix of how many single-letter edits turn each string of `x` into each of `y`."""
-    y = x if y is None else y
-    table = distances(x, y, partial, ignore_case, usebytes)
-    return matrix(table, names_of(x), names_of(y))
 
 
 @builtin("glob2rx(pattern, trim.head = FALSE, trim.tail = TRUE)")
@@ -101,3 +90,22 @@ def format_numbered(
     spell = {"a": lambda n: ascii_lowercase[n - 1], "i": roman_numeral}.get(type.lower(), str)
     labels = [f"{spell(n).upper() if type.isupper() else spell(n).lower()}." for n in numbers]
     return _labelled_items(labels, texts_or_na(x), offset, line_width(width))
+
+
+@builtin('localeToCharset(locale = Sys.getlocale("LC_CTYPE"))')
+def locale_to_charset(locale: str) -> Value:
+    """The encoding that a locale's name gives; for English in UTF-8, also Latin-1."""
+    language, _, encoding = locale.partition(".")
+    if locale in ("C", "POSIX"):
+        return "ASCII"
+    name = re.sub(r"^(UTF|EUC)-?", r"\1-", encoding.partition("@")[0].upper())
+    names = [name] * bool(name) + ["ISO8859-1"] * (language[:2] == "en" and name in ("", "UTF-8"))
+    return strings(list(names) or [None])
+
+
+@builtin("charClass(x, class)")
+def char_class(x: Value, class_: str) -> Value:
+    """Whether each character of a string, or each code point, is of a class such as "alpha"."""
+    matches = known_pattern(f"[[:{class_}:]]").compiled.match
+    letters = as_strings(x)[0] if isinstance(boxed(x), Character) else map(chr, as_integers(x))
+    return logicals([matches(letter) is not None for letter in letters])

@@ -1,0 +1,10 @@
+d <- data.frame(x = 1:2, y = c(3, 5))
+d$z <- scale(d["x"]); d$v <- cbind(p = 3:4); d$w <- d["y"] * 2; d$u <- scale(d$y)
+d
+names(format(d)); colnames(as.matrix(d))
+as.data.frame(matrix(1:4, 2), row.names = FALSE)
+unname(d[0, 1:2])
+round(as.Date("2020-01-01") + 0.6, 1)
+summary(as.difftime(c(1.234, 5.678), units = "mins"), digits = 2)
+m <- cbind(rep(1:3, 200), rep(1:2, 300))
+unique(m); which(!duplicated(m, fromLast = TRUE))
