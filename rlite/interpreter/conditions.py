@@ -211,29 +211,30 @@ def signal_warning(
     if level >= 2:
         raise RError(f"(converted from warning) {message}", call)
     if level >= 1 or immediate:
-        r.out.error(describe("Warning in ", " :", "Warning: ", message, call) + "\n")
+        r.out.error(describe("Warning in ", "Warning: ", message, call) + "\n")
     elif level >= 0:
         r.warning_count += 1
         if len(r.warnings) < 50:
             r.warnings.append((message, call))
 
 
-def describe(opening: str, colon: str, bare: str, message: str, call: Value) -> str:
-    """A condition's text with its call; a long one goes on a second line."""
+def describe(opening: str, bare: str, message: str, call: Value, margin: int = 2) -> str:
+    """A condition's text with its call. One that with its `margin` is long has a second line."""
     if call is None or call is MISSING:
         return bare + message
-    head = f"{opening}{deparse(call, max_lines=1)[0]}{colon}"
-    is_long = len(head) + 2 + len(message.partition("\n")[0]) > _LINE_LIMIT
+    head = f"{opening}{deparse(call, max_lines=1)[0]} :"
+    is_long = len(head) + margin + len(message.partition("\n")[0]) > _LINE_LIMIT
     return head + " " * (opening.startswith("Error") or not is_long) + "\n  " * is_long + message
 
 
 def error_text(message: str, call: Value, bare: str = "Error: ") -> str:
-    return describe("Error in ", " :", bare, message, call) + "\n"
+    return describe("Error in ", bare, message, call, margin=3) + "\n"
 
 
 def warnings_text(warnings: Sequence[tuple[str, Value]]) -> str:
     """The report that follows a top-level expression, and that `warnings()` prints."""
-    texts = [describe("In ", " :", "", message, call) for message, call in warnings]
+    margin = 1 if len(warnings) == 1 else 5
+    texts = [describe("In ", "", message, call, margin) for message, call in warnings]
     if len(texts) == 1:
         return f"Warning message:\n{texts[0]}\n"
     return "Warning messages:\n" + "".join(f"{n}: {text}\n" for n, text in enumerate(texts, 1))

@@ -28,12 +28,15 @@ _SHORT = 1000  # elements, which it is no loss to copy in vain
 FITS = {(Double, float), (Double, int), (Integer, int), (Logical, bool), (Character, str)}
 
 
-def set_element(box: Any, i: Any, value: Value) -> bool:
+def set_element(box: Any, i: Any, value: Any) -> bool:
     """`x[i] <- value` in place, for one number or name in an owned vector; else False."""
     if type(box) is not Owned or box.pins:
         return False
     x = box.value
-    if (type(x), type(value)) not in FITS or (x.attrs is not None and "class" in x.attrs):
+    if (type(x), type(value)) not in FITS:
+        is_named_number = type(value) is Double is type(x) and len(value.data) == 1
+        return is_named_number and set_element(box, i, value.data.item())
+    if x.attrs is not None and "class" in x.attrs:
         return False
     size, is_number = len(x.data), type(i) is int or type(i) is float
     place = int(i) - 1 if is_number and 1 <= i <= size else element_position(x, i)

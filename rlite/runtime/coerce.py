@@ -287,6 +287,8 @@ def as_condition(x: Value) -> bool:
     """The truth of the condition of an `if` or `while`."""
     if x is True or x is False:
         return x
+    if type(x) is Logical and len(x.data) == 1 and (item := x.data.item()) != NA_LOGICAL:
+        return item != 0
     vector = boxed(x)
     if x is None or (isinstance(vector, Vector) and not len(vector)):
         raise RError("argument is of length zero")

@@ -103,7 +103,8 @@ FORMS = {
         digamma(<num>); norm(<mat>, "F"); fivenum(<vec>); max.col(<mat>); eigen(crossprod(<mat>))$values; svd(<mat>)$d; rank(<vec>, ties.method = "random"); stats::sd(<vec>)
         approx(1:4, <vec>, <num>)$y; MASS::mvrnorm(<at>, c(0, <num>), m); cor(<vec>, runif(4), method = "spearman"); jitter(<vec>); kronecker(<mat>, m); combn(<vec>, 2, sum)
         wilcox.test(<vec>, rnorm(3))$p.value; quantile(<vec>, 0.3, type = 6); cut(<vec>, 3, labels = FALSE); reseeded(<num>); grepl(<word>, <words>); append(<vec>, <num>, <at>)
-        outer(<vec>, 1:2, "twice"); order(<words>, <vec>); cospi(<vec>); rsignrank(<at>, 5); qr.solve(m, <vec>); ave(<vec>, n, FUN = "bump"); rowsum(<vec>, n); ecdf(<vec>)(1)""",
+        outer(<vec>, 1:2, "twice"); order(<words>, <vec>); cospi(<vec>); rsignrank(<at>, 5); qr.solve(m, <vec>); ave(<vec>, n, FUN = "bump"); rowsum(<vec>, n); ecdf(<vec>)(1)
+        scale(<mat>); sum(scale(<mat>)[<index>, 1] * 2); max(crossprod(scale(<mat>))); norm(<any>, "2"); norm(<mat>); norm(<mat>, "I"); as.numeric(filter(<vec>, 0.5, "recursive")); filter(<vec>, 1:2)[<at>]; seq.int(<num>, <num>); sum(na.omit(<vec>))""",
     "keyed": """store[[word]]; steps(i)
         store[[<word>]]; is.null(store[[paste0(i %% 5)]]); exists(<word>, envir = store); exists(<word>, store, inherits = FALSE); get(<word>, store); put(<word>, <num>)
         put(paste(at), <any>); steps(<num>); assign(<word>, <num>, envir = store); same[[<word>]]; store$a; length(store); exists("out", store); c(put(word, i), store[[word]])""",
@@ -116,7 +117,8 @@ FORMS = {
     "item": """bag[[at]]; runs[[at]]; nest[[1]]
         <bag>[[<at>]]; <bag>[[1]][[<at>]]; queue[[<at>]]$need; <bag>$left; unlist(<bag>); lengths(<bag>); length(<bag>); leaves(<bag>); keys(planted(<vec>)); keys(root); push(<any>); is.null(<item>)
         is.list(<item>); is.numeric(<item>); sapply(<bag>, length); Reduce(`+`, <bag>); names(<bag>); guarded(<num>); try(<vec>, silent = TRUE); with(as.list(c(named, z = <num>)), b * z); c(named, y = <vec>, <vec>)
-        (a <- <num>) + a; a * (a <- a + 1); twice(a, a <- <num>); with(data.frame(y = <vec>, z = <num>), y * z); nrow(data.frame(y = <word>, z = <vec>))""",
+        (a <- <num>) + a; a * (a <- a + 1); twice(a, a <- <num>); with(data.frame(y = <vec>, z = <num>), y * z); nrow(data.frame(y = <word>, z = <vec>))
+        cor(even); colMeans(even); cov(wide); (function(j) { rows <- even[j, ]; var(rows) })(<index>); replicate(2, { d$f <- sample(d$f); with(d, sum(u[f == <word>])) }); diag(gaps) %*% diag(<vec>); prod(<vec> * 1e-170, 1e-170)""",
     "table2": """table(n, flags)
         table(<vec>, <words>); <table2> / <num>; <table2> * <mat>; t(<table2>); <table2> - outer(rowSums(<table2>), <vec>); <table2>[<at>, ]; <table2> + <table>""",
     "table": """table(n); table(words); table(d$f); tapply(v, flags, mean)
@@ -149,7 +151,7 @@ FORMS = {
         labelled[<at>, , "y"]; labelled[1, <word>, <at>]; wide[[<at>]]; wide[, <word>]; wide[<index>, <at>]; sapply(wide, max); sapply(rules, function(f) f(<vec>)); jump(); fitted(fit) + <vec>; coef(fit); mahalanobis(tall^2, 1:2, <mat>)
         <errand>; <errand>; <made>; <item>; <item>; <keyed>; <keyed>; ave(<vec>, <words>); match(<vec>, <vec>); match(<words>, <words>); colMeans(centred); centred[, <at>]; as.vector(<table2>); sapply(<vec>, sqrt); Reduce(`*`, 1:20 / 9, accumulate = TRUE)""",
     "test": """flags; v > 1; is.na(gaps); words == word
-        <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
+        other == 1; <words> != 2L; <vec> > <num>; <vec> == <vec>; !<test>; <test> & <test>; <test> | <test>; gaps > 3; holes == 1; duplicated(<vec>); <vec> %in% <vec>; <words> != <word>; <words> == <words>; <words> == <num>""",
     "index": """n; -1; -at; 2:3; flags; -n; c(1, 1, 2); empty; 0:2
         <test>; <vec>; -<vec>; sample(4, 2); at:2""",
     "at": "at; 1; 2L; i %% 2 + 1\n<num>",

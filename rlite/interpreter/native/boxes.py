@@ -56,6 +56,13 @@ def _expect(shared: Layout, key: str | None, form: Form) -> None:
         raise RestartError
 
 
+def _expected(shared: Layout, key: str | None) -> Form:
+    """Where nothing is known of a name, the form that all others have is the best guess."""
+    shared.unboxed.add(key)
+    forms = set(shared.facts.elements.values())
+    return shared.facts.elements.get(key) or (forms.pop() if len(forms) == 1 else Form(False))
+
+
 def note_list(shared: Layout, x: RList) -> None:
     """Learn from the evaluator's list what its elements are like, and how many they are."""
     lists, count = [x], 0
@@ -94,9 +101,8 @@ def box(w: Expressions, expr: Any, key: str | None = None) -> Scalar:
     return Scalar(w.load("double", cell), LIST)
 
 
-def unboxed(w: Expressions, handle: str, key: str | None = None) -> Operand:
-    form, heap = w.shared.facts.elements.get(key, Form(False)), _heap(w)
-    w.shared.unboxed.add(key)
+def _unboxed(w: Expressions, handle: str, form: Form) -> Operand:
+    heap = _heap(w)
     if UNTRACKED in form.axes:
         raise UnsupportedError
     cells = [w.cell("i64", initial) for initial in (str(NULL.least), "0", "0", "0")]
@@ -130,9 +136,7 @@ def unboxed(w: Expressions, handle: str, key: str | None = None) -> Operand:
 
 def element(w: Expressions, x: Items, position: str) -> Operand:
     """`x[[position + 1]]`, for any position in a list."""
-    keys = {name or None for name in x.axes[0] or (None,)}
-    forms = {w.shared.facts.elements.get(key, Form(False)): key for key in keys}
-    w.shared.unboxed |= keys
+    forms = {_expected(w.shared, name or None) for name in x.axes[0] or (None,)}
     if len(forms) > 1:
         raise UnsupportedError
-    return unboxed(w, x.at(position), forms.popitem()[1])
+    return _unboxed(w, x.at(position), forms.pop())

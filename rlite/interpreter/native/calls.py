@@ -10,11 +10,14 @@ from rlite.interpreter.compiler import FORMS
 from rlite.interpreter.entries import body_entry
 from rlite.interpreter.native import errands
 from rlite.interpreter.native.closures import Lambda, as_lambda, closure_call, formals_of, matched
-from rlite.interpreter.native.containers import unwrapped
+from rlite.interpreter.native.containers import column_names, unwrapped
 from rlite.interpreter.native.layout import RestartError
 from rlite.interpreter.native.operands import (
+    DOUBLE,
+    INTEGER,
     Known,
     UnsupportedError,
+    call_of,
 )
 from rlite.interpreter.native.subscripts import measured
 from rlite.interpreter.sites import exported_function
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
 _LAZY_IN_ORDER = ("ifelse", "stopifnot", "cbind", "rbind")
 _OF_ELEMENTS = """length seq_along sample sum mean sd median min max as.double as.numeric nrow ncol
     apply rowSums colSums rowMeans colMeans""".split()
+_OF_COLUMNS = ("cor", "cov", "var", "colSums", "colMeans")
 GUARDS = ("tryCatch", "try", "withCallingHandlers", "suppressWarnings", "suppressMessages")
 _NUMBER_CLASSES = (
     "default",
@@ -152,12 +156,24 @@ def call(w: Any, written: Call) -> Any:
     return result
 
 
+def _plain(w: Any, name: str, expr: Any) -> Any:
+    """A first argument as a vector or a matrix, if it is a series, an array or a data frame."""
+    sample = getattr(getattr(expr, "sample", None), "value", None)
+    if getattr(sample, "classes", ()) == ("ts",):
+        return unwrapped(w, w.value(expr), name)
+    if type(expr) is not Symbol or not isinstance(x := measured(w, expr), Known):
+        return expr
+    if name in _OF_COLUMNS and (names := column_names(x.value)):
+        columns = [w.narrowed(w.items(call_of("[[", x, each)), INTEGER, DOUBLE) for each in names]
+        return w.value(call_of(Known("cbind"), *columns, names=names))
+    return unwrapped(w, x, name) if name in _OF_ELEMENTS else x
+
+
 def _by_rule(w: Any, name: str | None, expr: Call) -> Any:
     if name not in RULES:
         raise UnsupportedError
-    is_of_variable = name in _OF_ELEMENTS and expr.args and type(expr.args[0]) is Symbol
-    if is_of_variable and isinstance(x := measured(w, expr.args[0]), Known):
-        expr = Call(expr.function, (unwrapped(w, x, name), *expr.args[1:]), expr.names)
+    if (name in _OF_ELEMENTS and expr.args) or (name in _OF_COLUMNS and len(expr.args) == 1):
+        expr = Call(expr.function, (_plain(w, name, expr.args[0]), *expr.args[1:]), expr.names)
     signature, rule = RULES[name]
     given = matched(formals := formals_of(signature), expr)
     return rule(w, name, *[given.get(*formal) for formal in formals.items()])

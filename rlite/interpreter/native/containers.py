@@ -120,9 +120,11 @@ def column_names(frame: Any) -> tuple[str, ...]:
 
 
 def set_column(w: Expressions, target: Call, value: Any) -> bool:
-    """`d$name <- value`, for a data frame that is a closure's own variable; else False."""
+    """`d$name <- value`, which gives a closure a data frame of its own; else False."""
     name, key = getattr(target.args[0], "name", None), member_key(target)
     frame = w.scope.variables.get(name or "")
+    if name and key and not frame and w.scope is not w.outermost and len(w.scope.blocks) == 1:
+        frame = w.read(w.resolve(name), is_lasting=False)
     if not (name and key and (names := column_names(getattr(frame, "value", None)))):
         return False
     w.require_no_method(f"{target.head}<-", FRAME, but_ours=True)

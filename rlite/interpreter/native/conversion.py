@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count, repeat
 from typing import Any, NamedTuple
 
@@ -168,6 +169,13 @@ def held_form(value: Any) -> Form | None:
     return Form(True, (_names(value.names),), tag=LIST)
 
 
+@lru_cache(maxsize=256)
+def attrs_for(axes: Axes, dims: tuple[int, ...]) -> Attrs | None:
+    if dims:
+        return shape_attrs(dims, axes)
+    return name_attrs(axes[0]) if axes[0] else None
+
+
 class Coding:
     """Turns elements into doubles and back. All factors in one run must have the same levels."""
 
@@ -247,5 +255,5 @@ class Coding:
             return None
         x = self.vector_of(numbers, code)
         if axes != NO_NAMES:
-            x.attrs = name_attrs(axes[0]) if len(axes) == 1 else shape_attrs(dims, axes)
+            x.attrs = attrs_for(axes, tuple(dims) if len(axes) > 1 else ())
         return simplest(x)

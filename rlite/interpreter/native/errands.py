@@ -15,8 +15,8 @@ from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.conditions import Handler
 from rlite.interpreter.dispatch import call_builtin, strict_entry
 from rlite.interpreter.native import layout
-from rlite.interpreter.native.containers import Outcome
-from rlite.interpreter.native.conversion import vector_form
+from rlite.interpreter.native.containers import Outcome, elements
+from rlite.interpreter.native.conversion import has_extras, identity, vector_form
 from rlite.interpreter.native.layout import Variable
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -73,6 +73,7 @@ class Errand:
         self.constants: list[Value] = list(call.args)
         self.inputs: list[tuple[int, int, Form]] = []  # each argument's place, store and form
         self.outputs: dict[int | None, Variable] = {}  # by its place, if the result is a list
+        self.wrapped: dict[int | None, Any] = {}  # the `identity` of each with more attributes
         is_strict = self.function.body or self.function.strict
         self.entry = strict_entry(self.function, call.args, call.names)[0] if is_strict else None
 
@@ -98,6 +99,10 @@ class Errand:
             return False
         for place, variable in self.outputs.items():
             x = result if place is None else result.data[place]
+            if place in self.wrapped:
+                if identity(x) != self.wrapped[place]:
+                    return False
+                x = elements(x)
             is_number = type(x) is float or variable.form.is_vector or _form(x)
             if not is_number or not exchange.put(variable, x):
                 if place is None and _form(x) and length(x) != 1:
@@ -183,13 +188,20 @@ def _form(x: Value) -> Form | None:
 def _output(w: Expressions, errand: Errand, place: int | None) -> Any:
     if place not in errand.outputs:
         model = errand.model if place is None else errand.model.data[place]
+        if has_extras(model) or (getattr(model, "classes", ()) == ("ts",) and not model.dim):
+            errand.wrapped[place], model = identity(model), elements(model)
         if (form := _form(model)) is None:
             raise UnsupportedError
         if length(model) == 1 and len(form.axes) == 1:
             form = Form(False, form.axes)
         errand.outputs[place] = Variable(w.shared.words(STORE_WORDS), form, False, True, 0)
     x = w.narrowed(w.contents(w.store_of(errand.outputs[place])), LOGICAL, DOUBLE)
-    return w.copied(x) if isinstance(x, Items) else x
+    x = w.copied(x) if isinstance(x, Items) else x
+    if place not in errand.wrapped:
+        return x
+    if "class" in errand.wrapped[place][0]:
+        return Known(Outcome({}, ("ts",), w.lent(w.as_items(x))))
+    return x._replace(axes=(UNTRACKED,) * len(x.axes))  # so that it is used, but not kept
 
 
 def _hand_over(w: Expressions, errand: Errand, values: dict[int, Any]) -> None:

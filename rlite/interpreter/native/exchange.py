@@ -22,7 +22,6 @@ from rlite.interpreter.native.layout import Layout, Variable
 from rlite.interpreter.native.operands import (
     ADDRESS,
     COLUMNS,
-    DOUBLE,
     FACTOR,
     LENGTH,
     NO_NAMES,
@@ -39,7 +38,7 @@ from rlite.interpreter.replacement import own_child, own_variable, replace_child
 from rlite.runtime.build import boxed
 from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.number_text import number_text
-from rlite.runtime.values import Array, Double, RList, Value
+from rlite.runtime.values import Array, Double, Integer, Logical, RList, Value
 
 _MOST_TEXTS = 100_000  # that are remembered from one run to the next
 _DATA_FIELD = object.__basicsize__  # where an array keeps its address; `.ctypes` takes far longer
@@ -107,8 +106,8 @@ class Exchange:
             self.coding, self._coded = Coding(dict(self.shared.texts), pool), {}
         self.coding.factor = None
         if self.shared.facts.boxes:
-            self.coding.heap = Heap(self.coding, self.shared.shapes, held_form)
-            self.coding.heap.current = partial(self.elements, self.shared.heap)
+            boxes = partial(self.elements, self.shared.heap)
+            self.coding.heap = Heap(self.coding, self.shared.shapes, boxes)
         for place, variable in self.shared.variables.items():
             if not self.put(variable, finder[place].value) and variable.is_needed:
                 return False
@@ -149,10 +148,10 @@ class Exchange:
     def put(self, variable: Variable, value: Any) -> bool:
         start, form = variable.start, variable.form
         if form.is_vector:
-            if type(value) is Double and not value.attrs and form == _PLAIN_DOUBLES:
+            if form == _PLAIN_FORMS.get(getattr(value, "plain", None)) and not value.attrs:
                 data = self.held[start] = np.ascontiguousarray(value.data)
                 self._point(start, data, len(data))
-                self.words[start + TAG] = DOUBLE.least
+                self.words[start + TAG] = form.tag.least
                 return True
             if (found := self._form(value)) is None or found.axes != form.axes:
                 return False
@@ -248,7 +247,7 @@ class Exchange:
         self.coding.heap = None
 
 
-_PLAIN_DOUBLES = Form(True, tag=DOUBLE)
+_PLAIN_FORMS = {kind: vector_form(kind(())) for kind in (Double, Integer, Logical)}
 _SCALAR_TYPES = {tag.least: kind for kind, tag in SCALAR_TAGS.items() if kind in (bool, int, float)}
 
 

@@ -227,6 +227,12 @@ class Expressions(Variables):
             return Known(closures.Lambda(formals, args[1]), scope=self.scope)
         if op in ("==", "!="):
             x, y = (self.data(arg, LOGICAL, FACTOR) for arg in args)
+            if (
+                x.tag.least >= TEXT.least
+                and type(args[1]) in (int, float)
+                and args[1] in range(1000)
+            ):
+                y = self.constant(str(int(args[1])))  # as in `group == 1`
             are_numbers = [self.is_within(each.tag, LOGICAL, DOUBLE) for each in (x, y)]
             self.require(
                 self.select(are_numbers[0], "i1", are_numbers[1], self.negated(are_numbers[1]))

@@ -8,31 +8,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from rlite.interpreter.native.operands import DOUBLE, LIST, NO_NAMES, UNSET, UNTRACKED, Axes, Form
-from rlite.runtime.build import boxed, name_attrs
+from rlite.interpreter.native.conversion import Coding, attrs_for, held_form
+from rlite.interpreter.native.operands import DOUBLE, LIST, UNSET, UNTRACKED, Axes
+from rlite.runtime.build import boxed
 from rlite.runtime.values import Array, Double, RList, Value
-
-if TYPE_CHECKING:
-    from rlite.interpreter.native.conversion import Coding
 
 CODE, SHAPE, SIZE, HEIGHT, HEADER = range(5)  # the tag's code; the number of its axes; its extents
 
 
 class Heap:
     def __init__(
-        self, coding: Coding, shapes: dict[Axes, int], form_of: Callable[[Value], Form | None]
+        self, coding: Coding, shapes: dict[Axes, int], current: Callable[[], Array]
     ) -> None:
-        self.coding, self.shapes, self.form_of = coding, dict(shapes), form_of
+        self.coding, self.shapes = coding, dict(shapes)
         self.numbers: list[float] = []  # until the program starts
-        self.current: Callable[[], Array]  # from then on
+        self.current = current  # from then on
         self.values: dict[float, Any] = {}  # by handle
         self.opened = 0  # of the boxes that the program made
         self._handles: dict[int, float] = {}  # by the `id` of each of the evaluator's values
-        self._attrs: dict[float, Any] = {}  # by shape
 
     def handles(self, items: Iterable[Value]) -> Array:
         """Box some values, and all within them. It does not recurse, as lists can be deep."""
@@ -54,7 +51,7 @@ class Heap:
             numbers += DOUBLE.least, 0, 1, 0, x
         elif type(x) is Double and x.attrs is None:
             numbers += DOUBLE.least, 0, len(x.data), 0, *x.data.tolist()
-        elif (form := self.form_of(x)) is None or UNTRACKED in form.axes:
+        elif (form := held_form(x)) is None or UNTRACKED in form.axes:
             numbers += UNSET.least, 0, 0, 0  # it can only be passed on
         else:
             x, shape = boxed(x), self.shapes.setdefault(form.axes, len(self.shapes))
@@ -84,7 +81,7 @@ class Heap:
         if code == DOUBLE.least and not shape:
             x = numbers.item(0) if size == 1 else Double(numbers.copy())
         elif code == LIST.least:
-            x = RList([], self._names(shape))
+            x = RList([], attrs_for(list(self.shapes)[int(shape)], ()))
             unfilled.append((x.data, numbers.tolist()))
         else:
             dims = (int(height), int(size / height)) if height else ()
@@ -92,9 +89,3 @@ class Heap:
         self.values[handle] = x
         self.opened += 1
         return x
-
-    def _names(self, shape: float) -> Any:
-        if shape not in self._attrs:
-            axes = list(self.shapes)[int(shape)]
-            self._attrs[shape] = None if axes == NO_NAMES else name_attrs(axes[0])
-        return self._attrs[shape]

@@ -179,12 +179,15 @@ def match(x: Floats, table: Floats, found: Floats, slots: Ints) -> bool:
 
 def product(a: Floats, b: Floats, result: Floats, rows: int, inner: int) -> bool:
     """The matrix product; all are stored column by column."""
+    nothing = 0.0  # but NaN unless all of `a` is finite; else a factor of zero can be passed over
+    for number in a:
+        nothing += 0.0 * number
     for column in range(len(b) // inner):
         for row in range(rows):
             result[column * rows + row] = 0.0
         for step in range(inner):
             factor = b[column * inner + step]
-            for row in range(rows):
+            for row in range(0 if factor == nothing else rows):
                 result[column * rows + row] += factor * a[step * rows + row]
     return not has_nan(result)
 

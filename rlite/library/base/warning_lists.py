@@ -84,5 +84,5 @@ def print_warning_counts(out: Console, x: RList) -> Value:
         out.line(f"Summary of (a total of {sum(counts)}) warning messages:")
     for count, (message, call) in zip(counts, x.items(), strict=True):
         tag = f"{count:{len(str(max(counts)))}}x : " * (len(counts) > 1)
-        out.line(conditions.describe(f"{tag}In ", " :", tag, message, call))
+        out.line(conditions.describe(f"{tag}In ", tag, message, call))
     return x

@@ -93,7 +93,7 @@ def _open_ended(w: Expressions, first: Any, by: Any, length: Any) -> Operand:
     return Items(size, at, DOUBLE, is_checked=True)
 
 
-@writes("seq", "from, to, by, length.out")
+@writes("seq seq.default", "from, to, by, length.out")
 def _stepping(w: Expressions, name: str, first: Any, last: Any, by: Any, length: Any) -> Operand:
     if last is by is length is MISSING:
         return w.steps(*w.colon(1, first))

@@ -198,12 +198,11 @@ def _diagonal_matrix(w: Expressions, entries: Items) -> Items:
     order = entries.size
     _require_count(w, order, 10_000)
 
-    def at(position: str) -> str:
-        row, column = w.row_and_column(position, order)
-        return w.select(w.holds("eq", row, column), "double", entries.at(row), ZERO)
-
-    size = w.count_by("mul", order, order)
-    return Items(size, at, entries.tag, _NO_DIMNAMES, (order, order), is_checked=True)
+    size, stride = w.count_by("mul", order, order), w.count_by("add", order, "1")
+    cells: Any = w.copied(Items(size, lambda _: ZERO, entries.tag, _NO_DIMNAMES, (order, order)))
+    with w.positions(order) as at:
+        w.write_item(cells.store, w.count_by("mul", at, stride), entries.at(at))
+    return cells
 
 
 @writes("diag", "x = 1, nrow")

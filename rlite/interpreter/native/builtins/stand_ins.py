@@ -49,10 +49,12 @@ _OF_VECTORS = {
         kept <- if (n < 0) length(x) + n else min(n, length(x))
         x[length(x) - kept + seq_len(kept)]""",
     "append(x, values, after)": """
-        if (missing(after)) return(c(x, values))
-        stopifnot(after >= 0, after == round(after))
-        if (after >= length(x)) c(x, values)
-        else c(x[seq_len(after)], values, x[(after + 1):length(x)])""",
+        if (missing(after)) c(x, values)
+        else if (after >= length(x)) c(x, values)
+        else {
+            stopifnot(after >= 0, after == round(after))
+            c(x[seq_len(after)], values, x[(after + 1):length(x)])
+        }""",
     "var(x, y = NULL, na.rm = FALSE)": """
         if (is.null(y)) .covariance(if (na.rm) x[!is.na(x)] else x) else .covariance(x, y)""",
     "duplicated(x)": ".match(x, x) != seq_along(x)",
@@ -115,6 +117,12 @@ _OF_ANY = {
     "backsolve(r, x)": "unname(solve(r * upper.tri(r, TRUE), x))",
     "forwardsolve(l, x)": "unname(solve(l * lower.tri(l, TRUE), x))",
     "mahalanobis(x, center, cov)": "x <- sweep(x, 2, center); rowSums((x %*% solve(cov)) * x)",
+    'norm(x, type = "O")': """
+        stopifnot(is.numeric(x), length(x) > 0, !is.na(x), is.matrix(x) || type == "2")
+        if (type == "F" || (type == "2" && NCOL(x) == 1)) sqrt(sum(x^2))
+        else if (type == "O") max(colSums(abs(x)))
+        else if (type == "I") max(rowSums(abs(x)))
+        else stop()""",
     "prop.table(x)": "x / sum(x)",
     "proportions(x)": "x / sum(x)",
 }

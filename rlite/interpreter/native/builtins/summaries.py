@@ -29,27 +29,18 @@ from rlite.runtime.values import MISSING, Call
 
 
 class Total:
-    """A sum or a product with its rounding error, for R keeps them in extended precision."""
+    """A sum with its rounding error, for R keeps it in extended precision."""
 
-    def __init__(self, w: Expressions, is_product: bool = False) -> None:
-        self.w, self.is_product = w, is_product
-        self.high, self.low = w.cell("double", ONE if is_product else ZERO), w.cell("double", ZERO)
+    def __init__(self, w: Expressions, start: str = ZERO) -> None:
+        self.w, self.high, self.low = w, w.cell("double", start), w.cell("double", ZERO)
 
     def take(self, number: str) -> None:
+        """Knuth's TwoSum."""
         w = self.w
         before, low = w.load("double", self.high), w.load("double", self.low)
-        after = w.real("fmul" if self.is_product else "fadd", before, number)
-        if self.is_product:
-            error = w.math("fma", before, number, w.emit(f"fneg double {after}"))
-            low = w.real("fmul", low, number)
-            # R's wider range would keep what a double loses.
-            is_normal = w.test("ogt", w.math("fabs", w.require_size(after, 1e290)), literal(1e-290))
-            is_zero = w.either(w.test("oeq", number, ZERO), w.test("oeq", before, ZERO))
-            w.require(w.either(is_normal, is_zero))
-        else:  # Knuth's TwoSum
-            taken = w.real("fsub", after, before)
-            lost = w.real("fsub", before, w.real("fsub", after, taken))
-            error = w.real("fadd", lost, w.real("fsub", number, taken))
+        taken = w.real("fsub", after := w.real("fadd", before, number), before)
+        lost = w.real("fsub", before, w.real("fsub", after, taken))
+        error = w.real("fadd", lost, w.real("fsub", number, taken))
         w.store("double", after, self.high)
         w.store("double", w.real("fadd", low, error), self.low)
 
@@ -66,6 +57,39 @@ class Total:
         rest = w.real("fadd", w.math("fma", w.emit(f"fneg double {rough}"), divisor, high), low)
         mended = w.real("fadd", rough, w.real("fdiv", rest, divisor))
         return w.select(w.is_finite(rough), "double", mended, rough)
+
+
+class Product(Total):
+    """Small numbers are scaled up, as R's wider range would keep what a double loses."""
+
+    def __init__(self, w: Expressions) -> None:
+        super().__init__(w, ONE)
+        self.shift = w.cell("double", ZERO)  # half the power of two to scale back by
+
+    def _scale_for(self, number: str) -> str:
+        w = self.w
+        is_small = w.test("olt", w.math("fabs", number), literal(1e-100))
+        step = w.select(is_small, "double", literal(300), ZERO)
+        w.store("double", w.real("fsub", w.load("double", self.shift), step), self.shift)
+        return w.select(is_small, "double", literal(2.0**600), ONE)
+
+    def take(self, number: str) -> None:
+        w = self.w
+        number = w.real("fmul", number, self._scale_for(number))
+        scale = self._scale_for(w.load("double", self.high))
+        before, low = (w.real("fmul", w.load("double", at), scale) for at in (self.high, self.low))
+        after = w.require_size(w.real("fmul", before, number), 1e290)
+        error = w.math("fma", before, number, w.emit(f"fneg double {after}"))
+        w.store("double", after, self.high)
+        w.store("double", w.real("fadd", w.real("fmul", low, number), error), self.low)
+
+    def value(self) -> str:
+        w = self.w
+        cell = w.cell("double", scaled := super().value())
+        with w.when(w.test("one", shift := w.load("double", self.shift), ZERO)):
+            half = w.math("exp2", shift)
+            w.store("double", w.real("fmul", w.real("fmul", scaled, half), half), cell)
+        return w.load("double", cell)
 
 
 class Extreme:
@@ -102,7 +126,7 @@ def _folded(w: Expressions, fold: Total | Extreme, parts: list[Items]) -> Tag:
 @writes("sum prod", "..., na.rm = FALSE")
 def _total(w: Expressions, name: str, dots: Call, na_rm: Any) -> Operand:
     parts = [_summarised(w, expr, na_rm) for expr in dots.args]
-    tag = _folded(w, total := Total(w, name == "prod"), parts)
+    tag = _folded(w, total := (Product if name == "prod" else Total)(w), parts)
     return w.typed(total.value(), DOUBLE if name == "prod" else tag)
 
 
@@ -175,7 +199,9 @@ def _covariance(w: Expressions, name: str, x: Any, y: Any) -> Operand:
 def _running(w: Expressions, name: str, x: Any) -> Operand:
     items = w.items(x)
     is_total = name in ("cumsum", "cumprod")
-    fold = Total(w, name == "cumprod") if is_total else Extreme(w, name == "cummin")
+    fold = (
+        (Product if name == "cumprod" else Total)(w) if is_total else Extreme(w, name == "cummin")
+    )
     tag = DOUBLE if name == "cumprod" else items.tag | INTEGER
 
     def so_far(position: str) -> str:
