@@ -50,6 +50,8 @@ def refitted(x: Rows, y: Floats, solution: Solution, residuals: Floats) -> tuple
         if step:
             kept[:step] = blas("daxpy")(qr.qr[:step, step], kept[:step], step, -kept[step])
     coefficients[solution.pivot[:rank], 0] = kept
+    if not abs(coefficients - solution.coefficients).max() <= 1e-13 * abs(coefficients).max():
+        return solution, residuals  # it is ill conditioned after all
     effects = np.copysign(rotated[:rank, None], solution.effects)
     rotated[:rank] = 0
     return solution._replace(coefficients=coefficients, effects=effects), qr.qy(rotated)[:, None]

@@ -245,6 +245,8 @@ def test_unusual_fits_are_left_to_the_evaluator(shared_r, machine_runs, monkeypa
         "k <- sample(50, 9); fit <- lm(dist ~ speed, cars[k, ]); out[i] <- s <- coef(fit)[2]",
         "d <- data.frame(x, z = y); fit <- lm(z ~ x, d); s <- anova(fit); out[i] <- s$F[1]",
         "if (i == 15) x[2] <- NA; fit <- lm(y ~ x); s <- coef(fit); out[i] <- s[2]",
+        "fit <- optim(c(a = 0, b = 1), function(p) sum((y - p[1] - p[2] * x)^2)); s <- out[i] <- 1",
+        "fit <- nlm(function(m) sum((x - m)^2), 0); s <- fit$estimate; out[i] <- s",
         "fit <- lm(rnorm(12) ~ x); s <- coef(fit); out[i] <- s[2]",
         "k <- rpois(3, 30); fit <- chisq.test(k); s <- k <- 0; out[i] <- fit$p.value",
     ],

@@ -57,20 +57,20 @@ class _Outline:
             return x._replace(fields=self.register("ptr", x.fields))
         if not isinstance(x, (Scalar, Items)):
             return self._known(x) if isinstance(x, Known) else x
-        tag = x.tag._replace(
-            registers=frozenset(self.register("i64", r) for r in sorted(x.tag.registers))
-        )
+        registers = [self.register("i64", each) for each in sorted(x.tag.registers)]
+        tag = x.tag._replace(registers=frozenset(registers))
         if isinstance(x, Scalar):
             return Scalar(self.register("double", x.number), tag, x.axes)
         store = self.carried(self.caller.lent(x).store)
         dims = x.dims and (self.register("i64", x.dims[0]), self.register("i64", x.dims[1]))
-        return self.w.held(store, self.register("i64", x.size), tag)._replace(
-            axes=x.axes, dims=dims
-        )
+        held = self.w.held(store, self.register("i64", x.size), tag)
+        return held._replace(axes=x.axes, dims=dims)
 
     def _known(self, x: Known) -> Known:
         if isinstance(x.value, Record):
             return Known(x.value._replace(fields=tuple(map(self.carried, x.value.fields))))
+        if isinstance(x.value, Lambda) and x.scope is self.w.outermost:
+            return x
         if isinstance(x.value, Lambda):
             variables = captures.captured(self.caller, x).items()
             return captures.rehomed(self.caller, x, {key: self.carried(y) for key, y in variables})
