@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from rlite.estimation.hashing import key_codes
 from rlite.library.base.regex_syntax import Pattern
+from rlite.runtime.build import strings
 from rlite.runtime.collation import collation_key
 from rlite.runtime.letters import joined
 from rlite.runtime.number_reading import decimals
-from rlite.runtime.ordering import against_text
+from rlite.runtime.ordering import against_text, order
 from rlite.runtime.repeats import distinct_rows
 from rlite.runtime.texts import Texts, first_by_item, item_codes
 
@@ -218,3 +219,13 @@ def test_strings_compare_with_one_as_they_sort(shared_r, text):
     signs = shared_r.session.perform(lambda: against_text(texts, text))
     keys, key = map(collation_key, texts), collation_key(text)
     assert signs.tolist() == [(each > key) - (each < key) for each in keys]
+
+
+@pytest.mark.parametrize("start", ["", "a long start that all share", "é"])
+def test_many_strings_sort_as_their_keys_do(shared_r, start):
+    random = np.random.default_rng(1)
+    texts = [
+        start + "".join(random.choice(list("aAbB _1z"), random.integers(16))) for _ in range(6000)
+    ]
+    ranks = shared_r.session.perform(lambda: order([strings(texts)]))
+    assert ranks.tolist() == sorted(range(len(texts)), key=lambda k: collation_key(texts[k]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -111,37 +111,42 @@ def lexical_order(keys: Sequence[Floats]) -> Indices:
     return places
 
 
-def _mixed_radix_keys(letters: Indices) -> list[Indices]:
+def _mixed_radix_keys(letters: Indices) -> Iterator[Indices]:
     """A few integers for each row of bytes, which sort as the rows do."""
     most = 1 << 64 - len(letters).bit_length()  # to leave `stable_order` room for the positions
-    keys, size = [np.zeros(len(letters), np.int64)], 1
-    for column in np.ascontiguousarray(letters.T):
+    key, size = np.zeros(len(letters), np.int64), 1
+    for column in map(np.ascontiguousarray, letters.T):
         low = column.min()
         if (radix := int(column.max() - low) + 1) == 1:
             continue
         if (size := size * radix) > most:
-            keys.append(np.zeros(len(letters), np.int64))
-            size = radix
-        keys[-1] *= radix
-        keys[-1] += column - low
-    return keys
+            yield key
+            key, size = np.zeros(len(letters), np.int64), radix
+        key *= radix
+        key += column - low
+    yield key
+
+
+def _letter_order(letters: Indices, weights: Sequence[bytes], groups: Indices) -> Indices:
+    """By some groups, and then by rows of bytes under each of the weights."""
+    data, keys = letters.tobytes(), [groups]
+    for table in weights:
+        keys += _mixed_radix_keys(
+            np.frombuffer(data.translate(table), np.uint8).reshape(letters.shape)
+        )
+    return lexical_order(keys)
 
 
 def ascii_order(letters: Indices, weights: Sequence[bytes]) -> Indices:
-    """The order of distinct strings of bytes.
+    """The order of rows of bytes. The first few letters that vary settle most of it.
 
     Each of `weights` translates the letters; a later one breaks the ties that are left.
     """
-    data, keys = letters.tobytes(), list[Indices]()
-    for table in weights:
-        translated = np.frombuffer(data.translate(table), np.uint8)
-        keys += _mixed_radix_keys(translated.reshape(len(letters), -1))
-        places = lexical_order(keys)
-        if table is weights[-1] or not _has_ties(keys, places):
-            break
+    translated = np.frombuffer(letters.tobytes().translate(weights[0]), np.uint8)
+    key = next(_mixed_radix_keys(translated.reshape(letters.shape)))
+    ordered = gathered(key, places := stable_order(key))
+    if len(tied := _undecided(ordered, 0)):
+        rows = places.take(tied)
+        groups = np.cumsum(np.diff(ordered.take(tied), prepend=0) != 0)
+        places[tied] = rows.take(_letter_order(letters.take(rows, axis=0), weights, groups))
     return places
-
-
-def _has_ties(keys: Sequence[Indices], places: Indices) -> bool:
-    ordered = (key.take(places) for key in keys)
-    return bool(np.logical_and.reduce([key[1:] == key[:-1] for key in ordered]).any())

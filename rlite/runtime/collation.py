@@ -14,6 +14,7 @@ import numpy as np
 from rlite.estimation.sorting import SHORT, ascii_order
 from rlite.runtime.evaluator import current
 from rlite.runtime.letters import NUL, Translation
+from rlite.runtime.texts import Texts
 from rlite.runtime.values import Array
 
 # The en_US order of what comes before digits and letters, mapped onto codes below "0".
@@ -74,17 +75,30 @@ def text_key() -> Callable[[str], Any] | None:
     return None if current().state(Collation).is_by_code_point else collation_key
 
 
-def text_order(texts: Array, by_code_point: bool) -> Any:
-    """The order of distinct strings."""
-    if len(texts) > SHORT and (width := max(map(len, texts.flat))) <= _WIDE:
-        with suppress(UnicodeEncodeError):
-            letters = texts.astype(f"S{width}")
-            return ascii_order(letters, (_BYTES,) if by_code_point else _BY_LETTER)
-    keys: list[Any] = texts.tolist()
+def _letters(texts: Texts) -> Array | None:
+    """A row of bytes for each string; None unless they are short and in ASCII."""
+    parts = []
+    for _, text in texts.blocks():
+        if text is None or text.codes.itemsize > 1 or (width := int(text.sizes.max())) > _WIDE:
+            return None
+        parts.append(text.rows(text.nuls[:-1] + 1, width or 1, text.sizes))
+    letters, start = np.zeros((texts.count, max(len(part.T) for part in parts)), np.uint8), 0
+    for part in parts:
+        letters[start : (start := start + len(part)), : len(part.T)] = part
+    return letters
+
+
+def text_order(texts: Texts, places: Array | None, by_code_point: bool) -> Any:
+    """The order of distinct strings: all, or those at some `places`. NA is taken for ""."""
+    if texts.count > SHORT and (letters := _letters(texts)) is not None:
+        letters = letters if places is None else letters.take(places, axis=0)
+        return ascii_order(letters, (_BYTES,) if by_code_point else _BY_LETTER)
+    strings = [text or "" for text in (texts.strings if places is None else texts.at(places)).flat]
+    keys = strings
     if not by_code_point:
         keys = [text.translate(_WEIGHTS) for text in keys]
         if len(counts := Counter(keys)) < len(keys):  # only ties need the rest of their keys
-            pairs = zip(keys, texts.flat, strict=True)
+            pairs = zip(keys, strings, strict=True)
             keys = [key if counts[key] == 1 else NUL.join(collation_key(t)) for key, t in pairs]
     return sorted(range(len(keys)), key=keys.__getitem__)
 

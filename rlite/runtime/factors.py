@@ -141,6 +141,15 @@ def _counted_factor(x: Atomic) -> Integer | None:
     return factor_of(gathered(numbers, data, span.start), levels, False, name_labels(x))
 
 
+def _text_factor(x: Character) -> Integer:
+    codes, first = group_codes(x)
+    distinct = x if len(first) == len(x) else Character(gather(x, first))
+    ranking = order([distinct], na_last=None)
+    numbers = np.full(len(first), NA_INTEGER, np.int32)
+    numbers[ranking] = np.arange(1, len(ranking) + 1)
+    return factor_of(gathered(numbers, codes), gather(distinct, ranking), False, name_labels(x))
+
+
 def as_factor(x: Value) -> Integer:
     """`as.factor(x)`: the levels are the sorted distinct values, as text."""
     if isinstance(x, Integer) and is_factor(x):
@@ -151,6 +160,8 @@ def as_factor(x: Value) -> Integer:
             return done
         if isinstance(vector, (Integer, Logical, Double)) and (done := _counted_factor(vector)):
             return done
+    if isinstance(vector, Character) and not is_object(x):
+        return _text_factor(vector)
     codes, first = group_codes(vector)
     distinct = vector.like(gather(vector, first))
     ranking = order([distinct])

@@ -16,7 +16,7 @@ from rlite.runtime.coerce import as_vector, coerce
 from rlite.runtime.collation import collation_key, rough_signs, text_key, text_order
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
-from rlite.runtime.texts import first_by_item, item_codes, texts_of
+from rlite.runtime.texts import Texts, first_by_item, item_codes, texts_of
 from rlite.runtime.texts import match_items as match_items
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -177,13 +177,17 @@ def _text_ranks(x: Character, by_code_point: bool) -> Array:
     if len(x) <= _FEW:
         texts = [text or "" for text in x.data.tolist()]
         return match_items(texts, sorted(set(texts), key=None if by_code_point else collation_key))
-    codes, first = group_codes(x)
-    distinct = x.data if len(first) == len(codes) else x.data.take(first)
-    if (is_na := Character(distinct).na_mask()).any():
-        distinct = np.where(is_na, "", distinct)
-    ranks = np.empty(len(first), dtype=np.int32)
-    ranks[text_order(distinct, by_code_point)] = np.arange(len(first))
-    return ranks.take(codes)
+    return _many_text_ranks(texts_of(x), by_code_point)
+
+
+def _many_text_ranks(texts: Texts, by_code_point: bool) -> Array:
+    if texts.repeats is not None:
+        entries, numbers, _ = texts.repeats
+        return gathered(_many_text_ranks(entries, by_code_point), numbers)
+    codes, first = texts.groups or (None, None)
+    ranks = np.empty(texts.count if first is None else len(first), np.int32)
+    ranks[text_order(texts, first, by_code_point)] = np.arange(len(ranks))
+    return ranks if codes is None else gathered(ranks, codes)
 
 
 def sort_key(x: Vector, by_code_point: bool = False) -> Array:
@@ -216,6 +220,13 @@ def _order_apart(key: Array, missing: Array, na_last: bool | None) -> Array:
     return np.concatenate((places, absent) if na_last else (absent, places))
 
 
+def _missing(x: Atomic) -> Array | None:
+    """Where NA is, if anywhere. Many strings need not be made to tell that."""
+    if _is_many_strings(x):
+        return texts.na_mask() if len((texts := texts_of(x)).missing) else None
+    return x.na_mask() if x.has_na() else None
+
+
 def _whole_span(x: Vector) -> range | None:
     """From the least element to the greatest, if all are whole numbers that an integer can hold."""
     if not isinstance(x, (Logical, Integer, Double)) or x.has_na():
@@ -235,7 +246,7 @@ def _merged_keys(keys: Sequence[Any], flags: Sequence[bool]) -> tuple[list[Any],
     directions: list[bool] = []
     room = 0  # how many values the last one can still be multiplied by
     for key, is_down in zip(keys, flags, strict=True):
-        if isinstance(key, Character) and not key.has_na():
+        if isinstance(key, Character) and _missing(key) is None:
             key = Integer(sort_key(key))
         if (span := _whole_span(key)) is None or len(span) > MAX_INTEGER:
             room = 0
@@ -266,8 +277,7 @@ def order(
             key = -key if key.dtype.kind == "f" else ~key
         if places is not None:
             key = key.take(places)
-        if vector.has_na():
-            missing = vector.na_mask()
+        if (missing := _missing(vector)) is not None:
             step = _order_apart(key, missing if places is None else missing.take(places), na_last)
         else:
             step = stable_order(key)

@@ -99,14 +99,30 @@ def _shell_order(codes: Array) -> Array:
     return places[:count]
 
 
-def _matching_rows(codes: Array, split: int, usable: Array) -> tuple[Array, Array, Array, Array]:
+def _rows_by_rank(ranks: Array, is_free: bool) -> Array:
+    """`_shell_order`; if it `is_free` of ties that matter, in one pass."""
+    if not is_free:
+        return _shell_order(ranks)
+    places = np.empty(int(ranks.max(initial=0)) + 1, np.int32)
+    places[ranks] = np.arange(len(ranks), dtype=np.int32)
+    return np.concatenate(
+        ((ranks == 0).nonzero()[0], places[1:]), dtype=np.int32, casting="same_kind"
+    )
+
+
+def _matching_rows(
+    codes: Array, split: int, usable: Array, kept: tuple[bool, bool]
+) -> tuple[Array, Array, Array, Array]:
     """The rows of x and of y that pair up, and those of each that have no partner."""
     sides = codes[:split], codes[split:]
     counts = [np.bincount(side, minlength=len(usable)) for side in sides]
     shared = usable & (counts[0] > 0) & (counts[1] > 0)
     ranks = (np.cumsum(shared) * shared).astype(np.min_scalar_type(len(shared)))
-    left, right = (_shell_order(ranks.take(side)) for side in sides)
-    x_sizes, y_sizes = (count[shared] for count in counts)
+    x_sizes, y_sizes = sizes = [count[shared] for count in counts]
+    left, right = (
+        _rows_by_rank(ranks.take(side), len(side if is_kept else own) == len(own) == own.sum())
+        for side, own, is_kept in zip(sides, sizes, kept, strict=True)
+    )
     x_alone, y_alone = len(left) - x_sizes.sum(), len(right) - y_sizes.sum()
     if (y_sizes == 1).all():
         return left[x_alone:], right[y_alone:].repeat(x_sizes), left[:x_alone], right[:y_alone]
@@ -158,7 +174,7 @@ def _paired_rows(
     """`_matching_rows`, with the lone ones of the `kept` sides; without any, pairs are sorted."""
     codes, first = row_codes(keys)
     codes, keys[:] = codes.astype(np.int32), [key.like(key.data[first]) for key in keys]
-    x_rows, y_rows, *alone = _matching_rows(codes, split, match(keys[0], incomparables) < 0)
+    x_rows, y_rows, *alone = _matching_rows(codes, split, match(keys[0], incomparables) < 0, kept)
     alone = [rows[: len(rows) * is_kept] for rows, is_kept in zip(alone, kept, strict=True)]
     if sort and not any(map(len, alone)):
         places = _pair_order(r, keys, codes, x_rows)
