@@ -53,6 +53,11 @@ at <- seq(-2, 2, length.out = 100)
 timed("kernreg-small", replicate(100, predict(kernreg(dist ~ speed, cars, 4), cars)),
       replicate(100, by_means(cars$speed, cars$dist, cars$speed, 4)))
 timed("kernreg-large", predict(kernreg(y ~ X3, d, 0.2), data.frame(X3 = at)), by_means(d$X3, d$y, at, 0.2))
+by_weights <- function(x, at, h) proportions(window_of(x, at, h))
+timed("weights-small", replicate(300, weights(kernreg(dist ~ speed, cars, 4), 15)[20]),
+      replicate(300, by_weights(model.frame(dist ~ speed, cars)$speed, 15, 4)[20]))
+timed("weights-large", {fit <- kernreg(y ~ X3, d, 0.2); sapply(at, function(a) max(weights(fit, a)))},
+      sapply(at, function(a) max(by_weights(d$X3, a, 0.2))))
 # Two searches for the bandwidth end near each other, so only the rough error can agree.
 by_search <- function(x, y) {
   gaps <- outer(x, x, "-")
