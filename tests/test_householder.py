@@ -7,7 +7,9 @@ import pytest
 
 from rlite.estimation import bare_lapack
 from rlite.estimation.blocks import Dense, upper_inverse
+from rlite.estimation.experiments import is_experiment, refitted
 from rlite.estimation.householder import column_norms, decompose, decompose_in_order, rebuilt
+from rlite.estimation.least_squares import least_squares
 
 
 @pytest.mark.parametrize("shape", [(300, 70), (70, 70), (70, 90)])
@@ -56,3 +58,18 @@ def test_reflections_rebuilt_from_the_triangle_are_those_made_one_by_one(seed):
     quick, plain = rebuilt(Dense(x), None, factor), decompose_in_order(x, np.arange(6), 6)
     np.testing.assert_allclose(quick.qr, plain.qr, rtol=1e-11, atol=1e-13)
     np.testing.assert_allclose(quick.qraux, plain.qraux, rtol=1e-13)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_experiment_is_refitted_to_the_same_solution(seed):
+    random = np.random.default_rng(seed)
+    codes = random.integers(-1, 2, (24, 5)).astype(float)
+    x, y = Dense(np.c_[codes, codes[:, 0]]), random.normal(50, 9, (24, 1)).round(1)
+    assert is_experiment(x, y)
+    assert not is_experiment(x, y + 1e9)
+    solution, residuals = least_squares(x, y)
+    again, own = refitted(x, y, solution, residuals)
+    assert again is not solution
+    np.testing.assert_allclose(own, residuals, atol=1e-12)
+    np.testing.assert_allclose(again.effects, solution.effects, atol=1e-12)
+    np.testing.assert_allclose(again.coefficients, solution.coefficients, atol=1e-12)

@@ -133,3 +133,11 @@ def test_long_likelihoods_agree_with_single_values(odd):
             rows = [[a[i].item() if np.ndim(a) else a for a in args] for i in range(40)]
             singly = [function(*row) for row in rows]
             assert function(*args)[:40] == pytest.approx(singly, rel=1e-14, abs=1e-15, nan_ok=True)
+
+
+@pytest.mark.parametrize("lower", [True, False])
+@pytest.mark.parametrize("logged", [True, False])
+def test_long_normal_chances_are_those_of_single_values(lower, logged):
+    q = np.append(np.random.default_rng(1).uniform(-15, 17, 3000), [-50, 50, np.inf])
+    singly = [d.pnorm(each, 1.0, 2.0, lower, logged) for each in q.tolist()]
+    np.testing.assert_allclose(d.pnorm(q, 1.0, 2.0, lower, logged), singly, rtol=4e-15)

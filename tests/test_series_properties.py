@@ -18,6 +18,7 @@ from rlite.estimation.smoothing.interpolation import cubic_spline, hyman_spline
 from rlite.estimation.smoothing.local_lines import LocalLines, neighbour_radius
 from rlite.estimation.smoothing.loess import LocalModel, fit_loess, grow_tree
 from rlite.estimation.smoothing.lowess import lowess
+from rlite.estimation.smoothing.resistant import running_median
 from rlite.estimation.smoothing.smoothing_spline import SplineProblem
 
 
@@ -167,3 +168,11 @@ def test_nodes_stand_in_for_the_points_of_a_long_window(rng):
     assert lines.condensed
     condensed, lines.condensed = lines.fit(y, weights), None
     assert condensed == pytest.approx(lines.fit(y, weights), abs=1e-11)
+
+
+@pytest.mark.parametrize("width", [5, 7, 31, 101, 199, 201])
+def test_running_medians_of_long_series_are_those_of_each_window(width):
+    x, half = np.random.default_rng(width).integers(0, 500, 70_001) / 7, width // 2
+    places = np.r_[half : half + 99, 32_700:32_900, len(x) - half - 99 : len(x) - half]
+    expected = [np.median(x[at - half : at + half + 1]) for at in places]
+    assert running_median(x, width)[places].tolist() == expected
