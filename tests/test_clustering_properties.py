@@ -3,6 +3,7 @@
 from unittest import mock
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import linkage
@@ -60,3 +61,13 @@ def test_starts_that_share_the_cores_end_as_they_do_alone():
     for start, fit in zip(starts, kmeans.k_means(x, starts, "Hartigan-Wong", 20), strict=True):
         (alone,) = kmeans.k_means(x, start[None], "Hartigan-Wong", 20)
         np.testing.assert_array_equal(fit.cluster, alone.cluster)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize("shape", [(2, 70), (40, 9), (256, 70)])
+def test_distances_in_blocks_have_the_bits_of_the_loop(metric, shape):
+    x = np.random.default_rng(1).normal(size=shape)
+    looped, blocked = np.empty((2, len(x) * (len(x) - 1) // 2))
+    distances._FILL.compiled((x, 0, len(x), distances.METRICS.index(metric), 2.0, looped))
+    distances.fill_by_blocks(x, 0, len(x), getattr(distances, f"_{metric}"), blocked)
+    assert looped.tolist() == blocked.tolist()

@@ -53,11 +53,8 @@ def _distance(x: Floats, i: int, j: int, metric: int, power: float) -> float:
     return total ** (1 / power) if metric == _MINKOWSKI else total
 
 
-def _above_diagonal(rows: int, columns: int, least: int = 1) -> Floats:
-    """A mask of the cells that lie at least this far right of the diagonal."""
-    return np.arange(least, rows + least, dtype=np.int32)[:, None] <= np.arange(
-        columns, dtype=np.int32
-    )
+def _above_diagonal(rows: int, columns: int) -> Floats:
+    return np.arange(rows, dtype=np.int32)[:, None] < np.arange(columns, dtype=np.int32)
 
 
 def _start_of(row: int, size: int) -> int:
@@ -84,8 +81,9 @@ def fill_by_blocks(
     columns, step = np.ascontiguousarray(x.T), _BLOCK_CELLS // max(x.size, 1) + 1
     place = _start_of(first, len(x))
     for i in range(first, end, step):
-        block = measure(columns[:, i : min(i + step, end), None], columns[:, None, i + 1 :])
-        later = block[0] if step == 1 else block[_above_diagonal(len(block), block.shape[1], 0)]
+        # Each row meets itself too, as numpy would sum a lone pair's terms in another order.
+        block = measure(columns[:, i : min(i + step, end), None], columns[:, None, i:])
+        later = block[0, 1:] if step == 1 else block[_above_diagonal(*block.shape)]
         out[place : place + len(later)] = later
         place += len(later)
 
@@ -102,6 +100,10 @@ def _fill_complete(x: Floats, first: int, end: int, out: Floats) -> None:
 def _euclidean(these: Floats, those: Floats) -> Floats:
     gaps = these - those
     return np.sqrt(np.add.reduce(np.square(gaps, out=gaps), axis=0))
+
+
+def _manhattan(these: Floats, those: Floats) -> Floats:
+    return np.add.reduce(np.abs(these - those), axis=0)
 
 
 def _cells(x: Floats, first: int, end: int, *rest: object) -> int:
@@ -122,7 +124,9 @@ def pairwise(x: Floats, metric: str = "euclidean", power: float = 2.0) -> Floats
     out, code = np.empty(size * (size - 1) // 2), METRICS.index(metric)
     is_plain = code == _EUCLIDEAN and x.size and all_finite(x)
     fill, rest = (_FILL_COMPLETE, (out,)) if is_plain else (_FILL, (code, power, out))
-    if size <= _TASK_ROWS:
+    if code == _MANHATTAN and size <= _TASK_ROWS and x.size and all_finite(x):
+        fill_by_blocks(x, 0, size, _manhattan, out)  # as quick as the kernel, and ready at once
+    elif size <= _TASK_ROWS:
         fill(x, 0, size, *rest)
     else:
         fill.each([(x, at, min(at + _TASK_ROWS, size), *rest) for at in range(0, size, _TASK_ROWS)])
