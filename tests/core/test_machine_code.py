@@ -70,7 +70,7 @@ local_copy <- function(x) { bag[[1]] <- x; bag[[1]][1] <- 0; bag }; push <- func
 guarded <- function(x) { y <- tryCatch({ z <- log(x); if (z[1] > 1) stop("large"); z }, error = function(e) -1, warning = function(w) NA); suppressWarnings(return(y + sqrt(x))) }
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
-STATE = "list(as.list(store), bag, nest, root, queue, a, k, word, v, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, w, s, history, memo, labelled, even, wide, before, add(0), runif(1))"
+STATE = "list(mget(c('v', 'w', 's'), ifnotfound = 'gone'), as.list(store), bag, nest, root, queue, a, k, word, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, history, memo, labelled, even, wide, before, add(0), runif(1))"
 
 # Each hole is filled from the list of its name; where that ends the nesting, from its first line.
 FORMS = {
@@ -195,6 +195,7 @@ FORMS = {
         store[[<word>]] <- <any>; store[[paste(i %% 7)]] <- <num>; store[[word]] <<- <num>; { store[[<word>]] <- <num>; out <- <keyed> }; a <- put(<word>, <num>) + <keyed>
         bag <- <bag>; bag[[<at>]] <- <any>; bag[[i]] <- <item>; bag[<index>] <- <bag>; bag[[<at>]] <- NULL; bag[[<at>]][<at>] <- <num>; nest[[1]][[<at>]] <- <any>; root <- insert(root, <num>)
         { queue[[length(queue) + 1]] <- list(at = i, need = <vec>); if (<num> > 1) queue <- queue[-1]; queue[[1]]$at <- <num> }; for (z in <bag>) { out <- z; <step> }; runs[[at]] <- c(runs[[at]], <num>); v[k <- k %% 4L + 1L] <- <num>
+        { w <- <any>; s <- <vec>; <step>; rm(w, "s"); <step> }; { w <- <num>; if (i %% 7 == 0) rm(w); out <- w }; { if (i %% 5) v <- <vec> else rm(v); a <- sum(v); v <- 1:4 }; { s <- i; rm(s); if (i == 9) rm(s); s <- 1 }
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {

@@ -50,6 +50,7 @@ _NUMBER_CLASSES = (
 # the builtin's name and an expression for each formal.
 RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
 WITHIN_OTHERS = (
+    "rm",
     "factor",
     "split",
     "UseMethod",

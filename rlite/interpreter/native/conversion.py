@@ -51,6 +51,7 @@ from rlite.runtime.values import (
     Logical,
     RList,
     Value,
+    length,
 )
 
 SCALAR_TAGS = {bool: LOGICAL, int: INTEGER, float: DOUBLE, str: TEXT, type(None): NULL}
@@ -61,6 +62,7 @@ _VECTOR_FORMS: dict[Any, Form] = {
     Character: Form(True, NO_NAMES, "double", TEXT),
 }
 _MOST_NAMES = 64
+_SAMPLED, _NEW_TEXT = 200, 8
 LIST_OPERATIONS = ("$", "[[", "$<-", "[[<-", "length")  # a `Record` has no method for these
 
 
@@ -167,6 +169,12 @@ def held_form(value: Any) -> Form | None:
     if value.data and isinstance(value.data[0], (Function, Environment)):
         return None
     return Form(True, (_names(value.names),), tag=LIST)
+
+
+def cost_of_texts(x: Value) -> int:
+    """Of numbering some strings, in units of one that has been met before."""
+    some = as_strings(x)[:: length(x) // _SAMPLED + 1].tolist()
+    return length(x) * (_NEW_TEXT if len(set(some)) == len(some) else 1)
 
 
 @lru_cache(maxsize=256)

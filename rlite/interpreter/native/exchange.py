@@ -30,6 +30,7 @@ from rlite.interpreter.native.operands import (
     ROWS,
     TAG,
     TEXT,
+    UNSET,
     Form,
 )
 from rlite.interpreter.native.places import Counted, Finder, Found, Place
@@ -226,6 +227,8 @@ class Exchange:
             if variable.form.is_vector and not variable.is_copied:
                 if (box := self.held[start]).buffer is not None:
                     box.value.data = box.buffer[: self.words[start + LENGTH]]
+            elif self.words[start + TAG] == UNSET.least:
+                found.holder.vars.pop(found.name, None)
             else:
                 _assign(found, self.value(start, variable.form))
         for place, kept in self.lists.items():

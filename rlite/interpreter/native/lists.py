@@ -221,7 +221,7 @@ def _element(w: Expressions, owner: Known, key: str | None, position: str) -> _E
     starts = w.read(_view(w, owner, Extents(key, rank)))
     if not rank:
         return _Element(place, position, None, None, tag)
-    w.shared.converted += sum(map(length, _items(owner.value, key))) // 100
+    w.shared.converted += sum(map(length, _items(owner.value, key))) // 10
     start, end = (w.whole(starts.at(w.count_by("add", position, step))) for step in "01")
     size = w.count_by("sub", end, start)
     if rank == 1:

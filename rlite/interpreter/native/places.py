@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import Any, Literal, NamedTuple
 
-from rlite.interpreter.sites import known_function
 from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise
-from rlite.runtime.values import RList, Symbol
+from rlite.runtime.values import Function, RList
 
 
 class Place(NamedTuple):
@@ -109,15 +108,15 @@ class Finder:
             return Found(self[owner], name, name(self[owner].value))
         scope: Any = self.env if owner is None else self[owner].value.env
         scope = scope.parent if route == "above" else scope
-        function = known_function(scope, Symbol(name)) if route == "function" else None
+        is_function = route == "function"
         while scope is not None:
             value = self._value(scope, name)
-            if route == "function":
-                if value is function:
-                    return Found(scope, name, value)
-            elif name in scope.vars or (scope is self.env and name in self.assigned):
+            if name in scope.vars:
                 if value is UNBOUND and getattr(scope, "is_standard", False):
                     value = scope.get(name)  # a package's, which loads on first use
+                if not is_function or value is UNBOUND or isinstance(value, Function):
+                    return Found(scope, name, value)
+            elif scope is self.env and not is_function and name in self.assigned:
                 return Found(scope, name, value)
             scope = scope.parent
         return Found(None, name, UNBOUND)

@@ -224,6 +224,8 @@ class Statements(Expressions):
             with self.atomic(expr, rest):
                 if head in (*ASSIGNMENTS, "<<-"):
                     self.assign(expr)
+                elif calls.is_call_of(self, expr, "rm") and not expr.names:
+                    self.remove([getattr(arg, "name", arg) for arg in expr.args])
                 elif isinstance(x := self.value(expr), Items):
                     self.checked(x)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from rlite.interpreter.mapping import KEEP
@@ -10,6 +11,7 @@ from rlite.interpreter.native.closure_variables import GONE, ClosureVariables, F
 from rlite.interpreter.native.conversion import (
     LIST_OPERATIONS,
     Coding,
+    cost_of_texts,
     held_form,
     identity,
     record_shape,
@@ -27,7 +29,9 @@ from rlite.interpreter.native.operands import (
     NO_NAMES,
     NULL,
     STORE_WORDS,
+    TAG,
     TEXT,
+    UNSET,
     UNTRACKED,
     Form,
     Items,
@@ -195,7 +199,7 @@ class Variables(ClosureVariables):
                 raise UnsupportedError
             if is_boxed:
                 note_list(shared, value)
-            shared.converted += length(value) * (form.tag == TEXT)
+            shared.converted += cost_of_texts(value) if form.tag == TEXT else 0
             is_short = value is None or (length(value) == 1 and len(form.axes) == 1)
             if (
                 is_short
@@ -395,6 +399,22 @@ class Variables(ClosureVariables):
         else:
             raise UnsupportedError
         return x
+
+    def remove(self, names: Sequence[str]) -> None:
+        """Leave variables of the present scope without a value."""
+        variables = [self.resolve(name) for name in names]
+        if len(set(names)) < len(names) or any(n not in self.scope.assigned.wholes for n in names):
+            raise UnsupportedError
+        held = [self.written(x) for x in variables if isinstance(x, Place)]
+        stores = [*map(self.store_of, held), *[x for x in variables if isinstance(x, Store)]]
+        if len(stores) < len(names) or not all(x.is_copied for x in held):
+            raise UnsupportedError
+        for store in stores:
+            self.narrowed(self.contents(store), NULL, LIST)
+        for store in stores:
+            self.set_field(store, TAG, str(UNSET.least))
+        for variable in held:
+            self.note_change(variable)
 
     def assign_name(self, name: str, x: Scalar | Items | Known) -> None:
         if self.scope is self.outermost:
