@@ -111,6 +111,8 @@ def test_a_failing_search_of_a_long_string_is_quick(r, pattern):
         'sapply(gregexpr("a", x), function(at) sum(at > 0))', 'sapply(strsplit(paste(x, "a"), " "), function(v) v[2])',
         'sapply(strsplit(paste(x, "a"), " "), function(v) v[length(v)])', 'sapply(strsplit(paste(x, "a"), " "), tail, 1)',
         'sapply(strsplit(paste(x, "a"), " "), function(v) paste(v, collapse = "+"))',
+        'nchar(gsub("^$", "none", x), keepNA = FALSE)', 'strsplit(sub("^", "a ", x), " ")', 'toupper(x)[nchar(x) > 3]',
+        'capture.output(write.table(data.frame(toupper(gsub("\\n", "\\"", x)), x == "a"), na = "?", row.names = FALSE, col.names = FALSE))',
         'trimws(x)', 'trimws(x, "left")', 'trimws(x, "right")', 'nchar(x, "bytes")', 'x == "A"', 'x != ""',
         'substr(x, 1, 1) == "a"', 'match(x, plain)', 'match(toupper(x), c("A", NA, ""))', 'x %in% paste0(plain, "a")',
         'gsub("a", "\\1", x)', 'iconv(x, "UTF-8", "ASCII")', 'iconv(x, "UTF-8", "ASCII", sub = "")',

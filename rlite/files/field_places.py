@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -72,17 +73,15 @@ def _unquoted(is_quote: Array, begins: Array, ends: Array) -> tuple[Bounds, int]
     return (begins + is_quoted, ends - is_quoted), int(left)
 
 
-def _mended(letters: Letters, outer: Bounds, inner: Bounds, splitter: Splitter) -> Fields:
-    """The fields that still hold quotes are split one by one, and put after the text."""
-    counts = np.searchsorted((letters.codes == _QUOTE).nonzero()[0], inner)
-    at = (counts[1] > counts[0]).nonzero()[0]
-    texts = [
-        encoded(splitter.field(text)) for text in letters.cut_apart(outer[0][at], outer[1][at])
-    ]
-    sizes = np.fromiter(map(len, texts), np.intp, len(texts))
-    inner[1][at] = len(letters.codes) + sizes.cumsum()
-    inner[0][at] = inner[1][at] - sizes
-    return Fields(Letters(b"".join([letters.codes.tobytes(), *texts])), *inner)
+def _mended(codes: Array, is_quote: Array, bounds: Bounds) -> Fields:
+    """Quotes are taken out of the text, but for one of each pair that stands for itself."""
+    quotes = is_quote.nonzero()[0]
+    is_dropped = np.ones(len(quotes), bool)
+    is_dropped[2::2] = quotes[2::2] != quotes[1:-1:2] + 1
+    is_kept = np.ones(len(codes), bool)
+    is_kept[dropped := quotes.compress(is_dropped)] = False
+    begins, ends = (places - dropped.searchsorted(places) for places in bounds)
+    return Fields(Letters(codes[is_kept].tobytes()), begins, ends)
 
 
 def _with_quotes(letters: Letters, splitter: Splitter, width: int, marks: bytes) -> Fields | None:
@@ -101,11 +100,17 @@ def _with_quotes(letters: Letters, splitter: Splitter, width: int, marks: bytes)
     inner, left = _unquoted(is_quote, *outer)
     if not left:
         return Fields(letters, *inner)
-    return _mended(letters, outer, inner, splitter) if splitter.sep and width > 1 else None
+    return _mended(codes, is_quote, outer) if splitter.sep and width > 1 else None
 
 
 def even_fields(text: str, splitter: Splitter, width: int) -> Fields | None:
     """None if the lines must be split one by one."""
+    if (
+        splitter.comment in text
+        and splitter.comment
+        and not any(map(text.__contains__, splitter.quotes))
+    ):
+        text = re.sub(f"{re.escape(splitter.comment)}.*", "", text)
     letters = Letters(encoded(text if text.endswith("\n") else text + "\n"))
     marks = "".join(filter(text.__contains__, splitter.other_marks)).encode()
     if '"' in splitter.quotes and '"' in text:

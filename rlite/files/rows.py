@@ -10,12 +10,13 @@ import numpy as np
 from rlite.runtime import digits
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import option
-from rlite.runtime.letters import encoded
-from rlite.runtime.repeats import distinct_rows
+from rlite.runtime.letters import checked, encoded
+from rlite.runtime.repeats import LONG
+from rlite.runtime.texts import Texts, texts_of
+from rlite.runtime.unmade_texts import JoinedTexts, RepeatedTexts
 from rlite.runtime.values import Array, Atomic, Character, Double
 
 _BLOCK_CELLS = 2**17
-_WIDEST_CELL = 200  # bytes; a block gives each cell of a column the room of its widest
 
 
 class RowFormat(NamedTuple):
@@ -28,21 +29,29 @@ class RowFormat(NamedTuple):
 
 def _cells(column: Atomic, form: RowFormat) -> list[str]:
     texts = as_strings(column).tolist()
-    if isinstance(column, Character) or (form.dec == "." and not column.has_na()):
+    if isinstance(column, Character):
+        return [form.na if text is None else text for text in texts] if column.has_na() else texts
+    if form.dec == "." and not column.has_na():
         return texts
     return [form.na if text in (None, "NaN") else text.replace(".", form.dec) for text in texts]
 
 
-def _is_simple(form: RowFormat) -> bool:
-    return len(form.dec.encode()) == 1 and len(form.na) < _WIDEST_CELL
+def _text_block(texts: Texts, form: RowFormat) -> Array | None:
+    if texts.repeats is not None:
+        block = _text_block(texts.repeats.entries, form)
+        return None if block is None else block.take(texts.repeats.numbers, axis=0)
+    if (block := digits.text_block(texts.stretch(slice(0, texts.count)), texts.count)) is None:
+        return None
+    return digits.with_texts(block, texts.na_mask(), [form.na] * len(texts.missing))
 
 
 def _block(column: Atomic, form: RowFormat) -> Array | None:
-    if isinstance(column, Character) and (distinct := distinct_rows(column.data)) is not None:
-        block = digits.text_block(column.data.take(distinct[0]).tolist(), _WIDEST_CELL)
-        return None if block is None else block.take(distinct[1], axis=0)
-    if isinstance(column, Character) or option("scipen", 0) < 0 or not _is_simple(form):
-        return digits.text_block(_cells(column, form), _WIDEST_CELL)
+    if len(encoded(form.na)) > digits.WIDEST:
+        return None
+    if isinstance(column, Character):
+        return _text_block(texts_of(column), form)
+    if option("scipen", 0) < 0 or len(form.dec.encode()) != 1:
+        return _text_block(Texts(np.array(_cells(column, form), object)), form)
     if isinstance(column, Double):
         block, is_odd = digits.shortest_block(column.data, form.dec)
     else:
@@ -93,8 +102,22 @@ def _lines(columns: Sequence[Atomic], form: RowFormat) -> str:
     return "".join(map(template.__mod__, rows))
 
 
+def _rows_of(column: Atomic, part: slice) -> Atomic:
+    """Many strings stay in the form that they are in."""
+    if not isinstance(column, Character) or len(column) < LONG:
+        return column.like(column.data[part])
+    if (repeats := (texts := texts_of(column)).repeats) is not None:
+        return RepeatedTexts(repeats.entries, repeats.numbers[part]).vector()
+    if (text := checked(texts.stretch(part), part.stop - part.start)) is None:
+        return Character(column.data[part])
+    missing = texts.missing[slice(*texts.missing.searchsorted([part.start, part.stop]))]
+    return JoinedTexts([text], missing - part.start).vector()
+
+
 def row_blocks(columns: Sequence[Atomic], form: RowFormat) -> Iterator[str]:
     """The lines for columns of integers, of doubles, or of text that is ready to be written."""
     step = max(_BLOCK_CELLS // len(columns), digits.MANY)
-    for start in range(0, len(columns[0]), step):
-        yield _lines([column.like(column.data[start : start + step]) for column in columns], form)
+    count = len(columns[0])
+    for start in range(0, count, step):
+        part = slice(start, min(start + step, count))
+        yield _lines([_rows_of(column, part) for column in columns], form)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, compress, count, islice
 from typing import Any
 
 from rlite.files.columns import Conversion, Converter, dealt_columns
@@ -115,9 +115,11 @@ def _even_rows(records: list[list[str]], shape: Shape, layout: Layout) -> Iterat
     def misfit(index: int) -> str:
         return f"line {line_of(index)} has {len(records[index])} fields, not {width}"
 
-    for index, fields in enumerate(records):
-        if len(fields) == width or (not fields and layout.skip_blank):
-            yield from [fields] * bool(fields)
+    done = 0
+    for index in compress(count(), map(width.__ne__, map(len, records))):
+        yield from records[done:index]
+        fields, done = records[index], index + 1
+        if not fields and layout.skip_blank:
             continue
         if len(fields) > width and (layout.flush or not any(fields[width:])):
             yield fields[:width]
@@ -130,6 +132,7 @@ def _even_rows(records: list[list[str]], shape: Shape, layout: Layout) -> Iterat
         (long if len(fields) > width else short).append(index)
         padded = fields + [""] * (-len(fields) % width if fields else width)
         yield from (padded[start : start + width] for start in range(0, len(padded), width))
+    yield from records[done:]
     if long:
         warn(f"{misfit(long[0])}: the extra ones start a new row")
     short = [index for index in short if "".join(records[index]).strip()]
@@ -147,7 +150,7 @@ def _records(body: str, shape: Shape, layout: Layout) -> list[list[str]]:
             records.append(fields)
             wanted -= bool(fields) or not layout.skip_blank
     else:
-        records = list(source)
+        records = splitter.all_records(list(lines_of(body)))
     if splitter.ended_in_quote:
         problem = _unclosed_quote(shape.lines_before_rows + line_count(records[:-1]) + 1)
         if layout.is_careful:
@@ -158,9 +161,9 @@ def _records(body: str, shape: Shape, layout: Layout) -> list[list[str]]:
 
 def _without_bare_rows(rows: list[list[str]], layout: Layout) -> list[list[str]]:
     kept = [fields for fields in rows if fields[-1].strip() or "".join(fields).strip()]
-    if count := len(rows) - len(kept):
+    if lost := len(rows) - len(kept):
         layout.assumed.append(
-            f"that {count} {'row' if count == 1 else 'rows'} of bare separators can go"
+            f"that {lost} {'row' if lost == 1 else 'rows'} of bare separators can go"
         )
     return kept
 
@@ -185,7 +188,7 @@ def _cells(body: str, shape: Shape, layout: Layout) -> list[str]:
     rows = _records(body, shape, layout)
     if set(map(len, rows)) - {shape.width}:
         rows = list(_even_rows(rows, shape, layout))
-    if layout.is_careful and layout.skip_blank and shape.width > 1:
+    if layout.skip_blank and shape.width > 1 and _must_drop_rows(body, 0, layout):
         rows = _without_bare_rows(rows, layout)
     return list(chain.from_iterable(rows))
 

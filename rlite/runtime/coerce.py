@@ -18,6 +18,7 @@ from rlite.runtime.number_text import (
     number_texts,
     parse_number,
 )
+from rlite.runtime.texts import texts_of
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA_INTEGER,
@@ -153,6 +154,8 @@ def as_logicals(x: Value) -> Array:
     if isinstance(x, Logical):
         return x.data
     if isinstance(x, Character):
+        if len(x) > 1000 and (repeats := texts_of(x).repeats) is not None:
+            return as_logicals(repeats.entries.vector()).take(repeats.numbers)
         return np.array([TRUTH.get(text, NA_LOGICAL) for text in x.data.tolist()], dtype=np.int8)
     result: Array = (x.data != 0).view(np.int8)
     result[x.na_mask()] = NA_LOGICAL

@@ -6,7 +6,6 @@ one also says which rows are odd: those that must be written one by one instead.
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -14,10 +13,12 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.compensated import precise_dot
+from rlite.runtime.letters import Letters, encoded
 from rlite.runtime.values import Array
 
 MANY = 300  # fewer numbers than this are quicker one by one
 BLOCK_ROWS = 2**14  # a block of this many stays in the processor's cache
+WIDEST = 250  # bytes; a block gives each row the room of its widest
 _MOST_DECIMALS = 14
 _GROUP = 10_000  # digits are looked up four at a time
 _EXACT_POWERS = np.array([float(10**exponent) for exponent in range(23)])
@@ -146,25 +147,23 @@ def padded_block(numbers: Array, width: int, fill: str) -> tuple[Array, Array]:
     return block, numbers < 0
 
 
-def text_block(texts: Sequence[str], widest: int) -> Array | None:
-    """Strings as a block; None if one has more than `widest` bytes."""
-    data = np.frombuffer("\0".join([*texts, ""]).encode(errors="surrogateescape"), np.uint8)
-    sizes = np.diff(np.flatnonzero(data == 0), prepend=-1)
-    if len(sizes) != len(texts) or (width := sizes.max()) > widest:
+def text_block(joined: str, count: int) -> Array | None:
+    """The `count` strings of a joined text as a block; None if one is too wide."""
+    letters = Letters(encoded(joined))
+    sizes = np.diff(nuls := (letters.codes == 0).nonzero()[0]) - 1
+    if len(sizes) != count or (width := int(sizes.max())) > WIDEST:
         return None
-    block = np.zeros((len(texts), width), np.uint8)
-    block[np.arange(width) < sizes[:, None]] = data
-    return block
+    return letters.rows(nuls[:-1] + 1, width or 1, sizes)
 
 
 def with_texts(block: Array, rows: Array, texts: Sequence[str]) -> Array:
-    """A block with some strings in the place of the `rows` that are true."""
+    """A block with some short strings in the place of the `rows` that are true."""
     if not texts:
         return block
-    other = text_block(texts, sys.maxsize)
-    assert other is not None
-    block = np.pad(block, ((0, 0), (0, max(other.shape[1] - block.shape[1], 0))))
-    block[rows] = np.pad(other, ((0, 0), (0, block.shape[1] - other.shape[1])))
+    other = np.array(list(map(encoded, texts)), bytes).view(np.uint8).reshape(len(texts), -1)
+    if (more := other.shape[1] - block.shape[1]) > 0:
+        block = np.pad(block, ((0, 0), (0, more)))
+    block[rows], block[rows, : other.shape[1]] = 0, other
     return block
 
 

@@ -220,13 +220,6 @@ def _order_apart(key: Array, missing: Array, na_last: bool | None) -> Array:
     return np.concatenate((places, absent) if na_last else (absent, places))
 
 
-def _missing(x: Atomic) -> Array | None:
-    """Where NA is, if anywhere. Many strings need not be made to tell that."""
-    if _is_many_strings(x):
-        return texts.na_mask() if len((texts := texts_of(x)).missing) else None
-    return x.na_mask() if x.has_na() else None
-
-
 def _whole_span(x: Vector) -> range | None:
     """From the least element to the greatest, if all are whole numbers that an integer can hold."""
     if not isinstance(x, (Logical, Integer, Double)) or x.has_na():
@@ -246,7 +239,7 @@ def _merged_keys(keys: Sequence[Any], flags: Sequence[bool]) -> tuple[list[Any],
     directions: list[bool] = []
     room = 0  # how many values the last one can still be multiplied by
     for key, is_down in zip(keys, flags, strict=True):
-        if isinstance(key, Character) and _missing(key) is None:
+        if isinstance(key, Character) and not key.has_na():
             key = Integer(sort_key(key))
         if (span := _whole_span(key)) is None or len(span) > MAX_INTEGER:
             room = 0
@@ -277,7 +270,8 @@ def order(
             key = -key if key.dtype.kind == "f" else ~key
         if places is not None:
             key = key.take(places)
-        if (missing := _missing(vector)) is not None:
+        if vector.has_na():
+            missing = vector.na_mask()
             step = _order_apart(key, missing if places is None else missing.take(places), na_last)
         else:
             step = stable_order(key)

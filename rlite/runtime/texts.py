@@ -18,12 +18,12 @@ import numpy as np
 from rlite.estimation.hashing import are_distinct, hashed_codes, key_codes, key_places, row_places
 from rlite.estimation.sorting import SHORT
 from rlite.estimation.threads import gathered
-from rlite.runtime.letters import BLOCK, MARK, JoinedText, joined
+from rlite.runtime.letters import BLOCK, MARK, NUL, JoinedText, joined
 from rlite.runtime.repeats import addresses, are_few_objects, mostly_repeat
 from rlite.runtime.values import NA_LOGICAL, Array, Attrs, Character, deferred
 
 Groups = tuple[Array, Array]  # each item's number from 0, and where each number first appears
-_Kept = tuple[str, Array | range]  # a joined text and its nuls
+Kept = tuple[str, Array | range]  # a joined text and its nuls
 
 LONGEST_KEPT = 64  # letters, on average; longer strings are joined anew for each use
 _CACHED = 4096  # strings, whose dict stays in the processor's cache
@@ -64,7 +64,7 @@ def match_items(items: Any, table: Any) -> Array:
     return _looked_up(items, first_by_item(table))
 
 
-def kept_form(text: JoinedText) -> _Kept:
+def kept_form(text: JoinedText) -> Kept:
     evenly = text.step and range(0, len(text.text), text.step)
     return text.text, evenly or narrowed(text.nuls, len(text.text))
 
@@ -93,7 +93,7 @@ class Repeats(NamedTuple):
 class Texts:
     """Strings that start out as Python's. None of the arrays that it gives may be changed."""
 
-    _joined: list[_Kept] | None = None
+    _joined: list[Kept] | None = None
     _numbers: dict[Any, int] | None = None
     _only: JoinedText | None = None  # of a few strings, for which it costs more to make than to use
     _searches = 0
@@ -142,6 +142,10 @@ class Texts:
         texts = self.strings[part].tolist()
         return [text or "" for text in texts] if len(self.missing) else texts
 
+    def stretch(self, part: slice) -> str:
+        """Some of the strings as a joined text, unchecked."""
+        return f"{NUL}{NUL.join(self.present(part))}{NUL}"
+
     @property
     def is_joined(self) -> bool:
         return self._joined is not None
@@ -153,7 +157,7 @@ class Texts:
             whole = self._only or JoinedText(*kept)
             self._only = whole if whole.count == self.count < _CACHED else None
             yield slice(start, start := start + whole.count), whole
-        made: list[_Kept] | None = []
+        made: list[Kept] | None = []
         for at in range(start, self.count, BLOCK):
             text = joined(self.present(part := slice(at, min(at + BLOCK, self.count))))
             is_short = text is not None and len(text.text) <= LONGEST_KEPT * text.count

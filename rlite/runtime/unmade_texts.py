@@ -3,18 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, takewhile
+from typing import Any
 
 import numpy as np
 
 from rlite.estimation.hashing import key_codes
+from rlite.estimation.sorting import is_sorted
 from rlite.estimation.threads import gathered
-from rlite.runtime.letters import NUL, JoinedText
+from rlite.runtime.letters import BLOCK, NUL, JoinedText
 from rlite.runtime.repeats import variety
-from rlite.runtime.texts import LONGEST_KEPT, Groups, Repeats, Texts, kept_form, narrowed, texts_of
+from rlite.runtime.texts import (
+    LONGEST_KEPT,
+    Groups,
+    Kept,
+    Repeats,
+    Texts,
+    kept_form,
+    narrowed,
+    texts_of,
+)
 from rlite.runtime.values import Array, Character, Vector
 
+_FEW = 200
 _PICKING = 16  # strings could be made together in the time that one takes by itself
 
 
@@ -41,20 +53,47 @@ class JoinedTexts(Texts):
             self._joined = None
         return strings
 
+    def _block_of(self, places: Any) -> Any:
+        return np.searchsorted(self._starts, places, "right") - 1
+
+    def _each_at(self, kept: list[Kept], places: Array) -> Iterator[str]:
+        for block, place in zip(self._block_of(places).tolist(), places.tolist(), strict=True):
+            (text, nuls), place = kept[block], place - self._starts[block]
+            yield text[nuls[place] + 1 : nuls[place + 1]]
+
+    def _sorted_at(self, kept: list[Kept], places: Array) -> Iterator[Array]:
+        for block, own in enumerate(np.split(places, places.searchsorted(self._starts[1:-1]))):
+            if len(own):
+                text, own = JoinedText(*kept[block]), own - self._starts[block]
+                yield text.pieces(text.nuls.take(own) + 1, text.nuls.take(own + 1))
+
     def at(self, places: Array) -> Array:
-        self._picks += len(places) + _PICKING
-        if self.is_made or self._joined is None or self._picks * _PICKING > self.count:
+        """Just those strings are made, until it would have been cheaper to make all."""
+        is_bulk = len(places) > _FEW and is_sorted(places)
+        self._picks += len(places) + BLOCK // 8 if is_bulk else _PICKING * (len(places) + _PICKING)
+        if self.is_made or self._joined is None or self._picks > 1.5 * self.count:
             return super().at(places)
-        strings = np.empty(len(places), object)
-        blocks = np.searchsorted(self._starts, places, "right") - 1
-        for k, (block, place) in enumerate(zip(blocks.tolist(), places.tolist(), strict=True)):
-            (text, nuls), place = self._joined[block], place - self._starts[block]
-            strings[k] = text[nuls[place] + 1 : nuls[place + 1]]
-        if len(self.missing):
-            strings[self.missing.take(self.missing.searchsorted(places), mode="clip") == places] = (
-                None
-            )
+        if is_bulk:
+            strings = np.concatenate(list(self._sorted_at(self._joined, places)))
+        else:
+            strings = np.fromiter(self._each_at(self._joined, places), object, len(places))
+        if len(missing := self.missing):
+            strings[missing.take(missing.searchsorted(places), mode="clip") == places] = None
         return strings
+
+    def stretch(self, part: slice) -> str:
+        if self._joined is None:
+            return super().stretch(part)
+        pieces, (first, last) = [NUL], self._block_of([part.start, part.stop - 1])
+        for (text, nuls), start in zip(
+            self._joined[first : last + 1], self._starts[first:], strict=False
+        ):
+            begin, end = (
+                nuls[max(part.start - start, 0)],
+                nuls[min(part.stop - start, len(nuls) - 1)],
+            )
+            pieces.append(text[begin + 1 : end + 1])
+        return "".join(pieces)
 
     def seem_few(self) -> bool:
         """Whether most seem to be repeats, to judge by the first ones."""

@@ -292,11 +292,13 @@ class Character(Atomic):
     forms: Any  # unset, or the `Texts` of a long one; None if it may change in place
 
     def na_mask(self) -> Array:
+        if type(self) is not Character and (forms := getattr(self, "forms", None)):
+            return forms.na_mask()  # without making the strings
         # Comparing the addresses that the array holds is far faster than asking each object.
         return np.frombuffer(np.ascontiguousarray(self.data), np.intp) == id(None)
 
     def has_na(self) -> bool:
-        return None in self.data.tolist() if len(self.data) < 32 else super().has_na()
+        return None in self.data.tolist() if len(self) < 32 else super().has_na()
 
 
 class RList(Vector):

@@ -16,7 +16,7 @@ from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import SCALAR_CLASSES, from_array
 from rlite.runtime.environment import Dots, force
 from rlite.runtime.evaluator import current
-from rlite.runtime.subset import gather
+from rlite.runtime.subset import take
 from rlite.runtime.summation import HAS_EXTENDED
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -135,7 +135,7 @@ def _element_of_runs(name: str, x: Atomic, sizes: Array, dots: Dots) -> Atomic |
     at, is_short = sizes.cumsum() - (1 if name == "tail" else sizes - (int(k) - 1)), sizes < int(k)
     if name == "[[" and is_short.any():
         return None
-    return x.plain(gather(x, np.where(is_short, -1, at), True))
+    return take(x, np.where(is_short, -1, at), bool(is_short.any()))
 
 
 def _pasted_runs(x: Vector, sizes: Array, dots: Dots) -> Atomic | None:

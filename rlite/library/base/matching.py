@@ -29,7 +29,7 @@ from rlite.runtime.build import boxed, from_array, shape_of
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.ordering import one_based
-from rlite.runtime.subset import gather, subset
+from rlite.runtime.subset import gather, subset, take
 from rlite.runtime.texts import item_codes
 from rlite.runtime.values import (
     MISSING,
@@ -185,6 +185,8 @@ def unique_default(x: Value, incomparables: Value, fromlast: bool) -> Value:
         return vector.plain(np.fromiter(distinct, vector.data.dtype, len(distinct)))
     else:
         kept = ordering.first_places(vector)
+    if isinstance(vector, Character) and not vector.attrs:
+        return vector if len(kept) == len(vector) else take(vector, kept)
     if not vector.attrs or not any(name in KEPT_CLASSES for name in vector.classes):
         return vector.like(gather(vector, kept))
     attrs = {name: value for name, value in vector.attrs.items() if name in _KEPT_ATTRS}

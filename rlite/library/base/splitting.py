@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import cycle
+from itertools import cycle, takewhile
 from operator import methodcaller
 from typing import Any
 
@@ -23,11 +23,12 @@ from rlite.library.base.regex_syntax import (
     known_pattern,
     translated,
 )
-from rlite.library.base.text_values import MANY_FOR_PATTERNS, as_bytes, from_bytes, in_joined_blocks
-from rlite.runtime.build import boxed, name_attrs
-from rlite.runtime.letters import MARK, NUL, JoinedText, Letters
+from rlite.library.base.text_values import MANY_FOR_PATTERNS, as_bytes, from_bytes
+from rlite.runtime.build import boxed, name_attrs, strings
+from rlite.runtime.letters import MARK, NUL, JoinedText
 from rlite.runtime.runs import Runs
 from rlite.runtime.texts import Texts, texts_of
+from rlite.runtime.unmade_texts import JoinedTexts
 from rlite.runtime.values import NA_STRING, Array, Character, RList
 
 Splitter = Callable[[str], list[str]]
@@ -96,29 +97,36 @@ def _vector(splitter: Splitter, text: str) -> Character:
     return Character(np.fromiter(pieces, object, len(pieces)))
 
 
-def _split_joined(pattern: Pattern, text: JoinedText) -> tuple[Array, Array] | None:
-    """The pieces of all the strings, and how many each has."""
-    if not pattern.text:
-        letters = text.text.replace(NUL, "")
-        return np.fromiter(letters, object, len(letters)), text.sizes
-    if (marked := replaced_in(pattern, [(MARK, str)], True, text)) is None:
+def _split_joined(pattern: Pattern, text: JoinedText, is_na: Array) -> tuple[str, Array] | None:
+    """The pieces of all the strings as a joined text, and how many each has; NA has one."""
+    if pattern.text:
+        marked = replaced_in(pattern, [(MARK, str)], True, text)
+    else:
+        marked = MARK.join(text.text).replace(NUL + MARK, NUL)
+    if marked is None:
         return None
-    pieces = Letters(marked)
-    cuts = np.flatnonzero(pieces.codes <= ord(MARK))
-    begins, ends = cuts[:-1] + 1, cuts[1:]
-    is_last = pieces.codes[ends] == 0
+    pieces = JoinedText(marked)
+    begins, ends = pieces.bounds
+    is_last = pieces.codes.take(ends) == 0
     is_kept = ~is_last | (begins < ends)
+    is_kept[is_last] |= is_na
     sizes = np.diff(np.cumsum(is_kept)[is_last], prepend=0)
-    return pieces.pieces(begins[is_kept], ends[is_kept]), sizes
+    whole = (
+        marked.replace(MARK, NUL) if is_kept.all() else pieces.cut(begins[is_kept], ends[is_kept])
+    )
+    return whole, sizes
 
 
 def _split_together(pattern: Pattern, texts: Texts) -> Runs | None:
-    if (blocks := in_joined_blocks(partial(_split_joined, pattern), texts)) is None:
+    is_na = texts.na_mask()
+    blocks = (text and _split_joined(pattern, text, is_na[part]) for part, text in texts.blocks())
+    found = [each for each in takewhile(bool, blocks) if each]
+    if sum(len(sizes) for _, sizes in found) < texts.count:
         return None
-    pieces, sizes = blocks
-    if (is_na := texts.na_mask()).any():
-        pieces, sizes = np.insert(pieces, sizes.cumsum()[is_na], NA_STRING.data), sizes + is_na
-    return Runs(Character(pieces), sizes)
+    sizes = np.concatenate([sizes for _, sizes in found])
+    parts = (JoinedText(whole) for whole, _ in found if len(whole) > 1)
+    pieces = JoinedTexts(parts, (sizes.cumsum() - 1)[is_na])
+    return Runs(pieces.vector() if pieces.count else strings([]), sizes)
 
 
 def _split_all(x: Character, splits: list[Any], perl: bool, fixed: bool) -> RList:

@@ -18,6 +18,7 @@ from rlite.library.base.simple_patterns import letter_set
 from rlite.library.base.text_values import (
     changed,
     character_of,
+    cycled,
     integer_or_na,
     is_valid,
     map_texts,
@@ -29,6 +30,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, logicals, shape_of, string_array
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.letters import JoinedText, encoded
+from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import (
     NA,
     NA_INTEGER,
@@ -222,6 +224,15 @@ def ends_with(x: Value, suffix: Value) -> Value:
     return _test_pairs(x, suffix, str.endswith)
 
 
+def _repeated(texts: Array, times: Array) -> Array:
+    results: list[str | None] = []
+    for text, n in zip(texts.tolist(), times.tolist(), strict=True):
+        if len(text or "") * n > _MAX_STRING:
+            raise RError("R character strings are limited to 2^31-1 bytes")
+        results.append(None if text is None or n == NA_INTEGER else text * n)
+    return string_array(results)
+
+
 @builtin("strrep(x, times)")
 def strrep(x: Value, times: Any) -> Value:
     """Each string repeated, and joined into one."""
@@ -229,13 +240,10 @@ def strrep(x: Value, times: Any) -> Value:
         return x * int(times)
     vector, times = character_of(x), as_integers(times)
     count = max(len(vector), len(times)) if len(vector) and len(times) else 0
-    texts: list[str | None] = []
-    for text, n in zip(*(recycled(v.tolist(), count) for v in (vector.data, times)), strict=True):
-        if NA_INTEGER < n < 0:
-            raise RError("invalid 'times' value")
-        if len(text or "") * n > _MAX_STRING:
-            raise RError("R character strings are limited to 2^31-1 bytes")
-        texts.append(None if text is None or n == NA_INTEGER else text * n)
+    if count and ((times < 0) & (times != NA_INTEGER)).any():
+        raise RError("invalid 'times' value")
+    columns = [cycled(each, count) if count else each[:0] for each in (vector.data, times)]
+    texts = without_repeats(_repeated, *columns)
     names = vector.attr("names") if count == len(vector) else None
     return Character(string_array(texts), names and {"names": names})
 

@@ -23,7 +23,8 @@ from rlite.runtime.letters import (
     encoded,
     joined_rows,
 )
-from rlite.runtime.repeats import LONG, distinct_rows
+from rlite.runtime.repeats import LONG, addresses, distinct_rows
+from rlite.runtime.subset import gather
 from rlite.runtime.texts import Texts, texts_of
 from rlite.runtime.unmade_texts import JoinedTexts, RepeatedTexts
 from rlite.runtime.values import (
@@ -120,7 +121,8 @@ def _rewritten(texts: Texts, function: Callable[[str], Any], rewrite: Rewrite | 
         return RepeatedTexts(_rewritten(entries, function, rewrite), numbers, firsts)
     if rewrite and texts.count >= MANY_FOR_PATTERNS:
         blocks = (text and checked(rewrite(text), text.count) for _, text in texts.blocks())
-        if (done := JoinedTexts(blocks, texts.missing)).count == texts.count:
+        if (done := JoinedTexts(blocks)).count == texts.count:
+            done = done.without(texts.na_mask()) if len(texts.missing) else done
             return texts if done.has_letters_of(texts) else done
     return Texts(map_texts(function, texts.vector()))
 
@@ -195,6 +197,15 @@ def recycled(items: Sequence[Any], count: int) -> Iterable[Any]:
     return repeat(items[0], count) if len(items) == 1 else islice(cycle(items), count)
 
 
+def _row_keys(x: Vector) -> Array | None:
+    """Numbers that are equal only for equal elements; None for strings that seldom repeat."""
+    if not isinstance(x, Character):
+        return x.data
+    if len(x) < LONG:
+        return addresses(x.data)
+    return None if (repeats := texts_of(x).repeats) is None else repeats.numbers
+
+
 def by_rows(make: Columns, args: list[Any], count: int, sep: str = "") -> Character:
     """`count` strings, from the columns that `make` gives for recycled arguments and a count.
 
@@ -205,22 +216,25 @@ def by_rows(make: Columns, args: list[Any], count: int, sep: str = "") -> Charac
     places = [place for place, x in enumerate(args) if isinstance(x, Vector) and len(x) > 1]
     if any(args[at].classes or args[at].plain not in _BY_ROWS for at in places):
         return Character(concatenated(make(args, count), count, sep))
-    columns = [cycled(args[place].data, count) for place in places]
-    if (distinct := distinct_rows(*columns)) is not None:
-        columns = [column.take(distinct[0]) for column in columns]
+    keys = [cycled(key, count) for at in places if (key := _row_keys(args[at])) is not None]
+    distinct = distinct_rows(*keys) if len(keys) == len(places) else None
+    rows = np.arange(count) if distinct is None else distinct[0]
 
     def blocks() -> Iterator[tuple[Sequence[Any], int]]:
-        for start in range(0, len(columns[0]), BLOCK):
-            parts = list(args)
-            for place, column in zip(places, columns, strict=True):
-                parts[place] = args[place].like(column[start : start + BLOCK])
-            yield make(parts, size := len(parts[places[0]])), size
+        for start in range(0, len(rows), BLOCK):
+            parts, at = list(args), rows[start : start + BLOCK]
+            for place in places:
+                x = args[place]
+                parts[place] = x.like(gather(x, at if len(x) == count else at % len(x)))
+            yield make(parts, len(at)), len(at)
 
     texts: Texts = JoinedTexts(checked(joined_rows(*block, sep), block[1]) for block in blocks())
-    if texts.count < len(columns[0]):
+    if texts.count < len(rows):
         texts = Texts(np.concatenate([concatenated(*block, sep) for block in blocks()]))
+    # Made now, their cost does not fall on some cheap function; but a chain of steps needs none.
+    is_eager = not any(isinstance(x, Character) and type(x) is not Character for x in args)
     return (texts if distinct is None else RepeatedTexts(texts, *distinct[::-1])).vector(
-        is_eager=True
+        None, is_eager
     )
 
 

@@ -27,6 +27,7 @@ from rlite.printing.wrapping import wrap
 from rlite.runtime.build import boxed, shape_of, string_array, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import make_unique
+from rlite.runtime.letters import Translation
 from rlite.runtime.values import NA_INTEGER, Character, RList, Vector
 from rlite.syntax.literals import RESERVED, quote_string
 
@@ -210,13 +211,16 @@ def abbreviate(
     return strings(results, texts if named else None)
 
 
+_DOTS = Translation(lambda letter: letter if letter.isalnum() or letter == "_" else ".")
+
+
 def valid_name(text: str | None, allow_underscore: bool = True) -> str:
     """`make.names` of one string."""
     text = "NA" if text is None else text
     if text[:1].isalpha() and text.replace(".", "").isalnum() and text not in RESERVED:
         return text
-    name = re.sub(r"[^\w.]" if allow_underscore else r"[^\w.]|_", ".", text)
-    name = name if re.match(r"[^\W\d_]|\.(?!\d)", text) else "X" + name
+    name = text.translate(_DOTS) if allow_underscore else text.translate(_DOTS).replace("_", ".")
+    name = name if text[:1].isalpha() or re.match(r"[^\W\d_]|\.(?!\d)", text) else "X" + name
     return name + "." if name in RESERVED else name
 
 

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from rlite.files.connection import write_text
 from rlite.files.rows import RowFormat, row_blocks
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Choice, Evaluator, Promise, RError, Subscripts, Value, builtin, warn
-from rlite.library.base.text_values import map_texts, texts_or_na
-from rlite.runtime.attributes import dim_of
-from rlite.runtime.build import boxed, filled, string_array, strings
+from rlite.library.base.text_values import changed, character_of, map_texts, texts_or_na
+from rlite.runtime.attributes import dim_of, is_object
+from rlite.runtime.build import boxed, filled, strings
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
-from rlite.runtime.factors import factor_codes, is_factor, levels_of
+from rlite.runtime.evaluator import current
+from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame, row_count
+from rlite.runtime.letters import NUL, JoinedText
+from rlite.runtime.subset import take
 from rlite.runtime.values import (
     NA,
     Atomic,
@@ -35,20 +41,30 @@ def _is_plain(column: Vector) -> bool:
     return column.classes in ((), ("AsIs",), ("ts",))
 
 
-def _written(column: Vector, quoted: Callable[[str], str] | None, form: RowFormat) -> Atomic:
-    """Plain numbers as they are, and any other column as the text of its cells."""
+def _quoted(inner_quote: str, text: str) -> str:
+    return '"' + text.replace('"', inner_quote) + '"'
+
+
+def _all_quoted(x: Character, inner_quote: str) -> Character:
+    def rewrite(text: JoinedText) -> str:
+        return text.text.replace('"', inner_quote).replace(NUL, f'"{NUL}"')[1:-1]
+
+    return character_of(changed(x, partial(_quoted, inner_quote), rewrite))
+
+
+def _written(column: Vector, inner_quote: str | None, form: RowFormat) -> Atomic:
+    """Plain numbers as they are, and any other column as text; in quotes, given an inner one."""
     if isinstance(column, (Integer, Double)) and _is_plain(column):
         return column
-    if isinstance(column, Integer) and is_factor(column):
-        levels = _written(Character(levels_of(column)), quoted, form).data
-        return Character(string_array([*levels, form.na])[factor_codes(column)])
     if isinstance(column, RList) and _is_plain(column):
         raise RError("unimplemented type 'list' in 'EncodeElement'")
-    texts = as_strings(column) if _is_plain(column) else to_strings(column)
+    if isinstance(column, Logical) and _is_plain(column):
+        return take(strings(["FALSE", "TRUE", None]), np.minimum(column.data.view(np.uint8), 2))
+    texts = character_of(current().call("as.character", column) if is_object(column) else column)
     if isinstance(column, Complex):
-        texts = map_texts(lambda text: text.replace(".", form.dec), texts)
+        texts = Character(map_texts(lambda text: text.replace(".", form.dec), texts))
     is_bare = _is_plain(column) and not isinstance(column, Character)
-    return Character(map_texts(str if quoted is None or is_bare else quoted, texts, form.na))
+    return texts if inner_quote is None or is_bare else _all_quoted(texts, inner_quote)
 
 
 def _columns(x: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -129,13 +145,10 @@ def write_table(
     names, columns = strings([name for name, _ in named]), [column for _, column in named]
     inner_quote = '\\"' if qmethod == "escape" else '""'
 
-    def quoted(text: str) -> str:
-        return '"' + text.replace('"', inner_quote) + '"'
-
     places = _quoted_places(quote, columns)
     if is_list_matrix and places:  # R quotes none of it, and so breaks a row at a separator
         places = {at for at in places if _has_marks(columns[at], (sep, '"', "\n"))}
-    label = str if places is None else quoted
+    label: Callable[[str], str] = str if places is None else partial(_quoted, inner_quote)
     rows = _labels(row_names, _own_row_names(table), row_count(table), "row.names")
     heads = _labels(col_names, names, len(columns), "col.names")
     header = ""
@@ -149,7 +162,8 @@ def write_table(
         header = sep.join(map(label, titles)) + eol
     form = RowFormat(sep, eol, na, dec, isinstance(rows, Integer) and places is not None)
     cells = [
-        _written(c, quoted if i in (places or ()) else None, form) for i, c in enumerate(columns)
+        _written(c, inner_quote if i in (places or ()) else None, form)
+        for i, c in enumerate(columns)
     ]
     cells = cells or [filled(Character, row_count(table), "")]
     if isinstance(rows, Character):
