@@ -15,16 +15,18 @@ from rlite.estimation.errors import EstimationError
 from rlite.estimation.linear_algebra import EPSILON
 
 Polynomial = list[complex]  # from the highest power down
+Division = tuple[Polynomial, complex]  # by (z - s): the quotient, and the value at s
 _TURN = cmath.rect(1, math.radians(94))  # between the directions of successive shifts
 _PRODUCT_ERROR = 2 * math.sqrt(2) * EPSILON
 
 
-def _divide(p: Polynomial, s: complex) -> tuple[Polynomial, complex]:
+def _divide(p: Polynomial, s: complex) -> Division:
     """The quotient of `p` by (z - s), and p(s)."""
-    partial = [p[0]]
+    quotient, value = [], p[0]
     for coefficient in p[1:]:
-        partial.append(partial[-1] * s + coefficient)
-    return partial[:-1], partial[-1]
+        quotient.append(value)
+        value = value * s + coefficient
+    return quotient, value
 
 
 def _least_modulus(p: Polynomial) -> float:
@@ -43,22 +45,30 @@ def _least_modulus(p: Polynomial) -> float:
     return x
 
 
-def _correction(p: Polynomial, h: Polynomial, s: complex) -> complex | None:
-    """-p(s) / h(s); None if h(s) is as good as zero."""
-    value = _divide(h, s)[1]
-    return None if abs(value) <= 10 * EPSILON * abs(h[-1]) else -_divide(p, s)[1] / value
+def _correction(divided: Division, h: Polynomial, s: complex) -> tuple[Polynomial, complex | None]:
+    """The quotient of `h` by (z - s), and -p(s) / h(s); None if h(s) is as good as zero."""
+    lower, value = _divide(h, s)
+    return lower, None if abs(value) <= 10 * EPSILON * abs(h[-1]) else -divided[1] / value
 
 
-def _shifted(p: Polynomial, h: Polynomial, s: complex) -> Polynomial:
+def _shifted(divided: Division, lower: Polynomial, t: complex | None) -> Polynomial:
     """The next polynomial of the sequence that tends to p / (z - the root nearest s)."""
-    lower, t = [0j, *_divide(h, s)[0]], _correction(p, h, s)
     if t is None:
-        return lower
-    return [a + t * b for a, b in zip(_divide(p, s)[0], lower, strict=True)]
+        return [0j, *lower]
+    h = divided[0].copy()
+    for i, coefficient in enumerate(lower, 1):
+        h[i] += t * coefficient
+    return h
 
 
-def _is_root(p: Polynomial, s: complex) -> bool:
-    quotient, value = _divide(p, s)
+def _settled(divided: Division, h: Polynomial, s: complex, steps: int) -> Polynomial:
+    for _ in range(steps):
+        h = _shifted(divided, *_correction(divided, h, s))
+    return h
+
+
+def _is_root(p: Polynomial, divided: Division, s: complex) -> bool:
+    quotient, value = divided
     bound = abs(p[0]) * _PRODUCT_ERROR / (EPSILON + _PRODUCT_ERROR)
     for term in (*quotient, value):
         bound = bound * abs(s) + abs(term)
@@ -69,28 +79,28 @@ def _converge(p: Polynomial, h: Polynomial, s: complex) -> complex | None:
     """Stage three: the shift follows the estimate of the root."""
     last, step, has_nudged = math.inf, math.inf, False
     for _ in range(10):
-        if _is_root(p, s):
+        if _is_root(p, divided := _divide(p, s), s):
             return s
-        size = abs(_divide(p, s)[1])
+        size = abs(divided[1])
         if not has_nudged and size >= last and step < 0.05:  # stalled at a cluster of roots
             s *= 1 + math.sqrt(max(step, EPSILON)) * (1 + 1j)
-            for _ in range(5):
-                h = _shifted(p, h, s)
+            h = _settled(divided := _divide(p, s), h, s, 5)
             has_nudged, size = True, math.inf
         elif size / 10 > last:
             return None
-        last, h = size, _shifted(p, h, s)
-        if (t := _correction(p, h, s)) is not None:
+        last, h = size, _settled(divided, h, s, 1)
+        if (t := _correction(divided, h, s)[1]) is not None:
             step, s = abs(t / s), s + t
     return None
 
 
 def _search(p: Polynomial, h: Polynomial, s: complex, steps: int) -> complex | None:
     """Stage two: a fixed shift, until the estimate of the root settles."""
-    t, has_passed, is_testing, estimate = _correction(p, h, s), False, True, s
+    divided, has_passed, is_testing, estimate = _divide(p, s), False, True, s
+    lower, t = _correction(divided, h, s)
     for step in range(steps):
-        h = _shifted(p, h, s)
-        previous, t = t or 0, _correction(p, h, s)
+        previous, h = t or 0, _shifted(divided, lower, t)
+        lower, t = _correction(divided, h, s)
         estimate = s + (t or 0)
         if t is None or not is_testing or step == steps - 1:
             continue
@@ -107,8 +117,7 @@ def _next_root(p: Polynomial, direction: complex) -> tuple[complex, complex]:
     degree, radius = len(p) - 1, _least_modulus(p)
     for _ in range(2):
         h = [(degree - i) * a / degree for i, a in enumerate(p[:-1])]
-        for _ in range(5):  # stage one: no shift, which brings out the small roots
-            h = _shifted(p, h, 0)
+        h = _settled(_divide(p, 0), h, 0, 5)  # stage one: no shift brings out the small roots
         for attempt in range(1, 10):
             direction *= _TURN
             if (root := _search(p, h, radius * direction, 10 * attempt)) is not None:

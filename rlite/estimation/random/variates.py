@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from math import exp, inf, nan
+from math import exp, inf, nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -168,14 +168,21 @@ def fill_multinomial(stream: RandomStream, size: int, chances: Floats, result: F
             left -= result[start + cell]
 
 
-def wishart(stream: RandomStream, df: float, root: Floats) -> Floats:
-    """By Bartlett's decomposition, from the upper Cholesky factor of the scale matrix."""
-    triangle = np.zeros_like(root)
-    for column in range(len(root)):
-        triangle[column, column] = np.sqrt(continuous.chi_squared(stream, df - column))
-        triangle[:column, column] = stream.normals(column)
-    factor = triangle @ root
-    return factor.T @ factor
+@kernel(lambda stream, df, triangles: 6 * triangles.size)
+def _fill_bartlett(stream: RandomStream, df: float, triangles: Floats) -> None:
+    for draw in range(len(triangles)):
+        for column in range(triangles.shape[1]):
+            triangles[draw, column, column] = sqrt(continuous.chi_squared(stream, df - column))
+            for row in range(column):
+                triangles[draw, row, column] = stream.normal()
+
+
+def wishart(stream: RandomStream, count: int, df: float, root: Floats) -> Floats:
+    """By Bartlett's decomposition, from the upper Cholesky factor of the scale: (count, p, p)."""
+    triangles = np.zeros((count, *root.shape))
+    _fill_bartlett(stream, df, triangles)
+    factors = triangles @ root
+    return factors.transpose(0, 2, 1) @ factors
 
 
 def _table_cell(

@@ -166,16 +166,19 @@ def dmultinom(x: Doubles, size: float | None, prob: Doubles, log: bool) -> float
     """Chance of the counts `x` in the multinomial distribution."""
     if len(x) != len(prob):
         raise RError("x[] and prob[] must be equal length vectors.")
-    if not (np.isfinite(prob).all() and (prob >= 0).all() and prob.any()):
+    weights = prob.tolist()
+    if not 0 < (total := sum(weights)) < math.inf or min(weights) < 0:
         raise RError("probabilities must be finite, non-negative and not all 0")
-    counts = np.trunc(x + 0.5)
-    if not (counts >= 0).all():
+    counts = np.trunc(x + 0.5).tolist()
+    if not (trials := sum(counts)) >= 0 or min(counts) < 0:
         raise RError("'x' must be non-negative")
-    if size is not None and size != counts.sum():
+    if size is not None and size != trials:
         raise RError("size != sum(x), i.e. one is wrong")
-    seen = counts > 0
-    chance = log_factorial(float(counts.sum())) - sum(map(log_factorial, counts.tolist()))
-    chance += float(counts[seen] @ np.log(prob[seen] / prob.sum()))
+    chance = log_factorial(trials) + math.fsum(
+        count * (math.log(share) if (share := weight / total) else -math.inf) - log_factorial(count)
+        for count, weight in zip(counts, weights, strict=True)
+        if count
+    )
     return chance if log else math.exp(chance)
 
 

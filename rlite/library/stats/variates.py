@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.errors import EstimationError
+from rlite.estimation.linear_algebra import cholesky
 from rlite.estimation.probability.discrete import nearest
 from rlite.estimation.random import continuous, counts, variates
 from rlite.estimation.random.sampling import random_rank_sum
@@ -285,13 +287,13 @@ def rwishart(r: Evaluator, n: int, df: float, sigma: Value) -> Array:
     if dim is None or len(dim) != 2 or dim[0] != dim[1] or not is_number_like(sigma):
         raise RError("'scal' must be a square, real matrix")
     try:
-        root = np.linalg.cholesky(as_doubles(sigma).reshape(dim)).T
-    except np.linalg.LinAlgError:
+        root = cholesky(as_doubles(sigma).reshape(dim).T)
+    except EstimationError:
         raise RError("'scal' matrix is not positive-definite") from None
     if not df >= len(root) > 0:
         raise RError("inconsistent degrees of freedom and dimension")
     count = check_length(max(n, 1) * root.size) // root.size
-    return np.dstack([variates.wishart(random_stream(r), df, root) for _ in range(count)])
+    return variates.wishart(random_stream(r), count, df, root).T
 
 
 @builtin("r2dtable(n, r, c)")
