@@ -20,7 +20,7 @@ from rlite.formula.frame import term_columns, term_levels
 from rlite.formula.matrices import axis_names
 from rlite.formula.terms import Terms, read_terms
 from rlite.runtime.attributes import dim_of, names_of
-from rlite.runtime.build import boxed, integers, matrix, named_list, shape_attrs, strings
+from rlite.runtime.build import boxed, integers, matrix, named_list, numbered, shape_attrs, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import warn
@@ -74,7 +74,7 @@ class _Part(NamedTuple):
 
 def _suffixes(names: Array | None, count: int) -> list[str]:
     if names is None:
-        return [str(number) for number in range(1, count + 1)]
+        return numbered(count)
     return ["NA" if name is None else name for name in names.tolist()]
 
 

@@ -11,6 +11,7 @@ from rlite.formula.frame import model_frame
 from rlite.formula.matrices import as_columns, axis_names
 from rlite.formula.terms import environment_of
 from rlite.runtime.attributes import inherits, names_of
+from rlite.runtime.build import numbered
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.environment import Dots
 from rlite.runtime.errors import RError, not_supported
@@ -55,7 +56,7 @@ def estimates_of(
     if vcov is None or isinstance(vcov, Function):
         vcov = r.call("vcov", fit) if vcov is None else r.call(vcov, fit, dots or Dots([]))
     values, given, names = as_doubles(coef), as_columns(vcov), names_of(coef)
-    labels = [f"b{place + 1}" for place in range(len(values))] if names is None else names.tolist()
+    labels = numbered(len(values), "b") if names is None else names.tolist()
     rows = axis_names(vcov, 0)
     if not np.count_nonzero(known := ~np.isnan(values)):
         raise RError("the model has no coefficients")

@@ -10,16 +10,12 @@ from typing import Any
 import numpy as np
 
 from rlite.printing.cells import Style, cells, label_cells
-from rlite.printing.text import display_width, pad_all, widest
+from rlite.printing.text import counted, display_width, pad_all, widest
 from rlite.runtime.attributes import names_of
 from rlite.runtime.number_text import layout_deciders
 from rlite.runtime.values import Array, Character, Double, Integer, Logical, RList, Vector
 
 _OMITTED = " [ reached 'max' / getOption(\"max.print\") -- omitted {} ]"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _is_left_aligned(x: Vector, style: Style) -> bool:
@@ -144,7 +140,7 @@ def matrix_lines(x: Vector, style: Style) -> Iterator[str]:
     dimnames = x.dimnames or [None, None]
     yield from _grid_lines(x, (rows, columns), dimnames, titles, style, shown_rows, shown_columns)
     cuts = ((rows - shown_rows, "row"), (columns - shown_columns, "column"))
-    if omitted := [_counted(count, noun) for count, noun in cuts if count]:
+    if omitted := [counted(count, noun) for count, noun in cuts if count]:
         yield _OMITTED.format(" and ".join(omitted))
 
 
@@ -172,4 +168,4 @@ def array_lines(x: Vector, style: Style) -> Iterator[str]:
         yield from _grid_lines(part, dim, dimnames, titles, style, dim[0], dim[1])
         yield ""
     if shown < count:
-        yield _OMITTED.format(_counted(count - shown, "slice")) + " "
+        yield _OMITTED.format(counted(count - shown, "slice")) + " "

@@ -1,4 +1,4 @@
-"""The width of text on a terminal, and padding to a width."""
+"""The width of text on a terminal, padding to a width, and plurals."""
 
 from __future__ import annotations
 
@@ -52,3 +52,12 @@ def pad_all(texts: list[str], width: int = 0, justify: str = "right") -> list[st
         return list(map(str.ljust if justify == "left" else str.rjust, texts, repeat(width)))
     width = max(width, widest(texts))
     return [pad(text, width, justify) for text in texts]
+
+
+def plural(noun: str, count: float) -> str:
+    return noun if count == 1 else noun + "s"
+
+
+def counted(count: int, noun: str) -> str:
+    """A number of things, such as "1 row" or "2 rows"."""
+    return f"{count} {plural(noun, count)}"

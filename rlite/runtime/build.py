@@ -52,6 +52,11 @@ def labels(items: Labels) -> Character | None:
     return Character(string_array([items] if isinstance(items, str) else items))
 
 
+def numbered(count: int, prefix: str = "") -> list[str]:
+    """Labels for things that have none: "1", "2" and so on, each after the prefix."""
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
 def name_attrs(names: Labels) -> Attrs | None:
     return None if names is None else {"names": labels(names)}
 
@@ -147,6 +152,10 @@ def matrix(array: Array, rows: Labels = None, columns: Labels = None) -> Atomic:
 
 def class_attr(classes: str | Sequence[str]) -> Character:
     return argument_labels((classes,) if isinstance(classes, str) else tuple(classes))
+
+
+def without_nulls(parts: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: part for name, part in parts.items() if part is not None}
 
 
 def named_list(items: Mapping[str, Any], classes: str | Sequence[str] = ()) -> RList:

@@ -1,7 +1,8 @@
-"""Questions about unevaluated code."""
+"""Questions about unevaluated code, and small changes to calls."""
 
 from __future__ import annotations
 
+from rlite.runtime.environment import Dots
 from rlite.runtime.values import Call, RList, Symbol, Value
 
 
@@ -17,3 +18,19 @@ def symbols_in(expr: Value) -> list[str]:
     if isinstance(expr, Call):
         return [name for arg in expr.args for name in symbols_in(arg)]
     return [expr.name] if isinstance(expr, Symbol) and expr.name else []
+
+
+def called(call: Call, name: str) -> Call:
+    """A method's call under the name of its generic."""
+    return Call(Symbol(name), call.args, call.names)
+
+
+def with_first_argument(call: Call, argument: Value) -> Call:
+    """A call with an unnamed argument ahead of its own, as a pipe makes it."""
+    names = None if call.names is None else (None, *call.names)
+    return Call(call.function, (argument, *call.args), names)
+
+
+def list_arguments(items: RList) -> Dots:
+    """The elements of a list as the arguments of a call."""
+    return Dots(items.data, tuple(name or None for name, _ in items.items()) or None)

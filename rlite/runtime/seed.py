@@ -87,3 +87,9 @@ def random_stream(r: Evaluator) -> RandomStream:
         live.stream.seed(None)
     variables[SEED] = live
     return live.stream
+
+
+def current_seed(r: Evaluator) -> Integer:
+    """The value of `.Random.seed`, which is made if the session has none yet."""
+    random_stream(r)
+    return r.global_env.get(SEED)

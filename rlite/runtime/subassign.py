@@ -13,7 +13,7 @@ import numpy as np
 
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import most_attrs
-from rlite.runtime.build import boxed, name_attrs, simplest, string_array
+from rlite.runtime.build import argument_labels, boxed, name_attrs, simplest, string_array
 from rlite.runtime.coerce import as_strings, call_to_list, data_as, list_to_call
 from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.errors import RError, check_length
@@ -243,3 +243,16 @@ def assign_dollar(x: Value, name: str, value: Value, box: Owned | None = None) -
             warn("Coercing LHS to a list")
         x, box = RList(vector.elements(), vector.attrs), None
     return assign_subset2(x, (name,), value, box)
+
+
+def with_parts(x: RList, parts: dict[str, Value]) -> RList:
+    """A list with these elements set; NULL removes one."""
+    known = dict(x.items())
+    if len(known) < len(x) or "" in known or None in known or x.attr("dim") is not None:
+        for name, part in parts.items():
+            x = assign_dollar(x, name, part)
+        return x
+    merged = {k: v for k, v in (known | parts).items() if v is not None or k not in parts}
+    return RList(
+        list(merged.values()), {**(x.attrs or {}), "names": argument_labels(tuple(merged))}
+    )

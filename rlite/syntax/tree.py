@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.runtime.build import name_attrs
+from rlite.runtime.language import with_first_argument
 from rlite.runtime.values import MISSING, Call, Pairlist, Symbol, Value
 from rlite.syntax.errors import BadSyntaxError
 from rlite.syntax.literals import CONSTANTS, is_valid_name, read_number, read_string
@@ -89,7 +90,7 @@ class Builder:
         ):  # fmt: skip
             problem = f"function '{call.head}' not supported in RHS call of a pipe"
         elif not (holes := [name for name, arg in call.items() if arg is PLACEHOLDER]):
-            return Call(call.function, (value, *call.args), call.names and (None, *call.names))
+            return with_first_argument(call, value)
         elif len(holes) > 1:
             problem = "pipe placeholder may only appear once"
         elif holes[0] is None:

@@ -17,6 +17,7 @@ from rlite.frontends.reports.document import (
 )
 from rlite.frontends.scripts import is_document, read_script
 from rlite.hints.syntax import hint_for
+from rlite.runtime.language import with_first_argument
 from rlite.runtime.values import Call, Pairlist, Symbol
 from rlite.syntax.errors import ParseError
 from rlite.syntax.parser import Statement, statements
@@ -134,7 +135,7 @@ def _piped(step: Any, line: int) -> Any:
         step = Call(step)
     if isinstance(step, Call) and step.head not in ("{", "(") and Symbol(".") not in step.args:
         line = step.line or line
-        step = Call(step.function, (Symbol("."), *step.args), step.names and (None, *step.names))
+        step = with_first_argument(step, Symbol("."))
         step.line = line
     return step
 

@@ -16,6 +16,7 @@ from rlite.frontends.check.paths import path_argument, path_problems
 from rlite.frontends.scripts import DOCUMENT_SUFFIXES, UnreadableError, is_document
 from rlite.interpreter.conditions import muffling
 from rlite.interpreter.machine import Machine
+from rlite.printing.text import counted
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
@@ -111,7 +112,7 @@ def _labs(arguments: Sequence[str]) -> Iterator[tuple[Path, list[Path]]]:
 
 def verdict(problems: Sequence[Problem]) -> str:
     counts = Counter(problem.kind.replace("syntax", "syntax error") for problem in problems)
-    parts = (f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items())
+    parts = (counted(count, kind) for kind, count in counts.items())
     return f"needs work ({', '.join(parts)})" if problems else "ready"
 
 

@@ -30,10 +30,17 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.stats.fit_lists import called
 from rlite.library.stats.lm import Parts, fit_list
 from rlite.library.stats.model_frames import refitted_frame
-from rlite.runtime.build import doubles, from_array, integers, matrix, shape_attrs, strings
+from rlite.runtime.build import (
+    doubles,
+    from_array,
+    integers,
+    matrix,
+    numbered,
+    shape_attrs,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import (
     as_factor,
@@ -42,6 +49,7 @@ from rlite.runtime.factors import (
     levels_of,
     make_factor,
 )
+from rlite.runtime.language import called
 from rlite.runtime.values import Array, RList
 
 generic(__name__, "lda(x, ...)")
@@ -138,7 +146,7 @@ def lda_default(
     scaling, ratios = discriminants.canonical_variates(
         groups, data.prior, sphere, count - is_moment, tol
     )
-    names = [f"LD{i + 1}" for i in range(len(ratios))]
+    names = numbered(len(ratios), "LD")
     parts = data.parts() | {
         "scaling": matrix(scaling, data.variables, names),
         "lev": strings(data.all_levels),
@@ -173,7 +181,7 @@ def qda_default(
     spheres, log_dets = (np.array(each) for each in zip(*fits, strict=True))
     if cv:
         return data.classified(r, discriminants.quadratic_left_out(groups, spheres, log_dets, dfs))
-    names = (data.variables, [str(i + 1) for i in range(width)], data.levels)
+    names = (data.variables, numbered(width), data.levels)
     scaling = from_array(spheres.transpose(1, 2, 0), shape_attrs((width, width, len(dfs)), names))
     parts = data.parts() | {
         "scaling": scaling,

@@ -8,11 +8,11 @@ from rlite.estimation.linear_algebra import symmetric_eigen
 from rlite.formula.design import Design
 from rlite.formula.frame import model_frame, model_response, predictor_levels
 from rlite.library.api import Evaluator, MatchedCall, Missing, Quoted, RError, Value, builtin
-from rlite.library.stats.fit_lists import with_parts
 from rlite.library.stats.matrix_arguments import finite_matrix
 from rlite.runtime.attributes import set_attr
 from rlite.runtime.build import doubles, matrix
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.subassign import with_parts
 
 
 @builtin(

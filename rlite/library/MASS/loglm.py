@@ -36,6 +36,7 @@ from rlite.runtime.build import (
     integers,
     matrix,
     named_list,
+    numbered,
     shape_attrs,
     shape_of,
     strings,
@@ -229,7 +230,7 @@ def anova_loglm(r: Evaluator, object: RList, dots: Dots) -> Value:
     changes = [(NA_REAL,) * 3] + [
         (gain, df, _tail(gain, df)) for gain, df in -np.diff(levels, axis=0)
     ]
-    rows = [*(f"Model {i + 1}" for i in range(len(fits))), "Saturated"]
+    rows = [*numbered(len(fits), "Model "), "Saturated"]
     columns = ("Deviance", "df", "Delta(Dev)", "Delta(df)", "P(> Delta(Dev)")
     formulas = RList([fit["formula"] for fit in fits])
     return matrix(np.hstack((levels, changes)), rows, columns).with_attrs(

@@ -19,7 +19,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.passing import with_defaults
-from rlite.runtime.build import matrix, named_list
+from rlite.runtime.build import matrix, named_list, numbered
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import factor_codes, is_factor, levels_of
 from rlite.runtime.frames import row_names
@@ -44,7 +44,7 @@ def _indicators(table: RList, abbrev: bool) -> tuple[Array, list[str]]:
 
 
 def _coordinates(values: Array, rows: Any) -> Value:
-    return matrix(values, rows, [str(axis + 1) for axis in range(values.shape[1])])
+    return matrix(values, rows, numbered(values.shape[1]))
 
 
 @builtin("mca(df, nf = 2, abbrev = FALSE)")

@@ -32,7 +32,6 @@ from rlite.library.api import (
 )
 from rlite.library.MASS.resistant import elemental_samples, with_model_frame
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, rounded, shown
-from rlite.library.stats.fit_lists import called
 from rlite.library.stats.lm import Parts, Predictors, fit_linear, fit_list
 from rlite.library.stats.lm_summary import correlation_parts, missingness_note, print_correlation
 from rlite.library.stats.scalars import number
@@ -40,6 +39,7 @@ from rlite.runtime.attributes import attr
 from rlite.runtime.build import doubles, integers, matrix
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.evaluator import current
+from rlite.runtime.language import called
 from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.values import (
     NA,

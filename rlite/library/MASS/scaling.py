@@ -27,7 +27,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import attr, inherits, names_of
-from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs
+from rlite.runtime.build import doubles, from_array, matrix, named_list, numbered, shape_attrs
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import is_factor
 from rlite.runtime.values import Array, Call, RList, length
@@ -125,8 +125,7 @@ def corresp(r: Evaluator, x: Value, y: Value, data: Value, nf: Count) -> RList:
     )
     labels, titles = [], names_of(table.attr("dimnames"))
     for axis, letter in enumerate("RC"):
-        numbered = [f"{letter} {i + 1}" for i in range(counts.shape[axis])]
-        labels.append(axis_labels(table, axis) or numbered)
+        labels.append(axis_labels(table, axis) or numbered(counts.shape[axis], f"{letter} "))
     scores = (u[:, :nf] / rows[:, None], vt[:nf].T / columns[:, None])
     rscore, cscore = (
         (matrix if nf > 1 else doubles)(*each) for each in zip(scores, labels, strict=True)

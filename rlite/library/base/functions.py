@@ -25,6 +25,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.combining import dots_list
 from rlite.library.base.language import ExitCode
+from rlite.printing.text import plural
 from rlite.runtime.build import integers, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Frame, expression_of, force, is_missing
@@ -256,7 +257,7 @@ def check_dots(r: Evaluator, caller: Caller, dots: LazyDots, allowed: Strings) -
     """Warn of arguments in `...` that will be disregarded."""
     extra = [f"‘{name or ''}’" for name, _ in dots.without(*allowed).items()]
     if extra:
-        noun = "argument" + "s" * (len(extra) > 1)
+        noun = plural("argument", len(extra))
         r.warn(f"extra {noun} {', '.join(extra)} will be disregarded", sys_call(r, caller, 0))
 
 

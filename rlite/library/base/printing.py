@@ -17,6 +17,7 @@ from rlite.library.api import (
 )
 from rlite.printing.cells import default_style
 from rlite.printing.display import function_lines, is_annotated, print_value
+from rlite.runtime.build import without_nulls
 from rlite.runtime.values import Function, RList
 
 generic(__name__, "print(x, ...)", strict=True)
@@ -46,7 +47,7 @@ def print_default(
     arguments = None
     if isinstance(x, RList) or is_annotated(x):  # whose parts may have print methods of their own
         named = {"digits": digits, "quote": is_quoted, "na.print": na_print, "right": is_right}
-        given = {name: value for name, value in named.items() if value is not None}
+        given = without_nulls(named)
         arguments = Dots([*given.values(), *dots], (*given, *(name for name, _ in dots.items())))
     style = default_style(digits, width, max, is_quoted, is_right, na_print, print_gap, arguments)
     print_value(r, x, style)

@@ -17,7 +17,7 @@ from rlite.runtime.attributes import (
     names_of,
     set_attr,
 )
-from rlite.runtime.build import boxed, integers, shape_of, strings
+from rlite.runtime.build import boxed, integers, numbered, shape_of, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_vector
 from rlite.runtime.combine import plain_type
 from rlite.runtime.environment import Environment
@@ -182,7 +182,7 @@ def _axis_labels(r: Evaluator, x: Value, axis: int, do_null: bool, prefix: str) 
     if dimnames is not None and len(dimnames) > axis and dimnames.data[axis] is not None:
         return dimnames.element(axis)
     count = ncol_or_one(x) if axis else nrow_or_length(x)
-    return None if do_null else strings([f"{prefix}{i + 1}" for i in range(count)])
+    return None if do_null else strings(numbered(count, prefix))
 
 
 @builtin('rownames(x, do.NULL = TRUE, prefix = "row")')

@@ -36,6 +36,7 @@ from rlite.runtime.build import (
     class_attr,
     labels,
     name_attrs,
+    numbered,
     shape_attrs,
     shape_of,
     string_array,
@@ -147,7 +148,7 @@ def table(
         return done
     if len(items) == 1 and isinstance(items[0], RList) and not inherits(items[0], "POSIXlt"):
         names, items = items[0].names, items[0].data
-        titles = [f"{titles[0]}.{k + 1}" for k in range(len(items))] if names is None else names
+        titles = numbered(len(items), f"{titles[0]}.") if names is None else names
     if dnn is not MISSING:
         titles = None if dnn is None else [*as_strings(dnn), *[None] * len(items)][: len(items)]
     if not items:

@@ -33,18 +33,13 @@ from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import factor_codes
 from rlite.runtime.frames import row_count
-from rlite.runtime.seed import SEED, random_stream, restore
+from rlite.runtime.seed import current_seed, random_stream, restore
 from rlite.runtime.values import Array, Closure, Double, Function, Integer, RList, Symbol, length
 
 PARALLEL = 'parallel = c("no", "multicore", "snow"), ncpus = 1L, cl = NULL'
 _ONE = np.array(1, dtype=np.int32)  # quicker to add than a Python int
 _SHOWN = (Symbol("data"), Symbol("i"))  # what a statistic sees its arguments written as
 IN_ONE_PROCESS = ("parallel", "ncpus", "cl")
-
-
-def current_seed(r: Evaluator) -> Value:
-    random_stream(r)
-    return r.global_env.get(SEED)
 
 
 def strata_codes(strata: Value) -> Array:

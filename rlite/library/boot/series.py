@@ -18,11 +18,11 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.boot.resampling import IN_ONE_PROCESS, PARALLEL, current_seed, replicate_matrix
+from rlite.library.boot.resampling import IN_ONE_PROCESS, PARALLEL, replicate_matrix
 from rlite.runtime.build import named_list
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import row_count
-from rlite.runtime.seed import random_stream
+from rlite.runtime.seed import current_seed, random_stream
 from rlite.runtime.values import Function, RList, Symbol
 
 

@@ -22,12 +22,11 @@ from rlite.library.api import (
     builtin,
     warn,
 )
-from rlite.library.boot.resampling import current_seed
 from rlite.library.stats.model_generics import updated_call
 from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
-from rlite.runtime.seed import random_stream
+from rlite.runtime.seed import current_seed, random_stream
 from rlite.runtime.values import Array, RList
 
 

@@ -30,7 +30,7 @@ from rlite.library.api import (
     not_supported,
     warn,
 )
-from rlite.library.boot.resampling import current_seed, replicate_matrix
+from rlite.library.boot.resampling import replicate_matrix
 from rlite.library.car.drawing import exported, panels
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.htest import joined
@@ -43,12 +43,13 @@ from rlite.runtime.build import (
     make_call,
     matrix,
     named_list,
+    numbered,
     string_array,
 )
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import make_frame, row_count
-from rlite.runtime.seed import random_stream
+from rlite.runtime.seed import current_seed, random_stream
 from rlite.runtime.values import NA_REAL, Array, RList, Symbol
 
 _INTERVALS = {"bca": "bca", "norm": "normal", "basic": "basic", "perc": "percent"}
@@ -120,7 +121,7 @@ def model_bootstrap(
 
 def _chosen(x: RList, parm: Value) -> tuple[Array, Array | None]:
     names, count = axis_names(x["t"], 1), as_columns(x["t"]).shape[1]
-    known = string_array([str(place + 1) for place in range(count)]) if names is None else names
+    known = string_array(numbered(count)) if names is None else names
     places, chosen = chosen_coefficients(known, parm)
     if places.min(initial=0) < 0:
         raise RError("subscript out of bounds")

@@ -27,12 +27,12 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_numbers, format_p_values
 from rlite.library.car.drawing import exported
-from rlite.library.stats.coefficient_tables import anova_table, number_cells, rounded
+from rlite.library.stats.coefficient_tables import anova_table, call_lines, number_cells, rounded
 from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_generics import percent_labels
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
-from rlite.runtime.build import boxed, class_attr, matrix, strings
+from rlite.runtime.build import boxed, class_attr, matrix, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.number_text import number_text
@@ -183,7 +183,7 @@ def linear_hypothesis(
     columns = _test_columns(
         wald(values, spread), len(left), error_df or residual_df(r, model), test, rss
     )
-    formula = "\n".join(as_strings(r.call("deparse", r.call("formula", model))))
+    formula = call_lines(r.call("formula", model))
     heading = [
         "\nLinear hypothesis test:",
         *(
@@ -282,7 +282,7 @@ def compare_coefs(
     )
     rows, columns = (
         [row for name in names for row in (name, *extra)],
-        [f"Model {k + 1}" for k in range(len(fits))],
+        numbered(len(fits), "Model "),
     )
     if print:
         r.out.line("Calls:")

@@ -30,6 +30,7 @@ from rlite.library.car.drawing import (
     scatter,
 )
 from rlite.library.car.model_plots import case_names, weighted_cases, without_padding
+from rlite.printing.text import counted
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles
@@ -188,7 +189,7 @@ def spread_level_plot(
     spread = np.abs(as_doubles(r.call("rstudent", fit.object)))
     level, names = fit.fitted[weighted_cases(fit)], case_names(fit)[weighted_cases(fit)]
     if dropped := int(np.count_nonzero(level <= 0)):
-        warn(f"{dropped} negative fitted value{'s' * (dropped > 1)} removed")
+        warn(f"{counted(dropped, 'negative fitted value')} removed")
     kept = (level > 0) & (spread > 0)
     level, spread = level[kept], spread[kept]
     scatter(

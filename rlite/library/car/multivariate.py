@@ -37,9 +37,10 @@ from rlite.library.car.hypotheses import restrictions
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.htest import joined
 from rlite.library.stats.lm_anova import f_p_values
-from rlite.library.stats.manova import Test
+from rlite.library.stats.manova import Test, error_products
+from rlite.printing.text import plural
 from rlite.runtime.attributes import inherits, is_numeric
-from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.build import doubles, matrix, named_list, numbered
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import Array, RList
 
@@ -69,11 +70,6 @@ def _hypotheses(fit: LinearFit, type: Value, with_intercept: bool) -> tuple[str,
         gain = left_by(poorer) - left_by(fuller)
         tests[label] = float(sum(fuller) - sum(poorer)), gain.T @ gain
     return plan.kind, tests
-
-
-def _error_products(fit: LinearFit) -> Array:
-    residuals = as_columns(fit["residuals"])
-    return residuals.T @ (residuals if fit.weights is None else residuals * fit.weights[:, None])
 
 
 def _within(
@@ -112,7 +108,7 @@ def anova_mlm(
 ) -> RList:
     """A multivariate test of each term. `idata` and `idesign` describe repeated measures."""
     fit, responses = LinearFit(mod), axis_names(mod["coefficients"], 1)
-    error = _error_products(fit)
+    error = error_products(fit)
     kind, tests = _hypotheses(fit, type, idata is not None)
     parts: dict[str, Any] = {"SSP": {}, "SSPE": matrix(error, responses, responses)}
     if idata is None:
@@ -120,7 +116,7 @@ def anova_mlm(
         df = [each for each, _ in tests.values()]
     else:
         parts, df = {"SSP": {}, "SSPE": {}, "P": {}}, []
-        names = [str(k + 1) for k in range(len(error))] if responses is None else responses
+        names = numbered(len(error)) if responses is None else responses
         for inner, contrasts in _within(r, idata, idesign, np.resize(icontrasts, 2), names).items():
             p, columns = as_columns(contrasts), axis_names(contrasts, 1)
             for outer, (count, ssp) in tests.items():
@@ -170,7 +166,7 @@ def multivariate_hypothesis(
     ssp = gaps.T @ np.linalg.solve(left @ fit.unscaled_covariance @ left.T, gaps)
     parts = {
         "SSPH": matrix(ssp, names, names),
-        "SSPE": matrix(mixture.T @ _error_products(fit) @ mixture, names, names),
+        "SSPE": matrix(mixture.T @ error_products(fit) @ mixture, names, names),
         "df": len(left),
         "r": mixture.shape[1],
         "df.residual": fit.df,
@@ -308,7 +304,7 @@ def _show_products(r: Evaluator, contrasts: Value, products: Value, digits: int)
 
 
 def _show_tests(r: Evaluator, term: _Term, tests: list[str], error_df: int, digits: int) -> None:
-    heading = f"\nMultivariate Test{'s' * (len(tests) > 1)}: {term.label}"
+    heading = f"\nMultivariate {plural('Test', len(tests))}: {term.label}"
     table = _test_table([(term, test) for test in tests], tests, error_df, heading)
     r.out.show(table, digits=digits)
 

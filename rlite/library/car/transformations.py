@@ -33,8 +33,9 @@ from rlite.library.base.formatting import format_p_values
 from rlite.library.car.drawing import draw_grid
 from rlite.library.stats.htest import joined
 from rlite.library.stats.samples import numbers
+from rlite.printing.text import plural
 from rlite.runtime.attributes import dim_of, inherits, names_of
-from rlite.runtime.build import boxed, doubles, matrix, named_list, strings
+from rlite.runtime.build import boxed, doubles, matrix, named_list, numbered, strings
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import is_frame, make_frame, row_count
 from rlite.runtime.number_text import number_text
@@ -62,7 +63,7 @@ def _transformed(
     if len(powers) != len(columns):
         raise RError("a matrix or data frame needs a value of 'lambda' for each column")
     names = axis_names(table, 1)
-    stems = [f"Z{place + 1}" for place in range(len(columns))] if names is None else names
+    stems = numbered(len(columns), "Z") if names is None else names
     results = [
         (
             f"{stem}^{number_text(round(power, 2))}" if power else log_name.format(stem),
@@ -111,7 +112,7 @@ def _likelihood(y: Array, x: Array, weights: Array | None, family: str) -> famil
 
 
 def _estimate(y: Array, names: Any, x: Array, weights: Array | None, family: str) -> RList:
-    names = [f"Y{place + 1}" for place in range(y.shape[1])] if names is None else names
+    names = numbered(y.shape[1], "Y") if names is None else names
     start, best, hessian = _likelihood(y, x, weights, family).maximise()
     if best.code:
         warn(f"Convergence failure: return code = {best.code}")
@@ -190,7 +191,7 @@ def vcov_power_transform(object: RList) -> Value:
 @method("print.powerTransform(x, ...)", visible=False)
 def print_power_transform(r: Evaluator, x: RList) -> Value:
     """Show the estimated powers."""
-    r.out.line(f"Estimated transformation parameter{'s' * (len(x['lambda']) > 1)} ")
+    r.out.line(f"Estimated transformation {plural('parameter', len(x['lambda']))} ")
     r.out.show(x["lambda"])
     return x
 

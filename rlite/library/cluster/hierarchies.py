@@ -25,6 +25,7 @@ from rlite.runtime.attributes import attr, set_attr
 from rlite.runtime.build import named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.values import Array, Call, RList
+from rlite.syntax.deparse import deparse
 
 _LINKAGES = {"ward": "ward.D2", "weighted": "mcquitty"}
 
@@ -85,7 +86,7 @@ def diana(
 @method("print.agnes(x, ...)", visible=False)
 def print_agnes(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
     """Show the coefficient, the order of the objects and the heights in brief."""
-    out.line(f"Call:\t {' '.join(as_strings(r.call('deparse', x['call'])))} ")
+    out.line(f"Call:\t {' '.join(deparse(x['call']))} ")
     out.line(
         f"Agglomerative coefficient:  {format_number(as_doubles(x['ac'])[0])} \nOrder of objects:"
     )

@@ -28,10 +28,9 @@ from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.matrices import as_matrix
 from rlite.library.cluster.dissimilarities import dissimilarity, standardised
 from rlite.library.stats.distances import square_distances
-from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits, set_attr
-from rlite.runtime.build import doubles, integers, matrix, named_list, strings
+from rlite.runtime.build import doubles, integers, matrix, named_list, numbered, strings
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import make_factor

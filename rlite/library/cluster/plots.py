@@ -18,9 +18,9 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number
 from rlite.library.cluster.silhouettes import silhouette_partition
 from rlite.library.graphics.passing import with_defaults
-from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits
+from rlite.runtime.build import numbered
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.frames import is_frame
 from rlite.runtime.values import NA, RList, Vector, length

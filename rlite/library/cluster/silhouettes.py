@@ -19,10 +19,9 @@ from rlite.library.api import (
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.cluster.partitions import SILHOUETTE_COLUMNS
 from rlite.library.stats.distances import square_distances
-from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import attr, inherits
-from rlite.runtime.build import doubles, integers, matrix, named_list
+from rlite.runtime.build import doubles, integers, matrix, named_list, numbered
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.values import NA, RList
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from rlite.library.api import Choice, Evaluator, RError, Value, builtin
 from rlite.library.base.linear_algebra import axis_names, numeric_cells
-from rlite.library.stats.fit_lists import numbered
-from rlite.runtime.build import from_array, name_attrs
+from rlite.runtime.build import from_array, name_attrs, numbered
 from rlite.runtime.values import Array
 
 

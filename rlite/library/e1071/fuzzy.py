@@ -20,9 +20,8 @@ from rlite.library.api import (
 )
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.matrices import as_matrix
-from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import finite_matrix
-from rlite.runtime.build import integers, matrix, named_list
+from rlite.runtime.build import integers, matrix, named_list, numbered
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.frames import is_frame
 from rlite.runtime.seed import random_stream

@@ -22,7 +22,6 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.linear_algebra import axis_names
-from rlite.library.stats.fit_lists import called
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import dim_of, is_numeric, set_attr
 from rlite.runtime.build import (
@@ -38,6 +37,7 @@ from rlite.runtime.build import (
 from rlite.runtime.coerce import as_doubles, as_logicals, as_strings
 from rlite.runtime.factors import as_factor, factor_codes, levels_of, make_factor
 from rlite.runtime.frames import row_count
+from rlite.runtime.language import called
 from rlite.runtime.ordering import match
 from rlite.runtime.values import NA_REAL, Array, Call, Logical, RList, Symbol
 

@@ -35,13 +35,14 @@ from rlite.library.e1071.svm_prediction import (
     predictions_of,
     scaled_columns,
 )
-from rlite.library.stats.fit_lists import called, with_parts
 from rlite.library.stats.matrix_arguments import partial_choice, real_matrix
 from rlite.runtime.attributes import attr, is_number_like, is_numeric, names_of, set_attr
 from rlite.runtime.build import doubles, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import as_factor, is_factor, levels_of
+from rlite.runtime.language import called
 from rlite.runtime.seed import random_stream
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import Array, RList, Vector, length
 
 generic(__name__, "svm(x, ...)")

@@ -23,6 +23,7 @@ from rlite.runtime.build import doubles, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import RList
+from rlite.syntax.deparse import deparse
 
 
 def _kind(x: RList) -> int:
@@ -33,10 +34,8 @@ def _kind(x: RList) -> int:
 def print_svm(r: Evaluator, out: Console, x: RList) -> Value:
     """Show the machine's settings and its number of support vectors."""
     kind, kernel = TYPES[_kind(x)], KERNELS[as_integers(x["kernel"])[0]]
-    cutoff = 0.8 * as_doubles(option("width"))[0]
-    out.lines(
-        ["", "Call:", *as_strings(r.call("deparse", x["call"], cutoff)), "", "", "Parameters:"]
-    )
+    cutoff = int(0.8 * as_doubles(option("width"))[0])
+    out.lines(["", "Call:", *deparse(x["call"], cutoff), "", "", "Parameters:"])
     out.lines([f"   SVM-Type:  {kind} ", f" SVM-Kernel:  {kernel} "])
     shown = {
         "cost": kind == TYPES[0] or _kind(x) > ONE_CLASS,

@@ -23,10 +23,9 @@ from rlite.library.api import (
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.matrices import as_matrix
 from rlite.library.base.shapes import extents
-from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import set_attr
-from rlite.runtime.build import doubles, labels, logicals, matrix, strings
+from rlite.runtime.build import doubles, labels, logicals, matrix, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings
 from rlite.runtime.factors import make_factor
 from rlite.runtime.frames import row_names

@@ -6,8 +6,9 @@ from typing import Any
 
 from rlite.library.api import Dots, Evaluator, MatchedCall, Promise, Value, builtin
 from rlite.library.e1071.tuning import with_call
-from rlite.library.stats.fit_lists import called, with_parts
 from rlite.runtime.build import named_list
+from rlite.runtime.language import called
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import Call, RList, Symbol
 
 # For each model: the function that fits it, and the settings that may have several values.

@@ -27,7 +27,7 @@ from rlite.library.base.factors import as_factor
 from rlite.library.glmnet.sparse import sparse_matrix
 from rlite.library.stats.matrix_arguments import partial_choice
 from rlite.runtime.attributes import dim_of, is_number_like
-from rlite.runtime.build import doubles, integers, matrix, name_attrs, named_list, strings
+from rlite.runtime.build import doubles, integers, matrix, name_attrs, named_list, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.frames import is_frame
@@ -58,7 +58,7 @@ def _class_shares(y: Value) -> tuple[Array, Array, Array]:
     if len(dim := dim_of(y) or ()) == 2 and dim[1] > 1:
         counts = as_columns(y)
         totals, names = counts.sum(axis=1), (as_vector(y).dimnames or [None, None])[1]
-        numbers = strings([str(k + 1) for k in range(dim[1])]).data
+        numbers = strings(numbered(dim[1])).data
         return (
             counts.T / np.where(totals > 0, totals, 1),
             totals,
@@ -234,7 +234,7 @@ def glmnet(
         number = len(path.penalties) + 1
         warn(f"no convergence at lambda number {number}; solutions for larger lambdas returned")
     heads = (table.dimnames or [None, None])[1]
-    names = [f"V{k + 1}" for k in range(width)] if heads is None else heads.tolist()
+    names = numbered(width, "V") if heads is None else heads.tolist()
     parts = _path_parts(path, names, classes) | {"offset": offset is not None}
     if classes is not None:
         parts["classnames"] = classes

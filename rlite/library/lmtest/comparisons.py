@@ -32,7 +32,7 @@ from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_generics import updated_call
 from rlite.runtime.attributes import attr, dispatch_classes, inherits, is_numeric
-from rlite.runtime.build import boxed, make_call
+from rlite.runtime.build import boxed, make_call, numbered
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.values import Array, Character, Function, RList, Symbol
@@ -84,9 +84,7 @@ def _models(r: Evaluator, env: Environment, first: Value, others: Dots) -> list[
 
 def _table(title: str, columns: dict[str, Any], models: list[str]) -> RList:
     listed = "\n".join(f"Model {place}: {text}" for place, text in enumerate(models, 1))
-    return anova_table(
-        columns, [str(place + 1) for place in range(len(models))], [title + "\n", listed]
-    )
+    return anova_table(columns, numbered(len(models)), [title + "\n", listed])
 
 
 def _described(r: Evaluator, fits: list[Value], name: Value) -> list[str]:

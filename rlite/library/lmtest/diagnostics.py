@@ -33,7 +33,7 @@ from rlite.library.api import (
 )
 from rlite.library.stats.htest import all_named, htest, named, with_parts
 from rlite.runtime.attributes import inherits, is_numeric
-from rlite.runtime.build import class_attr, doubles, matrix
+from rlite.runtime.build import class_attr, doubles, matrix, numbered
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import row_count
 from rlite.runtime.seed import random_stream
@@ -177,7 +177,7 @@ def bgtest(
     else:
         outcome = chi_squared_outcome(len(z) * (1 - np.divide(rss, total)), order)
     title = f"Breusch-Godfrey test for serial correlation of order up to {order}"
-    names = [*model.design.names, *(f"lag(resid)_{lag + 1}" for lag in range(order))]
+    names = [*model.design.names, *numbered(order, "lag(resid)_")]
     kept = [names[place] for place in solution.pivot[: solution.rank]]
     return with_parts(
         _result(outcome, "LM test", title, formula),

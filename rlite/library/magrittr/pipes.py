@@ -23,6 +23,7 @@ from rlite.library.api import (
 )
 from rlite.runtime.build import class_attr, make_call
 from rlite.runtime.evaluator import current
+from rlite.runtime.language import with_first_argument
 from rlite.runtime.values import DOTS, Call, Closure, Definition, RList, Symbol
 
 DOT = Symbol(".")
@@ -56,7 +57,7 @@ def _step(pipe: str, rhs: Value) -> Call:
     elif rhs.head == "{" or any(argument is DOT for argument in rhs.args):
         call = rhs
     else:
-        call = Call(rhs.function, (DOT, *rhs.args), rhs.names and (None, *rhs.names))
+        call = with_first_argument(rhs, DOT)
     return make_call("{", call, DOT) if pipe == "%T>%" else call
 
 

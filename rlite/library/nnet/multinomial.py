@@ -39,10 +39,18 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.base.linear_algebra import axis_names
-from rlite.library.stats.fit_lists import numbered, with_parts
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import dim_of, set_attr
-from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs, strings
+from rlite.runtime.build import (
+    doubles,
+    from_array,
+    matrix,
+    named_list,
+    numbered,
+    shape_attrs,
+    strings,
+    without_nulls,
+)
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import (
     as_factor,
@@ -52,6 +60,7 @@ from rlite.runtime.factors import (
     make_factor,
 )
 from rlite.runtime.frames import make_frame, row_names
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import NA_REAL, Array, Double, RList, deferred
 
 
@@ -149,7 +158,7 @@ def multinom(
         "model": frame if model else None,
         "na.action": frame.attr("na.action"),
     }
-    return named_list({k: v for k, v in parts.items() if v is not None}, ("multinom", "nnet"))
+    return named_list(without_nulls(parts), ("multinom", "nnet"))
 
 
 def _like_coefficients(fit: RList, values: Array) -> Value:

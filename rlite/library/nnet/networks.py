@@ -40,12 +40,12 @@ from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.matrices import as_matrix
 from rlite.library.base.shapes import extents
 from rlite.library.stats.components import frame_columns
-from rlite.library.stats.fit_lists import numbered, with_parts
 from rlite.library.stats.matrix_arguments import finite_matrix, real_matrix
 from rlite.runtime.attributes import inherits, set_attr
-from rlite.runtime.build import doubles, integers, matrix, named_list, strings
+from rlite.runtime.build import doubles, integers, matrix, named_list, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import as_factor, drop_unused_levels, factor_codes, is_factor, levels_of
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import Array, RList, Vector
 
 _OPTIONS = {

@@ -6,9 +6,9 @@ import os
 from typing import Any
 
 from rlite.library.api import Count, Dots, Evaluator, Value, builtin
-from rlite.library.parallel.streams import KIND, current_seed, drawing_from, next_stream
+from rlite.library.parallel.streams import KIND, drawing_from, next_stream
 from rlite.runtime.build import name_attrs
-from rlite.runtime.seed import random_stream
+from rlite.runtime.seed import current_seed, random_stream
 from rlite.runtime.values import Function, RList
 
 _CORES = "mc.preschedule = TRUE, mc.set.seed = TRUE, mc.silent = FALSE, mc.cores = 2L"

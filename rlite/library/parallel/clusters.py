@@ -22,10 +22,11 @@ from rlite.library.api import (
     builtin,
     method,
 )  # fmt: skip
-from rlite.library.parallel.streams import KIND, current_seed, drawing_from, next_stream
+from rlite.library.parallel.streams import KIND, drawing_from, next_stream
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import class_attr, integers, name_attrs
 from rlite.runtime.coerce import as_items
+from rlite.runtime.seed import current_seed
 from rlite.runtime.values import Array, Closure, Function, RList, length
 
 _CLASSES = ("SOCKcluster", "cluster")

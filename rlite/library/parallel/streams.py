@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from rlite.library.api import Evaluator, Integers, RError, Value, builtin
-from rlite.runtime.seed import KINDS, SEED, random_stream
+from rlite.runtime.seed import KINDS, SEED, current_seed, random_stream
 from rlite.runtime.values import Integer
 
 KIND = "L'Ecuyer-CMRG"
@@ -39,11 +39,6 @@ def next_stream(seed: Integers) -> Integer:
 def next_substream(seed: Integers) -> Integer:
     """A value for `.Random.seed` that is 2^76 draws further along L'Ecuyer's generator."""
     return _advanced(seed, 76)
-
-
-def current_seed(r: Evaluator) -> Integer:
-    random_stream(r)
-    return r.global_env.get(SEED)
 
 
 @contextmanager

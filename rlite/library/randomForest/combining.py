@@ -22,7 +22,6 @@ from rlite.library.api import (
     builtin,
 )
 from rlite.library.randomForest.prediction import as_response, each_tree, kept_trees
-from rlite.library.stats.fit_lists import with_parts
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, from_array, named_list
@@ -31,6 +30,7 @@ from rlite.runtime.factors import is_factor, levels_of
 from rlite.runtime.frames import row_count
 from rlite.runtime.identity import identical
 from rlite.runtime.seed import random_stream
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import Array, Call, RList, length
 
 _OF_ONE_FOREST = ("err.rate", "confusion", "mse", "rsq")

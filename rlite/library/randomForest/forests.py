@@ -40,14 +40,15 @@ from rlite.library.randomForest.prediction import (
     proximities,
     vote_matrix,
 )
-from rlite.library.stats.fit_lists import called, with_parts
 from rlite.runtime.attributes import inherits, is_number_like, set_attr
-from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, strings
+from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, strings, without_nulls
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import as_factor, factor_codes, is_factor, levels_of, make_factor
 from rlite.runtime.frames import make_frame, row_count, row_names
+from rlite.runtime.language import called
 from rlite.runtime.ordering import match
 from rlite.runtime.seed import random_stream
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import Array, Call, Character, RList, length
 
 generic(__name__, "randomForest(x, ...)")
@@ -232,9 +233,7 @@ def random_forest(
     if y is None:
         growth = {"ntree": ntree, "replace": replace, "nodesize": nodesize, "maxnodes": maxnodes}
         more = {"mtry": mtry, "sampsize": sampsize, "importance": importance, "oob_prox": oob_prox}
-        return _unsupervised(
-            r, call, x, {k: v for k, v in (growth | more).items() if v is not None}
-        )
+        return _unsupervised(r, call, x, without_nulls(growth | more))
     target, levels = _target(y, row_count(x))
     classes, stream, names = 0 if levels is None else len(levels), random_stream(r), row_names(x)
     forest = _empty_forest(x, target, classes, cutoff)

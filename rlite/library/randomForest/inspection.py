@@ -7,8 +7,7 @@ import numpy as np
 from rlite.estimation.learning.forest import LEFT, PREDICTION, RIGHT, SPLIT, VARIABLE
 from rlite.library.api import RError, Value, builtin
 from rlite.library.randomForest.prediction import each_tree
-from rlite.library.stats.fit_lists import numbered
-from rlite.runtime.build import integers, matrix, strings
+from rlite.runtime.build import integers, matrix, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import as_factor
 from rlite.runtime.frames import make_frame

@@ -19,9 +19,17 @@ from rlite.library.api import (
     Value,
     method,
 )
-from rlite.library.stats.fit_lists import numbered
 from rlite.runtime.attributes import set_attr
-from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, shape_attrs, strings
+from rlite.runtime.build import (
+    Labels,
+    boxed,
+    doubles,
+    matrix,
+    named_list,
+    numbered,
+    shape_attrs,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, make_factor
 from rlite.runtime.frames import row_count, row_names

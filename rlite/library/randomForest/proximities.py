@@ -20,12 +20,12 @@ from rlite.library.api import (
 )
 from rlite.library.base.matrices import as_matrix
 from rlite.library.graphics.passing import with_defaults
-from rlite.library.stats.fit_lists import numbered, with_parts
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import class_attr, doubles, matrix
+from rlite.runtime.build import class_attr, doubles, matrix, numbered
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.factors import as_factor, factor_codes
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import RList, length
 
 _TO_NORMAL = 1.4826  # makes a median absolute deviation estimate a normal's standard deviation

@@ -13,6 +13,7 @@ from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.build import matrix
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import RList, Vector
+from rlite.syntax.deparse import deparse
 
 Measure = Annotated[int, Between(1, 2)] | None  # by permutation, or by the purity of nodes
 
@@ -24,7 +25,7 @@ def _percent(share: float) -> str:
 @method("print.randomForest(x, ...)", visible=False)
 def print_forest(r: Evaluator, out: Console, x: RList) -> Value:
     """Show the forest's size and its out-of-bag error."""
-    out.line(f"\nCall:\n {' '.join(as_strings(r.call('deparse', x['call'])))} ")
+    out.line(f"\nCall:\n {' '.join(deparse(x['call']))} ")
     out.line(f"               Type of random forest: {as_strings(x['type'])[0]}")
     out.line(f"                     Number of trees: {as_strings(x['ntree'])[0]}")
     out.line(f"No. of variables tried at each split: {as_strings(x['mtry'])[0]}\n")

@@ -33,7 +33,7 @@ from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, call_lines, s
 from rlite.library.stats.lm import fit_list
 from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric
-from rlite.runtime.build import boxed, doubles, strings
+from rlite.runtime.build import boxed, doubles, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import make_frame
@@ -204,7 +204,7 @@ def trend(
     curve = _curve(FORMS[best], t, seasons.removed(y), degree)
     fitted, coefficients = seasons.added(curve(t), np.arange(len(y))), curve.coefficients
     plain, adjusted = scores.T
-    figure = None if seasonal == "none" else doubles(seasons.figure, map(str, range(1, period + 1)))
+    figure = None if seasonal == "none" else doubles(seasons.figure, numbered(period))
     table = {"r.squared": with_na(plain), "adj.r.squared": with_na(adjusted)}
     parts = {
         "form": curve.form,

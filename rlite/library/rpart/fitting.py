@@ -28,10 +28,19 @@ from rlite.library.api import (
     builtin,
     not_supported,
 )
-from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import partial_choice, real_matrix
 from rlite.runtime.attributes import dim_of, inherits
-from rlite.runtime.build import boxed, doubles, integers, logicals, matrix, named_list, strings
+from rlite.runtime.build import (
+    boxed,
+    doubles,
+    integers,
+    logicals,
+    matrix,
+    named_list,
+    numbered,
+    strings,
+    without_nulls,
+)
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import as_factor, is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_count, row_names, take_rows
@@ -316,6 +325,6 @@ def rpart(
         "ordered": logicals([inherits(v, "ordered") for v in columns.values()], list(columns)),
         "na.action": frame.attr("na.action"),
     }
-    fit = named_list({name: part for name, part in parts.items() if part is not None}, "rpart")
+    fit = named_list(without_nulls(parts), "rpart")
     factors = {name: levels_of(column) for name, column in columns.items() if is_factor(column)}
     return fit.with_attrs({"xlevels": named_list(factors), "ylevels": classes})

@@ -31,7 +31,6 @@ from rlite.library.rpart.fitting import (
     predictors,
     read_control,
 )
-from rlite.library.stats.fit_lists import with_parts
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import doubles, from_array, integers, matrix, strings
@@ -39,6 +38,7 @@ from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import make_factor
 from rlite.runtime.frames import row_names, take_rows
 from rlite.runtime.ordering import match, match_items
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import Array, RList, length
 
 

@@ -22,7 +22,7 @@ from rlite.library.api import (
 )
 from rlite.library.stats.model_frames import with_arguments
 from rlite.runtime.attributes import attr, names_of
-from rlite.runtime.build import class_attr, doubles, matrix
+from rlite.runtime.build import class_attr, doubles, matrix, numbered
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.environment import Dots
 from rlite.runtime.errors import check_length
@@ -81,7 +81,7 @@ def _basis(
 ) -> Value:
     if np.count_nonzero(is_missing := np.isnan(as_doubles(x))):
         values[is_missing] = NA_REAL
-    basis = matrix(values, names_of(x), [str(i + 1) for i in range(values.shape[1])])
+    basis = matrix(values, names_of(x), numbered(values.shape[1]))
     settings: Attrs = {
         "degree": degree,
         "knots": doubles(knots),

@@ -46,7 +46,15 @@ from rlite.library.stats.ts_support import (
     plotted,
     screened,
 )
-from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs, strings
+from rlite.runtime.build import (
+    doubles,
+    from_array,
+    matrix,
+    named_list,
+    numbered,
+    shape_attrs,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.values import NA_REAL, Array, RList
 
@@ -138,11 +146,7 @@ def _cube(x: RList, name: str) -> Array:
 
 def _series_names(x: RList) -> list[str]:
     count = _cube(x, "lag").shape[1]
-    return (
-        [f"Series {j + 1}" for j in range(count)]
-        if x["snames"] is None
-        else list(as_strings(x["snames"]))
-    )
+    return numbered(count, "Series ") if x["snames"] is None else list(as_strings(x["snames"]))
 
 
 @method("print.acf(x, digits = 3L, ...)", visible=False)

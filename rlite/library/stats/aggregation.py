@@ -38,7 +38,7 @@ from rlite.library.base.groups import (
 )
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits, is_object, names_of
-from rlite.runtime.build import doubles, make_call, shape_attrs
+from rlite.runtime.build import doubles, make_call, numbered, shape_attrs
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
@@ -142,7 +142,7 @@ def _value_names(x: RList) -> list[str]:
     for name, column in x.items():
         dim = dim_of(column) or ()
         heads = (column.dimnames or [None, None])[1] if len(dim) == 2 else [name]
-        names += [f"V{j + 1}" for j in range(dim[1])] if heads is None else list(heads)
+        names += numbered(dim[1], "V") if heads is None else list(heads)
     return names
 
 

@@ -35,7 +35,7 @@ from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.data_names import data_name
 from rlite.library.stats.scalars import number, with_na
 from rlite.library.stats.ts_support import Timing, column_names, columns_of, make_series, screened
-from rlite.runtime.build import doubles, from_array, matrix, named_list, shape_attrs
+from rlite.runtime.build import doubles, from_array, matrix, named_list, numbered, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import Array, RList, length
 from rlite.syntax.parser import parse_one
@@ -87,7 +87,7 @@ class _Data(NamedTuple):
 
     def cube(self, values: Array) -> Value:
         names = column_names(self.series) if values.shape[1] > 1 else None
-        lags = None if names is None else [str(lag + 1) for lag in range(len(values))]
+        lags = None if names is None else numbered(len(values))
         return from_array(values, shape_attrs(values.shape, (lags, names, names)))
 
     def result(
@@ -269,7 +269,7 @@ def print_ar(r: Evaluator, x: RList, digits: int) -> Value:
         return x
     if order := int(number(x["order"])):
         r.out.line("Coefficients:")
-        named = doubles(as_doubles(x["ar"]), [str(lag + 1) for lag in range(order)])
+        named = doubles(as_doubles(x["ar"]), numbered(order))
         r.out.show(r.call("round", named, digits), print_gap=2)
     if x["x.intercept"] is not None:
         level, error = (

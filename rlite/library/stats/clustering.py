@@ -24,6 +24,7 @@ from rlite.runtime.attributes import attr, dim_of, inherits
 from rlite.runtime.build import doubles, integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.values import Array, Attrs, RList, length
+from rlite.syntax.deparse import deparse
 
 
 @builtin('hclust(d, method = "complete", members = NULL)')
@@ -55,7 +56,7 @@ def hclust(
 def print_hclust(r: Evaluator, out: Console, x: RList) -> Value:
     """Show how a tree was made."""
     if x["call"] is not None:
-        out.lines(["", "Call:", "".join(as_strings(r.call("deparse", x["call"]))), ""])
+        out.lines(["", "Call:", "".join(deparse(x["call"])), ""])
     for title, name in (("Cluster method   :", "method"), ("Distance         :", "dist.method")):
         if x[name] is not None:
             out.line(f"{title} {as_strings(x[name])[0]} ")

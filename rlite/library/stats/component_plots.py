@@ -24,10 +24,9 @@ from rlite.library.base.linear_algebra import axis_names
 from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.graphics.styles import graphical_only
-from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import names_of
-from rlite.runtime.build import doubles, matrix, to_value
+from rlite.runtime.build import doubles, matrix, numbered, to_value
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.values import Array, RList
 

@@ -29,12 +29,21 @@ from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.matrices import as_matrix
 from rlite.library.base.scaling import scale_default
 from rlite.library.base.shapes import extents
-from rlite.library.stats.fit_lists import called, numbered, with_parts
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import attr, is_number_like, is_numeric, names_of, set_attr
-from rlite.runtime.build import doubles, matrix, named_list, shape_of, string_array, strings
+from rlite.runtime.build import (
+    doubles,
+    matrix,
+    named_list,
+    numbered,
+    shape_of,
+    string_array,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.language import called
 from rlite.runtime.rounding import round_decimals
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import NA, NA_REAL, Array, Character, RList, Vector
 
 _SHARES = ("Standard deviation", "Proportion of Variance", "Cumulative Proportion")

@@ -29,7 +29,7 @@ from rlite.library.base.margins import axis_totals
 from rlite.library.base.matrices import as_matrix
 from rlite.library.stats.matrix_arguments import finite_matrix, partial_choice, real_matrix
 from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric
-from rlite.runtime.build import Labels, class_attr, doubles, labels, matrix, named_list
+from rlite.runtime.build import Labels, class_attr, doubles, labels, matrix, named_list, numbered
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame
@@ -90,7 +90,7 @@ def as_dist(call: MatchedCall, m: Vector, diag: bool, upper: bool) -> Value:
 def as_matrix_dist(x: Value) -> Vector:
     """The full symmetric matrix of the distances."""
     size, names = dist_size(x), dist_labels(x)
-    shown = [str(i + 1) for i in range(size)] if names is None else names
+    shown = numbered(size) if names is None else names
     return matrix(distances.square_form(as_doubles(x), size), shown, shown)
 
 

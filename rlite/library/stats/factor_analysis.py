@@ -33,13 +33,15 @@ from rlite.library.stats.components import (
     show_loadings,
     with_omitted,
 )
-from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import finite_matrix, real_matrix
+from rlite.printing.text import plural
 from rlite.runtime.attributes import attr, inherits, is_number_like, set_attr
-from rlite.runtime.build import doubles, from_array, matrix, named_list
-from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.build import doubles, from_array, matrix, named_list, numbered, without_nulls
+from rlite.runtime.coerce import as_doubles
+from rlite.runtime.language import list_arguments
 from rlite.runtime.rounding import round_decimals
 from rlite.runtime.values import Array, RList, Vector
+from rlite.syntax.deparse import deparse
 
 
 @builtin("loadings(x, ...)")
@@ -122,7 +124,7 @@ def _fitted_parts(
     titles, pattern, turn = numbered(count, "Factor"), fit.loadings, None
     if rotate is not None and count > 1:
         turned = r.call(
-            rotate, matrix(pattern, names, titles), _as_dots(control["rotate"] or RList([]))
+            rotate, matrix(pattern, names, titles), list_arguments(control["rotate"] or RList([]))
         )
         turn = real_matrix(turned["rotmat"] or turned["Th"])
         order, signs = model.arrangement(pattern := real_matrix(turned["loadings"]))
@@ -200,18 +202,14 @@ def factanal(
         parts["scores"] = _scores(cases, parts, scores == "Bartlett")
     n_obs = n_obs if rows is None else rows
     parts |= {**_test(parts, as_doubles(n_obs)[0]), "n.obs": n_obs, "call": call}
-    result = named_list({k: v for k, v in parts.items() if v is not None}, "factanal")
+    result = named_list(without_nulls(parts), "factanal")
     return result if frame is None else with_omitted(r, result, frame, "scores")
-
-
-def _as_dots(options: RList) -> Dots:
-    return Dots(options.data, tuple(name or None for name, _ in options.items()))
 
 
 @method("print.factanal(x, digits = 3, ...)", visible=False)
 def print_factanal(r: Evaluator, out: Console, x: RList, digits: int, dots: Dots) -> Value:
     """Show the uniquenesses, the loadings and the test of the number of factors."""
-    out.lines(["", "Call:", *as_strings(r.call("deparse", x["call"])), "", "Uniquenesses:"])
+    out.lines(["", "Call:", *deparse(x["call"]), "", "Uniquenesses:"])
     out.show(r.call("round", x["uniquenesses"], digits))
     out.show(x["loadings"], dots, digits=digits)
     count, dof = int(as_doubles(x["factors"])[0]), int(as_doubles(x["dof"])[0])
@@ -229,7 +227,7 @@ def print_factanal(r: Evaluator, out: Console, x: RList, digits: int, dots: Dots
     statistic = format_number(round(as_doubles(x["STATISTIC"])[0], 2))
     out.line(f"\nTest of the hypothesis that {count} {verb} sufficient.")
     out.line(
-        f"The chi square statistic is {statistic} on {dof} degree{'s' * (dof != 1)} of freedom."
+        f"The chi square statistic is {statistic} on {dof} {plural('degree', dof)} of freedom."
     )
     out.line(f"The p-value is {format_number(as_doubles(r.call('signif', x['PVAL'], 3))[0])} ")
     return x

@@ -34,13 +34,13 @@ from rlite.library.api import (
 )
 from rlite.library.stats.families import as_family, numerical_family
 from rlite.library.stats.lm import Parts, Predictors, parts_list
-from rlite.library.stats.model_generics import list_arguments
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import dim_of
-from rlite.runtime.build import Labels, doubles, labels, name_attrs, named_list
+from rlite.runtime.build import Labels, doubles, labels, name_attrs, named_list, without_nulls
 from rlite.runtime.coerce import as_condition, as_doubles
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count, row_names
+from rlite.runtime.language import list_arguments
 from rlite.runtime.values import NA_REAL, Array, Double, RList, Vector
 
 _UNSET = dict.fromkeys(("start", "etastart", "mustart", "n"))
@@ -324,7 +324,7 @@ def glm(
         del parts["y"]
     optional = {"model": frame if model else None, "na.action": frame.attr("na.action")}
     optional["x"] = design.matrix() if x else None
-    parts |= {name: part for name, part in optional.items() if part is not None}
+    parts |= without_nulls(optional)
     parts |= {"call": call, "formula": formula, "terms": terms}
     parts["data"] = terms.attr(".Environment") if data is MISSING else kept_data
     parts |= {

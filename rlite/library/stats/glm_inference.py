@@ -31,7 +31,7 @@ from rlite.library.stats.lm_anova import (
 from rlite.library.stats.model_generics import chosen_coefficients, percent_labels
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits, names_of
-from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.build import doubles, matrix, named_list, numbered
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, Integer, RList
@@ -137,7 +137,7 @@ def anova_glm(
     chosen = chosen_test(r, test)
     if len(fits) > 1:
         columns = _with_tests(r, _between(fits, chosen == "Rao"), largest, dispersion, chosen)
-        rows = [str(i + 1) for i in range(len(fits))]
+        rows = numbered(len(fits))
         return anova_table(columns, rows, ("Analysis of Deviance Table\n", model_list(r, fits)))
     fit, family = LinearFit(object), object["family"]
     columns = _with_tests(r, _sequential(r, fit, chosen == "Rao"), object, dispersion, chosen)

@@ -29,7 +29,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_numbers
-from rlite.library.stats.coefficient_tables import call_lines, rounded
+from rlite.library.stats.coefficient_tables import rounded
 from rlite.library.stats.lm_parts import weighted_residuals
 from rlite.library.stats.model_generics import padded
 from rlite.runtime.attributes import inherits
@@ -37,6 +37,7 @@ from rlite.runtime.build import boxed, doubles, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import Array, Character, Double, RList
+from rlite.syntax.deparse import deparse
 
 for _name in (
     "influence",
@@ -340,7 +341,7 @@ def influence_measures(r: Evaluator, model: RList, infl: Value | Missing) -> RLi
 
 
 def _heading(title: str, call: Value) -> str:
-    return f"{title}\n\t {call_lines(call).replace(chr(10), ' ')} :"
+    return f"{title}\n\t {' '.join(deparse(call))} :"
 
 
 @method('print.infl(x, digits = max(3L, getOption("digits") - 4L), ...)', visible=False)

@@ -22,10 +22,10 @@ from rlite.library.api import (
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.matching import unique_matrix
 from rlite.library.base.matrices import as_matrix
-from rlite.library.stats.fit_lists import numbered
 from rlite.library.stats.matrix_arguments import finite_matrix, real_matrix
+from rlite.printing.text import counted
 from rlite.runtime import summation
-from rlite.runtime.build import integers, matrix, named_list
+from rlite.runtime.build import integers, matrix, named_list, numbered
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import is_frame
 from rlite.runtime.seed import random_stream
@@ -65,7 +65,7 @@ def _given_start(cells: Array, centers: Value) -> Array:
 
 def _checked(fit: kmeans.Partition, limit: int) -> kmeans.Partition:
     if fit.fault == kmeans.OUT_OF_ITERATIONS:
-        warn(f"did not converge in {limit} iteration{'s' * (limit > 1)}")
+        warn(f"did not converge in {counted(limit, 'iteration')}")
     elif fit.fault == kmeans.OUT_OF_TRANSFERS:
         most = kmeans.TRANSFERS_PER_POINT * len(fit.cluster)
         warn(f"Quick-TRANSfer stage steps exceeded maximum (= {most})")

@@ -29,10 +29,10 @@ from rlite.library.api import (
 )
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.influence import Influence
-from rlite.library.stats.model_generics import list_arguments
 from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_items, as_vector
 from rlite.runtime.factors import as_factor, factor_codes, levels_of
+from rlite.runtime.language import list_arguments
 from rlite.runtime.subset import take
 from rlite.runtime.values import (
     Array,

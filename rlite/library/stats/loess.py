@@ -44,7 +44,16 @@ from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import columns_of, named_dots
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import attr, is_number_like
-from rlite.runtime.build import Labels, class_attr, doubles, logicals, matrix, named_list, strings
+from rlite.runtime.build import (
+    Labels,
+    class_attr,
+    doubles,
+    logicals,
+    matrix,
+    named_list,
+    numbered,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.frames import is_frame, row_count, row_names
 from rlite.runtime.values import NA_REAL, Array, Double, RList
@@ -75,7 +84,7 @@ def _predictors(frame: RList, terms: Value) -> tuple[Array, list[str]]:
             raise RError("predictors must all be numeric")
         columns.append(columns_of(column))
         width = columns[-1].shape[1]
-        names += [name] if width == 1 else [f"{name}.{j + 1}" for j in range(width)]
+        names += [name] if width == 1 else numbered(width, f"{name}.")
     if not 1 <= len(names) <= 4:
         raise RError("only 1-4 predictors are allowed")
     return np.hstack(columns), names

@@ -12,7 +12,15 @@ from rlite.formula.matrices import like
 from rlite.library.api import Doubles, Evaluator, RError, Value, builtin, warn
 from rlite.library.base.formatting import format_number
 from rlite.runtime.attributes import is_numeric, names_of
-from rlite.runtime.build import boxed, doubles, from_array, named_list, shape_attrs, strings
+from rlite.runtime.build import (
+    boxed,
+    doubles,
+    from_array,
+    named_list,
+    numbered,
+    shape_attrs,
+    strings,
+)
 from rlite.runtime.coerce import as_doubles, as_integers, as_items, as_strings
 from rlite.runtime.values import Array, RList
 
@@ -99,7 +107,7 @@ def loglin(
     given = names_of(vector.attr("dimnames"))
     if not (counts >= 0).all():
         raise RError("the counts must be non-negative and not missing")
-    titles = [str(axis + 1) for axis in range(counts.ndim)] if given is None else given.tolist()
+    titles = numbered(counts.ndim) if given is None else given.tolist()
     margins = _margin_axes(margin, titles)
     fitted, cycles, gap = _fit_margins(
         counts, start.reshape(counts.shape, order="F"), margins or [()], eps, iter

@@ -14,8 +14,9 @@ from rlite.library.api import Doubles, Evaluator, RError, Strings, Value, builti
 from rlite.library.base.formatting import format_number
 from rlite.library.stats.coefficient_tables import rounded
 from rlite.library.stats.lm import Predictors, fit_linear
+from rlite.printing.text import counted
 from rlite.runtime.attributes import is_object
-from rlite.runtime.build import class_attr, matrix, shape_attrs, strings
+from rlite.runtime.build import class_attr, matrix, numbered, shape_attrs, strings
 from rlite.runtime.coerce import as_condition, as_doubles
 from rlite.runtime.values import NA_REAL, Array, Attrs, Double, RList, deferred
 
@@ -27,8 +28,8 @@ def _named_columns(r: Evaluator, x: Value, letter: str) -> tuple[Array, list[str
     given = r.call("as.matrix", x) if is_object(x) else x
     values, names = as_columns(given), axis_names(given, 1)
     count = values.shape[1]
-    numbered = [letter] if count == 1 else [f"{letter}{i + 1}" for i in range(count)]
-    return values, numbered if names is None else names.tolist()
+    usual = [letter] if count == 1 else numbered(count, letter)
+    return values, usual if names is None else names.tolist()
 
 
 @builtin("lsfit(x, y, wt = NULL, intercept = TRUE, tolerance = 1e-07, yname = NULL)")
@@ -52,7 +53,7 @@ def lsfit(
     totals = np.add.reduce(columns, 1) + np.add.reduce(responses, 1)
     complete = ~np.isnan(totals if wt is None else totals + wt)
     if gone := len(complete) - (count := int(np.count_nonzero(complete))):
-        warn(f"{gone} missing value{'s' * (gone > 1)} deleted")
+        warn(f"{counted(gone, 'missing value')} deleted")
     if count < len(names):
         raise RError(f"only {count} cases, but {len(names)} variables")
     rows = axis_names(r.call("as.matrix", x) if is_object(x) else x, 0)

@@ -39,7 +39,7 @@ from rlite.library.stats.lm_anova import (
 )
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import class_attr, matrix, named_list, strings
+from rlite.runtime.build import class_attr, matrix, named_list, numbered, strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.values import NA_REAL, Array, Call, RList
@@ -66,7 +66,8 @@ def manova(r: Evaluator, caller: Caller, call: ThisCall, dots: LazyDots) -> Valu
     return assign_dollar(_as_manova(fit), "call", call)
 
 
-def _error_products(fit: LinearFit) -> Array:
+def error_products(fit: LinearFit) -> Array:
+    """The weighted sums of squares and products of the residuals."""
     residuals, weights = as_columns(fit["residuals"]), fit.weights
     return residuals.T @ (residuals if weights is None else residuals * weights[:, None])
 
@@ -80,7 +81,7 @@ def _by_response(fit: LinearFit, products: Array) -> Value:
 def ssd_mlm(object: Value) -> RList:
     """The sums of squares and products of the residuals of several responses."""
     fit = LinearFit(object)
-    products = _by_response(fit, _error_products(fit))
+    products = _by_response(fit, error_products(fit))
     return named_list({"SSD": products, "call": fit["call"], "df": fit.df}, "SSD")
 
 
@@ -113,7 +114,7 @@ def summary_manova(object: Value, test: Test, intercept: bool, tol: float) -> RL
         raise RError('object must be of class "manova" or "maov"')
     fit = LinearFit(object)
     labels, df, effects = term_sums(fit, intercept) if fit.rank else ([], np.empty(0), [])
-    products = [each.T @ each for each in effects] + [_error_products(fit)]
+    products = [each.T @ each for each in effects] + [error_products(fit)]
     roots = _roots(products[:-1], products[-1], tol) if labels else []
     tests = _test_columns(test, roots, df, fit.df)
     labels, columns = [*labels, "Residuals"], {"Df": np.append(df, fit.df) * 1.0}
@@ -202,9 +203,9 @@ def anova_mlm(
     contrasts = within_contrasts(r, as_columns(object["residuals"]).shape[1], t, m, x, idata)
     basis = np.linalg.qr(contrasts.T)[0]
     error_dfs = np.array([fit.df for fit in fits])
-    errors = [basis.T @ _error_products(fit) @ basis for fit in fits]
+    errors = [basis.T @ error_products(fit) @ basis for fit in fits]
     if len(fits) > 1:
-        rows, df = [str(i + 1) for i in range(len(fits))], np.diff(error_dfs)
+        rows, df = numbered(len(fits)), np.diff(error_dfs)
         hypotheses = list(np.diff(errors, axis=0) * np.sign(df)[:, None, None])
         volumes = np.linalg.det(errors) * np.linalg.det(contrasts @ contrasts.T)
         columns = {"Res.Df": error_dfs * 1.0, "Df": after_na(df)}

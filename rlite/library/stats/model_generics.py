@@ -14,7 +14,6 @@ from rlite.formula.terms import as_formula, updated_formula
 from rlite.library.api import (
     MISSING,
     Caller,
-    Dots,
     Evaluator,
     LazyDots,
     Missing,
@@ -28,6 +27,7 @@ from rlite.library.api import (
 from rlite.library.stats.model_frames import with_arguments
 from rlite.library.stats.scalars import number
 from rlite.printing.cells import number_cells
+from rlite.printing.text import counted
 from rlite.runtime.attributes import attr, inherits, is_numeric, names_of
 from rlite.runtime.build import boxed, class_attr, labels, logicals, matrix, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
@@ -49,11 +49,6 @@ for _signature in (
     "naresid(omit, x, ...)", "napredict(omit, x, ...)", "naprint(x, ...)",
 ):  # fmt: skip
     generic(__name__, _signature)
-
-
-def list_arguments(items: RList) -> Dots:
-    """The elements of a list as the arguments of a call."""
-    return Dots(items.data, tuple(name or None for name, _ in items.items()) or None)
 
 
 @method("naresid.exclude(omit, x, ...)", aliases=("napredict.exclude",))
@@ -88,7 +83,7 @@ def naprint_default(x: Value) -> str:
     """A note on the rows that were left out of a fit."""
     if not inherits(x, "omit") and not inherits(x, "exclude"):
         return ""
-    return f"{length(x)} observation{'s' * (length(x) != 1)} deleted due to missingness"
+    return f"{counted(length(x), 'observation')} deleted due to missingness"
 
 
 def padded(fit: Value, x: Value) -> Any:

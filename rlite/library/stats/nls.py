@@ -37,7 +37,7 @@ from rlite.library.api import (
 from rlite.library.stats.nls_model import NonlinearModel
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits, names_of
-from rlite.runtime.build import doubles, make_call, named_list, strings
+from rlite.runtime.build import doubles, make_call, named_list, strings, without_nulls
 from rlite.runtime.coerce import as_items, as_strings
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.values import Array, Call, Function, RList
@@ -238,7 +238,7 @@ def nls(
         "dataClasses": _classes(r, frame, equation), "model": frame if model else None,
         "weights": w, "control": options,
     }  # fmt: skip
-    return named_list({name: part for name, part in parts.items() if part is not None}, "nls")
+    return named_list(without_nulls(parts), "nls")
 
 
 def _classes(r: Evaluator, frame: RList, formula: Call) -> Value:

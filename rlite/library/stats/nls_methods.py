@@ -12,10 +12,11 @@ from rlite.library.api import Choice, Dots, Evaluator, Missing, RError, Value, m
 from rlite.library.base.formatting import format_number
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS, anova_table, shown
 from rlite.library.stats.lm_summary import print_correlation
+from rlite.library.stats.model_generics import log_likelihood
 from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import columns_of
 from rlite.runtime.attributes import inherits, names_of
-from rlite.runtime.build import class_attr, integers, matrix, named_list
+from rlite.runtime.build import integers, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import NA_REAL, Array, Call, Double, RList, length
@@ -102,8 +103,7 @@ def log_likelihood_nls(object: RList) -> Value:
     n, weights = nobs_nls(object), as_doubles(object["weights"])
     spread = np.log(2 * math.pi * deviance_nls(object) / n)
     value = (np.log(weights[weights > 0]).sum() - n * (spread + 1)) / 2
-    attrs = {"df": 1 + length(coef_nls(object)), "nobs": n, "nall": n}
-    return Double(np.array([value]), {**attrs, "class": class_attr("logLik")})
+    return log_likelihood(value, df=1 + length(coef_nls(object)), nobs=n, nall=n)
 
 
 @method("summary.nls(object, correlation = FALSE, symbolic.cor = FALSE, ...)")

@@ -24,6 +24,7 @@ from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.interpolation import xy_pair
 from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import columns_of
+from rlite.printing.text import counted
 from rlite.runtime.build import doubles, named_list
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.values import Double, RList
@@ -77,7 +78,7 @@ def medpolish(
         if is_converged:
             break
     else:
-        warn(f"medpolish() did not converge in {maxiter} iteration{'s' * (maxiter != 1)}")
+        warn(f"medpolish() did not converge in {counted(maxiter, 'iteration')}")
     rows, columns = map(doubles, effects, table.dimnames or (None, None))
     parts = {"overall": overall, "row": rows, "col": columns}
     residuals = Double(z.ravel(order="F"), table.attrs)

@@ -9,8 +9,9 @@ from rlite.formula.matrices import as_columns
 from rlite.library.api import Dots, Evaluator, RError, Value, generic, method
 from rlite.library.stats.htest import htest, outcome_parts
 from rlite.library.stats.manova import contrast_notes, within_contrasts
-from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import RList
+from rlite.syntax.deparse import deparse
 
 generic(__name__, "mauchly.test(object, ...)")
 
@@ -33,7 +34,7 @@ def mauchly_ssd(
         raise RError("non-conformable arguments")
     relative = np.linalg.solve(contrasts @ shape @ contrasts.T, contrasts @ scatter @ contrasts.T)
     notes = [line for note in contrast_notes(r, m, x) for line in note[1:].split("\n")]
-    call = as_strings(r.call("deparse", object["call"]))
+    call = deparse(object["call"])
     return htest(
         **outcome_parts(mauchly(relative, as_doubles(object["df"]).item(), len(scatter)), "W"),
         method=["Mauchly's test of sphericity", *notes],

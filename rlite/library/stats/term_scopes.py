@@ -19,6 +19,7 @@ from rlite.library.api import (
     Value,
     builtin,
 )
+from rlite.printing.text import plural
 from rlite.runtime.build import strings
 from rlite.runtime.values import Call
 
@@ -31,7 +32,7 @@ def term_sets(model: Terms) -> TermSets:
 
 def _check_within(inner: TermSets, outer: TermSets, message: str) -> None:
     if absent := [f"‘{label}’" for term, label in inner.items() if term not in outer]:
-        raise RError(message.format(f"term{'s' * (len(absent) > 1)} {', '.join(absent)}"))
+        raise RError(message.format(f"{plural('term', len(absent))} {', '.join(absent)}"))
 
 
 def droppable(model: TermSets, lower: TermSets) -> list[str]:

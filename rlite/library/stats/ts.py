@@ -31,7 +31,7 @@ from rlite.library.stats.ts_support import (
     untimed,
 )
 from rlite.runtime.attributes import attr, inherits, set_attr
-from rlite.runtime.build import doubles, shape_attrs, strings
+from rlite.runtime.build import doubles, numbered, shape_attrs, strings
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame, row_count
@@ -89,8 +89,11 @@ def ts(
         x = rows_at(x, np.arange(check_length(timing.size)) % count)
     if is_matrix(x):
         if names is MISSING:
-            numbered = [f"Series {j + 1}" for j in range(len(x) // timing.size)]
-            given = numbered if x.dimnames is None else column_names(x)
+            given = (
+                numbered(len(x) // timing.size, "Series ")
+                if x.dimnames is None
+                else column_names(x)
+            )
             names = None if given is None else strings(given)
         x = set_attr(x, "dimnames", RList([None, names]))
     series = timed(x, timing)

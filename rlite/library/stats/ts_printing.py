@@ -7,7 +7,7 @@ import numpy as np
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, method
 from rlite.library.base.formatting import format_number
 from rlite.library.stats.ts_support import Timing, as_series, column_names, untimed
-from rlite.runtime.build import dimnames_list, from_array, shape_attrs, strings
+from rlite.runtime.build import dimnames_list, from_array, numbered, shape_attrs, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.number_text import number_text
@@ -22,7 +22,7 @@ def _formatted(r: Evaluator, x: Value, dots: Dots | None = None) -> Array:
 
 def _period_names(frequency: int) -> list[str]:
     prefix = "Qtr" if frequency == 4 else "p"
-    return list(MONTHS) if frequency == 12 else [f"{prefix}{i + 1}" for i in range(frequency)]
+    return list(MONTHS) if frequency == 12 else numbered(frequency, prefix)
 
 
 def _calendar(r: Evaluator, x: Vector, timing: Timing, dots: Dots) -> Value:

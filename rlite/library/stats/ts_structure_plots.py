@@ -24,7 +24,7 @@ from rlite.library.stats.ts_plots import plot_pairs, series_curves
 from rlite.library.stats.ts_printing import MONTHS
 from rlite.library.stats.ts_support import Timing, as_series, column_names
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import from_array, strings
+from rlite.runtime.build import from_array, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.ordering import group_codes
 from rlite.runtime.values import Function, RList, length
@@ -87,7 +87,7 @@ def lag_plot(
 def _phase_labels(frequency: float) -> Value:
     if frequency == 12:
         return strings([month[0] for month in MONTHS])
-    return strings([f"{'Q' * (frequency == 4)}{i + 1}" for i in range(int(frequency))])
+    return strings(numbered(int(frequency), f"{'Q' * (frequency == 4)}"))
 
 
 @method(

@@ -12,7 +12,7 @@ from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Dots, Evaluator, Value, builtin, method, option
 from rlite.printing.text import display_width, pad
 from rlite.runtime.attributes import class_of, dim_of
-from rlite.runtime.build import boxed
+from rlite.runtime.build import boxed, numbered
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count, take_column_rows
 from rlite.runtime.number_text import non_finite_text
@@ -176,7 +176,7 @@ def print_tibble(r: Evaluator, x: RList, width: float | None, dots: Dots, n: flo
     widths = _widths(columns, width - margin) if shown else []
     r.out.line(f"# A tibble: {count:,} × {len(x):,}")
     if widths:
-        numbers = [text.rjust(margin) for text in ("", "", *map(str, range(1, shown + 1)))]
+        numbers = [text.rjust(margin) for text in ("", "", *numbered(shown))]
         blocks = (column.lines(size) for column, size in zip(columns, widths, strict=False))
         r.out.lines(map(" ".join, zip(numbers, *blocks, strict=True)))
     r.out.lines(_footer(count - shown, columns[len(widths) :], width, not widths))
