@@ -157,6 +157,23 @@ def test_keys_that_first_appear_late_are_numbered_in_order():
         assert (found == wanted).all()
 
 
+@pytest.mark.parametrize(
+    "code",
+    ["rev(x)", "x[k]", "x[k][k[k < 3e4]][1:9]", "c(x, NA_character_, 'z', x)", "x == x[k]", "x != rev(x)", "is.na(x[k])",
+     "match(x[k], x)", "unique(c(x, x))", "sort(x[k])", "factor(x)", "paste(x[k], x)", "substr(x[k], 1, 3) == substr(x, 1, 3)",
+     "{ y <- x[k]; rep(x, 2); y }", "merge(data.frame(x), data.frame(x = x[1:9], k = 1:9))"],
+)  # fmt: skip
+@pytest.mark.parametrize("start", ["a", "é"])
+def test_strings_that_are_not_yet_made_act_as_others_do(shared_r, code, start):
+    code = f"""
+        set.seed(1); k <- sample(3e4); f <- function(x) {code}
+        unmade <- function() sub("{start}7$", NA, paste0("{start}", 1:3e4))
+        joined <- function() toupper(unmade())
+        made <- joined(); made[1] <- made[1]
+        cat(identical(f(joined()), f(made)))"""
+    assert shared_r(code) == "TRUE"
+
+
 def test_a_vector_that_changes_in_place_is_read_anew(r):
     code = """
         x <- paste0("a", 1:5000)

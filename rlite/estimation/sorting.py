@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -111,42 +112,32 @@ def lexical_order(keys: Sequence[Floats]) -> Indices:
     return places
 
 
-def _mixed_radix_keys(letters: Indices) -> Iterator[Indices]:
-    """A few integers for each row of bytes, which sort as the rows do."""
-    most = 1 << 64 - len(letters).bit_length()  # to leave `stable_order` room for the positions
-    key, size = np.zeros(len(letters), np.int64), 1
-    for column in map(np.ascontiguousarray, letters.T):
+def _with_letters(key: Indices, columns: Iterator[Indices]) -> bool:
+    """Append the next columns of bytes to some keys while there is room; False if they run out."""
+    room = (1 << 56 - len(key).bit_length()) // (int(key[-1]) + 1)  # positions and a byte must fit
+    for column in columns:
         low = column.min()
-        if (radix := int(column.max() - low) + 1) == 1:
-            continue
-        if (size := size * radix) > most:
-            yield key
-            key, size = np.zeros(len(letters), np.int64), radix
-        key *= radix
-        key += column - low
-    yield key
-
-
-def _letter_order(letters: Indices, weights: Sequence[bytes], groups: Indices) -> Indices:
-    """By some groups, and then by rows of bytes under each of the weights."""
-    data, keys = letters.tobytes(), [groups]
-    for table in weights:
-        keys += _mixed_radix_keys(
-            np.frombuffer(data.translate(table), np.uint8).reshape(letters.shape)
-        )
-    return lexical_order(keys)
+        if (radix := int(column.max() - low) + 1) > 1:
+            key *= radix
+            key += column - low
+            if not (room := room // radix):
+                return True
+    return False
 
 
 def ascii_order(letters: Indices, weights: Sequence[bytes]) -> Indices:
-    """The order of rows of bytes. The first few letters that vary settle most of it.
+    """The order of rows of bytes: by their first few letters, the ties by a few more, and so on.
 
     Each of `weights` translates the letters; a later one breaks the ties that are left.
     """
-    translated = np.frombuffer(letters.tobytes().translate(weights[0]), np.uint8)
-    key = next(_mixed_radix_keys(translated.reshape(letters.shape)))
-    ordered = gathered(key, places := stable_order(key))
-    if len(tied := _undecided(ordered, 0)):
-        rows = places.take(tied)
-        groups = np.cumsum(np.diff(ordered.take(tied), prepend=0) != 0)
-        places[tied] = rows.take(_letter_order(letters.take(rows, axis=0), weights, groups))
-    return places
+    steps = product([np.frombuffer(table, np.uint8) for table in weights], letters.T.copy())
+    places, key = np.arange(len(letters)), np.zeros(len(letters), np.int64)
+    open_, rows = places.copy(), places.copy()  # the places that are not settled, and their rows
+    while True:
+        has_more = _with_letters(key, (table.take(column.take(rows)) for table, column in steps))
+        places[open_] = rows = rows.take(moves := stable_order(key))
+        tied = _undecided(key := key.take(moves), 0)
+        if not (has_more and len(tied)):
+            return places
+        open_, rows, key = open_.take(tied), rows.take(tied), key.take(tied)
+        key = np.cumsum(np.diff(key, prepend=key[0]) != 0)

@@ -14,6 +14,7 @@ from rlite.files.doubts import first_cells
 from rlite.files.fields import Splitter, line_count
 from rlite.files.lines import lines_of
 from rlite.files.table import Layout, has_bare_row
+from rlite.runtime.build import numbered
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 from rlite.runtime.values import Atomic, Character, Double
@@ -132,7 +133,7 @@ def _is_one_column_of_decimals(reading: _Reading) -> bool:
     if not all(_is_number(",".join(fields)) for fields in rows):
         return False
     wholes = [fields[0] for fields in rows]
-    is_numbered = wholes == [str(number + 1) for number in range(len(rows))]
+    is_numbered = wholes == numbered(len(rows))
     return any(len(fields) == 2 for fields in rows) and not is_numbered
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from rlite.estimation.threads import in_threads
 from rlite.files.columns import Converter, Converters
-from rlite.files.field_places import Fields, even_fields
+from rlite.files.field_places import Fields, even_fields, filled_lines
 from rlite.files.fields import Splitter
 from rlite.runtime.coerce import data_as
 from rlite.runtime.letters import MARK, NUL, JoinedText, Letters
@@ -67,13 +67,19 @@ def _number_column(parts: list[Atomic]) -> Atomic:
 
 
 class _Reader:
-    def __init__(self, text: str, splitter: Splitter, converters: Converters) -> None:
+    def __init__(self, text: str, splitter: Splitter, converters: Converters, fills: bool) -> None:
+        self.fills = fills and bool(splitter.sep) and not splitter.other_marks
+        self.short: dict[int, list[tuple[int, int]]] = {}  # by the start of a stretch
         self.text, self.splitter, self.width = text, splitter, len(converters)
         self.converters = {place: each for place, each in enumerate(converters) if each}
         self.rows: dict[int, int] = {}  # by the start of a stretch: its rows, or those wanted
 
     def fields(self, stretch: slice) -> Fields:
-        if (found := even_fields(self.text[stretch], self.splitter, self.width)) is None:
+        found = even_fields(text := self.text[stretch], self.splitter, self.width)
+        if found is None and self.fills:
+            text, self.short[stretch.start] = filled_lines(text, self.splitter, self.width)
+            found = even_fields(text, self.splitter, self.width)
+        if found is None:
             raise _UnevenError
         rows = self.rows.setdefault(stretch.start, found.begins.shape[1])
         return Fields(found.letters, found.begins[:, :rows], found.ends[:, :rows])
@@ -128,19 +134,32 @@ class _Reader:
 
 
 def even_columns(
-    text: str, start: int, splitter: Splitter, converters: Converters, rows: int | None = None
-) -> list[Atomic | None] | None:
-    """The columns that have a converter, from `start` on; None if lines must be read one by one."""
+    text: str, start: int, splitter: Splitter, converters: Converters, rows: int | None = None,
+    short: list[tuple[int, int]] | None = None,
+) -> list[Atomic | None] | None:  # fmt: skip
+    """The columns that have a converter, from `start` on; None if lines must be read one by one.
+
+    Given the list `short`, lines may have too few fields: it gets the number and width of each.
+    """
     if splitter.escapes or splitter.sep in ("\n", '"') or start >= len(text):
         return None
     if not (splitter.sep + splitter.other_marks).isascii() or NUL in text or MARK in text:
         return None
-    reader, size = _Reader(text, splitter, converters), _STRETCH_OF_COLUMN * len(converters)
+    reader, size = (
+        _Reader(text, splitter, converters, short is not None),
+        _STRETCH_OF_COLUMN * len(converters),
+    )
     stretches = _stretches(text, start, max(STRETCH, size), '"' in splitter.quotes and '"' in text)
     try:
         columns = reader.columns(stretches if rows is None else reader.first_rows(stretches, rows))
     except _UnevenError:
         return None
+    lines = 1
+    for begin, end in pairwise([0, *sorted(reader.short)]):
+        lines += text.count("\n", begin, end)
+        (short if short is not None else []).extend(
+            (lines + at, size) for at, size in reader.short[end]
+        )
     return list(map(columns.get, range(len(converters))))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.files.fields import Splitter
-from rlite.runtime.letters import Letters, encoded
+from rlite.runtime.letters import Letters, decoded, encoded
 from rlite.runtime.values import Array
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
@@ -122,3 +122,19 @@ def even_fields(text: str, splitter: Splitter, width: int) -> Fields | None:
     if found is None or (splitter.sep and width == 1 and (found.begins == found.ends).any()):
         return None
     return Fields(found.letters, *(each.reshape(-1, width).T.copy() for each in found[1:]))
+
+
+def filled_lines(text: str, splitter: Splitter, width: int) -> tuple[str, list[tuple[int, int]]]:
+    """Lines with separators added to the short ones; and those, from 0, with their own widths."""
+    codes = Letters(encoded(text.removesuffix("\n") + "\n")).codes
+    is_bare = ~np.logical_xor.accumulate(codes == _QUOTE) if '"' in splitter.quotes else True
+    breaks = (codes == _NEWLINE).nonzero()[0]
+    ends = ((codes == _NEWLINE) & is_bare).nonzero()[0]
+    counts = (
+        np.diff(((codes == ord(splitter.sep)) & is_bare).nonzero()[0].searchsorted(ends), prepend=0)
+        + 1
+    )
+    short = ((counts < width) & (np.diff(ends, prepend=-1) > 1)).nonzero()[0]
+    filled = np.insert(codes, ends[short].repeat(width - counts[short]), ord(splitter.sep))
+    lines = breaks.searchsorted(np.append(-1, ends)[short], "right")
+    return decoded(filled.tobytes()), list(zip(lines.tolist(), counts[short].tolist(), strict=True))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.runtime import digits
-from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import option
 from rlite.runtime.letters import checked, encoded
+from rlite.runtime.number_text import number_texts
 from rlite.runtime.repeats import LONG
 from rlite.runtime.texts import Texts, texts_of
 from rlite.runtime.unmade_texts import JoinedTexts, RepeatedTexts
@@ -28,9 +28,10 @@ class RowFormat(NamedTuple):
 
 
 def _cells(column: Atomic, form: RowFormat) -> list[str]:
-    texts = as_strings(column).tolist()
     if isinstance(column, Character):
+        texts = column.data.tolist()
         return [form.na if text is None else text for text in texts] if column.has_na() else texts
+    texts = number_texts(column.data, ".").tolist()
     if form.dec == "." and not column.has_na():
         return texts
     return [form.na if text in (None, "NaN") else text.replace(".", form.dec) for text in texts]

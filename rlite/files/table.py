@@ -11,6 +11,7 @@ from rlite.files.columns import Conversion, Converter, dealt_columns
 from rlite.files.even_table import even_columns
 from rlite.files.fields import Splitter, line_count
 from rlite.files.lines import lines_of
+from rlite.printing.text import counted
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 from rlite.runtime.values import Atomic, Double, Integer
@@ -105,6 +106,16 @@ def _reconsider_width(shape: Shape, text: str, layout: Layout) -> None:
     shape.width, shape.has_row_names = width, False
 
 
+def _misfit(line: int, fields: int, width: int) -> str:
+    return f"line {line} has {fields} fields, not {width}"
+
+
+def _warn_of_short(first: str, lines: int, layout: Layout) -> None:
+    if layout.warn_of_short_rows:
+        others = f", as do those of {lines - 1} more lines" * (lines > 1)
+        warn(f"{first}: its last cells count as empty{others}")
+
+
 def _even_rows(records: list[list[str]], shape: Shape, layout: Layout) -> Iterator[list[str]]:
     """Rows of the table's width, from records of any length."""
     width, short, long = shape.width, list[int](), list[int]()
@@ -113,7 +124,7 @@ def _even_rows(records: list[list[str]], shape: Shape, layout: Layout) -> Iterat
         return shape.lines_before_rows + line_count(records[:index]) + 1
 
     def misfit(index: int) -> str:
-        return f"line {line_of(index)} has {len(records[index])} fields, not {width}"
+        return _misfit(line_of(index), len(records[index]), width)
 
     done = 0
     for index in compress(count(), map(width.__ne__, map(len, records))):
@@ -136,9 +147,8 @@ def _even_rows(records: list[list[str]], shape: Shape, layout: Layout) -> Iterat
     if long:
         warn(f"{misfit(long[0])}: the extra ones start a new row")
     short = [index for index in short if "".join(records[index]).strip()]
-    if short and layout.warn_of_short_rows:
-        others = f", as do those of {len(short) - 1} more lines" * (len(short) > 1)
-        warn(f"{misfit(short[0])}: its last cells count as empty{others}")
+    if short:
+        _warn_of_short(misfit(short[0]), len(short), layout)
 
 
 def _records(body: str, shape: Shape, layout: Layout) -> list[list[str]]:
@@ -162,9 +172,7 @@ def _records(body: str, shape: Shape, layout: Layout) -> list[list[str]]:
 def _without_bare_rows(rows: list[list[str]], layout: Layout) -> list[list[str]]:
     kept = [fields for fields in rows if fields[-1].strip() or "".join(fields).strip()]
     if lost := len(rows) - len(kept):
-        layout.assumed.append(
-            f"that {lost} {'row' if lost == 1 else 'rows'} of bare separators can go"
-        )
+        layout.assumed.append(f"that {counted(lost, 'row')} of bare separators can go")
     return kept
 
 
@@ -202,8 +210,11 @@ def read_columns(
     converters = [None if cls is SKIPPED else Converter(cls, conversion) for cls in classes]
     splitter, cells, is_long = layout.splitter(), None, len(text) - start > LONG_TEXT
     if layout.skip_blank and is_long:
-        columns = even_columns(text, start, splitter, converters, rows)
+        short: list[tuple[int, int]] | None = [] if layout.fill and not rows else None
+        columns = even_columns(text, start, splitter, converters, rows, short)
         if columns and (any(map(_is_full, columns)) or not _must_drop_rows(text, start, layout)):
+            if short:
+                _warn_of_short(_misfit(*short[0], shape.width), len(short), layout)
             return columns
     elif layout.skip_blank and not rows and not _must_drop_rows(text, start, layout):
         cells = splitter.even_fields(text[start:], shape.width)

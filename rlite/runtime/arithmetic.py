@@ -25,7 +25,7 @@ from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import current, warn
 from rlite.runtime.operand_attributes import SHAPES_AND_CLASS, result_attrs, simple_attrs
 from rlite.runtime.ordering import against_text, sort_key, text_key
-from rlite.runtime.texts import compared_with_text
+from rlite.runtime.texts import compared_texts, suits_forms
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA,
@@ -303,9 +303,9 @@ def compare(op: str, left: Any, right: Any) -> Any:
         key = text_key() or str
         first, second = key(left), key(right)
         return bool(kernel((first > second) - (first < second), 0))
-    is_search = type(right) is str and isinstance(left, Character) and op in ("==", "!=")
+    is_search = isinstance(left, Character) and op in ("==", "!=") and suits_forms(left, right)
     if is_search and (attrs := _compared_attrs(left, right)) is not False:
-        return Logical(compared_with_text(left, right, op == "=="), attrs)
+        return Logical(compared_texts(left, right, op == "=="), attrs)
     kinds = _NUMBERS if type(left) in _NUMBERS or op not in ("==", "!=") else _TEXTS
     if (
         type(left) in kinds

@@ -14,6 +14,7 @@ from rlite.runtime.number_reading import parse_numbers
 from rlite.runtime.number_text import (
     NA_BY_COERCION,
     complex_text,
+    converted_text,
     number_text,
     number_texts,
     parse_number,
@@ -237,7 +238,7 @@ def as_strings(x: Value) -> Array:
     if type(x) is str or type(x) is int:
         return np.array([str(x)], dtype=object)
     if type(x) is float and x == x:
-        return np.array([number_text(x)], dtype=object)
+        return np.array([converted_text(x)], dtype=object)
     if isinstance(x, Symbol):
         return string_array([x.name])
     if isinstance(x, (RList, Call)):

@@ -19,6 +19,7 @@ from rlite.runtime.build import (
     strings,
 )
 from rlite.runtime.coerce import data_as
+from rlite.runtime.unmade_texts import chained_texts
 from rlite.runtime.values import (
     Character,
     Double,
@@ -216,13 +217,15 @@ def combine(
         kinds = frozenset(map(type, leaves := _leaves(items, [])))
     if len(leaves) > _MANY and type(None) in kinds:
         leaves, kinds = [leaf for leaf in leaves if leaf is not None], kinds - {type(None)}
-    if (result := _joined_plainly(leaves, kinds)) is None:
+    if not kinds <= _FLAT and (texts := chained_texts(leaves)) is not None:
+        result: Any = texts.vector()
+    elif (result := _joined_plainly(leaves, kinds)) is None:
         is_flat = len(leaves) > _MANY and kinds <= _FLAT
         result = _joined_by_type(leaves, kinds) if is_flat else _joined_data(leaves)
-    if result is None or not use_names or not len(result.data):
+    if result is None or not use_names or not len(result):
         return simplest(result)
     if are_scalars and tags is not None:
         result.attrs = name_attrs(argument_labels(tags) if type(tags) is tuple else tags)
     elif not are_scalars and (tags is not None or _any_has_names(items, recursive)):
-        result.attrs = name_attrs(_names(items, tags, recursive, len(result.data)))
-    return simplest(result) if len(result.data) == 1 else result
+        result.attrs = name_attrs(_names(items, tags, recursive, len(result)))
+    return simplest(result) if len(result) == 1 else result

@@ -15,7 +15,7 @@ from rlite.runtime.build import Labels, class_attr, labels
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.collation import text_key
 from rlite.runtime.evaluator import current
-from rlite.runtime.number_text import number_text
+from rlite.runtime.number_text import converted_text
 from rlite.runtime.ordering import group_codes, match_items, one_based, order
 from rlite.runtime.subset import gather
 from rlite.runtime.values import (
@@ -37,7 +37,7 @@ _FACTOR_CLASS = class_attr("factor")
 _ORDERED_CLASS = class_attr(("ordered", "factor"))
 _SHORT: dict[type, int] = {Character: 150, Integer: 60, Double: 100, Logical: 60}
 _TEXT_OF: dict[type, Callable[[Any], str]] = {
-    Integer: str, Double: number_text, Logical: ("FALSE", "TRUE").__getitem__,
+    Integer: str, Double: converted_text, Logical: ("FALSE", "TRUE").__getitem__,
 }  # fmt: skip
 _ONE = np.ones((), np.intp)  # numpy takes this more quickly than a Python number
 

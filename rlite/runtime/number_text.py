@@ -166,6 +166,12 @@ def number_text(number: float, digits: int = 15) -> str:
     return text
 
 
+def converted_text(number: float) -> str:
+    """`as.character` of one number, which has the `OutDec` option's mark."""
+    text = number_text(number)
+    return text.replace(".", option("OutDec", ".")) if "." in text else text
+
+
 def number_list(numbers: list[float], digits: int = 15) -> list[str]:
     """`number_text` of each, by one call of Python's `%` for those that it writes as R does."""
     if option("scipen", 0):
@@ -199,8 +205,12 @@ def _small_texts() -> Array:
     return np.fromiter(map(str, range(_SMALL)), object, _SMALL)
 
 
-def number_texts(data: Array) -> Array:
-    """`as.character` of doubles or integers, as an object array."""
+def number_texts(data: Array, point: str | None = None) -> Array:
+    """`as.character` of doubles or integers, as an object array; the point is `OutDec`."""
+    if data.dtype.kind == "f" and (point := point or option("OutDec", ".")) != ".":
+        return np.array(
+            [text and text.replace(".", point) for text in number_texts(data, ".")], object
+        )
     if len(data) > 30 and data.dtype == np.int32:
         if (unsigned := data.view(np.uint32)).item(unsigned.argmax()) < _SMALL:
             return _small_texts().take(data)
@@ -211,7 +221,7 @@ def number_texts(data: Array) -> Array:
 
 def number_vector(data: Array) -> Character:
     """`number_texts` as a vector. As in R, many strings are made only when they are read."""
-    if len(data) < BLOCK_ROWS or option("scipen", 0) < 0:
+    if len(data) < BLOCK_ROWS or option("scipen", 0) < 0 or option("OutDec", ".") != ".":
         return Character(number_texts(data))
     if (distinct := distinct_rows(data)) is not None:
         entries = texts_of(number_vector(data.take(distinct[0])))

@@ -209,6 +209,7 @@ def subset(x: Value, args: Sequence[Value], drop: bool = True) -> Any:
         if (
             x.attrs is None
             and len(args) == 1
+            and (x.plain is not Character or type(x) is Character)  # whose strings are made
             and (data := _plain_subset(x.data, args[0])) is not None
         ):
             return x.plain(data).element(0) if len(data) == 1 else x.plain(data)
@@ -222,7 +223,7 @@ def subset(x: Value, args: Sequence[Value], drop: bool = True) -> Any:
         result = _subset_array(x, args, drop)
     else:
         result = _subset_vector(x, args[0] if args else MISSING, drop)
-    return simplest(result) if len(result.data) == 1 else result
+    return simplest(result) if len(result) == 1 else result
 
 
 def _subset_other(x: Value, args: Sequence[Value], drop: bool) -> Any:

@@ -8,7 +8,7 @@ may start out in one of those forms, and its strings are then made only if they 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import count, repeat
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from rlite.estimation.sorting import SHORT
 from rlite.estimation.threads import gathered
 from rlite.runtime.letters import BLOCK, MARK, NUL, JoinedText, joined
 from rlite.runtime.repeats import addresses, are_few_objects, mostly_repeat
-from rlite.runtime.values import NA_LOGICAL, Array, Attrs, Character, deferred
+from rlite.runtime.values import NA_LOGICAL, Array, Attrs, Character, Value, deferred
 
 Groups = tuple[Array, Array]  # each item's number from 0, and where each number first appears
 Kept = tuple[str, Array | range]  # a joined text and its nuls
@@ -115,9 +115,9 @@ class Texts:
     def at(self, places: Array) -> Array:
         return self.strings.take(places)
 
-    def vector(self, attrs: Attrs | None = None, is_eager: bool = False) -> Character:
-        """An R vector of them. Unless `is_eager`, its strings are made when they are read."""
-        if is_eager or self.is_made:
+    def vector(self, attrs: Attrs | None = None) -> Character:
+        """An R vector of them. Its strings are made when they are read."""
+        if self.is_made:
             vector = Character(self.strings, attrs)
         else:
             vector = deferred(Character, self.count, lambda: self.strings, attrs, self.at)
@@ -261,6 +261,19 @@ class Texts:
         are_equal[self.missing] = False
         return are_equal
 
+    def equal_in_pairs(self, other: Texts) -> Array:
+        """Whether each is the same as the one in its place among as many others."""
+        if self.repeats is not None and other.repeats is not None:
+            table = self.repeats.entries
+            left, right = (
+                gathered(table.places_of(t), at) for t, at, _ in (self.repeats, other.repeats)
+            )
+            return left == right
+        if (own := self._words()) is None or (others := other._words()) is None:
+            return self.strings == other.strings
+        pairs = map(np.equal, _widened(own, len(others)), _widened(others, len(own)))
+        return reduce(np.logical_and, pairs)
+
     def _places_by_index(self, x: Texts) -> Array | None:
         """`places_of`, by looking up the fewer strings in the index of the others."""
         if x.count <= self.count and (index := self._index()) is not None:
@@ -299,13 +312,28 @@ def texts_of(x: Character) -> Texts:
     return x.forms or Texts(x.data)
 
 
-def compared_with_text(x: Character, text: str, wants_equal: bool) -> Array:
-    """The data of `x == text`, or of `x != text`."""
-    if len(x) < _FEW:
-        are_equal, missing = x.data == text, x.na_mask().nonzero()[0] if x.has_na() else ()
+def compared_texts(x: Character, y: str | Character, wants_equal: bool) -> Array:
+    """The data of `x == y`, or of `x != y`, for one string or as many as `x` has."""
+    missing: Array | None
+    if isinstance(y, Character):
+        are_equal, missing = texts_of(x).equal_in_pairs(texts_of(y)), x.na_mask() | y.na_mask()
+    elif len(x) < _FEW:
+        are_equal, missing = x.data == y, x.na_mask() if x.has_na() else None
     else:
-        are_equal, missing = (texts := texts_of(x)).equal_to(text), texts.missing
+        are_equal = (texts := texts_of(x)).equal_to(y)
+        missing = texts.missing if len(texts.missing) else None
     result = (are_equal if wants_equal else ~are_equal).view(np.int8)
-    if len(missing):
+    if missing is not None:
         result[missing] = NA_LOGICAL
     return result
+
+
+def suits_forms(x: Character, y: Value) -> bool:
+    """Whether `compared_texts` is the way: for one string, or for strings not yet made."""
+    if type(y) is str:
+        return True
+    return (
+        isinstance(y, Character)
+        and type(x) is not Character is not type(y)
+        and len(x) == len(y) > BLOCK
+    )

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, takewhile
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from rlite.estimation.hashing import key_codes
 from rlite.estimation.sorting import is_sorted
 from rlite.estimation.threads import gathered
+from rlite.runtime.build import boxed
 from rlite.runtime.letters import BLOCK, NUL, JoinedText
 from rlite.runtime.repeats import variety
 from rlite.runtime.texts import (
@@ -118,6 +120,43 @@ class JoinedTexts(Texts):
         return JoinedTexts(blocks, (is_na | self.na_mask()).nonzero()[0])
 
 
+class CutTexts(JoinedTexts):
+    """Some of the strings of a joined vector, which are cut out of it when they are needed."""
+
+    source: JoinedTexts | None
+
+    def __init__(self, source: JoinedTexts, places: Array) -> None:
+        self.count, self.source, self.places = len(places), source, narrowed(places, source.count)
+        self._starts, self.repeats = [*range(0, self.count, BLOCK), self.count], None
+
+    def _found_missing(self) -> Array:
+        assert self.source is not None
+        is_na = self.source.na_mask()
+        return (is_na.take(self.places) if len(self.source.missing) else is_na).nonzero()[0]
+
+    @cached_property
+    def _joined(self) -> list[Kept] | None:  # type: ignore[override]
+        assert self.source is not None
+        whole = JoinedText(self.source.stretch(slice(0, self.source.count)))
+        self.missing, self.source = self.missing, None
+        parts = np.split(self.places, self._starts[1:-1])
+        cuts = (whole.cut(whole.nuls.take(at) + 1, whole.nuls[1:].take(at)) for at in parts)
+        return [kept_form(JoinedText(text)) for text in cuts]
+
+    def _make(self) -> Array:
+        if self.source is None or not self.source.is_made:
+            return super()._make()
+        strings, self.missing = self.source.at(self.places), self.missing
+        self.source = self._joined = None
+        del self.repeats
+        return strings
+
+    def at(self, places: Array) -> Array:
+        if self.source is None or len(places) > _FEW:
+            return super().at(places)
+        return self.source.at(self.places.take(places))
+
+
 class RepeatedTexts(Texts):
     """Strings that start out as places among fewer ones."""
 
@@ -179,9 +218,26 @@ def picked_texts(x: Vector, places: Array) -> Texts | None:
         return RepeatedTexts(repeats.entries, repeats.numbers.take(places))
     if texts.count < len(places) / 3:
         return RepeatedTexts(texts, places)
+    if isinstance(texts, CutTexts) and texts.source is not None:
+        return CutTexts(texts.source, texts.places.take(places))
+    if isinstance(texts, JoinedTexts) and not texts.is_made:
+        return CutTexts(texts, places)
     if isinstance(texts, PickedTexts) and not texts.is_made:
         return PickedTexts(texts.source, texts.places.take(places))
-    # The source is kept alive meanwhile.
     return (
-        PickedTexts(texts, places) if not texts.is_made or len(places) > texts.count / 4 else None
-    )
+        PickedTexts(texts, places) if len(places) > texts.count / 4 else None
+    )  # it keeps them all
+
+
+def chained_texts(parts: Sequence[Any]) -> Texts | None:
+    """Vectors of strings one after another; None unless most of the strings are only joined."""
+    if not all(type(x) is str or isinstance(x, Character) for x in parts):
+        return None
+    each = [texts_of(boxed(x)) for x in parts]
+    starts = [0, *accumulate(texts.count for texts in each)]
+    unmade = sum(t.count for t in each if isinstance(t, JoinedTexts) and not t.is_made)
+    if unmade < max(starts[-1] // 2, BLOCK):
+        return None
+    missing = [texts.missing + start for texts, start in zip(each, starts, strict=False)]
+    whole = JoinedTexts((text for t in each for _, text in t.blocks()), np.concatenate(missing))
+    return whole if whole.count == starts[-1] else None

@@ -22,7 +22,7 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.base.connections import raw_vector
+from rlite.library.base.text_values import raw_vector
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_integers, coerce
 from rlite.runtime.values import Atomic, Character, Integer, Logical, Raw, type_of

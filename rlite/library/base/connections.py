@@ -7,8 +7,6 @@ import os
 import sys
 from typing import IO
 
-import numpy as np
-
 from rlite.files import streams
 from rlite.files.connection import (
     Connection,
@@ -33,10 +31,11 @@ from rlite.library.api import (
     method,
     warn,
 )
+from rlite.library.base.text_values import raw_vector
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import boxed, integers, matrix, named_list, string_array, strings
 from rlite.runtime.coerce import as_raws, as_strings
-from rlite.runtime.values import Character, Raw, RList
+from rlite.runtime.values import Character, RList
 
 _OPENING = 'open = "", encoding = getOption("encoding")'
 
@@ -195,10 +194,6 @@ def raw_connection_value(r: Evaluator, con: Value) -> Value:
     if connection.kind != "rawConnection":
         raise RError("'con' is not a rawConnection")
     return raw_vector(connection.stream.getvalue())
-
-
-def raw_vector(data: bytes) -> Raw:
-    return Raw(np.frombuffer(data, dtype=np.uint8).copy())
 
 
 def _declare_standard(number: int, name: str, meaning: str) -> None:

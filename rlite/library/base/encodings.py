@@ -16,6 +16,7 @@ from rlite.library.base.text_values import (
     character_of,
     is_valid,
     map_texts,
+    raw_vector,
     recycled,
 )
 from rlite.runtime.build import boxed, string_array, strings
@@ -28,10 +29,6 @@ _LOOKALIKES = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "−": "-", "ß": "ss", "æ": "ae"}
     | {"Æ": "AE", "ø": "o", "Ø": "O", "œ": "oe", "Œ": "OE", "ł": "l", "Ł": "L", "€": "EUR"}
 )
-
-
-def _raw(data: bytes) -> Raw:
-    return Raw(np.frombuffer(data, dtype=np.uint8))
 
 
 def _read_as(text: str, codec: str) -> str:
@@ -91,7 +88,7 @@ def int_to_utf8(x: Any, multiple: bool) -> Value:
 def char_to_raw(x: Value) -> Raw:
     """The bytes of a string."""
     text = _one_string(x)
-    return _raw(encoded("NA" if text is None else text))
+    return raw_vector(encoded("NA" if text is None else text))
 
 
 @builtin("rawToChar(x, multiple = FALSE)")
@@ -211,7 +208,7 @@ def iconv(x: Value, from_: str, to: str, sub: Value, toraw: bool) -> Value:
 
     converted = character_of(changed(x, convert, convert_all))
     if toraw:
-        return RList([None if t is None else _raw(t.encode(target)) for t in converted.data])
+        return RList([None if t is None else raw_vector(t.encode(target)) for t in converted.data])
     return converted
 
 

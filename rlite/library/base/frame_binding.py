@@ -104,7 +104,7 @@ def _stacked_factor(items: list[Any], parts: Sequence[Part]) -> Value:
 def stacked(r: Evaluator, items: list[Any]) -> Any:
     """Vectors, matrices or data frames one below the other, with the class of the first."""
     first = boxed(items[0])
-    if isinstance(first, Atomic) and all(type(x) is type(first) and not x.attrs for x in items):
+    if isinstance(first, Atomic) and all(type(x) is first.plain and not x.attrs for x in items):
         return first.plain(np.concatenate([item.data for item in items]))
     if is_frame(first) or len(dim_of(first) or ()) == 2:
         joined = r.call("rbind", *items)

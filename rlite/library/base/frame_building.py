@@ -27,7 +27,7 @@ from rlite.runtime.attributes import (
     label_strings,
     set_attr,
 )
-from rlite.runtime.build import boxed, class_attr, labels, strings
+from rlite.runtime.build import boxed, class_attr, labels, numbered, strings
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
 from rlite.runtime.environment import expression_of, force
 from rlite.runtime.factors import as_factor
@@ -106,7 +106,7 @@ def _expression_name(expr: Value) -> str:
 
 def _block_names(block: Block, tag: str | None, argument: Any, fix_empty: bool) -> list[str]:
     if len(block.columns) != 1:
-        names = block.names or [str(number + 1) for number in range(len(block.columns))]
+        names = block.names or numbered(len(block.columns))
         return [f"{tag}.{name}" for name in names] if tag else names
     if block.names:
         return block.names

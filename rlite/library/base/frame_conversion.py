@@ -30,7 +30,7 @@ from rlite.runtime.attributes import (
     class_of,
     only_names,
 )
-from rlite.runtime.build import class_attr, shape_attrs, strings
+from rlite.runtime.build import class_attr, numbered, shape_attrs, strings
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.factors import as_factor
 from rlite.runtime.frames import (
@@ -155,7 +155,7 @@ def array_as_frame(r: Evaluator, x: Lazy, row_names: Value, optional: bool, dots
     heads = None
     if dimnames is not None:
         parts = [
-            [str(k + 1) for k in range(extent)] if names is None else names.tolist()
+            numbered(extent) if names is None else names.tolist()
             for extent, names in zip(dim[1:], dimnames[1:], strict=True)
         ]
         heads = [".".join(reversed(cell)) for cell in itertools.product(*reversed(parts))]

@@ -15,7 +15,7 @@ from rlite.library.base.frame_matrices import (
     shown_name,
 )
 from rlite.printing.cells import cells, default_style
-from rlite.printing.text import pad_all
+from rlite.printing.text import counted, pad_all
 from rlite.runtime import frames
 from rlite.runtime.attributes import is_object, label_strings
 from rlite.runtime.build import Labels, boxed, shape_of, string_array, strings
@@ -80,7 +80,7 @@ def print_frame(
     """Show a data frame as a table."""
     count = row_count(x)
     if not len(x):
-        r.out.line(f"data frame with 0 columns and {count} row{'s' * (count != 1)}")
+        r.out.line(f"data frame with 0 columns and {counted(count, 'row')}")
         return x
     if not count:
         r.out.show(x.attr("names"), quote=False)

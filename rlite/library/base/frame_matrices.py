@@ -11,7 +11,7 @@ from rlite.library.api import Evaluator, Value, builtin, generic, method
 from rlite.library.base.frame_indexing import column_names
 from rlite.runtime import frames
 from rlite.runtime.attributes import is_number_like, is_object, label_strings
-from rlite.runtime.build import Labels, boxed, shape_attrs
+from rlite.runtime.build import Labels, boxed, shape_attrs, shape_of
 from rlite.runtime.coerce import as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import RError
@@ -93,6 +93,15 @@ def _column_text(r: Evaluator, column: Vector) -> Character:
     return Character(texts)
 
 
+def _as_text(r: Evaluator, x: RList) -> RList:
+    """A matrix within a data frame is formatted as a whole."""
+    columns = [
+        _as_text(r, c) if is_frame(c) else _column_text(r, c).replace_attrs(shape_of(c))
+        for c in map(boxed, x.data)
+    ]
+    return RList(columns, x.attrs)
+
+
 generic(__name__, "as.matrix(x, ...)", strict=True)
 
 
@@ -123,7 +132,7 @@ def frame_as_matrix(r: Evaluator, x: RList, rownames_force: Value = NA) -> Vecto
         columns = [Logical(np.empty(0, dtype=np.int8))] * len(columns)
     elif not any(isinstance(column, RList) and not is_object(column) for column in columns):
         if not all(map(_holds_numbers, columns)):
-            columns = [_column_text(r, column) for column in columns]
+            columns = [column for _, column in flat_columns(_as_text(r, x))]
     else:
         columns = [Character(label_strings(c)) if is_factor(c) else c for c in columns]
     return bound_columns(columns, count, _matrix_rows(x, rownames_force), [n for n, _ in pairs])

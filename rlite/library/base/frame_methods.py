@@ -111,7 +111,8 @@ def _repeated_rows(x: RList, from_last: bool) -> Array:
         return np.zeros(0, dtype=bool)
     step = -1 if from_last else 1
     repeated = np.ones(row_count(x), dtype=bool)
-    repeated[row_codes([column.like(column.data[::step]) for column in columns])[1]] = False
+    columns = [column.like(column.data[::-1]) for column in columns] if from_last else columns
+    repeated[row_codes(columns)[1]] = False
     return repeated[::step]
 
 

@@ -10,6 +10,7 @@ from rlite.estimation.arrays import distinct
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Subscripts, Value, method, warn
 from rlite.library.base.factor_methods import codes_for, split_value
 from rlite.library.base.frame_indexing import class_last, column_names
+from rlite.printing.text import counted
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import attr, dim_of, is_object, label_strings
 from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, integers, simplest, strings
@@ -43,10 +44,6 @@ from rlite.runtime.values import (
 _NA_SUBSCRIPT = "missing values are not allowed in subscripted assignments of data frames"
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def _fitted_column(value: Value, count: int) -> Any:
     """A whole new column, repeated to fill the rows."""
     if isinstance(value, Atomic) and not value.attrs and len(value) == count:
@@ -58,7 +55,7 @@ def _fitted_column(value: Value, count: int) -> Any:
         raise RError(f"a {column.kind} cannot be a column of a data frame")
     if size != count:
         if size > count or not size or count % size or len(column.dim or ()) > 1:
-            raise RError(f"replacement has {_counted(size, 'row')}, data has {count}")
+            raise RError(f"replacement has {counted(size, 'row')}, data has {count}")
         column = take_column_rows(column, recycle(np.arange(size), count))
     if isinstance(column, Atomic) and (
         column.attr("names") is not None or column.names is not None
@@ -194,15 +191,15 @@ def _list_pieces(value: RList, count: int, width: int) -> list[Any]:
             continue
         label = f"replacement element {number}"
         if is_frame(item) or len(dim_of(item) or ()) == 2:
-            raise RError(f"{label} is a matrix/data frame of {_counted(size, 'row')}, need {count}")
+            raise RError(f"{label} is a matrix/data frame of {counted(size, 'row')}, need {count}")
         if 0 < size < count and count % size:
-            raise RError(f"{label} has {_counted(size, 'row')}, need {count}")
+            raise RError(f"{label} has {counted(size, 'row')}, need {count}")
         if size > count:
-            warn(f"{label} has {_counted(size, 'row')} to replace {count} rows")
+            warn(f"{label} has {counted(size, 'row')} to replace {count} rows")
             item = take_column_rows(item, np.arange(count))
         pieces.append(item)
     if len(pieces) > width:
-        warn(f"provided {_counted(len(pieces), 'variable')} to replace {width} variables")
+        warn(f"provided {counted(len(pieces), 'variable')} to replace {width} variables")
     return recycle(pieces or [None], width)
 
 
@@ -217,7 +214,7 @@ def _pieces(value: Value, count: int, width: int) -> list[Any]:
     cells = Character(label_strings(value)) if is_factor(value) else as_vector(value)
     size, needed = len(cells), count * width
     if size < needed and (not size or needed % size):
-        raise RError(f"replacement has {_counted(size, 'item')}, need {needed}")
+        raise RError(f"replacement has {counted(size, 'item')}, need {needed}")
     if size == 1:
         return [simplest(cells.with_attrs({"names": None, "dim": None, "dimnames": None}))] * width
     if size > needed:

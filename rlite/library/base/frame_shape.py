@@ -6,6 +6,7 @@ import numpy as np
 
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Evaluator, RError, Value, builtin, generic, method, warn
+from rlite.printing.text import plural
 from rlite.runtime import frames
 from rlite.runtime.attributes import attr, dim_of, is_object, set_attr
 from rlite.runtime.build import boxed, integers
@@ -70,7 +71,7 @@ def checked_row_names(value: Value) -> Vector:
     if len(first) < len(rows):
         repeats = sorted(as_strings(rows)[first[np.bincount(codes) > 1]].tolist())
         listed = ", ".join(f"‘{name}’" for name in repeats)
-        warn(f"non-unique value{'s' * (len(repeats) > 1)} when setting 'row.names': {listed}")
+        warn(f"non-unique {plural('value', len(repeats))} when setting 'row.names': {listed}")
         raise RError("duplicate 'row.names' are not allowed")
     return rows
 

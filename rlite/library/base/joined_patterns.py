@@ -43,7 +43,6 @@ _ASCII_CLASSES = {
     "alpha": "A-Za-z", "upper": "A-Z", "lower": "a-z", "digit": "0-9", "alnum": "0-9A-Za-z",
     "punct": r"!-/:-@\[-`{-~", "blank": r" \t", "space": r" \t-\r", "xdigit": "0-9A-Fa-f",
 }  # fmt: skip
-_RARE = 1000  # letters to a match
 _OTHER_BYTES = bytes(range(2, 256))
 
 
@@ -142,20 +141,8 @@ def _confined(pattern: Pattern, is_ascii: bool, needs_extent: bool) -> _Confined
         return None
 
 
-def _few_places(piece: str, text: str) -> Array | None:
-    """Where a piece is in a text; None once it proves too common to seek one by one."""
-    places = [-1]
-    while piece and len(places) < 5 + places[-1] // _RARE:
-        if (place := text.find(piece, places[-1] + 1)) < 0:
-            return np.array(places[1:], np.intp)
-        places.append(place)
-    return None
-
-
 def found_in(pattern: Pattern, text: JoinedText) -> Array | None:
     """Whether each string has a match; None if they must be tried one by one."""
-    if pattern.is_literal and (places := _few_places(pattern.text, text.text)) is not None:
-        return first_of_each(places, text)[0]
     if (spans := possible_spans(pattern, text)) is not None:
         return first_of_each(spans[0], text)[0]
     if (confined := _confined(pattern, _is_ascii(text.text), False)) is None:

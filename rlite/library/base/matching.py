@@ -53,7 +53,7 @@ _FEW = 24  # up to this many values, comparing with each is quicker than looking
 
 def short_keys(x: Value) -> list[Any] | None:
     """The elements of a short vector with no class or NA, which Python compares as R does."""
-    if not isinstance(x, _KEYED) or len(x.data) > _SHORT or (x.attrs and "class" in x.attrs):
+    if not isinstance(x, _KEYED) or len(x) > _SHORT or (x.attrs and "class" in x.attrs):
         return None
     keys = x.data.tolist()
     has_na = math.isnan(sum(keys)) if isinstance(x, Double) else x.na in keys
@@ -122,7 +122,7 @@ def is_in(x: Value, table: Value) -> Value:
         return place >= 0
     wanted = short_keys(table)
     if wanted is not None and isinstance(x, _KEYED) and _are_alike(x, table):
-        if len(x.data) <= _SHORT and NA_INTEGER not in wanted:
+        if len(x) <= _SHORT and NA_INTEGER not in wanted:
             flags = bytearray(map(set(wanted).__contains__, x.data.tolist()))
             return Logical(np.frombuffer(flags, np.int8))
         if not isinstance(x, Character) and 0 < len(wanted) <= _FEW and NA_INTEGER not in wanted:

@@ -31,6 +31,7 @@ from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame, make_frame, row_count, row_names, take_all_rows
 from rlite.runtime.ordering import match, match_items, order, row_codes
+from rlite.runtime.subset import take
 from rlite.runtime.values import Array, Character, Integer, Logical, RList, Symbol, Vector
 
 Columns = list[tuple[str, Any]]
@@ -173,7 +174,7 @@ def _paired_rows(
 ) -> list[Array]:
     """`_matching_rows`, with the lone ones of the `kept` sides; without any, pairs are sorted."""
     codes, first = row_codes(keys)
-    codes, keys[:] = codes.astype(np.int32), [key.like(key.data[first]) for key in keys]
+    codes, keys[:] = codes.astype(np.int32), [take(key, first) for key in keys]
     x_rows, y_rows, *alone = _matching_rows(codes, split, match(keys[0], incomparables) < 0, kept)
     alone = [rows[: len(rows) * is_kept] for rows, is_kept in zip(alone, kept, strict=True)]
     if sort and not any(map(len, alone)):

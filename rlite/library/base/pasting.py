@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from rlite.interpreter.parameters import to_strings
-from rlite.library.api import Dots, Value, builtin, generic, method, option
+from rlite.library.api import Dots, Value, builtin, generic, method
 from rlite.library.base.text_values import by_rows, recycled, texts_or_na
 from rlite.printing.text import display_width
 from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import is_object
-from rlite.runtime.number_text import number_text, number_texts
+from rlite.runtime.letters import NUL
+from rlite.runtime.number_text import converted_text, number_texts
+from rlite.runtime.texts import texts_of
 from rlite.runtime.values import NA_INTEGER, Character, Double, Integer
 
 _AS_THEY_ARE = (Character, Double, Integer)
@@ -26,7 +28,7 @@ def _piece(x: Any) -> Any:
     if kind is int:
         return str(x)
     if kind is float:
-        return number_text(x).replace(".", option("OutDec", "."))
+        return converted_text(x)
     if kind is bool:
         return "TRUE" if x else "FALSE"
     return (
@@ -43,8 +45,15 @@ def _texts(piece: Any) -> list[str]:
         return texts_or_na(piece.data)
     if len(data := piece.data) < _FEW and data.dtype.kind == "i":
         return ["NA" if number == NA_INTEGER else f"{number}" for number in data.tolist()]
-    texts, mark = texts_or_na(number_texts(data)), option("OutDec", ".")
-    return texts if mark == "." else [text.replace(".", mark) for text in texts]
+    return texts_or_na(number_texts(data))
+
+
+def _collapsed(x: Any, collapse: str) -> str:
+    if isinstance(x, Character) and type(x) is not Character:
+        texts = texts_of(x)
+        if texts.is_joined and not len(texts.missing):
+            return texts.stretch(slice(0, texts.count))[1:-1].replace(NUL, collapse)
+    return collapse.join(_texts(x))
 
 
 def _columns(pieces: Sequence[Any], count: int) -> list[Any]:
@@ -68,10 +77,10 @@ def paste(dots: Dots, sep: str, collapse: str | None, recycle0: bool) -> Value:
     if pieces and not sizes:
         return sep.join(pieces)
     if len(pieces) == 1 and collapse is not None:
-        return collapse.join(_texts(pieces[0]))
+        return _collapsed(pieces[0], collapse)
     count = 0 if recycle0 and not all(sizes) else max([len(sizes) < len(pieces), *sizes])
     rows = by_rows(_columns, pieces, int(count), sep)
-    return rows if collapse is None else collapse.join(rows.data.tolist())
+    return rows if collapse is None else _collapsed(rows, collapse)
 
 
 @builtin("paste0(..., collapse = NULL, recycle0 = FALSE)")

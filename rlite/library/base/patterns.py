@@ -26,6 +26,7 @@ from rlite.library.base.text_values import (
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import filled, strings
 from rlite.runtime.repeats import LONG
+from rlite.runtime.subset import take
 from rlite.runtime.values import Array, Character, Integer, Logical
 
 MATCH_FORMALS = "ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE"
@@ -59,6 +60,8 @@ def chosen(x: Value, found: Array, value: bool) -> Any:
     if not value:
         return Integer(found.nonzero()[0].astype(np.int32) + np.int32(1))
     names = None if inherits(x, "POSIXlt") else names_of(x)
+    if names is None and not (vector := character_of(x)).attrs:
+        return take(vector, found.nonzero()[0])
     return strings(character_of(x).data[found], None if names is None else names[found])
 
 

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Annotated
 
 from rlite.library.api import Between, Value, builtin
-from rlite.library.base.connections import raw_vector
 from rlite.library.base.regex_syntax import known_pattern
+from rlite.library.base.text_values import raw_vector
 from rlite.runtime.build import integers
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.letters import encoded

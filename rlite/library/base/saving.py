@@ -26,8 +26,8 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.base.code_text import deparse_options
-from rlite.library.base.connections import raw_vector
-from rlite.library.base.text_values import texts_or_na
+from rlite.library.base.text_values import raw_vector, texts_or_na
+from rlite.printing.text import plural
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, name_attrs, strings
 from rlite.runtime.coerce import as_condition, as_raws, as_strings
@@ -127,7 +127,7 @@ def save(
     env = envir or caller
     names = list_.tolist() + [arg.expr if type(arg.expr) is str else arg.text for arg in dots]
     if absent := [f"‘{name}’" for name in names if env.where(name) is None]:
-        raise RError(f"object{'s' * (len(absent) > 1)} {', '.join(absent)} not found")
+        raise RError(f"{plural('object', len(absent))} {', '.join(absent)} not found")
     variables = Pairlist([env.lookup(name) for name in names], name_attrs(names))
     mark, version = "A" if ascii_ else "X", version or 3
     data = f"RD{mark}{version}\n".encode() + serialize(r, variables, mark, version)

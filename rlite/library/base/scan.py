@@ -17,6 +17,7 @@ from rlite.files.lines import blocks_of, lines_of
 from rlite.files.table import LONG_TEXT, SKIPPED
 from rlite.library.api import Count, Evaluator, Missing, RError, Strings, Value, builtin, warn
 from rlite.library.utils.read_table import input_of
+from rlite.printing.text import counted
 from rlite.runtime.attributes import only_names
 from rlite.runtime.build import boxed
 from rlite.runtime.values import Atomic, RList, length
@@ -180,5 +181,5 @@ def scan(
     if not quiet:
         total = max(len(items) // width, *map(length, columns))
         noun = "record" if isinstance(what, RList) else "item"
-        r.out.error(f"Read {total} {noun}{'s' * (total != 1)}\n")
+        r.out.error(f"Read {counted(total, noun)}\n")
     return RList(columns, only_names(what).attrs) if isinstance(what, RList) else columns[0]

@@ -256,6 +256,8 @@ generic(__name__, "rev(x)", strict=True)
 @method("rev.default(x)")
 def rev_default(r: Evaluator, x: Value) -> Value:
     """The elements in reverse order."""
+    if isinstance(x, Character) and type(x) is not Character and not x.attrs:
+        return take(x, np.arange(len(x) - 1, -1, -1))  # its strings may never need to be made
     if isinstance(x, Vector) and not x.attrs:
         return x.like(x.data[::-1].copy())
     if isinstance(x, Vector) and not len(x):

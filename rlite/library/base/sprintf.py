@@ -19,7 +19,7 @@ from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.digits import MANY, padded_block, real_texts, texts_in_blocks
 from rlite.runtime.evaluator import current
 from rlite.runtime.letters import concatenated, encoded
-from rlite.runtime.number_text import non_finite_text, number_text
+from rlite.runtime.number_text import converted_text, non_finite_text
 from rlite.runtime.repeats import without_repeats
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -277,7 +277,7 @@ def _format_scalars(fmt: str, args: list[Any]) -> str | None:
             if kind is not int and not (kind is str and letter == "s" and x.isascii()):
                 return None
         elif letter == "s":
-            values[place] = number_text(x)
+            values[place] = converted_text(x)
         elif x - x or (letter in "di" and (x % 1 or abs(x) > MAX_INTEGER)):
             return None
     return template % tuple(values)

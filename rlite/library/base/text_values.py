@@ -34,6 +34,7 @@ from rlite.runtime.values import (
     Double,
     Integer,
     Logical,
+    Raw,
     Vector,
     length,
 )
@@ -64,6 +65,10 @@ def as_bytes(x: Value) -> Value:
 def from_bytes(x: Value) -> Value:
     """The reverse of `as_bytes`."""
     return changed(x, lambda text: decoded(text.encode("latin-1", "replace")), is_letterwise=True)
+
+
+def raw_vector(data: bytes) -> Raw:
+    return Raw(np.frombuffer(data, dtype=np.uint8).copy())
 
 
 def integer_or_na(x: Value) -> int:
@@ -231,11 +236,7 @@ def by_rows(make: Columns, args: list[Any], count: int, sep: str = "") -> Charac
     texts: Texts = JoinedTexts(checked(joined_rows(*block, sep), block[1]) for block in blocks())
     if texts.count < len(rows):
         texts = Texts(np.concatenate([concatenated(*block, sep) for block in blocks()]))
-    # Made now, their cost does not fall on some cheap function; but a chain of steps needs none.
-    is_eager = not any(isinstance(x, Character) and type(x) is not Character for x in args)
-    return (texts if distinct is None else RepeatedTexts(texts, *distinct[::-1])).vector(
-        None, is_eager
-    )
+    return (texts if distinct is None else RepeatedTexts(texts, *distinct[::-1])).vector()
 
 
 def text_like(x: Vector, texts: Any) -> Character:

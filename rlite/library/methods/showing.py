@@ -10,7 +10,7 @@ from rlite.library.api import Dots, Evaluator, Value, builtin, method
 from rlite.library.methods.dispatching import Generics
 from rlite.library.methods.registry import DATA, HOME, Classes, FormalClass, class_name
 from rlite.library.methods.slots import slot
-from rlite.printing.text import pad_all
+from rlite.printing.text import counted, pad_all
 from rlite.runtime.attributes import attr, class_of, is_object
 from rlite.runtime.build import matrix
 from rlite.runtime.coerce import as_strings
@@ -57,7 +57,7 @@ def format_instance(r: Evaluator, x: Value, dots: Dots) -> Any:
     if not isinstance(x, S4Object):
         return r.call("format.default", x, dots)
     count = len(slots_of(x))
-    return f"<S4 class ‘{x.classes[0]}’ [package “{HOME}”] with {count} slot{'s' * (count != 1)}>"
+    return f"<S4 class ‘{x.classes[0]}’ [package “{HOME}”] with {counted(count, 'slot')}>"
 
 
 def show_types(r: Evaluator, types: dict[str, str]) -> None:

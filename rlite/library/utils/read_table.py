@@ -30,7 +30,7 @@ from rlite.library.api import (
 from rlite.library.base.text_values import is_valid
 from rlite.library.base.wording import valid_names
 from rlite.runtime.attributes import inherits, names_of
-from rlite.runtime.build import boxed, strings
+from rlite.runtime.build import boxed, numbered, strings
 from rlite.runtime.coerce import as_integers, as_logicals, as_strings, as_vector
 from rlite.runtime.factors import as_factor, is_factor
 from rlite.runtime.frames import make_frame
@@ -137,7 +137,7 @@ def _column_names(shape: Shape, given: Any, check_names: bool, fill: bool) -> li
         if shape.names is None and not fill:
             shape.width = len(names)
     elif shape.names is None:
-        names = [f"V{number + 1}" for number in range(shape.width)]
+        names = numbered(shape.width, "V")
     else:
         names = shape.names
     if len(names) + shape.has_row_names < shape.width:
