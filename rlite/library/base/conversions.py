@@ -13,7 +13,7 @@ from rlite.runtime.build import boxed, name_attrs
 from rlite.runtime.coerce import as_items, as_strings, as_vector, coerce, data_as
 from rlite.runtime.environment import Environment
 from rlite.runtime.factors import is_factor
-from rlite.runtime.number_text import number_text, number_vector, parse_number
+from rlite.runtime.number_text import converted_text, number_vector, parse_number
 from rlite.runtime.values import (
     MAX_INTEGER,
     VECTOR_TYPES,
@@ -60,7 +60,7 @@ def _as_real_number(x: Value) -> float | None:
 
 
 def _as_text(x: Value) -> Value:
-    return str(x) if type(x) is int else number_text(x) if type(x) is float and x == x else None
+    return str(x) if type(x) is int else converted_text(x) if type(x) is float and x == x else None
 
 
 def _declare_conversion(

@@ -93,9 +93,10 @@ def _even_breaks(x: Array, count: float) -> Array:
     return breaks
 
 
-def _break_text(edge: float, digits: int, point: str) -> str:
+def _break_text(edge: float, digits: int, point: str, is_open_below: bool) -> str:
     if math.isinf(edge):
-        return " Inf" if edge > 0 else "-Inf"
+        # R pads the two infinities to one width.
+        return "-Inf" if edge < 0 else " Inf" if is_open_below else "Inf"
     return f"{edge + 0:.{digits}g}".replace(".", point)
 
 
@@ -104,7 +105,7 @@ def _interval_labels(
     breaks: tuple[float, ...], right: bool, include_lowest: bool, digits: int, point: str
 ) -> Character:
     for shown in range(digits, max(digits, 12) + 1):
-        texts = [_break_text(edge, shown, point) for edge in breaks]
+        texts = [_break_text(edge, shown, point, breaks[0] == -math.inf) for edge in breaks]
         if len(set(texts)) == len(texts):
             break
     else:

@@ -195,7 +195,7 @@ def summary_table(object: Vector) -> RList:
     counts = as_doubles(object).reshape(object.dim or -1, order="F")
     total, every = counts.sum(), range(counts.ndim)
     result: dict[str, Any] = {"n.vars": len(object.dim or ())}
-    result["n.cases"] = int(total) if isinstance(object, Integer) else total
+    result["n.cases"] = int(total) if isinstance(object, Integer) and total == total else total
     if counts.ndim > 1:
         shares = [counts.sum(tuple(k for k in every if k != axis)) / total for axis in every]
         expected = total * reduce(np.multiply.outer, shares)

@@ -17,7 +17,7 @@ from rlite.library.stats.univariate_solvers import widened
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import RList, length
+from rlite.runtime.values import RList
 
 Search = tuple[float, float, str]  # where to look first, and `uniroot`'s rule for looking further
 _LEVELS = (1e-10, 1 - 1e-10)
@@ -182,9 +182,7 @@ def print_power(r: Evaluator, x: RList, digits: int) -> Value:
     r.out.line(f"\n     {joined(x['method'])} \n")
     for name, value in x.items():
         if name not in ("method", "note"):
-            texts = (
-                as_strings(r.call("format", value, digits=digits)) if length(value) else ["NULL"]
-            )
-            r.out.line(f"{name:>15} = {', '.join(texts)}")
+            text = as_strings(r.call("format", RList([value]), digits=digits))[0]
+            r.out.line(f"{name:>15} = {text}")
     r.out.line("" if x["note"] is None else f"\nNOTE: {joined(x['note'])}\n")
     return x

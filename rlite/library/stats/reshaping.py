@@ -178,12 +178,15 @@ def reshape(
     else:
         if sets is None:
             raise RError("no 'reshapeWide' attribute, must specify 'varying'")
-        if stems is None and not isinstance(varying, RList) and not dim_of(varying):
+        is_flat = not isinstance(varying, RList) and not dim_of(varying)
+        if stems is None and is_flat:
             sets, stems, guessed_times = _guessed(r, sets[0], _split_names(r, sets[0], sep, split))
             times = guessed_times if times is MISSING else times
         times = integer_range(range(1, len(sets[0]) + 1)) if times is MISSING else times
         result = _lengthen(r, data, sets, stems, as_vector(times), moment, subject, ids)
-        listed = RList(list(map(strings, sets)), name_attrs(stems if v_names is None else None))
+        listed = RList(list(map(strings, sets)), name_attrs(stems if is_flat else None))
+        if is_flat:
+            listed = listed.with_attrs({"v.names": strings(stems or []), "times": times})
         record = {"varying": listed, "v.names": stems, "idvar": subject, "timevar": moment}
     if new_row_names is not None:
         result = set_row_names(result, new_row_names)

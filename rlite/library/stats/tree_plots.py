@@ -22,9 +22,8 @@ from rlite.library.graphics.passing import with_defaults
 from rlite.library.graphics.styles import graphical_only
 from rlite.library.stats.clustering import cutree, merge_steps, tree_labels
 from rlite.library.stats.dendrograms import measure
-from rlite.library.stats.fit_lists import numbered
 from rlite.runtime.attributes import attr
-from rlite.runtime.build import strings
+from rlite.runtime.build import numbered, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
 from rlite.runtime.values import Call, RList
 

@@ -129,6 +129,9 @@ def describe(r: Evaluator, value: Value, layout: Layout) -> None:
 
 def _describe_part(r: Evaluator, x: Any, layout: Layout) -> None:
     """Describe an element or attribute, by its own method if it has one."""
+    if inherits(x, "logLik"):
+        r.call("str", x, digits=3)
+        return None
     if not is_object(x) or not isinstance(r.find_method("str", x.classes), Closure):
         return describe(r, x, layout)
     r.call(

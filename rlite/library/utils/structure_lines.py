@@ -132,7 +132,10 @@ def _values(x: Atomic, layout: Layout, head: str) -> str:
     if inherits(x, "roman") or all(isinstance(method, Closure) for method in methods):
         first = current().call("[", x, np.arange(1, min(count, len(x)) + 1))
         return _listed(as_strings(current().call("format", first, trim=True)).tolist(), len(x))
-    if isinstance(x, Double) and not inherits(x, "difftime"):
+    if isinstance(x, Double) and x.classes == ("AsIs",) and not x.dim:
+        first = x.like(x.data[:count], {"class": "AsIs"})
+        texts = as_strings(current().call("format", first)).tolist()
+    elif isinstance(x, Double) and not inherits(x, "difftime"):
         cells = number_cells(x.data[:count], layout.digits)
         tidy = Marks(decimal=(point := option("OutDec", ".")), drop_trailing=True).apply
         texts = [tidy(cell.replace(point, ".")) for cell in cells]
@@ -144,7 +147,7 @@ def _values(x: Atomic, layout: Layout, head: str) -> str:
         ]
     else:
         texts = [text or "NA" for text in as_strings(x.like(x.data[:count]))]
-    return _listed(pad_all(texts) if inherits(x, "AsIs") else texts, len(x))
+    return _listed(pad_all(texts) if inherits(x, "AsIs") and not x.dim else texts, len(x))
 
 
 def _extent(x: Vector, layout: Layout) -> str:
