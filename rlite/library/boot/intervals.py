@@ -34,7 +34,7 @@ from rlite.runtime.build import doubles, from_array, matrix, named_list, to_valu
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.number_text import number_text
-from rlite.runtime.values import Array, RList
+from rlite.runtime.values import Array, Function, RList
 
 # Each kind of interval: its name in `type`, its heading, and what the notes call it.
 _KINDS = {
@@ -246,11 +246,10 @@ def norm_ci(
     return matrix(np.column_stack((conf, ends)), None, ("conf", "", ""))
 
 
-def _interval_lines(tables: dict[str, Array]) -> list[str]:
-    ends = np.array([table[:, -2:] for table in tables.values()])
+def _interval_lines(tables: dict[str, Array], ends: Array, estimate: float) -> list[str]:
     levels = 100 * next(iter(tables.values()))[:, 0]
-    largest = np.abs(ends[np.isfinite(ends)]).max(initial=1.0)
-    places = max(4 - math.ceil(math.log10(largest)), 0)
+    size = abs(estimate) if 1 < abs(estimate) < math.inf else 1
+    places = max(4 - math.ceil(math.log10(size)), 0)
     kinds, lines = list(tables), list[str]()
     split = len(kinds) if len(kinds) <= 3 else len(kinds) - 2
     for part in filter(None, (range(split), range(split, len(kinds)))):
@@ -264,13 +263,15 @@ def _interval_lines(tables: dict[str, Array]) -> list[str]:
 
 
 def _scale_note(has_h: bool, has_inverse: bool) -> str:
+    if has_inverse and not has_h:
+        return "Calculations on Original Scale  but Intervals Transformed"
     if has_inverse:
         return "Calculations on Transformed Scale;  Intervals on Original Scale"
     return f"Calculations and Intervals on {' Transformed' if has_h else 'Original'} Scale"
 
 
 @method("print.bootci(x, hinv = NULL, ...)", visible=False)
-def print_bootci(r: Evaluator, x: RList) -> Value:
+def print_bootci(r: Evaluator, x: RList, hinv: Function | None) -> Value:
     """Show bootstrap confidence intervals, with a note on any that rest on few replicates."""
     count, tables = as_doubles(x["R"]).item(), {k: as_columns(x[k]) for k in _KINDS if k in x}
     r.out.line(
@@ -278,9 +279,15 @@ def print_bootci(r: Evaluator, x: RList) -> Value:
     )
     r.out.line("\nCALL : ")
     r.call("dput", x["call"], control=None)
-    r.out.lines(["", "Intervals : ", *(_interval_lines(tables) if tables else [])])
+    r.out.lines(["", "Intervals : "])
+    ends, estimate = np.array([table[:, -2:] for table in tables.values()]), x["t0"]
+    if hinv is not None:
+        ends = as_doubles(r.call(hinv, ends.ravel())).reshape(ends.shape)
+        estimate = r.call(hinv, estimate)
+    if tables:
+        r.out.lines(_interval_lines(tables, ends, as_doubles(estimate).item(0)))
     written = () if x["call"] is None else x["call"].names or ()
-    r.out.line(_scale_note("h" in written, "hinv" in written))
+    r.out.line(_scale_note("h" in written, "hinv" in written or hinv is not None))
     for kind, table in tables.items():
         depth, name = min(table[:, 1:3].min(), count + 1 - table[:, 1:3].max()), _KINDS[kind][2]
         if name and depth <= 1:
