@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rlite.files.fields import Splitter
 
 COMPRESSORS = {"gzfile": "gzip", "bzfile": "bz2", "xzfile": "lzma"}
+_UTF8 = ("native.enc", "", "UTF-8")
 _BLOCK = 2**18  # characters
 
 
@@ -138,8 +139,7 @@ class Connection:
             raise RError(f"cannot write '{character}' in encoding '{self.encoding}'") from None
 
     def write(self, text: str) -> None:
-        is_plain = text.isascii() and not self.encoding
-        self.write_bytes(text.encode() if is_plain else self.encoded(text))
+        self.write_bytes(self.encoded(text))
 
     def write_whole(self, pieces: Iterable[bytes], append: bool) -> None:
         """Open, write and close."""
@@ -193,6 +193,12 @@ class FileConnection(Connection):
             return stream
         self.write_position = 0
         return io.BytesIO()
+
+    def write(self, text: str) -> None:
+        if text.isascii() and self.encoding in _UTF8 and "+" not in self.mode:
+            self.stream.write(text.encode())  # the quick way, for a line at a time
+        else:
+            super().write(text)
 
     def write_bytes(self, data: bytes) -> None:
         if "+" not in self.mode:
@@ -365,7 +371,7 @@ def file_connection(description: str, encoding: str = "") -> Connection:
 def connection_for(r: Evaluator, file: Value, console: int, encoding: str = "") -> Connection:
     """The connection that an argument names; an empty string is that stream of the console."""
     connections = r.state(Connections)
-    if type(file) is Integer and (known := connections.handles.get(id(file))) is not None:
+    if known := connections.handles.get(id(file)):
         return known[0]
     if isinstance(file, Integer) and "connection" in file.classes:
         return connections[file]
@@ -406,7 +412,8 @@ def write_text(
     r: Evaluator, file: Value, text: str | Iterable[str], append: bool = False, encoding: str = ""
 ) -> None:
     """Write to a path or connection; an empty string is the console. The text may be in pieces."""
-    connection = connection_for(r, file, 1, encoding)
+    known = r.state(Connections).handles.get(id(file))
+    connection = known[0] if known else connection_for(r, file, 1, encoding)
     if connection.stream is not None:
         if connection.mode[0] == "r":
             _writable(connection)

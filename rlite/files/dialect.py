@@ -94,7 +94,7 @@ def _title_length(records: list[list[str]], width: int) -> int:
 
 def _reading(lines: list[str], sep: str, layout: Layout, find_title: bool) -> _Reading:
     records = Splitter(sep, layout.quotes, layout.comment).all_records(lines)
-    counts = Counter(len(fields) for fields in records if fields)
+    counts = Counter(map(len, filter(None, records)))
     width = max(counts, key=lambda count: (counts[count], count), default=0)
     return _Reading(sep, records, width, _title_length(records, width) if find_title else 0)
 

@@ -61,6 +61,7 @@ class Splitter:
         self.rules = sep, quotes, comment, strip, escapes
         self.ended_in_quote = False
         self.other_marks = quotes.replace('"', "") + comment
+        self._obstacles = NUL + self.other_marks + _BLANKS * strip  # to `_marked`
         self._special, self._stop, self._word = _searches(sep, quotes, comment)
 
     def records(self, source: Iterable[str]) -> Iterator[list[str]]:
@@ -119,7 +120,7 @@ class Splitter:
 
     def _marked(self, text: str) -> str | None:
         """The lines with nuls for separators and no quotes; None unless that is simply done."""
-        if self.strip or NUL in text or any(map(text.__contains__, self.other_marks)):
+        if any(map(text.__contains__, self._obstacles)):
             return None
         if '"' not in self.quotes or '"' not in text:
             return text.replace(self.sep, NUL)

@@ -46,13 +46,16 @@ from rlite.runtime.values import (
 
 _CODES = {code.value: code for code in Code}
 _NUMBERS = {Code.INTEGER.value: Integer, Code.DOUBLE.value: Double, Code.RAW.value: Raw}
-_PLAIN_STRINGS, _SYMBOL = Code.CHARACTER.value, Code.SYMBOL.value
+_PLAIN_STRINGS, _SYMBOL, _REFERENCE = Code.CHARACTER.value, Code.SYMBOL.value, Code.REFERENCE.value
+_TAGGED_CELL, _NULL = Code.PAIRLIST.value | wire.HAS_TAG, Code.NULL.value
 _CONSTANTS = {Code.NULL: None, Code.MISSING: MISSING, Code.UNBOUND: MISSING}
 _ENVIRONMENTS = {
     Code.EMPTY: "empty_env", Code.BASE: "base_env", Code.BASE_NAMESPACE: "base_env",
     Code.GLOBAL: "global_env",
 }  # fmt: skip
 _CELLS = (Code.PAIRLIST, Code.CALL, Code.DOTS)
+_FUNCTIONS = (Code.CLOSURE, Code.PROMISE)
+_UNATTRIBUTED = {Code.SYMBOL, Code.ENVIRONMENT, *(code for code in Code if code > Code.S4)}
 _CODE_CELLS = (Code.PAIRLIST, Code.CALL, Code.PAIRLIST_WITH_ATTRIBUTES, Code.CALL_WITH_ATTRIBUTES)
 _SOURCE_REFERENCES = ("srcref", "srcfile", "wholeSrcref")
 
@@ -127,12 +130,13 @@ class _Reader:
         return self.source.strings(self.length(), self.decode)
 
     def attributes(self) -> Attrs | None:
-        pairs = self.item()
-        if pairs is None:
-            return None
-        attrs = {
-            name: boxed(value) for name, value in pairs.items() if name not in _SOURCE_REFERENCES
-        }
+        attrs: Attrs = {}
+        while (flags := self.integer()) == _TAGGED_CELL:
+            name, value = self.item().name, self.item()
+            if name not in _SOURCE_REFERENCES:
+                attrs[name] = value if isinstance(value, RObject) else boxed(value)
+        if flags != _NULL:
+            attrs |= {name: boxed(value) for name, value in self.item(flags).items()}
         if "row.names" in attrs:
             attrs["row.names"] = _row_names(attrs["row.names"])
         return attrs or None
@@ -149,6 +153,8 @@ class _Reader:
             return self.plain_strings()
         if flags == _SYMBOL:
             return self.kept(Symbol(self.source.string(self.decode) or "NA"))
+        if flags & 0xFF == _REFERENCE:
+            return self.references[((flags >> 8) or self.integer()) - 1]
         code = _CODES[flags & 0xFF]
         if code in _CONSTANTS:
             return _CONSTANTS[code]
@@ -156,9 +162,9 @@ class _Reader:
             return getattr(self.r, _ENVIRONMENTS[code])
         if code in _CELLS:
             return self.cells(flags)
-        if code in (Code.CLOSURE, Code.PROMISE):
+        if code in _FUNCTIONS:
             return self.function(flags)
-        if code > Code.S4 or code in (Code.SYMBOL, Code.ENVIRONMENT):
+        if code in _UNATTRIBUTED:
             return self.unattributed(code, flags)
         value = self.content(code, flags)
         if flags & wire.HAS_ATTRIBUTES and (attrs := self.attributes()):
@@ -180,8 +186,6 @@ class _Reader:
 
     def unattributed(self, code: Code, flags: int) -> Any:
         match code:
-            case Code.REFERENCE:
-                return self.references[((flags >> 8) or self.integer()) - 1]
             case Code.SYMBOL:
                 return self.item(_SYMBOL)
             case Code.ENVIRONMENT:
@@ -200,7 +204,12 @@ class _Reader:
 
     def content(self, code: Code, flags: int) -> Any:
         numbers = self.source.numbers
+        if (cls := _NUMBERS.get(code)) is not None:
+            return cls(numbers(cls.dtype, self.length()))
         match code:
+            case Code.LIST | Code.EXPRESSION:
+                items = [self.item() for _ in range(self.length())]
+                return RList(items) if code == Code.LIST else Expression(items)
             case Code.STRING:
                 return self.decode(self.source.text(self.integer()), flags)
             case Code.LOGICAL:
@@ -208,16 +217,10 @@ class _Reader:
                 return Logical(
                     np.where(values == NA_INTEGER, NA_LOGICAL, values != 0).astype(np.int8)
                 )
-            case Code.INTEGER | Code.DOUBLE | Code.RAW:
-                cls: Any = _NUMBERS[code]
-                return cls(numbers(cls.dtype, self.length()))
             case Code.COMPLEX:
                 return Complex(numbers(np.float64, 2 * self.length()).view(np.complex128))
             case Code.CHARACTER:
                 return Character(self.strings())
-            case Code.LIST | Code.EXPRESSION:
-                items = [self.item() for _ in range(self.length())]
-                return RList(items) if code == Code.LIST else Expression(items)
             case Code.SPECIAL | Code.BUILTIN:
                 return self.r.find_function(self.source.text(self.integer()).decode())
             case Code.BYTECODE:

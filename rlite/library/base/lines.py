@@ -51,8 +51,7 @@ def _vector_of_lines(blocks: list[str]) -> Character:
 
 
 def _written_lines(x: Character, sep: str) -> Iterator[str]:
-    texts = texts_of(x)
-    if not texts.is_joined or len(texts.missing):
+    if len(x) < LONG or not (texts := texts_of(x)).is_joined or len(texts.missing):
         yield sep.join([*texts_or_na(x.data), ""])
     else:
         yield from (text.text[1:].replace(NUL, sep) for _, text in texts.blocks() if text)
@@ -88,10 +87,11 @@ def write_lines(r: Evaluator, text: Value, con: Value | Missing, sep: str) -> No
     """Write strings to the console, a file or a connection, each followed by `sep`."""
     if not isinstance(text, (str, Character)):
         raise RError("can only write character objects")
+    lines = text + sep if isinstance(text, str) else _written_lines(text, sep)
     if con is MISSING:
-        r.out.write(text + sep if isinstance(text, str) else "".join(_written_lines(text, sep)))
+        r.out.write(lines if isinstance(lines, str) else "".join(lines))
     else:
-        write_text(r, con, text + sep if isinstance(text, str) else _written_lines(text, sep))
+        write_text(r, con, lines)
 
 
 @builtin(
