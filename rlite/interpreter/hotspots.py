@@ -150,6 +150,9 @@ class Loop(Hotspot):
             left = count - position
             if self.programs and self.wait <= 0 and left * self.pace >= ENTERING:
                 position, size = self._advance(r, env, sequence, position), 1
+                if self.wait == 1 and position not in (ENDED, count):
+                    yield position, position + 1  # perhaps the one that it gave up on
+                    position, self.wait = position + 1, 0
                 continue
             # A `while` loop ends within a stretch, which is then not timed.
             most = position // 2 + 1 if sequence is _ENDLESS else self.rounds // 2 + 1
@@ -184,8 +187,10 @@ class Loop(Hotspot):
                 break
         self.reach = int(min(growth * (stop - position), 2**40)) if is_gain else 1
         self.patience = max(self.patience // 2, 1) if is_gain else min(2 * self.patience, 2**16)
-        lost = 0 if is_gain else self._rounds_in(_clock(r) - started)
-        self.wait = 0 if is_gain and reached in (stop, ENDED) else self.patience + 8 * lost
+        if is_gain:
+            self.wait = 0 if reached in (stop, ENDED) else 1
+        else:
+            self.wait = self.patience + 8 * self._rounds_in(_clock(r) - started)
         return position if reached is None else reached
 
 

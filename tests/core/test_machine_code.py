@@ -68,6 +68,7 @@ keys <- function(node) if (is.null(node)) NULL else c(keys(node$left), node$key,
 leaves <- function(x) if (is.list(x)) sum(0, unlist(lapply(c(x, list(0)), leaves))) else length(x); rows <- function(size, x) { all <- vector("list", size); all[[1]] <- x; for (j in 2:size) all[[j]] <- c(all[[j - 1]], j); all }
 local_copy <- function(x) { bag[[1]] <- x; bag[[1]][1] <- 0; bag }; push <- function(x) { bag[[length(bag) + 1]] <<- x; sqrt(2 - length(bag) %% 4) }
 guarded <- function(x) { y <- tryCatch({ z <- log(x); if (z[1] > 1) stop("large"); z }, error = function(e) -1, warning = function(w) NA); suppressWarnings(return(y + sqrt(x))) }
+orders <- function(x) if (length(x) <= 1) list(x) else do.call(c, lapply(seq_along(x), function(j) lapply(orders(x[-j]), function(rest) c(x[j], rest))))
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
 STATE = "list(mget(c('v', 'w', 's'), ifnotfound = 'gone'), as.list(store), bag, nest, root, queue, a, k, word, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, history, memo, labelled, even, wide, before, add(0), runif(1))"
@@ -103,7 +104,7 @@ FORMS = {
         digamma(<num>); norm(<mat>, "F"); fivenum(<vec>); max.col(<mat>); eigen(crossprod(<mat>))$values; svd(<mat>)$d; rank(<vec>, ties.method = "random"); stats::sd(<vec>)
         approx(1:4, <vec>, <num>)$y; MASS::mvrnorm(<at>, c(0, <num>), m); cor(<vec>, runif(4), method = "spearman"); jitter(<vec>); kronecker(<mat>, m); combn(<vec>, 2, sum)
         wilcox.test(<vec>, rnorm(3))$p.value; quantile(<vec>, 0.3, type = 6); cut(<vec>, 3, labels = FALSE); reseeded(<num>); grepl(<word>, <words>); append(<vec>, <num>, <at>)
-        outer(<vec>, 1:2, "twice"); order(<words>, <vec>); cospi(<vec>); rsignrank(<at>, 5); qr.solve(m, <vec>); ave(<vec>, n, FUN = "bump"); rowsum(<vec>, n); ecdf(<vec>)(1)
+        outer(<vec>, 1:2, "twice"); order(<words>, <vec>); cospi(<vec>); sinpi(<any>); tanpi(<num> / 3); rsignrank(<at>, 5); qr.solve(m, <vec>); ave(<vec>, n, FUN = "bump"); rowsum(<vec>, n); ecdf(<vec>)(1)
         scale(<mat>); sum(scale(<mat>)[<index>, 1] * 2); max(crossprod(scale(<mat>))); norm(<any>, "2"); norm(<mat>); norm(<mat>, "I"); as.numeric(filter(<vec>, 0.5, "recursive")); filter(<vec>, 1:2)[<at>]; seq.int(<num>, <num>); sum(na.omit(<vec>))""",
     "keyed": """store[[word]]; steps(i)
         store[[<word>]]; is.null(store[[paste0(i %% 5)]]); exists(<word>, envir = store); exists(<word>, store, inherits = FALSE); get(<word>, store); put(<word>, <num>)
@@ -117,6 +118,9 @@ FORMS = {
     "item": """bag[[at]]; runs[[at]]; nest[[1]]
         <bag>[[<at>]]; <bag>[[1]][[<at>]]; queue[[<at>]]$need; <bag>$left; unlist(<bag>); lengths(<bag>); length(<bag>); leaves(<bag>); keys(planted(<vec>)); keys(root); push(<any>); is.null(<item>)
         is.list(<item>); is.numeric(<item>); sapply(<bag>, length); Reduce(`+`, <bag>); names(<bag>); guarded(<num>); try(<vec>, silent = TRUE); with(as.list(c(named, z = <num>)), b * z); c(named, y = <vec>, <vec>)
+        Map(function(x, y) x + y, <vec>, <vec>); Filter(function(x) x > <num>, <vec>); Filter(length, <bag>); Filter(is.numeric, <bag>); do.call(c, <bag>); do.call(rbind, <bag>); do.call("cbind", lapply(<vec>, function(z) <vec> * z))
+        Reduce(`+`, <vec>, accumulate = TRUE); Reduce(max, <vec>, <any>, accumulate = TRUE); named[group[<at>]]; v[other]; as.integer(<words>); m[other[at], <at>]; orders(n[1:<at>]); do.call(c, lapply(runs, list))
+        seen[1 + (mark(1) > 0)]; seen[c(1, mark(1) * 0 + 1)] + seen[1]; v[length(jump())]; v[late(1, length(jump())) * 0 + 2]
         (a <- <num>) + a; a * (a <- a + 1); twice(a, a <- <num>); with(data.frame(y = <vec>, z = <num>), y * z); nrow(data.frame(y = <word>, z = <vec>))
         cor(even); colMeans(even); cov(wide); (function(j) { rows <- even[j, ]; var(rows) })(<index>); replicate(2, { d$f <- sample(d$f); with(d, sum(u[f == <word>])) }); diag(gaps) %*% diag(<vec>); prod(<vec> * 1e-170, 1e-170)""",
     "table2": """table(n, flags)

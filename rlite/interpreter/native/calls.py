@@ -82,7 +82,7 @@ def callee(w: Any, head: Any) -> Known:
     return function
 
 
-def _name_of(function: Any) -> str | None:
+def name_of(function: Any) -> str | None:
     if type(function) is Builtin and current().package_function(function.name) is function:
         return function.name
     return function if type(function) is str else None
@@ -90,7 +90,7 @@ def _name_of(function: Any) -> str | None:
 
 def builtin_name(w: Any, call: Call) -> str | None:
     """The name of the builtin that a call runs, if it does."""
-    return _name_of(callee(w, call.function).value)
+    return name_of(callee(w, call.function).value)
 
 
 def _spliced(w: Statements, call: Call) -> Call:
@@ -131,7 +131,7 @@ def call(w: Any, written: Call) -> Any:
     function, expr = callee(w, written.function), _spliced(w, written)
     if isinstance(function.value, (Closure, Lambda)):
         return closure_call(w, *_method(w, function, expr))
-    name = _name_of(function.value)
+    name = name_of(function.value)
     if name in FORMS and syntax_of(form := Call(Symbol(name), expr.args, expr.names)):
         return w.value(form)
     if type(function.value) is Builtin and function.value.body is None:

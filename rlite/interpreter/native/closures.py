@@ -237,6 +237,7 @@ def closure_call(w: Statements, function: Known, expr: Call) -> Any:
         elif isinstance(x, Store):
             operands += f", ptr {x.fields}"
     w.shared.effects += compiled.has_effects
+    w.shared.assignments += compiled.has_effects
     form = compiled.result._replace(tag=Tag(NULL.least, compiled.result.tag.most))
     store = w.new_store(form, is_spare=True) if form.is_vector else Store("null", form)
     result = w.emit(
@@ -284,6 +285,7 @@ def _compiled(caller: Statements, function: Known, args: dict[Any, Any]) -> Comp
     header = f"define internal {_RESULT} {compiled.name}"
     header += f"(ptr %words, ptr %frame, i64 %depth, ptr %result{parameters})"
     ending = f"br label %give_up\ngive_up:\nret {_RESULT} zeroinitializer"
+    inlining, shared.inlining = shared.inlining, []
     try:
         x = evaluated(w, key, function, values)
         _give(w, compiled, key, x)
@@ -291,6 +293,8 @@ def _compiled(caller: Statements, function: Known, args: dict[Any, Any]) -> Comp
         del shared.closures[key]
         shared.assembly.append(Emitter({}).text(header, ending))  # others may already call it
         raise
+    finally:
+        shared.inlining = inlining
     compiled.has_effects, compiled.is_finished = shared.effects != effects, True
     if compiled.has_effects and compiled.is_recursive and not facts.recursion_has_effects:
         facts.recursion_has_effects = True

@@ -223,6 +223,13 @@ class Coding:
     def level_numbers(self) -> Array:
         return self._text_numbers(as_strings((self.factor or {}).get("levels")).tolist())
 
+    def level_positions(self) -> Array:
+        """For each string's number, its place among the levels, counted from one."""
+        numbers = self.level_numbers().astype(np.intp)
+        positions = np.zeros(len(self.codes))
+        positions[numbers] = np.arange(1, len(numbers) + 1)
+        return positions
+
     def ranks(self) -> Array:
         """Of the strings, when sorted. "NaN" has none, as a table leaves it out."""
         if len(self._ranks) != len(self.codes):
@@ -253,9 +260,7 @@ class Coding:
         places = np.where(np.isnan(numbers), -1, numbers).astype(np.intp)
         if code == TEXT.least:
             return Character(self._texts(places))
-        levels = self.level_numbers()
-        table = np.full(len(self.codes) + 1, Integer.na, Integer.dtype)
-        table[levels.astype(np.intp)] = np.arange(1, len(levels) + 1)
+        table = np.append(self.level_positions(), Integer.na).astype(Integer.dtype)
         return Integer(table.take(places), self.factor)
 
     def value_of(self, numbers: Array, code: int, axes: Axes, dims: Sequence[int] = ()) -> Value:

@@ -61,6 +61,10 @@ class Expressions(Variables):
         x = self.unchecked(expr)
         return self.data(x, least, LIST if is_list(x) else TEXT)
 
+    def index(self, expr: Any) -> Operand:
+        """A subscript."""
+        return self.data(self.codes(self.unchecked(expr)), LOGICAL)
+
     def numbers(self, expr: Any) -> Operand:
         return self.data(expr, LOGICAL, DOUBLE)
 
@@ -174,6 +178,7 @@ class Expressions(Variables):
             if test != FALSE:
                 with self.when(test):
                     if not self.attempt(partial(write, value)):
+                        self.shared.gaps += 1
                         self.jump(self.give_up)
         return self.merged(results)
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from rlite.interpreter.native.conversion import Coding
 from rlite.interpreter.native.operands import (
     ADDRESS,
     CHANGED,
@@ -91,7 +92,7 @@ class Facts:
     """What one attempt at writing a program hands on to the next."""
 
     def __init__(self, peels: bool = False, boxes: bool = False) -> None:
-        """Two ways of writing that are only tried once the first has failed, if they `may_help`."""
+        """Two ways of writing, which are tried if the plain one falls short and they `may_help`."""
         self.peels, self.boxes = peels, boxes
         self.may_help: set[str] = set()
         self.elements: dict[str | None, Form] = {}  # of lists that are boxed, by name
@@ -99,6 +100,7 @@ class Facts:
         self.forms: dict[Any, Form] = {}  # of variables and results that take several
         self.outer_names: set[Any] = set()  # assigned from within a function
         self.inlined: set[Any] = set()  # the bodies of closures that give lists
+        self.assigning: set[Any] = set()  # calls of `[` whose subscripts may use `<<-`
         self.lifted: set[Any] = set()  # those of local functions that call themselves
         self.read_lists: set[Any] = set()  # the places of lists whose elements are read by number
         self.replaced: set[Place] = set()  # vectors that a closure replaces whole
@@ -152,6 +154,7 @@ class Layout:
         self.unbound: set[Symbol] = set()  # names that R code must not have given a function
         self.own: set[Place] = set()  # lists that are changed, which must not be from further out
         self.routines: dict[tuple[Any, ...], int] = {}  # the word for each one's address
+        self.factors = Coding({})  # only to tell whether they have the same levels
         self.errands: list[Any] = []
         self.dictionaries: dict[Place, Any] = {}
         self.inheriting: set[Place] = set()  # those of them whose enclosures are searched too
@@ -167,6 +170,8 @@ class Layout:
         self.draws = False
         self.is_visibility_known = True
         self.effects = 0  # counts the steps written whose order or repetition would show
+        self.assignments = 0  # those of them that may assign to an outer variable
+        self.gaps = 0  # branches at which the code gives up, as they could not be written
         self.effectful: list[Any] = []  # the calls that have had some, in their order
         self.closures: dict[tuple[Any, ...], Compiled] = {}
         self.frame_words: list[int] = []
@@ -206,6 +211,11 @@ class Layout:
         if Symbol(name).shadowed:
             raise UnsupportedError
         self.unbound.add(Symbol(name))
+
+    @property
+    def takes_new_arguments(self) -> bool:
+        """Whether they can be handed over alone. They may bring strings that tables would lack."""
+        return not (self.tables or self.letters or self.heap)
 
     def boxes_lists(self) -> bool:
         """To be asked on meeting a list."""

@@ -10,7 +10,7 @@ from array import array
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from rlite.interpreter.native.errands import Messenger
 from rlite.interpreter.native.exchange import Exchange
 from rlite.interpreter.native.layout import Facts, Layout, RestartError
 from rlite.interpreter.native.operands import UnsupportedError
-from rlite.interpreter.native.outermost import Outermost
+from rlite.interpreter.native.outermost import Exit, Outermost
 from rlite.interpreter.native.places import Finder
 from rlite.interpreter.native.scopes import Assigned
 from rlite.interpreter.units import Generation
@@ -59,8 +59,27 @@ def _free(code: tuple[Any, Any, Any], words: Any) -> None:
         code[2](block)
 
 
+class _Draft(NamedTuple):
+    shared: Layout
+    exits: list[Exit]
+    outline: Any
+    assembly: str
+
+
+def _draft(code: Value, write: Any, finder: Callable[[], Finder], facts: Facts) -> _Draft:
+    for _ in range(_MOST_RESTARTS):
+        with contextlib.suppress(RestartError):
+            outline = write(writer := Outermost(Layout(finder(), facts), code))
+            if (assembly := writer.assembly()).count("\n") > _MOST_LINES:
+                break
+            return _Draft(writer.shared, writer.exits, outline, assembly)
+    raise UnsupportedError
+
+
 class Program(Generic[T]):
     """`write` fills in the outermost function, and what it gives is kept as `outline`."""
+
+    outline: T
 
     def __init__(
         self,
@@ -70,32 +89,23 @@ class Program(Generic[T]):
         sequence: Value = None,
         ways: Sequence[str] = ("", "peels", "boxes"),
     ) -> None:
-        """`ways` name the arguments of `Facts` to try in turn."""
-        self.assigned, self.generation, helpful = Assigned(code), Generation.latest, {ways[0]}
+        """`ways` name the arguments of `Facts` to try in turn, until one leaves no gaps."""
+        self.assigned, self.generation = Assigned(code), Generation.latest
+        finder, drafts, helpful = partial(Finder, env, self.assigned, sequence), [], {ways[0]}
         for way in filter(helpful.__contains__, ways):
-            facts = Facts(way != "", way == "boxes")
-            try:
-                self._write(facts, code, write, partial(Finder, env, self.assigned, sequence))
-                break
-            except UnsupportedError:
-                helpful |= facts.may_help
-                if helpful.isdisjoint(ways[ways.index(way) + 1 :]):
-                    raise
+            facts = Facts(peels=way != "", boxes=way == "boxes")
+            with contextlib.suppress(UnsupportedError):
+                drafts.append(_draft(code, write, finder, facts))
+                if not drafts[-1].shared.gaps:
+                    break
+            helpful |= facts.may_help
+        if not drafts:
+            raise UnsupportedError
+        self.shared, self.exits, self.outline, self.assembly = min(
+            drafts, key=lambda each: each.shared.gaps
+        )
         self.shared.forget_values()
         self.finder: Finder | None = None  # while the words hold what it found
-
-    def _write(self, facts: Facts, code: Value, write: Any, finder: Callable[[], Finder]) -> None:
-        for _ in range(_MOST_RESTARTS):
-            with contextlib.suppress(RestartError):
-                writer = Outermost(Layout(finder(), facts), code)
-                self.outline: T = write(writer)
-                break
-        else:
-            raise UnsupportedError
-        self.shared, self.exits = writer.shared, writer.exits
-        self.assembly = writer.assembly()
-        if self.assembly.count("\n") > _MOST_LINES:
-            raise UnsupportedError
 
     @property
     def signature(self) -> Any:

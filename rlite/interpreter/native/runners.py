@@ -141,7 +141,7 @@ class MapProgram(LoopProgram):
     def _ending(
         self, r: Machine, env: Environment, position: int, steps: Resumption
     ) -> Callable[[], int]:
-        position -= bool(steps)
+        position, self.reached = position - bool(steps), self.reached - bool(steps)
         if (kept := self.shared.kept.get(None)) is not None:
             (results := env.get(RESULTS).data).extend(kept_values(self.exchange, kept))
             del results[position:]
@@ -200,10 +200,9 @@ class CallProgram(Program[Result]):
             w.outermost.assigned.parts.extend(indexed)  # even if one element long now
             return w.write_value(call)
 
-        # Neither boxes nor dictionaries: each call would hand over the whole of a growing table.
-        super().__init__(self._environment(frame, values), call, write, ways=("", "peels"))
-        if self.shared.dictionaries:
-            raise UnsupportedError
+        super().__init__(self._environment(frame, values), call, write)
+        if self.shared.dictionaries or any(x.form.is_list for x in self.shared.variables.values()):
+            raise UnsupportedError  # each call would hand over the whole of what may be growing
         self.inputs = [self.shared.variables.get(Place(None, name)) for name in self.names]
         self.args: Any = None  # of the last call
 
@@ -234,7 +233,7 @@ class CallProgram(Program[Result]):
         """Hand over new arguments, if nothing else has changed since the last call."""
         if self.finder is None or self.finder.env.vars[FUNCTION.name] is not frame.function:
             return False
-        if self.shared.tables or self.shared.letters:  # new arguments may bring new strings
+        if not self.shared.takes_new_arguments:
             return False
         for name, variable, value in zip(self.names, self.inputs, values, strict=True):
             if variable is None:
@@ -267,11 +266,7 @@ class CallProgram(Program[Result]):
 
     def _first_input(self, args: Any) -> Variable | None:
         """The first argument's variable, if the last call had `args` and can be made again."""
-        is_ready = (
-            args is self.args
-            and not (self.shared.tables or self.shared.letters)
-            and self.is_loaded()
-        )
+        is_ready = args is self.args and self.shared.takes_new_arguments and self.is_loaded()
         return self.inputs[0] if is_ready else None
 
     def again(self, r: Machine, args: Any, first: Value) -> Any:

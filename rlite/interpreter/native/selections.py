@@ -113,7 +113,7 @@ def _selection(
     """With `dims`, this is the one subscript of an array."""
     if expr is MISSING:
         return Selection(extent, lambda at: at, (names,))
-    x, axes = w.data(expr, LOGICAL), (names and UNTRACKED,)
+    x, axes = w.index(expr), (names and UNTRACKED,)
     is_negative = is_negated(expr)
     if isinstance(x, Scalar) and not is_negative:
         return one_position(w, x, extent, names)

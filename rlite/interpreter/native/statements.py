@@ -35,6 +35,10 @@ from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
 POSITION, COUNT, START, STEP, LOOP_WORDS = range(5)
 _LOOPS = ("for", "while", "repeat")
 _SIGNALS = ("stop", "warning", "message", "cat", "print")  # which are rare after a `return`
+_PASSING_VISIBILITY, _JOINERS = (
+    ("do.call", "identity", "force", "with", "%>%"),
+    ("c", "cbind", "rbind"),
+)
 _STATEMENTS = (*_LOOPS, *ASSIGNMENTS, "<<-", "return", "break", "next")
 
 
@@ -117,16 +121,17 @@ class Statements(Expressions):
         is_growth = isinstance(value, Call) and value.args[:1] == (Symbol(name),)
         if not is_growth or calls.builtin_name(self, value) != "c" or value.names:
             return False
-        if is_list(x := self.value(value.args[0])):
-            return False
-        x = self.data(x)
+        x = self.sequence(value.args[0])
         if not isinstance(x, Items) or x.axes != NO_NAMES or x.store is None or DOTS in value.args:
             return False
         if x.store.is_spare or len(value.args) != 2:
             return False
-        more = self.data(value.args[1])
+        more = self.sequence(value.args[1])
         if more.axes != NO_NAMES:
             raise UnsupportedError
+        if is_list(more) and not x.store.form.is_list:
+            self.assign_name(name, self.value(call_of(Known("c"), x, more)))  # which widens it
+            return True
         tag = self.common(x.tag, more.tag)
         self.append(x.store, self.copied(more) if isinstance(more, Items) else self.as_items(more))
         self.set_field(x.store, TAG, self.code(tag))
@@ -198,6 +203,7 @@ class Statements(Expressions):
         if not self.scope.branches and not is_rare:
             write()  # giving up every time would gain nothing
         elif not self.attempt(write):
+            self.shared.gaps += getattr(expr, "head", None) not in _SIGNALS
             with self.atomic(expr, rest):
                 self.jump(self.give_up)
 
@@ -254,7 +260,8 @@ class Statements(Expressions):
         else:
             x = self.value(expr)
             name = "" if head or not isinstance(expr, Call) else calls.builtin_name(self, expr)
-            if name in ("do.call", "identity", "force", "with", "%>%"):  # which pass visibility on
+            is_joining = name == "do.call" and getattr(expr.args[0], "name", "") in _JOINERS
+            if name in _PASSING_VISIBILITY and not is_joining:
                 self.shared.is_visibility_known = False
             is_hidden = expr is NOTHING or name in ("invisible", "stopifnot", "set.seed", "assign")
             self._give(x, None if name is None else not is_hidden)

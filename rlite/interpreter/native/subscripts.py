@@ -10,7 +10,7 @@ from rlite.interpreter.native.containers import part, set_column
 from rlite.interpreter.native.dictionaries import Entry, is_dictionary
 from rlite.interpreter.native.journals import note_old_items
 from rlite.interpreter.native.keeping import keep_element
-from rlite.interpreter.native.layout import LONGEST
+from rlite.interpreter.native.layout import LONGEST, RestartError
 from rlite.interpreter.native.lists import assign_in_list, fixed_element
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -51,12 +51,6 @@ if TYPE_CHECKING:
 _IN_PLACE = (LOGICAL, INTEGER, DOUBLE)  # the types of vector that can be changed where they lie
 
 
-def _has_call(expr: Any) -> bool:
-    """Whether evaluating may run a function, which could assign to any variable."""
-    is_call = isinstance(expr, Call)
-    return is_call and (not syntax_of(expr) or any(map(_has_call, expr.args)))
-
-
 def _binding(w: Expressions, expr: Any) -> Any:
     """What `read` takes: a variable itself, if that is what an expression names."""
     if type(expr := w.as_variable(expr)) is Symbol:
@@ -95,13 +89,23 @@ def _is_keyed(x: Any, call: Call) -> bool:
 
 
 def subset(w: Expressions, call: Call) -> Any:
+    """The vector is copied first only if a subscript turns out to assign to outer variables."""
     if type(variable := w.as_variable(call)) is Symbol:
         return w.unchecked(variable)
+    binding, facts = _binding(w, call.args[0]), w.shared.facts
+    assignments, is_lasting = w.shared.assignments, call in facts.assigning
+    result = _subset(w, call, binding, is_lasting)
+    if w.shared.assignments != assignments and facts.outer_names and not is_lasting:
+        facts.assigning.add(call)
+        raise RestartError
+    return result
+
+
+def _subset(w: Expressions, call: Call, binding: Any, is_lasting: bool) -> Any:
     op, exprs = str(call.head), call.args[1:]
     keeps_dims = op == "[" and call.names == (None, None, None, "drop") and exprs[-1] is False
     exprs = exprs[:-1] if keeps_dims else exprs
-    is_lasting = any(map(_has_call, exprs))
-    x = w.read(binding := _binding(w, call.args[0]), is_lasting)
+    x = w.read(binding, is_lasting)
     if is_list(x) and op != "[" and not call.names:
         return boxed_parts.taken(w, x, call)
     if op == "$" and isinstance(x, Scalar) and w.shared.facts.boxes:  # a list that is yet to come
@@ -120,7 +124,7 @@ def subset(w: Expressions, call: Call) -> Any:
             raise UnsupportedError
     whole = w.checked(w.as_items(w.data(x, NULL, LIST)))
     if op == "[" and whole.axes == NO_NAMES and len(exprs) == 1 and _may_be_one(exprs[0]):
-        exprs = (w.data(exprs[0], LOGICAL),)
+        exprs = (w.index(exprs[0]),)
         if isinstance(exprs[0], Scalar):
             return _element_or_na(w, whole, exprs[0])
     chosen = cells(w, whole, exprs, keeps_dims)
@@ -236,7 +240,7 @@ def _replace_items(w: Expressions, store: Any, exprs: Any, value: Any, is_single
     new: Operand = w.data(value, LOGICAL, most if is_own else min(x.tag, DOUBLE))
     tag = w.common(x.tag, new.tag)
     if len(exprs) == 1 and _may_be_one(exprs[0]) and not x.dims:
-        exprs = (w.data(exprs[0], LOGICAL),)
+        exprs = (w.index(exprs[0]),)
     may_grow = may_grow and x.axes == NO_NAMES
     if len(exprs) == 1 and isinstance(exprs[0], Scalar) and may_grow:
         new = w.as_scalar(new)

@@ -23,6 +23,7 @@ from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
     FRAME,
+    INTEGER,
     LENGTH,
     LIST,
     LOGICAL,
@@ -108,6 +109,7 @@ class Variables(ClosureVariables):
             self.shared.facts.outer_names.add(name)
             raise RestartError
         self.shared.effects += 1
+        self.shared.assignments += 1
 
     def known(self, place: Place) -> Known:
         if place in self.shared.variables:
@@ -200,6 +202,8 @@ class Variables(ClosureVariables):
             if is_boxed:
                 note_list(shared, value)
             shared.converted += cost_of_texts(value) if form.tag == TEXT else 0
+            if form.tag == FACTOR and not shared.factors.takes(value):
+                raise UnsupportedError
             is_short = value is None or (length(value) == 1 and len(form.axes) == 1)
             if (
                 is_short
@@ -232,6 +236,13 @@ class Variables(ClosureVariables):
     def levels(self) -> Items:
         """The numbers of the strings that are the levels of every factor."""
         return self._coded(Coding.level_numbers)
+
+    def codes(self, x: Any) -> Any:
+        """A factor as its integers, none of which may be NA; any other value as it is."""
+        if getattr(x, "tag", None) != FACTOR:
+            return x
+        table = self._coded(Coding.level_positions)
+        return self.each(lambda label: Scalar(table.at(self.whole(label.number)), INTEGER), x)
 
     def store_of(self, variable: Variable) -> Store:
         return Store(self.word(variable.start), variable.form)

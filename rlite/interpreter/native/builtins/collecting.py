@@ -7,12 +7,13 @@ from typing import Any
 
 from rlite.interpreter.native import calls, closures
 from rlite.interpreter.native.boxes import box, is_list
-from rlite.interpreter.native.builtins.mapping import caller, gathered, sequence
+from rlite.interpreter.native.builtins.mapping import caller, gathered, in_step, sequence
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
     LIST,
     LOGICAL,
+    NO_NAMES,
     Items,
     Known,
     Names,
@@ -101,3 +102,35 @@ def _unlisted(w: Statements, name: str, x: Any) -> Operand:
 def _lengths(w: Statements, name: str, x: Any) -> Operand:
     item, size, names = sequence(w, x, uses_texts=False)
     return gathered(w, size, lambda at: call_of(Known("length"), item(at)), names)
+
+
+@writes("Map", "f, ...")
+def _map(w: Statements, name: str, f: Any, dots: Call) -> Operand:
+    return _collected(w, *in_step(w, f, dots))
+
+
+@writes("Filter", "f, x")
+def _filter(w: Statements, name: str, f: Any, x: Any) -> Any:
+    known = {"f": calls.callee(w, f), "x": closures.settled(w, w.sequence(x))}
+    code = "if (length(x)) x[which(vapply(x, function(e) f(e), TRUE))] else x"
+    return closures.written_as(w, code, **known)
+
+
+@writes("do.call", "what, args")
+def _call_with_list(w: Statements, name: str, what: Any, args: Any) -> Any:
+    function, x = calls.callee(w, what), w.as_record(w.value(args))
+    if is_list(x):
+        return _joined_by(w, calls.name_of(function.value), x)
+    if not isinstance(record := getattr(x, "value", None), Record) or record.is_complex:
+        raise UnsupportedError
+    return w.value(call_of(function, *record.fields, names=record.names))
+
+
+def _joined_by(w: Statements, name: str | None, x: Operand) -> Any:
+    if x.axes != NO_NAMES or name not in ("c", "cbind", "rbind"):
+        raise UnsupportedError
+    if name == "c":
+        return closures.written_as(w, "y <- NULL; for (e in x) y <- c(y, e); y", x=w.lasting(x))
+    item, size, _ = sequence(w, x)
+    columns = gathered(w, size, lambda at: w.as_items(item(at)), None)
+    return columns if name == "cbind" else w.value(call_of(Known("t"), columns))

@@ -23,7 +23,6 @@ from rlite.interpreter.native.operands import (
     Known,
     Names,
     Operand,
-    Record,
     Scalar,
     UnsupportedError,
     call_of,
@@ -117,35 +116,41 @@ def _sapply(w: Statements, name: str, x: Any, fun: Any, dots: Call, *options: An
     return gathered(w, size, lambda at: call(item(at)), names)
 
 
-@writes("mapply", "FUN, ..., MoreArgs, SIMPLIFY, USE.NAMES")
-def _mapply(w: Statements, name: str, fun: Any, dots: Call, *options: Any) -> Operand:
+def in_step(
+    w: Statements, fun: Any, dots: Call, *options: Any
+) -> tuple[str, Callable[[str], Any], Names]:
+    """The number of calls of `fun` on the elements of several sequences, each call, their names."""
     call, sources = caller(w, fun, Call(None), *options), [sequence(w, x) for x in dots.args]
     if not sources or dots.names:
         raise UnsupportedError
     _, size, names = sources[0]
     for _, other, _ in sources:
         w.check("eq", other, size)
-    return gathered(w, size, lambda at: call(*[item(at) for item, _, _ in sources]), names)
+    return size, lambda at: call(*[item(at) for item, _, _ in sources]), names
 
 
-@writes("do.call", "what, args")
-def _call_with_list(w: Statements, name: str, what: Any, args: Any) -> Any:
-    function, record = calls.callee(w, what), getattr(w.as_record(w.value(args)), "value", None)
-    if not isinstance(record, Record) or record.is_complex:
-        raise UnsupportedError
-    return w.value(call_of(function, *record.fields, names=record.names))
+@writes("mapply", "FUN, ..., MoreArgs, SIMPLIFY, USE.NAMES")
+def _mapply(w: Statements, name: str, fun: Any, dots: Call, *options: Any) -> Operand:
+    return gathered(w, *in_step(w, fun, dots, *options))
 
 
 @writes("Reduce", "f, x, init, right = FALSE, accumulate = FALSE")
 def _reduce(w: Statements, name: str, f: Any, x: Any, init: Any, right: Any, keeps: Any) -> Any:
-    if right is not False or keeps is not False:
+    if right is not False or type(keeps) is not bool:
         raise UnsupportedError
     known = {"f": calls.callee(w, f), "x": closures.settled(w, x)}
     if init is MISSING:
-        code = "y <- x[[1]]; for (i in seq_len(length(x) - 1)) y <- f(y, x[[i + 1]]); y"
-        return written_as(w, code, **known)
-    code = "for (i in seq_along(x)) total <- f(total, x[[i]]); total"
-    return written_as(w, code, **known, total=closures.settled(w, init))
+        start, steps = "total <- x[[1]]", "seq_len(length(x) - 1) + 1L"
+    else:
+        start, steps, known["total"] = "NULL", "seq_along(x)", closures.settled(w, init)
+    step, result = "total <- f(total, x[[i]])", "total"
+    if keeps:
+        keep = "stopifnot(length(total) == 1); all <- c(all, total)"
+        start, step, result = f"{start}; all <- NULL; {keep}", f"{{ {step}; {keep} }}", "all"
+    totals = written_as(w, f"{start}; for (i in {steps}) {step}; {result}", **known)
+    if keeps and (w.data(totals).axes != NO_NAMES or getattr(known["x"], "axes", 0) != NO_NAMES):
+        raise UnsupportedError
+    return w.data(totals) if keeps else totals
 
 
 @writes("vapply", "X, FUN, FUN.VALUE, ..., USE.NAMES")

@@ -123,6 +123,10 @@ _OF_ANY = {
         else if (type == "O") max(colSums(abs(x)))
         else if (type == "I") max(rowSums(abs(x)))
         else stop()""",
+    "cospi(x)": "turn <- abs(x) %% 2; cos(3.141592653589793 * turn) * (turn %% 1 != 0.5) + 0",
+    "sinpi(x)": """
+        turn <- x %% 2
+        sin(3.141592653589793 * (turn - 2 * (turn > 1))) * (turn %% 1 != 0) + 0""",
     "prop.table(x)": "x / sum(x)",
     "proportions(x)": "x / sum(x)",
 }

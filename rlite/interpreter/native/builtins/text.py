@@ -200,7 +200,7 @@ def _number_of(w: Expressions, x: Scalar) -> Scalar:
 
 @writes("as.double as.numeric as.integer as.logical", "x")
 def _converted(w: Expressions, name: str, x: Any) -> Operand:
-    values = bare(w.data(x, LOGICAL))
+    values = bare(w.data(x, LOGICAL) if name == "as.logical" else w.index(x))
     may_be_text = values.tag == TEXT or (values.tag.most == TEXT.most and w.shared.letters)
     if may_be_text and name != "as.logical":
         values = w.each(partial(_number_of, w), values)
