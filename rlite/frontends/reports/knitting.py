@@ -18,6 +18,7 @@ from rlite.runtime.errors import RError
 from rlite.runtime.number_text import number_text
 from rlite.runtime.values import Double, Value
 from rlite.session import Session
+from rlite.syntax.deparse import deparse
 from rlite.syntax.errors import ParseError
 from rlite.syntax.parser import Statement, parse, statements
 
@@ -87,7 +88,7 @@ class ChunkRunner:
     def run(self) -> list[Piece]:
         chunk, options = self.chunk, self.options
         if chunk.engine != "r" or not options["eval"]:
-            return [Piece("source", chunk.code)] * bool(options["echo"])
+            return [Piece("source", chunk.code)] if options["echo"] else []
         devices = self.r.state(Devices)
         plots = devices.screen = _Plots(self.pieces, _figure_size(options))
         sinks = self.r.out.sinks
@@ -112,7 +113,8 @@ class ChunkRunner:
         try:
             found = list(statements(code, self.origin, True, self.chunk.line))
         except ParseError as error:
-            self.pieces += [Piece("source", code)] * bool(self.options["echo"])
+            if self.options["echo"]:
+                self.pieces.append(Piece("source", code))
             self._fail(error)
             return
         for number, (text, group) in enumerate(_groups(code, found), start=1):
@@ -150,8 +152,8 @@ class ChunkRunner:
         if level >= 2:
             raise RError(f"(converted from warning) {message}", call)
         if self.options["warning"] is True and level >= 0:
-            text = conditions.describe("Warning in ", ":", "Warning: ", message, call)
-            self.pieces.append(Piece("warning", text + "\n"))
+            place = "" if call is None else f" in {deparse(call, max_lines=1)[0]}"
+            self.pieces.append(Piece("warning", f"Warning{place}: {message}\n"))
 
     def _evaluate(self, expr: Value) -> None:
         r = self.r
@@ -210,6 +212,6 @@ def inline_text(session: Session, code: str) -> tuple[str, bool]:
         ]
     else:
         texts = [
-            text or "NA" * (text is None) for text in as_strings(r.call("as.character", value))
+            "NA" if text is None else text for text in as_strings(r.call("as.character", value))
         ]
     return ", ".join(texts), inherits(value, "AsIs") or inherits(value, "knit_asis")
