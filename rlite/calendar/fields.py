@@ -83,9 +83,11 @@ def fields_at(instant: float, zone: Zone) -> Any:
 
 def _calendar_parts(days: NDArray[np.int64]) -> list[Numbers]:
     """The fields from `mday` to `yday`."""
-    if len(days) > 100 and (high := days.max()) - (low := days.min()) < len(days) // 2:
-        places = days - low
-        return [part.take(places) for part in _calendar_parts(np.arange(low, high + 1))]
+    if len(days) > 100:
+        low, high = days.min(), days.max()
+        if high - low < len(days) // 2:  # days repeat, so each is worked out once
+            places = days - low
+            return [part.take(places) for part in _calendar_parts(np.arange(low, high + 1))]
     dates = days.astype("M8[D]")
     months, years = dates.astype("M8[M]"), dates.astype("M8[Y]")
     mday, mon, year, yday = (

@@ -136,9 +136,11 @@ def _single_writers(template: str) -> tuple[str, list[Any]] | None:
 
 def written_once(instant: float, zone: Zone, template: str) -> str | None:
     """The quick way for one time; None if it needs `written`."""
-    if (plan := _single_writers(template)) is None or (fields := fields_at(instant, zone)) is None:
+    plan = _single_writers(template)
+    if plan is None or (fields := fields_at(instant, zone)) is None:
         return None
-    return plan[0] % tuple([write(int(value(fields))) for value, write in plan[1]])
+    layout, writers = plan
+    return layout % tuple([write(int(value(fields))) for value, write in writers])
 
 
 def written(fields: Fields, template: str, digits: int = 0) -> NDArray[Any]:

@@ -159,7 +159,7 @@ def _ranked(x: Rows) -> Rows:
 
 def spearman(x: Rows, y: Rows | None, scaled: bool = False) -> tuple[Floats, bool]:
     """The `Measure` of `pearson` on the ranks within each column."""
-    return pearson(_ranked(x), y and _ranked(y), scaled)
+    return pearson(_ranked(x), None if y is None else _ranked(y), scaled)
 
 
 def _gapless(x: Floats) -> tuple[Floats, Floats, Floats]:

@@ -217,7 +217,8 @@ def upper_inverse(triangle: Floats) -> Floats:
 def _products(x: Rows, y: Floats, scale: Floats | None) -> Floats:
     """The cross-products of `[x y]`, each row times `scale`."""
     is_alone = x.shape[0] <= (2 * _STRETCH - 1) * block_rows(x)
-    multiply = blas.for_work(is_alone * min(x.shape[0], block_rows(x)) * x.shape[1] ** 2, np.matmul)
+    work = min(x.shape[0], block_rows(x)) * x.shape[1] ** 2 if is_alone else 0
+    multiply = blas.for_work(work, np.matmul)
 
     def total(own: Blocks) -> Floats:
         return reduce(iadd, (multiply(block, block.T) for _, block in own))

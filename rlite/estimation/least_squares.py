@@ -146,7 +146,7 @@ def _error_bounds(solution: Solution, column: int, count: int) -> tuple[float, f
     moved = EPSILON * (sum(map(mul, norms, sizes)) + leftover * max(map(mul, norms, spreads)))
     sigma = leftover / math.sqrt(max(count - rank, 1))
     least = max(min(map(truediv, sizes, spreads)), sigma)
-    return moved, moved and moved / (least or moved)
+    return moved, moved / (least or moved) if moved else moved
 
 
 def _condition(solution: Solution) -> float:

@@ -69,7 +69,7 @@ class Race(NamedTuple):
         x = _standardised(self.x, self.train)
         known, unknown, columns = x[self.train], x[self.test], y.columns()[self.train]
         if model == "forest":
-            return self._by_forest(known, unknown, y, columns.shape[1] * y.is_class)
+            return self._by_forest(known, unknown, y, columns.shape[1] if y.is_class else 0)
         if model == "svm":
             return self._by_svm(known, unknown, y.values[self.train], y.is_class)
         if model == "knn":

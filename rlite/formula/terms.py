@@ -261,7 +261,7 @@ def updated_formula(old: Call, new: Call) -> Call:
 
 
 def _without_first(listed: Call | None) -> Call | None:
-    return listed and Call(listed.function, listed.args[1:])
+    return None if listed is None else Call(listed.function, listed.args[1:])
 
 
 def _without_response(terms: Call) -> tuple[tuple[Value, ...], Attrs]:

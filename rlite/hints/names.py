@@ -20,7 +20,7 @@ _ELSEWHERE = {
 def suggest(word: str, found: str | None, where: str = "") -> str | None:
     if found is None:
         return None
-    case = " R tells capitals from small letters." * (found.lower() == word.lower())
+    case = " R tells capitals from small letters." if found.lower() == word.lower() else ""
     return f"Did you mean `{found}`{where}?{case}"
 
 

@@ -76,8 +76,11 @@ def _in_utc(moment: Any) -> Any:
 def _numbers(items: list[Any], present: list[Any], gaps: Array) -> Value:
     """The narrowest kind of vector that holds the items; a NaN among them makes it double."""
     has_floats = any(type(item) is float or abs(item or 0) > MAX_INTEGER for item in items)
-    is_complex = any(type(item) is complex for item in present)
-    dtype = complex if is_complex else float if has_floats else None if present else bool
+    dtype: type | None = None if present else bool
+    if any(type(item) is complex for item in present):
+        dtype = complex
+    elif has_floats:
+        dtype = float
     values = from_array(np.array(present, dtype))
     data = np.full(len(items), values.na, values.dtype)
     data[~gaps] = values.data

@@ -45,7 +45,7 @@ def vector_lines(x: Vector, style: Style) -> Iterator[str]:
     names = x.names
     if not len(x):
         kind = "numeric" if isinstance(x, Double) else x.kind
-        yield f"{'named ' * (names is not None)}{kind}(0)"
+        yield f"{kind}(0)" if names is None else f"named {kind}(0)"
         return
     shown = len(x) if len(x) <= style.max + 1 else max(style.max, 1)
     texts = cells(x.like(x.data[:shown]), style)

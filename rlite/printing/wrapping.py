@@ -45,6 +45,7 @@ def wrap(text: str, width: float, indent: int = 0, exdent: int = 0, taken: int =
     """
     lines: list[str] = []
     for paragraph in _PARAGRAPH_BREAK.split(text.rstrip(" \t\n")):
-        lines += [""] * bool(lines)
+        if lines:
+            lines.append("")
         lines += _paragraph_lines(paragraph, width, indent, exdent, 0 if lines else taken)
     return lines

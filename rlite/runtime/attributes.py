@@ -273,7 +273,7 @@ def set_attr(x: Value, name: str, value: Value) -> Any:
     if name == "dim":
         attrs.pop("dimnames", None)
     elif name == "names" and "dim" in attrs and len(x.dim or ()) == 1:
-        name, value = "dimnames", value and RList([value])
+        name, value = "dimnames", None if value is None else RList([value])
     if value is None:
         attrs.pop(name, None)
     else:

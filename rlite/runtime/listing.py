@@ -18,7 +18,8 @@ def _hash(name: str) -> int:
     """P. J. Weinberger's function, on signed bytes."""
     code = 0
     for byte in name.encode("utf-8", "surrogateescape"):
-        code = ((code << 4) + byte - 256 * (byte > 127)) & 0xFFFFFFFF
+        signed = byte - 256 if byte > 127 else byte
+        code = ((code << 4) + signed) & 0xFFFFFFFF
         top = code & 0xF0000000
         code ^= top ^ (top >> 24)
     return code

@@ -157,7 +157,7 @@ def assign_subset(x: Value, args: Sequence[Value], value: Value, box: Owned | No
         target = _target(x, value)
     if len(args) <= 1:
         index = args[0] if args else MISSING
-        cells = target.attrs and cell_positions(target, index)
+        cells = cell_positions(target, index) if target.attrs else None
         found = cells or positions(index, len(target.data), target)
         if isinstance(index, (str, Character)) and not cells and len(target.dim or ()) == 1:
             names = name_attrs(target.names) or {}  # assigning by name leaves a named vector

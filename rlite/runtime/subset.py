@@ -165,7 +165,7 @@ def _subset_array(x: Vector, args: Sequence[Value], drop: bool) -> Vector:
     else:
         every = [axis or positions(MISSING, n) for axis, n in zip(axes, dim, strict=True)]
         data = gather(x, flat_positions(dim, every).at, has_na)
-    attrs = array_attrs(shape, labels and RList(labels, dimnames.attrs), drop)
+    attrs = array_attrs(shape, RList(labels, dimnames.attrs) if labels else None, drop)
     if inherits(x, "factor"):
         attrs = {**(attrs or {}), "levels": x.attr("levels"), "class": x.attr("class")}
     return x.plain(data, attrs)
@@ -200,7 +200,7 @@ def _matrix_line(x: Atomic, row: Any, column: Any) -> Vector | None:
         return None
     data = x.data[place * dim[0] : (place + 1) * dim[0]] if axis else x.data[place :: dim[0]]
     dimnames = x.attr("dimnames")
-    return x.plain(data.copy(), dimnames and name_attrs(dimnames.data[1 - axis]))
+    return x.plain(data.copy(), None if dimnames is None else name_attrs(dimnames.data[1 - axis]))
 
 
 def subset(x: Value, args: Sequence[Value], drop: bool = True) -> Any:

@@ -255,14 +255,17 @@ class _Writer:
             self.write(f"{int(x.data[0])}:{int(x.data[-1])}")
             return
         joined = len(x) > 1 or names is not None
-        self.write("as.raw(" * isinstance(x, Raw) + "c(" * joined)
+        opening = "c(" if joined else ""
+        if isinstance(x, Raw):
+            opening = f"as.raw({opening}"
+        self.write(opening)
         for place, text in enumerate(self.item_texts(x)):
             if names is not None and names[place]:
                 self.write(f"{quote_name(names[place])} = ")
-            self.write(text + ", " * (place < len(x) - 1))
+            self.write(text + ", " if place < len(x) - 1 else text)
             if len(x) > 1 and self.width > self.cutoff:
                 self.new_line()
-        self.write(")" * (joined + isinstance(x, Raw)))
+        self.write(")" * opening.count("("))
 
     def list(self, x: RList, names: Sequence[str] | None) -> None:
         self.write(f"{x.kind}(")
@@ -272,7 +275,7 @@ class _Writer:
         indented = False
         self.lists += 1
         for place, item in enumerate(x.data):
-            self.write(", " * (place > 0))
+            self.write(", " if place else "")
             indented = self.wrap(indented)
             if names is not None and names[place]:
                 self.write(f"{quote_name(names[place])} = ")
@@ -286,7 +289,8 @@ class _Writer:
         indented = False
         for place, (name, item) in enumerate(items):
             if name:
-                self.write(quote_name(name) + " = " * (not formals or item is not MISSING))
+                is_bare = formals and item is MISSING
+                self.write(quote_name(name) if is_bare else f"{quote_name(name)} = ")
             self.operand(item, isinstance(item, Call) and item.head == "=" and len(item.args) == 2)
             if place < len(items) - 1:
                 self.write(", ")
@@ -315,9 +319,9 @@ class _Writer:
         self.options = options
 
     def operand(self, x: Value, parenthesised: bool) -> None:
-        self.write("(" * parenthesised)
+        self.write("(" if parenthesised else "")
         self.value(x)
-        self.write(")" * parenthesised)
+        self.write(")" if parenthesised else "")
 
     def call(self, call: Call) -> None:
         name, args = call.head, call.args

@@ -177,7 +177,7 @@ class Grower:
         rules = control._replace(
             cp=control.cp * root[RISK],
             maxcompete=0,
-            maxsurrogate=control.maxsurrogate * bool(self.most_levels or np.isnan(data.x).any()),
+            maxsurrogate=control.maxsurrogate if self.most_levels or np.isnan(data.x).any() else 0,
         )
         codes = distinct(groups).searchsorted(groups).astype(np.int32)
         shares = 1 - np.bincount(codes, data.weights) / root[WEIGHT]

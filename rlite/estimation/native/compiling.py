@@ -38,7 +38,8 @@ PLATFORM = " ".join((llvm.VERSION, *map(bytes.decode, (_TRIPLE, _PROCESSOR, _FEA
 
 
 def _target_machine(effort: int, processor: bytes = b"", features: bytes = b"") -> Any:
-    triple = _TRIPLE + b"-elf" * (os.name == "nt")  # the only format that can be loaded there
+    # ELF is the only format that can be loaded on Windows.
+    triple = _TRIPLE + b"-elf" if os.name == "nt" else _TRIPLE
     target = llvm.checked("GetTargetFromTriple", _TRIPLE)
     settings = effort, *_MODEL, False, True, b""
     return llvm.call("CreateTargetMachine", target, triple, processor, features, *settings)

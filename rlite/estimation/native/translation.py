@@ -66,7 +66,7 @@ def _definition(function: FunctionType) -> Any:
     source = _source(function.__code__.co_filename)
     start = source.index(f"\ndef {function.__name__}(")
     end = _NEXT_STATEMENT.search(source, start + 1)
-    return ast.parse(source[start + 1 : end and end.start()]).body[0]
+    return ast.parse(source[start + 1 : end.start() if end else None]).body[0]
 
 
 def _assigned(statements: list[Any]) -> set[str]:
@@ -130,15 +130,16 @@ class _FunctionWriter(ExpressionWriter):
         self.lines.append("ret void" if self.result is None else "unreachable")
         if self.may_raise:
             self.start(RAISED)
-            self.lines.append(
-                f"ret {_llvm_type(self.result)}" + " undef" * (self.result is not None)
-            )
+            value = "" if self.result is None else " undef"
+            self.lines.append(f"ret {_llvm_type(self.result)}{value}")
         head = f"define internal {_llvm_type(self.result)} {name}"
         size = len(self.lines) + sum(self.sizes.get(callee, 0) for callee in self.callees)
         if size < _INLINED_LINES:
             self.sizes[name] = size
         inlining = "alwaysinline" if size < _HASTILY_INLINED_LINES else "inlinehint"
-        head += f"({', '.join(map(str, parameters))}) {inlining * (name in self.sizes)} nounwind {{"
+        if name not in self.sizes:
+            inlining = ""
+        head += f"({', '.join(map(str, parameters))}) {inlining} nounwind {{"
         return "\n".join((head, "entry:", *self.slots, *self.lines, "}"))
 
     def bind(self, name: str, value: Any) -> None:
@@ -239,7 +240,9 @@ class _FunctionWriter(ExpressionWriter):
                 if not isinstance(array, Buffer):
                     raise KernelError("a loop must be over a range or an array")
                 bounds = [array.parts[1]]
-        start, stop, step, *_ = *[constant(0)] * (len(bounds) == 1), *bounds, constant(1)
+        if len(bounds) == 1:
+            bounds = [constant(0), *bounds]
+        start, stop, step = bounds if len(bounds) == 3 else [*bounds, constant(1)]
         counter = self.slot(INT)
         self.store(INT, counter, start)
         with self.loop(node.body) as end:

@@ -92,8 +92,10 @@ class Tree(NamedTuple):
             return cells[self.bounds[cells[:-1], 1, 0].searchsorted(z[:, 0])]
         lower_child = 2 * np.cumsum(self.axes >= 0) - 1
         cells, rows = np.zeros(len(z), dtype=np.intp), np.arange(len(z))
-        while (is_cut := (axes := self.axes[cells]) >= 0).any():
+        axes = self.axes[cells]
+        while (is_cut := axes >= 0).any():
             cells = np.where(is_cut, lower_child[cells] + (z[rows, axes] > self.cuts[cells]), cells)
+            axes = self.axes[cells]
         return cells
 
     def blend(self, z: Floats) -> tuple[Indices, Floats]:

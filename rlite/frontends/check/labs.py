@@ -133,10 +133,14 @@ def check(arguments: Sequence[str], as_json: bool, encoding: str) -> bool:
         print(json.dumps({"labs": entries}, indent=1))
     else:
         listed = dict.fromkeys(problem for problems in results.values() for problem in problems)
-        lines = [f"{p.file}:{p.line}: {p.kind}: {p.message}" for p in listed] + [""] * bool(listed)
+        lines = [f"{p.file}:{p.line}: {p.kind}: {p.message}" for p in listed]
+        if lines:
+            lines.append("")
         lines += [f"{lab}: {verdict(problems)}" for lab, problems in results.items()]
-        ready = sum(not problems for problems in results.values())
-        print(*lines, *[f"{ready} of {len(results)} labs are ready"] * (len(results) > 1), sep="\n")
+        if len(results) > 1:
+            ready = sum(not problems for problems in results.values())
+            lines.append(f"{ready} of {len(results)} labs are ready")
+        print(*lines, sep="\n")
     return not any(results.values())
 
 

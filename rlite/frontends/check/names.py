@@ -76,7 +76,7 @@ class Vocabulary:
         return load_namespace(self.r, package).get(name)
 
     def findings(self, use: Use, facts: Facts) -> Iterator[Finding]:
-        needed = attached_by(use, facts) + [use.package] * (use.package is not None)
+        needed = attached_by(use, facts) + ([] if use.package is None else [use.package])
         if use.name == "data":
             needed += _literals(dict(use.call.items()).get("package"), facts)
         for package in needed:
@@ -108,14 +108,18 @@ class Vocabulary:
         homes = [package for package in included_packages() if name in package_index(package)]
         if use.package is not None:
             return f"rlite has no {use.package}::{name}"
+        sources = " or ".join(self.absent[:3])
         if homes:
-            others = f", unless it comes from {' or '.join(self.absent[:3])}" * bool(self.absent)
+            others = f", unless it comes from {sources}" if self.absent else ""
             return f"{name}() needs library({homes[0]}){others}"
         known = [each for package in self.attached for each in package_index(package)]
         similar = nearest(name, [*self.defined, *known])
-        leads = [f"it may come from {' or '.join(self.absent[:3])}"] * bool(self.absent)
-        leads += [f"there is {similar}()"] * bool(similar)
-        return "; ".join([f"{name}() is not in rlite", *leads])
+        clauses = [f"{name}() is not in rlite"]
+        if self.absent:
+            clauses.append(f"it may come from {sources}")
+        if similar:
+            clauses.append(f"there is {similar}()")
+        return "; ".join(clauses)
 
     def _arguments(self, use: Use, function: Builtin) -> str | None:
         call = use.call

@@ -87,7 +87,7 @@ class InlineScreen(Screen):
 class KittyScreen(InlineScreen):
     def escaped(self, data: str) -> str:
         return "".join(
-            f"\x1b_G{'a=T,f=100,q=2,' * (not start)}m={int(start + _KITTY_CHUNK < len(data))};"
+            f"\x1b_G{'' if start else 'a=T,f=100,q=2,'}m={int(start + _KITTY_CHUNK < len(data))};"
             f"{data[start : start + _KITTY_CHUNK]}\x1b\\"
             for start in range(0, len(data), _KITTY_CHUNK)
         )

@@ -139,7 +139,9 @@ class RKernel(Kernel):
         if error is not None:
             self.publish("error", **error)
             return {"status": "error", **reply, **error}
-        leaving = [{"source": "ask_exit", "keepkernel": False}] * (self.r.exit_status is not None)
+        leaving = (
+            [] if self.r.exit_status is None else [{"source": "ask_exit", "keepkernel": False}]
+        )
         self.r.exit_status = None
         return {"status": "ok", **reply, "payload": leaving, "user_expressions": {}}
 

@@ -137,7 +137,8 @@ class Markup:
             sides = [
                 "center" if r[0] == r[-1] else "left" if r[0] == ":" else "right" for r in rule
             ]
-            head = f"<thead>{self._row(header, sides, 'th')}</thead>" * any(map(str.strip, header))
+            titles = self._row(header, sides, "th")
+            head = f"<thead>{titles}</thead>" if any(map(str.strip, header)) else ""
             body = "\n".join(self._row(cells, sides, "td") for cells in rows)
             tables.append(f"<table>{caption}{head}<tbody>\n{body}\n</tbody></table>")
         return "\n".join(tables)

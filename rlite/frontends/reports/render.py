@@ -45,7 +45,10 @@ def _arranged(pieces: list[Piece], options: Options) -> list[Piece]:
     kept = {"none": [], "first": plots[:1], "last": plots[-1:]}.get(options["fig.keep"], plots)
     dropped = set(plots) - set(() if options["fig.show"] == "hide" else kept)
     shown = [p for p in pieces if p not in dropped and not (hides_results and p.kind == "output")]
-    held = {"output": options["results"] == "hold", "plot": 2 * (options["fig.show"] == "hold")}
+    held = {  # what is held goes to the end, output ahead of plots
+        "output": 1 if options["results"] == "hold" else 0,
+        "plot": 2 if options["fig.show"] == "hold" else 0,
+    }
     return sorted(shown, key=lambda piece: held.get(piece.kind, 0)) if options["include"] else []
 
 
@@ -139,7 +142,8 @@ class _Report:
             items = document.header.get(key) or []
             names = [i.get("name", "") if isinstance(i, dict) else i for i in _listed(items)]
             text = self.with_results(", ".join(map(str, names)), document.origin, 1)
-            lines += [f'<{tag} class="{key}">{self.markup.line(text)}</{tag}>'] * bool(text)
+            if text:
+                lines.append(f'<{tag} class="{key}">{self.markup.line(text)}</{tag}>')
         return "\n".join(lines)
 
     def page(self, document: Document) -> str:
@@ -152,7 +156,8 @@ class _Report:
         is_numbered = _is_on(document.header, "number_sections", "number-sections")
         body, headings = self.markup.render("".join(texts), is_numbered)
         heading = self.heading(document)
-        title = re.sub("<[^>]*>", "", heading.partition("\n")[0]) * ("title" in document.header)
+        first_line = heading.partition("\n")[0]
+        title = re.sub("<[^>]*>", "", first_line) if "title" in document.header else ""
         return Template(_TEMPLATE.read_text(encoding="utf-8")).substitute(
             title=title or html.escape(Path(document.origin).stem),
             colours=_colours(),

@@ -24,7 +24,7 @@ from rlite.runtime.values import Call, RList
 def print_discriminants(r: Evaluator, x: RList, dots: Dots) -> Value:
     """Show the priors and means of the groups, and any linear discriminants."""
     call = x["call"]
-    names = call.names and (None, *call.names[1:])
+    names = None if call.names is None else (None, *call.names[1:])
     r.out.line(f"Call:\n{call_lines(Call(call.function, call.args, names))}")
     r.out.line("\nPrior probabilities of groups:")
     r.out.show(x["prior"], dots)

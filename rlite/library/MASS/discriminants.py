@@ -135,7 +135,7 @@ def lda_default(
             else f"group {empty[0]} is empty"
         )
     groups, count, is_moment = data.groups, len(data.levels), method == "moment"
-    df = len(groups.x) - count * is_moment
+    df = len(groups.x) - (count if is_moment else 0)
     sphere = discriminants.sphering(groups, df, tol)
     if sphere.shape[1] < len(sphere):
         warn("variables are collinear")

@@ -24,7 +24,8 @@ def hubers(
     centre = mu if mu is not None else median(y) if isinstance(initmu, Missing) else initmu
     scale = 1.4826 * median(abs(y - median(y))) if s is None else s
     divisor = (len(y) - (mu is None)) * robust.winsorized_variance(k)
-    for _ in range((30 if s is None else 10_000) * bool(scale)):
+    rounds = 30 if s is None else 10_000
+    for _ in range(rounds if scale else 0):
         clipped = np.clip(y, centre - k * scale, centre + k * scale)
         moved = float(clipped.mean()) if mu is None else mu
         rescaled = math.sqrt(((clipped - moved) ** 2).sum() / divisor) if s is None else s

@@ -167,8 +167,10 @@ def parcoord(
     r.call("matplot", at, ((values - low) / (high - low)).T, looks)
     r.call("axis", 1, at=at, labels=r.call("colnames", given) or True)
     r.call("segments", at, 0, at, 1, col="grey70")
-    for height, ends, side in ((0, low, 1), (1, high, 3)) * var_label:
-        r.call("text", at, height, format_numbers(ends, 3), xpd=True, offset=0.3, pos=side, cex=0.7)
+    if var_label:
+        for height, ends, side in ((0, low, 1), (1, high, 3)):
+            texts = format_numbers(ends, 3)
+            r.call("text", at, height, texts, xpd=True, offset=0.3, pos=side, cex=0.7)
 
 
 @builtin("bandwidth.nrd(x)")

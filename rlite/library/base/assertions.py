@@ -21,7 +21,7 @@ from rlite.syntax.deparse import deparse
 
 def _failure_text(expr: Value, value: Value) -> str:
     lines = deparse(expr)
-    text = lines[0] + " ..." * (len(lines) > 1)
+    text = f"{lines[0]} ..." if len(lines) > 1 else lines[0]
     if isinstance(expr, Call) and expr.head == "all.equal" and len(expr.args) >= 2:
         left, right = (deparse(arg, max_lines=1)[0] for arg in expr.args[:2])
         return f"{left} and {right} are not equal:\n  " + "\n  ".join(as_strings(value)[:3])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin
-from rlite.runtime.attributes import inherits
+from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import argument_labels, filled
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.combine import combine
@@ -58,7 +58,7 @@ def unlist(r: Evaluator, x: Value, recursive: bool, use_names: bool) -> Value:
     joined = combine(x.data, x.names, recursive, use_names)
     if isinstance(joined, Integer) and (factors := _factor_leaves(x, recursive)):
         merged = r.call("c.factor", *factors)
-        names = getattr(joined, "attrs", None) and joined.attr("names")
+        names = attr(joined, "names")
         return merged.with_attrs({"names": names, "class": "factor"})
     return joined
 

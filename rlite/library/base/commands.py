@@ -80,7 +80,10 @@ def system(
     timeout: float,
 ) -> Value | Invisible:
     """Run a shell command, and give its status; with `intern`, the lines that it printed."""
-    command += f" >{os.devnull}" * ignore_stdout + f" 2>{os.devnull}" * ignore_stderr
+    if ignore_stdout:
+        command += f" >{os.devnull}"
+    if ignore_stderr:
+        command += f" 2>{os.devnull}"
     return _run_command(r, command, input_, wait, timeout, (intern, False))
 
 

@@ -94,7 +94,7 @@ def warning(r: Machine, this: ThisCall, dots: Dots, call: bool, immediate: bool)
 def message(r: Machine, this: ThisCall, dots: Dots, appendlf: bool) -> None:
     """Write a note to standard error, unless a handler takes it."""
     condition = _given_condition(dots) or make_condition(
-        _text(dots) + "\n" * appendlf, this, ("simpleMessage", "message")
+        _text(dots) + ("\n" if appendlf else ""), this, ("simpleMessage", "message")
     )
     if not conditions.is_muffled(r, condition, "muffleMessage"):
         r.out.error(_message_of(r, condition))
@@ -113,7 +113,7 @@ def try_catch(r: Machine, expr: Lazy | None, dots: Dots, finally_: Lazy | None) 
     handlers = [(name or "", handler) for name, handler in dots.items()]
     try:
         if expr is None or not handlers:
-            return expr and expr.force()
+            return None if expr is None else expr.force()
         return conditions.try_catch(r, lambda: _in_try_catch(r, _INSIDE_TRY_CATCH, expr), handlers)
     finally:
         if finally_ is not None:
@@ -230,7 +230,9 @@ def invoke_restart(machine: Machine, r: Value, dots: Dots) -> None:
 @builtin("findRestart(name, cond = NULL)", ignore=("cond",))
 def find_restart(r: Machine, name: str) -> Value:
     """The innermost restart of a name, or NULL."""
-    return _restart_named(r, name) and named_list({"name": name, "exit": None}, "restart")
+    if _restart_named(r, name) is None:
+        return None
+    return named_list({"name": name, "exit": None}, "restart")
 
 
 @builtin("computeRestarts(cond = NULL)", ignore=("cond",))

@@ -184,7 +184,7 @@ def _levels_line(levels: list[str], ordered: bool, most: int | None, width: int)
         most = count if count <= 1 or used[-1] <= room else max(1, int(np.argmax(used > room)))
     if count <= most:
         return f"Levels: {sep.join(levels)}"
-    shown = [*levels[: max(1, most - 1)], "...", *levels[-1:] * (most > 1)]
+    shown = [*levels[: most - 1], "...", levels[-1]] if most > 1 else [levels[0], "..."]
     return f"{count} Levels: {sep.join(shown)}"
 
 
@@ -203,7 +203,7 @@ def print_factor(
     else:
         r.out.line("ordered()" if ordered else "factor()")
     if max_levels != 0:
-        mark = '"' * quote
+        mark = '"' if quote else ""
         levels = [
             ("NA" if quote else "<NA>") if text is None else quote_string(text, mark)
             for text in levels_of(x).tolist()

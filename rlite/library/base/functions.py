@@ -77,14 +77,14 @@ def parent_frame(r: Evaluator, caller: Caller, n: int) -> Environment:
 def sys_call(r: Evaluator, caller: Caller, which: int) -> Value:
     """The call of the running function, or of another on the stack."""
     frame = _frame_at(r, caller, which)
-    return frame and frame.call
+    return None if frame is None else frame.call
 
 
 @builtin("sys.function(which = 0)")
 def sys_function(r: Evaluator, caller: Caller, which: int) -> Value:
     """The running function, or another on the stack."""
     frame = _frame_at(r, caller, which)
-    return frame and frame.function
+    return None if frame is None else frame.function
 
 
 @builtin("sys.frame(which = 0)")

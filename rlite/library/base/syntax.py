@@ -25,6 +25,7 @@ from rlite.runtime.build import class_attr
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Frame
 from rlite.runtime.formal import is_formal
+from rlite.runtime.language import with_first_argument
 from rlite.runtime.values import Call, Character, Symbol
 
 _CONTROL = (
@@ -74,9 +75,8 @@ def colon(r: Machine, call: ThisCall, from_: Value, to: Value) -> Value:
 @builtin("switch(EXPR, ...)", visible=None)
 def switch(r: Machine, expr: Value, dots: LazyDots) -> Value:
     """Evaluate the one of several alternatives that a name or a number selects."""
-    call = Call(
-        Symbol("switch"), [expr, *(dot.expr for dot in dots)], dots.names and (None, *dots.names)
-    )
+    branches = Call(Symbol("switch"), [dot.expr for dot in dots], dots.names)
+    call = with_first_argument(branches, expr)
     branch = operators.switch_branch(r, call, expr)
     r.visible = bool(branch)
     return dots.values[branch - 1].force() if branch else None

@@ -34,12 +34,15 @@ _ANNOUNCE = Builtin("announce(template)", _announce, visible=False)
 def _steps(code: Value, when: str, announces: bool) -> Call:
     action = Call(code) if isinstance(code, Function) else code
     action = make_call(code) if type(code) is str else action
-    return make_call("{", *[Call(_ANNOUNCE, (f"Tracing {{}} on {when} ",))] * announces, action)
+    if not announces:
+        return make_call("{", action)
+    return make_call("{", Call(_ANNOUNCE, (f"Tracing {{}} on {when} ",)), action)
 
 
 def _original(r: Evaluator, what: Lazy, env: Environment) -> tuple[str, Environment, Closure]:
     name = what.text if isinstance(what.expr, Symbol) else as_strings(what.force())[0]
-    if (home := env.where(name)) is None or not isinstance(function := home.get(name), Function):
+    home = env.where(name)
+    if home is None or not isinstance(function := home.get(name), Function):
         raise RError(f"no function '{name}' to trace")
     if not isinstance(function, Closure):
         raise not_supported("tracing a function that is not written in R")

@@ -139,7 +139,7 @@ def jackknife_after_bootstrap(
     influence /= influence.std(ddof=1) if stinf else 1
     order, depth = influence.argsort(), np.ptp(quantiles) / 20
     heights = quantiles.min() - depth * (1 + np.arange(len(order)) % 5)
-    titles = {"xlab": "standardized " * stinf + "jackknife value", "main": main}
+    titles = {"xlab": "standardized jackknife value" if stinf else "jackknife value", "main": main}
     titles["ylab"] = ylab or "quantiles of (T* - t)"
     limits = [heights.min(), quantiles.max()]
     looks = {"type": "b", "pch": "*", "lty": 1, "col": 1, "ylim": limits}

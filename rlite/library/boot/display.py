@@ -26,7 +26,7 @@ def _title(x: RList) -> str:
     sim = joined(x["sim"])
     if sim in _TITLES:
         return _TITLES[sim].format(joined(x["l"]))
-    stratified = "STRATIFIED " * (dict(x["call"].items()).get("strata") is not None)
+    stratified = "" if dict(x["call"].items()).get("strata") is None else "STRATIFIED "
     if sim != "ordinary":
         return stratified + ("BALANCED BOOTSTRAP" if sim == "balanced" else "DATA PERMUTATION")
     return (stratified + "WEIGHTED " * has_weights(x) or "ORDINARY NONPARAMETRIC ") + "BOOTSTRAP"
@@ -62,7 +62,8 @@ def print_boot(r: Evaluator, x: RList, digits: int, index: Integers | Missing) -
     if not ((chosen >= 0) & (chosen < t.shape[1])).all():
         raise RError("subscript out of bounds")
     is_empty = np.isnan(t[:, chosen]).all(axis=0)
-    r.out.line(f"\n{_title(x)}\n" + "\n" * (x["l"] is None) + "\nCall:")
+    gap = "\n\n" if x["l"] is None else "\n"
+    r.out.line(f"\n{_title(x)}\n{gap}Call:")
     r.call("dput", x["call"], control=None)
     r.out.line("\n\nBootstrap Statistics :")
     if len(shown := chosen[~is_empty]):

@@ -216,7 +216,7 @@ def anova_glm(
         columns = {"LR Chisq": changes, "Df": df, "Pr(>Chisq)": chisq_p_values(changes, df)}
         return anova_table(columns, labels, [title, response])
     source = mod if isinstance(error, Missing) else error
-    name = "F value" + "s" * (plan.kind == "III")
+    name = "F values" if plan.kind == "III" else "F value"
     columns = _f_columns(
         df, changes, _glm_error(r, source, error_estimate), LinearFit(source).df, name
     )

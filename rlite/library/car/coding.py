@@ -11,7 +11,7 @@ def _marked(r: Evaluator, kind: str, n: Value, contrasts: bool, **options: Value
     levels, titles = coding.dimnames
     if titles is None:
         titles = range(1, len(levels)) if kind == "helmert" else levels[:-1]
-    mark = f"{kind[0].upper()}." * contrasts
+    mark = f"{kind[0].upper()}." if contrasts else ""
     return matrix(coding.shaped(), levels, [f"[{mark}{title}]" for title in titles])
 
 

@@ -244,8 +244,6 @@ def print_durbin_watson(r: Evaluator, x: RList) -> Value:
     columns |= {} if x["p"] is None else {"p-value": x["p"]}
     table = np.column_stack([as_doubles(to_value(column)) for column in columns.values()])
     r.out.show(matrix(table, [""] * count, list(columns)))
-    r.out.line(
-        f" Alternative hypothesis: rho{'[lag]' * (count > 1)}"
-        f"{_SIGNS.get(joined(x['alternative']), '')}0"
-    )
+    parameter = "rho[lag]" if count > 1 else "rho"
+    r.out.line(f" Alternative hypothesis: {parameter}{_SIGNS.get(joined(x['alternative']), '')}0")
     return x

@@ -109,7 +109,7 @@ def _equation_text(row: Array, constant: float, names: list[str]) -> str:
         if amount:
             sign = " - " if amount < 0 else "  + " if text else ""
             text += sign + ("" if abs(amount) == 1 else number_text(abs(amount)) + " ") + name
-    return f"{text.lstrip()} = {'- ' * (constant < 0)}{number_text(abs(constant))}"
+    return f"{text.lstrip()} = {'- ' if constant < 0 else ''}{number_text(abs(constant))}"
 
 
 def _show_working(
@@ -287,8 +287,9 @@ def compare_coefs(
     if print:
         r.out.line("Calls:")
         for place, fit in enumerate(dots, 1):
-            text = f"{place}: " * (len(fits) > 1) + r.deparse(r.call("getCall", fit))
-            *lines, last = wrap(text, (room := option("width", 80) - 4) + 1, exdent=2)
+            number = f"{place}: " if len(fits) > 1 else ""
+            room = option("width", 80) - 4
+            *lines, last = wrap(number + r.deparse(r.call("getCall", fit)), room + 1, exdent=2)
             r.out.line(
                 "".join(line + (" \n" if len(line) < room else "\n ") for line in lines) + last
             )

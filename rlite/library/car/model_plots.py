@@ -263,10 +263,10 @@ def residual_plots(
 ) -> Value:
     """Residuals against each predictor and the fitted values, with tests of curvature."""
     fit = single_fit(model)
-    labels = [label for label in chosen_terms(r, fit, terms) if label in fit.frame] + [
-        "fitted"
-    ] * fitted
-    with panels(r, len(labels) * plot, layout if plot else None, main):
+    labels = [label for label in chosen_terms(r, fit, terms) if label in fit.frame]
+    if fitted:
+        labels.append("fitted")
+    with panels(r, len(labels) if plot else 0, layout if plot else None, main):
         rows = [
             as_doubles(r.call("residualPlot", model, label, dots, plot=plot)) for label in labels
         ]

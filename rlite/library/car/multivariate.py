@@ -291,7 +291,8 @@ def _print_multivariate(
     for term in _terms(x):
         r.out.line(f"\n{_RULE}\n \nTerm: {term.label} ")
         if ssp:
-            _show_products(r, x["P"] and x["P"][term.label], x["SSP"][term.label], digits)
+            mixture = None if x["P"] is None else x["P"][term.label]
+            _show_products(r, mixture, x["SSP"][term.label], digits)
         _show_tests(r, term, tests, x["error.df"], digits)
 
 

@@ -48,8 +48,11 @@ generic(__name__, "qqPlot(x, ...)", aliases=("qqp",))
 
 def _level(envelope: Value) -> float:
     """The envelope's confidence level; zero for none."""
-    envelope = envelope["level"] or True if isinstance(envelope, RList) else envelope
-    return as_doubles(envelope).item(0) if is_numeric(envelope) else 0.95 * (envelope is True)
+    if isinstance(envelope, RList):
+        envelope = envelope["level"] or True
+    if is_numeric(envelope):
+        return as_doubles(envelope).item(0)
+    return 0.95 if envelope is True else 0.0
 
 
 def _draw_envelope(r: Evaluator, x: Array, low: Array, high: Array, colour: Value) -> None:

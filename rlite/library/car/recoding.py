@@ -121,7 +121,7 @@ def logit(r: Evaluator, p: Value, percents: bool | Missing, adjust: float | Miss
     if np.any(np.abs(shares - 0.5) > 0.5):
         raise RError(f"p must be in the range 0 to {100 if percents else 1}")
     if isinstance(adjust, Missing):
-        adjust = 0.025 * bool(np.isin(shares, (0, 1)).any())
+        adjust = 0.025 if np.isin(shares, (0, 1)).any() else 0.0
         if adjust:
             warn("proportions remapped to (0.025, 0.975)")
     shares = 0.5 + (1 - 2 * adjust) * (shares - 0.5)

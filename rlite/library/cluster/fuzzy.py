@@ -21,6 +21,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.cluster.partitions import (
+    end_summary,
     read_objects,
     show_components,
     show_parts,
@@ -129,4 +130,4 @@ def print_summary_fanny(r: Evaluator, out: Console, x: RList, dots: Dots) -> Val
     """Also show the silhouettes."""
     _show_memberships(r, x, dots)
     show_silhouettes(out, x, dots)
-    return show_components(out, x, x["diss"] and r.call("summary", x["diss"]))
+    return end_summary(r, x)

@@ -95,7 +95,7 @@ def chosen_size(f: Doubles, se_f: Doubles, method: Rule, se_factor: float) -> in
 def print_gap(r: Evaluator, x: RList, method: Rule, se_factor: float, dots: Dots) -> Value:
     """Show the gap statistics, and the number of clusters that they point to."""
     _, _, gap, error = as_columns(x["Tab"]).T
-    factor = f", SE.factor={se_factor:g}" * ("SE" in method)
+    factor = f", SE.factor={se_factor:g}" if "SE" in method else ""
     r.out.lines(['Clustering Gap statistic ["clusGap"] from call:', *deparse(x["call"])])
     r.out.line(
         f"B={as_doubles(x['B'])[0]:.0f} simulated reference sets, k = 1..{len(gap)};"

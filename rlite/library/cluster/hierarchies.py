@@ -19,7 +19,13 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_number
-from rlite.library.cluster.partitions import Objects, read_objects, show_components, show_parts
+from rlite.library.cluster.partitions import (
+    Objects,
+    end_summary,
+    read_objects,
+    show_components,
+    show_parts,
+)
 from rlite.library.stats.clustering import merge_steps
 from rlite.runtime.attributes import attr, set_attr
 from rlite.runtime.build import named_list, strings
@@ -109,7 +115,7 @@ def print_summary_agnes(r: Evaluator, out: Console, x: RList, dots: Dots) -> Val
     out.line(f"Agglomerative coefficient:  {format_number(as_doubles(x['ac'])[0])} ")
     order = x["order.lab"] or x["order"]
     show_parts(out, {"Order of objects": order, "Merge": x["merge"], "Height": x["height"]}, dots)
-    return show_components(out, x, x["diss"] and r.call("summary", x["diss"]))
+    return end_summary(r, x)
 
 
 def _show_splits(out: Console, x: RList, dots: Dots) -> None:
@@ -134,7 +140,7 @@ def summary_diana(object: RList) -> Value:
 def print_summary_diana(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
     """Also show a summary of the dissimilarities."""
     _show_splits(out, x, dots)
-    return show_components(out, x, x["diss"] and r.call("summary", x["diss"]))
+    return end_summary(r, x)
 
 
 @method("coef.hclust(object, ...)", aliases=("coefHier",))
@@ -155,9 +161,9 @@ def coef_twins(object: RList) -> Value:
 @method("as.hclust.twins(x, ...)")
 def as_hclust(x: RList) -> Value:
     """The tree in the form that `hclust` gives."""
-    names = x["order.lab"] and strings(
-        as_strings(x["order.lab"])[np.argsort(as_integers(x["order"]))]
-    )
+    names = None
+    if x["order.lab"] is not None:
+        names = strings(as_strings(x["order.lab"])[np.argsort(as_integers(x["order"]))])
     parts = {"merge": x["merge"], "height": np.sort(as_doubles(x["height"])), "order": x["order"]}
     about = {"labels": names, "call": x["call"], "method": x["method"] or "diana"}
     return named_list({**parts, **about, "dist.method": attr(x["diss"], "Metric")}, "hclust")

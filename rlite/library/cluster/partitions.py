@@ -95,7 +95,8 @@ def _cluster_shapes(d: Array, fit: medoids.Medoids) -> tuple[Array, Array]:
         outside = block.min(axis=1)
         diameter, gap = within.max(), outside.min()
         rows.append((len(block), reach.max(), reach.sum() / len(block), diameter, gap))
-        isolation.append((len(block) > 1) * (int((within < outside).all()) + (diameter < gap)))
+        level = int((within < outside).all()) + int(diameter < gap)  # 1 is L, and 2 is L*
+        isolation.append(level if len(block) > 1 else 0)
     return np.array(rows), np.array(isolation)
 
 
@@ -200,6 +201,11 @@ def show_components(out: Console, x: RList, summary: Value = None) -> RList:
     return x
 
 
+def end_summary(r: Evaluator, x: RList) -> RList:
+    """The end of a summary, which describes the dissimilarities if they were kept."""
+    return show_components(r.out, x, None if x["diss"] is None else r.call("summary", x["diss"]))
+
+
 @method("print.pam(x, ...)", visible=False)
 def print_pam(r: Evaluator, x: RList, dots: Dots) -> Value:
     """Show the medoids and each object's cluster."""
@@ -224,4 +230,4 @@ def print_summary_pam(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value
         out.write(f" {kind}-clusters: ")
         out.show(strings(x["isolation"].names[as_integers(x["isolation"]) == code]), quote=False)
     show_silhouettes(out, x, dots)
-    return show_components(out, x, x["diss"] and r.call("summary", x["diss"]))
+    return end_summary(r, x)

@@ -97,7 +97,9 @@ def clusplot(
 def clusplot_partition(r: Evaluator, caller: Caller, x: RList, dots: Dots) -> None:
     """Plot a partition's clusters on two principal components."""
     # A partition of dissimilarities does not keep them, but its call says where they are.
-    objects = x["data"] or x["diss"] or (x["call"] and r.eval(x["call"].args[0], caller))
+    objects = x["data"] or x["diss"]
+    if objects is None and x["call"] is not None:
+        objects = r.eval(x["call"].args[0], caller)
     if objects is None:
         raise RError("no diss nor data found for clusplot()")
     r.call("clusplot.default", objects, x["clustering"], dots, diss=x["data"] is None)

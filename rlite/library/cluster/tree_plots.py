@@ -48,7 +48,8 @@ def banner_plot(
     style = {"horiz": True, "space": 0, "axes": False, "border": border}
     is_labelled, side = len(heights) < nmax_lab, 4 if fromleft else 2
     margins = as_doubles(r.call("par", "mar")).copy()
-    margins[side - 1] = max(margins[side - 1], (2.4 + max_strlen / 2.5) * is_labelled)
+    if is_labelled:
+        margins[side - 1] = max(margins[side - 1], 2.4 + max_strlen / 2.5)
     with temporary_parameters(Painter(r).canvas, mar=margins.tolist()):
         r.call("barplot", bars, dots, col=col.like(col.data[::step]), **style)
         r.call("rect", 0, 0, top, len(heights))
@@ -60,7 +61,14 @@ def banner_plot(
         if is_labelled:
             names = as_strings(labels or x["order.lab"] or x["order"])[::-1]
             shown = r.call("substr", names, 1, max_strlen)
-            r.call("axis", side, at=np.arange(len(names)), labels=shown, pos=top * fromleft, las=1)
+            r.call(
+                "axis",
+                side,
+                at=np.arange(len(names)),
+                labels=shown,
+                pos=top if fromleft else 0.0,
+                las=1,
+            )
 
 
 @method(

@@ -54,7 +54,9 @@ def c_means(
     weights: Doubles, control: RList,
 ) -> Value:  # fmt: skip
     """Like `kmeans`, but each row belongs in part to every cluster; a larger `m` blurs them."""
-    masses = np.resize(weights, len(cells := finite_matrix(array := as_matrix(x))))
+    array = as_matrix(x)
+    cells = finite_matrix(array)
+    masses = np.resize(weights, len(cells))
     if not m > 1 or not (masses >= 0).all() or not masses.any():
         raise RError("'m' must be greater than 1, and 'weights' not negative")
     start, tolerance = _start(r, cells, centers), as_doubles(control["reltol"] or 2.0**-26)[0]

@@ -73,7 +73,9 @@ def print_summary_svm(r: Evaluator, out: Console, x: RList) -> Value:
             "\n\nLevels: \n",
             x["levels"],
         )
-    out.write("\n\n" + "\nNumber of Classes: 1\n\n\n" * (_kind(x) == ONE_CLASS))
+    out.write("\n\n")
+    if _kind(x) == ONE_CLASS:
+        out.write("\nNumber of Classes: 1\n\n\n")
     if (scores := x["MSE"] or x["accuracies"]) is not None:
         out.line(f"{len(scores)}-fold cross-validation on training data:\n")
         if x["MSE"] is not None:

@@ -130,7 +130,7 @@ def combine_words(
     if len(items) > 2:
         last = sep.rstrip(" ") + and_ if oxford_comma and and_ else and_ or sep
         items = [sep.join(items[:-1]) + last + items[-1]]
-    joined = strings([(and_ or sep).join(items)] * bool(items))
+    joined = strings([(and_ or sep).join(items)] if items else [])
     return joined.with_attrs({"class": class_attr("xfun_raw_string")})
 
 

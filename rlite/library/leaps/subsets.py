@@ -131,7 +131,7 @@ def _search(
 ) -> list[Any]:
     """Subsets of the `first` columns, which are forced in, and some of the `free` ones."""
     if largest <= first:
-        return [range(first)] * (largest == first)
+        return [range(first)] if largest == first else []
     reduced = upper_triangle(factor[first:][:, np.append(free, -1)])
     chosen = [(), *_SEARCHES[method](reduced, largest - first, kept)]
     return [(*range(first), *free[list(subset)].tolist()) for subset in chosen]

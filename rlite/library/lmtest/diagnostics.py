@@ -119,7 +119,7 @@ def bptest(
     weights = None if weights is None else weights[used]
     residuals = regress(model.x[used], model.y[used], weights)[1]
     outcome = regression.breusch_pagan(residuals, z[used], studentize, weights)
-    title = "studentized " * studentize + "Breusch-Pagan test"
+    title = "studentized Breusch-Pagan test" if studentize else "Breusch-Pagan test"
     return _result(outcome, "BP", title, formula, p_value=named("BP", outcome.p_value))
 
 
@@ -316,7 +316,7 @@ def hmctest(
         raise RError("inadmissable breakpoint")
     squares = regress(x, y)[1] ** 2
     statistic, smaller = squares[:end].sum() / squares.sum(), 0
-    for count in batch_sizes(nsim * simulate_p, n):
+    for count in batch_sizes(nsim if simulate_p else 0, n):
         errors = random_stream(r).normals(count * n).reshape(count, n)
         squares = (errors - errors.mean(axis=1, keepdims=True)) ** 2
         smaller += int(

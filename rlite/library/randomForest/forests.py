@@ -262,7 +262,7 @@ def random_forest(
         "forest": forest,
         **({} if classes else {"coefs": None}),
         "y": y,
-        "test": xtest and _test_results(forest, xtest, ytest, levels, norm_votes),
+        "test": None if xtest is None else _test_results(forest, xtest, ytest, levels, norm_votes),
         "inbag": matrix(in_bag.T, names) if keep_inbag else None,
     }
     return named_list(parts, "randomForest")

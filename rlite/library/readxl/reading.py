@@ -103,8 +103,8 @@ def read_excel(
     r.call("loadNamespace", "tibble")
     area = Area() if range_ is None else read_area(range_)
     has_header = isinstance(boxed(col_names), Logical) and as_condition(col_names)
-    most = n_max + has_header if range_ is None else float("inf")
-    rows = cropped(_sheet_rows(path, area.sheet or sheet), area, skip * (range_ is None), most)
+    skip, most = (skip, n_max + has_header) if range_ is None else (0, float("inf"))
+    rows = cropped(_sheet_rows(path, area.sheet or sheet), area, skip, most)
     width = len(rows[0]) if rows else 0
     kept = _kept_columns(col_types, width)
     if isinstance(boxed(col_names), Character):

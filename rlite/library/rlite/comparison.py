@@ -76,7 +76,8 @@ def _split(r: Evaluator, count: int, share: float) -> tuple[Array, Array]:
 def _shares(race: Race, responses: dict[str, Response], terms: list[str], assign: Array) -> Double:
     """The importance of each term, which is worked out only if it is asked for."""
     groups = [(name, [y]) for name, y in responses.items()]
-    groups += [("All", list(responses.values()))] * (len(responses) > 1)
+    if len(responses) > 1:
+        groups.append(("All", list(responses.values())))
 
     def grow() -> Array:
         return np.concatenate(

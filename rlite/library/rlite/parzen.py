@@ -37,7 +37,7 @@ def _finite_sample(x: Value, na_rm: bool) -> Array:
     if not len(sample):
         raise RError("'x' has no values")
     if not np.isfinite(sample).all():
-        advice = ": na.rm = TRUE drops the missing ones" * bool(np.isnan(sample).any())
+        advice = ": na.rm = TRUE drops the missing ones" if np.isnan(sample).any() else ""
         raise RError(f"'x' must have finite values only{advice}")
     return sample
 

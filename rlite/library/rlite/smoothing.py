@@ -63,7 +63,7 @@ def _predictors(frame: RList, names: Sequence[str]) -> Array:
 def checked_widths(bandwidth: Value, names: Sequence[str]) -> Array:
     widths, given = as_doubles(bandwidth), names_of(bandwidth)
     if len(widths) not in (1, len(names)) or not all(0 < h < math.inf for h in widths.tolist()):
-        each = f", or one for each of {', '.join(names)}" * (len(names) > 1)
+        each = f", or one for each of {', '.join(names)}" if len(names) > 1 else ""
         raise RError(f"'bandwidth' must be a positive number{each}")
     if given is not None and len(widths) > 1:
         if sorted(given) != sorted(names):
@@ -177,12 +177,13 @@ def print_kernreg(r: Evaluator, x: RList, digits: Count) -> Value:
         f"{n} {shown(h, digits)}" for n, h in zip(fit.names, fit.widths, strict=True)
     )
     kernel = as_strings(x["kernel"])[0]
-    sampled = f" (on {x['held.out']} of the cases)" * (x["held.out"] != len(fit.y))
+    sampled = f" (on {x['held.out']} of the cases)" if x["held.out"] != len(fit.y) else ""
+    title = "Bandwidth, chosen by leave-one-out" if x["chosen"] is True else "Bandwidth"
     r.out.lines(
         (
             f"\nCall:\n{call_lines(x['call'])}\n",
             f"Nadaraya-Watson regression on {len(fit.y)} cases, {kernel} kernel",
-            f"Bandwidth{', chosen by leave-one-out' * (x['chosen'] is True)}: {widths}",
+            f"{title}: {widths}",
             f"Leave-one-out RMSE: {shown(math.sqrt(error), digits)},"
             f"  R-squared: {shown(1 - error / fit.y.var(), digits)}{sampled}\n",
         )

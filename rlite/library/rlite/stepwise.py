@@ -69,7 +69,7 @@ def _candidates(data: RegressionData, terms: Terms) -> list[Term]:
 def _fit_of(frame: RList, chosen: Sequence[int], penalty: float, call: Call) -> RList:
     """The model of the chosen terms, on the cases that the whole search used."""
     terms = select_terms(frame.attr("terms"), chosen)
-    names = read_terms(terms).names + ["(weights)"] * ("(weights)" in frame)
+    names = read_terms(terms).names + (["(weights)"] if "(weights)" in frame else [])
     part = RList([frame[name] for name in names], frame.attrs)
     part = part.with_attrs({"names": strings(names), "terms": terms})
     arguments = {"formula": plain_formula(terms).replace_attrs(None)}

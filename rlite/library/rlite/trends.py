@@ -291,7 +291,7 @@ def print_trend(r: Evaluator, x: RList, digits: Count) -> Value:
         out.line(f"\n{as_strings(x['seasonal'])[0].capitalize()} seasonal figure:")
         out.show(x["figure"], digits=digits)
     table = r.call("round", x["forms"], digits)
-    marks = strings(["<-" * (name == form) for name in FORMS])
+    marks = strings(["<-" if name == form else "" for name in FORMS])
     out.line()
     out.show(
         make_frame(
@@ -300,7 +300,7 @@ def print_trend(r: Evaluator, x: RList, digits: Count) -> Value:
     )
     if x["criterion"] is not None:
         is_adjusted = as_strings(x["criterion"])[0] == "adj.r.squared"
-        out.line(f"\nThe form was chosen by {'adjusted ' * is_adjusted}R-squared.")
+        out.line(f"\nThe form was chosen by {'adjusted ' if is_adjusted else ''}R-squared.")
     return x
 
 

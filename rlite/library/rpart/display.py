@@ -164,7 +164,7 @@ def _fork_lines(
 ) -> Iterator[str]:
     left, right = (child.cases for child in node.children)
     lost = node.cases - left - right
-    remark = f", {lost} observation{'s remain' if lost > 1 else ' remains'}" * (lost > 0)
+    remark = f", {lost} observation{'s remain' if lost > 1 else ' remains'}" if lost > 0 else ""
     yield f"  left son={2 * number} ({left} obs) right son={2 * number + 1} ({right} obs){remark}"
     yield "  Primary splits:"
     gains = zip(_rounded([s.merit for s in node.splits], digits), node.splits, strict=True)

@@ -188,7 +188,7 @@ def maximum_likelihood(
     starts, fits = estimators.yule_walker(autocovariances(data.centred, most)).coefficients, {}
     for order in range(most + 1) if aic else [most]:
         model = Model(y, np.ones((len(y), int(demean))), Orders(order, 0), 0.0)
-        start = np.append(starts[order], [0.0] * demean)
+        start = np.append(starts[order], [0.0] if demean else [])
         fits[order] = fit_arima(
             model, "ML", start * np.nan, start, 0, len(start) > 0, optim_searcher(r)
         )

@@ -70,7 +70,7 @@ def with_omitted(r: Evaluator, fit: RList, frame: RList, scores: str) -> RList:
     """A fit that knows which rows were left out, and has NA scores for excluded ones."""
     if (omitted := frame.attr("na.action")) is None:
         return fit
-    padded = fit[scores] and r.call("napredict", omitted, fit[scores])
+    padded = None if fit[scores] is None else r.call("napredict", omitted, fit[scores])
     return with_parts(fit, {"na.action": omitted, scores: padded})
 
 

@@ -240,7 +240,7 @@ def _outline(r: Evaluator, node: Any, indent: str, levels: float, digits: int) -
         yield f"{stem}leaf {shown} {f'(h= {height}  )' if measure(node, 'height') else ''}"
         return
     size = f"{len(node)} branches and {measure(node, 'members'):.0f} members"
-    yield f"{stem}[dendrogram w/ {size} at h = {height}]{' ..' * (levels <= 0)}"
+    yield f"{stem}[dendrogram w/ {size} at h = {height}]{' ..' if levels <= 0 else ''}"
     for place, branch in enumerate(() if levels <= 0 else node, start=1):
         deeper = indent + ("  |" if place < len(node) else "   ")
         yield from _outline(r, branch, deeper, levels - 1, digits)

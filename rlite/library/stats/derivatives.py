@@ -77,7 +77,11 @@ def _over(a: Value, b: Value) -> Value:
 
 
 def _power(a: Value, b: Value) -> Value:
-    return a if _is(b, 1) else 1.0 if _is(b, 0) else 0.0 if _is(a, 0) else make_call("^", a, b)
+    if _is(b, 1):
+        return a
+    if _is(b, 0):
+        return 1.0
+    return 0.0 if _is(a, 0) else make_call("^", a, b)
 
 
 _of, _PI = make_call, Symbol("pi")
@@ -149,7 +153,7 @@ def derivative(expr: Value, name: str) -> Value:
     if head in rules and len(args) in (1, 2):
         return rules[head](*args, *(derivative(arg, name) for arg in args))
     if head in _CHAIN_RULES:
-        hint = ";\n  maybe use log(x,a) = log(x)/log(a)" * (head == "log")
+        hint = ";\n  maybe use log(x,a) = log(x)/log(a)" if head == "log" else ""
         raise RError(f"only single-argument calls to {head}() are supported{hint}")
     raise RError(f"Function '{current().deparse(expr.function)}' is not in the derivatives table")
 
@@ -241,7 +245,8 @@ def gradient_code(expr: Value, names: list[str], has_hessian: bool, tag: str = "
         *map(Symbol, (".value", ".grad", ".hessian")),
     )
     steps: list[tuple[Value, ...]] = [(value, parts.add(expr)), (grad, _zeros(names, 1))]
-    steps += [(hessian, _zeros(names, 2))] * has_hessian
+    if has_hessian:
+        steps.append((hessian, _zeros(names, 2)))
     for place, name in enumerate(names):
         slope = derivative(expr, name)
         steps.append((make_call("[", grad, MISSING, name), parts.add(slope)))
@@ -253,7 +258,8 @@ def gradient_code(expr: Value, names: list[str], has_hessian: bool, tag: str = "
                     (*(make_call("[", hessian, MISSING, *c) for c in cells), parts.add(bend))
                 )
     steps.append((make_call("attr", value, "gradient"), grad))
-    steps += [(make_call("attr", value, "hessian"), hessian)] * has_hessian
+    if has_hessian:
+        steps.append((make_call("attr", value, "hessian"), hessian))
     lines = []
     for *targets, source in [*parts.assignments(), *steps]:
         line = _bracketed(parts.written(source))

@@ -68,15 +68,15 @@ def _exposed(signature: str, kernel: Kernel | None) -> Builtin:
     """An R function for a numerical one, which `glm` can still call directly."""
 
     def of_mu(mu: Value) -> Any:
-        return kernel and _shaped(mu, kernel(as_doubles(mu)))
+        return None if kernel is None else _shaped(mu, kernel(as_doubles(mu)))
 
     def of_eta(eta: Value) -> Any:
-        return kernel and _shaped(eta, kernel(as_doubles(eta)))
+        return None if kernel is None else _shaped(eta, kernel(as_doubles(eta)))
 
     def deviances(y: Value, mu: Doubles, wt: Doubles) -> Any:
         columns = as_doubles(y), mu, wt
         count = max(map(len, columns)) if all(map(len, columns)) else 0
-        values = kernel and kernel(*(recycle(column, count) for column in columns))
+        values = None if kernel is None else kernel(*(recycle(each, count) for each in columns))
         return _shaped(y if count == len(columns[0]) else None, values)
 
     def aic(y: Doubles, n: Doubles, mu: Doubles, wt: Doubles, dev: float) -> Any:
@@ -253,7 +253,7 @@ def _simulate_binomial(r: Evaluator, object: RList, nsim: int) -> Value:
     if (trials % 1).any():
         raise RError("cannot simulate from non-integer prior.weights")
     draws = as_doubles(r.call("rbinom", nsim * len(fitted), trials, fitted)).reshape(nsim, -1)
-    response = object["model"] and model_response(object["model"])
+    response = None if object["model"] is None else model_response(object["model"])
     if is_factor(response):
         return RList([make_factor(draw.astype(int), levels_of(response)) for draw in draws])
     if (dim_of(response) or (0, 1))[-1] == 2:

@@ -88,7 +88,8 @@ def _sequential(r: Evaluator, fit: LinearFit, with_scores: bool) -> Columns:
             scores.append(score_statistic(columns, *working_values(model, previous)))
         if term < count:
             estimate = model.fit(Dense(columns))
-            previous = previous and estimate
+            if previous is not None:
+                previous = estimate
         df.append(cases - estimate.rank if term < count else fit.df)
         deviances.append(estimate.point.deviance if term < count else number(fit["deviance"]))
     table = {

@@ -58,7 +58,7 @@ def _arrange_heatmap(
     image = 1 + has_rows + has_columns
     panels = np.array([[0, 0, image + 2], [0, 0, image - 1], [image + 1, 1, image]])
     widths = np.array([0.05 if trees[0] is None else 1, 0.2, 4])
-    heights = np.array([(0.05 if trees[1] is None else 1) + 0.2 * has_title, 0.2, 4])
+    heights = np.array([(0.05 if trees[1] is None else 1) + (0.2 if has_title else 0), 0.2, 4])
     across, down = [True, has_rows, True], [True, has_columns, True]
     r.call("layout", panels[np.ix_(down, across)], widths[across], heights[down], respect=True)
 

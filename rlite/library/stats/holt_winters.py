@@ -171,9 +171,10 @@ def predict_holt_winters(
 def print_holt_winters(r: Evaluator, x: RList) -> Value:
     """Show the parameters and final components of Holt-Winters smoothing."""
     trend = "without" if x["beta"] is False else "with"
-    season = (
-        "without" if x["gamma"] is False else f"{'with ' * (trend == 'without')}{x['seasonal']}"
-    )
+    if x["gamma"] is False:
+        season = "without"
+    else:
+        season = f"with {x['seasonal']}" if trend == "without" else x["seasonal"]
     r.out.line(f"Holt-Winters exponential smoothing {trend} trend and {season} seasonal component.")
     r.out.line(f"\nCall:\n{call_lines(x['call'])}\n\nSmoothing parameters:")
     for name in _NAMES:

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rlite.estimation.blocks import Columns, blocks
+from rlite.estimation.blocks import blocks
 from rlite.estimation.distributions import qf
 from rlite.estimation.extremes import greatest
 from rlite.estimation.householder import column_norms
 from rlite.estimation.least_squares import EPSILON, solve
 from rlite.formula.fits import LinearFit
-from rlite.formula.matrices import as_columns, axis_labels, like
+from rlite.formula.matrices import as_columns, axis_labels, design_columns, like
 from rlite.formula.qr import qr_of
 from rlite.library.api import (
     MISSING,
@@ -213,7 +213,7 @@ def hat(x: Value, intercept: bool) -> Array:
     columns = as_columns(x) if not isinstance(x, RList) else np.array(list(map(as_doubles, x))).T
     if not np.isfinite(columns).all():
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
-    design = Columns([np.ones(len(columns))] * intercept + list(columns.T))
+    design = design_columns(columns, intercept)
     solution = solve(design, np.empty((len(columns), 0)), None, 1e-7)
     kept = solution.pivot[: solution.rank]
     bases = (solution.inverse.T @ block[kept] for _, block in blocks(design))

@@ -94,7 +94,7 @@ def loglik_lm(object: RList, reml: bool) -> Value:
         raise RError("'logLik.lm' does not support multiple responses")
     weights = (fit := LinearFit(object)).weights
     cases = len(fit.residuals) if weights is None else nobs_lm(object)
-    count = cases - fit.rank * reml
+    count = cases - fit.rank if reml else cases
     of_weights = 0.0 if weights is None else np.log(weights[weights > 0]).sum()
     value = 0.5 * (of_weights - count * (math.log(2 * math.pi) + 1 + np.log(ratio(fit.rss, count))))
     if reml:

@@ -322,7 +322,8 @@ def plot_lm(
     if (id_n or 0) > count:
         raise RError(f"'id.n' must be in {{1,..,{count}}}")
     smooth = option("add.smooth", True) if add_smooth is MISSING else add_smooth
-    passes = 3 * (not cases.fit.is_glm) if iter_smooth is MISSING else iter_smooth
+    usual_passes = 0 if cases.fit.is_glm else 3
+    passes = usual_passes if iter_smooth is MISSING else iter_smooth
     looks = dots.without("xlim", "ylim", "xlab", "ylab")
 
     def draw(across: Array, up: Array) -> object:
@@ -334,7 +335,7 @@ def plot_lm(
     labels = as_vector(names if length(names) else integer_range(range(1, count + 1)))
     marks = (labels, id_n or 0, (cex_id, label_pos))
     contours = (cook_levels, {"col": cook_col, "lty": cook_lty})
-    widen = extend_ylim_f * bool(id_n)
+    widen = extend_ylim_f if id_n else 0.0
     legend = None if cook_legendchanges is None else list_arguments(cook_legendchanges)
     panels = Panels(
         r, cases, with_defaults(dots, main=main), draw, *marks, *contours, qqline, widen, legend

@@ -246,7 +246,9 @@ def print_summary_lm(
     """Show the summary of a linear model."""
     rank, df, _ = as_integers(x["df"]).tolist()
     is_weighted = bool(np.diff(as_doubles(x["weights"])).any())
-    r.out.line(f"\nCall:\n{call_lines(x['call'])}\n\n{'Weighted ' * is_weighted}Residuals:")
+    r.out.line(
+        f"\nCall:\n{call_lines(x['call'])}\n\n{'Weighted ' if is_weighted else ''}Residuals:"
+    )
     if df > 5:
         print_quartiles(r, x["residuals"], digits)
     elif df > 0:

@@ -138,12 +138,15 @@ def _fitted_parts(model: LocalModel, y: Array, pars: RList, statistics: str) -> 
     tree = None if is_direct else grow_tree(model, pars["cell"])
     fit = fit_loess(model, y, tree, pars["iterations"], statistics, pars["trace.hat"] == "exact")
     one, two = fit.deltas
-    kd = tree and {"a": tree.axes + 1, "xi": tree.cuts, "vert": tree.bounds[0].ravel()}
+    kd = None
+    if tree is not None:
+        vertices = tree.bounds[0].ravel()
+        kd = {"a": tree.axes + 1, "xi": tree.cuts, "vert": vertices, "vval": fit.table}
     return {
         "n": n, "fitted": fit.fitted, "residuals": y - fit.fitted, "enp": one + 2 * fit.trace - n,
         "s": np.sqrt(np.divide(fit.residual_squares, one)), "one.delta": one, "two.delta": two,
         "trace.hat": fit.trace, "divisor": 1.0, "robust": fit.robustness, "pars": pars,
-        "kd": kd and {**kd, "vval": fit.table},
+        "kd": kd,
     }  # fmt: skip
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.blocks import Chosen, Columns, Rows
+from rlite.estimation.blocks import Chosen, Rows
 from rlite.estimation.distributions import pf, pt
-from rlite.formula.matrices import as_columns, axis_names, like
+from rlite.formula.matrices import as_columns, axis_names, design_columns, like
 from rlite.formula.qr import qr_of
 from rlite.library.api import Doubles, Evaluator, RError, Strings, Value, builtin, warn
 from rlite.library.base.formatting import format_number
@@ -49,16 +49,18 @@ def lsfit(
         raise RError(
             f"'X' matrix has {len(columns)} cases (rows), 'Y' has {len(responses)} cases (rows)"
         )
-    names = ["Intercept"] * intercept + names
+    if intercept:
+        names = ["Intercept", *names]
     totals = np.add.reduce(columns, 1) + np.add.reduce(responses, 1)
     complete = ~np.isnan(totals if wt is None else totals + wt)
-    if gone := len(complete) - (count := int(np.count_nonzero(complete))):
+    count = int(np.count_nonzero(complete))
+    if gone := len(complete) - count:
         warn(f"{counted(gone, 'missing value')} deleted")
     if count < len(names):
         raise RError(f"only {count} cases, but {len(names)} variables")
     rows = axis_names(r.call("as.matrix", x) if is_object(x) else x, 0)
     cases = None if rows is None else rows[complete]
-    design: Rows = Columns([np.ones(len(columns))] * intercept + list(columns.T))
+    design: Rows = design_columns(columns, intercept)
     if gone:
         design = Chosen(design, complete)
     predictors = Predictors(design, names, lambda: shape_attrs(design.shape, (cases, names)))

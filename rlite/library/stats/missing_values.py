@@ -41,7 +41,9 @@ def incomplete_rows(x: Value) -> Array:
     parts = list(map(incomplete_rows, items))
     if len(set(map(len, parts))) > 1:
         raise RError("not all arguments have the same length")
-    return reduce(np.logical_or, parts) if parts else np.zeros(row_count(x) * is_table, bool)
+    return (
+        reduce(np.logical_or, parts) if parts else np.zeros(row_count(x) if is_table else 0, bool)
+    )
 
 
 @builtin("complete.cases(...)")

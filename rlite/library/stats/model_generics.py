@@ -195,7 +195,7 @@ def update_default(
     changes = {name: promise.expr for name, promise in dots.items() if name}
     call = updated_call(r, object, formula, changes)
     if unnamed := [promise.expr for name, promise in dots.items() if not name]:
-        names = call.names and (*call.names, *[None] * len(unnamed))
+        names = None if call.names is None else (*call.names, *[None] * len(unnamed))
         call = Call(call.function, (*call.args, *unnamed), names)
     return r.eval(call, caller) if evaluate else call
 

@@ -11,6 +11,7 @@ from rlite.estimation.distributions import qf, qt
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.gauss_newton import Tangent, bounded_marquardt, gauss_newton
 from rlite.estimation.optimize.problem import moved
+from rlite.formula.matrices import optional_doubles
 from rlite.library.api import (
     MISSING,
     Count,
@@ -41,9 +42,7 @@ class _Profiler:
         arguments, weights = dict(fit["call"].items()), fit["weights"]
         env = Environment(part(fit, "getEnv"))
         names = as_strings(fit["m"].attr("parameters")).tolist()
-        self.model = NonlinearModel(
-            r, formula_nls(fit), env, names, weights and as_doubles(weights)
-        )
+        self.model = NonlinearModel(r, formula_nls(fit), env, names, optional_doubles(weights))
         self.model.is_partly_linear = arguments["algorithm"] == "plinear"
         self.best = self.model(self.model.curve.start)
         self.limits = limits_of(fit["control"])

@@ -209,7 +209,7 @@ def plot_spec(
     if x["bandwidth"] is not None and sub is None:
         sub = f"bandwidth = {format_number(number(x['bandwidth']), 3)}"
     looks = with_defaults(looks, ylab="spectrum (dB)" if scale == "d" else "spectrum", sub=sub)
-    r.call("matplot", freq, heights, looks, log="y" * (scale == "y"))
+    r.call("matplot", freq, heights, looks, log="y" if scale == "y" else "")
     if ci > 0 and x["df"] is not None and scale != "n":
         factors, width = _interval_factors(number(x["df"]), ci), number(x["bandwidth"])
         bar = spec.max() / factors[1] * np.append(factors, 1)

@@ -84,7 +84,7 @@ class Search:
             r.out.line(f"{opening}:  AIC={format_number(float(rounded(aic, 2)))}\n{formula}\n")
         deviance = r.call("deviance", fit)
         deviance = aic - self.k * edf if deviance is None else number(deviance)
-        kept = self.keep and r.call(self.keep, fit, aic)
+        kept = None if self.keep is None else r.call(self.keep, fit, aic)
         return _Visit(change, deviance, case_count(r, fit) - edf, aic, kept)
 
     def _tried(
@@ -162,7 +162,9 @@ class Search:
                 [] if upper is None else addable(model, upper),
             )
             change = self._best_change(
-                fit, to_drop * (direction != "forward"), to_add * (direction != "backward")
+                fit,
+                [] if direction == "forward" else to_drop,
+                [] if direction == "backward" else to_add,
             )
             if change is None:
                 break

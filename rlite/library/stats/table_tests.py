@@ -87,7 +87,7 @@ def cross_table(*variables: Promise, keeps_levels: bool = False) -> Integer:
     if min(len(levels_of(factor)) for factor in factors[:2]) < 2:
         raise RError("'x' and 'y' must have at least 2 levels")
     titles = [variable.text for variable in variables]
-    return count_cells(factors, [title * (len(title) <= _LONGEST_TITLE) for title in titles])
+    return count_cells(factors, [title if len(title) <= _LONGEST_TITLE else "" for title in titles])
 
 
 def _simulated(title: str, count: int) -> str:
@@ -300,6 +300,7 @@ def mcnemar_test(r: Evaluator, x: Lazy, y: Lazy, correct: bool) -> RList:
     outcome, is_corrected = contingency.symmetry(counts, correct)
     return htest(
         **outcome_parts(outcome, "McNemar's chi-squared"),
-        method="McNemar's Chi-squared test" + " with continuity correction" * is_corrected,
+        method="McNemar's Chi-squared test"
+        + (" with continuity correction" if is_corrected else ""),
         data_name=name,
     )

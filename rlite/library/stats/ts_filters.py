@@ -69,7 +69,7 @@ def linear_filter(
     elif sides not in (1, 2):
         raise RError("argument 'sides' must be 1 or 2")
     else:
-        ahead = len(filter) // 2 * (sides == 2)
+        ahead = len(filter) // 2 if sides == 2 else 0
         weights = filter if len(filter) else np.zeros(1)
         sums = [moving_sum(each, weights, ahead, circular) for each in columns]
     values = with_na(np.transpose(sums) if is_matrix(series) else sums[0])

@@ -56,9 +56,8 @@ def daniell_kernel(halves: Array, is_modified: bool) -> RList:
         box = np.ones(2 * half + 1)
         box[[0, -1]] = 0.5 if is_modified else 1
         weights = np.convolve(weights, box / box.sum())
-    return _kernel(
-        weights, f"{'m' * is_modified}Daniell({','.join(format_numbers(halves, trim=True))})"
-    )
+    name = "mDaniell" if is_modified else "Daniell"
+    return _kernel(weights, f"{name}({','.join(format_numbers(halves, trim=True))})")
 
 
 @builtin('kernel(coef, m = 2, r, name = "unknown")')

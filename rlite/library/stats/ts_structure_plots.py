@@ -54,7 +54,7 @@ def lag_plot(
         "mgp": [1.6, 0.6, 0],
     }
     before = (
-        r.call("par", **grid, oma=oma or [1, 1, 1 + 2 * (main is not None), 1])
+        r.call("par", **grid, oma=oma or [1, 1, 1 if main is None else 3, 1])
         if count > 1
         else RList([])
     )
@@ -87,7 +87,7 @@ def lag_plot(
 def _phase_labels(frequency: float) -> Value:
     if frequency == 12:
         return strings([month[0] for month in MONTHS])
-    return strings(numbered(int(frequency), f"{'Q' * (frequency == 4)}"))
+    return strings(numbered(int(frequency), "Q" if frequency == 4 else ""))
 
 
 @method(

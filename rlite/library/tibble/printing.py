@@ -10,7 +10,7 @@ import numpy as np
 
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Dots, Evaluator, Value, builtin, method, option
-from rlite.printing.text import display_width, pad
+from rlite.printing.text import display_width, pad, plural
 from rlite.runtime.attributes import class_of, dim_of
 from rlite.runtime.build import boxed, numbered
 from rlite.runtime.coerce import as_doubles, as_strings
@@ -150,10 +150,10 @@ def _widths(columns: list[_Column], room: float) -> list[int]:
 
 
 def _footer(more_rows: int, hidden: list[_Column], width: float, is_empty: bool) -> list[str]:
-    lines = [f"# ℹ {more_rows:,} more row{'s' * (more_rows > 1)}"] * bool(more_rows)
+    lines = [f"# ℹ {more_rows:,} more {plural('row', more_rows)}"] if more_rows else []
     if hidden:
         names = ", ".join(f"{c.title} {c.kind}".replace(" ", "\0") for c in hidden)
-        noun = "more " * (not is_empty) + "variable" + "s" * (len(hidden) > 1)
+        noun = plural("variable" if is_empty else "more variable", len(hidden))
         text = f"{len(hidden):,} {noun}: {names}"
         wrapped = textwrap.wrap(
             text, int(min(width, 10**4)) - 1, initial_indent="# ℹ ", subsequent_indent="#   ",

@@ -104,7 +104,7 @@ def _usage_lines(name: str, function: Function) -> list[str]:
     for part in usage(name, function).replace(", ", ",\0").split("\0"):
         if len(lines[-1]) + len(part) >= _WIDTH and lines[-1].strip():
             lines.append(" " * 6)
-        lines[-1] += " " * bool(lines[-1].strip()) + part
+        lines[-1] += f" {part}" if lines[-1].strip() else part
     return lines
 
 
@@ -148,5 +148,6 @@ def page(r: Machine, package: str, topic: str) -> list[str]:
         sections = _value_sections(r, package, topic, value)
     lines = [f"{topic} (package {package})"]
     for title, body in sections.items():
-        lines += ["", *[title] * bool(title), *body] if body else []
+        if body:
+            lines += ["", title, *body] if title else ["", *body]
     return lines
