@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _NAMESPACE = Namespace({"Default": Default, "Dots": Dots, "MISSING": MISSING})
 _MAX_SHAPES = 256
+_READERS = (Symbol("substitute"), Symbol("match.fun"))
 
 
 def _binder(definition: Definition, args: Sequence[Any], names: ArgNames) -> Any:
@@ -53,7 +54,7 @@ def reads_promises(definition: Definition) -> bool:
     """Whether a function asks how its arguments were written. If not, values may stand for them."""
     if definition.reads_promises is None:
         parts = (definition.body, *definition.formals.values())
-        definition.reads_promises = any(mentions(part, Symbol("substitute")) for part in parts)
+        definition.reads_promises = any(mentions(x, name) for x in parts for name in _READERS)
     return definition.reads_promises
 
 

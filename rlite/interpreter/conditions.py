@@ -12,7 +12,8 @@ from rlite.estimation.errors import EstimationError
 from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import named_list
 from rlite.runtime.errors import RError, Unwind
-from rlite.runtime.values import MISSING, Call, Symbol, Value
+from rlite.runtime.language import called
+from rlite.runtime.values import MISSING, Call, Value
 from rlite.syntax.deparse import deparse
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 TOO_DEEP = "evaluation nested too deeply: infinite recursion / options(expressions=)?"
 TOO_DEEP_CLASSES = ("expressionStackOverflowError", "stackOverflowError")
 _LINE_LIMIT = 75
+_renamed = lru_cache(maxsize=32)(called)
 
 
 class Handler(NamedTuple):
@@ -45,11 +47,6 @@ def method_call(call: Value, dispatch: Any) -> Value:
     if dispatch is None or dispatch.method is None or not isinstance(call, Call):
         return call
     return _renamed(call, dispatch.method)
-
-
-@lru_cache(maxsize=32)
-def _renamed(call: Call, name: str) -> Call:
-    return Call(Symbol(name), call.args, call.names)
 
 
 def running_call(outside: Value = None) -> Value:

@@ -176,6 +176,15 @@ def _default_scope(function: Builtin, plan: Plan, args: Sequence[Any]) -> Enviro
     return scope
 
 
+def _function_at(x: Value, env: Environment, call: Any, args: Any, place: int | None) -> Function:
+    """The function that an argument stands for. In hot code only the call shows its expression."""
+    if isinstance(x, Function) or place is None:
+        return to_function(x, env)
+    is_as_written = type(call) is Call and len(call.args) == len(args) and DOTS not in call.args
+    has_expression = isinstance(args[place], Promise) or not is_as_written
+    return to_function(x, env, expression_of(args[place]) if has_expression else call.args[place])
+
+
 def _refuse(function: Builtin, formal: str, argument: Any) -> None:
     """Stop, unless an argument that the body lacks is just the default."""
     default = function.formals[formal]
@@ -242,6 +251,7 @@ _NAMESPACE = Namespace(
         "expression_of": expression_of,
         "force": force,
         "further_arguments": _further_arguments,
+        "function_at": _function_at,
         "is_missing": is_missing,
         "matched_call": matched_call,
         "missing_argument": missing_argument,
@@ -298,7 +308,7 @@ class _EntryWriter(FunctionWriter):
     def converted(self, parameter: Parameter, formal: str, value: str) -> str:
         steps = "{}"
         if parameter.base is Function:
-            steps = "to_function({}, env)"
+            steps = f"function_at({{}}, env, r_call, args, {self.plan.supplied.get(formal)})"
         for converter in self.converters(parameter, formal):
             steps = f"{self.constant(converter)}({steps}, {self.constant(formal)})"
         if steps == "{}":

@@ -123,13 +123,18 @@ def _to_call(x: Value, name: str) -> Call:
     return x
 
 
-def to_function(x: Value, env: Environment) -> Function:
-    """`match.fun`: a function, or the one that a name means in `env`."""
+def to_function(x: Value, env: Environment, written: Value = None) -> Function:
+    """`match.fun`: a function, or the one that a name means in `env`.
+
+    A variable such as `mean <- 3` is passed over, if that is how the argument was `written`.
+    """
     if isinstance(x, Function):
         return x
     if not isinstance(x, (str, Symbol)) and not (isinstance(x, Character) and len(x) == 1):
-        text = current().deparse(x)[:60]
-        raise RError(f"'{text}' is not a function, character or symbol")
+        if type(written) is not Symbol:
+            text = current().deparse(x if written is None else written)[:60]
+            raise RError(f"'{text}' is not a function, character or symbol")
+        x = written
     name = x if type(x) is str else coerce.as_strings(x)[0] or "NA"
     try:
         return current().find_function(name, env)

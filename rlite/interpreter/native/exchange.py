@@ -250,7 +250,9 @@ class Exchange:
         self.coding.heap = None
 
 
-_PLAIN_FORMS = {kind: vector_form(kind(())) for kind in (Double, Integer, Logical)}
+_PLAIN_FORMS: dict[Any, Form | None] = {
+    kind: vector_form(kind(())) for kind in (Double, Integer, Logical)
+}
 _SCALAR_TYPES = {tag.least: kind for kind, tag in SCALAR_TAGS.items() if kind in (bool, int, float)}
 
 

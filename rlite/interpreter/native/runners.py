@@ -90,7 +90,7 @@ class LoopProgram(Program[int]):
             resumption = self.exits[outcome - 1].resumption[:-1] if outcome else ()
             finish = self._ending(r, env, position, resumption)
             # Unlike the rest of the handing over, this grows with the number of rounds.
-            self.seconds += _UNBOXING * getattr(self.exchange.coding.heap, "opened", 0)
+            self.seconds += _UNBOXING * (heap.opened if (heap := self.exchange.coding.heap) else 0)
         finally:
             self.unload()
         return finish()
@@ -298,7 +298,7 @@ class CallProgram(Program[Result]):
             place, point = slice(None), np.empty(words[first.start + LENGTH])
             self.exchange.put(first, Double(point, getattr(args[0], "attrs", None)))
         elif type(x) is np.ndarray:
-            place, point = slice(None), np.frombuffer(numbers[place : place + 1])
+            place, point = slice(None), np.asarray(numbers[place : place + 1])
         address, result = 0, point
 
         def number(x: Any) -> float | None:

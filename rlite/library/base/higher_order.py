@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.mapping import folded
+from rlite.interpreter.parameters import to_function
 from rlite.interpreter.repeated import repeated_caller
 from rlite.library.api import (
     MISSING,
@@ -16,8 +17,8 @@ from rlite.library.api import (
     Dots,
     Environment,
     Evaluator,
+    Lazy,
     Missing,
-    Promise,
     RError,
     Strings,
     Value,
@@ -36,6 +37,7 @@ from rlite.runtime.attributes import is_object
 from rlite.runtime.build import make_call, name_attrs
 from rlite.runtime.coerce import as_condition, as_logicals, as_strings
 from rlite.runtime.combine import combine, distinct_lengths
+from rlite.runtime.environment import Promise
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import subset
 from rlite.runtime.values import (
@@ -168,9 +170,11 @@ def do_call(r: Evaluator, what: Value, args: Value, quote: bool, envir: Environm
 
 
 @builtin("match.fun(FUN, descend = TRUE)")
-def match_fun(fun: Function) -> Value:
+def match_fun(caller: Caller, fun: Lazy) -> Value:
     """The function that a name, a string or a function stands for."""
-    return fun
+    passed = caller.vars.get(getattr(fun.expr, "name", ""))
+    written = passed.expr if isinstance(passed, Promise) else fun.expr
+    return to_function(fun.force(), caller, written)
 
 
 @builtin("identity(x)", visible=None, aliases=("force",))
