@@ -19,7 +19,6 @@ from rlite.runtime.values import (
     Call,
     Character,
     Closure,
-    Complex,
     Double,
     Function,
     Integer,
@@ -33,16 +32,15 @@ from rlite.runtime.values import (
     is_real_na,
 )
 from rlite.syntax.literals import is_valid_name, quote_name, quote_string
+from rlite.syntax.precedence import (
+    POSTFIX,
+    RIGHT_TO_LEFT,
+    is_integer_run,
+    needs_parentheses,
+    operator_level,
+)
 
-_LEVELS = (
-    ("?",), ("=",), ("<-", "<<-"), ("~",), ("||", "|"), ("&&", "&"), ("!",),
-    ("==", "!=", "<", ">", "<=", ">="), ("+", "-"), ("*", "/"), ("%%",), (":",), ("sign",), ("^",),
-    ("$", "@"), ("::", ":::"),
-)  # fmt: skip
-_PRECEDENCE = {name: level for level, names in enumerate(_LEVELS, start=1) for name in names}
-_RIGHT_TO_LEFT = frozenset(("=", "<-", "<<-", "^"))
 _UNSPACED = frozenset(("/", "^", ":", "%%", "%/%", "$", "@", "::", ":::"))
-_OPEN_ENDED = frozenset(("if", "for", "while", "repeat", "function"))
 # R's primitives that are called like functions. An `if` among their arguments stays on one line.
 BASIC_FUNCTIONS = frozenset(
     "c list length names dim class unclass attr attributes invisible sum prod min max range all any"
@@ -50,7 +48,6 @@ BASIC_FUNCTIONS = frozenset(
     " as.double as.integer as.character seq_len seq_along return switch quote substitute missing"
     " on.exit call expression rep log round signif UseMethod".split()
 )
-_POSTFIX = _PRECEDENCE["$"]
 _TYPED_NA = {Integer: "NA_integer_", Double: "NA_real_", Character: "NA_character_"}
 
 
@@ -72,59 +69,6 @@ PLAIN = Options(keep_integer=False, keep_na=False, show_attributes=False)
 
 class _EnoughError(Exception):
     """As many lines as were asked for are written."""
-
-
-def _operator_level(call: Call) -> int | None:
-    """The precedence of a call that is written with a prefix or infix operator."""
-    name, count = call.head, len(call.args)
-    if name is None or name in ("?", "sign") or (call.names and name[0] == "%"):
-        return None
-    if count == 1 and name in ("-", "+", "!", "~"):
-        return _PRECEDENCE["sign" if name in "+-" else name]
-    if count != 2 or name == "!":
-        return None
-    if name in ("$", "@", "::", ":::") and not isinstance(call.args[1], (Symbol, str)):
-        return None
-    is_special = len(name) > 1 and name[0] == name[-1] == "%"
-    return _PRECEDENCE.get("%%" if is_special else name)
-
-
-def _ends_open(x: Value, level: int) -> bool:
-    """Whether an operator of this precedence after `x` would be taken into `x`'s last operand."""
-    if not isinstance(x, Call):
-        return False
-    if x.head in _OPEN_ENDED:
-        return True
-    inner = _operator_level(x)
-    if inner is None:
-        return False
-    return (len(x.args) == 1 and inner < level) or (
-        not _needs_parentheses(x.args[-1], inner, False, x.head in _RIGHT_TO_LEFT)
-        and _ends_open(x.args[-1], level)
-    )
-
-
-def _needs_parentheses(x: Value, level: int, on_left: bool, right_to_left: bool = False) -> bool:
-    if isinstance(x, Call):
-        inner = _operator_level(x)
-        if inner is None or len(x.args) == 1:
-            return on_left and _ends_open(x, level)
-        if inner == level:
-            return on_left == right_to_left or level == _PRECEDENCE["=="]
-        return inner < level or (on_left and _ends_open(x, level))
-    if isinstance(x, Complex) and len(x) == 1:
-        return level > _PRECEDENCE["+"] or (level == _PRECEDENCE["+"] and not on_left)
-    return isinstance(x, Integer) and _is_run(x) and level >= _PRECEDENCE[":"]
-
-
-def _is_run(x: Atomic) -> bool:
-    data = x.data
-    return (
-        len(data) > 1
-        and data[0] != NA_INTEGER
-        and data[-1] != NA_INTEGER
-        and any((np.diff(data) == step).all() for step in (1, -1))
-    )
 
 
 def is_block(x: Value) -> bool:
@@ -178,7 +122,7 @@ class _Writer:
             inline = self.inline_names(x)
             self.structure(x, inline is not None, lambda: self.list(x, inline))
         elif isinstance(vector := boxed(x), Atomic):
-            is_run = isinstance(vector, Integer) and _is_run(vector)
+            is_run = isinstance(vector, Integer) and is_integer_run(vector)
             inline = None if is_run else self.inline_names(vector)
             self.structure(vector, inline is not None, lambda: self.atomic(vector, inline))
         else:
@@ -251,7 +195,7 @@ class _Writer:
         if not len(x):
             self.write(f"{'numeric' if isinstance(x, Double) else x.kind}(0)")
             return
-        if isinstance(x, Integer) and names is None and _is_run(x):
+        if isinstance(x, Integer) and names is None and is_integer_run(x):
             self.write(f"{int(x.data[0])}:{int(x.data[-1])}")
             return
         joined = len(x) > 1 or names is not None
@@ -325,10 +269,10 @@ class _Writer:
 
     def call(self, call: Call) -> None:
         name, args = call.head, call.args
-        if (level := _operator_level(call)) is not None:
+        if (level := operator_level(call)) is not None:
             self.operator(str(name), args, level)
         elif name in ("[", "[[") and args:
-            self.operand(args[0], _needs_parentheses(args[0], _POSTFIX, True))
+            self.operand(args[0], needs_parentheses(args[0], POSTFIX, True))
             self.write(name)
             self.arguments(call.items()[1:])
             self.write("]" * len(name))
@@ -338,7 +282,7 @@ class _Writer:
                 self.write(quote_name(name))
             else:
                 is_loose = isinstance(function, Closure)
-                self.operand(function, is_loose or _needs_parentheses(function, _POSTFIX, True))
+                self.operand(function, is_loose or needs_parentheses(function, POSTFIX, True))
             self.write("(")
             self.lists += name in BASIC_FUNCTIONS
             self.arguments(call.items())
@@ -346,16 +290,16 @@ class _Writer:
             self.write(")")
 
     def operator(self, name: str, args: Sequence[Value], level: int) -> None:
-        backward = name in _RIGHT_TO_LEFT
+        backward = name in RIGHT_TO_LEFT
         indented = False
         if len(args) == 2:
-            self.operand(args[0], _needs_parentheses(args[0], level, True, backward))
+            self.operand(args[0], needs_parentheses(args[0], level, True, backward))
         if len(args) == 1 or name in _UNSPACED:
             self.write(name)
         else:
             self.write(f" {name} ")
             indented = not backward and self.wrap(False)
-        self.operand(args[-1], _needs_parentheses(args[-1], level, False, backward))
+        self.operand(args[-1], needs_parentheses(args[-1], level, False, backward))
         self.indent -= indented
 
     def sequence(self, *parts: Any) -> None:
@@ -425,6 +369,6 @@ def deparse(
     return writer.lines
 
 
-def deparse_line(x: Value, options: Options = DEFAULT) -> str:
+def deparse_line(x: Value) -> str:
     """The code on one line; a lone name has no backticks."""
-    return x.name if isinstance(x, Symbol) else " ".join(deparse(x, 500, options))
+    return x.name if isinstance(x, Symbol) else " ".join(deparse(x, 500))

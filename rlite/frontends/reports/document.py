@@ -110,21 +110,22 @@ def _chunk(engine: str, heading: str, lines: list[str], origin: str, line: int) 
     return Chunk(line + 1 + len(settings), code, engine.lower(), str(name), options)
 
 
-def _markdown_parts(lines: list[str], origin: str, first: int) -> Iterator[Prose | Chunk]:
+def _markdown_parts(lines: list[str], origin: str) -> Iterator[Prose | Chunk]:
     position = start = 0
     while position < len(lines):
         if (opening := _CHUNK_START.fullmatch(lines[position])) is None:
             position += 1
             continue
         indent, fence, engine, heading = opening.groups()
-        yield Prose(first + start, "\n".join(lines[start:position]))
+        yield Prose(start + 1, "\n".join(lines[start:position]))
         end = position + 1
         while end < len(lines) and not _ends_chunk(lines[end], fence):
             end += 1
         body = [text.removeprefix(indent) for text in lines[position + 1 : end]]
-        yield _chunk(engine, heading, body, origin, first + position)._replace(indent=indent)
-        position = start = end + (end < len(lines) and not _CHUNK_START.fullmatch(lines[end]))
-    yield Prose(first + start, "\n".join(lines[start:]))
+        yield _chunk(engine, heading, body, origin, position + 1)._replace(indent=indent)
+        is_closed = end < len(lines) and not _CHUNK_START.fullmatch(lines[end])
+        position = start = end + 1 if is_closed else end
+    yield Prose(start + 1, "\n".join(lines[start:]))
 
 
 def _ends_chunk(line: str, fence: str) -> bool:
@@ -145,7 +146,7 @@ def _with_header(text: str, origin: str) -> tuple[dict[str, Any], str]:
 
 def read_markdown(text: str, origin: str) -> Document:
     header, body = _with_header(text, origin)
-    return Document(origin, header, list(_markdown_parts(body.split("\n"), origin, 1)))
+    return Document(origin, header, list(_markdown_parts(body.split("\n"), origin)))
 
 
 def read_commented_script(text: str, origin: str) -> Document:

@@ -221,7 +221,7 @@ def extract_aic_loglm(fit: RList, k: float) -> list[float]:
 
 
 @method('anova.loglm(object, ..., test = "Chisq")')
-def anova_loglm(r: Evaluator, object: RList, dots: Dots) -> Value:
+def anova_loglm(object: RList, dots: Dots) -> Value:
     """Likelihood-ratio tests between nested log-linear models."""
     if not len(dots):
         return object

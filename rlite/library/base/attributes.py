@@ -77,8 +77,9 @@ def _with_attributes(x: Value, items: list[tuple[Any, Value]]) -> Value:
 @builtin("`attributes<-`(x, value)")
 def set_attributes(x: Value, value: RList) -> Value:
     """Replace all of a value's attributes."""
-    has_attrs = isinstance(x, RObject) and x.attrs
-    return _with_attributes(x.replace_attrs(None) if has_attrs else x, value.items())  # type: ignore[union-attr]
+    if isinstance(x, RObject) and x.attrs:
+        x = x.replace_attrs(None)
+    return _with_attributes(x, value.items())
 
 
 @builtin("`mostattributes<-`(obj, value)")

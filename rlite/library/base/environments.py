@@ -28,7 +28,6 @@ from rlite.runtime.attributes import attr, mode_of
 from rlite.runtime.build import boxed, name_attrs, strings
 from rlite.runtime.coerce import as_doubles, as_items, as_strings
 from rlite.runtime.collation import text_key
-from rlite.runtime.environment import ActiveBinding
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import as_environment
 from rlite.runtime.listing import Unhashed, listed_names
@@ -40,9 +39,8 @@ define(__name__, ".BaseNamespaceEnv", LazyValue(lambda: current().base_env))
 
 def search_name(env: Environment) -> str:
     """How `search` lists an environment."""
-    return {"R_GlobalEnv": ".GlobalEnv", "base": "package:base"}.get(
-        env.label or "", env.label or ""
-    )
+    label = env.label or ""
+    return {"R_GlobalEnv": ".GlobalEnv", "base": "package:base"}.get(label, label)
 
 
 @builtin("as.environment(x)", dispatch=True, aliases=("pos.to.env",))
@@ -174,8 +172,10 @@ def assign(
     inherits: bool,
 ) -> Value:
     """Give a value to the variable that a string names."""
-    name, env = _variable_name(x), _scope(r, caller, envir, pos)
-    ((env.where(name) or r.global_env) if inherits else env).set(name, value)
+    name, env = variable_name(x), _scope(r, caller, envir, pos)
+    if inherits:
+        env = env.where(name) or r.global_env
+    env.set(name, value)
     return value
 
 
@@ -188,7 +188,7 @@ def delayed_assign(x: str, value: Quoted, eval_env: Environment, assign_env: Env
     assign_env.set(x, Promise(value, eval_env))
 
 
-def _variable_name(x: Value) -> str:
+def variable_name(x: Value) -> str:
     if type(x) is str and x:
         return x
     if (
@@ -224,7 +224,7 @@ def get(
     inherits: bool,
 ) -> Any:
     """The value of the variable that a string names."""
-    name = _variable_name(x)
+    name = variable_name(x)
     home = _home(_scope(r, caller, envir, pos), name, mode, inherits)
     if home is None:
         of_mode = "" if mode == "any" else f" of mode '{mode}' was"
@@ -235,7 +235,7 @@ def get(
 @builtin('get0(x, envir = parent.frame(), mode = "any", inherits = TRUE, ifnotfound = NULL)')
 def get0(x: Value, envir: Environment, mode: str, inherits: bool, ifnotfound: Lazy) -> Any:
     """As `get`, with a value to give if there is no such variable."""
-    home = _home(envir, name := _variable_name(x), mode, inherits)
+    home = _home(envir, name := variable_name(x), mode, inherits)
     return ifnotfound.force() if home is None else home.lookup(name)
 
 
@@ -265,7 +265,7 @@ def exists(
     inherits: bool,
 ) -> bool:
     """Whether there is a variable of the name that a string gives."""
-    return _home(_scope(r, caller, envir, where), _variable_name(x), mode, inherits) is not None
+    return _home(_scope(r, caller, envir, where), variable_name(x), mode, inherits) is not None
 
 
 @builtin(
@@ -335,55 +335,3 @@ def list2env(x: RList, envir: Environment | None, parent: Environment) -> Enviro
     for name, value in x.items():
         env.set(name, value)
     return env
-
-
-def _locks(env: Environment, name: str = "") -> set[str]:
-    if name and name not in env:
-        raise RError(f'no binding for "{name}"')
-    env.locks = env.locks or set()
-    return env.locks
-
-
-@builtin("lockEnvironment(env, bindings = FALSE)", visible=False)
-def lock_environment(env: Environment, bindings: bool) -> None:
-    """Forbid new variables in an environment, and if asked changes to those in it."""
-    _locks(env).update(["", *(env.names() if bindings else ())])
-
-
-@builtin("environmentIsLocked(env)")
-def environment_is_locked(env: Environment) -> bool:
-    """Whether no variable may be added to an environment."""
-    return "" in (env.locks or ())
-
-
-@builtin("lockBinding(sym, env)", visible=False)
-def lock_binding(sym: Value, env: Environment) -> None:
-    """Forbid changes to a variable."""
-    _locks(env, name := _variable_name(sym)).add(name)
-
-
-@builtin("unlockBinding(sym, env)", visible=False)
-def unlock_binding(sym: Value, env: Environment) -> None:
-    """Allow changes to a variable again."""
-    _locks(env, name := _variable_name(sym)).discard(name)
-
-
-@builtin("bindingIsLocked(sym, env)")
-def binding_is_locked(sym: Value, env: Environment) -> bool:
-    """Whether a variable may not be changed."""
-    name = _variable_name(sym)
-    return name in _locks(env, name)
-
-
-@builtin("makeActiveBinding(sym, fun, env)", visible=False)
-def make_active_binding(sym: Value, fun: Function, env: Environment) -> None:
-    """Make a variable that calls a function each time it is read or set."""
-    env.set(_variable_name(sym), ActiveBinding(fun))
-    _locks(env)
-
-
-@builtin("bindingIsActive(sym, env)")
-def binding_is_active(sym: Value, env: Environment) -> bool:
-    """Whether `makeActiveBinding` made a variable."""
-    _locks(env, name := _variable_name(sym))
-    return isinstance(env.vars[name], ActiveBinding)

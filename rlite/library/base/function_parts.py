@@ -39,8 +39,9 @@ def _function_or_own(r: Evaluator, caller: Environment, fun: Value) -> Value:
 def formals(r: Evaluator, fun: Value | Missing, envir: Environment) -> Value:
     """A function's arguments with their defaults, as a list."""
     function = _function_or_own(r, envir, fun)
-    is_known = isinstance(function, Function) and not is_primitive(function)
-    return _formals_list(function.formals) if is_known else None  # type: ignore[union-attr]
+    if not isinstance(function, Function) or is_primitive(function):
+        return None
+    return _formals_list(function.formals)
 
 
 @builtin("body(fun)")

@@ -36,6 +36,7 @@ from rlite.runtime.coerce import as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame, make_frame, row_count, take_column_rows
 from rlite.runtime.values import (
+    Attrs,
     Character,
     RList,
     Vector,
@@ -83,7 +84,8 @@ def expand_grid(r: Evaluator, dots: Dots, keep_out_attrs: bool, stringsasfactors
         return [sizes, RList(heads, name_attrs(names))]
 
     extra = deferred(RList, 2, described, name_attrs(["dim", "dimnames"]))
-    return frame.replace_attrs({"names": frame.attr("names"), "out.attrs": extra, **frame.attrs})  # type: ignore[dict-item]
+    leading: Attrs = {"names": frame.attr("names"), "out.attrs": extra}
+    return frame.replace_attrs(leading | (frame.attrs or {}))
 
 
 @method(

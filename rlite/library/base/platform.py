@@ -138,7 +138,7 @@ def sys_localeconv() -> Value:
 
 
 @builtin("capabilities(what = NULL, Xchk = FALSE)", ignore=("Xchk",))
-def capabilities(r: Evaluator, what: Value) -> Any:
+def capabilities(what: Value) -> Any:
     """Which optional features are there."""
     present = ("jpeg", "png", "tiff", "http/ftp", "iconv", "cairo", "libcurl")
     absent = ("tcltk", "X11", "aqua", "sockets", "fifo", "NLS", "profmem", "ICU", "long.double")

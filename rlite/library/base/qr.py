@@ -153,7 +153,7 @@ def _regression(a: Value, b: Double, tol: float) -> Value:
 
 
 @builtin("qr.solve(a, b, tol = 1e-07)", aliases=("solve.qr",))
-def qr_solve(r: Evaluator, a: Value, b: Value | Missing, tol: float) -> Value:
+def qr_solve(a: Value, b: Value | Missing, tol: float) -> Value:
     """Solve a system, by least squares if it has more equations than unknowns."""
     is_tall = isinstance(a, Double) and len(dim := a.dim or ()) == 2 and dim[0] > dim[1] > 0
     if is_tall and isinstance(b, Double) and b.dim is None and len(b) == dim[0]:

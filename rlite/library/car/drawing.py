@@ -121,20 +121,17 @@ def _extremeness(method: Value, x: Array, y: Array) -> Array:
 
 
 def label_points(
-    r: Evaluator, x: Array, y: Array, names: Any, id: Value, methods: list[Any], count: int = 2
+    r: Evaluator, x: Array, y: Array, names: Any, id: Value, methods: list[Any]
 ) -> Integer | None:
-    """Label the `count` most extreme points by each method, and give their places.
+    """Label the two most extreme points by each method, and give their places.
 
     `id` is FALSE, TRUE, or a list that may change `n`, `method`, `labels`, `cex` and `col`.
     """
     options: Mapping[str, Any] = dict(id.items()) if isinstance(id, RList) else {}
-    count = 0 if id is False else int(as_doubles(options.get("n", count))[0])
+    count = 0 if id is False else int(as_doubles(options.get("n", 2))[0])
     if "method" in options:
-        methods = (
-            as_items(options["method"])
-            if not is_numeric(options["method"])
-            else [options["method"]]
-        )
+        given = options["method"]
+        methods = [given] if is_numeric(given) else as_items(given)
     names = as_strings(options["labels"]) if "labels" in options else names
     picked: list[int] = []
     for method in methods if count else ():

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from rlite.library.api import Between, Console, Evaluator, RError, Value, generic, method
+from rlite.library.api import Between, Console, RError, Value, generic, method
 from rlite.library.base.formatting import format_number
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.stats.matrix_arguments import real_matrix
@@ -23,7 +23,7 @@ def _percent(share: float) -> str:
 
 
 @method("print.randomForest(x, ...)", visible=False)
-def print_forest(r: Evaluator, out: Console, x: RList) -> Value:
+def print_forest(out: Console, x: RList) -> Value:
     """Show the forest's size and its out-of-bag error."""
     out.line(f"\nCall:\n {' '.join(deparse(x['call']))} ")
     out.line(f"               Type of random forest: {as_strings(x['type'])[0]}")

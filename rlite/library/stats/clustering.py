@@ -53,7 +53,7 @@ def hclust(
 
 
 @method("print.hclust(x, ...)", visible=False)
-def print_hclust(r: Evaluator, out: Console, x: RList) -> Value:
+def print_hclust(out: Console, x: RList) -> Value:
     """Show how a tree was made."""
     if x["call"] is not None:
         out.lines(["", "Call:", "".join(deparse(x["call"])), ""])

@@ -55,8 +55,8 @@ def zapped(numbers: Array, digits: int) -> Array:
     return as_doubles(current().call("zapsmall", np.ascontiguousarray(numbers), digits))
 
 
-def call_lines(call: Value, width: int = 60) -> str:
-    return "\n".join(deparse(call, width))
+def call_lines(call: Value) -> str:
+    return "\n".join(deparse(call))
 
 
 def print_named(r: Evaluator, numbers: Value, digits: int) -> None:
@@ -117,7 +117,7 @@ def print_legend(r: Evaluator) -> None:
     r.out.line(f"---\nSignif. codes:  {legend}")
 
 
-def _table(r: Evaluator, x: Value) -> tuple[Array, Any, list[str] | None]:
+def _table(x: Value) -> tuple[Array, Any, list[str] | None]:
     if is_frame(x) and isinstance(x, RList):
         values = np.array([as_doubles(column) for column in x.data]).T
         return values, row_names(x), as_strings(x.attr("names")).tolist()
@@ -160,7 +160,7 @@ def print_coefmat(
     dots: Dots,
 ) -> Value:
     """Show a table of estimates, standard errors, test statistics and p-values."""
-    values, rows, names = _table(r, x)
+    values, rows, names = _table(x)
     count = values.shape[1]
     if has_pvalue is None:
         has_pvalue = count >= 4 and names is not None and names[-1][:3] in ("Pr(", "p-v")
@@ -213,7 +213,7 @@ def print_anova(r: Evaluator, x: Value, digits: int, signif_stars: Value, dots: 
     """Show an analysis of variance or deviance table under its heading."""
     heading = as_strings(attr(x, "heading")).tolist()
     r.out.lines(map(str, heading))
-    if (names := _table(r, x)[2]) is None:
+    if (names := _table(x)[2]) is None:
         raise RError("'anova' object must have colnames")
     has_p = bool(names) and names[-1].startswith(("P(", "Pr("))
     numbered = list(enumerate(names[: len(names) - has_p], start=1))

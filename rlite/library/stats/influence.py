@@ -131,9 +131,9 @@ class Influence:
             return self._restored(like(self.weighted, values), excluded)
         return self._restored(doubles(values[:, 0], self.case_names), excluded)
 
-    def by_coefficient(self, values: Array, excluded: Any = None) -> Any:
+    def by_coefficient(self, values: Array) -> Any:
         names = self.fit.names[self.fit.kept]
-        return self._restored(matrix(values, self.case_names, names), excluded)
+        return self._restored(matrix(values, self.case_names, names), 0.0)
 
     def _restored(self, values: Any, excluded: Any) -> Any:
         restored = padded(self.fit.object, values)
@@ -181,7 +181,7 @@ def lm_influence(r: Evaluator, model: Value, do_coef: bool) -> dict[str, Value]:
     cases = Influence(r, model)
     parts = {"hat": cases.by_case(cases.hat, 0.0)}
     if do_coef:
-        parts["coefficients"] = cases.by_coefficient(cases.changes, 0.0)
+        parts["coefficients"] = cases.by_coefficient(cases.changes)
     overall = np.sqrt((cases.residuals**2).sum() / cases.fit.df)
     parts["sigma"] = cases.by_case(cases.sigma, overall)
     return {**parts, "wt.res": cases.by_case(cases.residuals)}
@@ -301,14 +301,14 @@ def covratio(r: Evaluator, model: Value, infl: Value | Missing, res: Value | Mis
 def dfbeta_lm(r: Evaluator, model: Value, infl: Value | Missing) -> Value:
     """The change in each coefficient when each case is left out."""
     cases = Influence(r, model).adopt(infl)
-    return cases.by_coefficient(cases.changes, 0.0)
+    return cases.by_coefficient(cases.changes)
 
 
 @method("dfbetas.lm(model, infl = lm.influence(model, do.coef = TRUE), ...)")
 def dfbetas_lm(r: Evaluator, model: Value, infl: Value | Missing) -> Value:
     """The change in each coefficient when each case is left out, in standard errors."""
     cases = Influence(r, model).adopt(infl)
-    return cases.by_coefficient(cases.dfbetas, 0.0)
+    return cases.by_coefficient(cases.dfbetas)
 
 
 @builtin("influence.measures(model, infl = influence(model))")

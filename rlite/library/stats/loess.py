@@ -261,8 +261,8 @@ def predict_loess(r: Evaluator, object: RList, newdata: Value, se: bool, na_acti
     )
 
 
-def _rounded(value: Value, places: int = 2) -> str:
-    return format_number(round(number(value), places))
+def _rounded(value: Value) -> str:
+    return format_number(round(number(value), 2))
 
 
 @method('print.loess(x, digits = max(3L, getOption("digits") - 3L), ...)', visible=False)

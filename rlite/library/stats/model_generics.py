@@ -206,9 +206,9 @@ def _tail_percents(level: float, decimal_mark: str) -> list[str]:
     return list(number_cells(np.array([1 - level, 1 + level]) * 50, 3, scipen=100))
 
 
-def percent_labels(level: float, separator: str = " ") -> list[str]:
+def percent_labels(level: float) -> list[str]:
     """The column names of a table of confidence limits."""
-    return [f"{cell}{separator}%" for cell in _tail_percents(level, option("OutDec", "."))]
+    return [f"{cell} %" for cell in _tail_percents(level, option("OutDec", "."))]
 
 
 def chosen_coefficients(names: Array | None, parm: Value) -> tuple[Array, Array | None]:

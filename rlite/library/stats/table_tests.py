@@ -222,12 +222,12 @@ def chisq_test(
     )
 
 
-def _two_way(r: Evaluator, x: Promise, y: Promise, keeps_levels: bool) -> tuple[Array, Value]:
+def _two_way(r: Evaluator, x: Promise, y: Promise) -> tuple[Array, Value]:
     if len(dim_of(table := _as_table(r, x)) or ()) == 2:
         return checked_counts(table), data_name(x)
     if y.force() is None:
         raise RError("if 'x' is not a matrix, 'y' must be given")
-    return checked_counts(cross_table(x, y, keeps_levels=keeps_levels)), data_name(x, y)
+    return checked_counts(cross_table(x, y, keeps_levels=True)), data_name(x, y)
 
 
 def odds_parts(
@@ -261,7 +261,7 @@ def fisher_test(
     b: Count,
 ) -> RList:
     """Fisher's exact test of independence in a table; for 2 by 2, also of the odds ratio."""
-    counts, name = _two_way(r, x, y, keeps_levels=True)
+    counts, name = _two_way(r, x, y)
     if min(counts.shape) < 2:
         raise RError("'x' must have at least 2 rows and columns")
     if counts.max() > MAX_INTEGER:
@@ -292,7 +292,7 @@ def fisher_test(
 @builtin("mcnemar.test(x, y = NULL, correct = TRUE)")
 def mcnemar_test(r: Evaluator, x: Lazy, y: Lazy, correct: bool) -> RList:
     """McNemar's test that a square table of paired responses is symmetric."""
-    counts, name = _two_way(r, x, y, keeps_levels=True)
+    counts, name = _two_way(r, x, y)
     if not 2 <= len(counts) == counts.shape[1]:
         if y.force() is not None:
             raise RError("'x' and 'y' must have the same number of levels (minimum 2)")

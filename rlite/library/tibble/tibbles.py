@@ -84,9 +84,13 @@ def as_tibble(r: Evaluator, x: Value, rownames: str | None) -> RList:
     """A data frame, list or matrix as a tibble; `rownames` names a column for the row names."""
     if isinstance(x, RList) and not x.classes:
         return _recycled(x.items())
-    frame = x if is_frame(x) else r.call("as.data.frame", x, stringsAsFactors=False)
+    frame = (
+        x
+        if isinstance(x, RList) and is_frame(x)
+        else r.call("as.data.frame", x, stringsAsFactors=False)
+    )
     first = [] if rownames is None else [(rownames, strings(as_strings(row_names(frame))))]
-    return make_tibble([*first, *frame.items()], row_count(frame))  # type: ignore[union-attr]
+    return make_tibble([*first, *frame.items()], row_count(frame))
 
 
 @builtin("is_tibble(x)")
