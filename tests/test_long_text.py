@@ -13,11 +13,13 @@ from rlite.estimation.hashing import key_codes
 from rlite.library.base.regex_syntax import Pattern
 from rlite.runtime.build import strings
 from rlite.runtime.collation import collation_key
+from rlite.runtime.items import first_by_item, item_codes
 from rlite.runtime.letters import joined
 from rlite.runtime.number_reading import decimals
 from rlite.runtime.ordering import against_text, order
 from rlite.runtime.repeats import distinct_rows
-from rlite.runtime.texts import Texts, first_by_item, item_codes
+from rlite.runtime.text_search import equal_to, text_places
+from rlite.runtime.texts import Texts
 
 SETUP = r"""
 set.seed(1)
@@ -147,7 +149,7 @@ def test_long_strings_are_numbered_and_found_as_by_a_dict(most, start):
     assert (Texts(x).codes() == codes).all() and (Texts(x).firsts() == firsts).all()
     places, forms = first_by_item(table.tolist()), Texts(table)
     for part in [x, x[:9], *np.split(x[:20], 20), x]:
-        assert forms.places_of(Texts(part)).tolist() == [places.get(text, -1) for text in part]
+        assert text_places(Texts(part), forms).tolist() == [places.get(text, -1) for text in part]
 
 
 def test_keys_that_first_appear_late_are_numbered_in_order():
@@ -226,8 +228,8 @@ def test_strings_equal_one_by_their_text_not_their_address(count):
     texts = np.random.default_rng(count).choice(words, 70_000)
     texts[1] = "".join(["w", "1"])
     forms = Texts(texts)
-    for _ in range(3):  # later searches use what earlier ones learnt
-        assert forms.equal_to("w1").tolist() == [text == "w1" for text in texts]
+    for _ in range(12):  # later searches use what earlier ones learnt
+        assert equal_to(forms, "w1").tolist() == [text == "w1" for text in texts]
 
 
 @given(st.text("aAbB _1é", max_size=3))
@@ -248,3 +250,16 @@ def test_many_strings_sort_as_their_keys_do(shared_r, start):
     ]
     ranks = shared_r.session.perform(lambda: order([strings(texts)]))
     assert ranks.tolist() == sorted(range(len(texts)), key=lambda k: collation_key(texts[k]))
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/New_York"])
+def test_a_long_posixlt_is_as_its_pieces_are(shared_r, zone):
+    code = f"""
+        set.seed(1); x <- .POSIXct(c(NA, Inf, round(runif(2e4, 0, 1e9))), "{zone}")
+        later <- function(lt) {{ lt$hour <- lt$hour + 1L; as.POSIXct(lt) }}
+        moved <- function(lt) as.POSIXct(`attr<-`(lt, "tzone", "Asia/Tokyo"))
+        for (f in list(function(lt) lt$yday, as.POSIXct, function(lt) lt$mon + lt$sec, later, moved)) {{
+          pieces <- lapply(split(x, seq_along(x) %/% 900), function(v) as.numeric(f(as.POSIXlt(v))))
+          cat(identical(as.numeric(f(as.POSIXlt(x))), unlist(pieces, use.names = FALSE)), "")
+        }}"""
+    assert shared_r(code) == "TRUE " * 5

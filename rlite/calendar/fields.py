@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from datetime import date
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +19,7 @@ else:
     Numbers = np.ndarray
 
 EPOCH_ORDINAL = date(1970, 1, 1).toordinal()
+_ERA, _MOST_ERAS = 1024, 48  # a table of the calendar covers some stretches of so many days
 _MAX_SECONDS = 6e16  # the year must fit in an integer
 
 
@@ -83,11 +85,20 @@ def fields_at(instant: float, zone: Zone) -> Any:
 
 def _calendar_parts(days: NDArray[np.int64]) -> list[Numbers]:
     """The fields from `mday` to `yday`."""
-    if len(days) > 100:
-        low, high = days.min(), days.max()
-        if high - low < len(days) // 2:  # days repeat, so each is worked out once
-            places = days - low
-            return [part.take(places) for part in _calendar_parts(np.arange(low, high + 1))]
+    if len(days) > 1000:
+        low, high = int(days.min()) // _ERA, int(days.max()) // _ERA + 1
+        if high - low <= _MOST_ERAS:
+            places = days - low * _ERA
+            return [part.take(places) for part in _calendar_table(low, high)]
+    return _each_calendar_part(days)
+
+
+@lru_cache(maxsize=2)
+def _calendar_table(low: int, high: int) -> list[Numbers]:
+    return _each_calendar_part(np.arange(low * _ERA, high * _ERA))
+
+
+def _each_calendar_part(days: NDArray[np.int64]) -> list[Numbers]:
     dates = days.astype("M8[D]")
     months, years = dates.astype("M8[M]"), dates.astype("M8[Y]")
     mday, mon, year, yday = (

@@ -79,8 +79,11 @@ def _undecided(packed: Indices, place_bits: int) -> Indices:
     return is_tied.nonzero()[0]
 
 
-def stable_order(key: Floats) -> Indices:
-    """The positions that sort numbers, none of them NaN, with ties in their given order."""
+def stable_order(key: Floats, may_be_narrow: bool = False) -> Indices:
+    """The positions that sort numbers, none of them NaN, with ties in their given order.
+
+    If they `may_be_narrow`, they are left as 32-bit integers where that spares a copy.
+    """
     count = len(key)
     if _FEW < count < _CACHED and key.dtype.kind == "f" and not key.item(0).is_integer():
         ordered = key.take(places := key.argsort())
@@ -96,6 +99,8 @@ def stable_order(key: Floats) -> Indices:
     sort_in_place(packed := _packed(key, low, width, place_bits))
     undecided = _undecided(packed, place_bits) if width > 64 else None
     packed &= (1 << place_bits) - 1
+    if may_be_narrow and packed.itemsize == 4:
+        return packed.view(np.int32)
     places = packed.view(np.intp) if packed.itemsize == _PLACE_BYTES else packed.astype(np.intp)
     if undecided is not None and not is_sorted(
         rest := gathered(key, tied := places.take(undecided))

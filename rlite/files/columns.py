@@ -19,6 +19,7 @@ from rlite.runtime.letters import Letters
 from rlite.runtime.number_reading import Decimals, plain_numbers
 from rlite.runtime.number_text import parse_number
 from rlite.runtime.repeats import LONG
+from rlite.runtime.text_search import equal_to
 from rlite.runtime.texts import Texts
 from rlite.runtime.unmade_texts import JoinedTexts, RepeatedTexts
 from rlite.runtime.values import (
@@ -259,7 +260,7 @@ class Converter(NamedTuple):
             self.cls or not isinstance(self(sample.tolist()), Character)
         ):
             return self(texts.strings.tolist())
-        masks = (texts.equal_to(text) for text in na_strings if text is not None)
+        masks = (equal_to(texts, text) for text in na_strings if text is not None)
         is_na = reduce(np.logical_or, masks, np.zeros(texts.count, bool))
         return (texts.without(is_na) if is_na.any() else texts).vector()
 

@@ -25,7 +25,7 @@ from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import current, warn
 from rlite.runtime.operand_attributes import SHAPES_AND_CLASS, result_attrs, simple_attrs
 from rlite.runtime.ordering import against_text, sort_key, text_key
-from rlite.runtime.texts import compared_texts, suits_forms
+from rlite.runtime.text_search import compared_texts, suits_forms
 from rlite.runtime.values import (
     MAX_INTEGER,
     NA,

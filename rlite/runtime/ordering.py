@@ -16,8 +16,10 @@ from rlite.runtime.coerce import as_vector, coerce
 from rlite.runtime.collation import collation_key, rough_signs, text_key, text_order
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
-from rlite.runtime.texts import Texts, first_by_item, item_codes, texts_of
-from rlite.runtime.texts import match_items as match_items
+from rlite.runtime.items import first_by_item, item_codes
+from rlite.runtime.items import match_items as match_items
+from rlite.runtime.text_search import text_places
+from rlite.runtime.texts import Texts, texts_of
 from rlite.runtime.values import (
     MAX_INTEGER,
     SCALAR_KINDS,
@@ -159,7 +161,7 @@ def match(x: Value, table: Value) -> Array:
         and isinstance(right, Character)
         and len(right) + len(left) > _FEW
     ):
-        return texts_of(right).places_of(texts_of(left))
+        return text_places(texts_of(left), texts_of(right))
     return match_items(_hashable(left), _hashable(right))
 
 
@@ -255,6 +257,10 @@ def _merged_keys(keys: Sequence[Any], flags: Sequence[bool]) -> tuple[list[Any],
     return merged, directions
 
 
+def _taken(data: Array, places: Array) -> Array:
+    return data.take(places) if len(places) < LONG else gathered(data, places)
+
+
 def order(
     keys: Sequence[Any], decreasing: bool | Sequence[bool] = False, na_last: bool | None = True
 ) -> Array:
@@ -269,11 +275,11 @@ def order(
         if flags[number]:
             key = -key if key.dtype.kind == "f" else ~key
         if places is not None:
-            key = key.take(places)
+            key = _taken(key, places)
         if vector.has_na():
             missing = vector.na_mask()
             step = _order_apart(key, missing if places is None else missing.take(places), na_last)
         else:
-            step = stable_order(key)
-        places = step if places is None else places.take(step)
+            step = stable_order(key, may_be_narrow=places is not None)
+        places = step if places is None else _taken(places, step)
     return np.empty(0, dtype=np.intp) if places is None else places

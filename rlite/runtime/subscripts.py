@@ -94,16 +94,17 @@ def number_positions(data: Array, extent: int) -> Positions:
 
 def _name_positions(wanted: Character, extent: int, names: Array | None) -> Positions:
     known = Character(np.empty(0, object) if names is None else names)
-    if len(wanted.data) <= _FEW_NAMES and all(items := wanted.data.tolist()):
+    if len(wanted) <= _FEW_NAMES and all(items := wanted.data.tolist()):
         try:
             places = list(map(known.data.tolist().index, items))
             return Positions(np.array(places, np.intp), False, extent)
         except ValueError:
             pass  # some name is new
-    at = match(Character(wanted.data), known)
+    at = match(wanted if not wanted.attrs else Character(wanted.data), known)
     if not all(known.data.tolist()):
         at[~wanted.data.astype(bool)] = NO_POSITION  # "" and NA match nothing
-    absent = (at < 0).nonzero()[0]
+    if not len(absent := (at < 0).nonzero()[0]):
+        return Positions(at, False, extent)
     texts = wanted.data.take(absent)
     codes, firsts = group_codes(Character(texts))
     if not all(texts.take(firsts).tolist()):  # each "" and NA is a new element

@@ -54,8 +54,9 @@ def not_subsettable(x: Value) -> RError:
 
 def gather(x: Vector, at: Array, has_na: bool = False) -> Any:
     """The data of `x` at zero-based positions; with `has_na`, -1 gives NA."""
-    if type(x) is not x.plain and not has_na and (pick := picker(x)) is not None:
-        return pick(at)
+    pick = None if type(x) is x.plain or has_na else picker(x)
+    if pick is not None and (picked := pick(at)) is not None:
+        return picked
     data = x.data
     if type(data) is list:
         return [data[place] if place >= 0 else None for place in at.tolist()]
@@ -67,6 +68,8 @@ def gather(x: Vector, at: Array, has_na: bool = False) -> Any:
 
 
 def _taken_labels(labels: Any, at: Array, has_na: bool) -> Character:
+    if len(at) > BLOCK and not has_na and (texts := picked_texts(boxed(labels), at)) is not None:
+        return texts.vector()
     if type(labels) is Character and not has_na:
         return Character(labels.data[at])
     return Character(gather(boxed(labels), at, has_na))

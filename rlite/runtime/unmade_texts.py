@@ -14,11 +14,11 @@ from rlite.estimation.hashing import key_codes
 from rlite.estimation.sorting import is_sorted
 from rlite.estimation.threads import gathered
 from rlite.runtime.build import boxed
+from rlite.runtime.items import Groups
 from rlite.runtime.letters import BLOCK, NUL, JoinedText
 from rlite.runtime.repeats import variety
 from rlite.runtime.texts import (
     LONGEST_KEPT,
-    Groups,
     Kept,
     Repeats,
     Texts,
@@ -87,14 +87,10 @@ class JoinedTexts(Texts):
         if self._joined is None:
             return super().stretch(part)
         pieces, (first, last) = [NUL], self._block_of([part.start, part.stop - 1])
-        for (text, nuls), start in zip(
-            self._joined[first : last + 1], self._starts[first:], strict=False
-        ):
-            begin, end = (
-                nuls[max(part.start - start, 0)],
-                nuls[min(part.stop - start, len(nuls) - 1)],
-            )
-            pieces.append(text[begin + 1 : end + 1])
+        for block in range(first, last + 1):
+            (text, nuls), start = self._joined[block], self._starts[block]
+            own = nuls[max(part.start - start, 0) : part.stop - start + 1]
+            pieces.append(text[own[0] + 1 : own[-1] + 1])
         return "".join(pieces)
 
     def seem_few(self) -> bool:
@@ -162,11 +158,8 @@ class RepeatedTexts(Texts):
 
     def __init__(self, entries: Texts, numbers: Array, firsts: Array | None = None) -> None:
         """`firsts` may be given if all the entries are used, in order of appearance."""
-        self.count, self.entries, self.numbers = (
-            len(numbers),
-            entries,
-            narrowed(numbers, entries.count),
-        )
+        self.count, self.entries = len(numbers), entries
+        self.numbers = narrowed(numbers, entries.count)
         if firsts is not None:
             self.repeats = Repeats(entries, self.numbers, narrowed(firsts, self.count))
 
@@ -224,9 +217,8 @@ def picked_texts(x: Vector, places: Array) -> Texts | None:
         return CutTexts(texts, places)
     if isinstance(texts, PickedTexts) and not texts.is_made:
         return PickedTexts(texts.source, texts.places.take(places))
-    return (
-        PickedTexts(texts, places) if len(places) > texts.count / 4 else None
-    )  # it keeps them all
+    is_much = len(places) > texts.count / 4  # all of the source is kept alive meanwhile
+    return PickedTexts(texts, places) if is_much else None
 
 
 def chained_texts(parts: Sequence[Any]) -> Texts | None:

@@ -397,7 +397,7 @@ def deferred(
 ) -> V:
     """A vector whose data `make` computes when something first reads it.
 
-    `pick` computes just the elements at some zero-based positions.
+    `pick` computes just the elements at some zero-based positions, or gives None to have all made.
     """
     vector: V = object.__new__(_DEFERRED[cls])
     vector.pending = (length, make, pick)

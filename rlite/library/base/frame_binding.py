@@ -14,8 +14,14 @@ from rlite.library.base.frame_building import data_frame
 from rlite.library.base.frame_conversion import matrix_as_frame
 from rlite.library.base.frame_indexing import column_names
 from rlite.runtime.arithmetic import recycle
-from rlite.runtime.attributes import dim_of, inherits, is_object, label_strings, most_attrs
-from rlite.runtime.build import boxed, string_array, strings
+from rlite.runtime.attributes import (
+    dim_of,
+    inherits,
+    is_object,
+    label_strings,
+    most_attrs,
+)
+from rlite.runtime.build import boxed, name_attrs, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import as_factor, is_factor, levels_of
@@ -166,15 +172,13 @@ def _unfolded(r: Evaluator, item: Value, as_factors: bool) -> Any:
     return matrix_as_frame(as_vector(item), None, False, as_factors)
 
 
-def _template(r: Evaluator, items: Sequence[Value], as_factors: bool) -> RList:
+def _template(r: Evaluator, items: Sequence[Value]) -> RList:
     """The data frame that gives the result its names, classes and levels."""
     for item in items:
         if isinstance(item, RList) and is_frame(item):
             return item
     first = as_vector(items[0])
-    if isinstance(first, RList):
-        return data_frame(r, Dots([first]), stringsasfactors=as_factors)
-    return data_frame(r, Dots(first.elements(), None), stringsasfactors=as_factors)
+    return data_frame(r, Dots([first] if isinstance(first, RList) else first.elements()))
 
 
 @method(
@@ -190,7 +194,7 @@ def bind_rows(
     filled = [(tag, item) for tag, item in given if not is_frame(item) or row_count(item)]
     if not filled:
         return given[0][1] if given else make_frame([])
-    template = _template(r, [item for _, item in filled], stringsasfactors)
+    template = _template(r, [item for _, item in filled])
     names = column_names(template)
     parts = [_part(item, tag, names, k + 1) for k, (tag, item) in enumerate(filled)]
     columns = []
@@ -204,6 +208,11 @@ def bind_rows(
             columns.append(stacked(r, [take_column_rows(model, np.arange(0)), *items]))
     rows = _stacked_row_names(parts) if make_row_names else RowNumbers(sum(p.size for p in parts))
     attrs = {key: value for key, value in (template.attrs or {}).items() if key != "class"}
+    if not any(is_frame(item) for _, item in filled):  # R makes the frame of finished columns
+        labels = filled[0][1].attr("names") if isinstance(filled[0][1], RList) else None
+        whole = Dots([RList(columns, name_attrs(labels))])
+        template = data_frame(r, whole, stringsasfactors=stringsasfactors)
+        columns, attrs["names"] = template.data, template.attr("names")
     return RList(columns, {**attrs, "row.names": rows, "class": template.attr("class")})
 
 

@@ -27,6 +27,7 @@ from rlite.library.base.groups import (
     cell_codes,
     formula_variables,
     frame_pieces,
+    group_numbers,
     pieces,
 )
 from rlite.runtime.arithmetic import recycle
@@ -39,7 +40,6 @@ from rlite.runtime.build import (
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import (
     drop_unused_levels,
-    factor_codes,
     factor_of,
     levels_of,
     make_factor,
@@ -108,7 +108,7 @@ def _split_rows(group: Integer, count: int) -> Groups:
         raise RError("group length is 0 but data length > 0")
     if count and count % len(group):
         warn("data length is not a multiple of split variable")
-    return Groups(recycle(factor_codes(group), count), len(levels_of(group)))
+    return Groups(recycle(group_numbers(group), count), len(levels_of(group)))
 
 
 generic(__name__, "split(x, f, drop = FALSE, ...)")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.sorting import stable_order
-from rlite.estimation.threads import gathered, tally
+from rlite.estimation.threads import LONG, gathered, tally
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.mapping import mapped_over_runs
 from rlite.interpreter.repeated import repeated_caller
@@ -54,10 +54,19 @@ from rlite.runtime.values import (
 EACH_ITEM = make_call("[[", Symbol("X"), Symbol("i"))
 
 
+def group_numbers(group: Integer) -> Array:
+    """`factor_codes`, in half the room if they are many."""
+    if len(group) < LONG:
+        return factor_codes(group)
+    codes = np.maximum(group.data, 0)
+    codes -= 1
+    return codes
+
+
 def cell_codes(groups: Sequence[Integer]) -> tuple[Array, list[int]]:
     """Each case's cell in the table of the factors, or -1, and the shape of that table."""
     if len(groups) == 1:
-        return factor_codes(groups[0]), [len(levels_of(groups[0]))]
+        return group_numbers(groups[0]), [len(levels_of(groups[0]))]
     shape = [len(levels_of(group)) for group in groups]
     if math.prod(shape) > MAX_INTEGER:
         raise RError("attempt to make a table with >= 2^31 elements")
@@ -92,12 +101,12 @@ class Groups:
     def places(self) -> Array:
         """The positions of the cases, group after group."""
         if self._places is None:
-            self._places = stable_order(self._codes)[self._counts.item(0) :]
+            self._places = stable_order(self._codes, may_be_narrow=True)[self._counts.item(0) :]
         return self._places
 
     def lined_up(self, data: Array) -> Array:
         """`data[places]`."""
-        return data.take(self.places)
+        return data.take(self.places) if len(data) < LONG else gathered(data, self.places)
 
     def bounds(self) -> list[int]:
         """Where each group starts among `places`, and where the last ends."""

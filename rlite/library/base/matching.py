@@ -28,9 +28,9 @@ from rlite.runtime.attributes import (
 from rlite.runtime.build import boxed, from_array, shape_of
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.evaluator import current
+from rlite.runtime.items import item_codes
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import gather, subset, take
-from rlite.runtime.texts import item_codes
 from rlite.runtime.values import (
     MISSING,
     NA_INTEGER,
@@ -207,7 +207,13 @@ def any_duplicated_default(x: Value, incomparables: Value, fromlast: bool) -> in
     """The position of the first element that repeats an earlier one, or 0."""
     if (keys := short_keys(x)) is not None and len(set(keys)) == len(keys):
         return 0
-    return _first_repeat(duplicated_default(x, incomparables, fromlast).data, fromlast)
+    vector = _vector_for("duplicated", x)
+    if len(vector) > LONG and not fromlast:  # most repeats show early
+        for size in (len(vector) // 256, len(vector) // 16):
+            start = vector.like(gather(vector, np.arange(size)))
+            if place := _first_repeat(_repeats(start, False, incomparables), False):
+                return place
+    return _first_repeat(_repeats(vector, fromlast, incomparables), fromlast)
 
 
 def _repeated_slices(x: Vector, axes: list[int], from_last: bool) -> Array:

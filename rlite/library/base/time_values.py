@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,17 @@ from rlite.runtime.build import Labels, class_attr, from_array, name_attrs, shap
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
 from rlite.runtime.digits import BLOCK_ROWS
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import NA_REAL, Array, Attrs, Double, RList, Vector
+from rlite.runtime.values import (
+    NA_REAL,
+    Array,
+    Attrs,
+    Character,
+    Double,
+    Integer,
+    RList,
+    Vector,
+    deferred,
+)
 
 UTC = Zone("UTC")
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
@@ -23,6 +35,7 @@ _TIME_CLASS = class_attr(("POSIXct", "POSIXt"))
 _PARTS_CLASS, _PART_NAMES = class_attr(("POSIXlt", "POSIXt")), strings(Fields._fields)
 _PLAIN_ATTRIBUTES = frozenset(("class", "tzone"))
 _YEAR = Fields._fields.index("year")  # which carries the names
+_KINDS: dict[str, Any] = dict.fromkeys(Fields._fields, Integer) | {"sec": Double, "zone": Character}
 TIME_ATTRIBUTES = ("class", "tzone", "units")
 
 
@@ -109,7 +122,10 @@ def make_parts(seconds: Array, tz: str, names: Labels = None) -> RList:
     if len(seconds) == 1 and names is None and (single := fields_at(seconds.item(), zone)):
         parts: list[Any] = list(single)
     else:
-        parts = [from_array(part) for part in _stored_parts(seconds, zone)]
+        maker = _Parts(seconds, zone)
+        parts = (
+            maker.deferred() if len(seconds) > BLOCK_ROWS else list(map(from_array, maker.every()))
+        )
         parts[_YEAR].attrs = name_attrs(names)
     zones = zone.name if zone.rule_at is None else strings([tz, *abbreviations(zone)])
     return RList(
@@ -117,18 +133,54 @@ def make_parts(seconds: Array, tz: str, names: Labels = None) -> RList:
     )
 
 
-def _stored_parts(seconds: Array, zone: Zone) -> list[Array]:
-    kinds = {"sec": np.float64, "zone": object}
-    parts = [np.empty(len(seconds), kinds.get(name, np.int32)) for name in Fields._fields]
-    for start in range(0, len(seconds), BLOCK_ROWS):
-        block = slice(start, start + BLOCK_ROWS)
-        fields = broken_down(seconds[block], zone)
-        has_na = Double(fields.year).has_na()
-        for part, values in zip(parts, fields._replace(sec=numbers(fields.sec).data), strict=True):
-            part[block] = (
-                as_integers(Double(values)) if has_na and part.dtype == np.int32 else values
+class _Parts:
+    """The parts of a `POSIXlt`. Of a long one, scripts seldom read more than one."""
+
+    def __init__(self, seconds: Array, zone: Zone) -> None:
+        self.seconds, self.zone, self.made = seconds, zone, dict[str, Array]()
+
+    def _make(self, names: Sequence[str]) -> None:
+        parts = {name: np.empty(len(self.seconds), _KINDS[name].dtype) for name in names}
+        for start in range(0, len(self.seconds), BLOCK_ROWS):
+            block = slice(start, start + BLOCK_ROWS)
+            fields = broken_down(self.seconds[block], self.zone)
+            has_na, fields = (
+                Double(fields.year).has_na(),
+                fields._replace(sec=numbers(fields.sec).data),
             )
-    return parts
+            for name, part in parts.items():
+                values = getattr(fields, name)
+                part[block] = (
+                    as_integers(Double(values)) if has_na and part.dtype == np.int32 else values
+                )
+        self.made |= parts
+
+    def every(self) -> list[Array]:
+        self._make([name for name in _KINDS if name not in self.made])
+        return [self.made[name] for name in _KINDS]
+
+    def __call__(self, name: str) -> Array:
+        if name not in self.made:
+            self.every() if self.made else self._make([name])
+        return self.made[name]
+
+    def deferred(self) -> list[Any]:
+        return [
+            deferred(cls, len(self.seconds), partial(self, name)) for name, cls in _KINDS.items()
+        ]
+
+
+def _unread_instants(x: RList) -> Array | None:
+    """What a `POSIXlt` was made from, if nothing has read or changed a part or its zone."""
+    makers = [
+        pending[1] for part in x.data if type(pending := getattr(part, "pending", 0)) is tuple
+    ]
+    maker = getattr(makers[0], "func", None) if makers else None
+    if not isinstance(maker, _Parts) or maker.zone != zone_named(zone_name(x)):
+        return None
+    found = [(getattr(each, "func", None), *getattr(each, "args", ())) for each in makers]
+    is_whole = len(x) == len(_KINDS) and found == [(maker, name) for name in _KINDS]
+    return maker.seconds if is_whole else None
 
 
 def _stored_fields(x: RList) -> Fields:
@@ -150,6 +202,8 @@ def time_names(x: Value) -> Array | None:
 def instants_of(x: Value) -> Array:
     """Seconds since 1970 of a `POSIXct`, a `POSIXlt` or a `Date`."""
     if isinstance(x, RList):
+        if (known := _unread_instants(x)) is not None:
+            return known
         return _stored_fields(x).instants(zone_named(zone_name(x)))
     return as_doubles(x) * DAY if inherits(x, "Date") else as_doubles(x)
 
