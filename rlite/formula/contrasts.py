@@ -13,7 +13,7 @@ from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current, option
 from rlite.runtime.factors import as_factor, is_factor, levels_of, make_factor
-from rlite.runtime.values import Character, Function, Integer, Logical, Value
+from rlite.runtime.values import Array, Character, Function, Integer, Logical, Value
 
 
 def codable_factor(x: Value) -> Integer:
@@ -49,7 +49,7 @@ def contrast_matrix(factor: Integer) -> Any:
     return r.call(function, factor.attr("levels"), contrasts=True)
 
 
-def _completed(value: Value, levels: Any, how_many: int | None) -> Value:
+def _completed(value: Value, levels: Array, how_many: int | None) -> Value:
     """A contrast matrix with `how_many` columns: cut short, or filled with orthogonal ones."""
     given = as_vector(value)
     dim = given.dim if given.dim and len(given.dim) == 2 else (len(given), 1)

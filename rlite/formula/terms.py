@@ -147,7 +147,9 @@ def read_terms(terms: Value) -> Terms:
     return remembered(attrs["variables"], parts, lambda: _read_terms(attrs))
 
 
-def _factors_matrix(coded: list[list[tuple[int, int]]], rows: list[str], labels: Any) -> Value:
+def _factors_matrix(
+    coded: list[list[tuple[int, int]]], rows: list[str], labels: Character
+) -> Value:
     if not coded:
         return integers([])
     pattern = np.zeros((len(rows), len(coded)), dtype=np.int32, order="F")

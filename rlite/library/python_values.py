@@ -36,6 +36,7 @@ from rlite.runtime.values import (
     RList,
     RObject,
     Value,
+    Vector,
     is_real_na,
 )
 
@@ -214,7 +215,7 @@ def _column(x: Any, invoke: Invoker) -> Any:
     return array.tolist() if isinstance(x, Character) or is_factor(x) else array
 
 
-def _keys(x: Any) -> list[str] | None:
+def _keys(x: Vector) -> list[str] | None:
     names = None if x.names is None else x.names.tolist()
     return names if names and all(names) and len(set(names)) == len(names) else None
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_strings
+from rlite.runtime.environment import Dots
 from rlite.runtime.evaluator import current, option
 from rlite.runtime.number_text import double_texts, non_finite_text, number_text
 from rlite.runtime.values import (
@@ -47,7 +48,7 @@ def default_style(
     right: bool | None = None,
     na: str | None = None,
     gap: int | None = None,
-    arguments: Any = None,
+    arguments: Dots | None = None,
 ) -> Style:
     """The style that the options give, with each change that is not None."""
     options: Any = current().options

@@ -18,7 +18,7 @@ from rlite.frontends.reports.document import (
 from rlite.frontends.scripts import is_document, read_script
 from rlite.hints.syntax import hint_for
 from rlite.runtime.language import with_first_argument
-from rlite.runtime.values import Call, Pairlist, Symbol
+from rlite.runtime.values import Call, Pairlist, Symbol, Value
 from rlite.syntax.errors import ParseError
 from rlite.syntax.parser import Statement, statements
 
@@ -150,7 +150,7 @@ def _formula_calls(side: Any) -> list[Any]:
     return found
 
 
-def _is_false(option: Any) -> bool:
+def _is_false(option: Value) -> bool:
     return option is False or option is Symbol("F")
 
 

@@ -133,7 +133,9 @@ def _density(densfun: Value) -> Any:
     return name
 
 
-def _search(r: Evaluator, loss: Callback, first: Estimates, dots: Dots, control: Value) -> Any:
+def _search(
+    r: Evaluator, loss: Callback, first: Estimates, dots: Dots, control: Value
+) -> dict[str, Any]:
     lower = as_doubles(dots.get("lower") if "lower" in dots else -math.inf)
     upper = as_doubles(dots.get("upper") if "upper" in dots else math.inf)
     method = "BFGS" if len(first) > 1 else "Nelder-Mead"

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from rlite.estimation.continued_fractions import refine_fractions
@@ -34,7 +32,7 @@ def _convergents(x: Array, cycles: int, max_denominator: float) -> tuple[Array, 
     return tops, bottoms
 
 
-def _plain(x: Value) -> Any:
+def _plain(x: Value) -> Value:
     return boxed(x).with_attrs({"class": None, "fracs": None}) if inherits(x, "fractions") else x
 
 

@@ -49,7 +49,7 @@ from rlite.runtime.values import NA_REAL, Array, Call, RList, Symbol, Vector, le
 _WITHIN = ".Within."  # the dimension that keeps apart the rows of one cell
 
 
-def _numbers_as_names(expr: Value) -> Any:
+def _numbers_as_names(expr: Value) -> Value:
     """A formula may give a table's dimensions by number."""
     if isinstance(expr, Call):
         args = [

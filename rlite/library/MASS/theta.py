@@ -19,7 +19,7 @@ from rlite.library.api import (
 from rlite.library.stats.scalars import number
 from rlite.runtime.build import doubles
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import Array, RList
+from rlite.runtime.values import Array, Double, RList
 
 _MOST_SUMMED = 100_000
 _EPS = ".Machine$double.eps^0.25"
@@ -27,7 +27,7 @@ _EPS = ".Machine$double.eps^0.25"
 
 def likeliest_shape(
     r: Evaluator, y: Array, mu: Array, weights: Array, limit: int, eps: float
-) -> Any:
+) -> Double:
     """The maximum-likelihood shape for given means, by Newton's method from a moment estimate."""
     counts, totals = tally(y, weights)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from rlite.library.api import (
     MISSING,
@@ -20,6 +20,7 @@ from rlite.library.api import (
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.values import (
+    Array,
     Call,
     Character,
     Expression,
@@ -71,7 +72,7 @@ def str2expression(text: Strings) -> Value:
     return Expression(parser.parse("\n".join(text)))
 
 
-def deparse_options(control: Any, backtick: bool = True) -> deparsing.Options:
+def deparse_options(control: Array, backtick: bool = True) -> deparsing.Options:
     asked = set() if control is None else set(control)
     if "hexNumeric" in asked:
         raise not_supported('control = "hexNumeric"')

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from rlite.library.api import Evaluator, Invisible, RError, Strings, Value, builtin, warn
 from rlite.runtime.build import strings
-from rlite.runtime.values import Character
+from rlite.runtime.values import Array, Character
 
 _WINDOW_OPTIONS = ("show.output.on.console", "minimized", "invisible", "receive.console.signals")
 
@@ -23,7 +22,7 @@ def sys_which(names: Strings) -> Character:
 def _run_command(
     r: Evaluator,
     command: str,
-    lines: Any,
+    lines: Array | None,
     wait: bool,
     timeout: float,
     capture: tuple[bool, bool],

@@ -122,7 +122,7 @@ def try_catch(r: Machine, expr: Lazy | None, dots: Dots, finally_: Lazy | None) 
             r.visible = visible
 
 
-def _in_try_catch(r: Machine, r_call: Call, expr: Promise) -> Any:
+def _in_try_catch(r: Machine, r_call: Call, expr: Promise) -> Value:
     try:
         return expr.force()
     except Exception as failure:
@@ -130,7 +130,7 @@ def _in_try_catch(r: Machine, r_call: Call, expr: Promise) -> Any:
 
 
 @builtin("withCallingHandlers(expr, ...)", visible=None)
-def with_calling_handlers(r: Machine, expr: Lazy, dots: Dots) -> Any:
+def with_calling_handlers(r: Machine, expr: Lazy, dots: Dots) -> Value:
     """Evaluate an expression with handlers that run where each condition is raised."""
     r.visible = True
     with conditions.handling(r, [Handler(name or "", handler) for name, handler in dots.items()]):
@@ -138,7 +138,7 @@ def with_calling_handlers(r: Machine, expr: Lazy, dots: Dots) -> Any:
 
 
 @builtin("globalCallingHandlers(...)", visible=None)
-def global_calling_handlers(r: Machine, dots: Dots) -> Any:
+def global_calling_handlers(r: Machine, dots: Dots) -> RList | None:
     """Add handlers that last for the session; list them; or with NULL, remove them all."""
     registered = r.state(GlobalHandlers)
     names = [handler.condition_class for handler in registered]
@@ -188,7 +188,7 @@ def last_error_message(r: Machine) -> str:
 
 def _declare_suppressor(name: str, kind: str) -> None:
     @builtin(f'{name}(expr, classes = "{kind}")', visible=None)
-    def suppress(r: Machine, expr: Lazy, classes: Strings) -> Any:
+    def suppress(r: Machine, expr: Lazy, classes: Strings) -> Value:
         """Evaluate an expression, and show none of its warnings or messages."""
         r.visible = True
         with conditions.muffling(r, kind, classes.tolist()):

@@ -38,7 +38,7 @@ def _records(lines: Iterable[str]) -> list[Record]:
 @builtin("read.dcf(file, fields = NULL, all = FALSE, keep.white = NULL)")
 def read_dcf(
     r: Evaluator, file: Value, fields: Strings | None, all_: bool, keep_white: Strings
-) -> Any:
+) -> Value:
     """A matrix with a row for each record; with `all`, a data frame that keeps repeated fields."""
     records = _records(as_strings(r.call("readLines", file, warn=False)))
     found = dict.fromkeys(name for record in records for name in record)

@@ -120,7 +120,7 @@ def environment(r: Evaluator, caller: Caller, fun: Value) -> Any:
 
 
 @builtin("`environment<-`(fun, value)")
-def set_environment(fun: Value, value: Environment | None) -> Any:
+def set_environment(fun: Value, value: Environment | None) -> Value:
     """Set the environment of a function or a formula."""
     if not isinstance(fun, Closure):
         return boxed(fun).with_attrs({".Environment": value})
@@ -312,7 +312,7 @@ def ls(
     all_names: bool,
     pattern: str | None,
     sorted: bool,
-) -> Any:
+) -> Value:
     """The names of the variables in an environment."""
     env = _scope(r, caller, envir, pos if name is MISSING else name)
     names = strings(variable_names(env, all_names, sorted))

@@ -153,7 +153,7 @@ def on_exit(r: Evaluator, caller: Caller, expr: Quoted, add: bool, after: bool) 
 
 
 @builtin("Recall(...)", visible=None)
-def recall(r: Evaluator, caller: Caller, dots: LazyDots) -> Any:
+def recall(r: Evaluator, caller: Caller, dots: LazyDots) -> Value:
     """Call the running function again, whatever its name."""
     if not isinstance(caller, Frame):
         raise RError("Recall called from outside a closure")
@@ -269,7 +269,7 @@ def sys_on_exit(caller: Caller) -> Value:
 
 
 @builtin("forceAndCall(n, FUN, ...)", visible=None)
-def force_and_call(r: Evaluator, caller: Caller, n: int, fun: Function, dots: LazyDots) -> Any:
+def force_and_call(r: Evaluator, caller: Caller, n: int, fun: Function, dots: LazyDots) -> Value:
     """Call a function, with its first `n` arguments evaluated beforehand."""
     for argument in dots.values[:n]:
         argument.force()

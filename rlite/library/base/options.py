@@ -57,6 +57,6 @@ def options(r: Machine, dots: Dots) -> Any:
 
 
 @builtin("getOption(x, default = NULL)")
-def get_option(r: Evaluator, x: str, default: Lazy) -> Any:
+def get_option(r: Evaluator, x: str, default: Lazy) -> Value:
     """The value of one option."""
     return r.options[x] if x in r.options else default.force()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from itertools import cycle, islice
-from typing import Any
 
 from rlite.files.streams import local_path
 from rlite.library.api import (
@@ -37,7 +36,7 @@ def _paths(path: Value) -> list[str | None]:
 
 
 @builtin('file.path(..., fsep = "/")')
-def file_path(dots: Dots, fsep: str) -> Any:
+def file_path(dots: Dots, fsep: str) -> Value:
     """Join folder and file names into paths."""
     if not dots.values or not all(map(length, dots)):
         return strings([])

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 import sysconfig
-from typing import Any
 
 from rlite import __version__
 from rlite.library.api import (
@@ -22,7 +21,7 @@ from rlite.library.api import (
 from rlite.runtime.build import logicals, matrix, named_list, string_array, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.collation import Collation
-from rlite.runtime.values import RList
+from rlite.runtime.values import Logical, RList
 
 _MAJOR, _MINOR, _DATE = "4", "5.3", "2026-03-11"  # the release of R that rlite follows
 _VERSION_STRING = f"R version {_MAJOR}.{_MINOR} ({_DATE})"
@@ -77,7 +76,7 @@ def print_simple_list(r: Evaluator, x: Value, dots: Dots) -> Value:
 
 
 @builtin("getRversion()")
-def get_r_version(r: Evaluator) -> Any:
+def get_r_version(r: Evaluator) -> Value:
     """The version of R that rlite follows, in a form that can be compared."""
     return r.call("R_system_version", f"{_MAJOR}.{_MINOR}")
 
@@ -138,7 +137,7 @@ def sys_localeconv() -> Value:
 
 
 @builtin("capabilities(what = NULL, Xchk = FALSE)", ignore=("Xchk",))
-def capabilities(what: Value) -> Any:
+def capabilities(what: Value) -> Logical:
     """Which optional features are there."""
     present = ("jpeg", "png", "tiff", "http/ftp", "iconv", "cairo", "libcurl")
     absent = ("tcltk", "X11", "aqua", "sockets", "fifo", "NLS", "profmem", "ICU", "long.double")

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.graphics import ticks
 from rlite.library.api import Count, Doubles, RError, generic, method
+from rlite.runtime.values import Array
 
 generic(__name__, "plot(x, y, ...)")
 generic(__name__, "pretty(x, ...)")
@@ -37,7 +38,7 @@ def pretty_default(
     return whole_if_possible(ticks.pretty(finite.min(), finite.max(), n, taste))
 
 
-def whole_if_possible(numbers: Any) -> Any:
+def whole_if_possible(numbers: Array) -> Any:
     """R's sequences of round numbers are integers when they are whole and none is zero."""
     is_whole = (
         (numbers == np.round(numbers)).all() and numbers.all() and np.abs(numbers).max() < 2**31 - 1

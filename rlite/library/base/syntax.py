@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from rlite.interpreter import operators, units
 from rlite.interpreter.machine import Machine
 from rlite.library.api import (
@@ -155,6 +153,6 @@ def replace_member(x: Value, name: Lazy, value: Value) -> Value:
 
 
 @builtin("getElement(object, name)")
-def get_element(r: Machine, object: Value, name: Value) -> Any:
+def get_element(r: Machine, object: Value, name: Value) -> Value:
     """The element, or the slot, of exactly this name."""
     return r.call("slot" if is_formal(object) else "[[", object, name)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import re
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from rlite.library.api import (
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import class_attr, integers, logicals, strings
 from rlite.runtime.coerce import as_integers, as_strings
-from rlite.runtime.values import NA_INTEGER, Character, RList
+from rlite.runtime.values import NA_INTEGER, Character, Integer, RList
 
 _VERSION = re.compile(r"\d{1,9}(?:[.-]\d{1,9})*", re.ASCII)
 _COMPARISONS = {
@@ -92,13 +91,13 @@ def compare_versions(dispatch: Dispatch, e1: Value, e2: Value) -> Value:
 
 
 @method("`[.numeric_version`(x, ...)")
-def subset_versions(r: Evaluator, x: RList, dots: Subscripts) -> Any:
+def subset_versions(r: Evaluator, x: RList, dots: Subscripts) -> Value:
     """Some of the versions."""
     return r.call("[", RList(x.data), dots).replace_attrs(x.attrs)
 
 
 @method("`[[.numeric_version`(x, ...)")
-def one_version(r: Evaluator, x: RList, dots: Subscripts) -> Any:
+def one_version(r: Evaluator, x: RList, dots: Subscripts) -> Value:
     """One of the versions, or with two subscripts one of its numbers."""
     if len(dots) == 2:
         return r.call("[[", r.call("[[", RList(x.data), dots.values[0]), dots.values[1])
@@ -119,7 +118,7 @@ def list_versions(x: RList) -> RList:
 
 
 @method("unique.numeric_version(x, ...)")
-def distinct_versions(r: Evaluator, x: RList) -> Any:
+def distinct_versions(r: Evaluator, x: RList) -> Value:
     """Each version once."""
     return r.call("[", x, r.call("!", r.call("duplicated", version_ranks(x))))
 
@@ -146,7 +145,7 @@ def extreme_versions(dispatch: Dispatch, dots: Dots, na_rm: bool) -> RList:
 
 
 @method("`$.package_version`(x, name)")
-def version_part(x: RList, name: str) -> Any:
+def version_part(x: RList, name: str) -> Integer | None:
     """The `major`, `minor` or `patchlevel` number."""
     place = {"major": 0, "minor": 1, "patchlevel": 2}.get(name)
     return None if place is None else integers([[*p, 0, 0][place] for p in _parts(x)])

@@ -96,7 +96,9 @@ def abc_interval(
 
 
 @builtin("envelope(boot.out = NULL, mat = NULL, level = 0.95, index = NULL)")
-def envelope(boot_out: RList | None, mat: Value, level: Doubles, index: Integers | None) -> Any:
+def envelope(
+    boot_out: RList | None, mat: Value, level: Doubles, index: Integers | None
+) -> dict[str, Any]:
     """Bands that hold a bootstrapped curve at each point, and at all points together."""
     cells = as_columns(mat if boot_out is None else boot_out["t"])
     cells, risks = cells if index is None else cells[:, index - 1], np.resize(1 - level, 2)

@@ -111,7 +111,7 @@ def glm_diag(r: Evaluator, glmfit: RList) -> dict[str, Any]:
 
 
 @builtin("logit(p)")
-def logit(r: Evaluator, p: Value) -> Any:
+def logit(r: Evaluator, p: Value) -> Value:
     """The log odds of probabilities."""
     if np.any(np.abs(as_doubles(p) - 0.5) > 0.5):
         raise RError("invalid proportions input")
@@ -119,7 +119,7 @@ def logit(r: Evaluator, p: Value) -> Any:
 
 
 @builtin("inv.logit(x)")
-def inv_logit(r: Evaluator, x: Value) -> Any:
+def inv_logit(r: Evaluator, x: Value) -> Value:
     """The probabilities that have these log odds."""
     return r.call("plogis", x)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -235,7 +235,7 @@ def anova_default(
     test_statistic: Literal["Chisq", "F"],
     vcov: Value,
     singular_ok: Value | Missing,
-) -> Any:
+) -> RList:
     """A Wald test of each term of a model that has a coefficient for each column of its design."""
     estimates, assign = (
         estimates_of(r, mod, vcov),

@@ -71,7 +71,7 @@ def levene_test(r: Evaluator, y: Lazy, group: Lazy, center: Lazy, dots: Dots) ->
     return anova_table(columns | {"Pr(>F)": [outcome.p_value, NA_REAL]}, ["group", " "], [title])
 
 
-def _levene_of_frame(r: Evaluator, frame: RList, dots: Dots) -> Any:
+def _levene_of_frame(r: Evaluator, frame: RList, dots: Dots) -> Value:
     response, *factors = frame.data
     terms = read_terms(frame.attr("terms"))
     if any(map(is_numeric, factors)):

@@ -37,7 +37,7 @@ def _variables(r: Evaluator, formula: Value, data: Value, **settings: Value) -> 
 @builtin("Tapply(formula, fun, data = NULL, na.action = na.pass, ..., targs)")
 def tapply_by_formula(
     r: Evaluator, formula: Value, fun: Function, data: Value, na_action: Value, dots: Dots
-) -> Any:
+) -> Value:
     """Apply a function to the response within each group that a formula makes."""
     (_, response), *groups = _variables(r, formula, data, na_action=na_action).items()
     index = groups[0][1] if len(groups) == 1 else named_list(dict(groups))

@@ -73,7 +73,7 @@ def _hypotheses(fit: LinearFit, type: Value, with_intercept: bool) -> tuple[str,
 
 
 def _within(
-    r: Evaluator, idata: Value, idesign: Value, kinds: Array, responses: Any
+    r: Evaluator, idata: Value, idesign: Value, kinds: Array, responses: Array | list[str]
 ) -> dict[str, Any]:
     """The contrasts among the responses for each term of the design within subjects."""
     frame = model_frame(r, idesign, idata)
@@ -133,7 +133,7 @@ def anova_mlm(
 
 
 @builtin("Manova(mod, ...)")
-def manova(r: Evaluator, mod: Value, dots: Dots) -> Any:
+def manova(r: Evaluator, mod: Value, dots: Dots) -> Value:
     """`Anova` of a linear model with several responses."""
     return r.call("Anova", mod, dots)
 

@@ -33,7 +33,7 @@ _REACH = 10  # of the powers that are searched
 )
 def symmetry_boxes(
     r: Evaluator, x: Lazy, data: Value, powers: Doubles, start: float, dots: Dots
-) -> Any:
+) -> Value:
     """Box plots of a variable after each of several powers, to find the most symmetric."""
     name, values = x.text, x.force()
     if inherits(values, "formula"):

@@ -44,7 +44,7 @@ def _split(text: str, mark: str) -> list[str]:
     return [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
 
 
-def _value(r: Evaluator, text: str, env: Environment) -> Any:
+def _value(r: Evaluator, text: str, env: Environment) -> Value:
     try:
         return _OPEN_ENDS[text] if text in _OPEN_ENDS else r.eval(parse_one(text), env)
     except RError as error:
@@ -102,7 +102,7 @@ def recode(
 
 
 @builtin("some(x, n = 10, ...)")
-def some(r: Evaluator, x: Value, n: Count) -> Any:
+def some(r: Evaluator, x: Value, n: Count) -> Value:
     """A few elements or rows picked at random, in their own order."""
     count = row_count(x)
     chosen = np.sort(sample_positions(random_stream(r), count, min(n, count))) + 1

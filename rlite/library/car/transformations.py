@@ -52,7 +52,7 @@ def _transformed(
     powers: Array,
     transform: Callable[[Array, float], Array],
     log_name: str = "{}^0",
-) -> Any:
+) -> Value:
     """A vector under one power, or each column of a matrix or data frame under its own."""
     if not is_frame(u) and len(dim_of(u) or ()) != 2:
         if len(powers) != 1:

@@ -35,7 +35,7 @@ def discrete_draws(r: Evaluator, n: Value, probs: Value, values: Value | Missing
 
 
 @builtin("hamming.distance(x, y)")
-def hamming_distance(r: Evaluator, x: Atomic, y: Atomic | None) -> Any:
+def hamming_distance(r: Evaluator, x: Atomic, y: Atomic | None) -> Value:
     """At how many places two vectors differ; for a matrix, each two of its rows."""
     if y is not None or len(x.dim or ()) != 2:
         return r.call("sum", r.call("!=", x, y))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from rlite.interpreter.builtin import Builtin
 from rlite.library.api import (
@@ -124,7 +123,7 @@ def include_graphics(path: Strings, error: bool) -> Value:
 )
 def combine_words(
     words: Strings, sep: str, and_: str, before: str, after: str, oxford_comma: bool
-) -> Any:
+) -> Character:
     """Join words as in a sentence: "a, b, and c"."""
     items = [f"{before}{word}{after}" for word in words]
     if len(items) > 2:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from rlite.library.api import Count, Dots, Evaluator, Value, builtin
 from rlite.library.parallel.streams import KIND, drawing_from, next_stream
@@ -25,7 +24,7 @@ def detect_cores() -> Count:
 def mclapply(
     r: Evaluator, x: Value, fun: Function, dots: Dots, mc_preschedule: bool, mc_set_seed: bool,
     mc_cores: Count,
-) -> Any:  # fmt: skip
+) -> Value:  # fmt: skip
     """Apply a function to each element, one after the other, as `lapply` does.
 
     With L'Ecuyer's generator, each of the `mc.cores` shares draws from its own stream.
@@ -43,6 +42,6 @@ def mclapply(
 
 
 @builtin(f"mcmapply(FUN, ..., {_CORES})", ignore=_SCHEDULING)
-def mcmapply(r: Evaluator, fun: Function, dots: Dots) -> Any:
+def mcmapply(r: Evaluator, fun: Function, dots: Dots) -> Value:
     """Apply a function to the elements of several vectors, as `mapply` does."""
     return r.call("mapply", fun, dots)

@@ -181,7 +181,7 @@ def par_lapply(r: Evaluator, cl: Value, x: Value, fun: Function, dots: Dots) -> 
 @builtin("parSapply(cl, X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE)", aliases=("parSapplyLB",))
 def par_sapply(
     r: Evaluator, cl: Value, x: Value, fun: Function, dots: Dots, simplify: Value, use_names: bool
-) -> Any:
+) -> Value:
     """As `sapply`, with one stretch of the elements for each worker."""
     results = par_lapply(r, cl, x, fun, dots)
     if use_names and results.names is None and r.call("is.character", x):
@@ -190,7 +190,7 @@ def par_sapply(
 
 
 @builtin("parApply(cl, X, MARGIN, FUN, ...)")
-def par_apply(r: Evaluator, cl: Value, x: Value, margin: Value, fun: Function, dots: Dots) -> Any:
+def par_apply(r: Evaluator, cl: Value, x: Value, margin: Value, fun: Function, dots: Dots) -> Value:
     """As `apply`, with one stretch of the slices for each worker."""
     slices = r.call("c", r.call("apply", x, margin, "identity", simplify=False))
     results = iter(par_lapply(r, cl, slices, fun, dots))

@@ -144,7 +144,7 @@ def _test_results(
 
 
 def _importance(
-    purities: Array, losses: Array | None, levels: Array | None, names: Any
+    purities: Array, losses: Array | None, levels: Array | None, names: Array | None
 ) -> dict[str, Any]:
     last = "IncNodePurity" if levels is None else "MeanDecreaseGini"
     if losses is None:

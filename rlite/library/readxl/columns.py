@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.library.api import warn
+from rlite.library.api import Value, warn
 from rlite.runtime.build import class_attr, doubles, logicals, strings
 from rlite.runtime.coerce import TRUTH
 from rlite.runtime.number_text import parse_number
@@ -55,7 +55,7 @@ def _seconds(cell: Any) -> float:
     return round((days + (days < 1) - _DAYS_TO_1970) * _DAY, 3)
 
 
-def _converted(cell: Any, kind: str) -> Any:
+def _converted(cell: Any, kind: str) -> float | None:
     """A cell in a "logical", "numeric" or "date" column; None if it cannot be one."""
     if type(cell) is str:
         if kind == "logical":
@@ -68,7 +68,7 @@ def _converted(cell: Any, kind: str) -> Any:
     return None if type(cell) is bool else _seconds(cell)
 
 
-def _vector(cells: Sequence[Any], kind: str, name: str) -> Any:
+def _vector(cells: Sequence[Any], kind: str, name: str) -> Value:
     """A column of cells, with None for the missing ones, as a vector of one type."""
     if kind == "text":
         return strings(
@@ -108,7 +108,7 @@ def _numbers(cells: Sequence[Any]) -> Array | None:
 
 
 def column_vector(
-    cells: Sequence[Any], kind: str, name: str, na: Any, trim: bool, guessed: float
+    cells: Sequence[Any], kind: str, name: str, na: Array, trim: bool, guessed: float
 ) -> Any:
     """The type of a column that is to be guessed comes from its first cells."""
     is_plain = kind in ("guess", "numeric") and guessed >= 1 and not any(na)

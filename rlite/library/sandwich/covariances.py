@@ -108,7 +108,7 @@ def bread_rlm(x: Value) -> Array:
 
 
 @method("bread.default(x, ...)")
-def bread_default(r: Evaluator, x: Value, dots: Dots) -> Any:
+def bread_default(r: Evaluator, x: Value, dots: Dots) -> Value:
     """The inverse of the mean information of a case."""
     return r.call("*", r.call("vcov", x, dots), r.call("nobs", x))
 
@@ -258,7 +258,7 @@ def vcov_cl(
     sandwich: bool,
     fix: bool,
     cadjust: bool,
-) -> Any:
+) -> Value:
     """The covariance of a model's coefficients, allowing correlation within clusters of cases."""
     kind = type or ("HC1" if x.classes[:1] == ("lm",) else "HC0")
     if kind not in ("HC", "HC0", "HC1", "HC2", "HC3"):

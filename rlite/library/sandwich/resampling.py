@@ -121,6 +121,6 @@ def bootstrap_covariance(
 
 
 @builtin("vcovJK(x, ...)")
-def jackknife_covariance(r: Evaluator, x: Value, dots: Dots) -> Any:
+def jackknife_covariance(r: Evaluator, x: Value, dots: Dots) -> Value:
     """The covariance of a model's coefficients, by leaving out each cluster in turn."""
     return r.call("sandwich::vcovBS", x, dots, type="jackknife")

@@ -182,7 +182,7 @@ def cut_dendrogram(x: RList, h: float) -> Value:
     return named_list({"upper": pruned(x), "lower": RList(lower)})
 
 
-def _renumbered(node: Any, offset: int) -> Any:
+def _renumbered(node: Any, offset: int) -> Vector:
     if isinstance(node, RList):
         return RList([_renumbered(branch, offset) for branch in node], node.attrs)
     return integers(as_doubles(node) + offset).replace_attrs(node.attrs)

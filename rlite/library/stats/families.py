@@ -19,8 +19,10 @@ from rlite.library.api import (
     Caller,
     Console,
     Doubles,
+    Environment,
     Evaluator,
     Lazy,
+    Promise,
     RError,
     Value,
     builtin,
@@ -158,7 +160,7 @@ def power(lambda_: float) -> RList:
     return _link_object(families.power_link(lambda_))
 
 
-def chosen_link(link: Any, family: str, usual: tuple[str, ...]) -> RList:
+def chosen_link(link: Promise, family: str, usual: tuple[str, ...]) -> RList:
     """The link that an argument names or holds."""
     if link.text in usual:
         return _named_link(link.text)
@@ -336,7 +338,7 @@ def print_family(out: Console, x: RList) -> Value:
     return x
 
 
-def as_family(r: Evaluator, family: Value, env: Any) -> RList:
+def as_family(r: Evaluator, family: Value, env: Environment) -> RList:
     """A family from itself, its function or its name."""
     if isinstance(boxed(family), Character):
         family = r.call("get", family, mode="function", envir=env)

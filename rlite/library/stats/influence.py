@@ -36,7 +36,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, doubles, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import Array, Character, Double, RList
+from rlite.runtime.values import Array, Atomic, Character, Double, RList
 from rlite.syntax.deparse import deparse
 
 for _name in (
@@ -135,7 +135,7 @@ class Influence:
         names = self.fit.names[self.fit.kept]
         return self._restored(matrix(values, self.case_names, names), 0.0)
 
-    def _restored(self, values: Any, excluded: Any) -> Any:
+    def _restored(self, values: Atomic, excluded: Any) -> Any:
         restored = padded(self.fit.object, values)
         if restored is values or excluded is None:
             return restored

@@ -82,7 +82,7 @@ def _table_attrs(names: Character, is_normal: bool) -> Attrs:
     return shape_attrs((len(names), 4), (names, _Z_COLUMNS if is_normal else T_COLUMNS))
 
 
-def t_table(estimates: Array, errors: Array, df: float | None, names: Any) -> Any:
+def t_table(estimates: Array, errors: Array, df: float | None, names: Character) -> Double:
     """Estimates with their standard errors and t tests, worked out if something reads them.
 
     With no `df` the tests are normal ones.

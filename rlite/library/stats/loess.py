@@ -206,7 +206,7 @@ def loess(
     return named_list(parts, "loess")
 
 
-def _tree(kd: Any) -> Tree | None:
+def _tree(kd: RList | None) -> Tree | None:
     if kd is None:
         return None
     box = as_doubles(kd["vert"]).reshape(2, -1)

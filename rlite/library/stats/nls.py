@@ -61,7 +61,7 @@ def nls_control(
     return {**limits, "warnOnly": warnonly, "scaleOffset": scaleoffset, "nDcentral": ndcentral}
 
 
-def self_starter(r: Evaluator, expr: Value, env: Environment) -> Any:
+def self_starter(r: Evaluator, expr: Value, env: Environment) -> Function | None:
     """The function that a model calls, if it can find its own starting values."""
     if isinstance(expr, Call) and expr.head is not None:
         function = r.find_function(expr.head, env)
@@ -127,7 +127,7 @@ def _tracer(r: Evaluator, model: NonlinearModel) -> Callable[[Tangent, float], N
     return report
 
 
-def limits_of(control: Any) -> Limits:
+def limits_of(control: RList | dict[str, Any]) -> Limits:
     names = ("maxiter", "tol", "minFactor", "scaleOffset")
     iterations, tolerance, factor, offset = (number(control[name]) for name in names)
     return Limits(int(iterations), tolerance, factor, offset)

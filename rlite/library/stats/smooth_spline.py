@@ -77,7 +77,7 @@ def _unit_weights(w: Array | None, n: int) -> Array:
     return w * np.count_nonzero(w) / w.sum()
 
 
-def _inner_knots(r: Evaluator, x: Array, all_knots: Value, nknots: Any) -> Array:
+def _inner_knots(r: Evaluator, x: Array, all_knots: Value, nknots: Value) -> Array:
     if is_numeric(all_knots):
         knots = as_doubles(all_knots)
         if len(knots) < 2 or not (np.diff(knots) > 0).all():

@@ -94,7 +94,7 @@ def series_attrs(timing: Timing, columns: int = 1) -> Attrs:
     return {"tsp": doubles(timing), "class": _MULTIPLE if columns > 1 else _SINGLE}
 
 
-def timed(x: Vector, timing: Timing) -> Any:
+def timed(x: Vector, timing: Timing) -> Vector:
     """A vector or matrix as a series."""
     dim = x.dim or ()
     return x.with_attrs(series_attrs(timing, dim[1] if len(dim) == 2 else 1))
@@ -106,7 +106,7 @@ def make_series(values: Array, timing: Timing, columns: Labels = None) -> Any:
     return timed(from_array(values, shape), timing)
 
 
-def untimed(x: Value) -> Any:
+def untimed(x: Value) -> Vector:
     return as_vector(x).with_attrs({"tsp": None, "class": None})
 
 
@@ -133,7 +133,7 @@ def columns_of(x: Value) -> Array:
     return as_doubles(x).reshape(row_count(x), math.prod((dim_of(x) or ())[1:]), order="F")
 
 
-def rows_at(x: Vector, rows: Array) -> Any:
+def rows_at(x: Vector, rows: Array) -> Vector:
     """Zero-based rows of a vector or matrix, without its time base; those outside it are NA."""
     if is_frame(x):
         raise RError("invalid time series parameters specified")

@@ -85,7 +85,7 @@ class _Parameters:
         """An R function of the parameters at which `fixed` is NA."""
         free = np.isnan(fixed)
 
-        def evaluate(p: Value) -> Any:
+        def evaluate(p: Value) -> Value:
             values = fixed.copy()
             values[free] = as_doubles(p)
             parts = [simplest(Double(values[place])) for place in self.places.values()]
@@ -188,7 +188,7 @@ def show_summary(r: Evaluator, object: Any) -> None:
 
 def _declare_accessor(name: str, slot: str) -> None:
     @method(f"{name}(object, ...)")
-    def accessor(object: Any) -> Any:
+    def accessor(object: Any) -> Value:
         """That part of a likelihood fit."""
         return object.attr(slot)
 
@@ -207,7 +207,7 @@ def log_likelihood(object: Any) -> Value:
 
 
 @method("update.mle(object, ...)")
-def update_fit(r: Evaluator, caller: Caller, object: Any, dots: LazyDots) -> Any:
+def update_fit(r: Evaluator, caller: Caller, object: Any, dots: LazyDots) -> Value:
     """Fit again with some arguments changed."""
     holder = named_list({"call": object.attr("call")})
     return r.eval(r.call("update.default", holder, dots, evaluate=False), caller)
@@ -253,7 +253,7 @@ def plot_profile(r: Evaluator, x: RList, conf: Value, absval: bool, dots: LazyDo
 
 
 @method("confint.mle(object, parm, level = 0.95, ...)")
-def confint_fit(r: Evaluator, object: Value, parm: Value | Missing, level: float) -> Any:
+def confint_fit(r: Evaluator, object: Value, parm: Value | Missing, level: float) -> Value:
     """Confidence intervals for the parameters, from the profile likelihood."""
     r.out.line("Profiling...")
     profile = profile_fit(r, object, min(0.01, 1 - level))

@@ -42,7 +42,7 @@ def _read_person(text: str) -> RList:
 
 
 @builtin("as.person(x)")
-def as_person(x: Value) -> Any:
+def as_person(x: Value) -> Value:
     """The people in text such as "Ann Lee <ann@example.org> and Bo Kim"."""
     if inherits(x, "person"):
         return x

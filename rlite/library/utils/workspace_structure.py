@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from rlite.library.api import Caller, Dots, Environment, Evaluator, Value, builtin, method
 from rlite.runtime.build import class_attr, strings
 from rlite.runtime.coerce import as_strings
@@ -24,7 +22,7 @@ def ls_str(
 
 
 @builtin("lsf.str(pos = -1, envir = NULL, ...)")
-def lsf_str(r: Evaluator, caller: Caller, pos: Value, envir: Value, dots: Dots) -> Any:
+def lsf_str(r: Evaluator, caller: Caller, pos: Value, envir: Value, dots: Dots) -> Value:
     """The names of the functions in an environment; printing them shows their arguments."""
     where = envir or (caller if pos in (-1, -1.0) else pos)
     return r.call("ls.str", where, dots, mode="function")
