@@ -57,7 +57,13 @@ def test_deep_code_that_r_allows_runs(r, code):
 
 @pytest.mark.parametrize(
     "body",
-    ["n <- n + 1", "n <- n + nchar('a')", "n <- n + sum(runif(9))", "n <- n + sum(rgamma(1e5, 2))"],
+    [
+        "n <- n + 1",
+        "n <- n + nchar('a')",
+        "n <- n + sum(runif(9))",
+        "n <- n + sum(rgamma(1e5, 2))",
+        "n <- n + sum(abs(jitter(rev(sort(runif(9)) * 2 + 1) / 3))) + besselI(sum(1:3 / 2), 0)",
+    ],
 )
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_an_interrupt_stops_a_loop_and_keeps_the_workspace(r, body):
@@ -65,7 +71,7 @@ def test_an_interrupt_stops_a_loop_and_keeps_the_workspace(r, body):
     threading.Timer(0.4, r.session.interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         r(f"repeat {body}")
-    assert r("n > 100") == "[1] TRUE\n"
+    assert r("(function() n + runif(1) > 100)()") == "[1] TRUE\n"
 
 
 def test_sessions_are_independent(r):

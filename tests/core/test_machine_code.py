@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from rlite.interpreter import compiler, hotspots
+from rlite.interpreter.native import boxes, dictionaries
 
 SETUP = """
 set.seed(3); a <- 1.5; k <- 2L; word <- "b"; v <- c(4, 1.5, -2, 8); n <- c(3L, 1L, 2L, 1L); none <- NULL
@@ -365,6 +366,39 @@ def test_a_loop_in_a_function_changes_a_copy_of_a_global_list(shared_r, machine_
         for (i in 1:40) out <- eval(call("f", i))"""
     assert not disagreement(shared_r, code, monkeypatch)
     assert 0 in machine_runs
+
+
+def test_a_full_heap_or_log_only_interrupts_a_program(shared_r, machine_runs, monkeypatch):
+    monkeypatch.setattr(boxes, "_LARGEST_HEAP", 2000)
+    monkeypatch.setattr(dictionaries, "_LONGEST_LOG", 300)
+    code = """for (i in 1:900) runs[[i %% 4 + 1]] <- c(runs[[i %% 3 + 1]][1], i)
+        for (i in 1:900) store[[paste(i %% 50)]] <- i"""
+    assert not disagreement(shared_r, code, monkeypatch)
+    assert sum(map(bool, machine_runs)) > 4
+
+
+def test_a_deep_list_comes_back_from_machine_code(r, machine_runs):
+    code = """chain <- function(size) { x <- NULL; for (i in 1:size) x <- list(value = i, rest = x); x }
+        ends <- lapply(c(rep(2, 20), 50000), chain); x <- ends[[21]]; size <- 0
+        while (!is.null(x)) { size <- size + 1; x <- x$rest }
+        cat(size == 50000)"""
+    assert r(code) == "TRUE"
+    assert 0 in machine_runs
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "a <- a + besselI(3 - i %% 7, 0)",  # it warns
+        "a <- a + sum(rank(c(1, 2), ties.method = if (i < 9) 'min' else 'random'))",  # it draws
+        "a <- a + outer(i, 1, if (i %% 5) '+' else 'twice')",  # it calls a closure
+        "a <- a + jitter(runif(9000))[1] + log(i %% 6 - 1)",  # the stream goes back past a block
+        "a <- a + sum(reseeded(i)) + log(i %% 6 - 1)",
+    ],
+)
+def test_an_errand_leaves_no_trace_on_giving_up(shared_r, machine_runs, monkeypatch, step):
+    assert not disagreement(shared_r, f"for (i in 1:40) {{ {step} }}", monkeypatch)
+    assert any(machine_runs)
 
 
 def test_a_vector_grows_within_a_list(shared_r, machine_runs, monkeypatch):
