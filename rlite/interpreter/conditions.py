@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 TOO_DEEP = "evaluation nested too deeply: infinite recursion / options(expressions=)?"
 TOO_DEEP_CLASSES = ("expressionStackOverflowError", "stackOverflowError")
+_INTERRUPT = ("interrupt", "condition")
 _LINE_LIMIT = 75
 _renamed = lru_cache(maxsize=32)(called)
 
@@ -161,6 +162,11 @@ def try_catch(r: Machine, action: Callable[[], Any], functions: Sequence[tuple[s
         if getattr(jump.target, "exit", None) is not mark:
             raise
         function, condition = jump.target.function, jump.payload
+    except KeyboardInterrupt:
+        function = next((each for name, each in functions if name in _INTERRUPT), None)
+        if function is None:
+            raise
+        condition = make_condition("", None, _INTERRUPT[:1])
     return run_handler(r, function, condition)
 
 

@@ -38,6 +38,8 @@ _MOST_PROGRAMS = 6
 _MOST_FAILURES = 3
 _THRIFT = 20  # how many times as long as a failed attempt the evaluator runs before another
 _WHILE_IMPROVING = 0.001  # a run is kept short, so that the next may have the better code
+_LONGEST_RUN = 0.02  # for a round may come to cost more than the evaluator's
+_FASTEST_GROWTH = _ENTRIES_IN_A_RUN = 16
 _MOST_PATIENCE = 2**13  # calls
 _SPEED_UP = 30  # of machine code, roughly
 _SAMPLE = 32  # calls
@@ -171,27 +173,31 @@ class Loop(Hotspot):
 
     def _advance(self, r: Machine, env: Environment, sequence: Any, position: int) -> int:
         """Let machine code run, for longer each time that it has done better than the evaluator."""
-        stop = min(position + max(self.reach, self._rounds_in(4 * WARM_UP)), len(sequence))
-        started, reached, is_gain, growth = _clock(r), None, False, 16.0
+        stop = min(position + max(self.reach, self._rounds_in(WARM_UP / 2)), len(sequence))
+        started, reached, growth = _clock(r), None, 0.0
         for program in self.programs:
             if (reached := program.advance(r, env, sequence, range(position, stop))) is not None:
-                is_cut_short = reached == stop < len(sequence)
-                spent = program.seconds if is_cut_short else _clock(r) - started
-                is_gain = (program.reached - position) * self.pace > GAIN * spent
-                # Where entering is dear, the next run must be long enough to be worth it.
-                growth = max(growth, 8 * (_clock(r) - started) / (spent or 1))
-                if is_gain and is_cut_short and sequence is not _ENDLESS:
-                    program.improve(spent * (len(sequence) - stop) / (stop - position))
-                if program.is_improving and spent > _WHILE_IMPROVING:
-                    growth = max(1, 8 * (_clock(r) - started - spent) / spent)
+                total = _clock(r) - started
+                spent = program.seconds if reached == stop < len(sequence) else total
+                if (program.reached - position) * self.pace > GAIN * spent:
+                    if reached == stop and sequence is not _ENDLESS:
+                        program.improve(spent * (len(sequence) - stop) / (stop - position))
+                    growth = _growth(spent, total - spent, program.is_improving)
                 break
-        self.reach = int(min(growth * (stop - position), 2**40)) if is_gain else 1
-        self.patience = max(self.patience // 2, 1) if is_gain else min(2 * self.patience, 2**16)
-        if is_gain:
+        self.reach = int(min(max(growth * (stop - position), 1), 2**40))
+        if growth:
+            self.patience = max(self.patience // 2, 1)
             self.wait = 0 if reached in (stop, ENDED) else 1
         else:
+            self.patience = min(2 * self.patience, 2**16)
             self.wait = self.patience + 8 * self._rounds_in(_clock(r) - started)
         return position if reached is None else reached
+
+
+def _growth(running: float, entering: float, is_improving: bool) -> float:
+    """How many times as long the next run may be. It must be long enough to be worth entering."""
+    longest = min(_FASTEST_GROWTH * running, _WHILE_IMPROVING if is_improving else _LONGEST_RUN)
+    return max(running, longest, _ENTRIES_IN_A_RUN * entering) / running if running else 1.0
 
 
 class Calls(Hotspot):

@@ -74,6 +74,12 @@ def test_an_interrupt_stops_a_loop_and_keeps_the_workspace(r, body):
     assert r("(function() n + runif(1) > 100)()") == "[1] TRUE\n"
 
 
+def test_try_catch_takes_an_interrupt(r):
+    threading.Timer(0.3, r.session.interrupt).start()
+    code = "cat(tryCatch(repeat NULL, error = stop, interrupt = class))"
+    assert r(code) == "interrupt condition"
+
+
 def test_sessions_are_independent(r):
     printed = []
     with Session(printed.append) as other:

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from rlite.interpreter.native.conversion import Coding, attrs_for, held_form
-from rlite.interpreter.native.operands import DOUBLE, LIST, UNSET, UNTRACKED, Axes
+from rlite.interpreter.native.conversion import SCALAR_TAGS, Coding, attrs_for, held_form
+from rlite.interpreter.native.operands import DOUBLE, INTEGER, LIST, UNSET, UNTRACKED, Axes
 from rlite.runtime.build import boxed
-from rlite.runtime.values import Array, Double, RList, Value
+from rlite.runtime.values import Array, Double, Integer, RList, Value
 
 CODE, SHAPE, SIZE, HEIGHT, HEADER = range(5)  # the tag's code; the number of its axes; its extents
 
@@ -47,8 +47,8 @@ class Heap:
             return handle
         handle = self._handles[id(x)] = len(numbers := self.numbers)
         self.values[handle] = x
-        if type(x) is float:
-            numbers += DOUBLE.least, 0, 1, 0, x
+        if type(x) in (float, int, bool):
+            numbers += SCALAR_TAGS[type(x)].least, 0, 1, 0, x
         elif type(x) is Double and x.attrs is None:
             numbers += DOUBLE.least, 0, len(x.data), 0, *x.data.tolist()
         elif (form := held_form(x)) is None or UNTRACKED in form.axes:
@@ -80,6 +80,8 @@ class Heap:
         numbers = heap[start : start + int(size)]
         if code == DOUBLE.least and not shape:
             x = numbers.item(0) if size == 1 else Double(numbers.copy())
+        elif code == INTEGER.least and not shape and not math.isnan(sum(numbers.tolist())):
+            x = int(numbers.item(0)) if size == 1 else Integer(numbers.astype(Integer.dtype))
         elif code == LIST.least:
             x = RList([], attrs_for(list(self.shapes)[int(shape)], ()))
             unfilled.append((x.data, numbers.tolist()))
