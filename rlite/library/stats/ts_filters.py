@@ -11,6 +11,7 @@ from rlite.library.api import (
     Count,
     Doubles,
     Evaluator,
+    Missing,
     RError,
     Value,
     builtin,
@@ -88,12 +89,12 @@ def embed(x: Atomic, dimension: int) -> Value:
     return x.like(rows.ravel(order="F"), shape_attrs(rows.shape))
 
 
-@builtin("toeplitz(x, r = NULL, symmetric = is.null(r))", ignore=("symmetric",))
-def toeplitz(session: Evaluator, x: Atomic, r: Atomic | None) -> Value:
+@builtin("toeplitz(x, r = NULL, symmetric = is.null(r))")
+def toeplitz(session: Evaluator, x: Atomic, r: Atomic | None, symmetric: bool | Missing) -> Value:
     """The matrix with constant diagonals whose first column is `x`, and first row `r` or `x`."""
     if x.dim is not None:
         raise RError("'x' is not a vector")
-    row = x if r is None else r
+    row = x if r is None or symmetric is True else r
     values = as_vector(session.call("c", x.replace_attrs(None), row.replace_attrs(None)))
     gaps = np.arange(len(x))[:, None] - np.arange(len(row))
     places = np.where(gaps >= 0, gaps, len(x) - gaps)
