@@ -246,3 +246,13 @@ def test_a_tiny_line_is_right_to_the_last_bit(seed, count, shift):
     exact = [float((sum(ys) - slope * sum(xs)) / count), float(slope)]
     solution, _ = least_squares(Dense(np.column_stack((np.ones(count), x))), y[:, None])
     np.testing.assert_array_max_ulp(solution.coefficients[:, 0], np.array(exact), 1)
+
+
+def test_wald_limits_of_a_glm_come_from_its_standard_errors(r):
+    r("""
+        fit <- glm(am ~ wt, binomial, mtcars)
+        limits <- car::Confint(fit, level = 0.9, type = "Wald")
+        expected <- coef(fit) + outer(sqrt(diag(vcov(fit))), qnorm(c(0.5, 0.05, 0.95)))
+    """)
+    assert r("colnames(limits)") == r('c("Estimate", "5 %", "95 %")')
+    assert r("all.equal(unname(limits), unname(expected))") == "[1] TRUE\n"
