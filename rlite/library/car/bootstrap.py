@@ -19,6 +19,7 @@ from rlite.library.api import (
     Choice,
     Count,
     Dots,
+    Doubles,
     Environment,
     Evaluator,
     MatchedCall,
@@ -129,8 +130,11 @@ def _chosen(x: RList, parm: Value) -> tuple[Array, Array | None]:
 
 
 @method("summary.boot(object, parm, high.moments = FALSE, extremes = FALSE, ...)")
-def summary_boot(object: RList, parm: Value | Missing) -> RList:
-    """Each statistic with its bootstrap bias, standard error and median."""
+def summary_boot(object: RList, parm: Value | Missing, high_moments: bool, extremes: bool) -> RList:
+    """Each statistic with its bootstrap bias, standard error and median.
+
+    `extremes` adds the replicates' range, and `high.moments` their skewness and kurtosis.
+    """
     (places, names), table = _chosen(object, parm), as_columns(object["t"])
     replicates, original = (
         [present(table[:, place]) for place in places],
@@ -139,6 +143,13 @@ def summary_boot(object: RList, parm: Value | Missing) -> RList:
     means, spreads = np.array([(m.mean, m.variance**0.5) for m in map(moments, replicates)]).T
     columns = {"R": list(map(len, replicates)), "original": original, "bootBias": means - original}
     columns |= {"bootSE": spreads, "bootMed": list(map(median, replicates))}
+    if extremes:
+        low, high = np.array([(each.min(), each.max()) for each in replicates]).T
+        columns |= {"bootMin": low, "bootMax": high, "bootRange": high - low}
+    if high_moments:
+        scores = [(each - m) / s for each, m, s in zip(replicates, means, spreads, strict=True)]
+        columns["bootSkew"] = [np.mean(z**3) for z in scores]
+        columns["bootKurtosis"] = [np.mean(z**4) - 3 for z in scores]
     return make_frame(columns, names).with_attrs(
         {"class": class_attr(("summary.boot", "data.frame"))}
     )
@@ -195,7 +206,7 @@ def confint_boot(
     r: Evaluator,
     object: RList,
     parm: Value | Missing,
-    level: float,
+    level: Doubles,
     type: Literal["bca", "norm", "basic", "perc"],
 ) -> Any:
     """A bootstrap confidence interval for each statistic."""
@@ -206,11 +217,16 @@ def confint_boot(
     found = [
         r.call(exported(r, "boot", "boot.ci"), object, level, type, place + 1) for place in places
     ]
+    order = np.argsort(np.append(-level, level))
     ends = [
-        [NA_REAL] * 2 if each is None else as_doubles(each[_INTERVALS[type]])[-2:] for each in found
+        [NA_REAL] * len(order)
+        if each is None
+        else as_columns(each[_INTERVALS[type]])[:, -2:].ravel("F")[order]
+        for each in found
     ]
+    labels = np.array(list(map(percent_labels, level.tolist()))).ravel("F")[order].tolist()
     classes = class_attr(("confint.boot", "matrix", "array"))
-    table = matrix(np.array(ends), names, percent_labels(level))
+    table = matrix(np.array(ends), names, labels)
     return table.with_attrs(
         {
             "type": _INTERVALS[type],

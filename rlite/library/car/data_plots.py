@@ -34,7 +34,7 @@ from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.attributes import dim_of, is_numeric, names_of, with_names
 from rlite.runtime.build import doubles, from_array, string_array
-from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.frames import is_frame, row_count, row_names
 from rlite.runtime.values import Array, Call, Integer, RList, length
@@ -284,11 +284,12 @@ def named_boxplot(r: Evaluator, y: Lazy, g: Lazy, id: Value, dots: Dots) -> Any:
         r.call("boxplot", RList([doubles(values[rows]) for rows in boxes]), titles)["stats"]
     )
     picked = []
+    most = as_integers(id["n"]).item(0) if isinstance(id, RList) and "n" in id else _MOST_NAMED
     for place, rows in enumerate(boxes if id is not False else ()):
         for sign, edge in ((-1, whiskers[0, place]), (1, whiskers[-1, place])):
             beyond = rows[sign * values[rows] > sign * edge]
-            if len(beyond) > _MOST_NAMED:
-                beyond = beyond[(-sign * values[beyond]).argsort(kind="stable")[:_MOST_NAMED]]
+            if len(beyond) > most:
+                beyond = beyond[(-sign * values[beyond]).argsort(kind="stable")[:most]]
             if len(beyond):
                 picked.append(
                     beyond % row_count(table) + 1 if names is None else names[beyond % len(names)]

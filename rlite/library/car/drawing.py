@@ -129,7 +129,7 @@ def label_points(
     """
     options: Mapping[str, Any] = dict(id.items()) if isinstance(id, RList) else {}
     count = 0 if id is False else int(as_doubles(options.get("n", 2))[0])
-    if "method" in options:
+    if options.get("method", "noteworthy") != "noteworthy":
         given = options["method"]
         methods = [given] if is_numeric(given) else as_items(given)
     names = as_strings(options["labels"]) if "labels" in options else names

@@ -18,6 +18,7 @@ from rlite.library.api import (
     Doubles,
     Environment,
     Evaluator,
+    Lazy,
     RError,
     Value,
     builtin,
@@ -144,6 +145,14 @@ def _test_columns(
     }
 
 
+def _model_text(r: Evaluator, model: Lazy) -> str:
+    """Its formula, or else how the user wrote it."""
+    try:
+        return call_lines(r.call("formula", model.force()))
+    except RError:
+        return model.text
+
+
 @method(
     "linearHypothesis.default(model, hypothesis.matrix, rhs = NULL, test = NULL, vcov. = NULL,"
     " white.adjust = FALSE, singular.ok = FALSE, verbose = FALSE, coef. = NULL, ...,"
@@ -151,7 +160,7 @@ def _test_columns(
 )
 def linear_hypothesis(
     r: Evaluator,
-    model: Value,
+    model: Lazy,
     hypothesis_matrix: Value,
     rhs: Doubles | None,
     test: Literal["F", "Chisq"] | None,
@@ -167,8 +176,9 @@ def linear_hypothesis(
 
     The equations may also be the rows of a matrix, with `rhs` on the right.
     """
-    vcov = vcov if white_adjust is False else white_covariance(r, model, white_adjust)
-    estimates = estimates_of(r, model, vcov, coef=coef)
+    fit = model.force()
+    vcov = vcov if white_adjust is False else white_covariance(r, fit, white_adjust)
+    estimates = estimates_of(r, fit, vcov, coef=coef)
     if np.isnan(estimates.values).any() and not singular_ok:
         raise RError("there are aliased coefficients in the model")
     coefficients, covariance, names = estimates.defined()
@@ -177,13 +187,12 @@ def linear_hypothesis(
     attrs = {"value": matrix(values[:, None], labels), "vcov": matrix(spread, labels, labels)}
     if verbose:
         _show_working(r, matrix(left, labels, names), right, *attrs.values())
-    is_linear = inherits(model, "lm") and not inherits(model, "glm")
-    rss = LinearFit(model).rss if is_linear and vcov is None else None
+    is_linear = inherits(fit, "lm") and not inherits(fit, "glm")
+    rss = LinearFit(fit).rss if is_linear and vcov is None else None
     test = test or ("F" if is_linear else "Chisq")
     columns = _test_columns(
-        wald(values, spread), len(left), error_df or residual_df(r, model), test, rss
+        wald(values, spread), len(left), error_df or residual_df(r, fit), test, rss
     )
-    formula = call_lines(r.call("formula", model))
     heading = [
         "\nLinear hypothesis test:",
         *(
@@ -191,7 +200,7 @@ def linear_hypothesis(
             for row, constant in zip(left, right.tolist(), strict=True)
         ),
         "",
-        f"Model 1: restricted model\nModel 2: {formula}",
+        f"Model 1: restricted model\nModel 2: {_model_text(r, model)}",
         ""
         if vcov is None or suppress_vcov_msg
         else "\nNote: Coefficient covariance matrix supplied.\n",

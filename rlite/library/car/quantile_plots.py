@@ -30,18 +30,19 @@ from rlite.library.car.model_plots import without_padding
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.samples import numbers, split_by, used_factor
 from rlite.runtime.attributes import is_numeric, names_of, with_names
-from rlite.runtime.build import doubles, integers
+from rlite.runtime.build import doubles, integers, numbered, string_array
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import levels_of
 from rlite.runtime.frames import row_names
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, RList
+from rlite.runtime.values import Array, RList, length
 
 Line = Literal["quartiles", "robust", "none"]
 _GRAPHICAL = frozenset(
     ("main", "sub", "xlab", "ylab", "xlim", "ylim", "pch", "col", "cex", "las", "bg")
 )
+_OF_QQ_PLOT = frozenset(("col.lines", "lwd", "id", "grid"))
 
 generic(__name__, "qqPlot(x, ...)", aliases=("qqp",))
 
@@ -62,9 +63,25 @@ def _draw_envelope(r: Evaluator, x: Array, low: Array, high: Array, colour: Valu
         r.call("lines", x, edge, col=colour)
 
 
+def _by_group(
+    r: Evaluator, sample: tuple[str, Value], by: tuple[str, Value], layout: Value, dots: Dots
+) -> Any:
+    """A panel for each group. Both variables come with their names."""
+    (name, y), groups = sample, used_factor(by[1])
+    labels = string_array(numbered(length(y))) if (given := names_of(y)) is None else given
+    with panels(r, len(levels_of(groups)), layout, ""):
+        r.call("par", mar=[5.1, 4.1, 3.1, 2.1])
+        parts = split_by(np.arange(length(y)), groups)
+        for level, rows in zip(levels_of(groups), parts, strict=True):
+            titles = with_defaults(dots, ylab=name, main=f"{by[0]} = {level}")
+            r.call("qqPlot", doubles(as_doubles(y)[rows], labels[rows]), titles)
+    return shown_if_any(None)
+
+
 @method(
     'qqPlot.default(x, distribution = "norm", envelope = TRUE, col.lines = "blue", lwd = 2,'
-    ' line = c("quartiles", "robust", "none"), id = TRUE, grid = TRUE, ..., groups)'
+    ' line = c("quartiles", "robust", "none"), id = TRUE, grid = TRUE, ..., groups = NULL,'
+    " layout = NULL)"
 )
 def qq_plot(
     r: Evaluator,
@@ -78,11 +95,17 @@ def qq_plot(
     id: Value,
     grid: bool,
     dots: Dots,
+    groups: Lazy,
+    layout: Value,
 ) -> Any:
     """Sorted values against a distribution's quantiles; gives the places of the most extreme.
 
     `...` holds the distribution's parameters, and graphical ones.
     """
+    if groups.force() is not None:
+        options = {"envelope": envelope, "line": line, "id": id, "grid": grid, "lwd": lwd}
+        settings = with_defaults(dots, distribution=distribution, col_lines=col_lines, **options)
+        return _by_group(r, (x.text, x.force()), (groups.text, groups.force()), layout, settings)
     values, names = numbers(x.force()), names_of(x.force())
     known = np.flatnonzero(~np.isnan(values))
     order = known[stable_order(values[known])]
@@ -142,8 +165,12 @@ def qq_plot_lm(
     """A linear model's studentized residuals against t quantiles, in a simulated envelope."""
     fit = without_padding(linear_only(x.force()).object)
     shape = {"df": fit.df - 1} if distribution == "t" else {}
+    # Older arguments, such as `labels` and `id.method`, must not reach the quantile function.
+    stale = (name for name, _ in dots.items() if name and name not in _GRAPHICAL | _OF_QQ_PLOT)
     titles = with_defaults(
-        dots, xlab=f"{distribution} Quantiles", ylab=f"Studentized Residuals({x.text})"
+        dots.without(*stale),
+        xlab=f"{distribution} Quantiles",
+        ylab=f"Studentized Residuals({x.text})",
     )
     options = {"line": line, "envelope": False if simulate else envelope, **shape}
     picked = r.call("qqPlot", r.call("rstudent", fit.object), distribution, titles, **options)
@@ -175,10 +202,4 @@ def qq_plot_formula(
         return shown_if_any(
             r.call("qqPlot", with_names(y, row_names(frame)), with_defaults(dots, ylab=name))
         )
-    groups = used_factor(grouping[0][1])
-    with panels(r, len(levels_of(groups)), layout, ""):
-        r.call("par", mar=[5.1, 4.1, 3.1, 2.1])
-        for level, rows in zip(levels_of(groups), split_by(np.arange(len(y)), groups), strict=True):
-            titles = with_defaults(dots, ylab=name, main=f"{grouping[0][0]} = {level}")
-            r.call("qqPlot", doubles(as_doubles(y)[rows], row_names(frame).data[rows]), titles)
-    return shown_if_any(None)
+    return _by_group(r, (name, with_names(y, row_names(frame))), grouping[0], layout, dots)

@@ -13,13 +13,14 @@ from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.car.drawing import exported
 from rlite.library.car.intervals import confidence_limits
 from rlite.library.stats.htest import joined
+from rlite.library.stats.lm_summary import print_correlation, print_quartiles
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.build import class_attr, doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.evaluator import option
 from rlite.runtime.rounding import round_significant
-from rlite.runtime.values import RList
+from rlite.runtime.values import Function, RList
 
 
 def _number(r: Evaluator, function: str, fit: Value) -> float:
@@ -29,6 +30,11 @@ def _number(r: Evaluator, function: str, fit: Value) -> float:
 def _has_odds(fit: RList) -> bool:
     """Whether the exponentials of the coefficients are ratios of odds or of rates."""
     return inherits(fit, "glm") and joined(fit["family"]["link"]) in ("log", "logit")
+
+
+def _as_regression(fit: RList) -> RList:
+    """An analysis of variance as the linear model that it is."""
+    return fit.with_attrs({"class": class_attr("lm")}) if inherits(fit, "aov") else fit
 
 
 @builtin("sigmaHat(object)")
@@ -44,13 +50,23 @@ def sigma_hat(r: Evaluator, object: Value) -> Value:
     " correlation = FALSE, header = TRUE, resid.summary = FALSE, adj.r2 = FALSE,"
     " dispersion, exponentiate)"
 )
-def short_summary(r: Evaluator, object: RList, brief: bool, vcov: Lazy | Missing) -> Value:
+def short_summary(
+    r: Evaluator,
+    object: RList,
+    brief: bool,
+    vcov: Lazy | Missing,
+    correlation: bool,
+    header: bool,
+    resid_summary: bool,
+    adj_r2: bool,
+    exponentiate: bool | None,
+) -> Value:
     """A fit's coefficients and measures of fit; `vcov.` gives other standard errors."""
     if inherits(object, "polr") or inherits(object, "multinom"):
         return named_list({"fit": object, "brief": brief}, "S.classes")
     if not inherits(object, "lm"):
         return r.call("summary", object)
-    single_fit(object)
+    single_fit(object := _as_regression(object))
     covariance = None if isinstance(vcov, Missing) else vcov.force()
     is_z = (
         inherits(object, "glm")
@@ -62,12 +78,17 @@ def short_summary(r: Evaluator, object: RList, brief: bool, vcov: Lazy | Missing
         "coefficients": r.call(exported(r, "lmtest", "coeftest"), object, covariance, df),
         "vcov": covariance,
         "vcov.": None if isinstance(vcov, Missing) else vcov.text,
-        "brief": brief,
+        "header": header and not brief,
+        "correlation": correlation,
+        "resid.summary": resid_summary and not brief,
+        "adj.r2": adj_r2,
+        "exponentiate": _has_odds(object) and not brief if exponentiate is None else exponentiate,
     }
     return named_list(parts, "S.lm")
 
 
-def _show_linear_fit(r: Evaluator, fit: RList, covariance: Value, digits: int) -> None:
+def _show_linear_fit(r: Evaluator, x: RList, digits: int) -> None:
+    fit, covariance = x["fit"], x["vcov"]
     summary, df = r.call("summary", fit), int(as_doubles(fit["df.residual"])[0])
     sigma = format_number(round_significant(as_doubles(summary["sigma"]), digits)[0])
     r.out.line(f"\nResidual standard deviation: {sigma} on {df} degrees of freedom")
@@ -82,6 +103,9 @@ def _show_linear_fit(r: Evaluator, fit: RList, covariance: Value, digits: int) -
         )
         chance = r.call("format.pval", pf(statistic, count, df, lower=False), digits=digits)
         r.call("cat", "Multiple R-squared:", share)
+        if x["adj.r2"]:
+            adjusted = r.call("formatC", summary["adj.r.squared"], digits=digits)
+            r.call("cat", ",\tAdjusted R-squared:", adjusted)
         r.call(
             "cat", "\nF-statistic:", shown, "on", count, "and", df, "DF,  p-value:", chance, "\n"
         )
@@ -154,19 +178,27 @@ def print_classes_summary(r: Evaluator, x: RList, digits: int) -> Value:
 def print_short_summary(r: Evaluator, x: RList, digits: int) -> Value:
     """Show a fit's coefficients and measures of fit."""
     fit = x["fit"]
-    if not x["brief"]:
+    if x["header"]:
         _show_call(r, fit)
         if x["vcov."] is not None:
             r.out.line(f"Standard errors computed by {joined(x['vcov.'])} ")
+        r.out.line()
+    if x["resid.summary"]:
+        r.out.line("Residuals:")
+        print_quartiles(r, r.call("weighted.residuals", fit), digits)
         r.out.line()
     r.out.line("Coefficients:")
     r.call("printCoefmat", x["coefficients"], digits=digits)
     if inherits(fit, "glm"):
         _show_generalized_fit(r, fit, digits)
     else:
-        _show_linear_fit(r, fit, x["vcov"], digits)
+        _show_linear_fit(r, x, digits)
+    if x["correlation"]:
+        covariance = r.call("vcov", fit, complete=False) if x["vcov"] is None else x["vcov"]
+        covariance = r.call(covariance, fit) if isinstance(covariance, Function) else covariance
+        print_correlation(r, r.call("cov2cor", covariance), digits, False)
     r.out.line()
-    if _has_odds(fit) and not x["brief"]:
+    if x["exponentiate"]:
         r.out.line("Exponentiated Coefficients and Confidence Bounds")
         bounds = confidence_limits(r, fit, True, 0.95, x["vcov"], Dots([]))
         r.out.show(r.call("exp", bounds))
@@ -179,16 +211,21 @@ def print_short_summary(r: Evaluator, x: RList, digits: int) -> Value:
     " terms, intercept = TRUE, pvalues = FALSE, horizontal = TRUE, dispersion, exponentiate)",
     visible=False,
 )
-def brief(r: Evaluator, object: Value, digits: int, vcov: Value) -> Value:
+def brief(
+    r: Evaluator, object: Value, digits: int, vcov: Value, pvalues: bool, exponentiate: bool | None
+) -> Value:
     """Show a linear or generalized linear fit's coefficients and their errors in a few lines."""
     if not isinstance(object, RList) or not inherits(object, "lm"):
         raise not_supported("an object other than an lm or glm fit")
     estimates = estimates_of(r, object, vcov).defined()
     rows = {"Estimate": estimates.values, "Std. Error": np.sqrt(estimates.covariance.diagonal())}
-    if _has_odds(object):
+    if pvalues:
+        tests = as_columns(r.call(exported(r, "lmtest", "coeftest"), object, vcov))
+        rows["Pr(>|t|)"] = tests[~np.isnan(tests[:, 0]), 3]
+    if _has_odds(object) if exponentiate is None else exponentiate:
         rows["exp(Estimate)"] = np.exp(estimates.values)
     r.out.show(matrix(np.array(list(rows.values())), list(rows), estimates.names), digits=digits)
-    summary, df = r.call("summary", object), joined(object["df.residual"])
+    summary, df = r.call("summary", _as_regression(object)), joined(object["df.residual"])
 
     def shown(value: Value) -> str:
         return format_number(as_doubles(value)[0], digits)

@@ -239,7 +239,7 @@ def print_power_summary(r: Evaluator, x: RList, digits: int) -> Value:
     r.out.show(r.call("round", x["result"], digits))
     is_one = row_count(x["result"]) == 1
     zero = f"transformation parameter{' is' if is_one else 's are'} equal to 0"
-    titles = [f" Likelihood ratio test that {zero}"]
+    titles = [f" Likelihood ratio test that {'' if is_one else 'all '}{zero}"]
     if joined(x["family"]) == "bcPower":
         titles = [
             f"Likelihood ratio test that {zero}\n"
