@@ -49,9 +49,9 @@ def estimates_of(
     r: Evaluator, fit: Value, vcov: Value = None, dots: Dots | None = None, coef: Value = None
 ) -> Estimates:
     """`vcov` is a matrix, a function of the fit and `dots`, or NULL for the usual covariance."""
-    if inherits(fit, "mlm"):
-        raise not_supported("a model with several responses")
     if coef is None:
+        if inherits(fit, "mlm"):
+            raise not_supported("a model with several responses")
         coef = r.call("coef", fit, complete=True) if inherits(fit, "aov") else r.call("coef", fit)
     if vcov is None or isinstance(vcov, Function):
         vcov = r.call("vcov", fit) if vcov is None else r.call(vcov, fit, dots or Dots([]))

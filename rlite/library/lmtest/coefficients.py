@@ -27,10 +27,14 @@ def _optional(r: Evaluator, name: str, fit: Value) -> Value:
 
 
 def _coefficients(r: Evaluator, fit: Value) -> Value:
-    """Those of a multinomial model lie class by class; for any other model, NULL."""
-    if not inherits(fit, "multinom"):
+    """A matrix of them as a vector, class by class or response by response; else NULL."""
+    if inherits(fit, "multinom"):
+        table = r.call("t", r.call("coef", fit))
+    elif inherits(fit, "mlm"):
+        table = r.call("coef", fit)
+    else:
         return None
-    return doubles(as_doubles(r.call("t", r.call("coef", fit))), axis_names(r.call("vcov", fit), 0))
+    return doubles(as_doubles(table), axis_names(r.call("vcov", fit), 0))
 
 
 def _estimates(
@@ -60,7 +64,7 @@ def coeftest(r: Evaluator, x: Value, vcov: Value, df: float | None, dots: Dots, 
             "method": f"{letter} test of coefficients",
             "df": int(df) if letter == "t" and df % 1 == 0 else df,
             "nobs": _optional(r, "nobs", x),
-            "logLik": _optional(r, "logLik", x),
+            "logLik": None if inherits(x, "mlm") else _optional(r, "logLik", x),
             "object": x if save else None,
         }
     )

@@ -35,7 +35,7 @@ from rlite.runtime.attributes import attr, dispatch_classes, inherits, is_numeri
 from rlite.runtime.build import boxed, make_call, numbered
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import row_count
-from rlite.runtime.values import Array, Character, Function, RList, Symbol
+from rlite.runtime.values import Array, Character, Function, RList, Symbol, length
 
 generic(__name__, "lrtest(object, ...)")
 generic(__name__, "waldtest(object, ...)")
@@ -126,9 +126,14 @@ def lrtest_formula(
     )
 
 
+def _coefficient_names(r: Evaluator, fit: Value) -> set[str]:
+    """An ordinal model with only thresholds has none."""
+    return set(estimates_of(r, fit).defined().names) if length(r.call("coef", fit)) else set()
+
+
 def _wald_step(r: Evaluator, pair: tuple[Value, Value], vcov: Value) -> tuple[float, float]:
     """The change in the number of coefficients, and the chi-squared statistic for it."""
-    before, after = (set(estimates_of(r, fit).defined().names) for fit in pair)
+    before, after = (_coefficient_names(r, fit) for fit in pair)
     if not (before < after or after < before):
         raise RError("nesting of models cannot be determined")
     larger = estimates_of(r, pair[before < after], vcov).defined()

@@ -78,7 +78,11 @@ def sigma_glm(r: Evaluator, object: RList) -> float:
 def loglik_glm(object: RList) -> Value:
     """The log-likelihood of a generalized linear model."""
     fit = LinearFit(object)
-    has_scale = family_name(object["family"]) in ("gaussian", "Gamma", "inverse.gaussian")
+    family = object["family"]
+    if family["dispersion"] is None:
+        has_scale = family_name(family) in ("gaussian", "Gamma", "inverse.gaussian")
+    else:
+        has_scale = np.isnan(number(family["dispersion"]))
     df = fit.rank + 1.0 if has_scale else fit.rank
     return log_likelihood(df - number(object["aic"]) / 2, nobs=len(fit.residuals), df=df)
 

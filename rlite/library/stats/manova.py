@@ -229,3 +229,9 @@ def anova_mlm(
     for name, column in tests.items():
         columns[name] = after_na(column) if len(fits) > 1 else np.append(column, NA_REAL)
     return anova_table(columns, rows, heading)
+
+
+@method("sigma.mlm(object, ...)")
+def sigma_mlm(r: Evaluator, object: RList) -> Value:
+    """The residual standard deviation of each response."""
+    return r.call("sqrt", r.call("/", r.call("deviance", object), object["df.residual"]))
