@@ -40,6 +40,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.stats.matrix_arguments import real_matrix
+from rlite.library.stats.model_generics import chosen_coefficients, percent_labels
 from rlite.runtime.attributes import dim_of, set_attr
 from rlite.runtime.build import (
     doubles,
@@ -205,7 +206,9 @@ def print_multinom(r: Evaluator, x: RList, dots: Dots) -> Value:
 
 
 @method("summary.multinom(object, correlation = FALSE, digits = NULL, Wald.ratios = FALSE, ...)")
-def summary_multinom(object: RList, digits: Count | None, wald_ratios: bool) -> Value:
+def summary_multinom(
+    r: Evaluator, object: RList, correlation: bool, digits: Count | None, wald_ratios: bool
+) -> Value:
     """Add the standard errors of the coefficients."""
     errors = _errors(object)
     parts = {
@@ -215,6 +218,7 @@ def summary_multinom(object: RList, digits: Count | None, wald_ratios: bool) -> 
         "Wald.ratios": _like_coefficients(object, as_doubles(object["wts"]) / errors)
         if wald_ratios
         else None,
+        "correlation": r.call("cov2cor", vcov_multinom(object)) if correlation else None,
     }
     return set_attr(with_parts(object, parts), "class", "summary.multinom")
 
@@ -233,7 +237,13 @@ def print_summary_multinom(r: Evaluator, x: RList, digits: Value) -> Value:
                 np.column_stack(list(map(as_doubles, parts))), x["coefnames"], titles
             )
         }
-    return _print_fit(r, x, tables, Dots([digits], ("digits",)))
+    _print_fit(r, x, tables, Dots([digits], ("digits",)))
+    if x["correlation"] is not None and x["correlation"].dim[0] > 1:
+        cells, names = r.call("format", x["correlation"]).shaped().copy(), x["Hessian"].dimnames[0]
+        cells[np.triu_indices(len(cells))] = ""
+        r.out.line("\nCorrelation of Coefficients:")
+        r.out.show(matrix(cells[1:, :-1], names[1:], names[:-1]), quote=False)
+    return x
 
 
 @method('predict.multinom(object, newdata, type = c("class", "probs"), ...)')
@@ -274,15 +284,18 @@ def extract_aic(fit: RList, k: float) -> Array:
 
 
 @method("confint.multinom(object, parm, level = 0.95, ...)")
-def confint_multinom(object: RList, level: float) -> Value:
+def confint_multinom(object: RList, parm: Value | Missing, level: float) -> Value:
     """Wald intervals for the coefficients, in a layer for each class."""
     tails = np.array([1 - level, 1 + level]) / 2
     limits = as_doubles(object["wts"])[:, None] + np.outer(_errors(object), qnorm(tails))
-    labels = [object["coefnames"], [f"{format_number(100 * tail, 3)} %" for tail in tails]]
+    places, names = chosen_coefficients(as_strings(object["coefnames"]), parm)
+    if places.min(initial=0) < 0:
+        raise RError("subscript out of bounds")
+    labels = [names, percent_labels(level)]
     if object["lab"] is None:
-        return matrix(limits, *labels)
+        return matrix(limits[places], *labels)
     classes = as_strings(object["lab"])[1:]
-    layers = limits.reshape(len(classes), -1, 2).transpose(1, 2, 0)
+    layers = limits.reshape(len(classes), -1, 2).transpose(1, 2, 0)[places]
     return from_array(layers, shape_attrs(layers.shape, [*labels, classes]))
 
 

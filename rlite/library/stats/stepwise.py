@@ -36,6 +36,7 @@ from rlite.library.stats.term_scopes import (
     term_sets,
 )
 from rlite.library.stats.term_tests import ROWS_CHANGED, case_count
+from rlite.runtime.attributes import inherits
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import make_frame, row_names
@@ -71,6 +72,7 @@ class Search:
     dropper: str = "drop1"
     adder: str = "add1"
     criterion: str = "AIC"
+    is_anova: bool = True  # whether the tables of tried terms are
 
     def _visit(self, fit: Value, change: str) -> _Visit:
         r = self.r
@@ -93,6 +95,7 @@ class Search:
         function = self.adder if sign == "+" else self.dropper
         options = {"scale": self.scale, "trace": self.trace, "k": self.k}
         table = self.r.call(function, fit, strings(labels), self.dots, **options)
+        self.is_anova = inherits(table, "anova")
         rows = [f"{sign} {label}" for label in row_names(table).data[1:]]
         return ["<none>", *rows], {name: as_doubles(column) for name, column in table.items()}
 
@@ -115,7 +118,10 @@ class Search:
         order = order[columns["Df"][order] != 0]
         if self.trace:
             ranked = {name: column[order] for name, column in columns.items()}
-            self.r.out.show(anova_table(ranked, [rows[place] for place in order]))
+            names = [rows[place] for place in order]
+            self.r.out.show(
+                anova_table(ranked, names) if self.is_anova else make_frame(ranked, strings(names))
+            )
         return rows[order[0]] if order[0] else None
 
     def _limits(self, fit: Value, scope: Value) -> tuple[TermSets, TermSets | None]:
