@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.formula.matrices import axis_names
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import Dots, Evaluator, Value, builtin, method, option
 from rlite.printing.text import display_width, pad, plural
@@ -116,8 +117,24 @@ def _summary(item: Value) -> str:
     return f"<{_kind(item)} [{' × '.join(f'{n:,}' for n in shape or (length(item),))}]>"
 
 
-def _column(r: Evaluator, name: str, values: Any) -> _Column:
-    title, kind = quote_name(name), f"<{_kind(values)}>"
+def _columns(r: Evaluator, name: str, values: Any) -> list[_Column]:
+    """A matrix is shown column by column."""
+    title, dim = quote_name(name), dim_of(values) or ()
+    if len(dim) == 1 and not values.classes:
+        column = _column(r, title, values.replace_attrs(None))
+        return [column._replace(kind=column.kind.replace(">", "[1d]>"))]
+    if len(dim) != 2 or isinstance(values, RList):
+        return [_column(r, title, values)]
+    names = axis_names(values, 1)
+    heads = numbered(dim[1]) if names is None else map(quote_string, names)
+    return [
+        _column(r, f"{'' if place else title}[,{head}]", values.like(values.shaped()[:, place]))
+        for place, head in enumerate(heads)
+    ]
+
+
+def _column(r: Evaluator, title: str, values: Any) -> _Column:
+    kind = f"<{_kind(values)}>"
     if isinstance(values, (Double, Integer)) and not values.classes and not values.dim:
         return _Column(title, kind, _number_cells(as_doubles(values).tolist()), "right", False)
     if kind == "<???>":
@@ -171,7 +188,11 @@ def print_tibble(r: Evaluator, x: RList, width: float | None, dots: Dots, n: flo
         n = count if count <= _MOST_ROWS else _FEWER_ROWS
     shown, width = int(min(n, count)), width or option("width", 80)
     first = np.arange(shown)
-    columns = [_column(r, name, boxed(take_column_rows(c, first))) for name, c in x.items()]
+    columns = [
+        each
+        for name, c in x.items()
+        for each in _columns(r, name, boxed(take_column_rows(c, first)))
+    ]
     margin = len(str(shown))
     widths = _widths(columns, width - margin) if shown else []
     r.out.line(f"# A tibble: {count:,} × {len(x):,}")

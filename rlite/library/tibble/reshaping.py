@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
-from rlite.library.api import DataFrame, Dots, Evaluator, RError, Subscripts, Value, builtin, method
+import numpy as np
+
+from rlite.library.api import (
+    DataFrame,
+    Dots,
+    Evaluator,
+    LazyDots,
+    RError,
+    Subscripts,
+    Value,
+    builtin,
+    method,
+)
 from rlite.library.tibble.tibbles import make_tibble
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import boxed, class_attr, integers, strings
-from rlite.runtime.coerce import as_strings
-from rlite.runtime.frames import row_count, row_names
-from rlite.runtime.values import Character, RList, Vector, length
+from rlite.runtime.coerce import as_integers, as_strings
+from rlite.runtime.factors import is_factor
+from rlite.runtime.frames import row_count, row_names, take_column_rows
+from rlite.runtime.values import NA_REAL, Character, RList, Vector, length
 
 
 @builtin("tribble(...)")
@@ -48,6 +61,52 @@ def _with_first(table: RList, name: str, column: Value) -> RList:
         raise RError(f"Column name `{name}` must not be duplicated.")
     wider = make_tibble([(name, column), *table.items()], row_count(table))
     return wider.with_attrs({"class": table.attr("class")})
+
+
+def _place(count: int, before: Value, after: Value, names: list[str]) -> int:
+    """How many rows or columns precede the new ones."""
+    if before is not None and after is not None:
+        raise RError("Can't specify both `.before` and `.after`.")
+    if (given := after if before is None else before) is None:
+        return count
+    if isinstance(given, str) and given not in names:
+        raise RError(f"Can't find column `{given}` in `.data`.")
+    number = names.index(given) + 1 if isinstance(given, str) else as_integers(given).item(0)
+    return min(max(number - (before is not None), 0), count)
+
+
+@builtin("add_column(.data, ..., .before = NULL, .after = NULL)")
+def add_column(r: Evaluator, data: DataFrame, dots: LazyDots, before: Value, after: Value) -> RList:
+    """A data frame with more columns, at its end or beside a given one."""
+    old, count = data.items(), row_count(data)
+    added = r.call("tibble::tibble", dots)
+    if row_count(added) not in (1, count):
+        raise RError("New columns must be compatible with `.data`.")
+    if repeated := [name for name, _ in added.items() if name in data]:
+        raise RError(f"Column name `{repeated[0]}` must not be duplicated.")
+    rows = np.arange(count) % max(row_count(added), 1)
+    new = [(name, take_column_rows(column, rows)) for name, column in added.items()]
+    at = _place(len(old), before, after, [name for name, _ in old])
+    wider = make_tibble([*old[:at], *new, *old[at:]], count)
+    return wider.with_attrs({"class": data.attr("class")})
+
+
+@builtin("add_row(.data, ..., .before = NULL, .after = NULL)", aliases=("add_case",))
+def add_row(r: Evaluator, data: DataFrame, dots: LazyDots, before: Value, after: Value) -> RList:
+    """A data frame with more rows, given column by column; the other columns are NA there."""
+    added, count = r.call("tibble::tibble", dots), row_count(data)
+    if any(name not in data for name, _ in added.items()):
+        raise RError("New rows can't add columns.")
+    more = row_count(added) if len(added) else 1
+    at = _place(count, before, after, [])
+    order = np.concatenate((np.arange(at), count + np.arange(more), np.arange(at, count)))
+    columns = []
+    for name, column in data.items():
+        new = added[name] if name in added else r.call("[", column, [NA_REAL] * more)
+        if is_factor(column) != is_factor(new):
+            column, new = r.call("as.character", column), r.call("as.character", new)
+        columns.append((name, take_column_rows(r.call("c", column, new), order)))
+    return make_tibble(columns, count + more).with_attrs({"class": data.attr("class")})
 
 
 @builtin('rownames_to_column(.data, var = "rowname")')

@@ -84,6 +84,8 @@ def as_tibble(r: Evaluator, x: Value, rownames: str | None) -> RList:
     """A data frame, list or matrix as a tibble; `rownames` names a column for the row names."""
     if isinstance(x, RList) and not x.classes:
         return _recycled(x.items())
+    if inherits(x, "table"):
+        x = r.call("as.data.frame", x, responseName="n", stringsAsFactors=False)
     frame = (
         x
         if isinstance(x, RList) and is_frame(x)

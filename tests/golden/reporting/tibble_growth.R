@@ -1,0 +1,13 @@
+library(tibble)
+t <- tibble(a = 1:2, f = factor(c("x", "y")))
+add_row(t, a = 5L, .before = 1)
+add_row(t, a = 3:4, f = "z")
+add_row(t)
+add_row(head(cars, 2), speed = 1, .after = 1)
+add_column(t, k = 2, .after = "a")
+add_column(head(mtcars[1:2], 2), k = c("u", "v"), .before = 1)
+as_tibble(table(a = 1:2))
+t$z <- scale(c(1, 3))
+t$n <- cbind(u = 1:2, v = 3:4)
+t$p <- tapply(1:2, 1:2, mean)
+t
