@@ -254,7 +254,7 @@ def test_a_long_table_is_read_in_stretches_as_it_is_by_lines(r, arguments):
         set.seed(1); n <- 3e4; holed <- function(x) replace(x, sample(n, 50), NA)
         d <- data.frame(
           id = holed(paste0("r", 1:n)), k = holed(sample(-9:9, n, TRUE)), x = holed(rnorm(n) * 10^(-7:7)),
-          late = c(2:n, "n/a"), wide = c(2:n, 0.5), ok = holed(runif(n) < 0.5),
+          late = c(2:n, "n/a"), blank = " ", wide = c(2:n, 0.5), ok = holed(runif(n) < 0.5),
           g = holed(sample(c('say "hi"', "a, b", "é", "two\\nlines", ""), n, TRUE))
         )
         write.csv(d, "a.csv", row.names = FALSE)

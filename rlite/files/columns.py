@@ -37,6 +37,7 @@ from rlite.runtime.values import (
 _SAMPLE = 20  # fields
 _STRICT_TRUTH = {"T": 1, "TRUE": 1, "F": 0, "FALSE": 0}
 _REAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_DECIMAL = r" *[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?"
 _COMPLEX = rf"(?a)\s*[-+]?{_REAL}(?:i|[-+]{_REAL}i)?\s*"
 _NOT_OF_INTEGERS = (*"eEnNxX\r\f\v", " \n", "\t\n")  # what else a number may hold
 _EXPECTED = {
@@ -218,9 +219,7 @@ class Converter(NamedTuple):
         if any(re.fullmatch(r"[-\d.,]*\d[.,]?", text or "") for text in na_strings):
             return False
         present = [text for text in sample if text and text not in na_strings]
-        return all(
-            re.fullmatch(r" *[-+]?\d*[.,]?\d*(?:[eE][-+]?\d+)?", t) for t in present
-        ) and bool(present)
+        return bool(present) and all(map(re.compile(_DECIMAL).fullmatch, present))
 
     def completed(self, found: Decimals, letters: Letters, *bounds: Array) -> Atomic | None:
         """The column of some `decimals`, whose odd ones are read here; None if one is no number."""

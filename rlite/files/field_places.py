@@ -128,13 +128,13 @@ def filled_lines(text: str, splitter: Splitter, width: int) -> tuple[str, list[t
     """Lines with separators added to the short ones; and those, from 0, with their own widths."""
     codes = Letters(encoded(text.removesuffix("\n") + "\n")).codes
     is_bare = ~np.logical_xor.accumulate(codes == _QUOTE) if '"' in splitter.quotes else True
-    breaks = (codes == _NEWLINE).nonzero()[0]
-    ends = ((codes == _NEWLINE) & is_bare).nonzero()[0]
-    counts = (
-        np.diff(((codes == ord(splitter.sep)) & is_bare).nonzero()[0].searchsorted(ends), prepend=0)
-        + 1
+    ends, seps = (
+        ((codes == mark) & is_bare).nonzero()[0] for mark in (_NEWLINE, ord(splitter.sep))
     )
-    short = ((counts < width) & (np.diff(ends, prepend=-1) > 1)).nonzero()[0]
+    begins, counts = np.append(0, ends + 1)[:-1], np.diff(seps.searchsorted(ends), prepend=0) + 1
+    is_mark = np.isin(np.arange(256), list(b'\n \t"'))
+    may_be_blank = (counts == 1) & is_mark.take(codes.take(begins))  # so it is left uneven
+    short = ((counts < width) & ~may_be_blank).nonzero()[0]
     filled = np.insert(codes, ends[short].repeat(width - counts[short]), ord(splitter.sep))
-    lines = breaks.searchsorted(np.append(-1, ends)[short], "right")
+    lines = (codes == _NEWLINE).nonzero()[0].searchsorted(begins[short])
     return decoded(filled.tobytes()), list(zip(lines.tolist(), counts[short].tolist(), strict=True))
