@@ -1,4 +1,4 @@
-"""The array types that numerical code is annotated with, and their plainest helpers."""
+"""What all numerical code shares: the array types, two tolerances and the plainest helpers."""
 
 import math
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     Indices: TypeAlias = NDArray[Any]
 else:
     Floats = Indices = np.ndarray
+
+EPSILON = 2.0**-52  # the gap between 1 and the next double
+RANK_TOLERANCE = 1e-7  # a column is dependent if the others leave less than this share of its norm
 
 
 def distinct(values: Floats) -> Floats:

@@ -85,7 +85,7 @@ def _windows(values: Floats, count: int, width: int, step: int) -> Floats:
 
 def _smoothed_by_each(counts: Floats, weights: Floats) -> Floats:
     """`_smoothed` for each column of weights. A row of the product serves a run of grid points."""
-    (lags, columns), runs = weights.shape, -(-len(counts) // _RUN)
+    (lags, columns), runs = weights.shape, math.ceil(len(counts) / _RUN)
     reach = lags + _RUN - 1
     padded, shifted = np.zeros(runs * _RUN + lags), np.zeros((reach + _RUN, columns))
     padded[lags // 2 : lags // 2 + len(counts)] = counts

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON as EPSILON
 from rlite.estimation.arrays import Floats
 
-EPSILON = 2.0**-52
 _SPLITTER = 2.0**27 + 1
 _SLICE_BITS = 20
 MOST_TERMS = 2 ** (53 - 2 * _SLICE_BITS)  # products of slices that add up without error

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import EPSILON, Floats
 from rlite.estimation.sorting import sorted_copy
 from rlite.estimation.threads import in_blocks
 
-FUZZ = 4 * 2.0**-52
+FUZZ = 4 * EPSILON
 # The plotting positions (k - a) / (n + 1 - a - b) of Hyndman and Fan (1996), by type.
 _POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
 

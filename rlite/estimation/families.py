@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import EPSILON, Floats
 from rlite.estimation.extremes import greatest, least
-from rlite.estimation.least_squares import EPSILON
 from rlite.estimation.scipy_parts import special
 from rlite.estimation.threads import mapped
 
@@ -19,7 +18,7 @@ Transform = Callable[[Floats], Floats]
 Check = Callable[[Floats], bool]
 _LOGIT_LIMIT = 30.0
 _SMALL_COUNT = 256
-_FEW = 50
+_FEW = 50  # cases, too few to look for a short cut
 _MANY = 2000  # cases, for which whole arrays beat a kernel that has yet to be compiled
 
 

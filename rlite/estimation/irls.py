@@ -12,18 +12,12 @@ from functools import cached_property
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import EPSILON, RANK_TOLERANCE, Floats
 from rlite.estimation.blocks import Chosen, Rows, cross_products, held, times
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.families import Family
-from rlite.estimation.least_squares import (
-    EPSILON,
-    Solution,
-    normal_solution,
-    solution_of_products,
-    solve,
-)
+from rlite.estimation.least_squares import Solution, normal_solution, solution_of_products, solve
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +30,7 @@ class Control:
 
     @property
     def tol(self) -> float:
-        return min(1e-7, self.epsilon / 1000)
+        return min(RANK_TOLERANCE, self.epsilon / 1000)
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.arrays import EPSILON, RANK_TOLERANCE, Floats, Indices
 from rlite.estimation.bare_lapack import inverse_of, upper_cholesky
 from rlite.estimation.blocks import (
     Blocks,
@@ -22,7 +22,6 @@ from rlite.estimation.blocks import (
     upper_triangle,
     whole,
 )
-from rlite.estimation.compensated import EPSILON as EPSILON
 from rlite.estimation.compensated import MOST_TERMS, Sliced, tolerable_error
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.extremes import greatest
@@ -110,7 +109,7 @@ def solution_of_products(products: Floats, coefficients: Floats) -> Solution:
     return Solution(np.arange(width), width, *parts, column, norms)
 
 
-def submodel(augmented: Floats, columns: Indices, tol: float = 1e-7) -> tuple[int, float]:
+def submodel(augmented: Floats, columns: Indices, tol: float = RANK_TOLERANCE) -> tuple[int, float]:
     """The rank and residual sum of squares on some columns, from the factor of `[x y]`."""
     reduced = upper_triangle(augmented[:, np.append(columns, -1)])
     pivot, rank = independent_columns(reduced[: len(columns), :-1], tol)
@@ -238,10 +237,10 @@ def _tiny_fit(x: Rows, y: Floats) -> tuple[Solution, Floats] | None:
 
 
 def least_squares(
-    x: Rows, y: Floats, weights: Floats | None = None, tol: float = 1e-7
+    x: Rows, y: Floats, weights: Floats | None = None, tol: float = RANK_TOLERANCE
 ) -> tuple[Solution, Floats]:
     """The solution and the (n, k) residuals. The weights must be positive."""
-    is_plain = weights is None and y.shape[1] == 1 and tol <= 1e-7
+    is_plain = weights is None and y.shape[1] == 1 and tol <= RANK_TOLERANCE
     if is_plain and 0 < len(y) * x.shape[1] <= _TINY_FIT_CELLS and (found := _tiny_fit(x, y)):
         return found
     solution = solve(x, y, None if weights is None else np.sqrt(weights), tol)

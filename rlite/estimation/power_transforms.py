@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import EPSILON, Floats
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.optimize.bounded import bounded_bfgs
-from rlite.estimation.optimize.brent import EPSILON, find_minimum
+from rlite.estimation.optimize.brent import find_minimum
 from rlite.estimation.optimize.problem import Minimum, Stopping
 from rlite.estimation.optimize.surface import hessian_at, surface_of
 

@@ -7,7 +7,7 @@ import numpy as np
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.sorting import is_sorted
 
-_FEW, _MANY = 24, 1000
+_FEW, _MANY = 24, 1000  # entries in the table, and values to look up
 _UNCACHED = 1 << 14  # entries of a table, past which each bisection waits for memory
 
 

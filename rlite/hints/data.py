@@ -16,7 +16,7 @@ from rlite.runtime.number_text import parse_number
 from rlite.runtime.values import Atomic, Call, Character, Function, Symbol, length
 from rlite.syntax.literals import quote_name
 
-_SAMPLE = 2000
+_SAMPLE = 2000  # cells of a column that are looked at
 _OWN_ARGUMENTS = (None, "x", "drop", "subset", "select", "test", "yes", "no")
 _TAKE_COLUMNS = ("cor", "cov", "colMeans", "colSums", "rowMeans", "rowSums", "prcomp", "scale")
 _NEEDS_NUMBERS = (

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+_FEW_TEXTS = 20  # which are quicker to mark one by one
+
 
 def _grouped(digits: str, mark: str, interval: int) -> str:
     """Digits with a mark after each `interval` of them, counted from the left."""
@@ -37,7 +39,9 @@ class Marks(NamedTuple):
     def apply_to_all(self, texts: list[str]) -> list[str]:
         """Where only thousands are marked in plain numbers, one search serves for all."""
         joined = "\n".join(texts)
-        is_usual = len(texts) > 20 and self._replace(big="").is_plain and self.big.isprintable()
+        is_usual = (
+            len(texts) > _FEW_TEXTS and self._replace(big="").is_plain and self.big.isprintable()
+        )
         end = r"\." if "." in joined else "$"
         if is_usual and re.fullmatch(rf"(?m)(?: *-?(?:\d+{end}\d*|NA)\n)*+", joined + "\n"):
             places = rf"(?m)(?<=\d)(?=(?:\d{{{self.big_interval}}})+{end})"

@@ -13,7 +13,7 @@ from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.values import Integer, Value, type_of
 
 SEED = ".Random.seed"
-# In the order of their codes in the first element of the seed.
+# In the order of their codes. A seed starts with kind + 100 * normal kind + 10000 * sample kind.
 KINDS = (
     "Wichmann-Hill", "Marsaglia-Multicarry", "Super-Duper", "Mersenne-Twister", "Knuth-TAOCP",
     "user-supplied", "Knuth-TAOCP-2002", "L'Ecuyer-CMRG",

@@ -15,6 +15,7 @@ _SHORT = 64 if HAS_EXTENDED else 4096
 MEDIUM = 3000  # beyond this length, extended precision is slower than `in_two_parts`
 LONG = 1 << 16
 _BLOCK = 128
+_LARGEST_SPLIT = 1e290  # past which the shift that splits the terms could overflow
 
 
 def in_two_parts(data: Array, count: int) -> tuple[Array, Array] | None:
@@ -24,7 +25,7 @@ def in_two_parts(data: Array, count: int) -> tuple[Array, Array] | None:
     """
     flat = data.ravel("K")
     size = max(abs(flat.item(flat.argmax())), abs(flat.item(flat.argmin())))
-    if not size < 1e290:
+    if not size < _LARGEST_SPLIT:
         return None
     shift = math.ldexp(1.0, math.frexp(size)[1] + count.bit_length() + 1)
     coarse = data + shift

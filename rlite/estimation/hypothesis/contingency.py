@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.arrays import EPSILON, Floats, Indices
 from rlite.estimation.distributions import dhyper, qnorm
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.hypothesis.outcome import (
@@ -20,7 +20,6 @@ from rlite.estimation.hypothesis.outcome import (
 )
 from rlite.estimation.kernels import Kernel
 from rlite.estimation.optimize.brent import find_root
-from rlite.estimation.probability.tails import EPSILON
 from rlite.estimation.random.sampling import weighted
 from rlite.estimation.random.stream import RandomStream
 from rlite.estimation.random.variates import batch_sizes, log_factorials_to, table_batches

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import RANK_TOLERANCE, Floats
 from rlite.estimation.blocks import Dense, triangular_factor
 from rlite.estimation.distributions import pnorm
 from rlite.estimation.errors import EstimationError
@@ -30,7 +30,7 @@ def error_sum(x: Floats, y: Floats) -> tuple[float, int]:
     if (
         len(y) > width
         and math.isfinite(factor.sum())
-        and independent_columns(factor[:width, :width], 1e-7)[1] == width
+        and independent_columns(factor[:width, :width], RANK_TOLERANCE)[1] == width
     ):
         return factor.item(width, width) ** 2, len(y) - width
     solution, residuals = regress(x, y)
@@ -38,7 +38,7 @@ def error_sum(x: Floats, y: Floats) -> tuple[float, int]:
 
 
 def orthonormal_basis(x: Floats) -> Floats:
-    solution = solve(Dense(x), np.zeros((len(x), 1)), None, 1e-7)
+    solution = solve(Dense(x), np.zeros((len(x), 1)), None, RANK_TOLERANCE)
     basis = x[:, solution.pivot[: solution.rank]] @ solution.inverse
     return basis @ np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T  # which mends round-off
 

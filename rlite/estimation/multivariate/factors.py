@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.arrays import EPSILON, Floats, Indices
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.linear_algebra import EPSILON, solve
+from rlite.estimation.linear_algebra import solve
 from rlite.estimation.optimize.bounded import bounded_bfgs
 from rlite.estimation.optimize.memory import latest_result
 from rlite.estimation.optimize.problem import Stopping

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.arrays import EPSILON, Floats, Indices
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.kernels import kernel
-from rlite.estimation.linear_algebra import EPSILON
 from rlite.estimation.multivariate.distances import fill_by_blocks
 
 _STAYING, _LEFT, _HAS_LEFT = range(3)

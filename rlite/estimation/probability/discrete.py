@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import ceil, exp, floor, inf, log, log1p, nan, sqrt
 
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.probability.inversion import discrete_quantile
 from rlite.estimation.probability.normal import qnorm
 from rlite.estimation.probability.special import (
@@ -13,7 +14,6 @@ from rlite.estimation.probability.special import (
     log_poisson_term,
 )
 from rlite.estimation.probability.tails import (
-    EPSILON,
     certain,
     end_quantile,
     from_log,

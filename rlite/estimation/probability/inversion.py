@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import exp, floor, inf, log, nan, sqrt
 
-from rlite.estimation.probability.tails import EPSILON, HUGE, LOG_2, TINY, log_tail
+from rlite.estimation.arrays import EPSILON
+from rlite.estimation.probability.tails import HUGE, LOG_2, TINY, log_tail
 
 Kernel = Callable[..., float]
 Parameters = tuple[float, ...]

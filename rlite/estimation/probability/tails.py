@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from math import exp, expm1, inf, log, log1p, nan
 
-EPSILON = 2.220446049250313e-16
+from rlite.estimation.arrays import EPSILON as EPSILON
+
 TINY = 2.2250738585072014e-308
 HUGE = 1.7976931348623157e308
 LOG_2 = 0.6931471805599453

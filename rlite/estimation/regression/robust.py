@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.arrays import RANK_TOLERANCE, Floats, Indices
 from rlite.estimation.blocks import Dense
 from rlite.estimation.descriptive import median
 from rlite.estimation.distributions import pnorm
@@ -24,7 +24,9 @@ _LEAST_SCALE = 1e-150  # whose square is not zero
 def weighted_fit(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
     weighted = x.T * weights
     if (coefficients := normal_solution(weighted.dot(x), weighted.dot(y))) is None:
-        coefficients = solve(Dense(x), y[:, None], np.sqrt(weights), 1e-7).coefficients[:, 0]
+        coefficients = solve(Dense(x), y[:, None], np.sqrt(weights), RANK_TOLERANCE).coefficients[
+            :, 0
+        ]
     return coefficients, y - x @ coefficients
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.arrays import RANK_TOLERANCE, Floats, Indices
 from rlite.estimation.distributions import qchisq
 from rlite.estimation.errors import EstimationError
 
@@ -28,7 +28,7 @@ def _ellipsoids(x: Floats, samples: Indices) -> tuple[Floats, Floats]:
     factors = np.asarray(np.linalg.qr(x[samples] - centres, mode="r"))
     factors /= math.sqrt(samples.shape[1] - 1)
     sizes = abs(factors.diagonal(axis1=1, axis2=2))
-    is_singular = (sizes <= 1e-7 * np.linalg.norm(factors, axis=1)).any(axis=1)
+    is_singular = (sizes <= RANK_TOLERANCE * np.linalg.norm(factors, axis=1)).any(axis=1)
     factors[is_singular] = np.eye(x.shape[1])
     distances = (((x - centres) @ np.linalg.inv(factors)) ** 2).sum(axis=2)
     return distances, np.where(is_singular, np.inf, 2 * np.log(sizes).sum(axis=1))

@@ -12,7 +12,7 @@ from rlite.estimation.descriptive import median
 from rlite.estimation.kernels import kernel
 from rlite.estimation.smoothing.local_lines import LocalLines, neighbour_radius, tapered
 
-_SHORT = 500
+_SHORT = 500  # the longest series whose smoothers are kept
 
 
 class Window(NamedTuple):

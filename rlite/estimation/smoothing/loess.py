@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.arrays import EPSILON, Floats, Indices
 from rlite.estimation.descriptive import median
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.smoothing.kd_surface import Tree, choose_cuts
@@ -68,7 +68,7 @@ class LocalModel(NamedTuple):
         if is_poor.any():
             roots = np.sqrt(kernel[is_poor, None])
             scaled = (design[is_poor] * roots / norms[is_poor]).swapaxes(1, 2)
-            inverse = np.linalg.pinv(scaled, rcond=100 * np.finfo(float).eps)
+            inverse = np.linalg.pinv(scaled, rcond=100 * EPSILON)
             rows[is_poor] = (inverse * roots / norms[is_poor])[:, :wanted]
         return rows if self.degree else np.pad(rows, ((0, 0), (0, wanted - 1), (0, 0)))
 

@@ -23,6 +23,7 @@ from rlite.syntax.errors import ParseError
 from rlite.syntax.parser import Statement, parse, statements
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MOST_INCHES = 100
 
 
 @dataclass(eq=False)
@@ -59,8 +60,10 @@ def _figure_size(options: Options) -> tuple[float, float]:
         width, height = (as_doubles(options[f"fig.{side}"])[0] for side in ("width", "height"))
     if options.get("fig.asp") is not None:
         height = width * as_doubles(options["fig.asp"])[0]
-    if not (0 < width <= 100 and 0 < height <= 100):
-        raise RError("'fig.width' and 'fig.height' must be between 0 and 100 inches", None)
+    if not (0 < width <= _MOST_INCHES and 0 < height <= _MOST_INCHES):
+        raise RError(
+            f"'fig.width' and 'fig.height' must be between 0 and {_MOST_INCHES} inches", None
+        )
     return float(width), float(height)
 
 

@@ -17,7 +17,7 @@ from rlite.library.api import Dots, Evaluator, RError, Value, builtin, method
 from rlite.library.base.formatting import format_numbers
 from rlite.library.stats.matrix_arguments import partial_choice
 from rlite.library.stats.model_generics import log_likelihood
-from rlite.library.stats.optim import minimise
+from rlite.library.stats.optim import METHODS, minimise
 from rlite.library.stats.scalars import number
 from rlite.runtime import summation
 from rlite.runtime.attributes import is_numeric
@@ -33,7 +33,6 @@ _DENSITIES = {
     "logistic": "dlogis", "negative binomial": "dnbinom", "normal": "dnorm", "poisson": "dpois",
     "t": "dt", "weibull": "dweibull",
 }  # fmt: skip
-_METHODS = ("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent")
 _OPTIMIZER_ARGUMENTS = ("lower", "upper", "method", "control")
 
 
@@ -140,7 +139,7 @@ def _search(
     upper = as_doubles(dots.get("upper") if "upper" in dots else math.inf)
     method = "BFGS" if len(first) > 1 else "Nelder-Mead"
     if "method" in dots:
-        method = partial_choice(as_strings(dots.get("method"))[0], _METHODS, "'method'")
+        method = partial_choice(as_strings(dots.get("method"))[0], METHODS, "'method'")
     elif "lower" in dots or "upper" in dots:
         method = "L-BFGS-B"
     return minimise(

@@ -48,11 +48,12 @@ from rlite.runtime.values import (
 generic(__name__, "lqs(x, ...)")
 
 _MOST_SAMPLES = 5_000_000
+_ALL_TRIED_BELOW = 5000  # samples, with `nsamp = "best"`
 
 
 def elemental_samples(r: Evaluator, count: int, width: int, wanted: Value) -> Array:
     possible = math.comb(count, width)
-    if wanted == "exact" or (wanted == "best" and possible < 5000):
+    if wanted == "exact" or (wanted == "best" and possible < _ALL_TRIED_BELOW):
         if possible > _MOST_SAMPLES:
             raise RError(f"there are too many samples to try them all ({possible})")
         return np.array(list(combinations(range(count), width)))

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from rlite.estimation.arrays import RANK_TOLERANCE
 from rlite.estimation.blocks import Dense, upper_triangle
 from rlite.estimation.least_squares import solve
 from rlite.estimation.regression import robust
@@ -120,7 +121,7 @@ def _start(r: Evaluator, x: Array, y: Array, init: Value, weights: Array) -> tup
 def _check_problem(x: Array, y: Array, weights: Array | None) -> None:
     if len(y) != len(x):
         raise RError("incompatible dimensions")
-    if solve(Dense(x), y[:, None], None, 1e-7).rank < x.shape[1]:
+    if solve(Dense(x), y[:, None], None, RANK_TOLERANCE).rank < x.shape[1]:
         raise RError("'x' is singular: singular fits are not implemented in 'rlm'")
     if weights is not None and (len(weights) != len(x) or not (weights >= 0).all()):
         raise RError("'weights' must have a value, not negative, for each case")

@@ -9,6 +9,7 @@ from rlite.runtime.build import strings
 from rlite.runtime.values import Array, Character
 
 _WINDOW_OPTIONS = ("show.output.on.console", "minimized", "invisible", "receive.console.signals")
+_NO_SUCH_COMMAND = 127  # the status that a shell gives
 
 
 @builtin("Sys.which(names)")
@@ -51,10 +52,10 @@ def _run_command(
     r.out.error_sinks[0]((done.stderr or b"").decode(errors="surrogateescape"))
     if not any(capture):
         r.out.sinks[0](output)
-        if done.returncode == 127:
+        if done.returncode == _NO_SUCH_COMMAND:
             warn("error in running command")
         return Invisible(done.returncode)
-    if done.returncode == 127:
+    if done.returncode == _NO_SUCH_COMMAND:
         raise RError("error in running command")
     result = strings(output.removesuffix("\n").split("\n") if output else [])
     if done.returncode:

@@ -31,7 +31,7 @@ from rlite.runtime.values import (
     is_real_na,
 )
 
-_SHORT = 500
+_SHORT = 500  # terms, up to which a running sum is made in extended precision
 
 
 def _running_extended(ufunc: Any, data: Array) -> Array:

@@ -33,6 +33,8 @@ from rlite.runtime.frames import as_environment
 from rlite.runtime.listing import Unhashed, listed_names
 from rlite.runtime.values import Character, Closure, Function, RList, Symbol, type_of
 
+_MOST_UNHASHED = 100  # R hashes a longer list, which changes the order that lists its variables
+
 define(__name__, ".GlobalEnv", LazyValue(lambda: current().global_env))
 define(__name__, ".BaseNamespaceEnv", LazyValue(lambda: current().base_env))
 
@@ -331,7 +333,7 @@ def list2env(x: RList, envir: Environment | None, parent: Environment) -> Enviro
     """Make each element of a list a variable, in a new or a given environment."""
     if not all(name for name, _ in x.items()):
         raise RError("names(x) must be a character vector of the same length as x")
-    env = envir or (Environment if len(x) > 100 else Unhashed)(parent)
+    env = envir or (Environment if len(x) > _MOST_UNHASHED else Unhashed)(parent)
     for name, value in x.items():
         env.set(name, value)
     return env

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON
 from rlite.interpreter.parameters import to_int
 from rlite.library.api import (
     Between,
@@ -223,7 +224,7 @@ def format_as_is(r: Evaluator, x: Vector, width: int | None, dots: Dots) -> Valu
 
 
 def format_p_values(
-    values: Any, digits: int, eps: float = 2.0**-52, na_form: str = "NA", **options: Any
+    values: Any, digits: int, eps: float = EPSILON, na_form: str = "NA", **options: Any
 ) -> list[str]:
     """`format.pval`; `options` are `nsmall` and `scipen`."""
     data = np.asarray(values, dtype=np.float64).ravel(order="F")

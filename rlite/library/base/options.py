@@ -10,13 +10,13 @@ from rlite.library.api import Dots, Evaluator, Invisible, Lazy, RError, Value, b
 from rlite.runtime.build import named_list, simplest
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.collation import collation_key
-from rlite.runtime.values import RList
+from rlite.runtime.values import MAX_INTEGER, RList
 
 _RANGES = {
     "digits": (0, 22),
     "width": (10, 10000),
     "expressions": (25, 500000),
-    "max.print": (1, 2**31 - 1),
+    "max.print": (1, MAX_INTEGER),
     "scipen": (-9, 9999),
     "warn": (-(2**31), 2**31 - 1),
 }

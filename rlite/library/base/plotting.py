@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.graphics import ticks
 from rlite.library.api import Count, Doubles, RError, generic, method
-from rlite.runtime.values import Array
+from rlite.runtime.values import MAX_INTEGER, Array
 
 generic(__name__, "plot(x, y, ...)")
 generic(__name__, "pretty(x, ...)")
@@ -41,6 +41,8 @@ def pretty_default(
 def whole_if_possible(numbers: Array) -> Any:
     """R's sequences of round numbers are integers when they are whole and none is zero."""
     is_whole = (
-        (numbers == np.round(numbers)).all() and numbers.all() and np.abs(numbers).max() < 2**31 - 1
+        (numbers == np.round(numbers)).all()
+        and numbers.all()
+        and np.abs(numbers).max() < MAX_INTEGER
     )
     return numbers.astype(np.int32) if is_whole else numbers

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.multivariate.fuzzy import fuzzy_means
 from rlite.estimation.random.sampling import sample_positions
 from rlite.library.api import (
@@ -59,7 +60,7 @@ def c_means(
     masses = np.resize(weights, len(cells))
     if not m > 1 or not (masses >= 0).all() or not masses.any():
         raise RError("'m' must be greater than 1, and 'weights' not negative")
-    start, tolerance = _start(r, cells, centers), as_doubles(control["reltol"] or 2.0**-26)[0]
+    start, tolerance = _start(r, cells, centers), as_doubles(control["reltol"] or EPSILON**0.5)[0]
     sample_positions(random_stream(r), len(cells))  # R shuffles the rows, which moves the stream
     centres, fit = fuzzy_means(cells, start, masses / masses.sum(), m, iter_max, tolerance)
     cluster, names, titles = fit.shares.argmax(axis=1), axis_names(array, 0), numbered(len(start))

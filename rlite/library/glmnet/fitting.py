@@ -47,6 +47,7 @@ _CONTROLS = {
     "fdev": "least_gain",
     "devmax": "most_explained",
 }
+_WIDE = 500  # from this many predictors, a Gaussian path updates residuals, not covariances
 
 
 def predictor_matrix(r: Evaluator, x: Value) -> Vector:
@@ -225,7 +226,7 @@ def glmnet(
         factors=factors,
         lower=_for_each_predictor(lower_limits, width, "lower.limits"),
         upper=_for_each_predictor(upper_limits, width, "upper.limits"),
-        by_covariances=width < 500 if type_gaussian is MISSING else type_gaussian == "covariance",
+        by_covariances=width < _WIDE if type_gaussian is MISSING else type_gaussian == "covariance",
         **_controls(control, {"thresh": thresh, "maxit": maxit, "dfmax": dfmax}),
     )
     offsets = offset_rows(offset, responses.shape)

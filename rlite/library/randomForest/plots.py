@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.estimation.arrays import distinct
+from rlite.estimation.arrays import EPSILON, distinct
 from rlite.library.api import (
     MISSING,
     Caller,
@@ -113,7 +113,7 @@ def partial_plot(
         tally = forest_tally(x["forest"], forest_inputs(x["forest"], changed))
         shares = tally.totals / tally.times[:, None]
         if tally.classes:
-            logs = np.log(np.maximum(shares, 2.0**-52))
+            logs = np.log(np.maximum(shares, EPSILON))
             shares = logs - logs.mean(axis=1, keepdims=True)
         means.append(np.nanmean(shares[:, chosen]))
     page = with_defaults(dots, xlab=name, ylab="", main=f"Partial Dependence on {name}")

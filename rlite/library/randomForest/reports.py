@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON
 from rlite.library.api import Between, Console, RError, Value, generic, method
 from rlite.library.base.formatting import format_number
 from rlite.library.base.linear_algebra import axis_names
@@ -55,7 +56,7 @@ def importance(x: RList, type: Measure, class_: str | None, scale: bool) -> Vect
     cells, titles = real_matrix(x["importance"]).copy(), x["importance"].dimnames[1].tolist()
     if scale and x["importanceSD"] is not None:
         errors = real_matrix(x["importanceSD"])
-        cells[:, :-1] /= np.where(errors < 2.0**-52, 1, errors)
+        cells[:, :-1] /= np.where(errors < EPSILON, 1, errors)
     if type is None:
         kept = list(range(len(titles)))
     elif type == 2:

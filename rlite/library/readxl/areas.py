@@ -12,6 +12,7 @@ from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import NA, NA_REAL, Character, RList
 
 _RANGE = re.compile(r"(?:'?(.+?)'?!)?\$?([A-Z]+)\$?(\d+)(?::\$?([A-Z]+)\$?(\d+))?", re.IGNORECASE)
+_SHEET_ROWS, _SHEET_COLUMNS = 2**20, 2**14
 
 
 class Area(NamedTuple):
@@ -39,7 +40,7 @@ def read_area(limits: Any) -> Area:
     sheet, first, start, last, end = match.groups()
     rows = sorted((int(start), int(end or start)))
     columns = sorted((_column_number(first), _column_number(last or first)))
-    if rows[0] < 1 or rows[1] > 2**20 or columns[1] > 2**14:
+    if rows[0] < 1 or rows[1] > _SHEET_ROWS or columns[1] > _SHEET_COLUMNS:
         raise RError(f"'{text}' is outside any sheet")
     return Area(rows[0], columns[0], rows[1], columns[1], sheet)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation import robust_covariance as robust
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.hypothesis.regression import orthonormal_basis
 from rlite.formula.fits import LinearFit
 from rlite.formula.inference import frame_beside, single_fit
@@ -171,7 +172,7 @@ def _variances(fit: LinearFit, residuals: Array, kind: str) -> Array:
     if kind in ("HC", "HC0", "HC1"):
         return squares * (np.divide(n, n - fit.rank) if kind == "HC1" else 1)
     hats = _leverages(fit)
-    if np.count_nonzero(is_whole := hats > 1 - 2**-26):
+    if np.count_nonzero(is_whole := hats > 1 - EPSILON**0.5):
         cases = ", ".join(map(str, as_strings(attr(fit["residuals"], "names"))[is_whole][:10]))
         warn(f"{kind} covariances are numerically unstable for hat values close to 1: {cases}")
     return squares * robust.inflation(kind, hats, fit.rank)

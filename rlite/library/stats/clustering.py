@@ -26,6 +26,8 @@ from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.values import Array, Attrs, RList, length
 from rlite.syntax.deparse import deparse
 
+_LARGEST_DISTANCE = 1e150  # whose square is still finite
+
 
 @builtin('hclust(d, method = "complete", members = NULL)')
 def hclust(
@@ -44,7 +46,7 @@ def hclust(
         raise RError("NA/NaN/Inf in foreign function call (arg 10)")
     if members is not None and (len(members) != size or not np.all(members > 0)):
         raise RError("invalid length of members")
-    if largest > 1e150:
+    if largest > _LARGEST_DISTANCE:
         raise RError("dissimilarities are too large")
     tree = hierarchy.agglomerate(values, np.ones(size) if members is None else members, linkage)
     parts = {"merge": tree.merge, "height": tree.height, "order": tree.order}

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.least_squares import EPSILON
+from rlite.estimation.arrays import EPSILON
 from rlite.formula.matrices import as_columns
 from rlite.library.api import (
     Dots,

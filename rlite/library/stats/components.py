@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.estimation import blas, linear_algebra
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.householder import reflected_triangle
 from rlite.formula.design import Design
 from rlite.formula.frame import frame_terms, model_frame, readings
@@ -248,7 +249,7 @@ def princomp(
     if not scales.all():
         raise RError("cannot use 'cor = TRUE' with a constant variable")
     values, vectors = linear_algebra.symmetric_eigen(cells / np.outer(scales, scales))
-    if values[-1] < -9 * linear_algebra.EPSILON * values[0]:
+    if values[-1] < -9 * EPSILON * values[0]:
         raise RError("covariance matrix is not non-negative definite")
     if fix_sign:
         vectors = vectors * np.where(vectors[0] < 0, -1, 1)

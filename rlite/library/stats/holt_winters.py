@@ -35,6 +35,7 @@ from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import NA_REAL, Array, RList
 
 _NAMES = ("alpha", "beta", "gamma")
+_FIRST_WARNING_CODE = 51  # of L-BFGS-B, whose result then still serves
 
 
 def _seasonal_start(
@@ -72,7 +73,7 @@ def _best_rates(
     first = np.array([starts.get(name, math.nan) for name in free])
     bounds = (np.zeros(1), np.ones(1))
     found = Problem(r, squares, None, len(free), control).minimum(first, "L-BFGS-B", bounds)
-    if found.code > 50:
+    if found.code >= _FIRST_WARNING_CODE:
         warn(f"optimization difficulties: {found.message}")
     elif found.code:
         raise RError("optimization failure")

@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON, RANK_TOLERANCE
 from rlite.estimation.blocks import blocks
 from rlite.estimation.distributions import qf
 from rlite.estimation.extremes import greatest
 from rlite.estimation.householder import column_norms
-from rlite.estimation.least_squares import EPSILON, solve
+from rlite.estimation.least_squares import solve
 from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import as_columns, axis_labels, design_columns, like
 from rlite.formula.qr import qr_of
@@ -214,7 +215,7 @@ def hat(x: Value, intercept: bool) -> Array:
     if not np.isfinite(columns).all():
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
     design = design_columns(columns, intercept)
-    solution = solve(design, np.empty((len(columns), 0)), None, 1e-7)
+    solution = solve(design, np.empty((len(columns), 0)), None, RANK_TOLERANCE)
     kept = solution.pivot[: solution.rank]
     bases = (solution.inverse.T @ block[kept] for _, block in blocks(design))
     return np.concatenate([np.einsum("ij,ij->j", basis, basis) for basis in bases])

@@ -47,6 +47,8 @@ from rlite.runtime.values import (
 from rlite.syntax.deparse import deparse
 from rlite.syntax.parser import parse_one
 
+_LONGEST_CALL = 75  # letters, under a panel
+
 
 def _maths(code: str) -> Expression:
     return Expression([parse_one(code)])
@@ -64,7 +66,8 @@ def _short_call(call: Value) -> str:
         return ""
     formula = dict(call.items()).get("formula")
     lines = deparse(call if formula is None else Call(call.function, (formula,)), 80)
-    return lines[0] if len(lines) == 1 and len(lines[0]) <= 75 else lines[0][:75] + " ..."
+    is_whole = len(lines) == 1 and len(lines[0]) <= _LONGEST_CALL
+    return lines[0] if is_whole else lines[0][:_LONGEST_CALL] + " ..."
 
 
 def _finite_range(values: Array, widen: float = 0) -> list[float]:

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.arrays import ratio
+from rlite.estimation.arrays import EPSILON, ratio
 from rlite.estimation.distributions import pf, pnorm, pt
-from rlite.estimation.least_squares import EPSILON
 from rlite.formula.algebra import is_call_to
 from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import as_columns, axis_labels, axis_names, like

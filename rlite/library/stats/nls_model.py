@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.blocks import upper_triangle
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.gauss_newton import Tangent, projected
 from rlite.estimation.optimize.problem import moved
 from rlite.formula.matrices import like

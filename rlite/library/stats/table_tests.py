@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.hypothesis import contingency
 from rlite.estimation.hypothesis.network import fisher_p_value
@@ -116,7 +117,7 @@ def _chances(p: Array | Missing, cells: int, rescale: bool) -> Array:
         raise RError("'x' and 'p' must have the same number of elements")
     if not least(p) >= 0:
         raise RError("probabilities must be non-negative.")
-    if abs(np.add.reduce(p) - 1) <= 2**-26:
+    if abs(np.add.reduce(p) - 1) <= EPSILON**0.5:
         return p
     if not rescale:
         raise RError("probabilities must sum to 1.")
