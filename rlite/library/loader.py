@@ -70,6 +70,7 @@ def load_namespace(r: Machine, package: str) -> Environment:
             raise RError(absence(package), classes=("packageNotFoundError",))
         namespace = NamedEnvironment(r.global_env, f"namespace:{package}")
         namespace.vars.update(package_index(package))
+        namespace.locks = {"", *namespace.vars}
         r.namespaces[package] = namespace
         r.forget_lookups()
     return r.namespaces[package]
@@ -97,7 +98,8 @@ def attach_environment(r: Machine, env: Environment, position: int = 2) -> None:
 
 def attach_package(r: Machine, package: str, position: int = 2) -> Environment:
     env = NamedEnvironment(None, f"package:{package}")
-    env.vars = load_namespace(r, package).vars
+    namespace = load_namespace(r, package)
+    env.vars, env.locks = namespace.vars, namespace.locks
     env.is_standard = package in STANDARD
     attach_environment(r, env, position)
     return env
@@ -105,7 +107,8 @@ def attach_package(r: Machine, package: str, position: int = 2) -> Environment:
 
 def attach_standard_packages(r: Machine) -> None:
     base: Any = r.base_env
-    base.vars, base.is_standard = load_namespace(r, "base").vars, True
+    namespace = load_namespace(r, "base")
+    base.vars, base.locks, base.is_standard = namespace.vars, namespace.locks, True
     autoloads = NamedEnvironment(None, "Autoloads")
     attach_environment(r, autoloads)
     for package in STANDARD[1:]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -199,9 +198,9 @@ class Coding:
         return self.codes.setdefault(text, len(self.codes))
 
     def _text_numbers(self, texts: list[Any]) -> Array:
-        new = set(texts).difference(self.codes, (None,))
-        self.codes.update(zip(new, count(len(self.codes)), strict=False))
-        return np.fromiter(map(self.codes.get, texts, repeat(math.nan)), np.float64, len(texts))
+        """Of strings that are not NA. One that is new gets the count of those before it."""
+        numbers = map(self.codes.setdefault, texts, iter(self.codes.__len__, None))
+        return np.fromiter(numbers, np.float64, len(texts))
 
     def takes(self, x: Atomic) -> bool:
         """Whether a factor can join the run."""
@@ -215,9 +214,12 @@ class Coding:
         if type(x) is RList:
             return self.heap.handles(x.data)
         if isinstance(x, Character):
-            return self._text_numbers(x.data.tolist())
+            numbers, is_there = np.full(len(x), math.nan), ~x.na_mask()
+            numbers[is_there] = self._text_numbers(x.data[is_there].tolist())
+            return numbers
         if (levels := x.attr("levels")) is not None:
-            return self._text_numbers([None, *as_strings(levels)]).take(x.data, mode="clip")
+            labels = self._text_numbers(as_strings(levels).tolist())
+            return np.append(math.nan, labels).take(x.data, mode="clip")
         return x.data.copy() if isinstance(x, Double) else as_doubles(x)
 
     def level_numbers(self) -> Array:
