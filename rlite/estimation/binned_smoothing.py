@@ -169,10 +169,8 @@ def _moment_weights(grid: Grid, bandwidth: float, degree: int) -> Floats:
 
 def _gram(counts: Floats, weights: Floats) -> Floats:
     """X'WX at each grid point, as a view of the moments."""
-    moments, size = (
-        np.ascontiguousarray(_smoothed_by_each(counts, weights)),
-        len(weights.T) // 2 + 1,
-    )
+    moments = np.ascontiguousarray(_smoothed_by_each(counts, weights))
+    size = len(weights.T) // 2 + 1
     return np.ndarray((len(moments), size, size), float, moments, 0, (8 * len(moments.T), 8, 8))
 
 
@@ -211,7 +209,8 @@ def _blocked_quartics(
     squares, fits = 0.0, []
     edges = [*range(0, len(x) // blocks * blocks, len(x) // blocks), len(x)]
     for start, end in pairwise(edges):
-        quartic, residuals = polynomial_and_residuals(part := x[start:end], y[start:end], 4)
+        part = x[start:end]
+        quartic, residuals = polynomial_and_residuals(part, y[start:end], 4)
         squares += residuals.dot(residuals)
         fits.append((part, quartic))
     return squares, fits

@@ -333,10 +333,8 @@ def _penalty_steps(problem: _Problem) -> Iterator[tuple[float, float]]:
     yield _HUGE, 0.0
     penalty = problem.largest_useful_penalty()
     for _ in range(options.steps - 1):
-        previous, penalty = (
-            penalty,
-            penalty * max(options.least_ratio, 1e-6) ** (1 / (options.steps - 1)),
-        )
+        previous = penalty
+        penalty = penalty * max(options.least_ratio, 1e-6) ** (1 / (options.steps - 1))
         yield penalty, previous
 
 

@@ -55,7 +55,8 @@ class Link(NamedTuple):
     def means_and_slopes(self, eta: Floats) -> tuple[Floats, Floats]:
         """`linkinv` and `mu_eta`, with the work that they share done once."""
         if self.linkinv is _logistic and self.mu_eta is _logistic_density:
-            total = (odds := _odds(eta)) + 1.0
+            odds = _odds(eta)
+            total = odds + 1.0
             odds /= total
             return odds, odds / total
         mu = self.linkinv(eta)

@@ -164,7 +164,8 @@ class Kernel:
     def _timed(self, args: tuple[Any, ...]) -> Any:
         started = perf_counter()
         result = self._interpreted(args)
-        self.python.spent += (seconds := self._seconds(started, args, _STEP))
+        seconds = self._seconds(started, args, _STEP)
+        self.python.spent += seconds
         _forgo(seconds)
         return result
 
@@ -241,7 +242,8 @@ class Kernel:
         for entry in self.entries:
             if (result := self._run(entry, args)) is not NotImplemented:
                 return result
-        (entry := self._entry(args)).compile(args, self.effort)
+        entry = self._entry(args)
+        entry.compile(args, self.effort)
         return self._run(entry, args)
 
 

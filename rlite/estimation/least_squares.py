@@ -167,7 +167,8 @@ def _precise_pass(
     def terms(own: Blocks) -> Floats:
         found, room = [], np.empty(3 * size * len(combination))
         for rows, block in own:
-            high, low = (sliced := Sliced(block, room)).combination(combination)
+            sliced = Sliced(block, room)
+            high, low = sliced.combination(combination)
             residuals[rows] = high
             if weights is not None:
                 high, low = high * weights[rows], low * weights[rows]

@@ -102,7 +102,8 @@ _usual_dummies = lru_cache(maxsize=32)(_dummies)  # a simulation codes one facto
 
 
 def _factor_part(label: str, factor: Integer, all_dummies: bool) -> _Part:
-    count = length(levels := factor.attr("levels"))
+    levels = factor.attr("levels")
+    count = length(levels)
     if all_dummies or contrast_choice(factor) == "contr.treatment":
         make = _usual_dummies if count <= _FEW_LEVELS else _dummies
         return _Part(*make(label, levels, int(not all_dummies)), factor.data, True)
@@ -191,13 +192,16 @@ class Design:
         out[:start] = 1
         for parts in self._terms:
             if len(parts) == 1:
-                parts[0].block(rows, out[start : (start := start + len(parts[0].names))])
+                end = start + len(parts[0].names)
+                parts[0].block(rows, out[start:end])
+                start = end
                 continue
             block = parts[0].block(rows)
             for part in parts[1:-1]:
                 block = (part.block(rows)[:, None] * block).reshape(-1, out.shape[1])
             last = parts[-1].block(rows)
-            product = out[start : (start := start + len(last) * len(block))]
+            product = out[start : start + len(last) * len(block)]
+            start += len(product)
             np.multiply(last[:, None], block, out=product.reshape(len(last), *block.shape))
 
     def levels(self) -> RList | None:

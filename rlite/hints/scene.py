@@ -21,7 +21,8 @@ def parts_of(code: Value) -> Iterator[Any]:
     """Code and all the arguments within it, but not the names after `$`."""
     pending = [code]
     while pending:
-        yield (part := pending.pop())
+        part = pending.pop()
+        yield part
         if isinstance(part, Call):
             pending += part.args[:1] if part.head in ("$", "@") else part.args[::-1]
 

@@ -148,7 +148,8 @@ def _joined_by_type(items: Sequence[Any], kinds: frozenset[type]) -> Vector:
     objects, sizes = np.fromiter(items, object, len(items)), np.ones(len(items), np.intp)
     parts = {}
     for kind in kinds:
-        own = objects[is_own := owners == id(kind)].tolist()
+        is_own = owners == id(kind)
+        own = objects[is_own].tolist()
         parts[id(kind)] = data_as(_joined_plainly(own, frozenset((kind,))), cls)
         if kind in _PLAIN:
             sizes[is_own] = list(map(len, map(_DATA, own)))
@@ -214,7 +215,8 @@ def combine(
     if kinds == _LISTS and tags is None and not recursive and not any(map(_ATTRS, items)):
         return RList([element for item in items for element in item.data])
     if recursive and not are_scalars and any(issubclass(kind, RList) for kind in kinds):
-        kinds = frozenset(map(type, leaves := _leaves(items, [])))
+        leaves = _leaves(items, [])
+        kinds = frozenset(map(type, leaves))
     if len(leaves) > _MANY and type(None) in kinds:
         leaves, kinds = [leaf for leaf in leaves if leaf is not None], kinds - {type(None)}
     if not kinds <= _FLAT and (texts := chained_texts(leaves)) is not None:

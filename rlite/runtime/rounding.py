@@ -22,7 +22,8 @@ def round_decimals(x: Array, digits: Any) -> Array:
         if not digits:
             return np.rint(x)
         scale = 10.0**digits
-        whole = np.rint(scaled := x * scale)
+        scaled = x * scale
+        whole = np.rint(scaled)
         # Only a number very near a half, or with few bits to spare, needs the care below.
         scaled -= whole
         gaps, sizes = np.abs(scaled, scaled), np.abs(whole)

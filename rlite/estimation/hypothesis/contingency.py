@@ -174,7 +174,8 @@ def mantel_haenszel_ratio(tables: Floats, alternative: str, level: float) -> tup
 
 def symmetry(table: Floats, is_corrected: bool) -> tuple[Outcome, bool]:
     """McNemar's and Bowker's test, and whether the correction for continuity applied."""
-    upper = (places := np.arange(len(table))) > places[:, None]
+    places = np.arange(len(table))
+    upper = places > places[:, None]
     above, below = table[upper], table.T[upper]
     gaps = np.abs(above - below)
     if is_corrected := is_corrected and len(table) == 2 and gaps.item() > 0:

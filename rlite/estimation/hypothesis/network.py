@@ -102,7 +102,8 @@ def _advance(
             size += len(path)
         if size > _MOST_ITEMS:
             pieces = [_merged(*map(np.concatenate, zip(*pieces, strict=True)))]
-            _check_size(2 * (size := len(pieces[0][0])))
+            size = len(pieces[0][0])
+            _check_size(2 * size)
     return settled, _merged(*map(np.concatenate, zip(*pieces, strict=True))) if pieces else None
 
 
@@ -123,7 +124,8 @@ def fisher_p_value(table: Indices) -> float:
         table = table[table.any(axis=1)][:, table.any(axis=0)]
     if min(table.shape) < 2:
         return 1.0
-    _check_size(count := int(table.sum()))
+    count = int(table.sum())
+    _check_size(count)
     table = table.T if table.shape[0] > table.shape[1] else table
     rows, columns = np.sort(table.sum(axis=1)), np.sort(table.sum(axis=0))
     factorials = log_factorials_to(count)

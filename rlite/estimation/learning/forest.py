@@ -48,7 +48,8 @@ def draw_bags(
     for rows, size in strata:
         step = BLOCK // size + 1 if again else 1
         for start in range(0, len(in_bag), step):
-            trees = len(block := in_bag[start : start + step])
+            block = in_bag[start : start + step]
+            trees = len(block)
             draws = sample_positions(stream, len(rows), trees * size, again).reshape(trees, size)
             cells = draws + len(rows) * np.arange(trees)[:, None]
             block[:, rows] = np.bincount(cells.ravel(), None, trees * len(rows)).reshape(trees, -1)

@@ -192,7 +192,8 @@ class Network(NamedTuple):
             return float(misfit + decay * weights.dot(weights)) if decay else float(misfit)
 
         def gradient(weights: Floats) -> Floats:
-            _PROPAGATE(signals, weights, errors, slopes := weights * (2 * decay))
+            slopes = weights * (2 * decay)
+            _PROPAGATE(signals, weights, errors, slopes)
             return slopes
 
         return Callback(loss), gradient

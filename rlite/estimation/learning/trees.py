@@ -191,7 +191,8 @@ class Grower:
 
     def held_out_values(self, tree: Tree, levels: Floats, groups: Indices) -> Floats:
         """Each row's prediction by a tree grown without its group, pruned at each level."""
-        self._held_out(tree, levels, groups, values := np.empty((len(groups), len(levels))))
+        values = np.empty((len(groups), len(levels)))
+        self._held_out(tree, levels, groups, values)
         return values
 
     def cross_validate(self, tree: Tree, levels: Floats, groups: Indices) -> tuple[Floats, Floats]:
@@ -214,5 +215,6 @@ def pruning_sequence(tree: Tree, cp: float) -> Floats:
 
 def final_nodes(tree: Tree, x: Floats, policy: int) -> Indices:
     """For each case, the row of `tree.nodes` where it ends."""
-    growing.descend(tree, x, policy, ends := np.empty(x.shape[1], np.int64))
+    ends = np.empty(x.shape[1], np.int64)
+    growing.descend(tree, x, policy, ends)
     return ends

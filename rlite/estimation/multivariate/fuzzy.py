@@ -89,7 +89,8 @@ def fuzzy_means(
     x, objective, turn = np.asfortranarray(x), np.inf, 0
     while True:
         gaps = gap_sums(x, centres, np.square)
-        masses = (shares := _shares_by_nearness(gaps, exponent)) ** exponent * weights
+        shares = _shares_by_nearness(gaps, exponent)
+        masses = shares**exponent * weights
         before, objective = objective, float(np.vdot(masses, gaps))
         is_settled = abs(before - objective) < tolerance * (before + tolerance)
         if is_settled or turn == limit:

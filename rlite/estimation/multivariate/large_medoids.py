@@ -78,7 +78,8 @@ def best_of_samples(
     if not best:
         raise EstimationError("each sample has objects between which no distance can be computed")
     centres, gaps = np.array(list(best)), np.array(list(best.values()))
-    nearest = (gaps == (reach := np.fmin.reduce(gaps))).argmax(axis=0)
+    reach = np.fmin.reduce(gaps)
+    nearest = (gaps == reach).argmax(axis=0)
     nearest[centres] = np.arange(count)
     order = (nearest == np.arange(count)[:, None]).argmax(axis=1).argsort()
     return Sampled(sample, centres[order], order.argsort()[nearest], reach)

@@ -42,7 +42,8 @@ def _best_swap(d: Floats, medoids: list[int], is_thorough: bool) -> tuple[float,
     total, step = float(np.add.reduce(first, None)), _BLOCK_CELLS // len(d) + 1
     changes: Any = -total
     for start in range(0, len(d), step):
-        block = d[rows := slice(start, start + step)]
+        rows = slice(start, start + step)
+        block = d[rows]
         orphaned = np.minimum(block, second[rows]) if is_thorough else block
         changes += (1 - owners[:, rows]).dot(np.minimum(block, first[rows]))
         changes += owners[:, rows].dot(orphaned)
@@ -86,7 +87,8 @@ def silhouettes(d: Floats, cluster: Indices) -> tuple[Indices, Floats]:
     sums, sizes = d @ members, members.sum(axis=0)
     own, others = sums[rows, cluster] / (sizes[cluster] - 1), sums / sizes
     others[rows, cluster] = np.inf
-    nearest = others[rows, neighbours := others.argmin(axis=1)]
+    neighbours = others.argmin(axis=1)
+    nearest = others[rows, neighbours]
     widths = (nearest - own) / np.maximum(own, nearest)
     widths[np.isnan(widths)] = 0
     return neighbours, widths

@@ -114,10 +114,8 @@ class Engine:
         with _LINKING:
             for name, address in addresses.items():
                 llvm.call("AddSymbol", name.encode(), address)
-            empty, target = (
-                llvm.checked("ParseAssembly", _linking_context(), b""),
-                _target_machine(0),
-            )
+            empty = llvm.checked("ParseAssembly", _linking_context(), b"")
+            target = _target_machine(0)
             self._engine = llvm.checked("CreateMCJITCompiler", empty, target, keeps_sections_near)
             file = llvm.call("CreateObjectFile", code, len(code))
             llvm.call("MCJITAddObjectFile", self._engine, file)

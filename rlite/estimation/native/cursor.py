@@ -26,7 +26,8 @@ class Cursor:
         self.stream, self.block, self.start, self.end = stream, None, 0, 0
         self.marked: Any = None  # the stream's bookmark, once the mark's block has gone
         self.interruption: BaseException | None = None
-        next(refills := self._refills())
+        refills = self._refills()
+        next(refills)
         self.callback = _Refill(refills.__next__)
         self.words = (ctypes.c_void_p * 5)(0, 0, ctypes.cast(self.callback, ctypes.c_void_p))
         self.openings = np.empty((2, OPENING_WORDS))

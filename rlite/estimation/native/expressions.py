@@ -102,12 +102,14 @@ class ExpressionWriter(Emitter):
             case ast.BoolOp(ast.Or(), [*parts, last]):
                 holds = self.label()
                 for part in parts:
-                    self.require(part, fails := self.label())
+                    fails = self.label()
+                    self.require(part, fails)
                     self.jump(holds, then=fails)
                 self.require(last, otherwise)
                 self.jump(holds)
             case ast.UnaryOp(ast.Not(), operand):
-                self.require(operand, fails := self.label())
+                fails = self.label()
+                self.require(operand, fails)
                 self.jump(otherwise, then=fails)
             case ast.Compare():
                 for truth in self._comparisons(node):
@@ -138,7 +140,8 @@ class ExpressionWriter(Emitter):
         for kind, width in ((VECTOR, LANES), (FLOAT, 1)):
             head, end = self.label(), self.label()
             self.jump(head)
-            after = self.operate(ast.Add, at := self.load(INT, counter), constant(width))
+            at = self.load(INT, counter)
+            after = self.operate(ast.Add, at, constant(width))
             self.branch(self.operate(ast.LtE, after, stop), end)
             self.locals = outer | {name: Lanes(at) if kind == VECTOR else at}
             yield kind

@@ -75,7 +75,8 @@ def _plain(function: FunctionType, kinds: tuple[type | str, ...], effort: int) -
         from rlite.estimation.native.translation import plain_entry
 
         assembly = plain_entry(function, kinds)
-        keep(key, code := ObjectCode(compiling.object_code(assembly, effort), effort))
+        code = ObjectCode(compiling.object_code(assembly, effort), effort)
+        keep(key, code)
     return compiling.Engine(code.data, {})
 
 

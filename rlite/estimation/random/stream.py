@@ -47,7 +47,8 @@ _invert = Kernel(_fill_normals, lambda *args: 40 + len(args[2]) / 10, _fill_norm
 
 
 def _inverted(uniforms: Floats, stride: int) -> Floats:
-    _invert(uniforms, stride, normals := np.empty((len(uniforms) - 2) // stride + 1))
+    normals = np.empty((len(uniforms) - 2) // stride + 1)
+    _invert(uniforms, stride, normals)
     return normals
 
 

@@ -79,7 +79,8 @@ def squared_distances(x: Floats, means: Floats, spheres: Floats) -> Floats:
     distances = np.empty((len(means), len(x)))
     for rows, block in blocks(Dense(x)):
         for group, (mean, sphere) in enumerate(zip(means, spheres, strict=True)):
-            distances[group, rows] = _inner(gaps := sphere.T @ (block - mean[:, None]), gaps)
+            gaps = sphere.T @ (block - mean[:, None])
+            distances[group, rows] = _inner(gaps, gaps)
     return distances.T
 
 

@@ -23,11 +23,9 @@ def multivariate_test(name: str, roots: Floats, df: float, error_df: float) -> t
     least, most = min(p, df), max(p, df)
     if name == "Pillai":
         value = (roots / (1 + roots)).sum()
-        odds, numerator, denominator = (
-            value / (least - value),
-            p * df,
-            least * (error_df - p + least),
-        )
+        odds = value / (least - value)
+        numerator = p * df
+        denominator = least * (error_df - p + least)
     elif name == "Wilks":  # by Rao's approximation
         value = 1 / (1 + roots).prod()
         power = math.sqrt(((p * df) ** 2 - 4) / (p**2 + df**2 - 5)) if least > 1 else 1

@@ -141,10 +141,8 @@ def exhaustive(factor: Floats, largest: int, kept: int) -> list[Subset]:
     work[:width, :width], work[:width, width], rss[0] = _dropping_table(factor)
     names = np.tile(np.arange(width, dtype=np.int64), (width + 1, 1))
     stack, members = np.zeros((width + 1, 2), np.int64), np.ones(width, np.int64)
-    bounds, found = (
-        np.full((largest + 1, kept), np.inf),
-        np.zeros(((largest + 1) * kept, width), np.int64),
-    )
+    bounds = np.full((largest + 1, kept), np.inf)
+    found = np.zeros(((largest + 1) * kept, width), np.int64)
     _search(work, names, names.copy(), np.zeros(names.shape), stack, rss, members, bounds, found)
     return [tuple(row.nonzero()[0].tolist()) for row in found[found.any(axis=1)]]
 

@@ -101,7 +101,8 @@ def _middle(errors: Floats) -> float:
     half = len(errors) // 2
     if len(errors) % 2 or not np.isfinite(errors).all():
         return median(errors)
-    _select_middle(arranged := errors.copy())
+    arranged = errors.copy()
+    _select_middle(arranged)
     return float(arranged[half - 1] + arranged[half]) / 2
 
 

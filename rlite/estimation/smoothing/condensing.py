@@ -28,7 +28,8 @@ class Condensed:
         """What the nodes carry in place of each of these values at the points."""
 
         def of_block(part: slice) -> Floats:
-            terms = np.empty((NODES, len(unit := self.unit[part])))
+            unit = self.unit[part]
+            terms = np.empty((NODES, len(unit)))
             terms[0], terms[1], twice = 1.0, unit, 2 * unit
             for degree in range(2, NODES):
                 np.multiply(twice, terms[degree - 1], terms[degree])

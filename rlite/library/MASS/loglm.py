@@ -65,10 +65,8 @@ def _tabulated(r: Evaluator, formula: Call, data: Value) -> tuple[Value, Array]:
     frame = model_frame(r, formula, data, drop_unused_levels=True)
     if (counts := model_response(frame)) is None:
         raise RError("the formula needs the counts on its left")
-    names, factors = (
-        [name for name, _ in frame.items()[1:]],
-        [as_factor(column) for column in frame.data[1:]],
-    )
+    names = [name for name, _ in frame.items()[1:]]
+    factors = [as_factor(column) for column in frame.data[1:]]
     levels: list[Any] = list(map(levels_of, factors))
     shape = list(map(len, levels))
     cells = np.ravel_multi_index(list(map(factor_codes, factors)), shape, order="F")
@@ -111,10 +109,8 @@ def loglm(
     names = numbers if titles is None else titles.tolist()
     columns = make_frame({name: integers([]) for name in names if name != _WITHIN})
     terms = make_terms(make_formula(counts, _numbers_as_names(formula.args[-1]), env), columns)
-    model, axes = (
-        read_terms(terms),
-        dict(zip(numbers + names, 2 * [*range(1, len(names) + 1)], strict=True)),
-    )
+    model = read_terms(terms)
+    axes = dict(zip(numbers + names, 2 * [*range(1, len(names) + 1)], strict=True))
     if unknown := [name for name in model.names[model.response :] if name not in axes]:
         raise RError(f"the table has no dimension '{unknown[0]}'")
     sets = [[axes[model.names[place]] for place, _ in term] for term in model.codings]

@@ -64,7 +64,8 @@ def null_space(m: Value) -> Array:
 
 def _root(cells: bytes, tol: float) -> Array:
     """A matrix whose product with its transpose is the covariance matrix that has these cells."""
-    size = math.isqrt(len(values := np.frombuffer(cells)))
+    values = np.frombuffer(cells)
+    size = math.isqrt(len(values))
     variances, axes = symmetric_eigen(_finite_matrix(matrix(values.reshape(size, size).T), "Sigma"))
     if variances[-1] < -tol * abs(variances[0]):
         raise RError("'Sigma' is not positive definite")

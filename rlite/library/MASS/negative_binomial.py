@@ -102,10 +102,8 @@ def _alternate(
     def likelihood() -> float:
         return estimate.rank - _with_shape(model, number(theta)).aic(estimate) / 2
 
-    theta, scale = (
-        shape_for(estimate.point.mu),
-        math.sqrt(2 * max(1, len(response.y) - estimate.rank)),
-    )
+    theta = shape_for(estimate.point.mu)
+    scale = math.sqrt(2 * max(1, len(response.y) - estimate.rank))
     for _ in range(control.maxit):
         before, mu, old = likelihood(), estimate.point.mu, number(theta)
         estimate = _with_shape(model, old).fit(x.rows, response.family.link.linkfun(mu))

@@ -158,11 +158,9 @@ def parcoord(
     """Draw each case as a line across parallel axes, one for each variable."""
     given = r.call("as.matrix", x)
     values = as_columns(given)
-    low, high, at = (
-        np.nanmin(values, axis=0),
-        np.nanmax(values, axis=0),
-        np.arange(values.shape[1]) + 1,
-    )
+    low = np.nanmin(values, axis=0)
+    high = np.nanmax(values, axis=0)
+    at = np.arange(values.shape[1]) + 1
     looks = with_defaults(dots, type="l", col=col, lty=lty, xlab="", ylab="", axes=False)
     r.call("matplot", at, ((values - low) / (high - low)).T, looks)
     r.call("axis", 1, at=at, labels=r.call("colnames", given) or True)

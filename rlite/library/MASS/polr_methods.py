@@ -113,10 +113,8 @@ def print_summary_polr(r: Evaluator, x: RList, digits: int) -> Value:
     table, count = x["coefficients"], x["pc"]
     rows, columns = table.dimnames
     cells = r.call("format", r.call("round", table, digits)).shaped()
-    slopes, cuts = (
-        matrix(table.shaped()[:count], rows[:count], columns),
-        matrix(cells[count:], rows[count:], columns),
-    )
+    slopes = matrix(table.shaped()[:count], rows[:count], columns)
+    cuts = matrix(cells[count:], rows[count:], columns)
     _print_parts(r, x, slopes, cuts, quote=False, digits=digits)
     print_correlation(r, x["correlation"], digits, False, decimals=digits)
     return x
@@ -130,10 +128,8 @@ def predict_polr(r: Evaluator, object: RList, newdata: Value, type: Choice) -> V
         chances = padded(object, object["fitted.values"])
     else:
         design = new_design(object, newdata)
-        x, offset = (
-            chosen_columns(design, as_strings(object["coefficients"].attr("names"))),
-            frames.model_offset(design.frame),
-        )
+        x = chosen_columns(design, as_strings(object["coefficients"].attr("names")))
+        offset = frames.model_offset(design.frame)
         eta = x @ as_doubles(object["coefficients"]) + (0 if offset is None else offset)
         values = ordinal.probabilities(object["method"], as_doubles(object["zeta"]), eta)
         chances = matrix(values, row_names(design.frame), levels)

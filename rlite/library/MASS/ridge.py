@@ -82,10 +82,8 @@ def lm_ridge(
 @method("coef.ridgelm(object, ...)")
 def coef_ridgelm(object: RList) -> Value:
     """The ridge coefficients on the original scale, a row for each penalty."""
-    values, names = (
-        as_columns(object["coef"]).T / as_doubles(object["scales"]),
-        object["scales"].names,
-    )
+    values = as_columns(object["coef"]).T / as_doubles(object["scales"])
+    names = object["scales"].names
     if number(object["Inter"]):
         values = np.column_stack((number(object["ym"]) - values @ as_doubles(object["xm"]), values))
         names = ["", *names]

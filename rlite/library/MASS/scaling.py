@@ -59,10 +59,8 @@ def iso_mds(
 ) -> dict[str, Any]:
     """Place objects so that their distances follow the order of their dissimilarities."""
     wanted, start, names = _problem(r, d, y, k)
-    criterion, stop = (
-        _kruskal(r, wanted),
-        Stopping(maxit, tol, 0.01, r.out.line if trace else None, 5),
-    )
+    criterion = _kruskal(r, wanted)
+    stop = Stopping(maxit, tol, 0.01, r.out.line if trace else None, 5)
     best = variable_metric(criterion.stress, criterion.gradient, start.ravel(order="F"), stop)
     return {"points": matrix(best.x.reshape(start.shape, order="F"), names), "stress": best.value}
 
@@ -113,10 +111,8 @@ def corresp(r: Evaluator, x: Value, y: Value, data: Value, nf: Count) -> RList:
     counts = as_columns(table)
     if not (counts >= 0).all() or not 1 <= nf <= min(counts.shape):
         raise RError("the table must hold counts, and have at least 'nf' rows and columns")
-    rows, columns = (
-        np.sqrt(counts.sum(axis=1) / counts.sum()),
-        np.sqrt(counts.sum(axis=0) / counts.sum()),
-    )
+    rows = np.sqrt(counts.sum(axis=1) / counts.sum())
+    columns = np.sqrt(counts.sum(axis=0) / counts.sum())
     if not (rows.all() and columns.all()):
         raise RError("empty row or column in table")
     expected = np.outer(rows, columns)

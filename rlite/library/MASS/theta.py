@@ -39,12 +39,10 @@ def likeliest_shape(
         values = as_doubles(r.call(function, np.append(theta + counts, theta)))
         return float(totals @ (values[:-1] - values[-1]))
 
-    theta, step, information, note = (
-        weights.sum() / (weights @ (y / mu - 1) ** 2),
-        1.0,
-        math.nan,
-        None,
-    )
+    theta = weights.sum() / (weights @ (y / mu - 1) ** 2)
+    step = 1.0
+    information = math.nan
+    note = None
     for _ in range(limit - 1):
         if not abs(step) > eps:
             break
@@ -52,14 +50,17 @@ def likeliest_shape(
         score = rise("digamma", theta) + weights @ ((mu - y) / (mu + theta) - np.log1p(mu / theta))
         curvature = 2 / (mu + theta) - 1 / theta - (y + theta) / (mu + theta) ** 2
         information = weights @ curvature - rise("trigamma", theta)
-        theta += (step := score / information)
+        step = score / information
+        theta += step
     else:
-        warn(note := "iteration limit reached")
+        note = "iteration limit reached"
+        warn(note)
     if not np.isfinite(theta):
         raise RError("the shape cannot be estimated from these counts")
     if theta < 0:
         theta = 0.0
-        warn(note := "estimate truncated at zero")
+        note = "estimate truncated at zero"
+        warn(note)
     return doubles([theta]).with_attrs({"warn": note, "SE": float(np.sqrt(1 / information))})
 
 
@@ -103,7 +104,8 @@ def _declare_matching_estimator(name: str, statistic: str, limit: int) -> None:
         for _ in range(limit - 1):
             theta = abs(theta)
             value, slope = _fit_statistic(statistic, counts, mu, weights, theta)
-            theta -= (step := (value - dfr) / slope)
+            step = (value - dfr) / slope
+            theta -= step
             if not abs(step) > eps:
                 break
         if theta < 0:

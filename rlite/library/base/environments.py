@@ -237,7 +237,8 @@ def get(
 @builtin('get0(x, envir = parent.frame(), mode = "any", inherits = TRUE, ifnotfound = NULL)')
 def get0(x: Value, envir: Environment, mode: str, inherits: bool, ifnotfound: Lazy) -> Any:
     """As `get`, with a value to give if there is no such variable."""
-    home = _home(envir, name := variable_name(x), mode, inherits)
+    name = variable_name(x)
+    home = _home(envir, name, mode, inherits)
     return ifnotfound.force() if home is None else home.lookup(name)
 
 

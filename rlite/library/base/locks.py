@@ -35,13 +35,15 @@ def environment_is_locked(env: Environment) -> bool:
 @builtin("lockBinding(sym, env)", visible=False)
 def lock_binding(sym: Value, env: Environment) -> None:
     """Forbid changes to a variable."""
-    _locks(env, name := variable_name(sym)).add(name)
+    name = variable_name(sym)
+    _locks(env, name).add(name)
 
 
 @builtin("unlockBinding(sym, env)", visible=False)
 def unlock_binding(sym: Value, env: Environment) -> None:
     """Allow changes to a variable again."""
-    _locks(env, name := variable_name(sym)).discard(name)
+    name = variable_name(sym)
+    _locks(env, name).discard(name)
 
 
 @builtin("bindingIsLocked(sym, env)")
@@ -61,5 +63,6 @@ def make_active_binding(sym: Value, fun: Function, env: Environment) -> None:
 @builtin("bindingIsActive(sym, env)")
 def binding_is_active(sym: Value, env: Environment) -> bool:
     """Whether `makeActiveBinding` made a variable."""
-    _locks(env, name := variable_name(sym))
+    name = variable_name(sym)
+    _locks(env, name)
     return isinstance(env.vars[name], ActiveBinding)

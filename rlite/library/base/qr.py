@@ -63,7 +63,8 @@ def _decomposition(x: Value) -> Householder:
 @method("qr.default(x, tol = 1e-07, LAPACK = FALSE, ...)")
 def qr_default(x: Value, tol: float, lapack: bool) -> RList:
     """The QR decomposition, with the rank; columns that depend on earlier ones move to the end."""
-    cells = _real_cells(x := as_matrix(x))
+    x = as_matrix(x)
+    cells = _real_cells(x)
     qr = _with_largest_first(cells) if lapack else decompose(cells, tol)
     names = axis_names(x, 1)
     result = qr_list(qr, (axis_labels(x, 0), None if names is None else names[qr.pivot]))

@@ -86,10 +86,8 @@ def plot_boot(
 ) -> Value:
     """A histogram and a normal quantile plot of the replicates of one statistic."""
     if t is None:
-        t, t0 = (
-            r.call("[", x["t"], MISSING, index),
-            r.call("[", x["t0"], index) if t0 is None else t0,
-        )
+        t = r.call("[", x["t"], MISSING, index)
+        t0 = r.call("[", x["t0"], index) if t0 is None else t0
     values = as_doubles(t)[np.isfinite(as_doubles(t))]
     before = r.call("par", mfrow=[1, 2])
     try:

@@ -180,7 +180,8 @@ def plan_of(r: Evaluator, x: RList) -> Array:
     """The zero-based cases of each resample, drawn again from the seed that was kept."""
     if x["strata"] is None:
         raise RError(f"array cannot be found for {as_strings(x['sim'])[0]} bootstrap")
-    restore(r, stream := RandomStream(), x["seed"])
+    stream = RandomStream()
+    restore(r, stream, x["seed"])
     strata, count, sim = strata_codes(x["strata"]), len(as_columns(x["t"])), as_strings(x["sim"])[0]
     weights = as_doubles(x["weights"]) if has_weights(x) else None
     if dict(x["call"].items()).get("simple") in (True, Symbol("T")):

@@ -48,11 +48,9 @@ def tsboot(
     dots: Dots,
 ) -> RList:
     """Bootstrap replicates of a statistic of a series, resampled in blocks or made by `ran.gen`."""
-    seed, n, of = (
-        current_seed(session),
-        row_count(tseries),
-        repeated_caller(statistic, (Symbol("tseries"),), dots),
-    )
+    seed = current_seed(session)
+    n = row_count(tseries)
+    of = repeated_caller(statistic, (Symbol("tseries"),), dots)
     original = of(tseries) if orig_t else None
     series: Iterable[Value] = [tseries] * r
     if sim != "model":

@@ -237,10 +237,8 @@ def anova_default(
     singular_ok: Value | Missing,
 ) -> RList:
     """A Wald test of each term of a model that has a coefficient for each column of its design."""
-    estimates, assign = (
-        estimates_of(r, mod, vcov),
-        as_integers(attr(r.call("model.matrix", mod), "assign")),
-    )
+    estimates = estimates_of(r, mod, vcov)
+    assign = as_integers(attr(r.call("model.matrix", mod), "assign"))
     if len(assign) != len(estimates.values):
         raise not_supported(f"Anova of a model of class '{as_strings(r.call('class', mod))[0]}'")
     plan = plan_of(mod, assign, type, bool(np.isnan(estimates.values).any()), singular_ok)

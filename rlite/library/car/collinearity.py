@@ -29,10 +29,8 @@ generic(__name__, "vif(mod, ...)")
 
 
 def _inflation_row(estimates: Estimates, chosen: Array, others: Array) -> list[float]:
-    factor, df = (
-        regression.variance_inflation(estimates.covariance, chosen, others),
-        int(chosen.sum()),
-    )
+    factor = regression.variance_inflation(estimates.covariance, chosen, others)
+    df = int(chosen.sum())
     return [factor, df, factor ** (1 / (2 * df))]
 
 

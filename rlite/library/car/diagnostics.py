@@ -124,10 +124,8 @@ def ncv_test(r: Evaluator, caller: Caller, model: RList, var_formula: Value | Mi
 def print_chisq_test(r: Evaluator, x: RList, digits: int) -> Value:
     """Show a score test."""
     formula = " ".join(as_strings(r.call("as.character", x["formula"])))
-    statistic, p_value = (
-        format_number(x["ChiSquare"], digits),
-        format_p_values(x["p"], max(digits - 2, 1))[0],
-    )
+    statistic = format_number(x["ChiSquare"], digits)
+    p_value = format_p_values(x["p"], max(digits - 2, 1))[0]
     r.out.line(f"{joined(x['test'])} \n{joined(x['formula.name'])} formula: {formula} ")
     r.out.line(f"Chisquare = {statistic}, Df = {joined(x['Df'])}, p = {p_value}")
     return x

@@ -140,10 +140,8 @@ def _spread_of_groups(r: Evaluator, x: Lazy, by: Value, is_robust: bool, dots: D
     groups = r.call("split", numbers, by, drop=True)
     hinges = np.array([as_doubles(r.call("fivenum", group))[1:4] for group in groups])
     order = hinges[:, 1].argsort(kind="stable")
-    table, names = (
-        np.column_stack((hinges, hinges[:, 2] - hinges[:, 0]))[order],
-        groups.names[order],
-    )
+    table = np.column_stack((hinges, hinges[:, 2] - hinges[:, 0]))[order]
+    names = groups.names[order]
     level, spread = table[:, 1], table[:, 3]
     titles = {"xlab": "Median", "ylab": "Hinge-Spread", "main": f"Spread-Level Plot for {name}"}
     scatter(r, level, spread, dots, True, log="xy", **titles)

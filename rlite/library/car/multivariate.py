@@ -156,10 +156,8 @@ def multivariate_hypothesis(
         raise RError("'P' must have a row for each response")
     responses = axis_names(model["coefficients"], 1)
     names = responses if p is None else axis_names(p, 1)
-    gaps, targets = (
-        left @ coefficients @ mixture,
-        as_columns(doubles(right) if rhs is None else rhs),
-    )
+    gaps = left @ coefficients @ mixture
+    targets = as_columns(doubles(right) if rhs is None else rhs)
     if targets.shape not in (gaps.shape, (len(gaps), 1), (1, 1)):
         raise RError("'rhs' must have a row for each equation and a column for each response")
     gaps -= targets

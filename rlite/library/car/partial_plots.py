@@ -63,10 +63,8 @@ def cr_plots(
     fit, plotted = without_padding(model), {}
     if max(map(len, fit.terms.codings), default=1) > 1:
         raise RError("C+R plots not available for models with interactions.")
-    partials, labels = (
-        as_columns(r.call("residuals", fit.object, "partial")),
-        chosen_terms(r, fit, terms),
-    )
+    partials = as_columns(r.call("residuals", fit.object, "partial"))
+    labels = chosen_terms(r, fit, terms)
     with panels(r, len(labels), layout, main):
         for label in labels:
             values, response = predictor(r, fit, label), response_label(model)
@@ -151,7 +149,8 @@ def ceres_plots(
     r: Evaluator, model: Value, terms: Value, layout: Value, main: Value, dots: Dots
 ) -> float:
     """`ceresPlot` for each numeric predictor."""
-    labels = _straight_terms(fit := single_fit(model), chosen_terms(r, fit, terms))
+    fit = single_fit(model)
+    labels = _straight_terms(fit, chosen_terms(r, fit, terms))
     with panels(r, len(labels), layout, main):
         for label in labels:
             r.call("ceresPlot", model, label, dots)

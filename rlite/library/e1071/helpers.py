@@ -28,7 +28,8 @@ _CHANCES = (0.01, 0.05, *np.arange(1, 10) / 10, 0.95, 0.99)
 @builtin('impute(x, what = c("median", "mean"))')
 def impute(r: Evaluator, x: Value, what: Choice) -> Value:
     """A matrix with each missing value replaced by its column's median or mean."""
-    cells = real_matrix(array := as_matrix(x))
+    array = as_matrix(x)
+    cells = real_matrix(array)
     typical = as_doubles(r.call("apply", array, 2, what, na_rm=True))
     return like(array, np.where(np.isnan(cells), typical, cells))
 
@@ -54,10 +55,8 @@ def probability_plot(
     r.call("abline", h=heights(marks), col="grey")
     r.call("axis", 2, heights(marks), format_numbers(100 * marks, trim=True))
     if line:
-        quartiles, scores = (
-            as_doubles(r.call("quantile", values))[1::2],
-            heights(np.array([0.25, 0.75])),
-        )
+        quartiles = as_doubles(r.call("quantile", values))[1::2]
+        scores = heights(np.array([0.25, 0.75]))
         slope = np.diff(scores) / np.diff(quartiles)
         r.call("abline", scores[0] - slope * quartiles[0], slope, col="red")
 

@@ -27,7 +27,8 @@ def make_predictors(r: Evaluator, train: DataFrame, test: DataFrame | None, na_i
         if is_number_like(column):
             columns[name] = as_doubles(column)
             continue
-        codes = factor_codes(factor := as_factor(column))
+        factor = as_factor(column)
+        codes = factor_codes(factor)
         for code, level in enumerate(levels_of(factor)):
             columns[name + level] = np.where(codes < 0, NA_REAL, codes == code)
     cells, rows = np.column_stack(list(columns.values())), row_names(frame).data

@@ -169,16 +169,12 @@ def regsubsets_default(
         raise RError("Exhaustive search will be S L O W, must specify really.big=T")
     factor = _data_factor(columns, y, weights)
     order, dependent = _arranged(r, factor, inside, outside)
-    factor, inside, outside = (
-        upper_triangle(factor[:, np.append(order, -1)]),
-        inside[order],
-        outside[order],
-    )
-    names, rank, first = (
-        [names[i] for i in order],
-        int((~dependent).sum()),
-        int((inside & ~dependent).sum()),
-    )
+    factor = upper_triangle(factor[:, np.append(order, -1)])
+    inside = inside[order]
+    outside = outside[order]
+    names = [names[i] for i in order]
+    rank = int((~dependent).sum())
+    first = int((inside & ~dependent).sum())
     free = np.flatnonzero(~(inside | outside) & (~dependent | (method == "forward")))
     largest = min(first + len(free), rank, rank if nvmax is None else nvmax + intercept)
     shown = ["" if name == INTERCEPT else name for name in names]

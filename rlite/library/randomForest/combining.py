@@ -40,11 +40,13 @@ def _trees_in_units(forest: RList, first: RList) -> list[Array]:
     """A forest's trees, with their cuts in the units that another scales its predictors to."""
     if not identical(forest["xlevels"], first["xlevels"]):
         raise RError("Unequal numbers of predictor variables, or unlike codes of their levels.")
-    scales = as_doubles(forest["spread"]) / (spread := as_doubles(first["spread"]))
+    spread = as_doubles(first["spread"])
+    scales = as_doubles(forest["spread"]) / spread
     shifts = (as_doubles(forest["centre"]) - as_doubles(first["centre"])) / spread
     trees = [tree.copy() for tree in each_tree(forest)]
     for tree in trees:
-        used = tree[forks := tree[:, LEFT] >= 0, VARIABLE].astype(np.intp)
+        forks = tree[:, LEFT] >= 0
+        used = tree[forks, VARIABLE].astype(np.intp)
         tree[forks, SPLIT] = tree[forks, SPLIT] * scales[used] + shifts[used]
     return trees
 

@@ -115,7 +115,8 @@ def column_vector(
     if is_plain and cells and (numbers := _numbers(cells)) is not None:
         return doubles(numbers)
     if kind in ("guess", "text") and guessed >= 1 and set(map(type, cells)) == {str}:
-        texts = dict(zip(found := list(set(cells)), cleaned(found, na, trim), strict=True))
+        found = list(set(cells))
+        texts = dict(zip(found, cleaned(found, na, trim), strict=True))
         if kind == "text" or texts[cells[0]] is not None:
             return strings(list(map(texts.get, cells)))
     cells = cleaned(cells, na, trim)

@@ -8,23 +8,30 @@ import numpy as np
 
 from rlite.estimation.learning.trees import Node
 from rlite.library.api import (
+    MISSING,
     Choice,
     Dots,
     Evaluator,
+    Lazy,
+    Missing,
     RError,
     Value,
     builtin,
+    generic,
     method,
     option,
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.graphics.passing import with_defaults
-from rlite.library.rpart.display import node_conditions, printcp
+from rlite.library.rpart.display import name_length, node_conditions, printcp
 from rlite.library.rpart.using import read_tree
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import RList
+from rlite.runtime.subset import dollar
+from rlite.runtime.values import Array, RList
+
+generic(__name__, "post(tree, ...)")
 
 
 class _Layout:
@@ -105,11 +112,8 @@ def text_rpart(
 ) -> None:
     """Label a drawn tree with its tests, which hold to the left, and its predictions."""
     root = _branching(x)
-    least = minlength if pretty is None else 4 if pretty is True else int(as_doubles(pretty)[0])
-    conditions, places = (
-        node_conditions(r, x, root, digits, least),
-        _positions(root, r.state(_Layout)),
-    )
+    conditions = node_conditions(r, x, root, digits, name_length(minlength, pretty))
+    places = _positions(root, r.state(_Layout))
     tests, outcomes, classes = [], [], x.attr("ylevels")
     for place, (number, node) in enumerate(root.walk()):
         value, size = f"{node.value:.{digits}g}", f"n={node.cases}"
@@ -126,6 +130,49 @@ def text_rpart(
         r.call("text", xs, ys, texts, with_defaults(dots, pos=side, offset=0.2, xpd=True))
 
 
+def _validated(cptable: Value) -> Array:
+    """The columns of a table of subtrees, which must include the cross-validated errors."""
+    table = real_matrix(cptable)
+    if table.shape[1] < 5:
+        raise RError("'cptable' does not contain cross-validation results")
+    return table.T
+
+
+def _error_limits(errors: Array, spreads: Array) -> list[float]:
+    return [min(errors - spreads) - 0.1, max(errors + spreads) + 0.1]
+
+
+@method(
+    'post.rpart(tree, title., filename, digits = getOption("digits") - 2, pretty = TRUE,'
+    " use.n = TRUE, horizontal = TRUE, ...)",
+    visible=False,
+)
+def post_rpart(
+    r: Evaluator,
+    tree: Lazy,
+    title: Value | Missing,
+    filename: str | None,
+    digits: int,
+    pretty: Value,
+    use_n: bool,
+    horizontal: bool,
+    dots: Dots,
+) -> None:
+    """Draw a labelled tree in a PostScript file, or on the current device if `filename` is ""."""
+    fit, path = tree.force(), f"{tree.text}.ps" if filename is None else filename
+    if title is MISSING:
+        title = f"Endpoint = {r.deparse(dollar(fit, 'terms').args[0])}"
+    if path:
+        r.call("postscript", path, dots, horizontal=horizontal)
+    try:
+        r.call("plot", fit, uniform=True, branch=0.2, margin=0.1)
+        r.call("text", fit, all=True, use_n=use_n, digits=digits, pretty=pretty)
+        r.call("title", title)
+    finally:
+        if path:
+            r.call("dev.off")
+
+
 @builtin(
     'plotcp(x, minline = TRUE, lty = 3, col = 1, upper = c("size", "splits", "none"), ...)',
     visible=False,
@@ -134,13 +181,8 @@ def plotcp(
     r: Evaluator, x: RList, minline: bool, lty: Value, col: Value, upper: Choice, dots: Dots
 ) -> None:
     """Plot each subtree's cross-validated error, with a line one standard error above the least."""
-    if (table := real_matrix(x["cptable"])).shape[1] < 5:
-        raise RError("'cptable' does not contain cross-validation results")
-    cp, splits, _, errors, spreads = table.T
-    places, limits = (
-        np.arange(1, len(cp) + 1),
-        [min(errors - spreads) - 0.1, max(errors + spreads) + 0.1],
-    )
+    cp, splits, _, errors, spreads = _validated(x["cptable"])
+    places, limits = np.arange(1, len(cp) + 1), _error_limits(errors, spreads)
     page = with_defaults(dots, ylim=limits, xlab="cp", ylab="X-val Relative Error")
     r.call("plot", places, errors, page, type="o", xaxt="n")
     r.call("segments", places, errors - spreads, places, errors + spreads)
@@ -156,14 +198,12 @@ def plotcp(
 @builtin("rsq.rpart(x)", visible=False)
 def rsq_rpart(r: Evaluator, x: RList) -> None:
     """Show the table of subtrees; plot R squared, and then the error, against their splits."""
-    table = real_matrix(printcp(r, r.out, x, int(as_doubles(option("digits"))[0]) - 2))
-    if table.shape[1] < 5:
-        raise RError("'cptable' does not contain cross-validation results")
-    _, splits, apparent, errors, spreads = table.T
+    table = printcp(r, r.out, x, int(as_doubles(option("digits"))[0]) - 2)
+    _, splits, apparent, errors, spreads = _validated(table)
     page = {"xlab": "Number of Splits", "type": "o"}
     r.call("plot", splits, 1 - apparent, ylab="R-square", ylim=[0, 1], **page)
     r.call("lines", splits, 1 - errors, type="o", lty=2)
     r.call("legend", 0, 1, ["Apparent", "X Relative"], lty=[1, 2])
-    limits = [min(errors - spreads) - 0.1, max(errors + spreads) + 0.1]
+    limits = _error_limits(errors, spreads)
     r.call("plot", splits, errors, ylab="X Relative Error", ylim=limits, **page)
     r.call("segments", splits, errors - spreads, splits, errors + spreads)

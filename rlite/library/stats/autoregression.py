@@ -72,7 +72,8 @@ class _Data(NamedTuple):
         name: Value,
     ) -> _Data:
         series = screened(r, x.force(), na_action)
-        columns, means = centred(raw := columns_of(series))
+        raw = columns_of(series)
+        columns, means = centred(raw)
         count = len(columns) - int(np.isnan(columns).any(axis=1).sum())
         if most is not None and most >= count:
             raise RError("'order.max' must be < 'n.obs'")
@@ -102,9 +103,8 @@ class _Data(NamedTuple):
         """The components that every method gives; `shift` is taken from the residuals."""
         names, is_single = column_names(self.series), self.centred.shape[1] == 1
         errors = with_na(one_step_errors(self.centred, phi) - shift)
-        errors = make_series(
-            errors[:, 0] if is_single else errors, timing := Timing.of(self.series), names
-        )
+        timing = Timing.of(self.series)
+        errors = make_series(errors[:, 0] if is_single else errors, timing, names)
         return {
             "order": len(phi), "ar": phi.ravel() if is_single else self.cube(phi),
             "var.pred": variance.item() if is_single else matrix(variance, names, names),
@@ -154,7 +154,8 @@ def yule_walker(
     na_action: Value | Missing, demean: bool, series: Value,
 ) -> Value:  # fmt: skip
     """An autoregression from the Yule-Walker equations."""
-    _check_varies(data := _Data.read(r, call, x, order_max, na_action, demean, series))
+    data = _Data.read(r, call, x, order_max, na_action, demean, series)
+    _check_varies(data)
     ladder = estimators.yule_walker(autocovariances(data.centred, data.most))
     return _by_ladder(data, ladder, aic, "Yule-Walker")
 
@@ -165,7 +166,8 @@ def burg(
     na_action: Value | Missing, demean: bool, series: Value, var_method: int,
 ) -> Value:  # fmt: skip
     """An autoregression by Burg's method."""
-    _check_varies(data := _Data.read(r, call, x, order_max, na_action, demean, series))
+    data = _Data.read(r, call, x, order_max, na_action, demean, series)
+    _check_varies(data)
     _check_complete(data)
     if data.centred.shape[1] > 1:
         raise not_supported("Burg's method for several series")
@@ -179,7 +181,8 @@ def maximum_likelihood(
     na_action: Value | Missing, demean: bool, series: Value,
 ) -> Value:  # fmt: skip
     """An autoregression by exact maximum likelihood."""
-    _check_varies(data := _Data.read(r, call, x, order_max, na_action, demean, series))
+    data = _Data.read(r, call, x, order_max, na_action, demean, series)
+    _check_varies(data)
     _check_complete(data)
     if data.centred.shape[1] > 1:
         raise RError("MLE only implemented for univariate series")
@@ -193,7 +196,8 @@ def maximum_likelihood(
             model, "ML", start * np.nan, start, 0, len(start) > 0, optim_searcher(r)
         )
     scores = np.array([2 * (order - fit.log_likelihood) for order, fit in fits.items()])
-    best = fits[order := list(fits)[scores.argmin()]]
+    order = list(fits)[scores.argmin()]
+    best = fits[order]
     phi = best.coefficients[:order].reshape(-1, 1, 1)
     shift = best.coefficients[order:].sum()
     data = data._replace(centred=data.centred - shift, means=data.means + shift, most=most)
@@ -206,7 +210,8 @@ def least_squares(
     na_action: Value | Missing, demean: bool, intercept: bool, series: Value,
 ) -> Value:  # fmt: skip
     """An autoregression by ordinary least squares."""
-    _check_complete(data := _Data.read(r, call, x, order_max, na_action, demean, series))
+    data = _Data.read(r, call, x, order_max, na_action, demean, series)
+    _check_complete(data)
     k, scale, fits = data.centred.shape[1], data.centred.std(axis=0), {}
     scale[scale == 0] = 1
     for order in range(data.most + 1) if aic else [data.most]:
@@ -224,7 +229,8 @@ def least_squares(
         data.complete * np.linalg.slogdet(fit.variance)[1] + 2 * fit.coefficients.size
         for fit in fits.values()
     ]
-    best = fits[order := list(fits)[scores.argmin()]]
+    order = list(fits)[scores.argmin()]
+    best = fits[order]
     (phi, level), (errors, level_error) = (
         (
             table[:, intercept:].reshape(k, order, k).swapaxes(0, 1) * scale[:, None] / scale,

@@ -78,7 +78,8 @@ def as_hclust_default(x: Value) -> Value:
 
 
 def _merge_matrix(tree: RList) -> Array:
-    dim = dim_of(merge := tree["merge"])
+    merge = tree["merge"]
+    dim = dim_of(merge)
     if dim is None or len(dim) != 2 or dim[1] != 2 or not dim[0]:
         raise RError("invalid 'tree' ('merge' component)")
     return as_integers(merge).reshape(dim, order="F")
@@ -86,7 +87,8 @@ def _merge_matrix(tree: RList) -> Array:
 
 def merge_steps(tree: RList) -> Array:
     """The `merge` matrix, checked to describe a tree."""
-    hierarchy.cut(merge := _merge_matrix(tree), 1)
+    merge = _merge_matrix(tree)
+    hierarchy.cut(merge, 1)
     return merge
 
 

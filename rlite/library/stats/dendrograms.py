@@ -42,7 +42,8 @@ def nodes_of(tree: Value) -> Iterator[Any]:
     """Every node, each before its branches, from left to right."""
     pending = [tree]
     while pending:
-        yield (node := pending.pop())
+        node = pending.pop()
+        yield node
         if isinstance(node, RList):
             pending += node.data[::-1]
 

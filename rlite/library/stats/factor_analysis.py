@@ -127,7 +127,8 @@ def _fitted_parts(
             rotate, matrix(pattern, names, titles), list_arguments(control["rotate"] or RList([]))
         )
         turn = real_matrix(turned["rotmat"] or turned["Th"])
-        order, signs = model.arrangement(pattern := real_matrix(turned["loadings"]))
+        pattern = real_matrix(turned["loadings"])
+        order, signs = model.arrangement(pattern)
         pattern, turn = (part[:, order] * signs for part in (pattern, turn))
     return {
         "converged": True,

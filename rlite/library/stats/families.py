@@ -324,10 +324,8 @@ def quasi(link: Lazy, variance: Lazy) -> RList:
             f"'variance' \"{name}\" is invalid: possible values are"
             ' "mu(1-mu)", "mu", "mu^2", "mu^3" and "constant"'
         )
-    errors, chosen = (
-        _QUASI_VARIANCES[name]._replace(aic=None),
-        chosen_link(link, "quasi", tuple(LINKS)),
-    )
+    errors = _QUASI_VARIANCES[name]._replace(aic=None)
+    chosen = chosen_link(link, "quasi", tuple(LINKS))
     return family_object("quasi", chosen, errors, name, varfun=name, dispersion=NA_REAL)
 
 

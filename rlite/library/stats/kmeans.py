@@ -83,7 +83,8 @@ def k_means(
 ) -> Value:
     """Split the rows into clusters with the least sum of squares about their means."""
     array = as_matrix(x)
-    cells = np.ascontiguousarray(columns := finite_matrix(array))
+    columns = finite_matrix(array)
+    cells = np.ascontiguousarray(columns)
     if iter_max < 1:
         raise RError("'iter.max' must be positive")
     if length(centers) == 1 and not is_frame(centers):

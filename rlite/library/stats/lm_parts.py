@@ -92,7 +92,8 @@ def loglik_lm(object: RList, reml: bool) -> Value:
     """The normal log-likelihood of a linear model, or its restricted form."""
     if inherits(object, "mlm"):
         raise RError("'logLik.lm' does not support multiple responses")
-    weights = (fit := LinearFit(object)).weights
+    fit = LinearFit(object)
+    weights = fit.weights
     cases = len(fit.residuals) if weights is None else nobs_lm(object)
     count = cases - fit.rank if reml else cases
     of_weights = 0.0 if weights is None else np.log(weights[weights > 0]).sum()

@@ -176,10 +176,8 @@ class Panels:
     def spread_against_fit(self) -> None:
         x, y = self.predicted, np.sqrt(abs(self.pearson))
         name = self._wording("Standardized residuals", "Std. Pearson resid.")
-        xlab, ylab = (
-            self._wording("Fitted values", "Predicted values"),
-            _maths(f'sqrt(abs("{name}"))'),
-        )
+        xlab = self._wording("Fitted values", "Predicted values")
+        ylab = _maths(f'sqrt(abs("{name}"))')
         self._start(x, y, xlab=xlab, ylab=ylab, ylim=[0, _finite_range(y)[1]])
         self.draw(x, y)
         self._name_largest(x, y, y)

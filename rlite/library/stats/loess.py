@@ -180,7 +180,8 @@ def loess(
         return frame
     if not row_count(frame):
         raise RError("invalid 'x'")
-    (x, names), y = _predictors(frame, terms := frame.attr("terms")), named_response(frame)
+    terms = frame.attr("terms")
+    (x, names), y = _predictors(frame, terms), named_response(frame)
     if y is None or len(y) != len(x):
         raise RError("invalid 'y'")
     marks = _chosen(parametric, names), _chosen(drop_square, names)

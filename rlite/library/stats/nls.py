@@ -219,7 +219,8 @@ def nls(
     frame = model_frame(r, terms, source, subset, na_action, {"weights": weights})
     variables = {name: scope.lookup(name) for name in others} | dict(frame.items())
     options = dict(r.call("nls.control").items()) | dict(r.call("as.list", control).items())
-    curve = _started_model(r, equation, variables, names, start, w := model_weights(frame))
+    w = model_weights(frame)
+    curve = _started_model(r, equation, variables, names, start, w)
     curve.is_partly_linear = algorithm == "plinear"
     curve.is_central = bool(number(options["nDcentral"]))
     bounds = _bounds(curve, algorithm, lower, upper)

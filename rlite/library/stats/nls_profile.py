@@ -81,7 +81,8 @@ class _Profiler:
             rise = (at.squares - self.best.squares) / self.summary["sigma"] ** 2
             if not rise >= 0 or (gap := abs(sign * math.sqrt(rise) - tau)) < 0.1:
                 return
-            yield (tau := sign * math.sqrt(rise)), at.par
+            tau = sign * math.sqrt(rise)
+            yield tau, at.par
             if abs(tau) > self.cutoff:
                 return
             par, last = at.par + (at.par - last) * self.stride / gap, at.par

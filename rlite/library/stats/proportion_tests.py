@@ -201,14 +201,13 @@ def prop_test(
         raise RError("'p' must have the same length as 'x' and 'n'")
     places = list(range(len(trials)))
     if has_nan(totals := successes + trials):
-        places = (kept := ~np.isnan(totals)).nonzero()[0].tolist()
+        kept = ~np.isnan(totals)
+        places = kept.nonzero()[0].tolist()
         successes, trials = successes[kept], trials[kept]
         given = given if given is None else given[kept]
-    hits, tries, null = (
-        successes.tolist(),
-        trials.tolist(),
-        given if given is None else given.tolist(),
-    )
+    hits = successes.tolist()
+    tries = trials.tolist()
+    null = given if given is None else given.tolist()
     _check_proportions(hits, tries, null)
     if len(tries) == 1:
         name += ", null probability ", "0.5" if null is None else p

@@ -54,7 +54,8 @@ class _Merged(NamedTuple):
 def _merged(x: Array, y: Array, w: Array, tolerance: float) -> _Merged:
     if not 0 < tolerance < math.inf:
         raise RError("'tol' must be strictly positive and finite")
-    order = stable_order(cells := np.rint((x - np.add.reduce(x) / len(x)) / tolerance))
+    cells = np.rint((x - np.add.reduce(x) / len(x)) / tolerance)
+    order = stable_order(cells)
     cells, is_new, groups = cells.take(order), np.ones(len(x), bool), np.empty(len(x), np.intp)
     np.not_equal(cells[1:], cells[:-1], is_new[1:])
     first, groups[order] = order[is_new], is_new.cumsum() - 1

@@ -187,7 +187,8 @@ def plot_spec(
     dots: LazyDots,
 ) -> Value:  # fmt: skip
     """Plot a spectrum with its bandwidth and confidence bar, or the coherency or phase of two."""
-    scale = {"T": "y", "F": "n"}.get(letter := as_strings(log)[0][:1], letter)
+    letter = as_strings(log)[0][:1]
+    scale = {"T": "y", "F": "n"}.get(letter, letter)
     title = (
         f"Series: {as_strings(x['series'])[0]}\n{as_strings(x['method'])[0]}"
         if main is None

@@ -45,7 +45,8 @@ def lag_plot(
     labels: Value | Missing, dots: LazyDots,
 ) -> None:  # fmt: skip
     """Plot a series against copies of itself at several lags."""
-    curves, names = series_curves(series := as_series(x.force()))[1], column_names(series)
+    series = as_series(x.force())
+    curves, names = series_curves(series)[1], column_names(series)
     joins = curves.shape[1] <= 150 if isinstance(do_lines, Missing) else do_lines
     labels, count = joins if labels is MISSING else labels, len(curves) * len(set_lags)
     grid = {
