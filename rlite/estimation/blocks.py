@@ -315,3 +315,9 @@ def triangular_factor(x: Rows, y: Floats, scale: Floats | None = None) -> Floats
     for _, block in blocks(x, y, scale):
         factor = _reduced(np.hstack((factor.T, block)).T)
     return factor
+
+
+def design_columns(columns: Floats, has_intercept: bool) -> Columns:
+    """The columns of a matrix as a design, after one of ones if there is an intercept."""
+    own = list(columns.T)
+    return Columns([np.ones(len(columns)), *own] if has_intercept else own)

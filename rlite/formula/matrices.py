@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from rlite.estimation.blocks import Columns
 from rlite.runtime.attributes import attr, dim_of
 from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_doubles
@@ -37,9 +34,3 @@ def axis_labels(x: Value, axis: int) -> Character | None:
 def axis_names(x: Value, axis: int) -> Array | None:
     labels = axis_labels(x, axis)
     return None if labels is None else labels.data
-
-
-def design_columns(columns: Array, has_intercept: bool) -> Columns:
-    """The columns of a matrix as a design, after one of ones if there is an intercept."""
-    own = list(columns.T)
-    return Columns([np.ones(len(columns)), *own] if has_intercept else own)

@@ -8,13 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from rlite.estimation.arrays import EPSILON, RANK_TOLERANCE
-from rlite.estimation.blocks import blocks
+from rlite.estimation.blocks import blocks, design_columns
 from rlite.estimation.distributions import qf
 from rlite.estimation.extremes import greatest
 from rlite.estimation.householder import column_norms
 from rlite.estimation.least_squares import solve
 from rlite.formula.fits import LinearFit
-from rlite.formula.matrices import as_columns, axis_labels, design_columns, like
+from rlite.formula.matrices import as_columns, axis_labels, like
 from rlite.formula.qr import qr_of
 from rlite.library.api import (
     MISSING,

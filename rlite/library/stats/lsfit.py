@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.blocks import Chosen, Rows
+from rlite.estimation.blocks import Chosen, Rows, design_columns
 from rlite.estimation.distributions import pf, pt
-from rlite.formula.matrices import as_columns, axis_names, design_columns, like
+from rlite.formula.matrices import as_columns, axis_names, like
 from rlite.formula.qr import qr_of
 from rlite.library.api import Doubles, Evaluator, RError, Strings, Value, builtin, warn
 from rlite.library.base.formatting import format_number
