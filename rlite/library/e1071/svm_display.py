@@ -40,7 +40,7 @@ def print_svm(r: Evaluator, out: Console, x: RList) -> Value:
     shown = {
         "cost": kind == TYPES[0] or _kind(x) > ONE_CLASS,
         "degree": kernel == "polynomial",
-        "gamma": kind != TYPES[0],
+        "gamma": kind not in (TYPES[0], TYPES[-1]),
         "coef.0": kernel in ("polynomial", "sigmoid"),
         "nu": kind.startswith(("nu", "one")),
         "epsilon": kind.startswith("eps"),

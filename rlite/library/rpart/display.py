@@ -11,9 +11,11 @@ import numpy as np
 from rlite.estimation.learning.splitting import LEFT, RIGHT
 from rlite.estimation.learning.trees import Node, Split
 from rlite.library.api import (
+    MISSING,
     Console,
     Evaluator,
     Integers,
+    Missing,
     Value,
     builtin,
     method,
@@ -39,6 +41,13 @@ def _level_names(r: Evaluator, levels: Value, least: int) -> Array:
     return as_strings(r.call("abbreviate", levels, least) if least else levels)
 
 
+def name_length(minlength: int, pretty: Value) -> int:
+    """How far to abbreviate levels; `pretty` is the older way to say so."""
+    if pretty is None or pretty is MISSING:
+        return minlength
+    return 4 if pretty is True else int(as_doubles(pretty)[0])
+
+
 def node_conditions(
     r: Evaluator, fit: RList, root: Node, digits: int, least: int
 ) -> dict[int, str]:
@@ -58,11 +67,18 @@ def node_conditions(
 
 
 @method("labels.rpart(object, digits = 4, minlength = 1L, pretty, collapse = TRUE, ...)")
-def labels_rpart(r: Evaluator, object: RList, digits: int, minlength: int) -> Value:
+def labels_rpart(
+    r: Evaluator, object: RList, digits: int, minlength: int, pretty: Value | Missing
+) -> Value:
     """The test that leads to each node."""
     root = read_tree(object)
-    conditions = node_conditions(r, object, root, digits, minlength)
+    conditions = node_conditions(r, object, root, digits, name_length(minlength, pretty))
     return strings([conditions[number] for number, _ in root.walk()])
+
+
+def _classes_seen(fit: RList) -> int:
+    """Levels after the last one that has any cases are not shown."""
+    return int(np.flatnonzero(class_shares(fit)[0])[-1]) + 1
 
 
 def _case_count(r: Evaluator, fit: RList) -> str:
@@ -86,10 +102,13 @@ def print_rpart(
     conditions = node_conditions(r, fit, root, digits, minlength)
     values, columns = _rounded([node.value for node in nodes], digits), "deviance, yval"
     if fit.attr("ylevels") is not None:
-        classes, shares = as_strings(fit.attr("ylevels")), class_shares(fit)
+        classes, shares = (
+            as_strings(fit.attr("ylevels")),
+            class_shares(fit)[:, : _classes_seen(fit)],
+        )
         cells = shares.ravel()
         texts: Any = [f"{p:.2g}" for p in cells]
-        if len(classes) < 5:
+        if shares.shape[1] < 5:
             texts = as_strings(r.call("format", cells, digits=digits, nsmall=digits))
         rows, columns = np.array(texts).reshape(shares.shape), "loss, yval, (yprob)"
         values = [
@@ -188,9 +207,10 @@ def _node_descriptions(fit: RList, nodes: dict[int, Node], digits: int) -> list[
     classes, table = as_strings(fit.attr("ylevels")), real_matrix(fit["frame"]["yval2"])
     places = {number: place for place, (number, _) in enumerate(read_tree(fit).walk())}
     table, total = table[[places[number] for number in nodes]], nodes[1].weight
+    seen = _classes_seen(fit)
     predicted, lines = pad_all([classes[int(row[0]) - 1] for row in table], 0, "left"), []
     for node, name, row in zip(nodes.values(), predicted, table, strict=True):
-        counts, shares = row[1:-1].reshape(2, -1)
+        counts, shares = row[1:-1].reshape(2, -1)[:, :seen]
         lines.append(
             f"  predicted class={name}  expected loss={node.risk / (total * row[-1]):.{digits}g}"
             f"  P(node) ={row[-1]:.{digits}g}\n"
@@ -201,8 +221,15 @@ def _node_descriptions(fit: RList, nodes: dict[int, Node], digits: int) -> list[
 
 
 @method('summary.rpart(object, cp = 0, digits = getOption("digits"), file, ...)', visible=False)
-def summary_rpart(r: Evaluator, out: Console, object: RList, cp: float, digits: int) -> Value:
+def summary_rpart(
+    r: Evaluator, out: Console, object: RList, cp: float, digits: int, file: str | None
+) -> Value:
     """Describe every node, with the splits that came close and those that stand in for NA."""
+    if file is not None:
+        with out.captured() as pieces:
+            summary_rpart(r, out, object, cp, digits, None)
+        r.call("cat", "".join(pieces), file=file)
+        return object
     root, names = read_tree(object), variable_names(object)
     out.line("Call:")
     r.call("dput", object["call"], control=None)

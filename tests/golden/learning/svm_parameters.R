@@ -1,0 +1,6 @@
+library(e1071)
+for (type in c("C", "nu-c", "one", "eps", "nu-r")) for (kernel in c("linear", "poly", "radial", "sigmoid")) {
+  y <- if (type %in% c("C", "nu-c")) factor(mtcars$am) else mtcars$mpg
+  shown <- capture.output(svm(mtcars["wt"], y, type = type, kernel = kernel))
+  cat(type, kernel, grep("^ +[a-z.0]+:", shown, value = TRUE), "\n")
+}

@@ -1,0 +1,10 @@
+library(rpart)
+setwd(tempdir())
+set.seed(1)
+two <- rpart(Species ~ Petal.Length, iris[1:100, ], xval = 0)
+two
+summary(two, file = "tree.txt")
+writeLines(readLines("tree.txt"))
+post(two, file = "tree.ps", title = "Two species")
+readLines("tree.ps", 1)
+labels(rpart(len ~ supp, ToothGrowth), pretty = 0)
