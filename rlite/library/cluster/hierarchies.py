@@ -19,6 +19,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.base.formatting import format_number
+from rlite.library.cluster.dissimilarities import dissimilarity
 from rlite.library.cluster.partitions import (
     Objects,
     end_summary,
@@ -27,28 +28,42 @@ from rlite.library.cluster.partitions import (
     show_parts,
 )
 from rlite.library.stats.clustering import merge_steps
-from rlite.runtime.attributes import attr, set_attr
+from rlite.runtime.attributes import attr, inherits, set_attr
 from rlite.runtime.build import named_list, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
-from rlite.runtime.values import Array, Call, RList
-from rlite.syntax.deparse import deparse
+from rlite.runtime.values import NA, Array, Call, RList
 
 _LINKAGES = {"ward": "ward.D2", "weighted": "mcquitty"}
 
 
+def _as_dissimilarity(objects: Objects) -> Value:
+    if inherits(objects.given, "dissimilarity"):
+        return objects.given
+    values = distances.condensed_form(objects.full)
+    return dissimilarity(values, len(objects.full), objects.names, {"Metric": "unspecified"})
+
+
 def _tree(
-    objects: Objects, order: Array, heights: Array, merge: Array, call: Call, linkage: str | None
+    objects: Objects,
+    order: Array,
+    heights: Array,
+    merge: Array,
+    call: Call,
+    linkage: str | None,
+    keep_diss: bool | None,
+    keep_data: bool | None,
 ) -> Value:
+    is_kept = objects.is_small if keep_diss is None else keep_diss
     parts: dict[str, Any] = {
         "order": order + 1,
         "height": heights,
         "ac" if linkage else "dc": medoids.banner_coefficient(heights),
         "merge": merge,
-        "diss": objects.kept,
+        "diss": _as_dissimilarity(objects) if is_kept else None,
         "call": call,
         "method": linkage,
         "order.lab": None if objects.names is None else objects.names[order],
-        "data": objects.data,
+        "data": None if keep_data is False else objects.data,
     }
     kept = {name: part for name, part in parts.items() if part is not None or name == "diss"}
     return named_list(kept, ("agnes" if linkage else "diana", "twins"))
@@ -57,7 +72,6 @@ def _tree(
 @builtin(
     'agnes(x, diss = inherits(x, "dist"), metric = c("euclidean", "manhattan"), stand = FALSE,'
     ' method = "average", par.method, keep.diss, keep.data)',
-    ignore=("keep.data",),
 )
 def agnes(
     r: Evaluator,
@@ -67,32 +81,51 @@ def agnes(
     metric: Choice,
     stand: bool,
     method: Literal["average", "single", "complete", "ward", "weighted"],
+    keep_diss: bool | None,
+    keep_data: bool | None,
 ) -> Value:
     """A tree of clusters built by joining, with a coefficient of how clear they are."""
     objects = read_objects(r, x, diss, metric, stand)
     values, members = distances.condensed_form(objects.full), np.ones(len(objects.full))
     tree = hierarchy.agglomerate(values, members, _LINKAGES.get(method, method), last_wins=True)
-    return _tree(objects, *medoids.banner_of(tree.merge, tree.height), call, method)
+    return _tree(
+        objects, *medoids.banner_of(tree.merge, tree.height), call, method, keep_diss, keep_data
+    )
 
 
 @builtin(
     'diana(x, diss = inherits(x, "dist"), metric = c("euclidean", "manhattan"), stand = FALSE,'
     " stop.at.k = FALSE, keep.diss, keep.data)",
-    ignore=("keep.data",),
 )
 def diana(
-    r: Evaluator, call: MatchedCall, x: Value, diss: bool | Missing, metric: Choice, stand: bool
+    r: Evaluator,
+    call: MatchedCall,
+    x: Value,
+    diss: bool | Missing,
+    metric: Choice,
+    stand: bool,
+    keep_diss: bool | None,
+    keep_data: bool | None,
 ) -> Value:
     """A tree of clusters built by splitting, with a coefficient of how clear they are."""
     objects = read_objects(r, x, diss, metric, stand)
     order, heights = medoids.divide(objects.full)
-    return _tree(objects, order, heights, medoids.banner_merges(order, heights), call, None)
+    return _tree(
+        objects,
+        order,
+        heights,
+        medoids.banner_merges(order, heights),
+        call,
+        None,
+        keep_diss,
+        keep_data,
+    )
 
 
 @method("print.agnes(x, ...)", visible=False)
 def print_agnes(r: Evaluator, out: Console, x: RList, dots: Dots) -> Value:
     """Show the coefficient, the order of the objects and the heights in brief."""
-    out.line(f"Call:\t {' '.join(deparse(x['call']))} ")
+    out.line(f"Call:\t {r.deparse(x['call'])} ")
     out.line(
         f"Agglomerative coefficient:  {format_number(as_doubles(x['ac'])[0])} \nOrder of objects:"
     )
@@ -165,7 +198,7 @@ def as_hclust(x: RList) -> Value:
     if x["order.lab"] is not None:
         names = strings(as_strings(x["order.lab"])[np.argsort(as_integers(x["order"]))])
     parts = {"merge": x["merge"], "height": np.sort(as_doubles(x["height"])), "order": x["order"]}
-    about = {"labels": names, "call": x["call"], "method": x["method"] or "diana"}
+    about = {"labels": names, "call": x["call"], "method": x["method"] or NA}
     return named_list({**parts, **about, "dist.method": attr(x["diss"], "Metric")}, "hclust")
 
 

@@ -51,8 +51,12 @@ class Objects(NamedTuple):
     given: Value  # the dissimilarities as an R object
 
     @property
+    def is_small(self) -> bool:
+        return len(self.full) < _KEPT_BELOW
+
+    @property
     def kept(self) -> Value:
-        return self.given if self.data is not None and len(self.full) < _KEPT_BELOW else None
+        return self.given if self.data is not None and self.is_small else None
 
 
 def read_cells(r: Evaluator, x: Value, stand: bool) -> Vector:
@@ -153,7 +157,8 @@ def pam(
     chosen: Any = ids if names is None else names[fit.medoids]
     if objects.data is not None:
         rows = None if names is None else chosen
-        chosen = matrix(real_matrix(objects.data)[fit.medoids], rows, axis_names(objects.data, 1))
+        measured = real_matrix(read_cells(r, x, False) if stand else objects.data)
+        chosen = matrix(measured[fit.medoids], rows, axis_names(objects.data, 1))
     parts = {
         "medoids": chosen,
         "id.med": ids,

@@ -61,7 +61,7 @@ def print_hclust(out: Console, x: RList) -> Value:
         out.lines(["", "Call:", "".join(deparse(x["call"])), ""])
     for title, name in (("Cluster method   :", "method"), ("Distance         :", "dist.method")):
         if x[name] is not None:
-            out.line(f"{title} {as_strings(x[name])[0]} ")
+            out.line(f"{title} {as_strings(x[name])[0] or 'NA'} ")
     out.line(f"Number of objects: {length(x['height']) + 1} \n")
     return x
 

@@ -14,6 +14,7 @@ from rlite.library.api import (
     Dots,
     Doubles,
     Evaluator,
+    MatchedCall,
     RError,
     Value,
     builtin,
@@ -27,7 +28,7 @@ from rlite.runtime.build import boxed, class_attr, integers, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.combine import combine
 from rlite.runtime.subset import subset2
-from rlite.runtime.values import Attrs, Function, RList, Vector
+from rlite.runtime.values import NA_STRING, Attrs, Function, RList, Vector
 
 _CLASS: Attrs = {"class": class_attr("dendrogram")}
 
@@ -96,7 +97,7 @@ def as_dendrogram_hclust(object: RList, hang: float) -> Value:
 
 
 @method("as.hclust.dendrogram(x, ...)")
-def as_hclust(x: RList) -> Value:
+def as_hclust(call: MatchedCall, x: RList) -> Value:
     """A binary dendrogram in the form that `hclust` gives."""
     forks = [node for node in nodes_of(x) if isinstance(node, RList)][::-1]
     if any(len(fork) != 2 for fork in forks):
@@ -111,6 +112,9 @@ def as_hclust(x: RList) -> Value:
         "height": [measure(fork, "height") for fork in forks],
         "order": leaf_order(merge),
         "labels": combine([attr(node, "label") for node in leaves]),
+        "call": call,
+        "method": NA_STRING,
+        "dist.method": NA_STRING,
     }
     return named_list(parts, "hclust")
 

@@ -210,7 +210,7 @@ def factanal(
 @method("print.factanal(x, digits = 3, ...)", visible=False)
 def print_factanal(r: Evaluator, out: Console, x: RList, digits: int, dots: Dots) -> Value:
     """Show the uniquenesses, the loadings and the test of the number of factors."""
-    out.lines(["", "Call:", *deparse(x["call"]), "", "Uniquenesses:"])
+    out.lines(["", "Call:", "".join(deparse(x["call"])), "", "Uniquenesses:"])
     out.show(r.call("round", x["uniquenesses"], digits))
     out.show(x["loadings"], dots, digits=digits)
     count, dof = int(as_doubles(x["factors"])[0]), int(as_doubles(x["dof"])[0])
