@@ -13,7 +13,7 @@ from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.car.drawing import exported
 from rlite.library.car.intervals import confidence_limits
 from rlite.library.stats.htest import joined
-from rlite.library.stats.lm_summary import print_correlation, print_quartiles
+from rlite.library.stats.lm_summary import coefficients_title, print_correlation, print_quartiles
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, doubles, matrix, named_list
@@ -139,9 +139,8 @@ def _show_scores(r: Evaluator, fit: RList) -> None:
 
 
 def _show_call(r: Evaluator, fit: RList) -> None:
-    indent = (text := r.deparse(fit["call"])).find("(") + 1
-    lines = wrap(text, option("width", 80) - len("Call: "), exdent=indent)
-    r.out.line("Call: " + "\n      ".join(lines))
+    indent = (text := "Call: " + r.deparse(fit["call"])).find("(") + 1
+    r.out.line(("\n" + " " * indent).join(wrap(text, option("width", 80))))
 
 
 @method('print.S.classes(x, digits = max(3, getOption("digits") - 3), ...)', visible=False)
@@ -187,7 +186,7 @@ def print_short_summary(r: Evaluator, x: RList, digits: int) -> Value:
         r.out.line("Residuals:")
         print_quartiles(r, r.call("weighted.residuals", fit), digits)
         r.out.line()
-    r.out.line("Coefficients:")
+    r.out.line(coefficients_title(np.isnan(as_doubles(fit["coefficients"]))))
     r.call("printCoefmat", x["coefficients"], digits=digits)
     if inherits(fit, "glm"):
         _show_generalized_fit(r, fit, digits)

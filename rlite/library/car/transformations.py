@@ -27,6 +27,7 @@ from rlite.library.api import (
     builtin,
     generic,
     method,
+    option,
     warn,
 )
 from rlite.library.base.formatting import format_p_values
@@ -209,7 +210,8 @@ def likelihood_ratio_test(object: RList, lambda_: Doubles) -> RList:
         2 * (lack - object["value"]),
         " ".join(number_text(round(p, 2)) for p in powers.tolist()),
     )
-    p_value = format_p_values(pchisq(statistic, len(powers), lower=False), 5)
+    digits = max(1, option("digits", 7) - 2)
+    p_value = format_p_values(pchisq(statistic, len(powers), lower=False), digits)
     columns = {"LRT": statistic, "df": len(powers), "pval": p_value}
     return make_frame(columns, strings([f"LR test, lambda = ({listed})"]))
 

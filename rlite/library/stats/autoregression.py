@@ -31,13 +31,14 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_number
 from rlite.library.stats.acf import centred
 from rlite.library.stats.arima import optim_searcher
-from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.data_names import data_name
 from rlite.library.stats.scalars import number, with_na
 from rlite.library.stats.ts_support import Timing, column_names, columns_of, make_series, screened
+from rlite.runtime.attributes import inherits
 from rlite.runtime.build import doubles, from_array, matrix, named_list, numbered, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import Array, RList, length
+from rlite.syntax.deparse import deparse
 from rlite.syntax.parser import parse_one
 
 generic(__name__, "ar.yw(x, ...)")
@@ -60,6 +61,7 @@ class _Data(NamedTuple):
     most: int
     name: Value
     call: Value
+    was_series: bool
 
     @staticmethod
     def read(
@@ -79,7 +81,13 @@ class _Data(NamedTuple):
             raise RError("'order.max' must be < 'n.obs'")
         most = min(count - 1, math.floor(10 * math.log10(max(count, 1)))) if most is None else most
         return _Data(
-            series, columns if demean else raw, means * demean, most, name or data_name(x), call
+            series,
+            columns if demean else raw,
+            means * demean,
+            most,
+            name or data_name(x),
+            call,
+            inherits(x.force(), "ts"),
         )
 
     @property
@@ -105,6 +113,8 @@ class _Data(NamedTuple):
         errors = with_na(one_step_errors(self.centred, phi) - shift)
         timing = Timing.of(self.series)
         errors = make_series(errors[:, 0] if is_single else errors, timing, names)
+        if not self.was_series:
+            errors = errors.with_attrs({"tsp": None, "class": None})
         return {
             "order": len(phi), "ar": phi.ravel() if is_single else self.cube(phi),
             "var.pred": variance.item() if is_single else matrix(variance, names, names),
@@ -268,7 +278,7 @@ def ar(
 @method('print.ar(x, digits = max(3L, getOption("digits") - 3L), ...)', visible=False)
 def print_ar(r: Evaluator, x: RList, digits: int) -> Value:
     """Show the coefficients and innovation variance of an autoregression."""
-    r.out.line(f"\nCall:\n{call_lines(x['call'])}\n")
+    r.out.line(f"\nCall:\n{''.join(deparse(x['call']))}\n")
     if length(x["var.pred"]) > 1:
         parts = {name: x[name] for name in ("ar", "x.intercept", "var.pred") if x[name] is not None}
         r.out.show({**parts, "ar": r.call("aperm", x["ar"], [2, 3, 1])}, digits=digits)

@@ -25,7 +25,6 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.graphics.passing import with_defaults
-from rlite.library.stats.coefficient_tables import call_lines
 from rlite.library.stats.optim import Problem
 from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import Timing, as_series, columns_of, make_series
@@ -33,6 +32,7 @@ from rlite.runtime.attributes import names_of
 from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.values import NA_REAL, Array, RList
+from rlite.syntax.deparse import deparse
 
 _NAMES = ("alpha", "beta", "gamma")
 _FIRST_WARNING_CODE = 51  # of L-BFGS-B, whose result then still serves
@@ -177,7 +177,7 @@ def print_holt_winters(r: Evaluator, x: RList) -> Value:
     else:
         season = f"with {x['seasonal']}" if trend == "without" else x["seasonal"]
     r.out.line(f"Holt-Winters exponential smoothing {trend} trend and {season} seasonal component.")
-    r.out.line(f"\nCall:\n{call_lines(x['call'])}\n\nSmoothing parameters:")
+    r.out.line(f"\nCall:\n{''.join(deparse(x['call']))}\n\nSmoothing parameters:")
     for name in _NAMES:
         r.out.line(f" {name:5}: {'FALSE' if x[name] is False else format_number(number(x[name]))}")
     r.out.line("\nCoefficients:")

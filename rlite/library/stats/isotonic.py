@@ -20,6 +20,7 @@ from rlite.library.stats.interpolation import xy_pair
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.values import Array, RList
+from rlite.syntax.deparse import deparse
 
 generic(__name__, "as.stepfun(x, ...)")
 
@@ -61,7 +62,7 @@ def residuals_isoreg(object: RList) -> Array:
 def print_isoreg(r: Evaluator, x: RList, digits: int) -> Value:
     """Show the knots and components of an isotonic regression."""
     knots = as_strings(x["iKnots"])
-    r.out.line(f"Isotonic regression from {r.deparse(x['call'])},")
+    r.out.line(f"Isotonic regression from {''.join(deparse(x['call']))},")
     r.out.line(f"  with {len(knots)} knots / breaks at obs.nr. {' '.join(knots)} ;")
     r.out.write("  initially ordered 'x'\n" if x["ord"] is None else "  (x,y) ordering:")
     if x["ord"] is not None:

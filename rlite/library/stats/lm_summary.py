@@ -185,14 +185,18 @@ def print_quartiles(r: Evaluator, residuals: Value, digits: int, **options: Valu
     r.out.show(doubles(zapped(quartiles, digits + 1), names), digits=digits, **options)
 
 
+def coefficients_title(aliased: Array) -> str:
+    note = f" ({aliased.sum()} not defined because of singularities)" if aliased.any() else ""
+    return f"Coefficients:{note}"
+
+
 def print_coefficients(r: Evaluator, x: RList, digits: int, stars: Value, dots: Dots) -> None:
     """The table of a summary, with a row of NA for each aliased coefficient."""
     aliased, table = as_integers(x["aliased"]) != 0, x["coefficients"]
     if not len(aliased):
         r.out.line("\nNo Coefficients")
         return
-    note = f" ({aliased.sum()} not defined because of singularities)" if aliased.any() else ""
-    r.out.line(f"\nCoefficients:{note}")
+    r.out.line("\n" + coefficients_title(aliased))
     if aliased.any():
         full = np.full((len(aliased), table.dim[1]), NA_REAL)
         full[~aliased] = table.shaped()
