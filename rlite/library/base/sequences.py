@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON
 from rlite.library.api import (
     MISSING,
     Dots,
@@ -42,7 +43,6 @@ from rlite.runtime.values import (
     type_of,
 )
 
-_EPSILON = 2.0**-52
 _KEPT_CLASSES = frozenset(  # by `rep`
     "factor Date POSIXct POSIXlt difftime numeric_version roman".split()
 )
@@ -106,7 +106,7 @@ def _stepped(start: float, end: float, by: float) -> Value:
         raise RError("wrong sign in 'by' argument")
     if steps > MAX_INTEGER:
         raise RError("'by' argument is much too small")
-    if abs(span) / max(abs(start), abs(end)) < 100 * _EPSILON:
+    if abs(span) / max(abs(start), abs(end)) < 100 * EPSILON:
         return start
     result = _steps(start if type(end) is int else float(start), by, int(steps + 1e-10) + 1)
     if type(result) is Double and (result.data[-1] - end) * by > 0:

@@ -194,7 +194,9 @@ def boot_ci(
             var_t0 = originals.item(index[1] - 1) if var_t0 is None else var_t0
             var_t = table[:, index[1] - 1] if var_t is None else var_t
     finite = t[np.isfinite(t)]
-    if not len(finite) or np.ptp(finite) <= 1e-8 * abs(finite).max():
+    if not len(finite) or t0 != t0:
+        raise RError("the statistic is NA: remove the missing values, or give it na.rm = TRUE")
+    if np.ptp(finite) <= 1e-8 * abs(finite).max():
         value = number_text(finite.mean())
         r.out.show(
             f"All values of t are equal to  {value} \n Cannot calculate confidence intervals"

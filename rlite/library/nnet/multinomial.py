@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import RANK_TOLERANCE
 from rlite.estimation.blocks import upper_triangle
 from rlite.estimation.distributions import pchisq, qnorm
 from rlite.estimation.householder import independent_columns
@@ -122,7 +123,7 @@ def multinom(
     best = softmax.fit(x, counts / totals * masses, decay, stop)
     coefficients, rank = (
         best.x.reshape(-1, x.shape[1]),
-        independent_columns(upper_triangle(x), 1e-7)[1],
+        independent_columns(upper_triangle(x), RANK_TOLERANCE)[1],
     )
     chances, shown = softmax.probabilities(x, coefficients), slice(int(is_binary), None)
     rows, titles = row_names(frame), None if is_binary else classes

@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from rlite.estimation import descriptive
+from rlite.estimation.arrays import EPSILON
 from rlite.library.api import (
     Between,
     Doubles,
@@ -51,7 +52,7 @@ from rlite.runtime.values import (
 
 QuantileType = Annotated[int, Between(1, 9)]
 _TIME_CLASSES = frozenset(("Date", "POSIXct", "difftime"))
-_ROUNDING_SLACK = 100 * 2.0**-52
+_ROUNDING_SLACK = 100 * EPSILON
 
 generic(__name__, "quantile(x, ...)", strict=True)
 generic(__name__, "median(x, na.rm = FALSE, ...)", strict=True)
