@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlite.files import columns, even_table, table
+from rlite.files import converter, even_table, table
 from rlite.files.rows import RowFormat, row_blocks
 from rlite.library.base import scan
 from rlite.runtime.build import doubles, integers, strings
@@ -88,7 +88,7 @@ def read_in_stretches(patch, size):
     """Have even a short table read as a long one is."""
     for module in (table, scan):
         patch.setattr(module, "LONG_TEXT", 0)
-    patch.setattr(columns, "LONG", 20 if size else 100)
+    patch.setattr(converter, "LONG", 20 if size else 100)
     patch.setattr(even_table, "STRETCH", size)
     patch.setattr(even_table, "_STRETCH_OF_COLUMN", 20)
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation import blas
+from rlite.estimation.arrays import EPSILON as EPSILON
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.scipy_parts import lapack
 
 _FEW_CELLS = 10_000
-EPSILON = float(np.finfo(np.float64).eps)
 _SMALL = 90  # up to this order, waking the threads of a triangular solver costs more than it saves
 
 

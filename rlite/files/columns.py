@@ -4,27 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from functools import reduce
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.estimation.threads import gathered
 from rlite.runtime.build import string_array, strings
-from rlite.runtime.coerce import TRUTH, as_complexes, data_as
+from rlite.runtime.coerce import TRUTH, as_complexes
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
-from rlite.runtime.letters import Letters
-from rlite.runtime.number_reading import Decimals, plain_numbers
+from rlite.runtime.number_reading import plain_numbers
 from rlite.runtime.number_text import parse_number
-from rlite.runtime.repeats import LONG
-from rlite.runtime.text_search import equal_to
-from rlite.runtime.texts import Texts
-from rlite.runtime.unmade_texts import JoinedTexts, RepeatedTexts
 from rlite.runtime.values import (
     MAX_INTEGER,
-    Array,
     Atomic,
     Character,
     Complex,
@@ -34,10 +26,8 @@ from rlite.runtime.values import (
     Raw,
 )
 
-_SAMPLE = 20  # fields
 _STRICT_TRUTH = {"T": 1, "TRUE": 1, "F": 0, "FALSE": 0}
 _REAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_DECIMAL = r" *[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?"
 _COMPLEX = rf"(?a)\s*[-+]?{_REAL}(?:i|[-+]{_REAL}i)?\s*"
 _NOT_OF_INTEGERS = (*"eEnNxX\r\f\v", " \n", "\t\n")  # what else a number may hold
 _EXPECTED = {
@@ -199,75 +189,3 @@ def _fits(cls: Any, text: str, dec: str) -> bool:
     except (ValueError, KeyError):
         return False
     return True
-
-
-class Converter(NamedTuple):
-    """Makes a column of this class, or with None of the one that suits it."""
-
-    cls: Any
-    conversion: Conversion
-
-    def __call__(self, texts: Sequence[str]) -> Atomic:
-        if self.cls is None:
-            return guess_column(texts, self.conversion)
-        return column_as(self.cls, texts, self.conversion)
-
-    def may_be_decimals(self, sample: list[str]) -> bool:
-        na_strings, dec, numerals, _ = self.conversion
-        if self.cls not in (None, Integer, Double) or numerals != "allow.loss" or dec not in ".,":
-            return False
-        if any(re.fullmatch(r"[-\d.,]*\d[.,]?", text or "") for text in na_strings):
-            return False
-        present = [text for text in sample if text and text not in na_strings]
-        return bool(present) and all(map(re.compile(_DECIMAL).fullmatch, present))
-
-    def completed(self, found: Decimals, letters: Letters, *bounds: Array) -> Atomic | None:
-        """The column of some `decimals`, whose odd ones are read here; None if one is no number."""
-        values, odd, has_point = found.values, found.is_odd.nonzero()[0], found.has_point
-        values[odd] = has_point[odd] = 0
-        is_whole = not has_point.any() and np.abs(values).max() <= MAX_INTEGER
-        if self.cls is Integer and not is_whole:
-            return None
-        kind = Integer if is_whole and self.cls is not Double else Double
-        if not len(odd):
-            return kind(values.astype(kind.dtype, copy=False))
-        texts, places = letters.distinct_pieces(*(each[odd] for each in bounds))
-        try:
-            rest = self(["0", *texts])  # the zero keeps them from being read as logical values
-        except RError:
-            return None
-        if not isinstance(rest, (Integer, Double)):
-            return None
-        kind = Double if isinstance(rest, Double) else kind
-        column = kind(values.astype(kind.dtype, copy=False))
-        column.data[odd] = data_as(rest, kind)[1:][slice(None) if places is None else places]
-        return column
-
-    def of_joined(self, texts: JoinedTexts) -> Atomic:
-        """Fields that repeat are converted once, and words that do not stay joined."""
-        if texts.count < LONG:
-            return self(texts.strings.tolist())
-        sample = texts.at(np.arange(0, texts.count, texts.count // _SAMPLE))
-        if texts.seem_few() and (repeats := texts.by_groups()) is not None:
-            entries, numbers, firsts = repeats
-            column = self(entries.strings.tolist())
-            if isinstance(column, Character):
-                return RepeatedTexts(Texts(column.data), numbers, firsts).vector()
-            return column.like(gathered(column.data, numbers))
-        na_strings = self.conversion.na_strings
-        if self.cls is not Character and (
-            self.cls or not isinstance(self(sample.tolist()), Character)
-        ):
-            return self(texts.strings.tolist())
-        masks = (equal_to(texts, text) for text in na_strings if text is not None)
-        is_na = reduce(np.logical_or, masks, np.zeros(texts.count, bool))
-        return (texts.without(is_na) if is_na.any() else texts).vector()
-
-
-Converters = Sequence[Converter | None]
-
-
-def dealt_columns(cells: list[str], converters: Converters) -> list[Atomic | None]:
-    """The columns that have a converter, from the fields of all rows one after another."""
-    width = len(converters)
-    return [each and each(cells[place::width]) for place, each in enumerate(converters)]

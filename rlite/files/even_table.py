@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby, pairwise, starmap
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation.threads import in_threads
-from rlite.files.columns import Converter, Converters
+from rlite.files.converter import Converter, Converters
 from rlite.files.field_places import Fields, even_fields, filled_lines
 from rlite.files.fields import Splitter
 from rlite.runtime.coerce import data_as
@@ -127,6 +127,12 @@ class _Reader:
             for place in self.converters
         }
 
+    def short_lines(self) -> Iterator[tuple[int, int]]:
+        first = 1
+        for begin, end in pairwise([0, *sorted(self.short)]):
+            first += self.text.count("\n", begin, end)
+            yield from ((first + line, width) for line, width in self.short[end])
+
     def column(self, place: int, parts: list[Any]) -> Atomic:
         if isinstance(parts[0], Atomic):
             return _number_column(parts)
@@ -145,21 +151,15 @@ def even_columns(
         return None
     if not (splitter.sep + splitter.other_marks).isascii() or NUL in text or MARK in text:
         return None
-    reader, size = (
-        _Reader(text, splitter, converters, short is not None),
-        _STRETCH_OF_COLUMN * len(converters),
-    )
-    stretches = _stretches(text, start, max(STRETCH, size), '"' in splitter.quotes and '"' in text)
+    reader = _Reader(text, splitter, converters, short is not None)
+    size = max(STRETCH, _STRETCH_OF_COLUMN * len(converters))
+    stretches = _stretches(text, start, size, '"' in splitter.quotes and '"' in text)
     try:
         columns = reader.columns(stretches if rows is None else reader.first_rows(stretches, rows))
     except _UnevenError:
         return None
-    lines = 1
-    for begin, end in pairwise([0, *sorted(reader.short)]):
-        lines += text.count("\n", begin, end)
-        (short if short is not None else []).extend(
-            (lines + at, size) for at, size in reader.short[end]
-        )
+    if short is not None:
+        short += reader.short_lines()
     return list(map(columns.get, range(len(converters))))
 
 

@@ -105,11 +105,8 @@ def _with_quotes(letters: Letters, splitter: Splitter, width: int, marks: bytes)
 
 def even_fields(text: str, splitter: Splitter, width: int) -> Fields | None:
     """None if the lines must be split one by one."""
-    if (
-        splitter.comment in text
-        and splitter.comment
-        and not any(map(text.__contains__, splitter.quotes))
-    ):
+    has_comment = splitter.comment and splitter.comment in text
+    if has_comment and not any(map(text.__contains__, splitter.quotes)):
         text = re.sub(f"{re.escape(splitter.comment)}.*", "", text)
     letters = Letters(encoded(text if text.endswith("\n") else text + "\n"))
     marks = "".join(filter(text.__contains__, splitter.other_marks)).encode()
@@ -128,9 +125,8 @@ def filled_lines(text: str, splitter: Splitter, width: int) -> tuple[str, list[t
     """Lines with separators added to the short ones; and those, from 0, with their own widths."""
     codes = Letters(encoded(text.removesuffix("\n") + "\n")).codes
     is_bare = ~np.logical_xor.accumulate(codes == _QUOTE) if '"' in splitter.quotes else True
-    ends, seps = (
-        ((codes == mark) & is_bare).nonzero()[0] for mark in (_NEWLINE, ord(splitter.sep))
-    )
+    ends = ((codes == _NEWLINE) & is_bare).nonzero()[0]
+    seps = ((codes == ord(splitter.sep)) & is_bare).nonzero()[0]
     begins, counts = np.append(0, ends + 1)[:-1], np.diff(seps.searchsorted(ends), prepend=0) + 1
     is_mark = np.isin(np.arange(256), list(b'\n \t"'))
     may_be_blank = (counts == 1) & is_mark.take(codes.take(begins))  # so it is left uneven

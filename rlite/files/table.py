@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, compress, count, islice
 from typing import Any
 
-from rlite.files.columns import Conversion, Converter, dealt_columns
+from rlite.files.columns import Conversion
+from rlite.files.converter import Converter, dealt_columns
 from rlite.files.even_table import even_columns
 from rlite.files.fields import Splitter, line_count
 from rlite.files.lines import lines_of

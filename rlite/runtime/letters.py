@@ -105,7 +105,7 @@ class Letters:
         sizes, step = ends - begins, self.codes.itemsize
         if (count := -(-sizes.max(initial=1) * step // _WORD)) > _MOST_WORDS:
             return None
-        return self.rows(begins, count * _WORD // step, sizes).view(np.uint64)
+        return self.rows(begins, count * _WORD // step, sizes).view("<u8")
 
     def cut(self, begins: Array, ends: Array) -> str:
         """The joined text of the pieces between pairs of positions, which must enclose no nul."""
@@ -150,11 +150,8 @@ class JoinedText(Letters):
             self.nuls, self.step = np.arange(0, len(text), nuls.step), nuls.step
         elif nuls is None:
             self.nuls = (self.codes <= ord(MARK)).nonzero()[0]
-            step = (len(text) - 1) // max(len(self.nuls) - 1, 1)
-            is_even = (
-                step * (len(self.nuls) - 1) + 1 == len(text) > 1 and not self.codes[::step].any()
-            )
-            self.step = step * is_even
+            step, rest = divmod(len(text) - 1, max(len(self.nuls) - 1, 1))
+            self.step = 0 if rest or not step or self.codes[::step].any() else step
         else:
             self.nuls, self.step = nuls.astype(np.intp), 0
         self.count = len(self.nuls) - 1
@@ -178,11 +175,10 @@ class JoinedText(Letters):
     def words(self) -> Array | None:
         """`words_of` each string in UTF-8."""
         if self.codes.itemsize == 1 and 0 < self.step <= _MOST_WORDS * _WORD:
-            shape = self.count, -(-max(self.step - 1, 1) // _WORD)
-            words: Array = np.ndarray(shape, np.uint64, self._data, 1, (self.step, _WORD)).copy("F")
-            words[:, -1] &= low_masks(_WORD, np.uint8)[self.step - 1 - _WORD * (shape[1] - 1)].view(
-                np.uint64
-            )
+            full, rest = divmod(max(self.step - 2, 0), _WORD)
+            shape, strides = (self.count, full + 1), (self.step, _WORD)
+            words: Array = np.ndarray(shape, "<u8", self._data, 1, strides).copy("F")
+            words[:, -1] &= (1 << 8 * (rest + (self.step > 1))) - 1
             return words
         if self.codes.itemsize == 1:
             return self.words_of(*self.bounds)

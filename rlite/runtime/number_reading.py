@@ -34,10 +34,8 @@ def _block_decimals(letters: Letters, begins: Array, ends: Array, point: str) ->
     rows = letters.rows(np.maximum(ends - width, 0), width)
     rows -= ord("0")
     rows &= ~low_masks(width, np.uint8).take(width - sizes, axis=0, mode="clip")
-    whole, (others, points, places) = (
-        np.zeros(len(sizes), np.uint64),
-        np.zeros((3, len(sizes)), np.uint8),
-    )
+    whole = np.zeros(len(sizes), np.uint64)
+    others, points, places = np.zeros((3, len(sizes)), np.uint8)  # places count from the point
     for word in np.ascontiguousarray(rows.view("<u8").T):
         digits = word.view(np.uint8)
         is_other = digits > 9

@@ -8,13 +8,12 @@ import sys
 from typing import IO
 
 from rlite.files import streams
-from rlite.files.connection import (
+from rlite.files.connection import Connections, file_connection
+from rlite.files.connection_kinds import (
     Connection,
-    Connections,
     FileConnection,
     StreamConnection,
     TextOutput,
-    file_connection,
     text_source,
 )
 from rlite.library.api import (

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rlite.files.connection import Connection, Connections, Terminal, connection_for
+from rlite.files.connection import Connections, connection_for
+from rlite.files.connection_kinds import Connection, Terminal
 from rlite.library.api import Choice, Evaluator, RError, Value, builtin, warn
 from rlite.runtime.attributes import inherits
 from rlite.runtime.evaluator import current

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.estimation import blas, linear_algebra
+from rlite.estimation.arrays import EPSILON
 from rlite.library.api import (
     Choice,
     Console,
@@ -28,7 +29,7 @@ from rlite.runtime.build import doubles, from_array, integers, matrix, name_attr
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.values import Array, Complex, Double, RList, Vector
 
-_SYMMETRY_TOLERANCE = 100 * linear_algebra.EPSILON
+_SYMMETRY_TOLERANCE = 100 * EPSILON
 
 
 def numeric_cells(x: Value, complaint: str = "'x' must be a numeric matrix") -> Array:
@@ -76,7 +77,7 @@ def solve_default(a: Value, b: Value | Missing, tol: float | Missing) -> Value:
         raise RError("'a' is 0-diml")
     if rows != columns:
         raise RError(f"'a' ({rows} x {columns}) must be square")
-    tolerance = linear_algebra.EPSILON if isinstance(tol, Missing) else tol
+    tolerance = EPSILON if isinstance(tol, Missing) else tol
     if isinstance(b, Missing):
         inverse = linear_algebra.solve(left, None, tolerance)
         return matrix(inverse, axis_names(a, 1), axis_names(a, 0))

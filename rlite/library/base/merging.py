@@ -100,9 +100,9 @@ def _shell_order(codes: Array) -> Array:
     return places[:count]
 
 
-def _rows_by_rank(ranks: Array, is_free: bool) -> Array:
-    """`_shell_order`; if it `is_free` of ties that matter, in one pass."""
-    if not is_free:
+def _rows_by_rank(ranks: Array, sizes: Array, keeps_lone: bool) -> Array:
+    """`_shell_order`; in one pass if no ties matter. `sizes` counts the ranks from 1."""
+    if (sizes > 1).any() or (keeps_lone and len(ranks) > len(sizes)):
         return _shell_order(ranks)
     places = np.empty(int(ranks.max(initial=0)) + 1, np.int32)
     places[ranks] = np.arange(len(ranks), dtype=np.int32)
@@ -120,10 +120,7 @@ def _matching_rows(
     shared = usable & (counts[0] > 0) & (counts[1] > 0)
     ranks = (np.cumsum(shared) * shared).astype(np.min_scalar_type(len(shared)))
     x_sizes, y_sizes = sizes = [count[shared] for count in counts]
-    left, right = (
-        _rows_by_rank(ranks.take(side), len(side if is_kept else own) == len(own) == own.sum())
-        for side, own, is_kept in zip(sides, sizes, kept, strict=True)
-    )
+    left, right = map(_rows_by_rank, (ranks.take(side) for side in sides), sizes, kept)
     x_alone, y_alone = len(left) - x_sizes.sum(), len(right) - y_sizes.sum()
     if (y_sizes == 1).all():
         return left[x_alone:], right[y_alone:].repeat(x_sizes), left[:x_alone], right[:y_alone]

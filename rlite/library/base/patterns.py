@@ -183,9 +183,9 @@ def _declare_substitution(name: str, every: bool, summary: str) -> None:
             search = wanted.compiled.search
             return changed(x, lambda text: None if search(text) else text)
         replace, together = _replacers(wanted, new, every)
-        return (
-            replace(x) if type(x) is str else changed(x, replace, together, many=MANY_FOR_PATTERNS)
-        )
+        if type(x) is str:
+            return replace(x)
+        return changed(x, replace, together, many=MANY_FOR_PATTERNS)
 
     substitute.__doc__ = rf'{summary} in each string; "\\1" in the replacement is the first group.'
     builtin(f"{name}(pattern, replacement, x, {MATCH_FORMALS})")(substitute)

@@ -30,10 +30,8 @@ def grep_raw(
     value: bool, fixed: bool, all_: bool, invert: bool,
 ) -> Value:  # fmt: skip
     """Where a pattern first matches in a raw vector, or everywhere that it does; or those bytes."""
-    text, compiled = (
-        _letters(x),
-        known_pattern(_letters(pattern), False, fixed, ignore_case).compiled,
-    )
+    text = _letters(x)
+    compiled = known_pattern(_letters(pattern), False, fixed, ignore_case).compiled
     spans = [
         match.span() for match in islice(compiled.finditer(text, offset - 1), None if all_ else 1)
     ]

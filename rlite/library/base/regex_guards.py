@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rlite.library.base.regex_tokens import branches_of, is_one_letter, tokens_of
 
 _OPENERS = ("(", "(?:", "(?=", "(?!", "(?<=", "(?<!")
+_LITERAL = r"[\w ,;:=<>/'\"@#-]|\\[!-/:-@\[-`{-~]"  # a letter that `.` matches too
 _NOT_AT_START = r"(?!\G)"  # of the search
 
 
@@ -60,9 +61,7 @@ def _later_parts_exist(repeat: Repeat) -> str:
     """For `.*b.*z`, a look ahead that takes the first `b`, as no later one leaves more room."""
     first, *rest = re.split(r"\0\.\0\*(?:\0\?)?", "\0".join(["", repeat.letter, *repeat.after]))
     *middles, last = [part.split("\0")[1:] for part in rest] or [[]]
-    is_literal = all(
-        re.fullmatch(r"[\w ,;:=<>/'\"@#-]|\\[!-/:-@\[-`{-~]", t) for m in middles for t in m
-    )
+    is_literal = all(re.fullmatch(_LITERAL, token) for middle in middles for token in middle)
     is_plain = not any(token in _OPENERS or token == "|" for token in last)
     if first or not (middles and is_literal and is_plain) or any(map(_is_quantifier, last[:1])):
         return ""

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.files.columns import Conversion, Converter, Converters, dealt_columns
-from rlite.files.connection import Connection, SpareFields, Terminal
+from rlite.files.columns import Conversion
+from rlite.files.connection_kinds import Connection, SpareFields, Terminal
+from rlite.files.converter import Converter, Converters, dealt_columns
 from rlite.files.even_table import even_columns, word_column
 from rlite.files.fields import Splitter
 from rlite.files.lines import blocks_of, lines_of

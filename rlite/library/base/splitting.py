@@ -111,10 +111,9 @@ def _split_joined(pattern: Pattern, text: JoinedText, is_na: Array) -> tuple[str
     is_kept = ~is_last | (begins < ends)
     is_kept[is_last] |= is_na
     sizes = np.diff(np.cumsum(is_kept)[is_last], prepend=0)
-    whole = (
-        marked.replace(MARK, NUL) if is_kept.all() else pieces.cut(begins[is_kept], ends[is_kept])
-    )
-    return whole, sizes
+    if is_kept.all():
+        return marked.replace(MARK, NUL), sizes
+    return pieces.cut(begins[is_kept], ends[is_kept]), sizes
 
 
 def _split_together(pattern: Pattern, texts: Texts) -> Runs | None:

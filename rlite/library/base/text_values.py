@@ -46,6 +46,7 @@ Columns = Callable[[list[Any], int], Sequence[str | Sequence[str]]]
 
 MANY_FOR_PATTERNS = 100  # strings, from which it pays to join them for a search
 _FEW = 4  # strings, which are quicker one by one
+_SHORT = 50  # strings, among which Python finds NA sooner than numpy
 _BY_ROWS = (Logical, Integer, Double, Character)
 
 
@@ -93,9 +94,12 @@ def map_texts(
     if len(x) >= LONG:
         forms = texts_of(x) if isinstance(x, Character) else Texts(x)
         return _map_long(function, forms, na, dtype, together)
-    vector = x if isinstance(x, Character) else Character(x)
-    texts = vector.data.tolist()
-    if vector.has_na():
+    return _map_each(function, x.data if isinstance(x, Character) else x, na, dtype)
+
+
+def _map_each(function: Callable[[str], Any], data: Array, na: Any, dtype: Any) -> Array:
+    texts = data.tolist()
+    if None in texts if len(texts) < _SHORT else Character(data).has_na():
         return np.fromiter((na if t is None else function(t) for t in texts), dtype, len(texts))
     return np.fromiter(map(function, texts), dtype, len(texts))
 
@@ -110,11 +114,7 @@ def _map_long(
     for part, text in texts.blocks() if together else [(slice(None), None)]:
         found = together(text) if together and text else None
         if found is None:
-            each = (block := texts.strings[part]).flat
-            own = map(function, each)
-            if len(texts.missing):
-                own = (na if t is None else function(t) for t in each)  # type: ignore[assignment]
-            found = np.fromiter(own, dtype, len(block))
+            found = _map_each(function, texts.strings[part], na, dtype)
         results[part] = found
     results[texts.missing] = np.fromiter([na], dtype)
     return results
@@ -186,7 +186,7 @@ def first_of(x: Value, name: str) -> str | None:
 def texts_or_na(data: Array) -> list[str]:
     """Strings as a Python list, with "NA" for NA."""
     texts: list[Any] = data.tolist()
-    has_na = None in texts if len(texts) < 100 else Character(data).has_na()
+    has_na = None in texts if len(texts) < _SHORT else Character(data).has_na()
     return ["NA" if text is None else text for text in texts] if has_na else texts
 
 

@@ -12,7 +12,7 @@ from rlite.calendar.fields import Fields, broken_down, fields_at
 from rlite.calendar.zones import DAY, Zone, abbreviations, find_zone
 from rlite.library.api import RError, Value, warn
 from rlite.runtime.attributes import attr, inherits, names_of
-from rlite.runtime.build import Labels, class_attr, from_array, name_attrs, shape_of, strings
+from rlite.runtime.build import Labels, class_attr, name_attrs, shape_of, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
 from rlite.runtime.digits import BLOCK_ROWS
 from rlite.runtime.evaluator import current
@@ -122,10 +122,7 @@ def make_parts(seconds: Array, tz: str, names: Labels = None) -> RList:
     if len(seconds) == 1 and names is None and (single := fields_at(seconds.item(), zone)):
         parts: list[Any] = list(single)
     else:
-        maker = _Parts(seconds, zone)
-        parts = (
-            maker.deferred() if len(seconds) > BLOCK_ROWS else list(map(from_array, maker.every()))
-        )
+        parts = _Parts(seconds, zone).vectors()
         parts[_YEAR].attrs = name_attrs(names)
     zones = zone.name if zone.rule_at is None else strings([tz, *abbreviations(zone)])
     return RList(
@@ -144,30 +141,23 @@ class _Parts:
         for start in range(0, len(self.seconds), BLOCK_ROWS):
             block = slice(start, start + BLOCK_ROWS)
             fields = broken_down(self.seconds[block], self.zone)
-            has_na, fields = (
-                Double(fields.year).has_na(),
-                fields._replace(sec=numbers(fields.sec).data),
-            )
+            fields = fields._replace(sec=numbers(fields.sec).data)
+            has_na = Double(fields.year).has_na()
             for name, part in parts.items():
-                values = getattr(fields, name)
-                part[block] = (
-                    as_integers(Double(values)) if has_na and part.dtype == np.int32 else values
-                )
+                values, is_whole = getattr(fields, name), part.dtype == np.int32
+                part[block] = as_integers(Double(values)) if has_na and is_whole else values
         self.made |= parts
-
-    def every(self) -> list[Array]:
-        self._make([name for name in _KINDS if name not in self.made])
-        return [self.made[name] for name in _KINDS]
 
     def __call__(self, name: str) -> Array:
         if name not in self.made:
-            self.every() if self.made else self._make([name])
+            self._make([each for each in _KINDS if each not in self.made] if self.made else [name])
         return self.made[name]
 
-    def deferred(self) -> list[Any]:
-        return [
-            deferred(cls, len(self.seconds), partial(self, name)) for name, cls in _KINDS.items()
-        ]
+    def vectors(self) -> list[Any]:
+        if (count := len(self.seconds)) > BLOCK_ROWS:
+            return [deferred(cls, count, partial(self, name)) for name, cls in _KINDS.items()]
+        self._make(list(_KINDS))
+        return [cls(self.made[name]) for name, cls in _KINDS.items()]
 
 
 def _unread_instants(x: RList) -> Array | None:

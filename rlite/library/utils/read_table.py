@@ -12,7 +12,8 @@ import numpy as np
 
 from rlite.files import dialect
 from rlite.files.columns import Conversion
-from rlite.files.connection import Connection, reading, text_source
+from rlite.files.connection import reading
+from rlite.files.connection_kinds import Connection, text_source
 from rlite.files.doubts import first_doubt
 from rlite.files.table import SKIPPED, Layout, Shape, find_shape, read_columns
 from rlite.library.api import (
