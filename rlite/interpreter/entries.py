@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from rlite.interpreter import arguments
 from rlite.interpreter.builtin import Builtin, Invisible
 from rlite.interpreter.codegen import FunctionWriter, Namespace
 from rlite.interpreter.conditions import method_call, signalled
@@ -25,18 +26,15 @@ from rlite.runtime.attributes import is_object
 from rlite.runtime.build import simplest, to_value
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import (
-    Default,
     Dots,
-    Environment,
     Promise,
     expression_of,
     force,
     is_missing,
 )
-from rlite.runtime.errors import RError, missing_argument, not_supported
+from rlite.runtime.errors import RError, missing_argument
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
-    DOTS,
     MAX_INTEGER,
     MISSING,
     VECTOR_TYPES,
@@ -44,14 +42,10 @@ from rlite.runtime.values import (
     Call,
     Function,
     RList,
-    RObject,
     Symbol,
     Value,
 )
 
-_CLOSED_CALLS = frozenset(
-    ("c", "-", "/", "^", ":", "(", "character", "numeric", "list", "+", "*", "$", "sqrt")
-)
 _INJECTED_MARKS = frozenset(("caller", "call", "matched call"))
 _INJECTED_TYPES = {"Evaluator": "r", "Machine": "r", "Console": "r.out", "Dispatch": "dispatch"}
 _MAX_SHAPES = 256
@@ -107,14 +101,6 @@ def refused_formals(function: Builtin) -> set[str]:
     return function.formals.keys() - taken - {"...", *function.ignored}
 
 
-def _is_closed(expr: Value) -> bool:
-    """Whether a default has the same value in every call."""
-    if not isinstance(expr, Call):
-        return not isinstance(expr, Symbol) or expr.name in ("pi", ".Machine")
-    args = expr.args[:1] if expr.head == "$" else expr.args
-    return expr.head in _CLOSED_CALLS and all(map(_is_closed, args))
-
-
 def _finished(r: Any, result: Any, visible: bool | None) -> Value:
     if type(result) is Invisible:
         r.visible, result = False, result.value
@@ -127,143 +113,17 @@ def _failed(r: Any, failure: Exception, call: Value, dispatch: Any) -> RError:
     return signalled(r, failure, MISSING if call is None else method_call(call, dispatch))
 
 
-def _promise(argument: Any) -> Promise:
-    return argument if isinstance(argument, Promise) else Promise.of(argument, argument)
-
-
-def _promises(arguments: list[Any]) -> list[Promise]:
-    for place, argument in enumerate(arguments):
-        if not isinstance(argument, Promise):
-            promise = arguments[place] = Promise(argument, None)
-            promise.value = argument
-    return arguments
-
-
-def _required(argument: Any, formal: str) -> Any:
-    if argument is MISSING:
-        raise missing_argument(formal)
-    return force(argument)
-
-
-def _dot_values(args: Sequence[Any]) -> list[Any]:
-    if MISSING in args:
-        raise RError(f"argument {args.index(MISSING) + 1} is empty")
-    return [argument.force() if isinstance(argument, Promise) else argument for argument in args]
-
-
-def _further_arguments(args: list[Any], names: ArgNames) -> Dots:
-    """A `...` of options, in which an empty argument, as from a stray comma, means nothing."""
-    if any(expression_of(argument) is MISSING for argument in args):
-        kept = [place for place, each in enumerate(args) if expression_of(each) is not MISSING]
-        args, names = [args[k] for k in kept], names and tuple(names[k] for k in kept)
-    return Dots(_dot_values(args), names if names and any(names) else None)
-
-
-def _default_scope(function: Builtin, plan: Plan, args: Sequence[Any]) -> Environment:
-    """Where a default such as `length(x)` is evaluated."""
-    r: Any = current()
-    package = Environment(r.global_env.parent)
-    if home := next(
-        (home for home in r.namespaces.values() if home.vars.get(function.name) is function), None
-    ):
-        package.vars = home.vars  # it may not be attached
-    scope = Environment(package)
-    for formal, default in function.formals.items():
-        if formal in plan.supplied and args[plan.supplied[formal]] is not MISSING:
-            scope.vars[formal] = args[plan.supplied[formal]]
-        else:
-            scope.vars[formal] = MISSING if default is MISSING else Default(default, scope)
-    return scope
-
-
-def _function_at(x: Value, env: Environment, call: Any, args: Any, place: int | None) -> Function:
-    """The function that an argument stands for. In hot code only the call shows its expression."""
-    if isinstance(x, Function) or place is None:
-        return to_function(x, env)
-    is_as_written = type(call) is Call and len(call.args) == len(args) and DOTS not in call.args
-    has_expression = isinstance(args[place], Promise) or not is_as_written
-    return to_function(x, env, expression_of(args[place]) if has_expression else call.args[place])
-
-
-def _refuse(function: Builtin, formal: str, argument: Any) -> None:
-    """Stop, unless an argument that the body lacks is just the default."""
-    default = function.formals[formal]
-    if is_missing(argument):
-        return
-    if default is not MISSING and _is_closed(default):
-        r = current()
-        expected = r.eval(default, r.base_env)
-        choices = isinstance(default, Call) and default.head == "c"
-        value = simplest(force(argument))
-        if value is expected or (not isinstance(value, RObject) and value == expected):
-            return
-        if choices and isinstance(value, str) and value == default.args[0]:  # type: ignore[union-attr]
-            return
-    raise not_supported(f"argument '{formal}'")
-
-
-def synthetic_call(name: Value, args: Sequence[Any], names: ArgNames) -> Call:
-    """A call for arguments that came from library code, and so were never written."""
-    return Call(name, [expression_of(argument) for argument in args], names)
-
-
-def matched_call(head: Value, formals: Sequence[str], plan: Plan, args: Sequence[Any]) -> Call:
-    """The call with each argument under its formal's full name, in the formals' order."""
-    items: list[tuple[str | None, Any]] = []
-    for formal in formals:
-        if formal == "...":
-            names = plan.dot_names or (None,) * len(plan.dots)
-            items += zip(names, [args[place] for place in plan.dots], strict=True)
-        elif formal in plan.supplied and args[plan.supplied[formal]] is not MISSING:
-            items.append((formal, args[plan.supplied[formal]]))
-    return synthetic_call(head, [value for _, value in items], tuple(name for name, _ in items))
-
-
-def _as_written(call: Call, args: Sequence[Any]) -> Sequence[Any]:
-    """The arguments with `..1`, `..2` for the code that a `...` in the call passed on."""
-    if DOTS not in call.args:
-        return args
-    first, written = call.args.index(DOTS), list(args)
-    for number in range(len(args) - len(call.args) + 1):
-        expr = expression_of(args[first + number])
-        if isinstance(expr, (Call, Symbol)) and expr is not MISSING:
-            written[first + number] = Symbol(f"..{number + 1}")
-    return written
-
-
-def _call_of(function: Builtin, r_call: Any, dispatch: Any, args: Any, names: ArgNames) -> Any:
-    if r_call is None:
-        return synthetic_call(Symbol(function.name), args, names)
-    return method_call(r_call, dispatch)
-
-
+# All that generated code refers to.
+_HELPERS: tuple[Any, ...] = (
+    Dots, Promise, expression_of, force, is_missing, is_object, missing_argument, to_function,
+    arguments.as_written, arguments.call_of, arguments.default_scope, arguments.dot_values,
+    arguments.function_at, arguments.further_arguments, arguments.matched_call, arguments.promise,
+    arguments.promises, arguments.refuse, arguments.required,
+)  # fmt: skip
 _NAMESPACE = Namespace(
-    {
-        "Dots": Dots,
-        "MISSING": MISSING,
-        "Promise": Promise,
-        "READY": _READY,
-        "VECTORS": frozenset(VECTOR_TYPES.values()),
-        "as_written": _as_written,
-        "call_of": _call_of,
-        "default_scope": _default_scope,
-        "dot_values": _dot_values,
-        "expression_of": expression_of,
-        "force": force,
-        "further_arguments": _further_arguments,
-        "function_at": _function_at,
-        "is_missing": is_missing,
-        "matched_call": matched_call,
-        "missing_argument": missing_argument,
-        "promise": _promise,
-        "promises": _promises,
-        "refuse": _refuse,
-        "required": _required,
-        "failed": _failed,
-        "finished": _finished,
-        "is_object": is_object,
-        "to_function": to_function,
-    }
+    {item.__name__: item for item in _HELPERS}
+    | {"MISSING": MISSING, "READY": _READY, "VECTORS": frozenset(VECTOR_TYPES.values())}
+    | {"failed": _failed, "finished": _finished}
 )
 
 
@@ -336,13 +196,13 @@ class _EntryWriter(FunctionWriter):
         if "lazy" in parameter.marks:
             is_literal = not isinstance(expr, (Call, Symbol))
             return (
-                self.constant(_promise(expr))
+                self.constant(arguments.promise(expr))
                 if is_literal
                 else f"{scope}.vars[{self.constant(formal)}]"
             )
         if parameter.base is Function and type(expr) is str:
             return f"to_function({self.constant(expr)}, r.base_env)"
-        if not _is_closed(expr) or (parameter.base is Function and expr is not None):
+        if not arguments.is_closed(expr) or (parameter.base is Function and expr is not None):
             return self.converted(parameter, formal, f"{scope}.get({self.constant(formal)})")
         value = current().eval(expr, current().base_env)
         is_choice = "choice" in parameter.marks or hasattr(parameter.base, "__args__")

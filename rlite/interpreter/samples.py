@@ -34,8 +34,6 @@ class Sample(NamedTuple):
     def is_repeatable(self) -> bool:
         """Whether such a call changes nothing but the random stream, and gives something of use."""
         function = self.function
-        if function.name == "set.seed":
-            return True
         method = (
             function if function.body else current().package_function(f"{function.name}.default")
         )

@@ -1,4 +1,4 @@
-"""Machine code for calls: finding the function, its method, or the rule for a builtin."""
+"""Machine code for calls: finding the function, and for a builtin its rule or an errand."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.compiler import FORMS
 from rlite.interpreter.entries import body_entry
 from rlite.interpreter.native import errands
-from rlite.interpreter.native.closures import Lambda, as_lambda, closure_call, formals_of, matched
+from rlite.interpreter.native.closures import Lambda, closure_call, formals_of, matched
 from rlite.interpreter.native.containers import column_names, unwrapped
 from rlite.interpreter.native.layout import RestartError
+from rlite.interpreter.native.methods import method_call
 from rlite.interpreter.native.operands import (
     DOUBLE,
     INTEGER,
@@ -26,7 +27,6 @@ from rlite.runtime.evaluator import current
 from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol
 
 if TYPE_CHECKING:
-    from rlite.interpreter.native.expressions import Expressions
     from rlite.interpreter.native.statements import Statements
 
 _LAZY_IN_ORDER = ("ifelse", "stopifnot", "cbind", "rbind")
@@ -34,28 +34,12 @@ _OF_ELEMENTS = """length seq_along sample sum mean sd median min max as.double a
     apply rowSums colSums rowMeans colMeans""".split()
 _OF_COLUMNS = ("cor", "cov", "var", "colSums", "colMeans")
 GUARDS = ("tryCatch", "try", "withCallingHandlers", "suppressWarnings", "suppressMessages")
-_NUMBER_CLASSES = (
-    "default",
-    "numeric",
-    "double",
-    "integer",
-    "logical",
-    "character",
-    "matrix",
-    "array",
-)
-
+_NUMBER_CLASSES = "default numeric double integer logical character matrix array".split()
 
 # How each builtin is written: the formals that machine code takes, and a function of the writer,
 # the builtin's name and an expression for each formal.
 RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
-WITHIN_OTHERS = (
-    "rm",
-    "factor",
-    "split",
-    "UseMethod",
-    "Recall",
-)  # have no rule of their own
+WITHIN_OTHERS = ("rm", "factor", "split", "UseMethod", "Recall")  # have no rule of their own
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -130,31 +114,36 @@ def arguments_of(w: Statements, expr: Call, signature: str) -> dict[str, Any]:
 def call(w: Any, written: Call) -> Any:
     function, expr = callee(w, written.function), _spliced(w, written)
     if isinstance(function.value, (Closure, Lambda)):
-        return closure_call(w, *_method(w, function, expr))
+        return closure_call(w, *method_call(w, function, expr))
     name = name_of(function.value)
     if name in FORMS and syntax_of(form := Call(Symbol(name), expr.args, expr.names)):
         return w.value(form)
     if type(function.value) is Builtin and function.value.body is None:
         for each in _NUMBER_CLASSES:
             w.shared.require_unbound(f"{name}.{each}")
-    first, sent = len(w.shared.effectful), w.shared.facts.errands
-    may_send = errands.is_possible(written, function.value)
-    if may_send and (name not in RULES or written in sent):
-        result = errands.send(w, written, expr)
-    else:
-        try:
-            result = _by_rule(w, name, expr)
-        except UnsupportedError as error:
-            if not may_send or any(id(arg) in map(id, error.within) for arg in expr.args):
-                raise
-            sent.add(written)
-            raise RestartError from None
+    first = len(w.shared.effectful)
+    result = _builtin_call(w, function.value, written, expr)
     places = {id(arg): place for place, arg in enumerate(expr.args)}
     order = [places[id(each)] for each in w.shared.effectful[first:] if id(each) in places]
     is_builtin = type(function.value) is Builtin
     if len(order) > 1 and is_builtin and not _is_in_order(function.value, expr, order):
         raise UnsupportedError
     return result
+
+
+def _builtin_call(w: Any, function: Any, written: Call, expr: Call) -> Any:
+    name, sent = name_of(function), w.shared.facts.errands
+    may_send = errands.is_possible(written, function)
+    if may_send and (name not in RULES or written in sent):
+        return errands.send(w, written, expr)
+    try:
+        return _by_rule(w, name, expr)
+    except UnsupportedError as error:
+        is_in_argument = not {*map(id, expr.args)}.isdisjoint(map(id, error.within))
+        if is_in_argument or not may_send:
+            raise
+        sent.add(written)
+        raise RestartError from None
 
 
 def _plain(w: Any, name: str, expr: Any) -> Any:
@@ -186,32 +175,3 @@ def _is_in_order(function: Builtin, expr: Call, places: list[int]) -> bool:
         return places == sorted(places)
     order = body_entry(function, [None] * len(expr.args), expr.names, False).order
     return places == [place for place in order if place in places]
-
-
-def _method(w: Statements, function: Known, expr: Call) -> tuple[Known, Call]:
-    """For a generic that only calls `UseMethod` on a list, its method and the call to give that."""
-    body = as_lambda(function).body
-    while syntax_of(body) == "{" and len(body.args) == 1:
-        body = body.args[0]
-    if getattr(body, "head", None) != "UseMethod":
-        return function, expr
-    w.shared.require_unbound("UseMethod")
-    first = expr.names and expr.names[0]
-    formal = next(iter(as_lambda(function).formals), "")
-    is_first = first == formal or not (
-        first or any(formal.startswith(n) for n in expr.names or () if n)
-    )
-    is_plain = len(body.args) == 1 and expr.args and is_first
-    x = w.value(expr.args[0]) if is_plain and type(body.args[0]) is str else None
-    for each in getattr(x.value, "classes", ()) if isinstance(x, Known) else ():
-        if Symbol(name := f"{body.args[0]}.{each}").shadowed or current().package_function(name):
-            return w.function_named(name), Call(expr.function, (x, *expr.args[1:]), expr.names)
-        w.shared.require_unbound(name)
-    raise UnsupportedError
-
-
-def operator_method(w: Expressions, op: str, values: list[Any]) -> Known | None:
-    """The closure for an operator, if all the operands that are lists have the same classes."""
-    classes = {getattr(x.value, "classes", ()) for x in values if isinstance(x, Known)}
-    first = classes.pop()[:1] if len(classes) == 1 else ()
-    return w.function_named(name) if first and Symbol(name := f"{op}.{first[0]}").shadowed else None

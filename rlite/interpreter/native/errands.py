@@ -1,18 +1,15 @@
 """Calls of builtins that have no rule, which a running program hands to the evaluator.
 
 The program may give up later in the same statement, which is then run again. So an errand must
-leave no trace: one that prints, signals anything or calls a closure makes the program give up.
+leave no trace: one that prints, signals or calls a closure makes it give up (`messenger.py`).
 """
 
 from __future__ import annotations
 
-import ctypes
-from collections.abc import Callable, Generator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.builtin import Builtin
-from rlite.interpreter.conditions import Handler
 from rlite.interpreter.dispatch import call_builtin, strict_entry
 from rlite.interpreter.native import layout
 from rlite.interpreter.native.containers import Outcome, elements
@@ -22,8 +19,6 @@ from rlite.interpreter.native.operands import (
     DOUBLE,
     FRAME,
     LOGICAL,
-    NO_NAMES,
-    NULL,
     STORE_WORDS,
     UNTRACKED,
     Form,
@@ -34,28 +29,21 @@ from rlite.interpreter.native.operands import (
     UnsupportedError,
     form_of,
 )
-from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.samples import shortened
-from rlite.runtime.environment import UNBOUND, Binding, Environment, Promise
-from rlite.runtime.errors import Unwind
-from rlite.runtime.seed import SEED
-from rlite.runtime.values import DOTS, Call, RList, Symbol, Value, length
+from rlite.runtime.environment import Environment, Promise
+from rlite.runtime.values import Call, RList, Symbol, Value, length
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
     from rlite.interpreter.native.exchange import Exchange
     from rlite.interpreter.native.expressions import Expressions
 
-_Callback = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _FUNCTIONS_PASSED = frozenset("sum mean median sd var min max prod length + - * /".split())
 
 
 def is_possible(call: Call, function: Any) -> bool:
     sample = call.sample
-    if sample is None or sample.function is not function or not sample.is_repeatable():
-        return False
-    # Giving up could not take back a change of generator.
-    return function.name != "set.seed" or (len(call.args) == 1 and DOTS not in call.args)
+    return sample is not None and sample.function is function and sample.is_repeatable()
 
 
 def _labels(x: RList) -> tuple[list[str], tuple[str, ...]]:
@@ -68,8 +56,7 @@ class Errand:
     def __init__(self, written: Call, call: Call) -> None:
         """`call` is the one that was `written`, with its dots spelt out."""
         self.written, self.call = written, call
-        self.function, self.model, _, draws = written.sample
-        self.draws = draws or self.function.name == "set.seed"
+        self.function, self.model, _, self.draws = written.sample
         self.constants: list[Value] = list(call.args)
         self.inputs: list[tuple[int, int, Form]] = []  # each argument's place, store and form
         self.outputs: dict[int | None, Variable] = {}  # by its place, if the result is a list
@@ -109,72 +96,6 @@ class Errand:
                     self.learn(value=shortened(x))
                 return False
         return True
-
-
-class _Forbidden(Binding):
-    """Stands for the random stream while an errand runs that is not expected to draw."""
-
-    def read(self, env: Environment, name: str) -> Any:
-        raise Unwind(SEED, None)
-
-
-def _refuse(*_: object) -> None:
-    raise Unwind(None, None)
-
-
-_FORBIDDEN, _HANDLERS = _Forbidden(), ([Handler("condition", _refuse)],)
-
-
-class Messenger:
-    """The evaluator's side of a program's errands."""
-
-    def __init__(self, errands: list[Errand], exchange: Exchange) -> None:
-        self.errands, self.exchange = errands, exchange
-        self.env = Environment(None)  # in which an argument that is taken as code can only fail
-        self.session: Any = None  # the evaluator, the cursor and the seed, while the program runs
-        next(rounds := self._rounds())
-        self.callback = _Callback(rounds.send)
-        self.address = ctypes.cast(self.callback, ctypes.c_void_p).value or 0
-
-    def _rounds(self) -> Generator[bool, int, None]:
-        """A generator, as Ctrl-C would strike a function on entry, before any `try`."""
-        is_done = False
-        while True:
-            try:
-                number = yield is_done
-                is_done = self.session is not None and self._run(self.errands[number])
-            except (Exception, Unwind) as refusal:
-                is_done = False
-                if getattr(refusal, "target", None) == SEED:
-                    self.errands[number].learn(draws=True)
-            except KeyboardInterrupt:
-                is_done, self.session[0].interrupted.value = False, 1
-
-    def _run(self, errand: Errand) -> bool:
-        r, cursor, seed = self.session
-        if not errand.draws:
-            return errand.deliver(errand.result(r, self.env, self.exchange), self.exchange)
-        paused, r.global_env.vars[SEED] = cursor.pause(), seed
-        try:
-            return errand.deliver(errand.result(r, self.env, self.exchange), self.exchange)
-        finally:
-            r.global_env.vars[SEED] = _FORBIDDEN
-            cursor.resume(*paused)
-
-    def during(self, r: Machine, cursor: Any, run: Callable[[], int]) -> int:
-        """Run the program, with the session closed to all that an errand must not do."""
-        variables, out = r.global_env.vars, r.out
-        seed = variables.get(SEED, UNBOUND)
-        usual = r.handlers, r.max_depth, out.sinks, out.error_sinks
-        try:
-            self.session, variables[SEED] = (r, cursor, seed), _FORBIDDEN
-            r.handlers, r.max_depth, out.sinks, out.error_sinks = _HANDLERS, 0, [_refuse], [_refuse]
-            return run()
-        finally:
-            r.handlers, r.max_depth, out.sinks, out.error_sinks = usual
-            self.session, variables[SEED] = None, seed
-            if seed is UNBOUND:
-                del variables[SEED]
 
 
 def _form(x: Value) -> Form | None:
@@ -233,8 +154,6 @@ def send(w: Expressions, written: Call, call: Call) -> Any:
     shared.errands.append(errand)
     callback = w.load("ptr", w.word(layout.ERRANDS_ADDRESS))
     w.check("ne", w.emit(f"call i64 {callback}(i64 {len(shared.errands) - 1})"), "0")
-    if errand.model is None:
-        return Scalar(ZERO, NULL, NO_NAMES)
     if type(errand.model) is not RList:
         return _output(w, errand, None)
     names, classes = _labels(errand.model)

@@ -7,9 +7,11 @@ from functools import partial, reduce
 from typing import Any
 
 from rlite.interpreter.native import calls, closures, complex_numbers, subscripts
+from rlite.interpreter.native.assigning import Assigning
 from rlite.interpreter.native.boxes import is_list
 from rlite.interpreter.native.conversion import SCALAR_TAGS, Coding, identity, vector_form
 from rlite.interpreter.native.emitter import FALSE, TRUE, literal
+from rlite.interpreter.native.methods import operator_method
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
@@ -32,7 +34,6 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.promises import Postponed
-from rlite.interpreter.native.variables import Variables
 from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.arithmetic import COMPARISON
@@ -41,7 +42,7 @@ from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, 
 NOTHING = Scalar(ZERO, NULL)
 
 
-class Expressions(Variables):
+class Expressions(Assigning):
     """An operand may stand in place of an expression."""
 
     def value(self, expr: Any) -> Any:
@@ -246,7 +247,7 @@ class Expressions(Variables):
         if op in KERNELS or op == "!":
             operation = self.unary if len(args) == 1 else self.binary
             values = [self.unchecked(arg) for arg in args]
-            if (method := calls.operator_method(self, op, values)) is not None:
+            if (method := operator_method(self, op, values)) is not None:
                 return self.value(call_of(method, *values))
             if any(isinstance(x, Known) for x in values):
                 return complex_numbers.arithmetic(self, op, values)

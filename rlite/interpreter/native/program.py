@@ -17,9 +17,9 @@ import numpy as np
 from rlite.estimation.kernels import in_background
 from rlite.estimation.native.cursor import lent
 from rlite.interpreter.native import layout
-from rlite.interpreter.native.errands import Messenger
 from rlite.interpreter.native.exchange import Exchange
 from rlite.interpreter.native.layout import Facts, Layout, RestartError
+from rlite.interpreter.native.messenger import Messenger
 from rlite.interpreter.native.operands import UnsupportedError
 from rlite.interpreter.native.outermost import Exit, Outermost
 from rlite.interpreter.native.places import Finder

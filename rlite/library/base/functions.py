@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.interpreter.entries import matched_call
+from rlite.interpreter.arguments import matched_call
 from rlite.interpreter.matching import match_arguments, match_choice
 from rlite.interpreter.parameters import choice_converter
 from rlite.interpreter.sites import dot_element, dot_number, dots_of, supplied_arguments
