@@ -102,8 +102,14 @@ def listing() -> str:
 
 
 def known_builtins() -> str:
-    importlib.import_module("rlite.interpreter.native.outermost")  # and so all the rules
-    return "".join(f"{name}\n" for name in sorted({*calls.RULES, *calls.WITHIN_OTHERS}))
+    """A line for each module with rules for machine code: its name, and then the builtins'."""
+    importlib.import_module(f"{calls.__package__}.outermost")
+    for path in sorted(KNOWN_FILE.with_suffix("").glob("[!_]*.py")):
+        importlib.import_module(f"{calls.__package__}.builtins.{path.stem}")
+    modules = {"calls": [*calls.WITHIN_OTHERS]}
+    for name, (_, rule) in calls.RULES.items():
+        modules.setdefault(rule.__module__.removeprefix(f"{calls.__package__}."), []).append(name)
+    return "".join(f"{key} {' '.join(sorted(names))}\n" for key, names in sorted(modules.items()))
 
 
 def main(arguments: list[str]) -> int:

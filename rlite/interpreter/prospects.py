@@ -33,8 +33,10 @@ _DECIDING = ("if", "switch", "&&", "||", "ifelse")  # only their first argument 
 
 
 @cache
-def _known() -> frozenset[str]:
-    return frozenset(KNOWN_FILE.read_text(encoding="utf-8").split())
+def known_builtins() -> dict[str, str]:
+    """Those that machine code takes, each with the module of `native` that does so."""
+    lines = KNOWN_FILE.read_text(encoding="utf-8").splitlines()
+    return {name: module for module, *names in map(str.split, lines) for name in names}
 
 
 class _Survey:
@@ -63,7 +65,7 @@ class _Survey:
             self.repeats |= function is None
             self.enter(function, is_sure)
             is_sure &= type(function) is Builtin
-            if is_sure and function.name not in _known():
+            if is_sure and function.name not in known_builtins():
                 self.errands += 1
                 self.is_blocked |= not (expr.sample and expr.sample.is_repeatable())
         goes_on = head not in ("return", "break", "next")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,6 +22,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.subscripts import measured
+from rlite.interpreter.prospects import known_builtins
 from rlite.interpreter.sites import exported_function
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.evaluator import current
@@ -39,7 +41,7 @@ _NUMBER_CLASSES = "default numeric double integer logical character matrix array
 # How each builtin is written: the formals that machine code takes, and a function of the writer,
 # the builtin's name and an expression for each formal.
 RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
-WITHIN_OTHERS = ("rm", "factor", "split", "UseMethod", "Recall")  # have no rule of their own
+WITHIN_OTHERS = ("rm", "split", "UseMethod", "Recall")  # have no rule of their own
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -134,7 +136,7 @@ def call(w: Any, written: Call) -> Any:
 def _builtin_call(w: Any, function: Any, written: Call, expr: Call) -> Any:
     name, sent = name_of(function), w.shared.facts.errands
     may_send = errands.is_possible(written, function)
-    if may_send and (name not in RULES or written in sent):
+    if may_send and (name not in known_builtins() or written in sent):
         return errands.send(w, written, expr)
     try:
         return _by_rule(w, name, expr)
@@ -160,6 +162,8 @@ def _plain(w: Any, name: str, expr: Any) -> Any:
 
 
 def _by_rule(w: Any, name: str | None, expr: Call) -> Any:
+    if name not in RULES and name in known_builtins():
+        importlib.import_module(f"{__package__}.{known_builtins()[name]}")
     if name not in RULES:
         raise UnsupportedError
     if (name in _OF_ELEMENTS and expr.args) or (name in _OF_COLUMNS and len(expr.args) == 1):

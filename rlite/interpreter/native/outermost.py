@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rlite.estimation.native.cursor import MARK
 from rlite.interpreter.mapping import KEEP
-from rlite.interpreter.native import builtins, layout  # noqa: F401 - it declares the rules
+from rlite.interpreter.native import layout
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.expressions import NOTHING
 from rlite.interpreter.native.journals import write_checkpoint

@@ -23,6 +23,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.operators import KERNELS
+from rlite.interpreter.prospects import known_builtins
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.evaluator import current
@@ -70,7 +71,7 @@ def _is_held_back(w: Statements, expr: Any) -> bool:
     if (op := syntax_of(expr)) == "[" and type(expr.args[0]) is Symbol and MISSING in expr.args:
         return is_frame(getattr(w.value(expr.args[0]), "value", None))
     name = op or (calls.builtin_name(w, expr) if expr.head else None)
-    if name and not op and name not in calls.RULES and expr.sample:
+    if name and not op and name not in known_builtins() and expr.sample:
         return type(expr.sample.value) is RList and not expr.sample.draws  # an errand
     is_step = name in (*_STEPS, *KERNELS, "(", "[", "$")
     return name in (*_SOURCES, *_BY_NAME) or (
