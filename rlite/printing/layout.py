@@ -13,7 +13,7 @@ from rlite.printing.cells import Style, cells, label_cells
 from rlite.printing.text import counted, display_width, pad_all, widest
 from rlite.runtime.attributes import names_of
 from rlite.runtime.number_text import layout_deciders
-from rlite.runtime.values import Array, Character, Double, Integer, Logical, RList, Vector
+from rlite.runtime.values import Array, Character, Complex, Double, Integer, Logical, RList, Vector
 
 _OMITTED = " [ reached 'max' / getOption(\"max.print\") -- omitted {} ]"
 
@@ -22,14 +22,16 @@ def _is_left_aligned(x: Vector, style: Style) -> bool:
     return isinstance(x, (Character, RList)) and not style.right
 
 
-def _labelled_lines(names: list[str], texts: list[str], style: Style) -> Iterator[str]:
+def _labelled_lines(
+    names: list[str], texts: list[str], style: Style, has_last_gap: bool
+) -> Iterator[str]:
     count, gap = len(texts), " " * style.gap
     both = pad_all(names + texts)
     per_line = max(style.width // (display_width(both[0]) + style.gap), 1)
     for start in range(0, count, per_line):
         end = min(start + per_line, count)
         yield gap.join(both[start:end]) + gap
-        yield gap.join(both[count + start : count + end]) + gap
+        yield gap.join(both[count + start : count + end]) + gap * has_last_gap
 
 
 def _indexed_lines(texts: list[str], justify: str, style: Style) -> Iterator[str]:
@@ -54,7 +56,8 @@ def vector_lines(x: Vector, style: Style) -> Iterator[str]:
     else:
         if (titles := names_of(x.attr("dimnames"))) is not None:
             yield titles[0]
-        yield from _labelled_lines(label_cells(names[:shown]), texts, style)
+        labels = label_cells(names[:shown])
+        yield from _labelled_lines(labels, texts, style, not isinstance(x, Complex))
     if shown < len(x):
         yield _OMITTED.format(f"{len(x) - shown} entries")
 

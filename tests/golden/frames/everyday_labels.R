@@ -12,6 +12,8 @@ summary(as.table(c(a = 1L, b = NA)))
 wide <- data.frame(id = 1:2, a1 = 1:2, a2 = 3:4)
 str(reshape(wide, varying = 2:3, v.names = "a", direction = "long"))
 
+c(a = 1i, b = NA)
+
 options(OutDec = ",")
 as.character(2.5)
 table(c(0.5, 1.5, 1.5))
