@@ -109,6 +109,7 @@ def ldahist(
     breaks: Doubles | None,
     xlim: Value | Missing,
     ymax: float,
+    width: float | None,
     type: Choice,
     sep: bool | Missing,
     col: Value,
@@ -125,8 +126,9 @@ def ldahist(
         for i, name in enumerate(levels_of(factor))
     }
     bars = {name: _heights(values, edges) for name, values in groups.items() if len(values)}
+    smoothing = {"bw": "SJ"} if width is None else {"width": width}
     curves = {
-        name: r.call("density", groups[name], bw="SJ") for name in bars if type != "histogram"
+        name: r.call("density", groups[name], **smoothing) for name in bars if type != "histogram"
     }
     top = max(
         ymax, *map(np.max, bars.values()), *(as_doubles(c["y"]).max() for c in curves.values())

@@ -65,16 +65,21 @@ def marginal_model_plot(r: Evaluator, model: Value, variable: Lazy | None, dots:
 
 
 @builtin(
-    'mmps(model, fitted = TRUE, layout = NULL, main = "Marginal Model Plots", ..., terms, groups)',
+    'mmps(model, terms = ~., fitted = TRUE, layout = NULL, main = "Marginal Model Plots", ...,'
+    " groups)",
     visible=False,
     aliases=("marginalModelPlots",),
 )
 def marginal_model_plots(
-    r: Evaluator, model: Value, fitted: bool, layout: Value, main: Value, dots: Dots
+    r: Evaluator, model: Value, terms: Value, fitted: bool, layout: Value, main: Value, dots: Dots
 ) -> None:
     """Against each predictor, a smooth of the response and one of the fit; they should agree."""
     fit = without_padding(model).object
-    columns = r.call("model.frame", fit).items()[1:]
+    frame = r.call("model.frame", fit)
+    wanted = as_strings(r.call("labels", r.call("terms", r.call("update", fit["terms"], terms))))
+    if absent := [name for name in wanted if ":" not in name and name not in frame]:
+        raise RError(f"'{absent[0]}' is not a predictor of the model")
+    columns = [(name, x) for name, x in frame.items() if name in wanted]
     across = {name: as_doubles(x) for name, x in columns if is_numeric(x) and dim_of(x) is None}
     across |= {"Fitted values": as_doubles(r.call("predict", fit))} if fitted else {}
     with panels(r, len(across), layout, main):

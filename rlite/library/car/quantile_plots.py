@@ -20,6 +20,7 @@ from rlite.library.api import (
     Lazy,
     Missing,
     Quoted,
+    RError,
     Value,
     generic,
     method,
@@ -106,6 +107,8 @@ def qq_plot(
         options = {"envelope": envelope, "line": line, "id": id, "grid": grid, "lwd": lwd}
         settings = with_defaults(dots, distribution=distribution, col_lines=col_lines, **options)
         return _by_group(r, (x.text, x.force()), (groups.text, groups.force()), layout, settings)
+    if isinstance(x.force(), RList):
+        raise RError("'x' must be a numeric vector, not a list or data frame")
     values, names = numbers(x.force()), names_of(x.force())
     known = np.flatnonzero(~np.isnan(values))
     order = known[stable_order(values[known])]

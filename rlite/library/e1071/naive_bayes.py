@@ -83,7 +83,7 @@ def _fit(x: RList, y: Value, name: str, laplace: float, call: Call) -> Value:
             from_array(counts, shape_attrs(counts.shape, [levels], [name])), "class", "table"
         ),
         "tables": tables,
-        "levels": logicals([False, True]) if isinstance(y, Logical) else strings(levels),
+        "levels": strings(levels),
         "isnumeric": logicals(list(map(is_numeric, x)), x.names),
         "call": call,
     }
@@ -186,4 +186,4 @@ def predict_naive_bayes(
         weights = np.exp(logs - logs.max(axis=1, keepdims=True))
         return matrix(weights / weights.sum(axis=1, keepdims=True), None, as_strings(levels))
     best = np.nan_to_num(logs, nan=-np.inf).argmax(axis=1)
-    return logicals(best) if isinstance(levels, Logical) else make_factor(best, as_strings(levels))
+    return make_factor(best, as_strings(levels))

@@ -4,3 +4,6 @@ for (type in c("C", "nu-c", "one", "eps", "nu-r")) for (kernel in c("linear", "p
   shown <- capture.output(svm(mtcars["wt"], y, type = type, kernel = kernel))
   cat(type, kernel, grep("^ +[a-z.0]+:", shown, value = TRUE), "\n")
 }
+
+answers <- data.frame(x = c(1, 2, 3, 7, 8, 9), y = rep(c(FALSE, TRUE), each = 3))
+predict(naiveBayes(y ~ x, answers), answers)
