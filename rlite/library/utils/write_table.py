@@ -18,7 +18,7 @@ from rlite.runtime.attributes import dim_of, is_object
 from rlite.runtime.build import boxed, filled, strings
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.factors import is_factor
+from rlite.runtime.factors import is_factor, levels_of
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.letters import NUL, JoinedText
 from rlite.runtime.subset import take
@@ -56,6 +56,11 @@ def _written(column: Vector, inner_quote: str | None, form: RowFormat) -> Atomic
     """Plain numbers as they are, and any other column as text; in quotes, given an inner one."""
     if isinstance(column, (Integer, Double)) and _is_plain(column):
         return column
+    if isinstance(column, Integer) and is_factor(column):  # each level is quoted just once
+        levels = _written(
+            Character(np.append(np.array([None]), levels_of(column))), inner_quote, form
+        )
+        return take(levels, np.maximum(column.data, 0))
     if isinstance(column, RList) and _is_plain(column):
         raise RError("unimplemented type 'list' in 'EncodeElement'")
     if isinstance(column, Logical) and _is_plain(column):
