@@ -54,7 +54,7 @@ def _split(r: Machine, name: str) -> tuple[str, str] | None:
 def _is_generic(r: Machine, name: str) -> bool:
     function = r.method_named(name, r.global_env)
     if isinstance(function, Closure):
-        return "UseMethod" in r.deparse(function.definition.body)
+        return name in r.state(Generics) or "UseMethod" in r.deparse(function.definition.body)
     is_internal = isinstance(function, Builtin) and (function.body is None or function.dispatch)
     return bool(is_internal) or name in _GROUPS or (bool(function) and not name[0].isalpha())
 
