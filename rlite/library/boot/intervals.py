@@ -29,7 +29,7 @@ from rlite.library.api import (
 from rlite.library.base.formatting import format_numbers
 from rlite.library.boot.resampling import evaluator, plan_of, strata_codes
 from rlite.library.stats.htest import joined
-from rlite.runtime.attributes import attr
+from rlite.runtime.attributes import attr, names_of
 from rlite.runtime.build import doubles, from_array, matrix, named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
@@ -222,7 +222,8 @@ def boot_ci(
             kind, float(mapped(h, t0)), mapped(h, t), variances, chances, influence
         )
         rows = np.column_stack((conf, *([] if ranks is None else [ranks]), mapped(hinv, ends)))
-        parts[kind] = matrix(rows, None, ["conf", *[""] * (rows.shape[1] - 1)])
+        names = names_of(shown) if kind == "normal" and len(rows) == 1 else None
+        parts[kind] = matrix(rows, names, ["conf", *[""] * (rows.shape[1] - 1)])
     return named_list(parts, "bootci")
 
 

@@ -40,7 +40,7 @@ from rlite.library.stats.lm_anova import f_p_values
 from rlite.library.stats.manova import Test, error_products
 from rlite.printing.text import plural
 from rlite.runtime.attributes import inherits, is_numeric
-from rlite.runtime.build import doubles, matrix, named_list, numbered
+from rlite.runtime.build import class_attr, doubles, matrix, named_list, numbered
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import Array, RList
 
@@ -257,7 +257,9 @@ def _univariate(x: RList) -> dict[str, Value]:
         "sphericity.tests": (spherical, ("Test statistic", "p-value")),
     }
     return {
-        name: matrix(np.array(list(table.values())).reshape(-1, len(columns)), list(table), columns)
+        name: matrix(
+            np.array(list(table.values())).reshape(-1, len(columns)), list(table), columns
+        ).with_attrs({"class": class_attr("anova") if name.endswith("tests") else None})
         for name, (table, columns) in tables.items()
     }
 

@@ -14,3 +14,8 @@ confint(replicates, level = c(0.68, 0.9), type = "perc")
 
 series <- arima(lh, c(2, 0, 0))
 linearHypothesis(series, "ar1 = ar2")
+
+scores <- lm(cbind(pre.1, pre.2, pre.3) ~ gender, OBrienKaiser)
+within <- summary(Anova(scores, idata = data.frame(time = gl(3, 1)), idesign = ~time))
+within$univariate.tests
+within$sphericity.tests
