@@ -126,6 +126,8 @@ def tune(
     train_x: Value,
     train_y: Value,
     data: Value,
+    validation_x: Value,
+    validation_y: Value,
     ranges: RList,
     predict_func: Function,
     tunecontrol: RList,
@@ -134,9 +136,17 @@ def tune(
     """Try every combination of the settings in `ranges`, and refit with the best."""
     is_formula = inherits(train_x, "formula")
     inputs = (data if length(data) else model_frame(r, train_x)) if is_formula else train_x
-    y = model_response(model_frame(r, train_x, inputs, na_action=None)) if is_formula else train_y
+
+    def response(rows: Value, given: Value) -> Value:
+        return (
+            model_response(model_frame(r, train_x, rows, na_action=None)) if is_formula else given
+        )
+
+    y = response(inputs, train_y)
     everything = np.arange(row_count(inputs))
     splits, sampling = _training_sets(r, len(everything), tunecontrol)
+    is_validated = validation_x is not None and tunecontrol["sampling"] == "fix"
+    splits = [everything] if is_validated else splits
     grid = r.call("expand.grid", ranges) if len(ranges) else make_frame({"dummyparameter": 0.0})
 
     def settings_at(setting: int) -> Dots:
@@ -148,6 +158,8 @@ def tune(
         return Dots([train_x, x], (None, "data")) if is_formula else Dots([x, _rows(r, y, rows)])
 
     def fold(rows: Array) -> tuple[Dots, Value, Value]:
+        if is_validated:
+            return training_data(rows), validation_x, response(validation_x, validation_y)
         held = (np.bincount(rows, minlength=len(everything)) == 0).nonzero()[0]
         return training_data(rows), _rows(r, inputs, held), _rows(r, y, held)
 
