@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 import numpy as np
 
 from rlite.estimation.extremes import present
@@ -82,9 +84,19 @@ def print_boot(r: Evaluator, x: RList, digits: int, index: Integers | Missing) -
     visible=False,
 )
 def plot_boot(
-    r: Evaluator, x: RList, index: int, t0: Value, t: Value, nclass: int | None, dots: Dots
+    r: Evaluator,
+    x: RList,
+    index: int,
+    t0: Value,
+    t: Value,
+    nclass: int | None,
+    qdist: Literal["norm", "chisq"],
+    df: float | None,
+    dots: Dots,
 ) -> Value:
-    """A histogram and a normal quantile plot of the replicates of one statistic."""
+    """A histogram and a quantile plot of the replicates of one statistic."""
+    if qdist == "chisq" and df is None:
+        raise RError("a chi-squared quantile plot needs 'df'")
     if t is None:
         t = r.call("[", x["t"], MISSING, index)
         t0 = r.call("[", x["t0"], index) if t0 is None else t0
@@ -94,8 +106,14 @@ def plot_boot(
         bars = min(max(len(values) // 25, 10), 100) if nclass is None else nclass
         r.call("hist", values, breaks=bars, freq=False, xlab="t*", main="Histogram of t")
         r.call("abline", v=t0, lty=2)
-        r.call("qqnorm", values, dots, main="", xlab="Quantiles of Standard Normal", ylab="t*")
-        r.call("abline", values.mean(), values.std(ddof=1), lty=2)
+        if qdist == "norm":
+            r.call("qqnorm", values, dots, main="", xlab="Quantiles of Standard Normal", ylab="t*")
+            r.call("abline", values.mean(), values.std(ddof=1), lty=2)
+        else:
+            expected = r.call("qchisq", np.arange(1, len(values) + 1) / (len(values) + 1), df)
+            title = f"Quantiles of Chi-squared({joined(df)})"
+            r.call("qqplot", expected, values, dots, xlab=title, ylab="t*")
+            r.call("abline", 0, 1, lty=2)
     finally:
         r.call("par", before)
     return x

@@ -21,11 +21,13 @@ from rlite.library.api import (
     builtin,
     not_supported,
 )
-from rlite.library.car.drawing import LINE, scatter
+from rlite.library.car.drawing import LINE, PALETTE, exported, scatter
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.model_generics import chosen_coefficients
 from rlite.library.stats.samples import complete_pairs, numbers
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import matrix, string_array
+from rlite.runtime.build import integers, matrix, named_list, string_array
+from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.number_text import number_text
 from rlite.runtime.values import Array
 
@@ -95,8 +97,20 @@ def ellipse(
     return _listed(outlines, np.ones(1))
 
 
+def _data_outlines(
+    r: Evaluator, points: Array, levels: Array, segments: int, is_robust: bool
+) -> tuple[Array, list[Array]]:
+    """The centre of a (2, n) cloud, and an ellipse about it for each level."""
+    centre, shape = points.mean(axis=1), np.cov(points)
+    if is_robust:
+        fit = r.call(exported(r, "MASS", "cov.trob"), points.T)
+        centre, shape = as_doubles(fit["center"]), as_columns(fit["cov"])
+    radii = np.sqrt(2 * qf(levels, 2, points.shape[1] - 1))
+    return centre, [outline(centre, shape, radius, segments) for radius in radii]
+
+
 @builtin(
-    'dataEllipse(x, y, groups, weights, log = "", levels = c(0.5, 0.95), draw = TRUE,'
+    'dataEllipse(x, y, groups = NULL, weights, log = "", levels = c(0.5, 0.95), draw = TRUE,'
     " plot.points = draw, add = !plot.points, segments = 51, robust = FALSE, ...)",
     visible=False,
 )
@@ -109,6 +123,8 @@ def data_ellipse(
     plot_points: bool,
     add: bool,
     segments: Count,
+    groups: Value,
+    robust: bool,
     dots: Dots,
 ) -> Any:
     """Ellipses that hold given shares of two variables, if they are jointly normal."""
@@ -121,25 +137,24 @@ def data_ellipse(
     )
     if len(columns) != 2:
         raise RError("x and y must be vectors, or x must be a 2 column matrix")
-    points = np.array(complete_pairs(*columns))
-    centre, radii = points.mean(axis=1), np.sqrt(2 * qf(levels, 2, points.shape[1] - 1))
-    outlines = [outline(centre, np.cov(points), radius, segments) for radius in radii]
+    rows = integers(range(len(columns[0])))
+    parts = [("", rows)] if groups is None else r.call("split", rows, groups, drop=True).items()
+    clouds = [np.array(complete_pairs(*(c[as_integers(at)] for c in columns))) for _, at in parts]
+    shapes = [_data_outlines(r, points, levels, segments, robust) for points in clouds]
     if draw and not add:
-        across, up = np.vstack((points.T, *outlines)).T
-        scatter(
-            r,
-            across,
-            up,
-            _settings(dots),
-            type="n",
-            xlab=x.text,
-            ylab=y.text if y else "",
-        )
-    if draw and plot_points:
-        r.call("points", *points, pch=dots.get("pch", 1))
-    if draw:
-        _draw(r, centre, outlines, dots, False)
-    return _listed(outlines, levels)
+        corners = [*(points.T for points in clouds), *(o for _, each in shapes for o in each)]
+        titles = {"xlab": x.text, "ylab": y.text if y else ""}
+        across, up = np.vstack(corners).T
+        scatter(r, across, up, _settings(dots), True, type="n", **titles)
+    for place, (centre, outlines) in enumerate(shapes if draw else ()):
+        colour = {} if groups is None else {"col": PALETTE[1 + place % (len(PALETTE) - 1)]}
+        if plot_points:
+            r.call("points", *clouds[place], pch=dots.get("pch", place + 1), **colour)
+        _draw(r, centre, outlines, with_defaults(dots, **colour), False)
+    found = [_listed(outlines, levels) for _, outlines in shapes]
+    if groups is None:
+        return found[0]
+    return named_list({name: each for (name, _), each in zip(parts, found, strict=True)})
 
 
 @builtin(

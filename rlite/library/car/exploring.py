@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -145,22 +145,37 @@ def adaptive_kernel(r: Evaluator, call: MatchedCall, x: Lazy, bw: Value, adjust:
     )
 
 
+def _fixed_density(r: Evaluator, x: Array, bw: Value, adjust: float) -> dict[str, Any]:
+    curve = r.call("density", x, bw=bw, adjust=adjust)
+    return {axis: as_doubles(curve[axis]) for axis in "xy"}
+
+
 @builtin(
-    'densityPlot(x, g = NULL, data = NULL, bw = "nrd0", adjust = 1, rug = TRUE, ...,'
+    "densityPlot(x, g = NULL, data = NULL, bw = NULL, adjust = 1, rug = TRUE, ...,"
     ' method = "adaptive", kernel, normalize = FALSE, subset)',
     visible=False,
 )
 def density_plot(
-    r: Evaluator, x: Lazy, g: Value, data: Value, bw: Value, adjust: float, rug: bool, dots: Dots
+    r: Evaluator,
+    x: Lazy,
+    g: Value,
+    data: Value,
+    bw: Value,
+    adjust: float,
+    rug: bool,
+    dots: Dots,
+    method: Literal["adaptive", "kernel"],
 ) -> Value:
-    """Draw an adaptive kernel estimate of a variable's density, or one for each group."""
+    """Draw a kernel estimate of a variable's density, or one for each group."""
     name, values = x.text, x.force()
     if inherits(values, "formula"):
         (name, values), *others = _variables(r, values, g if data is None else data).items()
         g = others[0][1] if others else None
     groups = [("", values)] if g is None else r.call("split", values, g, drop=True).items()
     samples = {level: as_doubles(r.call("na.omit", sample)) for level, sample in groups}
-    curves = {level: _adaptive_density(r, each, bw, adjust) for level, each in samples.items()}
+    estimate = _adaptive_density if method == "adaptive" else _fixed_density
+    bw = ("nrd0" if method == "adaptive" else "SJ") if bw is None else bw
+    curves = {level: estimate(r, each, bw, adjust) for level, each in samples.items()}
     corners = [np.concatenate([curve[axis] for curve in curves.values()]) for axis in "xy"]
     r.call("plot", *corners, with_defaults(dots, xlab=name, ylab="Density"), type="n")
     colours = np.resize(PALETTE[g is not None :], len(curves))

@@ -30,6 +30,7 @@ from rlite.library.api import (
 )
 from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.passing import with_defaults
+from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import doubles, matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, levels_of
@@ -128,6 +129,8 @@ def termplot(
     """Draw each term's effect against its variable, perhaps with errors and partial residuals."""
     complete = r.call("[[<-", model, "na.action", None)
     predicted = r.call("predict", complete, type="terms", se_fit=True, terms=terms)
+    if not isinstance(predicted, RList) or len(dim_of(predicted["fit"]) or ()) != 2:
+        raise RError("the model has no effects of single terms to plot")
     labels = predicted["fit"].dimnames[1].tolist()
     carriers = [_carrier(r, model, expr, data, transform_x) for expr in _variables(model, labels)]
     effects, errors = predicted["fit"].shaped().T, predicted["se.fit"].shaped().T

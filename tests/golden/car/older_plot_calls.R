@@ -8,3 +8,7 @@ Boxplot(~income, data = Prestige, id = list(n = 2))
 influencePlot(fit, id = list(method = "noteworthy", n = 1))
 summary(powerTransform(Prestige[1:2], family = "yjPower"))
 mmps(fit, ~income)
+dataEllipse(Duncan$income, Duncan$education, robust = TRUE, levels = 0.9)[1:2, ]
+by_type <- dataEllipse(Duncan$income, Duncan$education, groups = Duncan$type, levels = 0.5)
+lapply(by_type, head, 2)
+head(densityPlot(Duncan$income, method = "kernel")$y, 2)
