@@ -401,6 +401,14 @@ def test_an_errand_leaves_no_trace_on_giving_up(shared_r, machine_runs, monkeypa
     assert any(machine_runs)
 
 
+def test_a_branch_that_is_left_out_asks_nothing_of_its_variables(
+    shared_r, machine_runs, monkeypatch
+):
+    code = "for (i in 1:300) { a <- a + i; if (i %% 20 == 0) out <- rbind(out, named) }"
+    assert not disagreement(shared_r, code, monkeypatch)
+    assert sum(map(bool, machine_runs)) == 15
+
+
 def test_a_vector_grows_within_a_list(shared_r, machine_runs, monkeypatch):
     code = "for (i in 1:300) { p$w[i] <- i / 2; if (i == 150) s <- p; a <- a + length(p$w) }"
     assert not disagreement(shared_r, code, monkeypatch)

@@ -158,7 +158,8 @@ class Expressions(Assigning):
         scope, give_up = self.scope, self.give_up
         lines, results, loops = len(self.lines), len(scope.results), len(scope.loops)
         try:
-            write()
+            with self.shared.tentatively():
+                write()
         except UnsupportedError:
             del self.lines[lines:], scope.results[results:], scope.loops[loops:]
             self.give_up = give_up

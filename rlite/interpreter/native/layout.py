@@ -236,6 +236,23 @@ class Layout:
         return self.routines[function, kinds]
 
     @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """Around code that is dropped if it fails, and with it the need for its variables."""
+        registers: tuple[dict[Any, Any], ...] = (
+            self.variables, self.known, self.aliases, self._first_routes, self.closures,
+            self.dictionaries, self.kept,
+        )  # fmt: skip
+        before, converted = [set(each) for each in registers], self.converted
+        try:
+            yield
+        except UnsupportedError:
+            for register, keys in zip(registers, before, strict=True):
+                for key in register.keys() - keys:
+                    del register[key]
+            self.converted = converted
+            raise
+
+    @contextmanager
     def without_effects(self) -> Iterator[None]:
         """Around code that runs sooner than R would run it."""
         before = self.effects
