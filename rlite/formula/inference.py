@@ -38,7 +38,7 @@ class Estimates(NamedTuple):
 
 def single_fit(fit: Value) -> LinearFit:
     """A linear or generalized linear fit that has one response and some coefficients."""
-    if inherits(fit, "mlm"):
+    if inherits(fit, "mlm") or inherits(fit, "multinom"):
         raise not_supported("a model with several responses")
     if not (linear := LinearFit(fit)).rank:
         raise RError("the model has no coefficients")

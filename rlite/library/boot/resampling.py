@@ -25,6 +25,7 @@ from rlite.library.api import (
     RError,
     Value,
     builtin,
+    method,
     not_supported,
 )
 from rlite.library.stats.samples import used_factor
@@ -33,7 +34,9 @@ from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import factor_codes
 from rlite.runtime.frames import row_count
+from rlite.runtime.identity import identical
 from rlite.runtime.seed import current_seed, random_stream, restore
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import Array, Closure, Double, Function, Integer, RList, Symbol, length
 
 PARALLEL = 'parallel = c("no", "multicore", "snow"), ncpus = 1L, cl = NULL'
@@ -189,6 +192,18 @@ def plan_of(r: Evaluator, x: RList) -> Array:
             [bootstrap.resampling_plan(stream, strata, 1, sim, weights) for _ in range(count)]
         )
     return bootstrap.resampling_plan(stream, strata, count, sim, weights)
+
+
+@method("c.boot(..., recursive = TRUE)", ignore=("recursive",))
+def pooled_boots(r: Evaluator, dots: Dots) -> RList:
+    """The first bootstrap, with the replicates of them all."""
+    first = dots.values[0]
+    for each in dots:
+        is_boot = isinstance(each, RList) and "boot" in each.classes
+        if not is_boot or not all(identical(each[part], first[part]) for part in ("sim", "stype")):
+            raise RError('arguments are not all the same type of "boot" object')
+    replicates = r.call("rbind", *[each["t"] for each in dots])
+    return with_parts(first, {"t": replicates, "R": r.call("sum", *[each["R"] for each in dots])})
 
 
 @builtin("boot.array(boot.out, indices = FALSE)")

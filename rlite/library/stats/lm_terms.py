@@ -27,6 +27,7 @@ from rlite.library.api import (
     builtin,
     generic,
     method,
+    not_supported,
 )
 from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.passing import with_defaults
@@ -206,6 +207,8 @@ def _level_grid(fit: LinearFit, model: Terms, term: int) -> tuple[RList, list[st
 @method("dummy.coef.lm(object, use.na = FALSE, ...)")
 def dummy_coef_lm(object: RList, use_na: bool) -> RList:
     """The coefficients of a model for every level of its factors, not only the contrasts."""
+    if "mlm" in object.classes:
+        raise not_supported("a model with several responses")
     fit, terms = LinearFit(object), delete_response(terms_of(object))
     model, estimates = read_terms(terms), fit.coefficients
     if not use_na:

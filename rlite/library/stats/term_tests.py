@@ -57,7 +57,7 @@ from rlite.runtime.build import boxed
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import NA_REAL, Array, Character, RList
+from rlite.runtime.values import NA_INTEGER, NA_REAL, Array, Character, RList
 from rlite.syntax.deparse import deparse
 
 generic(__name__, "add1(object, scope, ...)")
@@ -312,6 +312,8 @@ _declare("drop1", adding=False)
 def extract_aic_lm(fit: Value, scale: float, k: float) -> list[float]:
     """The number of coefficients and the AIC up to a constant; or, given a `scale`, Cp."""
     linear = LinearFit(fit)
+    if linear.df == NA_INTEGER:
+        return [NA_REAL, NA_REAL]
     count = len(linear.residuals)
     edf = float(count - linear.df)
     return [edf, linear_criterion(linear.rss, count, edf, scale, k)]
