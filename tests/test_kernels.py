@@ -275,3 +275,23 @@ def test_turns_taken_abreast_give_pythons_bits(effort):
 def test_faulty_assembly_is_refused():
     with pytest.raises(llvm.LLVMError):
         linking.machine_code("define i64 @entry() { ret double 0.0 }")
+
+
+def test_two_threads_that_compile_one_routine_get_the_same_code(monkeypatch):
+    both_started, compile_plain, found = threading.Barrier(2), linking._plain, []
+
+    def together(*args):
+        both_started.wait(10)
+        return compile_plain(*args)
+
+    def link():
+        found.append(linking.address(counts.poisson, (RandomStream, float), compiling.HASTY))
+
+    monkeypatch.setattr(linking, "_ENGINES", {})
+    monkeypatch.setattr(linking, "_plain", together)
+    threads = [threading.Thread(target=link) for _ in range(2)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert found[0] == found[1]

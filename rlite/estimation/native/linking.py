@@ -7,7 +7,6 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -22,6 +21,7 @@ from rlite.estimation.native.symbols import PYTHON_FUNCTIONS, symbol
 from rlite.estimation.random.stream import RandomStream
 
 _METH_FASTCALL = 0x80
+_ENGINES: dict[Any, compiling.Engine] = {}  # of plain functions, which live as long as the process
 _ESTIMATION = os.path.dirname(os.path.dirname(__file__))
 
 
@@ -68,7 +68,6 @@ def _builtin(engine: Any) -> Any:
     return make(ctypes.addressof(method), (engine, method), __name__)  # it keeps those two alive
 
 
-@cache
 def _plain(function: FunctionType, kinds: tuple[type | str, ...], effort: int) -> Any:
     key = _key("plain", [function, *kinds])
     if (code := recall(key)) is None or code.effort < effort:
@@ -90,7 +89,9 @@ def address(
     a "routine" stands for a callback; and a tuple of kinds is passed part by part. A kernel that
     gives a tuple gives a structure.
     """
-    return int(_plain(function, kinds, effort).get_function_address("entry"))
+    if (key := (function, kinds, effort)) not in _ENGINES:
+        _ENGINES.setdefault(key, _plain(*key))  # another thread's may be in use by now
+    return int(_ENGINES[key].get_function_address("entry"))
 
 
 class Entry:

@@ -13,6 +13,7 @@ from rlite.estimation.kernels import Floats, Ints
 from rlite.estimation.random.sampling import mask_for, rejection_index
 from rlite.estimation.random.stream import RandomStream
 
+_WIDE = 16  # columns, as of `diag(weights)`
 _FACTORIALS = tuple(map(float, accumulate(range(1, 171), mul, initial=1)))
 _LARGEST_WHOLE = 2.0**53
 _RUN = 8  # insertion sorts so few elements more quickly than merging does
@@ -179,10 +180,11 @@ def match(x: Floats, table: Floats, found: Floats, slots: Ints) -> bool:
 
 def product(a: Floats, b: Floats, result: Floats, rows: int, inner: int) -> bool:
     """The matrix product; all are stored column by column."""
-    nothing = 0.0  # but NaN unless all of `a` is finite; else a factor of zero can be passed over
-    for number in a:
-        nothing += 0.0 * number
-    for column in range(len(b) // inner):
+    columns = len(b) // inner
+    nothing = 0.0 if columns >= _WIDE else nan  # a factor that can be passed over, if `a` is finite
+    for place in range(len(a) if columns >= _WIDE else 0):
+        nothing += 0.0 * a[place]
+    for column in range(columns):
         for row in range(rows):
             result[column * rows + row] = 0.0
         for step in range(inner):
