@@ -183,6 +183,9 @@ class Loop(Hotspot):
                     if reached == stop and sequence is not _ENDLESS:
                         program.improve(spent * (len(sequence) - stop) / (stop - position))
                     growth = _growth(spent, total - spent, program.is_improving)
+                elif program.shared.heap and reached == stop:  # a later try may have long lists
+                    self.programs.remove(program)
+                    self.failures, self.wasted = self.failures + 1, total
                 break
         self.reach = int(min(max(growth * (stop - position), 1), 2**40))
         if growth:

@@ -25,6 +25,7 @@ from rlite.runtime.values import MISSING, Call, Symbol
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
 
+_LONGEST_COPIED = 100  # for the evaluator changes a part where it lies
 _PART, _VALUE = Symbol("*part*"), Symbol("*value*")
 
 
@@ -65,7 +66,9 @@ def _changed_part(w: Any, target: Call, value: Any) -> Operand:
     step = call_of("<-", Call(target.function, (_PART, *target.args[1:])), _VALUE)
     code = w.shared.facts.rewritten.setdefault(target, call_of("{", step, _PART))
     with w.shared.without_effects():  # R evaluates the inner subscripts twice
-        part = w.lasting(w.value(target.args[0]))
+        part = w.value(target.args[0])
+        w.check("sle", w.as_items(w.sequence(part)).size, str(_LONGEST_COPIED))
+        part = w.lasting(part)
     return w.lasting(closures.among(w, code, {_PART.name: part, _VALUE.name: w.lasting(value)}))
 
 
