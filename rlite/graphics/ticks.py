@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON
 from rlite.runtime.values import Array
 
-EPSILON, TINY, HUGE = sys.float_info.epsilon, sys.float_info.min, sys.float_info.max
+TINY, HUGE = sys.float_info.min, sys.float_info.max
 _SLACK = 1e-10  # of a step, for limits that miss a round number by rounding error
 
 

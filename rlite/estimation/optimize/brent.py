@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import EPSILON, Floats
 from rlite.estimation.kernels import Callback, kernel
 
-EPSILON = sys.float_info.epsilon
 DEFAULT_TOLERANCE = EPSILON**0.25
 _GOLDEN = (3 - math.sqrt(5)) / 2
 # The places in a state. The letters are Brent's.

@@ -6,8 +6,7 @@ import math
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
-from rlite.estimation.optimize.brent import EPSILON
+from rlite.estimation.arrays import EPSILON, Floats
 
 _Move = tuple[Floats, Floats]  # before and after
 

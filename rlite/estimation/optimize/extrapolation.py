@@ -5,8 +5,7 @@ A table holds the lower diagonal, then the last three results, and then how many
 
 from __future__ import annotations
 
-from rlite.estimation.arrays import Floats
-from rlite.estimation.optimize.brent import EPSILON
+from rlite.estimation.arrays import EPSILON, Floats
 from rlite.estimation.probability.tails import HUGE
 
 _LONGEST = 49

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, ratio
-from rlite.estimation.optimize.brent import EPSILON
+from rlite.estimation.arrays import EPSILON, Floats, ratio
 from rlite.estimation.optimize.problem import Bounds
 from rlite.estimation.optimize.surface import assign, dot
 

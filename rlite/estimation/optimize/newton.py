@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, ratio
+from rlite.estimation.arrays import EPSILON, Floats, ratio
 from rlite.estimation.kernels import Callback, kernel
-from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.curvature import fill_descent, fill_safe_descent, secant_update
 from rlite.estimation.optimize.problem import Gradient
 from rlite.estimation.optimize.surface import (

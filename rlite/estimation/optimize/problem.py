@@ -8,8 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
-from rlite.estimation.optimize.brent import EPSILON
+from rlite.estimation.arrays import EPSILON, Floats
 
 Objective: TypeAlias = Callable[[Floats], float]
 Gradient: TypeAlias = Callable[[Floats], Floats]

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats, ratio
+from rlite.estimation.arrays import EPSILON, Floats, ratio
 from rlite.estimation.kernels import Callback, kernel
-from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.extrapolation import TABLE_SIZE, TERMS, extrapolate, start_table
 from rlite.estimation.probability.tails import HUGE, TINY
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.kernels import Callback
 from rlite.estimation.optimize import bounded, nash, simplex
-from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.problem import (
     ITERATIONS,
     TOLERANCE,

@@ -8,9 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.optimize import quadrature
-from rlite.estimation.optimize.brent import DEFAULT_TOLERANCE, EPSILON, find_minimum, find_root
+from rlite.estimation.optimize.brent import DEFAULT_TOLERANCE, find_minimum, find_root
 from rlite.interpreter.repeated import Objectives
 from rlite.library.api import (
     MISSING,

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.optimize import quadrature
-from rlite.estimation.optimize.brent import DEFAULT_TOLERANCE, EPSILON
+from rlite.estimation.optimize.brent import DEFAULT_TOLERANCE
 from rlite.estimation.optimize.extrapolation import TABLE_SIZE
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.containers import Outcome

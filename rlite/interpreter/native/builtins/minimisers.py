@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.optimize import bounded, limited_memory, nash, newton, simplex
-from rlite.estimation.optimize.brent import EPSILON
 from rlite.estimation.optimize.problem import BAD_START, ITERATIONS, TOLERANCE, Limits
 from rlite.estimation.optimize.surface import STEP, Surface, fill_hessian
 from rlite.interpreter.native.calls import writes

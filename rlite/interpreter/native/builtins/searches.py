@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from rlite.estimation.arrays import EPSILON
 from rlite.estimation.optimize import brent
 from rlite.interpreter.native.builtins.mapping import caller, gathered
 from rlite.interpreter.native.calls import writes
@@ -80,7 +81,7 @@ def _optimize(w: Statements, name: str, f: Any, interval: Any, dots: Call, *opti
     lower, upper, maximum, tol = options
     if type(maximum) is not bool:
         raise UnsupportedError
-    settings = [*_settings(w, interval, lower, upper, tol), literal(math.sqrt(brent.EPSILON))]
+    settings = [*_settings(w, interval, lower, upper, tol), literal(math.sqrt(EPSILON))]
     curve, state = _curve(w, f, dots), w.lent(w.blank(str(brent.STATE_SIZE)))
     w.routine(brent.start_minimum, "i64", w.array(state), *map(real, settings))
 
