@@ -313,6 +313,13 @@ def test_more_strings_than_the_first_pool_holds(shared_r, machine_runs, monkeypa
     assert 0 in machine_runs
 
 
+def test_many_repeated_strings_are_numbered_once(shared_r, machine_runs, monkeypatch):
+    code = """words <- sample(c(words, NA), 6000, TRUE)
+        for (i in 1:6000) if (!is.na(words[i]) && words[i] == "a") words[i] <- "d" else k <- k + 1L"""
+    assert not disagreement(shared_r, code, monkeypatch)
+    assert 0 in machine_runs
+
+
 def test_growth_by_a_closure_is_undone_on_giving_up(shared_r, machine_runs, monkeypatch):
     code = """put <- function(j) { v[j] <<- j; v[j - 1] <<- v[j - 1] + 1; if (j %% 11 == 0) log(-1) else 0 }
         for (i in 5:90) a <- a + is.na(put(i))"""

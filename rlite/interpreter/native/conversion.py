@@ -37,6 +37,7 @@ from rlite.runtime.build import (
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
+from rlite.runtime.texts import texts_of
 from rlite.runtime.values import (
     Array,
     Atomic,
@@ -60,7 +61,7 @@ _VECTOR_FORMS: dict[Any, Form] = {
     Double: Form(True, NO_NAMES, "double", DOUBLE),
     Character: Form(True, NO_NAMES, "double", TEXT),
 }
-_MOST_NAMES = 64
+_MOST_NAMES, _MANY = 64, 5000
 _SAMPLED, _NEW_TEXT = 200, 8
 LIST_OPERATIONS = ("$", "[[", "$<-", "[[<-", "length")  # a `Record` has no method for these
 
@@ -213,6 +214,8 @@ class Coding:
         """A new array."""
         if type(x) is RList:
             return self.heap.handles(x.data)
+        if isinstance(x, Character) and len(x) > _MANY and (texts := texts_of(x)).repeats:
+            return self.numbers_of(Character(texts.at(texts.firsts()))).take(texts.codes())
         if isinstance(x, Character):
             numbers, is_there = np.full(len(x), math.nan), ~x.na_mask()
             numbers[is_there] = self._text_numbers(x.data[is_there].tolist())
