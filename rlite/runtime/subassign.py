@@ -206,6 +206,8 @@ def assign_subset2(x: Value, args: Sequence[Value], value: Value, box: Owned | N
         name = boxed(args[0]) if len(args) == 1 else None
         if not isinstance(name, Character) or len(name) != 1:
             raise RError("wrong args for environment subassignment")
+        if name.data[0] == "":
+            raise RError("attempt to use zero-length variable name")
         x.set(name.data[0] or "NA", value)
         return x
     if isinstance(x, Call):

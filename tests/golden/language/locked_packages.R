@@ -10,3 +10,4 @@ environmentIsLocked(asNamespace("stats"))
 attach(list(height = 1))
 (function() height <<- 2)()
 height
+e <- new.env(); failure(e[[""]] <- 1); ls(e)
