@@ -416,6 +416,37 @@ def test_a_branch_that_is_left_out_asks_nothing_of_its_variables(
     assert sum(map(bool, machine_runs)) == 15
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        """wrap <- function(k) plus(k); f <- function(x) { g <- wrap(x); x <- x * 2; g(1) }
+        for (i in 1:30) a <- a + f(i)""",
+        """for (k in 1:9) {
+          runs[[1]][1] <- k; runs[[1]][2] <- k
+          for (i in 1:9) bag <- c(runs, list(i))
+          runs[[1]][1] <- 0L; eval(quote(out <- c(out, bag[[1]][1])))
+        }""",
+        """f <- function(x) {
+          own <- list(by = x, v = v); own$by <- x + 1
+          go <- function(j) if (j < 1) own$by else own$v[j] + go(j - 1)
+          go(3)
+        }
+        for (i in 1:30) a <- a + f(i)""",
+        """make <- function(x) function() x
+        f <- function() { for (j in 1:2) { g <- make(j); if (j == 1) first <- g }; first() }
+        for (i in 1:60) a <- a + f()""",
+    ],
+    ids=[
+        "a promise passed on",
+        "a part that was changed in place",
+        "a captured list",
+        "a promise kept",
+    ],
+)
+def test_what_outlives_a_call_or_a_run_agrees(shared_r, machine_runs, monkeypatch, code):
+    assert not disagreement(shared_r, code, monkeypatch)
+
+
 def test_a_vector_grows_within_a_list(shared_r, machine_runs, monkeypatch):
     code = "for (i in 1:300) { p$w[i] <- i / 2; if (i == 150) s <- p; a <- a + length(p$w) }"
     assert not disagreement(shared_r, code, monkeypatch)

@@ -82,7 +82,8 @@ def is_steady(w: Statements, expr: Any) -> bool:
         return not isinstance(expr, Items)
     name, home = expr.name, w.home(expr.name, w.scope)
     scope = home if isinstance(home, Scope) else w.outermost
-    most = scope is not w.outermost and name not in scope.formals
-    assigned = scope.assigned
+    if name in scope.formals and not scope.has_steady_arguments:
+        return False
+    most, assigned = int(scope is not w.outermost and name not in scope.formals), scope.assigned
     is_changed = name in (*assigned.parts, *assigned.lists, *w.shared.facts.outer_names)
     return not is_changed and assigned.wholes.count(name) <= most

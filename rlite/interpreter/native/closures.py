@@ -125,6 +125,8 @@ def _shape(x: Any) -> Any:
         return Store, x.form
     if isinstance(x, Fields):
         return x.shape
+    if isinstance(x, Fields):
+        return x.shape
     if isinstance(x, captures.Local):
         return x.code.body, x.depth
     if isinstance(x, Call):
@@ -138,7 +140,7 @@ def evaluated(
     """Write a closure's body here, and give its value."""
     code = as_lambda(function)
     scope = Scope(key, code.body, function.scope, function.place)
-    scope.function, scope.formals = function, code.formals
+    scope.function, scope.formals, scope.has_steady_arguments = function, code.formals, are_steady
 
     def receive(name: str, x: Any) -> None:
         if isinstance(x, Postponed):
@@ -287,7 +289,7 @@ def _compiled(caller: Statements, function: Known, args: dict[Any, Any]) -> Comp
     ending = f"br label %give_up\ngive_up:\nret {_RESULT} zeroinitializer"
     inlining, shared.inlining = shared.inlining, []
     try:
-        x = evaluated(w, key, function, values)
+        x = evaluated(w, key, function, values, are_steady=True)  # no function outlives this call
         _give(w, compiled, key, x)
     except UnsupportedError:
         del shared.closures[key]

@@ -110,6 +110,8 @@ class Exchange:
             boxes = partial(self.elements, self.shared.heap)
             self.coding.heap = Heap(self.coding, self.shared.shapes, boxes)
         for place, variable in self.shared.variables.items():
+            if self.shared.heap and type(finder[place].value) is RList:
+                _share(finder[place])
             if not self.put(variable, finder[place].value) and variable.is_needed:
                 return False
         if start := self.shared.heap:
@@ -263,6 +265,14 @@ def _with_owners(place: Place) -> list[Place]:
 
 def _may_be_one_element(place: Place, other: Place) -> bool:
     return place.owner == other.owner and Counted in (type(place.name), type(other.name))
+
+
+def _share(found: Found) -> None:
+    """A list's elements may come back in other lists, so nothing may change them in place."""
+    while type(found.holder) is Found:
+        found = found.holder
+    if found.holder is not None and type(found.holder.vars.get(found.name)) is Owned:
+        found.holder.get(found.name)
 
 
 def _owner(found: Found) -> Owned:

@@ -42,6 +42,7 @@ from rlite.runtime.environment import (
     is_missing,
 )
 from rlite.runtime.errors import LoopJump
+from rlite.runtime.evaluator import current
 from rlite.runtime.values import (
     MISSING,
     Call,
@@ -166,8 +167,6 @@ def _known(expr: Any, env: Environment) -> Any:
     bound = MISSING if scope is None else scope.vars[expr.name]
     if isinstance(bound, Promise) and bound.env is None:
         return bound.value
-    if type(bound) is Promise and bound.env is not None:
-        return _known(bound.expr, bound.env)
     return MISSING if type(bound) in INDIRECT and type(bound) is not Owned else bound
 
 
@@ -217,11 +216,12 @@ class CallProgram(Program[Result]):
             force(args[place])
         values = []
         for value in args:
-            if isinstance(value, Promise):
-                if value.env is not None and _known(value.expr, value.env) is MISSING:
-                    return None
-                value = value.force()
-            values.append(value)
+            if not isinstance(value, Promise) or value.env is None:
+                values.append(force(value))
+            elif _known(value.expr, value.env) is MISSING:
+                return None
+            else:  # the promise stays as it is, for the evaluator may yet run the call
+                values.append(current().eval(value.expr, value.env))
         return values
 
     def _environment(self, frame: Frame, values: list[Value]) -> Environment:

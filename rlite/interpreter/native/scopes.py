@@ -89,6 +89,7 @@ class Scope:
         self.function: Known | None = None  # of which this is a call
         self.variables: dict[str, Any] = {}  # stores, operands, `Known`, and for `...` a call
         self.formals: Container[str] = ()
+        self.has_steady_arguments = False
         self.is_fragile = False  # whether it has ended, with arguments that may yet change
         self.left_out: dict[str, bool] = {}  # for each formal that has not been assigned to
         self.results: list[tuple[str, Any]] = []  # each with the label that the code has gone to
