@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,7 +31,7 @@ from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.program import Program
 from rlite.interpreter.native.statements import LoopState, Resumption
 from rlite.interpreter.operators import KERNELS
-from rlite.interpreter.strictness import leading_arguments, syntax_of
+from rlite.interpreter.strictness import ASSIGNMENTS, leading_arguments, syntax_of
 from rlite.runtime.environment import (
     INDIRECT,
     Environment,
@@ -43,9 +43,11 @@ from rlite.runtime.environment import (
 )
 from rlite.runtime.errors import LoopJump
 from rlite.runtime.evaluator import current
+from rlite.runtime.language import symbols_in
 from rlite.runtime.values import (
     MISSING,
     Call,
+    Definition,
     Double,
     Integer,
     Symbol,
@@ -149,7 +151,28 @@ class MapProgram(LoopProgram):
         return lambda: position
 
 
-def _known(expr: Any, env: Environment) -> Any:
+def _targets(expr: Any) -> set[str]:
+    """The names in all that some code assigns to, within its functions too."""
+    if not isinstance(expr, Call):
+        return set()
+    own = (
+        symbols_in(expr.args[0]) if expr.head in (*ASSIGNMENTS, "<<-", "for") and expr.args else ()
+    )
+    return set(own).union(*map(_targets, expr.args))
+
+
+@lru_cache(maxsize=64)
+def _constant_formals(definition: Definition) -> set[str]:
+    return definition.formals.keys() - _targets(definition.body)
+
+
+def _is_timeless(promise: Promise) -> bool:
+    """Whether a promise has the same value whenever it is forced."""
+    definition = getattr(getattr(promise.env, "function", None), "definition", None)
+    return definition is not None and _constant_formals(definition) >= set(symbols_in(promise.expr))
+
+
+def _known(expr: Any, env: Any) -> Any:
     """A constant's or a variable's value; something like it for what cannot fail; else MISSING."""
     if syntax_of(expr) == "[" and len(expr.args) == 2 and not expr.names:
         x, index = (_known(arg, env) for arg in expr.args)
@@ -167,6 +190,8 @@ def _known(expr: Any, env: Environment) -> Any:
     bound = MISSING if scope is None else scope.vars[expr.name]
     if isinstance(bound, Promise) and bound.env is None:
         return bound.value
+    if type(bound) is Promise and _is_timeless(bound):
+        return _known(bound.expr, bound.env)
     return MISSING if type(bound) in INDIRECT and type(bound) is not Owned else bound
 
 
