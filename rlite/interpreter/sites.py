@@ -111,7 +111,7 @@ def dot_element(env: Environment, number: int) -> Any:
     return values[number - 1]
 
 
-def _is_lazy(expr: Value) -> bool:
+def is_lazy(expr: Value) -> bool:
     return isinstance(expr, (Call, Symbol)) and expr is not MISSING
 
 
@@ -139,7 +139,7 @@ def supplied_arguments(call: Call, env: Environment) -> tuple[list[Any], ArgName
             args += dots.values
             names += dots.names or [None] * len(dots.values)
         else:
-            args.append(Promise(expr, env) if _is_lazy(expr) else expr)
+            args.append(Promise(expr, env) if is_lazy(expr) else expr)
             names.append(given[place] if given else None)
     return args, tuple(names) if any(names) else None
 
@@ -159,7 +159,7 @@ class Site:
         head = Symbol(call.function) if isinstance(call.function, str) else call.function
         self.symbol = head if isinstance(head, Symbol) else None
         self.has_dots = DOTS in call.args
-        self.parts = [(expr, _is_lazy(expr)) for expr in call.args]
+        self.parts = [(expr, is_lazy(expr)) for expr in call.args]
         self.function: Any = MISSING
         self.plan: tuple[Any, ...] | None = None
         self.plans: dict[Any, tuple[Any, ...] | None] = {}
@@ -175,8 +175,8 @@ class Site:
             args, names = supplied_arguments(self.call, env)
         else:
             args, names = [], self.names
-            for expr, is_lazy in self.parts:
-                args.append(Promise(expr, env) if is_lazy else expr)
+            for expr, is_code in self.parts:
+                args.append(Promise(expr, env) if is_code else expr)
         if type(function) is Closure:
             return call_closure(r, self.call, env, function, args, names)
         if type(function) is not Builtin:
@@ -225,7 +225,7 @@ class Site:
 
     def _builtin_plan(self, function: Any, env: Environment) -> tuple[Any, ...] | None:
         args = self.call.args
-        later = [is_lazy for _, is_lazy in self.parts[1:]]
+        later = [is_code for _, is_code in self.parts[1:]]
         if function.body is None and (
             not args or (not function.strict and (any(later) or self.names))
         ):

@@ -36,15 +36,13 @@ from rlite.runtime.environment import Environment
 class Assigning(Variables):
     def written(self, place: Place, first: Form | None = None) -> Variable:
         """A variable of the evaluator's that is about to be changed."""
-        shared, holder = self.shared, self.shared.finder[place].holder
+        shared, found = self.shared, self.shared.finder[place]
         if place in shared.recipes:
             raise UnsupportedError
-        if not isinstance(holder, Environment):
-            # Part of a list: only the loop may change it, since a function may hold the list.
-            while type(holder) is Found:
-                holder = holder.holder
-            if holder is not shared.finder.env or self.scope is not self.outermost:
-                raise UnsupportedError
+        # Only the loop may change part of a list, since a function may hold the list.
+        is_loops_own = found.root.holder is shared.finder.env and self.scope is self.outermost
+        if not isinstance(found.holder, Environment) and not is_loops_own:
+            raise UnsupportedError
         variable = self._variable(place, first)
         if self._is_gone(place) or (variable.is_copied and UNTRACKED in variable.form.axes):
             raise UnsupportedError

@@ -30,10 +30,11 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.scopes import LIBRARY, Scope, made_within
+from rlite.interpreter.sites import is_lazy
 from rlite.interpreter.strictness import leading_arguments
 from rlite.runtime.errors import RError
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import MISSING, Call, Closure, Symbol, Value
+from rlite.runtime.values import MISSING, Call, Closure, Value
 from rlite.syntax.parser import parse_one
 
 if TYPE_CHECKING:
@@ -125,8 +126,6 @@ def _shape(x: Any) -> Any:
         return Store, x.form
     if isinstance(x, Fields):
         return x.shape
-    if isinstance(x, Fields):
-        return x.shape
     if isinstance(x, captures.Local):
         return x.code.body, x.depth
     if isinstance(x, Call):
@@ -176,12 +175,8 @@ def evaluated(
         if any(isinstance(x, Postponed) for x in bound):
             raise UnsupportedError
         is_tied = any(each.is_fragile for x in bound for each in made_within(x))
-        scope.is_fragile = is_tied or not are_steady or any(map(_is_code, defaults))
+        scope.is_fragile = is_tied or not are_steady or any(map(is_lazy, defaults))
     return result
-
-
-def _is_code(expr: Any) -> bool:
-    return isinstance(expr, (Call, Symbol)) and expr is not MISSING
 
 
 def inlined(w: Statements, function: Known, args: dict[str, Any], are_steady: bool = False) -> Any:

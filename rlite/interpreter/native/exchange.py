@@ -90,10 +90,7 @@ class Exchange:
         if any(finder[place].holder is not finder.env for place in self.shared.own):
             return False
         for place in self._changed:
-            holder = finder[place].holder
-            scope = holder
-            while type(scope) is Found:
-                scope = scope.holder
+            holder, scope = finder[place].holder, finder[place].root.holder
             is_own = scope is finder.env or (scope is holder and place not in self.lists)
             if scope is None or not is_own or scope.locks is not None:
                 return False
@@ -111,7 +108,7 @@ class Exchange:
             self.coding.heap = Heap(self.coding, self.shared.shapes, boxes)
         for place, variable in self.shared.variables.items():
             if self.shared.heap and type(finder[place].value) is RList:
-                _share(finder[place])
+                _share(finder[place].root)
             if not self.put(variable, finder[place].value) and variable.is_needed:
                 return False
         if start := self.shared.heap:
@@ -269,8 +266,6 @@ def _may_be_one_element(place: Place, other: Place) -> bool:
 
 def _share(found: Found) -> None:
     """A list's elements may come back in other lists, so nothing may change them in place."""
-    while type(found.holder) is Found:
-        found = found.holder
     if found.holder is not None and type(found.holder.vars.get(found.name)) is Owned:
         found.holder.get(found.name)
 

@@ -47,6 +47,11 @@ class Found(NamedTuple):
     value: Any  # UNBOUND if there is none, or none without running R code
 
     @property
+    def root(self) -> Found:
+        """The variable that this is part of, or else itself."""
+        return self.holder.root if type(self.holder) is Found else self
+
+    @property
     def binding(self) -> Any:
         """Equal for two routes to one variable."""
         return self.holder.binding if type(self.holder) is Found else self.holder, self.name

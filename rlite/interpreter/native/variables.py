@@ -176,9 +176,7 @@ class Variables(ClosureVariables):
             return shared.variables[place]
         if place in shared.known:
             raise UnsupportedError
-        root = shared.finder[place]
-        while type(root.holder) is Found:
-            root = root.holder
+        root = shared.finder[place].root
         assigned, is_own = self.outermost.assigned, root.holder is shared.finder.env
         is_replaced = is_own and any(path in assigned.wholes for path in _paths(place))
         is_replaced |= place in shared.facts.replaced
